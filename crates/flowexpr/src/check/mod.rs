@@ -1,0 +1,3 @@
+//! What can be known of a program without running it.
+
+pub(crate) mod reads;

@@ -1,0 +1,137 @@
+//! Keys, prepared so that finding one rarely compares text.
+
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
+
+use compact_str::CompactString;
+
+use crate::syntax::Span;
+
+/// Two words that identify a text of up to 15 bytes, and tell most longer ones apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tag(u64, u64);
+
+impl Tag {
+    const LONG: u64 = 16;
+    /// The tag of no text.
+    const NONE: Self = Self(u64::MAX, 0);
+
+    #[inline]
+    pub fn of(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let length = (bytes.len() as u64).min(Self::LONG) << 56;
+        // The first and last bytes overlap, and so cover a short text without a loop.
+        if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            Self(u64::from_le_bytes(*first), u64::from_le_bytes(*last) >> 8 | length)
+        } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            Self(u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32, length)
+        } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
+            Self(u64::from(u32::from_le_bytes([first, bytes[bytes.len() / 2], last, 0])), length)
+        } else {
+            Self(0, 0)
+        }
+    }
+
+    /// Whether equal tags mean equal texts.
+    #[inline]
+    pub fn is_exact(self) -> bool {
+        self.1 < Self::LONG << 56
+    }
+}
+
+/// A key of a map, with its tag.
+#[derive(Clone)]
+pub(crate) struct Name {
+    pub tag: Tag,
+    text: CompactString,
+}
+
+impl Name {
+    #[inline]
+    pub fn new(text: &str) -> Self {
+        Self { tag: Tag::of(text), text: text.into() }
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether this is `text`, whose tag is `tag`.
+    #[inline(always)]
+    pub fn is(&self, tag: Tag, text: &str) -> bool {
+        self.tag == tag && (tag.is_exact() || self.text == text)
+    }
+
+    #[inline(always)]
+    pub fn is_text(&self, text: &str) -> bool {
+        self.text.len() == text.len() && self.is(Tag::of(text), text)
+    }
+}
+
+/// One literal step of a path: a key of a map, an index of a list, or either.
+pub struct Key {
+    pub(crate) name: Name,
+    index: Option<i64>,
+    /// Where the name was last found. Maps of one shape keep it in the same place.
+    hint: AtomicU32,
+    /// Threads that kept rewriting the hint would fight over its cache line, so it may change only so often.
+    hint_changes: AtomicU8,
+    id: u32,
+    pub(crate) span: Span,
+}
+
+impl Key {
+    #[inline]
+    pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
+        let name = name.map_or(Name { tag: Tag::NONE, text: CompactString::const_new("") }, Name::new);
+        Self { name, index, hint: AtomicU32::new(0), hint_changes: AtomicU8::new(0), id, span }
+    }
+
+    /// The key that this step reads in a map.
+    #[inline]
+    pub fn name(&self) -> Option<&str> {
+        (self.name.tag != Tag::NONE).then(|| self.name.as_str())
+    }
+
+    /// The index that this step reads in a list; a negative one counts from the end.
+    pub fn index(&self) -> Option<i64> {
+        self.index
+    }
+
+    /// The position that this step reads in a list of `length` elements.
+    #[inline]
+    pub fn position_in(&self, length: usize) -> Option<usize> {
+        position_in(self.index?, length)
+    }
+
+    /// A number below [`Program::key_count`](crate::Program::key_count), under which a host can keep its own form of the key.
+    pub fn id(&self) -> usize {
+        self.id as usize
+    }
+
+    /// Whether this step reads the key `text`.
+    #[inline(always)]
+    pub(crate) fn is(&self, text: &str) -> bool {
+        self.name.is_text(text)
+    }
+
+    #[inline(always)]
+    pub(super) fn hint(&self) -> usize {
+        self.hint.load(Relaxed) as usize
+    }
+
+    #[inline]
+    pub(super) fn remember(&self, position: usize) {
+        let changes = self.hint_changes.load(Relaxed);
+        if changes < 16 && position != self.hint() {
+            self.hint_changes.store(changes + 1, Relaxed);
+            self.hint.store(position as u32, Relaxed);
+        }
+    }
+}
+
+/// The position of `index`, counted from the end if it is negative.
+#[inline]
+pub(crate) fn position_in(index: i64, length: usize) -> Option<usize> {
+    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&at| at < length)
+}

@@ -1,0 +1,19 @@
+//! The data that programs read: the host's own, JSON text, or a prepared copy.
+
+mod context;
+mod host;
+pub(crate) mod json;
+mod key;
+mod need;
+mod serde;
+mod stored;
+mod table;
+
+pub use context::Context;
+pub use host::{HostList, HostMap, Opaque, ToValue};
+pub use key::Key;
+pub(crate) use key::{Name, position_in};
+pub(crate) use need::Need;
+pub(crate) use stored::Node;
+pub use stored::{Data, DataList, DataMap};
+pub(crate) use table::{KeyIndex, Table};

@@ -1,0 +1,70 @@
+//! The parts of a value that a program can observe.
+
+use super::Table;
+
+/// What is needed of a value. Its type, and all of a scalar, always is.
+#[derive(Clone, Default)]
+pub(crate) struct Need {
+    pub whole: bool,
+    /// What is needed under these keys of a map.
+    pub keys: Table<Need>,
+    /// What is needed of each element of a list, which then also keeps its length.
+    pub items: Option<Box<Need>>,
+    /// Whether `items` applies to each value of a map too.
+    pub any_key: bool,
+}
+
+impl Need {
+    pub const WHOLE: Self = Self { whole: true, keys: Table::new(), items: None, any_key: false };
+
+    pub fn whole() -> &'static Self {
+        static WHOLE: Need = Need::WHOLE;
+        &WHOLE
+    }
+
+    /// `need` of each element of a list.
+    pub fn of_items(need: Self) -> Self {
+        Self { items: Some(Box::new(need)), ..Self::default() }
+    }
+
+    /// Whether the type alone is needed.
+    pub fn is_nothing(&self) -> bool {
+        !self.whole && self.keys.is_empty() && self.items.is_none()
+    }
+
+    /// What is needed of each element of a list.
+    #[inline]
+    pub fn of_element(&self) -> Option<&Self> {
+        if self.whole { Some(self) } else { self.items.as_deref() }
+    }
+
+    /// What is needed of every value of a map, unless only some keys are.
+    #[inline]
+    pub fn of_every_member(&self) -> Option<&Self> {
+        match (self.whole, self.any_key) {
+            (false, false) => None,
+            (false, true) if self.keys.is_empty() => self.items.as_deref(),
+            _ => Some(Self::whole()),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        if self.whole || other.whole {
+            *self = Self::WHOLE;
+            return;
+        }
+        for (key, need) in other.keys.iter() {
+            self.keys.get_or_insert_with(key, Self::default).add(need);
+        }
+        if let Some(need) = &other.items {
+            self.items.get_or_insert_default().add(need);
+        }
+        self.any_key |= other.any_key;
+    }
+
+    /// The number of nodes in this tree.
+    pub fn size(&self) -> usize {
+        1 + self.keys.iter().map(|(_, need)| need.size()).sum::<usize>()
+            + self.items.as_ref().map_or(0, |need| need.size())
+    }
+}

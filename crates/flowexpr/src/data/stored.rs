@@ -1,0 +1,278 @@
+//! Owned data, laid out for fast lookup.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use super::{HostList, HostMap, Key, Need, Table, ToValue, json};
+use crate::error::Error;
+use crate::limits::{Limits, Meter};
+use crate::value::{BigInt, Duration, List, Map, Timestamp, ToData, Value, equality, export};
+
+/// An owned value. Clones share their strings, lists and maps.
+#[derive(Clone, Default)]
+pub enum Data {
+    /// Null.
+    #[default]
+    Null,
+    /// True or false.
+    Bool(bool),
+    /// An integer.
+    Int(i64),
+    /// An integer that does not fit in `i64`.
+    BigInt(BigInt),
+    /// A float. One that is not finite is an error to use.
+    Float(f64),
+    /// Text.
+    Str(Arc<str>),
+    /// An instant with an offset.
+    Timestamp(Timestamp),
+    /// A length of time.
+    Duration(Duration),
+    /// A list.
+    List(Arc<DataList>),
+    /// A map with string keys, in order.
+    Map(Arc<DataMap>),
+}
+
+/// The elements of a [`Data::List`].
+#[derive(Clone, Default)]
+pub struct DataList {
+    items: Vec<Data>,
+}
+
+/// The entries of a [`Data::Map`].
+#[derive(Clone, Default)]
+pub struct DataMap {
+    table: Table<Data>,
+}
+
+impl Data {
+    /// A list of `items`.
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(Arc::new(DataList { items: items.into_iter().collect() }))
+    }
+
+    /// A map of `entries`. A repeated key keeps its first place and takes the last value.
+    pub fn map<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
+        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect() }))
+    }
+
+    /// Reads strict JSON. Integers stay exact and keys stay in order.
+    ///
+    /// # Errors
+    /// `syntax` for malformed text, and `limit` past the default depth.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Self::copy_of(&json::read(text, &Need::WHOLE, &Limits::DEFAULT, &Bump::new())?)
+    }
+
+    /// Copies any value that a program could read. Parts that are already `Data` are shared.
+    ///
+    /// # Errors
+    /// `limit` past the default depth, and `type` for an opaque value.
+    pub fn copy_of(value: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
+        let limits = Limits { result_bytes: usize::MAX, ..Limits::DEFAULT };
+        export(value.to_value(), &mut ToData { shares: true }, false, &limits)
+    }
+
+    /// The value under `key`, if this is a map that has it.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        if let Self::Map(map) = self { map.get(key) } else { None }
+    }
+
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn step(&self, key: &Key) -> Option<&Self> {
+        match self {
+            Self::Map(map) => map.table.lookup(key),
+            Self::List(list) => list.get(key.position_in(list.len())?),
+            _ => None,
+        }
+    }
+
+    /// As [`Value::walk`].
+    #[inline(always)]
+    fn walk(mut self: &Self, keys: &[Key]) -> (Value<'_>, usize) {
+        for (taken, key) in keys.iter().enumerate() {
+            match self.step(key) {
+                Some(next) => self = next,
+                None => return (self.to_value(), taken),
+            }
+        }
+        (self.to_value(), keys.len())
+    }
+}
+
+impl DataMap {
+    /// The number of entries.
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    /// The value under `key`.
+    pub fn get(&self, key: &str) -> Option<&Data> {
+        self.table.get(key)
+    }
+
+    /// The entries in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Data)> {
+        self.table.iter()
+    }
+
+    pub(super) fn table_mut(&mut self) -> &mut Table<Data> {
+        &mut self.table
+    }
+}
+
+impl Deref for DataList {
+    type Target = [Data];
+
+    #[inline]
+    fn deref(&self) -> &[Data] {
+        &self.items
+    }
+}
+
+/// Where a path starts. Stored data stays a plain reference, so that walking it makes no virtual call.
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a> {
+    Stored(&'a Data),
+    Value(Value<'a>),
+}
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub fn value(self) -> Value<'a> {
+        match self {
+            Self::Stored(data) => data.to_value(),
+            Self::Value(value) => value,
+        }
+    }
+
+    /// As [`Value::walk`].
+    #[inline(always)]
+    pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
+        match self {
+            Self::Stored(data) => data.walk(keys),
+            Self::Value(value) => value.walk(keys),
+        }
+    }
+}
+
+impl ToValue for Data {
+    #[inline(always)]
+    fn to_value(&self) -> Value<'_> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(bool) => Value::Bool(*bool),
+            Self::Int(int) => Value::Int(*int),
+            Self::BigInt(int) => Value::BigInt(*int),
+            Self::Float(float) => float.to_value(),
+            Self::Str(text) => Value::Str(text),
+            Self::Timestamp(instant) => Value::Timestamp(*instant),
+            Self::Duration(duration) => Value::Duration(*duration),
+            Self::List(list) => Value::List(List::new(list)),
+            Self::Map(map) => Value::Map(Map::new(map)),
+        }
+    }
+}
+
+impl HostList for Arc<DataList> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        self.get(index).map(Data::to_value)
+    }
+
+    fn stored(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl HostMap for Arc<DataMap> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn member(&self, key: &str) -> Option<Value<'_>> {
+        self.get(key).map(Data::to_value)
+    }
+
+    fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
+        Box::new(self.iter().map(|(key, value)| (key, value.to_value())))
+    }
+
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        let (first, rest) = keys.split_first()?;
+        let (reached, taken) = self.table.lookup(first)?.walk(rest);
+        Some((reached, taken + 1))
+    }
+
+    fn stored(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl From<&str> for Data {
+    fn from(text: &str) -> Self {
+        Self::Str(text.into())
+    }
+}
+
+impl From<bool> for Data {
+    fn from(bool: bool) -> Self {
+        Self::Bool(bool)
+    }
+}
+
+impl From<i64> for Data {
+    fn from(int: i64) -> Self {
+        Self::Int(int)
+    }
+}
+
+impl From<u64> for Data {
+    fn from(int: u64) -> Self {
+        if let Value::BigInt(big) = Value::from(int) { Self::BigInt(big) } else { Self::Int(int as i64) }
+    }
+}
+
+impl From<f64> for Data {
+    fn from(float: f64) -> Self {
+        Self::Float(float)
+    }
+}
+
+/// Numbers compare by value, and maps in any order.
+impl PartialEq for Data {
+    fn eq(&self, other: &Self) -> bool {
+        let mut meter = Meter::unmetered(&Limits::DEFAULT);
+        equality::equal(self.to_value(), other.to_value(), equality::exact, &mut meter).unwrap_or(false)
+    }
+}
+
+/// Compact JSON.
+impl fmt::Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_value(), f)
+    }
+}
+
+impl fmt::Debug for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

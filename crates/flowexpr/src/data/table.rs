@@ -1,0 +1,150 @@
+//! An ordered map from strings, which is scanned while it is small and indexed once it is not.
+
+use std::hash::BuildHasher;
+
+use allocator_api2::alloc::{Allocator, Global};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::key::{Key, Name, Tag};
+
+/// The positions of keys that are kept elsewhere. `key_at` gives the key at a position.
+#[derive(Clone)]
+pub(crate) struct KeyIndex<A: Allocator = Global> {
+    positions: HashTable<u32, A>,
+    seed: RandomState,
+}
+
+impl KeyIndex {
+    /// Up to this many keys, a scan beats hashing.
+    pub const SCANNED: usize = 16;
+}
+
+impl<A: Allocator> KeyIndex<A> {
+    pub fn new<'k>(count: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
+        let mut index = Self { positions: HashTable::with_capacity_in(count, allocator), seed: RandomState::default() };
+        (0..count).for_each(|_| index.push(key_at));
+        index
+    }
+
+    /// Takes in the next position, whose key is new.
+    pub fn push<'k>(&mut self, key_at: impl Fn(usize) -> &'k str) {
+        let hash = |at: &u32| self.seed.hash_one(key_at(*at as usize));
+        let next = self.positions.len() as u32;
+        self.positions.insert_unique(hash(&next), next, hash);
+    }
+
+    pub fn find<'k>(&self, key: &str, key_at: impl Fn(usize) -> &'k str) -> Option<usize> {
+        self.positions.find(self.seed.hash_one(key), |&at| key_at(at as usize) == key).map(|&at| at as usize)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Table<T> {
+    entries: Vec<(Name, T)>,
+    index: Option<Box<KeyIndex>>,
+}
+
+impl<T> Table<T> {
+    pub const fn new() -> Self {
+        Self { entries: Vec::new(), index: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &T)> {
+        self.entries.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    #[inline(always)]
+    fn position(&self, tag: Tag, key: &str) -> Option<usize> {
+        match &self.index {
+            None => self.entries.iter().position(|(name, _)| name.is(tag, key)),
+            Some(index) => index.find(key, |at| self.entries[at].0.as_str()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: &str) -> Option<&T> {
+        self.position(Tag::of(key), key).map(|at| &self.entries[at].1)
+    }
+
+    /// As `get`, but tries first where this key was found before.
+    #[inline(always)]
+    pub fn lookup(&self, key: &Key) -> Option<&T> {
+        match self.entries.get(key.hint()) {
+            Some((name, value)) if name.tag == key.name.tag && name.tag.is_exact() => Some(value),
+            _ => self.search(key),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, key: &Key) -> Option<&T> {
+        let (tag, text) = (key.name.tag, key.name()?);
+        if let Some((name, value)) = self.entries.get(key.hint())
+            && name.is(tag, text)
+        {
+            return Some(value);
+        }
+        let at = self.position(tag, text)?;
+        key.remember(at);
+        Some(&self.entries[at].1)
+    }
+
+    /// The value under `key`, which `make` gives if the key is new.
+    pub fn get_or_insert_with(&mut self, key: &str, make: impl FnOnce() -> T) -> &mut T {
+        let at = self.position(Tag::of(key), key).unwrap_or_else(|| self.push(key, make()));
+        &mut self.entries[at].1
+    }
+
+    /// Gives the value that this one replaces. A repeated key keeps its first place.
+    pub fn insert(&mut self, key: &str, value: T) -> Option<T> {
+        match self.position(Tag::of(key), key) {
+            Some(at) => Some(std::mem::replace(&mut self.entries[at].1, value)),
+            None => {
+                self.push(key, value);
+                None
+            }
+        }
+    }
+
+    fn push(&mut self, key: &str, value: T) -> usize {
+        self.entries.push((Name::new(key), value));
+        let key_at = |at: usize| self.entries[at].0.as_str();
+        match &mut self.index {
+            Some(index) => index.push(key_at),
+            None if self.entries.len() > KeyIndex::SCANNED => {
+                self.index = Some(Box::new(KeyIndex::new(self.entries.len(), key_at, Global)));
+            }
+            None => {}
+        }
+        self.entries.len() - 1
+    }
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: AsRef<str>, T> FromIterator<(K, T)> for Table<T> {
+    fn from_iter<I: IntoIterator<Item = (K, T)>>(entries: I) -> Self {
+        let entries = entries.into_iter();
+        let mut table = Self { entries: Vec::with_capacity(entries.size_hint().0), index: None };
+        for (key, value) in entries {
+            table.insert(key.as_ref(), value);
+        }
+        table
+    }
+}

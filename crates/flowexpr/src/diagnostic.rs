@@ -1,0 +1,86 @@
+//! What is said about a place in the source, and how it looks.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::key_path::KeyPath;
+
+/// Whether a [`Diagnostic`] stops the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// The program is refused, or has failed.
+    Error,
+    /// The program runs, but may not mean what its author thinks.
+    Warning,
+}
+
+/// An edit of [`Diagnostic::source`] that mends the fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// The bytes to replace.
+    pub span: Range<usize>,
+    /// What replaces them.
+    pub replacement: String,
+}
+
+/// An error or warning with its place. It names paths, keys and types, never values from the context.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// A stable name for this sort of fault.
+    pub code: Cow<'static, str>,
+    /// The cause, in one sentence.
+    pub message: String,
+    /// Suggestions.
+    pub help: Vec<String>,
+    /// The string that holds the fault; for a template, one of its strings. Empty if there is none.
+    pub source: Arc<str>,
+    /// The faulty bytes of `source`.
+    pub span: Range<usize>,
+    /// Where `source` stands in its template.
+    pub path: KeyPath,
+    /// The edit that mends it, where one is known.
+    pub fix: Option<Fix>,
+}
+
+impl Diagnostic {
+    /// A diagnostic that has no place yet.
+    pub fn new(severity: Severity, code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            code: code.into(),
+            message: message.into(),
+            help: Vec::new(),
+            source: Arc::default(),
+            span: 0..0,
+            path: KeyPath::default(),
+            fix: None,
+        }
+    }
+
+    /// The message over the source line with the span underlined. `origin` names the file.
+    pub fn render(&self, origin: Option<&str>, colour: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let mut group = Group::with_title(level.primary_title(&self.message).id(&*self.code));
+        if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
+            let underline = AnnotationKind::Primary.span(self.span.clone());
+            group = group.element(Snippet::source(&*self.source).path(origin).annotation(underline));
+        } else if let Some(origin) = origin {
+            group = group.element(Origin::path(origin));
+        }
+        // Unlike a title, a message is printed as it is, so users' text in it must not reach the terminal raw.
+        let note = |level: Level<'static>, text: &str| level.message(text.replace(char::is_control, "\u{fffd}"));
+        if !self.path.0.is_empty() {
+            group = group.element(note(Level::NOTE.with_name("at"), &self.path.to_string()));
+        }
+        group = group.elements(self.help.iter().map(|help| note(Level::HELP, help)));
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}

@@ -1,0 +1,182 @@
+//! The settings that sources are compiled with.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::check::reads::Reads;
+use crate::data::{Table, ToValue};
+use crate::dialect::Dialect;
+use crate::error::{Error, Phase};
+use crate::filter::Filter;
+use crate::ir::Expr;
+use crate::limits::Limits;
+use crate::optimize::optimize;
+use crate::program::{Compiled, Program};
+use crate::syntax::{Compiler, suggest};
+use crate::types::{self, Type};
+use crate::value::Value;
+
+/// What a source is, and so what its program gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// One bare expression, which gives its value.
+    Expr,
+    /// An expression that is reduced to a bool by the dialect's rule.
+    Condition,
+    /// Any value, whose strings may hold interpolations.
+    Template,
+    /// One string with interpolations, which always gives text.
+    Text,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 4] = [Self::Expr, Self::Condition, Self::Template, Self::Text];
+
+    /// `expr`, `condition`, `template` or `text`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Expr => "expr",
+            Self::Condition => "condition",
+            Self::Template => "template",
+            Self::Text => "text",
+        }
+    }
+}
+
+/// The one of `choices` that is called `name`.
+pub(crate) fn choose<T: Copy>(
+    what: &str,
+    name: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    choices.iter().copied().find(|&choice| name_of(choice) == name).ok_or_else(|| {
+        let known = suggest::listing(choices.iter().map(|&choice| name_of(choice)));
+        Error::argument(format!("there is no {what} {}; the {what}s are {known}", suggest::quote(name)))
+            .in_phase(Phase::Check)
+    })
+}
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        choose("mode", name, &Self::ALL, Self::name)
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// Compiles sources of one dialect. Each method that compiles fails with the first fault, of phase `check`.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) dialect: Dialect,
+    pub(crate) limits: Limits,
+    pub(crate) types: Option<Table<Type>>,
+    pub(crate) returns: Option<Type>,
+    pub(crate) filters: Table<Arc<Filter>>,
+    optimizes: bool,
+}
+
+impl Engine {
+    /// An engine with the default limits.
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, limits: Limits::DEFAULT, types: None, returns: None, filters: Table::new(), optimizes: true }
+    }
+
+    /// Replaces the limits.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Declares roots. Programs then see their values converted to these types, and may read no other root.
+    #[must_use]
+    pub fn with_types(mut self, types: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
+        let declared = self.types.get_or_insert_default();
+        for (root, ty) in types {
+            declared.insert(root.as_ref(), ty);
+        }
+        self
+    }
+
+    /// Converts each result to `returns`.
+    #[must_use]
+    pub fn with_returns(self, returns: Type) -> Self {
+        Self { returns: Some(returns), ..self }
+    }
+
+    /// Adds an extension filter.
+    #[must_use]
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        let filter = Arc::new(filter);
+        self.filters.insert(filter.name(), filter.clone());
+        self
+    }
+
+    /// Leaves programs as they were parsed. They are slower and otherwise the same, which tests rely on.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_optimizing(self) -> Self {
+        Self { optimizes: false, ..self }
+    }
+
+    /// Compiles one bare expression.
+    pub fn expression(&self, source: &str) -> Result<Program, Error> {
+        self.compile(Mode::Expr, Value::Str(source))
+    }
+
+    /// Compiles a condition, such as a step's `when`.
+    pub fn condition(&self, source: &str) -> Result<Program, Error> {
+        self.compile(Mode::Condition, Value::Str(source))
+    }
+
+    /// Compiles a string with interpolations that always gives text, such as a prompt.
+    pub fn text(&self, source: &str) -> Result<Program, Error> {
+        self.compile(Mode::Text, Value::Str(source))
+    }
+
+    /// Compiles a value whose strings may hold interpolations, such as a step's parameters.
+    pub fn template(&self, source: &(impl ToValue + ?Sized)) -> Result<Program, Error> {
+        self.compile(Mode::Template, source.to_value())
+    }
+
+    /// Compiles a source of any mode.
+    pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
+        let language = self.dialect.language();
+        let mut compiler = Compiler::new(self);
+        let root = language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root));
+        let Compiler { sources, warnings, key_count, .. } = compiler;
+        let mut root =
+            root.map_err(|error| language.finish_error(sources.locate_error(error.in_phase(Phase::Check))))?;
+        if self.optimizes {
+            optimize(&mut root, &sources, &self.limits);
+        }
+        Ok(Program::new(Compiled {
+            root,
+            limits: self.limits,
+            language,
+            sources,
+            warnings,
+            key_count,
+            need: Default::default(),
+        }))
+    }
+
+    fn apply_types(&self, mut root: Expr) -> Result<Expr, Error> {
+        if let Some(returns) = &self.returns {
+            root = types::returning(root, returns.clone());
+        }
+        if let Some(types) = &self.types {
+            types::declare(&mut root, types)?;
+            Reads::of(&root).inform_declarations();
+        }
+        Ok(root)
+    }
+}

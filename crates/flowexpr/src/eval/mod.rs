@@ -1,0 +1,335 @@
+//! The one evaluator: a walk of the tree that pays for each node before it does the node's work.
+
+mod scratch;
+mod stop;
+
+use std::collections::HashMap;
+
+use bumpalo::Bump;
+use foldhash::fast::RandomState;
+pub use scratch::Scratch;
+use smallvec::{SmallVec, smallvec};
+pub(crate) use stop::{Evaluated, Lookup, Miss, Stop, Stuck};
+
+use crate::data::{Name, Node, ToValue};
+use crate::error::Error;
+use crate::function::Call;
+use crate::ir::{Chain, Choice, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
+use crate::limits::Meter;
+use crate::optimize::Shortcut;
+use crate::syntax::{Sources, Span};
+use crate::value::print::{Printer, Style};
+use crate::value::{ListBuilder, Map, Value};
+
+/// The state of one evaluation.
+pub(crate) struct Machine<'a> {
+    pub meter: Meter<'a>,
+    pub scratch: &'a Scratch,
+    pub sources: &'a Sources,
+    /// The context, then the bound names from the outermost in.
+    slots: SmallVec<[Node<'a>; 4]>,
+    /// What the latest [`Stop::Miss`] was about.
+    miss: Option<Miss<'a>>,
+    /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
+    converted: Option<HashMap<usize, Value<'a>, RandomState>>,
+    /// Cleared once a fused loop has failed, so that nested ones are not retried at every level.
+    may_fuse: bool,
+}
+
+impl<'a> Machine<'a> {
+    #[inline]
+    pub fn new(context: Node<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
+        Self { meter, scratch, sources, slots: smallvec![context], miss: None, converted: None, may_fuse: true }
+    }
+
+    #[inline]
+    pub fn arena(&self) -> &'a Bump {
+        &self.scratch.arena
+    }
+
+    /// Sets the name in `slot`.
+    #[inline(always)]
+    pub fn bind(&mut self, slot: usize, node: Node<'a>) {
+        match self.slots.get_mut(slot) {
+            Some(bound) => *bound = node,
+            None => self.slots.resize(slot + 1, node),
+        }
+    }
+
+    /// Evaluates `expr`. Constants and paths, which most operands are, take no call.
+    #[inline(always)]
+    pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
+        match &expr.op {
+            Op::Const(data) => self.enter(expr).map(|()| data.to_value()),
+            Op::Path(path) => self.enter(expr).and_then(|()| self.path(path)),
+            _ => self.compound(expr),
+        }
+    }
+
+    /// Evaluates `expr` as the operand at `position` of the operator `name`, which wants a bool.
+    #[inline(always)]
+    pub fn test(&mut self, expr: &'a Expr, truth: Truth, name: &'static str, position: usize) -> Result<bool, Stop> {
+        if let Some(verdict) = self.guard(expr) {
+            return Ok(verdict);
+        }
+        match self.plain(expr)? {
+            Value::Bool(verdict) => Ok(verdict),
+            other => Ok(truth(other, name, position).map_err(|error| error.at(expr.span))?),
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, expr: &Expr) -> Result<(), Stop> {
+        Ok(self.meter.charge(expr.cost.into()).map_err(|error| error.at(expr.span))?)
+    }
+
+    #[inline(always)]
+    fn guard(&mut self, expr: &Expr) -> Option<bool> {
+        let Some(Shortcut::Guard(guard)) = &expr.shortcut else { return None };
+        let (verdict, cost) = guard.test(&self.slots)?;
+        self.meter.left = self.meter.left.checked_sub(cost)?;
+        Some(verdict)
+    }
+
+    fn compound(&mut self, expr: &'a Expr) -> Evaluated<'a> {
+        match &expr.shortcut {
+            Some(Shortcut::Constant(folded)) if folded.cost <= self.meter.left => {
+                self.meter.left -= folded.cost;
+                Ok(folded.value.to_value())
+            }
+            _ => match self.guard(expr) {
+                Some(verdict) => Ok(Value::Bool(verdict)),
+                None => self.plain(expr),
+            },
+        }
+    }
+
+    /// Evaluates `expr` without its own shortcut.
+    fn plain(&mut self, expr: &'a Expr) -> Evaluated<'a> {
+        self.enter(expr)?;
+        match &expr.op {
+            Op::Const(data) => Ok(data.to_value()),
+            Op::Path(path) => self.path(path),
+            Op::Chain(chain) => self.chain(chain),
+            Op::Logic(logic) => self.logic(logic),
+            Op::Choice(choice) => self.choice(choice),
+            Op::List(items) => self.list(items),
+            Op::Map(entries) => self.map(entries),
+            Op::Text(text) => self.text(text),
+        }
+    }
+
+    #[inline(always)]
+    fn path(&mut self, path: &'a Path) -> Evaluated<'a> {
+        if let Some(declared) = &path.declared {
+            return self.declared_path(path, declared);
+        }
+        let (reached, taken) = self.slots[path.slot as usize].walk(&path.keys);
+        if taken < path.keys.len() {
+            return self.stuck(Stuck { path, at: taken, within: reached });
+        }
+        self.pay_for_keys(path, taken)?;
+        Ok(reached)
+    }
+
+    #[inline(always)]
+    fn pay_for_keys(&mut self, path: &Path, tried: usize) -> Result<(), Error> {
+        self.meter.charge_singly(path.price(tried)).map_err(|error| error.at(path.before(tried)))
+    }
+
+    #[inline(never)]
+    fn stuck(&mut self, stuck: Stuck<'a>) -> Evaluated<'a> {
+        self.pay_for_keys(stuck.path, stuck.at + 1)?;
+        (stuck.path.access.stuck)(self, stuck)
+    }
+
+    #[inline(never)]
+    fn declared_path(&mut self, path: &'a Path, declared: &'a Declared) -> Evaluated<'a> {
+        let id = path.keys[0].id();
+        if let Some(&known) = self.converted.as_ref().and_then(|converted| converted.get(&id)) {
+            self.pay_for_keys(path, path.keys.len())?;
+            return Ok(known);
+        }
+        let (reached, taken) = declared.read(self.slots[0].value(), path, self)?;
+        if taken < path.keys.len() {
+            return self.stuck(Stuck { path, at: taken, within: reached });
+        }
+        self.pay_for_keys(path, taken)?;
+        if self.slots.len() > 1 && matches!(reached, Value::List(_) | Value::Map(_)) {
+            self.converted.get_or_insert_default().insert(id, reached);
+        }
+        Ok(reached)
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, chain: &'a Chain) -> Evaluated<'a> {
+        let mut result = self.eval(&chain.first);
+        let mut rest = &chain.links[..];
+        while let Some(link) = rest.first() {
+            if link.fused > 0
+                && let Ok(input) = result
+                && let Some(output) = self.fused(input, &rest[..link.fused as usize])
+            {
+                (result, rest) = (Ok(output), &rest[link.fused as usize..]);
+                continue;
+            }
+            rest = &rest[1..];
+            let input = match result {
+                Ok(value) => Some(value),
+                Err(Stop::Miss) => None,
+                Err(_) => break,
+            };
+            result = self.apply(link, input);
+            if let Err(stop) = result {
+                result = Err(self.place(stop, link.span));
+            }
+        }
+        result
+    }
+
+    /// `input` is `None` after a miss.
+    #[inline(always)]
+    fn apply(&mut self, link: &'a Link, input: Option<Value<'a>>) -> Evaluated<'a> {
+        self.meter.charge(link.function.cost.into())?;
+        match (&link.function.call, input) {
+            (Call::Rescue(call), _) => call(self, input, link),
+            (_, None) => Err(Stop::Miss),
+            (Call::Unary(call), Some(input)) => call(self, input),
+            (Call::Binary(call), Some(input)) => {
+                let argument = self.eval(&link.args[0])?;
+                call(self, input, argument)
+            }
+            (Call::Eager(call), Some(input)) => {
+                let arguments = self.arguments(link)?;
+                call(self, input, &arguments)
+            }
+            (Call::Lazy(call), Some(input)) => call(self, input, link),
+        }
+    }
+
+    /// Evaluates all of a link's arguments in order.
+    #[inline(never)]
+    pub fn arguments(&mut self, link: &'a Link) -> Result<SmallVec<[Value<'a>; 2]>, Stop> {
+        let mut values = SmallVec::new();
+        for argument in &link.args {
+            values.push(self.eval(argument)?);
+        }
+        Ok(values)
+    }
+
+    /// Runs `links` as one loop. That changes the order of the work, so after a fault they run again one by one.
+    #[inline(never)]
+    fn fused(&mut self, input: Value<'a>, links: &'a [Link]) -> Option<Value<'a>> {
+        let (Value::List(list), true) = (input, self.may_fuse) else { return None };
+        let fuel = self.meter.left;
+        let entered = self.meter.charge(links[0].function.cost.into());
+        let output = entered.ok().and_then(|()| crate::stdlib::pipeline(self, list, links).ok());
+        if output.is_none() {
+            (self.meter.left, self.may_fuse) = (fuel, false);
+        }
+        output
+    }
+
+    #[inline(never)]
+    fn logic(&mut self, Logic { connective, parts }: &'a Logic) -> Evaluated<'a> {
+        let mut verdict = !connective.settled_by;
+        for (position, part) in parts.iter().enumerate() {
+            if connective.gives_operand {
+                let operand = self.eval(part)?;
+                let truth =
+                    || (connective.truth)(operand, connective.name, position).map_err(|error| error.at(part.span));
+                if position + 1 == parts.len() || truth()? == connective.settled_by {
+                    return Ok(operand);
+                }
+            } else if self.test(part, connective.truth, connective.name, position)? == connective.settled_by {
+                verdict = connective.settled_by;
+                if !connective.eager {
+                    break;
+                }
+            }
+        }
+        Ok(Value::Bool(verdict))
+    }
+
+    #[inline(never)]
+    fn choice(&mut self, choice: &'a Choice) -> Evaluated<'a> {
+        let mut chosen = &choice.otherwise;
+        for (condition, value) in &choice.arms {
+            if self.test(condition, choice.truth, "if", 0)? {
+                chosen = value;
+                break;
+            }
+        }
+        self.eval(chosen)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, items: &'a [Expr]) -> Evaluated<'a> {
+        let mut list = ListBuilder::new(items.len(), self.arena());
+        for item in items {
+            let value = self.eval(item)?;
+            list.push(if let Value::Absent = value { Value::Null } else { value });
+        }
+        Ok(list.finish())
+    }
+
+    #[inline(never)]
+    fn map(&mut self, entries: &'a [(Name, Expr)]) -> Evaluated<'a> {
+        let mut map = bumpalo::collections::Vec::with_capacity_in(entries.len(), self.arena());
+        for (key, item) in entries {
+            match self.eval(item)? {
+                Value::Absent => {}
+                value => map.push((key.as_str(), value)),
+            }
+        }
+        Ok(Value::Map(Map::of(map.into_bump_slice(), self.arena())))
+    }
+
+    #[inline(never)]
+    fn text(&mut self, text: &'a Text) -> Evaluated<'a> {
+        self.scratch.write(|out| {
+            for (before, hole) in &text.parts {
+                out.push_str(before);
+                let value = self.eval(hole)?;
+                self.printer(out, text.style).embedded(value).map_err(|error| error.at(hole.span))?;
+            }
+            out.push_str(&text.tail);
+            Ok(())
+        })
+    }
+
+    #[inline]
+    pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p Style) -> Printer<'p, 'a> {
+        Printer::new(out, style, &mut self.meter)
+    }
+
+    /// Stops with a fault that `default` and its like may catch. Nothing is allocated unless it goes uncaught.
+    #[inline]
+    pub fn miss(&mut self, miss: Miss<'a>) -> Stop {
+        self.miss = Some(miss);
+        Stop::Miss
+    }
+
+    /// Makes a miss an error like any other, which nothing catches.
+    #[cold]
+    pub fn harden(&mut self, stop: Stop) -> Error {
+        match stop {
+            Stop::Error(error) => error,
+            Stop::Miss => self.miss.take().unwrap_or(Miss::nothing("a value is missing")).into_error(self.sources),
+        }
+    }
+
+    /// Gives a fault its place, unless it has one.
+    #[inline]
+    fn place(&mut self, stop: Stop, span: Span) -> Stop {
+        match stop {
+            Stop::Error(error) => Stop::Error(error.at(span)),
+            Stop::Miss => {
+                if let Some(Miss::Other { span: unknown @ Span::NONE, .. }) = &mut self.miss {
+                    *unknown = span;
+                }
+                Stop::Miss
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The memory that an evaluation builds its values in.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use super::{Evaluated, Stop};
+use crate::value::Value;
+
+/// Memory beyond this is given back by a reset.
+const KEPT_BYTES: usize = 4 << 20;
+
+/// Holds the values that [`Program::run`](crate::Program::run) builds. Reuse one to evaluate without allocating.
+#[derive(Default)]
+pub struct Scratch {
+    pub(super) arena: Bump,
+    buffer: Cell<String>,
+    /// The latest costly thing that a function made from a computed argument, such as a pattern.
+    pub(crate) recent: Cell<Option<Arc<dyn Any + Send + Sync>>>,
+}
+
+thread_local! {
+    static SPARE: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+}
+
+impl Scratch {
+    /// An empty scratch, which allocates when it is first used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Drops the values, and keeps a few megabytes of their memory for the next evaluation.
+    #[inline]
+    pub fn reset(&mut self) {
+        if self.arena.allocated_bytes() > KEPT_BYTES {
+            *self = Self::new();
+        }
+        self.arena.reset();
+    }
+
+    /// Lends this thread's spare scratch.
+    #[inline]
+    pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
+        let mut scratch = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let output = work(&scratch);
+        scratch.reset();
+        // While the thread ends there is no spare to put back.
+        let _ = SPARE.try_with(|spare| spare.set(Some(scratch)));
+        output
+    }
+
+    pub(crate) fn arena(&self) -> &Bump {
+        &self.arena
+    }
+
+    /// The string that `write` makes.
+    #[inline(always)]
+    pub(crate) fn write(&self, write: impl FnOnce(&mut String) -> Result<(), Stop>) -> Evaluated<'_> {
+        let mut buffer = self.buffer.take();
+        let written = write(&mut buffer).map(|()| Value::Str(self.arena.alloc_str(&buffer)));
+        if buffer.capacity() <= KEPT_BYTES {
+            buffer.clear();
+            self.buffer.set(buffer);
+        }
+        written
+    }
+}

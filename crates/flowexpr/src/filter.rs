@@ -1,0 +1,128 @@
+//! Filters that a host adds.
+
+use std::sync::Arc;
+
+use crate::data::{Data, ToValue};
+use crate::error::{Error, ErrorKind, Phase};
+use crate::eval::{Evaluated, Machine, Miss};
+use crate::function::{Function, Role};
+use crate::ir::Link;
+use crate::syntax::suggest::quote;
+use crate::types::Type;
+use crate::value::{Exporter, List, Map, Value, export};
+
+type Callback = dyn Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync;
+
+/// An extension filter, which a `flow` program calls as `x | namespace.name(args)`.
+///
+/// ```
+/// use flowexpr::{Data, Dialect, Engine, Filter, Type};
+///
+/// let string = Type::parse("string")?;
+/// let slug = Filter::new("acme.slug", string.clone(), [], string, 10, |input, _args| {
+///     Ok(Data::from(input.as_str().unwrap_or_default().to_lowercase().replace(' ', "-").as_str()))
+/// })?;
+///
+/// let program = Engine::new(Dialect::Flow).with_filter(slug).expression("title | acme.slug")?;
+/// assert_eq!(program.eval(r#"{"title": "Crash on save"}"#)?, "crash-on-save");
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Filter {
+    name: String,
+    pub(crate) input: Type,
+    pub(crate) args: Vec<Type>,
+    pub(crate) returns: Type,
+    fuel: u64,
+    call: Arc<Callback>,
+}
+
+pub(crate) static EXTENSION: Function = Function::lazy("extension", (0, usize::MAX), call).acts_as(Role::Host);
+
+impl Filter {
+    /// A filter that costs `fuel` for each call. `call` gets the input and the arguments converted to their types,
+    /// and its result is converted to `returns`. If it fails with [`ErrorKind::Missing`], `default` can catch that.
+    ///
+    /// # Errors
+    /// `syntax` unless `name` is two lower-case names joined by a dot.
+    pub fn new(
+        name: &str,
+        input: Type,
+        args: impl IntoIterator<Item = Type>,
+        returns: Type,
+        fuel: u64,
+        call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        if !crate::dialect::flow::is_extension_name(name) {
+            let message =
+                format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
+            return Err(Error::syntax(message).in_phase(Phase::Check));
+        }
+        Ok(Self { name: name.to_owned(), input, args: args.into_iter().collect(), returns, fuel, call: Arc::new(call) })
+    }
+
+    /// The name that programs call it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+fn call<'a>(m: &mut Machine<'a>, input: Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let filter: &Filter = link.prepared().expect("the parser gives each extension its filter");
+    let mut args = m.arguments(link)?;
+    let input = filter.input.convert_in(m, input, "the input")?;
+    for (argument, ty) in args.iter_mut().zip(&filter.args) {
+        *argument = ty.convert_in(m, *argument, "an argument")?;
+    }
+    m.meter.charge(filter.fuel)?;
+    let output = match (filter.call)(input, &args) {
+        Ok(output) => output,
+        Err(error) if error.kind() == ErrorKind::Missing => {
+            let reason = m.arena().alloc_str(error.message());
+            return Err(m.miss(Miss::nothing(reason)));
+        }
+        Err(error) => return Err(error.in_phase(Phase::Run).into()),
+    };
+    let limits = m.meter.limits;
+    let output = export(output.to_value(), &mut ToArena(m), false, limits)?;
+    Ok(filter.returns.convert_in(m, output, "the filter's result")?)
+}
+
+/// Copies the host's result to where it lives as long as the evaluation, and pays for it.
+struct ToArena<'m, 'a>(&'m mut Machine<'a>);
+
+impl<'a> ToArena<'_, 'a> {
+    fn text(&mut self, text: &str) -> Result<&'a str, Error> {
+        self.0.meter.charge_bytes(text.len())?;
+        Ok(self.0.arena().alloc_str(text))
+    }
+}
+
+impl<'a> Exporter for ToArena<'_, 'a> {
+    type Output = Value<'a>;
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Value<'a>, Error> {
+        Ok(match value {
+            Value::Str(text) => Value::Str(self.text(text)?),
+            Value::Bool(bool) => Value::Bool(bool),
+            Value::Int(int) => Value::Int(int),
+            Value::BigInt(int) => Value::BigInt(int),
+            Value::Float(float) => Value::Float(float),
+            Value::Timestamp(instant) => Value::Timestamp(instant),
+            Value::Duration(duration) => Value::Duration(duration),
+            _ => Value::Null,
+        })
+    }
+
+    fn list(&mut self, items: Vec<Value<'a>>) -> Result<Value<'a>, Error> {
+        self.0.meter.charge_stored(items.len())?;
+        Ok(Value::List(List::of(self.0.arena().alloc_slice_copy(&items), self.0.arena())))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
+        self.0.meter.charge_stored(2 * entries.len())?;
+        let entries =
+            entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
+        Ok(Value::Map(Map::of(self.0.arena().alloc_slice_copy(&entries), self.0.arena())))
+    }
+}

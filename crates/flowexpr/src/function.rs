@@ -1,0 +1,211 @@
+//! A function is defined once, with its signature, price, documentation and example.
+
+use crate::error::Error;
+use crate::eval::{Evaluated, Machine};
+use crate::ir::Link;
+use crate::limits::Meter;
+use crate::value::Value;
+
+/// A built-in filter or function, as [`Dialect::functions`](crate::Dialect::functions) lists them.
+pub struct Function {
+    pub(crate) name: &'static str,
+    pub(crate) call: Call,
+    /// The least and the most arguments besides the input.
+    pub(crate) arity: (usize, usize),
+    /// The fuel paid before the arguments are evaluated.
+    pub(crate) cost: u32,
+    pub(crate) role: Role,
+    pub(crate) prepare: Option<Prepare>,
+    signatures: &'static [&'static str],
+    doc: &'static str,
+    example: (&'static str, &'static str),
+}
+
+type Unary = for<'a> fn(&mut Machine<'a>, Value<'a>) -> Evaluated<'a>;
+type Binary = for<'a> fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Evaluated<'a>;
+type Eager = for<'a> fn(&mut Machine<'a>, Value<'a>, &[Value<'a>]) -> Evaluated<'a>;
+type Lazy = for<'a> fn(&mut Machine<'a>, Value<'a>, &'a Link) -> Evaluated<'a>;
+type Rescue = for<'a> fn(&mut Machine<'a>, Option<Value<'a>>, &'a Link) -> Evaluated<'a>;
+/// Checks literal arguments at compile time, and may fill in [`Link::prepared`].
+type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
+
+/// How a function takes its arguments. The first value is always the input.
+pub(crate) enum Call {
+    Unary(Unary),
+    Binary(Binary),
+    /// All arguments, already evaluated.
+    Eager(Eager),
+    /// The function evaluates its arguments when and as often as it likes.
+    Lazy(Lazy),
+    /// As `Lazy`, and called with `None` when the input is missing.
+    Rescue(Rescue),
+}
+
+/// What the optimizer and the analyses may assume of a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Nothing: it may look at all of its input and arguments.
+    General,
+    /// It calls the host, so it runs exactly as often as written.
+    Host,
+    /// It is the usual operation on numbers below 2^53, and costs nothing more.
+    Arithmetic(Arithmetic),
+    /// It is the usual comparison of two such numbers, and costs nothing more. An equality is also the usual
+    /// one of two short strings, of two bools, and of anything with null.
+    Compare(Relation),
+    /// It negates a bool.
+    Not,
+    /// It selects the element or entry that its argument names.
+    Index,
+    /// It gives its input, or else its argument.
+    Default,
+    /// It looks only at whether there is an input, and at its type.
+    Peek,
+    /// It counts its input's elements.
+    Length,
+    /// It adds up a list.
+    Sum,
+    /// It gives a list of some of its input's elements, without looking at them itself.
+    Sublist,
+    /// It gives one of its input's elements, without looking at it itself.
+    Element,
+    /// A `Sublist` of the elements for which its argument holds.
+    Where,
+    /// It gives its argument's value for each element.
+    Map,
+    /// It counts the elements for which its argument holds.
+    Count,
+    /// It gives a bool from its argument's values.
+    Quantifier,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Arithmetic {
+    #[inline(always)]
+    pub fn on_floats(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Remainder => left % right,
+        }
+    }
+}
+
+/// A comparison. Its bits say whether it holds for less, equal and greater.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Less = 0b001,
+    Equal = 0b010,
+    AtMost = 0b011,
+    Greater = 0b100,
+    Unequal = 0b101,
+    AtLeast = 0b110,
+}
+
+impl Relation {
+    #[inline(always)]
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        self as u8 >> (order as i8 + 1) & 1 == 1
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::Unequal)
+    }
+}
+
+impl Function {
+    const fn new(name: &'static str, call: Call, arity: (usize, usize)) -> Self {
+        Self {
+            name,
+            call,
+            arity,
+            cost: 1,
+            role: Role::General,
+            prepare: None,
+            signatures: &[],
+            doc: "",
+            example: ("", ""),
+        }
+    }
+
+    pub(crate) const fn unary(name: &'static str, call: Unary) -> Self {
+        Self::new(name, Call::Unary(call), (0, 0))
+    }
+
+    pub(crate) const fn binary(name: &'static str, call: Binary) -> Self {
+        Self::new(name, Call::Binary(call), (1, 1))
+    }
+
+    pub(crate) const fn eager(name: &'static str, arity: (usize, usize), call: Eager) -> Self {
+        Self::new(name, Call::Eager(call), arity)
+    }
+
+    pub(crate) const fn lazy(name: &'static str, arity: (usize, usize), call: Lazy) -> Self {
+        Self::new(name, Call::Lazy(call), arity)
+    }
+
+    pub(crate) const fn rescue(name: &'static str, arity: (usize, usize), call: Rescue) -> Self {
+        Self::new(name, Call::Rescue(call), arity)
+    }
+
+    pub(crate) const fn costs(self, cost: u32) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub(crate) const fn acts_as(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {
+        Self { prepare: Some(prepare), ..self }
+    }
+
+    pub(crate) const fn typed(self, signatures: &'static [&'static str]) -> Self {
+        Self { signatures, ..self }
+    }
+
+    pub(crate) const fn described(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+
+    pub(crate) const fn shown_by(self, source: &'static str, result: &'static str) -> Self {
+        Self { example: (source, result), ..self }
+    }
+
+    /// The name that a program calls it by.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Each way to call it, as `input, name: argument -> result`.
+    ///
+    /// `T` and `U` stand for any type, `a|b` for either, and `each[T]` for an argument that is evaluated for each element.
+    pub fn signatures(&self) -> &'static [&'static str] {
+        self.signatures
+    }
+
+    /// What it does, in Markdown.
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// An expression that uses it, and that expression's result as JSON.
+    pub fn example(&self) -> (&'static str, &'static str) {
+        self.example
+    }
+
+    /// Whether its last argument is evaluated for each element of its input.
+    pub(crate) fn is_per_element(&self) -> bool {
+        self.signatures.first().is_some_and(|signature| signature.contains("each["))
+    }
+}

@@ -1,0 +1,55 @@
+//! A bounded, pure and very fast engine for the conditions and templates of workflows.
+//!
+//! An [`Engine`] compiles source text to a [`Program`], which runs on the host's data where it lies.
+//!
+//! ```
+//! use flowexpr::{Dialect, Engine};
+//! use serde_json::json;
+//!
+//! let engine = Engine::new(Dialect::Flow);
+//! let context = json!({"steps": {"triage": {"output": {"score": 0.9}}}});
+//!
+//! let guard = engine.condition("steps.triage.output.score > 0.8")?;
+//! assert!(guard.test(&context)?);
+//!
+//! let params = engine.template(&json!({"text": "Scored {{ steps.triage.output.score }}"}))?;
+//! assert_eq!(params.eval(&context)?, json!({"text": "Scored 0.9"}));
+//! # Ok::<(), flowexpr::Error>(())
+//! ```
+//!
+//! The engine has no I/O, clock or threads, and every evaluation ends within its [`Limits`].
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod data;
+mod diagnostic;
+mod dialect;
+mod engine;
+mod error;
+mod eval;
+mod filter;
+mod function;
+mod ir;
+mod key_path;
+mod limits;
+mod optimize;
+mod program;
+mod stdlib;
+mod syntax;
+mod types;
+mod value;
+
+pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};
+pub use diagnostic::{Diagnostic, Fix, Severity};
+pub use dialect::Dialect;
+pub use engine::{Engine, Mode};
+pub use error::{Error, ErrorKind, Phase};
+pub use eval::Scratch;
+pub use filter::Filter;
+pub use function::Function;
+pub use key_path::{KeyPath, Segment};
+pub use limits::Limits;
+pub use program::{Input, Outcome, Program};
+pub use types::Type;
+pub use value::{BigInt, Duration, Exporter, List, Map, Timestamp, Value};

@@ -1,0 +1,117 @@
+//! What a program may use, and the meter that counts it.
+
+use crate::data::Data;
+use crate::error::{Error, ErrorKind};
+
+/// The bounds of compilation and evaluation. Past one, the error is `limit` or `fuel` and names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Bytes in one expression.
+    pub expression_bytes: usize,
+    /// Open brackets and prefix operators around any part of an expression.
+    pub nesting: usize,
+    /// Bytes of text in one template or workflow file.
+    pub document_bytes: usize,
+    /// Values in one template or workflow file.
+    pub document_nodes: usize,
+    /// Levels of data, built values, templates and types.
+    pub depth: usize,
+    /// Bytes in a result that is copied out.
+    pub result_bytes: usize,
+    /// Bytes in the text of a pattern.
+    pub pattern_bytes: usize,
+    /// Bytes in a compiled pattern.
+    pub compiled_pattern_bytes: usize,
+    /// Work in one evaluation: about one unit for a node, an element or 16 bytes.
+    pub fuel: u64,
+}
+
+impl Limits {
+    pub(crate) const DEFAULT: Self = Self {
+        expression_bytes: 64 << 10,
+        nesting: 128,
+        document_bytes: 16 << 20,
+        document_nodes: 1_000_000,
+        depth: 200,
+        result_bytes: 256 << 20,
+        pattern_bytes: 4 << 10,
+        compiled_pattern_bytes: 32 << 20,
+        fuel: 20_000_000,
+    };
+
+    /// Refuses to enter a list or map that already has `depth` others around it.
+    #[inline]
+    pub(crate) fn enter(&self, depth: usize) -> Result<(), Error> {
+        if depth < self.depth {
+            Ok(())
+        } else {
+            Err(Error::limit("the data is nested too deeply", "depth", self.depth))
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The fuel that is left. Work is charged before it is done, so fuel bounds memory too.
+pub(crate) struct Meter<'a> {
+    pub left: u64,
+    pub limits: &'a Limits,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(fuel: u64, limits: &'a Limits) -> Self {
+        Self { left: fuel, limits }
+    }
+
+    /// For work that another limit bounds.
+    pub fn unmetered(limits: &'a Limits) -> Self {
+        Self::new(u64::MAX, limits)
+    }
+
+    /// Takes `cost`, or takes nothing and fails.
+    #[inline]
+    pub fn charge(&mut self, cost: u64) -> Result<(), Error> {
+        self.left = self.left.checked_sub(cost).ok_or_else(|| self.exhausted(cost))?;
+        Ok(())
+    }
+
+    /// As `count` separate charges of one.
+    #[inline]
+    pub fn charge_singly(&mut self, count: usize) -> Result<(), Error> {
+        if self.left < count as u64 {
+            self.left = 0;
+            return Err(self.exhausted(1));
+        }
+        self.left -= count as u64;
+        Ok(())
+    }
+
+    /// Pays for visiting `count` elements.
+    #[inline]
+    pub fn charge_items(&mut self, count: usize) -> Result<(), Error> {
+        self.charge(count as u64)
+    }
+
+    /// Pays for storing `count` elements, which take more than 16 bytes each.
+    #[inline]
+    pub fn charge_stored(&mut self, count: usize) -> Result<(), Error> {
+        self.charge((count as u64).saturating_mul(2))
+    }
+
+    /// Pays for reading or writing `count` bytes.
+    #[inline]
+    pub fn charge_bytes(&mut self, count: usize) -> Result<(), Error> {
+        self.charge(count as u64 / 16)
+    }
+
+    #[cold]
+    fn exhausted(&self, cost: u64) -> Error {
+        Error::new(ErrorKind::Fuel, "the evaluation ran out of fuel")
+            .with_help("work on less data, or raise the limit `fuel`")
+            .with_details([("cost", Data::from(cost)), ("left", Data::from(self.left))])
+    }
+}

@@ -1,0 +1,135 @@
+//! Adds shortcuts to the tree. The plain tree stays, and takes over whenever a shortcut cannot be sure,
+//! so optimizing never changes a value, an error or the fuel burned.
+
+mod guard;
+mod lower;
+
+pub(crate) use guard::Guard;
+
+use crate::data::{Data, Node};
+use crate::eval::{Machine, Scratch};
+use crate::function::Role;
+use crate::ir::{Expr, Link, Op};
+use crate::limits::{Limits, Meter};
+use crate::syntax::Sources;
+use crate::value::{ToData, Value, export};
+
+/// What folding may spend on one program, in fuel and in bytes of results.
+const FOLDING_FUEL: u64 = 100_000;
+const FOLDING_BYTES: usize = 1 << 20;
+
+pub(crate) enum Shortcut {
+    Constant(Box<Folded>),
+    Guard(Guard),
+}
+
+/// The value of a sub-expression that reads nothing, and what evaluating it costs.
+pub(crate) struct Folded {
+    pub value: Data,
+    pub cost: u64,
+}
+
+/// What the optimizer knows of a sub-expression. Each class is also all that the later ones are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    /// It reads nothing.
+    Constant,
+    /// It is made of paths, constants, arithmetic, comparisons and logic alone.
+    Simple,
+    /// Evaluating it again, or earlier, changes nothing.
+    Pure,
+    Ordered,
+}
+
+pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
+    let mut optimizer = Optimizer { sources, limits, fuel: FOLDING_FUEL, classes: Vec::new() };
+    let class = optimizer.classify(root);
+    optimizer.seal(root, class);
+}
+
+struct Optimizer<'o> {
+    sources: &'o Sources,
+    limits: &'o Limits,
+    fuel: u64,
+    /// The classes of the children of the nodes being classified.
+    classes: Vec<Class>,
+}
+
+impl Optimizer<'_> {
+    /// Works from the leaves up, and gives a shortcut only to the largest sub-expressions that can have it.
+    fn classify(&mut self, expr: &mut Expr) -> Class {
+        let own = match &expr.op {
+            Op::Const(_) => return Class::Constant,
+            Op::Path(path) => return if path.declared.is_some() { Class::Ordered } else { Class::Simple },
+            Op::Chain(chain) => {
+                chain.links.iter().map(|link| class_of(link.function.role)).max().unwrap_or(Class::Simple)
+            }
+            Op::Logic(_) => Class::Simple,
+            _ => Class::Pure,
+        };
+        let base = self.classes.len();
+        expr.for_each_child(|child| {
+            let class = self.classify(child);
+            self.classes.push(class);
+        });
+        let widest = self.classes[base..].iter().copied().max().unwrap_or(Class::Constant);
+        let class = if widest == Class::Constant && own != Class::Ordered { widest } else { widest.max(own) };
+        let mut next = base;
+        expr.for_each_child(|child| {
+            if self.classes[next] < class {
+                self.seal(child, self.classes[next]);
+            }
+            next += 1;
+        });
+        self.classes.truncate(base);
+        if let (Op::Chain(chain), Class::Pure) = (&mut expr.op, class) {
+            fuse(&mut chain.links);
+        }
+        class
+    }
+
+    fn seal(&mut self, expr: &mut Expr, class: Class) {
+        expr.shortcut = match class {
+            Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
+            Class::Simple => lower::guard(expr).map(Shortcut::Guard),
+            _ => None,
+        };
+    }
+
+    /// A fault is left for the run, which may never reach it.
+    fn fold(&mut self, expr: &Expr) -> Option<Folded> {
+        Scratch::with(|scratch| {
+            let meter = Meter::new(self.fuel, self.limits);
+            let mut machine = Machine::new(Node::Value(Value::Null), meter, scratch, self.sources);
+            let value = machine.eval(expr);
+            let cost = self.fuel - machine.meter.left;
+            self.fuel = machine.meter.left;
+            // A value that is shared many times over is cheap to make but not to copy.
+            let limits = Limits { result_bytes: (cost as usize * 64).min(FOLDING_BYTES), ..*self.limits };
+            let value = value.ok().filter(|value| !matches!(value, Value::Absent))?;
+            Some(Folded { value: export(value, &mut ToData { shares: true }, false, &limits).ok()?, cost })
+        })
+    }
+}
+
+fn class_of(role: Role) -> Class {
+    match role {
+        Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
+        Role::Host => Class::Ordered,
+        _ => Class::Pure,
+    }
+}
+
+/// Marks each run of `where` and `map`, with the `sum`, `length` or `count` that ends it, as one loop.
+fn fuse(mut links: &mut [Link]) {
+    while !links.is_empty() {
+        let stages = links.iter().take_while(|link| matches!(link.function.role, Role::Where | Role::Map)).count();
+        let ends =
+            links.get(stages).is_some_and(|link| matches!(link.function.role, Role::Sum | Role::Length | Role::Count));
+        let run = stages + usize::from(ends);
+        if run > 1 {
+            links[0].fused = run as u32;
+        }
+        links = &mut links[run.max(1)..];
+    }
+}

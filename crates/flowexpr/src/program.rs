@@ -1,0 +1,228 @@
+//! A compiled source, and the ways to run it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::de::DeserializeOwned;
+
+use crate::check::reads::Reads;
+use crate::data::{Context, Data, Need, Node, ToValue, json};
+use crate::diagnostic::Diagnostic;
+use crate::dialect::Language;
+use crate::error::{Error, ErrorKind};
+use crate::eval::{Machine, Scratch};
+use crate::ir::Expr;
+use crate::key_path::KeyPath;
+use crate::limits::{Limits, Meter};
+use crate::optimize::Shortcut;
+use crate::syntax::Sources;
+use crate::value::print::Printer;
+use crate::value::{Exporter, ToData, ToSerde, Value, export};
+
+/// A compiled expression, condition or template. It is cheap to clone and can be shared between threads.
+///
+/// Its methods take the context as anything that becomes an [`Input`], and fail with an error of phase `run`.
+#[derive(Clone)]
+pub struct Program(Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub root: Expr,
+    pub limits: Limits,
+    pub language: &'static dyn Language,
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
+    pub key_count: u32,
+    /// What to keep of JSON text. It is worked out when such a context first comes.
+    pub need: OnceLock<Need>,
+}
+
+/// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
+/// or JSON text as `&str` or `&[u8]`. None of them is copied.
+#[derive(Clone, Copy)]
+pub struct Input<'a>(Source<'a>);
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Node(Node<'a>),
+    Text(&'a str),
+    Bytes(&'a [u8]),
+}
+
+macro_rules! inputs {
+    ($($type:ty => |$it:ident| $source:expr,)*) => {$(
+        impl<'a> From<$type> for Input<'a> {
+            #[inline]
+            fn from($it: $type) -> Self {
+                Self($source)
+            }
+        }
+    )*};
+}
+
+inputs! {
+    &'a Context => |context| Source::Node(Node::Stored(context.as_data())),
+    &'a Data => |data| Source::Node(Node::Stored(data)),
+    &'a serde_json::Value => |json| Source::Node(Node::Value(json.to_value())),
+    Value<'a> => |value| Source::Node(Node::Value(value)),
+    &'a str => |text| Source::Text(text),
+    &'a String => |text| Source::Text(text),
+    &'a [u8] => |bytes| Source::Bytes(bytes),
+}
+
+/// What [`Program::run`] gives.
+#[derive(Debug)]
+pub struct Outcome<'a> {
+    /// The value, which borrows from the context, the program and the scratch.
+    pub result: Result<Value<'a>, Error>,
+    /// The fuel burned, also by a run that failed.
+    pub fuel: u64,
+}
+
+impl Program {
+    pub(crate) fn new(compiled: Compiled) -> Self {
+        Self(Arc::new(compiled))
+    }
+
+    /// Whether the result is true, by the dialect's rule.
+    #[inline]
+    pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
+        let context = context.into();
+        match &context.0 {
+            Source::Node(node) => self.test_node(node),
+            _ => self.test_in_full(context),
+        }
+    }
+
+    fn test_node(&self, context: &Node<'_>) -> Result<bool, Error> {
+        if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
+            && let Some((verdict, cost)) = guard.test(std::slice::from_ref(context))
+            && cost <= self.0.limits.fuel
+        {
+            return Ok(verdict);
+        }
+        self.test_in_full(Input(Source::Node(*context)))
+    }
+
+    #[inline(never)]
+    fn test_in_full(&self, context: Input<'_>) -> Result<bool, Error> {
+        self.with_result(context, |value| match value {
+            Value::Bool(verdict) => Ok(verdict),
+            _ => {
+                let rule = self.0.language.condition_rule();
+                (rule.truth)(value, rule.name, 0).map_err(|error| self.finish(error.at(self.0.root.span)))
+            }
+        })
+    }
+
+    /// The result as a `serde_json::Value`. Timestamps and durations become their text.
+    pub fn eval<'a>(&self, context: impl Into<Input<'a>>) -> Result<serde_json::Value, Error> {
+        self.with_result(context.into(), |value| self.export(value, &mut ToSerde))
+    }
+
+    /// The result as any type that can be deserialized. One that does not fit is a `type` error.
+    pub fn eval_as<'a, T: DeserializeOwned>(&self, context: impl Into<Input<'a>>) -> Result<T, Error> {
+        // serde's own message quotes the value, which may be a secret.
+        serde_json::from_value(self.eval(context)?)
+            .map_err(|_| Error::mistyped(format!("the result does not fit the type `{}`", std::any::type_name::<T>())))
+    }
+
+    /// The result as compact JSON text.
+    pub fn eval_json<'a>(&self, context: impl Into<Input<'a>>) -> Result<String, Error> {
+        let mut text = String::new();
+        self.with_result(context.into(), |value| self.write_json(value, &mut text)).map(|()| text)
+    }
+
+    fn with_result<T>(
+        &self,
+        context: Input<'_>,
+        finish: impl FnOnce(Value<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        Scratch::with(|scratch| finish(self.run(context, scratch).result?))
+    }
+
+    /// Evaluates without copying the result, and tells the fuel burned.
+    #[inline]
+    pub fn run<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch) -> Outcome<'a> {
+        self.run_with_fuel(context, scratch, self.0.limits.fuel)
+    }
+
+    /// As [`run`](Self::run), with a budget of its own.
+    #[inline]
+    pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        match context.into().0 {
+            Source::Node(node) => self.run_on(node, scratch, fuel),
+            Source::Text(text) => self.run_on_text(Ok(text), scratch, fuel),
+            Source::Bytes(bytes) => self.run_on_text(json::utf8(bytes), scratch, fuel),
+        }
+    }
+
+    fn run_on<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        if !matches!(context, Node::Stored(Data::Map(_)) | Node::Value(Value::Map(_))) {
+            return Outcome { result: Err(self.finish(Context::no_map(context.value()))), fuel: 0 };
+        }
+        let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
+        let result = match machine.eval(&self.0.root) {
+            Ok(Value::Absent) => Ok(Value::Null),
+            Ok(value) => Ok(value),
+            Err(stop) => Err(self.finish(machine.harden(stop))),
+        };
+        Outcome { result, fuel: fuel - machine.meter.left }
+    }
+
+    fn run_on_text<'a>(&'a self, text: Result<&'a str, Error>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        let attempt = |need| match text.clone().and_then(|text| json::read(text, need, &self.0.limits, scratch.arena()))
+        {
+            Ok(context) => self.run_on(Node::Value(context), scratch, fuel),
+            Err(error) => Outcome { result: Err(self.finish(error)), fuel: 0 },
+        };
+        let need = self.0.need.get_or_init(|| Reads::of(&self.0.root).need());
+        let outcome = attempt(need);
+        // A suggestion is chosen among the keys that were left out.
+        let lacks_keys =
+            |error: &Error| !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel);
+        if !need.whole && outcome.result.as_ref().is_err_and(lacks_keys) { attempt(Need::whole()) } else { outcome }
+    }
+
+    #[cold]
+    fn finish(&self, error: Error) -> Error {
+        self.0.language.finish_error(self.0.sources.locate_error(error))
+    }
+
+    /// Appends a result as compact JSON, as the dialect prints it. After an error `out` is as it was.
+    pub fn write_json(&self, result: Value<'_>, out: &mut String) -> Result<(), Error> {
+        let start = out.len();
+        let written = Printer::new(out, self.0.language.json(), &mut Meter::unmetered(&self.0.limits)).value(result);
+        written.inspect_err(|_| out.truncate(start)).map_err(|error| self.finish(error))
+    }
+
+    /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
+    pub fn to_data(&self, result: Value<'_>) -> Result<Data, Error> {
+        self.export(result, &mut ToData { shares: !self.0.language.json().doubles })
+    }
+
+    /// A copy of a result as values of the host's own, within the limits on depth and size.
+    pub fn export<E: Exporter>(&self, result: Value<'_>, exporter: &mut E) -> Result<E::Output, Error> {
+        export(result, exporter, self.0.language.json().doubles, &self.0.limits).map_err(|error| self.finish(error))
+    }
+
+    /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
+    pub fn reads(&self) -> Vec<KeyPath> {
+        Reads::of(&self.0.root).listing()
+    }
+
+    /// What is legal in the source but probably not what its author meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The number of literal keys in the source. See [`Key::id`](crate::Key::id).
+    pub fn key_count(&self) -> usize {
+        self.0.key_count as usize
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.0.sources.text(self.0.root.span)).finish()
+    }
+}

@@ -1,0 +1,177 @@
+//! Arithmetic on ints, floats, durations and timestamps, which never wraps or rounds an int silently.
+
+use crate::error::{Error, ErrorKind};
+use crate::eval::{Evaluated, Machine};
+use crate::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
+use crate::limits::Meter;
+use crate::value::{Duration, Timestamp, Value};
+
+const NANOS_PER_MILLI: i128 = 1_000_000;
+
+pub(crate) fn int_overflow() -> Error {
+    Error::overflow("the result does not fit in an int")
+}
+
+pub(crate) fn division_by_zero() -> Error {
+    Error::new(ErrorKind::DivZero, "division by zero")
+}
+
+#[inline]
+pub(crate) fn finite(float: f64) -> Result<Value<'static>, Error> {
+    if float.is_finite() {
+        Ok(Value::Float(float))
+    } else {
+        Err(Error::overflow("the result is too large for a float"))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn apply<'a>(
+    m: &mut Machine<'a>,
+    operation: Arithmetic,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Evaluated<'a> {
+    match on_numbers(operation, left, right) {
+        Some(result) => Ok(result?),
+        None => on_others(m, operation, left, right),
+    }
+}
+
+#[inline(always)]
+fn on_numbers(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Option<Result<Value<'static>, Error>> {
+    let (left, right) = match (left, right) {
+        (Value::Int(left), Value::Int(right)) if operation != Divide => {
+            return Some(on_ints(operation, left, right).map(Value::Int));
+        }
+        (Value::Int(left), Value::Int(right)) => (left as f64, right as f64),
+        (Value::Int(left), Value::Float(right)) => (left as f64, right),
+        (Value::Float(left), Value::Int(right)) => (left, right as f64),
+        (Value::Float(left), Value::Float(right)) => (left, right),
+        _ => return left.as_f64().and(right.as_f64()).map(|_| Err(int_overflow())),
+    };
+    let is_by_zero = right == 0.0 && matches!(operation, Divide | Remainder);
+    Some(if is_by_zero { Err(division_by_zero()) } else { finite(operation.on_floats(left, right)) })
+}
+
+/// Division rounds halves away from zero, as durations need it.
+#[inline(always)]
+fn on_ints(operation: Arithmetic, left: i64, right: i64) -> Result<i64, Error> {
+    match operation {
+        Divide | Remainder if right == 0 => return Err(division_by_zero()),
+        Add => left.checked_add(right),
+        Subtract => left.checked_sub(right),
+        Multiply => left.checked_mul(right),
+        Remainder => Some(left.wrapping_rem(right)),
+        Divide => {
+            let (left, right) = (i128::from(left), i128::from(right));
+            ((2 * left + left.signum() * right.abs()) / (2 * right)).try_into().ok()
+        }
+    }
+    .ok_or_else(int_overflow)
+}
+
+fn on_durations(operation: Arithmetic, left: i64, right: i64) -> Result<Value<'static>, Error> {
+    match on_ints(operation, left, right) {
+        Err(error) if error.kind() == ErrorKind::Overflow => Duration::checked(None),
+        millis => millis.map(Duration),
+    }
+    .map(Value::Duration)
+}
+
+fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, right: Value<'a>) -> Evaluated<'a> {
+    use Value::{BigInt, Duration as Span, Float, Int, List, Str, Timestamp as Instant};
+    Ok(match (operation, left, right) {
+        (Add, Str(left), Str(right)) => {
+            m.meter.charge_bytes(left.len() + right.len())?;
+            let mut text = bumpalo::collections::String::with_capacity_in(left.len() + right.len(), m.arena());
+            text.push_str(left);
+            text.push_str(right);
+            Str(text.into_bump_str())
+        }
+        (Add, List(left), List(right)) => m.collect(left.len() + right.len(), left.iter().chain(right.iter()))?,
+        (Add | Subtract | Remainder, Span(left), Span(right)) => on_durations(operation, left.0, right.0)?,
+        (Divide, Span(left), Span(right)) => apply(m, Divide, Int(left.0), Int(right.0))?,
+        (Multiply | Divide, Span(span), Int(factor)) | (Multiply, Int(factor), Span(span)) => {
+            on_durations(operation, span.0, factor)?
+        }
+        (Multiply | Divide, Span(_), BigInt(_)) | (Multiply, BigInt(_), Span(_)) => return Err(int_overflow().into()),
+        (Multiply | Divide, Span(span), Float(factor)) | (Multiply, Float(factor), Span(span)) => {
+            let millis = apply(m, operation, Int(span.0), Float(factor))?.as_f64();
+            Span(Duration::checked(millis.map(|millis| millis.round() as i128))?)
+        }
+        (Add | Subtract, instant @ (Instant(_) | Str(_)), Span(span))
+        | (Add, Span(span), instant @ (Instant(_) | Str(_))) => {
+            let (instant, sign) = (instant.timestamp(m)?, if operation == Add { 1 } else { -1 });
+            Instant(Timestamp::new(
+                instant.unix_nanos() + sign * i128::from(span.0) * NANOS_PER_MILLI,
+                instant.offset_minutes(),
+            )?)
+        }
+        (Subtract, Instant(_) | Str(_), Instant(_) | Str(_)) => {
+            let nanos = left.timestamp(m)?.unix_nanos() - right.timestamp(m)?.unix_nanos();
+            Span(Duration::checked(Some(nanos / NANOS_PER_MILLI))?)
+        }
+        _ => return Err(mismatch(operation, left, right).into()),
+    })
+}
+
+#[cold]
+fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
+    let hint = match (operation, left, right) {
+        (_, Value::Null, _) | (_, _, Value::Null) => Some("say what stands for null with `| default(…)`"),
+        (Add, Value::Str(_), _) | (Add, _, Value::Str(_)) => {
+            Some("convert one side with `| string`, `| int` or `| float`")
+        }
+        _ => None,
+    };
+    let (left, right) = (left.described(), right.described());
+    Error::mistyped(match operation {
+        Add => format!("cannot add {left} and {right}"),
+        Subtract => format!("cannot subtract {right} from {left}"),
+        Multiply => format!("cannot multiply {left} by {right}"),
+        Divide | Remainder => format!("cannot divide {left} by {right}"),
+    })
+    .with_hints(hint.map(str::to_owned))
+}
+
+/// Changes the sign of a number or a duration.
+pub(crate) fn on_sign(
+    input: Value<'_>,
+    on_int: fn(i64) -> Option<i64>,
+    on_float: fn(f64) -> f64,
+) -> Result<Value<'static>, Error> {
+    match input {
+        Value::Int(int) => on_int(int).map(Value::Int).ok_or_else(int_overflow),
+        Value::BigInt(_) => Err(int_overflow()),
+        Value::Float(float) => Ok(Value::Float(on_float(float))),
+        Value::Duration(duration) => Duration::checked(on_int(duration.0).map(i128::from)).map(Value::Duration),
+        _ => Err(input.is_not("a number or a duration")),
+    }
+}
+
+/// A running total of numbers, or of durations.
+pub(crate) struct Sum(Option<Value<'static>>);
+
+impl Sum {
+    pub fn new() -> Self {
+        Self(None)
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, item: Value<'_>, meter: &mut Meter<'_>) -> Result<(), Error> {
+        meter.charge(1)?;
+        self.0 = Some(match (self.0, item) {
+            (None, Value::Duration(first)) => Value::Duration(first),
+            (Some(Value::Duration(total)), Value::Duration(next)) => on_durations(Add, total.0, next.0)?,
+            _ => on_numbers(Add, self.total(), item)
+                .unwrap_or_else(|| Err(item.is_not("only numbers or only durations in the list")))?,
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn total(&self) -> Value<'static> {
+        self.0.unwrap_or(Value::Int(0))
+    }
+}

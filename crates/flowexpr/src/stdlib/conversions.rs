@@ -1,0 +1,109 @@
+//! From one type to another.
+
+use super::arithmetic::{finite, int_overflow};
+use super::numbers::to_int;
+use crate::data::{Need, json};
+use crate::error::{Error, ErrorKind};
+use crate::eval::{Evaluated, Machine};
+use crate::function::{Function, Role};
+use crate::value::Value;
+use crate::value::print::JSON;
+
+pub(super) const FILTERS: &[Function] = &[
+    Function::unary("type", |_, input| Ok(Value::Str(input.usable()?.type_name())))
+        .acts_as(Role::Peek)
+        .typed(&["T -> string"])
+        .described("`null`, `bool`, `int`, `float`, `string`, `list`, `map`, `timestamp` or `duration`.")
+        .shown_by("1.0 | type", "\"float\""),
+    Function::unary("string", |m, input| match input {
+        Value::Str(_) => Ok(input),
+        _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input)?)),
+    })
+    .costs(2)
+    .typed(&["T: text -> string"])
+    .described("The text of any value but null.")
+    .shown_by("90m | string", "\"1h30m\""),
+    Function::unary("int", |m, input| match input {
+        Value::Str(_) => match m.scan(input)? {
+            text if is_digits(unsigned(text)) => Ok(Value::Int(text.parse().map_err(|_| int_overflow())?)),
+            _ => Err(Error::argument("the string is not an int").into()),
+        },
+        Value::BigInt(int) => Ok(int.to_u64().map(|_| input)?),
+        Value::Int(_) | Value::Float(_) => Ok(to_int(input, f64::trunc)?),
+        _ => Err(input.is_not("a number or a string").into()),
+    })
+    .typed(&["number|string -> int"])
+    .described("A float without its fraction, or the int that a string of digits spells, with an optional sign.")
+    .shown_by("'-42' | int", "-42"),
+    Function::unary("float", float)
+        .typed(&["number|string -> float"])
+        .described("The nearest float to a number, or to a string that spells a number literal with an optional sign.")
+        .shown_by("'2.5e3' | float", "2500"),
+    Function::unary("bool", |_, input| match input {
+        Value::Bool(_) => Ok(input),
+        Value::Str(text) if text.eq_ignore_ascii_case("true") => Ok(Value::Bool(true)),
+        Value::Str(text) if text.eq_ignore_ascii_case("false") => Ok(Value::Bool(false)),
+        Value::Str(_) => Err(Error::argument("the string is neither `true` nor `false`").into()),
+        _ => Err(input.is_not("a bool or a string").into()),
+    })
+    .typed(&["bool|string -> bool"])
+    .described("Reads `true` or `false`, in any letter case.")
+    .shown_by("'True' | bool", "true"),
+    Function::unary("timestamp", |m, input| Ok(Value::Timestamp(input.timestamp(m)?)))
+        .typed(&["timestamp|string -> timestamp"])
+        .described("Reads an RFC 3339 date and time, which must have an offset.")
+        .shown_by("'2027-01-02T03:04:05.50+01:00' | timestamp", "\"2027-01-02T03:04:05.5+01:00\""),
+    Function::unary("duration", |m, input| match input {
+        Value::Duration(_) => Ok(input),
+        Value::Str(_) => Ok(Value::Duration(m.scan(input)?.parse()?)),
+        _ => Err(input.is_not("a duration or a string").into()),
+    })
+    .typed(&["duration|string -> duration"])
+    .described("Reads a duration literal, with an optional `-`.")
+    .shown_by("'90s' | duration", "\"1m30s\""),
+    Function::unary("to_json", |m, input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
+        .typed(&["T -> string"])
+        .described("Compact JSON text.")
+        .shown_by("{a: [1, null]} | to_json", r#""{\"a\":[1,null]}""#),
+    Function::unary("from_json", from_json)
+        .typed(&["string -> json"])
+        .described("Reads strict JSON. Of a repeated key the last value wins.")
+        .shown_by("('{\"ok\": true}' | from_json).ok", "true"),
+];
+
+fn unsigned(text: &str) -> &str {
+    text.strip_prefix(['+', '-']).unwrap_or(text)
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn float<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+    if let Some(float) = input.as_f64() {
+        return Ok(Value::Float(float));
+    }
+    let text = m
+        .scan(input)
+        .map_err(|error| if input.as_str().is_some() { error } else { input.is_not("a number or a string") })?;
+    // Rust also reads `.5`, `5.`, `inf` and `nan`.
+    let mantissa = unsigned(text).split(['e', 'E']).next().unwrap_or_default();
+    match text.parse() {
+        Ok(float) if mantissa.split('.').all(is_digits) => Ok(finite(float)?),
+        _ => Err(Error::argument("the string is not a number").into()),
+    }
+}
+
+fn from_json<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+    let text = m.scan(input)?;
+    if text.starts_with('\u{feff}') {
+        return Err(Error::argument("invalid JSON: the text begins with a byte order mark").into());
+    }
+    // Every value but the first follows one of these, so their count bounds what is built.
+    m.meter.charge_stored(3 * memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count())?;
+    json::read(text, Need::whole(), m.meter.limits, m.arena()).map_err(|error| match error.kind() {
+        ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => Error::overflow(error.message()).into(),
+        ErrorKind::Syntax => Error::argument(error.message()).into(),
+        _ => error.into(),
+    })
+}

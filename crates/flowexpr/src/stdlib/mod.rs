@@ -1,0 +1,43 @@
+//! The core filters, a file for each subject.
+//!
+//! Each pays for its work before doing it, and checks the types of all its arguments before their values.
+
+mod args;
+pub(crate) mod arithmetic;
+mod conversions;
+mod each;
+mod encodings;
+mod lists;
+mod maps;
+mod numbers;
+pub(crate) mod order;
+#[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
+mod pattern;
+mod patterns;
+mod presence;
+mod strings;
+mod time;
+mod zone;
+
+pub(crate) use each::pipeline;
+pub(crate) use pattern::Pattern;
+
+use crate::function::Function;
+
+/// The filters by subject.
+pub(crate) static SUBJECTS: [(&str, &[Function]); 10] = [
+    ("Presence", presence::FILTERS),
+    ("Each element", each::FILTERS),
+    ("Lists", lists::FILTERS),
+    ("Strings", strings::FILTERS),
+    ("Numbers", numbers::FILTERS),
+    ("Conversions", conversions::FILTERS),
+    ("Maps", maps::FILTERS),
+    ("Patterns", patterns::FILTERS),
+    ("Encodings", encodings::FILTERS),
+    ("Time", time::FILTERS),
+];
+
+pub(crate) fn filters() -> impl Iterator<Item = &'static Function> {
+    SUBJECTS.iter().flat_map(|(_, filters)| *filters)
+}

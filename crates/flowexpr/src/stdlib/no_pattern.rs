@@ -1,0 +1,52 @@
+//! Stands in for regular expressions in a build without them: none can be made.
+
+use std::ops::Range;
+
+use crate::error::{Error, ErrorKind};
+use crate::limits::Meter;
+
+pub(crate) enum Pattern {}
+
+pub(crate) struct Found<'f>(&'f Pattern);
+
+impl Found<'_> {
+    pub fn group(&self, _index: usize) -> Option<Range<usize>> {
+        match *self.0 {}
+    }
+}
+
+impl Pattern {
+    pub fn new(_source: &str, _meter: &mut Meter<'_>) -> Result<Self, Error> {
+        Err(Error::new(ErrorKind::UnknownFunction, "this build of flowexpr has no patterns"))
+    }
+
+    pub fn source(&self) -> &str {
+        match *self {}
+    }
+
+    pub fn price(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn groups(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn group_named(&self, _name: &str) -> Option<usize> {
+        match *self {}
+    }
+
+    pub fn is_match(&self, _text: &str, _meter: &mut Meter<'_>) -> Result<bool, Error> {
+        match *self {}
+    }
+
+    pub fn search<'m>(
+        &self,
+        _text: &str,
+        _with_groups: bool,
+        meter: &mut Meter<'m>,
+        mut visit: impl FnMut(Found<'_>, &mut Meter<'m>) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        visit(Found(self), meter).map(drop)
+    }
+}

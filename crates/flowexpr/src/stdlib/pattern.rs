@@ -1,0 +1,193 @@
+//! Regular expressions that pay for their work.
+//!
+//! Prices come from the parsed pattern and the bytes scanned, never from the size of what the
+//! library builds, so they are the same on every target.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::meta::Regex;
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::captures::Captures;
+use regex_automata::util::iter::Searcher;
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use crate::error::Error;
+use crate::limits::Meter;
+
+/// A text this short costs little even if every match scans it again.
+const SHORT_TEXT: usize = 128;
+
+pub(crate) struct Pattern {
+    source: String,
+    regex: Regex,
+    hir: Hir,
+    size: Size,
+    /// Shows how far a search looks. It is built when a long text is first searched repeatedly.
+    probe: OnceLock<Option<DFA>>,
+}
+
+/// A pattern with its counted repetitions written out.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    /// Characters and classes, each of which a search may have to try at every byte.
+    positions: u64,
+    /// Ranges in the classes, which is what compiling works through.
+    ranges: u64,
+}
+
+impl Size {
+    fn of(hir: &Hir) -> Self {
+        let (mut total, mut open) = (Self::default(), vec![(hir, 1u64)]);
+        while let Some((hir, copies)) = open.pop() {
+            let (positions, ranges, factor) = match hir.kind() {
+                HirKind::Literal(literal) => (literal.0.len(), literal.0.len(), 1),
+                HirKind::Class(Class::Unicode(class)) => (1, class.ranges().len(), 1),
+                HirKind::Class(Class::Bytes(class)) => (1, class.ranges().len(), 1),
+                HirKind::Repetition(repeat) => (1, 1, repeat.max.unwrap_or(repeat.min).max(1)),
+                _ => (1, 1, 1),
+            };
+            total.positions = total.positions.saturating_add(copies.saturating_mul(positions as u64));
+            total.ranges = total.ranges.saturating_add(copies.saturating_mul(ranges as u64));
+            open.extend(hir.kind().subs().iter().map(|sub| (sub, copies.saturating_mul(factor.into()))));
+        }
+        total
+    }
+
+    fn compile_price(self) -> u64 {
+        self.ranges.saturating_mul(8).saturating_add(200)
+    }
+}
+
+/// Parsing pays by the byte, and more where it folds case, which walks through whole classes.
+fn parse_price(source: &str) -> u64 {
+    let classes = source.bytes().filter(|byte| matches!(byte, b'[' | b'\\')).count() as u64;
+    let may_fold = source
+        .split("(?")
+        .skip(1)
+        .any(|group| group.split([':', ')', '<']).next().is_some_and(|flags| flags.contains('i')));
+    4 * source.len() as u64 + classes * if may_fold { 4_000 } else { 100 }
+}
+
+/// The groups of one match.
+pub(crate) struct Found<'f>(&'f Captures);
+
+impl Found<'_> {
+    /// Group 0 is the whole match. `None` if the group took no part.
+    pub fn group(&self, index: usize) -> Option<Range<usize>> {
+        self.0.get_group(index).map(|span| span.range())
+    }
+}
+
+impl Pattern {
+    /// An `argument` error if `source` is malformed. The message does not quote it, as it may be data.
+    pub fn new(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
+        let limits = meter.limits;
+        if source.len() > limits.pattern_bytes {
+            return Err(Error::limit("the pattern is too long", "pattern_bytes", limits.pattern_bytes));
+        }
+        meter.charge(parse_price(source))?;
+        let hir = regex_syntax::ParserBuilder::new().nest_limit(100).build().parse(source).map_err(|error| {
+            Error::argument(match error {
+                regex_syntax::Error::Parse(error) => format!("malformed pattern: {}", error.kind()),
+                regex_syntax::Error::Translate(error) => format!("malformed pattern: {}", error.kind()),
+                _ => "malformed pattern".to_owned(),
+            })
+        })?;
+        let too_large =
+            || Error::limit("the pattern is too complex", "compiled_pattern_bytes", limits.compiled_pattern_bytes);
+        let size = Size::of(&hir);
+        if size.ranges > limits.compiled_pattern_bytes as u64 / 64 {
+            return Err(too_large());
+        }
+        meter.charge(size.compile_price())?;
+        let config = Regex::config().nfa_size_limit(Some(limits.compiled_pattern_bytes));
+        let regex = Regex::builder().configure(config).build_from_hir(&hir).map_err(|_| too_large())?;
+        Ok(Self { source: source.to_owned(), regex, hir, size, probe: OnceLock::new() })
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// What [`Pattern::new`] charged.
+    pub fn price(&self) -> u64 {
+        parse_price(&self.source) + self.size.compile_price()
+    }
+
+    /// The number of groups, with the whole match.
+    pub fn groups(&self) -> usize {
+        self.regex.captures_len()
+    }
+
+    pub fn group_named(&self, name: &str) -> Option<usize> {
+        self.regex.group_info().to_index(regex_automata::PatternID::ZERO, name)
+    }
+
+    fn charge_scan(&self, bytes: usize, groups: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let per_byte = self.size.positions.saturating_mul(1 + groups as u64 / 16);
+        meter.charge(1 + (bytes as u64 + 1).saturating_mul(per_byte) / 16)
+    }
+
+    pub fn is_match(&self, text: &str, meter: &mut Meter<'_>) -> Result<bool, Error> {
+        self.charge_scan(text.len(), 0, meter).map(|()| self.regex.is_match(text))
+    }
+
+    /// Visits the matches in order, for as long as `visit` says to go on. Only with `with_groups` does it see more than group 0.
+    pub fn search<'m>(
+        &self,
+        text: &str,
+        with_groups: bool,
+        meter: &mut Meter<'m>,
+        mut visit: impl FnMut(Found<'_>, &mut Meter<'m>) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        let groups = if with_groups { self.groups() } else { 1 };
+        self.charge_scan(text.len(), groups, meter)?;
+        let info = self.regex.group_info().clone();
+        let mut captures = if with_groups { Captures::all(info) } else { Captures::matches(info) };
+        let (mut searcher, mut cache) = (Searcher::new(Input::new(text)), None);
+        loop {
+            let start = searcher.input().start();
+            let found = searcher.advance(|input| {
+                self.regex.search_captures(input, &mut captures);
+                Ok(captures.get_match())
+            });
+            let Some(found) = found else { return Ok(()) };
+            if !visit(Found(&captures), meter)? {
+                return Ok(());
+            }
+            // To settle on a match, a search may look far beyond it, and the next one reads that again.
+            let seen = match self.hir.properties().maximum_len() {
+                Some(longest) => (found.start() + longest).min(text.len()),
+                None if text.len() <= SHORT_TEXT => (found.end() + 16).min(text.len()),
+                None => self.reach(text, start, &mut cache).unwrap_or(text.len()),
+            };
+            self.charge_scan(seen.saturating_sub(found.end()), groups, meter)?;
+        }
+    }
+
+    /// Where a search from `start` stops. `None` if that is the end, or cannot be told.
+    fn reach(&self, text: &str, start: usize, cache: &mut Option<Cache>) -> Option<usize> {
+        let build = || {
+            let nfa = thompson::Compiler::new()
+                .configure(thompson::Config::new().which_captures(WhichCaptures::None))
+                .build_from_hir(&self.hir);
+            DFA::builder()
+                .configure(DFA::config().unicode_word_boundary(true).skip_cache_capacity_check(true))
+                .build_from_nfa(nfa.ok()?)
+                .ok()
+        };
+        let dfa = self.probe.get_or_init(build).as_ref()?;
+        let cache = cache.get_or_insert_with(|| dfa.create_cache());
+        let mut state = dfa.start_state_forward(cache, &Input::new(text).range(start..)).ok()?;
+        for (at, byte) in text.bytes().enumerate().skip(start) {
+            state = dfa.next_state(cache, state, byte).ok().filter(|state| !state.is_quit())?;
+            if state.is_dead() {
+                return Some(at);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,139 @@
+//! Filters that take a regular expression.
+
+use std::sync::Arc;
+
+use super::Pattern;
+use crate::data::Data;
+use crate::error::Error;
+use crate::eval::{Evaluated, Machine, Miss, Stop};
+use crate::function::Function;
+use crate::ir::Link;
+use crate::limits::Meter;
+use crate::value::Value;
+use crate::value::print::Printer;
+
+pub(super) const FILTERS: &[Function] = &[
+    Function::lazy("matches", (1, 1), |m, input, link| {
+        with_pattern(m, input, link, |m, text, pattern, _| Ok(Value::Bool(pattern.is_match(text, &mut m.meter)?)))
+    })
+    .prepared_by(compile_literal)
+    .typed(&["string, pattern: string -> bool"])
+    .described("Whether `pattern` matches anywhere. The syntax is that of Rust's `regex` crate.")
+    .shown_by(r"'v12' | matches('^v\\d+$')", "true"),
+    Function::lazy("extract", (1, 1), |m, input, link| with_pattern(m, input, link, extract))
+        .prepared_by(compile_literal)
+        .typed(&["string, pattern: string -> string"])
+        .described(
+            "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
+        )
+        .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
+    Function::lazy("replace_matches", (2, 2), |m, input, link| with_pattern(m, input, link, replace))
+        .prepared_by(compile_literal)
+        .typed(&["string, pattern: string, new: string -> string"])
+        .described(
+            "With `new` for every match. In `new`, `$1`, `${1}` and `${name}` stand for groups, and `$$` for `$`.",
+        )
+        .shown_by("'k=v' | replace_matches('(.)=(.)', '$2=$1')", "\"v=k\""),
+];
+
+fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error> {
+    let source = &link.args[0];
+    match source.constant().and_then(Data::as_str) {
+        Some(text) => {
+            link.prepared = Some(Arc::new(Pattern::new(text, budget).map_err(|error| error.at(source.span))?))
+        }
+        None if !cfg!(feature = "patterns") => drop(Pattern::new("", budget)?),
+        None => {}
+    }
+    Ok(())
+}
+
+/// Calls `work` with the input, the pattern and the argument after it.
+fn with_pattern<'a>(
+    m: &mut Machine<'a>,
+    input: Value<'a>,
+    link: &'a Link,
+    work: impl FnOnce(&mut Machine<'a>, &'a str, &Pattern, &'a str) -> Evaluated<'a>,
+) -> Evaluated<'a> {
+    let args = m.arguments(link)?;
+    let (text, source, last) = (input.string()?, args[0].string()?, args[args.len() - 1].string()?);
+    if let Some(pattern) = link.prepared() {
+        return work(m, text, pattern, last);
+    }
+    let recent = m.scratch.recent.take().and_then(|recent| recent.downcast::<(Pattern, crate::Limits)>().ok());
+    let compiled = match recent {
+        // With too little fuel it is compiled anew, so that it fails just as it would have the first time.
+        Some(recent)
+            if recent.0.source() == source && recent.1 == *m.meter.limits && recent.0.price() <= m.meter.left =>
+        {
+            m.meter.charge(recent.0.price()).map(|()| recent)?
+        }
+        _ => Arc::new((Pattern::new(source, &mut m.meter)?, *m.meter.limits)),
+    };
+    let result = work(m, text, &compiled.0, last);
+    m.scratch.recent.set(Some(compiled));
+    result
+}
+
+fn extract<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -> Evaluated<'a> {
+    let (group, mut range) = (usize::from(pattern.groups() > 1), None);
+    pattern.search(text, group > 0, &mut m.meter, |found, _| {
+        range = found.group(group);
+        Ok(false)
+    })?;
+    range.map(|range| Value::Str(&text[range])).ok_or_else(|| m.miss(Miss::nothing("the pattern does not match")))
+}
+
+fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str) -> Evaluated<'a> {
+    m.meter.charge(Printer::price(text.len() + 8 * new.len()))?;
+    let pieces = replacement(new, pattern)?;
+    let with_groups = pieces.iter().any(|(_, group)| group.is_some_and(|group| group > 0));
+    m.scratch.write(|out| {
+        let mut written = 0;
+        pattern.search(text, with_groups, &mut m.meter, |found, meter| {
+            let whole = found.group(0).unwrap_or_default();
+            out.push_str(&text[written..whole.start]);
+            written = whole.end;
+            for (literal, group) in &pieces {
+                let group = &text[group.and_then(|group| found.group(group)).unwrap_or_default()];
+                meter.charge(1 + Printer::price(literal.len() + group.len()))?;
+                out.extend([literal, group]);
+            }
+            Ok(true)
+        })?;
+        out.push_str(&text[written..]);
+        Ok::<_, Stop>(())
+    })
+}
+
+/// The replacement as runs of literal text, each of which a group may follow.
+fn replacement<'n>(mut new: &'n str, pattern: &Pattern) -> Result<Vec<(&'n str, Option<usize>)>, Error> {
+    let mut pieces = Vec::new();
+    while let Some((literal, rest)) = new.split_once('$') {
+        if let Some(rest) = rest.strip_prefix('$') {
+            pieces.push((&new[..=literal.len()], None));
+            new = rest;
+            continue;
+        }
+        let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+        let (name, rest) =
+            rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or(rest.split_at(digits(rest)));
+        if name.is_empty() {
+            return Err(
+                Error::argument("a `$` in the replacement names no group").with_help("write `$$` for a dollar sign")
+            );
+        }
+        let group = if digits(name) == name.len() {
+            name.parse().ok().filter(|&at| at < pattern.groups())
+        } else {
+            pattern.group_named(name)
+        };
+        pieces.push((
+            literal,
+            Some(group.ok_or_else(|| Error::argument("the replacement names a group that the pattern lacks"))?),
+        ));
+        new = rest;
+    }
+    pieces.push((new, None));
+    Ok(pieces)
+}

@@ -1,0 +1,34 @@
+//! Values that may not be there.
+
+use crate::eval::Miss;
+use crate::function::{Function, Role};
+use crate::value::Value;
+
+pub(super) const FILTERS: &[Function] = &[
+    Function::rescue("default", (1, 1), |m, input, link| match input {
+        None | Some(Value::Null) => m.eval(&link.args[0]),
+        Some(value) => Ok(value),
+    })
+    .acts_as(Role::Default)
+    .typed(&["T, fallback: U -> T|U"])
+    .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
+    .shown_by("{a: 1}.b | default(0)", "0"),
+    Function::rescue("exists", (0, 0), |_, input, _| Ok(Value::Bool(input.is_some())))
+        .acts_as(Role::Peek)
+        .typed(&["T -> bool"])
+        .described("Whether the input is there. A null is there.")
+        .shown_by("{a: null}.a | exists", "true"),
+    Function::unary("non_empty", |m, input| {
+        let is_empty = match input {
+            Value::Null => true,
+            Value::Str(text) => text.is_empty(),
+            Value::List(list) => list.is_empty(),
+            Value::Map(map) => map.is_empty(),
+            _ => false,
+        };
+        if is_empty { Err(m.miss(Miss::nothing("the value is null or empty"))) } else { Ok(input) }
+    })
+    .typed(&["T -> T"])
+    .described("The input, except that null, `\"\"`, `[]` and `{}` count as missing.")
+    .shown_by("'' | non_empty | default('n/a')", "\"n/a\""),
+];

@@ -1,0 +1,71 @@
+//! What one compilation gathers while a dialect's parser runs.
+
+use super::sources::Place;
+use super::{Cursor, Sources, Span};
+use crate::data::Key;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::engine::Engine;
+use crate::error::Error;
+use crate::limits::{Limits, Meter};
+use crate::value::Value;
+
+const MOST_WARNINGS: usize = 1_000;
+
+pub(crate) struct Compiler<'e> {
+    pub engine: &'e Engine,
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
+    pub key_count: u32,
+    /// Pays for work that the size of the source does not bound, such as compiling patterns.
+    pub budget: Meter<'e>,
+    bytes: usize,
+}
+
+impl<'e> Compiler<'e> {
+    pub fn new(engine: &'e Engine) -> Self {
+        let budget = Meter::new(Limits::DEFAULT.fuel, &engine.limits);
+        Self { engine, sources: Sources::default(), warnings: Vec::new(), key_count: 0, budget, bytes: 0 }
+    }
+
+    /// Starts on a source that must be one string.
+    pub fn open<'s>(&mut self, source: Value<'s>) -> Result<Cursor<'s>, Error>
+    where
+        'e: 's,
+    {
+        let text = source
+            .as_str()
+            .ok_or_else(|| Error::syntax(format!("the source must be a string, not {}", source.described())))?;
+        self.open_at(text, None)
+    }
+
+    pub(super) fn open_at<'s>(&mut self, text: &'s str, place: Place) -> Result<Cursor<'s>, Error>
+    where
+        'e: 's,
+    {
+        self.count_bytes(text.len())?;
+        Ok(Cursor::new(text, self.sources.add(text, place), &self.engine.limits))
+    }
+
+    pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
+        // Spans have 32 bits.
+        let max = self.engine.limits.document_bytes.min(i32::MAX as usize);
+        self.bytes += bytes;
+        if self.bytes <= max { Ok(()) } else { Err(Error::limit("the source is too long", "document_bytes", max)) }
+    }
+
+    #[inline]
+    pub fn key(&mut self, name: Option<&str>, index: Option<i64>, span: Span) -> Key {
+        self.key_count += 1;
+        Key::new(name, index, self.key_count - 1, span)
+    }
+
+    /// Keeps the diagnostic of `fault` as a warning.
+    pub fn warn(&mut self, code: &'static str, fault: &Error) {
+        if self.warnings.len() < MOST_WARNINGS {
+            let mut warning =
+                Diagnostic { severity: Severity::Warning, code: code.into(), ..fault.diagnostic().clone() };
+            self.sources.locate(&mut warning, self.warnings.last());
+            self.warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A position in one source string, with the bounds on an expression's size and nesting.
+
+use super::Span;
+use crate::error::Error;
+use crate::limits::Limits;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'s> {
+    text: &'s str,
+    /// The position in `text`.
+    pub at: usize,
+    /// The offset of `text` in the program's sources.
+    base: usize,
+    limits: &'s Limits,
+    expression_start: usize,
+    nesting: usize,
+}
+
+impl<'s> Cursor<'s> {
+    pub fn new(text: &'s str, base: usize, limits: &'s Limits) -> Self {
+        Self { text, at: 0, base, limits, expression_start: 0, nesting: 0 }
+    }
+
+    /// Leaves out white space at both ends of what remains.
+    pub fn trimmed(mut self) -> Self {
+        self.at = self.text.len() - self.rest().trim_start().len();
+        self.text = &self.text[..self.at + self.rest().trim_end().len()];
+        self
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'s str {
+        &self.text[self.at..]
+    }
+
+    /// The text from `start` to here.
+    #[inline]
+    pub fn since(&self, start: usize) -> &'s str {
+        &self.text[start..self.at]
+    }
+
+    /// The text of a span that this cursor made.
+    pub fn text(&self, span: Span) -> &'s str {
+        &self.text[span.start as usize - self.base..span.end as usize - self.base]
+    }
+
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    /// The next byte, or zero at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    #[inline]
+    pub fn peek_at(&self, ahead: usize) -> u8 {
+        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn sees(&self, token: &str) -> bool {
+        self.text.as_bytes()[self.at..].starts_with(token.as_bytes())
+    }
+
+    #[inline]
+    pub fn eat(&mut self, token: &str) -> bool {
+        let seen = self.sees(token);
+        if seen {
+            self.at += token.len();
+        }
+        seen
+    }
+
+    /// `accept` must treat all bytes outside ASCII alike.
+    #[inline]
+    pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'s str {
+        let start = self.at;
+        self.at += self.text.as_bytes()[start..].iter().take_while(|&&byte| accept(byte)).count();
+        self.since(start)
+    }
+
+    pub fn next_char(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|next| self.at += next.len_utf8())
+    }
+
+    /// The span from `start` to here.
+    #[inline]
+    pub fn span(&self, start: usize) -> Span {
+        Span::new(self.base + start, self.base + self.at)
+    }
+
+    /// The span of the next `bytes`, or of as many whole characters as cover them.
+    pub fn ahead(&self, bytes: usize) -> Span {
+        Span::new(self.base + self.at, self.base + self.text.ceil_char_boundary(self.at.saturating_add(bytes)))
+    }
+
+    /// Starts to count an expression's bytes from here.
+    pub fn begin_expression(&mut self) {
+        self.expression_start = self.at;
+    }
+
+    #[inline]
+    pub fn check_size(&self) -> Result<(), Error> {
+        let max = self.limits.expression_bytes;
+        if self.at - self.expression_start <= max {
+            return Ok(());
+        }
+        Err(Error::limit("the expression is too long", "expression_bytes", max).at(self.ahead(0)))
+    }
+
+    /// Counts an open bracket or a prefix operator, until `leave`.
+    #[inline]
+    pub fn enter(&mut self) -> Result<(), Error> {
+        self.nesting += 1;
+        if self.nesting <= self.limits.nesting {
+            return Ok(());
+        }
+        Err(Error::limit("the expression is nested too deeply", "nesting", self.limits.nesting).at(self.ahead(1)))
+    }
+
+    #[inline]
+    pub fn leave(&mut self) {
+        self.nesting -= 1;
+    }
+}

@@ -1,0 +1,12 @@
+//! What the dialects' parsers share.
+
+mod compiler;
+mod cursor;
+mod sources;
+pub(crate) mod suggest;
+mod template;
+
+pub(crate) use compiler::Compiler;
+pub(crate) use cursor::Cursor;
+pub(crate) use sources::{Sources, Span};
+pub(crate) use template::{TextBuilder, template};

@@ -1,0 +1,101 @@
+//! Templates: trees whose strings hold interpolations.
+
+use super::sources::Place;
+use super::{Compiler, Span};
+use crate::data::{Data, Name};
+use crate::dialect::Language;
+use crate::error::Error;
+use crate::ir::{Expr, Op, Text};
+use crate::key_path::Segment;
+use crate::value::Value;
+use crate::value::print::{Printer, Style};
+
+/// Compiles each string in `source` by the dialect's rule, and keeps the rest as it is.
+pub(crate) fn template<L: Language + ?Sized>(
+    language: &L,
+    compiler: &mut Compiler<'_>,
+    source: Value<'_>,
+) -> Result<Expr, Error> {
+    Walk { language, compiler, nodes: 0 }.value(source, None, 0)
+}
+
+struct Walk<'w, 'e, L: ?Sized> {
+    language: &'w L,
+    compiler: &'w mut Compiler<'e>,
+    nodes: usize,
+}
+
+impl<L: Language + ?Sized> Walk<'_, '_, L> {
+    fn value(&mut self, source: Value<'_>, place: Place, depth: usize) -> Result<Expr, Error> {
+        let limits = &self.compiler.engine.limits;
+        self.nodes += 1;
+        if self.nodes > limits.document_nodes {
+            return Err(Error::limit("the template has too many values", "document_nodes", limits.document_nodes));
+        }
+        let op = match source {
+            Value::Str(text) => {
+                let cursor = self.compiler.open_at(text, place)?;
+                return self.language.string(self.compiler, cursor, false);
+            }
+            Value::List(list) => {
+                limits.enter(depth)?;
+                let mut items = Vec::new();
+                for (index, item) in list.iter().enumerate() {
+                    let place = self.compiler.sources.child(place, Segment::Index(index as i64));
+                    items.push(self.value(item, place, depth + 1)?);
+                }
+                match items.iter().map(|item| item.constant().cloned()).collect::<Option<Vec<_>>>() {
+                    Some(plain) => Op::Const(Data::list(plain)),
+                    None => Op::List(items),
+                }
+            }
+            Value::Map(map) => {
+                limits.enter(depth)?;
+                let mut entries = Vec::new();
+                for (key, item) in map.iter() {
+                    self.compiler.count_bytes(key.len())?;
+                    let place = self.compiler.sources.child(place, Segment::Key(key.to_owned()));
+                    entries.push((Name::new(key), self.value(item, place, depth + 1)?));
+                }
+                match entries
+                    .iter()
+                    .map(|(key, item)| Some((key.as_str(), item.constant()?.clone())))
+                    .collect::<Option<Vec<_>>>()
+                {
+                    Some(plain) => Op::Const(Data::map(plain)),
+                    None => Op::Map(entries),
+                }
+            }
+            _ => Op::Const(Data::copy_of(&source)?),
+        };
+        Ok(Expr::new(op, Span::NONE))
+    }
+}
+
+/// Gathers the interpolations of one string, each with the literal text before it.
+#[derive(Default)]
+pub(crate) struct TextBuilder {
+    parts: Vec<(Box<str>, Expr)>,
+}
+
+impl TextBuilder {
+    pub fn push(&mut self, before: &str, hole: Expr) {
+        self.parts.push((before.into(), hole));
+    }
+
+    /// The expression of a string that is one interpolation, if `is_padding` accepts the text on both sides of it.
+    pub fn take_lone(&mut self, tail: &str, is_padding: impl Fn(&str) -> bool) -> Option<Expr> {
+        let is_lone = matches!(&self.parts[..], [(before, _)] if is_padding(before) && is_padding(tail));
+        self.parts.pop_if(|_| is_lone).map(|(_, hole)| hole)
+    }
+
+    /// The string as text. `tail` follows the last interpolation.
+    pub fn finish(self, tail: &str, style: &'static Style, span: Span) -> Expr {
+        if self.parts.is_empty() {
+            return Expr::new(Op::Const(tail.into()), span);
+        }
+        let literal_bytes = tail.len() + self.parts.iter().map(|(before, _)| before.len()).sum::<usize>();
+        let cost = 1 + self.parts.len() as u32 + Printer::price(literal_bytes) as u32;
+        Expr { cost, ..Expr::new(Op::Text(Box::new(Text { parts: self.parts, tail: tail.into(), style })), span) }
+    }
+}

@@ -1,0 +1,315 @@
+//! Fits values to types.
+//!
+//! A value is held against a set of shapes at once, which is how `allOf` gives it the conversions of all.
+//! Only what the program needs is visited, and a list or map is rebuilt only if something in it changes.
+
+use bumpalo::Bump;
+
+use super::Type;
+use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
+use crate::data::{Need, ToValue};
+use crate::error::Error;
+use crate::eval::Machine;
+use crate::ir::{Declared, Path};
+use crate::key_path::{KeyPath, Segment};
+use crate::limits::Meter;
+use crate::value::equality::{equal, exact};
+use crate::value::{List, ListBuilder, Map, MapBuilder, Timestamp, Value, whole};
+
+impl Type {
+    /// Converts all of `value`. A message calls it `subject`.
+    pub(crate) fn convert_in<'a>(
+        &self,
+        m: &mut Machine<'a>,
+        value: Value<'a>,
+        subject: &str,
+    ) -> Result<Value<'a>, Error> {
+        match Converter::new(&self.graph, m).convert(value, &[self.root], Need::whole(), 0) {
+            Ok(changed) => Ok(changed.unwrap_or(value)),
+            Err(unfit) => Err(unfit.into_error(&self.graph, subject)),
+        }
+    }
+}
+
+impl Declared {
+    /// As [`Value::walk`] from the context, fitting each value on the way and converting the last.
+    pub(crate) fn read<'a>(
+        &self,
+        context: Value<'a>,
+        path: &Path,
+        m: &mut Machine<'a>,
+    ) -> Result<(Value<'a>, usize), Error> {
+        let (graph, sources) = (&*self.root.graph, m.sources);
+        let failed = |unfit: Unfit<'_>, taken| {
+            unfit.into_error(graph, &sources.quote(path.before(taken))).at(path.before(taken))
+        };
+        let mut converter = Converter::new(graph, m);
+        let (mut value, 1) = context.walk(&path.keys[..1]) else { return Ok((context, 0)) };
+        let mut ids = Ids::from_slice(&[self.root.root]);
+        for (taken, key) in path.keys.iter().enumerate().skip(1) {
+            let shapes = converter.resolve(value, &ids, 0).map_err(|unfit| failed(unfit, taken))?;
+            ids = match (value, value.walk(std::slice::from_ref(key))) {
+                (Value::List(list), (next, 1)) => {
+                    value = next;
+                    converter.of_element(&shapes, key.position_in(list.len()).unwrap_or(0))
+                }
+                (_, (next, 1)) => {
+                    value = next;
+                    converter.of_member(&shapes, key.name().unwrap_or_default())?
+                }
+                _ => return Ok((value, taken)),
+            };
+        }
+        let changed = converter.convert(value, &ids, self.need.get().unwrap_or(Need::whole()), 0);
+        Ok((changed.map_err(|unfit| failed(unfit, path.keys.len()))?.unwrap_or(value), path.keys.len()))
+    }
+}
+
+/// Alternatives are tried and dropped all the time, so a misfit builds no message.
+enum Unfit<'a> {
+    /// `path` leads from the misfit out to the value being converted.
+    Misfit {
+        expected: Id,
+        found: Option<Value<'a>>,
+        path: Vec<Segment>,
+    },
+    Error(Error),
+}
+
+impl From<Error> for Unfit<'_> {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl<'a> Unfit<'a> {
+    fn new(expected: Id, found: Option<Value<'a>>) -> Self {
+        Self::Misfit { expected, found, path: Vec::new() }
+    }
+
+    fn under(mut self, segment: Segment) -> Self {
+        if let Self::Misfit { path, .. } = &mut self {
+            path.push(segment);
+        }
+        self
+    }
+
+    #[cold]
+    fn into_error(self, graph: &Graph, subject: &str) -> Error {
+        let (expected, found, mut path) = match self {
+            Self::Misfit { expected, found, path } => (expected, found, path),
+            Self::Error(error) => return error,
+        };
+        path.reverse();
+        let place = if path.is_empty() { subject.to_owned() } else { format!("`{}` in {subject}", KeyPath(path)) };
+        Error::mistyped(match found {
+            None => format!("{place} is required, but absent"),
+            Some(_) if expected == NEVER => format!("{place} is not allowed by its declared type"),
+            Some(found) => format!("{place} is {} that does not fit `{}`", found.described(), graph.describe(expected))
+                .replace("is null that", "is null, which"),
+        })
+    }
+}
+
+/// The converted value, or `None` if it is fine as it is.
+type Converted<'a> = Result<Option<Value<'a>>, Unfit<'a>>;
+
+struct Converter<'c, 'a> {
+    graph: &'c Graph,
+    meter: &'c mut Meter<'a>,
+    arena: &'a Bump,
+    /// How many alternatives and parts are open on the stack.
+    nesting: usize,
+}
+
+impl<'c, 'a> Converter<'c, 'a> {
+    fn new(graph: &'c Graph, m: &'c mut Machine<'a>) -> Self {
+        Self { graph, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
+    }
+
+    fn convert(&mut self, value: Value<'a>, ids: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+        let shapes = self.resolve(value, ids, depth)?;
+        match value {
+            _ if shapes.is_empty() => Ok(None),
+            Value::List(list) => self.list(list, &shapes, need, depth),
+            Value::Map(map) => self.map(map, &shapes, need, depth),
+            _ => Ok(shapes.iter().find_map(|&id| scalar(self.graph.shape(id), value).flatten())),
+        }
+    }
+
+    /// Chooses among alternatives, and gives the plain shapes that then bind `value`. Its insides are not checked.
+    fn resolve(&mut self, value: Value<'a>, ids: &[Id], depth: usize) -> Result<Ids, Unfit<'a>> {
+        let (mut open, mut shapes) = (Ids::from_slice(ids), Ids::new());
+        while let Some(id) = open.pop() {
+            self.meter.charge(1 + shapes.len() as u64 / 16)?;
+            let fits = match (self.graph.shape(id), value) {
+                (Shape::Any, _) => continue,
+                (Shape::AllOf(parts), _) => {
+                    open.extend_from_slice(parts);
+                    continue;
+                }
+                (Shape::AnyOf(alternatives), _) => {
+                    open.push(self.choose(value, alternatives, depth)?.ok_or_else(|| Unfit::new(id, Some(value)))?);
+                    continue;
+                }
+                (Shape::Enum(members), _) => self.is_member(value, members)?,
+                (Shape::List(_), Value::List(_)) | (Shape::Map(_), Value::Map(_)) => true,
+                (shape @ (Shape::Timestamp | Shape::Duration), Value::Str(text)) => {
+                    self.meter.charge_bytes(text.len())?;
+                    scalar(shape, value).is_some()
+                }
+                (shape, _) => scalar(shape, value).is_some(),
+            };
+            if !fits {
+                return Err(Unfit::new(id, Some(value)));
+            }
+            if !shapes.contains(&id) {
+                shapes.push(id);
+            }
+        }
+        Ok(shapes)
+    }
+
+    fn is_member(&mut self, value: Value<'a>, members: &[crate::Data]) -> Result<bool, Error> {
+        for member in members {
+            self.meter.charge(1)?;
+            if equal(value, member.to_value(), exact, self.meter)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first alternative that fits. A list or map that only one of them takes is not inspected.
+    fn choose(&mut self, value: Value<'a>, alternatives: &[Id], depth: usize) -> Result<Option<Id>, Error> {
+        self.meter.charge_items(alternatives.len() / 16)?;
+        let graph = self.graph;
+        let takers = alternatives.iter().copied().filter(|&id| graph.takes[id as usize] & sort_of(value) != 0);
+        if matches!(value, Value::List(_) | Value::Map(_)) && takers.clone().nth(1).is_none() {
+            return Ok(takers.clone().next());
+        }
+        self.meter.limits.enter(self.nesting)?;
+        for id in takers {
+            self.nesting += 1;
+            let trial = self.convert(value, &[id], Need::whole(), depth);
+            self.nesting -= 1;
+            match trial {
+                Ok(_) => return Ok(Some(id)),
+                Err(Unfit::Misfit { .. }) => {}
+                Err(Unfit::Error(error)) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+
+    fn of_element(&self, shapes: &[Id], position: usize) -> Ids {
+        let of = |&id: &Id| match self.graph.shape(id) {
+            Shape::List(list) => list.prefix.get(position).copied().unwrap_or(list.items),
+            _ => ANY,
+        };
+        shapes.iter().map(of).collect()
+    }
+
+    fn of_member(&mut self, shapes: &[Id], key: &str) -> Result<Ids, Error> {
+        let mut ids = Ids::new();
+        for &id in shapes {
+            self.meter.charge(1 + key.len() as u64 / 16)?;
+            let Shape::Map(map) = self.graph.shape(id) else { continue };
+            let before = ids.len();
+            ids.extend(map.properties.get(key).copied());
+            for (pattern, id) in &map.patterns {
+                if pattern.is_match(key, self.meter)? {
+                    ids.push(*id);
+                }
+            }
+            if ids.len() == before {
+                ids.extend(map.additional);
+            }
+        }
+        Ok(ids)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, list: List<'a>, shapes: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+        let Some(need) = need.of_element().filter(|need| !need.is_nothing()) else { return Ok(None) };
+        self.meter.limits.enter(depth)?;
+        let mut rebuilt = None;
+        for (position, item) in list.iter().enumerate() {
+            let changed = self.convert(item, &self.of_element(shapes, position), need, depth + 1);
+            let changed = changed.map_err(|unfit| unfit.under(Segment::Index(position as i64)))?;
+            if changed.is_some() && rebuilt.is_none() {
+                self.meter.charge_stored(list.len())?;
+                rebuilt.insert(ListBuilder::new(list.len(), self.arena)).extend(list.iter().take(position));
+            }
+            if let Some(rebuilt) = &mut rebuilt {
+                rebuilt.push(changed.unwrap_or(item));
+            }
+        }
+        Ok(rebuilt.map(ListBuilder::finish))
+    }
+
+    #[inline(never)]
+    fn map(&mut self, map: Map<'a>, shapes: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+        self.meter.limits.enter(depth)?;
+        if need.whole {
+            self.require(map, shapes)?;
+        }
+        let mut entries = Vec::new();
+        match need.of_every_member() {
+            Some(every) if every.is_nothing() => {}
+            Some(every) => {
+                self.meter.charge_items(map.len())?;
+                entries.extend(map.iter().map(|(key, item)| (key, item, every)));
+            }
+            None => entries.extend(need.keys.iter().filter_map(|(key, need)| Some((key, map.get(key)?, need)))),
+        }
+        let mut is_changed = false;
+        for (key, item, need) in &mut entries {
+            let ids = self.of_member(shapes, key)?;
+            if let Some(changed) = self
+                .convert(*item, &ids, need, depth + 1)
+                .map_err(|unfit| unfit.under(Segment::Key((*key).to_owned())))?
+            {
+                (*item, is_changed) = (changed, true);
+            }
+        }
+        if !is_changed {
+            return Ok(None);
+        }
+        self.meter.charge_stored(2 * entries.len())?;
+        let mut rebuilt = MapBuilder::new(entries.len(), self.arena);
+        for (key, item, _) in entries {
+            rebuilt.insert(self.arena.alloc_str(key), item);
+        }
+        Ok(Some(Value::Map(rebuilt.finish())))
+    }
+
+    fn require(&mut self, map: Map<'a>, shapes: &[Id]) -> Result<(), Unfit<'a>> {
+        for &id in shapes {
+            let Shape::Map(shape) = self.graph.shape(id) else { continue };
+            self.meter.charge_items(shape.required.len())?;
+            if let Some(absent) = shape.required.iter().find(|key| map.get(key).is_none()) {
+                return Err(Unfit::new(id, None).under(Segment::Key(absent.clone())));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` if the value does not fit; otherwise what it becomes, if that differs.
+fn scalar(shape: &Shape, value: Value<'_>) -> Option<Option<Value<'static>>> {
+    match (shape, value) {
+        (Shape::Null, Value::Null)
+        | (Shape::Bool, Value::Bool(_))
+        | (Shape::String, Value::Str(_))
+        | (Shape::Timestamp, Value::Timestamp(_))
+        | (Shape::Duration, Value::Duration(_))
+        | (Shape::Int | Shape::Number, Value::Int(_) | Value::BigInt(_))
+        | (Shape::Float | Shape::Number, Value::Float(_)) => Some(None),
+        (Shape::Int, Value::Float(float)) => whole(float).map(Value::Int).map(Some),
+        (Shape::Float, _) => value.as_f64().map(Value::Float).map(Some),
+        (Shape::Timestamp, Value::Str(text)) => Timestamp::parse(text).map(Value::Timestamp).map(Some),
+        (Shape::Duration, Value::Str(text)) => text.parse().ok().map(Value::Duration).map(Some),
+        _ => None,
+    }
+}

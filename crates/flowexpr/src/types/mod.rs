@@ -1,0 +1,100 @@
+//! Declared types: read from type expressions and JSON Schema, and applied to values as conversions.
+
+mod convert;
+mod expression;
+mod schema;
+mod shape;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use shape::{Graph, Id};
+
+use crate::data::{Table, ToValue};
+use crate::error::{Error, ErrorKind, Phase};
+use crate::function::Function;
+use crate::ir::{Declared, Expr, Link, Op};
+use crate::limits::Limits;
+use crate::syntax::suggest;
+use crate::value::Value;
+
+/// The type of a root, a result or an extension filter's argument. It is cheap to clone.
+#[derive(Clone)]
+pub struct Type {
+    graph: Arc<Graph>,
+    root: Id,
+}
+
+impl Type {
+    /// Reads a type expression, such as `list[enum[low, high]]`.
+    ///
+    /// # Errors
+    /// `syntax` or `limit`, of phase `check`.
+    pub fn parse(expression: &str) -> Result<Self, Error> {
+        Self::new(expression)
+    }
+
+    /// Reads a type expression (a string) or a JSON Schema (a map). Keywords that it does not know widen the type.
+    ///
+    /// # Errors
+    /// `syntax` or `limit`, of phase `check`.
+    pub fn new(declaration: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
+        let (graph, root) =
+            schema::read(declaration.to_value(), &Limits::DEFAULT).map_err(|error| error.in_phase(Phase::Check))?;
+        Ok(Self { graph: Arc::new(graph), root })
+    }
+
+    /// Whether some choice between alternatives depends on more than the type of a list or map.
+    pub(crate) fn inspects_to_choose(&self) -> bool {
+        self.graph.inspects_to_choose
+    }
+}
+
+/// As a type expression, where there is one.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.graph.describe(self.root))
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Type({self})")
+    }
+}
+
+/// Gives each path into the context the type of its root.
+pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>) -> Result<(), Error> {
+    if let Op::Path(path) = &mut expr.op
+        && let (0, Some(root)) = (path.slot, path.keys.first())
+    {
+        let name = root.name().unwrap_or_default();
+        let Some(ty) = types.get(name) else {
+            let error =
+                Error::new(ErrorKind::UnknownName, format!("the root {} is not declared", suggest::quote(name)));
+            return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
+        };
+        if !ty.graph.accepts_anything(ty.root) {
+            path.declared = Some(Box::new(Declared { root: ty.clone(), need: OnceLock::new() }));
+        }
+    }
+    let mut outcome = Ok(());
+    expr.for_each_child(|child| {
+        if outcome.is_ok() {
+            outcome = declare(child, types);
+        }
+    });
+    outcome
+}
+
+static RETURNS: Function = Function::lazy("returns", (0, 0), |m, result, link| {
+    let returns: &Type = link.prepared().expect("`returning` gives the link its type");
+    Ok(returns.convert_in(m, if let Value::Absent = result { Value::Null } else { result }, "the result")?)
+})
+.costs(0);
+
+/// Converts the value of `root` to `returns`.
+pub(crate) fn returning(root: Expr, returns: Type) -> Expr {
+    let span = root.span;
+    root.then(Link { prepared: Some(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
+}

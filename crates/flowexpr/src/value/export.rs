@@ -1,0 +1,171 @@
+//! Copying a borrowed value out as one that the host owns.
+
+use super::{Value, whole};
+use crate::data::Data;
+use crate::error::Error;
+use crate::limits::Limits;
+
+/// Builds the host's own values from a result, for [`Program::export`](crate::Program::export).
+pub trait Exporter {
+    /// The host's value.
+    type Output;
+
+    /// The host's existing value for a list, map, string or opaque value, which then is not copied.
+    fn reuse(&mut self, _value: Value<'_>) -> Option<Self::Output> {
+        None
+    }
+
+    /// Converts anything but a list, a map, an opaque value or [`Value::Absent`].
+    ///
+    /// # Errors
+    /// Where the host cannot hold the value.
+    fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error>;
+
+    /// Makes a list.
+    ///
+    /// # Errors
+    /// Where the host cannot.
+    fn list(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error>;
+
+    /// Makes a map. The keys differ.
+    ///
+    /// # Errors
+    /// Where the host cannot.
+    fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error>;
+}
+
+/// What a value is taken to weigh, apart from its text, in any host.
+const VALUE_BYTES: usize = 32;
+
+pub(super) fn too_large(max: usize) -> Error {
+    Error::limit("the result is too large", "result_bytes", max)
+}
+
+/// With `doubles` every number is a double: large integers are rounded and whole floats become integers.
+pub(crate) fn export<E: Exporter>(
+    value: Value<'_>,
+    exporter: &mut E,
+    doubles: bool,
+    limits: &Limits,
+) -> Result<E::Output, Error> {
+    Export { exporter, doubles, limits, bytes_left: limits.result_bytes }.value(0, value)
+}
+
+struct Export<'e, E> {
+    exporter: &'e mut E,
+    doubles: bool,
+    limits: &'e Limits,
+    bytes_left: usize,
+}
+
+impl<E: Exporter> Export<'_, E> {
+    #[inline]
+    fn take(&mut self, count: usize, bytes: usize) -> Result<(), Error> {
+        let left = self.bytes_left.checked_sub(count.saturating_mul(bytes));
+        self.bytes_left = left.ok_or_else(|| too_large(self.limits.result_bytes))?;
+        Ok(())
+    }
+
+    fn value(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
+        if matches!(value, Value::Str(_) | Value::List(_) | Value::Map(_) | Value::Opaque(_))
+            && let Some(existing) = self.exporter.reuse(value)
+        {
+            return Ok(existing);
+        }
+        match value.usable()? {
+            Value::List(list) => {
+                self.limits.enter(depth)?;
+                self.take(list.len(), VALUE_BYTES)?;
+                let mut items = Vec::with_capacity(list.len());
+                for item in list.iter() {
+                    items.push(self.value(depth + 1, item)?);
+                }
+                self.exporter.list(items)
+            }
+            Value::Map(map) => {
+                self.limits.enter(depth)?;
+                self.take(map.len(), 2 * VALUE_BYTES)?;
+                let mut entries = Vec::with_capacity(map.len());
+                for (key, item) in map.iter() {
+                    self.take(key.len(), 1)?;
+                    entries.push((key, self.value(depth + 1, item)?));
+                }
+                self.exporter.map(entries)
+            }
+            Value::Str(text) => {
+                self.take(text.len(), 1)?;
+                self.exporter.scalar(value)
+            }
+            Value::Absent => self.exporter.scalar(Value::Null),
+            _ => self.exporter.scalar(match value.as_f64() {
+                Some(float) if self.doubles => whole(float).map_or(Value::Float(float), Value::Int),
+                _ => value,
+            }),
+        }
+    }
+}
+
+pub(crate) struct ToSerde;
+
+impl Exporter for ToSerde {
+    type Output = serde_json::Value;
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error> {
+        Ok(match value {
+            Value::Bool(bool) => bool.into(),
+            Value::Int(int) => int.into(),
+            Value::BigInt(int) => int.to_u64()?.into(),
+            Value::Float(float) => float.into(),
+            Value::Str(text) => text.into(),
+            Value::Timestamp(instant) => instant.to_string().into(),
+            Value::Duration(duration) => duration.to_string().into(),
+            _ => serde_json::Value::Null,
+        })
+    }
+
+    fn list(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+        Ok(serde_json::Value::Array(items))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
+        Ok(entries.into_iter().collect())
+    }
+}
+
+pub(crate) struct ToData {
+    /// Whether lists and maps that are already [`Data`] are shared as they are.
+    pub shares: bool,
+}
+
+impl Exporter for ToData {
+    type Output = Data;
+
+    fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
+        match value {
+            Value::List(list) if self.shares => list.stored().cloned().map(Data::List),
+            Value::Map(map) if self.shares => map.stored().cloned().map(Data::Map),
+            _ => None,
+        }
+    }
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Data, Error> {
+        Ok(match value {
+            Value::Bool(bool) => Data::Bool(bool),
+            Value::Int(int) => Data::Int(int),
+            Value::BigInt(int) => Data::BigInt(int),
+            Value::Float(float) => Data::Float(float),
+            Value::Str(text) => text.into(),
+            Value::Timestamp(instant) => Data::Timestamp(instant),
+            Value::Duration(duration) => Data::Duration(duration),
+            _ => Data::Null,
+        })
+    }
+
+    fn list(&mut self, items: Vec<Data>) -> Result<Data, Error> {
+        Ok(Data::list(items))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
+        Ok(Data::map(entries))
+    }
+}

@@ -1,0 +1,149 @@
+//! Lists: built in the arena, or the host's.
+
+use std::ops::Range;
+use std::slice;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use super::Value;
+use crate::data::{Data, DataList, HostList, Node, ToValue};
+
+/// A borrowed list.
+#[derive(Clone, Copy)]
+pub struct List<'a>(Repr<'a>);
+
+#[derive(Clone, Copy)]
+enum Repr<'a> {
+    /// Behind a thin pointer, which keeps a [`Value`] at three words.
+    Built(&'a Built<'a>),
+    Host(&'a dyn HostList),
+}
+
+struct Built<'a> {
+    items: &'a [Value<'a>],
+}
+
+impl<'a> List<'a> {
+    /// A view of the host's list.
+    #[inline]
+    pub fn new(host: &'a dyn HostList) -> Self {
+        Self(Repr::Host(host))
+    }
+
+    pub(crate) fn of(items: &'a [Value<'a>], arena: &'a Bump) -> Self {
+        Self(Repr::Built(arena.alloc(Built { items })))
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(self) -> usize {
+        match self.0 {
+            Repr::Built(built) => built.items.len(),
+            Repr::Host(host) => host.count(),
+        }
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value<'a>> {
+        match self.0 {
+            Repr::Built(built) => built.items.get(index).copied(),
+            Repr::Host(host) => host.element(index),
+        }
+    }
+
+    /// The elements in order.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'a>> {
+        self.nodes().map(Node::value)
+    }
+
+    /// The host's list, unless a program built this one.
+    pub fn host(self) -> Option<&'a dyn HostList> {
+        if let Repr::Host(host) = self.0 { Some(host) } else { None }
+    }
+
+    pub(crate) fn stored(self) -> Option<&'a Arc<DataList>> {
+        self.host()?.stored()
+    }
+
+    #[inline]
+    pub(crate) fn nodes(self) -> Nodes<'a> {
+        match self.0 {
+            Repr::Built(built) => Nodes::Built(built.items.iter()),
+            Repr::Host(host) => match host.stored() {
+                Some(stored) => Nodes::Stored(stored.iter()),
+                None => Nodes::Host(host, 0..host.count()),
+            },
+        }
+    }
+}
+
+pub(crate) enum Nodes<'a> {
+    Built(slice::Iter<'a, Value<'a>>),
+    Stored(slice::Iter<'a, Data>),
+    Host(&'a dyn HostList, Range<usize>),
+}
+
+impl<'a> Iterator for Nodes<'a> {
+    type Item = Node<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Node<'a>> {
+        match self {
+            Self::Built(items) => items.next().map(|item| Node::Value(*item)),
+            Self::Stored(items) => items.next().map(Node::Stored),
+            // A host's list may shrink under us; the promised length still has to hold.
+            Self::Host(host, range) => range.next().map(|at| Node::Value(host.element(at).unwrap_or(Value::Null))),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self {
+            Self::Built(items) => items.size_hint(),
+            Self::Stored(items) => items.size_hint(),
+            Self::Host(_, range) => range.size_hint(),
+        }
+    }
+}
+
+impl ExactSizeIterator for Nodes<'_> {}
+
+/// A list that grows in the arena. Whoever pushes has paid for the element.
+pub(crate) struct ListBuilder<'a>(bumpalo::collections::Vec<'a, Value<'a>>);
+
+impl<'a> ListBuilder<'a> {
+    #[inline]
+    pub fn new(capacity: usize, arena: &'a Bump) -> Self {
+        Self(bumpalo::collections::Vec::with_capacity_in(capacity, arena))
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: Value<'a>) {
+        self.0.push(item);
+    }
+
+    #[inline]
+    pub fn finish(self) -> Value<'a> {
+        let arena = self.0.bump();
+        Value::List(List::of(self.0.into_bump_slice(), arena))
+    }
+}
+
+impl<'a> Extend<Value<'a>> for ListBuilder<'a> {
+    fn extend<I: IntoIterator<Item = Value<'a>>>(&mut self, items: I) {
+        self.0.extend(items);
+    }
+}
+
+impl ToValue for List<'_> {
+    fn to_value(&self) -> Value<'_> {
+        Value::List(*self)
+    }
+}

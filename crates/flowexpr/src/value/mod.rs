@@ -1,0 +1,151 @@
+//! The values that programs compute with.
+
+mod decimal;
+mod duration;
+pub(crate) mod equality;
+mod export;
+mod list;
+mod map;
+mod number;
+pub(crate) mod print;
+mod timestamp;
+
+use std::fmt;
+
+pub(crate) use decimal::Decimal;
+pub use duration::Duration;
+pub(crate) use duration::DurationLiteral;
+pub use export::Exporter;
+pub(crate) use export::{ToData, ToSerde, export};
+pub use list::List;
+pub(crate) use list::ListBuilder;
+pub use map::Map;
+pub(crate) use map::MapBuilder;
+pub use number::BigInt;
+pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, whole};
+pub use timestamp::Timestamp;
+
+use crate::data::{Key, Opaque};
+use crate::error::Error;
+
+/// A value that borrows from the context, the program or a [`Scratch`](crate::Scratch).
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    /// No value at all, which some dialects tell apart from null.
+    Absent,
+    /// Null.
+    Null,
+    /// True or false.
+    Bool(bool),
+    /// An integer.
+    Int(i64),
+    /// An integer that does not fit in `i64`.
+    BigInt(BigInt),
+    /// A finite float.
+    Float(f64),
+    /// Text.
+    Str(&'a str),
+    /// An instant with an offset.
+    Timestamp(Timestamp),
+    /// A length of time.
+    Duration(Duration),
+    /// A list.
+    List(List<'a>),
+    /// A map with string keys, in order.
+    Map(Map<'a>),
+    /// Something of the host's that can be handed on but not operated on.
+    Opaque(&'a dyn Opaque),
+}
+
+impl<'a> Value<'a> {
+    /// The text of a string.
+    pub fn as_str(self) -> Option<&'a str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    /// The float nearest to a number.
+    #[inline]
+    pub fn as_f64(self) -> Option<f64> {
+        match self {
+            Self::Int(int) => Some(int as f64),
+            Self::BigInt(int) => Some(int.to_f64()),
+            Self::Float(float) => Some(float),
+            _ => None,
+        }
+    }
+
+    /// The name of the type, such as `string`.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Absent => "no value",
+            Self::Null => "null",
+            Self::Bool(_) => "bool",
+            Self::Int(_) | Self::BigInt(_) => "int",
+            Self::Float(_) => "float",
+            Self::Str(_) => "string",
+            Self::Timestamp(_) => "timestamp",
+            Self::Duration(_) => "duration",
+            Self::List(_) => "list",
+            Self::Map(_) => "map",
+            Self::Opaque(_) => "opaque",
+        }
+    }
+
+    /// The type as a sentence names it: `a string`, `an int`, `null`.
+    pub(crate) fn described(self) -> String {
+        match self {
+            Self::Absent | Self::Null => self.type_name().to_owned(),
+            Self::Int(_) | Self::BigInt(_) => "an int".to_owned(),
+            Self::Opaque(opaque) => opaque.describe(),
+            _ => format!("a {}", self.type_name()),
+        }
+    }
+
+    /// The error for finding this value where `wanted` is needed.
+    #[cold]
+    pub(crate) fn is_not(self, wanted: &str) -> Error {
+        Error::mistyped(format!("expected {wanted}, found {}", self.described()))
+    }
+
+    /// Refuses a value that no operation may look into.
+    #[inline]
+    pub(crate) fn usable(self) -> Result<Self, Error> {
+        match self {
+            Self::Opaque(opaque) => Err(Error::mistyped(format!("cannot use {}", opaque.describe()))),
+            _ => Ok(self),
+        }
+    }
+
+    /// Follows `keys` as far as they lead. Gives the value reached and how many keys led to it.
+    #[inline]
+    pub(crate) fn walk(mut self, keys: &[Key]) -> (Self, usize) {
+        let mut taken = 0;
+        while taken < keys.len() {
+            let (next, count) = match self {
+                Self::Map(map) => map.walk(&keys[taken..]),
+                Self::List(list) => {
+                    keys[taken].position_in(list.len()).and_then(|at| list.get(at)).map(|next| (next, 1))
+                }
+                _ => None,
+            }
+            .unwrap_or((self, 0));
+            if count == 0 {
+                break;
+            }
+            (self, taken) = (next, taken + count);
+        }
+        (self, taken)
+    }
+}
+
+impl From<u64> for Value<'_> {
+    fn from(int: u64) -> Self {
+        i64::try_from(int).map_or_else(|_| Self::BigInt(BigInt::from_u64(int)), Self::Int)
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&print::to_json(*self).unwrap_or_else(|error| format!("<{error}>")))
+    }
+}

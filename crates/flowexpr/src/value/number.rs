@@ -1,0 +1,73 @@
+//! Integers beyond `i64`, and exact comparison between integers and floats.
+
+use std::cmp::Ordering;
+use std::num::NonZeroU64;
+
+use super::Value;
+use crate::error::Error;
+
+/// Every integer below this size is a float too.
+pub(crate) const EXACT_IN_FLOAT: f64 = (1u64 << 53) as f64;
+
+/// An integer outside `i64`. Up to 2^64−1 it is exact; beyond, only dialects that round all numbers can use it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BigInt {
+    exact: Option<NonZeroU64>,
+    nearest: f64,
+}
+
+impl BigInt {
+    /// Reads decimal digits with an optional sign. `None` if they fit in `i64`, or are no finite integer.
+    pub fn parse(digits: &str) -> Option<Self> {
+        let unsigned = digits.strip_prefix(['-', '+']).unwrap_or(digits);
+        if !unsigned.bytes().all(|byte| byte.is_ascii_digit()) || digits.parse::<i64>().is_ok() {
+            return None;
+        }
+        let nearest = digits.parse().ok().filter(|nearest: &f64| nearest.is_finite())?;
+        Some(Self { exact: digits.parse().ok(), nearest })
+    }
+
+    pub(super) fn from_u64(int: u64) -> Self {
+        Self { exact: NonZeroU64::new(int), nearest: int as f64 }
+    }
+
+    /// The exact value.
+    ///
+    /// # Errors
+    /// `overflow` for an integer above 2^64−1 or below −2^63.
+    pub fn to_u64(self) -> Result<u64, Error> {
+        self.exact.map(u64::from).ok_or_else(|| Error::overflow("an integer in the data does not fit in 64 bits"))
+    }
+
+    /// The nearest float.
+    pub fn to_f64(self) -> f64 {
+        self.nearest
+    }
+}
+
+/// The integer that a float stands for, if it can stand for no other.
+#[inline]
+pub(crate) fn whole(float: f64) -> Option<i64> {
+    (float.abs() < EXACT_IN_FLOAT && float as i64 as f64 == float).then_some(float as i64)
+}
+
+/// Orders two numbers by their exact values. `None` if either is no number.
+#[inline]
+pub(crate) fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
+    Ok(match (left, right) {
+        (Value::Int(left), Value::Int(right)) => Some(left.cmp(&right)),
+        _ => match left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)) {
+            // Rounding keeps order, so only a tie needs the exact values.
+            Some(Ordering::Equal) => Some(exact(left)?.cmp(&exact(right)?)),
+            order => order,
+        },
+    })
+}
+
+fn exact(number: Value<'_>) -> Result<i128, Error> {
+    Ok(match number {
+        Value::Int(int) => int.into(),
+        Value::BigInt(int) => int.to_u64()?.into(),
+        _ => number.as_f64().unwrap_or_default() as i128,
+    })
+}

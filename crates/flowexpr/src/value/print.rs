@@ -1,0 +1,243 @@
+//! The one printer. A [`Style`] says how a dialect spells things.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use super::{Decimal, Map, Value, whole};
+use crate::data::json::plain_prefix;
+use crate::error::Error;
+use crate::limits::{Limits, Meter};
+
+/// How values are spelled.
+pub(crate) struct Style {
+    pub float: fn(f64, &mut String),
+    /// Every number is a double, so large integers are rounded.
+    pub doubles: bool,
+    /// The order of keys, if it is not the map's own. The sort is stable.
+    pub key_order: Option<fn(&str, &str) -> Ordering>,
+    pub null: &'static str,
+    /// What null becomes when it is embedded in text. `None` makes that an error.
+    pub embedded_null: Option<&'static str>,
+    /// False, then true.
+    pub bools: [&'static str; 2],
+    pub comma: &'static str,
+    pub colon: &'static str,
+    /// Chooses the quotation mark for a string.
+    pub quote: fn(&str) -> char,
+    /// Writes part of a string that stands between the given marks.
+    pub escape: fn(&str, char, &mut String),
+}
+
+/// Compact JSON, as ECMAScript writes it.
+pub(crate) const JSON: Style = Style {
+    float: write_ecmascript_float,
+    doubles: false,
+    key_order: None,
+    null: "null",
+    embedded_null: None,
+    bools: ["false", "true"],
+    comma: ",",
+    colon: ":",
+    quote: |_| '"',
+    escape: |text, _, out| escape_json(text, out),
+};
+
+/// Text grows in a buffer before it is kept, so a byte of it costs twice the usual.
+const BYTES_PER_UNIT: usize = 8;
+
+pub(crate) fn to_json(value: Value<'_>) -> Result<String, Error> {
+    let mut text = String::new();
+    Printer::new(&mut text, &JSON, &mut Meter::unmetered(&Limits::DEFAULT)).value(value)?;
+    Ok(text)
+}
+
+/// Appends values to a string, paying as it goes.
+pub(crate) struct Printer<'p, 'm> {
+    out: &'p mut String,
+    style: &'p Style,
+    meter: &'p mut Meter<'m>,
+    start: usize,
+}
+
+impl<'p, 'm> Printer<'p, 'm> {
+    #[inline]
+    pub fn new(out: &'p mut String, style: &'p Style, meter: &'p mut Meter<'m>) -> Self {
+        Self { start: out.len(), out, style, meter }
+    }
+
+    /// What `bytes` of text cost.
+    #[inline]
+    pub fn price(bytes: usize) -> u64 {
+        (bytes / BYTES_PER_UNIT) as u64
+    }
+
+    /// Writes a value as it stands inside text: strings without quotes.
+    #[inline(always)]
+    pub fn embedded(&mut self, value: Value<'_>) -> Result<(), Error> {
+        match value {
+            Value::Str(text) => {
+                self.meter.charge(Self::price(text.len()))?;
+                self.out.push_str(text);
+            }
+            Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::Float(float) => (self.style.float)(float, self.out),
+            _ => return self.embedded_other(value),
+        }
+        Ok(())
+    }
+
+    fn embedded_other(&mut self, value: Value<'_>) -> Result<(), Error> {
+        match value {
+            Value::Absent => {}
+            Value::Null => self.out.push_str(self.style.embedded_null.ok_or_else(|| {
+                Error::mistyped("null has no text").with_help("say what stands for it: `| default(\"\")`")
+            })?),
+            Value::Timestamp(_) | Value::Duration(_) => return self.time(value),
+            _ => return self.value(value),
+        }
+        Ok(())
+    }
+
+    /// Writes a value as it stands inside a list.
+    pub fn value(&mut self, value: Value<'_>) -> Result<(), Error> {
+        self.value_at(0, value)
+    }
+
+    fn value_at(&mut self, depth: usize, value: Value<'_>) -> Result<(), Error> {
+        self.pay(1)?;
+        match value.usable()? {
+            Value::Absent | Value::Null | Value::Opaque(_) => self.out.push_str(self.style.null),
+            Value::Bool(bool) => self.out.push_str(self.style.bools[usize::from(bool)]),
+            Value::Int(int) if self.style.doubles => (self.style.float)(int as f64, self.out),
+            Value::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::BigInt(int) if self.style.doubles => (self.style.float)(int.to_f64(), self.out),
+            Value::BigInt(int) => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
+            Value::Float(float) => (self.style.float)(float, self.out),
+            Value::Str(text) => self.quoted(text)?,
+            Value::Timestamp(_) | Value::Duration(_) => {
+                let quote = (self.style.quote)("");
+                self.out.push(quote);
+                self.time(value)?;
+                self.out.push(quote);
+            }
+            Value::List(list) => {
+                self.meter.limits.enter(depth)?;
+                self.out.push('[');
+                for (position, item) in list.iter().enumerate() {
+                    self.separate(position);
+                    self.value_at(depth + 1, item)?;
+                }
+                self.out.push(']');
+            }
+            Value::Map(map) => self.map(depth, map)?,
+        }
+        Ok(())
+    }
+
+    fn map(&mut self, depth: usize, map: Map<'_>) -> Result<(), Error> {
+        self.meter.limits.enter(depth)?;
+        self.out.push('{');
+        match self.style.key_order {
+            None => self.entries(depth, map.iter())?,
+            Some(order) => {
+                self.meter.charge_stored(map.len())?;
+                let mut entries: Vec<_> = map.iter().collect();
+                entries.sort_by(|left, right| order(left.0, right.0));
+                self.entries(depth, entries.into_iter())?;
+            }
+        }
+        self.out.push('}');
+        Ok(())
+    }
+
+    fn entries<'v>(&mut self, depth: usize, entries: impl Iterator<Item = (&'v str, Value<'v>)>) -> Result<(), Error> {
+        for (position, (key, item)) in entries.enumerate() {
+            self.separate(position);
+            self.quoted(key)?;
+            self.out.push_str(self.style.colon);
+            self.value_at(depth + 1, item)?;
+        }
+        Ok(())
+    }
+
+    fn separate(&mut self, position: usize) {
+        if position > 0 {
+            self.out.push_str(self.style.comma);
+        }
+    }
+
+    fn time(&mut self, value: Value<'_>) -> Result<(), Error> {
+        // Writing to a string cannot fail.
+        let _ = match value {
+            Value::Timestamp(instant) => write!(self.out, "{instant}"),
+            Value::Duration(duration) => write!(self.out, "{duration}"),
+            _ => Ok(()),
+        };
+        self.pay(4)
+    }
+
+    fn quoted(&mut self, mut text: &str) -> Result<(), Error> {
+        let quote = (self.style.quote)(text);
+        self.out.push(quote);
+        // Escapes can swell a string sixfold, so a long one is paid for piece by piece.
+        while !text.is_empty() {
+            let (piece, rest) = text.split_at(text.floor_char_boundary(1 << 16));
+            let before = self.out.len();
+            (self.style.escape)(piece, quote, self.out);
+            self.pay(Self::price(self.out.len() - before))?;
+            text = rest;
+        }
+        self.out.push(quote);
+        Ok(())
+    }
+
+    #[inline]
+    fn pay(&mut self, cost: u64) -> Result<(), Error> {
+        let max = self.meter.limits.result_bytes;
+        if self.out.len() - self.start > max {
+            return Err(super::export::too_large(max));
+        }
+        self.meter.charge(cost)
+    }
+}
+
+fn write_ecmascript_float(float: f64, out: &mut String) {
+    if let Some(int) = whole(float) {
+        return out.push_str(itoa::Buffer::new().format(int));
+    }
+    if (1e-4..1e15).contains(&float.abs()) {
+        // Here `zmij` writes plain notation too.
+        return out.push_str(zmij::Buffer::new().format_finite(float));
+    }
+    let decimal = Decimal::of(float);
+    if (-6..21).contains(&decimal.exponent()) { decimal.write_plain(0, out) } else { decimal.write_scientific(1, out) }
+}
+
+fn escape_json(mut text: &str, out: &mut String) {
+    loop {
+        let (plain, rest) = text.split_at(plain_prefix(text.as_bytes(), 0));
+        out.push_str(plain);
+        let Some(&special) = rest.as_bytes().first() else { return };
+        match special {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            0x08 => out.push_str("\\b"),
+            0x0c => out.push_str("\\f"),
+            control => {
+                out.push_str("\\u00");
+                push_hex(&[control], out);
+            }
+        }
+        text = &rest[1..];
+    }
+}
+
+/// Appends two lower-case digits for each byte.
+pub(crate) fn push_hex(bytes: &[u8], out: &mut String) {
+    out.extend(
+        bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| b"0123456789abcdef"[digit as usize] as char),
+    );
+}

@@ -1,0 +1,127 @@
+//! Instants with an offset, and their RFC 3339 text.
+//!
+//! `jiff::Timestamp` ends before the last day of 9999, which data often uses for "never",
+//! so the instant is kept here and only the calendar comes from `jiff`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+use crate::error::Error;
+
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+const NANOS: i128 = 1_000_000_000;
+/// The local times of the years 0000 to 9999, in seconds from the epoch.
+const YEARS: std::ops::Range<i128> = -62_167_219_200..253_402_300_800;
+
+/// An instant to the nanosecond, with the offset that it was written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timestamp {
+    seconds: i64,
+    nanos: u32,
+    offset_minutes: i16,
+}
+
+impl Timestamp {
+    /// The instant `unix_nanos` after 1970 began, seen at an offset from UTC.
+    ///
+    /// # Errors
+    /// `overflow` unless the year at that offset is 0000 to 9999 and the offset is less than a day.
+    pub fn new(unix_nanos: i128, offset_minutes: i16) -> Result<Self, Error> {
+        let seconds = unix_nanos.div_euclid(NANOS);
+        if offset_minutes.unsigned_abs() >= 24 * 60 || !YEARS.contains(&(seconds + i128::from(offset_minutes) * 60)) {
+            return Err(Self::out_of_range());
+        }
+        Ok(Self { seconds: seconds as i64, nanos: unix_nanos.rem_euclid(NANOS) as u32, offset_minutes })
+    }
+
+    pub(crate) fn out_of_range() -> Error {
+        Error::overflow("the timestamp is outside the years 0000 to 9999")
+    }
+
+    /// Nanoseconds since 1970 began. Timestamps compare by this alone.
+    #[inline]
+    pub fn unix_nanos(self) -> i128 {
+        i128::from(self.seconds) * NANOS + i128::from(self.nanos)
+    }
+
+    /// Minutes ahead of UTC.
+    pub fn offset_minutes(self) -> i16 {
+        self.offset_minutes
+    }
+
+    pub(crate) fn from_local(local: DateTime, offset_minutes: i16) -> Result<Self, Error> {
+        Self::new(local.duration_since(EPOCH).as_nanos() - i128::from(offset_minutes) * 60 * NANOS, offset_minutes)
+    }
+
+    /// The date and time on the clock at its own offset.
+    pub(crate) fn local(self) -> DateTime {
+        EPOCH.saturating_add(SignedDuration::new(self.seconds + i64::from(self.offset_minutes) * 60, self.nanos as i32))
+    }
+
+    /// Whether `text` begins with a date and a time of day, whatever follows.
+    #[inline]
+    pub(crate) fn resembled_by(text: &str) -> bool {
+        let fits = |(byte, shape): (&u8, &u8)| match shape {
+            b'0' => byte.is_ascii_digit(),
+            b'T' => matches!(byte, b'T' | b't' | b' '),
+            _ => byte == shape,
+        };
+        text.len() >= 16 && text.as_bytes().iter().zip(b"0000-00-00T00:00").all(fits)
+    }
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let bytes = text.as_bytes();
+        if !Self::resembled_by(text) || bytes[10] == b' ' || bytes.get(16) != Some(&b':') {
+            return None;
+        }
+        let two = |at: usize| match bytes.get(at..at + 2)? {
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => Some(((tens - b'0') * 10 + (ones - b'0')) as i8),
+            _ => None,
+        };
+        let second = two(17)?;
+        let (mut end, mut nanos) = (19, 0);
+        if bytes.get(end) == Some(&b'.') {
+            let digits = bytes[20..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            end += if digits == 0 { return None } else { 1 + digits };
+            nanos = (0..9).fold(0, |sum, at| sum * 10 + if at < digits { i32::from(bytes[20 + at] - b'0') } else { 0 });
+        }
+        let offset = match bytes[end..] {
+            [b'Z' | b'z'] => 0,
+            [sign @ (b'+' | b'-'), _, _, b':', _, _] => {
+                let (hours, minutes) = (two(end + 1).filter(|&h| h < 24)?, two(end + 4).filter(|&m| m < 60)?);
+                (i16::from(hours) * 60 + i16::from(minutes)) * if sign == b'-' { -1 } else { 1 }
+            }
+            _ => return None,
+        };
+        let year = i16::from(two(0)?) * 100 + i16::from(two(2)?);
+        let local = DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, second, nanos).ok()?;
+        let seconds = local.duration_since(EPOCH) - SignedDuration::from_nanos(nanos.into());
+        Some(Self { seconds: seconds.as_secs() - i64::from(offset) * 60, nanos: nanos as u32, offset_minutes: offset })
+    }
+}
+
+impl FromStr for Timestamp {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or_else(|| {
+            Error::argument("the string is not a timestamp").with_help(
+                "a timestamp looks like `2027-01-02T03:04:05Z`, with its offset; `parse_time` reads other forms",
+            )
+        })
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.local())?;
+        let minutes = self.offset_minutes.abs();
+        match self.offset_minutes {
+            0 => f.write_str("Z"),
+            offset => write!(f, "{}{:02}:{:02}", if offset < 0 { '-' } else { '+' }, minutes / 60, minutes % 60),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the engine through its public API.
+
+mod cases;
+mod conformance;
