@@ -1,0 +1,83 @@
+//! A file's text together with its tree.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use flowexpr::{Data, Diagnostic, Error, Fix};
+
+use crate::{Format, LineIndex, Node, OffsetMap, Options, Position, ReadError, read, write};
+
+/// A parsed YAML or JSON file. Every span in it counts bytes of [`Document::text`].
+#[derive(Clone, Debug)]
+pub struct Document {
+    text: Arc<str>,
+    format: Format,
+    root: Node,
+    comments: Vec<Range<usize>>,
+    lines: OnceLock<LineIndex>,
+}
+
+impl Document {
+    /// Reads one document from `text`, as [`decode`](crate::decode) gives it. Empty YAML is null.
+    pub fn parse(text: &str, options: Options) -> Result<Self, ReadError> {
+        let (root, comments) = read::parse(text, options)?;
+        Ok(Self { text: text.into(), format: options.format, root, comments, lines: OnceLock::new() })
+    }
+
+    /// The text that was parsed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The top of the tree.
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    /// The spans of the comments, each from its `#` to the end of its line.
+    pub fn comments(&self) -> &[Range<usize>] {
+        &self.comments
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: usize) -> Position {
+        self.lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, offset)
+    }
+
+    /// The whole tree as plain data; see [`Node::to_data`].
+    pub fn to_data(&self) -> Result<Data, ReadError> {
+        self.root.to_data()
+    }
+
+    /// Where each byte of the string in `node`, a node of this document, was written.
+    pub fn offsets(&self, node: &Node) -> OffsetMap {
+        OffsetMap::new(&self.text, node)
+    }
+
+    /// Moves a diagnostic about a template made from this document into the file: its source becomes the file's text
+    /// and its span the offending token there. A fix is kept if its text needs no escaping in the scalar.
+    pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        let Some(node) = self.root.at(&diagnostic.path) else { return diagnostic.clone() };
+        let (span, fix) = if node.as_str() == Some(&diagnostic.source) {
+            let offsets = self.offsets(node);
+            let fix = diagnostic.fix.as_ref().filter(|fix| node.style().holds_verbatim(&fix.replacement));
+            let moved = |fix: &Fix| Fix { span: offsets.span(fix.span.clone()), replacement: fix.replacement.clone() };
+            (offsets.span(diagnostic.span.clone()), fix.map(moved))
+        } else {
+            (node.span().start..node.span().start, None)
+        };
+        Diagnostic { source: Arc::clone(&self.text), span, fix, ..diagnostic.clone() }
+    }
+
+    /// Writes `result`, which was resolved from this document, in the document's format.
+    ///
+    /// Unquoted keys and scalars that did not change keep their spelling, since `0755`, `yes` and `3.10` mean different
+    /// things to different readers. Comments are dropped, and aliases are written out. Fails as [`to_json`](crate::to_json).
+    pub fn write(&self, result: &Data) -> Result<String, Error> {
+        let original = write::Original::of(self);
+        match self.format {
+            Format::Json => write::json(result, original),
+            Format::Yaml => write::yaml(result, original),
+        }
+    }
+}

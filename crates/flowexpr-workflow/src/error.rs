@@ -1,0 +1,54 @@
+//! Why a file could not be read.
+
+use std::fmt;
+use std::ops::Range;
+
+use flowexpr::{Diagnostic, ErrorKind, KeyPath, Severity};
+
+/// A fault in a file's encoding, syntax or size. Its message quotes keys, but never values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReadError {
+    /// `syntax`, `limit`, or `overflow` for a number that no value can hold.
+    pub kind: ErrorKind,
+    /// The cause.
+    pub message: String,
+    /// What to write instead, where that is known.
+    pub help: Option<&'static str>,
+    /// The faulty bytes in the file's decoded text.
+    pub span: Range<usize>,
+    /// The faulty value's place in the tree; empty if no tree could be built.
+    pub path: KeyPath,
+}
+
+impl ReadError {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, span: Range<usize>) -> Self {
+        Self { kind, message: message.into(), help: None, span, path: KeyPath::default() }
+    }
+
+    pub(crate) fn syntax(message: impl Into<String>, span: Range<usize>) -> Self {
+        Self::new(ErrorKind::Syntax, message, span)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>, span: Range<usize>) -> Self {
+        Self::new(ErrorKind::Limit, message, span)
+    }
+
+    /// The fault as a diagnostic over `text`, the file in which it was found.
+    pub fn diagnostic(&self, text: &str) -> Diagnostic {
+        Diagnostic {
+            help: self.help.map(String::from).into_iter().collect(),
+            source: text.into(),
+            span: self.span.clone(),
+            path: self.path.clone(),
+            ..Diagnostic::new(Severity::Error, self.kind.name(), &self.message)
+        }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for ReadError {}

@@ -1,0 +1,30 @@
+//! Workflow files for [`flowexpr`]: YAML and JSON as one tree that remembers where everything was written.
+//!
+//! ```
+//! use flowexpr::{Dialect, Engine};
+//! use flowexpr_workflow::{Document, Format, Options};
+//!
+//! let document = Document::parse("to: ops\nbody: 'It''s {{ 1 | lenght }}'\n", Options::new(Format::Yaml))?;
+//! let error = Engine::new(Dialect::Flow).template(&document.to_data()?).unwrap_err();
+//!
+//! let in_file = document.locate(error.diagnostic());
+//! assert_eq!(&document.text()[in_file.span.clone()], "lenght");
+//! assert_eq!(document.position(in_file.span.start).to_string(), "2:21");
+//! # Ok::<(), flowexpr_workflow::ReadError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod document;
+mod error;
+mod read;
+mod text;
+mod tree;
+mod write;
+
+pub use document::Document;
+pub use error::ReadError;
+pub use read::{Format, Options, YamlVersion};
+pub use text::{LineIndex, Position, decode};
+pub use tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
+pub use write::{to_json, to_yaml};

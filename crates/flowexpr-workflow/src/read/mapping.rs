@@ -1,0 +1,81 @@
+//! A map while it is being read: its keys, repeated keys and merge keys.
+
+use std::sync::Arc;
+
+use flowexpr::Data;
+use indexmap::IndexMap;
+
+use super::Options;
+use crate::{Content, Entry, Foreign, Mapping, Node, ReadError, Style};
+
+#[derive(Default)]
+pub(super) struct OpenMap {
+    entries: IndexMap<Arc<str>, Entry>,
+    /// For the entries that a merge key brought in, by name: which merge key, counted from 1.
+    merged: IndexMap<Arc<str>, usize>,
+    merge_keys: usize,
+    key: Option<Node>,
+    has_collection_key: bool,
+}
+
+impl OpenMap {
+    pub fn awaits_key(&self) -> bool {
+        self.key.is_none()
+    }
+
+    /// Takes the next key or value. Returns how many levels of it dissolve into this map, as those of a merge do.
+    pub fn push(&mut self, node: Node, text: &str, options: Options) -> Result<usize, ReadError> {
+        let Some(key) = self.key.take() else {
+            self.key = Some(node);
+            return Ok(0);
+        };
+        let name: Arc<str> = match &key.content {
+            Content::Scalar(Data::Str(name)) if &**name == "<<" && key.style == Style::Plain && !key.tagged => {
+                return self.merge(&node);
+            }
+            Content::Scalar(Data::Str(name)) => Arc::clone(name),
+            Content::Scalar(_) | Content::Foreign(Foreign::Number) => text[key.span()].into(),
+            Content::Foreign(Foreign::Tag) => return Err(ReadError::syntax("a key has an unknown tag", key.site())),
+            _ => {
+                self.has_collection_key = true;
+                return Ok(0);
+            }
+        };
+        let site = key.site();
+        let overrides_merge = self.merged.swap_remove(&name).is_some();
+        let repeated = self.entries.insert(Arc::clone(&name), Entry { key, value: node }).is_some();
+        if repeated && !overrides_merge && !options.last_key_wins {
+            let shown = &name[..name.floor_char_boundary(64)];
+            return Err(ReadError::syntax(format!("the key {shown:?} appears twice in one map"), site));
+        }
+        Ok(0)
+    }
+
+    /// The map's own keys win over merged ones, a later `<<` over an earlier one, and in one list the first map.
+    fn merge(&mut self, value: &Node) -> Result<usize, ReadError> {
+        self.merge_keys += 1;
+        let (sources, levels) = value.as_list().map_or((std::slice::from_ref(value), 1), |items| (items, 2));
+        for source in sources {
+            let mapping = source
+                .as_map()
+                .ok_or_else(|| ReadError::syntax("the merge key `<<` takes a map or a list of maps", source.site()))?;
+            for (name, entry) in &mapping.entries {
+                let outranked = self.merged.get(name).is_some_and(|&merge_key| merge_key < self.merge_keys);
+                if outranked || !self.entries.contains_key(name) {
+                    self.entries.insert(Arc::clone(name), entry.clone());
+                    self.merged.insert(Arc::clone(name), self.merge_keys);
+                }
+            }
+        }
+        Ok(levels)
+    }
+
+    /// `written` is the map's text.
+    pub fn finish(self, written: &str) -> Content {
+        match self.has_collection_key {
+            false => Content::Map(Arc::new(Mapping { entries: self.entries })),
+            true if written.starts_with("{{") => Content::Foreign(Foreign::UnquotedInterpolation),
+            true => Content::Foreign(Foreign::CollectionKey),
+        }
+    }
+}

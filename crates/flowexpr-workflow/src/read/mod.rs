@@ -1,0 +1,79 @@
+//! The readers. Each turns its parser's events into calls on one [`Builder`](builder::Builder), without recursion.
+
+mod builder;
+mod json;
+mod mapping;
+mod scalar;
+mod yaml;
+
+use std::ops::Range;
+use std::path::Path;
+
+use flowexpr::Limits;
+
+use crate::{Node, ReadError};
+
+pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";
+
+/// The syntax of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Strict JSON: no comments, no trailing commas.
+    Json,
+    /// One YAML document, with anchors, aliases and merge keys.
+    Yaml,
+}
+
+impl Format {
+    /// The format that a file's extension names, in any letter case.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "json" => Some(Self::Json),
+            "yaml" | "yml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
+}
+
+/// The rules by which a YAML scalar without quotes gets its type. Dates are strings under both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YamlVersion {
+    /// As PyYAML reads it: `yes`, `no`, `on` and `off` are bools, `0755` is octal, `1_000` and `1:30` are ints.
+    V1_1,
+    /// The core schema.
+    V1_2,
+}
+
+/// How to read a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The file's syntax.
+    pub format: Format,
+    /// YAML 1.2 unless set.
+    pub yaml_version: YamlVersion,
+    /// Whether the last of a repeated key wins, in the first one's place. If not, a repeated key is an error.
+    pub last_key_wins: bool,
+    /// Of these, `document_bytes`, `document_nodes` and `depth` apply, also to what aliases expand to.
+    pub limits: Limits,
+}
+
+impl Options {
+    /// The defaults for a format: a repeated key is an error in YAML, and the last one wins in JSON.
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            yaml_version: YamlVersion::V1_2,
+            last_key_wins: format == Format::Json,
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// The root of `text`, and the spans of its comments.
+pub(crate) fn parse(text: &str, options: Options) -> Result<(Node, Vec<Range<usize>>), ReadError> {
+    let builder = builder::Builder::new(text, options)?;
+    match options.format {
+        Format::Json => Ok((json::read(text, builder)?, Vec::new())),
+        Format::Yaml => yaml::read(text, options, builder),
+    }
+}

@@ -1,0 +1,134 @@
+//! YAML, from the events of `granit-parser`.
+
+use std::ops::Range;
+
+use flowexpr::Data;
+use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, Span, StructureStyle, Tag};
+
+use super::builder::{Builder, Collection, Properties};
+use super::scalar::resolve;
+use super::{Options, QUOTE_INTERPOLATION, YamlVersion};
+use crate::{Content, Foreign, Node, ReadError, Style};
+
+pub(super) fn read(
+    text: &str,
+    options: Options,
+    mut builder: Builder<'_>,
+) -> Result<(Node, Vec<Range<usize>>), ReadError> {
+    let mut comments = Vec::new();
+    let mut documents = 0;
+    for event in Parser::new_from_str_with_options(text, parser_options(options)) {
+        let (event, marks) = event.map_err(|error| refuse(&error, text, &builder))?;
+        let span = marks.byte_range().unwrap_or_default();
+        match event {
+            Event::DocumentStart { .. } => documents += 1,
+            Event::Comment { .. } => comments.push(span),
+            // A last `---` with nothing after it loses nothing.
+            Event::Scalar { style, tag: None, .. } if documents > 1 && style.is_omitted() => {}
+            _ if documents > 1 && event.is_node() => {
+                return Err(ReadError::syntax("the file holds more than one YAML document", span.start..span.start));
+            }
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let value = if style.is_omitted() { "" } else { &value };
+                let content = scalar(value, style.is_plain(), tag.as_deref(), options.yaml_version);
+                let node = Node::new(content, scalar_style(&style), scalar_span(text, &style, &marks));
+                builder.scalar(Node { tagged: tag.is_some(), ..node }, anchor(anchor_id))?;
+            }
+            Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
+            Event::SequenceStart { style, anchor_id, tag, .. } => {
+                builder.start(Collection::List, layout(style), span, properties(anchor_id, tag.as_deref(), "seq"))?;
+            }
+            Event::MappingStart { style, anchor_id, tag, .. } => {
+                builder.start(Collection::Map, layout(style), span, properties(anchor_id, tag.as_deref(), "map"))?;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.end(span)?,
+            _ => {}
+        }
+    }
+    let root = builder.finish().unwrap_or_else(|| Node::new(Content::Scalar(Data::Null), Style::Plain, 0..0));
+    Ok((root, comments))
+}
+
+fn parser_options(options: Options) -> granit_parser::Options {
+    let mut parser = granit_parser::Options::default();
+    parser.flow_nesting_limit = options.limits.depth;
+    parser.block_nesting_limit = options.limits.depth;
+    // The size of the file bounds these already.
+    parser.max_buffered_comment_events = usize::MAX;
+    parser.block_scalar_eof_without_line_feed = options.yaml_version == YamlVersion::V1_1;
+    parser
+}
+
+fn anchor(id: usize) -> Option<usize> {
+    (id != 0).then_some(id)
+}
+
+/// The tag `!`, which says only that a scalar is not to be resolved.
+fn is_non_specific(tag: &Tag) -> bool {
+    tag.parts() == ("", "!")
+}
+
+fn properties(anchor_id: usize, tag: Option<&Tag>, own_tag: &str) -> Properties {
+    let foreign_tag = tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
+    Properties { anchor: anchor(anchor_id), foreign_tag }
+}
+
+fn scalar(value: &str, plain: bool, tag: Option<&Tag>, version: YamlVersion) -> Content {
+    let name = match tag {
+        None if plain => return resolve(value, version),
+        Some(tag) if !is_non_specific(tag) => tag.core_suffix(),
+        _ => Some("str"),
+    };
+    if name == Some("str") {
+        return Content::Scalar(value.into());
+    }
+    match (name, resolve(value, version)) {
+        (Some("float"), Content::Scalar(Data::Int(whole))) => Content::Scalar(Data::Float(whole as f64)),
+        (Some("null"), fits @ Content::Scalar(Data::Null))
+        | (Some("bool"), fits @ Content::Scalar(Data::Bool(_)))
+        | (Some("int"), fits @ Content::Scalar(Data::Int(_) | Data::BigInt(_)))
+        | (Some("float"), fits @ (Content::Scalar(Data::Float(_)) | Content::Foreign(_))) => fits,
+        _ => Content::Foreign(Foreign::Tag),
+    }
+}
+
+fn scalar_style(style: &ScalarStyle) -> Style {
+    match style.kind() {
+        ScalarKind::SingleQuoted => Style::SingleQuoted,
+        ScalarKind::DoubleQuoted => Style::DoubleQuoted,
+        ScalarKind::Literal => Style::Literal,
+        ScalarKind::Folded => Style::Folded,
+        _ => Style::Plain,
+    }
+}
+
+fn layout(style: StructureStyle) -> Style {
+    if style == StructureStyle::Flow { Style::Flow } else { Style::Block }
+}
+
+/// The parser's span of a block scalar lacks the header and includes the blank lines that follow; ours is the reverse.
+fn scalar_span(text: &str, style: &ScalarStyle, marks: &Span) -> Range<usize> {
+    let span = marks.byte_range().unwrap_or_default();
+    if style.is_omitted() {
+        return span.start..span.start;
+    }
+    let Some(header) = style.block_syntax().and_then(|syntax| syntax.header_byte_range(marks)) else { return span };
+    header.start..header.start + text[header.start..span.end].trim_end_matches([' ', '\t', '\r', '\n']).len()
+}
+
+fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
+    let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        return builder.too_deep(at..at);
+    }
+    let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let help = if line.contains(": {{") || line.contains("- {{") {
+        Some(QUOTE_INTERPOLATION)
+    } else if matches!(error.kind(), ErrorKind::MappingValueNotAllowed) {
+        Some("check the indentation, and put a value that holds `: ` in quotes")
+    } else {
+        None
+    };
+    ReadError { help, ..ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at) }
+}

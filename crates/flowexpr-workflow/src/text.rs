@@ -1,0 +1,61 @@
+//! From a file's bytes to its text, and from an offset in that text to a line and column.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::ReadError;
+
+/// The text of a UTF-8 file, or of a UTF-16 file that has a byte order mark. The mark is dropped.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !malformed {
+        return Ok(text);
+    }
+    let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let line = LineIndex::new(&text).position(&text, offset).line;
+    let error = ReadError::syntax(format!("line {line} is not valid {}", encoding.name()), offset..offset);
+    Err(ReadError { help: Some("save the file as UTF-8"), ..error })
+}
+
+/// A place in a text, as people count it. It prints as `line:column`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// From 1.
+    pub line: usize,
+    /// From 1, in code points.
+    pub column: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// Where each line of a text starts. A line ends with LF, CRLF or CR.
+#[derive(Clone, Debug)]
+pub struct LineIndex {
+    starts: Vec<usize>,
+}
+
+impl LineIndex {
+    /// Finds the lines of `text`.
+    pub fn new(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let follows_break =
+            |&at: &usize| bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'));
+        Self { starts: [0].into_iter().chain((1..=bytes.len()).filter(follows_break)).collect() }
+    }
+
+    /// The position of byte `offset` in `text`, which must be the text that was indexed.
+    pub fn position(&self, text: &str, offset: usize) -> Position {
+        let offset = text.floor_char_boundary(offset);
+        let line = self.starts.partition_point(|&start| start <= offset);
+        Position { line, column: text[self.starts[line - 1]..offset].chars().count() + 1 }
+    }
+
+    /// The byte offset at which `line`, counted from 1, starts.
+    pub fn line_start(&self, line: usize) -> Option<usize> {
+        self.starts.get(line.checked_sub(1)?).copied()
+    }
+}

@@ -1,0 +1,185 @@
+//! The tree that YAML and JSON are both read into.
+//!
+//! An alias shares the lists and maps of its anchor, and the reader has already refused a document whose expansion is
+//! too large or too deep, so a walk may recurse through everything.
+
+mod offsets;
+mod to_data;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use flowexpr::{Data, KeyPath, Segment};
+use indexmap::IndexMap;
+
+pub use offsets::OffsetMap;
+
+/// A value, and where and how it was written.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub(crate) content: Content,
+    pub(crate) span: Range<usize>,
+    pub(crate) alias: Option<Box<Range<usize>>>,
+    pub(crate) style: Style,
+    pub(crate) tagged: bool,
+}
+
+/// What a node holds.
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// Null, a bool, a number or a string.
+    Scalar(Data),
+    /// A YAML sequence or a JSON array.
+    List(Arc<[Node]>),
+    /// A YAML mapping, with its merge keys applied, or a JSON object.
+    Map(Arc<Mapping>),
+    /// Something that no flowexpr value can stand for. It stays in the tree so that the rest can still be checked.
+    Foreign(Foreign),
+}
+
+/// Well-formed text that is not plain data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Foreign {
+    /// `{{ … }}` without quotes, which YAML reads as a map inside a map.
+    UnquotedInterpolation,
+    /// A map that has a list or a map for a key.
+    CollectionKey,
+    /// `.inf`, `.nan`, or a number beyond the range of a float.
+    Number,
+    /// A tag outside YAML's core schema, or one that does not fit its value.
+    Tag,
+}
+
+/// How a node was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// A scalar without quotes.
+    Plain,
+    /// `'text'`
+    SingleQuoted,
+    /// `"text"`, as every JSON string is.
+    DoubleQuoted,
+    /// A block scalar under `|`.
+    Literal,
+    /// A block scalar under `>`.
+    Folded,
+    /// A list or map in brackets or braces.
+    Flow,
+    /// A list or map laid out by indentation.
+    Block,
+}
+
+impl Style {
+    /// Whether `text` stands for itself anywhere inside a scalar of this style.
+    pub(crate) fn holds_verbatim(self, text: &str) -> bool {
+        let special = match self {
+            Self::SingleQuoted => "'",
+            Self::DoubleQuoted => "\"\\",
+            Self::Literal | Self::Folded => "",
+            Self::Plain | Self::Flow | Self::Block => "'\":#,[]{}&*!|>%@`?-",
+        };
+        !text.contains(|c: char| c.is_control() || special.contains(c))
+    }
+}
+
+impl Node {
+    pub(crate) fn new(content: Content, style: Style, span: Range<usize>) -> Self {
+        Self { content, span, alias: None, style, tagged: false }
+    }
+
+    /// What the node holds.
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// The node's text, with its quotes, brackets or block header. For an alias, this is the anchored text.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The `*name` that put the node here, if it is an alias.
+    pub fn alias_span(&self) -> Option<Range<usize>> {
+        self.alias.as_deref().cloned()
+    }
+
+    /// Where the node stands in its parent: the alias if it is one, else its text.
+    pub(crate) fn site(&self) -> Range<usize> {
+        self.alias_span().unwrap_or_else(|| self.span())
+    }
+
+    /// How the node was written.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    /// The value of a scalar.
+    pub fn as_scalar(&self) -> Option<&Data> {
+        if let Content::Scalar(data) = &self.content { Some(data) } else { None }
+    }
+
+    /// The decoded text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_scalar()?.as_str()
+    }
+
+    /// The elements of a list.
+    pub fn as_list(&self) -> Option<&[Node]> {
+        if let Content::List(items) = &self.content { Some(items) } else { None }
+    }
+
+    /// The entries of a map.
+    pub fn as_map(&self) -> Option<&Mapping> {
+        if let Content::Map(mapping) = &self.content { Some(mapping) } else { None }
+    }
+
+    /// The value that a map has for `key`.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.as_map()?.entry(key).map(Entry::value)
+    }
+
+    /// The node at `path` below this one. A path with `[*]` or a negative index names none.
+    pub fn at(&self, path: &KeyPath) -> Option<&Node> {
+        path.0.iter().try_fold(self, |node, segment| match segment {
+            Segment::Key(key) => node.get(key),
+            Segment::Index(index) => node.as_list()?.get(usize::try_from(*index).ok()?),
+            Segment::Each => None,
+        })
+    }
+}
+
+/// The entries of a map, in the order of the file. A key's name is its text, also where YAML reads it as a number.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    pub(crate) entries: IndexMap<Arc<str>, Entry>,
+}
+
+impl Mapping {
+    /// The entry of this name.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name)
+    }
+
+    /// Each entry with its name.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Entry)> {
+        self.entries.iter().map(|(name, entry)| (&**name, entry))
+    }
+}
+
+/// A key and its value.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub(crate) key: Node,
+    pub(crate) value: Node,
+}
+
+impl Entry {
+    /// The key, always a scalar.
+    pub fn key(&self) -> &Node {
+        &self.key
+    }
+
+    /// The value.
+    pub fn value(&self) -> &Node {
+        &self.value
+    }
+}

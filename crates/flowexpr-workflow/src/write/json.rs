@@ -1,0 +1,42 @@
+//! Indented JSON.
+
+use flowexpr::{Data, Error};
+
+use super::{Original, leaf, new_line};
+
+pub(crate) fn json(data: &Data, original: Original<'_>) -> Result<String, Error> {
+    let mut out = String::new();
+    value(&mut out, data, original, 0)?;
+    out.push('\n');
+    Ok(out)
+}
+
+fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+    match data {
+        Data::List(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                out.push(if index == 0 { '[' } else { ',' });
+                new_line(out, depth + 1);
+                value(out, item, original.item(index), depth + 1)?;
+            }
+            new_line(out, depth);
+            out.push(']');
+        }
+        Data::Map(entries) if !entries.is_empty() => {
+            for (index, (name, item)) in entries.iter().enumerate() {
+                out.push(if index == 0 { '{' } else { ',' });
+                new_line(out, depth + 1);
+                out.push_str(&leaf(&name.into())?);
+                out.push_str(": ");
+                value(out, item, original.entry(name).1, depth + 1)?;
+            }
+            new_line(out, depth);
+            out.push('}');
+        }
+        _ => match original.spelling(data) {
+            Some(spelling) => out.push_str(spelling),
+            None => out.push_str(&leaf(data)?),
+        },
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Writing data as a file that people read and programs read back.
+
+mod json;
+mod yaml;
+mod yaml_string;
+
+use flowexpr::{Data, Error};
+
+use crate::{Document, Entry, Node, Style};
+
+pub(crate) use json::json;
+pub(crate) use yaml::yaml;
+
+/// `data` as JSON, indented by two spaces and ended by a line break.
+///
+/// An integer beyond 64 bits is an `overflow` error, since [`Data`] does not keep its digits.
+pub fn to_json(data: &Data) -> Result<String, Error> {
+    json(data, Original::default())
+}
+
+/// `data` as a YAML document that readers of YAML 1.1 and of 1.2 both read back as `data`. Fails as [`to_json`].
+pub fn to_yaml(data: &Data) -> Result<String, Error> {
+    yaml(data, Original::default())
+}
+
+/// The node, if there is one, that the value being written was resolved from.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Original<'d> {
+    text: &'d str,
+    node: Option<&'d Node>,
+}
+
+impl<'d> Original<'d> {
+    pub fn of(document: &'d Document) -> Self {
+        Self { text: document.text(), node: Some(document.root()) }
+    }
+
+    fn item(self, index: usize) -> Self {
+        Self { node: self.node.and_then(|node| node.as_list()?.get(index)), ..self }
+    }
+
+    /// The key and the value of an entry.
+    fn entry(self, name: &str) -> (Self, Self) {
+        let entry = self.node.and_then(|node| node.as_map()?.entry(name));
+        (Self { node: entry.map(Entry::key), ..self }, Self { node: entry.map(Entry::value), ..self })
+    }
+
+    /// The node's text, if it is a scalar whose type was left to the reader.
+    fn bare_text(self) -> Option<&'d str> {
+        self.node.filter(|node| node.style == Style::Plain && !node.tagged).map(|node| &self.text[node.span()])
+    }
+
+    /// How `value` was spelled, if it is the node's own value and stood there without quotes.
+    fn spelling(self, value: &Data) -> Option<&'d str> {
+        let unchanged = match (self.node?.as_scalar()?, value) {
+            // As data, integers beyond 64 bits are unequal even to themselves.
+            (Data::BigInt(own), Data::BigInt(int)) => own == int,
+            (own, _) => own == value,
+        };
+        self.bare_text().filter(|text| unchanged && !text.is_empty())
+    }
+}
+
+/// A scalar, `[]` or `{}` as JSON.
+fn leaf(data: &Data) -> Result<String, Error> {
+    match data {
+        Data::BigInt(int) => int.to_u64().map(|int| int.to_string()),
+        // Without the point these digits would read back as an integer, and not the one that the float stands for.
+        Data::Float(float) if (2f64.powi(53)..1e21).contains(&float.abs()) => Ok(format!("{data}.0")),
+        _ => Ok(data.to_string()),
+    }
+}
+
+fn new_line(out: &mut String, depth: usize) {
+    out.push('\n');
+    out.extend(std::iter::repeat_n("  ", depth));
+}

@@ -1,0 +1,83 @@
+//! YAML in block layout.
+
+use flowexpr::{Data, Error};
+
+use super::yaml_string::{self, Place};
+use super::{Original, leaf, new_line};
+
+/// YAML allows a key 1,024 characters unless `?` announces it.
+const MAX_SIMPLE_KEY_BYTES: usize = 1024;
+
+pub(crate) fn yaml(data: &Data, original: Original<'_>) -> Result<String, Error> {
+    let mut out = String::new();
+    value(&mut out, data, original, 0)?;
+    out.push('\n');
+    Ok(out)
+}
+
+/// Writes `data` from the current column on. Its further lines are indented `depth` levels.
+fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+    match data {
+        Data::List(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                if index > 0 {
+                    new_line(out, depth);
+                }
+                out.push_str("- ");
+                value(out, item, original.item(index), depth + 1)?;
+            }
+        }
+        Data::Map(entries) if !entries.is_empty() => {
+            for (index, (name, item)) in entries.iter().enumerate() {
+                if index > 0 {
+                    new_line(out, depth);
+                }
+                let (original_key, original_value) = original.entry(name);
+                key(out, name, original_key, depth);
+                if has_children(item) {
+                    new_line(out, depth + 1);
+                } else {
+                    out.push(' ');
+                }
+                value(out, item, original_value, depth + 1)?;
+            }
+        }
+        _ => scalar(out, data, original.spelling(data), depth)?,
+    }
+    Ok(())
+}
+
+fn has_children(data: &Data) -> bool {
+    match data {
+        Data::List(items) => !items.is_empty(),
+        Data::Map(entries) => !entries.is_empty(),
+        _ => false,
+    }
+}
+
+fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
+    let start = out.len();
+    yaml_string::write(out, name, original.bare_text() == Some(name), Place::OneLine);
+    if out.len() - start >= MAX_SIMPLE_KEY_BYTES {
+        out.insert_str(start, "? ");
+        new_line(out, depth);
+    }
+    out.push(':');
+}
+
+fn scalar(out: &mut String, data: &Data, spelling: Option<&str>, depth: usize) -> Result<(), Error> {
+    // Readers disagree on the indentation of a block scalar that is the whole document.
+    let place = if depth == 0 { Place::OneLine } else { Place::Nested { depth } };
+    match (data, spelling) {
+        (Data::Str(text), _) => yaml_string::write(out, text, spelling == Some(text), place),
+        (_, Some(spelling)) => out.push_str(spelling),
+        (Data::Float(_), None) => {
+            let text = leaf(data)?;
+            // YAML 1.1 reads `1e+21` as a string: a float needs a point.
+            out.push_str(&if text.contains('.') { text } else { text.replace('e', ".0e") });
+        }
+        // JSON's spelling of the rest is YAML too, and puts a timestamp or duration in quotes.
+        _ => out.push_str(&leaf(data)?),
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+use flowexpr::{ErrorKind, Limits};
+use flowexpr_workflow::{Document, Format, Options};
+
+use crate::read;
+
+fn refusal(text: &str, options: Options) -> String {
+    let error = Document::parse(text, options).expect_err("the text is past a limit");
+    assert_eq!(error.kind, ErrorKind::Limit, "{error}");
+    error.message
+}
+
+fn yaml() -> Options {
+    Options::new(Format::Yaml)
+}
+
+fn nested(depth: usize, inside: &str) -> String {
+    format!("{}{inside}{}", "[".repeat(depth), "]".repeat(depth))
+}
+
+#[test]
+fn alias_bombs_are_refused() {
+    let levels = |line: fn(usize) -> String| (1..80).map(line).collect::<String>();
+    let lists = levels(|n| format!("- &a{n} [*a{0}, *a{0}]\n", n - 1));
+    assert!(refusal(&format!("- &a0 []\n{lists}"), yaml()).contains("`document_nodes` is 1000000"));
+    let merges = levels(|n| format!("- &a{n} {{x: {{<<: *a{0}}}, y: {{<<: *a{0}}}}}\n", n - 1));
+    assert!(refusal(&format!("- &a0 {{}}\n{merges}"), yaml()).contains("aliases expanded"));
+    let text = format!("- &a {}\n{}", "x".repeat(1 << 16), "- *a\n".repeat(300));
+    assert!(refusal(&text, yaml()).contains("`document_bytes` is 16777216"));
+}
+
+#[test]
+fn alias_cycles_are_refused() {
+    for text in ["&a [*a]", "&a {<<: *a}", "a: &a\n  b:\n    - *a\n"] {
+        assert!(refusal(text, yaml()).contains("inside its own anchor"));
+    }
+}
+
+#[test]
+fn depth_is_bounded_in_every_syntax() {
+    for options in [yaml(), Options::new(Format::Json)] {
+        assert_eq!(read(&nested(200, "1"), options).unwrap(), nested(200, "1"));
+        assert!(refusal(&nested(201, "1"), options).contains("`depth` is 200"));
+        assert!(refusal(&"[".repeat(100_000), options).contains("`depth` is 200"));
+    }
+    assert!(refusal(&"- ".repeat(100_000), yaml()).contains("`depth` is 200"));
+    assert!(refusal(&format!("- &a {}\n- {}", nested(100, ""), nested(100, "*a")), yaml()).contains("`depth` is 200"));
+}
+
+#[test]
+fn a_chain_of_merges_adds_no_depth() {
+    let chain: String = (1..300).map(|n| format!("- &a{n} {{<<: *a{}}}\n", n - 1)).collect();
+    assert!(read(&format!("- &a0 {{k: 1}}\n{chain}"), yaml()).unwrap().ends_with(r#",{"k":1}]"#));
+}
+
+#[test]
+fn a_host_sets_its_own_limits() {
+    let limits = Limits { document_nodes: 3, document_bytes: 30, ..Limits::default() };
+    let options = Options { limits, ..Options::new(Format::Json) };
+    assert!(read(r#"{"a": 1, "b": 2}"#, options).is_ok());
+    assert!(refusal("[1, 2, 3]", options).contains("`document_nodes` is 3"));
+    assert!(refusal(&format!("{:31}", 1), options).contains("`document_bytes` is 30"));
+}

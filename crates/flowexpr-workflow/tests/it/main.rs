@@ -1,0 +1,18 @@
+//! Tests of the readers, the tree and the writers.
+
+mod json;
+mod limits;
+mod positions;
+mod writing;
+mod yaml;
+
+use flowexpr_workflow::{Document, Format, Options, ReadError};
+
+fn yaml(text: &str) -> Document {
+    Document::parse(text, Options::new(Format::Yaml)).unwrap_or_else(|error| panic!("{error} in\n{text}"))
+}
+
+/// The data of `text` as compact JSON.
+fn read(text: &str, options: Options) -> Result<String, ReadError> {
+    Ok(Document::parse(text, options)?.to_data()?.to_string())
+}
