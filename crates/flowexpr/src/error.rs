@@ -190,7 +190,9 @@ impl Error {
         self
     }
 
-    pub(crate) fn in_phase(mut self, phase: Phase) -> Self {
+    /// The same error in another phase, for a host that refuses a request before evaluating it.
+    #[must_use]
+    pub fn in_phase(mut self, phase: Phase) -> Self {
         self.0.phase = phase;
         self
     }

@@ -1,0 +1,117 @@
+//! `flowexpr batch`: one response line for each request line, whatever the line holds.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::str::FromStr;
+
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue, Type};
+use serde_json::value::RawValue;
+
+use crate::engine::declared_types;
+use crate::input::Input;
+use crate::report::{Failure, Status};
+
+const BUFFER_BYTES: usize = 64 * 1024;
+
+pub fn run(dialect: Dialect) -> Result<Status, Failure> {
+    let cannot_read = |error| Input::Stdin.cannot_read(&error);
+    let mut requests = BufReader::with_capacity(BUFFER_BYTES, Input::Stdin.stream().map_err(cannot_read)?);
+    let mut responses = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    let (mut line, mut response, mut scratch) = (Vec::new(), String::new(), Scratch::new());
+    loop {
+        // The next read may wait for a client that is itself waiting for our answers.
+        if !requests.buffer().contains(&b'\n') {
+            responses.flush().map_err(Failure::output)?;
+        }
+        line.clear();
+        if requests.read_until(b'\n', &mut line).map_err(cannot_read)? == 0 {
+            return Ok(Status::Fine);
+        }
+        if !line.trim_ascii().is_empty() {
+            respond(line.trim_ascii_end(), dialect, &scratch, &mut response);
+            responses.write_all(response.as_bytes()).map_err(Failure::output)?;
+            scratch.reset();
+        }
+    }
+}
+
+/// Replaces `out` with the response to `line`.
+fn respond(line: &[u8], dialect: Dialect, scratch: &Scratch, out: &mut String) {
+    let request = Request::parse(line);
+    let id = request.as_ref().ok().and_then(|request| request.field("id")).unwrap_or("null");
+    out.clear();
+    let _ = write!(out, r#"{{"id":{id},"#);
+    let after_id = out.len();
+    if let Err(error) = request.and_then(|request| request.answer(dialect, scratch, out)) {
+        out.truncate(after_id);
+        let _ = write!(out, r#""error":{}"#, error.to_json());
+    }
+    out.push_str("}\n");
+}
+
+/// A request's fields as JSON text. The engine's own reader takes them from there, so integers and key order are exact.
+struct Request<'a>(BTreeMap<String, &'a RawValue>);
+
+impl<'a> Request<'a> {
+    fn parse(line: &'a [u8]) -> Result<Self, Error> {
+        serde_json::from_slice(line).map(Self).map_err(|error| {
+            // serde's message for JSON of the wrong type would quote it.
+            malformed(if error.is_data() {
+                "a request must be a JSON object".into()
+            } else {
+                format!("the request is not valid JSON: {error}")
+            })
+        })
+    }
+
+    /// An optional field, for which null is the same as absence.
+    fn field(&self, name: &str) -> Option<&'a str> {
+        self.0.get(name).map(|json| json.get()).filter(|&json| json != "null")
+    }
+
+    fn data(&self, name: &str) -> Result<Option<Data>, Error> {
+        self.field(name).map(read_program_part).transpose()
+    }
+
+    /// A field that holds one of the names of `T`.
+    fn choice<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>, Error> {
+        let Some(value) = self.data(name)? else { return Ok(None) };
+        let text = value.as_str().ok_or_else(|| malformed(format!("`{name}` must be a string")))?;
+        text.parse().map(Some)
+    }
+
+    /// Appends the fields of a successful response to `out`.
+    fn answer(&self, default_dialect: Dialect, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
+        let mut engine = Engine::new(self.choice("dialect")?.unwrap_or(default_dialect));
+        let mode = self.choice("mode")?.unwrap_or(Mode::Expr);
+        let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
+        let fuel = fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))?;
+        if let Some(types) = self.data("types")? {
+            engine = engine.with_types(declared_types(&types)?);
+        }
+        if let Some(returns) = self.data("returns")? {
+            engine = engine.with_returns(Type::new(&returns)?);
+        }
+        let source = self.0.get("source").ok_or_else(|| malformed("the request has no `source`".into()))?;
+        let program = engine.compile(mode, read_program_part(source.get())?.to_value())?;
+        let context = self.field("context").unwrap_or("{}");
+        let outcome = match fuel {
+            Some(fuel) => program.run_with_fuel(context, scratch, fuel),
+            None => program.run(context, scratch),
+        };
+        out.push_str(r#""value":"#);
+        program.write_json(outcome.result?, out)?;
+        let _ = write!(out, r#","fuel":{}"#, outcome.fuel);
+        Ok(())
+    }
+}
+
+/// Reads JSON that belongs to the program, so that a fault in it is found before evaluation.
+fn read_program_part(json: &str) -> Result<Data, Error> {
+    Data::from_json(json).map_err(|error| error.in_phase(Phase::Check))
+}
+
+fn malformed(message: String) -> Error {
+    Error::new(ErrorKind::Syntax, message).in_phase(Phase::Check)
+}

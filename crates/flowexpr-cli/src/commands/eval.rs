@@ -1,0 +1,81 @@
+//! `flowexpr eval`
+
+use flowexpr::{Dialect, Error, Program, Scratch, Value};
+
+use crate::context::ContextArgs;
+use crate::engine::{self, EngineArgs};
+use crate::input::Input;
+use crate::records::{self, Job, RecordArgs};
+use crate::report::{self, Failure, Status};
+
+#[derive(clap::Args)]
+#[command(mut_group("RecordArgs", |group| group.requires("lines")))]
+pub struct Args {
+    /// The expression, without {{ }}
+    #[arg(value_name = "EXPR", allow_hyphen_values = true, value_parser = engine::expression)]
+    expression: String,
+    #[command(flatten)]
+    context: ContextArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// Read EXPR as a step's condition, which must give true or false
+    #[arg(long)]
+    condition: bool,
+    /// Print a string without quotes or escapes
+    #[arg(long)]
+    raw: bool,
+    /// Print one result for each JSON Lines record in the FILEs, with the record as the context
+    #[arg(long, conflicts_with_all = ["context", "set", "set-json"])]
+    lines: bool,
+    #[command(flatten)]
+    records: RecordArgs,
+}
+
+pub fn run(args: Args, dialect: Dialect) -> Result<Status, Failure> {
+    let records = if args.lines { args.records.inputs() } else { Vec::new() };
+    Input::distinct(args.context.context.iter().chain(&args.engine.types).chain(&records))?;
+    let engine = args.engine.build(dialect)?;
+    let program =
+        if args.condition { engine.condition(&args.expression) } else { engine.expression(&args.expression) }?;
+    report::warn(program.warnings(), None, Clone::clone);
+    let printer = Printer { program, raw: args.raw };
+    if args.lines {
+        return Ok(records::process(&args.records, printer).status);
+    }
+    let mut out = String::new();
+    printer.print(&args.context.build()?, &Scratch::new(), &mut out)?;
+    report::print(out.as_bytes())?;
+    Ok(Status::Fine)
+}
+
+struct Printer {
+    program: Program,
+    raw: bool,
+}
+
+impl Printer {
+    /// Appends the result and a line break to `out`, or nothing if there is an error.
+    fn print<'a>(
+        &'a self,
+        input: impl Into<flowexpr::Input<'a>>,
+        scratch: &'a Scratch,
+        out: &mut String,
+    ) -> Result<(), Error> {
+        match self.program.run(input, scratch).result? {
+            Value::Str(text) if self.raw => out.push_str(text),
+            Value::Timestamp(timestamp) if self.raw => out.push_str(&timestamp.to_string()),
+            Value::Duration(duration) if self.raw => out.push_str(&duration.to_string()),
+            value => self.program.write_json(value, out)?,
+        }
+        out.push('\n');
+        Ok(())
+    }
+}
+
+impl Job for Printer {
+    type Output = String;
+
+    fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut String) -> Result<bool, Error> {
+        self.print(record, scratch, out).map(|()| true)
+    }
+}

@@ -1,0 +1,52 @@
+//! The options that set up the engine.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Limits, Phase, Type};
+
+use crate::input::Input;
+use crate::report::Failure;
+
+#[derive(clap::Args)]
+pub struct EngineArgs {
+    /// A JSON or YAML map from each root's name to its type expression or JSON Schema
+    #[arg(long, value_name = "FILE", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
+    pub types: Option<Input>,
+    /// The budget of one evaluation: about one unit for a node, an element or 16 bytes
+    #[arg(long, value_name = "N")]
+    fuel: Option<u64>,
+}
+
+impl EngineArgs {
+    pub fn build(&self, dialect: Dialect) -> Result<Engine, Failure> {
+        let mut engine = Engine::new(dialect);
+        if let Some(fuel) = self.fuel {
+            engine = engine.with_limits(Limits { fuel, ..Limits::default() });
+        }
+        if let Some(file) = &self.types {
+            engine = engine.with_types(declared_types(&file.data()?).map_err(|error| file.refuse(&error))?);
+        }
+        Ok(engine)
+    }
+}
+
+/// The types in a map from root names to types.
+pub fn declared_types(types: &Data) -> Result<Vec<(String, Type)>, Error> {
+    let Data::Map(roots) = types else {
+        let message = "the declared types must be a map from root names to types";
+        return Err(Error::new(ErrorKind::Syntax, message).in_phase(Phase::Check));
+    };
+    roots.iter().map(|(name, declared)| Ok((name.to_owned(), Type::new(declared)?))).collect()
+}
+
+pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name())).try_map(|name| name.parse::<Dialect>())
+}
+
+/// Lets an expression start with `-`, but does not take a mistyped `--option` for a double negation.
+pub fn expression(argument: &str) -> Result<String, &'static str> {
+    let name = argument.strip_prefix("--").and_then(|option| option.split('=').next()).unwrap_or_default();
+    if name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+        return Err("there is no such option; to negate twice, write -(-name)");
+    }
+    Ok(argument.to_owned())
+}

@@ -1,0 +1,124 @@
+//! The files that a command line names, where `-` is standard input.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+use std::{fmt, fs};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flowexpr::{Data, Diagnostic, Limits, Severity};
+use flowexpr_workflow::{Document, Format, LineIndex, Options, ReadError};
+
+use crate::report::Failure;
+
+/// A file or standard input. It prints as its name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Stdin,
+    File(PathBuf),
+}
+
+impl Input {
+    /// Parses arguments as paths, which need not be UTF-8, and which shells complete.
+    pub fn parser() -> impl clap::builder::TypedValueParser<Value = Self> {
+        clap::builder::TypedValueParser::map(clap::builder::PathBufValueParser::new(), |path| {
+            if path.as_os_str() == "-" { Self::Stdin } else { Self::File(path) }
+        })
+    }
+
+    /// Refuses a command line that would read standard input for two purposes.
+    pub fn distinct<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Result<(), Failure> {
+        match inputs.into_iter().filter(|&input| *input == Self::Stdin).nth(1) {
+            Some(_) => Err(Failure::unusable("usage", "standard input (`-`) can stand for only one file".into())),
+            None => Ok(()),
+        }
+    }
+
+    /// The format that the file's extension names.
+    pub fn format(&self) -> Option<Format> {
+        if let Self::File(path) = self { Format::of_path(path) } else { None }
+    }
+
+    /// The length in bytes, where it is known before reading.
+    pub fn len(&self) -> Option<u64> {
+        let Self::File(path) = self else { return None };
+        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+    }
+
+    pub fn is_keyboard(&self) -> bool {
+        *self == Self::Stdin && io::stdin().is_terminal()
+    }
+
+    /// The file as a stream. UTF-16 with a byte order mark becomes UTF-8; all else passes unchanged, but for the mark.
+    pub fn stream(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.open()?)))
+    }
+
+    /// The whole text, or an error if the file is longer than `max_bytes`.
+    pub fn text(&self, max_bytes: usize) -> Result<String, Failure> {
+        let mut bytes = Vec::with_capacity(self.len().unwrap_or(0).min(max_bytes as u64) as usize);
+        self.open()
+            .and_then(|file| file.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes))
+            .map_err(|error| self.cannot_read(&error))?;
+        if bytes.len() > max_bytes {
+            return Err(Failure::unusable("limit", format!("{self} is too large: it has more than {max_bytes} bytes")));
+        }
+        flowexpr_workflow::decode(&bytes).map(Into::into).map_err(|error| refuse_data(&self.to_string(), &error))
+    }
+
+    /// The data in a JSON or YAML file. Without a telling extension, it is JSON if it starts with a bracket.
+    pub fn data(&self) -> Result<Data, Failure> {
+        let text = self.text(usize::MAX)?;
+        let guess = || if text.trim_start().starts_with(['{', '[']) { Format::Json } else { Format::Yaml };
+        match self.format().unwrap_or_else(guess) {
+            Format::Json => Data::from_json(&text).map_err(|error| self.refuse(&error)),
+            Format::Yaml => yaml_data(&text).map_err(|error| {
+                let position = LineIndex::new(&text).position(&text, error.span.start);
+                refuse_data(&format!("{self}:{position}"), &error)
+            }),
+        }
+    }
+
+    /// The engine cannot use what this file holds.
+    pub fn refuse(&self, error: &flowexpr::Error) -> Failure {
+        let diagnostic = error.diagnostic();
+        Failure::unreadable(
+            &Diagnostic { message: format!("{self}: {}", diagnostic.message), ..diagnostic.clone() },
+            None,
+        )
+    }
+
+    pub fn cannot_read(&self, error: &io::Error) -> Failure {
+        Failure::unusable("io", format!("cannot read {self}: {error}"))
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Stdin => Box::new(io::stdin()),
+            Self::File(path) => Box::new(File::open(path)?),
+        })
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdin => f.write_str("<stdin>"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+fn yaml_data(text: &str) -> Result<Data, ReadError> {
+    // Data may have any size, so only what aliases add is bounded.
+    let mut limits = Limits::default();
+    limits.document_bytes = limits.document_bytes.saturating_add(text.len());
+    limits.document_nodes = limits.document_nodes.saturating_add(text.len());
+    Document::parse(text, Options { limits, ..Options::new(Format::Yaml) })?.to_data()
+}
+
+/// Names the place without showing the line, since data holds secrets and errors go to logs.
+fn refuse_data(place: &str, error: &ReadError) -> Failure {
+    let plain = Diagnostic::new(Severity::Error, error.kind.name(), format!("{place}: {error}"));
+    Failure::unreadable(&Diagnostic { help: error.help.map(String::from).into_iter().collect(), ..plain }, None)
+}

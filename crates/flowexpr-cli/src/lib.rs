@@ -1,0 +1,50 @@
+//! The `flowexpr` command as a function, so that a package for another language can ship it too.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod context;
+mod engine;
+mod input;
+mod records;
+mod report;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use report::Status;
+
+/// Evaluate the conditions and templates of workflows.
+#[derive(Parser)]
+#[command(name = "flowexpr", bin_name = "flowexpr", version, after_help = EXAMPLES)]
+struct Cli {
+    /// The language of the expressions
+    #[arg(short, long, global = true, default_value = "flow", value_parser = engine::dialect_parser())]
+    dialect: flowexpr::Dialect,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  flowexpr eval 'steps.triage.output.score > 0.8' -c context.json
+  flowexpr render step.yaml -c context.json
+  flowexpr filter 'status == \"failed\"' runs.jsonl
+
+Exit status: 0 if all is well, 1 for an error in an expression or a record, 2 for wrong usage or an unreadable file.";
+
+/// Runs a command line, whose first word is the program's name, on this process's standard streams.
+///
+/// Returns the exit status: 0 if all is well, 1 for an error in an expression or a record, and 2 for wrong usage or an
+/// unreadable file.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let status = match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command.run(cli.dialect).unwrap_or_else(report::Failure::report),
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { Status::Unusable } else { Status::Fine }
+        }
+    };
+    status as u8
+}

@@ -1,0 +1,90 @@
+//! What a command tells the user: results on standard output, diagnostics on standard error, and the exit status.
+
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use flowexpr::{Diagnostic, Severity};
+
+/// Drawing a snippet takes a pass over its file, and nobody reads more than this.
+const MAX_WARNINGS: usize = 50;
+
+/// The exit status. The worst that happened counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Fine = 0,
+    /// An error in an expression or a record.
+    Failed = 1,
+    /// Wrong usage, or a file that cannot be read or written.
+    Unusable = 2,
+}
+
+/// Why a command ends early.
+pub struct Failure {
+    status: Status,
+    /// Ready to print; empty for a quiet end.
+    text: String,
+}
+
+impl Failure {
+    /// An error in an expression. `origin` names the file that is the diagnostic's source.
+    pub fn expression(diagnostic: &Diagnostic, origin: Option<&str>) -> Self {
+        Self { status: Status::Failed, text: render(diagnostic, origin) }
+    }
+
+    /// A file that cannot be read, with the place in it.
+    pub fn unreadable(diagnostic: &Diagnostic, origin: Option<&str>) -> Self {
+        Self { status: Status::Unusable, text: render(diagnostic, origin) }
+    }
+
+    /// Something that the command cannot work with; `code` says in a word what it is.
+    pub fn unusable(code: &'static str, message: String) -> Self {
+        Self::unreadable(&Diagnostic::new(Severity::Error, code, message), None)
+    }
+
+    /// A failed write to standard output. If the reader has gone, as `head` does, that is a quiet end.
+    pub fn output(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return Self { status: Status::Fine, text: String::new() };
+        }
+        Self::unusable("io", format!("cannot write to standard output: {error}"))
+    }
+
+    /// Prints the failure.
+    pub fn report(self) -> Status {
+        eprint(&self.text);
+        self.status
+    }
+}
+
+impl From<flowexpr::Error> for Failure {
+    fn from(error: flowexpr::Error) -> Self {
+        Self::expression(error.diagnostic(), None)
+    }
+}
+
+/// Writes to standard output and flushes it.
+pub fn print(bytes: &[u8]) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(Failure::output)
+}
+
+/// Prints warnings, each as `place` moves it into the file that `origin` names.
+pub fn warn(warnings: &[Diagnostic], origin: Option<&str>, place: impl Fn(&Diagnostic) -> Diagnostic) {
+    for warning in warnings.iter().take(MAX_WARNINGS) {
+        eprint(&render(&place(warning), origin));
+    }
+    if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
+        eprint(&format!("and {more} more warnings\n"));
+    }
+}
+
+fn render(diagnostic: &Diagnostic, origin: Option<&str>) -> String {
+    let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+    format!("{}\n", diagnostic.render(origin, colour).trim_end())
+}
+
+fn eprint(text: &str) {
+    // If standard error is closed there is nowhere to say so, and the exit status still tells.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,12 @@
+//! End-to-end tests of the `flowexpr` binary.
+
+mod batch;
+#[path = "../../../flowexpr/tests/it/cases.rs"]
+mod cases;
+#[cfg(unix)]
+mod docs;
+mod eval;
+mod records;
+mod render;
+mod sandbox;
+mod usage;
