@@ -40,17 +40,18 @@ fn number(text: &str, version: YamlVersion) -> Option<Content> {
 
 fn number_1_1(sign: &str, unsigned: &str) -> Option<Content> {
     let bare = unsigned.replace('_', "");
-    if bare.contains(':') {
-        return sexagesimal(sign, &bare);
+    if let Some((_, sixtieths)) = unsigned.split_once(':') {
+        let has_stray_underscore = sixtieths.split('.').next()?.contains('_');
+        return sexagesimal(sign, &bare).filter(|_| !has_stray_underscore);
     }
     if let Some((whole, fraction)) = bare.split_once('.') {
         let exponent_has_sign = fraction.split_once(['e', 'E']).is_none_or(|(_, power)| power.starts_with(['+', '-']));
-        let well_formed = exponent_has_sign && (!whole.is_empty() || sign.is_empty());
+        let well_formed = exponent_has_sign && !unsigned.starts_with("._") && (!whole.is_empty() || sign.is_empty());
         return format!("{sign}{bare}").parse().ok().filter(|_| well_formed).map(float);
     }
-    match (bare.strip_prefix("0x"), bare.strip_prefix("0b")) {
-        (Some(digits), _) => integer(sign, digits, 16),
-        (_, Some(digits)) => integer(sign, digits, 2),
+    match unsigned.get(..2) {
+        Some("0x") => integer(sign, &bare[2..], 16),
+        Some("0b") => integer(sign, &bare[2..], 2),
         _ => integer(sign, &bare, if bare.starts_with('0') { 8 } else { 10 }),
     }
 }
