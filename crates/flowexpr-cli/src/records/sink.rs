@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use flowexpr::{Diagnostic, Error};
+use flowexpr::{Diagnostic, Error, ErrorKind, Severity};
 
 use super::progress::Progress;
 use super::source::Chunk;
@@ -54,6 +54,7 @@ struct State {
     /// How many lines of that input have been delivered.
     lines: u64,
     has_shown_source: bool,
+    has_explained_format: bool,
     summary: Summary,
     progress: Progress,
 }
@@ -61,7 +62,16 @@ struct State {
 impl Sink {
     pub fn new(inputs: Vec<Input>, keep_going: bool) -> Self {
         let (summary, progress) = (Summary::default(), Progress::new(&inputs));
-        let state = State { turn: 0, stopped: false, input: 0, lines: 0, has_shown_source: false, summary, progress };
+        let state = State {
+            turn: 0,
+            stopped: false,
+            input: 0,
+            lines: 0,
+            has_shown_source: false,
+            has_explained_format: false,
+            summary,
+            progress,
+        };
         Self { inputs, keep_going, state: Mutex::new(state), turn_passed: Condvar::new() }
     }
 
@@ -137,15 +147,19 @@ impl State {
         self.summary.status = self.summary.status.max(self.progress.around_message(|| failure.report()));
     }
 
-    /// The first fault in the expression shows its source; the others take a line each.
+    /// The first fault in the expression shows its source, and the first in a record's form gets a reminder of the
+    /// format. The others take a line each.
     fn bad_record(&mut self, input: &Input, fault: &Fault) -> Failure {
         let cause = fault.error.diagnostic();
         let message = format!("{input}:{}: {}", self.lines + fault.line, cause.message);
         let mut diagnostic = Diagnostic { message, ..cause.clone() };
-        if self.has_shown_source {
-            diagnostic = Diagnostic { source: "".into(), span: 0..0, help: Vec::new(), fix: None, ..diagnostic };
+        let malformed = cause.source.is_empty() && matches!(fault.error.kind(), ErrorKind::Syntax | ErrorKind::Type);
+        let explained = if malformed { &mut self.has_explained_format } else { &mut self.has_shown_source };
+        if std::mem::replace(explained, true) {
+            diagnostic = Diagnostic::new(Severity::Error, diagnostic.code, diagnostic.message);
+        } else if malformed {
+            diagnostic.help.push("each line must be one whole JSON object, and end with LF or CRLF".into());
         }
-        self.has_shown_source |= !cause.source.is_empty();
         Failure::expression(&diagnostic, None)
     }
 }

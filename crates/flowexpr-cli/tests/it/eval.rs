@@ -63,7 +63,7 @@ fn an_unreadable_context_is_placed_but_not_shown() {
         (
             "c.json",
             &b"{\"key\": \"hunter2\",\n}"[..],
-            "c.json: invalid JSON: expected a key in double quotes at line 2",
+            "c.json: invalid JSON: a comma before the closing bracket at line 2",
         ),
         ("c", b"{\"key\": hunter2}", "invalid JSON"),
         ("c.yaml", b"a: 1\nkey: hunter2: x", "c.yaml:2:13: not valid YAML"),

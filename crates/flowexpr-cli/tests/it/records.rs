@@ -63,8 +63,24 @@ fn keep_going_reports_every_bad_record_and_fails_at_the_end() {
     assert!(!ended.err.contains("hunter2"));
 
     let ended = Sandbox::new().pipe("x\n{}\n".repeat(600), &["filter", "true", "--count", "--keep-going"]);
-    assert_eq!((ended.err.lines().count(), &*ended.out), (600, "600\n"));
+    assert_eq!(
+        (ended.err.matches("error[").count(), ended.err.matches("help").count(), &*ended.out),
+        (600, 1, "600\n")
+    );
     ended.ends(1, &["<stdin>:1199: "]);
+}
+
+#[test]
+fn what_is_not_json_lines_is_named() {
+    for (text, cause) in [
+        ("[\n{}\n]", "one whole JSON object"),
+        ("{}\r{}\r", "end with LF or CRLF"),
+        ("{}\n{\"n\": NaN}", "<stdin>:2: invalid JSON: a number that is not finite at column 7"),
+        ("// runs\n{}", "a comment"),
+        ("```json\n{}\n```", "a Markdown fence"),
+    ] {
+        Sandbox::new().pipe(text, &["filter", "true"]).ends(1, &[cause]);
+    }
 }
 
 #[test]

@@ -54,12 +54,27 @@ impl Fault {
         let Some(&cause) = Self::CAUSES.get(usize::from(code)) else {
             return Error::limit("the data is nested too deeply", "depth", limits.depth);
         };
-        let cause = if at >= text.len() && code != Cause::NotUtf8 as u8 { "the text ends too soon" } else { cause };
-        let before = &text[..text.floor_char_boundary(at)];
+        let (before, rest) = text.split_at(text.floor_char_boundary(at));
+        let cause = if code == Cause::NotUtf8 as u8 { cause } else { common_slip(before, rest).unwrap_or(cause) };
         let line = before.matches('\n').count() + 1;
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        Error::syntax(format!("invalid JSON: {cause} at line {line}, column {column}"))
+        // A single line is often a record, whose line in its file only the caller knows.
+        let line = if text.contains('\n') { format!("line {line}, ") } else { String::new() };
+        Error::syntax(format!("invalid JSON: {cause} at {line}column {column}"))
     }
+}
+
+/// Names what people and programs often take for JSON, if that is where `rest` starts.
+fn common_slip(before: &str, rest: &str) -> Option<&'static str> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
+    let slips = [
+        (rest.is_empty(), "the text ends too soon"),
+        (starts(&["]", "}"]) && before.trim_end().ends_with(','), "a comma before the closing bracket"),
+        (starts(&["//", "/*", "#"]) && !before.ends_with('\\'), "a comment"),
+        (starts(&["NaN", "Infinity", "-Infinity"]), "a number that is not finite"),
+        (starts(&["```"]), "a Markdown fence"),
+    ];
+    slips.into_iter().find_map(|(applies, slip)| applies.then_some(slip))
 }
 
 /// The byte at `at`, or zero past the end, which no rule accepts.
