@@ -74,10 +74,6 @@ impl Document {
     /// Unquoted keys and scalars that did not change keep their spelling, since `0755`, `yes` and `3.10` mean different
     /// things to different readers. Comments are dropped, and aliases are written out. Fails as [`to_json`](crate::to_json).
     pub fn write(&self, result: &Data) -> Result<String, Error> {
-        let original = write::Original::of(self);
-        match self.format {
-            Format::Json => write::json(result, original),
-            Format::Yaml => write::yaml(result, original),
-        }
+        write::file(result, self.format, write::Original::of(self))
     }
 }

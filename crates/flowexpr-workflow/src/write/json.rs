@@ -4,14 +4,7 @@ use flowexpr::{Data, Error};
 
 use super::{Original, leaf, new_line};
 
-pub(crate) fn json(data: &Data, original: Original<'_>) -> Result<String, Error> {
-    let mut out = String::new();
-    value(&mut out, data, original, 0)?;
-    out.push('\n');
-    Ok(out)
-}
-
-fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
     match data {
         Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {

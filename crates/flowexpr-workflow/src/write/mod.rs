@@ -6,21 +6,28 @@ mod yaml_string;
 
 use flowexpr::{Data, Error};
 
-use crate::{Document, Entry, Node, Style};
-
-pub(crate) use json::json;
-pub(crate) use yaml::yaml;
+use crate::{Document, Entry, Format, Node, Style};
 
 /// `data` as JSON, indented by two spaces and ended by a line break.
 ///
 /// An integer beyond 64 bits is an `overflow` error, since [`Data`] does not keep its digits.
 pub fn to_json(data: &Data) -> Result<String, Error> {
-    json(data, Original::default())
+    file(data, Format::Json, Original::default())
 }
 
 /// `data` as a YAML document that readers of YAML 1.1 and of 1.2 both read back as `data`. Fails as [`to_json`].
 pub fn to_yaml(data: &Data) -> Result<String, Error> {
-    yaml(data, Original::default())
+    file(data, Format::Yaml, Original::default())
+}
+
+pub(crate) fn file(data: &Data, format: Format, original: Original<'_>) -> Result<String, Error> {
+    let mut out = String::new();
+    match format {
+        Format::Json => json::value(&mut out, data, original, 0)?,
+        Format::Yaml => yaml::value(&mut out, data, original, 0)?,
+    }
+    out.push('\n');
+    Ok(out)
 }
 
 /// The node, if there is one, that the value being written was resolved from.

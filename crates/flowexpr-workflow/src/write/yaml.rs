@@ -8,15 +8,8 @@ use super::{Original, leaf, new_line};
 /// YAML allows a key 1,024 characters unless `?` announces it.
 const MAX_SIMPLE_KEY_BYTES: usize = 1024;
 
-pub(crate) fn yaml(data: &Data, original: Original<'_>) -> Result<String, Error> {
-    let mut out = String::new();
-    value(&mut out, data, original, 0)?;
-    out.push('\n');
-    Ok(out)
-}
-
 /// Writes `data` from the current column on. Its further lines are indented `depth` levels.
-fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
     match data {
         Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
