@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::check::reads::Reads;
-use crate::data::{Context, Data, Need, Node, ToValue, json};
+use crate::data::{Context, Data, Need, Node, Place, json, with_place};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Language;
 use crate::error::{Error, ErrorKind};
@@ -14,7 +14,7 @@ use crate::eval::{Machine, Scratch};
 use crate::ir::Expr;
 use crate::key_path::KeyPath;
 use crate::limits::{Limits, Meter};
-use crate::optimize::Shortcut;
+use crate::optimize::{Scope, Shortcut};
 use crate::syntax::Sources;
 use crate::value::print::Printer;
 use crate::value::{Exporter, ToData, ToSerde, Value, export};
@@ -62,7 +62,7 @@ macro_rules! inputs {
 inputs! {
     &'a Context => |context| Source::Node(Node::Stored(context.as_data())),
     &'a Data => |data| Source::Node(Node::Stored(data)),
-    &'a serde_json::Value => |json| Source::Node(Node::Value(json.to_value())),
+    &'a serde_json::Value => |json| Source::Node(Node::Json(json)),
     Value<'a> => |value| Source::Node(Node::Value(value)),
     &'a str => |text| Source::Text(text),
     &'a String => |text| Source::Text(text),
@@ -88,19 +88,20 @@ impl Program {
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
         let context = context.into();
         match &context.0 {
-            Source::Node(node) => self.test_node(node),
+            Source::Node(node) => with_place!(*node, |place| self.test_place(place)),
             _ => self.test_in_full(context),
         }
     }
 
-    fn test_node(&self, context: &Node<'_>) -> Result<bool, Error> {
+    #[inline(never)]
+    fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
-            && let Some((verdict, cost)) = guard.test(std::slice::from_ref(context))
+            && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
             && cost <= self.0.limits.fuel
         {
             return Ok(verdict);
         }
-        self.test_in_full(Input(Source::Node(*context)))
+        self.test_in_full(Input(Source::Node(context.node())))
     }
 
     #[inline(never)]
@@ -157,7 +158,10 @@ impl Program {
     }
 
     fn run_on<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        if !matches!(context, Node::Stored(Data::Map(_)) | Node::Value(Value::Map(_))) {
+        if !matches!(
+            context,
+            Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
+        ) {
             return Outcome { result: Err(self.finish(Context::no_map(context.value()))), fuel: 0 };
         }
         let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);

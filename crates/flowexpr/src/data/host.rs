@@ -54,6 +54,11 @@ pub trait HostList {
     fn stored(&self) -> Option<&Arc<DataList>> {
         None
     }
+
+    #[doc(hidden)]
+    fn json(&self) -> Option<&[serde_json::Value]> {
+        None
+    }
 }
 
 /// A map or record of the host's.

@@ -64,7 +64,7 @@ impl Name {
 
     #[inline(always)]
     pub fn is_text(&self, text: &str) -> bool {
-        self.text.len() == text.len() && self.is(Tag::of(text), text)
+        self.is(Tag::of(text), text)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{HostMap, Key, ToValue};
+use super::{HostList, HostMap, Key, Place, ToValue};
 use crate::value::{List, Map, Value};
 
 type Object = serde_json::Map<String, Json>;
@@ -19,19 +19,51 @@ impl ToValue for Json {
                 _ => number.as_f64().map_or(f64::INFINITY.to_value(), Value::Float),
             },
             Json::String(text) => Value::Str(text),
-            Json::Array(items) => Value::List(List::new(items)),
+            Json::Array(_) => Value::List(List::new(self)),
             Json::Object(object) => Value::Map(Map::new(object)),
         }
     }
 }
 
-/// A scan of a small map beats hashing the key, or comparing it down a tree.
+#[inline(always)]
+pub(super) fn step<'a>(json: &'a Json, key: &Key) -> Option<&'a Json> {
+    if let Json::Object(object) = json {
+        return lookup(object, key);
+    }
+    std::hint::cold_path();
+    json.as_array().and_then(|items| items.get(key.position_in(items.len())?))
+}
+
+/// In a small map, stepping to where the key was before beats hashing it or comparing it down a tree.
 #[inline(always)]
 fn lookup<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
-    if object.len() <= 12 {
-        object.iter().find(|(name, _)| key.is(name)).map(|(_, value)| value)
-    } else {
-        object.get(key.name()?)
+    match object.iter().nth(key.hint()) {
+        Some((name, value)) if key.is(name) => Some(value),
+        _ => search(object, key),
+    }
+}
+
+#[inline(never)]
+fn search<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
+    if object.len() > 12 {
+        return object.get(key.name()?);
+    }
+    let (at, (_, value)) = object.iter().enumerate().find(|(_, (name, _))| key.is(name))?;
+    key.remember(at);
+    Some(value)
+}
+
+impl HostList for Json {
+    fn count(&self) -> usize {
+        self.json().map_or(0, <[Json]>::len)
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        self.get(index).map(Json::to_value)
+    }
+
+    fn json(&self) -> Option<&[Json]> {
+        self.as_array().map(Vec::as_slice)
     }
 }
 
@@ -49,13 +81,8 @@ impl HostMap for Object {
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
-        let mut reached = lookup(self, keys.first()?)?;
-        let mut taken = 1;
-        while let (Json::Object(object), Some(key)) = (reached, keys.get(taken))
-            && let Some(next) = lookup(object, key)
-        {
-            (reached, taken) = (next, taken + 1);
-        }
-        Some((reached.to_value(), taken))
+        let (first, rest) = keys.split_first()?;
+        let (reached, taken) = lookup(self, first)?.walk(rest);
+        Some((reached.value(), taken + 1))
     }
 }

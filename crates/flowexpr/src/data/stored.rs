@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::{HostList, HostMap, Key, Need, Table, ToValue, json};
+use super::{HostList, HostMap, Key, Need, Place, Table, ToValue, json};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
 use crate::value::{BigInt, Duration, List, Map, Timestamp, ToData, Value, equality, export};
@@ -89,23 +89,20 @@ impl Data {
 
     #[inline(always)]
     pub(crate) fn step(&self, key: &Key) -> Option<&Self> {
-        match self {
-            Self::Map(map) => map.table.lookup(key),
-            Self::List(list) => list.get(key.position_in(list.len())?),
-            _ => None,
+        if let Self::Map(map) = self {
+            return map.table.lookup(key);
         }
+        std::hint::cold_path();
+        if let Self::List(list) = self { list.get(key.position_in(list.len())?) } else { None }
     }
 
-    /// As [`Value::walk`].
     #[inline(always)]
-    fn walk(mut self: &Self, keys: &[Key]) -> (Value<'_>, usize) {
-        for (taken, key) in keys.iter().enumerate() {
-            match self.step(key) {
-                Some(next) => self = next,
-                None => return (self.to_value(), taken),
-            }
+    pub(super) fn number(&self) -> Option<f64> {
+        match self {
+            Self::Float(float) => Some(*float),
+            Self::Int(int) => Some(*int as f64),
+            _ => None,
         }
-        (self.to_value(), keys.len())
     }
 }
 
@@ -141,32 +138,6 @@ impl Deref for DataList {
     #[inline]
     fn deref(&self) -> &[Data] {
         &self.items
-    }
-}
-
-/// Where a path starts. Stored data stays a plain reference, so that walking it makes no virtual call.
-#[derive(Clone, Copy)]
-pub(crate) enum Node<'a> {
-    Stored(&'a Data),
-    Value(Value<'a>),
-}
-
-impl<'a> Node<'a> {
-    #[inline(always)]
-    pub fn value(self) -> Value<'a> {
-        match self {
-            Self::Stored(data) => data.to_value(),
-            Self::Value(value) => value,
-        }
-    }
-
-    /// As [`Value::walk`].
-    #[inline(always)]
-    pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
-        match self {
-            Self::Stored(data) => data.walk(keys),
-            Self::Value(value) => value.walk(keys),
-        }
     }
 }
 
@@ -218,7 +189,7 @@ impl HostMap for Arc<DataMap> {
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let (first, rest) = keys.split_first()?;
         let (reached, taken) = self.table.lookup(first)?.walk(rest);
-        Some((reached, taken + 1))
+        Some((reached.value(), taken + 1))
     }
 
     fn stored(&self) -> Option<&Self> {

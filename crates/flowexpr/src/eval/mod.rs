@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::function::Call;
 use crate::ir::{Chain, Choice, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
 use crate::limits::Meter;
-use crate::optimize::Shortcut;
+use crate::optimize::{Scope, Shortcut};
 use crate::syntax::{Sources, Span};
 use crate::value::print::{Printer, Style};
 use crate::value::{ListBuilder, Map, Value};
@@ -56,6 +56,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// What a guard sees when `near` stands in `slot`.
+    #[inline(always)]
+    pub fn scope<P>(&self, near: P, slot: u32) -> Scope<'_, 'a, P> {
+        Scope { near, slot, others: &self.slots }
+    }
+
     /// Evaluates `expr`. Constants and paths, which most operands are, take no call.
     #[inline(always)]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
@@ -86,7 +92,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn guard(&mut self, expr: &Expr) -> Option<bool> {
         let Some(Shortcut::Guard(guard)) = &expr.shortcut else { return None };
-        let (verdict, cost) = guard.test(&self.slots)?;
+        let (verdict, cost) = guard.test_in(&self.slots)?;
         self.meter.left = self.meter.left.checked_sub(cost)?;
         Some(verdict)
     }

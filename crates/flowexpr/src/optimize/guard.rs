@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{Key, Name, Node, ToValue};
+use crate::data::{Key, Name, Node, Place, with_place};
 use crate::function::{Arithmetic, Relation};
 use crate::value::equality::SHORT_TEXT;
 use crate::value::{EXACT_IN_FLOAT, Value};
@@ -47,47 +47,106 @@ pub(super) struct Read {
     pub keys: Arc<[Key]>,
 }
 
+/// What a guard reads. Most of its paths start at one place, whose form is known.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'s, 'a, P> {
+    pub near: P,
+    /// The slot that `near` stands for.
+    pub slot: u32,
+    pub others: &'s [Node<'a>],
+}
+
+impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
+    #[inline(always)]
+    fn value(&self, read: &Read) -> Option<Value<'a>> {
+        if read.slot == self.slot { Some(self.near.follow(&read.keys)?.value()) } else { read.among(self.others) }
+    }
+
+    #[inline(always)]
+    fn number(&self, read: &Read) -> Option<f64> {
+        small(if read.slot == self.slot {
+            self.near.follow(&read.keys)?.number()
+        } else {
+            read.among(self.others)?.as_f64()
+        }?)
+    }
+
+    #[inline(always)]
+    fn term(&self, term: &Term) -> Option<f64> {
+        match term {
+            Term::Const(number) => Some(*number),
+            Term::Read(read) => self.number(read),
+            Term::Run(terms) => self.run(terms),
+        }
+    }
+
+    fn run(&self, terms: &[(Arithmetic, Term)]) -> Option<f64> {
+        let ((_, first), rest) = terms.split_first()?;
+        let mut total = self.term(first)?;
+        for (operation, term) in rest {
+            total = small(operation.on_floats(total, self.term(term)?))?;
+        }
+        Some(total)
+    }
+
+    #[inline(always)]
+    fn holds(&self, check: &Check) -> Option<bool> {
+        if let Check::Bound(read, relation, bound) = check {
+            return Some(compare(self.number(read)?, *relation, *bound));
+        }
+        if let Check::IsText(read, text) = check {
+            return Some(text.is_text(short_text(self.value(read)?)?));
+        }
+        Self::holds_otherwise(*self, check)
+    }
+
+    #[inline(never)]
+    fn holds_otherwise(self, check: &Check) -> Option<bool> {
+        match check {
+            Check::Numbers(left, relation, right) => Some(compare(self.term(left)?, *relation, self.term(right)?)),
+            Check::IsTrue(read) => {
+                if let Value::Bool(bool) = self.value(read)? {
+                    Some(bool)
+                } else {
+                    None
+                }
+            }
+            Check::IsNull(read) => Some(matches!(self.value(read)?, Value::Null)),
+            Check::Same(left, right) => match (self.value(left)?, self.value(right)?) {
+                (Value::Bool(left), Value::Bool(right)) => Some(left == right),
+                (left @ Value::Str(_), right) => Some(short_text(left)? == short_text(right)?),
+                (left, right) => Some(number(left)? == number(right)?),
+            },
+            Check::Bound(..) | Check::IsText(..) => None,
+        }
+    }
+}
+
 impl Guard {
     /// The verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
-    pub fn test(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
+    pub fn test<'a>(&self, scope: Scope<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
         let (mut test, mut cost) = (self.0.last()?, 0);
         loop {
             cost += u64::from(test.cost);
-            let next = if test.check.holds(slots)? { test.on_true } else { test.on_false };
+            // Branching lets the processor run ahead, which selecting the next test by the verdict would not.
+            let next = if scope.holds(&test.check)? {
+                test.on_true
+            } else {
+                std::hint::cold_path();
+                test.on_false
+            };
             match self.0.get(next as usize) {
                 Some(next) => test = next,
                 None => return Some((next == TRUE, cost)),
             }
         }
     }
-}
 
-impl Check {
-    #[inline(always)]
-    fn holds(&self, slots: &[Node<'_>]) -> Option<bool> {
-        match self {
-            Self::Bound(read, relation, bound) => Some(compare(read.get(slots, number)?, *relation, *bound)),
-            Self::IsText(read, text) => read.get(slots, |value| short_text(value).map(|found| text.is_text(found))),
-            _ => self.holds_otherwise(slots),
-        }
-    }
-
+    /// As `test`, with the last of `slots` as the near place.
     #[inline(never)]
-    fn holds_otherwise(&self, slots: &[Node<'_>]) -> Option<bool> {
-        match self {
-            Self::Numbers(left, relation, right) => Some(compare(left.get(slots)?, *relation, right.get(slots)?)),
-            Self::IsTrue(read) => {
-                read.get(slots, |value| if let Value::Bool(bool) = value { Some(bool) } else { None })
-            }
-            Self::IsNull(read) => read.get(slots, |value| Some(matches!(value, Value::Null))),
-            Self::Same(left, right) => match (left.get(slots, Some)?, right.get(slots, Some)?) {
-                (Value::Bool(left), Value::Bool(right)) => Some(left == right),
-                (left @ Value::Str(_), right) => Some(short_text(left)? == short_text(right)?),
-                (left, right) => Some(number(left)? == number(right)?),
-            },
-            Self::Bound(..) | Self::IsText(..) => None,
-        }
+    pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
+        with_place!(*slots.last()?, |near| self.test(Scope { near, slot: slots.len() as u32 - 1, others: slots }))
     }
 }
 
@@ -104,11 +163,7 @@ fn small(number: f64) -> Option<f64> {
 
 #[inline(always)]
 pub(super) fn number(value: Value<'_>) -> Option<f64> {
-    match value {
-        Value::Int(int) => small(int as f64),
-        Value::Float(float) => small(float),
-        _ => None,
-    }
+    small(value.as_f64()?)
 }
 
 #[inline(always)]
@@ -116,32 +171,10 @@ pub(super) fn short_text(value: Value<'_>) -> Option<&str> {
     value.as_str().filter(|text| text.len() <= SHORT_TEXT)
 }
 
-impl Term {
-    #[inline(always)]
-    fn get(&self, slots: &[Node<'_>]) -> Option<f64> {
-        match self {
-            Self::Const(number) => Some(*number),
-            Self::Read(read) => read.get(slots, number),
-            Self::Run(terms) => Self::run(terms, slots),
-        }
-    }
-
-    fn run(terms: &[(Arithmetic, Self)], slots: &[Node<'_>]) -> Option<f64> {
-        let ((_, first), rest) = terms.split_first()?;
-        rest.iter()
-            .try_fold(first.get(slots)?, |sum, (operation, term)| small(operation.on_floats(sum, term.get(slots)?)))
-    }
-}
-
 impl Read {
-    #[inline(always)]
-    fn get<'a, T>(&self, slots: &[Node<'a>], pick: impl FnOnce(Value<'a>) -> Option<T>) -> Option<T> {
-        match slots.get(self.slot as usize)? {
-            Node::Stored(data) => pick(self.keys.iter().try_fold(*data, |data, key| data.step(key))?.to_value()),
-            Node::Value(value) => match value.walk(&self.keys) {
-                (reached, taken) if taken == self.keys.len() => pick(reached),
-                _ => None,
-            },
-        }
+    #[inline(never)]
+    fn among<'a>(&self, slots: &[Node<'a>]) -> Option<Value<'a>> {
+        let (reached, taken) = slots.get(self.slot as usize)?.walk(&self.keys);
+        (taken == self.keys.len()).then_some(reached)
     }
 }

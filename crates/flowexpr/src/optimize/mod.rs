@@ -4,7 +4,7 @@
 mod guard;
 mod lower;
 
-pub(crate) use guard::Guard;
+pub(crate) use guard::{Guard, Scope};
 
 use crate::data::{Data, Node};
 use crate::eval::{Machine, Scratch};

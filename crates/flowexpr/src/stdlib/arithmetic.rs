@@ -161,6 +161,16 @@ impl Sum {
     #[inline(always)]
     pub fn add(&mut self, item: Value<'_>, meter: &mut Meter<'_>) -> Result<(), Error> {
         meter.charge(1)?;
+        match (&mut self.0, item) {
+            (Some(Value::Int(total)), Value::Int(next)) => *total = on_ints(Add, *total, next)?,
+            (Some(Value::Float(total)), Value::Float(next)) if (*total + next).is_finite() => *total += next,
+            _ => return self.add_other(item),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_other(&mut self, item: Value<'_>) -> Result<(), Error> {
         self.0 = Some(match (self.0, item) {
             (None, Value::Duration(first)) => Value::Duration(first),
             (Some(Value::Duration(total)), Value::Duration(next)) => on_durations(Add, total.0, next.0)?,

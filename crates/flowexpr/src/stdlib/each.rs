@@ -1,7 +1,6 @@
 //! Filters whose argument is evaluated for each element.
 
-use super::arithmetic::Sum;
-use super::order;
+use super::{order, pipeline};
 use crate::data::Node;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Miss};
@@ -61,13 +60,13 @@ pub(super) const FILTERS: &[Function] = &[
 
 /// The argument's value for one element. A miss in it is the expression's fault, so nothing outside may catch it.
 #[inline(always)]
-fn value_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<Value<'a>, Error> {
+pub(super) fn value_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<Value<'a>, Error> {
     m.bind(link.slot(), element);
     m.eval(&link.args[0]).map_err(|stop| m.harden(stop))
 }
 
 #[inline(always)]
-fn holds_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<bool, Error> {
+pub(super) fn holds_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<bool, Error> {
     m.bind(link.slot(), element);
     m.test(&link.args[0], order::only_bools, link.function.name, 0).map_err(|stop| m.harden(stop))
 }
@@ -92,59 +91,6 @@ fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result
         values.push(value_for(m, link, element)?);
     }
     values.finish().list()
-}
-
-/// Takes each element through a run of `where` and `map`, and into the `sum`, `length` or `count` that may end it.
-///
-/// It pays what the links would pay one by one, including for the lists between them that are never built.
-/// The price of entering the first link is paid already.
-pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]) -> Evaluated<'a> {
-    m.meter.charge(links.iter().skip(1).map(|link| u64::from(link.function.cost)).sum())?;
-    match links.split_last().map(|(last, stages)| (last.function.role, last, stages)) {
-        Some((Role::Sum, _, stages)) => {
-            let mut sum = Sum::new();
-            drive(m, list, stages, |m, element| sum.add(element.value(), &mut m.meter))?;
-            Ok(sum.total())
-        }
-        Some((role @ (Role::Length | Role::Count), last, stages)) => {
-            let mut count = 0;
-            drive(m, list, stages, |m, element| {
-                count += i64::from(role == Role::Length || holds_for(m, last, element)?);
-                Ok(())
-            })?;
-            Ok(Value::Int(count))
-        }
-        _ => {
-            // The fuel that is left bounds how many elements can be kept.
-            let mut kept = ListBuilder::new(list.len().min(m.meter.left as usize / 2).min(1 << 16), m.arena());
-            drive(m, list, links, |_, element| {
-                kept.push(element.value());
-                Ok(())
-            })?;
-            Ok(kept.finish())
-        }
-    }
-}
-
-#[inline(always)]
-fn drive<'a>(
-    m: &mut Machine<'a>,
-    list: List<'a>,
-    stages: &'a [Link],
-    mut take: impl FnMut(&mut Machine<'a>, Node<'a>) -> Result<(), Error>,
-) -> Result<(), Error> {
-    'elements: for mut element in list.nodes() {
-        for stage in stages {
-            if stage.function.role == Role::Map {
-                element = Node::Value(value_for(m, stage, element)?);
-            } else if !holds_for(m, stage, element)? {
-                continue 'elements;
-            }
-            m.meter.charge_stored(1)?;
-        }
-        take(m, element)?;
-    }
-    Ok(())
 }
 
 fn group_by<'a>(m: &mut Machine<'a>, input: Value<'a>, link: &'a Link) -> Evaluated<'a> {

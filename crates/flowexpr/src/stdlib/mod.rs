@@ -14,13 +14,14 @@ pub(crate) mod order;
 #[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
 mod pattern;
 mod patterns;
+mod pipeline;
 mod presence;
 mod strings;
 mod time;
 mod zone;
 
-pub(crate) use each::pipeline;
 pub(crate) use pattern::Pattern;
+pub(crate) use pipeline::pipeline;
 
 use crate::function::Function;
 

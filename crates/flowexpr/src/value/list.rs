@@ -77,9 +77,10 @@ impl<'a> List<'a> {
     pub(crate) fn nodes(self) -> Nodes<'a> {
         match self.0 {
             Repr::Built(built) => Nodes::Built(built.items.iter()),
-            Repr::Host(host) => match host.stored() {
-                Some(stored) => Nodes::Stored(stored.iter()),
-                None => Nodes::Host(host, 0..host.count()),
+            Repr::Host(host) => match (host.stored(), host.json()) {
+                (Some(stored), _) => Nodes::Stored(stored.iter()),
+                (_, Some(json)) => Nodes::Json(json.iter()),
+                _ => Nodes::Host(host, 0..host.count()),
             },
         }
     }
@@ -88,6 +89,7 @@ impl<'a> List<'a> {
 pub(crate) enum Nodes<'a> {
     Built(slice::Iter<'a, Value<'a>>),
     Stored(slice::Iter<'a, Data>),
+    Json(slice::Iter<'a, serde_json::Value>),
     Host(&'a dyn HostList, Range<usize>),
 }
 
@@ -99,6 +101,7 @@ impl<'a> Iterator for Nodes<'a> {
         match self {
             Self::Built(items) => items.next().map(|item| Node::Value(*item)),
             Self::Stored(items) => items.next().map(Node::Stored),
+            Self::Json(items) => items.next().map(Node::Json),
             // A host's list may shrink under us; the promised length still has to hold.
             Self::Host(host, range) => range.next().map(|at| Node::Value(host.element(at).unwrap_or(Value::Null))),
         }
@@ -108,6 +111,7 @@ impl<'a> Iterator for Nodes<'a> {
         match self {
             Self::Built(items) => items.size_hint(),
             Self::Stored(items) => items.size_hint(),
+            Self::Json(items) => items.size_hint(),
             Self::Host(_, range) => range.size_hint(),
         }
     }

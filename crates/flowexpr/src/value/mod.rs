@@ -18,7 +18,7 @@ pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
 pub(crate) use export::{ToData, ToSerde, export};
 pub use list::List;
-pub(crate) use list::ListBuilder;
+pub(crate) use list::{ListBuilder, Nodes};
 pub use map::Map;
 pub(crate) use map::MapBuilder;
 pub use number::BigInt;
@@ -30,6 +30,8 @@ use crate::error::Error;
 
 /// A value that borrows from the context, the program or a [`Scratch`](crate::Scratch).
 #[derive(Clone, Copy)]
+// With a whole word for the tag, a value moves as three words instead of in odd pieces.
+#[repr(u64)]
 pub enum Value<'a> {
     /// No value at all, which some dialects tell apart from null.
     Absent,

@@ -1,0 +1,131 @@
+//! Places in data. The forms that the engine knows stay plain references, so that a path
+//! through them makes no virtual call and builds no [`Value`] on the way.
+
+use serde_json::Value as Json;
+
+use super::{Data, Key, ToValue};
+use crate::value::Value;
+
+/// A place in data of any form.
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a> {
+    Stored(&'a Data),
+    Json(&'a Json),
+    Value(Value<'a>),
+}
+
+/// A place in data of one form. The hottest loops are compiled for each.
+pub(crate) trait Place<'a>: Copy {
+    /// Follows `keys` as far as they lead. Gives the place reached and how many keys led to it.
+    fn walk(self, keys: &[Key]) -> (Self, usize);
+
+    fn value(self) -> Value<'a>;
+
+    fn node(self) -> Node<'a>;
+
+    /// The float nearest to a number, which need not be finite.
+    #[inline(always)]
+    fn number(self) -> Option<f64> {
+        self.value().as_f64()
+    }
+
+    /// Where all of `keys` lead.
+    #[inline(always)]
+    fn follow(self, keys: &[Key]) -> Option<Self> {
+        let (reached, taken) = self.walk(keys);
+        (taken == keys.len()).then_some(reached)
+    }
+}
+
+#[inline(always)]
+fn walk_by<P: Copy>(mut place: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<P>) -> (P, usize) {
+    for (taken, key) in keys.iter().enumerate() {
+        match step(place, key) {
+            Some(next) => place = next,
+            None => return (place, taken),
+        }
+    }
+    (place, keys.len())
+}
+
+macro_rules! place {
+    ($type:ty, $variant:ident, $step:expr, $number:expr) => {
+        impl<'a> Place<'a> for &'a $type {
+            #[inline(always)]
+            fn walk(self, keys: &[Key]) -> (Self, usize) {
+                walk_by(self, keys, $step)
+            }
+
+            #[inline(always)]
+            fn value(self) -> Value<'a> {
+                self.to_value()
+            }
+
+            #[inline(always)]
+            fn node(self) -> Node<'a> {
+                Node::$variant(self)
+            }
+
+            #[inline(always)]
+            fn number(self) -> Option<f64> {
+                $number(self)
+            }
+
+            #[inline(always)]
+            fn follow(mut self, keys: &[Key]) -> Option<Self> {
+                for key in keys {
+                    self = $step(self, key)?;
+                }
+                Some(self)
+            }
+        }
+    };
+}
+
+place!(Data, Stored, Data::step, Data::number);
+place!(Json, Json, super::serde::step, Json::as_f64);
+
+impl<'a> Place<'a> for Value<'a> {
+    #[inline(always)]
+    fn walk(self, keys: &[Key]) -> (Self, usize) {
+        Value::walk(self, keys)
+    }
+
+    #[inline(always)]
+    fn value(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn node(self) -> Node<'a> {
+        Node::Value(self)
+    }
+}
+
+/// Runs `$work` with `$place` bound to the [`Place`] inside a [`Node`].
+macro_rules! with_place {
+    ($node:expr, |$place:ident| $work:expr) => {
+        match $node {
+            $crate::data::Node::Stored($place) => $work,
+            $crate::data::Node::Json($place) => $work,
+            $crate::data::Node::Value($place) => $work,
+        }
+    };
+}
+pub(crate) use with_place;
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub fn value(self) -> Value<'a> {
+        with_place!(self, |place| place.value())
+    }
+
+    /// As [`Place::walk`].
+    #[inline(always)]
+    pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
+        with_place!(*self, |place| {
+            let (reached, taken) = place.walk(keys);
+            (reached.value(), taken)
+        })
+    }
+}
