@@ -70,7 +70,9 @@ impl Name {
 
 /// One literal step of a path: a key of a map, an index of a list, or either.
 pub struct Key {
-    pub(crate) name: Name,
+    /// The tag of a name that its tag identifies, and otherwise one that matches nothing.
+    pub(super) exact_tag: Tag,
+    name: Option<CompactString>,
     index: Option<i64>,
     /// Where the name was last found. Maps of one shape keep it in the same place.
     hint: AtomicU32,
@@ -83,14 +85,15 @@ pub struct Key {
 impl Key {
     #[inline]
     pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
-        let name = name.map_or(Name { tag: Tag::NONE, text: CompactString::const_new("") }, Name::new);
-        Self { name, index, hint: AtomicU32::new(0), hint_changes: AtomicU8::new(0), id, span }
+        let exact_tag = name.map(Tag::of).filter(|tag| tag.is_exact()).unwrap_or(Tag::NONE);
+        let (hint, hint_changes) = Default::default();
+        Self { exact_tag, name: name.map(CompactString::new), index, hint, hint_changes, id, span }
     }
 
     /// The key that this step reads in a map.
     #[inline]
     pub fn name(&self) -> Option<&str> {
-        (self.name.tag != Tag::NONE).then(|| self.name.as_str())
+        self.name.as_deref()
     }
 
     /// The index that this step reads in a list; a negative one counts from the end.
@@ -112,7 +115,8 @@ impl Key {
     /// Whether this step reads the key `text`.
     #[inline(always)]
     pub(crate) fn is(&self, text: &str) -> bool {
-        self.name.is_text(text)
+        let tag = Tag::of(text);
+        tag == self.exact_tag || !tag.is_exact() && self.name() == Some(text)
     }
 
     #[inline(always)]

@@ -83,14 +83,18 @@ impl<T> Table<T> {
     #[inline(always)]
     pub fn lookup(&self, key: &Key) -> Option<&T> {
         match self.entries.get(key.hint()) {
-            Some((name, value)) if name.tag == key.name.tag && name.tag.is_exact() => Some(value),
-            _ => self.search(key),
+            Some((name, value)) if name.tag == key.exact_tag => Some(value),
+            _ => {
+                std::hint::cold_path();
+                self.search(key)
+            }
         }
     }
 
     #[inline(never)]
     fn search(&self, key: &Key) -> Option<&T> {
-        let (tag, text) = (key.name.tag, key.name()?);
+        let text = key.name()?;
+        let tag = Tag::of(text);
         if let Some((name, value)) = self.entries.get(key.hint())
             && name.is(tag, text)
         {

@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::function::Call;
 use crate::ir::{Chain, Choice, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
 use crate::limits::Meter;
-use crate::optimize::{Scope, Shortcut};
+use crate::optimize::Shortcut;
 use crate::syntax::{Sources, Span};
 use crate::value::print::{Printer, Style};
 use crate::value::{ListBuilder, Map, Value};
@@ -26,7 +26,6 @@ pub(crate) struct Machine<'a> {
     pub meter: Meter<'a>,
     pub scratch: &'a Scratch,
     pub sources: &'a Sources,
-    /// The context, then the bound names from the outermost in.
     slots: SmallVec<[Node<'a>; 4]>,
     /// What the latest [`Stop::Miss`] was about.
     miss: Option<Miss<'a>>,
@@ -56,18 +55,24 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// What a guard sees when `near` stands in `slot`.
-    #[inline(always)]
-    pub fn scope<P>(&self, near: P, slot: u32) -> Scope<'_, 'a, P> {
-        Scope { near, slot, others: &self.slots }
+    /// The context, then the bound names from the outermost in.
+    #[inline]
+    pub fn slots(&self) -> &[Node<'a>] {
+        &self.slots
     }
 
     /// Evaluates `expr`. Constants and paths, which most operands are, take no call.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
         match &expr.op {
-            Op::Const(data) => self.enter(expr).map(|()| data.to_value()),
-            Op::Path(path) => self.enter(expr).and_then(|()| self.path(path)),
+            Op::Const(data) => {
+                self.enter(expr)?;
+                Ok(data.to_value())
+            }
+            Op::Path(path) => {
+                self.enter(expr)?;
+                self.path(path)
+            }
             _ => self.compound(expr),
         }
     }

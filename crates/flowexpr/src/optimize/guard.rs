@@ -143,11 +143,40 @@ impl Guard {
         }
     }
 
+    /// Moves the places that pass in `slot` to the front. Gives their number, and the fuel for testing all.
+    #[inline(always)]
+    pub fn retain<'a, P: Place<'a>>(&self, places: &mut [P], slot: u32, others: &[Node<'a>]) -> Option<(usize, u64)> {
+        let scope = |near| Scope { near, slot, others };
+        let [Test { check, cost, on_false, on_true }] = &*self.0 else {
+            return retain(places, |place| self.test(scope(place)));
+        };
+        // A lone test needs no branch on its verdict, which data would make hard to predict.
+        let verdicts = [*on_false == TRUE, *on_true == TRUE];
+        let outcome = |holds: bool| (verdicts[usize::from(holds)], u64::from(*cost));
+        match check {
+            Check::Bound(read, relation, bound) if read.slot == slot => retain(places, |place| {
+                Some(outcome(compare(small(place.follow(&read.keys)?.number()?)?, *relation, *bound)))
+            }),
+            _ => retain(places, |place| scope(place).holds(check).map(outcome)),
+        }
+    }
+
     /// As `test`, with the last of `slots` as the near place.
     #[inline(never)]
     pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
         with_place!(*slots.last()?, |near| self.test(Scope { near, slot: slots.len() as u32 - 1, others: slots }))
     }
+}
+
+#[inline(always)]
+fn retain<P: Copy>(places: &mut [P], test: impl Fn(P) -> Option<(bool, u64)>) -> Option<(usize, u64)> {
+    let (mut kept, mut total) = (0, 0);
+    for at in 0..places.len() {
+        let (passes, cost) = test(places[at])?;
+        places[kept] = places[at];
+        (kept, total) = (kept + usize::from(passes), total + cost);
+    }
+    Some((kept, total))
 }
 
 #[inline(always)]

@@ -159,14 +159,28 @@ impl Sum {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, item: Value<'_>, meter: &mut Meter<'_>) -> Result<(), Error> {
-        meter.charge(1)?;
-        match (&mut self.0, item) {
-            (Some(Value::Int(total)), Value::Int(next)) => *total = on_ints(Add, *total, next)?,
-            (Some(Value::Float(total)), Value::Float(next)) if (*total + next).is_finite() => *total += next,
-            _ => return self.add_other(item),
+    pub fn add_all<'v>(
+        &mut self,
+        mut items: impl ExactSizeIterator<Item = Value<'v>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        meter.charge_items(items.len())?;
+        loop {
+            // A run of the total's own type is added in a register.
+            let other = match &mut self.0 {
+                Some(Value::Int(total)) => add_run(total, &mut items, |total, item| match item {
+                    Value::Int(next) => total.checked_add(next),
+                    _ => None,
+                }),
+                Some(Value::Float(total)) => add_run(total, &mut items, |total, item| match item {
+                    Value::Float(next) => Some(total + next).filter(|sum| sum.is_finite()),
+                    _ => None,
+                }),
+                _ => items.next(),
+            };
+            let Some(item) = other else { return Ok(()) };
+            self.add_other(item)?;
         }
-        Ok(())
     }
 
     #[inline(never)]
@@ -184,4 +198,17 @@ impl Sum {
     pub fn total(&self) -> Value<'static> {
         self.0.unwrap_or(Value::Int(0))
     }
+}
+
+/// Adds items until `add` refuses one, which it gives.
+#[inline(always)]
+fn add_run<'v, T: Copy>(
+    total: &mut T,
+    items: &mut impl Iterator<Item = Value<'v>>,
+    add: impl Fn(T, Value<'v>) -> Option<T>,
+) -> Option<Value<'v>> {
+    let mut running = *total;
+    let refused = items.find(|&item| add(running, item).map(|sum| running = sum).is_none());
+    *total = running;
+    refused
 }

@@ -115,7 +115,7 @@ fn length<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
 
 fn sum<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
     let mut sum = Sum::new();
-    input.list()?.iter().try_for_each(|item| sum.add(item, &mut m.meter))?;
+    sum.add_all(input.list()?.iter(), &mut m.meter)?;
     Ok(sum.total())
 }
 

@@ -1,6 +1,7 @@
 //! A run of `where` and `map`, with the `sum`, `length` or `count` that may end it, as one loop.
 //!
 //! It pays what the links would pay one by one, including for the lists between them that are never built.
+//! Elements go through the leading stages in batches, so that each of those is a tight loop of its own.
 
 use smallvec::SmallVec;
 
@@ -13,6 +14,8 @@ use crate::function::Role;
 use crate::ir::{Link, Op};
 use crate::optimize::{Guard, Shortcut};
 use crate::value::{List, ListBuilder, Nodes, Value};
+
+const BATCH: usize = 32;
 
 struct Stage<'a> {
     link: &'a Link,
@@ -85,37 +88,49 @@ impl<'a> Stage<'a> {
 #[inline(never)]
 fn drive<'a, P: Place<'a>>(
     m: &mut Machine<'a>,
-    elements: impl Iterator<Item = P>,
+    mut elements: impl Iterator<Item = P>,
     stages: &[Stage<'a>],
     sink: &mut Sink<'a>,
 ) -> Result<(), Error> {
-    'elements: for mut element in elements {
-        for (at, stage) in stages.iter().enumerate() {
-            let quick = match stage.quick {
-                Quick::Guard(guard) => {
-                    guard.test(m.scope(element, stage.slot)).map(|(holds, cost)| (holds.then_some(element), cost))
-                }
-                Quick::Keys(keys, cost) => element.follow(keys).map(|reached| (Some(reached), cost)),
-                Quick::No => None,
-            };
-            match quick {
-                Some((Some(next), cost)) if cost + stage.onward <= m.meter.left => {
-                    m.meter.left -= cost + stage.onward;
-                    element = next;
-                }
-                Some((None, cost)) if cost <= m.meter.left => {
-                    m.meter.left -= cost;
-                    continue 'elements;
-                }
-                _ => {
-                    finish_slowly(m, element.node(), &stages[at..], sink)?;
-                    continue 'elements;
-                }
-            }
+    let (quick, later) = stages.split_at(stages.iter().take_while(|stage| !matches!(stage.quick, Quick::No)).count());
+    while let Some(first) = elements.next() {
+        let mut batch = [first; BATCH];
+        let count = 1 + batch[1..].iter_mut().zip(&mut elements).map(|(place, element)| *place = element).count();
+        let (count, rest) = sift(m, &mut batch, count, quick).map_or((count, stages), |left| (left, later));
+        if rest.is_empty() {
+            sink.take_all(m, &batch[..count])?;
+        } else {
+            batch[..count].iter().try_for_each(|element| finish_slowly(m, element.node(), rest, sink))?;
         }
-        sink.take(m, element.value())?;
     }
     Ok(())
+}
+
+/// Takes the first `count` of `batch` through `stages`, and gives how many come out. If it cannot, nothing has changed.
+#[inline(never)]
+fn sift<'a, P: Place<'a>>(
+    m: &mut Machine<'a>,
+    batch: &mut [P; BATCH],
+    mut count: usize,
+    stages: &[Stage<'a>],
+) -> Option<usize> {
+    let (mut places, mut left) = (*batch, m.meter.left);
+    for stage in stages {
+        let cost;
+        (count, cost) = match stage.quick {
+            Quick::Guard(guard) => guard.retain(&mut places[..count], stage.slot, m.slots())?,
+            Quick::Keys(keys, cost) => {
+                for place in &mut places[..count] {
+                    *place = place.follow(keys)?;
+                }
+                (count, cost * count as u64)
+            }
+            Quick::No => return None,
+        };
+        left = left.checked_sub(cost + stage.onward * count as u64)?;
+    }
+    (*batch, m.meter.left) = (places, left);
+    Some(count)
 }
 
 #[inline(never)]
@@ -131,16 +146,17 @@ fn finish_slowly<'a>(
             None => return Ok(()),
         }
     }
-    sink.take(m, element.value())
+    sink.take_all(m, &[element.value()])
 }
 
 impl<'a> Sink<'a> {
     #[inline(always)]
-    fn take(&mut self, m: &mut Machine<'a>, value: Value<'a>) -> Result<(), Error> {
+    fn take_all(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<(), Error> {
+        let values = places.iter().map(|place| place.value());
         match self {
-            Self::Sum(sum) => return sum.add(value, &mut m.meter),
-            Self::Count(count) => *count += 1,
-            Self::List(kept) => kept.push(value),
+            Self::Sum(sum) => return sum.add_all(values, &mut m.meter),
+            Self::Count(count) => *count += places.len() as i64,
+            Self::List(kept) => kept.extend(values),
         }
         Ok(())
     }
