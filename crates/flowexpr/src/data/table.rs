@@ -43,11 +43,13 @@ impl<A: Allocator> KeyIndex<A> {
 pub(crate) struct Table<T> {
     entries: Vec<(Name, T)>,
     index: Option<Box<KeyIndex>>,
+    /// A bit for the length of each key, modulo 64.
+    lengths: u64,
 }
 
 impl<T> Table<T> {
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), index: None }
+        Self { entries: Vec::new(), index: None, lengths: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -64,6 +66,12 @@ impl<T> Table<T> {
 
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
         self.iter().map(|(key, _)| key)
+    }
+
+    /// False if no key is `length` bytes long.
+    #[inline(always)]
+    pub fn may_have(&self, length: usize) -> bool {
+        self.lengths >> (length % 64) & 1 == 1
     }
 
     #[inline(always)]
@@ -123,6 +131,7 @@ impl<T> Table<T> {
     }
 
     fn push(&mut self, key: &str, value: T) -> usize {
+        self.lengths |= 1 << (key.len() % 64);
         self.entries.push((Name::new(key), value));
         let key_at = |at: usize| self.entries[at].0.as_str();
         match &mut self.index {
@@ -145,7 +154,7 @@ impl<T> Default for Table<T> {
 impl<K: AsRef<str>, T> FromIterator<(K, T)> for Table<T> {
     fn from_iter<I: IntoIterator<Item = (K, T)>>(entries: I) -> Self {
         let entries = entries.into_iter();
-        let mut table = Self { entries: Vec::with_capacity(entries.size_hint().0), index: None };
+        let mut table = Self { entries: Vec::with_capacity(entries.size_hint().0), index: None, lengths: 0 };
         for (key, value) in entries {
             table.insert(key.as_ref(), value);
         }

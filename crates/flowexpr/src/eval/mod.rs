@@ -11,7 +11,7 @@ pub use scratch::Scratch;
 use smallvec::{SmallVec, smallvec};
 pub(crate) use stop::{Evaluated, Lookup, Miss, Stop, Stuck};
 
-use crate::data::{Name, Node, ToValue};
+use crate::data::{Name, Node, Place, ToValue};
 use crate::error::Error;
 use crate::function::Call;
 use crate::ir::{Chain, Choice, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
@@ -64,17 +64,30 @@ impl<'a> Machine<'a> {
     /// Evaluates `expr`. Constants and paths, which most operands are, take no call.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
-        match &expr.op {
-            Op::Const(data) => {
-                self.enter(expr)?;
-                Ok(data.to_value())
-            }
-            Op::Path(path) => {
-                self.enter(expr)?;
-                self.path(path)
-            }
-            _ => self.compound(expr),
+        match self.at_hand(expr) {
+            Some(Node::Stored(data)) => Ok(data.to_value()),
+            Some(node) => Ok(node.value()),
+            None => self.compound(expr),
         }
+    }
+
+    /// The place of a constant, or of a path through data of a known form, paid for. `None` takes no fuel.
+    #[inline(always)]
+    fn at_hand(&mut self, expr: &'a Expr) -> Option<Node<'a>> {
+        let (node, cost) = match &expr.op {
+            Op::Const(data) => (Node::Stored(data), 0),
+            Op::Path(path) if path.declared.is_none() => {
+                let reached = match self.slots.get(path.slot as usize)? {
+                    Node::Stored(data) => data.follow(&path.keys)?.node(),
+                    Node::Json(json) => json.follow(&path.keys)?.node(),
+                    Node::Value(_) => return None,
+                };
+                (reached, path.price(path.keys.len()) as u64)
+            }
+            _ => return None,
+        };
+        self.meter.left = self.meter.left.checked_sub(u64::from(expr.cost) + cost)?;
+        Some(node)
     }
 
     /// Evaluates `expr` as the operand at `position` of the operator `name`, which wants a bool.
@@ -301,10 +314,18 @@ impl<'a> Machine<'a> {
         self.scratch.write(|out| {
             for (before, hole) in &text.parts {
                 out.push_str(before);
-                let value = self.eval(hole)?;
-                self.printer(out, text.style).embedded(value).map_err(|error| error.at(hole.span))?;
+                let written = match self.at_hand(hole) {
+                    Some(Node::Stored(data)) => self.printer(out, text.style).embedded(data.to_value()),
+                    other => {
+                        let value = other.map_or_else(|| self.compound(hole), |node| Ok(node.value()))?;
+                        self.printer(out, text.style).embedded(value)
+                    }
+                };
+                written.map_err(|error| error.at(hole.span))?;
             }
-            out.push_str(&text.tail);
+            if !text.tail.is_empty() {
+                out.push_str(&text.tail);
+            }
             Ok(())
         })
     }

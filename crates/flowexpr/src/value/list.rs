@@ -133,6 +133,14 @@ impl<'a> ListBuilder<'a> {
         self.0.push(item);
     }
 
+    /// Adds a null, to be overwritten.
+    #[inline(always)]
+    pub fn next_entry(&mut self) -> &mut Value<'a> {
+        let at = self.0.len();
+        self.0.push(Value::Null);
+        &mut self.0[at]
+    }
+
     #[inline]
     pub fn finish(self) -> Value<'a> {
         let arena = self.0.bump();

@@ -26,11 +26,22 @@ struct Built<'a> {
     index: Option<&'a KeyIndex<&'a Bump>>,
 }
 
-#[inline]
+#[inline(always)]
 fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -> Option<usize> {
     match index {
         Some(index) => index.find(key, |at| entries[at].0),
         None => entries.iter().position(|entry| entry.0 == key),
+    }
+}
+
+impl<'a> Built<'a> {
+    #[inline(always)]
+    fn member(&self, key: &Key) -> Option<&'a Value<'a>> {
+        match self.index {
+            None => self.entries.iter().find(|entry| key.is(entry.0)),
+            index => self.entries.get(position(self.entries, index, key.name()?)?),
+        }
+        .map(|entry| &entry.1)
     }
 }
 
@@ -97,12 +108,13 @@ impl<'a> Map<'a> {
     pub(super) fn walk(self, keys: &[Key]) -> Option<(Value<'a>, usize)> {
         match self.0 {
             Repr::Built(built) => {
-                let key = keys.first()?;
-                let at = match built.index {
-                    None => built.entries.iter().position(|entry| key.is(entry.0)),
-                    index => position(built.entries, index, key.name()?),
-                };
-                Some((built.entries[at?].1, 1))
+                let (mut reached, mut taken) = (built.member(keys.first()?)?, 1);
+                while let (Value::Map(Self(Repr::Built(inner))), Some(key)) = (reached, keys.get(taken))
+                    && let Some(next) = inner.member(key)
+                {
+                    (reached, taken) = (next, taken + 1);
+                }
+                Some((*reached, taken))
             }
             Repr::Host(host) => host.walk(keys),
         }
@@ -141,21 +153,36 @@ impl<'a> MapBuilder<'a> {
     /// Sets `key` and gives its position. A repeated key keeps its first place and takes the last value.
     #[inline]
     pub fn insert(&mut self, key: &'a str, value: Value<'a>) -> usize {
-        let entries = &mut self.entries;
-        if let Some(at) = position(entries, self.index.as_deref(), key) {
-            entries[at].1 = value;
-            return at;
-        }
-        entries.push((key, value));
-        let arena = entries.bump();
+        let at = self.place(key);
+        self.entries[at].1 = value;
+        at
+    }
+
+    /// The value under `key`, which is null if the key is new.
+    #[inline(always)]
+    pub fn entry(&mut self, key: &'a str) -> &mut Value<'a> {
+        let at = self.place(key);
+        &mut self.entries[at].1
+    }
+
+    #[inline(always)]
+    fn place(&mut self, key: &'a str) -> usize {
+        position(&self.entries, self.index.as_deref(), key).unwrap_or_else(|| {
+            self.entries.push((key, Value::Null));
+            if self.entries.len() > KeyIndex::SCANNED {
+                self.index_last();
+            }
+            self.entries.len() - 1
+        })
+    }
+
+    #[inline(never)]
+    fn index_last(&mut self) {
+        let (entries, arena) = (&self.entries, self.entries.bump());
         match &mut self.index {
             Some(index) => index.push(|at| entries[at].0),
-            None if entries.len() > KeyIndex::SCANNED => {
-                self.index = Some(arena.alloc(KeyIndex::new(entries.len(), |at| entries[at].0, arena)));
-            }
-            None => {}
+            None => self.index = Some(arena.alloc(KeyIndex::new(entries.len(), |at| entries[at].0, arena))),
         }
-        entries.len() - 1
     }
 
     #[inline]

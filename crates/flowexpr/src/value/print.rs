@@ -205,12 +205,41 @@ fn write_ecmascript_float(float: f64, out: &mut String) {
     if let Some(int) = whole(float) {
         return out.push_str(itoa::Buffer::new().format(int));
     }
+    if write_short_fraction(float, out) {
+        return;
+    }
     if (1e-4..1e15).contains(&float.abs()) {
         // Here `zmij` writes plain notation too.
         return out.push_str(zmij::Buffer::new().format_finite(float));
     }
     let decimal = Decimal::of(float);
     if (-6..21).contains(&decimal.exponent()) { decimal.write_plain(0, out) } else { decimal.write_scientific(1, out) }
+}
+
+/// Writes a float that is not whole if it has at most four decimals, as scores and prices do.
+/// No two decimals of up to 15 digits are the same float, so one that reads back is the shortest.
+#[inline]
+fn write_short_fraction(float: f64, out: &mut String) -> bool {
+    let scaled = (float.abs() * 1e4 + 0.5) as i64;
+    if scaled >= 10_i64.pow(15) || scaled as f64 / 1e4 != float.abs() {
+        return false;
+    }
+    let (units, mut fraction) = (scaled as u64 / 10_000, scaled as u64 % 10_000);
+    if float < 0.0 {
+        out.push('-');
+    }
+    let digit = |digit: u64| char::from(b'0' + (digit as u8 & 15));
+    if units < 10 {
+        out.push(digit(units))
+    } else {
+        out.push_str(itoa::Buffer::new().format(units))
+    }
+    out.push('.');
+    while fraction > 0 {
+        out.push(digit(fraction / 1_000));
+        fraction = fraction % 1_000 * 10;
+    }
+    true
 }
 
 fn escape_json(mut text: &str, out: &mut String) {

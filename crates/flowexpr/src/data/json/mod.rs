@@ -18,12 +18,13 @@ use crate::value::{BigInt, ListBuilder, MapBuilder, Value};
 #[inline]
 pub(crate) fn read<'a>(text: &'a str, need: &Need, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut reader = Reader { text, at: 0, arena };
-    let value = reader.value(need, limits.depth).and_then(|value| match scan::token(text.as_bytes(), reader.at) {
-        (end, _) if end == text.len() => Ok(value),
-        (end, _) => Err(Fault::new(Cause::TextAfterValue, end)),
-    });
-    value.map_err(|fault| fault.into_error(text, limits))
+    let mut value = Value::Null;
+    let reader = Reader { text, arena };
+    match reader.value(0, need, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
+        Ok(end) if end == text.len() => Ok(value),
+        Ok(end) => Err(Fault::new(Cause::TextAfterValue, end).into_error(text, limits)),
+        Err(fault) => Err(fault.into_error(text, limits)),
+    }
 }
 
 /// Checks that JSON given as bytes is UTF-8.
@@ -37,63 +38,69 @@ pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Error> {
 
 struct Reader<'a> {
     text: &'a str,
-    at: usize,
     arena: &'a Bump,
 }
 
+/// As in `scan`, a method takes a position and gives the next, and `room` is how many more levels may open.
+/// It writes its value straight to `out`, where that value stays.
 impl<'a> Reader<'a> {
-    /// `room` is how many more levels may open.
-    fn value(&mut self, need: &Need, room: usize) -> Result<Value<'a>, Fault> {
-        let bytes = self.text.as_bytes();
-        let (start, first) = scan::token(bytes, self.at);
-        match (first, need.of_element()) {
-            (b'{', _) => return self.object(start, need, room),
-            (b'[', Some(need)) => return self.array(start, need, room),
-            _ => self.at = scan::value(bytes, start, room)?,
+    #[inline(always)]
+    fn value(&self, at: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+        match scan::token(self.text.as_bytes(), at) {
+            (start, b'{') => self.object(start, need, room, out),
+            (start, first) => self.other(start, first, need, room, out),
         }
-        Ok(match first {
-            b'"' => Value::Str(self.unescaped(&self.text[start + 1..self.at - 1])),
+    }
+
+    #[inline(never)]
+    fn other(&self, start: usize, first: u8, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+        if let (b'[', Some(need)) = (first, need.of_element()) {
+            return self.array(start, need, room, out);
+        }
+        let end = scan::value(self.text.as_bytes(), start, room)?;
+        *out = match first {
+            b'"' => Value::Str(self.unescaped(&self.text[start + 1..end - 1])),
             b't' | b'f' => Value::Bool(first == b't'),
             b'n' => Value::Null,
             b'[' => ListBuilder::new(0, self.arena).finish(),
-            _ => number(&self.text[start..self.at]),
-        })
+            _ => number(&self.text[start..end]),
+        };
+        Ok(end)
     }
 
-    fn array(&mut self, open: usize, need: &Need, room: usize) -> Result<Value<'a>, Fault> {
+    #[inline(never)]
+    fn array(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
         let bytes = self.text.as_bytes();
         let mut items = ListBuilder::new(0, self.arena);
         let (mut at, mut more) = scan::open(bytes, open, b']', room)?;
         while more {
-            self.at = at;
-            items.push(self.value(need, room - 1)?);
-            (at, more) = scan::separator(bytes, self.at, b']')?;
+            (at, more) = scan::separator(bytes, self.value(at, need, room - 1, items.next_entry())?, b']')?;
         }
-        self.at = at;
-        Ok(items.finish())
+        *out = items.finish();
+        Ok(at)
     }
 
-    fn object(&mut self, open: usize, need: &Need, room: usize) -> Result<Value<'a>, Fault> {
+    fn object(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
         let bytes = self.text.as_bytes();
         let every = need.of_every_member();
         let mut entries = MapBuilder::new(if every.is_some() { 4 } else { need.keys.len().min(8) }, self.arena);
         let (mut at, mut more) = scan::open(bytes, open, b'}', room)?;
         while more {
             let member = scan::key(bytes, at)?;
-            let key = &self.text[member.key];
-            let key = if member.escaped { self.unescaped(key) } else { key };
-            at = match every.or_else(|| need.keys.get(key)) {
-                Some(need) => {
-                    self.at = member.value;
-                    entries.insert(key, self.value(need, room - 1)?);
-                    self.at
-                }
+            let mut wanted = None;
+            if every.is_some() || member.escaped || need.keys.may_have(member.key.len()) {
+                let key = &self.text[member.key];
+                let key = if member.escaped { self.unescaped(key) } else { key };
+                wanted = every.or_else(|| need.keys.get(key)).map(|need| (key, need));
+            }
+            at = match wanted {
+                Some((key, need)) => self.value(member.value, need, room - 1, entries.entry(key))?,
                 None => scan::value(bytes, member.value, room - 1)?,
             };
             (at, more) = scan::separator(bytes, at, b'}')?;
         }
-        self.at = at;
-        Ok(Value::Map(entries.finish()))
+        *out = Value::Map(entries.finish());
+        Ok(at)
     }
 
     /// The text of a string whose escapes are known to be valid.
@@ -114,6 +121,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The value of a number that is known to be valid and finite.
+#[inline(always)]
 fn number(text: &str) -> Value<'static> {
     if let Ok(int) = text.parse() {
         return Value::Int(int);
