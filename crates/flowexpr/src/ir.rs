@@ -13,7 +13,7 @@ use crate::eval::{Evaluated, Machine, Stuck};
 use crate::function::Function;
 use crate::optimize::Shortcut;
 use crate::syntax::Span;
-use crate::types::Type;
+use crate::types::{Leaf, Type};
 use crate::value::Value;
 use crate::value::print::Style;
 
@@ -60,6 +60,7 @@ pub(crate) struct Access {
 /// The type of a path's root.
 pub(crate) struct Declared {
     pub root: Type,
+    pub leaf: Option<Arc<Leaf>>,
     /// The parts of the path's value that the program uses. Only they are converted.
     pub need: OnceLock<Need>,
 }

@@ -7,12 +7,16 @@ use std::sync::Arc;
 
 use crate::data::{Key, Name, Node, Place, with_place};
 use crate::function::{Arithmetic, Relation};
+use crate::types::Leaf;
 use crate::value::equality::SHORT_TEXT;
 use crate::value::{EXACT_IN_FLOAT, Value};
 
 /// Where a test leads: to another test, or to one of these.
 pub(super) const FALSE: u32 = u32::MAX - 1;
 pub(super) const TRUE: u32 = u32::MAX;
+
+/// Is no slot, and so keeps a read off the quickest way.
+pub(super) const CHECKED: u32 = u32::MAX;
 
 /// The last test runs first.
 pub(crate) struct Guard(pub(super) Box<[Test]>);
@@ -43,8 +47,10 @@ pub(super) enum Term {
 }
 
 pub(super) struct Read {
+    /// [`CHECKED`] for a declared path, which starts in the context.
     pub slot: u32,
     pub keys: Arc<[Key]>,
+    pub leaf: Option<Arc<Leaf>>,
 }
 
 /// What a guard reads. Most of its paths start at one place, whose form is known.
@@ -59,7 +65,7 @@ pub(crate) struct Scope<'s, 'a, P> {
 impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     #[inline(always)]
     fn value(&self, read: &Read) -> Option<Value<'a>> {
-        if read.slot == self.slot { Some(self.near.follow(&read.keys)?.value()) } else { read.among(self.others) }
+        if read.slot == self.slot { Some(self.near.follow(&read.keys)?.value()) } else { Self::far(*self, read) }
     }
 
     #[inline(always)]
@@ -67,8 +73,19 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         small(if read.slot == self.slot {
             self.near.follow(&read.keys)?.number()
         } else {
-            read.among(self.others)?.as_f64()
+            Self::far(*self, read)?.as_f64()
         }?)
+    }
+
+    #[inline(never)]
+    fn far(self, read: &Read) -> Option<Value<'a>> {
+        let slot = if read.leaf.is_some() { 0 } else { read.slot };
+        let reached = if slot == self.slot {
+            self.near.follow(&read.keys)?.value()
+        } else {
+            with_place!(*self.others.get(slot as usize)?, |place| place.follow(&read.keys)?.value())
+        };
+        read.leaf.as_ref().map_or(Some(reached), |leaf| leaf.fit(reached))
     }
 
     #[inline(always)]
@@ -198,12 +215,4 @@ pub(super) fn number(value: Value<'_>) -> Option<f64> {
 #[inline(always)]
 pub(super) fn short_text(value: Value<'_>) -> Option<&str> {
     value.as_str().filter(|text| text.len() <= SHORT_TEXT)
-}
-
-impl Read {
-    #[inline(never)]
-    fn among<'a>(&self, slots: &[Node<'a>]) -> Option<Value<'a>> {
-        let (reached, taken) = slots.get(self.slot as usize)?.walk(&self.keys);
-        (taken == self.keys.len()).then_some(reached)
-    }
 }

@@ -3,7 +3,7 @@
 //! Tests are emitted last first, so that each already knows the tests that follow it.
 
 use super::Shortcut;
-use super::guard::{Check, FALSE, Guard, Read, TRUE, Term, Test, number, short_text};
+use super::guard::{CHECKED, Check, FALSE, Guard, Read, TRUE, Term, Test, number, short_text};
 use crate::data::{Name, ToValue};
 use crate::function::{Arithmetic, Relation, Role};
 use crate::ir::{Expr, Link, Logic, Op};
@@ -13,10 +13,6 @@ use crate::value::Value;
 const MOST_TESTS: usize = 4_096;
 
 pub(super) fn guard(expr: &Expr) -> Option<Guard> {
-    // A lone path is most likely not a condition, and is as quick without a guard.
-    if let Op::Path(_) = expr.op {
-        return None;
-    }
     let mut tests = Vec::new();
     emit(expr, [FALSE, TRUE], &mut tests)?;
     Some(Guard(tests.into()))
@@ -118,7 +114,11 @@ fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {
 fn read(expr: &Expr, cost: &mut u32) -> Option<Read> {
     let Op::Path(path) = &expr.op else { return None };
     *cost += expr.cost + path.price(path.keys.len()) as u32;
-    Some(Read { slot: path.slot, keys: path.keys.clone() })
+    let (slot, leaf) = match &path.declared {
+        Some(declared) => (CHECKED, Some(declared.leaf.clone()?)),
+        None => (path.slot, None),
+    };
+    Some(Read { slot, keys: path.keys.clone(), leaf })
 }
 
 fn term(expr: &Expr, cost: &mut u32) -> Option<Term> {

@@ -60,7 +60,11 @@ impl Optimizer<'_> {
     fn classify(&mut self, expr: &mut Expr) -> Class {
         let own = match &expr.op {
             Op::Const(_) => return Class::Constant,
-            Op::Path(path) => return if path.declared.is_some() { Class::Ordered } else { Class::Simple },
+            // The first conversion of a declared list or map costs more than later ones.
+            Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()) => {
+                return Class::Ordered;
+            }
+            Op::Path(_) => return Class::Simple,
             Op::Chain(chain) => {
                 chain.links.iter().map(|link| class_of(link.function.role)).max().unwrap_or(Class::Simple)
             }
@@ -74,6 +78,8 @@ impl Optimizer<'_> {
         });
         let widest = self.classes[base..].iter().copied().max().unwrap_or(Class::Constant);
         let class = if widest == Class::Constant && own != Class::Ordered { widest } else { widest.max(own) };
+        let bodies_are_pure =
+            own != Class::Ordered && !self.classes.iter().skip(base + 1).any(|&class| class == Class::Ordered);
         let mut next = base;
         expr.for_each_child(|child| {
             if self.classes[next] < class {
@@ -82,8 +88,11 @@ impl Optimizer<'_> {
             next += 1;
         });
         self.classes.truncate(base);
-        if let (Op::Chain(chain), Class::Pure) = (&mut expr.op, class) {
-            fuse(&mut chain.links);
+        if let (Op::Chain(chain), Class::Pure | Class::Ordered) = (&mut expr.op, class) {
+            guard_lone_paths(&mut chain.links);
+            if bodies_are_pure {
+                fuse(&mut chain.links);
+            }
         }
         class
     }
@@ -91,7 +100,8 @@ impl Optimizer<'_> {
     fn seal(&mut self, expr: &mut Expr, class: Class) {
         expr.shortcut = match class {
             Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
-            Class::Simple => lower::guard(expr).map(Shortcut::Guard),
+            // A lone path is most likely not a condition, and is as quick without a guard.
+            Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::guard(expr).map(Shortcut::Guard),
             _ => None,
         };
     }
@@ -117,6 +127,14 @@ fn class_of(role: Role) -> Class {
         Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
         Role::Host => Class::Ordered,
         _ => Class::Pure,
+    }
+}
+
+/// In `where(it.active)` a lone path is a condition after all.
+fn guard_lone_paths(links: &mut [Link]) {
+    let tests = links.iter_mut().filter(|link| matches!(link.function.role, Role::Where | Role::Count));
+    for body in tests.flat_map(|link| &mut link.args).filter(|body| matches!(body.op, Op::Path(_))) {
+        body.shortcut = lower::guard(body).map(Shortcut::Guard);
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod convert;
 mod expression;
+mod leaf;
 mod schema;
 mod shape;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use leaf::Leaf;
 use shape::{Graph, Id};
 
 use crate::data::{Table, ToValue};
@@ -75,7 +77,8 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>) -> Result<(), Error>
             return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
         };
         if !ty.graph.accepts_anything(ty.root) {
-            path.declared = Some(Box::new(Declared { root: ty.clone(), need: OnceLock::new() }));
+            let leaf = Leaf::of(&ty.graph, ty.root, &path.keys[1..]).map(Arc::new);
+            path.declared = Some(Box::new(Declared { root: ty.clone(), leaf, need: OnceLock::new() }));
         }
     }
     let mut outcome = Ok(());

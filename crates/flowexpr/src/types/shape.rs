@@ -52,8 +52,8 @@ pub(super) struct MapShape {
 /// The sorts of value that a shape might accept, as bits.
 pub(super) type Takes = u8;
 const SCALARS: Takes = 1;
-const LISTS: Takes = 2;
-const MAPS: Takes = 4;
+pub(super) const LISTS: Takes = 2;
+pub(super) const MAPS: Takes = 4;
 
 pub(super) fn sort_of(value: Value<'_>) -> Takes {
     match value {

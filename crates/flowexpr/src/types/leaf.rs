@@ -1,0 +1,110 @@
+//! Most declared paths lead through plain objects to a plain scalar. Their check is worked out once.
+
+use super::shape::{ANY, Graph, Id, LISTS, MAPS, Shape};
+use crate::data::{Key, Name};
+use crate::value::Value;
+
+/// An enum with more members than this is not worth a scan.
+const MOST_MEMBERS: usize = 16;
+
+/// The scalars that surely fit at the end of a path. Any other value takes the general conversion.
+#[derive(Default)]
+pub(crate) struct Leaf {
+    null: bool,
+    bools: bool,
+    ints: bool,
+    floats: bool,
+    /// Whether an int becomes a float.
+    widens: bool,
+    strings: bool,
+    members: Vec<Name>,
+}
+
+impl Leaf {
+    /// The leaf that `keys` lead to from `root`, if the way there does not depend on the data.
+    pub(super) fn of(graph: &Graph, root: Id, keys: &[Key]) -> Option<Self> {
+        let end = keys.iter().try_fold(root, |id, key| step(graph, id, key))?;
+        let mut leaf = Self::default();
+        match graph.shape(unwrapped(graph, end)) {
+            Shape::AnyOf(alternatives) if alternatives.len() <= 4 => {
+                alternatives.iter().try_for_each(|&id| leaf.add(graph, graph.shape(unwrapped(graph, id))))
+            }
+            shape => leaf.add(graph, shape),
+        }?;
+        Some(leaf)
+    }
+
+    fn add(&mut self, graph: &Graph, shape: &Shape) -> Option<()> {
+        match shape {
+            // Between two kinds of number, the first that fits decides what the value becomes.
+            Shape::Int | Shape::Float | Shape::Number | Shape::Any if self.ints => return None,
+            Shape::Any => {
+                (self.null, self.bools, self.ints, self.floats, self.strings) = (true, true, true, true, true)
+            }
+            Shape::Null => self.null = true,
+            Shape::Bool => self.bools = true,
+            Shape::String => self.strings = true,
+            Shape::Int => self.ints = true,
+            Shape::Number => (self.ints, self.floats) = (true, true),
+            Shape::Float => (self.ints, self.floats, self.widens) = (true, true, true),
+            Shape::Enum(members) if members.len() <= MOST_MEMBERS => {
+                self.members
+                    .extend(members.iter().map(|member| member.as_str().map(Name::new)).collect::<Option<Vec<_>>>()?);
+            }
+            Shape::AllOf(parts) => match parts[..] {
+                [own, members]
+                    if matches!((graph.shape(own), graph.shape(members)), (Shape::String, Shape::Enum(_))) =>
+                {
+                    self.add(graph, graph.shape(members))?;
+                }
+                _ => return None,
+            },
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The converted value, if it surely fits.
+    #[inline(always)]
+    pub fn fit<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
+        match value {
+            Value::Int(int) if self.widens => return Some(Value::Float(int as f64)),
+            Value::Null => self.null,
+            Value::Bool(_) => self.bools,
+            Value::Int(_) => self.ints,
+            Value::Float(_) => self.floats,
+            Value::Str(text) => {
+                self.strings || text.len() <= 64 && self.members.iter().any(|member| member.is_text(text))
+            }
+            _ => false,
+        }
+        .then_some(value)
+    }
+}
+
+/// The shape behind any references.
+fn unwrapped(graph: &Graph, mut id: Id) -> Id {
+    while let Shape::AllOf(parts) = graph.shape(id)
+        && let [only] = parts[..]
+    {
+        id = only;
+    }
+    id
+}
+
+fn step(graph: &Graph, id: Id, key: &Key) -> Option<Id> {
+    match (graph.shape(unwrapped(graph, id)), key.name(), key.index()) {
+        (Shape::Any, ..) => Some(ANY),
+        (Shape::Map(map), Some(name), None) if map.patterns.is_empty() => {
+            Some(map.properties.get(name).copied().or(map.additional).unwrap_or(ANY))
+        }
+        (Shape::List(list), None, _) if list.prefix.is_empty() => Some(list.items),
+        (Shape::AnyOf(alternatives), name, index) if alternatives.len() <= 4 && name.is_some() != index.is_some() => {
+            let sort = if name.is_some() { MAPS } else { LISTS };
+            let mut takers = alternatives.iter().filter(|&&id| graph.takes[id as usize] & sort != 0);
+            let only = takers.next().filter(|_| takers.next().is_none())?;
+            step(graph, *only, key)
+        }
+        _ => None,
+    }
+}
