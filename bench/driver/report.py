@@ -1,0 +1,78 @@
+"""Measurements, and their layout as Markdown tables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Times for the same work. flowexpr should be `target` times as fast as the best peer; references are only shown."""
+
+    table: str
+    name: str
+    ours: float
+    peers: dict[str, float]
+    target: float
+    references: dict[str, float] = field(default_factory=dict)
+    unit: str = "ns"
+
+    def figures(self) -> dict[str, float]:
+        return {"flowexpr": self.ours, **self.peers, **self.references}
+
+    def verdict(self) -> dict[str, str]:
+        ratio = min(self.peers.values()) / self.ours
+        return {"ratio": f"{number(ratio)}×", "target": f"{self.target:g}×", "met": yes_or_no(ratio >= self.target)}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A figure that should stay under a fixed limit."""
+
+    table: str
+    name: str
+    ours: float
+    limit: float
+    unit: str
+
+    def figures(self) -> dict[str, float]:
+        return {"flowexpr": self.ours}
+
+    def verdict(self) -> dict[str, str]:
+        return {"target": f"under {self.limit:g}", "met": yes_or_no(self.ours < self.limit)}
+
+
+Row = Comparison | Budget
+
+
+def selected(words: list[str], table: str, name: str) -> bool:
+    """Whether the words on the command line pick this row."""
+    return all(word.lower() in f"{table} {name}".lower() for word in words)
+
+
+def tables(rows: Iterable[Row]) -> str:
+    by_title: dict[str, list[Row]] = {}
+    for row in rows:
+        by_title.setdefault(f"{row.table} ({row.unit})", []).append(row)
+    return "\n".join(table(title, members) for title, members in by_title.items())
+
+
+def table(title: str, rows: list[Row]) -> str:
+    engines = list(dict.fromkeys(engine for row in rows for engine in row.figures()))
+    lines = [[title, *engines, *rows[0].verdict()]]
+    for row in rows:
+        figures = {engine: number(figure) for engine, figure in row.figures().items()}
+        lines.append([row.name, *(figures.get(engine, "") for engine in engines), *row.verdict().values()])
+
+    first, *others = (max(map(len, column)) for column in zip(*lines, strict=True))
+    lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in others)])
+    padded = ([name.ljust(first), *map(str.rjust, cells, others)] for name, *cells in lines)
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in padded)
+
+
+def number(value: float) -> str:
+    decimals = 2 if value < 10 else 1 if value < 100 else 0
+    return f"{value:,.{decimals}f}"
+
+
+def yes_or_no(met: bool) -> str:
+    return "yes" if met else "NO"

@@ -1,0 +1,1 @@
+"""Suites written in Python. Each module has `run(words)`, which yields rows of the report."""

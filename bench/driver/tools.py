@@ -1,0 +1,40 @@
+"""Building and finding the programs that the suites run."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parents[1]
+WORK = BENCH / ".work"
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def build(workspace: Path, binary: str, features: str = "") -> Path:
+    """Build a release binary, and give its path."""
+    options = ["--release", "--message-format=json-render-diagnostics", f"--bin={binary}", f"--features={features}"]
+    messages = map(
+        json.loads, output_of("cargo", "build", "--manifest-path", workspace / "Cargo.toml", *options).splitlines()
+    )
+    return next(Path(message["executable"]) for message in messages if message.get("executable"))
+
+
+def flowexpr() -> Path:
+    """The command line, built as it is released."""
+    return build(BENCH.parent, "flowexpr")
+
+
+def jq() -> Path:
+    """conda-forge's jq where it can be installed, since a system's own is often an old and slower one."""
+    prefix = WORK / "jq"
+    installer = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    if installer and not (prefix / "bin/jq").exists():
+        output_of(installer, "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "jq")
+    found = shutil.which(prefix / "bin/jq") or shutil.which("jq")
+    if not found:
+        sys.exit("bench/run: this suite needs jq on PATH, or micromamba, mamba or conda to install it")
+    return Path(found)
