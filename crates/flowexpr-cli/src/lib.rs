@@ -48,3 +48,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     status as u8
 }
+
+/// Runs the Rust examples of the manual.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"))]
+struct Manual;

@@ -1,4 +1,4 @@
-//! Runs the `console` blocks of the manual.
+//! Runs the `console` blocks of the manual. With `UPDATE_DOCS=1` it writes what they print into the pages instead.
 //!
 //! In a block, `$ ` starts a shell command, and the lines up to the next one are all that it prints. `$ cat NAME` of a
 //! file that does not exist yet creates it. The blocks of one page share a folder, in which `examples/` is at hand.
@@ -6,42 +6,34 @@
 use std::path::Path;
 use std::{env, fs};
 
+use crate::manual;
 use crate::sandbox::{BINARY, Sandbox, finish};
 
-const PAGES: &[&str] = &["docs/cli.md"];
-
-/// Each command of a page with its output.
-fn commands(page: &str) -> Vec<(&str, String)> {
-    let mut commands: Vec<(&str, String)> = Vec::new();
-    for block in page.split("```console\n").skip(1) {
-        for line in block.lines().take_while(|&line| line != "```") {
-            match line.strip_prefix("$ ") {
-                Some(command) => commands.push((command, String::new())),
-                None => commands.last_mut().expect("a block starts with a command").1 += &format!("{line}\n"),
-            }
+/// `block` with what each of its commands prints now.
+fn rerun(block: &str, sandbox: &Sandbox) -> String {
+    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
+    let mut current = String::new();
+    for exchange in format!("\n{block}").trim_end_matches('\n').split("\n$ ").skip(1) {
+        let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
+        if let Some(file) =
+            command.strip_prefix("cat ").map(|name| sandbox.0.path().join(name)).filter(|file| !file.exists())
+        {
+            fs::write(file, format!("{shown}\n")).unwrap();
         }
+        let script = format!("exec 2>&1; {}", command.replace("cargo run -q --", "flowexpr"));
+        current += &format!(
+            "$ {command}\n{}",
+            finish(sandbox.command("sh").args(["-c", &script]).env("PATH", &path), b"").out
+        );
     }
-    commands
+    current
 }
 
 #[test]
 fn the_examples_print_what_the_manual_shows() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
-    for name in PAGES {
-        let page = fs::read_to_string(root.join(name)).unwrap();
-        let commands = commands(&page);
-        assert!(!commands.is_empty(), "{name} has no examples");
-        let mut sandbox = Sandbox::new();
-        std::os::unix::fs::symlink(root.join("examples"), sandbox.0.path().join("examples")).unwrap();
-        for (command, shown) in commands {
-            if let Some(file) = command.strip_prefix("cat ").filter(|file| !sandbox.0.path().join(file).exists()) {
-                sandbox = sandbox.file(file, shown);
-                continue;
-            }
-            let script = format!("exec 2>&1; {command}");
-            let printed = finish(sandbox.command("sh").args(["-c", &script]).env("PATH", &path), b"").out;
-            assert!(printed == shown, "{name}: `{command}` prints\n{printed}\nbut the page shows\n{shown}");
-        }
+    for page in manual::pages() {
+        let sandbox = Sandbox::new();
+        std::os::unix::fs::symlink(manual::root().join("examples"), sandbox.0.path().join("examples")).unwrap();
+        manual::keep_current(&page, "```console\n", "```\n", |block| rerun(block, &sandbox));
     }
 }

@@ -6,6 +6,8 @@ mod cases;
 #[cfg(unix)]
 mod docs;
 mod eval;
+#[path = "../../../flowexpr/tests/it/manual.rs"]
+mod manual;
 mod records;
 mod render;
 mod sandbox;

@@ -100,7 +100,7 @@ impl<'p, 'm> Printer<'p, 'm> {
 
     /// Writes a value as it stands inside a list.
     pub fn value(&mut self, value: Value<'_>) -> Result<(), Error> {
-        self.value_at(0, value)
+        self.value_at(0, value).and_then(|()| self.pay(0))
     }
 
     fn value_at(&mut self, depth: usize, value: Value<'_>) -> Result<(), Error> {

@@ -1,4 +1,12 @@
 //! Tests of the engine through its public API.
 
+mod agreement;
 mod cases;
 mod conformance;
+mod generate;
+mod hosting;
+mod json;
+mod limits;
+mod manual;
+mod reference;
+mod teaching;

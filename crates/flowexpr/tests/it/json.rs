@@ -1,0 +1,76 @@
+//! The JSON reader and printer against `serde_json`.
+
+use fastrand::Rng;
+use flowexpr::{Data, Dialect, Engine, ErrorKind};
+use serde_json::{Value, json};
+
+use crate::{cases, generate};
+
+#[test]
+fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
+    let pieces = [
+        "\"",
+        "\\",
+        "\\u00e9",
+        "\\ud83d",
+        "\\ud83d\\ude00",
+        "\\n",
+        ",",
+        ":",
+        "{",
+        "}",
+        "[",
+        "]",
+        " ",
+        "\n",
+        "\u{1}",
+        "e9",
+        "e999",
+        "-",
+        ".",
+        "0",
+        "null",
+        "é",
+    ];
+    let engine = Engine::new(Dialect::Flow);
+    let (skips_all, mut rng, mut accepted) = (engine.expression("1").unwrap(), Rng::with_seed(2), 0);
+    for _ in 0..6_000 {
+        let tree = generate::context(&mut rng);
+        let mut text = if rng.bool() { tree.to_string() } else { format!("{tree:#}") };
+        let start = text.ceil_char_boundary(rng.usize(1..text.len()));
+        text.replace_range(start..text.ceil_char_boundary(start + rng.usize(..3)), pieces[rng.usize(..pieces.len())]);
+        let (theirs, ours) = (serde_json::from_str::<Value>(&text), Data::from_json(&text));
+        assert_eq!(ours.is_ok(), theirs.is_ok(), "{text}");
+        assert_eq!(skips_all.eval(&text).err(), ours.clone().err(), "{text}");
+        // An integer beyond 64 bits cannot be printed, where serde_json rounds it.
+        if let (Ok(theirs), Ok(Ok(ours))) = (theirs, ours.map(|ours| serde_json::from_str(&ours.to_string()))) {
+            assert!(cases::same(&theirs, &ours), "{text}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 500);
+}
+
+#[test]
+fn the_last_of_a_repeated_key_wins_also_when_projected() {
+    let program = Engine::new(Dialect::Flow).expression("a.x | default(0)").unwrap();
+    assert_eq!(program.eval(r#"{"a": {"x": 1}, "\u0061": {"y": 2}}"#).unwrap(), json!(0));
+}
+
+#[test]
+fn a_fault_names_its_place() {
+    let error = Engine::new(Dialect::Flow).expression("1").unwrap().eval(&b"{\n \"a\": \"\xff\"}"[..]).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.message()),
+        (ErrorKind::Syntax, "invalid JSON: bytes that are not UTF-8 at line 2, column 8")
+    );
+}
+
+#[test]
+fn floats_print_with_their_shortest_digits() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let float = rng.i64(-9_999_999..9_999_999) as f64 / 10f64.powi(rng.i32(-9..7));
+        assert_eq!(Data::from(float).to_string(), (float + 0.0).to_string());
+    }
+}
