@@ -67,7 +67,7 @@ impl Filter {
     }
 }
 
-fn call<'a>(m: &mut Machine<'a>, input: Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let filter: &Filter = link.prepared().expect("the parser gives each extension its filter");
     let mut args = m.arguments(link)?;
     let input = filter.input.convert_in(m, input, "the input")?;

@@ -21,11 +21,12 @@ pub struct Function {
     example: (&'static str, &'static str),
 }
 
-type Unary = for<'a> fn(&mut Machine<'a>, Value<'a>) -> Evaluated<'a>;
-type Binary = for<'a> fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Evaluated<'a>;
-type Eager = for<'a> fn(&mut Machine<'a>, Value<'a>, &[Value<'a>]) -> Evaluated<'a>;
-type Lazy = for<'a> fn(&mut Machine<'a>, Value<'a>, &'a Link) -> Evaluated<'a>;
-type Rescue = for<'a> fn(&mut Machine<'a>, Option<Value<'a>>, &'a Link) -> Evaluated<'a>;
+// Values come by reference: copying one just after it was written stalls the processor.
+type Unary = for<'a> fn(&mut Machine<'a>, &Value<'a>) -> Evaluated<'a>;
+type Binary = for<'a> fn(&mut Machine<'a>, &Value<'a>, &Value<'a>) -> Evaluated<'a>;
+type Eager = for<'a> fn(&mut Machine<'a>, &Value<'a>, &[Value<'a>]) -> Evaluated<'a>;
+type Lazy = for<'a> fn(&mut Machine<'a>, &Value<'a>, &'a Link) -> Evaluated<'a>;
+type Rescue = for<'a> fn(&mut Machine<'a>, Option<&Value<'a>>, &'a Link) -> Evaluated<'a>;
 /// Checks literal arguments at compile time, and may fill in [`Link::prepared`].
 type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
 

@@ -139,10 +139,15 @@ impl Expr {
         Self { op, cost, span, shortcut: None }
     }
 
+    #[inline]
+    pub fn null() -> Self {
+        Self::new(Op::Const(Data::Null), Span::NONE)
+    }
+
     /// Moves the expression out, leaving null.
     #[inline]
     pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(Op::Const(Data::Null), Span::NONE))
+        std::mem::replace(self, Self::null())
     }
 
     /// Passes this value through `link`.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use crate::data::{Data, Key, Need};
 use crate::function::Role;
-use crate::ir::{Expr, Link, Op, Path};
+use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::key_path::{KeyPath, Segment};
 
 /// A need that grows past this many nodes on its way becomes "all of it". Stages in a row can double it.
@@ -81,16 +81,8 @@ impl<'p> Reads<'p> {
     fn visit(&mut self, expr: &'p Expr, need: &Need) {
         match &expr.op {
             Op::Const(_) => {}
-            Op::Path(path) if path.slot == 0 => self.paths.push((path, need.clone())),
-            Op::Path(path) => {
-                let bound = self.slot(path.slot as usize);
-                bound.add(&behind(&path.keys, need));
-                *bound = bounded(std::mem::take(bound));
-            }
-            Op::Chain(chain) => {
-                let need = chain.links.iter().rev().fold(need.clone(), |need, link| bounded(self.link(link, need)));
-                self.visit(&chain.first, &need);
-            }
+            Op::Path(path) => self.path(path, need),
+            Op::Chain(chain) => self.chain(chain, need),
             Op::Logic(logic) => logic.parts.iter().for_each(|part| self.visit(part, Need::whole())),
             Op::Choice(choice) => {
                 for (condition, value) in &choice.arms {
@@ -112,18 +104,37 @@ impl<'p> Reads<'p> {
         &mut self.bound[slot]
     }
 
-    /// Visits the arguments of `link`, and gives what it needs of its input.
-    fn link(&mut self, link: &'p Link, output: Need) -> Need {
-        let role = link.function.role;
+    #[inline(never)]
+    fn path(&mut self, path: &'p Path, need: &Need) {
+        if path.slot == 0 {
+            return self.paths.push((path, need.clone()));
+        }
+        let bound = self.slot(path.slot as usize);
+        bound.add(&behind(&path.keys, need));
+        *bound = bounded(std::mem::take(bound));
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, chain: &'p Chain, need: &Need) {
+        let mut need = need.clone();
+        for link in chain.links.iter().rev() {
+            let of_arguments = match link.function.role {
+                Role::Default => &need,
+                Role::Map => need.of_element().unwrap_or(Need::nothing()),
+                _ => Need::whole(),
+            };
+            link.args.iter().for_each(|argument| self.visit(argument, of_arguments));
+            need = bounded(self.of_input(link, need));
+        }
+        self.visit(&chain.first, &need);
+    }
+
+    /// What `link`, whose arguments have been visited, needs of its input.
+    #[inline(never)]
+    fn of_input(&mut self, link: &Link, output: Need) -> Need {
+        let (role, nothing) = (link.function.role, Need::default());
         self.calls_host |= role == Role::Host;
-        let nothing = Need::default();
         let kept = output.of_element().unwrap_or(&nothing);
-        let of_arguments = match role {
-            Role::Default => &output,
-            Role::Map => kept,
-            _ => Need::whole(),
-        };
-        link.args.iter().for_each(|argument| self.visit(argument, of_arguments));
         let mut element = nothing.clone();
         if let Some(binding) = &link.binding {
             element = std::mem::take(self.slot(link.slot()));

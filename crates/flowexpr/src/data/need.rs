@@ -22,6 +22,11 @@ impl Need {
         &WHOLE
     }
 
+    pub fn nothing() -> &'static Self {
+        static NOTHING: Need = Need { whole: false, keys: Table::new(), items: None, any_key: false };
+        &NOTHING
+    }
+
     /// `need` of each element of a list.
     pub fn of_items(need: Self) -> Self {
         Self { items: Some(Box::new(need)), ..Self::default() }

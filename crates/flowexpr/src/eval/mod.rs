@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn path(&mut self, path: &'a Path) -> Evaluated<'a> {
         if let Some(declared) = &path.declared {
             return self.declared_path(path, declared);
@@ -194,48 +194,62 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn chain(&mut self, chain: &'a Chain) -> Evaluated<'a> {
-        let mut result = self.eval(&chain.first);
-        let mut rest = &chain.links[..];
-        while let Some(link) = rest.first() {
-            if link.fused > 0
-                && let Ok(input) = result
-                && let Some(output) = self.fused(input, &rest[..link.fused as usize])
-            {
-                (result, rest) = (Ok(output), &rest[link.fused as usize..]);
-                continue;
-            }
-            rest = &rest[1..];
-            let input = match result {
-                Ok(value) => Some(value),
-                Err(Stop::Miss) => None,
-                Err(_) => break,
-            };
-            result = self.apply(link, input);
-            if let Err(stop) = result {
-                result = Err(self.place(stop, link.span));
+        let (mut input, mut rest) = (self.eval(&chain.first), &chain.links[..]);
+        loop {
+            // The last two results are written where they are read, without a copy.
+            match rest {
+                [] => return input,
+                [last] => return self.apply(last, &mut input),
+                [link, ..] if link.fused > 0 && self.fuse(&mut input, rest) => rest = &rest[link.fused as usize..],
+                [link, later @ ..] => {
+                    let mut output = self.apply(link, &mut input);
+                    match later {
+                        _ if matches!(output, Err(Stop::Error(_))) => return output,
+                        [last] => return self.apply(last, &mut output),
+                        _ => (input, rest) = (output, later),
+                    }
+                }
             }
         }
-        result
     }
 
-    /// `input` is `None` after a miss.
+    fn apply(&mut self, link: &'a Link, input: &mut Evaluated<'a>) -> Evaluated<'a> {
+        let mut output = self.call(link, input);
+        if let Err(stop) = &mut output {
+            self.place(stop, link.span);
+        }
+        output
+    }
+
     #[inline(always)]
-    fn apply(&mut self, link: &'a Link, input: Option<Value<'a>>) -> Evaluated<'a> {
+    fn call(&mut self, link: &'a Link, input: &mut Evaluated<'a>) -> Evaluated<'a> {
+        let input = match input {
+            Ok(value) => Some(&*value),
+            Err(Stop::Miss) => None,
+            Err(failed) => return Err(std::mem::replace(failed, Stop::Miss)),
+        };
         self.meter.charge(link.function.cost.into())?;
         match (&link.function.call, input) {
             (Call::Rescue(call), _) => call(self, input, link),
             (_, None) => Err(Stop::Miss),
             (Call::Unary(call), Some(input)) => call(self, input),
-            (Call::Binary(call), Some(input)) => {
-                let argument = self.eval(&link.args[0])?;
-                call(self, input, argument)
-            }
-            (Call::Eager(call), Some(input)) => {
-                let arguments = self.arguments(link)?;
-                call(self, input, &arguments)
-            }
+            (Call::Binary(call), Some(input)) => match self.eval(&link.args[0]) {
+                Ok(ref argument) => call(self, input, argument),
+                Err(stop) => Err(stop),
+            },
+            (Call::Eager(call), Some(input)) => self.with_arguments(link, |m, arguments| call(m, input, arguments)),
             (Call::Lazy(call), Some(input)) => call(self, input, link),
         }
+    }
+
+    #[inline(never)]
+    fn with_arguments(
+        &mut self,
+        link: &'a Link,
+        call: impl FnOnce(&mut Self, &[Value<'a>]) -> Evaluated<'a>,
+    ) -> Evaluated<'a> {
+        let arguments = self.arguments(link)?;
+        call(self, &arguments)
     }
 
     /// Evaluates all of a link's arguments in order.
@@ -248,17 +262,18 @@ impl<'a> Machine<'a> {
         Ok(values)
     }
 
-    /// Runs `links` as one loop. That changes the order of the work, so after a fault they run again one by one.
+    /// Takes `value` through the fused run that `links` start with, and says whether that worked.
+    /// Fusing changes the order of the work, so after a fault the links must run again one by one.
     #[inline(never)]
-    fn fused(&mut self, input: Value<'a>, links: &'a [Link]) -> Option<Value<'a>> {
-        let (Value::List(list), true) = (input, self.may_fuse) else { return None };
+    fn fuse(&mut self, value: &mut Evaluated<'a>, links: &'a [Link]) -> bool {
+        let (&Ok(Value::List(list)), true) = (&*value, self.may_fuse) else { return false };
         let fuel = self.meter.left;
-        let entered = self.meter.charge(links[0].function.cost.into());
-        let output = entered.ok().and_then(|()| crate::stdlib::pipeline(self, list, links).ok());
-        if output.is_none() {
-            (self.meter.left, self.may_fuse) = (fuel, false);
+        let entered = self.meter.charge(links[0].function.cost.into()).map_err(Stop::from);
+        match entered.and_then(|()| crate::stdlib::pipeline(self, list, &links[..links[0].fused as usize])) {
+            Ok(output) => *value = Ok(output),
+            Err(_) => (self.meter.left, self.may_fuse) = (fuel, false),
         }
-        output
+        self.may_fuse
     }
 
     #[inline(never)]
@@ -359,16 +374,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a fault its place, unless it has one.
-    #[inline]
-    fn place(&mut self, stop: Stop, span: Span) -> Stop {
-        match stop {
-            Stop::Error(error) => Stop::Error(error.at(span)),
-            Stop::Miss => {
-                if let Some(Miss::Other { span: unknown @ Span::NONE, .. }) = &mut self.miss {
-                    *unknown = span;
-                }
-                Stop::Miss
-            }
+    #[inline(never)]
+    fn place(&mut self, stop: &mut Stop, span: Span) {
+        match (std::mem::replace(stop, Stop::Miss), &mut self.miss) {
+            (Stop::Error(error), _) => *stop = Stop::Error(error.at(span)),
+            (Stop::Miss, Some(Miss::Other { span: unknown @ Span::NONE, .. })) => *unknown = span,
+            (Stop::Miss, _) => {}
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct Test {
 pub(super) enum Check {
     /// A path against a number, which is the most common test of all.
     Bound(Read, Relation, f64),
-    Numbers(Term, Relation, Term),
+    Numbers(Box<[Term; 2]>, Relation),
     IsText(Read, Name),
     IsTrue(Read),
     IsNull(Read),
@@ -42,6 +42,7 @@ pub(super) enum Check {
 pub(super) enum Term {
     Const(f64),
     Read(Read),
+    Pair(Read, Arithmetic, Read),
     /// Starts from the first term; its operation is not used.
     Run(Box<[(Arithmetic, Term)]>),
 }
@@ -65,7 +66,11 @@ pub(crate) struct Scope<'s, 'a, P> {
 impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     #[inline(always)]
     fn value(&self, read: &Read) -> Option<Value<'a>> {
-        if read.slot == self.slot { Some(self.near.follow(&read.keys)?.value()) } else { Self::far(*self, read) }
+        if read.slot == self.slot {
+            Some(self.near.follow(&read.keys)?.value())
+        } else {
+            Self::far(self.near, self.slot, self.others, read)
+        }
     }
 
     #[inline(always)]
@@ -73,17 +78,18 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         small(if read.slot == self.slot {
             self.near.follow(&read.keys)?.number()
         } else {
-            Self::far(*self, read)?.as_f64()
+            Self::far(self.near, self.slot, self.others, read)?.as_f64()
         }?)
     }
 
+    #[cold]
     #[inline(never)]
-    fn far(self, read: &Read) -> Option<Value<'a>> {
+    fn far(near: P, near_slot: u32, others: &[Node<'a>], read: &Read) -> Option<Value<'a>> {
         let slot = if read.leaf.is_some() { 0 } else { read.slot };
-        let reached = if slot == self.slot {
-            self.near.follow(&read.keys)?.value()
+        let reached = if slot == near_slot {
+            near.follow(&read.keys)?.value()
         } else {
-            with_place!(*self.others.get(slot as usize)?, |place| place.follow(&read.keys)?.value())
+            with_place!(*others.get(slot as usize)?, |place| place.follow(&read.keys)?.value())
         };
         read.leaf.as_ref().map_or(Some(reached), |leaf| leaf.fit(reached))
     }
@@ -93,11 +99,13 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         match term {
             Term::Const(number) => Some(*number),
             Term::Read(read) => self.number(read),
-            Term::Run(terms) => self.run(terms),
+            Term::Pair(left, operation, right) => small(operation.on_floats(self.number(left)?, self.number(right)?)),
+            Term::Run(terms) => Self::run(*self, terms),
         }
     }
 
-    fn run(&self, terms: &[(Arithmetic, Term)]) -> Option<f64> {
+    #[inline(never)]
+    fn run(self, terms: &[(Arithmetic, Term)]) -> Option<f64> {
         let ((_, first), rest) = terms.split_first()?;
         let mut total = self.term(first)?;
         for (operation, term) in rest {
@@ -120,14 +128,8 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     #[inline(never)]
     fn holds_otherwise(self, check: &Check) -> Option<bool> {
         match check {
-            Check::Numbers(left, relation, right) => Some(compare(self.term(left)?, *relation, self.term(right)?)),
-            Check::IsTrue(read) => {
-                if let Value::Bool(bool) = self.value(read)? {
-                    Some(bool)
-                } else {
-                    None
-                }
-            }
+            Check::Numbers(terms, relation) => Some(compare(self.term(&terms[0])?, *relation, self.term(&terms[1])?)),
+            Check::IsTrue(read) => boolean(self.value(read)?),
             Check::IsNull(read) => Some(matches!(self.value(read)?, Value::Null)),
             Check::Same(left, right) => match (self.value(left)?, self.value(right)?) {
                 (Value::Bool(left), Value::Bool(right)) => Some(left == right),
@@ -174,6 +176,9 @@ impl Guard {
             Check::Bound(read, relation, bound) if read.slot == slot => retain(places, |place| {
                 Some(outcome(compare(small(place.follow(&read.keys)?.number()?)?, *relation, *bound)))
             }),
+            Check::IsTrue(read) if read.slot == slot => {
+                retain(places, |place| boolean(place.follow(&read.keys)?.value()).map(outcome))
+            }
             _ => retain(places, |place| scope(place).holds(check).map(outcome)),
         }
     }
@@ -210,6 +215,11 @@ fn small(number: f64) -> Option<f64> {
 #[inline(always)]
 pub(super) fn number(value: Value<'_>) -> Option<f64> {
     small(value.as_f64()?)
+}
+
+#[inline(always)]
+fn boolean(value: Value<'_>) -> Option<bool> {
+    if let Value::Bool(bool) = value { Some(bool) } else { None }
 }
 
 #[inline(always)]

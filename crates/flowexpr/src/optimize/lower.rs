@@ -2,6 +2,8 @@
 //!
 //! Tests are emitted last first, so that each already knows the tests that follow it.
 
+use smallvec::SmallVec;
+
 use super::Shortcut;
 use super::guard::{CHECKED, Check, FALSE, Guard, Read, TRUE, Term, Test, number, short_text};
 use crate::data::{Name, ToValue};
@@ -73,7 +75,7 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut 
                     }
                     None => match (run(first, before, &mut cost)?, term(right, &mut cost)?) {
                         (Term::Read(read), Term::Const(bound)) => Check::Bound(read, relation, bound),
-                        (left, right) => Check::Numbers(left, relation, right),
+                        (left, right) => Check::Numbers(Box::new([left, right]), relation),
                     },
                 };
                 return push(check, cost, next, tests).map(drop);
@@ -137,7 +139,7 @@ fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
     if links.is_empty() {
         return Some(first);
     }
-    let mut terms = Vec::with_capacity(links.len() + 1);
+    let mut terms = SmallVec::<[_; 2]>::new();
     terms.push((Arithmetic::Add, first));
     for link in links {
         let Role::Arithmetic(operation) = link.function.role else { return None };
@@ -146,5 +148,9 @@ fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
             terms.push((operation, term(argument, cost)?));
         }
     }
-    Some(Term::Run(terms.into()))
+    Some(match terms.into_inner() {
+        Ok([(_, Term::Read(left)), (operation, Term::Read(right))]) => Term::Pair(left, operation, right),
+        Ok(two) => Term::Run(two.into()),
+        Err(terms) => Term::Run(terms.into_boxed_slice()),
+    })
 }

@@ -97,6 +97,7 @@ impl Optimizer<'_> {
         class
     }
 
+    #[inline(never)]
     fn seal(&mut self, expr: &mut Expr, class: Class) {
         expr.shortcut = match class {
             Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),

@@ -10,12 +10,12 @@ use crate::value::Value;
 use crate::value::print::JSON;
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("type", |_, input| Ok(Value::Str(input.usable()?.type_name())))
+    Function::unary("type", |_, &input| Ok(Value::Str(input.usable()?.type_name())))
         .acts_as(Role::Peek)
         .typed(&["T -> string"])
         .described("`null`, `bool`, `int`, `float`, `string`, `list`, `map`, `timestamp` or `duration`.")
         .shown_by("1.0 | type", "\"float\""),
-    Function::unary("string", |m, input| match input {
+    Function::unary("string", |m, &input| match input {
         Value::Str(_) => Ok(input),
         _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input)?)),
     })
@@ -23,7 +23,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["T: text -> string"])
     .described("The text of any value but null.")
     .shown_by("90m | string", "\"1h30m\""),
-    Function::unary("int", |m, input| match input {
+    Function::unary("int", |m, &input| match input {
         Value::Str(_) => match m.scan(input)? {
             text if is_digits(unsigned(text)) => Ok(Value::Int(text.parse().map_err(|_| int_overflow())?)),
             _ => Err(Error::argument("the string is not an int").into()),
@@ -39,7 +39,7 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["number|string -> float"])
         .described("The nearest float to a number, or to a string that spells a number literal with an optional sign.")
         .shown_by("'2.5e3' | float", "2500"),
-    Function::unary("bool", |_, input| match input {
+    Function::unary("bool", |_, &input| match input {
         Value::Bool(_) => Ok(input),
         Value::Str(text) if text.eq_ignore_ascii_case("true") => Ok(Value::Bool(true)),
         Value::Str(text) if text.eq_ignore_ascii_case("false") => Ok(Value::Bool(false)),
@@ -49,11 +49,11 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["bool|string -> bool"])
     .described("Reads `true` or `false`, in any letter case.")
     .shown_by("'True' | bool", "true"),
-    Function::unary("timestamp", |m, input| Ok(Value::Timestamp(input.timestamp(m)?)))
+    Function::unary("timestamp", |m, &input| Ok(Value::Timestamp(input.timestamp(m)?)))
         .typed(&["timestamp|string -> timestamp"])
         .described("Reads an RFC 3339 date and time, which must have an offset.")
         .shown_by("'2027-01-02T03:04:05.50+01:00' | timestamp", "\"2027-01-02T03:04:05.5+01:00\""),
-    Function::unary("duration", |m, input| match input {
+    Function::unary("duration", |m, &input| match input {
         Value::Duration(_) => Ok(input),
         Value::Str(_) => Ok(Value::Duration(m.scan(input)?.parse()?)),
         _ => Err(input.is_not("a duration or a string").into()),
@@ -61,7 +61,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["duration|string -> duration"])
     .described("Reads a duration literal, with an optional `-`.")
     .shown_by("'90s' | duration", "\"1m30s\""),
-    Function::unary("to_json", |m, input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
+    Function::unary("to_json", |m, &input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
         .typed(&["T -> string"])
         .described("Compact JSON text.")
         .shown_by("{a: [1, null]} | to_json", r#""{\"a\":[1,null]}""#),
@@ -79,7 +79,7 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn float<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     if let Some(float) = input.as_f64() {
         return Ok(Value::Float(float));
     }
@@ -94,7 +94,7 @@ fn float<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
     }
 }
 
-fn from_json<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn from_json<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let text = m.scan(input)?;
     if text.starts_with('\u{feff}') {
         return Err(Error::argument("invalid JSON: the text begins with a byte order mark").into());

@@ -11,39 +11,39 @@ use crate::value::{List, ListBuilder, Map, MapBuilder, Value};
 const ONE: (usize, usize) = (1, 1);
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::lazy("map", ONE, |m, input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("map", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
         .acts_as(Role::Map)
         .typed(&["list[T], e: each[U] -> list[U]"])
         .described("The value of `e` for each element.")
         .shown_by("[1, 2] | map(it * 10)", "[10,20]"),
-    Function::lazy("where", ONE, |m, input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("where", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
         .acts_as(Role::Where)
         .typed(&["list[T], e: each[bool] -> list[T]"])
         .described("The elements for which `e` is true.")
         .shown_by("[3, 8, 5] | where(it > 4)", "[8,5]"),
-    Function::lazy("count", ONE, |m, input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("count", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
         .acts_as(Role::Count)
         .typed(&["list[T], e: each[bool] -> int"])
         .described("The number of elements for which `e` is true.")
         .shown_by("[3, 8, 5] | count(it > 4)", "2"),
-    Function::lazy("any", ONE, |m, input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
+    Function::lazy("any", ONE, |m, &input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
         .acts_as(Role::Quantifier)
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for some element. Stops at the first.")
         .shown_by("[3, 8] | any(it > 4)", "true"),
-    Function::lazy("all", ONE, |m, input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
+    Function::lazy("all", ONE, |m, &input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
         .acts_as(Role::Quantifier)
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for every element. Stops at the first for which it is not.")
         .shown_by("[3, 8] | all(it > 4)", "false"),
-    Function::lazy("find", ONE, |m, input, link| {
+    Function::lazy("find", ONE, |m, &input, link| {
         first_with(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
     })
     .acts_as(Role::Element)
     .typed(&["list[T], e: each[bool] -> T"])
     .described("The first element for which `e` is true; missing if there is none.")
     .shown_by("[3, 8, 5] | find(it > 4)", "8"),
-    Function::lazy("sort_by", ONE, |m, input, link| {
+    Function::lazy("sort_by", ONE, |m, &input, link| {
         let list = input.list()?;
         let keys = values_for(m, list, link)?;
         order::sorted(m, list, keys)
@@ -93,7 +93,7 @@ fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result
     values.finish().list()
 }
 
-fn group_by<'a>(m: &mut Machine<'a>, input: Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let arena = m.arena();
     let (mut places, mut groups) = (MapBuilder::new(0, arena), Vec::new());
     for element in input.list()?.nodes() {

@@ -20,12 +20,12 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["string|list[T]|map[T] -> int"])
         .described("The number of code points, elements or entries.")
         .shown_by("'héllo' | length", "5"),
-    Function::unary("first", |m, input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("first", |m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
         .acts_as(Role::Element)
         .typed(&["list[T] -> T"])
         .described("The first element; missing if there is none.")
         .shown_by("[3, 8] | first", "3"),
-    Function::unary("last", |m, input| {
+    Function::unary("last", |m, &input| {
         let list = input.list()?;
         list.len().checked_sub(1).and_then(|last| list.get(last)).ok_or_else(|| m.miss(EMPTY))
     })
@@ -43,7 +43,7 @@ pub(super) const FILTERS: &[Function] = &[
         ])
         .described("From `start` up to, but without, `end`. Negative positions count from the end, and any beyond an end stop there.")
         .shown_by("'deadbeef' | slice(0, 4)", "\"dead\""),
-    Function::unary("reverse", |m, input| {
+    Function::unary("reverse", |m, &input| {
         let list = input.list()?;
         m.collect(list.len(), (0..list.len()).rev().filter_map(|at| list.get(at)))
     })
@@ -59,7 +59,7 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
         .shown_by("[[1], [2, 3]] | flatten", "[1,2,3]"),
-    Function::unary("enumerate", |m, input| {
+    Function::unary("enumerate", |m, &input| {
         let list = input.list()?;
         let mut pairs = m.reserve(list.len())?;
         for (value, index) in list.iter().zip(0..) {
@@ -70,15 +70,15 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["list[T] -> list[{index: int, value: T}]"])
     .described("Each element with its position, from 0.")
     .shown_by("['a'] | enumerate", r#"[{"index":0,"value":"a"}]"#),
-    Function::unary("sort", |m, input| order::sorted(m, input.list()?, input.list()?))
+    Function::unary("sort", |m, &input| order::sorted(m, input.list()?, input.list()?))
         .typed(&["list[T: number|string|timestamp|duration] -> list[T]"])
         .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
         .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
-    Function::unary("min", |m, input| order::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("min", |m, &input| order::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
         .typed(&["list[T: number|string|timestamp|duration] -> T"])
         .described("The first of the least elements, in the order of `sort`; missing if there is none.")
         .shown_by("[2h, 90m] | min", "\"1h30m\""),
-    Function::unary("max", |m, input| order::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("max", |m, &input| order::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
         .typed(&["list[T: number|string|timestamp|duration] -> T"])
         .described("The first of the greatest elements, in the order of `sort`; missing if there is none.")
         .shown_by("[3, 8, 5] | max", "8"),
@@ -87,13 +87,13 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["list[int] -> int", "list[number] -> number", "list[duration] -> duration|int"])
         .described("The elements added from the left. An empty list gives the int 0, so for durations write `([0s] + waits) | sum`.")
         .shown_by("[1, 2.5] | sum", "3.5"),
-    Function::unary("avg", |m, input| {
+    Function::unary("avg", |m, &input| {
         let list = input.list()?;
         match list.get(0) {
             None => Err(m.miss(EMPTY)),
             Some(first @ Value::Duration(_)) => Err(first.is_not("only numbers in the list").into()),
             Some(_) => {
-                let total = sum(m, input)?;
+                let total = sum(m, &input)?;
                 arithmetic::apply(m, Arithmetic::Divide, total, Value::Int(list.len() as i64))
             }
         }
@@ -103,7 +103,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("[1, 2] | avg", "1.5"),
 ];
 
-fn length<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn length<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let length = match input {
         Value::Str(_) => m.scan(input)?.chars().count(),
         Value::List(list) => list.len(),
@@ -113,13 +113,13 @@ fn length<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
     Ok(Value::Int(length as i64))
 }
 
-fn sum<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn sum<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let mut sum = Sum::new();
     sum.add_all(input.list()?.iter(), &mut m.meter)?;
     Ok(sum.total())
 }
 
-fn slice<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
+fn slice<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
     let (start, end) = (args[0].int()?, args.get(1).map_or(Ok(i64::MAX), |end| end.int())?);
     let range = |place: &dyn Fn(i64) -> usize| -> Range<usize> { place(start)..place(end).max(place(start)) };
     match input {
@@ -145,7 +145,7 @@ fn slice<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>]) -> Evalu
     }
 }
 
-fn flatten<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let outer = input.list()?;
     m.meter.charge_items(outer.len())?;
     let count =
@@ -153,7 +153,7 @@ fn flatten<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
     m.collect(count, outer.iter().filter_map(|inner| inner.list().ok()).flat_map(|inner| inner.iter()))
 }
 
-fn unique<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let list = input.list()?;
     m.meter.charge_stored(2 * list.len())?;
     let seed = RandomState::default();

@@ -6,15 +6,15 @@ use crate::function::Function;
 use crate::value::{MapBuilder, Value};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("keys", |m, input| m.collect(input.map()?.len(), input.map()?.keys().map(Value::Str)))
+    Function::unary("keys", |m, &input| m.collect(input.map()?.len(), input.map()?.keys().map(Value::Str)))
         .typed(&["map[T] -> list[string]"])
         .described("The keys, in order.")
         .shown_by("{b: 1, a: 2} | keys", r#"["b","a"]"#),
-    Function::unary("values", |m, input| m.collect(input.map()?.len(), input.map()?.iter().map(|(_, value)| value)))
+    Function::unary("values", |m, &input| m.collect(input.map()?.len(), input.map()?.iter().map(|(_, value)| value)))
         .typed(&["map[T] -> list[T]"])
         .described("The values, in order.")
         .shown_by("{b: 1, a: 2} | values", "[1,2]"),
-    Function::unary("entries", |m, input| {
+    Function::unary("entries", |m, &input| {
         let map = input.map()?;
         let mut entries = m.reserve(map.len())?;
         for (key, value) in map.iter() {
@@ -29,7 +29,7 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["list[{key: string, value: T}] -> map[T]"])
         .described("The reverse of `entries`. A repeated key keeps its first place and takes its last value.")
         .shown_by("[{key: 'a', value: 1}] | from_entries", r#"{"a":1}"#),
-    Function::binary("merge", |m, input, other| {
+    Function::binary("merge", |m, &input, &other| {
         let (map, other) = (input.map()?, other.map()?);
         let mut merged = MapBuilder::new(0, m.arena());
         map.iter().chain(other.iter()).try_for_each(|(key, value)| insert(m, &mut merged, key, value))?;
@@ -38,11 +38,11 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["map[T], other: map[U] -> map[T|U]"])
     .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
     .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
-    Function::binary("pick", |m, input, keys| select(m, input, keys, true))
+    Function::binary("pick", |m, &input, &keys| select(m, input, keys, true))
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Only the entries under `keys`, in the input's order. Keys that it lacks are passed over.")
         .shown_by("{a: 1, b: 2} | pick(['b', 'c'])", r#"{"b":2}"#),
-    Function::binary("omit", |m, input, keys| select(m, input, keys, false))
+    Function::binary("omit", |m, &input, &keys| select(m, input, keys, false))
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Without the entries under `keys`.")
         .shown_by("{a: 1, b: 2} | omit(['b'])", r#"{"a":1}"#),
@@ -55,7 +55,7 @@ fn insert<'a>(m: &mut Machine<'a>, map: &mut MapBuilder<'a>, key: &'a str, value
     Ok(())
 }
 
-fn from_entries<'a>(m: &mut Machine<'a>, input: Value<'a>) -> Evaluated<'a> {
+fn from_entries<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let mut map = MapBuilder::new(0, m.arena());
     for entry in input.list()?.iter() {
         let entry = entry.map()?;

@@ -8,19 +8,19 @@ use crate::function::Function;
 use crate::value::{Decimal, Value};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("abs", |_, input| Ok(on_sign(input, i64::checked_abs, f64::abs)?))
+    Function::unary("abs", |_, &input| Ok(on_sign(input, i64::checked_abs, f64::abs)?))
         .typed(&["int -> int", "float -> float", "duration -> duration"])
         .described("Without its sign.")
         .shown_by("(-3) | abs", "3"),
-    Function::unary("floor", |_, input| Ok(to_int(input, f64::floor)?))
+    Function::unary("floor", |_, &input| Ok(to_int(input, f64::floor)?))
         .typed(&["number -> int"])
         .described("Rounded down.")
         .shown_by("2.7 | floor", "2"),
-    Function::unary("ceil", |_, input| Ok(to_int(input, f64::ceil)?))
+    Function::unary("ceil", |_, &input| Ok(to_int(input, f64::ceil)?))
         .typed(&["number -> int"])
         .described("Rounded up.")
         .shown_by("2.1 | ceil", "3"),
-    Function::eager("round", (0, 1), |m, input, args| match args {
+    Function::eager("round", (0, 1), |m, &input, args| match args {
         [digits] => m.scratch.write(|out| Ok(write_rounded(input, *digits, out)?)).and_then(|text| {
             Ok(finite(text.string()?.parse().unwrap_or(f64::INFINITY))?)
         }),
@@ -30,7 +30,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["number -> int", "number, digits: int -> float"])
     .described("The nearest int, or the nearest float with 0 to 15 `digits` after the point. Halves go away from zero, judged by the number as it is printed.")
     .shown_by("2.675 | round(2)", "2.68"),
-    Function::binary("fixed", |m, input, digits| {
+    Function::binary("fixed", |m, &input, &digits| {
         let text = m.scratch.write(|out| Ok(write_rounded(input, digits, out)?))?;
         m.scan(text)?;
         Ok(text)
@@ -67,7 +67,7 @@ fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Resul
     Ok(())
 }
 
-fn clamp<'a>(m: &mut Machine<'a>, input: Value<'a>, bounds: &[Value<'a>]) -> Evaluated<'a> {
+fn clamp<'a>(m: &mut Machine<'a>, &input: &Value<'a>, bounds: &[Value<'a>]) -> Evaluated<'a> {
     let (low, high) = (bounds[0], bounds[1]);
     let (to_low, to_high) = (order::compare(m, input, low)?, order::compare(m, input, high)?);
     if order::compare(m, low, high)?.is_gt() {

@@ -7,7 +7,7 @@ use crate::value::Value;
 pub(super) const FILTERS: &[Function] = &[
     Function::rescue("default", (1, 1), |m, input, link| match input {
         None | Some(Value::Null) => m.eval(&link.args[0]),
-        Some(value) => Ok(value),
+        Some(value) => Ok(*value),
     })
     .acts_as(Role::Default)
     .typed(&["T, fallback: U -> T|U"])
@@ -18,7 +18,7 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["T -> bool"])
         .described("Whether the input is there. A null is there.")
         .shown_by("{a: null}.a | exists", "true"),
-    Function::unary("non_empty", |m, input| {
+    Function::unary("non_empty", |m, &input| {
         let is_empty = match input {
             Value::Null => true,
             Value::Str(text) => text.is_empty(),

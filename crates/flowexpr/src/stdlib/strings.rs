@@ -9,15 +9,15 @@ use crate::value::print::{JSON, Printer};
 use crate::value::{ListBuilder, Value};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("upper", |m, input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
+    Function::unary("upper", |m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
         .typed(&["string -> string"])
         .described("In upper case, by Unicode's full mapping.")
         .shown_by("'straße' | upper", "\"STRASSE\""),
-    Function::unary("lower", |m, input| recase(m, input.string()?, str::make_ascii_lowercase, str::to_lowercase))
+    Function::unary("lower", |m, &input| recase(m, input.string()?, str::make_ascii_lowercase, str::to_lowercase))
         .typed(&["string -> string"])
         .described("In lower case, by Unicode's full mapping.")
         .shown_by("'YES' | lower", "\"yes\""),
-    Function::unary("trim", |m, input| {
+    Function::unary("trim", |m, &input| {
         let (text, trimmed) = (input.string()?, input.string()?.trim());
         m.meter.charge_bytes(text.len() - trimmed.len())?;
         Ok(Value::Str(trimmed))
@@ -25,15 +25,15 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string -> string"])
     .described("Without Unicode white space at either end.")
     .shown_by("' ok\\n' | trim", "\"ok\""),
-    Function::binary("starts_with", |m, input, prefix| Ok(Value::Bool(input.string()?.starts_with(m.scan(prefix)?))))
+    Function::binary("starts_with", |m, &input, &prefix| Ok(Value::Bool(input.string()?.starts_with(m.scan(prefix)?))))
         .typed(&["string, prefix: string -> bool"])
         .described("Whether it begins with `prefix`.")
         .shown_by("'refs/tags/v1' | starts_with('refs/tags/')", "true"),
-    Function::binary("ends_with", |m, input, suffix| Ok(Value::Bool(input.string()?.ends_with(m.scan(suffix)?))))
+    Function::binary("ends_with", |m, &input, &suffix| Ok(Value::Bool(input.string()?.ends_with(m.scan(suffix)?))))
         .typed(&["string, suffix: string -> bool"])
         .described("Whether it ends with `suffix`.")
         .shown_by("'scan.pdf' | ends_with('.pdf')", "true"),
-    Function::binary("split", |m, input, separator| {
+    Function::binary("split", |m, &input, &separator| {
         let (text, separator) = (m.scan(input)?, m.scan(separator)?);
         let mut pieces = ListBuilder::new(4, m.arena());
         for piece in pieces_of(text, non_empty(separator, "the separator")?) {
@@ -45,7 +45,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string, separator: string -> list[string]"])
     .described("The pieces between occurrences of `separator`, empty ones too. The separator may not be empty.")
     .shown_by("'a,,b' | split(',')", r#"["a","","b"]"#),
-    Function::binary("join", |m, input, separator| {
+    Function::binary("join", |m, &input, &separator| {
         let (list, separator) = (input.list()?, separator.string()?);
         m.meter.charge((list.len() as u64).saturating_mul(1 + Printer::price(separator.len())))?;
         m.scratch.write(|out| {
@@ -59,7 +59,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["list[T: text], separator: string -> string"])
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),
-    Function::eager("replace", (2, 2), |m, input, args| {
+    Function::eager("replace", (2, 2), |m, &input, args| {
         let (text, old, new) = (m.scan(input)?, m.scan(args[0])?, args[1].string()?);
         m.scratch.write(|out| {
             for (position, piece) in pieces_of(text, non_empty(old, "the text to replace")?).enumerate() {
@@ -73,7 +73,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string, old: string, new: string -> string"])
     .described("With `new` for every occurrence of `old`, which may not be empty.")
     .shown_by("'a b c' | replace(' ', '-')", "\"a-b-c\""),
-    Function::binary("compare_version", |m, input, other| {
+    Function::binary("compare_version", |m, &input, &other| {
         let (left, right) = (input.string()?, other.string()?);
         m.meter.charge_bytes(4 * (left.len() + right.len()))?;
         Ok(Value::Int(compare_versions(version(left)?, version(right)?) as i64))

@@ -13,7 +13,7 @@ use crate::value::{Timestamp, Value};
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::binary("in_zone", |m, input, name| {
+    Function::binary("in_zone", |m, &input, &name| {
         let instant = name.string().and_then(|_| input.timestamp(m))?;
         Ok(Value::Timestamp(Zone::named(name, &mut m.meter)?.view(instant)?))
     })
@@ -35,7 +35,7 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["timestamp|string, unit: string -> timestamp", "timestamp|string, unit: string, zone: string -> timestamp"])
         .described("The first instant of its `day`, `week` (from Monday), `month` or `year`, at its own offset or in `zone`.")
         .shown_by("'2027-07-15T12:00:00Z' | start_of('month')", "\"2027-07-01T00:00:00Z\""),
-    Function::binary("add_months", |m, input, months| {
+    Function::binary("add_months", |m, &input, &months| {
         let (months, instant) = (months.int()?, input.timestamp(m)?);
         let local = jiff::Span::new().try_months(months).and_then(|months| instant.local().checked_add(months));
         Ok(Value::Timestamp(Timestamp::from_local(local.map_err(|_| Timestamp::out_of_range())?, instant.offset_minutes())?))
@@ -43,17 +43,17 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["timestamp|string, months: int -> timestamp"])
     .described("The same day and time that many months later, or that month's last day if it is shorter.")
     .shown_by("'2027-01-31T09:00:00Z' | add_months(1)", "\"2027-02-28T09:00:00Z\""),
-    Function::unary("unix_ms", |m, input| Ok(Value::Int(input.timestamp(m)?.unix_nanos().div_euclid(NANOS_PER_MILLI) as i64)))
+    Function::unary("unix_ms", |m, &input| Ok(Value::Int(input.timestamp(m)?.unix_nanos().div_euclid(NANOS_PER_MILLI) as i64)))
         .typed(&["timestamp|string -> int"])
         .described("Milliseconds since 1970 began, rounded down.")
         .shown_by("'1970-01-01T00:00:01Z' | unix_ms", "1000"),
-    Function::unary("from_unix_ms", |_, input| Ok(Value::Timestamp(Timestamp::new(i128::from(input.int()?) * NANOS_PER_MILLI, 0)?)))
+    Function::unary("from_unix_ms", |_, &input| Ok(Value::Timestamp(Timestamp::new(i128::from(input.int()?) * NANOS_PER_MILLI, 0)?)))
         .typed(&["int -> timestamp"])
         .described("The reverse of `unix_ms`, in UTC.")
         .shown_by("1000 | from_unix_ms", "\"1970-01-01T00:00:01Z\""),
 ];
 
-fn format_time<'a>(m: &mut Machine<'a>, input: Value<'a>, format: Value<'a>) -> Evaluated<'a> {
+fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>) -> Evaluated<'a> {
     let (format, instant) = (format.string()?, input.timestamp(m)?);
     // A directive of five bytes can ask for a width of 255.
     m.meter.charge(4 + 8 * format.len() as u64)?;
@@ -70,7 +70,7 @@ fn optional_zone(name: Option<&Value<'_>>, m: &mut Machine<'_>) -> Result<Option
     name.map(|&name| Zone::named(name, &mut m.meter)).transpose()
 }
 
-fn parse_time<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
+fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
     let (text, format) = (m.scan(input)?, args[0].string()?);
     m.meter.charge(4 + format.len() as u64)?;
     let zone = optional_zone(args.get(1), m)?;
@@ -93,7 +93,7 @@ fn parse_time<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>]) -> 
     Ok(Value::Timestamp(instant?))
 }
 
-fn start_of<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
+fn start_of<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
     let unit = args.iter().try_for_each(|arg| arg.string().map(drop)).and(args[0].string())?;
     let (instant, zone) = (input.timestamp(m)?, optional_zone(args.get(1), m)?);
     let first_day: fn(Date) -> Date = match unit {

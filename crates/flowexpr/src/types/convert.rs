@@ -118,7 +118,7 @@ struct Converter<'c, 'a> {
     graph: &'c Graph,
     meter: &'c mut Meter<'a>,
     arena: &'a Bump,
-    /// How many alternatives and parts are open on the stack.
+    /// How many trials of alternatives are open.
     nesting: usize,
 }
 
@@ -149,7 +149,12 @@ impl<'c, 'a> Converter<'c, 'a> {
                     continue;
                 }
                 (Shape::AnyOf(alternatives), _) => {
-                    open.push(self.choose(value, alternatives, depth)?.ok_or_else(|| Unfit::new(id, Some(value)))?);
+                    let (chosen, tried) =
+                        self.choose(value, alternatives, depth)?.ok_or_else(|| Unfit::new(id, Some(value)))?;
+                    // A trial only asks whether the value fits. Asking again would double the work at every level.
+                    if !tried || self.nesting == 0 {
+                        open.push(chosen);
+                    }
                     continue;
                 }
                 (Shape::Enum(members), _) => self.is_member(value, members)?,
@@ -180,13 +185,13 @@ impl<'c, 'a> Converter<'c, 'a> {
         Ok(false)
     }
 
-    /// The first alternative that fits. A list or map that only one of them takes is not inspected.
-    fn choose(&mut self, value: Value<'a>, alternatives: &[Id], depth: usize) -> Result<Option<Id>, Error> {
+    /// The first alternative that fits, and whether it was tried. A list or map that only one of them takes is not.
+    fn choose(&mut self, value: Value<'a>, alternatives: &[Id], depth: usize) -> Result<Option<(Id, bool)>, Error> {
         self.meter.charge_items(alternatives.len() / 16)?;
         let graph = self.graph;
         let takers = alternatives.iter().copied().filter(|&id| graph.takes[id as usize] & sort_of(value) != 0);
         if matches!(value, Value::List(_) | Value::Map(_)) && takers.clone().nth(1).is_none() {
-            return Ok(takers.clone().next());
+            return Ok(takers.clone().next().map(|id| (id, false)));
         }
         self.meter.limits.enter(self.nesting)?;
         for id in takers {
@@ -194,7 +199,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             let trial = self.convert(value, &[id], Need::whole(), depth);
             self.nesting -= 1;
             match trial {
-                Ok(_) => return Ok(Some(id)),
+                Ok(_) => return Ok(Some((id, true))),
                 Err(Unfit::Misfit { .. }) => {}
                 Err(Unfit::Error(error)) => return Err(error),
             }

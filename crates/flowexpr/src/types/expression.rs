@@ -10,6 +10,7 @@ const NAMES: [&str; 11] =
     ["string", "int", "float", "bool", "timestamp", "duration", "file", "json", "enum", "list", "map"];
 
 /// `depth` is how many levels of a schema are around the expression.
+#[inline(never)]
 pub(super) fn read(text: &str, depth: usize, graph: &mut Graph, limits: &Limits) -> Result<Id, Error> {
     let mut parser = Parser { cursor: Cursor::new(text, 0, limits), graph, limits };
     let id = parser
@@ -66,6 +67,7 @@ impl<'p> Parser<'p> {
         self.expect("]").map(|()| inner)
     }
 
+    #[inline(never)]
     fn file(&mut self) -> Shape {
         let (string, int) = (self.graph.add(Shape::String), self.graph.add(Shape::Int));
         let properties =
@@ -78,6 +80,7 @@ impl<'p> Parser<'p> {
         }))
     }
 
+    #[inline(never)]
     fn members(&mut self) -> Result<Shape, Error> {
         self.expect("[")?;
         let mut members = Table::new();

@@ -42,6 +42,7 @@ fn under_key(key: &str) -> impl Fn(Error) -> Error {
     move |error| under(error, Segment::Key(key.to_owned()))
 }
 
+#[cold]
 fn malformed(wanted: &str, found: Value<'_>) -> Error {
     Error::syntax(format!("malformed schema: expected {wanted}, found {}", found.described()))
 }
@@ -99,6 +100,7 @@ impl<'v> Reader<'v> {
     }
 
     /// What `type` says, with the keywords that refine it. Without `type`, those bind only the values that they are about.
+    #[inline(never)]
     fn own_type(&mut self, keywords: Map<'v>, depth: usize) -> Result<Id, Error> {
         let is_timestamp = keywords.get("format").and_then(Value::as_str) == Some("date-time");
         let is_refined =
@@ -137,6 +139,7 @@ impl<'v> Reader<'v> {
         keywords.get(keyword).map(|schema| self.schema(schema, depth)).transpose().map_err(under_key(keyword))
     }
 
+    #[inline(never)]
     fn schemas(&mut self, schemas: Value<'v>, depth: usize) -> Result<Vec<Id>, Error> {
         let Value::List(schemas) = schemas else { return Err(malformed("a list of schemas", schemas)) };
         let mut ids = Vec::new();
@@ -146,6 +149,7 @@ impl<'v> Reader<'v> {
         Ok(ids)
     }
 
+    #[inline(never)]
     fn named_schemas(&mut self, keywords: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, Id)>, Error> {
         let mut named = Vec::new();
         match keywords.get(keyword) {
@@ -161,6 +165,7 @@ impl<'v> Reader<'v> {
         Ok(named)
     }
 
+    #[inline(never)]
     fn list(&mut self, keywords: Map<'v>, depth: usize) -> Result<ListShape, Error> {
         // Before draft 2020-12, a tuple was a list under `items`.
         let (prefix, rest) = match keywords.get("items") {
@@ -175,6 +180,7 @@ impl<'v> Reader<'v> {
         })
     }
 
+    #[inline(never)]
     fn map(&mut self, keywords: Map<'v>, depth: usize) -> Result<Box<MapShape>, Error> {
         let mut map = Box::<MapShape>::default();
         map.properties = self.named_schemas(keywords, "properties", depth)?.into_iter().collect();
@@ -182,7 +188,13 @@ impl<'v> Reader<'v> {
         if let Some(Value::List(required)) = keywords.get("required") {
             map.required = required.iter().filter_map(Value::as_str).map(str::to_owned).collect();
         }
-        for (pattern, id) in self.named_schemas(keywords, "patternProperties", depth)? {
+        let patterns = self.named_schemas(keywords, "patternProperties", depth)?;
+        self.add_patterns(&mut map, patterns).map(|()| map)
+    }
+
+    #[inline(never)]
+    fn add_patterns(&mut self, map: &mut MapShape, patterns: Vec<(&str, Id)>) -> Result<(), Error> {
+        for (pattern, id) in patterns {
             match Pattern::new(pattern, &mut self.budget) {
                 Ok(pattern) => map.patterns.push((pattern, id)),
                 // Schemas use JavaScript's patterns. Any key might match one that cannot be read here.
@@ -190,9 +202,10 @@ impl<'v> Reader<'v> {
                 Err(error) => return Err(under_key("patternProperties")(error)),
             }
         }
-        Ok(map)
+        Ok(())
     }
 
+    #[inline(never)]
     fn reference(&mut self, reference: &'v str) -> Result<Id, Error> {
         let Some(pointer) =
             reference.strip_prefix('#').filter(|pointer| pointer.is_empty() || pointer.starts_with('/'))
@@ -222,6 +235,7 @@ impl<'v> Reader<'v> {
     }
 }
 
+#[cold]
 fn unknown_type(name: &str) -> Error {
     let error = Error::syntax(format!("JSON Schema has no type {}", suggest::quote(name)));
     under_key("type")(error.with_hints(suggest::hint(name, "types", || TYPES.into_iter())))

@@ -1,6 +1,6 @@
 //! Each limit at its value and just past it.
 
-use flowexpr::{Context, Dialect, Engine, Error, ErrorKind, Limits, Scratch};
+use flowexpr::{Context, Dialect, Engine, Error, ErrorKind, Limits, Scratch, Type};
 use serde_json::{Value, json};
 
 /// Unoptimized code has far larger frames.
@@ -15,7 +15,7 @@ pub fn nested(open: &str, core: &str, close: &str, depth: usize) -> String {
 }
 
 fn eval(limits: Limits, source: &str, context: &Value) -> Result<String, Error> {
-    Engine::new(Dialect::Flow).with_limits(limits).expression(source)?.eval_json(context)
+    Engine::new(Dialect::Flow).with_limits(limits).expression(source)?.eval_json(&context.to_string())
 }
 
 #[track_caller]
@@ -79,6 +79,21 @@ fn data_and_templates_nest_200_deep() {
             "depth",
             eval(Limits::default(), &format!("[a]{}", " | map([it])".repeat(200)), &json!({"a": 1})),
         );
+    });
+}
+
+#[test]
+fn types_nest_200_deep() {
+    on_small_stack(|| {
+        let text = format!("{{\"a\": {}}}", nested("[", "1.0", "]", 199));
+        let schema = (0..199).fold(json!("int"), |inner, _| json!({"type": "array", "items": inner}));
+        let recursive = json!({"anyOf": ["list[string]", {"type": "array", "items": {"$ref": "#"}}, "int"]});
+        for declared in [schema, json!(nested("list[", "int", "]", 199)), recursive] {
+            let engine = Engine::new(Dialect::Flow).with_types([("a", Type::new(&declared).unwrap())]);
+            assert_eq!(engine.expression("a").unwrap().eval_json(&text).unwrap(), nested("[", "1", "]", 199));
+        }
+        assert_passes("depth", Type::parse(&nested("list[", "int", "]", 201)));
+        assert_passes("depth", Type::new(&json!({"$ref": "#"})));
     });
 }
 

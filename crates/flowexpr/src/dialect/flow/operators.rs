@@ -18,7 +18,7 @@ pub(super) static CONDITION: Connective = connective("a condition", false);
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
-        Function::binary($name, |m, left, right| arithmetic::apply(m, Arithmetic::$operation, left, right))
+        Function::binary($name, |m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
             .acts_as(Role::Arithmetic(Arithmetic::$operation))
             .typed($signatures)
     };
@@ -26,7 +26,7 @@ macro_rules! arithmetic {
 
 macro_rules! ordering {
     ($name:literal, $relation:ident) => {
-        Function::binary($name, |m, left, right| {
+        Function::binary($name, |m, &left, &right| {
             Ok(Value::Bool(Relation::$relation.holds(order::compare(m, left, right)?)))
         })
         .acts_as(Role::Compare(Relation::$relation))
@@ -92,23 +92,23 @@ pub(super) static GREATER: Function = ordering!(">", Greater);
 pub(super) static AT_LEAST: Function = ordering!(">=", AtLeast);
 
 pub(super) static EQUAL: Function =
-    Function::binary("==", |m, left, right| Ok(Value::Bool(order::equal(m, left, right)?)))
+    Function::binary("==", |m, &left, &right| Ok(Value::Bool(order::equal(m, left, right)?)))
         .acts_as(Role::Compare(Relation::Equal))
         .typed(&["T, U -> bool"]);
 pub(super) static UNEQUAL: Function =
-    Function::binary("!=", |m, left, right| Ok(Value::Bool(!order::equal(m, left, right)?)))
+    Function::binary("!=", |m, &left, &right| Ok(Value::Bool(!order::equal(m, left, right)?)))
         .acts_as(Role::Compare(Relation::Unequal))
         .typed(&["T, U -> bool"]);
 pub(super) static IN: Function =
-    Function::binary("in", |m, item, container| Ok(Value::Bool(contains(m, container, item)?)))
+    Function::binary("in", |m, &item, &container| Ok(Value::Bool(contains(m, container, item)?)))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function =
-    Function::unary("not", |_, input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
+    Function::unary("not", |_, &input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
         .acts_as(Role::Not)
         .typed(&["bool -> bool"]);
 pub(super) static NEGATE: Function =
-    Function::unary("-", |_, input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?)).typed(&[
+    Function::unary("-", |_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?)).typed(&[
         "int -> int",
         "float -> float",
         "duration -> duration",
@@ -149,7 +149,7 @@ fn stuck<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
     })
 }
 
-fn index<'a>(m: &mut Machine<'a>, within: Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn index<'a>(m: &mut Machine<'a>, &within: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let key = m.eval(&link.args[0])?;
     let found = match (within, key) {
         (Value::Map(map), Value::Str(_)) => map.get(m.scan(key)?),

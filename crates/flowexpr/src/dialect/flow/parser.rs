@@ -3,6 +3,8 @@
 //! White space matters in this grammar (`a and b` needs it, `a .b` forbids it), so there is no lexer:
 //! each rule looks past white space, and steps over it only if what follows is its own.
 
+use smallvec::SmallVec;
+
 use super::operators::*;
 use crate::error::Error;
 use crate::function::Function;
@@ -17,6 +19,18 @@ pub(super) struct Parser<'p, 'e, 's> {
     pub scope: Vec<&'s str>,
     /// The first fault that is not one of syntax. Any of syntax in the same string comes before it.
     deferred: Option<Error>,
+    /// Left operands with their operators, innermost last.
+    waiting: SmallVec<[(Run, (Level, Operator, Span)); 3]>,
+}
+
+/// Operands joined so far.
+struct Run {
+    expr: Expr,
+    start: usize,
+    /// The loosest operator that may still extend it.
+    loosest: Level,
+    /// Its last operator, and where that one's right operand starts.
+    previous: Option<(Level, usize)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +69,7 @@ pub(super) fn is_space(byte: u8) -> bool {
 
 impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     pub fn new(compiler: &'p mut Compiler<'e>, cursor: Cursor<'s>) -> Self {
-        Self { compiler, cursor, scope: Vec::new(), deferred: None }
+        Self { compiler, cursor, scope: Vec::new(), deferred: None, waiting: SmallVec::new() }
     }
 
     pub fn defer(&mut self, error: Error) {
@@ -149,55 +163,51 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     }
 
     /// Operands joined by operators that bind at least as tightly as `loosest`.
+    /// Operators wait on a stack of their own, so that only brackets recurse.
     pub fn binary(&mut self, loosest: Level) -> Result<Expr, Error> {
-        let start = self.cursor.at;
-        let mut left = self.unary()?;
-        let mut previous = None;
-        while let Some((level, operator, span)) = self.operator(loosest) {
-            let right_start = self.cursor.at;
-            let right = self.binary(level.tighter())?;
-            self.join(&mut left, (level, operator, span), right, [start, right_start], previous)?;
-            previous = Some((level, right_start));
+        let base = self.waiting.len();
+        let mut run = Run { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
+        loop {
+            if let Some(operator) = self.operator(run.loosest) {
+                self.waiting.push((run, operator));
+                run = Run { start: self.cursor.at, expr: self.unary()?, loosest: operator.0.tighter(), previous: None };
+            } else if run.loosest <= Level::Equality && self.eat_word("not") {
+                let item = run.previous.filter(|&(level, _)| level < Level::Equality).map_or(run.start, |(_, at)| at);
+                return Err(self.not_in(item));
+            } else if self.waiting.len() > base {
+                self.join(&mut run)?;
+            } else {
+                return Ok(run.expr);
+            }
         }
-        if loosest <= Level::Equality && self.eat_word("not") {
-            return Err(
-                self.not_in(previous.filter(|&(level, _)| level < Level::Equality).map_or(start, |(_, start)| start))
-            );
-        }
-        Ok(left)
     }
 
-    /// Makes `left` the whole of `left operator right`. `previous` is the last operator of this run and its right operand's start.
+    /// Makes `run` the right operand of the operator that waits for it, and then the whole of that.
     #[inline(never)]
-    fn join(
-        &mut self,
-        left: &mut Expr,
-        (level, operator, span): (Level, Operator, Span),
-        right: Expr,
-        [start, right_start]: [usize; 2],
-        previous: Option<(Level, usize)>,
-    ) -> Result<(), Error> {
-        let extent = self.cursor.span(start);
+    fn join(&mut self, run: &mut Run) -> Result<(), Error> {
+        let Some((outer, (level, operator, span))) = self.waiting.pop() else { return Ok(()) };
+        let Run { expr: right, start: right_start, .. } = std::mem::replace(run, outer);
+        let extent = self.cursor.span(run.start);
+        let previous = run.previous.replace((level, right_start));
         let repeats = previous.filter(|&(previous, _)| previous == level);
-        match (operator, &mut left.op) {
+        match (operator, &mut run.expr.op) {
             (Operator::Logic(_), Op::Logic(logic)) if repeats.is_some() => {
                 logic.parts.push(right);
-                left.span = extent;
+                run.expr.span = extent;
             }
             (Operator::Logic(connective), _) => {
-                let parts = vec![left.take(), right];
-                *left = Expr::new(Op::Logic(Logic { connective, parts }), extent);
+                let parts = vec![run.expr.take(), right];
+                run.expr = Expr::new(Op::Logic(Logic { connective, parts }), extent);
             }
             (Operator::Function(function), _) => {
-                if level <= Level::Relation {
-                    if let Some((_, middle)) = repeats {
-                        return Err(self.chained_comparison(middle, span));
-                    }
-                    self.warn_of_not(start, previous.is_none());
+                if level > Level::Relation {
+                    self.warn_of_rounding(&right, run.start, right_start);
+                } else if let Some((_, middle)) = repeats {
+                    return Err(self.chained_comparison(middle, span));
                 } else {
-                    self.warn_of_rounding(&right, start, right_start);
+                    self.warn_of_not(run.start, previous.is_none());
                 }
-                *left = left.take().then(Link::new(function, vec![right], span, extent));
+                run.expr = run.expr.take().then(Link::new(function, vec![right], span, extent));
             }
         }
         Ok(())

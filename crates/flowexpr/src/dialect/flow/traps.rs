@@ -70,7 +70,8 @@ impl<'s> Parser<'_, '_, 's> {
             );
         }
         self.cursor.at = at;
-        self.expected(wanted).with_hints(match self.cursor.peek() {
+        let next = self.cursor.peek();
+        self.expected(wanted).with_hints(match next {
             b'.' | b'[' | b'(' if spaced => Some("no space may come before it".to_owned()),
             b'(' => Some("there are no methods; use a filter, as in `name | starts_with(\"a\")`".to_owned()),
             _ if word == "is" => Some("compare with `==` or `!=`, as in `x != null`".to_owned()),
@@ -124,7 +125,10 @@ impl<'s> Parser<'_, '_, 's> {
         let word = self.word_from(start);
         let span = self.cursor.span(start);
         match (word, word.to_lowercase().as_str(), self.cursor.peek()) {
-            ("not", _, b'(') => respell("`not` needs a space after it", span, "not "),
+            ("not", _, b'(') => Error::syntax("`not` needs a space after it")
+                .with_help("write `not (a)`")
+                .with_fix(span, "not ")
+                .at(span),
             (_, constant @ ("true" | "false" | "null"), _) if constant != word => {
                 respell("constants are lower case", span, constant)
             }
@@ -270,6 +274,7 @@ impl<'s> Parser<'_, '_, 's> {
             .at(operator)
     }
 
+    #[cold]
     fn warn_of_grouping(&mut self, message: String, start: usize, grouped: String) {
         let span = self.cursor.span(start);
         let fault = Error::syntax(message)
