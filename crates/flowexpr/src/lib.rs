@@ -51,5 +51,5 @@ pub use function::Function;
 pub use key_path::{KeyPath, Segment};
 pub use limits::Limits;
 pub use program::{Input, Outcome, Program};
-pub use types::Type;
+pub use types::{Type, convert};
 pub use value::{BigInt, Duration, Exporter, List, Map, Timestamp, Value};

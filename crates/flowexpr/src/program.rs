@@ -214,6 +214,11 @@ impl Program {
         Reads::of(&self.0.root).listing()
     }
 
+    /// A type that every result fits.
+    pub fn result_type(&self) -> crate::Type {
+        crate::types::result_of(&self.0.root)
+    }
+
     /// What is legal in the source but probably not what its author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings

@@ -7,16 +7,46 @@ use bumpalo::Bump;
 
 use super::Type;
 use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
-use crate::data::{Need, ToValue};
+use crate::data::{Data, Need, Node, ToValue};
 use crate::error::Error;
-use crate::eval::Machine;
+use crate::eval::{Machine, Scratch};
 use crate::ir::{Declared, Path};
 use crate::key_path::{KeyPath, Segment};
-use crate::limits::Meter;
+use crate::limits::{Limits, Meter};
+use crate::syntax::Sources;
 use crate::value::equality::{equal, exact};
 use crate::value::{List, ListBuilder, Map, MapBuilder, Timestamp, Value, whole};
 
+/// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.
+///
+/// ```
+/// use flowexpr::{Type, convert};
+/// use serde_json::json;
+///
+/// let waits = Type::parse("list[duration]")?;
+/// assert_eq!(convert(&json!(["90m"]), &waits)?.to_string(), r#"["1h30m"]"#);
+///
+/// let error = convert(&json!(["90m", 5]), &waits).unwrap_err();
+/// assert_eq!(error.message(), "`[1]` in the value is an int that does not fit `duration`");
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+///
+/// # Errors
+/// `type`, which names the first part that does not fit; `limit` or `fuel` past the default limits.
+pub fn convert(value: &(impl ToValue + ?Sized), ty: &Type) -> Result<Data, Error> {
+    ty.convert(value)
+}
+
 impl Type {
+    /// The same as [`convert`].
+    pub fn convert(&self, value: &(impl ToValue + ?Sized)) -> Result<Data, Error> {
+        Scratch::with(|scratch| {
+            let (limits, sources) = (Limits::DEFAULT, Sources::default());
+            let mut m = Machine::new(Node::Value(Value::Null), Meter::new(limits.fuel, &limits), scratch, &sources);
+            Data::copy_of(&self.convert_in(&mut m, value.to_value(), "the value")?)
+        })
+    }
+
     /// Converts all of `value`. A message calls it `subject`.
     pub(crate) fn convert_in<'a>(
         &self,
@@ -175,7 +205,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         Ok(shapes)
     }
 
-    fn is_member(&mut self, value: Value<'a>, members: &[crate::Data]) -> Result<bool, Error> {
+    fn is_member(&mut self, value: Value<'a>, members: &[Data]) -> Result<bool, Error> {
         for member in members {
             self.meter.charge(1)?;
             if equal(value, member.to_value(), exact, self.meter)? {

@@ -25,9 +25,9 @@ impl Leaf {
     pub(super) fn of(graph: &Graph, root: Id, keys: &[Key]) -> Option<Self> {
         let end = keys.iter().try_fold(root, |id, key| step(graph, id, key))?;
         let mut leaf = Self::default();
-        match graph.shape(unwrapped(graph, end)) {
+        match graph.shape(graph.unwrapped(end)) {
             Shape::AnyOf(alternatives) if alternatives.len() <= 4 => {
-                alternatives.iter().try_for_each(|&id| leaf.add(graph, graph.shape(unwrapped(graph, id))))
+                alternatives.iter().try_for_each(|&id| leaf.add(graph, graph.shape(graph.unwrapped(id))))
             }
             shape => leaf.add(graph, shape),
         }?;
@@ -82,18 +82,8 @@ impl Leaf {
     }
 }
 
-/// The shape behind any references.
-fn unwrapped(graph: &Graph, mut id: Id) -> Id {
-    while let Shape::AllOf(parts) = graph.shape(id)
-        && let [only] = parts[..]
-    {
-        id = only;
-    }
-    id
-}
-
 fn step(graph: &Graph, id: Id, key: &Key) -> Option<Id> {
-    match (graph.shape(unwrapped(graph, id)), key.name(), key.index()) {
+    match (graph.shape(graph.unwrapped(id)), key.name(), key.index()) {
         (Shape::Any, ..) => Some(ANY),
         (Shape::Map(map), Some(name), None) if map.patterns.is_empty() => {
             Some(map.properties.get(name).copied().or(map.additional).unwrap_or(ANY))

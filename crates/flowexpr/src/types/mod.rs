@@ -1,5 +1,6 @@
 //! Declared types: read from type expressions and JSON Schema, and applied to values as conversions.
 
+mod compose;
 mod convert;
 mod expression;
 mod leaf;
@@ -9,8 +10,9 @@ mod shape;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub use convert::convert;
 pub(crate) use leaf::Leaf;
-use shape::{Graph, Id};
+use shape::{ANY, Graph, Id, Shape};
 
 use crate::data::{Table, ToValue};
 use crate::error::{Error, ErrorKind, Phase};
@@ -44,6 +46,16 @@ impl Type {
         let (graph, root) =
             schema::read(declaration.to_value(), &Limits::DEFAULT).map_err(|error| error.in_phase(Phase::Check))?;
         Ok(Self { graph: Arc::new(graph), root })
+    }
+
+    /// The type of a list's elements, or `json` if this is no list type.
+    #[must_use]
+    pub fn element(&self) -> Self {
+        let root = match self.graph.shape(self.graph.unwrapped(self.root)) {
+            Shape::List(list) if list.prefix.is_empty() => list.items,
+            _ => ANY,
+        };
+        Self { graph: self.graph.clone(), root }
     }
 
     /// Whether some choice between alternatives depends on more than the type of a list or map.
@@ -100,4 +112,10 @@ static RETURNS: Function = Function::lazy("returns", (0, 0), |m, &result, link| 
 pub(crate) fn returning(root: Expr, returns: Type) -> Expr {
     let span = root.span;
     root.then(Link { prepared: Some(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
+}
+
+/// The declared type of the result, if there is one.
+pub(crate) fn result_of(root: &Expr) -> Type {
+    let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
+    last.and_then(Link::prepared::<Type>).cloned().unwrap_or_else(|| compose::Composer::new().finish(ANY))
 }

@@ -196,7 +196,7 @@ impl<'v> Reader<'v> {
     fn add_patterns(&mut self, map: &mut MapShape, patterns: Vec<(&str, Id)>) -> Result<(), Error> {
         for (pattern, id) in patterns {
             match Pattern::new(pattern, &mut self.budget) {
-                Ok(pattern) => map.patterns.push((pattern, id)),
+                Ok(pattern) => map.patterns.push((pattern.into(), id)),
                 // Schemas use JavaScript's patterns. Any key might match one that cannot be read here.
                 Err(error) if error.kind() == crate::ErrorKind::Argument => map.additional = Some(ANY),
                 Err(error) => return Err(under_key("patternProperties")(error)),

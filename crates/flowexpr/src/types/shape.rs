@@ -1,5 +1,7 @@
 //! A type as a graph of shapes. A recursive schema is a cycle in it.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::data::{Data, Table};
@@ -9,14 +11,15 @@ use crate::stdlib::Pattern;
 use crate::value::Value;
 
 /// A position in a [`Graph`].
-pub(super) type Id = u32;
-pub(super) type Ids = SmallVec<[Id; 4]>;
+pub(crate) type Id = u32;
+pub(crate) type Ids = SmallVec<[Id; 4]>;
 
 /// Every graph starts with these two.
-pub(super) const ANY: Id = 0;
-pub(super) const NEVER: Id = 1;
+pub(crate) const ANY: Id = 0;
+pub(crate) const NEVER: Id = 1;
 
-pub(super) enum Shape {
+#[derive(Clone)]
+pub(crate) enum Shape {
     Any,
     Null,
     Bool,
@@ -35,27 +38,28 @@ pub(super) enum Shape {
     AllOf(Vec<Id>),
 }
 
-pub(super) struct ListShape {
+#[derive(Clone)]
+pub(crate) struct ListShape {
     pub prefix: Vec<Id>,
     pub items: Id,
 }
 
-#[derive(Default)]
-pub(super) struct MapShape {
+#[derive(Clone, Default)]
+pub(crate) struct MapShape {
     pub properties: Table<Id>,
     pub required: Vec<String>,
-    pub patterns: Vec<(Pattern, Id)>,
+    pub patterns: Vec<(Arc<Pattern>, Id)>,
     /// The type under any other key, if the schema says.
     pub additional: Option<Id>,
 }
 
 /// The sorts of value that a shape might accept, as bits.
-pub(super) type Takes = u8;
+pub(crate) type Takes = u8;
 const SCALARS: Takes = 1;
-pub(super) const LISTS: Takes = 2;
-pub(super) const MAPS: Takes = 4;
+pub(crate) const LISTS: Takes = 2;
+pub(crate) const MAPS: Takes = 4;
 
-pub(super) fn sort_of(value: Value<'_>) -> Takes {
+pub(crate) fn sort_of(value: Value<'_>) -> Takes {
     match value {
         Value::List(_) => LISTS,
         Value::Map(_) => MAPS,
@@ -63,7 +67,7 @@ pub(super) fn sort_of(value: Value<'_>) -> Takes {
     }
 }
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     pub shapes: Vec<Shape>,
     /// For each shape, once the graph is sealed.
     pub takes: Vec<Takes>,
@@ -90,9 +94,10 @@ impl Graph {
 
     /// Works out what each shape takes, and refuses a cycle that enters no list or map.
     pub fn seal(&mut self, limits: &Limits) -> Result<(), Error> {
-        let mut known = vec![None; self.shapes.len()];
+        let mut heights = vec![None; self.shapes.len()];
+        self.takes = vec![0; self.shapes.len()];
         for id in 0..self.shapes.len() {
-            self.survey(id as Id, limits.depth, &mut known).ok_or_else(|| {
+            self.survey(id as Id, limits.depth, &mut heights).ok_or_else(|| {
                 Error::limit(
                     "the schema refers to itself without entering a list or map, or is too deep",
                     "depth",
@@ -100,40 +105,62 @@ impl Graph {
                 )
             })?;
         }
-        self.takes = known.into_iter().flatten().map(|(takes, _)| takes).collect();
-        let takers = |ids: &[Id], sort| ids.iter().filter(|&&id| self.takes[id as usize] & sort != 0).count();
-        self.inspects_to_choose = self.shapes.iter().zip(&self.takes).any(|(shape, takes)| match shape {
-            Shape::AnyOf(alternatives) => takers(alternatives, LISTS) > 1 || takers(alternatives, MAPS) > 1,
-            Shape::Enum(_) => takes & (LISTS | MAPS) != 0,
-            _ => false,
-        });
+        self.inspects_to_choose =
+            self.shapes.iter().zip(&self.takes).any(|(shape, &takes)| self.is_chosen_by_inspection(shape, takes));
         Ok(())
     }
 
-    /// What a shape takes, and how many shapes deep its alternatives and parts go. `None` if that is more than `room`.
-    fn survey(&self, id: Id, room: usize, known: &mut [Option<(Takes, usize)>]) -> Option<(Takes, usize)> {
-        if let Some(found) = known[id as usize] {
-            return (found.1 <= room).then_some(found);
+    /// Notes what a shape takes, and gives how many shapes deep its alternatives and parts go.
+    /// `None` if that is more than `room`.
+    fn survey(&mut self, id: Id, room: usize, heights: &mut [Option<usize>]) -> Option<usize> {
+        if let Some(height) = heights[id as usize] {
+            return (height <= room).then_some(height);
         }
-        let mut combine = |ids: &[Id], start, join: fn(Takes, Takes) -> Takes| {
-            ids.iter().try_fold((start, 0), |(takes, height), &id| {
-                let inner = self.survey(id, room.checked_sub(1)?, known)?;
-                Some((join(takes, inner.0), height.max(inner.1 + 1)))
-            })
-        };
-        let found = match self.shape(id) {
-            Shape::Any => (SCALARS | LISTS | MAPS, 0),
-            Shape::List(_) => (LISTS, 0),
-            Shape::Map(_) => (MAPS, 0),
-            Shape::Enum(members) => {
-                (members.iter().fold(0, |takes, member| takes | sort_of(crate::ToValue::to_value(member))), 0)
+        let mut height = 0;
+        if let Shape::AnyOf(ids) | Shape::AllOf(ids) = self.shape(id) {
+            for inner in ids.clone() {
+                height = height.max(1 + self.survey(inner, room.checked_sub(1)?, heights)?);
             }
-            Shape::AnyOf(alternatives) => combine(alternatives, 0, |left, right| left | right)?,
-            Shape::AllOf(parts) => combine(parts, SCALARS | LISTS | MAPS, |left, right| left & right)?,
-            _ => (SCALARS, 0),
-        };
-        known[id as usize] = Some(found);
-        Some(found)
+        }
+        self.takes[id as usize] = self.taken_by(self.shape(id));
+        heights[id as usize] = Some(height);
+        Some(height)
+    }
+
+    /// What `shape` takes, once that is known of its alternatives and parts.
+    pub fn taken_by(&self, shape: &Shape) -> Takes {
+        match shape {
+            Shape::Any => SCALARS | LISTS | MAPS,
+            Shape::List(_) => LISTS,
+            Shape::Map(_) => MAPS,
+            Shape::Enum(members) => {
+                members.iter().fold(0, |takes, member| takes | sort_of(crate::ToValue::to_value(member)))
+            }
+            Shape::AnyOf(alternatives) => alternatives.iter().fold(0, |takes, &id| takes | self.takes[id as usize]),
+            Shape::AllOf(parts) => {
+                parts.iter().fold(SCALARS | LISTS | MAPS, |takes, &id| takes & self.takes[id as usize])
+            }
+            _ => SCALARS,
+        }
+    }
+
+    pub fn is_chosen_by_inspection(&self, shape: &Shape, takes: Takes) -> bool {
+        let takers = |ids: &[Id], sort| ids.iter().filter(|&&id| self.takes[id as usize] & sort != 0).count();
+        match shape {
+            Shape::AnyOf(alternatives) => takers(alternatives, LISTS) > 1 || takers(alternatives, MAPS) > 1,
+            Shape::Enum(_) => takes & (LISTS | MAPS) != 0,
+            _ => false,
+        }
+    }
+
+    /// The shape behind any references.
+    pub fn unwrapped(&self, mut id: Id) -> Id {
+        while let Shape::AllOf(parts) = self.shape(id)
+            && let [only] = parts[..]
+        {
+            id = only;
+        }
+        id
     }
 
     pub fn describe(&self, id: Id) -> String {

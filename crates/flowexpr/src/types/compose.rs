@@ -1,0 +1,84 @@
+//! Types that are put together from other types.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Type;
+use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
+
+impl Type {
+    /// A list of `element`.
+    pub fn list_of(element: Self) -> Self {
+        let mut composer = Composer::new();
+        let items = composer.import(&element.graph, element.root);
+        let root = composer.add(Shape::List(ListShape { prefix: Vec::new(), items }));
+        composer.finish(root)
+    }
+
+    /// A map that may have these `fields`. A `closed` one has no other key; in an open one, reading another is a warning.
+    pub fn record(fields: impl IntoIterator<Item = (impl AsRef<str>, Self)>, closed: bool) -> Self {
+        let mut composer = Composer::new();
+        let properties = fields.into_iter().map(|(name, ty)| (name, composer.import(&ty.graph, ty.root))).collect();
+        let map = MapShape { properties, additional: closed.then_some(NEVER), ..MapShape::default() };
+        let root = composer.add(Shape::Map(Box::new(map)));
+        composer.finish(root)
+    }
+}
+
+/// Builds a graph from the inside out, so that it is sealed at every step.
+pub(crate) struct Composer {
+    graph: Graph,
+    /// Where each graph was copied to. Holding on to it keeps its address from being used again.
+    imported: HashMap<*const Graph, (Id, Arc<Graph>)>,
+}
+
+impl Composer {
+    pub fn new() -> Self {
+        let mut graph = Graph::new();
+        graph.takes = graph.shapes.iter().map(|shape| graph.taken_by(shape)).collect();
+        Self { graph, imported: HashMap::new() }
+    }
+
+    pub fn add(&mut self, shape: Shape) -> Id {
+        let takes = self.graph.taken_by(&shape);
+        self.graph.inspects_to_choose |= self.graph.is_chosen_by_inspection(&shape, takes);
+        self.graph.takes.push(takes);
+        self.graph.add(shape)
+    }
+
+    /// The id here of the shape `id` in `other`, which is copied once.
+    pub fn import(&mut self, other: &Arc<Graph>, id: Id) -> Id {
+        let moved = |id: Id, offset: Id| if matches!(id, ANY | NEVER) { id } else { id + offset };
+        let &mut (offset, _) = self.imported.entry(Arc::as_ptr(other)).or_insert_with(|| {
+            let shared = NEVER as usize + 1;
+            let offset = (self.graph.shapes.len() - shared) as Id;
+            self.graph.shapes.extend(other.shapes[shared..].iter().map(|shape| shape.with_ids(|id| moved(id, offset))));
+            self.graph.takes.extend(&other.takes[shared..]);
+            self.graph.inspects_to_choose |= other.inspects_to_choose;
+            (offset, other.clone())
+        });
+        moved(id, offset)
+    }
+
+    pub fn finish(self, root: Id) -> Type {
+        Type { graph: Arc::new(self.graph), root }
+    }
+}
+
+impl Shape {
+    fn with_ids(&self, moved: impl Fn(Id) -> Id) -> Self {
+        let all = |ids: &[Id]| ids.iter().copied().map(&moved).collect();
+        match self {
+            Self::List(list) => Self::List(ListShape { prefix: all(&list.prefix), items: moved(list.items) }),
+            Self::Map(map) => Self::Map(Box::new(MapShape {
+                properties: map.properties.iter().map(|(name, &id)| (name, moved(id))).collect(),
+                required: map.required.clone(),
+                patterns: map.patterns.iter().map(|(pattern, id)| (pattern.clone(), moved(*id))).collect(),
+                additional: map.additional.map(&moved),
+            })),
+            Self::AnyOf(alternatives) => Self::AnyOf(all(alternatives)),
+            Self::AllOf(parts) => Self::AllOf(all(parts)),
+            _ => self.clone(),
+        }
+    }
+}
