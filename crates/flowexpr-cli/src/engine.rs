@@ -20,7 +20,7 @@ impl EngineArgs {
     pub fn build(&self, dialect: Dialect) -> Result<Engine, Failure> {
         let mut engine = Engine::new(dialect);
         if let Some(fuel) = self.fuel {
-            engine = engine.with_limits(Limits { fuel, ..Limits::default() });
+            engine = engine.with_limits(Limits { fuel, ..dialect.limits() });
         }
         if let Some(file) = &self.types {
             engine = engine.with_types(declared_types(&file.data()?).map_err(|error| file.refuse(&error))?);

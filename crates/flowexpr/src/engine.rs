@@ -12,7 +12,7 @@ use crate::filter::Filter;
 use crate::ir::Expr;
 use crate::limits::Limits;
 use crate::optimize::optimize;
-use crate::program::{Compiled, Program};
+use crate::program::{Compiled, Input, Program};
 use crate::syntax::{Compiler, suggest};
 use crate::types::{self, Type};
 use crate::value::Value;
@@ -85,9 +85,9 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine with the default limits.
+    /// An engine with the dialect's [default limits](Dialect::limits).
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, limits: Limits::DEFAULT, types: None, returns: None, filters: Table::new(), optimizes: true }
+        Self { dialect, limits: dialect.limits(), types: None, returns: None, filters: Table::new(), optimizes: true }
     }
 
     /// Replaces the limits.
@@ -127,14 +127,14 @@ impl Engine {
         Self { optimizes: false, ..self }
     }
 
-    /// Compiles one bare expression.
+    /// Compiles one bare expression. For `algal` that is a program as JSON text.
     pub fn expression(&self, source: &str) -> Result<Program, Error> {
-        self.compile(Mode::Expr, Value::Str(source))
+        self.compile_written(Mode::Expr, source)
     }
 
     /// Compiles a condition, such as a step's `when`.
     pub fn condition(&self, source: &str) -> Result<Program, Error> {
-        self.compile(Mode::Condition, Value::Str(source))
+        self.compile_written(Mode::Condition, source)
     }
 
     /// Compiles a string with interpolations that always gives text, such as a prompt.
@@ -147,12 +147,36 @@ impl Engine {
         self.compile(Mode::Template, source.to_value())
     }
 
-    /// Compiles a source of any mode.
+    fn compile_written(&self, mode: Mode, text: &str) -> Result<Program, Error> {
+        match self.dialect.language().read(text) {
+            Some(source) => self.compile(mode, source?.to_value()),
+            None => self.compile(mode, Value::Str(text)),
+        }
+    }
+
+    /// As [`compile`](Self::compile), for a program that will run on `context` alone. Where a dialect counts an
+    /// absent root as a fault of the source, as `algal` does, the first of all the faults is then the one reported.
+    pub fn compile_for<'a>(
+        &self,
+        mode: Mode,
+        source: Value<'_>,
+        context: impl Into<Input<'a>>,
+    ) -> Result<Program, Error> {
+        self.compile(mode, source).or_else(|error| {
+            if self.types.is_some() || self.dialect.language().gate().is_none() {
+                return Err(error);
+            }
+            let roots = context.into().roots().into_iter().map(|root| (root, Type::json()));
+            self.clone().with_types(roots).compile(mode, source)
+        })
+    }
+
+    /// Compiles a source of any mode. For `algal` that is the program itself.
     pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(self);
         let root = language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root));
-        let Compiler { sources, warnings, key_count, .. } = compiler;
+        let Compiler { sources, warnings, key_count, required, .. } = compiler;
         let mut root =
             root.map_err(|error| language.finish_error(sources.locate_error(error.in_phase(Phase::Check))))?;
         if self.optimizes {
@@ -162,6 +186,8 @@ impl Engine {
             root,
             limits: self.limits,
             language,
+            gate: language.gate(),
+            required,
             sources,
             warnings,
             key_count,

@@ -197,6 +197,12 @@ impl Error {
         self
     }
 
+    /// Gives the error the dialect's own name for it, unless it has one.
+    pub(crate) fn with_code(mut self, code: &'static str) -> Self {
+        self.0.diagnostic.code = (*self.0.code.get_or_insert(code)).into();
+        self
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.diagnostic.help.push(help.into());
         self

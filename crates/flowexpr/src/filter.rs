@@ -9,7 +9,7 @@ use crate::function::{Function, Role};
 use crate::ir::Link;
 use crate::syntax::suggest::quote;
 use crate::types::Type;
-use crate::value::{Exporter, List, Map, Value, export};
+use crate::value::{ToArena, Value, export};
 
 type Callback = dyn Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync;
 
@@ -83,46 +83,7 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
         }
         Err(error) => return Err(error.in_phase(Phase::Run).into()),
     };
-    let limits = m.meter.limits;
-    let output = export(output.to_value(), &mut ToArena(m), false, limits)?;
+    let (limits, arena) = (m.meter.limits, m.arena());
+    let output = export(output.to_value(), &mut ToArena { arena, meter: &mut m.meter }, false, limits)?;
     Ok(filter.returns.convert_in(m, output, "the filter's result")?)
-}
-
-/// Copies the host's result to where it lives as long as the evaluation, and pays for it.
-struct ToArena<'m, 'a>(&'m mut Machine<'a>);
-
-impl<'a> ToArena<'_, 'a> {
-    fn text(&mut self, text: &str) -> Result<&'a str, Error> {
-        self.0.meter.charge_bytes(text.len())?;
-        Ok(self.0.arena().alloc_str(text))
-    }
-}
-
-impl<'a> Exporter for ToArena<'_, 'a> {
-    type Output = Value<'a>;
-
-    fn scalar(&mut self, value: Value<'_>) -> Result<Value<'a>, Error> {
-        Ok(match value {
-            Value::Str(text) => Value::Str(self.text(text)?),
-            Value::Bool(bool) => Value::Bool(bool),
-            Value::Int(int) => Value::Int(int),
-            Value::BigInt(int) => Value::BigInt(int),
-            Value::Float(float) => Value::Float(float),
-            Value::Timestamp(instant) => Value::Timestamp(instant),
-            Value::Duration(duration) => Value::Duration(duration),
-            _ => Value::Null,
-        })
-    }
-
-    fn list(&mut self, items: Vec<Value<'a>>) -> Result<Value<'a>, Error> {
-        self.0.meter.charge_stored(items.len())?;
-        Ok(Value::List(List::of(self.0.arena().alloc_slice_copy(&items), self.0.arena())))
-    }
-
-    fn map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
-        self.0.meter.charge_stored(2 * entries.len())?;
-        let entries =
-            entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
-        Ok(Value::Map(Map::of(self.0.arena().alloc_slice_copy(&entries), self.0.arena())))
-    }
 }

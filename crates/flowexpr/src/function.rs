@@ -1,6 +1,6 @@
 //! A function is defined once, with its signature, price, documentation and example.
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::ir::Link;
 use crate::limits::Meter;
@@ -14,6 +14,8 @@ pub struct Function {
     pub(crate) arity: (usize, usize),
     /// The fuel paid before the arguments are evaluated.
     pub(crate) cost: u32,
+    /// What it pays besides when its operands are scalars, for a comparison that pays by their size.
+    pub(crate) surcharge: u32,
     pub(crate) role: Role,
     pub(crate) prepare: Option<Prepare>,
     signatures: &'static [&'static str],
@@ -58,6 +60,8 @@ pub(crate) enum Role {
     Not,
     /// It selects the element or entry that its argument names.
     Index,
+    /// It is written as the key of its name, if it has one, but works its value out from all of its input.
+    Accessor,
     /// It gives its input, or else its argument.
     Default,
     /// It looks only at whether there is an input, and at its type.
@@ -131,6 +135,7 @@ impl Function {
             call,
             arity,
             cost: 1,
+            surcharge: 0,
             role: Role::General,
             prepare: None,
             signatures: &[],
@@ -161,6 +166,10 @@ impl Function {
 
     pub(crate) const fn costs(self, cost: u32) -> Self {
         Self { cost, ..self }
+    }
+
+    pub(crate) const fn surcharged(self, surcharge: u32) -> Self {
+        Self { surcharge, ..self }
     }
 
     pub(crate) const fn acts_as(self, role: Role) -> Self {
@@ -203,6 +212,25 @@ impl Function {
     /// An expression that uses it, and that expression's result as JSON.
     pub fn example(&self) -> (&'static str, &'static str) {
         self.example
+    }
+
+    /// Refuses a call of `name` that is written with `count` arguments. `shown_input` is 1 if the input is one of them.
+    pub(crate) fn check_arity(
+        name: &str,
+        (least, most): (usize, usize),
+        count: usize,
+        shown_input: usize,
+    ) -> Result<(), Error> {
+        let (least, most) = (least + shown_input, most.saturating_add(shown_input));
+        let wanted = match (least, most) {
+            _ if (least..=most).contains(&count) => return Ok(()),
+            (0, 0) => "no arguments".to_owned(),
+            (1, 1) => "1 argument".to_owned(),
+            (_, usize::MAX) => format!("{least} or more arguments"),
+            _ if least == most => format!("{least} arguments"),
+            _ => format!("{least} or {most} arguments"),
+        };
+        Err(Error::new(ErrorKind::Arity, format!("`{name}` takes {wanted}, not {count}")))
     }
 
     /// Whether its last argument is evaluated for each element of its input.

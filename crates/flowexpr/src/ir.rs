@@ -54,7 +54,17 @@ pub(crate) struct Path {
 /// A dialect's way with paths.
 pub(crate) struct Access {
     /// Gives the result of a path whose next key is not there.
-    pub stuck: for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>,
+    pub stuck: Unstick,
+    /// The other paths from the context that `stuck` may try.
+    pub detours: fn(&[Key]) -> Vec<Vec<Key>>,
+}
+
+type Unstick = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
+
+impl Access {
+    pub const fn new(stuck: Unstick) -> Self {
+        Self { stuck, detours: |_| Vec::new() }
+    }
 }
 
 /// The type of a path's root.
@@ -107,6 +117,13 @@ pub(crate) struct Connective {
     pub truth: Truth,
 }
 
+impl Connective {
+    /// One that stops as soon as it can, and gives a bool.
+    pub const fn lazy(name: &'static str, settled_by: bool, truth: Truth) -> Self {
+        Self { name, settled_by, eager: false, gives_operand: false, truth }
+    }
+}
+
 pub(crate) struct Logic {
     pub connective: &'static Connective,
     pub parts: Vec<Expr>,
@@ -150,6 +167,12 @@ impl Expr {
         std::mem::replace(self, Self::null())
     }
 
+    /// As `then`, in place.
+    #[inline(never)]
+    pub fn push(&mut self, link: Link) {
+        *self = self.take().then(link);
+    }
+
     /// Passes this value through `link`.
     #[inline]
     pub fn then(mut self, link: Link) -> Self {
@@ -161,6 +184,18 @@ impl Expr {
         Self::new(Op::Chain(Box::new(Chain { first: self, links: vec![link] })), span)
     }
 
+    /// Joins `parts`, of which there is at least one. A lone part stays as it is.
+    pub fn joined(connective: &'static Connective, mut parts: Vec<Self>, span: Span) -> Self {
+        let is_lone = parts.len() == 1;
+        parts.pop_if(|_| is_lone).unwrap_or_else(|| Self::new(Op::Logic(Logic { connective, parts }), span))
+    }
+
+    /// A path with no declared type. `head` is the span of its name.
+    pub fn path(slot: u32, head: Span, keys: Arc<[Key]>, access: &'static Access) -> Self {
+        let span = keys.last().map_or(head, |last| head.to(last.span));
+        Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span)
+    }
+
     /// Reduces this value to a bool. `connective` gives the rule.
     pub fn into_condition(self, connective: &'static Connective) -> Self {
         let span = self.span;
@@ -169,6 +204,22 @@ impl Expr {
 
     pub fn constant(&self) -> Option<&Data> {
         if let Op::Const(data) = &self.op { Some(data) } else { None }
+    }
+
+    /// The direct sub-expressions, in the order of evaluation.
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.op {
+            Op::Const(_) | Op::Path(_) => Vec::new(),
+            Op::Chain(chain) => {
+                [&chain.first].into_iter().chain(chain.links.iter().flat_map(|link| &link.args)).collect()
+            }
+            Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter().collect(),
+            Op::Choice(choice) => {
+                choice.arms.iter().flat_map(|(test, value)| [test, value]).chain([&choice.otherwise]).collect()
+            }
+            Op::Map(entries) => entries.iter().map(|(_, value)| value).collect(),
+            Op::Text(text) => text.parts.iter().map(|(_, hole)| hole).collect(),
+        }
     }
 
     /// Visits the direct sub-expressions, in the order of evaluation.

@@ -40,9 +40,10 @@ mod syntax;
 mod types;
 mod value;
 
+pub use check::references::Reference;
 pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};
 pub use diagnostic::{Diagnostic, Fix, Severity};
-pub use dialect::Dialect;
+pub use dialect::{Dialect, algal, lwir, pyconveyor};
 pub use engine::{Engine, Mode};
 pub use error::{Error, ErrorKind, Phase};
 pub use eval::Scratch;
@@ -51,5 +52,6 @@ pub use function::Function;
 pub use key_path::{KeyPath, Segment};
 pub use limits::Limits;
 pub use program::{Input, Outcome, Program};
+pub use syntax::suggest;
 pub use types::{Type, convert};
 pub use value::{BigInt, Duration, Exporter, List, Map, Timestamp, Value};

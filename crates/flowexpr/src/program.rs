@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::check::reads::Reads;
-use crate::data::{Context, Data, Need, Node, Place, json, with_place};
+use crate::check::references::{Reference, references};
+use crate::data::{Context, Data, Key, Need, Node, Place, json, with_place};
 use crate::diagnostic::Diagnostic;
-use crate::dialect::Language;
+use crate::dialect::{Gate, Language};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Scratch};
 use crate::ir::Expr;
@@ -29,6 +30,9 @@ pub(crate) struct Compiled {
     pub root: Expr,
     pub limits: Limits,
     pub language: &'static dyn Language,
+    pub gate: Option<&'static Gate>,
+    /// The roots that the gate asks of every context.
+    pub required: Vec<Key>,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
@@ -69,6 +73,20 @@ inputs! {
     &'a [u8] => |bytes| Source::Bytes(bytes),
 }
 
+impl Input<'_> {
+    /// The keys of the context, or none if it is no map.
+    pub(crate) fn roots(self) -> Vec<String> {
+        let scratch = Scratch::new();
+        let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
+        let context = match self.0 {
+            Source::Node(node) => Ok(node.value()),
+            Source::Text(text) => read(text),
+            Source::Bytes(bytes) => json::utf8(bytes).and_then(read),
+        };
+        context.and_then(Value::map).map_or(Vec::new(), |roots| roots.keys().map(str::to_owned).collect())
+    }
+}
+
 /// What [`Program::run`] gives.
 #[derive(Debug)]
 pub struct Outcome<'a> {
@@ -98,6 +116,7 @@ impl Program {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
             && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
             && cost <= self.0.limits.fuel
+            && self.0.gate.is_none_or(|gate| matches!(context.node(), Node::Stored(data) if (gate.passes)(data, &self.0.required, self.0.limits.fuel)))
         {
             return Ok(verdict);
         }
@@ -164,6 +183,28 @@ impl Program {
         ) {
             return Outcome { result: Err(self.finish(Context::no_map(context.value()))), fuel: 0 };
         }
+        match self.0.gate {
+            None => self.evaluate(context, scratch, fuel),
+            Some(gate) => self.evaluate_within(gate, context, scratch, fuel),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_within<'a>(&'a self, gate: &Gate, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        let mut outcome = match (gate.admit)(context, &self.0.required, fuel, scratch) {
+            Ok(context) => self.evaluate(context, scratch, fuel),
+            Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
+        };
+        if let Ok(&value) = outcome.result.as_ref()
+            && let Err(error) = (gate.release)(value)
+        {
+            outcome.result = Err(self.finish(error));
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn evaluate<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
         let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
         let result = match machine.eval(&self.0.root) {
             Ok(Value::Absent) => Ok(Value::Null),
@@ -179,7 +220,10 @@ impl Program {
             Ok(context) => self.run_on(Node::Value(context), scratch, fuel),
             Err(error) => Outcome { result: Err(self.finish(error)), fuel: 0 },
         };
-        let need = self.0.need.get_or_init(|| Reads::of(&self.0.root).need());
+        let need = self
+            .0
+            .need
+            .get_or_init(|| if self.0.gate.is_some() { Need::WHOLE } else { Reads::of(&self.0.root).need() });
         let outcome = attempt(need);
         // A suggestion is chosen among the keys that were left out.
         let lacks_keys =
@@ -217,6 +261,11 @@ impl Program {
     /// A type that every result fits.
     pub fn result_type(&self) -> crate::Type {
         crate::types::result_of(&self.0.root)
+    }
+
+    /// Each path into the context as it is written, with its place, in the order of the source.
+    pub fn references(&self) -> Vec<Reference> {
+        references(&self.0.root, &self.0.sources)
     }
 
     /// What is legal in the source but probably not what its author meant.

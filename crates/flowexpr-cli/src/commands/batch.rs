@@ -42,9 +42,7 @@ fn respond(line: &[u8], dialect: Dialect, scratch: &Scratch, out: &mut String) {
     let id = request.as_ref().ok().and_then(|request| request.field("id")).unwrap_or("null");
     out.clear();
     let _ = write!(out, r#"{{"id":{id},"#);
-    let after_id = out.len();
     if let Err(error) = request.and_then(|request| request.answer(dialect, scratch, out)) {
-        out.truncate(after_id);
         let _ = write!(out, r#""error":{}"#, error.to_json());
     }
     out.push_str("}\n");
@@ -81,7 +79,7 @@ impl<'a> Request<'a> {
         text.parse().map(Some)
     }
 
-    /// Appends the fields of a successful response to `out`.
+    /// Appends the outcome of the run to `out`, or fails if there is no run.
     fn answer(&self, default_dialect: Dialect, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
         let mut engine = Engine::new(self.choice("dialect")?.unwrap_or(default_dialect));
         let mode = self.choice("mode")?.unwrap_or(Mode::Expr);
@@ -94,14 +92,18 @@ impl<'a> Request<'a> {
             engine = engine.with_returns(Type::new(&returns)?);
         }
         let source = self.0.get("source").ok_or_else(|| malformed("the request has no `source`".into()))?;
-        let program = engine.compile(mode, read_program_part(source.get())?.to_value())?;
         let context = self.field("context").unwrap_or("{}");
+        let program = engine.compile_for(mode, read_program_part(source.get())?.to_value(), context)?;
         let outcome = match fuel {
             Some(fuel) => program.run_with_fuel(context, scratch, fuel),
             None => program.run(context, scratch),
         };
+        let start = out.len();
         out.push_str(r#""value":"#);
-        program.write_json(outcome.result?, out)?;
+        if let Err(error) = outcome.result.and_then(|value| program.write_json(value, out)) {
+            out.truncate(start);
+            let _ = write!(out, r#""error":{}"#, error.to_json());
+        }
         let _ = write!(out, r#","fuel":{}"#, outcome.fuel);
         Ok(())
     }

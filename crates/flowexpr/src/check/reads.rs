@@ -45,8 +45,7 @@ impl<'p> Reads<'p> {
         }
         let mut context = Need::default();
         for (path, need) in &self.paths {
-            let (keys, need) = Self::widened(path, need);
-            context.add(&behind(keys, need));
+            Self::each_way(path, need, |keys, need| context.add(&behind(keys, need)));
         }
         context
     }
@@ -55,11 +54,9 @@ impl<'p> Reads<'p> {
     pub fn listing(&self) -> Vec<KeyPath> {
         let mut found = BTreeSet::new();
         for (path, need) in &self.paths {
-            let (keys, need) = Self::widened(path, need);
-            let segment = |key: &Key| {
-                key.name().map_or(Segment::Index(key.index().unwrap_or(0)), |name| Segment::Key(name.into()))
-            };
-            leaves(need, &mut keys.iter().map(segment).collect(), &mut found);
+            Self::each_way(path, need, |keys, need| {
+                leaves(need, &mut keys.iter().map(Key::segment).collect(), &mut found)
+            });
         }
         let mut listing: Vec<KeyPath> = Vec::new();
         for path in found {
@@ -70,12 +67,14 @@ impl<'p> Reads<'p> {
         listing
     }
 
-    /// A type may have to see all of a root to choose between its alternatives.
-    fn widened<'n>(path: &'p Path, need: &'n Need) -> (&'p [Key], &'n Need) {
+    /// Visits the keys by which `path` may get its value.
+    fn each_way(path: &Path, need: &Need, mut visit: impl FnMut(&[Key], &Need)) {
         match &path.declared {
-            Some(declared) if declared.root.inspects_to_choose() => (&path.keys[..1], Need::whole()),
-            _ => (&path.keys, need),
+            // A type may have to see all of a root to choose between its alternatives.
+            Some(declared) if declared.root.inspects_to_choose() => visit(&path.keys[..1], Need::whole()),
+            _ => visit(&path.keys, need),
         }
+        (path.access.detours)(&path.keys).iter().for_each(|keys| visit(keys, need));
     }
 
     fn visit(&mut self, expr: &'p Expr, need: &Need) {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 use compact_str::CompactString;
 
+use crate::key_path::Segment;
 use crate::syntax::Span;
 
 /// Two words that identify a text of up to 15 bytes, and tell most longer ones apart.
@@ -88,6 +89,15 @@ impl Key {
         let exact_tag = name.map(Tag::of).filter(|tag| tag.is_exact()).unwrap_or(Tag::NONE);
         let (hint, hint_changes) = Default::default();
         Self { exact_tag, name: name.map(CompactString::new), index, hint, hint_changes, id, span }
+    }
+
+    pub(crate) fn segment(&self) -> Segment {
+        self.name().map_or(Segment::Index(self.index.unwrap_or(0)), |name| Segment::Key(name.into()))
+    }
+
+    /// The same step, without what it has learned.
+    pub(crate) fn again(&self) -> Self {
+        Self::new(self.name(), self.index, self.id, self.span)
     }
 
     /// The key that this step reads in a map.

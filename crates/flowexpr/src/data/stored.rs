@@ -2,14 +2,14 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 
 use super::{HostList, HostMap, Key, Need, Place, Table, ToValue, json};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
-use crate::value::{BigInt, Duration, List, Map, Timestamp, ToData, Value, equality, export};
+use crate::value::{BigInt, Duration, List, Map, Measure, Timestamp, ToData, Value, equality, export};
 
 /// An owned value. Clones share their strings, lists and maps.
 #[derive(Clone, Default)]
@@ -41,23 +41,25 @@ pub enum Data {
 #[derive(Clone, Default)]
 pub struct DataList {
     items: Vec<Data>,
+    pub(crate) measure: OnceLock<Measure>,
 }
 
 /// The entries of a [`Data::Map`].
 #[derive(Clone, Default)]
 pub struct DataMap {
     table: Table<Data>,
+    pub(crate) measure: OnceLock<Measure>,
 }
 
 impl Data {
     /// A list of `items`.
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::List(Arc::new(DataList { items: items.into_iter().collect() }))
+        Self::List(Arc::new(DataList { items: items.into_iter().collect(), measure: OnceLock::new() }))
     }
 
     /// A map of `entries`. A repeated key keeps its first place and takes the last value.
     pub fn map<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect() }))
+        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), measure: OnceLock::new() }))
     }
 
     /// Reads strict JSON. Integers stay exact and keys stay in order.
@@ -128,6 +130,7 @@ impl DataMap {
     }
 
     pub(super) fn table_mut(&mut self) -> &mut Table<Data> {
+        self.measure.take();
         &mut self.table
     }
 }

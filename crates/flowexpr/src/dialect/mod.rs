@@ -1,14 +1,21 @@
 //! The languages. Each is a parser that says what it means in the shared tree.
 
+pub mod algal;
 pub(crate) mod flow;
+mod lemonade;
+pub mod lwir;
+pub mod pyconveyor;
 
 use std::fmt;
 use std::str::FromStr;
 
+use crate::data::{Data, Key, Node};
 use crate::engine::{Mode, choose};
 use crate::error::Error;
+use crate::eval::Scratch;
 use crate::function::Function;
 use crate::ir::{Connective, Expr};
+use crate::limits::Limits;
 use crate::syntax::{Compiler, Cursor, template};
 use crate::value::Value;
 use crate::value::print::Style;
@@ -19,16 +26,28 @@ pub enum Dialect {
     /// Strict and typed, with filters and time. The one to choose for a new engine.
     #[default]
     Flow,
+    /// The `${path}` references and conditions of Lemonade's job recipes.
+    Lemonade,
+    /// `algal.expr.v1`: programs as JSON, with fuel that is exact by contract.
+    Algal,
+    /// The `{{ }}` expressions of Little Workflow's LWIR documents.
+    Lwir,
+    /// The subset of Python in pyconveyor's pipelines.
+    Pyconveyor,
 }
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: [Self; 1] = [Self::Flow];
+    pub const ALL: [Self; 5] = [Self::Flow, Self::Lemonade, Self::Algal, Self::Lwir, Self::Pyconveyor];
 
     /// The name that [`FromStr`] reads, such as `flow`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Flow => "flow",
+            Self::Lemonade => "lemonade",
+            Self::Algal => "algal",
+            Self::Lwir => "lwir",
+            Self::Pyconveyor => "pyconveyor",
         }
     }
 
@@ -37,9 +56,18 @@ impl Dialect {
         self.language().functions()
     }
 
+    /// The limits that an [`Engine`](crate::Engine) starts with. They differ only in `algal`'s budget.
+    pub fn limits(self) -> Limits {
+        Limits { fuel: self.language().gate().map_or(Limits::DEFAULT.fuel, |gate| gate.usual_fuel), ..Limits::DEFAULT }
+    }
+
     pub(crate) fn language(self) -> &'static dyn Language {
         match self {
             Self::Flow => &flow::Flow,
+            Self::Lemonade => &lemonade::Lemonade,
+            Self::Algal => &algal::Algal,
+            Self::Lwir => &lwir::Lwir,
+            Self::Pyconveyor => &pyconveyor::Pyconveyor,
         }
     }
 }
@@ -60,6 +88,35 @@ impl fmt::Display for Dialect {
 
 /// All that the engine asks of a dialect.
 pub(crate) trait Language: Sync {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error>;
+
+    /// The source that an expression written as text stands for, if that is not the text itself.
+    fn read(&self, _text: &str) -> Option<Result<Data, Error>> {
+        None
+    }
+
+    /// How a condition's value becomes a bool.
+    fn condition_rule(&self) -> &'static Connective;
+
+    /// How a result is printed as JSON.
+    fn json(&self) -> &'static Style;
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        &[]
+    }
+
+    fn gate(&self) -> Option<&'static Gate> {
+        None
+    }
+
+    /// Adds the dialect's code and hints to an error that already has its place.
+    fn finish_error(&self, error: Error) -> Error {
+        error
+    }
+}
+
+/// A dialect whose sources are text.
+pub(crate) trait Grammar: Language {
     /// Parses the rest of the cursor as one bare expression.
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error>;
 
@@ -71,7 +128,13 @@ pub(crate) trait Language: Sync {
     /// Parses one string of a template. With `as_text`, even a lone interpolation gives text.
     fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error>;
 
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    /// Refuses a key that a template's maps may not have.
+    fn check_key(&self, _key: &str) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// What [`Language::compile`] is for such a dialect.
+    fn parse(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         if mode == Mode::Template {
             return template(self, compiler, source);
         }
@@ -82,17 +145,14 @@ pub(crate) trait Language: Sync {
             _ => self.expression(compiler, cursor),
         }
     }
+}
 
-    /// How a condition's value becomes a bool.
-    fn condition_rule(&self) -> &'static Connective;
-
-    /// How a result is printed as JSON.
-    fn json(&self) -> &'static Style;
-
-    fn functions(&self) -> &'static [(&'static str, &'static [Function])];
-
-    /// Adds the dialect's code and hints to an error that already has its place.
-    fn finish_error(&self, error: Error) -> Error {
-        error
-    }
+/// A contract that bounds each run as a whole: its budget, all of its context, and its result.
+pub(crate) struct Gate {
+    pub usual_fuel: u64,
+    /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
+    pub passes: fn(&Data, &[Key], u64) -> bool,
+    /// The context to run on, or why there is no run.
+    pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
+    pub release: fn(Value<'_>) -> Result<(), Error>,
 }

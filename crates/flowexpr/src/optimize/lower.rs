@@ -60,7 +60,7 @@ fn emit_logic(Logic { connective, parts }: &Logic, next: [u32; 2], tests: &mut V
 fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
     let mut cost = 0;
     while let Some((last, before)) = links.split_last() {
-        cost += last.function.cost;
+        cost += last.function.cost + last.function.surcharge;
         match (last.function.role, &last.args[..]) {
             (Role::Not, _) => next.reverse(),
             (Role::Compare(relation), [right]) => {
@@ -69,6 +69,8 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut 
                     _ => None,
                 };
                 let check = match check {
+                    // Against null the other side may be a list or map, whose size a guard does not know.
+                    Some(Check::IsNull(_)) if last.function.surcharge > 0 => return None,
                     Some(check) => {
                         next.rotate_left(usize::from(relation == Relation::Unequal));
                         check

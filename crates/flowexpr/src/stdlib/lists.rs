@@ -103,7 +103,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("[1, 2] | avg", "1.5"),
 ];
 
-fn length<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
+pub(crate) fn length<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let length = match input {
         Value::Str(_) => m.scan(input)?.chars().count(),
         Value::List(list) => list.len(),

@@ -16,10 +16,11 @@ mod pattern;
 mod patterns;
 mod pipeline;
 mod presence;
-mod strings;
+pub(crate) mod strings;
 mod time;
 mod zone;
 
+pub(crate) use lists::length;
 pub(crate) use pattern::Pattern;
 pub(crate) use pipeline::pipeline;
 

@@ -30,6 +30,30 @@ pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) 
     }
 }
 
+/// Whether `item` is an element of a list, a key of a map, or a part of a string.
+#[inline]
+pub(crate) fn contains<'a>(
+    m: &mut Machine<'a>,
+    container: Value<'a>,
+    item: Value<'a>,
+    equal: impl Fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Result<bool, Error>,
+) -> Result<bool, Error> {
+    match (item, container) {
+        (_, Value::List(list)) => {
+            for element in list.iter() {
+                m.meter.charge(1)?;
+                if equal(m, item, element)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
+        (Value::Str(_), Value::Map(map)) => Ok(map.get(m.scan(item)?).is_some()),
+        (Value::Str(part), Value::Str(_)) => Ok(m.scan(container)?.contains(part)),
+        _ => Err(Error::mistyped(format!("cannot look for {} in {}", item.described(), container.described()))),
+    }
+}
+
 #[inline]
 pub(crate) fn compare<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<Ordering, Error> {
     match compare_numbers(left, right)? {

@@ -16,6 +16,8 @@ pub(crate) struct Compiler<'e> {
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
+    /// Roots that a [`Gate`](crate::dialect::Gate) must find in the context, even if they are never read.
+    pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
     pub budget: Meter<'e>,
     bytes: usize,
@@ -24,7 +26,15 @@ pub(crate) struct Compiler<'e> {
 impl<'e> Compiler<'e> {
     pub fn new(engine: &'e Engine) -> Self {
         let budget = Meter::new(Limits::DEFAULT.fuel, &engine.limits);
-        Self { engine, sources: Sources::default(), warnings: Vec::new(), key_count: 0, budget, bytes: 0 }
+        Self {
+            engine,
+            sources: Sources::default(),
+            warnings: Vec::new(),
+            key_count: 0,
+            required: Vec::new(),
+            budget,
+            bytes: 0,
+        }
     }
 
     /// Starts on a source that must be one string.

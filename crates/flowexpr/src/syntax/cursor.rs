@@ -24,8 +24,32 @@ impl<'s> Cursor<'s> {
     /// Leaves out white space at both ends of what remains.
     pub fn trimmed(mut self) -> Self {
         self.at = self.text.len() - self.rest().trim_start().len();
-        self.text = &self.text[..self.at + self.rest().trim_end().len()];
-        self
+        self.first(self.rest().trim_end().len())
+    }
+
+    /// A cursor on the next `bytes` alone, as one expression.
+    pub fn first(self, bytes: usize) -> Self {
+        Self { text: &self.text[..self.at + bytes], expression_start: self.at, ..self }
+    }
+
+    /// Steps over the next `bytes`, and gives them.
+    #[inline]
+    pub fn take(&mut self, bytes: usize) -> &'s str {
+        self.at += bytes;
+        self.since(self.at - bytes)
+    }
+
+    /// The error for finding the text of `span` where `wanted` should be.
+    #[cold]
+    pub fn expected(&self, wanted: &str, span: Span) -> Error {
+        let found = match self.text(span) {
+            "" => "the end".to_owned(),
+            odd if odd.starts_with(|first: char| first.is_control() || first.is_whitespace()) => {
+                format!("`{}`", odd.escape_unicode())
+            }
+            text => super::suggest::quote(text),
+        };
+        Error::syntax(format!("expected {wanted}, found {found}")).at(span)
     }
 
     #[inline]

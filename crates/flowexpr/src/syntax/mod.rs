@@ -3,7 +3,7 @@
 mod compiler;
 mod cursor;
 mod sources;
-pub(crate) mod suggest;
+pub mod suggest;
 mod template;
 
 pub(crate) use compiler::Compiler;

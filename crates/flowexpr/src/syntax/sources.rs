@@ -83,14 +83,19 @@ impl Sources {
         KeyPath(segments)
     }
 
+    /// The bytes of the string that holds `offset`, and where that string stands.
+    pub fn leaf_at(&self, offset: usize) -> (Range<usize>, KeyPath) {
+        let next = self.leaves.partition_point(|&(start, _)| start as usize <= offset);
+        let (start, place) = next.checked_sub(1).map_or((0, None), |at| self.leaves[at]);
+        let end = self.leaves.get(next).map_or(self.text.len(), |&(start, _)| start as usize - 1);
+        (start as usize..end, self.key_path(place))
+    }
+
     /// Gives a diagnostic its string and key path, and makes its spans count from the start of that string.
     /// `previous` lends its copy of the string, if it has the same.
     pub fn locate(&self, diagnostic: &mut Diagnostic, previous: Option<&Diagnostic>) {
-        let next = self.leaves.partition_point(|&(start, _)| start as usize <= diagnostic.span.start);
-        let (start, place) =
-            next.checked_sub(1).map_or((0, None), |at| (self.leaves[at].0 as usize, self.leaves[at].1));
-        let end = self.leaves.get(next).map_or(self.text.len(), |&(start, _)| start as usize - 1);
-        diagnostic.path = self.key_path(place);
+        let (Range { start, end }, path) = self.leaf_at(diagnostic.span.start);
+        diagnostic.path = path;
         diagnostic.source = match previous {
             Some(previous) if previous.path == diagnostic.path => previous.source.clone(),
             _ => Arc::from(&self.text[start..end]),

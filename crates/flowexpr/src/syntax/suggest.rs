@@ -1,11 +1,11 @@
-//! "Did you mean".
+//! "Did you mean", for a host that reports faults of its own in the same words.
 
 const LONGEST_NAME: usize = 64;
 const CANDIDATES: usize = 1_000;
 const LISTED: usize = 20;
 
 /// `text` in backticks, shortened to fit in a message.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     match text.char_indices().nth(LONGEST_NAME) {
         Some((end, _)) => format!("`{}…`", &text[..end]),
         None => format!("`{text}`"),
@@ -13,7 +13,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a slip for.
-pub(crate) fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let is_short = |text: &str| text.chars().nth(LONGEST_NAME).is_none();
     let name = is_short(name).then(|| name.to_lowercase())?;
     let length = name.chars().count();
@@ -24,12 +24,13 @@ pub(crate) fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c s
     scored.filter(|&(distance, _)| distance <= tolerance).min().map(|(_, candidate)| candidate)
 }
 
-pub(crate) fn did_you_mean<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
+/// [`nearest`] as a sentence.
+pub fn did_you_mean<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
     nearest(name, candidates).map(|near| format!("did you mean `{near}`?"))
 }
 
 /// The first names, and a count of the rest.
-pub(crate) fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
+pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     let mut names = names.into_iter();
     let listed = names.by_ref().take(LISTED).map(quote).collect::<Vec<_>>().join(", ");
     match names.count() {
@@ -39,11 +40,7 @@ pub(crate) fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
 }
 
 /// A suggestion for `name`, or else what there is, as in "the `plural` are …".
-pub(crate) fn hint<'c, I: Iterator<Item = &'c str>>(
-    name: &str,
-    plural: &str,
-    candidates: impl Fn() -> I,
-) -> Option<String> {
+pub fn hint<'c, I: Iterator<Item = &'c str>>(name: &str, plural: &str, candidates: impl Fn() -> I) -> Option<String> {
     did_you_mean(name, candidates())
         .or_else(|| candidates().next().map(|_| format!("the {plural} are {}", listing(candidates()))))
 }

@@ -3,7 +3,7 @@
 use super::sources::Place;
 use super::{Compiler, Span};
 use crate::data::{Data, Name};
-use crate::dialect::Language;
+use crate::dialect::Grammar;
 use crate::error::Error;
 use crate::ir::{Expr, Op, Text};
 use crate::key_path::Segment;
@@ -11,7 +11,7 @@ use crate::value::Value;
 use crate::value::print::{Printer, Style};
 
 /// Compiles each string in `source` by the dialect's rule, and keeps the rest as it is.
-pub(crate) fn template<L: Language + ?Sized>(
+pub(crate) fn template<L: Grammar + ?Sized>(
     language: &L,
     compiler: &mut Compiler<'_>,
     source: Value<'_>,
@@ -25,7 +25,7 @@ struct Walk<'w, 'e, L: ?Sized> {
     nodes: usize,
 }
 
-impl<L: Language + ?Sized> Walk<'_, '_, L> {
+impl<L: Grammar + ?Sized> Walk<'_, '_, L> {
     fn value(&mut self, source: Value<'_>, place: Place, depth: usize) -> Result<Expr, Error> {
         let limits = &self.compiler.engine.limits;
         self.nodes += 1;
@@ -55,6 +55,10 @@ impl<L: Language + ?Sized> Walk<'_, '_, L> {
                 for (key, item) in map.iter() {
                     self.compiler.count_bytes(key.len())?;
                     let place = self.compiler.sources.child(place, Segment::Key(key.to_owned()));
+                    self.language.check_key(key).map_err(|mut error| {
+                        error.diagnostic_mut().path = self.compiler.sources.key_path(place);
+                        error
+                    })?;
                     entries.push((Name::new(key), self.value(item, place, depth + 1)?));
                 }
                 match entries

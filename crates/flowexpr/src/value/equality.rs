@@ -27,6 +27,12 @@ pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     })
 }
 
+/// As [`exact`], where every number is a double.
+#[inline]
+pub(crate) fn as_doubles(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    left.as_f64().zip(right.as_f64()).map_or_else(|| exact(left, right), |(left, right)| Ok(left == right))
+}
+
 /// Pays for comparing two strings.
 #[inline]
 pub(crate) fn charge_texts(left: &str, right: &str, meter: &mut Meter<'_>) -> Result<(), Error> {

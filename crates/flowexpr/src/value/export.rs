@@ -1,9 +1,11 @@
 //! Copying a borrowed value out as one that the host owns.
 
-use super::{Value, whole};
+use bumpalo::Bump;
+
+use super::{List, Map, Value, whole};
 use crate::data::Data;
 use crate::error::Error;
-use crate::limits::Limits;
+use crate::limits::{Limits, Meter};
 
 /// Builds the host's own values from a result, for [`Program::export`](crate::Program::export).
 pub trait Exporter {
@@ -167,5 +169,47 @@ impl Exporter for ToData {
 
     fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
         Ok(Data::map(entries))
+    }
+}
+
+/// Copies a value to where it lives as long as the evaluation, and pays for it.
+pub(crate) struct ToArena<'m, 'a> {
+    pub arena: &'a Bump,
+    pub meter: &'m mut Meter<'a>,
+}
+
+impl<'a> ToArena<'_, 'a> {
+    fn text(&mut self, text: &str) -> Result<&'a str, Error> {
+        self.meter.charge_bytes(text.len())?;
+        Ok(self.arena.alloc_str(text))
+    }
+}
+
+impl<'a> Exporter for ToArena<'_, 'a> {
+    type Output = Value<'a>;
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Value<'a>, Error> {
+        Ok(match value {
+            Value::Str(text) => Value::Str(self.text(text)?),
+            Value::Bool(bool) => Value::Bool(bool),
+            Value::Int(int) => Value::Int(int),
+            Value::BigInt(int) => Value::BigInt(int),
+            Value::Float(float) => Value::Float(float),
+            Value::Timestamp(instant) => Value::Timestamp(instant),
+            Value::Duration(duration) => Value::Duration(duration),
+            _ => Value::Null,
+        })
+    }
+
+    fn list(&mut self, items: Vec<Value<'a>>) -> Result<Value<'a>, Error> {
+        self.meter.charge_stored(items.len())?;
+        Ok(Value::List(List::of(self.arena.alloc_slice_copy(&items), self.arena)))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
+        self.meter.charge_stored(2 * entries.len())?;
+        let entries =
+            entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
+        Ok(Value::Map(Map::of(self.arena.alloc_slice_copy(&entries), self.arena)))
     }
 }

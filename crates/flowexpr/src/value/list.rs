@@ -1,12 +1,13 @@
 //! Lists: built in the arena, or the host's.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::Value;
+use super::{Measure, Value};
 use crate::data::{Data, DataList, HostList, Node, ToValue};
 
 /// A borrowed list.
@@ -22,6 +23,7 @@ enum Repr<'a> {
 
 struct Built<'a> {
     items: &'a [Value<'a>],
+    measure: OnceCell<Measure>,
 }
 
 impl<'a> List<'a> {
@@ -32,7 +34,7 @@ impl<'a> List<'a> {
     }
 
     pub(crate) fn of(items: &'a [Value<'a>], arena: &'a Bump) -> Self {
-        Self(Repr::Built(arena.alloc(Built { items })))
+        Self(Repr::Built(arena.alloc(Built { items, measure: OnceCell::new() })))
     }
 
     /// The number of elements.
@@ -67,6 +69,15 @@ impl<'a> List<'a> {
     /// The host's list, unless a program built this one.
     pub fn host(self) -> Option<&'a dyn HostList> {
         if let Repr::Host(host) = self.0 { Some(host) } else { None }
+    }
+
+    /// The measure that `take` gives, which is remembered unless the list is the host's.
+    #[inline]
+    pub(super) fn measure(self, take: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
+        match self.0 {
+            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, take),
+            Repr::Host(host) => Measure::remembered(None, host.stored().map(|list| &list.measure), take),
+        }
     }
 
     pub(crate) fn stored(self) -> Option<&'a Arc<DataList>> {
@@ -131,6 +142,11 @@ impl<'a> ListBuilder<'a> {
     #[inline]
     pub fn push(&mut self, item: Value<'a>) {
         self.0.push(item);
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Value<'a>] {
+        &self.0
     }
 
     /// Adds a null, to be overwritten.

@@ -1,12 +1,13 @@
 //! Maps: built in the arena, or the host's.
 
+use std::cell::OnceCell;
 use std::slice;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::Value;
+use super::{Measure, Value};
 use crate::data::{DataMap, HostMap, Key, KeyIndex};
 
 type Entry<'a> = (&'a str, Value<'a>);
@@ -24,6 +25,7 @@ enum Repr<'a> {
 struct Built<'a> {
     entries: &'a [Entry<'a>],
     index: Option<&'a KeyIndex<&'a Bump>>,
+    measure: OnceCell<Measure>,
 }
 
 #[inline(always)]
@@ -57,7 +59,7 @@ impl<'a> Map<'a> {
         // Most built maps are results that nothing looks into, so indexing pays only for large ones.
         let index =
             (entries.len() > 64).then(|| &*arena.alloc(KeyIndex::new(entries.len(), |at| entries[at].0, arena)));
-        Self(Repr::Built(arena.alloc(Built { entries, index })))
+        Self(Repr::Built(arena.alloc(Built { entries, index, measure: OnceCell::new() })))
     }
 
     /// The number of entries.
@@ -97,6 +99,15 @@ impl<'a> Map<'a> {
 
     pub(crate) fn keys(self) -> impl Iterator<Item = &'a str> {
         self.iter().map(|(key, _)| key)
+    }
+
+    /// The measure that `take` gives, which is remembered unless the map is the host's.
+    #[inline]
+    pub(super) fn measure(self, take: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
+        match self.0 {
+            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, take),
+            Repr::Host(host) => Measure::remembered(None, host.stored().map(|map| &map.measure), take),
+        }
     }
 
     pub(crate) fn stored(self) -> Option<&'a Arc<DataMap>> {
@@ -188,7 +199,11 @@ impl<'a> MapBuilder<'a> {
     #[inline]
     pub fn finish(self) -> Map<'a> {
         let arena = self.entries.bump();
-        let built = Built { entries: self.entries.into_bump_slice(), index: self.index.map(|index| &*index) };
+        let built = Built {
+            entries: self.entries.into_bump_slice(),
+            index: self.index.map(|index| &*index),
+            measure: OnceCell::new(),
+        };
         Map(Repr::Built(arena.alloc(built)))
     }
 }

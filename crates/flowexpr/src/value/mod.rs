@@ -4,11 +4,14 @@ mod decimal;
 mod duration;
 pub(crate) mod equality;
 mod export;
+pub(crate) mod key_order;
 mod list;
 mod map;
+mod measure;
 mod number;
 pub(crate) mod print;
 mod timestamp;
+pub(crate) mod truth;
 
 use std::fmt;
 
@@ -16,13 +19,14 @@ pub(crate) use decimal::Decimal;
 pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
-pub(crate) use export::{ToData, ToSerde, export};
+pub(crate) use export::{ToArena, ToData, ToSerde, export};
 pub use list::List;
 pub(crate) use list::{ListBuilder, Nodes};
 pub use map::Map;
 pub(crate) use map::MapBuilder;
+pub(crate) use measure::Measure;
 pub use number::BigInt;
-pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, whole};
+pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, whole};
 pub use timestamp::Timestamp;
 
 use crate::data::{Key, Opaque};
@@ -148,6 +152,6 @@ impl From<u64> for Value<'_> {
 
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&print::to_json(*self).unwrap_or_else(|error| format!("<{error}>")))
+        f.write_str(&print::JSON.print(*self).unwrap_or_else(|error| format!("<{error}>")))
     }
 }

@@ -71,3 +71,28 @@ fn exact(number: Value<'_>) -> Result<i128, Error> {
         _ => number.as_f64().unwrap_or_default() as i128,
     })
 }
+
+/// The float nearest to `digits` × 2^`scale`, where a digit has `width` bits, at most 4.
+pub(crate) fn from_binary_digits(digits: impl IntoIterator<Item = u32>, width: u32, mut scale: i64) -> f64 {
+    let mut bits = 0u64;
+    for digit in digits.into_iter().map(u64::from) {
+        if bits >> 60 == 0 {
+            bits = bits << width | digit;
+        } else {
+            // Digits that do not fit still break a tie in rounding.
+            (bits, scale) = (bits | u64::from(digit != 0), scale + i64::from(width));
+        }
+    }
+    if scale < -1074 {
+        // Round here to the smallest float's precision, or it would happen twice.
+        let dropped = (-1074 - scale).min(65) as u32;
+        if bits.checked_shr(dropped).unwrap_or(0) < 1 << 53 {
+            let wide = u128::from(bits);
+            let rounded = (wide + (1 << (dropped - 1)) - 1 + (wide >> dropped & 1)) >> dropped;
+            return f64::from_bits(1) * rounded as f64;
+        }
+    }
+    // Half of the scale at a time stays within the range of a float.
+    let scale = scale.clamp(-1_200, 1_200) as i32;
+    bits as f64 * 2f64.powi(scale / 2) * 2f64.powi(scale - scale / 2)
+}

@@ -45,10 +45,13 @@ pub(crate) const JSON: Style = Style {
 /// Text grows in a buffer before it is kept, so a byte of it costs twice the usual.
 const BYTES_PER_UNIT: usize = 8;
 
-pub(crate) fn to_json(value: Value<'_>) -> Result<String, Error> {
-    let mut text = String::new();
-    Printer::new(&mut text, &JSON, &mut Meter::unmetered(&Limits::DEFAULT)).value(value)?;
-    Ok(text)
+impl Style {
+    /// A value as it stands inside a list, bounded by the default limit on results.
+    pub fn print(&self, value: Value<'_>) -> Result<String, Error> {
+        let mut text = String::new();
+        Printer::new(&mut text, self, &mut Meter::unmetered(&Limits::DEFAULT)).value(value)?;
+        Ok(text)
+    }
 }
 
 /// Appends values to a string, paying as it goes.
@@ -79,7 +82,7 @@ impl<'p, 'm> Printer<'p, 'm> {
                 self.meter.charge(Self::price(text.len()))?;
                 self.out.push_str(text);
             }
-            Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::Int(int) if int.unsigned_abs() < 1 << 53 => self.out.push_str(itoa::Buffer::new().format(int)),
             Value::Float(float) => (self.style.float)(float, self.out),
             _ => return self.embedded_other(value),
         }
@@ -92,6 +95,7 @@ impl<'p, 'm> Printer<'p, 'm> {
             Value::Null => self.out.push_str(self.style.embedded_null.ok_or_else(|| {
                 Error::mistyped("null has no text").with_help("say what stands for it: `| default(\"\")`")
             })?),
+            Value::Int(_) | Value::BigInt(_) => return self.integer(value),
             Value::Timestamp(_) | Value::Duration(_) => return self.time(value),
             _ => return self.value(value),
         }
@@ -108,10 +112,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         match value.usable()? {
             Value::Absent | Value::Null | Value::Opaque(_) => self.out.push_str(self.style.null),
             Value::Bool(bool) => self.out.push_str(self.style.bools[usize::from(bool)]),
-            Value::Int(int) if self.style.doubles => (self.style.float)(int as f64, self.out),
-            Value::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
-            Value::BigInt(int) if self.style.doubles => (self.style.float)(int.to_f64(), self.out),
-            Value::BigInt(int) => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
+            Value::Int(_) | Value::BigInt(_) => self.integer(value)?,
             Value::Float(float) => (self.style.float)(float, self.out),
             Value::Str(text) => self.quoted(text)?,
             Value::Timestamp(_) | Value::Duration(_) => {
@@ -130,6 +131,15 @@ impl<'p, 'm> Printer<'p, 'm> {
                 self.out.push(']');
             }
             Value::Map(map) => self.map(depth, map)?,
+        }
+        Ok(())
+    }
+
+    fn integer(&mut self, value: Value<'_>) -> Result<(), Error> {
+        match value {
+            Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::BigInt(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
+            _ => (self.style.float)(value.as_f64().unwrap_or_default(), self.out),
         }
         Ok(())
     }
@@ -214,6 +224,26 @@ fn write_ecmascript_float(float: f64, out: &mut String) {
     }
     let decimal = Decimal::of(float);
     if (-6..21).contains(&decimal.exponent()) { decimal.write_plain(0, out) } else { decimal.write_scientific(1, out) }
+}
+
+/// Writes a float so that it does not look like an int: `2.0`, `1e-05`. From 10^`PLAIN_DIGITS` on it has an exponent.
+pub(crate) fn write_pointed_float<const PLAIN_DIGITS: i32>(float: f64, out: &mut String) {
+    if whole(float).is_none() && write_short_fraction(float, out) {
+        return;
+    }
+    let decimal = Decimal::of(float);
+    if (-4..PLAIN_DIGITS).contains(&decimal.exponent()) {
+        decimal.write_plain(1, out)
+    } else {
+        decimal.write_scientific(2, out)
+    }
+}
+
+/// `sha256:` and the digest in hex.
+pub(crate) fn labelled_digest(digest: &[u8]) -> String {
+    let mut text = "sha256:".to_owned();
+    push_hex(digest, &mut text);
+    text
 }
 
 /// Writes a float that is not whole if it has at most four decimals, as scores and prices do.

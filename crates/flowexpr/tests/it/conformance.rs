@@ -25,7 +25,7 @@ struct Case<'l> {
 }
 
 impl Case<'_> {
-    fn compile(&self, optimized: bool) -> Result<Program, Error> {
+    fn compile(&self, optimized: bool, context: Input<'_>) -> Result<Program, Error> {
         let mut engine = Engine::new(self.dialect.parse()?);
         if let Some(types) = &self.types {
             engine = engine.with_types(
@@ -36,12 +36,12 @@ impl Case<'_> {
             engine = engine.with_returns(Type::new(returns)?);
         }
         let engine = if optimized { engine } else { engine.without_optimizing() };
-        engine.compile(self.mode.parse()?, Data::from_json(self.source.get())?.to_value())
+        engine.compile_for(self.mode.parse()?, Data::from_json(self.source.get())?.to_value(), context)
     }
 
     fn respond(&self, optimized: bool, context: Input<'_>) -> Value {
         let failure = |error: Error| serde_json::from_str::<Value>(&error.to_json().to_string()).unwrap();
-        let program = match self.compile(optimized) {
+        let program = match self.compile(optimized, context) {
             Ok(program) => program,
             Err(error) => return json!({"error": failure(error)}),
         };

@@ -123,20 +123,13 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn check_call(&mut self, link: &mut Link) -> Result<(), Error> {
-        let (least, most) =
+        let arity =
             link.prepared::<Filter>().map_or(link.function.arity, |filter| (filter.args.len(), filter.args.len()));
-        if (least..=most).contains(&link.args.len()) {
-            return link.function.prepare.map_or(Ok(()), |prepare| prepare(link, &mut self.compiler.budget));
-        }
-        let wanted = match (least, most) {
-            (0, 0) => "no arguments".to_owned(),
-            (1, 1) => "1 argument".to_owned(),
-            _ if least == most => format!("{least} arguments"),
-            _ => format!("{least} or {most} arguments"),
-        };
         let name = self.cursor.text(link.span);
-        let error = Error::new(ErrorKind::Arity, format!("`{name}` takes {wanted}, not {}", link.args.len()));
-        let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
-        Err(error.with_hints(link.function.is_per_element().then_some(usage)))
+        Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
+            let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
+            error.with_hints(link.function.is_per_element().then_some(usage))
+        })?;
+        link.function.prepare.map_or(Ok(()), |prepare| prepare(link, &mut self.compiler.budget))
     }
 }

@@ -9,12 +9,14 @@ mod traps;
 
 use parser::Parser;
 
-use super::Language;
+use super::{Grammar, Language};
+use crate::engine::Mode;
 use crate::error::Error;
 use crate::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::stdlib;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::Value;
 use crate::value::print::{JSON, Style};
 
 pub(super) struct Flow;
@@ -24,7 +26,7 @@ pub(crate) fn is_extension_name(name: &str) -> bool {
     name.split_once('.').is_some_and(|(namespace, name)| parser::is_name(namespace) && parser::is_name(name))
 }
 
-impl Language for Flow {
+impl Grammar for Flow {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
         let mut parser = Parser::new(compiler, cursor.trimmed());
         let expr = parser.whole_expression()?;
@@ -53,13 +55,17 @@ impl Language for Flow {
         let whole = cursor.ahead(cursor.rest().len());
         let (mut parser, mut text) = (Parser::new(compiler, cursor), TextBuilder::default());
         while let Some(length) = parser.cursor.rest().find("{{") {
-            let before = &parser.cursor.rest()[..length];
-            parser.cursor.at += length;
-            text.push(before, parser.interpolation()?);
+            text.push(parser.cursor.take(length), parser.interpolation()?);
         }
         let tail = parser.cursor.rest();
         let lone = text.take_lone(tail, |padding| !as_text && padding.is_empty());
         parser.finish(lone.unwrap_or_else(|| text.finish(tail, &JSON, whole)))
+    }
+}
+
+impl Language for Flow {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        self.parse(compiler, mode, source)
     }
 
     fn condition_rule(&self) -> &'static Connective {

@@ -1,20 +1,16 @@
 //! What the operators and paths of `flow` mean.
 
 use crate::data::position_in;
-use crate::error::{Error, ErrorKind};
+use crate::error::ErrorKind;
 use crate::eval::{Evaluated, Lookup, Machine, Miss, Stuck};
 use crate::function::{Arithmetic, Function, Relation, Role};
 use crate::ir::{Access, Connective, Link};
 use crate::stdlib::{arithmetic, order};
 use crate::value::Value;
 
-const fn connective(name: &'static str, settled_by: bool) -> Connective {
-    Connective { name, settled_by, eager: false, gives_operand: false, truth: order::only_bools }
-}
-
-pub(super) static AND: Connective = connective("and", false);
-pub(super) static OR: Connective = connective("or", true);
-pub(super) static CONDITION: Connective = connective("a condition", false);
+pub(super) static AND: Connective = Connective::lazy("and", false, order::only_bools);
+pub(super) static OR: Connective = Connective::lazy("or", true, order::only_bools);
+pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, order::only_bools);
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
@@ -100,7 +96,7 @@ pub(super) static UNEQUAL: Function =
         .acts_as(Role::Compare(Relation::Unequal))
         .typed(&["T, U -> bool"]);
 pub(super) static IN: Function =
-    Function::binary("in", |m, &item, &container| Ok(Value::Bool(contains(m, container, item)?)))
+    Function::binary("in", |m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function =
@@ -115,24 +111,7 @@ pub(super) static NEGATE: Function =
     ]);
 
 pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), index).acts_as(Role::Index);
-pub(super) static ACCESS: Access = Access { stuck };
-
-fn contains<'a>(m: &mut Machine<'a>, container: Value<'a>, item: Value<'a>) -> Result<bool, Error> {
-    match (item, container) {
-        (_, Value::List(list)) => {
-            for element in list.iter() {
-                m.meter.charge(1)?;
-                if order::equal(m, item, element)? {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        }
-        (Value::Str(_), Value::Map(map)) => Ok(map.get(m.scan(item)?).is_some()),
-        (Value::Str(part), Value::Str(_)) => Ok(m.scan(container)?.contains(part)),
-        _ => Err(Error::mistyped(format!("cannot look for {} in {}", item.described(), container.described()))),
-    }
-}
+pub(super) static ACCESS: Access = Access::new(stuck);
 
 /// Whether a selection of the right sort found nothing, as opposed to being of the wrong sort.
 fn is_miss(within: Value<'_>, by_name: bool) -> bool {

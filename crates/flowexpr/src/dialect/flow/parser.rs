@@ -20,8 +20,11 @@ pub(super) struct Parser<'p, 'e, 's> {
     /// The first fault that is not one of syntax. Any of syntax in the same string comes before it.
     deferred: Option<Error>,
     /// Left operands with their operators, innermost last.
-    waiting: SmallVec<[(Run, (Level, Operator, Span)); 3]>,
+    waiting: SmallVec<[(Run, Found); 3]>,
 }
+
+/// An operator in the source.
+type Found = (Level, Operator, Span);
 
 /// Operands joined so far.
 struct Run {
@@ -215,7 +218,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
 
     /// Steps over the next operator and the white space around it, unless it is looser than `loosest`.
     #[inline]
-    fn operator(&mut self, loosest: Level) -> Option<(Level, Operator, Span)> {
+    fn operator(&mut self, loosest: Level) -> Option<Found> {
         use Operator::{Function, Logic};
         let before = self.cursor.at;
         let spaced = self.skip_space();

@@ -6,7 +6,7 @@ use super::operators::{ACCESS, INDEX};
 use super::parser::{Parser, is_keyword, is_name_byte};
 use crate::data::{Data, Key, Name, Table};
 use crate::error::Error;
-use crate::ir::{Expr, Link, Op, Path};
+use crate::ir::{Expr, Link, Op};
 use crate::syntax::{Span, suggest};
 
 impl<'s> Parser<'_, '_, 's> {
@@ -40,11 +40,11 @@ impl<'s> Parser<'_, '_, 's> {
             }
             _ => {
                 let link = self.filter(start)?;
-                *expr = expr.take().then(link);
+                expr.push(link);
                 return Ok(true);
             }
         };
-        *expr = expr.take().then(Link::new(&INDEX, vec![key], self.cursor.span(from), self.cursor.span(start)));
+        expr.push(Link::new(&INDEX, vec![key], self.cursor.span(from), self.cursor.span(start)));
         Ok(true)
     }
 
@@ -184,11 +184,7 @@ impl<'s> Parser<'_, '_, 's> {
             });
             self.cursor.check_size()?;
         }
-        let span = keys.last().map_or(head, |last| head.to(last.span));
-        Ok(Expr::new(
-            Op::Path(Path { slot, head, keys: keys.drain(..).collect(), access: &ACCESS, declared: None }),
-            span,
-        ))
+        Ok(Expr::path(slot, head, keys.drain(..).collect(), &ACCESS))
     }
 
     /// Steps over `["key"]`, `[1]` or `[-1]`. Any other index, or a faulty one, is left for the general rule.

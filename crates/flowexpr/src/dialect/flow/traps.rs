@@ -92,14 +92,7 @@ impl<'s> Parser<'_, '_, 's> {
         if self.word_from(start).is_empty() {
             self.cursor.next_char();
         }
-        let found = match self.cursor.since(start) {
-            "" => "the end".to_owned(),
-            odd if odd.starts_with(|first: char| first.is_control() || first.is_whitespace()) => {
-                format!("`{}`", odd.escape_unicode())
-            }
-            text => quote(text),
-        };
-        Error::syntax(format!("expected {wanted}, found {found}")).at(self.cursor.span(start))
+        self.cursor.expected(wanted, self.cursor.span(start))
     }
 
     /// The error where an operand should start.

@@ -1,0 +1,185 @@
+//! The contract's bounds on programs, contexts and values.
+
+use super::faults;
+use crate::data::{Data, Key, Node, ToValue};
+use crate::dialect::Gate;
+use crate::error::{Error, ErrorKind, Phase};
+use crate::eval::Scratch;
+use crate::limits::{Limits, Meter};
+use crate::syntax::suggest;
+use crate::value::{Measure, ToArena, Value, export};
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound(&'static str, pub usize);
+
+pub(super) const PROGRAM_BYTES: Bound = Bound("program-bytes", 16_384);
+pub(super) const PROGRAM_NODES: Bound = Bound("program-nodes", 512);
+pub(super) const PROGRAM_DEPTH: Bound = Bound("program-depth", 16);
+pub(super) const VALUE_BYTES: Bound = Bound("value-bytes", 262_144);
+pub(super) const VALUE_DEPTH: Bound = Bound("value-depth", 32);
+pub(super) const LIST_LEN: Bound = Bound("list-len", 1_024);
+pub(super) const OBJECT_KEYS: Bound = Bound("object-keys", 256);
+pub(super) const STRING_BYTES: Bound = Bound("string-bytes", 65_536);
+const ENV_BYTES: Bound = Bound("env-bytes", 262_144);
+const OUTPUT_BYTES: Bound = Bound("output-bytes", 65_536);
+const BUDGET: Bound = Bound("fuel budget must be an integer in [0, 1000000]", 1_000_000);
+
+impl Bound {
+    #[inline]
+    pub fn check(self, figure: usize) -> Result<(), Error> {
+        if figure <= self.1 { Ok(()) } else { Err(self.passed()) }
+    }
+
+    #[cold]
+    pub fn passed(self) -> Error {
+        Error::limit("a bound of the contract is passed", self.0, self.1)
+    }
+
+    /// Checks the size of `value`, measuring a string only if it could be too large.
+    #[inline]
+    pub fn check_size(self, value: Value<'_>) -> Result<(), Error> {
+        if at_most(value) <= self.1 { Ok(()) } else { self.check(size(value)) }
+    }
+}
+
+pub(super) fn bad_budget() -> Error {
+    let mut error = BUDGET.passed().in_phase(Phase::Check);
+    error.diagnostic_mut().message = format!("the {}", BUDGET.0);
+    error
+}
+
+pub(super) fn size(value: Value<'_>) -> usize {
+    Measure::of(value).size as usize
+}
+
+/// The size of a list or map, and no less than that of a scalar.
+#[inline]
+fn at_most(value: Value<'_>) -> usize {
+    match value {
+        Value::Str(text) => 6 * text.len() + 2,
+        Value::List(_) | Value::Map(_) => size(value),
+        _ => 40,
+    }
+}
+
+/// Checks that `value` may become an element of a list or object.
+#[inline]
+pub(super) fn check_nesting(value: Value<'_>) -> Result<(), Error> {
+    if let Value::List(_) | Value::Map(_) = value {
+        VALUE_DEPTH.check(usize::from(Measure::of(value).depth) + 1)
+    } else {
+        Ok(())
+    }
+}
+
+/// The size of a growing list. It is an estimate from above until that nears the bound, and exact from then on.
+pub(super) struct Tally {
+    bytes: usize,
+    is_exact: bool,
+}
+
+impl Tally {
+    pub fn new() -> Self {
+        Self { bytes: 1, is_exact: false }
+    }
+
+    /// Counts `value`, which comes after `earlier`.
+    #[inline(always)]
+    pub fn add(&mut self, earlier: &[Value<'_>], value: &Value<'_>) -> Result<(), Error> {
+        let estimate = self.bytes + at_most(*value) + 1;
+        if estimate > VALUE_BYTES.1 || self.is_exact {
+            return self.add_exactly(earlier, *value);
+        }
+        self.bytes = estimate;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_exactly(&mut self, earlier: &[Value<'_>], value: Value<'_>) -> Result<(), Error> {
+        if !std::mem::replace(&mut self.is_exact, true) {
+            self.bytes = 1 + earlier.iter().map(|&value| size(value) + 1).sum::<usize>();
+        }
+        self.bytes += size(value) + 1;
+        VALUE_BYTES.check(self.bytes)
+    }
+}
+
+/// Finds the first bound that a part of `value` passes: parents first, and keys in byte order before their values.
+/// `depth` lists and maps are around it.
+pub(super) fn walk(value: Value<'_>, depth: usize) -> Result<(), Error> {
+    match value {
+        Value::Str(text) => STRING_BYTES.check(text.len()),
+        Value::List(list) => {
+            VALUE_DEPTH.check(depth + 1).and(LIST_LEN.check(list.len()))?;
+            list.iter().try_for_each(|item| walk(item, depth + 1))
+        }
+        Value::Map(map) => {
+            VALUE_DEPTH.check(depth + 1).and(OBJECT_KEYS.check(map.len()))?;
+            // The context's own names are not values, and so have no bound of their own.
+            let check_key = |key: &str| if depth == 0 { Ok(()) } else { STRING_BYTES.check(key.len()) };
+            by_bytes(map).into_iter().try_for_each(|(key, item)| check_key(key).and_then(|()| walk(item, depth + 1)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn by_bytes(map: crate::value::Map<'_>) -> Vec<(&str, Value<'_>)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_unstable_by_key(|&(key, _)| key);
+    entries
+}
+
+pub(super) static GATE: Gate =
+    Gate { usual_fuel: 10_000, passes, admit, release: |result| OUTPUT_BYTES.check_size(result) };
+
+#[inline]
+fn is_plainly_within(env: Measure) -> bool {
+    env.size as usize <= ENV_BYTES.1
+        && usize::from(env.depth) <= VALUE_DEPTH.1
+        && usize::from(env.longest_list) <= LIST_LEN.1
+        && usize::from(env.widest_map) <= OBJECT_KEYS.1
+        && env.longest_text as usize <= STRING_BYTES.1
+}
+
+fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
+    matches!(env, Data::Map(map) if map.measure.get().is_some_and(|&measure| is_plainly_within(measure)))
+        && fuel <= BUDGET.1 as u64
+        && names.iter().all(|name| env.step(name).is_some())
+}
+
+fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<Node<'a>, Error> {
+    let roots = match context {
+        Node::Stored(env) if passes(env, names, fuel) => return Ok(context),
+        _ => context.value().map()?,
+    };
+    OBJECT_KEYS.check(roots.len())?;
+    let context = match roots.host() {
+        Some(host) if host.stored().is_none() => Node::Value(measurable(context.value(), scratch)?),
+        _ => context,
+    };
+    let measure = Measure::of(context.value());
+    if !is_plainly_within(measure) {
+        ENV_BYTES.check(measure.size as usize).and(VALUE_DEPTH.check(measure.depth.into()))?;
+        walk(context.value(), 0)?;
+    }
+    if let Some((name, span)) =
+        names.iter().filter_map(|key| Some((key.name()?, key.span))).find(|(name, _)| roots.get(name).is_none())
+    {
+        let hint = suggest::hint(name, "names", || roots.keys());
+        return Err(faults::unbound(name, true).with_hints(hint).in_phase(Phase::Check).at(span));
+    }
+    if fuel <= BUDGET.1 as u64 { Ok(context) } else { Err(bad_budget()) }
+}
+
+/// A copy of the host's data, whose lists and maps can remember their measures.
+fn measurable<'a>(env: Value<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Error> {
+    // No value weighs more than 64 times its text, so this refuses only what the bound would.
+    static LIMITS: Limits = Limits { result_bytes: 64 * ENV_BYTES.1, ..Limits::DEFAULT };
+    let mut copier = ToArena { arena: scratch.arena(), meter: &mut Meter::unmetered(&LIMITS) };
+    export(env, &mut copier, false, &LIMITS).map_err(|error| {
+        match (error.kind(), error.details().and_then(|details| details.get("what"))) {
+            (ErrorKind::Limit, Some(what)) if what.to_value().as_str() == Some("result_bytes") => ENV_BYTES.passed(),
+            _ => error,
+        }
+    })
+}

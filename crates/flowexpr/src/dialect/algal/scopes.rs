@@ -1,0 +1,113 @@
+//! The ops that bind names, and `get`, which reads them.
+
+use super::bounds::{self, Tally};
+use super::faults::{self, truth};
+use super::operands::{Args, MANY, as_index, op};
+use crate::data::{Name, Node};
+use crate::eval::{Evaluated, Machine, Stop};
+use crate::function::Function;
+use crate::ir::{Access, Expr};
+use crate::value::{ListBuilder, Value};
+
+/// Their arity leaves out the binders, which are not evaluated.
+pub(super) const OPS: &[Function] = &[
+    op!("let", 2..=2, |m, args| {
+        m.bind(args.link.slot(), Node::Value(*args.input));
+        m.eval(body(args))
+    })
+    .typed(&["name, value: T, body: U -> U"])
+    .described("The value of `body`, in which `name` is `value`.")
+    .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
+    op!("map", 2..=2, |m, args| {
+        let list = args.first().list()?;
+        let (mut results, mut tally) = (ListBuilder::new(list.len(), m.arena()), Tally::new());
+        for element in list.nodes() {
+            enter(m, args.link.slot(), element)?;
+            let value = m.eval(body(args))?;
+            bounds::check_nesting(value)?;
+            tally.add(results.as_slice(), &value)?;
+            results.push(value);
+        }
+        Ok(results.finish())
+    })
+    .typed(&["list[T], name, body: U -> list[U]"])
+    .described("The value of `body` for each element, which is called `name`.")
+    .shown_by(r#"["map", ["list", 1, 2], "x", ["neg", ["get", "x"]]]"#, "[-1,-2]"),
+    op!("filter", 2..=2, |m, args| {
+        let list = args.first().list()?;
+        let mut kept = ListBuilder::new(list.len(), m.arena());
+        for (position, element) in list.nodes().enumerate() {
+            enter(m, args.link.slot(), element)?;
+            if m.test(body(args), truth, "filter", position)? {
+                kept.push(element.value());
+            }
+        }
+        Ok(kept.finish())
+    })
+    .typed(&["list[T], name, body: bool -> list[T]"])
+    .described("The elements for which `body` is true.")
+    .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
+    op!("fold", 3..=3, |m, args| {
+        let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
+        for element in list.nodes() {
+            m.bind(args.link.slot(), Node::Value(total));
+            enter(m, args.link.slot() + 1, element)?;
+            total = m.eval(body(args))?;
+        }
+        Ok(total)
+    })
+    .typed(&["list[T], first: U, total, element, body: U -> U"])
+    .described("Starts from `first`, and for each element in turn replaces the total by `body`. `total` and `element` are names.")
+    .shown_by(r#"["fold", ["list", 1, 2], 0, "sum", "x", ["add", ["get", "sum"], ["get", "x"]]]"#, "3"),
+];
+
+#[inline]
+fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
+    &args.link.args[args.link.args.len() - 1]
+}
+
+#[inline(always)]
+fn enter<'a>(m: &mut Machine<'a>, slot: usize, element: Node<'a>) -> Result<(), Stop> {
+    m.meter.charge(1)?;
+    m.bind(slot, element);
+    Ok(())
+}
+
+/// For a `get` whose name and steps are all literal. A miss is null.
+pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys[..] {
+    [name, ..] if stuck.is_root() => Err(faults::unbound(name.name().unwrap_or_default(), true).at(name.span).into()),
+    _ => Ok(Value::Null),
+});
+
+/// A `get` with a literal name, whose value is the input, and steps that are not all literal.
+pub(super) static GET_STEPS: Function =
+    op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len()));
+
+/// A `get` whose name is the input. Its link holds the binders in scope as `Vec<Name>`.
+/// A last argument, never evaluated, stands for the whole context, so that the analyses know it may be read.
+pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
+    let name = args.input.as_str().ok_or_else(|| args.first().is_not("name string"))?;
+    let binders = args.link.prepared::<Vec<Name>>().map_or(&[][..], Vec::as_slice);
+    let value = match binders.iter().rposition(|binder| binder.as_str() == name) {
+        Some(at) => m.slots().get(at + 1).map(|bound| bound.value()),
+        None => m.slots()[0].value().map()?.get(name),
+    };
+    follow(m, args, value.ok_or_else(|| faults::unbound(name, false))?, args.link.args.len() - 1)
+});
+
+/// After a miss the remaining steps are not evaluated.
+fn follow<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {
+    for position in 1..=steps {
+        let step = args.eval(m, position)?;
+        let next = match (value, step.value, as_index(step.value)) {
+            (Value::Map(map), Value::Str(key), _) => map.get(key),
+            (Value::List(list), _, Some(index)) => list.get(index),
+            (_, Value::Str(_), _) | (_, _, Some(_)) => None,
+            _ if step.value.as_f64().is_some() => return Err(step.is_not("nonneg integer index").into()),
+            _ => return Err(step.is_not("string key or nonneg integer index").into()),
+        };
+        let Some(next) = next else { return Ok(Value::Null) };
+        value = next;
+    }
+    Ok(value)
+}

@@ -1,0 +1,105 @@
+//! Strings. Case and white space are those of ASCII alone.
+
+use super::CANONICAL;
+use super::bounds::{self, LIST_LEN, STRING_BYTES, VALUE_BYTES};
+use super::collections::list_of;
+use super::faults::explained;
+use super::operands::{Args, MANY, Operand, op};
+use crate::error::Error;
+use crate::eval::{Evaluated, Machine};
+use crate::function::Function;
+use crate::stdlib::strings::pieces_of;
+use crate::value::{Value, key_order};
+
+const ONE: &[&str] = &["string -> string"];
+const TEST: &[&str] = &["string, part: string -> bool"];
+
+pub(super) const OPS: &[Function] = &[
+    op!("slen", 1..=1, |_, args| Ok(Value::Int(key_order::utf16_length(args.first().string()?) as i64)))
+        .typed(&["string -> number"])
+        .described("The number of UTF-16 code units.")
+        .shown_by(r#"["slen", "😀"]"#, "2"),
+    op!("sconcat", 1..=MANY, |m, args| args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, "")))
+        .typed(&["string... -> string"])
+        .described("The strings, one after another.")
+        .shown_by(r#"["sconcat", "a", "b"]"#, "\"ab\""),
+    op!("join", 2..=2, |m, args| {
+        let (list, separator) = (args.first().list()?, args.eval(m, 1)?.string()?);
+        let pieces =
+            list.iter().enumerate().map(|(at, item)| args.at(at, item).string()).collect::<Result<Vec<_>, _>>()?;
+        joined(m, &pieces, separator).and_then(within_size)
+    })
+    .typed(&["list[string], separator: string -> string"])
+    .described("The strings, with `separator` between them.")
+    .shown_by(r#"["join", ["list", "a", "b"], "-"]"#, "\"a-b\""),
+    op!("split", 2..=2, |m, args| {
+        let (text, separator) = (args.first().string()?, args.eval(m, 1)?.string()?);
+        if separator.is_empty() {
+            return Err(
+                explained(Error::argument("the separator is empty"), "split", "separator must be non-empty").into()
+            );
+        }
+        m.meter.charge_items(text.len())?;
+        let pieces: Vec<_> = pieces_of(text, separator).take(LIST_LEN.1 + 1).map(Value::Str).collect();
+        LIST_LEN.check(pieces.len()).and_then(|()| m.meter.charge_items(pieces.len()))?;
+        list_of(m, pieces).and_then(within_size)
+    })
+    .typed(&["string, separator: string -> list[string]"])
+    .described("The pieces between occurrences of `separator`, empty ones too.")
+    .shown_by(r#"["split", "a,,b", ","]"#, r#"["a","","b"]"#),
+    op!("upper", 1..=1, |m, args| paid(m, args).and_then(|text| m.keep(&text.to_ascii_uppercase())))
+        .typed(ONE)
+        .described("With `A` to `Z` for `a` to `z`.")
+        .shown_by(r#"["upper", "aé"]"#, "\"Aé\""),
+    op!("lower", 1..=1, |m, args| paid(m, args).and_then(|text| m.keep(&text.to_ascii_lowercase())))
+        .typed(ONE)
+        .described("With `a` to `z` for `A` to `Z`.")
+        .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
+    op!("trim", 1..=1, |m, args| Ok(Value::Str(paid(m, args)?.trim_matches(|next| matches!(next, ' ' | '\t'..='\r')))))
+        .typed(ONE)
+        .described("Without ASCII white space at either end.")
+        .shown_by(r#"["trim", " a\n"]"#, "\"a\""),
+    op!("scontains", 2..=2, |m, args| search(m, args, |text, part| text.contains(part)))
+        .typed(TEST)
+        .described("Whether `part` is in it.")
+        .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
+    op!("starts", 2..=2, |m, args| search(m, args, |text, part| text.starts_with(part)))
+        .typed(TEST)
+        .described("Whether it begins with `part`.")
+        .shown_by(r#"["starts", "abc", "b"]"#, "false"),
+    op!("ends", 2..=2, |m, args| search(m, args, |text, part| text.ends_with(part)))
+        .typed(TEST)
+        .described("Whether it ends with `part`.")
+        .shown_by(r#"["ends", "abc", "c"]"#, "true"),
+    op!("toText", 1..=1, |m, args| {
+        let size = bounds::size(*args.input);
+        m.meter.charge_items(size).and_then(|()| STRING_BYTES.check(size))?;
+        m.keep(&CANONICAL.print(*args.input)?)
+    })
+    .typed(&["T -> string"])
+    .described("The canonical JSON of any value.")
+    .shown_by(r#"["toText", {"b": 1.0, "a": 2}]"#, r#""{\"a\":2,\"b\":1}""#),
+];
+
+/// The first argument, at one unit for each byte.
+fn paid<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Result<&'a str, crate::eval::Stop> {
+    let text = args.first().string()?;
+    Ok(m.meter.charge_items(text.len()).map(|()| text)?)
+}
+
+fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: fn(&str, &str) -> bool) -> Evaluated<'a> {
+    args.first().string()?;
+    let part = args.eval(m, 1)?.string()?;
+    Ok(Value::Bool(finds(paid(m, args)?, part)))
+}
+
+fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluated<'a> {
+    let length =
+        pieces.iter().map(|piece| piece.len()).sum::<usize>() + separator.len() * pieces.len().saturating_sub(1);
+    STRING_BYTES.check(length).and_then(|()| m.meter.charge_items(length))?;
+    m.keep(&pieces.join(separator))
+}
+
+fn within_size(value: Value<'_>) -> Evaluated<'_> {
+    Ok(VALUE_BYTES.check_size(value).map(|()| value)?)
+}

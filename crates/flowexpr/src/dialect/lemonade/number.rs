@@ -1,0 +1,33 @@
+//! Number literals, which are what C's `strtod` reads.
+
+use crate::syntax::Cursor;
+use crate::value::from_binary_digits;
+
+/// Steps over the longest number that comes next. It may be infinite.
+pub(super) fn scan(cursor: &mut Cursor<'_>) -> f64 {
+    let start = cursor.at;
+    let has_hex_digit = cursor.peek_at(2 + usize::from(cursor.peek_at(2) == b'.')).is_ascii_hexdigit();
+    if has_hex_digit && (cursor.eat("0x") || cursor.eat("0X")) {
+        let (whole, fraction) = mantissa(cursor, |byte| byte.is_ascii_hexdigit());
+        let digits = whole.chars().chain(fraction.chars()).filter_map(|digit| digit.to_digit(16));
+        return from_binary_digits(digits, 4, exponent(cursor, b'p') - 4 * fraction.len() as i64);
+    }
+    mantissa(cursor, |byte| byte.is_ascii_digit());
+    exponent(cursor, b'e');
+    cursor.since(start).parse().unwrap_or(f64::INFINITY)
+}
+
+fn mantissa<'s>(cursor: &mut Cursor<'s>, is_digit: fn(u8) -> bool) -> (&'s str, &'s str) {
+    (cursor.take_while(is_digit), if cursor.eat(".") { cursor.take_while(is_digit) } else { "" })
+}
+
+/// Zero unless `letter`, in either case, and digits come next.
+fn exponent(cursor: &mut Cursor<'_>, letter: u8) -> i64 {
+    let sign = usize::from(matches!(cursor.peek_at(1), b'+' | b'-'));
+    if cursor.peek().to_ascii_lowercase() != letter || !cursor.peek_at(1 + sign).is_ascii_digit() {
+        return 0;
+    }
+    let is_negative = cursor.take(1 + sign).ends_with('-');
+    let size = cursor.take_while(|byte| byte.is_ascii_digit()).parse().unwrap_or(u32::MAX);
+    if is_negative { -i64::from(size) } else { size.into() }
+}

@@ -1,0 +1,79 @@
+//! The `pyconveyor` dialect: a whitelisted subset of Python's expressions, over JSON values.
+
+mod access;
+mod helpers;
+mod lexer;
+mod literal;
+mod operators;
+mod parser;
+mod postfix;
+mod repr;
+mod similarity;
+mod whitelist;
+
+pub use similarity::suggest;
+
+use super::{Grammar, Language};
+use crate::data::Data;
+use crate::engine::Mode;
+use crate::error::Error;
+use crate::function::Function;
+use crate::ir::{Connective, Expr, Op};
+use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::Value;
+use crate::value::print::Style;
+
+pub(super) struct Pyconveyor;
+
+/// Where the next placeholder starts, and the length of what is between its braces.
+fn next_placeholder(text: &str) -> Option<(usize, usize)> {
+    let open = text.find("{{")?;
+    Some((open, text[open + 2..].find("}}")?))
+}
+
+impl Grammar for Pyconveyor {
+    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        parser::expression(compiler, cursor.trimmed())
+    }
+
+    fn condition(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        if cursor.is_done() {
+            return Ok(Expr::new(Op::Const(Data::Bool(true)), cursor.ahead(0)));
+        }
+        let trimmed = cursor.trimmed().rest();
+        match next_placeholder(trimmed) {
+            Some((0, length)) if length + 4 == trimmed.len() => self.string(compiler, cursor, false),
+            _ => self.expression(compiler, cursor),
+        }
+    }
+
+    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        while let Some((open, length)) = next_placeholder(cursor.rest()) {
+            let before = cursor.take(open);
+            cursor.at += 2;
+            text.push(before, self.expression(compiler, cursor.first(length))?);
+            cursor.at += length + 2;
+        }
+        let lone = text.take_lone(cursor.rest(), |padding| !as_text && padding.trim().is_empty());
+        Ok(lone.unwrap_or_else(|| text.finish(cursor.rest(), &repr::TEXT, whole)))
+    }
+}
+
+impl Language for Pyconveyor {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        self.parse(compiler, mode, source)
+    }
+
+    fn condition_rule(&self) -> &'static Connective {
+        &operators::CONDITION
+    }
+
+    fn json(&self) -> &'static Style {
+        &repr::JSON
+    }
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        const { &[("Helpers", whitelist::HELPERS)] }
+    }
+}

@@ -1,0 +1,97 @@
+//! Logic and comparison, in which a bool is the int 0 or 1.
+
+use std::cmp::Ordering;
+
+use crate::error::Error;
+use crate::eval::{Evaluated, Machine};
+use crate::function::{Call, Function, Relation, Role};
+use crate::ir::{Connective, Link};
+use crate::stdlib::order::unordered;
+use crate::value::truth::by_emptiness;
+use crate::value::{Value, compare_numbers, equality};
+
+pub(super) static AND: Connective = Connective { gives_operand: true, ..Connective::lazy("and", false, by_emptiness) };
+pub(super) static OR: Connective = Connective { gives_operand: true, ..Connective::lazy("or", true, by_emptiness) };
+pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, by_emptiness);
+pub(super) static NOT: Function =
+    Function::unary("not", |_, &input| Ok(Value::Bool(!by_emptiness(input, "not", 0)?))).acts_as(Role::Not);
+
+macro_rules! comparison {
+    ($name:literal, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
+        Function::binary($name, |$m, &$left, &$right| Ok(Value::Bool($holds)))
+    };
+    ($name:literal, $relation:ident) => {
+        comparison!($name, |m, left, right| Relation::$relation.holds(order(m, left, right, 0)?))
+            .acts_as(Role::Compare(Relation::$relation))
+    };
+}
+
+pub(super) const EQUAL: Function =
+    comparison!("==", |m, left, right| equal(m, left, right)?).acts_as(Role::Compare(Relation::Equal));
+pub(super) const UNEQUAL: Function =
+    comparison!("!=", |m, left, right| !equal(m, left, right)?).acts_as(Role::Compare(Relation::Unequal));
+pub(super) const LESS: Function = comparison!("<", Less);
+pub(super) const AT_MOST: Function = comparison!("<=", AtMost);
+pub(super) const GREATER: Function = comparison!(">", Greater);
+pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
+pub(super) const IN: Function = comparison!("in", |m, item, container| contains(m, container, item)?);
+pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(m, container, item)?);
+pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
+pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
+
+/// `a < b <= c`. Its link holds the later operands, and their comparisons as a [`Ladder`].
+pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), ladder);
+pub(super) type Ladder = Vec<&'static Function>;
+
+fn ladder<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let mut left = first;
+    for (comparison, operand) in link.prepared::<Ladder>().into_iter().flatten().zip(&link.args) {
+        let right = m.eval(operand)?;
+        if let Call::Binary(holds) = comparison.call
+            && let Value::Bool(false) = holds(m, &left, &right)?
+        {
+            return Ok(Value::Bool(false));
+        }
+        left = right;
+    }
+    Ok(Value::Bool(true))
+}
+
+pub(super) fn bool_as_int(value: Value<'_>) -> Value<'_> {
+    if let Value::Bool(bool) = value { Value::Int(bool.into()) } else { value }
+}
+
+fn equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    equality::equal(left, right, |left, right| equality::exact(bool_as_int(left), bool_as_int(right)), &mut m.meter)
+}
+
+fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    Ok(left.type_name() == right.type_name() && equal(m, left, right)?)
+}
+
+fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -> Result<Ordering, Error> {
+    match (left, right) {
+        (Value::Str(left), Value::Str(right)) => {
+            equality::charge_texts(left, right, &mut m.meter).map(|()| left.cmp(right))
+        }
+        (Value::List(left), Value::List(right)) => {
+            m.meter.limits.enter(depth)?;
+            for (left, right) in left.iter().zip(right.iter()) {
+                m.meter.charge(1)?;
+                if !equal(m, left, right)? {
+                    return order(m, left, right, depth + 1);
+                }
+            }
+            Ok(left.len().cmp(&right.len()))
+        }
+        _ => compare_numbers(bool_as_int(left), bool_as_int(right))?.ok_or_else(|| unordered(left, right)),
+    }
+}
+
+fn contains<'a>(m: &mut Machine<'a>, container: Value<'a>, item: Value<'a>) -> Result<bool, Error> {
+    match (container, item) {
+        (Value::Null, _) => Ok(false),
+        (Value::Map(_), Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => Ok(false),
+        _ => crate::stdlib::order::contains(m, container, item, equal),
+    }
+}

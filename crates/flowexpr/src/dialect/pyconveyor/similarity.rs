@@ -1,0 +1,45 @@
+//! Suggestions, scored as Python's `difflib` scores them.
+
+const LONGEST_NAME: usize = 64;
+const CANDIDATES: usize = 1_000;
+
+/// The candidate most like `name`, if any is alike enough. Of equally good ones, it is the last in sorted order.
+///
+/// ```
+/// assert_eq!(flowexpr::pyconveyor::suggest("extact", ["extract", "review"]), Some("extract"));
+/// ```
+pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    let letters = |text: &str| {
+        Some(text.chars().take(LONGEST_NAME + 1).collect::<Vec<_>>()).filter(|letters| letters.len() <= LONGEST_NAME)
+    };
+    let name = letters(name)?;
+    let scored = candidates.into_iter().take(CANDIDATES).filter_map(|candidate| {
+        let letters = letters(candidate)?;
+        Some((2.0 * matching(&letters, &name) as f64 / (letters.len() + name.len()) as f64, candidate))
+    });
+    scored
+        .filter(|&(score, _)| score >= 0.6)
+        .max_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(right.1)))
+        .map(|best| best.1)
+}
+
+/// The length of the first longest common run, and of those to its left and right in turn.
+fn matching(left: &[char], right: &[char]) -> usize {
+    let mut best = (0, 0, 0);
+    for (i, j) in (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))) {
+        let length = left[i..].iter().zip(&right[j..]).take_while(|(left, right)| left == right).count();
+        if length > best.0 {
+            best = (length, i, j);
+        }
+    }
+    match best {
+        (0, ..) => 0,
+        (length, i, j) => {
+            length + matching(&left[..i], &right[..j]) + matching(&left[i + length..], &right[j + length..])
+        }
+    }
+}
+
+pub(super) fn hint<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
+    suggest(name, candidates).map(|near| format!("did you mean `{near}`?"))
+}
