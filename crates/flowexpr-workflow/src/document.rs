@@ -57,12 +57,18 @@ impl Document {
     /// Moves a diagnostic about a template made from this document into the file: its source becomes the file's text
     /// and its span the offending token there. A fix is kept if its text needs no escaping in the scalar.
     pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
-        let Some(node) = self.root.at(&diagnostic.path) else { return diagnostic.clone() };
-        let (span, fix) = if node.as_str() == Some(&diagnostic.source) {
+        self.root.at(&diagnostic.path).map_or_else(|| diagnostic.clone(), |node| self.locate_in(node, diagnostic))
+    }
+
+    /// As [`Document::locate`], for a diagnostic about `node`.
+    pub(crate) fn locate_in(&self, node: &Node, diagnostic: &Diagnostic) -> Diagnostic {
+        let (span, fix) = if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() {
             let offsets = self.offsets(node);
             let fix = diagnostic.fix.as_ref().filter(|fix| node.style().holds_verbatim(&fix.replacement));
             let moved = |fix: &Fix| Fix { span: offsets.span(fix.span.clone()), replacement: fix.replacement.clone() };
             (offsets.span(diagnostic.span.clone()), fix.map(moved))
+        } else if node.as_scalar().is_some() && !self.text[node.span()].contains('\n') {
+            (node.span(), None)
         } else {
             (node.span().start..node.span().start, None)
         };

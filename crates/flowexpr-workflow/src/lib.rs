@@ -15,15 +15,20 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod document;
 mod error;
+mod formats;
+mod profile;
 mod read;
 mod text;
 mod tree;
 mod write;
 
+pub use check::{Finding, Rule, check};
 pub use document::Document;
 pub use error::ReadError;
+pub use profile::Profile;
 pub use read::{Format, Options, YamlVersion};
 pub use text::{LineIndex, Position, decode};
 pub use tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};

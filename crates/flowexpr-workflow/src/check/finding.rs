@@ -1,0 +1,93 @@
+//! What a check reports.
+
+use std::ops::Range;
+
+use flowexpr::{Data, Diagnostic, Fix, Phase, Severity};
+
+use crate::{LineIndex, Position, ReadError};
+
+/// A sort of finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// Its stable name.
+    pub code: &'static str,
+    /// Whether it is an error or a warning.
+    pub severity: Severity,
+    /// What it finds, in one sentence.
+    pub summary: &'static str,
+}
+
+impl Rule {
+    pub(crate) const fn error(code: &'static str, summary: &'static str) -> Self {
+        Self { code, severity: Severity::Error, summary }
+    }
+
+    pub(crate) const fn warning(code: &'static str, summary: &'static str) -> Self {
+        Self { code, severity: Severity::Warning, summary }
+    }
+}
+
+/// One fault in a workflow file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// The code, message, suggestions and fix. Its source is the whole file, and its span the offending token.
+    pub diagnostic: Diagnostic,
+    /// `run` where the format's own system admits the file and fails only later.
+    pub phase: Phase,
+    /// The faulty value's place in the tree, spelled as its format does.
+    pub path: String,
+    /// Where the offending token starts.
+    pub position: Position,
+    /// The line that the format reports, which for `pyconveyor` is that of the value's key.
+    pub line: usize,
+    /// Whether the fix cannot change the meaning of a file that works.
+    pub fix_is_safe: bool,
+}
+
+impl Finding {
+    pub(crate) fn unreadable(code: &'static str, error: &ReadError, text: &str, path: String) -> Self {
+        let position = LineIndex::new(text).position(text, error.span.start);
+        let diagnostic = Diagnostic { code: code.into(), ..error.diagnostic(text) };
+        Self { diagnostic, phase: Phase::Check, path, position, line: position.line, fix_is_safe: false }
+    }
+
+    /// The code of its [`Rule`].
+    pub fn code(&self) -> &str {
+        &self.diagnostic.code
+    }
+
+    /// Whether it is an error, and not a warning.
+    pub fn is_error(&self) -> bool {
+        self.diagnostic.severity == Severity::Error
+    }
+
+    /// `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`.
+    pub fn to_json(&self) -> Data {
+        Data::map([
+            ("code", self.code().into()),
+            ("severity", if self.is_error() { "error" } else { "warning" }.into()),
+            ("phase", self.phase.name().into()),
+            ("path", self.path.as_str().into()),
+            ("line", Data::from(self.line as u64)),
+            ("column", Data::from(self.position.column as u64)),
+            ("message", self.diagnostic.message.as_str().into()),
+            ("help", Data::list(self.diagnostic.help.iter().map(|help| help.as_str().into()))),
+        ])
+    }
+
+    pub(crate) fn help(&mut self, help: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
+        self.diagnostic.help.extend(help.into_iter().map(Into::into));
+        self
+    }
+
+    pub(crate) fn at_run(&mut self) -> &mut Self {
+        self.phase = Phase::Run;
+        self
+    }
+
+    /// Adds a fix that cannot change the meaning of a file that works. `span` counts bytes of the file.
+    pub(crate) fn safe_fix(&mut self, span: Range<usize>, replacement: String) -> &mut Self {
+        (self.diagnostic.fix, self.fix_is_safe) = (Some(Fix { span, replacement }), true);
+        self
+    }
+}
