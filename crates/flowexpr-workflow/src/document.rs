@@ -57,22 +57,28 @@ impl Document {
     /// Moves a diagnostic about a template made from this document into the file: its source becomes the file's text
     /// and its span the offending token there. A fix is kept if its text needs no escaping in the scalar.
     pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
-        self.root.at(&diagnostic.path).map_or_else(|| diagnostic.clone(), |node| self.locate_in(node, diagnostic))
+        match self.root.at(&diagnostic.path) {
+            Some(node) if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() => {
+                self.locate_in_string(node, &self.offsets(node), diagnostic.clone())
+            }
+            Some(node) => self.locate_at(node, diagnostic.clone()),
+            None => diagnostic.clone(),
+        }
     }
 
-    /// As [`Document::locate`], for a diagnostic about `node`.
-    pub(crate) fn locate_in(&self, node: &Node, diagnostic: &Diagnostic) -> Diagnostic {
-        let (span, fix) = if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() {
-            let offsets = self.offsets(node);
-            let fix = diagnostic.fix.as_ref().filter(|fix| node.style().holds_verbatim(&fix.replacement));
-            let moved = |fix: &Fix| Fix { span: offsets.span(fix.span.clone()), replacement: fix.replacement.clone() };
-            (offsets.span(diagnostic.span.clone()), fix.map(moved))
-        } else if node.as_scalar().is_some() && !self.text[node.span()].contains('\n') {
-            (node.span(), None)
-        } else {
-            (node.span().start..node.span().start, None)
-        };
-        Diagnostic { source: Arc::clone(&self.text), span, fix, ..diagnostic.clone() }
+    /// Moves a diagnostic whose spans count bytes of the string in `node`.
+    pub(crate) fn locate_in_string(&self, node: &Node, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
+        let fix = diagnostic.fix.filter(|fix| node.style().holds_verbatim(&fix.replacement));
+        let fix = fix.map(|fix| Fix { span: offsets.span(fix.span), ..fix });
+        Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
+    }
+
+    /// Moves a diagnostic about `node` as a whole. Only a scalar on one line is underlined.
+    pub(crate) fn locate_at(&self, node: &Node, diagnostic: Diagnostic) -> Diagnostic {
+        let Range { start, end } = node.span();
+        let is_underlined = node.as_scalar().is_some() && self.position(start).line == self.position(end).line;
+        let span = start..if is_underlined { end } else { start };
+        Diagnostic { source: Arc::clone(&self.text), span, fix: None, ..diagnostic }
     }
 
     /// Writes `result`, which was resolved from this document, in the document's format.

@@ -11,4 +11,6 @@ pub struct Profile {
     pub filters: Vec<Filter>,
     /// Further ops of `lemonade` recipes.
     pub ops: Vec<String>,
+    /// The codes of warnings that are not reported.
+    pub allow: Vec<String>,
 }

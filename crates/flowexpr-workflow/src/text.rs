@@ -36,6 +36,15 @@ impl fmt::Display for Position {
 #[derive(Clone, Debug)]
 pub struct LineIndex {
     starts: Vec<usize>,
+    /// The characters that start before each block, so that a column far into a line needs no count from its start.
+    characters: Vec<usize>,
+}
+
+const BLOCK_BYTES: usize = 256;
+
+/// The number of characters that start in `bytes`, a piece of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl LineIndex {
@@ -44,14 +53,23 @@ impl LineIndex {
         let bytes = text.as_bytes();
         let follows_break =
             |&at: &usize| bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'));
-        Self { starts: [0].into_iter().chain((1..=bytes.len()).filter(follows_break)).collect() }
+        let totals = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
+            *total += characters(block);
+            Some(*total)
+        });
+        Self {
+            starts: [0].into_iter().chain((1..=bytes.len()).filter(follows_break)).collect(),
+            characters: [0].into_iter().chain(totals).collect(),
+        }
     }
 
     /// The position of byte `offset` in `text`, which must be the text that was indexed.
     pub fn position(&self, text: &str, offset: usize) -> Position {
         let offset = text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start <= offset);
-        Position { line, column: text[self.starts[line - 1]..offset].chars().count() + 1 }
+        let before =
+            |at: usize| self.characters[at / BLOCK_BYTES] + characters(&text.as_bytes()[at - at % BLOCK_BYTES..at]);
+        Position { line, column: before(offset) - before(self.starts[line - 1]) + 1 }
     }
 
     /// The byte offset at which `line`, counted from 1, starts.

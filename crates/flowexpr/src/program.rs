@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
+use crate::check::outline::{self, Piece};
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
 use crate::data::{Context, Data, Key, Need, Node, Place, json, with_place};
@@ -266,6 +267,17 @@ impl Program {
     /// Each path into the context as it is written, with its place, in the order of the source.
     pub fn references(&self) -> Vec<Reference> {
         references(&self.0.root, &self.0.sources)
+    }
+
+    /// The text and the interpolations of a source that is one string mixing the two. Any other has none.
+    pub fn pieces(&self) -> Vec<Piece<'_>> {
+        outline::pieces(&self.0.root)
+    }
+
+    /// The verdict of a condition that gives the same one whenever it does not fail, such as `ready or true`.
+    /// A condition that is empty or a lone literal has none, since its author meant it.
+    pub fn foregone_verdict(&self) -> Option<bool> {
+        outline::foregone_verdict(&self.0.root, self.0.language.condition_rule().truth)
     }
 
     /// What is legal in the source but probably not what its author meant.

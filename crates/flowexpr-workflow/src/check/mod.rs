@@ -3,7 +3,10 @@
 //! Each format in [`crate::formats`] walks the tree from [`Site`] to site and tells a [`Review`] what it finds.
 
 mod finding;
+mod lints;
 mod review;
+pub(crate) mod rules;
+mod silence;
 mod site;
 
 pub use finding::{Finding, Rule};
@@ -24,7 +27,7 @@ pub fn check(text: &str, dialect: Dialect, profile: &Profile) -> Vec<Finding> {
             review.finish()
         }
         Err(error) => {
-            let code = if error.kind == ErrorKind::Limit { "limit" } else { format.unreadable };
+            let code = if error.kind == ErrorKind::Limit { rules::LIMIT.code } else { format.unreadable };
             vec![Finding::unreadable(code, &error, text, (format.spell)(&Default::default()))]
         }
     }

@@ -1,28 +1,63 @@
 //! Gathers the findings of one file and gives each its place.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use flowexpr::{Diagnostic, Engine, Error, ErrorKind, Mode, Phase, Program, Segment, Severity, Value};
 
-use super::{Finding, Rule, Site};
+use super::rules::{LIMIT, MORE_FINDINGS};
+use super::{Finding, Rule, Site, lints, silence};
 use crate::formats::WorkflowFormat;
-use crate::{Document, Profile};
+use crate::{Document, Node, OffsetMap, Profile};
+
+const MOST_FINDINGS: usize = 1_000;
+
+/// Where a finding points.
+enum Spot {
+    Value,
+    /// The diagnostic's span, in the value's string.
+    InString,
+    /// The start of the map that lacks a key.
+    Absent,
+}
 
 pub(crate) struct Review<'d> {
     pub document: &'d Document,
     pub profile: &'d Profile,
     format: &'d WorkflowFormat,
-    findings: Vec<Finding>,
+    allowed_on_lines: HashSet<(usize, &'d str)>,
+    /// Kept apart, so that no number of warnings can crowd out an error.
+    errors: Vec<Finding>,
+    warnings: Vec<Finding>,
+    omitted: usize,
+    /// The last finding that was silenced or omitted, which its rule may still add to.
+    discarded: Option<Finding>,
+    /// Those of the last string pointed into, under its span. One long string may have many findings.
+    offsets: Option<(Range<usize>, OffsetMap)>,
 }
 
 impl<'d> Review<'d> {
     pub fn new(document: &'d Document, format: &'d WorkflowFormat, profile: &'d Profile) -> Self {
-        Self { document, profile, format, findings: Vec::new() }
+        Self {
+            document,
+            profile,
+            format,
+            allowed_on_lines: silence::allowed_on_lines(document),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            omitted: 0,
+            discarded: None,
+            offsets: None,
+        }
     }
 
     /// A fault of the value at `site`.
     pub fn report(&mut self, rule: &Rule, site: &Site<'_>, message: impl Into<String>) -> &mut Finding {
-        self.add(Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) }, site, None)
+        self.add(
+            Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) },
+            site,
+            Spot::Value,
+        )
     }
 
     /// A fault of the bytes `span` of the string at `site`.
@@ -33,8 +68,8 @@ impl<'d> Review<'d> {
         span: Range<usize>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let source = site.as_str().unwrap_or_default().into();
-        self.forward(Diagnostic { source, span, ..Diagnostic::new(rule.severity, rule.code, message) }, site)
+        let diagnostic = Diagnostic { span, path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) };
+        self.add(diagnostic, site, Spot::InString)
     }
 
     /// The map at `site` lacks `key`. The finding has the path that the key would have, and the place of the map.
@@ -47,13 +82,14 @@ impl<'d> Review<'d> {
     ) -> &mut Finding {
         let mut path = site.path();
         path.0.push(Segment::Key(key.to_owned()));
-        let start = site.node.span().start;
-        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Some(start))
+        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Spot::Absent)
     }
 
     /// What the engine said of the string at `site`.
     pub fn forward(&mut self, diagnostic: Diagnostic, site: &Site<'_>) -> &mut Finding {
-        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, None)
+        let spot =
+            if site.as_str().map(str::len) == Some(diagnostic.source.len()) { Spot::InString } else { Spot::Value };
+        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, spot)
     }
 
     /// Compiles the string at `site`, and reports its warnings, or else its error under the rule that `code_of` names.
@@ -67,35 +103,74 @@ impl<'d> Review<'d> {
         match engine.compile(mode, Value::Str(site.as_str()?)) {
             Ok(program) => {
                 program.warnings().iter().for_each(|warning| _ = self.forward(warning.clone(), site));
+                match mode {
+                    Mode::Condition => lints::constant_condition(self, &program, site),
+                    Mode::Template | Mode::Text => lints::json_interpolation(self, self.format.dialect, &program, site),
+                    Mode::Expr => {}
+                }
                 Some(program)
             }
             Err(error) => {
-                let code = if error.kind() == ErrorKind::Limit { "limit" } else { code_of(&error) };
+                let code = if error.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(&error) };
                 self.forward(Diagnostic { code: code.into(), ..error.diagnostic().clone() }, site);
                 None
             }
         }
     }
 
-    /// `at` is the offset to point at, if that is not in the value at `site`.
-    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, at: Option<usize>) -> &mut Finding {
-        let mut diagnostic = self.document.locate_in(site.node, &diagnostic);
-        diagnostic.span = at.map_or(diagnostic.span, |at| at..at);
-        let position = self.document.position(diagnostic.span.start);
-        let line = match at {
-            None if self.format.reports_line_of_key => {
-                self.document.position(site.key.unwrap_or(site.node).site().start).line
+    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, spot: Spot) -> &mut Finding {
+        let (document, node) = (self.document, site.node);
+        let mut diagnostic = match spot {
+            Spot::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
+                document.locate_in_string(node, self.offsets(node), diagnostic)
             }
-            _ => position.line,
+            _ => document.locate_at(node, diagnostic),
         };
+        let line_of_key = document.position(site.key.unwrap_or(node).site().start).line;
+        if let Spot::Absent = spot {
+            diagnostic.span.end = diagnostic.span.start;
+        }
+        let position = document.position(diagnostic.span.start);
+        let by_key = self.format.reports_line_of_key && !matches!(spot, Spot::Absent);
+        let line = if by_key { line_of_key } else { position.line };
+        let is_error = diagnostic.severity == Severity::Error;
+        // A line inside a block scalar cannot have a comment, so that of its key counts too.
+        let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
         // A string that does not compile cannot be part of a file that works.
-        let fix_is_safe = diagnostic.fix.is_some() && diagnostic.severity == Severity::Error;
+        let fix_is_safe = diagnostic.fix.is_some() && is_error;
         let path = (self.format.spell)(&diagnostic.path);
-        self.findings.push_mut(Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe })
+        let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe };
+        let kept = if is_error { &mut self.errors } else { &mut self.warnings };
+        if is_silenced || kept.len() == MOST_FINDINGS {
+            self.omitted += usize::from(!is_silenced);
+            return self.discarded.insert(finding);
+        }
+        kept.push_mut(finding)
     }
 
-    pub fn finish(mut self) -> Vec<Finding> {
-        self.findings.sort_by_key(|finding| finding.position);
-        self.findings
+    fn offsets(&mut self, node: &Node) -> &OffsetMap {
+        self.offsets.take_if(|(span, _)| *span != node.span);
+        &self.offsets.get_or_insert_with(|| (node.span(), self.document.offsets(node))).1
+    }
+
+    fn allows(&self, code: &str, lines: &[usize]) -> bool {
+        self.profile.allow.iter().any(|allowed| allowed == code)
+            || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))
+    }
+
+    /// The findings in the order of the file, and then the count of those that did not fit.
+    pub fn finish(self) -> Vec<Finding> {
+        let mut findings = self.errors;
+        findings.extend(self.warnings);
+        let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
+        findings.truncate(MOST_FINDINGS);
+        findings.sort_by_key(|finding| finding.position);
+        if let Some(last) = findings.last().filter(|_| omitted > 0) {
+            let message = format!("{omitted} more findings are not shown");
+            let diagnostic = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
+            let path = (self.format.spell)(&diagnostic.path);
+            findings.push(Finding { diagnostic, phase: Phase::Check, path, fix_is_safe: false, ..*last });
+        }
+        findings
     }
 }

@@ -1,4 +1,5 @@
 //! What can be known of a program without running it.
 
+pub(crate) mod outline;
 pub(crate) mod reads;
 pub(crate) mod references;

@@ -1,0 +1,34 @@
+//! The rules that the formats share.
+
+use super::Rule;
+
+pub(crate) const LIMIT: Rule = Rule::error("limit", "A file or an expression is too large or too deep.");
+
+pub(crate) const MAYBE_SKIPPED: Rule =
+    Rule::warning("maybe-skipped", "An expression reads a step that may have been skipped.");
+
+pub(crate) const HOST_DIFFERS: Rule =
+    Rule::warning("host-differs", "The format's own system is known to refuse or misread what flowexpr accepts.");
+
+pub(crate) const CONSTANT_CONDITION: Rule =
+    Rule::warning("constant-condition", "A condition is always true, or always false.");
+
+pub(crate) const JSON_INTERPOLATION: Rule =
+    Rule::warning("json-interpolation", "A value is pasted into hand-written JSON text without being escaped.");
+
+pub(crate) const MORE_FINDINGS: Rule = Rule::warning("more-findings", "A file has more findings than are shown.");
+
+/// Those from `precedence` on are the engine's, and arrive as a program's warnings.
+pub(super) static SHARED: &[Rule] = &[
+    LIMIT,
+    MAYBE_SKIPPED,
+    HOST_DIFFERS,
+    CONSTANT_CONDITION,
+    JSON_INTERPOLATION,
+    MORE_FINDINGS,
+    Rule::warning("precedence", "Operators group in another way than they seem to."),
+    Rule::warning("maybe-type", "An operand has a usable type only some of the time."),
+    Rule::warning("unlisted-key", "A key is not among the properties that its schema lists."),
+    Rule::warning("padded-value", "White space around an interpolation turns its value into text."),
+    Rule::warning("type-fault", "An expression does not fit the document's schemas."),
+];
