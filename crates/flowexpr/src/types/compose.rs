@@ -7,6 +7,11 @@ use super::Type;
 use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
 
 impl Type {
+    /// The type that every value fits.
+    pub fn json() -> Self {
+        Composer::new().finish(super::shape::ANY)
+    }
+
     /// A list of `element`.
     pub fn list_of(element: Self) -> Self {
         let mut composer = Composer::new();
