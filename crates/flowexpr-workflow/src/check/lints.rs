@@ -5,7 +5,7 @@ use flowexpr::{Data, Dialect, Piece, Program};
 use super::rules::{CONSTANT_CONDITION, JSON_INTERPOLATION};
 use super::{Review, Site};
 
-pub(super) fn constant_condition(review: &mut Review<'_>, program: &Program, site: &Site<'_>) {
+pub(crate) fn constant_condition(review: &mut Review<'_>, program: &Program, site: &Site<'_>) {
     if let Some(verdict) = program.foregone_verdict() {
         review.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
     }

@@ -3,7 +3,7 @@
 //! Each format in [`crate::formats`] walks the tree from [`Site`] to site and tells a [`Review`] what it finds.
 
 mod finding;
-mod lints;
+pub(crate) mod lints;
 mod review;
 pub(crate) mod rules;
 mod silence;

@@ -1,5 +1,7 @@
 //! The formats of workflow files, a module for each.
 
+mod lwir;
+
 use flowexpr::{Dialect, KeyPath, Segment};
 
 use crate::check::{Review, Rule, Site};
@@ -30,7 +32,7 @@ pub(crate) static ALL: &[&WorkflowFormat] = &[
     // algal
 
     // lwir
-
+    &lwir::FORMAT,
     // pyconveyor
 ];
 

@@ -2,6 +2,7 @@
 
 mod json;
 mod limits;
+mod lwir;
 mod positions;
 mod writing;
 mod yaml;

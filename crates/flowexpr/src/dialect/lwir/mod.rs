@@ -6,6 +6,8 @@ mod operators;
 mod parser;
 mod paths;
 
+use std::ops::Range;
+
 use sha2::{Digest, Sha256};
 
 use super::{Grammar, Language};
@@ -41,12 +43,22 @@ fn is_space(next: char) -> bool {
     next == '\u{feff}' || next.is_whitespace() && next != '\u{85}'
 }
 
-fn check_segment(key: &str) -> Result<(), Error> {
+/// Refuses the keys that neither a path nor an object of a template may have.
+///
+/// # Errors
+/// `forbidden`, for `__proto__`, `constructor` and `prototype`.
+pub fn check_key(key: &str) -> Result<(), Error> {
     if !matches!(key, "__proto__" | "constructor" | "prototype") {
         return Ok(());
     }
     Err(Error::new(ErrorKind::Forbidden, format!("the key `{key}` is forbidden"))
         .with_code("expression.forbidden_segment"))
+}
+
+/// The bytes of each `{{ … }}` in `text`, braces included. Quotes do not hide one, and none holds a brace.
+pub fn holes(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let after = |from: usize| next_hole(&text[from..]).map(|(open, length)| from + open..from + open + length + 4);
+    std::iter::successors(after(0), move |hole| after(hole.end))
 }
 
 /// Where the next hole starts, and the length of what is between its braces.
@@ -101,7 +113,7 @@ impl Grammar for Lwir {
     }
 
     fn check_key(&self, key: &str) -> Result<(), Error> {
-        check_segment(key)
+        check_key(key)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::functions::FUNCTIONS;
 use super::operators::{AND, COMPARISONS, OR};
-use super::{INVALID, INVALID_ROOT, check_segment, is_space, paths};
+use super::{INVALID, INVALID_ROOT, check_key, is_space, paths};
 use crate::data::{Data, Key};
 use crate::error::{Error, ErrorKind};
 use crate::function::Function;
@@ -168,12 +168,16 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn path(&mut self, root: &str, head: Span) -> Result<Expr, Error> {
-        if !ROOTS.contains(&root) {
+        // An undeclared root is refused here, and not after parsing, so that the leftmost fault is the one reported.
+        let types = self.compiler.engine.types.as_ref();
+        let roots = || ROOTS.into_iter().filter(|root| types.is_none_or(|types| types.get(root).is_some()));
+        if !roots().any(|known| known == root) {
+            let hint = match root {
+                "item" => Some("`item` exists only in the body and the `itemKey` of a parallel step".to_owned()),
+                _ => suggest::hint(root, "roots", roots),
+            };
             let error = Error::new(ErrorKind::UnknownName, format!("there is no root {}", suggest::quote(root)));
-            return Err(error
-                .with_hints(suggest::hint(root, "roots", || ROOTS.into_iter()))
-                .with_code(INVALID_ROOT)
-                .at(head));
+            return Err(error.with_hints(hint).with_code(INVALID_ROOT).at(head));
         }
         let mut keys = vec![self.compiler.key(Some(root), None, head)];
         loop {
@@ -182,7 +186,7 @@ impl<'s> Parser<'_, '_, 's> {
                 return Err(Error::syntax("the id of a step must follow `steps`").with_code(INVALID_PATH).at(head));
             }
             let Some(key) = key else { return Ok(paths::compile(keys)) };
-            check_segment(key.name().unwrap_or_default()).map_err(|error| error.at(key.span))?;
+            check_key(key.name().unwrap_or_default()).map_err(|error| error.at(key.span))?;
             self.cursor.check_size()?;
             keys.push(key);
         }

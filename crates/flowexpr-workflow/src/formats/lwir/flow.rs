@@ -1,0 +1,139 @@
+//! The order in which a list's steps can run: its loops, its deadlocks and its end.
+
+use std::collections::HashSet;
+
+use flowexpr::suggest::{listing, quote};
+
+use super::graph::{Component, Edge, Graph};
+use super::rules;
+use super::scope::Scope;
+use super::steps::{Kind, Mention, Step, StepList, kind_of, needs_of, targets_of};
+use crate::check::{Review, Site};
+
+pub(super) struct Flow {
+    /// Edges lead from a need to the step that lists it, and from a decision to its targets.
+    pub graph: Graph,
+    /// The same without the edges to targets.
+    pub needs: Graph,
+    /// For each step, the decisions that may choose it.
+    pub choosers: Vec<Vec<usize>>,
+    /// For each step, one of its choosers that does not depend on it through `needs`.
+    unaware_chooser: Vec<Option<usize>>,
+    need_edges: Vec<Edge>,
+}
+
+impl Flow {
+    pub fn of(list: &StepList<'_>) -> Self {
+        let count = list.steps.len();
+        let index_of = |id| list.get(id).map(|step| step.index);
+        let (mut need_edges, mut choices) = (Vec::new(), Vec::new());
+        for step in list.distinct() {
+            need_edges.extend(step.needs.iter().filter_map(|need| Some((index_of(need.id)?, step.index))));
+            choices.extend(targets_of(&step.site).into_iter().filter_map(|id| Some((step.index, index_of(id)?))));
+        }
+        choices.sort_unstable();
+        choices.dedup();
+        let backwards: Vec<_> = choices.iter().map(|&(decision, target)| (target, decision)).collect();
+        let (mut choosers, mut unaware_chooser) = (vec![Vec::new(); count], vec![None; count]);
+        let needs = Graph::new(count, &need_edges);
+        for (&(target, decision), depends) in backwards.iter().zip(needs.leads(&backwards)) {
+            choosers[target].push(decision);
+            if !depends {
+                unaware_chooser[target].get_or_insert(decision);
+            }
+        }
+        choices.extend(&need_edges);
+        Self { graph: Graph::new(count, &choices), needs, choosers, unaware_chooser, need_edges }
+    }
+
+    pub fn is_target(&self, step: &Step<'_>) -> bool {
+        !self.choosers[step.index].is_empty()
+    }
+
+    /// Each need of a step that only `needs` can start, where the need is a target with needs of its own. The last
+    /// part is a decision that may pass the need over; without one, the need is the first step of a sound loop.
+    pub fn waits_for_targets<'l, 'd>(
+        &self,
+        list: &'l StepList<'d>,
+    ) -> impl Iterator<Item = (&'l Step<'d>, &'l Mention<'d>, Option<&'l Step<'d>>)> {
+        let waiting = list.distinct().filter(|step| !step.is_decision() && !self.is_target(step));
+        waiting.flat_map(|step| step.needs.iter().map(move |need| (step, need))).filter_map(|(step, need)| {
+            let target = list.get(need.id).filter(|target| self.is_target(target) && !target.needs.is_empty())?;
+            Some((step, need, self.unaware_chooser[target.index].map(|decision| &list.steps[decision])))
+        })
+    }
+
+    pub fn check<'d>(&self, review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+        for need in scope.list.distinct().flat_map(|step| &step.needs).filter(|need| scope.visible(need.id).is_none()) {
+            let (message, help) = scope.explain_unknown(need.id);
+            review.report(&rules::MISSING_DEPENDENCY, &need.site, message).help(help);
+        }
+        self.check_cycles(review, scope.list);
+        self.check_deadlocks(review, scope.list);
+        check_terminals(review, scope);
+    }
+
+    fn check_cycles<'d>(&self, review: &mut Review<'d>, list: &StepList<'d>) {
+        let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
+        let mut report = |step: usize, message: String, help: String| {
+            let finding = review.report(&rules::INVALID_CYCLE, &id_of(&list.steps[step].site), message);
+            finding.filed_under(list.site.path()).help([help]);
+        };
+        let has_decision = |cycle: &Component| cycle.members.iter().any(|&step| list.steps[step].is_decision());
+        let needs_itself = |cycle: &Component| format!("`needs` go round in a circle through {}", ids(&cycle.members));
+        let use_a_decision = || "remove one of the needs; only a decision can lead back to an earlier step".to_owned();
+
+        let mut reported = HashSet::new();
+        for cycle in self.graph.components().filter(|component| component.has_cycle) {
+            let once: Vec<_> =
+                cycle.members.iter().copied().filter(|&step| list.steps[step].max_visits < 2.0).collect();
+            let Some(&first) = once.first() else { continue };
+            reported.insert(self.graph.component_of(first));
+            if has_decision(cycle) {
+                let message = format!("the loop through {} has a step that may run only once", ids(&cycle.members));
+                report(first, message, format!("set `maxVisits` to 2 or more in {}", ids(&once)));
+            } else {
+                report(first, needs_itself(cycle), use_a_decision());
+            }
+        }
+        // A decision with no edge out of it is on no cycle.
+        let edges: Vec<_> =
+            self.need_edges.iter().copied().filter(|&(from, _)| !list.steps[from].is_decision()).collect();
+        for cycle in Graph::new(list.steps.len(), &edges).components().filter(|component| component.has_cycle) {
+            if !reported.contains(&self.graph.component_of(cycle.members[0])) {
+                report(cycle.members[0], needs_itself(cycle), use_a_decision());
+            }
+        }
+    }
+
+    fn check_deadlocks<'d>(&self, review: &mut Review<'d>, list: &StepList<'d>) {
+        for (step, need, decision) in self.waits_for_targets(list) {
+            let Some((decision, needs)) = decision.zip(step.site.get("needs")) else { continue };
+            let (step, target, decision) = (quote(step.id), quote(need.id), quote(decision.id));
+            let message = format!("{step} waits for {target}, which the decision {decision} may never choose");
+            let help = format!("add a decision that needs {target} and leads to {step}");
+            review.report(&rules::TARGET_NEEDED, &need.site, message).filed_under(needs.path()).help([help]);
+        }
+    }
+}
+
+fn id_of<'d>(step: &Site<'d>) -> Site<'d> {
+    step.get("id").unwrap_or_else(|| step.clone())
+}
+
+/// Any string counts as an id here, so this reads the list as it is written.
+fn check_terminals<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+    let steps = || scope.list.site.items();
+    let linked = |step: Site<'d>| needs_of(&step).map(|need| need.id).chain(targets_of(&step));
+    let linked: HashSet<_> = steps().flat_map(linked).collect();
+    let ids = steps().filter(|step| kind_of(step) != Some(Kind::Decision)).filter_map(|step| step.get("id"));
+    let terminals: Vec<_> = ids.filter(|id| id.as_str().is_some_and(|id| !linked.contains(id))).collect();
+    let [_, second, ..] = &terminals[..] else { return };
+    let names = listing(terminals.iter().filter_map(Site::as_str));
+    let message = format!("only one step can give the output, but nothing follows {names}");
+    let finding = review.report(&rules::AMBIGUOUS_TERMINAL, second, message).filed_under(scope.list.site.path());
+    finding.help(["list the others in the `needs` of the step that comes last"]);
+    if scope.is_body() {
+        finding.at_run();
+    }
+}

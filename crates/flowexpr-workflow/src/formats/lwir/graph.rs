@@ -1,0 +1,97 @@
+//! Cycles and reachability among the steps of a list.
+//!
+//! The graph is reduced to its strongly connected components, in topological order. Questions are then answered for 64
+//! sources at a time, by one sweep of bit masks over only the stretch between those sources and their furthest goal.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+/// From one step to another, by their places in the list.
+pub(super) type Edge = (usize, usize);
+
+pub(super) struct Component {
+    /// In the order of the list.
+    pub members: Vec<usize>,
+    pub has_cycle: bool,
+    /// The other components with an edge into this one.
+    entered_from: Vec<usize>,
+}
+
+pub(super) struct Graph {
+    components: Vec<Component>,
+    component_of: Vec<usize>,
+}
+
+impl Graph {
+    pub fn new(steps: usize, edges: &[Edge]) -> Self {
+        let mut graph = DiGraph::<(), (), usize>::with_capacity(steps, edges.len());
+        (0..steps).for_each(|_| _ = graph.add_node(()));
+        graph.extend_with_edges(edges);
+        let (mut components, mut component_of) = (Vec::new(), vec![0; steps]);
+        // Unlike `tarjan_scc`, this one does not recurse.
+        for members in kosaraju_scc(&graph).into_iter().rev() {
+            let mut members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
+            members.sort_unstable();
+            members.iter().for_each(|&member| component_of[member] = components.len());
+            components.push(Component { members, has_cycle: false, entered_from: Vec::new() });
+        }
+        for &(from, to) in edges {
+            let (from, to) = (component_of[from], component_of[to]);
+            if from == to {
+                components[to].has_cycle = true;
+            } else {
+                components[to].entered_from.push(from);
+            }
+        }
+        Self { components, component_of }
+    }
+
+    /// Each comes after those that lead to it.
+    pub fn components(&self) -> impl Iterator<Item = &Component> {
+        self.components.iter()
+    }
+
+    /// Where the component of `step` stands in [`components`](Self::components).
+    pub fn component_of(&self, step: usize) -> usize {
+        self.component_of[step]
+    }
+
+    pub fn on_one_cycle(&self, first: usize, second: usize) -> bool {
+        self.component_of[first] == self.component_of[second] && self.components[self.component_of[first]].has_cycle
+    }
+
+    /// For each pair, whether one or more edges lead from the first step to the second.
+    pub fn leads(&self, pairs: &[Edge]) -> Vec<bool> {
+        self.precedes(pairs, |_| &[])
+    }
+
+    /// As [`leads`](Self::leads), but a step off any cycle that has `alternatives` is entered from just one of those,
+    /// and so is preceded only by what precedes them all.
+    pub fn precedes<'a>(&self, pairs: &[Edge], alternatives: impl Fn(usize) -> &'a [usize]) -> Vec<bool> {
+        let mut answers: Vec<_> = pairs.iter().map(|&(from, to)| self.on_one_cycle(from, to)).collect();
+        let ends =
+            pairs.iter().enumerate().map(|(at, &(from, to))| (self.component_of[from], self.component_of[to], at));
+        let mut open: Vec<_> = ends.filter(|(source, goal, _)| source < goal).collect();
+        open.sort_unstable();
+        let by_source: Vec<_> = open.chunk_by(|a, b| a.0 == b.0).collect();
+        for batch in by_source.chunks(u64::BITS as usize) {
+            let questions =
+                || batch.iter().enumerate().flat_map(|(bit, group)| group.iter().map(move |q| (1 << bit, q)));
+            let first = batch[0][0].0;
+            let last = questions().map(|(_, &(_, goal, _))| goal).max().unwrap_or(first);
+            let mut masks = vec![0_u64; last + 1 - first];
+            questions().for_each(|(bit, &(source, ..))| masks[source - first] |= bit);
+            for (at, component) in self.components[first..=last].iter().enumerate() {
+                let mask = |component: usize| component.checked_sub(first).map_or(0, |at| masks[at]);
+                masks[at] |= match alternatives(component.members[0]) {
+                    ways @ [_, ..] if !component.has_cycle => {
+                        ways.iter().fold(u64::MAX, |all, &step| all & mask(self.component_of[step]))
+                    }
+                    _ => component.entered_from.iter().fold(0, |any, &before| any | mask(before)),
+                };
+            }
+            questions().for_each(|(bit, &(_, goal, at))| answers[at] = masks[goal - first] & bit != 0);
+        }
+        answers
+    }
+}

@@ -1,0 +1,165 @@
+//! What is sound here, but is known to be refused or misread by Little Workflow itself.
+
+use std::ops::Range;
+
+use flowexpr::suggest::quote;
+use flowexpr::{Reference, lwir};
+
+use super::fields::Read;
+use super::flow::Flow;
+use super::scope::Scope;
+use super::steps::{Kind, Step};
+use crate::check::rules::HOST_DIFFERS;
+use crate::check::{Review, Site};
+
+const BANNED_SIGNS: [&str; 4] = [";", "`", "=>", "__proto__"];
+const BANNED_WORDS: [&str; 11] = [
+    "await",
+    "new",
+    "function",
+    "import",
+    "require",
+    "process",
+    "global",
+    "globalThis",
+    "eval",
+    "constructor",
+    "prototype",
+];
+
+/// A string of `step` that has compiled.
+pub(super) fn check_string<'d>(review: &mut Review<'d>, step: &Step<'d>, site: &Site<'d>, references: &[Reference]) {
+    let text = site.as_str().unwrap_or_default();
+    let (mut literal, mut end) = (String::new(), 0);
+    for hole in lwir::holes(text) {
+        literal.push_str(&text[end..hole.start]);
+        end = hole.end;
+        if let Some(banned) = first_banned(&text[hole.clone()]) {
+            let span = hole.start + banned.start..hole.start + banned.end;
+            let message = format!("Little Workflow refuses any expression that holds {}", quote(&text[span.clone()]));
+            review.report_in(&HOST_DIFFERS, site, span, message).help(["the ban covers keys and quoted text too"]);
+        }
+    }
+    if has_double_brace(&(literal + &text[end..])) {
+        let message =
+            "Little Workflow joins the text around the expressions, and refuses the two braces that then meet";
+        review.report(&HOST_DIFFERS, site, message).help(["put a space beside one of the single braces"]);
+    }
+    for reference in references {
+        if let Some((message, help)) = misread_path(step, text, reference) {
+            review.report_in(&HOST_DIFFERS, site, reference.span(), message).help(help);
+        }
+    }
+}
+
+fn has_double_brace(text: &str) -> bool {
+    text.contains("{{") || text.contains("}}")
+}
+
+fn first_banned(expression: &str) -> Option<Range<usize>> {
+    let signs = BANNED_SIGNS.iter().filter_map(|sign| expression.find(sign).map(|at| at..at + sign.len()));
+    let is_in_word = |next: char| next.is_ascii_alphanumeric() || next == '_';
+    let is_whole = |span: &Range<usize>| {
+        !expression[..span.start].ends_with(is_in_word) && !expression[span.end..].starts_with(is_in_word)
+    };
+    let first_whole = |word| expression.match_indices(word).map(|(at, word)| at..at + word.len()).find(is_whole);
+    signs.chain(BANNED_WORDS.into_iter().filter_map(first_whole)).min_by_key(|span| span.start)
+}
+
+fn is_quoted(text: &str, reference: &Reference, position: usize) -> bool {
+    text[reference.spans[position].clone()].starts_with('[')
+}
+
+fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(String, Option<String>)> {
+    match (reference.key(0), reference.key(1), reference.key(2)) {
+        (Some("workflow"), Some(key @ ("id" | "name" | "version" | "description")), _) => {
+            let kept_as = if key == "id" { "name" } else { key };
+            let message = format!("in Little Workflow, `workflow` is the bare document and has no `{key}`");
+            Some((message, Some(format!("read `workflow.metadata.{kept_as}`"))))
+        }
+        (Some("step"), Some("input"), _) | (Some("step"), Some("with"), Some("args")) => {
+            Some(("Little Workflow gives this as it is written, with its expressions unresolved".to_owned(), None))
+        }
+        _ => {
+            let is_dotted_steps = |&at: &usize| reference.key(at) == Some("steps") && !is_quoted(text, reference, at);
+            let mut ids = (1..reference.spans.len()).filter(is_dotted_steps).filter_map(|at| reference.key(at + 1));
+            let id = ids.find(|id| !step.lists_need(id))?;
+            let message = format!("Little Workflow takes this path for a read of a step {}", quote(id));
+            Some((message, Some("write the key as `['steps']`".to_owned())))
+        }
+    }
+}
+
+/// A read of `lastOutput` or `allVisits` that only the flow graph allows.
+pub(super) fn check_unlisted_read<'d>(review: &mut Review<'d>, read: &Read<'_, 'd>, is_in_loop: bool) {
+    let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
+    let call = text[..span.start].trim_end().strip_suffix('(').map(str::trim_end);
+    let is_recased = call.is_some_and(|call| call.ends_with("lower") || call.ends_with("upper"))
+        && text[span.end..].trim_start().starts_with(')');
+    let (message, help) = if is_quoted(text, &read.reference, 2) {
+        (
+            "Little Workflow does not see an accessor in brackets, and asks for the step in `needs`",
+            "write it after a dot",
+        )
+    } else if is_recased && is_in_loop && read.accessor() == Some("lastOutput") {
+        (
+            "until this step has run, Little Workflow gives the text `undefined` here",
+            "give it a fallback with `coalesce`",
+        )
+    } else {
+        return;
+    };
+    review.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
+}
+
+pub(super) fn check_steps<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow) {
+    for step in scope.list.distinct() {
+        if let Some(cache) = step.site.get("cache") {
+            review.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
+        }
+        if let (Some(Kind::Code), Some(files)) = (step.kind, step.site.get("with").and_then(|with| with.get("files"))) {
+            files.for_each_leaf(&mut |file| check_source_file(review, file));
+        }
+        check_needs(review, scope, flow, step);
+    }
+    for (_, need, _) in flow.waits_for_targets(scope.list).filter(|(.., decision)| decision.is_none()) {
+        let message =
+            format!("Little Workflow reports a deadlock here, as {} starts a loop and has `needs`", quote(need.id));
+        review.report(&HOST_DIFFERS, &need.site, message);
+    }
+}
+
+fn check_source_file(review: &mut Review<'_>, file: &Site<'_>) {
+    let code = file.as_str().unwrap_or_default();
+    if has_double_brace(code) && super::schemas::plain_engine(false).template(code).is_err() {
+        let at = ["{{", "}}"].iter().filter_map(|braces| code.find(braces)).min().unwrap_or_default();
+        let message = "Little Workflow reads source files as templates, and refuses these braces";
+        review.report_in(&HOST_DIFFERS, file, at..at + 2, message).help(["put a space between them"]);
+    }
+}
+
+fn check_needs<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow, step: &Step<'d>) {
+    for need in &step.needs {
+        let (id, needed) = (|| quote(step.id), || quote(need.id));
+        match (scope.list.get(need.id), scope.visible(need.id)) {
+            (None, Some(outer)) if outer.max_visits > 1.0 => {
+                let message =
+                    format!("in Little Workflow a body gets stuck on {}, which may run more than once", needed());
+                let help = "pass its `lastOutput` on through a step that runs once";
+                review.report(&HOST_DIFFERS, &need.site, message).help([help]);
+            }
+            (Some(later), _)
+                if later.index > step.index
+                    && flow.graph.on_one_cycle(later.index, step.index)
+                    && !flow.is_target(later)
+                    && !flow.is_target(step)
+                    && !flow.needs.on_one_cycle(later.index, step.index) =>
+            {
+                let message = format!("after the first pass, Little Workflow runs {} before {}", id(), needed());
+                let help = "write the steps of a loop in the order in which they run";
+                review.report(&HOST_DIFFERS, &need.site, message).help([help]);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! LWIR documents: Little Workflow's JSON lists of steps, with decisions, loops and parallel bodies.
+//!
+//! Each list of steps is checked on its own: first what each step says, then the graph that the steps form, and last
+//! the references, whose questions to the graph are answered together.
+
+mod fields;
+mod flow;
+mod graph;
+mod host;
+mod parallel;
+mod references;
+mod rules;
+mod schemas;
+mod scope;
+mod skipped;
+mod steps;
+
+use flowexpr::{Dialect, KeyPath, Segment};
+
+use super::{WorkflowFormat, spell_unquoted};
+use crate::check::{Finding, Review, Rule, Site};
+use crate::{Format, Node, Options};
+use fields::Fields;
+use flow::Flow;
+use scope::{Scope, Surroundings};
+use steps::{Kind, StepList};
+
+pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
+    dialect: Dialect::Lwir,
+    options: |_| Options::new(Format::Json),
+    recognises,
+    check,
+    unreadable: rules::SCHEMA_INVALID.code,
+    spell,
+    reports_line_of_key: false,
+    rules: rules::ALL,
+};
+
+fn recognises(top: &Node) -> bool {
+    top.get("apiVersion").and_then(Node::as_str).is_some_and(|version| version.starts_with("littleworkflow.dev/"))
+}
+
+fn spell(path: &KeyPath) -> String {
+    if path.0.is_empty() { "$".to_owned() } else { format!("$.{}", spell_unquoted(path)) }
+}
+
+fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+    if top.node.as_map().is_none() {
+        review.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
+    } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
+        let list = StepList::read(review, steps);
+        check_list(review, &Scope { list: &list, around: Surroundings::of_document(top) });
+    } else {
+        report_under(review, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
+    }
+}
+
+fn check_list<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+    let flow = Flow::of(scope.list);
+    flow.check(review, scope);
+    let mut reads = Vec::new();
+    for step in &scope.list.steps {
+        let mut fields = Fields { review, scope, step, reads: &mut reads };
+        fields.check();
+        if step.kind == Some(Kind::Parallel) {
+            parallel::check(&mut fields);
+        }
+    }
+    references::check(review, scope, &flow, &reads);
+    host::check_steps(review, scope, &flow);
+}
+
+/// A fault of the value that `keys` lead to from `site`. It points at as much of the way as is there.
+fn report_under<'r, 'd>(
+    review: &'r mut Review<'d>,
+    rule: &Rule,
+    site: &Site<'d>,
+    keys: &[&'static str],
+    message: impl Into<String>,
+) -> &'r mut Finding {
+    let mut path = site.path();
+    path.0.extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
+    let way = keys.iter().scan(site.clone(), |at, key| at.get(key).inspect(|next| *at = next.clone()));
+    review.report(rule, &way.last().unwrap_or_else(|| site.clone()), message).filed_under(path)
+}
+
+impl Finding {
+    /// LWIR files many faults under a whole list or step. The position stays that of the offending value.
+    fn filed_under(&mut self, path: KeyPath) -> &mut Self {
+        self.path = spell(&path);
+        self.diagnostic.path = path;
+        self
+    }
+}
