@@ -51,5 +51,5 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 
 /// Runs the Rust examples of the manual.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"))]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"), include_str!("../../../docs/types.md"))]
 struct Manual;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::check::reads::Reads;
+use crate::check::typing::{self, Typing};
 use crate::data::{Table, ToValue};
 use crate::dialect::Dialect;
 use crate::error::{Error, Phase};
@@ -78,7 +79,7 @@ impl fmt::Display for Mode {
 pub struct Engine {
     pub(crate) dialect: Dialect,
     pub(crate) limits: Limits,
-    pub(crate) types: Option<Table<Type>>,
+    pub(crate) types: Option<Arc<Table<Type>>>,
     pub(crate) returns: Option<Type>,
     pub(crate) filters: Table<Arc<Filter>>,
     optimizes: bool,
@@ -97,9 +98,11 @@ impl Engine {
     }
 
     /// Declares roots. Programs then see their values converted to these types, and may read no other root.
+    ///
+    /// In `lwir` the types only describe the data: they give warnings, and change no run.
     #[must_use]
     pub fn with_types(mut self, types: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
-        let declared = self.types.get_or_insert_default();
+        let declared = Arc::make_mut(self.types.get_or_insert_default());
         for (root, ty) in types {
             declared.insert(root.as_ref(), ty);
         }
@@ -175,7 +178,8 @@ impl Engine {
     pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(self);
-        let root = language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root));
+        let root =
+            language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root, mode, &mut compiler));
         let Compiler { sources, warnings, key_count, required, .. } = compiler;
         let mut root =
             root.map_err(|error| language.finish_error(sources.locate_error(error.in_phase(Phase::Check))))?;
@@ -191,18 +195,20 @@ impl Engine {
             sources,
             warnings,
             key_count,
+            types: self.types.clone(),
             need: Default::default(),
         }))
     }
 
-    fn apply_types(&self, mut root: Expr) -> Result<Expr, Error> {
+    fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
+        let typing = self.dialect.language().typing();
         if let Some(returns) = &self.returns {
             root = types::returning(root, returns.clone());
         }
-        if let Some(types) = &self.types {
+        if let Some(types) = self.types.as_ref().filter(|_| typing != Typing::Advisory) {
             types::declare(&mut root, types)?;
             Reads::of(&root).inform_declarations();
         }
-        Ok(root)
+        typing::check(&root, mode, typing, compiler).map(|()| root)
     }
 }

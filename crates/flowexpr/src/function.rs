@@ -199,7 +199,9 @@ impl Function {
 
     /// Each way to call it, as `input, name: argument -> result`.
     ///
-    /// `T` and `U` stand for any type, `a|b` for either, and `each[T]` for an argument that is evaluated for each element.
+    /// `T` and `U` stand for any type, `T: a` for any within `a`, and `a|b` for either; `T|null` takes null without `T` doing so.
+    /// `text` is anything but null, `each[T]` an argument that is evaluated for each element, and `...` any number of
+    /// arguments. The type checker works from these.
     pub fn signatures(&self) -> &'static [&'static str] {
         self.signatures
     }

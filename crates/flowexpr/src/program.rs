@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use crate::check::outline::{self, Piece};
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
-use crate::data::{Context, Data, Key, Need, Node, Place, json, with_place};
+use crate::check::typing;
+use crate::data::{Context, Data, Key, Need, Node, Place, Table, json, with_place};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Gate, Language};
 use crate::error::{Error, ErrorKind};
@@ -18,6 +19,7 @@ use crate::key_path::KeyPath;
 use crate::limits::{Limits, Meter};
 use crate::optimize::{Scope, Shortcut};
 use crate::syntax::Sources;
+use crate::types::Type;
 use crate::value::print::Printer;
 use crate::value::{Exporter, ToData, ToSerde, Value, export};
 
@@ -37,6 +39,7 @@ pub(crate) struct Compiled {
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
+    pub types: Option<Arc<Table<Type>>>,
     /// What to keep of JSON text. It is worked out when such a context first comes.
     pub need: OnceLock<Need>,
 }
@@ -259,9 +262,9 @@ impl Program {
         Reads::of(&self.0.root).listing()
     }
 
-    /// A type that every result fits.
-    pub fn result_type(&self) -> crate::Type {
-        crate::types::result_of(&self.0.root)
+    /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.
+    pub fn result_type(&self) -> Type {
+        typing::result_type(&self.0.root, self.0.language.typing(), self.0.types.as_deref(), &self.0.sources)
     }
 
     /// Each path into the context as it is written, with its place, in the order of the source.

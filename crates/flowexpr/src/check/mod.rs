@@ -3,3 +3,4 @@
 pub(crate) mod outline;
 pub(crate) mod reads;
 pub(crate) mod references;
+pub(crate) mod typing;

@@ -9,6 +9,7 @@ pub mod pyconveyor;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::check::typing::Typing;
 use crate::data::{Data, Key, Node};
 use crate::engine::{Mode, choose};
 use crate::error::Error;
@@ -103,6 +104,10 @@ pub(crate) trait Language: Sync {
 
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
         &[]
+    }
+
+    fn typing(&self) -> Typing {
+        Typing::Dynamic
     }
 
     fn gate(&self) -> Option<&'static Gate> {

@@ -20,7 +20,7 @@ pub(super) const FILTERS: &[Function] = &[
         _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input)?)),
     })
     .costs(2)
-    .typed(&["T: text -> string"])
+    .typed(&["text -> string"])
     .described("The text of any value but null.")
     .shown_by("90m | string", "\"1h30m\""),
     Function::unary("int", |m, &input| match input {

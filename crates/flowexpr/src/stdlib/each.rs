@@ -49,7 +49,11 @@ pub(super) const FILTERS: &[Function] = &[
         order::sorted(m, list, keys)
     })
     .acts_as(Role::Sublist)
-    .typed(&["list[T], e: each[number|string|timestamp|duration] -> list[T]"])
+    .typed(&[
+        "list[T], e: each[number] -> list[T]",
+        "list[T], e: each[timestamp|string] -> list[T]",
+        "list[T], e: each[duration] -> list[T]",
+    ])
     .described("The elements in the order that `sort` would give their values of `e`.")
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
     Function::lazy("group_by", ONE, group_by)

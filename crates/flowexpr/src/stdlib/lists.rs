@@ -71,15 +71,15 @@ pub(super) const FILTERS: &[Function] = &[
     .described("Each element with its position, from 0.")
     .shown_by("['a'] | enumerate", r#"[{"index":0,"value":"a"}]"#),
     Function::unary("sort", |m, &input| order::sorted(m, input.list()?, input.list()?))
-        .typed(&["list[T: number|string|timestamp|duration] -> list[T]"])
+        .typed(&["list[T: number] -> list[T]", "list[T: timestamp|string] -> list[T]", "list[T: duration] -> list[T]"])
         .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
         .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
     Function::unary("min", |m, &input| order::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
-        .typed(&["list[T: number|string|timestamp|duration] -> T"])
+        .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the least elements, in the order of `sort`; missing if there is none.")
         .shown_by("[2h, 90m] | min", "\"1h30m\""),
     Function::unary("max", |m, &input| order::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
-        .typed(&["list[T: number|string|timestamp|duration] -> T"])
+        .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the greatest elements, in the order of `sort`; missing if there is none.")
         .shown_by("[3, 8, 5] | max", "8"),
     Function::unary("sum", sum)

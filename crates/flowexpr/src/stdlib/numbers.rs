@@ -40,7 +40,7 @@ pub(super) const FILTERS: &[Function] = &[
     .described("Rounded as by `round`, as text with exactly `digits` digits after the point.")
     .shown_by("3 | fixed(2)", "\"3.00\""),
     Function::eager("clamp", (2, 2), clamp)
-        .typed(&["T: number|string|timestamp|duration, low: U, high: V -> T|U|V"])
+        .typed(&["T: number, low: T, high: T -> T", "T: timestamp|string, low: T, high: T -> T", "T: duration, low: T, high: T -> T"])
         .described("`low` if the input is less, `high` if it is greater, and otherwise the input. `low` may not be above `high`.")
         .shown_by("12 | clamp(1, 10)", "10"),
 ];

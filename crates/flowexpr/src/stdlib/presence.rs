@@ -10,7 +10,7 @@ pub(super) const FILTERS: &[Function] = &[
         Some(value) => Ok(*value),
     })
     .acts_as(Role::Default)
-    .typed(&["T, fallback: U -> T|U"])
+    .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .shown_by("{a: 1}.b | default(0)", "0"),
     Function::rescue("exists", (0, 0), |_, input, _| Ok(Value::Bool(input.is_some())))
@@ -28,7 +28,7 @@ pub(super) const FILTERS: &[Function] = &[
         };
         if is_empty { Err(m.miss(Miss::nothing("the value is null or empty"))) } else { Ok(input) }
     })
-    .typed(&["T -> T"])
+    .typed(&["T|null -> T"])
     .described("The input, except that null, `\"\"`, `[]` and `{}` count as missing.")
     .shown_by("'' | non_empty | default('n/a')", "\"n/a\""),
 ];

@@ -56,7 +56,7 @@ pub(super) const FILTERS: &[Function] = &[
             Ok(())
         })
     })
-    .typed(&["list[T: text], separator: string -> string"])
+    .typed(&["list[text], separator: string -> string"])
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),
     Function::eager("replace", (2, 2), |m, &input, args| {

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::limits::{Limits, Meter};
 use crate::value::Value;
 
-const MOST_WARNINGS: usize = 1_000;
+pub(crate) const MOST_WARNINGS: usize = 1_000;
 
 pub(crate) struct Compiler<'e> {
     pub engine: &'e Engine,

@@ -6,7 +6,7 @@ mod sources;
 pub mod suggest;
 mod template;
 
-pub(crate) use compiler::Compiler;
+pub(crate) use compiler::{Compiler, MOST_WARNINGS};
 pub(crate) use cursor::Cursor;
 pub(crate) use sources::{Sources, Span};
 pub(crate) use template::{TextBuilder, template};

@@ -163,7 +163,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             _ if shapes.is_empty() => Ok(None),
             Value::List(list) => self.list(list, &shapes, need, depth),
             Value::Map(map) => self.map(map, &shapes, need, depth),
-            _ => Ok(shapes.iter().find_map(|&id| scalar(self.graph.shape(id), value).flatten())),
+            _ => Ok(shapes.iter().find_map(|&id| self.graph.shape(id).fit_scalar(value).flatten())),
         }
     }
 
@@ -191,9 +191,9 @@ impl<'c, 'a> Converter<'c, 'a> {
                 (Shape::List(_), Value::List(_)) | (Shape::Map(_), Value::Map(_)) => true,
                 (shape @ (Shape::Timestamp | Shape::Duration), Value::Str(text)) => {
                     self.meter.charge_bytes(text.len())?;
-                    scalar(shape, value).is_some()
+                    shape.fit_scalar(value).is_some()
                 }
-                (shape, _) => scalar(shape, value).is_some(),
+                (shape, _) => shape.fit_scalar(value).is_some(),
             };
             if !fits {
                 return Err(Unfit::new(id, Some(value)));
@@ -251,12 +251,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             self.meter.charge(1 + key.len() as u64 / 16)?;
             let Shape::Map(map) = self.graph.shape(id) else { continue };
             let before = ids.len();
-            ids.extend(map.properties.get(key).copied());
-            for (pattern, id) in &map.patterns {
-                if pattern.is_match(key, self.meter)? {
-                    ids.push(*id);
-                }
-            }
+            map.add_named(key, &mut ids, self.meter)?;
             if ids.len() == before {
                 ids.extend(map.additional);
             }
@@ -331,20 +326,22 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 }
 
-/// `None` if the value does not fit; otherwise what it becomes, if that differs.
-fn scalar(shape: &Shape, value: Value<'_>) -> Option<Option<Value<'static>>> {
-    match (shape, value) {
-        (Shape::Null, Value::Null)
-        | (Shape::Bool, Value::Bool(_))
-        | (Shape::String, Value::Str(_))
-        | (Shape::Timestamp, Value::Timestamp(_))
-        | (Shape::Duration, Value::Duration(_))
-        | (Shape::Int | Shape::Number, Value::Int(_) | Value::BigInt(_))
-        | (Shape::Float | Shape::Number, Value::Float(_)) => Some(None),
-        (Shape::Int, Value::Float(float)) => whole(float).map(Value::Int).map(Some),
-        (Shape::Float, _) => value.as_f64().map(Value::Float).map(Some),
-        (Shape::Timestamp, Value::Str(text)) => Timestamp::parse(text).map(Value::Timestamp).map(Some),
-        (Shape::Duration, Value::Str(text)) => text.parse().ok().map(Value::Duration).map(Some),
-        _ => None,
+impl Shape {
+    /// `None` if the value does not fit; otherwise what it becomes, if that differs.
+    pub fn fit_scalar(&self, value: Value<'_>) -> Option<Option<Value<'static>>> {
+        match (self, value) {
+            (Self::Null, Value::Null)
+            | (Self::Bool, Value::Bool(_))
+            | (Self::String, Value::Str(_))
+            | (Self::Timestamp, Value::Timestamp(_))
+            | (Self::Duration, Value::Duration(_))
+            | (Self::Int | Self::Number, Value::Int(_) | Value::BigInt(_))
+            | (Self::Float | Self::Number, Value::Float(_)) => Some(None),
+            (Self::Int, Value::Float(float)) => whole(float).map(Value::Int).map(Some),
+            (Self::Float, _) => value.as_f64().map(Value::Float).map(Some),
+            (Self::Timestamp, Value::Str(text)) => Timestamp::parse(text).map(Value::Timestamp).map(Some),
+            (Self::Duration, Value::Str(text)) => text.parse().ok().map(Value::Duration).map(Some),
+            _ => None,
+        }
     }
 }

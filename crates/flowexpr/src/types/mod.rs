@@ -5,14 +5,15 @@ mod convert;
 mod expression;
 mod leaf;
 mod schema;
-mod shape;
+pub(crate) mod shape;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use compose::Composer;
 pub use convert::convert;
 pub(crate) use leaf::Leaf;
-use shape::{ANY, Graph, Id, Shape};
+use shape::{Graph, Id, Shape};
 
 use crate::data::{Table, ToValue};
 use crate::error::{Error, ErrorKind, Phase};
@@ -25,8 +26,8 @@ use crate::value::Value;
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.
 #[derive(Clone)]
 pub struct Type {
-    graph: Arc<Graph>,
-    root: Id,
+    pub(crate) graph: Arc<Graph>,
+    pub(crate) root: Id,
 }
 
 impl Type {
@@ -48,14 +49,13 @@ impl Type {
         Ok(Self { graph: Arc::new(graph), root })
     }
 
-    /// The type of a list's elements, or `json` if this is no list type.
+    /// The type of a list's elements, or `json` if none of its alternatives is a list.
     #[must_use]
     pub fn element(&self) -> Self {
-        let root = match self.graph.shape(self.graph.unwrapped(self.root)) {
-            Shape::List(list) if list.prefix.is_empty() => list.items,
-            _ => ANY,
-        };
-        Self { graph: self.graph.clone(), root }
+        match self.graph.shape(self.graph.unwrapped(self.root)) {
+            Shape::List(list) if list.prefix.is_empty() => Self { graph: self.graph.clone(), root: list.items },
+            _ => crate::check::typing::element_type(self).unwrap_or_else(Self::json),
+        }
     }
 
     /// Whether some choice between alternatives depends on more than the type of a list or map.
@@ -112,10 +112,4 @@ static RETURNS: Function = Function::lazy("returns", (0, 0), |m, &result, link| 
 pub(crate) fn returning(root: Expr, returns: Type) -> Expr {
     let span = root.span;
     root.then(Link { prepared: Some(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
-}
-
-/// The declared type of the result, if there is one.
-pub(crate) fn result_of(root: &Expr) -> Type {
-    let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
-    last.and_then(Link::prepared::<Type>).cloned().unwrap_or_else(|| compose::Composer::new().finish(ANY))
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::data::{Data, Table};
 use crate::error::Error;
-use crate::limits::Limits;
+use crate::limits::{Limits, Meter};
 use crate::stdlib::Pattern;
 use crate::value::Value;
 
@@ -51,6 +51,19 @@ pub(crate) struct MapShape {
     pub patterns: Vec<(Arc<Pattern>, Id)>,
     /// The type under any other key, if the schema says.
     pub additional: Option<Id>,
+}
+
+impl MapShape {
+    /// Adds the shapes that `properties` and the patterns give to `key`.
+    pub fn add_named(&self, key: &str, ids: &mut Ids, meter: &mut Meter<'_>) -> Result<(), Error> {
+        ids.extend(self.properties.get(key).copied());
+        for (pattern, id) in &self.patterns {
+            if pattern.is_match(key, meter)? {
+                ids.push(*id);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The sorts of value that a shape might accept, as bits.

@@ -9,4 +9,6 @@ mod json;
 mod limits;
 mod manual;
 mod reference;
+mod soundness;
 mod teaching;
+mod typing;

@@ -10,6 +10,7 @@ mod traps;
 use parser::Parser;
 
 use super::{Grammar, Language};
+use crate::check::typing::Typing;
 use crate::engine::Mode;
 use crate::error::Error;
 use crate::function::Function;
@@ -78,6 +79,10 @@ impl Language for Flow {
 
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
         &stdlib::SUBJECTS
+    }
+
+    fn typing(&self) -> Typing {
+        Typing::Strict
     }
 
     fn finish_error(&self, error: Error) -> Error {

@@ -15,7 +15,7 @@ use crate::value::{Value, key_order};
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::rescue("coalesce", (1, usize::MAX), coalesce)
         .acts_as(Role::Default)
-        .typed(&["T, others: U... -> T|U"])
+        .typed(&["T|null, others: U... -> T|U"])
         .described("The first argument that has a value and is not null. One that is missing or not ready is passed over. If none is left, no value.")
         .shown_by("coalesce(input.name, 'anonymous')", "\"anonymous\""),
     Function::unary("len", |m, &input| {

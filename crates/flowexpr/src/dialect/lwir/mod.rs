@@ -11,6 +11,7 @@ use std::ops::Range;
 use sha2::{Digest, Sha256};
 
 use super::{Grammar, Language};
+use crate::check::typing::Typing;
 use crate::data::ToValue;
 use crate::engine::Mode;
 use crate::error::{Error, ErrorKind};
@@ -132,6 +133,10 @@ impl Language for Lwir {
 
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
         const { &[("Functions", functions::FUNCTIONS)] }
+    }
+
+    fn typing(&self) -> Typing {
+        Typing::Advisory
     }
 
     fn finish_error(&self, mut error: Error) -> Error {

@@ -17,7 +17,8 @@ static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));
 
 static COMPLETED: Function =
     Function::unary("", |m, &entry| completed(entry).map(Value::Map).ok_or_else(|| not_ready(m, Span::NONE)))
-        .acts_as(Role::Accessor);
+        .acts_as(Role::Accessor)
+        .typed(&["T -> T"]);
 
 static LAST_OUTPUT: Function = Function::unary("lastOutput", |_, &entry| {
     let last = |entry| {
@@ -25,13 +26,15 @@ static LAST_OUTPUT: Function = Function::unary("lastOutput", |_, &entry| {
     };
     Ok(completed(entry).and_then(last).unwrap_or(Value::Absent))
 })
-.acts_as(Role::Accessor);
+.acts_as(Role::Accessor)
+.typed(&["{output: T} -> T"]);
 
 static ALL_VISITS: Function = Function::unary("allVisits", |m, &entry| match completed(entry) {
     Some(entry) => visits(entry).map_or_else(|| m.collect(1, entry.get("output")), |visits| Ok(Value::List(visits))),
     None => m.collect(0, None),
 })
-.acts_as(Role::Accessor);
+.acts_as(Role::Accessor)
+.typed(&["{output: T} -> list[T]"]);
 
 static SELECT: Function = Function::lazy("[]", (1, 1), |m, &within, link| {
     let found = match (within, m.eval(&link.args[0])?) {
