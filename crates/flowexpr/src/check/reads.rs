@@ -141,8 +141,8 @@ impl<'p> Reads<'p> {
         }
         match (role, link.args.first().and_then(Expr::constant)) {
             (Role::Default, _) => output,
-            (Role::Peek, _) => nothing,
-            (Role::Compare(relation), Some(Data::Null)) if relation.is_equality() => nothing,
+            (Role::Peek, _) => Need { peeks: true, ..nothing },
+            (Role::Compare(relation), Some(Data::Null)) if relation.is_equality() => Need { peeks: true, ..nothing },
             (Role::Index, Some(Data::Str(key))) => Need { keys: [(key, output)].into_iter().collect(), ..nothing },
             (Role::Index, _) => Need { any_key: true, ..Need::of_items(output) },
             (Role::Length, _) => Need { any_key: true, ..Need::of_items(nothing) },

@@ -12,10 +12,12 @@ pub(crate) struct Need {
     pub items: Option<Box<Need>>,
     /// Whether `items` applies to each value of a map too.
     pub any_key: bool,
+    /// Whether the program looks at the type, which a declaration may change, even if it needs nothing else.
+    pub peeks: bool,
 }
 
 impl Need {
-    pub const WHOLE: Self = Self { whole: true, keys: Table::new(), items: None, any_key: false };
+    pub const WHOLE: Self = Self { whole: true, keys: Table::new(), items: None, any_key: false, peeks: false };
 
     pub fn whole() -> &'static Self {
         static WHOLE: Need = Need::WHOLE;
@@ -23,7 +25,7 @@ impl Need {
     }
 
     pub fn nothing() -> &'static Self {
-        static NOTHING: Need = Need { whole: false, keys: Table::new(), items: None, any_key: false };
+        static NOTHING: Need = Need { whole: false, keys: Table::new(), items: None, any_key: false, peeks: false };
         &NOTHING
     }
 
@@ -35,6 +37,11 @@ impl Need {
     /// Whether the type alone is needed.
     pub fn is_nothing(&self) -> bool {
         !self.whole && self.keys.is_empty() && self.items.is_none()
+    }
+
+    /// Whether the value is at most counted.
+    pub fn is_unused(&self) -> bool {
+        self.is_nothing() && !self.peeks
     }
 
     /// What is needed of each element of a list.
@@ -65,6 +72,7 @@ impl Need {
             self.items.get_or_insert_default().add(need);
         }
         self.any_key |= other.any_key;
+        self.peeks |= other.peeks;
     }
 
     /// The number of nodes in this tree.

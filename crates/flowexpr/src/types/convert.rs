@@ -261,7 +261,7 @@ impl<'c, 'a> Converter<'c, 'a> {
 
     #[inline(never)]
     fn list(&mut self, list: List<'a>, shapes: &[Id], need: &Need, depth: usize) -> Converted<'a> {
-        let Some(need) = need.of_element().filter(|need| !need.is_nothing()) else { return Ok(None) };
+        let Some(need) = need.of_element().filter(|need| !need.is_unused()) else { return Ok(None) };
         self.meter.limits.enter(depth)?;
         let mut rebuilt = None;
         for (position, item) in list.iter().enumerate() {
@@ -286,7 +286,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
         let mut entries = Vec::new();
         match need.of_every_member() {
-            Some(every) if every.is_nothing() => {}
+            Some(every) if every.is_unused() => {}
             Some(every) => {
                 self.meter.charge_items(map.len())?;
                 entries.extend(map.iter().map(|(key, item)| (key, item, every)));

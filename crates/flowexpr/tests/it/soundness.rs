@@ -64,7 +64,7 @@ const WILD: Grammar = &[
         "‹q› | default(0) ‹c› 0", "‹q› | non_empty | exists", "not (‹G›)", "(‹G› and ‹G›)", "(‹G› or ‹G›)", "i.b",
     ]),
     ('E', &[
-        "‹p›", "‹C›", "(‹E›) | F", "(‹E›) | F", "(‹E›) | F(‹E›)", "(‹E›) | F(‹j›)", "(‹E›) ‹o› (‹E›)", "(‹E›)[‹E›]", "(‹E›).m",
+        "‹p›", "‹C›", "(‹p› | sum) ‹o› ‹p›", "(‹E›) | F", "(‹E›) | F", "(‹E›) | F(‹E›)", "(‹E›) | F(‹j›)", "(‹E›) ‹o› (‹E›)", "(‹E›)[‹E›]", "(‹E›).m",
         "(‹E›) | where(‹j›) | map(‹j›)", "(‹E›) | map(‹j›)", "(‹E›) | default(‹E›)", "[‹E›, ‹E›]", "[]", "{key: ‹E›, value: ‹E›}",
         "(‹E› if ‹G› else ‹E›)", "(‹q› + 1 if ‹G› else 0)", "(0 if ‹G› else ‹q› * 2)", "(‹G› and ‹q› > 0)", "(‹G› or ‹q› > 0)",
     ]),

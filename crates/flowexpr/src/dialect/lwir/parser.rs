@@ -168,9 +168,10 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn path(&mut self, root: &str, head: Span) -> Result<Expr, Error> {
-        // An undeclared root is refused here, and not after parsing, so that the leftmost fault is the one reported.
+        // An undeclared `item` is refused here, and not after parsing, so that the leftmost fault is the one reported.
         let types = self.compiler.engine.types.as_ref();
-        let roots = || ROOTS.into_iter().filter(|root| types.is_none_or(|types| types.get(root).is_some()));
+        let roots =
+            || ROOTS.into_iter().filter(|&root| root != "item" || types.is_none_or(|types| types.get(root).is_some()));
         if !roots().any(|known| known == root) {
             let hint = match root {
                 "item" => Some("`item` exists only in the body and the `itemKey` of a parallel step".to_owned()),
