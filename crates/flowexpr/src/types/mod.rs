@@ -8,7 +8,7 @@ mod schema;
 pub(crate) mod shape;
 
 use std::fmt;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use compose::Composer;
 pub use convert::convert;
@@ -56,12 +56,6 @@ impl Type {
             Shape::List(list) if list.prefix.is_empty() => Self { graph: self.graph.clone(), root: list.items },
             _ => crate::check::typing::element_type(self).unwrap_or_else(Self::json),
         }
-    }
-
-    /// The type `json`, which accepts anything.
-    pub fn json() -> Self {
-        static JSON: LazyLock<Type> = LazyLock::new(|| Type::parse("json").expect("it is a type expression"));
-        JSON.clone()
     }
 
     /// Whether some choice between alternatives depends on more than the type of a list or map.
