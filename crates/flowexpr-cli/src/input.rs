@@ -54,16 +54,20 @@ impl Input {
         Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.open()?)))
     }
 
+    /// The file's first `count` bytes, or all if it has fewer.
+    pub fn bytes(&self, count: usize) -> Result<Vec<u8>, Failure> {
+        let mut bytes = Vec::with_capacity(self.len().unwrap_or(0).min(count as u64) as usize);
+        let read = self.open().and_then(|file| file.take(count as u64).read_to_end(&mut bytes));
+        read.map(|_| bytes).map_err(|error| self.cannot_read(&error))
+    }
+
     /// The whole text, or an error if the file is longer than `max_bytes`.
     pub fn text(&self, max_bytes: usize) -> Result<String, Failure> {
-        let mut bytes = Vec::with_capacity(self.len().unwrap_or(0).min(max_bytes as u64) as usize);
-        self.open()
-            .and_then(|file| file.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes))
-            .map_err(|error| self.cannot_read(&error))?;
+        let bytes = self.bytes(max_bytes.saturating_add(1))?;
         if bytes.len() > max_bytes {
             return Err(Failure::unusable("limit", format!("{self} is too large: it has more than {max_bytes} bytes")));
         }
-        flowexpr_workflow::decode(&bytes).map(Into::into).map_err(|error| refuse_data(&self.to_string(), &error))
+        flowexpr_workflow::decode(&bytes).map(Into::into).map_err(|error| self.refuse_bytes(&error))
     }
 
     /// The data in a JSON or YAML file. Without a telling extension, it is JSON if it starts with a bracket.
@@ -86,6 +90,11 @@ impl Input {
             &Diagnostic { message: format!("{self}: {}", diagnostic.message), ..diagnostic.clone() },
             None,
         )
+    }
+
+    /// The file is not text.
+    pub fn refuse_bytes(&self, error: &ReadError) -> Failure {
+        refuse_data(&self.to_string(), error)
     }
 
     pub fn cannot_read(&self, error: &io::Error) -> Failure {

@@ -8,6 +8,7 @@ mod engine;
 mod input;
 mod records;
 mod report;
+mod workflow;
 
 use std::ffi::OsString;
 
@@ -19,9 +20,9 @@ use report::Status;
 #[derive(Parser)]
 #[command(name = "flowexpr", bin_name = "flowexpr", version, after_help = EXAMPLES)]
 struct Cli {
-    /// The language of the expressions
-    #[arg(short, long, global = true, default_value = "flow", value_parser = engine::dialect_parser())]
-    dialect: flowexpr::Dialect,
+    /// The language of the expressions [default: flow; that of a workflow file is detected]
+    #[arg(short, long, global = true, value_parser = engine::dialect_parser())]
+    dialect: Option<flowexpr::Dialect>,
     #[command(subcommand)]
     command: commands::Command,
 }
@@ -30,14 +31,16 @@ const EXAMPLES: &str = "\
 Examples:
   flowexpr eval 'steps.triage.output.score > 0.8' -c context.json
   flowexpr render step.yaml -c context.json
+  flowexpr check workflows/
   flowexpr filter 'status == \"failed\"' runs.jsonl
 
-Exit status: 0 if all is well, 1 for an error in an expression or a record, 2 for wrong usage or an unreadable file.";
+Exit status: 0 if all is well, 1 for an error in an expression, a record or a workflow,
+2 for wrong usage or an unreadable file.";
 
 /// Runs a command line, whose first word is the program's name, on this process's standard streams.
 ///
-/// Returns the exit status: 0 if all is well, 1 for an error in an expression or a record, and 2 for wrong usage or an
-/// unreadable file.
+/// Returns the exit status: 0 if all is well, 1 for an error in an expression, a record or a workflow, and 2 for
+/// wrong usage or an unreadable file.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let status = match Cli::try_parse_from(args) {
         Ok(cli) => cli.command.run(cli.dialect).unwrap_or_else(report::Failure::report),

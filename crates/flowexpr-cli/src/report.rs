@@ -13,13 +13,14 @@ const MAX_WARNINGS: usize = 50;
 pub enum Status {
     #[default]
     Fine = 0,
-    /// An error in an expression or a record.
+    /// An error in an expression, a record or a workflow.
     Failed = 1,
     /// Wrong usage, or a file that cannot be read or written.
     Unusable = 2,
 }
 
 /// Why a command ends early.
+#[derive(PartialEq)]
 pub struct Failure {
     status: Status,
     /// Ready to print; empty for a quiet end.
@@ -84,7 +85,7 @@ fn render(diagnostic: &Diagnostic, origin: Option<&str>) -> String {
     format!("{}\n", diagnostic.render(origin, colour).trim_end())
 }
 
-fn eprint(text: &str) {
+pub fn eprint(text: &str) {
     // If standard error is closed there is nowhere to say so, and the exit status still tells.
     let _ = anstream::stderr().write_all(text.as_bytes());
 }

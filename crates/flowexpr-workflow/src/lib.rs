@@ -25,7 +25,7 @@ mod text;
 mod tree;
 mod write;
 
-pub use check::{Finding, Rule, check};
+pub use check::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use document::Document;
 pub use error::ReadError;
 pub use profile::Profile;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::key_path::KeyPath;
 
@@ -64,17 +64,37 @@ impl Diagnostic {
 
     /// The message over the source line with the span underlined. `origin` names the file.
     pub fn render(&self, origin: Option<&str>, colour: bool) -> String {
+        let mut place: Vec<Element<'_>> = Vec::new();
+        if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
+            let underline = AnnotationKind::Primary.span(self.span.clone());
+            place.push(Snippet::source(&*self.source).path(origin).annotation(underline).into());
+        } else if let Some(origin) = origin {
+            place.push(Origin::path(origin).into());
+        }
+        self.draw(place, colour)
+    }
+
+    /// As [`render`](Self::render), for one who knows the `line` and `column` at which the span starts.
+    /// It shows that line alone, and takes no longer for a long source or a long line.
+    pub fn render_at(&self, origin: &str, line: usize, column: usize, colour: bool) -> String {
+        const REACH: usize = 200;
+        let (source, breaks) = (&*self.source, ['\n', '\r']);
+        let start = source.floor_char_boundary(self.span.start);
+        let before = &source[source.floor_char_boundary(start.saturating_sub(REACH))..start];
+        let before = before.rsplit(breaks).next().unwrap_or_default().len();
+        let after = source[start..source.floor_char_boundary(start + REACH)].split(breaks).next().unwrap_or_default();
+        let underline = AnnotationKind::Primary.span(before..before + after.floor_char_boundary(self.span.len()));
+        let excerpt = Snippet::source(&source[start - before..start + after.len()]).line_start(line);
+        let origin = Origin::path(origin).line(line).char_column(column);
+        self.draw(vec![origin.into(), excerpt.annotation(underline).into()], colour)
+    }
+
+    fn draw<'a>(&'a self, place: Vec<Element<'a>>, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(&*self.code));
-        if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
-            let underline = AnnotationKind::Primary.span(self.span.clone());
-            group = group.element(Snippet::source(&*self.source).path(origin).annotation(underline));
-        } else if let Some(origin) = origin {
-            group = group.element(Origin::path(origin));
-        }
+        let mut group = Group::with_title(level.primary_title(&self.message).id(&*self.code)).elements(place);
         // Unlike a title, a message is printed as it is, so users' text in it must not reach the terminal raw.
         let note = |level: Level<'static>, text: &str| level.message(text.replace(char::is_control, "\u{fffd}"));
         if !self.path.0.is_empty() {

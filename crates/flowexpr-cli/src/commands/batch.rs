@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::str::FromStr;
 
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue, Type};
+use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 
 use crate::engine::declared_types;
@@ -14,7 +15,7 @@ use crate::report::{Failure, Status};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-pub fn run(dialect: Dialect) -> Result<Status, Failure> {
+pub fn run(dialect: Option<Dialect>) -> Result<Status, Failure> {
     let cannot_read = |error| Input::Stdin.cannot_read(&error);
     let mut requests = BufReader::with_capacity(BUFFER_BYTES, Input::Stdin.stream().map_err(cannot_read)?);
     let mut responses = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
@@ -37,7 +38,7 @@ pub fn run(dialect: Dialect) -> Result<Status, Failure> {
 }
 
 /// Replaces `out` with the response to `line`.
-fn respond(line: &[u8], dialect: Dialect, scratch: &Scratch, out: &mut String) {
+fn respond(line: &[u8], dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) {
     let request = Request::parse(line);
     let id = request.as_ref().ok().and_then(|request| request.field("id")).unwrap_or("null");
     out.clear();
@@ -79,9 +80,23 @@ impl<'a> Request<'a> {
         text.parse().map(Some)
     }
 
+    /// Appends the findings in a workflow file to `out`.
+    fn check_document(&self, dialect: Option<Dialect>, out: &mut String) -> Result<(), Error> {
+        let source = self.data("source")?;
+        let text = source.as_ref().and_then(Data::as_str);
+        let text = text.ok_or_else(|| malformed("the `source` of a document must be its text, as a string".into()))?;
+        let findings = flowexpr_workflow::check(text, dialect, &Profile::default());
+        let _ = write!(out, r#""findings":{}"#, Data::list(findings.iter().map(Finding::to_json)));
+        Ok(())
+    }
+
     /// Appends the outcome of the run to `out`, or fails if there is no run.
-    fn answer(&self, default_dialect: Dialect, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
-        let mut engine = Engine::new(self.choice("dialect")?.unwrap_or(default_dialect));
+    fn answer(&self, default_dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
+        let dialect = self.choice("dialect")?.or(default_dialect);
+        if self.data("mode")?.as_ref().and_then(Data::as_str) == Some("document") {
+            return self.check_document(dialect, out);
+        }
+        let mut engine = Engine::new(dialect.unwrap_or_default());
         let mode = self.choice("mode")?.unwrap_or(Mode::Expr);
         let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
         let fuel = fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))?;

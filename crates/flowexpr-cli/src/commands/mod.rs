@@ -1,6 +1,7 @@
 //! The commands, a file for each.
 
 mod batch;
+mod check;
 mod completions;
 mod eval;
 mod filter;
@@ -18,6 +19,8 @@ pub enum Command {
     Render(render::Args),
     /// Print the JSON Lines records for which a condition holds
     Filter(filter::Args),
+    /// Find the mistakes in workflow files without running them
+    Check(check::Args),
     /// Answer JSON Lines requests from standard input, one response for each
     Batch,
     /// Print a completion script for a shell
@@ -25,12 +28,15 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, dialect: Dialect) -> Result<Status, Failure> {
+    /// `chosen` is the dialect on the command line. Without one, that of a workflow file is detected.
+    pub fn run(self, chosen: Option<Dialect>) -> Result<Status, Failure> {
+        let dialect = chosen.unwrap_or_default();
         match self {
             Self::Eval(args) => eval::run(args, dialect),
             Self::Render(args) => render::run(&args, dialect),
             Self::Filter(args) => filter::run(args, dialect),
-            Self::Batch => batch::run(dialect),
+            Self::Check(args) => check::run(&args, chosen),
+            Self::Batch => batch::run(chosen),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -167,7 +167,9 @@ impl<'d> Review<'d> {
         findings.sort_by_key(|finding| finding.position);
         if let Some(last) = findings.last().filter(|_| omitted > 0) {
             let message = format!("{omitted} more findings are not shown");
-            let diagnostic = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
+            let Diagnostic { source, span, .. } = last.diagnostic.clone();
+            let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
+            let diagnostic = Diagnostic { source, span, ..count };
             let path = (self.format.spell)(&diagnostic.path);
             findings.push(Finding { diagnostic, phase: Phase::Check, path, fix_is_safe: false, ..*last });
         }

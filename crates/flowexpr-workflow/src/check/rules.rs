@@ -1,6 +1,25 @@
 //! The rules that the formats share.
 
+use flowexpr::Dialect;
+
 use super::Rule;
+use crate::formats;
+
+impl Rule {
+    /// The rules that apply to the files of every dialect.
+    pub fn shared() -> &'static [Self] {
+        SHARED
+    }
+
+    /// The rules of one dialect's own.
+    pub fn of(dialect: Dialect) -> &'static [Self] {
+        formats::of(dialect).map_or(&[], |format| format.rules)
+    }
+}
+
+pub(super) const SYNTAX: Rule = Rule::error("syntax", "A file of no known format is neither YAML nor JSON.");
+
+pub(super) const UNRECOGNISED: Rule = Rule::error("unrecognised", "A file is of no known format.");
 
 pub(crate) const LIMIT: Rule = Rule::error("limit", "A file or an expression is too large or too deep.");
 
@@ -19,7 +38,9 @@ pub(crate) const JSON_INTERPOLATION: Rule =
 pub(crate) const MORE_FINDINGS: Rule = Rule::warning("more-findings", "A file has more findings than are shown.");
 
 /// Those from `precedence` on are the engine's, and arrive as a program's warnings.
-pub(super) static SHARED: &[Rule] = &[
+static SHARED: &[Rule] = &[
+    SYNTAX,
+    UNRECOGNISED,
     LIMIT,
     MAYBE_SKIPPED,
     HOST_DIFFERS,

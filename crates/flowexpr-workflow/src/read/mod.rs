@@ -45,7 +45,7 @@ pub enum YamlVersion {
 }
 
 /// How to read a file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// The file's syntax.
     pub format: Format,

@@ -1,0 +1,115 @@
+//! `flowexpr check`: the findings in workflow files.
+
+mod fix;
+mod walk;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anstream::{AutoStream, ColorChoice};
+use flowexpr::Dialect;
+
+use crate::input::Input;
+use crate::report::{self, Failure, Status};
+use crate::workflow::findings::{self, Layout};
+use crate::workflow::{HostArgs, Profiles, Workflow};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Workflow files, or folders to search for them; `-` is standard input
+    #[arg(value_name = "PATH", default_value = ".", value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "human")]
+    format: Layout,
+    /// Apply the fixes that cannot change the meaning of a file that works, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Pass over named files that are not workflows, as in a folder
+    #[arg(long)]
+    only_workflows: bool,
+    #[command(flatten)]
+    host: HostArgs,
+}
+
+pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
+    if args.fix && args.paths.iter().any(|path| path.as_os_str() == "-") {
+        return Err(Failure::unusable("usage", "`--fix` needs a file to write, and cannot take standard input".into()));
+    }
+    let profiles = args.host.profiles()?;
+    let outcomes =
+        walk::map_files(&args.paths, |input, is_named| check_file(args, dialect, &profiles, input, is_named));
+
+    let (mut workflows, mut failures, mut fixes) = (Vec::new(), Vec::<Failure>::new(), 0);
+    for outcome in outcomes {
+        match outcome {
+            Ok((workflow, edits)) => {
+                workflows.push(workflow);
+                fixes += edits;
+            }
+            // Every file under a faulty profile fails in the same words.
+            Err(failure) if failures.last() == Some(&failure) => {}
+            Err(failure) => failures.push(failure),
+        }
+    }
+    let mut text = findings::render(&workflows, args.format, AutoStream::choice(&io::stdout()) != ColorChoice::Never);
+    if workflows.is_empty() && failures.is_empty() && !args.only_workflows {
+        report::eprint("warning: no workflow files were found\n");
+    } else if args.format == Layout::Human && !workflows.is_empty() {
+        text += &summary(&workflows, fixes);
+    }
+    let printed = match args.format {
+        Layout::Human => anstream::stdout().write_all(text.as_bytes()).map_err(Failure::output),
+        _ => report::print(text.as_bytes()),
+    };
+    failures.extend(printed.err());
+
+    let fails = |workflow: &Workflow| workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty();
+    let verdict = if workflows.iter().any(fails) { Status::Failed } else { Status::Fine };
+    Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
+}
+
+/// The workflow in `input`, if it holds one, and the number of fixes made in it.
+fn check_file(
+    args: &Args,
+    dialect: Option<Dialect>,
+    profiles: &Profiles,
+    input: Input,
+    is_named: bool,
+) -> Result<Option<(Workflow, usize)>, Failure> {
+    let workflow = if is_named && !args.only_workflows {
+        Some(Workflow::named(input, dialect, profiles)?)
+    } else if input.format().is_some() {
+        Workflow::met(input, dialect, profiles)?
+    } else {
+        None
+    };
+    let Some(mut workflow) = workflow else { return Ok(None) };
+    let fixes = if args.fix { fix::mend(&mut workflow)? } else { 0 };
+    if workflow.findings.is_empty() {
+        // Nothing will be shown of it, and a folder may hold any number.
+        workflow.text = String::new();
+    }
+    Ok(Some((workflow, fixes)))
+}
+
+fn summary(workflows: &[Workflow], fixes: usize) -> String {
+    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    let findings = || workflows.iter().flat_map(|workflow| &workflow.findings);
+    let errors = findings().filter(|finding| finding.is_error()).count();
+    let fixable = findings().filter(|finding| finding.fix_is_safe).count();
+    let mut text = format!("Checked {}: ", count(workflows.len(), "file"));
+    text += &match findings().count() {
+        0 => "no findings".to_owned(),
+        all => format!("{}, {}", count(errors, "error"), count(all - errors, "warning")),
+    };
+    if fixes > 0 {
+        text += &format!(", after {}", count(fixes, "edit"));
+    } else if fixable > 0 {
+        text += &format!("; `--fix` mends {fixable}");
+    }
+    text + ".\n"
+}

@@ -1,0 +1,95 @@
+//! What the commands on workflow files share: reading one, finding its dialect and profile, and checking it.
+
+pub mod findings;
+mod profiles;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use flowexpr::{Diagnostic, Dialect, Limits, Severity};
+use flowexpr_workflow::{Detected, Finding, Profile, check, check_detected, decode};
+pub use profiles::{HostArgs, Profiles};
+
+use crate::input::Input;
+use crate::report::Failure;
+
+/// A file that has been checked.
+pub struct Workflow {
+    pub input: Input,
+    pub text: String,
+    pub byte_order_mark: Vec<u8>,
+    /// None if the file is malformed beyond recognition, and then it has one finding.
+    pub dialect: Option<Dialect>,
+    pub profile: Arc<Profile>,
+    pub findings: Vec<Finding>,
+    /// The dialect that it was checked as, if that was not detected.
+    chosen: Option<Dialect>,
+}
+
+impl Workflow {
+    /// A file that the user named. Without a `dialect` it must be recognised.
+    pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
+        let (workflow, undecodable) = Self::read(input, dialect, profiles)?;
+        if let Some(failure) = undecodable {
+            return Err(failure);
+        }
+        match &workflow.findings[..] {
+            [lone] if workflow.dialect.is_none() && lone.code() == "unrecognised" => {
+                let message = format!("{} is no workflow file of a known format", workflow.input);
+                let names = Dialect::ALL.map(Dialect::name).join("|");
+                let help = vec![format!("choose its dialect with `--dialect {names}`")];
+                let refusal = Diagnostic { help, ..Diagnostic::new(Severity::Error, "unrecognised", message) };
+                Err(Failure::unreadable(&refusal, None))
+            }
+            _ => Ok(workflow),
+        }
+    }
+
+    /// A file that was met in a folder, if it is a workflow, and one of `dialect` where that is given.
+    pub fn met(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Option<Self>, Failure> {
+        let (workflow, undecodable) = Self::read(input, None, profiles)?;
+        if workflow.dialect.is_none() || dialect.is_some() && workflow.dialect != dialect {
+            return Ok(None);
+        }
+        undecodable.map_or(Ok(Some(workflow)), Err)
+    }
+
+    /// Checks even a file with bad bytes, since they matter only if it is a workflow.
+    fn read(input: Input, chosen: Option<Dialect>, profiles: &Profiles) -> Result<(Self, Option<Failure>), Failure> {
+        // UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
+        let most_bytes = 2 * Limits::default().document_bytes + 4;
+        let bytes = input.bytes(most_bytes)?;
+        let (text, undecodable) = match decode(&bytes) {
+            Ok(text) => (text, None),
+            Err(error) => {
+                let is_cut_short = bytes.len() == most_bytes;
+                (encoding_rs::UTF_8.decode(&bytes).0, (!is_cut_short).then(|| input.refuse_bytes(&error)))
+            }
+        };
+        let mark_length = encoding_rs::Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
+        let mut workflow = Self {
+            profile: profiles.of(&input)?,
+            input,
+            text: Cow::into_owned(text),
+            byte_order_mark: bytes[..mark_length].to_vec(),
+            dialect: None,
+            findings: Vec::new(),
+            chosen,
+        };
+        workflow.check();
+        Ok((workflow, undecodable))
+    }
+
+    /// Brings the findings up to date with the text.
+    pub fn check(&mut self) {
+        let Detected { dialect, findings } = match self.chosen {
+            Some(dialect) => Detected { dialect: self.chosen, findings: check(&self.text, dialect, &self.profile) },
+            None => check_detected(&self.text, &self.profile),
+        };
+        (self.dialect, self.findings) = (dialect, findings);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.findings.iter().any(Finding::is_error)
+    }
+}
