@@ -1,0 +1,122 @@
+"""`flowexpr check` on a folder of many files, and how its time grows with the steps of one file, in every format."""
+
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .. import tools
+from ..report import Budget, Row, selected
+
+FOLDER = "flowexpr check, 1,000 files of 50 steps"
+GROWTH = "flowexpr check, time for 10,000 steps over that for 1,000"
+LARGE = "flowexpr check, one file of 10,000 steps"
+RUNS = 7
+# Linear growth is 10 and quadratic growth 100. The rest is room for caches that the larger file no longer fits.
+MOST_GROWTH = 15
+
+
+def flow(count: int) -> str:
+    steps = (
+        f"  - id: s{at}\n"
+        f'    when: "{{{{ steps.s{at - 1}.output.score | default(0) > 0.5 and inputs.retries < 3 }}}}"\n'
+        f'    with: {{prompt: "Rate {{{{ inputs.topic | upper }}}} again", tries: "{{{{ inputs.retries + 1 }}}}"}}\n'
+        '    output: {type: object, properties: {score: "float"}, required: [score]}\n'
+        for at in range(1, count)
+    )
+    return 'flow: 1\ninputs: {topic: "string", retries: "int"}\nsteps:\n  - id: s0\n' + "".join(steps)
+
+
+def lemonade(count: int) -> str:
+    def step(at: int) -> dict[str, object]:
+        params = {"model": "${inputs.model}", "prompt": f"Beat ${{s{at - 1}.tps}}"}
+        return {"id": f"s{at}", "op": "chat", "params": params, "branch": [{"when": "${s0.tps} > 9", "goto": "end"}]}
+
+    steps = [{"id": "s0", "op": "system_info"}, *map(step, range(1, count - 1)), {"id": "end", "op": "unload"}]
+    return json.dumps({"inputs": {"model": "small"}, "steps": steps})
+
+
+def algal(count: int) -> str:
+    def envelope(program: object) -> dict[str, object]:
+        return {"contract": "algal.expr.v1", "program": program}
+
+    def cell(at: int) -> dict[str, object]:
+        output = {"kind": "json", "schema": {"type": "number"}}
+        expr = envelope(["add", ["get", "x"], at])
+        return {"id": f"c{at}", "kind": "expr", "inputs": {"x": "json"}, "expr": expr, "output": output}
+
+    def edge(at: int) -> dict[str, object]:
+        guard = {"expr": envelope(["gt", ["get", "value"], 0])}
+        return {"from": {"cell": f"c{at - 1}", "port": "out"}, "to": {"cell": f"c{at}", "port": "x"}, "guard": guard}
+
+    cells, edges = [*map(cell, range(count))], [*map(edge, range(1, count))]
+    return json.dumps({"contract": "algal.organism.v1", "cells": cells, "edges": edges})
+
+
+def lwir(count: int) -> str:
+    def step(at: int) -> dict[str, object]:
+        args = {"name": "{{ upper(input.name) }}", "score": f"{{{{ steps.s{at - 1}.output.score }}}}"} if at else {}
+        return {
+            "id": f"s{at}",
+            "uses": "tool.call",
+            "needs": [f"s{at - 1}"] if at else [],
+            "with": {"tool": "rate", "args": args},
+            "output": {"mode": "object", "schema": {"type": "object", "properties": {"score": {"type": "number"}}}},
+        }
+
+    header = {"apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "input": {"schema": True}}
+    return json.dumps(header | {"steps": [*map(step, range(count))]})
+
+
+def pyconveyor(count: int) -> str:
+    steps = (
+        f"  - name: s{at}\n"
+        "    type: transform\n"
+        "    fn: tasks:rate\n"
+        '    condition: "{{ len(ctx.body) > 10 }}"\n'
+        f'    inputs: {{before: "{{{{ steps.s{at - 1} }}}}", topic: "{{{{ ctx.topic }}}}"}}\n'
+        for at in range(1, count)
+    )
+    return "steps:\n  - {name: s0, type: transform, fn: 'tasks:start'}\n" + "".join(steps)
+
+
+FORMATS: list[tuple[Callable[[int], str], str]] = [
+    (flow, "yaml"),
+    (lemonade, "json"),
+    (algal, "json"),
+    (lwir, "json"),
+    (pyconveyor, "yaml"),
+]
+
+
+def run(words: list[str]) -> Iterator[Row]:
+    flowexpr = tools.flowexpr()
+    for write, extension in FORMATS:
+        name = write.__name__
+        if selected(words, FOLDER, name):
+            yield Budget(FOLDER, name, milliseconds(flowexpr, write(50), extension, 1_000), limit=1_000, unit="ms")
+        if selected(words, GROWTH, name):
+            small, large = (milliseconds(flowexpr, write(steps), extension, 1) for steps in (1_000, 10_000))
+            yield Budget(LARGE, name, large, limit=1_000, unit="ms")
+            yield Budget(GROWTH, name, large / small, limit=MOST_GROWTH, unit="ratio")
+
+
+def milliseconds(flowexpr: Path, text: str, extension: str, copies: int) -> float:
+    """The fastest of several checks of a folder that holds `text` so many times."""
+    folder = tools.WORK / "check"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for copy in range(copies):
+        (folder / f"{copy}.{extension}").write_text(text)
+    return min(timed_check(flowexpr, folder, copies) for _ in range(RUNS))
+
+
+def timed_check(flowexpr: Path, folder: Path, files: int) -> float:
+    start = time.perf_counter()
+    printed = tools.output_of(flowexpr, "check", folder)
+    elapsed = time.perf_counter() - start
+    if printed != f"Checked {files} file{'s' * (files > 1)}: no findings.\n":
+        sys.exit(f"bench/run: flowexpr check {folder} printed {printed[:1000]!r}")
+    return elapsed * 1000
