@@ -28,6 +28,7 @@ mod write;
 pub use check::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use document::Document;
 pub use error::ReadError;
+pub use formats::host::{HostFormat, check_host_file};
 pub use profile::Profile;
 pub use read::{Format, Options, YamlVersion};
 pub use text::{LineIndex, Position, decode};

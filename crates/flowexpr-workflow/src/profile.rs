@@ -1,11 +1,20 @@
-//! What a host adds to the formats.
+//! What a host adds to the formats, and the `flowexpr.toml` in which it says so.
 
-use flowexpr::{Filter, Type};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-/// A host's own roots, filters and ops.
+use flowexpr::{Dialect, Error, ErrorKind, Filter, Type};
+use globset::{GlobBuilder, GlobSet};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::formats::host::PathPattern;
+use crate::{HostFormat, ReadError};
+
+/// A host's own roots, filters, ops and file formats.
 #[derive(Clone, Default)]
 pub struct Profile {
-    /// Further roots that `flow` documents may read.
+    /// Further roots that `flow` documents and the host's own formats may read.
     pub roots: Vec<(String, Type)>,
     /// Extension filters.
     pub filters: Vec<Filter>,
@@ -13,4 +22,157 @@ pub struct Profile {
     pub ops: Vec<String>,
     /// The codes of warnings that are not reported.
     pub allow: Vec<String>,
+    /// File formats of the host's own.
+    pub formats: Vec<HostFormat>,
+}
+
+impl Profile {
+    /// Reads the text of a `flowexpr.toml`. Its filters can be checked against, but calling one is an error.
+    ///
+    /// ```
+    /// let profile = flowexpr_workflow::Profile::parse("[roots]\nsecrets = 'map[string, string]'")?;
+    /// assert_eq!(profile.roots[0].0, "secrets");
+    /// # Ok::<(), flowexpr_workflow::ReadError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The first fault, such as an unknown key or a malformed type, with its place in `text`.
+    pub fn parse(text: &str) -> Result<Self, ReadError> {
+        let written: Written = toml::from_str(text)
+            .map_err(|error| ReadError::syntax(error.message(), error.span().unwrap_or_default()))?;
+        if let Some(root) = written.roots.keys().find(|root| ["inputs", "steps", "item"].contains(&&**root.get_ref())) {
+            let error = refuse(root, format!("`{}` is a root that `flow` documents define", root.get_ref()));
+            return Err(ReadError {
+                help: Some("for a format of your own, declare it in that format's `roots`"),
+                ..error
+            });
+        }
+        Ok(Self {
+            roots: roots(&written.roots)?,
+            filters: written
+                .filters
+                .iter()
+                .map(|(name, signature)| signature.filter(name))
+                .collect::<Result<_, _>>()?,
+            ops: written.lemonade.ops,
+            allow: written.allow,
+            formats: written.formats.iter().map(WrittenFormat::read).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// The first of the host's formats whose globs match `path`, which is relative to the profile's folder.
+    pub fn format_for(&self, path: impl AsRef<Path>) -> Option<&HostFormat> {
+        let path = path.as_ref();
+        self.formats.iter().find(|format| format.files.is_match(path.strip_prefix(".").unwrap_or(path)))
+    }
+}
+
+type Text = Spanned<String>;
+/// A type expression or a JSON Schema.
+type Declaration = Spanned<serde_json::Value>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    allow: Vec<String>,
+    roots: BTreeMap<Text, Declaration>,
+    filters: BTreeMap<Text, Signature>,
+    lemonade: Lemonade,
+    formats: Vec<WrittenFormat>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table with `ops`")]
+struct Lemonade {
+    ops: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `input`, `args` and `returns`")]
+struct Signature {
+    input: Declaration,
+    #[serde(default)]
+    args: Vec<Declaration>,
+    returns: Declaration,
+}
+
+impl Signature {
+    fn filter(&self, name: &Text) -> Result<Filter, ReadError> {
+        let args = self.args.iter().map(declared).collect::<Result<Vec<_>, _>>()?;
+        let absent = format!("the host supplies the filter `{}`; the profile has only its signature", name.get_ref());
+        Filter::new(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?, 1, move |_, _| {
+            Err(Error::new(ErrorKind::UnknownFunction, &absent))
+        })
+        .map_err(|error| refuse(name, error.message()))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under `[[formats]]`")]
+struct WrittenFormat {
+    files: Spanned<Vec<Text>>,
+    dialect: Option<Text>,
+    #[serde(default)]
+    conditions: Vec<Text>,
+    #[serde(default)]
+    templates: Vec<Text>,
+    #[serde(default)]
+    step_ids: Vec<Text>,
+    steps_root: Option<String>,
+    #[serde(default)]
+    roots: BTreeMap<Text, Declaration>,
+}
+
+impl WrittenFormat {
+    fn read(&self) -> Result<HostFormat, ReadError> {
+        if self.conditions.is_empty() && self.templates.is_empty() {
+            return Err(refuse(
+                &self.files,
+                "this format has neither `conditions` nor `templates`, so nothing would be checked",
+            ));
+        }
+        let patterns = |written: &[Text]| -> Result<Vec<_>, _> {
+            written.iter().map(|text| PathPattern::parse(text.get_ref()).map_err(|why| refuse(text, why))).collect()
+        };
+        Ok(HostFormat {
+            files: globs(&self.files)?,
+            dialect: self.dialect.as_ref().map_or(Ok(Dialect::Flow), dialect)?,
+            conditions: patterns(&self.conditions)?,
+            templates: patterns(&self.templates)?,
+            step_ids: patterns(&self.step_ids)?,
+            steps_root: self.steps_root.clone().unwrap_or_else(|| "steps".to_owned()),
+            roots: roots(&self.roots)?,
+        })
+    }
+}
+
+fn dialect(name: &Text) -> Result<Dialect, ReadError> {
+    match name.get_ref().parse::<Dialect>() {
+        Ok(Dialect::Algal) => Err(refuse(name, "a format's expressions are strings, which `algal` programs are not")),
+        parsed => parsed.map_err(|error| refuse(name, error.message())),
+    }
+}
+
+fn globs(files: &Spanned<Vec<Text>>) -> Result<GlobSet, ReadError> {
+    let glob = |text: &Text| {
+        let pattern = text.get_ref().strip_prefix("./").unwrap_or(text.get_ref());
+        GlobBuilder::new(pattern).literal_separator(true).build().map_err(|error| refuse(text, error.to_string()))
+    };
+    let globs = files.get_ref().iter().map(glob).collect::<Result<Vec<_>, _>>()?;
+    GlobSet::new(globs).map_err(|error| refuse(files, error.to_string()))
+}
+
+fn roots(written: &BTreeMap<Text, Declaration>) -> Result<Vec<(String, Type)>, ReadError> {
+    written.iter().map(|(name, declaration)| Ok((name.get_ref().clone(), declared(declaration)?))).collect()
+}
+
+fn declared(declaration: &Declaration) -> Result<Type, ReadError> {
+    Type::new(declaration.get_ref()).map_err(|error| {
+        let message = [&[error.to_string()], &error.diagnostic().help[..]].concat().join("; ");
+        ReadError::new(error.kind(), message, declaration.span())
+    })
+}
+
+fn refuse<T>(value: &Spanned<T>, message: impl Into<String>) -> ReadError {
+    ReadError::syntax(message, value.span())
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
+use crate::check::interpolations::{Interpolation, interpolations};
 use crate::check::outline::{self, Piece};
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
@@ -281,6 +282,11 @@ impl Program {
     /// A condition that is empty or a lone literal has none, since its author meant it.
     pub fn foregone_verdict(&self) -> Option<bool> {
         outline::foregone_verdict(&self.0.root, self.0.language.condition_rule().truth)
+    }
+
+    /// The whole expressions of a program that was compiled from one string, in the order of the source.
+    pub fn interpolations(&self) -> Vec<Interpolation> {
+        interpolations(&self.0.root)
     }
 
     /// What is legal in the source but probably not what its author meant.

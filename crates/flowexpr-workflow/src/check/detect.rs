@@ -31,7 +31,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
     match read {
         Ok(document) => match formats::ALL.iter().find(|format| (format.recognises)(document.root())) {
             Some(format) if (format.options)(text) == options => {
-                found(format.dialect, review(&document, format, profile))
+                found(format.dialect, review(&document, format, profile, format.check))
             }
             Some(format) => found(format.dialect, check(text, format.dialect, profile)),
             None => {

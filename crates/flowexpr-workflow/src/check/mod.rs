@@ -34,10 +34,19 @@ use crate::{Document, Profile};
 /// ```
 pub fn check(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Vec<Finding> {
     let Some(dialect) = dialect.into() else { return check_detected(text, profile).findings };
+    formats::of(dialect).map_or_else(Vec::new, |format| check_with(text, format, profile, format.check))
+}
+
+/// Reads `text` as `format` says, and gives what `walk` finds in it.
+pub(crate) fn check_with(
+    text: &str,
+    format: &WorkflowFormat,
+    profile: &Profile,
+    walk: impl for<'d> FnOnce(&mut Review<'d>, &Site<'d>),
+) -> Vec<Finding> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let Some(format) = formats::of(dialect) else { return Vec::new() };
     match Document::parse(text, (format.options)(text)) {
-        Ok(document) => review(&document, format, profile),
+        Ok(document) => review(&document, format, profile, walk),
         Err(error) => {
             let code = if error.kind == ErrorKind::Limit { rules::LIMIT.code } else { format.unreadable };
             vec![Finding::unreadable(code, &error, text, (format.spell)(&Default::default()))]
@@ -45,8 +54,13 @@ pub fn check(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile)
     }
 }
 
-fn review(document: &Document, format: &WorkflowFormat, profile: &Profile) -> Vec<Finding> {
+fn review(
+    document: &Document,
+    format: &WorkflowFormat,
+    profile: &Profile,
+    walk: impl for<'d> FnOnce(&mut Review<'d>, &Site<'d>),
+) -> Vec<Finding> {
     let mut review = Review::new(document, format, profile);
-    (format.check)(&mut review, &Site::top(document.root()));
+    walk(&mut review, &Site::top(document.root()));
     review.finish()
 }

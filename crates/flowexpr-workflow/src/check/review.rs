@@ -148,7 +148,8 @@ impl<'d> Review<'d> {
         kept.push_mut(finding)
     }
 
-    fn offsets(&mut self, node: &Node) -> &OffsetMap {
+    /// Where each byte of the string in `node` was written.
+    pub fn offsets(&mut self, node: &Node) -> &OffsetMap {
         self.offsets.take_if(|(span, _)| *span != node.span);
         &self.offsets.get_or_insert_with(|| (node.span(), self.document.offsets(node))).1
     }

@@ -11,6 +11,8 @@ pub(crate) struct Site<'d> {
     pub node: &'d Node,
     /// The key that it stands under.
     pub key: Option<&'d Node>,
+    /// Whether its parent is in brackets or braces, where a scalar without quotes can hold none.
+    pub is_in_brackets: bool,
     way: Option<Rc<Way<'d>>>,
 }
 
@@ -21,16 +23,17 @@ struct Way<'d> {
 
 impl<'d> Site<'d> {
     pub fn top(node: &'d Node) -> Self {
-        Self { node, key: None, way: None }
+        Self { node, key: None, is_in_brackets: false, way: None }
     }
 
     fn child(&self, node: &'d Node, key: Option<&'d Node>, step: Result<&'d str, usize>) -> Self {
-        Self { node, key, way: Some(Rc::new(Way { parent: self.way.clone(), step })) }
+        let is_in_brackets = self.node.style() == crate::Style::Flow;
+        Self { node, key, is_in_brackets, way: Some(Rc::new(Way { parent: self.way.clone(), step })) }
     }
 
     /// The value under `name`, if this is a map that has it.
-    pub fn get(&self, name: &'d str) -> Option<Self> {
-        let entry = self.node.as_map()?.entry(name)?;
+    pub fn get(&self, name: &str) -> Option<Self> {
+        let (name, entry) = self.node.as_map()?.entries.get_key_value(name)?;
         Some(self.child(entry.value(), Some(entry.key()), Ok(name)))
     }
 
@@ -50,6 +53,11 @@ impl<'d> Site<'d> {
             .iter()
             .enumerate()
             .map(move |(at, item)| parent.child(item, None, Err(at)))
+    }
+
+    /// The same place, pointing at the key instead of the value.
+    pub fn at_key(&self) -> Self {
+        Self { node: self.key.unwrap_or(self.node), ..self.clone() }
     }
 
     pub fn as_str(&self) -> Option<&'d str> {

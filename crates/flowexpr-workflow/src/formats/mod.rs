@@ -1,5 +1,7 @@
 //! The formats of workflow files, a module for each.
 
+mod flow;
+pub(crate) mod host;
 mod lwir;
 
 use flowexpr::{Dialect, KeyPath, Segment};
@@ -26,7 +28,7 @@ pub(crate) struct WorkflowFormat {
 
 pub(crate) static ALL: &[&WorkflowFormat] = &[
     // flow
-
+    &flow::FORMAT,
     // lemonade
 
     // algal

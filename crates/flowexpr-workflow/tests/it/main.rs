@@ -1,9 +1,11 @@
 //! Tests of the readers, the tree and the writers.
 
+mod flow;
 mod json;
 mod limits;
 mod lwir;
 mod positions;
+mod profile;
 mod writing;
 mod yaml;
 

@@ -6,6 +6,7 @@ mod expression;
 mod leaf;
 mod schema;
 pub(crate) mod shape;
+mod word;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -1,0 +1,106 @@
+//! The types of inputs and outputs, and the defaults that must fit them.
+
+use flowexpr::{Error, Segment, Type, suggest};
+use indexmap::IndexMap;
+
+use super::names::Names;
+use super::rules::{TYPE, UNKNOWN_NAME, UNQUOTED_TYPE};
+use super::shape;
+use crate::Style;
+use crate::check::{Review, Site};
+
+pub struct Inputs<'d> {
+    pub names: Names<'d>,
+    types: IndexMap<&'d str, Type>,
+}
+
+impl<'d> Inputs<'d> {
+    pub fn read(review: &mut Review<'d>, top: &Site<'d>) -> Self {
+        let mut inputs = Self { names: Names::new("input"), types: IndexMap::new() };
+        let Some(site) = top.get("inputs") else { return inputs };
+        if site.node.as_map().is_none() {
+            shape::refuse(review, &site, "`inputs` must be a map from names to types");
+            inputs.names.is_complete = false;
+        }
+        for (name, declaration) in site.entries() {
+            inputs.names.define(review, name, &declaration, 0);
+            inputs.types.insert(name, declared_type(review, &declaration));
+        }
+        inputs
+    }
+
+    /// The type of the root `inputs`.
+    pub fn ty(&self) -> Type {
+        if self.names.is_complete { Type::record(self.types.clone(), true) } else { Type::json() }
+    }
+
+    pub fn check_defaults(&self, review: &mut Review<'d>, defaults: &Site<'d>) {
+        if defaults.node.as_map().is_none() {
+            shape::refuse(review, defaults, "`defaults` must be a map from the names of inputs to values");
+        }
+        for (name, value) in defaults.entries() {
+            let (data, quoted) = (shape::data(review, &value), suggest::quote(name));
+            if let Some(ty) = self.types.get(name) {
+                if let Some(Err(error)) = data.map(|data| ty.convert(&data)) {
+                    review.report(&TYPE, &value, format!("the default of {quoted} is refused: {}", error.message()));
+                }
+            } else if self.names.is_complete {
+                let key = value.at_key();
+                review.report(&UNKNOWN_NAME, &key, format!("there is no input {quoted}")).help(self.names.hints(name));
+            }
+        }
+    }
+}
+
+/// The type that is written at `site`. A faulty one is `json`, so that its uses are not reported too.
+pub fn declared_type(review: &mut Review<'_>, site: &Site<'_>) -> Type {
+    if site.as_str().is_none() && site.node.as_map().is_none() {
+        shape::refuse(review, site, "a type must be a type expression in quotes, such as \"string\", or a JSON Schema");
+        return Type::json();
+    }
+    let is_sound = check_expressions(review, site);
+    let ty = shape::data(review, site).filter(|_| is_sound).map(|declaration| Type::new(&declaration));
+    ty.and_then(|ty| ty.inspect_err(|error| report(review, site, error)).ok()).unwrap_or_else(Type::json)
+}
+
+/// Checks each string that stands where a schema belongs, and tells whether all are well formed.
+fn check_expressions(review: &mut Review<'_>, schema: &Site<'_>) -> bool {
+    if let Some(expression) = schema.as_str() {
+        require_quotes(review, schema, expression);
+        return Type::parse(expression).inspect_err(|error| report(review, schema, error)).is_ok();
+    }
+    let mut is_sound = true;
+    for (keyword, value) in schema.entries() {
+        let inner: Vec<_> = match keyword {
+            "properties" | "patternProperties" | "$defs" | "definitions" => value.entries().map(|(_, it)| it).collect(),
+            "anyOf" | "oneOf" | "allOf" | "prefixItems" => value.items().collect(),
+            "items" if value.node.as_list().is_some() => value.items().collect(),
+            "items" | "additionalItems" | "additionalProperties" => vec![value],
+            _ => continue,
+        };
+        inner.iter().for_each(|inner| is_sound &= check_expressions(review, inner));
+    }
+    is_sound
+}
+
+fn require_quotes(review: &mut Review<'_>, site: &Site<'_>, expression: &str) {
+    if matches!(site.node.style(), Style::SingleQuoted | Style::DoubleQuoted) {
+        return;
+    }
+    let quoted = shape::quoted(expression.trim_end());
+    let finding = review.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
+    finding.help([format!("write {}", suggest::quote(&quoted))]);
+    if site.node.style() == Style::Plain && !expression.contains('\n') {
+        finding.safe_fix(site.node.span(), quoted);
+    }
+}
+
+/// Reports a fault of the type at `declaration`, at the part of it that the error names.
+fn report(review: &mut Review<'_>, declaration: &Site<'_>, error: &Error) {
+    let part = error.diagnostic().path.0.iter().try_fold(declaration.clone(), |site, segment| match segment {
+        Segment::Key(key) => site.get(key),
+        Segment::Index(index) => site.items().nth(*index as usize),
+        Segment::Each => None,
+    });
+    review.forward(error.diagnostic().clone(), part.as_ref().unwrap_or(declaration));
+}

@@ -1,0 +1,79 @@
+//! The `flow` document: inputs, steps that run in order, and outputs.
+//!
+//! One type describes `steps` for the whole file, and each reference is judged by the position of the step that it
+//! names. So nothing is rebuilt from one step to the next, and time is linear in their number.
+
+mod declarations;
+mod names;
+mod rules;
+mod scope;
+mod shape;
+mod shell;
+mod skipped;
+mod steps;
+
+use flowexpr::{Data, Dialect};
+pub(super) use names::Names;
+pub(super) use scope::Scope;
+
+use self::declarations::Inputs;
+use self::rules::STRUCTURE;
+use self::steps::Steps;
+use super::WorkflowFormat;
+use crate::check::{Review, Site};
+use crate::{Format, Options};
+
+pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {
+    dialect: Dialect::Flow,
+    options,
+    recognises: |top| {
+        top.get("flow")
+            .is_some_and(|version| matches!(version.as_scalar(), Some(Data::Int(_))) || top.get("steps").is_some())
+    },
+    check,
+    unreadable: "syntax",
+    spell: ToString::to_string,
+    reports_line_of_key: false,
+    rules: rules::ALL,
+};
+
+const NO_ITEM: (&str, &str) = ("item", "`item` exists in a step with `for_each`, outside `when` and `for_each`");
+const NO_STEPS: (&str, &str) =
+    ("steps", "only steps and `outputs` can read `steps`; other top-level keys see `inputs`");
+
+/// A text that starts with a brace may still be YAML, so only well-formed JSON is read as JSON.
+fn options(text: &str) -> Options {
+    let is_json = text.trim_start().starts_with('{') && Data::from_json(text).is_ok();
+    Options::new(if is_json { Format::Json } else { Format::Yaml })
+}
+
+fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+    if top.node.as_map().is_none() {
+        return shape::refuse(review, top, "a `flow` document must be a map with `flow: 1` and `steps`");
+    }
+    match top.get("flow") {
+        Some(version) if matches!(version.node.as_scalar(), Some(Data::Int(1))) => {}
+        Some(version) => shape::refuse(review, &version, "`flow` must be the number 1"),
+        None => _ = review.report(&STRUCTURE, top, "the document has no `flow`").help(["start it with `flow: 1`"]),
+    }
+    let (inputs, steps) = (Inputs::read(review, top), Steps::read(review, top));
+    let before_steps = Scope::new(Dialect::Flow, review.profile)
+        .with_roots([("inputs", inputs.ty())])
+        .with_names("inputs", &inputs.names)
+        .without(&[NO_ITEM, NO_STEPS]);
+    let with_steps = before_steps
+        .clone()
+        .with_roots(review.profile.roots.iter().cloned().chain([("steps".to_owned(), steps.ty())]))
+        .with_names("steps", &steps.ids)
+        .without(&[NO_ITEM]);
+
+    for (key, value) in top.entries() {
+        match key {
+            "flow" | "inputs" => {}
+            "defaults" => inputs.check_defaults(review, &value),
+            "steps" => steps.check(review, &with_steps),
+            "outputs" => steps.check_outputs(review, &with_steps, &value),
+            _ => value.for_each_leaf(&mut |leaf| _ = before_steps.leaf(review, leaf)),
+        }
+    }
+}

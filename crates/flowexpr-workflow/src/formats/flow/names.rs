@@ -1,0 +1,119 @@
+//! The inputs or the steps of a file, and references to ones that it does not have.
+
+use std::ops::Range;
+
+use flowexpr::{Reference, suggest};
+use indexmap::IndexMap;
+
+use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
+use super::shape;
+use crate::Style;
+use crate::check::{Review, Site};
+
+/// How many hyphens of a word are tried as the end of a name.
+const MOST_HYPHENS: usize = 16;
+
+pub(crate) struct Names<'d> {
+    noun: &'static str,
+    defined: IndexMap<&'d str, Definition>,
+    /// False if the names could not be read. No name is unknown then.
+    pub is_complete: bool,
+}
+
+struct Definition {
+    offset: usize,
+    /// The first step that can read it.
+    ready_at: usize,
+}
+
+impl<'d> Names<'d> {
+    pub fn new(noun: &'static str) -> Self {
+        Self { noun, defined: IndexMap::new(), is_complete: true }
+    }
+
+    /// Defines the id that is the value at `site`, and gives it if it is a string.
+    pub fn define_id(&mut self, review: &mut Review<'_>, site: &Site<'d>, ready_at: usize) -> Option<&'d str> {
+        match site.as_str() {
+            Some(id) => self.define(review, id, site, ready_at),
+            None => shape::refuse(review, site, "a step's id must be a string"),
+        }
+        site.as_str()
+    }
+
+    pub fn define(&mut self, review: &mut Review<'_>, name: &'d str, site: &Site<'_>, ready_at: usize) {
+        if let Some(first) = self.defined.get(name) {
+            let line = review.document.position(first.offset).line;
+            let message = format!("the {} on line {line} has the id {} already", self.noun, suggest::quote(name));
+            review.report(&DUPLICATE_ID, site, message);
+        } else {
+            self.defined.insert(name, Definition { offset: site.node.span().start, ready_at });
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'d str> {
+        self.defined.keys().copied()
+    }
+
+    /// The position of the first step that can read `name`.
+    pub fn ready_at(&self, name: &str) -> Option<usize> {
+        self.defined.get(name).map(|definition| definition.ready_at)
+    }
+
+    /// The nearest name, and what there is.
+    pub fn hints(&self, name: &str) -> impl Iterator<Item = String> + use<> {
+        let defined = match self.defined.is_empty() {
+            true => format!("no {} is defined", self.noun),
+            false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
+        };
+        suggest::did_you_mean(name, self.iter()).into_iter().chain([defined])
+    }
+
+    /// Reports that the first key of `reference` is none of these names. Gives the offset at which the fault ends,
+    /// which is past the reference if a hyphen cut the name short.
+    pub fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> usize {
+        let (text, name) = (site.as_str().unwrap_or_default(), reference.key(1).unwrap_or_default());
+        let span = reference.spans[1].clone();
+        let word = word_at(text, span.end - name.len().min(span.end)..span.end, name);
+        let Some(word) = word else {
+            let message = format!("there is no {} {}", self.noun, suggest::quote(name));
+            review.report_in(&UNKNOWN_NAME, site, span.clone(), message).help(self.hints(name));
+            return span.end;
+        };
+        // In `inputs.max-age-1`, only `max-age` is the name.
+        let hyphens = text[word.clone()].rmatch_indices('-').take(MOST_HYPHENS).map(|(at, _)| word.start + at);
+        match [word.end].into_iter().chain(hyphens).find(|&end| self.defined.contains_key(&text[word.start..end])) {
+            Some(end) => self.report_hyphen(review, site, word.start..end, name),
+            None => {
+                let whole = &text[word.clone()];
+                let meant = if suggest::nearest(name, self.iter()).is_some() { name } else { whole };
+                let message = format!("there is no {} {}", self.noun, suggest::quote(meant));
+                let span = word.start..word.start + meant.len();
+                review.report_in(&UNKNOWN_NAME, site, span, message).help(self.hints(meant));
+            }
+        }
+        word.end
+    }
+
+    /// The name at `span` exists, but was read as a subtraction from `first`.
+    fn report_hyphen(&self, review: &mut Review<'_>, site: &Site<'_>, span: Range<usize>, first: &str) {
+        let name = &site.as_str().unwrap_or_default()[span.clone()];
+        let style = site.node.style();
+        let key = if style == Style::DoubleQuoted { format!("['{name}']") } else { format!("[\"{name}\"]") };
+        let with_dot = review.offsets(site.node).span(span.start - 1..span.end);
+        let message = format!("`-` subtracts, and there is no {} {}", self.noun, suggest::quote(first));
+        let finding = review.report_in(&UNKNOWN_NAME, site, span, message);
+        finding.help([format!("for the {} {} write {}", self.noun, suggest::quote(name), suggest::quote(&key))]);
+        if style != Style::Plain || !site.is_in_brackets {
+            finding.safe_fix(with_dot, key);
+        }
+    }
+}
+
+/// The hyphenated word that starts with `name`, if that is written at `span` after a dot and a hyphen follows.
+fn word_at(text: &str, span: Range<usize>, name: &str) -> Option<Range<usize>> {
+    let is_dotted = text.get(span.clone()) == Some(name) && text[..span.start].ends_with('.');
+    let rest = text.get(span.end..).filter(|rest| is_dotted && rest.starts_with('-'))?;
+    let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').unwrap_or(rest.len());
+    let length = rest[..length].trim_end_matches('-').len();
+    (length > 0).then_some(span.start..span.end + length)
+}

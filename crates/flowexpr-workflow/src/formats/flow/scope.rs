@@ -1,0 +1,113 @@
+//! What the expressions in one place of a file can see, and the check of a string there.
+//!
+//! A string is compiled twice. Without types it gives its references, so that a wrong name gets the finding that
+//! the file's inputs and steps explain. Only if all of its names are right do the types judge it.
+
+use std::borrow::Cow;
+
+use flowexpr::{Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
+
+use super::names::Names;
+use super::rules::{NOT_READY, UNKNOWN_NAME};
+use super::shape;
+use crate::Profile;
+use crate::check::{Review, Site};
+
+#[derive(Clone)]
+pub(crate) struct Scope<'n> {
+    dialect: Dialect,
+    untyped: Cow<'n, Engine>,
+    typed: Cow<'n, Engine>,
+    /// The roots whose keys are the file's own names.
+    names: Vec<(&'n str, &'n Names<'n>)>,
+    /// Roots that exist elsewhere in the file, each with the reason why it does not here.
+    elsewhere: &'static [(&'static str, &'static str)],
+    /// The position of the step that reads.
+    position: usize,
+}
+
+impl<'n> Scope<'n> {
+    /// A scope after the last step, in which any root may be read until some are declared.
+    pub fn new(dialect: Dialect, profile: &Profile) -> Self {
+        let engine = profile.filters.iter().cloned().fold(Engine::new(dialect), Engine::with_filter);
+        let untyped = Cow::Owned(engine.clone().without_optimizing());
+        Self { dialect, untyped, typed: Cow::Owned(engine), names: Vec::new(), elsewhere: &[], position: usize::MAX }
+    }
+
+    pub fn with_roots(self, roots: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
+        Self { typed: Cow::Owned(self.typed.into_owned().with_types(roots)), ..self }
+    }
+
+    pub fn with_returns(self, returns: Type) -> Self {
+        Self { typed: Cow::Owned(self.typed.into_owned().with_returns(returns)), ..self }
+    }
+
+    pub fn with_names(mut self, root: &'n str, names: &'n Names<'n>) -> Self {
+        self.names.push((root, names));
+        self
+    }
+
+    pub fn without(self, elsewhere: &'static [(&'static str, &'static str)]) -> Self {
+        Self { elsewhere, ..self }
+    }
+
+    /// What the step at `position` sees.
+    pub fn at(&self, position: usize) -> Scope<'_> {
+        let (untyped, typed) = (Cow::Borrowed(&*self.untyped), Cow::Borrowed(&*self.typed));
+        Scope { untyped, typed, names: self.names.clone(), position, ..*self }
+    }
+
+    /// The type of what `source` gives, or `json` if it has a fault. Reports nothing.
+    pub fn type_of(&self, mode: Mode, source: Value<'_>) -> Type {
+        self.typed.compile(mode, source).map_or_else(|_| Type::json(), |program| program.result_type())
+    }
+
+    /// Checks a condition, which is a string or a bool.
+    pub fn condition(&self, review: &mut Review<'_>, site: &Site<'_>) -> Option<Program> {
+        if !matches!(site.node.as_scalar(), Some(flowexpr::Data::Bool(_) | flowexpr::Data::Str(_))) {
+            shape::refuse(review, site, "a condition must be an expression, `true` or `false`");
+        }
+        self.string(review, Mode::Condition, site)
+    }
+
+    /// Checks a part of a template that is no list or map.
+    pub fn leaf(&self, review: &mut Review<'_>, site: &Site<'_>) -> Option<Program> {
+        let is_literal = self.dialect == Dialect::Flow && site.as_str().is_some_and(|text| !text.contains("{{"));
+        if is_literal || shape::refuse_foreign(review, site) { None } else { self.string(review, Mode::Template, site) }
+    }
+
+    /// Checks the string at `site`, and gives its program if it has no fault.
+    pub fn string(&self, review: &mut Review<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
+        let references = self.untyped.compile(mode, Value::Str(site.as_str()?)).map(|program| program.references());
+        let mut fault_ends = None;
+        for reference in references.unwrap_or_default() {
+            if fault_ends.is_none_or(|end| end <= reference.span().start) {
+                fault_ends = self.judge(review, site, &reference).or(fault_ends);
+            }
+        }
+        if fault_ends.is_some() { None } else { review.compile(&self.typed, mode, site, |error| error.kind().name()) }
+    }
+
+    /// Reports a name that cannot be read here, and gives the offset at which the fault ends.
+    fn judge(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> Option<usize> {
+        let root = reference.key(0)?;
+        if let Some((_, reason)) = self.elsewhere.iter().find(|(absent, _)| *absent == root) {
+            let message = format!("there is no `{root}` here");
+            review.report_in(&UNKNOWN_NAME, site, reference.spans[0].clone(), message).help([*reason]);
+            return Some(reference.span().end);
+        }
+        let (_, names) = self.names.iter().find(|(own, names)| *own == root && names.is_complete)?;
+        let name = reference.key(1)?;
+        let message = match names.ready_at(name) {
+            None => return Some(names.report_unknown(review, site, reference)),
+            Some(ready_at) if ready_at <= self.position => return None,
+            Some(ready_at) if ready_at == self.position + 1 => {
+                format!("the step {} reads itself", suggest::quote(name))
+            }
+            Some(_) => format!("the step {} has not run yet", suggest::quote(name)),
+        };
+        let finding = review.report_in(&NOT_READY, site, reference.spans[1].clone(), message);
+        finding.help(["a step can read only the steps above it"]);
+        Some(reference.span().end)
+    }
+}

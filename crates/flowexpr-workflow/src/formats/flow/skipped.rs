@@ -1,0 +1,78 @@
+//! Reads of the output of a step that may have been skipped.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use flowexpr::{Interpolation, Program, Reference, suggest};
+
+use crate::check::rules::MAYBE_SKIPPED;
+use crate::check::{Review, Site};
+
+pub struct Skips<'s> {
+    /// The steps that have a `when`.
+    conditional: &'s HashSet<&'s str>,
+    /// Those that the `when` of the reading step tests.
+    tested: HashSet<String>,
+}
+
+impl<'s> Skips<'s> {
+    pub fn of(conditional: &'s HashSet<&'s str>) -> Self {
+        Self { conditional, tested: HashSet::new() }
+    }
+
+    /// From here on, the steps that `when` tests count as having run.
+    pub fn note_tests(&mut self, when: &Program) {
+        self.tested.extend(when.references().iter().filter_map(tested_step).map(str::to_owned));
+    }
+
+    /// Warns once for each step whose output the string at `site` reads without a test.
+    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>, program: &Program) {
+        if self.conditional.is_empty() {
+            return;
+        }
+        let (references, mut warned) = (program.references(), HashSet::new());
+        for expression in program.interpolations() {
+            let inside = within(&references, &expression.span);
+            let mut tested = tested_first(inside, &expression);
+            for reference in inside {
+                tested.extend(tested_step(reference));
+                if let Some(id) = step_of(reference, "output")
+                    && self.conditional.contains(id)
+                    && !tested.contains(id)
+                    && !self.tested.contains(id)
+                    && warned.insert(id)
+                {
+                    warn(review, site, reference, id);
+                }
+            }
+        }
+    }
+}
+
+/// The references that start in `span`.
+fn within<'r>(references: &'r [Reference], span: &Range<usize>) -> &'r [Reference] {
+    let before = |offset| references.partition_point(|reference| reference.span().start < offset);
+    &references[before(span.start)..before(span.end)]
+}
+
+/// The steps that the conditionals of `expression` test.
+fn tested_first<'r>(references: &'r [Reference], expression: &Interpolation) -> HashSet<&'r str> {
+    expression.tests.iter().flat_map(|test| within(references, test)).filter_map(tested_step).collect()
+}
+
+/// The `id` in `steps.id.member`.
+fn step_of<'r>(reference: &'r Reference, member: &str) -> Option<&'r str> {
+    reference.key(1).filter(|_| reference.key(0) == Some("steps") && reference.key(2) == Some(member))
+}
+
+/// The step of which `reference` asks whether it ran: by its status, or by its output under `exists` or `default`.
+fn tested_step(reference: &Reference) -> Option<&str> {
+    step_of(reference, "status").or(step_of(reference, "output").filter(|_| reference.is_caught))
+}
+
+fn warn(review: &mut Review<'_>, site: &Site<'_>, reference: &Reference, id: &str) {
+    let message = format!("the step {} has a `when`, and no output if it is skipped", suggest::quote(id));
+    review
+        .report_in(&MAYBE_SKIPPED, site, reference.span(), message)
+        .help(["add `| default(…)`, or first test that its `status` is `'completed'`"]);
+}
