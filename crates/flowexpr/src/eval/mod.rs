@@ -73,13 +73,14 @@ impl<'a> Machine<'a> {
 
     /// The place of a constant, or of a path through data of a known form, paid for. `None` takes no fuel.
     #[inline(always)]
-    fn at_hand(&mut self, expr: &'a Expr) -> Option<Node<'a>> {
+    pub fn at_hand(&mut self, expr: &'a Expr) -> Option<Node<'a>> {
         let (node, cost) = match &expr.op {
             Op::Const(data) => (Node::Stored(data), 0),
             Op::Path(path) if path.declared.is_none() => {
                 let reached = match self.slots.get(path.slot as usize)? {
                     Node::Stored(data) => data.follow(&path.keys)?.node(),
                     Node::Json(json) => json.follow(&path.keys)?.node(),
+                    bound if path.keys.is_empty() => *bound,
                     Node::Value(_) => return None,
                 };
                 (reached, path.price(path.keys.len()) as u64)

@@ -330,7 +330,17 @@ pub const PYCONVEYOR: Grammar = &[
 ];
 
 pub const ALGAL: Grammar = &[
-    ('E', &["‹B›", "‹B›", "‹N›", "‹L›", r#"{"a": ‹N›, "b": ‹B›}"#]),
+    (
+        'E',
+        &[
+            "‹B›",
+            "‹B›",
+            "‹N›",
+            "‹L›",
+            r#"{"a": ‹N›, "b": ‹B›}"#,
+            r#"["sconcat", "n=", ["toText", ‹n›], ["get", "input", "s"]]"#,
+        ],
+    ),
     ('n', &[r#"["get", "input", "n"]"#, r#"["get", "input", "r", "x"]"#, "2", "0.5", r#"["neg", 1]"#]),
     ('a', &["add", "sub", "mul", "div", "mod", "max"]),
     ('o', &["lt", "lte", "gt", "gte", "eq", "neq"]),
@@ -414,7 +424,7 @@ fn references_are_as_written() {
             .join(" ")
     };
     assert_eq!(
-        written(Dialect::Flow, "a.b[i].c + x.y | default(z) + xs | any(it.k > n) | exists"),
+        written(Dialect::Flow, "[a.b[i].c + x.y | default(z), xs | any(it.k > n) | exists]"),
         "a.b i x.y? z xs? n"
     );
     assert_eq!(

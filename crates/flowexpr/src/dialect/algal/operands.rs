@@ -116,6 +116,13 @@ impl<'a> Args<'_, 'a> {
     #[inline(always)]
     pub fn combined(self, m: &mut Machine<'a>, combine: impl Fn(f64, f64) -> f64) -> Result<f64, Stop> {
         let Some(mut total) = self.input.as_f64() else { return Err(self.no_number(m, &[], *self.input)) };
+        if let [only] = &self.link.args[..] {
+            let second = m.eval(only)?;
+            return second
+                .as_f64()
+                .map(|number| combine(total, number))
+                .ok_or_else(|| self.no_number(m, &[total], second));
+        }
         let mut numbers = SmallVec::<[f64; 4]>::new();
         numbers.push(total);
         for argument in &self.link.args {

@@ -5,9 +5,11 @@ use super::bounds::{self, LIST_LEN, STRING_BYTES, VALUE_BYTES};
 use super::collections::list_of;
 use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
+use crate::data::{Data, Node, ToValue};
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
+use crate::eval::{Evaluated, Machine, Stop};
 use crate::function::Function;
+use crate::ir::Op;
 use crate::stdlib::strings::pieces_of;
 use crate::value::{Value, key_order};
 
@@ -19,7 +21,7 @@ pub(super) const OPS: &[Function] = &[
         .typed(&["string -> number"])
         .described("The number of UTF-16 code units.")
         .shown_by(r#"["slen", "😀"]"#, "2"),
-    op!("sconcat", 1..=MANY, |m, args| args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, "")))
+    op!("sconcat", 1..=MANY, |m, args| concatenate(m, args))
         .typed(&["string... -> string"])
         .described("The strings, one after another.")
         .shown_by(r#"["sconcat", "a", "b"]"#, "\"ab\""),
@@ -82,7 +84,7 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 /// The first argument, at one unit for each byte.
-fn paid<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Result<&'a str, crate::eval::Stop> {
+fn paid<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Result<&'a str, Stop> {
     let text = args.first().string()?;
     Ok(m.meter.charge_items(text.len()).map(|()| text)?)
 }
@@ -91,6 +93,44 @@ fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: fn(&str, &str) -> 
     args.first().string()?;
     let part = args.eval(m, 1)?.string()?;
     Ok(Value::Bool(finds(paid(m, args)?, part)))
+}
+
+/// `sconcat` is the dialect's template, so its usual form is written straight into the result.
+#[inline]
+fn concatenate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
+    let fuel = m.meter.left;
+    m.scratch.write(|out| write_plain_pieces(m, args, out).ok_or(Stop::Miss)).or_else(|_| {
+        m.meter.left = fuel;
+        args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
+    })
+}
+
+/// Writes and pays for pieces that are strings, or `toText` of numbers, as long as they are at hand and short.
+#[inline(always)]
+fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut String) -> Option<()> {
+    // Even with every byte escaped, this much is within the bound on a pack.
+    let fits = |length: usize| (length <= STRING_BYTES.1 / 2).then_some(());
+    let (first, mut cost) = (args.input.as_str()?, 0);
+    fits(first.len()).map(|()| out.push_str(first))?;
+    for piece in &args.link.args {
+        if let Op::Chain(call) = &piece.op {
+            let start = out.len();
+            let Node::Stored(number) = m.at_hand(&call.first).filter(|_| call.links[0].function.name == "toText")?
+            else {
+                return None;
+            };
+            match number {
+                Data::Int(int) if int.unsigned_abs() < 1 << 53 => out.push_str(itoa::Buffer::new().format(*int)),
+                _ => (CANONICAL.float)(number.to_value().as_f64()?, out),
+            }
+            cost += piece.cost as usize + out.len() - start;
+        } else {
+            let Node::Stored(Data::Str(text)) = m.at_hand(piece)? else { return None };
+            fits(out.len() + text.len()).map(|()| out.push_str(text))?;
+        }
+    }
+    m.meter.left = m.meter.left.checked_sub((cost + out.len()) as u64)?;
+    Some(())
 }
 
 fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluated<'a> {
