@@ -63,6 +63,7 @@ fn guards_narrow_what_they_guard() {
         "(input.age != null and true) == (input.age > 1)",
         "input.rows | where(it.sku != null) | map(it.qty) | sum",
         "input.waits | sum > 1h",
+        "[1, 'a'] | sort_by(it)",
     ];
     for source in unguarded {
         assert_eq!(codes(&engine, source), "maybe-type", "{source}");

@@ -52,7 +52,7 @@ impl<'t> Types<'t> {
     #[inline(never)]
     pub fn both(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
         let is_json = |ty: Ty<'_>| ty.is_plain() && ty.kinds == Kinds::ALL && ty.known.is_empty();
-        if is_json(first) || is_json(second) {
+        if (is_json(first) || is_json(second)) && self.spend(1) {
             return if is_json(first) { second } else { first };
         }
         if !self.spend(first.alternatives().count() * second.alternatives().count()) {

@@ -178,7 +178,7 @@ impl<'t> Checker<'_, 't> {
         self.misfit(fit, |this| {
             let finding = this.finding(fit, within, step.container() | Kinds::NULL);
             let (what, help) = match (step, within.ty.kinds - Kinds::NULL) {
-                (Step::Name(name), Kinds::LIST | Kinds::STRING) if name == "length" => {
+                (Step::Name("length"), Kinds::LIST | Kinds::STRING) => {
                     ("key `length`".to_owned(), Some("its length is `| length`".to_owned()))
                 }
                 (Step::Name(name), kinds) => {
@@ -191,7 +191,10 @@ impl<'t> Checker<'_, 't> {
                     (kinds == Kinds::STRING).then(|| "take a part of it with `| slice(…)`".to_owned()),
                 ),
             };
-            let help = help.filter(|_| this.typing == Typing::Strict);
+            let help = match within.ty.known {
+                Kinds::ALL => Some("a schema with no `type` lets any type in; give it one".to_owned()),
+                _ => help.filter(|_| this.typing == Typing::Strict),
+            };
             Error::mistyped(format!("{finding}, which has no {what}")).with_hints(help).at(key)
         });
     }

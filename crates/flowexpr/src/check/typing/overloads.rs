@@ -70,7 +70,9 @@ impl<'t> Types<'t> {
         let takes_insides =
             |signature: &&'t Signature| signature.is_flat || self.call_generic(signature, operands).1 >= Fit::Plausible;
         let candidates = signatures.iter().filter_map(|signature| signature.taking(operands.len()));
-        signatures.len() > 1 && each_combination(&candidates.filter(takes_insides).collect::<Vec<_>>(), operands, 0)
+        signatures.len() > 1
+            && !signatures[0].is_per_element
+            && each_combination(&candidates.filter(takes_insides).collect::<Vec<_>>(), operands, 0)
     }
 
     /// How all of `ty` fits `pattern`.

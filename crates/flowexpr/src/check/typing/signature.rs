@@ -15,6 +15,8 @@ pub(super) struct Signature {
     pub result: Pattern,
     /// Whether kinds alone decide if it fits and what it gives.
     pub is_flat: bool,
+    /// Whether its last operand has a value for each element, all of which must fit this one signature.
+    pub is_per_element: bool,
 }
 
 pub(super) struct Pattern {
@@ -33,7 +35,7 @@ pub(super) enum Term {
 }
 
 impl Signature {
-    /// The patterns for `count` operands, if it takes that many.
+    /// This signature, if it takes `count` operands.
     #[inline]
     pub fn taking(&self, count: usize) -> Option<&Self> {
         (count == self.operands.len() || self.repeats && count + 1 >= self.operands.len()).then_some(self)
@@ -83,7 +85,7 @@ fn parse(text: &'static str) -> Signature {
     let result = parser.pattern();
     debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
     let is_flat = result.terms.is_empty() && !operands.iter().any(Pattern::looks_inside);
-    Signature { operands, repeats, result, is_flat }
+    Signature { operands, repeats, result, is_flat, is_per_element: text.contains("each[") }
 }
 
 /// Its input is part of this crate, and the tests put all of that through it.
