@@ -106,6 +106,10 @@ impl Program {
         Self(Arc::new(compiled))
     }
 
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.0
+    }
+
     /// Whether the result is true, by the dialect's rule.
     #[inline]
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {

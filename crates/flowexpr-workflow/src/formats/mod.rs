@@ -4,6 +4,8 @@ mod flow;
 pub(crate) mod host;
 mod lwir;
 
+mod pyconveyor;
+
 use flowexpr::{Dialect, KeyPath, Segment};
 
 use crate::check::{Review, Rule, Site};
@@ -36,6 +38,7 @@ pub(crate) static ALL: &[&WorkflowFormat] = &[
     // lwir
     &lwir::FORMAT,
     // pyconveyor
+    &pyconveyor::FORMAT,
 ];
 
 pub(crate) fn of(dialect: Dialect) -> Option<&'static WorkflowFormat> {

@@ -1,6 +1,7 @@
 //! The `pyconveyor` dialect: a whitelisted subset of Python's expressions, over JSON values.
 
 mod access;
+mod divergences;
 mod helpers;
 mod lexer;
 mod literal;
@@ -11,7 +12,11 @@ mod repr;
 mod similarity;
 mod whitelist;
 
+use std::ops::Range;
+
+pub use divergences::divergences;
 pub use similarity::suggest;
+pub use whitelist::ROOTS;
 
 use super::{Grammar, Language};
 use crate::data::Data;
@@ -29,6 +34,16 @@ pub(super) struct Pyconveyor;
 fn next_placeholder(text: &str) -> Option<(usize, usize)> {
     let open = text.find("{{")?;
     Some((open, text[open + 2..].find("}}")?))
+}
+
+/// The bytes between the braces of each placeholder in `text`.
+///
+/// ```
+/// assert!(flowexpr::pyconveyor::placeholders("{{ a }} or {{b}} {{").eq([2..5, 13..14]));
+/// ```
+pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let after = |at: usize| next_placeholder(&text[at..]).map(|(open, length)| at + open + 2..at + open + 2 + length);
+    std::iter::successors(after(0), move |inside| after(inside.end + 2))
 }
 
 impl Grammar for Pyconveyor {

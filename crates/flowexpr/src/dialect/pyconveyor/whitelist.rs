@@ -8,7 +8,8 @@ use crate::function::Function;
 
 // Besides these: strings, numbers, lists and tuples; `.key`, `[index]` and `[start:stop:step]`, which read data
 // and nothing else; `and`, `or`, `not`; and `a if c else b`.
-pub(super) const ROOTS: [&str; 3] = ["ctx", "steps", "env"];
+/// The names that an expression may start from.
+pub const ROOTS: [&str; 3] = ["ctx", "steps", "env"];
 pub(super) const HELPERS: &[Function] = &[FIRST_NON_NONE, ACTIVE_MODELS, LEN];
 pub(super) const COMPARISONS: &[Function] = &[EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IN, NOT_IN, IS, IS_NOT];
 

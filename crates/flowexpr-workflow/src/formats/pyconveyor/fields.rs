@@ -1,0 +1,109 @@
+//! Reading fields, and the faults that any of them can have.
+
+use std::borrow::Cow;
+
+use flowexpr::{Data, suggest};
+
+use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
+use super::variables::has_variable;
+use crate::check::{Review, Site};
+use crate::{Content, Document};
+
+const LISTED: usize = 20;
+
+/// `name` in single quotes, shortened to fit in a message.
+pub(super) fn quote(name: &str) -> String {
+    let quoted = suggest::quote(name);
+    format!("'{}'", &quoted[1..quoted.len() - 1])
+}
+
+/// A line such as `Defined steps: extract, review`, unless there are no names.
+pub(super) fn listing<'n>(title: &str, names: impl ExactSizeIterator<Item = &'n str>) -> Option<String> {
+    let more = names.len().saturating_sub(LISTED);
+    let listed = names.take(LISTED).map(|name| &name[..name.floor_char_boundary(256)]).collect::<Vec<_>>().join(", ");
+    let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+    (!listed.is_empty()).then(|| format!("{title}: {listed}{rest}"))
+}
+
+pub(super) fn is_null(site: &Site<'_>) -> bool {
+    matches!(site.node.as_scalar(), Some(Data::Null))
+}
+
+pub(super) fn is_empty(site: &Site<'_>) -> bool {
+    match site.node.content() {
+        Content::List(items) => items.is_empty(),
+        Content::Map(map) => map.iter().len() == 0,
+        _ => is_null(site) || site.as_str() == Some(""),
+    }
+}
+
+/// The field, unless it is absent or null.
+pub(super) fn given<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
+    owner.get(key).filter(|field| !is_null(field))
+}
+
+/// The field, unless it is absent, null or empty.
+pub(super) fn filled<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
+    owner.get(key).filter(|field| !is_empty(field))
+}
+
+/// A value used as a name: a string, or else its text in the file, as for the keys of a map.
+pub(super) fn name_at<'d>(document: &'d Document, site: &Site<'d>) -> &'d str {
+    site.as_str().unwrap_or_else(|| &document.text()[site.node.span()])
+}
+
+/// As [`filled`], reporting a field that is not. `noun` says what `owner` is.
+pub(super) fn required<'d>(review: &mut Review<'d>, owner: &Site<'d>, key: &'d str, noun: &str) -> Option<Site<'d>> {
+    match owner.get(key) {
+        Some(field) if !is_empty(&field) => return Some(field),
+        Some(field) => review.report(&MISSING_FIELD, &field, format!("The '{key}' of this {noun} is empty.")),
+        None => review.report_absent(&MISSING_FIELD, owner, key, format!("This {noun} has no '{key}'.")),
+    };
+    None
+}
+
+/// Reports the value at `site` as not being `wanted`, unless it `fits`. Gives `fits`.
+pub(super) fn expect(review: &mut Review<'_>, site: &Site<'_>, fits: bool, wanted: &str) -> bool {
+    if !fits {
+        review.report(&INVALID_FIELD, site, format!("Expected {wanted}, found {}.", described(review.document, site)));
+    }
+    fits
+}
+
+pub(super) fn expect_mapping(review: &mut Review<'_>, site: &Site<'_>) -> bool {
+    expect(review, site, site.node.as_map().is_some(), "a mapping")
+}
+
+pub(super) fn expect_string(review: &mut Review<'_>, site: &Site<'_>) -> bool {
+    expect(review, site, site.as_str().is_some(), "a string")
+}
+
+/// Whether the value is one of `words`, or may be once its variables are replaced.
+pub(super) fn is_among(site: &Site<'_>, words: &[&str]) -> bool {
+    site.as_str().is_some_and(|word| words.contains(&word) || has_variable(word))
+}
+
+/// Whether the value is `module:name`, or may be once its variables are replaced.
+pub(super) fn is_callable(site: &Site<'_>) -> bool {
+    site.as_str().is_some_and(|text| text.contains(':') || has_variable(text))
+}
+
+pub(super) fn expect_callable(review: &mut Review<'_>, site: &Site<'_>) {
+    if !is_callable(site) {
+        let message = format!("Expected 'module:name', found {}.", described(review.document, site));
+        let dotted = site.as_str().and_then(|text| text.rsplit_once('.'));
+        let hint = dotted.map(|(module, name)| format!("Did you mean: {}?", quote(&format!("{module}:{name}"))));
+        review.report(&INVALID_CALLABLE, site, message).help(hint);
+    }
+}
+
+pub(super) fn described(document: &Document, site: &Site<'_>) -> Cow<'static, str> {
+    match site.node.content() {
+        Content::List(_) => "a list".into(),
+        Content::Map(_) => "a mapping".into(),
+        Content::Scalar(Data::Null) => "nothing".into(),
+        Content::Scalar(Data::Str(text)) => format!("the string {}", quote(text)).into(),
+        Content::Scalar(Data::Bool(_)) => format!("the boolean {}", quote(name_at(document, site))).into(),
+        _ => format!("the number {}", quote(name_at(document, site))).into(),
+    }
+}

@@ -1,0 +1,80 @@
+//! pyconveyor pipelines.
+//!
+//! The [`Outline`] of all steps is drawn first, since any expression may name any step. Then each step's fields and
+//! expressions are checked in the order of the file.
+
+mod expressions;
+mod fields;
+mod http;
+mod outline;
+mod references;
+mod rules;
+mod steps;
+mod timing;
+mod top;
+mod variables;
+
+use std::collections::HashSet;
+
+use flowexpr::{Dialect, Engine, pyconveyor};
+
+use self::outline::{Kind, Outline};
+use super::{WorkflowFormat, spell_unquoted};
+use crate::check::{Review, Site};
+use crate::{Format, Node, Options, YamlVersion};
+
+pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
+    dialect: Dialect::Pyconveyor,
+    options: |_| Options { yaml_version: YamlVersion::V1_1, last_key_wins: true, ..Options::new(Format::Yaml) },
+    recognises,
+    check,
+    unreadable: rules::YAML_SYNTAX.code,
+    spell: spell_unquoted,
+    reports_line_of_key: true,
+    rules: rules::ALL,
+};
+
+/// A search compares a name with up to a thousand others, so one file gets only so many.
+const MOST_SEARCHES: usize = 100;
+
+fn recognises(root: &Node) -> bool {
+    let steps = root.get("steps").and_then(Node::as_list).unwrap_or_default();
+    let is_typical = |step: &Node| {
+        ["fn", "model", "prompt_string"].iter().any(|key| step.get(key).is_some())
+            || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
+    };
+    let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
+    root.get("steps").is_some()
+        && steps.iter().all(|step| step.get("id").is_none())
+        && (has_own_section || steps.iter().any(is_typical))
+}
+
+fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+    if !top::is_pipeline(review, top) {
+        return;
+    }
+    let outline = Outline::draw(review, top);
+    let engine = Engine::new(Dialect::Pyconveyor).without_optimizing();
+    let mut checker = Checker { review, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
+    checker.sections();
+    (0..outline.steps.len()).for_each(|at| checker.step(at));
+    checker.outputs();
+}
+
+struct Checker<'c, 'd> {
+    review: &'c mut Review<'d>,
+    top: &'c Site<'d>,
+    outline: &'c Outline<'d>,
+    engine: Engine,
+    /// Each step whose conditions look at another, and that other. `None` is for the whole rest of the run.
+    tested: HashSet<(Option<usize>, usize)>,
+    searches: usize,
+}
+
+impl Checker<'_, '_> {
+    fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
+        self.searches += 1;
+        let near = (self.searches <= MOST_SEARCHES).then(|| pyconveyor::suggest(name, candidates))??;
+        Some(format!("Did you mean: {}?", fields::quote(near)))
+    }
+}

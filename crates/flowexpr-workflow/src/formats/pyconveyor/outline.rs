@@ -1,0 +1,246 @@
+//! Which steps a pipeline defines, and how they nest.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
+use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
+use super::variables::has_variable;
+use crate::check::{Review, Site};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Llm,
+    Transform,
+    Io,
+    Validate,
+    Http,
+    Parallel,
+    Condition,
+    Ensemble,
+}
+
+impl Kind {
+    pub const ALL: [(&str, Self); 8] = [
+        ("llm", Self::Llm),
+        ("transform", Self::Transform),
+        ("io", Self::Io),
+        ("validate", Self::Validate),
+        ("http", Self::Http),
+        ("parallel", Self::Parallel),
+        ("condition", Self::Condition),
+        ("ensemble", Self::Ensemble),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind)
+    }
+}
+
+/// Where a step stands in its parent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Slot {
+    Top,
+    Child,
+    Then,
+    Else,
+    Member,
+}
+
+/// A step, or a member of an ensemble.
+pub(super) struct Step<'d> {
+    pub site: Site<'d>,
+    /// `None` for a member, and for a type that is unknown.
+    pub kind: Option<Kind>,
+    pub parent: Option<usize>,
+    pub slot: Slot,
+    /// Whether it has, or may have, children whose names cannot be told.
+    pub is_open: bool,
+}
+
+/// The children of all the steps that have one name.
+#[derive(Default)]
+pub(super) struct Children<'d> {
+    pub by_name: IndexMap<&'d str, usize>,
+    /// Whether their result may have other keys too.
+    pub is_open: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Outline<'d> {
+    /// In the order of the file, a parent before its children.
+    pub steps: Vec<Step<'d>>,
+    names: IndexMap<Cow<'d, str>, Vec<usize>>,
+    children: HashMap<&'d str, Children<'d>>,
+    /// How many steps come before the first whose name cannot be told.
+    pub first_unnamed: Option<usize>,
+    /// For each name that holds a variable, the text before the first.
+    variable_stems: HashSet<String>,
+}
+
+impl<'d> Outline<'d> {
+    /// Reports the faults of shape and naming that it meets.
+    pub fn draw(review: &mut Review<'d>, top: &Site<'d>) -> Self {
+        let mut outline = Self::default();
+        if let Some(steps) = top.get("steps") {
+            outline.list(review, &steps, None, Slot::Top);
+        }
+        outline
+    }
+
+    pub fn named(&self, name: &str) -> &[usize] {
+        self.names.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the environment could give some step this name.
+    pub fn may_expand_to(&self, name: &str) -> bool {
+        !self.variable_stems.is_empty() && name.char_indices().any(|(at, _)| self.variable_stems.contains(&name[..at]))
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.keys().map(|name| &**name)
+    }
+
+    pub fn children(&self, name: &str) -> Option<&Children<'d>> {
+        self.children.get(name)
+    }
+
+    /// The step and those around it, innermost first.
+    pub fn lineage(&self, at: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(at, |&at| self.steps[at].parent)
+    }
+
+    fn note_unnamed(&mut self, parent: Option<usize>) {
+        self.first_unnamed.get_or_insert(self.steps.len());
+        parent.into_iter().for_each(|parent| self.steps[parent].is_open = true);
+    }
+
+    fn define(&mut self, name: Cow<'d, str>, at: usize) {
+        if let Some((stem, _)) = name.split_once("${").filter(|_| has_variable(&name)) {
+            self.variable_stems.insert(stem.to_owned());
+            self.steps[at].parent.into_iter().for_each(|parent| self.steps[parent].is_open = true);
+        }
+        self.names.entry(name).or_default().push(at);
+    }
+
+    /// Gives the steps that have a name.
+    fn list(
+        &mut self,
+        review: &mut Review<'d>,
+        list: &Site<'d>,
+        parent: Option<usize>,
+        slot: Slot,
+    ) -> Vec<(&'d str, usize)> {
+        if !expect(review, list, list.node.as_list().is_some(), "a list of steps") {
+            self.note_unnamed(parent);
+        }
+        let (mut seen, mut named) = (HashSet::new(), Vec::new());
+        for site in list.items() {
+            let at = self.steps.len();
+            let Some((name, field)) = self.step(review, site, parent, slot) else { continue };
+            if !seen.insert(name) && !has_variable(name) {
+                review.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
+            }
+            named.push((name, at));
+        }
+        named
+    }
+
+    /// Gives the step's name, and the field that holds it.
+    fn step(
+        &mut self,
+        review: &mut Review<'d>,
+        site: Site<'d>,
+        parent: Option<usize>,
+        slot: Slot,
+    ) -> Option<(&'d str, Site<'d>)> {
+        if !expect_mapping(review, &site) {
+            self.note_unnamed(parent);
+            return None;
+        }
+        let at = self.steps.len();
+        let kind = site.get("type").map_or(Some(Kind::Llm), |kind| kind.as_str().and_then(Kind::named));
+        let named = required(review, &site, "name", "step").map(|field| (name_at(review.document, &field), field));
+        if named.is_none() {
+            self.note_unnamed(parent);
+        }
+        self.steps.push(Step { site: site.clone(), kind, parent, slot, is_open: false });
+        if let Some((name, field)) = &named {
+            self.define(Cow::Borrowed(name), at);
+            if field.as_str().is_none() {
+                let message = format!("The name is {}, which no expression can read.", described(review.document, field));
+                review.report(&UNUSABLE_NAME, field, message).help(["Put it in quotes."]);
+            }
+        }
+        let name = named.as_ref().map(|(name, _)| *name);
+        let children = self.nested(review, &site, at, name);
+        if let Some(name) = name {
+            let all = self.children.entry(name).or_default();
+            all.by_name.extend(children);
+            all.is_open |= kind != Some(Kind::Parallel) || self.steps[at].is_open;
+        }
+        named
+    }
+
+    /// Adds what the step holds, and gives its parallel children.
+    fn nested(
+        &mut self,
+        review: &mut Review<'d>,
+        site: &Site<'d>,
+        at: usize,
+        name: Option<&str>,
+    ) -> Vec<(&'d str, usize)> {
+        match self.steps[at].kind {
+            Some(Kind::Parallel) => {
+                return site.get("steps").map_or(Vec::new(), |steps| self.list(review, &steps, Some(at), Slot::Child));
+            }
+            Some(Kind::Condition) => site.entries().for_each(|(key, branch)| match key {
+                "then" => self.branch(review, branch, at, Slot::Then),
+                "else" => self.branch(review, branch, at, Slot::Else),
+                _ => {}
+            }),
+            Some(Kind::Ensemble) => self.members(review, site, at, name),
+            Some(_) => {}
+            // Under its right type the step may define more names, and reading those is no further fault.
+            None => ["steps", "then", "else"].iter().filter_map(|key| site.get(key)).for_each(|inner| {
+                inner.for_each_leaf(&mut |leaf| {
+                    if leaf.key.and_then(|key| key.as_str()) == Some("name") {
+                        self.define(name_at(review.document, leaf).into(), at);
+                    }
+                });
+            }),
+        }
+        Vec::new()
+    }
+
+    fn branch(&mut self, review: &mut Review<'d>, branch: Site<'d>, parent: usize, slot: Slot) {
+        if is_empty(&branch) {
+            return;
+        }
+        if branch.as_str().is_some() {
+            let help = ["Write the step itself here, or a list of steps."];
+            review.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
+        } else if branch.node.as_list().is_some() {
+            self.list(review, &branch, Some(parent), slot);
+        } else {
+            self.step(review, branch, Some(parent), slot);
+        }
+    }
+
+    fn members(&mut self, review: &mut Review<'d>, ensemble: &Site<'d>, parent: usize, name: Option<&str>) {
+        let Some(members) = required(review, ensemble, "members", "step") else { return };
+        expect(review, &members, members.node.as_list().is_some(), "a list of members");
+        for site in members.items() {
+            if !expect_mapping(review, &site) {
+                continue;
+            }
+            let own = filled(&site, "name").or_else(|| filled(&site, "model"));
+            self.steps.push(Step { site, kind: None, parent: Some(parent), slot: Slot::Member, is_open: false });
+            if let Some((name, own)) = name.zip(own) {
+                self.define(format!("{name}.{}", name_at(review.document, &own)).into(), self.steps.len() - 1);
+            }
+        }
+    }
+}
