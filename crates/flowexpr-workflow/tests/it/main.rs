@@ -6,6 +6,7 @@ mod limits;
 mod lwir;
 mod positions;
 mod profile;
+mod pyconveyor;
 mod writing;
 mod yaml;
 

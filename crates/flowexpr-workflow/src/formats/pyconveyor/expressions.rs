@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::{Data, Diagnostic, Error, ErrorKind, Mode, Program, Reference, Value, pyconveyor};
+use flowexpr::{Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor};
 
 use super::Checker;
 use super::fields::{expect, quote};
 use super::rules::{EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNKNOWN_FUNCTION, UNKNOWN_ROOT};
 use super::variables::{has_variable, masked};
-use crate::check::rules::HOST_DIFFERS;
+use crate::check::rules::{HOST_DIFFERS, LIMIT};
 use crate::check::{Finding, Site};
 
 /// When pyconveyor holds a field against its whitelist.
@@ -43,7 +43,7 @@ fn code_of(error: &Error) -> &'static str {
         ErrorKind::UnknownFunction => UNKNOWN_FUNCTION.code,
         ErrorKind::Arity => EXPR_ARITY.code,
         ErrorKind::UnknownName => UNKNOWN_ROOT.code,
-        ErrorKind::Limit => "limit",
+        ErrorKind::Limit => LIMIT.code,
         _ => EXPR_SYNTAX.code,
     }
 }
@@ -154,13 +154,14 @@ impl<'d> Checker<'_, 'd> {
         let help = match error.kind() {
             ErrorKind::UnknownName => self.did_you_mean(token, pyconveyor::ROOTS).into_iter().collect(),
             ErrorKind::UnknownFunction => {
-                let helpers = flowexpr::Dialect::Pyconveyor.functions().map(|helper| helper.name());
+                let helpers = Dialect::Pyconveyor.functions().iter().flat_map(|(_, group)| *group).map(Function::name);
                 self.did_you_mean(token, helpers).map_or_else(|| error.diagnostic().help.clone(), |near| vec![near])
             }
             _ => error.diagnostic().help.clone(),
         };
         let (code, text) = (code_of(error).into(), source.text.into());
-        let diagnostic = Diagnostic { code, message, help, source: text, span, fix: None, ..error.diagnostic().clone() };
+        let diagnostic =
+            Diagnostic { code, message, help, source: text, span, fix: None, ..error.diagnostic().clone() };
         let finding = self.review.forward(diagnostic, source.site);
         if is_root || error.kind() == ErrorKind::Arity || source.vetted == Vetted::Never {
             finding.at_run();

@@ -170,7 +170,8 @@ impl<'d> Outline<'d> {
         if let Some((name, field)) = &named {
             self.define(Cow::Borrowed(name), at);
             if field.as_str().is_none() {
-                let message = format!("The name is {}, which no expression can read.", described(review.document, field));
+                let message =
+                    format!("The name is {}, which no expression can read.", described(review.document, field));
                 review.report(&UNUSABLE_NAME, field, message).help(["Put it in quotes."]);
             }
         }

@@ -120,7 +120,8 @@ impl<'d> Checker<'_, 'd> {
         }
         let near = self.did_you_mean(name, self.outline.names());
         // An earlier step that has lost its name is already a finding, and is likely the one meant.
-        let follows_unnamed = self.outline.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
+        let follows_unnamed =
+            self.outline.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
         if near.is_some() || !follows_unnamed {
             let defined = listing("Defined steps", self.outline.names());
             self.review.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);

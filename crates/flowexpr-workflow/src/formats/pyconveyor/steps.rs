@@ -72,8 +72,12 @@ impl<'d> Checker<'_, 'd> {
         } else if !is_among(&policy, &POLICIES) {
             let name = name_at(self.review.document, &policy);
             let near = self.did_you_mean(name, POLICIES);
-            let message = format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
-            self.review.report(&UNKNOWN_ON_ERROR, &policy, message).help(near).help(listing("Policies", POLICIES.into_iter()));
+            let message =
+                format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
+            self.review
+                .report(&UNKNOWN_ON_ERROR, &policy, message)
+                .help(near)
+                .help(listing("Policies", POLICIES.into_iter()));
         }
     }
 

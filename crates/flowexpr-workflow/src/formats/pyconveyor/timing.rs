@@ -8,7 +8,9 @@ use super::outline::{Kind, Outline, Slot, Step};
 impl<'d> Step<'d> {
     /// Whether it is a `validate` step whose `condition` is the check itself, and so no gate.
     pub fn is_assertion(&self) -> bool {
-        self.kind == Some(Kind::Validate) && filled(&self.site, "fn").is_none() && filled(&self.site, "condition").is_some()
+        self.kind == Some(Kind::Validate)
+            && filled(&self.site, "fn").is_none()
+            && filled(&self.site, "condition").is_some()
     }
 
     /// The expression in a condition field, without its braces.
@@ -54,7 +56,12 @@ impl Outline<'_> {
     }
 
     /// Why the result of `step`, which has had its turn, may be null for `reader`, if so.
-    pub fn why_null(&self, step: usize, reader: Option<usize>, is_tested: impl Fn(usize) -> bool) -> Option<&'static str> {
+    pub fn why_null(
+        &self,
+        step: usize,
+        reader: Option<usize>,
+        is_tested: impl Fn(usize) -> bool,
+    ) -> Option<&'static str> {
         if is_tested(step) {
             return None;
         }
@@ -77,9 +84,12 @@ impl Outline<'_> {
                     Some("a 'condition' may skip it")
                 }
                 (Slot::Top, _) => (policy == Some("continue")).then_some("the run goes on after it fails"),
-                (Slot::Child | Slot::Member, _) => step.is("required", false).then_some("it is not required to succeed"),
+                (Slot::Child | Slot::Member, _) => {
+                    step.is("required", false).then_some("it is not required to succeed")
+                }
                 (slot, Some(parent)) if !around_reader.contains(&parent) => {
-                    (!self.is_known(self.steps[parent].test("if"), slot, reader)).then_some("its branch may not be taken")
+                    (!self.is_known(self.steps[parent].test("if"), slot, reader))
+                        .then_some("its branch may not be taken")
                 }
                 _ => None,
             }

@@ -17,7 +17,9 @@ pub(super) fn is_pipeline<'d>(review: &mut Review<'d>, top: &Site<'d>) -> bool {
     let mut refused = None;
     top.for_each_leaf(&mut |leaf| {
         let fault = match leaf.node.content() {
-            Content::Foreign(Foreign::UnquotedInterpolation) => ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION)),
+            Content::Foreign(Foreign::UnquotedInterpolation) => {
+                ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION))
+            }
             Content::Foreign(Foreign::CollectionKey) => ("a list or a mapping cannot be a key", None),
             Content::Foreign(Foreign::Tag) => ("the tag is unknown or does not fit its value", None),
             _ => return,
@@ -68,7 +70,9 @@ impl<'d> Checker<'_, 'd> {
     }
 
     fn final_file(&mut self, file: &Site<'d>) {
-        let Some((stem, "json" | "yaml" | "yml")) = file.as_str().and_then(|file| file.rsplit_once('.')) else { return };
+        let Some((stem, "json" | "yaml" | "yml")) = file.as_str().and_then(|file| file.rsplit_once('.')) else {
+            return;
+        };
         let mut namesakes = self.outline.named(stem).iter().map(|&at| &self.outline.steps[at]);
         if !has_variable(stem) && namesakes.any(|step| step.slot == Slot::Top && step.site.get("save").is_none()) {
             let message = format!("The step {} saves its own result under this name.", quote(stem));
