@@ -277,3 +277,43 @@ fn a_long_list_is_exact_about_who_comes_first() {
     let steps = std::iter::once(tool("s0", &[], "")).chain((1..count).map(step)).collect();
     gives(steps, &["step.undeclared_dependency $.steps[9000].with.args"]);
 }
+
+fn typed(steps: Value) -> Vec<String> {
+    let row = json!({"type": "object", "properties": {"id": {"type": "string"}}, "additionalProperties": false});
+    let properties = json!({
+        "rows": {"type": "array", "items": {"$ref": "#/$defs/row"}},
+        "due": {"type": "string", "format": "date-time"},
+        "go": {"type": ["boolean", "null"]},
+    });
+    let schema = json!({"type": "object", "properties": properties, "$defs": {"row": row}});
+    let found = findings_in(&json!({"input": {"schema": schema}, "steps": steps}));
+    assert!(!found.iter().any(Finding::is_error), "{found:?}");
+    found.iter().map(|it| it.diagnostic.message.clone()).collect()
+}
+
+#[test]
+fn schemas_type_the_input_the_steps_and_the_item() {
+    let schema = json!({"type": "object", "properties": {"score": {"type": "number"}}, "additionalProperties": false});
+    let source = set(tool("a", &[], ""), &["output"], json!({"mode": "json", "schema": schema}));
+    let reading = |args| typed(json!([source, parallel(&["a"], json!([tool("b", &["a"], args)]))]));
+    for (args, named) in [
+        ("{{ input.rwos }}", "`rwos`"),
+        ("{{ item.di }}", "`di`"),
+        ("{{ steps.a.output.scroe }}", "`scroe`"),
+        ("{{ steps.a.lastOutput.scroe }}", "`scroe`"),
+        ("{{ steps.a.allVisits[0].scroe }}", "`scroe`"),
+        ("{{ steps.a.ouput }}", "`ouput`"),
+        ("{{ len(steps.a.output.score) }}", "`len`"),
+    ] {
+        let warnings = reading(args);
+        assert!(matches!(&warnings[..], [one] if one.contains(named)), "{args}: {warnings:?}");
+    }
+    let sound = "{{ date(input.due) }} {{ item.id == 7 }} {{ steps.a.output.score > '1' && input.go }} {{ len(item) }}";
+    assert_eq!(reading(sound), [""; 0]);
+}
+
+#[test]
+fn a_schema_that_cannot_be_read_allows_anything() {
+    let source = set(tool("a", &[], ""), &["output"], json!({"mode": "json", "schema": {"$ref": "#/nowhere"}}));
+    assert_eq!(typed(json!([source, tool("b", &["a"], "{{ len(steps.a.output.x) }}")])), [""; 0]);
+}

@@ -96,7 +96,9 @@ impl<'a> Lookup<'a> {
 
     #[cold]
     pub fn error(&self, kind: ErrorKind, sources: &Sources) -> Error {
-        let receiver = self.receiver.map_or_else(|| "the context".to_owned(), |span| sources.quote(span));
+        // What stands before a link's key may end with the dot.
+        let written = |span| suggest::quote(sources.text(span).trim_end_matches('.'));
+        let receiver = self.receiver.map_or_else(|| "the context".to_owned(), written);
         let plural = if self.receiver.is_some() { "keys" } else { "roots" };
         let sought = match self.name {
             Some(name) => format!("{} {}", plural.trim_end_matches('s'), suggest::quote(name)),

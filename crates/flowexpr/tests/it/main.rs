@@ -8,6 +8,7 @@ mod generate;
 mod hosting;
 mod json;
 mod limits;
+mod lwir;
 mod manual;
 mod reference;
 mod soundness;

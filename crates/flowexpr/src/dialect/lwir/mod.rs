@@ -140,9 +140,12 @@ impl Language for Lwir {
     }
 
     fn finish_error(&self, mut error: Error) -> Error {
-        if let (ErrorKind::NotReady, Some(span)) = (error.kind(), error.span()) {
-            let diagnostic = error.diagnostic_mut();
-            diagnostic.message = format!("{} has not completed", suggest::quote(&diagnostic.source[span]));
+        let (kind, Some(span)) = (error.kind(), error.span()) else { return error };
+        let diagnostic = error.diagnostic_mut();
+        match (kind, &diagnostic.source[span]) {
+            (ErrorKind::NotReady, step) => diagnostic.message = format!("{} has not completed", suggest::quote(step)),
+            (ErrorKind::Missing, "length") => diagnostic.help.push("`len(…)` gives a length".to_owned()),
+            _ => {}
         }
         error
     }

@@ -31,6 +31,10 @@ fn starts_name(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'$')
 }
 
+fn continues_name(byte: u8) -> bool {
+    starts_name(byte) || byte.is_ascii_digit()
+}
+
 impl<'s> Parser<'_, '_, 's> {
     fn skip_space(&mut self) {
         self.cursor.at += self.cursor.rest().len() - self.cursor.rest().trim_start_matches(is_space).len();
@@ -45,14 +49,28 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[cold]
     fn expected(&self, wanted: &str) -> Error {
-        let hint = match self.cursor.peek() {
-            b'!' => Some("there is no `!`; compare with `== false`"),
-            b'(' => Some("there are no grouping parentheses or methods"),
-            b'+' | b'-' | b'*' | b'/' | b'%' => Some("there is no arithmetic"),
-            b'?' => Some("there is no `? :` or `??`; `coalesce(a, b)` gives a fallback"),
+        let mut ahead = self.cursor;
+        let word = ahead.take_while(continues_name);
+        let hint = match (word, self.cursor.peek()) {
+            ("and" | "or", _) | (_, b'&' | b'|') => Some("the connectives are `&&` and `||`, and there are no filters"),
+            (_, b'=' | b'!' | b'<' | b'>') if self.sees_comparison().is_some() => {
+                Some("a comparison stands between two values; join several with `&&`")
+            }
+            (_, b'=') => Some("compare with `==` or `===`"),
+            (_, b'!') => Some("there is no `!`; compare with `== false`"),
+            (_, b'(') => Some("there are no grouping parentheses or methods"),
+            (_, b'+' | b'-' | b'*' | b'/' | b'%') => Some("there is no arithmetic"),
+            (_, b'?') => Some("there is no `? :` or `??`; `coalesce(a, b)` gives a fallback"),
+            (_, b'{') if self.cursor.sees("{{") => Some("a bare expression has no `{{ }}` around it"),
+            (_, b'.' | b'[') => Some("only a path takes keys, with no space before them, and no list can be written"),
             _ => None,
         };
-        self.cursor.expected(wanted, self.cursor.ahead(1)).with_hints(hint.map(str::to_owned)).with_code(INVALID)
+        let found = self.cursor.ahead(word.len().max(1));
+        self.cursor.expected(wanted, found).with_hints(hint.map(str::to_owned)).with_code(INVALID)
+    }
+
+    fn sees_comparison(&self) -> Option<&'static Function> {
+        COMPARISONS.iter().find(|operator| self.cursor.sees(operator.name))
     }
 
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
@@ -67,7 +85,7 @@ impl<'s> Parser<'_, '_, 's> {
 
     fn comparison(&mut self) -> Result<Expr, Error> {
         let mut left = self.operand()?;
-        if let Some(operator) = COMPARISONS.iter().find(|operator| self.cursor.sees(operator.name)) {
+        if let Some(operator) = self.sees_comparison() {
             let span = self.cursor.ahead(operator.name.len());
             self.eat(operator.name);
             let right = vec![self.operand()?];
@@ -135,7 +153,7 @@ impl<'s> Parser<'_, '_, 's> {
 
     fn named(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
-        let name = self.cursor.take_while(|byte| starts_name(byte) || byte.is_ascii_digit());
+        let name = self.cursor.take_while(continues_name);
         let span = self.cursor.span(start);
         if self.cursor.rest().trim_start_matches(is_space).starts_with('(') {
             return self.call(name, span);
@@ -175,7 +193,8 @@ impl<'s> Parser<'_, '_, 's> {
         if !roots().any(|known| known == root) {
             let hint = match root {
                 "item" => Some("`item` exists only in the body and the `itemKey` of a parallel step".to_owned()),
-                _ => suggest::hint(root, "roots", roots),
+                _ => suggest::did_you_mean(root, ["true", "false", "null"])
+                    .or_else(|| suggest::hint(root, "roots", roots)),
             };
             let error = Error::new(ErrorKind::UnknownName, format!("there is no root {}", suggest::quote(root)));
             return Err(error.with_hints(hint).with_code(INVALID_ROOT).at(head));
@@ -202,7 +221,7 @@ impl<'s> Parser<'_, '_, 's> {
                     .expected("a key after `.`", self.cursor.ahead(1))
                     .with_help("an index or any other key goes in brackets"));
             }
-            let key = self.cursor.take_while(|byte| starts_name(byte) || byte.is_ascii_digit() || byte == b'-');
+            let key = self.cursor.take_while(|byte| continues_name(byte) || byte == b'-');
             return Ok(Some(self.compiler.key(Some(key), None, self.cursor.span(start + 1))));
         }
         if !self.cursor.eat("[") {
