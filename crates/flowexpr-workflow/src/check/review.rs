@@ -154,6 +154,11 @@ impl<'d> Review<'d> {
         &self.offsets.get_or_insert_with(|| (node.span(), self.document.offsets(node))).1
     }
 
+    /// Whether a further error would only be counted, so that a search for its suggestions would be wasted.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() == MOST_FINDINGS
+    }
+
     fn allows(&self, code: &str, lines: &[usize]) -> bool {
         self.profile.allow.iter().any(|allowed| allowed == code)
             || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))

@@ -65,7 +65,7 @@ impl Flow {
 
     pub fn check<'d>(&self, review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
         for need in scope.list.distinct().flat_map(|step| &step.needs).filter(|need| scope.visible(need.id).is_none()) {
-            let (message, help) = scope.explain_unknown(need.id);
+            let (message, help) = scope.explain_unknown(review, need.id);
             review.report(&rules::MISSING_DEPENDENCY, &need.site, message).help(help);
         }
         self.check_cycles(review, scope.list);

@@ -65,5 +65,6 @@ fn check_output_step<'d>(review: &mut Review<'d>, site: &Site<'d>, body: Option<
         None => format!("there is no step {} in the body", quote(id)),
     };
     let steps = || body.into_iter().flat_map(StepList::distinct).filter(|step| !step.is_decision()).map(|step| step.id);
-    review.report(&rules::INVALID_OUTPUT_STEP, site, message).help(name_hints(id, "steps with an output", steps));
+    let help = name_hints(review, id, "steps with an output", steps);
+    review.report(&rules::INVALID_OUTPUT_STEP, site, message).help(help);
 }

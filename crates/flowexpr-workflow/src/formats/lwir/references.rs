@@ -15,7 +15,7 @@ pub(super) fn check<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &F
     let (mut allowed, mut unlisted) = (Vec::new(), Vec::new());
     for read in reads {
         let Some(source) = scope.visible(read.id()) else {
-            let (message, help) = scope.explain_unknown(read.id());
+            let (message, help) = scope.explain_unknown(review, read.id());
             review
                 .report_in(&rules::MISSING_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message)
                 .help(help);

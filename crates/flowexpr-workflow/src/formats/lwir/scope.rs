@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::schemas;
 use super::steps::{Step, StepList, name_hints};
-use crate::check::Site;
+use crate::check::{Review, Site};
 
 /// What a list gets from outside.
 pub(super) struct Surroundings<'s, 'd> {
@@ -47,12 +47,12 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 
     /// The message and the help for an id that is not visible.
-    pub fn explain_unknown(&self, id: &str) -> (String, Vec<String>) {
+    pub fn explain_unknown(&self, review: &Review<'_>, id: &str) -> (String, Vec<String>) {
         if self.around.parent.is_some_and(|parent| parent.get(id).is_some()) {
             let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
             return (format!("the step {} is outside this body", quote(id)), vec![help]);
         }
         let names = || self.list.distinct().map(|step| step.id).chain(self.around.steps.keys().copied());
-        (format!("there is no step {} in this list", quote(id)), name_hints(id, "defined steps", names).collect())
+        (format!("there is no step {} in this list", quote(id)), name_hints(review, id, "defined steps", names))
     }
 }

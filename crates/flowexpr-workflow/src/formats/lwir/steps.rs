@@ -139,8 +139,8 @@ impl<'d> StepList<'d> {
             if seen.insert(target.id) && self.get(target.id).is_none() {
                 let message = format!("there is no step {} in the list of this decision", quote(target.id));
                 let choices = || self.distinct().map(|step| step.id).chain([END]);
-                let finding = review.report(&rules::UNKNOWN_TARGET, &target.site, message);
-                finding.filed_under(with.path()).help(name_hints(target.id, "possible targets", choices));
+                let help = name_hints(review, target.id, "possible targets", choices);
+                review.report(&rules::UNKNOWN_TARGET, &target.site, message).filed_under(with.path()).help(help);
             }
         }
     }
@@ -148,12 +148,16 @@ impl<'d> StepList<'d> {
 
 /// The nearest of `names` to one that is unknown, and a list of them.
 pub(super) fn name_hints<'n, I: Iterator<Item = &'n str>>(
+    review: &Review<'_>,
     unknown: &str,
     plural: &str,
     names: impl Fn() -> I,
-) -> impl Iterator<Item = String> {
+) -> Vec<String> {
+    if review.is_full() {
+        return Vec::new();
+    }
     let listing = names().next().map(|_| format!("the {plural} are {}", suggest::listing(names())));
-    suggest::did_you_mean(unknown, names()).into_iter().chain(listing)
+    suggest::did_you_mean(unknown, names()).into_iter().chain(listing).collect()
 }
 
 fn valid_id<'d>(review: &mut Review<'d>, step: &Site<'d>) -> Option<&'d str> {
