@@ -100,6 +100,18 @@ impl<'d> Review<'d> {
         site: &Site<'_>,
         code_of: impl FnOnce(&Error) -> &'static str,
     ) -> Option<Program> {
+        self.compile_in_phase(Phase::Check, engine, mode, site, code_of)
+    }
+
+    /// As [`Review::compile`], for a string whose error the format's own system meets in `phase`.
+    pub fn compile_in_phase(
+        &mut self,
+        phase: Phase,
+        engine: &Engine,
+        mode: Mode,
+        site: &Site<'_>,
+        code_of: impl FnOnce(&Error) -> &'static str,
+    ) -> Option<Program> {
         match engine.compile(mode, Value::Str(site.as_str()?)) {
             Ok(program) => {
                 program.warnings().iter().for_each(|warning| _ = self.forward(warning.clone(), site));
@@ -112,7 +124,7 @@ impl<'d> Review<'d> {
             }
             Err(error) => {
                 let code = if error.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(&error) };
-                self.forward(Diagnostic { code: code.into(), ..error.diagnostic().clone() }, site);
+                self.forward(Diagnostic { code: code.into(), ..error.diagnostic().clone() }, site).phase = phase;
                 None
             }
         }

@@ -35,6 +35,9 @@ pub(crate) const CONSTANT_CONDITION: Rule =
 pub(crate) const JSON_INTERPOLATION: Rule =
     Rule::warning("json-interpolation", "A value is pasted into hand-written JSON text without being escaped.");
 
+pub(crate) const PADDED_VALUE: Rule =
+    Rule::warning("padded-value", "White space around an interpolation turns its value into text.");
+
 pub(crate) const MORE_FINDINGS: Rule = Rule::warning("more-findings", "A file has more findings than are shown.");
 
 /// Those from `precedence` on are the engine's, and arrive as a program's warnings.
@@ -46,10 +49,10 @@ static SHARED: &[Rule] = &[
     HOST_DIFFERS,
     CONSTANT_CONDITION,
     JSON_INTERPOLATION,
+    PADDED_VALUE,
     MORE_FINDINGS,
     Rule::warning("precedence", "Operators group in another way than they seem to."),
     Rule::warning("maybe-type", "An operand has a usable type only some of the time."),
     Rule::warning("unlisted-key", "A key is not among the properties that its schema lists."),
-    Rule::warning("padded-value", "White space around an interpolation turns its value into text."),
     Rule::warning("type-fault", "An expression does not fit the document's schemas."),
 ];

@@ -60,6 +60,19 @@ impl<'d> Site<'d> {
         Self { node: self.key.unwrap_or(self.node), ..self.clone() }
     }
 
+    /// The site at `path` below this one, or the last on the way that exists.
+    pub fn below(&self, path: &KeyPath) -> Self {
+        let step = |site: Self, segment: &Segment| {
+            let next = match segment {
+                Segment::Key(key) => site.entries().find(|(name, _)| name == key).map(|(_, value)| value),
+                Segment::Index(index) => usize::try_from(*index).ok().and_then(|index| site.items().nth(index)),
+                Segment::Each => None,
+            };
+            next.ok_or(site)
+        };
+        path.0.iter().try_fold(self.clone(), step).unwrap_or_else(|last| last)
+    }
+
     pub fn as_str(&self) -> Option<&'d str> {
         self.node.as_str()
     }

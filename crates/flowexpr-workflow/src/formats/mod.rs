@@ -5,6 +5,8 @@ pub(crate) mod host;
 mod lwir;
 
 mod pyconveyor;
+mod algal;
+mod lemonade;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 
@@ -32,9 +34,9 @@ pub(crate) static ALL: &[&WorkflowFormat] = &[
     // flow
     &flow::FORMAT,
     // lemonade
-
+    &lemonade::FORMAT,
     // algal
-
+    &algal::FORMAT,
     // lwir
     &lwir::FORMAT,
     // pyconveyor

@@ -1,7 +1,9 @@
 //! Tests of the readers, the tree and the writers.
 
+mod algal;
 mod flow;
 mod json;
+mod lemonade;
 mod limits;
 mod lwir;
 mod positions;

@@ -1,0 +1,57 @@
+//! The scorers and axes of foundry and bench configs.
+
+use std::collections::HashSet;
+
+use flowexpr::Data;
+use flowexpr::algal::Consumer;
+use flowexpr::suggest::quote;
+
+use super::{PARSE_FAILED, envelope};
+use crate::check::{Review, Site};
+
+const MOST_AXES: usize = 8;
+
+fn unless_null<'d>(top: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
+    top.get(key).filter(|site| site.node.as_scalar() != Some(&Data::Null))
+}
+
+pub(super) fn check_foundry(review: &mut Review<'_>, top: &Site<'_>) {
+    if unless_null(top, "scorer").is_some()
+        && let Some(checked) = envelope::check(review, top, "scorer", Consumer::Scorer)
+    {
+        checked.check_outcome(review);
+    }
+}
+
+pub(super) fn check_bench(review: &mut Review<'_>, top: &Site<'_>) {
+    check_foundry(review, top);
+    let Some(axes) = unless_null(top, "axes") else { return };
+    if !(1..=MOST_AXES).contains(&axes.items().count()) {
+        review.report(&PARSE_FAILED, &axes, format!("`axes` must be a list of 1 to {MOST_AXES} axes"));
+    }
+    let mut names = HashSet::new();
+    axes.items().for_each(|axis| check_axis(review, &axis, &mut names));
+}
+
+fn check_axis<'d>(review: &mut Review<'_>, axis: &Site<'d>, names: &mut HashSet<&'d str>) {
+    const DIRECTIONS: &str = "an axis needs `up` or `down` as its `dir`";
+    if axis.node.as_map().is_none() {
+        review.report(&PARSE_FAILED, axis, "an axis must be an object with `name`, `dir` and `expr`");
+        return;
+    }
+    let repeated = axis.get("name").filter(|name| name.as_str().is_some_and(|name| !names.insert(name)));
+    match (axis.get("dir"), repeated) {
+        (None, _) => _ = review.report_absent(&PARSE_FAILED, axis, "dir", DIRECTIONS),
+        (Some(dir), _) if !matches!(dir.as_str(), Some("up" | "down")) => {
+            review.report(&PARSE_FAILED, &dir, DIRECTIONS);
+        }
+        (_, Some(name)) => {
+            let message = format!("an earlier axis is called {}", quote(name.as_str().unwrap_or_default()));
+            review.report(&PARSE_FAILED, &name, message);
+        }
+        _ => {}
+    }
+    if let Some(checked) = envelope::check(review, axis, "expr", Consumer::Axis) {
+        checked.check_outcome(review);
+    }
+}

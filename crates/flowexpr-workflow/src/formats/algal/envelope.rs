@@ -1,0 +1,73 @@
+//! One envelope, checked as its consumer would admit it.
+
+use flowexpr::algal::{Admitted, Consumer, program_in};
+use flowexpr::{Context, Data, Diagnostic, Error, ErrorKind, Program};
+
+use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
+use crate::check::rules::CONSTANT_CONDITION;
+use crate::check::{Review, Site};
+
+/// An admitted program, and where it stands.
+pub(super) struct Checked<'d> {
+    pub site: Site<'d>,
+    consumer: Consumer,
+    admitted: Admitted,
+}
+
+/// Checks the envelope that `parent` must have under `key`.
+pub(super) fn check<'d>(
+    review: &mut Review<'_>,
+    parent: &Site<'d>,
+    key: &'static str,
+    consumer: Consumer,
+) -> Option<Checked<'d>> {
+    const SHAPE: &str = r#"write `{"contract": "algal.expr.v1", "program": …}`"#;
+    let Some(envelope) = parent.get(key) else {
+        review.report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing")).help([SHAPE]);
+        return None;
+    };
+    let data = envelope.node.to_data().ok()?;
+    if let Err(error) = program_in(&data) {
+        review.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);
+        return None;
+    }
+    let site = envelope.get("program")?;
+    let admitted = consumer.clone().admit(&data).inspect_err(|failure| forward(review, &site, &failure.error)).ok()?;
+    divergences::check_numbers(review, &site);
+    Some(Checked { site, consumer, admitted })
+}
+
+/// The error's path leads to the faulty call. An unknown op or name is one string in that.
+fn forward(review: &mut Review<'_>, program: &Site<'_>, error: &Error) {
+    let call = program.below(&error.diagnostic().path);
+    let word = match error.kind() {
+        ErrorKind::UnknownFunction => call.items().next(),
+        ErrorKind::UnknownName => call.items().nth(1),
+        _ => None,
+    };
+    let code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
+    review.forward(Diagnostic { code, ..error.diagnostic().clone() }, &word.unwrap_or(call));
+}
+
+impl Checked<'_> {
+    pub fn program(&self) -> &Program {
+        self.admitted.program()
+    }
+
+    /// A program that reads nothing ends the same way in every run.
+    pub fn check_outcome(&self, review: &mut Review<'_>) {
+        if !self.program().reads().is_empty() {
+            return;
+        }
+        match (self.admitted.activate(&Context::new()).result, &self.consumer) {
+            (Err(failure), _) => {
+                let message = format!("this always ends in `{}`: {}", failure.name, failure.error.message());
+                review.report(&ALWAYS_FAILS, &self.site, message).at_run();
+            }
+            (Ok(Data::Bool(verdict)), Consumer::Guard | Consumer::Scorer) => {
+                review.report(&CONSTANT_CONDITION, &self.site, format!("this condition is always {verdict}"));
+            }
+            _ => {}
+        }
+    }
+}

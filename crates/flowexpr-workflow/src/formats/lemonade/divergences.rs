@@ -1,0 +1,61 @@
+//! Inputs that the Lemonade server is known to treat otherwise than flowexpr does.
+
+use flowexpr::suggest::quote;
+use flowexpr::{Data, ToValue};
+
+use super::expressions::Read;
+use crate::check::rules::HOST_DIFFERS;
+use crate::check::{Review, Site};
+
+fn value<'r>(read: &'r Read<'_>) -> Option<&'r Data> {
+    read.input.as_ref()?.as_ref().ok()
+}
+
+pub(super) fn check_embedding(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+    for read in reads.iter().filter(|read| !read.is_whole_string()) {
+        if let Some(Data::Float(_)) = value(read) {
+            let message = format!("{} is a float, which the server writes with six decimals", quote(read.path()));
+            review
+                .report_in(&HOST_DIFFERS, site, read.span.clone(), message)
+                .help(["give the input as a string to choose its digits"]);
+        }
+    }
+}
+
+pub(super) fn check_integers(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+    for read in reads.iter().filter(|read| !read.is_whole_string()) {
+        if value(read).is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
+        {
+            let message = format!("{} is 2^63 or more, which the server wraps to a negative", quote(read.path()));
+            review.report_in(&HOST_DIFFERS, site, read.span.clone(), message);
+        }
+    }
+}
+
+pub(super) fn check_comparisons(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+    for (left, right) in reads.iter().zip(reads.iter().skip(1)) {
+        let Some((one, other)) = value(left).zip(value(right)) else { continue };
+        let message = match (right.before()[left.span.end..].trim(), one, other) {
+            ("==" | "!=", ..) if differ_in_key_order(one, other) && one == other => {
+                "these differ only in the order of their keys, which makes them unequal on the server"
+            }
+            ("<" | "<=" | ">" | ">=", Data::Int(_), Data::Int(_))
+                if one != other && one.to_value().as_f64() == other.to_value().as_f64() =>
+            {
+                "the server orders integers as floats, and cannot tell these two apart"
+            }
+            _ => continue,
+        };
+        review.report_in(&HOST_DIFFERS, site, left.span.start..right.span.end, message);
+    }
+}
+
+fn differ_in_key_order(left: &Data, right: &Data) -> bool {
+    match (left, right) {
+        (Data::List(left), Data::List(right)) => left.iter().zip(right.iter()).any(|(l, r)| differ_in_key_order(l, r)),
+        (Data::Map(left), Data::Map(right)) => {
+            left.iter().zip(right.iter()).any(|(l, r)| l.0 != r.0 || differ_in_key_order(l.1, r.1))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,118 @@
+//! Compiles each condition and parameter, in the order in which a job evaluates them.
+
+use std::ops::Range;
+
+use flowexpr::{Data, Dialect, Engine, Error, Mode, Phase, Program};
+
+use super::recipe::Step;
+use super::routes::{Routes, Stage};
+use super::rules::EXPR_SYNTAX;
+use super::scope::Scope;
+use super::{conditions, divergences};
+use crate::check::rules::PADDED_VALUE;
+use crate::check::{Review, Site};
+
+/// One `${path}` in a string.
+pub(super) struct Read<'d> {
+    source: &'d str,
+    /// From the `$` to the `}`.
+    pub span: Range<usize>,
+    /// What it gives, if the recipe's own inputs decide that.
+    pub input: Option<Result<Data, Error>>,
+}
+
+impl<'d> Read<'d> {
+    pub fn written(&self) -> &'d str {
+        &self.source[self.span.clone()]
+    }
+
+    pub fn path(&self) -> &'d str {
+        &self.source[self.span.start + 2..self.span.end - 1]
+    }
+
+    pub fn root(&self) -> &'d str {
+        self.path().split('.').next().unwrap_or_default()
+    }
+
+    pub fn root_span(&self) -> Range<usize> {
+        self.span.start + 2..self.span.start + 2 + self.root().len()
+    }
+
+    pub fn is_whole_string(&self) -> bool {
+        self.span.len() == self.source.len()
+    }
+
+    pub fn before(&self) -> &'d str {
+        &self.source[..self.span.start]
+    }
+
+    pub fn after(&self) -> &'d str {
+        &self.source[self.span.end..]
+    }
+}
+
+pub(super) fn check<'d>(review: &mut Review<'d>, steps: &[Step<'d>], inputs: Option<&Data>, routes: Option<&Routes>) {
+    let engine = Engine::new(Dialect::Lemonade);
+    let mut walk = Walk { review, engine: &engine, scope: Scope::new(&engine, steps, inputs, routes) };
+    for (at, step) in steps.iter().enumerate() {
+        if let Some(when) = &step.when {
+            walk.condition(&when.site, at, Stage::Reached);
+        }
+        if let Some(params) = &step.params {
+            params.for_each_leaf(&mut |leaf| walk.parameter(leaf, at));
+        }
+        walk.scope.complete(at);
+        for when in step.branch.iter().flat_map(|case| &case.when) {
+            walk.condition(&when.site, at, Stage::Succeeded);
+        }
+    }
+}
+
+struct Walk<'w, 'd> {
+    review: &'w mut Review<'d>,
+    engine: &'w Engine,
+    scope: Scope<'w, 'd>,
+}
+
+impl<'d> Walk<'_, 'd> {
+    fn condition(&mut self, site: &Site<'d>, at: usize, stage: Stage) {
+        if let Some(program) = self.review.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
+            let reads = self.checked_reads(&program, site, at, stage);
+            conditions::check_guards(self.review, site, &reads);
+            conditions::check_faults(self.review, self.engine, site, &reads);
+            divergences::check_comparisons(self.review, site, &reads);
+        }
+    }
+
+    fn parameter(&mut self, site: &Site<'d>, at: usize) {
+        if !site.as_str().is_some_and(|text| text.contains("${")) {
+            return;
+        }
+        // The server does not look at parameters when it creates the job.
+        let program = self.review.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
+        let Some(program) = program else { return };
+        let reads = self.checked_reads(&program, site, at, Stage::Started);
+        divergences::check_embedding(self.review, site, &reads);
+        if let [read] = &reads[..]
+            && !read.is_whole_string()
+            && site.as_str().map(str::trim) == Some(read.written())
+            && !matches!(read.input, Some(Ok(Data::Str(_))))
+        {
+            self.review
+                .report_in(&PADDED_VALUE, site, read.span.clone(), "the white space around this turns it into text")
+                .help(["a value keeps its type only if its reference is the whole string"]);
+        }
+    }
+
+    fn checked_reads(&mut self, program: &Program, site: &Site<'d>, at: usize, stage: Stage) -> Vec<Read<'d>> {
+        let source = site.as_str().unwrap_or_default();
+        let read = |path: Range<usize>| {
+            let read = Read { source, span: path.start - 2..path.end + 1, input: None };
+            Read { input: self.scope.input(&read), ..read }
+        };
+        let reads: Vec<_> = program.references().iter().map(|reference| read(reference.span())).collect();
+        self.scope.check(self.review, site, &reads, at, stage);
+        divergences::check_integers(self.review, site, &reads);
+        reads
+    }
+}

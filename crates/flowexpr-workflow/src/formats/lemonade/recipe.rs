@@ -1,0 +1,199 @@
+//! The shape of a recipe: the types of its fields, its ids and its ops.
+
+use std::collections::HashMap;
+
+use flowexpr::suggest::{self, quote};
+
+use super::rules::*;
+use crate::check::{Review, Rule, Site};
+
+const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
+
+/// A string of the recipe, and where it stands.
+pub(super) struct Text<'d> {
+    pub value: &'d str,
+    pub site: Site<'d>,
+}
+
+/// What is well formed in a step. A field that is empty, or has its default, is `None`.
+pub(super) struct Step<'d> {
+    pub id: Option<Text<'d>>,
+    pub when: Option<Text<'d>>,
+    pub params: Option<Site<'d>>,
+    pub extract: Vec<(&'d str, Site<'d>)>,
+    pub branch: Vec<Case<'d>>,
+    pub on_done: Option<Text<'d>>,
+    pub on_fail: Option<Text<'d>>,
+    /// Whether every field that steers the job could be read.
+    pub is_steerable: bool,
+}
+
+pub(super) struct Case<'d> {
+    pub when: Option<Text<'d>>,
+    pub goto: Option<Text<'d>>,
+}
+
+impl<'d> Step<'d> {
+    pub fn name(&self) -> Option<&'d str> {
+        self.id.as_ref().map(|id| id.value)
+    }
+
+    /// The keys that it writes into the context when it succeeds.
+    pub fn stores(&self) -> impl Iterator<Item = &'d str> {
+        self.name().into_iter().chain(self.extract.iter().map(|&(key, _)| key))
+    }
+}
+
+/// `definition` if that has the member `steps`, or else the recipe itself.
+pub(super) fn holder_of_steps<'d>(top: &Site<'d>) -> Site<'d> {
+    top.get("definition").filter(|definition| definition.get("steps").is_some()).unwrap_or_else(|| top.clone())
+}
+
+pub(super) fn read<'d>(review: &mut Review<'d>, top: &Site<'d>) -> Vec<Step<'d>> {
+    let mut reader = Reader { review, is_steerable: true };
+    if !reader.is_object(top, "a recipe") {
+        return Vec::new();
+    }
+    reader.string(top, "name");
+    let holder = holder_of_steps(top);
+    let list = holder.get("steps");
+    let steps: Vec<_> = list.iter().flat_map(Site::items).map(|step| reader.step(&step)).collect();
+    match list {
+        None => _ = review.report_absent(&NO_STEPS, &holder, "steps", "the recipe has no `steps`"),
+        Some(list) if steps.is_empty() => {
+            review.report(&NO_STEPS, &list, "`steps` must be an array of one step or more");
+        }
+        Some(_) => check_names(review, &steps),
+    }
+    steps
+}
+
+struct Reader<'r, 'd> {
+    review: &'r mut Review<'d>,
+    is_steerable: bool,
+}
+
+impl<'d> Reader<'_, 'd> {
+    fn step(&mut self, site: &Site<'d>) -> Step<'d> {
+        self.is_steerable = true;
+        let mut id = None;
+        if self.is_object(site, "a step") {
+            self.required(site, "op", &MISSING_OP, "this step").inspect(|op| self.check_op(op));
+            id = self.required(site, "id", &MISSING_ID, "this step");
+        }
+        Step {
+            id,
+            when: self.optional(site, "when"),
+            params: self.collection(site, "params"),
+            extract: self.collection(site, "extract").map_or_else(Vec::new, |extract| self.extractions(&extract)),
+            branch: self.collection(site, "branch").iter().flat_map(Site::items).map(|case| self.case(&case)).collect(),
+            on_done: self.optional(site, "on_done"),
+            on_fail: self.string(site, "on_fail").filter(|on_fail| on_fail.value != "abort"),
+            is_steerable: self.is_steerable,
+        }
+    }
+
+    fn case(&mut self, site: &Site<'d>) -> Case<'d> {
+        let is_object = self.is_object(site, "a branch case");
+        let goto = is_object.then(|| self.required(site, "goto", &MISSING_GOTO, "this branch case")).flatten();
+        Case { when: self.optional(site, "when"), goto }
+    }
+
+    fn check_op(&mut self, op: &Text<'d>) {
+        let profile = self.review.profile;
+        let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
+        if !ops().any(|known| known == op.value) {
+            self.review
+                .report(&UNKNOWN_OP, &op.site, format!("there is no op {}", quote(op.value)))
+                .help(suggest::hint(op.value, "ops", ops))
+                .help(["list a server's further ops under `ops` in `flowexpr.toml`"]);
+        }
+    }
+
+    fn extractions(&mut self, extract: &Site<'d>) -> Vec<(&'d str, Site<'d>)> {
+        let entries: Vec<_> = extract.entries().collect();
+        for (_, site) in &entries {
+            let Some(path) = site.as_str() else {
+                self.review.report(&INVALID_FIELD, site, "an `extract` path must be a string").at_run();
+                continue;
+            };
+            if let Some(inner) = path.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+                self.review
+                    .report(&EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
+                    .at_run()
+                    .help([format!("write a bare path into this step's own output, as in {}", quote(inner))]);
+            }
+        }
+        entries
+    }
+
+    fn is_object(&mut self, site: &Site<'d>, subject: &str) -> bool {
+        let is_object = site.node.as_map().is_some();
+        if !is_object {
+            self.is_steerable = false;
+            self.review.report(&INVALID_FIELD, site, format!("{subject} must be an object"));
+        }
+        is_object
+    }
+
+    fn string(&mut self, parent: &Site<'d>, key: &'static str) -> Option<Text<'d>> {
+        let site = parent.get(key)?;
+        if site.as_str().is_none() {
+            self.is_steerable = false;
+            self.review.report(&INVALID_FIELD, &site, format!("`{key}` must be a string"));
+        }
+        Some(Text { value: site.as_str()?, site })
+    }
+
+    fn optional(&mut self, parent: &Site<'d>, key: &'static str) -> Option<Text<'d>> {
+        self.string(parent, key).filter(|text| !text.value.is_empty())
+    }
+
+    fn required(&mut self, parent: &Site<'d>, key: &'static str, rule: &Rule, subject: &str) -> Option<Text<'d>> {
+        match parent.get(key) {
+            None => self.review.report_absent(rule, parent, key, format!("{subject} has no `{key}`")),
+            Some(site) if site.as_str() == Some("") => self.review.report(rule, &site, format!("`{key}` is empty")),
+            Some(_) => return self.string(parent, key),
+        };
+        None
+    }
+
+    /// The array `branch`, or an object. Null is how generators write "none", and the server takes it so.
+    fn collection(&mut self, step: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
+        let site = step.get(key).filter(|site| site.node.as_scalar() != Some(&flowexpr::Data::Null))?;
+        let (fits, wanted) = match key {
+            "branch" => (site.node.as_list().is_some(), "an array"),
+            _ => (site.node.as_map().is_some(), "an object"),
+        };
+        if !fits {
+            self.review.report(&IGNORED_FIELD, &site, format!("`{key}` is not {wanted}, so the server ignores it"));
+        }
+        fits.then_some(site)
+    }
+}
+
+/// Ids and `extract` keys, which share the context with `inputs`.
+fn check_names(review: &mut Review<'_>, steps: &[Step<'_>]) {
+    let mut seen = HashMap::new();
+    for step in steps {
+        if let Some(Text { value: id, site }) = &step.id {
+            let first = *seen.entry(*id).or_insert(site.node);
+            if *id == "inputs" {
+                review.report(&RESERVED_ID, site, "the job's inputs are called `inputs`, so a step cannot be");
+            } else if id.contains('.') {
+                review.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
+            } else if !std::ptr::eq(first, site.node) {
+                let line = review.document.position(first.span().start).line;
+                review.report(&DUPLICATE_ID, site, format!("the step on line {line} is already called {}", quote(id)));
+            }
+        }
+        for (key, site) in &step.extract {
+            let replaced = match *key {
+                "inputs" => "the job's inputs".to_owned(),
+                _ if seen.contains_key(key) => format!("the output of step {}", quote(key)),
+                _ => continue,
+            };
+            review.report(&EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What the context holds as a job moves from step to step, and the references that it cannot satisfy.
+
+use std::collections::HashSet;
+
+use flowexpr::suggest::{self, quote};
+use flowexpr::{Context, Data, Engine, Error, Scratch};
+use indexmap::IndexMap;
+
+use super::expressions::Read;
+use super::recipe::Step;
+use super::routes::{Routes, Stage, listed};
+use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
+use crate::check::rules::MAYBE_SKIPPED;
+use crate::check::{Review, Site};
+
+pub(super) struct Scope<'s, 'd> {
+    engine: &'s Engine,
+    steps: &'s [Step<'d>],
+    routes: Option<&'s Routes>,
+    /// The first context, if the recipe spells out its inputs and nothing replaces them.
+    start: Option<Context>,
+    /// The step that has stored each key so far. Where several have, they are taken to cover each other.
+    stored: IndexMap<&'d str, Option<usize>>,
+    /// The first step to store each key at any time.
+    first_writers: IndexMap<&'d str, usize>,
+    /// What references to the ids with a dot start with. Those ids have been reported.
+    stumps: HashSet<&'d str>,
+}
+
+impl<'s, 'd> Scope<'s, 'd> {
+    pub fn new(engine: &'s Engine, steps: &'s [Step<'d>], inputs: Option<&Data>, routes: Option<&'s Routes>) -> Self {
+        let is_replaced = steps.iter().flat_map(|step| &step.extract).any(|&(key, _)| key == "inputs");
+        let start = inputs.filter(|_| !is_replaced).and_then(|inputs| {
+            let inputs = if *inputs == Data::Null { Data::map::<&str>([]) } else { inputs.clone() };
+            Data::map([("inputs", inputs)]).try_into().ok()
+        });
+        let writers = steps.iter().enumerate().rev().flat_map(|(at, step)| step.stores().map(move |key| (key, at)));
+        let stored = IndexMap::from([("inputs", None)]);
+        Self { engine, steps, routes, start, stored, first_writers: writers.collect(), stumps: HashSet::new() }
+    }
+
+    /// Takes in what the step at `at` stores.
+    pub fn complete(&mut self, at: usize) {
+        let step = &self.steps[at];
+        for key in step.stores() {
+            let writer = self.stored.entry(key).or_insert(Some(at));
+            *writer = writer.filter(|&writer| writer == at);
+        }
+        self.stumps.extend(step.name().and_then(|id| Some(id.split_once('.')?.0)));
+        if step.name() == Some("inputs") {
+            self.start = None;
+        }
+    }
+
+    /// What `read` gives, if the recipe's own inputs decide that.
+    pub fn input(&self, read: &Read<'_>) -> Option<Result<Data, Error>> {
+        let start = self.start.as_ref().filter(|_| read.root() == "inputs")?;
+        let program = self.engine.expression(read.written()).ok()?;
+        Some(Scratch::with(|scratch| program.run(start, scratch).result.and_then(|value| program.to_data(value))))
+    }
+
+    /// Checks the references in one string of the step at `at`.
+    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>], at: usize, stage: Stage) {
+        let (mut paths, mut doubted) = (HashSet::new(), HashSet::new());
+        for read in reads.iter().filter(|read| paths.insert(read.path())) {
+            match (self.stored.get(read.root()), &read.input) {
+                (None, _) if self.stumps.contains(read.root()) => {}
+                (None, _) => self.report_unknown(review, site, read, at),
+                (_, Some(Err(error))) => {
+                    let key = error.span().unwrap_or(0..read.span.len());
+                    let span = read.span.start + key.start..read.span.start + key.end;
+                    let message = format!("the recipe's inputs have no {}", quote(read.path()));
+                    review.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
+                }
+                (Some(&Some(writer)), _) if doubted.insert(writer) => {
+                    if let Some(doubt) = self.routes.and_then(|routes| routes.doubt(self.steps, writer, at, stage)) {
+                        let message = format!("{} {doubt}", self.describe(read.root(), writer));
+                        review
+                            .report_in(&MAYBE_SKIPPED, site, read.root_span(), message)
+                            .at_run()
+                            .help(["a reference that does not resolve fails the job, whatever `on_fail` says"]);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn describe(&self, key: &str, writer: usize) -> String {
+        match self.steps[writer].name() {
+            Some(id) if id == key => format!("step {}", quote(id)),
+            Some(id) => format!("step {}, which extracts {},", quote(id), quote(key)),
+            None => format!("the step that extracts {}", quote(key)),
+        }
+    }
+
+    fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, read: &Read<'_>, at: usize) {
+        let (root, names) = (read.root(), || self.stored.keys().copied());
+        let message = match self.first_writers.get(root) {
+            Some(&writer) if writer == at => format!("{} has not finished yet", self.describe(root, writer)),
+            Some(&writer) => format!("{} comes later", self.describe(root, writer)),
+            None => format!("no step or `extract` key is called {}", quote(root)),
+        };
+        let is_input = || Some(self.start.as_ref()?.as_data().get("inputs")?.get(root).is_some());
+        let hint = if is_input() == Some(true) {
+            Some(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path()))))
+        } else if read.path().trim() != read.path() {
+            Some("spaces inside `${ }` are part of the path".to_owned())
+        } else if self.first_writers.contains_key(root) {
+            None
+        } else {
+            // The latest are the likeliest, and only so many are compared.
+            suggest::did_you_mean(root, names().take(1).chain(names().rev()))
+        };
+        let defined = listed("defined here are", names(), self.stored.len());
+        review.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
+    }
+}
