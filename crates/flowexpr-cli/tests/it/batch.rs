@@ -9,8 +9,7 @@ fn responses(requests: impl AsRef<[u8]>) -> Vec<Value> {
 
 #[test]
 fn every_recorded_case_passes() {
-    let mut lines = cases::lines(concat!(env!("CARGO_MANIFEST_DIR"), "/../flowexpr/tests/conformance"));
-    lines.retain(|line| serde_json::from_str::<Value>(line).unwrap()["mode"] != "document");
+    let lines = cases::lines(concat!(env!("CARGO_MANIFEST_DIR"), "/../flowexpr/tests/conformance"));
     let got = responses(lines.join("\n"));
     assert_eq!(got.len(), lines.len());
     let fails = |(line, response): &(&String, &Value)| {

@@ -3,6 +3,7 @@
 mod batch;
 #[path = "../../../flowexpr/tests/it/cases.rs"]
 mod cases;
+mod check;
 #[cfg(unix)]
 mod docs;
 mod eval;

@@ -4,9 +4,9 @@ mod flow;
 pub(crate) mod host;
 mod lwir;
 
-mod pyconveyor;
 mod algal;
 mod lemonade;
+mod pyconveyor;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 

@@ -1,6 +1,7 @@
 //! Tests of the readers, the tree and the writers.
 
 mod algal;
+mod check;
 mod flow;
 mod json;
 mod lemonade;
@@ -9,6 +10,7 @@ mod lwir;
 mod positions;
 mod profile;
 mod pyconveyor;
+mod rule_pages;
 mod writing;
 mod yaml;
 
