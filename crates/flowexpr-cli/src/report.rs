@@ -20,7 +20,7 @@ pub enum Status {
 }
 
 /// Why a command ends early.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Failure {
     status: Status,
     /// Ready to print; empty for a quiet end.

@@ -64,13 +64,12 @@ impl Diagnostic {
 
     /// The message over the source line with the span underlined. `origin` names the file.
     pub fn render(&self, origin: Option<&str>, colour: bool) -> String {
-        let mut place: Vec<Element<'_>> = Vec::new();
-        if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
+        let place = if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
             let underline = AnnotationKind::Primary.span(self.span.clone());
-            place.push(Snippet::source(&*self.source).path(origin).annotation(underline).into());
-        } else if let Some(origin) = origin {
-            place.push(Origin::path(origin).into());
-        }
+            Some(Snippet::source(&*self.source).path(origin).annotation(underline).into())
+        } else {
+            origin.map(|origin| Origin::path(origin).into())
+        };
         self.draw(place, colour)
     }
 
@@ -85,11 +84,13 @@ impl Diagnostic {
         let after = source[start..source.floor_char_boundary(start + REACH)].split(breaks).next().unwrap_or_default();
         let underline = AnnotationKind::Primary.span(before..before + after.floor_char_boundary(self.span.len()));
         let excerpt = Snippet::source(&source[start - before..start + after.len()]).line_start(line);
-        let origin = Origin::path(origin).line(line).char_column(column);
-        self.draw(vec![origin.into(), excerpt.annotation(underline).into()], colour)
+        let drawn = self.draw(Some(excerpt.path(origin).annotation(underline).into()), colour);
+        // The renderer counts the column from the start of the excerpt, which in a long line is not that of the line.
+        let place = |column| format!("{origin}:{line}:{column}");
+        drawn.replacen(&place(source[start - before..start].chars().count() + 1), &place(column), 1)
     }
 
-    fn draw<'a>(&'a self, place: Vec<Element<'a>>, colour: bool) -> String {
+    fn draw<'a>(&'a self, place: Option<Element<'a>>, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,

@@ -41,7 +41,6 @@ mod types;
 mod value;
 
 pub use check::interpolations::Interpolation;
-pub use check::outline::Piece;
 pub use check::references::Reference;
 pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};
 pub use diagnostic::{Diagnostic, Fix, Severity};

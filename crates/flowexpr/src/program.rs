@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::check::interpolations::{Interpolation, interpolations};
-use crate::check::outline::{self, Piece};
+use crate::check::outline;
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
 use crate::check::typing;
@@ -277,9 +277,9 @@ impl Program {
         references(&self.0.root, &self.0.sources)
     }
 
-    /// The text and the interpolations of a source that is one string mixing the two. Any other has none.
-    pub fn pieces(&self) -> Vec<Piece<'_>> {
-        outline::pieces(&self.0.root)
+    /// The text that results if every interpolation gives `filler`, for a source that is one string mixing the two.
+    pub fn filled_with(&self, filler: &str) -> Option<String> {
+        outline::filled_with(&self.0.root, filler)
     }
 
     /// The verdict of a condition that gives the same one whenever it does not fail, such as `ready or true`.

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Limits, Severity};
-use flowexpr_workflow::{Detected, Finding, Profile, check, check_detected, decode};
+use flowexpr_workflow::{Detected, Finding, HostFormat, Profile, check, check_detected, check_host_file, decode};
 pub use profiles::{HostArgs, Profiles};
 
 use crate::input::Input;
@@ -22,6 +22,8 @@ pub struct Workflow {
     pub dialect: Option<Dialect>,
     pub profile: Arc<Profile>,
     pub findings: Vec<Finding>,
+    /// Its format, if that is one of the host's own.
+    pub host_format: Option<HostFormat>,
     /// The dialect that it was checked as, if that was not detected.
     chosen: Option<Dialect>,
 }
@@ -29,7 +31,9 @@ pub struct Workflow {
 impl Workflow {
     /// A file that the user named. Without a `dialect` it must be recognised.
     pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
-        let (workflow, undecodable) = Self::read(input, dialect, profiles)?;
+        let (profile, format) = profiles.of(&input)?;
+        let format = format.filter(|format| dialect.is_none_or(|dialect| dialect == format.dialect()));
+        let (workflow, undecodable) = Self::read(input, dialect, profile, format)?;
         if let Some(failure) = undecodable {
             return Err(failure);
         }
@@ -37,7 +41,10 @@ impl Workflow {
             [lone] if workflow.dialect.is_none() && lone.code() == "unrecognised" => {
                 let message = format!("{} is no workflow file of a known format", workflow.input);
                 let names = Dialect::ALL.map(Dialect::name).join("|");
-                let help = vec![format!("choose its dialect with `--dialect {names}`")];
+                let help = vec![
+                    format!("choose its dialect with `--dialect {names}`"),
+                    "or describe its format in a `flowexpr.toml`".to_owned(),
+                ];
                 let refusal = Diagnostic { help, ..Diagnostic::new(Severity::Error, "unrecognised", message) };
                 Err(Failure::unreadable(&refusal, None))
             }
@@ -47,7 +54,11 @@ impl Workflow {
 
     /// A file that was met in a folder, if it is a workflow, and one of `dialect` where that is given.
     pub fn met(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Option<Self>, Failure> {
-        let (workflow, undecodable) = Self::read(input, None, profiles)?;
+        let (profile, format) = profiles.of(&input)?;
+        if format.is_none() && input.format().is_none() && input != Input::Stdin {
+            return Ok(None);
+        }
+        let (workflow, undecodable) = Self::read(input, None, profile, format)?;
         if workflow.dialect.is_none() || dialect.is_some() && workflow.dialect != dialect {
             return Ok(None);
         }
@@ -55,7 +66,12 @@ impl Workflow {
     }
 
     /// Checks even a file with bad bytes, since they matter only if it is a workflow.
-    fn read(input: Input, chosen: Option<Dialect>, profiles: &Profiles) -> Result<(Self, Option<Failure>), Failure> {
+    fn read(
+        input: Input,
+        chosen: Option<Dialect>,
+        profile: Arc<Profile>,
+        host_format: Option<HostFormat>,
+    ) -> Result<(Self, Option<Failure>), Failure> {
         // UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
         let most_bytes = 2 * Limits::default().document_bytes + 4;
         let bytes = input.bytes(most_bytes)?;
@@ -68,7 +84,8 @@ impl Workflow {
         };
         let mark_length = encoding_rs::Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
         let mut workflow = Self {
-            profile: profiles.of(&input)?,
+            profile,
+            host_format,
             input,
             text: Cow::into_owned(text),
             byte_order_mark: bytes[..mark_length].to_vec(),
@@ -82,11 +99,15 @@ impl Workflow {
 
     /// Brings the findings up to date with the text.
     pub fn check(&mut self) {
-        let Detected { dialect, findings } = match self.chosen {
-            Some(dialect) => Detected { dialect: self.chosen, findings: check(&self.text, dialect, &self.profile) },
-            None => check_detected(&self.text, &self.profile),
+        let (text, profile) = (&self.text, &self.profile);
+        (self.dialect, self.findings) = match (&self.host_format, self.chosen) {
+            (Some(format), _) => (Some(format.dialect()), check_host_file(text, format, profile)),
+            (None, Some(dialect)) => (Some(dialect), check(text, dialect, profile)),
+            (None, None) => {
+                let Detected { dialect, findings } = check_detected(text, profile);
+                (dialect, findings)
+            }
         };
-        (self.dialect, self.findings) = (dialect, findings);
     }
 
     pub fn has_errors(&self) -> bool {

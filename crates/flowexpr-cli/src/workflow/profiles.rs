@@ -1,34 +1,102 @@
 //! Finds the host profile of each workflow file.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use flowexpr::{Dialect, Severity, suggest};
-use flowexpr_workflow::{Profile, Rule};
+use flowexpr::{Dialect, Limits, Severity, suggest};
+use flowexpr_workflow::{HostFormat, Profile, Rule};
 
 use crate::input::Input;
 use crate::report::Failure;
 
+const FILE_NAME: &str = "flowexpr.toml";
+
 #[derive(clap::Args)]
 pub struct HostArgs {
+    /// The host's profile of roots, filters, ops and file formats [default: the nearest flowexpr.toml]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    host: Option<PathBuf>,
     /// Do not report the warnings with this code; can be repeated
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning_code)]
     allow: Vec<String>,
 }
 
-pub struct Profiles {
-    plain: Arc<Profile>,
+impl HostArgs {
+    /// Fails if `--host` names a profile that cannot be read.
+    pub fn profiles(&self) -> Result<Profiles, Failure> {
+        let named = self.host.as_deref().map(|file| Placed::read(file, &self.allow)).transpose()?;
+        Ok(Profiles { named, allow: self.allow.clone(), nearest: Mutex::default() })
+    }
 }
 
-impl HostArgs {
-    pub fn profiles(&self) -> Result<Profiles, Failure> {
-        Ok(Profiles { plain: Arc::new(Profile { allow: self.allow.clone(), ..Profile::default() }) })
+pub struct Profiles {
+    named: Option<Placed>,
+    allow: Vec<String>,
+    /// For each folder that was asked about, and those above it.
+    nearest: Mutex<Nearest>,
+}
+
+type Nearest = HashMap<PathBuf, Result<Placed, Failure>>;
+
+/// A profile, and the folder that its globs start from.
+#[derive(Clone)]
+struct Placed {
+    profile: Arc<Profile>,
+    folder: PathBuf,
+}
+
+impl Placed {
+    fn read(file: &Path, allow: &[String]) -> Result<Self, Failure> {
+        let input = Input::File(file.to_owned());
+        let text = input.text(Limits::default().document_bytes)?;
+        let mut profile = Profile::parse(&text)
+            .map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))?;
+        for code in &profile.allow {
+            let refusal = |why| format!("{input} allows {}, but {why}", suggest::quote(code));
+            warning_code(code).map_err(|why| Failure::unusable("syntax", refusal(why)))?;
+        }
+        profile.allow.extend_from_slice(allow);
+        Ok(Self { profile: Arc::new(profile), folder: folder_of(file) })
     }
 }
 
 impl Profiles {
-    pub fn of(&self, _input: &Input) -> Result<Arc<Profile>, Failure> {
-        Ok(self.plain.clone())
+    /// The profile of `input`, and its format if the profile describes that. Standard input is in the current folder.
+    pub fn of(&self, input: &Input) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
+        let file = if let Input::File(path) = input { path } else { Path::new("-") };
+        let folder = folder_of(file);
+        let placed = match &self.named {
+            Some(named) => named.clone(),
+            None => self.nearest(&folder, &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner))?,
+        };
+        let below = folder.strip_prefix(&placed.folder).ok().zip(file.file_name());
+        let format = below.and_then(|(folder, name)| placed.profile.format_for(folder.join(name))).cloned();
+        Ok((placed.profile, format))
     }
+
+    fn nearest(&self, folder: &Path, known: &mut Nearest) -> Result<Placed, Failure> {
+        if let Some(found) = known.get(folder) {
+            return found.clone();
+        }
+        let file = folder.join(FILE_NAME);
+        let found = match folder.parent() {
+            _ if file.is_file() => Placed::read(&file, &self.allow),
+            Some(parent) => self.nearest(parent, known),
+            None => {
+                let profile = Profile { allow: self.allow.clone(), ..Profile::default() };
+                Ok(Placed { profile: Arc::new(profile), folder: folder.to_owned() })
+            }
+        };
+        known.entry(folder.to_owned()).or_insert(found).clone()
+    }
+}
+
+/// The real path of the folder that holds `file`. If there is none, reading the file will say so.
+fn folder_of(file: &Path) -> PathBuf {
+    let folder = Path::new(".").join(file.parent().unwrap_or(file));
+    fs::canonicalize(&folder).unwrap_or(folder)
 }
 
 fn warning_code(code: &str) -> Result<String, String> {
@@ -37,9 +105,9 @@ fn warning_code(code: &str) -> Result<String, String> {
     if warnings().any(|known| known == code) {
         Ok(code.to_owned())
     } else if rules().any(|rule| rule.code == code) {
-        Err("this is the code of an error, and only warnings can be allowed".into())
+        Err("that is the code of an error, and only warnings can be allowed".into())
     } else {
         let suggestion = suggest::did_you_mean(code, warnings()).map(|near| format!("; {near}"));
-        Err(format!("no warning has this code{}", suggestion.unwrap_or_default()))
+        Err(format!("no warning has that code{}", suggestion.unwrap_or_default()))
     }
 }

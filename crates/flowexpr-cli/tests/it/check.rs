@@ -154,3 +154,35 @@ fn batch_checks_a_document_as_the_command_does() {
     assert_eq!(responses[0]["findings"], Value::from(expected));
     assert!(responses[1]["error"]["message"].as_str().unwrap().contains("as a string"));
 }
+
+#[test]
+fn the_nearest_profile_applies_unless_one_is_named() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.0.path().join("team/jobs")).unwrap();
+    let own_format = "[[formats]]\r\nfiles = ['jobs/*.job']\r\nconditions = ['if']\r\n";
+    let [_, utf16, _] = encodings(own_format);
+    let sandbox = sandbox
+        .file("flowexpr.toml", "[roots]\nnothing = 'bool'\n")
+        .file("a.yaml", FAULTY)
+        .file("team/flowexpr.toml", utf16)
+        .file("team/jobs/b.yaml", FAULTY)
+        .file("team/jobs/c.job", "if: 1 +\n")
+        .file("typo.toml", "allow = ['precedense']\n")
+        .file("torn.toml", "\n[rots]\n");
+    let files = |args| findings(&sandbox, args).iter().map(|finding| finding["file"].clone()).collect::<Value>();
+    assert_eq!(files(&[]), json!(["team/jobs/b.yaml", "team/jobs/c.job"]));
+    assert_eq!(files(&["team/../team/jobs/c.job"]), json!(["team/../team/jobs/c.job"]));
+    assert_eq!(files(&["--host", "flowexpr.toml"]), json!([]));
+    sandbox.run(&["check", "--host", "typo.toml"]).ends(2, &["typo.toml", "did you mean `precedence`"]);
+    sandbox.run(&["check", "--host", "torn.toml"]).ends(2, &["torn.toml:2:2", "rots"]);
+    let ended = sandbox.file("flowexpr.toml", "[rots]\n").file("z.yaml", SOUND).run(&["check"]).ends(2, &[]);
+    assert_eq!(ended.err.matches("error[").count(), 1, "{}", ended.err);
+}
+
+#[test]
+fn a_long_line_is_shown_in_part_with_its_true_column() {
+    let before = format!(r#"{{"flow": 1, "note": "{}", "steps": [{{"id": "a", "when": ""#, "語".repeat(5_000));
+    let shown = Sandbox::new().file("w.json", format!("{before}nothing\"}}]}}")).run(&["check"]).ends(1, &[]).out;
+    assert!(shown.contains(&format!(" w.json:1:{}\n", before.chars().count() + 1)), "{shown}");
+    assert!(shown.contains(" ^^^^^^^\n") && shown.len() < 1_000, "{shown}");
+}

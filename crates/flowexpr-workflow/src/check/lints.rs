@@ -1,6 +1,6 @@
 //! Warnings about one compiled string, the same in every format.
 
-use flowexpr::{Data, Dialect, Piece, Program};
+use flowexpr::{Data, Dialect, Interpolation, Program};
 
 use super::rules::{CONSTANT_CONDITION, JSON_INTERPOLATION};
 use super::{Review, Site};
@@ -15,9 +15,8 @@ pub(super) fn json_interpolation(review: &mut Review<'_>, dialect: Dialect, prog
     if !site.as_str().is_some_and(|text| text.trim_start().starts_with(['{', '[']) && text.contains('"')) {
         return;
     }
-    let pieces = program.pieces();
     // A digit is valid both as a value and inside a string. The quote tells JSON from a label such as `[{{ level }}]`.
-    let sample: String = pieces.iter().map(|piece| if let Piece::Text(text) = piece { *text } else { "0" }).collect();
+    let sample = program.filled_with("0").unwrap_or_default();
     if !sample.contains('"') || !matches!(Data::from_json(&sample), Ok(Data::List(_) | Data::Map(_))) {
         return;
     }
@@ -26,10 +25,8 @@ pub(super) fn json_interpolation(review: &mut Review<'_>, dialect: Dialect, prog
         Dialect::Lwir => (Some("json"), "write `{{ json(value) }}`, without quotes around it"),
         _ => (None, "write the value as a map or a list, not as text"),
     };
-    for piece in pieces {
-        if let Piece::Hole { span, function } = piece
-            && (encoder.is_none() || function != encoder)
-        {
+    for Interpolation { span, function, .. } in program.interpolations() {
+        if encoder.is_none() || function != encoder {
             let message = "a quote or a line break in this value would break the JSON text around it";
             review.report_in(&JSON_INTERPOLATION, site, span, message).help([help]);
         }

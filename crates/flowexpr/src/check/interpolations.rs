@@ -14,17 +14,28 @@ pub struct Interpolation {
     pub tests: Vec<Range<usize>>,
     /// Whether all data in its value has passed through `shell_quote`, or a filter whose result needs no quotes.
     pub is_shell_quoted: bool,
+    /// The filter or function that is applied last.
+    pub function: Option<&'static str>,
 }
 
 /// The expressions of a program that was compiled from one string, in the order in which they are written.
 pub(crate) fn interpolations(root: &Expr) -> Vec<Interpolation> {
-    let whole =
-        |expr: &Expr| Interpolation { span: expr.span.range(), tests: tests(expr), is_shell_quoted: is_quoted(expr) };
+    let whole = |expr: &Expr| Interpolation {
+        span: expr.span.range(),
+        tests: tests(expr),
+        is_shell_quoted: is_quoted(expr),
+        function: last_function(expr),
+    };
     match &root.op {
         Op::Const(_) => Vec::new(),
         Op::Text(text) => text.parts.iter().map(|(_, hole)| whole(hole)).collect(),
         _ => vec![whole(root)],
     }
+}
+
+fn last_function(expr: &Expr) -> Option<&'static str> {
+    let Op::Chain(chain) = &expr.op else { return None };
+    chain.links.last().map(|link| link.function.name)
 }
 
 fn tests(root: &Expr) -> Vec<Range<usize>> {

@@ -1,34 +1,14 @@
 //! What the outermost shape of a program tells a host that reviews a workflow.
 
-use std::ops::Range;
-
 use crate::data::ToValue;
 use crate::ir::{Expr, Op, Truth};
 use crate::optimize::Shortcut;
 use crate::value::Value;
 
-/// One part of a string that mixes text and interpolations.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece<'p> {
-    /// Text that stands for itself.
-    Text(&'p str),
-    /// An interpolation.
-    Hole {
-        /// The bytes of its expression in the source string.
-        span: Range<usize>,
-        /// The filter or function that is applied last.
-        function: Option<&'static str>,
-    },
-}
-
-pub(crate) fn pieces(root: &Expr) -> Vec<Piece<'_>> {
-    let Op::Text(text) = &root.op else { return Vec::new() };
-    let hole = |expr: &Expr| {
-        let last = if let Op::Chain(chain) = &expr.op { chain.links.last() } else { None };
-        Piece::Hole { span: expr.span.range(), function: last.map(|link| link.function.name) }
-    };
-    let parts = text.parts.iter().flat_map(|(before, expr)| [Piece::Text(before), hole(expr)]);
-    parts.chain([Piece::Text(&text.tail)]).collect()
+/// The text of a string that mixes text and interpolations, with `filler` for each of those.
+pub(crate) fn filled_with(root: &Expr, filler: &str) -> Option<String> {
+    let Op::Text(text) = &root.op else { return None };
+    Some(text.parts.iter().flat_map(|(before, _)| [&**before, filler]).chain([&*text.tail]).collect())
 }
 
 /// The verdict of a condition that can have only one, unless it is a lone literal.

@@ -51,7 +51,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
                 fixes += edits;
             }
             // Every file under a faulty profile fails in the same words.
-            Err(failure) if failures.last() == Some(&failure) => {}
+            Err(failure) if failures.contains(&failure) => {}
             Err(failure) => failures.push(failure),
         }
     }
@@ -82,10 +82,8 @@ fn check_file(
 ) -> Result<Option<(Workflow, usize)>, Failure> {
     let workflow = if is_named && !args.only_workflows {
         Some(Workflow::named(input, dialect, profiles)?)
-    } else if input.format().is_some() {
-        Workflow::met(input, dialect, profiles)?
     } else {
-        None
+        Workflow::met(input, dialect, profiles)?
     };
     let Some(mut workflow) = workflow else { return Ok(None) };
     let fixes = if args.fix { fix::mend(&mut workflow)? } else { 0 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path};
 
+use flowexpr::Dialect;
 use flowexpr_workflow::{Finding, LineIndex, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -15,7 +16,9 @@ pub(super) fn log(workflows: &[Workflow]) -> String {
     let (mut summaries, mut results) = (BTreeMap::new(), Vec::new());
     for workflow in workflows.iter().filter(|workflow| !workflow.findings.is_empty()) {
         let (uri, lines) = (uri(&workflow.input.to_string()), LineIndex::new(&workflow.text));
-        let rules = || workflow.dialect.into_iter().flat_map(Rule::of).chain(Rule::shared());
+        // A host's own format has the rules of `flow`, whatever its expressions are written in.
+        let dialect = if workflow.host_format.is_some() { Some(Dialect::Flow) } else { workflow.dialect };
+        let rules = || dialect.into_iter().flat_map(Rule::of).chain(Rule::shared());
         for finding in &workflow.findings {
             summaries.extend(rules().find(|rule| rule.code == finding.code()).map(|rule| (rule.code, rule.summary)));
             results.push(result(finding, &uri, &lines));
