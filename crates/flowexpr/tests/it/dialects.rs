@@ -381,6 +381,21 @@ pub const ALGAL: Grammar = &[
 ];
 
 #[test]
+fn pyconveyor_escapes_what_python_cannot_print() {
+    let context = json!({"ctx": {"words": ["\u{200b}\u{3000}\u{e0001}", "\u{301}\u{4e2d}\u{1f600}"]}});
+    let text = Engine::new(Dialect::Pyconveyor).text("{{ ctx.words }}").unwrap().eval(&context).unwrap();
+    assert_eq!(text, "['\\u200b\\u3000\\U000e0001', '\u{301}\u{4e2d}\u{1f600}']");
+}
+
+#[test]
+fn pyconveyor_names_the_cause_of_a_refusal() {
+    let refusal = |source| Engine::new(Dialect::Pyconveyor).text(source).unwrap_err().message().to_owned();
+    assert_eq!(refusal("{{ }}"), "the expression is empty");
+    assert_eq!(refusal("{{ active_models(1, 2) }}"), "`active_models` takes 0 or 1 arguments, not 2");
+    assert_eq!(refusal("{{ len() }}"), "`len` takes 1 argument, not 0");
+}
+
+#[test]
 fn optimizing_and_projecting_change_nothing() {
     for (dialect, grammar) in [
         (Dialect::Lemonade, LEMONADE),

@@ -36,7 +36,12 @@ pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Res
             return error;
         }
         let (shown, cut) = cursor.rest().split_at(cursor.rest().floor_char_boundary(QUOTED_BYTES));
-        error.diagnostic_mut().message += &format!(", in `{shown}{}`", if cut.is_empty() { "" } else { "…" });
+        let message = &mut error.diagnostic_mut().message;
+        if shown.is_empty() {
+            "the expression is empty".clone_into(message);
+        } else {
+            *message += &format!(", in `{shown}{}`", if cut.is_empty() { "" } else { "…" });
+        }
         error.with_code("ExpressionSecurityError")
     })
 }

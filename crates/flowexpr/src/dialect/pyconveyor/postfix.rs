@@ -260,12 +260,18 @@ impl<'s> Parser<'_, '_, 's> {
             return Err(Error::new(ErrorKind::UnknownFunction, format!("{} is not a helper", suggest::quote(name)))
                 .with_help(hint));
         };
+        let input_is_optional = name == ACTIVE_MODELS.name || name == FIRST_NON_NONE.name;
+        Function::check_arity(
+            name,
+            (usize::from(!input_is_optional), helper.arity.1.saturating_add(1)),
+            args.len(),
+            0,
+        )?;
         if args.is_empty() && name == ACTIVE_MODELS.name {
             args.push(self.build(Term::starting(Start::Root("models", span))));
-        } else if args.is_empty() && name == FIRST_NON_NONE.name {
+        } else if args.is_empty() {
             args.push(Expr::null());
         }
-        Function::check_arity(name, helper.arity, args.len(), 1)?;
         Ok(Term::starting(Start::Value(args.remove(0).then(Link::new(helper, args, span, self.since(span))))))
     }
 }

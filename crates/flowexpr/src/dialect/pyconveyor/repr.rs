@@ -26,7 +26,21 @@ fn escape(text: &str, quote: char, out: &mut String) {
                 push_hex(&[next as u8], out);
             }
             _ if next == quote || next == '\\' => out.extend(['\\', next]),
+            '\u{100}'.. if !is_printable(next) => {
+                let bytes = u32::from(next).to_be_bytes();
+                let (prefix, bytes) = if next <= '\u{ffff}' { ("\\u", &bytes[2..]) } else { ("\\U", &bytes[..]) };
+                out.push_str(prefix);
+                push_hex(bytes, out);
+            }
             _ => out.push(next),
         }
     }
+}
+
+/// Whether it is outside the Unicode categories C and Z. Rust escapes the same ones, and also a combining mark that
+/// starts a string.
+fn is_printable(next: char) -> bool {
+    let mut after_space = [b' '; 5];
+    let length = 1 + next.encode_utf8(&mut after_space[1..]).len();
+    str::from_utf8(&after_space[..length]).is_ok_and(|text| text.escape_debug().nth(1) == Some(next))
 }

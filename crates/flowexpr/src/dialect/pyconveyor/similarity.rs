@@ -26,7 +26,8 @@ pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
 /// The length of the first longest common run, and of those to its left and right in turn.
 fn matching(left: &[char], right: &[char]) -> usize {
     let mut best = (0, 0, 0);
-    for (i, j) in (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))) {
+    let starts_run = |&(i, j): &(usize, usize)| i == 0 || j == 0 || left[i - 1] != right[j - 1];
+    for (i, j) in (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(starts_run) {
         let length = left[i..].iter().zip(&right[j..]).take_while(|(left, right)| left == right).count();
         if length > best.0 {
             best = (length, i, j);
