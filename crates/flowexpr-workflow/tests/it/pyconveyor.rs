@@ -223,10 +223,17 @@ fn a_read_into_what_may_be_null_is_a_warning() {
 }
 
 #[test]
+fn a_condition_with_one_outcome_is_a_warning() {
+    assert_eq!(of_steps(&["name: a, IO, condition: ctx.a or 1 == 1"]), ["constant-condition steps[0].condition"]);
+}
+
+#[test]
 fn what_pyconveyor_misreads_is_a_warning() {
     let before = ["name: a, IO"];
     for expression in [
         "ctx.n > 3",
+        "ctx.\u{b5}g",
+        "[ctx.a]",
         "1 < 2 < env.N",
         "steps.a.value",
         "ctx.map[ctx.key]",
@@ -245,6 +252,9 @@ fn what_pyconveyor_misreads_is_a_warning() {
     {
         assert_eq!(codes(&before, expression), NONE, "{expression}");
     }
+    assert_eq!(codes(&before, "ctx.gr\u{f6}\u{df}e or ctx['\u{b5}g'] or 1 in [ctx.a]"), NONE);
+    assert_eq!(codes(&[READ], "'quick' in steps.read"), ["host-differs"]);
+    assert_eq!(codes(&[READ], "len(steps.read.quick)"), NONE);
     assert_eq!(reading(&[], "{{ ctx.a }} and {{ ctx.b }}")[0].code(), "host-differs");
     for gate in ["'{{ ctx.a }}'", "' ctx.a'", "off"] {
         assert_eq!(of_steps(&[&format!("name: a, IO, condition: {gate}")]), ["host-differs steps[0].condition"]);

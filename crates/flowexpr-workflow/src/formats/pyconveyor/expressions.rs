@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use flowexpr::{Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor};
+use unicode_normalization::is_nfkc;
 
 use super::Checker;
 use super::fields::{expect, quote};
@@ -129,8 +130,15 @@ impl<'d> Checker<'_, 'd> {
             spans: reference.spans.iter().map(|span| shifted(span, start)).collect(),
             ..reference
         };
-        let of_steps = program.references().into_iter().filter(|reference| reference.key(0) == Some("steps"));
-        self.references(source, &of_steps.map(moved).collect::<Vec<_>>());
+        let mut references: Vec<_> = program.references().into_iter().map(moved).collect();
+        for span in references.iter().flat_map(|reference| &reference.spans) {
+            let key = &source.text[span.clone()];
+            if !key.starts_with('[') && !is_nfkc(key) {
+                self.differs_in(source, span.clone(), "folds this name to another; write it as [\"name\"]");
+            }
+        }
+        references.retain(|reference| reference.key(0) == Some("steps"));
+        self.references(source, &references);
         for (span, behaviour) in pyconveyor::divergences(program) {
             self.differs_in(source, shifted(&span, start), behaviour);
         }

@@ -108,6 +108,16 @@ impl<'d> Checker<'_, 'd> {
                 }
                 visits.clear();
             }
+            (None, _, Some(children)) if !children.is_open && !visits[0].goes_inside => {
+                let before = text[..spans[0].start].trim_end();
+                if before.ends_with("len(") || before.ends_with(" in") {
+                    self.differs_in(
+                        source,
+                        reference.span(),
+                        "can neither measure nor search a parallel step's result",
+                    );
+                }
+            }
             _ => {}
         }
         visits

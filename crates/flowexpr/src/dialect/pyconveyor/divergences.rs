@@ -23,6 +23,9 @@ use crate::syntax::{Sources, Span};
 pub fn divergences(program: &Program) -> Vec<(Range<usize>, &'static str)> {
     let compiled = program.compiled();
     let mut survey = Survey { sources: &compiled.sources, found: Vec::new() };
+    if let Op::List(items) = &compiled.root.op {
+        survey.note_inputs(items.iter().map(Operand::of), "puts a wrapper in a list for a value from 'ctx' or 'env'");
+    }
     let mut open = vec![&compiled.root];
     while let Some(expr) = open.pop() {
         survey.visit(expr);
