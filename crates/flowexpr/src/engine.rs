@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::check::reads::Reads;
+use crate::check::references::{Reference, references};
 use crate::check::typing::{self, Typing};
 use crate::data::{Table, ToValue};
 use crate::dialect::Dialect;
@@ -198,6 +199,14 @@ impl Engine {
             types: self.types.clone(),
             need: Default::default(),
         }))
+    }
+
+    /// What [`Program::references`] would give, from parsing alone, so that a host can judge the names in a source
+    /// before types do. A source that does not parse has none.
+    pub fn references(&self, mode: Mode, source: Value<'_>) -> Vec<Reference> {
+        let mut compiler = Compiler::new(self);
+        let root = self.dialect.language().compile(&mut compiler, mode, source);
+        root.map_or_else(|_| Vec::new(), |root| references(&root, &compiler.sources))
     }
 
     fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {

@@ -91,6 +91,7 @@ fn each_place_sees_its_own_roots() {
         "outputs: '{{ inputs.a | default(1) }} {{ inputs.b }}'",
         &["unknown_name outputs a", "unknown_name outputs b"],
     );
+    gives("outputs: '{{ steps.a.output }} {{ 1 + true }}'", &["unknown_name outputs a"]);
     gives("steps: [{id: '{{', output: {description: '{{'}}]", &[]);
 }
 
@@ -124,6 +125,7 @@ fn a_hyphen_in_a_name_is_one_finding_with_a_fix() {
     mends(&step("x: \"{{ steps.get-2-rows.output }}\""), &step("x: \"{{ steps['get-2-rows'].output }}\""));
     mends(&step("when: inputs.max-age-1 > 0"), &step("when: inputs[\"max-age\"]-1 > 0"));
     gives("x: '{{ inputs.n-1 }}'", &[]);
+    gives("steps: [{id: a}, {id: a-1}]\noutputs: '{{ steps.a-1.output }}'", &["unknown_name outputs a-1"]);
 
     let in_braces = findings(&format!("{HEAD}steps: [{{id: a, when: inputs.max-age > 0}}]"));
     assert_eq!(in_braces[0].diagnostic.fix, None, "brackets would end a scalar that has no quotes");

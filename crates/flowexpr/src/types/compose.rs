@@ -1,6 +1,6 @@
 //! Types that are put together from other types.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::Type;
@@ -30,11 +30,14 @@ impl Type {
     }
 }
 
+/// From an id in one graph to that of its copy in another.
+type Moved = HashMap<Id, Id>;
+
 /// Builds a graph from the inside out, so that it is sealed at every step.
 pub(crate) struct Composer {
     graph: Graph,
-    /// Where each graph was copied to. Holding on to it keeps its address from being used again.
-    imported: HashMap<*const Graph, (Id, Arc<Graph>)>,
+    /// Where each graph's shapes were copied to. Holding on to the graph keeps its address from being used again.
+    imported: HashMap<*const Graph, (Moved, Arc<Graph>)>,
 }
 
 impl Composer {
@@ -51,18 +54,29 @@ impl Composer {
         self.graph.add(shape)
     }
 
-    /// The id here of the shape `id` in `other`, which is copied once.
+    /// The id here of the shape `id` in `other`. Only what it leads to is copied, and that once,
+    /// so that a part of a large type costs no more than the part.
     pub fn import(&mut self, other: &Arc<Graph>, id: Id) -> Id {
-        let moved = |id: Id, offset: Id| if matches!(id, ANY | NEVER) { id } else { id + offset };
-        let &mut (offset, _) = self.imported.entry(Arc::as_ptr(other)).or_insert_with(|| {
-            let shared = NEVER as usize + 1;
-            let offset = (self.graph.shapes.len() - shared) as Id;
-            self.graph.shapes.extend(other.shapes[shared..].iter().map(|shape| shape.with_ids(|id| moved(id, offset))));
-            self.graph.takes.extend(&other.takes[shared..]);
-            self.graph.inspects_to_choose |= other.inspects_to_choose;
-            (offset, other.clone())
-        });
-        moved(id, offset)
+        let Self { graph, imported } = self;
+        let (moved, _) = imported.entry(Arc::as_ptr(other)).or_insert_with(|| (HashMap::new(), other.clone()));
+        graph.inspects_to_choose |= other.inspects_to_choose;
+        // Shapes get their ids in the order in which they are met, and are copied in that order.
+        let mut next = graph.shapes.len() as Id;
+        let mut place = |id: Id, waiting: &mut VecDeque<Id>| match id {
+            ANY | NEVER => id,
+            _ => *moved.entry(id).or_insert_with(|| {
+                waiting.push_back(id);
+                next += 1;
+                next - 1
+            }),
+        };
+        let mut waiting = VecDeque::new();
+        let root = place(id, &mut waiting);
+        while let Some(id) = waiting.pop_front() {
+            graph.takes.push(other.takes[id as usize]);
+            graph.add(other.shape(id).with_ids(|inner| place(inner, &mut waiting)));
+        }
+        root
     }
 
     pub fn finish(self, root: Id) -> Type {
@@ -71,15 +85,15 @@ impl Composer {
 }
 
 impl Shape {
-    fn with_ids(&self, moved: impl Fn(Id) -> Id) -> Self {
-        let all = |ids: &[Id]| ids.iter().copied().map(&moved).collect();
+    fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
+        let mut all = |ids: &[Id]| ids.iter().copied().map(&mut moved).collect();
         match self {
             Self::List(list) => Self::List(ListShape { prefix: all(&list.prefix), items: moved(list.items) }),
             Self::Map(map) => Self::Map(Box::new(MapShape {
                 properties: map.properties.iter().map(|(name, &id)| (name, moved(id))).collect(),
                 required: map.required.clone(),
                 patterns: map.patterns.iter().map(|(pattern, id)| (pattern.clone(), moved(*id))).collect(),
-                additional: map.additional.map(&moved),
+                additional: map.additional.map(moved),
             })),
             Self::AnyOf(alternatives) => Self::AnyOf(all(alternatives)),
             Self::AllOf(parts) => Self::AllOf(all(parts)),

@@ -42,7 +42,7 @@ impl<'d> Inputs<'d> {
             let (data, quoted) = (shape::data(review, &value), suggest::quote(name));
             if let Some(ty) = self.types.get(name) {
                 if let Some(Err(error)) = data.map(|data| ty.convert(&data)) {
-                    review.report(&TYPE, &value, format!("the default of {quoted} is refused: {}", error.message()));
+                    review.report(&TYPE, &value, format!("{quoted} cannot have this default: {}", error.message()));
                 }
             } else if self.names.is_complete {
                 let key = value.at_key();

@@ -68,13 +68,18 @@ impl<'d> Names<'d> {
         suggest::did_you_mean(name, self.iter()).into_iter().chain([defined])
     }
 
+    /// Whether the first key of `reference` is only the start of one of these names, up to a hyphen.
+    pub fn has_longer_name(&self, site: &Site<'_>, reference: &Reference) -> bool {
+        let text = site.as_str().unwrap_or_default();
+        hyphenated_word(text, reference).is_some_and(|word| self.defined.contains_key(&text[word]))
+    }
+
     /// Reports that the first key of `reference` is none of these names. Gives the offset at which the fault ends,
     /// which is past the reference if a hyphen cut the name short.
     pub fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> usize {
         let (text, name) = (site.as_str().unwrap_or_default(), reference.key(1).unwrap_or_default());
-        let span = reference.spans[1].clone();
-        let word = word_at(text, span.end - name.len().min(span.end)..span.end, name);
-        let Some(word) = word else {
+        let Some(word) = hyphenated_word(text, reference) else {
+            let span = reference.spans[1].clone();
             let message = format!("there is no {} {}", self.noun, suggest::quote(name));
             review.report_in(&UNKNOWN_NAME, site, span.clone(), message).help(self.hints(name));
             return span.end;
@@ -100,7 +105,7 @@ impl<'d> Names<'d> {
         let style = site.node.style();
         let key = if style == Style::DoubleQuoted { format!("['{name}']") } else { format!("[\"{name}\"]") };
         let with_dot = review.offsets(site.node).span(span.start - 1..span.end);
-        let message = format!("`-` subtracts, and there is no {} {}", self.noun, suggest::quote(first));
+        let message = format!("`-` subtracts, so the {}'s name ends after {}", self.noun, suggest::quote(first));
         let finding = review.report_in(&UNKNOWN_NAME, site, span, message);
         finding.help([format!("for the {} {} write {}", self.noun, suggest::quote(name), suggest::quote(&key))]);
         if style != Style::Plain || !site.is_in_brackets {
@@ -109,8 +114,10 @@ impl<'d> Names<'d> {
     }
 }
 
-/// The hyphenated word that starts with `name`, if that is written at `span` after a dot and a hyphen follows.
-fn word_at(text: &str, span: Range<usize>, name: &str) -> Option<Range<usize>> {
+/// The hyphenated word that starts with the first key of `reference`, if that follows a dot and a hyphen follows it.
+fn hyphenated_word(text: &str, reference: &Reference) -> Option<Range<usize>> {
+    let (name, end) = (reference.key(1)?, reference.spans[1].end);
+    let span = end.checked_sub(name.len())?..end;
     let is_dotted = text.get(span.clone()) == Some(name) && text[..span.start].ends_with('.');
     let rest = text.get(span.end..).filter(|rest| is_dotted && rest.starts_with('-'))?;
     let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').unwrap_or(rest.len());

@@ -1,11 +1,11 @@
 //! What the expressions in one place of a file can see, and the check of a string there.
 //!
-//! A string is compiled twice. Without types it gives its references, so that a wrong name gets the finding that
-//! the file's inputs and steps explain. Only if all of its names are right do the types judge it.
+//! Names are judged first, so that a wrong one gets the finding that the file's inputs and steps explain.
+//! Only if all the names in a string are right do the types judge it.
 
 use std::borrow::Cow;
 
-use flowexpr::{Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
+use flowexpr::{Data, Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
 
 use super::names::Names;
 use super::rules::{NOT_READY, UNKNOWN_NAME};
@@ -16,8 +16,7 @@ use crate::check::{Review, Site};
 #[derive(Clone)]
 pub(crate) struct Scope<'n> {
     dialect: Dialect,
-    untyped: Cow<'n, Engine>,
-    typed: Cow<'n, Engine>,
+    engine: Cow<'n, Engine>,
     /// The roots whose keys are the file's own names.
     names: Vec<(&'n str, &'n Names<'n>)>,
     /// Roots that exist elsewhere in the file, each with the reason why it does not here.
@@ -30,16 +29,15 @@ impl<'n> Scope<'n> {
     /// A scope after the last step, in which any root may be read until some are declared.
     pub fn new(dialect: Dialect, profile: &Profile) -> Self {
         let engine = profile.filters.iter().cloned().fold(Engine::new(dialect), Engine::with_filter);
-        let untyped = Cow::Owned(engine.clone().without_optimizing());
-        Self { dialect, untyped, typed: Cow::Owned(engine), names: Vec::new(), elsewhere: &[], position: usize::MAX }
+        Self { dialect, engine: Cow::Owned(engine), names: Vec::new(), elsewhere: &[], position: usize::MAX }
     }
 
     pub fn with_roots(self, roots: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
-        Self { typed: Cow::Owned(self.typed.into_owned().with_types(roots)), ..self }
+        Self { engine: Cow::Owned(self.engine.into_owned().with_types(roots)), ..self }
     }
 
     pub fn with_returns(self, returns: Type) -> Self {
-        Self { typed: Cow::Owned(self.typed.into_owned().with_returns(returns)), ..self }
+        Self { engine: Cow::Owned(self.engine.into_owned().with_returns(returns)), ..self }
     }
 
     pub fn with_names(mut self, root: &'n str, names: &'n Names<'n>) -> Self {
@@ -53,18 +51,17 @@ impl<'n> Scope<'n> {
 
     /// What the step at `position` sees.
     pub fn at(&self, position: usize) -> Scope<'_> {
-        let (untyped, typed) = (Cow::Borrowed(&*self.untyped), Cow::Borrowed(&*self.typed));
-        Scope { untyped, typed, names: self.names.clone(), position, ..*self }
+        Scope { engine: Cow::Borrowed(&self.engine), names: self.names.clone(), position, ..*self }
     }
 
     /// The type of what `source` gives, or `json` if it has a fault. Reports nothing.
     pub fn type_of(&self, mode: Mode, source: Value<'_>) -> Type {
-        self.typed.compile(mode, source).map_or_else(|_| Type::json(), |program| program.result_type())
+        self.engine.compile(mode, source).map_or_else(|_| Type::json(), |program| program.result_type())
     }
 
     /// Checks a condition, which is a string or a bool.
     pub fn condition(&self, review: &mut Review<'_>, site: &Site<'_>) -> Option<Program> {
-        if !matches!(site.node.as_scalar(), Some(flowexpr::Data::Bool(_) | flowexpr::Data::Str(_))) {
+        if !matches!(site.node.as_scalar(), Some(Data::Bool(_) | Data::Str(_))) {
             shape::refuse(review, site, "a condition must be an expression, `true` or `false`");
         }
         self.string(review, Mode::Condition, site)
@@ -77,15 +74,14 @@ impl<'n> Scope<'n> {
     }
 
     /// Checks the string at `site`, and gives its program if it has no fault.
-    pub fn string(&self, review: &mut Review<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
-        let references = self.untyped.compile(mode, Value::Str(site.as_str()?)).map(|program| program.references());
+    fn string(&self, review: &mut Review<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
         let mut fault_ends = None;
-        for reference in references.unwrap_or_default() {
+        for reference in self.engine.references(mode, Value::Str(site.as_str()?)) {
             if fault_ends.is_none_or(|end| end <= reference.span().start) {
                 fault_ends = self.judge(review, site, &reference).or(fault_ends);
             }
         }
-        if fault_ends.is_some() { None } else { review.compile(&self.typed, mode, site, |error| error.kind().name()) }
+        if fault_ends.is_some() { None } else { review.compile(&self.engine, mode, site, |error| error.kind().name()) }
     }
 
     /// Reports a name that cannot be read here, and gives the offset at which the fault ends.
@@ -98,7 +94,9 @@ impl<'n> Scope<'n> {
         }
         let (_, names) = self.names.iter().find(|(own, names)| *own == root && names.is_complete)?;
         let name = reference.key(1)?;
-        let message = match names.ready_at(name) {
+        // `inputs.n-1` is sound arithmetic, but nothing can be subtracted from a step.
+        let is_cut_short = root != "inputs" && names.has_longer_name(site, reference);
+        let message = match names.ready_at(name).filter(|_| !is_cut_short) {
             None => return Some(names.report_unknown(review, site, reference)),
             Some(ready_at) if ready_at <= self.position => return None,
             Some(ready_at) if ready_at == self.position + 1 => {
