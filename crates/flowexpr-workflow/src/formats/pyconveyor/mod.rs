@@ -40,7 +40,7 @@ const MOST_SEARCHES: usize = 100;
 fn recognises(root: &Node) -> bool {
     let steps = root.get("steps").and_then(Node::as_list).unwrap_or_default();
     let is_typical = |step: &Node| {
-        ["fn", "model", "prompt_string"].iter().any(|key| step.get(key).is_some())
+        ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
             || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
     };
     let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
