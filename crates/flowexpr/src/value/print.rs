@@ -13,6 +13,8 @@ pub(crate) struct Style {
     pub float: fn(f64, &mut String),
     /// Every number is a double, so large integers are rounded.
     pub doubles: bool,
+    /// An integer beyond 64 bits is written as the nearest float, and is no error.
+    pub rounds_huge_integers: bool,
     /// The order of keys, if it is not the map's own. The sort is stable.
     pub key_order: Option<fn(&str, &str) -> Ordering>,
     pub null: &'static str,
@@ -32,6 +34,7 @@ pub(crate) struct Style {
 pub(crate) const JSON: Style = Style {
     float: write_ecmascript_float,
     doubles: false,
+    rounds_huge_integers: false,
     key_order: None,
     null: "null",
     embedded_null: None,
@@ -138,6 +141,9 @@ impl<'p, 'm> Printer<'p, 'm> {
     fn integer(&mut self, value: Value<'_>) -> Result<(), Error> {
         match value {
             Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::BigInt(int) if self.style.rounds_huge_integers && int.to_u64().is_err() => {
+                (self.style.float)(int.to_f64(), self.out);
+            }
             Value::BigInt(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
             _ => (self.style.float)(value.as_f64().unwrap_or_default(), self.out),
         }

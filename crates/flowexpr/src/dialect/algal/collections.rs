@@ -1,9 +1,11 @@
 //! Lists and objects.
 
+use std::cmp::Ordering;
+
 use super::bounds::{self, LIST_LEN, OBJECT_KEYS, VALUE_BYTES};
 use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
-use super::values::{equal, total_order};
+use super::values::{Place, equal};
 use super::{CANONICAL, canonical_order};
 use crate::data::Name;
 use crate::error::{Error, ErrorKind};
@@ -81,10 +83,11 @@ pub(super) const OPS: &[Function] = &[
     .described("Without the elements that equal an earlier one.")
     .shown_by(r#"["unique", ["list", 7, 8, 7]]"#, "[7,8]"),
     op!("sort", 1..=1, |m, args| {
-        let mut items: Vec<_> = args.first().list()?.iter().collect();
-        m.meter.charge_items(items.len())?;
-        items.sort_by(|&left, &right| total_order(left, right));
-        list_of(m, items)
+        let list = args.first().list()?;
+        m.meter.charge_items(list.len())?;
+        let mut items = list.iter().map(|item| Ok((Place::of(item)?, item))).collect::<Result<Vec<_>, Error>>()?;
+        items.sort_by(|(left, _), (right, _)| left.partial_cmp(right).unwrap_or(Ordering::Equal));
+        list_of(m, items.into_iter().map(|(_, item)| item))
     })
     .typed(&["list[T] -> list[T]"])
     .described("Ascending and stable: null, bools, numbers, strings, lists, and objects by their canonical text.")

@@ -89,17 +89,34 @@ fn ordered<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, relation: Relation) -> E
     Ok(Value::Bool(relation.holds(order)))
 }
 
-/// The order of `sort`, in which any two values have a place.
-pub(super) fn total_order(left: Value<'_>, right: Value<'_>) -> Ordering {
-    let rank =
-        |value| ["null", "bool", "number", "text", "list", "map"].iter().position(|&name| name == type_name(value));
-    match (left, right) {
-        (Value::Bool(left), Value::Bool(right)) => left.cmp(&right),
-        (Value::List(left), Value::List(right)) => {
-            let mut orders = left.iter().zip(right.iter()).map(|(left, right)| total_order(left, right));
-            orders.find(|order| order.is_ne()).unwrap_or(left.len().cmp(&right.len()))
-        }
-        (Value::Map(_), Value::Map(_)) => CANONICAL.print(left).ok().cmp(&CANONICAL.print(right).ok()),
-        _ => order_of_like(left, right).unwrap_or_else(|| rank(left).cmp(&rank(right))),
+/// A value's place in the order of `sort`. An object is printed once for it, not once for each comparison.
+#[derive(PartialEq, PartialOrd)]
+pub(super) enum Place<'a> {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(InUtf16<'a>),
+    List(Vec<Place<'a>>),
+    Map(String),
+}
+
+#[derive(PartialEq)]
+pub(super) struct InUtf16<'a>(&'a str);
+
+impl PartialOrd for InUtf16<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(key_order::utf16(self.0, other.0))
+    }
+}
+
+impl<'a> Place<'a> {
+    pub fn of(value: Value<'a>) -> Result<Self, Error> {
+        Ok(match value {
+            Value::Bool(verdict) => Self::Bool(verdict),
+            Value::Str(text) => Self::Text(InUtf16(text)),
+            Value::List(list) => Self::List(list.iter().map(Self::of).collect::<Result<_, _>>()?),
+            Value::Map(_) => Self::Map(CANONICAL.print(value)?),
+            _ => value.as_f64().filter(|number| !number.is_nan()).map_or(Self::Null, Self::Number),
+        })
     }
 }

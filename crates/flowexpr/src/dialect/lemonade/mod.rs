@@ -15,7 +15,8 @@ use crate::value::print::{JSON, Style, write_pointed_float};
 
 pub(super) struct Lemonade;
 
-static STYLE: Style = Style { float: write_pointed_float::<15>, embedded_null: Some(""), ..JSON };
+static STYLE: Style =
+    Style { float: write_pointed_float::<15>, embedded_null: Some(""), rounds_huge_integers: true, ..JSON };
 
 impl Grammar for Lemonade {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {

@@ -57,14 +57,16 @@ fn calculate<'a>(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Ev
     Ok(finite(operation.on_floats(number(left)?, number(right)?))?)
 }
 
-/// Two ints compare exactly, and any other two numbers as floats.
+/// Two ints of up to 64 bits compare exactly, and any other two numbers as floats.
 fn order_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
-    match (left, right) {
-        (Value::Float(_), _) | (_, Value::Float(_)) => {
-            Ok(left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)))
-        }
-        _ => compare_numbers(left, right),
+    let is_float = |value| match value {
+        Value::BigInt(int) => int.to_u64().is_err(),
+        _ => matches!(value, Value::Float(_)),
+    };
+    if is_float(left) || is_float(right) {
+        return Ok(left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)));
     }
+    compare_numbers(left, right)
 }
 
 fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
