@@ -179,7 +179,7 @@ fn check_names(review: &mut Review<'_>, steps: &[Step<'_>]) {
         if let Some(Text { value: id, site }) = &step.id {
             let first = *seen.entry(*id).or_insert(site.node);
             if *id == "inputs" {
-                review.report(&RESERVED_ID, site, "the job's inputs are called `inputs`, so a step cannot be");
+                review.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
             } else if id.contains('.') {
                 review.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
             } else if !std::ptr::eq(first, site.node) {

@@ -69,7 +69,7 @@ impl<'s, 'd> Scope<'s, 'd> {
                 (_, Some(Err(error))) => {
                     let key = error.span().unwrap_or(0..read.span.len());
                     let span = read.span.start + key.start..read.span.start + key.end;
-                    let message = format!("the recipe's inputs have no {}", quote(read.path()));
+                    let message = format!("{} is not among the recipe's inputs", quote(read.path()));
                     review.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
                 }
                 (Some(&Some(writer)), _) if doubted.insert(writer) => {
