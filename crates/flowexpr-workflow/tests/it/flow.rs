@@ -91,6 +91,7 @@ fn each_place_sees_its_own_roots() {
         "outputs: '{{ inputs.a | default(1) }} {{ inputs.b }}'",
         &["unknown_name outputs a", "unknown_name outputs b"],
     );
+    gives("defaults: {m: 1, 2: 1}", &["unknown_name defaults.m m", "unknown_name defaults.2 2"]);
     gives("outputs: '{{ steps.a.output }} {{ 1 + true }}'", &["unknown_name outputs a"]);
     gives("steps: [{id: '{{', output: {description: '{{'}}]", &[]);
 }

@@ -4,7 +4,7 @@ use flowexpr::{Error, Segment, Type, suggest};
 use indexmap::IndexMap;
 
 use super::names::Names;
-use super::rules::{TYPE, UNKNOWN_NAME, UNQUOTED_TYPE};
+use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::shape;
 use crate::Style;
 use crate::check::{Review, Site};
@@ -45,8 +45,7 @@ impl<'d> Inputs<'d> {
                     review.report(&TYPE, &value, format!("{quoted} cannot have this default: {}", error.message()));
                 }
             } else if self.names.is_complete {
-                let key = value.at_key();
-                review.report(&UNKNOWN_NAME, &key, format!("there is no input {quoted}")).help(self.names.hints(name));
+                self.names.report_absent(review, &value.at_key(), 0..name.len(), name);
             }
         }
     }

@@ -38,8 +38,7 @@ pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {
 };
 
 const NO_ITEM: (&str, &str) = ("item", "`item` exists in a step with `for_each`, outside `when` and `for_each`");
-const NO_STEPS: (&str, &str) =
-    ("steps", "only steps and `outputs` can read `steps`; other top-level keys see `inputs`");
+const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";
 
 /// A text that starts with a brace may still be YAML, so only well-formed JSON is read as JSON.
 fn options(text: &str) -> Options {
@@ -57,13 +56,16 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
         None => _ = review.report(&STRUCTURE, top, "the document has no `flow`").help(["start it with `flow: 1`"]),
     }
     let (inputs, steps) = (Inputs::read(review, top), Steps::read(review, top));
-    let before_steps = Scope::new(Dialect::Flow, review.profile)
+    let profile = review.profile;
+    let of_steps = profile.roots.iter().map(|(root, _)| root.as_str()).chain(["steps"]);
+    let hidden: Vec<_> = of_steps.map(|root| (root, ONLY_INPUTS)).chain([NO_ITEM]).collect();
+    let before_steps = Scope::new(Dialect::Flow, profile)
         .with_roots([("inputs", inputs.ty())])
         .with_names("inputs", &inputs.names)
-        .without(&[NO_ITEM, NO_STEPS]);
+        .without(&hidden);
     let with_steps = before_steps
         .clone()
-        .with_roots(review.profile.roots.iter().cloned().chain([("steps".to_owned(), steps.ty())]))
+        .with_roots(profile.roots.iter().cloned().chain([("steps".to_owned(), steps.ty())]))
         .with_names("steps", &steps.ids)
         .without(&[NO_ITEM]);
 

@@ -59,13 +59,15 @@ impl<'d> Names<'d> {
         self.defined.get(name).map(|definition| definition.ready_at)
     }
 
-    /// The nearest name, and what there is.
-    pub fn hints(&self, name: &str) -> impl Iterator<Item = String> + use<> {
+    /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in a string.
+    pub fn report_absent(&self, review: &mut Review<'_>, site: &Site<'_>, span: Range<usize>, name: &str) {
         let defined = match self.defined.is_empty() {
             true => format!("no {} is defined", self.noun),
             false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
         };
-        suggest::did_you_mean(name, self.iter()).into_iter().chain([defined])
+        let nearest = if review.is_full() { None } else { suggest::did_you_mean(name, self.iter()) };
+        let message = format!("there is no {} {}", self.noun, suggest::quote(name));
+        review.report_in(&UNKNOWN_NAME, site, span, message).help(nearest).help([defined]);
     }
 
     /// Whether the first key of `reference` is only the start of one of these names, up to a hyphen.
@@ -79,22 +81,14 @@ impl<'d> Names<'d> {
     pub fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> usize {
         let (text, name) = (site.as_str().unwrap_or_default(), reference.key(1).unwrap_or_default());
         let Some(word) = hyphenated_word(text, reference) else {
-            let span = reference.spans[1].clone();
-            let message = format!("there is no {} {}", self.noun, suggest::quote(name));
-            review.report_in(&UNKNOWN_NAME, site, span.clone(), message).help(self.hints(name));
-            return span.end;
+            self.report_absent(review, site, reference.spans[1].clone(), name);
+            return reference.spans[1].end;
         };
         // In `inputs.max-age-1`, only `max-age` is the name.
         let hyphens = text[word.clone()].rmatch_indices('-').take(MOST_HYPHENS).map(|(at, _)| word.start + at);
         match [word.end].into_iter().chain(hyphens).find(|&end| self.defined.contains_key(&text[word.start..end])) {
             Some(end) => self.report_hyphen(review, site, word.start..end, name),
-            None => {
-                let whole = &text[word.clone()];
-                let meant = if suggest::nearest(name, self.iter()).is_some() { name } else { whole };
-                let message = format!("there is no {} {}", self.noun, suggest::quote(meant));
-                let span = word.start..word.start + meant.len();
-                review.report_in(&UNKNOWN_NAME, site, span, message).help(self.hints(meant));
-            }
+            None => self.report_absent(review, site, word.clone(), &text[word.clone()]),
         }
         word.end
     }

@@ -20,7 +20,7 @@ pub(crate) struct Scope<'n> {
     /// The roots whose keys are the file's own names.
     names: Vec<(&'n str, &'n Names<'n>)>,
     /// Roots that exist elsewhere in the file, each with the reason why it does not here.
-    elsewhere: &'static [(&'static str, &'static str)],
+    elsewhere: &'n [(&'n str, &'n str)],
     /// The position of the step that reads.
     position: usize,
 }
@@ -45,7 +45,7 @@ impl<'n> Scope<'n> {
         self
     }
 
-    pub fn without(self, elsewhere: &'static [(&'static str, &'static str)]) -> Self {
+    pub fn without(self, elsewhere: &'n [(&'n str, &'n str)]) -> Self {
         Self { elsewhere, ..self }
     }
 
