@@ -222,6 +222,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_details(mut self) -> Self {
+        self.0.details = None;
+        self
+    }
+
     pub(crate) fn diagnostic_mut(&mut self) -> &mut Diagnostic {
         &mut self.0.diagnostic
     }

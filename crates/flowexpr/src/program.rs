@@ -110,6 +110,19 @@ impl Program {
         &self.0
     }
 
+    /// The same program with another tree, which runs once on the whole of any context.
+    pub(crate) fn with_root(&self, root: Expr) -> Self {
+        Self::new(Compiled {
+            root,
+            required: self.0.required.iter().map(Key::again).collect(),
+            sources: self.0.sources.clone(),
+            warnings: Vec::new(),
+            types: self.0.types.clone(),
+            need: Need::WHOLE.into(),
+            ..*self.0
+        })
+    }
+
     /// Whether the result is true, by the dialect's rule.
     #[inline]
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {

@@ -38,7 +38,7 @@ impl Span {
 /// A place in a template's tree. `None` is its top.
 pub(crate) type Place = Option<u32>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sources {
     text: String,
     /// Where each string of a template starts in `text`, and where it stands. Empty for a lone string.

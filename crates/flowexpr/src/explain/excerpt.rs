@@ -1,0 +1,78 @@
+//! Values and source text, cut short and made fit for one line of a terminal.
+
+use std::fmt::Write;
+
+use crate::value::Value;
+use crate::value::print::Style;
+
+const VALUE_BYTES: usize = 200;
+const SOURCE_BYTES: usize = 100;
+const CUT: &str = "…";
+
+/// `text` with escapes for the characters that would move the cursor or reorder the line.
+pub(super) fn visible(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            let _ = write!(out, "\\u{:04x}", u32::from(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// A long text loses its middle, since the stages of a chain differ only at the end.
+pub(super) fn source(text: &str) -> String {
+    let joined = |text: &str| visible(&text.lines().map(str::trim).collect::<Vec<_>>().join(" "));
+    if text.len() <= SOURCE_BYTES {
+        return joined(text);
+    }
+    let (head, tail) = (SOURCE_BYTES / 2, text.len() - SOURCE_BYTES / 2);
+    [joined(&text[..text.floor_char_boundary(head)]), joined(&text[text.floor_char_boundary(tail)..])].join(CUT)
+}
+
+/// The start of `value` as JSON. It takes no longer for a large value.
+pub(super) fn value(value: Value<'_>, style: &Style) -> String {
+    let mut out = String::new();
+    write_value(value, style, &mut out);
+    if out.len() > VALUE_BYTES {
+        out.truncate(out.floor_char_boundary(VALUE_BYTES - CUT.len()));
+        out.push_str(CUT);
+    }
+    out
+}
+
+fn write_value(value: Value<'_>, style: &Style, out: &mut String) {
+    let printed = |scalar| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
+    match value {
+        Value::Absent => out.push_str("absent"),
+        Value::List(list) => write_entries(['[', ']'], list.iter().map(|item| (None, item)), style, out),
+        Value::Map(map) => write_entries(['{', '}'], map.iter().map(|(key, item)| (Some(key), item)), style, out),
+        Value::Str(text) => {
+            out.push_str(&visible(&printed(Value::Str(&text[..text.floor_char_boundary(VALUE_BYTES + 4)]))));
+        }
+        scalar => out.push_str(&visible(&printed(scalar))),
+    }
+}
+
+fn write_entries<'a>(
+    [open, close]: [char; 2],
+    entries: impl Iterator<Item = (Option<&'a str>, Value<'a>)>,
+    style: &Style,
+    out: &mut String,
+) {
+    out.push(open);
+    for (position, (key, item)) in entries.enumerate() {
+        if out.len() > VALUE_BYTES {
+            return;
+        }
+        out.push_str(if position > 0 { ", " } else { "" });
+        if let Some(key) = key {
+            write_value(Value::Str(key), style, out);
+            out.push_str(": ");
+        }
+        write_value(item, style, out);
+    }
+    out.push(close);
+}

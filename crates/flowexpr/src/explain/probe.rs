@@ -1,0 +1,228 @@
+//! A copy of the plain tree, with calls around each sub-expression that cost no fuel and tell a [`Recorder`] its value.
+//! The evaluator runs it like any other tree, and so needs no hook.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::record::{Recorder, Seen};
+use super::taint::{Shade, Shades};
+use crate::eval::Stop;
+use crate::function::{Call, Function, Role};
+use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
+use crate::syntax::Span;
+use crate::value::Value;
+
+/// A sub-expression that is watched.
+pub(super) struct Site {
+    pub span: Span,
+    pub form: Form,
+    pub shade: Shade,
+    /// Whether it takes its value from the context or a bound name, and not only from its parts.
+    pub reads: bool,
+    /// Whether it is evaluated once for each element.
+    pub repeats: bool,
+    /// Whether it is a link of its parent's chain, whose input is the part before it.
+    pub is_stage: bool,
+    pub parts: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Literal,
+    Logic(&'static Connective),
+    Choice(Truth),
+    /// A chain up to a link with this function.
+    Call(&'static Function),
+    Other,
+}
+
+impl Form {
+    /// Whether the values of its parts decide which of the later ones are evaluated.
+    pub fn steers(self) -> bool {
+        match self {
+            Self::Logic(connective) => !connective.eager,
+            Self::Choice(_) => true,
+            Self::Call(function) => matches!(function.call, Call::Lazy(_) | Call::Rescue(_)),
+            Self::Literal | Self::Other => false,
+        }
+    }
+
+    pub fn role(self) -> Role {
+        if let Self::Call(function) = self { function.role } else { Role::General }
+    }
+}
+
+pub(super) type Shared = Arc<Mutex<Recorder>>;
+
+pub(super) fn lock(recorder: &Shared) -> MutexGuard<'_, Recorder> {
+    recorder.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Probe {
+    recorder: Shared,
+    site: usize,
+}
+
+fn probe(link: &Link) -> (MutexGuard<'_, Recorder>, usize) {
+    let probe: &Probe = link.prepared().expect("`Copier::call` gives the link its probe");
+    (lock(&probe.recorder), probe.site)
+}
+
+#[inline(never)]
+fn open(link: &Link) {
+    let (mut recorder, site) = probe(link);
+    recorder.open(site);
+}
+
+#[inline(never)]
+fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
+    let (mut recorder, site) = probe(link);
+    recorder
+        .close(site, outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed }));
+}
+
+static WATCH: Function = Function::lazy("watch", (1, 1), |m, _, link| {
+    open(link);
+    let outcome = m.eval(&link.args[0]);
+    close(link, outcome.as_ref());
+    outcome
+})
+.costs(0);
+
+static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, input, link| {
+    open(link);
+    input.copied().ok_or(Stop::Miss)
+})
+.costs(0);
+
+static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, link| {
+    close(link, output.ok_or(&Stop::Miss));
+    output.copied().ok_or(Stop::Miss)
+})
+.costs(0);
+
+/// The copy of `root`, which is site 0, and its sites.
+pub(super) fn instrument(root: &Expr, shades: &Shades, recorder: &Shared) -> (Expr, Vec<Site>) {
+    let mut copier = Copier { shades, recorder, sites: Vec::new() };
+    (copier.watched(root, None), copier.sites)
+}
+
+struct Copier<'c> {
+    shades: &'c Shades,
+    recorder: &'c Shared,
+    sites: Vec<Site>,
+}
+
+impl Copier<'_> {
+    fn site(&mut self, span: Span, shade: Shade, parent: Option<usize>) -> usize {
+        let site = self.sites.len();
+        let (form, parts) = (Form::Other, Vec::new());
+        self.sites.push(Site { span, form, shade, reads: false, repeats: false, is_stage: false, parts });
+        if let Some(parent) = parent {
+            self.sites[parent].parts.push(site);
+        }
+        site
+    }
+
+    fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
+        let probe = Probe { recorder: self.recorder.clone(), site };
+        Link { prepared: Some(Arc::new(probe)), ..Link::new(function, args, Span::NONE, Span::NONE) }
+    }
+
+    fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
+        let site = self.site(expr.span, self.shades.get(expr), parent);
+        let copy = Expr { op: self.op(&expr.op, site), cost: expr.cost, span: expr.span, shortcut: None };
+        let links = vec![self.call(&WATCH, site, vec![copy])];
+        Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
+    }
+
+    /// A literal is left bare: it explains itself, and functions word their errors by whether they were given one.
+    fn operand(&mut self, expr: &Expr, parent: usize) -> Expr {
+        let op = match &expr.op {
+            Op::Const(data) => Op::Const(data.clone()),
+            // The whole context as an argument says that the function may read any of it by itself.
+            Op::Path(path) if path.slot == 0 && path.keys.is_empty() => {
+                self.sites[parent].reads = true;
+                copy_path(path)
+            }
+            _ => return self.watched(expr, Some(parent)),
+        };
+        Expr { op, cost: expr.cost, span: expr.span, shortcut: None }
+    }
+
+    fn op(&mut self, op: &Op, site: usize) -> Op {
+        match op {
+            Op::Const(data) => {
+                self.sites[site].form = Form::Literal;
+                Op::Const(data.clone())
+            }
+            Op::Path(path) => {
+                self.sites[site].reads = true;
+                copy_path(path)
+            }
+            Op::Chain(chain) => self.chain(chain, site),
+            Op::Logic(Logic { connective, parts }) => {
+                self.sites[site].form = Form::Logic(connective);
+                Op::Logic(Logic {
+                    connective,
+                    parts: parts.iter().map(|part| self.watched(part, Some(site))).collect(),
+                })
+            }
+            Op::Choice(choice) => self.choice(choice, site),
+            Op::List(items) => Op::List(items.iter().map(|item| self.operand(item, site)).collect()),
+            Op::Map(entries) => {
+                Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
+            }
+            Op::Text(text) => {
+                let parts = text.parts.iter().map(|(before, hole)| (before.clone(), self.operand(hole, site)));
+                Op::Text(Box::new(Text { parts: parts.collect(), tail: text.tail.clone(), style: text.style }))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn choice(&mut self, choice: &Choice, site: usize) -> Op {
+        self.sites[site].form = Form::Choice(choice.truth);
+        let mut watched = |expr| self.watched(expr, Some(site));
+        let arms = choice.arms.iter().map(|(condition, value)| (watched(condition), watched(value))).collect();
+        Op::Choice(Box::new(Choice { arms, otherwise: watched(&choice.otherwise), truth: choice.truth }))
+    }
+
+    /// Each link but the last is a stage, with a site of its own. The last one's site is the chain's.
+    #[inline(never)]
+    fn chain(&mut self, chain: &Chain, site: usize) -> Op {
+        let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
+        if let [earlier @ .., last] = &chain.links[..] {
+            for link in earlier {
+                let stage = self.site(link.extent, self.shades.get(link), Some(site));
+                self.sites[stage].is_stage = true;
+                links.push(self.call(&BEFORE_LINK, stage, Vec::new()));
+                links.push(self.link(link, stage));
+                links.push(self.call(&AFTER_LINK, stage, Vec::new()));
+            }
+            links.push(self.link(last, site));
+        }
+        Op::Chain(Box::new(Chain { first, links }))
+    }
+
+    #[inline(never)]
+    fn link(&mut self, link: &Link, site: usize) -> Link {
+        self.sites[site].form = Form::Call(link.function);
+        let args = link.args.iter().map(|argument| self.operand(argument, site)).collect();
+        if link.binding.is_some()
+            && link.args.last().is_some_and(|body| body.constant().is_none())
+            && let Some(&body) = self.sites[site].parts.last()
+        {
+            self.sites[body].repeats = link.function.signatures().iter().any(|signature| signature.starts_with("list"));
+        }
+        let binding = link.binding.as_ref().map(|it| Box::new(Binding { slot: it.slot, names: it.names.clone() }));
+        Link { binding, prepared: link.prepared.clone(), ..Link::new(link.function, args, link.span, link.extent) }
+    }
+}
+
+#[inline(never)]
+fn copy_path(path: &Path) -> Op {
+    let declared = path.declared.as_ref().map(|declared| {
+        Box::new(Declared { root: declared.root.clone(), leaf: declared.leaf.clone(), need: declared.need.clone() })
+    });
+    Op::Path(Path { slot: path.slot, head: path.head, keys: path.keys.clone(), access: path.access, declared })
+}

@@ -1,0 +1,154 @@
+//! What a watched run leaves behind: a bounded tree of rows, in which no secret is ever written.
+
+use super::excerpt;
+use super::probe::{Form, Site};
+use super::taint::Shade;
+use crate::value::Value;
+use crate::value::print::Style;
+
+const ITERATIONS: usize = 10;
+/// Past this many rows, each row keeps only its latest parts.
+pub(super) const ROWS: usize = 500;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Seen {
+    Value(String),
+    Secret,
+    Missing,
+    Failed,
+}
+
+/// One evaluation of a site.
+pub(super) struct Row {
+    pub site: usize,
+    pub seen: Seen,
+    /// What the value counts as, if it is a bool or is used as one.
+    pub verdict: Option<bool>,
+    /// Which of its site's evaluations in one loop this is.
+    pub iteration: usize,
+    /// How many rows before this one were left out.
+    pub gap: usize,
+    /// Whether it went on after a secret could steer it. Which parts ran would tell of the secret, so they have no rows.
+    pub is_veiled: bool,
+    pub parts: Vec<Row>,
+    shade: Shade,
+    touches_secret: bool,
+    /// The number of rows in its tree.
+    size: usize,
+}
+
+pub(super) struct Recorder {
+    pub sites: Vec<Site>,
+    pub root: Option<Row>,
+    pub has_read_secret: bool,
+    style: &'static Style,
+    /// The rows being evaluated, from the root in.
+    open: Vec<Row>,
+    rows: usize,
+}
+
+impl Recorder {
+    pub fn new(style: &'static Style) -> Self {
+        Self { sites: Vec::new(), root: None, has_read_secret: false, style, open: Vec::new(), rows: 0 }
+    }
+
+    /// Whether `site` is inside the part of the innermost open row that is veiled.
+    fn is_hidden(&self, site: usize) -> bool {
+        self.open.last().is_some_and(|row| row.is_veiled && site > row.site)
+    }
+
+    pub fn open(&mut self, site: usize) {
+        let Site { is_stage, form, reads, .. } = self.sites[site];
+        let mut input = Shade::Clear;
+        if let Some(parent) = self.open.last_mut() {
+            let (earlier, steers) = (parent.parts.last(), self.sites[parent.site].form.steers());
+            let earlier_shade = earlier.map_or(Shade::Clear, |row| row.shade);
+            if is_stage {
+                input = earlier_shade;
+            } else if steers && earlier.is_some_and(|row| veils(&self.sites, parent.site, row)) {
+                parent.is_veiled = true;
+            }
+        }
+        if self.is_hidden(site) {
+            return;
+        }
+        self.rows += 1;
+        self.open.push(Row {
+            site,
+            seen: Seen::Failed,
+            verdict: None,
+            iteration: 0,
+            gap: 0,
+            is_veiled: input == Shade::Secret && form.steers(),
+            parts: Vec::new(),
+            shade: Shade::Clear,
+            touches_secret: reads || input != Shade::Clear,
+            size: 1,
+        });
+    }
+
+    pub fn close(&mut self, site: usize, outcome: Result<Value<'_>, Seen>) {
+        if self.is_hidden(site) {
+            return;
+        }
+        // An error passes by the call that would close its stage.
+        while self.open.last().is_some_and(|row| row.site != site) {
+            self.close_innermost(Err(Seen::Failed));
+        }
+        self.close_innermost(outcome);
+    }
+
+    fn close_innermost(&mut self, outcome: Result<Value<'_>, Seen>) {
+        let Some(mut row) = self.open.pop() else { return };
+        let site = &self.sites[row.site];
+        // That nothing followed a secret tells as much as what did.
+        row.is_veiled |= site.form.steers()
+            && row.parts.last().is_some_and(|last| {
+                veils(&self.sites, row.site, last)
+                    && (site.parts.last() != Some(&last.site) || self.sites[last.site].repeats)
+            });
+        row.shade = if row.touches_secret { site.shade } else { Shade::Clear };
+        self.has_read_secret |= row.shade != Shade::Clear;
+        row.seen = match outcome {
+            Ok(_) if row.shade != Shade::Clear => Seen::Secret,
+            Ok(value) => {
+                row.verdict = self.verdict(value);
+                Seen::Value(excerpt::value(value, self.style))
+            }
+            Err(seen) => seen,
+        };
+        self.attach(row);
+    }
+
+    fn verdict(&self, value: Value<'_>) -> Option<bool> {
+        match (value, self.open.last().map(|parent| self.sites[parent.site].form)) {
+            (Value::Bool(verdict), _) => Some(verdict),
+            (_, Some(Form::Logic(connective))) => (connective.truth)(value, connective.name, 0).ok(),
+            (_, Some(Form::Choice(truth))) => truth(value, "if", 0).ok(),
+            _ => None,
+        }
+    }
+
+    /// A row that does not fit takes the place of an earlier one, since it is the last that decides or fails.
+    fn attach(&mut self, mut row: Row) {
+        let Some(parent) = self.open.last_mut() else { return self.root = Some(row) };
+        let previous = parent.parts.last().filter(|previous| previous.site == row.site);
+        row.iteration = previous.map_or(0, |previous| previous.iteration + 1);
+        let is_full = self.rows > ROWS && (previous.is_some() || parent.parts.len() > 1);
+        if let Some(dropped) = parent.parts.pop_if(|_| is_full || row.iteration >= ITERATIONS) {
+            row.gap = dropped.gap + 1;
+            parent.size -= dropped.size;
+            self.rows -= dropped.size;
+        }
+        parent.touches_secret |= row.shade != Shade::Clear;
+        parent.size += row.size;
+        parent.parts.push(row);
+    }
+}
+
+/// Whether `part` could tell the site `parent` what to evaluate next by a secret. A loop over a list that only
+/// holds secrets does not depend on them.
+fn veils(sites: &[Site], parent: usize, part: &Row) -> bool {
+    let is_input = matches!(sites[parent].form, Form::Call(_)) && !sites[part.site].repeats;
+    part.shade > if is_input { Shade::Holder } else { Shade::Clear }
+}

@@ -1,0 +1,168 @@
+//! Which sub-expressions could be computed from a secret.
+//!
+//! Secrecy flows forwards. A path, and a function whose [`Role`] says that it only selects, may pass a secret by;
+//! whatever else touches one, if only as a condition, is secret as a whole.
+
+use std::collections::HashMap;
+
+use super::Secrets;
+use crate::data::{Data, Key};
+use crate::function::Role;
+use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::key_path::Segment;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shade {
+    Clear,
+    /// A list or map whose shape is public, with a secret somewhere inside.
+    Holder,
+    Secret,
+}
+
+/// The shade of each expression and link that is not clear, by its address.
+pub(super) struct Shades(HashMap<usize, Shade>);
+
+impl Shades {
+    pub fn of(root: &Expr, secrets: &Secrets) -> Self {
+        let context = Taint(secrets.paths().iter().map(|path| &path.0[..]).collect());
+        let mut flow = Flow { slots: vec![context], shades: Self(HashMap::new()) };
+        flow.visit(root);
+        flow.shades
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn get<T>(&self, node: &T) -> Shade {
+        self.0.get(&std::ptr::from_ref(node).addr()).copied().unwrap_or(Shade::Clear)
+    }
+
+    fn set<T>(&mut self, node: &T, shade: Shade) {
+        if shade != Shade::Clear {
+            self.0.insert(std::ptr::from_ref(node).addr(), shade);
+        }
+    }
+}
+
+/// The ways from a value to the secrets in it.
+#[derive(Clone, Default)]
+struct Taint<'s>(Vec<&'s [Segment]>);
+
+impl Taint<'_> {
+    fn secret_if(is_secret: bool) -> Self {
+        Self(if is_secret { vec![&[]] } else { Vec::new() })
+    }
+
+    fn shade(&self) -> Shade {
+        let shades = self.0.iter().map(|way| if way.is_empty() { Shade::Secret } else { Shade::Holder });
+        shades.max().unwrap_or(Shade::Clear)
+    }
+
+    fn is_clear(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn or(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self.0.sort_unstable();
+        self.0.dedup();
+        self
+    }
+
+    /// The taint of a part of this value. `could_be` says whether a step could lead to that part.
+    fn part(&self, could_be: impl Fn(&Segment) -> bool) -> Self {
+        let onward = self.0.iter().filter_map(|&way| match way {
+            [] => Some(way),
+            [step, rest @ ..] => could_be(step).then_some(rest),
+        });
+        Self(onward.collect())
+    }
+
+    /// Positions shift and count from either end, so any number stands for any other.
+    fn entry(&self, name: Option<&str>) -> Self {
+        let is_position = name.is_none_or(|name| name.parse::<i64>().is_ok());
+        self.part(|step| match step {
+            Segment::Key(key) => name == Some(key) || is_position && key.parse::<i64>().is_ok(),
+            Segment::Index(_) => is_position,
+            Segment::Each => true,
+        })
+    }
+
+    fn behind(&self, keys: &[Key]) -> Self {
+        keys.iter().fold(self.clone(), |taint, key| taint.entry(key.name()))
+    }
+}
+
+struct Flow<'s> {
+    /// The context, then the bound names.
+    slots: Vec<Taint<'s>>,
+    shades: Shades,
+}
+
+impl<'s> Flow<'s> {
+    fn visit(&mut self, expr: &Expr) -> Taint<'s> {
+        let taint = match &expr.op {
+            Op::Path(path) => self.path(path),
+            Op::Chain(chain) => self.chain(chain),
+            _ => {
+                Taint::secret_if(expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0)
+            }
+        };
+        self.shades.set(expr, taint.shade());
+        taint
+    }
+
+    #[inline(never)]
+    fn path(&self, path: &Path) -> Taint<'s> {
+        let start = &self.slots[path.slot as usize];
+        let detours = (path.access.detours)(&path.keys);
+        detours.iter().fold(start.behind(&path.keys), |taint, keys| taint.or(start.behind(keys)))
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, chain: &Chain) -> Taint<'s> {
+        let mut taint = self.visit(&chain.first);
+        for link in &chain.links {
+            let mut arguments = Taint::default();
+            for (position, argument) in link.args.iter().enumerate() {
+                if position + 1 == link.args.len() {
+                    self.bind(link, &taint, &arguments);
+                }
+                arguments = arguments.or(self.visit(argument));
+            }
+            taint = output(link, taint, arguments);
+            self.shades.set(link, taint.shade());
+        }
+        taint
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, link: &Link, input: &Taint<'s>, earlier_arguments: &Taint<'s>) {
+        let Some(binding) = &link.binding else { return };
+        let bound = match link.function.role {
+            Role::Map | Role::Where | Role::Count | Role::Quantifier | Role::Sublist | Role::Element => {
+                input.part(|_| true)
+            }
+            _ => Taint::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
+        };
+        let end = link.slot() + binding.names.len();
+        self.slots.resize(end.max(self.slots.len()), Taint::default());
+        self.slots[link.slot()..end].fill(bound);
+    }
+}
+
+#[inline(never)]
+fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> {
+    match (link.function.role, link.args.first().and_then(Expr::constant)) {
+        (Role::Default, _) => input.or(arguments),
+        _ if !arguments.is_clear() => Taint::secret_if(true),
+        (Role::Index, Some(Data::Str(name))) => input.entry(Some(name)),
+        (Role::Index | Role::Element, _) => input.part(|_| true),
+        (Role::Where | Role::Sublist, _) => input,
+        (Role::Map | Role::Count | Role::Quantifier | Role::Length | Role::Peek, _) => {
+            Taint::secret_if(input.shade() == Shade::Secret)
+        }
+        _ => Taint::secret_if(!input.is_clear()),
+    }
+}
