@@ -136,3 +136,18 @@ fn a_call_that_is_refused_gives_no_value_without_the_types() {
     }
     assert!(refused > 1_000, "only {refused} calls were refused");
 }
+
+#[test]
+fn declaring_a_root_as_json_changes_no_finding() {
+    let (plain, mut rng, mut found) = (Engine::new(Dialect::Flow), Rng::with_seed(6), 0);
+    let declared = plain.clone().with_types([("i", Type::json()), ("it", Type::json())]);
+    for _ in 0..20_000 {
+        let source = program('E', rng.usize(1..4), &mut rng);
+        let source = if rng.bool() { format!("{{{{ {source} }}}}") } else { format!(" {{{{ {source} }}}}") };
+        let [without, with] =
+            [&plain, &declared].map(|engine| engine.template(&source).map(|program| program.warnings().to_vec()));
+        assert_eq!(without, with, "{source}");
+        found += usize::from(with.is_ok_and(|warnings| !warnings.is_empty()));
+    }
+    assert!(found > 500, "only {found} programs had a warning");
+}

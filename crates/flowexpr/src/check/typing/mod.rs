@@ -10,6 +10,7 @@
 mod conversion;
 mod declared;
 mod enums;
+mod glance;
 mod insides;
 mod kinds;
 mod messages;
@@ -47,8 +48,7 @@ pub(crate) enum Typing {
 /// Fails with the first fault of type in `root`, and adds the warnings to `compiler`.
 pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Compiler<'_>) -> Result<(), Error> {
     let roots = compiler.engine.types.as_deref();
-    let is_bare_path = matches!(root.op, Op::Path(_) | Op::Const(_));
-    if typing == Typing::Dynamic || roots.is_none() && (typing == Typing::Advisory || is_bare_path) {
+    if typing == Typing::Dynamic || roots.is_none() && (typing == Typing::Advisory || glance::glance(root).is_some()) {
         return Ok(());
     }
     let mut findings = Vec::new();

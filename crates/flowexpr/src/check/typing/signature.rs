@@ -10,6 +10,8 @@ pub(super) const VARIABLES: [&str; 2] = ["T", "U"];
 pub(super) struct Signature {
     /// The input, then the arguments.
     pub operands: Vec<Pattern>,
+    /// The kinds of the first two of those, at hand.
+    pub leading: [Kinds; 2],
     /// Whether the last operand stands for any number of them.
     pub repeats: bool,
     pub result: Pattern,
@@ -85,7 +87,8 @@ fn parse(text: &'static str) -> Signature {
     let result = parser.pattern();
     debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
     let is_flat = result.terms.is_empty() && !operands.iter().any(Pattern::looks_inside);
-    Signature { operands, repeats, result, is_flat, is_per_element: text.contains("each[") }
+    let leading = [0, 1].map(|at| operands.get(at).map_or(Kinds::NONE, |operand| operand.kinds));
+    Signature { operands, leading, repeats, result, is_flat, is_per_element: text.contains("each[") }
 }
 
 /// Its input is part of this crate, and the tests put all of that through it.
