@@ -45,7 +45,7 @@ pub use check::interpolations::Interpolation;
 pub use check::references::Reference;
 pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};
 pub use diagnostic::{Diagnostic, Fix, Severity};
-pub use dialect::{Dialect, algal, lwir, pyconveyor};
+pub use dialect::{Dialect, algal, lemonade, lwir, pyconveyor};
 pub use engine::{Engine, Mode};
 pub use error::{Error, ErrorKind, Phase};
 pub use eval::Scratch;

@@ -2,7 +2,7 @@
 
 pub mod algal;
 pub(crate) mod flow;
-mod lemonade;
+pub mod lemonade;
 pub mod lwir;
 pub mod pyconveyor;
 

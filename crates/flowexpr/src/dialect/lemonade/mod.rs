@@ -1,4 +1,4 @@
-//! `lemonade`: `${path}` references, and conditions in which every operand is evaluated.
+//! The `lemonade` dialect: `${path}` references, and conditions in which every operand is evaluated.
 
 mod number;
 mod operators;
@@ -12,6 +12,14 @@ use crate::ir::{Connective, Expr, Op};
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::Value;
 use crate::value::print::{JSON, Style, write_pointed_float};
+
+/// What a bare path such as `choices.0.text` leads to in `data`, as a step's `extract` reads its output.
+pub fn select<'d>(data: &'d Data, path: &str) -> Option<&'d Data> {
+    path.split('.').try_fold(data, |data, segment| match data {
+        Data::List(list) => list.get(usize::try_from(parser::index_in(segment)?).ok()?),
+        _ => data.get(segment),
+    })
+}
 
 pub(super) struct Lemonade;
 

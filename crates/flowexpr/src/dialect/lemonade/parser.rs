@@ -14,6 +14,11 @@ fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// The index that a segment of a path stands for in a list.
+pub(super) fn index_in(segment: &str) -> Option<i64> {
+    segment.trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8)).parse().ok().filter(|&index| index >= 0)
+}
+
 /// Steps over `${path}`.
 pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) -> Result<Expr, Error> {
     let (start, open) = (cursor.at, cursor.ahead(2));
@@ -26,8 +31,7 @@ pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) ->
     let keys = path.rest()[..length].split('.').enumerate().map(|(position, segment)| {
         let span = path.ahead(segment.len());
         path.at += segment.len() + 1;
-        let index = segment.trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8)).parse().ok();
-        compiler.key(Some(segment), index.filter(|&index| index >= 0 && position > 0), span)
+        compiler.key(Some(segment), index_in(segment).filter(|_| position > 0), span)
     });
     Ok(Expr { span: cursor.span(start), ..Expr::path(0, head, keys.collect(), &ACCESS) })
 }

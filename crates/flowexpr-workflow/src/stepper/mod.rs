@@ -1,0 +1,126 @@
+//! Runs a workflow without doing any of its work: the host is handed each step that is ready, and hands back its result.
+//!
+//! A format's rules are written as one `async` function, in which a step's work is an `await`. Nothing here does I/O or
+//! needs a runtime: a [`Run`] polls that function whenever a result arrives.
+
+mod flow;
+mod journal;
+mod lemonade;
+mod plan;
+mod report;
+mod run;
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Diagnostic, Dialect, Phase, Secrets, Severity};
+use plan::{Plan, Planner};
+pub use plan::{Edge, Expression, Outline, StepOutline};
+pub use report::{Fault, Report, Status, StepReport, Verdict};
+pub use run::{Run, Task};
+
+use crate::check::Site;
+use crate::{Document, Finding, Profile, check, check_detected, formats};
+
+/// A checked and compiled workflow. It is cheap to clone, and can start any number of runs.
+///
+/// ```
+/// use flowexpr::Data;
+/// use flowexpr_workflow::{Profile, Start, Status, Workflow};
+///
+/// let text = "flow: 1\ninputs: {to: 'string'}\nsteps:\n  - {id: greet, say: 'Hi {{ inputs.to }}'}\n";
+/// let workflow = Workflow::compile(text, None, &Profile::default()).expect("it has no errors");
+///
+/// let mut run = workflow.start(Start::new(Data::from_json(r#"{"to": "Ada"}"#)?));
+/// for task in run.take_ready() {
+///     assert_eq!(task.params.to_string(), r#"{"say":"Hi Ada"}"#);
+///     run.finish(&task.id, Ok(Data::Null))?;
+/// }
+/// assert_eq!(run.status(), Status::Completed);
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Workflow {
+    dialect: Dialect,
+    plan: Arc<dyn Plan>,
+    outline: Arc<Outline>,
+    document: Arc<Document>,
+}
+
+/// What a run starts from.
+#[derive(Clone)]
+pub struct Start {
+    /// The run's input.
+    pub inputs: Data,
+    /// Other roots that the host supplies, such as `env`.
+    pub roots: Vec<(String, Data)>,
+    /// What the [`Report`] masks. The host's [`Task`]s always have the real values.
+    pub secrets: Secrets,
+    /// Whether each condition's [`Verdict`] has an explanation.
+    pub explains: bool,
+}
+
+impl Start {
+    /// With no other roots, the default secrets, and no explanations.
+    pub fn new(inputs: Data) -> Self {
+        Self { inputs, roots: Vec::new(), secrets: Secrets::default(), explains: false }
+    }
+}
+
+impl Workflow {
+    /// Compiles a `flow`, `lemonade`, `lwir` or `pyconveyor` file. Without a `dialect`, its content decides.
+    ///
+    /// # Errors
+    /// The errors of phase `check`. A fault that the format's own system finds only when it gets there fails the run instead.
+    pub fn compile(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Result<Self, Vec<Finding>> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let (dialect, mut refusals) = match dialect.into() {
+            Some(dialect) => (Some(dialect), check(text, dialect, profile)),
+            None => {
+                let detected = check_detected(text, profile);
+                (detected.dialect, detected.findings)
+            }
+        };
+        refusals.retain(|finding| finding.is_error() && finding.phase == Phase::Check);
+        let Some(format) = dialect.and_then(formats::of).filter(|_| refusals.is_empty()) else { return Err(refusals) };
+        let refuse = |error: crate::ReadError| vec![Finding::unreadable(format.unreadable, &error, text, error.path.to_string())];
+        let document = Document::parse(text, (format.options)(text)).map_err(refuse)?;
+        let (mut planner, top) = (Planner::new(format.dialect, profile), Site::top(document.root()));
+        let plan = match format.dialect {
+            Dialect::Flow => flow::plan(&mut planner, &top),
+            Dialect::Lemonade => lemonade::plan(&mut planner, &top),
+            // lwir
+
+            // pyconveyor
+            _ => return Err(refuse(crate::ReadError::syntax("an algal document has no steps to run", 0..0))),
+        };
+        Ok(Self { dialect: format.dialect, plan, outline: Arc::new(planner.outline), document: Arc::new(document) })
+    }
+
+    /// The file's format.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Its steps, the ways between them, and its expressions.
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// The parsed file.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// A fault of a run as a diagnostic, at its place in the file if it has one.
+    pub fn locate(&self, fault: &Fault) -> Diagnostic {
+        match &fault.diagnostic {
+            Some(diagnostic) => self.document.locate(diagnostic),
+            None => Diagnostic::new(Severity::Error, fault.code.clone(), &fault.message),
+        }
+    }
+
+    /// Begins a run, and takes it as far as it goes without the host.
+    pub fn start(&self, start: Start) -> Run {
+        Run::new(self.plan.clone(), start)
+    }
+}

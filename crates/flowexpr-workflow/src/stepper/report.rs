@@ -1,0 +1,169 @@
+//! What a run has done.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath};
+
+/// Where a step or a run stands. A run is only ever running, completed or failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The run has not reached it.
+    Pending,
+    /// It waits for the host.
+    Running,
+    /// It has ended well.
+    Completed,
+    /// The run went past it.
+    Skipped,
+    /// The host failed it, or one of its expressions did.
+    Failed,
+}
+
+impl Status {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Skipped => "skipped",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// Why a step or a run failed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    /// `failed` for the host's own failure, an error's code or kind, or the format's name for it.
+    pub code: Cow<'static, str>,
+    /// The cause.
+    pub message: String,
+    /// The id of the step, if it belongs to one.
+    pub step: Option<String>,
+    /// For an error in an expression, the diagnostic. Its path starts at the top of the file.
+    pub diagnostic: Option<Box<Diagnostic>>,
+}
+
+impl Fault {
+    pub(super) fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into(), step: None, diagnostic: None }
+    }
+
+    /// An error of the expression at `path`.
+    pub(super) fn at(path: &KeyPath, error: &Error) -> Self {
+        let mut diagnostic = Box::new(error.diagnostic().clone());
+        diagnostic.path.0.splice(..0, path.0.iter().cloned());
+        Self { diagnostic: Some(diagnostic), ..error.clone().into() }
+    }
+
+    /// `code`, `message`, and where they apply `step` and `path`.
+    pub fn to_json(&self) -> Data {
+        present([
+            ("code", Some((*self.code).into())),
+            ("message", Some(self.message.as_str().into())),
+            ("step", self.step.as_deref().map(Data::from)),
+            ("path", self.diagnostic.as_ref().map(|diagnostic| diagnostic.path.to_string().as_str().into())),
+        ])
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { code: error.diagnostic().code.clone(), ..Self::new("", error.message()) }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.step {
+            Some(step) => write!(f, "{step}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// One evaluation of a condition.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// Where the condition stands in the file.
+    pub path: KeyPath,
+    /// `None` if it failed.
+    pub holds: Option<bool>,
+    /// There if the run was started with [`Start::explains`](super::Start::explains).
+    pub explanation: Option<Explanation>,
+}
+
+/// One step of a run, or one visit of it.
+#[derive(Clone, Debug)]
+pub struct StepReport {
+    /// The step's id, with its visit and branch if it has any.
+    pub id: String,
+    /// The id of the step in the file.
+    pub name: String,
+    /// Where it stands.
+    pub status: Status,
+    /// Its parameters; a list of them if it ran for each of several items.
+    pub params: Option<Data>,
+    /// Why it was skipped, or why the run jumped from it.
+    pub reason: Option<String>,
+    /// The step that the run jumped to.
+    pub next: Option<String>,
+    /// Why it failed.
+    pub error: Option<Fault>,
+    /// The conditions that were evaluated for it.
+    pub conditions: Vec<Verdict>,
+}
+
+/// A run so far, with secrets masked.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// Where the run stands.
+    pub status: Status,
+    /// In the order of the workflow, whatever order their results came in.
+    pub steps: Vec<StepReport>,
+    /// The output of a completed run.
+    pub output: Option<Data>,
+    /// Why the run failed.
+    pub error: Option<Fault>,
+}
+
+fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
+    Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
+}
+
+impl StepReport {
+    pub(super) fn pending(name: &str, id: String) -> Self {
+        let name = name.to_owned();
+        Self { id, name, status: Status::Pending, params: None, reason: None, next: None, error: None, conditions: Vec::new() }
+    }
+
+    /// `id`, `status` and `params`, and where they apply `reason`, `next`, `error` and `explanations`.
+    pub fn to_json(&self) -> Data {
+        let explanations: Vec<_> = self.conditions.iter().filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json())).collect();
+        present([
+            ("id", Some(self.id.as_str().into())),
+            ("status", Some(self.status.name().into())),
+            ("params", Some(self.params.clone().unwrap_or_default())),
+            ("reason", self.reason.as_deref().map(Data::from)),
+            ("next", self.next.as_deref().map(Data::from)),
+            ("error", self.error.as_ref().map(Fault::to_json)),
+            ("explanations", (!explanations.is_empty()).then(|| Data::list(explanations))),
+        ])
+    }
+}
+
+impl Report {
+    /// `status`, `steps`, `output` and `error`.
+    pub fn to_json(&self) -> Data {
+        Data::map([
+            ("status", self.status.name().into()),
+            ("steps", Data::list(self.steps.iter().map(StepReport::to_json))),
+            ("output", self.output.clone().unwrap_or_default()),
+            ("error", self.error.as_ref().map_or(Data::Null, Fault::to_json)),
+        ])
+    }
+}
