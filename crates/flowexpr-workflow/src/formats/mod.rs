@@ -6,7 +6,7 @@ mod lwir;
 
 mod algal;
 mod lemonade;
-mod pyconveyor;
+pub(crate) mod pyconveyor;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 

@@ -82,8 +82,11 @@ impl Journal {
 
     /// From here on, what is read at `path` is masked.
     pub fn conceal(&mut self, path: &[&str]) {
-        let path = KeyPath(path.iter().map(|&key| Segment::Key(key.to_owned())).collect());
-        self.secrets = self.secrets.clone().with(path);
+        self.secrets = self.secrets.clone().with(key_path(path));
+    }
+
+    pub fn is_secret(&self, path: &[&str]) -> bool {
+        self.secrets.touches(&key_path(path))
     }
 
     /// A sequence that runs beside others. Its steps are reported here, whenever they happen.
@@ -118,6 +121,10 @@ impl Journal {
         self.shared.records().shown_output = Some(output.shown);
         output.value
     }
+}
+
+fn key_path(keys: &[&str]) -> KeyPath {
+    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
 }
 
 impl Field {

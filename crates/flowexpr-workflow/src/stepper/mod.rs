@@ -7,6 +7,7 @@ mod flow;
 mod journal;
 mod lemonade;
 mod plan;
+mod pyconveyor;
 mod report;
 mod run;
 
@@ -90,7 +91,7 @@ impl Workflow {
             Dialect::Lemonade => lemonade::plan(&mut planner, &top),
             // lwir
 
-            // pyconveyor
+            Dialect::Pyconveyor => pyconveyor::plan(&mut planner, &top),
             _ => return Err(refuse(crate::ReadError::syntax("an algal document has no steps to run", 0..0))),
         };
         Ok(Self { dialect: format.dialect, plan, outline: Arc::new(planner.outline), document: Arc::new(document) })

@@ -12,7 +12,7 @@ mod rules;
 mod steps;
 mod timing;
 mod top;
-mod variables;
+pub(crate) mod variables;
 
 use std::collections::HashSet;
 
