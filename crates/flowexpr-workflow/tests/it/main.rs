@@ -3,6 +3,7 @@
 mod algal;
 mod check;
 mod flow;
+mod job_server;
 mod json;
 mod lemonade;
 mod limits;
@@ -11,6 +12,7 @@ mod positions;
 mod profile;
 mod pyconveyor;
 mod rule_pages;
+mod stepper;
 mod writing;
 mod yaml;
 

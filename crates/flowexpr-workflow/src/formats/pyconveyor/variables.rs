@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("${").filter_map(|(start, _)| {
         let name = &text[start + 2..];
         let length = name.find(['{', '}']).filter(|&length| length > 0 && name[length..].starts_with('}'))?;
