@@ -64,7 +64,8 @@ async fn show(State(jobs): State<Jobs>, Path(id): Path<usize>) -> Response {
     };
     let run = job.lock().unwrap();
     let report = run.report().to_json();
-    let [status, steps, error] = ["status", "steps", "error"].map(|key| (key, report.get(key).cloned().unwrap_or_default()));
+    let [status, steps, error] =
+        ["status", "steps", "error"].map(|key| (key, report.get(key).cloned().unwrap_or_default()));
     reply(StatusCode::OK, [status, steps, error, ("context", run.context().as_data().clone())])
 }
 

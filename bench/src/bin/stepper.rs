@@ -13,12 +13,22 @@ fn chain(dialect: Dialect, steps: usize) -> String {
     let step = |at: usize| {
         let (id, before) = (format!("s{at}"), format!("s{}", at.saturating_sub(1)));
         let mut step = match dialect {
-            Dialect::Flow => json!({"id": id, "when": format!("steps.{before}.output.n > 0"), "with": {"rows": format!("{{{{ steps.{before}.output }}}}")}}),
-            Dialect::Lemonade => json!({"id": id, "op": "chat", "when": format!("${{{before}.n}} > 0"), "params": {"rows": format!("${{{before}}}")}}),
-            Dialect::Lwir => json!({"id": id, "uses": "tool.call", "needs": [before], "input": {"rows": format!("{{{{ steps.{before}.output }}}}")}}),
-            _ => json!({"name": id, "type": "io", "fn": "a:b", "condition": format!("steps.{before}.n > 0"), "inputs": {"rows": format!("{{{{ steps.{before} }}}}")}}),
+            Dialect::Flow => {
+                json!({"id": id, "when": format!("steps.{before}.output.n > 0"), "with": {"rows": format!("{{{{ steps.{before}.output }}}}")}})
+            }
+            Dialect::Lemonade => {
+                json!({"id": id, "op": "chat", "when": format!("${{{before}.n}} > 0"), "params": {"rows": format!("${{{before}}}")}})
+            }
+            Dialect::Lwir => {
+                json!({"id": id, "uses": "tool.call", "needs": [before], "input": {"rows": format!("{{{{ steps.{before}.output }}}}")}})
+            }
+            _ => {
+                json!({"name": id, "type": "io", "fn": "a:b", "condition": format!("steps.{before}.n > 0"), "inputs": {"rows": format!("{{{{ steps.{before} }}}}")}})
+            }
         };
-        step.as_object_mut().unwrap().retain(|key, _| at > 0 || ["id", "name", "op", "uses", "type", "fn"].contains(&key.as_str()));
+        step.as_object_mut()
+            .unwrap()
+            .retain(|key, _| at > 0 || ["id", "name", "op", "uses", "type", "fn"].contains(&key.as_str()));
         step
     };
     json!({"flow": 1, "steps": (0..steps).map(step).collect::<Vec<_>>()}).to_string()
@@ -26,7 +36,8 @@ fn chain(dialect: Dialect, steps: usize) -> String {
 
 fn stepping(name: &'static str, dialect: Dialect, steps: usize, output_bytes: usize) -> Contender {
     let workflow = Workflow::compile(&chain(dialect, steps), dialect, &Profile::default()).unwrap();
-    let rows = (0..output_bytes / 100).map(|at| Data::map([("id", Data::Int(at as i64)), ("text", "x".repeat(80).as_str().into())]));
+    let rows = (0..output_bytes / 100)
+        .map(|at| Data::map([("id", Data::Int(at as i64)), ("text", "x".repeat(80).as_str().into())]));
     let output = Data::map([("n", Data::Int(1)), ("rows", Data::list(rows))]);
     let whole_run = move || {
         let mut run = workflow.start(Start::new(Data::Null));

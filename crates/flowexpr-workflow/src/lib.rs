@@ -32,7 +32,9 @@ pub use error::ReadError;
 pub use formats::host::{HostFormat, check_host_file};
 pub use profile::Profile;
 pub use read::{Format, Options, YamlVersion};
-pub use stepper::{Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow};
+pub use stepper::{
+    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow,
+};
 pub use text::{LineIndex, Position, decode};
 pub use tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
 pub use write::{to_json, to_yaml};

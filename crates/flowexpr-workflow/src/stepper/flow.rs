@@ -56,7 +56,8 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
 }
 
 fn convert(ty: &Type, value: &Data, subject: &str) -> Result<Data, Fault> {
-    ty.convert(value).map_err(|error| Fault { message: format!("{subject} is refused: {}", error.message()), ..error.into() })
+    ty.convert(value)
+        .map_err(|error| Fault { message: format!("{subject} is refused: {}", error.message()), ..error.into() })
 }
 
 impl Plan for Flow {
@@ -87,8 +88,12 @@ impl Flow {
             _ => return Err(Fault::new("type", "the inputs must be a map")),
         };
         if let Some(name) = undeclared {
-            let hint = suggest::hint(name, "inputs", || self.inputs.keys().map(String::as_str)).map(|hint| format!("; {hint}"));
-            return Err(Fault::new("unknown_name", format!("there is no input {}{}", suggest::quote(name), hint.unwrap_or_default())));
+            let hint = suggest::hint(name, "inputs", || self.inputs.keys().map(String::as_str))
+                .map(|hint| format!("; {hint}"));
+            return Err(Fault::new(
+                "unknown_name",
+                format!("there is no input {}{}", suggest::quote(name), hint.unwrap_or_default()),
+            ));
         }
         for (name, value) in &start.roots {
             let declared = self.roots.iter().find(|(root, _)| root == name);
@@ -97,7 +102,11 @@ impl Flow {
         }
         let inputs = self.inputs.iter().map(|(name, (ty, default))| {
             let subject = format!("the input {}", suggest::quote(name));
-            let value = start.inputs.get(name).or(default.as_ref()).ok_or_else(|| Fault::new("missing", format!("{subject} is not given")))?;
+            let value = start
+                .inputs
+                .get(name)
+                .or(default.as_ref())
+                .ok_or_else(|| Fault::new("missing", format!("{subject} is not given")))?;
             Ok((name, convert(ty, value, &subject)?))
         });
         journal.store(&["inputs"], Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?))?;
@@ -121,13 +130,17 @@ impl Definition {
             }
         };
         step.complete();
-        step.journal.store(&["steps", &self.id], Data::map([("status", Status::Completed.name().into()), ("output", output)]))
+        step.journal
+            .store(&["steps", &self.id], Data::map([("status", Status::Completed.name().into()), ("output", output)]))
     }
 
     async fn run_for_each(&self, items: &Field, step: &mut Step) -> Result<Data, Fault> {
         let items = step.journal.resolve(items, &step.journal.context())?;
         let Data::List(list) = &items.value else {
-            return Err(Fault::new("type", format!("`for_each` must give a list, but its type is {}", items.value.to_value().type_name())));
+            return Err(Fault::new(
+                "type",
+                format!("`for_each` must give a list, but its type is {}", items.value.to_value().type_name()),
+            ));
         };
         if items.is_secret {
             step.journal.conceal(&["item"]);
@@ -141,7 +154,10 @@ impl Definition {
         let params: Vec<Resolved> = params.collect::<Result<_, _>>()?;
         drop(context);
         step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
-        let tasks = params.into_iter().enumerate().map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
+        let tasks = params
+            .into_iter()
+            .enumerate()
+            .map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
         // All items end before the first failure counts, so that it does not matter which ends first.
         let results = join_all(tasks.collect::<Vec<_>>()).await;
         results.into_iter().map(|result| self.accept(result)).collect::<Result<Vec<_>, _>>().map(Data::list)

@@ -111,9 +111,13 @@ impl Journal {
     pub fn resolve(&self, field: &Field, context: &Context) -> Result<Resolved, Fault> {
         let program = field.compiled()?;
         let value = Scratch::with(|scratch| Data::copy_of(&program.run(context, scratch).result?));
-        let value = value.map_err(|error| Fault::at(&field.path, &error))?;
+        let value = value.map_err(|error| Fault::at(&field.path, &program.masked_error(&error, &self.secrets)))?;
         let is_secret = program.reads_secret(&self.secrets);
-        Ok(Resolved { shown: if is_secret { program.masked(&value, &self.secrets) } else { value.clone() }, value, is_secret })
+        Ok(Resolved {
+            shown: if is_secret { program.masked(&value, &self.secrets) } else { value.clone() },
+            value,
+            is_secret,
+        })
     }
 
     /// Makes `output` the run's output.
@@ -140,7 +144,14 @@ pub(super) struct Step {
 
 impl Step {
     pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
-        change(self.journal.shared.records().steps.get_mut(&self.journal.place).expect("a step has an entry from its start"))
+        change(
+            self.journal
+                .shared
+                .records()
+                .steps
+                .get_mut(&self.journal.place)
+                .expect("a step has an entry from its start"),
+        )
     }
 
     /// Evaluates a condition, and notes the verdict.
@@ -148,8 +159,10 @@ impl Step {
         let program = field.compiled()?;
         let holds = program.test(context);
         let explanation = self.journal.explains.then(|| program.explain(context, &self.journal.secrets));
-        self.update(|step| step.conditions.push(Verdict { path: field.path.clone(), holds: holds.clone().ok(), explanation }));
-        holds.map_err(|error| Fault::at(&field.path, &error))
+        self.update(|step| {
+            step.conditions.push(Verdict { path: field.path.clone(), holds: holds.clone().ok(), explanation })
+        });
+        holds.map_err(|error| Fault::at(&field.path, &program.masked_error(&error, &self.journal.secrets)))
     }
 
     /// Hands the host a task, at once. `id` must be unique in the run.
@@ -160,7 +173,12 @@ impl Step {
         let mut records = self.journal.shared.records();
         records.awaited.insert(id.clone(), sender);
         records.ready.insert(place, Task { id, step, params });
-        async { receiver.await.unwrap_or_else(|_| Err("the task was dropped".to_owned())).map_err(|cause| Fault::new("failed", cause)) }
+        async {
+            receiver
+                .await
+                .unwrap_or_else(|_| Err("the task was dropped".to_owned()))
+                .map_err(|cause| Fault::new("failed", cause))
+        }
     }
 
     /// Hands the host the step's one task.

@@ -45,16 +45,27 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
         if let Some(next) = sites.get(at + 1) {
             planner.edge(id, text_at(next, "id"), None);
         }
-        let jump = |planner: &mut Planner<'_>, target: &str, label: &str| positions.get(target).copied().inspect(|_| planner.edge(id, target, Some(label)));
-        let condition = |planner: &mut Planner<'_>, site: &Site<'_>| site.get("when").map(|when| planner.field(Mode::Condition, &when));
+        let jump = |planner: &mut Planner<'_>, target: &str, label: &str| {
+            positions.get(target).copied().inspect(|_| planner.edge(id, target, Some(label)))
+        };
+        let condition = |planner: &mut Planner<'_>, site: &Site<'_>| {
+            site.get("when").map(|when| planner.field(Mode::Condition, &when))
+        };
         let extracts = site.get("extract").into_iter().flat_map(|extract| extract.entries());
         let cases = site.get("branch").into_iter().flat_map(|cases| cases.items());
         Definition {
             id: id.to_owned(),
             when: condition(planner, site),
-            params: site.get("params").filter(|params| params.node.as_map().is_some()).map(|params| planner.field(Mode::Template, &params)),
+            params: site
+                .get("params")
+                .filter(|params| params.node.as_map().is_some())
+                .map(|params| planner.field(Mode::Template, &params)),
             extract: extracts.map(|(key, path)| (key.to_owned(), path.as_str().map(str::to_owned))).collect(),
-            branch: cases.filter_map(|case| Some((condition(planner, &case), jump(planner, text_at(&case, "goto"), text_at(&case, "when"))?))).collect(),
+            branch: cases
+                .filter_map(|case| {
+                    Some((condition(planner, &case), jump(planner, text_at(&case, "goto"), text_at(&case, "when"))?))
+                })
+                .collect(),
             on_done: jump(planner, text_at(site, "on_done"), "on_done"),
             on_fail: match text_at(site, "on_fail") {
                 "abort" => OnFail::Abort,
@@ -79,7 +90,11 @@ impl Plan for Recipe {
                 match outcome {
                     Ok(next) if next > at => jumped_over.push((step, next)),
                     Ok(_) => {
-                        outcome = self.visit(definition, &mut step).await.map(|jump| jump.unwrap_or(0)).map_err(|fault| step.fail(fault));
+                        outcome = self
+                            .visit(definition, &mut step)
+                            .await
+                            .map(|jump| jump.unwrap_or(0))
+                            .map_err(|fault| step.fail(fault));
                         journal.secrets = step.journal.secrets;
                     }
                     Err(_) => {}
@@ -87,7 +102,9 @@ impl Plan for Recipe {
             }
             // In a job that fails, a step that was jumped over stays pending.
             outcome?;
-            jumped_over.iter().for_each(|(step, target)| step.skip(format!("the job jumped to {}", suggest::quote(&self.steps[*target].id))));
+            jumped_over.iter().for_each(|(step, target)| {
+                step.skip(format!("the job jumped to {}", suggest::quote(&self.steps[*target].id)))
+            });
             Ok(Data::Null)
         }
         .boxed()
@@ -97,7 +114,9 @@ impl Plan for Recipe {
 impl Recipe {
     /// Gives the position to jump to, if the job does not go on in order. An error fails the job.
     async fn visit(&self, definition: &Definition, step: &mut Step) -> Result<Option<usize>, Fault> {
-        let holds = |step: &Step, when: &Option<Field>| when.as_ref().map_or(Ok(true), |when| step.test(when, &step.journal.context()));
+        let holds = |step: &Step, when: &Option<Field>| {
+            when.as_ref().map_or(Ok(true), |when| step.test(when, &step.journal.context()))
+        };
         let jump = |step: &Step, target: usize, reason: &str| {
             step.jump(&self.steps[target].id, reason);
             Some(target)
@@ -106,8 +125,15 @@ impl Recipe {
             step.skip("`when` is false");
             return Ok(None);
         }
-        let params = definition.params.as_ref().map(|params| step.journal.resolve(params, &step.journal.context())).transpose()?;
-        let output = match (step.perform(params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await, &definition.on_fail) {
+        let params = definition
+            .params
+            .as_ref()
+            .map(|params| step.journal.resolve(params, &step.journal.context()))
+            .transpose()?;
+        let output = match (
+            step.perform(params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await,
+            &definition.on_fail,
+        ) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
             (Err(fault), recovery) => {
@@ -130,13 +156,20 @@ impl Recipe {
 impl Definition {
     fn extract(&self, output: &Data, journal: &mut Journal) -> Result<(), Fault> {
         for (key, path) in &self.extract {
-            let path = path.as_deref().ok_or_else(|| Fault::new("type", format!("the `extract` path of {} is not a string", suggest::quote(key))))?;
-            let value = lemonade::select(output, path)
-                .ok_or_else(|| Fault::new("missing", format!("the output has nothing at {} to extract", suggest::quote(path))))?;
+            let path = path.as_deref().ok_or_else(|| {
+                Fault::new("type", format!("the `extract` path of {} is not a string", suggest::quote(key)))
+            })?;
+            let value = lemonade::select(output, path).ok_or_else(|| {
+                Fault::new("missing", format!("the output has nothing at {} to extract", suggest::quote(path)))
+            })?;
             journal.store(&[key], value.clone())?;
             // A segment of digits may be a key or an index.
-            let segment = |key: &str| if key.trim().parse::<i64>().is_ok() { Segment::Each } else { Segment::Key(key.to_owned()) };
-            if journal.secrets.touches(&KeyPath([Segment::Key(self.id.clone())].into_iter().chain(path.split('.').map(segment)).collect())) {
+            let segment = |key: &str| {
+                if key.trim().parse::<i64>().is_ok() { Segment::Each } else { Segment::Key(key.to_owned()) }
+            };
+            if journal.secrets.touches(&KeyPath(
+                [Segment::Key(self.id.clone())].into_iter().chain(path.split('.').map(segment)).collect(),
+            )) {
                 journal.conceal(&[key]);
             }
         }

@@ -14,8 +14,8 @@ mod run;
 use std::sync::Arc;
 
 use flowexpr::{Data, Diagnostic, Dialect, Phase, Secrets, Severity};
-use plan::{Plan, Planner};
 pub use plan::{Edge, Expression, Outline, StepOutline};
+use plan::{Plan, Planner};
 pub use report::{Fault, Report, Status, StepReport, Verdict};
 pub use run::{Run, Task};
 
@@ -83,14 +83,15 @@ impl Workflow {
         };
         refusals.retain(|finding| finding.is_error() && finding.phase == Phase::Check);
         let Some(format) = dialect.and_then(formats::of).filter(|_| refusals.is_empty()) else { return Err(refusals) };
-        let refuse = |error: crate::ReadError| vec![Finding::unreadable(format.unreadable, &error, text, error.path.to_string())];
+        let refuse = |error: crate::ReadError| {
+            vec![Finding::unreadable(format.unreadable, &error, text, error.path.to_string())]
+        };
         let document = Document::parse(text, (format.options)(text)).map_err(refuse)?;
         let (mut planner, top) = (Planner::new(format.dialect, profile), Site::top(document.root()));
         let plan = match format.dialect {
             Dialect::Flow => flow::plan(&mut planner, &top),
             Dialect::Lemonade => lemonade::plan(&mut planner, &top),
             // lwir
-
             Dialect::Pyconveyor => pyconveyor::plan(&mut planner, &top),
             _ => return Err(refuse(crate::ReadError::syntax("an algal document has no steps to run", 0..0))),
         };

@@ -138,12 +138,22 @@ fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
 impl StepReport {
     pub(super) fn pending(name: &str, id: String) -> Self {
         let name = name.to_owned();
-        Self { id, name, status: Status::Pending, params: None, reason: None, next: None, error: None, conditions: Vec::new() }
+        Self {
+            id,
+            name,
+            status: Status::Pending,
+            params: None,
+            reason: None,
+            next: None,
+            error: None,
+            conditions: Vec::new(),
+        }
     }
 
     /// `id`, `status` and `params`, and where they apply `reason`, `next`, `error` and `explanations`.
     pub fn to_json(&self) -> Data {
-        let explanations: Vec<_> = self.conditions.iter().filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json())).collect();
+        let explanations: Vec<_> =
+            self.conditions.iter().filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json())).collect();
         present([
             ("id", Some(self.id.as_str().into())),
             ("status", Some(self.status.name().into())),

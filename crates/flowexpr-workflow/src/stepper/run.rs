@@ -76,7 +76,9 @@ impl Run {
     /// `argument` if the run is not waiting for a task of that id. Nothing has then changed.
     pub fn finish(&mut self, task: &str, result: Result<Data, String>) -> Result<(), Error> {
         let sender = self.shared.records().awaited.remove(task);
-        let sender = sender.ok_or_else(|| Error::new(ErrorKind::Argument, format!("the run is not waiting for {}", suggest::quote(task))))?;
+        let sender = sender.ok_or_else(|| {
+            Error::new(ErrorKind::Argument, format!("the run is not waiting for {}", suggest::quote(task)))
+        })?;
         // If the run has failed meanwhile, nothing listens.
         let _ = sender.send(result);
         self.advance();
@@ -108,7 +110,10 @@ impl Run {
         Report {
             status: self.status(),
             steps: records.steps.values().cloned().collect(),
-            output: self.outcome().and_then(|outcome| outcome.as_ref().ok()).map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
+            output: self
+                .outcome()
+                .and_then(|outcome| outcome.as_ref().ok())
+                .map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
         }
     }

@@ -17,7 +17,10 @@ fn jobs_are_refused_or_run() {
 
     let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
     let read = |mut response: ureq::http::Response<ureq::Body>| {
-        (response.status().as_u16(), serde_json::from_str::<Value>(&response.body_mut().read_to_string().unwrap()).unwrap())
+        (
+            response.status().as_u16(),
+            serde_json::from_str::<Value>(&response.body_mut().read_to_string().unwrap()).unwrap(),
+        )
     };
     let post = |recipe: Value| read(agent.post(&url).send(recipe.to_string()).unwrap());
     let get = |id: &Value| read(agent.get(format!("{url}/{id}")).call().unwrap());
@@ -28,8 +31,10 @@ fn jobs_are_refused_or_run() {
         polls.map(|_| get(&created["id"]).1).find(|job| job["status"] != "running").unwrap()
     };
 
-    let (status, refusal) = post(json!({"steps": [{"id": "a", "op": "sleep", "when": "1 +"}, {"id": "b", "op": "nap"}]}));
-    let codes: Vec<_> = refusal["findings"].as_array().unwrap().iter().map(|finding| finding["code"].as_str().unwrap()).collect();
+    let (status, refusal) =
+        post(json!({"steps": [{"id": "a", "op": "sleep", "when": "1 +"}, {"id": "b", "op": "nap"}]}));
+    let codes: Vec<_> =
+        refusal["findings"].as_array().unwrap().iter().map(|finding| finding["code"].as_str().unwrap()).collect();
     assert_eq!((status, codes), (400, vec!["expr_syntax", "unknown_op"]));
 
     let job = ended(json!({"inputs": {"text": "one two three"}, "steps": [
@@ -37,9 +42,15 @@ fn jobs_are_refused_or_run() {
         {"id": "wait", "op": "sleep", "when": "${n} > 2", "params": {"ms": "${n}"}},
         {"id": "info", "op": "system_info"},
     ]}));
-    assert_eq!((&job["status"], &job["context"]["n"], &job["steps"][1]["params"]), (&json!("completed"), &json!(3), &json!({"ms": 3})));
+    assert_eq!(
+        (&job["status"], &job["context"]["n"], &job["steps"][1]["params"]),
+        (&json!("completed"), &json!(3), &json!({"ms": 3}))
+    );
 
     let job = ended(json!({"steps": [{"id": "a", "op": "sleep", "params": {"ms": "${no.such.key}"}}]}));
-    assert_eq!((&job["status"], &job["error"]["code"], &job["error"]["step"]), (&json!("failed"), &json!("missing"), &json!("a")));
+    assert_eq!(
+        (&job["status"], &job["error"]["code"], &job["error"]["step"]),
+        (&json!("failed"), &json!("missing"), &json!("a"))
+    );
     assert_eq!(get(&json!(9)).0, 404);
 }

@@ -14,7 +14,8 @@ struct Ended {
 impl Ended {
     /// `id:status` for each step, and then the run's status.
     fn statuses(&self) -> String {
-        let steps = self.report["steps"].as_array().unwrap().iter().map(|step| format!("{}:{} ", step["id"], step["status"]));
+        let steps =
+            self.report["steps"].as_array().unwrap().iter().map(|step| format!("{}:{} ", step["id"], step["status"]));
         (steps.collect::<String>() + &format!("=> {}", self.report["status"])).replace('"', "")
     }
 
@@ -32,10 +33,14 @@ fn parsed(data: &Data) -> Value {
 fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
     let workflow = Workflow::compile(text, dialect, &Profile::default()).unwrap();
     let env = Data::map([("KEY", "hunter2".into())]);
-    let start = || workflow.start(Start { roots: vec![("env".into(), env.clone())], ..Start::new(Data::copy_of(&inputs).unwrap()) });
+    let start = || {
+        workflow
+            .start(Start { roots: vec![("env".into(), env.clone())], ..Start::new(Data::copy_of(&inputs).unwrap()) })
+    };
     let finish = |run: &mut Run, id: &str| {
         let result = results.get(id).cloned().unwrap_or(json!({}));
-        run.finish(id, if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) }).unwrap();
+        run.finish(id, if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) })
+            .unwrap();
     };
     let state = |run: &Run| (run.report().to_json().to_string(), run.context().as_data().to_string());
 
@@ -47,7 +52,8 @@ fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
         waves.push(wave);
     }
     for seed in 0..8 {
-        let (mut shuffled, mut replayed, mut open, mut rng) = (start(), start(), Vec::new(), fastrand::Rng::with_seed(seed));
+        let (mut shuffled, mut replayed, mut open, mut rng) =
+            (start(), start(), Vec::new(), fastrand::Rng::with_seed(seed));
         while shuffled.status() == Status::Running {
             open.extend(shuffled.take_ready());
             let task = open.swap_remove(rng.usize(..open.len()));
@@ -100,7 +106,9 @@ fn flow_skips_and_completes_an_empty_list() {
 
 #[test]
 fn flow_refuses_bad_inputs_before_any_step() {
-    for (inputs, code) in [(json!({}), "missing"), (json!({"to": [], "cc": 1}), "unknown_name"), (json!({"to": [1]}), "type")] {
+    for (inputs, code) in
+        [(json!({}), "missing"), (json!({"to": [], "cc": 1}), "unknown_name"), (json!({"to": [1]}), "type")]
+    {
         let ended = run(Dialect::Flow, FLOW, inputs, json!({}));
         assert_eq!(ended.statuses(), "triage:pending page:pending close:pending => failed");
         assert_eq!(ended.report["error"]["code"], code);
@@ -116,7 +124,10 @@ fn flow_stops_at_any_fault_or_failure() {
         (json!({"triage": {"score": 1}, "page[0]": "x", "page[1]": "FAIL"}), "triage:completed page:failed", "type"),
     ] {
         let ended = run(Dialect::Flow, FLOW, json!({"to": ["a", "b"]}), results);
-        assert_eq!((ended.statuses(), &ended.report["error"]["code"]), (format!("{statuses} close:pending => failed"), &json!(code)));
+        assert_eq!(
+            (ended.statuses(), &ended.report["error"]["code"]),
+            (format!("{statuses} close:pending => failed"), &json!(code))
+        );
     }
 }
 
@@ -127,7 +138,10 @@ fn the_host_gets_secrets_and_the_report_does_not() {
     let start = Start { roots: vec![("env".into(), Data::map([("KEY", "hunter2".into())]))], ..Start::new(Data::Null) };
     let mut run = Workflow::compile(text, None, &profile).unwrap().start(start);
     assert_eq!(parsed(&run.take_ready()[0].params), json!({"key": "k=HUNTER2", "n": 1}));
-    assert_eq!(parsed(&run.report().to_json())["steps"][0]["params"], json!([{"key": flowexpr::Secrets::MASK, "n": 1}]));
+    assert_eq!(
+        parsed(&run.report().to_json())["steps"][0]["params"],
+        json!([{"key": flowexpr::Secrets::MASK, "n": 1}])
+    );
     assert!(run.finish("b", Ok(Data::Null)).is_err());
 }
 
@@ -179,16 +193,27 @@ fn lemonade_fails_the_job_on_an_error_whatever_on_fail_says() {
         ("extract", json!({"x": "nope"}), true),
         ("branch", json!([{"when": "${c.nope}", "goto": "d"}]), true),
     ] {
-        let ended = recipe(json!([{"id": "a", "on_done": "c"}, {"id": "b"}, {"id": "c", "on_fail": "continue", field: value}, {"id": "d"}]), json!({}));
+        let ended = recipe(
+            json!([{"id": "a", "on_done": "c"}, {"id": "b"}, {"id": "c", "on_fail": "continue", field: value}, {"id": "d"}]),
+            json!({}),
+        );
         assert_eq!(ended.statuses(), "a:completed b:pending c:failed d:pending => failed");
         assert_eq!(ended.context.get("c").is_some(), is_stored);
     }
-    assert_eq!(recipe(json!([{"id": "a"}, {"id": "b"}]), json!({"a": "FAIL"})).statuses(), "a:failed b:pending => failed");
+    assert_eq!(
+        recipe(json!([{"id": "a"}, {"id": "b"}]), json!({"a": "FAIL"})).statuses(),
+        "a:failed b:pending => failed"
+    );
 }
 
 fn pipeline(steps: &str, results: Value) -> Ended {
     let models = "models: {m: {}, n: {api_key: '${KEY}', required: false}, o: {api_key: '${UNSET}', required: false}}";
-    run(Dialect::Pyconveyor, &format!("{models}\nsteps:\n{}", steps.replace("FN", "type: transform, fn: 'a:b'")), json!({"n": 1}), results)
+    run(
+        Dialect::Pyconveyor,
+        &format!("{models}\nsteps:\n{}", steps.replace("FN", "type: transform, fn: 'a:b'")),
+        json!({"n": 1}),
+        results,
+    )
 }
 
 #[test]
@@ -204,7 +229,10 @@ outputs: {dir: 'out/{{ ctx.n }}'}",
     );
     assert_eq!(ended.statuses(), "a:completed b:completed c:skipped d:completed e:completed => completed");
     assert_eq!(ended.params("a"), &json!({"later": null, "on": ["m", "n"]}));
-    assert_eq!(ended.params("b"), &json!({"method": "GET", "url": "u/7", "headers": {"auth": flowexpr::Secrets::MASK, "x": "${UNSET}"}}));
+    assert_eq!(
+        ended.params("b"),
+        &json!({"method": "GET", "url": "u/7", "headers": {"auth": flowexpr::Secrets::MASK, "x": "${UNSET}"}})
+    );
     assert_eq!((ended.params("e"), &ended.report["output"]), (&json!({"ok": true}), &json!({"dir": "out/1"})));
 }
 
@@ -220,7 +248,11 @@ fn pyconveyor_follows_on_error() {
         ("type: condition, on_error: continue, if: steps.b.x", "a:failed b:completed => completed"),
         ("type: validate, condition: ctx.nope", "a:failed b:pending => failed"),
     ] {
-        assert_eq!(pipeline(&format!("- {{name: a, {first}}}\n- {{name: b, FN}}"), json!({"a": "FAIL"})).statuses(), statuses, "{first}");
+        assert_eq!(
+            pipeline(&format!("- {{name: a, {first}}}\n- {{name: b, FN}}"), json!({"a": "FAIL"})).statuses(),
+            statuses,
+            "{first}"
+        );
     }
     assert_eq!(pipeline("- {name: a, type: validate, fn: 'a:b'}", json!({"a": []})).statuses(), "a:failed => failed");
     let ended = pipeline("- {name: a, FN}\noutputs: {dir: '{{ steps.a.x.y }}'}", json!({}));
@@ -238,7 +270,10 @@ fn pyconveyor_runs_parallel_children_on_the_context_before_them() {
     let ended = pipeline(steps, json!({"x": "FAIL", "t": 1, "u": 2, "y": 3}));
     assert_eq!(ended.waves, [vec!["x", "t", "y"], vec!["u"]]);
     assert_eq!(ended.params("u"), &json!({"t": 1, "y": null}));
-    assert_eq!(ended.context["steps"], json!({"p": {"x": null, "c": 2, "y": 3}, "x": null, "c": 2, "t": 1, "u": 2, "y": 3}));
+    assert_eq!(
+        ended.context["steps"],
+        json!({"p": {"x": null, "c": 2, "y": 3}, "x": null, "c": 2, "t": 1, "u": 2, "y": 3})
+    );
 
     let ended = pipeline(steps, json!({"x": 4, "y": "FAIL"}));
     assert_eq!(ended.statuses(), "p:failed x:completed c:completed t:completed u:completed y:failed => failed");
@@ -247,16 +282,34 @@ fn pyconveyor_runs_parallel_children_on_the_context_before_them() {
 
 #[test]
 fn pyconveyor_takes_one_branch() {
-    let steps = |test| format!("- {{name: c, type: condition, if: {test}, then: [{{name: t, FN}}, {{name: u, FN, condition: false}}], else: {{name: e, FN}}}}");
-    assert_eq!(pipeline(&steps("ctx.n"), json!({})).statuses(), "c:completed t:completed u:skipped e:skipped => completed");
-    assert_eq!(pipeline(&steps("ctx.n"), json!({"t": "FAIL"})).statuses(), "c:failed t:failed u:pending e:skipped => failed");
+    let steps = |test| {
+        format!(
+            "- {{name: c, type: condition, if: {test}, then: [{{name: t, FN}}, {{name: u, FN, condition: false}}], else: {{name: e, FN}}}}"
+        )
+    };
+    assert_eq!(
+        pipeline(&steps("ctx.n"), json!({})).statuses(),
+        "c:completed t:completed u:skipped e:skipped => completed"
+    );
+    assert_eq!(
+        pipeline(&steps("ctx.n"), json!({"t": "FAIL"})).statuses(),
+        "c:failed t:failed u:pending e:skipped => failed"
+    );
     assert_eq!(pipeline(&steps("ctx.nope"), json!({"e": 5})).context["steps"]["c"], 5);
-    assert_eq!(pipeline("- {name: c, FN}\n- {name: d, type: condition, if: true, then: {name: c, FN}}", json!({"c#2": 6})).context["steps"]["c"], 6);
+    assert_eq!(
+        pipeline("- {name: c, FN}\n- {name: d, type: condition, if: true, then: {name: c, FN}}", json!({"c#2": 6}))
+            .context["steps"]["c"],
+        6
+    );
 }
 
 #[test]
 fn pyconveyor_judges_an_ensemble_only_when_it_can() {
-    let steps = |judge| format!("- {{name: e, type: ensemble, members: [{{model: m}}, {{model: n, required: false}}, {{model: n, name: z}}], {judge}}}");
+    let steps = |judge| {
+        format!(
+            "- {{name: e, type: ensemble, members: [{{model: m}}, {{model: n, required: false}}, {{model: n, name: z}}], {judge}}}"
+        )
+    };
     for (judge, results, result) in [
         ("judge: {model: m}", json!({"e.m": 1, "e.n": "FAIL", "e.z": 3, "e": 9}), json!(9)),
         ("judge: {model: m}", json!({"e.m": 1, "e.n": 2, "e.z": 3, "e": null}), json!(1)),
@@ -266,7 +319,11 @@ fn pyconveyor_judges_an_ensemble_only_when_it_can() {
         ("save: false", json!({"e.m": 1, "e": 9}), json!(1)),
     ] {
         let ended = pipeline(&steps(judge), results.clone());
-        assert_eq!((&ended.context["steps"]["e"], &ended.context["steps"]["e.m"]), (&result, &results["e.m"]), "{judge}");
+        assert_eq!(
+            (&ended.context["steps"]["e"], &ended.context["steps"]["e.m"]),
+            (&result, &results["e.m"]),
+            "{judge}"
+        );
     }
     assert_eq!(pipeline(&steps("save: false"), json!({"e.z": "FAIL"})).report["status"], "failed");
 }

@@ -39,6 +39,13 @@ impl Secrets {
         self
     }
 
+    /// Whether the value at `path` is a secret, lies in one, or holds one.
+    pub fn touches(&self, path: &KeyPath) -> bool {
+        let differ =
+            |pair: (&Segment, &Segment)| matches!(pair, (Segment::Key(left), Segment::Key(right)) if left != right);
+        self.0.iter().any(|secret| !secret.0.iter().zip(path.0.iter()).any(differ))
+    }
+
     /// The paths, in the order in which they were added.
     pub fn paths(&self) -> &[KeyPath] {
         &self.0

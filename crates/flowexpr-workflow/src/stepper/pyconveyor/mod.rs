@@ -42,15 +42,24 @@ impl Plan for Pyconveyor {
     fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.
-            let env = start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
+            let env =
+                start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
             let expanded = source::expanded(&self.written, &|name| env.get(name));
             let anew = (expanded != self.written).then(|| {
-                let public = source::expanded(&self.written, &|name| env.get(name).filter(|_| !journal.is_secret(&["env", name])));
-                Pipeline::read(&mut Planner::new(Dialect::Pyconveyor, &Profile::default()), &Source::top(&expanded, &public))
+                let public = source::expanded(&self.written, &|name| {
+                    env.get(name).filter(|_| !journal.is_secret(&["env", name]))
+                });
+                Pipeline::read(
+                    &mut Planner::new(Dialect::Pyconveyor, &Profile::default()),
+                    &Source::top(&expanded, &public),
+                )
             });
             let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
             start.roots.into_iter().try_for_each(|(name, value)| journal.store(&[&name], value))?;
-            journal.store(&["ctx"], if let Data::Null = start.inputs { Data::Map(Arc::default()) } else { start.inputs })?;
+            journal.store(
+                &["ctx"],
+                if let Data::Null = start.inputs { Data::Map(Arc::default()) } else { start.inputs },
+            )?;
             journal.store(&["models"], pipeline.models.clone())?;
             journal.store(&["steps"], Data::map(pipeline.names.iter().map(|name| (name, Data::Null))))?;
             pipeline.run(&mut journal).await
@@ -63,7 +72,9 @@ impl Pipeline {
     async fn run(&self, journal: &mut Journal) -> Result<Data, Fault> {
         let mut steps = self.steps.iter();
         while let Some(step) = steps.next() {
-            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, journal).await else { continue };
+            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, journal).await else {
+                continue;
+            };
             match step.on_error {
                 OnError::Continue if !is_fatal => {}
                 OnError::SkipRemaining if !is_fatal => {
@@ -78,7 +89,9 @@ impl Pipeline {
         }
         let dir = self.dir.as_ref().map(|dir| dir.resolve(journal, &journal.context()));
         Ok(journal.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
-            Ok(dir) => Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir },
+            Ok(dir) => {
+                Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir }
+            }
             Err(fault) => Resolved::plain(Data::map([("dir", Data::Null), ("warning", fault.message.as_str().into())])),
         }))
     }

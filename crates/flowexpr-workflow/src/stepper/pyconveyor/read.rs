@@ -33,15 +33,25 @@ pub enum OnError {
 
 pub enum Kind {
     /// Work for the host. If it validates, a falsy result is a failure.
-    Task { params: Option<Expression>, validates: bool },
+    Task {
+        params: Option<Expression>,
+        validates: bool,
+    },
     /// A `validate` step that has a condition and no function.
     Assertion(Expression),
     Parallel(Vec<Definition>),
-    Choice { test: Option<Expression>, then: Vec<Definition>, otherwise: Vec<Definition> },
+    Choice {
+        test: Option<Expression>,
+        then: Vec<Definition>,
+        otherwise: Vec<Definition>,
+    },
     /// A type that the format lacks, which fails when it is reached.
     Unknown,
     /// `judge` says, if there is one, whether it needs every required member.
-    Ensemble { members: Vec<Definition>, judge: Option<bool> },
+    Ensemble {
+        members: Vec<Definition>,
+        judge: Option<bool>,
+    },
 }
 
 impl Pipeline {
@@ -53,7 +63,10 @@ impl Pipeline {
             let is_unresolved = settings.get("required") == Some(&Data::Bool(false)) && has_variable(settings);
             (name, if is_unresolved { Data::Null } else { settings.clone() })
         }));
-        let dir = top.get("outputs").and_then(|outputs| outputs.get("dir")).map(|dir| dir.compile(reader.planner, Mode::Template));
+        let dir = top
+            .get("outputs")
+            .and_then(|outputs| outputs.get("dir"))
+            .map(|dir| dir.compile(reader.planner, Mode::Template));
         Self { steps, names: reader.names, models, dir }
     }
 }
@@ -71,7 +84,13 @@ impl Reader<'_, '_> {
         steps
     }
 
-    fn define(&mut self, name: String, source: &Source<'_>, takes_result: bool, kind: impl FnOnce(&mut Self, &str) -> Kind) -> Definition {
+    fn define(
+        &mut self,
+        name: String,
+        source: &Source<'_>,
+        takes_result: bool,
+        kind: impl FnOnce(&mut Self, &str) -> Kind,
+    ) -> Definition {
         let uses = *self.uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
         if uses == 1 {
             self.planner.step(&name, takes_result, false);
@@ -92,16 +111,24 @@ impl Reader<'_, '_> {
     }
 
     fn step(&mut self, source: &Source<'_>) -> Definition {
-        let name = source.data.get("name").map_or_else(String::new, |name| name.as_str().map_or_else(|| name.to_string(), str::to_owned));
+        let name = source
+            .data
+            .get("name")
+            .map_or_else(String::new, |name| name.as_str().map_or_else(|| name.to_string(), str::to_owned));
         let mut gate = source.get("condition").map(|condition| condition.compile(self.planner, Mode::Condition));
         let sort = source.text("type").unwrap_or("llm");
         let assertion = gate.take_if(|_| sort == "validate" && source.text("fn").is_none_or(str::is_empty));
-        let takes_result = assertion.is_none() && !matches!(sort, "parallel" | "condition") && (sort != "ensemble" || source.get("judge").is_some());
+        let takes_result = assertion.is_none()
+            && !matches!(sort, "parallel" | "condition")
+            && (sort != "ensemble" || source.get("judge").is_some());
         let definition = self.define(name, source, takes_result, |reader, name| match (sort, assertion) {
             (_, Some(assertion)) => Kind::Assertion(assertion),
             ("llm", _) => reader.task(source, "vars", false),
             ("transform" | "io" | "validate", _) => reader.task(source, "inputs", sort == "validate"),
-            ("http", _) => Kind::Task { params: Some(source.compile_part(reader.planner, Mode::Template, request)), validates: false },
+            ("http", _) => Kind::Task {
+                params: Some(source.compile_part(reader.planner, Mode::Template, request)),
+                validates: false,
+            },
             ("parallel", _) => {
                 let children = source.list("steps").iter().map(|child| reader.step(child)).collect();
                 Kind::Parallel(reader.under(name, children))
@@ -132,12 +159,17 @@ impl Reader<'_, '_> {
             self.define(format!("{name}.{own}"), &member, true, |reader, _| reader.task(&member, "vars", false))
         });
         let members = members.collect();
-        Kind::Ensemble { members: self.under(name, members), judge: source.get("judge").map(|judge| judge.text("condition") != Some("any_succeeded")) }
+        Kind::Ensemble {
+            members: self.under(name, members),
+            judge: source.get("judge").map(|judge| judge.text("condition") != Some("any_succeeded")),
+        }
     }
 }
 
 /// The parts of an `http` step that are templates.
 fn request(step: &Data) -> Data {
-    let given = ["method", "url", "headers", "params", "body"].into_iter().filter_map(|key| Some((key, step.get(key)?.clone())));
+    let given = ["method", "url", "headers", "params", "body"]
+        .into_iter()
+        .filter_map(|key| Some((key, step.get(key)?.clone())));
     Data::map([("method", "GET".into())].into_iter().chain(given))
 }

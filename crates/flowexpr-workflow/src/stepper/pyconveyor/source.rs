@@ -63,9 +63,12 @@ impl<'d> Source<'d> {
     pub fn list(&self, key: &str) -> Vec<Self> {
         let Some(list) = self.get(key) else { return Vec::new() };
         match (list.data, list.public) {
-            (Data::List(items), Data::List(public)) => {
-                items.iter().zip(public.iter()).zip(0..).map(|((item, public), at)| list.child(item, public, Segment::Index(at))).collect()
-            }
+            (Data::List(items), Data::List(public)) => items
+                .iter()
+                .zip(public.iter())
+                .zip(0..)
+                .map(|((item, public), at)| list.child(item, public, Segment::Index(at)))
+                .collect(),
             (Data::Map(_), _) => vec![list],
             _ => Vec::new(),
         }
@@ -93,7 +96,9 @@ impl Expression {
     pub fn resolve(&self, journal: &Journal, context: &Context) -> Result<Resolved, Fault> {
         let resolved = journal.resolve(&self.field, context).map_err(|fault| self.discreet(fault))?;
         Ok(match &self.concealed {
-            Some((source, public)) => Resolved { shown: masked(&resolved.shown, source, public), is_secret: true, ..resolved },
+            Some((source, public)) => {
+                Resolved { shown: masked(&resolved.shown, source, public), is_secret: true, ..resolved }
+            }
             None => resolved,
         })
     }
@@ -108,7 +113,9 @@ impl Expression {
 
     /// A message quotes its source.
     fn discreet(&self, fault: Fault) -> Fault {
-        let message = || format!("`{}` failed; the cause is not shown, since a secret variable is written into it", self.field.path);
+        let message = || {
+            format!("`{}` failed; the cause is not shown, since a secret variable is written into it", self.field.path)
+        };
         if self.concealed.is_some() { Fault { message: message(), diagnostic: None, ..fault } } else { fault }
     }
 }
@@ -117,12 +124,15 @@ impl Expression {
 fn masked(result: &Data, source: &Data, public: &Data) -> Data {
     match (result, source, public) {
         _ if source == public => result.clone(),
-        (Data::List(items), Data::List(source), Data::List(public)) => {
-            Data::list(items.iter().zip(source.iter().zip(public.iter())).map(|(item, (source, public))| masked(item, source, public)))
-        }
-        (Data::Map(entries), Data::Map(_), _) => {
-            Data::map(entries.iter().filter_map(|(key, value)| Some((key, masked(value, source.get(key)?, public.get(key)?)))))
-        }
+        (Data::List(items), Data::List(source), Data::List(public)) => Data::list(
+            items
+                .iter()
+                .zip(source.iter().zip(public.iter()))
+                .map(|(item, (source, public))| masked(item, source, public)),
+        ),
+        (Data::Map(entries), Data::Map(_), _) => Data::map(
+            entries.iter().filter_map(|(key, value)| Some((key, masked(value, source.get(key)?, public.get(key)?)))),
+        ),
         _ => Secrets::MASK.into(),
     }
 }

@@ -34,7 +34,8 @@ pub struct Scope {
 type Ended = Result<Option<Data>, Failure>;
 
 fn is_truthy(value: Data) -> bool {
-    static TRUTH: LazyLock<Program> = LazyLock::new(|| Engine::new(Dialect::Pyconveyor).condition("ctx").expect("it is a root"));
+    static TRUTH: LazyLock<Program> =
+        LazyLock::new(|| Engine::new(Dialect::Pyconveyor).condition("ctx").expect("it is a root"));
     TRUTH.test(&Data::map([("ctx", value)])) == Ok(true)
 }
 
@@ -51,7 +52,10 @@ impl Scope {
 
     /// Runs a step of a sequence. One that is skipped or fails leaves null.
     pub async fn run_and_store(&mut self, definition: &Definition, journal: &mut Journal) -> Result<Data, Failure> {
-        let ended = self.run(definition, journal.begin(&definition.name, definition.id.clone())).await.map(Option::unwrap_or_default);
+        let ended = self
+            .run(definition, journal.begin(&definition.name, definition.id.clone()))
+            .await
+            .map(Option::unwrap_or_default);
         self.store(&definition.name, ended.as_ref().map_or(Data::Null, Data::clone), journal)?;
         ended
     }
@@ -59,7 +63,11 @@ impl Scope {
     fn run<'r>(&'r mut self, definition: &'r Definition, mut step: Step) -> BoxFuture<'r, Ended> {
         async move {
             let fatal = |fault| Failure { fault, is_fatal: true };
-            let ended = match definition.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.journal))) {
+            let ended = match definition
+                .gate
+                .as_ref()
+                .map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.journal)))
+            {
                 Ok(true) => self.run_kind(&definition.kind, &mut step).await.map(Some),
                 Ok(false) => Ok(None),
                 Err(fault) => Err(fatal(fault)),
@@ -79,12 +87,16 @@ impl Scope {
         let invalid = || Fault::new("validation", "the validation did not pass").into();
         match kind {
             Kind::Task { params, validates } => {
-                let params = params.as_ref().map(|params| params.resolve(&step.journal, &self.context(&step.journal))).transpose()?;
+                let params = params
+                    .as_ref()
+                    .map(|params| params.resolve(&step.journal, &self.context(&step.journal)))
+                    .transpose()?;
                 let result = step.perform(params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
                 if *validates && !is_truthy(result.clone()) { Err(invalid()) } else { Ok(result) }
             }
             Kind::Assertion(test) => {
-                let holds = test.test(step, &self.context(&step.journal)).map_err(|fault| Failure { fault, is_fatal: true })?;
+                let holds =
+                    test.test(step, &self.context(&step.journal)).map_err(|fault| Failure { fault, is_fatal: true })?;
                 if holds { Ok(true.into()) } else { Err(invalid()) }
             }
             Kind::Parallel(children) => {
@@ -93,7 +105,8 @@ impl Scope {
             }
             Kind::Choice { test, then, otherwise } => {
                 let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.journal)))?;
-                let ((taken, other), reason) = (if holds { (then, otherwise) } else { (otherwise, then) }, format!("`if` is {holds}"));
+                let ((taken, other), reason) =
+                    (if holds { (then, otherwise) } else { (otherwise, then) }, format!("`if` is {holds}"));
                 taken.first().inspect(|first| step.jump(&first.name, &reason));
                 let mut result = Ok(Data::Null);
                 for definition in taken {
@@ -105,19 +118,26 @@ impl Scope {
                 // A step of the same name in the branch that was taken speaks for both.
                 let names: std::collections::HashSet<_> = taken.iter().map(|definition| &definition.name).collect();
                 let passed = other.iter().filter(|definition| !names.contains(&definition.name));
-                passed.for_each(|definition| step.journal.pass(&definition.name, Status::Skipped, Some(reason.clone())));
+                passed
+                    .for_each(|definition| step.journal.pass(&definition.name, Status::Skipped, Some(reason.clone())));
                 result
             }
             Kind::Ensemble { members, judge } => {
                 let results = self.run_together(members, step).await?;
-                let answers: Vec<_> = members.iter().zip(results).filter(|(_, result)| !matches!(result, Data::Null)).collect();
-                let has_all = answers.iter().filter(|(member, _)| member.is_required).count() == members.iter().filter(|member| member.is_required).count();
+                let answers: Vec<_> =
+                    members.iter().zip(results).filter(|(_, result)| !matches!(result, Data::Null)).collect();
+                let has_all = answers.iter().filter(|(member, _)| member.is_required).count()
+                    == members.iter().filter(|member| member.is_required).count();
                 let mut verdict = Data::Null;
                 if answers.len() >= 2 && judge.is_some_and(|needs_all| has_all || !needs_all) {
                     let names = Data::list(answers.iter().map(|(member, _)| member.name.as_str().into()));
                     verdict = step.perform(Resolved::plain(Data::map([("members", names)]))).await.unwrap_or_default();
                 }
-                Ok([verdict].into_iter().chain(answers.into_iter().map(|(_, answer)| answer)).find(|result| !matches!(result, Data::Null)).unwrap_or_default())
+                Ok([verdict]
+                    .into_iter()
+                    .chain(answers.into_iter().map(|(_, answer)| answer))
+                    .find(|result| !matches!(result, Data::Null))
+                    .unwrap_or_default())
             }
             Kind::Unknown => Err(Fault::new("unknown_type", "the step's `type` is not one that a pipeline has").into()),
         }

@@ -16,7 +16,11 @@ fn is_space(byte: u8) -> bool {
 
 /// The index that a segment of a path stands for in a list.
 pub(super) fn index_in(segment: &str) -> Option<i64> {
-    segment.trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8)).parse().ok().filter(|&index| index >= 0)
+    segment
+        .trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8))
+        .parse()
+        .ok()
+        .filter(|&index| index >= 0)
 }
 
 /// Steps over `${path}`.
