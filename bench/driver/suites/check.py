@@ -75,7 +75,7 @@ def pyconveyor(count: int) -> str:
         f"  - name: s{at}\n"
         "    type: transform\n"
         "    fn: tasks:rate\n"
-        '    condition: "{{ len(ctx.body) > 10 }}"\n'
+        "    condition: len(ctx.body) > 10\n"
         f'    inputs: {{before: "{{{{ steps.s{at - 1} }}}}", topic: "{{{{ ctx.topic }}}}"}}\n'
         for at in range(1, count)
     )
