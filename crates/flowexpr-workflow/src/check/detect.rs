@@ -4,7 +4,8 @@ use flowexpr::{Dialect, ErrorKind};
 
 use super::rules::{LIMIT, SYNTAX, UNRECOGNISED};
 use super::{Finding, check, review};
-use crate::{Document, Format, Options, Profile, ReadError, formats};
+use crate::formats::{self, WorkflowFormat};
+use crate::{Document, Format, Options, Profile, ReadError};
 
 /// What [`check_detected`] gives.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,46 +20,55 @@ pub struct Detected {
 pub fn check_detected(text: &str, profile: &Profile) -> Detected {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let found = |dialect, findings| Detected { dialect: Some(dialect), findings };
-    let refused =
-        |code, error| Detected { dialect: None, findings: vec![Finding::unreadable(code, error, text, String::new())] };
-    let usual = Options::new(if starts_as_json(text) { Format::Json } else { Format::Yaml });
-    // The most lenient reading: it lets repeated keys pass, and JSON with a trailing comma.
-    let lenient = Options { last_key_wins: true, ..Options::new(Format::Yaml) };
-    let (read, options) = match Document::parse(text, usual) {
-        Err(error) if error.kind != ErrorKind::Limit => (Document::parse(text, lenient).or(Err(error)), lenient),
-        read => (read, usual),
+    let check_as = |dialect| found(dialect, check(text, dialect, profile));
+    let refused = |code, error: &ReadError| Detected {
+        dialect: None,
+        findings: vec![Finding::unreadable(code, error, text, String::new())],
     };
-    match read {
-        Ok(document) => match formats::ALL.iter().find(|format| (format.recognises)(document.root())) {
-            Some(format) if (format.options)(text) == options => {
-                found(format.dialect, review(&document, format, profile, format.check))
-            }
-            Some(format) => found(format.dialect, check(text, format.dialect, profile)),
-            None => {
-                let error = ReadError::syntax("this is no workflow file of a known format", 0..0);
-                refused(UNRECOGNISED.code, &ReadError { help: Some("name its dialect"), ..error })
-            }
-        },
-        Err(error) => match Dialect::ALL.into_iter().find(|&dialect| looks_like(dialect, text)) {
-            Some(dialect) => found(dialect, check(text, dialect, profile)),
-            None => refused(if error.kind == ErrorKind::Limit { LIMIT.code } else { SYNTAX.code }, &error),
-        },
+
+    let options = Options::new(if text.trim_start().starts_with(['{', '[']) { Format::Json } else { Format::Yaml });
+    let read = Document::parse(text, options);
+    match read.as_ref().map(|document| (document, format_of(document))) {
+        Ok((document, Some(format))) if (format.options)(text) == options => {
+            found(format.dialect, review(document, format, profile, format.check))
+        }
+        Ok((_, Some(format))) => check_as(format.dialect),
+        Ok((document, None)) => {
+            // YAML reads a comment followed by compact JSON as one string.
+            let meant = document.root().as_str().and_then(|_| by_look(text));
+            let error = ReadError::syntax("this is no workflow file of a known format", 0..0);
+            let error = ReadError { help: Some("name its dialect"), ..error };
+            meant.map_or_else(|| refused(UNRECOGNISED.code, &error), check_as)
+        }
+        Err(error) if error.kind == ErrorKind::Limit => {
+            by_look(text).map_or_else(|| refused(LIMIT.code, error), check_as)
+        }
+        Err(error) => {
+            // This reading lets repeated keys pass, YAML in brackets, and JSON with a trailing comma.
+            let lenient = Document::parse(text, Options { last_key_wins: true, ..Options::new(Format::Yaml) });
+            let meant = lenient.ok().as_ref().and_then(format_of).map(|format| format.dialect);
+            meant.or_else(|| by_look(text)).map_or_else(|| refused(SYNTAX.code, error), check_as)
+        }
     }
 }
 
-fn starts_as_json(text: &str) -> bool {
-    text.trim_start().starts_with(['{', '['])
+fn format_of(document: &Document) -> Option<&'static WorkflowFormat> {
+    formats::ALL.iter().copied().find(|format| (format.recognises)(document.root()))
+}
+
+fn by_look(text: &str) -> Option<Dialect> {
+    Dialect::ALL.into_iter().find(|&dialect| looks_like(dialect, text))
 }
 
 /// Whether text that gives no tree was plainly meant as a file of `dialect`.
 fn looks_like(dialect: Dialect, text: &str) -> bool {
     let starts_line = |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
-    let is_json_with = |parts: &[&str]| starts_as_json(text) && parts.iter().all(|part| text.contains(part));
+    let holds = |parts: &[&str]| parts.iter().all(|part| text.contains(part));
     match dialect {
-        Dialect::Flow => starts_line("flow: 1") || is_json_with(&["\"flow\"", "\"steps\""]),
-        Dialect::Lemonade => is_json_with(&["\"steps\"", "\"id\"", "\"op\""]),
-        Dialect::Algal => is_json_with(&["\"contract\"", "\"algal."]),
-        Dialect::Lwir => is_json_with(&["\"apiVersion\"", "\"littleworkflow.dev/"]),
+        Dialect::Flow => starts_line("flow: 1") || holds(&["\"flow\"", "\"steps\""]),
+        Dialect::Lemonade => holds(&["\"steps\"", "\"id\"", "\"op\""]),
+        Dialect::Algal => holds(&["\"contract\"", "\"algal."]),
+        Dialect::Lwir => holds(&["\"apiVersion\"", "\"littleworkflow.dev/"]),
         Dialect::Pyconveyor => {
             let marks = [" fn: ", " type: llm", " type: http", " type: ensemble"];
             starts_line("steps:") && (starts_line("models:") || marks.iter().any(|mark| text.contains(mark)))

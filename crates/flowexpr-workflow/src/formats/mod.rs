@@ -30,18 +30,8 @@ pub(crate) struct WorkflowFormat {
     pub rules: &'static [Rule],
 }
 
-pub(crate) static ALL: &[&WorkflowFormat] = &[
-    // flow
-    &flow::FORMAT,
-    // lemonade
-    &lemonade::FORMAT,
-    // algal
-    &algal::FORMAT,
-    // lwir
-    &lwir::FORMAT,
-    // pyconveyor
-    &pyconveyor::FORMAT,
-];
+pub(crate) static ALL: &[&WorkflowFormat] =
+    &[&flow::FORMAT, &lemonade::FORMAT, &algal::FORMAT, &lwir::FORMAT, &pyconveyor::FORMAT];
 
 pub(crate) fn of(dialect: Dialect) -> Option<&'static WorkflowFormat> {
     ALL.iter().copied().find(|format| format.dialect == dialect)

@@ -26,6 +26,8 @@ fn a_malformed_file_is_recognised_by_its_look() {
         (r#"{"contract": "algal.organism.v1", "cells": ["#, Some(Dialect::Algal), "PARSE_FAILED"),
         (r#"{"apiVersion": "littleworkflow.dev/v0.1" "steps": []}"#, Some(Dialect::Lwir), "schema.invalid"),
         ("steps:\n  - name: a\n    fn: m:f\n   type: io\n", Some(Dialect::Pyconveyor), "yaml_syntax"),
+        ("// Warm up\n{\"steps\":[{\"id\":\"a\",\"op\":\"load\"}]}", Some(Dialect::Lemonade), "invalid_json"),
+        ("```json\n{\"contract\": \"algal.organism.v1\"}\n```\n", Some(Dialect::Algal), "PARSE_FAILED"),
         ("kind: Pod\n---\nkind: Service\n", None, "syntax"),
         ("jobs:\n  test:\n    steps: [{run: make}]\n", None, "unrecognised"),
         ("", None, "unrecognised"),

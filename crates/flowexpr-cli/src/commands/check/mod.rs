@@ -96,14 +96,18 @@ fn check_file(
 
 fn summary(workflows: &[Workflow], fixes: usize) -> String {
     let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
-    let findings = || workflows.iter().flat_map(|workflow| &workflow.findings);
-    let errors = findings().filter(|finding| finding.is_error()).count();
-    let fixable = findings().filter(|finding| finding.fix_is_safe).count();
+    let (counts, shown): (Vec<_>, Vec<_>) =
+        workflows.iter().flat_map(|workflow| &workflow.findings).partition(|finding| finding.code() == "more-findings");
+    let errors = shown.iter().filter(|finding| finding.is_error()).count();
+    let fixable = shown.iter().filter(|finding| finding.fix_is_safe).count();
     let mut text = format!("Checked {}: ", count(workflows.len(), "file"));
-    text += &match findings().count() {
+    text += &match shown.len() {
         0 => "no findings".to_owned(),
         all => format!("{}, {}", count(errors, "error"), count(all - errors, "warning")),
     };
+    if !counts.is_empty() {
+        text += ", and more that are not shown";
+    }
     if fixes > 0 {
         text += &format!(", after {}", count(fixes, "edit"));
     } else if fixable > 0 {

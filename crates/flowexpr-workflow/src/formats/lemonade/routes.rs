@@ -113,9 +113,14 @@ impl Targets<'_, '_, '_> {
             None => {
                 let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
                 let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
+                let nearest = if self.review.is_full() {
+                    None
+                } else {
+                    suggest::did_you_mean(target.value, words.chain(later()))
+                };
                 self.review
                     .report(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"))
-                    .help(suggest::did_you_mean(target.value, words.chain(later())))
+                    .help(nearest)
                     .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))
             }
         }

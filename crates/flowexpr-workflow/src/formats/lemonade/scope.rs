@@ -106,7 +106,7 @@ impl<'s, 'd> Scope<'s, 'd> {
             Some(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path()))))
         } else if read.path().trim() != read.path() {
             Some("spaces inside `${ }` are part of the path".to_owned())
-        } else if self.first_writers.contains_key(root) {
+        } else if self.first_writers.contains_key(root) || review.is_full() {
             None
         } else {
             // The latest are the likeliest, and only so many are compared.
