@@ -8,6 +8,7 @@ mod engine;
 mod input;
 mod records;
 mod report;
+mod secrets;
 mod workflow;
 
 use std::ffi::OsString;
@@ -54,5 +55,5 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 
 /// Runs the Rust examples of the manual.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"), include_str!("../../../docs/types.md"))]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"), include_str!("../../../docs/types.md"), include_str!("../../../docs/explain.md"))]
 struct Manual;

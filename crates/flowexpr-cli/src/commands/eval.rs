@@ -7,9 +7,11 @@ use crate::engine::{self, EngineArgs};
 use crate::input::Input;
 use crate::records::{self, Job, RecordArgs};
 use crate::report::{self, Failure, Status};
+use crate::secrets::SecretArgs;
 
 #[derive(clap::Args)]
 #[command(mut_group("RecordArgs", |group| group.requires("lines")))]
+#[command(mut_group("SecretArgs", |group| group.requires("explain")))]
 pub struct Args {
     /// The expression, without {{ }}
     #[arg(value_name = "EXPR", allow_hyphen_values = true, value_parser = engine::expression)]
@@ -24,6 +26,11 @@ pub struct Args {
     /// Print a string without quotes or escapes
     #[arg(long)]
     raw: bool,
+    /// In place of the result, print the value of each part and which one decided, with secrets masked
+    #[arg(long, conflicts_with_all = ["raw", "lines"])]
+    explain: bool,
+    #[command(flatten)]
+    secrets: SecretArgs,
     /// Print one result for each JSON Lines record in the FILEs, with the record as the context
     #[arg(long, conflicts_with_all = ["context", "set", "set-json"])]
     lines: bool,
@@ -38,6 +45,11 @@ pub fn run(args: Args, dialect: Dialect) -> Result<Status, Failure> {
     let program =
         if args.condition { engine.condition(&args.expression) } else { engine.expression(&args.expression) }?;
     report::warn(program.warnings(), None, Clone::clone);
+    if args.explain {
+        let explanation = program.explain(&args.context.build()?, &args.secrets.build());
+        report::print(format!("{explanation}\n").as_bytes())?;
+        return explanation.masked_result().map(|_| Status::Fine).map_err(|error| error.clone().into());
+    }
     let printer = Printer { program, raw: args.raw };
     if args.lines {
         return Ok(records::process(&args.records, printer).status);

@@ -93,3 +93,20 @@ fn errors_and_warnings_go_to_standard_error() {
     assert_eq!(eval(&["a.nmae", "--set", "a.name=x"]).ends(1, &["error[missing]", "^^^^", "`name`"]).out, "");
     assert_eq!(eval(&["-1 | abs"]).ends(0, &["warning["]).out, "-1\n");
 }
+
+#[test]
+fn an_explanation_takes_the_place_of_the_result_and_masks_secrets() {
+    let explain =
+        |more: &[&str]| eval(&[&["--explain", "--set", "env.api_key=hunter2", "--set", "a=b"], more].concat());
+    assert_eq!(explain(&["env.api_key"]).fine(), "*** because `env.api_key` is secret\nenv.api_key  →  ***\n");
+    assert!(explain(&["env.api_key", "--no-default-secrets"]).fine().contains("hunter2"));
+    assert!(explain(&["a", "--secret", "a"]).fine().starts_with("***"));
+    let failed = explain(&["env.api_kez"]).ends(1, &["error[missing]"]);
+    assert!(failed.out.starts_with("failed because") && !failed.err.contains("api_key"));
+    explain(&["a", "--secret", "a b"]).ends(2, &["is not a path"]);
+}
+
+#[test]
+fn a_secret_without_an_explanation_is_refused_since_nothing_would_be_masked() {
+    eval(&["1", "--secret", "a"]).ends(2, &["--explain"]);
+}

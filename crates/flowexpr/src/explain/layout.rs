@@ -8,6 +8,8 @@ use super::{Secrets, excerpt};
 use crate::data::Data;
 use crate::syntax::{Sources, Span};
 
+const LEVELS: usize = 32;
+
 #[derive(Clone, Debug)]
 pub(super) enum Part {
     Expression(Expression),
@@ -31,7 +33,7 @@ pub(super) struct Expression {
 pub(super) struct Layout<'l> {
     sites: &'l [Site],
     sources: &'l Sources,
-    /// How many more parts that were never evaluated may be named.
+    /// How many more sub-expressions may be named.
     room: usize,
 }
 
@@ -39,13 +41,14 @@ impl<'l> Layout<'l> {
     /// One part for an expression, and one for each computed string of a template.
     pub fn of(root: &Row, sites: &'l [Site], sources: &'l Sources) -> Vec<Part> {
         let mut parts = Vec::new();
-        Self { sites, sources, room: ROWS }.row(root, true, &mut parts);
+        Self { sites, sources, room: 2 * ROWS }.row(root, 0, &mut parts);
         parts
     }
 
-    fn expression(&self, site: usize, is_outermost: bool) -> Expression {
+    fn expression(&mut self, site: usize, level: usize) -> Expression {
+        self.room = self.room.saturating_sub(1);
         let span = self.sites[site].span;
-        let path = is_outermost.then(|| self.sources.leaf_at(span.start as usize).1).filter(|path| !path.0.is_empty());
+        let path = (level == 0).then(|| self.sources.leaf_at(span.start as usize).1).filter(|path| !path.0.is_empty());
         Expression {
             source: excerpt::source(self.sources.text(span)),
             path: path.map(|path| excerpt::source(&path.to_string())),
@@ -55,52 +58,52 @@ impl<'l> Layout<'l> {
         }
     }
 
-    fn row(&mut self, row: &Row, is_outermost: bool, out: &mut Vec<Part>) {
+    fn row(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
         let site = &self.sites[row.site];
         match &row.parts[..] {
             _ if matches!(site.form, Form::Literal) => {}
-            _ if site.span == Span::NONE => self.parts(row, is_outermost, out),
+            _ if site.span == Span::NONE => self.parts(row, level, out),
             // The reduction of a condition to a bool has no text of its own.
             [only] if self.sites[only.site].span == site.span && only.seen == row.seen && !site.repeats => {
-                self.row(only, is_outermost, out);
+                self.row(only, level, out);
             }
             _ => {
-                let mut expression = self.expression(row.site, is_outermost);
+                let mut expression = self.expression(row.site, level);
                 expression.iteration = site.repeats.then_some(row.iteration);
                 expression.seen = Some(row.seen.clone());
-                self.parts(row, false, &mut expression.parts);
+                self.parts(row, level + 1, &mut expression.parts);
                 out.push(Part::Expression(expression));
             }
         }
     }
 
-    fn parts(&mut self, row: &Row, are_outermost: bool, out: &mut Vec<Part>) {
+    fn parts(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
         let mut rest = &self.sites[row.site].parts[..];
-        for part in &row.parts {
+        for (position, part) in row.parts.iter().enumerate() {
+            if self.room == 0 || level == LEVELS {
+                return out.push(Part::Omitted(row.parts[position..].iter().map(|part| 1 + part.gap).sum()));
+            }
             let passed = &rest[..rest.partition_point(|&site| site < part.site)];
             rest = &rest[rest.partition_point(|&site| site <= part.site)..];
             match part.gap {
-                0 => self.unevaluated(passed, are_outermost, out),
+                0 => self.unevaluated(passed, level, out),
                 gap => out.push(Part::Omitted(gap)),
             }
-            self.row(part, are_outermost, out);
+            self.row(part, level, out);
         }
         if row.is_veiled && !self.sites[row.site].parts.is_empty() {
             out.push(Part::Veiled);
         } else {
-            self.unevaluated(rest, are_outermost, out);
+            self.unevaluated(rest, level, out);
         }
     }
 
-    fn unevaluated(&mut self, sites: &[usize], are_outermost: bool, out: &mut Vec<Part>) {
+    fn unevaluated(&mut self, sites: &[usize], level: usize, out: &mut Vec<Part>) {
         for (position, &site) in sites.iter().enumerate() {
             match &self.sites[site] {
                 _ if self.room == 0 => return out.push(Part::Omitted(sites.len() - position)),
-                Site { span: Span::NONE, parts, .. } => self.unevaluated(parts, are_outermost, out),
-                _ => {
-                    self.room -= 1;
-                    out.push(Part::Expression(self.expression(site, are_outermost)));
-                }
+                Site { span: Span::NONE, parts, .. } => self.unevaluated(parts, level, out),
+                _ => out.push(Part::Expression(self.expression(site, level))),
             }
         }
     }

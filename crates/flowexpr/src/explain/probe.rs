@@ -195,7 +195,8 @@ impl Copier<'_> {
             for link in earlier {
                 let stage = self.site(link.extent, self.shades.get(link), Some(site));
                 self.sites[stage].is_stage = true;
-                links.push(self.call(&BEFORE_LINK, stage, Vec::new()));
+                // An error of the input that has no place yet takes that of the next link.
+                links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
                 links.push(self.link(link, stage));
                 links.push(self.call(&AFTER_LINK, stage, Vec::new()));
             }
