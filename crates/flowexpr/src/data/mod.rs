@@ -7,6 +7,7 @@ mod key;
 mod need;
 mod node;
 mod serde;
+mod sorted;
 mod stored;
 mod table;
 

@@ -42,6 +42,7 @@ pub enum Data {
 pub struct DataList {
     items: Vec<Data>,
     pub(crate) measure: OnceLock<Measure>,
+    pub(super) has_sorted_keys: OnceLock<bool>,
 }
 
 /// The entries of a [`Data::Map`].
@@ -49,17 +50,18 @@ pub struct DataList {
 pub struct DataMap {
     table: Table<Data>,
     pub(crate) measure: OnceLock<Measure>,
+    pub(super) has_sorted_keys: OnceLock<bool>,
 }
 
 impl Data {
     /// A list of `items`.
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::List(Arc::new(DataList { items: items.into_iter().collect(), measure: OnceLock::new() }))
+        Self::List(Arc::new(DataList { items: items.into_iter().collect(), ..DataList::default() }))
     }
 
     /// A map of `entries`. A repeated key keeps its first place and takes the last value.
     pub fn map<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), measure: OnceLock::new() }))
+        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), ..DataMap::default() }))
     }
 
     /// Reads strict JSON. Integers stay exact and keys stay in order.
@@ -131,6 +133,7 @@ impl DataMap {
 
     pub(super) fn table_mut(&mut self) -> &mut Table<Data> {
         self.measure.take();
+        self.has_sorted_keys.take();
         &mut self.table
     }
 }
