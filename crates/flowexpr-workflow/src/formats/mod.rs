@@ -2,7 +2,7 @@
 
 mod flow;
 pub(crate) mod host;
-mod lwir;
+pub(crate) mod lwir;
 
 mod algal;
 mod lemonade;

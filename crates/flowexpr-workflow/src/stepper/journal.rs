@@ -190,6 +190,11 @@ impl Step {
         self.delegate(id, params.value)
     }
 
+    /// Takes the entry back, for a step that turns out not to be ready.
+    pub fn withdraw(self) {
+        self.journal.shared.records().steps.remove(&self.journal.place);
+    }
+
     pub fn complete(&self) {
         self.update(|step| step.status = Status::Completed);
     }

@@ -6,6 +6,7 @@
 mod flow;
 mod journal;
 mod lemonade;
+mod lwir;
 mod plan;
 mod pyconveyor;
 mod report;
@@ -91,7 +92,7 @@ impl Workflow {
         let plan = match format.dialect {
             Dialect::Flow => flow::plan(&mut planner, &top),
             Dialect::Lemonade => lemonade::plan(&mut planner, &top),
-            // lwir
+            Dialect::Lwir => lwir::plan(&mut planner, &top),
             Dialect::Pyconveyor => pyconveyor::plan(&mut planner, &top),
             _ => return Err(refuse(crate::ReadError::syntax("an algal document has no steps to run", 0..0))),
         };

@@ -13,6 +13,7 @@ mod profile;
 mod pyconveyor;
 mod rule_pages;
 mod stepper;
+mod stepper_lwir;
 mod writing;
 mod yaml;
 

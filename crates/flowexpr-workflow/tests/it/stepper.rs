@@ -4,22 +4,22 @@ use flowexpr::{Data, Dialect};
 use flowexpr_workflow::{Profile, Run, Start, Status, Workflow};
 use serde_json::{Value, json};
 
-struct Ended {
-    report: Value,
-    context: Value,
+pub struct Ended {
+    pub report: Value,
+    pub context: Value,
     /// The ids of the tasks that were ready together.
-    waves: Vec<Vec<String>>,
+    pub waves: Vec<Vec<String>>,
 }
 
 impl Ended {
     /// `id:status` for each step, and then the run's status.
-    fn statuses(&self) -> String {
+    pub fn statuses(&self) -> String {
         let steps =
             self.report["steps"].as_array().unwrap().iter().map(|step| format!("{}:{} ", step["id"], step["status"]));
         (steps.collect::<String>() + &format!("=> {}", self.report["status"])).replace('"', "")
     }
 
-    fn params(&self, id: &str) -> &Value {
+    pub fn params(&self, id: &str) -> &Value {
         &self.report["steps"].as_array().unwrap().iter().find(|step| step["id"] == id).unwrap()["params"]
     }
 }
@@ -30,7 +30,7 @@ fn parsed(data: &Data) -> Value {
 
 /// `results` has each task's output by its id. The string "FAIL" is a failure, and any other task gives `{}`.
 /// The run is repeated with its results in other orders, and replayed, and must always end the same.
-fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
+pub fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
     let workflow = Workflow::compile(text, dialect, &Profile::default()).unwrap();
     let env = Data::map([("KEY", "hunter2".into())]);
     let start = || {

@@ -13,7 +13,7 @@ mod rules;
 mod schemas;
 mod scope;
 mod skipped;
-mod steps;
+pub(crate) mod steps;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 

@@ -10,10 +10,10 @@ use super::{report_under, rules};
 use crate::check::{Review, Site};
 
 /// The target that ends a list. It never names a step.
-pub(super) const END: &str = "end";
+pub(crate) const END: &str = "end";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Generate,
     Tool,
     Code,
@@ -30,7 +30,7 @@ const KINDS: [(&str, Kind); 5] = [
 ];
 
 /// An id, where it is written.
-pub(super) struct Mention<'d> {
+pub(crate) struct Mention<'d> {
     pub id: &'d str,
     pub site: Site<'d>,
 }
@@ -176,7 +176,7 @@ fn valid_id<'d>(review: &mut Review<'d>, step: &Site<'d>) -> Option<&'d str> {
     None
 }
 
-pub(super) fn kind_of(step: &Site<'_>) -> Option<Kind> {
+pub(crate) fn kind_of(step: &Site<'_>) -> Option<Kind> {
     let uses = step.node.get("uses")?.as_str()?;
     KINDS.iter().find(|(name, _)| *name == uses).map(|&(_, kind)| kind)
 }
@@ -213,16 +213,16 @@ fn max_visits<'d>(review: &mut Review<'d>, step: &Site<'d>) -> f64 {
     number.unwrap_or(1.0)
 }
 
-pub(super) fn needs_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Mention<'d>> + use<'d> {
+pub(crate) fn needs_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Mention<'d>> + use<'d> {
     step.get("needs").into_iter().flat_map(|needs| needs.items()).filter_map(Mention::at)
 }
 
-pub(super) fn cases_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Site<'d>> + use<'d> {
+pub(crate) fn cases_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Site<'d>> + use<'d> {
     step.get("with").and_then(|with| with.get("cases")).into_iter().flat_map(|cases| cases.items())
 }
 
 /// The `when` and the `to` of a case that is well formed.
-pub(super) fn parts_of_case<'d>(case: &Site<'d>) -> Option<(Site<'d>, Mention<'d>)> {
+pub(crate) fn parts_of_case<'d>(case: &Site<'d>) -> Option<(Site<'d>, Mention<'d>)> {
     case.get("when").filter(|when| when.as_str().is_some()).zip(case.get("to").and_then(Mention::at))
 }
 
@@ -231,7 +231,7 @@ fn default_of<'d>(step: &Site<'d>) -> Option<Mention<'d>> {
 }
 
 /// The ids that a decision may choose. Any other step has none.
-pub(super) fn targets_of<'d>(step: &Site<'d>) -> Vec<&'d str> {
+pub(crate) fn targets_of<'d>(step: &Site<'d>) -> Vec<&'d str> {
     if kind_of(step) != Some(Kind::Decision) {
         return Vec::new();
     }
