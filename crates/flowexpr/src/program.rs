@@ -213,11 +213,15 @@ impl Program {
 
     #[inline(never)]
     fn evaluate_within<'a>(&'a self, gate: &Gate, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        let mut outcome = match (gate.admit)(context, &self.0.required, fuel, scratch) {
-            Ok(context) => self.evaluate(context, scratch, fuel),
-            Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
+        let context = match context {
+            Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel) => context,
+            _ => match (gate.admit)(context, &self.0.required, fuel, scratch) {
+                Ok(admitted) => admitted,
+                Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
+            },
         };
-        if let Ok(&value) = outcome.result.as_ref()
+        let mut outcome = self.evaluate(context, scratch, fuel);
+        if let Ok(value) = &outcome.result
             && let Err(error) = (gate.release)(value)
         {
             outcome.result = Err(self.finish(error));

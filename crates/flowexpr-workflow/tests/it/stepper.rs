@@ -133,9 +133,9 @@ fn flow_stops_at_any_fault_or_failure() {
 
 #[test]
 fn the_host_gets_secrets_and_the_report_does_not() {
-    let text = "flow: 1\nsteps:\n  - {id: a, for_each: '{{ [env.KEY] }}', key: 'k={{ item | upper }}', n: '{{ 1 }}'}\n";
+    let text = "flow: 1\nsteps:\n  - {id: a, for_each: '{{ [env.key] }}', key: 'k={{ item | upper }}', n: '{{ 1 }}'}\n";
     let profile = Profile { roots: vec![("env".into(), flowexpr::Type::json())], ..Profile::default() };
-    let start = Start { roots: vec![("env".into(), Data::map([("KEY", "hunter2".into())]))], ..Start::new(Data::Null) };
+    let start = Start { roots: vec![("env".into(), Data::map([("key", "hunter2".into())]))], ..Start::new(Data::Null) };
     let mut run = Workflow::compile(text, None, &profile).unwrap().start(start);
     assert_eq!(parsed(&run.take_ready()[0].params), json!({"key": "k=HUNTER2", "n": 1}));
     assert_eq!(

@@ -157,7 +157,7 @@ pub(crate) struct Gate {
     pub usual_fuel: u64,
     /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
     pub passes: fn(&Data, &[Key], u64) -> bool,
-    /// The context to run on, or why there is no run.
+    /// For any other: the context to run on, or why there is no run.
     pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
-    pub release: fn(Value<'_>) -> Result<(), Error>,
+    pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

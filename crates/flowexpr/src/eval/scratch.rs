@@ -58,8 +58,14 @@ impl Scratch {
     /// The string that `write` makes.
     #[inline(always)]
     pub(crate) fn write(&self, write: impl FnOnce(&mut String) -> Result<(), Stop>) -> Evaluated<'_> {
+        self.text(write).map(Value::Str)
+    }
+
+    /// As `write`, for any kind of failure.
+    #[inline(always)]
+    pub(crate) fn text<E>(&self, write: impl FnOnce(&mut String) -> Result<(), E>) -> Result<&str, E> {
         let mut buffer = self.buffer.take();
-        let written = write(&mut buffer).map(|()| Value::Str(self.arena.alloc_str(&buffer)));
+        let written = write(&mut buffer).map(|()| &*self.arena.alloc_str(&buffer));
         if buffer.capacity() <= KEPT_BYTES {
             buffer.clear();
             self.buffer.set(buffer);

@@ -130,7 +130,7 @@ pub(super) fn by_bytes(map: crate::value::Map<'_>) -> Vec<(&str, Value<'_>)> {
 }
 
 pub(super) static GATE: Gate =
-    Gate { usual_fuel: 10_000, passes, admit, release: |result| OUTPUT_BYTES.check_size(result) };
+    Gate { usual_fuel: 10_000, passes, admit, release: |&result| OUTPUT_BYTES.check_size(result) };
 
 #[inline]
 fn is_plainly_within(env: Measure) -> bool {
@@ -148,10 +148,7 @@ fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
 }
 
 fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<Node<'a>, Error> {
-    let roots = match context {
-        Node::Stored(env) if passes(env, names, fuel) => return Ok(context),
-        _ => context.value().map()?,
-    };
+    let roots = context.value().map()?;
     OBJECT_KEYS.check(roots.len())?;
     let context = match roots.host() {
         Some(host) if host.stored().is_none() => Node::Value(measurable(context.value(), scratch)?),

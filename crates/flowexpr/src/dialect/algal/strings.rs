@@ -99,10 +99,11 @@ fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: fn(&str, &str) -> 
 #[inline]
 fn concatenate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
     let fuel = m.meter.left;
-    m.scratch.write(|out| write_plain_pieces(m, args, out).ok_or(Stop::Miss)).or_else(|_| {
-        m.meter.left = fuel;
-        args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
-    })
+    if let Ok(text) = m.scratch.text(|out| write_plain_pieces(m, args, out).ok_or(())) {
+        return Ok(Value::Str(text));
+    }
+    m.meter.left = fuel;
+    args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
 }
 
 /// Writes and pays for pieces that are strings, or `toText` of numbers, as long as they are at hand and short.
