@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use flowexpr::{Data, Diagnostic, Error, Fix};
+use flowexpr::{Data, Diagnostic, Dialect, Error, Fix};
 
 use crate::{Format, LineIndex, Node, OffsetMap, Options, Position, ReadError, read, write};
 
@@ -81,11 +81,11 @@ impl Document {
         Diagnostic { source: Arc::clone(&self.text), span, fix: None, ..diagnostic }
     }
 
-    /// Writes `result`, which was resolved from this document, in the document's format.
+    /// Writes `result`, which was resolved from this document, in the document's format and with the floats of `dialect`.
     ///
     /// Unquoted keys and scalars that did not change keep their spelling, since `0755`, `yes` and `3.10` mean different
     /// things to different readers. Comments are dropped, and aliases are written out. Fails as [`to_json`](crate::to_json).
-    pub fn write(&self, result: &Data) -> Result<String, Error> {
-        write::file(result, self.format, write::Original::of(self))
+    pub fn write(&self, result: &Data, dialect: Dialect) -> Result<String, Error> {
+        write::file(result, self.format, write::Original::of(self, dialect))
     }
 }

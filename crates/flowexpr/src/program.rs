@@ -5,18 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
-use crate::check::interpolations::{Interpolation, interpolations};
-use crate::check::outline;
 use crate::check::reads::Reads;
-use crate::check::references::{Reference, references};
-use crate::check::typing;
 use crate::data::{Context, Data, Key, Need, Node, Place, Table, json, with_place};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Gate, Language};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Scratch};
+use crate::input::{Input, Source};
 use crate::ir::Expr;
-use crate::key_path::KeyPath;
 use crate::limits::{Limits, Meter};
 use crate::optimize::{Scope, Shortcut};
 use crate::syntax::Sources;
@@ -43,53 +39,6 @@ pub(crate) struct Compiled {
     pub types: Option<Arc<Table<Type>>>,
     /// What to keep of JSON text. It is worked out when such a context first comes.
     pub need: OnceLock<Need>,
-}
-
-/// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
-/// or JSON text as `&str` or `&[u8]`. None of them is copied.
-#[derive(Clone, Copy)]
-pub struct Input<'a>(Source<'a>);
-
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Node(Node<'a>),
-    Text(&'a str),
-    Bytes(&'a [u8]),
-}
-
-macro_rules! inputs {
-    ($($type:ty => |$it:ident| $source:expr,)*) => {$(
-        impl<'a> From<$type> for Input<'a> {
-            #[inline]
-            fn from($it: $type) -> Self {
-                Self($source)
-            }
-        }
-    )*};
-}
-
-inputs! {
-    &'a Context => |context| Source::Node(Node::Stored(context.as_data())),
-    &'a Data => |data| Source::Node(Node::Stored(data)),
-    &'a serde_json::Value => |json| Source::Node(Node::Json(json)),
-    Value<'a> => |value| Source::Node(Node::Value(value)),
-    &'a str => |text| Source::Text(text),
-    &'a String => |text| Source::Text(text),
-    &'a [u8] => |bytes| Source::Bytes(bytes),
-}
-
-impl Input<'_> {
-    /// The keys of the context, or none if it is no map.
-    pub(crate) fn roots(self) -> Vec<String> {
-        let scratch = Scratch::new();
-        let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
-        let context = match self.0 {
-            Source::Node(node) => Ok(node.value()),
-            Source::Text(text) => read(text),
-            Source::Bytes(bytes) => json::utf8(bytes).and_then(read),
-        };
-        context.and_then(Value::map).map_or(Vec::new(), |roots| roots.keys().map(str::to_owned).collect())
-    }
 }
 
 /// What [`Program::run`] gives.
@@ -138,7 +87,7 @@ impl Program {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
             && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
             && cost <= self.0.limits.fuel
-            && self.0.gate.is_none_or(|gate| matches!(context.node(), Node::Stored(data) if (gate.passes)(data, &self.0.required, self.0.limits.fuel)))
+            && self.0.gate.is_none_or(|gate| self.passes(gate, context.node(), self.0.limits.fuel))
         {
             return Ok(verdict);
         }
@@ -163,9 +112,12 @@ impl Program {
 
     /// The result as any type that can be deserialized. One that does not fit is a `type` error.
     pub fn eval_as<'a, T: DeserializeOwned>(&self, context: impl Into<Input<'a>>) -> Result<T, Error> {
-        // serde's own message quotes the value, which may be a secret.
-        serde_json::from_value(self.eval(context)?)
-            .map_err(|_| Error::mistyped(format!("the result does not fit the type `{}`", std::any::type_name::<T>())))
+        serde_json::from_value(self.eval(context)?).map_err(|cause| {
+            // All but this one of serde's messages quote the value, which may be a secret.
+            let cause = Some(cause.to_string()).filter(|cause| cause.starts_with("missing field"));
+            Error::mistyped(format!("the result does not fit the type `{}`", std::any::type_name::<T>()))
+                .with_hints(cause)
+        })
     }
 
     /// The result as compact JSON text.
@@ -211,15 +163,25 @@ impl Program {
         }
     }
 
+    #[inline(always)]
+    fn passes(&self, gate: &Gate, context: Node<'_>, fuel: u64) -> bool {
+        matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
+    }
+
     #[inline(never)]
-    fn evaluate_within<'a>(&'a self, gate: &Gate, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        let context = match context {
-            Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel) => context,
-            _ => match (gate.admit)(context, &self.0.required, fuel, scratch) {
-                Ok(admitted) => admitted,
+    fn evaluate_within<'a>(
+        &'a self,
+        gate: &Gate,
+        mut context: Node<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+    ) -> Outcome<'a> {
+        if !self.passes(gate, context, fuel) {
+            match (gate.admit)(context, &self.0.required, fuel, scratch) {
+                Ok(admitted) => context = admitted,
                 Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
-            },
-        };
+            }
+        }
         let mut outcome = self.evaluate(context, scratch, fuel);
         if let Ok(value) = &outcome.result
             && let Err(error) = (gate.release)(value)
@@ -277,37 +239,6 @@ impl Program {
     /// A copy of a result as values of the host's own, within the limits on depth and size.
     pub fn export<E: Exporter>(&self, result: Value<'_>, exporter: &mut E) -> Result<E::Output, Error> {
         export(result, exporter, self.0.language.json().doubles, &self.0.limits).map_err(|error| self.finish(error))
-    }
-
-    /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
-    pub fn reads(&self) -> Vec<KeyPath> {
-        Reads::of(&self.0.root).listing()
-    }
-
-    /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.
-    pub fn result_type(&self) -> Type {
-        typing::result_type(&self.0.root, self.0.language.typing(), self.0.types.as_deref(), &self.0.sources)
-    }
-
-    /// Each path into the context as it is written, with its place, in the order of the source.
-    pub fn references(&self) -> Vec<Reference> {
-        references(&self.0.root, &self.0.sources)
-    }
-
-    /// The text that results if every interpolation gives `filler`, for a source that is one string mixing the two.
-    pub fn filled_with(&self, filler: &str) -> Option<String> {
-        outline::filled_with(&self.0.root, filler)
-    }
-
-    /// The verdict of a condition that gives the same one whenever it does not fail, such as `ready or true`.
-    /// A condition that is empty or a lone literal has none, since its author meant it.
-    pub fn foregone_verdict(&self) -> Option<bool> {
-        outline::foregone_verdict(&self.0.root, self.0.language.condition_rule().truth)
-    }
-
-    /// The whole expressions of a program that was compiled from one string, in the order of the source.
-    pub fn interpolations(&self) -> Vec<Interpolation> {
-        interpolations(&self.0.root)
     }
 
     /// What is legal in the source but probably not what its author meant.

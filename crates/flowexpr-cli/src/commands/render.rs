@@ -39,7 +39,7 @@ pub fn run(args: &Args, dialect: Dialect) -> Result<Status, Failure> {
     let output = match args.parse(&text).map_err(unreadable)? {
         Some(document) => {
             let program = engine.template(&document.to_data().map_err(unreadable)?);
-            document.write(&args.resolve(program, |diagnostic| document.locate(diagnostic))?)?
+            document.write(&args.resolve(program, |diagnostic| document.locate(diagnostic))?, dialect)?
         }
         None => args.resolve(engine.text(&text), Clone::clone)?.as_str().unwrap_or_default().to_owned(),
     };

@@ -19,7 +19,7 @@ pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth
             for (index, (name, item)) in entries.iter().enumerate() {
                 out.push(if index == 0 { '{' } else { ',' });
                 new_line(out, depth + 1);
-                out.push_str(&leaf(&name.into())?);
+                out.push_str(&leaf(&name.into(), original.dialect)?);
                 out.push_str(": ");
                 value(out, item, original.entry(name).1, depth + 1)?;
             }
@@ -28,7 +28,7 @@ pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth
         }
         _ => match original.spelling(data) {
             Some(spelling) => out.push_str(spelling),
-            None => out.push_str(&leaf(data)?),
+            None => out.push_str(&leaf(data, original.dialect)?),
         },
     }
     Ok(())

@@ -4,7 +4,7 @@ mod json;
 mod yaml;
 mod yaml_string;
 
-use flowexpr::{Data, Error};
+use flowexpr::{Data, Dialect, Error};
 
 use crate::{Document, Entry, Format, Node, Style};
 
@@ -35,11 +35,13 @@ pub(crate) fn file(data: &Data, format: Format, original: Original<'_>) -> Resul
 pub(crate) struct Original<'d> {
     text: &'d str,
     node: Option<&'d Node>,
+    /// Says how floats are written.
+    dialect: Dialect,
 }
 
 impl<'d> Original<'d> {
-    pub fn of(document: &'d Document) -> Self {
-        Self { text: document.text(), node: Some(document.root()) }
+    pub fn of(document: &'d Document, dialect: Dialect) -> Self {
+        Self { text: document.text(), node: Some(document.root()), dialect }
     }
 
     fn item(self, index: usize) -> Self {
@@ -69,11 +71,14 @@ impl<'d> Original<'d> {
 }
 
 /// A scalar, `[]` or `{}` as JSON.
-fn leaf(data: &Data) -> Result<String, Error> {
+fn leaf(data: &Data, dialect: Dialect) -> Result<String, Error> {
     match data {
         Data::BigInt(int) => int.to_u64().map(|int| int.to_string()),
-        // Without the point these digits would read back as an integer, and not the one that the float stands for.
-        Data::Float(float) if (2f64.powi(53)..1e21).contains(&float.abs()) => Ok(format!("{data}.0")),
+        Data::Float(float) if float.is_finite() => {
+            let text = dialect.float_text(*float);
+            // Without the point these digits would read back as an integer, and not the one that the float stands for.
+            Ok(if float.abs() >= 2f64.powi(53) && !text.contains(['.', 'e']) { text + ".0" } else { text })
+        }
         _ => Ok(data.to_string()),
     }
 }

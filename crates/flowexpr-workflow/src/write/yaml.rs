@@ -35,7 +35,7 @@ pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth
                 value(out, item, original_value, depth + 1)?;
             }
         }
-        _ => scalar(out, data, original.spelling(data), depth)?,
+        _ => scalar(out, data, original, depth)?,
     }
     Ok(())
 }
@@ -58,19 +58,20 @@ fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
     out.push(':');
 }
 
-fn scalar(out: &mut String, data: &Data, spelling: Option<&str>, depth: usize) -> Result<(), Error> {
+fn scalar(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
     // Readers disagree on the indentation of a block scalar that is the whole document.
     let place = if depth == 0 { Place::OneLine } else { Place::Nested { depth } };
+    let spelling = original.spelling(data);
     match (data, spelling) {
         (Data::Str(text), _) => yaml_string::write(out, text, spelling == Some(text), place),
         (_, Some(spelling)) => out.push_str(spelling),
         (Data::Float(_), None) => {
-            let text = leaf(data)?;
+            let text = leaf(data, original.dialect)?;
             // YAML 1.1 reads `1e+21` as a string: a float needs a point.
             out.push_str(&if text.contains('.') { text } else { text.replace('e', ".0e") });
         }
         // JSON's spelling of the rest is YAML too, and puts a timestamp or duration in quotes.
-        _ => out.push_str(&leaf(data)?),
+        _ => out.push_str(&leaf(data, original.dialect)?),
     }
     Ok(())
 }

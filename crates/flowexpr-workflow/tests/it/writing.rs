@@ -8,7 +8,7 @@ fn render(text: &str, format: Format, context: &str) -> String {
     let document = Document::parse(text, Options::new(format)).unwrap();
     let program = Engine::new(Dialect::Flow).template(&document.to_data().unwrap()).unwrap();
     let (context, scratch) = (Context::from_json(context).unwrap(), Scratch::new());
-    document.write(&program.to_data(program.run(&context, &scratch).result.unwrap()).unwrap()).unwrap()
+    document.write(&program.to_data(program.run(&context, &scratch).result.unwrap()).unwrap(), Dialect::Flow).unwrap()
 }
 
 #[test]

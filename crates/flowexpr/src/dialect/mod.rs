@@ -57,6 +57,13 @@ impl Dialect {
         self.language().functions()
     }
 
+    /// A float as the dialect writes it in JSON, which for some is `2.0` and for others `2`.
+    pub fn float_text(self, float: f64) -> String {
+        let mut text = String::new();
+        (self.language().json().float)(float, &mut text);
+        text
+    }
+
     /// The limits that an [`Engine`](crate::Engine) starts with. They differ only in `algal`'s budget.
     pub fn limits(self) -> Limits {
         Limits { fuel: self.language().gate().map_or(Limits::DEFAULT.fuel, |gate| gate.usual_fuel), ..Limits::DEFAULT }

@@ -20,7 +20,8 @@ use taint::Shades;
 use crate::data::{Data, ToValue};
 use crate::error::Error;
 use crate::eval::Scratch;
-use crate::program::{Input, Program};
+use crate::input::Input;
+use crate::program::Program;
 
 /// One run of a program, with the value of each sub-expression.
 ///

@@ -9,8 +9,9 @@ use crate::dialect::Dialect;
 use crate::engine::{Engine, Mode};
 use crate::error::{Error, ErrorKind, Phase};
 use crate::eval::Scratch;
+use crate::input::Input;
 use crate::limits::Limits;
-use crate::program::{Input, Program};
+use crate::program::Program;
 use crate::types::Type;
 
 const CONTRACT: &str = "algal.expr.v1";
