@@ -53,7 +53,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
 }
 
 fn format_of(document: &Document) -> Option<&'static WorkflowFormat> {
-    formats::ALL.iter().copied().find(|format| (format.recognises)(document.root()))
+    Dialect::ALL.into_iter().map(formats::of).find(|format| (format.recognises)(document.root()))
 }
 
 fn by_look(text: &str) -> Option<Dialect> {

@@ -34,7 +34,8 @@ use crate::{Document, Profile};
 /// ```
 pub fn check(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Vec<Finding> {
     let Some(dialect) = dialect.into() else { return check_detected(text, profile).findings };
-    formats::of(dialect).map_or_else(Vec::new, |format| check_with(text, format, profile, format.check))
+    let format = formats::of(dialect);
+    check_with(text, format, profile, format.check)
 }
 
 /// Reads `text` as `format` says, and gives what `walk` finds in it.

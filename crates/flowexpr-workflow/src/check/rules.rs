@@ -13,7 +13,7 @@ impl Rule {
 
     /// The rules of one dialect's own.
     pub fn of(dialect: Dialect) -> &'static [Self] {
-        formats::of(dialect).map_or(&[], |format| format.rules)
+        formats::of(dialect).rules
     }
 }
 

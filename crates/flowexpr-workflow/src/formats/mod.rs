@@ -30,11 +30,14 @@ pub(crate) struct WorkflowFormat {
     pub rules: &'static [Rule],
 }
 
-pub(crate) static ALL: &[&WorkflowFormat] =
-    &[&flow::FORMAT, &lemonade::FORMAT, &algal::FORMAT, &lwir::FORMAT, &pyconveyor::FORMAT];
-
-pub(crate) fn of(dialect: Dialect) -> Option<&'static WorkflowFormat> {
-    ALL.iter().copied().find(|format| format.dialect == dialect)
+pub(crate) fn of(dialect: Dialect) -> &'static WorkflowFormat {
+    match dialect {
+        Dialect::Flow => &flow::FORMAT,
+        Dialect::Lemonade => &lemonade::FORMAT,
+        Dialect::Algal => &algal::FORMAT,
+        Dialect::Lwir => &lwir::FORMAT,
+        Dialect::Pyconveyor => &pyconveyor::FORMAT,
+    }
 }
 
 /// `steps[2].params.full name`: keys joined by dots, never quoted.

@@ -83,7 +83,7 @@ impl Workflow {
             }
         };
         refusals.retain(|finding| finding.is_error() && finding.phase == Phase::Check);
-        let Some(format) = dialect.and_then(formats::of).filter(|_| refusals.is_empty()) else { return Err(refusals) };
+        let Some(format) = dialect.map(formats::of).filter(|_| refusals.is_empty()) else { return Err(refusals) };
         let refuse = |error: crate::ReadError| {
             vec![Finding::unreadable(format.unreadable, &error, text, error.path.to_string())]
         };
