@@ -33,6 +33,8 @@ Examples:
   flowexpr eval 'steps.triage.output.score > 0.8' -c context.json
   flowexpr render step.yaml -c context.json
   flowexpr check workflows/
+  flowexpr dry-run triage.yaml --scenario urgent.scenario.yaml --explain
+  flowexpr test workflows/
   flowexpr filter 'status == \"failed\"' runs.jsonl
 
 Exit status: 0 if all is well, 1 for an error in an expression, a record or a workflow,

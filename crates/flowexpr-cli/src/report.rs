@@ -33,6 +33,11 @@ impl Failure {
         Self { status: Status::Failed, text: render(diagnostic, origin) }
     }
 
+    /// Errors in a workflow, which `draw` renders with or without colour.
+    pub fn rendered(draw: impl FnOnce(bool) -> String) -> Self {
+        Self { status: Status::Failed, text: format!("{}\n", draw(has_colour()).trim_end()) }
+    }
+
     /// A file that cannot be read, with the place in it.
     pub fn unreadable(diagnostic: &Diagnostic, origin: Option<&str>) -> Self {
         Self { status: Status::Unusable, text: render(diagnostic, origin) }
@@ -81,8 +86,26 @@ pub fn warn(warnings: &[Diagnostic], origin: Option<&str>, place: impl Fn(&Diagn
 }
 
 fn render(diagnostic: &Diagnostic, origin: Option<&str>) -> String {
-    let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-    format!("{}\n", diagnostic.render(origin, colour).trim_end())
+    format!("{}\n", diagnostic.render(origin, has_colour()).trim_end())
+}
+
+fn has_colour() -> bool {
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+/// Keys and file names are users' text, which must neither steer a terminal nor start a line of its own.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// The lines of `text`, printable and moved right by `margin`.
+pub fn indented(text: &str, margin: usize) -> String {
+    text.lines().map(|line| format!("{:margin$}{}", "", printable(line)).trim_end().to_owned() + "\n").collect()
+}
+
+/// As in "1 file" and "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn eprint(text: &str) {

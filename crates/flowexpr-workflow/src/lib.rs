@@ -21,6 +21,7 @@ mod error;
 mod formats;
 mod profile;
 mod read;
+mod scenario;
 mod stepper;
 mod text;
 mod tree;
@@ -32,6 +33,7 @@ pub use error::ReadError;
 pub use formats::host::{HostFormat, check_host_file};
 pub use profile::Profile;
 pub use read::{Format, Options, YamlVersion};
+pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Misfit, Scenario, Subject};
 pub use stepper::{
     Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow,
 };

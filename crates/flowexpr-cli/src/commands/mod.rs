@@ -3,9 +3,11 @@
 mod batch;
 mod check;
 mod completions;
+mod dry_run;
 mod eval;
 mod filter;
 mod render;
+mod test;
 
 use flowexpr::Dialect;
 
@@ -21,6 +23,10 @@ pub enum Command {
     Filter(filter::Args),
     /// Find the mistakes in workflow files without running them
     Check(check::Args),
+    /// Walk through a workflow on given step results, without running anything
+    DryRun(dry_run::Args),
+    /// Run the scenarios that carry expectations, and report the conditions that they miss
+    Test(test::Args),
     /// Answer JSON Lines requests from standard input, one response for each
     Batch,
     /// Print a completion script for a shell
@@ -36,6 +42,8 @@ impl Command {
             Self::Render(args) => render::run(&args, dialect),
             Self::Filter(args) => filter::run(args, dialect),
             Self::Check(args) => check::run(&args, chosen),
+            Self::DryRun(args) => dry_run::run(&args, chosen),
+            Self::Test(args) => test::run(&args, chosen),
             Self::Batch => batch::run(chosen),
             Self::Completions(args) => completions::run(&args),
         }

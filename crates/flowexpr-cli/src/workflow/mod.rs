@@ -2,6 +2,8 @@
 
 pub mod findings;
 mod profiles;
+pub mod scenario;
+pub mod walk;
 
 use std::borrow::Cow;
 use std::sync::Arc;

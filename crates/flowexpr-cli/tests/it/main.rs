@@ -6,6 +6,7 @@ mod cases;
 mod check;
 #[cfg(unix)]
 mod docs;
+mod dry_run;
 mod eval;
 #[path = "../../../flowexpr/tests/it/manual.rs"]
 mod manual;

@@ -47,12 +47,12 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(super) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code: code.into(), message: message.into(), step: None, diagnostic: None }
     }
 
     /// An error of the expression at `path`.
-    pub(super) fn at(path: &KeyPath, error: &Error) -> Self {
+    pub(crate) fn at(path: &KeyPath, error: &Error) -> Self {
         let mut diagnostic = Box::new(error.diagnostic().clone());
         diagnostic.path.0.splice(..0, path.0.iter().cloned());
         Self { diagnostic: Some(diagnostic), ..error.clone().into() }
@@ -136,7 +136,7 @@ fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
 }
 
 impl StepReport {
-    pub(super) fn pending(name: &str, id: String) -> Self {
+    pub(crate) fn pending(name: &str, id: String) -> Self {
         let name = name.to_owned();
         Self {
             id,

@@ -1,7 +1,6 @@
 //! `flowexpr check`: the findings in workflow files.
 
 mod fix;
-mod walk;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,9 +9,9 @@ use anstream::{AutoStream, ColorChoice};
 use flowexpr::Dialect;
 
 use crate::input::Input;
-use crate::report::{self, Failure, Status};
+use crate::report::{self, Failure, Status, count};
 use crate::workflow::findings::{self, Layout};
-use crate::workflow::{HostArgs, Profiles, Workflow};
+use crate::workflow::{HostArgs, Profiles, Workflow, walk};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,7 +94,6 @@ fn check_file(
 }
 
 fn summary(workflows: &[Workflow], fixes: usize) -> String {
-    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let (counts, shown): (Vec<_>, Vec<_>) =
         workflows.iter().flat_map(|workflow| &workflow.findings).partition(|finding| finding.code() == "more-findings");
     let errors = shown.iter().filter(|finding| finding.is_error()).count();

@@ -7,6 +7,7 @@ use flowexpr::Data;
 use flowexpr_workflow::{Finding, Position};
 
 use super::Workflow;
+use crate::report::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Layout {
@@ -71,9 +72,4 @@ fn full_message(finding: &Finding) -> String {
 
 fn level(finding: &Finding) -> &'static str {
     if finding.is_error() { "error" } else { "warning" }
-}
-
-/// Keys and file names are users' text, which must neither steer a terminal nor start a line of its own.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

@@ -1,0 +1,174 @@
+//! Compares a report with what a scenario expects of it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+
+use flowexpr::{Data, Dialect, KeyPath, Secrets, Segment, suggest};
+
+use super::{Misfit, Scenario, Subject, entries, inputs_path, path_of};
+use crate::{DryRun, Report, StepReport};
+
+/// A place where a report is not as expected.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    /// Its path below `expect`.
+    pub path: KeyPath,
+    /// What the scenario says, as text with secrets masked.
+    pub expected: String,
+    /// What the report says, likewise.
+    pub actual: String,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n  expected: {}\n  actual:   {}", self.path, self.expected, self.actual)
+    }
+}
+
+impl Subject {
+    /// Plays `scenario` and compares the report with its `expect`, which may state a masked value as masked or as it is.
+    ///
+    /// # Errors
+    /// As [`play`](Self::play).
+    pub fn test(&self, scenario: &Scenario, secrets: &Secrets) -> Result<(DryRun, Vec<Difference>), Misfit> {
+        let shown = self.play(scenario, secrets, false)?;
+        let Some(expect) = scenario.expect.as_ref().filter(|_| shown.lack.is_none()) else {
+            return Ok((shown, Vec::new()));
+        };
+        let real = self.play(scenario, &Secrets::none(), false)?.report;
+        let mut comparison =
+            Comparison { hidden: scenario.secret_texts(self.dialect(), secrets), ..Comparison::default() };
+        comparison.compare(expect, Some(&keyed(&shown.report, expect)), Some(&keyed(&real, expect)));
+        Ok((shown, comparison.differences))
+    }
+}
+
+/// The report with its steps keyed by id. The id in the file stands for a step's last run, or for all where a list is expected.
+fn keyed(report: &Report, expect: &Data) -> Data {
+    let mut runs = HashMap::<&str, Vec<&StepReport>>::new();
+    report.steps.iter().for_each(|step| runs.entry(&step.name).or_default().push(step));
+    let by_name = expect.get("steps").into_iter().flat_map(entries).filter_map(|(name, expected)| {
+        let runs = runs.get(name)?;
+        Some((
+            name,
+            if let Data::List(_) = expected {
+                Data::list(runs.iter().map(|run| run.to_json()))
+            } else {
+                runs.last()?.to_json()
+            },
+        ))
+    });
+    let steps = Data::map(report.steps.iter().map(|step| (step.id.as_str(), step.to_json())).chain(by_name));
+    let plain = report.to_json();
+    Data::map(entries(&plain).map(|(key, value)| (key, if key == "steps" { &steps } else { value }.clone())))
+}
+
+#[derive(Default)]
+struct Comparison {
+    path: KeyPath,
+    hidden: BTreeSet<String>,
+    differences: Vec<Difference>,
+}
+
+impl Comparison {
+    /// A map may leave out keys, but a list must have every element. `shown` is `real` with secrets masked.
+    fn compare(&mut self, expected: &Data, shown: Option<&Data>, real: Option<&Data>) {
+        match (expected, shown, real) {
+            (Data::Map(_), Some(shown @ Data::Map(_)), Some(real)) => {
+                for (key, expected) in entries(expected) {
+                    self.path.0.push(Segment::Key(key.to_owned()));
+                    match shown.get(key) {
+                        Some(value) => self.compare(expected, Some(value), real.get(key)),
+                        None => self.differ(self.describe(expected), absence(key, shown)),
+                    }
+                    self.path.0.pop();
+                }
+            }
+            (Data::List(expected), Some(Data::List(shown)), Some(Data::List(real)))
+                if expected.len() == shown.len() =>
+            {
+                for (at, expected) in expected.iter().enumerate() {
+                    self.path.0.push(Segment::Index(at as i64));
+                    self.compare(expected, shown.get(at), real.get(at));
+                    self.path.0.pop();
+                }
+            }
+            _ if [shown, real].into_iter().flatten().any(|actual| fits(expected, actual)) => {}
+            (_, Some(mask @ Data::Str(_)), _) if shown != real => {
+                self.differ("another value".into(), format!("{mask} (masked)"))
+            }
+            _ => self.differ(self.describe(expected), shown.map(cut_short).unwrap_or_default()),
+        }
+    }
+
+    fn differ(&mut self, expected: String, actual: String) {
+        self.differences.push(Difference { path: self.path.clone(), expected, actual });
+    }
+
+    fn describe(&self, expected: &Data) -> String {
+        let text = expected.to_string();
+        if self.hidden.iter().any(|secret| text.contains(secret)) {
+            "a value that holds a secret".into()
+        } else {
+            cut_short(expected)
+        }
+    }
+}
+
+fn fits(expected: &Data, actual: &Data) -> bool {
+    match (expected, actual) {
+        (Data::Map(_), Data::Map(_)) => {
+            entries(expected).all(|(key, expected)| actual.get(key).is_some_and(|actual| fits(expected, actual)))
+        }
+        (Data::List(expected), Data::List(actual)) => {
+            expected.len() == actual.len()
+                && expected.iter().zip(actual.iter()).all(|(expected, actual)| fits(expected, actual))
+        }
+        // A file can state a timestamp or a duration only as its text.
+        _ => expected == actual || expected.to_string() == actual.to_string(),
+    }
+}
+
+fn absence(key: &str, map: &Data) -> String {
+    let hint = suggest::hint(key, "keys", || entries(map).map(|(key, _)| key));
+    hint.map_or_else(|| "absent".into(), |hint| format!("absent; {hint}"))
+}
+
+fn cut_short(value: &Data) -> String {
+    const LONGEST: usize = 1000;
+    let text = value.to_string();
+    if text.len() <= LONGEST { text } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) }
+}
+
+impl Scenario {
+    /// The secret strings and numbers that it gives a run, as they look inside JSON text.
+    fn secret_texts(&self, dialect: Dialect, secrets: &Secrets) -> BTreeSet<String> {
+        let roots = self.roots.iter().map(|(name, value)| (path_of(&[name]), value));
+        let outputs = self.results.iter().flat_map(|(id, given)| {
+            let output = path_of(&["steps", id, "output"]);
+            let paths = match dialect {
+                Dialect::Lemonade => vec![path_of(&[id])],
+                Dialect::Pyconveyor => vec![path_of(&["steps", id])],
+                Dialect::Lwir => vec![path_of(&["steps", id, "lastOutput"]), output],
+                _ => vec![KeyPath([&output.0[..], &[Segment::Each]].concat()), output],
+            };
+            paths.into_iter().flat_map(|path| given.all().iter().flatten().map(move |output| (path.clone(), output)))
+        });
+        let mut unvisited: Vec<_> =
+            roots.chain(outputs).chain([(path_of(inputs_path(dialect)), &self.inputs)]).collect();
+        let mut texts = BTreeSet::new();
+        while let Some((path, value)) = unvisited.pop() {
+            let below = |segment| KeyPath(path.0.iter().cloned().chain([segment]).collect());
+            match value {
+                _ if !secrets.touches(&path) => {}
+                Data::Map(map) => {
+                    unvisited.extend(map.iter().map(|(key, value)| (below(Segment::Key(key.to_owned())), value)))
+                }
+                Data::List(items) => unvisited.extend(items.iter().map(|item| (below(Segment::Each), item))),
+                Data::Null | Data::Bool(_) => {}
+                _ => texts.extend(Some(value.to_string().trim_matches('"').to_owned()).filter(|text| !text.is_empty())),
+            }
+        }
+        texts
+    }
+}

@@ -1,0 +1,119 @@
+//! Dry runs: a scenario stands in for the host, and gives each step its result.
+
+mod cell;
+mod coverage;
+mod expect;
+mod graph;
+mod play;
+mod read;
+mod skeleton;
+
+use flowexpr::{Data, Diagnostic, Dialect, KeyPath, Segment, Severity};
+use indexmap::IndexMap;
+
+pub use cell::Cell;
+pub use coverage::{Coverage, Gap};
+pub use expect::Difference;
+pub use play::{DryRun, Subject};
+
+use crate::check::Site;
+use crate::{Document, Position};
+
+/// What a run starts from, what its steps give, and what is expected of it.
+///
+/// ```
+/// use flowexpr::Secrets;
+/// use flowexpr_workflow::{Format, Profile, Scenario, Status, Subject, Workflow};
+///
+/// let workflow = Workflow::compile("flow: 1\nsteps: [{id: page}]\n", None, &Profile::default()).unwrap();
+/// let scenario = Scenario::parse("results: {page: {error: timed out}}", Format::Yaml).unwrap();
+///
+/// let dry_run = Subject::Workflow(workflow).play(&scenario, &Secrets::default(), false).unwrap();
+/// assert_eq!(dry_run.report.status, Status::Failed);
+/// ```
+#[derive(Clone)]
+pub struct Scenario {
+    /// The workflow's file, relative to the scenario's own.
+    pub workflow: Option<String>,
+    /// The id of the cell, if the workflow is an algal organism.
+    pub cell: Option<String>,
+    inputs: Data,
+    roots: Vec<(String, Data)>,
+    results: IndexMap<String, Given>,
+    expect: Option<Data>,
+    document: Document,
+}
+
+/// What a step gives: outputs, or why it failed.
+#[derive(Clone)]
+enum Given {
+    Always(Result<Data, String>),
+    InTurn(Vec<Result<Data, String>>),
+}
+
+impl Given {
+    fn all(&self) -> &[Result<Data, String>] {
+        match self {
+            Self::Always(result) => std::slice::from_ref(result),
+            Self::InTurn(results) => results,
+        }
+    }
+}
+
+/// Why a scenario cannot be read, or does not fit its workflow. It quotes no text of the file, which may hold secrets.
+#[derive(Clone, Debug)]
+pub struct Misfit {
+    /// The cause.
+    pub diagnostic: Box<Diagnostic>,
+    /// Its place in the scenario.
+    pub position: Position,
+}
+
+impl Misfit {
+    fn at(document: &Document, site: &Site<'_>, code: &'static str, message: impl Into<String>) -> Self {
+        let diagnostic = Box::new(Diagnostic::new(Severity::Error, code, message.into()));
+        Self { diagnostic, position: document.position(site.node.span().start) }
+    }
+
+    fn help(mut self, help: Option<String>) -> Self {
+        self.diagnostic.help.extend(help);
+        self
+    }
+}
+
+impl Scenario {
+    /// Whether it has an `expect`.
+    pub fn expects(&self) -> bool {
+        self.expect.is_some()
+    }
+
+    /// The names of the roots that it supplies.
+    pub fn roots(&self) -> Vec<String> {
+        self.roots.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// A misfit at the key that `keys` lead to, or at the last on the way that exists.
+    fn misfit(&self, keys: &[&str], code: &'static str, message: String) -> Misfit {
+        let site = Site::top(self.document.root()).below(&path_of(keys));
+        Misfit::at(&self.document, &site.at_key(), code, message)
+    }
+}
+
+fn path_of(keys: &[&str]) -> KeyPath {
+    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
+}
+
+/// Where the expressions of a format read the run's inputs. The ports of an algal cell are roots themselves.
+fn inputs_path(dialect: Dialect) -> &'static [&'static str] {
+    match dialect {
+        Dialect::Algal => &[],
+        Dialect::Lwir => &["input"],
+        Dialect::Pyconveyor => &["ctx"],
+        _ => &["inputs"],
+    }
+}
+
+fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
+    let map = if let Data::Map(map) = data { Some(map) } else { None };
+    map.into_iter().flat_map(|map| map.iter())
+}

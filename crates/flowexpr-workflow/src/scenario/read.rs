@@ -1,0 +1,102 @@
+//! Reads a scenario, and refuses every key that would otherwise be ignored.
+
+use flowexpr::{Data, Diagnostic, Severity, suggest};
+
+use super::{Given, Misfit, Scenario, entries};
+use crate::check::Site;
+use crate::{Document, Format, LineIndex, Options, ReadError};
+
+const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];
+const RESULT_KEYS: [&str; 2] = ["output", "error"];
+const REPORT_KEYS: [&str; 4] = ["status", "steps", "output", "error"];
+const STEP_KEYS: [&str; 6] = ["id", "status", "params", "reason", "next", "error"];
+
+impl Scenario {
+    /// Reads a scenario from `text`, as [`decode`](crate::decode) gives it.
+    ///
+    /// # Errors
+    /// The first fault in its syntax or its shape.
+    pub fn parse(text: &str, format: Format) -> Result<Self, Misfit> {
+        let unreadable = |error: ReadError| {
+            let help = error.help.map(String::from).into_iter().collect();
+            let diagnostic = Diagnostic { help, ..Diagnostic::new(Severity::Error, error.kind.name(), error.message) };
+            Misfit { diagnostic: Box::new(diagnostic), position: LineIndex::new(text).position(text, error.span.start) }
+        };
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let document = Document::parse(text, Options { last_key_wins: false, ..Options::new(format) });
+        let document = document.map_err(unreadable)?;
+        let data = document.to_data().map_err(unreadable)?;
+
+        let (reader, top) = (Reader(&document), Site::top(document.root()));
+        reader.keys(&top, "a scenario", &KEYS)?;
+        top.get("roots").map(|roots| reader.map(&roots, "`roots`")).transpose()?;
+        top.get("expect").map(|expect| reader.expectation(&expect)).transpose()?;
+        top.get("results").map(|results| reader.map(&results, "`results`")).transpose()?;
+        let results = top.get("results").into_iter().flat_map(|results| results.entries());
+        let roots = data.get("roots").into_iter().flat_map(entries);
+        Ok(Self {
+            workflow: reader.text(&top, "workflow")?,
+            cell: reader.text(&top, "cell")?,
+            inputs: data.get("inputs").cloned().unwrap_or_default(),
+            roots: roots.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+            results: results.map(|(id, given)| Ok((id.to_owned(), reader.given(&given)?))).collect::<Result<_, _>>()?,
+            expect: data.get("expect").filter(|expect| entries(expect).next().is_some()).cloned(),
+            document: document.clone(),
+        })
+    }
+}
+
+struct Reader<'d>(&'d Document);
+
+impl Reader<'_> {
+    fn refuse(&self, site: &Site<'_>, message: impl Into<String>) -> Misfit {
+        Misfit::at(self.0, site, "structure", message)
+    }
+
+    /// A key with nothing after it stands for an empty map.
+    fn map(&self, site: &Site<'_>, subject: &str) -> Result<(), Misfit> {
+        let is_map = site.node.as_map().is_some() || site.node.as_scalar() == Some(&Data::Null);
+        if is_map { Ok(()) } else { Err(self.refuse(site, format!("{subject} must be a map"))) }
+    }
+
+    fn keys(&self, site: &Site<'_>, subject: &str, known: &[&str]) -> Result<(), Misfit> {
+        self.map(site, subject)?;
+        let Some((key, value)) = site.entries().find(|(key, _)| !known.contains(key)) else { return Ok(()) };
+        let hint = suggest::hint(key, "keys", || known.iter().copied());
+        Err(self.refuse(&value.at_key(), format!("{subject} has no key {}", suggest::quote(key))).help(hint))
+    }
+
+    fn text(&self, parent: &Site<'_>, key: &str) -> Result<Option<String>, Misfit> {
+        let text = |site: Site<'_>| {
+            site.as_str().map(str::to_owned).ok_or_else(|| self.refuse(&site, format!("`{key}` must be a string")))
+        };
+        parent.get(key).map(text).transpose()
+    }
+
+    fn given(&self, site: &Site<'_>) -> Result<Given, Misfit> {
+        match site.node.as_list() {
+            Some(_) => site.items().map(|item| self.result(&item)).collect::<Result<_, _>>().map(Given::InTurn),
+            None => self.result(site).map(Given::Always),
+        }
+    }
+
+    fn result(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
+        self.keys(site, "a result", &RESULT_KEYS)?;
+        match (site.get("output"), self.text(site, "error")?) {
+            (Some(output), None) => output.node.to_data().map(Ok).map_err(|error| self.refuse(&output, error.message)),
+            (None, Some(cause)) => Ok(Err(cause)),
+            _ => Err(self.refuse(site, "a result must have either `output` or `error`")),
+        }
+    }
+
+    fn expectation(&self, site: &Site<'_>) -> Result<(), Misfit> {
+        self.keys(site, "`expect`", &REPORT_KEYS)?;
+        let Some(steps) = site.get("steps") else { return Ok(()) };
+        self.map(&steps, "`expect.steps`, which is keyed by id,")?;
+        let check = |step: Site<'_>| self.keys(&step, "a step's report", &STEP_KEYS);
+        steps.entries().try_for_each(|(_, step)| match step.node.as_list() {
+            Some(_) => step.items().try_for_each(check),
+            None => check(step),
+        })
+    }
+}
