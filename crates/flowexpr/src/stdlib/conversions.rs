@@ -28,8 +28,7 @@ pub(super) const FILTERS: &[Function] = &[
             text if is_digits(unsigned(text)) => Ok(Value::Int(text.parse().map_err(|_| int_overflow())?)),
             _ => Err(Error::argument("the string is not an int").into()),
         },
-        Value::BigInt(int) => Ok(int.to_u64().map(|_| input)?),
-        Value::Int(_) | Value::Float(_) => Ok(to_int(input, f64::trunc)?),
+        Value::Int(_) | Value::BigInt(_) | Value::Float(_) => Ok(to_int(input, f64::trunc)?),
         _ => Err(input.is_not("a number or a string").into()),
     })
     .typed(&["number|string -> int"])

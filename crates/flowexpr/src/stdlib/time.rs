@@ -1,5 +1,7 @@
 //! Timestamps and the calendar. There is no clock: a host that wants `now` puts it in the context.
 
+use std::borrow::Cow;
+
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{Offset, TimeZone};
@@ -59,11 +61,25 @@ fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>)
     m.meter.charge(4 + 8 * format.len() as u64)?;
     let offset = Offset::from_seconds(i32::from(instant.offset_minutes()) * 60).unwrap_or(Offset::UTC);
     let zoned = TimeZone::fixed(offset).to_zoned_datetime(instant.local());
-    let mut parts = zoned.as_ref().map_or_else(|_| BrokenDownTime::from(instant.local()), BrokenDownTime::from);
+    let (mut parts, format) = match &zoned {
+        Ok(zoned) => (BrokenDownTime::from(zoned), Cow::Borrowed(format)),
+        Err(_) => (BrokenDownTime::from(instant.local()), Cow::Owned(with_instant_written(format, instant, offset))),
+    };
     parts.set_offset(Some(offset));
     m.scratch.write(|out| {
-        Ok(parts.format(format, out).map_err(|_| Error::argument("the format is not one that `strftime` can write"))?)
+        Ok(parts
+            .format(&*format, out)
+            .map_err(|_| Error::argument("the format is not one that `strftime` can write"))?)
     })
+}
+
+/// Fills in the directives that `jiff` cannot write in the last two days of 9999, where its instants end.
+#[cold]
+fn with_instant_written(format: &str, instant: Timestamp, offset: Offset) -> String {
+    let seconds = (instant.unix_nanos() / (1_000 * NANOS_PER_MILLI)).to_string();
+    let earlier = TimeZone::fixed(offset).to_zoned_datetime(Date::ZERO.to_datetime(Time::midnight()));
+    let zone = earlier.and_then(|zoned| BrokenDownTime::from(&zoned).to_string("%Z")).unwrap_or_default();
+    format.split("%%").map(|run| run.replace("%s", &seconds).replace("%Z", &zone)).collect::<Vec<_>>().join("%%")
 }
 
 fn optional_zone(name: Option<&Value<'_>>, m: &mut Machine<'_>) -> Result<Option<Zone>, Error> {
@@ -77,6 +93,12 @@ fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -
     // The messages of `jiff` quote the text, which is data.
     let parts = BrokenDownTime::parse(format, text).map_err(|_| Error::argument("the text does not fit the format"))?;
     let offset = parts.offset().map(zone::minutes);
+    if offset.is_some_and(|minutes| minutes.abs() >= 24 * 60) {
+        return Err(Error::argument("the offset in the text is a day or more").into());
+    }
+    // A zone that `%Q` reads is how the text gives its offset.
+    let own_zone = parts.iana_time_zone().filter(|_| offset.is_none()).map(Value::Str);
+    let zone = optional_zone(own_zone.as_ref(), m)?.or(zone);
     let instant = match (parts.timestamp(), parts.to_datetime(), offset, zone) {
         (Some(instant), _, None, Some(zone)) => zone.view(Timestamp::new(instant.as_nanosecond(), 0)?),
         (Some(instant), ..) => Timestamp::new(instant.as_nanosecond(), offset.unwrap_or(0)),

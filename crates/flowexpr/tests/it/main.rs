@@ -6,6 +6,7 @@ mod cases;
 mod conformance;
 mod dialects;
 mod explain;
+mod flow;
 mod generate;
 mod hosting;
 mod json;

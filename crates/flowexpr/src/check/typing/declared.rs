@@ -67,6 +67,8 @@ impl<'t> Types<'t> {
         let converted = converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
         let kept = match (first.form, second.form) {
             _ if shared.is_empty() => Ty::NEVER,
+            // Either enum holds all that fits both, and the shorter one says more.
+            (Form::Enum(one), Form::Enum(other)) if other.len() < one.len() => second.only(shared),
             (Form::Plain, _) | (Form::Declared(..) | Form::Both(..), Form::Enum(_)) => second.only(shared),
             (_, Form::Plain) | (Form::Enum(_), _) => first.only(shared),
             _ => self.make(shared, first.depth.max(second.depth), Form::Both(first, second)),
