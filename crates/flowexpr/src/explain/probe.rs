@@ -11,6 +11,9 @@ use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic,
 use crate::syntax::Span;
 use crate::value::Value;
 
+/// Probes take stack, so a sub-expression this deep is watched only as a whole.
+const DEEPEST: usize = 64;
+
 /// A sub-expression that is watched.
 pub(super) struct Site {
     pub span: Span,
@@ -102,7 +105,7 @@ static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, link
 
 /// The copy of `root`, which is site 0, and its sites.
 pub(super) fn instrument(root: &Expr, shades: &Shades, recorder: &Shared) -> (Expr, Vec<Site>) {
-    let mut copier = Copier { shades, recorder, sites: Vec::new() };
+    let mut copier = Copier { shades, recorder, sites: Vec::new(), depth: 0 };
     (copier.watched(root, None), copier.sites)
 }
 
@@ -110,6 +113,8 @@ struct Copier<'c> {
     shades: &'c Shades,
     recorder: &'c Shared,
     sites: Vec<Site>,
+    /// How many watched sub-expressions lie around the one being copied.
+    depth: usize,
 }
 
 impl Copier<'_> {
@@ -128,11 +133,35 @@ impl Copier<'_> {
         Link { prepared: Some(Arc::new(probe)), ..Link::new(function, args, Span::NONE, Span::NONE) }
     }
 
+    fn copy(&mut self, expr: &Expr, site: usize) -> Expr {
+        Expr { op: self.op(&expr.op, site), cost: expr.cost, span: expr.span, shortcut: None }
+    }
+
+    #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
-        let site = self.site(expr.span, self.shades.get(expr), parent);
-        let copy = Expr { op: self.op(&expr.op, site), cost: expr.cost, span: expr.span, shortcut: None };
+        let (site, outer) = (self.site(expr.span, self.shades.get(expr), parent), self.depth);
+        self.depth += usize::from(expr.span != Span::NONE);
+        let copy = self.copy(expr, site);
+        if self.depth == DEEPEST {
+            (self.sites[site].form, self.sites[site].reads) = (Form::Other, true);
+        }
+        self.depth = outer;
         let links = vec![self.call(&WATCH, site, vec![copy])];
         Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
+    }
+
+    fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
+        if self.depth == DEEPEST { self.copy(expr, parent) } else { self.watched(expr, Some(parent)) }
+    }
+
+    /// A loop takes less stack than `collect`.
+    #[inline(never)]
+    fn each(&mut self, exprs: &[Expr], site: usize, copy: fn(&mut Self, &Expr, usize) -> Expr) -> Vec<Expr> {
+        let mut copies = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            copies.push(copy(self, expr, site));
+        }
+        copies
     }
 
     /// A literal is left bare: it explains itself, and functions word their errors by whether they were given one.
@@ -144,7 +173,7 @@ impl Copier<'_> {
                 self.sites[parent].reads = true;
                 copy_path(path)
             }
-            _ => return self.watched(expr, Some(parent)),
+            _ => return self.part(expr, parent),
         };
         Expr { op, cost: expr.cost, span: expr.span, shortcut: None }
     }
@@ -162,13 +191,10 @@ impl Copier<'_> {
             Op::Chain(chain) => self.chain(chain, site),
             Op::Logic(Logic { connective, parts }) => {
                 self.sites[site].form = Form::Logic(connective);
-                Op::Logic(Logic {
-                    connective,
-                    parts: parts.iter().map(|part| self.watched(part, Some(site))).collect(),
-                })
+                Op::Logic(Logic { connective, parts: self.each(parts, site, Self::part) })
             }
             Op::Choice(choice) => self.choice(choice, site),
-            Op::List(items) => Op::List(items.iter().map(|item| self.operand(item, site)).collect()),
+            Op::List(items) => Op::List(self.each(items, site, Self::operand)),
             Op::Map(entries) => {
                 Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
             }
@@ -182,9 +208,9 @@ impl Copier<'_> {
     #[inline(never)]
     fn choice(&mut self, choice: &Choice, site: usize) -> Op {
         self.sites[site].form = Form::Choice(choice.truth);
-        let mut watched = |expr| self.watched(expr, Some(site));
-        let arms = choice.arms.iter().map(|(condition, value)| (watched(condition), watched(value))).collect();
-        Op::Choice(Box::new(Choice { arms, otherwise: watched(&choice.otherwise), truth: choice.truth }))
+        let mut part = |expr| self.part(expr, site);
+        let arms = choice.arms.iter().map(|(condition, value)| (part(condition), part(value))).collect();
+        Op::Choice(Box::new(Choice { arms, otherwise: part(&choice.otherwise), truth: choice.truth }))
     }
 
     /// Each link but the last is a stage, with a site of its own. The last one's site is the chain's.
@@ -193,6 +219,10 @@ impl Copier<'_> {
         let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
         if let [earlier @ .., last] = &chain.links[..] {
             for link in earlier {
+                if self.depth == DEEPEST {
+                    links.push(self.link(link, site));
+                    continue;
+                }
                 let stage = self.site(link.extent, self.shades.get(link), Some(site));
                 self.sites[stage].is_stage = true;
                 // An error of the input that has no place yet takes that of the next link.
@@ -208,7 +238,7 @@ impl Copier<'_> {
     #[inline(never)]
     fn link(&mut self, link: &Link, site: usize) -> Link {
         self.sites[site].form = Form::Call(link.function);
-        let args = link.args.iter().map(|argument| self.operand(argument, site)).collect();
+        let args = self.each(&link.args, site, Self::operand);
         if link.binding.is_some()
             && link.args.last().is_some_and(|body| body.constant().is_none())
             && let Some(&body) = self.sites[site].parts.last()

@@ -4,7 +4,7 @@ use flowexpr::{Context, Dialect, Engine, Error, ErrorKind, Limits, Scratch, Type
 use serde_json::{Value, json};
 
 /// Unoptimized code has far larger frames.
-const STACK: usize = if cfg!(debug_assertions) { 32 << 20 } else { 512 << 10 };
+pub const STACK: usize = if cfg!(debug_assertions) { 32 << 20 } else { 512 << 10 };
 
 pub fn on_small_stack(work: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(STACK).spawn(work).unwrap().join().unwrap();
