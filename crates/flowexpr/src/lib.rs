@@ -42,6 +42,7 @@ mod syntax;
 mod types;
 mod value;
 
+pub use check::handed_on::HandedOn;
 pub use check::interpolations::Interpolation;
 pub use check::references::Reference;
 pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};

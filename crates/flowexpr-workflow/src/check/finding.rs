@@ -51,6 +51,11 @@ impl Finding {
         Self { diagnostic, phase: Phase::Check, path, position, line: position.line, fix_is_safe: false }
     }
 
+    /// The one finding in a `file` that [`decode`](crate::decode) refuses with `error`.
+    pub fn undecodable(file: &[u8], error: &ReadError) -> Self {
+        Self::unreadable("syntax", error, &encoding_rs::UTF_8.decode(file).0, String::new())
+    }
+
     /// The code of its [`Rule`].
     pub fn code(&self) -> &str {
         &self.diagnostic.code

@@ -1,5 +1,6 @@
 //! What can be known of a program without running it.
 
+pub(crate) mod handed_on;
 pub(crate) mod interpolations;
 pub(crate) mod outline;
 pub(crate) mod reads;

@@ -53,6 +53,16 @@ pub(crate) fn export<E: Exporter>(
     Export { exporter, doubles, limits, bytes_left: limits.result_bytes }.value(0, value)
 }
 
+impl Value<'_> {
+    /// A copy as values of the host's own, within the default limits, such as of a filter's argument.
+    ///
+    /// # Errors
+    /// `limit` for a value that is too deep or too large, `type` for an opaque one, and those of `exporter`.
+    pub fn export<E: Exporter>(self, exporter: &mut E) -> Result<E::Output, Error> {
+        export(self, exporter, false, &Limits::DEFAULT)
+    }
+}
+
 struct Export<'e, E> {
     exporter: &'e mut E,
     doubles: bool,

@@ -1,0 +1,27 @@
+"""Evaluation in one call."""
+
+from functools import lru_cache
+from typing import Any
+
+from ._errors import CompileError
+from ._native import compile, compile_for
+from ._records import Dialect, Mode
+
+_LONGEST_CACHED = 4096
+_compile_cached = lru_cache(maxsize=1024)(compile)
+
+
+def evaluate(source: Any, context: object = None, dialect: Dialect = "flow", mode: Mode = "expr") -> Any:
+    """Compile `source` and give its result for `context`. The latest 1,024 short strings stay compiled."""
+    try:
+        if type(source) is str and len(source) <= _LONGEST_CACHED:
+            program = _compile_cached(source, dialect, mode)
+        else:
+            program = compile(source, dialect, mode)
+    except CompileError as error:
+        try:
+            compile_for(source, context, dialect, mode)
+        except CompileError as first:
+            raise first from error.__cause__
+        raise
+    return program.eval(context)

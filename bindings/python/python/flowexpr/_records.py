@@ -1,0 +1,94 @@
+"""The plain records that go into and come out of the engine."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
+
+Dialect: TypeAlias = Literal["flow", "lemonade", "algal", "lwir", "pyconveyor"]
+Mode: TypeAlias = Literal["expr", "condition", "template", "text"]
+Phase: TypeAlias = Literal["check", "run"]
+Type: TypeAlias = str | bool | Mapping[str, Any]
+"""A type expression, such as `list<int>`, or a JSON Schema."""
+
+
+class Limits(TypedDict, total=False):
+    """The bounds of compilation and evaluation. Those that are left out keep their defaults."""
+
+    fuel: int
+    expression_bytes: int
+    nesting: int
+    document_bytes: int
+    document_nodes: int
+    depth: int
+    result_bytes: int
+    pattern_bytes: int
+    compiled_pattern_bytes: int
+
+
+class Origin(NamedTuple):
+    """Where a source was written: the file, the line, and a key path such as `steps[1].when`."""
+
+    file: str | os.PathLike[str] | None = None
+    line: int | None = None
+    path: str | None = None
+
+
+def as_origin(origin: Sequence[Any] | str | os.PathLike[str]) -> Origin:
+    """The argument `origin` in its full form."""
+    return Origin(origin) if isinstance(origin, str | os.PathLike) else Origin(*origin)
+
+
+class Outcome(NamedTuple):
+    """A result, and the fuel that was burned for it."""
+
+    value: Any
+    fuel: int
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """A warning about the characters `span` of `source`, which stands at `path` in its template."""
+
+    code: str
+    message: str
+    help: list[str]
+    source: str
+    span: tuple[int, int] | None
+    path: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """How a run went, with secrets masked.
+
+    `summary` is one line with the part that decided. `text`, which `str` gives, adds the value of each
+    sub-expression, and `report` has the same as JSON-like data.
+    """
+
+    summary: str
+    text: str
+    report: dict[str, Any]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {self.summary}>"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault in a workflow file. Lines and columns count from 1."""
+
+    code: str
+    severity: Literal["error", "warning"]
+    phase: Phase
+    path: str
+    line: int
+    column: int
+    message: str
+    help: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"

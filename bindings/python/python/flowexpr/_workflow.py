@@ -1,0 +1,124 @@
+"""Checking workflow files, and stepping through them."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from . import _native
+from ._functions import Functions
+from ._records import Dialect, Finding
+
+Host: TypeAlias = str | os.PathLike[str] | None
+
+
+def _content(text: str | bytes) -> bytes:
+    # A lone surrogate becomes bytes that are no UTF-8, and so a finding.
+    return text.encode(errors="surrogatepass") if isinstance(text, str) else text
+
+
+def _profile(host: Host) -> tuple[str, bytes] | None:
+    return None if host is None else (os.fspath(host), Path(host).read_bytes())
+
+
+def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None) -> list[Finding]:
+    """The findings in the content of a workflow file. A bad file raises nothing.
+
+    Without a `dialect`, the content decides. `host` is the path of a host profile, such as `flowexpr.toml`.
+    """
+    return [Finding(**finding) for finding in _native.check(_content(text), dialect, _profile(host))]
+
+
+class Task(NamedTuple):
+    """Work for the host. Its `id` is unique in the run, and the same whenever that run is replayed."""
+
+    id: str
+    step: str
+    params: Any
+
+
+class Run:
+    """A run in progress, from `Workflow.start`. Threads can share it.
+
+    Its state follows from its start and its results alone, so to resume, start again and pass the recorded results.
+    """
+
+    def __init__(self, stepper: _native.Stepper) -> None:
+        self._stepper = stepper
+        self._turn = threading.RLock()
+
+    def take_ready(self) -> list[Task]:
+        """The tasks that have become ready and are not yet taken. They are independent of each other."""
+        with self._turn:
+            return [Task(*task) for task in self._stepper.take_ready()]
+
+    def finish(self, task_id: str, output: object = None) -> None:
+        """Take a copy of a task's output, and go on as far as that allows."""
+        with self._turn:
+            self._stepper.finish(task_id, output, None)
+
+    def fail(self, task_id: str, reason: str) -> None:
+        """Take the reason why a task failed, and go on as far as that allows."""
+        with self._turn:
+            self._stepper.finish(task_id, None, reason)
+
+    @property
+    def status(self) -> Literal["running", "completed", "failed"]:
+        """Where the run stands."""
+        with self._turn:
+            return self._stepper.status()
+
+    @property
+    def output(self) -> Any:
+        """The output of a completed run. Nothing in it is masked."""
+        with self._turn:
+            return self._stepper.outcome()[0]
+
+    @property
+    def error(self) -> dict[str, str] | None:
+        """Why the run failed: `code`, `message`, and where they apply `step` and `path`."""
+        with self._turn:
+            return self._stepper.outcome()[1]
+
+    def context(self) -> _native.Context:
+        """What the workflow's expressions see now. Nothing in it is masked."""
+        with self._turn:
+            return self._stepper.context()
+
+    def report(self) -> dict[str, Any]:
+        """`status`, `steps`, `output` and `error` so far, with secrets masked."""
+        with self._turn:
+            return self._stepper.report()
+
+
+class Workflow:
+    """A checked and compiled workflow file, which can start any number of runs.
+
+    Raises `WorkflowError` for a file with errors. The arguments are those of `check` and `compile`.
+    """
+
+    def __init__(
+        self, text: str | bytes, dialect: Dialect | None = None, host: Host = None, functions: Functions | None = None
+    ) -> None:
+        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {})
+
+    @property
+    def dialect(self) -> Dialect:
+        """The file's format."""
+        return self._plan.dialect()
+
+    def start(
+        self,
+        inputs: object = None,
+        *,
+        roots: Mapping[str, object] | None = None,
+        secrets: Sequence[str] = (),
+        explain: bool = False,
+    ) -> Run:
+        """Begin a run, and take it as far as it goes without the host.
+
+        `roots` are others that the host supplies, such as `env`. The report masks the paths in `secrets` besides the
+        roots `secrets` and `env`, and with `explain` tells why each condition held or did not.
+        """
+        return Run(self._plan.start({} if inputs is None else inputs, list((roots or {}).items()), secrets, explain))

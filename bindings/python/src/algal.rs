@@ -1,0 +1,60 @@
+//! algal's consumers, and the hashes by which dialects name their programs.
+
+use flowexpr::algal::{self, Consumer, Output};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::context::with_input;
+use crate::errors::Failure;
+use crate::export::objects;
+use crate::read::Reader;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// A program that has passed its consumer's static check.
+#[pyclass(frozen, module = "flowexpr._native")]
+pub struct Admitted(algal::Admitted);
+
+#[pymethods]
+impl Admitted {
+    #[new]
+    fn new(consumer: &str, envelope: &Object<'_>, inputs: Vec<String>, output: &Object<'_>) -> PyResult<Self> {
+        let consumer = match consumer {
+            "cell" => Consumer::Cell { inputs, output: Output::new(&Reader::copy(output)?).map_err(Failure::from)? },
+            "recall" => Consumer::Recall { inputs },
+            "guard" => Consumer::Guard,
+            "scorer" => Consumer::Scorer,
+            "axis" => Consumer::Axis,
+            _ => return Err(PyValueError::new_err("the consumers are cell, recall, guard, scorer and axis")),
+        };
+        consumer.admit(&Reader::copy(envelope)?).map(Self).map_err(|failure| exception(envelope.py(), failure))
+    }
+
+    /// The value, the error and the work.
+    fn activate<'py>(&self, env: &Object<'py>) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
+        let py = env.py();
+        let activation =
+            Reader::with(py, None, |reader| with_input(reader, Some(env), |env| Ok(self.0.activate(env))))?;
+        Ok(match activation.result {
+            Ok(value) => (Some(objects(py, &value)?), None, activation.work),
+            Err(failure) => (None, Some(exception(py, failure)), activation.work),
+        })
+    }
+}
+
+fn exception(py: Python<'_>, failure: algal::Failure) -> PyErr {
+    let exception = PyErr::from(Failure::from(failure.error));
+    exception.value(py).setattr("failure", failure.name).err().unwrap_or(exception)
+}
+
+/// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
+#[pyfunction]
+pub fn algal_digest(program: &Object<'_>) -> Result<String, Failure> {
+    Reader::view(program, |program| algal::digest(&program))
+}
+
+/// The hash by which LWIR names `value`, such as a workflow.
+#[pyfunction]
+pub fn lwir_hash(value: &Object<'_>) -> Result<String, Failure> {
+    Reader::view(value, |value| flowexpr::lwir::hash(&value))
+}

@@ -1,0 +1,100 @@
+//! The forms that a context can take.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use flowexpr::{Data, Error, ErrorKind, Input};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyString, PyType};
+
+use crate::errors::Failure;
+use crate::export::objects;
+use crate::read::Reader;
+
+/// A copy of a mapping or of JSON text, in the form that is fastest to read.
+///
+/// Use one when many programs read the same data. It holds values only, so no result is an object that went in.
+#[pyclass(frozen, module = "flowexpr")]
+pub struct Context(Mutex<flowexpr::Context>);
+
+#[pymethods]
+impl Context {
+    #[new]
+    #[pyo3(signature = (data=None))]
+    fn new(data: Option<&Bound<'_, PyAny>>) -> Result<Self, Failure> {
+        let data = match data {
+            None => return Ok(flowexpr::Context::new().into()),
+            Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
+                Data::from_json(json_text(text)?)?
+            }
+            Some(data) => Reader::copy(data)?,
+        };
+        Ok(flowexpr::Context::try_from(data)?.into())
+    }
+
+    /// Put a copy of `value` at `path`, a sequence of keys, and make the maps on the way.
+    fn set(&self, path: Vec<String>, value: &Bound<'_, PyAny>) -> Result<(), Failure> {
+        let value = Reader::copy(value)?;
+        Ok(self.lock().set(&path, value)?)
+    }
+
+    /// The roots, as new Python objects.
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        objects(py, self.snapshot().as_data())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
+        Ok((py.get_type::<Self>(), (self.to_dict(py)?,)))
+    }
+}
+
+impl Context {
+    /// No Python code runs while this is held.
+    fn lock(&self) -> MutexGuard<'_, flowexpr::Context> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The data as it is now, which a later `set` leaves alone.
+    fn snapshot(&self) -> flowexpr::Context {
+        self.lock().clone()
+    }
+}
+
+impl From<flowexpr::Context> for Context {
+    fn from(context: flowexpr::Context) -> Self {
+        Self(Mutex::new(context))
+    }
+}
+
+fn json_text<'a>(text: &'a Bound<'_, PyAny>) -> Result<&'a str, Error> {
+    let text = match text.cast::<PyBytes>() {
+        Ok(bytes) => str::from_utf8(bytes.as_bytes()).ok(),
+        Err(_) => text.cast::<PyString>().ok().and_then(|text| text.to_str().ok()),
+    };
+    text.ok_or_else(|| Error::new(ErrorKind::Syntax, "the JSON text is not valid UTF-8"))
+}
+
+/// Lends `context` to `work` in the form that programs run on.
+#[inline(always)]
+pub fn with_input<'a, T>(
+    reader: &'a Reader<'a>,
+    context: Option<&Bound<'_, PyAny>>,
+    work: impl FnOnce(Input<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let prepared;
+    work(match context {
+        Some(dict) if dict.is_exact_instance_of::<PyDict>() => reader.root(dict).into(),
+        None => {
+            prepared = flowexpr::Context::new();
+            (&prepared).into()
+        }
+        Some(other) => match (other.cast_exact::<Context>(), other.cast::<PyBytes>()) {
+            (Ok(context), _) => {
+                prepared = context.get().snapshot();
+                (&prepared).into()
+            }
+            (_, Ok(bytes)) => bytes.as_bytes().into(),
+            _ if other.is_instance_of::<PyString>() => json_text(other)?.into(),
+            _ => reader.root(other).into(),
+        },
+    })
+}

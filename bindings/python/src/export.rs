@@ -1,0 +1,94 @@
+//! The engine's values as Python objects.
+
+use flowexpr::{Data, Error, Exporter, ToValue, Value};
+use pyo3::exceptions::PyOverflowError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
+
+use crate::errors::Failure;
+use crate::python_half;
+use crate::read::Reader;
+
+/// Gives back the objects that a value was read from, and makes new ones for the rest.
+pub struct ToPython<'r, 'py> {
+    pub py: Python<'py>,
+    /// Knows which strings and timestamps were read from which objects.
+    pub reader: Option<&'r Reader<'r>>,
+}
+
+impl<'py> Exporter for ToPython<'_, 'py> {
+    type Output = Bound<'py, PyAny>;
+
+    #[inline]
+    fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
+        let handle = match value {
+            Value::Str(text) => return Some(self.reader?.source_of(text)?.into_bound(self.py)),
+            Value::List(list) => list.host()?.handle(),
+            Value::Map(map) => map.host()?.handle(),
+            Value::Opaque(opaque) => opaque.handle(),
+            _ => None,
+        }?;
+        // SAFETY: only a reader's nodes have handles, and it keeps their objects alive while a value borrows from it.
+        Some(unsafe { Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle)) })
+    }
+
+    #[inline]
+    fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error> {
+        let py = self.py;
+        Ok(match value {
+            Value::Bool(bool) => PyBool::new(py, bool).to_owned().into_any(),
+            Value::Int(int) => PyInt::new(py, int).into_any(),
+            Value::BigInt(int) => PyInt::new(py, int.to_u64()?).into_any(),
+            Value::Float(float) => PyFloat::new(py, float).into_any(),
+            Value::Str(text) => PyString::new(py, text).into_any(),
+            Value::Timestamp(instant) => match self.reader.and_then(|reader| reader.datetime_of(instant)) {
+                Some(datetime) => datetime.into_bound(py),
+                None => python_half!(py, "_objects", "datetime_at")
+                    .and_then(|make| make.call1((instant.unix_nanos(), instant.offset_minutes())))
+                    .or_else(|error| beyond_range(py, error, instant))?,
+            },
+            Value::Duration(duration) => python_half!(py, "_objects", "timedelta_of")
+                .and_then(|make| make.call1((duration.0,)))
+                .or_else(|error| beyond_range(py, error, duration))?,
+            _ => py.None().into_bound(py),
+        })
+    }
+
+    fn list(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+        PyList::new(self.py, items).map(Bound::into_any).map_err(|error| unbuilt(self.py, error))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
+        let dict = PyDict::new(self.py);
+        entries
+            .into_iter()
+            .try_for_each(|(key, value)| dict.set_item(key, value))
+            .map_err(|error| unbuilt(self.py, error))?;
+        Ok(dict.into_any())
+    }
+}
+
+/// A time that Python's classes cannot hold is given as its text, as in JSON.
+#[cold]
+fn beyond_range<'py>(py: Python<'py>, error: PyErr, time: impl ToString) -> Result<Bound<'py, PyAny>, Error> {
+    if error.is_instance_of::<PyOverflowError>(py) {
+        Ok(PyString::new(py, &time.to_string()).into_any())
+    } else {
+        Err(unbuilt(py, error))
+    }
+}
+
+#[cold]
+fn unbuilt(py: Python<'_>, cause: PyErr) -> Error {
+    Failure::raised(py, "building the result", cause).through_engine()
+}
+
+/// `value` as Python objects, within the default limits.
+pub fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> Result<Bound<'py, PyAny>, Error> {
+    value.export(&mut ToPython { py, reader: None })
+}
+
+/// `data` as new Python objects.
+pub fn objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
+    Ok(to_python(py, data.to_value()).map_err(Failure::from)?)
+}

@@ -1,0 +1,68 @@
+//! Python callables as extension filters.
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Error, ErrorKind, Filter, Type, Value};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use pyo3::{PyTraverseError, PyVisit};
+
+use crate::errors::Failure;
+use crate::export::to_python;
+use crate::python_half;
+use crate::read::Reader;
+
+/// A `flowexpr.Function`.
+#[derive(FromPyObject)]
+struct Function<'py> {
+    call: Py<PyAny>,
+    input: Bound<'py, PyAny>,
+    args: Vec<Bound<'py, PyAny>>,
+    returns: Bound<'py, PyAny>,
+    fuel: u64,
+}
+
+/// The references to callables that filters hold, so that their owner can show them to the garbage collector.
+#[derive(Default)]
+pub struct Callables(Vec<Arc<Py<PyAny>>>);
+
+impl Callables {
+    /// The filters for the argument `functions`.
+    pub fn filters(&mut self, functions: &Bound<'_, PyAny>) -> PyResult<Vec<Filter>> {
+        let declared = python_half!(functions.py(), "_functions", "declared")?.call1((functions,))?;
+        let declared: Vec<(String, Function<'_>)> = declared.extract()?;
+        declared.into_iter().map(|(name, function)| Ok(self.filter(name, function)?)).collect()
+    }
+
+    fn filter(&mut self, name: String, function: Function<'_>) -> Result<Filter, Failure> {
+        let args = function.args.iter().map(declared_type).collect::<Result<Vec<_>, _>>()?;
+        let (input, returns) = (declared_type(&function.input)?, declared_type(&function.returns)?);
+        let (callable, doing) = (Arc::new(function.call), format!("the filter `{name}`"));
+        self.0.push(callable.clone());
+        Ok(Filter::new(&name, input, args, returns, function.fuel, move |input, args| {
+            Python::attach(|py| call(callable.bind(py), &doing, input, args))
+        })?)
+    }
+
+    pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.0.iter().try_for_each(|callable| visit.call(&**callable))
+    }
+}
+
+/// A type expression or a JSON Schema.
+pub fn declared_type(declaration: &Bound<'_, PyAny>) -> Result<Type, Failure> {
+    Reader::view(declaration, |declaration| Type::new(&declaration))
+}
+
+fn call(callable: &Bound<'_, PyAny>, doing: &str, input: Value<'_>, args: &[Value<'_>]) -> Result<Data, Error> {
+    let py = callable.py();
+    let values = std::iter::once(&input).chain(args).map(|&value| to_python(py, value));
+    let values = values.collect::<Result<Vec<_>, _>>()?;
+    let is_miss =
+        |raised: &PyErr| python_half!(py, "_errors", "MissingError").is_ok_and(|miss| raised.is_instance(py, miss));
+    match PyTuple::new(py, values).and_then(|values| callable.call1(values)) {
+        Ok(output) => Reader::copy(&output).map_err(Failure::through_engine),
+        Err(raised) if is_miss(&raised) => Err(Error::new(ErrorKind::Missing, raised.value(py).to_string())),
+        Err(raised) => Err(Failure::raised(py, doing, raised).through_engine()),
+    }
+}

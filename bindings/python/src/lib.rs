@@ -1,0 +1,50 @@
+//! The native half of the Python package. It converts values and errors, and holds no semantics.
+//!
+//! What is not on a hot path, such as the exceptions and the records, is Python, in `python/flowexpr`.
+
+mod algal;
+mod compile;
+mod context;
+mod errors;
+mod export;
+mod functions;
+mod program;
+mod read;
+mod workflow;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// A function of the package's Python half, imported on first use.
+macro_rules! python_half {
+    ($py:expr, $module:literal, $name:literal) => {{
+        static FOUND: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();
+        FOUND.import($py, concat!("flowexpr.", $module), $name)
+    }};
+}
+pub(crate) use python_half;
+
+/// Runs a command line, whose first word is the program's name, and gives its exit status.
+#[pyfunction]
+fn command(py: Python<'_>, args: Vec<OsString>) -> u8 {
+    py.detach(|| flowexpr_cli::run(args))
+}
+
+// Dicts and lists lend their items, which is sound only under the interpreter's lock.
+#[pymodule(gil_used = true)]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        algal::{Admitted, algal_digest, lwir_hash},
+        command,
+        compile::{compile, compile_for, convert},
+        context::Context,
+        errors::render,
+        program::Program,
+        workflow::{Plan, Stepper, check},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

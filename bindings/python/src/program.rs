@@ -1,0 +1,186 @@
+//! A compiled source, and the ways to run it.
+
+use flowexpr::{Data, Dialect, Error, Mode, Secrets, ToValue, Value};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict};
+use pyo3::{PyTraverseError, PyVisit};
+
+use crate::context::with_input;
+use crate::errors::{Failure, facts};
+use crate::export::{ToPython, objects};
+use crate::functions::Callables;
+use crate::python_half;
+use crate::read::{Keys, Reader};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// What a program was compiled from.
+pub struct Recipe {
+    pub source: Data,
+    pub dialect: Dialect,
+    pub mode: Mode,
+    pub origin: Option<Py<PyAny>>,
+    /// The other arguments of `compile` that were given.
+    pub options: Vec<(&'static str, Py<PyAny>)>,
+    pub callables: Callables,
+}
+
+/// A compiled expression, condition or template, made by `compile`. It pickles, and threads can share it.
+///
+/// A context is a mapping, a dataclass or pydantic model, JSON as `str` or `bytes`, or a `Context`.
+#[pyclass(frozen, module = "flowexpr")]
+pub struct Program {
+    program: flowexpr::Program,
+    keys: Keys,
+    recipe: Recipe,
+}
+
+#[pymethods]
+impl Program {
+    /// The result for `context`. `fuel` replaces the budget for this call.
+    #[pyo3(signature = (context=None, fuel=None))]
+    fn eval<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
+        if self.recipe.mode == Mode::Condition && fuel.is_none() {
+            return Ok(PyBool::new(py, self.test(py, context)?).to_owned().into_any());
+        }
+        Ok(self.evaluate(py, context, fuel)?.0)
+    }
+
+    /// Whether the result for `context` is true, by the dialect's rule.
+    #[pyo3(signature = (context=None))]
+    #[inline]
+    fn test(&self, py: Python<'_>, context: Option<&Object<'_>>) -> PyResult<bool> {
+        Reader::with(py, self.parts(), |reader| with_input(reader, context, |context| self.program.test(context)))
+            .map_err(|failure| self.raise(py, failure, None))
+    }
+
+    /// As `eval`, with the fuel that was burned. An error has that as its `fuel`.
+    #[pyo3(signature = (context=None, fuel=None))]
+    fn run<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
+        python_half!(py, "_records", "Outcome")?.call1(self.evaluate(py, context, fuel)?)
+    }
+
+    /// Run on `context` and tell how it went, also if it failed.
+    ///
+    /// What comes from the roots `secrets` and `env`, or from the further paths in `secrets`, is masked.
+    #[pyo3(signature = (context=None, *, secrets=None))]
+    fn explain<'py>(
+        &self,
+        py: Python<'py>,
+        context: Option<&Object<'py>>,
+        secrets: Option<Vec<String>>,
+    ) -> PyResult<Object<'py>> {
+        let secrets = with_secrets(secrets.unwrap_or_default())?;
+        let explained = Reader::with(py, self.parts(), |reader| {
+            with_input(reader, context, |context| Ok(self.program.explain(context, &secrets)))
+        });
+        Failure::drop_filter_cause(py)?;
+        let explained = explained.map_err(|failure| self.raise(py, failure, None))?;
+        let fields = (explained.summary(), explained.to_string(), objects(py, &explained.to_json())?);
+        python_half!(py, "_records", "Explanation")?.call1(fields)
+    }
+
+    /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
+    #[getter]
+    fn reads(&self) -> Vec<String> {
+        self.program.reads().iter().map(ToString::to_string).collect()
+    }
+
+    /// A type that every result fits, such as `list<string>`.
+    #[getter]
+    fn result_type(&self) -> String {
+        self.program.result_type().to_string()
+    }
+
+    /// What is legal in the source but probably not what its author meant.
+    #[getter]
+    fn warnings<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        let record = python_half!(py, "_records", "Diagnostic")?;
+        let warnings = self.program.warnings().iter();
+        warnings
+            .map(|warning| record.call((&*warning.code,), Some(&facts(py, warning, Some(warning.span.clone()))?)))
+            .collect()
+    }
+
+    /// A copy of what was compiled.
+    #[getter]
+    fn source<'py>(&self, py: Python<'py>) -> Result<Object<'py>, Failure> {
+        Ok(self.program.export(self.recipe.source.to_value(), &mut ToPython { py, reader: None })?)
+    }
+
+    /// The language of the source.
+    #[getter]
+    fn dialect(&self) -> &'static str {
+        self.recipe.dialect.name()
+    }
+
+    /// `expr`, `condition`, `template` or `text`.
+    #[getter]
+    fn mode(&self) -> &'static str {
+        self.recipe.mode.name()
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let source = self.source(py)?.repr()?;
+        Ok(format!("flowexpr.compile({source}, dialect='{}', mode='{}')", self.dialect(), self.mode()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let arguments = PyDict::new(py);
+        arguments.set_item("source", self.source(py)?)?;
+        arguments.set_item("dialect", self.dialect())?;
+        arguments.set_item("mode", self.mode())?;
+        arguments.set_item("origin", &self.recipe.origin)?;
+        self.recipe.options.iter().try_for_each(|(name, value)| arguments.set_item(name, value))?;
+        python_half!(py, "_pickles", "reduce_program")?.call1((arguments,))
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.recipe.options.iter().try_for_each(|(_, value)| visit.call(value))?;
+        self.recipe.callables.traverse(&visit)
+    }
+}
+
+impl Program {
+    pub fn new(program: flowexpr::Program, recipe: Recipe) -> Self {
+        Self { keys: Keys::new(&program, recipe.dialect == Dialect::Flow), program, recipe }
+    }
+
+    #[inline(always)]
+    fn parts(&self) -> Option<(&flowexpr::Program, &Keys)> {
+        Some((&self.program, &self.keys))
+    }
+
+    fn evaluate<'py>(
+        &self,
+        py: Python<'py>,
+        context: Option<&Object<'py>>,
+        fuel: Option<u64>,
+    ) -> PyResult<(Object<'py>, u64)> {
+        let mut burned = 0;
+        let result = Reader::with(py, self.parts(), |reader| {
+            reader.keeps_objects.set(true);
+            with_input(reader, context, |context| {
+                let outcome = match fuel {
+                    None => self.program.run(context, reader.scratch()),
+                    Some(fuel) => self.program.run_with_fuel(context, reader.scratch(), fuel),
+                };
+                burned = outcome.fuel;
+                match outcome.result? {
+                    Value::Bool(verdict) => Ok(PyBool::new(py, verdict).to_owned().into_any()),
+                    value => self.program.export(value, &mut ToPython { py, reader: Some(reader) }),
+                }
+            })
+        });
+        result.map(|value| (value, burned)).map_err(|failure| self.raise(py, failure, Some(burned)))
+    }
+
+    fn raise(&self, py: Python<'_>, failure: Failure, fuel: Option<u64>) -> PyErr {
+        failure.raise(py, self.recipe.origin.as_ref(), fuel)
+    }
+}
+
+/// The default secrets, and those at `paths`.
+pub fn with_secrets(paths: Vec<String>) -> Result<Secrets, Failure> {
+    Ok(paths.iter().try_fold(Secrets::default(), |secrets, path| Ok::<_, Error>(secrets.with(path.parse()?)))?)
+}

@@ -1,0 +1,266 @@
+//! Python's containers as the engine's lists and maps.
+
+use std::ptr;
+
+use flowexpr::{Error, ErrorKind, HostList, HostMap, Key, Value};
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::Reader;
+use super::scalars::{UNREAD, attribute};
+use super::trail::{Step, Trail};
+
+type Object<'a> = Bound<'a, PyAny>;
+type Members<'s> = Box<dyn Iterator<Item = (&'s str, Value<'s>)> + 's>;
+
+/// An object that the reader keeps alive, and the way to it.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub reader: &'a Reader<'a>,
+    pub object: Borrowed<'a, 'a, PyAny>,
+    pub trail: Trail<'a>,
+}
+
+impl<'a> Node<'a> {
+    /// The object's address, which [`export`](crate::export) turns back into the object.
+    pub fn handle(&self) -> Option<usize> {
+        Some(self.object.as_ptr().expose_provenance())
+    }
+
+    fn attempt<T>(&self, read: impl FnOnce() -> PyResult<T>) -> Option<T> {
+        self.reader.attempt(&self.trail, read)
+    }
+
+    /// What `find` gives, as the value at `trail`.
+    fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
+        self.reader.attempt(&trail, find).map_or(Some(UNREAD), |found| Some(self.reader.value(found?, || trail)))
+    }
+
+    /// The text of one of this map's keys.
+    fn key(&self, key: &Object<'a>) -> Option<&'a str> {
+        self.reader.text(key).or_else(|| {
+            let message = format!("{} has a key that is not a valid string", self.trail.name(self.reader));
+            self.reader.fail(Error::new(ErrorKind::Type, message).into());
+            None
+        })
+    }
+}
+
+/// The methods of [`HostMap`] that follow from `find`, which looks up one key.
+macro_rules! lookups {
+    ($($node:tt).+) => {
+        fn member(&self, key: &str) -> Option<Value<'_>> {
+            let node = &self.$($node).+;
+            node.child(node.trail.then(Step::Computed), || self.find(&PyString::new(node.reader.py, key)))
+        }
+
+        fn handle(&self) -> Option<usize> {
+            self.$($node).+.handle()
+        }
+    };
+}
+
+/// Follows one of the program's keys from `node`.
+fn step<'a>(
+    node: &'a Node<'a>,
+    key: &Key,
+    find: impl FnOnce(&Object<'a>) -> PyResult<Option<Object<'a>>>,
+) -> Option<(Value<'a>, usize)> {
+    let name = node.reader.name(key)?;
+    Some((node.child(node.trail.then(Step::Written(key.id())), || find(name))?, 1))
+}
+
+/// Exactly a `dict`.
+pub struct Dict<'a>(pub Node<'a>);
+
+impl<'a> Dict<'a> {
+    fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
+        entry(&self.0.object, key).map_or_else(|| PyErr::take(key.py()).map_or(Ok(None), Err), |found| Ok(Some(found)))
+    }
+}
+
+/// The value under `key` in a `dict`. After `None`, an exception may be pending.
+#[inline(always)]
+fn entry<'a>(dict: &Object<'a>, key: &Object<'a>) -> Option<Object<'a>> {
+    // SAFETY: both objects are alive, and the borrowed result is made our own before anything else runs.
+    unsafe { Bound::from_borrowed_ptr_or_opt(dict.py(), ffi::PyDict_GetItemWithError(dict.as_ptr(), key.as_ptr())) }
+}
+
+impl HostMap for Dict<'_> {
+    lookups!(0);
+
+    fn count(&self) -> usize {
+        self.0.object.len().unwrap_or(0)
+    }
+
+    fn members(&self) -> Members<'_> {
+        let (node, mut position) = (&self.0, 0);
+        // PyO3's own iterator panics if the dict changes, whereas this one goes on with what is there.
+        let next = move || {
+            let (mut key, mut value, py) = (ptr::null_mut(), ptr::null_mut(), node.reader.py);
+            // SAFETY: the dict is alive, `PyDict_Next` checks the position, and both results are made our own at once.
+            let (key, value) = unsafe {
+                if ffi::PyDict_Next(node.object.as_ptr(), &mut position, &mut key, &mut value) == 0 {
+                    return None;
+                }
+                (Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value))
+            };
+            Some((node.key(&key)?, node.reader.value(value, || node.trail.then(Step::Computed))))
+        };
+        Box::new(std::iter::from_fn(next).take(self.count()))
+    }
+
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        let Node { reader, object, trail } = &self.0;
+        let trail_after = |taken: usize| {
+            let before =
+                keys[..taken - 1].iter().fold(trail, |from, key| reader.alloc(from.then(Step::Written(key.id()))));
+            before.then(Step::Written(keys[taken - 1].id()))
+        };
+        let absent = |taken| {
+            // SAFETY: the thread is attached.
+            let has_raised = !unsafe { ffi::PyErr_Occurred() }.is_null();
+            has_raised.then(|| {
+                let cause = PyErr::fetch(reader.py);
+                reader.attempt(&trail_after(taken), || Err::<(), _>(cause));
+                (UNREAD, taken)
+            })
+        };
+        let Some(mut reached) = entry(object, reader.name(keys.first()?)?) else { return absent(1) };
+        let mut taken = 1;
+        while let Some(key) = keys.get(taken)
+            && reached.get_type_ptr() == &raw mut ffi::PyDict_Type
+            && let Some(name) = reader.name(key)
+        {
+            match entry(&reached, name) {
+                Some(next) => (reached, taken) = (next, taken + 1),
+                None => match absent(taken + 1) {
+                    Some(failed) => return Some(failed),
+                    None => break,
+                },
+            }
+        }
+        Some((reader.value(reached, || trail_after(taken)), taken))
+    }
+}
+
+/// Any other `Mapping`.
+pub struct Mapping<'a>(pub Node<'a>);
+
+impl<'a> Mapping<'a> {
+    /// Asking first keeps a `defaultdict` from growing.
+    fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
+        self.0.object.contains(key)?.then(|| self.0.object.get_item(key)).transpose()
+    }
+}
+
+impl HostMap for Mapping<'_> {
+    lookups!(0);
+
+    fn count(&self) -> usize {
+        self.0.attempt(|| self.0.object.len()).unwrap_or(0)
+    }
+
+    fn members(&self) -> Members<'_> {
+        let node = &self.0;
+        let mut keys = node.attempt(|| node.object.try_iter());
+        let next = move || {
+            let key = node.attempt(|| keys.as_mut().and_then(Iterator::next).transpose())??;
+            Some((
+                node.key(&key)?,
+                node.child(node.trail.then(Step::Computed), || node.object.get_item(&key).map(Some))?,
+            ))
+        };
+        Box::new(std::iter::from_fn(next).take(self.count()))
+    }
+
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        step(&self.0, keys.first()?, |name| self.find(name))
+    }
+}
+
+/// An instance of a dataclass or of a pydantic model.
+pub struct Record<'a> {
+    pub node: Node<'a>,
+    /// A `dict` whose keys are the names of the declared fields.
+    pub fields: Borrowed<'a, 'a, PyAny>,
+}
+
+impl<'a> Record<'a> {
+    fn find(&self, name: &Object<'a>) -> PyResult<Option<Object<'a>>> {
+        if self.fields.contains(name)? { attribute(&self.node.object, name) } else { Ok(None) }
+    }
+
+    /// The fields that are set.
+    fn entries(&self) -> Vec<(Object<'a>, Object<'a>)> {
+        let field = |name: Object<'a>| Ok(attribute(&self.node.object, &name)?.map(|value| (name, value)));
+        let entries = || self.fields.try_iter()?.filter_map(|name| name.and_then(field).transpose()).collect();
+        self.node.attempt(entries).unwrap_or_default()
+    }
+}
+
+impl HostMap for Record<'_> {
+    lookups!(node);
+
+    fn count(&self) -> usize {
+        self.entries().len()
+    }
+
+    fn members(&self) -> Members<'_> {
+        let node = &self.node;
+        Box::new(self.entries().into_iter().map_while(|(name, value)| {
+            Some((node.key(&name)?, node.reader.value(value, || node.trail.then(Step::Computed))))
+        }))
+    }
+
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        step(&self.node, keys.first()?, |name| self.find(name))
+    }
+}
+
+/// Exactly a `list`.
+pub struct PlainList<'a>(pub Node<'a>);
+
+impl HostList for PlainList<'_> {
+    fn count(&self) -> usize {
+        // SAFETY: the object is a live list.
+        unsafe { ffi::PyList_Size(self.0.object.as_ptr()) as usize }
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        let Node { reader, object, trail } = &self.0;
+        // SAFETY: the list is alive and checks the index. The borrowed result is made our own at once.
+        let item =
+            unsafe { Bound::from_borrowed_ptr_or_opt(reader.py, ffi::PyList_GetItem(object.as_ptr(), index as isize)) };
+        let Some(item) = item else {
+            PyErr::take(reader.py);
+            return None;
+        };
+        Some(reader.value(item, || trail.then(Step::Index(index))))
+    }
+
+    fn handle(&self) -> Option<usize> {
+        self.0.handle()
+    }
+}
+
+/// Any other `Sequence`.
+pub struct Sequence<'a>(pub Node<'a>);
+
+impl HostList for Sequence<'_> {
+    fn count(&self) -> usize {
+        self.0.attempt(|| self.0.object.len()).unwrap_or(0)
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        let Node { object, trail, .. } = &self.0;
+        self.0.child(trail.then(Step::Index(index)), || {
+            (index < object.len()?).then(|| object.get_item(index)).transpose()
+        })
+    }
+
+    fn handle(&self) -> Option<usize> {
+        self.0.handle()
+    }
+}

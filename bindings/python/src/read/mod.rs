@@ -1,0 +1,245 @@
+//! Python objects as the engine's values, read where they lie.
+//!
+//! Python code can run in the middle of an evaluation and drop any object, so the [`Reader`] keeps a reference to
+//! each one that a value borrows from. The engine's reads cannot fail: an exception is noted, answered with an
+//! opaque value, and raised once the engine has returned.
+
+mod containers;
+mod scalars;
+mod trail;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use bumpalo::Bump;
+use flowexpr::{Data, Error, ErrorKind, HandedOn, Key, Scratch, Timestamp, Value};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use trail::Trail;
+
+use crate::errors::Failure;
+
+/// How deeply callbacks may nest evaluations, each of which takes some of the thread's stack.
+const MAX_NESTING: usize = 16;
+/// Memory beyond this is given back after an evaluation.
+const KEPT_BYTES: usize = 1 << 20;
+
+/// What a program keeps from one evaluation to the next to read Python objects quickly.
+pub struct Keys {
+    names: Box<[OnceLock<Py<PyString>>]>,
+    handed_on: OnceLock<Vec<HandedOn>>,
+    /// Whether the dialect has timestamps and durations.
+    has_time: bool,
+}
+
+impl Keys {
+    pub fn new(program: &flowexpr::Program, has_time: bool) -> Self {
+        let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
+        Self { names, handed_on: OnceLock::new(), has_time }
+    }
+}
+
+/// Memory that a thread reuses for each evaluation.
+#[derive(Default)]
+struct Workspace {
+    scratch: Scratch,
+    arena: Bump,
+    pinned: RefCell<Vec<Py<PyAny>>>,
+    /// Each `str` that was read, with the address and length of its UTF-8.
+    texts: RefCell<Vec<((usize, usize), Py<PyAny>)>>,
+}
+
+impl Workspace {
+    #[inline]
+    fn clear(&mut self, py: Python<'_>) {
+        while let Some(object) = self.pinned.get_mut().pop() {
+            object.drop_ref(py);
+        }
+        while let Some((_, text)) = self.texts.get_mut().pop() {
+            text.drop_ref(py);
+        }
+        if self.arena.allocated_bytes() + 24 * self.texts.get_mut().capacity() > KEPT_BYTES {
+            *self = Self::default();
+        }
+        self.scratch.reset();
+        self.arena.reset();
+    }
+}
+
+/// A thread's spare workspace, and how many evaluations it has under way.
+struct Thread {
+    spare: Cell<Option<Box<Workspace>>>,
+    nesting: Cell<usize>,
+}
+
+thread_local! {
+    static THREAD: Thread = const { Thread { spare: Cell::new(None), nesting: Cell::new(0) } };
+}
+
+/// Counts one evaluation as under way until it is dropped.
+struct Nested<'t>(&'t Cell<usize>);
+
+impl Drop for Nested<'_> {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}
+
+/// What few evaluations need.
+#[derive(Default)]
+struct Rare {
+    failure: RefCell<Option<Failure>>,
+    datetimes: RefCell<HashMap<(i128, i16), Py<PyAny>>>,
+    /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
+    text_index: OnceCell<HashMap<(usize, usize), usize>>,
+}
+
+/// Reads Python objects for the length of one evaluation.
+pub struct Reader<'a> {
+    pub py: Python<'a>,
+    workspace: &'a Workspace,
+    program: Option<(&'a flowexpr::Program, &'a Keys)>,
+    /// Whether what is only handed on stays the object that it is, even if it could be read as a scalar.
+    pub keeps_objects: Cell<bool>,
+    rare: OnceCell<Box<Rare>>,
+}
+
+impl<'a> Reader<'a> {
+    /// Lends a reader to `work`. A read that failed outweighs whatever `work` made of it.
+    #[inline(always)]
+    pub fn with<T>(
+        py: Python<'_>,
+        program: Option<(&flowexpr::Program, &Keys)>,
+        work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
+        THREAD.with(|thread| {
+            let _nested = Nested(&thread.nesting);
+            if thread.nesting.replace(thread.nesting.get() + 1) >= MAX_NESTING {
+                let message = format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
+                return Err(Error::new(ErrorKind::Limit, message).into());
+            }
+            let mut workspace = thread.spare.take().unwrap_or_default();
+            let reader =
+                Reader { py, workspace: &workspace, program, keeps_objects: false.into(), rare: OnceCell::new() };
+            let result = work(&reader);
+            let result = match reader.rare.into_inner().and_then(|rare| rare.failure.take()) {
+                None => result.map_err(Failure::from),
+                Some(failure) => Err(failure.or_miss(result.err())),
+            };
+            workspace.clear(py);
+            thread.spare.set(Some(workspace));
+            result
+        })
+    }
+
+    /// Lends `object` as a value to `work`.
+    pub fn view<T>(object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> Result<T, Error>) -> Result<T, Failure> {
+        Reader::with(object.py(), None, |reader| work(reader.root(object)))
+    }
+
+    /// An owned copy of `object`.
+    pub fn copy(object: &Bound<'_, PyAny>) -> Result<Data, Failure> {
+        Reader::view(object, |value| Data::copy_of(&value))
+    }
+
+    /// `object` as the value that paths start from.
+    #[inline]
+    pub fn root(&'a self, object: &Bound<'_, PyAny>) -> Value<'a> {
+        self.value(object.as_unbound().bind(self.py).clone(), || Trail::ROOT)
+    }
+
+    pub fn scratch(&self) -> &'a Scratch {
+        &self.workspace.scratch
+    }
+
+    /// The `str` that `text` is the whole of.
+    pub fn source_of(&self, text: &str) -> Option<Py<PyAny>> {
+        let (texts, sought) = (self.workspace.texts.borrow(), (text.as_ptr().addr(), text.len()));
+        let position = if texts.len() <= 64 {
+            texts.iter().rposition(|(place, _)| *place == sought)?
+        } else {
+            let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
+            *self.rare().text_index.get_or_init(index).get(&sought)?
+        };
+        Some(texts[position].1.clone_ref(self.py))
+    }
+
+    /// A `datetime` that was read as `instant`.
+    pub fn datetime_of(&self, instant: Timestamp) -> Option<Py<PyAny>> {
+        let datetimes = self.rare.get()?.datetimes.borrow();
+        Some(datetimes.get(&(instant.unix_nanos(), instant.offset_minutes()))?.clone_ref(self.py))
+    }
+
+    fn rare(&self) -> &Rare {
+        self.rare.get_or_init(Box::default)
+    }
+
+    #[inline(always)]
+    fn alloc<T>(&self, item: T) -> &'a T {
+        self.workspace.arena.alloc(item)
+    }
+
+    /// Keeps `object` alive until the evaluation ends.
+    #[inline(always)]
+    fn pin(&self, object: Bound<'a, PyAny>) -> Borrowed<'a, 'a, PyAny> {
+        let pointer = object.as_ptr();
+        self.workspace.pinned.borrow_mut().push(object.unbind());
+        // SAFETY: the workspace owns a reference until it is cleared, which its borrow for `'a` rules out.
+        unsafe { Borrowed::from_ptr(self.py, pointer) }
+    }
+
+    /// The name of `key` as an interned `str`, whose hash is known.
+    #[inline(always)]
+    fn name(&self, key: &Key) -> Option<&'a Bound<'a, PyString>> {
+        let kept = self.program?.1.names.get(key.id())?;
+        let name = match kept.get() {
+            Some(name) => name,
+            None => {
+                let name = PyString::intern(self.py, key.name()?).unbind();
+                kept.get_or_init(|| name)
+            }
+        };
+        Some(name.bind(self.py))
+    }
+
+    /// The name of the key `id`, which has been looked up.
+    fn spelling(&self, id: usize) -> Option<String> {
+        Some(self.program?.1.names.get(id)?.get()?.bind(self.py).to_string())
+    }
+
+    /// Whether the program only hands on what `trail` leads to.
+    fn hands_on(&self, trail: &Trail<'_>) -> bool {
+        let Some((program, keys)) = self.program.filter(|_| self.keeps_objects.get()) else { return false };
+        let paths = keys.handed_on.get_or_init(|| program.handed_on());
+        trail.last_key().is_some_and(|(key, depth)| {
+            paths.binary_search_by_key(&key, |path| path.key).is_ok_and(|found| depth >= paths[found].depth)
+        })
+    }
+
+    fn has_time(&self) -> bool {
+        self.program.is_none_or(|(_, keys)| keys.has_time)
+    }
+
+    /// Notes the first failure.
+    #[cold]
+    fn fail(&self, failure: Failure) {
+        if !self.has_failed() {
+            self.rare().failure.replace(Some(failure));
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.rare.get().is_some_and(|rare| rare.failure.borrow().is_some())
+    }
+
+    /// Runs Python code that reads the place `trail`, unless an earlier read has failed.
+    fn attempt<T>(&self, trail: &Trail<'_>, read: impl FnOnce() -> PyResult<T>) -> Option<T> {
+        if self.has_failed() {
+            return None;
+        }
+        read()
+            .map_err(|cause| self.fail(Failure::raised(self.py, &format!("reading {}", trail.name(self)), cause)))
+            .ok()
+    }
+}
