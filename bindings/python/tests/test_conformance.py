@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def with_times_as_text(value: Any) -> Any:
         return {key: with_times_as_text(item) for key, item in value.items()}
     if isinstance(value, list):
         return [with_times_as_text(item) for item in value]
-    return flowexpr.evaluate("time | string", {"time": value}) if type(value).__module__ == "datetime" else value
+    return flowexpr.evaluate("time | string", {"time": value}) if isinstance(value, datetime | timedelta) else value
 
 
 def respond(case: dict[str, Any]) -> dict[str, Any]:
