@@ -25,6 +25,9 @@ const MAX_NESTING: usize = 16;
 /// Memory beyond this is given back after an evaluation.
 const KEPT_BYTES: usize = 1 << 20;
 
+/// The address and the length of a text.
+type Place = (usize, usize);
+
 /// What a program keeps from one evaluation to the next to read Python objects quickly.
 pub struct Keys {
     names: Box<[OnceLock<Py<PyString>>]>,
@@ -46,8 +49,8 @@ struct Workspace {
     scratch: Scratch,
     arena: Bump,
     pinned: RefCell<Vec<Py<PyAny>>>,
-    /// Each `str` that was read, with the address and length of its UTF-8.
-    texts: RefCell<Vec<((usize, usize), Py<PyAny>)>>,
+    /// Each `str` that was read.
+    texts: RefCell<Vec<(Place, Py<PyAny>)>>,
 }
 
 impl Workspace {
@@ -92,7 +95,7 @@ struct Rare {
     failure: RefCell<Option<Failure>>,
     datetimes: RefCell<HashMap<(i128, i16), Py<PyAny>>>,
     /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
-    text_index: OnceCell<HashMap<(usize, usize), usize>>,
+    text_index: OnceCell<HashMap<Place, usize>>,
 }
 
 /// Reads Python objects for the length of one evaluation.
