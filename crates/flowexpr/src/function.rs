@@ -68,6 +68,8 @@ pub(crate) enum Role {
     Peek,
     /// It counts its input's elements.
     Length,
+    /// It gives its input as JSON text, and pays one for each byte of that.
+    Json,
     /// It adds up a list.
     Sum,
     /// It gives a list of some of its input's elements, without looking at them itself.

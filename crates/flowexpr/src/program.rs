@@ -150,56 +150,33 @@ impl Program {
         }
     }
 
-    fn run_on<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        if !matches!(
+    fn run_on<'a>(&'a self, mut context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        let is_map = matches!(
             context,
             Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
-        ) {
-            return Outcome { result: Err(self.finish(Context::no_map(context.value()))), fuel: 0 };
+        );
+        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context, fuel)) {
+            let admit = |gate: &Gate| (gate.admit)(context, &self.0.required, fuel, scratch);
+            match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
+                Ok(admitted) => context = admitted,
+                Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
+            }
         }
-        match self.0.gate {
-            None => self.evaluate(context, scratch, fuel),
-            Some(gate) => self.evaluate_within(gate, context, scratch, fuel),
-        }
+        let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
+        let result = match machine.eval(&self.0.root) {
+            Ok(Value::Absent) => Ok(Value::Null),
+            Ok(ref value) => match self.0.gate.map_or(Ok(()), |gate| (gate.release)(value)) {
+                Ok(()) => Ok(*value),
+                Err(error) => Err(self.finish(error)),
+            },
+            Err(stop) => Err(self.finish(machine.harden(stop))),
+        };
+        Outcome { result, fuel: fuel - machine.meter.left }
     }
 
     #[inline(always)]
     fn passes(&self, gate: &Gate, context: Node<'_>, fuel: u64) -> bool {
         matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
-    }
-
-    #[inline(never)]
-    fn evaluate_within<'a>(
-        &'a self,
-        gate: &Gate,
-        mut context: Node<'a>,
-        scratch: &'a Scratch,
-        fuel: u64,
-    ) -> Outcome<'a> {
-        if !self.passes(gate, context, fuel) {
-            match (gate.admit)(context, &self.0.required, fuel, scratch) {
-                Ok(admitted) => context = admitted,
-                Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
-            }
-        }
-        let mut outcome = self.evaluate(context, scratch, fuel);
-        if let Ok(value) = &outcome.result
-            && let Err(error) = (gate.release)(value)
-        {
-            outcome.result = Err(self.finish(error));
-        }
-        outcome
-    }
-
-    #[inline(always)]
-    fn evaluate<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
-        let result = match machine.eval(&self.0.root) {
-            Ok(Value::Absent) => Ok(Value::Null),
-            Ok(value) => Ok(value),
-            Err(stop) => Err(self.finish(machine.harden(stop))),
-        };
-        Outcome { result, fuel: fuel - machine.meter.left }
     }
 
     fn run_on_text<'a>(&'a self, text: Result<&'a str, Error>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {

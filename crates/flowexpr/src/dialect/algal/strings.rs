@@ -8,7 +8,7 @@ use super::operands::{Args, MANY, Operand, op};
 use crate::data::{Data, Node, ToValue};
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Stop};
-use crate::function::Function;
+use crate::function::{Function, Role};
 use crate::ir::Op;
 use crate::stdlib::strings::pieces_of;
 use crate::value::{Value, key_order};
@@ -78,6 +78,7 @@ pub(super) const OPS: &[Function] = &[
         m.meter.charge_items(size).and_then(|()| STRING_BYTES.check(size))?;
         m.keep(&CANONICAL.print(*args.input)?)
     })
+    .acts_as(Role::Json)
     .typed(&["T -> string"])
     .described("The canonical JSON of any value.")
     .shown_by(r#"["toText", {"b": 1.0, "a": 2}]"#, r#""{\"a\":2,\"b\":1}""#),
@@ -96,7 +97,7 @@ fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: fn(&str, &str) -> 
 }
 
 /// `sconcat` is the dialect's template, so its usual form is written straight into the result.
-#[inline]
+#[inline(always)]
 fn concatenate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
     let fuel = m.meter.left;
     if let Ok(text) = m.scratch.text(|out| write_plain_pieces(m, args, out).ok_or(())) {
@@ -116,7 +117,7 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut Str
     for piece in &args.link.args {
         if let Op::Chain(call) = &piece.op {
             let start = out.len();
-            let Node::Stored(number) = m.at_hand(&call.first).filter(|_| call.links[0].function.name == "toText")?
+            let Node::Stored(number) = m.at_hand(&call.first).filter(|_| call.links[0].function.role == Role::Json)?
             else {
                 return None;
             };
