@@ -75,8 +75,9 @@ pub fn compile_for(
 ) -> Result<(), Failure> {
     let (dialect, mode) = choices(dialect, mode)?;
     Reader::with(source.py(), None, |reader| {
-        with_input(reader, context, |context| {
-            Engine::new(dialect).compile_for(mode, reader.root(source), context).map(drop)
+        let engine = Engine::new(dialect);
+        reader.with_root(source, |source| {
+            with_input(reader, context, |roots| engine.compile_for(mode, source, roots).map(drop))
         })
     })
 }

@@ -80,21 +80,26 @@ pub fn with_input<'a, T>(
     context: Option<&Bound<'_, PyAny>>,
     work: impl FnOnce(Input<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let prepared;
-    work(match context {
-        Some(dict) if dict.is_exact_instance_of::<PyDict>() => reader.root(dict).into(),
-        None => {
-            prepared = flowexpr::Context::new();
-            (&prepared).into()
-        }
-        Some(other) => match (other.cast_exact::<Context>(), other.cast::<PyBytes>()) {
-            (Ok(context), _) => {
-                prepared = context.get().snapshot();
-                (&prepared).into()
-            }
-            (_, Ok(bytes)) => bytes.as_bytes().into(),
-            _ if other.is_instance_of::<PyString>() => json_text(other)?.into(),
-            _ => reader.root(other).into(),
-        },
-    })
+    match context {
+        Some(dict) if dict.is_exact_instance_of::<PyDict>() => reader.with_root(dict, |root| work(root.into())),
+        other => with_other_input(reader, other, work),
+    }
+}
+
+#[inline(never)]
+fn with_other_input<'a, T>(
+    reader: &'a Reader<'a>,
+    context: Option<&Bound<'_, PyAny>>,
+    work: impl FnOnce(Input<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let Some(context) = context else { return work((&flowexpr::Context::new()).into()) };
+    if let Ok(prepared) = context.cast_exact::<Context>() {
+        work((&prepared.get().snapshot()).into())
+    } else if let Ok(bytes) = context.cast::<PyBytes>() {
+        work(bytes.as_bytes().into())
+    } else if context.is_instance_of::<PyString>() {
+        work(json_text(context)?.into())
+    } else {
+        reader.with_root(context, |root| work(root.into()))
+    }
 }

@@ -5,7 +5,7 @@ use std::ptr;
 use flowexpr::{Error, ErrorKind, HostList, HostMap, Key, Value};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 
 use super::Reader;
 use super::scalars::{UNREAD, attribute};
@@ -34,12 +34,14 @@ impl<'a> Node<'a> {
 
     /// What `find` gives, as the value at `trail`.
     fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
-        self.reader.attempt(&trail, find).map_or(Some(UNREAD), |found| Some(self.reader.value(found?, || trail)))
+        self.reader
+            .attempt(&trail, find)
+            .map_or(Some(UNREAD), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
     }
 
     /// The text of one of this map's keys.
     fn key(&self, key: &Object<'a>) -> Option<&'a str> {
-        self.reader.text(key).or_else(|| {
+        self.reader.text(key.clone()).ok().or_else(|| {
             let message = format!("{} has a key that is not a valid string", self.trail.name(self.reader));
             self.reader.fail(Error::new(ErrorKind::Type, message).into());
             None
@@ -76,15 +78,51 @@ pub struct Dict<'a>(pub Node<'a>);
 
 impl<'a> Dict<'a> {
     fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
-        entry(&self.0.object, key).map_or_else(|| PyErr::take(key.py()).map_or(Ok(None), Err), |found| Ok(Some(found)))
+        match entry(&self.0.object, key) {
+            Some(found) => Ok(Some(found.to_owned())),
+            None => PyErr::take(key.py()).map_or(Ok(None), Err),
+        }
+    }
+
+    /// The way from here by `keys`, of which there is at least one.
+    fn trail(&'a self, keys: &[Key]) -> Trail<'a> {
+        let first = self.0.trail.then(Step::Written(keys[0].id()));
+        keys[1..].iter().fold(first, |from, key| self.0.reader.alloc(from).then(Step::Written(key.id())))
+    }
+
+    /// Follows the rest of `keys` from `dict`, to which the first has led.
+    #[inline(never)]
+    fn walk_on(&'a self, mut dict: Object<'a>, keys: &[Key]) -> Option<(Value<'a>, usize)> {
+        let (reader, mut taken) = (self.0.reader, 1);
+        while let Some(name) = reader.name(&keys[taken]) {
+            let Some(found) = entry(&dict, name) else {
+                self.failed_lookup(&keys[..=taken]);
+                break;
+            };
+            taken += 1;
+            if taken == keys.len() || !found.is_exact_instance_of::<PyDict>() {
+                return Some((reader.value(found, || self.trail(&keys[..taken])), taken));
+            }
+            dict = found.to_owned();
+        }
+        Some((reader.dict(dict, self.trail(&keys[..taken])), taken))
+    }
+
+    /// Notes the exception, if the lookup of the last of `keys` has raised one.
+    #[inline(never)]
+    fn failed_lookup(&'a self, keys: &[Key]) {
+        if let Some(cause) = PyErr::take(self.0.reader.py) {
+            self.0.reader.attempt(&self.trail(keys), || Err::<(), _>(cause));
+        }
     }
 }
 
-/// The value under `key` in a `dict`. After `None`, an exception may be pending.
+/// A `dict`'s own reference to the value under `key`, which is good only until Python code runs.
+/// After `None`, an exception may be pending.
 #[inline(always)]
-fn entry<'a>(dict: &Object<'a>, key: &Object<'a>) -> Option<Object<'a>> {
-    // SAFETY: both objects are alive, and the borrowed result is made our own before anything else runs.
-    unsafe { Bound::from_borrowed_ptr_or_opt(dict.py(), ffi::PyDict_GetItemWithError(dict.as_ptr(), key.as_ptr())) }
+fn entry<'d, 'a>(dict: &'d Object<'a>, key: &Object<'a>) -> Option<Borrowed<'d, 'a, PyAny>> {
+    // SAFETY: both objects are alive, and each caller pins or reads the result at once.
+    unsafe { Borrowed::from_ptr_or_opt(dict.py(), ffi::PyDict_GetItemWithError(dict.as_ptr(), key.as_ptr())) }
 }
 
 impl HostMap for Dict<'_> {
@@ -106,42 +144,21 @@ impl HostMap for Dict<'_> {
                 }
                 (Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value))
             };
-            Some((node.key(&key)?, node.reader.value(value, || node.trail.then(Step::Computed))))
+            Some((node.key(&key)?, node.reader.value(value.as_borrowed(), || node.trail.then(Step::Computed))))
         };
         Box::new(std::iter::from_fn(next).take(self.count()))
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
-        let Node { reader, object, trail } = &self.0;
-        let trail_after = |taken: usize| {
-            let before =
-                keys[..taken - 1].iter().fold(trail, |from, key| reader.alloc(from.then(Step::Written(key.id()))));
-            before.then(Step::Written(keys[taken - 1].id()))
+        let (Node { reader, object, trail }, first) = (&self.0, keys.first()?);
+        let Some(found) = entry(object, reader.name(first)?) else {
+            self.failed_lookup(&keys[..1]);
+            return None;
         };
-        let absent = |taken| {
-            // SAFETY: the thread is attached.
-            let has_raised = !unsafe { ffi::PyErr_Occurred() }.is_null();
-            has_raised.then(|| {
-                let cause = PyErr::fetch(reader.py);
-                reader.attempt(&trail_after(taken), || Err::<(), _>(cause));
-                (UNREAD, taken)
-            })
-        };
-        let Some(mut reached) = entry(object, reader.name(keys.first()?)?) else { return absent(1) };
-        let mut taken = 1;
-        while let Some(key) = keys.get(taken)
-            && reached.get_type_ptr() == &raw mut ffi::PyDict_Type
-            && let Some(name) = reader.name(key)
-        {
-            match entry(&reached, name) {
-                Some(next) => (reached, taken) = (next, taken + 1),
-                None => match absent(taken + 1) {
-                    Some(failed) => return Some(failed),
-                    None => break,
-                },
-            }
+        if keys.len() > 1 && found.is_exact_instance_of::<PyDict>() {
+            return self.walk_on(found.to_owned(), keys);
         }
-        Some((reader.value(reached, || trail_after(taken)), taken))
+        Some((reader.value(found, || trail.then(Step::Written(first.id()))), 1))
     }
 }
 
@@ -210,7 +227,7 @@ impl HostMap for Record<'_> {
     fn members(&self) -> Members<'_> {
         let node = &self.node;
         Box::new(self.entries().into_iter().map_while(|(name, value)| {
-            Some((node.key(&name)?, node.reader.value(value, || node.trail.then(Step::Computed))))
+            Some((node.key(&name)?, node.reader.value(value.as_borrowed(), || node.trail.then(Step::Computed))))
         }))
     }
 
@@ -230,14 +247,19 @@ impl HostList for PlainList<'_> {
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
         let Node { reader, object, trail } = &self.0;
-        // SAFETY: the list is alive and checks the index. The borrowed result is made our own at once.
+        // SAFETY: the list is alive and checks the index. Its reference to the item is pinned or read at once.
         let item =
-            unsafe { Bound::from_borrowed_ptr_or_opt(reader.py, ffi::PyList_GetItem(object.as_ptr(), index as isize)) };
-        let Some(item) = item else {
-            PyErr::take(reader.py);
-            return None;
-        };
-        Some(reader.value(item, || trail.then(Step::Index(index))))
+            unsafe { Borrowed::from_ptr_or_opt(reader.py, ffi::PyList_GetItem(object.as_ptr(), index as isize)) };
+        let trail = trail.then(Step::Index(index));
+        match item {
+            Some(item) if item.is_exact_instance_of::<PyDict>() => Some(reader.dict(item.to_owned(), trail)),
+            Some(item) => Some(reader.value(item, || trail)),
+            None => {
+                // SAFETY: the thread is attached.
+                unsafe { ffi::PyErr_Clear() };
+                None
+            }
+        }
     }
 
     fn handle(&self) -> Option<usize> {

@@ -13,9 +13,10 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use bumpalo::Bump;
-use flowexpr::{Data, Error, ErrorKind, HandedOn, Key, Scratch, Timestamp, Value};
+use containers::{Dict, Node};
+use flowexpr::{Data, Error, ErrorKind, HandedOn, Key, Map, Scratch, Timestamp, Value};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 use trail::Trail;
 
 use crate::errors::Failure;
@@ -43,10 +44,19 @@ impl Keys {
     }
 }
 
+#[cold]
+fn intern<'k>(py: Python<'_>, key: &Key, kept: &'k OnceLock<Py<PyString>>) -> Option<&'k Py<PyString>> {
+    let name = PyString::intern(py, key.name()?).unbind();
+    Some(kept.get_or_init(|| name))
+}
+
 /// Memory that a thread reuses for each evaluation.
 #[derive(Default)]
 struct Workspace {
     scratch: Scratch,
+    /// Whether the scratch has been lent.
+    has_built: Cell<bool>,
+    /// Holds nothing unless something is pinned.
     arena: Bump,
     pinned: RefCell<Vec<Py<PyAny>>>,
     /// Each `str` that was read.
@@ -54,15 +64,20 @@ struct Workspace {
 }
 
 impl Workspace {
-    #[inline]
+    #[inline(always)]
     fn clear(&mut self, py: Python<'_>) {
-        while let Some(object) = self.pinned.get_mut().pop() {
-            object.drop_ref(py);
-        }
         while let Some((_, text)) = self.texts.get_mut().pop() {
             text.drop_ref(py);
         }
-        if self.arena.allocated_bytes() + 24 * self.texts.get_mut().capacity() > KEPT_BYTES {
+        // A guard over numbers and strings leaves nothing else behind.
+        if self.has_built.take() || !self.pinned.get_mut().is_empty() {
+            self.clear_the_rest(py);
+        }
+    }
+
+    fn clear_the_rest(&mut self, py: Python<'_>) {
+        self.pinned.get_mut().drain(..).for_each(|object| object.drop_ref(py));
+        if self.arena.allocated_bytes() + self.texts.get_mut().capacity() * size_of::<(Place, usize)>() > KEPT_BYTES {
             *self = Self::default();
         }
         self.scratch.reset();
@@ -138,7 +153,7 @@ impl<'a> Reader<'a> {
 
     /// Lends `object` as a value to `work`.
     pub fn view<T>(object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> Result<T, Error>) -> Result<T, Failure> {
-        Reader::with(object.py(), None, |reader| work(reader.root(object)))
+        Reader::with(object.py(), None, |reader| reader.with_root(object, work))
     }
 
     /// An owned copy of `object`.
@@ -146,17 +161,25 @@ impl<'a> Reader<'a> {
         Reader::view(object, |value| Data::copy_of(&value))
     }
 
-    /// `object` as the value that paths start from.
-    #[inline]
-    pub fn root(&'a self, object: &Bound<'_, PyAny>) -> Value<'a> {
-        self.value(object.as_unbound().bind(self.py).clone(), || Trail::ROOT)
+    /// Lends `object` to `work` as the value that paths start from.
+    #[inline(always)]
+    pub fn with_root<T>(&'a self, object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> T) -> T {
+        let object = object.as_unbound().bind_borrowed(self.py);
+        // The caller keeps the object alive, so the usual root needs no pin.
+        let dict = Dict(Node { reader: self, object, trail: Trail::ROOT });
+        work(if object.is_exact_instance_of::<PyDict>() {
+            Value::Map(Map::new(&dict))
+        } else {
+            self.value(object, || Trail::ROOT)
+        })
     }
 
     pub fn scratch(&self) -> &'a Scratch {
+        self.workspace.has_built.set(true);
         &self.workspace.scratch
     }
 
-    /// The `str` that `text` is the whole of.
+    /// The plain `str` that `text` is the whole of.
     pub fn source_of(&self, text: &str) -> Option<Py<PyAny>> {
         let (texts, sought) = (self.workspace.texts.borrow(), (text.as_ptr().addr(), text.len()));
         let position = if texts.len() <= 64 {
@@ -165,7 +188,8 @@ impl<'a> Reader<'a> {
             let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
             *self.rare().text_index.get_or_init(index).get(&sought)?
         };
-        Some(texts[position].1.clone_ref(self.py))
+        let object = texts[position].1.bind(self.py);
+        object.is_exact_instance_of::<PyString>().then(|| object.clone().unbind())
     }
 
     /// A `datetime` that was read as `instant`.
@@ -196,14 +220,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn name(&self, key: &Key) -> Option<&'a Bound<'a, PyString>> {
         let kept = self.program?.1.names.get(key.id())?;
-        let name = match kept.get() {
-            Some(name) => name,
-            None => {
-                let name = PyString::intern(self.py, key.name()?).unbind();
-                kept.get_or_init(|| name)
-            }
-        };
-        Some(name.bind(self.py))
+        Some(kept.get().or_else(|| intern(self.py, key, kept))?.bind(self.py))
     }
 
     /// The name of the key `id`, which has been looked up.

@@ -4,7 +4,7 @@ use std::{slice, str};
 
 use flowexpr::{BigInt, Duration, List, Map, Opaque, Timestamp, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt};
+use pyo3::types::{PyBool, PyDict, PyInt};
 use pyo3::{ffi, intern};
 
 use super::Reader;
@@ -46,33 +46,45 @@ pub const UNREAD: Value<'static> = Value::Opaque(&Unread);
 type Scalar<'a> = Result<Value<'a>, &'static str>;
 
 impl<'a> Reader<'a> {
-    /// `object` as a value. `trail` is asked only if it matters.
+    /// `object` as a value. It may be a container's own reference, since no Python code runs before it is pinned.
+    /// `trail` is asked only if it matters.
     #[inline(always)]
-    pub(super) fn value(&'a self, object: Bound<'a, PyAny>, trail: impl FnOnce() -> Trail<'a>) -> Value<'a> {
-        let (pointer, class) = (object.as_ptr(), object.get_type_ptr());
+    pub(super) fn value(&'a self, object: Borrowed<'_, 'a, PyAny>, trail: impl FnOnce() -> Trail<'a>) -> Value<'a> {
+        let class = object.get_type_ptr();
         if class == &raw mut ffi::PyFloat_Type {
             if let Ok(float) = float(&object) {
                 return float;
-            }
-        } else if class == &raw mut ffi::PyUnicode_Type {
-            if let Some(text) = self.text(&object) {
-                return Value::Str(text);
             }
         } else if class == &raw mut ffi::PyLong_Type {
             if let Some(int) = small_int(&object) {
                 return Value::Int(int);
             }
-        } else if class == &raw mut ffi::PyDict_Type {
-            return Value::Map(Map::new(self.alloc(Dict(self.node(object, trail())))));
-        } else if class == &raw mut ffi::PyBool_Type {
-            // SAFETY: the thread is attached.
-            return Value::Bool(pointer == unsafe { ffi::Py_True() });
-        } else if class == &raw mut ffi::PyList_Type {
-            return Value::List(List::new(self.alloc(PlainList(self.node(object, trail())))));
-        } else if object.is_none() {
-            return Value::Null;
+        } else if class == &raw mut ffi::PyUnicode_Type {
+            return self.text(object.to_owned()).map_or_else(|text| self.other(text, trail()), Value::Str);
         }
-        self.uncommon(self.node(object, trail()))
+        self.other(object.to_owned(), trail())
+    }
+
+    /// An object that is no plain number or string.
+    #[inline(never)]
+    fn other(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Value<'a> {
+        let class = object.get_type_ptr();
+        if class == &raw mut ffi::PyDict_Type {
+            self.dict(object, trail)
+        } else if let Ok(bool) = object.cast_exact::<PyBool>() {
+            Value::Bool(bool.is_true())
+        } else if class == &raw mut ffi::PyList_Type {
+            Value::List(List::new(self.alloc(PlainList(self.node(object, trail)))))
+        } else if object.is_none() {
+            Value::Null
+        } else {
+            self.uncommon(self.node(object, trail))
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn dict(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Value<'a> {
+        Value::Map(Map::new(self.alloc(Dict(self.node(object, trail)))))
     }
 
     #[inline(always)]
@@ -80,24 +92,21 @@ impl<'a> Reader<'a> {
         Node { reader: self, object: self.pin(object), trail }
     }
 
-    /// The text of a `str`, unless it has a lone surrogate.
+    /// The text of a `str` that has no lone surrogate. Any other object is given back.
     #[inline(always)]
-    pub(super) fn text(&self, object: &Bound<'a, PyAny>) -> Option<&'a str> {
+    pub(super) fn text(&self, object: Bound<'a, PyAny>) -> Result<&'a str, Bound<'a, PyAny>> {
         let mut length = 0;
         // SAFETY: the object is alive. One that is no `str` gives null and an exception.
         let start = unsafe { ffi::PyUnicode_AsUTF8AndSize(object.as_ptr(), &mut length) };
         if start.is_null() {
-            PyErr::take(self.py);
-            return None;
+            // SAFETY: the thread is attached.
+            unsafe { ffi::PyErr_Clear() };
+            return Err(object);
         }
         // SAFETY: a `str` keeps its UTF-8 unchanged while it lives, and the workspace keeps it alive for `'a`.
         let text = unsafe { str::from_utf8_unchecked(slice::from_raw_parts(start.cast(), length as usize)) };
-        if object.get_type_ptr() == &raw mut ffi::PyUnicode_Type {
-            self.workspace.texts.borrow_mut().push(((start.addr(), text.len()), object.clone().unbind()));
-        } else {
-            self.pin(object.clone());
-        }
-        Some(text)
+        self.workspace.texts.borrow_mut().push(((start.addr(), text.len()), object.unbind()));
+        Ok(text)
     }
 
     #[inline(never)]
@@ -122,12 +131,12 @@ impl<'a> Reader<'a> {
                 let Some(held) = held.filter(|held| !shape_of(held).is_ok_and(|inner| inner.is(&shape))) else {
                     return Ok(unusable(None));
                 };
-                match self.value(held, || node.trail) {
+                match self.value(held.as_borrowed(), || node.trail) {
                     Value::Opaque(_) => return Ok(unusable(None)),
                     value => Ok(value),
                 }
             }
-            "str" => self.text(&node.object).map(Value::Str).ok_or("a string with a lone surrogate"),
+            "str" => self.text(node.object.to_owned()).map(Value::Str).map_err(|_| "a string with a lone surrogate"),
             "int" => int(&node.object)?,
             "float" => float(&node.object),
             "datetime" if self.has_time() => self.timestamp(&node.object)?,

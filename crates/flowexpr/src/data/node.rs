@@ -92,6 +92,22 @@ impl<'a> Place<'a> for Value<'a> {
     }
 
     #[inline(always)]
+    fn follow(mut self, mut keys: &[Key]) -> Option<Self> {
+        // A host mostly follows a whole path in one call, which then needs no loop around it.
+        if let Value::Map(map) = self
+            && let Some(host) = map.host().filter(|_| !keys.is_empty())
+        {
+            let (reached, taken) = host.walk(keys)?;
+            if taken == keys.len() {
+                return Some(reached);
+            }
+            (self, keys) = (reached, keys.get(taken..)?);
+        }
+        let (reached, taken) = Value::walk(self, keys);
+        (taken == keys.len()).then_some(reached)
+    }
+
+    #[inline(always)]
     fn value(self) -> Self {
         self
     }
