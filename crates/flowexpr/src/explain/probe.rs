@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::record::{Recorder, Seen};
 use super::taint::{Shade, Shades};
+use crate::data::Name;
 use crate::eval::Stop;
 use crate::function::{Call, Function, Role};
 use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
@@ -195,48 +196,58 @@ impl Copier<'_> {
             }
             Op::Choice(choice) => self.choice(choice, site),
             Op::List(items) => Op::List(self.each(items, site, Self::operand)),
-            Op::Map(entries) => {
-                Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
-            }
-            Op::Text(text) => {
-                let parts = text.parts.iter().map(|(before, hole)| (before.clone(), self.operand(hole, site)));
-                Op::Text(Box::new(Text { parts: parts.collect(), tail: text.tail.clone(), style: text.style }))
-            }
+            Op::Map(entries) => self.map(entries, site),
+            Op::Text(text) => self.text(text, site),
         }
+    }
+
+    #[inline(never)]
+    fn map(&mut self, entries: &[(Name, Expr)], site: usize) -> Op {
+        Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
+    }
+
+    #[inline(never)]
+    fn text(&mut self, text: &Text, site: usize) -> Op {
+        let parts = text.parts.iter().map(|(before, hole)| (before.clone(), self.operand(hole, site)));
+        Op::Text(Box::new(Text { parts: parts.collect(), tail: text.tail.clone(), style: text.style }))
     }
 
     #[inline(never)]
     fn choice(&mut self, choice: &Choice, site: usize) -> Op {
         self.sites[site].form = Form::Choice(choice.truth);
-        let mut part = |expr| self.part(expr, site);
-        let arms = choice.arms.iter().map(|(condition, value)| (part(condition), part(value))).collect();
-        Op::Choice(Box::new(Choice { arms, otherwise: part(&choice.otherwise), truth: choice.truth }))
+        let mut arms = Vec::with_capacity(choice.arms.len());
+        for (condition, value) in &choice.arms {
+            arms.push((self.part(condition, site), self.part(value, site)));
+        }
+        Op::Choice(Box::new(Choice { arms, otherwise: self.part(&choice.otherwise, site), truth: choice.truth }))
     }
 
     /// Each link but the last is a stage, with a site of its own. The last one's site is the chain's.
     #[inline(never)]
     fn chain(&mut self, chain: &Chain, site: usize) -> Op {
         let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
-        if let [earlier @ .., last] = &chain.links[..] {
-            for link in earlier {
-                if self.depth == DEEPEST {
-                    links.push(self.link(link, site));
-                    continue;
-                }
-                let stage = self.site(link.extent, self.shades.get(link), Some(site));
-                self.sites[stage].is_stage = true;
-                // An error of the input that has no place yet takes that of the next link.
-                links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
-                links.push(self.link(link, stage));
-                links.push(self.call(&AFTER_LINK, stage, Vec::new()));
+        for (position, link) in chain.links.iter().enumerate() {
+            if position + 1 < chain.links.len() && self.depth < DEEPEST {
+                self.stage(link, site, &mut links);
+            } else {
+                self.link(link, site, &mut links);
             }
-            links.push(self.link(last, site));
         }
         Op::Chain(Box::new(Chain { first, links }))
     }
 
     #[inline(never)]
-    fn link(&mut self, link: &Link, site: usize) -> Link {
+    fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
+        let stage = self.site(link.extent, self.shades.get(link), Some(parent));
+        self.sites[stage].is_stage = true;
+        // An error of the input that has no place yet takes that of the next link.
+        links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
+        self.link(link, stage, links);
+        links.push(self.call(&AFTER_LINK, stage, Vec::new()));
+    }
+
+    #[inline(never)]
+    fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
         self.sites[site].form = Form::Call(link.function);
         let args = self.each(&link.args, site, Self::operand);
         if link.binding.is_some()
@@ -245,9 +256,15 @@ impl Copier<'_> {
         {
             self.sites[body].repeats = link.function.signatures().iter().any(|signature| signature.starts_with("list"));
         }
-        let binding = link.binding.as_ref().map(|it| Box::new(Binding { slot: it.slot, names: it.names.clone() }));
-        Link { binding, prepared: link.prepared.clone(), ..Link::new(link.function, args, link.span, link.extent) }
+        push_copy(link, args, links);
     }
+}
+
+#[inline(never)]
+fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
+    let binding = link.binding.as_ref().map(|it| Box::new(Binding { slot: it.slot, names: it.names.clone() }));
+    let bare = Link::new(link.function, args, link.span, link.extent);
+    links.push(Link { binding, prepared: link.prepared.clone(), ..bare });
 }
 
 #[inline(never)]

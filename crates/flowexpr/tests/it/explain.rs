@@ -3,11 +3,7 @@
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Explanation, Filter, KeyPath, Secrets, Type};
 use serde_json::{Value, json};
 
-use crate::limits::{STACK, nested};
-
-fn on_twice_the_small_stack(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(2 * STACK).spawn(work).unwrap().join().unwrap();
-}
+use crate::limits::{nested, on_small_stack};
 
 fn context() -> Value {
     json!({
@@ -108,7 +104,7 @@ fn a_value_is_cut_to_200_bytes_and_stays_on_its_line() {
 
 #[test]
 fn long_and_deep_programs_give_short_explanations() {
-    on_twice_the_small_stack(|| {
+    on_small_stack(|| {
         let last = explain(&format!("{}score > 1", "ready and ".repeat(5_000)));
         assert_eq!(last.summary(), "false because `score > 1` is false: `score` is 0.62");
         for source in [
@@ -148,7 +144,7 @@ fn what_a_secret_steers_is_not_shown() {
 
 #[test]
 fn a_secret_is_masked_at_any_depth() {
-    on_twice_the_small_stack(|| {
+    on_small_stack(|| {
         for depth in 0..100 {
             let explanation = explain(&nested("[", "secrets.token | trim | lower", "]", depth));
             assert_eq!(explanation.masked_result().unwrap().to_string(), nested("[", r#""***""#, "]", depth));
