@@ -109,6 +109,14 @@ def test_a_dict_may_change_while_it_is_read(use: str, grows: bool) -> None:
     assert flowexpr.evaluate(f"table | {use} | to_json | length", {"table": table}) > 0
 
 
+def test_a_mapping_may_claim_any_length() -> None:
+    class Boastful(Lazy):
+        def __len__(self) -> int:
+            return 10**12
+
+    assert flowexpr.Context(Boastful(lambda: 1)).to_dict() == {"a": 1}
+
+
 def test_threads_share_a_program() -> None:
     program = flowexpr.compile("rows | map(it.a | my.double) | sum", functions={"my.double": lambda n: 2 * n})
     interval = sys.getswitchinterval()

@@ -109,6 +109,12 @@ def test_using_an_unusable_object_names_its_path(thing: object, use: str) -> Non
     assert raised.value.kind == "type"
 
 
+def test_going_through_a_map_names_its_keys() -> None:
+    for table in ({"a": [Path()]}, OrderedDict(a=[Path()])):
+        with pytest.raises(flowexpr.Error, match=r"at `table\.a\[0\]`"):
+            evaluate("table | to_json", {"table": table})
+
+
 def test_a_computed_key_stays_out_of_the_path() -> None:
     with pytest.raises(flowexpr.Error, match=r"NaN at `scores\[\*\]`"):
         evaluate("scores[key] + 1", {"scores": {"hunter2": float("nan")}, "key": "hunter2"})

@@ -39,6 +39,12 @@ impl<'a> Node<'a> {
             .map_or(Some(UNREAD), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
     }
 
+    /// The entry of this map that holds `value` under `key`.
+    fn met(&'a self, key: &Object<'a>, value: &Object<'a>) -> Option<(&'a str, Value<'a>)> {
+        let key = self.key(key)?;
+        Some((key, self.reader.value(value.as_borrowed(), || self.trail.then(Step::Met(self.reader.alloc(key))))))
+    }
+
     /// The text of one of this map's keys.
     fn key(&self, key: &Object<'a>) -> Option<&'a str> {
         self.reader.text(key.clone()).ok().or_else(|| {
@@ -144,7 +150,7 @@ impl HostMap for Dict<'_> {
                 }
                 (Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value))
             };
-            Some((node.key(&key)?, node.reader.value(value.as_borrowed(), || node.trail.then(Step::Computed))))
+            node.met(&key, &value)
         };
         Box::new(std::iter::from_fn(next).take(self.count()))
     }
@@ -184,10 +190,7 @@ impl HostMap for Mapping<'_> {
         let mut keys = node.attempt(|| node.object.try_iter());
         let next = move || {
             let key = node.attempt(|| keys.as_mut().and_then(Iterator::next).transpose())??;
-            Some((
-                node.key(&key)?,
-                node.child(node.trail.then(Step::Computed), || node.object.get_item(&key).map(Some))?,
-            ))
+            node.met(&key, &node.attempt(|| node.object.get_item(&key))?)
         };
         Box::new(std::iter::from_fn(next).take(self.count()))
     }
@@ -226,9 +229,7 @@ impl HostMap for Record<'_> {
 
     fn members(&self) -> Members<'_> {
         let node = &self.node;
-        Box::new(self.entries().into_iter().map_while(|(name, value)| {
-            Some((node.key(&name)?, node.reader.value(value.as_borrowed(), || node.trail.then(Step::Computed))))
-        }))
+        Box::new(self.entries().into_iter().map_while(|(name, value)| node.met(&name, &value)))
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {

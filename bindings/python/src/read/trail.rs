@@ -7,14 +7,16 @@ use super::Reader;
 #[derive(Clone, Copy)]
 pub struct Trail<'a> {
     parent: Option<&'a Trail<'a>>,
-    step: Step,
+    step: Step<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Step<'a> {
     /// The id of a key that is written in the program.
     Written(usize),
-    /// A key that the program has computed or come across. It is data, which errors do not show.
+    /// A key that was met while going through a map, behind a thin pointer.
+    Met(&'a &'a str),
+    /// A key that the program has computed. It is a value from the context, which errors do not show.
     Computed,
     /// The index of an element.
     Index(usize),
@@ -24,12 +26,12 @@ impl<'a> Trail<'a> {
     pub const ROOT: Self = Self { parent: None, step: Step::Computed };
 
     #[inline(always)]
-    pub fn then(&'a self, step: Step) -> Self {
+    pub fn then(&'a self, step: Step<'a>) -> Self {
         Self { parent: Some(self), step }
     }
 
     /// The steps, from the last to the first.
-    fn steps(&self) -> impl Iterator<Item = Step> {
+    fn steps(&self) -> impl Iterator<Item = Step<'a>> {
         std::iter::successors(Some(self), |here| here.parent).filter_map(|here| here.parent.and(Some(here.step)))
     }
 
@@ -45,6 +47,7 @@ impl<'a> Trail<'a> {
     pub fn path(&self, reader: &Reader<'_>) -> Option<String> {
         let segment = |step| match step {
             Step::Written(key) => reader.spelling(key).map_or(Segment::Each, Segment::Key),
+            Step::Met(&key) => Segment::Key(key.to_owned()),
             Step::Computed => Segment::Each,
             Step::Index(index) => Segment::Index(index as i64),
         };

@@ -38,6 +38,8 @@ pub trait Exporter {
 
 /// What a value is taken to weigh, apart from its text, in any host.
 const VALUE_BYTES: usize = 32;
+/// Room for more elements is made only as they come, since a host may claim any length.
+const RESERVED: usize = 1 << 20;
 
 pub(super) fn too_large(max: usize) -> Error {
     Error::limit("the result is too large", "result_bytes", max)
@@ -88,7 +90,7 @@ impl<E: Exporter> Export<'_, E> {
             Value::List(list) => {
                 self.limits.enter(depth)?;
                 self.take(list.len(), VALUE_BYTES)?;
-                let mut items = Vec::with_capacity(list.len());
+                let mut items = Vec::with_capacity(list.len().min(RESERVED));
                 for item in list.iter() {
                     items.push(self.value(depth + 1, item)?);
                 }
@@ -97,7 +99,7 @@ impl<E: Exporter> Export<'_, E> {
             Value::Map(map) => {
                 self.limits.enter(depth)?;
                 self.take(map.len(), 2 * VALUE_BYTES)?;
-                let mut entries = Vec::with_capacity(map.len());
+                let mut entries = Vec::with_capacity(map.len().min(RESERVED));
                 for (key, item) in map.iter() {
                     self.take(key.len(), 1)?;
                     entries.push((key, self.value(depth + 1, item)?));
