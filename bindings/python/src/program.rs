@@ -41,17 +41,15 @@ impl Program {
     #[pyo3(signature = (context=None, fuel=None))]
     fn eval<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
         if self.recipe.mode == Mode::Condition && fuel.is_none() {
-            return Ok(PyBool::new(py, self.test(py, context)?).to_owned().into_any());
+            return Ok(PyBool::new(py, self.holds(py, context)?).to_owned().into_any());
         }
         Ok(self.evaluate(py, context, fuel)?.0)
     }
 
     /// Whether the result for `context` is true, by the dialect's rule.
     #[pyo3(signature = (context=None))]
-    #[inline]
     fn test(&self, py: Python<'_>, context: Option<&Object<'_>>) -> PyResult<bool> {
-        Reader::with(py, self.parts(), |reader| with_input(reader, context, |context| self.program.test(context)))
-            .map_err(|failure| self.raise(py, failure, None))
+        self.holds(py, context)
     }
 
     /// As `eval`, with the fuel that was burned. An error has that as its `fuel`.
@@ -151,6 +149,13 @@ impl Program {
         Some((&self.program, &self.keys))
     }
 
+    #[inline(always)]
+    fn holds(&self, py: Python<'_>, context: Option<&Object<'_>>) -> PyResult<bool> {
+        Reader::with(py, self.parts(), |reader| with_input(reader, context, |context| self.program.test(context)))
+            .map_err(|failure| self.raise(py, failure, None))
+    }
+
+    #[inline(never)]
     fn evaluate<'py>(
         &self,
         py: Python<'py>,

@@ -64,6 +64,12 @@ struct Workspace {
 }
 
 impl Workspace {
+    #[cold]
+    #[inline(never)]
+    fn new() -> Box<Self> {
+        Box::default()
+    }
+
     #[inline(always)]
     fn clear(&mut self, py: Python<'_>) {
         while let Some((_, text)) = self.texts.get_mut().pop() {
@@ -75,6 +81,7 @@ impl Workspace {
         }
     }
 
+    #[inline(never)]
     fn clear_the_rest(&mut self, py: Python<'_>) {
         self.pinned.get_mut().drain(..).for_each(|object| object.drop_ref(py));
         if self.arena.allocated_bytes() + self.texts.get_mut().capacity() * size_of::<(Place, usize)>() > KEPT_BYTES {
@@ -104,6 +111,12 @@ impl Drop for Nested<'_> {
     }
 }
 
+#[cold]
+fn too_nested() -> Failure {
+    let message = format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
+    Error::new(ErrorKind::Limit, message).into()
+}
+
 /// What few evaluations need.
 #[derive(Default)]
 struct Rare {
@@ -111,6 +124,17 @@ struct Rare {
     datetimes: RefCell<HashMap<(i128, i16), Py<PyAny>>>,
     /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
     text_index: OnceCell<HashMap<Place, usize>>,
+}
+
+impl Rare {
+    #[cold]
+    #[inline(never)]
+    fn judge<T>(&self, result: Result<T, Error>) -> Result<T, Failure> {
+        match self.failure.take() {
+            None => Ok(result?),
+            Some(failure) => Err(failure.or_miss(result.err())),
+        }
+    }
 }
 
 /// Reads Python objects for the length of one evaluation.
@@ -134,16 +158,15 @@ impl<'a> Reader<'a> {
         THREAD.with(|thread| {
             let _nested = Nested(&thread.nesting);
             if thread.nesting.replace(thread.nesting.get() + 1) >= MAX_NESTING {
-                let message = format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
-                return Err(Error::new(ErrorKind::Limit, message).into());
+                return Err(too_nested());
             }
-            let mut workspace = thread.spare.take().unwrap_or_default();
+            let mut workspace = thread.spare.take().unwrap_or_else(Workspace::new);
             let reader =
                 Reader { py, workspace: &workspace, program, keeps_objects: false.into(), rare: OnceCell::new() };
             let result = work(&reader);
-            let result = match reader.rare.into_inner().and_then(|rare| rare.failure.take()) {
+            let result = match reader.rare.into_inner() {
                 None => result.map_err(Failure::from),
-                Some(failure) => Err(failure.or_miss(result.err())),
+                Some(rare) => rare.judge(result),
             };
             workspace.clear(py);
             thread.spare.set(Some(workspace));
