@@ -35,6 +35,16 @@ pub(crate) trait Place<'a>: Copy {
         let (reached, taken) = self.walk(keys);
         (taken == keys.len()).then_some(reached)
     }
+
+    #[inline(always)]
+    fn number_at(self, keys: &[Key]) -> Option<f64> {
+        self.follow(keys)?.number()
+    }
+
+    #[inline(always)]
+    fn text_at(self, keys: &[Key]) -> Option<&'a str> {
+        self.follow(keys)?.value().as_str()
+    }
 }
 
 #[inline(always)]
@@ -92,19 +102,18 @@ impl<'a> Place<'a> for Value<'a> {
     }
 
     #[inline(always)]
-    fn follow(mut self, mut keys: &[Key]) -> Option<Self> {
-        // A host mostly follows a whole path in one call, which then needs no loop around it.
-        if let Value::Map(map) = self
-            && let Some(host) = map.host().filter(|_| !keys.is_empty())
-        {
-            let (reached, taken) = host.walk(keys)?;
-            if taken == keys.len() {
-                return Some(reached);
-            }
-            (self, keys) = (reached, keys.get(taken..)?);
-        }
-        let (reached, taken) = Value::walk(self, keys);
-        (taken == keys.len()).then_some(reached)
+    fn follow(self, keys: &[Key]) -> Option<Self> {
+        take_at(self, keys, |value| Some(*value))
+    }
+
+    #[inline(always)]
+    fn number_at(self, keys: &[Key]) -> Option<f64> {
+        take_at(self, keys, |value| value.as_f64())
+    }
+
+    #[inline(always)]
+    fn text_at(self, keys: &[Key]) -> Option<&'a str> {
+        take_at(self, keys, |value| value.as_str())
     }
 
     #[inline(always)]
@@ -116,6 +125,24 @@ impl<'a> Place<'a> for Value<'a> {
     fn node(self) -> Node<'a> {
         Node::Value(self)
     }
+}
+
+/// What `take` makes of the value where all of `keys` lead. It reads a host's answer where that lies,
+/// since copying a value that has only just been written stalls the processor.
+#[inline(always)]
+fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'a>) -> Option<T>) -> Option<T> {
+    // A host mostly follows a whole path in one call, which then needs no loop around it.
+    if let Value::Map(map) = value
+        && let Some(host) = map.host().filter(|_| !keys.is_empty())
+    {
+        let Some((reached, taken)) = &host.walk(keys) else { return None };
+        if *taken == keys.len() {
+            return take(reached);
+        }
+        (value, keys) = (*reached, keys.get(*taken..)?);
+    }
+    let (reached, taken) = Value::walk(value, keys);
+    if taken == keys.len() { take(&reached) } else { None }
 }
 
 /// Runs `$work` with `$place` bound to the [`Place`] inside a [`Node`].

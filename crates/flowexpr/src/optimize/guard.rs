@@ -76,9 +76,18 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     #[inline(always)]
     fn number(&self, read: &Read) -> Option<f64> {
         small(if read.slot == self.slot {
-            self.near.follow(&read.keys)?.number()
+            self.near.number_at(&read.keys)
         } else {
             Self::far(self.near, self.slot, self.others, read)?.as_f64()
+        }?)
+    }
+
+    #[inline(always)]
+    fn text(&self, read: &Read) -> Option<&'a str> {
+        short(if read.slot == self.slot {
+            self.near.text_at(&read.keys)
+        } else {
+            Self::far(self.near, self.slot, self.others, read)?.as_str()
         }?)
     }
 
@@ -120,7 +129,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             return Some(compare(self.number(read)?, *relation, *bound));
         }
         if let Check::IsText(read, text) = check {
-            return Some(text.is_text(short_text(self.value(read)?)?));
+            return Some(text.is_text(self.text(read)?));
         }
         Self::holds_otherwise(*self, check)
     }
@@ -173,9 +182,9 @@ impl Guard {
         let verdicts = [*on_false == TRUE, *on_true == TRUE];
         let outcome = |holds: bool| (verdicts[usize::from(holds)], u64::from(*cost));
         match check {
-            Check::Bound(read, relation, bound) if read.slot == slot => retain(places, |place| {
-                Some(outcome(compare(small(place.follow(&read.keys)?.number()?)?, *relation, *bound)))
-            }),
+            Check::Bound(read, relation, bound) if read.slot == slot => {
+                retain(places, |place| Some(outcome(compare(small(place.number_at(&read.keys)?)?, *relation, *bound))))
+            }
             Check::IsTrue(read) if read.slot == slot => {
                 retain(places, |place| boolean(place.follow(&read.keys)?.value()).map(outcome))
             }
@@ -224,5 +233,10 @@ fn boolean(value: Value<'_>) -> Option<bool> {
 
 #[inline(always)]
 pub(super) fn short_text(value: Value<'_>) -> Option<&str> {
-    value.as_str().filter(|text| text.len() <= SHORT_TEXT)
+    short(value.as_str()?)
+}
+
+#[inline(always)]
+fn short(text: &str) -> Option<&str> {
+    (text.len() <= SHORT_TEXT).then_some(text)
 }
