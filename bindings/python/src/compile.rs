@@ -1,7 +1,6 @@
 //! From a source and its options to a program.
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Limits, Mode, Type};
-use pyo3::exceptions::PyValueError;
+use flowexpr::{Data, Dialect, Engine, Mode};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping};
 
@@ -41,24 +40,19 @@ pub fn compile<'py>(
     let origin = origin.map(Bound::unbind);
     let refuse = |failure: Failure| failure.in_source().raise(py, origin.as_ref(), None);
     let (dialect, mode) = choices(dialect, mode).map_err(refuse)?;
-    let (mut engine, mut callables, mut options) = (Engine::new(dialect), Callables::default(), Vec::new());
-    // Options are kept as copies, so that a pickle holds what was compiled whatever becomes of the arguments.
-    if let Some(types) = types {
-        let types = Reader::copy(types).map_err(refuse)?;
-        engine = engine.with_types(roots(&types).map_err(|error| refuse(error.into()))?);
-        options.push(("types", objects(py, &types)?.unbind()));
+    let (mut settings, mut options) = (vec![("dialect", Data::from(dialect.name()))], Vec::new());
+    for (name, given) in [("types", types), ("returns", returns), ("limits", limits.map(Bound::as_any))] {
+        let Some(given) = given else { continue };
+        let copy = Reader::copy(given).map_err(refuse)?;
+        // Options are kept as copies, so that a pickle holds what was compiled whatever becomes of the arguments.
+        options.push((name, objects(py, &copy)?.unbind()));
+        settings.push((name, copy));
     }
-    if let Some(returns) = returns {
-        engine = engine.with_returns(declared_type(returns).map_err(refuse)?);
-        options.push(("returns", snapshot(returns)?));
-    }
+    let mut engine = Engine::from_options(&Data::map(settings)).map_err(|error| refuse(error.into()))?;
+    let mut callables = Callables::default();
     if let Some(functions) = functions {
         engine = callables.filters(functions)?.into_iter().fold(engine, Engine::with_filter);
         options.push(("functions", PyDict::from_sequence(functions.items()?.as_any())?.into_any().unbind()));
-    }
-    if let Some(limits) = limits {
-        engine = engine.with_limits(replaced(dialect.limits(), limits)?);
-        options.push(("limits", snapshot(limits)?));
     }
     let compiled = Reader::view(source, |source| Ok((engine.compile(mode, source)?, Data::copy_of(&source)?)));
     let (program, source) = compiled.map_err(refuse)?;
@@ -93,37 +87,4 @@ pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>) -> PyResult<Objec
 
 fn choices(dialect: &str, mode: &str) -> Result<(Dialect, Mode), Failure> {
     Ok((dialect.parse()?, mode.parse()?))
-}
-
-fn snapshot(object: &Object<'_>) -> PyResult<Py<PyAny>> {
-    Ok(objects(object.py(), &Reader::copy(object).map_err(Failure::in_source)?)?.unbind())
-}
-
-fn roots(types: &Data) -> Result<Vec<(&str, Type)>, Error> {
-    let Data::Map(types) = types else {
-        return Err(Error::new(ErrorKind::Syntax, "`types` must map the names of roots to types"));
-    };
-    types.iter().map(|(root, declared)| Ok((root, Type::new(declared)?))).collect()
-}
-
-fn replaced(mut limits: Limits, changes: &Bound<'_, PyMapping>) -> PyResult<Limits> {
-    for (name, value) in changes.items()?.extract::<Vec<(String, u64)>>()? {
-        let size = match &*name {
-            "fuel" => {
-                limits.fuel = value;
-                continue;
-            }
-            "expression_bytes" => &mut limits.expression_bytes,
-            "nesting" => &mut limits.nesting,
-            "document_bytes" => &mut limits.document_bytes,
-            "document_nodes" => &mut limits.document_nodes,
-            "depth" => &mut limits.depth,
-            "result_bytes" => &mut limits.result_bytes,
-            "pattern_bytes" => &mut limits.pattern_bytes,
-            "compiled_pattern_bytes" => &mut limits.compiled_pattern_bytes,
-            _ => return Err(PyValueError::new_err(format!("there is no limit {name:?}; see `flowexpr.Limits`"))),
-        };
-        *size = value.try_into().unwrap_or(usize::MAX);
-    }
-    Ok(limits)
 }

@@ -65,7 +65,7 @@ def test_an_error_has_its_place() -> None:
 
 def test_an_unknown_limit_is_refused() -> None:
     limits: Any = {"feul": 1}
-    with pytest.raises(ValueError, match="feul"):
+    with pytest.raises(flowexpr.CompileError, match="feul"):
         flowexpr.compile("1", limits=limits)
     limits = dict.fromkeys(flowexpr.Limits.__annotations__, 100)
     assert flowexpr.compile("1", limits=limits).eval() == 1

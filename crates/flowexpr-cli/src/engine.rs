@@ -1,7 +1,7 @@
 //! The options that set up the engine.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Limits, Phase, Type};
+use flowexpr::{Data, Dialect, Engine, Limits};
 
 use crate::input::Input;
 use crate::report::Failure;
@@ -19,23 +19,15 @@ pub struct EngineArgs {
 impl EngineArgs {
     pub fn build(&self, dialect: Dialect) -> Result<Engine, Failure> {
         let mut engine = Engine::new(dialect);
+        if let Some(file) = &self.types {
+            let options = Data::map([("dialect", dialect.name().into()), ("types", file.data()?)]);
+            engine = Engine::from_options(&options).map_err(|error| file.refuse(&error))?;
+        }
         if let Some(fuel) = self.fuel {
             engine = engine.with_limits(Limits { fuel, ..dialect.limits() });
         }
-        if let Some(file) = &self.types {
-            engine = engine.with_types(declared_types(&file.data()?).map_err(|error| file.refuse(&error))?);
-        }
         Ok(engine)
     }
-}
-
-/// The types in a map from root names to types.
-pub fn declared_types(types: &Data) -> Result<Vec<(String, Type)>, Error> {
-    let Data::Map(roots) = types else {
-        let message = "the declared types must be a map from root names to types";
-        return Err(Error::new(ErrorKind::Syntax, message).in_phase(Phase::Check));
-    };
-    roots.iter().map(|(name, declared)| Ok((name.to_owned(), Type::new(declared)?))).collect()
 }
 
 pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {

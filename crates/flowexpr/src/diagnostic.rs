@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
+use crate::data::Data;
 use crate::key_path::KeyPath;
 
 /// Whether a [`Diagnostic`] stops the program.
@@ -60,6 +61,26 @@ impl Diagnostic {
             path: KeyPath::default(),
             fix: None,
         }
+    }
+
+    /// `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
+    pub fn to_json(&self) -> Data {
+        Data::map([("code", Data::from(&*self.code))].into_iter().chain(self.json_fields(true)))
+    }
+
+    /// What the JSON forms of errors and warnings have in common.
+    pub(crate) fn json_fields(&self, placed: bool) -> impl Iterator<Item = (&'static str, Data)> {
+        let Self { message, help, span, path, fix, .. } = self;
+        let pair = |span: &Range<usize>| Data::list([span.start, span.end].map(|at| Data::from(at as u64)));
+        let edit = |fix: &Fix| Data::map([("span", pair(&fix.span)), ("replacement", fix.replacement.as_str().into())]);
+        let fields = [
+            ("message", Some(message.as_str().into())),
+            ("span", placed.then(|| pair(span))),
+            ("path", (!path.0.is_empty()).then(|| path.to_string().as_str().into())),
+            ("help", (!help.is_empty()).then(|| Data::list(help.iter().map(|line| line.as_str().into())))),
+            ("fix", fix.as_ref().map(edit)),
+        ];
+        fields.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 
     /// The message over the source line with the span underlined. `origin` names the file.

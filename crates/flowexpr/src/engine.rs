@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
 use crate::check::typing::{self, Typing};
-use crate::data::{Table, ToValue};
+use crate::data::{Data, Table, ToValue};
 use crate::dialect::Dialect;
 use crate::error::{Error, Phase};
 use crate::filter::Filter;
@@ -93,6 +93,11 @@ impl Engine {
         Self { dialect, limits: dialect.limits(), types: None, returns: None, filters: Table::new(), optimizes: true }
     }
 
+    /// The language that it compiles.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
     /// Replaces the limits.
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {
@@ -157,6 +162,15 @@ impl Engine {
             Some(source) => self.compile(mode, source?.to_value()),
             None => self.compile(mode, Value::Str(text)),
         }
+    }
+
+    /// The source that `text` spells, for a host that has only text: a template or an `algal` program is read as JSON,
+    /// and any other source is the text itself.
+    pub fn read_source(&self, mode: Mode, text: &str) -> Result<Data, Error> {
+        self.dialect.language().read(text).unwrap_or_else(|| match mode {
+            Mode::Template => Data::from_json(text).map_err(|error| error.in_phase(Phase::Check)),
+            _ => Ok(text.into()),
+        })
     }
 
     /// As [`compile`](Self::compile), for a program that will run on `context` alone. Where a dialect counts an

@@ -140,21 +140,12 @@ impl Error {
 
     /// `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and `details`.
     pub fn to_json(&self) -> Data {
-        let Diagnostic { message, help, path, fix, .. } = self.diagnostic();
-        let pair = |span: &Range<usize>| Data::list([span.start, span.end].map(|at| Data::from(at as u64)));
-        let edit = |fix: &Fix| Data::map([("span", pair(&fix.span)), ("replacement", fix.replacement.as_str().into())]);
-        let fields = [
-            ("kind", Some(self.kind().name().into())),
-            ("code", self.code().map(Data::from)),
-            ("phase", Some(self.phase().name().into())),
-            ("message", Some(message.as_str().into())),
-            ("span", self.span().as_ref().map(pair)),
-            ("path", (!path.0.is_empty()).then(|| path.to_string().as_str().into())),
-            ("help", (!help.is_empty()).then(|| Data::list(help.iter().map(|line| line.as_str().into())))),
-            ("fix", fix.as_ref().map(edit)),
-            ("details", self.details().cloned()),
-        ];
-        Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
+        let mut fields = vec![("kind", self.kind().name().into())];
+        fields.extend(self.code().map(|code| ("code", code.into())));
+        fields.push(("phase", self.phase().name().into()));
+        fields.extend(self.diagnostic().json_fields(self.0.placed));
+        fields.extend(self.details().map(|details| ("details", details.clone())));
+        Data::map(fields)
     }
 
     pub(crate) fn syntax(message: impl Into<String>) -> Self {

@@ -36,6 +36,7 @@ mod ir;
 mod key_path;
 mod limits;
 mod optimize;
+mod options;
 mod program;
 mod stdlib;
 mod syntax;

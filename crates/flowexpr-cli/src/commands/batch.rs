@@ -5,11 +5,10 @@ use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::str::FromStr;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue, Type};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue};
 use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 
-use crate::engine::declared_types;
 use crate::input::Input;
 use crate::report::{Failure, Status};
 
@@ -96,16 +95,13 @@ impl<'a> Request<'a> {
         if self.data("mode")?.as_ref().and_then(Data::as_str) == Some("document") {
             return self.check_document(dialect, out);
         }
-        let mut engine = Engine::new(dialect.unwrap_or_default());
         let mode = self.choice("mode")?.unwrap_or(Mode::Expr);
         let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
         let fuel = fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))?;
-        if let Some(types) = self.data("types")? {
-            engine = engine.with_types(declared_types(&types)?);
-        }
-        if let Some(returns) = self.data("returns")? {
-            engine = engine.with_returns(Type::new(&returns)?);
-        }
+        let dialect = dialect.map(|dialect| Data::from(dialect.name()));
+        let options = [("dialect", dialect), ("types", self.data("types")?), ("returns", self.data("returns")?)];
+        let engine =
+            Engine::from_options(&Data::map(options.map(|(name, value)| (name, value.unwrap_or(Data::Null)))))?;
         let source = self.0.get("source").ok_or_else(|| malformed("the request has no `source`".into()))?;
         let context = self.field("context").unwrap_or("{}");
         let program = engine.compile_for(mode, read_program_part(source.get())?.to_value(), context)?;

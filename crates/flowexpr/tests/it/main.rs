@@ -14,6 +14,7 @@ mod lemonade;
 mod limits;
 mod lwir;
 mod manual;
+mod options;
 mod reference;
 mod secrecy;
 mod soundness;

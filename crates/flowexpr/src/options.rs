@@ -1,0 +1,87 @@
+//! An engine's settings, read from data, so that every interface spells and refuses them alike.
+
+use crate::data::{Data, DataMap};
+use crate::dialect::Dialect;
+use crate::engine::{Engine, choose};
+use crate::error::{Error, Phase};
+use crate::limits::Limits;
+use crate::types::Type;
+
+const OPTIONS: [&str; 4] = ["dialect", "types", "returns", "limits"];
+
+type Setter = fn(&mut Limits, u64);
+
+const LIMITS: [(&str, Setter); 9] = [
+    ("fuel", |limits, to| limits.fuel = to),
+    ("expression_bytes", |limits, to| limits.expression_bytes = size(to)),
+    ("nesting", |limits, to| limits.nesting = size(to)),
+    ("document_bytes", |limits, to| limits.document_bytes = size(to)),
+    ("document_nodes", |limits, to| limits.document_nodes = size(to)),
+    ("depth", |limits, to| limits.depth = size(to)),
+    ("result_bytes", |limits, to| limits.result_bytes = size(to)),
+    ("pattern_bytes", |limits, to| limits.pattern_bytes = size(to)),
+    ("compiled_pattern_bytes", |limits, to| limits.compiled_pattern_bytes = size(to)),
+];
+
+impl Engine {
+    /// An engine from a map of `dialect`, `types`, `returns` and `limits`. One that is absent or null has its default.
+    ///
+    /// ```
+    /// use flowexpr::{Data, Engine};
+    ///
+    /// let options = Data::from_json(r#"{"types": {"wait": "duration"}, "limits": {"fuel": 1000}}"#)?;
+    /// assert!(Engine::from_options(&options)?.condition("wait > 1h")?.test(r#"{"wait": "90m"}"#)?);
+    /// # Ok::<(), flowexpr::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Of phase `check`: `argument` for an option, dialect or limit that does not exist, `syntax` for a value of the
+    /// wrong shape, and those of [`Type::new`].
+    pub fn from_options(options: &Data) -> Result<Self, Error> {
+        let options = map(options, "the options must be a map")?;
+        options.iter().try_for_each(|(name, _)| choose("option", name, &OPTIONS, |option| option).map(drop))?;
+        let option = |name| options.get(name).filter(|value| !matches!(value, Data::Null));
+
+        let dialect = match option("dialect") {
+            Some(name) => name.as_str().ok_or_else(|| malformed("`dialect` must be a string"))?.parse()?,
+            None => Dialect::default(),
+        };
+        let mut engine = Self::new(dialect);
+        if let Some(types) = option("types") {
+            let roots = map(types, "the declared types must be a map from root names to types")?.iter();
+            let roots = roots.map(|(root, declared)| Ok((root, Type::new(declared)?)));
+            engine = engine.with_types(roots.collect::<Result<Vec<_>, Error>>()?);
+        }
+        engine.returns = option("returns").map(Type::new).transpose()?;
+        if let Some(limits) = option("limits") {
+            for (name, value) in map(limits, "`limits` must be a map from names to numbers")?.iter() {
+                let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
+                let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
+                set(&mut engine.limits, count(value).ok_or_else(refuse)?);
+            }
+        }
+        Ok(engine)
+    }
+}
+
+fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
+    if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
+}
+
+fn count(value: &Data) -> Option<u64> {
+    match *value {
+        Data::Int(count) => count.try_into().ok(),
+        Data::BigInt(count) => count.to_u64().ok(),
+        // JSON's `1e6` reads as a float.
+        Data::Float(count) if count >= 0.0 && count.fract() == 0.0 => Some(count as u64),
+        _ => None,
+    }
+}
+
+fn size(count: u64) -> usize {
+    count.try_into().unwrap_or(usize::MAX)
+}
+
+fn malformed(message: &str) -> Error {
+    Error::syntax(message).in_phase(Phase::Check)
+}
