@@ -84,7 +84,7 @@ impl Program {
         self.program.reads().iter().map(ToString::to_string).collect()
     }
 
-    /// A type that every result fits, such as `list<string>`.
+    /// A type that every result fits, such as `list[string]`.
     #[getter]
     fn result_type(&self) -> String {
         self.program.result_type().to_string()

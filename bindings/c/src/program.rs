@@ -1,0 +1,89 @@
+//! From a source to a program, and what is known of it without running.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use flowexpr::{Data, Diagnostic, Dialect, Engine, Error, Mode, ToValue};
+
+use crate::arguments::{optional, required, setting, text};
+use crate::context::Context;
+use crate::failure::{Failure, answer};
+use crate::text::Text;
+
+/// A compiled expression, condition or template. It never changes.
+pub struct Program {
+    pub compiled: flowexpr::Program,
+    pub mode: Mode,
+}
+
+/// Compiles `source`, which for a template or an `algal` program is JSON text.
+///
+/// `mode` is "expr", "condition", "template" or "text"; NULL is "expr".
+/// `options` is NULL, or a JSON object with any of `dialect`, `types`, `returns` and `limits`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_compile(
+    source: *const c_char,
+    length: usize,
+    mode: *const c_char,
+    options: *const c_char,
+    result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
+) -> Option<Box<Failure>> {
+    answer(result, || unsafe { compile(source, length, mode, options, None) }.map(Some))
+}
+
+/// As `flowexpr_compile`, for a program that will run on `context` alone. `algal` counts an absent root as a fault of
+/// the source, so only this reports the first of all its faults. In other dialects it makes no difference.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_compile_for(
+    source: *const c_char,
+    length: usize,
+    mode: *const c_char,
+    options: *const c_char,
+    context: Option<&Context>,
+    result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
+) -> Option<Box<Failure>> {
+    answer(result, || unsafe { compile(source, length, mode, options, Some(required("context", context)?)) }.map(Some))
+}
+
+unsafe fn compile(
+    source: *const c_char,
+    length: usize,
+    mode: *const c_char,
+    options: *const c_char,
+    context: Option<&Context>,
+) -> Result<Box<Program>, Error> {
+    let mode = unsafe { optional("mode", mode) }?.map_or(Ok(Mode::Expr), str::parse)?;
+    let engine = match unsafe { optional("options", options) }? {
+        Some(options) => Engine::from_options(&setting("options", options)?)?,
+        None => Engine::new(Dialect::default()),
+    };
+    let source = engine.read_source(mode, unsafe { text("source", source, length) }?)?;
+    let compiled = match context {
+        Some(context) => engine.compile_for(mode, source.to_value(), &context.0)?,
+        None => engine.compile(mode, source.to_value())?,
+    };
+    Ok(Box::new(Program { compiled, mode }))
+}
+
+/// Gives a JSON object of `reads` (the paths that can affect the result), `result_type` and `warnings`.
+#[unsafe(no_mangle)]
+pub extern "C" fn flowexpr_program_describe(
+    program: Option<&Program>,
+    result: Option<&mut MaybeUninit<Text>>,
+) -> Option<Box<Failure>> {
+    answer(result, || {
+        let program = &required("program", program)?.compiled;
+        let facts = Data::map([
+            ("reads", Data::list(program.reads().iter().map(|path| path.to_string().as_str().into()))),
+            ("result_type", program.result_type().to_string().as_str().into()),
+            ("warnings", Data::list(program.warnings().iter().map(Diagnostic::to_json))),
+        ]);
+        Ok(facts.into())
+    })
+}
+
+/// Frees a program, which may be NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn flowexpr_program_free(program: Option<Box<Program>>) {
+    drop(program);
+}

@@ -1,0 +1,46 @@
+//! Text that C is given to own.
+
+use std::ffi::c_char;
+use std::{mem, ptr};
+
+use flowexpr::Data;
+
+/// UTF-8 text that the caller owns, and gives back unchanged to `flowexpr_string_free`.
+#[repr(C)]
+pub struct Text {
+    /// The bytes, with a NUL after them.
+    data: *const c_char,
+    /// How many there are, without that NUL.
+    length: usize,
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self { data: ptr::null(), length: 0 }
+    }
+}
+
+impl From<String> for Text {
+    fn from(mut text: String) -> Self {
+        let length = text.len();
+        text.reserve_exact(1);
+        text.push('\0');
+        Self { data: Box::into_raw(text.into_bytes().into_boxed_slice()).cast(), length }
+    }
+}
+
+impl From<Data> for Text {
+    fn from(json: Data) -> Self {
+        json.to_string().into()
+    }
+}
+
+/// Frees the text and leaves `string` empty. It may be empty already, or NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_string_free(string: Option<&mut Text>) {
+    if let Some(Text { data, length }) = string.map(mem::take)
+        && !data.is_null()
+    {
+        drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(data.cast::<u8>().cast_mut(), length + 1)) });
+    }
+}

@@ -1,0 +1,89 @@
+//! Every recorded case through a C program, which must also give the value, error and fuel of the Rust API.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use flowexpr::{Data, Engine, Error, Mode, Scratch, ToValue};
+use flowexpr_workflow::{Finding, Profile};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::cases;
+use crate::toolchain::{Linking, SCRATCH, build, in_checkout, output};
+
+/// A case's fields as JSON text, so that integers and key order stay exact.
+struct Case<'l>(BTreeMap<String, &'l RawValue>);
+
+impl Case<'_> {
+    fn json(&self, name: &str, absent: &'static str) -> &str {
+        self.0.get(name).map_or(absent, |json| json.get())
+    }
+
+    fn text(&self, name: &str) -> String {
+        serde_json::from_str(self.0[name].get()).unwrap()
+    }
+
+    fn options(&self) -> String {
+        let [dialect, types, returns] = ["dialect", "types", "returns"].map(|name| self.json(name, "null"));
+        format!(r#"{{"dialect": {dialect}, "types": {types}, "returns": {returns}}}"#)
+    }
+
+    /// In the form that `respond.c` reads.
+    fn request(&self) -> String {
+        let (mode, dialect) = (self.text("mode"), self.text("dialect"));
+        let is_json = mode == "template" || (dialect == "algal" && mode != "document");
+        let source = if is_json { self.0["source"].get().into() } else { self.text("source") };
+        let options = if mode == "document" { dialect } else { self.options() };
+        let fields = [&mode, &options, &source, self.json("context", "{}"), self.json("fuel", "")];
+        fields.map(|field| format!("{}:{field}", field.len())).concat()
+    }
+
+    fn response_in_rust(&self) -> Result<Value, Error> {
+        if self.text("mode") == "document" {
+            let dialect = Some(self.text("dialect").parse()?);
+            let findings = flowexpr_workflow::check(&self.text("source"), dialect, &Profile::default());
+            return Ok(json!({"findings": parsed(Data::list(findings.iter().map(Finding::to_json)))}));
+        }
+        let (mode, context) = (self.text("mode").parse::<Mode>()?, self.json("context", "{}"));
+        let engine = Engine::from_options(&Data::from_json(&self.options())?)?;
+        let program = engine.compile_for(mode, Data::from_json(self.0["source"].get())?.to_value(), context)?;
+        let (scratch, mut text) = (Scratch::new(), String::new());
+        let outcome = match self.json("fuel", "").parse() {
+            Ok(fuel) => program.run_with_fuel(context, &scratch, fuel),
+            Err(_) => program.run(context, &scratch),
+        };
+        Ok(match outcome.result.and_then(|value| program.write_json(value, &mut text)) {
+            Ok(()) => json!({"value": parsed(text), "fuel": outcome.fuel}),
+            Err(error) => json!({"error": parsed(error.to_json()), "fuel": outcome.fuel}),
+        })
+    }
+}
+
+fn parsed(json: impl ToString) -> Value {
+    serde_json::from_str(&json.to_string()).unwrap()
+}
+
+#[test]
+fn every_case_gives_its_result_and_the_fuel_of_rust() {
+    let lines = cases::lines(in_checkout("crates/flowexpr/tests/conformance"));
+    let all: Vec<_> = lines.iter().map(|line| Case(serde_json::from_str(line).unwrap())).collect();
+    let requests = Path::new(SCRATCH).join("requests");
+    fs::write(&requests, all.iter().map(Case::request).collect::<String>()).unwrap();
+    let in_rust =
+        |case: &Case<'_>| case.response_in_rust().unwrap_or_else(|error| json!({"error": parsed(error.to_json())}));
+    let wanted: Vec<_> = all.iter().map(in_rust).collect();
+
+    for (linking, context) in [(Linking::Static, "prepared"), (Linking::Shared, "text")] {
+        let program = build(&in_checkout("bindings/c/tests/programs/respond.c"), linking);
+        let printed = output(Command::new(program).arg(context).stdin(File::open(&requests).unwrap()));
+        let responses: Vec<_> = printed.split_terminator('\n').map(parsed).collect();
+        assert_eq!(responses.len(), all.len());
+        for ((case, want), got) in all.iter().zip(&wanted).zip(&responses) {
+            let name = format!("{} {} on a {context} context", case.0["dialect"], case.0["id"]);
+            assert!(cases::passes(&parsed(case.0["expect"]), got), "{name} gave {got}");
+            assert_eq!(got, want, "{name}");
+        }
+    }
+}
