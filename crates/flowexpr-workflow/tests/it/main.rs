@@ -10,6 +10,7 @@ mod limits;
 mod lwir;
 mod positions;
 mod profile;
+mod properties;
 mod pyconveyor;
 mod rule_pages;
 mod stepper;

@@ -1,8 +1,10 @@
 //! The rules of a run for `flow`, `lemonade` and `pyconveyor`.
 
 use flowexpr::{Data, Dialect};
-use flowexpr_workflow::{Profile, Run, Start, Status, Workflow};
+use flowexpr_workflow::{Profile, Start, Task, Workflow};
 use serde_json::{Value, json};
+
+use crate::properties::assert_order_is_irrelevant;
 
 pub struct Ended {
     pub report: Value,
@@ -33,38 +35,14 @@ fn parsed(data: &Data) -> Value {
 pub fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
     let workflow = Workflow::compile(text, dialect, &Profile::default()).unwrap();
     let env = Data::map([("KEY", "hunter2".into())]);
-    let start = || {
-        workflow
-            .start(Start { roots: vec![("env".into(), env.clone())], ..Start::new(Data::copy_of(&inputs).unwrap()) })
+    let start = Start { roots: vec![("env".into(), env)], ..Start::new(Data::copy_of(&inputs).unwrap()) };
+    let result = |task: &Task| {
+        let result = results.get(&task.id).cloned().unwrap_or(json!({}));
+        if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) }
     };
-    let finish = |run: &mut Run, id: &str| {
-        let result = results.get(id).cloned().unwrap_or(json!({}));
-        run.finish(id, if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) })
-            .unwrap();
-    };
-    let state = |run: &Run| (run.report().to_json().to_string(), run.context().as_data().to_string());
-
-    let (mut first, mut waves) = (start(), Vec::new());
-    while first.status() == Status::Running {
-        let wave: Vec<_> = first.take_ready().into_iter().map(|task| task.id).collect();
-        assert!(!wave.is_empty(), "the run is stuck");
-        wave.iter().for_each(|id| finish(&mut first, id));
-        waves.push(wave);
-    }
-    for seed in 0..8 {
-        let (mut shuffled, mut replayed, mut open, mut rng) =
-            (start(), start(), Vec::new(), fastrand::Rng::with_seed(seed));
-        while shuffled.status() == Status::Running {
-            open.extend(shuffled.take_ready());
-            let task = open.swap_remove(rng.usize(..open.len()));
-            finish(&mut shuffled, &task.id);
-            finish(&mut replayed, &task.id);
-            assert_eq!(state(&replayed), state(&shuffled));
-        }
-        assert_eq!(state(&shuffled), state(&first));
-        assert_eq!(replayed.take_ready(), []);
-    }
-    assert!(!state(&first).0.contains("hunter2"), "{}", state(&first).0);
+    let (first, waves) = assert_order_is_irrelevant(&workflow, &start, result, 0..8).expect("the run ends");
+    let report = first.report().to_json().to_string();
+    assert!(!report.contains("hunter2"), "{report}");
     Ended { report: parsed(&first.report().to_json()), context: parsed(first.context().as_data()), waves }
 }
 

@@ -3,8 +3,6 @@
 use flowexpr::{Data, Dialect, Engine, ErrorKind, Mode, ToValue, Type};
 use serde_json::{Value, json};
 
-use crate::agreement::assert_agreement;
-use crate::generate::Grammar;
 use crate::limits::{nested, on_small_stack};
 
 /// Each source gives that JSON text, or the error of that kind or code. A template is written as JSON.
@@ -236,150 +234,6 @@ fn pyconveyor_as_described() {
     );
 }
 
-const ORDER: (char, &[&str]) = ('o', &["<", "<=", ">", ">=", "==", "!="]);
-
-pub const LEMONADE: Grammar = &[
-    ('E', &["‹B›", "‹B›", "‹N›"]),
-    ('n', &["${input.n}", "${input.x}", "${input.r.n}", "${input.ns.0}", "2", "-1", "0.5"]),
-    ('a', &["+", "-", "*", "/"]),
-    ORDER,
-    ('N', &["‹n›", "‹n› ‹a› ‹N›", "(‹N›) ‹a› ‹n›"]),
-    (
-        'B',
-        &[
-            "‹n› ‹o› ‹n›",
-            "‹N› ‹o› ‹N›",
-            "${input.b}",
-            "${input.s} == 'a'",
-            "${input.r} != null",
-            "‹B› && ‹B›",
-            "(‹B› || ‹B› || ‹B›)",
-            "!(‹B›)",
-            "${input.rows}",
-        ],
-    ),
-];
-
-pub const LWIR: Grammar = &[
-    ('E', &["‹B›", "‹B›", "‹V›"]),
-    (
-        'v',
-        &[
-            "input.n",
-            "input.x",
-            "input.s",
-            "input.b",
-            "input.r.n",
-            "input.ns[0]",
-            "2",
-            "'a'",
-            "null",
-            "true",
-            "steps.a.lastOutput.x",
-        ],
-    ),
-    ('e', &["==", "!=", "===", "!=="]),
-    ORDER,
-    (
-        'V',
-        &[
-            "‹v›",
-            "‹v›",
-            "coalesce(input.gone, ‹V›, ‹V›)",
-            "len(input.rows)",
-            "upper(‹V›)",
-            "json(input.r)",
-            "sha256(‹V›)",
-        ],
-    ),
-    ('B', &["‹v› ‹e› ‹v›", "‹V› ‹o› ‹V›", "input.b", "‹B› && ‹B›", "‹B› || ‹B›"]),
-];
-
-pub const PYCONVEYOR: Grammar = &[
-    ('E', &["‹B›", "‹B›", "‹V›"]),
-    ('v', &["ctx.n", "ctx.x", "ctx.b", "ctx.r.n", "ctx.r['x']", "2", "True"]),
-    ('w', &["ctx.s", "ctx.s[0]", "ctx.gone.k", "ctx.ns[ctx.n]", "ctx.rows[0].s", "'a'", "None"]),
-    ORDER,
-    (
-        'V',
-        &[
-            "‹v›",
-            "‹w›",
-            "(‹V› or ‹V›)",
-            "first_non_none(‹w›, ‹V›)",
-            "len(ctx.ns[‹v›:])",
-            "(‹V› if ‹B› else ‹V›)",
-            "ctx.rows[::2][0].n",
-        ],
-    ),
-    (
-        'B',
-        &[
-            "‹v› ‹o› ‹v›",
-            "‹v› ‹o› ‹v› ‹o› ‹v›",
-            "‹V› == ‹V›",
-            "‹V› is not none",
-            "‹V› is ‹V›",
-            "‹v› in ctx.ns",
-            "ctx.b",
-            "‹B› and ‹B›",
-            "(‹B› or ‹B›)",
-            "not ‹B›",
-        ],
-    ),
-];
-
-pub const ALGAL: Grammar = &[
-    (
-        'E',
-        &[
-            "‹B›",
-            "‹B›",
-            "‹N›",
-            "‹L›",
-            r#"{"a": ‹N›, "b": ‹B›}"#,
-            r#"["sconcat", "n=", ["toText", ‹n›], ["get", "input", "s"]]"#,
-        ],
-    ),
-    ('n', &[r#"["get", "input", "n"]"#, r#"["get", "input", "r", "x"]"#, "2", "0.5", r#"["neg", 1]"#]),
-    ('a', &["add", "sub", "mul", "div", "mod", "max"]),
-    ('o', &["lt", "lte", "gt", "gte", "eq", "neq"]),
-    (
-        'N',
-        &[
-            "‹n›",
-            r#"["‹a›", ‹N›, ‹N›]"#,
-            r#"["add", ‹n›, ‹N›, ‹n›]"#,
-            r#"["if", ‹B›, ‹N›, ‹n›]"#,
-            r#"["len", ‹L›]"#,
-            r#"["fold", ‹L›, 0, "t", "i", ["add", ["get", "t"], ["get", "i"]]]"#,
-            r#"["let", "v", ‹N›, ["get", ["quote", "v"]]]"#,
-        ],
-    ),
-    (
-        'B',
-        &[
-            r#"["‹o›", ‹n›, ‹n›]"#,
-            r#"["‹o›", ‹N›, ‹N›]"#,
-            r#"["eq", ["get", "input", "s"], "a"]"#,
-            r#"["neq", ["get", "input", "r"], null]"#,
-            r#"["get", "input", "b"]"#,
-            r#"["and", ‹B›, ‹B›]"#,
-            r#"["or", ‹B›, ‹B›]"#,
-            r#"["not", ‹B›]"#,
-        ],
-    ),
-    (
-        'L',
-        &[
-            r#"["get", "input", "ns"]"#,
-            r#"["filter", ‹L›, "i", ["‹o›", ["get", "i"], ‹n›]]"#,
-            r#"["map", ‹L›, "i", ["‹a›", ["get", "i"], ‹n›]]"#,
-            r#"["list", 1, ‹N›]"#,
-        ],
-    ),
-];
-
 #[test]
 fn pyconveyor_escapes_what_python_cannot_print() {
     let context = json!({"ctx": {"words": ["\u{200b}\u{3000}\u{e0001}", "\u{301}\u{4e2d}\u{1f600}"]}});
@@ -393,18 +247,6 @@ fn pyconveyor_names_the_cause_of_a_refusal() {
     assert_eq!(refusal("{{ }}"), "the expression is empty");
     assert_eq!(refusal("{{ active_models(1, 2) }}"), "`active_models` takes 0 or 1 arguments, not 2");
     assert_eq!(refusal("{{ len() }}"), "`len` takes 1 argument, not 0");
-}
-
-#[test]
-fn optimizing_and_projecting_change_nothing() {
-    for (dialect, grammar) in [
-        (Dialect::Lemonade, LEMONADE),
-        (Dialect::Lwir, LWIR),
-        (Dialect::Pyconveyor, PYCONVEYOR),
-        (Dialect::Algal, ALGAL),
-    ] {
-        assert_agreement(&Engine::new(dialect), grammar);
-    }
 }
 
 #[test]

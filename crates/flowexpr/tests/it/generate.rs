@@ -6,14 +6,25 @@ use serde_json::{Value, json};
 /// Rules such as `("N", "N + N")`. A capital between `‹` and `›` is replaced by one of its rules; the first ends the recursion.
 pub type Grammar = &'static [(char, &'static [&'static str])];
 
-pub fn expand(grammar: Grammar, symbol: char, depth: usize, rng: &mut Rng) -> String {
+/// What makes the choices: a seeded generator, or a fuzzer's input.
+pub trait Dice {
+    fn below(&mut self, count: usize) -> usize;
+}
+
+impl Dice for Rng {
+    fn below(&mut self, count: usize) -> usize {
+        self.usize(..count)
+    }
+}
+
+pub fn expand(grammar: Grammar, symbol: char, depth: usize, dice: &mut impl Dice) -> String {
     let rules = grammar.iter().find(|(name, _)| *name == symbol).unwrap().1;
-    let mut pieces = rules[if depth == 0 { 0 } else { rng.usize(..rules.len()) }].split(['‹', '›']);
+    let mut pieces = rules[if depth == 0 { 0 } else { dice.below(rules.len()) }].split(['‹', '›']);
     let mut text = pieces.next().unwrap().to_owned();
     while let (Some(symbol), Some(after)) = (pieces.next(), pieces.next()) {
         let symbol = symbol.chars().next().unwrap();
         // Lower-case symbols are leaves, which always have their full choice.
-        text += &expand(grammar, symbol, if symbol.is_lowercase() { 1 } else { depth.saturating_sub(1) }, rng);
+        text += &expand(grammar, symbol, if symbol.is_lowercase() { 1 } else { depth.saturating_sub(1) }, dice);
         text += after;
     }
     text
@@ -63,76 +74,3 @@ pub fn context(rng: &mut Rng) -> Value {
     input["ns"] = (0..rng.usize(..many)).map(|_| json!(rng.i64(-3..9))).collect();
     json!({"input": input, "ctx": input})
 }
-
-pub const FLOW: Grammar = &[
-    ('E', &["‹N›", "‹B›", "‹B›", "‹B›", "‹S›", "‹L›", "‹R›", "{a: ‹N›, b: [‹S›, ‹B›]}", "input.r"]),
-    (
-        'n',
-        &["input.n", "input.x", "input.r.n", "input['r'].x", "input.ns[-1]", "0", "2", "0.5", "-1", "9007199254740992"],
-    ),
-    ('s', &["input.s", "input.r.s", "'a'", "'é😀'"]),
-    ('o', &["<", "<=", ">", ">=", "==", "!="]),
-    ('a', &["+", "-", "*", "/", "%"]),
-    ('t', &["it.b", "it.n ‹o› ‹n›", "it.s == ‹s›", "not it.b or it.x > it.n", "it.x != null", "it.s | length > 1"]),
-    (
-        'N',
-        &[
-            "‹n›",
-            "‹n›",
-            "‹n› ‹a› ‹N›",
-            "(‹N›) ‹a› ‹n›",
-            "(‹L›) | sum",
-            "(‹R›) | length",
-            "(‹N› if ‹B› else ‹N›)",
-            "(‹R›) | count(‹t›)",
-            "input.gone | default(‹N›)",
-            "(‹L›) | max | default(0)",
-            "((‹R›) | find(‹t›)).n",
-            "(‹S›) | length",
-        ],
-    ),
-    (
-        'B',
-        &[
-            "‹n› ‹o› ‹n›",
-            "‹N› ‹o› ‹N›",
-            "‹s› ‹o› ‹S›",
-            "input.b",
-            "‹B› and ‹B›",
-            "(‹B› or ‹B›)",
-            "not (‹B›)",
-            "input.r.s == null",
-            "input.b != input.r.b",
-            "input.b == true",
-            "‹n› in ‹L›",
-            "(‹R›) | any(‹t›)",
-            "input.r.b | exists",
-            "input.r == input.rows[0]",
-        ],
-    ),
-    ('S', &["‹s›", "(‹S›) | upper", "(‹N›) | string", "‹s› + ‹S›", "(‹L›) | join('-')"]),
-    (
-        'L',
-        &[
-            "input.ns",
-            "[1, 2 * 3, ‹n›]",
-            "(‹L›) | where(it ‹o› ‹n›)",
-            "(‹L›) | map(it ‹a› ‹n›)",
-            "(‹R›) | map(it.n)",
-            "(‹L›) | sort",
-            "(‹R›) | map(r, input.ns | where(it > r.n) | length)",
-            "(‹L›) | unique",
-        ],
-    ),
-    (
-        'R',
-        &[
-            "input.rows",
-            "input.rows",
-            "(‹R›) | where(‹t›)",
-            "(‹R›) | sort_by(it.x)",
-            "(‹R›) | slice(1)",
-            "[input.r, input]",
-        ],
-    ),
-];

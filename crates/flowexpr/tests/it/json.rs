@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use flowexpr::{Data, Dialect, Engine, ErrorKind};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{cases, generate};
+use crate::generate;
+use crate::properties::assert_read_like_serde_json;
 
 #[test]
 fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
@@ -33,20 +34,14 @@ fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
         "é",
     ];
     let engine = Engine::new(Dialect::Flow);
-    let (skips_all, mut rng, mut accepted) = (engine.expression("1").unwrap(), Rng::with_seed(2), 0);
+    let projections = [engine.expression("[input.r.n, ctx.rows | map(it.s)]").unwrap()];
+    let (mut rng, mut accepted) = (Rng::with_seed(2), 0);
     for _ in 0..6_000 {
         let tree = generate::context(&mut rng);
         let mut text = if rng.bool() { tree.to_string() } else { format!("{tree:#}") };
         let start = text.ceil_char_boundary(rng.usize(1..text.len()));
         text.replace_range(start..text.ceil_char_boundary(start + rng.usize(..3)), pieces[rng.usize(..pieces.len())]);
-        let (theirs, ours) = (serde_json::from_str::<Value>(&text), Data::from_json(&text));
-        assert_eq!(ours.is_ok(), theirs.is_ok(), "{text}");
-        assert_eq!(skips_all.eval(&text).err(), ours.clone().err(), "{text}");
-        // An integer beyond 64 bits cannot be printed, where serde_json rounds it.
-        if let (Ok(theirs), Ok(Ok(ours))) = (theirs, ours.map(|ours| serde_json::from_str(&ours.to_string()))) {
-            assert!(cases::same(&theirs, &ours), "{text}");
-            accepted += 1;
-        }
+        accepted += usize::from(assert_read_like_serde_json(&text, &projections));
     }
     assert!(accepted > 500);
 }

@@ -1,12 +1,12 @@
 //! On random programs, explaining gives the value, the error and the fuel of a plain run, and shows no secret.
 
 use fastrand::Rng;
-use flowexpr::{Context, Dialect, Engine, Input, KeyPath, Limits, Program, Scratch, Secrets, Segment, Type};
+use flowexpr::{Context, Dialect, Engine, KeyPath, Limits, Secrets, Segment, Type};
 use serde_json::{Value, json};
 
-use crate::dialects::{ALGAL, LEMONADE, LWIR, PYCONVEYOR};
 use crate::explain::everything_shown;
-use crate::generate::{self, FLOW, Grammar};
+use crate::properties::assert_explained;
+use crate::{generate, grammars};
 
 const PROGRAMS: usize = 600;
 /// No filter changes digits, so they can be found again in what is computed from a string.
@@ -33,26 +33,18 @@ fn plant(value: &mut Value, path: &[Segment], rng: &mut Rng) {
     }
 }
 
-fn assert_same_run(program: &Program, context: Input<'_>) -> u64 {
-    let (scratch, explanation) = (Scratch::new(), program.explain(context, &Secrets::default()));
-    let outcome = program.run(context, &scratch);
-    let result = outcome.result.and_then(|value| program.to_data(value));
-    assert_eq!((explanation.result(), explanation.fuel()), (result.as_ref(), outcome.fuel), "{program:?}");
-    outcome.fuel
-}
-
-fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect, grammar: Grammar) {
+fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect) {
     let (mut rng, mut exposed, mut compared) = (Rng::with_seed(5), 0, 0);
     for _ in 0..PROGRAMS {
-        let source = generate::expand(grammar, 'E', rng.usize(1..5), &mut rng);
+        let source = generate::expand(grammars::of(dialect), 'E', rng.usize(1..5), &mut rng);
         let compile = |engine: &Engine| engine.expression(&source);
         let Ok(program) = compile(engine) else { continue };
         let tree = generate::context(&mut rng);
         let (text, prepared) = (tree.to_string(), Context::copy_of(&tree).unwrap());
-        let burned = assert_same_run(&program, (&prepared).into());
-        assert_same_run(&program, (&text).into());
+        let burned = assert_explained(&program, (&prepared).into());
+        assert_explained(&program, (&text).into());
         let limits = Limits { fuel: rng.u64(..=burned), ..dialect.limits() };
-        assert_same_run(&compile(&engine.clone().with_limits(limits)).unwrap(), (&tree).into());
+        assert_explained(&compile(&engine.clone().with_limits(limits)).unwrap(), (&tree).into());
 
         for place in PLACES {
             let paths: [KeyPath; 2] = ["input", "ctx"].map(|root| format!("{root}{place}").parse().unwrap());
@@ -81,14 +73,8 @@ fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect, grammar: Gram
 
 #[test]
 fn in_every_dialect() {
-    for (dialect, grammar) in [
-        (Dialect::Flow, FLOW),
-        (Dialect::Lemonade, LEMONADE),
-        (Dialect::Lwir, LWIR),
-        (Dialect::Pyconveyor, PYCONVEYOR),
-        (Dialect::Algal, ALGAL),
-    ] {
-        assert_faithful_and_discreet(&Engine::new(dialect), dialect, grammar);
+    for dialect in Dialect::ALL {
+        assert_faithful_and_discreet(&Engine::new(dialect), dialect);
     }
 }
 
@@ -96,5 +82,5 @@ fn in_every_dialect() {
 fn under_declared_types() {
     let input = Type::new(&json!({"type": "object", "properties": {"n": "int", "x": "float", "ns": "list[float]"}}));
     let engine = Engine::new(Dialect::Flow).with_types([("input", input.unwrap())]);
-    assert_faithful_and_discreet(&engine, Dialect::Flow, FLOW);
+    assert_faithful_and_discreet(&engine, Dialect::Flow);
 }

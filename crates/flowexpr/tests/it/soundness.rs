@@ -1,118 +1,23 @@
 //! The checker's verdicts against what programs really do on data that fits.
 
-use std::cell::RefCell;
-
 use fastrand::Rng;
-use flowexpr::{Data, Dialect, Engine, ErrorKind, Scratch, Type};
-use serde_json::{Value, json};
+use flowexpr::{Data, Dialect, Engine, ErrorKind, Type};
+use serde_json::json;
 
-use crate::generate::{self, Grammar};
-
-/// Nothing in it is `json`, so every value that a program meets is a declared one.
-fn schema() -> Value {
-    let closed = |properties: Value| json!({"type": "object", "properties": properties, "additionalProperties": false});
-    let maybe = |ty: Value| json!({"anyOf": [ty, {"type": "null"}]});
-    let row = closed(json!({"n": "int", "m": maybe(json!("int")), "s": "string", "b": "bool"}));
-    let shape = |kind: &str, value: &str| {
-        let mut shape = closed(json!({"kind": {"const": kind}, "v": value}));
-        shape["required"] = json!(["kind"]);
-        shape
-    };
-    closed(json!({
-        "n": "int", "x": "float", "s": "string", "b": "bool", "t": "timestamp", "d": "duration",
-        "e": "enum[a, b]", "m": maybe(json!("int")), "o": maybe(json!("string")), "u": {"type": ["integer", "string"]},
-        "ns": "list[int]", "ss": "list[string]", "ds": "list[duration]", "caps": "map[string, float]",
-        "ms": {"type": "array", "items": maybe(json!("int"))},
-        "pair": {"type": "array", "prefixItems": ["int", "string"], "items": false},
-        "r": maybe(row.clone()), "rows": {"type": "array", "items": row},
-        "k": {"oneOf": [shape("a", "int"), shape("b", "string")]},
-        "w": {"allOf": [{"type": "string"}, "timestamp"]},
-    }))
-}
-
-fn data(rng: &mut Rng, least_length: usize) -> Value {
-    let rng = RefCell::new(rng);
-    let any = |choices: Value| choices[rng.borrow_mut().usize(..choices.as_array().unwrap().len())].clone();
-    let list = |item: &dyn Fn() -> Value| -> Value {
-        (0..least_length as u64 + any(json!([0, 1, 2])).as_u64().unwrap()).map(|_| item()).collect()
-    };
-    let (int, text, instant) = (|| any(json!([0, 1, 2.0])), || any(json!(["a", "", "7"])), "2027-01-01T00:00:00Z");
-    let row = || json!({"n": int(), "m": any(json!([1, null])), "s": text(), "b": any(json!([true, false]))});
-    json!({
-        "n": int(), "x": any(json!([1, 0.5])), "s": text(), "b": any(json!([true, false])), "t": instant, "d": "1h",
-        "e": any(json!(["a", "b"])), "m": any(json!([1, null])), "o": any(json!(["a", null])), "u": any(json!([1, "a"])),
-        "ns": list(&int), "ss": list(&text), "ds": list(&|| json!("5s")), "caps": {"a": 1, "key": 2.5},
-        "ms": list(&|| any(json!([1, null]))), "pair": [1, "a"], "r": any(json!([row(), null])), "rows": list(&row),
-        "k": any(json!([{"kind": "a", "v": 1}, {"kind": "b", "v": "a"}])), "w": instant,
-    })
-}
-
-/// Programs with no regard for types. `F` stands for any filter.
-#[rustfmt::skip]
-const WILD: Grammar = &[
-    ('p', &[
-        "i.n", "i.x", "i.s", "i.b", "i.t", "i.d", "i.e", "i.m", "i.o", "i.u", "i.ns", "i.ss", "i.ds", "i.ms", "i.caps",
-        "i.pair", "i.pair[1]", "i.r", "i.r.m", "i.rows", "i.k", "i.k.v", "i.w", "1", "0.5", "'a'", "1h", "null", "[1]",
-    ]),
-    ('q', &["i.m", "i.m", "i.u", "i.r.m", "i.k.v", "i.o"]),
-    ('o', &["+", "+", "-", "*", "/", "%", "<", "==", "in"]),
-    ('c', &["==", "!="]),
-    ('j', &["it", "it", "it.n", "it.m", "it.s", "it.b", "it.value", "it != null", "it.m != null", "it + 1", "it.m + 1", "[it]"]),
-    ('C', &["‹p› | F", "‹p› | F(‹p›)", "‹p› | F(‹p›, ‹p›)", "‹p› ‹o› ‹p›", "-‹p›", "not ‹p›", "‹p›[‹p›]", "(‹p›).n"]),
-    ('G', &[
-        "‹q› ‹c› null", "‹q› ‹c› null", "null ‹c› ‹q›", "‹q› ‹c› 1", "‹q› | type ‹c› 'int'", "i.k.kind ‹c› 'a'", "‹q› | exists",
-        "‹q› | default(0) ‹c› 0", "‹q› | non_empty | exists", "not (‹G›)", "(‹G› and ‹G›)", "(‹G› or ‹G›)", "i.b",
-    ]),
-    ('E', &[
-        "‹p›", "‹C›", "(‹p› | sum) ‹o› ‹p›", "(‹E›) | F", "(‹E›) | F", "(‹E›) | F(‹E›)", "(‹E›) | F(‹j›)", "(‹E›) ‹o› (‹E›)", "(‹E›)[‹E›]", "(‹E›).m",
-        "(‹E›) | where(‹j›) | map(‹j›)", "(‹E›) | map(‹j›)", "(‹E›) | default(‹E›)", "[‹E›, ‹E›]", "[]", "{key: ‹E›, value: ‹E›}",
-        "(‹E› if ‹G› else ‹E›)", "(‹q› + 1 if ‹G› else 0)", "(0 if ‹G› else ‹q› * 2)", "(‹G› and ‹q› > 0)", "(‹G› or ‹q› > 0)",
-    ]),
-];
-
-fn program(symbol: char, depth: usize, rng: &mut Rng) -> String {
-    let filters = Dialect::Flow.functions().iter().flat_map(|(_, filters)| *filters).map(|filter| filter.name());
-    let filters: Vec<_> = filters.filter(|&name| name != "from_json").collect();
-    let source = generate::expand(WILD, symbol, depth, rng);
-    source
-        .chars()
-        .map(|next| if next == 'F' { filters[rng.usize(..filters.len())].into() } else { String::from(next) })
-        .collect()
-}
+use crate::properties::assert_sound;
+use crate::wild::{data, engines, program, schema};
 
 #[test]
 fn a_program_with_no_warning_has_no_type_error_and_fits_its_result_type() {
-    let plain = Engine::new(Dialect::Flow).with_types([("i", Type::new(&schema()).unwrap())]);
-    let results = [
-        json!("int"),
-        json!("list[float]"),
-        json!("map[string, int]"),
-        json!({"type": ["string", "null"], "enum": ["a", "b", null]}),
-        json!({"type": "array", "prefixItems": ["int"], "items": "string"}),
-        json!({"type": "object", "properties": {"m": "int", "key": "string"}, "required": ["key"]}),
-    ];
-    let returning = results.map(|result| plain.clone().with_returns(Type::new(&result).unwrap()));
-    let (mut rng, mut values) = (Rng::with_seed(4), 0);
+    let (engines, mut rng, mut values) = (engines(), Rng::with_seed(4), 0);
     let contexts: Vec<_> = (0..50).map(|_| json!({"i": data(&mut rng, 0)})).collect();
     for _ in 0..40_000 {
         let source = program('E', rng.usize(1..4), &mut rng);
-        let engine = returning.get(rng.usize(..3 * returning.len())).unwrap_or(&plain);
+        let engine = engines.get(rng.usize(..3 * engines.len())).unwrap_or(&engines[0]);
         let Ok(program) = engine.expression(&source) else { continue };
-        let (result_type, scratch) = (program.result_type(), Scratch::new());
-        for context in (0..6).map(|_| &contexts[rng.usize(..contexts.len())]) {
-            match program.run(context, &scratch).result {
-                Ok(value) => {
-                    let fitted = result_type.convert(&program.to_data(value).unwrap());
-                    assert!(fitted.is_ok(), "{source} is no {result_type} on {context}: {fitted:?}");
-                    values += usize::from(program.warnings().is_empty());
-                }
-                Err(error) => assert!(
-                    error.kind() != ErrorKind::Type
-                        || program.warnings().iter().any(|warning| warning.code == "maybe-type"),
-                    "{error:#}\non {context}"
-                ),
-            }
-        }
+        let contexts = (0..6).map(|_| &contexts[rng.usize(..contexts.len())]);
+        let given = assert_sound(&program, contexts);
+        values += if program.warnings().is_empty() { given } else { 0 };
     }
     assert!(values > 20_000, "only {values} runs gave a value");
 }

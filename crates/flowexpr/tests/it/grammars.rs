@@ -1,0 +1,244 @@
+//! For each dialect, programs that are mostly well typed on [`context`](crate::generate::context).
+
+use flowexpr::{Dialect, Type};
+use serde_json::json;
+
+use crate::generate::Grammar;
+
+pub fn of(dialect: Dialect) -> Grammar {
+    match dialect {
+        Dialect::Flow => FLOW,
+        Dialect::Lemonade => LEMONADE,
+        Dialect::Algal => ALGAL,
+        Dialect::Lwir => LWIR,
+        _ => PYCONVEYOR,
+    }
+}
+
+/// The type that the root `input` usually has.
+pub fn input_type() -> Type {
+    let fields = json!({"n": "int", "x": "float", "s": {"type": ["string", "null"]}, "b": "bool"});
+    let record = json!({"type": "object", "properties": fields});
+    let mut input = record.clone();
+    input["properties"]["rows"] = json!({"type": "array", "items": record});
+    input["properties"]["r"] = json!({"anyOf": [record, {"type": "null"}]});
+    input["properties"]["ns"] = json!("list[float]");
+    Type::new(&input).unwrap()
+}
+
+const ORDER: (char, &[&str]) = ('o', &["<", "<=", ">", ">=", "==", "!="]);
+
+const LEMONADE: Grammar = &[
+    ('E', &["‹B›", "‹B›", "‹N›"]),
+    ('n', &["${input.n}", "${input.x}", "${input.r.n}", "${input.ns.0}", "2", "-1", "0.5"]),
+    ('a', &["+", "-", "*", "/"]),
+    ORDER,
+    ('N', &["‹n›", "‹n› ‹a› ‹N›", "(‹N›) ‹a› ‹n›"]),
+    (
+        'B',
+        &[
+            "‹n› ‹o› ‹n›",
+            "‹N› ‹o› ‹N›",
+            "${input.b}",
+            "${input.s} == 'a'",
+            "${input.r} != null",
+            "‹B› && ‹B›",
+            "(‹B› || ‹B› || ‹B›)",
+            "!(‹B›)",
+            "${input.rows}",
+        ],
+    ),
+];
+
+const LWIR: Grammar = &[
+    ('E', &["‹B›", "‹B›", "‹V›"]),
+    (
+        'v',
+        &[
+            "input.n",
+            "input.x",
+            "input.s",
+            "input.b",
+            "input.r.n",
+            "input.ns[0]",
+            "2",
+            "'a'",
+            "null",
+            "true",
+            "steps.a.lastOutput.x",
+        ],
+    ),
+    ('e', &["==", "!=", "===", "!=="]),
+    ORDER,
+    (
+        'V',
+        &[
+            "‹v›",
+            "‹v›",
+            "coalesce(input.gone, ‹V›, ‹V›)",
+            "len(input.rows)",
+            "upper(‹V›)",
+            "json(input.r)",
+            "sha256(‹V›)",
+        ],
+    ),
+    ('B', &["‹v› ‹e› ‹v›", "‹V› ‹o› ‹V›", "input.b", "‹B› && ‹B›", "‹B› || ‹B›"]),
+];
+
+const PYCONVEYOR: Grammar = &[
+    ('E', &["‹B›", "‹B›", "‹V›"]),
+    ('v', &["ctx.n", "ctx.x", "ctx.b", "ctx.r.n", "ctx.r['x']", "2", "True"]),
+    ('w', &["ctx.s", "ctx.s[0]", "ctx.gone.k", "ctx.ns[ctx.n]", "ctx.rows[0].s", "'a'", "None"]),
+    ORDER,
+    (
+        'V',
+        &[
+            "‹v›",
+            "‹w›",
+            "(‹V› or ‹V›)",
+            "first_non_none(‹w›, ‹V›)",
+            "len(ctx.ns[‹v›:])",
+            "(‹V› if ‹B› else ‹V›)",
+            "ctx.rows[::2][0].n",
+        ],
+    ),
+    (
+        'B',
+        &[
+            "‹v› ‹o› ‹v›",
+            "‹v› ‹o› ‹v› ‹o› ‹v›",
+            "‹V› == ‹V›",
+            "‹V› is not none",
+            "‹V› is ‹V›",
+            "‹v› in ctx.ns",
+            "ctx.b",
+            "‹B› and ‹B›",
+            "(‹B› or ‹B›)",
+            "not ‹B›",
+        ],
+    ),
+];
+
+const ALGAL: Grammar = &[
+    (
+        'E',
+        &[
+            "‹B›",
+            "‹B›",
+            "‹N›",
+            "‹L›",
+            r#"{"a": ‹N›, "b": ‹B›}"#,
+            r#"["sconcat", "n=", ["toText", ‹n›], ["get", "input", "s"]]"#,
+        ],
+    ),
+    ('n', &[r#"["get", "input", "n"]"#, r#"["get", "input", "r", "x"]"#, "2", "0.5", r#"["neg", 1]"#]),
+    ('a', &["add", "sub", "mul", "div", "mod", "max"]),
+    ('o', &["lt", "lte", "gt", "gte", "eq", "neq"]),
+    (
+        'N',
+        &[
+            "‹n›",
+            r#"["‹a›", ‹N›, ‹N›]"#,
+            r#"["add", ‹n›, ‹N›, ‹n›]"#,
+            r#"["if", ‹B›, ‹N›, ‹n›]"#,
+            r#"["len", ‹L›]"#,
+            r#"["fold", ‹L›, 0, "t", "i", ["add", ["get", "t"], ["get", "i"]]]"#,
+            r#"["let", "v", ‹N›, ["get", ["quote", "v"]]]"#,
+        ],
+    ),
+    (
+        'B',
+        &[
+            r#"["‹o›", ‹n›, ‹n›]"#,
+            r#"["‹o›", ‹N›, ‹N›]"#,
+            r#"["eq", ["get", "input", "s"], "a"]"#,
+            r#"["neq", ["get", "input", "r"], null]"#,
+            r#"["get", "input", "b"]"#,
+            r#"["and", ‹B›, ‹B›]"#,
+            r#"["or", ‹B›, ‹B›]"#,
+            r#"["not", ‹B›]"#,
+        ],
+    ),
+    (
+        'L',
+        &[
+            r#"["get", "input", "ns"]"#,
+            r#"["filter", ‹L›, "i", ["‹o›", ["get", "i"], ‹n›]]"#,
+            r#"["map", ‹L›, "i", ["‹a›", ["get", "i"], ‹n›]]"#,
+            r#"["list", 1, ‹N›]"#,
+        ],
+    ),
+];
+
+const FLOW: Grammar = &[
+    ('E', &["‹N›", "‹B›", "‹B›", "‹B›", "‹S›", "‹L›", "‹R›", "{a: ‹N›, b: [‹S›, ‹B›]}", "input.r"]),
+    (
+        'n',
+        &["input.n", "input.x", "input.r.n", "input['r'].x", "input.ns[-1]", "0", "2", "0.5", "-1", "9007199254740992"],
+    ),
+    ('s', &["input.s", "input.r.s", "'a'", "'é😀'"]),
+    ORDER,
+    ('a', &["+", "-", "*", "/", "%"]),
+    ('t', &["it.b", "it.n ‹o› ‹n›", "it.s == ‹s›", "not it.b or it.x > it.n", "it.x != null", "it.s | length > 1"]),
+    (
+        'N',
+        &[
+            "‹n›",
+            "‹n›",
+            "‹n› ‹a› ‹N›",
+            "(‹N›) ‹a› ‹n›",
+            "(‹L›) | sum",
+            "(‹R›) | length",
+            "(‹N› if ‹B› else ‹N›)",
+            "(‹R›) | count(‹t›)",
+            "input.gone | default(‹N›)",
+            "(‹L›) | max | default(0)",
+            "((‹R›) | find(‹t›)).n",
+            "(‹S›) | length",
+        ],
+    ),
+    (
+        'B',
+        &[
+            "‹n› ‹o› ‹n›",
+            "‹N› ‹o› ‹N›",
+            "‹s› ‹o› ‹S›",
+            "input.b",
+            "‹B› and ‹B›",
+            "(‹B› or ‹B›)",
+            "not (‹B›)",
+            "input.r.s == null",
+            "input.b != input.r.b",
+            "input.b == true",
+            "‹n› in ‹L›",
+            "(‹R›) | any(‹t›)",
+            "input.r.b | exists",
+            "input.r == input.rows[0]",
+        ],
+    ),
+    ('S', &["‹s›", "(‹S›) | upper", "(‹N›) | string", "‹s› + ‹S›", "(‹L›) | join('-')"]),
+    (
+        'L',
+        &[
+            "input.ns",
+            "[1, 2 * 3, ‹n›]",
+            "(‹L›) | where(it ‹o› ‹n›)",
+            "(‹L›) | map(it ‹a› ‹n›)",
+            "(‹R›) | map(it.n)",
+            "(‹L›) | sort",
+            "(‹R›) | map(r, input.ns | where(it > r.n) | length)",
+            "(‹L›) | unique",
+        ],
+    ),
+    (
+        'R',
+        &[
+            "input.rows",
+            "input.rows",
+            "(‹R›) | where(‹t›)",
+            "(‹R›) | sort_by(it.x)",
+            "(‹R›) | slice(1)",
+            "[input.r, input]",
+        ],
+    ),
+];

@@ -1,0 +1,107 @@
+//! What holds for any program and any JSON text. The seeded tests and the fuzz targets both assert it.
+
+use flowexpr::{Context, Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets};
+use serde_json::Value;
+
+use crate::cases;
+use crate::generate::Dice;
+
+const FUEL: u64 = 10_000;
+
+/// One source, compiled with the optimizer and without.
+pub struct Twins {
+    pub optimized: Program,
+    plain: Program,
+}
+
+impl Twins {
+    /// Both are accepted, or both are refused with the same error.
+    pub fn compile(engine: &Engine, compile: impl Fn(&Engine) -> Result<Program, Error>) -> Result<Self, Error> {
+        let (optimized, plain) = (compile(engine), compile(&engine.clone().without_optimizing()));
+        assert_eq!(optimized.as_ref().err(), plain.as_ref().err());
+        Ok(Self { optimized: optimized?, plain: plain? })
+    }
+
+    /// They give one value, error and fuel on each form of `tree`, a map, also when the fuel runs out on the way.
+    pub fn assert_agreement(&self, tree: &Value, dice: &mut impl Dice) -> Result<String, Error> {
+        let Self { optimized, plain } = self;
+        let (text, prepared) = (tree.to_string(), Context::copy_of(tree).unwrap());
+        let (result, burned) = outcome(plain, (&prepared).into(), FUEL);
+        let forms = [("prepared", Input::from(&prepared)), ("serde_json", tree.into()), ("text", (&text).into())];
+        for fuel in [FUEL, burned, burned.saturating_sub(1), dice.below(burned as usize + 1) as u64] {
+            let expected = outcome(plain, (&prepared).into(), fuel);
+            for (form, context) in forms {
+                assert_eq!(outcome(optimized, context, fuel), expected, "{plain:?} on {form} {text} with {fuel} fuel");
+            }
+        }
+        let verdict = plain.test(&prepared);
+        if let Ok(printed @ ("true" | "false")) = result.as_deref() {
+            assert_eq!(verdict, Ok(printed == "true"), "{plain:?} on {text}");
+        }
+        for (form, context) in forms {
+            assert_eq!(optimized.test(context), verdict, "{plain:?} on {form} {text}");
+        }
+        result
+    }
+}
+
+fn outcome(program: &Program, context: Input<'_>, fuel: u64) -> (Result<String, Error>, u64) {
+    let (scratch, mut text) = (Scratch::new(), String::new());
+    let outcome = program.run_with_fuel(context, &scratch, fuel);
+    (outcome.result.and_then(|value| program.write_json(value, &mut text)).map(|()| text), outcome.fuel)
+}
+
+/// Explaining gives the value, the error and the fuel of a run. Returns that fuel.
+pub fn assert_explained(program: &Program, context: Input<'_>) -> u64 {
+    let (scratch, explanation) = (Scratch::new(), program.explain(context, &Secrets::default()));
+    let outcome = program.run(context, &scratch);
+    let result = outcome.result.and_then(|value| program.to_data(value));
+    assert_eq!((explanation.result(), explanation.fuel()), (result.as_ref(), outcome.fuel), "{program:?}");
+    assert!(explanation.to_string().starts_with(explanation.summary()), "{program:?}");
+    assert_eq!(explanation.to_json().get("error").is_some(), result.is_err(), "{program:?}");
+    outcome.fuel
+}
+
+/// On `contexts` that fit the declared types, each result fits the program's type and each type error was warned of.
+/// Returns the number of results.
+pub fn assert_sound<'c>(program: &Program, contexts: impl IntoIterator<Item = &'c Value>) -> usize {
+    let (result_type, scratch, mut values) = (program.result_type(), Scratch::new(), 0);
+    for context in contexts {
+        match program.run(context, &scratch).result.and_then(|value| program.to_data(value)) {
+            Ok(value) => {
+                let fitted = result_type.convert(&value);
+                assert!(fitted.is_ok(), "{program:?} is no {result_type} on {context}: {fitted:?}");
+                values += 1;
+            }
+            Err(error) => assert!(
+                error.kind() != ErrorKind::Type
+                    || program.warnings().iter().any(|warning| warning.code == "maybe-type"),
+                "{error:#}\non {context}"
+            ),
+        }
+    }
+    values
+}
+
+/// The reader accepts `text` exactly when `serde_json` does and reads the same, whether it keeps all of it, nothing,
+/// or what `projections` read. Returns whether the values were compared.
+pub fn assert_read_like_serde_json(text: &str, projections: &[Program]) -> bool {
+    // Unlike the reader, serde_json refuses a byte order mark and stops at 128 levels.
+    let theirs = serde_json::from_str::<Value>(text.strip_prefix('\u{feff}').unwrap_or(text));
+    let ours = Data::from_json(text);
+    if !theirs.as_ref().is_err_and(|error| error.to_string().starts_with("recursion limit")) {
+        assert_eq!(ours.is_ok(), theirs.is_ok(), "{text}");
+    }
+    let skips_all = Engine::new(Dialect::Flow).expression("1").unwrap();
+    for program in projections.iter().chain([&skips_all]) {
+        let expected =
+            ours.as_ref().map_or_else(|error| (Err(error.clone()), 0), |ours| outcome(program, ours.into(), FUEL));
+        assert_eq!(outcome(program, text.into(), FUEL), expected, "{program:?} on {text}");
+    }
+    // An integer beyond 64 bits cannot be printed, where serde_json rounds it.
+    let (Ok(theirs), Ok(Ok(ours))) = (theirs, ours.map(|ours| serde_json::from_str(&ours.to_string()))) else {
+        return false;
+    };
+    assert!(cases::same(&theirs, &ours), "{text}");
+    true
+}
