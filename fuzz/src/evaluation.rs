@@ -1,0 +1,48 @@
+//! Well-formed programs on generated data. The input is the choices that make them.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use flowexpr::{Dialect, Engine};
+use serde_json::json;
+
+use crate::generate::{self, Dice};
+use crate::input::Choices;
+use crate::program::{self, frugal};
+use crate::properties::assert_sound;
+use crate::{grammars, wild};
+
+const DEEPEST: usize = 8;
+
+pub fn examine(input: &[u8]) {
+    let Some((seed, choices)) = input.split_first_chunk() else { return };
+    let (mut rng, mut choices) = (Rng::with_seed(u32::from_le_bytes(*seed).into()), Choices(choices));
+    let depth = 1 + choices.below(DEEPEST);
+    match choices.below(2) {
+        0 => well_typed(depth, &mut choices, &mut rng),
+        _ => any_filter(depth, &mut choices, &mut rng),
+    }
+}
+
+fn well_typed(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
+    static ENGINES: LazyLock<Vec<(Dialect, Engine)>> = LazyLock::new(|| {
+        let typed = Engine::new(Dialect::Flow).with_types([("input", grammars::input_type())]);
+        let untyped = Dialect::ALL.map(|dialect| (dialect, Engine::new(dialect)));
+        untyped.into_iter().chain([(Dialect::Flow, typed)]).collect()
+    });
+    let (dialect, engine) = ENGINES[choices.below(ENGINES.len())].clone();
+    let source = generate::expand(grammars::of(dialect), 'E', depth, choices);
+    program::examine(&frugal(engine, dialect), |engine| engine.expression(&source), &generate::context(rng), rng);
+}
+
+fn any_filter(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
+    static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(wild::engines);
+    // Without types, fewer programs are refused before they run.
+    let typed = ENGINES.get(choices.below(2 * ENGINES.len()));
+    let engine = frugal(typed.cloned().unwrap_or_else(|| Engine::new(Dialect::Flow)), Dialect::Flow);
+    let (source, context) = (wild::program('E', depth, choices), json!({"i": wild::data(rng, 0)}));
+    let program = program::examine(&engine, |engine| engine.expression(&source), &context, rng);
+    if let Some(program) = program.filter(|_| typed.is_some()) {
+        assert_sound(&program, [&context]);
+    }
+}

@@ -1,0 +1,23 @@
+//! The two ways to read a fuzzer's bytes: as texts, and as choices.
+
+use std::borrow::Cow;
+
+use crate::generate::Dice;
+
+/// It is in no UTF-8, so a text may hold any character.
+const SEPARATOR: u8 = 0xFF;
+
+/// The first texts of `input`. Those that it lacks are empty.
+pub fn texts<const N: usize>(input: &[u8]) -> [Cow<'_, str>; N] {
+    let mut parts = input.split(|&byte| byte == SEPARATOR);
+    std::array::from_fn(|_| String::from_utf8_lossy(parts.next().unwrap_or_default()))
+}
+
+/// A byte for each choice, so that a small mutation makes a small change. After the last, every choice is the first.
+pub struct Choices<'i>(pub &'i [u8]);
+
+impl Dice for Choices<'_> {
+    fn below(&mut self, count: usize) -> usize {
+        self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
+    }
+}

@@ -1,0 +1,13 @@
+//! Any text as JSON. The input is that text, then a `flow` expression that decides what is kept of it.
+
+use flowexpr::{Dialect, Engine};
+
+use crate::input::texts;
+use crate::program::frugal;
+use crate::properties::assert_read_like_serde_json;
+
+pub fn examine(input: &[u8]) {
+    let [text, source] = texts(input);
+    let projection = frugal(Engine::new(Dialect::Flow), Dialect::Flow).expression(&source).ok();
+    assert_read_like_serde_json(&text, projection.as_slice());
+}

@@ -1,0 +1,84 @@
+//! Any text as a workflow file. The input is that text, then a scenario for it.
+
+use std::hint::black_box;
+
+use flowexpr::{Data, Dialect, Secrets};
+use flowexpr_workflow::{
+    Cell, Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
+    check, check_detected, to_yaml,
+};
+
+use crate::diagnostics::assert_presentable;
+use crate::input::texts;
+use crate::run_properties::assert_order_is_irrelevant;
+
+/// Drawing is slow, and a mutation moves any finding to the front.
+const MOST_DRAWN: usize = 4;
+
+pub fn examine(dialect: Dialect, input: &[u8]) {
+    let [text, scenario] = texts(input);
+    black_box(check_detected(&text, &Profile::default()));
+    let text = fixed(&text, dialect);
+    for subject in subjects(&text, dialect) {
+        let skeleton = to_yaml(&subject.skeleton("file")).unwrap();
+        for scenario in [&skeleton, &*scenario].into_iter().filter(|scenario| !scenario.is_empty()) {
+            play(&subject, scenario);
+            if let Subject::Workflow(workflow) = &subject {
+                step_through(workflow, scenario);
+            }
+        }
+    }
+}
+
+fn checked(text: &str, dialect: Dialect) -> Vec<Finding> {
+    let findings = check(text, dialect, &Profile::default());
+    findings.iter().take(MOST_DRAWN).for_each(|finding| assert_presentable(&finding.diagnostic));
+    findings
+}
+
+/// Fixes come to an end, and leave a file that could be read readable.
+fn fixed(text: &str, dialect: Dialect) -> String {
+    let is_readable = |text: &str| Document::parse(text, Options::new(Format::Yaml)).is_ok();
+    let mut fixed = text.to_owned();
+    for _ in 0..=text.len() {
+        let (next, 1..) = apply_fixes(&fixed, &checked(&fixed, dialect)) else { return fixed };
+        assert!(is_readable(&next) || !is_readable(&fixed), "fixes broke\n{fixed}\ninto\n{next}");
+        fixed = next;
+    }
+    panic!("fixes never end: {fixed}");
+}
+
+/// What can be run in a file: the workflow, or each cell of an organism.
+fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
+    if dialect != Dialect::Algal {
+        return Vec::from_iter(Workflow::compile(text, dialect, &Profile::default()).map(Subject::Workflow));
+    }
+    let organism: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let ids = organism["cells"].as_array().into_iter().flatten().map(|cell| cell["id"].as_str());
+    ids.filter_map(|id| Cell::compile(text, id).ok()).map(|cell| Subject::Cell(cell.into())).collect()
+}
+
+fn play(subject: &Subject, scenario: &str) {
+    let scenario = Scenario::parse(scenario, Format::Yaml);
+    match scenario.and_then(|scenario| {
+        black_box(subject.test(&scenario, &Secrets::default())?);
+        subject.play(&scenario, &Secrets::default(), true)
+    }) {
+        Ok(dry_run) => {
+            let report = dry_run.report;
+            let faults = report.steps.iter().flat_map(|step| &step.error).chain(&report.error);
+            faults.take(MOST_DRAWN).for_each(|fault| assert_presentable(&subject.locate(fault)));
+            Coverage::of(subject).add(&report);
+            black_box((report.to_json(), subject.to_mermaid(&report)));
+        }
+        Err(misfit) => assert_presentable(&misfit.diagnostic),
+    }
+}
+
+/// Each task gets the output that `scenario` has for its step, or else fails.
+fn step_through(workflow: &Workflow, scenario: &str) {
+    let Ok(given) = Document::parse(scenario, Options::new(Format::Yaml)).and_then(|it| it.to_data()) else { return };
+    let output = |task: &Task| given.get("results")?.get(&task.step)?.get("output").cloned();
+    let start = Start::new(given.get("inputs").cloned().unwrap_or(Data::Null));
+    assert_order_is_irrelevant(workflow, &start, |task| output(task).ok_or("it broke".into()), 0..1);
+}

@@ -1,0 +1,5 @@
+//! Workflow files of `flow`.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| flowexpr_fuzz::workflow::examine(flowexpr::Dialect::Flow, input));

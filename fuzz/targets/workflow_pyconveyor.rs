@@ -1,0 +1,5 @@
+//! Workflow files of `pyconveyor`.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| flowexpr_fuzz::workflow::examine(flowexpr::Dialect::Pyconveyor, input));
