@@ -56,7 +56,9 @@ pub fn assert_explained(program: &Program, context: Input<'_>) -> u64 {
     let (scratch, explanation) = (Scratch::new(), program.explain(context, &Secrets::default()));
     let outcome = program.run(context, &scratch);
     let result = outcome.result.and_then(|value| program.to_data(value));
-    assert_eq!((explanation.result(), explanation.fuel()), (result.as_ref(), outcome.fuel), "{program:?}");
+    // As text, because an integer beyond 64 bits equals nothing.
+    let [explained, run] = [explanation.result(), result.as_ref()].map(|result| result.map(Data::to_string));
+    assert_eq!((explained, explanation.fuel()), (run, outcome.fuel), "{program:?}");
     assert!(explanation.to_string().starts_with(explanation.summary()), "{program:?}");
     assert_eq!(explanation.to_json().get("error").is_some(), result.is_err(), "{program:?}");
     outcome.fuel
