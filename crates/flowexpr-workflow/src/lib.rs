@@ -15,6 +15,7 @@
 
 #![forbid(unsafe_code)]
 
+mod assist;
 mod check;
 mod document;
 mod error;
@@ -27,6 +28,7 @@ mod text;
 mod tree;
 mod write;
 
+pub use assist::FileAssistant;
 pub use check::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use document::Document;
 pub use error::ReadError;

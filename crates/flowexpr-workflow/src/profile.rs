@@ -94,6 +94,8 @@ struct Signature {
     #[serde(default)]
     args: Vec<Declaration>,
     returns: Declaration,
+    #[serde(default)]
+    doc: String,
 }
 
 impl Signature {
@@ -103,6 +105,7 @@ impl Signature {
         Filter::new(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?, 1, move |_, _| {
             Err(Error::new(ErrorKind::UnknownFunction, &absent))
         })
+        .map(|filter| filter.with_doc(&self.doc))
         .map_err(|error| refuse(name, error.message()))
     }
 }

@@ -33,6 +33,7 @@ pub struct Filter {
     pub(crate) input: Type,
     pub(crate) args: Vec<Type>,
     pub(crate) returns: Type,
+    pub(crate) doc: String,
     fuel: u64,
     call: Arc<Callback>,
 }
@@ -58,7 +59,21 @@ impl Filter {
                 format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
             return Err(Error::syntax(message).in_phase(Phase::Check));
         }
-        Ok(Self { name: name.to_owned(), input, args: args.into_iter().collect(), returns, fuel, call: Arc::new(call) })
+        Ok(Self {
+            name: name.to_owned(),
+            input,
+            args: args.into_iter().collect(),
+            returns,
+            doc: String::new(),
+            fuel,
+            call: Arc::new(call),
+        })
+    }
+
+    /// Says what it does, in plain text, for editors to show.
+    #[must_use]
+    pub fn with_doc(self, doc: impl Into<String>) -> Self {
+        Self { doc: doc.into(), ..self }
     }
 
     /// The name that programs call it by.

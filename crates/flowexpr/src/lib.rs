@@ -21,6 +21,7 @@
 
 #![forbid(unsafe_code)]
 
+mod assist;
 mod check;
 mod data;
 mod diagnostic;
@@ -43,6 +44,7 @@ mod syntax;
 mod types;
 mod value;
 
+pub use assist::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use check::handed_on::HandedOn;
 pub use check::interpolations::Interpolation;
 pub use check::references::Reference;

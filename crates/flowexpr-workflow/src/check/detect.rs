@@ -56,6 +56,11 @@ fn format_of(document: &Document) -> Option<&'static WorkflowFormat> {
     Dialect::ALL.into_iter().map(formats::of).find(|format| (format.recognises)(document.root()))
 }
 
+/// The dialect of a file that may lack most of its text so far.
+pub(crate) fn recognise(document: &Document) -> Option<Dialect> {
+    format_of(document).map(|format| format.dialect)
+}
+
 fn by_look(text: &str) -> Option<Dialect> {
     Dialect::ALL.into_iter().find(|&dialect| looks_like(dialect, text))
 }

@@ -11,6 +11,7 @@ pub(crate) mod rules;
 mod silence;
 mod site;
 
+pub(crate) use detect::recognise;
 pub use detect::{Detected, check_detected};
 pub use finding::{Finding, Rule};
 pub use fix::apply_fixes;

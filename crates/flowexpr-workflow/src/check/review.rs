@@ -7,6 +7,7 @@ use flowexpr::{Diagnostic, Engine, Error, ErrorKind, Mode, Phase, Program, Segme
 
 use super::rules::{LIMIT, MORE_FINDINGS};
 use super::{Finding, Rule, Site, lints, silence};
+use crate::assist::view::View;
 use crate::formats::WorkflowFormat;
 use crate::{Document, Node, OffsetMap, Profile};
 
@@ -24,6 +25,9 @@ enum Spot {
 pub(crate) struct Review<'d> {
     pub document: &'d Document,
     pub profile: &'d Profile,
+    /// Where an editor's caret is, and the value there with what can be seen from it.
+    pub caret: Option<usize>,
+    pub view: Option<(Node, View)>,
     format: &'d WorkflowFormat,
     allowed_on_lines: HashSet<(usize, &'d str)>,
     /// Kept apart, so that no number of warnings can crowd out an error.
@@ -41,6 +45,8 @@ impl<'d> Review<'d> {
         Self {
             document,
             profile,
+            caret: None,
+            view: None,
             format,
             allowed_on_lines: silence::allowed_on_lines(document),
             errors: Vec::new(),

@@ -14,6 +14,7 @@ use crate::check::{Review, Rule, Site};
 use crate::{Node, Options};
 
 /// What the checker needs to know of a format.
+#[derive(Clone, Copy)]
 pub(crate) struct WorkflowFormat {
     pub dialect: Dialect,
     /// How to read a file with this text.

@@ -76,6 +76,12 @@ impl OffsetMap {
         start..end.max(start)
     }
 
+    /// The byte of the string that was written at `offset` in the file, if one was written there as it is.
+    pub(crate) fn decoded(&self, offset: usize) -> Option<usize> {
+        let run = self.runs.iter().find(|run| run.is_verbatim() && run.written.contains(&offset))?;
+        Some(run.decoded.start + offset - run.written.start)
+    }
+
     /// Translates `offset` by the last of the first `count` runs.
     fn translate_in(&self, count: usize, offset: usize) -> usize {
         self.runs[..count].last().map_or(self.body.start, |run| run.translate(offset))

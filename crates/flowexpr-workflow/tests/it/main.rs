@@ -1,6 +1,7 @@
 //! Tests of the readers, the tree and the writers.
 
 mod algal;
+mod assist;
 mod check;
 mod flow;
 mod job_server;

@@ -4,6 +4,7 @@ mod compose;
 mod convert;
 mod expression;
 mod leaf;
+mod sample;
 mod schema;
 pub(crate) mod shape;
 mod word;

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod algal;
+mod assist;
 mod cases;
 mod conformance;
 mod dialects;

@@ -1,9 +1,10 @@
 //! One envelope, checked as its consumer would admit it.
 
 use flowexpr::algal::{Admitted, Consumer, program_in};
-use flowexpr::{Context, Data, Diagnostic, Error, ErrorKind, Program};
+use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Program};
 
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
+use crate::assist::view::{Name, View};
 use crate::check::rules::CONSTANT_CONDITION;
 use crate::check::{Review, Site};
 
@@ -26,6 +27,11 @@ pub(super) fn check<'d>(
         review.report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing")).help([SHAPE]);
         return None;
     };
+    if let Some(program) = envelope.get("program") {
+        let ports = parent.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
+        let ports = ports.map(|(port, site)| Name::data(&[port], site.at_key().node.span(), true));
+        review.show(&program, || View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect()));
+    }
     let data = envelope.node.to_data().ok()?;
     if let Err(error) = program_in(&data) {
         review.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);

@@ -4,11 +4,26 @@ use flowexpr::Data;
 use flowexpr::algal::{Consumer, Output};
 
 use super::{PARSE_FAILED, divergences, envelope};
+use crate::assist::view::{Name, View};
 use crate::check::{Review, Site};
 
 pub(super) fn check(review: &mut Review<'_>, top: &Site<'_>) {
     top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(review, &cell));
     top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(review, &edge));
+    if review.caret.is_some() {
+        show_ends(review, top);
+    }
+}
+
+/// For an editor: each end of an edge names a cell.
+fn show_ends(review: &mut Review<'_>, top: &Site<'_>) {
+    let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
+    for end in under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
+        let ids = under("cells").filter_map(|cell| cell.get("id"));
+        review.show(&end, || {
+            View::of_step_id(ids.filter_map(|id| Some(Name::step(&[id.as_str()?], id.node.span(), true))))
+        });
+    }
 }
 
 fn check_cell(review: &mut Review<'_>, cell: &Site<'_>) {

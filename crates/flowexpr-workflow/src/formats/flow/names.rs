@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
 use super::shape;
 use crate::Style;
+use crate::assist::view::Name;
 use crate::check::{Review, Site};
 
 /// How many hyphens of a word are tried as the end of a name.
@@ -22,6 +23,8 @@ pub(crate) struct Names<'d> {
 
 struct Definition {
     offset: usize,
+    /// Where the name itself is written.
+    span: Range<usize>,
     /// The first step that can read it.
     ready_at: usize,
 }
@@ -46,7 +49,8 @@ impl<'d> Names<'d> {
             let message = format!("the {} on line {line} has the id {} already", self.noun, suggest::quote(name));
             review.report(&DUPLICATE_ID, site, message);
         } else {
-            self.defined.insert(name, Definition { offset: site.node.span().start, ready_at });
+            let written = if site.as_str() == Some(name) { site.node } else { site.key.unwrap_or(site.node) };
+            self.defined.insert(name, Definition { offset: site.node.span().start, span: written.span(), ready_at });
         }
     }
 
@@ -57,6 +61,14 @@ impl<'d> Names<'d> {
     /// The position of the first step that can read `name`.
     pub fn ready_at(&self, name: &str) -> Option<usize> {
         self.defined.get(name).map(|definition| definition.ready_at)
+    }
+
+    /// Each as the step at `position` reads it under `root`. If that is empty, they are roots themselves.
+    pub fn seen_from(&self, root: &str, position: usize) -> impl Iterator<Item = Name> {
+        self.defined.iter().map(move |(id, Definition { span, ready_at, .. })| {
+            let name = if self.noun == "step" { Name::step } else { Name::data };
+            name(&[root, id][usize::from(root.is_empty())..], span.clone(), *ready_at <= position)
+        })
     }
 
     /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in a string.

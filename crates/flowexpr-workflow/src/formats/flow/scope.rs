@@ -5,12 +5,13 @@
 
 use std::borrow::Cow;
 
-use flowexpr::{Data, Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
+use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
 
 use super::names::Names;
 use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
 use crate::Profile;
+use crate::assist::view::View;
 use crate::check::{Review, Site};
 
 #[derive(Clone)]
@@ -75,6 +76,10 @@ impl<'n> Scope<'n> {
 
     /// Checks the string at `site`, and gives its program if it has no fault.
     fn string(&self, review: &mut Review<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
+        review.show(site, || {
+            let names = self.names.iter().flat_map(|(root, names)| names.seen_from(root, self.position));
+            View::of_expression(Assistant::new(Engine::clone(&self.engine), mode), names.collect())
+        });
         let mut fault_ends = None;
         for reference in self.engine.references(mode, Value::Str(site.as_str()?)) {
             if fault_ends.is_none_or(|end| end <= reference.span().start) {

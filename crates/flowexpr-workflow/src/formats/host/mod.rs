@@ -32,7 +32,11 @@ impl HostFormat {
         self.dialect
     }
 
-    fn review<'d>(&self, review: &mut Review<'d>, top: &Site<'d>) {
+    pub(crate) fn read_as(&self) -> WorkflowFormat {
+        WorkflowFormat { dialect: self.dialect, ..flow::FORMAT }
+    }
+
+    pub(crate) fn review<'d>(&self, review: &mut Review<'d>, top: &Site<'d>) {
         let steps = self.steps(review, top);
         let scope = self.scope(review.profile, &steps);
         // Paths may overlap, as `tasks[*].if` does with `tasks[*]`.
@@ -75,6 +79,7 @@ impl HostFormat {
         let is_declared = |name: &str| self.roots.iter().any(|(root, _)| root == name);
         if self.steps_root.is_empty() {
             roots.extend(steps.iter().map(|id| (id.to_owned(), Type::json())));
+            scope = scope.with_names("", steps);
         } else if !self.step_ids.is_empty() {
             scope = scope.with_names(&self.steps_root, steps);
             if !roots.is_empty() && !is_declared(&self.steps_root) {
@@ -87,6 +92,5 @@ impl HostFormat {
 
 /// Every finding in a file of one of the host's own formats, in the order of the file.
 pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Vec<Finding> {
-    let read_as = WorkflowFormat { dialect: format.dialect, ..flow::FORMAT };
-    check_with(text, &read_as, profile, |review, top| format.review(review, top))
+    check_with(text, &format.read_as(), profile, |review, top| format.review(review, top))
 }

@@ -76,6 +76,7 @@ struct Walk<'w, 'd> {
 
 impl<'d> Walk<'_, 'd> {
     fn condition(&mut self, site: &Site<'d>, at: usize, stage: Stage) {
+        self.review.show(site, || self.scope.view(Mode::Condition));
         if let Some(program) = self.review.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
             let reads = self.checked_reads(&program, site, at, stage);
             conditions::check_guards(self.review, site, &reads);
@@ -88,6 +89,7 @@ impl<'d> Walk<'_, 'd> {
         if !site.as_str().is_some_and(|text| text.contains("${")) {
             return;
         }
+        self.review.show(site, || self.scope.view(Mode::Template));
         // The server does not look at parameters when it creates the job.
         let program = self.review.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
         let Some(program) = program else { return };

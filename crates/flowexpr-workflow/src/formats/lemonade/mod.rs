@@ -41,6 +41,7 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
         }
     };
     let steps = recipe::read(review, top);
+    recipe::show_targets(review, &steps);
     let routes = routes::trace(review, &steps);
     expressions::check(review, &steps, data.get("inputs"), routes.as_ref());
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use flowexpr::suggest::{self, quote};
 
 use super::rules::*;
+use crate::assist::view::{Name, View};
 use crate::check::{Review, Rule, Site};
 
 const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
@@ -47,6 +48,17 @@ impl<'d> Step<'d> {
 /// `definition` if that has the member `steps`, or else the recipe itself.
 pub(super) fn holder_of_steps<'d>(top: &Site<'d>) -> Site<'d> {
     top.get("definition").filter(|definition| definition.get("steps").is_some()).unwrap_or_else(|| top.clone())
+}
+
+/// For an editor: a jump leads to a later step.
+pub(super) fn show_targets(review: &mut Review<'_>, steps: &[Step<'_>]) {
+    for (at, step) in steps.iter().enumerate() {
+        for target in step.branch.iter().flat_map(|case| &case.goto).chain(&step.on_done).chain(&step.on_fail) {
+            let ids = steps.iter().enumerate().filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
+            let names = ids.map(|(id, is_later)| Name::step(&[id.value], id.site.node.span(), is_later));
+            review.show(&target.site, || View::of_step_id(names));
+        }
+    }
 }
 
 pub(super) fn read<'d>(review: &mut Review<'d>, top: &Site<'d>) -> Vec<Step<'d>> {

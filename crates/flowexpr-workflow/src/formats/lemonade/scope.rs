@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use flowexpr::suggest::{self, quote};
-use flowexpr::{Context, Data, Engine, Error, Scratch};
+use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch};
 use indexmap::IndexMap;
 
 use super::expressions::Read;
 use super::recipe::Step;
 use super::routes::{Routes, Stage, listed};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
+use crate::assist::view::{Name, View};
 use crate::check::rules::MAYBE_SKIPPED;
 use crate::check::{Review, Site};
 
@@ -57,6 +58,23 @@ impl<'s, 'd> Scope<'s, 'd> {
         let start = self.start.as_ref().filter(|_| read.root() == "inputs")?;
         let program = self.engine.expression(read.written()).ok()?;
         Some(Scratch::with(|scratch| program.run(start, scratch).result.and_then(|value| program.to_data(value))))
+    }
+
+    /// What a string of `mode` sees now.
+    pub fn view(&self, mode: Mode) -> View {
+        let mut assistant = Assistant::new(self.engine.clone(), mode);
+        if let Some(start) = &self.start {
+            assistant = assistant.with_sample(start.as_data());
+        }
+        let is_stored = |key| self.stored.contains_key(key);
+        let ids = self.steps.iter().flat_map(|step| &step.id);
+        let ids = ids.map(|id| Name::step(&[id.value], id.site.node.span(), is_stored(id.value)));
+        let extracted = self.steps.iter().flat_map(|step| &step.extract);
+        let extracted = extracted.map(|(key, site)| Name::data(&[key], site.at_key().node.span(), is_stored(key)));
+        View::of_expression(
+            assistant,
+            [Name::data(&["inputs"], None, true)].into_iter().chain(ids).chain(extracted).collect(),
+        )
     }
 
     /// Checks the references in one string of the step at `at`.

@@ -2,9 +2,10 @@
 
 use flowexpr::{Diagnostic, Error, Mode, Program, Reference, Type, lwir};
 
+use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::{Kind, Step, cases_of, parts_of_case};
-use super::{host, rules, schemas};
+use super::{host, rules, schemas, views};
 use crate::Content;
 use crate::check::{Review, Rule, Site, lints};
 
@@ -35,6 +36,7 @@ impl Read<'_, '_> {
 pub(super) struct Fields<'f, 's, 'd> {
     pub review: &'f mut Review<'d>,
     pub scope: &'f Scope<'s, 'd>,
+    pub flow: &'f Flow,
     pub step: &'s Step<'d>,
     pub reads: &'f mut Vec<Read<'s, 'd>>,
 }
@@ -89,6 +91,7 @@ impl<'d> Fields<'_, '_, 'd> {
 
     /// A string that must be one hole and nothing else. `malformed` is the rule for faults without a code of their own.
     pub fn single(&mut self, site: &Site<'d>, name: &str, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+        self.show(site, item);
         let text = site.as_str().unwrap_or_default();
         let is_one_hole = |text: &str| lwir::holes(text).next() == Some(0..text.len());
         if is_one_hole(text) {
@@ -105,8 +108,13 @@ impl<'d> Fields<'_, '_, 'd> {
         None
     }
 
+    fn show(&mut self, site: &Site<'d>, item: Option<&Type>) {
+        self.review.show(site, || views::of_expression(self.scope, self.flow, self.step, item));
+    }
+
     /// Compiles twice: without schemas for the errors, then with those of the steps that it reads, for the warnings.
     fn compile(&mut self, site: &Site<'d>, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+        self.show(site, item);
         let code_of = |error: &Error| {
             let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
             specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code

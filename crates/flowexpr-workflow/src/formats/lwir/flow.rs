@@ -117,7 +117,7 @@ impl Flow {
     }
 }
 
-fn id_of<'d>(step: &Site<'d>) -> Site<'d> {
+pub(super) fn id_of<'d>(step: &Site<'d>) -> Site<'d> {
     step.get("id").unwrap_or_else(|| step.clone())
 }
 

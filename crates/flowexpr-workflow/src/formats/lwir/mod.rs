@@ -14,6 +14,7 @@ mod schemas;
 mod scope;
 mod skipped;
 pub(crate) mod steps;
+mod views;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 
@@ -60,7 +61,8 @@ fn check_list<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
     flow.check(review, scope);
     let mut reads = Vec::new();
     for step in &scope.list.steps {
-        let mut fields = Fields { review, scope, step, reads: &mut reads };
+        views::show_mentions(review, scope, step);
+        let mut fields = Fields { review, scope, flow: &flow, step, reads: &mut reads };
         fields.check();
         if step.kind == Some(Kind::Parallel) {
             parallel::check(&mut fields);

@@ -51,7 +51,7 @@ fn report_undeclared<'d>(review: &mut Review<'d>, read: &Read<'_, 'd>) {
 }
 
 fn check_output<'d>(review: &mut Review<'d>, read: &Read<'_, 'd>, source: &Step<'d>) {
-    if read.accessor() == Some("output") && source.max_visits > 1.0 {
+    if read.accessor() == Some("output") && source.may_repeat() {
         let message = format!("{} may run more than once, so its `output` is ambiguous", quote(source.id));
         let finding = review.report_in(&rules::AMBIGUOUS_OUTPUT, &read.site, read.reference.spans[2].clone(), message);
         finding.help(["read `lastOutput` for the latest visit, or `allVisits` for all of them"]);

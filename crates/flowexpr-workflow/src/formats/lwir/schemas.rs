@@ -44,6 +44,15 @@ pub(super) fn plain_engine(has_item: bool) -> &'static Engine {
 /// with the list.
 pub(super) fn engine_for(scope: &Scope<'_, '_>, item: Option<&Type>, references: &[Reference]) -> Engine {
     let ids = references.iter().filter(|path| path.key(0) == Some("steps")).filter_map(|path| path.key(1));
+    engine_with(scope, item, ids)
+}
+
+/// An engine that knows the steps with these `ids`.
+pub(super) fn engine_with<'i>(
+    scope: &Scope<'_, '_>,
+    item: Option<&Type>,
+    ids: impl Iterator<Item = &'i str>,
+) -> Engine {
     let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(step)).clone();
     let entries: IndexMap<_, _> = ids.map(|id| (id, scope.visible(id).map_or_else(Type::json, entry))).collect();
     engine(scope.around.input.clone(), Type::record(entries, true), item.cloned())
@@ -51,7 +60,7 @@ pub(super) fn engine_for(scope: &Scope<'_, '_>, item: Option<&Type>, references:
 
 fn entry_type(step: &Step<'_>) -> Type {
     let output = output_type(step);
-    let visits = (step.max_visits > 1.0).then(|| ("visits", Type::list_of(output.clone())));
+    let visits = step.may_repeat().then(|| ("visits", Type::list_of(output.clone())));
     Type::record([("output", output)].into_iter().chain(visits), true)
 }
 

@@ -40,6 +40,11 @@ impl<'s, 'd> Scope<'s, 'd> {
         self.list.get(id).or_else(|| self.around.steps.get(id).copied())
     }
 
+    /// All that are visible.
+    pub fn steps(&self) -> impl Iterator<Item = &'s Step<'d>> {
+        self.list.distinct().chain(self.around.steps.values().copied())
+    }
+
     /// What the body of `parallel`, a step of this list, gets.
     pub fn around_body(&self, parallel: &Step<'d>, item: Type) -> Surroundings<'s, 'd> {
         let steps = parallel.needs.iter().filter_map(|need| Some((need.id, self.visible(need.id)?))).collect();
@@ -52,7 +57,7 @@ impl<'s, 'd> Scope<'s, 'd> {
             let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
             return (format!("the step {} is outside this body", quote(id)), vec![help]);
         }
-        let names = || self.list.distinct().map(|step| step.id).chain(self.around.steps.keys().copied());
+        let names = || self.steps().map(|step| step.id);
         (format!("there is no step {} in this list", quote(id)), name_hints(review, id, "defined steps", names))
     }
 }

@@ -61,6 +61,10 @@ impl Step<'_> {
         self.kind == Some(Kind::Decision)
     }
 
+    pub fn may_repeat(&self) -> bool {
+        self.max_visits > 1.0
+    }
+
     pub fn lists_need(&self, id: &str) -> bool {
         self.need_ids.contains(id)
     }
@@ -226,7 +230,7 @@ pub(crate) fn parts_of_case<'d>(case: &Site<'d>) -> Option<(Site<'d>, Mention<'d
     case.get("when").filter(|when| when.as_str().is_some()).zip(case.get("to").and_then(Mention::at))
 }
 
-fn default_of<'d>(step: &Site<'d>) -> Option<Mention<'d>> {
+pub(super) fn default_of<'d>(step: &Site<'d>) -> Option<Mention<'d>> {
     step.get("with")?.get("default").and_then(Mention::at)
 }
 

@@ -71,6 +71,7 @@ impl<'d> Checker<'_, 'd> {
             Some(Data::Str(text)) => &**text,
             _ => return expect(self.review, site, false, "an expression or a boolean"),
         };
+        self.show(site, Mode::Condition, Some(reader));
         let (reader, said) = (Some(reader), HashSet::new());
         let mut source = Source { site, text, reader, is_condition: true, vetted: Vetted::AtLoad, said };
         if !has_variable(text) {
@@ -90,6 +91,7 @@ impl<'d> Checker<'_, 'd> {
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, vetted: Vetted) {
         field.for_each_leaf(&mut |site| {
             if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
+                self.show(site, Mode::Template, reader);
                 self.string(Source { site, text, reader, is_condition: false, vetted, said: HashSet::new() });
             }
         });

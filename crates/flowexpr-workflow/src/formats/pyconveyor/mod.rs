@@ -13,6 +13,7 @@ mod steps;
 mod timing;
 mod top;
 pub(crate) mod variables;
+mod view;
 
 use std::collections::HashSet;
 

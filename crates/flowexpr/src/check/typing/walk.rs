@@ -93,13 +93,19 @@ impl<'t> Checker<'_, 't> {
         self.types.union(values.iter().copied())
     }
 
-    #[inline(never)]
-    fn path(&mut self, path: &'t Path) -> Ty<'t> {
+    /// The type of the root or the bound name that `path` starts from.
+    #[inline(always)]
+    pub(super) fn start_of(&self, path: &'t Path) -> Ty<'t> {
         let start = match path.slot {
             0 => path.keys[0].name().and_then(|root| self.roots?.get(root)).map(|ty| self.types.declared(ty)),
             slot => self.bound.get(slot as usize - 1).copied(),
         };
-        let mut ty = start.map_or(Ty::JSON, |ty| if self.facts.is_empty() { ty } else { self.narrowed(ty, path) });
+        start.map_or(Ty::JSON, |ty| if self.facts.is_empty() { ty } else { self.narrowed(ty, path) })
+    }
+
+    #[inline(never)]
+    fn path(&mut self, path: &'t Path) -> Ty<'t> {
+        let mut ty = self.start_of(path);
         for (at, key) in path.keys.iter().enumerate().skip(usize::from(path.slot == 0)) {
             ty = self.select(Operand { ty, span: path.before(at) }, Step::of(key), key.span);
         }
@@ -128,24 +134,31 @@ impl<'t> Checker<'_, 't> {
     #[inline(never)]
     fn chain(&mut self, chain: &'t Chain) -> Ty<'t> {
         let mut ty = self.expr(&chain.first);
-        for (at, link) in chain.links.iter().enumerate() {
-            let base = self.operands.len();
-            self.operands.push(ty);
-            if link.binding.is_some() {
-                self.bind_element(ty);
-            }
-            for argument in &link.args {
-                let argument = self.expr(argument);
-                self.operands.push(argument);
-            }
-            ty = self.link(chain, at, base);
-            self.operands.truncate(base);
+        for at in 0..chain.links.len() {
+            ty = self.pass(chain, at, ty);
         }
         ty
     }
 
+    /// What the link `at` makes of the value so far.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
+        let (link, base) = (&chain.links[at], self.operands.len());
+        self.operands.push(ty);
+        if link.binding.is_some() {
+            self.bind_element(ty);
+        }
+        for argument in &link.args {
+            let argument = self.expr(argument);
+            self.operands.push(argument);
+        }
+        let result = self.link(chain, at, base);
+        self.operands.truncate(base);
+        result
+    }
+
     #[inline(never)]
-    fn bind_element(&mut self, list: Ty<'t>) {
+    pub(super) fn bind_element(&mut self, list: Ty<'t>) {
         self.bound.push(if list.kinds.meets(Kinds::LIST) { self.types.element(list) } else { Ty::JSON });
     }
 

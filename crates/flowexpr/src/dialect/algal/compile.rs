@@ -26,9 +26,37 @@ static OR: Connective = Connective::lazy("or", true, truth);
 static OVERSIZED: Function =
     Function::unary("quote", |_, &payload| Ok(bounds::walk(payload, 0).map(|()| payload)?)).costs(0);
 
-/// The ops that are no functions, with the least and the most of their arguments.
-const FORMS: [(&str, (usize, usize)); 5] =
-    [("and", (1, MANY)), ("or", (1, MANY)), ("if", (3, 3)), ("get", (1, MANY)), ("quote", (1, 1))];
+/// An op that is no function.
+pub(crate) struct Form {
+    pub name: &'static str,
+    /// The least and the most of its arguments.
+    arity: (usize, usize),
+    pub signature: &'static str,
+    pub doc: &'static str,
+}
+
+pub(crate) const FORMS: [Form; 5] = [
+    Form {
+        name: "get",
+        arity: (1, MANY),
+        signature: "name, steps: string|number... -> json",
+        doc: "A binder or a name of the context, then keys and indexes. A miss is null.",
+    },
+    Form { name: "if", arity: (3, 3), signature: "bool, then: T, else: U -> T|U", doc: "One of two branches." },
+    Form {
+        name: "and",
+        arity: (1, MANY),
+        signature: "bool... -> bool",
+        doc: "Whether all are true. It stops at the first false.",
+    },
+    Form {
+        name: "or",
+        arity: (1, MANY),
+        signature: "bool... -> bool",
+        doc: "Whether any is true. It stops at the first.",
+    },
+    Form { name: "quote", arity: (1, 1), signature: "T -> T", doc: "The value, as data." },
+];
 
 /// The positions of an op's binders among its arguments.
 fn binders_of(op: &str) -> std::ops::Range<usize> {
@@ -38,6 +66,12 @@ fn binders_of(op: &str) -> std::ops::Range<usize> {
         "fold" => 2..4,
         _ => 0..0,
     }
+}
+
+/// Where the body stands in the array of an op that binds names. It comes last.
+pub(crate) fn body_of(op: &str) -> Option<usize> {
+    let function = functions().find(|function| function.name == op)?;
+    Some(binders_of(op).len()).filter(|&binders| binders > 0).map(|binders| function.arity.0 + 1 + binders)
 }
 
 /// The first charge, which comes before any argument's.
@@ -216,14 +250,14 @@ impl<'v> Walk<'_, '_, 'v> {
 /// Checks the op's name, the number of its arguments, and its binders. Gives its function, if it is one.
 fn check_call(name: &str, args: &[Part<'_>]) -> Result<Option<&'static Function>, Error> {
     let (function, binders) = (functions().find(|function| function.name == name), binders_of(name));
-    let (least, most) = match (function, FORMS.iter().find(|(form, _)| *form == name)) {
+    let (least, most) = match (function, FORMS.iter().find(|form| form.name == name)) {
         _ if name == "list" => (0, MANY),
         (Some(function), _) => (function.arity.0 + 1 + binders.len(), function.arity.1 + 1 + binders.len()),
-        (_, Some(&(_, arity))) => arity,
+        (_, Some(form)) => form.arity,
         _ => {
             let hint = suggest::did_you_mean(
                 name,
-                functions().map(|function| function.name).chain(FORMS.map(|(form, _)| form)),
+                functions().map(|function| function.name).chain(FORMS.map(|form| form.name)),
             );
             let error = Error::new(ErrorKind::UnknownFunction, format!("there is no op {}", suggest::quote(name)));
             return Err(faults::of_op(error.with_hints(hint), name));

@@ -108,16 +108,20 @@ impl Consumer {
         }
     }
 
+    /// The engine that compiles its programs.
+    pub fn engine(&self) -> Engine {
+        Engine::new(Dialect::Algal)
+            .with_limits(Limits { fuel: BUDGET, ..Limits::DEFAULT })
+            .with_types(self.names().into_iter().map(|name| (name, Type::json())))
+    }
+
     /// Checks an envelope and its program against the names.
     ///
     /// # Errors
     /// The first fault of either.
     pub fn admit(self, envelope: &Data) -> Result<Admitted, Failure> {
-        let engine = Engine::new(Dialect::Algal)
-            .with_limits(Limits { fuel: BUDGET, ..Limits::DEFAULT })
-            .with_types(self.names().into_iter().map(|name| (name, Type::json())));
         let program = program_in(envelope).map_err(|error| Failure { name: "PARSE_FAILED", error })?;
-        match engine.compile(Mode::Expr, program.to_value()) {
+        match self.engine().compile(Mode::Expr, program.to_value()) {
             Ok(program) => Ok(Admitted { consumer: self, program }),
             Err(error) => Err(Failure {
                 name: self.own_name().filter(|_| !matches!(self, Self::Guard)).unwrap_or("PARSE_FAILED"),

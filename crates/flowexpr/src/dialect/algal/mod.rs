@@ -16,6 +16,7 @@ mod scopes;
 mod strings;
 mod values;
 
+pub(crate) use compile::{FORMS, Form, body_of};
 pub use consumer::{Activation, Admitted, Consumer, Failure, program_in};
 pub use output::Output;
 pub use requests::{check, evaluate};

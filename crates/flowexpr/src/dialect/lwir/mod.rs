@@ -8,6 +8,8 @@ mod paths;
 
 use std::ops::Range;
 
+pub(crate) use parser::ROOTS;
+pub(crate) use paths::accessors_after;
 use sha2::{Digest, Sha256};
 
 use super::{Grammar, Language};

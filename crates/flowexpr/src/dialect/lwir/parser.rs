@@ -9,7 +9,7 @@ use crate::function::Function;
 use crate::ir::{Connective, Expr, Link, Op};
 use crate::syntax::{Compiler, Cursor, Span, suggest};
 
-const ROOTS: [&str; 5] = ["input", "item", "step", "steps", "workflow"];
+pub(crate) const ROOTS: [&str; 5] = ["input", "item", "step", "steps", "workflow"];
 const INVALID_PATH: &str = "expression.invalid_path";
 
 pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {

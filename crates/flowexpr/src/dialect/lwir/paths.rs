@@ -6,6 +6,7 @@ use crate::error::ErrorKind;
 use crate::eval::{Evaluated, Machine, Miss, Stop, Stuck};
 use crate::function::{Function, Role};
 use crate::ir::{Access, Expr, Link, Op};
+use crate::key_path::{KeyPath, Segment};
 use crate::syntax::Span;
 use crate::value::{List, Map, Value};
 
@@ -27,14 +28,22 @@ static LAST_OUTPUT: Function = Function::unary("lastOutput", |_, &entry| {
     Ok(completed(entry).and_then(last).unwrap_or(Value::Absent))
 })
 .acts_as(Role::Accessor)
-.typed(&["{output: T} -> T"]);
+.typed(&["{output: T} -> T"])
+.described("The output of the latest visit. It has no value before the first.");
 
 static ALL_VISITS: Function = Function::unary("allVisits", |m, &entry| match completed(entry) {
     Some(entry) => visits(entry).map_or_else(|| m.collect(1, entry.get("output")), |visits| Ok(Value::List(visits))),
     None => m.collect(0, None),
 })
 .acts_as(Role::Accessor)
-.typed(&["{output: T} -> list[T]"]);
+.typed(&["{output: T} -> list[T]"])
+.described("The outputs of all the visits so far.");
+
+/// What may follow `path` as if it were a key.
+pub(crate) fn accessors_after(path: &KeyPath) -> &'static [&'static Function] {
+    static OF_STEPS: [&Function; 2] = [&LAST_OUTPUT, &ALL_VISITS];
+    if matches!(&path.0[..], [Segment::Key(root), _] if root == "steps") { &OF_STEPS } else { &[] }
+}
 
 static SELECT: Function = Function::lazy("[]", (1, 1), |m, &within, link| {
     let found = match (within, m.eval(&link.args[0])?) {

@@ -1,0 +1,146 @@
+//! A half-written file, mended until it can be read.
+//!
+//! Mending only inserts text and overwrites text with spaces, so every offset finds its way back.
+
+use std::ops::Range;
+
+use super::unclosed::Unclosed;
+use crate::{Document, Format, Options, ReadError};
+
+/// How many of the brackets that the caret's line opens are tried as left open.
+const MOST_BRACKETS: usize = 6;
+/// How many other lines are dropped for their faults.
+const MOST_DROPPED: usize = 3;
+const BREAKS: [char; 2] = ['\n', '\r'];
+
+pub(super) struct Draft {
+    pub options: Options,
+    /// What was put at the caret, so that a value is there even if nothing has been typed.
+    pub filler: Range<usize>,
+    /// All that was inserted, in order.
+    inserted: Vec<Range<usize>>,
+    /// The length of the byte order mark, which the draft lacks.
+    skipped: usize,
+}
+
+/// One guess at what the author has yet to type.
+#[derive(Default)]
+struct Guess {
+    /// What follows the filler.
+    at_caret: String,
+    /// The end of what is overwritten after the caret, if anything is.
+    blanked_to: usize,
+    at_line_end: String,
+}
+
+impl Draft {
+    pub fn read(file: &str, offset: usize) -> Option<(Self, Document)> {
+        let text = file.strip_prefix('\u{feff}').unwrap_or(file);
+        let skipped = file.len() - text.len();
+        let mut mender = Mender::new(text, offset.checked_sub(skipped)?, skipped);
+        for _ in 0..=MOST_DROPPED {
+            let mut furthest = 0;
+            for guess in mender.guesses() {
+                match mender.attempt(&guess) {
+                    (draft, Ok(document)) => return Some((draft, document)),
+                    (draft, Err(error)) => furthest = furthest.max(draft.original(error.span.start)),
+                }
+            }
+            if !mender.drop_line_at(furthest) {
+                break;
+            }
+        }
+        // All else has failed, so the file ends at the caret.
+        let start = if mender.options.format == Format::Json { 0 } else { mender.line.start };
+        let at_caret = Unclosed::after(&mender.text[start..mender.caret]).closers(usize::MAX);
+        let (draft, document) = mender.attempt(&Guess { at_caret, blanked_to: text.len(), ..Guess::default() });
+        Some((draft, document.ok()?))
+    }
+
+    /// Where `span` of the draft is in the file.
+    pub fn in_original(&self, span: Range<usize>) -> Range<usize> {
+        self.skipped + self.original(span.start)..self.skipped + self.original(span.end)
+    }
+
+    fn original(&self, offset: usize) -> usize {
+        offset - self.inserted.iter().map(|new| offset.min(new.end).saturating_sub(new.start)).sum::<usize>()
+    }
+}
+
+struct Mender {
+    text: String,
+    caret: usize,
+    skipped: usize,
+    line: Range<usize>,
+    /// What the caret's line has opened before it.
+    open: Unclosed,
+    options: Options,
+}
+
+impl Mender {
+    fn new(text: &str, caret: usize, skipped: usize) -> Self {
+        let is_json = text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let options =
+            Options { last_key_wins: true, ..Options::new(if is_json { Format::Json } else { Format::Yaml }) };
+        let line = line_around(text, caret);
+        Self { open: Unclosed::after(&text[line.start..caret]), text: text.to_owned(), caret, skipped, line, options }
+    }
+
+    /// Those that keep the most come first.
+    fn guesses(&self) -> Vec<Guess> {
+        let whole_line = Unclosed::after(&self.text[self.line.clone()]);
+        let endings = |open: &Unclosed| {
+            let counts = (0..=open.brackets.len().min(MOST_BRACKETS)).rev();
+            counts.flat_map(|count| [open.closers(count), open.closers(count) + ","]).collect::<Vec<_>>()
+        };
+        let mut guesses = vec![Guess::default()];
+        if self.open.quote.is_some() && whole_line.quote.is_some() {
+            guesses.push(Guess { at_caret: self.open.closers(0), ..Guess::default() });
+        }
+        let ended = endings(&whole_line).into_iter().filter(|ending| !ending.is_empty());
+        guesses.extend(ended.map(|at_line_end| Guess { at_line_end, ..Guess::default() }));
+        let cut = |at_caret| Guess { at_caret, blanked_to: self.line.end, ..Guess::default() };
+        guesses.extend(endings(&self.open).into_iter().map(cut));
+        guesses
+    }
+
+    fn attempt(&self, guess: &Guess) -> (Draft, Result<Document, ReadError>) {
+        let filler = if self.options.format == Format::Json && self.open.quote.is_none() { "\"\"" } else { "x" };
+        // After a letter, the braces are part of a scalar.
+        let (lead, letter) = self.open.bare_interpolation.map_or((self.caret, ""), |at| (self.line.start + at, "x"));
+        let insertions =
+            [(lead, letter), (self.caret, filler), (self.caret, &guess.at_caret), (self.line.end, &guess.at_line_end)];
+        let mut source = self.text.clone();
+        blank(&mut source, self.caret..guess.blanked_to.max(self.caret));
+        let (mut text, mut inserted, mut copied) = (String::with_capacity(source.len() + 16), Vec::new(), 0);
+        for (at, new) in insertions {
+            text += &source[copied..at];
+            inserted.push(text.len()..text.len() + new.len());
+            text += new;
+            copied = at;
+        }
+        text += &source[copied..];
+        let draft = Draft { options: self.options, filler: inserted[1].clone(), inserted, skipped: self.skipped };
+        (draft, Document::parse(&text, self.options))
+    }
+
+    /// Gives whether there was anything to drop. A line of JSON is seldom whole in itself, so none is.
+    fn drop_line_at(&mut self, offset: usize) -> bool {
+        let line = line_around(&self.text, self.text.floor_char_boundary(offset));
+        let drops =
+            self.options.format == Format::Yaml && line != self.line && !self.text[line.clone()].trim().is_empty();
+        if drops {
+            blank(&mut self.text, line);
+        }
+        drops
+    }
+}
+
+fn line_around(text: &str, offset: usize) -> Range<usize> {
+    let end = text[offset..].find(BREAKS).map_or(text.len(), |length| offset + length);
+    text[..offset].rfind(BREAKS).map_or(0, |at| at + 1)..end
+}
+
+fn blank(text: &mut String, span: Range<usize>) {
+    text.replace_range(span.clone(), &" ".repeat(span.len()));
+}

@@ -1,0 +1,45 @@
+//! The quotes and brackets that are open at the end of a piece of YAML or JSON.
+
+#[derive(Default)]
+pub(super) struct Unclosed {
+    pub quote: Option<char>,
+    /// What closes each bracket, outermost first.
+    pub brackets: Vec<char>,
+    /// Where a value starts with `{{`, which YAML takes for two maps.
+    pub bare_interpolation: Option<usize>,
+}
+
+impl Unclosed {
+    /// `text` starts between two values, or at the start of a line. Inside a scalar without quotes nothing opens.
+    pub fn after(text: &str) -> Self {
+        let (mut open, mut in_plain, mut chars) = (Self::default(), false, text.char_indices().peekable());
+        while let Some((at, next)) = chars.next() {
+            let follower = chars.peek().map(|&(_, follower)| follower);
+            let is_spaced = follower.is_none_or(char::is_whitespace);
+            match (open.quote, next) {
+                (Some('"'), '\\') => _ = chars.next(),
+                (Some(quote), _) => open.quote = Some(quote).filter(|&quote| next != quote),
+                (None, '\n' | '\r') => in_plain = false,
+                (None, ':') if is_spaced || !in_plain => in_plain = false,
+                (None, ']' | '}' | ',') if !in_plain || !open.brackets.is_empty() => {
+                    open.brackets.pop_if(|_| next != ',');
+                    in_plain = false;
+                }
+                _ if in_plain || next.is_whitespace() || next == '-' && is_spaced => {}
+                (None, '"' | '\'') => open.quote = Some(next),
+                (None, '{') if follower == Some('{') && open.brackets.is_empty() => {
+                    (open.bare_interpolation, in_plain) = (Some(at), true);
+                }
+                (None, '{') => open.brackets.push('}'),
+                (None, '[') => open.brackets.push(']'),
+                _ => in_plain = true,
+            }
+        }
+        open
+    }
+
+    /// The text that closes the quote, and the innermost `count` of the brackets.
+    pub fn closers(&self, count: usize) -> String {
+        self.quote.iter().chain(self.brackets.iter().rev().take(count)).collect()
+    }
+}
