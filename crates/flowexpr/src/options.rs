@@ -4,6 +4,7 @@ use crate::data::{Data, DataMap};
 use crate::dialect::Dialect;
 use crate::engine::{Engine, choose};
 use crate::error::{Error, Phase};
+use crate::key_path::Segment;
 use crate::limits::Limits;
 use crate::types::Type;
 
@@ -49,10 +50,10 @@ impl Engine {
         let mut engine = Self::new(dialect);
         if let Some(types) = option("types") {
             let roots = map(types, "the declared types must be a map from root names to types")?.iter();
-            let roots = roots.map(|(root, declared)| Ok((root, Type::new(declared)?)));
+            let roots = roots.map(|(root, declared)| Ok((root, named_type(root, declared)?)));
             engine = engine.with_types(roots.collect::<Result<Vec<_>, Error>>()?);
         }
-        engine.returns = option("returns").map(Type::new).transpose()?;
+        engine.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
         if let Some(limits) = option("limits") {
             for (name, value) in map(limits, "`limits` must be a map from names to numbers")?.iter() {
                 let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
@@ -66,6 +67,14 @@ impl Engine {
 
 fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
     if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
+}
+
+/// A fault's path starts with `name`, or nothing would tell which of the types it is in.
+fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
+    Type::new(declared).map_err(|mut error| {
+        error.diagnostic_mut().path.0.insert(0, Segment::Key(name.into()));
+        error
+    })
 }
 
 fn count(value: &Data) -> Option<u64> {

@@ -30,12 +30,13 @@ fn a_mistake_in_the_options_is_named() {
         (r#"{"dialect": "cel"}"#, "there is no dialect `cel`"),
         (r#"{"dialect": 1}"#, "`dialect` must be a string"),
         (r#"{"types": []}"#, "must be a map"),
+        (r#"{"types": {"a": "int", "b": "int?"}}"#, "b: malformed type"),
         (r#"{"limits": {"feul": 1}}"#, "there is no limit `feul`"),
         (r#"{"limits": {"depth": -1}}"#, "`depth` must be a whole number"),
         (r#"{"limits": {"depth": 1.5}}"#, "`depth` must be a whole number"),
     ] {
         let error = engine(options).err().unwrap();
-        assert!(error.message().contains(said) && error.phase() == Phase::Check, "{options}: {error}");
+        assert!(error.to_string().contains(said) && error.phase() == Phase::Check, "{options}: {error}");
     }
 }
 
