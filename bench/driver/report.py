@@ -1,5 +1,6 @@
 """Measurements, and their layout as Markdown tables."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ class Comparison:
     name: str
     ours: float
     peers: dict[str, float]
-    target: float
+    target: float | None
     references: dict[str, float] = field(default_factory=dict)
     unit: str = "ns"
 
@@ -21,6 +22,8 @@ class Comparison:
 
     def verdict(self) -> dict[str, str]:
         ratio = min(self.peers.values()) / self.ours
+        if self.target is None:
+            return {"ratio": f"{number(ratio)}×", "target": "", "met": ""}
         return {"ratio": f"{number(ratio)}×", "target": f"{self.target:g}×", "met": yes_or_no(ratio >= self.target)}
 
 
@@ -31,17 +34,25 @@ class Budget:
     table: str
     name: str
     ours: float
-    limit: float
+    limit: float | None
     unit: str
 
     def figures(self) -> dict[str, float]:
         return {"flowexpr": self.ours}
 
     def verdict(self) -> dict[str, str]:
+        if self.limit is None:
+            return {"target": "", "met": ""}
         return {"target": f"under {self.limit:g}", "met": yes_or_no(self.ours < self.limit)}
 
 
 Row = Comparison | Budget
+
+
+def parse(line: str) -> Row:
+    """A row that another program has printed as JSON."""
+    row = json.loads(line)
+    return Comparison(**row) if "peers" in row else Budget(**row)
 
 
 def selected(words: list[str], table: str, name: str) -> bool:

@@ -1,7 +1,6 @@
 //! algal's consumers, and the hashes by which dialects name their programs.
 
-use flowexpr::algal::{self, Consumer, Output};
-use pyo3::exceptions::PyValueError;
+use flowexpr::algal::{self, Consumer};
 use pyo3::prelude::*;
 
 use crate::context::with_input;
@@ -19,14 +18,7 @@ pub struct Admitted(algal::Admitted);
 impl Admitted {
     #[new]
     fn new(consumer: &str, envelope: &Object<'_>, inputs: Vec<String>, output: &Object<'_>) -> PyResult<Self> {
-        let consumer = match consumer {
-            "cell" => Consumer::Cell { inputs, output: Output::new(&Reader::copy(output)?).map_err(Failure::from)? },
-            "recall" => Consumer::Recall { inputs },
-            "guard" => Consumer::Guard,
-            "scorer" => Consumer::Scorer,
-            "axis" => Consumer::Axis,
-            _ => return Err(PyValueError::new_err("the consumers are cell, recall, guard, scorer and axis")),
-        };
+        let consumer = Consumer::named(consumer, inputs, &Reader::copy(output)?).map_err(Failure::from)?;
         consumer.admit(&Reader::copy(envelope)?).map(Self).map_err(|failure| exception(envelope.py(), failure))
     }
 

@@ -72,12 +72,18 @@ impl Data {
         Self::copy_of(&json::read(text, &Need::WHOLE, &Limits::DEFAULT, &Bump::new())?)
     }
 
+    /// As [`from_json`](Self::from_json), for bytes that should be UTF-8.
+    pub fn from_json_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_json(json::utf8(bytes)?)
+    }
+
     /// Copies any value that a program could read. Parts that are already `Data` are shared.
     ///
     /// # Errors
     /// `limit` past the default depth, and `type` for an opaque value.
     pub fn copy_of(value: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
-        let limits = Limits { result_bytes: usize::MAX, ..Limits::DEFAULT };
+        // Data may have any size that fits in the address space, which on a 32-bit target is soon full.
+        let limits = Limits { result_bytes: usize::MAX / 4, ..Limits::DEFAULT };
         export(value.to_value(), &mut ToData { shares: true }, false, &limits)
     }
 

@@ -6,7 +6,7 @@ use super::Output;
 use super::requests::contractual;
 use crate::data::{Data, ToValue};
 use crate::dialect::Dialect;
-use crate::engine::{Engine, Mode};
+use crate::engine::{Engine, Mode, choose};
 use crate::error::{Error, ErrorKind, Phase};
 use crate::eval::Scratch;
 use crate::input::Input;
@@ -98,6 +98,20 @@ pub struct Activation {
 }
 
 impl Consumer {
+    /// The consumer called `cell`, `recall`, `guard`, `scorer` or `axis`. Only a cell looks at its `output` contract.
+    ///
+    /// # Errors
+    /// `argument` for another name, and those of [`Output::new`].
+    pub fn named(name: &str, inputs: Vec<String>, output: &Data) -> Result<Self, Error> {
+        Ok(match choose("consumer", name, &["cell", "recall", "guard", "scorer", "axis"], |name| name)? {
+            "cell" => Self::Cell { inputs, output: Output::new(output)? },
+            "recall" => Self::Recall { inputs },
+            "guard" => Self::Guard,
+            "scorer" => Self::Scorer,
+            _ => Self::Axis,
+        })
+    }
+
     /// The names that its program may read.
     pub fn names(&self) -> Vec<&str> {
         match self {

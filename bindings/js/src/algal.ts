@@ -1,0 +1,51 @@
+// The places where algal's contract puts a program, and the digest that names one.
+
+import { command } from "./calls.js";
+import { contextArguments, type Input } from "./context.js";
+import { type Facts, FlowexprError } from "./errors.js";
+import { snapshot } from "./program.js";
+import { Resident } from "./residents.js";
+
+export interface ConsumerOptions {
+  /** The names that a `cell` or a `recall` reads. */
+  inputs?: readonly string[];
+  /** The contract that a cell's result must keep. */
+  output?: object;
+}
+
+/** One run: its value, or an error with the consumer's name for it as `failure`, and the work to bill either way. */
+export type Activation = { work: number } & (
+  { value: unknown; error?: undefined } | { value?: undefined; error: FlowexprError }
+);
+
+/** The program in an envelope, admitted for one kind of use. */
+export class Consumer {
+  readonly #resident: Resident;
+
+  /** @throws {FlowexprError} whose `failure` is the consumer's name for the fault. */
+  constructor(
+    kind: "cell" | "recall" | "guard" | "scorer" | "axis",
+    envelope: object,
+    { inputs = [], output }: ConsumerOptions = {},
+  ) {
+    const recipe = [envelope, kind, inputs, output].map(snapshot);
+    const make = () => {
+      const admitted = command("admit", ...recipe) as number | Facts;
+      if (typeof admitted === "number") return admitted;
+      throw new FlowexprError(admitted);
+    };
+    this.#resident = new Resident(make, make);
+  }
+
+  /** Runs on the values of the consumer's names. */
+  activate(env: Input): Activation {
+    const reply = command("activate", this.#resident.id, ...contextArguments(env));
+    const { value, error, work } = reply as { value?: unknown; error?: Facts; work: number };
+    return error === undefined ? { value, work } : { error: new FlowexprError(error), work };
+  }
+}
+
+/** `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it. */
+export function digest(program: unknown): string {
+  return command("digest", program) as string;
+}

@@ -1,0 +1,113 @@
+// The instance of the module, and the ways into it.
+
+import { module } from "#module";
+import { building, stack } from "./building.js";
+import { type Facts, FlowexprError } from "./errors.js";
+import { blamed, current, type Frame, NO_FRAME, switchTo } from "./frame.js";
+import { handleCount, hold, releaseFrom, suspendMemory } from "./handles.js";
+import { useMemoryOf } from "./memory.js";
+import { renewPlainBudget } from "./plain.js";
+import { type Exports, Form, Status, type Want } from "./protocol.js";
+import { reading } from "./reading.js";
+
+/** How deep filters and getters may nest calls. `wasm/build.rs` sizes the stack for it. */
+const NESTING = 16;
+
+export let wasm = instantiate();
+/** Counts the instances. An id means something only in the one that gave it. */
+export let epoch = 0;
+export let isBusy = false;
+let nesting = 0;
+/** What ended a call halfway. The instance is replaced once no call is left in it. */
+let crash: { cause: unknown } | undefined;
+
+function instantiate(): Exports {
+  const exports = new WebAssembly.Instance(module, { glue: { ...reading, ...building } }).exports as unknown as Exports;
+  useMemoryOf(exports);
+  return exports;
+}
+
+/** Runs a program. Unless `form` is `Prepared`, whose context is an id, the context is any value. */
+export function run(frame: Frame, program: number, want: Want, form: Form, context: unknown, fuel: number): unknown {
+  if (isBusy) return nested(run.bind(undefined, frame, program, want, form, context, fuel));
+  const firstHandle = enter(frame);
+  let status = Status.Failed;
+  try {
+    status = wasm.run(program, want, form, form === Form.Prepared ? (context as number) : hold(context), fuel);
+  } catch (cause) {
+    crash ??= { cause };
+  }
+  return leave(status, firstHandle);
+}
+
+/** Makes any other call. */
+export function call(frame: Frame, into: () => Status): unknown {
+  if (isBusy) return nested(() => call(frame, into));
+  const firstHandle = enter(frame);
+  let status = Status.Failed;
+  try {
+    status = into();
+  } catch (cause) {
+    crash ??= { cause };
+  }
+  return leave(status, firstHandle);
+}
+
+export function commandIn(frame: Frame, name: string, ...given: unknown[]): unknown {
+  return call(frame, () => wasm.command(hold([...given, name]), given.length));
+}
+
+export function command(name: string, ...given: unknown[]): unknown {
+  return commandIn(NO_FRAME, name, ...given);
+}
+
+function enter(frame: Frame): number {
+  isBusy = true;
+  switchTo(frame);
+  return handleCount;
+}
+
+function leave(status: Status, firstHandle: number): unknown {
+  const behind = blamed;
+  isBusy = false;
+  releaseFrom(firstHandle);
+  switchTo(NO_FRAME);
+  if (nesting === 0) renewPlainBudget();
+  if (crash !== undefined) throw afterCrash(crash);
+  if (status === Status.Value) return stack.pop();
+  if (status !== Status.Failed) return status === Status.True;
+  const facts = stack.pop() as Facts;
+  if (nesting === 0) stack.length = 0;
+  throw new FlowexprError(facts, behind);
+}
+
+/** Makes a call from inside another, and leaves that one as it was. */
+function nested(inner: () => unknown): unknown {
+  if (nesting === NESTING) throw refusal("limit", `filters and getters may nest only ${NESTING} evaluations`);
+  const [frame, height, resume] = [current, stack.length, suspendMemory()];
+  isBusy = false;
+  nesting++;
+  try {
+    return inner();
+  } finally {
+    nesting--;
+    isBusy = true;
+    stack.length = height;
+    switchTo(frame);
+    resume();
+  }
+}
+
+function afterCrash(behind: { cause: unknown }): FlowexprError {
+  if (nesting === 0) {
+    wasm = instantiate();
+    epoch++;
+    stack.length = 0;
+    crash = undefined;
+  }
+  return refusal("limit", "the engine ran out of memory or stack, and has started afresh", behind);
+}
+
+export function refusal(kind: Facts["kind"], message: string, behind?: { cause: unknown }): FlowexprError {
+  return new FlowexprError({ kind, phase: "run", message }, behind);
+}

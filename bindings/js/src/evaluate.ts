@@ -1,0 +1,47 @@
+// Evaluation in one call.
+
+import { command, wasm } from "./calls.js";
+import { contextArguments, type Input } from "./context.js";
+import { declare } from "./filters.js";
+import { Program } from "./program.js";
+import type { CompileOptions, RunOptions } from "./types.js";
+
+const CACHED = 1024;
+const LONGEST_CACHED = 4096;
+
+/** By source. The rare source that is used in two dialects or modes keeps only its latest. */
+const cache = new Map<string, { options: CompileOptions; program: Program }>();
+
+/** Compiles `source` and gives its result. The latest 1,024 short strings stay compiled, unless they have more options than a dialect and a mode. */
+export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
+  if (options === undefined) return programFor(source, context, {}).eval(context);
+  const { fuel, ...settings } = options;
+  return programFor(source, context, settings).eval(context, { fuel });
+}
+
+function programFor(source: unknown, context: Input | undefined, options: CompileOptions): Program {
+  const isCached =
+    typeof source === "string" &&
+    source.length <= LONGEST_CACHED &&
+    Object.keys(options).every((name) => name === "dialect" || name === "mode");
+  if (!isCached) return compileFor(source, context, options);
+  const known = cache.get(source);
+  if (known && known.options.dialect === options.dialect && known.options.mode === options.mode) return known.program;
+  const program = compileFor(source, context, options);
+  if (cache.size === CACHED) cache.delete(cache.keys().next().value as string);
+  cache.set(source, { options, program });
+  return program;
+}
+
+function compileFor(source: unknown, context: Input | undefined, options: CompileOptions): Program {
+  try {
+    return new Program(source, options);
+  } catch (error) {
+    // Where a dialect counts a root that the context lacks as a fault of the source, that may be the first.
+    const { mode = "expr", functions, ...settings } = options;
+    wasm.release(
+      command("compile", source, mode, settings, declare(functions)[1], ...contextArguments(context)) as number,
+    );
+    throw error;
+  }
+}

@@ -1,0 +1,28 @@
+// The option `functions`, as the module wants it.
+
+import { FlowexprError } from "./errors.js";
+import { Frame } from "./frame.js";
+import type { Filter, Functions } from "./types.js";
+
+/** The frame that holds the callbacks, and their signatures in the same order. */
+export function declare(functions: Functions | undefined): [Frame, unknown[] | undefined] {
+  if (functions === undefined) return [new Frame(), undefined];
+  const filters = Object.entries(functions).map(([name, given]) => [name, filterOf(name, given)] as const);
+  return [
+    new Frame(filters.map(([, { call }]) => call)),
+    filters.map(([name, { input = "json", args = [], returns = "json", fuel = 10 }]) => [
+      name,
+      input,
+      args,
+      returns,
+      fuel,
+    ]),
+  ];
+}
+
+function filterOf(name: string, given: Functions[string] | undefined): Filter {
+  if (typeof given === "function") return { call: given, args: Array.from({ length: given.length - 1 }, () => "json") };
+  if (typeof given?.call === "function") return given;
+  const message = `the filter \`${name}\` must be a function, or an object with one as its \`call\``;
+  throw new FlowexprError({ kind: "argument", phase: "check", message });
+}

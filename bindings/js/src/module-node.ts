@@ -1,0 +1,3 @@
+import { readFileSync } from "node:fs";
+
+export const module = new WebAssembly.Module(readFileSync(new URL("./flowexpr.wasm", import.meta.url)));

@@ -1,0 +1,113 @@
+import { isPlainObject } from "./answers.js";
+import { command, commandIn, refusal, run } from "./calls.js";
+import { Context, contextArguments, idOf, type Input } from "./context.js";
+import { FlowexprError } from "./errors.js";
+import { declare } from "./filters.js";
+import type { Frame } from "./frame.js";
+import { fuelBurned } from "./memory.js";
+import { Form, Want } from "./protocol.js";
+import { Resident } from "./residents.js";
+import type { CompileOptions, Explanation, Outcome, RunOptions, Type, Warning } from "./types.js";
+
+const NO_ROOTS = {};
+
+/** A compiled expression, condition or template, whose results are of type `T`. `compile` makes one. */
+export class Program<T = unknown> {
+  readonly #frame: Frame;
+  readonly #resident: Resident;
+
+  /** @internal */
+  constructor(source: unknown, options: CompileOptions) {
+    const { mode = "expr", functions, ...settings } = options;
+    const [frame, signatures] = declare(functions);
+    // The program may have to be made again, whatever has become of the arguments by then.
+    const recipe = [source, mode, Object.keys(settings).length > 0 ? settings : NO_ROOTS, signatures].map(snapshot);
+    const make = () => command("compile", ...recipe) as number;
+    this.#frame = frame;
+    this.#resident = new Resident(make, make);
+  }
+
+  /** The result for `context`. */
+  eval(context?: Input, options?: RunOptions): T {
+    return this.#run(Want.Value, context, options) as T;
+  }
+
+  /** Whether the result is true, by the dialect's rule. */
+  test(context?: Input): boolean {
+    return this.#run(Want.Verdict, context, undefined) as boolean;
+  }
+
+  /** The result as JSON text, as the dialect prints it. */
+  evalJson(context?: Input, options?: RunOptions): string {
+    return this.#run(Want.Json, context, options) as string;
+  }
+
+  /** The result and the fuel burned. An error has that as its `fuel`. */
+  run(context?: Input, options?: RunOptions): Outcome<T> {
+    budgetOf(options);
+    try {
+      return { value: this.#run(Want.ValueAndFuel, context, options) as T, fuel: fuelBurned() };
+    } catch (error) {
+      if (error instanceof FlowexprError) error.fuel = fuelBurned();
+      throw error;
+    }
+  }
+
+  /** Runs and tells how it went, also if it failed. The roots `secrets` and `env` are masked, and the paths in `secrets`. */
+  explain(context?: Input, { secrets = [] }: { secrets?: readonly string[] } = {}): Explanation {
+    return commandIn(this.#frame, "explain", this.#resident.id, secrets, ...contextArguments(context)) as Explanation;
+  }
+
+  /** The parts of the context that can affect the result, such as `items[*].score`, in sorted order. */
+  get reads(): string[] {
+    return command("reads", this.#resident.id) as string[];
+  }
+
+  /** A type that every result fits, such as `list<string>`. */
+  get resultType(): string {
+    return command("resultType", this.#resident.id) as string;
+  }
+
+  /** What is legal in the source but probably not what its author meant. */
+  get warnings(): Warning[] {
+    return command("warnings", this.#resident.id) as Warning[];
+  }
+
+  #run(want: Want, context: Input | null = NO_ROOTS, options: RunOptions | undefined): unknown {
+    const fuel = options === undefined ? -1 : budgetOf(options);
+    let form = typeof context === "object" && context !== null && isPlainObject(context) ? Form.Object : Form.Other;
+    let given: unknown = context;
+    if (form === Form.Other && context instanceof Context) [form, given] = [Form.Prepared, idOf(context)];
+    return run(this.#frame, this.#resident.id, want, form, given, fuel);
+  }
+}
+
+/** The module takes a negative budget to mean the program's own. */
+function budgetOf(options: RunOptions | undefined): number {
+  const fuel = options?.fuel;
+  if (fuel === undefined) return -1;
+  if (Number.isInteger(fuel) && fuel >= 0) return fuel;
+  throw refusal("argument", "`fuel` must be a whole number, 0 or more");
+}
+
+/** @internal A copy that nobody else can change. */
+export function snapshot(value: unknown): unknown {
+  return typeof value === "object" && value !== NO_ROOTS ? command("copy", value) : value;
+}
+
+/**
+ * Compiles `source` once, to evaluate it many times. A template, or an `algal` program, is any JSON-like value.
+ *
+ * @throws {FlowexprError} of phase `check`, for a source that is at fault whatever the data.
+ */
+export function compile(source: unknown, options: CompileOptions & { mode: "condition" }): Program<boolean>;
+export function compile(source: unknown, options: CompileOptions & { mode: "text" }): Program<string>;
+export function compile<T = unknown>(source: unknown, options?: CompileOptions): Program<T>;
+export function compile(source: unknown, options: CompileOptions = {}): Program {
+  return new Program(source, options);
+}
+
+/** A copy of `value`, converted to `type`. An error names the first part that does not fit. */
+export function convert(value: unknown, type: Type): unknown {
+  return command("convert", value, type);
+}

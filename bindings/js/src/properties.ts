@@ -1,0 +1,64 @@
+// Reading own enumerable properties, and nothing else, quickly and without generated code.
+//
+// `propertyIsEnumerable` and a computed read cost about 30 ns together. `for … in` finds a property of a small object in
+// a quarter of that, but lists all the keys of a large one first. So a key is scanned for once it has been used a few
+// times, and only until it meets a large object.
+
+export type Bag = Record<string, unknown>;
+
+const WARM_UP = 8;
+const LARGE = 32;
+/** Each key may meet a large object once. After this many have, no more keys of the program begin to scan. */
+const MEETINGS = 4;
+
+export function property(object: object, name: string): unknown {
+  return Object.prototype.propertyIsEnumerable.call(object, name) ? (object as Bag)[name] : undefined;
+}
+
+/** One literal key of a program. */
+export class Key {
+  readonly name: string;
+  /** The uses until it scans; negative if it never will. */
+  wait = WARM_UP;
+
+  constructor(name: string) {
+    // A string that has been a key is compared by address.
+    [this.name] = Object.keys({ [name]: 0 });
+  }
+}
+
+/** The literal keys of a program, by id. */
+export class Keys {
+  readonly list: (Key | undefined)[] = [];
+  meetings = 0;
+}
+
+export function propertyBy(object: object, key: Key, keys: Keys): unknown {
+  const { name } = key;
+  if (key.wait !== 0) {
+    key.wait = key.wait > 0 && keys.meetings < MEETINGS ? key.wait - 1 : -1;
+    return property(object, name);
+  }
+  let found: unknown;
+  let count = 0;
+  for (const each in object) {
+    if (each === name && Object.prototype.hasOwnProperty.call(object, each)) found = (object as Bag)[each];
+    count++;
+  }
+  if (count > LARGE) {
+    key.wait = -1;
+    keys.meetings++;
+  }
+  return found;
+}
+
+/** The keys of an object, without those whose value is `undefined`. */
+export function presentKeys(object: object): string[] {
+  return Object.keys(object).filter((name) => {
+    try {
+      return (object as Bag)[name] !== undefined;
+    } catch {
+      return true;
+    }
+  });
+}

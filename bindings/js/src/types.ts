@@ -1,0 +1,110 @@
+// The public types that are plain data.
+
+/* eslint-disable @typescript-eslint/no-explicit-any -- What an expression takes and gives is known only to its author. */
+
+export type Dialect = "flow" | "lemonade" | "algal" | "lwir" | "pyconveyor";
+
+/** `expr` gives a value, `condition` a boolean, `template` a value with its strings resolved, and `text` a string. */
+export type Mode = "expr" | "condition" | "template" | "text";
+
+/** A type expression such as `list<string>`, or a JSON Schema. */
+export type Type = string | boolean | object;
+
+/** Start and end, as indexes into a string. */
+export type Span = [start: number, end: number];
+
+export interface Limits {
+  fuel?: number;
+  expression_bytes?: number;
+  nesting?: number;
+  document_bytes?: number;
+  document_nodes?: number;
+  depth?: number;
+  result_bytes?: number;
+  pattern_bytes?: number;
+  compiled_pattern_bytes?: number;
+}
+
+/** Takes a filter's input, then its arguments. Giving `undefined` is a miss that `default` can catch. */
+export type Callback = (input: any, ...args: any[]) => unknown;
+
+/** An extension filter with a signature and a price. Its input, arguments and result are converted to their types. */
+export interface Filter {
+  call: Callback;
+  /** `json` unless given. */
+  input?: Type;
+  /** None unless given. */
+  args?: readonly Type[];
+  /** `json` unless given. */
+  returns?: Type;
+  /** For each call; 10 unless given. */
+  fuel?: number;
+}
+
+/** Filters by names such as `acme.slug`. A bare function takes as many arguments as its `length` tells. */
+export type Functions = Readonly<Record<string, Callback | Filter>>;
+
+export interface CompileOptions {
+  /** `flow` unless given. */
+  dialect?: Dialect;
+  /** `expr` unless given. */
+  mode?: Mode;
+  /** The roots and their types. Their values are converted to these, and no other root may be read. */
+  types?: Readonly<Record<string, Type>>;
+  /** The type that each result is converted to. */
+  returns?: Type;
+  functions?: Functions;
+  /** The limits to change. */
+  limits?: Limits;
+}
+
+export interface RunOptions {
+  /** The budget of this call. */
+  fuel?: number;
+}
+
+export interface Outcome<T = unknown> {
+  value: T;
+  /** The fuel burned. */
+  fuel: number;
+}
+
+/** An edit of the source that mends a fault. */
+export interface Fix {
+  span: Span;
+  replacement: string;
+}
+
+/** What is legal in a source but probably not what its author meant. */
+export interface Warning {
+  code: string;
+  message: string;
+  /** The string that `span` lies in; for a template, the one at `path`. */
+  source: string;
+  span: Span;
+  path?: string;
+  help?: string[];
+  fix?: Fix;
+}
+
+/** One run, with secrets masked. */
+export interface Explanation {
+  /** One line, with the part that decided. */
+  summary: string;
+  /** The summary over a tree of all the parts. */
+  text: string;
+  /** The start of the result's text. */
+  value?: string;
+  error?: import("./errors.js").Facts;
+  /** Left out if it could tell the size of a secret. */
+  fuel?: number;
+  parts: ExplanationPart[];
+}
+
+/** A sub-expression with the start of its value's text, or a note on what was left out. */
+export interface ExplanationPart {
+  source?: string;
+  value?: string;
+  parts?: ExplanationPart[];
+  [detail: string]: unknown;
+}

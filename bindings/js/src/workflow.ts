@@ -1,0 +1,198 @@
+// Checking workflow files, and stepping through them.
+
+import { command, commandIn } from "./calls.js";
+import { adopt, type Context } from "./context.js";
+import { FlowexprError } from "./errors.js";
+import { declare } from "./filters.js";
+import type { Frame } from "./frame.js";
+import { snapshot } from "./program.js";
+import { Resident } from "./residents.js";
+import type { Dialect, Explanation, Functions, Span } from "./types.js";
+
+export interface CheckOptions {
+  /** The file's format. Unless given, its content decides. */
+  dialect?: Dialect;
+  /** The text of a host profile, such as `flowexpr.toml`. */
+  host?: string;
+}
+
+/** One fault in a workflow file. */
+export interface Finding {
+  code: string;
+  severity: "error" | "warning";
+  /** `run` where the format's own system admits the file and fails only later. */
+  phase: "check" | "run";
+  path: string;
+  /** From 1. */
+  line: number;
+  /** From 1, in code points. */
+  column: number;
+  /** The offending token in the file's text. */
+  span: Span;
+  message: string;
+  help: string[];
+}
+
+export interface StartOptions {
+  /** Other roots that the host supplies, such as `env`. */
+  roots?: Readonly<Record<string, unknown>>;
+  /** The paths that the report masks, besides the roots `secrets` and `env`. */
+  secrets?: readonly string[];
+  /** Whether the report tells why each condition held or did not. */
+  explain?: boolean;
+}
+
+/** Work for the host. Its `id` is unique in the run, and the same whenever that run is replayed. */
+export interface Task {
+  id: string;
+  step: string;
+  params: unknown;
+}
+
+/** Why a step or a run failed. */
+export interface Fault {
+  code: string;
+  message: string;
+  step?: string;
+  path?: string;
+}
+
+export interface StepReport {
+  id: string;
+  status: "completed" | "skipped" | "failed" | "pending" | "running";
+  params: unknown;
+  /** Why it was skipped, or why the run jumped from it to `next`. */
+  reason?: string;
+  next?: string;
+  error?: Fault;
+  explanations?: Omit<Explanation, "text">[];
+}
+
+/** A run so far, with secrets masked. */
+export interface Report {
+  status: "running" | "completed" | "failed";
+  steps: StepReport[];
+  output: unknown;
+  error: Fault | null;
+}
+
+/** A workflow file has errors. */
+export class WorkflowError extends FlowexprError {
+  constructor(readonly findings: Finding[]) {
+    const errors = findings.filter(({ severity }) => severity === "error");
+    const [{ code, line, column, message, help }] = errors;
+    const more = errors.length > 1 ? [`and ${errors.length - 1} more in \`findings\``] : [];
+    super({ kind: "syntax", code, phase: "check", message: `${line}:${column}: ${message}`, help: [...help, ...more] });
+  }
+
+  static {
+    this.prototype.name = "WorkflowError";
+  }
+}
+
+/** A lone surrogate has no UTF-8, so such a file goes as UTF-16 and gets the finding of any undecodable one. */
+function content(file: string | Uint8Array): string | Uint8Array {
+  if (typeof file !== "string" || file.isWellFormed()) return file;
+  return new Uint8Array(Uint16Array.from(`\ufeff${file}`.split(""), (unit) => unit.charCodeAt(0)).buffer);
+}
+
+/** The engine counts from after a byte order mark, which a string still has. */
+function placed(findings: Finding[], file: string | Uint8Array): Finding[] {
+  if (file[0] !== "\ufeff") return findings;
+  return findings.map((finding) => ({ ...finding, span: [finding.span[0] + 1, finding.span[1] + 1] }));
+}
+
+/** The findings in the content of a workflow file. A bad file throws nothing. */
+export function check(file: string | Uint8Array, { dialect, host }: CheckOptions = {}): Finding[] {
+  return placed(command("check", content(file), dialect, host) as Finding[], file);
+}
+
+/** A checked and compiled workflow file, which can start any number of runs. */
+export class Workflow {
+  readonly #frame: Frame;
+  readonly #resident: Resident;
+
+  /** @throws {WorkflowError} for a file with errors. */
+  constructor(file: string | Uint8Array, { dialect, host, functions }: CheckOptions & { functions?: Functions } = {}) {
+    const [frame, signatures] = declare(functions);
+    const recipe = [
+      ArrayBuffer.isView(file) ? new Uint8Array(file) : content(file),
+      dialect,
+      host,
+      snapshot(signatures),
+    ];
+    const make = () => {
+      const planned = command("plan", ...recipe) as number | Finding[];
+      if (typeof planned === "number") return planned;
+      throw new WorkflowError(placed(planned, file));
+    };
+    this.#frame = frame;
+    this.#resident = new Resident(make, make);
+  }
+
+  /** The file's format. */
+  get dialect(): Dialect {
+    return command("dialect", this.#resident.id) as Dialect;
+  }
+
+  /** Begins a run, and takes it as far as it goes without the host. */
+  start(inputs: unknown = {}, { roots = {}, secrets = [], explain = false }: StartOptions = {}): Run {
+    const make = () => commandIn(this.#frame, "start", this.#resident.id, inputs, roots, secrets, explain) as number;
+    return new Run(this.#frame, new Resident(make));
+  }
+}
+
+/** A run in progress. Its state follows from its start and its results alone, so to resume, start again and pass those. */
+export class Run {
+  readonly #frame: Frame;
+  readonly #resident: Resident;
+
+  /** @internal */
+  constructor(frame: Frame, resident: Resident) {
+    this.#frame = frame;
+    this.#resident = resident;
+  }
+
+  /** The tasks that have become ready and are not yet taken. They are independent of each other. */
+  takeReady(): Task[] {
+    return this.#ask("takeReady") as Task[];
+  }
+
+  /** Takes a copy of a task's output, and goes on as far as that allows. */
+  finish(taskId: string, output?: unknown): void {
+    this.#ask("finish", taskId, output);
+  }
+
+  /** Takes the reason why a task failed, and goes on as far as that allows. */
+  fail(taskId: string, reason: string): void {
+    this.#ask("fail", taskId, reason);
+  }
+
+  get status(): Report["status"] {
+    return this.#ask("status") as Report["status"];
+  }
+
+  /** The output of a completed run. Nothing in it is masked. */
+  get output(): unknown {
+    return this.#ask("output");
+  }
+
+  /** Why the run failed. */
+  get error(): Fault | null {
+    return this.#ask("error") as Fault | null;
+  }
+
+  /** What the workflow's expressions see now. Nothing in it is masked. */
+  context(): Context {
+    return adopt(() => this.#ask("context") as number);
+  }
+
+  /** What has happened so far, with secrets masked. */
+  report(): Report {
+    return this.#ask("report") as Report;
+  }
+
+  #ask(name: string, ...given: unknown[]): unknown {
+    return commandIn(this.#frame, name, this.#resident.id, ...given);
+  }
+}

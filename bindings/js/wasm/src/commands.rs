@@ -1,0 +1,136 @@
+//! Everything but running a program, by name.
+
+use std::rc::Rc;
+
+use flowexpr::algal::{self, Consumer};
+use flowexpr::{Data, Error, ErrorKind, Input, Phase, ToValue, Type, Value};
+
+use crate::diagnostics::{facts, fail, render, with};
+use crate::glue::{self, Handle};
+use crate::held::Held;
+use crate::read::Reader;
+use crate::write::Push;
+use crate::{Status, pack, program};
+
+/// Takes the handle of an array of `count` arguments, with the command's name after them.
+#[unsafe(no_mangle)]
+extern "C" fn command(array: Handle, count: usize) -> Status {
+    let arguments = Arguments { array, count };
+    let reply = arguments.text(count, "a command").and_then(|name| perform(&name, &arguments));
+    match reply.and_then(|reply| reply.to_value().export(&mut Push(None))) {
+        Ok(()) => Status::Value,
+        Err(error) => fail(&error),
+    }
+}
+
+fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
+    let text = |text: String| Data::from(text.as_str());
+    match name {
+        "compile" => program::compile(arguments),
+        "reads" => Ok(program::reads(&arguments.held(0))),
+        "resultType" => Ok(program::result_type(&arguments.held(0))),
+        "warnings" => Ok(program::warnings(&arguments.held(0))),
+        "explain" => program::explain(arguments),
+        "prepare" => program::prepare(arguments),
+        "set" => {
+            let (path, value) = (arguments.texts(1, "the path")?, arguments.copy(2)?);
+            arguments.held(0).context().borrow_mut().set(&path, value).map(|()| Data::Null)
+        }
+        "roots" => Ok(arguments.held(0).context().borrow().as_data().clone()),
+        "clone" => Ok(Held::Context(arguments.held(0).context().clone()).keep()),
+        "unpack" => Reader::with(false, |reader| {
+            let data = reader.bytes(arguments.view(reader, 0)).and_then(pack::unpack).unwrap_or_default();
+            Ok(Held::from(flowexpr::Context::try_from(data)?).keep())
+        }),
+        "copy" => arguments.copy(0).map_err(|error| error.in_phase(Phase::Check)),
+        "convert" => {
+            let declared = Type::new(&arguments.copy(1)?)?;
+            Reader::with(true, |reader| declared.convert(&arguments.view(reader, 0)))
+        }
+        "render" => Ok(render(&arguments.copy(0)?)),
+        "admit" => admit(arguments),
+        "activate" => activate(arguments),
+        "digest" => Reader::with(false, |reader| algal::digest(&arguments.view(reader, 0))).map(text),
+        "hash" => Reader::with(false, |reader| flowexpr::lwir::hash(&arguments.view(reader, 0))).map(text),
+        #[cfg(feature = "full")]
+        _ => crate::workflow::perform(name, arguments),
+        #[cfg(not(feature = "full"))]
+        _ => unreachable!("the glue names a command"),
+    }
+}
+
+/// Admits an envelope for a kind of consumer, with its inputs and output. A refusal is a reply, since it has a name.
+fn admit(arguments: &Arguments) -> Result<Data, Error> {
+    let (kind, inputs) = (arguments.text(1, "the kind")?, arguments.texts(2, "`inputs`")?);
+    let consumer = Consumer::named(&kind, inputs, &arguments.copy(3)?)?;
+    Ok(consumer.admit(&arguments.copy(0)?).map_or_else(|failure| named(&failure), |it| Held::Consumer(it).keep()))
+}
+
+fn activate(arguments: &Arguments) -> Result<Data, Error> {
+    let Held::Consumer(admitted) = &*arguments.held(0) else { unreachable!("the glue names a consumer") };
+    let activation = Reader::with(false, |reader| arguments.with_context(reader, 1, |env| Ok(admitted.activate(env))))?;
+    let outcome = activation.result.map_or_else(|failure| ("error", named(&failure)), |value| ("value", value));
+    Ok(Data::map([outcome, ("work", activation.work.into())]))
+}
+
+fn named(failure: &algal::Failure) -> Data {
+    with(&facts(&failure.error), "failure", failure.name.into())
+}
+
+/// The arguments of a command.
+pub struct Arguments {
+    array: Handle,
+    count: usize,
+}
+
+impl Arguments {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn view<'a>(&self, reader: &'a Reader<'a>, position: usize) -> Value<'a> {
+        reader.root(glue::element(self.array, position))
+    }
+
+    pub fn copy(&self, position: usize) -> Result<Data, Error> {
+        Reader::copy(glue::element(self.array, position))
+    }
+
+    pub fn text(&self, position: usize, what: &str) -> Result<String, Error> {
+        Reader::with(false, |reader| {
+            let text = self.view(reader, position).as_str();
+            text.map(str::to_owned).ok_or_else(|| wrong(what, "a string"))
+        })
+    }
+
+    pub fn texts(&self, position: usize, what: &str) -> Result<Vec<String>, Error> {
+        let texts = match self.copy(position)? {
+            Data::List(items) => items.iter().map(|item| item.as_str().map(str::to_owned)).collect(),
+            _ => None,
+        };
+        texts.ok_or_else(|| wrong(what, "an array of strings"))
+    }
+
+    pub fn held(&self, position: usize) -> Rc<Held> {
+        let Ok(Data::Int(id)) = self.copy(position) else { unreachable!("the glue passes an id") };
+        Held::get(id as usize)
+    }
+
+    /// Lends a context that takes two arguments: whether it is prepared, and its id or the context itself.
+    pub fn with_context<'a, T>(
+        &self,
+        reader: &'a Reader<'a>,
+        position: usize,
+        work: impl FnOnce(Input<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if let Value::Bool(true) = self.view(reader, position) {
+            let prepared = self.held(position + 1).context().borrow().clone();
+            return work((&prepared).into());
+        }
+        work(reader.input(self.view(reader, position + 1)))
+    }
+}
+
+pub fn wrong(what: &str, wanted: &str) -> Error {
+    Error::new(ErrorKind::Argument, format!("{what} must be {wanted}"))
+}

@@ -1,0 +1,29 @@
+//! The engine as a WebAssembly module. It reads JavaScript's values where they lie, through the functions in `glue`.
+//!
+//! `run` is the hot way in. Everything else is a `command`, whose arguments are a JavaScript array.
+
+#![cfg(target_family = "wasm")]
+
+mod commands;
+mod diagnostics;
+mod filters;
+mod glue;
+mod heap;
+mod held;
+mod pack;
+mod program;
+mod read;
+#[cfg(feature = "full")]
+mod workflow;
+mod write;
+
+/// How a call ended.
+#[repr(u32)]
+enum Status {
+    False,
+    True,
+    /// The result is on top of JavaScript's stack.
+    Value,
+    /// The facts of an error are.
+    Failed,
+}

@@ -1,0 +1,159 @@
+//! Compiling a program, and running it.
+
+use flowexpr::{Context, Data, Dialect, Engine, Error, Input, Mode, Phase, Program, Scratch, Secrets, Value};
+
+use crate::Status;
+use crate::commands::Arguments;
+use crate::diagnostics::{fail, located, with};
+use crate::filters::filters;
+use crate::glue::{self, Handle, SLOT};
+use crate::held::Held;
+use crate::read::Reader;
+use crate::write::{Push, push_text};
+
+pub struct Compiled {
+    program: Program,
+    mode: Mode,
+    has_time: bool,
+}
+
+/// What the caller of [`run`] wants.
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "JavaScript makes them")]
+enum Want {
+    Value,
+    Verdict,
+    ValueAndFuel,
+    Json,
+}
+
+/// The context that a number stands for: a handle of an object, the id of a `Context`, or a handle of anything else.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[expect(dead_code, reason = "JavaScript makes them")]
+enum Form {
+    Object,
+    Prepared,
+    Other,
+}
+
+/// Runs a program. A negative `fuel` is the program's own budget. The fuel burned is left in the slot.
+#[unsafe(no_mangle)]
+extern "C" fn run(program: usize, want: Want, form: Form, context: Handle, fuel: f64) -> Status {
+    let held = Held::get(program);
+    let compiled = held.program();
+    let status = Reader::with(compiled.has_time, |reader| {
+        let prepared;
+        let context = match form {
+            Form::Object => reader.root_map(context).into(),
+            Form::Other => reader.input(reader.root(glue::read(context))),
+            Form::Prepared => {
+                // A filter may add to the context while this runs.
+                prepared = Held::get(context as usize).context().borrow().clone();
+                (&prepared).into()
+            }
+        };
+        if want == Want::Verdict || want == Want::Value && compiled.mode == Mode::Condition && fuel < 0.0 {
+            return compiled.program.test(context).map(verdict);
+        }
+        compiled.evaluate(reader, context, want, fuel)
+    });
+    status.unwrap_or_else(|error| fail(&error))
+}
+
+fn verdict(holds: bool) -> Status {
+    if holds { Status::True } else { Status::False }
+}
+
+impl Compiled {
+    #[inline(never)]
+    fn evaluate(&self, reader: &Reader<'_>, context: Input<'_>, want: Want, fuel: f64) -> Result<Status, Error> {
+        Scratch::with(|scratch| {
+            let outcome = if fuel < 0.0 {
+                self.program.run(context, scratch)
+            } else {
+                self.program.run_with_fuel(context, scratch, fuel as u64)
+            };
+            let status = outcome.result.and_then(|value| match value {
+                _ if want == Want::Json => {
+                    let mut json = String::new();
+                    self.program.write_json(value, &mut json).map(|()| push_text(&json)).map(|()| Status::Value)
+                }
+                Value::Bool(holds) => Ok(verdict(holds)),
+                _ => self.program.export(value, &mut Push(Some(reader))).map(|()| Status::Value),
+            });
+            SLOT.burned.set(outcome.fuel as f64);
+            status
+        })
+    }
+}
+
+impl Held {
+    #[inline(always)]
+    fn program(&self) -> &Compiled {
+        let Self::Program(compiled) = self else { unreachable!("the glue names a program") };
+        compiled
+    }
+}
+
+/// Compiles a source, with a mode, options and filters. A context, if there is one, is the only one it will run on.
+pub fn compile(arguments: &Arguments) -> Result<Data, Error> {
+    let compiled = Reader::with(false, |reader| {
+        let mode = arguments.text(1, "the mode")?.parse()?;
+        let engine = Engine::from_options(&arguments.copy(2)?)?;
+        let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
+        let source = arguments.view(reader, 0);
+        let program = match arguments.count() {
+            ..=4 => engine.compile(mode, source),
+            _ => arguments.with_context(reader, 4, |context| engine.compile_for(mode, source, context)),
+        }?;
+        Ok(Compiled { program, mode, has_time: engine.dialect() == Dialect::Flow })
+    });
+    Ok(Held::Program(compiled.map_err(|error| error.in_phase(Phase::Check))?).keep())
+}
+
+pub fn reads(held: &Held) -> Data {
+    Data::list(held.program().program.reads().iter().map(|path| path.to_string().as_str().into()))
+}
+
+pub fn result_type(held: &Held) -> Data {
+    held.program().program.result_type().to_string().as_str().into()
+}
+
+pub fn warnings(held: &Held) -> Data {
+    Data::list(held.program().program.warnings().iter().map(|warning| located(&warning.to_json(), warning)))
+}
+
+/// Explains a program's run, with secrets and a context.
+pub fn explain(arguments: &Arguments) -> Result<Data, Error> {
+    let (held, secrets) = (arguments.held(0), secrets(arguments, 1)?);
+    let Compiled { program, has_time, .. } = held.program();
+    let explanation = Reader::with(*has_time, |reader| {
+        arguments.with_context(reader, 2, |context| Ok(program.explain(context, &secrets)))
+    })?;
+    let json = with(&explanation.to_json(), "text", explanation.to_string().as_str().into());
+    Ok(match explanation.masked_result() {
+        Ok(_) => json,
+        Err(error) => with(&json, "error", crate::diagnostics::facts(error)),
+    })
+}
+
+/// The default secrets, and those at the paths in an argument.
+pub fn secrets(arguments: &Arguments, position: usize) -> Result<Secrets, Error> {
+    let paths = arguments.texts(position, "`secrets`")?;
+    paths.iter().try_fold(Secrets::default(), |secrets, path| Ok(secrets.with(path.parse()?)))
+}
+
+/// Copies an object or JSON into a context.
+pub fn prepare(arguments: &Arguments) -> Result<Data, Error> {
+    let context = Reader::with(true, |reader| {
+        let value = arguments.view(reader, 0);
+        match (value, reader.bytes(value)) {
+            (Value::Str(text), _) => Context::from_json(text),
+            (_, Some(bytes)) => Data::from_json_bytes(bytes)?.try_into(),
+            _ => Context::copy_of(&value),
+        }
+    });
+    Ok(Held::from(context?).keep())
+}

@@ -1,0 +1,216 @@
+//! JavaScript's values as the engine's, without a copy of what a program does not read.
+
+mod containers;
+mod trail;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use bumpalo::Bump;
+use containers::Container;
+use flowexpr::{BigInt, Data, Error, ErrorKind, Input, List, Map, Opaque, Timestamp, Value};
+use trail::{Step, Trail};
+
+use crate::glue::{self, Answer, Handle, Kind, SHORT_TEXT, SLOT};
+
+/// An arena that has grown past this is not kept for the next call.
+const KEPT_BYTES: usize = 4 << 20;
+
+thread_local! {
+    static SPARE: Cell<Option<Box<Bump>>> = const { Cell::new(None) };
+}
+
+/// The reading of one call.
+pub struct Reader<'a> {
+    arena: &'a Bump,
+    /// Whether a `Date` is a timestamp.
+    has_time: bool,
+    /// The container that was opened last, and so the deepest when the engine gives up on depth.
+    latest: Cell<Option<&'a Container<'a>>>,
+    /// A fault in the keys of a map, which no value can stand for. It fails the call when that ends.
+    spoiled: Cell<Option<&'a Unusable<'a>>>,
+    /// Each long text is copied once, since reading it again costs no fuel.
+    texts: RefCell<BTreeMap<Handle, &'a str>>,
+    /// The same by address and length, to hand a text on as the string that it was.
+    handles: RefCell<BTreeMap<(*const u8, usize), Handle>>,
+}
+
+/// A value that has no counterpart in the engine. It is an error only to use it.
+struct Unusable<'a> {
+    /// Its description, or the handle by which to ask for one.
+    what: Result<&'static str, Handle>,
+    trail: Trail<'a>,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub fn with<T>(has_time: bool, work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>) -> Result<T, Error> {
+        let mut arena = SPARE.take().unwrap_or_default();
+        let (latest, spoiled, texts, handles) = Default::default();
+        let reader = &*arena.alloc(Reader { arena: &arena, has_time, latest, spoiled, texts, handles });
+        let output = match (work(reader), reader.spoiled.get()) {
+            (Err(error), _) => Err(reader.name_cycle(error)),
+            (_, Some(keys)) => Err(Error::new(ErrorKind::Type, format!("cannot use {}", keys.describe()))),
+            (output, None) => output,
+        };
+        if !reader.texts.borrow().is_empty() {
+            // The arena drops nothing.
+            drop((reader.texts.take(), reader.handles.take()));
+        }
+        if arena.allocated_bytes() <= KEPT_BYTES {
+            arena.reset();
+            SPARE.set(Some(arena));
+        }
+        output
+    }
+
+    /// An owned copy of what was just answered.
+    pub fn copy(answer: Answer) -> Result<Data, Error> {
+        Reader::with(true, |reader| Data::copy_of(&reader.root(answer)))
+    }
+
+    /// What was just answered. `undefined` is null here.
+    pub fn root(&'a self, answer: Answer) -> Value<'a> {
+        self.value(answer, Trail::ROOT).unwrap_or(Value::Null)
+    }
+
+    /// An object that the glue has found to be a map.
+    #[inline(always)]
+    pub fn root_map(&'a self, handle: Handle) -> Value<'a> {
+        Value::Map(Map::new(self.open(handle, 0, Trail::ROOT)))
+    }
+
+    /// A context: JSON if it is a string or bytes.
+    pub fn input(&'a self, value: Value<'a>) -> Input<'a> {
+        match value {
+            Value::Str(text) => text.into(),
+            _ => self.bytes(value).map_or(value.into(), Input::from),
+        }
+    }
+
+    /// The content of a `Uint8Array`.
+    pub fn bytes(&self, value: Value<'_>) -> Option<&'a [u8]> {
+        let Value::Opaque(opaque) = value else { return None };
+        let handle = opaque.handle()? as Handle;
+        let bytes = self.arena.alloc_slice_fill_copy(glue::byteLength(handle).try_into().ok()?, 0);
+        // SAFETY: there is room for all of them.
+        unsafe { glue::copyBytes(handle, bytes.as_mut_ptr()) };
+        Some(bytes)
+    }
+
+    /// The string that `text` is a copy of.
+    pub fn origin_of(&self, text: &str) -> Option<Handle> {
+        self.handles.borrow().get(&(text.as_ptr(), text.len())).copied()
+    }
+
+    #[inline(always)]
+    fn value(&'a self, answer: Answer, trail: Trail<'a>) -> Option<Value<'a>> {
+        Some(match answer.kind() {
+            Kind::Number => number(SLOT.number.get()),
+            Kind::ShortText => Value::Str(self.short_text()),
+            Kind::Map => Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail))),
+            _ => return self.other_value(answer.kind(), trail),
+        })
+    }
+
+    #[inline(never)]
+    fn other_value(&'a self, kind: Kind, trail: Trail<'a>) -> Option<Value<'a>> {
+        let value = match kind {
+            Kind::Null => Ok(Value::Null),
+            Kind::False | Kind::True => Ok(Value::Bool(kind == Kind::True)),
+            Kind::List => Ok(Value::List(List::new(self.open(SLOT.handle.get(), SLOT.length.get(), trail)))),
+            Kind::Text => self.long_text().map(Value::Str).ok_or(Ok("a string with a lone surrogate")),
+            Kind::BigInt => self.long_text().and_then(integer).ok_or(Ok("a BigInt that is beyond every number")),
+            Kind::Date | Kind::Timestamp if !self.has_time => Err(Ok("a Date")),
+            Kind::Date => Timestamp::new(SLOT.number.get() as i128 * 1_000_000, 0)
+                .map(Value::Timestamp)
+                .map_err(|_| Ok("a Date outside the years 0 to 9999")),
+            Kind::Timestamp => self.short_text().parse().map(Value::Timestamp).map_err(|_| Ok("an invalid Date")),
+            Kind::Unusable => Err(Err(SLOT.handle.get())),
+            _ => return None,
+        };
+        Some(value.unwrap_or_else(|what| Value::Opaque(self.arena.alloc(Unusable { what, trail }))))
+    }
+
+    #[inline(always)]
+    fn open(&'a self, handle: Handle, length: u32, trail: Trail<'a>) -> &'a Container<'a> {
+        let container = &*self.arena.alloc(Container { reader: self, handle, length, trail });
+        self.latest.set(Some(container));
+        container
+    }
+
+    #[inline(always)]
+    fn short_text(&self) -> &'a str {
+        let (text, length) = (SLOT.text.get(), SLOT.length.get() as usize);
+        // Copies of a fixed size need no call.
+        let bytes: &[u8] = match text.first_chunk::<16>() {
+            Some(first) if length <= 16 => self.arena.alloc(*first),
+            _ => self.arena.alloc::<[u8; SHORT_TEXT]>(text),
+        };
+        // SAFETY: the glue wrote this many bytes of ASCII.
+        unsafe { str::from_utf8_unchecked(bytes.get_unchecked(..length)) }
+    }
+
+    fn long_text(&self) -> Option<&'a str> {
+        let (handle, units) = (SLOT.handle.get(), SLOT.length.get() as usize);
+        if let Some(known) = self.texts.borrow().get(&handle) {
+            return Some(known);
+        }
+        // Most text is ASCII, and none takes more than three bytes for a unit.
+        let text = [units, 3 * units].into_iter().find_map(|room| {
+            let start = self.arena.alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).as_ptr();
+            // SAFETY: the glue writes at most `room` bytes, and tells how many bytes of UTF-8 it wrote.
+            unsafe {
+                let length = glue::copyText(handle, start, room).try_into().ok()?;
+                Some(str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)))
+            }
+        })?;
+        self.texts.borrow_mut().insert(handle, text);
+        self.handles.borrow_mut().insert((text.as_ptr(), text.len()), handle);
+        Some(text)
+    }
+
+    /// Text that the glue answered with, such as a key. A lone surrogate makes it `None`.
+    fn text(&'a self, answer: Answer) -> Option<&'a str> {
+        self.value(answer, Trail::ROOT)?.as_str()
+    }
+
+    /// Data that holds itself ends at the limit on depth, which then is not the cause to name.
+    #[cold]
+    fn name_cycle(&'a self, error: Error) -> Error {
+        match self.latest.get().filter(|_| error.kind() == ErrorKind::Limit).and_then(Container::cycle) {
+            Some(cycle) => error.with_help(format!("the data holds itself at `{}`", cycle.trail.path())),
+            None => error,
+        }
+    }
+}
+
+impl Opaque for Unusable<'_> {
+    fn describe(&self) -> String {
+        let what = self.what.map(str::to_owned).unwrap_or_else(|handle| description(glue::describe(handle)));
+        match self.trail.step {
+            Step::Root => what,
+            _ => format!("{what} at `{}`", self.trail.path()),
+        }
+    }
+
+    fn handle(&self) -> Option<usize> {
+        self.what.err().map(|handle| handle as usize)
+    }
+}
+
+/// Text that the glue answered with, for a message.
+fn description(answer: Answer) -> String {
+    Reader::with(false, |reader| Ok(reader.text(answer).unwrap_or_default().to_owned())).unwrap_or_default()
+}
+
+/// A whole number is an int, up to where a double stands for only one.
+#[inline(always)]
+fn number(double: f64) -> Value<'static> {
+    let int = double as i64;
+    if int as f64 == double && int.unsigned_abs() < 1 << 53 { Value::Int(int) } else { Value::Float(double) }
+}
+
+fn integer(digits: &str) -> Option<Value<'static>> {
+    digits.parse().map(Value::Int).ok().or_else(|| BigInt::parse(digits).map(Value::BigInt))
+}
