@@ -4,7 +4,6 @@ import hashlib
 import json
 import random
 import re
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,12 +42,14 @@ def from_cases() -> Iterator[Seed]:
                 continue
             text = source if isinstance(source, str) and dialect != "algal" else compact(source)
             context, types, returns = (compact(case.get(key)) for key in ["context", "types", "returns"])
-            yield f"source_{dialect}", bytes([MODES.index(mode)]) + joined(text, context, types, returns)
+            yield f"source_{dialect}", joined(str(MODES.index(mode)), text, context, types, returns)
             if dialect == "flow" and mode == "expr" and context:
                 yield "json", joined(context, text)
 
 
 def from_examples() -> Iterator[Seed]:
+    for file in sorted(ROOT.glob("examples/host/**/*.yaml")):
+        yield "workflow_flow", joined(file.read_text("utf-8"))
     for dialect in DIALECTS:
         files = sorted((ROOT / "examples" / dialect).iterdir())
         scenarios = [file for file in files if ".scenario." in file.name]
@@ -87,8 +88,7 @@ def main() -> None:
             seeds[target].add(seed)
     for target, inputs in seeds.items():
         folder = FUZZ / "seeds" / target
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         for seed in inputs:
             (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
         folder.with_suffix(".dict").write_text(dictionary(target, inputs))

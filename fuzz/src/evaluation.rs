@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use flowexpr::{Dialect, Engine};
-use serde_json::json;
+use flowexpr::{Dialect, Engine, Program};
+use serde_json::{Value, json};
 
+use crate::discretion::assert_discreet;
 use crate::generate::{self, Dice};
 use crate::input::Choices;
 use crate::program::{self, frugal};
@@ -32,7 +33,7 @@ fn well_typed(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
     });
     let (dialect, engine) = ENGINES[choices.below(ENGINES.len())].clone();
     let source = generate::expand(grammars::of(dialect), 'E', depth, choices);
-    program::examine(&frugal(engine, dialect), |engine| engine.expression(&source), &generate::context(rng), rng);
+    examine_with_secret(&frugal(engine, dialect), &source, &generate::context(rng), rng);
 }
 
 fn any_filter(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
@@ -41,8 +42,17 @@ fn any_filter(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
     let typed = ENGINES.get(choices.below(2 * ENGINES.len()));
     let engine = frugal(typed.cloned().unwrap_or_else(|| Engine::new(Dialect::Flow)), Dialect::Flow);
     let (source, context) = (wild::program('E', depth, choices), json!({"i": wild::data(rng, 0)}));
-    let program = program::examine(&engine, |engine| engine.expression(&source), &context, rng);
+    let program = examine_with_secret(&engine, &source, &context, rng);
     if let Some(program) = program.filter(|_| typed.is_some()) {
         assert_sound(&program, [&context]);
     }
+}
+
+/// One of the paths that the program reads is the secret.
+fn examine_with_secret(engine: &Engine, source: &str, context: &Value, rng: &mut Rng) -> Option<Program> {
+    let program = program::examine(engine, |engine| engine.expression(source), context, rng)?;
+    if let Some(secret) = rng.choice(program.reads()) {
+        assert_discreet(&program, context, &[secret], rng);
+    }
+    Some(program)
 }

@@ -1,16 +1,24 @@
-//! The two ways to read a fuzzer's bytes: as texts, and as choices.
+//! The ways to read a fuzzer's bytes: as texts, as data, and as choices.
 
 use std::borrow::Cow;
+
+use flowexpr::Data;
+use flowexpr_workflow::{Document, Format, Options};
 
 use crate::generate::Dice;
 
 /// It is in no UTF-8, so a text may hold any character.
-const SEPARATOR: u8 = 0xFF;
+pub const SEPARATOR: u8 = 0xFF;
 
 /// The first texts of `input`. Those that it lacks are empty.
 pub fn texts<const N: usize>(input: &[u8]) -> [Cow<'_, str>; N] {
     let mut parts = input.split(|&byte| byte == SEPARATOR);
     std::array::from_fn(|_| String::from_utf8_lossy(parts.next().unwrap_or_default()))
+}
+
+pub fn read_yaml(text: &str) -> Option<(Document, Data)> {
+    let document = Document::parse(text, Options::new(Format::Yaml)).ok()?;
+    document.to_data().ok().map(|data| (document, data))
 }
 
 /// A byte for each choice, so that a small mutation makes a small change. After the last, every choice is the first.

@@ -3,6 +3,8 @@
 #[path = "../../crates/flowexpr/tests/it/cases.rs"]
 pub mod cases;
 mod diagnostics;
+#[path = "../../crates/flowexpr/tests/it/discretion.rs"]
+pub mod discretion;
 pub mod evaluation;
 #[path = "../../crates/flowexpr/tests/it/generate.rs"]
 mod generate;
@@ -10,6 +12,7 @@ mod generate;
 mod grammars;
 mod input;
 pub mod json;
+pub mod mutation;
 mod program;
 #[path = "../../crates/flowexpr/tests/it/properties.rs"]
 mod properties;

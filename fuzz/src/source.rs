@@ -1,4 +1,4 @@
-//! Any text as a source. The input is a byte for the mode, then the source and, as JSON, its context, the types of its
+//! Any text as a source. The input is a digit for the mode, the source and, as JSON, its context, the types of its
 //! roots and the type of its result.
 
 use std::hint::black_box;
@@ -12,9 +12,8 @@ use crate::input::texts;
 use crate::program;
 
 pub fn examine(dialect: Dialect, input: &[u8]) {
-    let Some((&first, input)) = input.split_first() else { return };
-    let mode = Mode::ALL[usize::from(first) % Mode::ALL.len()];
-    let [source, context, roots, result] = texts(input);
+    let [digit, source, context, roots, result] = texts(input);
+    let mode = Mode::ALL[digit.bytes().next().map_or(0, usize::from) % Mode::ALL.len()];
     let Ok(engine) = typed(Engine::new(dialect), &roots, &result).inspect_err(assert_reportable) else { return };
 
     let template = Data::from_json(&source).unwrap_or_else(|_| Data::from(&*source));
@@ -25,7 +24,7 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
         Mode::Template => engine.template(&template),
     };
     let (engine, context) = (program::frugal(engine, dialect), Value::Object(map(&context)));
-    if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(first.into())) {
+    if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(input.len() as u64)) {
         analyse(&program);
     }
     if dialect != Dialect::Algal && mode != Mode::Template {

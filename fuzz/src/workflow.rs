@@ -1,23 +1,31 @@
 //! Any text as a workflow file. The input is that text, then a scenario for it.
 
 use std::hint::black_box;
+use std::sync::LazyLock;
 
 use flowexpr::{Data, Dialect, Secrets};
 use flowexpr_workflow::{
     Cell, Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
-    check, check_detected, to_yaml,
+    check, check_detected, check_host_file, to_yaml,
 };
 
 use crate::diagnostics::assert_presentable;
-use crate::input::texts;
+use crate::input::{read_yaml, texts};
 use crate::run_properties::assert_order_is_irrelevant;
 
 /// Drawing is slow, and a mutation moves any finding to the front.
 const MOST_DRAWN: usize = 4;
 
+static PROFILE: LazyLock<Profile> =
+    LazyLock::new(|| Profile::parse(include_str!("../../examples/host/flowexpr.toml")).unwrap());
+
 pub fn examine(dialect: Dialect, input: &[u8]) {
     let [text, scenario] = texts(input);
-    black_box(check_detected(&text, &Profile::default()));
+    black_box(check_detected(&text, &PROFILE));
+    if dialect == Dialect::Flow {
+        assert_all_presentable(&check_host_file(&text, &PROFILE.formats[0], &PROFILE));
+        assert_written_back(&text);
+    }
     let text = fixed(&text, dialect);
     for subject in subjects(&text, dialect) {
         let skeleton = to_yaml(&subject.skeleton("file")).unwrap();
@@ -31,9 +39,20 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
 }
 
 fn checked(text: &str, dialect: Dialect) -> Vec<Finding> {
-    let findings = check(text, dialect, &Profile::default());
-    findings.iter().take(MOST_DRAWN).for_each(|finding| assert_presentable(&finding.diagnostic));
+    let findings = check(text, dialect, &PROFILE);
+    assert_all_presentable(&findings);
     findings
+}
+
+fn assert_all_presentable(findings: &[Finding]) {
+    findings.iter().take(MOST_DRAWN).for_each(|finding| assert_presentable(&finding.diagnostic));
+}
+
+/// Rendering a template that has no interpolation changes none of its data.
+fn assert_written_back(text: &str) {
+    let Some((document, data)) = read_yaml(text) else { return };
+    let Ok(written) = document.write(&data, Dialect::Flow) else { return };
+    assert_eq!(read_yaml(&written).map(|(_, data)| data.to_string()), Some(data.to_string()), "{written}");
 }
 
 /// Fixes come to an end, and leave a file that could be read readable.
@@ -51,7 +70,7 @@ fn fixed(text: &str, dialect: Dialect) -> String {
 /// What can be run in a file: the workflow, or each cell of an organism.
 fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
     if dialect != Dialect::Algal {
-        return Vec::from_iter(Workflow::compile(text, dialect, &Profile::default()).map(Subject::Workflow));
+        return Vec::from_iter(Workflow::compile(text, dialect, &PROFILE).map(Subject::Workflow));
     }
     let organism: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
     let ids = organism["cells"].as_array().into_iter().flatten().map(|cell| cell["id"].as_str());
@@ -77,7 +96,7 @@ fn play(subject: &Subject, scenario: &str) {
 
 /// Each task gets the output that `scenario` has for its step, or else fails.
 fn step_through(workflow: &Workflow, scenario: &str) {
-    let Ok(given) = Document::parse(scenario, Options::new(Format::Yaml)).and_then(|it| it.to_data()) else { return };
+    let Some((_, given)) = read_yaml(scenario) else { return };
     let output = |task: &Task| given.get("results")?.get(&task.step)?.get("output").cloned();
     let start = Start::new(given.get("inputs").cloned().unwrap_or(Data::Null));
     assert_order_is_irrelevant(workflow, &start, |task| output(task).ok_or("it broke".into()), 0..1);

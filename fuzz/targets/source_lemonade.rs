@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| flowexpr_fuzz::source::examine(flowexpr::Dialect::Lemonade, input));
+flowexpr_fuzz::target_of_texts!(|input| flowexpr_fuzz::source::examine(flowexpr::Dialect::Lemonade, input));

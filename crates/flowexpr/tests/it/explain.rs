@@ -3,6 +3,8 @@
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Explanation, Filter, KeyPath, Secrets, Type};
 use serde_json::{Value, json};
 
+use crate::discretion::everything_shown;
+
 use crate::limits::{nested, on_small_stack};
 
 fn context() -> Value {
@@ -213,10 +215,6 @@ fn a_message_that_could_quote_a_secret_is_replaced() {
         assert!(explanation.result().unwrap_err().message().contains("hunter"), "{source}");
         assert!(!everything_shown(&explanation).contains("hunter"), "{explanation}");
     }
-}
-
-pub fn everything_shown(explanation: &Explanation) -> String {
-    format!("{explanation}\n{explanation:?}\n{}\n{:?}", explanation.to_json(), explanation.masked_result())
 }
 
 #[test]

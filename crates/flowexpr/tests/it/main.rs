@@ -6,6 +6,7 @@ mod assist;
 mod cases;
 mod conformance;
 mod dialects;
+mod discretion;
 mod explain;
 mod flow;
 mod generate;

@@ -1,0 +1,63 @@
+//! Nothing that is shown of a run tells a secret. The seeded tests and the fuzz targets both assert it.
+
+use fastrand::Rng;
+use flowexpr::{Explanation, KeyPath, Program, Secrets, Segment};
+use serde_json::{Value, json};
+
+/// No filter changes digits, so they can be found again in what is computed from a string.
+const MARK: &str = "734019";
+
+/// How much one trial proved.
+pub struct Trial {
+    /// Without masking, a secret would have been shown.
+    pub reached_secret: bool,
+    /// Two runs that differ in their secrets showed the same masks.
+    pub compared_masks: bool,
+}
+
+/// Runs `program` twice, with other secrets at `paths` in `tree`.
+pub fn assert_discreet(program: &Program, tree: &Value, paths: &[KeyPath], rng: &mut Rng) -> Trial {
+    let (secrets, mut reached_secret) = (paths.iter().cloned().fold(Secrets::none(), Secrets::with), false);
+    let [one, other] = [(); 2].map(|()| {
+        let mut tree = tree.clone();
+        paths.iter().for_each(|path| plant(&mut tree, &path.0, rng));
+        reached_secret |= program.explain(&tree, &Secrets::none()).to_string().contains(MARK);
+        let explanation = program.explain(&tree, &secrets);
+        let masked = match explanation.result() {
+            Ok(value) => program.masked(value, &secrets),
+            Err(error) => program.masked_error(error, &secrets).to_json(),
+        };
+        format!("{}\n{masked}", everything_shown(&explanation))
+    });
+    assert!(!one.contains(MARK), "{program:?} with {}:\n{one}", paths[0]);
+    // Whether a step fails is all that may differ when the secrets do.
+    let is_comparable = ![&one, &other].iter().any(|shown| shown.contains("failed") || shown.contains("missing"));
+    if is_comparable {
+        assert_eq!(one, other, "{program:?} with {}", paths[0]);
+    }
+    Trial { reached_secret, compared_masks: is_comparable && one.contains(Secrets::MASK) }
+}
+
+pub fn everything_shown(explanation: &Explanation) -> String {
+    format!("{explanation}\n{explanation:?}\n{}\n{:?}", explanation.to_json(), explanation.masked_result())
+}
+
+/// Gives new values to all that `path` leads to, with the mark in each string and in a key of each map.
+fn plant(value: &mut Value, path: &[Segment], rng: &mut Rng) {
+    match (value, path) {
+        (Value::Object(map), [Segment::Key(key), rest @ ..]) => {
+            map.get_mut(key).into_iter().for_each(|it| plant(it, rest, rng))
+        }
+        (Value::Array(items), [] | [Segment::Each, ..]) => {
+            items.iter_mut().for_each(|item| plant(item, path.get(1..).unwrap_or_default(), rng));
+        }
+        (Value::Object(map), []) => {
+            map.values_mut().for_each(|item| plant(item, &[], rng));
+            map.insert(MARK.to_owned(), json!(1));
+        }
+        (Value::String(text), []) => *text = format!("{MARK}{}", rng.lowercase()),
+        (Value::Bool(bool), []) => *bool = rng.bool(),
+        (Value::Number(number), []) => *number = rng.i64(-2..6).into(),
+        _ => {}
+    }
+}
