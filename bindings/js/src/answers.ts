@@ -11,13 +11,19 @@ export class Thrown {
 }
 
 export function answer(value: unknown): Kind {
-  if (typeof value === "number" && value - value === 0) {
-    putNumber(value);
-    return Kind.Number;
-  }
+  if (typeof value === "number") return answerNumber(value);
   if (typeof value === "string") return putShortText(value) ? Kind.ShortText : longText(value, Kind.Text);
   if (typeof value === "object" && value !== null && isPlainObject(value)) return held(value, 0, Kind.Map);
   return answerOtherwise(value);
+}
+
+function answerNumber(number: number): Kind {
+  if ((number | 0) === number) {
+    putHandle(0, number);
+    return Kind.SmallInt;
+  }
+  putNumber(number);
+  return Number.isFinite(number) ? Kind.Number : unusable(number);
 }
 
 /** The quick test for a map. `tagOf` finds the others. */

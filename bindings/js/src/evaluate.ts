@@ -2,8 +2,7 @@
 
 import { command, wasm } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
-import { declare } from "./filters.js";
-import { Program } from "./program.js";
+import { Program, recipeOf } from "./program.js";
 import type { CompileOptions, RunOptions } from "./types.js";
 
 const CACHED = 1024;
@@ -12,7 +11,10 @@ const LONGEST_CACHED = 4096;
 /** By source. The rare source that is used in two dialects or modes keeps only its latest. */
 const cache = new Map<string, { options: CompileOptions; program: Program }>();
 
-/** Compiles `source` and gives its result. The latest 1,024 short strings stay compiled, unless they have more options than a dialect and a mode. */
+/**
+ * Compiles `source` and gives its result.
+ * The latest 1,024 short strings stay compiled, unless they have more options than a dialect and a mode.
+ */
 export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
   if (options === undefined) return programFor(source, context, {}).eval(context);
   const { fuel, ...settings } = options;
@@ -38,10 +40,7 @@ function compileFor(source: unknown, context: Input | undefined, options: Compil
     return new Program(source, options);
   } catch (error) {
     // Where a dialect counts a root that the context lacks as a fault of the source, that may be the first.
-    const { mode = "expr", functions, ...settings } = options;
-    wasm.release(
-      command("compile", source, mode, settings, declare(functions)[1], ...contextArguments(context)) as number,
-    );
+    wasm.release(command("compile", ...recipeOf(source, options)[1], ...contextArguments(context)) as number);
     throw error;
   }
 }

@@ -18,10 +18,7 @@ export class Program<T = unknown> {
 
   /** @internal */
   constructor(source: unknown, options: CompileOptions) {
-    const { mode = "expr", functions, ...settings } = options;
-    const [frame, signatures] = declare(functions);
-    // The program may have to be made again, whatever has become of the arguments by then.
-    const recipe = [source, mode, Object.keys(settings).length > 0 ? settings : NO_ROOTS, signatures].map(snapshot);
+    const [frame, recipe] = recipeOf(source, options);
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
     this.#resident = new Resident(make, make);
@@ -90,9 +87,19 @@ function budgetOf(options: RunOptions | undefined): number {
   throw refusal("argument", "`fuel` must be a whole number, 0 or more");
 }
 
+/** @internal A program's frame, and the arguments that compile it, again if need be, whatever has become of these. */
+export function recipeOf(
+  source: unknown,
+  { mode = "expr", functions, ...settings }: CompileOptions,
+): [Frame, unknown[]] {
+  const [frame, signatures] = declare(functions);
+  const isFlat = Object.values(settings).every((setting) => typeof setting !== "object");
+  return [frame, [snapshot(source), mode, isFlat ? settings : snapshot(settings), snapshot(signatures)]];
+}
+
 /** @internal A copy that nobody else can change. */
 export function snapshot(value: unknown): unknown {
-  return typeof value === "object" && value !== NO_ROOTS ? command("copy", value) : value;
+  return typeof value === "object" ? command("copy", value) : value;
 }
 
 /**

@@ -17,14 +17,10 @@ export function property(object: object, name: string): unknown {
 
 /** One literal key of a program. */
 export class Key {
-  readonly name: string;
   /** The uses until it scans; negative if it never will. */
   wait = WARM_UP;
 
-  constructor(name: string) {
-    // A string that has been a key is compared by address.
-    [this.name] = Object.keys({ [name]: 0 });
-  }
+  constructor(public name: string) {}
 }
 
 /** The literal keys of a program, by id. */
@@ -33,10 +29,16 @@ export class Keys {
   meetings = 0;
 }
 
+function warmUp(key: Key, keys: Keys): void {
+  key.wait = keys.meetings < MEETINGS ? key.wait - 1 : -1;
+  // A string that comes from an object's keys is compared by address.
+  if (key.wait === 0) [key.name] = Object.keys({ __proto__: null, [key.name]: 0 });
+}
+
 export function propertyBy(object: object, key: Key, keys: Keys): unknown {
   const { name } = key;
   if (key.wait !== 0) {
-    key.wait = key.wait > 0 && keys.meetings < MEETINGS ? key.wait - 1 : -1;
+    if (key.wait > 0) warmUp(key, keys);
     return property(object, name);
   }
   let found: unknown;

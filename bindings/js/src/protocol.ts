@@ -5,6 +5,7 @@ export const enum Kind {
   Null,
   False,
   True,
+  SmallInt,
   Number,
   ShortText,
   Text,

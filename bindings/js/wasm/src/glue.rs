@@ -43,6 +43,8 @@ pub enum Kind {
     Null,
     False,
     True,
+    /// `length`, as an `i32`.
+    SmallInt,
     /// `number`, which is finite.
     Number,
     /// `length` bytes of ASCII in `text`.

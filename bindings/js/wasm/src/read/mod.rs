@@ -106,6 +106,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn value(&'a self, answer: Answer, trail: Trail<'a>) -> Option<Value<'a>> {
         Some(match answer.kind() {
+            Kind::SmallInt => Value::Int((SLOT.length.get() as i32).into()),
             Kind::Number => number(SLOT.number.get()),
             Kind::ShortText => Value::Str(self.short_text()),
             Kind::Map => Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail))),
@@ -207,8 +208,8 @@ fn description(answer: Answer) -> String {
 /// A whole number is an int, up to where a double stands for only one.
 #[inline(always)]
 fn number(double: f64) -> Value<'static> {
-    let int = double as i64;
-    if int as f64 == double && int.unsigned_abs() < 1 << 53 { Value::Int(int) } else { Value::Float(double) }
+    let is_int = double.trunc() == double && double.abs() < (1u64 << 53) as f64;
+    if is_int { Value::Int(double as i64) } else { Value::Float(double) }
 }
 
 fn integer(digits: &str) -> Option<Value<'static>> {
