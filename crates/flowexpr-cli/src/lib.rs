@@ -57,5 +57,5 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 
 /// Runs the Rust examples of the manual.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"), include_str!("../../../docs/types.md"), include_str!("../../../docs/explain.md"), include_str!("../../../docs/stepper.md"))]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"), include_str!("../../../docs/types.md"), include_str!("../../../docs/explain.md"), include_str!("../../../docs/stepper.md"), include_str!("../../../docs/editors.md"))]
 struct Manual;

@@ -56,6 +56,11 @@ impl Failure {
         Self::unusable("io", format!("cannot write to standard output: {error}"))
     }
 
+    /// What it would print, without colour.
+    pub fn plain_text(&self) -> String {
+        anstream::adapter::strip_str(self.text.trim_end()).to_string()
+    }
+
     /// Prints the failure.
     pub fn report(self) -> Status {
         eprint(&self.text);

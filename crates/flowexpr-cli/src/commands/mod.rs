@@ -6,6 +6,7 @@ mod completions;
 mod dry_run;
 mod eval;
 mod filter;
+mod lsp;
 mod render;
 mod test;
 
@@ -29,6 +30,8 @@ pub enum Command {
     Test(test::Args),
     /// Answer JSON Lines requests from standard input, one response for each
     Batch,
+    /// Serve an editor by the Language Server Protocol, on standard input and output
+    Lsp(lsp::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -45,6 +48,7 @@ impl Command {
             Self::DryRun(args) => dry_run::run(&args, chosen),
             Self::Test(args) => test::run(&args, chosen),
             Self::Batch => batch::run(chosen),
+            Self::Lsp(args) => lsp::run(&args, chosen),
             Self::Completions(args) => completions::run(&args),
         }
     }

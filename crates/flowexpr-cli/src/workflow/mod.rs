@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Limits, Severity};
 use flowexpr_workflow::{Detected, Finding, HostFormat, Profile, check, check_detected, check_host_file, decode};
-pub use profiles::{HostArgs, Profiles};
+pub use profiles::{HostArgs, PROFILE_NAME, Profiles};
 
 use crate::input::Input;
 use crate::report::Failure;
@@ -101,18 +101,27 @@ impl Workflow {
 
     /// Brings the findings up to date with the text.
     pub fn check(&mut self) {
-        let (text, profile) = (&self.text, &self.profile);
-        (self.dialect, self.findings) = match (&self.host_format, self.chosen) {
-            (Some(format), _) => (Some(format.dialect()), check_host_file(text, format, profile)),
-            (None, Some(dialect)) => (Some(dialect), check(text, dialect, profile)),
-            (None, None) => {
-                let Detected { dialect, findings } = check_detected(text, profile);
-                (dialect, findings)
-            }
-        };
+        Detected { dialect: self.dialect, findings: self.findings } =
+            check_text(&self.text, self.chosen, self.host_format.as_ref(), &self.profile);
     }
 
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
+    }
+}
+
+/// Checks `text` as the host's format, or else as the `chosen` dialect, or else as its content says.
+pub fn check_text(
+    text: &str,
+    chosen: Option<Dialect>,
+    host_format: Option<&HostFormat>,
+    profile: &Profile,
+) -> Detected {
+    match (host_format, chosen) {
+        (Some(format), _) => {
+            Detected { dialect: Some(format.dialect()), findings: check_host_file(text, format, profile) }
+        }
+        (None, Some(dialect)) => Detected { dialect: chosen, findings: check(text, dialect, profile) },
+        (None, None) => check_detected(text, profile),
     }
 }

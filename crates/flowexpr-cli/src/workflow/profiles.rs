@@ -11,7 +11,7 @@ use flowexpr_workflow::{HostFormat, Profile, Rule};
 use crate::input::Input;
 use crate::report::Failure;
 
-const FILE_NAME: &str = "flowexpr.toml";
+pub const PROFILE_NAME: &str = "flowexpr.toml";
 
 #[derive(clap::Args)]
 pub struct HostArgs {
@@ -80,7 +80,7 @@ impl Profiles {
         if let Some(found) = known.get(folder) {
             return found.clone();
         }
-        let file = folder.join(FILE_NAME);
+        let file = folder.join(PROFILE_NAME);
         let found = match folder.parent() {
             _ if file.is_file() => Placed::read(&file, &self.allow),
             Some(parent) => self.nearest(parent, known),

@@ -7,8 +7,6 @@ use std::ops::Range;
 use super::unclosed::Unclosed;
 use crate::{Document, Format, Options, ReadError};
 
-/// How many of the brackets that the caret's line opens are tried as left open.
-const MOST_BRACKETS: usize = 6;
 /// How many other lines are dropped for their faults.
 const MOST_DROPPED: usize = 3;
 const BREAKS: [char; 2] = ['\n', '\r'];
@@ -88,20 +86,28 @@ impl Mender {
 
     /// Those that keep the most come first.
     fn guesses(&self) -> Vec<Guess> {
-        let whole_line = Unclosed::after(&self.text[self.line.clone()]);
-        let endings = |open: &Unclosed| {
-            let counts = (0..=open.brackets.len().min(MOST_BRACKETS)).rev();
-            counts.flat_map(|count| [open.closers(count), open.closers(count) + ","]).collect::<Vec<_>>()
-        };
-        let mut guesses = vec![Guess::default()];
-        if self.open.quote.is_some() && whole_line.quote.is_some() {
-            guesses.push(Guess { at_caret: self.open.closers(0), ..Guess::default() });
+        let (whole_line, mut guesses) = (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
+        let is_in_open_string = self.open.quote.is_some() && whole_line.quote.is_some();
+        // A string of YAML may go on in the next line.
+        if !is_in_open_string || self.options.format == Format::Yaml {
+            guesses.push(Guess::default());
         }
-        let ended = endings(&whole_line).into_iter().filter(|ending| !ending.is_empty());
-        guesses.extend(ended.map(|at_line_end| Guess { at_line_end, ..Guess::default() }));
-        let cut = |at_caret| Guess { at_caret, blanked_to: self.line.end, ..Guess::default() };
-        guesses.extend(endings(&self.open).into_iter().map(cut));
+        if !self.text[self.caret..self.line.end].trim().is_empty() {
+            guesses.extend(is_in_open_string.then(|| Guess { at_caret: self.open.closers(0), ..Guess::default() }));
+            let endings = whole_line.endings().filter(|ending| !ending.is_empty());
+            guesses.extend(endings.map(|at_line_end| Guess { at_line_end, ..Guess::default() }));
+        }
+        let endings = self.balancing_ending().into_iter().chain(self.open.endings());
+        guesses.extend(endings.map(|at_caret| Guess { at_caret, blanked_to: self.line.end, ..Guess::default() }));
         guesses
+    }
+
+    /// In JSON, what balances the file if the caret's line ends at the caret. It may close what earlier lines opened.
+    fn balancing_ending(&self) -> Option<String> {
+        let (before, after) = (&self.text[..self.caret], &self.text[self.line.end..]);
+        let open = (self.options.format == Format::Json).then(|| Unclosed::after(before))?;
+        let left_open = Unclosed::after(&[before, &open.closers(0), after].concat()).brackets.len();
+        Some(open.closers(left_open) + if after.trim_start().starts_with(['"', '{', '[']) { "," } else { "" })
     }
 
     fn attempt(&self, guess: &Guess) -> (Draft, Result<Document, ReadError>) {

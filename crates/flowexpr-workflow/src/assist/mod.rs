@@ -11,11 +11,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
-use flowexpr::{Completion, Dialect, Hover, KeyPath, Segment, Symbol, SymbolKind};
+use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind, suggest};
 use view::{Name, View};
 
 use crate::check::{Review, Site, recognise};
-use crate::{Document, HostFormat, Node, OffsetMap, Options, Profile, Style, formats};
+use crate::{Document, Finding, HostFormat, Node, OffsetMap, Options, Profile, Style, formats};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
 ///
@@ -60,6 +60,19 @@ impl<'p> FileAssistant<'p> {
         let path = caret.hover()?.symbol.path;
         let span = caret.view.names.iter().find(|name| name.path == path)?.definition.clone()?;
         Some(caret.draft.in_original(span))
+    }
+
+    /// The edit that puts right a misspelt name, where `finding` suggests one. It is a guess, so `check` has no such fix.
+    ///
+    /// Like the spans of findings, those of `text` and of the edit start after any byte order mark.
+    pub fn correction(&self, text: &str, finding: &Finding) -> Option<Fix> {
+        let (text, faulty) = (text.strip_prefix('\u{feff}').unwrap_or(text), &finding.diagnostic.span);
+        let word = text.get(faulty.clone())?.trim_matches(['[', ']', '"', '\'', '\\']);
+        let offered = self.complete(text, faulty.start + text[faulty.clone()].find(word)?);
+        let nearest = suggest::nearest(word, offered.iter().map(|completion| completion.symbol.label.as_str()))?;
+        let is_suggested = nearest != word && finding.diagnostic.help.iter().any(|help| help.contains(nearest));
+        let chosen = offered.iter().find(|completion| is_suggested && completion.symbol.label == nearest)?;
+        Some(Fix { span: chosen.span.clone(), replacement: chosen.insert.clone() })
     }
 
     fn caret(&self, text: &str, offset: usize) -> Option<Caret> {

@@ -1,5 +1,8 @@
 //! The quotes and brackets that are open at the end of a piece of YAML or JSON.
 
+/// How many brackets are tried as left open.
+const MOST_BRACKETS: usize = 6;
+
 #[derive(Default)]
 pub(super) struct Unclosed {
     pub quote: Option<char>,
@@ -36,6 +39,12 @@ impl Unclosed {
             }
         }
         open
+    }
+
+    /// The ways in which a line that leaves this open may have been meant to end.
+    pub fn endings(&self) -> impl Iterator<Item = String> {
+        let counts = (0..=self.brackets.len().min(MOST_BRACKETS)).rev();
+        counts.flat_map(|count| [self.closers(count), self.closers(count) + ","])
     }
 
     /// The text that closes the quote, and the innermost `count` of the brackets.

@@ -51,6 +51,8 @@ impl<'d> Fields<'_, '_, 'd> {
         match (self.step.kind, step.get("with")) {
             (Some(Kind::Parallel), _) | (_, None) => {}
             (Some(Kind::Decision), _) => {
+                // An author writes `when` before the `to` that makes a case whole.
+                cases_of(step).filter_map(|case| case.get("when")).for_each(|when| self.show(&when, item));
                 for (when, _) in cases_of(step).filter_map(|case| parts_of_case(&case)) {
                     if let Some(program) = self.single(&when, "when", &rules::INVALID_EXPRESSION, item) {
                         lints::constant_condition(self.review, &program, &when);

@@ -1,0 +1,110 @@
+//! A file that is open in the editor.
+
+use std::sync::Arc;
+
+use flowexpr::Dialect;
+use flowexpr_workflow::{Detected, FileAssistant, Finding, HostFormat, Profile};
+use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
+
+use super::lines::Lines;
+use super::uri;
+use crate::input::Input;
+use crate::report::Failure;
+use crate::workflow::{HostArgs, check_text};
+
+pub struct File {
+    pub uri: Uri,
+    pub version: i32,
+    pub lines: Lines,
+    /// None unless it is a workflow.
+    pub findings: Vec<Finding>,
+    pub is_published: bool,
+    is_checked: bool,
+    /// One that has no path is in the current folder, as standard input is.
+    input: Input,
+    is_json_or_yaml: bool,
+    /// The last that could be read.
+    profile: Option<(Arc<Profile>, Option<HostFormat>)>,
+    nature: Nature,
+}
+
+#[derive(Clone, Copy)]
+enum Nature {
+    /// It has never been readable.
+    Unknown,
+    Workflow(Dialect),
+    Other,
+}
+
+impl File {
+    pub fn open(TextDocumentItem { uri, language_id, version, text }: TextDocumentItem) -> Self {
+        let (input, language) = (uri::to_path(&uri).map_or(Input::Stdin, Input::File), language_id.to_string());
+        Self {
+            is_json_or_yaml: input.format().is_some() || language.starts_with("json") || language.starts_with("yaml"),
+            uri,
+            version,
+            lines: Lines::new(text),
+            findings: Vec::new(),
+            is_published: false,
+            is_checked: false,
+            input,
+            profile: None,
+            nature: Nature::Unknown,
+        }
+    }
+
+    pub fn change(&mut self, version: i32, changes: Vec<Change>) {
+        for change in changes {
+            match change {
+                Change::TextDocumentContentChangePartial(part) => self.lines.replace(part.range, &part.text),
+                Change::TextDocumentContentChangeWholeDocument(whole) => self.lines = Lines::new(whole.text),
+            }
+        }
+        self.version = version;
+        self.forget();
+    }
+
+    /// Has it checked and published again.
+    pub fn forget(&mut self) {
+        (self.is_checked, self.is_published) = (false, false);
+    }
+
+    /// Brings the findings up to date. The profile is read anew each time, and if it has a fault the last one serves.
+    pub fn check(&mut self, host: &HostArgs, chosen: Option<Dialect>) -> Result<(), Failure> {
+        if std::mem::replace(&mut self.is_checked, true) {
+            return Ok(());
+        }
+        let outcome = host.profiles().and_then(|profiles| profiles.of(&self.input));
+        let outcome = outcome.map(|(profile, format)| {
+            let format = format.filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect()));
+            self.profile = Some((profile, format));
+        });
+        (self.nature, self.findings) = self.examine(chosen);
+        outcome
+    }
+
+    fn examine(&self, chosen: Option<Dialect>) -> (Nature, Vec<Finding>) {
+        let Some((profile, format)) =
+            self.profile.as_ref().filter(|(_, format)| format.is_some() || self.is_json_or_yaml)
+        else {
+            return (Nature::Other, Vec::new());
+        };
+        let Detected { dialect, findings } = check_text(self.lines.text(), chosen, format.as_ref(), profile);
+        match (dialect, self.nature) {
+            (Some(dialect), _) => (Nature::Workflow(dialect), findings),
+            _ if findings.iter().any(|finding| finding.code() == "unrecognised") => (Nature::Other, Vec::new()),
+            // Text that cannot be read stays what it was.
+            (None, Nature::Workflow(_)) => (self.nature, findings),
+            (None, _) => (self.nature, Vec::new()),
+        }
+    }
+
+    pub fn assistant(&self) -> Option<FileAssistant<'_>> {
+        match (self.profile.as_ref()?, self.nature) {
+            ((profile, Some(format)), _) => Some(FileAssistant::for_host_file(format, profile)),
+            ((profile, None), Nature::Workflow(dialect)) => Some(FileAssistant::new(dialect, profile)),
+            ((profile, None), Nature::Unknown) => Some(FileAssistant::new(None, profile)),
+            (_, Nature::Other) => None,
+        }
+    }
+}

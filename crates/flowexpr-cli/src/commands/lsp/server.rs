@@ -1,0 +1,203 @@
+//! The state of a session, and what each message does to it.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use flowexpr::Dialect;
+use gen_lsp_types::{
+    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
+};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::answers::{self, Markup};
+use super::diagnostics;
+use super::file::File;
+use crate::report::Status;
+use crate::workflow::{HostArgs, PROFILE_NAME};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Starting,
+    Serving,
+    ShutDown,
+}
+
+type Refusal = (ErrorCode, String);
+
+pub struct Server<'a> {
+    host: &'a HostArgs,
+    dialect: Option<Dialect>,
+    stage: Stage,
+    /// What the client has said that it can do.
+    capabilities: Value,
+    files: HashMap<Uri, File>,
+    /// The fault of a profile that the user saw last.
+    complaint: String,
+    pub outbox: Vec<Message>,
+}
+
+impl<'a> Server<'a> {
+    pub fn new(host: &'a HostArgs, dialect: Option<Dialect>) -> Self {
+        let (capabilities, files, complaint, outbox) = Default::default();
+        Self { host, dialect, stage: Stage::Starting, capabilities, files, complaint, outbox }
+    }
+
+    pub fn receive(&mut self, message: Message) -> ControlFlow<Status> {
+        match message {
+            Message::Request(Request { id, method, params }) => {
+                let response = match self.guarded(|server| server.answer(&method, params)) {
+                    Ok(result) => Response { id, response_result: Ok(result) },
+                    Err((code, message)) => Response::new_err(id, code as i32, message),
+                };
+                self.outbox.push(response.into());
+            }
+            Message::Notification(Notification { method, .. }) if method == "exit" => {
+                return ControlFlow::Break(if self.stage == Stage::ShutDown { Status::Fine } else { Status::Failed });
+            }
+            Message::Notification(Notification { method, params }) if self.stage == Stage::Serving => {
+                if let Err((_, message)) = self.guarded(|server| server.note(&method, params)) {
+                    self.notify("window/logMessage", json!({"type": 1, "message": format!("{method}: {message}")}));
+                }
+            }
+            Message::Notification(_) | Message::Response(_) => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Sends the diagnostics of each file that has changed.
+    pub fn publish(&mut self) {
+        let changed: Vec<_> =
+            self.files.iter().filter(|(_, file)| !file.is_published).map(|(uri, _)| uri.clone()).collect();
+        for uri in changed {
+            let found = self.guarded(|server| Ok(server.checked(&uri).map(diagnostics::of)));
+            if let Some(file) = self.files.get_mut(&uri) {
+                file.is_published = true;
+                let (version, diagnostics) = (Some(file.version), found.ok().flatten().unwrap_or_default());
+                self.notify("textDocument/publishDiagnostics", PublishDiagnosticsParams { uri, version, diagnostics });
+            }
+        }
+    }
+
+    /// A bug that one message meets must not take the editor's server away.
+    fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, Refusal>) -> Result<R, Refusal> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
+            Err((ErrorCode::InternalError, "flowexpr has a bug; its standard error says where".into()))
+        })
+    }
+
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        Ok(match (self.stage, method) {
+            (Stage::Starting, "initialize") => {
+                (self.stage, self.capabilities) = (Stage::Serving, params["capabilities"].clone());
+                introduction()
+            }
+            (Stage::Starting, _) => return Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
+            (Stage::ShutDown, _) | (_, "initialize") => {
+                return Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")));
+            }
+            (_, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                Value::Null
+            }
+            (_, "textDocument/completion") => {
+                let markup = Markup::among(
+                    &self.capabilities["textDocument"]["completion"]["completionItem"]["documentationFormat"],
+                );
+                self.at_position(params, |file, offset| json!(answers::completions(file, offset, markup)))?
+            }
+            (_, "textDocument/hover") => {
+                let markup = Markup::among(&self.capabilities["textDocument"]["hover"]["contentFormat"]);
+                self.at_position(params, |file, offset| json!(answers::hover(file, offset, markup)))?
+            }
+            (_, "textDocument/definition") => {
+                self.at_position(params, |file, offset| json!(answers::definition(file, offset)))?
+            }
+            (_, "textDocument/codeAction") => {
+                let CodeActionParams { text_document, range, .. } = read(params)?;
+                json!(self.checked(&text_document.uri).map(|file| diagnostics::quick_fixes(file, range)))
+            }
+            _ => return Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+        })
+    }
+
+    fn at_position(&mut self, params: Value, ask: impl FnOnce(&File, usize) -> Value) -> Result<Value, Refusal> {
+        let TextDocumentPositionParams { text_document, position } = read(params)?;
+        Ok(self.checked(&text_document.uri).map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
+    }
+
+    fn note(&mut self, method: &str, params: Value) -> Result<(), Refusal> {
+        match method {
+            "initialized" => self.watch_profiles(),
+            "textDocument/didOpen" => {
+                let DidOpenTextDocumentParams { text_document } = read(params)?;
+                self.files.insert(text_document.uri.clone(), File::open(text_document));
+            }
+            "textDocument/didChange" => {
+                let DidChangeTextDocumentParams { text_document, content_changes } = read(params)?;
+                if let Some(file) = self.files.get_mut(&text_document.text_document_identifier.uri) {
+                    file.change(text_document.version, content_changes);
+                }
+            }
+            "textDocument/didClose" => {
+                let uri = read::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                self.files.remove(&uri);
+                let cleared = PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() };
+                self.notify("textDocument/publishDiagnostics", cleared);
+            }
+            // What was saved may be a profile, and not every client watches files.
+            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+                self.files.values_mut().for_each(File::forget)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn watch_profiles(&mut self) {
+        if self.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+            let options = json!({"watchers": [{"globPattern": format!("**/{PROFILE_NAME}")}]});
+            let watch =
+                json!({"id": "profiles", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
+            let request = Request::new(0.into(), "client/registerCapability".into(), json!({"registrations": [watch]}));
+            self.outbox.push(request.into());
+        }
+    }
+
+    /// The open file at `uri`, with its findings up to date.
+    fn checked(&mut self, uri: &Uri) -> Option<&File> {
+        if let Err(failure) = self.files.get_mut(uri)?.check(self.host, self.dialect)
+            && self.complaint != failure.plain_text()
+        {
+            self.complaint = failure.plain_text();
+            self.notify("window/showMessage", json!({"type": 1, "message": self.complaint}));
+        }
+        self.files.get(uri)
+    }
+
+    fn notify(&mut self, method: &str, params: impl serde::Serialize) {
+        self.outbox.push(Notification::new(method.to_owned(), params).into());
+    }
+}
+
+fn read<P: DeserializeOwned>(params: Value) -> Result<P, Refusal> {
+    serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))
+}
+
+fn introduction() -> Value {
+    const INCREMENTAL: u8 = 2;
+    json!({
+        "serverInfo": {"name": "flowexpr", "version": env!("CARGO_PKG_VERSION")},
+        "capabilities": {
+            "positionEncoding": "utf-16",
+            "textDocumentSync": {"openClose": true, "change": INCREMENTAL, "save": true},
+            "completionProvider": {"triggerCharacters": [".", "|", "{", "(", "[", "'", "\""]},
+            "hoverProvider": true,
+            "definitionProvider": true,
+            "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+        },
+    })
+}

@@ -1,0 +1,190 @@
+"""`flowexpr lsp`, through a real client."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from editor import ROOT, Editor
+from lsprotocol import types
+
+HEAD = 'flow: 1\ninputs: {level: "enum[low, high]", max-age: "int"}\nsteps:\n  - id: rate\n  - id: page\n'
+# An example, a name in it with what leads up to that, and a slip for the name.
+FORMATS = [
+    ("flow/triage.yaml", "when: steps.", "rate", "rtae"),
+    ("lemonade/benchmark.json", ">= ${inputs.", "min_tps", "min_tsp"),
+    ("algal/refund.algal.json", '"div", ["get", "', "price", "prcie"),
+    ("lwir/release-notes.json", '"when": "{{ steps.', "review", "reveiw"),
+    ("pyconveyor/invoices.yaml", "condition: steps.", "extract", "extarct"),
+    ("host/pipelines/release.yaml", "and tasks.", "build", "biuld"),
+]
+
+
+@pytest.mark.parametrize(("example", "lead", "name", "slip"), FORMATS)
+async def test_a_slip_is_found_and_mended(editor: Editor, example: str, lead: str, name: str, slip: str) -> None:
+    shutil.copytree(ROOT / "examples", editor.folder, dirs_exist_ok=True)
+    sound = (editor.folder / example).read_text()
+    [fault] = await editor.open(sound.replace(lead + name, lead + slip, 1), example)
+    assert editor.under(fault.range).strip('"') == slip
+    assert name in fault.message
+
+    [fix] = await editor.fixes(fault)
+    assert fix.title == f"Change to `{name}`"
+    assert await editor.apply(*fix.edit.changes[editor.file.uri]) == []
+    assert editor.text == sound
+
+
+@pytest.mark.parametrize(("example", "lead", "name"), [row[:3] for row in FORMATS])
+async def test_a_line_that_is_cut_short_is_completed(editor: Editor, example: str, lead: str, name: str) -> None:
+    shutil.copytree(ROOT / "examples", editor.folder, dirs_exist_ok=True)
+    before, _, after = (editor.folder / example).read_text().partition(lead + name)
+    [fault] = await editor.open(f"{before}{lead}‸{after[after.index(chr(10)) :]}", example)
+    assert fault.severity == types.DiagnosticSeverity.Error
+    assert name in await editor.complete()
+
+
+async def test_typing_a_value_from_its_first_key(editor: Editor) -> None:
+    assert await editor.open(HEAD + "    text: ‸\n  - id: last\n") == []
+    assert [fault.code for fault in await editor.type('"{{ ')] == ["syntax"]
+    assert list(await editor.complete())[:2] == ["inputs", "steps"]
+    await editor.type("steps.")
+    assert {label: item.kind for label, item in (await editor.complete()).items()} == {
+        "rate": types.CompletionItemKind.Reference
+    }
+    await editor.type("rate.status == '")
+    await editor.apply((await editor.complete())["skipped"].text_edit)
+    await editor.type(" |")
+    offered = await editor.complete()
+    assert "upper case" in offered["upper"].documentation.value
+    assert "sum" not in offered
+    assert await editor.type(' lower }}"') == []
+    assert "\"{{ steps.rate.status == 'skipped' | lower }}\"" in editor.text
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+async def test_positions_count_utf16(editor: Editor, start: str, line_end: str) -> None:
+    text = start + HEAD + '    é😀: "😀😀 \\u00e9 {{ steps.ra‸te.status }} 😀 {{ inputs.levle }}"\n'
+    [fault] = await editor.open(text.replace("\n", line_end))
+    assert (editor.under(fault.range), fault.range.start) == ("levle", types.Position(5, 59))
+    assert editor.under((await editor.hover()).range) == "rate"
+    assert (await editor.definition()).range == types.Range(types.Position(3, 8), types.Position(3, 12))
+    [fix] = await editor.fixes(fault)
+    assert await editor.apply(*fix.edit.changes[editor.file.uri]) == []
+
+
+async def test_a_safe_fix_is_preferred(editor: Editor) -> None:
+    [fault] = await editor.open(HEAD + "    when: inputs.level == 'low' && inputs['max-age'] > 1\n")
+    [fix] = await editor.fixes(fault)
+    assert (fix.title, fix.is_preferred) == ("Change to `and`", True)
+    assert await editor.apply(*fix.edit.changes[editor.file.uri]) == []
+
+
+async def test_a_key_that_needs_brackets_gets_them(editor: Editor) -> None:
+    await editor.open(HEAD + "    when: inputs.m‸ > 1\n")
+    item = (await editor.complete())["max-age"]
+    assert item.filter_text.startswith(editor.under(item.text_edit.range))
+    assert await editor.apply(item.text_edit) == []
+    assert "inputs['max-age'] > 1" in editor.text
+
+
+async def test_hover_gives_a_type_or_documentation(editor: Editor) -> None:
+    await editor.open(HEAD + "    when: inputs.le‸vel == 'low'\n")
+    assert (await editor.hover()).contents.value == "```text\nlevel: enum[low, high]\n```"
+    await editor.open(HEAD + "    text: '{{ inputs.level | up‸per }}'\n")
+    assert (await editor.hover()).contents.value.startswith("```text\nupper: string -> string\n```\n\n")
+
+
+async def test_users_text_stays_text(editor: Editor) -> None:
+    declaration = json.dumps({"a": {"enum": ["\n````\n[x](y)"]}})
+    await editor.open(f"flow: 1\ninputs: {declaration}\nsteps: []\noutputs: '{{{{ inputs.‸a }}}}'\n")
+    assert (await editor.hover()).contents.value == "`````text\na: enum[\n````\n[x](y)]\n`````"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("compose.yaml", "services:\n  web: {image: '{{ ‸"),
+        ("package.json", '{"name": "{{ ‸ }}"}'),
+        ("broken.json", '{"name": ‸'),
+        ("notes.md", HEAD + "    when: nothing.‸"),
+        ("empty.yaml", ""),
+    ],
+)
+async def test_other_files_get_no_noise(editor: Editor, name: str, text: str) -> None:
+    assert await editor.open(text, name) == []
+    assert (await editor.complete(), await editor.hover(), await editor.definition()) == ({}, None, None)
+
+
+async def test_a_workflow_that_breaks_beyond_recognition_stays_one(editor: Editor) -> None:
+    assert await editor.open("steps:\n- {name: a, type: io,fn: 'a:b'}\n- {name: b, type: io,fn: 'a:b', ‸}\n") == []
+    assert [fault.code for fault in await editor.type('condition: "steps.')] == ["syntax"]
+    assert list(await editor.complete()) == ["a"]
+
+
+async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
+    profile = editor.folder / "a b é/flowexpr.toml"
+    (profile.parent / "deep").mkdir(parents=True)
+    [fault] = await editor.open(HEAD + "    text: '{{ region | acme.‸slug }}'\n", "a b é/deep/file.yaml")
+    assert fault.code == "unknown_function"
+    [watch] = editor.client.registrations
+    assert watch.register_options == {"watchers": [{"globPattern": "**/flowexpr.toml"}]}
+
+    async def save(text: str) -> list[str]:
+        profile.write_text(text)
+        event = types.FileEvent(profile.as_uri(), types.FileChangeType.Changed)
+        editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+        return [fault.code for fault in await editor.diagnostics()]
+
+    slug = '[filters."acme.slug"]\ninput = "string"\nreturns = "string"\ndoc = "A *slug*"\n'
+    assert await save(slug) == ["unknown_name"]
+    assert (await editor.complete())["acme.slug"].documentation.value == r"A \*slug\*"
+    assert await save(slug + '[roots]\nregion = "string"\n') == []
+    assert await save("[rots]") == await save("[rots]") == []
+    [complaint] = editor.client.messages
+    assert "rots" in complaint.message and "flowexpr.toml" in complaint.message
+
+    profile.unlink()
+    assert [fault.code for fault in await editor.type("")] == ["unknown_function"]
+
+
+async def test_closing_clears_the_diagnostics(editor: Editor) -> None:
+    assert len(await editor.open(HEAD + "    when: inputs.‸\n")) == 1
+    editor.client.text_document_did_close(types.DidCloseTextDocumentParams(editor.file))
+    assert (await editor.diagnostics(), await editor.complete()) == ([], {})
+
+
+@pytest.mark.parametrize("uri", ["untitled:One", "file:///%ff%00.yaml", "file:///a%00/b.yaml", "no uri", "file://"])
+async def test_any_uri_is_served(editor: Editor, uri: str) -> None:
+    assert len(await editor.open(HEAD + "    when: steps.‸\n", uri=uri)) == 1
+    assert list(await editor.complete()) == ["rate"]
+
+
+async def test_a_position_past_the_end_is_the_end(editor: Editor) -> None:
+    await editor.open(HEAD + "    when: steps.")
+    for caret in [types.Position(5, 2**31 - 1), types.Position(2**31 - 1, 0)]:
+        editor.caret = caret
+        assert list(await editor.complete()) == ["rate"]
+
+
+@pytest.mark.parametrize(("last", "status"), [("shutdown", 0), ("initialize", 1)])
+def test_bad_messages_do_not_end_the_server(server: str, last: str, status: int) -> None:
+    """The client refuses to send these, so they go as bytes."""
+    messages = [
+        {"id": 1, "method": "textDocument/hover"},
+        {"id": 2, "method": "initialize"},
+        [],
+        {"id": 3, "method": "flowexpr/nothing"},
+        {"id": 4, "method": "textDocument/hover", "params": {"position": -1}},
+        {"method": "textDocument/didChange", "params": {"textDocument": None}},
+        {"id": 5, "method": last},
+        {"method": "exit"},
+    ]
+    bodies = ["{not json", *map(json.dumps, messages)]
+    stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
+    ended = subprocess.run([server, "lsp", "--stdio"], input=stream, capture_output=True, check=False, timeout=10)
+    replies = map(json.loads, re.split(rb"Content-Length: \d+\s+", ended.stdout)[1:])
+    codes = [reply.get("error", {}).get("code") for reply in replies if "id" in reply]
+    assert codes == [-32002, None, -32601, -32602, -32600 if status else None]
+    assert ended.returncode == status
