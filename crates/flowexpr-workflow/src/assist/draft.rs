@@ -5,14 +5,13 @@
 use std::ops::Range;
 
 use super::unclosed::Unclosed;
-use crate::{Document, Format, Options, ReadError};
+use crate::{Document, Format, Options, ReadError, YamlVersion};
 
 /// How many other lines are dropped for their faults.
 const MOST_DROPPED: usize = 3;
 const BREAKS: [char; 2] = ['\n', '\r'];
 
 pub(super) struct Draft {
-    pub options: Options,
     /// What was put at the caret, so that a value is there even if nothing has been typed.
     pub filler: Range<usize>,
     /// All that was inserted, in order.
@@ -32,10 +31,11 @@ struct Guess {
 }
 
 impl Draft {
-    pub fn read(file: &str, offset: usize) -> Option<(Self, Document)> {
+    pub fn read(file: &str, offset: usize, yaml_version: YamlVersion) -> Option<(Self, Document)> {
         let text = file.strip_prefix('\u{feff}').unwrap_or(file);
         let skipped = file.len() - text.len();
         let mut mender = Mender::new(text, offset.checked_sub(skipped)?, skipped);
+        mender.options.yaml_version = yaml_version;
         for _ in 0..=MOST_DROPPED {
             let mut furthest = 0;
             for guess in mender.guesses() {
@@ -88,10 +88,7 @@ impl Mender {
     fn guesses(&self) -> Vec<Guess> {
         let (whole_line, mut guesses) = (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
         let is_in_open_string = self.open.quote.is_some() && whole_line.quote.is_some();
-        // A string of YAML may go on in the next line.
-        if !is_in_open_string || self.options.format == Format::Yaml {
-            guesses.push(Guess::default());
-        }
+        guesses.extend((!is_in_open_string).then(Guess::default));
         if !self.text[self.caret..self.line.end].trim().is_empty() {
             guesses.extend(is_in_open_string.then(|| Guess { at_caret: self.open.closers(0), ..Guess::default() }));
             let endings = whole_line.endings().filter(|ending| !ending.is_empty());
@@ -99,6 +96,8 @@ impl Mender {
         }
         let endings = self.balancing_ending().into_iter().chain(self.open.endings());
         guesses.extend(endings.map(|at_caret| Guess { at_caret, blanked_to: self.line.end, ..Guess::default() }));
+        // A string of YAML may go on in the next line.
+        guesses.extend(is_in_open_string.then(Guess::default));
         guesses
     }
 
@@ -126,7 +125,7 @@ impl Mender {
             copied = at;
         }
         text += &source[copied..];
-        let draft = Draft { options: self.options, filler: inserted[1].clone(), inserted, skipped: self.skipped };
+        let draft = Draft { filler: inserted[1].clone(), inserted, skipped: self.skipped };
         (draft, Document::parse(&text, self.options))
     }
 

@@ -15,7 +15,7 @@ use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, Symbol
 use view::{Name, View};
 
 use crate::check::{Review, Site, recognise};
-use crate::{Document, Finding, HostFormat, Node, OffsetMap, Options, Profile, Style, formats};
+use crate::{Document, Finding, HostFormat, Node, OffsetMap, Profile, Style, YamlVersion, formats};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
 ///
@@ -76,13 +76,13 @@ impl<'p> FileAssistant<'p> {
     }
 
     fn caret(&self, text: &str, offset: usize) -> Option<Caret> {
-        let (draft, document) = Draft::read(text, text.floor_char_boundary(offset))?;
-        let dialect = self.dialect.or_else(|| recognise(&document))?;
+        let read = |yaml_version| Draft::read(text, text.floor_char_boundary(offset), yaml_version);
+        let Some(dialect) = self.dialect else {
+            let dialect = recognise(&read(YamlVersion::V1_2)?.1)?;
+            return Self::new(dialect, self.profile).caret(text, offset);
+        };
         let format = self.host_format.map_or_else(|| *formats::of(dialect), HostFormat::read_as);
-        let options = Options { yaml_version: (format.options)("").yaml_version, ..draft.options };
-        let document =
-            if options == draft.options { document } else { Document::parse(document.text(), options).ok()? };
-
+        let (draft, document) = read((format.options)("").yaml_version)?;
         let mut review = Review::new(&document, &format, self.profile);
         review.caret = Some(draft.filler.start);
         let top = Site::top(document.root());

@@ -44,6 +44,11 @@ impl Name {
 }
 
 impl Review<'_> {
+    /// Whether only a view is wanted, so that compiling a string just for its findings would be wasted.
+    pub fn only_looks(&self) -> bool {
+        self.caret.is_some()
+    }
+
     /// Keeps what `see` gives if the caret is in the value at `site`. A check that has no caret pays for one test.
     #[inline]
     pub fn show(&mut self, site: &Site<'_>, see: impl FnOnce() -> View) {

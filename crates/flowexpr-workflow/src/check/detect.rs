@@ -26,6 +26,17 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
         findings: vec![Finding::unreadable(code, error, text, String::new())],
     };
 
+    // It has its own way of reading YAML, so trying that first saves reading the file twice.
+    if looks_like(Dialect::Pyconveyor, text) && by_look(text) == Some(Dialect::Pyconveyor) {
+        let format = formats::of(Dialect::Pyconveyor);
+        match Document::parse(text, (format.options)(text)) {
+            Ok(document) if recognise(&document) == Some(format.dialect) => {
+                return found(format.dialect, review(&document, format, profile, format.check));
+            }
+            Ok(_) => {}
+            Err(_) => return check_as(format.dialect),
+        }
+    }
     let options = Options::new(if text.trim_start().starts_with(['{', '[']) { Format::Json } else { Format::Yaml });
     let read = Document::parse(text, options);
     match read.as_ref().map(|document| (document, format_of(document))) {

@@ -32,6 +32,9 @@ pub(super) fn check<'d>(
         let ports = ports.map(|(port, site)| Name::data(&[port], site.at_key().node.span(), true));
         review.show(&program, || View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect()));
     }
+    if review.only_looks() {
+        return None;
+    }
     let data = envelope.node.to_data().ok()?;
     if let Err(error) = program_in(&data) {
         review.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);

@@ -10,7 +10,7 @@ use crate::check::{Review, Site};
 pub(super) fn check(review: &mut Review<'_>, top: &Site<'_>) {
     top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(review, &cell));
     top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(review, &edge));
-    if review.caret.is_some() {
+    if review.only_looks() {
         show_ends(review, top);
     }
 }

@@ -80,6 +80,9 @@ impl<'n> Scope<'n> {
             let names = self.names.iter().flat_map(|(root, names)| names.seen_from(root, self.position));
             View::of_expression(Assistant::new(Engine::clone(&self.engine), mode), names.collect())
         });
+        if review.only_looks() {
+            return None;
+        }
         let mut fault_ends = None;
         for reference in self.engine.references(mode, Value::Str(site.as_str()?)) {
             if fault_ends.is_none_or(|end| end <= reference.span().start) {

@@ -70,7 +70,9 @@ impl<'d> Fields<'_, '_, 'd> {
 
     fn template(&mut self, site: &Site<'d>) {
         site.for_each_leaf(&mut |leaf| {
-            if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
+            if self.review.only_looks() {
+                self.show(leaf, self.scope.around.item.as_ref());
+            } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
                 self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.around.item.as_ref());
             }
         });
@@ -116,7 +118,6 @@ impl<'d> Fields<'_, '_, 'd> {
 
     /// Compiles twice: without schemas for the errors, then with those of the steps that it reads, for the warnings.
     fn compile(&mut self, site: &Site<'d>, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
-        self.show(site, item);
         let code_of = |error: &Error| {
             let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
             specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code

@@ -28,7 +28,7 @@ pub(super) fn of_expression(scope: &Scope<'_, '_>, flow: &Flow, reader: &Step<'_
 
 /// The needs of `step`, and its targets.
 pub(super) fn show_mentions<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
-    if review.caret.is_none() {
+    if !review.only_looks() {
         return;
     }
     for need in &step.needs {

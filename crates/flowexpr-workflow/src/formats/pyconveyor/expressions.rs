@@ -72,6 +72,9 @@ impl<'d> Checker<'_, 'd> {
             _ => return expect(self.review, site, false, "an expression or a boolean"),
         };
         self.show(site, Mode::Condition, Some(reader));
+        if self.review.only_looks() {
+            return false;
+        }
         let (reader, said) = (Some(reader), HashSet::new());
         let mut source = Source { site, text, reader, is_condition: true, vetted: Vetted::AtLoad, said };
         if !has_variable(text) {
@@ -90,8 +93,9 @@ impl<'d> Checker<'_, 'd> {
 
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, vetted: Vetted) {
         field.for_each_leaf(&mut |site| {
-            if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
+            if self.review.only_looks() {
                 self.show(site, Mode::Template, reader);
+            } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
                 self.string(Source { site, text, reader, is_condition: false, vetted, said: HashSet::new() });
             }
         });
