@@ -27,6 +27,9 @@ pub(super) fn place(notation: &Notation, mode: Mode, source: &str, offset: usize
         }
         let mut scan = Scan { notation, source, offset, at, wanted: Wanted::Operand, open: Vec::new(), starts: vec![] };
         match scan.run(has_holes) {
+            Found::Word(word, None) if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') => {
+                return None;
+            }
             Found::Word(word, quote) => {
                 return (offset - at <= limits.expression_bytes).then(|| scan.place(word, quote));
             }

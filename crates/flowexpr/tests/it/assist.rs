@@ -60,6 +60,7 @@ fn each_place_has_its_offers() {
         (Flow, "input.level ‸", "and or in if else"),
         (Flow, "input.title == 'input.‸", ""),
         (Flow, "1.‸", ""),
+        (Flow, "input.\u{a0}‸", ""),
         (Lwir, "coalesce(input.‸", FIELDS),
         (Lwir, "input.level === '‸", "low high"),
         (Lwir, "len(‸", "input coalesce len lower upper json sha256 hmac date true false null"),
