@@ -42,7 +42,7 @@ fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error>
         Some(text) => {
             link.prepared = Some(Arc::new(Pattern::new(text, budget).map_err(|error| error.at(source.span))?))
         }
-        None if !cfg!(feature = "patterns") => drop(Pattern::new("", budget)?),
+        None if !cfg!(feature = "patterns") => _ = Pattern::new("", budget)?,
         None => {}
     }
     Ok(())
