@@ -1,23 +1,31 @@
 //! Which parts of a context must not be shown, and how results and errors are masked.
 
+use rpds::RedBlackTreeMapSync;
+
 use super::taint::{Shade, Shades};
 use crate::data::Data;
 use crate::error::Error;
 use crate::function::Role;
 use crate::ir::{Expr, Op};
 use crate::key_path::{KeyPath, Segment};
+use crate::limits::Limits;
 use crate::program::Program;
 use crate::types::Type;
 
 /// The places in a context whose values are masked, with all that holds them or is computed from them.
 ///
-/// The default is the roots `secrets` and `env`.
+/// The default is the roots `secrets` and `env`. A clone shares its paths, and adding one copies none of the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Secrets(Vec<KeyPath>);
+pub struct Secrets {
+    pub(super) is_secret: bool,
+    /// The secrets behind each step from here, of which there are some.
+    pub(super) behind: RedBlackTreeMapSync<Segment, Self>,
+}
 
 impl Default for Secrets {
     fn default() -> Self {
-        Self(["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())])).into())
+        let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())]));
+        paths.into_iter().fold(Self::none(), Self::with)
     }
 }
 
@@ -27,28 +35,40 @@ impl Secrets {
 
     /// Masks nothing.
     pub fn none() -> Self {
-        Self(Vec::new())
+        Self { is_secret: false, behind: RedBlackTreeMapSync::new_sync() }
     }
 
     /// Adds a path, such as `"inputs.token".parse()?`. An index in it stands for every element.
     #[must_use]
     pub fn with(mut self, path: KeyPath) -> Self {
-        if !self.0.contains(&path) {
-            self.0.push(path);
-        }
+        // Cutting a path short only masks more.
+        self.add(&mut path.0.into_iter().take(Limits::DEFAULT.depth));
         self
+    }
+
+    fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
+        let Some(step) = steps.next() else { return self.is_secret = true };
+        let mut inner = self.behind.get(&step).cloned().unwrap_or_else(Self::none);
+        inner.add(steps);
+        self.behind.insert_mut(step, inner);
     }
 
     /// Whether the value at `path` is a secret, lies in one, or holds one.
     pub fn touches(&self, path: &KeyPath) -> bool {
-        let differ =
-            |pair: (&Segment, &Segment)| matches!(pair, (Segment::Key(left), Segment::Key(right)) if left != right);
-        self.0.iter().any(|secret| !secret.0.iter().zip(path.0.iter()).any(differ))
+        self.touches_along(&path.0)
     }
 
-    /// The paths, in the order in which they were added.
-    pub fn paths(&self) -> &[KeyPath] {
-        &self.0
+    fn touches_along(&self, steps: &[Segment]) -> bool {
+        match steps {
+            _ if self.is_secret => true,
+            [] => !self.behind.is_empty(),
+            [key @ Segment::Key(_), rest @ ..] => {
+                // Indexes and `[*]` sort after all keys.
+                let unnamed = self.behind.range(Segment::Index(i64::MIN)..).map(|(_, inner)| inner);
+                self.behind.get(key).into_iter().chain(unnamed).any(|inner| inner.touches_along(rest))
+            }
+            [_, rest @ ..] => self.behind.values().any(|inner| inner.touches_along(rest)),
+        }
     }
 }
 

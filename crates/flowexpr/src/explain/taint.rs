@@ -24,7 +24,7 @@ pub(super) struct Shades(HashMap<usize, Shade>);
 
 impl Shades {
     pub fn of(root: &Expr, secrets: &Secrets) -> Self {
-        let context = Taint(secrets.paths().iter().map(|path| &path.0[..]).collect());
+        let context = Taint::of([secrets]);
         let mut flow = Flow { slots: vec![context], shades: Self(HashMap::new()) };
         flow.visit(root);
         flow.shades
@@ -45,48 +45,73 @@ impl Shades {
     }
 }
 
-/// The ways from a value to the secrets in it.
+/// The secrets that a value may be or hold.
 #[derive(Clone, Default)]
-struct Taint<'s>(Vec<&'s [Segment]>);
+struct Taint<'s> {
+    is_secret: bool,
+    holders: Vec<&'s Secrets>,
+}
 
-impl Taint<'_> {
+impl<'s> Taint<'s> {
     fn secret_if(is_secret: bool) -> Self {
-        Self(if is_secret { vec![&[]] } else { Vec::new() })
+        Self { is_secret, holders: Vec::new() }
+    }
+
+    fn of(places: impl IntoIterator<Item = &'s Secrets>) -> Self {
+        let mut taint = Self::default();
+        for place in places {
+            taint.is_secret |= place.is_secret;
+            taint.holders.extend(Some(place).filter(|place| !place.behind.is_empty()));
+        }
+        taint
     }
 
     fn shade(&self) -> Shade {
-        let shades = self.0.iter().map(|way| if way.is_empty() { Shade::Secret } else { Shade::Holder });
-        shades.max().unwrap_or(Shade::Clear)
+        match (self.is_secret, self.holders.is_empty()) {
+            (true, _) => Shade::Secret,
+            (false, false) => Shade::Holder,
+            (false, true) => Shade::Clear,
+        }
     }
 
     fn is_clear(&self) -> bool {
-        self.0.is_empty()
+        self.shade() == Shade::Clear
     }
 
     fn or(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
-        self.0.sort_unstable();
-        self.0.dedup();
+        self.is_secret |= other.is_secret;
+        self.holders.extend(other.holders);
+        self.holders.sort_unstable_by_key(|&holder| std::ptr::from_ref(holder));
+        self.holders.dedup_by_key(|&mut holder| std::ptr::from_ref(holder));
         self
     }
 
-    /// The taint of a part of this value. `could_be` says whether a step could lead to that part.
-    fn part(&self, could_be: impl Fn(&Segment) -> bool) -> Self {
-        let onward = self.0.iter().filter_map(|&way| match way {
-            [] => Some(way),
-            [step, rest @ ..] => could_be(step).then_some(rest),
-        });
-        Self(onward.collect())
+    /// The taint of a part of this value. `parts` gives those of a holder's that it could be.
+    fn inside<I: Iterator<Item = &'s Secrets>>(&self, parts: impl Fn(&'s Secrets) -> I) -> Self {
+        if self.is_secret { Self::secret_if(true) } else { Self::of(self.holders.iter().copied().flat_map(parts)) }
+    }
+
+    fn any_part(&self) -> Self {
+        self.inside(|holder| holder.behind.values())
     }
 
     /// Positions shift and count from either end, so any number stands for any other.
     fn entry(&self, name: Option<&str>) -> Self {
-        let is_position = name.is_none_or(|name| name.parse::<i64>().is_ok());
-        self.part(|step| match step {
-            Segment::Key(key) => name == Some(key) || is_position && key.parse::<i64>().is_ok(),
-            Segment::Index(_) => is_position,
-            Segment::Each => true,
-        })
+        let is_number = |text: &str| text.parse::<i64>().is_ok();
+        match name.filter(|name| !is_number(name)) {
+            Some(name) => self.inside(|holder| {
+                [Segment::Key(name.to_owned()), Segment::Each]
+                    .map(|step| holder.behind.get(&step))
+                    .into_iter()
+                    .flatten()
+            }),
+            None => self.inside(|holder| {
+                let entries = holder.behind.iter();
+                entries
+                    .filter(|(step, _)| !matches!(step, Segment::Key(key) if !is_number(key)))
+                    .map(|(_, inner)| inner)
+            }),
+        }
     }
 
     fn behind(&self, keys: &[Key]) -> Self {
@@ -142,7 +167,7 @@ impl<'s> Flow<'s> {
         let Some(binding) = &link.binding else { return };
         let bound = match link.function.role {
             Role::Map | Role::Where | Role::Count | Role::Quantifier | Role::Sublist | Role::Element => {
-                input.part(|_| true)
+                input.any_part()
             }
             _ => Taint::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
         };
@@ -158,7 +183,7 @@ fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> 
         (Role::Default, _) => input.or(arguments),
         _ if !arguments.is_clear() => Taint::secret_if(true),
         (Role::Index, Some(Data::Str(name))) => input.entry(Some(name)),
-        (Role::Index | Role::Element, _) => input.part(|_| true),
+        (Role::Index | Role::Element, _) => input.any_part(),
         (Role::Where | Role::Sublist, _) => input,
         (Role::Map | Role::Count | Role::Quantifier | Role::Length | Role::Peek, _) => {
             Taint::secret_if(input.shade() == Shade::Secret)
