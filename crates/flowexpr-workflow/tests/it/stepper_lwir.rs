@@ -143,6 +143,29 @@ fn a_decision_takes_the_first_true_case_or_its_default() {
     assert_eq!(entry(&ended, "mid")["reason"], "the decision `route` chose `low`");
 }
 
+/// Work that grew with the square of the length would take minutes.
+#[test]
+fn a_long_list_may_turn_down_a_far_target_and_pass_a_secret_on_at_every_step() {
+    let count = 10_000;
+    let mut steps = vec![tool("s0", &[], json!({"input": "{{ input.token }}"}))];
+    for at in 1..count {
+        let (before, next) = (format!("s{}", at - 1), format!("s{at}"));
+        steps.push(decision(&format!("d{at}"), &[&before], &[("input.quits", "last")], &next));
+        steps.push(tool(&next, &[&before], json!({"input": format!("{{{{ steps.{before}.output }}}}")})));
+    }
+    let before = format!("s{}", count - 1);
+    steps.extend([decision("end_of_list", &[&before], &[], "last"), plain("last", &[&before])]);
+    let input = Data::from_json(r#"{"token": "hunter2", "quits": false}"#).unwrap();
+    let secrets = Secrets::none().with("input.token".parse().unwrap());
+    let mut run = compile(&document(&steps)).start(Start { secrets, ..Start::new(input) });
+    let mut visited = Vec::new();
+    while let Some(task) = run.take_ready().pop() {
+        run.finish(&task.id, Ok(Data::Int(1))).unwrap();
+        visited.push(task.id);
+    }
+    assert_eq!((visited.len(), visited[count].as_str()), (count + 1, "last"));
+}
+
 #[test]
 fn an_error_in_a_case_is_located_in_the_file() {
     let workflow = compile(&document(&[decision("route", &[], &[("input.absent", "a")], "a"), plain("a", &[])]));

@@ -2,6 +2,7 @@
 
 mod definition;
 mod hash;
+mod lineage;
 mod list;
 mod parallel;
 mod schedule;

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::definition::{List, Target};
+use super::lineage::Lineage;
 
 #[derive(Clone, Default)]
 struct State {
@@ -28,6 +29,8 @@ pub(super) struct Pick {
 
 pub(super) struct Schedule<'w> {
     list: &'w List,
+    /// Worked out at the first decision.
+    lineage: Option<Lineage<'w>>,
     states: Vec<State>,
     chosen: Option<usize>,
     takeable: BTreeSet<usize>,
@@ -42,6 +45,7 @@ impl<'w> Schedule<'w> {
         let state = |needs| State { is_pending: true, is_untouched: true, unmet_needs: needs, ..State::default() };
         let mut schedule = Self {
             list,
+            lineage: None,
             states: list.steps.iter().map(|step| state(step.needs.len())).collect(),
             chosen: None,
             takeable: BTreeSet::new(),
@@ -81,7 +85,11 @@ impl<'w> Schedule<'w> {
     pub fn decide(&mut self, decision: usize, choice: Target) {
         self.wake_readers(decision);
         for &other in self.list.steps[decision].targets.iter().filter(|&&target| Some(target) != choice) {
-            self.stop_pending(other);
+            // The restart below would make it pending again, after a walk to it and back.
+            let lineage = self.lineage.get_or_insert_with(|| Lineage::of(self.list));
+            if !choice.is_some_and(|chosen| lineage.surely_follows(other, chosen)) {
+                self.stop_pending(other);
+            }
             self.states[other].passed_over = Some((decision, choice));
         }
         self.chosen = choice;
