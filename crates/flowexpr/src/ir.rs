@@ -149,8 +149,8 @@ impl Expr {
     pub fn new(op: Op, span: Span) -> Self {
         let cost = match &op {
             Op::Chain(_) | Op::Path(_) => 0,
-            Op::List(items) => 1 + items.len() as u32,
-            Op::Map(entries) => 1 + 2 * entries.len() as u32,
+            Op::List(items) => 2 + items.len() as u32,
+            Op::Map(entries) => 3 + 2 * entries.len() as u32,
             _ => 1,
         };
         Self { op, cost, span, shortcut: None }
@@ -190,10 +190,11 @@ impl Expr {
         parts.pop_if(|_| is_lone).unwrap_or_else(|| Self::new(Op::Logic(Logic { connective, parts }), span))
     }
 
-    /// A path with no declared type. `head` is the span of its name.
+    /// A path with no declared type. `head` is the span of its name. Long keys pay for their bytes on entry.
     pub fn path(slot: u32, head: Span, keys: Arc<[Key]>, access: &'static Access) -> Self {
         let span = keys.last().map_or(head, |last| head.to(last.span));
-        Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span)
+        let cost = keys.iter().filter_map(Key::name).map(|name| name.len() as u32 / 16).sum();
+        Self { cost, ..Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span) }
     }
 
     /// Reduces this value to a bool. `connective` gives the rule.

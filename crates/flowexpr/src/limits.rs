@@ -56,6 +56,9 @@ impl Default for Limits {
     }
 }
 
+/// Work that is little enough to be done a second time for free, after a shortcut has failed.
+pub(crate) const REPEATABLE_FUEL: u64 = 1_000_000;
+
 /// The fuel that is left. Work is charged before it is done, so fuel bounds memory too.
 pub(crate) struct Meter<'a> {
     pub left: u64,
@@ -106,6 +109,12 @@ impl<'a> Meter<'a> {
     #[inline]
     pub fn charge_bytes(&mut self, count: usize) -> Result<(), Error> {
         self.charge(count as u64 / 16)
+    }
+
+    /// Pays for `times` lookups of computed keys among `count`. In a large map each is a search through cold memory.
+    #[inline]
+    pub fn charge_lookups(&mut self, times: usize, count: usize) -> Result<(), Error> {
+        self.charge(times as u64 * u64::from((count / 64).max(1).ilog2()))
     }
 
     #[cold]

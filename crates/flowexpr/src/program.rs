@@ -12,8 +12,8 @@ use crate::dialect::{Gate, Language};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Scratch};
 use crate::input::{Input, Source};
-use crate::ir::Expr;
-use crate::limits::{Limits, Meter};
+use crate::ir::{Expr, Op};
+use crate::limits::{Limits, Meter, REPEATABLE_FUEL};
 use crate::optimize::{Scope, Shortcut};
 use crate::syntax::Sources;
 use crate::types::Type;
@@ -189,11 +189,20 @@ impl Program {
             .0
             .need
             .get_or_init(|| if self.0.gate.is_some() { Need::WHOLE } else { Reads::of(&self.0.root).need() });
-        let outcome = attempt(need);
-        // A suggestion is chosen among the keys that were left out.
+        let mut outcome = attempt(need);
+        // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
         let lacks_keys =
             |error: &Error| !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel);
-        if !need.whole && outcome.result.as_ref().is_err_and(lacks_keys) { attempt(Need::whole()) } else { outcome }
+        match &mut outcome.result {
+            Err(error) if !need.whole && lacks_keys(error) => {
+                if outcome.fuel <= REPEATABLE_FUEL {
+                    return attempt(Need::whole());
+                }
+                error.diagnostic_mut().help.clear();
+            }
+            _ => {}
+        }
+        outcome
     }
 
     #[cold]
@@ -226,6 +235,22 @@ impl Program {
     /// The number of literal keys in the source. See [`Key::id`](crate::Key::id).
     pub fn key_count(&self) -> usize {
         self.0.key_count as usize
+    }
+
+    /// The name of each function and operator in it, by which the benchmarks know what they cover.
+    #[doc(hidden)]
+    pub fn calls(&self) -> Vec<&'static str> {
+        let (mut names, mut open) = (Vec::new(), vec![&self.0.root]);
+        while let Some(expr) = open.pop() {
+            match &expr.op {
+                Op::Chain(chain) => names.extend(chain.links.iter().map(|link| link.function.name)),
+                Op::Logic(logic) if logic.parts.len() > 1 => names.push(logic.connective.name),
+                _ => {}
+            }
+            open.extend(expr.children());
+        }
+        names.retain(|name| !name.is_empty());
+        names
     }
 }
 

@@ -7,6 +7,9 @@ use crate::value::{List, Map, Value};
 
 type Object = serde_json::Map<String, Json>;
 
+/// Up to this many keys, a scan beats the map's own search.
+const SCANNED: usize = 12;
+
 impl ToValue for Json {
     #[inline(always)]
     fn to_value(&self) -> Value<'_> {
@@ -37,7 +40,8 @@ pub(super) fn step<'a>(json: &'a Json, key: &Key) -> Option<&'a Json> {
 /// In a small map, stepping to where the key was before beats hashing it or comparing it down a tree.
 #[inline(always)]
 fn lookup<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
-    match object.iter().nth(key.hint()) {
+    // A prepared context may have left a hint that lies far into a large map.
+    match object.iter().nth(key.hint().min(SCANNED)) {
         Some((name, value)) if key.is(name) => Some(value),
         _ => search(object, key),
     }
@@ -45,7 +49,7 @@ fn lookup<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
 
 #[inline(never)]
 fn search<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
-    if object.len() > 12 {
+    if object.len() > SCANNED {
         return object.get(key.name()?);
     }
     let (at, (_, value)) = object.iter().enumerate().find(|(_, (name, _))| key.is(name))?;

@@ -15,7 +15,7 @@ use crate::data::{Name, Node, Place, ToValue};
 use crate::error::Error;
 use crate::function::Call;
 use crate::ir::{Chain, Choice, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
-use crate::limits::Meter;
+use crate::limits::{Meter, REPEATABLE_FUEL};
 use crate::optimize::Shortcut;
 use crate::syntax::{Sources, Span};
 use crate::value::print::{Printer, Style};
@@ -33,12 +33,15 @@ pub(crate) struct Machine<'a> {
     converted: Option<HashMap<usize, Value<'a>, RandomState>>,
     /// Cleared once a fused loop has failed, so that nested ones are not retried at every level.
     may_fuse: bool,
+    /// Elements built for which a dialect's contract allows no charge.
+    pub unpaid_items: usize,
 }
 
 impl<'a> Machine<'a> {
     #[inline]
     pub fn new(context: Node<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
-        Self { meter, scratch, sources, slots: smallvec![context], miss: None, converted: None, may_fuse: true }
+        let slots = smallvec![context];
+        Self { meter, scratch, sources, slots, miss: None, converted: None, may_fuse: true, unpaid_items: 0 }
     }
 
     #[inline]
@@ -268,10 +271,13 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn fuse(&mut self, value: &mut Evaluated<'a>, links: &'a [Link]) -> bool {
         let (&Ok(Value::List(list)), true) = (&*value, self.may_fuse) else { return false };
+        // What a failed loop has burned is burned again, so it gets only half of a large budget.
         let fuel = self.meter.left;
+        let withheld = (fuel / 2).min(fuel.saturating_sub(REPEATABLE_FUEL));
+        self.meter.left -= withheld;
         let entered = self.meter.charge(links[0].function.cost.into()).map_err(Stop::from);
         match entered.and_then(|()| crate::stdlib::pipeline(self, list, &links[..links[0].fused as usize])) {
-            Ok(output) => *value = Ok(output),
+            Ok(output) => (*value, self.meter.left) = (Ok(output), self.meter.left + withheld),
             Err(_) => (self.meter.left, self.may_fuse) = (fuel, false),
         }
         self.may_fuse

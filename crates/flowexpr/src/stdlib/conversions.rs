@@ -6,8 +6,8 @@ use crate::data::{Need, json};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::{Function, Role};
-use crate::value::Value;
 use crate::value::print::JSON;
+use crate::value::{Value, reading_price};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("type", |_, &input| Ok(Value::Str(input.usable()?.type_name())))
@@ -85,6 +85,7 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let text = m
         .scan(input)
         .map_err(|error| if input.as_str().is_some() { error } else { input.is_not("a number or a string") })?;
+    m.meter.charge(reading_price(text))?;
     // Rust also reads `.5`, `5.`, `inf` and `nan`.
     let mantissa = unsigned(text).split(['e', 'E']).next().unwrap_or_default();
     match text.parse() {
@@ -100,6 +101,9 @@ fn from_json<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     }
     // Every value but the first follows one of these, so their count bounds what is built.
     m.meter.charge_stored(3 * memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count())?;
+    // A map starts with room for several entries, and escapes are decoded one by one.
+    m.meter.charge_stored(4 * memchr::memchr_iter(b'{', text.as_bytes()).count())?;
+    m.meter.charge_bytes(text.len()).and_then(|()| m.meter.charge(reading_price(text)))?;
     json::read(text, Need::whole(), m.meter.limits, m.arena()).map_err(|error| match error.kind() {
         ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => Error::overflow(error.message()).into(),
         ErrorKind::Syntax => Error::argument(error.message()).into(),

@@ -20,6 +20,10 @@ impl Pattern {
         Err(Error::new(ErrorKind::UnknownFunction, "this build of flowexpr has no patterns"))
     }
 
+    pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
+        Self::new(source, meter)
+    }
+
     pub fn source(&self) -> &str {
         match *self {}
     }

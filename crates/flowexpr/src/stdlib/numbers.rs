@@ -22,7 +22,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("2.1 | ceil", "3"),
     Function::eager("round", (0, 1), |m, &input, args| match args {
         [digits] => m.scratch.write(|out| Ok(write_rounded(input, *digits, out)?)).and_then(|text| {
-            Ok(finite(text.string()?.parse().unwrap_or(f64::INFINITY))?)
+            Ok(finite(m.scan(text)?.parse().unwrap_or(f64::INFINITY))?)
         }),
         _ => Ok(to_int(input, f64::round)?),
     })

@@ -48,7 +48,10 @@ pub(crate) fn contains<'a>(
             }
             Ok(false)
         }
-        (Value::Str(_), Value::Map(map)) => Ok(map.get(m.scan(item)?).is_some()),
+        (Value::Str(_), Value::Map(map)) => {
+            m.meter.charge_lookups(1, map.len())?;
+            Ok(map.get(m.scan(item)?).is_some())
+        }
         (Value::Str(part), Value::Str(_)) => Ok(m.scan(container)?.contains(part)),
         _ => Err(Error::mistyped(format!("cannot look for {} in {}", item.described(), container.described()))),
     }

@@ -43,8 +43,11 @@ impl Size {
         let (mut total, mut open) = (Self::default(), vec![(hir, 1u64)]);
         while let Some((hir, copies)) = open.pop() {
             let (positions, ranges, factor) = match hir.kind() {
-                HirKind::Literal(literal) => (literal.0.len(), literal.0.len(), 1),
-                HirKind::Class(Class::Unicode(class)) => (1, class.ranges().len(), 1),
+                HirKind::Literal(literal) => (overlaps(&literal.0), literal.0.len(), 1),
+                // A range beyond ASCII is several sequences of bytes.
+                HirKind::Class(Class::Unicode(class)) => {
+                    (1, class.ranges().len() + if class.is_ascii() { 0 } else { 6 }, 1)
+                }
                 HirKind::Class(Class::Bytes(class)) => (1, class.ranges().len(), 1),
                 HirKind::Repetition(repeat) => (1, 1, repeat.max.unwrap_or(repeat.min).max(1)),
                 _ => (1, 1, 1),
@@ -53,22 +56,42 @@ impl Size {
             total.ranges = total.ranges.saturating_add(copies.saturating_mul(ranges as u64));
             open.extend(hir.kind().subs().iter().map(|sub| (sub, copies.saturating_mul(factor.into()))));
         }
-        total
+        // A search may keep the places of all groups for each state.
+        let groups = hir.properties().explicit_captures_len() as u64;
+        Self { ranges: total.ranges.saturating_mul(1 + groups / 16), ..total }
+    }
+
+    /// The room in which searches remember the states that they have met.
+    fn cache_bytes(self) -> u64 {
+        self.ranges.saturating_mul(512).clamp(128 << 10, 2 << 20)
     }
 
     fn compile_price(self) -> u64 {
-        self.ranges.saturating_mul(8).saturating_add(200)
+        self.ranges.saturating_mul(8).saturating_add(1_200)
     }
 }
 
-/// Parsing pays by the byte, and more where it folds case, which walks through whole classes.
+/// Parsing pays by the byte, more for a Unicode property, and far more for folding the case of a class that may
+/// reach beyond ASCII, which walks through all of its characters.
 fn parse_price(source: &str) -> u64 {
-    let classes = source.bytes().filter(|byte| matches!(byte, b'[' | b'\\')).count() as u64;
+    let count = |marks: &[&str]| marks.iter().map(|mark| source.matches(mark).count() as u64).sum::<u64>();
     let may_fold = source
         .split("(?")
         .skip(1)
         .any(|group| group.split([':', ')', '<']).next().is_some_and(|flags| flags.contains('i')));
-    4 * source.len() as u64 + classes * if may_fold { 4_000 } else { 100 }
+    let may_be_wide = || {
+        let has_named_escape = source.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
+        has_named_escape || !source.is_ascii() || count(&["[^", ":^"]) > 0
+    };
+    let properties = count(&[r"\p", r"\P"]);
+    let folded =
+        if may_fold && may_be_wide() { properties + count(&["["]) + 2 * count(&["&&", "--", "~~"]) } else { 0 };
+    4 * source.len() as u64 + 100 * count(&["[", "\\"]) + 1_200 * properties + 50_000 * folded
+}
+
+/// At most how many places in `literal` a search can be at. Each began at a byte like its first.
+fn overlaps(literal: &[u8]) -> usize {
+    literal.iter().filter(|&byte| Some(byte) == literal.first()).count()
 }
 
 /// The groups of one match.
@@ -103,9 +126,17 @@ impl Pattern {
             return Err(too_large());
         }
         meter.charge(size.compile_price())?;
-        let config = Regex::config().nfa_size_limit(Some(limits.compiled_pattern_bytes));
+        let config = Regex::config()
+            .nfa_size_limit(Some(limits.compiled_pattern_bytes))
+            .hybrid_cache_capacity(size.cache_bytes() as usize);
         let regex = Regex::builder().configure(config).build_from_hir(&hir).map_err(|_| too_large())?;
         Ok(Self { source: source.to_owned(), regex, hir, size, probe: OnceLock::new() })
+    }
+
+    /// As `new`, for one that is kept beside others, and so pays for the memory that its searches may come to hold.
+    pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
+        let pattern = Self::new(source, meter)?;
+        meter.charge_bytes(pattern.size.cache_bytes() as usize).map(|()| pattern)
     }
 
     pub fn source(&self) -> &str {
@@ -128,7 +159,7 @@ impl Pattern {
 
     fn charge_scan(&self, bytes: usize, groups: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
         let per_byte = self.size.positions.saturating_mul(1 + groups as u64 / 16);
-        meter.charge(1 + (bytes as u64 + 1).saturating_mul(per_byte) / 16)
+        meter.charge(1 + (bytes as u64 + 1).saturating_mul(per_byte) / 6)
     }
 
     pub fn is_match(&self, text: &str, meter: &mut Meter<'_>) -> Result<bool, Error> {

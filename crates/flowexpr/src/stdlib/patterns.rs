@@ -40,7 +40,7 @@ fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error>
     let source = &link.args[0];
     match source.constant().and_then(Data::as_str) {
         Some(text) => {
-            link.prepared = Some(Arc::new(Pattern::new(text, budget).map_err(|error| error.at(source.span))?))
+            link.prepared = Some(Arc::new(Pattern::kept(text, budget).map_err(|error| error.at(source.span))?))
         }
         None if !cfg!(feature = "patterns") => _ = Pattern::new("", budget)?,
         None => {}

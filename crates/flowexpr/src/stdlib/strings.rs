@@ -47,7 +47,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("'a,,b' | split(',')", r#"["a","","b"]"#),
     Function::binary("join", |m, &input, &separator| {
         let (list, separator) = (input.list()?, separator.string()?);
-        m.meter.charge((list.len() as u64).saturating_mul(1 + Printer::price(separator.len())))?;
+        m.meter.charge((list.len() as u64).saturating_mul(2 + Printer::price(separator.len())))?;
         m.scratch.write(|out| {
             for (position, item) in list.iter().enumerate() {
                 out.push_str(if position > 0 { separator } else { "" });

@@ -195,7 +195,7 @@ impl<'v> Reader<'v> {
     #[inline(never)]
     fn add_patterns(&mut self, map: &mut MapShape, patterns: Vec<(&str, Id)>) -> Result<(), Error> {
         for (pattern, id) in patterns {
-            match Pattern::new(pattern, &mut self.budget) {
+            match Pattern::kept(pattern, &mut self.budget) {
                 Ok(pattern) => map.patterns.push((pattern.into(), id)),
                 // Schemas use JavaScript's patterns. Any key might match one that cannot be read here.
                 Err(error) if error.kind() == crate::ErrorKind::Argument => map.additional = Some(ANY),

@@ -75,6 +75,7 @@ fn containers_equal(
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
     meter.limits.enter(depth)?;
+    meter.charge(2)?;
     match (left, right) {
         (Value::List(left), Value::List(right)) if left.len() == right.len() => {
             for (left, right) in left.iter().zip(right.iter()) {
@@ -86,8 +87,10 @@ fn containers_equal(
             Ok(true)
         }
         (Value::Map(left), Value::Map(right)) if left.len() == right.len() => {
+            let count = right.len();
             for (key, left) in left.iter() {
                 meter.charge(2 + key.len() as u64 / 16)?;
+                meter.charge_lookups(1, count)?;
                 match right.get(key) {
                     Some(right) if equal_at(depth + 1, left, right, scalars, meter)? => {}
                     _ => return Ok(false),
@@ -101,24 +104,29 @@ fn containers_equal(
 
 /// A hash on which values agree if they are equal by [`exact`].
 pub(crate) fn hash(value: Value<'_>, depth: usize, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+    // The hasher packs small fields into one number, so a narrower payload would hash as some int does.
+    let tagged = |tag: u8, payload: i128| seed.hash_one((tag, payload));
     meter.charge(1)?;
     Ok(match value.usable()? {
         Value::Absent | Value::Null | Value::Opaque(_) => 0,
-        Value::Bool(bool) => seed.hash_one((1u8, bool)),
+        Value::Bool(bool) => tagged(1, bool.into()),
         Value::Int(int) => seed.hash_one(i128::from(int)),
         Value::BigInt(int) => seed.hash_one(i128::from(int.to_u64()?)),
         Value::Float(float) if float.fract() == 0.0 && float.abs() < 1e20 => seed.hash_one(float as i128),
-        Value::Float(float) => seed.hash_one((2u8, float.to_bits())),
-        Value::Timestamp(instant) => seed.hash_one((3u8, instant.unix_nanos())),
-        Value::Duration(duration) => seed.hash_one((4u8, duration)),
+        Value::Float(float) => tagged(2, float.to_bits().into()),
+        Value::Timestamp(instant) => tagged(3, instant.unix_nanos()),
+        Value::Duration(duration) => tagged(4, duration.0.into()),
         Value::Str(text) => meter.charge_bytes(text.len()).map(|()| seed.hash_one(text))?,
         Value::List(list) => {
             meter.limits.enter(depth)?;
-            list.iter()
-                .try_fold(5, |sum, item| Ok::<_, Error>(seed.hash_one((sum, hash(item, depth + 1, seed, meter)?))))?
+            list.iter().try_fold(5, |sum, item| {
+                Ok::<_, Error>(tagged(5, i128::from(sum) << 64 | i128::from(hash(item, depth + 1, seed, meter)?)))
+            })?
         }
         Value::Map(map) => {
             meter.limits.enter(depth)?;
+            // This also pays for comparing it with a map of the same hash.
+            meter.charge_items(1 + map.len()).and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
             map.iter().try_fold(6u64, |sum, (key, item)| {
                 meter.charge_bytes(key.len())?;
                 Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash(item, depth + 1, seed, meter)?))))

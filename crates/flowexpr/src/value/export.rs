@@ -37,7 +37,7 @@ pub trait Exporter {
 }
 
 /// What a value is taken to weigh, apart from its text, in any host.
-const VALUE_BYTES: usize = 32;
+pub(crate) const VALUE_WEIGHT: usize = 32;
 /// Room for more elements is made only as they come, since a host may claim any length.
 const RESERVED: usize = 1 << 20;
 
@@ -89,7 +89,7 @@ impl<E: Exporter> Export<'_, E> {
         match value.usable()? {
             Value::List(list) => {
                 self.limits.enter(depth)?;
-                self.take(list.len(), VALUE_BYTES)?;
+                self.take(list.len(), VALUE_WEIGHT)?;
                 let mut items = Vec::with_capacity(list.len().min(RESERVED));
                 for item in list.iter() {
                     items.push(self.value(depth + 1, item)?);
@@ -98,7 +98,7 @@ impl<E: Exporter> Export<'_, E> {
             }
             Value::Map(map) => {
                 self.limits.enter(depth)?;
-                self.take(map.len(), 2 * VALUE_BYTES)?;
+                self.take(map.len(), 2 * VALUE_WEIGHT)?;
                 let mut entries = Vec::with_capacity(map.len().min(RESERVED));
                 for (key, item) in map.iter() {
                     self.take(key.len(), 1)?;

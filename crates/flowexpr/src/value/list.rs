@@ -34,6 +34,11 @@ impl<'a> List<'a> {
     }
 
     pub(crate) fn of(items: &'a [Value<'a>], arena: &'a Bump) -> Self {
+        // No element pays for the room of an empty list.
+        static EMPTY: Vec<bool> = Vec::new();
+        if items.is_empty() {
+            return Self::new(&EMPTY);
+        }
         Self(Repr::Built(arena.alloc(Built { items, measure: OnceCell::new() })))
     }
 
@@ -66,7 +71,7 @@ impl<'a> List<'a> {
         self.nodes().map(Node::value)
     }
 
-    /// The host's list, unless a program built this one.
+    /// The host's list, unless a program built this one and it has elements.
     pub fn host(self) -> Option<&'a dyn HostList> {
         if let Repr::Host(host) = self.0 { Some(host) } else { None }
     }

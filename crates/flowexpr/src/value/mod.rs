@@ -19,14 +19,14 @@ pub(crate) use decimal::Decimal;
 pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
-pub(crate) use export::{ToArena, ToData, ToSerde, export};
+pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
 pub use list::List;
 pub(crate) use list::{ListBuilder, Nodes};
 pub use map::Map;
 pub(crate) use map::MapBuilder;
 pub(crate) use measure::Measure;
 pub use number::BigInt;
-pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, whole};
+pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
 pub use timestamp::Timestamp;
 
 use crate::data::{Key, Opaque};

@@ -72,6 +72,25 @@ fn exact(number: Value<'_>) -> Result<i128, Error> {
     })
 }
 
+/// The fuel for reading the numbers in `text`, besides that for its bytes.
+/// One of 20 digits or more may lie so near the middle between two floats that it takes long arithmetic.
+pub(crate) fn reading_price(text: &str) -> u64 {
+    const LONG: usize = 20;
+    let is_numeric = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.');
+    let (bytes, mut at, mut price) = (text.as_bytes(), LONG - 1, 0);
+    while at < bytes.len() {
+        let end = at + bytes[at..].iter().take_while(is_numeric).count();
+        let length = bytes[..end].iter().rev().take_while(is_numeric).count();
+        price += match (length, bytes.get(end)) {
+            (..LONG, _) => 0,
+            (40.., _) | (_, Some(b'e' | b'E')) => 200 + length.min(800) as u64,
+            _ => 16,
+        };
+        at = end + LONG;
+    }
+    price
+}
+
 /// The float nearest to `digits` × 2^`scale`, where a digit has `width` bits, at most 4.
 pub(crate) fn from_binary_digits(digits: impl IntoIterator<Item = u32>, width: u32, mut scale: i64) -> f64 {
     let mut bits = 0u64;

@@ -28,6 +28,8 @@ pub(crate) struct Style {
     pub quote: fn(&str) -> char,
     /// Writes part of a string that stands between the given marks.
     pub escape: fn(&str, char, &mut String),
+    /// Whether `escape` looks up each character outside ASCII in Unicode's tables, which is slow.
+    pub consults_unicode: bool,
 }
 
 /// Compact JSON, as ECMAScript writes it.
@@ -43,6 +45,7 @@ pub(crate) const JSON: Style = Style {
     colon: ":",
     quote: |_| '"',
     escape: |text, _, out| escape_json(text, out),
+    consults_unicode: false,
 };
 
 /// Text grows in a buffer before it is kept, so a byte of it costs twice the usual.
@@ -85,8 +88,9 @@ impl<'p, 'm> Printer<'p, 'm> {
                 self.meter.charge(Self::price(text.len()))?;
                 self.out.push_str(text);
             }
-            Value::Int(int) if int.unsigned_abs() < 1 << 53 => self.out.push_str(itoa::Buffer::new().format(int)),
-            Value::Float(float) => (self.style.float)(float, self.out),
+            // Up to seven bytes are free, as they are in a float.
+            Value::Int(int @ -999_999..=9_999_999) => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::Float(float) => return self.float(float),
             _ => return self.embedded_other(value),
         }
         Ok(())
@@ -116,7 +120,7 @@ impl<'p, 'm> Printer<'p, 'm> {
             Value::Absent | Value::Null | Value::Opaque(_) => self.out.push_str(self.style.null),
             Value::Bool(bool) => self.out.push_str(self.style.bools[usize::from(bool)]),
             Value::Int(_) | Value::BigInt(_) => self.integer(value)?,
-            Value::Float(float) => (self.style.float)(float, self.out),
+            Value::Float(float) => self.float(float)?,
             Value::Str(text) => self.quoted(text)?,
             Value::Timestamp(_) | Value::Duration(_) => {
                 let quote = (self.style.quote)("");
@@ -138,7 +142,15 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
+    #[inline]
+    fn float(&mut self, float: f64) -> Result<(), Error> {
+        let before = self.out.len();
+        (self.style.float)(float, self.out);
+        self.meter.charge(Self::price(self.out.len() - before))
+    }
+
     fn integer(&mut self, value: Value<'_>) -> Result<(), Error> {
+        let before = self.out.len();
         match value {
             Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
             Value::BigInt(int) if self.style.rounds_huge_integers && int.to_u64().is_err() => {
@@ -147,7 +159,7 @@ impl<'p, 'm> Printer<'p, 'm> {
             Value::BigInt(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
             _ => (self.style.float)(value.as_f64().unwrap_or_default(), self.out),
         }
-        Ok(())
+        self.meter.charge(Self::price(self.out.len() - before))
     }
 
     fn map(&mut self, depth: usize, map: Map<'_>) -> Result<(), Error> {
@@ -157,6 +169,7 @@ impl<'p, 'm> Printer<'p, 'm> {
             None => self.entries(depth, map.iter())?,
             Some(order) => {
                 self.meter.charge_stored(map.len())?;
+                self.meter.charge_lookups(map.len(), map.len())?;
                 let mut entries: Vec<_> = map.iter().collect();
                 entries.sort_by(|left, right| order(left.0, right.0));
                 self.entries(depth, entries.into_iter())?;
@@ -198,6 +211,9 @@ impl<'p, 'm> Printer<'p, 'm> {
         // Escapes can swell a string sixfold, so a long one is paid for piece by piece.
         while !text.is_empty() {
             let (piece, rest) = text.split_at(text.floor_char_boundary(1 << 16));
+            if self.style.consults_unicode {
+                self.pay(piece.bytes().filter(|byte| !byte.is_ascii()).count() as u64)?;
+            }
             let before = self.out.len();
             (self.style.escape)(piece, quote, self.out);
             self.pay(Self::price(self.out.len() - before))?;

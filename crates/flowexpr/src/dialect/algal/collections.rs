@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::Function;
 use crate::ir::Link;
-use crate::value::{List, ListBuilder, MapBuilder, Value};
+use crate::value::{List, ListBuilder, MapBuilder, VALUE_WEIGHT, Value};
 
 pub(super) const OPS: &[Function] = &[
     op!("list", 1..=MANY, |m, args| {
@@ -136,10 +136,16 @@ fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'
     Ok(Value::Map(fields.finish()))
 }
 
-/// A list for which the contract charges nothing more.
-pub(super) fn list_of<'a>(m: &Machine<'a>, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
-    let items = items.into_iter();
-    let mut list = ListBuilder::new(items.size_hint().1.unwrap_or(0), m.arena());
+/// A list for which the contract charges nothing more. Its largest budget would buy gigabytes of them, and they last
+/// as long as the run, so together they count as a result does.
+pub(super) fn list_of<'a>(m: &mut Machine<'a>, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
+    let (items, max) = (items.into_iter(), m.meter.limits.result_bytes);
+    let count = items.size_hint().1.unwrap_or(0);
+    m.unpaid_items += count;
+    if m.unpaid_items > max / VALUE_WEIGHT {
+        return Err(Error::limit("the program builds too many lists", "result_bytes", max).into());
+    }
+    let mut list = ListBuilder::new(count, m.arena());
     list.extend(items);
     Ok(list.finish())
 }

@@ -223,7 +223,7 @@ impl<'v> Walk<'_, '_, 'v> {
         self.node(args[0])?;
         link.args = self.nodes(&args[1..])?;
         if !args[1..].iter().all(|step| step.value.as_str().is_some() || as_index(step.value).is_some()) {
-            return Ok(call(Expr::path(slot, head, keys.into(), &ACCESS), link));
+            return Ok(call(Expr { cost: 0, ..Expr::path(slot, head, keys.into(), &ACCESS) }, link));
         }
         let index = |step: &Part<'_>| as_index(step.value).map(|index| index.try_into().unwrap_or(i64::MAX));
         keys.extend(args[1..].iter().map(|step| self.compiler.key(step.value.as_str(), index(step), step.span)));

@@ -130,6 +130,14 @@ fn stuck<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
 
 fn index<'a>(m: &mut Machine<'a>, &within: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let key = m.eval(&link.args[0])?;
+    // A literal key is the same each time, and JSON text may have been cut down to it.
+    if link.args[0].constant().is_none() {
+        match within {
+            Value::Map(map) => m.meter.charge_lookups(1, map.len())?,
+            Value::List(list) => m.meter.charge_lookups(1, list.len() / 256)?,
+            _ => {}
+        }
+    }
     let found = match (within, key) {
         (Value::Map(map), Value::Str(_)) => map.get(m.scan(key)?),
         (Value::List(list), Value::Int(index)) => position_in(index, list.len()).and_then(|at| list.get(at)),

@@ -7,7 +7,7 @@ use crate::function::{Function, Relation, Role};
 use crate::ir::Connective;
 use crate::stdlib::order::unordered;
 use crate::value::truth::as_in_javascript;
-use crate::value::{Value, equality, key_order};
+use crate::value::{Value, equality, key_order, reading_price};
 
 pub(super) static AND: Connective = Connective::lazy("&&", false, as_in_javascript);
 pub(super) static OR: Connective = Connective::lazy("||", true, as_in_javascript);
@@ -68,7 +68,11 @@ fn number(m: &mut Machine<'_>, value: Value<'_>) -> Result<Option<f64>, Error> {
         Value::Absent => Some(f64::NAN),
         Value::Null => Some(0.0),
         Value::Bool(bool) => Some(u8::from(bool).into()),
-        Value::Str(_) => Some(parse_number(m.scan(value)?.trim_matches(is_space)).unwrap_or(f64::NAN)),
+        Value::Str(_) => {
+            let text = m.scan(value)?.trim_matches(is_space);
+            m.meter.charge(reading_price(text))?;
+            Some(parse_number(text).unwrap_or(f64::NAN))
+        }
         _ => value.as_f64(),
     })
 }
@@ -85,6 +89,7 @@ fn parse_number(text: &str) -> Option<f64> {
             return text.parse().ok().filter(|_| unsigned == "Infinity" || !unsigned.starts_with(char::is_alphabetic));
         }
     };
-    let digits = text[2..].chars().map(|digit| digit.to_digit(1 << bits_per_digit)).collect::<Option<Vec<_>>>()?;
-    Some(crate::value::from_binary_digits(digits, bits_per_digit, 0))
+    let digits = text[2..].chars().map(|digit| digit.to_digit(1 << bits_per_digit));
+    let is_number = digits.clone().all(|digit| digit.is_some());
+    is_number.then(|| crate::value::from_binary_digits(digits.flatten(), bits_per_digit, 0))
 }

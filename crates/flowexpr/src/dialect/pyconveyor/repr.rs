@@ -12,6 +12,7 @@ pub(super) static TEXT: Style = Style {
     colon: ": ",
     quote: |text| if text.contains('\'') && !text.contains('"') { '"' } else { '\'' },
     escape,
+    consults_unicode: true,
     ..JSON
 };
 
