@@ -1,17 +1,18 @@
-//! Every recorded case through a C program, which must also give the value, error and fuel of the Rust API.
+//! Every recorded case and every extreme, through a C program.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use flowexpr::{Data, Engine, Error, Mode, Scratch, ToValue};
 use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::cases;
 use crate::toolchain::{Linking, SCRATCH, build, in_checkout, output};
+use crate::{cases, extremes};
 
 /// A case's fields as JSON text, so that integers and key order stay exact.
 struct Case<'l>(BTreeMap<String, &'l RawValue>);
@@ -22,12 +23,13 @@ impl Case<'_> {
     }
 
     fn text(&self, name: &str) -> String {
-        serde_json::from_str(self.0[name].get()).unwrap()
+        let absent = if name == "mode" { "\"expr\"" } else { "\"flow\"" };
+        serde_json::from_str(self.json(name, absent)).unwrap()
     }
 
     fn options(&self) -> String {
-        let [dialect, types, returns] = ["dialect", "types", "returns"].map(|name| self.json(name, "null"));
-        format!(r#"{{"dialect": {dialect}, "types": {types}, "returns": {returns}}}"#)
+        let option = |name| format!(r#""{name}": {}"#, self.json(name, "null"));
+        format!("{{{}}}", ["dialect", "types", "returns", "limits"].map(option).join(", "))
     }
 
     /// In the form that `respond.c` reads.
@@ -61,6 +63,12 @@ impl Case<'_> {
     }
 }
 
+/// A program for each way of linking, and the kind of context that it is to use.
+static RESPONDERS: LazyLock<[(PathBuf, &str); 2]> = LazyLock::new(|| {
+    let source = in_checkout("bindings/c/tests/programs/respond.c");
+    [(build(&source, Linking::Static), "prepared"), (build(&source, Linking::Shared), "text")]
+});
+
 fn parsed(json: impl ToString) -> Value {
     serde_json::from_str(&json.to_string()).unwrap()
 }
@@ -75,8 +83,7 @@ fn every_case_gives_its_result_and_the_fuel_of_rust() {
         |case: &Case<'_>| case.response_in_rust().unwrap_or_else(|error| json!({"error": parsed(error.to_json())}));
     let wanted: Vec<_> = all.iter().map(in_rust).collect();
 
-    for (linking, context) in [(Linking::Static, "prepared"), (Linking::Shared, "text")] {
-        let program = build(&in_checkout("bindings/c/tests/programs/respond.c"), linking);
+    for (program, context) in &*RESPONDERS {
         let printed = output(Command::new(program).arg(context).stdin(File::open(&requests).unwrap()));
         let responses: Vec<_> = printed.split_terminator('\n').map(parsed).collect();
         assert_eq!(responses.len(), all.len());
@@ -86,4 +93,13 @@ fn every_case_gives_its_result_and_the_fuel_of_rust() {
             assert_eq!(got, want, "{name}");
         }
     }
+}
+
+#[test]
+fn every_extreme_gets_a_result_or_its_refusal() {
+    let (all, requests) = (extremes::all(), Path::new(SCRATCH).join("extremes"));
+    fs::write(&requests, all.iter().map(|extreme| Case(extreme.fields()).request()).collect::<String>()).unwrap();
+    let (program, context) = &RESPONDERS[0];
+    let printed = extremes::confined(program).arg(context).stdin(File::open(&requests).unwrap()).output().unwrap();
+    extremes::require(&all, String::from_utf8(printed.stdout).unwrap().lines());
 }

@@ -3,6 +3,8 @@
 #[path = "../../../../crates/flowexpr/tests/it/cases.rs"]
 mod cases;
 mod conformance;
+#[path = "../../../../crates/flowexpr/tests/extremes/mod.rs"]
+mod extremes;
 mod header;
 mod programs;
 mod toolchain;

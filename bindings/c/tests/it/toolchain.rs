@@ -15,8 +15,10 @@ pub enum Linking {
 /// The folder of the libraries. `cargo test` does not build what Rust cannot link.
 static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(SCRATCH).parent().unwrap();
-    output(Command::new(env!("CARGO")).args(["build", "--package", "flowexpr-c", "--target-dir"]).arg(target));
-    target.join("debug")
+    let (profile, folder) = if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
+    let build = ["build", "--package", "flowexpr-c", "--profile", profile, "--target-dir"];
+    output(Command::new(env!("CARGO")).args(build).arg(target));
+    target.join(folder)
 });
 
 pub fn in_checkout(path: &str) -> PathBuf {

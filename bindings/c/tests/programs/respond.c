@@ -70,10 +70,12 @@ static void run(const field *request, const flowexpr_program *program, const flo
 
 static void evaluate(const field *request, bool on_prepared) {
     flowexpr_context *context;
-    flowexpr_program *program;
-    if (flowexpr_context_new(request[CONTEXT].data, request[CONTEXT].length, &context)) abort();
-    flowexpr_error *error = flowexpr_compile_for(request[SOURCE].data, request[SOURCE].length, request[MODE].data,
-                                                 request[OPTIONS].data, context, &program);
+    flowexpr_program *program = NULL;
+    flowexpr_error *error = flowexpr_context_new(request[CONTEXT].data, request[CONTEXT].length, &context);
+    if (!error) {
+        error = flowexpr_compile_for(request[SOURCE].data, request[SOURCE].length, request[MODE].data,
+                                     request[OPTIONS].data, context, &program);
+    }
     if (error) {
         printf("{\"error\":%s}\n", flowexpr_error_json(error));
     } else {
@@ -93,6 +95,7 @@ int main(int argc, char **argv) {
         } else {
             evaluate(request, !strcmp(argv[1], "prepared"));
         }
+        fflush(stdout);
         for (int at = 0; at < FIELDS; at++) free(request[at].data);
     }
     return 0;

@@ -99,7 +99,8 @@ impl<'a> Request<'a> {
         let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
         let fuel = fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))?;
         let dialect = dialect.map(|dialect| Data::from(dialect.name()));
-        let options = [("dialect", dialect), ("types", self.data("types")?), ("returns", self.data("returns")?)];
+        let (types, returns, limits) = (self.data("types")?, self.data("returns")?, self.data("limits")?);
+        let options = [("dialect", dialect), ("types", types), ("returns", returns), ("limits", limits)];
         let engine =
             Engine::from_options(&Data::map(options.map(|(name, value)| (name, value.unwrap_or(Data::Null)))))?;
         let source = self.0.get("source").ok_or_else(|| malformed("the request has no `source`".into()))?;

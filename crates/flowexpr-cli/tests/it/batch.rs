@@ -1,7 +1,9 @@
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::cases;
-use crate::sandbox::{Sandbox, encodings};
+use crate::sandbox::{BINARY, Sandbox, encodings, finish};
+use crate::{cases, extremes};
 
 fn responses(requests: impl AsRef<[u8]>) -> Vec<Value> {
     Sandbox::new().pipe(requests, &["batch"]).fine().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -19,6 +21,14 @@ fn every_recorded_case_passes() {
     let failed: Vec<_> =
         lines.iter().zip(&got).filter(fails).map(|(line, got)| format!("{line}\n got {got}")).collect();
     assert!(failed.is_empty(), "{} cases failed:\n{}", failed.len(), failed.join("\n"));
+}
+
+#[test]
+fn every_extreme_gets_a_result_or_its_refusal() {
+    let (all, mut batch) = (extremes::all(), extremes::confined(BINARY));
+    let requests: String = all.iter().flat_map(|extreme| [&extreme.request, "\n"]).collect();
+    batch.arg("batch").stdin(Stdio::piped()).stdout(Stdio::piped());
+    extremes::require(&all, finish(&mut batch, requests.as_bytes()).out.lines());
 }
 
 #[test]

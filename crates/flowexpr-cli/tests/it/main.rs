@@ -8,6 +8,9 @@ mod check;
 mod docs;
 mod dry_run;
 mod eval;
+#[path = "../../../flowexpr/tests/extremes/mod.rs"]
+#[expect(dead_code, reason = "`batch` takes the requests whole")]
+mod extremes;
 #[path = "../../../flowexpr/tests/it/manual.rs"]
 mod manual;
 mod records;

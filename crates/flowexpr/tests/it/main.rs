@@ -8,6 +8,8 @@ mod conformance;
 mod dialects;
 mod discretion;
 mod explain;
+#[path = "../extremes/mod.rs"]
+mod extremes;
 mod flow;
 mod generate;
 mod grammars;

@@ -1,0 +1,88 @@
+//! Reads `table.txt`, and judges the responses to it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// Unoptimized code has far larger frames.
+pub const STACK: usize = if cfg!(debug_assertions) { 32 << 20 } else { 512 << 10 };
+
+pub struct Extreme {
+    pub request: String,
+    /// As the table has it.
+    written: String,
+    refusal: Option<&'static str>,
+}
+
+pub fn all() -> Vec<Extreme> {
+    let mut extremes = Vec::new();
+    for line in include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (outcome, request) = line.split_once(' ').unwrap();
+        let mut add = |refusal, written: String| extremes.push(Extreme { request: expand(&written), written, refusal });
+        match outcome.split_once('@') {
+            Some((refusal, most)) => {
+                let most: usize = most.parse().unwrap();
+                add(None, request.replace("«N", &format!("«{most}")));
+                add(Some(refusal), request.replace("«N", &format!("«{}", most + 1)));
+            }
+            None => add((outcome != "-").then_some(outcome), request.to_owned()),
+        }
+    }
+    extremes
+}
+
+fn expand(written: &str) -> String {
+    let lowers_limits = std::env::var_os("FULL_LIMITS").is_none();
+    let kept: String = written.split(['‹', '›']).step_by(if lowers_limits { 1 } else { 2 }).collect();
+    let repeat = |part: &str| match part.split_once('×').map(|(count, text)| (count.parse().unwrap(), text)) {
+        Some((count, text)) if text.contains(['%', '§']) => {
+            (0..count).map(|at| text.replace('%', &at.to_string()).replace('§', &(at + 1).to_string())).collect()
+        }
+        Some((count, text)) => text.repeat(count),
+        None => part.to_owned(),
+    };
+    kept.split(['«', '»']).map(repeat).collect()
+}
+
+/// A command for `program` with bounded time, memory and stack.
+pub fn confined(program: impl AsRef<OsStr>) -> Command {
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates");
+    let mut command = Command::new(crates.join("flowexpr/tests/extremes/confined"));
+    command.args(["bash", "-c", &format!("ulimit -s {} && exec \"$@\"", STACK >> 10), "bash"]).arg(program);
+    command
+}
+
+impl Extreme {
+    /// The request's fields as JSON text.
+    pub fn fields(&self) -> BTreeMap<String, &RawValue> {
+        serde_json::from_str(&self.request).unwrap()
+    }
+
+    /// What is wrong with a response in the form of `flowexpr batch`.
+    fn fault_in(&self, response: &str) -> Option<String> {
+        let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(response).unwrap();
+        let field = |name| fields.get(name).map(|json| serde_json::from_str::<Value>(json.get()).unwrap());
+        let limit = |findings: Value| findings.as_array()?.iter().find(|finding| finding["code"] == "limit").cloned();
+        let refusal = field("error").or_else(|| field("findings").and_then(limit));
+        let got = refusal.map(|refusal| format!("{} {}", refusal["kind"], refusal["message"]));
+        match (self.refusal, &got) {
+            (None, None) => None,
+            (Some(word), Some(got)) if got.contains(word) => None,
+            (want, _) => Some(format!("{}\n  want {want:?}\n  got  {got:?}", self.written)),
+        }
+    }
+}
+
+#[track_caller]
+pub fn require<R: AsRef<str>>(extremes: &[Extreme], responses: impl IntoIterator<Item = R>) {
+    let mut responses = responses.into_iter();
+    let mut judge = |extreme: &Extreme| {
+        extreme.fault_in(responses.next().unwrap_or_else(|| panic!("no response to {}", extreme.written)).as_ref())
+    };
+    let faults: Vec<_> = extremes.iter().filter_map(&mut judge).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
