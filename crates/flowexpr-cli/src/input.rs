@@ -73,8 +73,7 @@ impl Input {
     /// The data in a JSON or YAML file. Without a telling extension, it is JSON if it starts with a bracket.
     pub fn data(&self) -> Result<Data, Failure> {
         let text = self.text(usize::MAX)?;
-        let guess = || if text.trim_start().starts_with(['{', '[']) { Format::Json } else { Format::Yaml };
-        match self.format().unwrap_or_else(guess) {
+        match self.format().unwrap_or_else(|| Format::of_text(&text)) {
             Format::Json => Data::from_json(&text).map_err(|error| self.refuse(&error)),
             Format::Yaml => yaml_data(&text).map_err(|error| {
                 let position = LineIndex::new(&text).position(&text, error.span.start);

@@ -73,12 +73,16 @@ impl Document {
         Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
     }
 
-    /// Moves a diagnostic about `node` as a whole. Only a scalar on one line is underlined.
+    /// Moves a diagnostic about `node` as a whole.
     pub(crate) fn locate_at(&self, node: &Node, diagnostic: Diagnostic) -> Diagnostic {
+        Diagnostic { source: Arc::clone(&self.text), span: self.underline(node), fix: None, ..diagnostic }
+    }
+
+    /// The span of a scalar on one line, and the start of any other node.
+    pub(crate) fn underline(&self, node: &Node) -> Range<usize> {
         let Range { start, end } = node.span();
         let is_underlined = node.as_scalar().is_some() && self.position(start).line == self.position(end).line;
-        let span = start..if is_underlined { end } else { start };
-        Diagnostic { source: Arc::clone(&self.text), span, fix: None, ..diagnostic }
+        start..if is_underlined { end } else { start }
     }
 
     /// Writes `result`, which was resolved from this document, in the document's format and with the floats of `dialect`.

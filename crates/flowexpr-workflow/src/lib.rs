@@ -20,6 +20,7 @@ mod check;
 mod document;
 mod error;
 mod formats;
+mod preview;
 mod profile;
 mod read;
 mod scenario;
@@ -33,9 +34,10 @@ pub use check::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use document::Document;
 pub use error::ReadError;
 pub use formats::host::{HostFormat, check_host_file};
+pub use preview::{Preview, PreviewRun};
 pub use profile::Profile;
 pub use read::{Format, Options, YamlVersion};
-pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Misfit, Scenario, Subject};
+pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, Misfit, Refusal, Scenario, Subject, Way};
 pub use stepper::{
     Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow,
 };

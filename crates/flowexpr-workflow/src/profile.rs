@@ -27,6 +27,15 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// A copy in which each of `roots` that is not declared has the type `json`, as those of a scenario do.
+    #[must_use]
+    pub fn with_roots(&self, roots: &[String]) -> Self {
+        let mut profile = self.clone();
+        let undeclared = roots.iter().filter(|&root| self.roots.iter().all(|(declared, _)| declared != root));
+        profile.roots.extend(undeclared.map(|root| (root.clone(), Type::json())));
+        profile
+    }
+
     /// Reads the text of a `flowexpr.toml`. Its filters can be checked against, but calling one is an error.
     ///
     /// ```

@@ -1,7 +1,7 @@
 //! What `dry-run` and `test` share: reading a scenario, and compiling what it is played on.
 
-use flowexpr::{Diagnostic, Dialect, Limits, Type};
-use flowexpr_workflow::{Cell, Fault, Format, Misfit, Profile, Scenario, Subject};
+use flowexpr::{Diagnostic, Dialect, Limits};
+use flowexpr_workflow::{Fault, Format, Misfit, Refusal, Scenario, Subject};
 
 use super::{Profiles, Workflow, findings};
 use crate::input::Input;
@@ -40,21 +40,15 @@ pub fn subject(
     if file.host_format.is_some() {
         return Err(misuse("a format of the host's own can be checked, but has no rules to be run by"));
     }
-    let mut profile = Profile::clone(&file.profile);
-    let undeclared = roots.iter().filter(|&root| file.profile.roots.iter().all(|(declared, _)| declared != root));
-    profile.roots.extend(undeclared.map(|root| (root.clone(), Type::json())));
-    match (file.dialect, cell) {
-        (Some(Dialect::Algal), _) if !file.has_errors() => {
-            let how = if cell.is_none() { " (choose one with `--cell`, or `cell` in the scenario)" } else { "" };
-            let cell = Cell::compile(&file.text, cell).map_err(|problem| misuse(&(problem + how)))?;
-            return Ok(Subject::Cell(Box::new(cell)));
+    if let Some(dialect) = file.dialect {
+        match Subject::compile(&file.text, dialect, cell, &file.profile.with_roots(roots)) {
+            Ok(subject) => return Ok(subject),
+            Err(Refusal::Cell(problem)) => {
+                let how = if cell.is_none() { " (choose one with `--cell`, or `cell` in the scenario)" } else { "" };
+                return Err(misuse(&(problem + how)));
+            }
+            Err(Refusal::Errors(errors)) => file.findings = errors,
         }
-        (Some(Dialect::Algal) | None, _) => file.findings.retain(|finding| finding.is_error()),
-        (Some(_), Some(_)) => return Err(misuse("only an algal organism has cells")),
-        (Some(dialect), None) => match flowexpr_workflow::Workflow::compile(&file.text, dialect, &profile) {
-            Ok(workflow) => return Ok(Subject::Workflow(workflow)),
-            Err(errors) => file.findings = errors,
-        },
     }
     Err(Failure::rendered(|colour| findings::render(&[file], findings::Layout::Human, colour)))
 }

@@ -37,7 +37,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
             Err(_) => return check_as(format.dialect),
         }
     }
-    let options = Options::new(if text.trim_start().starts_with(['{', '[']) { Format::Json } else { Format::Yaml });
+    let options = Options::new(Format::of_text(text));
     let read = Document::parse(text, options);
     match read.as_ref().map(|document| (document, format_of(document))) {
         Ok((document, Some(format))) if (format.options)(text) == options => {

@@ -33,6 +33,11 @@ impl Format {
             _ => None,
         }
     }
+
+    /// The format of a text that has no name: JSON if it starts with a bracket.
+    pub fn of_text(text: &str) -> Self {
+        if text.trim_start().starts_with(['{', '[']) { Self::Json } else { Self::Yaml }
+    }
 }
 
 /// The rules by which a YAML scalar without quotes gets its type. Dates are strings under both.

@@ -1,38 +1,48 @@
-//! A workflow as a Mermaid flowchart, with the path that a run took.
+//! A workflow's steps and the ways between them, with the path that a run took.
 
 use std::collections::HashSet;
 
-use flowexpr::Dialect;
+use flowexpr::{Data, Dialect};
 use indexmap::IndexMap;
 
 use super::Subject;
 use crate::{Report, Status};
 
-const STYLES: [(Status, &str); 5] = [
-    (Status::Pending, "fill:#fff,stroke:#bbb,color:#767676"),
-    (Status::Skipped, "fill:#eee,stroke:#999,stroke-dasharray:4,color:#555"),
-    (Status::Completed, "fill:#dcf5e0,stroke:#1a7f37,color:#000"),
-    (Status::Running, "fill:#fff4c2,stroke:#9a6700,color:#000"),
-    (Status::Failed, "fill:#ffe0e0,stroke:#cf222e,color:#000"),
-];
+/// A step with several runs shows the status that is latest here.
+const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Completed, Status::Running, Status::Failed];
 
-/// All the ways from one step to another.
-#[derive(Default)]
-struct Arrow<'o> {
-    is_plain: bool,
-    jumps: Vec<&'o str>,
+/// A workflow as one run left it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    /// Each step's id in the file, and its status.
+    pub steps: Vec<(String, Status)>,
+    /// At most one from each step to each other.
+    pub ways: Vec<Way>,
+}
+
+/// How a run can get from one step to another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Way {
+    /// An index into [`Graph::steps`].
+    pub from: usize,
+    /// Likewise.
+    pub to: usize,
+    /// The conditions or keys by which a run jumps along it.
+    pub jumps: Vec<String>,
+    /// Whether the run went along it.
+    pub is_taken: bool,
 }
 
 impl Subject {
-    /// A Mermaid flowchart. Each step has its status in `report`, and the ways that the run took are thick.
-    pub fn to_mermaid(&self, report: &Report) -> String {
+    /// Its steps with their statuses in `report`, and the ways between them.
+    pub fn graph(&self, report: &Report) -> Graph {
         let outline = self.outline();
-        // A step with several runs shows the status that is latest in `STYLES`.
-        let mut ranks: IndexMap<&str, usize> = outline.steps.iter().map(|step| (step.id.as_str(), 0)).collect();
+        let rank = |status: &Status| PRECEDENCE.iter().position(|other| other == status);
+        let mut statuses: IndexMap<_, _> = outline.steps.iter().map(|step| (&*step.id, Status::Pending)).collect();
         let (mut reached, mut departures) = (HashSet::new(), HashSet::new());
         for step in &report.steps {
-            let rank = ranks.entry(&step.name).or_default();
-            *rank = STYLES.iter().position(|(status, _)| *status == step.status).unwrap_or_default().max(*rank);
+            let status = statuses.entry(&step.name).or_insert(Status::Pending);
+            *status = std::cmp::max_by_key(*status, step.status, rank);
             let is_passed_over = step.status == Status::Skipped && step.conditions.is_empty();
             if step.status != Status::Pending && !is_passed_over {
                 reached.insert(step.name.as_str());
@@ -41,44 +51,33 @@ impl Subject {
                 departures.extend((self.dialect() == Dialect::Pyconveyor).then_some((step.name.as_str(), None)));
             }
         }
-        let mut arrows = IndexMap::<(&str, &str), Arrow<'_>>::new();
+        let mut ways = IndexMap::new();
         for edge in &outline.edges {
-            let arrow = arrows.entry((&edge.from, &edge.to)).or_default();
-            arrow.is_plain |= edge.jump.is_none();
-            arrow.jumps.extend(edge.jump.as_deref());
+            let (start, end) = (edge.from.as_str(), edge.to.as_str());
+            let Some((from, to)) = statuses.get_index_of(start).zip(statuses.get_index_of(end)) else { continue };
+            let way = ways.entry((from, to)).or_insert(Way { from, to, jumps: Vec::new(), is_taken: false });
+            let went_on = edge.jump.is_none() && departures.contains(&(start, None)) && reached.contains(end);
+            way.is_taken |= went_on || departures.contains(&(start, Some(end)));
+            way.jumps.extend(edge.jump.as_deref().map(str::to_owned));
         }
-
-        let mut chart = String::from("flowchart TD\n");
-        for (number, (id, &rank)) in ranks.iter().enumerate() {
-            let status = STYLES[rank].0.name();
-            chart += &format!("  s{number}[\"{} ({status})\"]:::{status}\n", escape(id));
-        }
-        for ((from, to), arrow) in arrows {
-            let Some((start, end)) = ranks.get_index_of(from).zip(ranks.get_index_of(to)) else { continue };
-            let went_on = arrow.is_plain && departures.contains(&(from, None)) && reached.contains(to);
-            let line = if went_on || departures.contains(&(from, Some(to))) { "==>" } else { "-.->" };
-            let label = escape(&arrow.jumps.join(", "));
-            let label = if label.is_empty() { label } else { format!("|\"{label}\"|") };
-            chart += &format!("  s{start} {line}{label} s{end}\n");
-        }
-        let used: HashSet<_> = ranks.values().collect();
-        for (_, (status, style)) in STYLES.iter().enumerate().filter(|(rank, _)| used.contains(rank)) {
-            chart += &format!("  classDef {} {style}\n", status.name());
-        }
-        chart
+        let steps = statuses.into_iter().map(|(id, status)| (id.to_owned(), status)).collect();
+        Graph { steps, ways: ways.into_values().collect() }
     }
 }
 
-/// Even between quotes Mermaid reads HTML, Markdown, icons and directives, so all but words become entity codes.
-fn escape(text: &str) -> String {
-    let chars: Vec<char> = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
-    let is_word = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
-    let escaped = chars.iter().enumerate().map(|(at, &c)| match c {
-        _ if c.is_alphanumeric() || c == ' ' => c.to_string(),
-        '_' | '-' | '.' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => c.to_string(),
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER.to_string(),
-        _ => format!("#{};", u32::from(c)),
-    });
-    // `direction LR` takes over its whole line, and Markdown makes a link of `www.`.
-    escaped.collect::<String>().replace("direction ", "direction#32;").replace("www.", "www#46;")
+impl Graph {
+    /// `steps`, each with `id` and `status`, and `ways`, each with the ids `from` and `to`, `jumps` and `taken`.
+    pub fn to_json(&self) -> Data {
+        let step =
+            |(id, status): &(String, Status)| Data::map([("id", id.as_str().into()), ("status", status.name().into())]);
+        let way = |way: &Way| {
+            Data::map([
+                ("from", self.steps[way.from].0.as_str().into()),
+                ("to", self.steps[way.to].0.as_str().into()),
+                ("jumps", Data::list(way.jumps.iter().map(|jump| jump.as_str().into()))),
+                ("taken", Data::Bool(way.is_taken)),
+            ])
+        };
+        Data::map([("steps", Data::list(self.steps.iter().map(step))), ("ways", Data::list(self.ways.iter().map(way)))])
+    }
 }

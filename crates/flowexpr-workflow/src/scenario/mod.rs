@@ -4,9 +4,13 @@ mod cell;
 mod coverage;
 mod expect;
 mod graph;
+mod mermaid;
 mod play;
 mod read;
 mod skeleton;
+mod subject;
+
+use std::ops::Range;
 
 use flowexpr::{Data, Diagnostic, Dialect, KeyPath, Segment, Severity};
 use indexmap::IndexMap;
@@ -14,7 +18,9 @@ use indexmap::IndexMap;
 pub use cell::Cell;
 pub use coverage::{Coverage, Gap};
 pub use expect::Difference;
-pub use play::{DryRun, Subject};
+pub use graph::{Graph, Way};
+pub use play::DryRun;
+pub use subject::{Refusal, Subject};
 
 use crate::check::Site;
 use crate::{Document, Position};
@@ -67,12 +73,14 @@ pub struct Misfit {
     pub diagnostic: Box<Diagnostic>,
     /// Its place in the scenario.
     pub position: Position,
+    /// The bytes there. Only a scalar on one line has any.
+    pub span: Range<usize>,
 }
 
 impl Misfit {
     fn at(document: &Document, site: &Site<'_>, code: &'static str, message: impl Into<String>) -> Self {
         let diagnostic = Box::new(Diagnostic::new(Severity::Error, code, message.into()));
-        Self { diagnostic, position: document.position(site.node.span().start) }
+        Self { diagnostic, position: document.position(site.node.span().start), span: document.underline(site.node) }
     }
 
     fn help(mut self, help: Option<String>) -> Self {
@@ -90,6 +98,11 @@ impl Scenario {
     /// The names of the roots that it supplies.
     pub fn roots(&self) -> Vec<String> {
         self.roots.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The bytes of the key that `path` leads to, or of the last on the way that exists.
+    pub fn span_of(&self, path: &KeyPath) -> Range<usize> {
+        self.document.underline(Site::top(self.document.root()).below(path).at_key().node)
     }
 
     /// A misfit at the key that `keys` lead to, or at the last on the way that exists.

@@ -2,22 +2,13 @@
 
 use std::collections::HashMap;
 
-use flowexpr::{Diagnostic, Dialect, Secrets, Severity, suggest};
+use flowexpr::{Secrets, suggest};
 
-use super::{Cell, Given, Misfit, Scenario, inputs_path};
-use crate::{Document, Fault, Outline, Report, Start, Status, Task, Workflow};
+use super::{Given, Misfit, Scenario, Subject, inputs_path};
+use crate::{Outline, Report, Start, Status, Task, Workflow};
 
 /// A loop may allow any number of visits, and one result may serve them all.
 const MOST_REPEATS: usize = 100_000;
-
-/// What a scenario can be played on.
-#[derive(Clone)]
-pub enum Subject {
-    /// A workflow with steps.
-    Workflow(Workflow),
-    /// One cell of an algal organism.
-    Cell(Box<Cell>),
-}
 
 /// How far a scenario took a run.
 #[derive(Clone, Debug)]
@@ -29,36 +20,6 @@ pub struct DryRun {
 }
 
 impl Subject {
-    /// Its steps, the ways between them, and its expressions.
-    pub fn outline(&self) -> &Outline {
-        match self {
-            Self::Workflow(workflow) => workflow.outline(),
-            Self::Cell(cell) => &cell.outline,
-        }
-    }
-
-    pub(super) fn document(&self) -> &Document {
-        match self {
-            Self::Workflow(workflow) => workflow.document(),
-            Self::Cell(cell) => &cell.document,
-        }
-    }
-
-    pub(super) fn dialect(&self) -> Dialect {
-        match self {
-            Self::Workflow(workflow) => workflow.dialect(),
-            Self::Cell(_) => Dialect::Algal,
-        }
-    }
-
-    /// A fault of a run as a diagnostic, at its place in the file if it has one.
-    pub fn locate(&self, fault: &Fault) -> Diagnostic {
-        match &fault.diagnostic {
-            Some(diagnostic) => self.document().locate(diagnostic),
-            None => Diagnostic::new(Severity::Error, fault.code.clone(), fault.to_string()),
-        }
-    }
-
     /// Runs as far as the results of `scenario` go. If it `explains`, each verdict has an explanation.
     ///
     /// # Errors

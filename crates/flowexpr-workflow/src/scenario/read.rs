@@ -17,12 +17,13 @@ impl Scenario {
     /// # Errors
     /// The first fault in its syntax or its shape.
     pub fn parse(text: &str, format: Format) -> Result<Self, Misfit> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let unreadable = |error: ReadError| {
             let help = error.help.map(String::from).into_iter().collect();
             let diagnostic = Diagnostic { help, ..Diagnostic::new(Severity::Error, error.kind.name(), error.message) };
-            Misfit { diagnostic: Box::new(diagnostic), position: LineIndex::new(text).position(text, error.span.start) }
+            let position = LineIndex::new(text).position(text, error.span.start);
+            Misfit { diagnostic: Box::new(diagnostic), position, span: error.span }
         };
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let document = Document::parse(text, Options { last_key_wins: false, ..Options::new(format) });
         let document = document.map_err(unreadable)?;
         let data = document.to_data().map_err(unreadable)?;

@@ -44,6 +44,11 @@ impl<'d> Original<'d> {
         Self { text: document.text(), node: Some(document.root()), dialect }
     }
 
+    /// For a value that was resolved from no document.
+    pub fn none(dialect: Dialect) -> Self {
+        Self { dialect, ..Self::default() }
+    }
+
     fn item(self, index: usize) -> Self {
         Self { node: self.node.and_then(|node| node.as_list()?.get(index)), ..self }
     }

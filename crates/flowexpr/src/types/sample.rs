@@ -11,7 +11,8 @@ const MOST_VALUES: usize = 100_000;
 const SAMPLED_ELEMENTS: usize = 100;
 
 impl Type {
-    pub(crate) fn of_sample(value: Value<'_>) -> Self {
+    /// The type that `value` suggests. Of a huge value it looks at a part.
+    pub fn of_sample(value: Value<'_>) -> Self {
         let mut sampler = Sampler { composer: Composer::new(), room: MOST_VALUES };
         let root = sampler.common(&[value], 0);
         sampler.composer.finish(root)
