@@ -103,8 +103,14 @@ export interface Explanation {
 
 /** A sub-expression with the start of its value's text, or a note on what was left out. */
 export interface ExplanationPart {
+  status: "value" | "secret" | "missing" | "failed" | "not_evaluated" | "hidden" | "omitted";
   source?: string;
   value?: string;
+  /** The index of the element that a loop's body ran for. */
+  iteration?: number;
+  /** Where the string stands in a template. */
+  path?: string;
+  /** How many parts were `omitted`. */
+  count?: number;
   parts?: ExplanationPart[];
-  [detail: string]: unknown;
 }

@@ -6,6 +6,8 @@
 
 mod commands;
 mod diagnostics;
+#[cfg(feature = "full")]
+mod editor;
 mod filters;
 mod glue;
 mod heap;

@@ -10,6 +10,7 @@ use flowexpr_workflow::{Finding, Profile, Run, Start, Workflow, decode};
 
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::with;
+use crate::editor::{self, Units};
 use crate::filters::filters;
 use crate::held::Held;
 use crate::program::secrets;
@@ -36,6 +37,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             let workflow = text.and_then(|text| Workflow::compile(&text, dialect, &profile));
             Ok(workflow.map_or_else(|findings| listing(&findings), |workflow| Held::Workflow(workflow).keep()))
         }),
+        "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "dryRun" => editor::perform(name, arguments),
         "dialect" => Ok(workflow(&arguments.held(0)).dialect().name().into()),
         "start" => start(arguments),
         "takeReady" => Ok(stepper(&arguments.held(0))?.map_or(Data::list([]), |mut stepper| stepper.take_ready())),
@@ -72,16 +74,10 @@ fn profile(text: &str) -> Result<Profile, Error> {
     })
 }
 
-/// Findings, each with its span in UTF-16 units. They come in order, so the file is counted about once.
-pub fn listing(findings: &[Finding]) -> Data {
-    let (mut bytes, mut units) = (0, 0);
-    Data::list(findings.iter().map(|finding| {
-        let (text, span) = (&*finding.diagnostic.source, &finding.diagnostic.span);
-        let count = |from: usize, to: usize| text.get(from..to).map_or(0, |part| part.encode_utf16().count() as u64);
-        units = if span.start < bytes { count(0, span.start) } else { units + count(bytes, span.start) };
-        bytes = span.start;
-        with(&finding.to_json(), "span", Data::list([units, units + count(span.start, span.end)].map(Data::from)))
-    }))
+/// Findings, each with its span in UTF-16 units.
+fn listing(findings: &[Finding]) -> Data {
+    let units = Units::of(findings.first().map_or("", |finding| &finding.diagnostic.source));
+    Data::list(findings.iter().map(|finding| with(&finding.to_json(), "span", units.span(&finding.diagnostic.span))))
 }
 
 fn workflow(held: &Held) -> &Workflow {

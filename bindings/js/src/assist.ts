@@ -1,0 +1,59 @@
+// Completion and hover in sources and workflow files that may be half written.
+
+import { command } from "./calls.js";
+import { type Context, contextArguments } from "./context.js";
+import { declare } from "./filters.js";
+import type { CompileOptions, Span } from "./types.js";
+import type { CheckOptions } from "./workflow.js";
+
+export interface AssistOptions extends CompileOptions {
+  /** A sample, as an object or as YAML or JSON text. Each root that `types` lacks gets the type of its value here. */
+  context?: object | string | Context;
+}
+
+/** A name, and what it stands for. */
+export interface Hover {
+  span: Span;
+  label: string;
+  kind: "root" | "variable" | "field" | "step" | "member" | "filter" | "function" | "keyword";
+  /** Its type, or its signatures with a line for each. */
+  detail: string;
+  /** What it does, in Markdown. It is empty for data. */
+  documentation: string;
+}
+
+/** Something that may stand at a place. To choose it, replace `span` by `insert`. */
+export interface Completion extends Hover {
+  insert: string;
+}
+
+/** @internal A text that the module can read. A lone surrogate becomes U+FFFD, so no offset changes. */
+export function readable(text: string): string {
+  return typeof text === "string" ? text.toWellFormed() : text;
+}
+
+function inSource(name: string, source: string, offset: number, options: AssistOptions): unknown {
+  const { mode = "expr", functions, context, ...settings } = options;
+  const sample = contextArguments(typeof context === "string" ? readable(context) : context);
+  return command(name, readable(source), mode, settings, declare(functions)[1], ...sample, offset);
+}
+
+/** All that may stand at `offset`, the likeliest first. A template, or an `algal` program, is given as its text. */
+export function complete(source: string, offset: number, options: AssistOptions = {}): Completion[] {
+  return inSource("complete", source, offset, options) as Completion[];
+}
+
+/** What the name at `offset` stands for. */
+export function hover(source: string, offset: number, options: AssistOptions = {}): Hover | null {
+  return inSource("hover", source, offset, options) as Hover | null;
+}
+
+/** All that may stand at `offset` in a workflow file, in an expression or where a step is named. */
+export function completeFile(file: string, offset: number, { dialect, host }: CheckOptions = {}): Completion[] {
+  return command("completeFile", readable(file), dialect, host, offset) as Completion[];
+}
+
+/** What the name at `offset` in a workflow file stands for. */
+export function hoverFile(file: string, offset: number, { dialect, host }: CheckOptions = {}): Hover | null {
+  return command("hoverFile", readable(file), dialect, host, offset) as Hover | null;
+}

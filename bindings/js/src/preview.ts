@@ -1,0 +1,73 @@
+// Runs of texts as they stand in an editor. A fault in a text is a problem with a place, not an exception.
+
+import { readable } from "./assist.js";
+import { command, commandIn } from "./calls.js";
+import { declare } from "./filters.js";
+import type { CompileOptions, Explanation, Fix, Span } from "./types.js";
+import type { CheckOptions, Report, StartOptions, StepReport } from "./workflow.js";
+
+/** An error or a warning. Its spans index the text that it is in. */
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  help: string[];
+  span: Span;
+  fix?: Fix;
+}
+
+export interface PreviewOptions extends CompileOptions {
+  /** The paths that the explanation masks, besides the roots `secrets` and `env`. */
+  secrets?: readonly string[];
+}
+
+export interface Preview {
+  problems: { source: Problem[]; context: Problem[] };
+  /** Indented JSON, a template in its own format, or plain text, with the type of that value. Nothing in it is masked. */
+  result?: { text: string; type: string };
+  /** There if the source ran, even if it failed. So is `explanation`. */
+  fuel?: number;
+  explanation?: Omit<Explanation, "error">;
+}
+
+export type DryRunOptions = CheckOptions & Pick<StartOptions, "secrets" | "explain">;
+
+/** A workflow as one run left it. */
+export interface Graph {
+  steps: { id: string; status: StepReport["status"] }[];
+  /** `jumps` are the conditions or keys by which a run jumps along a way, and `taken` tells whether this one went there. */
+  ways: { from: string; to: string; jumps: string[]; taken: boolean }[];
+}
+
+/** A place where a run is not as its scenario expects. */
+export interface Difference {
+  /** Below `expect`. */
+  path: string;
+  expected: string;
+  actual: string;
+  /** In the scenario. */
+  span: Span;
+}
+
+export interface DryRun {
+  /** The workflow's are its findings, and the error of an expression that failed the run. */
+  problems: { workflow: Problem[]; scenario: Problem[] };
+  /** There unless a problem kept the run from starting. So is `graph`. */
+  report?: Report;
+  graph?: Graph;
+  /** There if the run ended and the scenario has an `expect`. */
+  differences?: Difference[];
+}
+
+/** Runs and explains `source`. The context and a template are YAML or JSON text, and an `algal` program JSON text. */
+export function preview(source: string, context = "", options: PreviewOptions = {}): Preview {
+  const { mode = "expr", functions, secrets = [], ...settings } = options;
+  const [frame, filters] = declare(functions);
+  return commandIn(frame, "preview", readable(source), mode, settings, filters, readable(context), secrets) as Preview;
+}
+
+/** Walks through a workflow file on the results that a scenario gives, as `flowexpr dry-run` does. */
+export function dryRun(workflow: string, scenario: string, options: DryRunOptions = {}): DryRun {
+  const { dialect, host, secrets = [], explain = false } = options;
+  return command("dryRun", readable(workflow), dialect, host, readable(scenario), secrets, explain) as DryRun;
+}

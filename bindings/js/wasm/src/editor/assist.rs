@@ -1,0 +1,77 @@
+//! Completion and hover.
+
+use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
+use flowexpr_workflow::{FileAssistant, Preview};
+
+use super::engine;
+use super::units::{Units, unmarked};
+use crate::commands::{Arguments, wrong};
+use crate::diagnostics::{bytes, with};
+use crate::read::Reader;
+use crate::workflow::with_file;
+
+pub fn complete(arguments: &Arguments) -> Result<Data, Error> {
+    let caret = Caret::of(arguments)?;
+    Ok(caret.completions(&assistant(arguments)?.complete(unmarked(&caret.text), caret.offset)))
+}
+
+pub fn hover(arguments: &Arguments) -> Result<Data, Error> {
+    let caret = Caret::of(arguments)?;
+    Ok(caret.hover(assistant(arguments)?.hover(unmarked(&caret.text), caret.offset)))
+}
+
+pub fn complete_file(arguments: &Arguments) -> Result<Data, Error> {
+    let caret = Caret::of(arguments)?;
+    with_file(arguments, |_, dialect, profile| {
+        Ok(caret.completions(&FileAssistant::new(dialect, &profile).complete(unmarked(&caret.text), caret.offset)))
+    })
+}
+
+pub fn hover_file(arguments: &Arguments) -> Result<Data, Error> {
+    let caret = Caret::of(arguments)?;
+    with_file(arguments, |_, dialect, profile| {
+        Ok(caret.hover(FileAssistant::new(dialect, &profile).hover(unmarked(&caret.text), caret.offset)))
+    })
+}
+
+/// The sample context follows the filters. A text that cannot be read yet is no sample.
+fn assistant(arguments: &Arguments) -> Result<Assistant, Error> {
+    let (engine, mode) = engine(arguments)?;
+    let assistant = Assistant::new(engine, mode);
+    Reader::with(true, |reader| {
+        Ok(match (arguments.view(reader, 4), arguments.view(reader, 5)) {
+            (Value::Bool(true), _) => assistant.with_sample(arguments.held(5).context().borrow().as_data()),
+            (_, Value::Str(text)) => match Preview::context(unmarked(text)) {
+                Ok(context) => assistant.with_sample(context.as_data()),
+                Err(_) => assistant,
+            },
+            (_, object) => assistant.with_sample(&object),
+        })
+    })
+}
+
+/// A place in a text. The text is the first argument, and the offset the last.
+struct Caret {
+    text: String,
+    offset: usize,
+}
+
+impl Caret {
+    fn of(arguments: &Arguments) -> Result<Self, Error> {
+        let text = arguments.text(0, "the text")?;
+        let Data::Int(units @ 0..) = arguments.copy(arguments.count() - 1)? else {
+            return Err(wrong("the offset", "a whole number, 0 or more"));
+        };
+        let mark = text.len() - unmarked(&text).len();
+        Ok(Self { offset: bytes(&text, units.try_into().unwrap_or(usize::MAX)).saturating_sub(mark), text })
+    }
+
+    fn completions(&self, offered: &[Completion]) -> Data {
+        let units = Units::of(&self.text);
+        Data::list(offered.iter().map(|completion| with(&completion.to_json(), "span", units.span(&completion.span))))
+    }
+
+    fn hover(&self, hover: Option<Hover>) -> Data {
+        hover.map_or(Data::Null, |hover| with(&hover.to_json(), "span", Units::of(&self.text).span(&hover.span)))
+    }
+}

@@ -1,0 +1,108 @@
+//! A workflow and a scenario, from their texts.
+
+use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Secrets, Segment, Severity};
+use flowexpr_workflow::{
+    Detected, Difference, DryRun, Format, Misfit, Profile, Refusal, Scenario, Subject, check, check_detected,
+};
+
+use super::problems;
+use super::units::{Units, unmarked};
+use crate::commands::Arguments;
+use crate::program::secrets;
+use crate::workflow::with_file;
+
+/// What there is to say so far.
+#[derive(Default)]
+struct Reply {
+    in_workflow: Vec<Diagnostic>,
+    in_scenario: Vec<Diagnostic>,
+    fields: Vec<(&'static str, Data)>,
+}
+
+/// The scenario, the secrets and whether to explain follow the file's own arguments.
+pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
+    let (file, written) = (arguments.text(0, "the workflow")?, arguments.text(3, "the scenario")?);
+    let (secrets, explains) = (secrets(arguments, 4)?, arguments.copy(5)? == Data::Bool(true));
+    let (dialect, profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
+    let mut reply = Reply::default();
+    let scenario = Scenario::parse(&written, Format::Yaml).map_err(|misfit| reply.misfit(misfit)).ok();
+    let subject = reply.compile(unmarked(&file), dialect, &profile, scenario.as_ref());
+    if let Some((subject, scenario)) = subject.zip(scenario) {
+        let played = reply.play(&subject, &scenario, &secrets, explains, &Units::of(&written));
+        played.unwrap_or_else(|misfit| reply.misfit(misfit));
+    }
+    let problems =
+        [("workflow", problems(&file, &reply.in_workflow)), ("scenario", problems(&written, &reply.in_scenario))];
+    Ok(Data::map([("problems", Data::map(problems))].into_iter().chain(reply.fields)))
+}
+
+impl Reply {
+    fn misfit(&mut self, misfit: Misfit) {
+        self.in_scenario.push(Diagnostic { span: misfit.span, ..*misfit.diagnostic });
+    }
+
+    /// Checks the file even if there is no scenario to play.
+    fn compile(
+        &mut self,
+        file: &str,
+        dialect: Option<Dialect>,
+        profile: &Profile,
+        scenario: Option<&Scenario>,
+    ) -> Option<Subject> {
+        let profile = profile.with_roots(&scenario.map(Scenario::roots).unwrap_or_default());
+        let Detected { dialect, findings } = match dialect {
+            Some(_) => Detected { dialect, findings: check(file, dialect, &profile) },
+            None => check_detected(file, &profile),
+        };
+        self.in_workflow.extend(findings.into_iter().map(|finding| finding.diagnostic));
+        let scenario = scenario?;
+        match Subject::compile(file, dialect?, scenario.cell.as_deref(), &profile) {
+            Ok(subject) => return Some(subject),
+            Err(Refusal::Errors(errors)) => errors.into_iter().for_each(|error| self.fault(error.diagnostic)),
+            Err(Refusal::Cell(problem)) => {
+                let span = scenario.span_of(&below("cell", &KeyPath::default()));
+                self.in_scenario.push(Diagnostic { span, ..Diagnostic::new(Severity::Error, "cell", problem) });
+            }
+        }
+        None
+    }
+
+    /// Notes an error, unless the check has foreseen it.
+    fn fault(&mut self, error: Diagnostic) {
+        if !self.in_workflow.iter().any(|known| (known.severity, &known.span) == (error.severity, &error.span)) {
+            self.in_workflow.push(error);
+        }
+    }
+
+    fn play(
+        &mut self,
+        subject: &Subject,
+        scenario: &Scenario,
+        secrets: &Secrets,
+        explains: bool,
+        units: &Units<'_>,
+    ) -> Result<(), Misfit> {
+        let DryRun { report, lack } = subject.play(scenario, secrets, explains)?;
+        self.fields.extend([("report", report.to_json()), ("graph", subject.graph(&report).to_json())]);
+        if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
+            self.fault(subject.locate(&fault));
+        }
+        lack.map_or(Ok(()), Err)?;
+        if scenario.expects() {
+            let difference = |Difference { path, expected, actual }: &Difference| {
+                Data::map([
+                    ("path", path.to_string().as_str().into()),
+                    ("expected", expected.as_str().into()),
+                    ("actual", actual.as_str().into()),
+                    ("span", units.span(&scenario.span_of(&below("expect", path)))),
+                ])
+            };
+            self.fields.push(("differences", Data::list(subject.test(scenario, secrets)?.1.iter().map(difference))));
+        }
+        Ok(())
+    }
+}
+
+fn below(key: &str, path: &KeyPath) -> KeyPath {
+    KeyPath([Segment::Key(key.into())].into_iter().chain(path.0.iter().cloned()).collect())
+}

@@ -1,0 +1,39 @@
+//! From offsets in bytes to those of a JavaScript string.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use flowexpr::Data;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The part of `text` in which the engine counts.
+pub fn unmarked(text: &str) -> &str {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
+}
+
+/// Counts on from the last offset, so that many spans in order take one pass over the text.
+pub struct Units<'t> {
+    text: &'t str,
+    /// In bytes and in units.
+    last: Cell<(usize, usize)>,
+}
+
+impl<'t> Units<'t> {
+    /// For offsets that count from after a byte order mark, which the string still has.
+    pub fn of(text: &'t str) -> Self {
+        Self { text: unmarked(text), last: Cell::new((0, text.starts_with(BYTE_ORDER_MARK).into())) }
+    }
+
+    pub fn span(&self, bytes: &Range<usize>) -> Data {
+        Data::list([bytes.start, bytes.end].map(|offset| Data::from(self.at(offset) as u64)))
+    }
+
+    fn at(&self, offset: usize) -> usize {
+        let ((bytes, units), offset) = (self.last.get(), self.text.floor_char_boundary(offset));
+        let between = self.text[bytes.min(offset)..bytes.max(offset)].encode_utf16().count();
+        let units = if offset < bytes { units - between } else { units + between };
+        self.last.set((offset, units));
+        units
+    }
+}
