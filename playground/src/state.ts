@@ -1,0 +1,29 @@
+// All that a user chooses and types.
+
+import type { Dialect, Mode } from "flowexpr";
+
+export interface State {
+  dialect: Dialect;
+  mode: Mode | "workflow";
+  source: string;
+  /** The context, or for a workflow the scenario. */
+  data: string;
+}
+
+export const MODE_NAMES: Record<State["mode"], string> = {
+  expr: "Expression",
+  condition: "Condition",
+  template: "Template",
+  text: "Text",
+  workflow: "Workflow",
+};
+
+export const DIALECTS: Dialect[] = ["flow", "lemonade", "algal", "lwir", "pyconveyor"];
+
+export function modesOf(dialect: Dialect): State["mode"][] {
+  return dialect === "algal" ? ["expr", "condition", "workflow"] : (Object.keys(MODE_NAMES) as State["mode"][]);
+}
+
+export function isSame(one: State, other: State): boolean {
+  return (["dialect", "mode", "source", "data"] as const).every((key) => one[key] === other[key]);
+}
