@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
@@ -84,13 +85,22 @@ pub struct Engine {
     pub(crate) types: Option<Arc<Table<Type>>>,
     pub(crate) returns: Option<Type>,
     pub(crate) filters: Table<Arc<Filter>>,
+    pub(crate) shared_budget: Option<Arc<AtomicU64>>,
     optimizes: bool,
 }
 
 impl Engine {
     /// An engine with the dialect's [default limits](Dialect::limits).
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, limits: dialect.limits(), types: None, returns: None, filters: Table::new(), optimizes: true }
+        Self {
+            dialect,
+            limits: dialect.limits(),
+            types: None,
+            returns: None,
+            filters: Table::new(),
+            shared_budget: None,
+            optimizes: true,
+        }
     }
 
     /// The language that it compiles.
@@ -128,6 +138,13 @@ impl Engine {
         let filter = Arc::new(filter);
         self.filters.insert(filter.name(), filter.clone());
         self
+    }
+
+    /// Gives this engine and its clones one budget for the patterns of all that they compile, as for the sources of one
+    /// file. It is five times what each source has by itself. Past it, a pattern is a `limit` error.
+    #[must_use]
+    pub fn with_shared_budget(self) -> Self {
+        Self { shared_budget: Some(Arc::new(AtomicU64::new(5 * Limits::DEFAULT.fuel))), ..self }
     }
 
     /// Leaves programs as they were parsed. They are slower and otherwise the same, which tests rely on.

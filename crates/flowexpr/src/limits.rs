@@ -12,7 +12,7 @@ pub struct Limits {
     pub nesting: usize,
     /// Bytes of text in one template or workflow file.
     pub document_bytes: usize,
-    /// Values in one template or workflow file.
+    /// Values in one template or workflow file. In a template, each byte of an interpolation counts as one.
     pub document_nodes: usize,
     /// Levels of data, built values, templates and types.
     pub depth: usize,

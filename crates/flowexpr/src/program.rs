@@ -222,6 +222,11 @@ impl Program {
         self.export(result, &mut ToData { shares: !self.0.language.json().doubles })
     }
 
+    /// As [`to_data`](Self::to_data), with every number as it is, so that data is shared in all dialects.
+    pub fn to_shared_data(&self, result: Value<'_>) -> Result<Data, Error> {
+        export(result, &mut ToData { shares: true }, false, &self.0.limits).map_err(|error| self.finish(error))
+    }
+
     /// A copy of a result as values of the host's own, within the limits on depth and size.
     pub fn export<E: Exporter>(&self, result: Value<'_>, exporter: &mut E) -> Result<E::Output, Error> {
         export(result, exporter, self.0.language.json().doubles, &self.0.limits).map_err(|error| self.finish(error))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::str::FromStr;
 
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue};
@@ -24,8 +24,8 @@ pub fn run(dialect: Option<Dialect>) -> Result<Status, Failure> {
         if !requests.buffer().contains(&b'\n') {
             responses.flush().map_err(Failure::output)?;
         }
-        line.clear();
-        if requests.read_until(b'\n', &mut line).map_err(cannot_read)? == 0 {
+        read_line(&mut requests, &mut line).map_err(cannot_read)?;
+        if line.is_empty() {
             return Ok(Status::Fine);
         }
         if !line.trim_ascii().is_empty() {
@@ -34,6 +34,18 @@ pub fn run(dialect: Option<Dialect>) -> Result<Status, Failure> {
             scratch.reset();
         }
     }
+}
+
+/// Replaces `line` with the next one. One that outgrows the memory is an error, where `read_until` alone would abort.
+fn read_line(requests: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+    line.clear();
+    while !line.ends_with(b"\n") {
+        line.try_reserve(BUFFER_BYTES)?;
+        if requests.take(BUFFER_BYTES as u64).read_until(b'\n', line)? == 0 {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Replaces `out` with the response to `line`.

@@ -56,6 +56,7 @@ impl Source {
         self.unfinished.clear();
         loop {
             if filled == buffer.len() {
+                buffer.try_reserve(CHUNK_BYTES)?;
                 buffer.resize(filled + CHUNK_BYTES, 0);
             }
             let read = match stream.read(&mut buffer[filled..]) {

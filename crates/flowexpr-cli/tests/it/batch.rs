@@ -32,6 +32,15 @@ fn every_extreme_gets_a_result_or_its_refusal() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_line_that_outgrows_the_memory_is_refused() {
+    for command in ["batch", "filter true -"] {
+        let script = format!("ulimit -v 300000 && exec \"$0\" {command} < /dev/zero");
+        finish(Sandbox::new().command("bash").args(["-c", &script, BINARY]), b"").ends(2, &["out of memory"]);
+    }
+}
+
+#[test]
 fn every_mode_is_served_with_types_and_fuel() {
     let requests = [
         json!({"source": "n + 1", "context": {"n": 1}}),

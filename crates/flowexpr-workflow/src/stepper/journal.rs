@@ -110,7 +110,7 @@ impl Journal {
 
     pub fn resolve(&self, field: &Field, context: &Context) -> Result<Resolved, Fault> {
         let program = field.compiled()?;
-        let value = Scratch::with(|scratch| Data::copy_of(&program.run(context, scratch).result?));
+        let value = Scratch::with(|scratch| program.to_shared_data(program.run(context, scratch).result?));
         let value = value.map_err(|error| Fault::at(&field.path, &program.masked_error(&error, &self.secrets)))?;
         let is_secret = program.reads_secret(&self.secrets);
         Ok(Resolved {

@@ -1,5 +1,5 @@
-use flowexpr::{ErrorKind, Limits};
-use flowexpr_workflow::{Document, Format, Options};
+use flowexpr::{Data, Dialect, ErrorKind, Limits, Severity};
+use flowexpr_workflow::{Document, Format, Options, Profile, Start, Workflow, check};
 
 use crate::read;
 
@@ -59,4 +59,25 @@ fn a_host_sets_its_own_limits() {
     assert!(read(r#"{"a": 1, "b": 2}"#, options).is_ok());
     assert!(refusal("[1, 2, 3]", options).contains("`document_nodes` is 3"));
     assert!(refusal(&format!("{:31}", 1), options).contains("`document_bytes` is 30"));
+}
+
+#[test]
+fn the_patterns_of_a_file_share_a_budget() {
+    let codes = |steps: usize| {
+        let step = |at| format!("- {{id: s{at}, when: \"'' | matches('(?i)[é]{}')\"}}\n", "[a]".repeat(300));
+        let text = format!("flow: 1\nsteps:\n{}", (0..steps).map(step).collect::<String>());
+        let errors = check(&text, None, &Profile::default()).into_iter().map(|finding| finding.diagnostic);
+        errors.filter(|found| found.severity == Severity::Error).map(|error| error.code).collect::<Vec<_>>()
+    };
+    assert!(codes(3).is_empty());
+    assert_eq!(codes(4), ["limit"]);
+}
+
+#[test]
+fn a_step_may_not_be_given_more_than_a_result_may_hold() {
+    let shared = format!("['{}']{}", "x".repeat(60_000), " | map([it, it])".repeat(60));
+    let text = format!("flow: 1\nsteps:\n- {{id: a, with: {{k: \"{{{{ {shared} }}}}\"}}}}");
+    let workflow = Workflow::compile(&text, Dialect::Flow, &Profile::default()).unwrap();
+    let fault = workflow.start(Start::new(Data::Null)).report().error.unwrap();
+    assert!(fault.message.contains("`result_bytes`"), "{}", fault.message);
 }

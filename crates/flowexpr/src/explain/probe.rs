@@ -142,8 +142,9 @@ impl Copier<'_> {
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
         let (site, outer) = (self.site(expr.span, self.shades.get(expr), parent), self.depth);
         self.depth += usize::from(expr.span != Span::NONE);
-        let copy = self.copy(expr, site);
+        let mut copy = self.copy(expr, site);
         if self.depth == DEEPEST {
+            self.fill_in(expr, &mut copy, site);
             (self.sites[site].form, self.sites[site].reads) = (Form::Other, true);
         }
         self.depth = outer;
@@ -151,8 +152,24 @@ impl Copier<'_> {
         Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
     }
 
+    /// At the deepest level it is left for `fill_in`.
     fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
-        if self.depth == DEEPEST { self.copy(expr, parent) } else { self.watched(expr, Some(parent)) }
+        if self.depth == DEEPEST { Expr::null() } else { self.watched(expr, Some(parent)) }
+    }
+
+    /// Copies the parts of `expr` level by level, which keeps the frames of the recursion small.
+    fn fill_in(&mut self, expr: &Expr, copy: &mut Expr, site: usize) {
+        let mut parts = expr.children().into_iter();
+        copy.for_each_child(|place| {
+            let Some(part) = parts.next() else { return };
+            self.copy_to(part, place, site);
+            self.fill_in(part, place, site);
+        });
+    }
+
+    #[inline(never)]
+    fn copy_to(&mut self, expr: &Expr, place: &mut Expr, site: usize) {
+        *place = self.copy(expr, site);
     }
 
     /// A loop takes less stack than `collect`.

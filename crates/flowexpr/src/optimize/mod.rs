@@ -42,7 +42,9 @@ enum Class {
 }
 
 pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
-    let mut optimizer = Optimizer { sources, limits, fuel: FOLDING_FUEL, classes: Vec::new() };
+    // A short source gets less, so that a file of very many is compiled in time proportional to its size.
+    let fuel = FOLDING_FUEL.min(128 + 8 * sources.bytes() as u64);
+    let mut optimizer = Optimizer { sources, limits, fuel, classes: Vec::new() };
     let class = optimizer.classify(root);
     optimizer.seal(root, class);
 }

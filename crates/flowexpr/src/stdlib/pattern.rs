@@ -14,7 +14,7 @@ use regex_automata::util::captures::Captures;
 use regex_automata::util::iter::Searcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::limits::Meter;
 
 /// A text this short costs little even if every match scans it again.
@@ -135,8 +135,13 @@ impl Pattern {
 
     /// As `new`, for one that is kept beside others, and so pays for the memory that its searches may come to hold.
     pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
-        let pattern = Self::new(source, meter)?;
-        meter.charge_bytes(pattern.size.cache_bytes() as usize).map(|()| pattern)
+        let kept = Self::new(source, meter)
+            .and_then(|pattern| meter.charge_bytes(pattern.size.cache_bytes() as usize).map(|()| pattern));
+        kept.map_err(|error| match error.kind() {
+            ErrorKind::Fuel => Error::new(ErrorKind::Limit, "the patterns up to here are too much to compile")
+                .with_help("use fewer patterns, or simpler ones"),
+            _ => error,
+        })
     }
 
     pub fn source(&self) -> &str {

@@ -1,5 +1,7 @@
 //! What one compilation gathers while a dialect's parser runs.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::sources::Place;
 use super::{Cursor, Sources, Span};
 use crate::data::Key;
@@ -19,8 +21,9 @@ pub(crate) struct Compiler<'e> {
     /// Roots that a [`Gate`](crate::dialect::Gate) must find in the context, even if they are never read.
     pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
-    pub budget: Meter<'e>,
+    budget: Meter<'e>,
     bytes: usize,
+    nodes: usize,
 }
 
 impl<'e> Compiler<'e> {
@@ -34,7 +37,18 @@ impl<'e> Compiler<'e> {
             required: Vec::new(),
             budget,
             bytes: 0,
+            nodes: 0,
         }
+    }
+
+    /// Does `work` on the budget, and on that which the engine's compilations may share.
+    pub fn spend(&mut self, work: impl FnOnce(&mut Meter<'e>) -> Result<(), Error>) -> Result<(), Error> {
+        let Some(shared) = &self.engine.shared_budget else { return work(&mut self.budget) };
+        let before = self.budget.left.min(shared.load(Relaxed));
+        self.budget.left = before;
+        let outcome = work(&mut self.budget);
+        shared.update(Relaxed, Relaxed, |left| left.saturating_sub(before - self.budget.left));
+        outcome
     }
 
     /// Starts on a source that must be one string.
@@ -61,6 +75,15 @@ impl<'e> Compiler<'e> {
         let max = self.engine.limits.document_bytes.min(i32::MAX as usize);
         self.bytes += bytes;
         if self.bytes <= max { Ok(()) } else { Err(Error::limit("the source is too long", "document_bytes", max)) }
+    }
+
+    pub(super) fn count_nodes(&mut self, nodes: usize) -> Result<(), Error> {
+        let max = self.engine.limits.document_nodes;
+        self.nodes += nodes;
+        if self.nodes <= max {
+            return Ok(());
+        }
+        Err(Error::limit("the template has too many values and bytes of expressions", "document_nodes", max))
     }
 
     #[inline]

@@ -64,6 +64,10 @@ impl Sources {
         Some(self.places.len() as u32 - 1)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }

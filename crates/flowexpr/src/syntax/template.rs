@@ -16,22 +16,18 @@ pub(crate) fn template<L: Grammar + ?Sized>(
     compiler: &mut Compiler<'_>,
     source: Value<'_>,
 ) -> Result<Expr, Error> {
-    Walk { language, compiler, nodes: 0 }.value(source, None, 0)
+    Walk { language, compiler }.value(source, None, 0)
 }
 
 struct Walk<'w, 'e, L: ?Sized> {
     language: &'w L,
     compiler: &'w mut Compiler<'e>,
-    nodes: usize,
 }
 
 impl<L: Grammar + ?Sized> Walk<'_, '_, L> {
     fn value(&mut self, source: Value<'_>, place: Place, depth: usize) -> Result<Expr, Error> {
         let limits = &self.compiler.engine.limits;
-        self.nodes += 1;
-        if self.nodes > limits.document_nodes {
-            return Err(Error::limit("the template has too many values", "document_nodes", limits.document_nodes));
-        }
+        self.compiler.count_nodes(1)?;
         let op = match source {
             Value::Str(text) => {
                 let cursor = self.compiler.open_at(text, place)?;
@@ -83,8 +79,11 @@ pub(crate) struct TextBuilder {
 }
 
 impl TextBuilder {
-    pub fn push(&mut self, before: &str, hole: Expr) {
+    /// Each byte of `hole` may have become a node of the tree, and so counts as a value.
+    pub fn push(&mut self, compiler: &mut Compiler<'_>, before: &str, hole: Expr) -> Result<(), Error> {
+        compiler.count_nodes(hole.span.range().len().max(1)).map_err(|error| error.at(hole.span))?;
         self.parts.push((before.into(), hole));
+        Ok(())
     }
 
     /// The expression of a string that is one interpolation, if `is_padding` accepts the text on both sides of it.

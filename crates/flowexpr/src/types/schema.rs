@@ -51,7 +51,8 @@ struct Reader<'v> {
     top: Value<'v>,
     graph: Graph,
     /// The shape behind each `$ref` met so far.
-    targets: HashMap<&'v str, Id>,
+    /// It is under the place that the reference leads to, as one place can be spelled in many ways.
+    targets: HashMap<Vec<Segment>, Id>,
     pending: Vec<(Id, Value<'v>, Vec<Segment>)>,
     budget: Meter<'v>,
     nodes: usize,
@@ -60,16 +61,24 @@ struct Reader<'v> {
 impl<'v> Reader<'v> {
     fn schema(&mut self, schema: Value<'v>, depth: usize) -> Result<Id, Error> {
         let limits = self.budget.limits;
-        self.nodes += 1;
-        if self.nodes > limits.document_nodes {
-            return Err(Error::limit("the schema has too many parts", "document_nodes", limits.document_nodes));
-        }
+        self.count(1 + schema.as_str().map_or(0, |text| text.len() / 4))?;
         match schema {
             Value::Bool(true) => Ok(ANY),
             Value::Bool(false) => Ok(NEVER),
             Value::Str(text) => expression::read(text, depth, &mut self.graph, limits),
             Value::Map(keywords) => limits.enter(depth).and_then(|()| self.keywords(keywords, depth + 1)),
             other => Err(malformed("a type expression or a schema", other)),
+        }
+    }
+
+    /// A part is counted each time that it is read, which references can make often.
+    fn count(&mut self, parts: usize) -> Result<(), Error> {
+        let max = self.budget.limits.document_nodes;
+        self.nodes += parts;
+        if self.nodes <= max {
+            Ok(())
+        } else {
+            Err(Error::limit("the schema has too many parts", "document_nodes", max))
         }
     }
 
@@ -80,6 +89,7 @@ impl<'v> Reader<'v> {
                 ("$ref", Value::Str(reference)) => self.reference(reference),
                 ("const", _) => Data::copy_of(&value).map(|member| self.graph.add(Shape::Enum(vec![member]))),
                 ("enum", Value::List(members)) => {
+                    self.count(members.len())?;
                     let members = members.iter().map(|member| Data::copy_of(&member)).collect::<Result<_, _>>();
                     members.map(|members| self.graph.add(Shape::Enum(members)))
                 }
@@ -186,6 +196,7 @@ impl<'v> Reader<'v> {
         map.properties = self.named_schemas(keywords, "properties", depth)?.into_iter().collect();
         map.additional = self.optional(keywords, "additionalProperties", depth)?;
         if let Some(Value::List(required)) = keywords.get("required") {
+            self.count(required.len())?;
             map.required = required.iter().filter_map(Value::as_str).map(str::to_owned).collect();
         }
         let patterns = self.named_schemas(keywords, "patternProperties", depth)?;
@@ -212,9 +223,6 @@ impl<'v> Reader<'v> {
         else {
             return Ok(ANY);
         };
-        if let Some(&id) = self.targets.get(pointer) {
-            return Ok(id);
-        }
         let (mut target, mut path) = (self.top, Vec::new());
         for step in percent_decode_str(pointer).decode_utf8_lossy().split('/').skip(1) {
             let step = step.replace("~1", "/").replace("~0", "~");
@@ -228,8 +236,11 @@ impl<'v> Reader<'v> {
             target = next;
             path.push(segment);
         }
+        if let Some(&id) = self.targets.get(&path) {
+            return Ok(id);
+        }
         let id = self.graph.add(Shape::Any);
-        self.targets.insert(pointer, id);
+        self.targets.insert(path.clone(), id);
         self.pending.push((id, target, path));
         Ok(id)
     }

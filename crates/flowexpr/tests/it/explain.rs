@@ -115,6 +115,7 @@ fn long_and_deep_programs_give_short_explanations() {
             nested("ns | slice(88) | map(", "zero", ") | length", 4),
             nested("[zero] | map(", "zero", ")", 127),
             nested("(zero if zero > 0 or ready and zero < zero + zero * ", "zero", " else zero)", 128),
+            nested("zero if zero > 0 or ready and zero < zero + zero * zero | clamp(0, ", "zero", ") else zero", 128),
         ] {
             let explanation = explain(&source);
             explanation.result().unwrap();

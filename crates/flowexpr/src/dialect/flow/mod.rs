@@ -56,7 +56,8 @@ impl Grammar for Flow {
         let whole = cursor.ahead(cursor.rest().len());
         let (mut parser, mut text) = (Parser::new(compiler, cursor), TextBuilder::default());
         while let Some(length) = parser.cursor.rest().find("{{") {
-            text.push(parser.cursor.take(length), parser.interpolation()?);
+            let (before, hole) = (parser.cursor.take(length), parser.interpolation()?);
+            text.push(parser.compiler, before, hole)?;
         }
         let tail = parser.cursor.rest();
         let lone = text.take_lone(tail, |padding| !as_text && padding.is_empty());

@@ -40,7 +40,8 @@ impl Grammar for Lemonade {
         while let Some(length) = cursor.rest().find("${") {
             let before = cursor.take(length);
             cursor.begin_expression();
-            text.push(before, parser::reference(compiler, &mut cursor)?);
+            let hole = parser::reference(compiler, &mut cursor)?;
+            text.push(compiler, before, hole)?;
         }
         let lone = text.take_lone(cursor.rest(), |padding| keeps_type && padding.is_empty());
         Ok(lone.unwrap_or_else(|| text.finish(cursor.rest(), &STYLE, whole)))

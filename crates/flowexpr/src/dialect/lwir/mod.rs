@@ -100,14 +100,15 @@ impl Grammar for Lwir {
         while let Some((open, length)) = next_hole(cursor.rest()) {
             let before = literal(&mut cursor, open)?;
             cursor.at += 2;
-            text.push(before, parser::expression(compiler, cursor.first(length))?);
+            let hole = parser::expression(compiler, cursor.first(length))?;
+            text.push(compiler, before, hole)?;
             cursor.at += length + 2;
         }
         let length = cursor.rest().len();
         let tail = literal(&mut cursor, length)?;
         Ok(match text.take_lone(tail, |padding| padding.chars().all(is_space)) {
             Some(lone) if as_text => {
-                text.push("", lone);
+                text.push(compiler, "", lone)?;
                 text.finish("", &STYLE, whole)
             }
             Some(lone) => lone,

@@ -67,7 +67,8 @@ impl Grammar for Pyconveyor {
         while let Some((open, length)) = next_placeholder(cursor.rest()) {
             let before = cursor.take(open);
             cursor.at += 2;
-            text.push(before, self.expression(compiler, cursor.first(length))?);
+            let hole = self.expression(compiler, cursor.first(length))?;
+            text.push(compiler, before, hole)?;
             cursor.at += length + 2;
         }
         let lone = text.take_lone(cursor.rest(), |padding| !as_text && padding.trim().is_empty());
