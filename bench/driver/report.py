@@ -1,6 +1,8 @@
 """Measurements, and their layout as Markdown tables."""
 
 import json
+import math
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -46,7 +48,30 @@ class Budget:
         return {"target": f"under {self.limit:g}", "met": yes_or_no(self.ours < self.limit)}
 
 
-Row = Comparison | Budget
+@dataclass(frozen=True)
+class Ranking:
+    """One of many times, shown beside the best peer's alone. Its table is in the order of the ratios."""
+
+    table: str
+    name: str
+    ours: float
+    peers: dict[str, float]
+    unit: str = "ns"
+
+    @property
+    def ratio(self) -> float:
+        return min(self.peers.values(), default=math.inf) / self.ours
+
+    def figures(self) -> dict[str, float]:
+        return {"flowexpr": self.ours} | ({"best peer": min(self.peers.values())} if self.peers else {})
+
+    def verdict(self) -> dict[str, str]:
+        if not self.peers:
+            return {"which": "", "ratio": ""}
+        return {"which": min(self.peers, key=self.peers.__getitem__), "ratio": f"{number(self.ratio)}×"}
+
+
+Row = Comparison | Budget | Ranking
 
 
 def parse(line: str) -> Row:
@@ -64,7 +89,19 @@ def tables(rows: Iterable[Row]) -> str:
     by_title: dict[str, list[Row]] = {}
     for row in rows:
         by_title.setdefault(f"{row.table} ({row.unit})", []).append(row)
-    return "\n".join(table(title, members) for title, members in by_title.items())
+    return "\n".join(table(title, ranked(members)) + summary(members) for title, members in by_title.items())
+
+
+def ranked(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.ratio if isinstance(row, Ranking) else 0)
+
+
+def summary(rows: list[Row]) -> str:
+    ratios = [row.ratio for row in rows if isinstance(row, Ranking) and row.peers]
+    if not ratios:
+        return ""
+    losses = sum(ratio < 1 for ratio in ratios)
+    return f"\nGeometric mean {number(statistics.geometric_mean(ratios))}×; slower in {losses} of {len(ratios)}.\n"
 
 
 def table(title: str, rows: list[Row]) -> str:

@@ -6,36 +6,13 @@ import { join } from "node:path";
 
 import { compile, Context } from "../../bindings/js/dist/full/node.js";
 import { engines } from "./engines.js";
+import { nanoseconds } from "./timing.js";
 import { workloads } from "./workloads.js";
 
-const ROUNDS = 300;
-const BURST_MS = 0.5;
-const WARM_UP_MS = 300;
 const [folder, ...words] = process.argv.slice(2);
 const runtime = process.versions.bun ? "Bun" : "Node";
 
 const load = (name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
-
-function millisecondsFor(work, count) {
-  const start = performance.now();
-  for (let left = count; left > 0; left--) work();
-  return (performance.now() - start) / count;
-}
-
-/** The fastest of many short bursts for each name. They take turns, so that a busy spell slows all alike. */
-function nanoseconds(ways) {
-  const timers = Object.entries(ways).map(([name, work]) => {
-    let best = Infinity;
-    for (const end = performance.now() + WARM_UP_MS; performance.now() < end;) {
-      best = Math.min(best, millisecondsFor(work, 20));
-    }
-    return { name, work, count: Math.ceil(BURST_MS / best), best: Infinity };
-  });
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const timer of timers) timer.best = Math.min(timer.best, millisecondsFor(timer.work, timer.count));
-  }
-  return Object.fromEntries(timers.map(({ name, best }) => [name, best * 1e6]));
-}
 
 function besidePeers(work) {
   const context = load(work.context);
@@ -51,7 +28,7 @@ function besidePeers(work) {
     const [evaluate, prepared] = [engines.flowexpr(work), new Context(context)];
     ways["on a Context"] = () => evaluate(prepared);
   }
-  const { flowexpr, "cel-js": cel, jexl, ...references } = nanoseconds(ways);
+  const { flowexpr, "cel-js": cel, jexl, ...references } = nanoseconds(ways, 3000);
   return { ours: flowexpr, cel, jexl, references };
 }
 

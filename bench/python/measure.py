@@ -13,11 +13,10 @@ from typing import Any
 import flowexpr
 from engines import PEERS, Way, ours
 from pyconveyor import expr
+from timing import nanoseconds
 from workloads import WORKLOADS, Workload
 
 Row = dict[str, Any]
-ROUNDS = 200
-BURST_SECONDS = 0.0005
 FOLDER = Path(sys.argv[1])
 
 
@@ -34,20 +33,12 @@ def timer(way: Way, context: Any, answer: object, compiles: bool = False) -> Tim
     return Timer(f"program = {way.compile}; {way.evaluate}" if compiles else way.evaluate, globals=names)
 
 
-def nanoseconds(timers: list[tuple[str, Timer]]) -> dict[str, float]:
-    """The fastest of many short bursts for each name. They take turns, so that a busy spell slows all alike."""
-    counts = [max(1, int(BURST_SECONDS / (min(each.repeat(5, 3)) / 3))) for _, each in timers]
-    best: dict[str, float] = {}
-    for _ in range(ROUNDS):
-        for (name, each), count in zip(timers, counts, strict=True):
-            best[name] = min(best.get(name, float("inf")), each.timeit(count) / count * 1e9)
-    return best
-
-
 def beside_peers(work: Workload) -> Row:
     context = load(work.context)
-    ways = [("ours", ours(work, context))]
-    ways += [(name, engine(work, context)) for name, engines in PEERS.items() for engine in engines]
+    mode: flowexpr.Mode = "condition" if work.answer is True else "text" if isinstance(work.answer, str) else "expr"
+    sources = {"logic": work.json_logic, "zen": work.zen, "jinja": work.jinja, "python": work.python, "cel": work.cel}
+    ways = [("ours", ours(work.flow, "flow", mode))]
+    ways += [(name, engine(sources[language], mode, context)) for name, language, engine in PEERS]
     if not work.compiles:
         ways.append(("lambda", Way("function", "program(context)", {"function": work.function})))
     times = nanoseconds([(name, timer(way, context, work.answer, work.compiles)) for name, way in ways])

@@ -9,11 +9,17 @@ from ..report import Row, parse
 ENVIRONMENT = tools.WORK / "python"
 
 
-def run(words: list[str]) -> Iterator[Row]:
-    data.write_contexts()
+def interpreter() -> Path:
+    """A Python that has the package and its peers."""
     tools.output_of("python3", "-m", "venv", ENVIRONMENT)
     python = ENVIRONMENT / "bin/python"
     install: list[str | Path] = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     tools.output_of(*install, "--requirement", tools.BENCH / "python/requirements.txt")
     tools.output_of(*install, "--force-reinstall", tools.BENCH.parent)
-    yield from map(parse, tools.output_of(python, tools.BENCH / "python/measure.py", data.FOLDER, *words).splitlines())
+    return python
+
+
+def run(words: list[str]) -> Iterator[Row]:
+    data.write_contexts()
+    printed = tools.output_of(interpreter(), tools.BENCH / "python/measure.py", data.FOLDER, *words)
+    yield from map(parse, printed.splitlines())

@@ -2,6 +2,7 @@
 //!
 //! This crate does not depend on flowexpr, so a change to the engine leaves the peers' machine code as it was.
 
+pub mod case;
 pub mod peers;
 mod suite;
 mod timing;

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::timing::{Contender, race};
 
+const ROUNDS: usize = 25;
+
 /// One piece of work, done by flowexpr and by its rivals.
 pub struct Row {
     pub table: String,
@@ -50,7 +52,7 @@ pub fn run(mut rows: Vec<Row>) {
         let in_row = once(&mut row.ours).chain(&mut row.peers).chain(&mut row.references);
         contenders.extend(in_row.map(|contender| (label.clone(), contender)));
     }
-    race(&mut contenders);
+    race(&mut contenders, ROUNDS);
 
     for row in &rows {
         println!("{}", row.to_json());

@@ -8,7 +8,6 @@ const BATCH: Duration = Duration::from_micros(100);
 /// It takes several passes over a large context to win the caches back from the previous contender.
 const BATCHES_PER_TURN: usize = 12;
 const LONGEST_TURN: Duration = Duration::from_millis(20);
-const ROUNDS: usize = 25;
 
 /// One engine, ready to do one piece of work again and again.
 pub struct Contender {
@@ -56,8 +55,8 @@ impl Contender {
 }
 
 /// Times the contenders, each given with the name of its row.
-pub(crate) fn race(contenders: &mut [(String, &mut Contender)]) {
-    for _ in 0..ROUNDS {
+pub(crate) fn race(contenders: &mut [(String, &mut Contender)], rounds: usize) {
+    for _ in 0..rounds {
         for (row, contender) in contenders.iter_mut() {
             contender.take_turn(row);
         }

@@ -5,9 +5,10 @@ use std::hint::black_box;
 use datalogic_rs::bumpalo::Bump;
 use datalogic_rs::{DataValue, Engine, ParsedData, Result};
 
+use crate::case::{Case, Entry, reason};
 use crate::{Answer, Contender, Document, Interface, Workload};
 
-const NAME: &str = "datalogic-rs";
+pub const NAME: &str = "datalogic-rs";
 
 pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     let source = work.json_logic?;
@@ -49,4 +50,16 @@ fn is(result: Result<&DataValue>, answer: Answer) -> bool {
         Answer::Int(expected) => result.as_i64() == Some(expected),
         Answer::Text(expected) => result.as_str() == Some(expected),
     }
+}
+
+pub fn enter(case: &Case, source: &str) -> std::result::Result<Entry, String> {
+    let engine = Engine::builder().with_templating(Engine::new().compile(source).is_err()).build();
+    let logic = engine.compile(source).map_err(reason)?;
+    let prepared = ParsedData::from_json(&case.context().to_string()).map_err(reason)?;
+    let mut arena = Bump::new();
+    let answer = serde_json::to_value(engine.evaluate(&logic, &prepared, &arena).map_err(reason)?).map_err(reason)?;
+    Ok(Entry::new(answer, move || {
+        arena.reset();
+        black_box(engine.evaluate(&logic, black_box(&prepared), &arena)).is_ok()
+    }))
 }

@@ -5,9 +5,10 @@ use std::hint::black_box;
 use minijinja::value::Serde;
 use minijinja::{Environment, Expression, Template, Value};
 
+use crate::case::{Case, Entry, reason};
 use crate::{Answer, Contender, Document, Interface, Workload};
 
-const NAME: &str = "minijinja";
+pub const NAME: &str = "minijinja";
 
 pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     let source = work.jinja?;
@@ -49,4 +50,17 @@ impl Compiled {
             Self::Template(template, expected) => template.render(context).unwrap() == *expected,
         }
     }
+}
+
+pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
+    let (environment, source) = (&*Box::leak(Box::new(Environment::new())), &*source.to_owned().leak());
+    let prepared = Value::from(Serde(case.context()));
+    if case.text("mode") == Some("text") {
+        let template = environment.template_from_str(source).map_err(reason)?;
+        let answer = template.render(prepared.clone()).map_err(reason)?;
+        return Ok(Entry::new(answer.into(), move || black_box(template.render(prepared.clone())).is_ok()));
+    }
+    let expression = environment.compile_expression(source).map_err(reason)?;
+    let answer = serde_json::to_value(expression.eval(prepared.clone()).map_err(reason)?).map_err(reason)?;
+    Ok(Entry::new(answer, move || black_box(expression.eval(prepared.clone())).is_ok()))
 }

@@ -7,6 +7,7 @@ pub mod hand_written;
 mod minijinja;
 mod zen;
 
+use crate::case::{Case, Entry};
 use crate::{Contender, Interface, Workload};
 
 /// Every peer that has a source for the workload.
@@ -14,3 +15,13 @@ pub fn all(work: Workload, interface: Interface) -> Vec<Contender> {
     let peers = [datalogic::contender, zen::contender, minijinja::contender, cel::contender];
     peers.iter().filter_map(|contender| contender(work, interface)).collect()
 }
+
+type Enter = fn(&Case, &str) -> Result<Entry, String>;
+
+/// Each peer's name, the key of its source in a case, and how it enters.
+pub(crate) const ENTRANTS: [(&str, &str, Enter); 4] = [
+    (datalogic::NAME, "logic", datalogic::enter),
+    (zen::NAME, "zen", zen::enter),
+    (minijinja::NAME, "jinja", minijinja::enter),
+    (cel::NAME, "cel", cel::enter),
+];

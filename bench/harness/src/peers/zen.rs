@@ -5,9 +5,10 @@ use std::hint::black_box;
 use zen_expression::vm::VM;
 use zen_expression::{Isolate, IsolateError, Scope, Variable, compile_expression};
 
+use crate::case::{Case, Entry, reason};
 use crate::{Answer, Contender, Document, Interface, Workload};
 
-const NAME: &str = "zen-expression";
+pub const NAME: &str = "zen-expression";
 
 pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     let source = work.zen?;
@@ -41,4 +42,11 @@ fn is(result: Result<Variable, IsolateError>, answer: Answer) -> bool {
         Answer::Int(expected) => result.as_number() == Some(expected.into()),
         Answer::Text(expected) => result.as_str() == Some(expected),
     }
+}
+
+pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
+    let expression = compile_expression(source).map_err(reason)?;
+    let (scope, mut vm) = (Scope::new(case.context().into()), VM::new());
+    let answer = expression.evaluate_with_scope(&scope, &mut vm).map_err(reason)?.to_value();
+    Ok(Entry::new(answer, move || black_box(expression.evaluate_with_scope(black_box(&scope), &mut vm)).is_ok()))
 }
