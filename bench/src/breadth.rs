@@ -22,7 +22,7 @@ fn enter(case: &Case) -> Result<Entry, String> {
     let context = Context::from_json(&case.context().to_string()).map_err(reason)?;
     let answer = program.eval(&context).map_err(reason)?;
     if name("mode") == "condition" {
-        return Ok(Entry::new(answer, move || black_box(program.test(black_box(&context))).is_ok()));
+        return Ok(Entry::new(answer, move || black_box(&program.test(black_box(&context))).is_ok()));
     }
     let mut scratch = Scratch::new();
     Ok(Entry::new(answer, move || {

@@ -38,7 +38,7 @@ pub struct Filter {
     call: Arc<Callback>,
 }
 
-pub(crate) static EXTENSION: Function = Function::lazy("extension", (0, usize::MAX), call).acts_as(Role::Host);
+pub(crate) static EXTENSION: Function = Function::lazy("extension", (0, usize::MAX), &call).acts_as(Role::Host);
 
 impl Filter {
     /// A filter that costs `fuel` for each call. `call` gets the input and the arguments converted to their types,

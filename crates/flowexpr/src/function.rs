@@ -1,10 +1,11 @@
 //! A function is defined once, with its signature, price, documentation and example.
 
+use crate::call::{Call, Rescue};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::ir::Link;
 use crate::limits::Meter;
-use crate::value::Value;
+use crate::value::{Value, whole};
 
 /// A built-in filter or function, as [`Dialect::functions`](crate::Dialect::functions) lists them.
 pub struct Function {
@@ -23,26 +24,8 @@ pub struct Function {
     example: (&'static str, &'static str),
 }
 
-// Values come by reference: copying one just after it was written stalls the processor.
-type Unary = for<'a> fn(&mut Machine<'a>, &Value<'a>) -> Evaluated<'a>;
-type Binary = for<'a> fn(&mut Machine<'a>, &Value<'a>, &Value<'a>) -> Evaluated<'a>;
-type Eager = for<'a> fn(&mut Machine<'a>, &Value<'a>, &[Value<'a>]) -> Evaluated<'a>;
-type Lazy = for<'a> fn(&mut Machine<'a>, &Value<'a>, &'a Link) -> Evaluated<'a>;
-type Rescue = for<'a> fn(&mut Machine<'a>, Option<&Value<'a>>, &'a Link) -> Evaluated<'a>;
 /// Checks literal arguments at compile time, and may fill in [`Link::prepared`].
 type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
-
-/// How a function takes its arguments. The first value is always the input.
-pub(crate) enum Call {
-    Unary(Unary),
-    Binary(Binary),
-    /// All arguments, already evaluated.
-    Eager(Eager),
-    /// The function evaluates its arguments when and as often as it likes.
-    Lazy(Lazy),
-    /// As `Lazy`, and called with `None` when the input is missing.
-    Rescue(Rescue),
-}
 
 /// What the optimizer and the analyses may assume of a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +39,11 @@ pub(crate) enum Role {
     /// It is the usual comparison of two such numbers, and costs nothing more. An equality is also the usual
     /// one of two short strings, of two bools, and of anything with null.
     Compare(Relation),
+    /// It says whether its input is in its argument, or is not. In a list it pays one for each element that it tries,
+    /// by the usual equality; in a string it pays for the bytes.
+    Member(Relation),
+    /// It says whether a string has its argument at that end, and pays for the argument's bytes.
+    Affix(End),
     /// It negates a bool.
     Not,
     /// It selects the element or entry that its argument names.
@@ -66,7 +54,7 @@ pub(crate) enum Role {
     Default,
     /// It looks only at whether there is an input, and at its type.
     Peek,
-    /// It counts its input's elements.
+    /// It counts its input's elements, which for a list or map costs nothing more.
     Length,
     /// It gives its input as JSON text, and pays one for each byte of that.
     Json,
@@ -87,6 +75,12 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum End {
+    Start,
+    Finish,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Arithmetic {
     Add,
     Subtract,
@@ -103,7 +97,11 @@ impl Arithmetic {
             Self::Subtract => left - right,
             Self::Multiply => left * right,
             Self::Divide => left / right,
-            Self::Remainder => left % right,
+            // Of whole numbers, which most are, it takes no call of `fmod`.
+            Self::Remainder => match whole(left).zip(whole(right)) {
+                Some((dividend, divisor @ 1..)) => ((dividend % divisor) as f64).copysign(left),
+                _ => left % right,
+            },
         }
     }
 }
@@ -146,19 +144,33 @@ impl Function {
         }
     }
 
-    pub(crate) const fn unary(name: &'static str, call: Unary) -> Self {
+    pub(crate) const fn unary(
+        name: &'static str,
+        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>) -> Evaluated<'a> + Sync),
+    ) -> Self {
         Self::new(name, Call::Unary(call), (0, 0))
     }
 
-    pub(crate) const fn binary(name: &'static str, call: Binary) -> Self {
+    pub(crate) const fn binary(
+        name: &'static str,
+        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &Value<'a>) -> Evaluated<'a> + Sync),
+    ) -> Self {
         Self::new(name, Call::Binary(call), (1, 1))
     }
 
-    pub(crate) const fn eager(name: &'static str, arity: (usize, usize), call: Eager) -> Self {
+    pub(crate) const fn eager(
+        name: &'static str,
+        arity: (usize, usize),
+        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &[Value<'a>]) -> Evaluated<'a> + Sync),
+    ) -> Self {
         Self::new(name, Call::Eager(call), arity)
     }
 
-    pub(crate) const fn lazy(name: &'static str, arity: (usize, usize), call: Lazy) -> Self {
+    pub(crate) const fn lazy(
+        name: &'static str,
+        arity: (usize, usize),
+        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &'a Link) -> Evaluated<'a> + Sync),
+    ) -> Self {
         Self::new(name, Call::Lazy(call), arity)
     }
 

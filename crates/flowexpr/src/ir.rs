@@ -94,6 +94,8 @@ pub(crate) struct Link {
     pub extent: Span,
     /// How many links from this one on the optimizer lets run as a single loop.
     pub fused: u32,
+    /// Whether the optimizer lets a `map` take its argument's links one by one over many elements.
+    pub in_columns: bool,
 }
 
 pub(crate) struct Binding {
@@ -207,6 +209,15 @@ impl Expr {
         if let Op::Const(data) = &self.op { Some(data) } else { None }
     }
 
+    /// The value of a literal or of what the optimizer has folded, and what evaluating it costs.
+    #[inline]
+    pub fn folded(&self) -> Option<(&Data, u64)> {
+        match &self.shortcut {
+            Some(Shortcut::Constant(folded)) => Some((&folded.value, folded.cost)),
+            _ => Some((self.constant()?, self.cost.into())),
+        }
+    }
+
     /// The direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {
@@ -258,7 +269,7 @@ impl Path {
 impl Link {
     #[inline]
     pub fn new(function: &'static Function, args: Vec<Expr>, span: Span, extent: Span) -> Self {
-        Self { function, args, binding: None, prepared: None, span, extent, fused: 0 }
+        Self { function, args, binding: None, prepared: None, span, extent, fused: 0, in_columns: false }
     }
 
     pub fn prepared<T: Any>(&self) -> Option<&T> {

@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod assist;
+mod call;
 mod check;
 mod data;
 mod diagnostic;

@@ -78,7 +78,8 @@ impl<'a> Meter<'a> {
     /// Takes `cost`, or takes nothing and fails.
     #[inline]
     pub fn charge(&mut self, cost: u64) -> Result<(), Error> {
-        self.left = self.left.checked_sub(cost).ok_or_else(|| self.exhausted(cost))?;
+        let Some(left) = self.left.checked_sub(cost) else { return Err(self.exhausted(cost)) };
+        self.left = left;
         Ok(())
     }
 
@@ -114,7 +115,12 @@ impl<'a> Meter<'a> {
     /// Pays for `times` lookups of computed keys among `count`. In a large map each is a search through cold memory.
     #[inline]
     pub fn charge_lookups(&mut self, times: usize, count: usize) -> Result<(), Error> {
-        self.charge(times as u64 * u64::from((count / 64).max(1).ilog2()))
+        self.charge(times as u64 * Self::lookup_price(count))
+    }
+
+    #[inline]
+    pub fn lookup_price(count: usize) -> u64 {
+        (count / 64).max(1).ilog2().into()
     }
 
     #[cold]

@@ -91,18 +91,31 @@ impl Program {
         {
             return Ok(verdict);
         }
-        self.test_in_full(Input(Source::Node(context.node())))
+        self.test_plainly(context)
+    }
+
+    #[inline(never)]
+    fn test_plainly<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
+        let mut verdict = false;
+        let fault = Scratch::with(|scratch| {
+            let result = self.run_on(context.node(), scratch, self.0.limits.fuel).result;
+            result.and_then(|value| self.verdict(value)).map(|truth| verdict = truth).err()
+        });
+        fault.map_or(Ok(verdict), Err)
     }
 
     #[inline(never)]
     fn test_in_full(&self, context: Input<'_>) -> Result<bool, Error> {
-        self.with_result(context, |value| match value {
-            Value::Bool(verdict) => Ok(verdict),
-            _ => {
-                let rule = self.0.language.condition_rule();
-                (rule.truth)(value, rule.name, 0).map_err(|error| self.finish(error.at(self.0.root.span)))
-            }
-        })
+        self.with_result(context, |value| self.verdict(value))
+    }
+
+    #[inline(always)]
+    fn verdict(&self, value: Value<'_>) -> Result<bool, Error> {
+        if let Value::Bool(verdict) = value {
+            return Ok(verdict);
+        }
+        let rule = self.0.language.condition_rule();
+        (rule.truth)(value.aside(), rule.name, 0).map_err(|error| self.finish(error.at(self.0.root.span)))
     }
 
     /// The result as a `serde_json::Value`. Timestamps and durations become their text.
@@ -126,6 +139,7 @@ impl Program {
         self.with_result(context.into(), |value| self.write_json(value, &mut text)).map(|()| text)
     }
 
+    #[inline(always)]
     fn with_result<T>(
         &self,
         context: Input<'_>,
@@ -150,28 +164,42 @@ impl Program {
         }
     }
 
-    fn run_on<'a>(&'a self, mut context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+    /// Small enough to be inlined, so that the caller reads the value where it was written.
+    #[inline(always)]
+    fn run_on<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        let mut value = Value::Null;
+        let (fault, fuel) = with_place!(context, |place| self.run_into(place, scratch, fuel, &mut value));
+        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+    }
+
+    #[inline(never)]
+    fn run_into<'a>(
+        &'a self,
+        context: impl Place<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> (Option<Error>, u64) {
+        let mut machine = Machine::new(context.node(), Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
         let is_map = matches!(
-            context,
+            context.node(),
             Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
         );
-        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context, fuel)) {
-            let admit = |gate: &Gate| (gate.admit)(context, &self.0.required, fuel, scratch);
+        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.node(), fuel)) {
+            let admit = |gate: &Gate| (gate.admit)(context.node(), &self.0.required, fuel, scratch);
             match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
-                Ok(admitted) => context = admitted,
-                Err(error) => return Outcome { result: Err(self.finish(error)), fuel: 0 },
+                Ok(admitted) => machine.bind(0, admitted),
+                Err(error) => return (Some(self.finish(error)), 0),
             }
         }
-        let mut machine = Machine::new(context, Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
-        let result = match machine.eval(&self.0.root) {
-            Ok(Value::Absent) => Ok(Value::Null),
-            Ok(ref value) => match self.0.gate.map_or(Ok(()), |gate| (gate.release)(value)) {
-                Ok(()) => Ok(*value),
-                Err(error) => Err(self.finish(error)),
-            },
-            Err(stop) => Err(self.finish(machine.harden(stop))),
+        let fault = match machine.eval_into(&self.0.root, value) {
+            Ok(()) => self.0.gate.and_then(|gate| (gate.release)(value).err()),
+            Err(stop) => Some(machine.harden(stop)),
         };
-        Outcome { result, fuel: fuel - machine.meter.left }
+        if let Value::Absent = value {
+            *value = Value::Null;
+        }
+        (fault.map(|error| self.finish(error)), fuel - machine.meter.left)
     }
 
     #[inline(always)]

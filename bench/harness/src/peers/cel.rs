@@ -82,7 +82,7 @@ pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
         context.add_variable_from_value(name, with_signed_ints(value));
     }
     let answer = program.execute(&context).map_err(reason)?.json().map_err(reason)?;
-    Ok(Entry::new(answer, move || black_box(program.execute(black_box(&context))).is_ok()))
+    Ok(Entry::new(answer, move || black_box(&program.execute(black_box(&context))).is_ok()))
 }
 
 /// Through serde a positive int becomes a `uint`, which CEL does not add to a literal.

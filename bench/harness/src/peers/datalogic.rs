@@ -60,6 +60,6 @@ pub fn enter(case: &Case, source: &str) -> std::result::Result<Entry, String> {
     let answer = serde_json::to_value(engine.evaluate(&logic, &prepared, &arena).map_err(reason)?).map_err(reason)?;
     Ok(Entry::new(answer, move || {
         arena.reset();
-        black_box(engine.evaluate(&logic, black_box(&prepared), &arena)).is_ok()
+        black_box(&engine.evaluate(&logic, black_box(&prepared), &arena)).is_ok()
     }))
 }

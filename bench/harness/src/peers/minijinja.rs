@@ -58,9 +58,9 @@ pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
     if case.text("mode") == Some("text") {
         let template = environment.template_from_str(source).map_err(reason)?;
         let answer = template.render(prepared.clone()).map_err(reason)?;
-        return Ok(Entry::new(answer.into(), move || black_box(template.render(prepared.clone())).is_ok()));
+        return Ok(Entry::new(answer.into(), move || black_box(&template.render(prepared.clone())).is_ok()));
     }
     let expression = environment.compile_expression(source).map_err(reason)?;
     let answer = serde_json::to_value(expression.eval(prepared.clone()).map_err(reason)?).map_err(reason)?;
-    Ok(Entry::new(answer, move || black_box(expression.eval(prepared.clone())).is_ok()))
+    Ok(Entry::new(answer, move || black_box(&expression.eval(prepared.clone())).is_ok()))
 }

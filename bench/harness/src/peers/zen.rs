@@ -48,5 +48,5 @@ pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
     let expression = compile_expression(source).map_err(reason)?;
     let (scope, mut vm) = (Scope::new(case.context().into()), VM::new());
     let answer = expression.evaluate_with_scope(&scope, &mut vm).map_err(reason)?.to_value();
-    Ok(Entry::new(answer, move || black_box(expression.evaluate_with_scope(black_box(&scope), &mut vm)).is_ok()))
+    Ok(Entry::new(answer, move || black_box(&expression.evaluate_with_scope(black_box(&scope), &mut vm)).is_ok()))
 }

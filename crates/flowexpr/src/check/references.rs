@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::call::Call;
 use crate::data::Data;
-use crate::function::{Call, Role};
+use crate::function::Role;
 use crate::ir::{Expr, Link, Op, Path};
 use crate::key_path::{KeyPath, Segment};
 use crate::syntax::{Sources, Span};

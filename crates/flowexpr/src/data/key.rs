@@ -12,7 +12,7 @@ use crate::syntax::Span;
 pub(crate) struct Tag(u64, u64);
 
 impl Tag {
-    const LONG: u64 = 16;
+    pub(super) const LONG: u64 = 16;
     /// The tag of no text.
     const NONE: Self = Self(u64::MAX, 0);
 
@@ -37,6 +37,13 @@ impl Tag {
     pub fn is_exact(self) -> bool {
         self.1 < Self::LONG << 56
     }
+}
+
+/// As `==`, without a call of `memcmp` for short texts.
+#[inline(always)]
+pub(crate) fn same_text(left: &str, right: &str) -> bool {
+    left.len() == right.len()
+        && if left.len() < Tag::LONG as usize { Tag::of(left) == Tag::of(right) } else { left == right }
 }
 
 /// A key of a map, with its tag.

@@ -14,7 +14,7 @@ mod table;
 pub use context::Context;
 pub use host::{HostList, HostMap, Opaque, ToValue};
 pub use key::Key;
-pub(crate) use key::{Name, position_in};
+pub(crate) use key::{Name, position_in, same_text};
 pub(crate) use need::Need;
 pub(crate) use node::{Node, Place, with_place};
 pub use stored::{Data, DataList, DataMap};

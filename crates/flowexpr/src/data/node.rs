@@ -45,6 +45,11 @@ pub(crate) trait Place<'a>: Copy {
     fn text_at(self, keys: &[Key]) -> Option<&'a str> {
         self.follow(keys)?.value().as_str()
     }
+
+    #[inline(always)]
+    fn bool_at(self, keys: &[Key]) -> Option<bool> {
+        if let Value::Bool(verdict) = self.follow(keys)?.value() { Some(verdict) } else { None }
+    }
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 
-use super::{HostList, HostMap, Key, Need, Place, Table, ToValue, json};
+use super::{HostList, HostMap, Key, KeyIndex, Name, Need, Place, Table, ToValue, json};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
 use crate::value::{BigInt, Duration, List, Map, Measure, Timestamp, ToData, Value, equality, export};
@@ -135,6 +135,21 @@ impl DataMap {
     /// The entries in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Data)> {
         self.table.iter()
+    }
+
+    #[inline]
+    pub(crate) fn entries(&self) -> &[(Name, Data)] {
+        self.table.entries()
+    }
+
+    /// Each key with its value in both maps, if they are small and have the same short keys in the same order.
+    #[inline]
+    pub(crate) fn beside<'m>(&'m self, other: &'m Self) -> Option<impl Iterator<Item = (&'m str, &'m Data, &'m Data)>> {
+        let pairs = self.entries().iter().zip(other.entries());
+        let is_alike = self.len() == other.len()
+            && self.len() <= KeyIndex::SCANNED
+            && pairs.clone().all(|((one, _), (other, _))| one.tag == other.tag && one.tag.is_exact());
+        is_alike.then(|| pairs.map(|((name, one), (_, other))| (name.as_str(), one, other)))
     }
 
     pub(super) fn table_mut(&mut self) -> &mut Table<Data> {

@@ -21,8 +21,9 @@ impl KeyIndex {
 }
 
 impl<A: Allocator> KeyIndex<A> {
-    pub fn new<'k>(count: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
-        let mut index = Self { positions: HashTable::with_capacity_in(count, allocator), seed: RandomState::default() };
+    /// An index of `count` keys, which takes `room` of them before it grows.
+    pub fn new<'k>(count: usize, room: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
+        let mut index = Self { positions: HashTable::with_capacity_in(room, allocator), seed: RandomState::default() };
         (0..count).for_each(|_| index.push(key_at));
         index
     }
@@ -64,6 +65,10 @@ impl<T> Table<T> {
         self.entries.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    pub fn entries(&self) -> &[(Name, T)] {
+        &self.entries
+    }
+
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
         self.iter().map(|(key, _)| key)
     }
@@ -101,7 +106,17 @@ impl<T> Table<T> {
 
     #[inline(never)]
     fn search(&self, key: &Key) -> Option<&T> {
-        let text = key.name()?;
+        let text = key.name().filter(|text| self.may_have(text.len()))?;
+        if self.index.is_none() && text.len() < Tag::LONG as usize {
+            let at = self.entries.iter().position(|(name, _)| name.tag == key.exact_tag)?;
+            key.remember(at);
+            return Some(&self.entries[at].1);
+        }
+        self.search_by_text(key, text)
+    }
+
+    #[inline(never)]
+    fn search_by_text(&self, key: &Key, text: &str) -> Option<&T> {
         let tag = Tag::of(text);
         if let Some((name, value)) = self.entries.get(key.hint())
             && name.is(tag, text)
@@ -137,7 +152,7 @@ impl<T> Table<T> {
         match &mut self.index {
             Some(index) => index.push(key_at),
             None if self.entries.len() > KeyIndex::SCANNED => {
-                self.index = Some(Box::new(KeyIndex::new(self.entries.len(), key_at, Global)));
+                self.index = Some(Box::new(KeyIndex::new(self.entries.len(), self.entries.capacity(), key_at, Global)));
             }
             None => {}
         }

@@ -11,6 +11,9 @@ use crate::value::Value;
 
 pub(crate) type Evaluated<'a> = Result<Value<'a>, Stop>;
 
+/// How work ends that leaves its value in a place which it was given.
+pub(crate) type Done = Result<(), Stop>;
+
 pub(crate) enum Stop {
     /// Something is not there. The machine holds the [`Miss`].
     Miss,

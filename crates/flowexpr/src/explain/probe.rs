@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::record::{Recorder, Seen};
 use super::taint::{Shade, Shades};
+use crate::call::Call;
 use crate::data::Name;
 use crate::eval::Stop;
-use crate::function::{Call, Function, Role};
+use crate::function::{Function, Role};
 use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
 use crate::syntax::Span;
 use crate::value::Value;
@@ -84,7 +85,7 @@ fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
         .close(site, outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed }));
 }
 
-static WATCH: Function = Function::lazy("watch", (1, 1), |m, _, link| {
+static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
     open(link);
     let outcome = m.eval(&link.args[0]);
     close(link, outcome.as_ref());
@@ -92,15 +93,15 @@ static WATCH: Function = Function::lazy("watch", (1, 1), |m, _, link| {
 })
 .costs(0);
 
-static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, input, link| {
+static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_there, link| {
     open(link);
-    input.copied().ok_or(Stop::Miss)
+    is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
 
-static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, link| {
-    close(link, output.ok_or(&Stop::Miss));
-    output.copied().ok_or(Stop::Miss)
+static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_there, link| {
+    close(link, is_there.then_some(&*output).ok_or(&Stop::Miss));
+    is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
 

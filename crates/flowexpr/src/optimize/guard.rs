@@ -5,21 +5,32 @@
 
 use std::sync::Arc;
 
-use crate::data::{Key, Name, Node, Place, with_place};
-use crate::function::{Arithmetic, Relation};
+use crate::data::{Data, Key, Name, Node, Place, ToValue, with_place};
+use crate::function::{Arithmetic, End, Relation};
+use crate::ir::Truth;
+use crate::stdlib::strings::{ends_with, starts_with};
 use crate::types::Leaf;
-use crate::value::equality::SHORT_TEXT;
-use crate::value::{EXACT_IN_FLOAT, Value};
+use crate::value::equality::{SHORT_TEXT, agreed};
+use crate::value::{EXACT_IN_FLOAT, Value, with_values};
 
 /// Where a test leads: to another test, or to one of these.
 pub(super) const FALSE: u32 = u32::MAX - 1;
 pub(super) const TRUE: u32 = u32::MAX;
 
+/// The longest list, and in units of fuel the longest string, that a guard looks through.
+pub(super) const MOST_TRIED: usize = 64;
+
 /// Is no slot, and so keeps a read off the quickest way.
 pub(super) const CHECKED: u32 = u32::MAX;
 
-/// The last test runs first.
-pub(crate) struct Guard(pub(super) Box<[Test]>);
+pub(crate) struct Guard {
+    /// The last test runs first.
+    pub(super) tests: Box<[Test]>,
+    /// The innermost slot that it reads.
+    pub(super) slot: u32,
+    /// No way through the tests costs more.
+    pub most_cost: u64,
+}
 
 pub(super) struct Test {
     pub check: Check,
@@ -34,19 +45,34 @@ pub(super) enum Check {
     Bound(Read, Relation, f64),
     Numbers(Box<[Term; 2]>, Relation),
     IsText(Read, Name),
-    IsTrue(Read),
+    /// A bool, or anything else if there is a rule for its truth.
+    IsTrue(Read, Option<Truth>),
     IsNull(Read),
     Same(Read, Read),
+    /// Whether the last key is not in its map. With the flag, a null counts as that too.
+    IsMissing(Read, bool),
+    HasAffix(Read, End, Name),
+    /// Whether the first is in the second. It adds to its test's cost, by no more than [`MOST_TRIED`].
+    Member(Box<[Operand; 2]>),
+    Always(bool),
+}
+
+pub(super) enum Operand {
+    Const(Data),
+    Read(Read),
 }
 
 pub(super) enum Term {
     Const(f64),
     Read(Read),
+    /// The number of elements of a list or map.
+    Length(Read),
     Pair(Read, Arithmetic, Read),
     /// Starts from the first term; its operation is not used.
     Run(Box<[(Arithmetic, Term)]>),
 }
 
+#[derive(Clone)]
 pub(super) struct Read {
     /// [`CHECKED`] for a declared path, which starts in the context.
     pub slot: u32,
@@ -69,7 +95,8 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         if read.slot == self.slot {
             Some(self.near.follow(&read.keys)?.value())
         } else {
-            Self::far(self.near, self.slot, self.others, read)
+            std::hint::cold_path();
+            Self::far(self.near, self.slot, self.others, read).map(Value::aside)
         }
     }
 
@@ -78,6 +105,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         small(if read.slot == self.slot {
             self.near.number_at(&read.keys)
         } else {
+            std::hint::cold_path();
             Self::far(self.near, self.slot, self.others, read)?.as_f64()
         }?)
     }
@@ -87,11 +115,11 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         short(if read.slot == self.slot {
             self.near.text_at(&read.keys)
         } else {
+            std::hint::cold_path();
             Self::far(self.near, self.slot, self.others, read)?.as_str()
         }?)
     }
 
-    #[cold]
     #[inline(never)]
     fn far(near: P, near_slot: u32, others: &[Node<'a>], read: &Read) -> Option<Value<'a>> {
         let slot = if read.leaf.is_some() { 0 } else { read.slot };
@@ -110,6 +138,16 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             Term::Read(read) => self.number(read),
             Term::Pair(left, operation, right) => small(operation.on_floats(self.number(left)?, self.number(right)?)),
             Term::Run(terms) => Self::run(*self, terms),
+            Term::Length(read) => Self::length(*self, read),
+        }
+    }
+
+    #[inline(never)]
+    fn length(self, read: &Read) -> Option<f64> {
+        match self.value(read)? {
+            Value::List(list) => Some(list.len() as f64),
+            Value::Map(map) => Some(map.len() as f64),
+            _ => None,
         }
     }
 
@@ -124,28 +162,82 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(always)]
-    fn holds(&self, check: &Check) -> Option<bool> {
+    fn holds(&self, check: &Check, cost: &mut u64) -> Option<bool> {
         if let Check::Bound(read, relation, bound) = check {
             return Some(compare(self.number(read)?, *relation, *bound));
         }
         if let Check::IsText(read, text) = check {
             return Some(text.is_text(self.text(read)?));
         }
+        if let Check::IsTrue(read, _) = check
+            && read.slot == self.slot
+            && let Some(verdict) = self.near.bool_at(&read.keys)
+        {
+            return Some(verdict);
+        }
+        if let Check::Member(operands) = check {
+            let (verdict, price) = Self::member(*self, operands)?;
+            *cost += u64::from(price);
+            return Some(verdict);
+        }
         Self::holds_otherwise(*self, check)
+    }
+
+    #[inline(never)]
+    fn member<'g>(self, [item, container]: &'g [Operand; 2]) -> Option<(bool, u32)>
+    where
+        'a: 'g,
+    {
+        let value = |operand: &'g Operand| match operand {
+            Operand::Const(data) => Some(data.to_value()),
+            Operand::Read(read) => self.value(read),
+        };
+        match (value(item)?, value(container)?) {
+            (Value::Str(part), Value::Str(text)) if text.len() <= 16 * MOST_TRIED => {
+                Some((text.contains(part), text.len() as u32 / 16))
+            }
+            (item, Value::List(list)) => with_values!(list, |elements| {
+                let count = Some(elements.len()).filter(|&count| count <= MOST_TRIED)?;
+                for (element, tried) in elements.zip(1..) {
+                    if agreed(item, element)? {
+                        return Some((true, tried));
+                    }
+                }
+                Some((false, count as u32))
+            }),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn is_missing(self, read: &Read, null_too: bool) -> Option<bool> {
+        let (last, before) = read.keys.split_last().filter(|_| read.slot == self.slot)?;
+        let within = self.near.follow(before)?;
+        match within.follow(std::slice::from_ref(last)) {
+            Some(found) => Some(null_too && matches!(found.value(), Value::Null)),
+            None => matches!(within.value(), Value::Map(_)).then_some(true),
+        }
     }
 
     #[inline(never)]
     fn holds_otherwise(self, check: &Check) -> Option<bool> {
         match check {
             Check::Numbers(terms, relation) => Some(compare(self.term(&terms[0])?, *relation, self.term(&terms[1])?)),
-            Check::IsTrue(read) => boolean(self.value(read)?),
+            Check::IsTrue(read, truth) => match self.value(read)? {
+                Value::Bool(verdict) => Some(verdict),
+                other => (*truth)?(other.aside(), "", 0).ok(),
+            },
             Check::IsNull(read) => Some(matches!(self.value(read)?, Value::Null)),
             Check::Same(left, right) => match (self.value(left)?, self.value(right)?) {
                 (Value::Bool(left), Value::Bool(right)) => Some(left == right),
                 (left @ Value::Str(_), right) => Some(short_text(left)? == short_text(right)?),
                 (left, right) => Some(number(left)? == number(right)?),
             },
-            Check::Bound(..) | Check::IsText(..) => None,
+            Check::IsMissing(read, null_too) => self.is_missing(read, *null_too),
+            Check::HasAffix(read, End::Start, affix) => Some(starts_with(self.text(read)?, affix.as_str())),
+            Check::HasAffix(read, End::Finish, affix) => Some(ends_with(self.text(read)?, affix.as_str())),
+            Check::Always(verdict) => Some(*verdict),
+            Check::Bound(..) | Check::IsText(..) | Check::Member(_) => None,
         }
     }
 }
@@ -154,60 +246,89 @@ impl Guard {
     /// The verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
     pub fn test<'a>(&self, scope: Scope<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
-        let (mut test, mut cost) = (self.0.last()?, 0);
+        let (mut test, mut cost) = (self.tests.last()?, 0);
         loop {
             cost += u64::from(test.cost);
             // Branching lets the processor run ahead, which selecting the next test by the verdict would not.
-            let next = if scope.holds(&test.check)? {
+            let next = if scope.holds(&test.check, &mut cost)? {
                 test.on_true
             } else {
                 std::hint::cold_path();
                 test.on_false
             };
-            match self.0.get(next as usize) {
+            match self.tests.get(next as usize) {
                 Some(next) => test = next,
                 None => return Some((next == TRUE, cost)),
             }
         }
     }
 
-    /// Moves the places that pass in `slot` to the front. Gives their number, and the fuel for testing all.
+    /// Tests each of `places` in `slot`, and tells `take` the verdict, until that says to stop.
     #[inline(always)]
-    pub fn retain<'a, P: Place<'a>>(&self, places: &mut [P], slot: u32, others: &[Node<'a>]) -> Option<(usize, u64)> {
+    pub fn scan<'a, P: Place<'a>>(
+        &self,
+        places: &mut impl Iterator<Item = P>,
+        (slot, others): (u32, &[Node<'a>]),
+        take: &mut impl FnMut(P, bool) -> bool,
+    ) -> Scanned<P> {
         let scope = |near| Scope { near, slot, others };
-        let [Test { check, cost, on_false, on_true }] = &*self.0 else {
-            return retain(places, |place| self.test(scope(place)));
-        };
-        // A lone test needs no branch on its verdict, which data would make hard to predict.
-        let verdicts = [*on_false == TRUE, *on_true == TRUE];
-        let outcome = |holds: bool| (verdicts[usize::from(holds)], u64::from(*cost));
-        match check {
-            Check::Bound(read, relation, bound) if read.slot == slot => {
-                retain(places, |place| Some(outcome(compare(small(place.number_at(&read.keys)?)?, *relation, *bound))))
+        if let [Test { check, cost, on_false, on_true }] = &*self.tests
+            && on_false != on_true
+        {
+            // A lone test needs no branch on its verdict.
+            let (is_negated, cost) = (*on_false == TRUE, u64::from(*cost));
+            let outcome = |holds: bool| Some((holds != is_negated, cost));
+            match check {
+                Check::Bound(read, relation, bound) if read.slot == slot => {
+                    let holds = |place: P| Some(compare(small(place.number_at(&read.keys)?)?, *relation, *bound));
+                    return scan(places, take, |place| outcome(holds(place)?));
+                }
+                Check::IsText(read, text) if read.slot == slot => {
+                    return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&read.keys)?)?)));
+                }
+                Check::IsTrue(read, _) if read.slot == slot => {
+                    return scan(places, take, |place| outcome(place.bool_at(&read.keys)?));
+                }
+                _ => {}
             }
-            Check::IsTrue(read) if read.slot == slot => {
-                retain(places, |place| boolean(place.follow(&read.keys)?.value()).map(outcome))
-            }
-            _ => retain(places, |place| scope(place).holds(check).map(outcome)),
         }
+        scan(places, take, |place| self.test(scope(place)))
     }
 
-    /// As `test`, with the last of `slots` as the near place.
+    /// As `test`, for any slots.
     #[inline(never)]
     pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
-        with_place!(*slots.last()?, |near| self.test(Scope { near, slot: slots.len() as u32 - 1, others: slots }))
+        with_place!(*slots.get(self.slot as usize)?, |near| self.test(Scope { near, slot: self.slot, others: slots }))
     }
 }
 
+/// How far [`Guard::scan`] has come.
+pub(crate) struct Scanned<P> {
+    pub tested: usize,
+    pub passed: usize,
+    /// The fuel for the tests.
+    pub cost: u64,
+    /// The place on which the guard gave up, if it did.
+    pub left_over: Option<P>,
+}
+
 #[inline(always)]
-fn retain<P: Copy>(places: &mut [P], test: impl Fn(P) -> Option<(bool, u64)>) -> Option<(usize, u64)> {
-    let (mut kept, mut total) = (0, 0);
-    for at in 0..places.len() {
-        let (passes, cost) = test(places[at])?;
-        places[kept] = places[at];
-        (kept, total) = (kept + usize::from(passes), total + cost);
+fn scan<P: Copy>(
+    places: &mut impl Iterator<Item = P>,
+    take: &mut impl FnMut(P, bool) -> bool,
+    test: impl Fn(P) -> Option<(bool, u64)>,
+) -> Scanned<P> {
+    let (mut tested, mut passed, mut cost) = (0, 0, 0);
+    for place in places {
+        let Some((passes, price)) = test(place) else {
+            return Scanned { tested, passed, cost, left_over: Some(place) };
+        };
+        (tested, passed, cost) = (tested + 1, passed + usize::from(passes), cost + price);
+        if !take(place, passes) {
+            break;
+        }
     }
-    Some((kept, total))
+    Scanned { tested, passed, cost, left_over: None }
 }
 
 #[inline(always)]
@@ -224,11 +345,6 @@ fn small(number: f64) -> Option<f64> {
 #[inline(always)]
 pub(super) fn number(value: Value<'_>) -> Option<f64> {
     small(value.as_f64()?)
-}
-
-#[inline(always)]
-fn boolean(value: Value<'_>) -> Option<bool> {
-    if let Value::Bool(bool) = value { Some(bool) } else { None }
 }
 
 #[inline(always)]

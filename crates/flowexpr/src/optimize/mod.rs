@@ -6,6 +6,7 @@ mod lower;
 
 pub(crate) use guard::{Guard, Scope};
 
+use crate::call::Call;
 use crate::data::{Data, Node};
 use crate::eval::{Machine, Scratch};
 use crate::function::Role;
@@ -94,6 +95,7 @@ impl Optimizer<'_> {
             guard_lone_paths(&mut chain.links);
             if bodies_are_pure {
                 fuse(&mut chain.links);
+                chain.links.iter_mut().for_each(|link| link.in_columns = suits_columns(link));
             }
         }
         class
@@ -107,6 +109,13 @@ impl Optimizer<'_> {
             Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::guard(expr).map(Shortcut::Guard),
             _ => None,
         };
+        if class == Class::Simple && expr.shortcut.is_none() {
+            expr.for_each_child(|child| {
+                if child.shortcut.is_none() {
+                    self.seal(child, class);
+                }
+            });
+        }
     }
 
     /// A fault is left for the run, which may never reach it.
@@ -128,6 +137,7 @@ impl Optimizer<'_> {
 fn class_of(role: Role) -> Class {
     match role {
         Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
+        Role::Member(_) | Role::Affix(_) | Role::Length | Role::Default | Role::Peek => Class::Simple,
         Role::Host => Class::Ordered,
         _ => Class::Pure,
     }
@@ -135,9 +145,20 @@ fn class_of(role: Role) -> Class {
 
 /// In `where(it.active)` a lone path is a condition after all.
 fn guard_lone_paths(links: &mut [Link]) {
-    let tests = links.iter_mut().filter(|link| matches!(link.function.role, Role::Where | Role::Count));
+    let tests =
+        links.iter_mut().filter(|link| matches!(link.function.role, Role::Where | Role::Count | Role::Quantifier));
     for body in tests.flat_map(|link| &mut link.args).filter(|body| matches!(body.op, Op::Path(_))) {
         body.shortcut = lower::guard(body).map(Shortcut::Guard);
+    }
+}
+
+/// A miss cannot be told from a fault in a column, so nothing in it may expect one.
+fn suits_columns(link: &Link) -> bool {
+    let is_plain = |link: &Link| link.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
+    match (link.function.role, &link.args[..]) {
+        (Role::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. }]) => true,
+        (Role::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
+        _ => false,
     }
 }
 

@@ -2,26 +2,26 @@
 
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
-use crate::value::{List, ListBuilder, Map, Timestamp, Value};
+use crate::value::{List, Map, Timestamp, Value};
 
 impl<'a> Value<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string(self) -> Result<&'a str, Error> {
-        self.as_str().ok_or_else(|| self.is_not("a string"))
+        if let Self::Str(text) = self { Ok(text) } else { Err(self.is_not("a string")) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list(self) -> Result<List<'a>, Error> {
         if let Self::List(list) = self { Ok(list) } else { Err(self.is_not("a list")) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn map(self) -> Result<Map<'a>, Error> {
         if let Self::Map(map) = self { Ok(map) } else { Err(self.is_not("a map")) }
     }
 
     /// An int as a position or a count, for which any huge one is as good as another.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn int(self) -> Result<i64, Error> {
         match self {
             Self::Int(int) => Ok(int),
@@ -31,6 +31,7 @@ impl<'a> Value<'a> {
     }
 
     /// A timestamp, or a string that is one.
+    #[inline(always)]
     pub(crate) fn timestamp(self, m: &mut Machine<'_>) -> Result<Timestamp, Error> {
         match self {
             Self::Timestamp(instant) => Ok(instant),
@@ -42,34 +43,45 @@ impl<'a> Value<'a> {
 
 impl<'a> Machine<'a> {
     /// A string that the function is about to read through, paid for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scan<'v>(&mut self, value: Value<'v>) -> Result<&'v str, Error> {
         let text = value.string()?;
         self.meter.charge_bytes(text.len()).map(|()| text)
     }
 
     /// A copy of `text` as a result. Its bytes are paid for already.
+    #[inline]
     pub(crate) fn keep(&self, text: &str) -> Evaluated<'a> {
         Ok(Value::Str(self.arena().alloc_str(text)))
     }
 
-    /// Room for a list of `count` elements, paid for.
-    #[inline]
-    pub(crate) fn reserve(&mut self, count: usize) -> Result<ListBuilder<'a>, Error> {
-        self.meter.charge_stored(count).map(|()| ListBuilder::new(count, self.arena()))
+    /// A list of `count` elements, paid for, which `fill` writes.
+    #[inline(always)]
+    pub(crate) fn build(&mut self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
+        self.meter.charge_stored(count)?;
+        let values = self.blanks(count);
+        fill(values);
+        Ok(Value::List(List::of(values, self.arena())))
     }
 
-    /// The `count` elements of `items` as a list.
-    #[inline]
+    /// The elements of `items`, of which there are no more than `count`, as a list.
+    #[inline(always)]
     pub(crate) fn collect(&mut self, count: usize, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
-        let mut list = self.reserve(count)?;
-        list.extend(items);
-        Ok(list.finish())
+        self.meter.charge_stored(count)?;
+        Ok(Value::List(List::collect(count, items, self.arena())))
     }
 
-    /// A map of two entries with fixed keys, paid for.
-    pub(crate) fn pair(&mut self, entries: [(&'static str, Value<'a>); 2]) -> Evaluated<'a> {
-        self.meter.charge_stored(4)?;
-        Ok(Value::Map(Map::of(self.arena().alloc_slice_copy(&entries), self.arena())))
+    /// A list of `count` maps with the two `keys`, paid for.
+    #[inline(always)]
+    pub(crate) fn pairs(
+        &mut self,
+        count: usize,
+        keys: [&'static str; 2],
+        pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>,
+    ) -> Evaluated<'a> {
+        self.meter.charge_stored(count.saturating_mul(4))?;
+        let arena = self.arena();
+        let map = |(first, second)| Map::of(arena.alloc_with(|| [(keys[0], first), (keys[1], second)]), arena);
+        self.collect(count, pairs.map(|pair| Value::Map(map(pair))))
     }
 }

@@ -1,5 +1,6 @@
 //! Arithmetic on ints, floats, durations and timestamps, which never wraps or rounds an int silently.
 
+use super::strings::joined;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
@@ -8,15 +9,17 @@ use crate::value::{Duration, Timestamp, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
+#[cold]
 pub(crate) fn int_overflow() -> Error {
     Error::overflow("the result does not fit in an int")
 }
 
+#[cold]
 pub(crate) fn division_by_zero() -> Error {
     Error::new(ErrorKind::DivZero, "division by zero")
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn finite(float: f64) -> Result<Value<'static>, Error> {
     if float.is_finite() {
         Ok(Value::Float(float))
@@ -34,7 +37,13 @@ pub(crate) fn apply<'a>(
 ) -> Evaluated<'a> {
     match on_numbers(operation, left, right) {
         Some(result) => Ok(result?),
-        None => on_others(m, operation, left, right),
+        None => match (operation, left, right) {
+            (Add, Value::Str(left), Value::Str(right)) => {
+                m.meter.charge_bytes(left.len() + right.len())?;
+                Ok(Value::Str(joined(&[left, right], "", m.arena())))
+            }
+            _ => on_others(m, operation, left.aside(), right.aside()),
+        },
     }
 }
 
@@ -79,17 +88,13 @@ fn on_durations(operation: Arithmetic, left: i64, right: i64) -> Result<Value<'s
     .map(Value::Duration)
 }
 
+#[inline(never)]
 fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, right: Value<'a>) -> Evaluated<'a> {
     use Value::{BigInt, Duration as Span, Float, Int, List, Str, Timestamp as Instant};
     Ok(match (operation, left, right) {
-        (Add, Str(left), Str(right)) => {
-            m.meter.charge_bytes(left.len() + right.len())?;
-            let mut text = bumpalo::collections::String::with_capacity_in(left.len() + right.len(), m.arena());
-            text.push_str(left);
-            text.push_str(right);
-            Str(text.into_bump_str())
+        (Add, List(left), List(right)) => {
+            m.build(left.len() + right.len(), |all| _ = right.copy_to(left.copy_to(all)))?
         }
-        (Add, List(left), List(right)) => m.collect(left.len() + right.len(), left.iter().chain(right.iter()))?,
         (Add | Subtract | Remainder, Span(left), Span(right)) => on_durations(operation, left.0, right.0)?,
         (Divide, Span(left), Span(right)) => apply(m, Divide, Int(left.0), Int(right.0))?,
         (Multiply | Divide, Span(span), Int(factor)) | (Multiply, Int(factor), Span(span)) => {
@@ -109,8 +114,7 @@ fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, ri
             )?)
         }
         (Subtract, Instant(_) | Str(_), Instant(_) | Str(_)) => {
-            let nanos = left.timestamp(m)?.unix_nanos() - right.timestamp(m)?.unix_nanos();
-            Span(Duration::checked(Some(nanos / NANOS_PER_MILLI))?)
+            Span(Duration::checked(Some(left.timestamp(m)?.millis_since(right.timestamp(m)?).into()))?)
         }
         _ => return Err(mismatch(operation, left, right).into()),
     })
@@ -136,6 +140,7 @@ fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
 }
 
 /// Changes the sign of a number or a duration.
+#[inline(always)]
 pub(crate) fn on_sign(
     input: Value<'_>,
     on_int: fn(i64) -> Option<i64>,
@@ -179,7 +184,7 @@ impl Sum {
                 _ => items.next(),
             };
             let Some(item) = other else { return Ok(()) };
-            self.add_other(item)?;
+            self.add_other(item.aside())?;
         }
     }
 

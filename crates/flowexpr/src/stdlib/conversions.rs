@@ -10,35 +10,37 @@ use crate::value::print::JSON;
 use crate::value::{Value, reading_price};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("type", |_, &input| Ok(Value::Str(input.usable()?.type_name())))
+    Function::unary("type", &|_, &input| Ok(Value::Str(input.usable()?.type_name())))
         .acts_as(Role::Peek)
         .typed(&["T -> string"])
         .described("`null`, `bool`, `int`, `float`, `string`, `list`, `map`, `timestamp` or `duration`.")
         .shown_by("1.0 | type", "\"float\""),
-    Function::unary("string", |m, &input| match input {
+    Function::unary("string", &|m, &input| match input {
         Value::Str(_) => Ok(input),
-        _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input)?)),
+        Value::Int(int) => m.keep(itoa::Buffer::new().format(int)),
+        _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input.aside())?)),
     })
     .costs(2)
     .typed(&["text -> string"])
     .described("The text of any value but null.")
     .shown_by("90m | string", "\"1h30m\""),
-    Function::unary("int", |m, &input| match input {
-        Value::Str(_) => match m.scan(input)? {
-            text if is_digits(unsigned(text)) => Ok(Value::Int(text.parse().map_err(|_| int_overflow())?)),
+    Function::unary("int", &|m, &input| match input {
+        Value::Str(text) => match (m.scan(input)?, text.parse()) {
+            (_, Ok(int)) => Ok(Value::Int(int)),
+            (text, _) if is_digits(unsigned(text)) => Err(int_overflow().into()),
             _ => Err(Error::argument("the string is not an int").into()),
         },
-        Value::Int(_) | Value::BigInt(_) | Value::Float(_) => Ok(to_int(input, f64::trunc)?),
+        Value::Int(_) | Value::BigInt(_) | Value::Float(_) => Ok(to_int(input, |_| 0)?),
         _ => Err(input.is_not("a number or a string").into()),
     })
     .typed(&["number|string -> int"])
     .described("A float without its fraction, or the int that a string of digits spells, with an optional sign.")
     .shown_by("'-42' | int", "-42"),
-    Function::unary("float", float)
+    Function::unary("float", &float)
         .typed(&["number|string -> float"])
         .described("The nearest float to a number, or to a string that spells a number literal with an optional sign.")
         .shown_by("'2.5e3' | float", "2500"),
-    Function::unary("bool", |_, &input| match input {
+    Function::unary("bool", &|_, &input| match input {
         Value::Bool(_) => Ok(input),
         Value::Str(text) if text.eq_ignore_ascii_case("true") => Ok(Value::Bool(true)),
         Value::Str(text) if text.eq_ignore_ascii_case("false") => Ok(Value::Bool(false)),
@@ -48,11 +50,11 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["bool|string -> bool"])
     .described("Reads `true` or `false`, in any letter case.")
     .shown_by("'True' | bool", "true"),
-    Function::unary("timestamp", |m, &input| Ok(Value::Timestamp(input.timestamp(m)?)))
+    Function::unary("timestamp", &|m, &input| Ok(Value::Timestamp(input.timestamp(m)?)))
         .typed(&["timestamp|string -> timestamp"])
         .described("Reads an RFC 3339 date and time, which must have an offset.")
         .shown_by("'2027-01-02T03:04:05.50+01:00' | timestamp", "\"2027-01-02T03:04:05.5+01:00\""),
-    Function::unary("duration", |m, &input| match input {
+    Function::unary("duration", &|m, &input| match input {
         Value::Duration(_) => Ok(input),
         Value::Str(_) => Ok(Value::Duration(m.scan(input)?.parse()?)),
         _ => Err(input.is_not("a duration or a string").into()),
@@ -60,11 +62,11 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["duration|string -> duration"])
     .described("Reads a duration literal, with an optional `-`.")
     .shown_by("'90s' | duration", "\"1m30s\""),
-    Function::unary("to_json", |m, &input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
+    Function::unary("to_json", &|m, &input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
         .typed(&["T -> string"])
         .described("Compact JSON text.")
         .shown_by("{a: [1, null]} | to_json", r#""{\"a\":[1,null]}""#),
-    Function::unary("from_json", from_json)
+    Function::unary("from_json", &from_json)
         .typed(&["string -> json"])
         .described("Reads strict JSON. Of a repeated key the last value wins.")
         .shown_by("('{\"ok\": true}' | from_json).ok", "true"),
@@ -78,6 +80,7 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+#[inline(always)]
 fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     if let Some(float) = input.as_f64() {
         return Ok(Value::Float(float));
@@ -87,9 +90,12 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         .map_err(|error| if input.as_str().is_some() { error } else { input.is_not("a number or a string") })?;
     m.meter.charge(reading_price(text))?;
     // Rust also reads `.5`, `5.`, `inf` and `nan`.
-    let mantissa = unsigned(text).split(['e', 'E']).next().unwrap_or_default();
+    let bytes = text.as_bytes();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let is_literal = is_digit(text.len() - unsigned(text).len())
+        && bytes.iter().position(|&byte| byte == b'.').is_none_or(|point| is_digit(point + 1));
     match text.parse() {
-        Ok(float) if mantissa.split('.').all(is_digits) => Ok(finite(float)?),
+        Ok(float) if is_literal => Ok(finite(float)?),
         _ => Err(Error::argument("the string is not a number").into()),
     }
 }

@@ -1,52 +1,54 @@
 //! Filters whose argument is evaluated for each element.
 
-use super::{order, pipeline};
-use crate::data::Node;
+use super::{order, pipeline, sort};
+use crate::data::{Node, Place};
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Miss};
 use crate::function::{Function, Role};
-use crate::ir::Link;
-use crate::value::{List, ListBuilder, Map, MapBuilder, Value};
+use crate::ir::{Link, Truth};
+use crate::optimize::Shortcut;
+use crate::value::{List, ListBuilder, MapBuilder, Value, with_places};
 
 const ONE: (usize, usize) = (1, 1);
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::lazy("map", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("map", ONE, &alone)
         .acts_as(Role::Map)
         .typed(&["list[T], e: each[U] -> list[U]"])
         .described("The value of `e` for each element.")
         .shown_by("[1, 2] | map(it * 10)", "[10,20]"),
-    Function::lazy("where", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("where", ONE, &alone)
         .acts_as(Role::Where)
         .typed(&["list[T], e: each[bool] -> list[T]"])
         .described("The elements for which `e` is true.")
         .shown_by("[3, 8, 5] | where(it > 4)", "[8,5]"),
-    Function::lazy("count", ONE, |m, &input, link| pipeline(m, input.list()?, std::slice::from_ref(link)))
+    Function::lazy("count", ONE, &alone)
         .acts_as(Role::Count)
         .typed(&["list[T], e: each[bool] -> int"])
         .described("The number of elements for which `e` is true.")
         .shown_by("[3, 8, 5] | count(it > 4)", "2"),
-    Function::lazy("any", ONE, |m, &input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
+    Function::lazy("any", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
         .acts_as(Role::Quantifier)
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for some element. Stops at the first.")
         .shown_by("[3, 8] | any(it > 4)", "true"),
-    Function::lazy("all", ONE, |m, &input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
+    Function::lazy("all", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
         .acts_as(Role::Quantifier)
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for every element. Stops at the first for which it is not.")
         .shown_by("[3, 8] | all(it > 4)", "false"),
-    Function::lazy("find", ONE, |m, &input, link| {
+    Function::lazy("find", ONE, &|m, &input, link| {
         first_with(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
     })
     .acts_as(Role::Element)
     .typed(&["list[T], e: each[bool] -> T"])
     .described("The first element for which `e` is true; missing if there is none.")
     .shown_by("[3, 8, 5] | find(it > 4)", "8"),
-    Function::lazy("sort_by", ONE, |m, &input, link| {
+    Function::lazy("sort_by", ONE, &|m, &input, link| {
         let list = input.list()?;
         let keys = values_for(m, list, link)?;
-        order::sorted(m, list, keys)
+        let elements = sort::values(m, list)?;
+        sort::sorted(m, elements, keys)
     })
     .acts_as(Role::Sublist)
     .typed(&[
@@ -56,61 +58,138 @@ pub(super) const FILTERS: &[Function] = &[
     ])
     .described("The elements in the order that `sort` would give their values of `e`.")
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
-    Function::lazy("group_by", ONE, group_by)
+    Function::lazy("group_by", ONE, &group_by)
         .typed(&["list[T], e: each[string] -> map[list[T]]"])
         .described("The elements under their values of `e`, in the order in which those first come.")
         .shown_by("[1, 2, 3] | group_by('odd' if it % 2 == 1 else 'even')", r#"{"odd":[1,3],"even":[2]}"#),
 ];
 
-/// The argument's value for one element. A miss in it is the expression's fault, so nothing outside may catch it.
 #[inline(always)]
-pub(super) fn value_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<Value<'a>, Error> {
+fn alone<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let mut output = Value::Null;
+    pipeline::entered(m, input.list()?, std::slice::from_ref(link), &mut output)?;
+    Ok(output)
+}
+
+/// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
+#[inline(always)]
+pub(super) fn evaluate_for<'a>(
+    m: &mut Machine<'a>,
+    link: &'a Link,
+    element: Node<'a>,
+    out: &mut Value<'a>,
+) -> Result<(), Error> {
     m.bind(link.slot(), element);
-    m.eval(&link.args[0]).map_err(|stop| m.harden(stop))
+    m.eval_into(&link.args[0], out).map_err(|stop| m.harden(stop))
+}
+
+/// A link's argument as a condition on elements.
+#[derive(Clone, Copy)]
+pub(crate) struct Test<'a> {
+    pub link: &'a Link,
+    pub truth: Truth,
+    /// What each element costs before it is tested.
+    pub on_entry: u64,
+    /// What it costs besides if it passes.
+    pub on_true: u64,
+}
+
+impl<'a> Test<'a> {
+    #[inline]
+    pub fn of(link: &'a Link) -> Self {
+        Self { link, truth: order::only_bools, on_entry: 0, on_true: 0 }
+    }
+
+    /// Tells `take` the verdict on each of `places`, until that says to stop.
+    #[inline(always)]
+    pub fn each<P: Place<'a>>(
+        self,
+        m: &mut Machine<'a>,
+        mut places: impl ExactSizeIterator<Item = P>,
+        mut take: impl FnMut(P, bool) -> bool,
+    ) -> Result<(), Error> {
+        let (mut position, mut next) = (0, None);
+        if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
+            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.left
+        {
+            let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
+            m.meter.left -= scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64;
+            if scanned.left_over.is_none() {
+                return Ok(());
+            }
+            (position, next) = (scanned.tested, scanned.left_over);
+        }
+        while let Some(place) = next.take().or_else(|| places.next()) {
+            m.bind(self.link.slot(), place.node());
+            if !take(place, self.bound(m, position)?) {
+                break;
+            }
+            position += 1;
+        }
+        Ok(())
+    }
+
+    /// The verdict on the element that has just been bound.
+    #[inline(never)]
+    fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
+        m.meter.charge(self.on_entry)?;
+        let verdict = m.test(&self.link.args[0], self.truth, self.link.function.name, position);
+        let verdict = verdict.map_err(|stop| m.harden(stop))?;
+        m.meter.charge(self.on_true * u64::from(verdict)).map(|()| verdict)
+    }
 }
 
 #[inline(always)]
-pub(super) fn holds_for<'a>(m: &mut Machine<'a>, link: &'a Link, element: Node<'a>) -> Result<bool, Error> {
-    m.bind(link.slot(), element);
-    m.test(&link.args[0], order::only_bools, link.function.name, 0).map_err(|stop| m.harden(stop))
-}
-
 fn first_with<'a>(
     m: &mut Machine<'a>,
     input: Value<'a>,
     link: &'a Link,
     verdict: bool,
 ) -> Result<Option<Value<'a>>, Error> {
-    for element in input.list()?.nodes() {
-        if holds_for(m, link, element)? == verdict {
-            return Ok(Some(element.value()));
-        }
-    }
-    Ok(None)
+    Ok(with_places!(input.list()?, |places| first_among(m, places, link, verdict)?.map(Place::value)))
 }
 
-fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result<List<'a>, Error> {
-    let mut values = m.reserve(list.len())?;
-    for element in list.nodes() {
-        values.push(value_for(m, link, element)?);
-    }
-    values.finish().list()
+#[inline(never)]
+fn first_among<'a, P: Place<'a>>(
+    m: &mut Machine<'a>,
+    places: impl ExactSizeIterator<Item = P>,
+    link: &'a Link,
+    wanted: bool,
+) -> Result<Option<P>, Error> {
+    let mut found = None;
+    Test::of(link).each(m, places, |place, verdict| {
+        if verdict == wanted {
+            found = Some(place);
+        }
+        verdict != wanted
+    })?;
+    Ok(found)
+}
+
+fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result<&'a [Value<'a>], Error> {
+    m.meter.charge_stored(list.len())?;
+    let values = m.blanks(list.len());
+    with_places!(list, |places| {
+        places.zip(&mut *values).try_for_each(|(place, value)| evaluate_for(m, link, place.node(), value))
+    })?;
+    Ok(values)
 }
 
 fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let arena = m.arena();
-    let (mut places, mut groups) = (MapBuilder::new(0, arena), Vec::new());
-    for element in input.list()?.nodes() {
-        let key = value_for(m, link, element)?;
+    let (mut places, mut groups) = (MapBuilder::new(0, arena), bumpalo::collections::Vec::new_in(arena));
+    let mut key = Value::Null;
+    with_places!(input.list()?, |elements| for element in elements {
+        evaluate_for(m, link, element.node(), &mut key)?;
         let key = m.scan(key).map_err(|error| error.at(link.args[0].span))?;
         m.meter.charge_stored(3)?;
-        let place = places.insert(key, Value::Null);
+        let place = places.place(key);
         if place == groups.len() {
             m.meter.charge_stored(8)?;
-            groups.push((key, ListBuilder::new(0, arena)));
+            groups.push(ListBuilder::new(4, arena));
         }
-        groups[place].1.push(element.value());
-    }
-    let entries = arena.alloc_slice_fill_iter(groups.into_iter().map(|(key, group)| (key, group.finish())));
-    Ok(Value::Map(Map::of(entries, arena)))
+        *groups[place].next_entry() = element.value();
+    });
+    places.values_mut().zip(groups).for_each(|(value, group)| *value = group.finish());
+    Ok(Value::Map(places.finish()))
 }

@@ -15,13 +15,13 @@ use crate::value::print::{Printer, push_hex};
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("url_encode", |m, &input| {
+    Function::unary("url_encode", &|m, &input| {
         encode(m, input, 3, |text, out| out.extend(utf8_percent_encode(text, RESERVED)))
     })
     .typed(&["string -> string"])
     .described("Percent-encodes everything but letters, digits and `-._~`.")
     .shown_by("'a b&c' | url_encode", "\"a%20b%26c\""),
-    Function::unary("shell_quote", |m, &input| {
+    Function::unary("shell_quote", &|m, &input| {
         if m.scan(input)?.contains('\0') {
             return Err(Error::argument("a shell word cannot hold a NUL character").into());
         }
@@ -34,15 +34,15 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string -> string"])
     .described("One word for a POSIX shell, in single quotes.")
     .shown_by("\"it's\" | shell_quote", r#""'it'\\''s'""#),
-    Function::unary("html_escape", |m, &input| encode(m, input, 6, escape_html))
+    Function::unary("html_escape", &|m, &input| encode(m, input, 6, escape_html))
         .typed(&["string -> string"])
         .described("With entities for `&`, `<`, `>` and both quotes.")
         .shown_by("'<b>' | html_escape", "\"&lt;b&gt;\""),
-    Function::unary("base64_encode", |m, &input| encode(m, input, 2, |text, out| STANDARD.encode_string(text, out)))
+    Function::unary("base64_encode", &|m, &input| encode(m, input, 2, |text, out| STANDARD.encode_string(text, out)))
         .typed(&["string -> string"])
         .described("Its UTF-8 bytes in standard, padded Base64.")
         .shown_by("'hi' | base64_encode", "\"aGk=\""),
-    Function::unary("base64_decode", |m, &input| {
+    Function::unary("base64_decode", &|m, &input| {
         let text = input.string()?;
         m.meter.charge(Printer::price(text.len()))?;
         let bytes = STANDARD.decode(text).map_err(|_| Error::argument("the string is not standard, padded Base64"))?;
@@ -51,7 +51,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string -> string"])
     .described("The reverse of `base64_encode`. Anything that it could not have written is an error.")
     .shown_by("'aGk=' | base64_decode", "\"hi\""),
-    Function::unary("sha256", |m, &input| {
+    Function::unary("sha256", &|m, &input| {
         let digest = Sha256::digest(m.scan(input)?);
         m.scratch.write(|out| {
             push_hex(&digest, out);

@@ -3,29 +3,31 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use bumpalo::Bump;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::arithmetic::{self, Sum};
-use super::order;
+use super::sort;
 use crate::eval::{Evaluated, Machine, Miss};
 use crate::function::{Arithmetic, Function, Role};
-use crate::value::{ListBuilder, Value, equality};
+use crate::limits::Meter;
+use crate::value::{ListBuilder, Value, equality, with_values};
 
 const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("length", length)
+    Function::unary("length", &length)
         .acts_as(Role::Length)
         .typed(&["string|list[T]|map[T] -> int"])
         .described("The number of code points, elements or entries.")
         .shown_by("'héllo' | length", "5"),
-    Function::unary("first", |m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("first", &|m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
         .acts_as(Role::Element)
         .typed(&["list[T] -> T"])
         .described("The first element; missing if there is none.")
         .shown_by("[3, 8] | first", "3"),
-    Function::unary("last", |m, &input| {
+    Function::unary("last", &|m, &input| {
         let list = input.list()?;
         list.len().checked_sub(1).and_then(|last| list.get(last)).ok_or_else(|| m.miss(EMPTY))
     })
@@ -33,7 +35,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["list[T] -> T"])
     .described("The last element; missing if there is none.")
     .shown_by("[3, 8] | last", "8"),
-    Function::eager("slice", (1, 2), slice)
+    Function::eager("slice", (1, 2), &slice)
         .acts_as(Role::Sublist)
         .typed(&[
             "list[T], start: int -> list[T]",
@@ -43,51 +45,50 @@ pub(super) const FILTERS: &[Function] = &[
         ])
         .described("From `start` up to, but without, `end`. Negative positions count from the end, and any beyond an end stop there.")
         .shown_by("'deadbeef' | slice(0, 4)", "\"dead\""),
-    Function::unary("reverse", |m, &input| {
+    Function::unary("reverse", &|m, &input| {
         let list = input.list()?;
-        m.collect(list.len(), (0..list.len()).rev().filter_map(|at| list.get(at)))
+        m.build(list.len(), |values| list.copy_reversed_to(values))
     })
     .acts_as(Role::Sublist)
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by("[1, 2] | reverse", "[2,1]"),
-    Function::unary("unique", unique)
+    Function::unary("unique", &unique)
         .typed(&["list[T] -> list[T]"])
         .described("Without the elements that equal an earlier one.")
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
-    Function::unary("flatten", flatten)
+    Function::unary("flatten", &flatten)
         .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
         .shown_by("[[1], [2, 3]] | flatten", "[1,2,3]"),
-    Function::unary("enumerate", |m, &input| {
+    Function::unary("enumerate", &|m, &input| {
         let list = input.list()?;
-        let mut pairs = m.reserve(list.len())?;
-        for (value, index) in list.iter().zip(0..) {
-            pairs.push(m.pair([("index", Value::Int(index)), ("value", value)])?);
-        }
-        Ok(pairs.finish())
+        with_values!(list, |values| m.pairs(values.len(), ["index", "value"], (0..).map(Value::Int).zip(values)))
     })
     .typed(&["list[T] -> list[{index: int, value: T}]"])
     .described("Each element with its position, from 0.")
     .shown_by("['a'] | enumerate", r#"[{"index":0,"value":"a"}]"#),
-    Function::unary("sort", |m, &input| order::sorted(m, input.list()?, input.list()?))
-        .typed(&["list[T: number] -> list[T]", "list[T: timestamp|string] -> list[T]", "list[T: duration] -> list[T]"])
-        .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
-        .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
-    Function::unary("min", |m, &input| order::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("sort", &|m, &input| {
+        let elements = sort::values(m, input.list()?)?;
+        sort::sorted(m, elements, elements)
+    })
+    .typed(&["list[T: number] -> list[T]", "list[T: timestamp|string] -> list[T]", "list[T: duration] -> list[T]"])
+    .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
+    .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
+    Function::unary("min", &|m, &input| sort::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
         .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the least elements, in the order of `sort`; missing if there is none.")
         .shown_by("[2h, 90m] | min", "\"1h30m\""),
-    Function::unary("max", |m, &input| order::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
+    Function::unary("max", &|m, &input| sort::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
         .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the greatest elements, in the order of `sort`; missing if there is none.")
         .shown_by("[3, 8, 5] | max", "8"),
-    Function::unary("sum", sum)
+    Function::unary("sum", &sum)
         .acts_as(Role::Sum)
         .typed(&["list[int] -> int", "list[number] -> number", "list[duration] -> duration|int"])
         .described("The elements added from the left. An empty list gives the int 0, so for durations write `([0s] + waits) | sum`.")
         .shown_by("[1, 2.5] | sum", "3.5"),
-    Function::unary("avg", |m, &input| {
+    Function::unary("avg", &|m, &input| {
         let list = input.list()?;
         match list.get(0) {
             None => Err(m.miss(EMPTY)),
@@ -103,6 +104,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("[1, 2] | avg", "1.5"),
 ];
 
+#[inline(always)]
 pub(crate) fn length<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let length = match input {
         Value::Str(_) => m.scan(input)?.chars().count(),
@@ -115,33 +117,45 @@ pub(crate) fn length<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'
 
 fn sum<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let mut sum = Sum::new();
-    sum.add_all(input.list()?.iter(), &mut m.meter)?;
+    with_values!(input.list()?, |values| sum.add_all(values, &mut m.meter))?;
     Ok(sum.total())
 }
 
+#[inline(always)]
 fn slice<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
     let (start, end) = (args[0].int()?, args.get(1).map_or(Ok(i64::MAX), |end| end.int())?);
-    let range = |place: &dyn Fn(i64) -> usize| -> Range<usize> { place(start)..place(end).max(place(start)) };
     match input {
         Value::List(list) => {
             let length = list.len() as i64;
-            let range = range(&|at| if at < 0 { at + length } else { at }.clamp(0, length) as usize);
-            m.collect(range.len(), range.filter_map(|at| list.get(at)))
+            let range = between(start, end, |at| if at < 0 { at + length } else { at }.clamp(0, length) as usize);
+            m.meter.charge_stored(2)?;
+            Ok(Value::List(list.part(range, m.arena())))
         }
         Value::Str(text) => {
             // Only the characters that are counted are paid for, so the start of a long text is cheap.
             let counted = |at: i64| usize::try_from(at.unsigned_abs()).ok().filter(|&count| count < text.len());
             m.meter.charge_bytes(4 * (counted(start).unwrap_or(0) + counted(end).unwrap_or(0)))?;
-            Ok(Value::Str(
-                &text[range(&|at| match counted(at) {
-                    Some(count) if at < 0 => text.char_indices().nth_back(count - 1).map_or(0, |(at, _)| at),
-                    Some(count) => text.char_indices().nth(count).map_or(text.len(), |(at, _)| at),
-                    None if at < 0 => 0,
-                    None => text.len(),
-                })],
-            ))
+            Ok(Value::Str(&text[between(start, end, |at| offset(text, counted(at), at < 0))]))
         }
         _ => Err(input.is_not("a string or a list").into()),
+    }
+}
+
+#[inline(always)]
+fn between(start: i64, end: i64, place: impl Fn(i64) -> usize) -> Range<usize> {
+    let start = place(start);
+    start..place(end).max(start)
+}
+
+/// The byte after `count` characters, or before so many if `from_end`. `None` is more than there are.
+#[inline]
+fn offset(text: &str, count: Option<usize>, from_end: bool) -> usize {
+    match (count, from_end) {
+        (Some(count), false) if text.as_bytes()[..count].is_ascii() => count,
+        (Some(count), false) => text.char_indices().nth(count).map_or(text.len(), |(at, _)| at),
+        (Some(count), true) => text.char_indices().nth_back(count - 1).map_or(0, |(at, _)| at),
+        (None, false) => text.len(),
+        (None, true) => 0,
     }
 }
 
@@ -150,26 +164,45 @@ fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     m.meter.charge_items(outer.len())?;
     let count =
         outer.iter().try_fold(0usize, |count, inner| inner.list().map(|inner| count.saturating_add(inner.len())))?;
-    m.collect(count, outer.iter().filter_map(|inner| inner.list().ok()).flat_map(|inner| inner.iter()))
+    m.build(count, |values| _ = outer.iter().flat_map(Value::list).fold(values, |rest, inner| inner.copy_to(rest)))
 }
 
 fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let list = input.list()?;
     m.meter.charge_stored(2 * list.len())?;
-    let seed = RandomState::default();
-    let mut seen = HashTable::<(u64, Value<'a>)>::new();
-    let mut kept = ListBuilder::new(0, m.arena());
-    for item in list.iter() {
-        let hash = equality::hash(item, 0, &seed, &mut m.meter)?;
+    let mut seen = Distinct::new(list.len(), m.arena());
+    with_values!(list, |values| for item in values {
+        let hash = equality::hash(item, &seen.seed, &mut m.meter)?;
         // Hashing has paid for the item's size. Paying again here would make fuel depend on chance collisions.
-        let mut meter = crate::limits::Meter::unmetered(m.meter.limits);
-        let is_twin = |(other_hash, other): &(u64, Value<'a>)| {
-            *other_hash == hash && equality::equal(item, *other, equality::exact, &mut meter).unwrap_or(false)
-        };
-        if seen.find(hash, is_twin).is_none() {
-            seen.insert_unique(hash, (hash, item), |entry| entry.0);
-            kept.push(item);
-        }
+        let mut meter = Meter::unmetered(m.meter.limits);
+        seen.add(item, hash, |other| equality::equal(item, other, equality::exact, &mut meter).unwrap_or(false));
+    });
+    Ok(seen.kept.finish())
+}
+
+/// Values of which no two are equal.
+pub(crate) struct Distinct<'a> {
+    pub seed: RandomState,
+    pub kept: ListBuilder<'a>,
+    positions: HashTable<(u64, usize), &'a Bump>,
+}
+
+impl<'a> Distinct<'a> {
+    #[inline]
+    pub fn new(most: usize, arena: &'a Bump) -> Self {
+        let positions = HashTable::with_capacity_in(most, arena);
+        Self { seed: RandomState::default(), kept: ListBuilder::new(most, arena), positions }
     }
-    Ok(kept.finish())
+
+    /// Gives the position of the earlier value that `equals` accepts, or else keeps `item`.
+    #[inline(always)]
+    pub fn add(&mut self, item: Value<'a>, hash: u64, mut equals: impl FnMut(Value<'a>) -> bool) -> Option<usize> {
+        let kept = self.kept.as_slice();
+        let twin = self.positions.find(hash, |&(other, at)| other == hash && equals(kept[at])).map(|twin| twin.1);
+        if twin.is_none() {
+            self.positions.insert_unique(hash, (hash, kept.len()), |entry| entry.0);
+            *self.kept.next_entry() = item;
+        }
+        twin
+    }
 }

@@ -3,52 +3,62 @@
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
 use crate::function::Function;
-use crate::value::{MapBuilder, Value};
+use crate::value::{Map, MapBuilder, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("keys", |m, &input| m.collect(input.map()?.len(), input.map()?.keys().map(Value::Str)))
+    Function::unary("keys", &|m, &input| each(m, input.map()?, |key, _| Value::Str(key)))
         .typed(&["map[T] -> list[string]"])
         .described("The keys, in order.")
         .shown_by("{b: 1, a: 2} | keys", r#"["b","a"]"#),
-    Function::unary("values", |m, &input| m.collect(input.map()?.len(), input.map()?.iter().map(|(_, value)| value)))
+    Function::unary("values", &|m, &input| each(m, input.map()?, |_, value| value))
         .typed(&["map[T] -> list[T]"])
         .described("The values, in order.")
         .shown_by("{b: 1, a: 2} | values", "[1,2]"),
-    Function::unary("entries", |m, &input| {
+    Function::unary("entries", &|m, &input| {
         let map = input.map()?;
-        let mut entries = m.reserve(map.len())?;
-        for (key, value) in map.iter() {
-            entries.push(m.pair([("key", Value::Str(key)), ("value", value)])?);
-        }
-        Ok(entries.finish())
+        with_entries!(map, |entries| m.pairs(
+            map.len(),
+            ["key", "value"],
+            entries.map(|(key, value)| (Value::Str(key), value))
+        ))
     })
     .typed(&["map[T] -> list[{key: string, value: T}]"])
     .described("Each key with its value, in order.")
     .shown_by("{a: 1} | entries", r#"[{"key":"a","value":1}]"#),
-    Function::unary("from_entries", from_entries)
+    Function::unary("from_entries", &from_entries)
         .typed(&["list[{key: string, value: T}] -> map[T]"])
         .described("The reverse of `entries`. A repeated key keeps its first place and takes its last value.")
         .shown_by("[{key: 'a', value: 1}] | from_entries", r#"{"a":1}"#),
-    Function::binary("merge", |m, &input, &other| {
+    Function::binary("merge", &|m, &input, &other| {
         let (map, other) = (input.map()?, other.map()?);
-        let mut merged = MapBuilder::new(0, m.arena());
-        map.iter().chain(other.iter()).try_for_each(|(key, value)| insert(m, &mut merged, key, value))?;
+        m.meter.charge_stored(map.len() + other.len())?;
+        let mut merged = MapBuilder::new(map.len() + other.len(), m.arena());
+        for part in [map, other] {
+            with_entries!(part, |mut entries| entries.try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
+        }
         Ok(Value::Map(merged.finish()))
     })
     .typed(&["map[T], other: map[U] -> map[T|U]"])
     .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
     .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
-    Function::binary("pick", |m, &input, &keys| select(m, input, keys, true))
+    Function::binary("pick", &|m, &input, &keys| select(m, input, keys, true))
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Only the entries under `keys`, in the input's order. Keys that it lacks are passed over.")
         .shown_by("{a: 1, b: 2} | pick(['b', 'c'])", r#"{"b":2}"#),
-    Function::binary("omit", |m, &input, &keys| select(m, input, keys, false))
+    Function::binary("omit", &|m, &input, &keys| select(m, input, keys, false))
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Without the entries under `keys`.")
         .shown_by("{a: 1, b: 2} | omit(['b'])", r#"{"a":1}"#),
 ];
 
+/// A list of what `part` makes of each entry.
+#[inline(always)]
+fn each<'a>(m: &mut Machine<'a>, map: Map<'a>, part: impl Fn(&'a str, Value<'a>) -> Value<'a>) -> Evaluated<'a> {
+    with_entries!(map, |entries| m.collect(map.len(), entries.map(|(key, value)| part(key, value))))
+}
+
 /// The price covers the entry, its place in the index, and the copies left behind as both grow.
+#[inline(always)]
 fn insert<'a>(m: &mut Machine<'a>, map: &mut MapBuilder<'a>, key: &'a str, value: Value<'a>) -> Result<(), Error> {
     m.meter.charge(8 + key.len() as u64 / 16)?;
     map.insert(key, value);

@@ -4,6 +4,7 @@
 
 mod args;
 pub(crate) mod arithmetic;
+mod columns;
 mod conversions;
 mod each;
 mod encodings;
@@ -16,11 +17,13 @@ mod pattern;
 mod patterns;
 mod pipeline;
 mod presence;
+mod sort;
 pub(crate) mod strings;
 mod time;
 mod zone;
 
-pub(crate) use lists::length;
+pub(crate) use each::Test;
+pub(crate) use lists::{Distinct, length};
 pub(crate) use pattern::Pattern;
 pub(crate) use pipeline::pipeline;
 

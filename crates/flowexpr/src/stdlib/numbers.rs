@@ -8,29 +8,34 @@ use crate::function::Function;
 use crate::value::{Decimal, Value};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("abs", |_, &input| Ok(on_sign(input, i64::checked_abs, f64::abs)?))
+    Function::unary("abs", &|_, &input| Ok(on_sign(input, i64::checked_abs, f64::abs)?))
         .typed(&["int -> int", "float -> float", "duration -> duration"])
         .described("Without its sign.")
         .shown_by("(-3) | abs", "3"),
-    Function::unary("floor", |_, &input| Ok(to_int(input, f64::floor)?))
+    Function::unary("floor", &|_, &input| Ok(to_int(input, |fraction| -i64::from(fraction < 0.0))?))
         .typed(&["number -> int"])
         .described("Rounded down.")
         .shown_by("2.7 | floor", "2"),
-    Function::unary("ceil", |_, &input| Ok(to_int(input, f64::ceil)?))
+    Function::unary("ceil", &|_, &input| Ok(to_int(input, |fraction| i64::from(fraction > 0.0))?))
         .typed(&["number -> int"])
         .described("Rounded up.")
         .shown_by("2.1 | ceil", "3"),
-    Function::eager("round", (0, 1), |m, &input, args| match args {
-        [digits] => m.scratch.write(|out| Ok(write_rounded(input, *digits, out)?)).and_then(|text| {
-            Ok(finite(m.scan(text)?.parse().unwrap_or(f64::INFINITY))?)
-        }),
-        _ => Ok(to_int(input, f64::round)?),
+    Function::eager("round", (0, 1), &|m, &input, args| match args {
+        [digits] => match in_units(input, *digits) {
+            Some((units, scale)) => Ok(Value::Float(units as f64 / scale as f64)),
+            None => {
+                let input = input.aside();
+                let text = m.scratch.write(|out| Ok(write_rounded(input, *digits, out)?))?;
+                Ok(finite(m.scan(text)?.parse().unwrap_or(f64::INFINITY))?)
+            }
+        },
+        _ => Ok(to_int(input, |fraction| i64::from(fraction >= 0.5) - i64::from(fraction <= -0.5))?),
     })
     .costs(4)
     .typed(&["number -> int", "number, digits: int -> float"])
     .described("The nearest int, or the nearest float with 0 to 15 `digits` after the point. Halves go away from zero, judged by the number as it is printed.")
     .shown_by("2.675 | round(2)", "2.68"),
-    Function::binary("fixed", |m, &input, &digits| {
+    Function::binary("fixed", &|m, &input, &digits| {
         let text = m.scratch.write(|out| Ok(write_rounded(input, digits, out)?))?;
         m.scan(text)?;
         Ok(text)
@@ -39,23 +44,46 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["number, digits: int -> string"])
     .described("Rounded as by `round`, as text with exactly `digits` digits after the point.")
     .shown_by("3 | fixed(2)", "\"3.00\""),
-    Function::eager("clamp", (2, 2), clamp)
+    Function::eager("clamp", (2, 2), &clamp)
         .typed(&["T: number, low: T, high: T -> T", "T: timestamp|string, low: T, high: T -> T", "T: duration, low: T, high: T -> T"])
         .described("`low` if the input is less, `high` if it is greater, and otherwise the input. `low` may not be above `high`.")
         .shown_by("12 | clamp(1, 10)", "10"),
 ];
 
-/// A number as an int. `round` says how a float gets there.
-pub(super) fn to_int(input: Value<'_>, round: fn(f64) -> f64) -> Result<Value<'static>, Error> {
+/// A number as an int. A float is cut towards zero, and `carry` says what the fraction that was cut off adds.
+#[inline(always)]
+pub(super) fn to_int(input: Value<'_>, carry: impl Fn(f64) -> i64) -> Result<Value<'static>, Error> {
     match input {
         Value::Int(int) => Ok(Value::Int(int)),
-        Value::BigInt(_) => Err(int_overflow()),
-        Value::Float(float) => (round(float) as i128).try_into().map(Value::Int).map_err(|_| int_overflow()),
+        Value::Float(float) if (i64::MIN as f64..i64::MAX as f64).contains(&float) => {
+            Ok(Value::Int(float as i64 + carry(float - float as i64 as f64)))
+        }
+        Value::Float(_) | Value::BigInt(_) => Err(int_overflow()),
         _ => Err(input.is_not("a number")),
     }
 }
 
+/// A float rounded to `digits`, as so many units and how many of those make one.
+/// `None` if it is large or near a half, where only its printed digits can tell.
+#[inline(always)]
+fn in_units(input: Value<'_>, digits: Value<'_>) -> Option<(i64, i64)> {
+    let (Value::Float(float), Value::Int(digits @ 0..=9)) = (input, digits) else { return None };
+    let scale = 10_i64.pow(digits as u32);
+    let scaled = float.abs() * scale as f64 + 0.5;
+    let units = scaled as i64;
+    let is_clear = scaled < 1e12 && (0.001..0.999).contains(&(scaled - units as f64));
+    is_clear.then_some((if float < 0.0 { -units } else { units }, scale))
+}
+
 fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Result<(), Error> {
+    if let Some((units, scale)) = in_units(input, digits) {
+        let (units, scale, sign) = (units.unsigned_abs(), scale as u64, if units < 0 { "-" } else { "" });
+        // The scale's leading one keeps the fraction's zeros, and is then dropped.
+        let (mut whole, mut fraction) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let point = if scale > 1 { "." } else { "" };
+        out.extend([sign, whole.format(units / scale), point, &fraction.format(scale + units % scale)[1..]]);
+        return Ok(());
+    }
     let decimal = match input {
         Value::Int(int) => Decimal::parse(itoa::Buffer::new().format(int)),
         Value::BigInt(int) => Decimal::parse(itoa::Buffer::new().format(int.to_u64()?)),
@@ -67,6 +95,7 @@ fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Resul
     Ok(())
 }
 
+#[inline(always)]
 fn clamp<'a>(m: &mut Machine<'a>, &input: &Value<'a>, bounds: &[Value<'a>]) -> Evaluated<'a> {
     let (low, high) = (bounds[0], bounds[1]);
     let (to_low, to_high) = (order::compare(m, input, low)?, order::compare(m, input, high)?);

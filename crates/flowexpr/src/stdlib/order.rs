@@ -3,35 +3,41 @@
 use std::cmp::Ordering;
 
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
+use crate::eval::Machine;
 use crate::value::equality::{self, charge_texts};
-use crate::value::{List, Timestamp, Value, compare_numbers};
+use crate::value::{Timestamp, Value, compare_numbers, with_values};
 
 /// The truth of a dialect in which nothing but a bool has any.
+#[inline(always)]
 pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize) -> Result<bool, Error> {
+    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(no_bool(value.aside(), asker)) }
+}
+
+#[cold]
+fn no_bool(value: Value<'_>, asker: &str) -> Error {
     let hint = match value {
-        Value::Bool(verdict) => return Ok(verdict),
         Value::Null => "say what null means with `| default(false)`, or compare with `!= null`",
         Value::Str(_) => "compare it, as in `!= \"\"`, or read the words true and false with `| bool`",
         Value::List(_) | Value::Map(_) => "test its size, as in `| length > 0`",
         _ => "compare it with something",
     };
     let asker = if asker.contains(' ') { asker.to_owned() } else { format!("`{asker}`") };
-    Err(Error::mistyped(format!("{asker} needs a bool, found {}", value.described())).with_help(hint))
+    Error::mistyped(format!("{asker} needs a bool, found {}", value.described())).with_help(hint)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<bool, Error> {
     match (left, right) {
-        (Value::Timestamp(instant), text @ Value::Str(_)) | (text @ Value::Str(_), Value::Timestamp(instant)) => {
-            Ok(Timestamp::parse(m.scan(text)?).is_some_and(|other| other.unix_nanos() == instant.unix_nanos()))
+        (Value::Timestamp(instant), Value::Str(text)) | (Value::Str(text), Value::Timestamp(instant)) => {
+            Ok(Timestamp::parse(m.scan(Value::Str(text))?)
+                .is_some_and(|other| other.unix_nanos() == instant.unix_nanos()))
         }
         _ => equality::equal(left, right, equality::exact, &mut m.meter),
     }
 }
 
 /// Whether `item` is an element of a list, a key of a map, or a part of a string.
-#[inline]
+#[inline(always)]
 pub(crate) fn contains<'a>(
     m: &mut Machine<'a>,
     container: Value<'a>,
@@ -40,12 +46,14 @@ pub(crate) fn contains<'a>(
 ) -> Result<bool, Error> {
     match (item, container) {
         (_, Value::List(list)) => {
-            for element in list.iter() {
+            with_values!(list, |elements| for element in elements {
                 m.meter.charge(1)?;
-                if equal(m, item, element)? {
-                    return Ok(true);
+                match equality::agreed(item, element) {
+                    Some(true) => return Ok(true),
+                    None if equal(m, item.aside(), element.aside())? => return Ok(true),
+                    _ => {}
                 }
-            }
+            });
             Ok(false)
         }
         (Value::Str(_), Value::Map(map)) => {
@@ -53,15 +61,19 @@ pub(crate) fn contains<'a>(
             Ok(map.get(m.scan(item)?).is_some())
         }
         (Value::Str(part), Value::Str(_)) => Ok(m.scan(container)?.contains(part)),
-        _ => Err(Error::mistyped(format!("cannot look for {} in {}", item.described(), container.described()))),
+        _ => Err(Error::mistyped(format!(
+            "cannot look for {} in {}",
+            item.aside().described(),
+            container.aside().described()
+        ))),
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn compare<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<Ordering, Error> {
     match compare_numbers(left, right)? {
         Some(order) => Ok(order),
-        None => compare_others(m, left, right),
+        None => compare_others(m, left.aside(), right.aside()),
     }
 }
 
@@ -91,127 +103,7 @@ pub(crate) fn unordered(left: Value<'_>, right: Value<'_>) -> Error {
     Error::mistyped(format!("cannot order {} and {}", left.described(), right.described()))
 }
 
-fn zone_unknown() -> Error {
+pub(super) fn zone_unknown() -> Error {
     Error::argument("cannot order a timestamp against a date and time whose zone is unknown")
         .with_help("read that string with `parse_time`, which takes a zone")
-}
-
-/// The keys of a sort, in the one form in which they compare fastest.
-enum Keys<'a> {
-    /// Ints, durations, instants, or floats that were mapped to ints of the same order.
-    Ranks(Vec<(i128, u32)>),
-    Texts(Vec<(&'a str, u32)>),
-    /// Floats among ints that no float holds exactly.
-    Numbers(Vec<(Value<'a>, u32)>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Family {
-    Number,
-    Duration,
-    Text,
-}
-
-fn float_rank(float: f64) -> i128 {
-    let size = i128::from(float.abs().to_bits());
-    if float < 0.0 { -size } else { size }
-}
-
-impl<'a> Keys<'a> {
-    fn of(m: &mut Machine<'a>, keys: List<'a>) -> Result<Self, Error> {
-        m.meter.charge_stored(keys.len())?;
-        let (mut floats, mut wide_ints, mut timestamps, mut family) = (false, false, false, None);
-        for key in keys.iter() {
-            let own = match key {
-                Value::Int(_) | Value::Float(_) | Value::BigInt(_) => Family::Number,
-                Value::Duration(_) => Family::Duration,
-                Value::Str(_) | Value::Timestamp(_) => Family::Text,
-                _ => return Err(key.is_not("numbers, strings, timestamps or durations to order")),
-            };
-            if *family.get_or_insert(own) != own {
-                return Err(unordered(keys.get(0).unwrap_or(key), key));
-            }
-            floats |= matches!(key, Value::Float(_));
-            timestamps |= matches!(key, Value::Timestamp(_));
-            wide_ints |= matches!(key, Value::Int(int) if int.unsigned_abs() > 1 << 53);
-            if let Value::BigInt(int) = key {
-                wide_ints = int.to_u64().map(|_| true)?;
-            }
-        }
-        let numbered = keys.iter().zip(0..);
-        if family == Some(Family::Text) && !timestamps {
-            return Self::of_texts(m, numbered.map(|(key, at)| (key.as_str().unwrap_or_default(), at)).collect());
-        }
-        if floats && wide_ints {
-            return Ok(Self::Numbers(numbered.collect()));
-        }
-        let mut ranks = Vec::with_capacity(keys.len());
-        for (key, at) in numbered {
-            let rank = match key {
-                _ if floats => float_rank(key.as_f64().unwrap_or_default()),
-                Value::Int(int) => int.into(),
-                Value::BigInt(int) => int.to_u64()?.into(),
-                Value::Duration(duration) => duration.0.into(),
-                _ => key.timestamp(m)?.unix_nanos(),
-            };
-            ranks.push((rank, at));
-        }
-        Ok(Self::Ranks(ranks))
-    }
-
-    fn of_texts(m: &mut Machine<'a>, texts: Vec<(&'a str, u32)>) -> Result<Self, Error> {
-        m.meter.charge_bytes(texts.iter().map(|(text, _)| text.len()).sum())?;
-        let (mut instants, mut lookalikes) = (Vec::new(), false);
-        for &(text, at) in texts.iter().filter(|(text, _)| Timestamp::resembled_by(text)) {
-            match Timestamp::parse(text) {
-                Some(instant) => instants.push((instant.unix_nanos(), at)),
-                None => lookalikes = true,
-            }
-        }
-        if lookalikes && !instants.is_empty() {
-            return Err(zone_unknown());
-        }
-        Ok(if instants.len() == texts.len() { Self::Ranks(instants) } else { Self::Texts(texts) })
-    }
-}
-
-/// [`Keys::of`] has made sure that these are numbers with exact values.
-fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
-    compare_numbers(left, right).ok().flatten().unwrap_or(Ordering::Equal)
-}
-
-/// The elements of `list` in the ascending order of `keys`. Equal ones keep their order.
-pub(super) fn sorted<'a>(m: &mut Machine<'a>, list: List<'a>, keys: List<'a>) -> Evaluated<'a> {
-    let keys = Keys::of(m, keys)?;
-    let rounds = list.len().max(1).ilog2() as usize;
-    m.meter.charge_items(list.len() * rounds / 4)?;
-    let element = |at: u32| list.get(at as usize).unwrap_or(Value::Null);
-    match keys {
-        Keys::Ranks(mut keys) => {
-            keys.sort_unstable();
-            m.collect(keys.len(), keys.iter().map(|key| element(key.1)))
-        }
-        Keys::Texts(mut keys) => {
-            m.meter.charge_bytes(keys.iter().map(|key| key.0.len()).sum::<usize>() / 16 * rounds)?;
-            keys.sort_unstable();
-            m.collect(keys.len(), keys.iter().map(|key| element(key.1)))
-        }
-        Keys::Numbers(mut keys) => {
-            keys.sort_by(|left, right| by_number(left.0, right.0));
-            m.collect(keys.len(), keys.iter().map(|key| element(key.1)))
-        }
-    }
-}
-
-/// The first of the least or greatest elements, as `side` says.
-pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
-    fn best<K: Copy>(keys: Vec<(K, u32)>, side: Ordering, order: impl Fn(K, K) -> Ordering) -> Option<u32> {
-        keys.into_iter().reduce(|best, next| if order(next.0, best.0) == side { next } else { best }).map(|key| key.1)
-    }
-    let at = match Keys::of(m, list)? {
-        Keys::Ranks(keys) => best(keys, side, |left, right| left.cmp(&right)),
-        Keys::Texts(keys) => best(keys, side, str::cmp),
-        Keys::Numbers(keys) => best(keys, side, by_number),
-    };
-    Ok(at.and_then(|at| list.get(at as usize)))
 }

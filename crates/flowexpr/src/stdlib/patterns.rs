@@ -13,21 +13,21 @@ use crate::value::Value;
 use crate::value::print::Printer;
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::lazy("matches", (1, 1), |m, &input, link| {
+    Function::lazy("matches", (1, 1), &|m, &input, link| {
         with_pattern(m, input, link, |m, text, pattern, _| Ok(Value::Bool(pattern.is_match(text, &mut m.meter)?)))
     })
     .prepared_by(compile_literal)
     .typed(&["string, pattern: string -> bool"])
     .described("Whether `pattern` matches anywhere. The syntax is that of Rust's `regex` crate.")
     .shown_by(r"'v12' | matches('^v\\d+$')", "true"),
-    Function::lazy("extract", (1, 1), |m, &input, link| with_pattern(m, input, link, extract))
+    Function::lazy("extract", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract))
         .prepared_by(compile_literal)
         .typed(&["string, pattern: string -> string"])
         .described(
             "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
         )
         .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
-    Function::lazy("replace_matches", (2, 2), |m, &input, link| with_pattern(m, input, link, replace))
+    Function::lazy("replace_matches", (2, 2), &|m, &input, link| with_pattern(m, input, link, replace))
         .prepared_by(compile_literal)
         .typed(&["string, pattern: string, new: string -> string"])
         .described(

@@ -1,163 +1,173 @@
 //! A run of `where` and `map`, with the `sum`, `length` or `count` that may end it, as one loop.
 //!
 //! It pays what the links would pay one by one, including for the lists between them that are never built.
-//! Elements go through the leading stages in batches, so that each of those is a tight loop of its own.
+//! Elements go through in batches, so that each stage is a tight loop of its own. They stay places in the data
+//! until a `map` computes something.
 
-use smallvec::SmallVec;
+use std::cell::Cell;
 
 use super::arithmetic::Sum;
-use super::each::{holds_for, value_for};
-use crate::data::{Key, Node, Place};
+use super::columns;
+use super::each::{Test, evaluate_for};
+use crate::data::Place;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
+use crate::eval::{Done, Machine};
 use crate::function::Role;
 use crate::ir::{Link, Op};
-use crate::optimize::{Guard, Shortcut};
-use crate::value::{List, ListBuilder, Nodes, Value};
+use crate::value::{List, ListBuilder, Value, with_places};
 
 const BATCH: usize = 32;
+/// What an element of a list between two links costs.
+const STORED: u64 = 2;
 
-struct Stage<'a> {
-    link: &'a Link,
-    slot: u32,
-    quick: Quick<'a>,
-    /// What an element that goes on costs.
-    onward: u64,
+struct Loop<'a> {
+    stages: &'a [Link],
+    sink: Sink,
+    /// The result, if that is a list. Computed values pass through its end.
+    kept: ListBuilder<'a>,
 }
 
-/// How a stage can mostly do without the evaluator.
-enum Quick<'a> {
-    Guard(&'a Guard),
-    /// `map` of a path into the element, and that path's price.
-    Keys(&'a [Key], u64),
-    No,
-}
-
-enum Sink<'a> {
+enum Sink {
     Sum(Sum),
     Count(i64),
-    List(ListBuilder<'a>),
+    List,
 }
 
-/// The price of entering the first link is paid already.
-pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]) -> Evaluated<'a> {
-    m.meter.charge(links.iter().skip(1).map(|link| u64::from(link.function.cost)).sum())?;
-    let stages: SmallVec<[Stage<'a>; 4]> = links.iter().filter(|link| link.binding.is_some()).map(Stage::new).collect();
-    let mut sink = match links.last().map(|last| last.function.role) {
-        Some(Role::Sum) => Sink::Sum(Sum::new()),
-        Some(Role::Length | Role::Count) => Sink::Count(0),
-        // The fuel that is left bounds how many elements can be kept.
-        _ => Sink::List(ListBuilder::new(list.len().min(m.meter.left as usize / 2).min(1 << 16), m.arena())),
-    };
-    match list.nodes() {
-        Nodes::Stored(items) => drive(m, items, &stages, &mut sink),
-        Nodes::Json(items) => drive(m, items, &stages, &mut sink),
-        others => drive(m, others.map(Node::value), &stages, &mut sink),
-    }?;
-    Ok(match sink {
-        Sink::Sum(sum) => sum.total(),
-        Sink::Count(count) => Value::Int(count),
-        Sink::List(kept) => kept.finish(),
-    })
+/// Runs all of `links`, and pays for entering them.
+pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
+    m.meter.charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
+    Ok(entered(m, list, links, out)?)
 }
 
-impl<'a> Stage<'a> {
-    fn new(link: &'a Link) -> Self {
-        let (body, slot, role) = (&link.args[0], link.slot() as u32, link.function.role);
-        let quick = match (role, &body.op, &body.shortcut) {
-            (Role::Map, Op::Path(path), _) if path.slot == slot => {
-                Quick::Keys(&path.keys, u64::from(body.cost) + path.price(path.keys.len()) as u64)
-            }
-            (Role::Where | Role::Count, _, Some(Shortcut::Guard(guard))) => Quick::Guard(guard),
-            _ => Quick::No,
-        };
-        Self { link, slot, quick, onward: if role == Role::Count { 0 } else { 2 } }
-    }
-
-    /// The element as it leaves this stage, if it does.
-    #[inline(always)]
-    fn pass(&self, m: &mut Machine<'a>, element: Node<'a>) -> Result<Option<Node<'a>>, Error> {
-        let passed = match self.link.function.role {
-            Role::Map => Some(Node::Value(value_for(m, self.link, element)?)),
-            _ => holds_for(m, self.link, element)?.then_some(element),
-        };
-        m.meter.charge(if passed.is_some() { self.onward } else { 0 }).map(|()| passed)
-    }
-}
-
+/// As [`pipeline`], when entering is paid for.
 #[inline(never)]
-fn drive<'a, P: Place<'a>>(
+pub(super) fn entered<'a>(
     m: &mut Machine<'a>,
-    mut elements: impl Iterator<Item = P>,
-    stages: &[Stage<'a>],
-    sink: &mut Sink<'a>,
+    list: List<'a>,
+    links: &'a [Link],
+    out: &mut Value<'a>,
 ) -> Result<(), Error> {
-    let (quick, later) = stages.split_at(stages.iter().take_while(|stage| !matches!(stage.quick, Quick::No)).count());
-    while let Some(first) = elements.next() {
-        let mut batch = [first; BATCH];
-        let count = 1 + batch[1..].iter_mut().zip(&mut elements).map(|(place, element)| *place = element).count();
-        let (count, rest) = sift(m, &mut batch, count, quick).map_or((count, stages), |left| (left, later));
-        if rest.is_empty() {
-            sink.take_all(m, &batch[..count])?;
-        } else {
-            batch[..count].iter().try_for_each(|element| finish_slowly(m, element.node(), rest, sink))?;
-        }
+    let (last, before) = (links[links.len() - 1].function.role, &links[..links.len() - 1]);
+    let (stages, sink, room) = match last {
+        Role::Sum => (before, Sink::Sum(Sum::new()), 0),
+        Role::Length => (before, Sink::Count(0), 0),
+        Role::Count => (links, Sink::Count(0), 0),
+        // The fuel that is left bounds how many elements can be kept.
+        _ => (links, Sink::List, (m.meter.left / STORED).min(1 << 20).min(list.len() as u64) as usize),
+    };
+    let mut run = Loop { stages, sink, kept: ListBuilder::new(room, m.arena()) };
+    with_places!(list, |places| run.drive(m, places))?;
+    match run.sink {
+        Sink::Sum(sum) => *out = sum.total(),
+        Sink::Count(count) => *out = Value::Int(count),
+        Sink::List => *out = run.kept.finish(),
     }
     Ok(())
 }
 
-/// Takes the first `count` of `batch` through `stages`, and gives how many come out. If it cannot, nothing has changed.
-#[inline(never)]
-fn sift<'a, P: Place<'a>>(
-    m: &mut Machine<'a>,
-    batch: &mut [P; BATCH],
-    mut count: usize,
-    stages: &[Stage<'a>],
-) -> Option<usize> {
-    let (mut places, mut left) = (*batch, m.meter.left);
-    for stage in stages {
-        let cost;
-        (count, cost) = match stage.quick {
-            Quick::Guard(guard) => guard.retain(&mut places[..count], stage.slot, m.slots())?,
-            Quick::Keys(keys, cost) => {
-                for place in &mut places[..count] {
-                    *place = place.follow(keys)?;
+impl<'a> Loop<'a> {
+    #[inline(never)]
+    fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Result<(), Error> {
+        while let Some(first) = places.next() {
+            let mut batch = [first; BATCH];
+            let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
+            let mut stages = self.stages;
+            while let [stage, later @ ..] = stages {
+                if stage.function.role != Role::Map {
+                    count = retain(m, stage, &mut batch[..count])?;
+                } else if !follow(m, stage, &mut batch, count) {
+                    break;
                 }
-                (count, cost * count as u64)
+                stages = later;
             }
-            Quick::No => return None,
-        };
-        left = left.checked_sub(cost + stage.onward * count as u64)?;
-    }
-    (*batch, m.meter.left) = (places, left);
-    Some(count)
-}
-
-#[inline(never)]
-fn finish_slowly<'a>(
-    m: &mut Machine<'a>,
-    mut element: Node<'a>,
-    stages: &[Stage<'a>],
-    sink: &mut Sink<'a>,
-) -> Result<(), Error> {
-    for stage in stages {
-        match stage.pass(m, element)? {
-            Some(next) => element = next,
-            None => return Ok(()),
-        }
-    }
-    sink.take_all(m, &[element.value()])
-}
-
-impl<'a> Sink<'a> {
-    #[inline(always)]
-    fn take_all(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<(), Error> {
-        let values = places.iter().map(|place| place.value());
-        match self {
-            Self::Sum(sum) => return sum.add_all(values, &mut m.meter),
-            Self::Count(count) => *count += places.len() as i64,
-            Self::List(kept) => kept.extend(values),
+            match stages {
+                [] if self.sink.take(m, &batch[..count])? => {}
+                [] => self.kept.extend(batch[..count].iter().map(|place| place.value())),
+                _ => self.compute(m, &batch[..count], stages)?,
+            }
         }
         Ok(())
+    }
+
+    /// Takes `places` through `stages`, of which the first is a `map`.
+    #[inline(always)]
+    fn compute(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>], stages: &'a [Link]) -> Result<(), Error> {
+        let (start, link) = (self.kept.as_slice().len(), &stages[0]);
+        let values = self.kept.grow(places.len());
+        let at_once = |m: &mut Machine<'a>| {
+            m.meter.charge(STORED * places.len() as u64)?;
+            columns::evaluate(m, link, places, values)
+        };
+        if !(link.in_columns && m.attempt(at_once)) {
+            for (place, value) in places.iter().zip(values) {
+                evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED))?;
+            }
+        }
+        self.finish(m, start, &stages[1..])
+    }
+
+    /// Takes the values from `start` on through `stages`.
+    #[inline(never)]
+    fn finish(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
+        for stage in stages {
+            let values = self.kept.tail(start);
+            if stage.function.role == Role::Map {
+                for value in values {
+                    evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED))?;
+                }
+            } else {
+                let count = retain(m, stage, values)?;
+                self.kept.truncate(start + count);
+            }
+        }
+        if self.sink.take(m, self.kept.tail(start))? {
+            self.kept.truncate(start);
+        }
+        Ok(())
+    }
+}
+
+/// Moves the places that pass a `where` or `count` to the front, and gives their number.
+#[inline(never)]
+fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
+    let (places, mut kept) = (Cell::from_mut(places).as_slice_of_cells(), 0);
+    let test = Test { on_true: if link.function.role == Role::Count { 0 } else { STORED }, ..Test::of(link) };
+    // There is no branch on the verdict, which data would make hard to predict.
+    test.each(m, places.iter().map(Cell::get), |place, passes| {
+        places[kept].set(place);
+        kept += usize::from(passes);
+        true
+    })?;
+    Ok(kept)
+}
+
+/// Does a `map` of a path into the element, if it can. Otherwise nothing has changed.
+#[inline(never)]
+fn follow<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, batch: &mut [P; BATCH], count: usize) -> bool {
+    let body = &link.args[0];
+    let Op::Path(path) = &body.op else { return false };
+    let cost = (u64::from(body.cost) + path.price(path.keys.len()) as u64 + STORED) * count as u64;
+    if path.slot as usize != link.slot() || cost > m.meter.left {
+        return false;
+    }
+    let mut reached = *batch;
+    for place in &mut reached[..count] {
+        let Some(next) = place.follow(&path.keys) else { return false };
+        *place = next;
+    }
+    (*batch, m.meter.left) = (reached, m.meter.left - cost);
+    true
+}
+
+impl Sink {
+    /// Whether it has used up the places. A list leaves them to the caller.
+    #[inline(always)]
+    fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<bool, Error> {
+        match self {
+            Self::Sum(sum) => sum.add_all(places.iter().map(|place| place.value()), &mut m.meter)?,
+            Self::Count(count) => *count += places.len() as i64,
+            Self::List => return Ok(false),
+        }
+        Ok(true)
     }
 }

@@ -5,20 +5,22 @@ use crate::function::{Function, Role};
 use crate::value::Value;
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::rescue("default", (1, 1), |m, input, link| match input {
-        None | Some(Value::Null) => m.eval(&link.args[0]),
-        Some(value) => Ok(*value),
+    Function::rescue("default", (1, 1), |m, value, is_there, link| {
+        if is_there && !matches!(value, Value::Null) { Ok(()) } else { m.eval_into(&link.args[0], value) }
     })
     .acts_as(Role::Default)
     .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .shown_by("{a: 1}.b | default(0)", "0"),
-    Function::rescue("exists", (0, 0), |_, input, _| Ok(Value::Bool(input.is_some())))
-        .acts_as(Role::Peek)
-        .typed(&["T -> bool"])
-        .described("Whether the input is there. A null is there.")
-        .shown_by("{a: null}.a | exists", "true"),
-    Function::unary("non_empty", |m, &input| {
+    Function::rescue("exists", (0, 0), |_, value, is_there, _| {
+        *value = Value::Bool(is_there);
+        Ok(())
+    })
+    .acts_as(Role::Peek)
+    .typed(&["T -> bool"])
+    .described("Whether the input is there. A null is there.")
+    .shown_by("{a: null}.a | exists", "true"),
+    Function::unary("non_empty", &|m, &input| {
         let is_empty = match input {
             Value::Null => true,
             Value::Str(text) => text.is_empty(),

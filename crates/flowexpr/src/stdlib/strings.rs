@@ -2,65 +2,77 @@
 
 use std::cmp::Ordering;
 
+use bumpalo::Bump;
+
+use crate::data::same_text;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
-use crate::function::Function;
+use crate::function::{End, Function, Role};
 use crate::value::print::{JSON, Printer};
-use crate::value::{ListBuilder, Value};
+use crate::value::{ListBuilder, Value, with_values};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("upper", |m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
+    Function::unary("upper", &|m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
         .typed(&["string -> string"])
         .described("In upper case, by Unicode's full mapping.")
         .shown_by("'straße' | upper", "\"STRASSE\""),
-    Function::unary("lower", |m, &input| recase(m, input.string()?, str::make_ascii_lowercase, str::to_lowercase))
+    Function::unary("lower", &|m, &input| recase(m, input.string()?, str::make_ascii_lowercase, str::to_lowercase))
         .typed(&["string -> string"])
         .described("In lower case, by Unicode's full mapping.")
         .shown_by("'YES' | lower", "\"yes\""),
-    Function::unary("trim", |m, &input| {
-        let (text, trimmed) = (input.string()?, input.string()?.trim());
+    Function::unary("trim", &|m, &input| {
+        let text = input.string()?;
+        let trimmed = trim(text);
         m.meter.charge_bytes(text.len() - trimmed.len())?;
         Ok(Value::Str(trimmed))
     })
     .typed(&["string -> string"])
     .described("Without Unicode white space at either end.")
     .shown_by("' ok\\n' | trim", "\"ok\""),
-    Function::binary("starts_with", |m, &input, &prefix| Ok(Value::Bool(input.string()?.starts_with(m.scan(prefix)?))))
+    Function::binary("starts_with", &|m, &input, &prefix| Ok(Value::Bool(starts_with(input.string()?, m.scan(prefix)?))))
+        .acts_as(Role::Affix(End::Start))
         .typed(&["string, prefix: string -> bool"])
         .described("Whether it begins with `prefix`.")
         .shown_by("'refs/tags/v1' | starts_with('refs/tags/')", "true"),
-    Function::binary("ends_with", |m, &input, &suffix| Ok(Value::Bool(input.string()?.ends_with(m.scan(suffix)?))))
+    Function::binary("ends_with", &|m, &input, &suffix| Ok(Value::Bool(ends_with(input.string()?, m.scan(suffix)?))))
+        .acts_as(Role::Affix(End::Finish))
         .typed(&["string, suffix: string -> bool"])
         .described("Whether it ends with `suffix`.")
         .shown_by("'scan.pdf' | ends_with('.pdf')", "true"),
-    Function::binary("split", |m, &input, &separator| {
+    Function::binary("split", &|m, &input, &separator| {
         let (text, separator) = (m.scan(input)?, m.scan(separator)?);
         let mut pieces = ListBuilder::new(4, m.arena());
         for piece in pieces_of(text, non_empty(separator, "the separator")?) {
             m.meter.charge_stored(2)?;
-            pieces.push(Value::Str(piece));
+            *pieces.next_entry() = Value::Str(piece);
         }
         Ok(pieces.finish())
     })
     .typed(&["string, separator: string -> list[string]"])
     .described("The pieces between occurrences of `separator`, empty ones too. The separator may not be empty.")
     .shown_by("'a,,b' | split(',')", r#"["a","","b"]"#),
-    Function::binary("join", |m, &input, &separator| {
+    Function::binary("join", &|m, &input, &separator| {
         let (list, separator) = (input.list()?, separator.string()?);
         m.meter.charge((list.len() as u64).saturating_mul(2 + Printer::price(separator.len())))?;
         m.scratch.write(|out| {
-            for (position, item) in list.iter().enumerate() {
-                out.push_str(if position > 0 { separator } else { "" });
+            with_values!(list, |values| for (position, item) in values.enumerate() {
+                if position > 0 {
+                    push_short(out, separator);
+                }
                 m.printer(out, &JSON).embedded(item)?;
-            }
+            });
             Ok(())
         })
     })
     .typed(&["list[text], separator: string -> string"])
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),
-    Function::eager("replace", (2, 2), |m, &input, args| {
+    Function::eager("replace", (2, 2), &|m, &input, args| {
         let (text, old, new) = (m.scan(input)?, m.scan(args[0])?, args[1].string()?);
+        if let ([_], [_]) = (old.as_bytes(), new.as_bytes()) {
+            // The standard library swaps one byte for another many at a time.
+            return m.meter.charge(Printer::price(text.len())).map_err(Into::into).and_then(|()| m.keep(&text.replace(old, new)));
+        }
         m.scratch.write(|out| {
             for (position, piece) in pieces_of(text, non_empty(old, "the text to replace")?).enumerate() {
                 let new = if position > 0 { new } else { "" };
@@ -73,7 +85,7 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string, old: string, new: string -> string"])
     .described("With `new` for every occurrence of `old`, which may not be empty.")
     .shown_by("'a b c' | replace(' ', '-')", "\"a-b-c\""),
-    Function::binary("compare_version", |m, &input, &other| {
+    Function::binary("compare_version", &|m, &input, &other| {
         let (left, right) = (input.string()?, other.string()?);
         m.meter.charge_bytes(4 * (left.len() + right.len()))?;
         Ok(Value::Int(compare_versions(version(left)?, version(right)?) as i64))
@@ -83,6 +95,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("'v1.10' | compare_version('1.9.3')", "1"),
 ];
 
+#[inline(always)]
 pub(crate) fn recase<'a>(
     m: &mut Machine<'a>,
     text: &str,
@@ -98,6 +111,47 @@ pub(crate) fn recase<'a>(
     // Outside ASCII each character is looked up, and may become three.
     m.meter.charge_bytes(6 * text.len())?;
     m.keep(&on_any(text))
+}
+
+#[inline(always)]
+pub(crate) fn starts_with(text: &str, prefix: &str) -> bool {
+    text.get(..prefix.len()).is_some_and(|start| same_text(start, prefix))
+}
+
+#[inline(always)]
+pub(crate) fn ends_with(text: &str, suffix: &str) -> bool {
+    text.get(text.len().wrapping_sub(suffix.len())..).is_some_and(|end| same_text(end, suffix))
+}
+
+#[inline(always)]
+fn trim(text: &str) -> &str {
+    let is_plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    let trimmed = text.trim_ascii();
+    if is_plain(trimmed.as_bytes().first()) && is_plain(trimmed.as_bytes().last()) { trimmed } else { trimmed.trim() }
+}
+
+/// A copy of a known length takes no call.
+#[inline(always)]
+fn push_short(out: &mut String, text: &str) {
+    match text.len() {
+        1 => out.push_str(&text[..1]),
+        2 => out.push_str(&text[..2]),
+        _ => out.push_str(text),
+    }
+}
+
+/// The pieces with `separator` between them. The caller has paid for the bytes.
+#[inline(always)]
+pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &'a str {
+    let length = pieces.iter().map(|piece| piece.len() + separator.len()).sum();
+    let mut text = bumpalo::collections::String::with_capacity_in(length, arena);
+    for (position, piece) in pieces.iter().enumerate() {
+        if position > 0 && !separator.is_empty() {
+            text.push_str(separator);
+        }
+        text.push_str(piece);
+    }
+    text.into_bump_str()
 }
 
 fn non_empty<'t>(text: &'t str, what: &str) -> Result<&'t str, Error> {
@@ -119,22 +173,26 @@ pub(crate) fn pieces_of<'t>(text: &'t str, separator: &str) -> impl Iterator<Ite
 }
 
 /// The numbers of a version, without leading zeros.
-fn version(text: &str) -> Result<impl Iterator<Item = &str>, Error> {
-    let numbers = text.strip_prefix('v').unwrap_or(text).split('.');
-    if numbers.clone().all(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())) {
-        return Ok(numbers.map(|number| number.trim_start_matches('0')));
+fn version(text: &str) -> Result<impl Iterator<Item = &[u8]>, Error> {
+    let numbers = text.strip_prefix('v').unwrap_or(text).as_bytes().split(|&byte| byte == b'.');
+    if numbers.clone().all(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit)) {
+        return Ok(numbers.map(|number| &number[number.iter().take_while(|&&digit| digit == b'0').count()..]));
     }
     Err(Error::argument("the string is not a version").with_help("a version looks like `1.10.2` or `v2`"))
 }
 
-fn compare_versions<'t>(mut left: impl Iterator<Item = &'t str>, mut right: impl Iterator<Item = &'t str>) -> Ordering {
+fn compare_versions<'t>(
+    mut left: impl Iterator<Item = &'t [u8]>,
+    mut right: impl Iterator<Item = &'t [u8]>,
+) -> Ordering {
     loop {
         let (left, right) = match (left.next(), right.next()) {
             (None, None) => return Ordering::Equal,
             (left, right) => (left.unwrap_or_default(), right.unwrap_or_default()),
         };
-        if left != right {
-            return (left.len(), left).cmp(&(right.len(), right));
+        let order = left.len().cmp(&right.len()).then_with(|| left.iter().cmp(right));
+        if order.is_ne() {
+            return order;
         }
     }
 }

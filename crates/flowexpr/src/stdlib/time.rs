@@ -15,7 +15,7 @@ use crate::value::{Timestamp, Value};
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::binary("in_zone", |m, &input, &name| {
+    Function::binary("in_zone", &|m, &input, &name| {
         let instant = name.string().and_then(|_| input.timestamp(m))?;
         Ok(Value::Timestamp(Zone::named(name, &mut m.meter)?.view(instant)?))
     })
@@ -23,21 +23,21 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["timestamp|string, zone: string -> timestamp"])
     .described("The same instant, at the offset that the IANA `zone` has then.")
     .shown_by("'2027-07-01T12:00:00Z' | in_zone('Europe/Berlin')", "\"2027-07-01T14:00:00+02:00\""),
-    Function::binary("format_time", format_time)
+    Function::binary("format_time", &format_time)
         .typed(&["timestamp|string, format: string -> string"])
         .described("As text at its own offset, by a `strftime` format as the `jiff` crate reads it.")
         .shown_by("'2027-07-01T12:00:00Z' | format_time('%d %b %Y')", "\"01 Jul 2027\""),
-    Function::eager("parse_time", (1, 2), parse_time)
+    Function::eager("parse_time", (1, 2), &parse_time)
         .prepared_by(zone::require::<1>)
         .typed(&["string, format: string -> timestamp", "string, format: string, zone: string -> timestamp"])
         .described("Reads a full date by a `strptime` format; without a time it is midnight. The offset is the text's own, or else that of `zone`, or else UTC.")
         .shown_by("'14/03/2027' | parse_time('%d/%m/%Y')", "\"2027-03-14T00:00:00Z\""),
-    Function::eager("start_of", (1, 2), start_of)
+    Function::eager("start_of", (1, 2), &start_of)
         .prepared_by(zone::require::<1>)
         .typed(&["timestamp|string, unit: string -> timestamp", "timestamp|string, unit: string, zone: string -> timestamp"])
         .described("The first instant of its `day`, `week` (from Monday), `month` or `year`, at its own offset or in `zone`.")
         .shown_by("'2027-07-15T12:00:00Z' | start_of('month')", "\"2027-07-01T00:00:00Z\""),
-    Function::binary("add_months", |m, &input, &months| {
+    Function::binary("add_months", &|m, &input, &months| {
         let (months, instant) = (months.int()?, input.timestamp(m)?);
         let local = jiff::Span::new().try_months(months).and_then(|months| instant.local().checked_add(months));
         Ok(Value::Timestamp(Timestamp::from_local(local.map_err(|_| Timestamp::out_of_range())?, instant.offset_minutes())?))
@@ -45,11 +45,11 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["timestamp|string, months: int -> timestamp"])
     .described("The same day and time that many months later, or that month's last day if it is shorter.")
     .shown_by("'2027-01-31T09:00:00Z' | add_months(1)", "\"2027-02-28T09:00:00Z\""),
-    Function::unary("unix_ms", |m, &input| Ok(Value::Int(input.timestamp(m)?.unix_nanos().div_euclid(NANOS_PER_MILLI) as i64)))
+    Function::unary("unix_ms", &|m, &input| Ok(Value::Int(input.timestamp(m)?.unix_millis())))
         .typed(&["timestamp|string -> int"])
         .described("Milliseconds since 1970 began, rounded down.")
         .shown_by("'1970-01-01T00:00:01Z' | unix_ms", "1000"),
-    Function::unary("from_unix_ms", |_, &input| Ok(Value::Timestamp(Timestamp::new(i128::from(input.int()?) * NANOS_PER_MILLI, 0)?)))
+    Function::unary("from_unix_ms", &|_, &input| Ok(Value::Timestamp(Timestamp::new(i128::from(input.int()?) * NANOS_PER_MILLI, 0)?)))
         .typed(&["int -> timestamp"])
         .described("The reverse of `unix_ms`, in UTC.")
         .shown_by("1000 | from_unix_ms", "\"1970-01-01T00:00:01Z\""),

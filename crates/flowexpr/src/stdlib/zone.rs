@@ -40,8 +40,7 @@ impl Zone {
     /// The same instant at the offset that the zone has then.
     pub fn view(&self, instant: Timestamp) -> Result<Timestamp, Error> {
         // `jiff` ends in the last two days of 9999, when no zone changes its offset.
-        let near = jiff::Timestamp::from_second(instant.unix_nanos().div_euclid(1_000_000_000) as i64)
-            .unwrap_or(jiff::Timestamp::MAX);
+        let near = jiff::Timestamp::from_second(instant.unix_seconds()).unwrap_or(jiff::Timestamp::MAX);
         Timestamp::new(instant.unix_nanos(), minutes(self.0.to_offset(near)))
     }
 

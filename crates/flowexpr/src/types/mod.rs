@@ -104,7 +104,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>) -> Result<(), Error>
     outcome
 }
 
-static RETURNS: Function = Function::lazy("returns", (0, 0), |m, &result, link| {
+static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link| {
     let returns: &Type = link.prepared().expect("`returning` gives the link its type");
     Ok(returns.convert_in(m, if let Value::Absent = result { Value::Null } else { result }, "the result")?)
 })

@@ -4,7 +4,8 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::{Value, compare_numbers};
+use super::{List, Map, Nodes, Value, compare_numbers};
+use crate::data::{ToValue, same_text};
 use crate::error::Error;
 use crate::limits::Meter;
 
@@ -33,6 +34,17 @@ pub(crate) fn as_doubles(left: Value<'_>, right: Value<'_>) -> Result<bool, Erro
     left.as_f64().zip(right.as_f64()).map_or_else(|| exact(left, right), |(left, right)| Ok(left == right))
 }
 
+/// Whether two values are equal, if every dialect says the same of them and charges nothing for it.
+#[inline(always)]
+pub(crate) fn agreed(left: Value<'_>, right: Value<'_>) -> Option<bool> {
+    match (left, right) {
+        (Value::Int(left), Value::Int(right)) if left.unsigned_abs() < 1 << 53 => Some(left == right),
+        (Value::Str(left), Value::Str(right)) if left.len() <= SHORT_TEXT => Some(same_text(left, right)),
+        (Value::Float(left), Value::Float(right)) => Some(left == right),
+        _ => None,
+    }
+}
+
 /// Pays for comparing two strings.
 #[inline]
 pub(crate) fn charge_texts(left: &str, right: &str, meter: &mut Meter<'_>) -> Result<(), Error> {
@@ -40,7 +52,7 @@ pub(crate) fn charge_texts(left: &str, right: &str, meter: &mut Meter<'_>) -> Re
 }
 
 /// Lists by element and maps by key, in any order.
-#[inline]
+#[inline(always)]
 pub(crate) fn equal(
     left: Value<'_>,
     right: Value<'_>,
@@ -50,7 +62,7 @@ pub(crate) fn equal(
     equal_at(0, left, right, scalars, meter)
 }
 
-#[inline]
+#[inline(always)]
 fn equal_at(
     depth: usize,
     left: Value<'_>,
@@ -58,52 +70,96 @@ fn equal_at(
     scalars: ScalarEquality,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
+    if let Some(verdict) = agreed(left, right) {
+        return Ok(verdict);
+    }
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => charge_texts(left, right, meter).map(|()| left == right),
-        (Value::List(_), Value::List(_)) | (Value::Map(_), Value::Map(_)) => {
-            containers_equal(depth, left, right, scalars, meter)
-        }
-        _ => scalars(left, right),
+        (Value::List(left), Value::List(right)) => lists_equal(depth, left, right, scalars, meter),
+        (Value::Map(left), Value::Map(right)) => maps_equal(depth, left, right, scalars, meter),
+        _ => scalars(left.aside(), right.aside()),
     }
 }
 
-fn containers_equal(
+fn lists_equal(
     depth: usize,
-    left: Value<'_>,
-    right: Value<'_>,
+    left: List<'_>,
+    right: List<'_>,
     scalars: ScalarEquality,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
-    meter.limits.enter(depth)?;
-    meter.charge(2)?;
-    match (left, right) {
-        (Value::List(left), Value::List(right)) if left.len() == right.len() => {
-            for (left, right) in left.iter().zip(right.iter()) {
-                meter.charge(1)?;
-                if !equal_at(depth + 1, left, right, scalars, meter)? {
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        }
-        (Value::Map(left), Value::Map(right)) if left.len() == right.len() => {
-            let count = right.len();
-            for (key, left) in left.iter() {
-                meter.charge(2 + key.len() as u64 / 16)?;
-                meter.charge_lookups(1, count)?;
-                match right.get(key) {
-                    Some(right) if equal_at(depth + 1, left, right, scalars, meter)? => {}
-                    _ => return Ok(false),
-                }
-            }
-            Ok(true)
-        }
-        _ => Ok(false),
+    meter.limits.enter(depth).and_then(|()| meter.charge(2))?;
+    if left.len() != right.len() {
+        return Ok(false);
+    }
+    match (left.nodes(), right.nodes()) {
+        (Nodes::Stored(left), Nodes::Stored(right)) => all_equal(
+            depth,
+            left.zip(right).map(|(left, right)| (1, left.to_value(), right.to_value())),
+            scalars,
+            meter,
+        ),
+        _ => all_equal(depth, left.iter().zip(right.iter()).map(|(left, right)| (1, left, right)), scalars, meter),
     }
 }
 
+fn maps_equal(
+    depth: usize,
+    left: Map<'_>,
+    right: Map<'_>,
+    scalars: ScalarEquality,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
+    meter.limits.enter(depth).and_then(|()| meter.charge(2))?;
+    let price = |key: &str, count| 2 + key.len() as u64 / 16 + Meter::lookup_price(count);
+    // Maps of one shape have their keys in the same places.
+    if let (Some(left), Some(right)) = (left.stored(), right.stored())
+        && let Some(twins) = left.beside(right)
+    {
+        let pairs = twins.map(|(key, one, other)| (price(key, left.len()), one.to_value(), other.to_value()));
+        return all_equal(depth, pairs, scalars, meter);
+    }
+    let count = right.len();
+    if left.len() != count {
+        return Ok(false);
+    }
+    for (key, left) in left.iter() {
+        meter.charge(price(key, count))?;
+        match right.get(key) {
+            Some(right) if equal_at(depth + 1, left, right, scalars, meter)? => {}
+            _ => return Ok(false),
+        }
+    }
+    Ok(true)
+}
+
+/// Compares pairs of parts, each for its price.
+#[inline(always)]
+fn all_equal<'v>(
+    depth: usize,
+    pairs: impl Iterator<Item = (u64, Value<'v>, Value<'v>)>,
+    scalars: ScalarEquality,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
+    for (price, left, right) in pairs {
+        meter.charge(price)?;
+        if !equal_at(depth + 1, left, right, scalars, meter)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// A hash on which values agree if they are equal by [`exact`].
-pub(crate) fn hash(value: Value<'_>, depth: usize, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+#[inline(always)]
+pub(crate) fn hash(value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+    match value {
+        Value::Str(text) => meter.charge(1).and_then(|()| meter.charge_bytes(text.len())).map(|()| seed.hash_one(text)),
+        _ => hash_at(0, value.aside(), seed, meter),
+    }
+}
+
+fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
     // The hasher packs small fields into one number, so a narrower payload would hash as some int does.
     let tagged = |tag: u8, payload: i128| seed.hash_one((tag, payload));
     meter.charge(1)?;
@@ -120,7 +176,7 @@ pub(crate) fn hash(value: Value<'_>, depth: usize, seed: &RandomState, meter: &m
         Value::List(list) => {
             meter.limits.enter(depth)?;
             list.iter().try_fold(5, |sum, item| {
-                Ok::<_, Error>(tagged(5, i128::from(sum) << 64 | i128::from(hash(item, depth + 1, seed, meter)?)))
+                Ok::<_, Error>(tagged(5, i128::from(sum) << 64 | i128::from(hash_at(depth + 1, item, seed, meter)?)))
             })?
         }
         Value::Map(map) => {
@@ -129,7 +185,7 @@ pub(crate) fn hash(value: Value<'_>, depth: usize, seed: &RandomState, meter: &m
             meter.charge_items(1 + map.len()).and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
             map.iter().try_fold(6u64, |sum, (key, item)| {
                 meter.charge_bytes(key.len())?;
-                Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash(item, depth + 1, seed, meter)?))))
+                Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash_at(depth + 1, item, seed, meter)?))))
             })?
         }
     })

@@ -23,5 +23,8 @@ pub(crate) fn indexes_first(left: &str, right: &str) -> Ordering {
 
 /// The length in UTF-16 code units.
 pub(crate) fn utf16_length(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
     text.chars().count() + text.bytes().filter(|&byte| byte >= 0xf0).count()
 }

@@ -10,6 +10,43 @@ use bumpalo::Bump;
 use super::{Measure, Value};
 use crate::data::{Data, DataList, HostList, Node, ToValue};
 
+/// Runs `$work` with `$values` bound to an iterator over a list's values. A loop in it is compiled for prepared data
+/// and for built lists apart from the rest, so it does not ask each element for its form.
+macro_rules! with_values {
+    ($list:expr, |$values:pat_param| $work:expr) => {
+        match $list.nodes() {
+            $crate::value::Nodes::Stored(items) => {
+                let $values = items.map($crate::data::ToValue::to_value);
+                $work
+            }
+            $crate::value::Nodes::Built(items) => {
+                let $values = items.copied();
+                $work
+            }
+            others => {
+                let $values = others.map($crate::data::Node::value);
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_values;
+
+/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`Place`](crate::data::Place).
+macro_rules! with_places {
+    ($list:expr, |$places:pat_param| $work:expr) => {
+        match $list.nodes() {
+            $crate::value::Nodes::Stored($places) => $work,
+            $crate::value::Nodes::Json($places) => $work,
+            others => {
+                let $places = others.map($crate::data::Node::value);
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_places;
+
 /// A borrowed list.
 #[derive(Clone, Copy)]
 pub struct List<'a>(Repr<'a>);
@@ -22,7 +59,8 @@ enum Repr<'a> {
 }
 
 struct Built<'a> {
-    items: &'a [Value<'a>],
+    /// The list's own values, or a part of another list.
+    items: Nodes<'a>,
     measure: OnceCell<Measure>,
 }
 
@@ -33,13 +71,57 @@ impl<'a> List<'a> {
         Self(Repr::Host(host))
     }
 
+    #[inline]
     pub(crate) fn of(items: &'a [Value<'a>], arena: &'a Bump) -> Self {
         // No element pays for the room of an empty list.
         static EMPTY: Vec<bool> = Vec::new();
         if items.is_empty() {
             return Self::new(&EMPTY);
         }
-        Self(Repr::Built(arena.alloc(Built { items, measure: OnceCell::new() })))
+        Self::built(Nodes::Built(items.iter()), arena)
+    }
+
+    /// The elements of `items`, of which there are no more than `count`.
+    #[inline(always)]
+    pub(crate) fn collect(count: usize, items: impl IntoIterator<Item = Value<'a>>, arena: &'a Bump) -> Self {
+        let (mut items, mut lacking) = (items.into_iter(), 0);
+        let values = arena.alloc_slice_fill_with(count, |_| {
+            items.next().unwrap_or_else(|| {
+                lacking += 1;
+                Value::Null
+            })
+        });
+        Self::of(&values[..count - lacking], arena)
+    }
+
+    /// Copies the elements to the start of `out`, and gives the rest of it.
+    #[inline(never)]
+    pub(crate) fn copy_to<'o>(self, out: &'o mut [Value<'a>]) -> &'o mut [Value<'a>] {
+        let count = with_values!(self, |values| values.zip(&mut *out).map(|(value, out)| *out = value).count());
+        &mut out[count..]
+    }
+
+    /// As `copy_to`, last first, for an `out` of the same length.
+    #[inline(never)]
+    pub(crate) fn copy_reversed_to(self, out: &mut [Value<'a>]) {
+        with_values!(self, |values| values.zip(out.iter_mut().rev()).for_each(|(value, out)| *out = value));
+    }
+
+    #[inline(always)]
+    fn built(items: Nodes<'a>, arena: &'a Bump) -> Self {
+        Self(Repr::Built(arena.alloc_with(|| Built { items, measure: OnceCell::new() })))
+    }
+
+    /// The elements in `range`, which lies within the list. They are not copied.
+    #[inline]
+    pub(crate) fn part(self, range: Range<usize>, arena: &'a Bump) -> Self {
+        let items = match self.nodes() {
+            Nodes::Built(items) => Nodes::Built(items.as_slice()[range].iter()),
+            Nodes::Stored(items) => Nodes::Stored(items.as_slice()[range].iter()),
+            Nodes::Json(items) => Nodes::Json(items.as_slice()[range].iter()),
+            Nodes::Host(host, all) => Nodes::Host(host, all.start + range.start..all.start + range.end),
+        };
+        Self::built(items, arena)
     }
 
     /// The number of elements.
@@ -57,11 +139,15 @@ impl<'a> List<'a> {
     }
 
     /// The element at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, index: usize) -> Option<Value<'a>> {
         match self.0 {
-            Repr::Built(built) => built.items.get(index).copied(),
-            Repr::Host(host) => host.element(index),
+            Repr::Built(Built { items: Nodes::Built(items), .. }) => items.as_slice().get(index).copied(),
+            Repr::Built(built) => built.items.get(index).map(Value::aside),
+            Repr::Host(host) => match host.stored() {
+                Some(stored) => stored.get(index).map(ToValue::to_value),
+                None => host.element(index).map(Value::aside),
+            },
         }
     }
 
@@ -85,28 +171,41 @@ impl<'a> List<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn stored(self) -> Option<&'a Arc<DataList>> {
         self.host()?.stored()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn nodes(self) -> Nodes<'a> {
         match self.0 {
-            Repr::Built(built) => Nodes::Built(built.items.iter()),
-            Repr::Host(host) => match (host.stored(), host.json()) {
-                (Some(stored), _) => Nodes::Stored(stored.iter()),
-                (_, Some(json)) => Nodes::Json(json.iter()),
-                _ => Nodes::Host(host, 0..host.count()),
+            Repr::Built(built) => built.items.clone(),
+            Repr::Host(host) => match host.stored() {
+                Some(stored) => Nodes::Stored(stored.iter()),
+                None => host.json().map_or_else(|| Nodes::Host(host, 0..host.count()), |json| Nodes::Json(json.iter())),
             },
         }
     }
 }
 
+#[derive(Clone)]
 pub(crate) enum Nodes<'a> {
     Built(slice::Iter<'a, Value<'a>>),
     Stored(slice::Iter<'a, Data>),
     Json(slice::Iter<'a, serde_json::Value>),
     Host(&'a dyn HostList, Range<usize>),
+}
+
+impl<'a> Nodes<'a> {
+    #[inline(never)]
+    fn get(&self, index: usize) -> Option<Value<'a>> {
+        match self {
+            Self::Built(items) => items.as_slice().get(index).copied(),
+            Self::Stored(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Json(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Host(host, range) => host.element(range.clone().nth(index)?),
+        }
+    }
 }
 
 impl<'a> Iterator for Nodes<'a> {
@@ -123,6 +222,7 @@ impl<'a> Iterator for Nodes<'a> {
         }
     }
 
+    #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
         match self {
             Self::Built(items) => items.size_hint(),
@@ -162,6 +262,25 @@ impl<'a> ListBuilder<'a> {
         &mut self.0[at]
     }
 
+    /// Adds up to 32 nulls, to be overwritten.
+    #[inline(always)]
+    pub fn grow(&mut self, count: usize) -> &mut [Value<'a>] {
+        let start = self.0.len();
+        self.0.extend_from_slice_copy(&const { [Value::Null; 32] }[..count]);
+        &mut self.0[start..]
+    }
+
+    /// The elements from `start` on.
+    #[inline]
+    pub fn tail(&mut self, start: usize) -> &mut [Value<'a>] {
+        &mut self.0[start..]
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, length: usize) {
+        self.0.truncate(length);
+    }
+
     #[inline]
     pub fn finish(self) -> Value<'a> {
         let arena = self.0.bump();
@@ -170,8 +289,11 @@ impl<'a> ListBuilder<'a> {
 }
 
 impl<'a> Extend<Value<'a>> for ListBuilder<'a> {
+    #[inline(always)]
     fn extend<I: IntoIterator<Item = Value<'a>>>(&mut self, items: I) {
-        self.0.extend(items);
+        for item in items {
+            *self.next_entry() = item;
+        }
     }
 }
 

@@ -8,9 +8,26 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::{Measure, Value};
-use crate::data::{DataMap, HostMap, Key, KeyIndex};
+use crate::data::{Data, DataMap, HostMap, Key, KeyIndex, Name, ToValue, same_text};
 
 type Entry<'a> = (&'a str, Value<'a>);
+
+/// Runs `$work` with `$entries` bound to an iterator over a map's entries, as `with_values` does for a list.
+macro_rules! with_entries {
+    ($map:expr, |$entries:pat_param| $work:expr) => {
+        match $map.stored() {
+            Some(stored) => {
+                let $entries = stored.iter().map(|(key, data)| (key, $crate::data::ToValue::to_value(data)));
+                $work
+            }
+            None => {
+                let $entries = $map.iter();
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_entries;
 
 /// A borrowed map with string keys, in order.
 #[derive(Clone, Copy)]
@@ -32,8 +49,13 @@ struct Built<'a> {
 fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -> Option<usize> {
     match index {
         Some(index) => index.find(key, |at| entries[at].0),
-        None => entries.iter().position(|entry| entry.0 == key),
+        None => entries.iter().position(|entry| same_text(entry.0, key)),
     }
+}
+
+#[inline(never)]
+fn index_of<'a>(entries: &[Entry<'_>], room: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
+    arena.alloc(KeyIndex::new(entries.len(), room, |at| entries[at].0, arena))
 }
 
 impl<'a> Built<'a> {
@@ -55,14 +77,15 @@ impl<'a> Map<'a> {
     }
 
     /// A map of entries whose keys are known to differ.
+    #[inline(always)]
     pub(crate) fn of(entries: &'a [Entry<'a>], arena: &'a Bump) -> Self {
         // Most built maps are results that nothing looks into, so indexing pays only for large ones.
-        let index =
-            (entries.len() > 64).then(|| &*arena.alloc(KeyIndex::new(entries.len(), |at| entries[at].0, arena)));
-        Self(Repr::Built(arena.alloc(Built { entries, index, measure: OnceCell::new() })))
+        let index = (entries.len() > 64).then(|| &*index_of(entries, entries.len(), arena));
+        Self(Repr::Built(arena.alloc_with(|| Built { entries, index, measure: OnceCell::new() })))
     }
 
     /// The number of entries.
+    #[inline]
     pub fn len(self) -> usize {
         match self.0 {
             Repr::Built(built) => built.entries.len(),
@@ -85,10 +108,14 @@ impl<'a> Map<'a> {
     }
 
     /// The entries in order.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         match self.0 {
             Repr::Built(built) => Entries::Built(built.entries.iter()),
-            Repr::Host(host) => Entries::Host(host.members()),
+            Repr::Host(host) => match host.stored() {
+                Some(stored) => Entries::Stored(stored.entries().iter()),
+                None => Entries::Host(host.members()),
+            },
         }
     }
 
@@ -97,6 +124,7 @@ impl<'a> Map<'a> {
         if let Repr::Host(host) = self.0 { Some(host) } else { None }
     }
 
+    #[inline]
     pub(crate) fn keys(self) -> impl Iterator<Item = &'a str> {
         self.iter().map(|(key, _)| key)
     }
@@ -110,6 +138,7 @@ impl<'a> Map<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn stored(self) -> Option<&'a Arc<DataMap>> {
         self.host()?.stored()
     }
@@ -134,17 +163,19 @@ impl<'a> Map<'a> {
 
 enum Entries<'a> {
     Built(slice::Iter<'a, Entry<'a>>),
+    Stored(slice::Iter<'a, (Name, Data)>),
     Host(Box<dyn Iterator<Item = Entry<'a>> + 'a>),
 }
 
 impl<'a> Iterator for Entries<'a> {
     type Item = Entry<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Entry<'a>> {
         match self {
             Self::Built(entries) => entries.next().copied(),
-            Self::Host(entries) => entries.next(),
+            Self::Stored(entries) => entries.next().map(|(name, data)| (name.as_str(), data.to_value())),
+            Self::Host(entries) => entries.next().map(|(key, value)| (key, value.aside())),
         }
     }
 }
@@ -162,7 +193,7 @@ impl<'a> MapBuilder<'a> {
     }
 
     /// Sets `key` and gives its position. A repeated key keeps its first place and takes the last value.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: &'a str, value: Value<'a>) -> usize {
         let at = self.place(key);
         self.entries[at].1 = value;
@@ -176,8 +207,9 @@ impl<'a> MapBuilder<'a> {
         &mut self.entries[at].1
     }
 
+    /// The position of `key`, which is added with null if it is new.
     #[inline(always)]
-    fn place(&mut self, key: &'a str) -> usize {
+    pub fn place(&mut self, key: &'a str) -> usize {
         position(&self.entries, self.index.as_deref(), key).unwrap_or_else(|| {
             self.entries.push((key, Value::Null));
             if self.entries.len() > KeyIndex::SCANNED {
@@ -192,8 +224,12 @@ impl<'a> MapBuilder<'a> {
         let (entries, arena) = (&self.entries, self.entries.bump());
         match &mut self.index {
             Some(index) => index.push(|at| entries[at].0),
-            None => self.index = Some(arena.alloc(KeyIndex::new(entries.len(), |at| entries[at].0, arena))),
+            None => self.index = Some(index_of(entries, entries.capacity(), arena)),
         }
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value<'a>> {
+        self.entries.iter_mut().map(|entry| &mut entry.1)
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use super::print::{JSON, Style};
-use super::{Value, whole};
+use super::{List, Map, Value, whole, with_values};
 use crate::data::json::plain_prefix;
 use crate::limits::Limits;
 
@@ -35,7 +35,7 @@ impl Measure {
         Self::within(value, Limits::DEFAULT.depth).unwrap_or(Self::BOTTOMLESS)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remembered(
         local: Option<&OnceCell<Self>>,
         shared: Option<&OnceLock<Self>>,
@@ -50,32 +50,58 @@ impl Measure {
         Some(measure)
     }
 
+    #[inline(always)]
     fn within(value: Value<'_>, room: usize) -> Option<Self> {
-        let container =
-            |count: usize| Self { size: narrow(1 + count.max(1), u32::MAX), nodes: 1, depth: 1, ..Self::default() };
-        let scalar = |size: usize| Self { size: narrow(size, u32::MAX), nodes: 1, ..Self::default() };
-        match value {
-            Value::List(list) => list.measure(|| {
-                let start = Self { longest_list: narrow(list.len(), u16::MAX), ..container(list.len()) };
-                list.iter().try_fold(start, |sum, item| Some(sum.holding(Self::within(item, room.checked_sub(1)?)?)))
+        Some(match value {
+            Value::List(list) => return Self::of_list(list, room),
+            Value::Map(map) => return Self::of_map(map, room),
+            Value::Str(text) => Self::of_text(text),
+            Value::Null | Value::Bool(true) => Self::scalar(4),
+            Value::Bool(false) => Self::scalar(5),
+            _ => Self::scalar(match value.as_f64().and_then(whole) {
+                Some(int) => usize::from(int < 0) + 1 + int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize,
+                None => Style { doubles: true, ..JSON }.print(value.aside()).map_or(0, |text| text.len()),
             }),
-            Value::Map(map) => map.measure(|| {
-                let start = Self { widest_map: narrow(map.len(), u16::MAX), ..container(map.len()) };
-                map.iter().try_fold(start, |sum, (key, item)| {
-                    let key =
-                        Self { nodes: 0, longest_text: narrow(key.len(), u32::MAX), ..scalar(quoted_size(key) + 1) };
-                    Some(sum.holding(key).holding(Self::within(item, room.checked_sub(1)?)?))
-                })
-            }),
-            Value::Str(text) => Some(Self { longest_text: narrow(text.len(), u32::MAX), ..scalar(quoted_size(text)) }),
-            Value::Null | Value::Bool(true) => Some(scalar(4)),
-            _ => Some(scalar(match value.as_f64().and_then(whole) {
-                Some(int) => itoa::Buffer::new().format(int).len(),
-                None => Style { doubles: true, ..JSON }.print(value).map_or(0, |text| text.len()),
-            })),
-        }
+        })
     }
 
+    fn of_list(list: List<'_>, room: usize) -> Option<Self> {
+        list.measure(|| {
+            let mut sum = Self { longest_list: narrow(list.len(), u16::MAX), ..Self::container(list.len()) };
+            with_values!(list, |items| for item in items {
+                sum = sum.holding(Self::within(item, room.checked_sub(1)?)?);
+            });
+            Some(sum)
+        })
+    }
+
+    fn of_map(map: Map<'_>, room: usize) -> Option<Self> {
+        map.measure(|| {
+            let start = Self { widest_map: narrow(map.len(), u16::MAX), ..Self::container(map.len()) };
+            map.iter().try_fold(start, |sum, (key, item)| {
+                let key = Self::of_text(key);
+                let key = Self { nodes: 0, size: key.size.saturating_add(1), ..key };
+                Some(sum.holding(key).holding(Self::within(item, room.checked_sub(1)?)?))
+            })
+        })
+    }
+
+    #[inline]
+    fn of_text(text: &str) -> Self {
+        Self { longest_text: narrow(text.len(), u32::MAX), ..Self::scalar(quoted_size(text)) }
+    }
+
+    #[inline]
+    fn scalar(size: usize) -> Self {
+        Self { size: narrow(size, u32::MAX), nodes: 1, ..Self::default() }
+    }
+
+    #[inline]
+    fn container(count: usize) -> Self {
+        Self { depth: 1, ..Self::scalar(1 + count.max(1)) }
+    }
+
+    #[inline(always)]
     fn holding(self, part: Self) -> Self {
         Self {
             size: self.size.saturating_add(part.size),

@@ -21,9 +21,9 @@ pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
 pub use list::List;
-pub(crate) use list::{ListBuilder, Nodes};
+pub(crate) use list::{ListBuilder, Nodes, with_places, with_values};
 pub use map::Map;
-pub(crate) use map::MapBuilder;
+pub(crate) use map::{MapBuilder, with_entries};
 pub(crate) use measure::Measure;
 pub use number::BigInt;
 pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
@@ -65,6 +65,7 @@ pub enum Value<'a> {
 
 impl<'a> Value<'a> {
     /// The text of a string.
+    #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
@@ -81,6 +82,7 @@ impl<'a> Value<'a> {
     }
 
     /// The name of the type, such as `string`.
+    #[inline]
     pub fn type_name(self) -> &'static str {
         match self {
             Self::Absent => "no value",
@@ -97,6 +99,13 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A copy for a call off the hot path. Handing over the value itself would keep it in memory on the hot path too,
+    /// where copying one that has only just been written stalls the processor.
+    #[inline(always)]
+    pub(crate) fn aside(self) -> Self {
+        std::hint::black_box(self)
+    }
+
     /// The type as a sentence names it: `a string`, `an int`, `null`.
     pub(crate) fn described(self) -> String {
         match self {
@@ -108,9 +117,13 @@ impl<'a> Value<'a> {
     }
 
     /// The error for finding this value where `wanted` is needed.
-    #[cold]
+    #[inline(always)]
     pub(crate) fn is_not(self, wanted: &str) -> Error {
-        Error::mistyped(format!("expected {wanted}, found {}", self.described()))
+        #[cold]
+        fn error(found: Value<'_>, wanted: &str) -> Error {
+            Error::mistyped(format!("expected {wanted}, found {}", found.described()))
+        }
+        error(self.aside(), wanted)
     }
 
     /// Refuses a value that no operation may look into.

@@ -52,13 +52,13 @@ pub(crate) fn whole(float: f64) -> Option<i64> {
 }
 
 /// Orders two numbers by their exact values. `None` if either is no number.
-#[inline]
+#[inline(always)]
 pub(crate) fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
     Ok(match (left, right) {
         (Value::Int(left), Value::Int(right)) => Some(left.cmp(&right)),
         _ => match left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)) {
             // Rounding keeps order, so only a tie needs the exact values.
-            Some(Ordering::Equal) => Some(exact(left)?.cmp(&exact(right)?)),
+            Some(Ordering::Equal) => Some(exact(left.aside())?.cmp(&exact(right.aside())?)),
             order => order,
         },
     })

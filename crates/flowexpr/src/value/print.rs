@@ -91,7 +91,7 @@ impl<'p, 'm> Printer<'p, 'm> {
             // Up to seven bytes are free, as they are in a float.
             Value::Int(int @ -999_999..=9_999_999) => self.out.push_str(itoa::Buffer::new().format(int)),
             Value::Float(float) => return self.float(float),
-            _ => return self.embedded_other(value),
+            _ => return self.embedded_other(value.aside()),
         }
         Ok(())
     }

@@ -7,14 +7,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime, Time};
 
 use crate::error::Error;
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 const NANOS: i128 = 1_000_000_000;
 /// The local times of the years 0000 to 9999, in seconds from the epoch.
-const YEARS: std::ops::Range<i128> = -62_167_219_200..253_402_300_800;
+const YEARS: std::ops::Range<i64> = -62_167_219_200..253_402_300_800;
 
 /// An instant to the nanosecond, with the offset that it was written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +29,36 @@ impl Timestamp {
     ///
     /// # Errors
     /// `overflow` unless the year at that offset is 0000 to 9999 and the offset is less than a day.
+    #[inline]
     pub fn new(unix_nanos: i128, offset_minutes: i16) -> Result<Self, Error> {
-        let seconds = unix_nanos.div_euclid(NANOS);
-        if offset_minutes.unsigned_abs() >= 24 * 60 || !YEARS.contains(&(seconds + i128::from(offset_minutes) * 60)) {
+        // A billion is 2^9 × 5^9, and after the shift a division of 64 bits will do.
+        let scaled = i64::try_from(unix_nanos >> 9).map_err(|_| Self::out_of_range())?;
+        let seconds = scaled.div_euclid(5_i64.pow(9));
+        Self::of_parts(seconds, (unix_nanos - i128::from(seconds) * NANOS) as u32, offset_minutes)
+    }
+
+    #[inline]
+    fn of_parts(seconds: i64, nanos: u32, offset_minutes: i16) -> Result<Self, Error> {
+        if offset_minutes.unsigned_abs() >= 24 * 60 || !YEARS.contains(&(seconds + i64::from(offset_minutes) * 60)) {
             return Err(Self::out_of_range());
         }
-        Ok(Self { seconds: seconds as i64, nanos: unix_nanos.rem_euclid(NANOS) as u32, offset_minutes })
+        Ok(Self { seconds, nanos, offset_minutes })
+    }
+
+    /// Whole seconds since 1970 began, rounded down.
+    pub(crate) fn unix_seconds(self) -> i64 {
+        self.seconds
+    }
+
+    /// Whole milliseconds since 1970 began, rounded down.
+    pub(crate) fn unix_millis(self) -> i64 {
+        self.seconds * 1_000 + i64::from(self.nanos / 1_000_000)
+    }
+
+    /// The time since `earlier`, without its fraction of a millisecond.
+    pub(crate) fn millis_since(self, earlier: Self) -> i64 {
+        let since = |instant: Self| SignedDuration::new(instant.seconds, instant.nanos as i32);
+        (since(self) - since(earlier)).as_millis() as i64
     }
 
     pub(crate) fn out_of_range() -> Error {
@@ -64,14 +88,14 @@ impl Timestamp {
     /// Whether `text` begins with a date and a time of day, whatever follows.
     #[inline]
     pub(crate) fn resembled_by(text: &str) -> bool {
-        let fits = |(byte, shape): (&u8, &u8)| match shape {
-            b'0' => byte.is_ascii_digit(),
-            b'T' => matches!(byte, b'T' | b't' | b' '),
-            _ => byte == shape,
-        };
-        text.len() >= 16 && text.as_bytes().iter().zip(b"0000-00-00T00:00").all(fits)
+        let Some(start) = text.as_bytes().first_chunk::<16>() else { return false };
+        // How far each byte may lie above its pattern. Without an early exit all are compared at once.
+        let (pattern, slack) = (b"0000-00-00T00:00", [9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 255, 9, 9, 0, 9, 9]);
+        (0..16).fold(true, |fits, at| fits & (start[at].wrapping_sub(pattern[at]) <= slack[at]))
+            && matches!(start[10], b'T' | b't' | b' ')
     }
 
+    #[inline]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let bytes = text.as_bytes();
         if !Self::resembled_by(text) || bytes[10] == b' ' || bytes.get(16) != Some(&b':') {
@@ -96,16 +120,28 @@ impl Timestamp {
             }
             _ => return None,
         };
-        let year = i16::from(two(0)?) * 100 + i16::from(two(2)?);
-        let local = DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, second, nanos).ok()?;
-        let seconds = local.duration_since(EPOCH) - SignedDuration::from_nanos(nanos.into());
-        Some(Self { seconds: seconds.as_secs() - i64::from(offset) * 60, nanos: nanos as u32, offset_minutes: offset })
+        let known = |at: usize| ((bytes[at] & 15) * 10 + (bytes[at + 1] & 15)) as i8;
+        let year = i16::from(known(0)) * 100 + i16::from(known(2));
+        let time = Time::new(known(11), known(14), second, 0).ok()?;
+        let seconds = 86_400 * days_since_epoch(Date::new(year, known(5), known(8)).ok()?)
+            + 60 * (60 * i64::from(time.hour()) + i64::from(time.minute()) - i64::from(offset))
+            + i64::from(second);
+        Some(Self { seconds, nanos: nanos as u32, offset_minutes: offset })
     }
+}
+
+/// Counts years from March, so that a leap day comes last, and from 400 years before the year 0, so that none is negative.
+#[inline]
+fn days_since_epoch(date: Date) -> i64 {
+    let (year, month) = ((date.year() + 400) as u32 - u32::from(date.month() < 3), (date.month() + 9) as u32 % 12);
+    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date.day() as u32;
+    i64::from(days) - 865_566
 }
 
 impl FromStr for Timestamp {
     type Err = Error;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, Error> {
         Self::parse(text).ok_or_else(|| {
             Error::argument("the string is not a timestamp").with_help(

@@ -68,3 +68,32 @@ fn a_constant_narrows_the_enum_that_it_refines() {
         assert_eq!((error.kind(), error.phase()), (ErrorKind::Type, Phase::Check));
     }
 }
+
+#[test]
+fn rounding_goes_by_the_printed_digits_near_a_half_and_far_from_one() {
+    let program = Engine::new(Dialect::Flow).expression("[x | fixed(2), x | round(2), x | round, x | floor]").unwrap();
+    for thousandths in (-3_000..3_000_i64).chain(999_999_999_000..1_000_000_001_000) {
+        let nearest = |unit: i64| (thousandths.abs() + unit / 2) / unit * thousandths.signum();
+        let (cents, sign) = (nearest(10), if nearest(10) < 0 { "-" } else { "" });
+        let text = format!("{sign}{}.{:02}", cents.abs() / 100, cents.abs() % 100);
+        let expected = json!([text, cents as f64 / 100.0, nearest(1_000), thousandths.div_euclid(1_000)]);
+        assert_eq!(program.eval(&json!({"x": thousandths as f64 / 1_000.0})).unwrap(), expected);
+    }
+}
+
+#[test]
+fn every_month_of_every_century_is_read_as_the_calendar_has_it() {
+    let program = Engine::new(Dialect::Flow).expression("text | unix_ms | from_unix_ms").unwrap();
+    for year in (0..10_000).step_by(100).flat_map(|century| [century, century + 1, century + 96]) {
+        for month in 1..=12 {
+            let text = json!(format!("{year:04}-{month:02}-28T23:59:59Z"));
+            assert_eq!(program.eval(&json!({"text": text})).unwrap(), text);
+        }
+    }
+}
+
+#[test]
+fn strings_that_begin_alike_are_sorted_by_all_of_their_bytes() {
+    let sorted = r#"["", "a", "a\u{0}", "abcdefgh", "abcdefgh\u{0}", "abcdefghi", "b", "é"]"#;
+    assert_eq!(evaluated(&format!("{sorted} | reverse | sort == {sorted}")).unwrap(), "true");
+}

@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Phase};
 use crate::eval::Scratch;
 use crate::limits::{Limits, Meter};
 use crate::syntax::suggest;
-use crate::value::{Measure, ToArena, Value, export};
+use crate::value::{List, Map, Measure, ToArena, Value, export, with_values};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bound(&'static str, pub usize);
@@ -35,11 +35,37 @@ impl Bound {
         Error::limit("a bound of the contract is passed", self.0, self.1)
     }
 
-    /// Checks the size of `value`, measuring a string only if it could be too large.
+    /// Checks the size of `value`, measuring it only if it could be too large.
     #[inline]
     pub fn check_size(self, value: Value<'_>) -> Result<(), Error> {
-        if at_most(value) <= self.1 { Ok(()) } else { self.check(size(value)) }
+        if room_after(value, self.1, VALUE_DEPTH.1).is_some() { Ok(()) } else { self.check(size(value.aside())) }
     }
+}
+
+/// No more than what `value` leaves of `room`. It spares a built list or map, which is looked at once, its measure.
+#[inline(always)]
+fn room_after(value: Value<'_>, room: usize, levels: usize) -> Option<usize> {
+    match value {
+        Value::List(list) if list.stored().is_none() => room_after_list(list, room, levels.checked_sub(1)?),
+        Value::Map(map) if map.stored().is_none() => room_after_map(map, room, levels.checked_sub(1)?),
+        _ => room.checked_sub(at_most(value)),
+    }
+}
+
+fn room_after_list(list: List<'_>, room: usize, levels: usize) -> Option<usize> {
+    let mut room = room.checked_sub(2 + list.len())?;
+    with_values!(list, |items| for item in items {
+        room = room_after(item, room, levels)?;
+    });
+    Some(room)
+}
+
+fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
+    let mut room = room.checked_sub(2)?;
+    for (key, item) in map.iter() {
+        room = room_after(item, room.checked_sub(at_most(Value::Str(key)) + 2)?, levels)?;
+    }
+    Some(room)
 }
 
 pub(super) fn bad_budget() -> Error {
@@ -53,26 +79,26 @@ pub(super) fn size(value: Value<'_>) -> usize {
 }
 
 /// The size of a list or map, and no less than that of a scalar.
-#[inline]
+#[inline(always)]
 fn at_most(value: Value<'_>) -> usize {
     match value {
         Value::Str(text) => 6 * text.len() + 2,
-        Value::List(_) | Value::Map(_) => size(value),
+        Value::List(_) | Value::Map(_) => size(value.aside()),
         _ => 40,
     }
 }
 
 /// Checks that `value` may become an element of a list or object.
-#[inline]
+#[inline(always)]
 pub(super) fn check_nesting(value: Value<'_>) -> Result<(), Error> {
     if let Value::List(_) | Value::Map(_) = value {
-        VALUE_DEPTH.check(usize::from(Measure::of(value).depth) + 1)
+        VALUE_DEPTH.check(usize::from(Measure::of(value.aside()).depth) + 1)
     } else {
         Ok(())
     }
 }
 
-/// The size of a growing list. It is an estimate from above until that nears the bound, and exact from then on.
+/// The size of a growing list or object. It is an estimate from above until that nears the bound, and exact from then on.
 pub(super) struct Tally {
     bytes: usize,
     is_exact: bool,
@@ -83,23 +109,35 @@ impl Tally {
         Self { bytes: 1, is_exact: false }
     }
 
-    /// Counts `value`, which comes after `earlier`.
+    /// Counts `value`, which comes after `earlier` in a list.
     #[inline(always)]
-    pub fn add(&mut self, earlier: &[Value<'_>], value: &Value<'_>) -> Result<(), Error> {
-        let estimate = self.bytes + at_most(*value) + 1;
-        if estimate > VALUE_BYTES.1 || self.is_exact {
-            return self.add_exactly(earlier, *value);
-        }
-        self.bytes = estimate;
-        Ok(())
+    pub fn add_element(&mut self, earlier: &[Value<'_>], value: &Value<'_>) -> Result<(), Error> {
+        self.add(value, 1, || earlier.iter().map(|&value| size(value) + 1).sum())
     }
 
-    #[inline(never)]
-    fn add_exactly(&mut self, earlier: &[Value<'_>], value: Value<'_>) -> Result<(), Error> {
-        if !std::mem::replace(&mut self.is_exact, true) {
-            self.bytes = 1 + earlier.iter().map(|&value| size(value) + 1).sum::<usize>();
+    /// Counts the last of an object's `fields`: its key, and then its value, which must not be too deep.
+    #[inline(always)]
+    pub fn add_field(&mut self, fields: &[(&str, Value<'_>)]) -> Result<(), Error> {
+        let Some(((key, value), earlier)) = fields.split_last() else { return Ok(()) };
+        let before = || earlier.iter().map(|&(key, value)| size(Value::Str(key)) + 2 + size(value)).sum();
+        self.add(&Value::Str(key), 2, before)?;
+        check_nesting(*value)?;
+        self.add(value, 0, || before() + size(Value::Str(key)) + 2)
+    }
+
+    /// Counts `value` and its punctuation. `before` measures all that was counted so far.
+    #[inline(always)]
+    fn add(&mut self, value: &Value<'_>, punctuation: usize, before: impl FnOnce() -> usize) -> Result<(), Error> {
+        let estimate = self.bytes + at_most(*value) + punctuation;
+        if estimate <= VALUE_BYTES.1 && !self.is_exact {
+            self.bytes = estimate;
+            return Ok(());
         }
-        self.bytes += size(value) + 1;
+        std::hint::cold_path();
+        if !std::mem::replace(&mut self.is_exact, true) {
+            self.bytes = 1 + before();
+        }
+        self.bytes += size(value.aside()) + punctuation;
         VALUE_BYTES.check(self.bytes)
     }
 }
@@ -123,7 +161,7 @@ pub(super) fn walk(value: Value<'_>, depth: usize) -> Result<(), Error> {
     }
 }
 
-pub(super) fn by_bytes(map: crate::value::Map<'_>) -> Vec<(&str, Value<'_>)> {
+pub(super) fn by_bytes(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
     let mut entries: Vec<_> = map.iter().collect();
     entries.sort_unstable_by_key(|&(key, _)| key);
     entries

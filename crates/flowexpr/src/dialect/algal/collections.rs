@@ -1,8 +1,11 @@
 //! Lists and objects.
 
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 
-use super::bounds::{self, LIST_LEN, OBJECT_KEYS, VALUE_BYTES};
+use foldhash::fast::RandomState;
+
+use super::bounds::{self, LIST_LEN, OBJECT_KEYS, Tally};
 use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
 use super::values::{Place, equal};
@@ -12,13 +15,14 @@ use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::Function;
 use crate::ir::Link;
-use crate::value::{List, ListBuilder, MapBuilder, VALUE_WEIGHT, Value};
+use crate::stdlib::Distinct;
+use crate::value::{List, Map, MapBuilder, VALUE_WEIGHT, Value, with_values};
 
 pub(super) const OPS: &[Function] = &[
     op!("list", 1..=MANY, |m, args| {
         let items = args.pack(m)?;
         items.iter().try_for_each(|&item| bounds::check_nesting(item))?;
-        list_of(m, items)
+        Ok(Value::List(List::of(items, m.arena())))
     })
     .typed(&["T... -> list[T]"])
     .described("Its arguments, of which there may be none, as a list.")
@@ -33,21 +37,21 @@ pub(super) const OPS: &[Function] = &[
         .shown_by(r#"["nth", ["list", 7, 8], 1]"#, "8"),
     op!("take", 2..=2, |m, args| {
         let (list, count) = (args.first().list()?, args.eval(m, 1)?.index()?);
-        list_of(m, list.iter().take(count))
+        Ok(Value::List(list.part(0..count.min(list.len()), m.arena())))
     })
     .typed(&["list[T], count: number -> list[T]"])
     .described("The first `count` elements, or all there are.")
     .shown_by(r#"["take", ["list", 7, 8], 1]"#, "[7]"),
     op!("drop", 2..=2, |m, args| {
         let (list, count) = (args.first().list()?, args.eval(m, 1)?.index()?);
-        list_of(m, list.iter().skip(count))
+        Ok(Value::List(list.part(count.min(list.len())..list.len(), m.arena())))
     })
     .typed(&["list[T], count: number -> list[T]"])
     .described("What `take` leaves.")
     .shown_by(r#"["drop", ["list", 7, 8], 1]"#, "[8]"),
     op!("reverse", 1..=1, |m, args| {
         let list = args.first().list()?;
-        list_of(m, (0..list.len()).rev().filter_map(|at| list.get(at)))
+        list_of(m, list.len(), |items| list.copy_reversed_to(items))
     })
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
@@ -65,19 +69,27 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["flat", ["quote", [[7], [8]]]]"#, "[7,8]"),
     op!("contains", 2..=2, |m, args| {
         let (list, sought) = (args.first().list()?, args.eval(m, 1)?.value);
-        Ok(Value::Bool(is_among(m, sought, list.iter())?))
+        with_values!(list, |items| for item in items {
+            m.meter.charge(1)?;
+            if equal(item, sought)? {
+                return Ok(Value::Bool(true));
+            }
+        });
+        Ok(Value::Bool(false))
     })
     .typed(&["list[T], sought: U -> bool"])
     .described("Whether an element equals `sought`.")
     .shown_by(r#"["contains", ["list", 7], 7]"#, "true"),
     op!("unique", 1..=1, |m, args| {
-        let mut kept = Vec::new();
-        for item in args.first().list()?.iter() {
-            if !is_among(m, item, kept.iter().copied())? {
-                kept.push(item);
-            }
-        }
-        list_of(m, kept)
+        let list = args.first().list()?;
+        let mut seen = count_unpaid(m, list.len()).map(|()| Distinct::new(list.len(), m.arena()))?;
+        // The contract pays for comparing each element with the kept ones in turn, which a hash can spare.
+        with_values!(list, |items| for item in items {
+            let (hash, kept) = (rough_hash(item, &seen.seed), seen.kept.as_slice().len());
+            let twin = seen.add(item, hash, |other| equal(item, other).unwrap_or(false));
+            m.meter.charge_singly(twin.map_or(kept, |at| at + 1))?;
+        });
+        Ok(seen.kept.finish())
     })
     .typed(&["list[T] -> list[T]"])
     .described("Without the elements that equal an earlier one.")
@@ -85,9 +97,14 @@ pub(super) const OPS: &[Function] = &[
     op!("sort", 1..=1, |m, args| {
         let list = args.first().list()?;
         m.meter.charge_items(list.len())?;
+        if let Some(mut numbers) = with_values!(list, |items| items.map(Value::as_f64).collect::<Option<Vec<_>>>()) {
+            // Equal numbers cannot be told apart, so their order does not matter.
+            numbers.sort_unstable_by(f64::total_cmp);
+            return list_from(m, numbers.into_iter().map(Value::Float));
+        }
         let mut items = list.iter().map(|item| Ok((Place::of(item)?, item))).collect::<Result<Vec<_>, Error>>()?;
         items.sort_by(|(left, _), (right, _)| left.partial_cmp(right).unwrap_or(Ordering::Equal));
-        list_of(m, items.into_iter().map(|(_, item)| item))
+        list_from(m, items.into_iter().map(|(_, item)| item))
     })
     .typed(&["list[T] -> list[T]"])
     .described("Ascending and stable: null, bools, numbers, strings, lists, and objects by their canonical text.")
@@ -96,17 +113,17 @@ pub(super) const OPS: &[Function] = &[
         .typed(&["map[T], key: string -> bool"])
         .described("Whether the object has `key`, even if it holds null.")
         .shown_by(r#"["has", {"a": null}, "a"]"#, "true"),
-    op!("keys", 1..=1, |m, args| list_of(m, entries(args)?.into_iter().map(|(key, _)| Value::Str(key))))
+    op!("keys", 1..=1, |m, args| each_entry(m, args.first().map()?, |(key, _)| Value::Str(key)))
         .typed(&["map[T] -> list[string]"])
         .described("The keys, in canonical order.")
         .shown_by(r#"["keys", {"b": 1, "10": 2, "9": 3}]"#, r#"["9","10","b"]"#),
-    op!("values", 1..=1, |m, args| list_of(m, entries(args)?.into_iter().map(|(_, value)| value)))
+    op!("values", 1..=1, |m, args| each_entry(m, args.first().map()?, |(_, value)| value))
         .typed(&["map[T] -> list[T]"])
         .described("The values, in the order of `keys`.")
         .shown_by(r#"["values", {"b": 1, "a": 2}]"#, "[2,1]"),
     op!("merge", 1..=MANY, |m, args| {
-        let (mut merged, mut count) = (MapBuilder::new(0, m.arena()), 0);
-        for (at, value) in args.pack(m)?.into_iter().enumerate() {
+        let (mut merged, mut count) = (MapBuilder::new(4, m.arena()), 0);
+        for (at, &value) in args.pack(m)?.iter().enumerate() {
             let map = args.at(at, value).map()?;
             m.meter.charge_items(map.len())?;
             count = map.iter().fold(count, |count, (key, value)| count.max(merged.insert(key, value) + 1));
@@ -120,36 +137,48 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 /// An object in a program. Its link holds the fields' values, and their keys as `Vec<Name>`, in byte order.
-pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), object).costs(0);
+pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).costs(0);
 
+#[inline(always)]
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
-    OBJECT_KEYS.check(link.args.len())?;
-    let (mut fields, mut bytes) = (MapBuilder::new(link.args.len(), m.arena()), 1);
-    for (key, field) in link.prepared::<Vec<Name>>().into_iter().flatten().zip(&link.args) {
-        let value = m.eval(field)?;
-        bytes += bounds::size(Value::Str(key.as_str())) + 2;
-        VALUE_BYTES.check(bytes).and_then(|()| bounds::check_nesting(value))?;
-        bytes += bounds::size(value);
-        VALUE_BYTES.check(bytes)?;
-        fields.insert(key.as_str(), value);
+    let keys = link.prepared::<Vec<Name>>().map_or(&[][..], Vec::as_slice);
+    OBJECT_KEYS.check(keys.len())?;
+    let (fields, mut tally) =
+        (m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)), Tally::new());
+    for (at, field) in link.args.iter().enumerate() {
+        m.eval_into(field, &mut fields[at].1)?;
+        tally.add_field(&fields[..=at])?;
     }
-    Ok(Value::Map(fields.finish()))
+    Ok(Value::Map(Map::of(fields, m.arena())))
 }
 
-/// A list for which the contract charges nothing more. Its largest budget would buy gigabytes of them, and they last
-/// as long as the run, so together they count as a result does.
-pub(super) fn list_of<'a>(m: &mut Machine<'a>, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
-    let (items, max) = (items.into_iter(), m.meter.limits.result_bytes);
-    let count = items.size_hint().1.unwrap_or(0);
+/// Counts elements for which the contract charges nothing. Its largest budget would buy gigabytes of them, and they
+/// last as long as the run, so together they count as a result does.
+#[inline]
+fn count_unpaid(m: &mut Machine<'_>, count: usize) -> Result<(), Error> {
+    let max = m.meter.limits.result_bytes;
     m.unpaid_items += count;
     if m.unpaid_items > max / VALUE_WEIGHT {
-        return Err(Error::limit("the program builds too many lists", "result_bytes", max).into());
+        return Err(Error::limit("the program builds too many lists", "result_bytes", max));
     }
-    let mut list = ListBuilder::new(count, m.arena());
-    list.extend(items);
-    Ok(list.finish())
+    Ok(())
 }
 
+/// A list of `count` unpaid elements, which `fill` writes.
+#[inline(always)]
+fn list_of<'a>(m: &mut Machine<'a>, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
+    let items = count_unpaid(m, count).map(|()| m.blanks(count))?;
+    fill(items);
+    Ok(Value::List(List::of(items, m.arena())))
+}
+
+#[inline(always)]
+fn list_from<'a>(m: &mut Machine<'a>, items: impl ExactSizeIterator<Item = Value<'a>>) -> Evaluated<'a> {
+    count_unpaid(m, items.len())?;
+    Ok(Value::List(List::collect(items.len(), items, m.arena())))
+}
+
+#[inline(always)]
 fn nth<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
     let (list, index) = (args.first().list()?, args.eval(m, 1)?);
     let Some(element) = list.get(index.index()?) else {
@@ -164,22 +193,34 @@ fn nth<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
 fn chained<'a>(m: &mut Machine<'a>, lists: &[List<'a>]) -> Evaluated<'a> {
     let count = lists.iter().map(|list| list.len()).sum();
     m.meter.charge_items(count).and_then(|()| LIST_LEN.check(count))?;
-    list_of(m, lists.iter().flat_map(|list| list.iter()).take(count))
+    list_of(m, count, |items| _ = lists.iter().fold(items, |rest, list| list.copy_to(rest)))
 }
 
-/// Pays one for each comparison.
-fn is_among<'a>(m: &mut Machine<'a>, sought: Value<'a>, items: impl Iterator<Item = Value<'a>>) -> Result<bool, Error> {
-    for item in items {
-        m.meter.charge(1)?;
-        if equal(item, sought)? {
-            return Ok(true);
-        }
+/// A hash on which equal values agree. It does not look far, since nothing is paid for that.
+#[inline(always)]
+fn rough_hash(value: Value<'_>, seed: &RandomState) -> u64 {
+    match value {
+        Value::Str(text) => seed.hash_one((text.len(), &text.as_bytes()[..text.len().min(64)])),
+        Value::List(list) => seed.hash_one(list.len()),
+        Value::Map(map) => seed.hash_one(!map.len()),
+        // Adding zero takes the sign from a negative zero.
+        _ => seed.hash_one(value.as_f64().map(|number| (number + 0.0).to_bits())),
     }
-    Ok(false)
 }
 
-fn entries<'a>(args: Args<'_, 'a>) -> Result<Vec<(&'a str, Value<'a>)>, Error> {
-    let mut entries: Vec<_> = args.first().map()?.iter().collect();
+/// A list of what `part` makes of each entry, in canonical order.
+#[inline(always)]
+fn each_entry<'a>(
+    m: &mut Machine<'a>,
+    map: Map<'a>,
+    part: impl Fn((&'a str, Value<'a>)) -> Value<'a>,
+) -> Evaluated<'a> {
+    if map.keys().is_sorted_by(|left, right| canonical_order(left, right).is_le()) {
+        return list_of(m, map.len(), |items| {
+            items.iter_mut().zip(map.iter()).for_each(|(item, entry)| *item = part(entry))
+        });
+    }
+    let mut entries: Vec<_> = map.iter().collect();
     entries.sort_unstable_by(|left, right| canonical_order(left.0, right.0));
-    Ok(entries)
+    list_from(m, entries.into_iter().map(part))
 }

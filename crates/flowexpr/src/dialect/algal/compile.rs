@@ -24,7 +24,7 @@ static OR: Connective = Connective::lazy("or", true, truth);
 
 /// A quoted value that passes a bound, which is a fault only if it is evaluated.
 static OVERSIZED: Function =
-    Function::unary("quote", |_, &payload| Ok(bounds::walk(payload, 0).map(|()| payload)?)).costs(0);
+    Function::unary("quote", &|_, &payload| Ok(bounds::walk(payload, 0).map(|()| payload)?)).costs(0);
 
 /// An op that is no function.
 pub(crate) struct Form {

@@ -25,6 +25,7 @@ pub(super) fn coded(error: Error) -> Error {
     if is_too_deep { VALUE_DEPTH.passed().in_phase(error.phase()) } else { error }.with_code(code)
 }
 
+#[inline(always)]
 pub(super) fn type_name(value: Value<'_>) -> &'static str {
     match value {
         Value::Int(_) | Value::BigInt(_) | Value::Float(_) => "number",
@@ -44,8 +45,9 @@ pub(super) fn wrong_type(op: &str, position: usize, want: &str, got: Value<'_>) 
     mismatch(op, position, want, type_name(got))
 }
 
+#[inline(always)]
 pub(super) fn truth(value: Value<'_>, op: &'static str, position: usize) -> Result<bool, Error> {
-    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(wrong_type(op, position, "bool", value)) }
+    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(wrong_type(op, position, "bool", value.aside())) }
 }
 
 /// A fault whose only detail is the op.

@@ -86,12 +86,12 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["clamp", 12, 1, 10]"#, "10"),
 ];
 
-#[inline]
+#[inline(always)]
 fn result<'a>(args: Args<'_, 'a>, number: f64) -> Evaluated<'a> {
     Ok(finite(number).map_err(|error| of_op(error, args.op()))?)
 }
 
-#[inline]
+#[inline(always)]
 fn calculate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, operation: Arithmetic) -> Evaluated<'a> {
     let (left, right) = (args.first().number()?, args.eval(m, 1)?.number()?);
     // The contract counts 0/0 as a result that is not finite.

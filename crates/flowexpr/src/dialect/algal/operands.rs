@@ -20,35 +20,43 @@ pub(super) struct Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
-    #[cold]
+    #[inline(always)]
     pub fn is_not(self, want: &str) -> Error {
-        wrong_type(self.op, self.position, want, self.value)
+        wrong_type(self.op, self.position, want, self.value.aside())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Result<f64, Error> {
         self.value.as_f64().ok_or_else(|| self.is_not("number"))
     }
 
+    #[inline(always)]
     pub fn string(self) -> Result<&'a str, Error> {
         self.value.as_str().ok_or_else(|| self.is_not("string"))
     }
 
+    #[inline(always)]
     pub fn list(self) -> Result<List<'a>, Error> {
         if let Value::List(list) = self.value { Ok(list) } else { Err(self.is_not("list")) }
     }
 
+    #[inline(always)]
     pub fn map(self) -> Result<Map<'a>, Error> {
         if let Value::Map(map) = self.value { Ok(map) } else { Err(self.is_not("map")) }
     }
 
+    #[inline(always)]
     pub fn index(self) -> Result<usize, Error> {
         as_index(self.value).ok_or_else(|| self.is_not("nonneg integer"))
     }
 }
 
 /// A whole number that is not negative. A huge one is as good as any other.
+#[inline]
 pub(super) fn as_index(value: Value<'_>) -> Option<usize> {
+    if let Value::Int(int @ 0..=0xffff_ffff) = value {
+        return Some(int as usize);
+    }
     value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
 }
 
@@ -59,57 +67,61 @@ pub(super) struct Args<'r, 'a> {
     pub link: &'a Link,
 }
 
-pub(super) type Pack<'a> = SmallVec<[Value<'a>; 4]>;
-
 impl<'a> Args<'_, 'a> {
-    #[inline]
+    #[inline(always)]
     pub fn op(self) -> &'static str {
         self.link.function.name
     }
 
     /// `value` as the argument, or the element, at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn at(self, position: usize, value: Value<'a>) -> Operand<'a> {
         Operand { value, op: self.op(), position }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(self) -> Operand<'a> {
         self.at(0, *self.input)
     }
 
     /// Evaluates the argument at `position`, from 1.
-    #[inline]
+    #[inline(always)]
     pub fn eval(self, m: &mut Machine<'a>, position: usize) -> Result<Operand<'a>, Stop> {
         Ok(self.at(position, m.eval(&self.link.args[position - 1])?))
     }
 
     /// Evaluates all of them. Together they must be no larger than one value may be.
-    pub fn pack(self, m: &mut Machine<'a>) -> Result<Pack<'a>, Stop> {
-        self.pack_after(m, Pack::new(), *self.input)
+    pub fn pack(self, m: &mut Machine<'a>) -> Result<&'a [Value<'a>], Stop> {
+        self.pack_after(m, &[], *self.input)
     }
 
-    fn pack_after(self, m: &mut Machine<'a>, mut values: Pack<'a>, mut next: Value<'a>) -> Result<Pack<'a>, Stop> {
-        let mut tally = Tally::new();
-        (0..values.len()).try_for_each(|at| tally.add(&values[..at], &values[at]))?;
-        loop {
-            tally.add(&values, &next)?;
-            values.push(next);
-            match self.link.args.get(values.len() - 1) {
-                Some(argument) => next = m.eval(argument)?,
-                None => return Ok(values),
+    /// Goes on with a pack of `numbers` and `next`.
+    #[inline(always)]
+    fn pack_after(self, m: &mut Machine<'a>, numbers: &[f64], next: Value<'a>) -> Result<&'a [Value<'a>], Stop> {
+        let (values, mut tally) = (m.blanks(1 + self.link.args.len()), Tally::new());
+        values.iter_mut().zip(numbers).for_each(|(value, &number)| *value = Value::Float(number));
+        values[numbers.len()] = next;
+        for at in 0..values.len() {
+            if at > numbers.len() {
+                m.eval_into(&self.link.args[at - 1], &mut values[at])?;
             }
+            tally.add_element(&values[..at], &values[at])?;
         }
+        Ok(values)
     }
 
     /// A pack in which `take` accepts each argument.
-    pub fn pack_of<T>(self, m: &mut Machine<'a>, take: fn(Operand<'a>) -> Result<T, Error>) -> Result<Vec<T>, Stop> {
-        Ok(self
-            .pack(m)?
-            .into_iter()
-            .enumerate()
-            .map(|(at, value)| take(self.at(at, value)))
-            .collect::<Result<_, _>>()?)
+    #[inline(always)]
+    pub fn pack_of<T>(
+        self,
+        m: &mut Machine<'a>,
+        take: fn(Operand<'a>) -> Result<T, Error>,
+    ) -> Result<SmallVec<[T; 4]>, Stop> {
+        let mut taken = SmallVec::new();
+        for (at, &value) in self.pack(m)?.iter().enumerate() {
+            taken.push(take(self.at(at, value))?);
+        }
+        Ok(taken)
     }
 
     /// A pack of numbers, combined from the left. Numbers alone are too few to be too large, so none is measured.
@@ -121,13 +133,13 @@ impl<'a> Args<'_, 'a> {
             return second
                 .as_f64()
                 .map(|number| combine(total, number))
-                .ok_or_else(|| self.no_number(m, &[total], second));
+                .ok_or_else(|| self.no_number(m, &[total], second.aside()));
         }
         let mut numbers = SmallVec::<[f64; 4]>::new();
         numbers.push(total);
         for argument in &self.link.args {
             let value = m.eval(argument)?;
-            let Some(number) = value.as_f64() else { return Err(self.no_number(m, &numbers, value)) };
+            let Some(number) = value.as_f64() else { return Err(self.no_number(m, &numbers, value.aside())) };
             numbers.push(number);
             total = combine(total, number);
         }
@@ -136,7 +148,7 @@ impl<'a> Args<'_, 'a> {
 
     #[cold]
     fn no_number(self, m: &mut Machine<'a>, before: &[f64], found: Value<'a>) -> Stop {
-        let packed = self.pack_after(m, before.iter().copied().map(Value::Float).collect(), found);
+        let packed = self.pack_after(m, before, found);
         packed.err().unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
     }
 }
@@ -144,7 +156,7 @@ impl<'a> Args<'_, 'a> {
 /// Defines an op from its name, the least and most of its arguments, and a body that sees the machine and its [`Args`].
 macro_rules! op {
     ($name:literal, $least:literal ..= $most:expr, |$m:pat_param, $args:ident| $body:expr) => {
-        $crate::function::Function::lazy($name, ($least - 1, $most - 1), |$m, input, link| {
+        $crate::function::Function::lazy($name, ($least - 1, $most - 1), &|$m, input, link| {
             let $args = $crate::dialect::algal::operands::Args { input, link };
             $body
         })

@@ -3,11 +3,12 @@
 use super::bounds::{self, Tally};
 use super::faults::{self, truth};
 use super::operands::{Args, MANY, as_index, op};
-use crate::data::{Name, Node};
+use crate::data::{Name, Node, Place};
 use crate::eval::{Evaluated, Machine, Stop};
 use crate::function::Function;
 use crate::ir::{Access, Expr};
-use crate::value::{ListBuilder, Value};
+use crate::stdlib::Test;
+use crate::value::{List, ListBuilder, Value, with_places};
 
 /// Their arity leaves out the binders, which are not evaluated.
 pub(super) const OPS: &[Function] = &[
@@ -20,15 +21,13 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
     op!("map", 2..=2, |m, args| {
         let list = args.first().list()?;
-        let (mut results, mut tally) = (ListBuilder::new(list.len(), m.arena()), Tally::new());
-        for element in list.nodes() {
-            enter(m, args.link.slot(), element)?;
-            let value = m.eval(body(args))?;
-            bounds::check_nesting(value)?;
-            tally.add(results.as_slice(), &value)?;
-            results.push(value);
-        }
-        Ok(results.finish())
+        let (results, mut tally) = (m.blanks(list.len()), Tally::new());
+        with_places!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
+            enter(m, args.link.slot(), element.node())?;
+            m.eval_into(body(args), &mut results[at])?;
+            bounds::check_nesting(results[at]).and_then(|()| tally.add_element(&results[..at], &results[at]))?;
+        });
+        Ok(Value::List(List::of(results, m.arena())))
     })
     .typed(&["list[T], name, body: U -> list[U]"])
     .described("The value of `body` for each element, which is called `name`.")
@@ -36,12 +35,13 @@ pub(super) const OPS: &[Function] = &[
     op!("filter", 2..=2, |m, args| {
         let list = args.first().list()?;
         let mut kept = ListBuilder::new(list.len(), m.arena());
-        for (position, element) in list.nodes().enumerate() {
-            enter(m, args.link.slot(), element)?;
-            if m.test(body(args), truth, "filter", position)? {
-                kept.push(element.value());
+        let test = Test { link: args.link, truth, on_entry: 1, on_true: 0 };
+        with_places!(list, |elements| test.each(m, elements, |element, passes| {
+            if passes {
+                *kept.next_entry() = element.value();
             }
-        }
+            true
+        }))?;
         Ok(kept.finish())
     })
     .typed(&["list[T], name, body: bool -> list[T]"])
@@ -49,11 +49,11 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
     op!("fold", 3..=3, |m, args| {
         let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
-        for element in list.nodes() {
+        with_places!(list, |elements| for element in elements {
             m.bind(args.link.slot(), Node::Value(total));
-            enter(m, args.link.slot() + 1, element)?;
-            total = m.eval(body(args))?;
-        }
+            enter(m, args.link.slot() + 1, element.node())?;
+            m.eval_into(body(args), &mut total)?;
+        });
         Ok(total)
     })
     .typed(&["list[T], first: U, total, element, body: U -> U"])

@@ -2,16 +2,15 @@
 
 use super::CANONICAL;
 use super::bounds::{self, LIST_LEN, STRING_BYTES, VALUE_BYTES};
-use super::collections::list_of;
 use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
-use crate::data::{Data, Node, ToValue};
+use crate::data::{Data, ToValue};
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Stop};
 use crate::function::{Function, Role};
 use crate::ir::Op;
-use crate::stdlib::strings::pieces_of;
-use crate::value::{Value, key_order};
+use crate::stdlib::strings::{self, pieces_of};
+use crate::value::{ListBuilder, Value, key_order};
 
 const ONE: &[&str] = &["string -> string"];
 const TEST: &[&str] = &["string, part: string -> bool"];
@@ -42,18 +41,20 @@ pub(super) const OPS: &[Function] = &[
             );
         }
         m.meter.charge_items(text.len())?;
-        let pieces: Vec<_> = pieces_of(text, separator).take(LIST_LEN.1 + 1).map(Value::Str).collect();
-        LIST_LEN.check(pieces.len()).and_then(|()| m.meter.charge_items(pieces.len()))?;
-        list_of(m, pieces).and_then(within_size)
+        let mut pieces = ListBuilder::new(4, m.arena());
+        pieces.extend(pieces_of(text, separator).take(LIST_LEN.1 + 1).map(Value::Str));
+        let count = pieces.as_slice().len();
+        LIST_LEN.check(count).and_then(|()| m.meter.charge_items(count))?;
+        within_size(pieces.finish())
     })
     .typed(&["string, separator: string -> list[string]"])
     .described("The pieces between occurrences of `separator`, empty ones too.")
     .shown_by(r#"["split", "a,,b", ","]"#, r#"["a","","b"]"#),
-    op!("upper", 1..=1, |m, args| paid(m, args).and_then(|text| m.keep(&text.to_ascii_uppercase())))
+    op!("upper", 1..=1, |m, args| recased(m, args, str::make_ascii_uppercase))
         .typed(ONE)
         .described("With `A` to `Z` for `a` to `z`.")
         .shown_by(r#"["upper", "aé"]"#, "\"Aé\""),
-    op!("lower", 1..=1, |m, args| paid(m, args).and_then(|text| m.keep(&text.to_ascii_lowercase())))
+    op!("lower", 1..=1, |m, args| recased(m, args, str::make_ascii_lowercase))
         .typed(ONE)
         .described("With `a` to `z` for `A` to `Z`.")
         .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
@@ -65,11 +66,11 @@ pub(super) const OPS: &[Function] = &[
         .typed(TEST)
         .described("Whether `part` is in it.")
         .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
-    op!("starts", 2..=2, |m, args| search(m, args, |text, part| text.starts_with(part)))
+    op!("starts", 2..=2, |m, args| search(m, args, strings::starts_with))
         .typed(TEST)
         .described("Whether it begins with `part`.")
         .shown_by(r#"["starts", "abc", "b"]"#, "false"),
-    op!("ends", 2..=2, |m, args| search(m, args, |text, part| text.ends_with(part)))
+    op!("ends", 2..=2, |m, args| search(m, args, strings::ends_with))
         .typed(TEST)
         .described("Whether it ends with `part`.")
         .shown_by(r#"["ends", "abc", "c"]"#, "true"),
@@ -85,12 +86,21 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 /// The first argument, at one unit for each byte.
+#[inline(always)]
 fn paid<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Result<&'a str, Stop> {
     let text = args.first().string()?;
     Ok(m.meter.charge_items(text.len()).map(|()| text)?)
 }
 
-fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: fn(&str, &str) -> bool) -> Evaluated<'a> {
+#[inline(always)]
+fn recased<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, recase: impl Fn(&mut str)) -> Evaluated<'a> {
+    let copy = m.arena().alloc_str(paid(m, args)?);
+    recase(copy);
+    Ok(Value::Str(copy))
+}
+
+#[inline(always)]
+fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: impl Fn(&str, &str) -> bool) -> Evaluated<'a> {
     args.first().string()?;
     let part = args.eval(m, 1)?.string()?;
     Ok(Value::Bool(finds(paid(m, args)?, part)))
@@ -117,17 +127,14 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut Str
     for piece in &args.link.args {
         if let Op::Chain(call) = &piece.op {
             let start = out.len();
-            let Node::Stored(number) = m.at_hand(&call.first).filter(|_| call.links[0].function.role == Role::Json)?
-            else {
-                return None;
-            };
+            let number = m.at_hand(&call.first).filter(|_| call.links[0].function.role == Role::Json)?;
             match number {
                 Data::Int(int) if int.unsigned_abs() < 1 << 53 => out.push_str(itoa::Buffer::new().format(*int)),
                 _ => (CANONICAL.float)(number.to_value().as_f64()?, out),
             }
             cost += piece.cost as usize + out.len() - start;
         } else {
-            let Node::Stored(Data::Str(text)) = m.at_hand(piece)? else { return None };
+            let text = m.at_hand(piece)?.as_str()?;
             fits(out.len() + text.len()).map(|()| out.push_str(text))?;
         }
     }
@@ -139,9 +146,10 @@ fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluate
     let length =
         pieces.iter().map(|piece| piece.len()).sum::<usize>() + separator.len() * pieces.len().saturating_sub(1);
     STRING_BYTES.check(length).and_then(|()| m.meter.charge_items(length))?;
-    m.keep(&pieces.join(separator))
+    Ok(Value::Str(strings::joined(pieces, separator, m.arena())))
 }
 
+#[inline(always)]
 fn within_size(value: Value<'_>) -> Evaluated<'_> {
     Ok(VALUE_BYTES.check_size(value).map(|()| value)?)
 }

@@ -65,15 +65,18 @@ pub(super) const OPS: &[Function] = &[
     is!("isNull", "null", "false"),
 ];
 
+#[inline(always)]
 fn nodes(value: Value<'_>) -> u64 {
-    if let Value::List(_) | Value::Map(_) = value { Measure::of(value).nodes.into() } else { 1 }
+    if let Value::List(_) | Value::Map(_) = value { Measure::of(value.aside()).nodes.into() } else { 1 }
 }
 
 /// The contract fixes what ops pay for comparing, and its bounds keep the values small.
+#[inline(always)]
 pub(super) fn equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     equality::equal(left, right, equality::as_doubles, &mut Meter::unmetered(&Limits::DEFAULT))
 }
 
+#[inline(always)]
 fn order_of_like(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => Some(key_order::utf16(left, right)),
@@ -81,6 +84,7 @@ fn order_of_like(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
     }
 }
 
+#[inline(always)]
 fn ordered<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, relation: Relation) -> Evaluated<'a> {
     let pair = args.pack(m)?;
     let got = || format!("{},{}", type_name(pair[0]), type_name(pair[1]));

@@ -14,7 +14,7 @@ pub(super) static CONDITION: Connective = Connective::lazy("a condition", false,
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
-        Function::binary($name, |m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
+        Function::binary($name, &|m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
             .acts_as(Role::Arithmetic(Arithmetic::$operation))
             .typed($signatures)
     };
@@ -22,7 +22,7 @@ macro_rules! arithmetic {
 
 macro_rules! ordering {
     ($name:literal, $relation:ident) => {
-        Function::binary($name, |m, &left, &right| {
+        Function::binary($name, &|m, &left, &right| {
             Ok(Value::Bool(Relation::$relation.holds(order::compare(m, left, right)?)))
         })
         .acts_as(Role::Compare(Relation::$relation))
@@ -88,29 +88,30 @@ pub(super) static GREATER: Function = ordering!(">", Greater);
 pub(super) static AT_LEAST: Function = ordering!(">=", AtLeast);
 
 pub(super) static EQUAL: Function =
-    Function::binary("==", |m, &left, &right| Ok(Value::Bool(order::equal(m, left, right)?)))
+    Function::binary("==", &|m, &left, &right| Ok(Value::Bool(order::equal(m, left, right)?)))
         .acts_as(Role::Compare(Relation::Equal))
         .typed(&["T, U -> bool"]);
 pub(super) static UNEQUAL: Function =
-    Function::binary("!=", |m, &left, &right| Ok(Value::Bool(!order::equal(m, left, right)?)))
+    Function::binary("!=", &|m, &left, &right| Ok(Value::Bool(!order::equal(m, left, right)?)))
         .acts_as(Role::Compare(Relation::Unequal))
         .typed(&["T, U -> bool"]);
 pub(super) static IN: Function =
-    Function::binary("in", |m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
+    Function::binary("in", &|m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
+        .acts_as(Role::Member(Relation::Equal))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function =
-    Function::unary("not", |_, &input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
+    Function::unary("not", &|_, &input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
         .acts_as(Role::Not)
         .typed(&["bool -> bool"]);
 pub(super) static NEGATE: Function =
-    Function::unary("-", |_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?)).typed(&[
+    Function::unary("-", &|_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?)).typed(&[
         "int -> int",
         "float -> float",
         "duration -> duration",
     ]);
 
-pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), index).acts_as(Role::Index);
+pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).acts_as(Role::Index);
 pub(super) static ACCESS: Access = Access::new(stuck);
 
 /// Whether a selection of the right sort found nothing, as opposed to being of the wrong sort.

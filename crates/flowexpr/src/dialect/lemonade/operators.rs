@@ -16,19 +16,19 @@ pub(super) static OR: Connective = Connective { eager: true, ..Connective::lazy(
 pub(super) static ACCESS: Access = Access::new(|m, stuck| Err(m.miss(Miss::Key(stuck))));
 
 pub(super) static NOT: Function =
-    Function::unary("!", |_, &input| Ok(Value::Bool(!by_emptiness(input, "!", 0)?))).acts_as(Role::Not);
-pub(super) static NEGATE: Function = Function::unary("-", |_, &input| Ok(Value::Float(-number(input)?)));
+    Function::unary("!", &|_, &input| Ok(Value::Bool(!by_emptiness(input, "!", 0)?))).acts_as(Role::Not);
+pub(super) static NEGATE: Function = Function::unary("-", &|_, &input| Ok(Value::Float(-number(input)?)));
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident) => {
-        Function::binary($name, |_, &left, &right| calculate(Arithmetic::$operation, left, right))
+        Function::binary($name, &|_, &left, &right| calculate(Arithmetic::$operation, left, right))
             .acts_as(Role::Arithmetic(Arithmetic::$operation))
     };
 }
 
 macro_rules! comparison {
     ($name:literal, $relation:ident) => {
-        Function::binary($name, |m, &left, &right| Ok(Value::Bool(compare(m, Relation::$relation, left, right)?)))
+        Function::binary($name, &|m, &left, &right| Ok(Value::Bool(compare(m, Relation::$relation, left, right)?)))
             .acts_as(Role::Compare(Relation::$relation))
     };
 }

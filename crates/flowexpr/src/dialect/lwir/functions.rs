@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::{CANONICAL, STYLE, date};
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine, Stop};
+use crate::eval::{Done, Evaluated, Machine, Stop};
 use crate::function::{Function, Role};
 use crate::ir::Link;
 use crate::stdlib::strings::recase;
@@ -18,7 +18,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         .typed(&["T|null, others: U... -> T|U"])
         .described("The first argument that has a value and is not null. One that is missing or not ready is passed over. If none is left, no value.")
         .shown_by("coalesce(input.name, 'anonymous')", "\"anonymous\""),
-    Function::unary("len", |m, &input| {
+    Function::unary("len", &|m, &input| {
         Ok(Value::Int(match input {
             Value::Str(_) => key_order::utf16_length(m.scan(input)?),
             Value::List(list) => list.len(),
@@ -30,32 +30,32 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .typed(&["string|list[T]|map[T] -> int"])
     .described("The number of UTF-16 code units, elements or keys.")
     .shown_by("len('😀')", "2"),
-    Function::unary("lower", |m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_lowercase, str::to_lowercase)))
+    Function::unary("lower", &|m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_lowercase, str::to_lowercase)))
         .typed(&["scalar -> string"])
         .described("The text of a scalar, in lower case.")
         .shown_by("lower('YES')", "\"yes\""),
-    Function::unary("upper", |m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_uppercase, str::to_uppercase)))
+    Function::unary("upper", &|m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_uppercase, str::to_uppercase)))
         .typed(&["scalar -> string"])
         .described("The text of a scalar, in upper case.")
         .shown_by("upper(null)", "\"NULL\""),
-    Function::unary("json", |m, &input| match input {
+    Function::unary("json", &|m, &input| match input {
         Value::Absent => Ok(input),
         _ => m.scratch.write(|out| Ok(m.printer(out, &STYLE).value(input)?)),
     })
     .typed(&["T -> string"])
     .described("What `JSON.stringify` writes. No value stays no value.")
     .shown_by("json('a')", r#""\"a\"""#),
-    Function::eager("sha256", (0, usize::MAX), sha256)
+    Function::eager("sha256", (0, usize::MAX), &sha256)
         .costs(8)
         .typed(&["T, more: U... -> string"])
         .described("The digest of the canonical JSON of the argument, or of the list of all the arguments.")
         .shown_by("sha256('abc')", "\"sha256:6cc43f858fbb763301637b5af970e2a46b46f461f27e5a0f41e009c59b827b25\""),
-    Function::binary("hmac", hmac)
+    Function::binary("hmac", &hmac)
         .costs(16)
         .typed(&["string|number, message: T -> string"])
         .described("HMAC-SHA-256 of the text of `message`, with the text of the first argument as the key.")
         .shown_by("hmac('key', '')", "\"sha256:5d5d139563c95b5967b9bd9a8c9b233a9dedb45072794cd232dc1b74832607d0\""),
-    Function::unary("date", |m, &input| {
+    Function::unary("date", &|m, &input| {
         let instant = date::in_utc(m.scan(input)?).ok_or_else(|| Error::argument("the string is not a date").with_help("a date looks like `2027-01-02` or `2027-01-02T03:04:05Z`"))?;
         m.keep(&instant)
     })
@@ -65,16 +65,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .shown_by("date('2027-01-02 03:04+01:00')", "\"2027-01-02T02:04:00.000Z\""),
 ];
 
-fn coalesce<'a>(m: &mut Machine<'a>, first: Option<&Value<'a>>, link: &'a Link) -> Evaluated<'a> {
-    let (mut candidate, mut others) = (first.copied(), link.args.iter());
-    while let None | Some(Value::Null | Value::Absent) = candidate {
-        candidate = match others.next().map(|next| m.eval(next)) {
-            None => break,
-            Some(Err(Stop::Miss)) => None,
-            Some(value) => Some(value?),
+fn coalesce<'a>(m: &mut Machine<'a>, value: &mut Value<'a>, mut is_there: bool, link: &'a Link) -> Done {
+    let mut others = link.args.iter();
+    while !is_there || matches!(value, Value::Null | Value::Absent) {
+        let Some(next) = others.next() else {
+            *value = Value::Absent;
+            break;
+        };
+        is_there = match m.eval_into(next, value) {
+            Err(Stop::Miss) => false,
+            done => done.map(|()| true)?,
         };
     }
-    Ok(candidate.filter(|value| !matches!(value, Value::Null)).unwrap_or(Value::Absent))
+    Ok(())
 }
 
 fn text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {

@@ -14,7 +14,7 @@ pub(super) static OR: Connective = Connective::lazy("||", true, as_in_javascript
 
 macro_rules! comparison {
     ($name:literal, $relation:ident, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
-        Function::binary($name, |$m, &$left, &$right| Ok(Value::Bool($holds)))
+        Function::binary($name, &|$m, &$left, &$right| Ok(Value::Bool($holds)))
             .acts_as(Role::Compare(Relation::$relation))
             .typed(&["T, U -> bool"])
     };

@@ -17,11 +17,11 @@ static OUTPUT: Access = Access { stuck: stuck_in_output, detours: to_visits };
 static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));
 
 static COMPLETED: Function =
-    Function::unary("", |m, &entry| completed(entry).map(Value::Map).ok_or_else(|| not_ready(m, Span::NONE)))
+    Function::unary("", &|m, &entry| completed(entry).map(Value::Map).ok_or_else(|| not_ready(m, Span::NONE)))
         .acts_as(Role::Accessor)
         .typed(&["T -> T"]);
 
-static LAST_OUTPUT: Function = Function::unary("lastOutput", |_, &entry| {
+static LAST_OUTPUT: Function = Function::unary("lastOutput", &|_, &entry| {
     let last = |entry| {
         visits(entry).and_then(|visits| visits.get(visits.len().checked_sub(1)?)).or_else(|| entry.get("output"))
     };
@@ -31,7 +31,7 @@ static LAST_OUTPUT: Function = Function::unary("lastOutput", |_, &entry| {
 .typed(&["{output: T} -> T"])
 .described("The output of the latest visit. It has no value before the first.");
 
-static ALL_VISITS: Function = Function::unary("allVisits", |m, &entry| match completed(entry) {
+static ALL_VISITS: Function = Function::unary("allVisits", &|m, &entry| match completed(entry) {
     Some(entry) => visits(entry).map_or_else(|| m.collect(1, entry.get("output")), |visits| Ok(Value::List(visits))),
     None => m.collect(0, None),
 })
@@ -45,7 +45,7 @@ pub(crate) fn accessors_after(path: &KeyPath) -> &'static [&'static Function] {
     if matches!(&path.0[..], [Segment::Key(root), _] if root == "steps") { &OF_STEPS } else { &[] }
 }
 
-static SELECT: Function = Function::lazy("[]", (1, 1), |m, &within, link| {
+static SELECT: Function = Function::lazy("[]", (1, 1), &|m, &within, link| {
     let found = match (within, m.eval(&link.args[0])?) {
         (Value::Absent, _) => Some(Value::Absent),
         (Value::Map(map), Value::Str(key)) => map.get(key),

@@ -21,9 +21,9 @@ pub(super) struct Strictness {
 const fn strictness<const STRICT: bool>() -> Strictness {
     Strictness {
         path: Access { stuck: stuck::<STRICT>, detours: if STRICT { detours } else { |_| Vec::new() } },
-        attribute: Function::lazy(".", (1, 1), link::<STRICT, true>).acts_as(Role::Index),
-        item: Function::lazy("[]", (1, 1), link::<STRICT, false>).acts_as(Role::Index),
-        slice: Function::eager("[:]", (3, 3), slice::<STRICT>).acts_as(Role::Sublist),
+        attribute: Function::lazy(".", (1, 1), &link::<STRICT, true>).acts_as(Role::Index),
+        item: Function::lazy("[]", (1, 1), &link::<STRICT, false>).acts_as(Role::Index),
+        slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).acts_as(Role::Sublist),
     }
 }
 
@@ -31,7 +31,7 @@ pub(super) static NULL_SAFE: Strictness = strictness::<false>();
 pub(super) static STRICT: Strictness = strictness::<true>();
 
 /// `steps[key]` with a computed key. A second argument is the `.name` after it.
-pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), |m, &steps, link| {
+pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps, link| {
     let key = m.eval(&link.args[0])?;
     let found = select(m, steps, key, false)?.map_err(|kind| Lookup::of_link(link, steps).error(kind, m.sources))?;
     let result = found.ok_or_else(|| Lookup::of_link(link, steps).error(ErrorKind::UnknownName, m.sources))?;
@@ -111,6 +111,9 @@ fn link<'a, const STRICT: bool, const DOTTED: bool>(
 /// Takes the rest of a path one accessor at a time.
 fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> Evaluated<'a> {
     let keys = &stuck.path.keys;
+    if !STRICT && stuck.at > 0 && matches!(stuck.within, Value::Null | Value::Map(_)) {
+        return Ok(Value::Null);
+    }
     let as_value = |key: &'a Key| key.name().map_or(Value::Int(key.index().unwrap_or(0)), Value::Str);
     m.meter.charge_items(keys.len() - stuck.at)?;
     while let Some(key) = keys.get(stuck.at) {

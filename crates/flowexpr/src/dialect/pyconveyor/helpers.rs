@@ -3,7 +3,7 @@
 use crate::function::{Function, Role};
 use crate::value::{ListBuilder, Value};
 
-pub(super) const FIRST_NON_NONE: Function = Function::eager("first_non_none", (0, usize::MAX), |_, first, others| {
+pub(super) const FIRST_NON_NONE: Function = Function::eager("first_non_none", (0, usize::MAX), &|_, first, others| {
     Ok(std::iter::once(first).chain(others).copied().find(|value| !matches!(value, Value::Null)).unwrap_or(Value::Null))
 })
 .acts_as(Role::Default)
@@ -11,7 +11,7 @@ pub(super) const FIRST_NON_NONE: Function = Function::eager("first_non_none", (0
 .described("The first argument that is not `None`, or else `None`. All of them are evaluated.")
 .shown_by("first_non_none(ctx.title, 0, 1)", "0");
 
-pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", |m, &models| {
+pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", &|m, &models| {
     let mut names = ListBuilder::new(0, m.arena());
     if let Value::Map(models) = models.usable()? {
         m.meter.charge_stored(2 * models.len())?;
@@ -23,7 +23,7 @@ pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", |m, 
 .described("The keys of a map whose values are not `None`; for anything else, `[]`. Without an argument it reads the context's `models`.")
 .shown_by("active_models()", "[]");
 
-pub(super) const LEN: Function = Function::unary("len", |m, input| match input {
+pub(super) const LEN: Function = Function::unary("len", &|m, input| match input {
     Value::Null => Ok(Value::Int(0)),
     _ => crate::stdlib::length(m, input),
 })

@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use crate::call::Call;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
-use crate::function::{Call, Function, Relation, Role};
+use crate::function::{Function, Relation, Role};
 use crate::ir::{Connective, Link};
 use crate::stdlib::order::unordered;
 use crate::value::truth::by_emptiness;
@@ -14,11 +15,11 @@ pub(super) static AND: Connective = Connective { gives_operand: true, ..Connecti
 pub(super) static OR: Connective = Connective { gives_operand: true, ..Connective::lazy("or", true, by_emptiness) };
 pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, by_emptiness);
 pub(super) static NOT: Function =
-    Function::unary("not", |_, &input| Ok(Value::Bool(!by_emptiness(input, "not", 0)?))).acts_as(Role::Not);
+    Function::unary("not", &|_, &input| Ok(Value::Bool(!by_emptiness(input, "not", 0)?))).acts_as(Role::Not);
 
 macro_rules! comparison {
     ($name:literal, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
-        Function::binary($name, |$m, &$left, &$right| Ok(Value::Bool($holds)))
+        Function::binary($name, &|$m, &$left, &$right| Ok(Value::Bool($holds)))
     };
     ($name:literal, $relation:ident) => {
         comparison!($name, |m, left, right| Relation::$relation.holds(order(m, left, right, 0)?))
@@ -34,22 +35,25 @@ pub(super) const LESS: Function = comparison!("<", Less);
 pub(super) const AT_MOST: Function = comparison!("<=", AtMost);
 pub(super) const GREATER: Function = comparison!(">", Greater);
 pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
-pub(super) const IN: Function = comparison!("in", |m, item, container| contains(m, container, item)?);
-pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(m, container, item)?);
+pub(super) const IN: Function =
+    comparison!("in", |m, item, container| contains(m, container, item)?).acts_as(Role::Member(Relation::Equal));
+pub(super) const NOT_IN: Function =
+    comparison!("not in", |m, item, container| !contains(m, container, item)?).acts_as(Role::Member(Relation::Unequal));
 pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
 pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
 
 /// `a < b <= c`. Its link holds the later operands, and their comparisons as a [`Ladder`].
-pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), ladder);
+pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), &ladder);
 pub(super) type Ladder = Vec<&'static Function>;
 
 fn ladder<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let mut left = first;
     for (comparison, operand) in link.prepared::<Ladder>().into_iter().flatten().zip(&link.args) {
         let right = m.eval(operand)?;
-        if let Call::Binary(holds) = comparison.call
-            && let Value::Bool(false) = holds(m, &left, &right)?
-        {
+        if let Call::Binary(comparison) = comparison.call {
+            comparison.apply(m, &mut left, &right)?;
+        }
+        if let Value::Bool(false) = left {
             return Ok(Value::Bool(false));
         }
         left = right;

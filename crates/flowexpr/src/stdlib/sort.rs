@@ -1,0 +1,191 @@
+//! Sorting, and finding the least and the greatest.
+
+use std::cmp::Ordering;
+
+use super::order::{unordered, zone_unknown};
+use crate::error::Error;
+use crate::eval::{Evaluated, Machine};
+use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
+
+/// The keys of a sort with their positions, in the one form in which they compare fastest.
+enum Keys<'a> {
+    /// Ints, durations, instants, or floats that were mapped to ints of the same order. See [`ranked`].
+    Ranks(&'a mut [i128]),
+    Texts(&'a mut [(Text<'a>, u32)]),
+    /// Floats among ints that no float holds exactly.
+    Numbers(&'a mut [(Value<'a>, u32)]),
+}
+
+/// A string behind its first eight bytes, which mostly decide.
+type Text<'a> = (u64, &'a str);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Number,
+    Duration,
+    Text,
+}
+
+/// A rank and a position as one number, whose order makes any sort stable.
+#[inline]
+fn ranked(rank: i128, position: u32) -> i128 {
+    rank << 32 | i128::from(position)
+}
+
+#[inline]
+fn float_rank(float: f64) -> i128 {
+    let size = float.abs().to_bits() as i64;
+    (if float < 0.0 { -size } else { size }).into()
+}
+
+#[inline]
+fn text_key(text: &str) -> Text<'_> {
+    let bytes = text.as_bytes();
+    let padded = || (0..8).fold(0, |head, at| head << 8 | u64::from(bytes.get(at).copied().unwrap_or(0)));
+    (bytes.first_chunk().map_or_else(padded, |&head| u64::from_be_bytes(head)), text)
+}
+
+impl<'a> Keys<'a> {
+    #[inline(always)]
+    fn of(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
+        m.meter.charge_stored(keys.len())?;
+        let (mut floats, mut wide_ints, mut timestamps, mut family) = (false, false, false, None);
+        for &key in keys {
+            let own = match key {
+                Value::Int(_) | Value::Float(_) | Value::BigInt(_) => Family::Number,
+                Value::Duration(_) => Family::Duration,
+                Value::Str(_) | Value::Timestamp(_) => Family::Text,
+                _ => return Err(key.is_not("numbers, strings, timestamps or durations to order")),
+            };
+            if *family.get_or_insert(own) != own {
+                return Err(unordered(keys[0], key));
+            }
+            floats |= matches!(key, Value::Float(_));
+            timestamps |= matches!(key, Value::Timestamp(_));
+            wide_ints |= matches!(key, Value::Int(int) if int.unsigned_abs() > 1 << 53);
+            if let Value::BigInt(int) = key {
+                wide_ints = int.to_u64().map(|_| true)?;
+            }
+        }
+        if family == Some(Family::Text) && !timestamps {
+            return Self::of_texts(m, keys);
+        }
+        if floats && wide_ints {
+            return Ok(Self::Numbers(m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at], at as u32))));
+        }
+        let ranks = m.arena().alloc_slice_fill_copy(keys.len(), 0);
+        for ((&key, at), rank) in keys.iter().zip(0..).zip(&mut *ranks) {
+            let own = match key {
+                _ if floats => float_rank(key.as_f64().unwrap_or_default()),
+                Value::Int(int) => int.into(),
+                Value::BigInt(int) => int.to_u64()?.into(),
+                Value::Duration(duration) => duration.0.into(),
+                _ => key.timestamp(m)?.unix_nanos(),
+            };
+            *rank = ranked(own, at);
+        }
+        Ok(Self::Ranks(ranks))
+    }
+
+    fn of_texts(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
+        let text = |at: usize| keys[at].as_str().unwrap_or_default();
+        m.meter.charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
+        let (mut instants, mut lookalikes) = (bumpalo::collections::Vec::new_in(m.arena()), false);
+        for at in (0..keys.len()).filter(|&at| Timestamp::resembled_by(text(at))) {
+            match Timestamp::parse(text(at)) {
+                Some(instant) => instants.push(ranked(instant.unix_nanos(), at as u32)),
+                None => lookalikes = true,
+            }
+        }
+        if lookalikes && !instants.is_empty() {
+            return Err(zone_unknown());
+        }
+        Ok(if instants.len() == keys.len() {
+            Self::Ranks(instants.into_bump_slice_mut())
+        } else {
+            Self::Texts(m.arena().alloc_slice_fill_with(keys.len(), |at| (text_key(text(at)), at as u32)))
+        })
+    }
+}
+
+/// [`Keys::of`] has made sure that these are numbers with exact values.
+fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
+    compare_numbers(left, right).ok().flatten().unwrap_or(Ordering::Equal)
+}
+
+/// The elements as values, which are read from the host only once.
+#[inline]
+pub(super) fn values<'a>(m: &mut Machine<'a>, list: List<'a>) -> Result<&'a [Value<'a>], Error> {
+    m.meter.charge_stored(list.len())?;
+    Ok(with_values!(list, |values| m.arena().alloc_slice_fill_iter(values)))
+}
+
+/// The `elements` in the ascending order of their `keys`. Equal ones keep their order.
+pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
+    // A host's list may have changed its length between the two.
+    let count = elements.len().min(keys.len());
+    let (keys, rounds) = (Keys::of(m, &keys[..count])?, count.max(1).ilog2() as usize);
+    m.meter.charge_items(count * rounds / 4)?;
+    match keys {
+        Keys::Ranks(keys) => {
+            keys.sort_unstable();
+            m.collect(count, keys.iter().map(|&key| elements[key as u32 as usize]))
+        }
+        Keys::Texts(keys) => {
+            m.meter.charge_bytes(keys.iter().map(|((_, text), _)| text.len()).sum::<usize>() / 16 * rounds)?;
+            keys.sort_unstable();
+            m.collect(count, keys.iter().map(|key| elements[key.1 as usize]))
+        }
+        Keys::Numbers(keys) => {
+            keys.sort_by(|left, right| by_number(left.0, right.0));
+            m.collect(count, keys.iter().map(|key| elements[key.1 as usize]))
+        }
+    }
+}
+
+/// The first of the least or greatest elements, as `side` says.
+#[inline(always)]
+pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
+    m.meter.charge_items(list.len())?;
+    match with_values!(list, |values| extreme_number(values, side)) {
+        Some(number) => Ok(Some(number)),
+        None => extreme_key(m, list, side),
+    }
+}
+
+/// `None` unless all are ints or all are floats.
+#[inline(always)]
+fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Ordering) -> Option<Value<'a>> {
+    fn better<T: PartialOrd>(best: T, next: T, side: Ordering) -> T {
+        if if side.is_lt() { next < best } else { next > best } { next } else { best }
+    }
+    match values.next()? {
+        Value::Int(first) => values
+            .try_fold(
+                first,
+                |best, next| if let Value::Int(next) = next { Some(better(best, next, side)) } else { None },
+            )
+            .map(Value::Int),
+        Value::Float(first) => values
+            .try_fold(
+                first,
+                |best, next| if let Value::Float(next) = next { Some(better(best, next, side)) } else { None },
+            )
+            .map(Value::Float),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn extreme_key<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
+    fn best<K>(keys: impl Iterator<Item = (K, u32)>, side: Ordering, order: fn(&K, &K) -> Ordering) -> Option<u32> {
+        keys.reduce(|best, next| if order(&next.0, &best.0) == side { next } else { best }).map(|key| key.1)
+    }
+    let elements = values(m, list)?;
+    let at = match Keys::of(m, elements)? {
+        Keys::Ranks(keys) => best(keys.iter().map(|&key| (key >> 32, key as u32)), side, Ord::cmp),
+        Keys::Texts(keys) => best(keys.iter().copied(), side, Ord::cmp),
+        Keys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| by_number(left, right)),
+    };
+    Ok(at.map(|at| elements[at as usize]))
+}
