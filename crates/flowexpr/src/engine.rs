@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::check::reads::Reads;
 use crate::check::references::{Reference, references};
@@ -14,7 +14,7 @@ use crate::error::{Error, Phase};
 use crate::filter::Filter;
 use crate::input::Input;
 use crate::ir::Expr;
-use crate::limits::Limits;
+use crate::limits::{Limits, Meter};
 use crate::optimize::optimize;
 use crate::program::{Compiled, Program};
 use crate::syntax::{Compiler, suggest};
@@ -85,7 +85,7 @@ pub struct Engine {
     pub(crate) types: Option<Arc<Table<Type>>>,
     pub(crate) returns: Option<Type>,
     pub(crate) filters: Table<Arc<Filter>>,
-    pub(crate) shared_budget: Option<Arc<AtomicU64>>,
+    shared_budget: Option<Arc<AtomicU64>>,
     optimizes: bool,
 }
 
@@ -145,6 +145,21 @@ impl Engine {
     #[must_use]
     pub fn with_shared_budget(self) -> Self {
         Self { shared_budget: Some(Arc::new(AtomicU64::new(5 * Limits::DEFAULT.fuel))), ..self }
+    }
+
+    /// Does `work` on `budget`, and on the shared one.
+    pub(crate) fn spend<T>(&self, budget: &mut Meter<'_>, work: impl FnOnce(&mut Meter<'_>) -> T) -> T {
+        let Some(shared) = &self.shared_budget else { return work(budget) };
+        let before = budget.left.min(shared.load(Relaxed));
+        budget.left = before;
+        let outcome = work(budget);
+        shared.update(Relaxed, Relaxed, |left| left.saturating_sub(before - budget.left));
+        outcome
+    }
+
+    /// As [`Type::new`], on the [shared budget](Self::with_shared_budget).
+    pub fn read_type(&self, declaration: &(impl ToValue + ?Sized)) -> Result<Type, Error> {
+        self.spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| Type::read(declaration.to_value(), budget))
     }
 
     /// Leaves programs as they were parsed. They are slower and otherwise the same, which tests rely on.

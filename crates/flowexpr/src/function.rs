@@ -19,6 +19,8 @@ pub struct Function {
     pub(crate) surcharge: u32,
     pub(crate) role: Role,
     pub(crate) prepare: Option<Prepare>,
+    /// Whether a link that `prepare` left unprepared pays less for a call like its previous one.
+    pub(crate) remembers: bool,
     signatures: &'static [&'static str],
     doc: &'static str,
     example: (&'static str, &'static str),
@@ -138,6 +140,7 @@ impl Function {
             surcharge: 0,
             role: Role::General,
             prepare: None,
+            remembers: false,
             signatures: &[],
             doc: "",
             example: ("", ""),
@@ -192,6 +195,10 @@ impl Function {
 
     pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {
         Self { prepare: Some(prepare), ..self }
+    }
+
+    pub(crate) const fn remembering(self) -> Self {
+        Self { remembers: true, ..self }
     }
 
     pub(crate) const fn typed(self, signatures: &'static [&'static str]) -> Self {

@@ -70,6 +70,11 @@ impl<'a> Meter<'a> {
         Self { left: fuel, limits }
     }
 
+    /// For the work of compiling that the size of a source does not bound.
+    pub fn for_compiling(limits: &'a Limits) -> Self {
+        Self::new(Limits::DEFAULT.fuel, limits)
+    }
+
     /// For work that another limit bounds.
     pub fn unmetered(limits: &'a Limits) -> Self {
         Self::new(u64::MAX, limits)
@@ -121,6 +126,12 @@ impl<'a> Meter<'a> {
     #[inline]
     pub fn lookup_price(count: usize) -> u64 {
         (count / 64).max(1).ilog2().into()
+    }
+
+    /// What reaching into one of `count` elements costs besides. Those of a very long list lie in cold memory.
+    #[inline]
+    pub fn reach_price(count: usize) -> u64 {
+        if count < 1 << 16 { 0 } else { 2 }
     }
 
     #[cold]

@@ -28,6 +28,8 @@ pub(crate) struct Review<'d> {
     /// Where an editor's caret is, and the value there with what can be seen from it.
     pub caret: Option<usize>,
     pub view: Option<(Node, View)>,
+    /// Reads the file's schemas, all on one budget.
+    pub schema_reader: Engine,
     format: &'d WorkflowFormat,
     allowed_on_lines: HashSet<(usize, &'d str)>,
     /// Kept apart, so that no number of warnings can crowd out an error.
@@ -47,6 +49,7 @@ impl<'d> Review<'d> {
             profile,
             caret: None,
             view: None,
+            schema_reader: Engine::new(format.dialect).with_shared_budget(),
             format,
             allowed_on_lines: silence::allowed_on_lines(document),
             errors: Vec::new(),

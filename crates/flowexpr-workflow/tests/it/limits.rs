@@ -63,14 +63,19 @@ fn a_host_sets_its_own_limits() {
 
 #[test]
 fn the_patterns_of_a_file_share_a_budget() {
-    let codes = |steps: usize| {
-        let step = |at| format!("- {{id: s{at}, when: \"'' | matches('(?i)[é]{}')\"}}\n", "[a]".repeat(300));
+    let codes = |field: &str, steps: usize| {
+        let field = field.replace("PATTERN", &format!("(?i)[é]{}", "[a]".repeat(300)));
+        let step = |at| format!("- {{id: s{at}, {field}}}\n");
         let text = format!("flow: 1\nsteps:\n{}", (0..steps).map(step).collect::<String>());
         let errors = check(&text, None, &Profile::default()).into_iter().map(|finding| finding.diagnostic);
         errors.filter(|found| found.severity == Severity::Error).map(|error| error.code).collect::<Vec<_>>()
     };
-    assert!(codes(3).is_empty());
-    assert_eq!(codes(4), ["limit"]);
+    // An expression is parsed twice, first for the names in it.
+    let (condition, schema) = ("when: \"'' | matches('PATTERN')\"", "output: {patternProperties: {'PATTERN': true}}");
+    for (field, most) in [(condition, 3), (schema, 6)] {
+        assert!(codes(field, most).is_empty());
+        assert_eq!(codes(field, most + 1), ["limit"]);
+    }
 }
 
 #[test]

@@ -7,7 +7,9 @@ mod path;
 mod scratch;
 mod stop;
 
+use std::any::Any;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::fast::RandomState;
@@ -16,7 +18,7 @@ pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
 use crate::data::{Data, Name, Node, Place, ToValue};
 use crate::error::Error;
-use crate::ir::{Choice, Expr, Logic, Op, Text, Truth};
+use crate::ir::{Choice, Expr, Link, Logic, Op, Text, Truth};
 use crate::limits::Meter;
 use crate::optimize::Shortcut;
 use crate::syntax::Sources;
@@ -37,6 +39,8 @@ pub(crate) struct Machine<'a> {
     converted: Option<HashMap<usize, Value<'a>, RandomState>>,
     /// Cleared once an [attempt](Self::attempt) has failed, so that nested loops are not retried at every level.
     may_attempt: bool,
+    /// What links made from a computed argument at their latest call, such as a pattern.
+    pub remembered: Vec<(&'a Link, Arc<dyn Any + Send + Sync>)>,
     /// Elements built for which a dialect's contract allows no charge.
     pub unpaid_items: usize,
 }
@@ -45,7 +49,17 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn new(context: Node<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
         let slots = scratch.arena.alloc([context, UNBOUND, UNBOUND]);
-        Self { meter, scratch, sources, slots, miss: None, converted: None, may_attempt: true, unpaid_items: 0 }
+        Self {
+            meter,
+            scratch,
+            sources,
+            slots,
+            miss: None,
+            converted: None,
+            may_attempt: true,
+            remembered: Vec::new(),
+            unpaid_items: 0,
+        }
     }
 
     #[inline]

@@ -68,9 +68,7 @@ impl Optimizer<'_> {
                 return Class::Ordered;
             }
             Op::Path(_) => return Class::Simple,
-            Op::Chain(chain) => {
-                chain.links.iter().map(|link| class_of(link.function.role)).max().unwrap_or(Class::Simple)
-            }
+            Op::Chain(chain) => chain.links.iter().map(class_of).max().unwrap_or(Class::Simple),
             Op::Logic(_) => Class::Simple,
             _ => Class::Pure,
         };
@@ -134,8 +132,9 @@ impl Optimizer<'_> {
     }
 }
 
-fn class_of(role: Role) -> Class {
-    match role {
+fn class_of(link: &Link) -> Class {
+    match link.function.role {
+        _ if link.function.remembers && link.prepared.is_none() => Class::Ordered,
         Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
         Role::Member(_) | Role::Affix(_) | Role::Length | Role::Default | Role::Peek => Class::Simple,
         Role::Host => Class::Ordered,

@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Miss};
 use crate::function::{Function, Role};
 use crate::ir::{Link, Truth};
+use crate::limits::Meter;
 use crate::optimize::Shortcut;
 use crate::value::{List, ListBuilder, MapBuilder, Value, with_places};
 
@@ -156,8 +157,8 @@ fn first_among<'a, P: Place<'a>>(
     link: &'a Link,
     wanted: bool,
 ) -> Result<Option<P>, Error> {
-    let mut found = None;
-    Test::of(link).each(m, places, |place, verdict| {
+    let (mut found, on_entry) = (None, Meter::reach_price(places.len()));
+    Test { on_entry, ..Test::of(link) }.each(m, places, |place, verdict| {
         if verdict == wanted {
             found = Some(place);
         }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::error::Error;
 use crate::eval::Machine;
+use crate::limits::Meter;
 use crate::value::equality::{self, charge_texts};
 use crate::value::{Timestamp, Value, compare_numbers, with_values};
 
@@ -46,8 +47,10 @@ pub(crate) fn contains<'a>(
 ) -> Result<bool, Error> {
     match (item, container) {
         (_, Value::List(list)) => {
+            let looks_inside = matches!(item, Value::List(_) | Value::Map(_));
+            let price = 1 + if looks_inside { Meter::reach_price(list.len()) } else { 0 };
             with_values!(list, |elements| for element in elements {
-                m.meter.charge(1)?;
+                m.meter.charge(price)?;
                 match equality::agreed(item, element) {
                     Some(true) => return Ok(true),
                     None if equal(m, item.aside(), element.aside())? => return Ok(true),

@@ -67,7 +67,7 @@ impl Size {
     }
 
     fn compile_price(self) -> u64 {
-        self.ranges.saturating_mul(8).saturating_add(1_200)
+        self.ranges.saturating_mul(8).saturating_add(2_000)
     }
 }
 

@@ -8,20 +8,28 @@ use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Miss, Stop};
 use crate::function::Function;
 use crate::ir::Link;
-use crate::limits::Meter;
+use crate::limits::{Limits, Meter};
 use crate::value::Value;
 use crate::value::print::Printer;
+
+/// How many links of one evaluation keep their computed pattern.
+const MOST_REMEMBERED: usize = 16;
+
+/// A computed pattern, and the limits that it met.
+type Compiled = (Pattern, Limits);
 
 pub(super) const FILTERS: &[Function] = &[
     Function::lazy("matches", (1, 1), &|m, &input, link| {
         with_pattern(m, input, link, |m, text, pattern, _| Ok(Value::Bool(pattern.is_match(text, &mut m.meter)?)))
     })
     .prepared_by(compile_literal)
+    .remembering()
     .typed(&["string, pattern: string -> bool"])
     .described("Whether `pattern` matches anywhere. The syntax is that of Rust's `regex` crate.")
     .shown_by(r"'v12' | matches('^v\\d+$')", "true"),
     Function::lazy("extract", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract))
         .prepared_by(compile_literal)
+        .remembering()
         .typed(&["string, pattern: string -> string"])
         .described(
             "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
@@ -29,6 +37,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
     Function::lazy("replace_matches", (2, 2), &|m, &input, link| with_pattern(m, input, link, replace))
         .prepared_by(compile_literal)
+        .remembering()
         .typed(&["string, pattern: string, new: string -> string"])
         .described(
             "With `new` for every match. In `new`, `$1`, `${1}` and `${name}` stand for groups, and `$$` for `$`.",
@@ -60,19 +69,29 @@ fn with_pattern<'a>(
     if let Some(pattern) = link.prepared() {
         return work(m, text, pattern, last);
     }
-    let recent = m.scratch.recent.take().and_then(|recent| recent.downcast::<(Pattern, crate::Limits)>().ok());
-    let compiled = match recent {
+    let compiled = computed(m, link, source)?;
+    work(m, text, &compiled.0, last)
+}
+
+/// A loop pays only once for a pattern that stays the same, such as one from the inputs.
+fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc<Compiled>, Error> {
+    let is_it = |compiled: &Arc<Compiled>| compiled.0.source() == source && compiled.1 == *m.meter.limits;
+    let place = m.remembered.iter().position(|(owner, _)| std::ptr::eq(*owner, link));
+    if let Some(same) = place.and_then(|place| m.remembered[place].1.clone().downcast().ok()).filter(is_it) {
+        return m.meter.charge_bytes(source.len()).map(|()| same);
+    }
+    let compiled = match m.scratch.recent.take().and_then(|recent| recent.downcast().ok()).filter(is_it) {
         // With too little fuel it is compiled anew, so that it fails just as it would have the first time.
-        Some(recent)
-            if recent.0.source() == source && recent.1 == *m.meter.limits && recent.0.price() <= m.meter.left =>
-        {
-            m.meter.charge(recent.0.price()).map(|()| recent)?
-        }
+        Some(recent) if recent.0.price() <= m.meter.left => m.meter.charge(recent.0.price()).map(|()| recent)?,
         _ => Arc::new((Pattern::new(source, &mut m.meter)?, *m.meter.limits)),
     };
-    let result = work(m, text, &compiled.0, last);
-    m.scratch.recent.set(Some(compiled));
-    result
+    m.scratch.recent.set(Some(compiled.clone()));
+    match place {
+        Some(place) => m.remembered[place].1 = compiled.clone(),
+        None if m.remembered.len() < MOST_REMEMBERED => m.remembered.push((link, compiled.clone())),
+        None => {}
+    }
+    Ok(compiled)
 }
 
 fn extract<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -> Evaluated<'a> {

@@ -1,14 +1,12 @@
 //! What one compilation gathers while a dialect's parser runs.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::sources::Place;
 use super::{Cursor, Sources, Span};
 use crate::data::Key;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::Engine;
 use crate::error::Error;
-use crate::limits::{Limits, Meter};
+use crate::limits::Meter;
 use crate::value::Value;
 
 pub(crate) const MOST_WARNINGS: usize = 1_000;
@@ -21,14 +19,14 @@ pub(crate) struct Compiler<'e> {
     /// Roots that a [`Gate`](crate::dialect::Gate) must find in the context, even if they are never read.
     pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
-    budget: Meter<'e>,
+    pub budget: Meter<'e>,
     bytes: usize,
     nodes: usize,
 }
 
 impl<'e> Compiler<'e> {
     pub fn new(engine: &'e Engine) -> Self {
-        let budget = Meter::new(Limits::DEFAULT.fuel, &engine.limits);
+        let budget = Meter::for_compiling(&engine.limits);
         Self {
             engine,
             sources: Sources::default(),
@@ -39,16 +37,6 @@ impl<'e> Compiler<'e> {
             bytes: 0,
             nodes: 0,
         }
-    }
-
-    /// Does `work` on the budget, and on that which the engine's compilations may share.
-    pub fn spend(&mut self, work: impl FnOnce(&mut Meter<'e>) -> Result<(), Error>) -> Result<(), Error> {
-        let Some(shared) = &self.engine.shared_budget else { return work(&mut self.budget) };
-        let before = self.budget.left.min(shared.load(Relaxed));
-        self.budget.left = before;
-        let outcome = work(&mut self.budget);
-        shared.update(Relaxed, Relaxed, |left| left.saturating_sub(before - self.budget.left));
-        outcome
     }
 
     /// Starts on a source that must be one string.

@@ -21,7 +21,7 @@ use crate::data::{Table, ToValue};
 use crate::error::{Error, ErrorKind, Phase};
 use crate::function::Function;
 use crate::ir::{Declared, Expr, Link, Op};
-use crate::limits::Limits;
+use crate::limits::{Limits, Meter};
 use crate::syntax::suggest;
 use crate::value::Value;
 
@@ -46,8 +46,11 @@ impl Type {
     /// # Errors
     /// `syntax` or `limit`, of phase `check`.
     pub fn new(declaration: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
-        let (graph, root) =
-            schema::read(declaration.to_value(), &Limits::DEFAULT).map_err(|error| error.in_phase(Phase::Check))?;
+        Self::read(declaration.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT))
+    }
+
+    pub(crate) fn read(declaration: Value<'_>, budget: &mut Meter<'_>) -> Result<Self, Error> {
+        let (graph, root) = schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
         Ok(Self { graph: Arc::new(graph), root })
     }
 

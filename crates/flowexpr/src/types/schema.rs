@@ -9,7 +9,7 @@ use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
 use crate::data::Data;
 use crate::error::Error;
 use crate::key_path::Segment;
-use crate::limits::{Limits, Meter};
+use crate::limits::Meter;
 use crate::stdlib::Pattern;
 use crate::syntax::suggest;
 use crate::value::{Map, Value};
@@ -18,8 +18,8 @@ const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "arr
 const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];
 const MAP_KEYWORDS: [&str; 4] = ["properties", "required", "patternProperties", "additionalProperties"];
 
-pub(super) fn read(top: Value<'_>, limits: &Limits) -> Result<(Graph, Id), Error> {
-    let budget = Meter::new(limits.fuel, limits);
+pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(Graph, Id), Error> {
+    let limits = budget.limits;
     let mut reader =
         Reader { top, graph: Graph::new(), targets: HashMap::new(), pending: Vec::new(), budget, nodes: 0 };
     let root = reader.schema(top, 0)?;
@@ -47,18 +47,18 @@ fn malformed(wanted: &str, found: Value<'_>) -> Error {
     Error::syntax(format!("malformed schema: expected {wanted}, found {}", found.described()))
 }
 
-struct Reader<'v> {
+struct Reader<'v, 'm> {
     top: Value<'v>,
     graph: Graph,
     /// The shape behind each `$ref` met so far.
     /// It is under the place that the reference leads to, as one place can be spelled in many ways.
     targets: HashMap<Vec<Segment>, Id>,
     pending: Vec<(Id, Value<'v>, Vec<Segment>)>,
-    budget: Meter<'v>,
+    budget: &'v mut Meter<'m>,
     nodes: usize,
 }
 
-impl<'v> Reader<'v> {
+impl<'v> Reader<'v, '_> {
     fn schema(&mut self, schema: Value<'v>, depth: usize) -> Result<Id, Error> {
         let limits = self.budget.limits;
         self.count(1 + schema.as_str().map_or(0, |text| text.len() / 4))?;
@@ -206,7 +206,7 @@ impl<'v> Reader<'v> {
     #[inline(never)]
     fn add_patterns(&mut self, map: &mut MapShape, patterns: Vec<(&str, Id)>) -> Result<(), Error> {
         for (pattern, id) in patterns {
-            match Pattern::kept(pattern, &mut self.budget) {
+            match Pattern::kept(pattern, self.budget) {
                 Ok(pattern) => map.patterns.push((pattern.into(), id)),
                 // Schemas use JavaScript's patterns. Any key might match one that cannot be read here.
                 Err(error) if error.kind() == crate::ErrorKind::Argument => map.additional = Some(ANY),

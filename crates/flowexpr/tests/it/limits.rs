@@ -70,6 +70,7 @@ fn ordinary_work_on_large_data_fits_the_default_budget() {
         "rows | to_json | from_json | unique | group_by(it.tag) | entries | map(it.value | length)",
         "[rows | map({key: it.id, value: it}) | from_entries] | map(by_id, rows | count(by_id[it.id] == it))",
         r"log | split('\n') | count(it | matches('took \\d+ ms$'))",
+        "['^row-[0-9]*7$'] | map(pattern, rows | where(it.id | matches(pattern)) | length)",
         "log | matches('error: connection (refused|reset)')",
     ] {
         let program = Engine::new(Dialect::Flow).expression(source).unwrap();

@@ -58,7 +58,8 @@ pub fn declared_type(review: &mut Review<'_>, site: &Site<'_>) -> Type {
         return Type::json();
     }
     let is_sound = check_expressions(review, site);
-    let ty = shape::data(review, site).filter(|_| is_sound).map(|declaration| Type::new(&declaration));
+    let ty =
+        shape::data(review, site).filter(|_| is_sound).map(|declaration| review.schema_reader.read_type(&declaration));
     ty.and_then(|ty| ty.inspect_err(|error| report(review, site, error)).ok()).unwrap_or_else(Type::json)
 }
 

@@ -50,7 +50,10 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
         review.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
     } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
         let list = StepList::read(review, steps);
-        check_list(review, &Scope { list: &list, around: Surroundings::of_document(top) });
+        check_list(
+            review,
+            &Scope { list: &list, around: Surroundings::of_document(top, review.schema_reader.clone()) },
+        );
     } else {
         report_under(review, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
     }

@@ -10,9 +10,9 @@ use super::steps::{Kind, Step};
 use crate::{Content, Node};
 
 /// The type that a schema describes. One that is absent or cannot be read allows anything.
-pub(super) fn declared(schema: Option<&Node>) -> Type {
+pub(super) fn declared(reader: &Engine, schema: Option<&Node>) -> Type {
     let schema = schema.filter(|schema| schema.as_map().is_some());
-    schema.and_then(|schema| Type::new(&without_formats(schema)).ok()).unwrap_or_else(Type::json)
+    schema.and_then(|schema| reader.read_type(&without_formats(schema)).ok()).unwrap_or_else(Type::json)
 }
 
 /// The engine would take a `date-time` for a timestamp, but in LWIR it stays a string.
@@ -53,18 +53,18 @@ pub(super) fn engine_with<'i>(
     item: Option<&Type>,
     ids: impl Iterator<Item = &'i str>,
 ) -> Engine {
-    let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(step)).clone();
+    let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(&scope.around.schema_reader, step)).clone();
     let entries: IndexMap<_, _> = ids.map(|id| (id, scope.visible(id).map_or_else(Type::json, entry))).collect();
     engine(scope.around.input.clone(), Type::record(entries, true), item.cloned())
 }
 
-fn entry_type(step: &Step<'_>) -> Type {
-    let output = output_type(step);
+fn entry_type(reader: &Engine, step: &Step<'_>) -> Type {
+    let output = output_type(reader, step);
     let visits = step.may_repeat().then(|| ("visits", Type::list_of(output.clone())));
     Type::record([("output", output)].into_iter().chain(visits), true)
 }
 
-fn output_type(step: &Step<'_>) -> Type {
+fn output_type(reader: &Engine, step: &Step<'_>) -> Type {
     let output = |key| step.site.node.get("output")?.get(key);
     let string = || Type::parse("string").unwrap_or_else(|_| Type::json());
     let describes_list = |schema: &&Node| schema.get("items").is_some();
@@ -72,7 +72,7 @@ fn output_type(step: &Step<'_>) -> Type {
         (Some(Kind::Decision), _) => Type::record([("chosen", string())], true),
         (Some(Kind::Generate), Some("text")) => string(),
         // The schema of an array may be that of one element.
-        (_, Some("array")) => declared(output("schema").filter(describes_list)),
-        _ => declared(output("schema")),
+        (_, Some("array")) => declared(reader, output("schema").filter(describes_list)),
+        _ => declared(reader, output("schema")),
     }
 }

@@ -1,7 +1,7 @@
 //! What the steps of one list can see.
 
-use flowexpr::Type;
 use flowexpr::suggest::quote;
+use flowexpr::{Engine, Type};
 use indexmap::IndexMap;
 
 use super::schemas;
@@ -10,6 +10,7 @@ use crate::check::{Review, Site};
 
 /// What a list gets from outside.
 pub(super) struct Surroundings<'s, 'd> {
+    pub schema_reader: Engine,
     pub input: Type,
     /// The type of `item`, which only a body has.
     pub item: Option<Type>,
@@ -20,9 +21,9 @@ pub(super) struct Surroundings<'s, 'd> {
 }
 
 impl Surroundings<'_, '_> {
-    pub fn of_document(top: &Site<'_>) -> Self {
-        let input = schemas::declared(top.node.get("input").and_then(|input| input.get("schema")));
-        Self { input, item: None, parent: None, steps: IndexMap::new() }
+    pub fn of_document(top: &Site<'_>, schema_reader: Engine) -> Self {
+        let input = schemas::declared(&schema_reader, top.node.get("input").and_then(|input| input.get("schema")));
+        Self { schema_reader, input, item: None, parent: None, steps: IndexMap::new() }
     }
 }
 
@@ -48,7 +49,13 @@ impl<'s, 'd> Scope<'s, 'd> {
     /// What the body of `parallel`, a step of this list, gets.
     pub fn around_body(&self, parallel: &Step<'d>, item: Type) -> Surroundings<'s, 'd> {
         let steps = parallel.needs.iter().filter_map(|need| Some((need.id, self.visible(need.id)?))).collect();
-        Surroundings { input: self.around.input.clone(), item: Some(item), parent: Some(self.list), steps }
+        Surroundings {
+            schema_reader: self.around.schema_reader.clone(),
+            input: self.around.input.clone(),
+            item: Some(item),
+            parent: Some(self.list),
+            steps,
+        }
     }
 
     /// The message and the help for an id that is not visible.

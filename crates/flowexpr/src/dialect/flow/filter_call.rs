@@ -130,6 +130,8 @@ impl<'s> Parser<'_, '_, 's> {
             let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
             error.with_hints(link.function.is_per_element().then_some(usage))
         })?;
-        link.function.prepare.map_or(Ok(()), |prepare| self.compiler.spend(|budget| prepare(link, budget)))
+        link.function.prepare.map_or(Ok(()), |prepare| {
+            self.compiler.engine.spend(&mut self.compiler.budget, |budget| prepare(link, budget))
+        })
     }
 }

@@ -5,6 +5,7 @@ use crate::error::ErrorKind;
 use crate::eval::{Evaluated, Lookup, Machine, Miss, Stuck};
 use crate::function::{Arithmetic, Function, Relation, Role};
 use crate::ir::{Access, Connective, Link};
+use crate::limits::Meter;
 use crate::stdlib::{arithmetic, order};
 use crate::value::Value;
 
@@ -135,7 +136,7 @@ fn index<'a>(m: &mut Machine<'a>, &within: &Value<'a>, link: &'a Link) -> Evalua
     if link.args[0].constant().is_none() {
         match within {
             Value::Map(map) => m.meter.charge_lookups(1, map.len())?,
-            Value::List(list) => m.meter.charge_lookups(1, list.len() / 256)?,
+            Value::List(list) => m.meter.charge(2 * Meter::reach_price(list.len()))?,
             _ => {}
         }
     }
