@@ -119,6 +119,21 @@ fn fixes_add_quotes() {
 }
 
 #[test]
+fn a_fix_joins_the_lines_of_an_expression_and_no_others() {
+    for end in ["\n", "\r\n", "\r"] {
+        mends(
+            &format!("x: |-{end}  {{{{ 1 +{end}{end}    2 }}}}{end}y: 1"),
+            &format!("x: |-{end}  {{{{ 1 + 2 }}}}{end}y: 1"),
+        );
+        mends(&format!("x: '{{{{ 1 +{end}{end}{end}  2 }}}}'"), "x: '{{ 1 + 2 }}'");
+    }
+    for unmendable in ["x: |\n  {{ [1\ny: 1", "steps:\n- id: a\n  output: !\n"] {
+        let found = findings(&format!("{HEAD}{unmendable}"));
+        assert!(!found.is_empty() && found.iter().all(|finding| finding.diagnostic.fix.is_none()), "{found:?}");
+    }
+}
+
+#[test]
 fn a_hyphen_in_a_name_is_one_finding_with_a_fix() {
     let step = |rest: &str| format!("steps:\n- id: get-2-rows\n- id: b\n  {rest}");
     gives(&step("x: '{{ steps.get-2-rows.output }}'"), &["unknown_name steps[1].x get-2-rows"]);

@@ -90,7 +90,7 @@ fn require_quotes(review: &mut Review<'_>, site: &Site<'_>, expression: &str) {
     let quoted = shape::quoted(expression.trim_end());
     let finding = review.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
     finding.help([format!("write {}", suggest::quote(&quoted))]);
-    if site.node.style() == Style::Plain && !expression.contains('\n') {
+    if site.node.style() == Style::Plain && !expression.is_empty() && !expression.contains('\n') {
         finding.safe_fix(site.node.span(), quoted);
     }
 }
