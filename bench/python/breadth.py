@@ -22,7 +22,7 @@ def outcomes(case: dict[str, Any]) -> dict[str, Any]:
             names = way.names | {"context": case["context"]}
             names["program"] = eval(way.compile, names)
             answers[name] = eval(way.evaluate, names)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - each peer has its own classes
             failures[name] = str(error)
         else:
             timers.append((name, Timer(way.evaluate, globals=names)))

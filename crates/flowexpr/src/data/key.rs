@@ -84,6 +84,8 @@ pub struct Key {
     index: Option<i64>,
     /// Where the name was last found. Maps of one shape keep it in the same place.
     hint: AtomicU32,
+    /// The hint before that, for a program that sees two shapes.
+    former_hint: AtomicU32,
     /// Threads that kept rewriting the hint would fight over its cache line, so it may change only so often.
     hint_changes: AtomicU8,
     id: u32,
@@ -94,8 +96,8 @@ impl Key {
     #[inline]
     pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
         let exact_tag = name.map(Tag::of).filter(|tag| tag.is_exact()).unwrap_or(Tag::NONE);
-        let (hint, hint_changes) = Default::default();
-        Self { exact_tag, name: name.map(CompactString::new), index, hint, hint_changes, id, span }
+        let (hint, former_hint, hint_changes) = Default::default();
+        Self { exact_tag, name: name.map(CompactString::new), index, hint, former_hint, hint_changes, id, span }
     }
 
     pub(crate) fn segment(&self) -> Segment {
@@ -141,11 +143,17 @@ impl Key {
         self.hint.load(Relaxed) as usize
     }
 
+    #[inline(always)]
+    pub(super) fn former_hint(&self) -> usize {
+        self.former_hint.load(Relaxed) as usize
+    }
+
     #[inline]
     pub(super) fn remember(&self, position: usize) {
         let changes = self.hint_changes.load(Relaxed);
         if changes < 16 && position != self.hint() {
             self.hint_changes.store(changes + 1, Relaxed);
+            self.former_hint.store(self.hint() as u32, Relaxed);
             self.hint.store(position as u32, Relaxed);
         }
     }

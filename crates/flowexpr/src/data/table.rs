@@ -95,13 +95,16 @@ impl<T> Table<T> {
     /// As `get`, but tries first where this key was found before.
     #[inline(always)]
     pub fn lookup(&self, key: &Key) -> Option<&T> {
-        match self.entries.get(key.hint()) {
-            Some((name, value)) if name.tag == key.exact_tag => Some(value),
-            _ => {
-                std::hint::cold_path();
-                self.search(key)
-            }
+        if let Some(value) = self.hinted(key, key.hint()) {
+            return Some(value);
         }
+        std::hint::cold_path();
+        self.hinted(key, key.former_hint()).or_else(|| self.search(key))
+    }
+
+    #[inline(always)]
+    fn hinted(&self, key: &Key, hint: usize) -> Option<&T> {
+        self.entries.get(hint).filter(|(name, _)| name.tag == key.exact_tag).map(|(_, value)| value)
     }
 
     #[inline(never)]
