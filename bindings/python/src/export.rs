@@ -11,15 +11,37 @@ use crate::read::Reader;
 
 /// Gives back the objects that a value was read from, and makes new ones for the rest.
 pub struct ToPython<'r, 'py> {
-    pub py: Python<'py>,
+    py: Python<'py>,
     /// Knows which strings and timestamps were read from which objects.
-    pub reader: Option<&'r Reader<'r>>,
+    reader: Option<&'r Reader<'r>>,
+    /// The first keys of the latest map, each with the place of its text. The next map mostly has the same.
+    keys: [Option<(*const str, Bound<'py, PyAny>)>; 4],
+}
+
+impl<'r, 'py> ToPython<'r, 'py> {
+    #[inline]
+    pub fn new(py: Python<'py>, reader: Option<&'r Reader<'r>>) -> Self {
+        Self { py, reader, keys: [const { None }; 4] }
+    }
+
+    fn key(&mut self, position: usize, text: &str) -> Bound<'py, PyAny> {
+        if let Some(Some((place, key))) = self.keys.get(position)
+            && std::ptr::eq(*place, text)
+        {
+            return key.clone();
+        }
+        let key = self.reuse(Value::Str(text)).unwrap_or_else(|| PyString::new(self.py, text).into_any());
+        if let Some(kept) = self.keys.get_mut(position) {
+            *kept = Some((text, key.clone()));
+        }
+        key
+    }
 }
 
 impl<'py> Exporter for ToPython<'_, 'py> {
     type Output = Bound<'py, PyAny>;
 
-    #[inline]
+    #[inline(always)]
     fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
         let handle = match value {
             Value::Str(text) => return Some(self.reader?.source_of(text)?.into_bound(self.py)),
@@ -32,7 +54,7 @@ impl<'py> Exporter for ToPython<'_, 'py> {
         Some(unsafe { Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle)) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error> {
         let py = self.py;
         Ok(match value {
@@ -62,7 +84,8 @@ impl<'py> Exporter for ToPython<'_, 'py> {
         let dict = PyDict::new(self.py);
         entries
             .into_iter()
-            .try_for_each(|(key, value)| dict.set_item(key, value))
+            .enumerate()
+            .try_for_each(|(position, (key, value))| dict.set_item(self.key(position, key), value))
             .map_err(|error| unbuilt(self.py, error))?;
         Ok(dict.into_any())
     }
@@ -85,7 +108,7 @@ fn unbuilt(py: Python<'_>, cause: PyErr) -> Error {
 
 /// `value` as Python objects, within the default limits.
 pub fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> Result<Bound<'py, PyAny>, Error> {
-    value.export(&mut ToPython { py, reader: None })
+    value.export(&mut ToPython::new(py, None))
 }
 
 /// `data` as new Python objects.

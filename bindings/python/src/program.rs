@@ -103,7 +103,7 @@ impl Program {
     /// A copy of what was compiled.
     #[getter]
     fn source<'py>(&self, py: Python<'py>) -> Result<Object<'py>, Failure> {
-        Ok(self.program.export(self.recipe.source.to_value(), &mut ToPython { py, reader: None })?)
+        Ok(self.program.export(self.recipe.source.to_value(), &mut ToPython::new(py, None))?)
     }
 
     /// The language of the source.
@@ -173,7 +173,7 @@ impl Program {
                 burned = outcome.fuel;
                 match outcome.result? {
                     Value::Bool(verdict) => Ok(PyBool::new(py, verdict).to_owned().into_any()),
-                    value => self.program.export(value, &mut ToPython { py, reader: Some(reader) }),
+                    value => self.program.export(value, &mut ToPython::new(py, Some(reader))),
                 }
             })
         });

@@ -123,7 +123,7 @@ struct Rare {
     failure: RefCell<Option<Failure>>,
     datetimes: RefCell<HashMap<(i128, i16), Py<PyAny>>>,
     /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
-    text_index: OnceCell<HashMap<Place, usize>>,
+    text_index: OnceCell<foldhash::HashMap<Place, usize>>,
 }
 
 impl Rare {
@@ -144,6 +144,8 @@ pub struct Reader<'a> {
     program: Option<(&'a flowexpr::Program, &'a Keys)>,
     /// Whether what is only handed on stays the object that it is, even if it could be read as a scalar.
     pub keeps_objects: Cell<bool>,
+    /// Where [`source_of`](Self::source_of) last found a text. A result mostly has them in the order of reading.
+    last_source: Cell<usize>,
     rare: OnceCell<Box<Rare>>,
 }
 
@@ -161,8 +163,14 @@ impl<'a> Reader<'a> {
                 return Err(too_nested());
             }
             let mut workspace = thread.spare.take().unwrap_or_else(Workspace::new);
-            let reader =
-                Reader { py, workspace: &workspace, program, keeps_objects: false.into(), rare: OnceCell::new() };
+            let reader = Reader {
+                py,
+                workspace: &workspace,
+                program,
+                keeps_objects: false.into(),
+                last_source: 0.into(),
+                rare: OnceCell::new(),
+            };
             let result = work(&reader);
             let result = match reader.rare.into_inner() {
                 None => result.map_err(Failure::from),
@@ -205,12 +213,17 @@ impl<'a> Reader<'a> {
     /// The plain `str` that `text` is the whole of.
     pub fn source_of(&self, text: &str) -> Option<Py<PyAny>> {
         let (texts, sought) = (self.workspace.texts.borrow(), (text.as_ptr().addr(), text.len()));
-        let position = if texts.len() <= 64 {
-            texts.iter().rposition(|(place, _)| *place == sought)?
-        } else {
-            let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
-            *self.rare().text_index.get_or_init(index).get(&sought)?
+        let recent = self.last_source.get();
+        let mut ahead = texts.iter().enumerate().skip(recent).take(4);
+        let position = match ahead.find(|(_, (place, _))| *place == sought) {
+            Some((position, _)) => position,
+            None if texts.len() <= 64 => texts.iter().rposition(|(place, _)| *place == sought)?,
+            None => {
+                let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
+                *self.rare().text_index.get_or_init(index).get(&sought)?
+            }
         };
+        self.last_source.set(position);
         let object = texts[position].1.bind(self.py);
         object.is_exact_instance_of::<PyString>().then(|| object.clone().unbind())
     }

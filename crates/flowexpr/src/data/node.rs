@@ -136,9 +136,12 @@ impl<'a> Place<'a> for Value<'a> {
 /// since copying a value that has only just been written stalls the processor.
 #[inline(always)]
 fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'a>) -> Option<T>) -> Option<T> {
+    if keys.is_empty() {
+        return take(&value);
+    }
     // A host mostly follows a whole path in one call, which then needs no loop around it.
     if let Value::Map(map) = value
-        && let Some(host) = map.host().filter(|_| !keys.is_empty())
+        && let Some(host) = map.host()
     {
         let Some((reached, taken)) = &host.walk(keys) else { return None };
         if *taken == keys.len() {
@@ -146,7 +149,7 @@ fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'
         }
         (value, keys) = (*reached, keys.get(*taken..)?);
     }
-    let (reached, taken) = Value::walk(value, keys);
+    let (reached, taken) = Value::walk(value.aside(), keys);
     if taken == keys.len() { take(&reached) } else { None }
 }
 

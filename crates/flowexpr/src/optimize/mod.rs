@@ -155,7 +155,7 @@ fn guard_lone_paths(links: &mut [Link]) {
 fn suits_columns(link: &Link) -> bool {
     let is_plain = |link: &Link| link.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
     match (link.function.role, &link.args[..]) {
-        (Role::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. }]) => true,
+        (Role::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
         (Role::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
         _ => false,
     }

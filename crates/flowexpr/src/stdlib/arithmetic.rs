@@ -213,7 +213,11 @@ fn add_run<'v, T: Copy>(
     add: impl Fn(T, Value<'v>) -> Option<T>,
 ) -> Option<Value<'v>> {
     let mut running = *total;
-    let refused = items.find(|&item| add(running, item).map(|sum| running = sum).is_none());
+    let refused = loop {
+        let Some(item) = items.next() else { break None };
+        let Some(sum) = add(running, item) else { break Some(item) };
+        running = sum;
+    };
     *total = running;
     refused
 }

@@ -6,9 +6,9 @@
 
 use super::each::Test;
 use crate::call::Call;
-use crate::data::{Place, ToValue};
+use crate::data::{Key, Place, ToValue};
 use crate::eval::{Done, Machine, Stop};
-use crate::ir::{Link, Op};
+use crate::ir::{Expr, Link, Op};
 use crate::value::Value;
 
 /// Writes to `values` what the argument of `map` gives for each of `places`.
@@ -20,27 +20,29 @@ pub(super) fn evaluate<'a>(
     values: &mut [Value<'a>],
 ) -> Done {
     let (body, slot) = (&map.args[0], map.slot());
-    let (Op::Chain(chain), None) = (&body.op, &body.shortcut) else {
-        let mut values = values.iter_mut();
-        let write = |_, verdict| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
-        return Ok(Test::of(map).each(m, places.iter().copied(), write)?);
-    };
-    m.meter.charge(u64::from(body.cost) * places.len() as u64)?;
-    match &chain.first.op {
-        Op::Path(path) if path.slot as usize == slot => {
-            m.meter.charge((u64::from(chain.first.cost) + path.price(path.keys.len()) as u64) * places.len() as u64)?;
-            for (place, value) in places.iter().zip(&mut *values) {
-                *value = place.follow(&path.keys).ok_or(Stop::Miss)?.value();
-            }
+    let (first, links) = match (&body.op, &body.shortcut) {
+        (_, Some(_)) => {
+            let mut values = values.iter_mut();
+            let write = |_, verdict| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
+            return Ok(Test::of(map).each(m, places.iter().copied(), write)?);
         }
-        _ => {
-            for (place, value) in places.iter().zip(&mut *values) {
-                m.bind(slot, place.node());
-                m.eval_into(&chain.first, value)?;
-            }
+        (Op::Chain(chain), None) => {
+            m.meter.charge(u64::from(body.cost) * places.len() as u64)?;
+            (&chain.first, &chain.links[..])
+        }
+        _ => (body, &[][..]),
+    };
+    if let Some(keys) = paid_keys(m, first, slot, places.len())? {
+        for (place, value) in places.iter().zip(&mut *values) {
+            *value = place.follow(keys).ok_or(Stop::Miss)?.value();
+        }
+    } else {
+        for (place, value) in places.iter().zip(&mut *values) {
+            m.bind(slot, place.node());
+            m.eval_into(first, value)?;
         }
     }
-    for link in &chain.links {
+    for link in links {
         if !with_constants(m, link, values)? {
             for (place, value) in places.iter().zip(&mut *values) {
                 m.bind(slot, place.node());
@@ -49,6 +51,23 @@ pub(super) fn evaluate<'a>(
         }
     }
     Ok(())
+}
+
+/// If `expr` is a path into the element in `slot`, its keys, which are paid for `count` times.
+#[inline]
+pub(super) fn paid_keys<'a>(
+    m: &mut Machine<'a>,
+    expr: &'a Expr,
+    slot: usize,
+    count: usize,
+) -> Result<Option<&'a [Key]>, Stop> {
+    match &expr.op {
+        Op::Path(path) if path.slot as usize == slot => {
+            m.meter.charge((u64::from(expr.cost) + path.price(path.keys.len()) as u64) * count as u64)?;
+            Ok(Some(&path.keys))
+        }
+        _ => Ok(None),
+    }
 }
 
 /// Applies a link whose arguments are constants, and says whether it is one.

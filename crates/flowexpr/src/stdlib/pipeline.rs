@@ -11,9 +11,9 @@ use super::columns;
 use super::each::{Test, evaluate_for};
 use crate::data::Place;
 use crate::error::Error;
-use crate::eval::{Done, Machine};
+use crate::eval::{Done, Machine, Stop};
 use crate::function::Role;
-use crate::ir::{Link, Op};
+use crate::ir::Link;
 use crate::value::{List, ListBuilder, Value, with_places};
 
 const BATCH: usize = 32;
@@ -22,6 +22,8 @@ const STORED: u64 = 2;
 
 struct Loop<'a> {
     stages: &'a [Link],
+    /// Several links run only as an attempt, so their faults need not be exact.
+    is_fused: bool,
     sink: Sink,
     /// The result, if that is a list. Computed values pass through its end.
     kept: ListBuilder<'a>,
@@ -36,17 +38,12 @@ enum Sink {
 /// Runs all of `links`, and pays for entering them.
 pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
     m.meter.charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
-    Ok(entered(m, list, links, out)?)
+    entered(m, list, links, out)
 }
 
 /// As [`pipeline`], when entering is paid for.
 #[inline(never)]
-pub(super) fn entered<'a>(
-    m: &mut Machine<'a>,
-    list: List<'a>,
-    links: &'a [Link],
-    out: &mut Value<'a>,
-) -> Result<(), Error> {
+pub(super) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
     let (last, before) = (links[links.len() - 1].function.role, &links[..links.len() - 1]);
     let (stages, sink, room) = match last {
         Role::Sum => (before, Sink::Sum(Sum::new()), 0),
@@ -55,7 +52,7 @@ pub(super) fn entered<'a>(
         // The fuel that is left bounds how many elements can be kept.
         _ => (links, Sink::List, (m.meter.left / STORED).min(1 << 20).min(list.len() as u64) as usize),
     };
-    let mut run = Loop { stages, sink, kept: ListBuilder::new(room, m.arena()) };
+    let mut run = Loop { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
     with_places!(list, |places| run.drive(m, places))?;
     match run.sink {
         Sink::Sum(sum) => *out = sum.total(),
@@ -67,7 +64,7 @@ pub(super) fn entered<'a>(
 
 impl<'a> Loop<'a> {
     #[inline(never)]
-    fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Result<(), Error> {
+    fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
         while let Some(first) = places.next() {
             let mut batch = [first; BATCH];
             let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
@@ -75,7 +72,14 @@ impl<'a> Loop<'a> {
             while let [stage, later @ ..] = stages {
                 if stage.function.role != Role::Map {
                     count = retain(m, stage, &mut batch[..count])?;
-                } else if !follow(m, stage, &mut batch, count) {
+                } else if self.is_fused
+                    && let Some(keys) = columns::paid_keys(m, &stage.args[0], stage.slot(), count)?
+                {
+                    m.meter.charge(STORED * count as u64)?;
+                    for place in &mut batch[..count] {
+                        *place = place.follow(keys).ok_or(Stop::Miss)?;
+                    }
+                } else {
                     break;
                 }
                 stages = later;
@@ -139,24 +143,6 @@ fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P
         true
     })?;
     Ok(kept)
-}
-
-/// Does a `map` of a path into the element, if it can. Otherwise nothing has changed.
-#[inline(never)]
-fn follow<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, batch: &mut [P; BATCH], count: usize) -> bool {
-    let body = &link.args[0];
-    let Op::Path(path) = &body.op else { return false };
-    let cost = (u64::from(body.cost) + path.price(path.keys.len()) as u64 + STORED) * count as u64;
-    if path.slot as usize != link.slot() || cost > m.meter.left {
-        return false;
-    }
-    let mut reached = *batch;
-    for place in &mut reached[..count] {
-        let Some(next) = place.follow(&path.keys) else { return false };
-        *place = next;
-    }
-    (*batch, m.meter.left) = (reached, m.meter.left - cost);
-    true
 }
 
 impl Sink {

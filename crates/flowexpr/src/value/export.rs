@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::{List, Map, Value, whole};
+use super::{List, Map, Value, whole, with_values};
 use crate::data::Data;
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
@@ -80,42 +80,61 @@ impl<E: Exporter> Export<'_, E> {
         Ok(())
     }
 
+    /// Numbers and strings, which most values are, take no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
-        if matches!(value, Value::Str(_) | Value::List(_) | Value::Map(_) | Value::Opaque(_))
+        match value {
+            Value::Int(int) if !self.doubles || int.unsigned_abs() < 1 << 53 => self.exporter.scalar(Value::Int(int)),
+            Value::Float(float) if !self.doubles => self.exporter.scalar(Value::Float(float)),
+            Value::Str(text) => match self.exporter.reuse(Value::Str(text)) {
+                Some(existing) => Ok(existing),
+                None => self.take(text.len(), 1).and_then(|()| self.exporter.scalar(Value::Str(text))),
+            },
+            _ => self.other(depth, value.aside()),
+        }
+    }
+
+    #[inline(never)]
+    fn other(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
+        if matches!(value, Value::List(_) | Value::Map(_) | Value::Opaque(_))
             && let Some(existing) = self.exporter.reuse(value)
         {
             return Ok(existing);
         }
         match value.usable()? {
-            Value::List(list) => {
-                self.limits.enter(depth)?;
-                self.take(list.len(), VALUE_WEIGHT)?;
-                let mut items = Vec::with_capacity(list.len().min(RESERVED));
-                for item in list.iter() {
-                    items.push(self.value(depth + 1, item)?);
-                }
-                self.exporter.list(items)
-            }
-            Value::Map(map) => {
-                self.limits.enter(depth)?;
-                self.take(map.len(), 2 * VALUE_WEIGHT)?;
-                let mut entries = Vec::with_capacity(map.len().min(RESERVED));
-                for (key, item) in map.iter() {
-                    self.take(key.len(), 1)?;
-                    entries.push((key, self.value(depth + 1, item)?));
-                }
-                self.exporter.map(entries)
-            }
-            Value::Str(text) => {
-                self.take(text.len(), 1)?;
-                self.exporter.scalar(value)
-            }
+            Value::List(list) => self.list(depth, list),
+            Value::Map(map) => self.map(depth, map),
             Value::Absent => self.exporter.scalar(Value::Null),
             _ => self.exporter.scalar(match value.as_f64() {
                 Some(float) if self.doubles => whole(float).map_or(Value::Float(float), Value::Int),
                 _ => value,
             }),
         }
+    }
+
+    #[inline(never)]
+    fn list(&mut self, depth: usize, list: List<'_>) -> Result<E::Output, Error> {
+        self.limits.enter(depth)?;
+        let count = list.len();
+        self.take(count, VALUE_WEIGHT)?;
+        let mut items = Vec::with_capacity(count.min(RESERVED));
+        with_values!(list, |values| for item in values {
+            items.push(self.value(depth + 1, item)?);
+        });
+        self.exporter.list(items)
+    }
+
+    #[inline(never)]
+    fn map(&mut self, depth: usize, map: Map<'_>) -> Result<E::Output, Error> {
+        self.limits.enter(depth)?;
+        let count = map.len();
+        self.take(count, 2 * VALUE_WEIGHT)?;
+        let mut entries = Vec::with_capacity(count.min(RESERVED));
+        for (key, item) in map.iter() {
+            self.take(key.len(), 1)?;
+            entries.push((key, self.value(depth + 1, item)?));
+        }
+        self.exporter.map(entries)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::OnceLock;
 
-use super::print::{JSON, Style};
+use super::print::{JSON, PLAIN_IN_ZMIJ, Style};
 use super::{List, Map, Value, whole, with_values};
 use crate::data::json::plain_prefix;
 use crate::limits::Limits;
@@ -60,7 +60,7 @@ impl Measure {
             Value::Bool(false) => Self::scalar(5),
             _ => Self::scalar(match value.as_f64().and_then(whole) {
                 Some(int) => usize::from(int < 0) + 1 + int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize,
-                None => Style { doubles: true, ..JSON }.print(value.aside()).map_or(0, |text| text.len()),
+                None => printed_size(value.aside()),
             }),
         })
     }
@@ -111,6 +111,14 @@ impl Measure {
             widest_map: self.widest_map.max(part.widest_map),
             depth: self.depth.max(part.depth.saturating_add(1)),
         }
+    }
+}
+
+/// Of a scalar that is no whole number.
+fn printed_size(value: Value<'_>) -> usize {
+    match value {
+        Value::Float(float) if PLAIN_IN_ZMIJ.contains(&float.abs()) => zmij::Buffer::new().format_finite(float).len(),
+        _ => Style { doubles: true, ..JSON }.print(value).map_or(0, |text| text.len()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::{Decimal, Map, Value, whole};
 use crate::data::json::plain_prefix;
@@ -233,6 +234,9 @@ impl<'p, 'm> Printer<'p, 'm> {
     }
 }
 
+/// The sizes at which `zmij` writes a fraction as ECMAScript does.
+pub(super) const PLAIN_IN_ZMIJ: Range<f64> = 1e-4..1e15;
+
 fn write_ecmascript_float(float: f64, out: &mut String) {
     if let Some(int) = whole(float) {
         return out.push_str(itoa::Buffer::new().format(int));
@@ -240,8 +244,7 @@ fn write_ecmascript_float(float: f64, out: &mut String) {
     if write_short_fraction(float, out) {
         return;
     }
-    if (1e-4..1e15).contains(&float.abs()) {
-        // Here `zmij` writes plain notation too.
+    if PLAIN_IN_ZMIJ.contains(&float.abs()) {
         return out.push_str(zmij::Buffer::new().format_finite(float));
     }
     let decimal = Decimal::of(float);

@@ -1,13 +1,15 @@
 //! The contract's bounds on programs, contexts and values.
 
+use bumpalo::Bump;
+
 use super::faults;
-use crate::data::{Data, Key, Node, ToValue};
+use crate::data::{Data, Key, Node};
 use crate::dialect::Gate;
-use crate::error::{Error, ErrorKind, Phase};
+use crate::error::{Error, Phase};
 use crate::eval::Scratch;
-use crate::limits::{Limits, Meter};
+use crate::limits::Limits;
 use crate::syntax::suggest;
-use crate::value::{List, Map, Measure, ToArena, Value, export, with_values};
+use crate::value::{List, Map, Measure, Value, with_values};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bound(&'static str, pub usize);
@@ -189,7 +191,10 @@ fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) 
     let roots = context.value().map()?;
     OBJECT_KEYS.check(roots.len())?;
     let context = match roots.host() {
-        Some(host) if host.stored().is_none() => Node::Value(measurable(context.value(), scratch)?),
+        Some(host) if host.stored().is_none() => {
+            let mut copy = Copier { arena: scratch.arena(), room: ENV_BYTES.1 };
+            Node::Value(copy.of(context.value(), 0)?)
+        }
         _ => context,
     };
     let measure = Measure::of(context.value());
@@ -206,15 +211,48 @@ fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) 
     if fuel <= BUDGET.1 as u64 { Ok(context) } else { Err(bad_budget()) }
 }
 
-/// A copy of the host's data, whose lists and maps can remember their measures.
-fn measurable<'a>(env: Value<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Error> {
-    // No value weighs more than 64 times its text, so this refuses only what the bound would.
-    static LIMITS: Limits = Limits { result_bytes: 64 * ENV_BYTES.1, ..Limits::DEFAULT };
-    let mut copier = ToArena { arena: scratch.arena(), meter: &mut Meter::unmetered(&LIMITS) };
-    export(env, &mut copier, false, &LIMITS).map_err(|error| {
-        match (error.kind(), error.details().and_then(|details| details.get("what"))) {
-            (ErrorKind::Limit, Some(what)) if what.to_value().as_str() == Some("result_bytes") => ENV_BYTES.passed(),
-            _ => error,
+/// Copies the host's lists and maps to ones that can remember their measures.
+struct Copier<'a> {
+    arena: &'a Bump,
+    /// Each element and each key takes at least a byte of the context.
+    room: usize,
+}
+
+impl<'a> Copier<'a> {
+    #[inline(always)]
+    fn of(&mut self, value: Value<'a>, depth: usize) -> Result<Value<'a>, Error> {
+        match value {
+            Value::List(list) => self.list(list, depth).map(Value::List),
+            Value::Map(map) => self.map(map, depth).map(Value::Map),
+            Value::Str(text) => self.take(text.len()).map(|()| value),
+            _ => value.usable(),
         }
-    })
+    }
+
+    #[inline]
+    fn take(&mut self, bytes: usize) -> Result<(), Error> {
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| ENV_BYTES.passed())?;
+        Ok(())
+    }
+
+    fn list(&mut self, list: List<'a>, depth: usize) -> Result<List<'a>, Error> {
+        let items = list.iter();
+        Limits::DEFAULT.enter(depth).and_then(|()| self.take(items.len()))?;
+        let copies = self.arena.alloc_slice_fill_with(items.len(), |_| Value::Null);
+        for (item, copy) in items.zip(&mut *copies) {
+            *copy = self.of(item, depth + 1)?;
+        }
+        Ok(List::of(copies, self.arena))
+    }
+
+    fn map(&mut self, map: Map<'a>, depth: usize) -> Result<Map<'a>, Error> {
+        let count = map.len();
+        Limits::DEFAULT.enter(depth).and_then(|()| self.take(count))?;
+        let mut copies = bumpalo::collections::Vec::with_capacity_in(count, self.arena);
+        for (key, item) in map.iter() {
+            self.take(key.len())?;
+            copies.push((key, self.of(item, depth + 1)?));
+        }
+        Ok(Map::of(copies.into_bump_slice(), self.arena))
+    }
 }
