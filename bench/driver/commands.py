@@ -24,8 +24,8 @@ def outcomes(flowexpr: Path, jq: Path, case: dict[str, Any]) -> dict[str, Any]:
         ours += ["render", template, "--context", records]
     else:
         count = max(1, LINES_BYTES // len(record))
-        ours += ["eval", *["--condition"] * (case["mode"] == "condition"), "--lines", records]
-        ours += ["--fuel=1000000"] * (case["dialect"] == "algal") + ["--", case[case["dialect"]]]
+        ours += ["eval", case[case["dialect"]], *["--condition"] * (case["mode"] == "condition")]
+        ours += [*["--fuel=1000000"] * (case["dialect"] == "algal"), "--lines", records]
     records.write_text(record * count, encoding="utf-8")
     commands = {"flowexpr": ours}
     if "jq" in case and "jq" not in case["resting"]:

@@ -6,6 +6,9 @@ use serde_json::Value as Json;
 use super::{Data, Key, ToValue};
 use crate::value::Value;
 
+/// Whether loops are compiled for `serde_json` too. In WebAssembly their size matters more.
+pub(crate) const FAVOURS_SERDE: bool = !cfg!(target_family = "wasm");
+
 /// A place in data of any form.
 #[derive(Clone, Copy)]
 pub(crate) enum Node<'a> {
@@ -158,8 +161,11 @@ macro_rules! with_place {
     ($node:expr, |$place:ident| $work:expr) => {
         match $node {
             $crate::data::Node::Stored($place) => $work,
-            $crate::data::Node::Json($place) => $work,
-            $crate::data::Node::Value($place) => $work,
+            $crate::data::Node::Json($place) if $crate::data::FAVOURS_SERDE => $work,
+            other => {
+                let $place = other.value();
+                $work
+            }
         }
     };
 }
@@ -168,7 +174,11 @@ pub(crate) use with_place;
 impl<'a> Node<'a> {
     #[inline(always)]
     pub fn value(self) -> Value<'a> {
-        with_place!(self, |place| place.value())
+        match self {
+            Self::Stored(data) => data.to_value(),
+            Self::Json(json) => json.to_value(),
+            Self::Value(value) => value,
+        }
     }
 
     /// As [`Place::walk`].

@@ -11,7 +11,7 @@ type Object = serde_json::Map<String, Json>;
 const SCANNED: usize = 12;
 
 impl ToValue for Json {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn to_value(&self) -> Value<'_> {
         match self {
             Json::Null => Value::Null,

@@ -87,13 +87,13 @@ impl<T> Table<T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn get(&self, key: &str) -> Option<&T> {
         self.position(Tag::of(key), key).map(|at| &self.entries[at].1)
     }
 
     /// As `get`, but tries first where this key was found before.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn lookup(&self, key: &Key) -> Option<&T> {
         if let Some(value) = self.hinted(key, key.hint()) {
             return Some(value);

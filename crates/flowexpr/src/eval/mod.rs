@@ -88,7 +88,8 @@ impl<'a> Machine<'a> {
         self.slots
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// Inlining this everywhere would cost a debug build its stack, and WebAssembly its size.
+    #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
         if let Some(data) = self.at_hand(expr) {
             return Ok(data.to_value());
@@ -98,7 +99,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Evaluates `expr` into `out`. Constants and paths, which most operands are, take no call.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     pub fn eval_into(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         match self.at_hand(expr) {
             Some(data) => *out = data.to_value(),

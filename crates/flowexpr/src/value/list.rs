@@ -37,7 +37,7 @@ macro_rules! with_places {
     ($list:expr, |$places:pat_param| $work:expr) => {
         match $list.nodes() {
             $crate::value::Nodes::Stored($places) => $work,
-            $crate::value::Nodes::Json($places) => $work,
+            $crate::value::Nodes::Json($places) if $crate::data::FAVOURS_SERDE => $work,
             others => {
                 let $places = others.map($crate::data::Node::value);
                 $work
@@ -139,7 +139,7 @@ impl<'a> List<'a> {
     }
 
     /// The element at `index`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn get(self, index: usize) -> Option<Value<'a>> {
         match self.0 {
             Repr::Built(Built { items: Nodes::Built(items), .. }) => items.as_slice().get(index).copied(),
@@ -176,7 +176,7 @@ impl<'a> List<'a> {
         self.host()?.stored()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn nodes(self) -> Nodes<'a> {
         match self.0 {
             Repr::Built(built) => built.items.clone(),
@@ -211,7 +211,7 @@ impl<'a> Nodes<'a> {
 impl<'a> Iterator for Nodes<'a> {
     type Item = Node<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn next(&mut self) -> Option<Node<'a>> {
         match self {
             Self::Built(items) => items.next().map(|item| Node::Value(*item)),
