@@ -6,6 +6,8 @@ mod coverage;
 mod inputs;
 mod spending;
 
+use std::cmp::Reverse;
+
 use cases::Case;
 use flowexpr::Dialect;
 use inputs::Inputs;
@@ -33,20 +35,22 @@ fn measure(dialect: Dialect, cases: &[Case]) {
     let inputs = Inputs::of(dialect);
     let mut samples: Vec<_> = cases.iter().map(|case| (case, spending::sample(case, &inputs))).collect();
 
-    samples.sort_by(|left, right| right.1.bytes_per_unit().total_cmp(&left.1.bytes_per_unit()));
-    let mut worst: Vec<_> = samples.iter().take(CONFIRMED).copied().collect();
+    let budget = dialect.limits().fuel;
+
     samples.sort_by(|left, right| right.1.nanos_per_unit().total_cmp(&left.1.nanos_per_unit()));
-    worst.retain(|hungry| !samples.iter().take(CONFIRMED).any(|slow| std::ptr::eq(slow.0, hungry.0)));
-    worst.splice(0..0, samples.iter().take(CONFIRMED).copied());
+    let mut worst = samples.clone();
+    let hunger = |(case, sample): &(&Case, Spent)| spending::whole(budget / 10, case, &inputs, sample.form).bytes;
+    worst[CONFIRMED.min(cases.len())..].sort_by_cached_key(|sample| Reverse(hunger(sample)));
+    worst.truncate(2 * CONFIRMED);
 
     // The contract fixes what `algal` charges.
     let limit = (dialect != Dialect::Algal).then_some(MOST_SECONDS);
-    let most_nanos = limit.map(|seconds| seconds * 1e9 / dialect.limits().fuel as f64);
+    let most_nanos = limit.map(|seconds| seconds * 1e9 / budget as f64);
     for (case, spent) in &samples {
         print_row(&format!("{dialect}: a unit of fuel"), case, spent.nanos_per_unit(), most_nanos, "ns");
     }
     for (case, sample) in worst {
-        let Spent { time, bytes, .. } = spending::whole_budget(case, &inputs, sample.form);
+        let Spent { time, bytes, .. } = spending::whole(budget, case, &inputs, sample.form);
         let table = format!("{dialect}: the default budget");
         print_row(&table, case, time.as_secs_f64(), limit, "s");
         print_row(&table, case, bytes as f64 / f64::from(1 << 20), Some(MOST_MEBIBYTES), "MiB allocated");

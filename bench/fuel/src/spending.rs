@@ -31,10 +31,6 @@ impl Spent {
     pub fn nanos_per_unit(&self) -> f64 {
         self.time.as_nanos() as f64 / self.fuel as f64
     }
-
-    pub fn bytes_per_unit(&self) -> f64 {
-        self.bytes as f64 / self.fuel as f64
-    }
 }
 
 /// The faster of two short spells, on the slowest form of context.
@@ -62,17 +58,22 @@ pub fn sample(case: &Case, inputs: &Inputs) -> Spent {
     inputs.forms().iter().map(on).max_by(by_time).unwrap()
 }
 
-/// Burns the default budget: in one evaluation where the dialect has loops, and otherwise in as many as it takes.
-pub fn whole_budget(case: &Case, inputs: &Inputs, form: Form) -> Spent {
+/// Burns `budget`: in one evaluation where the dialect has loops, and otherwise in as many as it takes.
+pub fn whole(budget: u64, case: &Case, inputs: &Inputs, form: Form) -> Spent {
     let has_loops = matches!(case.dialect, Dialect::Flow | Dialect::Algal) && case.schema.is_none() && !case.is_text();
     let program = if has_loops { looped(case, inputs, "many") } else { case.program_around(&case.source, inputs) };
-    let budget = case.dialect.limits().fuel;
     spend(inputs, form, |context, scratch, _| {
         let mut left = budget;
         loop {
             let outcome = program.run_with_fuel(context, scratch, left);
-            match outcome.result {
-                Ok(_) => left -= outcome.fuel,
+            let fuel = outcome.fuel;
+            match outcome.result.map(drop) {
+                // Without loops, the size of the source bounds what such small steps can keep.
+                Ok(()) if fuel < 1_000 => {
+                    left -= fuel;
+                    scratch.reset();
+                }
+                Ok(()) => left -= fuel,
                 Err(error) if error.kind() == ErrorKind::Fuel => return budget,
                 Err(error) => panic!("{case}: {error}"),
             }
@@ -90,9 +91,9 @@ fn looped(case: &Case, inputs: &Inputs, list: &str) -> Program {
     case.program_around(&source, inputs)
 }
 
-fn spend(inputs: &Inputs, form: Form, burn: impl FnOnce(Input<'_>, &Scratch, ThreadTime) -> u64) -> Spent {
+fn spend(inputs: &Inputs, form: Form, burn: impl FnOnce(Input<'_>, &mut Scratch, ThreadTime) -> u64) -> Spent {
     HEAP.reset_peak_usage();
     let (held, start) = (HEAP.current_usage(), ThreadTime::now());
-    let fuel = burn(inputs.context(form), &Scratch::new(), start);
+    let fuel = burn(inputs.context(form), &mut Scratch::new(), start);
     Spent { form, fuel, time: start.elapsed(), bytes: HEAP.peak_usage() - held }
 }

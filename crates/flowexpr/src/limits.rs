@@ -125,10 +125,10 @@ impl<'a> Meter<'a> {
 
     #[inline]
     pub fn lookup_price(count: usize) -> u64 {
-        (count / 64).max(1).ilog2().into()
+        u64::from((count / 64).max(1).ilog2()) + 2 * Self::reach_price(count)
     }
 
-    /// What reaching into one of `count` elements costs besides. Those of a very long list lie in cold memory.
+    /// What reaching into one of `count` elements costs besides. Those of a very large list or map lie in cold memory.
     #[inline]
     pub fn reach_price(count: usize) -> u64 {
         if count < 1 << 16 { 0 } else { 2 }
