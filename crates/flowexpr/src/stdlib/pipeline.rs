@@ -17,6 +17,8 @@ use crate::ir::Link;
 use crate::value::{List, ListBuilder, Value, with_places};
 
 const BATCH: usize = 32;
+/// A batch takes stack, so a loop inside more loops than this does without.
+const DEEPEST_BATCH: usize = 8;
 /// What an element of a list between two links costs.
 const STORED: u64 = 2;
 
@@ -53,7 +55,14 @@ pub(super) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]
         _ => (links, Sink::List, (m.meter.left / STORED).min(1 << 20).min(list.len() as u64) as usize),
     };
     let mut run = Loop { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
-    with_places!(list, |places| run.drive(m, places))?;
+    if links[0].slot() > DEEPEST_BATCH {
+        run.one_by_one(m, list)?;
+    } else {
+        with_places!(list, |places| run.drive(m, places))?;
+    }
+    if room > 1_024 {
+        run.kept.give_back_room();
+    }
     match run.sink {
         Sink::Sum(sum) => *out = sum.total(),
         Sink::Count(count) => *out = Value::Int(count),
@@ -89,6 +98,16 @@ impl<'a> Loop<'a> {
                 [] => self.kept.extend(batch[..count].iter().map(|place| place.value())),
                 _ => self.compute(m, &batch[..count], stages)?,
             }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn one_by_one(&mut self, m: &mut Machine<'a>, list: List<'a>) -> Result<(), Error> {
+        for value in list.iter() {
+            let start = self.kept.as_slice().len();
+            self.kept.push(value);
+            self.finish(m, start, self.stages)?;
         }
         Ok(())
     }

@@ -281,6 +281,14 @@ impl<'a> ListBuilder<'a> {
         self.0.truncate(length);
     }
 
+    /// Frees the room that no element has paid for, if that is most of it.
+    #[inline(never)]
+    pub fn give_back_room(&mut self) {
+        if self.0.len() < self.0.capacity() / 4 {
+            self.0.shrink_to_fit();
+        }
+    }
+
     #[inline]
     pub fn finish(self) -> Value<'a> {
         let arena = self.0.bump();

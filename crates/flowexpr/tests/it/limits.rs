@@ -51,6 +51,19 @@ fn every_extreme_gets_a_result_or_its_refusal() {
 }
 
 #[test]
+fn a_loop_is_the_same_inside_many_others() {
+    let (engine, scratch, context) = (Engine::new(Dialect::Flow), Scratch::new(), json!({"xs": [1, 2, 3], "one": [0]}));
+    let run = |depth| {
+        let source = nested("one | map(", "xs | where(it > 1) | map(it * 2) | sum", ") | first", depth);
+        let program = engine.expression(&source).unwrap();
+        let outcome = program.run(&context, &scratch);
+        assert_eq!(outcome.result.unwrap().as_f64(), Some(10.0));
+        outcome.fuel
+    };
+    assert_eq!(run(20) - run(0), 20 * (run(1) - run(0)));
+}
+
+#[test]
 fn a_result_weighs_its_text() {
     let engine = Engine::new(Dialect::Flow).with_limits(Limits { result_bytes: 100, ..Limits::default() });
     let (program, text) = (engine.expression("a").unwrap(), |bytes| json!({"a": "x".repeat(bytes)}));
