@@ -22,6 +22,7 @@ SIZES = [10, 1_000, 100_000]
 LONGEST_IN_ALGAL = 1_024
 
 compact = partial(json.dumps, separators=(",", ":"))
+canonical = partial(json.dumps, sort_keys=True)
 LIBRARY = {"base64": base64, "hmac": hmac, "html": html, "json": json, "re": re, "sha256": hashlib.sha256}
 LIBRARY |= {"datetime": datetime, "instant": datetime.fromisoformat, "timedelta": timedelta}
 LIBRARY |= {"ceil": math.ceil, "floor": math.floor, "compact": compact, "quote": quote}
@@ -53,6 +54,8 @@ class Case:
     def accepts(self, given: object, answer: object) -> bool:
         if self.keys.get("any_spacing"):
             return str(given).replace(" ", "") == str(answer).replace(" ", "")
+        if self.keys.get("any_order") and isinstance(given, list) and isinstance(answer, list):
+            return sorted(map(canonical, given)) == sorted(map(canonical, answer))
         return same(given, answer)
 
     def to_json(self) -> dict[str, object]:

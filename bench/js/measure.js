@@ -42,7 +42,8 @@ function memoryGrowth() {
     }
     return process.resourceUsage().maxRSS / 1024;
   };
-  const warm = peakAfter(200_000);
+  // JavaScript's own heap grows until its first full collections.
+  const warm = peakAfter(1_000_000);
   return peakAfter(1_000_000) - warm;
 }
 

@@ -14,13 +14,16 @@ from typing import Any
 
 from .. import commands, tools
 from ..cases import SIZES, Case, cases
-from ..report import Ranking, Row, selected
+from ..chart import chart
+from ..report import Budget, Ranking, Row, selected
 from . import js, python
 
 Runner = Callable[[dict[str, Any]], dict[str, Any]]
 
 # A peer that is this slow on 1,000 elements is not tried on more: some take quadratic time.
 SLOWEST_NS = 3_000_000
+GROWTH_TABLE = "The largest growth of the time for an element, from 1,000 to 100,000"
+_, MEDIUM, LARGE = SIZES
 
 
 def process(*command: str | Path) -> Runner:
@@ -48,19 +51,35 @@ RUNNERS: dict[str, Callable[[], Runner]] = {
 
 
 def run(words: list[str]) -> Iterator[Row]:
+    ranked: list[Ranking] = []
     for interface, start in RUNNERS.items():
-        runner, resting = None, dict[str, set[str]]()
-        for size in [None, *SIZES]:
-            table = f"{interface}, " + (f"functions of {size:,} elements" if size else "expressions")
-            for case in cases(size):
-                if selected(words, table, case.name):
-                    runner = runner or start()
-                    times = right_times(case, runner(case.to_json() | {"resting": list(resting.get(case.name, []))}))
-                    ours = times.pop("flowexpr")
-                    if size == SIZES[1]:
-                        slowest = min(SLOWEST_NS, 3 * min(times.values(), default=0))
-                        resting[case.name] = {name for name, time in times.items() if time > slowest}
-                    yield Ranking(table, case.name, ours, times)
+        rows = {(case.size, case.name): row for case, row in rankings(interface, start, words)}
+        ranked += rows.values()
+        yield from rows.values()
+        growth = {
+            name: row.ours / rows[MEDIUM, name].ours
+            for (size, name), row in rows.items()
+            if size == LARGE and (MEDIUM, name) in rows
+        }
+        for name in sorted(growth, key=growth.__getitem__)[-1:]:
+            yield Budget(GROWTH_TABLE, f"{interface}: {name}", growth[name] * MEDIUM / LARGE, limit=10, unit="times")
+    (tools.WORK / "breadth.svg").write_text(chart(ranked), encoding="utf-8")
+
+
+def rankings(interface: str, start: Callable[[], Runner], words: list[str]) -> Iterator[tuple[Case, Ranking]]:
+    runner, resting = None, dict[str, list[str]]()
+    for size in [None, *SIZES]:
+        table = f"{interface}, " + (f"functions of {size:,} elements" if size else "expressions")
+        for case in cases(size):
+            if not selected(words, table, case.name):
+                continue
+            runner = runner or start()
+            times = right_times(case, runner(case.to_json() | {"resting": resting.get(case.name, [])}))
+            ours = times.pop("flowexpr")
+            if size == MEDIUM:
+                slowest = min(SLOWEST_NS, 3 * min(times.values(), default=0))
+                resting[case.name] = [name for name, time in times.items() if time > slowest]
+            yield case, Ranking(table, case.name, ours, times)
 
 
 def right_times(case: Case, outcomes: dict[str, Any]) -> dict[str, float]:

@@ -4,7 +4,8 @@
 
 use smallvec::SmallVec;
 
-use super::guard::{CHECKED, Check, FALSE, Guard, MOST_TRIED, Operand, Read, TRUE, Term, Test, number, short_text};
+use super::check::{CHECKED, Check, MOST_TRIED, Operand, Read, Term, number, short_text};
+use super::guard::{FALSE, Guard, TRUE, Test};
 use crate::call::Call;
 use crate::data::{Data, Name, ToValue};
 use crate::function::{Arithmetic, Relation, Role};

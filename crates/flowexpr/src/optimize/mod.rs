@@ -1,10 +1,12 @@
 //! Adds shortcuts to the tree. The plain tree stays, and takes over whenever a shortcut cannot be sure,
 //! so optimizing never changes a value, an error or the fuel burned.
 
+mod check;
 mod guard;
 mod lower;
 
-pub(crate) use guard::{Guard, Scope};
+pub(crate) use check::Scope;
+pub(crate) use guard::Guard;
 
 use crate::call::Call;
 use crate::data::{Data, Node};
@@ -35,7 +37,7 @@ pub(crate) struct Folded {
 enum Class {
     /// It reads nothing.
     Constant,
-    /// It is made of paths, constants, arithmetic, comparisons and logic alone.
+    /// It is made only of paths, constants, logic and the functions that a guard may know.
     Simple,
     /// Evaluating it again, or earlier, changes nothing.
     Pure,

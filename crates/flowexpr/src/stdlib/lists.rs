@@ -3,16 +3,12 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use bumpalo::Bump;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-
 use super::arithmetic::{self, Sum};
-use super::sort;
+use super::{Distinct, sort};
 use crate::eval::{Evaluated, Machine, Miss};
 use crate::function::{Arithmetic, Function, Role};
 use crate::limits::Meter;
-use crate::value::{ListBuilder, Value, equality, with_values};
+use crate::value::{Value, equality, with_values};
 
 const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
 
@@ -178,31 +174,4 @@ fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         seen.add(item, hash, |other| equality::equal(item, other, equality::exact, &mut meter).unwrap_or(false));
     });
     Ok(seen.kept.finish())
-}
-
-/// Values of which no two are equal.
-pub(crate) struct Distinct<'a> {
-    pub seed: RandomState,
-    pub kept: ListBuilder<'a>,
-    positions: HashTable<(u64, usize), &'a Bump>,
-}
-
-impl<'a> Distinct<'a> {
-    #[inline]
-    pub fn new(most: usize, arena: &'a Bump) -> Self {
-        let positions = HashTable::with_capacity_in(most, arena);
-        Self { seed: RandomState::default(), kept: ListBuilder::new(most, arena), positions }
-    }
-
-    /// Gives the position of the earlier value that `equals` accepts, or else keeps `item`.
-    #[inline(always)]
-    pub fn add(&mut self, item: Value<'a>, hash: u64, mut equals: impl FnMut(Value<'a>) -> bool) -> Option<usize> {
-        let kept = self.kept.as_slice();
-        let twin = self.positions.find(hash, |&(other, at)| other == hash && equals(kept[at])).map(|twin| twin.1);
-        if twin.is_none() {
-            self.positions.insert_unique(hash, (hash, kept.len()), |entry| entry.0);
-            *self.kept.next_entry() = item;
-        }
-        twin
-    }
 }

@@ -6,6 +6,7 @@ mod args;
 pub(crate) mod arithmetic;
 mod columns;
 mod conversions;
+mod distinct;
 mod each;
 mod encodings;
 mod lists;
@@ -22,8 +23,9 @@ pub(crate) mod strings;
 mod time;
 mod zone;
 
+pub(crate) use distinct::Distinct;
 pub(crate) use each::Test;
-pub(crate) use lists::{Distinct, length};
+pub(crate) use lists::length;
 pub(crate) use pattern::Pattern;
 pub(crate) use pipeline::pipeline;
 

@@ -16,7 +16,7 @@ use crate::function::Role;
 use crate::ir::Link;
 use crate::value::{List, ListBuilder, Value, with_places};
 
-const BATCH: usize = 32;
+const BATCH: usize = ListBuilder::BATCH;
 /// A batch takes stack, so a loop inside more loops than this does without.
 const DEEPEST_BATCH: usize = 8;
 /// What an element of a list between two links costs.

@@ -1,0 +1,91 @@
+//! Going through a list in the form that it has.
+
+use std::ops::Range;
+use std::slice;
+
+use super::Value;
+use crate::data::{Data, HostList, Node, ToValue};
+
+/// Runs `$work` with `$values` bound to an iterator over a list's values. A loop in it is compiled for prepared data
+/// and for built lists apart from the rest, so it does not ask each element for its form.
+macro_rules! with_values {
+    ($list:expr, |$values:pat_param| $work:expr) => {
+        match $list.nodes() {
+            $crate::value::Nodes::Stored(items) => {
+                let $values = items.map($crate::data::ToValue::to_value);
+                $work
+            }
+            $crate::value::Nodes::Built(items) => {
+                let $values = items.copied();
+                $work
+            }
+            others => {
+                let $values = others.map($crate::data::Node::value);
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_values;
+
+/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`Place`](crate::data::Place).
+macro_rules! with_places {
+    ($list:expr, |$places:pat_param| $work:expr) => {
+        match $list.nodes() {
+            $crate::value::Nodes::Stored($places) => $work,
+            $crate::value::Nodes::Json($places) if $crate::data::FAVOURS_SERDE => $work,
+            others => {
+                let $places = others.map($crate::data::Node::value);
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_places;
+
+#[derive(Clone)]
+pub(crate) enum Nodes<'a> {
+    Built(slice::Iter<'a, Value<'a>>),
+    Stored(slice::Iter<'a, Data>),
+    Json(slice::Iter<'a, serde_json::Value>),
+    Host(&'a dyn HostList, Range<usize>),
+}
+
+impl<'a> Nodes<'a> {
+    #[inline(never)]
+    pub(super) fn get(&self, index: usize) -> Option<Value<'a>> {
+        match self {
+            Self::Built(items) => items.as_slice().get(index).copied(),
+            Self::Stored(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Json(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Host(host, range) => host.element(range.clone().nth(index)?),
+        }
+    }
+}
+
+impl<'a> Iterator for Nodes<'a> {
+    type Item = Node<'a>;
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn next(&mut self) -> Option<Node<'a>> {
+        match self {
+            Self::Built(items) => items.next().map(|item| Node::Value(*item)),
+            Self::Stored(items) => items.next().map(Node::Stored),
+            Self::Json(items) => items.next().map(Node::Json),
+            // A host's list may shrink under us; the promised length still has to hold.
+            Self::Host(host, range) => range.next().map(|at| Node::Value(host.element(at).unwrap_or(Value::Null))),
+        }
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self {
+            Self::Built(items) => items.size_hint(),
+            Self::Stored(items) => items.size_hint(),
+            Self::Json(items) => items.size_hint(),
+            Self::Host(_, range) => range.size_hint(),
+        }
+    }
+}
+
+impl ExactSizeIterator for Nodes<'_> {}
