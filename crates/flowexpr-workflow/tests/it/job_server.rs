@@ -1,7 +1,7 @@
 //! The example host, over HTTP.
 
 #[expect(dead_code, reason = "its `main` takes a fixed port")]
-#[path = "../../../../examples/job_server.rs"]
+#[path = "../../examples/job_server.rs"]
 mod example;
 
 use std::time::Duration;
