@@ -25,6 +25,7 @@ pub(crate) struct Pattern {
     regex: Regex,
     hir: Hir,
     size: Size,
+    price: u64,
     /// Shows how far a search looks. It is built when a long text is first searched repeatedly.
     probe: OnceLock<Option<DFA>>,
 }
@@ -111,7 +112,8 @@ impl Pattern {
         if source.len() > limits.pattern_bytes {
             return Err(Error::limit("the pattern is too long", "pattern_bytes", limits.pattern_bytes));
         }
-        meter.charge(parse_price(source))?;
+        let parsing = parse_price(source);
+        meter.charge(parsing)?;
         let hir = regex_syntax::ParserBuilder::new().nest_limit(100).build().parse(source).map_err(|error| {
             Error::argument(match error {
                 regex_syntax::Error::Parse(error) => format!("malformed pattern: {}", error.kind()),
@@ -130,7 +132,14 @@ impl Pattern {
             .nfa_size_limit(Some(limits.compiled_pattern_bytes))
             .hybrid_cache_capacity(size.cache_bytes() as usize);
         let regex = Regex::builder().configure(config).build_from_hir(&hir).map_err(|_| too_large())?;
-        Ok(Self { source: source.to_owned(), regex, hir, size, probe: OnceLock::new() })
+        Ok(Self {
+            source: source.to_owned(),
+            regex,
+            hir,
+            size,
+            price: parsing + size.compile_price(),
+            probe: OnceLock::new(),
+        })
     }
 
     /// As `new`, for one that is kept beside others, and so pays for the memory that its searches may come to hold.
@@ -150,7 +159,7 @@ impl Pattern {
 
     /// What [`Pattern::new`] charged.
     pub fn price(&self) -> u64 {
-        parse_price(&self.source) + self.size.compile_price()
+        self.price
     }
 
     /// The number of groups, with the whole match.
