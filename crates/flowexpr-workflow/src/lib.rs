@@ -1,4 +1,7 @@
-//! Workflow files for [`flowexpr`]: YAML and JSON as one tree that remembers where everything was written.
+//! Workflow files for [`flowexpr`]: [`check()`] finds their mistakes, a [`Workflow`] steps through one for a host, and a
+//! [`Scenario`] stands in for that host in a dry run.
+//!
+//! Under them lies [`Document`]: YAML and JSON as one tree that remembers where everything was written.
 //!
 //! ```
 //! use flowexpr::{Dialect, Engine};

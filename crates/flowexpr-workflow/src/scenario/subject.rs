@@ -1,6 +1,6 @@
 //! What a dry run goes through.
 
-use flowexpr::{Diagnostic, Dialect, Severity};
+use flowexpr::{Diagnostic, Dialect};
 
 use super::Cell;
 use crate::{Document, Fault, Finding, Outline, Profile, Workflow, check};
@@ -63,9 +63,6 @@ impl Subject {
 
     /// A fault of a run as a diagnostic, at its place in the file if it has one.
     pub fn locate(&self, fault: &Fault) -> Diagnostic {
-        match &fault.diagnostic {
-            Some(diagnostic) => self.document().locate(diagnostic),
-            None => Diagnostic::new(Severity::Error, fault.code.clone(), fault.to_string()),
-        }
+        fault.locate(self.document())
     }
 }

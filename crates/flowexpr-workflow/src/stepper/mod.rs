@@ -14,7 +14,7 @@ mod run;
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Diagnostic, Dialect, Phase, Secrets, Severity};
+use flowexpr::{Data, Diagnostic, Dialect, Phase, Secrets};
 pub use plan::{Edge, Expression, Outline, StepOutline};
 use plan::{Plan, Planner};
 pub use report::{Fault, Report, Status, StepReport, Verdict};
@@ -116,10 +116,7 @@ impl Workflow {
 
     /// A fault of a run as a diagnostic, at its place in the file if it has one.
     pub fn locate(&self, fault: &Fault) -> Diagnostic {
-        match &fault.diagnostic {
-            Some(diagnostic) => self.document.locate(diagnostic),
-            None => Diagnostic::new(Severity::Error, fault.code.clone(), &fault.message),
-        }
+        fault.locate(&self.document)
     }
 
     /// Begins a run, and takes it as far as it goes without the host.

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath};
+use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Severity};
+
+use crate::Document;
 
 /// Where a step or a run stands. A run is only ever running, completed or failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,14 @@ impl Fault {
         let mut diagnostic = Box::new(error.diagnostic().clone());
         diagnostic.path.0.splice(..0, path.0.iter().cloned());
         Self { diagnostic: Some(diagnostic), ..error.clone().into() }
+    }
+
+    /// As a diagnostic, at its place in `document` if it has one.
+    pub(crate) fn locate(&self, document: &Document) -> Diagnostic {
+        match &self.diagnostic {
+            Some(diagnostic) => document.locate(diagnostic),
+            None => Diagnostic::new(Severity::Error, self.code.clone(), self.to_string()),
+        }
     }
 
     /// `code`, `message`, and where they apply `step` and `path`.
