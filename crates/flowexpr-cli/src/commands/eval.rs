@@ -87,7 +87,13 @@ impl Printer {
 impl Job for Printer {
     type Output = String;
 
-    fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut String) -> Result<bool, Error> {
-        self.print(record, scratch, out).map(|()| true)
+    fn apply<'a>(
+        &'a self,
+        _: &[u8],
+        context: flowexpr::Input<'a>,
+        scratch: &'a Scratch,
+        out: &mut String,
+    ) -> Result<bool, Error> {
+        self.print(context, scratch, out).map(|()| true)
     }
 }

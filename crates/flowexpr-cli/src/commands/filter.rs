@@ -43,8 +43,14 @@ struct Selector {
 impl Job for Selector {
     type Output = Vec<u8>;
 
-    fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut Vec<u8>) -> Result<bool, Error> {
-        let holds = matches!(self.condition.run(record, scratch).result?, Value::Bool(true));
+    fn apply<'a>(
+        &'a self,
+        record: &[u8],
+        context: flowexpr::Input<'a>,
+        scratch: &'a Scratch,
+        out: &mut Vec<u8>,
+    ) -> Result<bool, Error> {
+        let holds = matches!(self.condition.run(context, scratch).result?, Value::Bool(true));
         if holds && self.print {
             out.extend_from_slice(record);
             out.push(b'\n');

@@ -13,7 +13,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
-use flowexpr::{Error, Scratch};
+use flowexpr::{Context, Data, Error, Scratch};
 
 use crate::input::Input;
 use crate::report::{Failure, Status};
@@ -31,6 +31,9 @@ pub struct RecordArgs {
     /// JSON Lines files [default: standard input]
     #[arg(value_name = "FILE", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
     files: Vec<Input>,
+    /// Read each record as this one root, to reach keys that some records lack or that are not lower case
+    #[arg(long, value_name = "NAME")]
+    root: Option<String>,
     /// How many threads work on the records [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -50,7 +53,13 @@ pub trait Job: Send + Sync + 'static {
     type Output: Buffer;
 
     /// Appends to `out` what is printed for `record`, a line without its LF. Returns whether the record counts.
-    fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut Self::Output) -> Result<bool, Error>;
+    fn apply<'a>(
+        &'a self,
+        record: &[u8],
+        context: flowexpr::Input<'a>,
+        scratch: &'a Scratch,
+        out: &mut Self::Output,
+    ) -> Result<bool, Error>;
 }
 
 /// Bytes or text, so that neither kind of job pays for a conversion.
@@ -83,6 +92,7 @@ pub fn process(args: &RecordArgs, job: impl Job) -> Summary {
     let inputs = args.inputs();
     let pipeline = Arc::new(Pipeline {
         job,
+        root: args.root.clone(),
         sink: Sink::new(inputs.clone(), args.keep_going),
         source: Mutex::new(Source::new(inputs)),
     });
@@ -104,6 +114,7 @@ pub fn process(args: &RecordArgs, job: impl Job) -> Summary {
 
 struct Pipeline<J> {
     job: J,
+    root: Option<String>,
     source: Mutex<Source>,
     sink: Sink,
 }
@@ -137,7 +148,7 @@ impl<J: Job> Pipeline<J> {
             if record.trim_ascii_start().is_empty() {
                 continue;
             }
-            match self.job.apply(record, scratch, out) {
+            match self.apply(record, scratch, out) {
                 Ok(counts) => held.counted += u64::from(counts),
                 Err(error) => held.add_fault(out.as_ref().len(), error),
             }
@@ -150,6 +161,12 @@ impl<J: Job> Pipeline<J> {
         self.sink.deliver(chunk, Delivery { ends_chunk: true, ..held }, out.as_ref())?;
         out.clear();
         Ok(())
+    }
+
+    fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut J::Output) -> Result<bool, Error> {
+        let Some(root) = &self.root else { return self.job.apply(record, record.into(), scratch, out) };
+        let context = Context::try_from(Data::map([(root.as_str(), Data::from_json_bytes(record)?)]))?;
+        self.job.apply(record, (&context).into(), scratch, out)
     }
 }
 

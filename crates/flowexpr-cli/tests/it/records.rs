@@ -18,6 +18,16 @@ fn records_come_out_byte_for_byte() {
 }
 
 #[test]
+fn a_record_can_be_one_root() {
+    let records = "{\"userId\": 7}\r\n{}\n";
+    let filter = ["filter", "--root", "r", "r['userId'] | default(0) > 0"];
+    assert_eq!(Sandbox::new().pipe(records, &filter).fine(), "{\"userId\": 7}\r\n");
+    assert_eq!(Sandbox::new().pipe("[1, 2]\n{}\n", &["eval", "--lines", "--root", "r", "r | length"]).fine(), "2\n0\n");
+    let malformed = Sandbox::new().pipe("{}\n1, \"r\": 2\n", &filter);
+    assert!(malformed.err.starts_with("error[syntax]: <stdin>:2: invalid JSON"), "{}", malformed.err);
+}
+
+#[test]
 fn order_holds_across_chunks_files_and_threads() {
     let records = numbered(12_000);
     let sandbox = Sandbox::new().file("a", records[..7000].concat().trim_end()).file("empty", "");

@@ -16,7 +16,7 @@ pub struct Args {
     /// The workflow file
     #[arg(value_name = "WORKFLOW", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
     workflow: Input,
-    /// A YAML or JSON file with the run's inputs and each step's result
+    /// A YAML or JSON file with the run's inputs and each step's result; --init writes a first one
     #[arg(short, long, value_name = "FILE", required_unless_present = "init")]
     #[arg(value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
     scenario: Option<Input>,
