@@ -3,6 +3,7 @@
 use flowexpr::algal::{self, Consumer};
 use pyo3::prelude::*;
 
+use crate::arguments::strings;
 use crate::context::with_input;
 use crate::errors::Failure;
 use crate::export::objects;
@@ -17,8 +18,9 @@ pub struct Admitted(algal::Admitted);
 #[pymethods]
 impl Admitted {
     #[new]
-    fn new(consumer: &str, envelope: &Object<'_>, inputs: Vec<String>, output: &Object<'_>) -> PyResult<Self> {
-        let consumer = Consumer::named(consumer, inputs, &Reader::copy(output)?).map_err(Failure::from)?;
+    fn new(consumer: &str, envelope: &Object<'_>, inputs: &Object<'_>, output: &Object<'_>) -> PyResult<Self> {
+        let consumer =
+            Consumer::named(consumer, strings("inputs", inputs)?, &Reader::copy(output)?).map_err(Failure::from)?;
         consumer.admit(&Reader::copy(envelope)?).map(Self).map_err(|failure| exception(envelope.py(), failure))
     }
 

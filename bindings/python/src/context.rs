@@ -6,11 +6,12 @@ use flowexpr::{Data, Error, ErrorKind, Input};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyType};
 
+use crate::arguments::strings;
 use crate::errors::Failure;
 use crate::export::objects;
 use crate::read::Reader;
 
-/// A copy of a mapping or of JSON text, in the form that is fastest to read.
+/// A copy of a mapping, of JSON text or of another `Context`, in the form that is fastest to read.
 ///
 /// Use one when many programs read the same data. It holds values only, so no result is an object that went in.
 #[pyclass(frozen, module = "flowexpr")]
@@ -23,6 +24,7 @@ impl Context {
     fn new(data: Option<&Bound<'_, PyAny>>) -> Result<Self, Failure> {
         let data = match data {
             None => return Ok(flowexpr::Context::new().into()),
+            Some(other) if let Ok(other) = other.cast_exact::<Self>() => return Ok(other.get().snapshot().into()),
             Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
                 Data::from_json(json_text(text)?)?
             }
@@ -32,9 +34,10 @@ impl Context {
     }
 
     /// Put a copy of `value` at `path`, a sequence of keys, and make the maps on the way.
-    fn set(&self, path: Vec<String>, value: &Bound<'_, PyAny>) -> Result<(), Failure> {
-        let value = Reader::copy(value)?;
-        Ok(self.lock().set(&path, value)?)
+    fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (path, value) = (strings("path", path)?, Reader::copy(value)?);
+        let stored = self.lock().set(&path, value);
+        Ok(stored.map_err(Failure::from)?)
     }
 
     /// The roots, as new Python objects.

@@ -61,7 +61,8 @@ fn call(callable: &Bound<'_, PyAny>, doing: &str, input: Value<'_>, args: &[Valu
     let is_miss =
         |raised: &PyErr| python_half!(py, "_errors", "MissingError").is_ok_and(|miss| raised.is_instance(py, miss));
     match PyTuple::new(py, values).and_then(|values| callable.call1(values)) {
-        Ok(output) => Reader::copy(&output).map_err(Failure::through_engine),
+        Ok(output) => Reader::copy(&output)
+            .map_err(|failure| failure.through_engine().with_help(format!("it is in the result of {doing}"))),
         Err(raised) if is_miss(&raised) => Err(Error::new(ErrorKind::Missing, raised.value(py).to_string())),
         Err(raised) => Err(Failure::raised(py, doing, raised).through_engine()),
     }

@@ -3,6 +3,7 @@
 //! What is not on a hot path, such as the exceptions and the records, is Python, in `python/flowexpr`.
 
 mod algal;
+mod arguments;
 mod compile;
 mod context;
 mod errors;

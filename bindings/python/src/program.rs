@@ -1,10 +1,11 @@
 //! A compiled source, and the ways to run it.
 
-use flowexpr::{Data, Dialect, Error, Mode, Secrets, ToValue, Value};
+use flowexpr::{Data, Dialect, Mode, ToValue, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use pyo3::{PyTraverseError, PyVisit};
 
+use crate::arguments::with_secrets;
 use crate::context::with_input;
 use crate::errors::{Failure, facts};
 use crate::export::{ToPython, objects};
@@ -66,9 +67,9 @@ impl Program {
         &self,
         py: Python<'py>,
         context: Option<&Object<'py>>,
-        secrets: Option<Vec<String>>,
+        secrets: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        let secrets = with_secrets(secrets.unwrap_or_default())?;
+        let secrets = with_secrets(secrets)?;
         let explained = Reader::with(py, self.parts(), |reader| {
             with_input(reader, context, |context| Ok(self.program.explain(context, &secrets)))
         });
@@ -183,9 +184,4 @@ impl Program {
     fn raise(&self, py: Python<'_>, failure: Failure, fuel: Option<u64>) -> PyErr {
         failure.raise(py, self.recipe.origin.as_ref(), fuel)
     }
-}
-
-/// The default secrets, and those at `paths`.
-pub fn with_secrets(paths: Vec<String>) -> Result<Secrets, Failure> {
-    Ok(paths.iter().try_fold(Secrets::default(), |secrets, path| Ok::<_, Error>(secrets.with(path.parse()?)))?)
 }

@@ -10,11 +10,11 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 
+use crate::arguments::with_secrets;
 use crate::context::Context;
 use crate::errors::Failure;
 use crate::export::objects;
 use crate::functions::Callables;
-use crate::program::with_secrets;
 use crate::python_half;
 use crate::read::Reader;
 
@@ -86,13 +86,17 @@ impl Plan {
         &self,
         inputs: &Object<'_>,
         roots: Vec<(String, Object<'_>)>,
-        secrets: Vec<String>,
+        secrets: &Object<'_>,
         explains: bool,
     ) -> PyResult<Stepper> {
         let roots = roots.into_iter().map(|(name, value)| Ok((name, Reader::copy(&value)?)));
         let roots = roots.collect::<Result<_, Failure>>()?;
-        let run =
-            self.0.start(Start { inputs: Reader::copy(inputs)?, roots, secrets: with_secrets(secrets)?, explains });
+        let run = self.0.start(Start {
+            inputs: Reader::copy(inputs)?,
+            roots,
+            secrets: with_secrets(Some(secrets))?,
+            explains,
+        });
         Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run)))
     }
 }
@@ -109,14 +113,12 @@ impl Stepper {
         tasks.into_iter().map(|task| Ok((task.id, task.step, objects(py, &task.params)?))).collect()
     }
 
-    fn finish(&self, task: &str, output: &Object<'_>, error: Option<String>) -> PyResult<()> {
-        let result = match error {
-            Some(error) => Err(error),
-            None => Ok(Reader::copy(output)?),
-        };
-        let finished = self.run()?.finish(task, result);
-        Failure::drop_filter_cause(output.py())?;
-        Ok(finished.map_err(Failure::from)?)
+    fn finish(&self, task_id: &str, output: &Object<'_>) -> PyResult<()> {
+        self.settle(output.py(), task_id, Ok(Reader::copy(output)?))
+    }
+
+    fn fail(&self, py: Python<'_>, task_id: &str, reason: String) -> PyResult<()> {
+        self.settle(py, task_id, Err(reason))
     }
 
     fn status(&self) -> PyResult<&'static str> {
@@ -144,6 +146,12 @@ impl Stepper {
 }
 
 impl Stepper {
+    fn settle(&self, py: Python<'_>, task_id: &str, result: Result<Data, String>) -> PyResult<()> {
+        let finished = self.run()?.finish(task_id, result);
+        Failure::drop_filter_cause(py)?;
+        Ok(finished.map_err(Failure::from)?)
+    }
+
     /// Threads take turns in Python, so only a filter of this very run can find it taken.
     fn run(&self) -> PyResult<MutexGuard<'_, Run>> {
         self.0.try_lock().map_err(|_| PyRuntimeError::new_err("a filter cannot use the run that called it"))

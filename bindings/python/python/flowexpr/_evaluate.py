@@ -1,9 +1,10 @@
 """Evaluation in one call."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from ._errors import CompileError
+from ._errors import CompileError, EvaluationError
 from ._native import compile, compile_for
 from ._records import Dialect, Mode
 
@@ -20,7 +21,9 @@ def evaluate(source: Any, context: object = None, dialect: Dialect = "flow", mod
             program = compile(source, dialect, mode)
     except CompileError as error:
         try:
-            compile_for(source, context, dialect, mode)
+            # A root that the context lacks may be an earlier fault. Data that cannot be read is none of the source's.
+            with suppress(EvaluationError):
+                compile_for(source, context, dialect, mode)
         except CompileError as first:
             raise first from error.__cause__
         raise

@@ -21,6 +21,14 @@ class Function:
     returns: Type = "json"
     fuel: int = 10
 
+    def __post_init__(self) -> None:
+        if not callable(self.call):
+            raise TypeError("a filter must be callable")
+        if isinstance(self.args, str) or not isinstance(self.args, Sequence):
+            raise TypeError("a filter's `args` must be a list of types")
+        if not isinstance(self.fuel, int) or self.fuel < 0:
+            raise ValueError("a filter's `fuel` must be a whole number, 0 or more")
+
 
 Functions: TypeAlias = Mapping[str, Function | Callable[..., Any]]
 

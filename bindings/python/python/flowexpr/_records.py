@@ -1,7 +1,7 @@
 """The plain records that go into and come out of the engine."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
@@ -9,7 +9,7 @@ Dialect: TypeAlias = Literal["flow", "lemonade", "algal", "lwir", "pyconveyor"]
 Mode: TypeAlias = Literal["expr", "condition", "template", "text"]
 Phase: TypeAlias = Literal["check", "run"]
 Type: TypeAlias = str | bool | Mapping[str, Any]
-"""A type expression, such as `list<int>`, or a JSON Schema."""
+"""A type expression, such as `list[int]`, or a JSON Schema."""
 
 
 class Limits(TypedDict, total=False):
@@ -34,9 +34,12 @@ class Origin(NamedTuple):
     path: str | None = None
 
 
-def as_origin(origin: Sequence[Any] | str | os.PathLike[str]) -> Origin:
+def as_origin(origin: object) -> Origin:
     """The argument `origin` in its full form."""
-    return Origin(origin) if isinstance(origin, str | os.PathLike) else Origin(*origin)
+    match Origin(*origin) if isinstance(origin, tuple | list) else (origin, None, None):
+        case (str() | os.PathLike() | None as file, int() | None as line, str() | None as path):
+            return Origin(file, line, path)
+    raise TypeError("`origin` must be a file's name, or `Origin(file, line, path)`")
 
 
 class Outcome(NamedTuple):
@@ -91,4 +94,4 @@ class Finding:
     help: list[str]
 
     def __str__(self) -> str:
-        return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
+        return "; ".join([f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}", *self.help])

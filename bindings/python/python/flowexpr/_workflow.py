@@ -14,6 +14,8 @@ Host: TypeAlias = str | os.PathLike[str] | None
 
 
 def _content(text: str | bytes) -> bytes:
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"`text` must be the content of a workflow file, as str or bytes, not {type(text).__name__}")
     # A lone surrogate becomes bytes that are no UTF-8, and so a finding.
     return text.encode(errors="surrogatepass") if isinstance(text, str) else text
 
@@ -56,12 +58,12 @@ class Run:
     def finish(self, task_id: str, output: object = None) -> None:
         """Take a copy of a task's output, and go on as far as that allows."""
         with self._turn:
-            self._stepper.finish(task_id, output, None)
+            self._stepper.finish(task_id, output)
 
     def fail(self, task_id: str, reason: str) -> None:
         """Take the reason why a task failed, and go on as far as that allows."""
         with self._turn:
-            self._stepper.finish(task_id, None, reason)
+            self._stepper.fail(task_id, reason)
 
     @property
     def status(self) -> Literal["running", "completed", "failed"]:
