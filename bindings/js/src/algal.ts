@@ -3,6 +3,7 @@
 import { command } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
 import { type Facts, FlowexprError } from "./errors.js";
+import { only } from "./options.js";
 import { snapshot } from "./program.js";
 import { Resident } from "./residents.js";
 
@@ -23,11 +24,8 @@ export class Consumer {
   readonly #resident: Resident;
 
   /** @throws {FlowexprError} whose `failure` is the consumer's name for the fault. */
-  constructor(
-    kind: "cell" | "recall" | "guard" | "scorer" | "axis",
-    envelope: object,
-    { inputs = [], output }: ConsumerOptions = {},
-  ) {
+  constructor(kind: "cell" | "recall" | "guard" | "scorer" | "axis", envelope: object, options: ConsumerOptions = {}) {
+    const { inputs = [], output } = only(options, ["inputs", "output"]);
     const recipe = [envelope, kind, inputs, output].map(snapshot);
     const make = () => {
       const admitted = command("admit", ...recipe) as number | Facts;

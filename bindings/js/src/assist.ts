@@ -3,6 +3,7 @@
 import { command } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";
 import { declare } from "./filters.js";
+import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import type { CompileOptions, Span } from "./types.js";
 import type { CheckOptions } from "./workflow.js";
 
@@ -33,9 +34,14 @@ export function readable(text: string): string {
 }
 
 function inSource(name: string, source: string, offset: number, options: AssistOptions): unknown {
-  const { mode = "expr", functions, context, ...settings } = options;
+  const { mode = "expr", functions, context, ...settings } = only(options, [...COMPILE_OPTIONS, "context"]);
   const sample = contextArguments(typeof context === "string" ? readable(context) : context);
   return command(name, readable(source), mode, settings, declare(functions)[1], ...sample, offset);
+}
+
+function inFile(name: string, file: string, offset: number, options: CheckOptions): unknown {
+  const { dialect, host } = only(options, CHECK_OPTIONS);
+  return command(name, readable(file), dialect, host, offset);
 }
 
 /** All that may stand at `offset`, the likeliest first. A template, or an `algal` program, is given as its text. */
@@ -49,11 +55,11 @@ export function hover(source: string, offset: number, options: AssistOptions = {
 }
 
 /** All that may stand at `offset` in a workflow file, in an expression or where a step is named. */
-export function completeFile(file: string, offset: number, { dialect, host }: CheckOptions = {}): Completion[] {
-  return command("completeFile", readable(file), dialect, host, offset) as Completion[];
+export function completeFile(file: string, offset: number, options: CheckOptions = {}): Completion[] {
+  return inFile("completeFile", file, offset, options) as Completion[];
 }
 
 /** What the name at `offset` in a workflow file stands for. */
-export function hoverFile(file: string, offset: number, { dialect, host }: CheckOptions = {}): Hover | null {
-  return command("hoverFile", readable(file), dialect, host, offset) as Hover | null;
+export function hoverFile(file: string, offset: number, options: CheckOptions = {}): Hover | null {
+  return inFile("hoverFile", file, offset, options) as Hover | null;
 }

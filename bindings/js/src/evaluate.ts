@@ -2,9 +2,11 @@
 
 import { command, wasm } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
+import { COMPILE_OPTIONS, only } from "./options.js";
 import { Program, recipeOf } from "./program.js";
 import type { CompileOptions, RunOptions } from "./types.js";
 
+const OPTIONS = [...COMPILE_OPTIONS, "fuel"] as const;
 const CACHED = 1024;
 const LONGEST_CACHED = 4096;
 
@@ -17,7 +19,7 @@ const cache = new Map<string, { options: CompileOptions; program: Program }>();
  */
 export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
   if (options === undefined) return programFor(source, context, {}).eval(context);
-  const { fuel, ...settings } = options;
+  const { fuel, ...settings } = only(options, OPTIONS);
   return programFor(source, context, settings).eval(context, { fuel });
 }
 

@@ -1,12 +1,13 @@
 // The option `functions`, as the module wants it.
 
-import { FlowexprError } from "./errors.js";
 import { Frame } from "./frame.js";
+import { isRecord, misuse, only } from "./options.js";
 import type { Filter, Functions } from "./types.js";
 
 /** The frame that holds the callbacks, and their signatures in the same order. */
 export function declare(functions: Functions | undefined): [Frame, unknown[] | undefined] {
   if (functions === undefined) return [new Frame(), undefined];
+  if (!isRecord(functions)) throw misuse("`functions` must be an object with a property for each filter");
   const filters = Object.entries(functions).map(([name, given]) => [name, filterOf(name, given)] as const);
   return [
     new Frame(filters.map(([, { call }]) => call)),
@@ -22,7 +23,6 @@ export function declare(functions: Functions | undefined): [Frame, unknown[] | u
 
 function filterOf(name: string, given: Functions[string] | undefined): Filter {
   if (typeof given === "function") return { call: given, args: Array.from({ length: given.length - 1 }, () => "json") };
-  if (typeof given?.call === "function") return given;
-  const message = `the filter \`${name}\` must be a function, or an object with one as its \`call\``;
-  throw new FlowexprError({ kind: "argument", phase: "check", message });
+  if (typeof given?.call === "function") return only(given, ["call", "input", "args", "returns", "fuel"]);
+  throw misuse(`the filter \`${name}\` must be a function, or an object with one as its \`call\``);
 }

@@ -3,6 +3,7 @@
 import { readable } from "./assist.js";
 import { command, commandIn } from "./calls.js";
 import { declare } from "./filters.js";
+import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import type { CompileOptions, Explanation, Fix, Span } from "./types.js";
 import type { CheckOptions, Report, StartOptions, StepReport } from "./workflow.js";
 
@@ -61,13 +62,13 @@ export interface DryRun {
 
 /** Runs and explains `source`. The context and a template are YAML or JSON text, and an `algal` program JSON text. */
 export function preview(source: string, context = "", options: PreviewOptions = {}): Preview {
-  const { mode = "expr", functions, secrets = [], ...settings } = options;
+  const { mode = "expr", functions, secrets = [], ...settings } = only(options, [...COMPILE_OPTIONS, "secrets"]);
   const [frame, filters] = declare(functions);
   return commandIn(frame, "preview", readable(source), mode, settings, filters, readable(context), secrets) as Preview;
 }
 
 /** Walks through a workflow file on the results that a scenario gives, as `flowexpr dry-run` does. */
 export function dryRun(workflow: string, scenario: string, options: DryRunOptions = {}): DryRun {
-  const { dialect, host, secrets = [], explain = false } = options;
+  const { dialect, host, secrets = [], explain = false } = only(options, [...CHECK_OPTIONS, "secrets", "explain"]);
   return command("dryRun", readable(workflow), dialect, host, readable(scenario), secrets, explain) as DryRun;
 }

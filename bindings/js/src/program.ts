@@ -5,11 +5,13 @@ import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";
 import type { Frame } from "./frame.js";
 import { fuelBurned } from "./memory.js";
+import { COMPILE_OPTIONS, only } from "./options.js";
 import { Form, Want } from "./protocol.js";
 import { Resident } from "./residents.js";
 import type { CompileOptions, Explanation, Outcome, RunOptions, Type, Warning } from "./types.js";
 
 const NO_ROOTS = {};
+const RUN_OPTIONS = ["fuel"] as const;
 
 /** A compiled expression, condition or template, whose results are of type `T`. `compile` makes one. */
 export class Program<T = unknown> {
@@ -51,7 +53,8 @@ export class Program<T = unknown> {
   }
 
   /** Runs and tells how it went, also if it failed. The roots `secrets` and `env` are masked, and the paths in `secrets`. */
-  explain(context?: Input, { secrets = [] }: { secrets?: readonly string[] } = {}): Explanation {
+  explain(context?: Input, options: { secrets?: readonly string[] } = {}): Explanation {
+    const { secrets = [] } = only(options, ["secrets"]);
     return commandIn(this.#frame, "explain", this.#resident.id, secrets, ...contextArguments(context)) as Explanation;
   }
 
@@ -60,7 +63,7 @@ export class Program<T = unknown> {
     return command("reads", this.#resident.id) as string[];
   }
 
-  /** A type that every result fits, such as `list<string>`. */
+  /** A type that every result fits, such as `list[string]`. */
   get resultType(): string {
     return command("resultType", this.#resident.id) as string;
   }
@@ -81,7 +84,7 @@ export class Program<T = unknown> {
 
 /** The module takes a negative budget to mean the program's own. */
 function budgetOf(options: RunOptions | undefined): number {
-  const fuel = options?.fuel;
+  const fuel = options === undefined ? undefined : only(options, RUN_OPTIONS).fuel;
   if (fuel === undefined) return -1;
   if (Number.isInteger(fuel) && fuel >= 0) return fuel;
   throw refusal("argument", "`fuel` must be a whole number, 0 or more");
@@ -111,7 +114,7 @@ export function compile(source: unknown, options: CompileOptions & { mode: "cond
 export function compile(source: unknown, options: CompileOptions & { mode: "text" }): Program<string>;
 export function compile<T = unknown>(source: unknown, options?: CompileOptions): Program<T>;
 export function compile(source: unknown, options: CompileOptions = {}): Program {
-  return new Program(source, options);
+  return new Program(source, only(options, COMPILE_OPTIONS));
 }
 
 /** A copy of `value`, converted to `type`. An error names the first part that does not fit. */

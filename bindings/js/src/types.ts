@@ -7,7 +7,7 @@ export type Dialect = "flow" | "lemonade" | "algal" | "lwir" | "pyconveyor";
 /** `expr` gives a value, `condition` a boolean, `template` a value with its strings resolved, and `text` a string. */
 export type Mode = "expr" | "condition" | "template" | "text";
 
-/** A type expression such as `list<string>`, or a JSON Schema. */
+/** A type expression such as `list[string]`, or a JSON Schema. */
 export type Type = string | boolean | object;
 
 /** Start and end, as indexes into a string. */

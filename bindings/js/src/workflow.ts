@@ -5,6 +5,7 @@ import { adopt, type Context } from "./context.js";
 import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";
 import type { Frame } from "./frame.js";
+import { CHECK_OPTIONS, only } from "./options.js";
 import { snapshot } from "./program.js";
 import { Resident } from "./residents.js";
 import type { Dialect, Explanation, Functions, Span } from "./types.js";
@@ -103,7 +104,8 @@ function placed(findings: Finding[], file: string | Uint8Array): Finding[] {
 }
 
 /** The findings in the content of a workflow file. A bad file throws nothing. */
-export function check(file: string | Uint8Array, { dialect, host }: CheckOptions = {}): Finding[] {
+export function check(file: string | Uint8Array, options: CheckOptions = {}): Finding[] {
+  const { dialect, host } = only(options, CHECK_OPTIONS);
   return placed(command("check", content(file), dialect, host) as Finding[], file);
 }
 
@@ -113,7 +115,8 @@ export class Workflow {
   readonly #resident: Resident;
 
   /** @throws {WorkflowError} for a file with errors. */
-  constructor(file: string | Uint8Array, { dialect, host, functions }: CheckOptions & { functions?: Functions } = {}) {
+  constructor(file: string | Uint8Array, options: CheckOptions & { functions?: Functions } = {}) {
+    const { dialect, host, functions } = only(options, [...CHECK_OPTIONS, "functions"]);
     const [frame, signatures] = declare(functions);
     const recipe = [
       ArrayBuffer.isView(file) ? new Uint8Array(file) : content(file),
@@ -136,7 +139,8 @@ export class Workflow {
   }
 
   /** Begins a run, and takes it as far as it goes without the host. */
-  start(inputs: unknown = {}, { roots = {}, secrets = [], explain = false }: StartOptions = {}): Run {
+  start(inputs: unknown = {}, options: StartOptions = {}): Run {
+    const { roots = {}, secrets = [], explain = false } = only(options, ["roots", "secrets", "explain"]);
     const make = () => commandIn(this.#frame, "start", this.#resident.id, inputs, roots, secrets, explain) as number;
     return new Run(this.#frame, new Resident(make));
   }

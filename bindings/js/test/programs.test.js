@@ -3,7 +3,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { algal, check, compile, evaluate, FlowexprError, lwir, Workflow } from "flowexpr";
+import {
+  algal,
+  check,
+  compile,
+  complete,
+  completeFile,
+  dryRun,
+  evaluate,
+  FlowexprError,
+  lwir,
+  preview,
+  Workflow,
+} from "flowexpr";
 import * as lite from "flowexpr/lite";
 
 function errorOf(work) {
@@ -45,6 +57,43 @@ test("wrong options are named", () => {
   for (const fuel of [-1, 1.5, NaN, "9"])
     assert.throws(() => compile("1").eval({}, { fuel }), /`fuel` must be a whole/);
   for (const source of [undefined, 1, () => 1]) assert.throws(() => compile(source), { phase: "check" });
+});
+
+test("no function passes over an option that it does not have", () => {
+  const file = "flow: 1\nsteps: [{id: a}]";
+  const calls = [
+    (options) => compile("1", options),
+    (options) => evaluate("1", {}, options),
+    (options) => compile("1").eval({}, options),
+    (options) => compile("1").explain({}, options),
+    (options) => check(file, options),
+    (options) => new Workflow(file, options),
+    (options) => new Workflow(file).start({}, options),
+    (options) => new algal.Consumer("guard", {}, options),
+    (options) => complete("a", 0, options),
+    (options) => completeFile(file, 0, options),
+    (options) => preview("1", "", options),
+    (options) => dryRun(file, "{}", options),
+  ];
+  for (const call of calls) {
+    assert.match(errorOf(() => call({ secret: ["a"] })).message, /^there is no option `secret`; the options are `/);
+    for (const options of [null, "lwir", ["a"]])
+      assert.match(errorOf(() => call(options)).message, /must be an object/);
+  }
+  assert.throws(() => compile("1", { mdoe: "text" }), /`mode`.*`functions`/);
+  assert.throws(() => compile("1", { functions: new Map() }), /`functions` must be an object/);
+  assert.throws(() => compile("1", { functions: { "a.b": { call: String, return: "int" } } }), /no option `return`/);
+});
+
+test("an unusable result names its filter", () => {
+  const { message } = errorOf(() => evaluate("1 | acme.load", {}, { functions: { "acme.load": async (id) => id } }));
+  assert.equal(message, "cannot use a Promise; it is in the result of the filter `acme.load`");
+});
+
+test("a template of flow may hold a Date, as YAML readers make them", () => {
+  const template = { since: new Date(0), count: "{{ 1 }}" };
+  assert.deepEqual(evaluate(template, {}, { mode: "template" }), { since: new Date(0), count: 1 });
+  assert.throws(() => compile(template, { mode: "template", dialect: "lwir" }), /a Date at `since`/);
 });
 
 test("fuel is told and can be set", () => {

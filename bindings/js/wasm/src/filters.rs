@@ -33,6 +33,8 @@ fn call(index: usize, name: &str, input: Value<'_>, args: &[Value<'_>]) -> Resul
         Kind::Absent => Err(Error::new(ErrorKind::Missing, format!("the filter `{name}` gave no value"))),
         // The exception's message may quote the data, so it is only the error's cause.
         Kind::Threw => Err(Error::new(ErrorKind::Argument, format!("the filter `{name}` threw an exception"))),
-        _ => Reader::copy(answer),
+        _ => {
+            Reader::copy(answer).map_err(|error| error.with_help(format!("it is in the result of the filter `{name}`")))
+        }
     }
 }

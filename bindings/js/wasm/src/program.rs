@@ -99,18 +99,23 @@ impl Held {
 
 /// Compiles a source, with a mode, options and filters. A context, if there is one, is the only one it will run on.
 pub fn compile(arguments: &Arguments) -> Result<Data, Error> {
-    let compiled = Reader::with(false, |reader| {
-        let mode = arguments.text(1, "the mode")?.parse()?;
-        let engine = Engine::from_options(&arguments.copy(2)?)?;
-        let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
+    let compiled = compiled(arguments).map_err(|error| error.in_phase(Phase::Check))?;
+    Ok(Held::Program(compiled).keep())
+}
+
+fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
+    let mode = arguments.text(1, "the mode")?.parse()?;
+    let engine = Engine::from_options(&arguments.copy(2)?)?;
+    let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
+    let has_time = engine.dialect() == Dialect::Flow;
+    let program = Reader::with(has_time, |reader| {
         let source = arguments.view(reader, 0);
-        let program = match arguments.count() {
+        match arguments.count() {
             ..=4 => engine.compile(mode, source),
             _ => arguments.with_context(reader, 4, |context| engine.compile_for(mode, source, context)),
-        }?;
-        Ok(Compiled { program, mode, has_time: engine.dialect() == Dialect::Flow })
-    });
-    Ok(Held::Program(compiled.map_err(|error| error.in_phase(Phase::Check))?).keep())
+        }
+    })?;
+    Ok(Compiled { program, mode, has_time })
 }
 
 pub fn reads(held: &Held) -> Data {
