@@ -33,8 +33,7 @@ pub struct Workflow {
 impl Workflow {
     /// A file that the user named. Without a `dialect` it must be recognised.
     pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
-        let (profile, format) = profiles.of(&input)?;
-        let format = format.filter(|format| dialect.is_none_or(|dialect| dialect == format.dialect()));
+        let (profile, format) = profiles.of(&input, dialect)?;
         let (workflow, undecodable) = Self::read(input, dialect, profile, format)?;
         if let Some(failure) = undecodable {
             return Err(failure);
@@ -56,7 +55,7 @@ impl Workflow {
 
     /// A file that was met in a folder, if it is a workflow, and one of `dialect` where that is given.
     pub fn met(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Option<Self>, Failure> {
-        let (profile, format) = profiles.of(&input)?;
+        let (profile, format) = profiles.of(&input, None)?;
         if format.is_none() && input.format().is_none() && input != Input::Stdin {
             return Ok(None);
         }

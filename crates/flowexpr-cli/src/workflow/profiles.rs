@@ -63,8 +63,9 @@ impl Placed {
 }
 
 impl Profiles {
-    /// The profile of `input`, and its format if the profile describes that. Standard input is in the current folder.
-    pub fn of(&self, input: &Input) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
+    /// The profile of `input`, and its format if the profile describes one that fits the `chosen` dialect.
+    /// Standard input is in the current folder.
+    pub fn of(&self, input: &Input, chosen: Option<Dialect>) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
         let file = if let Input::File(path) = input { path } else { Path::new("-") };
         let folder = folder_of(file);
         let placed = match &self.named {
@@ -72,7 +73,8 @@ impl Profiles {
             None => self.nearest(&folder, &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner))?,
         };
         let below = folder.strip_prefix(&placed.folder).ok().zip(file.file_name());
-        let format = below.and_then(|(folder, name)| placed.profile.format_for(folder.join(name))).cloned();
+        let format = below.and_then(|(folder, name)| placed.profile.format_for(folder.join(name)));
+        let format = format.filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect())).cloned();
         Ok((placed.profile, format))
     }
 

@@ -74,11 +74,8 @@ impl File {
         if std::mem::replace(&mut self.is_checked, true) {
             return Ok(());
         }
-        let outcome = host.profiles().and_then(|profiles| profiles.of(&self.input));
-        let outcome = outcome.map(|(profile, format)| {
-            let format = format.filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect()));
-            self.profile = Some((profile, format));
-        });
+        let outcome = host.profiles().and_then(|profiles| profiles.of(&self.input, chosen));
+        let outcome = outcome.map(|found| self.profile = Some(found));
         (self.nature, self.findings) = self.examine(chosen);
         outcome
     }
