@@ -18,6 +18,11 @@ function guarded(read: () => unknown): Kind {
   }
 }
 
+/** Of the objects that are no maps, only arrays and views have enumerable properties by themselves. */
+function mayBeMap(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+}
+
 function walk(map: number, first: number, count: number): number {
   const { keys } = current;
   let value = values[map];
@@ -33,7 +38,7 @@ function walk(map: number, first: number, count: number): number {
         break;
       }
       value = inner;
-    } while (taken < count && typeof value === "object" && value !== null && !Array.isArray(value));
+    } while (taken < count && mayBeMap(value));
     return answer(value) | (taken << 8);
   } catch (cause) {
     return unusable(new Thrown(cause)) | (taken << 8);

@@ -121,6 +121,7 @@ test("what has no counterpart is an error with its path, once it is read", () =>
       fails(source, context, { kind: "type", message });
     assert.throws(() => new Context(context), message);
   }
+  fails("a['0']", { a: new Uint8Array(1) }, /cannot look for key `0` in a Uint8Array at `a`/);
   fails("a | keys", { a: { "\ud800": 1 } }, /a key with a lone surrogate at `a\[\*\]`/);
 });
 

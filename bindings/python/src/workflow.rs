@@ -9,6 +9,7 @@ use flowexpr_workflow::{Finding, Profile, ReadError, Run, Start, Workflow, decod
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::arguments::with_secrets;
 use crate::context::Context;
@@ -55,7 +56,7 @@ fn listing<'py>(py: Python<'py>, findings: &[Finding]) -> PyResult<Object<'py>> 
 
 /// A checked and compiled workflow.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Plan(Workflow);
+pub struct Plan(Workflow, Callables);
 
 #[pymethods]
 impl Plan {
@@ -69,9 +70,10 @@ impl Plan {
     ) -> PyResult<Self> {
         let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
         // A later filter replaces the profile's declaration of the same name.
-        profile.filters.extend(Callables::default().filters(functions)?);
+        let mut callables = Callables::default();
+        profile.filters.extend(callables.filters(functions)?);
         match py.detach(|| Workflow::compile(&text_of(file)?, dialect, &profile)) {
-            Ok(workflow) => Ok(Self(workflow)),
+            Ok(workflow) => Ok(Self(workflow, callables)),
             Err(findings) => {
                 Err(PyErr::from_value(python_half!(py, "_errors", "from_findings")?.call1((listing(py, &findings)?,))?))
             }
@@ -82,8 +84,12 @@ impl Plan {
         self.0.dialect().name()
     }
 
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.1.traverse(&visit)
+    }
+
     fn start(
-        &self,
+        plan: Py<Self>,
         inputs: &Object<'_>,
         roots: Vec<(String, Object<'_>)>,
         secrets: &Object<'_>,
@@ -91,19 +97,19 @@ impl Plan {
     ) -> PyResult<Stepper> {
         let roots = roots.into_iter().map(|(name, value)| Ok((name, Reader::copy(&value)?)));
         let roots = roots.collect::<Result<_, Failure>>()?;
-        let run = self.0.start(Start {
+        let run = plan.get().0.start(Start {
             inputs: Reader::copy(inputs)?,
             roots,
             secrets: with_secrets(Some(secrets))?,
             explains,
         });
-        Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run)))
+        Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run), plan))
     }
 }
 
-/// One run of a workflow.
+/// One run of a workflow. It calls the plan's filters, so the garbage collector must see that it holds the plan.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Stepper(Mutex<Run>);
+pub struct Stepper(Mutex<Run>, Py<Plan>);
 
 #[pymethods]
 impl Stepper {
@@ -142,6 +148,10 @@ impl Stepper {
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let report = self.run()?.report();
         objects(py, &report.to_json())
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.1)
     }
 }
 

@@ -151,6 +151,8 @@ def test_a_cycle_through_a_filter_is_collected() -> None:
     class Host:
         def __init__(self) -> None:
             self.program = flowexpr.compile("1 | my.same", functions={"my.same": self.same})
+            self.workflow = flowexpr.Workflow("flow: 1\nsteps: [{id: a}]", functions={"my.same": self.same})
+            self.run = self.workflow.start()
 
         def same(self, value: int) -> int:
             return value

@@ -116,6 +116,10 @@ impl<'a> Lookup<'a> {
             (Value::List(_), None) if kind == ErrorKind::Missing => {
                 Error::new(kind, format!("the index {} is beyond the end of {receiver}", sources.quote(self.span)))
             }
+            // A host's description says where the value is.
+            (Value::Opaque(opaque), _) => {
+                Error::new(kind, format!("cannot look for {sought} in {}", opaque.describe()))
+            }
             (other, _) => Error::new(kind, format!("{receiver} is {}, which has no {sought}", other.described())),
         };
         error.at(self.span)
