@@ -18,6 +18,8 @@ pub struct Function {
     /// What it pays besides when its operands are scalars, for a comparison that pays by their size.
     pub(crate) surcharge: u32,
     pub(crate) role: Role,
+    /// Whether it is arithmetic that gives a float even for ints.
+    pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
     /// Whether a link that `prepare` left unprepared pays less for a call like its previous one.
     pub(crate) remembers: bool,
@@ -139,6 +141,7 @@ impl Function {
             cost: 1,
             surcharge: 0,
             role: Role::General,
+            gives_floats: false,
             prepare: None,
             remembers: false,
             signatures: &[],
@@ -191,6 +194,10 @@ impl Function {
 
     pub(crate) const fn acts_as(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub(crate) const fn on_floats(self, operation: Arithmetic) -> Self {
+        Self { role: Role::Arithmetic(operation), gives_floats: true, ..self }
     }
 
     pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {

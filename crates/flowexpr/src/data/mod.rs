@@ -16,6 +16,6 @@ pub use host::{HostList, HostMap, Opaque, ToValue};
 pub use key::Key;
 pub(crate) use key::{Name, position_in, same_text};
 pub(crate) use need::Need;
-pub(crate) use node::{FAVOURS_SERDE, Node, Place, with_place};
+pub(crate) use node::{FAVOURS_SPEED, Node, Place, with_place};
 pub use stored::{Data, DataList, DataMap};
 pub(crate) use table::{KeyIndex, Table};

@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 use super::{Data, Key, ToValue};
 use crate::value::Value;
 
-/// Whether loops are compiled for `serde_json` too. In WebAssembly their size matters more.
-pub(crate) const FAVOURS_SERDE: bool = !cfg!(target_family = "wasm");
+/// Whether loops are compiled for each form of data. In WebAssembly their size matters more.
+pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
 
 /// A place in data of any form.
 #[derive(Clone, Copy)]
@@ -142,15 +142,22 @@ fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'
     if keys.is_empty() {
         return take(&value);
     }
-    // A host mostly follows a whole path in one call, which then needs no loop around it.
-    if let Value::Map(map) = value
-        && let Some(host) = map.host()
-    {
-        let Some((reached, taken)) = &host.walk(keys) else { return None };
-        if *taken == keys.len() {
-            return take(reached);
-        }
-        (value, keys) = (*reached, keys.get(*taken..)?);
+    // A map mostly follows a whole path in one call, which then needs no loop around it.
+    if let Value::Map(map) = value {
+        let (reached, taken) = match map.host() {
+            Some(host) => {
+                let Some((reached, taken)) = &host.walk(keys) else { return None };
+                if *taken == keys.len() {
+                    return take(reached);
+                }
+                (*reached, *taken)
+            }
+            None => match map.walk_built(keys)? {
+                (reached, taken) if taken == keys.len() => return take(reached),
+                (reached, taken) => (*reached, taken),
+            },
+        };
+        (value, keys) = (reached, keys.get(taken..)?);
     }
     let (reached, taken) = Value::walk(value.aside(), keys);
     if taken == keys.len() { take(&reached) } else { None }
@@ -161,7 +168,7 @@ macro_rules! with_place {
     ($node:expr, |$place:ident| $work:expr) => {
         match $node {
             $crate::data::Node::Stored($place) => $work,
-            $crate::data::Node::Json($place) if $crate::data::FAVOURS_SERDE => $work,
+            $crate::data::Node::Json($place) if $crate::data::FAVOURS_SPEED => $work,
             other => {
                 let $place = other.value();
                 $work

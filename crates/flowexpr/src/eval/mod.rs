@@ -157,6 +157,13 @@ impl<'a> Machine<'a> {
                 self.meter.left -= folded.cost;
                 *out = folded.value.to_value();
             }
+            Some(Shortcut::Formula(formula))
+                if formula.cost <= self.meter.left
+                    && let Some(number) = formula.within(self.slots) =>
+            {
+                self.meter.left -= formula.cost;
+                *out = Value::Float(number);
+            }
             _ => match self.guard(expr) {
                 Some(verdict) => *out = Value::Bool(verdict),
                 None => return self.plain(expr, out),

@@ -47,6 +47,7 @@ pub(super) enum Term {
     /// The number of elements of a list or map.
     Length(Read),
     Pair(Read, Arithmetic, Read),
+    WithConst(Read, Arithmetic, f64),
     /// Starts from the first term; its operation is not used.
     Run(Box<[(Arithmetic, Term)]>),
 }
@@ -85,7 +86,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             self.near.number_at(&read.keys)
         } else {
             std::hint::cold_path();
-            Self::far(self.near, self.slot, self.others, read)?.as_f64()
+            Self::far_number(*self, read)
         }?)
     }
 
@@ -100,6 +101,15 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(never)]
+    fn far_number(self, read: &Read) -> Option<f64> {
+        match self.others.get(read.slot as usize) {
+            Some(Node::Value(bound)) if read.keys.is_empty() => bound.as_f64(),
+            Some(Node::Stored(start)) => start.number_at(&read.keys),
+            _ => Self::far(self.near, self.slot, self.others, read)?.as_f64(),
+        }
+    }
+
+    #[inline(never)]
     fn far(near: P, near_slot: u32, others: &[Node<'a>], read: &Read) -> Option<Value<'a>> {
         let slot = if read.leaf.is_some() { 0 } else { read.slot };
         let reached = if slot == near_slot {
@@ -111,11 +121,12 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(always)]
-    fn term(&self, term: &Term) -> Option<f64> {
+    pub(super) fn term(&self, term: &Term) -> Option<f64> {
         match term {
             Term::Const(number) => Some(*number),
             Term::Read(read) => self.number(read),
             Term::Pair(left, operation, right) => small(operation.on_floats(self.number(left)?, self.number(right)?)),
+            Term::WithConst(left, operation, right) => small(operation.on_floats(self.number(left)?, *right)),
             Term::Run(terms) => Self::run(*self, terms),
             Term::Length(read) => Self::length(*self, read),
         }

@@ -45,13 +45,13 @@ impl Guard {
         }
     }
 
-    /// Tests each of `places` in `slot`, and tells `take` the verdict, until that says to stop.
+    /// Tests each of `places` in `slot`, and tells `take` the verdict and how many passed before, until that says to stop.
     #[inline(always)]
     pub fn scan<'a, P: Place<'a>>(
         &self,
         places: &mut impl Iterator<Item = P>,
         (slot, others): (u32, &[Node<'a>]),
-        take: &mut impl FnMut(P, bool) -> bool,
+        take: &mut impl FnMut(P, bool, usize) -> bool,
     ) -> Scanned<P> {
         let scope = |near| Scope { near, slot, others };
         if let [Test { check, cost, on_false, on_true }] = &*self.tests
@@ -59,11 +59,16 @@ impl Guard {
         {
             // A lone test needs no branch on its verdict.
             let (is_negated, cost) = (*on_false == TRUE, u64::from(*cost));
-            let outcome = |holds: bool| Some((holds != is_negated, cost));
+            let outcome = move |holds: bool| Some((holds != is_negated, cost));
             match check {
-                Check::Bound(read, relation, bound) if read.slot == slot => {
-                    let holds = |place: P| Some(compare(small(place.number_at(&read.keys)?)?, *relation, *bound));
-                    return scan(places, take, |place| outcome(holds(place)?));
+                &Check::Bound(ref read, relation, bound) if read.slot == slot => {
+                    let holds = move |number: Option<f64>| outcome(compare(small(number?)?, relation, bound));
+                    // With a known number of keys there is no loop inside the loop.
+                    return match &read.keys[..] {
+                        [] => scan(places, take, move |place| holds(place.number())),
+                        [key] => scan(places, take, move |place| holds(place.number_at(std::slice::from_ref(key)))),
+                        keys => scan(places, take, move |place| holds(place.number_at(keys))),
+                    };
                 }
                 Check::IsText(read, text) if read.slot == slot => {
                     return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&read.keys)?)?)));
@@ -94,10 +99,11 @@ pub(crate) struct Scanned<P> {
     pub left_over: Option<P>,
 }
 
-#[inline(always)]
+/// Each loop is a function of its own, so that it has all the registers.
+#[inline(never)]
 fn scan<P: Copy>(
     places: &mut impl Iterator<Item = P>,
-    take: &mut impl FnMut(P, bool) -> bool,
+    take: &mut impl FnMut(P, bool, usize) -> bool,
     test: impl Fn(P) -> Option<(bool, u64)>,
 ) -> Scanned<P> {
     let (mut tested, mut passed, mut cost) = (0, 0, 0);
@@ -105,8 +111,9 @@ fn scan<P: Copy>(
         let Some((passes, price)) = test(place) else {
             return Scanned { tested, passed, cost, left_over: Some(place) };
         };
+        let goes_on = take(place, passes, passed);
         (tested, passed, cost) = (tested + 1, passed + usize::from(passes), cost + price);
-        if !take(place, passes) {
+        if !goes_on {
             break;
         }
     }

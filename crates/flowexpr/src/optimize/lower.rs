@@ -1,10 +1,11 @@
-//! Turns a condition into a [`Guard`].
+//! Turns a condition into a [`Guard`], and arithmetic into a [`Formula`].
 //!
 //! Tests are emitted last first, so that each already knows the tests that follow it.
 
 use smallvec::SmallVec;
 
 use super::check::{CHECKED, Check, MOST_TRIED, Operand, Read, Term, number, short_text};
+use super::formula::Formula;
 use super::guard::{FALSE, Guard, TRUE, Test};
 use crate::call::Call;
 use crate::data::{Data, Name, ToValue};
@@ -23,6 +24,13 @@ pub(super) fn guard(expr: &Expr) -> Option<Guard> {
         |test: &Test| u64::from(test.cost) + if let Check::Member(_) = test.check { MOST_TRIED as u64 } else { 0 };
     let most_cost = tests.iter().map(most).sum();
     Some(Guard { slot: innermost_slot(expr), most_cost, tests: tests.into() })
+}
+
+pub(super) fn formula(expr: &Expr) -> Option<Formula> {
+    let Op::Chain(chain) = &expr.op else { return None };
+    let mut cost = 0;
+    chain.links.last().filter(|last| last.function.gives_floats)?;
+    Some(Formula { term: term(expr, &mut cost)?, slot: innermost_slot(expr), cost: cost.into() })
 }
 
 fn innermost_slot(expr: &Expr) -> u32 {
@@ -230,6 +238,7 @@ fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
     }
     Some(match terms.into_inner() {
         Ok([(_, Term::Read(left)), (operation, Term::Read(right))]) => Term::Pair(left, operation, right),
+        Ok([(_, Term::Read(left)), (operation, Term::Const(right))]) => Term::WithConst(left, operation, right),
         Ok(two) => Term::Run(two.into()),
         Err(terms) => Term::Run(terms.into_boxed_slice()),
     })

@@ -2,10 +2,12 @@
 //! so optimizing never changes a value, an error or the fuel burned.
 
 mod check;
+mod formula;
 mod guard;
 mod lower;
 
 pub(crate) use check::Scope;
+pub(crate) use formula::Formula;
 pub(crate) use guard::Guard;
 
 use crate::call::Call;
@@ -24,6 +26,7 @@ const FOLDING_BYTES: usize = 1 << 20;
 pub(crate) enum Shortcut {
     Constant(Box<Folded>),
     Guard(Guard),
+    Formula(Box<Formula>),
 }
 
 /// The value of a sub-expression that reads nothing, and what evaluating it costs.
@@ -106,7 +109,10 @@ impl Optimizer<'_> {
         expr.shortcut = match class {
             Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
             // A lone path is most likely not a condition, and is as quick without a guard.
-            Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::guard(expr).map(Shortcut::Guard),
+            Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
+                .map(Box::new)
+                .map(Shortcut::Formula)
+                .or_else(|| lower::guard(expr).map(Shortcut::Guard)),
             _ => None,
         };
         if class == Class::Simple && expr.shortcut.is_none() {

@@ -23,8 +23,8 @@ pub(super) fn evaluate<'a>(
     let (first, links) = match (&body.op, &body.shortcut) {
         (_, Some(_)) => {
             let mut values = values.iter_mut();
-            let write = |_, verdict| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
-            return Ok(Test::of(map).each(m, places.iter().copied(), write)?);
+            let write = |_, verdict, _| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
+            return Ok(Test::of(map).each(m, places.iter().copied(), write).map(drop)?);
         }
         (Op::Chain(chain), None) => {
             m.meter.charge(u64::from(body.cost) * places.len() as u64)?;

@@ -101,33 +101,36 @@ impl<'a> Test<'a> {
         Self { link, truth: order::only_bools, on_entry: 0, on_true: 0 }
     }
 
-    /// Tells `take` the verdict on each of `places`, until that says to stop.
+    /// Tells `take` the verdict on each of `places` and how many passed before, until that says to stop.
+    /// Gives the number that passed.
     #[inline(always)]
     pub fn each<P: Place<'a>>(
         self,
         m: &mut Machine<'a>,
         mut places: impl ExactSizeIterator<Item = P>,
-        mut take: impl FnMut(P, bool) -> bool,
-    ) -> Result<(), Error> {
-        let (mut position, mut next) = (0, None);
+        mut take: impl FnMut(P, bool, usize) -> bool,
+    ) -> Result<usize, Error> {
+        let (mut position, mut passed, mut next) = (0, 0, None);
         if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
             && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.left
         {
             let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
             m.meter.left -= scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64;
             if scanned.left_over.is_none() {
-                return Ok(());
+                return Ok(scanned.passed);
             }
-            (position, next) = (scanned.tested, scanned.left_over);
+            (position, passed, next) = (scanned.tested, scanned.passed, scanned.left_over);
         }
         while let Some(place) = next.take().or_else(|| places.next()) {
             m.bind(self.link.slot(), place.node());
-            if !take(place, self.bound(m, position)?) {
+            let passes = self.bound(m, position)?;
+            let goes_on = take(place, passes, passed);
+            (position, passed) = (position + 1, passed + usize::from(passes));
+            if !goes_on {
                 break;
             }
-            position += 1;
         }
-        Ok(())
+        Ok(passed)
     }
 
     /// The verdict on the element that has just been bound.
@@ -158,7 +161,7 @@ fn first_among<'a, P: Place<'a>>(
     wanted: bool,
 ) -> Result<Option<P>, Error> {
     let (mut found, on_entry) = (None, Meter::reach_price(places.len()));
-    Test { on_entry, ..Test::of(link) }.each(m, places, |place, verdict| {
+    Test { on_entry, ..Test::of(link) }.each(m, places, |place, verdict, _| {
         if verdict == wanted {
             found = Some(place);
         }

@@ -153,15 +153,13 @@ impl<'a> Loop<'a> {
 /// Moves the places that pass a `where` or `count` to the front, and gives their number.
 #[inline(never)]
 fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
-    let (places, mut kept) = (Cell::from_mut(places).as_slice_of_cells(), 0);
+    let places = Cell::from_mut(places).as_slice_of_cells();
     let test = Test { on_true: if link.function.role == Role::Count { 0 } else { STORED }, ..Test::of(link) };
     // There is no branch on the verdict, which data would make hard to predict.
-    test.each(m, places.iter().map(Cell::get), |place, passes| {
+    test.each(m, places.iter().map(Cell::get), move |place, _, kept| {
         places[kept].set(place);
-        kept += usize::from(passes);
         true
-    })?;
-    Ok(kept)
+    })
 }
 
 impl Sink {

@@ -147,17 +147,22 @@ impl<'a> Map<'a> {
     #[inline]
     pub(super) fn walk(self, keys: &[Key]) -> Option<(Value<'a>, usize)> {
         match self.0 {
-            Repr::Built(built) => {
-                let (mut reached, mut taken) = (built.member(keys.first()?)?, 1);
-                while let (Value::Map(Self(Repr::Built(inner))), Some(key)) = (reached, keys.get(taken))
-                    && let Some(next) = inner.member(key)
-                {
-                    (reached, taken) = (next, taken + 1);
-                }
-                Some((*reached, taken))
-            }
+            Repr::Built(_) => self.walk_built(keys).map(|(reached, taken)| (*reached, taken)),
             Repr::Host(host) => host.walk(keys),
         }
+    }
+
+    /// As `walk`, as far as the maps are built ones.
+    #[inline(never)]
+    pub(crate) fn walk_built(self, keys: &[Key]) -> Option<(&'a Value<'a>, usize)> {
+        let Repr::Built(built) = self.0 else { return None };
+        let (mut reached, mut taken) = (built.member(keys.first()?)?, 1);
+        while let (Value::Map(Self(Repr::Built(inner))), Some(key)) = (reached, keys.get(taken))
+            && let Some(next) = inner.member(key)
+        {
+            (reached, taken) = (next, taken + 1);
+        }
+        Some((reached, taken))
     }
 }
 

@@ -33,7 +33,11 @@ macro_rules! with_places {
     ($list:expr, |$places:pat_param| $work:expr) => {
         match $list.nodes() {
             $crate::value::Nodes::Stored($places) => $work,
-            $crate::value::Nodes::Json($places) if $crate::data::FAVOURS_SERDE => $work,
+            $crate::value::Nodes::Json($places) if $crate::data::FAVOURS_SPEED => $work,
+            $crate::value::Nodes::Built(items) if $crate::data::FAVOURS_SPEED => {
+                let $places = items.copied();
+                $work
+            }
             others => {
                 let $places = others.map($crate::data::Node::value);
                 $work

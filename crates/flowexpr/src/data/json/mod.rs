@@ -9,10 +9,12 @@ use bumpalo::Bump;
 use scan::{Cause, Fault};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
-use super::Need;
+use super::{Need, same_text};
 use crate::error::Error;
 use crate::limits::Limits;
-use crate::value::{BigInt, ListBuilder, MapBuilder, Value};
+use crate::value::{BigInt, ListBuilder, Map, MapBuilder, Value};
+
+const FEW_KEYS: usize = 4;
 
 /// Reads strict JSON, leaving out what `need` does not ask for. Of a repeated key the last value wins.
 #[inline]
@@ -47,6 +49,9 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn value(&self, at: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
         match scan::token(self.text.as_bytes(), at) {
+            (start, b'{') if need.keys.len() <= FEW_KEYS && need.of_every_member().is_none() => {
+                self.few_members(start, need, room, out)
+            }
             (start, b'{') => self.object(start, need, room, out),
             (start, first) => self.other(start, first, need, room, out),
         }
@@ -80,10 +85,39 @@ impl<'a> Reader<'a> {
         Ok(at)
     }
 
+    #[inline(never)]
     fn object(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+        let (every, mut entries) = (need.of_every_member(), MapBuilder::new(4, self.arena));
+        let end =
+            self.members(open, need, every, room, |key, need, at| self.value(at, need, room - 1, entries.entry(key)))?;
+        *out = Value::Map(entries.finish());
+        Ok(end)
+    }
+
+    /// An object of which a few keys are needed, so that there is room for all from the start.
+    #[inline(never)]
+    fn few_members(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+        let (entries, mut count) = (self.arena.alloc_slice_fill_with(need.keys.len(), |_| ("", Value::Null)), 0);
+        let end = self.members(open, need, None, room, |key, need, at| {
+            let place = entries[..count].iter().position(|entry| same_text(entry.0, key)).unwrap_or(count);
+            (entries[place].0, count) = (key, count.max(place + 1));
+            self.value(at, need, room - 1, &mut entries[place].1)
+        })?;
+        *out = Value::Map(Map::of(&entries[..count], self.arena));
+        Ok(end)
+    }
+
+    /// Has `read` go over the value of each member that is needed, and steps over the others.
+    #[inline(always)]
+    fn members(
+        &self,
+        open: usize,
+        need: &Need,
+        every: Option<&Need>,
+        room: usize,
+        mut read: impl FnMut(&'a str, &Need, usize) -> Result<usize, Fault>,
+    ) -> Result<usize, Fault> {
         let bytes = self.text.as_bytes();
-        let every = need.of_every_member();
-        let mut entries = MapBuilder::new(if every.is_some() { 4 } else { need.keys.len().min(8) }, self.arena);
         let (mut at, mut more) = scan::open(bytes, open, b'}', room)?;
         while more {
             let member = scan::key(bytes, at)?;
@@ -94,12 +128,11 @@ impl<'a> Reader<'a> {
                 wanted = every.or_else(|| need.keys.get(key)).map(|need| (key, need));
             }
             at = match wanted {
-                Some((key, need)) => self.value(member.value, need, room - 1, entries.entry(key))?,
+                Some((key, need)) => read(key, need, member.value)?,
                 None => scan::value(bytes, member.value, room - 1)?,
             };
             (at, more) = scan::separator(bytes, at, b'}')?;
         }
-        *out = Value::Map(entries.finish());
         Ok(at)
     }
 

@@ -115,10 +115,36 @@ pub(crate) fn plain_prefix(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// As [`plain_prefix`]. Keys are short and come again and again, so a branch for each byte is well predicted,
+/// and lets the processor run ahead instead of waiting for the position.
+#[inline(always)]
+fn plain_key(bytes: &[u8], at: usize) -> usize {
+    const IS_SPECIAL: [bool; 256] = {
+        let (mut table, mut control) = ([false; 256], 0);
+        while control < 0x20 {
+            (table[control], control) = (true, control + 1);
+        }
+        (table[b'"' as usize], table[b'\\' as usize]) = (true, true);
+        table
+    };
+    let Some(start) = bytes.get(at..).and_then(<[u8]>::first_chunk::<12>) else { return plain_prefix(bytes, at) };
+    for (offset, &next) in start.iter().enumerate() {
+        if IS_SPECIAL[usize::from(next)] {
+            return at + offset;
+        }
+    }
+    plain_prefix(bytes, at + start.len())
+}
+
 /// From inside a string to just past it, and whether it has escapes.
 #[inline(always)]
 fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
-    let at = plain_prefix(bytes, at);
+    string_from(bytes, plain_prefix(bytes, at))
+}
+
+/// As `string`, from the end of a plain run.
+#[inline(always)]
+fn string_from(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
     if byte(bytes, at) == b'"' { Ok((at + 1, false)) } else { Ok((escaped_string(bytes, at)?, true)) }
 }
 
@@ -235,7 +261,7 @@ pub(super) struct Member {
 #[inline(always)]
 pub(super) fn key(bytes: &[u8], at: usize) -> Result<Member, Fault> {
     let start = expect(bytes, at, b'"', Cause::NoKey)?;
-    let (end, escaped) = string(bytes, start)?;
+    let (end, escaped) = string_from(bytes, plain_key(bytes, start))?;
     Ok(Member { key: start..end - 1, escaped, value: expect(bytes, end, b':', Cause::NoColon)? })
 }
 

@@ -4,7 +4,7 @@ use super::faults::{explained, of_op};
 use super::operands::{Args, MANY, op};
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
-use crate::function::{Arithmetic, Function, Role};
+use crate::function::{Arithmetic, Function};
 use crate::stdlib::arithmetic::{division_by_zero, finite};
 use crate::value::Value;
 
@@ -14,27 +14,27 @@ const TWO: &[&str] = &["number, number -> number"];
 
 pub(super) const OPS: &[Function] = &[
     op!("add", 1..=MANY, |m, args| result(args, args.combined(m, |sum, next| sum + next)?))
-        .acts_as(Role::Arithmetic(Arithmetic::Add))
+        .on_floats(Arithmetic::Add)
         .typed(ANY)
         .described("The sum.")
         .shown_by(r#"["add", 1, 2, 3]"#, "6"),
     op!("mul", 1..=MANY, |m, args| result(args, args.combined(m, |product, next| product * next)?))
-        .acts_as(Role::Arithmetic(Arithmetic::Multiply))
+        .on_floats(Arithmetic::Multiply)
         .typed(ANY)
         .described("The product.")
         .shown_by(r#"["mul", 2, 3]"#, "6"),
     op!("sub", 2..=2, |m, args| calculate(m, args, Arithmetic::Subtract))
-        .acts_as(Role::Arithmetic(Arithmetic::Subtract))
+        .on_floats(Arithmetic::Subtract)
         .typed(TWO)
         .described("The difference.")
         .shown_by(r#"["sub", 2, 3]"#, "-1"),
     op!("div", 2..=2, |m, args| calculate(m, args, Arithmetic::Divide))
-        .acts_as(Role::Arithmetic(Arithmetic::Divide))
+        .on_floats(Arithmetic::Divide)
         .typed(TWO)
         .described("The quotient, with its fraction.")
         .shown_by(r#"["div", 7, 2]"#, "3.5"),
     op!("mod", 2..=2, |m, args| calculate(m, args, Arithmetic::Remainder))
-        .acts_as(Role::Arithmetic(Arithmetic::Remainder))
+        .on_floats(Arithmetic::Remainder)
         .typed(TWO)
         .described("The remainder, with the dividend's sign.")
         .shown_by(r#"["mod", -7, 3]"#, "-1"),

@@ -7,6 +7,7 @@ use crate::data::{Name, Node, Place};
 use crate::eval::{Evaluated, Machine, Stop};
 use crate::function::Function;
 use crate::ir::{Access, Expr};
+use crate::optimize::{Formula, Shortcut};
 use crate::stdlib::Test;
 use crate::value::{List, ListBuilder, Value, with_places};
 
@@ -22,6 +23,16 @@ pub(super) const OPS: &[Function] = &[
     op!("map", 2..=2, |m, args| {
         let list = args.first().list()?;
         let (results, mut tally) = (m.blanks(list.len()), Tally::new());
+        // So many numbers are too few to be too large.
+        if by_formula(m, args, results.len(), |m, formula, slot| {
+            with_places!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
+                formula.at(element, slot, m.slots()).map(|number| *result = Value::Float(number))
+            }))
+        })
+        .is_some()
+        {
+            return Ok(Value::List(List::of(results, m.arena())));
+        }
         with_places!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
             enter(m, args.link.slot(), element.node())?;
             m.eval_into(body(args), &mut results[at])?;
@@ -36,7 +47,7 @@ pub(super) const OPS: &[Function] = &[
         let list = args.first().list()?;
         let mut kept = ListBuilder::new(list.len(), m.arena());
         let test = Test { link: args.link, truth, on_entry: 1, on_true: 0 };
-        with_places!(list, |elements| test.each(m, elements, |element, passes| {
+        with_places!(list, |elements| test.each(m, elements, |element, passes, _| {
             if passes {
                 *kept.next_entry() = element.value();
             }
@@ -49,6 +60,16 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
     op!("fold", 3..=3, |m, args| {
         let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
+        if let Some(first) = total.as_f64().filter(|_| !list.is_empty())
+            && let Some(last) = by_formula(m, args, list.len(), |m, formula, slot| {
+                with_places!(list, |mut elements| elements.try_fold(first, |total, element| {
+                    m.bind(slot, Node::Value(Value::Float(total)));
+                    formula.at(element, slot + 1, m.slots())
+                }))
+            })
+        {
+            return Ok(Value::Float(last));
+        }
         with_places!(list, |elements| for element in elements {
             m.bind(args.link.slot(), Node::Value(total));
             enter(m, args.link.slot() + 1, element.node())?;
@@ -64,6 +85,19 @@ pub(super) const OPS: &[Function] = &[
 #[inline]
 fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
     &args.link.args[args.link.args.len() - 1]
+}
+
+/// Does a whole loop over `count` elements with `work`, and pays for it, if its body is a formula that never gives up.
+#[inline(always)]
+fn by_formula<'a, T>(
+    m: &mut Machine<'a>,
+    args: Args<'_, 'a>,
+    count: usize,
+    work: impl FnOnce(&mut Machine<'a>, &Formula, usize) -> Option<T>,
+) -> Option<T> {
+    let Some(Shortcut::Formula(formula)) = &body(args).shortcut else { return None };
+    let left = m.meter.left.checked_sub((1 + formula.cost) * count as u64)?;
+    work(m, formula, args.link.slot()).inspect(|_| m.meter.left = left)
 }
 
 #[inline(always)]

@@ -22,7 +22,7 @@ pub(super) static NEGATE: Function = Function::unary("-", &|_, &input| Ok(Value:
 macro_rules! arithmetic {
     ($name:literal, $operation:ident) => {
         Function::binary($name, &|_, &left, &right| calculate(Arithmetic::$operation, left, right))
-            .acts_as(Role::Arithmetic(Arithmetic::$operation))
+            .on_floats(Arithmetic::$operation)
     };
 }
 
