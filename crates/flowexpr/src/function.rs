@@ -101,12 +101,17 @@ impl Arithmetic {
             Self::Subtract => left - right,
             Self::Multiply => left * right,
             Self::Divide => left / right,
-            // Of whole numbers, which most are, it takes no call of `fmod`.
-            Self::Remainder => match whole(left).zip(whole(right)) {
-                Some((dividend, divisor @ 1..)) => ((dividend % divisor) as f64).copysign(left),
-                _ => left % right,
-            },
+            Self::Remainder => remainder(left, right),
         }
+    }
+}
+
+/// Of whole numbers, which most are, it takes no call of `fmod`.
+#[inline(never)]
+fn remainder(left: f64, right: f64) -> f64 {
+    match whole(left).zip(whole(right)) {
+        Some((dividend, divisor @ 1..)) => ((dividend % divisor) as f64).copysign(left),
+        _ => left % right,
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Outcome<'a> {
     pub fuel: u64,
 }
 
+/// The fault of a run, if it had one, and the fuel that it burned.
+type Ending = (Option<Error>, u64);
+
 impl Program {
     pub(crate) fn new(compiled: Compiled) -> Self {
         Self(Arc::new(compiled))
@@ -78,7 +81,8 @@ impl Program {
         let context = context.into();
         match &context.0 {
             Source::Node(node) => with_place!(*node, |place| self.test_place(place)),
-            _ => self.test_in_full(context),
+            &Source::Text(text) => self.test_plainly(move || text.into()),
+            &Source::Bytes(bytes) => self.test_plainly(move || bytes.into()),
         }
     }
 
@@ -91,22 +95,18 @@ impl Program {
         {
             return Ok(verdict);
         }
-        self.test_plainly(context)
+        self.test_plainly(move || Input(Source::Node(context.node())))
     }
 
+    /// It is compiled for each form of context, which then comes in registers.
     #[inline(never)]
-    fn test_plainly<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
+    fn test_plainly<'a>(&self, context: impl FnOnce() -> Input<'a>) -> Result<bool, Error> {
         let mut verdict = false;
         let fault = Scratch::with(|scratch| {
-            let result = self.run_on(context.node(), scratch, self.0.limits.fuel).result;
+            let result = self.run_with_fuel(context(), scratch, self.0.limits.fuel).result;
             result.and_then(|value| self.verdict(value)).map(|truth| verdict = truth).err()
         });
         fault.map_or(Ok(verdict), Err)
-    }
-
-    #[inline(never)]
-    fn test_in_full(&self, context: Input<'_>) -> Result<bool, Error> {
-        self.with_result(context, |value| self.verdict(value))
     }
 
     #[inline(always)]
@@ -155,20 +155,18 @@ impl Program {
     }
 
     /// As [`run`](Self::run), with a budget of its own.
-    #[inline]
-    pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        match context.into().0 {
-            Source::Node(node) => self.run_on(node, scratch, fuel),
-            Source::Text(text) => self.run_on_text(Ok(text), scratch, fuel),
-            Source::Bytes(bytes) => self.run_on_text(json::utf8(bytes), scratch, fuel),
-        }
-    }
-
-    /// Small enough to be inlined, so that the caller reads the value where it was written.
+    // Inlined, so that the caller reads the value where it was written.
     #[inline(always)]
-    fn run_on<'a>(&'a self, context: Node<'a>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+    pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
         let mut value = Value::Null;
-        let (fault, fuel) = with_place!(context, |place| self.run_into(place, scratch, fuel, &mut value));
+        let (fault, fuel) = match context.into().0 {
+            Source::Node(node) => with_place!(node, |place| self.run_into(place, scratch, fuel, &mut value)),
+            Source::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
+            Source::Bytes(bytes) => match json::utf8(bytes) {
+                Ok(text) => self.run_on_text(text, scratch, fuel, &mut value),
+                Err(error) => (Some(self.finish(error)), 0),
+            },
+        };
         Outcome { result: fault.map_or(Ok(value), Err), fuel }
     }
 
@@ -179,7 +177,7 @@ impl Program {
         scratch: &'a Scratch,
         fuel: u64,
         value: &mut Value<'a>,
-    ) -> (Option<Error>, u64) {
+    ) -> Ending {
         let mut machine = Machine::new(context.node(), Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
         let is_map = matches!(
             context.node(),
@@ -207,30 +205,27 @@ impl Program {
         matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
     }
 
-    fn run_on_text<'a>(&'a self, text: Result<&'a str, Error>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
-        let attempt = |need| match text.clone().and_then(|text| json::read(text, need, &self.0.limits, scratch.arena()))
-        {
-            Ok(context) => self.run_on(Node::Value(context), scratch, fuel),
-            Err(error) => Outcome { result: Err(self.finish(error)), fuel: 0 },
+    fn run_on_text<'a>(&'a self, text: &'a str, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
+        let mut attempt = |need| match json::read(text, need, &self.0.limits, scratch.arena()) {
+            Ok(context) => self.run_into(context, scratch, fuel, value),
+            Err(error) => (Some(self.finish(error)), 0),
         };
         let need = self
             .0
             .need
             .get_or_init(|| if self.0.gate.is_some() { Need::WHOLE } else { Reads::of(&self.0.root).need() });
-        let mut outcome = attempt(need);
+        let (mut fault, burned) = attempt(need);
         // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
-        let lacks_keys =
-            |error: &Error| !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel);
-        match &mut outcome.result {
-            Err(error) if !need.whole && lacks_keys(error) => {
-                if outcome.fuel <= REPEATABLE_FUEL {
-                    return attempt(Need::whole());
-                }
-                error.diagnostic_mut().help.clear();
+        if let Some(error) = &mut fault
+            && !need.whole
+            && !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel)
+        {
+            if burned <= REPEATABLE_FUEL {
+                return attempt(Need::whole());
             }
-            _ => {}
+            error.diagnostic_mut().help.clear();
         }
-        outcome
+        (fault, burned)
     }
 
     #[cold]

@@ -61,7 +61,6 @@ pub(super) struct Read {
 }
 
 /// What a guard reads. Most of its paths start at one place, whose form is known.
-#[derive(Clone, Copy)]
 pub(crate) struct Scope<'s, 'a, P> {
     pub near: P,
     /// The slot that `near` stands for.
@@ -76,7 +75,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             Some(self.near.follow(&read.keys)?.value())
         } else {
             std::hint::cold_path();
-            Self::far(self.near, self.slot, self.others, read).map(Value::aside)
+            self.far(read).map(Value::aside)
         }
     }
 
@@ -86,7 +85,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             self.near.number_at(&read.keys)
         } else {
             std::hint::cold_path();
-            Self::far_number(*self, read)
+            self.far_number(read)
         }?)
     }
 
@@ -96,26 +95,26 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             self.near.text_at(&read.keys)
         } else {
             std::hint::cold_path();
-            Self::far(self.near, self.slot, self.others, read)?.as_str()
+            self.far(read)?.as_str()
         }?)
     }
 
     #[inline(never)]
-    fn far_number(self, read: &Read) -> Option<f64> {
+    fn far_number(&self, read: &Read) -> Option<f64> {
         match self.others.get(read.slot as usize) {
             Some(Node::Value(bound)) if read.keys.is_empty() => bound.as_f64(),
             Some(Node::Stored(start)) => start.number_at(&read.keys),
-            _ => Self::far(self.near, self.slot, self.others, read)?.as_f64(),
+            _ => self.far(read)?.as_f64(),
         }
     }
 
     #[inline(never)]
-    fn far(near: P, near_slot: u32, others: &[Node<'a>], read: &Read) -> Option<Value<'a>> {
+    fn far(&self, read: &Read) -> Option<Value<'a>> {
         let slot = if read.leaf.is_some() { 0 } else { read.slot };
-        let reached = if slot == near_slot {
-            near.follow(&read.keys)?.value()
+        let reached = if slot == self.slot {
+            self.near.follow(&read.keys)?.value()
         } else {
-            with_place!(*others.get(slot as usize)?, |place| place.follow(&read.keys)?.value())
+            with_place!(*self.others.get(slot as usize)?, |place| place.follow(&read.keys)?.value())
         };
         read.leaf.as_ref().map_or(Some(reached), |leaf| leaf.fit(reached))
     }
@@ -127,13 +126,13 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             Term::Read(read) => self.number(read),
             Term::Pair(left, operation, right) => small(operation.on_floats(self.number(left)?, self.number(right)?)),
             Term::WithConst(left, operation, right) => small(operation.on_floats(self.number(left)?, *right)),
-            Term::Run(terms) => Self::run(*self, terms),
-            Term::Length(read) => Self::length(*self, read),
+            Term::Run(terms) => self.run(terms),
+            Term::Length(read) => self.length(read),
         }
     }
 
     #[inline(never)]
-    fn length(self, read: &Read) -> Option<f64> {
+    fn length(&self, read: &Read) -> Option<f64> {
         match self.value(read)? {
             Value::List(list) => Some(list.len() as f64),
             Value::Map(map) => Some(map.len() as f64),
@@ -142,7 +141,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn run(self, terms: &[(Arithmetic, Term)]) -> Option<f64> {
+    fn run(&self, terms: &[(Arithmetic, Term)]) -> Option<f64> {
         let ((_, first), rest) = terms.split_first()?;
         let mut total = self.term(first)?;
         for (operation, term) in rest {
@@ -159,6 +158,9 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
         if let Check::IsText(read, text) = check {
             return Some(text.is_text(self.text(read)?));
         }
+        if let Check::Numbers(terms, relation) = check {
+            return self.numbers(terms, *relation);
+        }
         if let Check::IsTrue(read, _) = check
             && read.slot == self.slot
             && let Some(verdict) = self.near.bool_at(&read.keys)
@@ -166,15 +168,20 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             return Some(verdict);
         }
         if let Check::Member(operands) = check {
-            let (verdict, price) = Self::member(*self, operands)?;
+            let (verdict, price) = self.member(operands)?;
             *cost += u64::from(price);
             return Some(verdict);
         }
-        Self::holds_otherwise(*self, check)
+        self.holds_otherwise(check)
     }
 
     #[inline(never)]
-    fn member<'g>(self, [item, container]: &'g [Operand; 2]) -> Option<(bool, u32)>
+    fn numbers(&self, [left, right]: &[Term; 2], relation: Relation) -> Option<bool> {
+        Some(compare(self.term(left)?, relation, self.term(right)?))
+    }
+
+    #[inline(never)]
+    fn member<'g>(&self, [item, container]: &'g [Operand; 2]) -> Option<(bool, u32)>
     where
         'a: 'g,
     {
@@ -200,7 +207,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn is_missing(self, read: &Read, null_too: bool) -> Option<bool> {
+    fn is_missing(&self, read: &Read, null_too: bool) -> Option<bool> {
         let (last, before) = read.keys.split_last().filter(|_| read.slot == self.slot)?;
         let within = self.near.follow(before)?;
         match within.follow(std::slice::from_ref(last)) {
@@ -210,9 +217,8 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn holds_otherwise(self, check: &Check) -> Option<bool> {
+    fn holds_otherwise(&self, check: &Check) -> Option<bool> {
         match check {
-            Check::Numbers(terms, relation) => Some(compare(self.term(&terms[0])?, *relation, self.term(&terms[1])?)),
             Check::IsTrue(read, truth) => match self.value(read)? {
                 Value::Bool(verdict) => Some(verdict),
                 other => (*truth)?(other.aside(), "", 0).ok(),
@@ -227,7 +233,7 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
             Check::HasAffix(read, End::Start, affix) => Some(starts_with(self.text(read)?, affix.as_str())),
             Check::HasAffix(read, End::Finish, affix) => Some(ends_with(self.text(read)?, affix.as_str())),
             Check::Always(verdict) => Some(*verdict),
-            Check::Bound(..) | Check::IsText(..) | Check::Member(_) => None,
+            Check::Bound(..) | Check::Numbers(..) | Check::IsText(..) | Check::Member(_) => None,
         }
     }
 }
