@@ -6,7 +6,7 @@ from html import escape
 
 from .report import Ranking, number
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 860, 290, 790, 50, 24
+WIDTH, LEFT, RIGHT, TOP, LINE = 940, 345, 850, 50, 24
 # Ratios beyond these are drawn at the edge.
 LEAST, MOST = 1 / 16, 64
 STYLE = """

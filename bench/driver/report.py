@@ -101,7 +101,8 @@ def summary(rows: list[Row]) -> str:
     if not ratios:
         return ""
     losses = sum(ratio < 1 for ratio in ratios)
-    return f"\nGeometric mean {number(statistics.geometric_mean(ratios))}×; slower in {losses} of {len(ratios)}.\n"
+    mean, median = number(statistics.geometric_mean(ratios)), number(statistics.median(ratios))
+    return f"\nGeometric mean {mean}×, median {median}×; slower in {losses} of {len(ratios)}.\n"
 
 
 def table(title: str, rows: list[Row]) -> str:

@@ -42,8 +42,8 @@ function memoryGrowth() {
     }
     return process.resourceUsage().maxRSS / 1024;
   };
-  // JavaScript's own heap grows until its first full collections.
-  const warm = peakAfter(1_000_000);
+  // JavaScript's own heap grows until its first full collection, which in Bun comes after two million.
+  const warm = peakAfter(3_000_000);
   return peakAfter(1_000_000) - warm;
 }
 
