@@ -8,13 +8,23 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Times for the same work. flowexpr should be `target` times as fast as the best peer; references are only shown."""
+class Race:
+    """Times for the same work."""
 
     table: str
     name: str
     ours: float
     peers: dict[str, float]
+
+    @property
+    def ratio(self) -> float:
+        return min(self.peers.values(), default=math.inf) / self.ours
+
+
+@dataclass(frozen=True)
+class Comparison(Race):
+    """flowexpr should be `target` times as fast as the best peer; references are only shown."""
+
     target: float | None
     references: dict[str, float] = field(default_factory=dict)
     unit: str = "ns"
@@ -23,10 +33,10 @@ class Comparison:
         return {"flowexpr": self.ours, **self.peers, **self.references}
 
     def verdict(self) -> dict[str, str]:
-        ratio = min(self.peers.values()) / self.ours
+        ratio = f"{number(self.ratio)}×"
         if self.target is None:
-            return {"ratio": f"{number(ratio)}×", "target": "", "met": ""}
-        return {"ratio": f"{number(ratio)}×", "target": f"{self.target:g}×", "met": yes_or_no(ratio >= self.target)}
+            return {"ratio": ratio, "target": "", "met": ""}
+        return {"ratio": ratio, "target": f"{self.target:g}×", "met": yes_or_no(self.ratio >= self.target)}
 
 
 @dataclass(frozen=True)
@@ -49,18 +59,10 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Ranking(Race):
     """One of many times, shown beside the best peer's alone. Its table is in the order of the ratios."""
 
-    table: str
-    name: str
-    ours: float
-    peers: dict[str, float]
     unit: str = "ns"
-
-    @property
-    def ratio(self) -> float:
-        return min(self.peers.values(), default=math.inf) / self.ours
 
     def figures(self) -> dict[str, float]:
         return {"flowexpr": self.ours} | ({"best peer": min(self.peers.values())} if self.peers else {})

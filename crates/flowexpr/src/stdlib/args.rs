@@ -59,9 +59,15 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(crate) fn build(&mut self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
+        Ok(self.filled(count, fill))
+    }
+
+    /// As `build`, when the elements are paid for.
+    #[inline(always)]
+    pub(crate) fn filled(&self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Value<'a> {
         let values = self.blanks(count);
         fill(values);
-        Ok(Value::List(List::of(values, self.arena())))
+        Value::List(List::of(values, self.arena()))
     }
 
     /// The elements of `items`, of which there are no more than `count`, as a list.

@@ -81,6 +81,12 @@ fn equal_at(
     }
 }
 
+/// Pays for starting on two lists or two maps.
+#[inline(always)]
+fn enter(depth: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
+    meter.limits.enter(depth).and_then(|()| meter.charge(2))
+}
+
 fn lists_equal(
     depth: usize,
     left: List<'_>,
@@ -88,7 +94,7 @@ fn lists_equal(
     scalars: ScalarEquality,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
-    meter.limits.enter(depth).and_then(|()| meter.charge(2))?;
+    enter(depth, meter)?;
     if left.len() != right.len() {
         return Ok(false);
     }
@@ -110,7 +116,7 @@ fn maps_equal(
     scalars: ScalarEquality,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
-    meter.limits.enter(depth).and_then(|()| meter.charge(2))?;
+    enter(depth, meter)?;
     let price = |key: &str, count| 2 + key.len() as u64 / 16 + Meter::lookup_price(count);
     // Maps of one shape have their keys in the same places.
     if let (Some(left), Some(right)) = (left.stored(), right.stored())
@@ -154,9 +160,14 @@ fn all_equal<'v>(
 #[inline(always)]
 pub(crate) fn hash(value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
     match value {
-        Value::Str(text) => meter.charge(1).and_then(|()| meter.charge_bytes(text.len())).map(|()| seed.hash_one(text)),
+        Value::Str(text) => meter.charge(1).and_then(|()| hash_text(text, seed, meter)),
         _ => hash_at(0, value.aside(), seed, meter),
     }
+}
+
+#[inline(always)]
+fn hash_text(text: &str, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+    meter.charge_bytes(text.len()).map(|()| seed.hash_one(text))
 }
 
 fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
@@ -172,7 +183,7 @@ fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter
         Value::Float(float) => tagged(2, float.to_bits().into()),
         Value::Timestamp(instant) => tagged(3, instant.unix_nanos()),
         Value::Duration(duration) => tagged(4, duration.0.into()),
-        Value::Str(text) => meter.charge_bytes(text.len()).map(|()| seed.hash_one(text))?,
+        Value::Str(text) => hash_text(text, seed, meter)?,
         Value::List(list) => {
             meter.limits.enter(depth)?;
             list.iter().try_fold(5, |sum, item| {

@@ -167,9 +167,8 @@ fn count_unpaid(m: &mut Machine<'_>, count: usize) -> Result<(), Error> {
 /// A list of `count` unpaid elements, which `fill` writes.
 #[inline(always)]
 fn list_of<'a>(m: &mut Machine<'a>, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
-    let items = count_unpaid(m, count).map(|()| m.blanks(count))?;
-    fill(items);
-    Ok(Value::List(List::of(items, m.arena())))
+    count_unpaid(m, count)?;
+    Ok(m.filled(count, fill))
 }
 
 #[inline(always)]
