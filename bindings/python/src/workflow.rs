@@ -102,6 +102,7 @@ impl Plan {
             roots,
             secrets: with_secrets(Some(secrets))?,
             explains,
+            limits: None,
         });
         Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run), plan))
     }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flowexpr::{Dialect, Error, ErrorKind, Filter, Type};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type};
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::formats::host::PathPattern;
-use crate::{HostFormat, ReadError};
+use crate::{HostFormat, Options, ReadError};
 
 /// A host's own roots, filters, ops and file formats.
 #[derive(Clone, Default)]
@@ -24,6 +24,8 @@ pub struct Profile {
     pub allow: Vec<String>,
     /// File formats of the host's own.
     pub formats: Vec<HostFormat>,
+    /// The bounds of a file, of its expressions and of its runs.
+    pub limits: Limits,
 }
 
 impl Profile {
@@ -66,7 +68,21 @@ impl Profile {
             ops: written.lemonade.ops,
             allow: written.allow,
             formats: written.formats.iter().map(WrittenFormat::read).collect::<Result<_, _>>()?,
+            limits: written.limits.iter().try_fold(Limits::default(), |limits, (name, value)| {
+                let option = Data::map([(name.get_ref(), Data::from(*value))]);
+                limits.with_options(&option).map_err(|error| refuse(name, error.message()))
+            })?,
         })
+    }
+
+    /// An engine for the expressions of one file, with the host's filters and limits.
+    pub(crate) fn engine(&self, dialect: Dialect) -> Engine {
+        self.filters.iter().cloned().fold(Engine::new(dialect).with_limits(self.limits), Engine::with_filter)
+    }
+
+    /// `options` with the host's limits.
+    pub(crate) fn bounded(&self, options: Options) -> Options {
+        Options { limits: self.limits, ..options }
     }
 
     /// The first of the host's formats whose globs match `path`, which is relative to the profile's folder.
@@ -88,6 +104,7 @@ struct Written {
     filters: BTreeMap<Text, Signature>,
     lemonade: Lemonade,
     formats: Vec<WrittenFormat>,
+    limits: BTreeMap<Text, u64>,
 }
 
 #[derive(Default, Deserialize)]

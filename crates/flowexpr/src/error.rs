@@ -164,9 +164,9 @@ impl Error {
         Self::new(ErrorKind::Overflow, message)
     }
 
-    /// `name` is the field of [`crate::Limits`] that was passed.
+    /// The error for passing a limit. `name` is its field in [`crate::Limits`], and `max` its value.
     #[cold]
-    pub(crate) fn limit(cause: &str, name: &str, max: usize) -> Self {
+    pub fn limit(cause: &str, name: &str, max: usize) -> Self {
         Self::new(ErrorKind::Limit, format!("{cause}: the limit `{name}` is {max}"))
             .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
     }

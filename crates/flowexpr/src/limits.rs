@@ -16,7 +16,7 @@ pub struct Limits {
     pub document_nodes: usize,
     /// Levels of data, built values, templates and types.
     pub depth: usize,
-    /// Bytes in a result that is copied out.
+    /// Bytes in a result that is copied out, or in the report of a run.
     pub result_bytes: usize,
     /// Bytes in the text of a pattern.
     pub pattern_bytes: usize,
@@ -24,6 +24,12 @@ pub struct Limits {
     pub compiled_pattern_bytes: usize,
     /// Work in one evaluation: about one unit for a node, an element or 16 bytes.
     pub fuel: u64,
+    /// Work in a whole run of a workflow.
+    pub run_fuel: u64,
+    /// Bytes in the values that the expressions of a run have built, and that the run still holds.
+    pub run_bytes: usize,
+    /// Tasks that one run hands to the host.
+    pub tasks: usize,
 }
 
 impl Limits {
@@ -37,6 +43,9 @@ impl Limits {
         pattern_bytes: 4 << 10,
         compiled_pattern_bytes: 32 << 20,
         fuel: 20_000_000,
+        run_fuel: 200_000_000,
+        run_bytes: 256 << 20,
+        tasks: 1_000_000,
     };
 
     /// Refuses to enter a list or map that already has `depth` others around it.

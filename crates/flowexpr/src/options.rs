@@ -12,7 +12,7 @@ const OPTIONS: [&str; 4] = ["dialect", "types", "returns", "limits"];
 
 type Setter = fn(&mut Limits, u64);
 
-const LIMITS: [(&str, Setter); 9] = [
+const LIMITS: [(&str, Setter); 12] = [
     ("fuel", |limits, to| limits.fuel = to),
     ("expression_bytes", |limits, to| limits.expression_bytes = size(to)),
     ("nesting", |limits, to| limits.nesting = size(to)),
@@ -22,7 +22,28 @@ const LIMITS: [(&str, Setter); 9] = [
     ("result_bytes", |limits, to| limits.result_bytes = size(to)),
     ("pattern_bytes", |limits, to| limits.pattern_bytes = size(to)),
     ("compiled_pattern_bytes", |limits, to| limits.compiled_pattern_bytes = size(to)),
+    ("run_fuel", |limits, to| limits.run_fuel = to),
+    ("run_bytes", |limits, to| limits.run_bytes = size(to)),
+    ("tasks", |limits, to| limits.tasks = size(to)),
 ];
+
+impl Limits {
+    /// These limits, changed by a map from their names to numbers. Null changes none.
+    ///
+    /// # Errors
+    /// Of phase `check`: `argument` for a limit that does not exist, and `syntax` for a value that is no whole number.
+    pub fn with_options(mut self, options: &Data) -> Result<Self, Error> {
+        if let Data::Null = options {
+            return Ok(self);
+        }
+        for (name, value) in map(options, "`limits` must be a map from names to numbers")?.iter() {
+            let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
+            let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
+            set(&mut self, count(value).ok_or_else(refuse)?);
+        }
+        Ok(self)
+    }
+}
 
 impl Engine {
     /// An engine from a map of `dialect`, `types`, `returns` and `limits`. One that is absent or null has its default.
@@ -55,11 +76,7 @@ impl Engine {
         }
         engine.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
         if let Some(limits) = option("limits") {
-            for (name, value) in map(limits, "`limits` must be a map from names to numbers")?.iter() {
-                let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
-                let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
-                set(&mut engine.limits, count(value).ok_or_else(refuse)?);
-            }
+            engine.limits = engine.limits.with_options(limits)?;
         }
         Ok(engine)
     }

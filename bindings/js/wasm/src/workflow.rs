@@ -93,6 +93,7 @@ fn start(arguments: &Arguments) -> Result<Data, Error> {
         roots: roots.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
         secrets: secrets(arguments, 3)?,
         explains: arguments.copy(4)? == Data::Bool(true),
+        limits: None,
     });
     Ok(Held::Run(RefCell::new(Stepper { run, open: BTreeSet::new() })).keep())
 }

@@ -29,7 +29,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
     // It has its own way of reading YAML, so trying that first saves reading the file twice.
     if looks_like(Dialect::Pyconveyor, text) && by_look(text) == Some(Dialect::Pyconveyor) {
         let format = formats::of(Dialect::Pyconveyor);
-        match Document::parse(text, (format.options)(text)) {
+        match Document::parse(text, profile.bounded((format.options)(text))) {
             Ok(document) if recognise(&document) == Some(format.dialect) => {
                 return found(format.dialect, review(&document, format, profile, format.check));
             }
@@ -38,7 +38,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
         }
     }
     let options = Options::new(Format::of_text(text));
-    let read = Document::parse(text, options);
+    let read = Document::parse(text, profile.bounded(options));
     match read.as_ref().map(|document| (document, format_of(document))) {
         Ok((document, Some(format))) if (format.options)(text) == options => {
             found(format.dialect, review(document, format, profile, format.check))

@@ -47,7 +47,7 @@ pub(crate) fn check_with(
     walk: impl for<'d> FnOnce(&mut Review<'d>, &Site<'d>),
 ) -> Vec<Finding> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    match Document::parse(text, (format.options)(text)) {
+    match Document::parse(text, profile.bounded((format.options)(text))) {
         Ok(document) => review(&document, format, profile, walk),
         Err(error) => {
             let code = if error.kind == ErrorKind::Limit { rules::LIMIT.code } else { format.unreadable };

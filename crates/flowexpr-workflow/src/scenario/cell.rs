@@ -152,7 +152,7 @@ impl Cell {
             [step].into_iter().chain(self.exits.iter().map(|exit| exit.follow(sent.as_ref(), &start))).collect();
         let error = steps.iter().find_map(|step| step.error.clone());
         let status = if error.is_some() { Status::Failed } else { Status::Completed };
-        Ok(Report { status, steps, output: output.filter(|_| error.is_none()), error })
+        Ok(Report { status, steps, output: output.filter(|_| error.is_none()), error, overflow: None })
     }
 
     /// The scenario's inputs as the values of the ports.

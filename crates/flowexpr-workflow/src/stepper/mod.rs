@@ -14,7 +14,7 @@ mod run;
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Diagnostic, Dialect, Phase, Secrets};
+use flowexpr::{Data, Diagnostic, Dialect, Limits, Phase, Secrets};
 pub use plan::{Edge, Expression, Outline, StepOutline};
 use plan::{Plan, Planner};
 pub use report::{Fault, Report, Status, StepReport, Verdict};
@@ -46,6 +46,7 @@ pub struct Workflow {
     plan: Arc<dyn Plan>,
     outline: Arc<Outline>,
     document: Arc<Document>,
+    limits: Limits,
 }
 
 /// What a run starts from.
@@ -59,12 +60,15 @@ pub struct Start {
     pub secrets: Secrets,
     /// Whether each condition's [`Verdict`] has an explanation.
     pub explains: bool,
+    /// The bounds of this run, in place of [those of its workflow](Workflow::limits). Of these, `fuel`, `run_fuel`,
+    /// `run_bytes`, `tasks` and `result_bytes` apply; the others were used when the workflow was compiled.
+    pub limits: Option<Limits>,
 }
 
 impl Start {
     /// With no other roots, the default secrets, and no explanations.
     pub fn new(inputs: Data) -> Self {
-        Self { inputs, roots: Vec::new(), secrets: Secrets::default(), explains: false }
+        Self { inputs, roots: Vec::new(), secrets: Secrets::default(), explains: false, limits: None }
     }
 }
 
@@ -87,7 +91,7 @@ impl Workflow {
         let refuse = |error: crate::ReadError| {
             vec![Finding::unreadable(format.unreadable, &error, text, error.path.to_string())]
         };
-        let document = Document::parse(text, (format.options)(text)).map_err(refuse)?;
+        let document = Document::parse(text, profile.bounded((format.options)(text))).map_err(refuse)?;
         let (mut planner, top) = (Planner::new(format.dialect, profile), Site::top(document.root()));
         let plan = match format.dialect {
             Dialect::Flow => flow::plan(&mut planner, &top),
@@ -96,7 +100,13 @@ impl Workflow {
             Dialect::Pyconveyor => pyconveyor::plan(&mut planner, &top),
             _ => return Err(refuse(crate::ReadError::syntax("an algal document has no steps to run", 0..0))),
         };
-        Ok(Self { dialect: format.dialect, plan, outline: Arc::new(planner.outline), document: Arc::new(document) })
+        Ok(Self {
+            dialect: format.dialect,
+            plan,
+            outline: Arc::new(planner.outline),
+            document: Arc::new(document),
+            limits: profile.limits,
+        })
     }
 
     /// The file's format.
@@ -107,6 +117,11 @@ impl Workflow {
     /// Its steps, the ways between them, and its expressions.
     pub fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    /// The limits that it was compiled with, which were those of the [`Profile`].
+    pub fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// The parsed file.

@@ -76,8 +76,7 @@ pub(super) struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
-        let engine = profile.filters.iter().cloned().fold(Engine::new(dialect), Engine::with_filter);
-        Self { engine, profile, outline: Outline::default() }
+        Self { engine: profile.engine(dialect), profile, outline: Outline::default() }
     }
 
     /// Compiles the value at `site`.

@@ -139,6 +139,9 @@ pub struct Report {
     pub output: Option<Data>,
     /// Why the run failed.
     pub error: Option<Fault>,
+    /// The `limit` error of a report that would be larger than `result_bytes`. It then has each step's status and
+    /// error, but no parameters, explanations or output.
+    pub overflow: Option<Error>,
 }
 
 fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {

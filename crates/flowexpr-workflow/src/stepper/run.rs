@@ -70,6 +70,12 @@ impl Run {
         std::mem::take(&mut records.ready).into_values().filter(|task| records.awaited.contains_key(&task.id)).collect()
     }
 
+    /// The tasks that [`take_ready`](Self::take_ready) would give, which stay ready.
+    pub fn ready(&self) -> Vec<Task> {
+        let records = self.shared.records();
+        records.ready.values().filter(|task| records.awaited.contains_key(&task.id)).cloned().collect()
+    }
+
     /// Takes a task's output, or why it failed, and goes on as far as that allows.
     ///
     /// # Errors
@@ -115,6 +121,7 @@ impl Run {
                 .and_then(|outcome| outcome.as_ref().ok())
                 .map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
+            overflow: None,
         }
     }
 }

@@ -29,8 +29,7 @@ pub(crate) struct Scope<'n> {
 impl<'n> Scope<'n> {
     /// A scope after the last step, in which any root may be read until some are declared.
     pub fn new(dialect: Dialect, profile: &Profile) -> Self {
-        let engine =
-            profile.filters.iter().cloned().fold(Engine::new(dialect).with_shared_budget(), Engine::with_filter);
+        let engine = profile.engine(dialect).with_shared_budget();
         Self { dialect, engine: Cow::Owned(engine), names: Vec::new(), elsewhere: &[], position: usize::MAX }
     }
 

@@ -52,7 +52,7 @@ impl<'d> Read<'d> {
 }
 
 pub(super) fn check<'d>(review: &mut Review<'d>, steps: &[Step<'d>], inputs: Option<&Data>, routes: Option<&Routes>) {
-    let engine = Engine::new(Dialect::Lemonade);
+    let engine = review.profile.engine(Dialect::Lemonade);
     let mut walk = Walk { review, engine: &engine, scope: Scope::new(&engine, steps, inputs, routes) };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {

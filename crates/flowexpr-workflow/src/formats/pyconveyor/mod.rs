@@ -55,7 +55,7 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
         return;
     }
     let outline = Outline::draw(review, top);
-    let engine = Engine::new(Dialect::Pyconveyor);
+    let engine = review.profile.engine(Dialect::Pyconveyor);
     let mut checker = Checker { review, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
     checker.sections();
     (0..outline.steps.len()).for_each(|at| checker.step(at));
