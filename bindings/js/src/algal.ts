@@ -1,13 +1,15 @@
 // The places where algal's contract puts a program, and the digest that names one.
 
-import { command } from "./calls.js";
+import { command, commandIn } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
 import { type Facts, FlowexprError } from "./errors.js";
-import { only } from "./options.js";
+import type { Frame } from "./frame.js";
+import { only, readingFrame } from "./options.js";
 import { snapshot } from "./program.js";
 import { Resident } from "./residents.js";
+import type { ReadOptions } from "./types.js";
 
-export interface ConsumerOptions {
+export interface ConsumerOptions extends ReadOptions {
   /** The names that a `cell` or a `recall` reads. */
   inputs?: readonly string[];
   /** The contract that a cell's result must keep. */
@@ -21,11 +23,13 @@ export type Activation = { work: number } & (
 
 /** The program in an envelope, admitted for one kind of use. */
 export class Consumer {
+  readonly #frame: Frame;
   readonly #resident: Resident;
 
   /** @throws {FlowexprError} whose `failure` is the consumer's name for the fault. */
   constructor(kind: "cell" | "recall" | "guard" | "scorer" | "axis", envelope: object, options: ConsumerOptions = {}) {
-    const { inputs = [], output } = only(options, ["inputs", "output"]);
+    const { inputs = [], output, ...reading } = only(options, ["inputs", "output", "default"]);
+    this.#frame = readingFrame(reading);
     const recipe = [envelope, kind, inputs, output].map(snapshot);
     const make = () => {
       const admitted = command("admit", ...recipe) as number | Facts;
@@ -37,13 +41,13 @@ export class Consumer {
 
   /** Runs on the values of the consumer's names. */
   activate(env: Input): Activation {
-    const reply = command("activate", this.#resident.id, ...contextArguments(env));
+    const reply = commandIn(this.#frame, "activate", this.#resident.id, ...contextArguments(env));
     const { value, error, work } = reply as { value?: unknown; error?: Facts; work: number };
     return error === undefined ? { value, work } : { error: new FlowexprError(error), work };
   }
 }
 
 /** `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it. */
-export function digest(program: unknown): string {
-  return command("digest", program) as string;
+export function digest(program: unknown, options: ReadOptions = {}): string {
+  return commandIn(readingFrame(options), "digest", program) as string;
 }

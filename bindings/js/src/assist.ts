@@ -1,6 +1,6 @@
 // Completion and hover in sources and workflow files that may be half written.
 
-import { command } from "./calls.js";
+import { command, commandIn } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";
 import { declare } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
@@ -34,9 +34,16 @@ export function readable(text: string): string {
 }
 
 function inSource(name: string, source: string, offset: number, options: AssistOptions): unknown {
-  const { mode = "expr", functions, context, ...settings } = only(options, [...COMPILE_OPTIONS, "context"]);
+  const {
+    mode = "expr",
+    functions,
+    default: hook,
+    context,
+    ...settings
+  } = only(options, [...COMPILE_OPTIONS, "context"]);
   const sample = contextArguments(typeof context === "string" ? readable(context) : context);
-  return command(name, readable(source), mode, settings, declare(functions)[1], ...sample, offset);
+  const [frame, filters] = declare(functions, hook);
+  return commandIn(frame, name, readable(source), mode, settings, filters, ...sample, offset);
 }
 
 function inFile(name: string, file: string, offset: number, options: CheckOptions): unknown {

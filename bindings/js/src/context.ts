@@ -1,5 +1,8 @@
-import { command } from "./calls.js";
+import { command, commandIn } from "./calls.js";
+import type { Frame } from "./frame.js";
+import { readingFrame } from "./options.js";
 import { Resident } from "./residents.js";
+import type { ReadOptions } from "./types.js";
 
 /** What a program runs on: an object, JSON as text or bytes, or a `Context`. */
 export type Input = object | string | Uint8Array | Context;
@@ -11,10 +14,15 @@ export let adopt: (make: () => number) => Context;
 
 /** A copy of an object or of JSON, in the form that is fastest to read. It suits data that many programs read. */
 export class Context {
+  readonly #frame: Frame;
   #resident: Resident;
 
-  constructor(data: object | string | Uint8Array = {}) {
-    const roots = data instanceof Context ? () => command("clone", data.#resident.id) : () => command("prepare", data);
+  /** The option `default` also serves `set`. */
+  constructor(data: object | string | Uint8Array = {}, options?: ReadOptions) {
+    const frame = data instanceof Context && options === undefined ? data.#frame : readingFrame(options ?? {});
+    this.#frame = frame;
+    const roots =
+      data instanceof Context ? () => command("clone", data.#resident.id) : () => commandIn(frame, "prepare", data);
     this.#resident = new Resident(roots as () => number);
   }
 
@@ -29,7 +37,7 @@ export class Context {
 
   /** Puts a copy of `value` at `path`, and makes the maps on the way. The time does not depend on what else is there. */
   set(path: readonly string[], value: unknown): this {
-    command("set", this.#resident.id, path, value);
+    commandIn(this.#frame, "set", this.#resident.id, path, value);
     return this;
   }
 

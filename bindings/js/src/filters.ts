@@ -1,16 +1,22 @@
 // The option `functions`, as the module wants it.
 
 import { Frame } from "./frame.js";
-import { isRecord, misuse, only } from "./options.js";
-import type { Filter, Functions } from "./types.js";
+import { checkedHook, isRecord, misuse, only } from "./options.js";
+import type { Filter, Functions, ReadOptions } from "./types.js";
 
 /** The frame that holds the callbacks, and their signatures in the same order. */
-export function declare(functions: Functions | undefined): [Frame, unknown[] | undefined] {
-  if (functions === undefined) return [new Frame(), undefined];
+export function declare(
+  functions: Functions | undefined,
+  hook?: ReadOptions["default"],
+): [Frame, unknown[] | undefined] {
+  if (functions === undefined) return [new Frame([], checkedHook(hook)), undefined];
   if (!isRecord(functions)) throw misuse("`functions` must be an object with a property for each filter");
   const filters = Object.entries(functions).map(([name, given]) => [name, filterOf(name, given)] as const);
   return [
-    new Frame(filters.map(([, { call }]) => call)),
+    new Frame(
+      filters.map(([, { call }]) => call),
+      checkedHook(hook),
+    ),
     filters.map(([name, { input = "json", args = [], returns = "json", fuel = 10 }]) => [
       name,
       input,

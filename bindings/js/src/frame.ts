@@ -1,13 +1,17 @@
 // What the running call has beside its arguments.
 
 import { Keys } from "./properties.js";
-import type { Callback } from "./types.js";
+import type { Callback, ReadOptions } from "./types.js";
 
 /** What a program or a workflow brings to its calls. */
 export class Frame {
   readonly keys = new Keys();
 
-  constructor(readonly filters: readonly Callback[] = []) {}
+  constructor(
+    readonly filters: readonly Callback[] = [],
+    /** The option `default`. */
+    readonly hook?: ReadOptions["default"],
+  ) {}
 }
 
 export const NO_FRAME = new Frame();

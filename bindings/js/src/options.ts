@@ -2,8 +2,10 @@
 
 import { isPlainObject, tagOf } from "./answers.js";
 import { FlowexprError } from "./errors.js";
+import { Frame, NO_FRAME } from "./frame.js";
+import type { ReadOptions } from "./types.js";
 
-export const COMPILE_OPTIONS = ["dialect", "mode", "types", "returns", "functions", "limits"] as const;
+export const COMPILE_OPTIONS = ["dialect", "mode", "types", "returns", "functions", "limits", "default"] as const;
 export const CHECK_OPTIONS = ["dialect", "host"] as const;
 
 export function misuse(message: string): FlowexprError {
@@ -23,4 +25,16 @@ export function only<T extends object>(options: T, names: readonly (keyof T & st
     throw misuse(`there is no option \`${name}\`; the options are ${names.map((it) => `\`${it}\``).join(", ")}`);
   }
   return options;
+}
+
+/** The option `default`, if it is a function or left out. */
+export function checkedHook(hook: ReadOptions["default"]): ReadOptions["default"] {
+  if (hook === undefined || typeof hook === "function") return hook;
+  throw misuse("`default` must be a function");
+}
+
+/** The frame for calls that only read data. */
+export function readingFrame(options: ReadOptions): Frame {
+  const hook = checkedHook(only(options, ["default"]).default);
+  return hook === undefined ? NO_FRAME : new Frame([], hook);
 }

@@ -62,8 +62,14 @@ export interface DryRun {
 
 /** Runs and explains `source`. The context and a template are YAML or JSON text, and an `algal` program JSON text. */
 export function preview(source: string, context = "", options: PreviewOptions = {}): Preview {
-  const { mode = "expr", functions, secrets = [], ...settings } = only(options, [...COMPILE_OPTIONS, "secrets"]);
-  const [frame, filters] = declare(functions);
+  const {
+    mode = "expr",
+    functions,
+    default: hook,
+    secrets = [],
+    ...settings
+  } = only(options, [...COMPILE_OPTIONS, "secrets"]);
+  const [frame, filters] = declare(functions, hook);
   return commandIn(frame, "preview", readable(source), mode, settings, filters, readable(context), secrets) as Preview;
 }
 

@@ -5,10 +5,10 @@ import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";
 import type { Frame } from "./frame.js";
 import { fuelBurned } from "./memory.js";
-import { COMPILE_OPTIONS, only } from "./options.js";
+import { COMPILE_OPTIONS, only, readingFrame } from "./options.js";
 import { Form, Want } from "./protocol.js";
 import { Resident } from "./residents.js";
-import type { CompileOptions, Explanation, Outcome, RunOptions, Type, Warning } from "./types.js";
+import type { CompileOptions, Explanation, Outcome, ReadOptions, RunOptions, Type, Warning } from "./types.js";
 
 const NO_ROOTS = {};
 const RUN_OPTIONS = ["fuel"] as const;
@@ -93,9 +93,9 @@ function budgetOf(options: RunOptions | undefined): number {
 /** @internal A program's frame, and the arguments that compile it, again if need be, whatever has become of these. */
 export function recipeOf(
   source: unknown,
-  { mode = "expr", functions, ...settings }: CompileOptions,
+  { mode = "expr", functions, default: hook, ...settings }: CompileOptions,
 ): [Frame, unknown[]] {
-  const [frame, signatures] = declare(functions);
+  const [frame, signatures] = declare(functions, hook);
   const isFlat = Object.values(settings).every((setting) => typeof setting !== "object");
   return [frame, [snapshot(source), mode, isFlat ? settings : snapshot(settings), snapshot(signatures)]];
 }
@@ -118,6 +118,6 @@ export function compile(source: unknown, options: CompileOptions = {}): Program 
 }
 
 /** A copy of `value`, converted to `type`. An error names the first part that does not fit. */
-export function convert(value: unknown, type: Type): unknown {
-  return command("convert", value, type);
+export function convert(value: unknown, type: Type, options: ReadOptions = {}): unknown {
+  return commandIn(readingFrame(options), "convert", value, type);
 }

@@ -44,7 +44,15 @@ export interface Filter {
 /** Filters by names such as `acme.slug`. A bare function takes as many arguments as its `length` tells. */
 export type Functions = Readonly<Record<string, Callback | Filter>>;
 
-export interface CompileOptions {
+export interface ReadOptions {
+  /**
+   * Gives what to read in place of a value that has no counterpart, such as a `Map`, or of an instance that has private
+   * state or getters. To give `undefined` leaves the value as it is.
+   */
+  default?: (value: any) => unknown;
+}
+
+export interface CompileOptions extends ReadOptions {
   /** `flow` unless given. */
   dialect?: Dialect;
   /** `expr` unless given. */

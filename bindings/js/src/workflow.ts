@@ -8,7 +8,7 @@ import type { Frame } from "./frame.js";
 import { CHECK_OPTIONS, only } from "./options.js";
 import { snapshot } from "./program.js";
 import { Resident } from "./residents.js";
-import type { Dialect, Explanation, Functions, Span } from "./types.js";
+import type { Dialect, Explanation, Functions, ReadOptions, Span } from "./types.js";
 
 export interface CheckOptions {
   /** The file's format. Unless given, its content decides. */
@@ -115,9 +115,9 @@ export class Workflow {
   readonly #resident: Resident;
 
   /** @throws {WorkflowError} for a file with errors. */
-  constructor(file: string | Uint8Array, options: CheckOptions & { functions?: Functions } = {}) {
-    const { dialect, host, functions } = only(options, [...CHECK_OPTIONS, "functions"]);
-    const [frame, signatures] = declare(functions);
+  constructor(file: string | Uint8Array, options: CheckOptions & ReadOptions & { functions?: Functions } = {}) {
+    const { dialect, host, functions, default: hook } = only(options, [...CHECK_OPTIONS, "functions", "default"]);
+    const [frame, signatures] = declare(functions, hook);
     const recipe = [
       ArrayBuffer.isView(file) ? new Uint8Array(file) : content(file),
       dialect,
