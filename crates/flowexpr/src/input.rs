@@ -39,8 +39,8 @@ inputs! {
 }
 
 impl Input<'_> {
-    /// The keys of the context, or none if it is no map.
-    pub(crate) fn roots(self) -> Vec<String> {
+    /// What `look` makes of the whole context, unless that is malformed text.
+    pub(crate) fn inspect<T>(self, look: impl FnOnce(Value<'_>) -> T) -> Option<T> {
         let scratch = Scratch::new();
         let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
         let context = match self.0 {
@@ -48,6 +48,12 @@ impl Input<'_> {
             Source::Text(text) => read(text),
             Source::Bytes(bytes) => json::utf8(bytes).and_then(read),
         };
-        context.and_then(Value::map).map_or(Vec::new(), |roots| roots.keys().map(str::to_owned).collect())
+        context.ok().map(look)
+    }
+
+    /// The keys of the context, or none if it is no map.
+    pub(crate) fn roots(self) -> Vec<String> {
+        let keys = |context: Value<'_>| Some(context.map().ok()?.keys().map(str::to_owned).collect());
+        self.inspect(keys).flatten().unwrap_or_default()
     }
 }

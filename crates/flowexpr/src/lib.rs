@@ -55,7 +55,7 @@ pub use dialect::{Dialect, algal, lemonade, lwir, pyconveyor};
 pub use engine::{Engine, Mode};
 pub use error::{Error, ErrorKind, Phase};
 pub use eval::Scratch;
-pub use explain::{Explanation, Secrets};
+pub use explain::{Explanation, Masker, SecretTexts, Secrets};
 pub use filter::Filter;
 pub use function::Function;
 pub use input::Input;

@@ -1,7 +1,9 @@
 //! Values and source text, cut short and made fit for one line of a terminal.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::SecretTexts;
 use crate::value::Value;
 use crate::value::print::Style;
 
@@ -23,7 +25,8 @@ pub(super) fn visible(text: &str) -> String {
 }
 
 /// A long text loses its middle, since the stages of a chain differ only at the end.
-pub(super) fn source(text: &str) -> String {
+pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
+    let text = &*secrets.mask(text);
     let joined = |text: &str| visible(&text.lines().map(str::trim).collect::<Vec<_>>().join(" "));
     if text.len() <= SOURCE_BYTES {
         return joined(text);
@@ -33,9 +36,9 @@ pub(super) fn source(text: &str) -> String {
 }
 
 /// The start of `value` as JSON. It takes no longer for a large value.
-pub(super) fn value(value: Value<'_>, style: &Style) -> String {
+pub(super) fn value(value: Value<'_>, style: &Style, secrets: &SecretTexts) -> String {
     let mut out = String::new();
-    write_value(value, style, &mut out);
+    write_value(value, style, secrets, &mut out);
     if out.len() > VALUE_BYTES {
         out.truncate(out.floor_char_boundary(VALUE_BYTES - CUT.len()));
         out.push_str(CUT);
@@ -43,16 +46,27 @@ pub(super) fn value(value: Value<'_>, style: &Style) -> String {
     out
 }
 
-fn write_value(value: Value<'_>, style: &Style, out: &mut String) {
-    let printed = |scalar| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
+fn write_value(value: Value<'_>, style: &Style, secrets: &SecretTexts, out: &mut String) {
+    let printed = |scalar: Value<'_>| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
     match value {
         Value::Absent => out.push_str("absent"),
-        Value::List(list) => write_entries(['[', ']'], list.iter().map(|item| (None, item)), style, out),
-        Value::Map(map) => write_entries(['{', '}'], map.iter().map(|(key, item)| (Some(key), item)), style, out),
-        Value::Str(text) => {
-            out.push_str(&visible(&printed(Value::Str(&text[..text.floor_char_boundary(VALUE_BYTES + 4)]))));
+        Value::List(list) => write_entries(['[', ']'], list.iter().map(|item| (None, item)), style, secrets, out),
+        Value::Map(map) => {
+            write_entries(['{', '}'], map.iter().map(|(key, item)| (Some(key), item)), style, secrets, out)
         }
-        scalar => out.push_str(&visible(&printed(scalar))),
+        Value::Str(text) => {
+            let length = text.floor_char_boundary(VALUE_BYTES + 4);
+            let mut start = secrets.mask_start(text, length);
+            // Masks can make the start so short that nothing else would show the cut.
+            if let Cow::Owned(start) = &mut start
+                && length < text.len()
+            {
+                start.push_str(CUT);
+            }
+            out.push_str(&visible(&printed(Value::Str(&start))));
+        }
+        Value::Null | Value::Bool(_) => out.push_str(&printed(value)),
+        scalar => out.push_str(&visible(&secrets.mask(&printed(scalar)))),
     }
 }
 
@@ -60,6 +74,7 @@ fn write_entries<'a>(
     [open, close]: [char; 2],
     entries: impl Iterator<Item = (Option<&'a str>, Value<'a>)>,
     style: &Style,
+    secrets: &SecretTexts,
     out: &mut String,
 ) {
     out.push(open);
@@ -69,10 +84,10 @@ fn write_entries<'a>(
         }
         out.push_str(if position > 0 { ", " } else { "" });
         if let Some(key) = key {
-            write_value(Value::Str(key), style, out);
+            write_value(Value::Str(key), style, secrets, out);
             out.push_str(": ");
         }
-        write_value(item, style, out);
+        write_value(item, style, secrets, out);
     }
     out.push(close);
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::probe::{Form, Site};
 use super::record::{ROWS, Row, Seen};
-use super::{Secrets, excerpt};
+use super::{SecretTexts, Secrets, excerpt};
 use crate::data::Data;
 use crate::syntax::{Sources, Span};
 
@@ -33,15 +33,16 @@ pub(super) struct Expression {
 pub(super) struct Layout<'l> {
     sites: &'l [Site],
     sources: &'l Sources,
+    texts: &'l SecretTexts,
     /// How many more sub-expressions may be named.
     room: usize,
 }
 
 impl<'l> Layout<'l> {
     /// One part for an expression, and one for each computed string of a template.
-    pub fn of(root: &Row, sites: &'l [Site], sources: &'l Sources) -> Vec<Part> {
+    pub fn of(root: &Row, sites: &'l [Site], sources: &'l Sources, texts: &'l SecretTexts) -> Vec<Part> {
         let mut parts = Vec::new();
-        Self { sites, sources, room: 2 * ROWS }.row(root, 0, &mut parts);
+        Self { sites, sources, texts, room: 2 * ROWS }.row(root, 0, &mut parts);
         parts
     }
 
@@ -50,8 +51,8 @@ impl<'l> Layout<'l> {
         let span = self.sites[site].span;
         let path = (level == 0).then(|| self.sources.leaf_at(span.start as usize).1).filter(|path| !path.0.is_empty());
         Expression {
-            source: excerpt::source(self.sources.text(span)),
-            path: path.map(|path| excerpt::source(&path.to_string())),
+            source: excerpt::source(self.sources.text(span), self.texts),
+            path: path.map(|path| excerpt::source(&path.to_string(), self.texts)),
             iteration: None,
             seen: None,
             parts: Vec::new(),

@@ -2,20 +2,25 @@
 
 mod excerpt;
 mod layout;
+mod masker;
 mod probe;
 mod reason;
 mod record;
+mod search;
 mod secrets;
 mod taint;
+mod texts;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use layout::{Layout, Part};
+pub use masker::Masker;
 use reason::Reasons;
 use record::{Recorder, Seen};
 pub use secrets::Secrets;
 use taint::Shades;
+pub use texts::SecretTexts;
 
 use crate::data::{Data, ToValue};
 use crate::error::Error;
@@ -42,15 +47,30 @@ pub struct Explanation {
 impl Program {
     /// Runs the program and tells how it went. The value, the error and the fuel are those of [`run`](Self::run).
     pub fn explain<'a>(&self, context: impl Into<Input<'a>>, secrets: &Secrets) -> Explanation {
-        Explanation::new(self, context.into(), secrets)
+        let (context, mut texts) = (context.into(), SecretTexts::default());
+        if !secrets.is_empty() {
+            context.inspect(|context| texts.search(context, Some(secrets)));
+        }
+        Explanation::new(self, context, secrets, &texts)
+    }
+
+    /// As [`explain`](Self::explain), for a host that keeps the text of its secrets. The context is not searched
+    /// for more.
+    pub fn explain_with<'a>(
+        &self,
+        context: impl Into<Input<'a>>,
+        secrets: &Secrets,
+        texts: &SecretTexts,
+    ) -> Explanation {
+        Explanation::new(self, context.into(), secrets, texts)
     }
 }
 
 impl Explanation {
-    fn new(program: &Program, context: Input<'_>, secrets: &Secrets) -> Self {
+    fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
         let compiled = program.compiled();
         let (shades, style) = (Shades::of(&compiled.root, secrets), compiled.language.json());
-        let recorder = Arc::new(Mutex::new(Recorder::new(style)));
+        let recorder = Arc::new(Mutex::new(Recorder::new(style, texts.clone())));
         let (copy, sites) = probe::instrument(&compiled.root, &shades, &recorder);
         probe::lock(&recorder).sites = sites;
         let watched = program.with_root(copy);
@@ -66,16 +86,17 @@ impl Explanation {
             Err(error) if *has_read_secret => Err(secrets::censor(&compiled.root, error)),
             public => public.clone(),
         };
+        let masked = masked.map(|value| texts.mask_data(&value)).map_err(|error| texts.mask_error(&error));
         let shown = masked.as_ref().ok().map(|value| match value {
             Data::Str(_) if is_secret => Secrets::MASK.to_owned(),
-            _ => excerpt::value(value.to_value(), style),
+            _ => excerpt::value(value.to_value(), style, texts),
         });
-        let reasons = Reasons { sites, sources: &compiled.sources };
+        let reasons = Reasons { sites, sources: &compiled.sources, texts };
         let summary = match (&masked, root.as_ref().zip(shown.as_ref())) {
             (Err(error), _) => reasons.of_error(root.as_ref(), error),
             (_, evaluated) => evaluated.map(|(root, shown)| reasons.of_value(root, shown)).unwrap_or_default(),
         };
-        let parts = root.as_ref().map(|root| Layout::of(root, sites, &compiled.sources)).unwrap_or_default();
+        let parts = root.as_ref().map(|root| Layout::of(root, sites, &compiled.sources, texts)).unwrap_or_default();
         Self { result, masked, fuel, has_read_secret: *has_read_secret, shown, summary, parts }
     }
 

@@ -2,7 +2,7 @@
 
 use super::probe::{Form, Site};
 use super::record::{Row, Seen};
-use super::{Secrets, excerpt};
+use super::{SecretTexts, Secrets, excerpt};
 use crate::error::Error;
 use crate::function::Role;
 use crate::syntax::{Sources, Span};
@@ -13,6 +13,7 @@ const LISTED: usize = 3;
 pub(super) struct Reasons<'r> {
     pub sites: &'r [Site],
     pub sources: &'r Sources,
+    pub texts: &'r SecretTexts,
 }
 
 impl Reasons<'_> {
@@ -48,7 +49,7 @@ impl Reasons<'_> {
     }
 
     fn text(&self, row: &Row) -> String {
-        excerpt::source(self.sources.text(self.sites[row.site].span))
+        excerpt::source(self.sources.text(self.sites[row.site].span), self.texts)
     }
 
     /// The first of the innermost parts that make `row` secret.

@@ -1,8 +1,8 @@
 //! What a watched run leaves behind: a bounded tree of rows, in which no secret is ever written.
 
-use super::excerpt;
 use super::probe::{Form, Site};
 use super::taint::Shade;
+use super::{SecretTexts, excerpt};
 use crate::value::Value;
 use crate::value::print::Style;
 
@@ -42,14 +42,15 @@ pub(super) struct Recorder {
     pub root: Option<Row>,
     pub has_read_secret: bool,
     style: &'static Style,
+    texts: SecretTexts,
     /// The rows being evaluated, from the root in.
     open: Vec<Row>,
     rows: usize,
 }
 
 impl Recorder {
-    pub fn new(style: &'static Style) -> Self {
-        Self { sites: Vec::new(), root: None, has_read_secret: false, style, open: Vec::new(), rows: 0 }
+    pub fn new(style: &'static Style, texts: SecretTexts) -> Self {
+        Self { sites: Vec::new(), root: None, has_read_secret: false, style, texts, open: Vec::new(), rows: 0 }
     }
 
     /// Whether `site` is inside the part of the innermost open row that is veiled.
@@ -113,7 +114,7 @@ impl Recorder {
             Ok(_) if row.shade != Shade::Clear => Seen::Secret,
             Ok(value) => {
                 row.verdict = self.verdict(value);
-                Seen::Value(excerpt::value(value, self.style))
+                Seen::Value(excerpt::value(value, self.style, &self.texts))
             }
             Err(seen) => seen,
         };

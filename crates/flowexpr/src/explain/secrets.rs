@@ -38,6 +38,11 @@ impl Secrets {
         Self { is_secret: false, behind: RedBlackTreeMapSync::new_sync() }
     }
 
+    /// Whether there are no paths.
+    pub fn is_empty(&self) -> bool {
+        !self.is_secret && self.behind.is_empty()
+    }
+
     /// Adds a path, such as `"inputs.token".parse()?`. An index in it stands for every element.
     #[must_use]
     pub fn with(mut self, path: KeyPath) -> Self {

@@ -19,6 +19,7 @@ mod lemonade;
 mod limits;
 mod lwir;
 mod manual;
+mod masking;
 mod options;
 mod properties;
 mod reference;

@@ -1,0 +1,110 @@
+//! The text of a secret is masked wherever it turns up.
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Dialect, Engine, Masker, SecretTexts, Secrets};
+use serde_json::json;
+
+fn texts<S: AsRef<str>>(secrets: impl IntoIterator<Item = S>) -> SecretTexts {
+    let mut texts = SecretTexts::default();
+    secrets.into_iter().for_each(|secret| texts.add(secret.as_ref()));
+    texts
+}
+
+fn data(json: serde_json::Value) -> Data {
+    Data::copy_of(&json).unwrap()
+}
+
+#[test]
+fn only_the_matching_text_is_masked() {
+    let texts = texts(["abcdef", "defghi", "short", "ééééé", "p\"ä/ss word", "from-a-file\n"]);
+    for (text, masked) in [
+        ("<abcdef> <abcdefghi> abcde", "<***> <***> abcde"),
+        ("short ééééé", "short ééééé"),
+        ("Bearer from-a-file.", "Bearer ***."),
+        (r#"{"a":"p\"ä/ss word"}"#, r#"{"a":"***"}"#),
+        (r#"p\"\u00e4/ss word, p\"\u00e4\/ss word, p\\\"ä/ss word"#, "***, ***, ***"),
+        ("?a=p%22%C3%A4%2Fss%20word&b=p%22%C3%A4%2Fss+word", "?a=***&b=***"),
+    ] {
+        assert_eq!(texts.mask(text), masked);
+    }
+}
+
+#[test]
+fn masking_agrees_with_a_plain_search_as_secrets_are_added() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut word = |lengths| (0..random.usize(lengths)).map(|_| random.char('a'..='c')).collect::<String>();
+    let (mut texts, mut secrets) = (SecretTexts::default(), Vec::new());
+    for _ in 0..200 {
+        secrets.push(word(6..10));
+        texts.add(&secrets[secrets.len() - 1]);
+        let (text, mut expected, mut covered) = (word(0..80), String::new(), 0);
+        for at in 0..text.len() {
+            let longest = secrets.iter().filter(|secret| text[at..].starts_with(*secret)).map(String::len).max();
+            if at >= covered {
+                expected += if longest.is_some() { "***" } else { &text[at..=at] };
+            }
+            covered = covered.max(at + longest.unwrap_or(0));
+        }
+        assert_eq!(texts.mask(&text), expected);
+    }
+}
+
+#[test]
+fn a_long_secret_that_overlaps_itself_is_masked_whole() {
+    assert_eq!(texts(["ab".repeat(20_000)]).mask(&format!("<{}>", "ab".repeat(30_001))), "<***>");
+}
+
+#[test]
+fn secrets_are_collected_by_path() {
+    let context = json!({"secrets": {"API_KEY": ["first-one"]}, "rows": [{"key": "second", "name": "public"}]});
+    let mut texts = SecretTexts::default();
+    texts.collect(&context, &Secrets::default().with("rows[*].key".parse().unwrap()));
+    assert_eq!(texts.mask("API_KEY first-one second public"), "API_KEY *** *** public");
+}
+
+#[test]
+fn keys_and_numbers_are_masked_and_no_entry_is_lost() {
+    let value = data(json!({"token-1": 1, "token-2": [2, "a token-1"], "***": 3, "pin": 123456}));
+    assert_eq!(
+        texts(["token-1", "token-2", "123456"]).mask_data(&value).to_string(),
+        r#"{"*** (2)":1,"*** (3)":[2,"a ***"],"***":3,"pin":"***"}"#
+    );
+}
+
+#[test]
+fn what_is_shared_stays_shared() {
+    let address = |data: &Data| if let Data::List(list) = data { Arc::as_ptr(list) } else { panic!("no list") };
+    let (clean, leaky) = (data(json!(["harmless"])), data(json!(["a token-1"])));
+    let mut texts = texts(["token-1"]);
+    let mut masker = Masker::new(&texts);
+    assert_eq!(address(&masker.mask(&clean)), address(&clean));
+    assert_eq!(address(&masker.mask(&leaky)), address(&masker.mask(&leaky)));
+
+    // This would never end if each of its 2^60 paths were followed.
+    let doubled = (0..60).fold(leaky, |inner, _| Data::list([inner.clone(), inner]));
+    texts.add_all(&doubled);
+    assert_ne!(address(&texts.mask_data(&doubled)), address(&doubled));
+}
+
+#[test]
+fn an_explanation_masks_a_secret_that_came_back() {
+    let key = "sk-0123456789";
+    let context = json!({
+        "secrets": {"key": key},
+        "echo": format!("500 from /?key={key}"),
+        "long": format!("{}{key}{key}", "x".repeat(190)),
+        "by_key": {key: 1},
+    });
+    for source in
+        ["echo", "long | length", "by_key", "(by_key | keys)[1]", "[echo] | to_json", "echo == 'sk-0123456789' + by_key.x"]
+    {
+        let program = Engine::new(Dialect::Flow).expression(source).unwrap();
+        for explanation in
+            [program.explain(&context, &Secrets::default()), program.explain(&context.to_string(), &Secrets::default())]
+        {
+            let shown = format!("{explanation} {} {:?}", explanation.to_json(), explanation.masked_result());
+            assert!(shown.contains("***") && !shown.contains("sk-"), "{shown}");
+        }
+    }
+}
