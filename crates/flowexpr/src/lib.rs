@@ -49,7 +49,10 @@ pub use assist::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use check::handed_on::HandedOn;
 pub use check::interpolations::Interpolation;
 pub use check::references::Reference;
-pub use data::{Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, ToValue};
+pub use data::{
+    Answer, Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, Operation, SharedOpaque, ToValue,
+    Unlisted,
+};
 pub use diagnostic::{Diagnostic, Fix, Severity};
 pub use dialect::{Dialect, algal, lemonade, lwir, pyconveyor};
 pub use engine::{Engine, Mode};

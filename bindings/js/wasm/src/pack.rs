@@ -64,7 +64,7 @@ impl Packer {
 
     fn content(&mut self, data: &Data) {
         match data {
-            Data::Null => self.put(NULL, &[]),
+            Data::Null | Data::Opaque(_) => self.put(NULL, &[]),
             Data::Bool(bool) => self.put(BOOL, &[u8::from(*bool)]),
             Data::Int(int) => self.put(INT, &int.to_le_bytes()),
             Data::BigInt(int) => self.text(BIG_INT, &digits(*int)),

@@ -62,7 +62,7 @@ impl Context {
                 let found = place.to_value().described();
                 return Err(Error::mistyped(format!("cannot set a key in `{parent}`, which is {found}")));
             };
-            place = Arc::make_mut(map).table_mut().get_or_insert_with(key.as_ref(), || Self::new().0);
+            place = Arc::make_mut(map).member_mut(key.as_ref(), || Self::new().0);
         }
         *place = value;
         Ok(())

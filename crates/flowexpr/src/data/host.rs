@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{DataList, DataMap, Key};
+use super::{DataList, DataMap, Key, Opaque};
 use crate::value::{Duration, List, Map, Timestamp, Value};
 
 /// Something that a program can read without a copy.
@@ -45,6 +45,11 @@ pub trait HostList {
     /// The element at `index`.
     fn element(&self, index: usize) -> Option<Value<'_>>;
 
+    /// Whether it is a tuple, whose text differs from a list's in `pyconveyor`.
+    fn is_tuple(&self) -> bool {
+        false
+    }
+
     /// A token by which the host knows this list again in a result.
     fn handle(&self) -> Option<usize> {
         None
@@ -78,6 +83,27 @@ pub trait HostMap {
         Some((self.member(keys.first()?.name()?)?, 1))
     }
 
+    /// The members that [`member`](Self::member) finds but that are never counted, listed or printed, such as a
+    /// password. A copy keeps them, and maps that differ in them are not equal.
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        Vec::new()
+    }
+
+    /// Each further name by which [`member`](Self::member) finds a member, with that member's own key.
+    fn aliases(&self) -> Vec<(&str, &str)> {
+        Vec::new()
+    }
+
+    /// What the map counts as against a declared type, if its owner serializes it as something other than its entries.
+    fn serialized(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    /// The value under a key that is null, a bool or a number, which only `pyconveyor` asks for.
+    fn member_by_scalar(&self, _key: Value<'_>) -> Option<Value<'_>> {
+        None
+    }
+
     /// A token by which the host knows this map again in a result.
     fn handle(&self) -> Option<usize> {
         None
@@ -85,17 +111,6 @@ pub trait HostMap {
 
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataMap>> {
-        None
-    }
-}
-
-/// A value of the host's that has no counterpart here. Operating on it is a `type` error.
-pub trait Opaque {
-    /// What it is and, if the host knows, where: `a naive datetime at inputs.due`.
-    fn describe(&self) -> String;
-
-    /// A token by which the host knows this value again in a result.
-    fn handle(&self) -> Option<usize> {
         None
     }
 }

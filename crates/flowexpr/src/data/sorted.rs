@@ -27,7 +27,7 @@ impl Data {
                 let mut entries: Vec<_> =
                     map.iter().map(|(key, value)| (key, value.sorted_within(levels - 1))).collect();
                 entries.sort_unstable_by(|left, right| key_order::utf16(left.0, right.0));
-                Self::map(entries)
+                map.with_entries(entries)
             }
             _ => self.clone(),
         }

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 
-use super::{HostList, HostMap, Key, KeyIndex, Name, Need, Place, Table, ToValue, json};
+use super::unlisted::StoredUnlisted;
+use super::{HostList, HostMap, Key, KeyIndex, Name, Need, Place, SharedOpaque, Table, ToValue, Unlisted, json};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
 use crate::value::{BigInt, Duration, List, Map, Measure, Timestamp, ToData, Value, equality, export};
@@ -35,12 +36,15 @@ pub enum Data {
     List(Arc<DataList>),
     /// A map with string keys, in order.
     Map(Arc<DataMap>),
+    /// Something of the host's that a copy has kept. See [`Opaque::share`](super::Opaque::share).
+    Opaque(SharedOpaque),
 }
 
 /// The elements of a [`Data::List`].
 #[derive(Clone, Default)]
 pub struct DataList {
     items: Vec<Data>,
+    is_tuple: bool,
     pub(crate) measure: OnceLock<Measure>,
     pub(super) has_sorted_keys: OnceLock<bool>,
 }
@@ -49,6 +53,7 @@ pub struct DataList {
 #[derive(Clone, Default)]
 pub struct DataMap {
     table: Table<Data>,
+    unlisted: Option<Box<StoredUnlisted>>,
     pub(crate) measure: OnceLock<Measure>,
     pub(super) has_sorted_keys: OnceLock<bool>,
 }
@@ -62,6 +67,16 @@ impl Data {
     /// A map of `entries`. A repeated key keeps its first place and takes the last value.
     pub fn map<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
         Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), ..DataMap::default() }))
+    }
+
+    /// As [`map`](Self::map), with members that can be read by name but are never listed.
+    pub fn record<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
+        let unlisted = (!unlisted.is_empty()).then(|| Box::new(StoredUnlisted::new(unlisted)));
+        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), unlisted, ..DataMap::default() }))
+    }
+
+    pub(crate) fn tuple(items: Vec<Self>) -> Self {
+        Self::List(Arc::new(DataList { items, is_tuple: true, ..DataList::default() }))
     }
 
     /// Reads strict JSON. Integers stay exact and keys stay in order.
@@ -100,7 +115,7 @@ impl Data {
     #[inline(always)]
     pub(crate) fn step(&self, key: &Key) -> Option<&Self> {
         if let Self::Map(map) = self {
-            return map.table.lookup(key);
+            return map.lookup(key);
         }
         std::hint::cold_path();
         if let Self::List(list) = self { list.get(key.position_in(list.len())?) } else { None }
@@ -129,7 +144,29 @@ impl DataMap {
 
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&Data> {
-        self.table.get(key)
+        self.table.get(key).or_else(|| self.unlisted.as_ref()?.get(key, &self.table))
+    }
+
+    #[inline(always)]
+    fn lookup(&self, key: &Key) -> Option<&Data> {
+        self.table.lookup(key).or_else(|| self.lookup_unlisted(key))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn lookup_unlisted(&self, key: &Key) -> Option<&Data> {
+        self.unlisted.as_ref()?.get(key.name()?, &self.table)
+    }
+
+    /// The members that can be read by name alone. See [`HostMap::unlisted`].
+    pub fn unlisted(&self) -> impl Iterator<Item = (&str, &Data)> {
+        self.unlisted.iter().flat_map(|unlisted| unlisted.members.iter())
+    }
+
+    /// A map of `entries` that keeps what this one does not list.
+    pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {
+        let (table, unlisted) = (entries.into_iter().collect(), self.unlisted.clone());
+        Data::Map(Arc::new(Self { table, unlisted, ..Self::default() }))
     }
 
     /// The entries in order.
@@ -147,15 +184,23 @@ impl DataMap {
     pub(crate) fn beside<'m>(&'m self, other: &'m Self) -> Option<impl Iterator<Item = (&'m str, &'m Data, &'m Data)>> {
         let pairs = self.entries().iter().zip(other.entries());
         let is_alike = self.len() == other.len()
+            && self.unlisted.is_none()
+            && other.unlisted.is_none()
             && self.len() <= KeyIndex::SCANNED
             && pairs.clone().all(|((one, _), (other, _))| one.tag == other.tag && one.tag.is_exact());
         is_alike.then(|| pairs.map(|((name, one), (_, other))| (name.as_str(), one, other)))
     }
 
-    pub(super) fn table_mut(&mut self) -> &mut Table<Data> {
+    /// The place of the member that `key` reads, which `make` fills if there is none.
+    pub(super) fn member_mut(&mut self, key: &str, make: impl FnOnce() -> Data) -> &mut Data {
         self.measure.take();
         self.has_sorted_keys.take();
-        &mut self.table
+        let Some(StoredUnlisted { members, aliases, serialized }) = self.unlisted.as_deref_mut() else {
+            return self.table.get_or_insert_with(key, make);
+        };
+        *serialized = None;
+        let key = aliases.get(key).map_or(key, |own| own);
+        if members.get(key).is_some() { members } else { &mut self.table }.get_or_insert_with(key, make)
     }
 }
 
@@ -182,6 +227,7 @@ impl ToValue for Data {
             Self::Duration(duration) => Value::Duration(*duration),
             Self::List(list) => Value::List(List::new(list)),
             Self::Map(map) => Value::Map(Map::new(map)),
+            Self::Opaque(opaque) => Value::Opaque(&**opaque),
         }
     }
 }
@@ -193,6 +239,10 @@ impl HostList for Arc<DataList> {
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
         self.get(index).map(Data::to_value)
+    }
+
+    fn is_tuple(&self) -> bool {
+        self.is_tuple
     }
 
     fn stored(&self) -> Option<&Self> {
@@ -215,8 +265,20 @@ impl HostMap for Arc<DataMap> {
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let (first, rest) = keys.split_first()?;
-        let (reached, taken) = self.table.lookup(first)?.walk(rest);
+        let (reached, taken) = self.lookup(first)?.walk(rest);
         Some((reached.value(), taken + 1))
+    }
+
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        DataMap::unlisted(self).map(|(key, value)| (key, value.to_value())).collect()
+    }
+
+    fn aliases(&self) -> Vec<(&str, &str)> {
+        self.unlisted.iter().flat_map(|unlisted| unlisted.aliases.iter()).map(|(alias, key)| (alias, &**key)).collect()
+    }
+
+    fn serialized(&self) -> Option<Value<'_>> {
+        self.unlisted.as_ref()?.serialized.as_ref().map(Data::to_value)
     }
 
     fn stored(&self) -> Option<&Self> {

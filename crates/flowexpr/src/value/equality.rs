@@ -136,6 +136,17 @@ fn maps_equal(
             _ => return Ok(false),
         }
     }
+    let (unlisted, others) = (left.unlisted(), right.unlisted());
+    if unlisted.len() != others.len() {
+        return Ok(false);
+    }
+    for (key, left) in unlisted {
+        meter.charge(price(key, others.len()))?;
+        match right.get(key) {
+            Some(right) if equal_at(depth + 1, left, right, scalars, meter)? => {}
+            _ => return Ok(false),
+        }
+    }
     Ok(true)
 }
 
@@ -194,7 +205,7 @@ fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter
             meter.limits.enter(depth)?;
             // This also pays for comparing it with a map of the same hash.
             meter.charge_items(1 + map.len()).and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
-            map.iter().try_fold(6u64, |sum, (key, item)| {
+            map.iter().chain(map.unlisted()).try_fold(6u64, |sum, (key, item)| {
                 meter.charge_bytes(key.len())?;
                 Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash_at(depth + 1, item, seed, meter)?))))
             })?

@@ -1,9 +1,12 @@
 //! Copying a borrowed value out as one that the host owns.
 
+use std::sync::Arc;
+
 use bumpalo::Bump;
 
+use super::map::Record;
 use super::{List, Map, Value, whole, with_values};
-use crate::data::Data;
+use crate::data::{Data, Described, HostMap, Opaque, Unlisted};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
 
@@ -11,6 +14,9 @@ use crate::limits::{Limits, Meter};
 pub trait Exporter {
     /// The host's value.
     type Output;
+
+    /// Whether the output is a copy that programs will read, which must keep what a record does not list.
+    const IS_COPY: bool = false;
 
     /// The host's existing value for a list, map, string or opaque value, which then is not copied.
     fn reuse(&mut self, _value: Value<'_>) -> Option<Self::Output> {
@@ -34,6 +40,31 @@ pub trait Exporter {
     /// # Errors
     /// Where the host cannot.
     fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error>;
+
+    /// Makes a map that has more than it lists. It is called only if [`IS_COPY`](Self::IS_COPY).
+    ///
+    /// # Errors
+    /// Where the host cannot.
+    fn record(
+        &mut self,
+        entries: Vec<(&str, Self::Output)>,
+        _unlisted: Unlisted<'_, Self::Output>,
+    ) -> Result<Self::Output, Error> {
+        self.map(entries)
+    }
+
+    /// Makes a tuple. It is called only if [`IS_COPY`](Self::IS_COPY).
+    ///
+    /// # Errors
+    /// Where the host cannot.
+    fn tuple(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+        self.list(items)
+    }
+
+    /// What stands for an opaque value in an unlisted member, so that only a program that uses it fails.
+    fn placeholder(&mut self, _opaque: &dyn Opaque) -> Option<Self::Output> {
+        None
+    }
 }
 
 /// What a value is taken to weigh, apart from its text, in any host.
@@ -52,7 +83,8 @@ pub(crate) fn export<E: Exporter>(
     doubles: bool,
     limits: &Limits,
 ) -> Result<E::Output, Error> {
-    Export { exporter, doubles, limits, bytes_left: limits.result_bytes }.value(0, value)
+    Export { exporter, doubles, limits, bytes_left: limits.result_bytes, is_unlisted: false, is_serialized: false }
+        .value(0, value)
 }
 
 impl Value<'_> {
@@ -70,6 +102,10 @@ struct Export<'e, E> {
     doubles: bool,
     limits: &'e Limits,
     bytes_left: usize,
+    /// Whether the value at hand lies in an unlisted member.
+    is_unlisted: bool,
+    /// Whether it lies in a record whose serialized form is kept. That form holds those of all its parts.
+    is_serialized: bool,
 }
 
 impl<E: Exporter> Export<'_, E> {
@@ -101,6 +137,12 @@ impl<E: Exporter> Export<'_, E> {
         {
             return Ok(existing);
         }
+        if let Value::Opaque(opaque) = value
+            && self.is_unlisted
+            && let Some(placeholder) = self.exporter.placeholder(opaque)
+        {
+            return Ok(placeholder);
+        }
         match value.usable()? {
             Value::List(list) => self.list(depth, list),
             Value::Map(map) => self.map(depth, map),
@@ -121,20 +163,59 @@ impl<E: Exporter> Export<'_, E> {
         with_values!(list, |values| for item in values {
             items.push(self.value(depth + 1, item)?);
         });
+        if E::IS_COPY && list.host().is_some_and(|host| host.is_tuple()) {
+            return self.exporter.tuple(items);
+        }
         self.exporter.list(items)
     }
 
     #[inline(never)]
     fn map(&mut self, depth: usize, map: Map<'_>) -> Result<E::Output, Error> {
         self.limits.enter(depth)?;
-        let count = map.len();
+        if E::IS_COPY
+            && let Some(host) = map.host()
+        {
+            let serialized = if self.is_serialized { None } else { host.serialized() };
+            let unlisted = Unlisted { members: host.unlisted(), aliases: host.aliases(), serialized };
+            if !unlisted.is_empty() {
+                return self.record(depth, host, unlisted);
+            }
+        }
+        let entries = self.entries(depth, map.len(), map.iter())?;
+        self.exporter.map(entries)
+    }
+
+    #[inline(never)]
+    fn record(
+        &mut self,
+        depth: usize,
+        host: &dyn HostMap,
+        unlisted: Unlisted<'_, Value<'_>>,
+    ) -> Result<E::Output, Error> {
+        let around = (self.is_unlisted, self.is_serialized);
+        self.is_serialized |= unlisted.serialized.is_some();
+        let entries = self.entries(depth, host.count(), host.members())?;
+        self.is_unlisted = true;
+        let members = self.entries(depth, unlisted.members.len(), unlisted.members.into_iter())?;
+        let serialized = unlisted.serialized.map(|serialized| self.value(depth, serialized)).transpose()?;
+        (self.is_unlisted, self.is_serialized) = around;
+        self.exporter.record(entries, Unlisted { members, aliases: unlisted.aliases, serialized })
+    }
+
+    #[inline(always)]
+    fn entries<'v>(
+        &mut self,
+        depth: usize,
+        count: usize,
+        members: impl Iterator<Item = (&'v str, Value<'v>)>,
+    ) -> Result<Vec<(&'v str, E::Output)>, Error> {
         self.take(count, 2 * VALUE_WEIGHT)?;
         let mut entries = Vec::with_capacity(count.min(RESERVED));
-        for (key, item) in map.iter() {
+        for (key, item) in members {
             self.take(key.len(), 1)?;
             entries.push((key, self.value(depth + 1, item)?));
         }
-        self.exporter.map(entries)
+        Ok(entries)
     }
 }
 
@@ -172,11 +253,13 @@ pub(crate) struct ToData {
 
 impl Exporter for ToData {
     type Output = Data;
+    const IS_COPY: bool = true;
 
     fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
         match value {
             Value::List(list) if self.shares => list.stored().cloned().map(Data::List),
             Value::Map(map) if self.shares => map.stored().cloned().map(Data::Map),
+            Value::Opaque(opaque) => opaque.share().map(Data::Opaque),
             _ => None,
         }
     }
@@ -201,6 +284,18 @@ impl Exporter for ToData {
     fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
         Ok(Data::map(entries))
     }
+
+    fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+        Ok(Data::record(entries, unlisted))
+    }
+
+    fn tuple(&mut self, items: Vec<Data>) -> Result<Data, Error> {
+        Ok(Data::tuple(items))
+    }
+
+    fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
+        Some(Data::Opaque(Arc::new(Described(opaque.describe()))))
+    }
 }
 
 /// Copies a value to where it lives as long as the evaluation, and pays for it.
@@ -218,6 +313,7 @@ impl<'a> ToArena<'_, 'a> {
 
 impl<'a> Exporter for ToArena<'_, 'a> {
     type Output = Value<'a>;
+    const IS_COPY: bool = true;
 
     fn scalar(&mut self, value: Value<'_>) -> Result<Value<'a>, Error> {
         Ok(match value {
@@ -242,5 +338,24 @@ impl<'a> Exporter for ToArena<'_, 'a> {
         let entries =
             entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
         Ok(Value::Map(Map::of(self.arena.alloc_slice_copy(&entries), self.arena)))
+    }
+
+    fn record(
+        &mut self,
+        entries: Vec<(&str, Value<'a>)>,
+        unlisted: Unlisted<'_, Value<'a>>,
+    ) -> Result<Value<'a>, Error> {
+        let aliases = unlisted.aliases.into_iter().map(|(alias, key)| Ok((alias, Value::Str(self.text(key)?))));
+        let aliases = aliases.collect::<Result<_, Error>>()?;
+        let record = Record {
+            listed: self.map(entries)?.map()?,
+            unlisted: self.map(unlisted.members)?.map()?,
+            aliases: self.map(aliases)?.map()?,
+        };
+        Ok(Value::Map(Map::new(self.arena.alloc(record))))
+    }
+
+    fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Value<'a>> {
+        Some(Value::Opaque(self.arena.alloc(Described(self.text(&opaque.describe()).ok()?))))
     }
 }

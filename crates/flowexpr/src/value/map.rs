@@ -119,6 +119,19 @@ impl<'a> Map<'a> {
         }
     }
 
+    /// The members that can be read by name alone. See [`HostMap::unlisted`].
+    #[inline]
+    pub fn unlisted(self) -> Vec<(&'a str, Value<'a>)> {
+        self.host().map_or_else(Vec::new, HostMap::unlisted)
+    }
+
+    /// Whether `key` reads a member that is never listed, by its own name or by an alias.
+    pub fn hides(self, key: &str) -> bool {
+        let Some(host) = self.host() else { return false };
+        let key = host.aliases().into_iter().find(|(alias, _)| *alias == key).map_or(key, |(_, own)| own);
+        host.unlisted().iter().any(|(name, _)| *name == key)
+    }
+
     /// The host's map, unless a program built this one.
     pub fn host(self) -> Option<&'a dyn HostMap> {
         if let Repr::Host(host) = self.0 { Some(host) } else { None }
@@ -163,6 +176,37 @@ impl<'a> Map<'a> {
             (reached, taken) = (next, taken + 1);
         }
         Some((reached, taken))
+    }
+}
+
+/// A copy in the arena of a map that has more than it lists.
+pub(super) struct Record<'a> {
+    pub listed: Map<'a>,
+    pub unlisted: Map<'a>,
+    /// The key that each alias stands for.
+    pub aliases: Map<'a>,
+}
+
+impl HostMap for Record<'_> {
+    fn count(&self) -> usize {
+        self.listed.len()
+    }
+
+    fn member(&self, key: &str) -> Option<Value<'_>> {
+        let key = self.aliases.get(key).and_then(Value::as_str).unwrap_or(key);
+        self.listed.get(key).or_else(|| self.unlisted.get(key))
+    }
+
+    fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
+        Box::new(self.listed.iter())
+    }
+
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        self.unlisted.iter().collect()
+    }
+
+    fn aliases(&self) -> Vec<(&str, &str)> {
+        self.aliases.iter().filter_map(|(alias, key)| Some((alias, key.as_str()?))).collect()
     }
 }
 

@@ -46,6 +46,7 @@ impl Kinds {
             Data::Duration(_) => Self::DURATION,
             Data::List(_) => Self::LIST,
             Data::Map(_) => Self::MAP,
+            Data::Opaque(_) => Self::ALL,
         }
     }
 
