@@ -2,6 +2,7 @@
 
 use crate::data::Data;
 use crate::error::{Error, ErrorKind};
+use crate::interrupt::is_interrupted;
 
 /// The bounds of compilation and evaluation. Past one, the error is `limit` or `fuel` and names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,15 +69,43 @@ impl Default for Limits {
 /// Work that is little enough to be done a second time for free, after a shortcut has failed.
 pub(crate) const REPEATABLE_FUEL: u64 = 1_000_000;
 
+/// The fuel that an evaluation burns between two calls of the host's interrupt check.
+const SLICE: u64 = 100_000;
+
 /// The fuel that is left. Work is charged before it is done, so fuel bounds memory too.
+///
+/// A run gets its fuel in slices, so the test that every charge makes anyway also says when to look for an interrupt.
 pub(crate) struct Meter<'a> {
+    /// What is left of this slice. A shortcut that finds too little here gives up, and the plain tree takes the next.
     pub left: u64,
+    /// The fuel of the later slices.
+    pub reserve: u64,
     pub limits: &'a Limits,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(fuel: u64, limits: &'a Limits) -> Self {
-        Self { left: fuel, limits }
+        Self { left: fuel, reserve: 0, limits }
+    }
+
+    /// For a run, which the host may interrupt.
+    #[inline]
+    pub fn sliced(fuel: u64, limits: &'a Limits) -> Self {
+        let left = fuel.min(SLICE);
+        Self { left, reserve: fuel - left, limits }
+    }
+
+    /// All the fuel that is left.
+    #[inline]
+    pub fn total(&self) -> u64 {
+        self.left + self.reserve
+    }
+
+    /// Takes a `cost` that the total is known to cover. If that ends the slice, the next charge starts another.
+    #[inline]
+    pub fn deduct(&mut self, cost: u64) {
+        self.reserve -= cost.saturating_sub(self.left);
+        self.left = self.left.saturating_sub(cost);
     }
 
     /// For the work of compiling that the size of a source does not bound.
@@ -92,20 +121,29 @@ impl<'a> Meter<'a> {
     /// Takes `cost`, or takes nothing and fails.
     #[inline]
     pub fn charge(&mut self, cost: u64) -> Result<(), Error> {
-        let Some(left) = self.left.checked_sub(cost) else { return Err(self.exhausted(cost)) };
+        let Some(left) = self.left.checked_sub(cost) else { return self.charge_beyond_slice(cost) };
         self.left = left;
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn charge_beyond_slice(&mut self, cost: u64) -> Result<(), Error> {
+        match self.total().checked_sub(cost) {
+            Some(fuel) if !is_interrupted() => *self = Self::sliced(fuel, self.limits),
+            _ => return Err(self.exhausted(cost)),
+        }
         Ok(())
     }
 
     /// As `count` separate charges of one.
     #[inline]
     pub fn charge_singly(&mut self, count: usize) -> Result<(), Error> {
-        if self.left < count as u64 {
-            self.left = 0;
+        if self.left < count as u64 && self.total() < count as u64 {
+            (self.left, self.reserve) = (0, 0);
             return Err(self.exhausted(1));
         }
-        self.left -= count as u64;
-        Ok(())
+        self.charge_items(count)
     }
 
     /// Pays for visiting `count` elements.
@@ -147,6 +185,6 @@ impl<'a> Meter<'a> {
     fn exhausted(&self, cost: u64) -> Error {
         Error::new(ErrorKind::Fuel, "the evaluation ran out of fuel")
             .with_help("work on less data, or raise the limit `fuel`")
-            .with_details([("cost", Data::from(cost)), ("left", Data::from(self.left))])
+            .with_details([("cost", Data::from(cost)), ("left", Data::from(self.total()))])
     }
 }

@@ -89,6 +89,7 @@ impl Program {
     #[inline(never)]
     fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
+            && is_map(context.node())
             && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
             && cost <= self.0.limits.fuel
             && self.0.gate.is_none_or(|gate| self.passes(gate, context.node(), self.0.limits.fuel))
@@ -178,11 +179,8 @@ impl Program {
         fuel: u64,
         value: &mut Value<'a>,
     ) -> Ending {
-        let mut machine = Machine::new(context.node(), Meter::new(fuel, &self.0.limits), scratch, &self.0.sources);
-        let is_map = matches!(
-            context.node(),
-            Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
-        );
+        let mut machine = Machine::new(context.node(), Meter::sliced(fuel, &self.0.limits), scratch, &self.0.sources);
+        let is_map = is_map(context.node());
         if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.node(), fuel)) {
             let admit = |gate: &Gate| (gate.admit)(context.node(), &self.0.required, fuel, scratch);
             match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
@@ -197,7 +195,7 @@ impl Program {
         if let Value::Absent = value {
             *value = Value::Null;
         }
-        (fault.map(|error| self.finish(error)), fuel - machine.meter.left)
+        (fault.map(|error| self.finish(error)), fuel - machine.meter.total())
     }
 
     #[inline(always)]
@@ -280,6 +278,14 @@ impl Program {
         names.retain(|name| !name.is_empty());
         names
     }
+}
+
+#[inline(always)]
+fn is_map(context: Node<'_>) -> bool {
+    matches!(
+        context,
+        Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
+    )
 }
 
 impl fmt::Debug for Program {

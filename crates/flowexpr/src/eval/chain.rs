@@ -86,11 +86,15 @@ impl<'a> Machine<'a> {
             return false;
         }
         // What a failure has burned is burned again, so an attempt gets only half of a large budget.
-        let fuel = self.meter.left;
-        let withheld = (fuel / 2).min(fuel.saturating_sub(REPEATABLE_FUEL));
-        self.meter.left -= withheld;
+        let (fuel, left, reserve) = (self.meter.total(), self.meter.left, self.meter.reserve);
+        let withheld = (fuel / 2).min(fuel.saturating_sub(REPEATABLE_FUEL)).min(reserve);
+        self.meter.reserve -= withheld;
         let is_done = work(self).is_ok();
-        self.meter.left = if is_done { self.meter.left + withheld } else { fuel };
+        if is_done {
+            self.meter.reserve += withheld;
+        } else {
+            (self.meter.left, self.meter.reserve) = (left, reserve);
+        }
         self.may_attempt &= is_done;
         is_done
     }

@@ -175,8 +175,13 @@ impl<'a> Machine<'a> {
     /// Evaluates `expr` without its own shortcut.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn plain(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
-        let Some(left) = self.meter.left.checked_sub(expr.cost.into()) else { return self.refuse(expr) };
+        let Some(left) = self.meter.left.checked_sub(expr.cost.into()) else { return self.in_next_slice(expr, out) };
         self.meter.left = left;
+        self.paid(expr, out)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn paid(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         match &expr.op {
             Op::Chain(chain) => self.chain(chain, out),
             Op::Path(path) => self.path(path, out),
@@ -191,8 +196,9 @@ impl<'a> Machine<'a> {
 
     #[cold]
     #[inline(never)]
-    fn refuse(&mut self, expr: &Expr) -> Done {
-        Ok(self.meter.charge(expr.cost.into()).map_err(|error| error.at(expr.span))?)
+    fn in_next_slice(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        self.meter.charge(expr.cost.into()).map_err(|error| error.at(expr.span))?;
+        self.paid(expr, out)
     }
 
     #[inline(never)]

@@ -112,10 +112,10 @@ impl<'a> Test<'a> {
     ) -> Result<usize, Error> {
         let (mut position, mut passed, mut next) = (0, 0, None);
         if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
-            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.left
+            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.total()
         {
             let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
-            m.meter.left -= scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64;
+            m.meter.deduct(scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64);
             if scanned.left_over.is_none() {
                 return Ok(scanned.passed);
             }

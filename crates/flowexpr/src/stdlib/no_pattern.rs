@@ -32,6 +32,10 @@ impl Pattern {
         match *self {}
     }
 
+    pub fn memory_usage(&self) -> usize {
+        match *self {}
+    }
+
     pub fn groups(&self) -> usize {
         match *self {}
     }

@@ -15,10 +15,14 @@ use regex_automata::util::iter::Searcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::error::{Error, ErrorKind};
+use crate::interrupt::is_interrupted;
 use crate::limits::Meter;
 
 /// A text this short costs little even if every match scans it again.
 const SHORT_TEXT: usize = 128;
+
+/// A pattern with more ranges than this takes a millisecond or more to compile.
+const SLOW_RANGES: u64 = 2_000;
 
 pub(crate) struct Pattern {
     source: String,
@@ -128,6 +132,9 @@ impl Pattern {
             return Err(too_large());
         }
         meter.charge(size.compile_price())?;
+        if size.ranges > SLOW_RANGES && is_interrupted() {
+            return Err(Error::new(ErrorKind::Limit, "compiling the pattern was interrupted"));
+        }
         let config = Regex::config()
             .nfa_size_limit(Some(limits.compiled_pattern_bytes))
             .hybrid_cache_capacity(size.cache_bytes() as usize);
@@ -160,6 +167,16 @@ impl Pattern {
     /// What [`Pattern::new`] charged.
     pub fn price(&self) -> u64 {
         self.price
+    }
+
+    /// The bytes that it holds, with what one thread's searches may come to cache.
+    pub fn memory_usage(&self) -> usize {
+        let automata = self.regex.memory_usage();
+        // A search remembers states forward and in reverse. Its working sets, and the probe, grow with the automata.
+        let searches = 2 * self.size.cache_bytes() as usize + automata;
+        // A range of a class in the parsed pattern takes eight bytes.
+        let parsed = 128 * self.source.len() + 8 * self.size.ranges as usize;
+        size_of::<Self>() + automata + searches + parsed
     }
 
     /// The number of groups, with the whole match.

@@ -82,7 +82,7 @@ fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc
     }
     let compiled = match m.scratch.recent.take().and_then(|recent| recent.downcast().ok()).filter(is_it) {
         // With too little fuel it is compiled anew, so that it fails just as it would have the first time.
-        Some(recent) if recent.0.price() <= m.meter.left => m.meter.charge(recent.0.price()).map(|()| recent)?,
+        Some(recent) if recent.0.price() <= m.meter.total() => m.meter.charge(recent.0.price()).map(|()| recent)?,
         _ => Arc::new((Pattern::new(source, &mut m.meter)?, *m.meter.limits)),
     };
     m.scratch.recent.set(Some(compiled.clone()));

@@ -52,7 +52,7 @@ pub(super) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]
         Role::Length => (before, Sink::Count(0), 0),
         Role::Count => (links, Sink::Count(0), 0),
         // The fuel that is left bounds how many elements can be kept.
-        _ => (links, Sink::List, (m.meter.left / STORED).min(1 << 20).min(list.len() as u64) as usize),
+        _ => (links, Sink::List, (m.meter.total() / STORED).min(1 << 20).min(list.len() as u64) as usize),
     };
     let mut run = Loop { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
     if links[0].slot() > DEEPEST_BATCH {

@@ -102,3 +102,59 @@ fn threads_share_a_program() {
         }
     });
 }
+
+#[test]
+fn a_test_refuses_the_contexts_that_a_run_refuses() {
+    let sources =
+        [(Dialect::Flow, "true or a"), (Dialect::Lemonade, "true || ${a}"), (Dialect::Pyconveyor, "True or ctx.a")];
+    for (dialect, source) in sources {
+        let program = Engine::new(dialect).condition(source).unwrap();
+        for context in [json!([1]), json!(1), json!(null)] {
+            let refusal = program.eval(&context).unwrap_err().to_string();
+            assert_eq!(program.test(&context).unwrap_err().to_string(), refusal);
+            assert_eq!(program.test(&Data::copy_of(&context).unwrap()).unwrap_err().to_string(), refusal);
+        }
+    }
+}
+
+#[test]
+fn memory_usage_counts_patterns_wherever_they_are() {
+    let pattern = r"^[\w.+-]{1,16}@x$";
+    let plain = flow().expression("a > 1 and b == 'x'").unwrap().memory_usage();
+    assert!((500..5_000).contains(&plain), "{plain}");
+
+    let schema = Type::new(&json!({"patternProperties": {pattern: {"type": "integer"}}})).unwrap();
+    for program in [
+        flow().expression(&format!("a | matches({})", json!(pattern))),
+        flow().with_types([("a", schema.clone())]).expression("a"),
+        flow().with_returns(schema).expression("a"),
+    ] {
+        assert!(program.unwrap().memory_usage() > 1 << 20);
+    }
+}
+
+#[test]
+fn a_host_can_interrupt_a_long_evaluation() {
+    thread_local! {
+        static CHECKS_LEFT: std::cell::Cell<u64> = const { std::cell::Cell::new(u64::MAX) };
+    }
+    flowexpr::set_interrupt_check(|| CHECKS_LEFT.replace(CHECKS_LEFT.get().saturating_sub(1)) == 0);
+    let context = Context::copy_of(&json!({"xs": (0..400).collect::<Vec<_>>()})).unwrap();
+    let scratch = Scratch::new();
+    for source in
+        ["xs | map(xs | count(it > 1)) | sum", "xs | map(xs | map([it]) | length)", "xs | any(xs | any(it < 0))"]
+    {
+        let [fast, plain] = [flow(), flow().without_optimizing()].map(|engine| engine.expression(source).unwrap());
+        CHECKS_LEFT.set(u64::MAX);
+        let whole = fast.run(&context, &scratch).fuel;
+        assert_eq!(plain.run(&context, &scratch).fuel, whole);
+        assert!(fast.run_with_fuel(&context, &scratch, whole).result.is_ok());
+        assert!(fast.run_with_fuel(&context, &scratch, whole - 1).result.is_err());
+
+        CHECKS_LEFT.set(1);
+        let stopped = fast.run(&context, &scratch);
+        assert_eq!(stopped.result.unwrap_err().kind(), ErrorKind::Fuel);
+        assert!(stopped.fuel < 210_000 && whole > 400_000, "{source}: {} of {whole}", stopped.fuel);
+    }
+    assert_eq!(flow().expression("xs | length").unwrap().eval(&context).unwrap(), 400);
+}

@@ -96,9 +96,14 @@ fn an_explanation_masks_a_secret_that_came_back() {
         "long": format!("{}{key}{key}", "x".repeat(190)),
         "by_key": {key: 1},
     });
-    for source in
-        ["echo", "long | length", "by_key", "(by_key | keys)[1]", "[echo] | to_json", "echo == 'sk-0123456789' + by_key.x"]
-    {
+    for source in [
+        "echo",
+        "long | length",
+        "by_key",
+        "(by_key | keys)[1]",
+        "[echo] | to_json",
+        "echo == 'sk-0123456789' + by_key.x",
+    ] {
         let program = Engine::new(Dialect::Flow).expression(source).unwrap();
         for explanation in
             [program.explain(&context, &Secrets::default()), program.explain(&context.to_string(), &Secrets::default())]

@@ -96,8 +96,8 @@ fn by_formula<'a, T>(
     work: impl FnOnce(&mut Machine<'a>, &Formula, usize) -> Option<T>,
 ) -> Option<T> {
     let Some(Shortcut::Formula(formula)) = &body(args).shortcut else { return None };
-    let left = m.meter.left.checked_sub((1 + formula.cost) * count as u64)?;
-    work(m, formula, args.link.slot()).inspect(|_| m.meter.left = left)
+    let cost = Some((1 + formula.cost) * count as u64).filter(|&cost| cost <= m.meter.total())?;
+    work(m, formula, args.link.slot()).inspect(|_| m.meter.deduct(cost))
 }
 
 #[inline(always)]
