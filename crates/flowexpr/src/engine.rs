@@ -116,7 +116,8 @@ impl Engine {
 
     /// Declares roots. Programs then see their values converted to these types, and may read no other root.
     ///
-    /// In `lwir` the types only describe the data: they give warnings, and change no run.
+    /// Only `flow` converts; the other dialects check a value and leave it as it is. In `lwir` the types only describe
+    /// the data: they give warnings, and change no run.
     #[must_use]
     pub fn with_types(mut self, types: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
         let declared = Arc::make_mut(self.types.get_or_insert_default());
@@ -259,10 +260,10 @@ impl Engine {
     fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
         let typing = self.dialect.language().typing();
         if let Some(returns) = &self.returns {
-            root = types::returning(root, returns.clone());
+            root = types::returning(root, returns.clone(), typing);
         }
         if let Some(types) = self.types.as_ref().filter(|_| typing != Typing::Advisory) {
-            types::declare(&mut root, types)?;
+            types::declare(&mut root, types, typing)?;
             Reads::of(&root).inform_declarations();
         }
         typing::check(&root, mode, typing, compiler).map(|()| root)

@@ -11,6 +11,7 @@ use crate::optimize::Shortcut;
 use crate::program::{Compiled, Program};
 use crate::stdlib::Pattern;
 use crate::types::Type;
+use crate::types::assertion::Assertion;
 use crate::types::shape::{Graph, Shape};
 
 /// What a node may hold beside itself: its box, its part of a guard and of a projection, and the allocator's headers.
@@ -77,6 +78,7 @@ fn shape_bytes(shape: &Shape) -> usize {
     let held: usize = match shape {
         Shape::Enum(members) => members.iter().map(data_bytes).sum(),
         Shape::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),
+        Shape::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => pattern.memory_usage(),
         _ => 0,
     };
     size_of::<Shape>() + NODE_EXTRA + held

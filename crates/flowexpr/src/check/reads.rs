@@ -72,6 +72,7 @@ impl<'p> Reads<'p> {
         match &path.declared {
             // A type may have to see all of a root to choose between its alternatives.
             Some(declared) if declared.root.inspects_to_choose() => visit(&path.keys[..1], Need::whole()),
+            Some(declared) if declared.root.judges_containers() => visit(&path.keys, Need::whole()),
             _ => visit(&path.keys, need),
         }
         (path.access.detours)(&path.keys).iter().for_each(|keys| visit(keys, need));

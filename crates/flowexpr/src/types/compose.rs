@@ -74,13 +74,16 @@ impl Composer {
         let root = place(id, &mut waiting);
         while let Some(id) = waiting.pop_front() {
             graph.takes.push(other.takes[id as usize]);
-            graph.add(other.shape(id).with_ids(|inner| place(inner, &mut waiting)));
+            let copy = graph.add(other.shape(id).with_ids(|inner| place(inner, &mut waiting)));
+            if other.secrets.contains(&id) {
+                graph.secrets.insert(copy);
+            }
         }
         root
     }
 
     pub fn finish(self, root: Id) -> Type {
-        Type { graph: Arc::new(self.graph), root }
+        Type::at(Arc::new(self.graph), root)
     }
 }
 
@@ -97,6 +100,7 @@ impl Shape {
             })),
             Self::AnyOf(alternatives) => Self::AnyOf(all(alternatives)),
             Self::AllOf(parts) => Self::AllOf(all(parts)),
+            Self::Assert(assertion) => Self::Assert(Box::new(assertion.with_ids(moved))),
             _ => self.clone(),
         }
     }

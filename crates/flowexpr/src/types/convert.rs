@@ -3,17 +3,19 @@
 //! A value is held against a set of shapes at once, which is how `allOf` gives it the conversions of all.
 //! Only what the program needs is visited, and a list or map is rebuilt only if something in it changes.
 
+mod judge;
+
 use bumpalo::Bump;
 
-use super::Type;
 use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
+use super::{Conversions, Type};
 use crate::data::{Data, Need, Node, ToValue};
 use crate::error::Error;
 use crate::eval::{Machine, Scratch};
 use crate::ir::{Declared, Path};
 use crate::key_path::{KeyPath, Segment};
 use crate::limits::{Limits, Meter};
-use crate::syntax::Sources;
+use crate::syntax::{Sources, suggest};
 use crate::value::equality::{equal, exact};
 use crate::value::{List, ListBuilder, Map, MapBuilder, Timestamp, Value, whole};
 
@@ -54,7 +56,7 @@ impl Type {
         value: Value<'a>,
         subject: &str,
     ) -> Result<Value<'a>, Error> {
-        match Converter::new(&self.graph, m).convert(value, &[self.root], Need::whole(), 0) {
+        match Converter::new(self, m).convert(value, &[self.root], Need::whole(), 0) {
             Ok(changed) => Ok(changed.unwrap_or(value)),
             Err(unfit) => Err(unfit.into_error(&self.graph, subject)),
         }
@@ -73,12 +75,15 @@ impl Declared {
         let failed = |unfit: Unfit<'_>, taken| {
             unfit.into_error(graph, &sources.quote(path.before(taken))).at(path.before(taken))
         };
-        let mut converter = Converter::new(graph, m);
+        let mut converter = Converter::new(&self.root, m);
         let (mut value, 1) = context.walk(&path.keys[..1]) else { return Ok((context, 0)) };
         let mut ids = Ids::from_slice(&[self.root.root]);
         for (taken, key) in path.keys.iter().enumerate().skip(1) {
-            let shapes = converter.resolve(value, &ids, 0).map_err(|unfit| failed(unfit, taken))?;
-            ids = match (value, value.walk(std::slice::from_ref(key))) {
+            let (given, keys) = (serialized(value, &ids).unwrap_or(value), std::slice::from_ref(key));
+            let shapes = converter.resolve(given, &ids, 0).map_err(|unfit| failed(unfit, taken))?;
+            // A field that is serialized under an alias can still be read by its name.
+            let step = Some(given.walk(keys)).filter(|(_, taken)| *taken == 1).unwrap_or_else(|| value.walk(keys));
+            ids = match (value, step) {
                 (Value::List(list), (next, 1)) => {
                     value = next;
                     converter.of_element(&shapes, key.position_in(list.len()).unwrap_or(0))
@@ -91,8 +96,19 @@ impl Declared {
             };
         }
         let changed = converter.convert(value, &ids, self.need.get().unwrap_or(Need::whole()), 0);
-        Ok((changed.map_err(|unfit| failed(unfit, path.keys.len()))?.unwrap_or(value), path.keys.len()))
+        let changed = changed.map_err(|unfit| failed(unfit, path.keys.len()))?;
+        Ok(match self.root.conversions {
+            Conversions::None => context.walk(&path.keys),
+            _ => (changed.unwrap_or(value), path.keys.len()),
+        })
     }
+}
+
+/// What a host's record counts as against the shapes `ids`, if that is not its own entries.
+#[inline]
+fn serialized<'a>(value: Value<'a>, ids: &[Id]) -> Option<Value<'a>> {
+    let Value::Map(map) = value else { return None };
+    map.host().filter(|_| ids.iter().any(|&id| id != ANY))?.serialized()
 }
 
 /// Alternatives are tried and dropped all the time, so a misfit builds no message.
@@ -135,6 +151,10 @@ impl<'a> Unfit<'a> {
         Error::mistyped(match found {
             None => format!("{place} is required, but absent"),
             Some(_) if expected == NEVER => format!("{place} is not allowed by its declared type"),
+            Some(found) if let Shape::Assert(assertion) = graph.shape(expected) => {
+                format!("{place} is {} that breaks {}", found.described(), suggest::quote(&assertion.describe()))
+                    .replace("is null that", "is null, which")
+            }
             Some(found) => format!("{place} is {} that does not fit `{}`", found.described(), graph.describe(expected))
                 .replace("is null that", "is null, which"),
         })
@@ -146,28 +166,42 @@ type Converted<'a> = Result<Option<Value<'a>>, Unfit<'a>>;
 
 struct Converter<'c, 'a> {
     graph: &'c Graph,
+    conversions: Conversions,
     meter: &'c mut Meter<'a>,
     arena: &'a Bump,
-    /// How many trials of alternatives are open.
+    /// How many trials are open.
     nesting: usize,
 }
 
 impl<'c, 'a> Converter<'c, 'a> {
-    fn new(graph: &'c Graph, m: &'c mut Machine<'a>) -> Self {
-        Self { graph, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
+    fn new(ty: &'c Type, m: &'c mut Machine<'a>) -> Self {
+        Self { graph: &ty.graph, conversions: ty.conversions, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
     }
 
     fn convert(&mut self, value: Value<'a>, ids: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+        let serialized = serialized(value, ids);
+        let value = serialized.unwrap_or(value);
         let shapes = self.resolve(value, ids, depth)?;
+        // A map of which only some keys are read is one that paths pass through.
+        if self.graph.has_assertions && (need.keys.is_empty() || need.any_key || !matches!(value, Value::Map(_))) {
+            self.judge(value, &shapes, depth)?;
+        }
         match value {
             _ if shapes.is_empty() => Ok(None),
             Value::List(list) => self.list(list, &shapes, need, depth),
-            Value::Map(map) => self.map(map, &shapes, need, depth),
-            _ => Ok(shapes.iter().find_map(|&id| self.graph.shape(id).fit_scalar(value).flatten())),
+            Value::Map(map) => {
+                let changed = self.map(map, &shapes, need, depth)?;
+                Ok(changed.or(serialized.filter(|_| self.conversions != Conversions::None)))
+            }
+            _ => Ok(shapes.iter().find_map(|&id| match (self.graph.shape(id), self.conversions) {
+                (_, Conversions::None) | (Shape::DateTime, Conversions::WithoutFormats) => None,
+                (shape, _) => shape.fit_scalar(value).flatten(),
+            })),
         }
     }
 
-    /// Chooses among alternatives, and gives the plain shapes that then bind `value`. Its insides are not checked.
+    /// Chooses among alternatives, and gives the plain shapes that then bind `value`. Its insides and its
+    /// assertions are not checked.
     fn resolve(&mut self, value: Value<'a>, ids: &[Id], depth: usize) -> Result<Ids, Unfit<'a>> {
         let (mut open, mut shapes) = (Ids::from_slice(ids), Ids::new());
         while let Some(id) = open.pop() {
@@ -179,8 +213,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                     continue;
                 }
                 (Shape::AnyOf(alternatives), _) => {
-                    let (chosen, tried) =
-                        self.choose(value, alternatives, depth)?.ok_or_else(|| Unfit::new(id, Some(value)))?;
+                    let (chosen, tried) = self.choose(value, id, alternatives, depth)?;
                     // A trial only asks whether the value fits. Asking again would double the work at every level.
                     if !tried || self.nesting == 0 {
                         open.push(chosen);
@@ -188,8 +221,8 @@ impl<'c, 'a> Converter<'c, 'a> {
                     continue;
                 }
                 (Shape::Enum(members), _) => self.is_member(value, members)?,
-                (Shape::List(_), Value::List(_)) | (Shape::Map(_), Value::Map(_)) => true,
-                (shape @ (Shape::Timestamp | Shape::Duration), Value::Str(text)) => {
+                (Shape::List(_), Value::List(_)) | (Shape::Map(_), Value::Map(_)) | (Shape::Assert(_), _) => true,
+                (shape @ (Shape::Timestamp | Shape::DateTime | Shape::Duration), Value::Str(text)) => {
                     self.meter.charge_bytes(text.len())?;
                     shape.fit_scalar(value).is_some()
                 }
@@ -216,25 +249,26 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     /// The first alternative that fits, and whether it was tried. A list or map that only one of them takes is not.
-    fn choose(&mut self, value: Value<'a>, alternatives: &[Id], depth: usize) -> Result<Option<(Id, bool)>, Error> {
+    fn choose(&mut self, value: Value<'a>, id: Id, alternatives: &[Id], depth: usize) -> Result<(Id, bool), Unfit<'a>> {
         self.meter.charge_items(alternatives.len() / 16)?;
         let graph = self.graph;
         let takers = alternatives.iter().copied().filter(|&id| graph.takes[id as usize] & sort_of(value) != 0);
         if matches!(value, Value::List(_) | Value::Map(_)) && takers.clone().nth(1).is_none() {
-            return Ok(takers.clone().next().map(|id| (id, false)));
+            return takers.clone().next().map(|only| (only, false)).ok_or_else(|| Unfit::new(id, Some(value)));
         }
-        self.meter.limits.enter(self.nesting)?;
-        for id in takers {
-            self.nesting += 1;
-            let trial = self.convert(value, &[id], Need::whole(), depth);
-            self.nesting -= 1;
-            match trial {
-                Ok(_) => return Ok(Some((id, true))),
+        let mut nearest = None;
+        for alternative in takers {
+            match self.trial(value, alternative, depth) {
+                Ok(()) => return Ok((alternative, true)),
+                // A value that only breaks an assertion has one of the types, so the list of them would mislead.
+                Err(unfit @ Unfit::Misfit { expected, .. }) if graph.is_assertion(expected) => {
+                    nearest.get_or_insert(unfit);
+                }
                 Err(Unfit::Misfit { .. }) => {}
-                Err(Unfit::Error(error)) => return Err(error),
+                Err(error) => return Err(error),
             }
         }
-        Ok(None)
+        Err(nearest.unwrap_or_else(|| Unfit::new(id, Some(value))))
     }
 
     fn of_element(&self, shapes: &[Id], position: usize) -> Ids {
@@ -333,13 +367,15 @@ impl Shape {
             (Self::Null, Value::Null)
             | (Self::Bool, Value::Bool(_))
             | (Self::String, Value::Str(_))
-            | (Self::Timestamp, Value::Timestamp(_))
+            | (Self::Timestamp | Self::DateTime, Value::Timestamp(_))
             | (Self::Duration, Value::Duration(_))
             | (Self::Int | Self::Number, Value::Int(_) | Value::BigInt(_))
             | (Self::Float | Self::Number, Value::Float(_)) => Some(None),
             (Self::Int, Value::Float(float)) => whole(float).map(Value::Int).map(Some),
             (Self::Float, _) => value.as_f64().map(Value::Float).map(Some),
-            (Self::Timestamp, Value::Str(text)) => Timestamp::parse(text).map(Value::Timestamp).map(Some),
+            (Self::Timestamp | Self::DateTime, Value::Str(text)) => {
+                Timestamp::parse(text).map(Value::Timestamp).map(Some)
+            }
             (Self::Duration, Value::Str(text)) => text.parse().ok().map(Value::Duration).map(Some),
             _ => None,
         }

@@ -1,6 +1,7 @@
 //! Most declared paths lead through plain objects to a plain scalar. Their check is worked out once.
 
 use super::shape::{ANY, Graph, Id, LISTS, MAPS, Shape};
+use super::{Conversions, Type};
 use crate::data::{Key, Name};
 use crate::value::Value;
 
@@ -21,9 +22,10 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
-    /// The leaf that `keys` lead to from `root`, if the way there does not depend on the data.
-    pub(super) fn of(graph: &Graph, root: Id, keys: &[Key]) -> Option<Self> {
-        let end = keys.iter().try_fold(root, |id, key| step(graph, id, key))?;
+    /// The leaf that `keys` lead to from `ty`, if the way there does not depend on the data.
+    pub(super) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
+        let graph = &*ty.graph;
+        let end = keys.iter().try_fold(ty.root, |id, key| step(graph, id, key))?;
         let mut leaf = Self::default();
         match graph.shape(graph.unwrapped(end)) {
             Shape::AnyOf(alternatives) if alternatives.len() <= 4 => {
@@ -31,6 +33,7 @@ impl Leaf {
             }
             shape => leaf.add(graph, shape),
         }?;
+        leaf.widens &= ty.conversions != Conversions::None;
         Some(leaf)
     }
 
@@ -93,6 +96,12 @@ fn step(graph: &Graph, id: Id, key: &Key) -> Option<Id> {
             let sort = if name.is_some() { MAPS } else { LISTS };
             let mut takers = alternatives.iter().filter(|&&id| graph.takes[id as usize] & sort != 0);
             let only = takers.next().filter(|_| takers.next().is_none())?;
+            step(graph, *only, key)
+        }
+        // The assertions of what a path passes through are not checked.
+        (Shape::AllOf(parts), ..) if parts.len() <= 8 => {
+            let mut typing = parts.iter().filter(|&&id| !graph.is_assertion(id));
+            let only = typing.next().filter(|_| typing.next().is_none())?;
             step(graph, *only, key)
         }
         _ => None,

@@ -1,11 +1,13 @@
 //! Declared types: read from type expressions and JSON Schema, and applied to values as conversions.
 
+pub(crate) mod assertion;
 mod compose;
 mod convert;
 mod expression;
 mod leaf;
 mod sample;
 mod schema;
+mod secret;
 pub(crate) mod shape;
 mod word;
 
@@ -17,6 +19,7 @@ pub use convert::convert;
 pub(crate) use leaf::Leaf;
 use shape::{Graph, Id, Shape};
 
+use crate::check::typing::Typing;
 use crate::data::{Table, ToValue};
 use crate::error::{Error, ErrorKind, Phase};
 use crate::function::Function;
@@ -30,9 +33,23 @@ use crate::value::Value;
 pub struct Type {
     pub(crate) graph: Arc<Graph>,
     pub(crate) root: Id,
+    conversions: Conversions,
+}
+
+/// Which values that fit a type are changed by it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Conversions {
+    All,
+    /// A string with `format: date-time` stays a string.
+    WithoutFormats,
+    None,
 }
 
 impl Type {
+    pub(crate) fn at(graph: Arc<Graph>, root: Id) -> Self {
+        Self { graph, root, conversions: Conversions::All }
+    }
+
     /// Reads a type expression, such as `list[enum[low, high]]`.
     ///
     /// # Errors
@@ -41,7 +58,7 @@ impl Type {
         Self::new(expression)
     }
 
-    /// Reads a type expression (a string) or a JSON Schema (a map). Keywords that it does not know widen the type.
+    /// Reads a type expression (a string) or a JSON Schema (a map). A keyword that cannot be checked is refused.
     ///
     /// # Errors
     /// `syntax` or `limit`, of phase `check`.
@@ -51,14 +68,14 @@ impl Type {
 
     pub(crate) fn read(declaration: Value<'_>, budget: &mut Meter<'_>) -> Result<Self, Error> {
         let (graph, root) = schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
-        Ok(Self { graph: Arc::new(graph), root })
+        Ok(Self::at(Arc::new(graph), root))
     }
 
     /// The type of a list's elements, or `json` if none of its alternatives is a list.
     #[must_use]
     pub fn element(&self) -> Self {
         match self.graph.shape(self.graph.unwrapped(self.root)) {
-            Shape::List(list) if list.prefix.is_empty() => Self { graph: self.graph.clone(), root: list.items },
+            Shape::List(list) if list.prefix.is_empty() => Self::at(self.graph.clone(), list.items),
             _ => crate::check::typing::element_type(self).unwrap_or_else(Self::json),
         }
     }
@@ -66,6 +83,11 @@ impl Type {
     /// Whether some choice between alternatives depends on more than the type of a list or map.
     pub(crate) fn inspects_to_choose(&self) -> bool {
         self.graph.inspects_to_choose
+    }
+
+    /// Whether some assertion may look at all of a list or map.
+    pub(crate) fn judges_containers(&self) -> bool {
+        self.graph.judges_containers
     }
 }
 
@@ -83,7 +105,7 @@ impl fmt::Debug for Type {
 }
 
 /// Gives each path into the context the type of its root.
-pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>) -> Result<(), Error> {
+pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> Result<(), Error> {
     if let Op::Path(path) = &mut expr.op
         && let (0, Some(root)) = (path.slot, path.keys.first())
     {
@@ -94,14 +116,17 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>) -> Result<(), Error>
             return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
         };
         if !ty.graph.accepts_anything(ty.root) {
-            let leaf = Leaf::of(&ty.graph, ty.root, &path.keys[1..]).map(Arc::new);
-            path.declared = Some(Box::new(Declared { root: ty.clone(), leaf, need: OnceLock::new() }));
+            // The other dialects have their own rules for values, so a converted one would change their answers.
+            let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
+            let root = Type { conversions, ..ty.clone() };
+            let leaf = Leaf::of(&root, &path.keys[1..]).map(Arc::new);
+            path.declared = Some(Box::new(Declared { root, leaf, need: OnceLock::new() }));
         }
     }
     let mut outcome = Ok(());
     expr.for_each_child(|child| {
         if outcome.is_ok() {
-            outcome = declare(child, types);
+            outcome = declare(child, types, typing);
         }
     });
     outcome
@@ -114,7 +139,9 @@ static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link|
 .costs(0);
 
 /// Converts the value of `root` to `returns`.
-pub(crate) fn returning(root: Expr, returns: Type) -> Expr {
+pub(crate) fn returning(root: Expr, returns: Type, typing: Typing) -> Expr {
+    let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::WithoutFormats };
+    let returns = Type { conversions, ..returns };
     let span = root.span;
     root.then(Link { prepared: Some(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
 }

@@ -1,9 +1,11 @@
 //! A type as a graph of shapes. A recursive schema is a cycle in it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::assertion::Assertion;
 use crate::data::{Data, Table};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
@@ -29,6 +31,8 @@ pub(crate) enum Shape {
     Number,
     String,
     Timestamp,
+    /// A string with `format: date-time`, which is a timestamp only in `flow`.
+    DateTime,
     Duration,
     Enum(Vec<Data>),
     List(ListShape),
@@ -36,6 +40,35 @@ pub(crate) enum Shape {
     /// The first that fits.
     AnyOf(Vec<Id>),
     AllOf(Vec<Id>),
+    Assert(Box<Assertion>),
+}
+
+impl Shape {
+    /// The shapes that this one names.
+    pub fn children(&self) -> Vec<Id> {
+        match self {
+            Self::List(list) => list.prefix.iter().copied().chain([list.items]).collect(),
+            Self::Map(map) => {
+                let named = map.properties.iter().map(|(_, &id)| id);
+                named.chain(map.patterns.iter().map(|(_, id)| *id)).chain(map.additional).collect()
+            }
+            Self::Assert(assertion)
+                if let Assertion::Contains { schema, .. } | Assertion::PropertyNames(schema) = **assertion =>
+            {
+                vec![schema]
+            }
+            _ => self.children_in_place(),
+        }
+    }
+
+    /// The shapes that this one applies to the value itself, and not to a part.
+    fn children_in_place(&self) -> Vec<Id> {
+        match self {
+            Self::AnyOf(ids) | Self::AllOf(ids) => ids.clone(),
+            Self::Assert(assertion) => assertion.schemas_in_place(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -85,14 +118,30 @@ pub(crate) struct Graph {
     /// For each shape, once the graph is sealed.
     pub takes: Vec<Takes>,
     pub inspects_to_choose: bool,
+    pub has_assertions: bool,
+    /// Whether some assertion may look at a list or map.
+    pub judges_containers: bool,
+    /// The shapes whose values are secret.
+    pub secrets: BTreeSet<Id>,
 }
 
 impl Graph {
     pub fn new() -> Self {
-        Self { shapes: vec![Shape::Any, Shape::AnyOf(Vec::new())], takes: Vec::new(), inspects_to_choose: false }
+        Self {
+            shapes: vec![Shape::Any, Shape::AnyOf(Vec::new())],
+            takes: Vec::new(),
+            inspects_to_choose: false,
+            has_assertions: false,
+            judges_containers: false,
+            secrets: BTreeSet::new(),
+        }
     }
 
     pub fn add(&mut self, shape: Shape) -> Id {
+        if let Shape::Assert(assertion) = &shape {
+            self.has_assertions = true;
+            self.judges_containers |= assertion.judges_containers();
+        }
         self.shapes.push(shape);
         self.shapes.len() as Id - 1
     }
@@ -103,6 +152,24 @@ impl Graph {
 
     pub fn accepts_anything(&self, id: Id) -> bool {
         matches!(self.shape(id), Shape::Any)
+    }
+
+    pub fn is_assertion(&self, id: Id) -> bool {
+        matches!(self.shape(id), Shape::Assert(_))
+    }
+
+    /// For each shape, whether it is one of `goals` or leads to one.
+    pub fn leading_to(&self, goals: impl Iterator<Item = Id>) -> Vec<bool> {
+        let mut parents = vec![Vec::new(); self.shapes.len()];
+        for (parent, shape) in (0..).zip(&self.shapes) {
+            shape.children().into_iter().for_each(|child| parents[child as usize].push(parent));
+        }
+        let (mut open, mut leads) = (Vec::from_iter(goals), vec![false; self.shapes.len()]);
+        while let Some(id) = open.pop() {
+            leads[id as usize] = true;
+            open.append(&mut parents[id as usize]);
+        }
+        leads
     }
 
     /// Works out what each shape takes, and refuses a cycle that enters no list or map.
@@ -130,10 +197,8 @@ impl Graph {
             return (height <= room).then_some(height);
         }
         let mut height = 0;
-        if let Shape::AnyOf(ids) | Shape::AllOf(ids) = self.shape(id) {
-            for inner in ids.clone() {
-                height = height.max(1 + self.survey(inner, room.checked_sub(1)?, heights)?);
-            }
+        for inner in self.shape(id).children_in_place() {
+            height = height.max(1 + self.survey(inner, room.checked_sub(1)?, heights)?);
         }
         self.takes[id as usize] = self.taken_by(self.shape(id));
         heights[id as usize] = Some(height);
@@ -143,7 +208,7 @@ impl Graph {
     /// What `shape` takes, once that is known of its alternatives and parts.
     pub fn taken_by(&self, shape: &Shape) -> Takes {
         match shape {
-            Shape::Any => SCALARS | LISTS | MAPS,
+            Shape::Any | Shape::Assert(_) => SCALARS | LISTS | MAPS,
             Shape::List(_) => LISTS,
             Shape::Map(_) => MAPS,
             Shape::Enum(members) => {
@@ -188,14 +253,14 @@ impl Graph {
             ids.iter().take(8).map(|&id| self.describe_within(id, room)).collect::<Vec<_>>().join(separator)
         };
         match self.shape(id) {
-            Shape::Any => "json".to_owned(),
+            Shape::Any | Shape::Assert(_) => "json".to_owned(),
             Shape::Null => "null".to_owned(),
             Shape::Bool => "bool".to_owned(),
             Shape::Int => "int".to_owned(),
             Shape::Float => "float".to_owned(),
             Shape::Number => "number".to_owned(),
             Shape::String => "string".to_owned(),
-            Shape::Timestamp => "timestamp".to_owned(),
+            Shape::Timestamp | Shape::DateTime => "timestamp".to_owned(),
             Shape::Duration => "duration".to_owned(),
             Shape::Enum(members) => {
                 let text = |member: &Data| member.as_str().map_or_else(|| member.to_string(), str::to_owned);
@@ -210,7 +275,10 @@ impl Graph {
             Shape::Map(_) => "object".to_owned(),
             Shape::AnyOf(alternatives) if alternatives.is_empty() => "nothing".to_owned(),
             Shape::AnyOf(alternatives) => joined(alternatives, " or "),
-            Shape::AllOf(parts) => joined(parts, " and "),
+            Shape::AllOf(parts) => {
+                let typing: Ids = parts.iter().copied().filter(|&id| !self.is_assertion(id)).collect();
+                joined(if typing.is_empty() { &[ANY] } else { &typing }, " and ")
+            }
         }
     }
 }

@@ -20,7 +20,7 @@ impl Type {
         match self.graph.shape(id) {
             // Null has no text: interpolating it fails.
             Shape::Null | Shape::Bool | Shape::Int | Shape::Float | Shape::Number => true,
-            Shape::Timestamp | Shape::Duration => true,
+            Shape::Timestamp | Shape::DateTime | Shape::Duration => true,
             Shape::Enum(members) => {
                 members.iter().all(|member| member.as_str().map_or_else(|| is_plain(&member.to_string()), is_plain))
             }

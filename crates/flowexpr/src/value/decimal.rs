@@ -43,6 +43,12 @@ impl Decimal {
         self.point - 1
     }
 
+    /// Its size as digits and the power of ten that multiplies them.
+    pub fn scaled(&self) -> (u128, i32) {
+        let digits = self.digits.iter().fold(0, |sum, digit| sum * 10 + u128::from(digit - b'0'));
+        (digits, self.point - self.digits.len() as i32)
+    }
+
     /// Rounds to `decimals` places, halves away from zero. Zero loses its sign.
     pub fn round(mut self, decimals: usize) -> Self {
         let kept = usize::try_from(self.point + decimals as i32);

@@ -53,13 +53,15 @@ impl<'t> Target<'_, 't> {
             Shape::Map(map) if ty.kinds == Kinds::MAP => return inner.map(ty, map).unwrap_or(Fit::Plausible),
             Shape::List(_) | Shape::Map(_) => return Fit::Never,
             Shape::Any | Shape::AnyOf(_) | Shape::AllOf(_) => return Fit::Always,
+            // An assertion depends on the value, which is left to the run.
+            Shape::Assert(_) => return Fit::Plausible,
             Shape::Enum(_) => (Kinds::NONE, self.types.unfold(self.graph, id).kinds),
             Shape::Null => (Kinds::NULL, Kinds::NONE),
             Shape::Bool => (Kinds::BOOL, Kinds::NONE),
             Shape::Int => (Kinds::INT, Kinds::FLOAT),
             Shape::Float | Shape::Number => (Kinds::NUMBER, Kinds::NONE),
             Shape::String => (Kinds::STRING, Kinds::NONE),
-            Shape::Timestamp => (Kinds::TIMESTAMP, Kinds::STRING),
+            Shape::Timestamp | Shape::DateTime => (Kinds::TIMESTAMP, Kinds::STRING),
             Shape::Duration => (Kinds::DURATION, Kinds::STRING),
         };
         match ty.kinds {

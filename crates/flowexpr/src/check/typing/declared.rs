@@ -29,10 +29,10 @@ impl<'t> Types<'t> {
             Shape::Bool => Ty::plain(Kinds::BOOL),
             Shape::Int if self.converts => Ty::plain(Kinds::INT),
             Shape::Float if self.converts => Ty::plain(Kinds::FLOAT),
-            Shape::Timestamp if self.converts => Ty::plain(Kinds::TIMESTAMP),
+            Shape::Timestamp | Shape::DateTime if self.converts => Ty::plain(Kinds::TIMESTAMP),
             Shape::Duration if self.converts => Ty::plain(Kinds::DURATION),
             Shape::Int | Shape::Float | Shape::Number => Ty::plain(Kinds::NUMBER),
-            Shape::String | Shape::Timestamp | Shape::Duration => Ty::plain(Kinds::STRING),
+            Shape::String | Shape::Timestamp | Shape::DateTime | Shape::Duration => Ty::plain(Kinds::STRING),
             Shape::Enum(members) if self.spend(members.len() / 16) => {
                 let kinds = members.iter().fold(Kinds::NONE, |kinds, member| kinds | Kinds::of(member));
                 // The member 1 lets 1.0 in, as it is.
@@ -87,7 +87,7 @@ impl<'t> Types<'t> {
     /// A type that every value of `ty` fits.
     pub fn to_type(&self, ty: Ty<'t>) -> Type {
         if let (Form::Declared(graph, root), false) = (ty.form, ty.is_never()) {
-            return Type { graph: Arc::clone(graph), root: *root };
+            return Type::at(Arc::clone(graph), *root);
         }
         let mut composer = Composer::new();
         let root = self.compose(ty, &mut composer);

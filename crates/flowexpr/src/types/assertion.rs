@@ -1,0 +1,105 @@
+//! The keywords of JSON Schema that only judge a value, and say nothing of its type.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::shape::Id;
+use crate::data::Data;
+use crate::stdlib::Pattern;
+
+/// Each of these holds for any value that it is not about, as `minimum` does for a string.
+#[derive(Clone)]
+pub(crate) enum Assertion {
+    /// A number must not lie on the side `beyond` of `limit`.
+    Bound {
+        keyword: &'static str,
+        limit: Data,
+        beyond: Ordering,
+        is_exclusive: bool,
+    },
+    MultipleOf(Data),
+    /// The size of a string, list or map must not lie on the side `beyond` of `limit`.
+    Size {
+        keyword: &'static str,
+        of: Counted,
+        limit: u64,
+        beyond: Ordering,
+    },
+    Pattern(Arc<Pattern>),
+    UniqueItems,
+    Contains {
+        schema: Id,
+        least: u64,
+        most: Option<u64>,
+    },
+    PropertyNames(Id),
+    Not(Id),
+    If {
+        condition: Id,
+        then: Id,
+        otherwise: Id,
+    },
+    /// A map that has one of these keys must fit its schema.
+    Dependent(Vec<(String, Id)>),
+}
+
+/// What the size of a value counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Counted {
+    Characters,
+    Elements,
+    Entries,
+}
+
+impl Assertion {
+    /// Whether it may look at a list or map.
+    pub fn judges_containers(&self) -> bool {
+        !matches!(
+            self,
+            Self::Bound { .. } | Self::MultipleOf(_) | Self::Pattern(_) | Self::Size { of: Counted::Characters, .. }
+        )
+    }
+
+    /// The schemas that it applies to the value itself, and not to a part.
+    pub fn schemas_in_place(&self) -> Vec<Id> {
+        match self {
+            Self::Not(schema) => vec![*schema],
+            Self::If { condition, then, otherwise } => vec![*condition, *then, *otherwise],
+            Self::Dependent(schemas) => schemas.iter().map(|(_, schema)| *schema).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
+        match *self {
+            Self::Contains { schema, least, most } => Self::Contains { schema: moved(schema), least, most },
+            Self::PropertyNames(schema) => Self::PropertyNames(moved(schema)),
+            Self::Not(schema) => Self::Not(moved(schema)),
+            Self::If { condition, then, otherwise } => {
+                Self::If { condition: moved(condition), then: moved(then), otherwise: moved(otherwise) }
+            }
+            Self::Dependent(ref schemas) => {
+                Self::Dependent(schemas.iter().map(|(key, schema)| (key.clone(), moved(*schema))).collect())
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The keyword as the schema has it, with its value if that is no schema.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Bound { keyword, limit, .. } => format!("{keyword}: {limit}"),
+            Self::MultipleOf(divisor) => format!("multipleOf: {divisor}"),
+            Self::Size { keyword, limit, .. } => format!("{keyword}: {limit}"),
+            Self::Pattern(pattern) => format!("pattern: {}", pattern.source()),
+            Self::UniqueItems => "uniqueItems".to_owned(),
+            Self::Contains { least: 1, most: None, .. } => "contains".to_owned(),
+            Self::Contains { least, most: None, .. } => format!("minContains: {least}"),
+            Self::Contains { least, most: Some(most), .. } => format!("minContains: {least}, maxContains: {most}"),
+            Self::PropertyNames(_) => "propertyNames".to_owned(),
+            Self::Not(_) => "not".to_owned(),
+            Self::If { .. } => "if".to_owned(),
+            Self::Dependent(_) => "dependentSchemas".to_owned(),
+        }
+    }
+}

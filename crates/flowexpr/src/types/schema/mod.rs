@@ -1,0 +1,393 @@
+//! Reads JSON Schema, of draft 2020-12 and draft 7, into a graph of shapes.
+
+mod assertions;
+mod keywords;
+mod migrate;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use migrate::Refusals;
+use percent_encoding::percent_decode_str;
+
+use super::expression;
+use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
+use crate::data::Data;
+use crate::error::{Error, ErrorKind};
+use crate::key_path::{KeyPath, Segment};
+use crate::limits::Meter;
+use crate::stdlib::Pattern;
+use crate::syntax::suggest;
+use crate::value::{Map, Value};
+
+const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];
+const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];
+const MAP_KEYWORDS: [&str; 4] = ["properties", "required", "patternProperties", "additionalProperties"];
+
+pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(Graph, Id), Error> {
+    let limits = budget.limits;
+    let mut reader = Reader::new(top, budget, None);
+    let root = reader.all().map_err(|error| reader.located(error))?;
+    reader.graph.seal(limits)?;
+    Ok((reader.graph, root))
+}
+
+#[cold]
+fn malformed(wanted: &str, found: Value<'_>) -> Error {
+    Error::syntax(format!("malformed schema: expected {wanted}, found {}", found.described()))
+}
+
+#[cold]
+fn unsupported(what: &str, keyword: &str) -> Error {
+    Error::syntax(format!("{what} is not supported")).with_help(ignoring(keyword))
+}
+
+fn ignoring(keyword: &str) -> String {
+    format!("to leave `{keyword}` unchecked, rename it to `x-{keyword}`")
+}
+
+struct Reader<'v, 'm> {
+    top: Value<'v>,
+    graph: Graph,
+    /// The place that is being read. An error leaves it at the fault.
+    path: Vec<Segment>,
+    /// The shape behind each `$ref` met so far.
+    /// It is under the place that the reference leads to, as one place can be spelled in many ways.
+    targets: HashMap<Vec<Segment>, Id>,
+    pending: Vec<(Id, Value<'v>, Vec<Segment>)>,
+    patterns: HashMap<&'v str, Arc<Pattern>>,
+    budget: &'v mut Meter<'m>,
+    nodes: usize,
+    /// A migration notes here what it reads past.
+    refusals: Option<Refusals>,
+}
+
+impl<'v, 'm> Reader<'v, 'm> {
+    fn new(top: Value<'v>, budget: &'v mut Meter<'m>, refusals: Option<Refusals>) -> Self {
+        let (path, pending) = (Vec::new(), Vec::new());
+        let (targets, patterns) = (HashMap::new(), HashMap::new());
+        Self { top, graph: Graph::new(), path, targets, pending, patterns, budget, nodes: 0, refusals }
+    }
+
+    fn all(&mut self) -> Result<Id, Error> {
+        let (top, root) = (self.top, self.schema(self.top, 0)?);
+        // Targets wait their turn, so that a long run of references needs no stack.
+        while let Some((id, target, path)) = self.pending.pop() {
+            self.path = path;
+            let inner = match top {
+                Value::Map(top) => self.refusable(top, &[], |reader| reader.schema(target, 0))?,
+                _ => ANY,
+            };
+            self.graph.shapes[id as usize] = Shape::AllOf(vec![inner]);
+        }
+        Ok(root)
+    }
+
+    fn located(&self, mut error: Error) -> Error {
+        error.diagnostic_mut().path = KeyPath(self.path.clone());
+        error
+    }
+
+    /// Reads the value of `keyword`, if `schema` has it.
+    #[inline(always)]
+    fn under<T>(
+        &mut self,
+        schema: Map<'v>,
+        keyword: &str,
+        read: impl FnOnce(&mut Self, Value<'v>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let Some(value) = schema.get(keyword) else { return Ok(None) };
+        self.path.push(Segment::Key(keyword.to_owned()));
+        let outcome = read(self, value)?;
+        self.path.pop();
+        Ok(Some(outcome))
+    }
+
+    fn schema(&mut self, schema: Value<'v>, depth: usize) -> Result<Id, Error> {
+        let limits = self.budget.limits;
+        self.count(1 + schema.as_str().map_or(0, |text| text.len() / 4))?;
+        match schema {
+            Value::Bool(true) => Ok(ANY),
+            Value::Bool(false) => Ok(NEVER),
+            Value::Str(text) => expression::read(text, depth, &mut self.graph, limits),
+            Value::Map(keywords) => limits.enter(depth).and_then(|()| self.keywords(keywords, depth + 1)),
+            other => Err(malformed("a type expression or a schema", other)),
+        }
+    }
+
+    /// A part is counted each time that it is read, which references can make often.
+    fn count(&mut self, parts: usize) -> Result<(), Error> {
+        let max = self.budget.limits.document_nodes;
+        self.nodes += parts;
+        if self.nodes <= max {
+            Ok(())
+        } else {
+            Err(Error::limit("the schema has too many parts", "document_nodes", max))
+        }
+    }
+
+    fn keywords(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
+        let mut parts = vec![self.own_type(schema, depth)?];
+        for (word, _) in schema.iter() {
+            parts.push(match word {
+                "anyOf" | "oneOf" | "allOf" => self.combination(schema, word, depth)?,
+                _ if keywords::ASSERTIONS.contains(&word) => self.assertion(schema, word, depth)?,
+                _ => self.plain_keyword(schema, word)?,
+            });
+        }
+        self.join(schema, parts)
+    }
+
+    #[inline(never)]
+    fn combination(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Id, Error> {
+        let ids = self.under(schema, keyword, |reader, value| reader.schemas(value, depth))?.unwrap_or_default();
+        Ok(self.graph.add(if keyword == "allOf" { Shape::AllOf(ids) } else { Shape::AnyOf(ids) }))
+    }
+
+    /// The shape for a word that holds no schema. It is `ANY` if the word adds nothing to the `type`.
+    #[inline(never)]
+    fn plain_keyword(&mut self, schema: Map<'v>, word: &str) -> Result<Id, Error> {
+        let read = |reader: &mut Self| {
+            let id = reader.under(schema, word, |reader, value| match (word, value) {
+                ("$ref", Value::Str(reference)) => reader.reference(reference),
+                ("$ref", _) => Err(malformed("a string", value)),
+                ("const", _) => Data::copy_of(&value).map(|member| reader.graph.add(Shape::Enum(vec![member]))),
+                ("enum", Value::List(members)) => {
+                    reader.count(members.len())?;
+                    let members = members.iter().map(|member| Data::copy_of(&member)).collect::<Result<_, _>>();
+                    members.map(|members| reader.graph.add(Shape::Enum(members)))
+                }
+                ("enum", _) => Err(malformed("a list", value)),
+                ("required", _) => reader.keys(value).map(|_| ANY),
+                _ => Err(unsupported(&format!("the keyword `{word}`"), word)),
+            });
+            id.map(|id| id.unwrap_or(ANY))
+        };
+        match word {
+            "$ref" if schema.get(word).and_then(Value::as_str).is_some_and(|to| pointer(to).is_none()) => {
+                self.refusable(schema, &[word], read)
+            }
+            "$ref" | "const" | "enum" => read(self),
+            _ if word == "required" || keywords::UNSUPPORTED.contains(&word) => self.refusable(schema, &[word], read),
+            _ => Ok(ANY),
+        }
+    }
+
+    /// One shape for all the `parts` of `schema`.
+    #[inline(never)]
+    fn join(&mut self, schema: Map<'v>, mut parts: Vec<Id>) -> Result<Id, Error> {
+        if !schema.keys().any(keywords::is_keyword) {
+            let words: Vec<_> = schema.keys().filter(|word| !keywords::is_annotation(word)).collect();
+            if !words.is_empty() {
+                parts.push(self.refusable(schema, &words, |_| Err(no_keyword(&words)))?);
+            }
+        }
+        parts.retain(|&part| part != ANY);
+        let mut id = match parts[..] {
+            [] => ANY,
+            [only] => only,
+            _ => self.graph.add(Shape::AllOf(parts)),
+        };
+        let is_set = |keyword| matches!(schema.get(keyword), Some(Value::Bool(true)));
+        if is_set("nullable") && id != ANY {
+            let null = self.graph.add(Shape::Null);
+            id = self.graph.add(Shape::AnyOf(vec![id, null]));
+        }
+        if is_set("writeOnly") || schema.get("format").and_then(Value::as_str) == Some("password") {
+            // The shape may be shared with places that are not secret.
+            id = self.graph.add(Shape::AllOf(vec![id]));
+            self.graph.secrets.insert(id);
+        }
+        Ok(id)
+    }
+
+    /// What `type` says, with the keywords that refine it. Without `type`, those bind only the values that they are about.
+    #[inline(never)]
+    fn own_type(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
+        let is_date_time = schema.get("format").and_then(Value::as_str) == Some("date-time");
+        let is_refined =
+            is_date_time || LIST_KEYWORDS.iter().chain(&MAP_KEYWORDS).any(|keyword| schema.get(keyword).is_some());
+        let names = match self.under(schema, "type", |_, value| type_names(value))? {
+            Some(names) => names,
+            None if is_refined => TYPES.into_iter().filter(|&name| name != "integer").collect(),
+            None => return Ok(ANY),
+        };
+        let mut alternatives = Vec::new();
+        for name in names {
+            let shape = match name {
+                "string" if is_date_time => Shape::DateTime,
+                "string" => Shape::String,
+                "integer" => Shape::Int,
+                "number" => Shape::Number,
+                "boolean" => Shape::Bool,
+                "null" => Shape::Null,
+                "array" => Shape::List(self.list(schema, depth)?),
+                _ => Shape::Map(self.map(schema, depth)?),
+            };
+            alternatives.push(self.graph.add(shape));
+        }
+        Ok(if let [only] = alternatives[..] { only } else { self.graph.add(Shape::AnyOf(alternatives)) })
+    }
+
+    fn optional(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Option<Id>, Error> {
+        self.under(schema, keyword, |reader, value| reader.schema(value, depth))
+    }
+
+    #[inline(never)]
+    fn schemas(&mut self, schemas: Value<'v>, depth: usize) -> Result<Vec<Id>, Error> {
+        let Value::List(schemas) = schemas else { return Err(malformed("a list of schemas", schemas)) };
+        let mut ids = Vec::new();
+        for (at, schema) in schemas.iter().enumerate() {
+            self.path.push(Segment::Index(at as i64));
+            ids.push(self.schema(schema, depth)?);
+            self.path.pop();
+        }
+        Ok(ids)
+    }
+
+    /// Reads each value of a map.
+    #[inline(never)]
+    fn named(
+        &mut self,
+        schemas: Value<'v>,
+        read: impl Fn(&mut Self, Value<'v>) -> Result<Id, Error>,
+    ) -> Result<Vec<(&'v str, Id)>, Error> {
+        let Value::Map(schemas) = schemas else { return Err(malformed("a map of schemas", schemas)) };
+        let mut named = Vec::new();
+        for (name, schema) in schemas.iter() {
+            self.path.push(Segment::Key(name.to_owned()));
+            named.push((name, read(self, schema)?));
+            self.path.pop();
+        }
+        Ok(named)
+    }
+
+    fn named_schemas(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, Id)>, Error> {
+        let read = |reader: &mut Self, value| reader.named(value, |reader, inner| reader.schema(inner, depth));
+        self.under(schema, keyword, read).map(Option::unwrap_or_default)
+    }
+
+    #[inline(never)]
+    fn keys(&mut self, keys: Value<'v>) -> Result<Vec<String>, Error> {
+        let Value::List(keys) = keys else { return Err(malformed("a list of keys", keys)) };
+        self.count(keys.len())?;
+        keys.iter().map(|key| key.as_str().map(str::to_owned).ok_or_else(|| malformed("a string", key))).collect()
+    }
+
+    #[inline(never)]
+    fn list(&mut self, schema: Map<'v>, depth: usize) -> Result<ListShape, Error> {
+        // Before draft 2020-12, a tuple was a list under `items`.
+        let (prefix, rest) = match schema.get("items") {
+            Some(Value::List(_)) => ("items", "additionalItems"),
+            _ => ("prefixItems", "items"),
+        };
+        Ok(ListShape {
+            prefix: self.under(schema, prefix, |reader, value| reader.schemas(value, depth))?.unwrap_or_default(),
+            items: self.optional(schema, rest, depth)?.unwrap_or(ANY),
+        })
+    }
+
+    #[inline(never)]
+    fn map(&mut self, schema: Map<'v>, depth: usize) -> Result<Box<MapShape>, Error> {
+        let mut map = Box::<MapShape>::default();
+        map.properties = self.named_schemas(schema, "properties", depth)?.into_iter().collect();
+        map.additional = self.optional(schema, "additionalProperties", depth)?;
+        if let Some(Value::List(required)) = schema.get("required") {
+            map.required = required.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        }
+        let patterns = self.named_schemas(schema, "patternProperties", depth)?;
+        self.add_patterns(schema, &mut map, patterns).map(|()| map)
+    }
+
+    #[inline(never)]
+    fn add_patterns(&mut self, schema: Map<'v>, map: &mut MapShape, patterns: Vec<(&'v str, Id)>) -> Result<(), Error> {
+        // Without the patterns, `additionalProperties` would bind the keys that they were meant for.
+        let refused = self.refusable(schema, &["patternProperties", "additionalProperties"], |reader| {
+            for (source, id) in patterns {
+                let pattern = reader.under(schema, "patternProperties", |reader, _| reader.pattern(source))?;
+                map.patterns.extend(pattern.map(|pattern| (pattern, id)));
+            }
+            Ok(ANY)
+        })?;
+        if refused != ANY {
+            (map.patterns, map.additional) = (Vec::new(), Some(refused));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn pattern(&mut self, source: &'v str) -> Result<Arc<Pattern>, Error> {
+        if let Some(known) = self.patterns.get(source) {
+            return Ok(known.clone());
+        }
+        let pattern = Arc::new(Pattern::kept(source, self.budget).map_err(|error| {
+            // A spent budget, which has no details, is no fault of this pattern.
+            if error.kind() == ErrorKind::Limit && error.details().is_none() {
+                return error;
+            }
+            let keyword = if let Some(Segment::Key(keyword)) = self.path.last() { keyword } else { "pattern" };
+            Error::syntax(error.message()).with_help(ignoring(keyword))
+        })?);
+        self.patterns.insert(source, pattern.clone());
+        Ok(pattern)
+    }
+
+    #[inline(never)]
+    fn reference(&mut self, reference: &'v str) -> Result<Id, Error> {
+        let Some(pointer) = pointer(reference) else {
+            return Err(unsupported("a `$ref` to an anchor or to another document", "$ref"));
+        };
+        let (mut target, mut path) = (self.top, Vec::new());
+        for step in percent_decode_str(pointer).decode_utf8_lossy().split('/').skip(1) {
+            let step = step.replace("~1", "/").replace("~0", "~");
+            let next = match target {
+                Value::Map(map) => map.get(&step).map(|next| (next, Segment::Key(step))),
+                Value::List(list) => step.parse().ok().and_then(|at| Some((list.get(at)?, Segment::Index(at as i64)))),
+                _ => None,
+            };
+            let (next, segment) = next
+                .ok_or_else(|| Error::syntax(format!("the reference {} leads nowhere", suggest::quote(reference))))?;
+            target = next;
+            path.push(segment);
+        }
+        if let Some(&id) = self.targets.get(&path) {
+            return Ok(id);
+        }
+        let id = self.graph.add(Shape::Any);
+        self.targets.insert(path.clone(), id);
+        self.pending.push((id, target, path));
+        Ok(id)
+    }
+}
+
+/// The JSON Pointer in a reference to a place in the same schema.
+fn pointer(reference: &str) -> Option<&str> {
+    reference.strip_prefix('#').filter(|pointer| pointer.is_empty() || pointer.starts_with('/'))
+}
+
+/// The distinct names that `type` has.
+#[inline(never)]
+fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
+    let written: Vec<_> = if let Value::List(names) = value { names.iter().collect() } else { vec![value] };
+    let mut names = Vec::new();
+    for name in written {
+        let name = name.as_str().ok_or_else(|| malformed("the name of a type", name))?;
+        if !TYPES.contains(&name) {
+            let error = Error::syntax(format!("JSON Schema has no type {}", suggest::quote(name)));
+            return Err(error.with_hints(suggest::hint(name, "types", || TYPES.into_iter())));
+        }
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+#[cold]
+fn no_keyword(words: &[&str]) -> Error {
+    let word = words[0];
+    Error::syntax(format!("{} is no keyword of JSON Schema, so this would accept anything", suggest::quote(word)))
+        .with_hints(suggest::did_you_mean(word, keywords::all()))
+        .with_help("for a map with these keys, write `{type: object, properties: {…}}`")
+        .with_help("to keep a word that is only a note, start it with `x-`")
+}

@@ -1,0 +1,86 @@
+//! The places that a type declares secret, with `writeOnly: true` or `format: password`.
+
+use std::collections::BTreeSet;
+
+use super::Type;
+use super::assertion::Assertion;
+use super::shape::{Graph, Id, Shape};
+use crate::key_path::{KeyPath, Segment};
+
+/// Past these, all of a part that holds a secret counts as secret.
+const MOST_SHAPES: usize = 10_000;
+const DEEPEST: usize = 64;
+
+impl Type {
+    /// The paths from a value of this type to its secrets. The empty path means that all of it is one.
+    ///
+    /// A secret among elements, or under keys that the type does not name, has [`Segment::Each`] in its path. Where a
+    /// type with a secret holds itself, all of that part is secret.
+    ///
+    /// ```
+    /// use flowexpr::Type;
+    /// use serde_json::json;
+    ///
+    /// let logins = Type::new(&json!({"items": {"properties": {"user": "string", "key": {"writeOnly": true}}}}))?;
+    /// assert_eq!(logins.secret_paths(), ["[*].key".parse()?]);
+    /// # Ok::<(), flowexpr::Error>(())
+    /// ```
+    pub fn secret_paths(&self) -> Vec<KeyPath> {
+        if self.graph.secrets.is_empty() {
+            return Vec::new();
+        }
+        let mut search = Search {
+            graph: &self.graph,
+            holds_secret: self.graph.leading_to(self.graph.secrets.iter().copied()),
+            open: Vec::new(),
+            path: Vec::new(),
+            found: BTreeSet::new(),
+            room: MOST_SHAPES,
+        };
+        search.visit(self.root);
+        search.found.into_iter().collect()
+    }
+}
+
+struct Search<'g> {
+    graph: &'g Graph,
+    holds_secret: Vec<bool>,
+    /// The shapes around the one that is being visited.
+    open: Vec<Id>,
+    path: Vec<Segment>,
+    found: BTreeSet<KeyPath>,
+    room: usize,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, id: Id) {
+        if !self.holds_secret[id as usize] {
+            return;
+        }
+        self.room = self.room.saturating_sub(1);
+        if self.graph.secrets.contains(&id) || self.open.contains(&id) || self.open.len() == DEEPEST || self.room == 0 {
+            self.found.insert(KeyPath(self.path.clone()));
+            return;
+        }
+        self.open.push(id);
+        match self.graph.shape(id) {
+            Shape::Map(map) => {
+                map.properties.iter().for_each(|(key, &id)| self.visit_under(Segment::Key(key.to_owned()), id));
+                let others = map.patterns.iter().map(|(_, id)| *id).chain(map.additional);
+                others.for_each(|id| self.visit_under(Segment::Each, id));
+            }
+            Shape::Assert(assertion) if let Assertion::Contains { schema, .. } = **assertion => {
+                self.visit_under(Segment::Each, schema);
+            }
+            list @ Shape::List(_) => list.children().into_iter().for_each(|id| self.visit_under(Segment::Each, id)),
+            shape => shape.children().into_iter().for_each(|id| self.visit(id)),
+        }
+        self.open.pop();
+    }
+
+    fn visit_under(&mut self, segment: Segment, id: Id) {
+        self.path.push(segment);
+        self.visit(id);
+        self.path.pop();
+    }
+}
