@@ -78,6 +78,14 @@ pub(crate) enum Role {
     Quantifier,
 }
 
+impl Role {
+    /// Whether it asks if its input equals its argument, or an element of that.
+    #[inline]
+    pub fn tests_equality(self) -> bool {
+        matches!(self, Self::Compare(Relation::Equal | Relation::Unequal) | Self::Member(_))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum End {
     Start,

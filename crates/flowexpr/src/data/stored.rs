@@ -54,6 +54,7 @@ pub struct DataList {
 pub struct DataMap {
     table: Table<Data>,
     unlisted: Option<Box<StoredUnlisted>>,
+    pub(crate) has_computed_keys: bool,
     pub(crate) measure: OnceLock<Measure>,
     pub(super) has_sorted_keys: OnceLock<bool>,
 }
@@ -73,6 +74,12 @@ impl Data {
     pub fn record<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
         let unlisted = (!unlisted.is_empty()).then(|| Box::new(StoredUnlisted::new(unlisted)));
         Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), unlisted, ..DataMap::default() }))
+    }
+
+    /// As [`map`](Self::map), for keys that came from values.
+    pub(crate) fn computed_map(entries: Vec<(&str, Self)>) -> Self {
+        let table = entries.into_iter().collect();
+        Self::Map(Arc::new(DataMap { table, has_computed_keys: true, ..DataMap::default() }))
     }
 
     pub(crate) fn tuple(items: Vec<Self>) -> Self {
@@ -166,7 +173,7 @@ impl DataMap {
     /// A map of `entries` that keeps what this one does not list.
     pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {
         let (table, unlisted) = (entries.into_iter().collect(), self.unlisted.clone());
-        Data::Map(Arc::new(Self { table, unlisted, ..Self::default() }))
+        Data::Map(Arc::new(Self { table, unlisted, has_computed_keys: self.has_computed_keys, ..Self::default() }))
     }
 
     /// The entries in order.

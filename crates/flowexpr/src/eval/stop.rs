@@ -108,6 +108,10 @@ impl<'a> Lookup<'a> {
             None => format!("entry {}", sources.quote(self.span)),
         };
         let error = match (self.within, self.name) {
+            (Value::Map(map), Some(_)) if map.has_computed_keys() => {
+                Error::new(kind, format!("{receiver} has no {sought}"))
+                    .with_help("its keys come from values, which an error never shows")
+            }
             (Value::Map(map), Some(name)) => Error::new(kind, format!("{receiver} has no {sought}"))
                 .with_hints(suggest::hint(name, plural, || map.keys())),
             (Value::Map(_), None) if kind == ErrorKind::Missing => {

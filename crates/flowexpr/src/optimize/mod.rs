@@ -135,8 +135,22 @@ impl Optimizer<'_> {
             // A value that is shared many times over is cheap to make but not to copy.
             let limits = Limits { result_bytes: (cost as usize * 64).min(FOLDING_BYTES), ..*self.limits };
             let value = value.ok().filter(|value| !matches!(value, Value::Absent))?;
-            Some(Folded { value: export(value, &mut ToData { shares: true }, false, &limits).ok()?, cost })
+            let copy = export(value, &mut ToData { shares: true }, false, &limits).ok()?;
+            // A copy forgets zones. A list or map that kept them could be shared with a result, which must not.
+            match value {
+                Value::Timestamp(instant) => Some(Folded { value: Data::Timestamp(instant), cost }),
+                _ => (!remembers_zone(value)).then_some(Folded { value: copy, cost }),
+            }
         })
+    }
+}
+
+fn remembers_zone(value: Value<'_>) -> bool {
+    match value {
+        Value::Timestamp(instant) => instant.zone().is_some(),
+        Value::List(list) => list.stored().is_none() && list.iter().any(remembers_zone),
+        Value::Map(map) => map.stored().is_none() && map.iter().any(|(_, item)| remembers_zone(item)),
+        _ => false,
     }
 }
 

@@ -1,11 +1,12 @@
 //! Arithmetic on ints, floats, durations and timestamps, which never wraps or rounds an int silently.
 
 use super::strings::joined;
+use super::zone;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
 use crate::limits::Meter;
-use crate::value::{Duration, Timestamp, Value};
+use crate::value::{Duration, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
@@ -108,10 +109,8 @@ fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, ri
         (Add | Subtract, instant @ (Instant(_) | Str(_)), Span(span))
         | (Add, Span(span), instant @ (Instant(_) | Str(_))) => {
             let (instant, sign) = (instant.timestamp(m)?, if operation == Add { 1 } else { -1 });
-            Instant(Timestamp::new(
-                instant.unix_nanos() + sign * i128::from(span.0) * NANOS_PER_MILLI,
-                instant.offset_minutes(),
-            )?)
+            let unix_nanos = instant.unix_nanos() + sign * i128::from(span.0) * NANOS_PER_MILLI;
+            Instant(zone::view_like(instant, unix_nanos, &mut m.meter)?)
         }
         (Subtract, Instant(_) | Str(_), Instant(_) | Str(_)) => {
             Span(Duration::checked(Some(left.timestamp(m)?.millis_since(right.timestamp(m)?).into()))?)

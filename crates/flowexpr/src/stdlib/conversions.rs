@@ -2,7 +2,7 @@
 
 use super::arithmetic::{finite, int_overflow};
 use super::numbers::to_int;
-use crate::data::{Need, json};
+use crate::data::json;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Machine};
 use crate::function::{Function, Role};
@@ -110,7 +110,7 @@ fn from_json<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     // A map starts with room for several entries, and escapes are decoded one by one.
     m.meter.charge_stored(4 * memchr::memchr_iter(b'{', text.as_bytes()).count())?;
     m.meter.charge_bytes(text.len()).and_then(|()| m.meter.charge(reading_price(text)))?;
-    json::read(text, Need::whole(), m.meter.limits, m.arena()).map_err(|error| match error.kind() {
+    json::read_value(text, m.meter.limits, m.arena()).map_err(|error| match error.kind() {
         ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => Error::overflow(error.message()).into(),
         ErrorKind::Syntax => Error::argument(error.message()).into(),
         _ => error.into(),

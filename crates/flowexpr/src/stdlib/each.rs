@@ -49,15 +49,16 @@ pub(super) const FILTERS: &[Function] = &[
         let list = input.list()?;
         let keys = values_for(m, list, link)?;
         let elements = sort::values(m, list)?;
-        sort::sorted(m, elements, keys)
+        sort::sorted_by(m, elements, keys)
     })
     .acts_as(Role::Sublist)
     .typed(&[
         "list[T], e: each[number] -> list[T]",
         "list[T], e: each[timestamp|string] -> list[T]",
         "list[T], e: each[duration] -> list[T]",
+        "list[T], e: each[list[number|string|timestamp|duration]] -> list[T]",
     ])
-    .described("The elements in the order that `sort` would give their values of `e`.")
+    .described("The elements in the order that `sort` would give their values of `e`. Those may also be lists of one length, which are ordered by their first position, then their second.")
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
     Function::lazy("group_by", ONE, &group_by)
         .typed(&["list[T], e: each[string] -> map[list[T]]"])
@@ -195,5 +196,5 @@ fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Eval
         *groups[place].next_entry() = element.value();
     });
     places.values_mut().zip(groups).for_each(|(value, group)| *value = group.finish());
-    Ok(Value::Map(places.finish()))
+    Ok(Value::Map(places.finish().with_computed_keys(true)))
 }

@@ -36,7 +36,7 @@ pub(super) const FILTERS: &[Function] = &[
         for part in [map, other] {
             with_entries!(part, |mut entries| entries.try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
         }
-        Ok(Value::Map(merged.finish()))
+        Ok(Value::Map(merged.finish().with_computed_keys(map.has_computed_keys() || other.has_computed_keys())))
     })
     .typed(&["map[T], other: map[U] -> map[T|U]"])
     .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
@@ -75,7 +75,7 @@ fn from_entries<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
             .ok_or_else(|| Error::mistyped("an entry needs both `key` and `value`"))?;
         insert(m, &mut map, key.string()?, value)?;
     }
-    Ok(Value::Map(map.finish()))
+    Ok(Value::Map(map.finish().with_computed_keys(true)))
 }
 
 fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_listed: bool) -> Evaluated<'a> {
@@ -90,5 +90,5 @@ fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_liste
             insert(m, &mut selected, key, value)?;
         }
     }
-    Ok(Value::Map(selected.finish()))
+    Ok(Value::Map(selected.finish().with_computed_keys(map.has_computed_keys())))
 }

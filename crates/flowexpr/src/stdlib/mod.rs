@@ -10,6 +10,7 @@ mod distinct;
 mod each;
 mod encodings;
 mod lists;
+mod look_alike;
 mod maps;
 mod numbers;
 pub(crate) mod order;
@@ -21,6 +22,7 @@ mod presence;
 mod sort;
 pub(crate) mod strings;
 mod time;
+mod version;
 mod zone;
 
 pub(crate) use distinct::Distinct;

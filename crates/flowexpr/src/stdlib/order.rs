@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::look_alike::{self, Notation};
 use crate::error::Error;
 use crate::eval::Machine;
 use crate::limits::Meter;
@@ -90,8 +91,8 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
             }
             match (Timestamp::parse(m.scan(left)?), Timestamp::parse(m.scan(right)?)) {
                 (Some(left), Some(right)) => Ok(left.unix_nanos().cmp(&right.unix_nanos())),
-                (None, None) => Ok(first.cmp(second)),
-                _ => Err(zone_unknown()),
+                (None, None) => Notation::of(first).require_same(&Notation::of(second)).map(|()| first.cmp(second)),
+                _ => Err(look_alike::beside_timestamp()),
             }
         }
         (Value::Timestamp(_) | Value::Str(_), Value::Timestamp(_) | Value::Str(_)) => {
@@ -104,9 +105,4 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
 #[cold]
 pub(crate) fn unordered(left: Value<'_>, right: Value<'_>) -> Error {
     Error::mistyped(format!("cannot order {} and {}", left.described(), right.described()))
-}
-
-pub(super) fn zone_unknown() -> Error {
-    Error::argument("cannot order a timestamp against a date and time whose zone is unknown")
-        .with_help("read that string with `parse_time`, which takes a zone")
 }

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::order::{unordered, zone_unknown};
+use super::look_alike::{self, Notation};
+use super::order::unordered;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
 use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
@@ -90,22 +91,42 @@ impl<'a> Keys<'a> {
     fn of_texts(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         let text = |at: usize| keys[at].as_str().unwrap_or_default();
         m.meter.charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
-        let (mut instants, mut lookalikes) = (bumpalo::collections::Vec::new_in(m.arena()), false);
+        let (mut instants, mut notation) = (bumpalo::collections::Vec::new_in(m.arena()), None);
         for at in (0..keys.len()).filter(|&at| Timestamp::resembled_by(text(at))) {
             match Timestamp::parse(text(at)) {
                 Some(instant) => instants.push(ranked(instant.unix_nanos(), at as u32)),
-                None => lookalikes = true,
+                None => {
+                    let own = Notation::of(text(at));
+                    notation.as_ref().map_or(Ok(()), |earlier| own.require_same(earlier))?;
+                    notation = Some(own);
+                }
             }
         }
-        if lookalikes && !instants.is_empty() {
-            return Err(zone_unknown());
+        if notation.is_some() && !instants.is_empty() {
+            return Err(look_alike::beside_timestamp());
         }
-        Ok(if instants.len() == keys.len() {
-            Self::Ranks(instants.into_bump_slice_mut())
-        } else {
-            Self::Texts(m.arena().alloc_slice_fill_with(keys.len(), |at| (text_key(text(at)), at as u32)))
-        })
+        if instants.len() == keys.len() {
+            return Ok(Self::Ranks(instants.into_bump_slice_mut()));
+        }
+        if instants.len() > 1 {
+            require_order_of_text(m, &mut instants, keys)?;
+        }
+        Ok(Self::Texts(m.arena().alloc_slice_fill_with(keys.len(), |at| (text_key(text(at)), at as u32))))
     }
+}
+
+/// Among other strings, timestamps are ordered as text. That must not turn the order of any two `instants` round.
+fn require_order_of_text(m: &mut Machine<'_>, instants: &mut [i128], keys: &[Value<'_>]) -> Result<(), Error> {
+    let text = |rank: i128| keys[rank as u32 as usize].as_str().unwrap_or_default();
+    let rounds = instants.len().ilog2() as usize;
+    m.meter.charge_items(instants.len() * rounds / 4)?;
+    m.meter.charge_bytes(instants.iter().map(|&rank| text(rank).len()).sum::<usize>() / 16 * rounds)?;
+    instants.sort_unstable_by_key(|&rank| (rank >> 32, text(rank)));
+    if instants.is_sorted_by_key(|&rank| text(rank)) {
+        return Ok(());
+    }
+    Err(Error::argument("only some of the strings are timestamps, and as text those would be in the wrong order")
+        .with_help("leave the other strings out first, as in `| where(it != \"\")`"))
 }
 
 /// [`Keys::of`] has made sure that these are numbers with exact values.
@@ -118,6 +139,30 @@ fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
 pub(super) fn values<'a>(m: &mut Machine<'a>, list: List<'a>) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
     Ok(with_values!(list, |values| m.arena().alloc_slice_fill_iter(values)))
+}
+
+/// As [`sorted`], where the keys may also be lists of one length, which are ordered position by position.
+pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
+    let Some(Value::List(first)) = keys.first() else { return sorted(m, elements, keys) };
+    let (count, width) = (elements.len().min(keys.len()), first.len());
+    let lists = keys[..count].iter().map(|&key| key.list().map_err(|_| unordered(keys[0], key)));
+    let lists = lists.collect::<Result<Vec<_>, _>>()?;
+    if lists.iter().any(|list| list.len() != width) {
+        return Err(Error::argument("the lists to sort by differ in length").into());
+    }
+    // Each position is judged in turn, so that the first fault is the one reported.
+    m.meter.charge_stored(count.saturating_mul(width))?;
+    let columns: Vec<Vec<_>> =
+        (0..width).map(|at| lists.iter().map(|list| list.get(at).unwrap_or(Value::Null)).collect()).collect();
+    columns.iter().try_for_each(|column| Keys::of(m, column).map(drop))?;
+    // Stable sorts from the last position to the first leave the rows in the order of the whole lists.
+    let mut rows: Vec<_> = (0..count as i64).map(Value::Int).collect();
+    let position = |row: Value<'_>| row.int().unwrap_or_default() as usize;
+    for column in columns.iter().rev() {
+        let keys: Vec<_> = rows.iter().map(|&row| column[position(row)]).collect();
+        rows = sorted(m, &rows, &keys)?.list()?.iter().collect();
+    }
+    m.collect(count, rows.into_iter().map(|row| elements[position(row)]))
 }
 
 /// The `elements` in the ascending order of their `keys`. Equal ones keep their order.

@@ -1,9 +1,8 @@
 //! Strings.
 
-use std::cmp::Ordering;
-
 use bumpalo::Bump;
 
+use super::version::Version;
 use crate::data::same_text;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
@@ -88,10 +87,10 @@ pub(super) const FILTERS: &[Function] = &[
     Function::binary("compare_version", &|m, &input, &other| {
         let (left, right) = (input.string()?, other.string()?);
         m.meter.charge_bytes(4 * (left.len() + right.len()))?;
-        Ok(Value::Int(compare_versions(version(left)?, version(right)?) as i64))
+        Ok(Value::Int(Version::parse(left)?.compare(&Version::parse(right)?) as i64))
     })
     .typed(&["string, other: string -> int"])
-    .described("-1, 0 or 1 as the version is before, equal to or after `other`. A version is an optional `v` and whole numbers joined by dots; absent numbers are 0.")
+    .described("-1, 0 or 1 as the version is before, equal to or after `other`. A version is an optional `v` and whole numbers joined by dots; absent numbers are 0. A pre-release after `-` and a build after `+` count as in Semantic Versioning 2.0.")
     .shown_by("'v1.10' | compare_version('1.9.3')", "1"),
 ];
 
@@ -170,29 +169,4 @@ pub(crate) fn pieces_of<'t>(text: &'t str, separator: &str) -> impl Iterator<Ite
         rest = found.map(|at| &text[at + length..]);
         Some(&text[..found.unwrap_or(text.len())])
     })
-}
-
-/// The numbers of a version, without leading zeros.
-fn version(text: &str) -> Result<impl Iterator<Item = &[u8]>, Error> {
-    let numbers = text.strip_prefix('v').unwrap_or(text).as_bytes().split(|&byte| byte == b'.');
-    if numbers.clone().all(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit)) {
-        return Ok(numbers.map(|number| &number[number.iter().take_while(|&&digit| digit == b'0').count()..]));
-    }
-    Err(Error::argument("the string is not a version").with_help("a version looks like `1.10.2` or `v2`"))
-}
-
-fn compare_versions<'t>(
-    mut left: impl Iterator<Item = &'t [u8]>,
-    mut right: impl Iterator<Item = &'t [u8]>,
-) -> Ordering {
-    loop {
-        let (left, right) = match (left.next(), right.next()) {
-            (None, None) => return Ordering::Equal,
-            (left, right) => (left.unwrap_or_default(), right.unwrap_or_default()),
-        };
-        let order = left.len().cmp(&right.len()).then_with(|| left.iter().cmp(right));
-        if order.is_ne() {
-            return order;
-        }
-    }
 }

@@ -7,6 +7,7 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{Offset, TimeZone};
 
 use super::zone::{self, Zone};
+use crate::data::Data;
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
 use crate::function::Function;
@@ -17,15 +18,19 @@ const NANOS_PER_MILLI: i128 = 1_000_000;
 pub(super) const FILTERS: &[Function] = &[
     Function::binary("in_zone", &|m, &input, &name| {
         let instant = name.string().and_then(|_| input.timestamp(m))?;
-        Ok(Value::Timestamp(Zone::named(name, &mut m.meter)?.view(instant)?))
+        Ok(Value::Timestamp(Zone::named(name, &mut m.meter)?.view(instant.unix_nanos())?))
     })
     .prepared_by(zone::require::<0>)
     .typed(&["timestamp|string, zone: string -> timestamp"])
-    .described("The same instant, at the offset that the IANA `zone` has then.")
+    .described("The same instant, at the offset that the IANA `zone` has then. The result remembers `zone`, so `+`, `-`, `add_months` and `start_of` follow its changes of offset.")
     .shown_by("'2027-07-01T12:00:00Z' | in_zone('Europe/Berlin')", "\"2027-07-01T14:00:00+02:00\""),
     Function::binary("format_time", &format_time)
+        .prepared_by(|link, _| match link.args[0].constant().and_then(Data::as_str) {
+            Some(format) => require_directive(format).map_err(|error| error.at(link.args[0].span)),
+            None => Ok(()),
+        })
         .typed(&["timestamp|string, format: string -> string"])
-        .described("As text at its own offset, by a `strftime` format as the `jiff` crate reads it.")
+        .described("As text at its own offset, by a `strftime` format as the `jiff` crate reads it. A format without `%` is an error.")
         .shown_by("'2027-07-01T12:00:00Z' | format_time('%d %b %Y')", "\"01 Jul 2027\""),
     Function::eager("parse_time", (1, 2), &parse_time)
         .prepared_by(zone::require::<1>)
@@ -35,12 +40,12 @@ pub(super) const FILTERS: &[Function] = &[
     Function::eager("start_of", (1, 2), &start_of)
         .prepared_by(zone::require::<1>)
         .typed(&["timestamp|string, unit: string -> timestamp", "timestamp|string, unit: string, zone: string -> timestamp"])
-        .described("The first instant of its `day`, `week` (from Monday), `month` or `year`, at its own offset or in `zone`.")
+        .described("The first instant of its `day`, `week` (from Monday), `month` or `year`, in `zone`, or else in the zone that it remembers, or else at its own offset.")
         .shown_by("'2027-07-15T12:00:00Z' | start_of('month')", "\"2027-07-01T00:00:00Z\""),
     Function::binary("add_months", &|m, &input, &months| {
         let (months, instant) = (months.int()?, input.timestamp(m)?);
         let local = jiff::Span::new().try_months(months).and_then(|months| instant.local().checked_add(months));
-        Ok(Value::Timestamp(Timestamp::from_local(local.map_err(|_| Timestamp::out_of_range())?, instant.offset_minutes())?))
+        Ok(Value::Timestamp(zone::resolve_like(instant, local.map_err(|_| Timestamp::out_of_range())?, &mut m.meter)?))
     })
     .typed(&["timestamp|string, months: int -> timestamp"])
     .described("The same day and time that many months later, or that month's last day if it is shorter.")
@@ -59,6 +64,7 @@ fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>)
     let (format, instant) = (format.string()?, input.timestamp(m)?);
     // A directive of five bytes can ask for a width of 255.
     m.meter.charge(4 + 8 * format.len() as u64)?;
+    require_directive(format)?;
     let offset = Offset::from_seconds(i32::from(instant.offset_minutes()) * 60).unwrap_or(Offset::UTC);
     let zoned = TimeZone::fixed(offset).to_zoned_datetime(instant.local());
     let (mut parts, format) = match &zoned {
@@ -71,6 +77,15 @@ fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>)
             .format(&*format, out)
             .map_err(|_| Error::argument("the format is not one that `strftime` can write"))?)
     })
+}
+
+/// A format in another notation would come back as it is.
+fn require_directive(format: &str) -> Result<(), Error> {
+    if format.contains('%') {
+        return Ok(());
+    }
+    Err(Error::argument("the format has no `%`, so it would write no part of the time")
+        .with_help("a format is written as for `strftime`: `%Y-%m-%d %H:%M:%S`, not `yyyy-MM-dd HH:mm:ss`"))
 }
 
 /// Fills in the directives that `jiff` cannot write in the last two days of 9999, where its instants end.
@@ -100,7 +115,7 @@ fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -
     let own_zone = parts.iana_time_zone().filter(|_| offset.is_none()).map(Value::Str);
     let zone = optional_zone(own_zone.as_ref(), m)?.or(zone);
     let instant = match (parts.timestamp(), parts.to_datetime(), offset, zone) {
-        (Some(instant), _, None, Some(zone)) => zone.view(Timestamp::new(instant.as_nanosecond(), 0)?),
+        (Some(instant), _, None, Some(zone)) => zone.view(instant.as_nanosecond()),
         (Some(instant), ..) => Timestamp::new(instant.as_nanosecond(), offset.unwrap_or(0)),
         (_, Err(_), ..) => Err(Error::argument("the text does not give a full, real date and time")),
         (_, Ok(local), None, Some(zone)) => zone.resolve(local),
@@ -127,7 +142,7 @@ fn start_of<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> 
     };
     let midnight = |instant: Timestamp| first_day(instant.local().date()).to_datetime(Time::midnight());
     Ok(Value::Timestamp(match zone {
-        Some(zone) => zone.resolve(midnight(zone.view(instant)?))?,
-        None => Timestamp::from_local(midnight(instant), instant.offset_minutes())?,
+        Some(zone) => zone.resolve(midnight(zone.view(instant.unix_nanos())?))?,
+        None => zone::resolve_like(instant, midnight(instant), &mut m.meter)?,
     }))
 }

@@ -53,6 +53,15 @@ pub trait Exporter {
         self.map(entries)
     }
 
+    /// Makes a map whose keys came from values, and which errors therefore never list. It is called only if
+    /// [`IS_COPY`](Self::IS_COPY).
+    ///
+    /// # Errors
+    /// Where the host cannot.
+    fn computed_map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
+        self.map(entries)
+    }
+
     /// Makes a tuple. It is called only if [`IS_COPY`](Self::IS_COPY).
     ///
     /// # Errors
@@ -147,6 +156,7 @@ impl<E: Exporter> Export<'_, E> {
             Value::List(list) => self.list(depth, list),
             Value::Map(map) => self.map(depth, map),
             Value::Absent => self.exporter.scalar(Value::Null),
+            Value::Timestamp(instant) => self.exporter.scalar(Value::Timestamp(instant.in_zone(None))),
             _ => self.exporter.scalar(match value.as_f64() {
                 Some(float) if self.doubles => whole(float).map_or(Value::Float(float), Value::Int),
                 _ => value,
@@ -182,6 +192,9 @@ impl<E: Exporter> Export<'_, E> {
             }
         }
         let entries = self.entries(depth, map.len(), map.iter())?;
+        if E::IS_COPY && map.has_computed_keys() {
+            return self.exporter.computed_map(entries);
+        }
         self.exporter.map(entries)
     }
 
@@ -289,6 +302,10 @@ impl Exporter for ToData {
         Ok(Data::record(entries, unlisted))
     }
 
+    fn computed_map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
+        Ok(Data::computed_map(entries))
+    }
+
     fn tuple(&mut self, items: Vec<Data>) -> Result<Data, Error> {
         Ok(Data::tuple(items))
     }
@@ -338,6 +355,10 @@ impl<'a> Exporter for ToArena<'_, 'a> {
         let entries =
             entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
         Ok(Value::Map(Map::of(self.arena.alloc_slice_copy(&entries), self.arena)))
+    }
+
+    fn computed_map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
+        Ok(Value::Map(self.map(entries)?.map()?.with_computed_keys(true)))
     }
 
     fn record(

@@ -1,6 +1,6 @@
 //! Maps: built in the arena, or the host's.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::slice;
 use std::sync::Arc;
 
@@ -43,6 +43,7 @@ struct Built<'a> {
     entries: &'a [Entry<'a>],
     index: Option<&'a KeyIndex<&'a Bump>>,
     measure: OnceCell<Measure>,
+    has_computed_keys: Cell<bool>,
 }
 
 #[inline(always)]
@@ -81,7 +82,12 @@ impl<'a> Map<'a> {
     pub(crate) fn of(entries: &'a [Entry<'a>], arena: &'a Bump) -> Self {
         // Most built maps are results that nothing looks into, so indexing pays only for large ones.
         let index = (entries.len() > 64).then(|| &*index_of(entries, entries.len(), arena));
-        Self(Repr::Built(arena.alloc_with(|| Built { entries, index, measure: OnceCell::new() })))
+        Self(Repr::Built(arena.alloc_with(|| Built {
+            entries,
+            index,
+            measure: OnceCell::new(),
+            has_computed_keys: Cell::new(false),
+        })))
     }
 
     /// The number of entries.
@@ -130,6 +136,24 @@ impl<'a> Map<'a> {
         let Some(host) = self.host() else { return false };
         let key = host.aliases().into_iter().find(|(alias, _)| *alias == key).map_or(key, |(_, own)| own);
         host.unlisted().iter().any(|(name, _)| *name == key)
+    }
+
+    /// Whether some of its keys came from values, as those of `group_by` do. No error may name such a key.
+    #[inline]
+    pub(crate) fn has_computed_keys(self) -> bool {
+        match self.0 {
+            Repr::Built(built) => built.has_computed_keys.get(),
+            Repr::Host(host) => host.stored().is_some_and(|stored| stored.has_computed_keys),
+        }
+    }
+
+    /// Says of a map that has just been built whether it [has computed keys](Self::has_computed_keys).
+    #[inline]
+    pub(crate) fn with_computed_keys(self, are_computed: bool) -> Self {
+        if let Repr::Built(built) = self.0 {
+            built.has_computed_keys.set(are_computed);
+        }
+        self
     }
 
     /// The host's map, unless a program built this one.
@@ -288,6 +312,7 @@ impl<'a> MapBuilder<'a> {
             entries: self.entries.into_bump_slice(),
             index: self.index.map(|index| &*index),
             measure: OnceCell::new(),
+            has_computed_keys: Cell::new(false),
         };
         Map(Repr::Built(arena.alloc(built)))
     }

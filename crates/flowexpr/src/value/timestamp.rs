@@ -4,6 +4,7 @@
 //! so the instant is kept here and only the calendar comes from `jiff`.
 
 use std::fmt;
+use std::num::NonZeroU16;
 use std::str::FromStr;
 
 use jiff::SignedDuration;
@@ -22,6 +23,8 @@ pub struct Timestamp {
     seconds: i64,
     nanos: u32,
     offset_minutes: i16,
+    /// The named zone in which a filter found it, by its place in the database. A copy of a result forgets it.
+    zone: Option<NonZeroU16>,
 }
 
 impl Timestamp {
@@ -42,12 +45,18 @@ impl Timestamp {
         if offset_minutes.unsigned_abs() >= 24 * 60 || !YEARS.contains(&(seconds + i64::from(offset_minutes) * 60)) {
             return Err(Self::out_of_range());
         }
-        Ok(Self { seconds, nanos, offset_minutes })
+        Ok(Self { seconds, nanos, offset_minutes, zone: None })
     }
 
-    /// Whole seconds since 1970 began, rounded down.
-    pub(crate) fn unix_seconds(self) -> i64 {
-        self.seconds
+    #[inline]
+    pub(crate) fn zone(self) -> Option<NonZeroU16> {
+        self.zone
+    }
+
+    /// The same timestamp, remembering `zone`. Its offset is already the zone's.
+    #[inline]
+    pub(crate) fn in_zone(self, zone: Option<NonZeroU16>) -> Self {
+        Self { zone, ..self }
     }
 
     /// Whole milliseconds since 1970 began, rounded down.
@@ -98,7 +107,7 @@ impl Timestamp {
     #[inline]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let bytes = text.as_bytes();
-        if !Self::resembled_by(text) || bytes[10] == b' ' || bytes.get(16) != Some(&b':') {
+        if !Self::resembled_by(text) || bytes.get(16) != Some(&b':') {
             return None;
         }
         let two = |at: usize| match bytes.get(at..at + 2)? {
@@ -126,7 +135,7 @@ impl Timestamp {
         let seconds = 86_400 * days_since_epoch(Date::new(year, known(5), known(8)).ok()?)
             + 60 * (60 * i64::from(time.hour()) + i64::from(time.minute()) - i64::from(offset))
             + i64::from(second);
-        Some(Self { seconds, nanos: nanos as u32, offset_minutes: offset })
+        Some(Self { seconds, nanos: nanos as u32, offset_minutes: offset, zone: None })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The corners of `flow` that its recorded cases leave out.
 
-use flowexpr::{Dialect, Engine, Error, ErrorKind, Phase, Type};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Phase, Type};
 use serde_json::json;
 
 const CONTEXT: &str = r#"{
@@ -96,4 +96,53 @@ fn every_month_of_every_century_is_read_as_the_calendar_has_it() {
 fn strings_that_begin_alike_are_sorted_by_all_of_their_bytes() {
     let sorted = r#"["", "a", "a\u{0}", "abcdefgh", "abcdefgh\u{0}", "abcdefghi", "b", "é"]"#;
     assert_eq!(evaluated(&format!("{sorted} | reverse | sort == {sorted}")).unwrap(), "true");
+}
+
+#[test]
+fn times_are_ordered_rightly_or_not_at_all() {
+    assert_eq!(evaluated("'2027-01-01 10:00:00+02:00' < '2027-01-01 09:00:00+00:00'").unwrap(), "true");
+    for (first, second) in [
+        ("10:00:00+0200", "09:00:00+0000"),
+        ("10:00:00.5 +0200", "09:00:00.25 +0000"),
+        ("10:00:00,5+0200", "09:00:00,5+0000"),
+        ("11:00 AM", "01:00 PM"),
+        ("10:00Z", "09:00"),
+    ] {
+        fails(&format!("'2027-01-01 {first}' < '2027-01-01 {second}'"), ErrorKind::Argument);
+        fails(&format!("['2027-01-01 {first}', '', '2027-01-01 {second}'] | sort"), ErrorKind::Argument);
+    }
+    gives_text("['2027-01-01 10:00+0200', '2027-01-01 09:00:30 +0200'] | max", "2027-01-01 10:00+0200");
+    fails("['2027-01-01T10:00:00+02:00', '', '2027-01-01T09:00:00Z'] | max", ErrorKind::Argument);
+    gives_text("['2027-01-01T11:00:00+02:00', '', '2027-01-01T09:00:00Z'] | max", "2027-01-01T11:00:00+02:00");
+}
+
+#[test]
+fn a_zone_is_remembered_until_the_evaluation_ends() {
+    let (engine, berlin) = (Engine::new(Dialect::Flow), "'2027-03-30T12:00:00Z' | in_zone('europe/berlin')");
+    gives_text(&format!("{berlin} | start_of('month')"), "2027-03-01T00:00:00+01:00");
+    // The optimizer folds these, since they read nothing.
+    gives_text(&format!("({berlin} if wide > 0 else null) - 7d"), "2027-03-23T13:00:00+01:00");
+    gives_text(&format!("([{berlin}] if wide > 0 else [])[0] - 7d"), "2027-03-23T13:00:00+01:00");
+
+    let first = engine.expression(&format!("{{t: {berlin}}}")).unwrap();
+    let result: Data = first.to_data(first.run("{}", &flowexpr::Scratch::new()).result.unwrap()).unwrap();
+    assert_eq!(engine.expression("t - 7d").unwrap().eval(&result).unwrap(), "2027-03-23T14:00:00+02:00");
+}
+
+#[test]
+fn sides_that_are_never_equal_get_the_literal_that_was_meant() {
+    let types = [("prod", "bool"), ("wait", "duration"), ("name", "string"), ("n", "float")];
+    let engine = Engine::new(Dialect::Flow).with_types(types.map(|(root, ty)| (root, Type::parse(ty).unwrap())));
+    for (source, meant) in [
+        ("prod != 'true'", Some("true")),
+        ("'90m' == wait", Some("90m")),
+        ("n == '3'", Some("3")),
+        ("name == 3", Some("\"3\"")),
+        ("prod == 'yes'", None),
+        ("prod in ['true']", None),
+    ] {
+        let error = engine.condition(source).unwrap_err();
+        assert_eq!((error.kind(), error.phase()), (ErrorKind::Type, Phase::Check));
+        assert_eq!(error.diagnostic().fix.as_ref().map(|fix| fix.replacement.as_str()), meant, "{source}");
+    }
 }

@@ -4,6 +4,7 @@ mod agreement;
 mod algal;
 mod assist;
 mod cases;
+mod computed_keys;
 mod conformance;
 mod dialects;
 mod discretion;

@@ -31,12 +31,16 @@ fn a_call_that_is_refused_gives_no_value_without_the_types() {
     for _ in 0..20_000 {
         let source = program('C', 1, &mut rng);
         // What is refused of an enum would run.
-        let is_refused = typed
-            .expression(&source)
-            .is_err_and(|error| error.kind() == ErrorKind::Type && !error.message().contains("enum"));
-        if let (true, Ok(program)) = (is_refused, plain.expression(&source)) {
+        let refusal = typed.expression(&source).err();
+        let refusal = refusal.filter(|error| error.kind() == ErrorKind::Type && !error.message().contains("enum"));
+        if let (Some(refusal), Ok(program)) = (refusal, plain.expression(&source)) {
             refused += 1;
-            contexts.iter().for_each(|context| assert!(program.eval(context).is_err(), "{source} on {context}"));
+            // Sides that are never equal would run too, and always give the same.
+            let only_value = refusal.message().contains(" never ").then(|| json!(source.contains("!=")));
+            for context in &contexts {
+                let value = program.eval(context).ok();
+                assert!(value.is_none() || value == only_value, "{source} on {context}");
+            }
         }
     }
     assert!(refused > 1_000, "only {refused} calls were refused");

@@ -3,6 +3,8 @@
 use super::kinds::Kinds;
 use super::signature;
 use super::ty::{Fit, Ty};
+use super::unrelated::are_unrelated;
+use crate::function::Role;
 use crate::ir::{Expr, Link, Op};
 
 /// The kinds of `expr`, if the checker would surely have nothing to say about it.
@@ -35,6 +37,14 @@ fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
         [argument] if link.binding.is_none() => glance(argument)?,
         _ => return None,
     };
+    // A glance does not see the elements of a list.
+    let may_be_unrelated = |role| match role {
+        Role::Member(_) => input.kinds != Kinds::ALL && argument.kinds != Kinds::ALL,
+        _ => are_unrelated(input.kinds, argument.kinds),
+    };
+    if link.function.role.tests_equality() && may_be_unrelated(link.function.role) {
+        return None;
+    }
     let (mut result, mut best, mut matches) = (Kinds::NONE, Fit::Never, 0);
     for signature in signature::of(link.function) {
         let [of_input, of_argument] = signature.leading;

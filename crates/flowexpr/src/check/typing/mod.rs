@@ -20,6 +20,7 @@ mod overloads;
 pub(crate) mod probe;
 mod signature;
 mod ty;
+mod unrelated;
 mod walk;
 
 use bumpalo::Bump;

@@ -192,6 +192,9 @@ impl<'t> Checker<'_, 't> {
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }
+        if self.typing == Typing::Strict && role.tests_equality() {
+            self.check_related(chain, at, input, Operand { ty: self.operands[base + 1], span: link.args[0].span });
+        }
         match role {
             _ if fit == Fit::Never => Ty::JSON,
             // The sum of no durations is an int. For errors, no list counts as empty.

@@ -20,8 +20,17 @@ const FEW_KEYS: usize = 4;
 #[inline]
 pub(crate) fn read<'a>(text: &'a str, need: &Need, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut value = Value::Null;
-    let reader = Reader { text, arena };
+    read_with(&Reader { text, arena, is_value: false }, need, limits)
+}
+
+/// Reads all of a string that a program has as a value, so that the keys in it count as computed.
+pub(crate) fn read_value<'a>(text: &'a str, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
+    read_with(&Reader { text, arena, is_value: true }, Need::whole(), limits)
+}
+
+#[inline(always)]
+fn read_with<'a>(reader: &Reader<'a>, need: &Need, limits: &Limits) -> Result<Value<'a>, Error> {
+    let (text, mut value) = (reader.text, Value::Null);
     match reader.value(0, need, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
         Ok(end) if end == text.len() => Ok(value),
         Ok(end) => Err(Fault::new(Cause::TextAfterValue, end).into_error(text, limits)),
@@ -41,6 +50,8 @@ pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Error> {
 struct Reader<'a> {
     text: &'a str,
     arena: &'a Bump,
+    /// Whether the text is a value of a program, which is always read whole.
+    is_value: bool,
 }
 
 /// As in `scan`, a method takes a position and gives the next, and `room` is how many more levels may open.
@@ -90,7 +101,7 @@ impl<'a> Reader<'a> {
         let (every, mut entries) = (need.of_every_member(), MapBuilder::new(4, self.arena));
         let end =
             self.members(open, need, every, room, |key, need, at| self.value(at, need, room - 1, entries.entry(key)))?;
-        *out = Value::Map(entries.finish());
+        *out = Value::Map(entries.finish().with_computed_keys(self.is_value));
         Ok(end)
     }
 

@@ -253,6 +253,6 @@ impl<'a> Copier<'a> {
             self.take(key.len())?;
             copies.push((key, self.of(item, depth + 1)?));
         }
-        Ok(Map::of(copies.into_bump_slice(), self.arena))
+        Ok(Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys()))
     }
 }

@@ -122,14 +122,15 @@ pub(super) const OPS: &[Function] = &[
         .described("The values, in the order of `keys`.")
         .shown_by(r#"["values", {"b": 1, "a": 2}]"#, "[2,1]"),
     op!("merge", 1..=MANY, |m, args| {
-        let (mut merged, mut count) = (MapBuilder::new(4, m.arena()), 0);
+        let (mut merged, mut count, mut are_computed) = (MapBuilder::new(4, m.arena()), 0, false);
         for (at, &value) in args.pack(m)?.iter().enumerate() {
             let map = args.at(at, value).map()?;
             m.meter.charge_items(map.len())?;
             count = map.iter().fold(count, |count, (key, value)| count.max(merged.insert(key, value) + 1));
             OBJECT_KEYS.check(count)?;
+            are_computed |= map.has_computed_keys();
         }
-        Ok(Value::Map(merged.finish()))
+        Ok(Value::Map(merged.finish().with_computed_keys(are_computed)))
     })
     .typed(&["map[T]... -> map[T]"])
     .described("The fields of all, one level deep. The last with a key wins.")

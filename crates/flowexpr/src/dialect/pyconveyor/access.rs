@@ -141,7 +141,12 @@ fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> E
 fn unknown_step(stuck: Stuck<'_>) -> Error {
     let key = &stuck.path.keys[1];
     let name = key.name().map_or_else(|| key.index().unwrap_or(0).to_string(), str::to_owned);
-    let hint = stuck.within.map().ok().and_then(|steps| similarity::hint(&name, steps.keys()));
+    let hint = stuck
+        .within
+        .map()
+        .ok()
+        .filter(|steps| !steps.has_computed_keys())
+        .and_then(|steps| similarity::hint(&name, steps.keys()));
     Error::new(ErrorKind::UnknownName, format!("the step {} is not defined", suggest::quote(&name)))
         .with_hints(hint)
         .at(key.span)
