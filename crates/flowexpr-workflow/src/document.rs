@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use flowexpr::{Data, Diagnostic, Dialect, Error, Fix};
+use flowexpr::{Data, Diagnostic, Dialect, Error};
 
 use crate::{Format, LineIndex, Node, OffsetMap, Options, Position, ReadError, read, write};
 
@@ -68,21 +68,8 @@ impl Document {
 
     /// Moves a diagnostic whose spans count bytes of the string in `node`.
     pub(crate) fn locate_in_string(&self, node: &Node, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
-        let fix = diagnostic.fix.filter(|fix| node.style().holds_verbatim(&fix.replacement));
-        let fix = fix.and_then(|fix| Some(Fix { span: self.replaceable(node, offsets, fix.span)?, ..fix }));
+        let fix = diagnostic.fix.and_then(|fix| offsets.fix_in_file(&self.text, node, &fix));
         Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
-    }
-
-    /// The bytes of the file to replace for `span` of the string in `node`, if that can be done.
-    fn replaceable(&self, node: &Node, offsets: &OffsetMap, span: Range<usize>) -> Option<Range<usize>> {
-        let (string, written) = (node.as_str()?, offsets.span(span.clone()));
-        let (before, old, after) = (string.get(..span.start)?, string.get(span.clone())?, string.get(span.end..)?);
-        if !old.contains(['\n', '\r']) {
-            return Some(written);
-        }
-        // All the white space of a line break goes with it. At either end of the string, that would be the file's own.
-        let is_between_words = old.trim().is_empty() && !before.trim().is_empty() && !after.trim().is_empty();
-        is_between_words.then(|| self.text[..written.start].trim_ascii_end().len()..offsets.offset(span.end))
     }
 
     /// Moves a diagnostic about `node` as a whole.

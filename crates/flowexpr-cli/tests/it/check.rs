@@ -128,6 +128,20 @@ fn fixing_keeps_links_and_permissions_and_spares_a_read_only_file() {
 
 #[cfg(unix)]
 #[test]
+fn fixing_keeps_the_file_itself_and_so_its_hard_links_and_acl() {
+    use std::os::unix::fs::MetadataExt;
+
+    let sandbox = Sandbox::new().file("a.yaml", "flow: 1\nsteps: [{id: a, when: 'true === true'}]\n");
+    let (first, second) = (sandbox.0.path().join("a.yaml"), sandbox.0.path().join("b.yaml"));
+    fs::hard_link(&first, &second).unwrap();
+    let inode = first.metadata().unwrap().ino();
+    sandbox.run(&["check", "--fix", "a.yaml"]).fine();
+    assert_eq!(first.metadata().unwrap().ino(), inode);
+    assert_eq!(fs::read_to_string(second).unwrap(), "flow: 1\nsteps: [{id: a, when: 'true == true'}]\n");
+}
+
+#[cfg(unix)]
+#[test]
 fn names_and_keys_stay_text_in_every_layout() {
     let name = "a,b: 5%\n::x.yaml";
     let sandbox = Sandbox::new().file(name, "flow: 1\nsteps:\n  - {id: a, \"k\\n::error::\\e[2J\": \"{{ 1 +\"}\n");

@@ -1,6 +1,38 @@
 //! Applies the fixes that findings carry.
 
+use std::collections::BTreeMap;
+
 use super::Finding;
+use crate::Node;
+
+/// Takes back the safety of a fix in a string that an alias also puts where it has no fault.
+///
+/// There the string may be a shell command or a prompt, in which `&&` must stay.
+pub(super) fn spare_shared_strings(root: &Node, findings: &mut [Finding]) {
+    let place_of =
+        |finding: &Finding| Some(finding.diagnostic.fix.as_ref().filter(|_| finding.fix_is_safe)?.span.start);
+    // For each fix, this is how many more times it was reported than its string is used.
+    let mut surplus = BTreeMap::<usize, isize>::new();
+    findings.iter().filter_map(place_of).for_each(|place| *surplus.entry(place).or_default() += 1);
+    if surplus.is_empty() {
+        return;
+    }
+    // A top-level key that starts with `x-` only holds anchors for other places to use.
+    let mut open: Vec<_> = match root.as_map() {
+        Some(top) => top.iter().filter(|(key, _)| !key.starts_with("x-")).map(|(_, entry)| entry.value()).collect(),
+        None => vec![root],
+    };
+    while let Some(node) = open.pop() {
+        if node.as_str().is_some() {
+            surplus.range_mut(node.span()).for_each(|(_, count)| *count -= 1);
+        }
+        open.extend(node.as_list().unwrap_or_default());
+        open.extend(node.as_map().into_iter().flat_map(|map| map.iter()).map(|(_, entry)| entry.value()));
+    }
+    for finding in findings {
+        finding.fix_is_safe = place_of(finding).is_some_and(|place| surplus[&place] >= 0);
+    }
+}
 
 /// `text` with the safe fixes of its `findings` applied and all else kept, and the number of edits.
 ///

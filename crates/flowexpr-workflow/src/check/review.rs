@@ -189,6 +189,7 @@ impl<'d> Review<'d> {
     pub fn finish(self) -> Vec<Finding> {
         let mut findings = self.errors;
         findings.extend(self.warnings);
+        super::fix::spare_shared_strings(self.document.root(), &mut findings);
         let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
         findings.sort_by_key(|finding| finding.position);

@@ -6,7 +6,11 @@
 
 use std::ops::Range;
 
+use flowexpr::Fix;
+
 use super::{Node, Style};
+
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// Maps byte ranges of one decoded string to byte ranges of its file.
 #[derive(Clone, Debug)]
@@ -82,10 +86,61 @@ impl OffsetMap {
         Some(run.decoded.start + offset - run.written.start)
     }
 
+    /// A `fix` of the string in `node` as an edit of `text`, its file, if there is one that keeps the file's layout.
+    ///
+    /// A space of the string may be a line break and its indentation in the file. Those stay, unless the fix is to
+    /// remove them.
+    pub(crate) fn fix_in_file(&self, text: &str, node: &Node, fix: &Fix) -> Option<Fix> {
+        let (string, Range { mut start, mut end }) = (node.as_str()?, fix.span.clone());
+        let (old, mut new) = (string.get(start..end)?, fix.replacement.as_str());
+        if !node.style.holds_verbatim(new) {
+            return None;
+        }
+        let is_between_words = !string[..start].trim_ascii().is_empty() && !string[end..].trim_ascii().is_empty();
+        if !old.is_empty() && old.trim_ascii().is_empty() && is_between_words {
+            // All the white space of a line break goes with it. At either end of the string, that is the file's own.
+            let span = self.span(0..string[..start].trim_ascii_end().len()).end
+                ..self.offset(string.len() - string[end..].trim_ascii_start().len());
+            return Some(Fix { span, replacement: new.to_owned() });
+        }
+        if old.contains(LINE_ENDS) {
+            return None;
+        }
+        // Where the string has white space already, it stands in for that of the replacement.
+        let (leading, trailing) = (old.len() - old.trim_ascii_start().len(), old.len() - old.trim_ascii_end().len());
+        if new.starts_with(' ') && string[..start + leading].ends_with(is_blank) {
+            (start, new) = (start + leading, new.trim_ascii_start());
+        }
+        if new.ends_with(' ') && string[end - trailing..].starts_with(is_blank) {
+            (end, new) = (end - trailing, new.trim_ascii_end());
+        }
+        let span = self.span(start..end.max(start));
+        let (before, written, after) = (text.get(..span.start)?, text.get(span.clone())?, text.get(span.end..)?);
+        let cuts_a_break = written.starts_with(is_blank) && before.trim_end_matches([' ', '\t']).ends_with(LINE_ENDS)
+            || written.ends_with(is_blank) && after.trim_start_matches([' ', '\t']).starts_with(LINE_ENDS);
+        (!cuts_a_break).then_some(Fix { span, replacement: folded_like(written, new)? })
+    }
+
     /// Translates `offset` by the last of the first `count` runs.
     fn translate_in(&self, count: usize, offset: usize) -> usize {
         self.runs[..count].last().map_or(self.body.start, |run| run.translate(offset))
     }
+}
+
+/// `new` with the line breaks of `written` in the place of spaces, each before the same word if that is still there.
+fn folded_like(mut written: &str, new: &str) -> Option<String> {
+    let words: Vec<_> = new.split(' ').collect();
+    let mut gaps = vec![" "; words.len() - 1];
+    while let Some(line_end) = written.find(LINE_ENDS) {
+        let next_line = written[line_end..].trim_ascii_start();
+        let next_word = next_line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        // Only a lone space is the same after folding.
+        let is_free = |&at: &usize| gaps[at] == " " && !words[at].is_empty() && !words[at + 1].is_empty();
+        let mut free = (0..gaps.len()).filter(is_free);
+        let at = free.clone().find(|&at| words[at + 1].starts_with(next_word)).or_else(|| free.next())?;
+        (gaps[at], written) = (&written[line_end..written.len() - next_line.len()], next_line);
+    }
+    Some(words.into_iter().zip(gaps.into_iter().chain([""])).flat_map(<[&str; 2]>::from).collect())
 }
 
 /// A scalar's span without its quotes or its header line.

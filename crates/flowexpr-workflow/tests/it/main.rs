@@ -3,6 +3,7 @@
 mod algal;
 mod assist;
 mod check;
+mod fixes;
 mod flow;
 mod job_server;
 mod json;

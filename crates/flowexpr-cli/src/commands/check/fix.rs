@@ -1,8 +1,9 @@
 //! `--fix`: mends a workflow file in place.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use flowexpr_workflow::apply_fixes;
 
@@ -15,7 +16,7 @@ const MOST_PASSES: usize = 20;
 
 /// Applies safe fixes to the workflow and to its file, and gives their number.
 pub fn mend(workflow: &mut Workflow) -> Result<usize, Failure> {
-    let mut total = 0;
+    let (old, mut total) = (encode(&workflow.byte_order_mark, &workflow.text), 0);
     for _ in 0..MOST_PASSES {
         let (fixed, edits @ 1..) = apply_fixes(&workflow.text, &workflow.findings) else { break };
         workflow.text = fixed;
@@ -23,7 +24,7 @@ pub fn mend(workflow: &mut Workflow) -> Result<usize, Failure> {
         total += edits;
     }
     if let (Input::File(path), 1..) = (&workflow.input, total) {
-        replace(path, &encode(&workflow.byte_order_mark, &workflow.text))
+        rewrite(path, &old, &encode(&workflow.byte_order_mark, &workflow.text))
             .map_err(|error| Failure::unusable("io", format!("cannot fix {}: {error}", workflow.input)))?;
     }
     Ok(total)
@@ -40,22 +41,61 @@ fn encode(mark: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
-/// Puts a complete new file in the place of the old one, or of what a link points to.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Writes `new` over a file that still holds `old`.
+///
+/// It stays the same file, so its owner, permissions, ACL, extended attributes and links all stay, and an editor that
+/// saves by renaming always wins. A complete copy lies beside it meanwhile, in case the machine stops.
+fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path)?;
-    let old = fs::metadata(&target)?;
-    if old.permissions().readonly() || !old.is_file() {
+    let metadata = fs::metadata(&target)?;
+    if metadata.permissions().readonly() || !metadata.is_file() {
         return Err(io::Error::other("it is not a writable file"));
     }
-    let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(bytes)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and others keep what they can.
-        let _ = fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
+    let mut copy = tempfile::Builder::new().prefix(".flowexpr-fix-").tempfile_in(target.parent().unwrap_or(&target))?;
+    copy.write_all(new)?;
+    copy.as_file().sync_all()?;
+
+    // Two names of one file may be fixed at the same time.
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock();
+    let mut file = File::options().read(true).write(true).open(&target)?;
+    let mut current = Vec::new();
+    (&file).take(old.len().max(new.len()) as u64 + 1).read_to_end(&mut current)?;
+    if current == new {
+        return Ok(());
     }
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(target).map(drop).map_err(Into::into)
+    if current != old {
+        return Err(io::Error::other("it changed while it was being checked, and was left alone; run `--fix` again"));
+    }
+    let written = overwrite(&mut file, new);
+    drop(turn);
+    let Err(error) = written.and_then(|()| file.sync_all()) else { return Ok(()) };
+    if overwrite(&mut file, old).and_then(|()| file.sync_all()).is_ok() {
+        return Err(error);
+    }
+    Err(io::Error::other(format!("{error}; its fixed content is in {}", copy.keep()?.1.display())))
+}
+
+fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    file.rewind()?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_since_the_file_was_read_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("w.yaml");
+        for saved in ["a && c", "a && b\n# and more than the fix would write", "a", ""] {
+            fs::write(&path, saved).unwrap();
+            let error = rewrite(&path, b"a && b", b"a and b").unwrap_err();
+            assert!(error.to_string().contains("changed while"), "{error}");
+            assert_eq!(fs::read_to_string(&path).unwrap(), saved);
+            assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        }
+    }
 }

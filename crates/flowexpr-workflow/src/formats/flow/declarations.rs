@@ -88,9 +88,10 @@ fn require_quotes(review: &mut Review<'_>, site: &Site<'_>, expression: &str) {
         return;
     }
     let quoted = shape::quoted(expression.trim_end());
+    let is_on_one_line = !review.document.text()[site.node.span()].contains(['\n', '\r']);
     let finding = review.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
     finding.help([format!("write {}", suggest::quote(&quoted))]);
-    if site.node.style() == Style::Plain && !expression.is_empty() && !expression.contains('\n') {
+    if site.node.style() == Style::Plain && !expression.is_empty() && is_on_one_line {
         finding.safe_fix(site.node.span(), quoted);
     }
 }
