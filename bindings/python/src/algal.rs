@@ -1,38 +1,54 @@
 //! algal's consumers, and the hashes by which dialects name their programs.
 
+use flowexpr::Dialect;
 use flowexpr::algal::{self, Consumer};
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::arguments::strings;
 use crate::context::with_input;
 use crate::errors::Failure;
 use crate::export::objects;
-use crate::read::Reader;
+use crate::read::{Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
 
 /// A program that has passed its consumer's static check.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Admitted(algal::Admitted);
+pub struct Admitted(algal::Admitted, Rules);
 
 #[pymethods]
 impl Admitted {
     #[new]
-    fn new(consumer: &str, envelope: &Object<'_>, inputs: &Object<'_>, output: &Object<'_>) -> PyResult<Self> {
+    fn new(
+        consumer: &str,
+        envelope: &Object<'_>,
+        inputs: &Object<'_>,
+        output: &Object<'_>,
+        default: Option<&Object<'_>>,
+    ) -> PyResult<Self> {
+        let rules = Rules::new(Some(Dialect::Algal), default)?;
         let consumer =
             Consumer::named(consumer, strings("inputs", inputs)?, &Reader::copy(output)?).map_err(Failure::from)?;
-        consumer.admit(&Reader::copy(envelope)?).map(Self).map_err(|failure| exception(envelope.py(), failure))
+        consumer
+            .admit(&Reader::copy(envelope)?)
+            .map(|admitted| Self(admitted, rules))
+            .map_err(|failure| exception(envelope.py(), failure))
     }
 
     /// The value, the error and the work.
     fn activate<'py>(&self, env: &Object<'py>) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
         let py = env.py();
         let activation =
-            Reader::with(py, None, |reader| with_input(reader, Some(env), |env| Ok(self.0.activate(env))))?;
+            Reader::under(py, &self.1, |reader| with_input(reader, Some(env), |env| Ok(self.0.activate(env))))?;
         Ok(match activation.result {
             Ok(value) => (Some(objects(py, &value)?), None, activation.work),
             Err(failure) => (None, Some(exception(py, failure)), activation.work),
         })
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.1.traverse(&visit)
     }
 }
 
@@ -43,12 +59,14 @@ fn exception(py: Python<'_>, failure: algal::Failure) -> PyErr {
 
 /// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
 #[pyfunction]
-pub fn algal_digest(program: &Object<'_>) -> Result<String, Failure> {
-    Reader::view(program, |program| algal::digest(&program))
+#[pyo3(signature = (program, *, default=None))]
+pub fn algal_digest(program: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
+    Ok(Rules::new(None, default)?.view(program, |program| algal::digest(&program))?)
 }
 
 /// The hash by which LWIR names `value`, such as a workflow.
 #[pyfunction]
-pub fn lwir_hash(value: &Object<'_>) -> Result<String, Failure> {
-    Reader::view(value, |value| flowexpr::lwir::hash(&value))
+#[pyo3(signature = (value, *, default=None))]
+pub fn lwir_hash(value: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
+    Ok(Rules::new(None, default)?.view(value, |value| flowexpr::lwir::hash(&value))?)
 }

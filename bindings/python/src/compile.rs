@@ -10,7 +10,7 @@ use crate::export::objects;
 use crate::functions::{Callables, declared_type};
 use crate::program::{Program, Recipe};
 use crate::python_half;
-use crate::read::Reader;
+use crate::read::{Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -20,10 +20,11 @@ type Object<'py> = Bound<'py, PyAny>;
 /// `types` maps roots to type expressions or JSON Schemas, and `returns` is one for the result.
 /// `functions` maps names such as `acme.slug` to callables or `Function`s, and `limits` replaces some defaults.
 /// `origin` is an `Origin` or a file's name, for the messages of errors.
+/// `default` gives what to read in place of an object that has no counterpart, as it does for `json.dumps`.
 ///
 /// Raises `CompileError` for a source that is at fault whatever the data.
 #[pyfunction]
-#[pyo3(signature = (source, dialect="flow", mode="expr", types=None, returns=None, functions=None, limits=None, *, origin=None))]
+#[pyo3(signature = (source, dialect="flow", mode="expr", types=None, returns=None, functions=None, limits=None, *, origin=None, default=None))]
 #[expect(clippy::too_many_arguments)]
 pub fn compile<'py>(
     source: &Object<'py>,
@@ -34,6 +35,7 @@ pub fn compile<'py>(
     functions: Option<&Bound<'py, PyMapping>>,
     limits: Option<&Bound<'py, PyMapping>>,
     origin: Option<&Object<'py>>,
+    default: Option<&Object<'py>>,
 ) -> PyResult<Program> {
     let py = source.py();
     let origin = origin.map(|origin| python_half!(py, "_records", "as_origin")?.call1((origin,))).transpose()?;
@@ -49,14 +51,29 @@ pub fn compile<'py>(
         settings.push((name, copy));
     }
     let mut engine = Engine::from_options(&Data::map(settings)).map_err(|error| refuse(error.into()))?;
+    let rules = Rules::new(Some(dialect), default)?;
+    options.extend(default.map(|hook| ("default", hook.clone().unbind())));
     let mut callables = Callables::default();
     if let Some(functions) = functions {
-        engine = callables.filters(functions)?.into_iter().fold(engine, Engine::with_filter);
+        engine = callables.filters(functions, default)?.into_iter().fold(engine, Engine::with_filter);
         options.push(("functions", PyDict::from_sequence(functions.items()?.as_any())?.into_any().unbind()));
     }
-    let compiled = Reader::view(source, |source| Ok((engine.compile(mode, source)?, Data::copy_of(&source)?)));
+    let (source, kept) = without_objects(source, dialect, mode)?;
+    let compiled = Reader::view(&source, |source| Ok((engine.compile(mode, source)?, Data::copy_of(&source)?)));
     let (program, source) = compiled.map_err(refuse)?;
-    Ok(Program::new(program, Recipe { source, dialect, mode, origin, options, callables }))
+    Ok(Program::new(program, Recipe { source, dialect, mode, origin, options, callables, kept }, rules))
+}
+
+/// What to compile, and the parts of a `pyconveyor` template that reach the result as they are.
+fn without_objects<'py>(
+    source: &Object<'py>,
+    dialect: Dialect,
+    mode: Mode,
+) -> PyResult<(Object<'py>, Option<Py<PyAny>>)> {
+    if (dialect, mode) != (Dialect::Pyconveyor, Mode::Template) {
+        return Ok((source.clone(), None));
+    }
+    python_half!(source.py(), "_templates", "split")?.call1((source,))?.extract()
 }
 
 /// Raise the first of all the faults in `source`, in a dialect that counts a root absent from `context` as one.
@@ -80,9 +97,10 @@ pub fn compile_for(
 ///
 /// Raises `EvaluationError`, which names the first part that does not fit.
 #[pyfunction]
-pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>) -> PyResult<Object<'py>> {
+#[pyo3(signature = (value, r#type, *, default=None))]
+pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>, default: Option<&Object<'py>>) -> PyResult<Object<'py>> {
     let declared = declared_type(r#type)?;
-    objects(value.py(), &Reader::view(value, |value| declared.convert(&value))?)
+    objects(value.py(), &Rules::new(None, default)?.view(value, |value| declared.convert(&value))?)
 }
 
 fn choices(dialect: &str, mode: &str) -> Result<(Dialect, Mode), Failure> {

@@ -2,69 +2,138 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use flowexpr::{Data, Error, ErrorKind, Input};
+use flowexpr::{Data, Dialect, Error, ErrorKind, Input, ToValue, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyString, PyType};
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::arguments::strings;
 use crate::errors::Failure;
-use crate::export::objects;
-use crate::read::Reader;
+use crate::export::{objects, to_pickle};
+use crate::read::{Reader, Rules};
 
 /// A copy of a mapping, of JSON text or of another `Context`, in the form that is fastest to read.
 ///
-/// Use one when many programs read the same data. It holds values only, so no result is an object that went in.
+/// Use one when many programs read the same data. `default` is as for `compile`, and also serves `set`.
 #[pyclass(frozen, module = "flowexpr")]
-pub struct Context(Mutex<flowexpr::Context>);
+pub struct Context(Mutex<Forms>, Rules);
+
+#[derive(Clone)]
+struct Forms {
+    common: flowexpr::Context,
+    /// What `pyconveyor` reads, if the data has objects. There a path is not its text, nor a model a map.
+    python: Option<flowexpr::Context>,
+}
 
 #[pymethods]
 impl Context {
     #[new]
-    #[pyo3(signature = (data=None))]
-    fn new(data: Option<&Bound<'_, PyAny>>) -> Result<Self, Failure> {
-        let data = match data {
-            None => return Ok(flowexpr::Context::new().into()),
-            Some(other) if let Ok(other) = other.cast_exact::<Self>() => return Ok(other.get().snapshot().into()),
-            Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
-                Data::from_json(json_text(text)?)?
+    #[pyo3(signature = (data=None, *, default=None))]
+    fn new(data: Option<&Bound<'_, PyAny>>, default: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let rules = Rules::new(None, default)?;
+        let (common, python) = match data {
+            None => (Data::Map(Default::default()), None),
+            Some(other) if let Ok(other) = other.cast_exact::<Self>() => {
+                let rules = if default.is_some() { rules } else { other.get().1.for_dialect(other.py(), None) };
+                return Ok(Self(Mutex::new(other.get().lock().clone()), rules));
             }
-            Some(data) => Reader::copy(data)?,
+            Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
+                (json_text(text).and_then(Data::from_json).map_err(Failure::from)?, None)
+            }
+            Some(data) => copies(&rules, &[], data)?,
         };
-        Ok(flowexpr::Context::try_from(data)?.into())
+        let common = common.try_into().map_err(Failure::from)?;
+        Ok(Self(Mutex::new(Forms { common, python: python.map(roots_of).transpose()? }), rules))
     }
 
     /// Put a copy of `value` at `path`, a sequence of keys, and make the maps on the way.
     fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (path, value) = (strings("path", path)?, Reader::copy(value)?);
-        let stored = self.lock().set(&path, value);
+        let path = strings("path", path)?;
+        let (common, python) = copies(&self.1, &path, value)?;
+        let stored = self.lock().set(&path, common, python);
         Ok(stored.map_err(Failure::from)?)
     }
 
     /// The roots, as new Python objects.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        objects(py, self.snapshot().as_data())
+        objects(py, self.snapshot(false).as_data())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
-        Ok((py.get_type::<Self>(), (self.to_dict(py)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let Forms { common, python } = self.lock().clone();
+        let state = python.map(|python| to_pickle(py, python.as_data()).map(|roots| (roots,))).transpose()?;
+        (py.get_type::<Self>(), (to_pickle(py, common.as_data())?,), state).into_pyobject(py)
     }
+
+    fn __setstate__(&self, state: (Bound<'_, PyAny>,)) -> Result<(), Failure> {
+        let python = roots_of(self.1.for_dialect(state.0.py(), Some(Dialect::Pyconveyor)).copy(&state.0)?)?;
+        self.lock().python = Some(python);
+        Ok(())
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.1.traverse(&visit)
+    }
+}
+
+/// `object` in the common form, and in that for `pyconveyor` if the two differ.
+fn copies(rules: &Rules, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, Option<Data>), Failure> {
+    let (common, is_plain) = rules.copy_at(path, object)?;
+    let python = (!is_plain).then(|| rules.for_dialect(object.py(), Some(Dialect::Pyconveyor)).copy_at(path, object));
+    Ok((common, python.transpose()?.map(|(python, _)| python)))
+}
+
+/// The roots in `data`, which may be the fields of a record.
+fn roots_of(data: Data) -> Result<flowexpr::Context, Failure> {
+    Ok(flowexpr::Context::copy_of(&fields_of(data.to_value()))?)
+}
+
+/// The fields of a record that `pyconveyor` keeps as an object. Any other value stays what it is.
+fn fields_of(root: Value<'_>) -> Value<'_> {
+    match root {
+        Value::Opaque(object) if let Some(fields @ Value::Map(_)) = object.shown() => fields,
+        _ => root,
+    }
+}
+
+impl Forms {
+    fn set(&mut self, path: &[String], common: Data, python: Option<Data>) -> Result<(), Error> {
+        if python.is_some() || self.python.is_some() {
+            let roots = self.python.get_or_insert_with(|| self.common.clone());
+            let value = python.unwrap_or_else(|| common.clone());
+            self.common.set(path, common)?;
+            // Only an object can be in the way here. The common form has changed it, so it is no longer itself.
+            if roots.set(path, value).is_err() {
+                let is_object = |end: &usize| matches!(at(roots.as_data(), &path[..*end]), Some(Data::Opaque(_)));
+                let changed = &path[..(1..path.len()).find(is_object).unwrap_or(1)];
+                roots.set(changed, at(self.common.as_data(), changed).cloned().unwrap_or_default())?;
+            }
+            return Ok(());
+        }
+        self.common.set(path, common)
+    }
+}
+
+fn at<'d>(data: &'d Data, path: &[String]) -> Option<&'d Data> {
+    path.iter().try_fold(data, |data, key| data.get(key))
 }
 
 impl Context {
     /// No Python code runs while this is held.
-    fn lock(&self) -> MutexGuard<'_, flowexpr::Context> {
+    fn lock(&self) -> MutexGuard<'_, Forms> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The data as it is now, which a later `set` leaves alone.
-    fn snapshot(&self) -> flowexpr::Context {
-        self.lock().clone()
+    fn snapshot(&self, follows_python: bool) -> flowexpr::Context {
+        let forms = self.lock();
+        forms.python.as_ref().filter(|_| follows_python).unwrap_or(&forms.common).clone()
     }
 }
 
 impl From<flowexpr::Context> for Context {
-    fn from(context: flowexpr::Context) -> Self {
-        Self(Mutex::new(context))
+    fn from(common: flowexpr::Context) -> Self {
+        Self(Mutex::new(Forms { common, python: None }), Rules::COMMON)
     }
 }
 
@@ -97,12 +166,12 @@ fn with_other_input<'a, T>(
 ) -> Result<T, Error> {
     let Some(context) = context else { return work((&flowexpr::Context::new()).into()) };
     if let Ok(prepared) = context.cast_exact::<Context>() {
-        work((&prepared.get().snapshot()).into())
+        work((&prepared.get().snapshot(reader.rules.follows_python())).into())
     } else if let Ok(bytes) = context.cast::<PyBytes>() {
         work(bytes.as_bytes().into())
     } else if context.is_instance_of::<PyString>() {
         work(json_text(context)?.into())
     } else {
-        reader.with_root(context, |root| work(root.into()))
+        reader.with_root(context, |root| work(fields_of(root).into()))
     }
 }

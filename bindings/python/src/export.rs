@@ -1,9 +1,9 @@
 //! The engine's values as Python objects.
 
-use flowexpr::{Data, Error, Exporter, ToValue, Value};
+use flowexpr::{Data, Error, Exporter, ToValue, Unlisted, Value};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use crate::errors::Failure;
 use crate::python_half;
@@ -12,16 +12,18 @@ use crate::read::Reader;
 /// Gives back the objects that a value was read from, and makes new ones for the rest.
 pub struct ToPython<'r, 'py> {
     py: Python<'py>,
-    /// Knows which strings and timestamps were read from which objects.
+    /// Knows which strings were read from which objects.
     reader: Option<&'r Reader<'r>>,
     /// The first keys of the latest map, each with the place of its text. The next map mostly has the same.
     keys: [Option<(*const str, Bound<'py, PyAny>)>; 4],
+    /// Whether times are given as their text.
+    gives_json: bool,
 }
 
 impl<'r, 'py> ToPython<'r, 'py> {
     #[inline]
     pub fn new(py: Python<'py>, reader: Option<&'r Reader<'r>>) -> Self {
-        Self { py, reader, keys: [const { None }; 4] }
+        Self { py, reader, keys: [const { None }; 4], gives_json: false }
     }
 
     fn key(&mut self, position: usize, text: &str) -> Bound<'py, PyAny> {
@@ -63,12 +65,11 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             Value::BigInt(int) => PyInt::new(py, int.to_u64()?).into_any(),
             Value::Float(float) => PyFloat::new(py, float).into_any(),
             Value::Str(text) => PyString::new(py, text).into_any(),
-            Value::Timestamp(instant) => match self.reader.and_then(|reader| reader.datetime_of(instant)) {
-                Some(datetime) => datetime.into_bound(py),
-                None => python_half!(py, "_objects", "datetime_at")
-                    .and_then(|make| make.call1((instant.unix_nanos(), instant.offset_minutes())))
-                    .or_else(|error| beyond_range(py, error, instant))?,
-            },
+            Value::Timestamp(instant) if self.gives_json => PyString::new(py, &instant.to_string()).into_any(),
+            Value::Duration(duration) if self.gives_json => PyString::new(py, &duration.to_string()).into_any(),
+            Value::Timestamp(instant) => python_half!(py, "_objects", "datetime_at")
+                .and_then(|make| make.call1((instant.unix_nanos(), instant.offset_minutes())))
+                .or_else(|error| beyond_range(py, error, instant))?,
             Value::Duration(duration) => python_half!(py, "_objects", "timedelta_of")
                 .and_then(|make| make.call1((duration.0,)))
                 .or_else(|error| beyond_range(py, error, duration))?,
@@ -114,4 +115,54 @@ pub fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> Result<Bound<'py, Py
 /// `data` as new Python objects.
 pub fn objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
     Ok(to_python(py, data.to_value()).map_err(Failure::from)?)
+}
+
+/// `data` as new Python objects that `json.dumps` takes, so with times as their text.
+pub fn json_objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
+    let mut exporter = ToPython { gives_json: true, ..ToPython::new(py, None) };
+    Ok(data.to_value().export(&mut exporter).map_err(Failure::from)?)
+}
+
+/// `data` as Python objects that can be pickled, and that read as `data` does.
+pub fn to_pickle<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
+    Ok(data.to_value().export(&mut ToPickle(ToPython::new(py, None))).map_err(Failure::from)?)
+}
+
+struct ToPickle<'py>(ToPython<'py, 'py>);
+
+impl<'py> Exporter for ToPickle<'py> {
+    type Output = Bound<'py, PyAny>;
+    const IS_COPY: bool = true;
+
+    fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
+        let Value::Opaque(opaque) = value else { return None };
+        python_half!(self.0.py, "_objects", "Lost").and_then(|lost| lost.call1((opaque.describe(),))).ok()
+    }
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error> {
+        self.0.scalar(value)
+    }
+
+    fn list(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+        self.0.list(items)
+    }
+
+    fn tuple(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+        PyTuple::new(self.0.py, items).map(Bound::into_any).map_err(|error| unbuilt(self.0.py, error))
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
+        self.0.map(entries)
+    }
+
+    fn record(
+        &mut self,
+        entries: Vec<(&str, Self::Output)>,
+        Unlisted { members, aliases, serialized }: Unlisted<'_, Self::Output>,
+    ) -> Result<Self::Output, Error> {
+        let (py, parts) = (self.0.py, (self.map(entries)?, self.map(members)?, aliases, serialized));
+        python_half!(py, "_objects", "Copied")
+            .and_then(|copied| copied.call1(parts))
+            .map_err(|error| unbuilt(py, error))
+    }
 }

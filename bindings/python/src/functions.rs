@@ -10,7 +10,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use crate::errors::Failure;
 use crate::export::to_python;
 use crate::python_half;
-use crate::read::Reader;
+use crate::read::{Reader, Rules};
 
 /// A `flowexpr.Function`.
 #[derive(FromPyObject)]
@@ -24,27 +24,34 @@ struct Function<'py> {
 
 /// The references to callables that filters hold, so that their owner can show them to the garbage collector.
 #[derive(Default)]
-pub struct Callables(Vec<Arc<Py<PyAny>>>);
+pub struct Callables(Vec<Arc<Py<PyAny>>>, Vec<Arc<Rules>>);
 
 impl Callables {
-    /// The filters for the argument `functions`.
-    pub fn filters(&mut self, functions: &Bound<'_, PyAny>) -> PyResult<Vec<Filter>> {
+    /// The filters for the argument `functions`, whose results are read with the hook `default`.
+    pub fn filters(
+        &mut self,
+        functions: &Bound<'_, PyAny>,
+        default: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Vec<Filter>> {
         let declared = python_half!(functions.py(), "_functions", "declared")?.call1((functions,))?;
         let declared: Vec<(String, Function<'_>)> = declared.extract()?;
-        declared.into_iter().map(|(name, function)| Ok(self.filter(name, function)?)).collect()
+        let rules = Arc::new(Rules::new(None, default)?);
+        self.1.push(rules.clone());
+        declared.into_iter().map(|(name, function)| Ok(self.filter(name, function, rules.clone())?)).collect()
     }
 
-    fn filter(&mut self, name: String, function: Function<'_>) -> Result<Filter, Failure> {
+    fn filter(&mut self, name: String, function: Function<'_>, rules: Arc<Rules>) -> Result<Filter, Failure> {
         let args = function.args.iter().map(declared_type).collect::<Result<Vec<_>, _>>()?;
         let (input, returns) = (declared_type(&function.input)?, declared_type(&function.returns)?);
         let (callable, doing) = (Arc::new(function.call), format!("the filter `{name}`"));
         self.0.push(callable.clone());
         Ok(Filter::new(&name, input, args, returns, function.fuel, move |input, args| {
-            Python::attach(|py| call(callable.bind(py), &doing, input, args))
+            Python::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
         })?)
     }
 
     pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.1.iter().try_for_each(|rules| rules.traverse(visit))?;
         self.0.iter().try_for_each(|callable| visit.call(&**callable))
     }
 }
@@ -54,14 +61,21 @@ pub fn declared_type(declaration: &Bound<'_, PyAny>) -> Result<Type, Failure> {
     Reader::view(declaration, |declaration| Type::new(&declaration))
 }
 
-fn call(callable: &Bound<'_, PyAny>, doing: &str, input: Value<'_>, args: &[Value<'_>]) -> Result<Data, Error> {
+fn call(
+    callable: &Bound<'_, PyAny>,
+    doing: &str,
+    rules: &Rules,
+    input: Value<'_>,
+    args: &[Value<'_>],
+) -> Result<Data, Error> {
     let py = callable.py();
     let values = std::iter::once(&input).chain(args).map(|&value| to_python(py, value));
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let is_miss =
         |raised: &PyErr| python_half!(py, "_errors", "MissingError").is_ok_and(|miss| raised.is_instance(py, miss));
     match PyTuple::new(py, values).and_then(|values| callable.call1(values)) {
-        Ok(output) => Reader::copy(&output)
+        Ok(output) => rules
+            .copy(&output)
             .map_err(|failure| failure.through_engine().with_help(format!("it is in the result of {doing}"))),
         Err(raised) if is_miss(&raised) => Err(Error::new(ErrorKind::Missing, raised.value(py).to_string())),
         Err(raised) => Err(Failure::raised(py, doing, raised).through_engine()),

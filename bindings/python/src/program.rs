@@ -11,7 +11,7 @@ use crate::errors::{Failure, facts};
 use crate::export::{ToPython, objects};
 use crate::functions::Callables;
 use crate::python_half;
-use crate::read::{Keys, Reader};
+use crate::read::{Keys, Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -24,6 +24,8 @@ pub struct Recipe {
     /// The other arguments of `compile` that were given.
     pub options: Vec<(&'static str, Py<PyAny>)>,
     pub callables: Callables,
+    /// The parts of a `pyconveyor` template that reach the result as they are.
+    pub kept: Option<Py<PyAny>>,
 }
 
 /// A compiled expression, condition or template, made by `compile`. It pickles, and threads can share it.
@@ -103,8 +105,10 @@ impl Program {
 
     /// A copy of what was compiled.
     #[getter]
-    fn source<'py>(&self, py: Python<'py>) -> Result<Object<'py>, Failure> {
-        Ok(self.program.export(self.recipe.source.to_value(), &mut ToPython::new(py, None))?)
+    fn source<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let source =
+            self.program.export(self.recipe.source.to_value(), &mut ToPython::new(py, None)).map_err(Failure::from)?;
+        self.with_kept(source)
     }
 
     /// The language of the source.
@@ -136,13 +140,15 @@ impl Program {
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         self.recipe.options.iter().try_for_each(|(_, value)| visit.call(value))?;
+        visit.call(&self.recipe.kept)?;
+        self.keys.rules.traverse(&visit)?;
         self.recipe.callables.traverse(&visit)
     }
 }
 
 impl Program {
-    pub fn new(program: flowexpr::Program, recipe: Recipe) -> Self {
-        Self { keys: Keys::new(&program, recipe.dialect == Dialect::Flow), program, recipe }
+    pub fn new(program: flowexpr::Program, recipe: Recipe, rules: Rules) -> Self {
+        Self { keys: Keys::new(&program, rules), program, recipe }
     }
 
     #[inline(always)]
@@ -178,7 +184,17 @@ impl Program {
                 }
             })
         });
-        result.map(|value| (value, burned)).map_err(|failure| self.raise(py, failure, Some(burned)))
+        let value = result.map_err(|failure| self.raise(py, failure, Some(burned)))?;
+        Ok((self.with_kept(value)?, burned))
+    }
+
+    /// Puts the parts that were kept out of the template back into `result`.
+    #[inline]
+    fn with_kept<'py>(&self, result: Object<'py>) -> PyResult<Object<'py>> {
+        match &self.recipe.kept {
+            None => Ok(result),
+            Some(kept) => python_half!(result.py(), "_templates", "restore")?.call1((kept, result)),
+        }
     }
 
     fn raise(&self, py: Python<'_>, failure: Failure, fuel: Option<u64>) -> PyErr {

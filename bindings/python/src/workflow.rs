@@ -14,10 +14,10 @@ use pyo3::{PyTraverseError, PyVisit};
 use crate::arguments::with_secrets;
 use crate::context::Context;
 use crate::errors::Failure;
-use crate::export::objects;
+use crate::export::{json_objects, objects};
 use crate::functions::Callables;
 use crate::python_half;
-use crate::read::Reader;
+use crate::read::Rules;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -56,7 +56,7 @@ fn listing<'py>(py: Python<'py>, findings: &[Finding]) -> PyResult<Object<'py>> 
 
 /// A checked and compiled workflow.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Plan(Workflow, Callables);
+pub struct Plan(Workflow, Callables, Rules);
 
 #[pymethods]
 impl Plan {
@@ -67,13 +67,18 @@ impl Plan {
         dialect: Option<&str>,
         host: Option<(String, Vec<u8>)>,
         functions: &Bound<'_, PyMapping>,
+        default: Option<&Object<'_>>,
     ) -> PyResult<Self> {
         let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
         // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
-        profile.filters.extend(callables.filters(functions)?);
+        profile.filters.extend(callables.filters(functions, default)?);
         match py.detach(|| Workflow::compile(&text_of(file)?, dialect, &profile)) {
-            Ok(workflow) => Ok(Self(workflow, callables)),
+            Ok(workflow) => {
+                let rules =
+                    Rules::new(Some(workflow.dialect()).filter(|&dialect| dialect == Dialect::Pyconveyor), default)?;
+                Ok(Self(workflow, callables, rules))
+            }
             Err(findings) => {
                 Err(PyErr::from_value(python_half!(py, "_errors", "from_findings")?.call1((listing(py, &findings)?,))?))
             }
@@ -85,6 +90,7 @@ impl Plan {
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.2.traverse(&visit)?;
         self.1.traverse(&visit)
     }
 
@@ -95,16 +101,24 @@ impl Plan {
         secrets: &Object<'_>,
         explains: bool,
     ) -> PyResult<Stepper> {
-        let roots = roots.into_iter().map(|(name, value)| Ok((name, Reader::copy(&value)?)));
+        let roots = roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().2.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
         let run = plan.get().0.start(Start {
-            inputs: Reader::copy(inputs)?,
+            inputs: plan.get().copy(&["ctx"], inputs)?,
             roots,
             secrets: with_secrets(Some(secrets))?,
             explains,
             limits: None,
         });
         Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run), plan))
+    }
+}
+
+impl Plan {
+    /// A copy of what the host hands to a run. A `pyconveyor` run keeps objects, whose later errors say that they lie at `path`.
+    fn copy(&self, path: &[&str], object: &Object<'_>) -> Result<Data, Failure> {
+        let path: Vec<_> = path.iter().filter(|_| self.2.follows_python()).map(|&key| key.to_owned()).collect();
+        Ok(self.2.copy_at(&path, object)?.0)
     }
 }
 
@@ -121,7 +135,7 @@ impl Stepper {
     }
 
     fn finish(&self, task_id: &str, output: &Object<'_>) -> PyResult<()> {
-        self.settle(output.py(), task_id, Ok(Reader::copy(output)?))
+        self.settle(output.py(), task_id, Ok(self.1.get().copy(&["steps", task_id], output)?))
     }
 
     fn fail(&self, py: Python<'_>, task_id: &str, reason: String) -> PyResult<()> {
@@ -148,7 +162,7 @@ impl Stepper {
 
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let report = self.run()?.report();
-        objects(py, &report.to_json())
+        json_objects(py, &report.to_json())
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {

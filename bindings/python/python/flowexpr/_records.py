@@ -1,7 +1,7 @@
 """The plain records that go into and come out of the engine."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
@@ -10,6 +10,8 @@ Mode: TypeAlias = Literal["expr", "condition", "template", "text"]
 Phase: TypeAlias = Literal["check", "run"]
 Type: TypeAlias = str | bool | Mapping[str, Any]
 """A type expression, such as `list[int]`, or a JSON Schema."""
+Default: TypeAlias = Callable[[Any], object]
+"""Gives what to read in place of an object that has no counterpart, or raises `TypeError` to leave it as it is."""
 
 
 class Limits(TypedDict, total=False):

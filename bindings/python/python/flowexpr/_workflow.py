@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
 from ._functions import Functions
-from ._records import Dialect, Finding
+from ._records import Default, Dialect, Finding
 
 Host: TypeAlias = str | os.PathLike[str] | None
 
@@ -101,9 +101,15 @@ class Workflow:
     """
 
     def __init__(
-        self, text: str | bytes, dialect: Dialect | None = None, host: Host = None, functions: Functions | None = None
+        self,
+        text: str | bytes,
+        dialect: Dialect | None = None,
+        host: Host = None,
+        functions: Functions | None = None,
+        *,
+        default: Default | None = None,
     ) -> None:
-        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {})
+        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {}, default)
 
     @property
     def dialect(self) -> Dialect:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from . import _native
 from ._errors import Error
 from ._native import algal_digest as digest
+from ._records import Default
 
 __all__ = ["Activation", "Consumer", "digest"]
 
@@ -32,8 +33,9 @@ class Consumer:
         *,
         inputs: Sequence[str] = (),
         output: Mapping[str, Any] | None = None,
+        default: Default | None = None,
     ) -> None:
-        self._admitted = _native.Admitted(kind, envelope, inputs, output)
+        self._admitted = _native.Admitted(kind, envelope, inputs, output, default)
 
     def activate(self, env: object) -> Activation:
         """Run on the values of the consumer's names, which are any form of context."""

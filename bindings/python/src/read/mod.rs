@@ -5,18 +5,19 @@
 //! opaque value, and raised once the engine has returned.
 
 mod containers;
+mod rules;
 mod scalars;
 mod trail;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use containers::{Dict, Node};
-use flowexpr::{Data, Error, ErrorKind, HandedOn, Key, Map, Scratch, Timestamp, Value};
+use flowexpr::{Data, Dialect, Error, ErrorKind, HandedOn, Key, Map, Scratch, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
+pub use rules::Rules;
 use trail::Trail;
 
 use crate::errors::Failure;
@@ -33,14 +34,13 @@ type Place = (usize, usize);
 pub struct Keys {
     names: Box<[OnceLock<Py<PyString>>]>,
     handed_on: OnceLock<Vec<HandedOn>>,
-    /// Whether the dialect has timestamps and durations.
-    has_time: bool,
+    pub rules: Rules,
 }
 
 impl Keys {
-    pub fn new(program: &flowexpr::Program, has_time: bool) -> Self {
+    pub fn new(program: &flowexpr::Program, rules: Rules) -> Self {
         let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
-        Self { names, handed_on: OnceLock::new(), has_time }
+        Self { names, handed_on: OnceLock::new(), rules }
     }
 }
 
@@ -121,7 +121,10 @@ fn too_nested() -> Failure {
 #[derive(Default)]
 struct Rare {
     failure: RefCell<Option<Failure>>,
-    datetimes: RefCell<HashMap<(i128, i16), Py<PyAny>>>,
+    /// The path of the root, where that is a part of other data.
+    root: RefCell<Vec<String>>,
+    /// Whether an object was read that `pyconveyor` does not count as plain.
+    has_met_objects: Cell<bool>,
     /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
     text_index: OnceCell<foldhash::HashMap<Place, usize>>,
 }
@@ -142,6 +145,7 @@ pub struct Reader<'a> {
     pub py: Python<'a>,
     workspace: &'a Workspace,
     program: Option<(&'a flowexpr::Program, &'a Keys)>,
+    pub rules: &'a Rules,
     /// Whether what is only handed on stays the object that it is, even if it could be read as a scalar.
     pub keeps_objects: Cell<bool>,
     /// Where [`source_of`](Self::source_of) last found a text. A result mostly has them in the order of reading.
@@ -157,6 +161,26 @@ impl<'a> Reader<'a> {
         program: Option<(&flowexpr::Program, &Keys)>,
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
+        static COMMON: Rules = Rules::COMMON;
+        Reader::lend(py, program, program.map_or(&COMMON, |(_, keys)| &keys.rules), work)
+    }
+
+    /// As [`with`](Self::with), where no program reads.
+    pub fn under<T>(
+        py: Python<'_>,
+        rules: &Rules,
+        work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
+        Reader::lend(py, None, rules, work)
+    }
+
+    #[inline(always)]
+    fn lend<T>(
+        py: Python<'_>,
+        program: Option<(&flowexpr::Program, &Keys)>,
+        rules: &Rules,
+        work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
         THREAD.with(|thread| {
             let _nested = Nested(&thread.nesting);
             if thread.nesting.replace(thread.nesting.get() + 1) >= MAX_NESTING {
@@ -167,6 +191,7 @@ impl<'a> Reader<'a> {
                 py,
                 workspace: &workspace,
                 program,
+                rules,
                 keeps_objects: false.into(),
                 last_source: 0.into(),
                 rare: OnceCell::new(),
@@ -228,12 +253,6 @@ impl<'a> Reader<'a> {
         object.is_exact_instance_of::<PyString>().then(|| object.clone().unbind())
     }
 
-    /// A `datetime` that was read as `instant`.
-    pub fn datetime_of(&self, instant: Timestamp) -> Option<Py<PyAny>> {
-        let datetimes = self.rare.get()?.datetimes.borrow();
-        Some(datetimes.get(&(instant.unix_nanos(), instant.offset_minutes()))?.clone_ref(self.py))
-    }
-
     fn rare(&self) -> &Rare {
         self.rare.get_or_init(Box::default)
     }
@@ -274,7 +293,7 @@ impl<'a> Reader<'a> {
     }
 
     fn has_time(&self) -> bool {
-        self.program.is_none_or(|(_, keys)| keys.has_time)
+        matches!(self.rules.dialect, None | Some(Dialect::Flow))
     }
 
     /// Notes the first failure.

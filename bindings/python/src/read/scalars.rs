@@ -157,7 +157,6 @@ impl<'a> Reader<'a> {
     fn timestamp(&self, datetime: &Bound<'a, PyAny>) -> PyResult<Scalar<'a>> {
         let parts = python_half!(self.py, "_objects", "instant_of")?.call1((datetime,))?;
         let Some((nanos, offset)) = parts.extract::<Option<(i128, i16)>>()? else { return Ok(Err("a naive datetime")) };
-        self.rare().datetimes.borrow_mut().entry((nanos, offset)).or_insert_with(|| datetime.clone().unbind());
         Ok(Timestamp::new(nanos, offset).map(Value::Timestamp).map_err(|_| "a datetime that is out of range"))
     }
 }

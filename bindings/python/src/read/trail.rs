@@ -52,6 +52,9 @@ impl<'a> Trail<'a> {
             Step::Index(index) => Segment::Index(index as i64),
         };
         let mut segments: Vec<_> = self.steps().map(segment).collect();
+        if let Some(rare) = reader.rare.get() {
+            segments.extend(rare.root.borrow().iter().rev().cloned().map(Segment::Key));
+        }
         segments.reverse();
         (!segments.is_empty()).then(|| format!("`{}`", KeyPath(segments)))
     }

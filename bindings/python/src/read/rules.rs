@@ -1,0 +1,69 @@
+//! What decides how objects other than the plain built-in ones are read.
+
+use flowexpr::{Data, Dialect, Error, Value};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
+
+use super::Reader;
+use crate::errors::Failure;
+
+/// The dialect that objects are read for, and the user's hook for those that have no counterpart in it.
+pub struct Rules {
+    /// `None` for data that any dialect but `pyconveyor` may come to read.
+    pub(super) dialect: Option<Dialect>,
+    pub(super) hook: Option<Py<PyAny>>,
+}
+
+impl Rules {
+    pub const COMMON: Self = Self { dialect: None, hook: None };
+
+    /// `hook` is the argument `default`.
+    pub fn new(dialect: Option<Dialect>, hook: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        if hook.is_some_and(|hook| !hook.is_callable()) {
+            return Err(PyTypeError::new_err(
+                "`default` must be a function that takes an object and gives what to read",
+            ));
+        }
+        Ok(Self { dialect, hook: hook.map(|hook| hook.clone().unbind()) })
+    }
+
+    /// The same hook for another dialect.
+    pub fn for_dialect(&self, py: Python<'_>, dialect: Option<Dialect>) -> Self {
+        Self { dialect, hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)) }
+    }
+
+    /// Whether objects behave as in Python, instead of being read as the engine's values.
+    pub fn follows_python(&self) -> bool {
+        self.dialect == Some(Dialect::Pyconveyor)
+    }
+
+    /// Lends `object` as a value to `work`.
+    pub fn view<T>(
+        &self,
+        object: &Bound<'_, PyAny>,
+        work: impl FnOnce(Value<'_>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
+        Reader::under(object.py(), self, |reader| reader.with_root(object, work))
+    }
+
+    /// An owned copy of `object`.
+    pub fn copy(&self, object: &Bound<'_, PyAny>) -> Result<Data, Failure> {
+        Ok(self.copy_at(&[], object)?.0)
+    }
+
+    /// An owned copy of `object`, whose errors say that it lies at `path`, and whether all of it was plain.
+    pub fn copy_at(&self, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, bool), Failure> {
+        Reader::under(object.py(), self, |reader| {
+            if !path.is_empty() {
+                reader.rare().root.replace(path.to_vec());
+            }
+            let copy = reader.with_root(object, |value| Data::copy_of(&value))?;
+            Ok((copy, reader.rare.get().is_none_or(|rare| !rare.has_met_objects.get())))
+        })
+    }
+
+    pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.hook)
+    }
+}
