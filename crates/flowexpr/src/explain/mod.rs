@@ -48,6 +48,7 @@ impl Program {
     /// Runs the program and tells how it went. The value, the error and the fuel are those of [`run`](Self::run).
     pub fn explain<'a>(&self, context: impl Into<Input<'a>>, secrets: &Secrets) -> Explanation {
         let (context, mut texts) = (context.into(), SecretTexts::default());
+        let secrets = &*self.all_secrets(secrets);
         if !secrets.is_empty() {
             context.inspect(|context| texts.search(context, Some(secrets)));
         }
@@ -62,7 +63,7 @@ impl Program {
         secrets: &Secrets,
         texts: &SecretTexts,
     ) -> Explanation {
-        Explanation::new(self, context.into(), secrets, texts)
+        Explanation::new(self, context.into(), &self.all_secrets(secrets), texts)
     }
 }
 
@@ -82,6 +83,7 @@ impl Explanation {
         let Recorder { sites, root, has_read_secret, .. } = &*probe::lock(&recorder);
         let is_secret = root.as_ref().is_some_and(|root| root.seen == Seen::Secret);
         let masked = match &result {
+            Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => Ok(Secrets::MASK.into()),
             Ok(value) if is_secret => Ok(secrets::mask(&compiled.root, value, &shades)),
             Err(error) if *has_read_secret => Err(secrets::censor(&compiled.root, error)),
             public => public.clone(),

@@ -4,10 +4,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::record::{Recorder, Seen};
-use super::taint::{Shade, Shades};
+use super::taint::{Shade, Shades, gives_secret};
 use crate::call::Call;
-use crate::data::Name;
-use crate::eval::Stop;
+use crate::data::{Data, Name};
+use crate::eval::{Machine, Stop};
 use crate::function::{Function, Role};
 use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
 use crate::syntax::Span;
@@ -85,8 +85,42 @@ fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
         .close(site, outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed }));
 }
 
+/// Whether `key` reads a member of `within` that is never listed. Without a key, whether any could.
+fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
+    let Value::Map(map) = within else { return false };
+    let is_readable = |value| !matches!(value, Value::Opaque(_));
+    match key {
+        Some(key) => map.hides(key) && map.get(key).is_some_and(is_readable),
+        None => map.unlisted().into_iter().any(|(_, value)| is_readable(value)),
+    }
+}
+
+#[inline(never)]
+fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
+    let mut within = m.slots()[path.slot as usize].value();
+    for key in path.keys.iter() {
+        if key.name().is_some() && reads_unlisted(within, key.name()) {
+            return probe(link).0.note_unlisted();
+        }
+        let (next, 1) = within.walk(std::slice::from_ref(key)) else { return };
+        within = next;
+    }
+}
+
+/// Its argument, which is never evaluated, is the key if that is a literal.
+static BEFORE_INDEX: Function = Function::rescue("before", (1, 1), |_, input, is_there, link| {
+    if is_there && reads_unlisted(*input, link.args[0].constant().and_then(Data::as_str)) {
+        probe(link).0.note_unlisted();
+    }
+    is_there.then_some(()).ok_or(Stop::Miss)
+})
+.costs(0);
+
 static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
     open(link);
+    if let Op::Path(path) = &link.args[0].op {
+        watch_path(m, path, link);
+    }
     let outcome = m.eval(&link.args[0]);
     close(link, outcome.as_ref());
     outcome
@@ -267,6 +301,10 @@ impl Copier<'_> {
     #[inline(never)]
     fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
         self.sites[site].form = Form::Call(link.function);
+        self.sites[site].reads |= gives_secret(link);
+        if link.function.role == Role::Index {
+            self.before_index(link, site, links);
+        }
         let args = self.each(&link.args, site, Self::operand);
         if link.binding.is_some()
             && link.args.last().is_some_and(|body| body.constant().is_none())
@@ -275,6 +313,12 @@ impl Copier<'_> {
             self.sites[body].repeats = link.function.signatures().iter().any(|signature| signature.starts_with("list"));
         }
         push_copy(link, args, links);
+    }
+
+    #[inline(never)]
+    fn before_index(&self, link: &Link, site: usize, links: &mut Vec<Link>) {
+        let key = Expr::new(Op::Const(link.args[0].constant().cloned().unwrap_or_default()), Span::NONE);
+        links.push(Link { span: link.span, ..self.call(&BEFORE_INDEX, site, vec![key]) });
     }
 }
 

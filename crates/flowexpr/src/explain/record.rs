@@ -31,6 +31,8 @@ pub(super) struct Row {
     /// Whether it went on after a secret could steer it. Which parts ran would tell of the secret, so they have no rows.
     pub is_veiled: bool,
     pub parts: Vec<Row>,
+    /// Whether it comes from a member that its owner never lists. That makes it secret, which only the data can tell.
+    pub reads_unlisted: bool,
     shade: Shade,
     touches_secret: bool,
     /// The number of rows in its tree.
@@ -60,12 +62,12 @@ impl Recorder {
 
     pub fn open(&mut self, site: usize) {
         let Site { is_stage, form, reads, .. } = self.sites[site];
-        let mut input = Shade::Clear;
+        let (mut input, mut reads_unlisted) = (Shade::Clear, false);
         if let Some(parent) = self.open.last_mut() {
             let (earlier, steers) = (parent.parts.last(), self.sites[parent.site].form.steers());
             let earlier_shade = earlier.map_or(Shade::Clear, |row| row.shade);
             if is_stage {
-                input = earlier_shade;
+                (input, reads_unlisted) = (earlier_shade, earlier.is_some_and(|row| row.reads_unlisted));
             } else if steers && earlier.is_some_and(|row| veils(&self.sites, parent.site, row)) {
                 parent.is_veiled = true;
             }
@@ -82,10 +84,18 @@ impl Recorder {
             gap: 0,
             is_veiled: input == Shade::Secret && form.steers(),
             parts: Vec::new(),
+            reads_unlisted,
             shade: Shade::Clear,
             touches_secret: reads || input != Shade::Clear,
             size: 1,
         });
+    }
+
+    /// Notes that the innermost open row reads an unlisted member.
+    pub fn note_unlisted(&mut self) {
+        if let Some(row) = self.open.last_mut() {
+            row.reads_unlisted = true;
+        }
     }
 
     pub fn close(&mut self, site: usize, outcome: Result<Value<'_>, Seen>) {
@@ -108,7 +118,11 @@ impl Recorder {
                 veils(&self.sites, row.site, last)
                     && (site.parts.last() != Some(&last.site) || self.sites[last.site].repeats)
             });
-        row.shade = if row.touches_secret { site.shade } else { Shade::Clear };
+        row.shade = match (row.reads_unlisted, row.touches_secret) {
+            (true, _) => Shade::Secret,
+            (false, true) => site.shade,
+            (false, false) => Shade::Clear,
+        };
         self.has_read_secret |= row.shade != Shade::Clear;
         row.seen = match outcome {
             Ok(_) if row.shade != Shade::Clear => Seen::Secret,
@@ -142,6 +156,7 @@ impl Recorder {
             self.rows -= dropped.size;
         }
         parent.touches_secret |= row.shade != Shade::Clear;
+        parent.reads_unlisted |= row.reads_unlisted;
         parent.size += row.size;
         parent.parts.push(row);
     }

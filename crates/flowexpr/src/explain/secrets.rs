@@ -1,5 +1,7 @@
 //! Which parts of a context must not be shown, and how results and errors are masked.
 
+use std::borrow::Cow;
+
 use rpds::RedBlackTreeMapSync;
 
 use super::taint::{Shade, Shades};
@@ -51,6 +53,13 @@ impl Secrets {
         self
     }
 
+    /// Adds the secrets that `ty` declares for the value at `path`. See [`Type::secret_paths`].
+    #[must_use]
+    pub fn with_declared(self, path: &KeyPath, ty: &Type) -> Self {
+        let paths = ty.secret_paths().into_iter().map(|inner| KeyPath([&path.0[..], &inner.0].concat()));
+        paths.fold(self, Self::with)
+    }
+
     fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
         let Some(step) = steps.next() else { return self.is_secret = true };
         let mut inner = self.behind.get(&step).cloned().unwrap_or_else(Self::none);
@@ -78,15 +87,23 @@ impl Secrets {
 }
 
 impl Program {
+    /// `secrets`, with those that the types of the roots declare.
+    pub(super) fn all_secrets<'s>(&self, secrets: &'s Secrets) -> Cow<'s, Secrets> {
+        let Some(types) = &self.compiled().types else { return Cow::Borrowed(secrets) };
+        Cow::Owned(types.iter().fold(secrets.clone(), |secrets, (root, ty)| {
+            secrets.with_declared(&KeyPath(vec![Segment::Key(root.to_owned())]), ty)
+        }))
+    }
+
     /// Whether some run could read a secret, or a list or map that holds one.
     pub fn reads_secret(&self, secrets: &Secrets) -> bool {
-        !Shades::of(&self.compiled().root, secrets).is_empty()
+        !Shades::of(&self.compiled().root, &self.all_secrets(secrets)).is_empty()
     }
 
     /// A result of this program, with [`Secrets::MASK`] for each part that could be computed from a secret.
     pub fn masked(&self, result: &Data, secrets: &Secrets) -> Data {
         let root = &self.compiled().root;
-        mask(root, result, &Shades::of(root, secrets))
+        mask(root, result, &Shades::of(root, &self.all_secrets(secrets)))
     }
 
     /// An error of this program, without what could tell of a secret: its details and its suggestions.

@@ -7,9 +7,11 @@ use std::collections::HashMap;
 
 use super::Secrets;
 use crate::data::{Data, Key};
+use crate::filter::Filter;
 use crate::function::Role;
 use crate::ir::{Chain, Expr, Link, Op, Path};
-use crate::key_path::Segment;
+use crate::key_path::{KeyPath, Segment};
+use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shade {
@@ -36,6 +38,31 @@ impl Shades {
 
     pub fn get<T>(&self, node: &T) -> Shade {
         self.0.get(&std::ptr::from_ref(node).addr()).copied().unwrap_or(Shade::Clear)
+    }
+
+    /// Makes secret whatever goes into the parts of `expr` that `secrets` names.
+    fn conceal(&mut self, expr: &Expr, secrets: &Secrets) {
+        self.set(expr, Shade::Secret);
+        match &expr.op {
+            Op::Map(entries) if !secrets.is_secret => {
+                for (key, item) in entries {
+                    let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
+                    steps
+                        .iter()
+                        .filter_map(|step| secrets.behind.get(step))
+                        .for_each(|inner| self.conceal(item, inner));
+                }
+            }
+            _ => self.conceal_all(expr),
+        }
+    }
+
+    fn conceal_all(&mut self, expr: &Expr) {
+        self.set(expr, Shade::Secret);
+        if let Op::Chain(chain) = &expr.op {
+            chain.links.iter().for_each(|link| self.set(link, Shade::Secret));
+        }
+        expr.children().into_iter().for_each(|child| self.conceal_all(child));
     }
 
     fn set<T>(&mut self, node: &T, shade: Shade) {
@@ -148,7 +175,8 @@ impl<'s> Flow<'s> {
     #[inline(never)]
     fn chain(&mut self, chain: &Chain) -> Taint<'s> {
         let mut taint = self.visit(&chain.first);
-        for link in &chain.links {
+        let mut concealed = 0;
+        for (at, link) in chain.links.iter().enumerate() {
             let mut arguments = Taint::default();
             for (position, argument) in link.args.iter().enumerate() {
                 if position + 1 == link.args.len() {
@@ -157,9 +185,40 @@ impl<'s> Flow<'s> {
                 arguments = arguments.or(self.visit(argument));
             }
             taint = output(link, taint, arguments);
+            if self.conceal_operands(chain, at, &mut concealed) || gives_secret(link) {
+                taint = Taint::secret_if(true);
+            }
             self.shades.set(link, taint.shade());
         }
         taint
+    }
+
+    /// Conceals the operands of the link `at` that `returns` or a host's filter declares secret, and says whether
+    /// there are any. The first `concealed` links of the chain are done already.
+    #[inline(never)]
+    fn conceal_operands(&mut self, chain: &Chain, at: usize, concealed: &mut usize) -> bool {
+        let link = &chain.links[at];
+        let (input, arguments) = match (link.prepared::<Type>(), link.prepared::<Filter>()) {
+            (Some(returns), _) => (returns, &[][..]),
+            (_, Some(filter)) => (&filter.input, &filter.args[..]),
+            _ => return false,
+        };
+        let mut takes_secret = false;
+        for (argument, secrets) in link.args.iter().zip(arguments).filter_map(|(it, ty)| Some((it, declared_by(ty)?))) {
+            self.shades.conceal(argument, &secrets);
+            takes_secret = true;
+        }
+        let Some(secrets) = declared_by(input) else { return takes_secret };
+        match (at, *concealed) {
+            (0, _) => self.shades.conceal(&chain.first, &secrets),
+            (_, 0) => self.shades.conceal_all(&chain.first),
+            _ => {}
+        }
+        for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
+            self.shades.set(earlier, Shade::Secret);
+            earlier.args.iter().for_each(|argument| self.shades.conceal_all(argument));
+        }
+        true
     }
 
     #[inline(never)]
@@ -175,6 +234,16 @@ impl<'s> Flow<'s> {
         self.slots.resize(end.max(self.slots.len()), Taint::default());
         self.slots[link.slot()..end].fill(bound);
     }
+}
+
+/// The secrets within a value of `ty`, if it declares any.
+fn declared_by(ty: &Type) -> Option<Secrets> {
+    Some(Secrets::none().with_declared(&KeyPath::default(), ty)).filter(|secrets| !secrets.is_empty())
+}
+
+/// Whether `link` calls a filter of the host's whose result is declared to hold a secret.
+pub(super) fn gives_secret(link: &Link) -> bool {
+    link.prepared::<Filter>().is_some_and(|filter| declared_by(&filter.returns).is_some())
 }
 
 #[inline(never)]

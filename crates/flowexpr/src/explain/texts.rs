@@ -179,7 +179,7 @@ impl fmt::Debug for SecretTexts {
 fn for_each_part<'a>(value: Value<'a>, visit: impl FnMut(Value<'a>)) {
     match value {
         Value::List(list) => list.iter().for_each(visit),
-        Value::Map(map) => map.iter().map(|(_, part)| part).for_each(visit),
+        Value::Map(map) => map.iter().chain(map.unlisted()).map(|(_, part)| part).for_each(visit),
         _ => {}
     }
 }

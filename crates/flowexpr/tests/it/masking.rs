@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Dialect, Engine, Masker, SecretTexts, Secrets};
+use flowexpr::{Data, Dialect, Engine, Filter, Masker, SecretTexts, Secrets, Type, Unlisted};
 use serde_json::json;
 
 fn texts<S: AsRef<str>>(secrets: impl IntoIterator<Item = S>) -> SecretTexts {
@@ -112,4 +112,52 @@ fn an_explanation_masks_a_secret_that_came_back() {
             assert!(shown.contains("***") && !shown.contains("sk-"), "{shown}");
         }
     }
+}
+
+/// All that an explanation of `source` shows.
+fn shown(engine: &Engine, source: &str, context: &Data) -> String {
+    let explanation = engine.expression(source).unwrap().explain(context, &Secrets::none());
+    format!("{explanation} {} {:?}", explanation.to_json(), explanation.masked_result())
+}
+
+#[test]
+fn a_declared_secret_is_masked_by_path_and_by_text() {
+    let login = json!({"properties": {"user": "string", "pin": {"writeOnly": true}, "key": {"format": "password"}}});
+    let engine = Engine::new(Dialect::Flow).with_types([("login", Type::new(&login).unwrap()), ("echo", Type::json())]);
+    let context = data(json!({"login": {"user": "ada", "pin": 1815, "key": "key-1815"}, "echo": "no key-1815 here"}));
+    for source in ["login", "login.pin + 0", "login.key | upper", "echo"] {
+        assert!(!shown(&engine, source, &context).contains("1815"), "{source}");
+    }
+    assert!(shown(&engine, "login.user", &context).contains("ada"));
+    assert!(engine.expression("login.pin").unwrap().reads_secret(&Secrets::none()));
+}
+
+#[test]
+fn so_is_one_in_the_result_or_in_the_signature_of_a_filter() {
+    let (plain, context) = (Engine::new(Dialect::Flow), data(json!({"user": "ada", "pin": "1815"})));
+    let returning =
+        plain.clone().with_returns(Type::new(&json!({"properties": {"key": {"writeOnly": true}}})).unwrap());
+    let text = shown(&returning, "{name: user, key: pin | trim}", &context);
+    assert!(text.contains("ada") && !text.contains("1815"), "{text}");
+
+    let (secret, any) = (|| Type::new(&json!({"format": "password"})).unwrap(), Type::json);
+    let engine = plain
+        .with_filter(Filter::new("vault.read", any(), [], secret(), 1, |_, _| Ok("1815".into())).unwrap())
+        .with_filter(Filter::new("vault.sign", secret(), [secret()], any(), 1, |_, _| Ok(true.into())).unwrap());
+    for source in ["'name' | vault.read | lower", "pin | trim | vault.sign('a')", "'a' | vault.sign(pin)"] {
+        assert!(!shown(&engine, source, &context).contains("1815"), "{source}");
+    }
+}
+
+#[test]
+fn an_unlisted_member_is_masked_where_it_is_read() {
+    let unlisted = Unlisted { members: vec![("pin", Data::Int(1815))], ..Unlisted::default() };
+    let user = Data::record([("name", "ada".into())], unlisted);
+    let context = Data::map([("user", user.clone()), ("users", Data::list([user]))]);
+    let engine = Engine::new(Dialect::Flow);
+    for source in ["user.pin > 0", "(users | first).pin + 0", "user['p' + 'in']", "users | map(it.pin) | map(it + 0)"] {
+        let text = shown(&engine, source, &context);
+        assert!(text.contains("***") && !text.contains("1815"), "{text}");
+    }
+    assert!(!shown(&engine, "(users | first).name + user.name", &context).contains("***"));
 }
