@@ -1,5 +1,7 @@
 //! What a host adds to the formats, and the `flowexpr.toml` in which it says so.
 
+mod migrate;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -198,7 +200,9 @@ fn roots(written: &BTreeMap<Text, Declaration>) -> Result<Vec<(String, Type)>, R
 fn declared(declaration: &Declaration) -> Result<Type, ReadError> {
     Type::new(declaration.get_ref()).map_err(|error| {
         let message = [&[error.to_string()], &error.diagnostic().help[..]].concat().join("; ");
-        ReadError::new(error.kind(), message, declaration.span())
+        let is_mendable = !Engine::new(Dialect::Flow).type_renames(declaration.get_ref()).is_empty();
+        let help = is_mendable.then_some("`flowexpr check --fix` puts `x-` before what cannot be checked");
+        ReadError { help, ..ReadError::new(error.kind(), message, declaration.span()) }
     })
 }
 

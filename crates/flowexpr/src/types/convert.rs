@@ -49,6 +49,17 @@ impl Type {
         })
     }
 
+    /// Whether all of `value` fits. The work is taken from `fuel`.
+    pub(super) fn admits(&self, value: Value<'_>, fuel: &mut u64) -> bool {
+        Scratch::with(|scratch| {
+            let (limits, sources) = (Limits::DEFAULT, Sources::default());
+            let mut m = Machine::new(Node::Value(Value::Null), Meter::new(*fuel, &limits), scratch, &sources);
+            let fits = Converter::new(self, &mut m).convert(value, &[self.root], Need::whole(), 0).is_ok();
+            *fuel = m.meter.total();
+            fits
+        })
+    }
+
     /// Converts all of `value`. A message calls it `subject`.
     pub(crate) fn convert_in<'a>(
         &self,
@@ -332,7 +343,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             let ids = self.of_member(shapes, key)?;
             if let Some(changed) = self
                 .convert(*item, &ids, need, depth + 1)
-                .map_err(|unfit| unfit.under(Segment::Key((*key).to_owned())))?
+                .map_err(|unfit| unfit.under(self.segment(map, key, shapes)))?
             {
                 (*item, is_changed) = (changed, true);
             }
@@ -346,6 +357,13 @@ impl<'c, 'a> Converter<'c, 'a> {
             rebuilt.insert(self.arena.alloc_str(key), item);
         }
         Ok(Some(Value::Map(rebuilt.finish())))
+    }
+
+    /// How a message names `key`. In a map that a program built, a key that the type does not name may be a value.
+    #[cold]
+    fn segment(&self, map: Map<'a>, key: &str, shapes: &[Id]) -> Segment {
+        let names = |&id: &Id| matches!(self.graph.shape(id), Shape::Map(shape) if shape.properties.get(key).is_some());
+        if map.host().is_some() || shapes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
     }
 
     fn require(&mut self, map: Map<'a>, shapes: &[Id]) -> Result<(), Unfit<'a>> {

@@ -3,6 +3,7 @@
 pub(crate) mod assertion;
 mod compose;
 mod convert;
+mod example;
 mod expression;
 mod leaf;
 mod sample;

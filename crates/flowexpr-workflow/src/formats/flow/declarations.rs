@@ -1,6 +1,8 @@
 //! The types of inputs and outputs, and the defaults that must fit them.
 
-use flowexpr::{Error, Segment, Type, suggest};
+mod fixes;
+
+use flowexpr::{Error, ErrorKind, Segment, Type, suggest};
 use indexmap::IndexMap;
 
 use super::names::Names;
@@ -58,9 +60,13 @@ pub fn declared_type(review: &mut Review<'_>, site: &Site<'_>) -> Type {
         return Type::json();
     }
     let is_sound = check_expressions(review, site);
-    let ty =
-        shape::data(review, site).filter(|_| is_sound).map(|declaration| review.schema_reader.read_type(&declaration));
-    ty.and_then(|ty| ty.inspect_err(|error| report(review, site, error)).ok()).unwrap_or_else(Type::json)
+    let Some(declaration) = shape::data(review, site).filter(|_| is_sound) else { return Type::json() };
+    review.schema_reader.read_type(&declaration).unwrap_or_else(|error| {
+        if error.kind() != ErrorKind::Syntax || !fixes::report_refused(review, site, &declaration) {
+            report(review, site, &error);
+        }
+        Type::json()
+    })
 }
 
 /// Checks each string that stands where a schema belongs, and tells whether all are well formed.

@@ -11,8 +11,12 @@ use crate::{Content, Node};
 
 /// The type that a schema describes. One that is absent or cannot be read allows anything.
 pub(super) fn declared(reader: &Engine, schema: Option<&Node>) -> Type {
-    let schema = schema.filter(|schema| schema.as_map().is_some());
-    schema.and_then(|schema| reader.read_type(&without_formats(schema)).ok()).unwrap_or_else(Type::json)
+    let Some(schema) = schema.filter(|schema| schema.as_map().is_some()).map(without_formats) else {
+        return Type::json();
+    };
+    // LWIR validates with a library of its own, so a keyword that the engine cannot check is no fault.
+    let migrated = |_| reader.read_type(&reader.migrate_type(&schema));
+    reader.read_type(&schema).or_else(migrated).unwrap_or_else(|_| Type::json())
 }
 
 /// The engine would take a `date-time` for a timestamp, but in LWIR it stays a string.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Reader, ignoring};
 use crate::data::{Data, ToValue};
+use crate::dialect::Dialect;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::key_path::{KeyPath, Segment};
@@ -50,9 +51,16 @@ impl Type {
     /// # Ok::<(), flowexpr::Error>(())
     /// ```
     pub fn migrate(declaration: &Data) -> Data {
+        Engine::new(Dialect::Flow).migrate_type(declaration)
+    }
+}
+
+impl Engine {
+    /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
+    pub fn migrate_type(&self, declaration: &Data) -> Data {
         let mut migrated = declaration.clone();
         for _ in 0..MOST_ROUNDS {
-            let renames = renames(migrated.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT));
+            let renames = self.type_renames(&migrated);
             if renames.is_empty() {
                 break;
             }
@@ -60,9 +68,7 @@ impl Type {
         }
         migrated
     }
-}
 
-impl Engine {
     /// One round of [`Type::migrate`], for a host that edits the text of the declaration. It is empty once nothing is
     /// left to rename. It uses the [shared budget](Self::with_shared_budget).
     pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {

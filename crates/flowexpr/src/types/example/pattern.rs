@@ -1,0 +1,87 @@
+//! Writes texts that a pattern is likely to match.
+
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::LONGEST;
+
+/// The characters that a class is written with, if it has any of them.
+const PLAIN: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
+/// `count` texts that are as near to `least` characters long as the pattern allows.
+pub(super) fn matches(source: &str, least: usize, count: usize) -> Vec<String> {
+    let Ok(hir) = regex_syntax::parse(source) else { return Vec::new() };
+    let text = |variant| {
+        let shortest = Writer::write(&hir, variant, 0);
+        let text = Writer::write(&hir, variant, least.saturating_sub(shortest.chars().count()));
+        format!("{text:a<least$}")
+    };
+    (0..count).map(text).collect()
+}
+
+struct Writer {
+    text: String,
+    /// Its digits choose the characters and the alternatives.
+    variant: usize,
+    /// How many more characters the repetitions should add.
+    lacking: usize,
+    /// How many more parts may be written. Nested repetitions multiply.
+    room: usize,
+}
+
+impl Writer {
+    fn write(hir: &Hir, variant: usize, lacking: usize) -> String {
+        let mut writer = Self { text: String::new(), variant, lacking, room: 4 * LONGEST };
+        writer.add(hir);
+        writer.text
+    }
+
+    fn choose(&mut self, count: usize) -> usize {
+        let chosen = self.variant % count;
+        self.variant /= count;
+        chosen
+    }
+
+    fn add(&mut self, hir: &Hir) {
+        self.room = self.room.saturating_sub(1);
+        match hir.kind() {
+            _ if self.room == 0 || self.text.len() > 4 * LONGEST => {}
+            HirKind::Literal(literal) => self.text += &String::from_utf8_lossy(&literal.0),
+            HirKind::Class(Class::Unicode(class)) => {
+                self.add_one_of(class.iter().map(|range| (range.start(), range.end())))
+            }
+            HirKind::Class(Class::Bytes(class)) => {
+                self.add_one_of(class.iter().map(|range| (range.start().into(), range.end().into())));
+            }
+            HirKind::Alternation(alternatives) => {
+                let chosen = self.choose(alternatives.len());
+                self.add(&alternatives[chosen]);
+            }
+            HirKind::Repetition(repeat) => {
+                for round in 0..repeat.max.unwrap_or(u32::MAX) {
+                    let (before, is_extra) = (self.text.len(), round >= repeat.min);
+                    if self.room == 0 || is_extra && self.lacking == 0 {
+                        break;
+                    }
+                    self.add(&repeat.sub);
+                    if is_extra {
+                        self.lacking = self.lacking.saturating_sub(self.text[before..].chars().count());
+                    }
+                }
+            }
+            other => other.subs().iter().for_each(|part| self.add(part)),
+        }
+    }
+
+    fn add_one_of(&mut self, ranges: impl Iterator<Item = (char, char)>) {
+        let ranges: Vec<_> = ranges.take(8).collect();
+        let mut options: Vec<_> =
+            PLAIN.chars().filter(|c| ranges.iter().any(|(start, end)| (start..=end).contains(&c))).collect();
+        if options.is_empty() {
+            options.extend(ranges.iter().map(|(start, _)| start));
+        }
+        if !options.is_empty() {
+            let chosen = self.choose(options.len());
+            self.text.push(options[chosen]);
+        }
+    }
+}

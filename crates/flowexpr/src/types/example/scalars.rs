@@ -1,0 +1,61 @@
+//! Scalars that are likely to fit, the simplest first.
+
+use super::Demands;
+use crate::data::{Data, ToValue};
+use crate::types::assertion::{Assertion, Counted};
+use crate::types::shape::Shape;
+use crate::value::whole;
+
+/// This many more are offered than are wanted, as `not` may rule out some.
+const SPARE: usize = 4;
+
+pub(super) fn candidates(demands: &Demands<'_>, wanted: usize) -> Vec<Data> {
+    let count = wanted + SPARE;
+    let texts = |text: fn(usize) -> String| (0..count).map(|n| text(n).as_str().into()).collect();
+    // A timestamp or duration says more than the `string` that may stand beside it.
+    match demands.shapes.iter().min_by_key(|shape| matches!(shape, Shape::String)) {
+        Some(Shape::Null) => vec![Data::Null],
+        Some(Shape::Bool) => vec![false.into(), true.into()],
+        Some(Shape::Int | Shape::Float | Shape::Number) => numbers(demands, count),
+        Some(Shape::Timestamp | Shape::DateTime) => texts(|n| format!("{}-01-01T00:00:00Z", 2000 + n)),
+        Some(Shape::Duration) => texts(|n| format!("{n}s")),
+        Some(_) => strings(demands, count),
+        None => [vec![Data::Null], strings(demands, count), numbers(demands, count), vec![false.into()]].concat(),
+    }
+}
+
+/// Numbers at and around 0 and each bound, and those halfway between two bounds.
+fn numbers(demands: &Demands<'_>, count: usize) -> Vec<Data> {
+    let (mut bounds, mut step) = (Vec::new(), 1.0);
+    for assertion in demands.assertions.iter().take(8) {
+        match assertion {
+            Assertion::Bound { limit, .. } => bounds.push(limit),
+            Assertion::MultipleOf(divisor) => step = divisor.to_value().as_f64().unwrap_or(step),
+            _ => {}
+        }
+    }
+    let mut limits: Vec<f64> = bounds.iter().filter_map(|limit| limit.to_value().as_f64()).collect();
+    limits.sort_by(|one, other| one.abs().total_cmp(&other.abs()));
+    let offsets = || (0..count).flat_map(|n| [n as f64, -(n as f64)]);
+    let near =
+        [0.0].iter().chain(&limits).flat_map(|start| offsets().map(move |n| ((start / step).round() + n) * step));
+    let between = limits.windows(2).flat_map(|pair| (2..count).map(|n| pair[0] + (pair[1] - pair[0]) / n as f64));
+    // Rounding to 15 digits turns 0.30000000000000004 back into the multiple of 0.1 that was meant.
+    let tidied = near.chain(between).filter_map(|number| format!("{number:.14e}").parse::<f64>().ok());
+    let numbers =
+        tidied.filter(|number| number.is_finite()).map(|number| whole(number).map_or(Data::Float(number), Data::Int));
+    numbers.chain(bounds.into_iter().cloned()).collect()
+}
+
+fn strings(demands: &Demands<'_>, count: usize) -> Vec<Data> {
+    let (least, _) = demands.sizes(Counted::Characters);
+    let mut texts = vec!["a".repeat(least)];
+    #[cfg(feature = "patterns")]
+    for assertion in demands.assertions.iter().take(8) {
+        if let Assertion::Pattern(pattern) = assertion {
+            texts.extend(super::pattern::matches(pattern.source(), least, count));
+        }
+    }
+    texts.extend((1..count).map(|n| format!("{n:a>least$}")));
+    texts.iter().map(|text| text.as_str().into()).collect()
+}
