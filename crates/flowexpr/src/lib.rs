@@ -70,4 +70,4 @@ pub use limits::Limits;
 pub use program::{Outcome, Program};
 pub use syntax::suggest;
 pub use types::{Type, convert};
-pub use value::{BigInt, Duration, Exporter, List, Map, Timestamp, Value};
+pub use value::{BigInt, Duration, Exporter, List, Map, SharedStrings, Timestamp, Value};

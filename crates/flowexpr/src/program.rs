@@ -227,7 +227,7 @@ impl Program {
     }
 
     #[cold]
-    fn finish(&self, error: Error) -> Error {
+    pub(crate) fn finish(&self, error: Error) -> Error {
         self.0.language.finish_error(self.0.sources.locate_error(error))
     }
 
@@ -241,11 +241,6 @@ impl Program {
     /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
     pub fn to_data(&self, result: Value<'_>) -> Result<Data, Error> {
         self.export(result, &mut ToData { shares: !self.0.language.json().doubles })
-    }
-
-    /// As [`to_data`](Self::to_data), with every number as it is, so that data is shared in all dialects.
-    pub fn to_shared_data(&self, result: Value<'_>) -> Result<Data, Error> {
-        export(result, &mut ToData { shares: true }, false, &self.0.limits).map_err(|error| self.finish(error))
     }
 
     /// A copy of a result as values of the host's own, within the limits on depth and size.

@@ -78,12 +78,12 @@ function extent(parts: (Point & Partial<Box>)[]): Box {
 function drawing({ steps, ways }: Graph): SVGElement {
   // dagre keeps nodes in plain objects, so it gets numbers in place of the user's ids.
   const keys = new Map(steps.map(({ id }, index) => [id, String(index)]));
-  const plan = new graphlib.Graph().setGraph({ ranksep: 36, nodesep: 36 });
+  const plan = new graphlib.Graph({ multigraph: true }).setGraph({ ranksep: 36, nodesep: 36 });
   const boxes = steps.map(({ id }) => ({ width: Math.max(104, widthOf(id) + 28), height: STEP_HEIGHT }) as Box);
   boxes.forEach((box, index) => plan.setNode(String(index), box));
-  const routes = ways.map(({ from, to, jumps }) => {
+  const routes = ways.map(({ from, to, jumps }, index) => {
     const label = jumps.length ? { width: widthOf(jumps.join(", ")) + 8, height: LABEL_HEIGHT, labelpos: "c" } : {};
-    plan.setEdge(keys.get(from)!, keys.get(to)!, label);
+    plan.setEdge(keys.get(from)!, keys.get(to)!, label, String(index));
     return label as unknown as Route;
   });
   // It writes the positions into the boxes and the routes.

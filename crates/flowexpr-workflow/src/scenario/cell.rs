@@ -118,7 +118,10 @@ impl Cell {
                 .into_iter()
                 .chain(exits.iter().map(|exit| step(&exit.target, false)))
                 .collect(),
-            edges: exits.iter().map(|exit| Edge { from: id.to_owned(), to: exit.target.clone(), jump: None }).collect(),
+            edges: exits
+                .iter()
+                .map(|exit| Edge { from: id.to_owned(), to: exit.target.clone(), jump: None, is_dependency: true })
+                .collect(),
             expressions: [program.expression(false)].into_iter().chain(guards).collect(),
         };
         Ok(Self { id: id.to_owned(), ports, outline, document: document.clone(), is_recall, program, exits })
@@ -141,6 +144,7 @@ impl Cell {
             (Some(_), None) if self.is_recall => Some(Data::Null),
             (value, _) => value.map(|value| Data::map([("out", value)])),
         };
+        step.was_reached = true;
         step.status = if sent.is_some() { Status::Completed } else { Status::Failed };
 
         let secrets = start.secrets.clone();
@@ -225,6 +229,6 @@ impl Exit {
                 None => return step,
             },
         };
-        StepReport { status, reason: Some(reason.to_owned()), ..step }
+        StepReport { status, reason: Some(reason.to_owned()), was_reached: status == Status::Completed, ..step }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use flowexpr::{Data, Dialect};
+use flowexpr::Data;
 use indexmap::IndexMap;
 
 use super::Subject;
@@ -16,7 +16,7 @@ const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Compl
 pub struct Graph {
     /// Each step's id in the file, and its status.
     pub steps: Vec<(String, Status)>,
-    /// At most one from each step to each other.
+    /// Two steps may have several ways between them, such as plain order and a jump.
     pub ways: Vec<Way>,
 }
 
@@ -43,22 +43,21 @@ impl Subject {
         for step in &report.steps {
             let status = statuses.entry(&step.name).or_insert(Status::Pending);
             *status = std::cmp::max_by_key(*status, step.status, rank);
-            let is_passed_over = step.status == Status::Skipped && step.conditions.is_empty();
-            if step.status != Status::Pending && !is_passed_over {
+            if step.was_reached {
                 reached.insert(step.name.as_str());
-                departures.insert((step.name.as_str(), step.next.as_deref()));
-                // A pipeline comes back from the branch of a condition, and goes on in order.
-                departures.extend((self.dialect() == Dialect::Pyconveyor).then_some((step.name.as_str(), None)));
+                departures.insert((step.name.as_str(), step.exit.as_deref(), step.next.as_deref()));
             }
         }
+        // Jumps to one step share a way, but the one that the run took stands apart, as does plain order.
         let mut ways = IndexMap::new();
         for edge in &outline.edges {
-            let (start, end) = (edge.from.as_str(), edge.to.as_str());
+            let (start, end, label) = (edge.from.as_str(), edge.to.as_str(), edge.jump.as_deref());
             let Some((from, to)) = statuses.get_index_of(start).zip(statuses.get_index_of(end)) else { continue };
-            let way = ways.entry((from, to)).or_insert(Way { from, to, jumps: Vec::new(), is_taken: false });
-            let went_on = edge.jump.is_none() && departures.contains(&(start, None)) && reached.contains(end);
-            way.is_taken |= went_on || departures.contains(&(start, Some(end)));
-            way.jumps.extend(edge.jump.as_deref().map(str::to_owned));
+            let has_left =
+                if edge.is_dependency { reached.contains(start) } else { departures.contains(&(start, label, None)) };
+            let is_taken = has_left && reached.contains(end) || departures.contains(&(start, label, Some(end)));
+            let way = Way { from, to, jumps: Vec::new(), is_taken };
+            ways.entry((from, to, label.is_some(), is_taken)).or_insert(way).jumps.extend(label.map(str::to_owned));
         }
         let steps = statuses.into_iter().map(|(id, status)| (id.to_owned(), status)).collect();
         Graph { steps, ways: ways.into_values().collect() }

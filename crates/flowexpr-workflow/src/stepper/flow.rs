@@ -126,7 +126,8 @@ impl Definition {
             Some(items) => self.run_for_each(items, step).await?,
             None => {
                 let params = step.journal.resolve(&self.params, &step.journal.context())?;
-                self.accept(step.perform(params).await)?
+                let output = step.perform(params).await?;
+                self.convert(&output)?
             }
         };
         step.complete();
@@ -142,6 +143,7 @@ impl Definition {
                 format!("`for_each` must give a list, but its type is {}", items.value.to_value().type_name()),
             ));
         };
+        step.journal.budget(|budget| budget.expect_tasks(list.len()))?;
         if items.is_secret {
             step.journal.conceal(&["item"]);
         }
@@ -153,6 +155,7 @@ impl Definition {
         });
         let params: Vec<Resolved> = params.collect::<Result<_, _>>()?;
         drop(context);
+        step.journal.discard(items);
         step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
         let tasks = params
             .into_iter()
@@ -160,13 +163,11 @@ impl Definition {
             .map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
         // All items end before the first failure counts, so that it does not matter which ends first.
         let results = join_all(tasks.collect::<Vec<_>>()).await;
-        results.into_iter().map(|result| self.accept(result)).collect::<Result<Vec<_>, _>>().map(Data::list)
+        let accept = |result: Result<_, _>| step.journal.accept(&self.id, result?, |output| self.convert(output));
+        results.into_iter().map(accept).collect::<Result<Vec<_>, _>>().map(Data::list)
     }
 
-    fn accept(&self, result: Result<Data, Fault>) -> Result<Data, Fault> {
-        match &self.output {
-            Some(ty) => convert(ty, &result?, "the step's output"),
-            None => result,
-        }
+    fn convert(&self, output: &Data) -> Result<Data, Fault> {
+        self.output.as_ref().map_or_else(|| Ok(output.clone()), |ty| convert(ty, output, "the step's output"))
     }
 }

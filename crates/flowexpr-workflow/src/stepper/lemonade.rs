@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 
 use super::journal::{Journal, Resolved, Step};
 use super::plan::{Field, Plan, Planner, data_at, text_at};
-use super::{Fault, Start, Status};
+use super::{Fault, Start};
 use crate::check::Site;
 
 struct Recipe {
@@ -24,9 +24,16 @@ struct Definition {
     params: Option<Field>,
     /// Keys of the context, each with a path into the output if it is a string.
     extract: Vec<(String, Option<String>)>,
-    branch: Vec<(Option<Field>, usize)>,
+    branch: Vec<Case>,
     on_done: Option<usize>,
     on_fail: OnFail,
+}
+
+struct Case {
+    when: Option<Field>,
+    /// What a graph calls its edge.
+    label: String,
+    target: usize,
 }
 
 enum OnFail {
@@ -42,9 +49,6 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let steps = sites.iter().enumerate().map(|(at, site)| {
         let id = text_at(site, "id");
         planner.step(id, true, false);
-        if let Some(next) = sites.get(at + 1) {
-            planner.edge(id, text_at(next, "id"), None);
-        }
         let jump = |planner: &mut Planner<'_>, target: &str, label: &str| {
             positions.get(target).copied().inspect(|_| planner.edge(id, target, Some(label)))
         };
@@ -53,7 +57,7 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
         };
         let extracts = site.get("extract").into_iter().flat_map(|extract| extract.entries());
         let cases = site.get("branch").into_iter().flat_map(|cases| cases.items());
-        Definition {
+        let definition = Definition {
             id: id.to_owned(),
             when: condition(planner, site),
             params: site
@@ -63,7 +67,9 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
             extract: extracts.map(|(key, path)| (key.to_owned(), path.as_str().map(str::to_owned))).collect(),
             branch: cases
                 .filter_map(|case| {
-                    Some((condition(planner, &case), jump(planner, text_at(&case, "goto"), text_at(&case, "when"))?))
+                    let label = Some(text_at(&case, "when")).filter(|when| !when.is_empty()).unwrap_or("branch");
+                    let when = condition(planner, &case);
+                    Some(Case { when, label: label.to_owned(), target: jump(planner, text_at(&case, "goto"), label)? })
                 })
                 .collect(),
             on_done: jump(planner, text_at(site, "on_done"), "on_done"),
@@ -72,7 +78,11 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
                 "continue" => OnFail::Continue,
                 target => jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump),
             },
+        };
+        if let Some(next) = sites.get(at + 1).filter(|_| definition.may_go_on_in_order()) {
+            planner.edge(id, text_at(next, "id"), None);
         }
+        definition
     });
     let steps = steps.collect();
     Arc::new(Recipe { inputs: top.get("inputs").and_then(|inputs| data_at(&inputs).ok()).unwrap_or_default(), steps })
@@ -117,8 +127,8 @@ impl Recipe {
         let holds = |step: &Step, when: &Option<Field>| {
             when.as_ref().map_or(Ok(true), |when| step.test(when, &step.journal.context()))
         };
-        let jump = |step: &Step, target: usize, reason: &str| {
-            step.jump(&self.steps[target].id, reason);
+        let jump = |step: &Step, target: usize, label: &str, reason: &str| {
+            step.jump(label, &self.steps[target].id, reason);
             Some(target)
         };
         if !holds(step, &definition.when)? {
@@ -136,24 +146,34 @@ impl Recipe {
         ) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
+            (Err(fault), _) if step.journal.budget(|budget| budget.halt.is_some()) => return Err(fault),
             (Err(fault), recovery) => {
                 step.fail(fault);
-                return Ok(if let OnFail::Jump(target) = recovery { jump(step, *target, "`on_fail`") } else { None });
+                return Ok(if let OnFail::Jump(target) = recovery {
+                    jump(step, *target, "on_fail", "`on_fail`")
+                } else {
+                    None
+                });
             }
         };
         step.journal.store(&[&definition.id], output.clone())?;
         definition.extract(&output, &mut step.journal)?;
-        step.update(|step| step.status = Status::Completed);
-        for (case, (when, target)) in definition.branch.iter().enumerate() {
-            if holds(step, when)? {
-                return Ok(jump(step, *target, &format!("`branch[{case}]` holds")));
+        step.complete();
+        for (at, case) in definition.branch.iter().enumerate() {
+            if holds(step, &case.when)? {
+                return Ok(jump(step, case.target, &case.label, &format!("`branch[{at}]` holds")));
             }
         }
-        Ok(definition.on_done.and_then(|target| jump(step, target, "`on_done`")))
+        Ok(definition.on_done.and_then(|target| jump(step, target, "on_done", "`on_done`")))
     }
 }
 
 impl Definition {
+    fn may_go_on_in_order(&self) -> bool {
+        let always_jumps = self.on_done.is_some() || self.branch.iter().any(|case| case.when.is_none());
+        self.when.is_some() || matches!(self.on_fail, OnFail::Continue) || !always_jumps
+    }
+
     fn extract(&self, output: &Data, journal: &mut Journal) -> Result<(), Fault> {
         for (key, path) in &self.extract {
             let path = path.as_deref().ok_or_else(|| {

@@ -3,6 +3,7 @@
 //! A format's rules are written as one `async` function, in which a step's work is an `await`. Nothing here does I/O or
 //! needs a runtime: a [`Run`] polls that function whenever a result arrives.
 
+mod budget;
 mod flow;
 mod journal;
 mod lemonade;
@@ -11,6 +12,7 @@ mod plan;
 mod pyconveyor;
 mod report;
 mod run;
+mod snapshots;
 
 use std::sync::Arc;
 
@@ -136,6 +138,7 @@ impl Workflow {
 
     /// Begins a run, and takes it as far as it goes without the host.
     pub fn start(&self, start: Start) -> Run {
-        Run::new(self.plan.clone(), start)
+        let limits = start.limits.unwrap_or(self.limits);
+        Run::new(self.plan.clone(), start, limits)
     }
 }

@@ -47,6 +47,8 @@ pub struct Edge {
     pub to: String,
     /// What makes a run jump this way. An edge without one is plain order or dependency.
     pub jump: Option<String>,
+    /// Whether `to` waits for `from` or lies inside it, however the run leaves `from`.
+    pub is_dependency: bool,
 }
 
 /// A compiled condition or template of the file.
@@ -106,7 +108,12 @@ impl<'p> Planner<'p> {
     }
 
     pub fn edge(&mut self, from: &str, to: &str, jump: Option<&str>) {
-        self.outline.edges.push(Edge { from: from.to_owned(), to: to.to_owned(), jump: jump.map(str::to_owned) });
+        let (from, to, jump) = (from.to_owned(), to.to_owned(), jump.map(str::to_owned));
+        self.outline.edges.push(Edge { from, to, jump, is_dependency: false });
+    }
+
+    pub fn dependency(&mut self, from: &str, to: &str) {
+        self.outline.edges.push(Edge { from: from.to_owned(), to: to.to_owned(), jump: None, is_dependency: true });
     }
 }
 

@@ -126,6 +126,10 @@ pub struct StepReport {
     pub error: Option<Fault>,
     /// The conditions that were evaluated for it.
     pub conditions: Vec<Verdict>,
+    /// Whether the run came to it, rather than going past it or stopping before it.
+    pub(crate) was_reached: bool,
+    /// The label of the edge by which the run left it, unless it went on in order.
+    pub(crate) exit: Option<String>,
 }
 
 /// A run so far, with secrets masked.
@@ -160,6 +164,8 @@ impl StepReport {
             next: None,
             error: None,
             conditions: Vec::new(),
+            was_reached: false,
+            exit: None,
         }
     }
 
@@ -180,6 +186,30 @@ impl StepReport {
 }
 
 impl Report {
+    /// The parameters of its steps, and its output.
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Data> {
+        self.steps.iter_mut().filter_map(|step| step.params.as_mut()).chain(&mut self.output)
+    }
+
+    /// Leaves out all values if they and `reserved` bytes come to more than `max`. Returns whether they were kept.
+    pub(crate) fn bound(&mut self, max: usize, reserved: usize) -> bool {
+        let parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone());
+        let mut sizes = parts.scan(max.checked_sub(reserved), |left, part| {
+            *left = left.and_then(|left| Some(left - part.json_size_within(left)?));
+            Some(*left)
+        });
+        if self.overflow.is_none() && sizes.all(|left| left.is_some()) {
+            return true;
+        }
+        for step in &mut self.steps {
+            step.params = None;
+            step.conditions.iter_mut().for_each(|verdict| verdict.explanation = None);
+        }
+        self.output = None;
+        self.overflow = Some(Error::limit("the report is too large", "result_bytes", max));
+        false
+    }
+
     /// `status`, `steps`, `output` and `error`.
     pub fn to_json(&self) -> Data {
         Data::map([

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{self, Poll, Wake, Waker};
 
-use flowexpr::{Context, Data, Error, ErrorKind, suggest};
+use flowexpr::{Context, Data, Error, ErrorKind, Limits, suggest};
 use futures_util::future::BoxFuture;
 
 use super::journal::{Journal, Shared};
@@ -44,8 +44,8 @@ impl Wake for Woken {
 }
 
 impl Run {
-    pub(super) fn new(plan: Arc<dyn Plan>, start: Start) -> Self {
-        let shared = Arc::<Shared>::default();
+    pub(super) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
+        let shared = Arc::new(Shared::new(limits));
         let journal = Journal::new(shared.clone(), &start);
         let mut run = Self { shared, state: State::Running(plan.run(start, journal)) };
         run.advance();
@@ -58,22 +58,33 @@ impl Run {
         while woken.0.swap(false, Ordering::Relaxed)
             && let State::Running(rules) = &mut self.state
         {
-            if let Poll::Ready(outcome) = rules.as_mut().poll(&mut task::Context::from_waker(&waker)) {
-                self.state = State::Ended(outcome);
+            let polled = rules.as_mut().poll(&mut task::Context::from_waker(&waker));
+            let mut records = self.shared.records();
+            let halt = records.budget.halt.clone();
+            if halt.is_some() {
+                // Without their senders the open tasks fail, and the rules go on to their end.
+                records.awaited.clear();
+                records.ready.clear();
+            }
+            if let Poll::Ready(outcome) = polled {
+                self.state = State::Ended(match (halt, outcome) {
+                    // The rules add the step at which the limit was passed.
+                    (Some(halt), Err(fault)) if fault.message == halt.message => Err(fault),
+                    (Some(halt), _) => Err(halt),
+                    (None, outcome) => outcome,
+                });
             }
         }
     }
 
     /// The tasks that have become ready and are not yet taken or finished, in the order of the workflow. They are independent.
     pub fn take_ready(&mut self) -> Vec<Task> {
-        let mut records = self.shared.records();
-        std::mem::take(&mut records.ready).into_values().filter(|task| records.awaited.contains_key(&task.id)).collect()
+        std::mem::take(&mut self.shared.records().ready).into_values().collect()
     }
 
     /// The tasks that [`take_ready`](Self::take_ready) would give, which stay ready.
     pub fn ready(&self) -> Vec<Task> {
-        let records = self.shared.records();
-        records.ready.values().filter(|task| records.awaited.contains_key(&task.id)).cloned().collect()
+        self.shared.records().ready.values().cloned().collect()
     }
 
     /// Takes a task's output, or why it failed, and goes on as far as that allows.
@@ -81,10 +92,11 @@ impl Run {
     /// # Errors
     /// `argument` if the run is not waiting for a task of that id. Nothing has then changed.
     pub fn finish(&mut self, task: &str, result: Result<Data, String>) -> Result<(), Error> {
-        let sender = self.shared.records().awaited.remove(task);
-        let sender = sender.ok_or_else(|| {
+        let awaited = self.shared.records().awaited.remove(task);
+        let (place, sender) = awaited.ok_or_else(|| {
             Error::new(ErrorKind::Argument, format!("the run is not waiting for {}", suggest::quote(task)))
         })?;
+        self.shared.records().ready.remove(&place);
         // If the run has failed meanwhile, nothing listens.
         let _ = sender.send(result);
         self.advance();
@@ -113,15 +125,20 @@ impl Run {
     /// What has happened so far, with secrets masked.
     pub fn report(&self) -> Report {
         let records = self.shared.records();
-        Report {
+        let output = self.outcome().and_then(|outcome| outcome.as_ref().ok());
+        let mut report = Report {
             status: self.status(),
             steps: records.steps.values().cloned().collect(),
-            output: self
-                .outcome()
-                .and_then(|outcome| outcome.as_ref().ok())
-                .map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
+            output: output.map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
             overflow: None,
+        };
+        let max = records.budget.limits.result_bytes;
+        if records.snapshots.bytes > 0 && report.bound(max, records.snapshots.bytes) {
+            let restore = records.snapshots.restorer();
+            report.values_mut().for_each(|value| *value = restore(value));
         }
+        report.bound(max, 0);
+        report
     }
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::print::{JSON, PLAIN_IN_ZMIJ, Style};
 use super::{List, Map, Value, whole, with_values};
 use crate::data::json::plain_prefix;
+use crate::data::{Data, ToValue};
 use crate::limits::Limits;
 
 /// Each figure stops at its type's maximum.
@@ -111,6 +112,21 @@ impl Measure {
             widest_map: self.widest_map.max(part.widest_map),
             depth: self.depth.max(part.depth.saturating_add(1)),
         }
+    }
+}
+
+impl Data {
+    /// The bytes of this value as compact JSON, unless that is more than `max`. It stops counting there.
+    pub fn json_size_within(&self, max: usize) -> Option<usize> {
+        let add = |size: usize, part: &Self| Some(size + part.json_size_within(max.checked_sub(size)?)?);
+        match self {
+            Self::List(items) => items.iter().try_fold(1 + items.len().max(1), add),
+            Self::Map(map) => {
+                map.iter().try_fold(1 + map.len().max(1), |size, (key, value)| add(size + quoted_size(key) + 1, value))
+            }
+            scalar => Some(Measure::of(scalar.to_value()).size as usize),
+        }
+        .filter(|&size| size <= max)
     }
 }
 

@@ -11,6 +11,7 @@ mod measure;
 mod nodes;
 mod number;
 pub(crate) mod print;
+mod sharing;
 mod timestamp;
 pub(crate) mod truth;
 
@@ -29,6 +30,7 @@ pub(crate) use measure::Measure;
 pub(crate) use nodes::{Nodes, with_places, with_values};
 pub use number::BigInt;
 pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
+pub use sharing::SharedStrings;
 pub use timestamp::Timestamp;
 
 use crate::data::{Key, Opaque};

@@ -80,7 +80,7 @@ impl List {
             outer: IndexSet::new(),
             fallback_input: Field { path: owner.path(), program: fallback },
         };
-        let mut is_target = vec![false; sites.len()];
+        let (mut is_target, mut needs) = (vec![false; sites.len()], Vec::new());
         for (at, site) in sites.iter().enumerate() {
             let first_expression = planner.outline.expressions.len();
             let step = StepPlanner { planner, site, positions: &positions }.plan(parallel.is_some());
@@ -91,7 +91,7 @@ impl List {
                 .filter_map(|path| positions.get(path.key(1)?).copied());
             read.for_each(|read| list.readers[read].push(at));
             for need in needs_of(site) {
-                planner.edge(need.id, &step.id, None);
+                needs.push((need.id, at));
                 match positions.get(need.id) {
                     Some(&need) => list.dependents[need].push(at),
                     None => _ = list.outer.insert(need.id.to_owned()),
@@ -102,10 +102,18 @@ impl List {
         }
         for (at, step) in list.steps.iter().enumerate().filter(|&(at, _)| !is_target[at] || at == 0) {
             if let Some(parallel) = parallel.filter(|_| step.needs.is_empty()) {
-                planner.edge(parallel, &step.id, None);
+                planner.dependency(parallel, &step.id);
             }
             if !is_target[at] && list.dependents[at].is_empty() && !matches!(step.action, Action::Decide { .. }) {
                 list.terminals.push(at);
+            }
+        }
+        for (need, at) in needs {
+            let needed = positions.get(need).map(|&need| &list.steps[need]);
+            // A decision's edge to its target says all.
+            if needed.is_none_or(|needed| !needed.targets.contains(&at)) {
+                let last = needed.map_or(vec![need], Definition::last_steps);
+                last.into_iter().for_each(|last| planner.dependency(last, &list.steps[at].id));
             }
         }
         list
@@ -113,6 +121,18 @@ impl List {
 
     pub fn id_of(&self, target: Target) -> &str {
         target.map_or(END, |at| &self.steps[at].id)
+    }
+}
+
+impl Definition {
+    /// The steps with which its work ends: itself, or the last of its body.
+    fn last_steps(&self) -> Vec<&str> {
+        match &self.action {
+            Action::FanOut(parallel) if !parallel.body.terminals.is_empty() => {
+                parallel.body.terminals.iter().flat_map(|&at| parallel.body.steps[at].last_steps()).collect()
+            }
+            _ => vec![&self.id],
+        }
     }
 }
 

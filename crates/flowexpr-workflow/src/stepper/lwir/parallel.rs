@@ -12,6 +12,7 @@ use super::Failure;
 use super::definition::Parallel;
 use super::list::{ListRun, report_unvisited};
 use super::visit::Visit;
+use crate::stepper::budget::VALUE_BYTES;
 use crate::stepper::journal::Resolved;
 use crate::stepper::{Fault, Status};
 
@@ -26,6 +27,9 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'(')
     .remove(b')');
 
+/// What a branch takes while it is open, besides the state of its steps.
+const BRANCH_BYTES: usize = 1024;
+
 fn misconfigured(message: String) -> Fault {
     Fault::new("runtime_config_error", message)
 }
@@ -36,7 +40,9 @@ impl Visit<'_> {
         if parallel.body.terminals.len() > 1 {
             return Err(Fault::new("terminal.ambiguous", "the body has several steps that nothing follows").into());
         }
-        self.step.update(|step| step.status = Status::Running);
+        self.step.start();
+        let bytes = items.len().saturating_mul(BRANCH_BYTES + parallel.body.steps.len() * 2 * VALUE_BYTES);
+        self.step.journal.budget(|budget| budget.hold(bytes))?;
         if items.is_empty() {
             let prefix = format!("{}.", self.path.shown);
             for inner in &parallel.body.steps {
@@ -57,6 +63,10 @@ impl Visit<'_> {
         }
         // All branches end before a failure counts, so that it does not matter which ends first.
         let outcomes = join_all(branches).await;
+        self.step.journal.budget(|budget| {
+            budget.release(bytes);
+            budget.check()
+        })?;
         parallel.fan_in(keys.into_iter().zip(outcomes))
     }
 

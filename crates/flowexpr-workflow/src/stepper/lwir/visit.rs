@@ -67,22 +67,27 @@ impl Visit<'_> {
         };
         self.step.update(|step| step.params = Some(params(|field| &field.shown)));
         let output = self.step.delegate(self.path.real, params(|field| &field.value)).await?;
-        Ok(Resolved::plain(output.with_sorted_keys()))
+        let sorted = self.step.journal.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
+        Ok(Resolved::plain(sorted))
     }
 
     fn decide(&self, cases: &[Case], default: Target) -> Result<Target, Fault> {
         for (at, case) in cases.iter().enumerate() {
             if self.step.test(&case.when, &self.context).map_err(|fault| case.locate(fault))? {
-                self.step.jump(self.list.id_of(case.to), format!("`cases[{at}]` holds"));
+                self.step.jump(case.condition(), self.list.id_of(case.to), format!("`cases[{at}]` holds"));
                 return Ok(case.to);
             }
         }
-        self.step.jump(self.list.id_of(default), "no case holds");
+        self.step.jump("default", self.list.id_of(default), "no case holds");
         Ok(default)
     }
 }
 
 impl Case {
+    fn condition(&self) -> &str {
+        self.written[self.offset..].trim_end_matches(['}', ' '])
+    }
+
     /// Moves a fault of the bare condition into the string that the document has.
     fn locate(&self, mut fault: Fault) -> Fault {
         if let Some(diagnostic) = &mut fault.diagnostic {

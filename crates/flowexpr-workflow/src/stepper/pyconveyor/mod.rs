@@ -6,7 +6,7 @@ mod steps;
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Dialect};
+use flowexpr::{Data, Dialect, Secrets};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
@@ -26,7 +26,7 @@ struct Pyconveyor {
 
 pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let written = plain(top.node);
-    Arc::new(Pyconveyor { pipeline: Pipeline::read(planner, &Source::top(&written, &written)), written })
+    Arc::new(Pyconveyor { pipeline: Pipeline::read(planner, &Source::top(&written, &written, &written)), written })
 }
 
 /// The tree as data. Keys that the format ignores may hold anything, which becomes null.
@@ -45,13 +45,15 @@ impl Plan for Pyconveyor {
             let env =
                 start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
             let expanded = source::expanded(&self.written, &|name| env.get(name));
-            let anew = (expanded != self.written).then(|| {
+            let anew = (!expanded.is_identical_to(&self.written)).then(|| {
+                let mask = Secrets::MASK.into();
                 let public = source::expanded(&self.written, &|name| {
-                    env.get(name).filter(|_| !journal.is_secret(&["env", name]))
+                    env.get(name).map(|value| if journal.is_secret(&["env", name]) { &mask } else { value })
                 });
+                let profile = Profile { limits: journal.budget(|budget| budget.limits), ..Profile::default() };
                 Pipeline::read(
-                    &mut Planner::new(Dialect::Pyconveyor, &Profile::default()),
-                    &Source::top(&expanded, &public),
+                    &mut Planner::new(Dialect::Pyconveyor, &profile),
+                    &Source::top(&expanded, &public, &self.written),
                 )
             });
             let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
@@ -75,14 +77,15 @@ impl Pipeline {
             let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, journal).await else {
                 continue;
             };
+            let is_fatal = is_fatal || journal.budget(|budget| budget.halt.is_some());
             match step.on_error {
                 OnError::Continue if !is_fatal => {}
                 OnError::SkipRemaining if !is_fatal => {
-                    let reason = format!("`{}` failed with `on_error: skip_remaining`", step.name);
-                    steps.by_ref().for_each(|later| journal.pass(&later.name, Status::Skipped, Some(reason.clone())));
+                    let reason = format!("`{}` failed with `on_error: skip_remaining`", step.name.shown);
+                    steps.by_ref().for_each(|later| later.pass(journal, Status::Skipped, Some(reason.clone())));
                 }
                 _ => {
-                    steps.for_each(|later| journal.pass(&later.name, Status::Pending, None));
+                    steps.for_each(|later| later.pass(journal, Status::Pending, None));
                     return Err(fault);
                 }
             }

@@ -1,10 +1,10 @@
 //! A pipeline's steps, compiled.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use flowexpr::{Data, Mode};
 
-use super::source::{Expression, Source, has_variable};
+use super::source::{Expression, Name, Source, has_variable};
 use crate::stepper::plan::Planner;
 
 pub struct Pipeline {
@@ -16,9 +16,9 @@ pub struct Pipeline {
 }
 
 pub struct Definition {
-    pub name: String,
+    pub name: Name,
     /// The name, with a count if an earlier step has it too.
-    pub id: String,
+    pub id: Name,
     pub gate: Option<Expression>,
     pub is_required: bool,
     pub on_error: OnError,
@@ -54,9 +54,37 @@ pub enum Kind {
     },
 }
 
+/// The label of the edge by which a run leaves a step whose `condition` keeps it from its inner steps.
+pub const SKIPPED: &str = "skipped";
+
+impl Definition {
+    /// The steps from which a run goes on to the step after this one, each with the label of its edge.
+    fn exits(&self) -> Vec<(&str, Option<&str>)> {
+        let own = self.name.written.as_str();
+        let inner: Vec<_> = match &self.kind {
+            Kind::Parallel(children) | Kind::Ensemble { members: children, .. } if !children.is_empty() => {
+                children.iter().flat_map(Self::exits).collect()
+            }
+            Kind::Choice { then, otherwise, .. } => [(then, "then"), (otherwise, "else")]
+                .into_iter()
+                .flat_map(|(steps, label)| steps.last().map_or(vec![(own, Some(label))], Self::exits))
+                .collect(),
+            _ => return vec![(own, None)],
+        };
+        inner.into_iter().chain(self.gate.as_ref().map(|_| (own, Some(SKIPPED)))).collect()
+    }
+
+    pub fn has_inner_steps(&self) -> bool {
+        match &self.kind {
+            Kind::Parallel(children) | Kind::Ensemble { members: children, .. } => !children.is_empty(),
+            kind => matches!(kind, Kind::Choice { .. }),
+        }
+    }
+}
+
 impl Pipeline {
     pub fn read(planner: &mut Planner<'_>, top: &Source<'_>) -> Self {
-        let mut reader = Reader { planner, names: Vec::new(), uses: HashMap::new() };
+        let mut reader = Reader { planner, names: Vec::new(), uses: HashMap::new(), ids: HashSet::new() };
         let steps = reader.sequence(&top.list("steps"));
         let models = if let Some(Data::Map(models)) = top.data.get("models") { Some(models.iter()) } else { None };
         let models = Data::map(models.into_iter().flatten().map(|(name, settings)| {
@@ -75,33 +103,43 @@ struct Reader<'r, 'p> {
     planner: &'r mut Planner<'p>,
     names: Vec<String>,
     uses: HashMap<String, usize>,
+    ids: HashSet<String>,
 }
 
 impl Reader<'_, '_> {
     fn sequence(&mut self, sources: &[Source<'_>]) -> Vec<Definition> {
         let steps: Vec<_> = sources.iter().map(|source| self.step(source)).collect();
-        steps.windows(2).for_each(|pair| self.planner.edge(&pair[0].name, &pair[1].name, None));
+        for pair in steps.windows(2) {
+            pair[0].exits().into_iter().for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
+        }
         steps
     }
 
     fn define(
         &mut self,
-        name: String,
+        name: Name,
         source: &Source<'_>,
         takes_result: bool,
-        kind: impl FnOnce(&mut Self, &str) -> Kind,
+        kind: impl FnOnce(&mut Self, &Name) -> Kind,
     ) -> Definition {
-        let uses = *self.uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
-        if uses == 1 {
-            self.planner.step(&name, takes_result, false);
-            self.names.push(name.clone());
+        let uses = self.uses.entry(name.real.clone()).or_default();
+        if *uses == 0 {
+            self.planner.step(&name.written, takes_result, false);
+            self.names.push(name.real.clone());
         }
+        // Another step may be named just like a counted one.
+        let id = loop {
+            *uses += 1;
+            let id = if *uses == 1 { name.clone() } else { name.join("#", &Name::plain(&uses.to_string())) };
+            if self.ids.insert(id.real.clone()) {
+                break id;
+            }
+        };
         let on_error = match source.text("on_error") {
             Some("continue") => OnError::Continue,
             Some("skip_remaining") => OnError::SkipRemaining,
             _ => OnError::Raise,
         };
-        let id = if uses == 1 { name.clone() } else { format!("{name}#{uses}") };
         let is_required = source.data.get("required") != Some(&Data::Bool(false));
         Definition { kind: kind(self, &name), name, id, gate: None, is_required, on_error }
     }
@@ -111,10 +149,7 @@ impl Reader<'_, '_> {
     }
 
     fn step(&mut self, source: &Source<'_>) -> Definition {
-        let name = source
-            .data
-            .get("name")
-            .map_or_else(String::new, |name| name.as_str().map_or_else(|| name.to_string(), str::to_owned));
+        let name = source.get("name").map(|name| name.name()).unwrap_or_default();
         let mut gate = source.get("condition").map(|condition| condition.compile(self.planner, Mode::Condition));
         let sort = source.text("type").unwrap_or("llm");
         let assertion = gate.take_if(|_| sort == "validate" && source.text("fn").is_none_or(str::is_empty));
@@ -137,7 +172,9 @@ impl Reader<'_, '_> {
                 let test = source.get("if").map(|test| test.compile(reader.planner, Mode::Condition));
                 let [then, otherwise] = ["then", "else"].map(|branch| {
                     let steps = reader.sequence(&source.list(branch));
-                    steps.first().inspect(|first| reader.planner.edge(name, &first.name, Some(branch)));
+                    steps
+                        .first()
+                        .inspect(|first| reader.planner.edge(&name.written, &first.name.written, Some(branch)));
                     steps
                 });
                 Kind::Choice { test, then, otherwise }
@@ -148,15 +185,16 @@ impl Reader<'_, '_> {
         Definition { gate, ..definition }
     }
 
-    fn under(&mut self, parent: &str, children: Vec<Definition>) -> Vec<Definition> {
-        children.iter().for_each(|child| self.planner.edge(parent, &child.name, None));
+    fn under(&mut self, parent: &Name, children: Vec<Definition>) -> Vec<Definition> {
+        children.iter().for_each(|child| self.planner.dependency(&parent.written, &child.name.written));
         children
     }
 
-    fn ensemble(&mut self, name: &str, source: &Source<'_>) -> Kind {
+    fn ensemble(&mut self, name: &Name, source: &Source<'_>) -> Kind {
         let members = source.list("members").into_iter().map(|member| {
-            let own = member.text("name").or(member.text("model")).unwrap_or_default();
-            self.define(format!("{name}.{own}"), &member, true, |reader, _| reader.task(&member, "vars", false))
+            let own = ["name", "model"].into_iter().find_map(|key| member.text(key).and(member.get(key)));
+            let own = own.map(|own| own.name()).unwrap_or_default();
+            self.define(name.join(".", &own), &member, true, |reader, _| reader.task(&member, "vars", false))
         });
         let members = members.collect();
         Kind::Ensemble {

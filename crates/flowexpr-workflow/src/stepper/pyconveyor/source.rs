@@ -28,31 +28,67 @@ pub fn expanded<'e>(data: &Data, value_of: &impl Fn(&str) -> Option<&'e Data>) -
 }
 
 pub fn has_variable(data: &Data) -> bool {
-    expanded(data, &|_| Some(&Data::Null)) != *data
+    !expanded(data, &|_| Some(&Data::Null)).is_identical_to(data)
+}
+
+/// A name, in which variables may have been replaced.
+#[derive(Clone, Default)]
+pub struct Name {
+    /// For expressions and the ids of tasks.
+    pub real: String,
+    /// For reports, with secret variables masked.
+    pub shown: String,
+    /// As the file has it, for scenarios and graphs.
+    pub written: String,
+}
+
+impl Name {
+    /// Both names with `separator` between them.
+    pub fn join(&self, separator: &str, other: &Self) -> Self {
+        let join = |part: fn(&Self) -> &String| [part(self), separator, part(other)].concat();
+        Self { real: join(|name| &name.real), shown: join(|name| &name.shown), written: join(|name| &name.written) }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self { real: text.to_owned(), shown: text.to_owned(), written: text.to_owned() }
+    }
 }
 
 /// A value of the pipeline.
 #[derive(Clone)]
 pub struct Source<'d> {
     pub data: &'d Data,
-    /// The same, with secret variables left as they are written.
+    /// The same, with secret variables masked.
     public: &'d Data,
+    /// The same, with all variables as they are written.
+    written: &'d Data,
     path: KeyPath,
 }
 
 impl<'d> Source<'d> {
-    pub fn top(data: &'d Data, public: &'d Data) -> Self {
-        Self { data, public, path: KeyPath::default() }
+    pub fn top(data: &'d Data, public: &'d Data, written: &'d Data) -> Self {
+        Self { data, public, written, path: KeyPath::default() }
     }
 
-    fn child(&self, data: &'d Data, public: &'d Data, step: Segment) -> Self {
-        Self { data, public, path: KeyPath([&self.path.0[..], &[step]].concat()) }
+    fn child(&self, step: Segment) -> Option<Self> {
+        let below = |data: &'d Data| match (data, &step) {
+            (_, Segment::Key(key)) => data.get(key),
+            (Data::List(items), &Segment::Index(at)) => items.get(at as usize),
+            _ => None,
+        };
+        let (data, public, written) = (below(self.data)?, below(self.public)?, below(self.written)?);
+        Some(Self { data, public, written, path: KeyPath([&self.path.0[..], &[step]].concat()) })
+    }
+
+    /// The value as the name of a step.
+    pub fn name(&self) -> Name {
+        let text = |data: &Data| data.as_str().map_or_else(|| data.to_string(), str::to_owned);
+        Name { real: text(self.data), shown: text(self.public), written: text(self.written) }
     }
 
     /// The value under `key`, unless it is absent or null.
     pub fn get(&self, key: &str) -> Option<Self> {
-        let data = self.data.get(key).filter(|data| !matches!(data, Data::Null))?;
-        Some(self.child(data, self.public.get(key)?, Segment::Key(key.to_owned())))
+        self.child(Segment::Key(key.to_owned())).filter(|child| !matches!(child.data, Data::Null))
     }
 
     pub fn text(&self, key: &str) -> Option<&'d str> {
@@ -62,14 +98,9 @@ impl<'d> Source<'d> {
     /// The elements of the list under `key`. A lone map counts as a list of one.
     pub fn list(&self, key: &str) -> Vec<Self> {
         let Some(list) = self.get(key) else { return Vec::new() };
-        match (list.data, list.public) {
-            (Data::List(items), Data::List(public)) => items
-                .iter()
-                .zip(public.iter())
-                .zip(0..)
-                .map(|((item, public), at)| list.child(item, public, Segment::Index(at)))
-                .collect(),
-            (Data::Map(_), _) => vec![list],
+        match list.data {
+            Data::List(items) => (0..items.len() as i64).filter_map(|at| list.child(Segment::Index(at))).collect(),
+            Data::Map(_) => vec![list],
             _ => Vec::new(),
         }
     }
@@ -82,7 +113,7 @@ impl<'d> Source<'d> {
     pub fn compile_part(&self, planner: &mut Planner<'_>, mode: Mode, select: impl Fn(&Data) -> Data) -> Expression {
         let (source, public) = (select(self.data), select(self.public));
         let field = planner.field_from(mode, self.path.clone(), Ok::<_, Error>(source.clone()));
-        Expression { field, concealed: (source != public).then_some((source, public)) }
+        Expression { field, concealed: (!source.is_identical_to(&public)).then_some((source, public)) }
     }
 }
 
@@ -123,7 +154,7 @@ impl Expression {
 /// `result` without the parts that come from strings in which `source` and `public` differ.
 fn masked(result: &Data, source: &Data, public: &Data) -> Data {
     match (result, source, public) {
-        _ if source == public => result.clone(),
+        _ if source.is_identical_to(public) => result.clone(),
         (Data::List(items), Data::List(source), Data::List(public)) => Data::list(
             items
                 .iter()
