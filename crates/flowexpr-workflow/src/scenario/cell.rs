@@ -3,7 +3,7 @@
 //! It is reported as a run whose first step is the cell. Each edge is a step too, named after the port that it leads to.
 
 use flowexpr::algal::{Admitted, Consumer, Failure, Output};
-use flowexpr::{Context, Data, KeyPath, suggest};
+use flowexpr::{Context, Data, KeyPath, SecretTexts, suggest};
 use indexmap::IndexMap;
 
 use super::{Misfit, Scenario, entries, path_of};
@@ -59,9 +59,9 @@ impl Placed {
     }
 
     /// Runs it for `step`, which fails if it does.
-    fn activate(&self, env: &Context, start: &Start, step: &mut StepReport) -> Option<Data> {
+    fn activate(&self, env: &Context, start: &Start, texts: &SecretTexts, step: &mut StepReport) -> Option<Data> {
         let result = self.admitted.activate(env).result;
-        let explanation = start.explains.then(|| self.admitted.program().explain(env, &start.secrets));
+        let explanation = start.explains.then(|| self.admitted.program().explain_with(env, &start.secrets, texts));
         let holds = if let Ok(Data::Bool(holds)) = result { Some(holds) } else { None };
         step.conditions.push(Verdict { path: self.path.clone(), holds, explanation });
         let fail = |Failure { name, error }| {
@@ -123,6 +123,7 @@ impl Cell {
                 .map(|exit| Edge { from: id.to_owned(), to: exit.target.clone(), jump: None, is_dependency: true })
                 .collect(),
             expressions: [program.expression(false)].into_iter().chain(guards).collect(),
+            secrets: Vec::new(),
         };
         Ok(Self { id: id.to_owned(), ports, outline, document: document.clone(), is_recall, program, exits })
     }
@@ -130,8 +131,10 @@ impl Cell {
     /// The run's output is what the program gives. The edges of a recall cell carry the ports of its given result.
     pub(super) fn play(&self, scenario: &Scenario, start: &Start) -> Result<Report, Misfit> {
         let env = self.deliver(scenario)?;
+        let mut secret_texts = SecretTexts::default();
+        secret_texts.collect(&env, &start.secrets);
         let mut step = StepReport::pending(&self.id, self.id.clone());
-        let value = self.program.activate(&env, start, &mut step);
+        let value = self.program.activate(&env, start, &secret_texts, &mut step);
         let program = self.program.admitted.program();
         let output = value.as_ref().map(|value| program.masked(value, &start.secrets));
         let given = scenario.results.get(&self.id).and_then(|given| given.all().first());
@@ -152,11 +155,16 @@ impl Cell {
             secrets: if program.reads_secret(&secrets) { secrets.with(path_of(&["value"])) } else { secrets },
             ..start.clone()
         };
-        let steps: Vec<_> =
-            [step].into_iter().chain(self.exits.iter().map(|exit| exit.follow(sent.as_ref(), &start))).collect();
+        let steps: Vec<_> = [step]
+            .into_iter()
+            .chain(self.exits.iter().map(|exit| exit.follow(sent.as_ref(), &start, &secret_texts)))
+            .collect();
         let error = steps.iter().find_map(|step| step.error.clone());
         let status = if error.is_some() { Status::Failed } else { Status::Completed };
-        Ok(Report { status, steps, output: output.filter(|_| error.is_none()), error, overflow: None })
+        let output = output.filter(|_| error.is_none());
+        let mut report = Report { status, steps, output, error, overflow: None, secret_texts };
+        report.mask();
+        Ok(report)
     }
 
     /// The scenario's inputs as the values of the ports.
@@ -212,7 +220,7 @@ impl Exit {
     }
 
     /// `sent` holds the cell's output ports, unless it failed.
-    fn follow(&self, sent: Option<&Data>, start: &Start) -> StepReport {
+    fn follow(&self, sent: Option<&Data>, start: &Start, texts: &SecretTexts) -> StepReport {
         let mut step = StepReport::pending(&self.target, self.target.clone());
         let value = sent.and_then(|ports| ports.get(&self.port));
         let env = value.and_then(|value| Context::try_from(Data::map([("value", value.clone())])).ok());
@@ -223,7 +231,7 @@ impl Exit {
             _ if !self.is_guarded => (Status::Completed, "the edge has no guard"),
             (None, _) => (Status::Pending, "the guard holds no program, and is left to algal"),
             (_, None) => (Status::Pending, "no value is given for the edge's port"),
-            (Some(guard), Some(env)) => match guard.activate(&env, start, &mut step) {
+            (Some(guard), Some(env)) => match guard.activate(&env, start, texts, &mut step) {
                 Some(Data::Bool(true)) => (Status::Completed, "the guard is true"),
                 Some(_) => (Status::Skipped, "the guard is false"),
                 None => return step,

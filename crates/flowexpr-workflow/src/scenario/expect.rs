@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use flowexpr::{Data, Dialect, KeyPath, Secrets, Segment, suggest};
+use flowexpr::{Data, Dialect, KeyPath, SecretTexts, Secrets, Segment, suggest};
 
 use super::{Misfit, Scenario, Subject, entries, inputs_path, path_of};
 use crate::{DryRun, Report, StepReport};
@@ -31,13 +31,20 @@ impl Subject {
     /// # Errors
     /// As [`play`](Self::play).
     pub fn test(&self, scenario: &Scenario, secrets: &Secrets) -> Result<(DryRun, Vec<Difference>), Misfit> {
-        let shown = self.play(scenario, secrets, false)?;
+        let secrets = &self.outline().with_secrets(secrets.clone());
+        let shown = self.play_exactly(scenario, secrets, false)?;
         let Some(expect) = scenario.expect.as_ref().filter(|_| shown.lack.is_none()) else {
             return Ok((shown, Vec::new()));
         };
-        let real = self.play(scenario, &Secrets::none(), false)?.report;
-        let mut comparison =
-            Comparison { hidden: scenario.secret_texts(self.dialect(), secrets), ..Comparison::default() };
+        let real = self.play_exactly(scenario, &Secrets::none(), false)?.report;
+        if let Some(overflow) = shown.report.overflow.as_ref().or(real.overflow.as_ref()) {
+            return Err(scenario.misfit(&["expect"], "limit", overflow.message().to_owned()));
+        }
+        let mut comparison = Comparison {
+            texts: shown.report.secret_texts.clone(),
+            hidden: scenario.secret_texts(self.dialect(), secrets),
+            ..Comparison::default()
+        };
         comparison.compare(expect, Some(&keyed(&shown.report, expect)), Some(&keyed(&real, expect)));
         Ok((shown, comparison.differences))
     }
@@ -66,6 +73,8 @@ fn keyed(report: &Report, expect: &Data) -> Data {
 #[derive(Default)]
 struct Comparison {
     path: KeyPath,
+    texts: SecretTexts,
+    /// All secrets that the scenario gives, including those that are too short for `texts`.
     hidden: BTreeSet<String>,
     differences: Vec<Difference>,
 }
@@ -74,12 +83,14 @@ impl Comparison {
     /// A map may leave out keys, but a list must have every element. `shown` is `real` with secrets masked.
     fn compare(&mut self, expected: &Data, shown: Option<&Data>, real: Option<&Data>) {
         match (expected, shown, real) {
+            _ if [shown, real].into_iter().flatten().any(|actual| fits(expected, actual)) => {}
             (Data::Map(_), Some(shown @ Data::Map(_)), Some(real)) => {
                 for (key, expected) in entries(expected) {
-                    self.path.0.push(Segment::Key(key.to_owned()));
-                    match shown.get(key) {
+                    let shown_key = if shown.get(key).is_some() { key.into() } else { self.texts.mask(key) };
+                    self.path.0.push(Segment::Key(shown_key.to_string()));
+                    match shown.get(&shown_key) {
                         Some(value) => self.compare(expected, Some(value), real.get(key)),
-                        None => self.differ(self.describe(expected), absence(key, shown)),
+                        None => self.differ(self.describe(expected), absence(&shown_key, shown)),
                     }
                     self.path.0.pop();
                 }
@@ -93,9 +104,11 @@ impl Comparison {
                     self.path.0.pop();
                 }
             }
-            _ if [shown, real].into_iter().flatten().any(|actual| fits(expected, actual)) => {}
-            (_, Some(mask @ Data::Str(_)), _) if shown != real => {
+            (_, Some(mask), _) if mask.as_str() == Some(Secrets::MASK) && shown != real => {
                 self.differ("another value".into(), format!("{mask} (masked)"))
+            }
+            (Data::BigInt(int), Some(Data::BigInt(_)), _) if int.to_u64().is_err() => {
+                self.differ(self.describe(expected), "an integer whose digits are not all kept".into())
             }
             _ => self.differ(self.describe(expected), shown.map(cut_short).unwrap_or_default()),
         }
@@ -106,7 +119,8 @@ impl Comparison {
     }
 
     fn describe(&self, expected: &Data) -> String {
-        let text = expected.to_string();
+        let expected = &self.texts.mask_data(expected);
+        let text = text_of(expected);
         if self.hidden.iter().any(|secret| text.contains(secret)) {
             "a value that holds a secret".into()
         } else {
@@ -125,7 +139,9 @@ fn fits(expected: &Data, actual: &Data) -> bool {
                 && expected.iter().zip(actual.iter()).all(|(expected, actual)| fits(expected, actual))
         }
         // A file can state a timestamp or a duration only as its text.
-        _ => expected == actual || expected.to_string() == actual.to_string(),
+        (Data::Str(text), Data::Timestamp(instant)) => **text == instant.to_string(),
+        (Data::Str(text), Data::Duration(duration)) => **text == duration.to_string(),
+        _ => expected == actual,
     }
 }
 
@@ -134,9 +150,22 @@ fn absence(key: &str, map: &Data) -> String {
     hint.map_or_else(|| "absent".into(), |hint| format!("absent; {hint}"))
 }
 
+/// Compact JSON. A number that JSON text cannot give exactly is described, where printing the value would fail as a whole.
+fn text_of(value: &Data) -> String {
+    match value {
+        Data::List(items) => format!("[{}]", items.iter().map(text_of).collect::<Vec<_>>().join(",")),
+        Data::Map(map) => {
+            let entries = map.iter().map(|(key, value)| format!("{}:{}", Data::from(key), text_of(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+        }
+        Data::BigInt(int) if int.to_u64().is_err() => format!("<an integer of about {:e}>", int.to_f64()),
+        _ => value.to_string(),
+    }
+}
+
 fn cut_short(value: &Data) -> String {
     const LONGEST: usize = 1000;
-    let text = value.to_string();
+    let text = text_of(value);
     if text.len() <= LONGEST { text } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) }
 }
 

@@ -57,7 +57,10 @@ impl Subject {
                 if edge.is_dependency { reached.contains(start) } else { departures.contains(&(start, label, None)) };
             let is_taken = has_left && reached.contains(end) || departures.contains(&(start, label, Some(end)));
             let way = Way { from, to, jumps: Vec::new(), is_taken };
-            ways.entry((from, to, label.is_some(), is_taken)).or_insert(way).jumps.extend(label.map(str::to_owned));
+            ways.entry((from, to, label.is_some(), is_taken))
+                .or_insert(way)
+                .jumps
+                .extend(label.map(|label| report.secret_texts.mask(label).into_owned()));
         }
         let steps = statuses.into_iter().map(|(id, status)| (id.to_owned(), status)).collect();
         Graph { steps, ways: ways.into_values().collect() }

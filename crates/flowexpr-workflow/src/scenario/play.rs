@@ -25,6 +25,16 @@ impl Subject {
     /// # Errors
     /// The scenario names a step or a port that does not exist, or gives a step results that it cannot take.
     pub fn play(&self, scenario: &Scenario, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
+        self.play_exactly(scenario, &self.outline().with_secrets(secrets.clone()), explains)
+    }
+
+    /// As [`play`](Self::play), masking no more than `secrets`.
+    pub(super) fn play_exactly(
+        &self,
+        scenario: &Scenario,
+        secrets: &Secrets,
+        explains: bool,
+    ) -> Result<DryRun, Misfit> {
         scenario.fit(self.outline())?;
         let is_the_runs_own = |name: &str| name == "steps" || inputs_path(self.dialect()).contains(&name);
         if let Some((name, _)) = scenario.roots.iter().find(|(name, _)| is_the_runs_own(name)) {
@@ -75,7 +85,7 @@ impl Scenario {
 
     /// Depth first, so that a step's results go to its visits and items in the order in which a report lists them.
     fn drive(&self, workflow: &Workflow, start: Start) -> DryRun {
-        let mut run = workflow.start(start);
+        let mut run = workflow.start_exactly(start);
         let (mut waiting, mut turns) = (Vec::new(), HashMap::<String, usize>::new());
         while run.status() == Status::Running {
             waiting.extend(run.take_ready().into_iter().rev());

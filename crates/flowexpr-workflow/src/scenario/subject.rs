@@ -1,6 +1,6 @@
 //! What a dry run goes through.
 
-use flowexpr::{Diagnostic, Dialect};
+use flowexpr::{Diagnostic, Dialect, Limits};
 
 use super::Cell;
 use crate::{Document, Fault, Finding, Outline, Profile, Workflow, check};
@@ -44,6 +44,14 @@ impl Subject {
         match self {
             Self::Workflow(workflow) => workflow.outline(),
             Self::Cell(cell) => &cell.outline,
+        }
+    }
+
+    /// The limits of its runs.
+    pub fn limits(&self) -> Limits {
+        match self {
+            Self::Workflow(workflow) => workflow.limits(),
+            Self::Cell(_) => Dialect::Algal.limits(),
         }
     }
 

@@ -120,19 +120,22 @@ impl Definition {
             && !step.test(when, &step.journal.context())?
         {
             step.skip("`when` is false");
-            return step.journal.store(&["steps", &self.id, "status"], Status::Skipped.name().into());
+            return step.journal.store_learned(&["steps", &self.id, "status"], Status::Skipped.name().into());
         }
         let output = match &self.for_each {
             Some(items) => self.run_for_each(items, step).await?,
             None => {
                 let params = step.journal.resolve(&self.params, &step.journal.context())?;
                 let output = step.perform(params).await?;
+                step.journal.learn_secrets(&["steps", &self.id, "output"], &output);
                 self.convert(&output)?
             }
         };
         step.complete();
-        step.journal
-            .store(&["steps", &self.id], Data::map([("status", Status::Completed.name().into()), ("output", output)]))
+        step.journal.store_learned(
+            &["steps", &self.id],
+            Data::map([("status", Status::Completed.name().into()), ("output", output)]),
+        )
     }
 
     async fn run_for_each(&self, items: &Field, step: &mut Step) -> Result<Data, Fault> {
@@ -163,6 +166,8 @@ impl Definition {
             .map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
         // All items end before the first failure counts, so that it does not matter which ends first.
         let results = join_all(tasks.collect::<Vec<_>>()).await;
+        let outputs = results.iter().map(|result| result.clone().unwrap_or_default());
+        step.journal.learn_secrets(&["steps", &self.id, "output"], &Data::list(outputs));
         let accept = |result: Result<_, _>| step.journal.accept(&self.id, result?, |output| self.convert(output));
         results.into_iter().map(accept).collect::<Result<Vec<_>, _>>().map(Data::list)
     }

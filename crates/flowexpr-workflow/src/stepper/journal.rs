@@ -5,11 +5,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use flowexpr::{Context, Data, Explanation, KeyPath, Limits, Program, Scratch, Secrets, Segment, SharedStrings, Value};
+use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, SharedStrings, Value};
 use futures_channel::oneshot;
 
-use super::budget::{Budget, STEP_FUEL, is_unshared, unshared_bytes};
+use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};
 use super::plan::Field;
+use super::secrecy::{Secrecy, key_path};
 use super::snapshots::{Snapshots, table_bytes};
 use super::{Fault, Start, Status, StepReport, Task, Verdict};
 
@@ -26,6 +27,7 @@ pub(super) struct Records {
     /// The run's output as a report may show it, if that differs.
     pub shown_output: Option<Data>,
     pub budget: Budget,
+    pub secrecy: Secrecy,
     pub snapshots: Snapshots,
     /// The size of the explanations so far. Once no report could hold them, no more are made.
     pub explained_bytes: usize,
@@ -42,13 +44,14 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, secrets: Secrets) -> Self {
         let records = Records {
             steps: BTreeMap::new(),
             ready: BTreeMap::new(),
             awaited: HashMap::new(),
             shown_output: None,
             budget: Budget::new(limits),
+            secrecy: Secrecy::new(secrets),
             snapshots: Snapshots::default(),
             explained_bytes: 0,
             strings: SharedStrings::default(),
@@ -103,17 +106,34 @@ impl Journal {
 
     /// Puts `value` into the run's context.
     pub fn store(&self, path: &[&str], value: Data) -> Result<(), Fault> {
-        let mut context = self.context();
-        self.shared.records().snapshots.record(path, &value);
-        self.store_in(&mut context, path, value)?;
-        self.shared.records().steps_address = context.as_data().get("steps").and_then(Data::address);
+        self.learn_secrets(path, &value);
+        self.store_learned(path, value)
+    }
+
+    /// As [`store`](Self::store), for a value whose secrets are known already.
+    pub fn store_learned(&self, path: &[&str], value: Data) -> Result<(), Fault> {
+        let (mut context, mut records) = (self.context(), self.shared.records());
+        records.snapshots.record(path, &value);
+        records.strings.add(&value);
+        context.set(path, value)?;
+        records.steps_address = context.as_data().get("steps").and_then(Data::address);
         Ok(())
     }
 
     /// Puts `value` into the context of a branch.
     pub fn store_in(&self, context: &mut Context, path: &[&str], value: Data) -> Result<(), Fault> {
+        self.learn_secrets(path, &value);
         self.shared.records().strings.add(&value);
         Ok(context.set(path, value)?)
+    }
+
+    /// Has the report mask the text of the secrets in a value that belongs at `path`.
+    pub fn learn_secrets(&self, path: &[&str], value: &Data) {
+        self.shared.records().secrecy.learn(path, value);
+    }
+
+    pub fn holds_secret(&self, text: &str) -> bool {
+        self.shared.records().secrecy.holds_secret(text)
     }
 
     /// Uses the run's budget.
@@ -191,8 +211,14 @@ impl Journal {
             }
         }
         let (program, shown) = (field.compiled()?, shown.unwrap_or_else(|| value.clone()));
-        let is_secret = program.reads_secret(&self.secrets);
-        Ok(Resolved { shown: if is_secret { program.masked(&shown, &self.secrets) } else { shown }, value, is_secret })
+        if !program.reads_secret(&self.secrets) {
+            return Ok(Resolved { value, shown, is_secret: false });
+        }
+        let shown = program.masked(&shown, &self.secrets);
+        let learned = records.secrecy.learn_computed(&value, &shown);
+        // The automaton that finds a text takes many times its size.
+        records.budget.hold(learned * VALUE_BYTES)?;
+        Ok(Resolved { value, shown, is_secret: true })
     }
 
     /// Gives back the memory of those parts of a value that nothing else holds.
@@ -223,11 +249,14 @@ impl Journal {
     }
 
     fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
-        let has_room = |records: &Records| {
-            records.budget.halt.is_none() && records.explained_bytes <= records.budget.limits.result_bytes
+        if !self.explains {
+            return None;
+        }
+        let texts = {
+            let Records { budget, explained_bytes, secrecy, .. } = &*self.shared.records();
+            (budget.halt.is_none() && *explained_bytes <= budget.limits.result_bytes).then(|| secrecy.texts.clone())?
         };
-        let explanation =
-            (self.explains && has_room(&self.shared.records())).then(|| program.explain(context, &self.secrets))?;
+        let explanation = program.explain_with(context, &self.secrets, &texts);
         self.shared.records().explained_bytes += explanation.to_json().json_size_within(usize::MAX).unwrap_or_default();
         Some(explanation)
     }
@@ -237,10 +266,6 @@ impl Journal {
         self.shared.records().shown_output = Some(output.shown);
         output.value
     }
-}
-
-fn key_path(keys: &[&str]) -> KeyPath {
-    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
 }
 
 impl Field {

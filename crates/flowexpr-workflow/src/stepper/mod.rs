@@ -12,6 +12,7 @@ mod plan;
 mod pyconveyor;
 mod report;
 mod run;
+mod secrecy;
 mod snapshots;
 
 use std::sync::Arc;
@@ -138,6 +139,11 @@ impl Workflow {
 
     /// Begins a run, and takes it as far as it goes without the host.
     pub fn start(&self, start: Start) -> Run {
+        self.start_exactly(Start { secrets: self.outline.with_secrets(start.secrets), ..start })
+    }
+
+    /// Begins a run that masks only the secrets of `start`.
+    pub(crate) fn start_exactly(&self, start: Start) -> Run {
         let limits = start.limits.unwrap_or(self.limits);
         Run::new(self.plan.clone(), start, limits)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, ToValue};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue};
 use futures_util::future::BoxFuture;
 
 use super::journal::Journal;
@@ -25,6 +25,15 @@ pub struct Outline {
     pub edges: Vec<Edge>,
     /// Every condition and template.
     pub expressions: Vec<Expression>,
+    /// The paths in the context that a declared type marks as secret.
+    pub secrets: Vec<KeyPath>,
+}
+
+impl Outline {
+    /// `secrets` together with the declared ones.
+    pub(crate) fn with_secrets(&self, secrets: Secrets) -> Secrets {
+        self.secrets.iter().cloned().fold(secrets, Secrets::with)
+    }
 }
 
 /// A step as it is defined.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Severity};
+use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Severity};
 
 use crate::Document;
 
@@ -146,6 +146,7 @@ pub struct Report {
     /// The `limit` error of a report that would be larger than `result_bytes`. It then has each step's status and
     /// error, but no parameters, explanations or output.
     pub overflow: Option<Error>,
+    pub(crate) secret_texts: SecretTexts,
 }
 
 fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
@@ -189,6 +190,20 @@ impl Report {
     /// The parameters of its steps, and its output.
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Data> {
         self.steps.iter_mut().filter_map(|step| step.params.as_mut()).chain(&mut self.output)
+    }
+
+    /// Masks the text of secrets in its values and messages.
+    pub(crate) fn mask(&mut self) {
+        let texts = self.secret_texts.clone();
+        if texts.is_empty() {
+            return;
+        }
+        let mut masker = Masker::new(&texts);
+        self.values_mut().for_each(|value| *value = masker.mask(value));
+        for fault in self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error) {
+            let explanation = fault.diagnostic.iter_mut().flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
+            explanation.chain([&mut fault.message]).for_each(|text| *text = texts.mask(text).into_owned());
+        }
     }
 
     /// Leaves out all values if they and `reserved` bytes come to more than `max`. Returns whether they were kept.

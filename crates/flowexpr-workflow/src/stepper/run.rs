@@ -45,7 +45,7 @@ impl Wake for Woken {
 
 impl Run {
     pub(super) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
-        let shared = Arc::new(Shared::new(limits));
+        let shared = Arc::new(Shared::new(limits, start.secrets.clone()));
         let journal = Journal::new(shared.clone(), &start);
         let mut run = Self { shared, state: State::Running(plan.run(start, journal)) };
         run.advance();
@@ -132,6 +132,7 @@ impl Run {
             output: output.map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
             overflow: None,
+            secret_texts: records.secrecy.texts.clone(),
         };
         let max = records.budget.limits.result_bytes;
         if records.snapshots.bytes > 0 && report.bound(max, records.snapshots.bytes) {
@@ -139,6 +140,7 @@ impl Run {
             report.values_mut().for_each(|value| *value = restore(value));
         }
         report.bound(max, 0);
+        report.mask();
         report
     }
 }

@@ -2,9 +2,10 @@
 
 use flowexpr::{Data, Error};
 
-use super::{Original, leaf, new_line};
+use super::{Original, check_size, leaf, new_line};
 
 pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+    check_size(out)?;
     match data {
         Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {

@@ -4,7 +4,7 @@ mod json;
 mod yaml;
 mod yaml_string;
 
-use flowexpr::{Data, Dialect, Error};
+use flowexpr::{Data, Dialect, Error, Limits};
 
 use crate::{Document, Entry, Format, Node, Style};
 
@@ -66,11 +66,7 @@ impl<'d> Original<'d> {
 
     /// How `value` was spelled, if it is the node's own value and stood there without quotes.
     fn spelling(self, value: &Data) -> Option<&'d str> {
-        let unchanged = match (self.node?.as_scalar()?, value) {
-            // As data, integers beyond 64 bits are unequal even to themselves.
-            (Data::BigInt(own), Data::BigInt(int)) => own == int,
-            (own, _) => own == value,
-        };
+        let unchanged = self.node?.as_scalar()?.is_identical_to(value);
         self.bare_text().filter(|text| unchanged && !text.is_empty())
     }
 }
@@ -91,4 +87,10 @@ fn leaf(data: &Data, dialect: Dialect) -> Result<String, Error> {
 fn new_line(out: &mut String, depth: usize) {
     out.push('\n');
     out.extend(std::iter::repeat_n("  ", depth));
+}
+
+/// Shared values and indentation can make the text far larger than the data.
+fn check_size(out: &str) -> Result<(), Error> {
+    let max = Limits::default().result_bytes;
+    if out.len() > max { Err(Error::limit("the result is too large", "result_bytes", max)) } else { Ok(()) }
 }

@@ -3,13 +3,14 @@
 use flowexpr::{Data, Error};
 
 use super::yaml_string::{self, Place};
-use super::{Original, leaf, new_line};
+use super::{Original, check_size, leaf, new_line};
 
 /// YAML allows a key 1,024 characters unless `?` announces it.
 const MAX_SIMPLE_KEY_BYTES: usize = 1024;
 
 /// Writes `data` from the current column on. Its further lines are indented `depth` levels.
 pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+    check_size(out)?;
     match data {
         Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Exporter, ToData, Value, export};
-use crate::data::Data;
+use crate::Unlisted;
+use crate::data::{Data, Opaque};
 use crate::error::Error;
 use crate::ir::Op;
 use crate::limits::Limits;
@@ -64,6 +65,7 @@ impl Data {
         match (self, other) {
             _ if self.address().is_some() && self.address() == other.address() => true,
             (Self::BigInt(one), Self::BigInt(other)) => one == other,
+            (Self::Float(one), Self::Float(other)) => one.to_bits() == other.to_bits(),
             (Self::List(one), Self::List(other)) => {
                 one.len() == other.len() && one.iter().zip(other.iter()).all(|(one, other)| one.is_identical_to(other))
             }
@@ -108,6 +110,7 @@ struct Sharing<'s> {
 
 impl Exporter for Sharing<'_> {
     type Output = Data;
+    const IS_COPY: bool = true;
 
     fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
         match value {
@@ -126,5 +129,17 @@ impl Exporter for Sharing<'_> {
 
     fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
         self.plain.map(entries)
+    }
+
+    fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+        self.plain.record(entries, unlisted)
+    }
+
+    fn tuple(&mut self, items: Vec<Data>) -> Result<Data, Error> {
+        self.plain.tuple(items)
+    }
+
+    fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
+        self.plain.placeholder(opaque)
     }
 }

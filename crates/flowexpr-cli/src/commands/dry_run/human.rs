@@ -8,8 +8,14 @@ use crate::report::{indented, printable};
 /// The width of the column of statuses.
 const MARGIN: usize = 11;
 
-pub fn render(report: &Report) -> Result<String, Error> {
-    let mut text = report.steps.iter().map(step).collect::<Result<String, _>>()?;
+pub fn render(report: &Report, max_bytes: usize) -> Result<String, Error> {
+    let mut text = String::new();
+    for entry in &report.steps {
+        text += &step(entry)?;
+        if text.len() > max_bytes {
+            return Err(Error::limit("the report is too large", "result_bytes", max_bytes));
+        }
+    }
     text += match report.status {
         Status::Completed => "\nThe run completed.\n",
         Status::Failed => "\nThe run failed.\n",

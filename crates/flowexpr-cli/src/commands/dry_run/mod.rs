@@ -61,11 +61,12 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let DryRun { report, lack } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
 
     let text = match args.format {
-        Layout::Human => human::render(&report)?,
+        Layout::Human => human::render(&report, subject.limits().result_bytes)?,
         Layout::Json => to_json(&report.to_json())?,
         Layout::Mermaid => subject.to_mermaid(&report),
     };
     let printed = report::print(text.as_bytes()).map_or_else(Failure::report, |()| Status::Fine);
+    let printed = printed.max(report.overflow.clone().map_or(Status::Fine, |error| Failure::from(error).report()));
     let failure = match (lack, &report.error) {
         (Some(lack), _) => Failure::expression(&scenario::placed(file, &lack), None),
         (_, Some(fault)) => {

@@ -56,7 +56,8 @@ impl Visit<'_> {
             context.set(&["item"], item).map_err(Fault::from)?;
             let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
             // No encoded key has a `#`.
-            let shown = if key.is_secret { &format!("[#{at}].") } else { &real };
+            let is_secret = key.is_secret || self.step.journal.holds_secret(&real);
+            let shown = if is_secret { &format!("[#{at}].") } else { &real };
             let run =
                 ListRun::new(&parallel.body, self.step.journal.branch(), self.path.join(&real, shown), Some(context));
             branches.push(run_branch(run, parallel.output_step));
