@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flowexpr::{Dialect, Limits, Severity, suggest};
+use flowexpr::{Data, Dialect, Limits, Severity, suggest};
 use flowexpr_workflow::{HostFormat, Profile, Rule};
 
 use crate::input::Input;
@@ -13,7 +13,7 @@ use crate::report::Failure;
 
 pub const PROFILE_NAME: &str = "flowexpr.toml";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct HostArgs {
     /// The host's profile of roots, filters, ops and file formats [default: the nearest flowexpr.toml]
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
@@ -21,19 +21,29 @@ pub struct HostArgs {
     /// Do not report the warnings with this code; can be repeated
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning_code)]
     allow: Vec<String>,
+    /// Change a limit of files and runs, as in tasks=5000 or run_fuel=1000000000; can be repeated
+    #[arg(long, value_name = "NAME=N", value_parser = limit)]
+    limit: Vec<Data>,
 }
 
 impl HostArgs {
     /// Fails if `--host` names a profile that cannot be read.
     pub fn profiles(&self) -> Result<Profiles, Failure> {
-        let named = self.host.as_deref().map(|file| Placed::read(file, &self.allow)).transpose()?;
-        Ok(Profiles { named, allow: self.allow.clone(), nearest: Mutex::default() })
+        let named = self.host.as_deref().map(|file| Placed::read(file, self)).transpose()?;
+        Ok(Profiles { named, args: self.clone(), nearest: Mutex::default() })
+    }
+
+    /// `profile` as the options change it.
+    fn apply_to(&self, mut profile: Profile) -> Result<Arc<Profile>, Failure> {
+        profile.allow.extend_from_slice(&self.allow);
+        profile.limits = self.limit.iter().try_fold(profile.limits, Limits::with_options)?;
+        Ok(Arc::new(profile))
     }
 }
 
 pub struct Profiles {
     named: Option<Placed>,
-    allow: Vec<String>,
+    args: HostArgs,
     /// For each folder that was asked about, and those above it.
     nearest: Mutex<Nearest>,
 }
@@ -48,17 +58,16 @@ struct Placed {
 }
 
 impl Placed {
-    fn read(file: &Path, allow: &[String]) -> Result<Self, Failure> {
+    fn read(file: &Path, args: &HostArgs) -> Result<Self, Failure> {
         let input = Input::File(file.to_owned());
         let text = input.text(Limits::default().document_bytes)?;
-        let mut profile = Profile::parse(&text)
+        let profile = Profile::parse(&text)
             .map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))?;
         for code in &profile.allow {
             let refusal = |why| format!("{input} allows {}, but {why}", suggest::quote(code));
             warning_code(code).map_err(|why| Failure::unusable("syntax", refusal(why)))?;
         }
-        profile.allow.extend_from_slice(allow);
-        Ok(Self { profile: Arc::new(profile), folder: folder_of(file) })
+        Ok(Self { profile: args.apply_to(profile)?, folder: folder_of(file) })
     }
 }
 
@@ -84,12 +93,9 @@ impl Profiles {
         }
         let file = folder.join(PROFILE_NAME);
         let found = match folder.parent() {
-            _ if file.is_file() => Placed::read(&file, &self.allow),
+            _ if file.is_file() => Placed::read(&file, &self.args),
             Some(parent) => self.nearest(parent, known),
-            None => {
-                let profile = Profile { allow: self.allow.clone(), ..Profile::default() };
-                Ok(Placed { profile: Arc::new(profile), folder: folder.to_owned() })
-            }
+            None => self.args.apply_to(Profile::default()).map(|profile| Placed { profile, folder: folder.to_owned() }),
         };
         known.entry(folder.to_owned()).or_insert(found).clone()
     }
@@ -99,6 +105,13 @@ impl Profiles {
 fn folder_of(file: &Path) -> PathBuf {
     let folder = Path::new(".").join(file.parent().unwrap_or(file));
     fs::canonicalize(&folder).unwrap_or(folder)
+}
+
+/// Reads `NAME=N` as the option that changes that limit.
+fn limit(text: &str) -> Result<Data, String> {
+    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a number")?;
+    let option = Data::map([(name, Data::from_json(value).unwrap_or_default())]);
+    Limits::default().with_options(&option).map(|_| option).map_err(|error| error.message().to_owned())
 }
 
 fn warning_code(code: &str) -> Result<String, String> {

@@ -43,6 +43,17 @@ fn example(name: &str) -> String {
 }
 
 #[test]
+fn a_run_and_its_report_stop_at_their_limits() {
+    let sandbox = sandbox(WORKFLOW, SCENARIO);
+    dry_run(&sandbox, &["--limit", "tasks=3"]).fine();
+    dry_run(&sandbox, &["--limit", "tasks=2"]).ends(1, &["error[limit]", "`tasks` is 2"]);
+    dry_run(&sandbox, &["--limit", "result_bytes=100"]).ends(1, &["the report is too large"]);
+    dry_run(&sandbox, &["--limit", "task=2"]).ends(2, &["no limit `task`"]);
+    let sandbox = sandbox.file("flowexpr.toml", "[limits]\nrun_fuel = 150\n");
+    dry_run(&sandbox, &[]).ends(1, &["error[fuel]", "`run_fuel` is 150"]);
+}
+
+#[test]
 fn the_examples_are_clean_and_pass_with_every_condition_covered() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run(&["check", "--deny-warnings", &example("")]).fine(), "Checked 6 files: no findings.\n");

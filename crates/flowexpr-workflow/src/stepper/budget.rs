@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Error, ErrorKind, Limits};
+use flowexpr::{Data, Error, ErrorKind, Limits, is_interrupted};
 
 use super::Fault;
 
@@ -10,6 +10,9 @@ use super::Fault;
 pub(super) const STEP_FUEL: u64 = 100;
 /// What a value counts for besides its text, as it does for `result_bytes`.
 pub(super) const VALUE_BYTES: usize = 32;
+
+/// How often a run asks the host whether to stop, since none of its evaluations may be long enough to ask.
+const FUEL_BETWEEN_INTERRUPTS: u64 = 100_000;
 
 pub(super) struct Budget {
     pub limits: Limits,
@@ -47,8 +50,10 @@ impl Budget {
     }
 
     pub fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
+        let before = self.fuel;
         self.fuel = self.fuel.saturating_add(fuel);
-        if self.fuel > self.limits.run_fuel { self.run_out_of_fuel() } else { self.check() }
+        let is_interrupted = before / FUEL_BETWEEN_INTERRUPTS < self.fuel / FUEL_BETWEEN_INTERRUPTS && is_interrupted();
+        if self.fuel > self.limits.run_fuel || is_interrupted { self.run_out_of_fuel() } else { self.check() }
     }
 
     fn run_out_of_fuel(&mut self) -> Result<(), Fault> {

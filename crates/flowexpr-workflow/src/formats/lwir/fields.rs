@@ -122,7 +122,8 @@ impl<'d> Fields<'_, '_, 'd> {
             let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
             specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code
         };
-        let plain = self.review.compile(schemas::plain_engine(item.is_some()), Mode::Template, site, code_of)?;
+        let engine = schemas::plain_engine(item.is_some()).clone().with_limits(self.review.profile.limits);
+        let plain = self.review.compile(&engine, Mode::Template, site, code_of)?;
         let (text, references) = (site.as_str()?, plain.references());
         host::check_string(self.review, self.step, site, &references);
 

@@ -7,7 +7,6 @@ use super::definition::{Action, Definition, List};
 use super::schedule::{Pick, Schedule};
 use super::visit::{Commit, Visit};
 use super::{Failure, choice_made};
-use crate::stepper::budget::{VALUE_BYTES, is_unshared};
 use crate::stepper::journal::{Journal, Resolved};
 use crate::stepper::{Fault, Status};
 
@@ -118,25 +117,12 @@ impl<'w> ListRun<'w> {
         }
         let last = ("output", output.value.clone());
         self.outputs[at].push(output);
-        let visits = (*max_visits > 1).then(|| self.visits(at)).transpose()?;
+        let visits = (*max_visits > 1).then(|| Data::list(self.outputs[at].iter().map(|visit| visit.value.clone())));
         let entry = Data::map([last].into_iter().chain(visits.map(|visits| ("visits", visits))));
         match &mut self.own_context {
             Some(context) => self.journal.store_in(context, &place, entry),
             None => self.journal.store(&place, entry),
         }
-    }
-
-    /// A new list of the outputs of the step `at`. If something still holds the former list, the run pays for that.
-    fn visits(&self, at: usize) -> Result<Data, Fault> {
-        let (outputs, run_context) = (&self.outputs[at], self.journal.context());
-        let steps = self.own_context.as_ref().unwrap_or(&run_context).as_data().get("steps");
-        let former = steps.and_then(|steps| steps.get(&self.list.steps[at].id));
-        let is_held = former.into_iter().chain(former.and_then(|entry| entry.get("visits"))).any(|it| !is_unshared(it));
-        self.journal.budget(|budget| {
-            budget.burn(outputs.len() as u64 / 4)?;
-            budget.hold(if is_held { outputs.len() * VALUE_BYTES } else { 0 })
-        })?;
-        Ok(Data::list(outputs.iter().map(|visit| visit.value.clone())))
     }
 
     fn report_unvisited(&mut self, failed: Option<usize>) {
