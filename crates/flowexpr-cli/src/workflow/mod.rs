@@ -8,7 +8,7 @@ pub mod walk;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use flowexpr::{Diagnostic, Dialect, Limits, Severity};
+use flowexpr::{Diagnostic, Dialect, Severity};
 use flowexpr_workflow::{Detected, Finding, HostFormat, Profile, check, check_detected, check_host_file, decode};
 pub use profiles::{HostArgs, PROFILE_NAME, Profiles};
 
@@ -74,7 +74,7 @@ impl Workflow {
         host_format: Option<HostFormat>,
     ) -> Result<(Self, Option<Failure>), Failure> {
         // UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
-        let most_bytes = 2 * Limits::default().document_bytes + 4;
+        let most_bytes = profile.limits.document_bytes.saturating_mul(2).saturating_add(4);
         let bytes = input.bytes(most_bytes)?;
         let (text, undecodable) = match decode(&bytes) {
             Ok(text) => (text, None),

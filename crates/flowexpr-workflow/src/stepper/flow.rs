@@ -35,7 +35,8 @@ fn type_at(site: &Site<'_>) -> Type {
 pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let default = |name| data_at(&top.get("defaults")?.get(name)?).ok();
     let inputs = top.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
-    let inputs = inputs.map(|(name, ty)| (name.to_owned(), (type_at(&ty), default(name)))).collect();
+    let inputs: IndexMap<_, _> = inputs.map(|(name, ty)| (name.to_owned(), (type_at(&ty), default(name)))).collect();
+    inputs.iter().for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
     let mut steps: Vec<Definition> = Vec::new();
     for site in top.get("steps").into_iter().flat_map(|steps| steps.items()) {
         let id = text_at(&site, "id");
@@ -43,12 +44,19 @@ pub(super) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
         if let Some(previous) = steps.last() {
             planner.edge(&previous.id, id, None);
         }
+        let output = site.get("output").as_ref().map(type_at);
+        if let Some(ty) = output.clone() {
+            planner.declare(
+                &["steps", id, "output"],
+                &if site.get("for_each").is_some() { Type::list_of(ty) } else { ty },
+            );
+        }
         steps.push(Definition {
             id: id.to_owned(),
             when: site.get("when").map(|when| planner.field(Mode::Condition, &when)),
             for_each: site.get("for_each").map(|items| planner.field(Mode::Template, &items)),
             params: planner.entries(&site, |key| !matches!(key, "id" | "when" | "for_each" | "output")),
-            output: site.get("output").as_ref().map(type_at),
+            output,
         });
     }
     let outputs = top.get("outputs").map(|outputs| planner.field(Mode::Template, &outputs));

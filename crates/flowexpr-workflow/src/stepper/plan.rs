@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type};
 use futures_util::future::BoxFuture;
 
 use super::journal::Journal;
+use super::secrecy::key_path;
 use super::{Fault, Start};
 use crate::Profile;
 use crate::check::Site;
@@ -87,7 +88,15 @@ pub(super) struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
-        Self { engine: profile.engine(dialect), profile, outline: Outline::default() }
+        let mut planner = Self { engine: profile.engine(dialect), profile, outline: Outline::default() };
+        profile.roots.iter().for_each(|(root, ty)| planner.declare(&[root], ty));
+        planner
+    }
+
+    /// Notes the secrets of a type that is declared for `path` of the context.
+    pub fn declare(&mut self, path: &[&str], ty: &Type) {
+        let paths = ty.secret_paths().into_iter().map(|inner| KeyPath([key_path(path).0, inner.0].concat()));
+        self.outline.secrets.extend(paths);
     }
 
     /// Compiles the value at `site`.

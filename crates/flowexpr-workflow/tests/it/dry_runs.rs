@@ -65,6 +65,27 @@ fn a_value_with_a_masked_part_may_be_expected_as_it_is() {
 }
 
 #[test]
+fn a_declared_type_can_mark_a_secret() {
+    let text = r#"
+flow: 1
+inputs: {pin: {type: integer, writeOnly: true}, user: "string"}
+steps:
+  - id: login
+    with: {pin: "{{ inputs.pin }}", user: "{{ inputs.user }}"}
+    for_each: [1]
+    output: {type: object, properties: {token: {type: string, format: password}}}
+  - {id: call, token: "{{ steps.login.output[0].token }}"}
+"#;
+    let results = "results: {login: {output: {token: SECRET}}, call: {error: 'bad SECRET'}}";
+    let expect = "expect: {steps: {call: {params: {token: SECRET}}}}";
+    let shown = shown(Dialect::Flow, text, &format!("inputs: {{pin: 1234, user: ada}}\n{results}\n{expect}"));
+    for part in [r#"{"pin":"***","user":"ada"}"#, r#"{"token":"***"}"#, "bad ***"] {
+        assert!(shown.contains(part), "{part} is not in {shown}");
+    }
+    assert!(!shown.contains("expected:"), "{shown}");
+}
+
+#[test]
 fn a_secret_in_the_name_of_a_step_is_masked() {
     let pipeline = "steps:\n  - {name: 'call_${KEY}', type: transform, fn: 'm:f', on_error: skip_remaining}\n  - {name: b, type: transform, fn: 'm:f'}\n";
     let roots = "roots: {env: {KEY: SECRET}}\n";

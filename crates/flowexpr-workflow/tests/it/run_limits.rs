@@ -85,7 +85,7 @@ fn a_loop_without_tasks_ends() {
     let decision = |id: &str, to: &str| json!({"id": id, "uses": "decision", "maxVisits": 100, "with": {"cases": [{"when": "{{ input.done }}", "to": "end"}], "default": to}});
     let document = json!({
         "apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "metadata": {"name": "spin"},
-        "input": {"schema": true}, "output": {"schema": true}, "steps": [decision("a", "a")],
+        "input": {"schema": true}, "output": {"schema": true}, "steps": [decision("start", "a"), decision("a", "a")],
     });
     let mut run = start(&document.to_string(), Dialect::Lwir, json!({"done": false}), json!({"run_fuel": 5_000}));
     assert_stops_at(&mut run, "fuel", "run_fuel");
