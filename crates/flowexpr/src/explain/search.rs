@@ -41,10 +41,10 @@ impl Needles {
         self.batches.push(Arc::new(Batch { texts, bytes, longest, automaton: OnceLock::new() }));
     }
 
-    /// The stretches of `text` that matches cover, in order. Those that start at `until` or later may be left out.
-    pub fn find(&self, text: &str, until: usize) -> Vec<Range<usize>> {
+    /// The stretches of `text` that matches or those `found` already cover, in order. Matches that start at `until`
+    /// or later may be left out.
+    pub fn find(&self, text: &str, until: usize, mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
         let reach = |longest: usize| &text.as_bytes()[..until.saturating_add(longest).min(text.len())];
-        let mut found = Vec::new();
         for batch in &self.batches {
             batch.find(reach(batch.longest), &mut found);
         }

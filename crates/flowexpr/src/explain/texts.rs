@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
 use std::fmt::{self, Write};
-use std::ops::Range;
+use std::ops::{Bound, Range};
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rpds::HashTrieSetSync;
+use rpds::RedBlackTreeSetSync;
 
 use super::search::Needles;
 use super::{Masker, Secrets};
@@ -15,6 +15,7 @@ use crate::data::{Data, ToValue};
 use crate::error::Error;
 use crate::key_path::Segment;
 use crate::limits::Limits;
+use crate::syntax::suggest::{CUT_END, LONGEST_NAME};
 use crate::value::Value;
 
 /// A shorter text would match by chance, and masking it there would give it away.
@@ -40,7 +41,7 @@ const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').r
 /// ```
 #[derive(Clone, Default)]
 pub struct SecretTexts {
-    known: HashTrieSetSync<Arc<str>>,
+    known: RedBlackTreeSetSync<Arc<str>>,
     needles: Needles,
     /// Whether a secret could be part of the text of a number, timestamp or duration.
     pub(super) may_match_scalars: bool,
@@ -164,8 +165,22 @@ impl SecretTexts {
         match text.len() {
             ..SHORTEST => Vec::new(),
             length if self.is_incomplete => std::iter::once(0..length).collect(),
-            _ => self.needles.find(text, until),
+            _ => self.needles.find(text, until, self.cut_secrets(text, until)),
         }
+    }
+
+    /// A message cuts a long quotation short before it is masked, which can leave the start of a secret at the cut.
+    fn cut_secrets(&self, text: &str, until: usize) -> Vec<Range<usize>> {
+        let begins_secret = |start: &str| {
+            let mut later = self.known.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+            later.next().is_some_and(|secret| secret.starts_with(start))
+        };
+        let reach = &text[..text.floor_char_boundary(until.saturating_add(4 * LONGEST_NAME + CUT_END.len()))];
+        let before_cut = |(cut, _)| {
+            let starts = text[..cut].char_indices().rev().take(LONGEST_NAME).skip(SHORTEST - 1);
+            starts.map(|(start, _)| start..cut).filter(|tail| begins_secret(&text[tail.clone()])).last()
+        };
+        reach.match_indices(CUT_END).filter_map(before_cut).collect()
     }
 }
 

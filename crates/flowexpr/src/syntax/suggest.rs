@@ -1,13 +1,15 @@
 //! "Did you mean", for a host that reports faults of its own in the same words.
 
-const LONGEST_NAME: usize = 64;
+pub(crate) const LONGEST_NAME: usize = 64;
+/// How a quotation ends that was cut short.
+pub(crate) const CUT_END: &str = "…`";
 const CANDIDATES: usize = 1_000;
 const LISTED: usize = 20;
 
 /// `text` in backticks, shortened to fit in a message.
 pub fn quote(text: &str) -> String {
     match text.char_indices().nth(LONGEST_NAME) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
+        Some((end, _)) => format!("`{}{CUT_END}", &text[..end]),
         None => format!("`{text}`"),
     }
 }

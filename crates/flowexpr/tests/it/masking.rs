@@ -161,3 +161,12 @@ fn an_unlisted_member_is_masked_where_it_is_read() {
     }
     assert!(!shown(&engine, "(users | first).name + user.name", &context).contains("***"));
 }
+
+#[test]
+fn a_secret_that_a_message_cuts_short_is_masked() {
+    let key = format!("sk-{}", "0123456789".repeat(9));
+    let context = json!({"secrets": {"key": key}, "seen": {format!("Bearer {key}"): 1}});
+    let program = Engine::new(Dialect::Flow).expression("seen.other").unwrap();
+    let explanation = program.explain(&context, &Secrets::default());
+    assert_eq!(explanation.masked_result().unwrap_err().diagnostic().help, ["the keys are `Bearer ***…`"]);
+}
