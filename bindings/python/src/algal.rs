@@ -9,6 +9,7 @@ use crate::arguments::strings;
 use crate::context::with_input;
 use crate::errors::Failure;
 use crate::export::objects;
+use crate::lock;
 use crate::read::{Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -39,8 +40,10 @@ impl Admitted {
     /// The value, the error and the work.
     fn activate<'py>(&self, env: &Object<'py>) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
         let py = env.py();
-        let activation =
-            Reader::under(py, &self.1, |reader| with_input(reader, Some(env), |env| Ok(self.0.activate(env))))?;
+        let activation = Reader::under(py, &self.1, |reader| {
+            with_input(reader, Some(env), |env, release| Ok(release.during(py, || self.0.activate(env))))
+        })?;
+        lock::raise_interrupt()?;
         Ok(match activation.result {
             Ok(value) => (Some(objects(py, &value)?), None, activation.work),
             Err(failure) => (None, Some(exception(py, failure)), activation.work),

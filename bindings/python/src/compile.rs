@@ -1,6 +1,6 @@
 //! From a source and its options to a program.
 
-use flowexpr::{Data, Dialect, Engine, Mode};
+use flowexpr::{Data, Dialect, Engine, Error, Limits, Mode, ToValue, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping};
 
@@ -8,6 +8,7 @@ use crate::context::with_input;
 use crate::errors::Failure;
 use crate::export::objects;
 use crate::functions::{Callables, declared_type};
+use crate::lock::{self, LONG_BYTES, Release};
 use crate::program::{Program, Recipe};
 use crate::python_half;
 use crate::read::{Reader, Rules};
@@ -50,7 +51,8 @@ pub fn compile<'py>(
         options.push((name, objects(py, &copy)?.unbind()));
         settings.push((name, copy));
     }
-    let mut engine = Engine::from_options(&Data::map(settings)).map_err(|error| refuse(error.into()))?;
+    let engine = Release::IfLong.during(py, || Engine::from_options(&Data::map(settings)));
+    let mut engine = engine.map_err(|error| refuse(error.into()))?;
     let rules = Rules::new(Some(dialect), default)?;
     options.extend(default.map(|hook| ("default", hook.clone().unbind())));
     let mut callables = Callables::default();
@@ -59,8 +61,9 @@ pub fn compile<'py>(
         options.push(("functions", PyDict::from_sequence(functions.items()?.as_any())?.into_any().unbind()));
     }
     let (source, kept) = without_objects(source, dialect, mode)?;
-    let compiled = Reader::view(&source, |source| Ok((engine.compile(mode, source)?, Data::copy_of(&source)?)));
+    let compiled = Reader::view(&source, |source| compile_copy(py, &engine, mode, source));
     let (program, source) = compiled.map_err(refuse)?;
+    lock::raise_interrupt()?;
     Ok(Program::new(program, Recipe { source, dialect, mode, origin, options, callables, kept }, rules))
 }
 
@@ -76,6 +79,22 @@ fn without_objects<'py>(
     python_half!(source.py(), "_templates", "split")?.call1((source,))?.extract()
 }
 
+/// The program and a copy of its source. It is compiled from the copy, which can be read without the lock.
+fn compile_copy(
+    py: Python<'_>,
+    engine: &Engine,
+    mode: Mode,
+    source: Value<'_>,
+) -> Result<(flowexpr::Program, Data), Error> {
+    for (bytes, release) in [(LONG_BYTES / 4, Release::IfLong), (Limits::default().result_bytes, Release::AtOnce)] {
+        if let Ok(copy) = Data::copy_within(&source, bytes) {
+            return Ok((release.during(py, || engine.compile(mode, copy.to_value()))?, copy));
+        }
+    }
+    // The compiler has the better words for a source that cannot be copied.
+    Ok((engine.compile(mode, source)?, Data::copy_of(&source)?))
+}
+
 /// Raise the first of all the faults in `source`, in a dialect that counts a root absent from `context` as one.
 #[pyfunction]
 pub fn compile_for(
@@ -88,7 +107,7 @@ pub fn compile_for(
     Reader::with(source.py(), None, |reader| {
         let engine = Engine::new(dialect);
         reader.with_root(source, |source| {
-            with_input(reader, context, |roots| engine.compile_for(mode, source, roots).map(drop))
+            with_input(reader, context, |roots, _| engine.compile_for(mode, source, roots).map(drop))
         })
     })
 }
@@ -101,6 +120,12 @@ pub fn compile_for(
 pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>, default: Option<&Object<'py>>) -> PyResult<Object<'py>> {
     let declared = declared_type(r#type)?;
     objects(value.py(), &Rules::new(None, default)?.view(value, |value| declared.convert(&value))?)
+}
+
+/// A declared type of an older release, in the form that keeps its meaning.
+#[pyfunction]
+pub fn migrate_type<'py>(declaration: &Object<'py>) -> PyResult<Object<'py>> {
+    objects(declaration.py(), &flowexpr::Type::migrate(&Reader::copy(declaration)?))
 }
 
 fn choices(dialect: &str, mode: &str) -> Result<(Dialect, Mode), Failure> {

@@ -10,6 +10,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use crate::arguments::strings;
 use crate::errors::Failure;
 use crate::export::{objects, to_pickle};
+use crate::lock::Release;
 use crate::read::{Reader, Rules};
 
 /// A copy of a mapping, of JSON text or of another `Context`, in the form that is fastest to read.
@@ -38,7 +39,8 @@ impl Context {
                 return Ok(Self(Mutex::new(other.get().lock().clone()), rules));
             }
             Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
-                (json_text(text).and_then(Data::from_json).map_err(Failure::from)?, None)
+                let read = |json: &str| Release::for_text(json.len()).during(text.py(), || Data::from_json(json));
+                (json_text(text).and_then(read).map_err(Failure::from)?, None)
             }
             Some(data) => copies(&rules, &[], data)?,
         };
@@ -145,15 +147,17 @@ fn json_text<'a>(text: &'a Bound<'_, PyAny>) -> Result<&'a str, Error> {
     text.ok_or_else(|| Error::new(ErrorKind::Syntax, "the JSON text is not valid UTF-8"))
 }
 
-/// Lends `context` to `work` in the form that programs run on.
+/// Lends `context` to `work` in the form that programs run on, and says whether reading it needs the lock.
 #[inline(always)]
 pub fn with_input<'a, T>(
     reader: &'a Reader<'a>,
     context: Option<&Bound<'_, PyAny>>,
-    work: impl FnOnce(Input<'_>) -> Result<T, Error>,
+    work: impl FnOnce(Input<'_>, Release) -> Result<T, Error>,
 ) -> Result<T, Error> {
     match context {
-        Some(dict) if dict.is_exact_instance_of::<PyDict>() => reader.with_root(dict, |root| work(root.into())),
+        Some(dict) if dict.is_exact_instance_of::<PyDict>() => {
+            reader.with_root(dict, |root| work(root.into(), Release::Never))
+        }
         other => with_other_input(reader, other, work),
     }
 }
@@ -162,16 +166,17 @@ pub fn with_input<'a, T>(
 fn with_other_input<'a, T>(
     reader: &'a Reader<'a>,
     context: Option<&Bound<'_, PyAny>>,
-    work: impl FnOnce(Input<'_>) -> Result<T, Error>,
+    work: impl FnOnce(Input<'_>, Release) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let Some(context) = context else { return work((&flowexpr::Context::new()).into()) };
+    let Some(context) = context else { return work((&flowexpr::Context::new()).into(), Release::IfLong) };
     if let Ok(prepared) = context.cast_exact::<Context>() {
-        work((&prepared.get().snapshot(reader.rules.follows_python())).into())
+        work((&prepared.get().snapshot(reader.rules.follows_python())).into(), Release::IfLong)
     } else if let Ok(bytes) = context.cast::<PyBytes>() {
-        work(bytes.as_bytes().into())
+        work(bytes.as_bytes().into(), Release::for_text(bytes.as_bytes().len()))
     } else if context.is_instance_of::<PyString>() {
-        work(json_text(context)?.into())
+        let text = json_text(context)?;
+        work(text.into(), Release::for_text(text.len()))
     } else {
-        reader.with_root(context, |root| work(fields_of(root).into()))
+        reader.with_root(context, |root| work(fields_of(root).into(), Release::Never))
     }
 }

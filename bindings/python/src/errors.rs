@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::export::to_python;
-use crate::python_half;
+use crate::{lock, python_half};
 
 thread_local! {
     /// What a filter raised, while its error travels through the engine.
@@ -35,7 +35,8 @@ impl Failure {
 
     /// Forgets what a filter raised, where its error went into a report. An interrupt or an exit goes on.
     pub fn drop_filter_cause(py: Python<'_>) -> PyResult<()> {
-        FILTER_CAUSE.take().filter(|cause| !cause.is_instance_of::<PyException>(py)).map_or(Ok(()), Err)
+        let cause = FILTER_CAUSE.take().filter(|cause| !cause.is_instance_of::<PyException>(py));
+        lock::raise_interrupt().and(cause.map_or(Ok(()), Err))
     }
 
     /// A miss lists a map's keys only to suggest one, so an odd key among them is not the fault.
@@ -55,6 +56,9 @@ impl Failure {
     /// The exception, which tells where the source came from and how much fuel was burned.
     #[cold]
     pub fn raise(self, py: Python<'_>, origin: Option<&Py<PyAny>>, fuel: Option<u64>) -> PyErr {
+        if let Err(interrupt) = lock::raise_interrupt() {
+            return interrupt;
+        }
         let (error, cause) = *self.0;
         let cause = match cause {
             // An interrupt or an exit is not a fault of the evaluation.
@@ -88,7 +92,7 @@ impl From<Error> for Failure {
 
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
-        Python::attach(|py| failure.raise(py, None, None))
+        lock::attach(|py| failure.raise(py, None, None))
     }
 }
 

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use flowexpr::{Data, Error, ErrorKind, Filter, Type, Value};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
 
 use crate::errors::Failure;
 use crate::export::to_python;
-use crate::python_half;
 use crate::read::{Reader, Rules};
+use crate::{lock, python_half};
 
 /// A `flowexpr.Function`.
 #[derive(FromPyObject)]
@@ -46,7 +47,7 @@ impl Callables {
         let (callable, doing) = (Arc::new(function.call), format!("the filter `{name}`"));
         self.0.push(callable.clone());
         Ok(Filter::new(&name, input, args, returns, function.fuel, move |input, args| {
-            Python::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
+            lock::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
         })?)
     }
 
@@ -69,6 +70,10 @@ fn call(
     args: &[Value<'_>],
 ) -> Result<Data, Error> {
     let py = callable.py();
+    let interrupted = || Error::new(ErrorKind::Limit, format!("{doing} was interrupted"));
+    if lock::is_interrupted() {
+        return Err(interrupted());
+    }
     let values = std::iter::once(&input).chain(args).map(|&value| to_python(py, value));
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let is_miss =
@@ -78,6 +83,10 @@ fn call(
             .copy(&output)
             .map_err(|failure| failure.through_engine().with_help(format!("it is in the result of {doing}"))),
         Err(raised) if is_miss(&raised) => Err(Error::new(ErrorKind::Missing, raised.value(py).to_string())),
+        Err(raised) if !raised.is_instance_of::<PyException>(py) => {
+            lock::interrupt(raised);
+            Err(interrupted())
+        }
         Err(raised) => Err(Failure::raised(py, doing, raised).through_engine()),
     }
 }

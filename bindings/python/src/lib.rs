@@ -9,8 +9,12 @@ mod context;
 mod errors;
 mod export;
 mod functions;
+mod lock;
+mod nesting;
 mod program;
 mod read;
+mod sharing;
+mod stepper;
 mod workflow;
 
 use std::ffi::OsString;
@@ -39,13 +43,19 @@ mod _native {
     use super::{
         algal::{Admitted, algal_digest, lwir_hash},
         command,
-        compile::{compile, compile_for, convert},
+        compile::{compile, compile_for, convert, migrate_type},
         context::Context,
         errors::render,
         program::Program,
-        workflow::{Plan, Stepper, check},
+        stepper::Stepper,
+        workflow::{Plan, check},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) {
+        flowexpr::set_interrupt_check(super::lock::during_long_work);
+    }
 }

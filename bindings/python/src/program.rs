@@ -8,10 +8,11 @@ use pyo3::{PyTraverseError, PyVisit};
 use crate::arguments::with_secrets;
 use crate::context::with_input;
 use crate::errors::{Failure, facts};
-use crate::export::{ToPython, objects};
+use crate::export::ToPython;
 use crate::functions::Callables;
 use crate::python_half;
 use crate::read::{Keys, Reader, Rules};
+use crate::sharing::{Form, shared};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -73,11 +74,13 @@ impl Program {
     ) -> PyResult<Object<'py>> {
         let secrets = with_secrets(secrets)?;
         let explained = Reader::with(py, self.parts(), |reader| {
-            with_input(reader, context, |context| Ok(self.program.explain(context, &secrets)))
+            with_input(reader, context, |context, release| {
+                Ok(release.during(py, || self.program.explain(context, &secrets)))
+            })
         });
         Failure::drop_filter_cause(py)?;
         let explained = explained.map_err(|failure| self.raise(py, failure, None))?;
-        let fields = (explained.summary(), explained.to_string(), objects(py, &explained.to_json())?);
+        let fields = (explained.summary(), explained.to_string(), shared(py, &explained.to_json(), Form::Json)?);
         python_half!(py, "_records", "Explanation")?.call1(fields)
     }
 
@@ -128,6 +131,10 @@ impl Program {
         Ok(format!("flowexpr.compile({source}, dialect='{}', mode='{}')", self.dialect(), self.mode()))
     }
 
+    fn __sizeof__(&self) -> usize {
+        size_of::<Self>() + self.program.memory_usage()
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let arguments = PyDict::new(py);
         arguments.set_item("source", self.source(py)?)?;
@@ -158,8 +165,10 @@ impl Program {
 
     #[inline(always)]
     fn holds(&self, py: Python<'_>, context: Option<&Object<'_>>) -> PyResult<bool> {
-        Reader::with(py, self.parts(), |reader| with_input(reader, context, |context| self.program.test(context)))
-            .map_err(|failure| self.raise(py, failure, None))
+        Reader::with(py, self.parts(), |reader| {
+            with_input(reader, context, |context, release| release.during(py, || self.program.test(context)))
+        })
+        .map_err(|failure| self.raise(py, failure, None))
     }
 
     #[inline(never)]
@@ -172,11 +181,11 @@ impl Program {
         let mut burned = 0;
         let result = Reader::with(py, self.parts(), |reader| {
             reader.keeps_objects.set(true);
-            with_input(reader, context, |context| {
-                let outcome = match fuel {
+            with_input(reader, context, |context, release| {
+                let outcome = release.during(py, || match fuel {
                     None => self.program.run(context, reader.scratch()),
                     Some(fuel) => self.program.run_with_fuel(context, reader.scratch(), fuel),
-                };
+                });
                 burned = outcome.fuel;
                 match outcome.result? {
                     Value::Bool(verdict) => Ok(PyBool::new(py, verdict).to_owned().into_any()),

@@ -1,23 +1,22 @@
-//! Workflow files: their findings, and the stepper. `_workflow.py` gives these their public form.
+//! Workflow files: their findings, and their plans. `_workflow.py` gives these their public form.
 
 use std::borrow::Cow;
 use std::convert::identity;
-use std::sync::{Mutex, MutexGuard};
 
-use flowexpr::{Data, Dialect};
-use flowexpr_workflow::{Finding, Profile, ReadError, Run, Start, Workflow, decode};
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use flowexpr::{Data, Dialect, Limits};
+use flowexpr_workflow::{Finding, Profile, ReadError, Start, Workflow, decode};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 use pyo3::{PyTraverseError, PyVisit};
 
 use crate::arguments::with_secrets;
-use crate::context::Context;
 use crate::errors::Failure;
-use crate::export::{json_objects, objects};
+use crate::export::objects;
 use crate::functions::Callables;
-use crate::python_half;
-use crate::read::Rules;
+use crate::read::{Reader, Rules};
+use crate::stepper::Stepper;
+use crate::{lock, python_half};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -31,7 +30,9 @@ pub fn check<'py>(
 ) -> PyResult<Object<'py>> {
     let (dialect, profile) = (chosen(dialect)?, profile(host)?);
     let checked = || text_of(file).map_or_else(identity, |text| flowexpr_workflow::check(&text, dialect, &profile));
-    listing(py, &py.detach(checked))
+    let findings = py.detach(checked);
+    lock::raise_interrupt()?;
+    listing(py, &findings)
 }
 
 fn text_of(file: &[u8]) -> Result<Cow<'_, str>, Vec<Finding>> {
@@ -50,13 +51,18 @@ fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
     Profile::parse(&text).map_err(|error| refuse(error, &text))
 }
 
+/// `limits` with the changes that the host has `given`, which may be `None`.
+fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
+    Ok(limits.with_options(&Reader::copy(given).map_err(Failure::in_source)?)?)
+}
+
 fn listing<'py>(py: Python<'py>, findings: &[Finding]) -> PyResult<Object<'py>> {
     objects(py, &Data::list(findings.iter().map(Finding::to_json)))
 }
 
 /// A checked and compiled workflow.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Plan(Workflow, Callables, Rules);
+pub struct Plan(pub Workflow, Callables, Rules);
 
 #[pymethods]
 impl Plan {
@@ -67,13 +73,17 @@ impl Plan {
         dialect: Option<&str>,
         host: Option<(String, Vec<u8>)>,
         functions: &Bound<'_, PyMapping>,
+        limits: &Object<'_>,
         default: Option<&Object<'_>>,
     ) -> PyResult<Self> {
         let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
+        profile.limits = changed(profile.limits, limits)?;
         // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
         profile.filters.extend(callables.filters(functions, default)?);
-        match py.detach(|| Workflow::compile(&text_of(file)?, dialect, &profile)) {
+        let compiled = py.detach(|| Workflow::compile(&text_of(file)?, dialect, &profile));
+        lock::raise_interrupt()?;
+        match compiled {
             Ok(workflow) => {
                 let rules =
                     Rules::new(Some(workflow.dialect()).filter(|&dialect| dialect == Dialect::Pyconveyor), default)?;
@@ -100,85 +110,25 @@ impl Plan {
         roots: Vec<(String, Object<'_>)>,
         secrets: &Object<'_>,
         explains: bool,
+        limits: &Object<'_>,
     ) -> PyResult<Stepper> {
         let roots = roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().2.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
-        let run = plan.get().0.start(Start {
+        let start = Start {
             inputs: plan.get().copy(&["ctx"], inputs)?,
             roots,
             secrets: with_secrets(Some(secrets))?,
             explains,
-            limits: None,
-        });
-        Failure::drop_filter_cause(inputs.py()).map(|()| Stepper(Mutex::new(run), plan))
+            limits: Some(changed(plan.get().0.limits(), limits)?),
+        };
+        Stepper::new(inputs.py(), plan, start)
     }
 }
 
 impl Plan {
     /// A copy of what the host hands to a run. A `pyconveyor` run keeps objects, whose later errors say that they lie at `path`.
-    fn copy(&self, path: &[&str], object: &Object<'_>) -> Result<Data, Failure> {
+    pub fn copy(&self, path: &[&str], object: &Object<'_>) -> Result<Data, Failure> {
         let path: Vec<_> = path.iter().filter(|_| self.2.follows_python()).map(|&key| key.to_owned()).collect();
         Ok(self.2.copy_at(&path, object)?.0)
-    }
-}
-
-/// One run of a workflow. It calls the plan's filters, so the garbage collector must see that it holds the plan.
-#[pyclass(frozen, module = "flowexpr._native")]
-pub struct Stepper(Mutex<Run>, Py<Plan>);
-
-#[pymethods]
-impl Stepper {
-    /// The id, the step and the parameters of each task that has become ready.
-    fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, String, Object<'py>)>> {
-        let tasks = self.run()?.take_ready();
-        tasks.into_iter().map(|task| Ok((task.id, task.step, objects(py, &task.params)?))).collect()
-    }
-
-    fn finish(&self, task_id: &str, output: &Object<'_>) -> PyResult<()> {
-        self.settle(output.py(), task_id, Ok(self.1.get().copy(&["steps", task_id], output)?))
-    }
-
-    fn fail(&self, py: Python<'_>, task_id: &str, reason: String) -> PyResult<()> {
-        self.settle(py, task_id, Err(reason))
-    }
-
-    fn status(&self) -> PyResult<&'static str> {
-        Ok(self.run()?.status().name())
-    }
-
-    /// The output and the fault, of which a run that has ended has one.
-    fn outcome<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
-        let (output, fault) = match self.run()?.outcome() {
-            Some(Ok(output)) => (output.clone(), Data::Null),
-            Some(Err(fault)) => (Data::Null, fault.to_json()),
-            None => (Data::Null, Data::Null),
-        };
-        Ok((objects(py, &output)?, objects(py, &fault)?))
-    }
-
-    fn context(&self) -> PyResult<Context> {
-        Ok(self.run()?.context().into())
-    }
-
-    fn report<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let report = self.run()?.report();
-        json_objects(py, &report.to_json())
-    }
-
-    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.1)
-    }
-}
-
-impl Stepper {
-    fn settle(&self, py: Python<'_>, task_id: &str, result: Result<Data, String>) -> PyResult<()> {
-        let finished = self.run()?.finish(task_id, result);
-        Failure::drop_filter_cause(py)?;
-        Ok(finished.map_err(Failure::from)?)
-    }
-
-    /// Threads take turns in Python, so only a filter of this very run can find it taken.
-    fn run(&self) -> PyResult<MutexGuard<'_, Run>> {
-        self.0.try_lock().map_err(|_| PyRuntimeError::new_err("a filter cannot use the run that called it"))
     }
 }

@@ -1,15 +1,35 @@
 """Evaluation in one call."""
 
+import sys
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from ._errors import CompileError, EvaluationError
-from ._native import compile, compile_for
+from ._native import Program, compile, compile_for
 from ._records import Default, Dialect, Mode
 
 _LONGEST_CACHED = 4096
-_compile_cached = lru_cache(maxsize=1024)(compile)
+_CACHE_BYTES = 64 << 20
+
+
+class _Cache(dict[tuple[str, Dialect, Mode], Program]):
+    """Compiles what it lacks. When it is full it starts afresh, so it needs no lock and a hit needs no bookkeeping."""
+
+    held_bytes = 0
+
+    def __missing__(self, key: tuple[str, Dialect, Mode]) -> Program:
+        program = compile(*key)
+        size = sys.getsizeof(program)
+        if size <= _CACHE_BYTES:
+            if self.held_bytes + size > _CACHE_BYTES:
+                self.held_bytes = 0
+                self.clear()
+            self.held_bytes += size
+            self[key] = program
+        return program
+
+
+_cache = _Cache()
 
 
 def evaluate(
@@ -20,10 +40,10 @@ def evaluate(
     *,
     default: Default | None = None,
 ) -> Any:
-    """Compile `source` and give its result for `context`. The latest 1,024 short strings stay compiled."""
+    """Compile `source` and give its result for `context`. Short strings stay compiled, up to 64 MiB in all."""
     try:
         if default is None and type(source) is str and len(source) <= _LONGEST_CACHED:
-            program = _compile_cached(source, dialect, mode)
+            program = _cache[source, dialect, mode]
         else:
             program = compile(source, dialect, mode, default=default)
     except CompileError as error:

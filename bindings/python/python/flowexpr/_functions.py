@@ -2,10 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from ._records import Type
+
+NESTING = ContextVar("flowexpr.nesting", default=0)
+"""The native half counts here the evaluations that filters have nested in one another."""
 
 
 @dataclass(frozen=True)

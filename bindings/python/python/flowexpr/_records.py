@@ -26,6 +26,9 @@ class Limits(TypedDict, total=False):
     result_bytes: int
     pattern_bytes: int
     compiled_pattern_bytes: int
+    run_fuel: int
+    run_bytes: int
+    tasks: int
 
 
 class Origin(NamedTuple):

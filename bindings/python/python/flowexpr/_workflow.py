@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
 from ._functions import Functions
-from ._records import Default, Dialect, Finding
+from ._records import Default, Dialect, Finding, Limits
 
 Host: TypeAlias = str | os.PathLike[str] | None
 
@@ -51,9 +51,13 @@ class Run:
         self._turn = threading.RLock()
 
     def take_ready(self) -> list[Task]:
-        """The tasks that have become ready and are not yet taken. They are independent of each other."""
+        """The tasks that have become ready and are not yet taken. They are independent of each other.
+
+        If this raises, no task has been taken. A list or dict that would be costly to copy for each of the tasks is
+        one read-only object in all their `params`; `copy.deepcopy` gives a plain one.
+        """
         with self._turn:
-            return [Task(*task) for task in self._stepper.take_ready()]
+            return self._stepper.take_ready()
 
     def finish(self, task_id: str, output: object = None) -> None:
         """Take a copy of a task's output, and go on as far as that allows."""
@@ -75,13 +79,13 @@ class Run:
     def output(self) -> Any:
         """The output of a completed run. Nothing in it is masked."""
         with self._turn:
-            return self._stepper.outcome()[0]
+            return self._stepper.output()
 
     @property
     def error(self) -> dict[str, str] | None:
         """Why the run failed: `code`, `message`, and where they apply `step` and `path`."""
         with self._turn:
-            return self._stepper.outcome()[1]
+            return self._stepper.error()
 
     def context(self) -> _native.Context:
         """What the workflow's expressions see now. Nothing in it is masked."""
@@ -89,7 +93,10 @@ class Run:
             return self._stepper.context()
 
     def report(self) -> dict[str, Any]:
-        """`status`, `steps`, `output` and `error` so far, with secrets masked."""
+        """`status`, `steps`, `output` and `error` so far, with secrets masked, as data that `json.dumps` takes.
+
+        Raises `LimitError` for a report that is larger than the limit `result_bytes`.
+        """
         with self._turn:
             return self._stepper.report()
 
@@ -106,10 +113,11 @@ class Workflow:
         dialect: Dialect | None = None,
         host: Host = None,
         functions: Functions | None = None,
+        limits: Limits | None = None,
         *,
         default: Default | None = None,
     ) -> None:
-        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {}, default)
+        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {}, limits, default)
 
     @property
     def dialect(self) -> Dialect:
@@ -123,10 +131,13 @@ class Workflow:
         roots: Mapping[str, object] | None = None,
         secrets: Sequence[str] = (),
         explain: bool = False,
+        limits: Limits | None = None,
     ) -> Run:
         """Begin a run, and take it as far as it goes without the host.
 
         `roots` are others that the host supplies, such as `env`. The report masks the paths in `secrets` besides the
-        roots `secrets` and `env`, and with `explain` tells why each condition held or did not.
+        roots `secrets` and `env`, and with `explain` tells why each condition held or did not. `limits` replaces
+        some of the workflow's for this run: `fuel`, `run_fuel`, `run_bytes`, `tasks` and `result_bytes`.
         """
-        return Run(self._plan.start({} if inputs is None else inputs, list((roots or {}).items()), secrets, explain))
+        inputs = {} if inputs is None else inputs
+        return Run(self._plan.start(inputs, list((roots or {}).items()), secrets, explain, limits))

@@ -14,16 +14,15 @@ use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use containers::{Dict, Node};
-use flowexpr::{Data, Dialect, Error, ErrorKind, HandedOn, Key, Map, Scratch, Value};
+use flowexpr::{Data, Dialect, Error, HandedOn, Key, Map, Scratch, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 pub use rules::Rules;
 use trail::Trail;
 
 use crate::errors::Failure;
+use crate::nesting::Nested;
 
-/// How deeply callbacks may nest evaluations, each of which takes some of the thread's stack.
-const MAX_NESTING: usize = 16;
 /// Memory beyond this is given back after an evaluation.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -102,21 +101,6 @@ thread_local! {
     static THREAD: Thread = const { Thread { spare: Cell::new(None), nesting: Cell::new(0) } };
 }
 
-/// Counts one evaluation as under way until it is dropped.
-struct Nested<'t>(&'t Cell<usize>);
-
-impl Drop for Nested<'_> {
-    fn drop(&mut self) {
-        self.0.set(self.0.get() - 1);
-    }
-}
-
-#[cold]
-fn too_nested() -> Failure {
-    let message = format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
-    Error::new(ErrorKind::Limit, message).into()
-}
-
 /// What few evaluations need.
 #[derive(Default)]
 struct Rare {
@@ -182,10 +166,7 @@ impl<'a> Reader<'a> {
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         THREAD.with(|thread| {
-            let _nested = Nested(&thread.nesting);
-            if thread.nesting.replace(thread.nesting.get() + 1) >= MAX_NESTING {
-                return Err(too_nested());
-            }
+            let _nested = Nested::enter(py, &thread.nesting)?;
             let mut workspace = thread.spare.take().unwrap_or_else(Workspace::new);
             let reader = Reader {
                 py,

@@ -3,8 +3,8 @@
 mod algal;
 mod assist;
 mod check;
-mod fixes;
 mod dry_runs;
+mod fixes;
 mod flow;
 mod job_server;
 mod json;

@@ -105,7 +105,12 @@ impl Data {
     /// `limit` past the default depth, and `type` for an opaque value.
     pub fn copy_of(value: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
         // Data may have any size that fits in the address space, which on a 32-bit target is soon full.
-        let limits = Limits { result_bytes: usize::MAX / 4, ..Limits::DEFAULT };
+        Self::copy_within(value, usize::MAX / 4)
+    }
+
+    /// As [`copy_of`](Self::copy_of), with a `limit` error for a copy of more than about `bytes`.
+    pub fn copy_within(value: &(impl ToValue + ?Sized), bytes: usize) -> Result<Self, Error> {
+        let limits = Limits { result_bytes: bytes, ..Limits::DEFAULT };
         export(value.to_value(), &mut ToData { shares: true }, false, &limits)
     }
 

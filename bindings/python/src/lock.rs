@@ -1,0 +1,134 @@
+//! The interpreter's lock and Ctrl-C, during long work.
+//!
+//! Nobody knows beforehand whether an evaluation will be long, and a short one must not give up the lock, since getting
+//! it back can take milliseconds. So the lock is released in the engine's interrupt check, which only long work calls.
+//!
+//! PyO3 is not told of that release. Whatever the engine can call, such as a filter, must therefore use and drop Python
+//! objects inside [`attach`], never inside `Python::attach`.
+
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+use pyo3::ffi::{PyEval_RestoreThread, PyEval_SaveThread, PyThreadState};
+use pyo3::prelude::*;
+
+/// How often long work looks for a signal. It may have to wait for the lock each time.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// Text or a source of this many bytes takes long enough to read that the lock is released at once.
+pub const LONG_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy)]
+enum State {
+    /// The lock is as PyO3 believes it to be. This is the state whenever Python code runs.
+    Kept,
+    MayRelease,
+    Released(*mut PyThreadState),
+}
+
+thread_local! {
+    static STATE: Cell<State> = const { Cell::new(State::Kept) };
+    static LAST_LOOK: Cell<Option<Instant>> = const { Cell::new(None) };
+    /// What a signal's handler raised, while the engine winds up its work.
+    static INTERRUPT: RefCell<Option<PyErr>> = const { RefCell::new(None) };
+}
+
+/// When some work gives up the lock.
+#[derive(Clone, Copy)]
+pub enum Release {
+    /// The work reads Python objects.
+    Never,
+    IfLong,
+    AtOnce,
+}
+
+impl Release {
+    /// For work that starts by reading `bytes` of text.
+    pub fn for_text(bytes: usize) -> Self {
+        if bytes < LONG_BYTES { Self::IfLong } else { Self::AtOnce }
+    }
+
+    /// Does `work`, and has the lock again when it returns.
+    ///
+    /// Unless this is `Never`, `work` must touch no Python object outside [`attach`].
+    #[inline(always)]
+    pub fn during<T>(self, _py: Python<'_>, work: impl FnOnce() -> T) -> T {
+        let _retake = match self {
+            Self::Never => None,
+            Self::IfLong | Self::AtOnce => Some(Retake::enter(self)),
+        };
+        work()
+    }
+}
+
+/// Takes the lock back when it is dropped, also by a panic.
+struct Retake;
+
+impl Retake {
+    #[inline(always)]
+    fn enter(when: Release) -> Self {
+        STATE.set(State::MayRelease);
+        if let Release::AtOnce = when {
+            release();
+        }
+        Self
+    }
+}
+
+impl Drop for Retake {
+    #[inline(always)]
+    fn drop(&mut self) {
+        retake();
+    }
+}
+
+fn release() {
+    if let State::MayRelease = STATE.get() {
+        // SAFETY: in this state the thread holds the lock, and takes it back before it touches a Python object.
+        STATE.set(State::Released(unsafe { PyEval_SaveThread() }));
+    }
+}
+
+/// Goes back to [`State::Kept`], and gives the state before.
+#[inline(always)]
+fn retake() -> State {
+    let before = STATE.replace(State::Kept);
+    if let State::Released(thread) = before {
+        // SAFETY: this thread's state was saved by `release`, and is restored once.
+        unsafe { PyEval_RestoreThread(thread) };
+    }
+    before
+}
+
+/// Does `work` with the lock, from inside the engine. The lock is then kept until the engine's work proves long again.
+pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    let before = retake();
+    let output = Python::attach(work);
+    if !matches!(before, State::Kept) {
+        STATE.set(State::MayRelease);
+    }
+    output
+}
+
+/// The engine's interrupt check.
+pub fn during_long_work() -> bool {
+    if LAST_LOOK.get().is_none_or(|last| last.elapsed() >= SIGNAL_INTERVAL) && !is_interrupted() {
+        attach(|py| py.check_signals().unwrap_or_else(interrupt));
+        LAST_LOOK.set(Some(Instant::now()));
+    }
+    release();
+    is_interrupted()
+}
+
+/// Stops the engine's work on this thread, for `cause` to be raised after it.
+pub fn interrupt(cause: PyErr) {
+    INTERRUPT.replace(Some(cause));
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPT.with_borrow(Option::is_some)
+}
+
+/// Raises what stopped the engine's work, if anything did.
+pub fn raise_interrupt() -> PyResult<()> {
+    INTERRUPT.take().map_or(Ok(()), Err)
+}

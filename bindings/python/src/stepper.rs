@@ -1,0 +1,162 @@
+//! One run of a workflow. `_workflow.py` gives it its public form, and has threads take turns.
+
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use flowexpr::{Data, Error};
+use flowexpr_workflow::{Run, Start};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use pyo3::{PyTraverseError, PyVisit};
+
+use crate::context::Context;
+use crate::errors::Failure;
+use crate::export::objects;
+use crate::lock::{self, Release};
+use crate::python_half;
+use crate::sharing::{Converter, Form, shared};
+use crate::workflow::Plan;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// A run. It calls the plan's filters, so the garbage collector must see that it holds the plan.
+#[pyclass(frozen, module = "flowexpr._native")]
+pub struct Stepper {
+    progress: Mutex<Progress>,
+    plan: Py<Plan>,
+}
+
+/// An interrupt fails the expression that it stops, which spoils the run. So that run is dropped, and the next call
+/// makes it again from its start and its history.
+struct Progress {
+    run: Option<Run>,
+    start: Start,
+    history: Vec<Event>,
+}
+
+enum Event {
+    Taken,
+    Finished(String, Result<Data, String>),
+}
+
+impl Event {
+    fn apply(&self, run: &mut Run) -> Result<(), Error> {
+        match self {
+            Self::Taken => drop(run.take_ready()),
+            Self::Finished(task, result) => run.finish(task, result.clone())?,
+        }
+        Ok(())
+    }
+}
+
+impl Progress {
+    /// Takes the run out, for the caller to put back once it is known to be sound.
+    fn take_run(&mut self, py: Python<'_>, plan: &Plan) -> PyResult<Run> {
+        if let Some(run) = self.run.take() {
+            return Ok(run);
+        }
+        let replayed = Release::IfLong.during(py, || {
+            let mut run = plan.0.start(self.start.clone());
+            let mut events = self.history.iter().take_while(|_| !lock::is_interrupted());
+            events.try_for_each(|event| event.apply(&mut run)).map(|()| run)
+        });
+        Failure::drop_filter_cause(py)?;
+        Ok(replayed.map_err(Failure::from)?)
+    }
+
+    fn run(&mut self, py: Python<'_>, plan: &Plan) -> PyResult<&Run> {
+        let run = self.take_run(py, plan)?;
+        Ok(self.run.insert(run))
+    }
+
+    /// Applies `event`, or raises and changes nothing.
+    fn advance(&mut self, py: Python<'_>, plan: &Plan, event: Event) -> PyResult<()> {
+        let mut run = self.take_run(py, plan)?;
+        let applied = Release::IfLong.during(py, || event.apply(&mut run));
+        Failure::drop_filter_cause(py)?;
+        self.run = Some(run);
+        applied.map_err(Failure::from)?;
+        self.history.push(event);
+        Ok(())
+    }
+}
+
+#[pymethods]
+impl Stepper {
+    /// The tasks that have become ready. They count as taken only once nothing more can fail.
+    fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let mut progress = self.progress()?;
+        let ready = progress.run(py, self.plan.get())?.ready();
+        let mut converter = Converter::new(py, ready.iter().map(|task| &task.params), Form::Native)?;
+        let (tasks, record) = (PyList::empty(py), python_half!(py, "_workflow", "Task")?);
+        for task in &ready {
+            tasks.append(record.call1((&task.id, &task.step, converter.root(&task.params)?))?)?;
+        }
+        if !ready.is_empty() {
+            py.check_signals()?;
+            progress.advance(py, self.plan.get(), Event::Taken)?;
+        }
+        Ok(tasks)
+    }
+
+    fn finish(&self, py: Python<'_>, task_id: String, output: &Object<'_>) -> PyResult<()> {
+        let output = self.plan.get().copy(&["steps", &task_id], output)?;
+        self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Ok(output)))
+    }
+
+    fn fail(&self, py: Python<'_>, task_id: String, reason: String) -> PyResult<()> {
+        self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Err(reason)))
+    }
+
+    fn status(&self, py: Python<'_>) -> PyResult<&'static str> {
+        self.view(py, |run| run.status().name())
+    }
+
+    fn output<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let output = self.view(py, |run| run.outcome()?.as_ref().ok().cloned())?;
+        shared(py, &output.unwrap_or_default(), Form::Native)
+    }
+
+    fn error<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let fault = self.view(py, |run| Some(run.outcome()?.as_ref().err()?.to_json()))?;
+        objects(py, &fault.unwrap_or_default())
+    }
+
+    fn context(&self, py: Python<'_>) -> PyResult<Context> {
+        self.view(py, |run| run.context().into())
+    }
+
+    fn report<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let mut report = self.view(py, Run::report)?;
+        if let Some(overflow) = report.overflow.take() {
+            return Err(Failure::from(overflow).into());
+        }
+        shared(py, &report.to_json(), Form::Json)
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.plan)
+    }
+}
+
+impl Stepper {
+    /// Begins a run, and takes it as far as it goes without the host.
+    pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start) -> PyResult<Self> {
+        let mut progress = Progress { run: None, start, history: Vec::new() };
+        progress.run(py, plan.get())?;
+        Ok(Self { progress: Mutex::new(progress), plan })
+    }
+
+    fn view<T>(&self, py: Python<'_>, look: impl FnOnce(&Run) -> T) -> PyResult<T> {
+        Ok(look(self.progress()?.run(py, self.plan.get())?))
+    }
+
+    /// Threads take turns in Python, so only code that this very run has called can find it taken.
+    fn progress(&self) -> PyResult<MutexGuard<'_, Progress>> {
+        match self.progress.try_lock() {
+            Ok(progress) => Ok(progress),
+            Err(TryLockError::Poisoned(progress)) => Ok(progress.into_inner()),
+            Err(TryLockError::WouldBlock) => Err(PyRuntimeError::new_err("a filter cannot use the run that called it")),
+        }
+    }
+}
