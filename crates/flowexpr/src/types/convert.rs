@@ -356,14 +356,14 @@ impl<'c, 'a> Converter<'c, 'a> {
         for (key, item, _) in entries {
             rebuilt.insert(self.arena.alloc_str(key), item);
         }
-        Ok(Some(Value::Map(rebuilt.finish())))
+        Ok(Some(Value::Map(rebuilt.finish().with_computed_keys(map.has_computed_keys()))))
     }
 
-    /// How a message names `key`. In a map that a program built, a key that the type does not name may be a value.
+    /// How a message names `key`. A key that was computed is a value, unless the type names it too.
     #[cold]
     fn segment(&self, map: Map<'a>, key: &str, shapes: &[Id]) -> Segment {
         let names = |&id: &Id| matches!(self.graph.shape(id), Shape::Map(shape) if shape.properties.get(key).is_some());
-        if map.host().is_some() || shapes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
+        if !map.has_computed_keys() || shapes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
     }
 
     fn require(&mut self, map: Map<'a>, shapes: &[Id]) -> Result<(), Unfit<'a>> {

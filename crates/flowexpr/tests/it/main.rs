@@ -24,6 +24,7 @@ mod masking;
 mod options;
 mod properties;
 mod reference;
+mod schemas;
 mod secrecy;
 mod soundness;
 mod teaching;
