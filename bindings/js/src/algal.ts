@@ -6,7 +6,7 @@ import { type Facts, FlowexprError } from "./errors.js";
 import type { Frame } from "./frame.js";
 import { only, readingFrame } from "./options.js";
 import { snapshot } from "./program.js";
-import { Resident } from "./residents.js";
+import { PROGRAMS, Resident } from "./residents.js";
 import type { ReadOptions } from "./types.js";
 
 export interface ConsumerOptions extends ReadOptions {
@@ -36,7 +36,7 @@ export class Consumer {
       if (typeof admitted === "number") return admitted;
       throw new FlowexprError(admitted);
     };
-    this.#resident = new Resident(make, make);
+    this.#resident = new Resident(PROGRAMS, make);
   }
 
   /** Runs on the values of the consumer's names. */

@@ -47,8 +47,8 @@ function inSource(name: string, source: string, offset: number, options: AssistO
 }
 
 function inFile(name: string, file: string, offset: number, options: CheckOptions): unknown {
-  const { dialect, host } = only(options, CHECK_OPTIONS);
-  return command(name, readable(file), dialect, host, offset);
+  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
+  return command(name, readable(file), dialect, host, limits, offset);
 }
 
 /** All that may stand at `offset`, the likeliest first. A template, or an `algal` program, is given as its text. */

@@ -4,7 +4,7 @@ import { answer } from "./answers.js";
 import { dateOf } from "./dates.js";
 import { blame, current } from "./frame.js";
 import { values } from "./handles.js";
-import { bytesAt, keyAt, textAt } from "./memory.js";
+import { keyAt, textAt } from "./memory.js";
 import { isPlain } from "./plain.js";
 import type { Bag } from "./properties.js";
 import { Kind } from "./protocol.js";
@@ -45,7 +45,6 @@ export const building = {
   pushText: (text: number, length: number) => push(textAt(text, length)),
   pushBigInt: (digits: number, length: number) => push(BigInt(textAt(digits, length))),
   pushDate: (millis: number, exact: number, length: number) => push(dateOf(millis, textAt(exact, length))),
-  pushBytes: (bytes: number, length: number) => push(bytesAt(bytes, length).slice()),
   pushKey: (name: number, length: number) => push(keyAt(name, length)),
   pushIfPlain: (handle: number) => isPlain(values[handle]) && stack.push(values[handle]) > 0,
   makeList: (count: number) => push(stack.splice(stack.length - count)),

@@ -5,10 +5,12 @@ import { building, stack } from "./building.js";
 import { type Facts, FlowexprError } from "./errors.js";
 import { blamed, current, type Frame, NO_FRAME, switchTo } from "./frame.js";
 import { handleCount, hold, releaseFrom, suspendMemory } from "./handles.js";
+import { requireHeadroom } from "./headroom.js";
 import { useMemoryOf } from "./memory.js";
 import { renewPlainBudget } from "./plain.js";
 import { type Exports, Form, Status, type Want } from "./protocol.js";
 import { reading } from "./reading.js";
+import { abandonReply, replying } from "./replies.js";
 
 /** How deep filters and getters may nest calls. `wasm/build.rs` sizes the stack for it. */
 const NESTING = 16;
@@ -22,13 +24,15 @@ let nesting = 0;
 let crash: { cause: unknown } | undefined;
 
 function instantiate(): Exports {
-  const exports = new WebAssembly.Instance(module, { glue: { ...reading, ...building } }).exports as unknown as Exports;
+  const exports = new WebAssembly.Instance(module, { glue: { ...reading, ...building, ...replying } })
+    .exports as unknown as Exports;
   useMemoryOf(exports);
   return exports;
 }
 
 /** Runs a program. Unless `form` is `Prepared`, whose context is an id, the context is any value. */
 export function run(frame: Frame, program: number, want: Want, form: Form, context: unknown, fuel: number): unknown {
+  requireHeadroom();
   if (isBusy) return nested(run.bind(undefined, frame, program, want, form, context, fuel));
   const firstHandle = enter(frame);
   let status = Status.Failed;
@@ -36,20 +40,27 @@ export function run(frame: Frame, program: number, want: Want, form: Form, conte
     status = wasm.run(program, want, form, form === Form.Prepared ? (context as number) : hold(context), fuel);
   } catch (cause) {
     crash ??= { cause };
+    if (nesting === 0) epoch++;
   }
+  isBusy = false;
   return leave(status, firstHandle);
 }
 
 /** Makes any other call. */
-export function call(frame: Frame, into: () => Status): unknown {
+function call(frame: Frame, into: () => Status): unknown {
+  requireHeadroom();
   if (isBusy) return nested(() => call(frame, into));
+  // There may have been no memory or stack for a new instance when the old one crashed.
+  if (crash !== undefined) restart();
   const firstHandle = enter(frame);
   let status = Status.Failed;
   try {
     status = into();
   } catch (cause) {
     crash ??= { cause };
+    if (nesting === 0) epoch++;
   }
+  isBusy = false;
   return leave(status, firstHandle);
 }
 
@@ -61,15 +72,25 @@ export function command(name: string, ...given: unknown[]): unknown {
   return commandIn(NO_FRAME, name, ...given);
 }
 
+/** Frees what `id` stands for. If that fails, the next call restarts the engine, which frees it too. */
+export function release(id: number): void {
+  try {
+    wasm.release(id);
+  } catch (cause) {
+    crash ??= { cause };
+    epoch++;
+  }
+}
+
 function enter(frame: Frame): number {
-  isBusy = true;
   switchTo(frame);
+  isBusy = true;
   return handleCount;
 }
 
+/** An overflow may keep this from being called, so `run` and `call` themselves note what must not be missed. */
 function leave(status: Status, firstHandle: number): unknown {
   const behind = blamed;
-  isBusy = false;
   releaseFrom(firstHandle);
   switchTo(NO_FRAME);
   if (nesting === 0) renewPlainBudget();
@@ -83,6 +104,7 @@ function leave(status: Status, firstHandle: number): unknown {
 
 /** Makes a call from inside another, and leaves that one as it was. */
 function nested(inner: () => unknown): unknown {
+  if (crash !== undefined) throw crashError(crash);
   if (nesting === NESTING) throw refusal("limit", `filters and getters may nest only ${NESTING} evaluations`);
   const [frame, height, resume] = [current, stack.length, suspendMemory()];
   isBusy = false;
@@ -99,12 +121,19 @@ function nested(inner: () => unknown): unknown {
 }
 
 function afterCrash(behind: { cause: unknown }): FlowexprError {
-  if (nesting === 0) {
-    wasm = instantiate();
-    epoch++;
-    stack.length = 0;
-    crash = undefined;
-  }
+  if (nesting === 0) restart();
+  return crashError(behind);
+}
+
+function restart(): void {
+  epoch++;
+  stack.length = 0;
+  abandonReply();
+  wasm = instantiate();
+  crash = undefined;
+}
+
+function crashError(behind: { cause: unknown }): FlowexprError {
   return refusal("limit", "the engine ran out of memory or stack, and has started afresh", behind);
 }
 

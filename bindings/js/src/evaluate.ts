@@ -1,21 +1,24 @@
 // Evaluation in one call.
 
-import { command, wasm } from "./calls.js";
+import { command, release } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
+import { FlowexprError } from "./errors.js";
 import { COMPILE_OPTIONS, only } from "./options.js";
-import { Program, recipeOf } from "./program.js";
+import { Program, recipeOf, residentOf } from "./program.js";
 import type { CompileOptions, RunOptions } from "./types.js";
 
 const OPTIONS = [...COMPILE_OPTIONS, "fuel"] as const;
 const CACHED = 1024;
+const CACHED_BYTES = 64 << 20;
 const LONGEST_CACHED = 4096;
 
 /** By source. The rare source that is used in two dialects or modes keeps only its latest. */
-const cache = new Map<string, { options: CompileOptions; program: Program }>();
+const cache = new Map<string, { options: CompileOptions; program: Program; bytes: number }>();
+let cachedBytes = 0;
 
 /**
  * Compiles `source` and gives its result.
- * The latest 1,024 short strings stay compiled, unless they have more options than a dialect and a mode.
+ * The latest 1,024 short strings stay compiled, in at most 64 MiB, unless they have more options than a dialect and a mode.
  */
 export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
   if (options === undefined) return programFor(source, context, {}).eval(context);
@@ -32,17 +35,30 @@ function programFor(source: unknown, context: Input | undefined, options: Compil
   const known = cache.get(source);
   if (known && known.options.dialect === options.dialect && known.options.mode === options.mode) return known.program;
   const program = compileFor(source, context, options);
-  if (cache.size === CACHED) cache.delete(cache.keys().next().value as string);
-  cache.set(source, { options, program });
+  const { bytes } = residentOf(program);
+  if (bytes > CACHED_BYTES) return program;
+  forget(source);
+  while (cache.size === CACHED || cachedBytes + bytes > CACHED_BYTES) forget(cache.keys().next().value as string);
+  cache.set(source, { options, program, bytes });
+  cachedBytes += bytes;
   return program;
+}
+
+function forget(source: string): void {
+  const known = cache.get(source);
+  if (known === undefined) return;
+  cache.delete(source);
+  cachedBytes -= known.bytes;
+  residentOf(known.program).evict();
 }
 
 function compileFor(source: unknown, context: Input | undefined, options: CompileOptions): Program {
   try {
     return new Program(source, options);
   } catch (error) {
+    if (!(error instanceof FlowexprError)) throw error;
     // Where a dialect counts a root that the context lacks as a fault of the source, that may be the first.
-    wasm.release(command("compile", ...recipeOf(source, options)[1], ...contextArguments(context)) as number);
+    release(command("compile", ...recipeOf(source, options)[1], ...contextArguments(context)) as number);
     throw error;
   }
 }

@@ -4,6 +4,7 @@ import { readable } from "./assist.js";
 import { command, commandIn } from "./calls.js";
 import { declare } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
+import { serializable } from "./serializable.js";
 import type { CompileOptions, Explanation, Fix, Span } from "./types.js";
 import type { CheckOptions, Report, StartOptions, StepReport } from "./workflow.js";
 
@@ -75,6 +76,23 @@ export function preview(source: string, context = "", options: PreviewOptions = 
 
 /** Walks through a workflow file on the results that a scenario gives, as `flowexpr dry-run` does. */
 export function dryRun(workflow: string, scenario: string, options: DryRunOptions = {}): DryRun {
-  const { dialect, host, secrets = [], explain = false } = only(options, [...CHECK_OPTIONS, "secrets", "explain"]);
-  return command("dryRun", readable(workflow), dialect, host, readable(scenario), secrets, explain) as DryRun;
+  const {
+    dialect,
+    host,
+    limits,
+    secrets = [],
+    explain = false,
+  } = only(options, [...CHECK_OPTIONS, "secrets", "explain"]);
+  const played = command(
+    "dryRun",
+    readable(workflow),
+    dialect,
+    host,
+    limits,
+    readable(scenario),
+    secrets,
+    explain,
+  ) as DryRun;
+  if (played.report !== undefined) serializable(played.report);
+  return played;
 }

@@ -7,11 +7,14 @@ import type { Frame } from "./frame.js";
 import { fuelBurned } from "./memory.js";
 import { COMPILE_OPTIONS, only, readingFrame } from "./options.js";
 import { Form, Want } from "./protocol.js";
-import { Resident } from "./residents.js";
+import { PROGRAMS, Resident } from "./residents.js";
 import type { CompileOptions, Explanation, Outcome, ReadOptions, RunOptions, Type, Warning } from "./types.js";
 
 const NO_ROOTS = {};
 const RUN_OPTIONS = ["fuel"] as const;
+
+/** @internal What stands for a program in the module. */
+export let residentOf: (program: Program) => Resident;
 
 /** A compiled expression, condition or template, whose results are of type `T`. `compile` makes one. */
 export class Program<T = unknown> {
@@ -23,7 +26,11 @@ export class Program<T = unknown> {
     const [frame, recipe] = recipeOf(source, options);
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
-    this.#resident = new Resident(make, make);
+    this.#resident = new Resident(PROGRAMS, make);
+  }
+
+  static {
+    residentOf = (program) => program.#resident;
   }
 
   /** The result for `context`. */

@@ -58,6 +58,6 @@ export interface Exports {
   allocated: () => number;
   run: (program: number, want: Want, form: Form, context: number, fuel: number) => Status;
   command: (array: number, count: number) => Status;
-  pack: (id: number) => Status;
+  footprint: (id: number) => number;
   release: (id: number) => void;
 }

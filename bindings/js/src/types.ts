@@ -23,6 +23,9 @@ export interface Limits {
   result_bytes?: number;
   pattern_bytes?: number;
   compiled_pattern_bytes?: number;
+  run_fuel?: number;
+  run_bytes?: number;
+  tasks?: number;
 }
 
 /** Takes a filter's input, then its arguments. Giving `undefined` is a miss that `default` can catch. */

@@ -1,20 +1,26 @@
 // Checking workflow files, and stepping through them.
 
-import { command, commandIn } from "./calls.js";
+import { command, commandIn, release } from "./calls.js";
 import { adopt, type Context } from "./context.js";
 import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";
 import type { Frame } from "./frame.js";
+import { History } from "./history.js";
 import { CHECK_OPTIONS, only } from "./options.js";
 import { snapshot } from "./program.js";
-import { Resident } from "./residents.js";
-import type { Dialect, Explanation, Functions, ReadOptions, Span } from "./types.js";
+import { DATA, Resident } from "./residents.js";
+import { serializable } from "./serializable.js";
+import type { Dialect, Explanation, Functions, Limits, ReadOptions, Span } from "./types.js";
+
+const START_OPTIONS = ["roots", "secrets", "explain", "limits"] as const;
 
 export interface CheckOptions {
   /** The file's format. Unless given, its content decides. */
   dialect?: Dialect;
   /** The text of a host profile, such as `flowexpr.toml`. */
   host?: string;
+  /** The limits to change, for the file, its expressions and its runs. They win over those of `host`. */
+  limits?: Limits;
 }
 
 /** One fault in a workflow file. */
@@ -41,12 +47,15 @@ export interface StartOptions {
   secrets?: readonly string[];
   /** Whether the report tells why each condition held or did not. */
   explain?: boolean;
+  /** The limits in which this run differs from its workflow. The others were used when the file was compiled. */
+  limits?: Pick<Limits, "fuel" | "run_fuel" | "run_bytes" | "tasks" | "result_bytes">;
 }
 
 /** Work for the host. Its `id` is unique in the run, and the same whenever that run is replayed. */
 export interface Task {
   id: string;
   step: string;
+  /** A list or an object that several tasks share is the same one in each, so copy it before you change it. */
   params: unknown;
 }
 
@@ -105,8 +114,8 @@ function placed(findings: Finding[], file: string | Uint8Array): Finding[] {
 
 /** The findings in the content of a workflow file. A bad file throws nothing. */
 export function check(file: string | Uint8Array, options: CheckOptions = {}): Finding[] {
-  const { dialect, host } = only(options, CHECK_OPTIONS);
-  return placed(command("check", content(file), dialect, host) as Finding[], file);
+  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
+  return placed(command("check", content(file), dialect, host, limits) as Finding[], file);
 }
 
 /** A checked and compiled workflow file, which can start any number of runs. */
@@ -116,12 +125,19 @@ export class Workflow {
 
   /** @throws {WorkflowError} for a file with errors. */
   constructor(file: string | Uint8Array, options: CheckOptions & ReadOptions & { functions?: Functions } = {}) {
-    const { dialect, host, functions, default: hook } = only(options, [...CHECK_OPTIONS, "functions", "default"]);
+    const {
+      dialect,
+      host,
+      limits,
+      functions,
+      default: hook,
+    } = only(options, [...CHECK_OPTIONS, "functions", "default"]);
     const [frame, signatures] = declare(functions, hook);
     const recipe = [
       ArrayBuffer.isView(file) ? new Uint8Array(file) : content(file),
       dialect,
       host,
+      snapshot(limits),
       snapshot(signatures),
     ];
     const make = () => {
@@ -130,7 +146,7 @@ export class Workflow {
       throw new WorkflowError(placed(planned, file));
     };
     this.#frame = frame;
-    this.#resident = new Resident(make, make);
+    this.#resident = new Resident(DATA, make);
   }
 
   /** The file's format. */
@@ -140,9 +156,10 @@ export class Workflow {
 
   /** Begins a run, and takes it as far as it goes without the host. */
   start(inputs: unknown = {}, options: StartOptions = {}): Run {
-    const { roots = {}, secrets = [], explain = false } = only(options, ["roots", "secrets", "explain"]);
-    const make = () => commandIn(this.#frame, "start", this.#resident.id, inputs, roots, secrets, explain) as number;
-    return new Run(this.#frame, new Resident(make));
+    const { roots = {}, secrets = [], explain = false, limits } = only(options, START_OPTIONS);
+    const start = (name: string, ...given: unknown[]) => commandIn(this.#frame, name, this.#resident.id, ...given);
+    const make = () => start("start", inputs, roots, secrets, explain, limits) as number;
+    return new Run(this.#frame, make, (record) => start("startAgain", record));
   }
 }
 
@@ -150,26 +167,32 @@ export class Workflow {
 export class Run {
   readonly #frame: Frame;
   readonly #resident: Resident;
+  #history!: History;
 
   /** @internal */
-  constructor(frame: Frame, resident: Resident) {
+  constructor(frame: Frame, start: () => number, startAgain: (record: Uint8Array) => unknown) {
+    const make = () => {
+      const id = start();
+      this.#history = History.recorded(startAgain);
+      return id;
+    };
     this.#frame = frame;
-    this.#resident = resident;
+    this.#resident = new Resident(DATA, make, () => replay(frame, this.#history));
   }
 
   /** The tasks that have become ready and are not yet taken. They are independent of each other. */
   takeReady(): Task[] {
-    return this.#ask("takeReady") as Task[];
+    return this.#advance("takeReady") as Task[];
   }
 
   /** Takes a copy of a task's output, and goes on as far as that allows. */
   finish(taskId: string, output?: unknown): void {
-    this.#ask("finish", taskId, output);
+    this.#advance("finish", taskId, output);
   }
 
   /** Takes the reason why a task failed, and goes on as far as that allows. */
   fail(taskId: string, reason: string): void {
-    this.#ask("fail", taskId, reason);
+    this.#advance("fail", taskId, reason);
   }
 
   get status(): Report["status"] {
@@ -188,15 +211,40 @@ export class Run {
 
   /** What the workflow's expressions see now. Nothing in it is masked. */
   context(): Context {
-    return adopt(() => this.#ask("context") as number);
+    return adopt(() => this.#ask("context") as number, contextAfter.bind(undefined, this.#frame, this.#history));
   }
 
-  /** What has happened so far, with secrets masked. */
+  /**
+   * What has happened so far, with secrets masked.
+   *
+   * @throws {FlowexprError} of kind `limit`, if it is larger than `result_bytes`.
+   */
   report(): Report {
-    return this.#ask("report") as Report;
+    return serializable(this.#ask("report") as Report);
   }
 
-  #ask(name: string, ...given: unknown[]): unknown {
-    return commandIn(this.#frame, name, this.#resident.id, ...given);
+  #ask(name: string): unknown {
+    return commandIn(this.#frame, name, this.#resident.id);
   }
+
+  #advance(name: string, ...given: unknown[]): unknown {
+    return this.#resident.change((id) => {
+      const reply = commandIn(this.#frame, name, id, ...given);
+      this.#history = this.#history.extended();
+      return reply;
+    });
+  }
+}
+
+/** The id of a new run that has had `history`. */
+function replay(frame: Frame, history: History): number {
+  return history.remake((id, record) => commandIn(frame, "advanceAgain", id, record));
+}
+
+/** The id of a new context, which is that of a run after `history`. */
+function contextAfter(frame: Frame, history: History): number {
+  const run = replay(frame, history);
+  const context = command("context", run) as number;
+  release(run);
+  return context;
 }

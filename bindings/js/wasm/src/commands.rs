@@ -3,21 +3,23 @@
 use std::rc::Rc;
 
 use flowexpr::algal::{self, Consumer};
-use flowexpr::{Data, Error, ErrorKind, Input, Phase, ToValue, Type, Value};
+use flowexpr::{Data, Error, ErrorKind, Input, Phase, Type, Value};
 
 use crate::diagnostics::{facts, fail, render, with};
 use crate::glue::{self, Handle};
 use crate::held::Held;
 use crate::read::Reader;
-use crate::write::Push;
-use crate::{Status, pack, program};
+use crate::{Status, contexts, pack, program, replies};
 
 /// Takes the handle of an array of `count` arguments, with the command's name after them.
 #[unsafe(no_mangle)]
 extern "C" fn command(array: Handle, count: usize) -> Status {
     let arguments = Arguments { array, count };
-    let reply = arguments.text(count, "a command").and_then(|name| perform(&name, &arguments));
-    match reply.and_then(|reply| reply.to_value().export(&mut Push(None))) {
+    let reply = |name: String| {
+        // A report only shows values, and one that cannot be shown exactly must not hide all the others.
+        replies::push(&perform(&name, &arguments)?, matches!(&*name, "report" | "dryRun"))
+    };
+    match arguments.text(count, "a command").and_then(reply) {
         Ok(()) => Status::Value,
         Err(error) => fail(&error),
     }
@@ -31,17 +33,13 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "resultType" => Ok(program::result_type(&arguments.held(0))),
         "warnings" => Ok(program::warnings(&arguments.held(0))),
         "explain" => program::explain(arguments),
-        "prepare" => program::prepare(arguments),
-        "set" => {
-            let (path, value) = (arguments.texts(1, "the path")?, arguments.copy(2)?);
-            arguments.held(0).context().borrow_mut().set(&path, value).map(|()| Data::Null)
-        }
+        "prepare" => contexts::prepare(arguments),
+        "prepareAgain" => contexts::prepare_again(arguments),
+        "set" => contexts::set(arguments),
+        "setAgain" => contexts::set_again(arguments),
+        "save" => Ok(contexts::save(&arguments.held(0))),
         "roots" => Ok(arguments.held(0).context().borrow().as_data().clone()),
         "clone" => Ok(Held::Context(arguments.held(0).context().clone()).keep()),
-        "unpack" => Reader::with(false, |reader| {
-            let data = reader.bytes(arguments.view(reader, 0)).and_then(pack::unpack).unwrap_or_default();
-            Ok(Held::from(flowexpr::Context::try_from(data)?).keep())
-        }),
         "copy" => arguments.copy(0).map_err(|error| error.in_phase(Phase::Check)),
         "convert" => {
             let declared = Type::new(&arguments.copy(1)?)?;
@@ -109,6 +107,13 @@ impl Arguments {
             _ => None,
         };
         texts.ok_or_else(|| wrong(what, "an array of strings"))
+    }
+
+    /// What an earlier command left with [`replies::record`].
+    pub fn record(&self, position: usize) -> Result<Data, Error> {
+        Reader::with(false, |reader| {
+            Ok(reader.bytes(self.view(reader, position)).and_then(pack::unpack).expect("the glue passes a record"))
+        })
     }
 
     pub fn held(&self, position: usize) -> Rc<Held> {

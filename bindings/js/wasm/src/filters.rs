@@ -22,7 +22,10 @@ fn filter(index: usize, signature: &Data) -> Result<Filter, Error> {
     };
     let (args, own_name) = (args.iter().map(Type::new).collect::<Result<Vec<_>, _>>()?, name.clone());
     Filter::new(name, Type::new(input)?, args, Type::new(returns)?, *fuel as u64, move |input, args| {
-        call(index, &own_name, input, args)
+        let answer = || call(index, &own_name, input, args);
+        #[cfg(feature = "full")]
+        let answer = || crate::tape::answer(answer);
+        answer()
     })
 }
 

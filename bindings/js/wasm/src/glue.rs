@@ -111,7 +111,6 @@ unsafe extern "C" {
     pub safe fn pushText(text: *const u8, length: usize);
     pub safe fn pushBigInt(digits: *const u8, length: usize);
     pub safe fn pushDate(millis: f64, exact: *const u8, length: usize);
-    pub safe fn pushBytes(bytes: *const u8, length: usize);
     pub safe fn pushKey(name: *const u8, length: usize);
     /// Pushes the value itself if it is plain data, and says whether it did.
     pub safe fn pushIfPlain(value: Handle) -> bool;

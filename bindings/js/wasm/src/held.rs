@@ -7,17 +7,15 @@ use flowexpr::{Context, Data, algal};
 use slab::Slab;
 
 use crate::program::Compiled;
-use crate::{glue, pack};
 
 pub enum Held {
     Program(Compiled),
-    /// A context, or what is left of a run that was packed.
     Context(RefCell<Context>),
     Consumer(algal::Admitted),
     #[cfg(feature = "full")]
     Workflow(flowexpr_workflow::Workflow),
     #[cfg(feature = "full")]
-    Run(RefCell<crate::workflow::Stepper>),
+    Run(RefCell<flowexpr_workflow::Run>),
 }
 
 thread_local! {
@@ -52,16 +50,11 @@ extern "C" fn release(id: usize) {
     drop(HELD.with_borrow_mut(|held| held.remove(id)));
 }
 
-/// Pushes bytes from which the command `unpack` makes this again, if there can be any.
+/// The memory that this may come to hold by being used, where that is known.
 #[unsafe(no_mangle)]
-extern "C" fn pack(id: usize) -> crate::Status {
-    let data = match &*Held::get(id) {
-        Held::Context(context) => Some(context.borrow().as_data().clone()),
-        #[cfg(feature = "full")]
-        Held::Run(stepper) => stepper.borrow().remains(),
-        _ => None,
-    };
-    let Some(bytes) = data.as_ref().map(pack::pack) else { return crate::Status::False };
-    glue::pushBytes(bytes.as_ptr(), bytes.len());
-    crate::Status::Value
+extern "C" fn footprint(id: usize) -> f64 {
+    match &*Held::get(id) {
+        Held::Program(compiled) => compiled.footprint() as f64,
+        _ => 0.0,
+    }
 }

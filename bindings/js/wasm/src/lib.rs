@@ -5,6 +5,7 @@
 #![cfg(target_family = "wasm")]
 
 mod commands;
+mod contexts;
 mod diagnostics;
 #[cfg(feature = "full")]
 mod editor;
@@ -15,6 +16,11 @@ mod held;
 mod pack;
 mod program;
 mod read;
+mod replies;
+#[cfg(feature = "full")]
+mod runs;
+#[cfg(feature = "full")]
+mod tape;
 #[cfg(feature = "full")]
 mod workflow;
 mod write;

@@ -1,6 +1,6 @@
 //! Compiling a program, and running it.
 
-use flowexpr::{Context, Data, Dialect, Engine, Error, Input, Mode, Phase, Program, Scratch, Secrets, Value};
+use flowexpr::{Data, Dialect, Engine, Error, Input, Mode, Phase, Program, Scratch, Secrets, Value};
 
 use crate::Status;
 use crate::commands::Arguments;
@@ -67,6 +67,10 @@ fn verdict(holds: bool) -> Status {
 }
 
 impl Compiled {
+    pub fn footprint(&self) -> usize {
+        self.program.memory_usage()
+    }
+
     #[inline(never)]
     fn evaluate(&self, reader: &Reader<'_>, context: Input<'_>, want: Want, fuel: f64) -> Result<Status, Error> {
         Scratch::with(|scratch| {
@@ -148,17 +152,4 @@ pub fn explain(arguments: &Arguments) -> Result<Data, Error> {
 pub fn secrets(arguments: &Arguments, position: usize) -> Result<Secrets, Error> {
     let paths = arguments.texts(position, "`secrets`")?;
     paths.iter().try_fold(Secrets::default(), |secrets, path| Ok(secrets.with(path.parse()?)))
-}
-
-/// Copies an object or JSON into a context.
-pub fn prepare(arguments: &Arguments) -> Result<Data, Error> {
-    let context = Reader::with(true, |reader| {
-        let value = arguments.view(reader, 0);
-        match (value, reader.bytes(value)) {
-            (Value::Str(text), _) => Context::from_json(text),
-            (_, Some(bytes)) => Data::from_json_bytes(bytes)?.try_into(),
-            _ => Context::copy_of(&value),
-        }
-    });
-    Ok(Held::from(context?).keep())
 }

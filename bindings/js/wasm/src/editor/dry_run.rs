@@ -21,8 +21,8 @@ struct Reply {
 
 /// The scenario, the secrets and whether to explain follow the file's own arguments.
 pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
-    let (file, written) = (arguments.text(0, "the workflow")?, arguments.text(3, "the scenario")?);
-    let (secrets, explains) = (secrets(arguments, 4)?, arguments.copy(5)? == Data::Bool(true));
+    let (file, written) = (arguments.text(0, "the workflow")?, arguments.text(4, "the scenario")?);
+    let (secrets, explains) = (secrets(arguments, 5)?, arguments.copy(6)? == Data::Bool(true));
     let (dialect, profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
     let mut reply = Reply::default();
     let scenario = Scenario::parse(&written, Format::Yaml).map_err(|misfit| reply.misfit(misfit)).ok();
@@ -84,6 +84,7 @@ impl Reply {
     ) -> Result<(), Misfit> {
         let DryRun { report, lack } = subject.play(scenario, secrets, explains)?;
         self.fields.extend([("report", report.to_json()), ("graph", subject.graph(&report).to_json())]);
+        self.in_workflow.extend(report.overflow.iter().map(|overflow| overflow.diagnostic().clone()));
         if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
             self.fault(subject.locate(&fault));
         }

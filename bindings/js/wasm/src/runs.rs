@@ -1,0 +1,128 @@
+//! Runs of workflows. Each command that makes or changes one records how to do so again.
+
+use std::cell::{RefCell, RefMut};
+
+use flowexpr::{Data, Error, ErrorKind, Secrets};
+use flowexpr_workflow::{Run, Start, Task, Workflow};
+
+use crate::commands::{Arguments, wrong};
+use crate::held::Held;
+use crate::program::secrets;
+use crate::replies::{Trial, record};
+use crate::tape;
+
+pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
+    let held = arguments.held(0);
+    match name {
+        "start" => start(held.workflow(), arguments),
+        "startAgain" => {
+            let record = arguments.record(1)?;
+            let [start, answers] = parts(&record);
+            tape::replay(answers, || begin(held.workflow(), start))
+        }
+        "takeReady" => {
+            let mut run = held.run()?;
+            let ((tasks, has_changed), answers) = tape::record(|| take_ready(&mut run));
+            if has_changed {
+                record(&Data::list([Data::Null, answers]));
+            }
+            let text = |text: String| Data::from(text.as_str());
+            let entry = |task: Task| [("id", text(task.id)), ("step", text(task.step)), ("params", task.params)];
+            Ok(Data::list(tasks.into_iter().map(entry).map(Data::map)))
+        }
+        "finish" | "fail" => {
+            let task = arguments.text(1, "a task's id")?.as_str().into();
+            let has_output = name == "finish";
+            let value = if has_output { arguments.copy(2)? } else { arguments.text(2, "the reason")?.as_str().into() };
+            let (result, mut run) = (Data::list([task, has_output.into(), value]), held.run()?);
+            let (finished, answers) = tape::record(|| finish(&mut run, &result));
+            finished.map(|()| record(&Data::list([result, answers]))).map(|()| Data::Null)
+        }
+        "advanceAgain" => {
+            let (record, mut run) = (arguments.record(1)?, held.run()?);
+            let [result, answers] = parts(&record);
+            match result {
+                Data::Null => drop(tape::replay(answers, || take_ready(&mut run))),
+                _ => tape::replay(answers, || finish(&mut run, result))?,
+            }
+            Ok(Data::Null)
+        }
+        _ => fact(&*held.run()?, name),
+    }
+}
+
+impl Held {
+    fn run(&self) -> Result<RefMut<'_, Run>, Error> {
+        let Self::Run(run) = self else { unreachable!("the glue names a run") };
+        run.try_borrow_mut().map_err(|_| Error::new(ErrorKind::Argument, "a filter cannot use the run that called it"))
+    }
+}
+
+/// The elements of a list that this module made.
+fn parts<const N: usize>(list: &Data) -> &[Data; N] {
+    let Data::List(list) = list else { unreachable!("it was made as a list") };
+    list[..].try_into().expect("it was made with that many")
+}
+
+/// Starts a workflow with inputs, other roots, secrets, whether to explain, and limits.
+fn start(workflow: &Workflow, arguments: &Arguments) -> Result<Data, Error> {
+    secrets(arguments, 3)?;
+    let start = Data::list((1..=5).map(|position| arguments.copy(position)).collect::<Result<Vec<_>, _>>()?);
+    let (id, answers) = tape::record(|| begin(workflow, &start));
+    id.inspect(|_| record(&Data::list([start, answers])))
+}
+
+fn begin(workflow: &Workflow, start: &Data) -> Result<Data, Error> {
+    let [inputs, Data::Map(roots), Data::List(secrets), explains, limits] = parts(start) else {
+        return Err(wrong("`roots`", "an object"));
+    };
+    let mut paths = secrets.iter().filter_map(Data::as_str);
+    let run = workflow.start(Start {
+        roots: roots.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+        secrets: paths.try_fold(Secrets::default(), |secrets, path| path.parse().map(|path| secrets.with(path)))?,
+        explains: *explains == Data::Bool(true),
+        limits: Some(workflow.limits().with_options(limits)?),
+        ..Start::new(inputs.clone())
+    });
+    Ok(Held::Run(RefCell::new(run)).keep())
+}
+
+fn finish(run: &mut Run, result: &Data) -> Result<(), Error> {
+    let [task, has_output, value] = parts(result);
+    let reason = || value.as_str().unwrap_or_default().to_owned();
+    let result = if *has_output == Data::Bool(true) { Ok(value.clone()) } else { Err(reason()) };
+    run.finish(task.as_str().unwrap_or_default(), result)
+}
+
+/// The ready tasks, and whether the run has changed.
+///
+/// A task whose parameters JavaScript cannot hold fails here. The host could never take it, so the run would not end.
+fn take_ready(run: &mut Run) -> (Vec<Task>, bool) {
+    let mut has_changed = false;
+    loop {
+        let (ready, mut trial) = (run.ready(), Trial::default());
+        has_changed |= !ready.is_empty();
+        let refused: Vec<_> = ready.iter().filter_map(|task| Some((task, trial.check(&task.params).err()?))).collect();
+        if refused.is_empty() {
+            return (run.take_ready(), has_changed);
+        }
+        for (task, error) in refused {
+            // An earlier failure may have ended the wait for this task.
+            let _ = run.finish(&task.id, Err(format!("JavaScript cannot be given its parameters: {error}")));
+        }
+    }
+}
+
+fn fact(run: &Run, name: &str) -> Result<Data, Error> {
+    Ok(match (name, run.outcome()) {
+        ("status", _) => run.status().name().into(),
+        ("output", Some(Ok(output))) => output.clone(),
+        ("error", Some(Err(fault))) => fault.to_json(),
+        ("context", _) => Held::from(run.context()).keep(),
+        ("report", _) => {
+            let report = run.report();
+            return report.overflow.clone().map_or_else(|| Ok(report.to_json()), Err);
+        }
+        _ => Data::Null,
+    })
+}
