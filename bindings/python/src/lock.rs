@@ -28,6 +28,7 @@ enum State {
 thread_local! {
     static STATE: Cell<State> = const { Cell::new(State::Kept) };
     static LAST_LOOK: Cell<Option<Instant>> = const { Cell::new(None) };
+    static DEFERS_SIGNALS: Cell<bool> = const { Cell::new(false) };
     /// What a signal's handler raised, while the engine winds up its work.
     static INTERRUPT: RefCell<Option<PyErr>> = const { RefCell::new(None) };
 }
@@ -102,7 +103,9 @@ fn retake() -> State {
 /// Does `work` with the lock, from inside the engine. The lock is then kept until the engine's work proves long again.
 pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
     let before = retake();
+    let defers_signals = DEFERS_SIGNALS.replace(false);
     let output = Python::attach(work);
+    DEFERS_SIGNALS.set(defers_signals);
     if !matches!(before, State::Kept) {
         STATE.set(State::MayRelease);
     }
@@ -111,12 +114,21 @@ pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
 
 /// The engine's interrupt check.
 pub fn during_long_work() -> bool {
-    if LAST_LOOK.get().is_none_or(|last| last.elapsed() >= SIGNAL_INTERVAL) && !is_interrupted() {
+    let is_due = LAST_LOOK.get().is_none_or(|last| last.elapsed() >= SIGNAL_INTERVAL);
+    if is_due && !DEFERS_SIGNALS.get() && !is_interrupted() {
         attach(|py| py.check_signals().unwrap_or_else(interrupt));
         LAST_LOOK.set(Some(Instant::now()));
     }
     release();
     is_interrupted()
+}
+
+/// Does `work` to its end, and leaves signals for Python to handle afterwards.
+pub fn deferring_signals<T>(work: impl FnOnce() -> T) -> T {
+    DEFERS_SIGNALS.set(true);
+    let output = work();
+    DEFERS_SIGNALS.set(false);
+    output
 }
 
 /// Stops the engine's work on this thread, for `cause` to be raised after it.

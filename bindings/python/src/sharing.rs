@@ -18,6 +18,8 @@ type Object<'py> = Bound<'py, PyAny>;
 
 /// How many values the further copies of one list or map may come to.
 const MOST_COPIED: usize = 10_000;
+/// How many values all such copies may come to. Past that, nothing is copied twice.
+const MOST_COPIED_IN_ALL: usize = 1_000_000;
 /// A string of this many bytes is made once.
 const LONG_TEXT: usize = 64;
 /// A run puts levels of its own around the data that it was given, and a loop can add more.
@@ -42,11 +44,19 @@ struct Usage {
     values: usize,
 }
 
+impl Usage {
+    /// The values in the copies after the first.
+    fn repeated(&self) -> usize {
+        self.values.saturating_mul(self.uses - 1)
+    }
+}
+
 /// Converts several pieces of data that may have parts in common. Parts are known by their addresses.
 pub struct Converter<'d, 'py> {
     py: Python<'py>,
     form: Form,
     usage: HashMap<*const (), Usage>,
+    most_copied: usize,
     /// The long strings, and the read-only lists and dicts.
     made: HashMap<*const (), Object<'py>>,
     keys: HashMap<&'d str, Bound<'py, PyString>>,
@@ -54,9 +64,20 @@ pub struct Converter<'d, 'py> {
 
 impl<'d, 'py> Converter<'d, 'py> {
     pub fn new(py: Python<'py>, roots: impl IntoIterator<Item = &'d Data>, form: Form) -> Result<Self, Failure> {
-        let mut converter = Self { py, form, usage: <_>::default(), made: <_>::default(), keys: <_>::default() };
+        let mut converter = Self {
+            py,
+            form,
+            usage: <_>::default(),
+            most_copied: MOST_COPIED,
+            made: <_>::default(),
+            keys: <_>::default(),
+        };
         for root in roots {
             if has_own_dict(root) { converter.survey_parts(root, 0) } else { converter.survey(root, 0) }?;
+        }
+        let copied = converter.usage.values().map(Usage::repeated).filter(|&values| values <= MOST_COPIED);
+        if copied.fold(0, usize::saturating_add) > MOST_COPIED_IN_ALL {
+            converter.most_copied = 0;
         }
         Ok(converter)
     }
@@ -94,7 +115,7 @@ impl<'d, 'py> Converter<'d, 'py> {
 
     /// With `is_read_only`, `data` lies inside something that is shared.
     fn convert(&mut self, data: &'d Data, is_read_only: bool) -> PyResult<Object<'py>> {
-        let is_costly = |usage: &Usage| usage.values.saturating_mul(usage.uses - 1) > MOST_COPIED;
+        let is_costly = |usage: &Usage| usage.repeated() > self.most_copied;
         let address = match data {
             Data::Str(text) if text.len() >= LONG_TEXT => Some(text.as_ptr().cast()),
             _ => address_of(data).filter(|address| is_read_only || self.usage.get(address).is_some_and(is_costly)),

@@ -19,6 +19,9 @@ use crate::workflow::Plan;
 
 type Object<'py> = Bound<'py, PyAny>;
 
+/// A loop forgets its earlier outputs, so a history must not keep them without bound.
+const MOST_HISTORY_BYTES: usize = 64 << 20;
+
 /// A run. It calls the plan's filters, so the garbage collector must see that it holds the plan.
 #[pyclass(frozen, module = "flowexpr._native")]
 pub struct Stepper {
@@ -27,11 +30,12 @@ pub struct Stepper {
 }
 
 /// An interrupt fails the expression that it stops, which spoils the run. So that run is dropped, and the next call
-/// makes it again from its start and its history.
+/// makes it again from its start and its history. Once the history has grown too large to keep, a step is not stopped.
 struct Progress {
     run: Option<Run>,
     start: Start,
     history: Vec<Event>,
+    history_bytes: usize,
 }
 
 enum Event {
@@ -40,6 +44,14 @@ enum Event {
 }
 
 impl Event {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Taken => 0,
+                Self::Finished(task, result) => task.len() + result.as_ref().map_or_else(String::len, bytes_in),
+            }
+    }
+
     fn apply(&self, run: &mut Run) -> Result<(), Error> {
         match self {
             Self::Taken => drop(run.take_ready()),
@@ -47,6 +59,17 @@ impl Event {
         }
         Ok(())
     }
+}
+
+/// Roughly the memory that `data` takes.
+fn bytes_in(data: &Data) -> usize {
+    let held = match data {
+        Data::Str(text) => text.len(),
+        Data::List(items) => items.iter().map(bytes_in).sum(),
+        Data::Map(entries) => entries.iter().map(|(key, value)| 40 + key.len() + bytes_in(value)).sum(),
+        _ => 0,
+    };
+    size_of::<Data>() + held
 }
 
 impl Progress {
@@ -69,14 +92,23 @@ impl Progress {
         Ok(self.run.insert(run))
     }
 
-    /// Applies `event`, or raises and changes nothing.
+    /// Applies `event`. An interrupt undoes it, as long as there is a history.
     fn advance(&mut self, py: Python<'_>, plan: &Plan, event: Event) -> PyResult<()> {
+        if let Some(run) = self.run.as_mut().filter(|_| self.history_bytes > MOST_HISTORY_BYTES) {
+            let applied = Release::IfLong.during(py, || lock::deferring_signals(|| event.apply(run)));
+            Failure::drop_filter_cause(py)?;
+            return Ok(applied.map_err(Failure::from)?);
+        }
         let mut run = self.take_run(py, plan)?;
         let applied = Release::IfLong.during(py, || event.apply(&mut run));
         Failure::drop_filter_cause(py)?;
         self.run = Some(run);
         applied.map_err(Failure::from)?;
+        self.history_bytes += event.bytes();
         self.history.push(event);
+        if self.history_bytes > MOST_HISTORY_BYTES {
+            self.history = Vec::new();
+        }
         Ok(())
     }
 }
@@ -142,7 +174,7 @@ impl Stepper {
 impl Stepper {
     /// Begins a run, and takes it as far as it goes without the host.
     pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start) -> PyResult<Self> {
-        let mut progress = Progress { run: None, start, history: Vec::new() };
+        let mut progress = Progress { run: None, start, history: Vec::new(), history_bytes: 0 };
         progress.run(py, plan.get())?;
         Ok(Self { progress: Mutex::new(progress), plan })
     }

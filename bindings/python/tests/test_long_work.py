@@ -107,6 +107,24 @@ def test_ctrl_c_leaves_a_run_as_it_was() -> None:
     assert run.take_ready()[0].params == {"n": True}
 
 
+@needs_alarm
+def test_ctrl_c_stops_a_step_of_many_short_evaluations() -> None:
+    step = {"id": "a", "for_each": "{{ inputs.many }}", "n": "{{ inputs.few | map([it]) | length }}"}
+    text = json.dumps({"flow": 1, "inputs": {"many": "json", "few": "json"}, "steps": [step]})
+    workflow = flowexpr.Workflow(text, limits=NO_BOUND)
+    with interrupted():
+        workflow.start({"many": [0] * 100_000, "few": [0] * 10_000})
+
+
+def test_a_run_that_has_dropped_its_history_goes_on() -> None:
+    steps = [{"id": "large"}, {"id": "a"}, json.loads(flow(LONG))["steps"][1]]
+    run = flowexpr.Workflow(json.dumps({"flow": 1, "steps": steps})).start()
+    for output in ("x" * (65 << 20), DATA["xs"]):
+        [task] = run.take_ready()
+        run.finish(task.id, output)
+    assert [task.params for task in run.take_ready()] == [{"n": 998_000}]
+
+
 @pytest.mark.parametrize("form", [dict, flowexpr.Context])
 def test_greenlets_are_not_nested(form: Callable[[Any], object]) -> None:
     def wait(n: int) -> Any:
