@@ -69,3 +69,35 @@ fn the_keys_of_the_host_and_of_literals_are_still_suggested() {
         assert_eq!(error.diagnostic().help, ["did you mean `colour`?"], "{source}");
     }
 }
+
+#[test]
+fn a_misfit_names_only_the_keys_that_the_type_or_the_host_does() {
+    let types = [
+        json!("map[string, int]"),
+        json!({"type": "object", "additionalProperties": false}),
+        json!({"patternProperties": {"^t": "int"}}),
+        json!({"propertyNames": {"maxLength": 2}}),
+        json!({"additionalProperties": {"minLength": 2, "minItems": 2}}),
+        json!({"allOf": [{"additionalProperties": "bool"}]}),
+    ];
+    for ty in types.iter().map(|ty| Type::new(ty).unwrap()) {
+        let takes = Filter::new("host.takes", ty.clone(), [], Type::json(), 1, |_, _| Ok(Data::Null)).unwrap();
+        for map in COMPUTED {
+            let returned = engine().with_returns(ty.clone()).expression(map);
+            let passed = engine().with_filter(takes.clone()).expression(&format!("{map} | host.takes"));
+            for program in [returned, passed] {
+                assert_discreet(&program.and_then(|program| program.eval(&context())).unwrap_err());
+            }
+        }
+    }
+    let error = engine().with_returns(Type::parse("map[string, bool]").unwrap()).expression("own").unwrap();
+    assert!(error.eval(&context().to_string()).unwrap_err().message().contains("`colour`"));
+}
+
+#[test]
+fn they_stay_values_when_the_map_is_converted() {
+    let floats = Type::parse("map[string, float]").unwrap();
+    let same = Filter::new("host.floats", floats, [], Type::json(), 1, |input, _| Data::copy_of(&input)).unwrap();
+    let source = "([{key: users[0].key, value: 1}] | from_entries | host.floats).x";
+    assert_discreet(&engine().with_filter(same).expression(source).unwrap().eval(&context()).unwrap_err());
+}
