@@ -218,10 +218,22 @@ fn guards_that_count_on_short_circuit_are_reported() {
         "!${a} || ${a.b}",
         "${n} != null && 3 <= ${n}",
         "${n} > 0 && ${a.t} / ${n} > 2",
+        "${n} != null && (${n}) > 1",
+        "((${n})) != (null) && 1 < ((${n}))",
+        "!(${n} == null) && -(${n}) == 1",
+        "${n} != 0.0 && 1 / (2 * -${n}) > 2",
+        "${n} >= 1 && 1 / (${n}) > 2",
     ] {
         assert_eq!(codes_of_condition(when), ["eager-guard"], "{when}");
     }
-    for when in ["${a.b} != null && ${a.bc}", "${n} > 0 && ${n} < 9", "${n} != null && ${n} != 3", "${a.b} && ${a}"] {
+    for when in [
+        "${a.b} != null && ${a.bc}",
+        "${n} > 0 && ${n} < 9",
+        "${n} != null && ${n} != 3",
+        "${a.b} && ${a}",
+        "${n} != null && 1 + 1 == ${n}",
+        "${n} != 0 && 1 / (${n} + 1) > 0",
+    ] {
         assert_eq!(codes_of_condition(when), [""; 0], "{when}");
     }
 }

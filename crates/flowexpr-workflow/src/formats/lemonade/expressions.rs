@@ -45,10 +45,6 @@ impl<'d> Read<'d> {
     pub fn before(&self) -> &'d str {
         &self.source[..self.span.start]
     }
-
-    pub fn after(&self) -> &'d str {
-        &self.source[self.span.end..]
-    }
 }
 
 pub(super) fn check<'d>(review: &mut Review<'d>, steps: &[Step<'d>], inputs: Option<&Data>, routes: Option<&Routes>) {
@@ -79,7 +75,7 @@ impl<'d> Walk<'_, 'd> {
         self.review.show(site, || self.scope.view(Mode::Condition));
         if let Some(program) = self.review.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
             let reads = self.checked_reads(&program, site, at, stage);
-            conditions::check_guards(self.review, site, &reads);
+            conditions::check_guards(self.review, site, &program);
             conditions::check_faults(self.review, self.engine, site, &reads);
             divergences::check_comparisons(self.review, site, &reads);
         }

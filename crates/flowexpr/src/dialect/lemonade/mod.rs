@@ -1,8 +1,11 @@
 //! The `lemonade` dialect: `${path}` references, and conditions in which every operand is evaluated.
 
+mod guards;
 mod number;
 mod operators;
 mod parser;
+
+pub use guards::{FutileGuard, Hazard, futile_guard};
 
 use super::{Grammar, Language};
 use crate::data::Data;
