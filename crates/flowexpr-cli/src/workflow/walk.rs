@@ -1,5 +1,6 @@
 //! Works on the files that a command line names or whose folders it names, on all cores.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -26,7 +27,7 @@ pub fn map_files<T: Send>(
         }
         _ => true,
     });
-    if let Some(walk) = walk(&roots) {
+    for walk in walks(&roots) {
         let visit = |entry: Result<DirEntry, ignore::Error>| {
             let (path, outcome) = match entry {
                 Ok(entry) => {
@@ -56,11 +57,35 @@ pub fn map_files<T: Send>(
     outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
-/// Hidden folders are searched, since hosts keep workflows in them.
-fn walk(roots: &[&Path]) -> Option<WalkBuilder> {
-    let (first, others) = roots.split_first()?;
-    let mut walk = WalkBuilder::new(first);
-    others.iter().for_each(|root| _ = walk.add(root));
-    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
-    Some(walk)
+/// Where a searched folder lies, which decides whose ignore files count.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    OutsideRepository,
+    RepositoryRoot,
+    InsideRepository,
+}
+
+impl Place {
+    fn of(path: &Path) -> Self {
+        let real = fs::canonicalize(path).unwrap_or_default();
+        match real.ancestors().position(|folder| folder.join(".git").exists()) {
+            None => Self::OutsideRepository,
+            Some(0) => Self::RepositoryRoot,
+            Some(_) => Self::InsideRepository,
+        }
+    }
+}
+
+/// One walk for the roots of each [`Place`]. Hidden folders are searched, since hosts keep workflows in them.
+fn walks(roots: &[&Path]) -> impl Iterator<Item = WalkBuilder> + use<> {
+    let mut walks = BTreeMap::<Place, WalkBuilder>::new();
+    for root in roots {
+        walks.entry(Place::of(root)).and_modify(|walk| _ = walk.add(root)).or_insert_with(|| WalkBuilder::new(root));
+    }
+    walks.into_iter().map(|(place, mut walk)| {
+        // The walker stops reading `.gitignore` files at a repository's root only if it requires a repository.
+        walk.require_git(place != Place::OutsideRepository).parents(place == Place::InsideRepository);
+        walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
+        walk
+    })
 }

@@ -24,7 +24,7 @@ pub struct Args {
     /// Apply the fixes that cannot change the meaning of a file that works, and report what is left
     #[arg(long)]
     fix: bool,
-    /// Fail on warnings too
+    /// Fail on warnings too, and if no workflow file is found
     #[arg(long)]
     deny_warnings: bool,
     /// Pass over named files that are not workflows, as in a folder
@@ -55,7 +55,10 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         }
     }
     let mut text = findings::render(&workflows, args.format, AutoStream::choice(&io::stdout()) != ColorChoice::Never);
-    if workflows.is_empty() && failures.is_empty() && !args.only_workflows {
+    // A hook names whatever files have changed, and need not name a workflow.
+    let expects_workflows = !args.only_workflows || args.paths.iter().any(|path| path.is_dir());
+    let found_none = expects_workflows && workflows.is_empty() && failures.is_empty();
+    if found_none {
         report::eprint("warning: no workflow files were found\n");
     } else if args.format == Layout::Human && !workflows.is_empty() {
         text += &summary(&workflows, fixes);
@@ -67,7 +70,8 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     failures.extend(printed.err());
 
     let fails = |workflow: &Workflow| workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty();
-    let verdict = if workflows.iter().any(fails) { Status::Failed } else { Status::Fine };
+    let has_failed = workflows.iter().any(fails) || found_none && args.deny_warnings;
+    let verdict = if has_failed { Status::Failed } else { Status::Fine };
     Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
 }
 
