@@ -50,6 +50,7 @@ mod value;
 pub use assist::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use check::handed_on::HandedOn;
 pub use check::interpolations::Interpolation;
+pub use check::pieces::Piece;
 pub use check::references::Reference;
 pub use data::{
     Answer, Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, Operation, SharedOpaque, ToValue,

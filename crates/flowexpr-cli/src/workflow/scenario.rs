@@ -5,7 +5,10 @@ use flowexpr_workflow::{Fault, Format, Misfit, Refusal, Scenario, Subject};
 
 use super::{Profiles, Workflow, findings};
 use crate::input::Input;
-use crate::report::Failure;
+use crate::report::{self, Failure};
+
+/// The warnings about what a run passes over in silence, which a dry run would therefore never show.
+const SKIPPED_BY_RUNS: [&str; 3] = ["empty-workflow", "misspelled-key", "unknown-cell"];
 
 pub fn read(input: &Input) -> Result<Scenario, Failure> {
     let text = input.text(2 * Limits::default().document_bytes)?;
@@ -42,7 +45,11 @@ pub fn subject(
     }
     if let Some(dialect) = file.dialect {
         match Subject::compile(&file.text, dialect, cell, &file.profile.with_roots(roots)) {
-            Ok(subject) => return Ok(subject),
+            Ok(subject) => {
+                file.findings.retain(|finding| SKIPPED_BY_RUNS.contains(&finding.code()));
+                report::eprint(&findings::render(&[file], findings::Layout::Human, false));
+                return Ok(subject);
+            }
             Err(Refusal::Cell(problem)) => {
                 let how = if cell.is_none() { " (choose one with `--cell`, or `cell` in the scenario)" } else { "" };
                 return Err(misuse(&(problem + how)));

@@ -75,6 +75,43 @@ fn a_folder_gives_each_workflow_once_and_in_order() {
 }
 
 #[test]
+fn no_gitignore_above_the_repository_counts() {
+    let sandbox = Sandbox::new();
+    for folder in ["repo/.git", "repo/flows", "plain"] {
+        fs::create_dir_all(sandbox.0.path().join(folder)).unwrap();
+    }
+    let sandbox = ["repo/flows/a.yaml", "repo/flows/old.yaml", "plain/b.yaml", "plain/old.yaml"]
+        .iter()
+        .fold(sandbox, |sandbox, name| sandbox.file(name, FAULTY))
+        .file(".gitignore", "*\n")
+        .file("repo/.gitignore", "old.yaml\n")
+        .file("plain/.gitignore", "old.yaml\n");
+    let files = |args| findings(&sandbox, args).iter().map(|finding| finding["file"].clone()).collect::<Value>();
+    assert_eq!(files(&["repo", "plain"]), json!(["plain/b.yaml", "repo/flows/a.yaml"]));
+    assert_eq!(files(&["repo/flows"]), json!(["repo/flows/a.yaml"]));
+}
+
+#[test]
+fn finding_nothing_is_no_success_when_warnings_are_denied() {
+    let sandbox = Sandbox::new().file("other.yaml", "hello: world\n").file("s.yaml", "{}");
+    sandbox.run(&["check", "--deny-warnings"]).ends(1, &["no workflow files"]);
+    sandbox.run(&["check", ".", "--deny-warnings", "--only-workflows"]).ends(1, &["no workflow files"]);
+    sandbox.run(&["check", "other.yaml", "--deny-warnings", "--only-workflows"]).fine();
+    sandbox.run(&["test"]).ends(2, &["no scenario"]);
+    sandbox.run(&["check", "other.yaml", "-d", "pyconveyor", "--deny-warnings"]).ends(1, &[]);
+    sandbox.run(&["dry-run", "other.yaml", "-d", "pyconveyor", "-s", "s.yaml"]).ends(0, &["warning[empty-workflow]"]);
+}
+
+#[test]
+fn a_damaged_workflow_in_a_folder_is_not_passed_over() {
+    let check = |bytes: &[u8]| Sandbox::new().file("w.yaml", bytes).run(&["check"]);
+    assert!(check(SOUND.replacen(' ', "\u{a0}", 1).as_bytes()).ends(1, &[]).out.contains("no-break space"));
+    let unmarked: Vec<_> = SOUND.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(check(&unmarked).ends(1, &[]).out.contains("UTF-16"));
+    check(b"flow:\xA01\nsteps: []\n").ends(2, &["w.yaml: line 1"]);
+}
+
+#[test]
 fn each_format_gives_the_same_findings_however_it_is_saved() {
     for sample in SAMPLES {
         let clean = findings_in(sample);

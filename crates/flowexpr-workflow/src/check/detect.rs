@@ -1,9 +1,11 @@
 //! Tells the format of a workflow file from its content.
 
+use std::borrow::Cow;
+
 use flowexpr::{Dialect, ErrorKind};
 
 use super::rules::{LIMIT, SYNTAX, UNRECOGNISED};
-use super::{Finding, check, review};
+use super::{Finding, check, lookalikes, review};
 use crate::formats::{self, WorkflowFormat};
 use crate::{Document, Format, Options, Profile, ReadError};
 
@@ -47,6 +49,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
         Ok((document, None)) => {
             // YAML reads a comment followed by compact JSON as one string.
             let meant = document.root().as_str().and_then(|_| by_look(text));
+            let meant = meant.or_else(|| once_cleaned(text));
             let error = ReadError::syntax("this is no workflow file of a known format", 0..0);
             let error = ReadError { help: Some("name its dialect"), ..error };
             meant.map_or_else(|| refused(UNRECOGNISED.code, &error), check_as)
@@ -55,9 +58,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
             by_look(text).map_or_else(|| refused(LIMIT.code, error), check_as)
         }
         Err(error) => {
-            // This reading lets repeated keys pass, YAML in brackets, and JSON with a trailing comma.
-            let lenient = Document::parse(text, Options { last_key_wins: true, ..Options::new(Format::Yaml) });
-            let meant = lenient.ok().as_ref().and_then(format_of).map(|format| format.dialect);
+            let meant = by_lenient_reading(text).or_else(|| once_cleaned(text));
             meant.or_else(|| by_look(text)).map_or_else(|| refused(SYNTAX.code, error), check_as)
         }
     }
@@ -72,22 +73,52 @@ pub(crate) fn recognise(document: &Document) -> Option<Dialect> {
     format_of(document).map(|format| format.dialect)
 }
 
+/// This reading lets repeated keys pass, YAML in brackets, and JSON with a trailing comma.
+fn by_lenient_reading(text: &str) -> Option<Dialect> {
+    recognise(&Document::parse(text, Options { last_key_wins: true, ..Options::new(Format::Yaml) }).ok()?)
+}
+
+/// The dialect of a file that only its odd white space or punctuation keeps from being recognised.
+fn once_cleaned(text: &str) -> Option<Dialect> {
+    let Cow::Owned(clean) = lookalikes::cleaned(text) else { return None };
+    by_lenient_reading(&clean)
+}
+
 fn by_look(text: &str) -> Option<Dialect> {
-    Dialect::ALL.into_iter().find(|&dialect| looks_like(dialect, text))
+    let text = lookalikes::cleaned(text).replace('\'', "\"").replace('\t', " ");
+    Dialect::ALL.into_iter().find(|&dialect| looks_like(dialect, &text))
 }
 
 /// Whether text that gives no tree was plainly meant as a file of `dialect`.
 fn looks_like(dialect: Dialect, text: &str) -> bool {
-    let starts_line = |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
+    let lines = || text.split(['\n', '\r']);
+    let starts_line = |start: &str| lines().any(|line| line.starts_with(start));
     let holds = |parts: &[&str]| parts.iter().all(|part| text.contains(part));
     match dialect {
-        Dialect::Flow => starts_line("flow: 1") || holds(&["\"flow\"", "\"steps\""]),
+        Dialect::Flow => {
+            // Other files may have such a line further in, so there it counts only beside another key of the format.
+            let has_section = ["steps", "inputs"].iter().any(|key| text.contains(key));
+            lines().any(|line| states_flow_version(if has_section { line.trim_start() } else { line }))
+                || starts_line("flow:") && starts_line("steps:")
+                || holds(&["\"flow\"", "\"steps\""])
+        }
         Dialect::Lemonade => holds(&["\"steps\"", "\"id\"", "\"op\""]),
-        Dialect::Algal => holds(&["\"contract\"", "\"algal."]),
-        Dialect::Lwir => holds(&["\"apiVersion\"", "\"littleworkflow.dev/"]),
+        Dialect::Algal => holds(&["contract", "\"algal."]) || holds(&["contract: algal."]),
+        Dialect::Lwir => holds(&["apiVersion", "littleworkflow.dev/"]),
         Dialect::Pyconveyor => {
-            let marks = [" fn: ", " type: llm", " type: http", " type: ensemble"];
-            starts_line("steps:") && (starts_line("models:") || marks.iter().any(|mark| text.contains(mark)))
+            let marks =
+                [" fn: ", " prompt_string: ", " type: llm", " type: http", " type: ensemble", " type: transform"];
+            let has_mark = || marks.iter().any(|mark| text.contains(mark)) || holds(&[" model: ", " prompt: "]);
+            starts_line("steps") && (starts_line("models:") || has_mark())
         }
     }
+}
+
+/// Whether `line` starts with `flow: 1`, however that is spaced, quoted or punctuated.
+fn states_flow_version(line: &str) -> bool {
+    let opened = line.strip_prefix('{').map_or(line, str::trim_start);
+    let Some(rest) = opened.trim_start_matches('"').strip_prefix("flow") else { return false };
+    let version = rest.trim_start_matches(['"', ' ', ':', '=', ';']);
+    version.len() < rest.len()
+        && version.strip_prefix(['1', '2']).is_some_and(|after| !after.starts_with(char::is_alphanumeric))
 }

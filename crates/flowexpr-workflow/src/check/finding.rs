@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use flowexpr::{Data, Diagnostic, Fix, Phase, Severity};
+use flowexpr::{Data, Diagnostic, ErrorKind, Fix, Phase, Severity};
 
+use super::lookalikes;
 use crate::{LineIndex, Position, ReadError};
 
 /// A sort of finding.
@@ -46,8 +47,16 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn unreadable(code: &'static str, error: &ReadError, text: &str, path: String) -> Self {
-        let position = LineIndex::new(text).position(text, error.span.start);
-        let diagnostic = Diagnostic { code: code.into(), ..error.diagnostic(text) };
+        let lines = LineIndex::new(text);
+        let position = lines.position(text, error.span.start);
+        let mut diagnostic = Diagnostic { code: code.into(), ..error.diagnostic(text) };
+        if let Some((at, c)) = lookalikes::first_in_syntax(text).filter(|_| error.kind == ErrorKind::Syntax) {
+            let Position { line, column } = lines.position(text, at);
+            // A parser may notice the damage only some lines later, but never earlier.
+            if line <= position.line {
+                diagnostic.help.push(format!("line {line}, column {column} holds {}", lookalikes::name(c)));
+            }
+        }
         Self { diagnostic, phase: Phase::Check, path, position, line: position.line, fix_is_safe: false }
     }
 

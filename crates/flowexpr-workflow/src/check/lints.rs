@@ -2,12 +2,21 @@
 
 use flowexpr::{Data, Dialect, Interpolation, Program};
 
-use super::rules::{CONSTANT_CONDITION, JSON_INTERPOLATION};
-use super::{Review, Site};
+use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
+use super::{Review, Site, slips};
 
 pub(crate) fn constant_condition(review: &mut Review<'_>, program: &Program, site: &Site<'_>) {
     if let Some(verdict) = program.foregone_verdict() {
         review.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
+    }
+}
+
+/// Warns of a file that lacks `key`, under which its work would be. A slip for that key has its own warning.
+pub(crate) fn empty_workflow(review: &mut Review<'_>, top: &Site<'_>, key: &str) {
+    if !review.has_errors() && slips::entry_like(top, key).is_none() {
+        review
+            .report(&EMPTY_WORKFLOW, top, format!("this file has no `{key}`, so a run of it does nothing"))
+            .help([format!("see that it is the right file and dialect, or give it an empty list of `{key}`")]);
     }
 }
 

@@ -6,10 +6,12 @@ mod detect;
 mod finding;
 mod fix;
 pub(crate) mod lints;
+mod lookalikes;
 mod review;
 pub(crate) mod rules;
 mod silence;
 mod site;
+pub(crate) mod slips;
 
 pub(crate) use detect::recognise;
 pub use detect::{Detected, check_detected};

@@ -180,6 +180,11 @@ impl<'d> Review<'d> {
         self.errors.len() == MOST_FINDINGS
     }
 
+    /// Whether an error has been reported so far.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
     fn allows(&self, code: &str, lines: &[usize]) -> bool {
         self.profile.allow.iter().any(|allowed| allowed == code)
             || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))

@@ -38,6 +38,11 @@ pub(crate) const JSON_INTERPOLATION: Rule =
 pub(crate) const PADDED_VALUE: Rule =
     Rule::warning("padded-value", "White space around an interpolation turns its value into text.");
 
+pub(crate) const MISSPELLED_KEY: Rule =
+    Rule::warning("misspelled-key", "A key was probably meant as one that the format reads.");
+
+pub(crate) const EMPTY_WORKFLOW: Rule = Rule::warning("empty-workflow", "A file defines nothing to run.");
+
 pub(crate) const MORE_FINDINGS: Rule = Rule::warning("more-findings", "A file has more findings than are shown.");
 
 /// Those from `precedence` on are the engine's, and arrive as a program's warnings.
@@ -50,6 +55,8 @@ static SHARED: &[Rule] = &[
     CONSTANT_CONDITION,
     JSON_INTERPOLATION,
     PADDED_VALUE,
+    MISSPELLED_KEY,
+    EMPTY_WORKFLOW,
     MORE_FINDINGS,
     Rule::warning("precedence", "Operators group in another way than they seem to."),
     Rule::warning("maybe-type", "An operand has a usable type only some of the time."),

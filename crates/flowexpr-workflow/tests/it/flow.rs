@@ -189,7 +189,7 @@ fn text_in_a_command_needs_shell_quote() {
         gives(&run(harmful), &[&format!("unquoted-shell steps[0].run {harmful}")]);
     }
     gives(
-        "steps: [{id: a, command: ['{{ inputs.name }}', 'ls {{ inputs.name }}'], with: {run: '{{ inputs.name }}'}}]",
+        "steps: [{id: a, command: ['{{ inputs.name }}', 'ls {{ inputs.name }}'], with: {text: '{{ inputs.name }}'}}]",
         &["unquoted-shell steps[0].command[1] inputs.name"],
     );
     gives(

@@ -17,6 +17,8 @@ mod properties;
 mod pyconveyor;
 mod rule_pages;
 mod run_limits;
+mod shell;
+mod slips;
 mod stepper;
 mod stepper_lwir;
 mod writing;

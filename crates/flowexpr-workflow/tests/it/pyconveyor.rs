@@ -66,9 +66,10 @@ fn the_line_is_the_keys_and_the_position_the_tokens() {
 
 #[test]
 fn sections_must_have_their_shapes() {
-    for empty in ["", "# nothing\n", "{}", "outputs:\n", "steps: []"] {
-        assert_eq!(brief(empty), NONE, "{empty}");
+    for empty in ["", "# nothing\n", "{}", "outputs:\n"] {
+        assert_eq!(brief(empty), ["empty-workflow "], "{empty}");
     }
+    assert_eq!(brief("steps: []"), NONE);
     assert_eq!(brief("- a"), ["invalid_field "]);
     assert_eq!(
         brief("models: []\nparsers: 1\noutputs: x\nsteps: [{name: a, model: m, parser: p}]"),

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::function::Role;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Op};
 
 /// One whole expression in a source string: what stands inside a `{{ }}`, or all of a bare one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,20 +11,14 @@ pub struct Interpolation {
     pub span: Range<usize>,
     /// The bytes of each `c` in an `a if c else b`, which is evaluated before what is written ahead of it.
     pub tests: Vec<Range<usize>>,
-    /// Whether all data in its value has passed through `shell_quote`, or a filter whose result needs no quotes.
-    pub is_shell_quoted: bool,
     /// The filter or function that is applied last.
     pub function: Option<&'static str>,
 }
 
 /// The expressions of a program that was compiled from one string, in the order in which they are written.
 pub(crate) fn interpolations(root: &Expr) -> Vec<Interpolation> {
-    let whole = |expr: &Expr| Interpolation {
-        span: expr.span.range(),
-        tests: tests(expr),
-        is_shell_quoted: is_quoted(expr),
-        function: last_function(expr),
-    };
+    let whole =
+        |expr: &Expr| Interpolation { span: expr.span.range(), tests: tests(expr), function: last_function(expr) };
     match &root.op {
         Op::Const(_) => Vec::new(),
         Op::Text(text) => text.parts.iter().map(|(_, hole)| whole(hole)).collect(),
@@ -47,23 +40,4 @@ fn tests(root: &Expr) -> Vec<Range<usize>> {
         open.extend(expr.children());
     }
     found
-}
-
-fn is_quoted(expr: &Expr) -> bool {
-    match &expr.op {
-        Op::Const(_) => true,
-        Op::Choice(choice) => choice.arms.iter().all(|(_, value)| is_quoted(value)) && is_quoted(&choice.otherwise),
-        Op::Chain(chain) => chain.links.iter().fold(is_quoted(&chain.first), stays_quoted),
-        _ => false,
-    }
-}
-
-/// Whether the result of `link` is quoted. A list counts as quoted if each of its elements is.
-fn stays_quoted(input_is_quoted: bool, link: &Link) -> bool {
-    match (link.function.name, link.function.role) {
-        ("shell_quote" | "sha256" | "fixed" | "url_encode" | "base64_encode", _) => true,
-        (_, Role::Map) => link.args.last().is_some_and(is_quoted),
-        ("join" | "default" | "+", _) => input_is_quoted && link.args.iter().all(is_quoted),
-        _ => false,
-    }
 }

@@ -3,11 +3,13 @@
 pub(crate) mod handed_on;
 pub(crate) mod interpolations;
 pub(crate) mod outline;
+pub(crate) mod pieces;
 pub(crate) mod reads;
 pub(crate) mod references;
 pub(crate) mod typing;
 
 use self::interpolations::{Interpolation, interpolations};
+use self::pieces::{Piece, pieces};
 use self::reads::Reads;
 use self::references::{Reference, references};
 use crate::key_path::KeyPath;
@@ -49,5 +51,12 @@ impl Program {
     /// The whole expressions of a program that was compiled from one string, in the order of the source.
     pub fn interpolations(&self) -> Vec<Interpolation> {
         interpolations(&self.compiled().root)
+    }
+
+    /// What the text of a program that was compiled from one string is made of, in order.
+    ///
+    /// The alternatives of a choice follow one another, and a joined list counts as two elements.
+    pub fn pieces(&self) -> Vec<Piece> {
+        pieces(&self.compiled().root)
     }
 }

@@ -7,15 +7,19 @@ use flowexpr::algal::Consumer;
 use flowexpr::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
+use crate::check::slips::Keys;
 use crate::check::{Review, Site};
 
 const MOST_AXES: usize = 8;
+const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);
 
 fn unless_null<'d>(top: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
     top.get(key).filter(|site| site.node.as_scalar() != Some(&Data::Null))
 }
 
 pub(super) fn check_foundry(review: &mut Review<'_>, top: &Site<'_>) {
+    CONFIG.check(review, top);
+    Keys::of(&["id", "split", "args", "expect"]).check_under(review, top, "cases");
     if unless_null(top, "scorer").is_some()
         && let Some(checked) = envelope::check(review, top, "scorer", Consumer::Scorer)
     {
@@ -39,6 +43,7 @@ fn check_axis<'d>(review: &mut Review<'_>, axis: &Site<'d>, names: &mut HashSet<
         review.report(&PARSE_FAILED, axis, "an axis must be an object with `name`, `dir` and `expr`");
         return;
     }
+    Keys::of(&["name", "dir", "expr"]).check(review, axis);
     let repeated = axis.get("name").filter(|name| name.as_str().is_some_and(|name| !names.insert(name)));
     match (axis.get("dir"), repeated) {
         (None, _) => _ = review.report_absent(&PARSE_FAILED, axis, "dir", DIRECTIONS),

@@ -8,16 +8,17 @@ mod organism;
 use flowexpr::{Dialect, suggest};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Review, Rule, Site};
+use crate::check::{Review, Rule, Site, slips};
 use crate::{Format, Node, Options};
 
 const PARSE_FAILED: Rule = Rule::error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");
 const ALWAYS_FAILS: Rule = Rule::warning("always-fails", "A program reads nothing, and fails or gives the wrong type.");
+const UNKNOWN_CELL: Rule = Rule::warning("unknown-cell", "An edge or the interface names a cell that does not exist.");
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
     dialect: Dialect::Algal,
     options: |_| Options::new(Format::Json),
-    recognises: |root| check_of(root).is_some(),
+    recognises,
     check,
     unreadable: PARSE_FAILED.code,
     spell: spell_unquoted,
@@ -30,6 +31,7 @@ pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
         Rule::error("EXPR_PATH", "A program reads a name that is not visible to it."),
         Rule::error("EXPR_BOUNDS", "A program is too large or too deep."),
         ALWAYS_FAILS,
+        UNKNOWN_CELL,
     ],
 };
 
@@ -40,6 +42,12 @@ const CONTRACTS: [(&str, Check); 3] = [
     ("algal.foundry.config.v1", configs::check_foundry),
     ("algal.bench.config.v1", configs::check_bench),
 ];
+
+/// A slip in the key or in the contract's name will do, so that the file is not passed over.
+fn recognises(root: &Node) -> bool {
+    let contract = slips::entry_like(&Site::top(root), "contract").and_then(|(_, contract)| contract.as_str());
+    contract.is_some_and(|contract| CONTRACTS.iter().any(|(name, _)| slips::is_like(contract, name)))
+}
 
 fn check_of(root: &Node) -> Option<Check> {
     let contract = root.get("contract")?.as_str()?;

@@ -1,17 +1,57 @@
 //! The expr cells, recall cells and guards of an organism.
 
-use flowexpr::Data;
 use flowexpr::algal::{Consumer, Output};
+use flowexpr::{Data, suggest};
+use indexmap::IndexSet;
 
-use super::{PARSE_FAILED, divergences, envelope};
+use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
 use crate::assist::view::{Name, View};
-use crate::check::{Review, Site};
+use crate::check::slips::Keys;
+use crate::check::{Review, Site, lints};
+
+const ORGANISM: Keys =
+    Keys { usual: &["key", "name"], ..Keys::of(&["contract", "budgets", "interface", "cells", "edges"]) };
+const CELL: Keys =
+    Keys { usual: &["outputs", "prompt"], ..Keys::of(&["id", "kind", "inputs", "output", "expr", "query"]) };
+const PORT: Keys = Keys::of(&["type", "optional", "many"]);
+const EDGE: Keys =
+    Keys { synonyms: &[("guard", &["if", "when", "condition"])], ..Keys::of(&["from", "to", "guard", "on"]) };
+const END: Keys = Keys::of(&["cell", "port"]);
+const GUARD: Keys =
+    Keys { synonyms: &[("expr", &["expression", "program"])], ..Keys::of(&["expr", "equals", "field"]) };
+
+/// A search compares a name with up to a thousand others, so one file gets only so many.
+const MOST_SEARCHES: usize = 100;
 
 pub(super) fn check(review: &mut Review<'_>, top: &Site<'_>) {
+    ORGANISM.check(review, top);
+    Keys::of(&["inputs", "outputs"]).check_under(review, top, "interface");
+    lints::empty_workflow(review, top, "cells");
     top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(review, &cell));
     top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(review, &edge));
     if review.only_looks() {
         show_ends(review, top);
+    } else {
+        check_ends(review, top);
+    }
+}
+
+/// Each end of an edge, and each port of the interface, must name a cell.
+fn check_ends(review: &mut Review<'_>, top: &Site<'_>) {
+    let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
+    let ids: IndexSet<_> = under("cells").filter_map(|cell| cell.get("id")?.as_str()).collect();
+    let of_edges = under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end))).flatten();
+    let sides = top.get("interface").into_iter().flat_map(|interface| interface.entries());
+    let of_interface = sides.flat_map(|(_, side)| side.entries()).map(|(_, end)| end);
+    let mut searches = 0..MOST_SEARCHES;
+    for end in of_edges.chain(of_interface) {
+        END.check(review, &end);
+        if let Some(cell) = end.get("cell")
+            && let Some(id) = cell.as_str().filter(|id| !ids.contains(id))
+        {
+            let hint = searches.next().and_then(|_| suggest::hint(id, "cells", || ids.iter().copied()));
+            review.report(&UNKNOWN_CELL, &cell, format!("there is no cell {}", suggest::quote(id))).help(hint);
+        }
     }
 }
 
@@ -27,6 +67,8 @@ fn show_ends(review: &mut Review<'_>, top: &Site<'_>) {
 }
 
 fn check_cell(review: &mut Review<'_>, cell: &Site<'_>) {
+    CELL.check(review, cell);
+    cell.get("inputs").iter().flat_map(Site::entries).for_each(|(_, port)| PORT.check(review, &port));
     let inputs = cell.get("inputs").iter().flat_map(Site::entries).map(|(port, _)| port.to_owned()).collect();
     let (key, consumer, knows_result) = match cell.get("kind").and_then(|kind| kind.as_str()) {
         Some("recall") => ("query", Consumer::Recall { inputs }, true),
@@ -55,6 +97,8 @@ fn read_output(review: &mut Review<'_>, cell: &Site<'_>) -> Option<Output> {
 }
 
 fn check_edge(review: &mut Review<'_>, edge: &Site<'_>) {
+    EDGE.check(review, edge);
+    GUARD.check_under(review, edge, "guard");
     let Some(guard) = edge.get("guard").filter(|guard| guard.node.as_scalar() != Some(&Data::Null)) else { return };
     let has_expr = guard.get("expr").is_some();
     if edge.get("on").and_then(|on| on.as_str()) == Some("fail") {

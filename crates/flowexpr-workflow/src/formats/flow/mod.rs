@@ -20,16 +20,14 @@ use self::declarations::Inputs;
 use self::rules::STRUCTURE;
 use self::steps::Steps;
 use super::WorkflowFormat;
-use crate::check::{Review, Site};
-use crate::{Format, Options};
+use crate::check::slips::{self, Keys};
+use crate::check::{Review, Site, lints};
+use crate::{Format, Node, Options};
 
 pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {
     dialect: Dialect::Flow,
     options,
-    recognises: |top| {
-        top.get("flow")
-            .is_some_and(|version| matches!(version.as_scalar(), Some(Data::Int(_))) || top.get("steps").is_some())
-    },
+    recognises,
     check,
     unreadable: "syntax",
     spell: ToString::to_string,
@@ -39,6 +37,19 @@ pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {
 
 const NO_ITEM: (&str, &str) = ("item", "`item` exists in a step with `for_each`, outside `when` and `for_each`");
 const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";
+
+const TOP: Keys =
+    Keys { synonyms: &[("steps", &["jobs", "tasks"])], ..Keys::of(&["inputs", "defaults", "steps", "outputs"]) };
+
+/// Beside a list of steps, a slip for `flow` will do, so that the file is not passed over.
+fn recognises(top: &Node) -> bool {
+    let is_version = |version: &Node| matches!(version.as_scalar(), Some(Data::Int(_)));
+    match (top.get("flow"), top.get("steps")) {
+        (Some(version), steps) => is_version(version) || steps.is_some(),
+        (None, Some(_)) => slips::entry_like(&Site::top(top), "flow").is_some_and(|(_, it)| is_version(it.node)),
+        (None, None) => false,
+    }
+}
 
 /// A text that starts with a brace may still be YAML, so only well-formed JSON is read as JSON.
 fn options(text: &str) -> Options {
@@ -53,8 +64,16 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
     match top.get("flow") {
         Some(version) if matches!(version.node.as_scalar(), Some(Data::Int(1))) => {}
         Some(version) => shape::refuse(review, &version, "`flow` must be the number 1"),
-        None => _ = review.report(&STRUCTURE, top, "the document has no `flow`").help(["start it with `flow: 1`"]),
+        None => {
+            let finding = review.report(&STRUCTURE, top, "the document has no `flow`");
+            finding.help(slips::hint_for_absent(top, "flow")).help(["start it with `flow: 1`"]);
+        }
     }
+    TOP.check(review, top);
+    if top.get("flow").is_some() && top.get("inputs").is_none() && top.get("outputs").is_none() {
+        lints::empty_workflow(review, top, "steps");
+    }
+    top.get("inputs").iter().flat_map(Site::entries).for_each(|(_, schema)| slips::check_schema(review, &schema));
     let (inputs, steps) = (Inputs::read(review, top), Steps::read(review, top));
     let profile = review.profile;
     let of_steps = profile.roots.iter().map(|(root, _)| root.as_str()).chain(["steps"]);

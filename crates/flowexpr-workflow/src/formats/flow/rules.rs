@@ -9,7 +9,7 @@ pub const UNKNOWN_NAME: Rule = Rule::error("unknown_name", "A root, input or ste
 pub const NOT_READY: Rule = Rule::error("not_ready", "A step reads itself or a later step.");
 pub const TYPE: Rule = Rule::error("type", "A value can never have the type that its place needs.");
 pub const UNQUOTED_SHELL: Rule =
-    Rule::warning("unquoted-shell", "An interpolation puts text into a shell command without `shell_quote`.");
+    Rule::warning("unquoted-shell", "An interpolation puts text where a shell could run it as code.");
 
 pub const ALL: &[Rule] = &[
     Rule::error("syntax", "The file, a template, a condition or a type is malformed."),

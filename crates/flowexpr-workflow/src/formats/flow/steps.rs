@@ -13,10 +13,17 @@ use super::scope::Scope;
 use super::skipped::Skips;
 use super::{shape, shell};
 use crate::Content;
+use crate::check::slips::{self, CONDITION_WORDS, Keys};
 use crate::check::{Review, Site};
 
 static STATUS: LazyLock<Type> =
     LazyLock::new(|| Type::parse("enum[completed, skipped]").expect("the type is well formed"));
+
+const STEP: Keys = Keys {
+    known: &["when", "for_each", "output"],
+    usual: &["id", "uses", "with", "run", "command", "env", "timeout", "retry"],
+    synonyms: &[("when", CONDITION_WORDS), ("for_each", &["for", "each", "with_items"])],
+};
 
 pub struct Steps<'d> {
     pub ids: Names<'d>,
@@ -43,12 +50,14 @@ impl<'d> Steps<'d> {
         if step.node.as_map().is_none() {
             return shape::refuse(review, &step, "a step must be a map with an `id`");
         }
+        STEP.check(review, &step);
+        step.get("output").iter().for_each(|schema| slips::check_schema(review, schema));
         let mut output = step.get("output").map_or_else(Type::json, |output| declared_type(review, &output));
         if step.node.get("for_each").is_some() {
             output = Type::list_of(output);
         }
         let Some(id) = step.get("id") else {
-            review.report(&STRUCTURE, &step, "this step has no `id`");
+            review.report(&STRUCTURE, &step, "this step has no `id`").help(slips::hint_for_absent(&step, "id"));
             return self.sites.push(step);
         };
         if let Some(id) = self.ids.define_id(review, &id, self.sites.len() + 1) {
@@ -81,16 +90,15 @@ impl<'d> Steps<'d> {
                 let item = check_for_each(review, scope.at(position), &skips, &for_each);
                 scope = scope.with_roots([("item", item)]).without(&[]);
             }
-            for (key, value) in step.entries().filter(|(key, _)| !["id", "when", "for_each", "output"].contains(key)) {
-                let is_command = matches!(key, "run" | "command") && value.node.as_map().is_none();
+            let mut programs = shell::Programs::new();
+            for (_, value) in step.entries().filter(|(key, _)| !["id", "when", "for_each", "output"].contains(key)) {
                 value.for_each_leaf(&mut |leaf| {
                     let Some(program) = scope.leaf(review, leaf) else { return };
                     skips.check(review, leaf, &program);
-                    if is_command {
-                        shell::check(review, &scope, leaf, &program, value.node.as_list().is_some());
-                    }
+                    programs.insert(leaf.node, program);
                 });
             }
+            shell::check(review, &scope, step, &programs);
         }
     }
 

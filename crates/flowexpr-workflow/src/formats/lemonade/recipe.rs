@@ -6,9 +6,25 @@ use flowexpr::suggest::{self, quote};
 
 use super::rules::*;
 use crate::assist::view::{Name, View};
+use crate::check::slips::{CONDITION_WORDS, Keys};
 use crate::check::{Review, Rule, Site};
 
 const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
+
+const RECIPE: Keys = Keys { usual: &["name"], ..Keys::of(&["inputs", "definition", "steps"]) };
+const STEP: Keys = Keys {
+    known: &["id", "op", "when", "params", "extract", "branch", "on_done", "on_fail"],
+    usual: &[],
+    synonyms: &[
+        ("when", CONDITION_WORDS),
+        ("params", &["parameters", "args", "with"]),
+        ("branch", &["branches"]),
+        ("on_done", &["on_success", "next", "goto"]),
+        ("on_fail", &["on_failure", "on_error"]),
+    ],
+};
+const CASE: Keys =
+    Keys { synonyms: &[("when", CONDITION_WORDS), ("goto", &["to", "then", "next"])], ..Keys::of(&["when", "goto"]) };
 
 /// A string of the recipe, and where it stands.
 pub(super) struct Text<'d> {
@@ -67,6 +83,8 @@ pub(super) fn read<'d>(review: &mut Review<'d>, top: &Site<'d>) -> Vec<Step<'d>>
         return Vec::new();
     }
     reader.string(top, "name");
+    RECIPE.check(reader.review, top);
+    Keys::of(&["steps"]).check_under(reader.review, top, "definition");
     let holder = holder_of_steps(top);
     let list = holder.get("steps");
     let steps: Vec<_> = list.iter().flat_map(Site::items).map(|step| reader.step(&step)).collect();
@@ -88,6 +106,7 @@ struct Reader<'r, 'd> {
 impl<'d> Reader<'_, 'd> {
     fn step(&mut self, site: &Site<'d>) -> Step<'d> {
         self.is_steerable = true;
+        STEP.check(self.review, site);
         let mut id = None;
         if self.is_object(site, "a step") {
             self.required(site, "op", &MISSING_OP, "this step").inspect(|op| self.check_op(op));
@@ -106,6 +125,7 @@ impl<'d> Reader<'_, 'd> {
     }
 
     fn case(&mut self, site: &Site<'d>) -> Case<'d> {
+        CASE.check(self.review, site);
         let is_object = self.is_object(site, "a branch case");
         let goto = is_object.then(|| self.required(site, "goto", &MISSING_GOTO, "this branch case")).flatten();
         Case { when: self.optional(site, "when"), goto }

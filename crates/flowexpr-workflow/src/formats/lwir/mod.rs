@@ -7,6 +7,7 @@ mod fields;
 mod flow;
 mod graph;
 mod host;
+mod keys;
 mod parallel;
 mod references;
 mod rules;
@@ -19,7 +20,7 @@ mod views;
 use flowexpr::{Dialect, KeyPath, Segment};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Finding, Review, Rule, Site};
+use crate::check::{Finding, Review, Rule, Site, slips};
 use crate::{Format, Node, Options};
 use fields::Fields;
 use flow::Flow;
@@ -38,7 +39,8 @@ pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
 };
 
 fn recognises(top: &Node) -> bool {
-    top.get("apiVersion").and_then(Node::as_str).is_some_and(|version| version.starts_with("littleworkflow.dev/"))
+    let version = slips::entry_like(&Site::top(top), "apiVersion").and_then(|(_, version)| version.as_str());
+    version.is_some_and(|version| version.starts_with("littleworkflow.dev/"))
 }
 
 fn spell(path: &KeyPath) -> String {
@@ -46,6 +48,7 @@ fn spell(path: &KeyPath) -> String {
 }
 
 fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+    keys::check_document(review, top);
     if top.node.as_map().is_none() {
         review.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
     } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {

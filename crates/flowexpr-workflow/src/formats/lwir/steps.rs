@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use flowexpr::suggest::{self, quote};
 use flowexpr::{ToValue, Type};
 
-use super::{report_under, rules};
+use super::{keys, report_under, rules};
 use crate::check::{Review, Site};
 
 /// The target that ends a list. It never names a step.
@@ -97,6 +97,7 @@ impl<'d> StepList<'d> {
     }
 
     fn add(&mut self, review: &mut Review<'d>, site: Site<'d>) {
+        keys::check_step(review, &site);
         let Some(id) = valid_id(review, &site) else { return };
         let index = self.steps.len();
         let first = *self.by_id.entry(id).or_insert(index);

@@ -6,6 +6,7 @@
 mod expressions;
 mod fields;
 mod http;
+mod keys;
 mod outline;
 mod references;
 mod rules;
@@ -21,7 +22,7 @@ use flowexpr::{Dialect, Engine, pyconveyor};
 
 use self::outline::{Kind, Outline};
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Review, Site};
+use crate::check::{Review, Site, slips};
 use crate::{Format, Node, Options, YamlVersion};
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
@@ -39,13 +40,14 @@ pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
 const MOST_SEARCHES: usize = 100;
 
 fn recognises(root: &Node) -> bool {
-    let steps = root.get("steps").and_then(Node::as_list).unwrap_or_default();
+    let steps_entry = slips::entry_like(&Site::top(root), "steps").map(|(_, steps)| steps.node);
+    let steps = steps_entry.and_then(Node::as_list).unwrap_or_default();
     let is_typical = |step: &Node| {
         ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
             || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
     };
     let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
-    root.get("steps").is_some()
+    steps_entry.is_some()
         && steps.iter().all(|step| step.get("id").is_none())
         && (has_own_section || steps.iter().any(is_typical))
 }
@@ -55,6 +57,7 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
         return;
     }
     let outline = Outline::draw(review, top);
+    keys::check(review, top, &outline);
     let engine = review.profile.engine(Dialect::Pyconveyor);
     let mut checker = Checker { review, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
     checker.sections();

@@ -8,7 +8,7 @@ use super::fields::{expect_callable, expect_mapping, expect_string, given, is_nu
 use super::outline::Slot;
 use super::rules::{OUTPUT_COLLISION, YAML_SYNTAX};
 use super::variables::has_variable;
-use crate::check::{Review, Rule, Site};
+use crate::check::{Review, Rule, Site, lints};
 use crate::read::QUOTE_INTERPOLATION;
 use crate::{Content, Foreign};
 
@@ -26,7 +26,13 @@ pub(super) fn is_pipeline<'d>(review: &mut Review<'d>, top: &Site<'d>) -> bool {
         };
         refused.get_or_insert((leaf.clone(), fault));
     });
-    let Some((site, (cause, hint))) = refused else { return !is_null(top) && expect_mapping(review, top) };
+    let Some((site, (cause, hint))) = refused else {
+        let is_mapping = !is_null(top) && expect_mapping(review, top);
+        if is_mapping || is_null(top) {
+            lints::empty_workflow(review, top, "steps");
+        }
+        return is_mapping;
+    };
     let finding = review.report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}")).help(hint);
     (finding.path, finding.diagnostic.path) = (String::new(), KeyPath::default());
     false

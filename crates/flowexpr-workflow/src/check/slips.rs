@@ -1,0 +1,154 @@
+//! Keys that a format does not read, but that were probably meant as one that it does.
+//!
+//! Every format lets a host add keys, so a key is suspect only if it is very close to a known one, or is another
+//! system's word for it.
+
+use flowexpr::suggest::quote;
+
+use super::rules::MISSPELLED_KEY;
+use super::{Review, Site, lookalikes};
+
+/// Longer keys are not compared.
+const LONGEST_KEY: usize = 40;
+
+/// Words of their own, each one edit away from a key of some format.
+const ORDINARY_WORDS: [&str; 18] = [
+    "user", "users", "used", "width", "mode", "modes", "modal", "stops", "safe", "vary", "part", "post", "sort",
+    "contact", "brand", "extra", "formal", "prompts",
+];
+
+/// What other systems call the condition of a step.
+pub(crate) const CONDITION_WORDS: &[&str] =
+    &["if", "when", "condition", "cond", "only_if", "run_if", "skip_if", "unless"];
+
+/// The keys of one kind of map.
+pub(crate) struct Keys {
+    /// Those that the format reads.
+    pub known: &'static [&'static str],
+    /// Those that are usual here but are the host's. Only two swapped letters count as a slip for one of them.
+    pub usual: &'static [&'static str],
+    /// A known key, with what other systems call it.
+    pub synonyms: &'static [(&'static str, &'static [&'static str])],
+}
+
+impl Keys {
+    pub const fn of(known: &'static [&'static str]) -> Self {
+        Self { known, usual: &[], synonyms: &[] }
+    }
+
+    /// Warns of each probable slip among the keys of the map at `site`.
+    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>) {
+        if review.only_looks() {
+            return;
+        }
+        for (key, value) in site.entries().filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key)) {
+            let meant = self.meant(key, site);
+            let message = match (key.chars().find(|&c| lookalikes::is_invisible(c)), meant) {
+                (Some(c), _) => format!("this key holds {}", lookalikes::name(c)),
+                (_, Some(meant)) => format!("the key {} does not count as `{meant}`", quote(key)),
+                _ => continue,
+            };
+            let help = meant.map(|meant| format!("did you mean `{meant}`?"));
+            review.report(&MISSPELLED_KEY, &value.at_key(), message).help(help);
+        }
+    }
+
+    /// As [`Keys::check`], for the map under `key`, or for each map of the list there.
+    pub fn check_under(&self, review: &mut Review<'_>, parent: &Site<'_>, key: &str) {
+        if let Some(site) = parent.get(key) {
+            self.check(review, &site);
+            site.items().for_each(|item| self.check(review, &item));
+        }
+    }
+
+    /// The key that `key` was probably meant as. One that `map` already has needs more than a likeness.
+    fn meant(&self, key: &str, map: &Site<'_>) -> Option<&'static str> {
+        let plain = plain(key)?;
+        let is_absent = |name: &&str| map.node.get(name).is_none();
+        let known = || self.known.iter().copied();
+        let is_synonym = |words: &[&str]| words.iter().any(|word| letters(word).eq(plain.chars()));
+        let mut synonyms = self.synonyms.iter().filter(|(_, words)| is_synonym(words)).map(|(name, _)| *name);
+        known()
+            .find(|name| letters(name).eq(plain.chars()))
+            .or_else(|| synonyms.find(|name| is_absent(name) || key == "if"))
+            .or_else(|| known().filter(is_absent).find(|name| is_near(&plain, name)))
+            .or_else(|| known().chain(self.usual.iter().copied()).find(|name| is_swap(&plain, name)))
+    }
+}
+
+/// The entry of `map` whose key is `name`, or else a slip for it.
+pub(crate) fn entry_like<'d>(map: &Site<'d>, name: &str) -> Option<(&'d str, Site<'d>)> {
+    map.entries().find(|(key, _)| *key == name).or_else(|| map.entries().find(|(key, _)| is_like(key, name)))
+}
+
+/// Whether `word` is `name`, or a slip for it.
+pub(crate) fn is_like(word: &str, name: &str) -> bool {
+    plain(word).is_some_and(|word| is_near(&word, name) || is_swap(&word, name))
+}
+
+/// The help for an error that says that `map` lacks `name`, if one of its keys is a slip for that.
+pub(crate) fn hint_for_absent(map: &Site<'_>, name: &str) -> Option<String> {
+    let (key, _) = entry_like(map, name)?;
+    Some(match key.chars().find(|&c| lookalikes::is_invisible(c)) {
+        Some(c) => format!("the key that looks like `{name}` holds {}", lookalikes::name(c)),
+        None => format!("did you mean `{name}` instead of {}?", quote(key)),
+    })
+}
+
+/// `key` in lower case and without separators, unless it is marked as the host's or is a word of its own.
+fn plain(key: &str) -> Option<String> {
+    let is_hosts = key.len() > LONGEST_KEY || key.starts_with("x-") || key.starts_with(['_', '.']);
+    (!is_hosts && !ORDINARY_WORDS.contains(&key)).then(|| letters(key).collect())
+}
+
+fn letters(key: &str) -> impl Iterator<Item = char> {
+    let is_separator = |c: char| matches!(c, '_' | '-' | ':' | ' ') || lookalikes::is_invisible(c);
+    key.chars().filter(move |&c| !is_separator(c)).map(|c| c.to_ascii_lowercase())
+}
+
+/// A short word with another first letter is usually another word, as `then` is beside `when`.
+fn is_near(plain: &str, name: &str) -> bool {
+    let name: String = letters(name).collect();
+    let edits = match name.len() {
+        0..=3 => 0,
+        4..=5 if plain.len() == name.len() && plain.chars().next() != name.chars().next() => 0,
+        4..=8 => 1,
+        _ => 2,
+    };
+    plain.len().abs_diff(name.len()) <= edits + 1 && strsim::osa_distance(plain, &name) <= edits
+}
+
+/// Whether `plain` is `name` with two neighbouring letters swapped.
+fn is_swap(plain: &str, name: &str) -> bool {
+    let name: String = letters(name).collect();
+    strsim::hamming(plain, &name) == Ok(2) && strsim::osa_distance(plain, &name) == 1
+}
+
+#[rustfmt::skip]
+const SCHEMA: Keys = Keys {
+    known: &[
+        "type", "enum", "const", "properties", "required", "additionalProperties", "patternProperties", "items",
+        "prefixItems", "anyOf", "oneOf", "allOf", "$ref", "$defs", "format", "pattern", "nullable", "minimum",
+        "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems",
+        "maxItems", "uniqueItems", "minProperties", "maxProperties", "writeOnly",
+    ],
+    usual: &["title", "description", "default", "readOnly", "additionalItems"],
+    synonyms: &[],
+};
+
+/// Warns of probable slips among the keywords of a JSON Schema, and of the schemas in it.
+pub(crate) fn check_schema(review: &mut Review<'_>, schema: &Site<'_>) {
+    SCHEMA.check(review, schema);
+    for (keyword, value) in schema.entries() {
+        match keyword {
+            "properties" | "patternProperties" | "$defs" | "definitions" => {
+                value.entries().for_each(|(_, inner)| check_schema(review, &inner));
+            }
+            "items" | "prefixItems" | "additionalProperties" | "anyOf" | "oneOf" | "allOf" | "not" => {
+                check_schema(review, &value);
+                value.items().for_each(|inner| check_schema(review, &inner));
+            }
+            _ => {}
+        }
+    }
+}
