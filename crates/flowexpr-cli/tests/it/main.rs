@@ -11,6 +11,7 @@ mod eval;
 #[path = "../../../flowexpr/tests/extremes/mod.rs"]
 #[expect(dead_code, reason = "`batch` takes the requests whole")]
 mod extremes;
+mod init;
 #[path = "../../../flowexpr/tests/it/manual.rs"]
 mod manual;
 mod records;

@@ -124,6 +124,7 @@ impl Cell {
                 .collect(),
             expressions: [program.expression(false)].into_iter().chain(guards).collect(),
             secrets: Vec::new(),
+            roots: Vec::new(),
         };
         Ok(Self { id: id.to_owned(), ports, outline, document: document.clone(), is_recall, program, exits })
     }

@@ -2,58 +2,45 @@
 
 use std::collections::{HashMap, HashSet};
 
-use flowexpr::{Data, Dialect, Segment, Type};
+use flowexpr::{Data, Dialect, Engine, Mode, Segment, Type, Value};
 use indexmap::IndexMap;
 
 use super::{Subject, entries, inputs_path, path_of};
 use crate::Node;
 
-/// Roots that a run fills in by itself.
-const DERIVED: [&str; 4] = ["steps", "item", "step", "workflow"];
-
 /// A value that grows as paths into it become known.
+#[derive(Default)]
 enum Shape {
-    Leaf(Data),
+    #[default]
+    Unknown,
+    /// A value that the file gives.
+    Given(Data),
+    /// A value of this type, with what is read of it.
+    Declared(Type, Box<Shape>),
     /// A list of one element.
     List(Box<Shape>),
     Map(IndexMap<String, Shape>),
 }
 
-impl Default for Shape {
-    fn default() -> Self {
-        Self::Leaf(Data::Null)
-    }
-}
-
 impl Shape {
     /// A placeholder for a type expression or a JSON Schema.
     fn declared(declaration: Option<&Node>) -> Self {
-        let Some(node) = declaration else { return Self::default() };
-        if let Some(properties) = node.get("properties") {
-            return Self::Map(
-                children(properties).map(|(key, node)| (key.to_owned(), Self::declared(Some(node)))).collect(),
-            );
-        } else if let Some(items) = node.get("items") {
-            return Self::List(Box::new(Self::declared(Some(items))));
-        }
-        let declaration = node.to_data().unwrap_or_default();
-        let simple = [Data::Null, "".into(), 0i64.into(), false.into(), Data::list([]), Data::map::<&str>([])];
-        let times = ["2000-01-01T00:00:00Z", "0s"].map(Data::from);
-        // A member of an `enum` is one of the words in its declaration.
-        let text = declaration.to_string();
-        let words = text.split(['[', ']', ',', '"', '\'']).map(|word| Data::from(word.trim()));
-        let mut candidates = simple.into_iter().chain(times).chain(words);
-        let fitting = Type::new(&declaration).ok().and_then(|ty| candidates.find(|value| ty.convert(value).is_ok()));
-        Self::Leaf(fitting.unwrap_or_default())
+        let ty = declaration.and_then(|node| Type::new(&node.to_data().ok()?).ok());
+        ty.map_or(Self::Unknown, |ty| Self::Declared(ty, Box::default()))
+    }
+
+    fn given(node: &Node) -> Self {
+        node.to_data().ok().filter(|value| *value != Data::Null).map_or(Self::Unknown, Self::Given)
     }
 
     /// Makes room for `path`, as far as it agrees with what is there.
     fn reach(&mut self, path: &[Segment]) {
         let Some((segment, rest)) = path.split_first() else { return };
-        if let Self::Leaf(Data::Null | Data::Map(_) | Data::List(_)) = self {
+        if let Self::Unknown = self {
             *self = if let Segment::Key(_) = segment { Self::Map(IndexMap::new()) } else { Self::List(Box::default()) };
         }
         match (self, segment) {
+            (Self::Declared(_, reads), _) => reads.reach(path),
             (Self::Map(map), Segment::Key(key)) => map.entry(key.clone()).or_default().reach(rest),
             (Self::List(element), Segment::Index(_) | Segment::Each) => element.reach(rest),
             _ => {}
@@ -62,9 +49,39 @@ impl Shape {
 
     fn to_data(&self) -> Data {
         match self {
-            Self::Leaf(value) => value.clone(),
+            Self::Unknown => Data::Null,
+            Self::Given(value) => value.clone(),
+            Self::Declared(ty, reads) => {
+                let example = ty.example().unwrap_or_default();
+                let filled = reads.added_to(example.clone(), ty);
+                if ty.convert(&filled).is_ok() { filled } else { example }
+            }
             Self::List(element) => Data::list([element.to_data()]),
             Self::Map(map) => Data::map(map.iter().map(|(key, shape)| (key, shape.to_data()))),
+        }
+    }
+
+    /// `example`, a value of `ty`, with the parts that are read but that the type does not name, such as a map's keys.
+    fn added_to(&self, example: Data, ty: &Type) -> Data {
+        let part = |shape: &Self, present: Option<&Data>, ty: Type| {
+            shape.added_to(present.cloned().or_else(|| ty.example()).unwrap_or_default(), &ty)
+        };
+        match (self, &example) {
+            (Self::Map(reads), Data::Map(_) | Data::Null) => {
+                let mut all: IndexMap<_, _> = entries(&example).map(|(key, value)| (key, value.clone())).collect();
+                let engine = Engine::new(Dialect::Flow).with_types([("map", ty.clone())]);
+                for (key, shape) in reads {
+                    let read = engine.compile(Mode::Expr, Value::Str(&format!("map[{}]", Data::from(key.as_str()))));
+                    let ty = read.map_or_else(|_| Type::json(), |program| program.result_type());
+                    all.insert(key, part(shape, example.get(key), ty));
+                }
+                Data::map(all)
+            }
+            (Self::List(shape), Data::List(items)) if !items.is_empty() => {
+                Data::list(items.iter().map(|item| part(shape, Some(item), ty.element())))
+            }
+            (Self::List(shape), Data::List(_) | Data::Null) => Data::list([part(shape, None, ty.element())]),
+            _ => example,
         }
     }
 }
@@ -73,11 +90,23 @@ fn children(node: &Node) -> impl Iterator<Item = (&str, &Node)> {
     node.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, entry)| (key, entry.value()))
 }
 
-/// The steps under `parent` by their ids, nested ones too.
-fn definitions<'d>(parent: &'d Node, found: &mut HashMap<&'d str, &'d Node>) {
+/// The steps under `parent` by their ids. Only an LWIR step has a body; elsewhere its `steps` would be the host's.
+fn definitions<'d>(parent: &'d Node, dialect: Dialect, found: &mut HashMap<&'d str, &'d Node>) {
     for step in parent.get("steps").and_then(Node::as_list).unwrap_or_default() {
         found.extend(step.get("id").and_then(Node::as_str).map(|id| (id, step)));
-        definitions(step, found);
+        if dialect == Dialect::Lwir {
+            definitions(step, dialect, found);
+        }
+    }
+}
+
+/// The roots that a run fills in by itself.
+fn derived_roots(dialect: Dialect) -> &'static [&'static str] {
+    match dialect {
+        Dialect::Flow => &["steps", "item"],
+        Dialect::Lwir => &["steps", "item", "step", "workflow"],
+        Dialect::Pyconveyor => &["steps", "models"],
+        _ => &[],
     }
 }
 
@@ -100,6 +129,7 @@ impl Subject {
         let readers =
             expressions.iter().filter(|expression| !(self.dialect() == Dialect::Algal && expression.is_condition));
         readers.flat_map(|expression| expression.program.reads()).for_each(|path| skeleton.note(&path.0));
+        skeleton.declare_roots(&self.outline().roots);
 
         let results =
             Data::map(skeleton.outputs.iter().map(|(id, (output, _))| (id, Data::map([("output", output.to_data())]))));
@@ -122,11 +152,14 @@ impl<'s> Skeleton<'s> {
     fn declared(subject: &'s Subject) -> Self {
         let (top, dialect) = (subject.document().root(), subject.dialect());
         let mut steps = HashMap::new();
-        definitions(top.get("definition").unwrap_or(top), &mut steps);
-        let schema = |parent: &'s Node, key| {
-            parent.get(key).and_then(|part| if dialect == Dialect::Lwir { part.get("schema") } else { Some(part) })
+        let wrapper =
+            top.get("definition").filter(|inner| dialect == Dialect::Lemonade && inner.get("steps").is_some());
+        definitions(wrapper.unwrap_or(top), dialect, &mut steps);
+        let schema = |parent: &'s Node, key| match dialect {
+            Dialect::Flow => parent.get(key),
+            Dialect::Lwir => parent.get(key)?.get("schema"),
+            _ => None,
         };
-        let given = |node: &Node| Shape::Leaf(node.to_data().unwrap_or_default());
         let each_input = |shape: &dyn Fn(&str, &Node) -> Shape| {
             Shape::Map(
                 top.get("inputs")
@@ -141,9 +174,9 @@ impl<'s> Skeleton<'s> {
             _ if dialect == Dialect::Flow => each_input(&|name, declaration| {
                 top.get("defaults")
                     .and_then(|defaults| defaults.get(name))
-                    .map_or_else(|| Shape::declared(Some(declaration)), given)
+                    .map_or_else(|| Shape::declared(Some(declaration)), Shape::given)
             }),
-            _ if dialect == Dialect::Lemonade => each_input(&|_, value| given(value)),
+            _ if dialect == Dialect::Lemonade => each_input(&|_, value| Shape::given(value)),
             _ => Shape::declared(schema(top, "input")),
         };
         let mut skeleton =
@@ -166,6 +199,16 @@ impl<'s> Skeleton<'s> {
         skeleton
     }
 
+    /// Gives each root that is read the type that the host's profile declares for it.
+    fn declare_roots(&mut self, declared: &[(String, Type)]) {
+        let Shape::Map(roots) = &mut self.roots else { return };
+        for (name, ty) in declared {
+            if let Some(root) = roots.get_mut(name) {
+                *root = Shape::Declared(ty.clone(), Box::new(std::mem::take(root)));
+            }
+        }
+    }
+
     /// Makes room for one path that an expression reads.
     fn note(&mut self, path: &[Segment]) {
         use Segment::Key;
@@ -180,8 +223,8 @@ impl<'s> Skeleton<'s> {
             {
                 (id, rest)
             }
-            (_, [Key(root), ..]) if DERIVED.contains(&&**root) || self.extracted.contains(&**root) => return,
-            (Dialect::Pyconveyor, [Key(root), ..]) if root == "models" => return,
+            (_, [Key(root), ..]) if derived_roots(self.dialect).contains(&&**root) => return,
+            (_, [Key(root), ..]) if self.extracted.contains(&**root) => return,
             _ => return self.roots.reach(path),
         };
         if let Some((output, repeats)) = self.outputs.get_mut(id.as_str()) {

@@ -28,6 +28,8 @@ pub struct Outline {
     pub expressions: Vec<Expression>,
     /// The paths in the context that a declared type marks as secret.
     pub secrets: Vec<KeyPath>,
+    /// The roots of the host's that a run converts, with their types.
+    pub roots: Vec<(String, Type)>,
 }
 
 impl Outline {
@@ -89,6 +91,9 @@ pub(super) struct Planner<'p> {
 impl<'p> Planner<'p> {
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
         let mut planner = Self { engine: profile.engine(dialect), profile, outline: Outline::default() };
+        if dialect == Dialect::Flow {
+            planner.outline.roots.clone_from(&profile.roots);
+        }
         profile.roots.iter().for_each(|(root, ty)| planner.declare(&[root], ty));
         planner
     }

@@ -106,9 +106,12 @@ impl<'u> Reader<'u> {
     /// Reads commands to the end of the script, or to the `)` that closes them if they are `in_brackets`.
     fn commands(&mut self, in_brackets: bool) {
         let (mut words, mut open_cases, mut expects_name) = (Vec::new(), 0_usize, true);
+        // The text that the command is given on its standard input.
+        let mut input = Vec::new();
         while !self.rest.is_empty() {
             match self.peek() {
-                _ if self.eat("\\\n") || self.eat("<<<") || self.eat(" ") || self.eat("\t") => {}
+                _ if self.eat("<<<") => input = self.operand(),
+                _ if self.eat("\\\n") || self.eat(" ") || self.eat("\t") => {}
                 _ if self.eat("<<") => self.here_document(),
                 _ if self.eat("((") => self.nested(|reader| reader.arithmetic('(', ')', 2)),
                 _ if self.eat("<(") || self.eat(">(") => self.nested(|reader| reader.commands(true)),
@@ -116,7 +119,10 @@ impl<'u> Reader<'u> {
                 Some('#') => self.line().iter().for_each(|unit| self.expose(unit, Place::Comment)),
                 Some(operator @ ('\n' | ';' | '&' | '|' | '(' | ')')) => {
                     self.next();
-                    self.follow_script(&std::mem::take(&mut words));
+                    self.follow_script(&words, &input);
+                    let is_piped = operator == '|' && !self.eat("|");
+                    input = if is_piped { scripts::printed(&words).join(&SPACE) } else { Vec::new() };
+                    words.clear();
                     expects_name = true;
                     match operator {
                         '\n' => self.here_document_bodies(),
@@ -138,14 +144,18 @@ impl<'u> Reader<'u> {
                 }
             }
         }
-        self.follow_script(&words);
+        self.follow_script(&words, &input);
     }
 
     /// Reads the script that a command hands to another shell, if it does.
-    fn follow_script(&mut self, words: &[Vec<Unit>]) {
-        let has_data = words.iter().flatten().any(|unit| !matches!(unit, Unit::Char(_)));
-        if has_data && let Some(script) = scripts::find(words) {
-            let inner = exposures_at(&words[script].join(&SPACE), self.depth);
+    fn follow_script(&mut self, words: &[Vec<Unit>], input: &[Unit]) {
+        let script = match scripts::find(words) {
+            Some(script) => &words[script].join(&SPACE),
+            None if scripts::runs_its_input(words) => input,
+            None => return,
+        };
+        if script.iter().any(|unit| !matches!(unit, Unit::Char(_))) {
+            let inner = exposures_at(script, self.depth);
             self.exposures.extend(inner.into_iter().map(|exposure| Exposure { place: Place::Script, ..exposure }));
         }
     }
@@ -153,8 +163,14 @@ impl<'u> Reader<'u> {
     /// The file of a redirection is no argument of its command.
     fn redirection(&mut self) {
         self.next();
-        while self.eat(">") || self.eat("&") || self.eat("|") || self.eat(" ") {}
-        self.word();
+        while self.eat(">") || self.eat("&") || self.eat("|") {}
+        self.operand();
+    }
+
+    /// Reads the word after an operator.
+    fn operand(&mut self) -> Vec<Unit> {
+        while self.eat(" ") || self.eat("\t") {}
+        self.word()
     }
 
     /// Reads one word, and gives it as its program gets it: without its quotes.

@@ -24,6 +24,20 @@ pub(super) fn find(words: &[Vec<Unit>]) -> Option<Range<usize>> {
     (!script.is_empty()).then_some(script)
 }
 
+/// Whether the command is a shell that is given no script, and so reads one from its standard input.
+pub(super) fn runs_its_input(words: &[Vec<Unit>]) -> bool {
+    let mut words = words.iter().map(|word| text(word)).skip_while(|word| is_prefix(word));
+    words.next().is_some_and(|name| SHELLS.contains(&program(&name))) && words.all(|word| word.starts_with('-'))
+}
+
+/// The words that the command writes to its standard output, as far as that can be told.
+pub(super) fn printed(words: &[Vec<Unit>]) -> &[Vec<Unit>] {
+    match words.split_first() {
+        Some((name, arguments)) if matches!(&*text(name), "echo" | "printf") => arguments,
+        _ => &[],
+    }
+}
+
 /// Whether the name of the command is still to come after `word`.
 pub(super) fn is_prefix(word: &str) -> bool {
     PREFIXES.contains(&word) || word.contains('=')
