@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { argv, env } from "node:process";
 
-import { check, compile, FlowexprError } from "flowexpr";
+import { check, compile, FlowexprError, Workflow } from "flowexpr";
 
 function* extremes(table) {
   for (const [, outcome, most, request] of table.matchAll(/^([\w-]+)@?(\d*) (.*)/gm)) {
@@ -21,14 +21,27 @@ function repeat(_, count, text) {
 const expand = (written) =>
   JSON.parse(written.replace(/‹(.*?)›/g, env.FULL_LIMITS ? "" : "$1").replace(/«(\d+)×(.*?)»/g, repeat));
 
-function refusal({ source, context = {}, ...options }, form) {
+/** The error of a run in which every task gives 1. Without one, the report is taken, which may throw. */
+function failure(source, inputs, { dialect, limits }) {
+  const run = new Workflow(source, { dialect, limits }).start(inputs);
+  while (run.status === "running") {
+    const tasks = run.takeReady();
+    assert(tasks.length > 0, "a running run has no task");
+    for (const { id } of tasks) if (run.status === "running") run.finish(id, 1);
+  }
+  return (run.error ?? run.report().error)?.message;
+}
+
+function refusal({ source, context = {}, inputs, ...options }, form) {
   if (options.mode === "document") {
     return check(source, { dialect: options.dialect }).find(({ code }) => code === "limit")?.message;
   }
   try {
+    if (options.mode === "run") return failure(source, inputs, options);
     compile(source, options).eval(form(context));
   } catch (error) {
     assert(error instanceof FlowexprError, error);
+    assert.doesNotMatch(error.message, /started afresh/);
     return `${error.kind} ${error.message}`;
   }
 }

@@ -36,12 +36,28 @@ def expand(written: str) -> Any:
     return json.loads(re.sub(r"«(\d+)×(.*?)»", repeat, re.sub("‹(.*?)›", "" if IS_FULL else r"\1", written)))
 
 
+def failure(request: dict[str, Any]) -> str | None:
+    """The error of a run in which every task gives 1. Without one, the report is taken, which may raise."""
+    workflow = flowexpr.Workflow(request["source"], request["dialect"], limits=request.get("limits"))
+    run = workflow.start(request.get("inputs"))
+    while run.status == "running":
+        tasks = run.take_ready()
+        assert tasks, "a running run has no task"
+        for task in tasks:
+            if run.status == "running":
+                run.finish(task.id, 1)
+    error = run.error or run.report()["error"]
+    return error["message"] if error else None
+
+
 def refusal(request: dict[str, Any]) -> str | None:
     if request.get("mode") == "document":
         findings = flowexpr.check(request["source"], request["dialect"])
         return next((finding.message for finding in findings if finding.code == "limit"), None)
     context = request.pop("context", {})
     try:
+        if request.get("mode") == "run":
+            return failure(request)
         flowexpr.compile(**request).eval(context)
     except flowexpr.Error as error:
         return f"{error.kind} {error}"

@@ -9,12 +9,12 @@ mod docs;
 mod dry_run;
 mod eval;
 #[path = "../../../flowexpr/tests/extremes/mod.rs"]
-#[expect(dead_code, reason = "`batch` takes the requests whole")]
 mod extremes;
 mod init;
 #[path = "../../../flowexpr/tests/it/manual.rs"]
 mod manual;
 mod records;
 mod render;
+mod run_extremes;
 mod sandbox;
 mod usage;

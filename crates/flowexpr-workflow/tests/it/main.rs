@@ -4,6 +4,9 @@ mod algal;
 mod assist;
 mod check;
 mod dry_runs;
+#[path = "../../../flowexpr/tests/extremes/mod.rs"]
+#[expect(dead_code, reason = "only the runs are for this crate")]
+mod extremes;
 mod fixes;
 mod flow;
 mod job_server;
@@ -16,6 +19,7 @@ mod profile;
 mod properties;
 mod pyconveyor;
 mod rule_pages;
+mod run_extremes;
 mod run_limits;
 mod shell;
 mod slips;

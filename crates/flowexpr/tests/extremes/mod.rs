@@ -18,10 +18,24 @@ pub struct Extreme {
     refusal: Option<&'static str>,
 }
 
+/// The extremes of expressions and of checking files.
 pub fn all() -> Vec<Extreme> {
+    select(false)
+}
+
+/// The extremes of whole runs.
+#[allow(dead_code, reason = "not every interface runs workflows")]
+pub fn runs() -> Vec<Extreme> {
+    select(true)
+}
+
+fn select(wants_runs: bool) -> Vec<Extreme> {
     let mut extremes = Vec::new();
     for line in include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (outcome, request) = line.split_once(' ').unwrap();
+        if request.starts_with(r#"{"mode": "run""#) != wants_runs {
+            continue;
+        }
         let mut add = |refusal, written: String| extremes.push(Extreme { request: expand(&written), written, refusal });
         match outcome.split_once('@') {
             Some((refusal, most)) => {
@@ -54,6 +68,20 @@ pub fn confined(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(crates.join("flowexpr/tests/extremes/confined"));
     command.args(["bash", "-c", &format!("ulimit -s {} && exec \"$@\"", STACK >> 10), "bash"]).arg(program);
     command
+}
+
+/// Runs the calling test again in a confined process. Only there is this true.
+#[allow(dead_code, reason = "an interface that is a program is confined as that")]
+pub fn is_confined() -> bool {
+    if std::env::var_os("CONFINED").is_some() {
+        return true;
+    }
+    let name = std::thread::current().name().unwrap().to_owned();
+    let mut again = confined(std::env::current_exe().unwrap());
+    let output = again.args(["--exact", &name]).env("CONFINED", "1").output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(printed.contains("ok. 1 passed"), "{}\n{printed}", output.status);
+    false
 }
 
 impl Extreme {
