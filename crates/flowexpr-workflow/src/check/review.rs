@@ -6,7 +6,7 @@ use std::ops::Range;
 use flowexpr::{Diagnostic, Engine, Error, ErrorKind, Mode, Phase, Program, Segment, Severity, Value};
 
 use super::rules::{LIMIT, MORE_FINDINGS};
-use super::{Finding, Rule, Site, lints, silence};
+use super::{Finding, Rule, Site, lints, lookalikes, silence};
 use crate::assist::view::View;
 use crate::formats::WorkflowFormat;
 use crate::{Document, Node, OffsetMap, Profile};
@@ -155,6 +155,10 @@ impl<'d> Review<'d> {
         let by_key = self.format.reports_line_of_key && !matches!(spot, Spot::Absent);
         let line = if by_key { line_of_key } else { position.line };
         let is_error = diagnostic.severity == Severity::Error;
+        if is_error && let Spot::Value = spot {
+            let invisible = node.as_str().and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
+            diagnostic.help.extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
+        }
         // A line inside a block scalar cannot have a comment, so that of its key counts too.
         let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
         // A string that does not compile cannot be part of a file that works.

@@ -28,6 +28,7 @@ const SAFE: &[&str] = &[
     "sh -c 'echo '{{ inputs.t | shell_quote | shell_quote }}",
     "sh -c {{ ('echo ' + (inputs.t | shell_quote)) | shell_quote }}",
     "echo eval Q",
+    "echo {{ inputs.ts | map(it | shell_quote) | sort | join(' ') }}",
     "echo Q | sh -c cat",
     "echo \"{{ inputs.n }} {{ inputs.t | url_encode }} {{ inputs.t | base64_encode }}\" '{{ inputs.t | url_encode }}'",
     "echo {{ inputs.ts | map(it | shell_quote) | join(' ') }}",

@@ -105,6 +105,7 @@ fn a_damaged_file_is_still_a_workflow_and_the_finding_names_the_damage() {
         (flow("flow\u{a0}: 1"), Dialect::Flow, "no-break space"),
         (flow("\u{200b}flow: 1"), Dialect::Flow, "U+200B"),
         (flow("flow：1"), Dialect::Flow, "U+FF1A"),
+        (FLOW.replace("id: ", "id:\u{a0}"), Dialect::Flow, "no-break space"),
         (flow("flwo: 1"), Dialect::Flow, "`flwo`"),
         (flow("flow:1"), Dialect::Flow, ""),
         (flow(" flow: 1"), Dialect::Flow, ""),

@@ -93,6 +93,7 @@ impl Reader {
         match (link.function.name, input, &link.args[..]) {
             ("shell_quote", input, _) => Known::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
             ("sha256" | "fixed" | "url_encode" | "base64_encode", ..) => Known::Text(vec![Piece::Word]),
+            ("sort" | "unique" | "reverse", list @ Known::List(_), _) => list,
             ("join", Known::List(element), separator) => {
                 let separator = separator.iter().flat_map(|separator| self.text_of(separator)).collect();
                 Known::Text([element.clone(), separator, element].concat())
