@@ -18,32 +18,26 @@
 
 #![forbid(unsafe_code)]
 
-mod assist;
-mod check;
 mod document;
-mod error;
 mod formats;
-mod preview;
+mod ide;
+mod lint;
 mod profile;
-mod read;
+mod runtime;
 mod scenario;
-mod stepper;
-mod text;
-mod tree;
-mod write;
 
-pub use assist::FileAssistant;
-pub use check::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use document::Document;
-pub use error::ReadError;
+pub use document::error::ReadError;
+pub use document::read::{Format, Options, YamlVersion};
+pub use document::text::{LineIndex, Position, decode};
+pub use document::tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
+pub use document::write::{to_json, to_yaml};
 pub use formats::host::{HostFormat, check_host_file};
-pub use preview::{Preview, PreviewRun};
+pub use ide::FileAssistant;
+pub use ide::preview::{Preview, PreviewRun};
+pub use lint::{Detected, Finding, Rule, apply_fixes, check, check_detected};
 pub use profile::Profile;
-pub use read::{Format, Options, YamlVersion};
-pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, Misfit, Refusal, Scenario, Subject, Way};
-pub use stepper::{
+pub use runtime::{
     Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow,
 };
-pub use text::{LineIndex, Position, decode};
-pub use tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
-pub use write::{to_json, to_yaml};
+pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, Misfit, Refusal, Scenario, Subject, Way};

@@ -1,16 +1,16 @@
 //! The formats of workflow files, a module for each.
 
-mod flow;
+pub(crate) mod flow;
 pub(crate) mod host;
 pub(crate) mod lwir;
 
-mod algal;
-mod lemonade;
+pub(crate) mod algal;
+pub(crate) mod lemonade;
 pub(crate) mod pyconveyor;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 
-use crate::check::{Review, Rule, Site};
+use crate::lint::{Review, Rule, Site};
 use crate::{Node, Options};
 
 /// What the checker needs to know of a format.

@@ -1,6 +1,5 @@
 //! Dry runs: a scenario stands in for the host, and gives each step its result.
 
-mod cell;
 mod coverage;
 mod expect;
 mod graph;
@@ -15,14 +14,14 @@ use std::ops::Range;
 use flowexpr::{Data, Diagnostic, Dialect, KeyPath, Segment, Severity};
 use indexmap::IndexMap;
 
-pub use cell::Cell;
+pub use crate::formats::algal::cell::Cell;
 pub use coverage::{Coverage, Gap};
 pub use expect::Difference;
 pub use graph::{Graph, Way};
 pub use play::DryRun;
 pub use subject::{Refusal, Subject};
 
-use crate::check::Site;
+use crate::lint::Site;
 use crate::{Document, Position};
 
 /// What a run starts from, what its steps give, and what is expected of it.
@@ -43,22 +42,22 @@ pub struct Scenario {
     pub workflow: Option<String>,
     /// The id of the cell, if the workflow is an algal organism.
     pub cell: Option<String>,
-    inputs: Data,
-    roots: Vec<(String, Data)>,
-    results: IndexMap<String, Given>,
+    pub(crate) inputs: Data,
+    pub(crate) roots: Vec<(String, Data)>,
+    pub(crate) results: IndexMap<String, Given>,
     expect: Option<Data>,
     document: Document,
 }
 
 /// What a step gives: outputs, or why it failed.
 #[derive(Clone)]
-enum Given {
+pub(crate) enum Given {
     Always(Result<Data, String>),
     InTurn(Vec<Result<Data, String>>),
 }
 
 impl Given {
-    fn all(&self) -> &[Result<Data, String>] {
+    pub(crate) fn all(&self) -> &[Result<Data, String>] {
         match self {
             Self::Always(result) => std::slice::from_ref(result),
             Self::InTurn(results) => results,
@@ -83,7 +82,7 @@ impl Misfit {
         Self { diagnostic, position: document.position(site.node.span().start), span: document.underline(site.node) }
     }
 
-    fn help(mut self, help: Option<String>) -> Self {
+    pub(crate) fn help(mut self, help: Option<String>) -> Self {
         self.diagnostic.help.extend(help);
         self
     }
@@ -106,13 +105,13 @@ impl Scenario {
     }
 
     /// A misfit at the key that `keys` lead to, or at the last on the way that exists.
-    fn misfit(&self, keys: &[&str], code: &'static str, message: String) -> Misfit {
+    pub(crate) fn misfit(&self, keys: &[&str], code: &'static str, message: String) -> Misfit {
         let site = Site::top(self.document.root()).below(&path_of(keys));
         Misfit::at(&self.document, &site.at_key(), code, message)
     }
 }
 
-fn path_of(keys: &[&str]) -> KeyPath {
+pub(crate) fn path_of(keys: &[&str]) -> KeyPath {
     KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
 }
 
@@ -126,7 +125,7 @@ fn inputs_path(dialect: Dialect) -> &'static [&'static str] {
     }
 }
 
-fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
+pub(crate) fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
     let map = if let Data::Map(map) = data { Some(map) } else { None };
     map.into_iter().flat_map(|map| map.iter())
 }

@@ -3,7 +3,7 @@
 use flowexpr::{Data, Diagnostic, Severity, suggest};
 
 use super::{Given, Misfit, Scenario, entries};
-use crate::check::Site;
+use crate::lint::Site;
 use crate::{Document, Format, LineIndex, Options, ReadError};
 
 const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];

@@ -3,7 +3,7 @@
 use flowexpr::{Diagnostic, Dialect, Limits};
 
 use super::Cell;
-use crate::{Document, Fault, Finding, Outline, Profile, Workflow, check};
+use crate::{Document, Fault, Finding, Outline, Profile, Workflow, lint};
 
 /// What a scenario can be played on.
 #[derive(Clone)]
@@ -28,7 +28,8 @@ impl Subject {
     pub fn compile(text: &str, dialect: Dialect, cell: Option<&str>, profile: &Profile) -> Result<Self, Refusal> {
         match (dialect, cell) {
             (Dialect::Algal, _) => {
-                let errors: Vec<_> = check(text, dialect, profile).into_iter().filter(Finding::is_error).collect();
+                let errors: Vec<_> =
+                    lint::check(text, dialect, profile).into_iter().filter(Finding::is_error).collect();
                 if !errors.is_empty() {
                     return Err(Refusal::Errors(errors));
                 }

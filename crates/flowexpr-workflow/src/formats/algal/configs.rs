@@ -7,8 +7,8 @@ use flowexpr::algal::Consumer;
 use flowexpr::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
-use crate::check::slips::Keys;
-use crate::check::{Review, Site};
+use crate::lint::slips::Keys;
+use crate::lint::{Review, Site};
 
 const MOST_AXES: usize = 8;
 const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);

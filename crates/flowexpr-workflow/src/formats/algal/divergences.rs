@@ -6,8 +6,8 @@ use flowexpr::Data;
 use flowexpr::suggest::quote;
 
 use super::envelope::Checked;
-use crate::check::rules::HOST_DIFFERS;
-use crate::check::{Review, Site};
+use crate::lint::rules::HOST_DIFFERS;
+use crate::lint::{Review, Site};
 
 /// algal checks a program again on each run, against the ports that were delivered. A `many` port always is.
 pub(super) fn check_optional_ports(review: &mut Review<'_>, cell: &Site<'_>, checked: &Checked<'_>) {

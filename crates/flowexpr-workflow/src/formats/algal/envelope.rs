@@ -4,9 +4,9 @@ use flowexpr::algal::{Admitted, Consumer, program_in};
 use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Program};
 
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
-use crate::assist::view::{Name, View};
-use crate::check::rules::CONSTANT_CONDITION;
-use crate::check::{Review, Site};
+use crate::ide::view::{Name, View};
+use crate::lint::rules::CONSTANT_CONDITION;
+use crate::lint::{Review, Site};
 
 /// An admitted program, and where it stands.
 pub(super) struct Checked<'d> {

@@ -1,5 +1,6 @@
 //! Algal organisms and foundry and bench configs. Only their programs, and what frames those, are checked.
 
+pub(crate) mod cell;
 mod configs;
 mod divergences;
 mod envelope;
@@ -8,7 +9,7 @@ mod organism;
 use flowexpr::{Dialect, suggest};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Review, Rule, Site, slips};
+use crate::lint::{Review, Rule, Site, slips};
 use crate::{Format, Node, Options};
 
 const PARSE_FAILED: Rule = Rule::error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");

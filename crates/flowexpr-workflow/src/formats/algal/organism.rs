@@ -5,9 +5,9 @@ use flowexpr::{Data, suggest};
 use indexmap::IndexSet;
 
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
-use crate::assist::view::{Name, View};
-use crate::check::slips::Keys;
-use crate::check::{Review, Site, lints};
+use crate::ide::view::{Name, View};
+use crate::lint::slips::Keys;
+use crate::lint::{Review, Site, lints};
 
 const ORGANISM: Keys =
     Keys { usual: &["key", "name"], ..Keys::of(&["contract", "budgets", "interface", "cells", "edges"]) };

@@ -9,7 +9,7 @@ use super::names::Names;
 use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::shape;
 use crate::Style;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 pub struct Inputs<'d> {
     pub names: Names<'d>,

@@ -6,6 +6,7 @@
 mod declarations;
 mod names;
 mod rules;
+pub(crate) mod run;
 mod scope;
 mod shape;
 mod shell;
@@ -20,8 +21,8 @@ use self::declarations::Inputs;
 use self::rules::STRUCTURE;
 use self::steps::Steps;
 use super::WorkflowFormat;
-use crate::check::slips::{self, Keys};
-use crate::check::{Review, Site, lints};
+use crate::lint::slips::{self, Keys};
+use crate::lint::{Review, Site, lints};
 use crate::{Format, Node, Options};
 
 pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {

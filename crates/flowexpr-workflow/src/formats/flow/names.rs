@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
 use super::shape;
 use crate::Style;
-use crate::assist::view::Name;
-use crate::check::{Review, Site};
+use crate::ide::view::Name;
+use crate::lint::{Review, Site};
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;

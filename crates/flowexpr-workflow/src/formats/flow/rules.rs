@@ -1,6 +1,6 @@
 //! The findings of `flow` documents. Those named after a kind of error come from the engine.
 
-use crate::check::Rule;
+use crate::lint::Rule;
 
 pub const STRUCTURE: Rule = Rule::error("structure", "A required key is absent, or a key has the wrong shape.");
 pub const DUPLICATE_ID: Rule = Rule::error("duplicate_id", "A step has the id of an earlier one.");

@@ -11,8 +11,8 @@ use super::names::Names;
 use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
 use crate::Profile;
-use crate::assist::view::View;
-use crate::check::{Review, Site};
+use crate::ide::view::View;
+use crate::lint::{Review, Site};
 
 #[derive(Clone)]
 pub(crate) struct Scope<'n> {

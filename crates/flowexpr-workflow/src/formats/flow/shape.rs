@@ -3,7 +3,7 @@
 use flowexpr::Data;
 
 use super::rules::STRUCTURE;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 use crate::{Content, Foreign};
 
 /// Reports that the value at `site` breaks `demand`. What YAML did not read as data is reported as that instead.

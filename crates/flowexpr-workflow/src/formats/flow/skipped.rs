@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use flowexpr::{Interpolation, Program, Reference, suggest};
 
-use crate::check::rules::MAYBE_SKIPPED;
-use crate::check::{Review, Site};
+use crate::lint::rules::MAYBE_SKIPPED;
+use crate::lint::{Review, Site};
 
 pub struct Skips<'s> {
     /// The steps that have a `when`.

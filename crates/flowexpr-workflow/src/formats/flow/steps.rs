@@ -13,8 +13,8 @@ use super::scope::Scope;
 use super::skipped::Skips;
 use super::{shape, shell};
 use crate::Content;
-use crate::check::slips::{self, CONDITION_WORDS, Keys};
-use crate::check::{Review, Site};
+use crate::lint::slips::{self, CONDITION_WORDS, Keys};
+use crate::lint::{Review, Site};
 
 static STATUS: LazyLock<Type> =
     LazyLock::new(|| Type::parse("enum[completed, skipped]").expect("the type is well formed"));

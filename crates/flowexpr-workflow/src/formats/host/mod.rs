@@ -10,7 +10,7 @@ pub(crate) use pattern::PathPattern;
 
 use super::WorkflowFormat;
 use super::flow::{self, Names, Scope};
-use crate::check::{Review, Site, check_with};
+use crate::lint::{Review, Site, check_with};
 use crate::{Finding, Profile};
 
 /// A file format that a [`Profile`] describes.

@@ -2,7 +2,7 @@
 
 use flowexpr::{KeyPath, Segment, suggest};
 
-use crate::check::Site;
+use crate::lint::Site;
 
 #[derive(Clone, Debug)]
 pub(crate) struct PathPattern(KeyPath);

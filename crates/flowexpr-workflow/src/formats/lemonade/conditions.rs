@@ -6,7 +6,7 @@ use flowexpr::{Context, Engine, Program};
 
 use super::expressions::Read;
 use super::rules::{CONSTANT_FAULT, EAGER_GUARD};
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 pub(super) fn check_guards(review: &mut Review<'_>, site: &Site<'_>, condition: &Program) {
     let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };

@@ -4,8 +4,8 @@ use flowexpr::suggest::quote;
 use flowexpr::{Data, ToValue};
 
 use super::expressions::Read;
-use crate::check::rules::HOST_DIFFERS;
-use crate::check::{Review, Site};
+use crate::lint::rules::HOST_DIFFERS;
+use crate::lint::{Review, Site};
 
 fn value<'r>(read: &'r Read<'_>) -> Option<&'r Data> {
     read.input.as_ref()?.as_ref().ok()

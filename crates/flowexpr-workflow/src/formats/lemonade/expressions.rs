@@ -9,8 +9,8 @@ use super::routes::{Routes, Stage};
 use super::rules::EXPR_SYNTAX;
 use super::scope::Scope;
 use super::{conditions, divergences};
-use crate::check::rules::PADDED_VALUE;
-use crate::check::{Review, Site};
+use crate::lint::rules::PADDED_VALUE;
+use crate::lint::{Review, Site};
 
 /// One `${path}` in a string.
 pub(super) struct Read<'d> {

@@ -7,12 +7,13 @@ mod expressions;
 mod recipe;
 mod routes;
 mod rules;
+pub(crate) mod run;
 mod scope;
 
 use flowexpr::Dialect;
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 use crate::{Format, Node, Options, Style};
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {

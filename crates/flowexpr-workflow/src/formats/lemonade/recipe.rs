@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use flowexpr::suggest::{self, quote};
 
 use super::rules::*;
-use crate::assist::view::{Name, View};
-use crate::check::slips::{CONDITION_WORDS, Keys};
-use crate::check::{Review, Rule, Site};
+use crate::ide::view::{Name, View};
+use crate::lint::slips::{CONDITION_WORDS, Keys};
+use crate::lint::{Review, Rule, Site};
 
 const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
 

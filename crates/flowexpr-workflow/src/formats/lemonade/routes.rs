@@ -7,7 +7,7 @@ use flowexpr::suggest::{self, quote};
 use super::dominators::Dominators;
 use super::recipe::{Step, Text};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
-use crate::check::Review;
+use crate::lint::Review;
 
 /// How far a step has come. Each stage evaluates one sort of expression.
 #[derive(Clone, Copy, PartialEq, Eq)]

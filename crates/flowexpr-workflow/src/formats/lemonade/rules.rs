@@ -1,6 +1,6 @@
 //! The findings in a recipe.
 
-use crate::check::Rule;
+use crate::lint::Rule;
 
 pub(super) const INVALID_JSON: Rule = Rule::error("invalid_json", "The recipe is not strict JSON.");
 pub(super) const INVALID_FIELD: Rule = Rule::error("invalid_field", "A value of the recipe has the wrong type.");

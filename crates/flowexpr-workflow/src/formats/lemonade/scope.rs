@@ -10,9 +10,9 @@ use super::expressions::Read;
 use super::recipe::Step;
 use super::routes::{Routes, Stage, listed};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
-use crate::assist::view::{Name, View};
-use crate::check::rules::MAYBE_SKIPPED;
-use crate::check::{Review, Site};
+use crate::ide::view::{Name, View};
+use crate::lint::rules::MAYBE_SKIPPED;
+use crate::lint::{Review, Site};
 
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,

@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::steps::{Kind, Step, cases_of, parts_of_case};
 use super::{host, rules, schemas, views};
 use crate::Content;
-use crate::check::{Review, Rule, Site, lints};
+use crate::lint::{Review, Rule, Site, lints};
 
 /// A path with the root `steps`.
 pub(super) struct Read<'s, 'd> {

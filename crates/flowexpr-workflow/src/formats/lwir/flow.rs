@@ -8,7 +8,7 @@ use super::graph::{Component, Edge, Graph};
 use super::rules;
 use super::scope::Scope;
 use super::steps::{Kind, Mention, Step, StepList, kind_of, needs_of, targets_of};
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 pub(super) struct Flow {
     /// Edges lead from a need to the step that lists it, and from a decision to its targets.

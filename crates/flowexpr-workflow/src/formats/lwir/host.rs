@@ -9,8 +9,8 @@ use super::fields::Read;
 use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::{Kind, Step};
-use crate::check::rules::HOST_DIFFERS;
-use crate::check::{Review, Site};
+use crate::lint::rules::HOST_DIFFERS;
+use crate::lint::{Review, Site};
 
 const BANNED_SIGNS: [&str; 4] = [";", "`", "=>", "__proto__"];
 const BANNED_WORDS: [&str; 11] = [

@@ -1,9 +1,9 @@
 //! The keys of a document and of its steps, among which slips are sought.
 
 use super::steps::{Kind, kind_of};
-use crate::check::rules::MISSPELLED_KEY;
-use crate::check::slips::{Keys, check_schema};
-use crate::check::{Review, Site};
+use crate::lint::rules::MISSPELLED_KEY;
+use crate::lint::slips::{Keys, check_schema};
+use crate::lint::{Review, Site};
 
 const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
 const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);

@@ -11,6 +11,7 @@ mod keys;
 mod parallel;
 mod references;
 mod rules;
+pub(crate) mod run;
 mod schemas;
 mod scope;
 mod skipped;
@@ -20,7 +21,7 @@ mod views;
 use flowexpr::{Dialect, KeyPath, Segment};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Finding, Review, Rule, Site, slips};
+use crate::lint::{Finding, Review, Rule, Site, slips};
 use crate::{Format, Node, Options};
 use fields::Fields;
 use flow::Flow;

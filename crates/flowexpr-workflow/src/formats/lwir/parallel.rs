@@ -7,7 +7,7 @@ use super::fields::Fields;
 use super::scope::Scope;
 use super::steps::{StepList, name_hints};
 use super::{check_list, report_under, rules};
-use crate::check::{Review, Rule, Site};
+use crate::lint::{Review, Rule, Site};
 
 pub(super) fn check(fields: &mut Fields<'_, '_, '_>) {
     let (scope, step) = (fields.scope, fields.step);

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::steps::Step;
 use super::{host, report_under, rules, skipped};
 use crate::Node;
-use crate::check::Review;
+use crate::lint::Review;
 
 pub(super) fn check<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow, reads: &[Read<'_, 'd>]) {
     // Reads of a step of this list: those that are allowed, and those that the graph must allow.

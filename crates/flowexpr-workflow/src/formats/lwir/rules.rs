@@ -1,6 +1,6 @@
 //! The codes of LWIR's findings.
 
-use crate::check::Rule;
+use crate::lint::Rule;
 
 pub(super) const SCHEMA_INVALID: Rule =
     Rule::error("schema.invalid", "The text is not a JSON object with an array of `steps`.");

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::schemas;
 use super::steps::{Step, StepList, name_hints};
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 /// What a list gets from outside.
 pub(super) struct Surroundings<'s, 'd> {

@@ -7,8 +7,8 @@ use flowexpr::suggest::quote;
 use super::fields::Read;
 use super::flow::Flow;
 use super::steps::{Step, StepList};
-use crate::check::Review;
-use crate::check::rules::MAYBE_SKIPPED;
+use crate::lint::Review;
+use crate::lint::rules::MAYBE_SKIPPED;
 
 /// `reads` are those that are allowed, each with the step that it reads.
 pub(super) fn check<'d>(

@@ -7,7 +7,7 @@ use flowexpr::suggest::{self, quote};
 use flowexpr::{ToValue, Type};
 
 use super::{keys, report_under, rules};
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 /// The target that ends a list. It never names a step.
 pub(crate) const END: &str = "end";

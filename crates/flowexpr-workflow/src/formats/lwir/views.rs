@@ -6,8 +6,8 @@ use super::flow::{Flow, id_of};
 use super::schemas;
 use super::scope::Scope;
 use super::steps::{Step, cases_of, default_of};
-use crate::assist::view::{Name, View};
-use crate::check::Review;
+use crate::ide::view::{Name, View};
+use crate::lint::Review;
 
 fn name(step: &Step<'_>, is_readable: bool) -> Name {
     Name::step(&["steps", step.id], id_of(&step.site).node.span(), is_readable)

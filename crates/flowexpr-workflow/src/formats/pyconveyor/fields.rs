@@ -6,7 +6,7 @@ use flowexpr::{Data, suggest};
 
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
 use super::variables::has_variable;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 use crate::{Content, Document};
 
 const LISTED: usize = 20;

@@ -5,7 +5,7 @@ use flowexpr::Data;
 use super::Checker;
 use super::expressions::Vetted;
 use super::fields::{expect, expect_string, given, is_among, name_at, required};
-use crate::check::Site;
+use crate::lint::Site;
 use crate::{Content, Foreign, Node};
 
 impl<'d> Checker<'_, 'd> {

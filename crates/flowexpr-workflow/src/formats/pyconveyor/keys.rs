@@ -1,8 +1,8 @@
 //! The keys of a pipeline, among which slips are sought.
 
 use super::outline::{Kind, Outline, Slot};
-use crate::check::slips::{CONDITION_WORDS, Keys};
-use crate::check::{Review, Site};
+use crate::lint::slips::{CONDITION_WORDS, Keys};
+use crate::lint::{Review, Site};
 
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
 const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };

@@ -10,6 +10,7 @@ mod keys;
 mod outline;
 mod references;
 mod rules;
+pub(crate) mod run;
 mod steps;
 mod timing;
 mod top;
@@ -22,7 +23,7 @@ use flowexpr::{Dialect, Engine, pyconveyor};
 
 use self::outline::{Kind, Outline};
 use super::{WorkflowFormat, spell_unquoted};
-use crate::check::{Review, Site, slips};
+use crate::lint::{Review, Site, slips};
 use crate::{Format, Node, Options, YamlVersion};
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
 use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
 use super::variables::has_variable;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

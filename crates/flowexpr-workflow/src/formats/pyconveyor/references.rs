@@ -10,8 +10,8 @@ use super::expressions::Source;
 use super::fields::{listing, quote};
 use super::outline::Slot;
 use super::rules::{UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_STEP};
-use crate::check::Rule;
-use crate::check::rules::MAYBE_SKIPPED;
+use crate::lint::Rule;
+use crate::lint::rules::MAYBE_SKIPPED;
 
 /// One step that a reference reaches. `steps.read.quick.title` reaches two.
 struct Visit<'r> {

@@ -1,6 +1,6 @@
 //! The sorts of finding that only a pipeline has.
 
-use crate::check::Rule;
+use crate::lint::Rule;
 
 macro_rules! rules {
     ($($name:ident = $severity:ident($code:literal, $summary:literal);)*) => {

@@ -8,8 +8,8 @@ use super::fields::{expect_callable, expect_mapping, expect_string, given, is_nu
 use super::outline::Slot;
 use super::rules::{OUTPUT_COLLISION, YAML_SYNTAX};
 use super::variables::has_variable;
-use crate::check::{Review, Rule, Site, lints};
-use crate::read::QUOTE_INTERPOLATION;
+use crate::document::read::QUOTE_INTERPOLATION;
+use crate::lint::{Review, Rule, Site, lints};
 use crate::{Content, Foreign};
 
 /// Whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.

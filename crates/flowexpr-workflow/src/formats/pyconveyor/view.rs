@@ -4,8 +4,8 @@ use flowexpr::{Assistant, Mode};
 
 use super::Checker;
 use super::outline::Outline;
-use crate::assist::view::{Name, View};
-use crate::check::Site;
+use crate::ide::view::{Name, View};
+use crate::lint::Site;
 
 impl<'d> Checker<'_, 'd> {
     pub fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {

@@ -3,7 +3,7 @@
 use flowexpr::{Data, Diagnostic, KeyPath, Type};
 
 use crate::Style;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 /// Reports each keyword of the type at `top` that is refused but could be ignored, and tells whether there is one.
 pub fn report_refused(review: &mut Review<'_>, top: &Site<'_>, declaration: &Data) -> bool {

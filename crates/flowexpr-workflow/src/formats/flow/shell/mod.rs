@@ -16,7 +16,7 @@ use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;
 use super::scope::Scope;
 use crate::Node;
-use crate::check::{Review, Site};
+use crate::lint::{Review, Site};
 
 /// An interpolation of a command.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

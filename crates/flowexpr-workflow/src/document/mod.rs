@@ -1,0 +1,101 @@
+//! A file's text together with its tree.
+
+pub(crate) mod error;
+pub(crate) mod read;
+pub(crate) mod site;
+pub(crate) mod text;
+pub(crate) mod tree;
+pub(crate) mod write;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use flowexpr::{Data, Diagnostic, Dialect, Error};
+
+use crate::{Format, LineIndex, Node, OffsetMap, Options, Position, ReadError};
+
+/// A parsed YAML or JSON file. Every span in it counts bytes of [`Document::text`].
+#[derive(Clone, Debug)]
+pub struct Document {
+    text: Arc<str>,
+    format: Format,
+    root: Node,
+    comments: Vec<Range<usize>>,
+    lines: OnceLock<LineIndex>,
+}
+
+impl Document {
+    /// Reads one document from `text`, as [`decode`](crate::decode) gives it. Empty YAML is null.
+    pub fn parse(text: &str, options: Options) -> Result<Self, ReadError> {
+        let (root, comments) = read::parse(text, options)?;
+        Ok(Self { text: text.into(), format: options.format, root, comments, lines: OnceLock::new() })
+    }
+
+    /// The text that was parsed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The top of the tree.
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    /// The spans of the comments, each from its `#` to the end of its line.
+    pub fn comments(&self) -> &[Range<usize>] {
+        &self.comments
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: usize) -> Position {
+        self.lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, offset)
+    }
+
+    /// The whole tree as plain data; see [`Node::to_data`].
+    pub fn to_data(&self) -> Result<Data, ReadError> {
+        self.root.to_data()
+    }
+
+    /// Where each byte of the string in `node`, a node of this document, was written.
+    pub fn offsets(&self, node: &Node) -> OffsetMap {
+        OffsetMap::new(&self.text, node)
+    }
+
+    /// Moves a diagnostic about a template made from this document into the file: its source becomes the file's text
+    /// and its span the offending token there. A fix is kept if its text needs no escaping in the scalar.
+    pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        match self.root.at(&diagnostic.path) {
+            Some(node) if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() => {
+                self.locate_in_string(node, &self.offsets(node), diagnostic.clone())
+            }
+            Some(node) => self.locate_at(node, diagnostic.clone()),
+            None => diagnostic.clone(),
+        }
+    }
+
+    /// Moves a diagnostic whose spans count bytes of the string in `node`.
+    pub(crate) fn locate_in_string(&self, node: &Node, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
+        let fix = diagnostic.fix.and_then(|fix| offsets.fix_in_file(&self.text, node, &fix));
+        Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
+    }
+
+    /// Moves a diagnostic about `node` as a whole.
+    pub(crate) fn locate_at(&self, node: &Node, diagnostic: Diagnostic) -> Diagnostic {
+        Diagnostic { source: Arc::clone(&self.text), span: self.underline(node), fix: None, ..diagnostic }
+    }
+
+    /// The span of a scalar on one line, and the start of any other node.
+    pub(crate) fn underline(&self, node: &Node) -> Range<usize> {
+        let Range { start, end } = node.span();
+        let is_underlined = node.as_scalar().is_some() && self.position(start).line == self.position(end).line;
+        start..if is_underlined { end } else { start }
+    }
+
+    /// Writes `result`, which was resolved from this document, in the document's format and with the floats of `dialect`.
+    ///
+    /// Unquoted keys and scalars that did not change keep their spelling, since `0755`, `yes` and `3.10` mean different
+    /// things to different readers. Comments are dropped, and aliases are written out. Fails as [`to_json`](crate::to_json).
+    pub fn write(&self, result: &Data, dialect: Dialect) -> Result<String, Error> {
+        write::file(result, self.format, write::Original::of(self, dialect))
+    }
+}

@@ -1,0 +1,243 @@
+//! One expr or recall cell of an algal organism, with the edges that leave it.
+//!
+//! It is reported as a run whose first step is the cell. Each edge is a step too, named after the port that it leads to.
+
+use flowexpr::algal::{Admitted, Consumer, Failure, Output};
+use flowexpr::{Context, Data, KeyPath, SecretTexts, suggest};
+use indexmap::IndexMap;
+
+use crate::lint::Site;
+use crate::scenario::{Misfit, Scenario, entries, path_of};
+use crate::{
+    Document, Edge, Expression, Fault, Format, Options, Outline, Report, Start, Status, StepOutline, StepReport,
+    Verdict,
+};
+
+/// A cell that holds a program, ready to be played as a [`Subject`](crate::scenario::Subject).
+#[derive(Clone)]
+pub struct Cell {
+    pub(crate) id: String,
+    /// Each input port with its declaration.
+    pub(crate) ports: IndexMap<String, Data>,
+    pub(crate) outline: Outline,
+    pub(crate) document: Document,
+    is_recall: bool,
+    program: Placed,
+    exits: Vec<Exit>,
+}
+
+/// A program, and where it stands in the file.
+#[derive(Clone)]
+struct Placed {
+    path: KeyPath,
+    admitted: Admitted,
+}
+
+#[derive(Clone)]
+struct Exit {
+    port: String,
+    target: String,
+    is_on_failure: bool,
+    is_guarded: bool,
+    guard: Option<Placed>,
+}
+
+fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
+    site.node.at(&path_of(keys)).and_then(|node| node.as_str()).unwrap_or_default()
+}
+
+impl Placed {
+    fn admit(consumer: Consumer, envelope: &Site<'_>) -> Result<Self, String> {
+        let admitted = consumer.admit(&envelope.node.to_data().map_err(|error| error.message)?);
+        let path = envelope.below(&path_of(&["program"])).path();
+        Ok(Self { path, admitted: admitted.map_err(|failure| failure.to_string())? })
+    }
+
+    fn expression(&self, is_guard: bool) -> Expression {
+        let program = self.admitted.program().clone();
+        Expression { path: self.path.clone(), is_condition: is_guard && !program.reads().is_empty(), program }
+    }
+
+    /// Runs it for `step`, which fails if it does.
+    fn activate(&self, env: &Context, start: &Start, texts: &SecretTexts, step: &mut StepReport) -> Option<Data> {
+        let result = self.admitted.activate(env).result;
+        let explanation = start.explains.then(|| self.admitted.program().explain_with(env, &start.secrets, texts));
+        let holds = if let Ok(Data::Bool(holds)) = result { Some(holds) } else { None };
+        step.conditions.push(Verdict { path: self.path.clone(), holds, explanation });
+        let fail = |Failure { name, error }| {
+            let error = self.admitted.program().masked_error(&error, &start.secrets);
+            let mut fault = Fault { code: name.into(), step: Some(step.id.clone()), ..Fault::at(&self.path, &error) };
+            fault.diagnostic.iter_mut().for_each(|diagnostic| diagnostic.code = name.into());
+            (step.status, step.error) = (Status::Failed, Some(fault));
+        };
+        result.map_err(fail).ok()
+    }
+}
+
+impl Cell {
+    /// The cell `id` of the organism in `text`, which should have passed [`check`](crate::lint).
+    ///
+    /// # Errors
+    /// In words, why there is no such cell to run. Without an `id`, they list the cells to choose from.
+    pub fn compile(text: &str, id: Option<&str>) -> Result<Self, String> {
+        let document = Document::parse(text, Options::new(Format::Json)).map_err(|error| error.message)?;
+        let top = Site::top(document.root());
+        let cells = || top.get("cells").into_iter().flat_map(|cells| cells.items());
+        let cells = || cells().filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"));
+        let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id)) else {
+            let hint = suggest::hint(id.unwrap_or_default(), "cells with a program", || {
+                cells().map(|cell| text_at(&cell, &["id"]))
+            });
+            let problem = id.map_or("an algal organism is run one cell at a time".into(), |id| {
+                format!("there is no expr or recall cell {}", suggest::quote(id))
+            });
+            return Err(format!("{problem}; {}", hint.as_deref().unwrap_or("this file has no cell with a program")));
+        };
+        let data = cell.node.to_data().map_err(|error| error.message)?;
+        let ports = data.get("inputs").into_iter().flat_map(entries);
+        let ports: IndexMap<_, _> = ports.map(|(name, declaration)| (name.to_owned(), declaration.clone())).collect();
+        let (inputs, is_recall) = (ports.keys().cloned().collect(), text_at(&cell, &["kind"]) == "recall");
+        let (key, consumer) = if is_recall {
+            ("query", Consumer::Recall { inputs })
+        } else {
+            let output =
+                Output::new(data.get("output").unwrap_or(&Data::Null)).map_err(|error| error.message().to_owned())?;
+            ("expr", Consumer::Cell { inputs, output })
+        };
+        let program = Placed::admit(consumer, &cell.below(&path_of(&[key])))?;
+        let edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
+        let exits: Vec<_> = edges
+            .filter(|edge| text_at(edge, &["from", "cell"]) == id)
+            .map(|edge| Exit::read(&edge))
+            .collect::<Result<_, _>>()?;
+
+        let step = |id: &str, takes_result| StepOutline { id: id.to_owned(), takes_result, repeats: false };
+        let guards = exits.iter().filter_map(|exit| Some(exit.guard.as_ref()?.expression(true)));
+        let outline = Outline {
+            steps: [step(id, is_recall)]
+                .into_iter()
+                .chain(exits.iter().map(|exit| step(&exit.target, false)))
+                .collect(),
+            edges: exits
+                .iter()
+                .map(|exit| Edge { from: id.to_owned(), to: exit.target.clone(), jump: None, is_dependency: true })
+                .collect(),
+            expressions: [program.expression(false)].into_iter().chain(guards).collect(),
+            secrets: Vec::new(),
+            roots: Vec::new(),
+        };
+        Ok(Self { id: id.to_owned(), ports, outline, document: document.clone(), is_recall, program, exits })
+    }
+
+    /// The run's output is what the program gives. The edges of a recall cell carry the ports of its given result.
+    pub(crate) fn play(&self, scenario: &Scenario, start: &Start) -> Result<Report, Misfit> {
+        let env = self.deliver(scenario)?;
+        let mut secret_texts = SecretTexts::default();
+        secret_texts.collect(&env, &start.secrets);
+        let mut step = StepReport::pending(&self.id, self.id.clone());
+        let value = self.program.activate(&env, start, &secret_texts, &mut step);
+        let program = self.program.admitted.program();
+        let output = value.as_ref().map(|value| program.masked(value, &start.secrets));
+        let given = scenario.results.get(&self.id).and_then(|given| given.all().first());
+        let sent = match (value, given) {
+            (Some(_), Some(Err(cause))) => {
+                step.error = Some(Fault { step: Some(self.id.clone()), ..Fault::new("failed", cause) });
+                None
+            }
+            (Some(_), Some(Ok(ports))) => Some(ports.clone()),
+            (Some(_), None) if self.is_recall => Some(Data::Null),
+            (value, _) => value.map(|value| Data::map([("out", value)])),
+        };
+        step.was_reached = true;
+        step.status = if sent.is_some() { Status::Completed } else { Status::Failed };
+
+        let secrets = start.secrets.clone();
+        let start = Start {
+            secrets: if program.reads_secret(&secrets) { secrets.with(path_of(&["value"])) } else { secrets },
+            ..start.clone()
+        };
+        let steps: Vec<_> = [step]
+            .into_iter()
+            .chain(self.exits.iter().map(|exit| exit.follow(sent.as_ref(), &start, &secret_texts)))
+            .collect();
+        let error = steps.iter().find_map(|step| step.error.clone());
+        let status = if error.is_some() { Status::Failed } else { Status::Completed };
+        let output = output.filter(|_| error.is_none());
+        let mut report = Report { status, steps, output, error, overflow: None, secret_texts };
+        report.mask();
+        Ok(report)
+    }
+
+    /// The scenario's inputs as the values of the ports.
+    fn deliver(&self, scenario: &Scenario) -> Result<Context, Misfit> {
+        let refuse = |keys: &[&str], code, message| scenario.misfit(keys, code, message);
+        if !matches!(scenario.inputs, Data::Map(_) | Data::Null) {
+            return Err(refuse(&["inputs"], "structure", "`inputs` must be a map from ports to values".into()));
+        } else if !scenario.roots.is_empty() {
+            return Err(refuse(&["roots"], "structure", "a cell sees only its ports, which go under `inputs`".into()));
+        } else if let Some((port, _)) = entries(&scenario.inputs).find(|(port, _)| !self.ports.contains_key(*port)) {
+            let hint = suggest::hint(port, "ports", || self.ports.keys().map(String::as_str));
+            return Err(refuse(
+                &["inputs", port],
+                "unknown_name",
+                format!("the cell has no port {}", suggest::quote(port)),
+            )
+            .help(hint));
+        }
+        let mut env = Context::new();
+        for (port, declaration) in &self.ports {
+            let is = |flag| declaration.get(flag) == Some(&Data::Bool(true));
+            let value = match scenario.inputs.get(port) {
+                Some(value) => value.clone(),
+                None if !is("optional") => {
+                    return Err(refuse(
+                        &["inputs"],
+                        "missing",
+                        format!("the port {} has no value", suggest::quote(port)),
+                    ));
+                }
+                None if is("many") => Data::list([]),
+                None => continue,
+            };
+            env.set(&[port], value).map_err(|error| refuse(&["inputs", port], "limit", error.message().to_owned()))?;
+        }
+        Ok(env)
+    }
+}
+
+impl Exit {
+    fn read(edge: &Site<'_>) -> Result<Self, String> {
+        let guard = edge.get("guard").filter(|guard| guard.node.as_map().is_some());
+        Ok(Self {
+            port: text_at(edge, &["from", "port"]).to_owned(),
+            target: format!("{}.{}", text_at(edge, &["to", "cell"]), text_at(edge, &["to", "port"])),
+            is_on_failure: text_at(edge, &["on"]) == "fail",
+            is_guarded: guard.is_some(),
+            guard: guard
+                .and_then(|guard| guard.get("expr"))
+                .map(|expr| Placed::admit(Consumer::Guard, &expr))
+                .transpose()?,
+        })
+    }
+
+    /// `sent` holds the cell's output ports, unless it failed.
+    fn follow(&self, sent: Option<&Data>, start: &Start, texts: &SecretTexts) -> StepReport {
+        let mut step = StepReport::pending(&self.target, self.target.clone());
+        let value = sent.and_then(|ports| ports.get(&self.port));
+        let env = value.and_then(|value| Context::try_from(Data::map([("value", value.clone())])).ok());
+        let (status, reason) = match (&self.guard, env) {
+            _ if self.is_on_failure && sent.is_some() => (Status::Skipped, "the cell did not fail"),
+            _ if self.is_on_failure => (Status::Completed, "the cell failed"),
+            _ if sent.is_none() => (Status::Skipped, "the cell failed"),
+            _ if !self.is_guarded => (Status::Completed, "the edge has no guard"),
+            (None, _) => (Status::Pending, "the guard holds no program, and is left to algal"),
+            (_, None) => (Status::Pending, "no value is given for the edge's port"),
+            (Some(guard), Some(env)) => match guard.activate(&env, start, texts, &mut step) {
+                Some(Data::Bool(true)) => (Status::Completed, "the guard is true"),
+                Some(_) => (Status::Skipped, "the guard is false"),
+                None => return step,
+            },
+        };
+        StepReport { status, reason: Some(reason.to_owned()), was_reached: status == Status::Completed, ..step }
+    }
+}

@@ -1,0 +1,186 @@
+//! A `flow` document runs its steps in order, and stops at the first failure.
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Mode, ToValue, Type, suggest};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use indexmap::IndexMap;
+
+use crate::lint::Site;
+use crate::runtime::journal::{Journal, Resolved, Step};
+use crate::runtime::plan::{Field, Plan, Planner, data_at, text_at};
+use crate::runtime::{Fault, Start, Status};
+
+struct Flow {
+    /// Each with its type and its default.
+    inputs: IndexMap<String, (Type, Option<Data>)>,
+    roots: Vec<(String, Type)>,
+    steps: Vec<Definition>,
+    outputs: Option<Field>,
+}
+
+struct Definition {
+    id: String,
+    when: Option<Field>,
+    for_each: Option<Field>,
+    params: Field,
+    output: Option<Type>,
+}
+
+fn type_at(site: &Site<'_>) -> Type {
+    data_at(site).and_then(|declaration| Type::new(&declaration)).unwrap_or_else(|_| Type::json())
+}
+
+pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
+    let default = |name| data_at(&top.get("defaults")?.get(name)?).ok();
+    let inputs = top.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
+    let inputs: IndexMap<_, _> = inputs.map(|(name, ty)| (name.to_owned(), (type_at(&ty), default(name)))).collect();
+    inputs.iter().for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
+    let mut steps: Vec<Definition> = Vec::new();
+    for site in top.get("steps").into_iter().flat_map(|steps| steps.items()) {
+        let id = text_at(&site, "id");
+        planner.step(id, true, site.get("for_each").is_some());
+        if let Some(previous) = steps.last() {
+            planner.edge(&previous.id, id, None);
+        }
+        let output = site.get("output").as_ref().map(type_at);
+        if let Some(ty) = output.clone() {
+            planner.declare(
+                &["steps", id, "output"],
+                &if site.get("for_each").is_some() { Type::list_of(ty) } else { ty },
+            );
+        }
+        steps.push(Definition {
+            id: id.to_owned(),
+            when: site.get("when").map(|when| planner.field(Mode::Condition, &when)),
+            for_each: site.get("for_each").map(|items| planner.field(Mode::Template, &items)),
+            params: planner.entries(&site, |key| !matches!(key, "id" | "when" | "for_each" | "output")),
+            output,
+        });
+    }
+    let outputs = top.get("outputs").map(|outputs| planner.field(Mode::Template, &outputs));
+    Arc::new(Flow { inputs, roots: planner.profile.roots.clone(), steps, outputs })
+}
+
+fn convert(ty: &Type, value: &Data, subject: &str) -> Result<Data, Fault> {
+    ty.convert(value)
+        .map_err(|error| Fault { message: format!("{subject} is refused: {}", error.message()), ..error.into() })
+}
+
+impl Plan for Flow {
+    fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+        async move {
+            let mut outcome = self.admit(start, &journal);
+            for definition in &self.steps {
+                let mut step = journal.begin(&definition.id, definition.id.clone());
+                if outcome.is_ok() {
+                    outcome = definition.run(&mut step).await.map_err(|fault| step.fail(fault));
+                }
+            }
+            outcome?;
+            let Some(outputs) = &self.outputs else { return Ok(Data::Null) };
+            let outputs = journal.resolve(outputs, &journal.context())?;
+            Ok(journal.conclude(outputs))
+        }
+        .boxed()
+    }
+}
+
+impl Flow {
+    /// Converts the inputs and the host's roots, and makes the context of them.
+    fn admit(&self, start: Start, journal: &Journal) -> Result<(), Fault> {
+        let undeclared = match &start.inputs {
+            Data::Map(given) => given.iter().map(|(name, _)| name).find(|&name| !self.inputs.contains_key(name)),
+            Data::Null => None,
+            _ => return Err(Fault::new("type", "the inputs must be a map")),
+        };
+        if let Some(name) = undeclared {
+            let hint = suggest::hint(name, "inputs", || self.inputs.keys().map(String::as_str))
+                .map(|hint| format!("; {hint}"));
+            return Err(Fault::new(
+                "unknown_name",
+                format!("there is no input {}{}", suggest::quote(name), hint.unwrap_or_default()),
+            ));
+        }
+        for (name, value) in &start.roots {
+            let declared = self.roots.iter().find(|(root, _)| root == name);
+            let subject = format!("the root {}", suggest::quote(name));
+            journal.store(&[name], declared.map_or(Ok(value.clone()), |(_, ty)| convert(ty, value, &subject))?)?;
+        }
+        let inputs = self.inputs.iter().map(|(name, (ty, default))| {
+            let subject = format!("the input {}", suggest::quote(name));
+            let value = start
+                .inputs
+                .get(name)
+                .or(default.as_ref())
+                .ok_or_else(|| Fault::new("missing", format!("{subject} is not given")))?;
+            Ok((name, convert(ty, value, &subject)?))
+        });
+        journal.store(&["inputs"], Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?))?;
+        journal.store(&["steps"], Data::Map(Arc::default()))
+    }
+}
+
+impl Definition {
+    async fn run(&self, step: &mut Step) -> Result<(), Fault> {
+        if let Some(when) = &self.when
+            && !step.test(when, &step.journal.context())?
+        {
+            step.skip("`when` is false");
+            return step.journal.store_learned(&["steps", &self.id, "status"], Status::Skipped.name().into());
+        }
+        let output = match &self.for_each {
+            Some(items) => self.run_for_each(items, step).await?,
+            None => {
+                let params = step.journal.resolve(&self.params, &step.journal.context())?;
+                let output = step.perform(params).await?;
+                step.journal.learn_secrets(&["steps", &self.id, "output"], &output);
+                self.convert(&output)?
+            }
+        };
+        step.complete();
+        step.journal.store_learned(
+            &["steps", &self.id],
+            Data::map([("status", Status::Completed.name().into()), ("output", output)]),
+        )
+    }
+
+    async fn run_for_each(&self, items: &Field, step: &mut Step) -> Result<Data, Fault> {
+        let items = step.journal.resolve(items, &step.journal.context())?;
+        let Data::List(list) = &items.value else {
+            return Err(Fault::new(
+                "type",
+                format!("`for_each` must give a list, but its type is {}", items.value.to_value().type_name()),
+            ));
+        };
+        step.journal.budget(|budget| budget.expect_tasks(list.len()))?;
+        if items.is_secret {
+            step.journal.conceal(&["item"]);
+        }
+        // A clone shares the roots, so only its top is copied.
+        let mut context = step.journal.context().clone();
+        let params = list.iter().map(|item| {
+            context.set(&["item"], item.clone())?;
+            step.journal.resolve(&self.params, &context)
+        });
+        let params: Vec<Resolved> = params.collect::<Result<_, _>>()?;
+        drop(context);
+        step.journal.discard(items);
+        step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
+        let tasks = params
+            .into_iter()
+            .enumerate()
+            .map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
+        // All items end before the first failure counts, so that it does not matter which ends first.
+        let results = join_all(tasks.collect::<Vec<_>>()).await;
+        let outputs = results.iter().map(|result| result.clone().unwrap_or_default());
+        step.journal.learn_secrets(&["steps", &self.id, "output"], &Data::list(outputs));
+        let accept = |result: Result<_, _>| step.journal.accept(&self.id, result?, |output| self.convert(output));
+        results.into_iter().map(accept).collect::<Result<Vec<_>, _>>().map(Data::list)
+    }
+
+    fn convert(&self, output: &Data) -> Result<Data, Fault> {
+        self.output.as_ref().map_or_else(|| Ok(output.clone()), |ty| convert(ty, output, "the step's output"))
+    }
+}

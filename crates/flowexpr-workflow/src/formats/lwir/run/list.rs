@@ -1,0 +1,169 @@
+//! One run of a list of steps: the document's, or a branch of a parallel step.
+
+use flowexpr::suggest::quote;
+use flowexpr::{Context, Data, Secrets};
+
+use super::definition::{Action, Definition, List};
+use super::schedule::{Pick, Schedule};
+use super::visit::{Commit, Visit};
+use super::{Failure, choice_made};
+use crate::runtime::journal::{Journal, Resolved};
+use crate::runtime::{Fault, Status};
+
+/// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
+#[derive(Default)]
+pub(super) struct StepPath {
+    pub real: String,
+    /// For the report, where an item's key may be a secret.
+    pub shown: String,
+}
+
+impl StepPath {
+    pub fn join(&self, real: &str, shown: &str) -> Self {
+        Self { real: format!("{}{real}", self.real), shown: format!("{}{shown}", self.shown) }
+    }
+}
+
+pub(super) struct ListRun<'w> {
+    pub journal: Journal,
+    list: &'w List,
+    schedule: Schedule<'w>,
+    prefix: StepPath,
+    /// The context of a branch. The document's list has the run's.
+    own_context: Option<Context>,
+    /// For each step, the outputs of its visits.
+    outputs: Vec<Vec<Resolved>>,
+    /// The last step to commit that is no decision.
+    latest: Option<usize>,
+}
+
+impl<'w> ListRun<'w> {
+    pub fn new(list: &'w List, journal: Journal, prefix: StepPath, own_context: Option<Context>) -> Self {
+        let outputs = vec![Vec::new(); list.steps.len()];
+        Self { journal, list, schedule: Schedule::new(list), prefix, own_context, outputs, latest: None }
+    }
+
+    /// Runs the list to its end or its first failure.
+    pub async fn finish(&mut self) -> Result<(), Failure> {
+        while let Some(pick) = self.schedule.pick() {
+            if let Err(failure) = self.take(&pick).await {
+                self.report_unvisited(Some(pick.step));
+                return Err(failure);
+            }
+        }
+        self.report_unvisited(None);
+        let Some(stuck) = self.schedule.first_pending() else { return Ok(()) };
+        let message = format!("the run is stuck at {}: {}", quote(&self.list.steps[stuck].id), self.why_pending(stuck));
+        Err(Fault::new("stuck", message).into())
+    }
+
+    /// The last output of the step `source`, or without one the last of any step that is no decision.
+    pub fn output(&self, source: Option<usize>) -> Result<Resolved, Fault> {
+        let source = source.or(self.latest).ok_or_else(|| Fault::new("no_output", "no step has given an output"))?;
+        let never_ran = || format!("{} was to give the output, but it never ran", quote(&self.list.steps[source].id));
+        self.outputs[source].last().cloned().ok_or_else(|| Fault::new("no_output", never_ran()))
+    }
+
+    async fn take(&mut self, pick: &Pick) -> Result<(), Failure> {
+        let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
+        let Definition { id, max_visits, .. } = definition;
+        let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
+        let path = self.prefix.join(&name, &name);
+        let mut step = self.journal.begin(id, path.shown.clone());
+        let outcome = if visits < *max_visits {
+            // A clone shares `steps`. It is gone before the commit, which therefore copies nothing.
+            let context = self.own_context.clone().unwrap_or_else(|| self.journal.context().clone());
+            Visit { list: self.list, definition, path, step: &mut step, context }.run().await
+        } else {
+            let message = format!("{} is to run again, but its `maxVisits` is {max_visits}", quote(id));
+            Err(Failure::fatal(Fault::new("max_visits_exceeded", message)))
+        };
+        match outcome {
+            Ok(commit) => {
+                step.complete();
+                Ok(self.commit(pick.step, commit)?)
+            }
+            // A fault that names a step comes from a branch, which has done its own waiting.
+            Err(Failure { fault, .. }) if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try => {
+                step.withdraw();
+                self.schedule.set_aside(pick.step);
+                Ok(())
+            }
+            Err(failure) => Err(Failure { fault: step.fail(failure.fault), ..failure }),
+        }
+    }
+
+    fn commit(&mut self, at: usize, commit: Commit) -> Result<(), Fault> {
+        let Definition { id, max_visits, .. } = &self.list.steps[at];
+        let mut output = match commit {
+            Commit::Output(output) => {
+                self.schedule.complete(at);
+                self.latest = Some(at);
+                output
+            }
+            Commit::Choice(target) => {
+                self.schedule.decide(at, target);
+                Resolved::plain(Data::map([("chosen", self.list.id_of(target).into())]))
+            }
+        };
+        let (place, is_from_secret) = (["steps", id], output.is_secret);
+        if self.journal.is_secret(&place) {
+            // `visits` holds the same values under a path that the secret does not name.
+            self.journal.conceal(&["steps", id, "visits"]);
+            (output.shown, output.is_secret) = (Secrets::MASK.into(), true);
+        }
+        if is_from_secret {
+            self.journal.conceal(&place);
+        }
+        let last = ("output", output.value.clone());
+        self.outputs[at].push(output);
+        let visits = (*max_visits > 1).then(|| Data::list(self.outputs[at].iter().map(|visit| visit.value.clone())));
+        let entry = Data::map([last].into_iter().chain(visits.map(|visits| ("visits", visits))));
+        match &mut self.own_context {
+            Some(context) => self.journal.store_in(context, &place, entry),
+            None => self.journal.store(&place, entry),
+        }
+    }
+
+    fn report_unvisited(&mut self, failed: Option<usize>) {
+        let list = self.list;
+        for (at, definition) in list.steps.iter().enumerate() {
+            if !self.outputs[at].is_empty() || failed == Some(at) {
+                continue;
+            }
+            let (status, reason) = match (self.schedule.passed_over(at), failed) {
+                (Some((by, choice)), _) => (Status::Skipped, choice_made(&list.steps[by].id, list.id_of(choice))),
+                (None, Some(failed)) => (Status::Pending, format!("{} failed", quote(&list.steps[failed].id))),
+                (None, None) => (Status::Pending, self.why_pending(at)),
+            };
+            report_unvisited(&mut self.journal, &self.prefix.shown, definition, status, &reason);
+        }
+    }
+
+    fn why_pending(&self, step: usize) -> String {
+        match self.schedule.unmet_need(step) {
+            Some(need) => format!("it needs {}, which is not done", quote(&self.list.steps[need].id)),
+            None => "it waits for a decision to choose it".to_owned(),
+        }
+    }
+}
+
+/// Enters a step that never began, and the body that it may have.
+pub(super) fn report_unvisited(
+    journal: &mut Journal,
+    prefix: &str,
+    definition: &Definition,
+    status: Status,
+    reason: &str,
+) {
+    let path = format!("{prefix}{}", definition.id);
+    let step = journal.begin(&definition.id, path.clone());
+    step.update(|step| (step.status, step.reason) = (status, Some(reason.to_owned())));
+    if let Action::FanOut(parallel) = &definition.action {
+        parallel
+            .body
+            .steps
+            .iter()
+            .for_each(|inner| report_unvisited(journal, &format!("{path}."), inner, status, reason));
+    }
+}

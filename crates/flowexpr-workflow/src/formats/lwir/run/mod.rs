@@ -1,0 +1,87 @@
+//! An LWIR list runs one step at a time, as its `needs` and decisions allow. Each branch of a parallel step is a list.
+
+mod definition;
+mod hash;
+mod lineage;
+mod list;
+mod parallel;
+mod schedule;
+mod visit;
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Error, suggest};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use crate::lint::Site;
+use crate::runtime::journal::Journal;
+use crate::runtime::plan::{Plan, Planner, data_at};
+use crate::runtime::{Fault, Start};
+use definition::List;
+use list::{ListRun, StepPath};
+
+struct Lwir {
+    /// The root `workflow`.
+    workflow: Result<Data, Error>,
+    steps: List,
+}
+
+pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
+    let workflow = stored_at(top).map(|document| {
+        let lifted = [("id", "name"), ("name", "name"), ("version", "version"), ("description", "description")];
+        let lifted =
+            lifted.into_iter().filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
+        Data::map(entries_of(Some(&document)).chain(lifted))
+    });
+    Arc::new(Lwir { workflow, steps: List::plan(planner, top, None) })
+}
+
+impl Plan for Lwir {
+    fn run(self: Arc<Self>, start: Start, journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+        async move {
+            journal.store(&["input"], start.inputs)?;
+            journal.store(&["workflow"], self.workflow.clone()?)?;
+            journal.store(&["steps"], Data::Map(Arc::default()))?;
+            let mut run = ListRun::new(&self.steps, journal, StepPath::default(), None);
+            run.finish().await.map_err(|failure| failure.fault)?;
+            let output = run.output(self.steps.terminals.first().copied())?;
+            Ok(run.journal.conclude(output))
+        }
+        .boxed()
+    }
+}
+
+/// Why a list stopped.
+struct Failure {
+    fault: Fault,
+    /// Whether it fails the run even from a branch under `all_settled`.
+    is_fatal: bool,
+}
+
+impl Failure {
+    fn fatal(fault: Fault) -> Self {
+        Self { fault, is_fatal: true }
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self { fault, is_fatal: false }
+    }
+}
+
+fn choice_made(decision: &str, chosen: &str) -> String {
+    format!("the decision {} chose {}", suggest::quote(decision), suggest::quote(chosen))
+}
+
+/// LWIR stores the document as canonical JSON, so expressions see its keys in order.
+fn stored_at(site: &Site<'_>) -> Result<Data, Error> {
+    Ok(data_at(site)?.with_sorted_keys())
+}
+
+/// The entries of a map. Anything else has none.
+fn entries_of(value: Option<&Data>) -> impl Iterator<Item = (&str, Data)> {
+    let map = if let Some(Data::Map(map)) = value { Some(map) } else { None };
+    map.into_iter().flat_map(|map| map.iter()).map(|(key, member)| (key, member.clone()))
+}

@@ -1,0 +1,159 @@
+//! A parallel step: its branches, and the array that gathers their outputs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use flowexpr::{Context, Data, ToValue};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Failure;
+use super::definition::Parallel;
+use super::list::{ListRun, report_unvisited};
+use super::visit::Visit;
+use crate::runtime::budget::VALUE_BYTES;
+use crate::runtime::journal::Resolved;
+use crate::runtime::{Fault, Status};
+
+/// What JavaScript's `encodeURIComponent` encodes.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+/// What a branch takes while it is open, besides the state of its steps.
+const BRANCH_BYTES: usize = 1024;
+
+fn misconfigured(message: String) -> Fault {
+    Fault::new("runtime_config_error", message)
+}
+
+impl Visit<'_> {
+    pub async fn fan_out(mut self, parallel: &Parallel) -> Result<Resolved, Failure> {
+        let (items, keys) = self.items(parallel)?.into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
+        if parallel.body.terminals.len() > 1 {
+            return Err(Fault::new("terminal.ambiguous", "the body has several steps that nothing follows").into());
+        }
+        self.step.start();
+        let bytes = items.len().saturating_mul(BRANCH_BYTES + parallel.body.steps.len() * 2 * VALUE_BYTES);
+        self.step.journal.budget(|budget| budget.hold(bytes))?;
+        if items.is_empty() {
+            let prefix = format!("{}.", self.path.shown);
+            for inner in &parallel.body.steps {
+                report_unvisited(&mut self.step.journal, &prefix, inner, Status::Skipped, "there are no items");
+            }
+        }
+        let surroundings = self.surroundings(parallel)?;
+        let mut branches = Vec::new();
+        for (at, (item, key)) in items.into_iter().zip(&keys).enumerate() {
+            let mut context = surroundings.clone();
+            context.set(&["item"], item).map_err(Fault::from)?;
+            let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
+            // No encoded key has a `#`.
+            let is_secret = key.is_secret || self.step.journal.holds_secret(&real);
+            let shown = if is_secret { &format!("[#{at}].") } else { &real };
+            let run =
+                ListRun::new(&parallel.body, self.step.journal.branch(), self.path.join(&real, shown), Some(context));
+            branches.push(run_branch(run, parallel.output_step));
+        }
+        // All branches end before a failure counts, so that it does not matter which ends first.
+        let outcomes = join_all(branches).await;
+        self.step.journal.budget(|budget| {
+            budget.release(bytes);
+            budget.check()
+        })?;
+        parallel.fan_in(keys.into_iter().zip(outcomes))
+    }
+
+    /// Each item with its key.
+    fn items(&mut self, parallel: &Parallel) -> Result<Vec<(Data, Resolved)>, Fault> {
+        let items = self.resolve(&parallel.items)?;
+        let Data::List(list) = &items.value else {
+            let found = items.value.to_value().type_name();
+            return Err(misconfigured(format!("`items` must give an array, but its type is {found}")));
+        };
+        if list.len() as f64 > parallel.max_branches {
+            let (count, most) = (list.len(), parallel.max_branches);
+            return Err(misconfigured(format!("`items` gives {count} elements, but `maxBranches` is {most}")));
+        }
+        if items.is_secret {
+            self.step.journal.conceal(&["item"]);
+        }
+        let mut positions = HashMap::new();
+        let keyed = list.iter().enumerate().map(|(at, item)| {
+            self.context.set(&["item"], item.clone())?;
+            let key = self.resolve(&parallel.item_key)?;
+            let Some(text) = key.value.as_str().filter(|text| !text.is_empty()) else {
+                return Err(misconfigured(format!(
+                    "`itemKey` must give a string that is not empty, but does not for item {at}"
+                )));
+            };
+            match positions.insert(text.to_owned(), at) {
+                Some(first) => Err(misconfigured(format!("`itemKey` gives the same key for items {first} and {at}"))),
+                None => Ok((item.clone(), key)),
+            }
+        });
+        keyed.collect()
+    }
+
+    /// What every branch starts from. It holds only the outer steps that the body can read.
+    fn surroundings(&self, parallel: &Parallel) -> Result<Context, Fault> {
+        let roots = self.context.as_data();
+        let outer = parallel.body.outer.iter().filter_map(|id| Some((id, roots.get("steps")?.get(id)?.clone())));
+        let kept = ["input", "workflow"].into_iter().filter_map(|root| Some((root, roots.get(root)?.clone())));
+        Ok(Data::map(kept.chain([("steps", Data::map(outer))])).try_into()?)
+    }
+}
+
+fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, Result<Resolved, Failure>> {
+    async move {
+        run.finish().await?;
+        Ok(run.output(output_step)?)
+    }
+    .boxed()
+}
+
+impl Parallel {
+    fn fan_in(
+        &self,
+        branches: impl Iterator<Item = (Resolved, Result<Resolved, Failure>)>,
+    ) -> Result<Resolved, Failure> {
+        let mut settled = Vec::new();
+        for (key, outcome) in branches {
+            match outcome {
+                Err(failure) if failure.is_fatal || !self.settles_all => return Err(failure),
+                outcome => settled.push((key, outcome.map_err(|failure| failure.fault.message))),
+            }
+        }
+        if self.sorts_by_key {
+            settled.sort_by_cached_key(|(key, _)| {
+                key.value.as_str().unwrap_or_default().encode_utf16().collect::<Vec<_>>()
+            });
+        }
+        let gather = |form: fn(&Resolved) -> &Data| {
+            Data::list(settled.iter().map(|(key, outcome)| envelope(form(key), outcome.as_ref().map(form))))
+        };
+        let is_secret =
+            settled.iter().any(|(key, outcome)| key.is_secret || outcome.as_ref().is_ok_and(|output| output.is_secret));
+        Ok(Resolved { value: gather(|part| &part.value), shown: gather(|part| &part.shown), is_secret })
+    }
+}
+
+/// The element of one branch. Its keys are in order, as in any output.
+fn envelope(key: &Data, outcome: Result<&Data, &String>) -> Data {
+    let (artifacts, key) = (("artifacts", Data::List(Arc::default())), ("itemKey", key.clone()));
+    let status = |status: Status| ("status", status.name().into());
+    match outcome {
+        Ok(output) => Data::map([artifacts, key, ("output", output.clone()), status(Status::Completed)]),
+        Err(message) => {
+            let error = ("error", Data::map([("message", message.as_str().into())]));
+            Data::map([artifacts, error, key, status(Status::Failed)])
+        }
+    }
+}

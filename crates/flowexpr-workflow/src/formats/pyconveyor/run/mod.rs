@@ -1,0 +1,101 @@
+//! A pyconveyor pipeline runs its top-level steps in order, and each says what its failure means.
+
+mod read;
+mod source;
+mod steps;
+
+use std::sync::Arc;
+
+use flowexpr::{Data, Dialect, Secrets};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use self::read::{OnError, Pipeline};
+use self::source::Source;
+use self::steps::{Failure, Scope};
+use crate::lint::Site;
+use crate::runtime::journal::{Journal, Resolved};
+use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Fault, Start, Status};
+use crate::{Content, Node, Profile};
+
+struct Pyconveyor {
+    written: Data,
+    pipeline: Pipeline,
+}
+
+pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
+    let written = plain(top.node);
+    Arc::new(Pyconveyor { pipeline: Pipeline::read(planner, &Source::top(&written, &written, &written)), written })
+}
+
+/// The tree as data. Keys that the format ignores may hold anything, which becomes null.
+fn plain(node: &Node) -> Data {
+    match node.content() {
+        Content::List(items) => Data::list(items.iter().map(plain)),
+        Content::Map(entries) => Data::map(entries.iter().map(|(key, entry)| (key, plain(entry.value())))),
+        _ => node.as_scalar().cloned().unwrap_or_default(),
+    }
+}
+
+impl Plan for Pyconveyor {
+    fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+        async move {
+            // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.
+            let env =
+                start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
+            let expanded = source::expanded(&self.written, &|name| env.get(name));
+            let anew = (!expanded.is_identical_to(&self.written)).then(|| {
+                let mask = Secrets::MASK.into();
+                let public = source::expanded(&self.written, &|name| {
+                    env.get(name).map(|value| if journal.is_secret(&["env", name]) { &mask } else { value })
+                });
+                let profile = Profile { limits: journal.budget(|budget| budget.limits), ..Profile::default() };
+                Pipeline::read(
+                    &mut Planner::new(Dialect::Pyconveyor, &profile),
+                    &Source::top(&expanded, &public, &self.written),
+                )
+            });
+            let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
+            start.roots.into_iter().try_for_each(|(name, value)| journal.store(&[&name], value))?;
+            journal.store(
+                &["ctx"],
+                if let Data::Null = start.inputs { Data::Map(Arc::default()) } else { start.inputs },
+            )?;
+            journal.store(&["models"], pipeline.models.clone())?;
+            journal.store(&["steps"], Data::map(pipeline.names.iter().map(|name| (name, Data::Null))))?;
+            pipeline.run(&mut journal).await
+        }
+        .boxed()
+    }
+}
+
+impl Pipeline {
+    async fn run(&self, journal: &mut Journal) -> Result<Data, Fault> {
+        let mut steps = self.steps.iter();
+        while let Some(step) = steps.next() {
+            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, journal).await else {
+                continue;
+            };
+            let is_fatal = is_fatal || journal.budget(|budget| budget.halt.is_some());
+            match step.on_error {
+                OnError::Continue if !is_fatal => {}
+                OnError::SkipRemaining if !is_fatal => {
+                    let reason = format!("`{}` failed with `on_error: skip_remaining`", step.name.shown);
+                    steps.by_ref().for_each(|later| later.pass(journal, Status::Skipped, Some(reason.clone())));
+                }
+                _ => {
+                    steps.for_each(|later| later.pass(journal, Status::Pending, None));
+                    return Err(fault);
+                }
+            }
+        }
+        let dir = self.dir.as_ref().map(|dir| dir.resolve(journal, &journal.context()));
+        Ok(journal.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
+            Ok(dir) => {
+                Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir }
+            }
+            Err(fault) => Resolved::plain(Data::map([("dir", Data::Null), ("warning", fault.message.as_str().into())])),
+        }))
+    }
+}

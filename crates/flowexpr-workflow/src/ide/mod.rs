@@ -1,0 +1,191 @@
+//! Completion, hover and definitions in a workflow file that may be half written.
+//!
+//! A [`Draft`] mends the text until it can be read. The format's own check then runs with its eye on the caret, and
+//! leaves a [`View`] of what it sees when it comes to that string. The engine's assistant does the rest.
+
+mod draft;
+pub(crate) mod preview;
+mod unclosed;
+pub(crate) mod view;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use draft::Draft;
+use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind, suggest};
+use view::{Name, View};
+
+use crate::lint::{Review, Site, recognise};
+use crate::{Document, Finding, HostFormat, Node, OffsetMap, Profile, Style, YamlVersion, formats};
+
+/// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
+///
+/// ```
+/// use flowexpr_workflow::{FileAssistant, Profile};
+///
+/// let text = "flow: 1\nsteps:\n  - id: rate\n  - id: page\n    text: \"Rated {{ steps.";
+/// let offered = FileAssistant::new(None, &Profile::default()).complete(text, text.len());
+/// assert!(offered.iter().map(|completion| &completion.insert).eq(["rate"]));
+/// ```
+#[derive(Clone, Copy)]
+pub struct FileAssistant<'p> {
+    dialect: Option<Dialect>,
+    host_format: Option<&'p HostFormat>,
+    profile: &'p Profile,
+}
+
+impl<'p> FileAssistant<'p> {
+    /// For files of `dialect`. Without one, a file's content decides.
+    pub fn new(dialect: impl Into<Option<Dialect>>, profile: &'p Profile) -> Self {
+        Self { dialect: dialect.into(), host_format: None, profile }
+    }
+
+    /// For files of one of the host's own formats.
+    pub fn for_host_file(format: &'p HostFormat, profile: &'p Profile) -> Self {
+        Self { dialect: Some(format.dialect()), host_format: Some(format), profile }
+    }
+
+    /// All that may stand at `offset`, in an expression or where a step is named. Each is escaped as its string needs.
+    pub fn complete(&self, text: &str, offset: usize) -> Vec<Completion> {
+        self.caret(text, offset).map_or_else(Vec::new, |caret| caret.complete())
+    }
+
+    /// What the name at `offset` stands for.
+    pub fn hover(&self, text: &str, offset: usize) -> Option<Hover> {
+        self.caret(text, offset)?.hover()
+    }
+
+    /// Where the step or the input that is named at `offset` is defined.
+    pub fn definition(&self, text: &str, offset: usize) -> Option<Range<usize>> {
+        let caret = self.caret(text, offset)?;
+        let path = caret.hover()?.symbol.path;
+        let span = caret.view.names.iter().find(|name| name.path == path)?.definition.clone()?;
+        Some(caret.draft.in_original(span))
+    }
+
+    /// The edit that puts right a misspelt name, where `finding` suggests one. It is a guess, so `check` has no such fix.
+    ///
+    /// Like the spans of findings, those of `text` and of the edit start after any byte order mark.
+    pub fn correction(&self, text: &str, finding: &Finding) -> Option<Fix> {
+        let (text, faulty) = (text.strip_prefix('\u{feff}').unwrap_or(text), &finding.diagnostic.span);
+        let word = text.get(faulty.clone())?.trim_matches(['[', ']', '"', '\'', '\\']);
+        let offered = self.complete(text, faulty.start + text[faulty.clone()].find(word)?);
+        let nearest = suggest::nearest(word, offered.iter().map(|completion| completion.symbol.label.as_str()))?;
+        let is_suggested = nearest != word && finding.diagnostic.help.iter().any(|help| help.contains(nearest));
+        let chosen = offered.iter().find(|completion| is_suggested && completion.symbol.label == nearest)?;
+        Some(Fix { span: chosen.span.clone(), replacement: chosen.insert.clone() })
+    }
+
+    fn caret(&self, text: &str, offset: usize) -> Option<Caret> {
+        let read = |yaml_version| Draft::read(text, text.floor_char_boundary(offset), yaml_version);
+        let Some(dialect) = self.dialect else {
+            let dialect = recognise(&read(YamlVersion::V1_2)?.1)?;
+            return Self::new(dialect, self.profile).caret(text, offset);
+        };
+        let format = self.host_format.map_or_else(|| *formats::of(dialect), HostFormat::read_as);
+        let (draft, document) = read((format.options)("").yaml_version)?;
+        let mut review = Review::new(&document, &format, self.profile);
+        review.caret = Some(draft.filler.start);
+        let top = Site::top(document.root());
+        match self.host_format {
+            Some(host_format) => host_format.review(&mut review, &top),
+            None => (format.check)(&mut review, &top),
+        }
+        let (node, view) = review.view?;
+        Caret::new(draft, &document, &node, view, dialect)
+    }
+}
+
+/// The source that the caret is in, and what can be seen from there.
+struct Caret {
+    draft: Draft,
+    view: View,
+    /// Without the draft's filler.
+    source: String,
+    offset: usize,
+    /// The length of the filler in the source as the draft has it.
+    gap: usize,
+    written: Written,
+}
+
+enum Written {
+    /// The file's own text from this offset on, as a program of `algal` is.
+    Verbatim(usize),
+    Scalar(OffsetMap, Style),
+}
+
+impl Caret {
+    fn new(draft: Draft, document: &Document, node: &Node, view: View, dialect: Dialect) -> Option<Self> {
+        let (source, offset, written) = if dialect == Dialect::Algal && view.assistant.is_some() {
+            let span = node.span();
+            (&document.text()[span.clone()], draft.filler.start - span.start, Written::Verbatim(span.start))
+        } else {
+            let offsets = document.offsets(node);
+            (node.as_str()?, offsets.decoded(draft.filler.start)?, Written::Scalar(offsets, node.style()))
+        };
+        let gap = draft.filler.len();
+        let source = [source.get(..offset)?, source.get(offset + gap..)?].concat();
+        Some(Self { draft, view, source, offset, gap, written })
+    }
+
+    fn complete(&self) -> Vec<Completion> {
+        let offered = match &self.view.assistant {
+            Some(assistant) => assistant.complete(&self.source, self.offset),
+            None => self.view.names.iter().filter_map(|name| self.mention(name)).collect(),
+        };
+        let names: HashMap<_, _> = self.view.names.iter().map(|name| (&name.path, name)).collect();
+        let in_file = |Completion { span, insert, symbol }| {
+            let name = names.get(&symbol.path).copied();
+            name.is_none_or(|name| name.is_readable).then(|| Completion {
+                span: self.in_file(span),
+                insert: self.escaped(insert),
+                symbol: named(symbol, name),
+            })
+        };
+        offered.into_iter().filter_map(in_file).collect()
+    }
+
+    fn hover(&self) -> Option<Hover> {
+        let Hover { span, symbol } = match &self.view.assistant {
+            Some(assistant) => assistant.hover(&self.source, self.offset)?,
+            None => {
+                let mut mentions = self.view.names.iter().filter_map(|name| self.mention(name));
+                let Completion { span, symbol, .. } = mentions.find(|mention| mention.insert == self.source)?;
+                Hover { span, symbol }
+            }
+        };
+        let name = self.view.names.iter().find(|name| name.path == symbol.path);
+        Some(Hover { span: self.in_file(span), symbol: named(symbol, name) })
+    }
+
+    /// `name` as the whole of a string that names a step.
+    fn mention(&self, name: &Name) -> Option<Completion> {
+        let Segment::Key(id) = name.path.0.last()? else { return None };
+        let symbol = Symbol { path: KeyPath::clone(&name.path), ..Symbol::new(SymbolKind::Step, id, "") };
+        Some(Completion { span: 0..self.source.len(), insert: id.clone(), symbol })
+    }
+
+    /// `span` holds the caret, and so in the draft the filler.
+    fn in_file(&self, span: Range<usize>) -> Range<usize> {
+        let span = span.start..span.end + self.gap;
+        self.draft.in_original(match &self.written {
+            Written::Verbatim(start) => start + span.start..start + span.end,
+            Written::Scalar(offsets, _) => offsets.span(span),
+        })
+    }
+
+    fn escaped(&self, text: String) -> String {
+        match self.written {
+            Written::Scalar(_, Style::SingleQuoted) => text.replace('\'', "''"),
+            Written::Scalar(_, Style::DoubleQuoted) => {
+                let quoted = flowexpr::Data::from(text.as_str()).to_string();
+                quoted[1..quoted.len() - 1].to_owned()
+            }
+            _ => text,
+        }
+    }
+}
+
+fn named(symbol: Symbol, name: Option<&Name>) -> Symbol {
+    if name.is_some_and(|name| name.is_step) { Symbol { kind: SymbolKind::Step, ..symbol } } else { symbol }
+}

@@ -1,0 +1,150 @@
+//! What an editor shows for a source and a context as they are being typed.
+
+use std::ops::Range;
+
+use flowexpr::{
+    Context, Data, Diagnostic, Dialect, Engine, Error, Explanation, Mode, Program, Secrets, ToValue, Type, Value,
+};
+
+use crate::document::write;
+use crate::{Document, Format, Node, Options, ReadError};
+
+/// One run of a source on a context, both given as text. Each diagnostic's span counts bytes of the text that it is in.
+///
+/// ```
+/// use flowexpr::{Dialect, Engine, Mode, Secrets};
+/// use flowexpr_workflow::Preview;
+///
+/// let (engine, template) = (Engine::new(Dialect::Flow), "to: '{{ user.nmae }}'");
+/// let preview = Preview::new(&engine, Mode::Template, template, "user: {name: ada}", &Secrets::default());
+/// assert_eq!(&template[preview.in_source[0].span.clone()], "nmae");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Preview {
+    /// The source's error, whether of compiling or of running, and then its warnings.
+    pub in_source: Vec<Diagnostic>,
+    /// Why the context cannot be read.
+    pub in_context: Option<Diagnostic>,
+    /// There if the source compiles and the context can be read.
+    pub run: Option<PreviewRun>,
+}
+
+/// The run in a [`Preview`].
+#[derive(Clone, Debug)]
+pub struct PreviewRun {
+    /// Unless the run failed, its result as indented text and the name of its type. Nothing in it is masked.
+    pub result: Option<(String, String)>,
+    /// How it went, and the fuel burned.
+    pub explanation: Explanation,
+}
+
+impl Preview {
+    /// A template is YAML or JSON, as is the context. A program of `algal` is JSON, and any other source is itself.
+    pub fn new(engine: &Engine, mode: Mode, source: &str, context: &str, secrets: &Secrets) -> Self {
+        let context = Self::context(context);
+        let mut preview = Self { in_context: context.as_ref().err().map(|fault| (**fault).clone()), ..Self::default() };
+        let written = match Written::read(source, engine.dialect(), mode) {
+            Ok(written) => written,
+            Err(error) => return Self { in_source: vec![error.diagnostic(source)], ..preview },
+        };
+        let program = match &context {
+            Ok(context) => engine.compile_for(mode, written.value(), context),
+            Err(_) => engine.compile(mode, written.value()),
+        };
+        let mut error = program.as_ref().err().cloned();
+        if let (Ok(program), Ok(context)) = (&program, &context) {
+            let explanation = program.explain(context, secrets);
+            let shown = |result| Ok((written.print(result, engine.dialect(), mode)?, type_name(result)));
+            let result = explanation.result().map_err(Error::clone).and_then(shown);
+            error = result.as_ref().err().cloned();
+            preview.run = Some(PreviewRun { result: result.ok(), explanation });
+        }
+        let faults = error.iter().map(Error::diagnostic).chain(program.iter().flat_map(Program::warnings));
+        Self { in_source: faults.map(|fault| written.locate(fault)).collect(), ..preview }
+    }
+
+    /// Reads a context from YAML or JSON. An empty text has no roots.
+    pub fn context(text: &str) -> Result<Context, Box<Diagnostic>> {
+        let (document, data) = parse(text, Format::of_text(text)).map_err(|error| error.diagnostic(text))?;
+        if data == Data::Null {
+            return Ok(Context::new());
+        }
+        Context::try_from(data).map_err(|error| document.locate_at(document.root(), error.diagnostic().clone()).into())
+    }
+}
+
+fn type_name(value: &Data) -> String {
+    // As a sample, null would stand for anything.
+    if *value == Data::Null { "null".into() } else { Type::of_sample(value.to_value()).to_string() }
+}
+
+fn parse(text: &str, format: Format) -> Result<(Document, Data), ReadError> {
+    let document = Document::parse(text, Options::new(format))?;
+    document.to_data().map(|data| (document, data))
+}
+
+/// A source as it was typed.
+enum Written<'t> {
+    Text(&'t str),
+    Template(Document, Data),
+    Algal(Document, Data),
+}
+
+impl<'t> Written<'t> {
+    fn read(text: &'t str, dialect: Dialect, mode: Mode) -> Result<Self, ReadError> {
+        match (dialect, mode) {
+            (Dialect::Algal, _) => parse(text, Format::Json).map(|(document, data)| Self::Algal(document, data)),
+            (_, Mode::Template) => {
+                // The YAML reader knows what to advise for a bare interpolation.
+                let format = if text.trim_start().starts_with("{{") { Format::Yaml } else { Format::of_text(text) };
+                parse(text, format).map(|(document, data)| Self::Template(document, data))
+            }
+            _ => Ok(Self::Text(text)),
+        }
+    }
+
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Text(text) => Value::Str(text),
+            Self::Template(_, data) | Self::Algal(_, data) => data.to_value(),
+        }
+    }
+
+    fn print(&self, result: &Data, dialect: Dialect, mode: Mode) -> Result<String, Error> {
+        let mut text = match (self, result.as_str()) {
+            (_, Some(text)) if mode == Mode::Text => return Ok(text.to_owned()),
+            (Self::Template(document, _), _) => document.write(result, dialect)?,
+            _ => write::file(result, Format::Json, write::Original::none(dialect))?,
+        };
+        text.pop();
+        Ok(text)
+    }
+
+    fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        match self {
+            Self::Text(_) => diagnostic.clone(),
+            Self::Template(document, _) => document.locate(diagnostic),
+            Self::Algal(document, _) => {
+                let span = in_algal(document.root(), diagnostic).span();
+                Diagnostic { source: document.text().into(), span, fix: None, ..diagnostic.clone() }
+            }
+        }
+    }
+}
+
+/// An error of `algal` has a path, or else a span in the program's compact JSON.
+fn in_algal<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
+    match Document::parse(&diagnostic.source, Options::new(Format::Json)) {
+        Ok(compact) if diagnostic.path.0.is_empty() => counterpart(compact.root(), &diagnostic.span, program),
+        _ => program.at(&diagnostic.path).unwrap_or(program),
+    }
+}
+
+/// The node of `twin` that stands where the smallest node around `span` does in `node`.
+fn counterpart<'d>(node: &Node, span: &Range<usize>, twin: &'d Node) -> &'d Node {
+    let items = node.as_list().into_iter().flatten().zip(twin.as_list().into_iter().flatten());
+    let entries = node.as_map().into_iter().flat_map(|map| map.iter());
+    let mut pairs = items.chain(entries.filter_map(|(key, entry)| Some((entry.value(), twin.get(key)?))));
+    let around = pairs.find(|(child, _)| child.span().start <= span.start && span.end <= child.span().end);
+    around.map_or(twin, |(child, twin)| counterpart(child, span, twin))
+}

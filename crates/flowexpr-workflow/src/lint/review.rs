@@ -1,0 +1,215 @@
+//! Gathers the findings of one file and gives each its place.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use flowexpr::{Diagnostic, Engine, Error, ErrorKind, Mode, Phase, Program, Segment, Severity, Value};
+
+use super::rules::{LIMIT, MORE_FINDINGS};
+use super::{Finding, Rule, Site, lints, lookalikes, silence};
+use crate::formats::WorkflowFormat;
+use crate::ide::view::View;
+use crate::{Document, Node, OffsetMap, Profile};
+
+const MOST_FINDINGS: usize = 1_000;
+
+/// Where a finding points.
+enum Spot {
+    Value,
+    /// The diagnostic's span, in the value's string.
+    InString,
+    /// The start of the map that lacks a key.
+    Absent,
+}
+
+pub(crate) struct Review<'d> {
+    pub document: &'d Document,
+    pub profile: &'d Profile,
+    /// Where an editor's caret is, and the value there with what can be seen from it.
+    pub caret: Option<usize>,
+    pub view: Option<(Node, View)>,
+    /// Reads the file's schemas, all on one budget.
+    pub schema_reader: Engine,
+    format: &'d WorkflowFormat,
+    allowed_on_lines: HashSet<(usize, &'d str)>,
+    /// Kept apart, so that no number of warnings can crowd out an error.
+    errors: Vec<Finding>,
+    warnings: Vec<Finding>,
+    omitted: usize,
+    /// The last finding that was silenced or omitted, which its rule may still add to.
+    discarded: Option<Finding>,
+    /// Those of the last string pointed into, under its span. One long string may have many findings.
+    offsets: Option<(Range<usize>, OffsetMap)>,
+}
+
+impl<'d> Review<'d> {
+    pub fn new(document: &'d Document, format: &'d WorkflowFormat, profile: &'d Profile) -> Self {
+        Self {
+            document,
+            profile,
+            caret: None,
+            view: None,
+            schema_reader: Engine::new(format.dialect).with_shared_budget(),
+            format,
+            allowed_on_lines: silence::allowed_on_lines(document),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            omitted: 0,
+            discarded: None,
+            offsets: None,
+        }
+    }
+
+    /// A fault of the value at `site`.
+    pub fn report(&mut self, rule: &Rule, site: &Site<'_>, message: impl Into<String>) -> &mut Finding {
+        self.add(
+            Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) },
+            site,
+            Spot::Value,
+        )
+    }
+
+    /// A fault of the bytes `span` of the string at `site`.
+    pub fn report_in(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'_>,
+        span: Range<usize>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let diagnostic = Diagnostic { span, path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) };
+        self.add(diagnostic, site, Spot::InString)
+    }
+
+    /// The map at `site` lacks `key`. The finding has the path that the key would have, and the place of the map.
+    pub fn report_absent(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'_>,
+        key: &str,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let mut path = site.path();
+        path.0.push(Segment::Key(key.to_owned()));
+        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Spot::Absent)
+    }
+
+    /// What the engine said of the string at `site`.
+    pub fn forward(&mut self, diagnostic: Diagnostic, site: &Site<'_>) -> &mut Finding {
+        let spot =
+            if site.as_str().map(str::len) == Some(diagnostic.source.len()) { Spot::InString } else { Spot::Value };
+        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, spot)
+    }
+
+    /// Compiles the string at `site`, and reports its warnings, or else its error under the rule that `code_of` names.
+    pub fn compile(
+        &mut self,
+        engine: &Engine,
+        mode: Mode,
+        site: &Site<'_>,
+        code_of: impl FnOnce(&Error) -> &'static str,
+    ) -> Option<Program> {
+        self.compile_in_phase(Phase::Check, engine, mode, site, code_of)
+    }
+
+    /// As [`Review::compile`], for a string whose error the format's own system meets in `phase`.
+    pub fn compile_in_phase(
+        &mut self,
+        phase: Phase,
+        engine: &Engine,
+        mode: Mode,
+        site: &Site<'_>,
+        code_of: impl FnOnce(&Error) -> &'static str,
+    ) -> Option<Program> {
+        match engine.compile(mode, Value::Str(site.as_str()?)) {
+            Ok(program) => {
+                program.warnings().iter().for_each(|warning| _ = self.forward(warning.clone(), site));
+                match mode {
+                    Mode::Condition => lints::constant_condition(self, &program, site),
+                    Mode::Template | Mode::Text => lints::json_interpolation(self, self.format.dialect, &program, site),
+                    Mode::Expr => {}
+                }
+                Some(program)
+            }
+            Err(error) => {
+                let code = if error.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(&error) };
+                self.forward(Diagnostic { code: code.into(), ..error.diagnostic().clone() }, site).phase = phase;
+                None
+            }
+        }
+    }
+
+    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, spot: Spot) -> &mut Finding {
+        let (document, node) = (self.document, site.node);
+        let mut diagnostic = match spot {
+            Spot::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
+                document.locate_in_string(node, self.offsets(node), diagnostic)
+            }
+            _ => document.locate_at(node, diagnostic),
+        };
+        let line_of_key = document.position(site.key.unwrap_or(node).site().start).line;
+        if let Spot::Absent = spot {
+            diagnostic.span.end = diagnostic.span.start;
+        }
+        let position = document.position(diagnostic.span.start);
+        let by_key = self.format.reports_line_of_key && !matches!(spot, Spot::Absent);
+        let line = if by_key { line_of_key } else { position.line };
+        let is_error = diagnostic.severity == Severity::Error;
+        if is_error && let Spot::Value = spot {
+            let invisible = node.as_str().and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
+            diagnostic.help.extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
+        }
+        // A line inside a block scalar cannot have a comment, so that of its key counts too.
+        let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
+        // A string that does not compile cannot be part of a file that works.
+        let fix_is_safe = diagnostic.fix.is_some() && is_error;
+        let path = (self.format.spell)(&diagnostic.path);
+        let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe };
+        let kept = if is_error { &mut self.errors } else { &mut self.warnings };
+        if is_silenced || kept.len() == MOST_FINDINGS {
+            self.omitted += usize::from(!is_silenced);
+            return self.discarded.insert(finding);
+        }
+        kept.push_mut(finding)
+    }
+
+    /// Where each byte of the string in `node` was written.
+    pub fn offsets(&mut self, node: &Node) -> &OffsetMap {
+        self.offsets.take_if(|(span, _)| *span != node.span);
+        &self.offsets.get_or_insert_with(|| (node.span(), self.document.offsets(node))).1
+    }
+
+    /// Whether a further error would only be counted, so that a search for its suggestions would be wasted.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() == MOST_FINDINGS
+    }
+
+    /// Whether an error has been reported so far.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    fn allows(&self, code: &str, lines: &[usize]) -> bool {
+        self.profile.allow.iter().any(|allowed| allowed == code)
+            || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))
+    }
+
+    /// The findings in the order of the file, and then the count of those that did not fit.
+    pub fn finish(self) -> Vec<Finding> {
+        let mut findings = self.errors;
+        findings.extend(self.warnings);
+        super::fix::spare_shared_strings(self.document.root(), &mut findings);
+        let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
+        findings.truncate(MOST_FINDINGS);
+        findings.sort_by_key(|finding| finding.position);
+        if let Some(last) = findings.last().filter(|_| omitted > 0) {
+            let message = format!("{omitted} more findings are not shown");
+            let Diagnostic { source, span, .. } = last.diagnostic.clone();
+            let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
+            let diagnostic = Diagnostic { source, span, ..count };
+            let path = (self.format.spell)(&diagnostic.path);
+            findings.push(Finding { diagnostic, phase: Phase::Check, path, fix_is_safe: false, ..*last });
+        }
+        findings
+    }
+}

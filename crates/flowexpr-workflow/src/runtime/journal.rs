@@ -1,0 +1,375 @@
+//! What a format's rules write to as they go: the steps, their tasks and the context.
+//!
+//! Each entry has a place that the workflow alone decides, so the order in which results arrive changes no report.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, SharedStrings, Value};
+use futures_channel::oneshot;
+
+use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};
+use super::plan::Field;
+use super::secrecy::{Secrecy, key_path};
+use super::snapshots::{Snapshots, table_bytes};
+use super::{Fault, Start, Status, StepReport, Task, Verdict};
+
+/// Positions among siblings, outermost first.
+type Place = Vec<u32>;
+
+pub(crate) type Outcome = Result<Data, String>;
+
+pub(crate) struct Records {
+    pub steps: BTreeMap<Place, StepReport>,
+    /// Tasks that the host has not been handed yet.
+    pub ready: BTreeMap<Place, Task>,
+    pub awaited: HashMap<String, (Place, oneshot::Sender<Outcome>)>,
+    /// The run's output as a report may show it, if that differs.
+    pub shown_output: Option<Data>,
+    pub budget: Budget,
+    pub secrecy: Secrecy,
+    pub snapshots: Snapshots,
+    /// The size of the explanations so far. Once no report could hold them, no more are made.
+    pub explained_bytes: usize,
+    strings: SharedStrings,
+    /// The address of the root `steps` in the run's own context.
+    steps_address: Option<usize>,
+    /// For each step, the last output that the host may give again, and what was made of it.
+    accepted: HashMap<String, (Data, Data)>,
+}
+
+pub(crate) struct Shared {
+    records: Mutex<Records>,
+    context: Mutex<Context>,
+}
+
+impl Shared {
+    pub fn new(limits: Limits, secrets: Secrets) -> Self {
+        let records = Records {
+            steps: BTreeMap::new(),
+            ready: BTreeMap::new(),
+            awaited: HashMap::new(),
+            shown_output: None,
+            budget: Budget::new(limits),
+            secrecy: Secrecy::new(secrets),
+            snapshots: Snapshots::default(),
+            explained_bytes: 0,
+            strings: SharedStrings::default(),
+            steps_address: None,
+            accepted: HashMap::new(),
+        };
+        Self { records: Mutex::new(records), context: Mutex::default() }
+    }
+
+    pub fn records(&self) -> MutexGuard<'_, Records> {
+        self.records.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn context(&self) -> MutexGuard<'_, Context> {
+        self.context.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One sequence of steps: the whole run, or a branch of it.
+pub(crate) struct Journal {
+    pub shared: Arc<Shared>,
+    pub secrets: Secrets,
+    explains: bool,
+    place: Place,
+    entries: u32,
+}
+
+/// A field's value, and the same with secrets masked.
+#[derive(Clone)]
+pub(crate) struct Resolved {
+    pub value: Data,
+    pub shown: Data,
+    pub is_secret: bool,
+}
+
+impl Resolved {
+    /// A value that holds no secret.
+    pub fn plain(value: Data) -> Self {
+        Self { shown: value.clone(), value, is_secret: false }
+    }
+}
+
+impl Journal {
+    pub fn new(shared: Arc<Shared>, start: &Start) -> Self {
+        Self { shared, secrets: start.secrets.clone(), explains: start.explains, place: Place::new(), entries: 0 }
+    }
+
+    /// The run's context, which [`Run::context`](super::Run::context) shows. Do not hold it across an `await`.
+    pub fn context(&self) -> MutexGuard<'_, Context> {
+        self.shared.context()
+    }
+
+    /// Puts `value` into the run's context.
+    pub fn store(&self, path: &[&str], value: Data) -> Result<(), Fault> {
+        self.learn_secrets(path, &value);
+        self.store_learned(path, value)
+    }
+
+    /// As [`store`](Self::store), for a value whose secrets are known already.
+    pub fn store_learned(&self, path: &[&str], value: Data) -> Result<(), Fault> {
+        let (mut context, mut records) = (self.context(), self.shared.records());
+        records.snapshots.record(path, &value);
+        records.strings.add(&value);
+        context.set(path, value)?;
+        records.steps_address = context.as_data().get("steps").and_then(Data::address);
+        Ok(())
+    }
+
+    /// Puts `value` into the context of a branch.
+    pub fn store_in(&self, context: &mut Context, path: &[&str], value: Data) -> Result<(), Fault> {
+        self.learn_secrets(path, &value);
+        self.shared.records().strings.add(&value);
+        Ok(context.set(path, value)?)
+    }
+
+    /// Has the report mask the text of the secrets in a value that belongs at `path`.
+    pub fn learn_secrets(&self, path: &[&str], value: &Data) {
+        self.shared.records().secrecy.learn(path, value);
+    }
+
+    pub fn holds_secret(&self, text: &str) -> bool {
+        self.shared.records().secrecy.holds_secret(text)
+    }
+
+    /// Uses the run's budget.
+    pub fn budget<T>(&self, change: impl FnOnce(&mut Budget) -> T) -> T {
+        change(&mut self.shared.records().budget)
+    }
+
+    /// From here on, what is read at `path` is masked.
+    pub fn conceal(&mut self, path: &[&str]) {
+        self.secrets = self.secrets.clone().with(key_path(path));
+    }
+
+    pub fn is_secret(&self, path: &[&str]) -> bool {
+        self.secrets.touches(&key_path(path))
+    }
+
+    /// A sequence that runs beside others. Its steps are reported here, whenever they happen.
+    pub fn branch(&mut self) -> Self {
+        self.entries += 1;
+        let place = [&self.place[..], &[self.entries]].concat();
+        Self { shared: self.shared.clone(), secrets: self.secrets.clone(), explains: self.explains, place, entries: 0 }
+    }
+
+    /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
+    pub fn begin(&mut self, name: &str, id: String) -> Step {
+        let journal = self.branch();
+        let mut records = self.shared.records();
+        records.steps.insert(journal.place.clone(), StepReport::pending(name, id));
+        // If this is refused, so is whatever the step does first.
+        _ = records.budget.burn(STEP_FUEL);
+        Step { journal }
+    }
+
+    /// Enters a step that the run does not start, as `skipped` or `pending`.
+    pub fn pass(&mut self, name: &str, id: &str, status: Status, reason: Option<String>) {
+        self.begin(name, id.to_owned()).update(|step| (step.status, step.reason) = (status, reason));
+    }
+
+    /// Evaluates `field` on the run's fuel, and gives what `finish` makes of its value.
+    fn evaluate<T>(
+        &self,
+        field: &Field,
+        context: &Context,
+        finish: impl FnOnce(&Program, Value<'_>, &mut Records) -> Result<T, flowexpr::Error>,
+    ) -> Result<T, Fault> {
+        let program = field.compiled()?;
+        let allowance = self.budget(|budget| budget.check().map(|()| budget.allowance()))?;
+        Scratch::with(|scratch| {
+            let outcome = program.run_with_fuel(context, scratch, allowance);
+            let mut records = self.shared.records();
+            records.budget.settle(outcome.fuel, outcome.result.as_ref().err())?;
+            let finished = outcome.result.and_then(|value| finish(program, value, &mut records));
+            finished.map_err(|error| Fault::at(&field.path, &program.masked_error(&error, &self.secrets)))
+        })
+    }
+
+    /// Evaluates a template. What it builds counts towards `run_bytes` until it is [discarded](Self::discard).
+    pub fn resolve(&self, field: &Field, context: &Context) -> Result<Resolved, Fault> {
+        let steps = context.as_data().get("steps");
+        let holders = || if let Some(Data::Map(steps)) = steps { Arc::strong_count(steps) } else { 0 };
+        let holders_before = holders();
+        let value = self.evaluate(field, context, |program, value, records| {
+            program.to_shared_data(value, &mut records.strings, &records.budget.limits)
+        })?;
+        let mut records = self.shared.records();
+        records.budget.hold(unshared_bytes(&value))?;
+        let mut shown = None;
+        if let Some(steps) = steps.filter(|_| holders() > holders_before) {
+            // The next change to `steps` will have to copy it, since the value holds it as it is now.
+            records.budget.burn(table_bytes(steps) as u64 / 128)?;
+            if steps.address() == records.steps_address {
+                shown = Some(records.snapshots.detach(&value, steps));
+            } else {
+                records.budget.hold(table_bytes(steps))?;
+            }
+        }
+        let (program, shown) = (field.compiled()?, shown.unwrap_or_else(|| value.clone()));
+        if !program.reads_secret(&self.secrets) {
+            return Ok(Resolved { value, shown, is_secret: false });
+        }
+        let shown = program.masked(&shown, &self.secrets);
+        let learned = records.secrecy.learn_computed(&value, &shown);
+        // The automaton that finds a text takes many times its size.
+        records.budget.hold(learned * VALUE_BYTES)?;
+        Ok(Resolved { value, shown, is_secret: true })
+    }
+
+    /// Gives back the memory of those parts of a value that nothing else holds.
+    pub fn discard(&self, resolved: Resolved) {
+        drop(resolved.shown);
+        self.budget(|budget| budget.release(unshared_bytes(&resolved.value)));
+    }
+
+    /// What `convert` makes of an output of the step `name`. One that is given to many tasks is converted only once.
+    pub fn accept(
+        &self,
+        name: &str,
+        output: Data,
+        convert: impl FnOnce(&Data) -> Result<Data, Fault>,
+    ) -> Result<Data, Fault> {
+        if output.address().is_none() || is_unshared(&output) {
+            return convert(&output);
+        }
+        let mut records = self.shared.records();
+        match records.accepted.get(name) {
+            Some((given, converted)) if given.address() == output.address() => Ok(converted.clone()),
+            _ => {
+                let converted = convert(&output)?;
+                records.accepted.insert(name.to_owned(), (output, converted.clone()));
+                Ok(converted)
+            }
+        }
+    }
+
+    fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
+        if !self.explains {
+            return None;
+        }
+        let texts = {
+            let Records { budget, explained_bytes, secrecy, .. } = &*self.shared.records();
+            (budget.halt.is_none() && *explained_bytes <= budget.limits.result_bytes).then(|| secrecy.texts.clone())?
+        };
+        let explanation = program.explain_with(context, &self.secrets, &texts);
+        self.shared.records().explained_bytes += explanation.to_json().json_size_within(usize::MAX).unwrap_or_default();
+        Some(explanation)
+    }
+
+    /// Makes `output` the run's output.
+    pub fn conclude(&self, output: Resolved) -> Data {
+        self.shared.records().shown_output = Some(output.shown);
+        output.value
+    }
+}
+
+impl Field {
+    fn compiled(&self) -> Result<&Program, Fault> {
+        self.program.as_ref().map_err(|error| Fault::at(&self.path, error))
+    }
+}
+
+/// The entry of one step. What is begun from its journal is reported under it.
+pub(crate) struct Step {
+    pub journal: Journal,
+}
+
+impl Step {
+    pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
+        change(
+            self.journal
+                .shared
+                .records()
+                .steps
+                .get_mut(&self.journal.place)
+                .expect("a step has an entry from its start"),
+        )
+    }
+
+    /// Evaluates a condition, and notes the verdict.
+    pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
+        let (journal, program) = (&self.journal, field.compiled()?);
+        let holds = journal.evaluate(field, context, |_, value, _| Ok(matches!(value, Value::Bool(true))));
+        let explanation = journal.explain(program, context);
+        self.update(|step| {
+            step.was_reached = true;
+            step.conditions.reserve_exact(1);
+            step.conditions.push(Verdict { path: field.path.clone(), holds: holds.clone().ok(), explanation })
+        });
+        holds
+    }
+
+    /// Hands the host a task, at once. `id` must be unique in the run.
+    pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
+        let (sender, receiver) = oneshot::channel();
+        let (step, place) = (self.update(|step| step.name.clone()), self.journal.branch().place);
+        self.start();
+        let shared = self.journal.shared.clone();
+        let mut records = self.journal.shared.records();
+        if records.budget.count_tasks(1).is_ok() {
+            records.awaited.insert(id.clone(), (place.clone(), sender));
+            records.ready.insert(place, Task { id, step, params });
+        }
+        async move {
+            let outcome = receiver.await;
+            let budget = &mut shared.records().budget;
+            // A sender is dropped only when the run has passed a limit.
+            budget.check()?;
+            outcome.unwrap_or(Ok(Data::Null)).map_err(|cause| match budget.hold(cause.len()) {
+                Ok(()) => Fault::new("failed", cause),
+                Err(halt) => halt,
+            })
+        }
+    }
+
+    /// Hands the host the step's one task.
+    pub fn perform(&mut self, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
+        let id = self.update(|step| {
+            step.params = Some(params.shown);
+            step.id.clone()
+        });
+        self.delegate(id, params.value)
+    }
+
+    /// Takes the entry back, for a step that turns out not to be ready.
+    pub fn withdraw(self) {
+        self.journal.shared.records().steps.remove(&self.journal.place);
+    }
+
+    pub fn start(&self) {
+        self.update(|step| (step.status, step.was_reached) = (Status::Running, true));
+    }
+
+    pub fn complete(&self) {
+        self.update(|step| (step.status, step.was_reached) = (Status::Completed, true));
+    }
+
+    pub fn skip(&self, reason: impl Into<String>) {
+        self.update(|step| (step.status, step.reason) = (Status::Skipped, Some(reason.into())));
+    }
+
+    /// Marks the step as failed, and gives the fault back with the step's id.
+    pub fn fail(&self, mut fault: Fault) -> Fault {
+        self.update(|step| {
+            fault.step.get_or_insert_with(|| step.id.clone());
+            (step.status, step.error, step.was_reached) = (Status::Failed, Some(fault.clone()), true);
+        });
+        fault
+    }
+
+    /// Notes that the run leaves the step by the edge with `label`, for the step `target`, and why.
+    pub fn jump(&self, label: &str, target: &str, reason: impl Into<String>) {
+        self.leave_by(label);
+        self.update(|step| (step.next, step.reason) = (Some(target.to_owned()), Some(reason.into())));
+    }
+
+    /// Notes that the run leaves the step by the edge with `label`.
+    pub fn leave_by(&self, label: &str) {
+        self.update(|step| step.exit = Some(label.to_owned()));
+    }
+}

@@ -1,0 +1,53 @@
+//! The text of the secrets that a run has met, which its report masks wherever it comes back.
+
+use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
+
+/// Longer than any token, signature or header that is computed from a secret.
+const LONGEST_COMPUTED: usize = 4096;
+
+pub(crate) struct Secrecy {
+    /// The paths that the host and the declared types name, without those that only lead to a secret.
+    paths: Secrets,
+    pub texts: SecretTexts,
+}
+
+impl Secrecy {
+    pub fn new(paths: Secrets) -> Self {
+        Self { paths, texts: SecretTexts::default() }
+    }
+
+    /// Learns the secrets in a value that belongs at `path` of the context.
+    pub fn learn(&mut self, path: &[&str], value: &Data) {
+        if self.paths.touches(&key_path(path)) {
+            let context = path.iter().rev().fold(value.clone(), |inner, key| Data::map([(key, inner)]));
+            self.texts.collect(&context, &self.paths);
+        }
+    }
+
+    /// Learns the strings of `value` that `shown` masks, such as a secret in Base64. Returns how many bytes were new.
+    pub fn learn_computed(&mut self, value: &Data, shown: &Data) -> usize {
+        match (value, shown) {
+            _ if value.address() == shown.address() => 0,
+            // One that holds a known secret needs only that part masked.
+            (Data::Str(text), _) if text.len() <= LONGEST_COMPUTED && !self.holds_secret(text) => {
+                self.texts.add(text);
+                text.len()
+            }
+            (Data::List(items), Data::List(shown)) => {
+                items.iter().zip(shown.iter()).map(|(item, shown)| self.learn_computed(item, shown)).sum()
+            }
+            (Data::Map(entries), Data::Map(_)) => {
+                entries.iter().filter_map(|(key, value)| Some(self.learn_computed(value, shown.get(key)?))).sum()
+            }
+            _ => 0,
+        }
+    }
+
+    pub fn holds_secret(&self, text: &str) -> bool {
+        self.texts.mask(text) != text
+    }
+}
+
+pub(crate) fn key_path(keys: &[&str]) -> KeyPath {
+    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
+}
