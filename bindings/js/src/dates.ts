@@ -11,7 +11,7 @@ export function dateOf(millis: number, text: string): Date {
 /** The timestamp that `date` was made from, unless it has been changed since. */
 export function exactForm(date: Date): string | undefined {
   const form = exactForms.get(date);
-  return form?.millis === date.getTime() ? form.text : undefined;
+  return form?.millis === Date.prototype.getTime.call(date) ? form.text : undefined;
 }
 
 function toJSON(this: Date): string {

@@ -5,20 +5,27 @@ const KEPT = 4096;
 export let values: unknown[] = [];
 export let handleCount = 0;
 
-/** What costs no fuel to ask for again: the handles of long texts, and of the keys of large objects. */
-let remembered: Map<unknown, number> | undefined;
+/** The content of each `Memo`, by its number. */
+let remembered: (Map<unknown, unknown> | undefined)[] | undefined;
+let memoCount = 0;
+
+/** Work that is done once in a call, because asking for it again costs no fuel. */
+export class Memo<K, V> {
+  readonly #number = memoCount++;
+
+  get(key: K): V | undefined {
+    return remembered?.[this.#number]?.get(key) as V | undefined;
+  }
+
+  set(key: K, value: V): V {
+    ((remembered ??= [])[this.#number] ??= new Map()).set(key, value);
+    return value;
+  }
+}
 
 export function hold(value: unknown): number {
   values[handleCount] = value;
   return handleCount++;
-}
-
-export function recall(of: unknown): number | undefined {
-  return remembered?.get(of);
-}
-
-export function remember(of: unknown, handle: number): void {
-  (remembered ??= new Map()).set(of, handle);
 }
 
 /** Puts aside what the outer call remembers while a nested one runs. Gives the way to put it back. */

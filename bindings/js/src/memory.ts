@@ -64,10 +64,10 @@ export function bytesAt(address: number, length: number): Uint8Array {
   return bytes.subarray(address >>> 0, (address >>> 0) + (length >>> 0));
 }
 
-/** Writes UTF-8 and gives its length, or -1 if it needs more room or has a lone surrogate. */
+/** Writes UTF-8 and gives its length, or -1 if it needs more room. */
 export function writeText(text: string, address: number, room: number): number {
   const { read, written } = encoder.encodeInto(text, bytesAt(address, room));
-  return read === text.length && (written === read || text.isWellFormed()) ? written : -1;
+  return read === text.length ? written : -1;
 }
 
 /** A decoder takes longer to start than short ASCII takes to copy. */

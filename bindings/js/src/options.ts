@@ -1,6 +1,6 @@
 // Refusing options that do not exist. Passing over a misspelt `secrets` or `fuel` would fail without a sign.
 
-import { isPlainObject, tagOf } from "./answers.js";
+import { isPlainObject, tagOf } from "./classes.js";
 import { FlowexprError } from "./errors.js";
 import { Frame, NO_FRAME } from "./frame.js";
 import type { ReadOptions } from "./types.js";

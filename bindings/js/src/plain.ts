@@ -1,12 +1,21 @@
 // Whether a part of the context can be handed on as it is. Looking is about ten times quicker than copying.
 
+import { Memo } from "./handles.js";
 import type { Bag } from "./properties.js";
 
 /** Anything deeper or larger, such as data that holds itself, is left to the engine and its limits. */
 const DEPTH = 64;
 const NODES = 4_000_000;
 
+/** Looking through this many code units of text takes about as long as looking at one node. */
+const UNITS_PER_NODE = 64;
+const FEW_KEYS = 16;
+const FEW_NODES = 256;
+
 let budget = NODES;
+
+/** The verdicts on large values, which a result may hold many times. Even to start on an object lists all its keys. */
+const verdicts = new Memo<unknown, boolean>();
 
 export function renewPlainBudget(): void {
   budget = NODES;
@@ -15,26 +24,41 @@ export function renewPlainBudget(): void {
 /** Whether a copy through the engine would come out the same. */
 export function isPlain(value: unknown): boolean {
   try {
-    return typeof value === "string" || isPlainAt(value, 0);
+    if (typeof value === "string") return true;
+    const known = verdicts.get(value);
+    if (known !== undefined) return known;
+    const before = budget;
+    const verdict = isPlainAt(value, 0);
+    return before - budget > FEW_NODES ? verdicts.set(value, verdict) : verdict;
   } catch {
     return false;
   }
 }
 
 function isPlainAt(value: unknown, depth: number): boolean {
-  if (typeof value === "string") return value.isWellFormed();
+  if (typeof value === "string") return isPlainText(value);
   if (typeof value === "number") return value - value === 0 && !Object.is(value, -0);
   if (typeof value !== "object") return typeof value === "boolean";
   if (value === null) return true;
   if (depth === DEPTH) budget = 0;
   if (Array.isArray(value)) {
     if ((budget -= value.length + 1) < 0) return false;
-    for (const item of value) if (!isPlainAt(item, depth + 1)) return false;
+    for (let at = 0, { length } = value; at < length; at++) if (!isPlainAt(value[at], depth + 1)) return false;
     return true;
   }
-  if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+  if (budget < 0 || Object.getPrototypeOf(value) !== Object.prototype || verdicts.get(value) === false) return false;
+  let isSoFar = (value as Bag).toJSON === undefined;
+  let count = 0;
   for (const name in value) {
-    if (--budget < 0 || !name.isWellFormed() || !isPlainAt((value as Bag)[name], depth + 1)) return false;
+    isSoFar &&= --budget >= 0 && isPlainText(name) && isPlainAt((value as Bag)[name], depth + 1);
+    if (++count > FEW_KEYS && !isSoFar) {
+      verdicts.set(value, false);
+      break;
+    }
   }
-  return true;
+  return isSoFar;
+}
+
+function isPlainText(text: string): boolean {
+  return (budget -= Math.floor(text.length / UNITS_PER_NODE)) >= 0 && text.isWellFormed();
 }

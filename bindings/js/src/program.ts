@@ -1,5 +1,5 @@
-import { isPlainObject } from "./answers.js";
 import { command, commandIn, refusal, run } from "./calls.js";
+import { isPlainObject } from "./classes.js";
 import { Context, contextArguments, idOf, type Input } from "./context.js";
 import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";

@@ -54,9 +54,9 @@ export function propertyBy(object: object, key: Key, keys: Keys): unknown {
   return found;
 }
 
-/** The keys of an object, without those whose value is `undefined`. */
-export function presentKeys(object: object): string[] {
-  return Object.keys(object).filter((name) => {
+/** Those of `names` whose value is not `undefined`. */
+export function present(object: object, names: string[]): string[] {
+  return names.filter((name) => {
     try {
       return (object as Bag)[name] !== undefined;
     } catch {

@@ -10,11 +10,13 @@ export const enum Kind {
   ShortText,
   Text,
   List,
+  ListAgain,
   Map,
   BigInt,
   Date,
   Timestamp,
   Unusable,
+  Unread,
   Threw,
   Unnamed,
 }

@@ -1,18 +1,45 @@
 // What the module calls to read data. None of these throws, since an exception must not pass through Rust.
 
-import { answer, describe, tagOf, Thrown, unusable } from "./answers.js";
+import { answer, describe, Thrown, unread, unusable } from "./answers.js";
+import { byteLengthOf, copyBytes } from "./bytes.js";
+import { hasMapTag, isPlainObject } from "./classes.js";
 import { blame, current } from "./frame.js";
-import { hold, recall, remember, values } from "./handles.js";
-import { bytesAt, keyAt, putHandle, writeText } from "./memory.js";
-import { Key, presentKeys, property, propertyBy } from "./properties.js";
+import { hold, Memo, values } from "./handles.js";
+import { hasToJson, identityOf, isMap, jsonForm, otherMember, unlistedMembers, Unread } from "./members.js";
+import { keyAt, putHandle, writeText } from "./memory.js";
+import { type Bag, Key, present, property, propertyBy } from "./properties.js";
 import { Kind } from "./protocol.js";
 
 /** The keys of a larger object are listed once for a call. */
 const FEW_KEYS = 16;
 
-function guarded(read: () => unknown): Kind {
+/** One listed object in this many is watched, to notice a program that lists the same objects again and again. */
+const SAMPLING = 251;
+/** Once a watched object has been listed this often, every listing of the call is kept. */
+const OFTEN = 8;
+
+const THREW_WHEN_LISTED = "an object that threw an exception when it was listed";
+
+const listings = new Memo<object, number>();
+const watched = new Memo<object, number>();
+const keepsAll = new Memo<null, true>();
+const unlistedByObject = new Memo<object, number>();
+let untilSample = SAMPLING;
+
+function isRelisting(object: object): boolean {
+  if (keepsAll.get(null)) return true;
+  const times = watched.get(object);
+  if (times !== undefined) return watched.set(object, times + 1) === OFTEN && keepsAll.set(null, true);
+  if (--untilSample === 0) {
+    untilSample = SAMPLING;
+    watched.set(object, 1);
+  }
+  return false;
+}
+
+function guarded(read: () => Kind): Kind {
   try {
-    return answer(read());
+    return read();
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
@@ -23,9 +50,27 @@ function mayBeMap(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 }
 
+function answerOtherMember(object: object, name: string): Kind {
+  const value = otherMember(object, name);
+  if (value === undefined) return Kind.Absent;
+  return value instanceof Unread ? unread(value) : answer(value, object, name);
+}
+
+function member(map: number, key: number, length: number): Kind {
+  const object = values[map] as object;
+  const name = keyAt(key, length);
+  try {
+    const value = property(object, name);
+    return value === undefined ? answerOtherMember(object, name) : answer(value, object, name);
+  } catch (cause) {
+    return unread(new Thrown(cause));
+  }
+}
+
 function walk(map: number, first: number, count: number): number {
-  const { keys } = current;
+  const { keys, hook } = current;
   let value = values[map];
+  let owner: unknown;
   let taken = 0;
   try {
     do {
@@ -33,77 +78,113 @@ function walk(map: number, first: number, count: number): number {
       if (key === undefined) return Kind.Unnamed;
       const inner = propertyBy(value as object, key, keys);
       if (inner === undefined) {
+        if (taken === 1) return answerOtherMember(value as object, key.name) | (1 << 8);
         // The module says what is missing from where, so it gets the last value that is there.
-        if (--taken === 0) return Kind.Absent;
+        taken--;
         break;
       }
+      owner = value;
       value = inner;
-    } while (taken < count && mayBeMap(value));
-    return answer(value) | (taken << 8);
+    } while (taken < count && mayBeMap(value) && (hook === undefined || isPlainObject(value as object)));
+    return answer(value, owner, keys.list[first + taken - 1]) | (taken << 8);
   } catch (cause) {
-    return unusable(new Thrown(cause)) | (taken << 8);
+    return unread(new Thrown(cause)) | (taken << 8);
   }
 }
 
 function element(list: number, index: number): Kind {
   try {
-    return answer((values[list] as unknown[])[index >>> 0]);
+    return answer((values[list] as unknown[])[index >>> 0], values[list], index);
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
 }
 
-function memberAt(map: number, keys: number, index: number): Kind {
+function memberAt(keys: number, index: number): Kind {
+  const source = values[keys + 1] as Bag;
+  const name = (values[keys] as string[])[index];
   try {
-    return answer((values[map] as Record<string, unknown>)[(values[keys] as string[])[index]]);
+    return answer(source[name], source, name);
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
+}
+
+/** Holds the names that `object` lists, and under the next handle the object that has their values. */
+function list(object: object): number | undefined {
+  const isConverted = hasToJson(object);
+  const source = isConverted ? jsonForm(object) : object;
+  if (isConverted && !isMap(source)) return undefined;
+  const all = Object.keys(source as object);
+  if (all.length === 0 && !hasMapTag(object)) return undefined;
+  let names = present(source as object, all);
+  // A form that spreads its object takes the methods along, and JSON has none.
+  if (isConverted) names = names.filter((name) => typeof (source as Bag)[name] !== "function");
+  const handle = hold(names);
+  hold(source);
+  return all.length > FEW_KEYS || isRelisting(object) ? listings.set(object, handle) : handle;
 }
 
 function keys(map: number): Kind {
   const object = values[map] as object;
-  let handle = recall(object);
   try {
+    const known = listings.get(object);
+    const handle = known ?? list(object);
     if (handle === undefined) {
-      const names = presentKeys(object);
-      handle = hold(names);
-      if (names.length > FEW_KEYS) remember(object, handle);
+      return unusable(hasToJson(object) ? new Unread("an object whose `toJSON` gives no object") : object);
     }
+    putHandle(handle, (values[handle] as string[]).length);
+    return known === undefined ? Kind.List : Kind.ListAgain;
   } catch (cause) {
-    blame(cause);
-    putHandle(0, 0);
-    return Kind.Unusable;
+    return unusable(new Thrown(cause, THREW_WHEN_LISTED));
   }
-  putHandle(handle, (values[handle] as string[]).length);
-  return Kind.List;
+}
+
+function unlisted(map: number): Kind {
+  const object = values[map] as object;
+  try {
+    let handle = unlistedByObject.get(object);
+    if (handle === undefined) {
+      const members = unlistedMembers(object);
+      if (members === undefined) return Kind.Absent;
+      handle = unlistedByObject.set(object, hold(members));
+    }
+    putHandle(handle, (values[handle] as unknown[]).length);
+    return Kind.List;
+  } catch (cause) {
+    return unusable(new Thrown(cause, THREW_WHEN_LISTED));
+  }
+}
+
+function unlistedValue(members: number, index: number): Kind {
+  const value = (values[members] as unknown[])[index];
+  return guarded(() => (value instanceof Unread ? unread(value) : answer(value, values[members], index)));
 }
 
 export const reading = {
   walk,
   element,
   keys,
+  member,
   memberAt,
-  read: (handle: number) => guarded(() => values[handle]),
-  member: (map: number, name: number, length: number) =>
-    guarded(() => property(values[map] as object, keyAt(name, length))),
+  unlisted,
+  unlistedValue,
+  identity: (map: number) => identityOf(values[map] as object),
+  read: (handle: number) => guarded(() => answer(values[handle])),
   nameKey(id: number, name: number, length: number): void {
     current.keys.list[id] ??= new Key(keyAt(name, length));
   },
   keyName: (id: number) => answer(current.keys.list[id]?.name),
   describe(handle: number): Kind {
     const value = values[handle];
-    if (value instanceof Thrown) blame(value.cause);
-    return guarded(() => describe(value));
+    return guarded(() => {
+      if (value instanceof Thrown) blame(value.cause);
+      return answer(describe(value));
+    });
   },
   same: (one: number, other: number) => values[one] === values[other],
-  byteLength(handle: number): number {
-    const value = values[handle];
-    return ArrayBuffer.isView(value) && tagOf(value) === "Uint8Array" ? value.byteLength : -1;
-  },
-  copyBytes(handle: number, to: number): void {
-    const bytes = values[handle] as Uint8Array;
-    bytesAt(to, bytes.length).set(bytes);
-  },
+  byteLength: (handle: number) => byteLengthOf(values[handle]),
+  copyBytes: (handle: number, to: number, length: number) => copyBytes(values[handle] as Uint8Array, to, length),
+  isWellFormed: (handle: number) => (values[handle] as string).isWellFormed(),
   copyText: (handle: number, to: number, room: number) => writeText(values[handle] as string, to, room),
 };

@@ -1,5 +1,6 @@
 // Checking workflow files, and stepping through them.
 
+import { byteLengthOf } from "./bytes.js";
 import { command, commandIn, release } from "./calls.js";
 import { adopt, type Context } from "./context.js";
 import { FlowexprError } from "./errors.js";
@@ -134,7 +135,7 @@ export class Workflow {
     } = only(options, [...CHECK_OPTIONS, "functions", "default"]);
     const [frame, signatures] = declare(functions, hook);
     const recipe = [
-      ArrayBuffer.isView(file) ? new Uint8Array(file) : content(file),
+      byteLengthOf(file) >= 0 ? new Uint8Array(file as Uint8Array) : content(file),
       dialect,
       host,
       snapshot(limits),

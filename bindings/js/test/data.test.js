@@ -42,11 +42,12 @@ test("only own enumerable properties are read", () => {
   }
   const hidden = Object.defineProperty({ shown: 1 }, "hidden", { value: 2 });
   const context = { ticket: new Ticket(), hidden, heir: Object.create({ legacy: 1 }), list: [1], text: "a" };
-  for (const path of ["ticket.secret", "ticket.constructor", "hidden.hidden", "heir.legacy", "hidden.__proto__"]) {
+  for (const path of ["ticket.constructor", "ticket.toString", "heir.constructor", "hidden.__proto__"]) {
     const [root, key] = path.split(".");
     fails(`${root}['${key}']`, context, { kind: "missing" });
     gives(`${root}[key] | exists`, { ...context, key }, false);
   }
+  for (const path of ["ticket.secret", "hidden.hidden", "heir.legacy"]) fails(path, context, { kind: "type" });
   fails("list.length", context, { kind: "type" });
   fails("text.length", context, { kind: "type" });
   gives("[ticket, hidden | keys, heir]", context, [{ id: 1 }, ["shown"], {}]);

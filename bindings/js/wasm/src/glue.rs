@@ -53,6 +53,8 @@ pub enum Kind {
     Text,
     /// `handle` and `length`.
     List,
+    /// As `List`, for keys that [`keys`] has given before, under the same handle.
+    ListAgain,
     /// `handle`.
     Map,
     /// Its digits, as for `Text`.
@@ -63,6 +65,8 @@ pub enum Kind {
     Timestamp,
     /// `handle`, for [`describe`].
     Unusable,
+    /// As `Unusable`, for a member of which not even the presence is known.
+    Unread,
     /// A filter threw an exception.
     Threw,
     /// JavaScript has not been told the names of these keys.
@@ -92,17 +96,23 @@ unsafe extern "C" {
     /// Follows up to `count` keys, whose ids start at `first`.
     pub safe fn walk(map: Handle, first: usize, count: usize) -> Answer;
     pub safe fn member(map: Handle, name: *const u8, length: usize) -> Answer;
-    /// A list of the map's keys, which is empty if it is `Unusable`.
+    /// A list of the keys that the map lists, or `Unusable` with the reason why there is none.
     pub safe fn keys(map: Handle) -> Answer;
-    pub safe fn memberAt(map: Handle, keys: Handle, index: usize) -> Answer;
+    pub safe fn memberAt(keys: Handle, index: usize) -> Answer;
+    /// A list of the names and values, by turns, of the members that the map does not list, or `Absent`.
+    pub safe fn unlisted(map: Handle) -> Answer;
+    pub safe fn unlistedValue(members: Handle, index: usize) -> Answer;
+    /// A number that identifies the object, and no other in any call.
+    pub safe fn identity(map: Handle) -> f64;
     pub safe fn nameKey(id: usize, name: *const u8, length: usize);
     pub safe fn keyName(id: usize) -> Answer;
     pub safe fn describe(unusable: Handle) -> Answer;
     pub safe fn same(one: Handle, other: Handle) -> bool;
     /// The length of a `Uint8Array`, or -1.
     pub safe fn byteLength(unusable: Handle) -> isize;
-    pub fn copyBytes(unusable: Handle, to: *mut u8);
-    /// Writes UTF-8 and gives its length, or -1 if it needs more room or has a lone surrogate.
+    pub fn copyBytes(unusable: Handle, to: *mut u8, length: usize);
+    pub safe fn isWellFormed(text: Handle) -> bool;
+    /// Writes UTF-8 and gives its length, or -1 if it needs more room.
     pub fn copyText(text: Handle, to: *mut u8, room: usize) -> isize;
 
     /// Pushes null, false or true.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flowexpr::{BigInt, Data, Duration};
+use flowexpr::{BigInt, Data, Duration, Unlisted};
+
+use crate::read::Kept;
 
 const NULL: u8 = 0;
 const BOOL: u8 = 1;
@@ -18,6 +20,9 @@ const MAP: u8 = 9;
 /// The value that follows is named again later, by the number of such values that ended before it.
 const SHARED: u8 = 10;
 const AGAIN: u8 = 11;
+/// A map, followed by a map of its unlisted members.
+const RECORD: u8 = 12;
+const OPAQUE: u8 = 13;
 
 pub fn pack(data: &Data) -> Vec<u8> {
     let mut packer = Packer::default();
@@ -64,7 +69,7 @@ impl Packer {
 
     fn content(&mut self, data: &Data) {
         match data {
-            Data::Null | Data::Opaque(_) => self.put(NULL, &[]),
+            Data::Null => self.put(NULL, &[]),
             Data::Bool(bool) => self.put(BOOL, &[u8::from(*bool)]),
             Data::Int(int) => self.put(INT, &int.to_le_bytes()),
             Data::BigInt(int) => self.text(BIG_INT, &digits(*int)),
@@ -76,13 +81,24 @@ impl Packer {
                 self.put(LIST, &list.len().to_le_bytes());
                 list.iter().for_each(|item| self.value(item));
             }
+            Data::Map(map) if map.unlisted().next().is_none() => self.entries(MAP, map.len(), map.iter()),
             Data::Map(map) => {
-                self.put(MAP, &map.len().to_le_bytes());
-                for (key, value) in map.iter() {
-                    self.text(TEXT, key);
-                    self.value(value);
-                }
+                self.entries(RECORD, map.len(), map.iter());
+                self.entries(MAP, map.unlisted().count(), map.unlisted());
             }
+            Data::Opaque(opaque) => {
+                self.text(OPAQUE, &opaque.describe());
+                // Identities start at 1.
+                self.bytes.extend(opaque.unread_member_of().unwrap_or(0).to_le_bytes());
+            }
+        }
+    }
+
+    fn entries<'d>(&mut self, tag: u8, count: usize, entries: impl Iterator<Item = (&'d str, &'d Data)>) {
+        self.put(tag, &count.to_le_bytes());
+        for (key, value) in entries {
+            self.text(TEXT, key);
+            self.value(value);
         }
     }
 }
@@ -120,6 +136,10 @@ impl<'b> Unpacker<'b> {
         Some((self.text()?, self.value()?))
     }
 
+    fn entries(&mut self) -> Option<Vec<(&'b str, Data)>> {
+        (0..self.count()?).map(|_| self.entry()).collect()
+    }
+
     fn value(&mut self) -> Option<Data> {
         Some(match self.take()? {
             [NULL] => Data::Null,
@@ -131,7 +151,15 @@ impl<'b> Unpacker<'b> {
             [TIMESTAMP] => Data::Timestamp(self.text()?.parse().ok()?),
             [DURATION] => Data::Duration(Duration(i64::from_le_bytes(self.take()?))),
             [LIST] => Data::list((0..self.count()?).map(|_| self.value()).collect::<Option<Vec<_>>>()?),
-            [MAP] => Data::map((0..self.count()?).map(|_| self.entry()).collect::<Option<Vec<_>>>()?),
+            [MAP] => Data::map(self.entries()?),
+            [RECORD] => {
+                let (entries, [MAP]) = (self.entries()?, self.take()?) else { return None };
+                Data::record(entries, Unlisted { members: self.entries()?, ..Unlisted::default() })
+            }
+            [OPAQUE] => {
+                let (description, owner) = (self.text()?.to_owned(), u64::from_le_bytes(self.take()?));
+                Data::Opaque(Arc::new(Kept { description, owner: (owner != 0).then_some(owner) }))
+            }
             [SHARED] => self.value().inspect(|value| self.shared.push(value.clone()))?,
             [AGAIN] => self.count().and_then(|number| self.shared.get(number))?.clone(),
             _ => return None,

@@ -139,7 +139,11 @@ pub fn explain(arguments: &Arguments) -> Result<Data, Error> {
     let (held, secrets) = (arguments.held(0), secrets(arguments, 1)?);
     let Compiled { program, has_time, .. } = held.program();
     let explanation = Reader::with(*has_time, |reader| {
-        arguments.with_context(reader, 2, |context| Ok(program.explain(context, &secrets)))
+        let explanation = arguments.with_context(reader, 2, |context| Ok(program.explain(context, &secrets)))?;
+        if explanation.masked_result().is_err() {
+            reader.forget_faults();
+        }
+        Ok(explanation)
     })?;
     let json = with(&explanation.to_json(), "text", explanation.to_string().as_str().into());
     Ok(match explanation.masked_result() {

@@ -84,7 +84,8 @@ pub trait HostMap {
     }
 
     /// The members that [`member`](Self::member) finds but that are never counted, listed or printed, such as a
-    /// password. A copy keeps them, and maps that differ in them are not equal.
+    /// password. A copy keeps them, and maps that differ in them are not equal. One may have the name of a listed
+    /// entry, which then is only what is shown of it.
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
         Vec::new()
     }

@@ -15,6 +15,8 @@ impl Tag {
     pub(super) const LONG: u64 = 16;
     /// The tag of no text.
     const NONE: Self = Self(u64::MAX, 0);
+    /// The tag of an entry that no key finds.
+    pub(super) const SHADOWED: Self = Self(u64::MAX, 1);
 
     #[inline]
     pub fn of(text: &str) -> Self {

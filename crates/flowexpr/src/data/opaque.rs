@@ -15,6 +15,12 @@ pub trait Opaque {
         None
     }
 
+    /// If this stands for a member that the host does not read, such as a getter, a number that identifies its object.
+    /// Such a member may well be null, so it is an error to ask. It equals only the same member of the same object.
+    fn unread_member_of(&self) -> Option<u64> {
+        None
+    }
+
     /// The form in which [`Data`](crate::Data) keeps this value. Without one, it cannot be copied.
     fn share(&self) -> Option<SharedOpaque> {
         None

@@ -73,7 +73,7 @@ impl Data {
     /// As [`map`](Self::map), with members that can be read by name but are never listed.
     pub fn record<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
         let unlisted = (!unlisted.is_empty()).then(|| Box::new(StoredUnlisted::new(unlisted)));
-        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), unlisted, ..DataMap::default() }))
+        Self::Map(Arc::new(DataMap::with_unlisted(entries.into_iter().collect(), unlisted)))
     }
 
     /// As [`map`](Self::map), for keys that came from values.
@@ -177,8 +177,14 @@ impl DataMap {
 
     /// A map of `entries` that keeps what this one does not list.
     pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {
-        let (table, unlisted) = (entries.into_iter().collect(), self.unlisted.clone());
-        Data::Map(Arc::new(Self { table, unlisted, has_computed_keys: self.has_computed_keys, ..Self::default() }))
+        let map = Self::with_unlisted(entries.into_iter().collect(), self.unlisted.clone());
+        Data::Map(Arc::new(Self { has_computed_keys: self.has_computed_keys, ..map }))
+    }
+
+    fn with_unlisted(mut table: Table<Data>, unlisted: Option<Box<StoredUnlisted>>) -> Self {
+        // A name reads the unlisted member, and the listed entry of that name is only what is shown of it.
+        unlisted.iter().flat_map(|unlisted| unlisted.members.keys()).for_each(|key| table.shadow(key));
+        Self { table, unlisted, ..Self::default() }
     }
 
     /// The entries in order.

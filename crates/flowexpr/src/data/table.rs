@@ -83,7 +83,9 @@ impl<T> Table<T> {
     fn position(&self, tag: Tag, key: &str) -> Option<usize> {
         match &self.index {
             None => self.entries.iter().position(|(name, _)| name.is(tag, key)),
-            Some(index) => index.find(key, |at| self.entries[at].0.as_str()),
+            Some(index) => {
+                index.find(key, |at| self.entries[at].0.as_str()).filter(|&at| self.entries[at].0.tag == tag)
+            }
         }
     }
 
@@ -145,6 +147,13 @@ impl<T> Table<T> {
                 self.push(key, value);
                 None
             }
+        }
+    }
+
+    /// Keeps the entry under `key` in the listing, but lets no search find it.
+    pub fn shadow(&mut self, key: &str) {
+        if let Some(at) = self.position(Tag::of(key), key) {
+            self.entries[at].0.tag = Tag::SHADOWED;
         }
     }
 

@@ -223,7 +223,10 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
                 Value::Bool(verdict) => Some(verdict),
                 other => (*truth)?(other.aside(), "", 0).ok(),
             },
-            Check::IsNull(read) => Some(matches!(self.value(read)?, Value::Null)),
+            Check::IsNull(read) => match self.value(read)? {
+                Value::Opaque(_) => None,
+                value => Some(matches!(value, Value::Null)),
+            },
             Check::Same(left, right) => match (self.value(left)?, self.value(right)?) {
                 (Value::Bool(left), Value::Bool(right)) => Some(left == right),
                 (left @ Value::Str(_), right) => Some(short_text(left)? == short_text(right)?),

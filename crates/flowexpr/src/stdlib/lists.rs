@@ -171,7 +171,14 @@ fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         let hash = equality::hash(item, &seen.seed, &mut m.meter)?;
         // Hashing has paid for the item's size. Paying again here would make fuel depend on chance collisions.
         let mut meter = Meter::unmetered(m.meter.limits);
-        seen.add(item, hash, |other| equality::equal(item, other, equality::exact, &mut meter).unwrap_or(false));
+        // The hash passes over members that the host does not read, so comparing may still fail.
+        let mut fault = None;
+        seen.add(item, hash, |other| {
+            equality::equal(item, other, equality::exact, &mut meter)
+                .map_err(|error| fault = Some(error))
+                .unwrap_or(true)
+        });
+        fault.map_or(Ok(()), Err)?;
     });
     Ok(seen.kept.finish())
 }

@@ -1,5 +1,6 @@
 //! Deep equality, and a hash that agrees with it. Both pay for the expanded size of what they visit.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
@@ -20,7 +21,7 @@ pub(crate) type ScalarEquality = fn(Value<'_>, Value<'_>) -> Result<bool, Error>
 pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     Ok(match (left, right) {
         (Value::Absent, Value::Absent) | (Value::Null, Value::Null) => true,
-        (Value::Null, _) | (_, Value::Null) => false,
+        (Value::Null, other) | (other, Value::Null) if other.unread_member_of().is_none() => false,
         (Value::Bool(left), Value::Bool(right)) => left == right,
         (Value::Duration(left), Value::Duration(right)) => left == right,
         (Value::Timestamp(left), Value::Timestamp(right)) => left.unix_nanos() == right.unix_nanos(),
@@ -129,6 +130,10 @@ fn maps_equal(
     if left.len() != count {
         return Ok(false);
     }
+    let (unlisted, others) = (left.unlisted(), right.unlisted());
+    if !unlisted.is_empty() || !others.is_empty() {
+        return records_equal(depth, [(left, unlisted), (right, others)], scalars, meter);
+    }
     for (key, left) in left.iter() {
         meter.charge(price(key, count))?;
         match right.get(key) {
@@ -136,18 +141,38 @@ fn maps_equal(
             _ => return Ok(false),
         }
     }
-    let (unlisted, others) = (left.unlisted(), right.unlisted());
-    if unlisted.len() != others.len() {
-        return Ok(false);
-    }
-    for (key, left) in unlisted {
-        meter.charge(price(key, others.len()))?;
-        match right.get(key) {
-            Some(right) if equal_at(depth + 1, left, right, scalars, meter)? => {}
-            _ => return Ok(false),
+    Ok(true)
+}
+
+/// Compares two maps, each with its unlisted members, by what their names read.
+/// Where only members that the host does not read could tell the two apart, that is an error.
+#[cold]
+fn records_equal<'v>(
+    depth: usize,
+    records: [(Map<'v>, Vec<(&'v str, Value<'v>)>); 2],
+    scalars: ScalarEquality,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
+    let mut pairs = BTreeMap::<&str, [Option<Value<'_>>; 2]>::new();
+    for (side, (map, unlisted)) in records.into_iter().enumerate() {
+        for (key, value) in map.iter().chain(unlisted) {
+            meter.charge(8 + key.len() as u64 / 16)?;
+            pairs.entry(key).or_default()[side] = Some(value);
         }
     }
-    Ok(true)
+    let mut undecided = None;
+    for pair in pairs.into_values() {
+        let [left_owner, right_owner] = pair.map(|value| value?.unread_member_of());
+        if left_owner != right_owner {
+            undecided = undecided.or(pair[usize::from(left_owner.is_none())]);
+        } else if left_owner.is_none() {
+            let [Some(left), Some(right)] = pair else { return Ok(false) };
+            if !equal_at(depth + 1, left, right, scalars, meter)? {
+                return Ok(false);
+            }
+        }
+    }
+    undecided.map_or(Ok(true), |unread| unread.usable().map(|_| false))
 }
 
 /// Compares pairs of parts, each for its price.
@@ -205,7 +230,10 @@ fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter
             meter.limits.enter(depth)?;
             // This also pays for comparing it with a map of the same hash.
             meter.charge_items(1 + map.len()).and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
-            map.iter().chain(map.unlisted()).try_fold(6u64, |sum, (key, item)| {
+            let unlisted = map.unlisted();
+            meter.charge_items(unlisted.len())?;
+            let unlisted = unlisted.into_iter().filter(|(_, item)| item.unread_member_of().is_none());
+            map.iter().chain(unlisted).try_fold(6u64, |sum, (key, item)| {
                 meter.charge_bytes(key.len())?;
                 Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash_at(depth + 1, item, seed, meter)?))))
             })?

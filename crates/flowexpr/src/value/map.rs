@@ -218,7 +218,7 @@ impl HostMap for Record<'_> {
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
         let key = self.aliases.get(key).and_then(Value::as_str).unwrap_or(key);
-        self.listed.get(key).or_else(|| self.unlisted.get(key))
+        self.unlisted.get(key).or_else(|| self.listed.get(key))
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {

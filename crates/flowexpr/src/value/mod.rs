@@ -139,6 +139,12 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// See [`Opaque::unread_member_of`].
+    #[inline]
+    pub(crate) fn unread_member_of(self) -> Option<u64> {
+        if let Self::Opaque(opaque) = self { opaque.unread_member_of() } else { None }
+    }
+
     /// Follows `keys` as far as they lead. Gives the value reached and how many keys led to it.
     #[inline]
     pub(crate) fn walk(mut self, keys: &[Key]) -> (Self, usize) {

@@ -2,9 +2,12 @@
 
 use flowexpr::{HostList, HostMap, Key, Value};
 
+use super::Reader;
 use super::trail::{Step, Trail};
-use super::{Reader, Unusable};
+use super::unusable::{Unread, Unusable};
 use crate::glue::{self, Handle, Kind, SLOT};
+
+pub(super) type Entry<'a> = (&'a str, Value<'a>);
 
 /// An array or an object.
 pub(super) struct Container<'a> {
@@ -22,18 +25,47 @@ impl<'a> Container<'a> {
         Trail { parent: Some(unsafe { &*std::ptr::from_ref(self) }), step }
     }
 
-    /// The handle and the length of an array of the keys.
-    fn keys(&self) -> (Handle, usize) {
-        if glue::keys(self.handle).kind() == Kind::Unusable {
-            self.spoil("keys that cannot be listed");
+    /// The handle and the length of the list that the glue has answered with.
+    fn listing(&self, kind: Kind) -> (Handle, usize) {
+        match kind {
+            Kind::List | Kind::ListAgain => return (SLOT.handle.get(), SLOT.length.get() as usize),
+            Kind::Unusable => self.reader.spoil(Err(SLOT.handle.get()), self.trail),
+            _ => {}
         }
-        (SLOT.handle.get(), SLOT.length.get() as usize)
+        (0, 0)
     }
 
-    #[cold]
-    fn spoil(&self, what: &'static str) {
-        let unusable = Unusable { what: Ok(what), trail: self.then(Step::Computed) };
-        self.reader.spoiled.set(Some(self.reader.arena.alloc(unusable)));
+    fn key(&self, keys: Handle, index: usize) -> &'a str {
+        self.reader.text(glue::element(keys, index)).unwrap_or_else(|| {
+            self.reader.spoil(Ok("a key with a lone surrogate"), self.then(Step::Computed));
+            "\u{fffd}"
+        })
+    }
+
+    fn entry(&self, keys: Handle, index: usize) -> Entry<'a> {
+        let key = self.key(keys, index);
+        (key, self.reader.value(glue::memberAt(keys, index), self.then(Step::Name(key))).unwrap_or(Value::Null))
+    }
+
+    /// The entries of an object that is listed again and again. They are kept, so that memory does not grow each time.
+    fn kept_entries(&self, keys: Handle, count: usize) -> &'a [Entry<'a>] {
+        if let Some(known) = self.reader.listings.borrow().get(&keys) {
+            return known;
+        }
+        let entries: Vec<_> = (0..count).map(|index| self.entry(keys, index)).collect();
+        let entries = &*self.reader.arena.alloc_slice_copy(&entries);
+        self.reader.listings.borrow_mut().insert(keys, entries);
+        entries
+    }
+
+    fn unlisted_entry(&self, members: Handle, index: usize) -> Entry<'a> {
+        let key = self.key(members, 2 * index);
+        let (answer, trail) = (glue::unlistedValue(members, 2 * index + 1), self.then(Step::Name(key)));
+        if !matches!(answer.kind(), Kind::Unread | Kind::Unusable) {
+            return (key, self.reader.value(answer, trail).unwrap_or(Value::Null));
+        }
+        let member = Unusable { what: Err(SLOT.handle.get()), trail };
+        (key, Value::Opaque(self.reader.arena.alloc(Unread { member, owner: glue::identity(self.handle) as u64 })))
     }
 
     #[cold]
@@ -63,7 +95,7 @@ impl HostList for Container<'_> {
 
 impl HostMap for Container<'_> {
     fn count(&self) -> usize {
-        self.keys().1
+        self.listing(glue::keys(self.handle).kind()).1
     }
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
@@ -71,15 +103,17 @@ impl HostMap for Container<'_> {
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
-        let (keys, count) = self.keys();
-        Box::new((0..count).map(move |index| {
-            let key = self.reader.text(glue::element(keys, index)).unwrap_or_else(|| {
-                self.spoil("a key with a lone surrogate");
-                "\u{fffd}"
-            });
-            let value = self.reader.value(glue::memberAt(self.handle, keys, index), self.then(Step::Name(key)));
-            (key, value.unwrap_or(Value::Null))
-        }))
+        let kind = glue::keys(self.handle).kind();
+        let (keys, count) = self.listing(kind);
+        if kind == Kind::ListAgain {
+            return Box::new(self.kept_entries(keys, count).iter().map(|&(key, value)| (key, value)));
+        }
+        Box::new((0..count).map(move |index| self.entry(keys, index)))
+    }
+
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        let (members, length) = self.listing(glue::unlisted(self.handle).kind());
+        (0..length / 2).map(|index| self.unlisted_entry(members, index)).collect()
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {

@@ -2,19 +2,27 @@
 
 mod containers;
 mod trail;
+mod unusable;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use containers::Container;
-use flowexpr::{BigInt, Data, Error, ErrorKind, Input, List, Map, Opaque, Timestamp, Value};
-use trail::{Step, Trail};
+use containers::{Container, Entry};
+use flowexpr::{BigInt, Data, Error, ErrorKind, Input, List, Map, Timestamp, Value};
+use trail::Trail;
+pub use unusable::Kept;
+use unusable::{Unread, Unusable};
 
 use crate::glue::{self, Answer, Handle, Kind, SHORT_TEXT, SLOT};
 
 /// An arena that has grown past this is not kept for the next call.
 const KEPT_BYTES: usize = 4 << 20;
+
+/// One call copies at most this much text. Slices of one string take no room in JavaScript, but each does here.
+const TEXT_BYTES: usize = 1 << 30;
+/// One call opens at most this many arrays and objects, which take about as much room.
+const HANDLES: Handle = 20_000_000;
 
 thread_local! {
     static SPARE: Cell<Option<Box<Bump>>> = const { Cell::new(None) };
@@ -27,35 +35,45 @@ pub struct Reader<'a> {
     has_time: bool,
     /// The container that was opened last, and so the deepest when the engine gives up on depth.
     latest: Cell<Option<&'a Container<'a>>>,
-    /// A fault in the keys of a map, which no value can stand for. It fails the call when that ends.
+    /// A fault that no value can stand for, such as keys that cannot be listed. It fails the call when that ends.
     spoiled: Cell<Option<&'a Unusable<'a>>>,
     /// Each long text is copied once, since reading it again costs no fuel.
-    texts: RefCell<BTreeMap<Handle, &'a str>>,
+    texts: RefCell<BTreeMap<Handle, Result<&'a str, &'static str>>>,
     /// The same by address and length, to hand a text on as the string that it was.
     handles: RefCell<BTreeMap<(*const u8, usize), Handle>>,
-}
-
-/// A value that has no counterpart in the engine. It is an error only to use it.
-struct Unusable<'a> {
-    /// Its description, or the handle by which to ask for one.
-    what: Result<&'static str, Handle>,
-    trail: Trail<'a>,
+    /// The room that the long texts have taken.
+    text_bytes: Cell<usize>,
+    /// The entries of the objects that are listed again and again, by the handle of their keys.
+    listings: RefCell<BTreeMap<Handle, &'a [Entry<'a>]>>,
+    /// Whether the call has passed `TEXT_BYTES` or `HANDLES`.
+    is_full: Cell<bool>,
 }
 
 impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn with<T>(has_time: bool, work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>) -> Result<T, Error> {
         let mut arena = SPARE.take().unwrap_or_default();
-        let (latest, spoiled, texts, handles) = Default::default();
-        let reader = &*arena.alloc(Reader { arena: &arena, has_time, latest, spoiled, texts, handles });
+        let (latest, spoiled, texts, handles, text_bytes, listings, is_full) = Default::default();
+        let reader = &*arena.alloc(Reader {
+            arena: &arena,
+            has_time,
+            latest,
+            spoiled,
+            texts,
+            handles,
+            text_bytes,
+            listings,
+            is_full,
+        });
         let output = match (work(reader), reader.spoiled.get()) {
+            _ if reader.is_full.get() => Err(too_much()),
             (Err(error), _) => Err(reader.name_cycle(error)),
-            (_, Some(keys)) => Err(Error::new(ErrorKind::Type, format!("cannot use {}", keys.describe()))),
+            (_, Some(fault)) => Err(fault.error()),
             (output, None) => output,
         };
-        if !reader.texts.borrow().is_empty() {
+        if !reader.texts.borrow().is_empty() || !reader.listings.borrow().is_empty() {
             // The arena drops nothing.
-            drop((reader.texts.take(), reader.handles.take()));
+            drop((reader.texts.take(), reader.handles.take(), reader.listings.take()));
         }
         if arena.allocated_bytes() <= KEPT_BYTES {
             arena.reset();
@@ -92,9 +110,9 @@ impl<'a> Reader<'a> {
     pub fn bytes(&self, value: Value<'_>) -> Option<&'a [u8]> {
         let Value::Opaque(opaque) = value else { return None };
         let handle = opaque.handle()? as Handle;
-        let bytes = self.arena.alloc_slice_fill_copy(glue::byteLength(handle).try_into().ok()?, 0);
-        // SAFETY: there is room for all of them.
-        unsafe { glue::copyBytes(handle, bytes.as_mut_ptr()) };
+        let bytes = self.arena.try_alloc_slice_fill_copy(glue::byteLength(handle).try_into().ok()?, 0).ok()?;
+        // SAFETY: the glue writes exactly as many bytes as it is told to.
+        unsafe { glue::copyBytes(handle, bytes.as_mut_ptr(), bytes.len()) };
         Some(bytes)
     }
 
@@ -109,7 +127,7 @@ impl<'a> Reader<'a> {
             Kind::SmallInt => Value::Int((SLOT.length.get() as i32).into()),
             Kind::Number => number(SLOT.number.get()),
             Kind::ShortText => Value::Str(self.short_text()),
-            Kind::Map => Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail))),
+            Kind::Map if SLOT.handle.get() < HANDLES => Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail))),
             _ => return self.other_value(answer.kind(), trail),
         })
     }
@@ -119,18 +137,44 @@ impl<'a> Reader<'a> {
         let value = match kind {
             Kind::Null => Ok(Value::Null),
             Kind::False | Kind::True => Ok(Value::Bool(kind == Kind::True)),
+            Kind::List | Kind::Map if SLOT.handle.get() >= HANDLES => Err(Ok(self.overflow())),
             Kind::List => Ok(Value::List(List::new(self.open(SLOT.handle.get(), SLOT.length.get(), trail)))),
-            Kind::Text => self.long_text().map(Value::Str).ok_or(Ok("a string with a lone surrogate")),
-            Kind::BigInt => self.long_text().and_then(integer).ok_or(Ok("a BigInt that is beyond every number")),
+            Kind::Text => self.long_text().map(Value::Str).map_err(Ok),
+            Kind::BigInt => self.long_text().ok().and_then(integer).ok_or(Ok("a BigInt that is beyond every number")),
             Kind::Date | Kind::Timestamp if !self.has_time => Err(Ok("a Date")),
             Kind::Date => Timestamp::new(SLOT.number.get() as i128 * 1_000_000, 0)
                 .map(Value::Timestamp)
                 .map_err(|_| Ok("a Date outside the years 0 to 9999")),
             Kind::Timestamp => self.short_text().parse().map(Value::Timestamp).map_err(|_| Ok("an invalid Date")),
             Kind::Unusable => Err(Err(SLOT.handle.get())),
+            Kind::Unread => {
+                // Not every test of presence looks at the value, so the call fails in any case.
+                let member = Unusable { what: Err(SLOT.handle.get()), trail };
+                self.spoil(member.what, trail);
+                Ok(Value::Opaque(self.arena.alloc(Unread { member, owner: 0 })))
+            }
             _ => return None,
         };
         Some(value.unwrap_or_else(|what| Value::Opaque(self.arena.alloc(Unusable { what, trail }))))
+    }
+
+    /// Makes the call fail for having read too much, and describes the value that was one too many.
+    #[cold]
+    fn overflow(&self) -> &'static str {
+        self.is_full.set(true);
+        "more data than one call may read"
+    }
+
+    /// Lets the call succeed, because what it gives already tells of a failure.
+    pub fn forget_faults(&self) {
+        self.spoiled.set(None);
+    }
+
+    /// Makes the call fail when it ends.
+    #[cold]
+    fn spoil(&self, what: Result<&'static str, Handle>, trail: Trail<'a>) {
+        let fault = &*self.arena.alloc(Unusable { what, trail });
+        self.spoiled.set(self.spoiled.get().or(Some(fault)));
     }
 
     #[inline(always)]
@@ -152,23 +196,29 @@ impl<'a> Reader<'a> {
         unsafe { str::from_utf8_unchecked(bytes.get_unchecked(..length)) }
     }
 
-    fn long_text(&self) -> Option<&'a str> {
+    /// The text that was just answered, or else a description of it.
+    fn long_text(&self) -> Result<&'a str, &'static str> {
         let (handle, units) = (SLOT.handle.get(), SLOT.length.get() as usize);
-        if let Some(known) = self.texts.borrow().get(&handle) {
-            return Some(known);
+        *self.texts.borrow_mut().entry(handle).or_insert_with(|| self.copy_text(handle, units))
+    }
+
+    fn copy_text(&self, handle: Handle, units: usize) -> Result<&'a str, &'static str> {
+        if !glue::isWellFormed(handle) {
+            return Err("a string with a lone surrogate");
         }
         // Most text is ASCII, and none takes more than three bytes for a unit.
-        let text = [units, 3 * units].into_iter().find_map(|room| {
-            let start = self.arena.alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).as_ptr();
+        let text = [units, units.saturating_mul(3)].into_iter().find_map(|room| {
+            self.text_bytes.set(self.text_bytes.get().checked_add(room).filter(|bytes| *bytes <= TEXT_BYTES)?);
+            let start = self.arena.try_alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).ok()?.as_ptr();
             // SAFETY: the glue writes at most `room` bytes, and tells how many bytes of UTF-8 it wrote.
             unsafe {
                 let length = glue::copyText(handle, start, room).try_into().ok()?;
                 Some(str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)))
             }
-        })?;
-        self.texts.borrow_mut().insert(handle, text);
+        });
+        let text = text.ok_or_else(|| self.overflow())?;
         self.handles.borrow_mut().insert((text.as_ptr(), text.len()), handle);
-        Some(text)
+        Ok(text)
     }
 
     /// Text that the glue answered with, such as a key. A lone surrogate makes it `None`.
@@ -186,18 +236,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Opaque for Unusable<'_> {
-    fn describe(&self) -> String {
-        let what = self.what.map(str::to_owned).unwrap_or_else(|handle| description(glue::describe(handle)));
-        match self.trail.step {
-            Step::Root => what,
-            _ => format!("{what} at `{}`", self.trail.path()),
-        }
-    }
-
-    fn handle(&self) -> Option<usize> {
-        self.what.err().map(|handle| handle as usize)
-    }
+#[cold]
+fn too_much() -> Error {
+    Error::new(ErrorKind::Limit, "one call may read at most 1 GiB of text and 20,000,000 arrays and objects")
 }
 
 /// Text that the glue answered with, for a message.
