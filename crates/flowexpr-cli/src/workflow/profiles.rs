@@ -24,13 +24,23 @@ pub struct HostArgs {
     /// Change a limit of files and runs, as in tasks=5000 or run_fuel=1000000000; can be repeated
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
     limit: Vec<Data>,
+    /// Mends the file of a profile before it is read.
+    #[arg(skip)]
+    mend: Option<Mend>,
 }
+
+type Mend = fn(&Path) -> Result<(), Failure>;
 
 impl HostArgs {
     /// Fails if `--host` names a profile that cannot be read.
     pub fn profiles(&self) -> Result<Profiles, Failure> {
         let named = self.host.as_deref().map(|file| Placed::read(file, self)).transpose()?;
         Ok(Profiles { named, args: self.clone(), nearest: Mutex::default() })
+    }
+
+    /// As [`profiles`](Self::profiles), but each file goes to `mend` before it is read.
+    pub fn mended_profiles(&self, mend: Mend) -> Result<Profiles, Failure> {
+        Self { mend: Some(mend), ..self.clone() }.profiles()
     }
 
     /// `profile` as the options change it.
@@ -59,6 +69,7 @@ struct Placed {
 
 impl Placed {
     fn read(file: &Path, args: &HostArgs) -> Result<Self, Failure> {
+        args.mend.map_or(Ok(()), |mend| mend(file))?;
         let input = Input::File(file.to_owned());
         let text = input.text(Limits::default().document_bytes)?;
         let profile = Profile::parse(&text)

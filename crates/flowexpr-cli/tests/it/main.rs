@@ -17,4 +17,5 @@ mod records;
 mod render;
 mod run_extremes;
 mod sandbox;
+mod stored_types;
 mod usage;

@@ -1,5 +1,6 @@
 //! Mends the declared types in the text of a `flowexpr.toml`.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use flowexpr::{Dialect, Engine, Segment};
@@ -9,44 +10,56 @@ use toml::de::{DeTable, DeValue};
 use super::{Declaration, Profile, Written};
 
 /// One rename may call for another, as in [`flowexpr::Type::migrate`].
-const MOST_PASSES: usize = 4;
+const MOST_ROUNDS: usize = 4;
+/// How many headers or dotted keys may repeat one key.
+const MOST_REPEATS: usize = 256;
 
 impl Profile {
     /// The text of a profile with its types [migrated](flowexpr::Type::migrate) and all else kept, and the number of
-    /// edits.
+    /// keys that were renamed. A profile that cannot be read stays as it is.
     pub fn migrate(text: &str) -> (String, usize) {
-        let (mut text, mut edits) = (text.to_owned(), 0);
-        let engine = Engine::new(Dialect::Flow).with_shared_budget();
-        for _ in 0..MOST_PASSES {
-            let insertions = insertions(&text, &engine).unwrap_or_default();
-            if insertions.is_empty() {
-                break;
-            }
-            edits += insertions.len();
-            insertions.iter().rev().for_each(|(at, prefix)| text.insert_str(*at, prefix));
-        }
-        (text, edits)
+        migrated(text).unwrap_or_else(|| (text.to_owned(), 0))
     }
 }
 
-/// What to put before which keys, in the order of the text.
-fn insertions(text: &str, engine: &Engine) -> Option<Vec<(usize, String)>> {
-    let (written, top): (Written, _) = (toml::from_str(text).ok()?, DeTable::parse(text).ok()?);
-    let top = DeValue::Table(top.into_inner());
-    let mut insertions = Vec::new();
-    for (place, declaration) in written.declarations() {
-        for rename in engine.type_renames(declaration.get_ref()) {
-            let path = [&place[..], &rename.path.0].concat();
-            let Some(Segment::Key(old)) = path.last() else { continue };
-            let Some((key, prefix)) = key_at(&top, &path).zip(rename.name.strip_suffix(old.as_str())) else { continue };
-            insertions.push((key.start + usize::from(text[key].starts_with(['"', '\''])), prefix.to_owned()));
+fn migrated(text: &str) -> Option<(String, usize)> {
+    let (mut text, mut count) = (text.to_owned(), 0);
+    let engine = Engine::new(Dialect::Flow).with_shared_budget();
+    for _ in 0..MOST_ROUNDS {
+        let written: Written = toml::from_str(&text).ok()?;
+        let mut renames = Vec::new();
+        for (place, declaration) in written.declarations() {
+            let own = engine.type_renames(declaration.get_ref()).into_iter();
+            renames.extend(own.map(|rename| ([&place[..], &rename.path.0].concat(), rename.name)));
         }
+        if renames.is_empty() {
+            break;
+        }
+        count += renames.len();
+        text = renamed(text, &renames)?;
     }
-    insertions.sort();
-    Some(insertions)
+    Some((text, count))
 }
 
-/// Where the last key of `path` is written. A key that several headers or dotted keys repeat is found once in a pass.
+/// The parser tells one place of a key that is written several times, so the text is parsed until none is left.
+fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<String> {
+    for _ in 0..MOST_REPEATS {
+        let top = DeValue::Table(DeTable::parse(&text).ok()?.into_inner());
+        let insertion = |(path, name): &(Vec<Segment>, String)| {
+            let (Segment::Key(old), key) = (path.last()?, key_at(&top, path)?) else { return None };
+            let start = key.start + usize::from(text[key].starts_with(['"', '\'']));
+            Some((start, name.strip_suffix(old.as_str())?.to_owned()))
+        };
+        let insertions: BTreeMap<_, _> = renames.iter().filter_map(insertion).collect();
+        if insertions.is_empty() {
+            return Some(text);
+        }
+        insertions.iter().rev().for_each(|(at, prefix)| text.insert_str(*at, prefix));
+    }
+    None
+}
+
+/// Where the last key of `path` is written.
 fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
     let (Segment::Key(last), way) = path.split_last()? else { return None };
     let parent = way.iter().try_fold(top, |value, segment| match segment {
@@ -54,7 +67,7 @@ fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
         Segment::Index(at) => value.get(*at as usize).map(Spanned::get_ref),
         Segment::Each => None,
     })?;
-    parent.as_table()?.keys().find(|key| key.get_ref() == last).map(Spanned::span)
+    parent.as_table()?.get_key_value(last.as_str()).map(|(key, _)| key.span())
 }
 
 impl Written {

@@ -5,10 +5,11 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::sync::Mutex;
 
-use flowexpr_workflow::apply_fixes;
+use flowexpr::Limits;
+use flowexpr_workflow::{Profile, apply_fixes, decode};
 
 use crate::input::Input;
-use crate::report::Failure;
+use crate::report::{self, Failure, count};
 use crate::workflow::Workflow;
 
 /// One fix may uncover the next in its string, and no string needs more.
@@ -28,6 +29,22 @@ pub fn mend(workflow: &mut Workflow) -> Result<usize, Failure> {
             .map_err(|error| Failure::unusable("io", format!("cannot fix {}: {error}", workflow.input)))?;
     }
     Ok(total)
+}
+
+/// Migrates the declared types in the profile at `path`. Reading it afterwards reports any other fault.
+pub fn mend_profile(path: &Path) -> Result<(), Failure> {
+    // A pipe can be read only once.
+    if !path.is_file() {
+        return Ok(());
+    }
+    let input = Input::File(path.to_owned());
+    let old = input.bytes(Limits::default().document_bytes)?;
+    let Ok((text, edits @ 1..)) = decode(&old).map(|text| Profile::migrate(&text)) else { return Ok(()) };
+    let mark_length = encoding_rs::Encoding::for_bom(&old).map_or(0, |(_, length)| length);
+    rewrite(path, &old, &encode(&old[..mark_length], &text))
+        .map_err(|error| Failure::unusable("io", format!("cannot fix {input}: {error}")))?;
+    report::eprint(&format!("Put `x-` before {} in {input}.\n", count(edits, "keyword")));
+    Ok(())
 }
 
 /// `encoding_rs` reads UTF-16 but does not write it.

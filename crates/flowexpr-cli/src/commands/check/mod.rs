@@ -38,7 +38,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     if args.fix && args.paths.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::unusable("usage", "`--fix` needs a file to write, and cannot take standard input".into()));
     }
-    let profiles = args.host.profiles()?;
+    let profiles = if args.fix { args.host.mended_profiles(fix::mend_profile) } else { args.host.profiles() }?;
     let outcomes =
         walk::map_files(&args.paths, |input, is_named| check_file(args, dialect, &profiles, input, is_named));
 
