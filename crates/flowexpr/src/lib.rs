@@ -70,5 +70,5 @@ pub use key_path::{KeyPath, Segment};
 pub use limits::Limits;
 pub use program::{Outcome, Program};
 pub use syntax::suggest;
-pub use types::{Type, convert};
+pub use types::{Rename, Type, convert};
 pub use value::{BigInt, Duration, Exporter, List, Map, SharedStrings, Timestamp, Value};

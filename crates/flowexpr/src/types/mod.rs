@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use compose::Composer;
 pub use convert::convert;
 pub(crate) use leaf::Leaf;
+pub use schema::Rename;
 use shape::{Graph, Id, Shape};
 
 use crate::check::typing::Typing;

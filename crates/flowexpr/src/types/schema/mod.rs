@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use migrate::Refusals;
+pub use migrate::Rename;
 use percent_encoding::percent_decode_str;
 
 use super::expression;
