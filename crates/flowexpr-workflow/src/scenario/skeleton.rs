@@ -25,7 +25,7 @@ enum Shape {
 impl Shape {
     /// A placeholder for a type expression or a JSON Schema.
     fn declared(declaration: Option<&Node>) -> Self {
-        let ty = declaration.and_then(|node| Type::new(&node.to_data().ok()?).ok());
+        let ty = declaration.and_then(|node| Type::new(&Type::migrate(&node.to_data().ok()?)).ok());
         ty.map_or(Self::Unknown, |ty| Self::Declared(ty, Box::default()))
     }
 

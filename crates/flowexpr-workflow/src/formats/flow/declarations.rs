@@ -78,10 +78,13 @@ fn check_expressions(review: &mut Review<'_>, schema: &Site<'_>) -> bool {
     let mut is_sound = true;
     for (keyword, value) in schema.entries() {
         let inner: Vec<_> = match keyword {
-            "properties" | "patternProperties" | "$defs" | "definitions" => value.entries().map(|(_, it)| it).collect(),
+            "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
+                value.entries().map(|(_, it)| it).collect()
+            }
             "anyOf" | "oneOf" | "allOf" | "prefixItems" => value.items().collect(),
             "items" if value.node.as_list().is_some() => value.items().collect(),
             "items" | "additionalItems" | "additionalProperties" => vec![value],
+            "not" | "if" | "then" | "else" | "contains" | "propertyNames" => vec![value],
             _ => continue,
         };
         inner.iter().for_each(|inner| is_sound &= check_expressions(review, inner));
