@@ -10,7 +10,7 @@ pub(crate) mod pyconveyor;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 
-use crate::lint::{Review, Rule, Site};
+use crate::lint::{Diagnostics, Rule, Site};
 use crate::{Node, Options};
 
 /// What the checker needs to know of a format.
@@ -21,7 +21,7 @@ pub(crate) struct WorkflowFormat {
     pub options: fn(&str) -> Options,
     /// Whether a file with this tree is of the format, when nothing else says so.
     pub recognises: fn(&Node) -> bool,
-    pub check: for<'d> fn(&mut Review<'d>, &Site<'d>),
+    pub check: for<'d> fn(&mut Diagnostics<'d>, &Site<'d>),
     /// The code for text that is not YAML or JSON.
     pub unreadable: &'static str,
     pub spell: fn(&KeyPath) -> String,

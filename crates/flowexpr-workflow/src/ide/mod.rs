@@ -15,7 +15,7 @@ use draft::Draft;
 use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind, suggest};
 use view::{Name, View};
 
-use crate::lint::{Review, Site, recognise};
+use crate::lint::{Diagnostics, Site, recognise};
 use crate::{Document, Finding, HostFormat, Node, OffsetMap, Profile, Style, YamlVersion, formats};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
@@ -84,14 +84,14 @@ impl<'p> FileAssistant<'p> {
         };
         let format = self.host_format.map_or_else(|| *formats::of(dialect), HostFormat::read_as);
         let (draft, document) = read((format.options)("").yaml_version)?;
-        let mut review = Review::new(&document, &format, self.profile);
-        review.caret = Some(draft.filler.start);
+        let mut diagnostics = Diagnostics::new(&document, &format, self.profile);
+        diagnostics.caret = Some(draft.filler.start);
         let top = Site::top(document.root());
         match self.host_format {
-            Some(host_format) => host_format.review(&mut review, &top),
-            None => (format.check)(&mut review, &top),
+            Some(host_format) => host_format.diagnostics(&mut diagnostics, &top),
+            None => (format.check)(&mut diagnostics, &top),
         }
-        let (node, view) = review.view?;
+        let (node, view) = diagnostics.view?;
         Caret::new(draft, &document, &node, view, dialect)
     }
 }

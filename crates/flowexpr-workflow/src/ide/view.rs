@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use flowexpr::{Assistant, KeyPath, Segment};
 
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 pub(crate) struct View {
     /// `None` where the whole string is the id of a step.
@@ -43,7 +43,7 @@ impl Name {
     }
 }
 
-impl Review<'_> {
+impl Diagnostics<'_> {
     /// Whether only a view is wanted, so that compiling a string just for its findings would be wasted.
     pub fn only_looks(&self) -> bool {
         self.caret.is_some()

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use flowexpr::{Dialect, ErrorKind};
 
 use super::rules::{LIMIT, SYNTAX, UNRECOGNISED};
-use super::{Finding, check, lookalikes, review};
+use super::{Finding, check, diagnostics, lookalikes};
 use crate::formats::{self, WorkflowFormat};
 use crate::{Document, Format, Options, Profile, ReadError};
 
@@ -33,7 +33,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
         let format = formats::of(Dialect::Pyconveyor);
         match Document::parse(text, profile.bounded((format.options)(text))) {
             Ok(document) if recognise(&document) == Some(format.dialect) => {
-                return found(format.dialect, review(&document, format, profile, format.check));
+                return found(format.dialect, diagnostics(&document, format, profile, format.check));
             }
             Ok(_) => {}
             Err(_) => return check_as(format.dialect),
@@ -43,7 +43,7 @@ pub fn check_detected(text: &str, profile: &Profile) -> Detected {
     let read = Document::parse(text, profile.bounded(options));
     match read.as_ref().map(|document| (document, format_of(document))) {
         Ok((document, Some(format))) if (format.options)(text) == options => {
-            found(format.dialect, review(document, format, profile, format.check))
+            found(format.dialect, diagnostics(document, format, profile, format.check))
         }
         Ok((_, Some(format))) => check_as(format.dialect),
         Ok((document, None)) => {

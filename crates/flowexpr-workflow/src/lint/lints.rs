@@ -3,24 +3,29 @@
 use flowexpr::{Data, Dialect, Interpolation, Program};
 
 use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
-use super::{Review, Site, slips};
+use super::{Diagnostics, Site, slips};
 
-pub(crate) fn constant_condition(review: &mut Review<'_>, program: &Program, site: &Site<'_>) {
+pub(crate) fn constant_condition(diagnostics: &mut Diagnostics<'_>, program: &Program, site: &Site<'_>) {
     if let Some(verdict) = program.foregone_verdict() {
-        review.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
+        diagnostics.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
     }
 }
 
 /// Warns of a file that lacks `key`, under which its work would be. A slip for that key has its own warning.
-pub(crate) fn empty_workflow(review: &mut Review<'_>, top: &Site<'_>, key: &str) {
-    if !review.has_errors() && slips::entry_like(top, key).is_none() {
-        review
+pub(crate) fn empty_workflow(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, key: &str) {
+    if !diagnostics.has_errors() && slips::entry_like(top, key).is_none() {
+        diagnostics
             .report(&EMPTY_WORKFLOW, top, format!("this file has no `{key}`, so a run of it does nothing"))
             .help([format!("see that it is the right file and dialect, or give it an empty list of `{key}`")]);
     }
 }
 
-pub(super) fn json_interpolation(review: &mut Review<'_>, dialect: Dialect, program: &Program, site: &Site<'_>) {
+pub(super) fn json_interpolation(
+    diagnostics: &mut Diagnostics<'_>,
+    dialect: Dialect,
+    program: &Program,
+    site: &Site<'_>,
+) {
     if !site.as_str().is_some_and(|text| text.trim_start().starts_with(['{', '[']) && text.contains('"')) {
         return;
     }
@@ -37,7 +42,7 @@ pub(super) fn json_interpolation(review: &mut Review<'_>, dialect: Dialect, prog
     for Interpolation { span, function, .. } in program.interpolations() {
         if encoder.is_none() || function != encoder {
             let message = "a quote or a line break in this value would break the JSON text around it";
-            review.report_in(&JSON_INTERPOLATION, site, span, message).help([help]);
+            diagnostics.report_in(&JSON_INTERPOLATION, site, span, message).help([help]);
         }
     }
 }

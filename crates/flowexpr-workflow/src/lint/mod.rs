@@ -1,13 +1,13 @@
 //! Finds a workflow file's mistakes without running it.
 //!
-//! Each format in [`crate::formats`] walks the tree from [`Site`] to site and tells a [`Review`] what it finds.
+//! Each format in [`crate::formats`] walks the tree from [`Site`] to site and tells a [`Diagnostics`] what it finds.
 
 mod detect;
+mod diagnostics;
 mod finding;
 mod fix;
 pub(crate) mod lints;
 mod lookalikes;
-mod review;
 pub(crate) mod rules;
 mod silence;
 pub(crate) mod slips;
@@ -15,10 +15,10 @@ pub(crate) mod slips;
 pub(crate) use crate::document::site::Site;
 pub(crate) use detect::recognise;
 pub use detect::{Detected, check_detected};
+pub(crate) use diagnostics::Diagnostics;
 pub use finding::{Finding, Rule};
 pub use fix::apply_fixes;
 use flowexpr::{Dialect, ErrorKind};
-pub(crate) use review::Review;
 
 use crate::formats::{self, WorkflowFormat};
 use crate::{Document, Profile};
@@ -45,11 +45,11 @@ pub(crate) fn check_with(
     text: &str,
     format: &WorkflowFormat,
     profile: &Profile,
-    walk: impl for<'d> FnOnce(&mut Review<'d>, &Site<'d>),
+    walk: impl for<'d> FnOnce(&mut Diagnostics<'d>, &Site<'d>),
 ) -> Vec<Finding> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     match Document::parse(text, profile.bounded((format.options)(text))) {
-        Ok(document) => review(&document, format, profile, walk),
+        Ok(document) => diagnostics(&document, format, profile, walk),
         Err(error) => {
             let code = if error.kind == ErrorKind::Limit { rules::LIMIT.code } else { format.unreadable };
             vec![Finding::unreadable(code, &error, text, (format.spell)(&Default::default()))]
@@ -57,13 +57,13 @@ pub(crate) fn check_with(
     }
 }
 
-fn review(
+fn diagnostics(
     document: &Document,
     format: &WorkflowFormat,
     profile: &Profile,
-    walk: impl for<'d> FnOnce(&mut Review<'d>, &Site<'d>),
+    walk: impl for<'d> FnOnce(&mut Diagnostics<'d>, &Site<'d>),
 ) -> Vec<Finding> {
-    let mut review = Review::new(document, format, profile);
-    walk(&mut review, &Site::top(document.root()));
-    review.finish()
+    let mut diagnostics = Diagnostics::new(document, format, profile);
+    walk(&mut diagnostics, &Site::top(document.root()));
+    diagnostics.finish()
 }

@@ -6,7 +6,7 @@
 use flowexpr::suggest::quote;
 
 use super::rules::MISSPELLED_KEY;
-use super::{Review, Site, lookalikes};
+use super::{Diagnostics, Site, lookalikes};
 
 /// Longer keys are not compared.
 const LONGEST_KEY: usize = 40;
@@ -37,8 +37,8 @@ impl Keys {
     }
 
     /// Warns of each probable slip among the keys of the map at `site`.
-    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>) {
-        if review.only_looks() {
+    pub fn check(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
+        if diagnostics.only_looks() {
             return;
         }
         for (key, value) in site.entries().filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key)) {
@@ -49,15 +49,15 @@ impl Keys {
                 _ => continue,
             };
             let help = meant.map(|meant| format!("did you mean `{meant}`?"));
-            review.report(&MISSPELLED_KEY, &value.at_key(), message).help(help);
+            diagnostics.report(&MISSPELLED_KEY, &value.at_key(), message).help(help);
         }
     }
 
     /// As [`Keys::check`], for the map under `key`, or for each map of the list there.
-    pub fn check_under(&self, review: &mut Review<'_>, parent: &Site<'_>, key: &str) {
+    pub fn check_under(&self, diagnostics: &mut Diagnostics<'_>, parent: &Site<'_>, key: &str) {
         if let Some(site) = parent.get(key) {
-            self.check(review, &site);
-            site.items().for_each(|item| self.check(review, &item));
+            self.check(diagnostics, &site);
+            site.items().for_each(|item| self.check(diagnostics, &item));
         }
     }
 
@@ -137,16 +137,16 @@ const SCHEMA: Keys = Keys {
 };
 
 /// Warns of probable slips among the keywords of a JSON Schema, and of the schemas in it.
-pub(crate) fn check_schema(review: &mut Review<'_>, schema: &Site<'_>) {
-    SCHEMA.check(review, schema);
+pub(crate) fn check_schema(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) {
+    SCHEMA.check(diagnostics, schema);
     for (keyword, value) in schema.entries() {
         match keyword {
             "properties" | "patternProperties" | "$defs" | "definitions" => {
-                value.entries().for_each(|(_, inner)| check_schema(review, &inner));
+                value.entries().for_each(|(_, inner)| check_schema(diagnostics, &inner));
             }
             "items" | "prefixItems" | "additionalProperties" | "anyOf" | "oneOf" | "allOf" | "not" => {
-                check_schema(review, &value);
-                value.items().for_each(|inner| check_schema(review, &inner));
+                check_schema(diagnostics, &value);
+                value.items().for_each(|inner| check_schema(diagnostics, &inner));
             }
             _ => {}
         }

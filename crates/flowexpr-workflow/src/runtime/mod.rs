@@ -4,8 +4,8 @@
 //! needs a runtime: a [`Run`] polls that function whenever a result arrives.
 
 pub(crate) mod budget;
-pub(crate) mod journal;
 pub(crate) mod plan;
+pub(crate) mod recorder;
 mod report;
 mod run;
 mod secrecy;

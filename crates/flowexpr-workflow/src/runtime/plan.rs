@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type};
 use futures_util::future::BoxFuture;
 
-use super::journal::Journal;
+use super::recorder::Recorder;
 use super::secrecy::key_path;
 use super::{Fault, Start};
 use crate::Profile;
@@ -14,7 +14,7 @@ use crate::lint::Site;
 /// A format's rules, with one compiled file.
 pub(crate) trait Plan: Send + Sync {
     /// Takes a run to its output.
-    fn run(self: Arc<Self>, start: Start, journal: Journal) -> BoxFuture<'static, Result<Data, Fault>>;
+    fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>>;
 }
 
 /// The shape of a workflow, whatever its format.

@@ -7,8 +7,8 @@ use std::task::{self, Poll, Wake, Waker};
 use flowexpr::{Context, Data, Error, ErrorKind, Limits, suggest};
 use futures_util::future::BoxFuture;
 
-use super::journal::{Journal, Shared};
 use super::plan::Plan;
+use super::recorder::{Recorder, Shared};
 use super::{Fault, Report, Start, Status};
 
 /// Work for the host: one step, one visit of it, or one of its items.
@@ -46,8 +46,8 @@ impl Wake for Woken {
 impl Run {
     pub(crate) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
         let shared = Arc::new(Shared::new(limits, start.secrets.clone()));
-        let journal = Journal::new(shared.clone(), &start);
-        let mut run = Self { shared, state: State::Running(plan.run(start, journal)) };
+        let recorder = Recorder::new(shared.clone(), &start);
+        let mut run = Self { shared, state: State::Running(plan.run(start, recorder)) };
         run.advance();
         run
     }

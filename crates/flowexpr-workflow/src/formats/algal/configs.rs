@@ -8,7 +8,7 @@ use flowexpr::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
 use crate::lint::slips::Keys;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 const MOST_AXES: usize = 8;
 const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);
@@ -17,46 +17,46 @@ fn unless_null<'d>(top: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
     top.get(key).filter(|site| site.node.as_scalar() != Some(&Data::Null))
 }
 
-pub(super) fn check_foundry(review: &mut Review<'_>, top: &Site<'_>) {
-    CONFIG.check(review, top);
-    Keys::of(&["id", "split", "args", "expect"]).check_under(review, top, "cases");
+pub(super) fn check_foundry(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    CONFIG.check(diagnostics, top);
+    Keys::of(&["id", "split", "args", "expect"]).check_under(diagnostics, top, "cases");
     if unless_null(top, "scorer").is_some()
-        && let Some(checked) = envelope::check(review, top, "scorer", Consumer::Scorer)
+        && let Some(checked) = envelope::check(diagnostics, top, "scorer", Consumer::Scorer)
     {
-        checked.check_outcome(review);
+        checked.check_outcome(diagnostics);
     }
 }
 
-pub(super) fn check_bench(review: &mut Review<'_>, top: &Site<'_>) {
-    check_foundry(review, top);
+pub(super) fn check_bench(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    check_foundry(diagnostics, top);
     let Some(axes) = unless_null(top, "axes") else { return };
     if !(1..=MOST_AXES).contains(&axes.items().count()) {
-        review.report(&PARSE_FAILED, &axes, format!("`axes` must be a list of 1 to {MOST_AXES} axes"));
+        diagnostics.report(&PARSE_FAILED, &axes, format!("`axes` must be a list of 1 to {MOST_AXES} axes"));
     }
     let mut names = HashSet::new();
-    axes.items().for_each(|axis| check_axis(review, &axis, &mut names));
+    axes.items().for_each(|axis| check_axis(diagnostics, &axis, &mut names));
 }
 
-fn check_axis<'d>(review: &mut Review<'_>, axis: &Site<'d>, names: &mut HashSet<&'d str>) {
+fn check_axis<'d>(diagnostics: &mut Diagnostics<'_>, axis: &Site<'d>, names: &mut HashSet<&'d str>) {
     const DIRECTIONS: &str = "an axis needs `up` or `down` as its `dir`";
     if axis.node.as_map().is_none() {
-        review.report(&PARSE_FAILED, axis, "an axis must be an object with `name`, `dir` and `expr`");
+        diagnostics.report(&PARSE_FAILED, axis, "an axis must be an object with `name`, `dir` and `expr`");
         return;
     }
-    Keys::of(&["name", "dir", "expr"]).check(review, axis);
+    Keys::of(&["name", "dir", "expr"]).check(diagnostics, axis);
     let repeated = axis.get("name").filter(|name| name.as_str().is_some_and(|name| !names.insert(name)));
     match (axis.get("dir"), repeated) {
-        (None, _) => _ = review.report_absent(&PARSE_FAILED, axis, "dir", DIRECTIONS),
+        (None, _) => _ = diagnostics.report_absent(&PARSE_FAILED, axis, "dir", DIRECTIONS),
         (Some(dir), _) if !matches!(dir.as_str(), Some("up" | "down")) => {
-            review.report(&PARSE_FAILED, &dir, DIRECTIONS);
+            diagnostics.report(&PARSE_FAILED, &dir, DIRECTIONS);
         }
         (_, Some(name)) => {
             let message = format!("an earlier axis is called {}", quote(name.as_str().unwrap_or_default()));
-            review.report(&PARSE_FAILED, &name, message);
+            diagnostics.report(&PARSE_FAILED, &name, message);
         }
         _ => {}
     }
-    if let Some(checked) = envelope::check(review, axis, "expr", Consumer::Axis) {
-        checked.check_outcome(review);
+    if let Some(checked) = envelope::check(diagnostics, axis, "expr", Consumer::Axis) {
+        checked.check_outcome(diagnostics);
     }
 }

@@ -7,10 +7,10 @@ use flowexpr::suggest::quote;
 
 use super::envelope::Checked;
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// algal checks a program again on each run, against the ports that were delivered. A `many` port always is.
-pub(super) fn check_optional_ports(review: &mut Review<'_>, cell: &Site<'_>, checked: &Checked<'_>) {
+pub(super) fn check_optional_ports(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>, checked: &Checked<'_>) {
     let Some(ports) = cell.node.get("inputs") else { return };
     let has_flag = |port, flag| ports.get(port).and_then(|port| port.get(flag)?.as_scalar()) == Some(&Data::Bool(true));
     let (references, mut seen) = (checked.program().references(), HashSet::new());
@@ -18,7 +18,7 @@ pub(super) fn check_optional_ports(review: &mut Review<'_>, cell: &Site<'_>, che
         if has_flag(port, "optional") && !has_flag(port, "many") && seen.insert(port) {
             let message =
                 format!("algal refuses this program in any run where the optional port {} is empty", quote(port));
-            review.report(&HOST_DIFFERS, &checked.site, message).at_run().help([format!(
+            diagnostics.report(&HOST_DIFFERS, &checked.site, message).at_run().help([format!(
                 r#"a computed name is looked up only when it is read: `["get", ["quote", {}]]`"#,
                 Data::from(port)
             )]);
@@ -26,13 +26,13 @@ pub(super) fn check_optional_ports(review: &mut Review<'_>, cell: &Site<'_>, che
     }
 }
 
-pub(super) fn check_numbers(review: &mut Review<'_>, program: &Site<'_>) {
-    let text = review.document.text();
+pub(super) fn check_numbers(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>) {
+    let text = diagnostics.document.text();
     program.for_each_leaf(&mut |leaf| {
         if let Some(&Data::Float(exact)) = leaf.node.as_scalar()
             && read_hastily(&text[leaf.node.span()]).is_some_and(|hasty| hasty != exact.abs())
         {
-            review
+            diagnostics
                 .report(&HOST_DIFFERS, leaf, "algal reads this number one unit in the last place off")
                 .help(["up to 15 digits, with an exponent near zero, are read exactly"]);
         }

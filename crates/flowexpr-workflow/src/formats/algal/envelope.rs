@@ -6,7 +6,7 @@ use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Pro
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
 use crate::ide::view::{Name, View};
 use crate::lint::rules::CONSTANT_CONDITION;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// An admitted program, and where it stands.
 pub(super) struct Checked<'d> {
@@ -17,37 +17,39 @@ pub(super) struct Checked<'d> {
 
 /// Checks the envelope that `parent` must have under `key`.
 pub(super) fn check<'d>(
-    review: &mut Review<'_>,
+    diagnostics: &mut Diagnostics<'_>,
     parent: &Site<'d>,
     key: &'static str,
     consumer: Consumer,
 ) -> Option<Checked<'d>> {
     const SHAPE: &str = r#"write `{"contract": "algal.expr.v1", "program": …}`"#;
     let Some(envelope) = parent.get(key) else {
-        review.report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing")).help([SHAPE]);
+        diagnostics.report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing")).help([SHAPE]);
         return None;
     };
     if let Some(program) = envelope.get("program") {
         let ports = parent.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
         let ports = ports.map(|(port, site)| Name::data(&[port], site.at_key().node.span(), true));
-        review.show(&program, || View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect()));
+        diagnostics
+            .show(&program, || View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect()));
     }
-    if review.only_looks() {
+    if diagnostics.only_looks() {
         return None;
     }
     let data = envelope.node.to_data().ok()?;
     if let Err(error) = program_in(&data) {
-        review.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);
+        diagnostics.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);
         return None;
     }
     let site = envelope.get("program")?;
-    let admitted = consumer.clone().admit(&data).inspect_err(|failure| forward(review, &site, &failure.error)).ok()?;
-    divergences::check_numbers(review, &site);
+    let admitted =
+        consumer.clone().admit(&data).inspect_err(|failure| forward(diagnostics, &site, &failure.error)).ok()?;
+    divergences::check_numbers(diagnostics, &site);
     Some(Checked { site, consumer, admitted })
 }
 
 /// The error's path leads to the faulty call. An unknown op or name is one string in that.
-fn forward(review: &mut Review<'_>, program: &Site<'_>, error: &Error) {
+fn forward(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>, error: &Error) {
     let call = program.below(&error.diagnostic().path);
     let word = match error.kind() {
         ErrorKind::UnknownFunction => call.items().next(),
@@ -55,7 +57,7 @@ fn forward(review: &mut Review<'_>, program: &Site<'_>, error: &Error) {
         _ => None,
     };
     let code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
-    review.forward(Diagnostic { code, ..error.diagnostic().clone() }, &word.unwrap_or(call));
+    diagnostics.forward(Diagnostic { code, ..error.diagnostic().clone() }, &word.unwrap_or(call));
 }
 
 impl Checked<'_> {
@@ -64,17 +66,17 @@ impl Checked<'_> {
     }
 
     /// A program that reads nothing ends the same way in every run.
-    pub fn check_outcome(&self, review: &mut Review<'_>) {
+    pub fn check_outcome(&self, diagnostics: &mut Diagnostics<'_>) {
         if !self.program().reads().is_empty() {
             return;
         }
         match (self.admitted.activate(&Context::new()).result, &self.consumer) {
             (Err(failure), _) => {
                 let message = format!("this always ends in `{}`: {}", failure.name, failure.error.message());
-                review.report(&ALWAYS_FAILS, &self.site, message).at_run();
+                diagnostics.report(&ALWAYS_FAILS, &self.site, message).at_run();
             }
             (Ok(Data::Bool(verdict)), Consumer::Guard | Consumer::Scorer) => {
-                review.report(&CONSTANT_CONDITION, &self.site, format!("this condition is always {verdict}"));
+                diagnostics.report(&CONSTANT_CONDITION, &self.site, format!("this condition is always {verdict}"));
             }
             _ => {}
         }

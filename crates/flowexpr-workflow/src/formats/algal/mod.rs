@@ -9,7 +9,7 @@ mod organism;
 use flowexpr::{Dialect, suggest};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Review, Rule, Site, slips};
+use crate::lint::{Diagnostics, Rule, Site, slips};
 use crate::{Format, Node, Options};
 
 const PARSE_FAILED: Rule = Rule::error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");
@@ -36,7 +36,7 @@ pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
     ],
 };
 
-type Check = fn(&mut Review<'_>, &Site<'_>);
+type Check = fn(&mut Diagnostics<'_>, &Site<'_>);
 
 const CONTRACTS: [(&str, Check); 3] = [
     ("algal.organism.v1", organism::check),
@@ -55,15 +55,15 @@ fn check_of(root: &Node) -> Option<Check> {
     CONTRACTS.iter().find(|(name, _)| *name == contract).map(|&(_, check)| check)
 }
 
-fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
     if let Err(error) = top.node.to_data() {
-        review.report(&PARSE_FAILED, &top.below(&error.path), error.message);
+        diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
     } else if let Some(check) = check_of(top.node) {
-        check(review, top);
+        check(diagnostics, top);
     } else {
         let finding = match top.get("contract") {
-            Some(contract) => review.report(&PARSE_FAILED, &contract, "this `contract` is unknown"),
-            None => review.report(&PARSE_FAILED, top, "the document must be an object with a `contract`"),
+            Some(contract) => diagnostics.report(&PARSE_FAILED, &contract, "this `contract` is unknown"),
+            None => diagnostics.report(&PARSE_FAILED, top, "the document must be an object with a `contract`"),
         };
         finding.help([format!("the contracts are {}", suggest::listing(CONTRACTS.map(|(name, _)| name)))]);
     }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
 use crate::ide::view::{Name, View};
 use crate::lint::slips::Keys;
-use crate::lint::{Review, Site, lints};
+use crate::lint::{Diagnostics, Site, lints};
 
 const ORGANISM: Keys =
     Keys { usual: &["key", "name"], ..Keys::of(&["contract", "budgets", "interface", "cells", "edges"]) };
@@ -23,21 +23,21 @@ const GUARD: Keys =
 /// A search compares a name with up to a thousand others, so one file gets only so many.
 const MOST_SEARCHES: usize = 100;
 
-pub(super) fn check(review: &mut Review<'_>, top: &Site<'_>) {
-    ORGANISM.check(review, top);
-    Keys::of(&["inputs", "outputs"]).check_under(review, top, "interface");
-    lints::empty_workflow(review, top, "cells");
-    top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(review, &cell));
-    top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(review, &edge));
-    if review.only_looks() {
-        show_ends(review, top);
+pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    ORGANISM.check(diagnostics, top);
+    Keys::of(&["inputs", "outputs"]).check_under(diagnostics, top, "interface");
+    lints::empty_workflow(diagnostics, top, "cells");
+    top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(diagnostics, &cell));
+    top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(diagnostics, &edge));
+    if diagnostics.only_looks() {
+        show_ends(diagnostics, top);
     } else {
-        check_ends(review, top);
+        check_ends(diagnostics, top);
     }
 }
 
 /// Each end of an edge, and each port of the interface, must name a cell.
-fn check_ends(review: &mut Review<'_>, top: &Site<'_>) {
+fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
     let ids: IndexSet<_> = under("cells").filter_map(|cell| cell.get("id")?.as_str()).collect();
     let of_edges = under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end))).flatten();
@@ -45,68 +45,68 @@ fn check_ends(review: &mut Review<'_>, top: &Site<'_>) {
     let of_interface = sides.flat_map(|(_, side)| side.entries()).map(|(_, end)| end);
     let mut searches = 0..MOST_SEARCHES;
     for end in of_edges.chain(of_interface) {
-        END.check(review, &end);
+        END.check(diagnostics, &end);
         if let Some(cell) = end.get("cell")
             && let Some(id) = cell.as_str().filter(|id| !ids.contains(id))
         {
             let hint = searches.next().and_then(|_| suggest::hint(id, "cells", || ids.iter().copied()));
-            review.report(&UNKNOWN_CELL, &cell, format!("there is no cell {}", suggest::quote(id))).help(hint);
+            diagnostics.report(&UNKNOWN_CELL, &cell, format!("there is no cell {}", suggest::quote(id))).help(hint);
         }
     }
 }
 
 /// For an editor: each end of an edge names a cell.
-fn show_ends(review: &mut Review<'_>, top: &Site<'_>) {
+fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
     for end in under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
         let ids = under("cells").filter_map(|cell| cell.get("id"));
-        review.show(&end, || {
+        diagnostics.show(&end, || {
             View::of_step_id(ids.filter_map(|id| Some(Name::step(&[id.as_str()?], id.node.span(), true))))
         });
     }
 }
 
-fn check_cell(review: &mut Review<'_>, cell: &Site<'_>) {
-    CELL.check(review, cell);
-    cell.get("inputs").iter().flat_map(Site::entries).for_each(|(_, port)| PORT.check(review, &port));
+fn check_cell(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) {
+    CELL.check(diagnostics, cell);
+    cell.get("inputs").iter().flat_map(Site::entries).for_each(|(_, port)| PORT.check(diagnostics, &port));
     let inputs = cell.get("inputs").iter().flat_map(Site::entries).map(|(port, _)| port.to_owned()).collect();
     let (key, consumer, knows_result) = match cell.get("kind").and_then(|kind| kind.as_str()) {
         Some("recall") => ("query", Consumer::Recall { inputs }, true),
-        Some("expr") => match read_output(review, cell) {
+        Some("expr") => match read_output(diagnostics, cell) {
             Some(output) => ("expr", Consumer::Cell { inputs, output }, true),
             // Any consumer with the same names admits the same programs.
             None => ("expr", Consumer::Recall { inputs }, false),
         },
         _ => return,
     };
-    if let Some(checked) = envelope::check(review, cell, key, consumer) {
-        divergences::check_optional_ports(review, cell, &checked);
+    if let Some(checked) = envelope::check(diagnostics, cell, key, consumer) {
+        divergences::check_optional_ports(diagnostics, cell, &checked);
         if knows_result {
-            checked.check_outcome(review);
+            checked.check_outcome(diagnostics);
         }
     }
 }
 
-fn read_output(review: &mut Review<'_>, cell: &Site<'_>) -> Option<Output> {
+fn read_output(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) -> Option<Output> {
     let Some(site) = cell.get("output") else {
-        review.report_absent(&PARSE_FAILED, cell, "output", "this expr cell has no `output`");
+        diagnostics.report_absent(&PARSE_FAILED, cell, "output", "this expr cell has no `output`");
         return None;
     };
     let output = Output::new(&site.node.to_data().ok()?);
-    output.inspect_err(|error| _ = review.report(&PARSE_FAILED, &site, error.message())).ok()
+    output.inspect_err(|error| _ = diagnostics.report(&PARSE_FAILED, &site, error.message())).ok()
 }
 
-fn check_edge(review: &mut Review<'_>, edge: &Site<'_>) {
-    EDGE.check(review, edge);
-    GUARD.check_under(review, edge, "guard");
+fn check_edge(diagnostics: &mut Diagnostics<'_>, edge: &Site<'_>) {
+    EDGE.check(diagnostics, edge);
+    GUARD.check_under(diagnostics, edge, "guard");
     let Some(guard) = edge.get("guard").filter(|guard| guard.node.as_scalar() != Some(&Data::Null)) else { return };
     let has_expr = guard.get("expr").is_some();
     if edge.get("on").and_then(|on| on.as_str()) == Some("fail") {
-        review.report(&PARSE_FAILED, &guard, r#"an edge with `"on": "fail"` cannot have a guard"#);
+        diagnostics.report(&PARSE_FAILED, &guard, r#"an edge with `"on": "fail"` cannot have a guard"#);
     } else if let Some(rival) = ["equals", "field"].into_iter().find(|&key| has_expr && guard.get(key).is_some()) {
-        review.report(&PARSE_FAILED, &guard, format!("a guard cannot have both `expr` and `{rival}`"));
+        diagnostics.report(&PARSE_FAILED, &guard, format!("a guard cannot have both `expr` and `{rival}`"));
     }
-    if has_expr && let Some(checked) = envelope::check(review, &guard, "expr", Consumer::Guard) {
-        checked.check_outcome(review);
+    if has_expr && let Some(checked) = envelope::check(diagnostics, &guard, "expr", Consumer::Guard) {
+        checked.check_outcome(diagnostics);
     }
 }

@@ -9,7 +9,7 @@ use super::names::Names;
 use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::shape;
 use crate::Style;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 pub struct Inputs<'d> {
     pub names: Names<'d>,
@@ -17,16 +17,16 @@ pub struct Inputs<'d> {
 }
 
 impl<'d> Inputs<'d> {
-    pub fn read(review: &mut Review<'d>, top: &Site<'d>) -> Self {
+    pub fn read(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
         let mut inputs = Self { names: Names::new("input"), types: IndexMap::new() };
         let Some(site) = top.get("inputs") else { return inputs };
         if site.node.as_map().is_none() {
-            shape::refuse(review, &site, "`inputs` must be a map from names to types");
+            shape::refuse(diagnostics, &site, "`inputs` must be a map from names to types");
             inputs.names.is_complete = false;
         }
         for (name, declaration) in site.entries() {
-            inputs.names.define(review, name, &declaration, 0);
-            inputs.types.insert(name, declared_type(review, &declaration));
+            inputs.names.define(diagnostics, name, &declaration, 0);
+            inputs.types.insert(name, declared_type(diagnostics, &declaration));
         }
         inputs
     }
@@ -36,44 +36,52 @@ impl<'d> Inputs<'d> {
         if self.names.is_complete { Type::record(self.types.clone(), true) } else { Type::json() }
     }
 
-    pub fn check_defaults(&self, review: &mut Review<'d>, defaults: &Site<'d>) {
+    pub fn check_defaults(&self, diagnostics: &mut Diagnostics<'d>, defaults: &Site<'d>) {
         if defaults.node.as_map().is_none() {
-            shape::refuse(review, defaults, "`defaults` must be a map from the names of inputs to values");
+            shape::refuse(diagnostics, defaults, "`defaults` must be a map from the names of inputs to values");
         }
         for (name, value) in defaults.entries() {
-            let (data, quoted) = (shape::data(review, &value), suggest::quote(name));
+            let (data, quoted) = (shape::data(diagnostics, &value), suggest::quote(name));
             if let Some(ty) = self.types.get(name) {
                 if let Some(Err(error)) = data.map(|data| ty.convert(&data)) {
-                    review.report(&TYPE, &value, format!("{quoted} cannot have this default: {}", error.message()));
+                    diagnostics.report(
+                        &TYPE,
+                        &value,
+                        format!("{quoted} cannot have this default: {}", error.message()),
+                    );
                 }
             } else if self.names.is_complete {
-                self.names.report_absent(review, &value.at_key(), 0..name.len(), name);
+                self.names.report_absent(diagnostics, &value.at_key(), 0..name.len(), name);
             }
         }
     }
 }
 
 /// The type that is written at `site`. A faulty one is `json`, so that its uses are not reported too.
-pub fn declared_type(review: &mut Review<'_>, site: &Site<'_>) -> Type {
+pub fn declared_type(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Type {
     if site.as_str().is_none() && site.node.as_map().is_none() {
-        shape::refuse(review, site, "a type must be a type expression in quotes, such as \"string\", or a JSON Schema");
+        shape::refuse(
+            diagnostics,
+            site,
+            "a type must be a type expression in quotes, such as \"string\", or a JSON Schema",
+        );
         return Type::json();
     }
-    let is_sound = check_expressions(review, site);
-    let Some(declaration) = shape::data(review, site).filter(|_| is_sound) else { return Type::json() };
-    review.schema_reader.read_type(&declaration).unwrap_or_else(|error| {
-        if error.kind() != ErrorKind::Syntax || !fixes::report_refused(review, site, &declaration) {
-            report(review, site, &error);
+    let is_sound = check_expressions(diagnostics, site);
+    let Some(declaration) = shape::data(diagnostics, site).filter(|_| is_sound) else { return Type::json() };
+    diagnostics.schema_reader.read_type(&declaration).unwrap_or_else(|error| {
+        if error.kind() != ErrorKind::Syntax || !fixes::report_refused(diagnostics, site, &declaration) {
+            report(diagnostics, site, &error);
         }
         Type::json()
     })
 }
 
 /// Checks each string that stands where a schema belongs, and tells whether all are well formed.
-fn check_expressions(review: &mut Review<'_>, schema: &Site<'_>) -> bool {
+fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bool {
     if let Some(expression) = schema.as_str() {
-        require_quotes(review, schema, expression);
-        return Type::parse(expression).inspect_err(|error| report(review, schema, error)).is_ok();
+        require_quotes(diagnostics, schema, expression);
+        return Type::parse(expression).inspect_err(|error| report(diagnostics, schema, error)).is_ok();
     }
     let mut is_sound = true;
     for (keyword, value) in schema.entries() {
@@ -87,18 +95,18 @@ fn check_expressions(review: &mut Review<'_>, schema: &Site<'_>) -> bool {
             "not" | "if" | "then" | "else" | "contains" | "propertyNames" => vec![value],
             _ => continue,
         };
-        inner.iter().for_each(|inner| is_sound &= check_expressions(review, inner));
+        inner.iter().for_each(|inner| is_sound &= check_expressions(diagnostics, inner));
     }
     is_sound
 }
 
-fn require_quotes(review: &mut Review<'_>, site: &Site<'_>, expression: &str) {
+fn require_quotes(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, expression: &str) {
     if matches!(site.node.style(), Style::SingleQuoted | Style::DoubleQuoted) {
         return;
     }
     let quoted = shape::quoted(expression.trim_end());
-    let is_on_one_line = !review.document.text()[site.node.span()].contains(['\n', '\r']);
-    let finding = review.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
+    let is_on_one_line = !diagnostics.document.text()[site.node.span()].contains(['\n', '\r']);
+    let finding = diagnostics.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
     finding.help([format!("write {}", suggest::quote(&quoted))]);
     if site.node.style() == Style::Plain && !expression.is_empty() && is_on_one_line {
         finding.safe_fix(site.node.span(), quoted);
@@ -106,11 +114,11 @@ fn require_quotes(review: &mut Review<'_>, site: &Site<'_>, expression: &str) {
 }
 
 /// Reports a fault of the type at `declaration`, at the part of it that the error names.
-fn report(review: &mut Review<'_>, declaration: &Site<'_>, error: &Error) {
+fn report(diagnostics: &mut Diagnostics<'_>, declaration: &Site<'_>, error: &Error) {
     let part = error.diagnostic().path.0.iter().try_fold(declaration.clone(), |site, segment| match segment {
         Segment::Key(key) => site.get(key),
         Segment::Index(index) => site.items().nth(*index as usize),
         Segment::Each => None,
     });
-    review.forward(error.diagnostic().clone(), part.as_ref().unwrap_or(declaration));
+    diagnostics.forward(error.diagnostic().clone(), part.as_ref().unwrap_or(declaration));
 }

@@ -22,7 +22,7 @@ use self::rules::STRUCTURE;
 use self::steps::Steps;
 use super::WorkflowFormat;
 use crate::lint::slips::{self, Keys};
-use crate::lint::{Review, Site, lints};
+use crate::lint::{Diagnostics, Site, lints};
 use crate::{Format, Node, Options};
 
 pub(super) const FORMAT: WorkflowFormat = WorkflowFormat {
@@ -58,25 +58,25 @@ fn options(text: &str) -> Options {
     Options::new(if is_json { Format::Json } else { Format::Yaml })
 }
 
-fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
     if top.node.as_map().is_none() {
-        return shape::refuse(review, top, "a `flow` document must be a map with `flow: 1` and `steps`");
+        return shape::refuse(diagnostics, top, "a `flow` document must be a map with `flow: 1` and `steps`");
     }
     match top.get("flow") {
         Some(version) if matches!(version.node.as_scalar(), Some(Data::Int(1))) => {}
-        Some(version) => shape::refuse(review, &version, "`flow` must be the number 1"),
+        Some(version) => shape::refuse(diagnostics, &version, "`flow` must be the number 1"),
         None => {
-            let finding = review.report(&STRUCTURE, top, "the document has no `flow`");
+            let finding = diagnostics.report(&STRUCTURE, top, "the document has no `flow`");
             finding.help(slips::hint_for_absent(top, "flow")).help(["start it with `flow: 1`"]);
         }
     }
-    TOP.check(review, top);
+    TOP.check(diagnostics, top);
     if top.get("flow").is_some() && top.get("inputs").is_none() && top.get("outputs").is_none() {
-        lints::empty_workflow(review, top, "steps");
+        lints::empty_workflow(diagnostics, top, "steps");
     }
-    top.get("inputs").iter().flat_map(Site::entries).for_each(|(_, schema)| slips::check_schema(review, &schema));
-    let (inputs, steps) = (Inputs::read(review, top), Steps::read(review, top));
-    let profile = review.profile;
+    top.get("inputs").iter().flat_map(Site::entries).for_each(|(_, schema)| slips::check_schema(diagnostics, &schema));
+    let (inputs, steps) = (Inputs::read(diagnostics, top), Steps::read(diagnostics, top));
+    let profile = diagnostics.profile;
     let of_steps = profile.roots.iter().map(|(root, _)| root.as_str()).chain(["steps"]);
     let hidden: Vec<_> = of_steps.map(|root| (root, ONLY_INPUTS)).chain([NO_ITEM]).collect();
     let before_steps = Scope::new(Dialect::Flow, profile)
@@ -92,10 +92,10 @@ fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
     for (key, value) in top.entries() {
         match key {
             "flow" | "inputs" => {}
-            "defaults" => inputs.check_defaults(review, &value),
-            "steps" => steps.check(review, &with_steps),
-            "outputs" => steps.check_outputs(review, &with_steps, &value),
-            _ => value.for_each_leaf(&mut |leaf| _ = before_steps.leaf(review, leaf)),
+            "defaults" => inputs.check_defaults(diagnostics, &value),
+            "steps" => steps.check(diagnostics, &with_steps),
+            "outputs" => steps.check_outputs(diagnostics, &with_steps, &value),
+            _ => value.for_each_leaf(&mut |leaf| _ = before_steps.leaf(diagnostics, leaf)),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
 use super::shape;
 use crate::Style;
 use crate::ide::view::Name;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;
@@ -35,19 +35,24 @@ impl<'d> Names<'d> {
     }
 
     /// Defines the id that is the value at `site`, and gives it if it is a string.
-    pub fn define_id(&mut self, review: &mut Review<'_>, site: &Site<'d>, ready_at: usize) -> Option<&'d str> {
+    pub fn define_id(
+        &mut self,
+        diagnostics: &mut Diagnostics<'_>,
+        site: &Site<'d>,
+        ready_at: usize,
+    ) -> Option<&'d str> {
         match site.as_str() {
-            Some(id) => self.define(review, id, site, ready_at),
-            None => shape::refuse(review, site, "a step's id must be a string"),
+            Some(id) => self.define(diagnostics, id, site, ready_at),
+            None => shape::refuse(diagnostics, site, "a step's id must be a string"),
         }
         site.as_str()
     }
 
-    pub fn define(&mut self, review: &mut Review<'_>, name: &'d str, site: &Site<'_>, ready_at: usize) {
+    pub fn define(&mut self, diagnostics: &mut Diagnostics<'_>, name: &'d str, site: &Site<'_>, ready_at: usize) {
         if let Some(first) = self.defined.get(name) {
-            let line = review.document.position(first.offset).line;
+            let line = diagnostics.document.position(first.offset).line;
             let message = format!("the {} on line {line} has the id {} already", self.noun, suggest::quote(name));
-            review.report(&DUPLICATE_ID, site, message);
+            diagnostics.report(&DUPLICATE_ID, site, message);
         } else {
             let written = if site.as_str() == Some(name) { site.node } else { site.key.unwrap_or(site.node) };
             self.defined.insert(name, Definition { offset: site.node.span().start, span: written.span(), ready_at });
@@ -72,14 +77,14 @@ impl<'d> Names<'d> {
     }
 
     /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in a string.
-    pub fn report_absent(&self, review: &mut Review<'_>, site: &Site<'_>, span: Range<usize>, name: &str) {
+    pub fn report_absent(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, span: Range<usize>, name: &str) {
         let defined = match self.defined.is_empty() {
             true => format!("no {} is defined", self.noun),
             false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
         };
-        let nearest = if review.is_full() { None } else { suggest::did_you_mean(name, self.iter()) };
+        let nearest = if diagnostics.is_full() { None } else { suggest::did_you_mean(name, self.iter()) };
         let message = format!("there is no {} {}", self.noun, suggest::quote(name));
-        review.report_in(&UNKNOWN_NAME, site, span, message).help(nearest).help([defined]);
+        diagnostics.report_in(&UNKNOWN_NAME, site, span, message).help(nearest).help([defined]);
     }
 
     /// Whether the first key of `reference` is only the start of one of these names, up to a hyphen.
@@ -90,29 +95,29 @@ impl<'d> Names<'d> {
 
     /// Reports that the first key of `reference` is none of these names. Gives the offset at which the fault ends,
     /// which is past the reference if a hyphen cut the name short.
-    pub fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> usize {
+    pub fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference) -> usize {
         let (text, name) = (site.as_str().unwrap_or_default(), reference.key(1).unwrap_or_default());
         let Some(word) = hyphenated_word(text, reference) else {
-            self.report_absent(review, site, reference.spans[1].clone(), name);
+            self.report_absent(diagnostics, site, reference.spans[1].clone(), name);
             return reference.spans[1].end;
         };
         // In `inputs.max-age-1`, only `max-age` is the name.
         let hyphens = text[word.clone()].rmatch_indices('-').take(MOST_HYPHENS).map(|(at, _)| word.start + at);
         match [word.end].into_iter().chain(hyphens).find(|&end| self.defined.contains_key(&text[word.start..end])) {
-            Some(end) => self.report_hyphen(review, site, word.start..end, name),
-            None => self.report_absent(review, site, word.clone(), &text[word.clone()]),
+            Some(end) => self.report_hyphen(diagnostics, site, word.start..end, name),
+            None => self.report_absent(diagnostics, site, word.clone(), &text[word.clone()]),
         }
         word.end
     }
 
     /// The name at `span` exists, but was read as a subtraction from `first`.
-    fn report_hyphen(&self, review: &mut Review<'_>, site: &Site<'_>, span: Range<usize>, first: &str) {
+    fn report_hyphen(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, span: Range<usize>, first: &str) {
         let name = &site.as_str().unwrap_or_default()[span.clone()];
         let style = site.node.style();
         let key = if style == Style::DoubleQuoted { format!("['{name}']") } else { format!("[\"{name}\"]") };
-        let with_dot = review.offsets(site.node).span(span.start - 1..span.end);
+        let with_dot = diagnostics.offsets(site.node).span(span.start - 1..span.end);
         let message = format!("`-` subtracts, so the {}'s name ends after {}", self.noun, suggest::quote(first));
-        let finding = review.report_in(&UNKNOWN_NAME, site, span, message);
+        let finding = diagnostics.report_in(&UNKNOWN_NAME, site, span, message);
         finding.help([format!("for the {} {} write {}", self.noun, suggest::quote(name), suggest::quote(&key))]);
         if style != Style::Plain || !site.is_in_brackets {
             finding.safe_fix(with_dot, key);

@@ -8,8 +8,8 @@ use futures_util::future::{BoxFuture, join_all};
 use indexmap::IndexMap;
 
 use crate::lint::Site;
-use crate::runtime::journal::{Journal, Resolved, Step};
 use crate::runtime::plan::{Field, Plan, Planner, data_at, text_at};
+use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start, Status};
 
 struct Flow {
@@ -69,19 +69,19 @@ fn convert(ty: &Type, value: &Data, subject: &str) -> Result<Data, Fault> {
 }
 
 impl Plan for Flow {
-    fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
-            let mut outcome = self.admit(start, &journal);
+            let mut outcome = self.admit(start, &recorder);
             for definition in &self.steps {
-                let mut step = journal.begin(&definition.id, definition.id.clone());
+                let mut step = recorder.begin(&definition.id, definition.id.clone());
                 if outcome.is_ok() {
                     outcome = definition.run(&mut step).await.map_err(|fault| step.fail(fault));
                 }
             }
             outcome?;
             let Some(outputs) = &self.outputs else { return Ok(Data::Null) };
-            let outputs = journal.resolve(outputs, &journal.context())?;
-            Ok(journal.conclude(outputs))
+            let outputs = recorder.resolve(outputs, &recorder.context())?;
+            Ok(recorder.conclude(outputs))
         }
         .boxed()
     }
@@ -89,7 +89,7 @@ impl Plan for Flow {
 
 impl Flow {
     /// Converts the inputs and the host's roots, and makes the context of them.
-    fn admit(&self, start: Start, journal: &Journal) -> Result<(), Fault> {
+    fn admit(&self, start: Start, recorder: &Recorder) -> Result<(), Fault> {
         let undeclared = match &start.inputs {
             Data::Map(given) => given.iter().map(|(name, _)| name).find(|&name| !self.inputs.contains_key(name)),
             Data::Null => None,
@@ -106,7 +106,7 @@ impl Flow {
         for (name, value) in &start.roots {
             let declared = self.roots.iter().find(|(root, _)| root == name);
             let subject = format!("the root {}", suggest::quote(name));
-            journal.store(&[name], declared.map_or(Ok(value.clone()), |(_, ty)| convert(ty, value, &subject))?)?;
+            recorder.store(&[name], declared.map_or(Ok(value.clone()), |(_, ty)| convert(ty, value, &subject))?)?;
         }
         let inputs = self.inputs.iter().map(|(name, (ty, default))| {
             let subject = format!("the input {}", suggest::quote(name));
@@ -117,56 +117,56 @@ impl Flow {
                 .ok_or_else(|| Fault::new("missing", format!("{subject} is not given")))?;
             Ok((name, convert(ty, value, &subject)?))
         });
-        journal.store(&["inputs"], Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?))?;
-        journal.store(&["steps"], Data::Map(Arc::default()))
+        recorder.store(&["inputs"], Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?))?;
+        recorder.store(&["steps"], Data::Map(Arc::default()))
     }
 }
 
 impl Definition {
-    async fn run(&self, step: &mut Step) -> Result<(), Fault> {
+    async fn run(&self, step: &mut StepRecorder) -> Result<(), Fault> {
         if let Some(when) = &self.when
-            && !step.test(when, &step.journal.context())?
+            && !step.test(when, &step.recorder.context())?
         {
             step.skip("`when` is false");
-            return step.journal.store_learned(&["steps", &self.id, "status"], Status::Skipped.name().into());
+            return step.recorder.store_learned(&["steps", &self.id, "status"], Status::Skipped.name().into());
         }
         let output = match &self.for_each {
             Some(items) => self.run_for_each(items, step).await?,
             None => {
-                let params = step.journal.resolve(&self.params, &step.journal.context())?;
+                let params = step.recorder.resolve(&self.params, &step.recorder.context())?;
                 let output = step.perform(params).await?;
-                step.journal.learn_secrets(&["steps", &self.id, "output"], &output);
+                step.recorder.learn_secrets(&["steps", &self.id, "output"], &output);
                 self.convert(&output)?
             }
         };
         step.complete();
-        step.journal.store_learned(
+        step.recorder.store_learned(
             &["steps", &self.id],
             Data::map([("status", Status::Completed.name().into()), ("output", output)]),
         )
     }
 
-    async fn run_for_each(&self, items: &Field, step: &mut Step) -> Result<Data, Fault> {
-        let items = step.journal.resolve(items, &step.journal.context())?;
+    async fn run_for_each(&self, items: &Field, step: &mut StepRecorder) -> Result<Data, Fault> {
+        let items = step.recorder.resolve(items, &step.recorder.context())?;
         let Data::List(list) = &items.value else {
             return Err(Fault::new(
                 "type",
                 format!("`for_each` must give a list, but its type is {}", items.value.to_value().type_name()),
             ));
         };
-        step.journal.budget(|budget| budget.expect_tasks(list.len()))?;
+        step.recorder.budget(|budget| budget.expect_tasks(list.len()))?;
         if items.is_secret {
-            step.journal.conceal(&["item"]);
+            step.recorder.conceal(&["item"]);
         }
         // A clone shares the roots, so only its top is copied.
-        let mut context = step.journal.context().clone();
+        let mut context = step.recorder.context().clone();
         let params = list.iter().map(|item| {
             context.set(&["item"], item.clone())?;
-            step.journal.resolve(&self.params, &context)
+            step.recorder.resolve(&self.params, &context)
         });
         let params: Vec<Resolved> = params.collect::<Result<_, _>>()?;
         drop(context);
-        step.journal.discard(items);
+        step.recorder.discard(items);
         step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
         let tasks = params
             .into_iter()
@@ -175,8 +175,8 @@ impl Definition {
         // All items end before the first failure counts, so that it does not matter which ends first.
         let results = join_all(tasks.collect::<Vec<_>>()).await;
         let outputs = results.iter().map(|result| result.clone().unwrap_or_default());
-        step.journal.learn_secrets(&["steps", &self.id, "output"], &Data::list(outputs));
-        let accept = |result: Result<_, _>| step.journal.accept(&self.id, result?, |output| self.convert(output));
+        step.recorder.learn_secrets(&["steps", &self.id, "output"], &Data::list(outputs));
+        let accept = |result: Result<_, _>| step.recorder.accept(&self.id, result?, |output| self.convert(output));
         results.into_iter().map(accept).collect::<Result<Vec<_>, _>>().map(Data::list)
     }
 

@@ -12,7 +12,7 @@ use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
 use crate::Profile;
 use crate::ide::view::View;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 #[derive(Clone)]
 pub(crate) struct Scope<'n> {
@@ -61,43 +61,51 @@ impl<'n> Scope<'n> {
     }
 
     /// Checks a condition, which is a string or a bool.
-    pub fn condition(&self, review: &mut Review<'_>, site: &Site<'_>) -> Option<Program> {
+    pub fn condition(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Option<Program> {
         if !matches!(site.node.as_scalar(), Some(Data::Bool(_) | Data::Str(_))) {
-            shape::refuse(review, site, "a condition must be an expression, `true` or `false`");
+            shape::refuse(diagnostics, site, "a condition must be an expression, `true` or `false`");
         }
-        self.string(review, Mode::Condition, site)
+        self.string(diagnostics, Mode::Condition, site)
     }
 
     /// Checks a part of a template that is no list or map.
-    pub fn leaf(&self, review: &mut Review<'_>, site: &Site<'_>) -> Option<Program> {
+    pub fn leaf(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Option<Program> {
         let is_literal = self.dialect == Dialect::Flow && site.as_str().is_some_and(|text| !text.contains("{{"));
-        if is_literal || shape::refuse_foreign(review, site) { None } else { self.string(review, Mode::Template, site) }
+        if is_literal || shape::refuse_foreign(diagnostics, site) {
+            None
+        } else {
+            self.string(diagnostics, Mode::Template, site)
+        }
     }
 
     /// Checks the string at `site`, and gives its program if it has no fault.
-    fn string(&self, review: &mut Review<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
-        review.show(site, || {
+    fn string(&self, diagnostics: &mut Diagnostics<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
+        diagnostics.show(site, || {
             let names = self.names.iter().flat_map(|(root, names)| names.seen_from(root, self.position));
             View::of_expression(Assistant::new(Engine::clone(&self.engine), mode), names.collect())
         });
-        if review.only_looks() {
+        if diagnostics.only_looks() {
             return None;
         }
         let mut fault_ends = None;
         for reference in self.engine.references(mode, Value::Str(site.as_str()?)) {
             if fault_ends.is_none_or(|end| end <= reference.span().start) {
-                fault_ends = self.judge(review, site, &reference).or(fault_ends);
+                fault_ends = self.judge(diagnostics, site, &reference).or(fault_ends);
             }
         }
-        if fault_ends.is_some() { None } else { review.compile(&self.engine, mode, site, |error| error.kind().name()) }
+        if fault_ends.is_some() {
+            None
+        } else {
+            diagnostics.compile(&self.engine, mode, site, |error| error.kind().name())
+        }
     }
 
     /// Reports a name that cannot be read here, and gives the offset at which the fault ends.
-    fn judge(&self, review: &mut Review<'_>, site: &Site<'_>, reference: &Reference) -> Option<usize> {
+    fn judge(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference) -> Option<usize> {
         let root = reference.key(0)?;
         if let Some((_, reason)) = self.elsewhere.iter().find(|(absent, _)| *absent == root) {
             let message = format!("there is no `{root}` here");
-            review.report_in(&UNKNOWN_NAME, site, reference.spans[0].clone(), message).help([*reason]);
+            diagnostics.report_in(&UNKNOWN_NAME, site, reference.spans[0].clone(), message).help([*reason]);
             return Some(reference.span().end);
         }
         let (_, names) = self.names.iter().find(|(own, names)| *own == root && names.is_complete)?;
@@ -105,14 +113,14 @@ impl<'n> Scope<'n> {
         // `inputs.n-1` is sound arithmetic, but nothing can be subtracted from a step.
         let is_cut_short = root != "inputs" && names.has_longer_name(site, reference);
         let message = match names.ready_at(name).filter(|_| !is_cut_short) {
-            None => return Some(names.report_unknown(review, site, reference)),
+            None => return Some(names.report_unknown(diagnostics, site, reference)),
             Some(ready_at) if ready_at <= self.position => return None,
             Some(ready_at) if ready_at == self.position + 1 => {
                 format!("the step {} reads itself", suggest::quote(name))
             }
             Some(_) => format!("the step {} has not run yet", suggest::quote(name)),
         };
-        let finding = review.report_in(&NOT_READY, site, reference.spans[1].clone(), message);
+        let finding = diagnostics.report_in(&NOT_READY, site, reference.spans[1].clone(), message);
         finding.help(["a step can read only the steps above it"]);
         Some(reference.span().end)
     }

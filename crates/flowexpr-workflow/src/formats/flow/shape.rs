@@ -3,31 +3,31 @@
 use flowexpr::Data;
 
 use super::rules::STRUCTURE;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 use crate::{Content, Foreign};
 
 /// Reports that the value at `site` breaks `demand`. What YAML did not read as data is reported as that instead.
-pub fn refuse(review: &mut Review<'_>, site: &Site<'_>, demand: &str) {
-    if !refuse_foreign(review, site) {
-        review.report(&STRUCTURE, site, demand);
+pub fn refuse(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, demand: &str) {
+    if !refuse_foreign(diagnostics, site) {
+        diagnostics.report(&STRUCTURE, site, demand);
     }
 }
 
 /// The data at `site`, or none after reporting each part of it that is not data.
-pub fn data(review: &mut Review<'_>, site: &Site<'_>) -> Option<Data> {
-    site.node.to_data().inspect_err(|_| site.for_each_leaf(&mut |leaf| _ = refuse_foreign(review, leaf))).ok()
+pub fn data(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Option<Data> {
+    site.node.to_data().inspect_err(|_| site.for_each_leaf(&mut |leaf| _ = refuse_foreign(diagnostics, leaf))).ok()
 }
 
 /// Reports the value at `site` if YAML did not read it as data, and tells whether it did so.
-pub fn refuse_foreign(review: &mut Review<'_>, site: &Site<'_>) -> bool {
+pub fn refuse_foreign(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> bool {
     let Content::Foreign(foreign) = site.node.content() else { return false };
     let Err(error) = site.node.to_data() else { return false };
     if *foreign != Foreign::UnquotedInterpolation {
-        review.forward(error.diagnostic(""), site);
+        diagnostics.forward(error.diagnostic(""), site);
         return true;
     }
-    let written = &review.document.text()[site.node.span()];
-    let finding = review.report(&STRUCTURE, site, error.message).help(error.help);
+    let written = &diagnostics.document.text()[site.node.span()];
+    let finding = diagnostics.report(&STRUCTURE, site, error.message).help(error.help);
     if !written.contains(['\n', '\r']) {
         finding.diagnostic.span = site.node.span();
         finding.safe_fix(site.node.span(), quoted(written));

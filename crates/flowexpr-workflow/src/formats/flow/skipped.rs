@@ -6,7 +6,7 @@ use std::ops::Range;
 use flowexpr::{Interpolation, Program, Reference, suggest};
 
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 pub struct Skips<'s> {
     /// The steps that have a `when`.
@@ -26,7 +26,7 @@ impl<'s> Skips<'s> {
     }
 
     /// Warns once for each step whose output the string at `site` reads without a test.
-    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>, program: &Program) {
+    pub fn check(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, program: &Program) {
         if self.conditional.is_empty() {
             return;
         }
@@ -42,7 +42,7 @@ impl<'s> Skips<'s> {
                     && !self.tested.contains(id)
                     && warned.insert(id)
                 {
-                    warn(review, site, reference, id);
+                    warn(diagnostics, site, reference, id);
                 }
             }
         }
@@ -70,9 +70,9 @@ fn tested_step(reference: &Reference) -> Option<&str> {
     step_of(reference, "status").or(step_of(reference, "output").filter(|_| reference.is_caught))
 }
 
-fn warn(review: &mut Review<'_>, site: &Site<'_>, reference: &Reference, id: &str) {
+fn warn(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference, id: &str) {
     let message = format!("the step {} has a `when`, and no output if it is skipped", suggest::quote(id));
-    review
+    diagnostics
         .report_in(&MAYBE_SKIPPED, site, reference.span(), message)
         .help(["add `| default(…)`, or first test that its `status` is `'completed'`"]);
 }

@@ -14,7 +14,7 @@ use super::skipped::Skips;
 use super::{shape, shell};
 use crate::Content;
 use crate::lint::slips::{self, CONDITION_WORDS, Keys};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 static STATUS: LazyLock<Type> =
     LazyLock::new(|| Type::parse("enum[completed, skipped]").expect("the type is well formed"));
@@ -34,33 +34,33 @@ pub struct Steps<'d> {
 }
 
 impl<'d> Steps<'d> {
-    pub fn read(review: &mut Review<'d>, top: &Site<'d>) -> Self {
+    pub fn read(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
         let mut steps =
             Self { ids: Names::new("step"), sites: Vec::new(), outputs: IndexMap::new(), conditional: HashSet::new() };
         let Some(list) = top.get("steps") else { return steps };
         if list.node.as_list().is_none() {
-            shape::refuse(review, &list, "`steps` must be a list");
+            shape::refuse(diagnostics, &list, "`steps` must be a list");
             steps.ids.is_complete = false;
         }
-        list.items().for_each(|step| steps.add(review, step));
+        list.items().for_each(|step| steps.add(diagnostics, step));
         steps
     }
 
-    fn add(&mut self, review: &mut Review<'d>, step: Site<'d>) {
+    fn add(&mut self, diagnostics: &mut Diagnostics<'d>, step: Site<'d>) {
         if step.node.as_map().is_none() {
-            return shape::refuse(review, &step, "a step must be a map with an `id`");
+            return shape::refuse(diagnostics, &step, "a step must be a map with an `id`");
         }
-        STEP.check(review, &step);
-        step.get("output").iter().for_each(|schema| slips::check_schema(review, schema));
-        let mut output = step.get("output").map_or_else(Type::json, |output| declared_type(review, &output));
+        STEP.check(diagnostics, &step);
+        step.get("output").iter().for_each(|schema| slips::check_schema(diagnostics, schema));
+        let mut output = step.get("output").map_or_else(Type::json, |output| declared_type(diagnostics, &output));
         if step.node.get("for_each").is_some() {
             output = Type::list_of(output);
         }
         let Some(id) = step.get("id") else {
-            review.report(&STRUCTURE, &step, "this step has no `id`").help(slips::hint_for_absent(&step, "id"));
+            diagnostics.report(&STRUCTURE, &step, "this step has no `id`").help(slips::hint_for_absent(&step, "id"));
             return self.sites.push(step);
         };
-        if let Some(id) = self.ids.define_id(review, &id, self.sites.len() + 1) {
+        if let Some(id) = self.ids.define_id(diagnostics, &id, self.sites.len() + 1) {
             // A reader of an id that two steps have may mean either.
             self.outputs.entry(id).and_modify(|first| *first = Type::json()).or_insert(output);
             if step.node.get("when").is_some_and(|when| !matches!(when.as_scalar(), Some(Data::Bool(true)))) {
@@ -77,55 +77,57 @@ impl<'d> Steps<'d> {
         if self.ids.is_complete { Type::record(steps, true) } else { Type::json() }
     }
 
-    pub fn check(&self, review: &mut Review<'d>, scope: &Scope<'_>) {
+    pub fn check(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_>) {
         for (position, step) in self.sites.iter().enumerate() {
             let (mut scope, mut skips) = (scope.at(position), Skips::of(&self.conditional));
             if let Some(when) = step.get("when")
-                && let Some(program) = scope.condition(review, &when)
+                && let Some(program) = scope.condition(diagnostics, &when)
             {
-                skips.check(review, &when, &program);
+                skips.check(diagnostics, &when, &program);
                 skips.note_tests(&program);
             }
             if let Some(for_each) = step.get("for_each") {
-                let item = check_for_each(review, scope.at(position), &skips, &for_each);
+                let item = check_for_each(diagnostics, scope.at(position), &skips, &for_each);
                 scope = scope.with_roots([("item", item)]).without(&[]);
             }
             let mut programs = shell::Programs::new();
             for (_, value) in step.entries().filter(|(key, _)| !["id", "when", "for_each", "output"].contains(key)) {
                 value.for_each_leaf(&mut |leaf| {
-                    let Some(program) = scope.leaf(review, leaf) else { return };
-                    skips.check(review, leaf, &program);
+                    let Some(program) = scope.leaf(diagnostics, leaf) else { return };
+                    skips.check(diagnostics, leaf, &program);
                     programs.insert(leaf.node, program);
                 });
             }
-            shell::check(review, &scope, step, &programs);
+            shell::check(diagnostics, &scope, step, &programs);
         }
     }
 
-    pub fn check_outputs(&self, review: &mut Review<'d>, scope: &Scope<'_>, outputs: &Site<'d>) {
-        check_template(review, scope, &Skips::of(&self.conditional), outputs);
+    pub fn check_outputs(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_>, outputs: &Site<'d>) {
+        check_template(diagnostics, scope, &Skips::of(&self.conditional), outputs);
     }
 }
 
-fn check_template(review: &mut Review<'_>, scope: &Scope<'_>, skips: &Skips<'_>, template: &Site<'_>) {
+fn check_template(diagnostics: &mut Diagnostics<'_>, scope: &Scope<'_>, skips: &Skips<'_>, template: &Site<'_>) {
     template.for_each_leaf(&mut |leaf| {
-        if let Some(program) = scope.leaf(review, leaf) {
-            skips.check(review, leaf, &program);
+        if let Some(program) = scope.leaf(diagnostics, leaf) {
+            skips.check(diagnostics, leaf, &program);
         }
     });
 }
 
 /// Gives the type of `item`.
-fn check_for_each(review: &mut Review<'_>, scope: Scope<'_>, skips: &Skips<'_>, site: &Site<'_>) -> Type {
+fn check_for_each(diagnostics: &mut Diagnostics<'_>, scope: Scope<'_>, skips: &Skips<'_>, site: &Site<'_>) -> Type {
     let list = site.node.to_data().map_or_else(|_| Type::json(), |data| scope.type_of(Mode::Template, data.to_value()));
     match site.node.content() {
-        Content::List(_) => check_template(review, &scope, skips, site),
+        Content::List(_) => check_template(diagnostics, &scope, skips, site),
         Content::Scalar(Data::Str(text)) if text.contains("{{") => {
-            check_template(review, &scope.with_returns(Type::list_of(Type::json())), skips, site);
+            check_template(diagnostics, &scope.with_returns(Type::list_of(Type::json())), skips, site);
         }
-        Content::Foreign(_) | Content::Scalar(Data::Null) => shape::refuse(review, site, "`for_each` must give a list"),
+        Content::Foreign(_) | Content::Scalar(Data::Null) => {
+            shape::refuse(diagnostics, site, "`for_each` must give a list")
+        }
         _ => {
-            let finding = review.report(&TYPE, site, "`for_each` must give a list");
+            let finding = diagnostics.report(&TYPE, site, "`for_each` must give a list");
             finding.help(["write a list, or an expression inside `\"{{ }}\"`"]);
         }
     }

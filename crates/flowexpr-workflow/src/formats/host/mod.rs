@@ -10,7 +10,7 @@ pub(crate) use pattern::PathPattern;
 
 use super::WorkflowFormat;
 use super::flow::{self, Names, Scope};
-use crate::lint::{Review, Site, check_with};
+use crate::lint::{Diagnostics, Site, check_with};
 use crate::{Finding, Profile};
 
 /// A file format that a [`Profile`] describes.
@@ -36,37 +36,37 @@ impl HostFormat {
         WorkflowFormat { dialect: self.dialect, ..flow::FORMAT }
     }
 
-    pub(crate) fn review<'d>(&self, review: &mut Review<'d>, top: &Site<'d>) {
-        let steps = self.steps(review, top);
-        let scope = self.scope(review.profile, &steps);
+    pub(crate) fn diagnostics<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        let steps = self.steps(diagnostics, top);
+        let scope = self.scope(diagnostics.profile, &steps);
         // Paths may overlap, as `tasks[*].if` does with `tasks[*]`.
         let mut seen = HashSet::new();
         for site in self.conditions.iter().flat_map(|pattern| pattern.find(top)) {
             site.for_each_leaf(&mut |leaf| {
                 if seen.insert(leaf.path()) {
-                    scope.condition(review, leaf);
+                    scope.condition(diagnostics, leaf);
                 }
             });
         }
         for site in self.templates.iter().flat_map(|pattern| pattern.find(top)) {
             site.for_each_leaf(&mut |leaf| {
                 if seen.insert(leaf.path()) {
-                    scope.leaf(review, leaf);
+                    scope.leaf(diagnostics, leaf);
                 }
             });
         }
     }
 
-    fn steps<'d>(&self, review: &mut Review<'d>, top: &Site<'d>) -> Names<'d> {
+    fn steps<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Names<'d> {
         let mut steps = Names::new("step");
         for pattern in &self.step_ids {
             for site in pattern.find(top) {
                 match site.key.filter(|_| pattern.ends_in_wildcard()) {
                     Some(key) => {
-                        let id = key.as_str().unwrap_or(&review.document.text()[key.span()]);
-                        steps.define(review, id, &site, 0);
+                        let id = key.as_str().unwrap_or(&diagnostics.document.text()[key.span()]);
+                        steps.define(diagnostics, id, &site, 0);
                     }
-                    None => _ = steps.define_id(review, &site, 0),
+                    None => _ = steps.define_id(diagnostics, &site, 0),
                 }
             }
         }
@@ -92,5 +92,5 @@ impl HostFormat {
 
 /// Every finding in a file of one of the host's own formats, in the order of the file.
 pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Vec<Finding> {
-    check_with(text, &format.read_as(), profile, |review, top| format.review(review, top))
+    check_with(text, &format.read_as(), profile, |diagnostics, top| format.diagnostics(diagnostics, top))
 }

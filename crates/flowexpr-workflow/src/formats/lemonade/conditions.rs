@@ -6,13 +6,13 @@ use flowexpr::{Context, Engine, Program};
 
 use super::expressions::Read;
 use super::rules::{CONSTANT_FAULT, EAGER_GUARD};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
-pub(super) fn check_guards(review: &mut Review<'_>, site: &Site<'_>, condition: &Program) {
+pub(super) fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
     let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };
     let value = if hazard == Hazard::Null { "null" } else { "zero" };
     let message = format!("`&&` and `||` evaluate both sides, so this fails when {} is {value}", quote(&path));
-    review
+    diagnostics
         .report_in(&EAGER_GUARD, site, span, message)
         .at_run()
         .help(["make the test a `branch` case of its own, which jumps away before this is evaluated"]);
@@ -20,7 +20,7 @@ pub(super) fn check_guards(review: &mut Review<'_>, site: &Site<'_>, condition: 
 
 /// Every operator takes numbers or strings if it takes anything. So one that fails alike when all references are
 /// numbers and when all are strings fails on any data.
-pub(super) fn check_faults(review: &mut Review<'_>, engine: &Engine, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_faults(diagnostics: &mut Diagnostics<'_>, engine: &Engine, site: &Site<'_>, reads: &[Read<'_>]) {
     let fault_with = |stand_in: &str| {
         let mut source = site.as_str()?.to_owned();
         for Read { span, .. } in reads {
@@ -32,6 +32,6 @@ pub(super) fn check_faults(review: &mut Review<'_>, engine: &Engine, site: &Site
     if let Some(span) = fault.span()
         && fault_with("''").is_some_and(|other| other.kind() == fault.kind() && other.span() == fault.span())
     {
-        review.report_in(&CONSTANT_FAULT, site, span, format!("this always fails: {}", fault.message())).at_run();
+        diagnostics.report_in(&CONSTANT_FAULT, site, span, format!("this always fails: {}", fault.message())).at_run();
     }
 }

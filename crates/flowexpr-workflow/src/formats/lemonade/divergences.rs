@@ -5,34 +5,34 @@ use flowexpr::{Data, ToValue};
 
 use super::expressions::Read;
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 fn value<'r>(read: &'r Read<'_>) -> Option<&'r Data> {
     read.input.as_ref()?.as_ref().ok()
 }
 
-pub(super) fn check_embedding(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
         if let Some(Data::Float(_)) = value(read) {
             let message = format!("{} is a float, which the server writes with six decimals", quote(read.path()));
-            review
+            diagnostics
                 .report_in(&HOST_DIFFERS, site, read.span.clone(), message)
                 .help(["give the input as a string to choose its digits"]);
         }
     }
 }
 
-pub(super) fn check_integers(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
         if value(read).is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
         {
             let message = format!("{} is 2^63 or more, which the server wraps to a negative", quote(read.path()));
-            review.report_in(&HOST_DIFFERS, site, read.span.clone(), message);
+            diagnostics.report_in(&HOST_DIFFERS, site, read.span.clone(), message);
         }
     }
 }
 
-pub(super) fn check_comparisons(review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
     for (left, right) in reads.iter().zip(reads.iter().skip(1)) {
         let Some((one, other)) = value(left).zip(value(right)) else { continue };
         let message = match (right.before()[left.span.end..].trim(), one, other) {
@@ -46,7 +46,7 @@ pub(super) fn check_comparisons(review: &mut Review<'_>, site: &Site<'_>, reads:
             }
             _ => continue,
         };
-        review.report_in(&HOST_DIFFERS, site, left.span.start..right.span.end, message);
+        diagnostics.report_in(&HOST_DIFFERS, site, left.span.start..right.span.end, message);
     }
 }
 

@@ -10,7 +10,7 @@ use super::rules::EXPR_SYNTAX;
 use super::scope::Scope;
 use super::{conditions, divergences};
 use crate::lint::rules::PADDED_VALUE;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// One `${path}` in a string.
 pub(super) struct Read<'d> {
@@ -47,9 +47,14 @@ impl<'d> Read<'d> {
     }
 }
 
-pub(super) fn check<'d>(review: &mut Review<'d>, steps: &[Step<'d>], inputs: Option<&Data>, routes: Option<&Routes>) {
-    let engine = review.profile.engine(Dialect::Lemonade);
-    let mut walk = Walk { review, engine: &engine, scope: Scope::new(&engine, steps, inputs, routes) };
+pub(super) fn check<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    steps: &[Step<'d>],
+    inputs: Option<&Data>,
+    routes: Option<&Routes>,
+) {
+    let engine = diagnostics.profile.engine(Dialect::Lemonade);
+    let mut walk = Walk { diagnostics, engine: &engine, scope: Scope::new(&engine, steps, inputs, routes) };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {
             walk.condition(&when.site, at, Stage::Reached);
@@ -65,19 +70,19 @@ pub(super) fn check<'d>(review: &mut Review<'d>, steps: &[Step<'d>], inputs: Opt
 }
 
 struct Walk<'w, 'd> {
-    review: &'w mut Review<'d>,
+    diagnostics: &'w mut Diagnostics<'d>,
     engine: &'w Engine,
     scope: Scope<'w, 'd>,
 }
 
 impl<'d> Walk<'_, 'd> {
     fn condition(&mut self, site: &Site<'d>, at: usize, stage: Stage) {
-        self.review.show(site, || self.scope.view(Mode::Condition));
-        if let Some(program) = self.review.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
+        self.diagnostics.show(site, || self.scope.view(Mode::Condition));
+        if let Some(program) = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
             let reads = self.checked_reads(&program, site, at, stage);
-            conditions::check_guards(self.review, site, &program);
-            conditions::check_faults(self.review, self.engine, site, &reads);
-            divergences::check_comparisons(self.review, site, &reads);
+            conditions::check_guards(self.diagnostics, site, &program);
+            conditions::check_faults(self.diagnostics, self.engine, site, &reads);
+            divergences::check_comparisons(self.diagnostics, site, &reads);
         }
     }
 
@@ -85,18 +90,19 @@ impl<'d> Walk<'_, 'd> {
         if !site.as_str().is_some_and(|text| text.contains("${")) {
             return;
         }
-        self.review.show(site, || self.scope.view(Mode::Template));
+        self.diagnostics.show(site, || self.scope.view(Mode::Template));
         // The server does not look at parameters when it creates the job.
-        let program = self.review.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
+        let program =
+            self.diagnostics.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
         let Some(program) = program else { return };
         let reads = self.checked_reads(&program, site, at, Stage::Started);
-        divergences::check_embedding(self.review, site, &reads);
+        divergences::check_embedding(self.diagnostics, site, &reads);
         if let [read] = &reads[..]
             && !read.is_whole_string()
             && site.as_str().map(str::trim) == Some(read.written())
             && !matches!(read.input, Some(Ok(Data::Str(_))))
         {
-            self.review
+            self.diagnostics
                 .report_in(&PADDED_VALUE, site, read.span.clone(), "the white space around this turns it into text")
                 .help(["a value keeps its type only if its reference is the whole string"]);
         }
@@ -109,8 +115,8 @@ impl<'d> Walk<'_, 'd> {
             Read { input: self.scope.input(&read), ..read }
         };
         let reads: Vec<_> = program.references().iter().map(|reference| read(reference.span())).collect();
-        self.scope.check(self.review, site, &reads, at, stage);
-        divergences::check_integers(self.review, site, &reads);
+        self.scope.check(self.diagnostics, site, &reads, at, stage);
+        divergences::check_integers(self.diagnostics, site, &reads);
         reads
     }
 }

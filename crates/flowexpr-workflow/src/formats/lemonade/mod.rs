@@ -13,7 +13,7 @@ mod scope;
 use flowexpr::Dialect;
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 use crate::{Format, Node, Options, Style};
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
@@ -32,17 +32,17 @@ fn recognises(root: &Node) -> bool {
     root.style() == Style::Flow && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
 }
 
-fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
+fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
     let data = match top.node.to_data() {
         Ok(data) => data,
         Err(error) => {
-            let at = review.document.position(error.span.start);
-            review.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
+            let at = diagnostics.document.position(error.span.start);
+            diagnostics.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
             return;
         }
     };
-    let steps = recipe::read(review, top);
-    recipe::show_targets(review, &steps);
-    let routes = routes::trace(review, &steps);
-    expressions::check(review, &steps, data.get("inputs"), routes.as_ref());
+    let steps = recipe::read(diagnostics, top);
+    recipe::show_targets(diagnostics, &steps);
+    let routes = routes::trace(diagnostics, &steps);
+    expressions::check(diagnostics, &steps, data.get("inputs"), routes.as_ref());
 }

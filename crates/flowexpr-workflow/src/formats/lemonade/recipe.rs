@@ -7,7 +7,7 @@ use flowexpr::suggest::{self, quote};
 use super::rules::*;
 use crate::ide::view::{Name, View};
 use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Review, Rule, Site};
+use crate::lint::{Diagnostics, Rule, Site};
 
 const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
 
@@ -67,46 +67,46 @@ pub(super) fn holder_of_steps<'d>(top: &Site<'d>) -> Site<'d> {
 }
 
 /// For an editor: a jump leads to a later step.
-pub(super) fn show_targets(review: &mut Review<'_>, steps: &[Step<'_>]) {
+pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
     for (at, step) in steps.iter().enumerate() {
         for target in step.branch.iter().flat_map(|case| &case.goto).chain(&step.on_done).chain(&step.on_fail) {
             let ids = steps.iter().enumerate().filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
             let names = ids.map(|(id, is_later)| Name::step(&[id.value], id.site.node.span(), is_later));
-            review.show(&target.site, || View::of_step_id(names));
+            diagnostics.show(&target.site, || View::of_step_id(names));
         }
     }
 }
 
-pub(super) fn read<'d>(review: &mut Review<'d>, top: &Site<'d>) -> Vec<Step<'d>> {
-    let mut reader = Reader { review, is_steerable: true };
+pub(super) fn read<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Vec<Step<'d>> {
+    let mut reader = Reader { diagnostics, is_steerable: true };
     if !reader.is_object(top, "a recipe") {
         return Vec::new();
     }
     reader.string(top, "name");
-    RECIPE.check(reader.review, top);
-    Keys::of(&["steps"]).check_under(reader.review, top, "definition");
+    RECIPE.check(reader.diagnostics, top);
+    Keys::of(&["steps"]).check_under(reader.diagnostics, top, "definition");
     let holder = holder_of_steps(top);
     let list = holder.get("steps");
     let steps: Vec<_> = list.iter().flat_map(Site::items).map(|step| reader.step(&step)).collect();
     match list {
-        None => _ = review.report_absent(&NO_STEPS, &holder, "steps", "the recipe has no `steps`"),
+        None => _ = diagnostics.report_absent(&NO_STEPS, &holder, "steps", "the recipe has no `steps`"),
         Some(list) if steps.is_empty() => {
-            review.report(&NO_STEPS, &list, "`steps` must be an array of one step or more");
+            diagnostics.report(&NO_STEPS, &list, "`steps` must be an array of one step or more");
         }
-        Some(_) => check_names(review, &steps),
+        Some(_) => check_names(diagnostics, &steps),
     }
     steps
 }
 
 struct Reader<'r, 'd> {
-    review: &'r mut Review<'d>,
+    diagnostics: &'r mut Diagnostics<'d>,
     is_steerable: bool,
 }
 
 impl<'d> Reader<'_, 'd> {
     fn step(&mut self, site: &Site<'d>) -> Step<'d> {
         self.is_steerable = true;
-        STEP.check(self.review, site);
+        STEP.check(self.diagnostics, site);
         let mut id = None;
         if self.is_object(site, "a step") {
             self.required(site, "op", &MISSING_OP, "this step").inspect(|op| self.check_op(op));
@@ -125,17 +125,17 @@ impl<'d> Reader<'_, 'd> {
     }
 
     fn case(&mut self, site: &Site<'d>) -> Case<'d> {
-        CASE.check(self.review, site);
+        CASE.check(self.diagnostics, site);
         let is_object = self.is_object(site, "a branch case");
         let goto = is_object.then(|| self.required(site, "goto", &MISSING_GOTO, "this branch case")).flatten();
         Case { when: self.optional(site, "when"), goto }
     }
 
     fn check_op(&mut self, op: &Text<'d>) {
-        let profile = self.review.profile;
+        let profile = self.diagnostics.profile;
         let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
         if !ops().any(|known| known == op.value) {
-            self.review
+            self.diagnostics
                 .report(&UNKNOWN_OP, &op.site, format!("there is no op {}", quote(op.value)))
                 .help(suggest::hint(op.value, "ops", ops))
                 .help(["list a server's further ops under `ops` in `flowexpr.toml`"]);
@@ -146,11 +146,11 @@ impl<'d> Reader<'_, 'd> {
         let entries: Vec<_> = extract.entries().collect();
         for (_, site) in &entries {
             let Some(path) = site.as_str() else {
-                self.review.report(&INVALID_FIELD, site, "an `extract` path must be a string").at_run();
+                self.diagnostics.report(&INVALID_FIELD, site, "an `extract` path must be a string").at_run();
                 continue;
             };
             if let Some(inner) = path.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
-                self.review
+                self.diagnostics
                     .report(&EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
                     .at_run()
                     .help([format!("write a bare path into this step's own output, as in {}", quote(inner))]);
@@ -163,7 +163,7 @@ impl<'d> Reader<'_, 'd> {
         let is_object = site.node.as_map().is_some();
         if !is_object {
             self.is_steerable = false;
-            self.review.report(&INVALID_FIELD, site, format!("{subject} must be an object"));
+            self.diagnostics.report(&INVALID_FIELD, site, format!("{subject} must be an object"));
         }
         is_object
     }
@@ -172,7 +172,7 @@ impl<'d> Reader<'_, 'd> {
         let site = parent.get(key)?;
         if site.as_str().is_none() {
             self.is_steerable = false;
-            self.review.report(&INVALID_FIELD, &site, format!("`{key}` must be a string"));
+            self.diagnostics.report(&INVALID_FIELD, &site, format!("`{key}` must be a string"));
         }
         Some(Text { value: site.as_str()?, site })
     }
@@ -183,8 +183,10 @@ impl<'d> Reader<'_, 'd> {
 
     fn required(&mut self, parent: &Site<'d>, key: &'static str, rule: &Rule, subject: &str) -> Option<Text<'d>> {
         match parent.get(key) {
-            None => self.review.report_absent(rule, parent, key, format!("{subject} has no `{key}`")),
-            Some(site) if site.as_str() == Some("") => self.review.report(rule, &site, format!("`{key}` is empty")),
+            None => self.diagnostics.report_absent(rule, parent, key, format!("{subject} has no `{key}`")),
+            Some(site) if site.as_str() == Some("") => {
+                self.diagnostics.report(rule, &site, format!("`{key}` is empty"))
+            }
             Some(_) => return self.string(parent, key),
         };
         None
@@ -198,25 +200,33 @@ impl<'d> Reader<'_, 'd> {
             _ => (site.node.as_map().is_some(), "an object"),
         };
         if !fits {
-            self.review.report(&IGNORED_FIELD, &site, format!("`{key}` is not {wanted}, so the server ignores it"));
+            self.diagnostics.report(
+                &IGNORED_FIELD,
+                &site,
+                format!("`{key}` is not {wanted}, so the server ignores it"),
+            );
         }
         fits.then_some(site)
     }
 }
 
 /// Ids and `extract` keys, which share the context with `inputs`.
-fn check_names(review: &mut Review<'_>, steps: &[Step<'_>]) {
+fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
     let mut seen = HashMap::new();
     for step in steps {
         if let Some(Text { value: id, site }) = &step.id {
             let first = *seen.entry(*id).or_insert(site.node);
             if *id == "inputs" {
-                review.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
+                diagnostics.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
             } else if id.contains('.') {
-                review.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
+                diagnostics.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
             } else if !std::ptr::eq(first, site.node) {
-                let line = review.document.position(first.span().start).line;
-                review.report(&DUPLICATE_ID, site, format!("the step on line {line} is already called {}", quote(id)));
+                let line = diagnostics.document.position(first.span().start).line;
+                diagnostics.report(
+                    &DUPLICATE_ID,
+                    site,
+                    format!("the step on line {line} is already called {}", quote(id)),
+                );
             }
         }
         for (key, site) in &step.extract {
@@ -225,7 +235,7 @@ fn check_names(review: &mut Review<'_>, steps: &[Step<'_>]) {
                 _ if seen.contains_key(key) => format!("the output of step {}", quote(key)),
                 _ => continue,
             };
-            review.report(&EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
+            diagnostics.report(&EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
         }
     }
 }

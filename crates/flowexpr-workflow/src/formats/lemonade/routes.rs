@@ -7,7 +7,7 @@ use flowexpr::suggest::{self, quote};
 use super::dominators::Dominators;
 use super::recipe::{Step, Text};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
-use crate::lint::Review;
+use crate::lint::Diagnostics;
 
 /// How far a step has come. Each stage evaluates one sort of expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,9 +51,9 @@ fn implies(premise: &Option<Text<'_>>, conclusion: &Option<Text<'_>>) -> bool {
 }
 
 /// Checks every jump. There are no routes unless all of them are sound.
-pub(super) fn trace(review: &mut Review<'_>, steps: &[Step<'_>]) -> Option<Routes> {
+pub(super) fn trace(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) -> Option<Routes> {
     let positions = steps.iter().enumerate().filter_map(|(at, step)| Some((step.name()?, at))).collect();
-    let mut targets = Targets { review, steps, positions, are_sound: true };
+    let mut targets = Targets { diagnostics, steps, positions, are_sound: true };
     let mut graph = Dominators::new(point(steps.len() + 1, Stage::Reached));
     for (at, step) in steps.iter().enumerate() {
         let [reached, started, succeeded] = [Stage::Reached, Stage::Started, Stage::Succeeded].map(|s| point(at, s));
@@ -84,7 +84,7 @@ pub(super) fn trace(review: &mut Review<'_>, steps: &[Step<'_>]) -> Option<Route
     let is_reached = |at| graph.is_reached(point(at, Stage::Reached));
     // Of several in a row, the first stands for all.
     for id in (1..steps.len()).filter(|&at| is_reached(at - 1) && !is_reached(at)).flat_map(|at| &steps[at].id) {
-        review
+        diagnostics
             .report(&UNREACHABLE_STEP, &id.site, format!("step {} can never run", quote(id.value)))
             .help(["the step before it always jumps elsewhere, and nothing that runs jumps here"]);
     }
@@ -92,7 +92,7 @@ pub(super) fn trace(review: &mut Review<'_>, steps: &[Step<'_>]) -> Option<Route
 }
 
 struct Targets<'t, 'r, 'd> {
-    review: &'t mut Review<'r>,
+    diagnostics: &'t mut Diagnostics<'r>,
     steps: &'t [Step<'d>],
     /// Of steps with the same id this has the last, so that the repeat causes no second finding.
     positions: HashMap<&'d str, usize>,
@@ -108,17 +108,17 @@ impl Targets<'_, '_, '_> {
             Some(&to) => {
                 let which = if to == from { "this very step" } else { "an earlier step" };
                 let message = format!("{name} is {which}, and jumps only go forward");
-                self.review.report(&BACKWARD_TARGET, &target.site, message)
+                self.diagnostics.report(&BACKWARD_TARGET, &target.site, message)
             }
             None => {
                 let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
                 let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
-                let nearest = if self.review.is_full() {
+                let nearest = if self.diagnostics.is_full() {
                     None
                 } else {
                     suggest::did_you_mean(target.value, words.chain(later()))
                 };
-                self.review
+                self.diagnostics
                     .report(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"))
                     .help(nearest)
                     .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))

@@ -8,8 +8,8 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use crate::lint::Site;
-use crate::runtime::journal::{Journal, Resolved, Step};
 use crate::runtime::plan::{Field, Plan, Planner, data_at, text_at};
+use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start};
 
 struct Recipe {
@@ -89,14 +89,14 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
 }
 
 impl Plan for Recipe {
-    fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             let inputs = [start.inputs, self.inputs.clone()].into_iter().find(|inputs| !matches!(inputs, Data::Null));
-            journal.store(&["inputs"], inputs.unwrap_or(Data::Map(Arc::default())))?;
-            start.roots.into_iter().try_for_each(|(name, value)| journal.store(&[&name], value))?;
+            recorder.store(&["inputs"], inputs.unwrap_or(Data::Map(Arc::default())))?;
+            start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
             let (mut outcome, mut jumped_over) = (Ok(0), Vec::new());
             for (at, definition) in self.steps.iter().enumerate() {
-                let mut step = journal.begin(&definition.id, definition.id.clone());
+                let mut step = recorder.begin(&definition.id, definition.id.clone());
                 match outcome {
                     Ok(next) if next > at => jumped_over.push((step, next)),
                     Ok(_) => {
@@ -105,7 +105,7 @@ impl Plan for Recipe {
                             .await
                             .map(|jump| jump.unwrap_or(0))
                             .map_err(|fault| step.fail(fault));
-                        journal.secrets = step.journal.secrets;
+                        recorder.secrets = step.recorder.secrets;
                     }
                     Err(_) => {}
                 }
@@ -123,11 +123,11 @@ impl Plan for Recipe {
 
 impl Recipe {
     /// Gives the position to jump to, if the job does not go on in order. An error fails the job.
-    async fn visit(&self, definition: &Definition, step: &mut Step) -> Result<Option<usize>, Fault> {
-        let holds = |step: &Step, when: &Option<Field>| {
-            when.as_ref().map_or(Ok(true), |when| step.test(when, &step.journal.context()))
+    async fn visit(&self, definition: &Definition, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
+        let holds = |step: &StepRecorder, when: &Option<Field>| {
+            when.as_ref().map_or(Ok(true), |when| step.test(when, &step.recorder.context()))
         };
-        let jump = |step: &Step, target: usize, label: &str, reason: &str| {
+        let jump = |step: &StepRecorder, target: usize, label: &str, reason: &str| {
             step.jump(label, &self.steps[target].id, reason);
             Some(target)
         };
@@ -138,7 +138,7 @@ impl Recipe {
         let params = definition
             .params
             .as_ref()
-            .map(|params| step.journal.resolve(params, &step.journal.context()))
+            .map(|params| step.recorder.resolve(params, &step.recorder.context()))
             .transpose()?;
         let output = match (
             step.perform(params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await,
@@ -146,7 +146,7 @@ impl Recipe {
         ) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
-            (Err(fault), _) if step.journal.budget(|budget| budget.halt.is_some()) => return Err(fault),
+            (Err(fault), _) if step.recorder.budget(|budget| budget.halt.is_some()) => return Err(fault),
             (Err(fault), recovery) => {
                 step.fail(fault);
                 return Ok(if let OnFail::Jump(target) = recovery {
@@ -156,8 +156,8 @@ impl Recipe {
                 });
             }
         };
-        step.journal.store(&[&definition.id], output.clone())?;
-        definition.extract(&output, &mut step.journal)?;
+        step.recorder.store(&[&definition.id], output.clone())?;
+        definition.extract(&output, &mut step.recorder)?;
         step.complete();
         for (at, case) in definition.branch.iter().enumerate() {
             if holds(step, &case.when)? {
@@ -174,7 +174,7 @@ impl Definition {
         self.when.is_some() || matches!(self.on_fail, OnFail::Continue) || !always_jumps
     }
 
-    fn extract(&self, output: &Data, journal: &mut Journal) -> Result<(), Fault> {
+    fn extract(&self, output: &Data, recorder: &mut Recorder) -> Result<(), Fault> {
         for (key, path) in &self.extract {
             let path = path.as_deref().ok_or_else(|| {
                 Fault::new("type", format!("the `extract` path of {} is not a string", suggest::quote(key)))
@@ -182,15 +182,15 @@ impl Definition {
             let value = lemonade::select(output, path).ok_or_else(|| {
                 Fault::new("missing", format!("the output has nothing at {} to extract", suggest::quote(path)))
             })?;
-            journal.store(&[key], value.clone())?;
+            recorder.store(&[key], value.clone())?;
             // A segment of digits may be a key or an index.
             let segment = |key: &str| {
                 if key.trim().parse::<i64>().is_ok() { Segment::Each } else { Segment::Key(key.to_owned()) }
             };
-            if journal.secrets.touches(&KeyPath(
+            if recorder.secrets.touches(&KeyPath(
                 [Segment::Key(self.id.clone())].into_iter().chain(path.split('.').map(segment)).collect(),
             )) {
-                journal.conceal(&[key]);
+                recorder.conceal(&[key]);
             }
         }
         Ok(())

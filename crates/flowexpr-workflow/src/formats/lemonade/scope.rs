@@ -12,7 +12,7 @@ use super::routes::{Routes, Stage, listed};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
 use crate::ide::view::{Name, View};
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,
@@ -78,22 +78,29 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 
     /// Checks the references in one string of the step at `at`.
-    pub fn check(&self, review: &mut Review<'_>, site: &Site<'_>, reads: &[Read<'_>], at: usize, stage: Stage) {
+    pub fn check(
+        &self,
+        diagnostics: &mut Diagnostics<'_>,
+        site: &Site<'_>,
+        reads: &[Read<'_>],
+        at: usize,
+        stage: Stage,
+    ) {
         let (mut paths, mut doubted) = (HashSet::new(), HashSet::new());
         for read in reads.iter().filter(|read| paths.insert(read.path())) {
             match (self.stored.get(read.root()), &read.input) {
                 (None, _) if self.stumps.contains(read.root()) => {}
-                (None, _) => self.report_unknown(review, site, read, at),
+                (None, _) => self.report_unknown(diagnostics, site, read, at),
                 (_, Some(Err(error))) => {
                     let key = error.span().unwrap_or(0..read.span.len());
                     let span = read.span.start + key.start..read.span.start + key.end;
                     let message = format!("{} is not among the recipe's inputs", quote(read.path()));
-                    review.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
+                    diagnostics.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
                 }
                 (Some(&Some(writer)), _) if doubted.insert(writer) => {
                     if let Some(doubt) = self.routes.and_then(|routes| routes.doubt(self.steps, writer, at, stage)) {
                         let message = format!("{} {doubt}", self.describe(read.root(), writer));
-                        review
+                        diagnostics
                             .report_in(&MAYBE_SKIPPED, site, read.root_span(), message)
                             .at_run()
                             .help(["a reference that does not resolve fails the job, whatever `on_fail` says"]);
@@ -112,7 +119,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
-    fn report_unknown(&self, review: &mut Review<'_>, site: &Site<'_>, read: &Read<'_>, at: usize) {
+    fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, read: &Read<'_>, at: usize) {
         let (root, names) = (read.root(), || self.stored.keys().copied());
         let message = match self.first_writers.get(root) {
             Some(&writer) if writer == at => format!("{} has not finished yet", self.describe(root, writer)),
@@ -124,13 +131,13 @@ impl<'s, 'd> Scope<'s, 'd> {
             Some(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path()))))
         } else if read.path().trim() != read.path() {
             Some("spaces inside `${ }` are part of the path".to_owned())
-        } else if self.first_writers.contains_key(root) || review.is_full() {
+        } else if self.first_writers.contains_key(root) || diagnostics.is_full() {
             None
         } else {
             // The latest are the likeliest, and only so many are compared.
             suggest::did_you_mean(root, names().take(1).chain(names().rev()))
         };
         let defined = listed("defined here are", names(), self.stored.len());
-        review.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
+        diagnostics.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
     }
 }

@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::steps::{Kind, Step, cases_of, parts_of_case};
 use super::{host, rules, schemas, views};
 use crate::Content;
-use crate::lint::{Review, Rule, Site, lints};
+use crate::lint::{Diagnostics, Rule, Site, lints};
 
 /// A path with the root `steps`.
 pub(super) struct Read<'s, 'd> {
@@ -34,7 +34,7 @@ impl Read<'_, '_> {
 
 /// Checks the strings of one step, and gathers what they read.
 pub(super) struct Fields<'f, 's, 'd> {
-    pub review: &'f mut Review<'d>,
+    pub diagnostics: &'f mut Diagnostics<'d>,
     pub scope: &'f Scope<'s, 'd>,
     pub flow: &'f Flow,
     pub step: &'s Step<'d>,
@@ -55,7 +55,7 @@ impl<'d> Fields<'_, '_, 'd> {
                 cases_of(step).filter_map(|case| case.get("when")).for_each(|when| self.show(&when, item));
                 for (when, _) in cases_of(step).filter_map(|case| parts_of_case(&case)) {
                     if let Some(program) = self.single(&when, "when", &rules::INVALID_EXPRESSION, item) {
-                        lints::constant_condition(self.review, &program, &when);
+                        lints::constant_condition(self.diagnostics, &program, &when);
                     }
                 }
             }
@@ -70,7 +70,7 @@ impl<'d> Fields<'_, '_, 'd> {
 
     fn template(&mut self, site: &Site<'d>) {
         site.for_each_leaf(&mut |leaf| {
-            if self.review.only_looks() {
+            if self.diagnostics.only_looks() {
                 self.show(leaf, self.scope.around.item.as_ref());
             } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
                 self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.around.item.as_ref());
@@ -84,7 +84,7 @@ impl<'d> Fields<'_, '_, 'd> {
             Content::List(_) => site.items().for_each(|item| self.resolved_template(&item)),
             Content::Map(_) => site.entries().for_each(|(key, value)| {
                 if let (Err(error), Some(key)) = (lwir::check_key(key), value.key) {
-                    let finding = self.review.report(&rules::FORBIDDEN_SEGMENT, &Site::top(key), error.message());
+                    let finding = self.diagnostics.report(&rules::FORBIDDEN_SEGMENT, &Site::top(key), error.message());
                     finding.filed_under(value.path());
                 }
                 self.resolved_template(&value);
@@ -108,12 +108,12 @@ impl<'d> Fields<'_, '_, 'd> {
             _ => Some("move the whole expression into one pair of `{{` and `}}`"),
         };
         let message = format!("`{name}` must be a string that is one `{{{{ }}}}` expression and nothing else");
-        self.review.report(malformed, site, message).help(help);
+        self.diagnostics.report(malformed, site, message).help(help);
         None
     }
 
     fn show(&mut self, site: &Site<'d>, item: Option<&Type>) {
-        self.review.show(site, || views::of_expression(self.scope, self.flow, self.step, item));
+        self.diagnostics.show(site, || views::of_expression(self.scope, self.flow, self.step, item));
     }
 
     /// Compiles twice: without schemas for the errors, then with those of the steps that it reads, for the warnings.
@@ -122,15 +122,15 @@ impl<'d> Fields<'_, '_, 'd> {
             let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
             specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code
         };
-        let engine = schemas::plain_engine(item.is_some()).clone().with_limits(self.review.profile.limits);
-        let plain = self.review.compile(&engine, Mode::Template, site, code_of)?;
+        let engine = schemas::plain_engine(item.is_some()).clone().with_limits(self.diagnostics.profile.limits);
+        let plain = self.diagnostics.compile(&engine, Mode::Template, site, code_of)?;
         let (text, references) = (site.as_str()?, plain.references());
-        host::check_string(self.review, self.step, site, &references);
+        host::check_string(self.diagnostics, self.step, site, &references);
 
         let typed = schemas::engine_for(self.scope, item, &references).template(text).ok();
         let is_new = |warning: &&Diagnostic| !plain.warnings().contains(warning);
         for warning in typed.iter().flat_map(Program::warnings).filter(is_new) {
-            self.review.forward(warning.clone(), site);
+            self.diagnostics.forward(warning.clone(), site);
         }
         if !self.step.is_duplicate {
             let of_steps = references.into_iter().filter(|reference| reference.key(0) == Some("steps"));

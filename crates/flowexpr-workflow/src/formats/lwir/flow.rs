@@ -8,7 +8,7 @@ use super::graph::{Component, Edge, Graph};
 use super::rules;
 use super::scope::Scope;
 use super::steps::{Kind, Mention, Step, StepList, kind_of, needs_of, targets_of};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 pub(super) struct Flow {
     /// Edges lead from a need to the step that lists it, and from a decision to its targets.
@@ -63,20 +63,20 @@ impl Flow {
         })
     }
 
-    pub fn check<'d>(&self, review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+    pub fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
         for need in scope.list.distinct().flat_map(|step| &step.needs).filter(|need| scope.visible(need.id).is_none()) {
-            let (message, help) = scope.explain_unknown(review, need.id);
-            review.report(&rules::MISSING_DEPENDENCY, &need.site, message).help(help);
+            let (message, help) = scope.explain_unknown(diagnostics, need.id);
+            diagnostics.report(&rules::MISSING_DEPENDENCY, &need.site, message).help(help);
         }
-        self.check_cycles(review, scope.list);
-        self.check_deadlocks(review, scope.list);
-        check_terminals(review, scope);
+        self.check_cycles(diagnostics, scope.list);
+        self.check_deadlocks(diagnostics, scope.list);
+        check_terminals(diagnostics, scope);
     }
 
-    fn check_cycles<'d>(&self, review: &mut Review<'d>, list: &StepList<'d>) {
+    fn check_cycles<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
         let mut report = |step: usize, message: String, help: String| {
-            let finding = review.report(&rules::INVALID_CYCLE, &id_of(&list.steps[step].site), message);
+            let finding = diagnostics.report(&rules::INVALID_CYCLE, &id_of(&list.steps[step].site), message);
             finding.filed_under(list.site.path()).help([help]);
         };
         let has_decision = |cycle: &Component| cycle.members.iter().any(|&step| list.steps[step].is_decision());
@@ -106,13 +106,13 @@ impl Flow {
         }
     }
 
-    fn check_deadlocks<'d>(&self, review: &mut Review<'d>, list: &StepList<'d>) {
+    fn check_deadlocks<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         for (step, need, decision) in self.waits_for_targets(list) {
             let Some((decision, needs)) = decision.zip(step.site.get("needs")) else { continue };
             let (step, target, decision) = (quote(step.id), quote(need.id), quote(decision.id));
             let message = format!("{step} waits for {target}, which the decision {decision} may never choose");
             let help = format!("add a decision that needs {target} and leads to {step}");
-            review.report(&rules::TARGET_NEEDED, &need.site, message).filed_under(needs.path()).help([help]);
+            diagnostics.report(&rules::TARGET_NEEDED, &need.site, message).filed_under(needs.path()).help([help]);
         }
     }
 }
@@ -122,7 +122,7 @@ pub(super) fn id_of<'d>(step: &Site<'d>) -> Site<'d> {
 }
 
 /// Any string counts as an id here, so this reads the list as it is written.
-fn check_terminals<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+fn check_terminals<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
     let steps = || scope.list.site.items();
     let linked = |step: Site<'d>| needs_of(&step).map(|need| need.id).chain(targets_of(&step));
     let linked: HashSet<_> = steps().flat_map(linked).collect();
@@ -131,7 +131,7 @@ fn check_terminals<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
     let [_, second, ..] = &terminals[..] else { return };
     let names = listing(terminals.iter().filter_map(Site::as_str));
     let message = format!("only one step can give the output, but nothing follows {names}");
-    let finding = review.report(&rules::AMBIGUOUS_TERMINAL, second, message).filed_under(scope.list.site.path());
+    let finding = diagnostics.report(&rules::AMBIGUOUS_TERMINAL, second, message).filed_under(scope.list.site.path());
     finding.help(["list the others in the `needs` of the step that comes last"]);
     if scope.is_body() {
         finding.at_run();

@@ -10,7 +10,7 @@ use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::{Kind, Step};
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 const BANNED_SIGNS: [&str; 4] = [";", "`", "=>", "__proto__"];
 const BANNED_WORDS: [&str; 11] = [
@@ -28,7 +28,12 @@ const BANNED_WORDS: [&str; 11] = [
 ];
 
 /// A string of `step` that has compiled.
-pub(super) fn check_string<'d>(review: &mut Review<'d>, step: &Step<'d>, site: &Site<'d>, references: &[Reference]) {
+pub(super) fn check_string<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    step: &Step<'d>,
+    site: &Site<'d>,
+    references: &[Reference],
+) {
     let text = site.as_str().unwrap_or_default();
     let (mut literal, mut end) = (String::new(), 0);
     for hole in lwir::holes(text) {
@@ -37,17 +42,17 @@ pub(super) fn check_string<'d>(review: &mut Review<'d>, step: &Step<'d>, site: &
         if let Some(banned) = first_banned(&text[hole.clone()]) {
             let span = hole.start + banned.start..hole.start + banned.end;
             let message = format!("Little Workflow refuses any expression that holds {}", quote(&text[span.clone()]));
-            review.report_in(&HOST_DIFFERS, site, span, message).help(["the ban covers keys and quoted text too"]);
+            diagnostics.report_in(&HOST_DIFFERS, site, span, message).help(["the ban covers keys and quoted text too"]);
         }
     }
     if has_double_brace(&(literal + &text[end..])) {
         let message =
             "Little Workflow joins the text around the expressions, and refuses the two braces that then meet";
-        review.report(&HOST_DIFFERS, site, message).help(["put a space beside one of the single braces"]);
+        diagnostics.report(&HOST_DIFFERS, site, message).help(["put a space beside one of the single braces"]);
     }
     for reference in references {
         if let Some((message, help)) = misread_path(step, text, reference) {
-            review.report_in(&HOST_DIFFERS, site, reference.span(), message).help(help);
+            diagnostics.report_in(&HOST_DIFFERS, site, reference.span(), message).help(help);
         }
     }
 }
@@ -91,7 +96,7 @@ fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(S
 }
 
 /// A read of `lastOutput` or `allVisits` that only the flow graph allows.
-pub(super) fn check_unlisted_read<'d>(review: &mut Review<'d>, read: &Read<'_, 'd>, is_in_loop: bool) {
+pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &Read<'_, 'd>, is_in_loop: bool) {
     let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
     let call = text[..span.start].trim_end().strip_suffix('(').map(str::trim_end);
     let is_recased = call.is_some_and(|call| call.ends_with("lower") || call.ends_with("upper"))
@@ -109,36 +114,36 @@ pub(super) fn check_unlisted_read<'d>(review: &mut Review<'d>, read: &Read<'_, '
     } else {
         return;
     };
-    review.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
+    diagnostics.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
 }
 
-pub(super) fn check_steps<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow) {
+pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &Flow) {
     for step in scope.list.distinct() {
         if let Some(cache) = step.site.get("cache") {
-            review.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
+            diagnostics.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
         }
         if let (Some(Kind::Code), Some(files)) = (step.kind, step.site.get("with").and_then(|with| with.get("files"))) {
-            files.for_each_leaf(&mut |file| check_source_file(review, file));
+            files.for_each_leaf(&mut |file| check_source_file(diagnostics, file));
         }
-        check_needs(review, scope, flow, step);
+        check_needs(diagnostics, scope, flow, step);
     }
     for (_, need, _) in flow.waits_for_targets(scope.list).filter(|(.., decision)| decision.is_none()) {
         let message =
             format!("Little Workflow reports a deadlock here, as {} starts a loop and has `needs`", quote(need.id));
-        review.report(&HOST_DIFFERS, &need.site, message);
+        diagnostics.report(&HOST_DIFFERS, &need.site, message);
     }
 }
 
-fn check_source_file(review: &mut Review<'_>, file: &Site<'_>) {
+fn check_source_file(diagnostics: &mut Diagnostics<'_>, file: &Site<'_>) {
     let code = file.as_str().unwrap_or_default();
     if has_double_brace(code) && super::schemas::plain_engine(false).template(code).is_err() {
         let at = ["{{", "}}"].iter().filter_map(|braces| code.find(braces)).min().unwrap_or_default();
         let message = "Little Workflow reads source files as templates, and refuses these braces";
-        review.report_in(&HOST_DIFFERS, file, at..at + 2, message).help(["put a space between them"]);
+        diagnostics.report_in(&HOST_DIFFERS, file, at..at + 2, message).help(["put a space between them"]);
     }
 }
 
-fn check_needs<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow, step: &Step<'d>) {
+fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &Flow, step: &Step<'d>) {
     for need in &step.needs {
         let (id, needed) = (|| quote(step.id), || quote(need.id));
         match (scope.list.get(need.id), scope.visible(need.id)) {
@@ -146,7 +151,7 @@ fn check_needs<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow, 
                 let message =
                     format!("in Little Workflow a body gets stuck on {}, which may run more than once", needed());
                 let help = "pass its `lastOutput` on through a step that runs once";
-                review.report(&HOST_DIFFERS, &need.site, message).help([help]);
+                diagnostics.report(&HOST_DIFFERS, &need.site, message).help([help]);
             }
             (Some(later), _)
                 if later.index > step.index
@@ -157,7 +162,7 @@ fn check_needs<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, flow: &Flow, 
             {
                 let message = format!("after the first pass, Little Workflow runs {} before {}", id(), needed());
                 let help = "write the steps of a loop in the order in which they run";
-                review.report(&HOST_DIFFERS, &need.site, message).help([help]);
+                diagnostics.report(&HOST_DIFFERS, &need.site, message).help([help]);
             }
             _ => {}
         }

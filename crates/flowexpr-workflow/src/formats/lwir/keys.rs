@@ -3,7 +3,7 @@
 use super::steps::{Kind, kind_of};
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::slips::{Keys, check_schema};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
 const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);
@@ -21,29 +21,29 @@ const FAN_IN: Keys = Keys::of(&["order", "output", "outputStep"]);
 const ON_FAILURE: Keys = Keys::of(&["fixer", "repair"]);
 const REMEDY: Keys = Keys::of(&["model", "mode", "maxAttempts", "system"]);
 
-pub(super) fn check_document(review: &mut Review<'_>, top: &Site<'_>) {
-    TOP.check(review, top);
-    PERMISSIONS.check_under(review, top, "permissions");
+pub(super) fn check_document(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    TOP.check(diagnostics, top);
+    PERMISSIONS.check_under(diagnostics, top, "permissions");
     for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {
-        Keys::of(&["schema"]).check(review, &port);
-        port.get("schema").iter().for_each(|schema| check_schema(review, schema));
+        Keys::of(&["schema"]).check(diagnostics, &port);
+        port.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
     }
 }
 
-pub(super) fn check_step(review: &mut Review<'_>, step: &Site<'_>) {
-    STEP.check(review, step);
+pub(super) fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Site<'_>) {
+    STEP.check(diagnostics, step);
     for gate in ["if", "when", "condition"].iter().filter_map(|key| step.get(key)) {
         let message = "a step has no condition in this format, so this key does not keep it from running";
-        let finding = review.report(&MISSPELLED_KEY, &gate.at_key(), message);
+        let finding = diagnostics.report(&MISSPELLED_KEY, &gate.at_key(), message);
         finding.help(["put a `decision` step before it, with the condition as the `when` of a case"]);
     }
     if let Some(output) = step.get("output") {
-        OUTPUT.check(review, &output);
-        output.get("schema").iter().for_each(|schema| check_schema(review, schema));
+        OUTPUT.check(diagnostics, &output);
+        output.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
     }
     if let Some(on_failure) = step.get("onFailure") {
-        ON_FAILURE.check(review, &on_failure);
-        ON_FAILURE.known.iter().for_each(|remedy| REMEDY.check_under(review, &on_failure, remedy));
+        ON_FAILURE.check(diagnostics, &on_failure);
+        ON_FAILURE.known.iter().for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
     }
     let (Some(kind), Some(with)) = (kind_of(step), step.get("with")) else { return };
     let keys = match kind {
@@ -55,10 +55,10 @@ pub(super) fn check_step(review: &mut Review<'_>, step: &Site<'_>) {
             Keys::of(&["items", "itemKey", "maxBranches", "maxConcurrency", "cardinality", "failureMode", "fanIn"])
         }
     };
-    keys.check(review, &with);
+    keys.check(diagnostics, &with);
     match kind {
-        Kind::Decision => CASE.check_under(review, &with, "cases"),
-        Kind::Parallel => FAN_IN.check_under(review, &with, "fanIn"),
+        Kind::Decision => CASE.check_under(diagnostics, &with, "cases"),
+        Kind::Parallel => FAN_IN.check_under(diagnostics, &with, "fanIn"),
         _ => {}
     }
 }

@@ -21,7 +21,7 @@ mod views;
 use flowexpr::{Dialect, KeyPath, Segment};
 
 use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Finding, Review, Rule, Site, slips};
+use crate::lint::{Diagnostics, Finding, Rule, Site, slips};
 use crate::{Format, Node, Options};
 use fields::Fields;
 use flow::Flow;
@@ -48,40 +48,40 @@ fn spell(path: &KeyPath) -> String {
     if path.0.is_empty() { "$".to_owned() } else { format!("$.{}", spell_unquoted(path)) }
 }
 
-fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
-    keys::check_document(review, top);
+fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+    keys::check_document(diagnostics, top);
     if top.node.as_map().is_none() {
-        review.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
+        diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
     } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
-        let list = StepList::read(review, steps);
+        let list = StepList::read(diagnostics, steps);
         check_list(
-            review,
-            &Scope { list: &list, around: Surroundings::of_document(top, review.schema_reader.clone()) },
+            diagnostics,
+            &Scope { list: &list, around: Surroundings::of_document(top, diagnostics.schema_reader.clone()) },
         );
     } else {
-        report_under(review, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
+        report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
     }
 }
 
-fn check_list<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>) {
+fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
     let flow = Flow::of(scope.list);
-    flow.check(review, scope);
+    flow.check(diagnostics, scope);
     let mut reads = Vec::new();
     for step in &scope.list.steps {
-        views::show_mentions(review, scope, step);
-        let mut fields = Fields { review, scope, flow: &flow, step, reads: &mut reads };
+        views::show_mentions(diagnostics, scope, step);
+        let mut fields = Fields { diagnostics, scope, flow: &flow, step, reads: &mut reads };
         fields.check();
         if step.kind == Some(Kind::Parallel) {
             parallel::check(&mut fields);
         }
     }
-    references::check(review, scope, &flow, &reads);
-    host::check_steps(review, scope, &flow);
+    references::check(diagnostics, scope, &flow, &reads);
+    host::check_steps(diagnostics, scope, &flow);
 }
 
 /// A fault of the value that `keys` lead to from `site`. It points at as much of the way as is there.
 fn report_under<'r, 'd>(
-    review: &'r mut Review<'d>,
+    diagnostics: &'r mut Diagnostics<'d>,
     rule: &Rule,
     site: &Site<'d>,
     keys: &[&'static str],
@@ -90,7 +90,7 @@ fn report_under<'r, 'd>(
     let mut path = site.path();
     path.0.extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
     let way = keys.iter().scan(site.clone(), |at, key| at.get(key).inspect(|next| *at = next.clone()));
-    review.report(rule, &way.last().unwrap_or_else(|| site.clone()), message).filed_under(path)
+    diagnostics.report(rule, &way.last().unwrap_or_else(|| site.clone()), message).filed_under(path)
 }
 
 impl Finding {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::schemas;
 use super::steps::{Step, StepList, name_hints};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// What a list gets from outside.
 pub(super) struct Surroundings<'s, 'd> {
@@ -59,12 +59,12 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 
     /// The message and the help for an id that is not visible.
-    pub fn explain_unknown(&self, review: &Review<'_>, id: &str) -> (String, Vec<String>) {
+    pub fn explain_unknown(&self, diagnostics: &Diagnostics<'_>, id: &str) -> (String, Vec<String>) {
         if self.around.parent.is_some_and(|parent| parent.get(id).is_some()) {
             let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
             return (format!("the step {} is outside this body", quote(id)), vec![help]);
         }
         let names = || self.steps().map(|step| step.id);
-        (format!("there is no step {} in this list", quote(id)), name_hints(review, id, "defined steps", names))
+        (format!("there is no step {} in this list", quote(id)), name_hints(diagnostics, id, "defined steps", names))
     }
 }

@@ -7,12 +7,12 @@ use flowexpr::suggest::quote;
 use super::fields::Read;
 use super::flow::Flow;
 use super::steps::{Step, StepList};
-use crate::lint::Review;
+use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
 
 /// `reads` are those that are allowed, each with the step that it reads.
 pub(super) fn check<'d>(
-    review: &mut Review<'d>,
+    diagnostics: &mut Diagnostics<'d>,
     list: &StepList<'d>,
     flow: &Flow,
     mut reads: Vec<(&Step<'d>, &Read<'_, 'd>)>,
@@ -33,7 +33,7 @@ pub(super) fn check<'d>(
         };
         let (source, decision) = (quote(source.id), quote(list.steps[gate].id));
         let message = format!("{source} may not have run, since the decision {decision} can go another way");
-        review.report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message).help([help]);
+        diagnostics.report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message).help([help]);
     }
 }
 

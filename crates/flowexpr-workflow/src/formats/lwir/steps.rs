@@ -7,7 +7,7 @@ use flowexpr::suggest::{self, quote};
 use flowexpr::{ToValue, Type};
 
 use super::{keys, report_under, rules};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// The target that ends a list. It never names a step.
 pub(crate) const END: &str = "end";
@@ -78,11 +78,11 @@ pub(super) struct StepList<'d> {
 }
 
 impl<'d> StepList<'d> {
-    pub fn read(review: &mut Review<'d>, site: Site<'d>) -> Self {
+    pub fn read(diagnostics: &mut Diagnostics<'d>, site: Site<'d>) -> Self {
         let mut list = Self { site: site.clone(), steps: Vec::new(), by_id: HashMap::new() };
-        site.items().for_each(|step| list.add(review, step));
+        site.items().for_each(|step| list.add(diagnostics, step));
         for decision in list.steps.iter().filter(|step| step.is_decision()) {
-            list.check_decision(review, &decision.site);
+            list.check_decision(diagnostics, &decision.site);
         }
         list
     }
@@ -96,44 +96,44 @@ impl<'d> StepList<'d> {
         self.steps.iter().filter(|step| !step.is_duplicate)
     }
 
-    fn add(&mut self, review: &mut Review<'d>, site: Site<'d>) {
-        keys::check_step(review, &site);
-        let Some(id) = valid_id(review, &site) else { return };
+    fn add(&mut self, diagnostics: &mut Diagnostics<'d>, site: Site<'d>) {
+        keys::check_step(diagnostics, &site);
+        let Some(id) = valid_id(diagnostics, &site) else { return };
         let index = self.steps.len();
         let first = *self.by_id.entry(id).or_insert(index);
         if first != index {
-            let line = review.document.position(self.steps[first].site.node.span().start).line;
+            let line = diagnostics.document.position(self.steps[first].site.node.span().start).line;
             let message = format!("the id {} is already that of the step on line {line}", quote(id));
-            report_under(review, &rules::DUPLICATE_ID, &site, &["id"], message);
+            report_under(diagnostics, &rules::DUPLICATE_ID, &site, &["id"], message);
         }
-        check_needs(review, &site);
+        check_needs(diagnostics, &site);
         let needs: Vec<_> = needs_of(&site).collect();
         self.steps.push(Step {
             id,
             index,
             is_duplicate: first != index,
-            kind: valid_kind(review, &site),
+            kind: valid_kind(diagnostics, &site),
             need_ids: needs.iter().map(|need| need.id).collect(),
             needs,
-            max_visits: max_visits(review, &site),
+            max_visits: max_visits(diagnostics, &site),
             entry_type: OnceCell::new(),
             site,
         });
     }
 
-    fn check_decision(&self, review: &mut Review<'d>, step: &Site<'d>) {
+    fn check_decision(&self, diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) {
         let default = default_of(step);
         if default.is_none() {
             let message = "a decision needs a `default`: the id of a step, or `end`";
-            report_under(review, &rules::DEFAULT_REQUIRED, step, &["with", "default"], message);
+            report_under(diagnostics, &rules::DEFAULT_REQUIRED, step, &["with", "default"], message);
         }
         let Some(with) = step.get("with") else { return };
         let is_null = |site: &Site<'_>| matches!(site.node.as_scalar(), Some(flowexpr::Data::Null));
         if let Some(cases) = with.get("cases").filter(|cases| cases.node.as_list().is_none() && !is_null(cases)) {
-            review.report(&rules::INVALID_CASE, &cases, "`cases` must be an array");
+            diagnostics.report(&rules::INVALID_CASE, &cases, "`cases` must be an array");
         }
         for case in cases_of(step).filter(|case| parts_of_case(case).is_none()) {
-            review.report(
+            diagnostics.report(
                 &rules::INVALID_CASE,
                 &case,
                 "a case needs a string `when`, and a step's id or `end` as `to`",
@@ -144,8 +144,8 @@ impl<'d> StepList<'d> {
             if seen.insert(target.id) && self.get(target.id).is_none() {
                 let message = format!("there is no step {} in the list of this decision", quote(target.id));
                 let choices = || self.distinct().map(|step| step.id).chain([END]);
-                let help = name_hints(review, target.id, "possible targets", choices);
-                review.report(&rules::UNKNOWN_TARGET, &target.site, message).filed_under(with.path()).help(help);
+                let help = name_hints(diagnostics, target.id, "possible targets", choices);
+                diagnostics.report(&rules::UNKNOWN_TARGET, &target.site, message).filed_under(with.path()).help(help);
             }
         }
     }
@@ -153,21 +153,21 @@ impl<'d> StepList<'d> {
 
 /// The nearest of `names` to one that is unknown, and a list of them.
 pub(super) fn name_hints<'n, I: Iterator<Item = &'n str>>(
-    review: &Review<'_>,
+    diagnostics: &Diagnostics<'_>,
     unknown: &str,
     plural: &str,
     names: impl Fn() -> I,
 ) -> Vec<String> {
-    if review.is_full() {
+    if diagnostics.is_full() {
         return Vec::new();
     }
     let listing = names().next().map(|_| format!("the {plural} are {}", suggest::listing(names())));
     suggest::did_you_mean(unknown, names()).into_iter().chain(listing).collect()
 }
 
-fn valid_id<'d>(review: &mut Review<'d>, step: &Site<'d>) -> Option<&'d str> {
+fn valid_id<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) -> Option<&'d str> {
     if step.node.as_map().is_none() {
-        review.report(&rules::INVALID_STEP, step, "a step must be an object with an `id` and a `uses`");
+        diagnostics.report(&rules::INVALID_STEP, step, "a step must be an object with an `id` and a `uses`");
         return None;
     }
     let fault = match step.get("id").and_then(Mention::at) {
@@ -177,7 +177,7 @@ fn valid_id<'d>(review: &mut Review<'d>, step: &Site<'d>) -> Option<&'d str> {
             None => return Some(id),
         },
     };
-    report_under(review, &rules::INVALID_ID, step, &["id"], fault);
+    report_under(diagnostics, &rules::INVALID_ID, step, &["id"], fault);
     None
 }
 
@@ -186,34 +186,34 @@ pub(crate) fn kind_of(step: &Site<'_>) -> Option<Kind> {
     KINDS.iter().find(|(name, _)| *name == uses).map(|&(_, kind)| kind)
 }
 
-fn valid_kind<'d>(review: &mut Review<'d>, step: &Site<'d>) -> Option<Kind> {
+fn valid_kind<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) -> Option<Kind> {
     let kind = kind_of(step);
     if kind.is_none() {
         let uses = step.get("uses").and_then(|uses| uses.as_str());
         let unknown = |uses| format!("there is no type of step {}", quote(uses));
         let message = uses.map_or_else(|| "a step needs a `uses` that names its type".to_owned(), unknown);
         let hint = suggest::hint(uses.unwrap_or_default(), "types", || KINDS.iter().map(|&(name, _)| name));
-        report_under(review, &rules::INVALID_TYPE, step, &["uses"], message).help(hint);
+        report_under(diagnostics, &rules::INVALID_TYPE, step, &["uses"], message).help(hint);
     }
     kind
 }
 
-fn check_needs<'d>(review: &mut Review<'d>, step: &Site<'d>) {
+fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) {
     let Some(needs) = step.get("needs") else { return };
     if needs.node.as_list().is_none() {
-        review.report(&rules::INVALID_NEEDS, &needs, "`needs` must be an array of ids");
+        diagnostics.report(&rules::INVALID_NEEDS, &needs, "`needs` must be an array of ids");
     }
     for need in needs.items().filter(|need| need.as_str().is_none_or(str::is_empty)) {
-        review.report(&rules::INVALID_NEEDS, &need, "a need must be the id of a step");
+        diagnostics.report(&rules::INVALID_NEEDS, &need, "a need must be the id of a step");
     }
 }
 
 /// A number out of range is kept, so that one slip is one finding.
-fn max_visits<'d>(review: &mut Review<'d>, step: &Site<'d>) -> f64 {
+fn max_visits<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) -> f64 {
     let Some(site) = step.get("maxVisits") else { return 1.0 };
     let number = site.node.as_scalar().and_then(|data| data.to_value().as_f64());
     if !number.is_some_and(|number| number.fract() == 0.0 && (1.0..=100.0).contains(&number)) {
-        review.report(&rules::MAX_VISITS, &site, "`maxVisits` must be an integer from 1 to 100");
+        diagnostics.report(&rules::MAX_VISITS, &site, "`maxVisits` must be an integer from 1 to 100");
     }
     number.unwrap_or(1.0)
 }

@@ -7,7 +7,7 @@ use super::schemas;
 use super::scope::Scope;
 use super::steps::{Step, cases_of, default_of};
 use crate::ide::view::{Name, View};
-use crate::lint::Review;
+use crate::lint::Diagnostics;
 
 fn name(step: &Step<'_>, is_readable: bool) -> Name {
     Name::step(&["steps", step.id], id_of(&step.site).node.span(), is_readable)
@@ -27,16 +27,16 @@ pub(super) fn of_expression(scope: &Scope<'_, '_>, flow: &Flow, reader: &Step<'_
 }
 
 /// The needs of `step`, and its targets.
-pub(super) fn show_mentions<'d>(review: &mut Review<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
-    if !review.only_looks() {
+pub(super) fn show_mentions<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
+    if !diagnostics.only_looks() {
         return;
     }
     for need in &step.needs {
-        review.show(&need.site, || View::of_step_id(scope.steps().map(|other| name(other, other.id != step.id))));
+        diagnostics.show(&need.site, || View::of_step_id(scope.steps().map(|other| name(other, other.id != step.id))));
     }
     let targets =
         cases_of(&step.site).filter_map(|case| case.get("to")).chain(default_of(&step.site).map(|to| to.site));
     for target in targets.filter(|_| step.is_decision()) {
-        review.show(&target, || View::of_step_id(scope.list.distinct().map(|other| name(other, true))));
+        diagnostics.show(&target, || View::of_step_id(scope.list.distinct().map(|other| name(other, true))));
     }
 }

@@ -59,7 +59,7 @@ fn differing(behaviour: &str) -> String {
 
 impl<'d> Checker<'_, 'd> {
     pub fn differs(&mut self, site: &Site<'d>, behaviour: &str) -> &mut Finding {
-        self.review.report(&HOST_DIFFERS, site, differing(behaviour))
+        self.diagnostics.report(&HOST_DIFFERS, site, differing(behaviour))
     }
 
     /// Gives whether the field is a sound test, and not blank or faulty.
@@ -69,10 +69,10 @@ impl<'d> Checker<'_, 'd> {
             Some(Data::Bool(_)) => return true,
             Some(Data::Str(text)) if text.is_empty() => return false,
             Some(Data::Str(text)) => &**text,
-            _ => return expect(self.review, site, false, "an expression or a boolean"),
+            _ => return expect(self.diagnostics, site, false, "an expression or a boolean"),
         };
         self.show(site, Mode::Condition, Some(reader));
-        if self.review.only_looks() {
+        if self.diagnostics.only_looks() {
             return false;
         }
         let (reader, said) = (Some(reader), HashSet::new());
@@ -81,7 +81,7 @@ impl<'d> Checker<'_, 'd> {
             if !self.expression(&mut source, 0..text.len(), Mode::Condition) {
                 return false;
             }
-            self.review.compile(&self.engine, Mode::Condition, site, code_of);
+            self.diagnostics.compile(&self.engine, Mode::Condition, site, code_of);
         }
         if text.trim_start().starts_with("{{") {
             self.differs(site, "refuses a condition in '{{ }}'").help(["Leave the braces out."]);
@@ -93,7 +93,7 @@ impl<'d> Checker<'_, 'd> {
 
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, vetted: Vetted) {
         field.for_each_leaf(&mut |site| {
-            if self.review.only_looks() {
+            if self.diagnostics.only_looks() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
                 self.string(Source { site, text, reader, is_condition: false, vetted, said: HashSet::new() });
@@ -111,7 +111,7 @@ impl<'d> Checker<'_, 'd> {
             all_compile &= is_known && self.expression(&mut source, inside, Mode::Expr);
         }
         if all_compile {
-            self.review.compile(&self.engine, Mode::Template, site, code_of);
+            self.diagnostics.compile(&self.engine, Mode::Template, site, code_of);
         }
         let is_whole = count == 1 && end == text.trim_end().len();
         if !is_whole && masked.trim_start().starts_with("{{") && masked.trim_end().ends_with("}}") {
@@ -152,7 +152,7 @@ impl<'d> Checker<'_, 'd> {
 
     pub fn differs_in(&mut self, source: &mut Source<'_, 'd>, span: Range<usize>, behaviour: &str) {
         if source.is_news(behaviour) {
-            self.review.report_in(&HOST_DIFFERS, source.site, span, differing(behaviour)).at_run();
+            self.diagnostics.report_in(&HOST_DIFFERS, source.site, span, differing(behaviour)).at_run();
         }
     }
 
@@ -176,7 +176,7 @@ impl<'d> Checker<'_, 'd> {
         let (code, text) = (code_of(error).into(), source.text.into());
         let diagnostic =
             Diagnostic { code, message, help, source: text, span, fix: None, ..error.diagnostic().clone() };
-        let finding = self.review.forward(diagnostic, source.site);
+        let finding = self.diagnostics.forward(diagnostic, source.site);
         if is_root || error.kind() == ErrorKind::Arity || source.vetted == Vetted::Never {
             finding.at_run();
         }

@@ -6,7 +6,7 @@ use flowexpr::{Data, suggest};
 
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
 use super::variables::has_variable;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 use crate::{Content, Document};
 
 const LISTED: usize = 20;
@@ -53,29 +53,38 @@ pub(super) fn name_at<'d>(document: &'d Document, site: &Site<'d>) -> &'d str {
 }
 
 /// As [`filled`], reporting a field that is not. `noun` says what `owner` is.
-pub(super) fn required<'d>(review: &mut Review<'d>, owner: &Site<'d>, key: &'d str, noun: &str) -> Option<Site<'d>> {
+pub(super) fn required<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    owner: &Site<'d>,
+    key: &'d str,
+    noun: &str,
+) -> Option<Site<'d>> {
     match owner.get(key) {
         Some(field) if !is_empty(&field) => return Some(field),
-        Some(field) => review.report(&MISSING_FIELD, &field, format!("The '{key}' of this {noun} is empty.")),
-        None => review.report_absent(&MISSING_FIELD, owner, key, format!("This {noun} has no '{key}'.")),
+        Some(field) => diagnostics.report(&MISSING_FIELD, &field, format!("The '{key}' of this {noun} is empty.")),
+        None => diagnostics.report_absent(&MISSING_FIELD, owner, key, format!("This {noun} has no '{key}'.")),
     };
     None
 }
 
 /// Reports the value at `site` as not being `wanted`, unless it `fits`. Gives `fits`.
-pub(super) fn expect(review: &mut Review<'_>, site: &Site<'_>, fits: bool, wanted: &str) -> bool {
+pub(super) fn expect(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, fits: bool, wanted: &str) -> bool {
     if !fits {
-        review.report(&INVALID_FIELD, site, format!("Expected {wanted}, found {}.", described(review.document, site)));
+        diagnostics.report(
+            &INVALID_FIELD,
+            site,
+            format!("Expected {wanted}, found {}.", described(diagnostics.document, site)),
+        );
     }
     fits
 }
 
-pub(super) fn expect_mapping(review: &mut Review<'_>, site: &Site<'_>) -> bool {
-    expect(review, site, site.node.as_map().is_some(), "a mapping")
+pub(super) fn expect_mapping(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> bool {
+    expect(diagnostics, site, site.node.as_map().is_some(), "a mapping")
 }
 
-pub(super) fn expect_string(review: &mut Review<'_>, site: &Site<'_>) -> bool {
-    expect(review, site, site.as_str().is_some(), "a string")
+pub(super) fn expect_string(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> bool {
+    expect(diagnostics, site, site.as_str().is_some(), "a string")
 }
 
 /// Whether the value is one of `words`, or may be once its variables are replaced.
@@ -88,12 +97,12 @@ pub(super) fn is_callable(site: &Site<'_>) -> bool {
     site.as_str().is_some_and(|text| text.contains(':') || has_variable(text))
 }
 
-pub(super) fn expect_callable(review: &mut Review<'_>, site: &Site<'_>) {
+pub(super) fn expect_callable(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
     if !is_callable(site) {
-        let message = format!("Expected 'module:name', found {}.", described(review.document, site));
+        let message = format!("Expected 'module:name', found {}.", described(diagnostics.document, site));
         let dotted = site.as_str().and_then(|text| text.rsplit_once('.'));
         let hint = dotted.map(|(module, name)| format!("Did you mean: {}?", quote(&format!("{module}:{name}"))));
-        review.report(&INVALID_CALLABLE, site, message).help(hint);
+        diagnostics.report(&INVALID_CALLABLE, site, message).help(hint);
     }
 }
 

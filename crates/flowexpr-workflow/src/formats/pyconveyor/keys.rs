@@ -2,7 +2,7 @@
 
 use super::outline::{Kind, Outline, Slot};
 use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
 const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };
@@ -17,16 +17,16 @@ macro_rules! step_keys {
     };
 }
 
-pub(super) fn check(review: &mut Review<'_>, top: &Site<'_>, outline: &Outline<'_>) {
-    TOP.check(review, top);
-    OUTPUTS.check_under(review, top, "outputs");
-    top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(review, &model));
+pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, outline: &Outline<'_>) {
+    TOP.check(diagnostics, top);
+    OUTPUTS.check_under(diagnostics, top, "outputs");
+    top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(diagnostics, &model));
     for step in &outline.steps {
         if step.slot == Slot::Member {
-            MEMBER.check(review, &step.site);
+            MEMBER.check(diagnostics, &step.site);
         } else if let Some(kind) = step.kind {
-            of_step(kind).check(review, &step.site);
-            JUDGE.check_under(review, &step.site, "judge");
+            of_step(kind).check(diagnostics, &step.site);
+            JUDGE.check_under(diagnostics, &step.site, "judge");
         }
     }
 }

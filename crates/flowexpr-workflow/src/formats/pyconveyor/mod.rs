@@ -23,7 +23,7 @@ use flowexpr::{Dialect, Engine, pyconveyor};
 
 use self::outline::{Kind, Outline};
 use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Review, Site, slips};
+use crate::lint::{Diagnostics, Site, slips};
 use crate::{Format, Node, Options, YamlVersion};
 
 pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
@@ -53,21 +53,21 @@ fn recognises(root: &Node) -> bool {
         && (has_own_section || steps.iter().any(is_typical))
 }
 
-fn check<'d>(review: &mut Review<'d>, top: &Site<'d>) {
-    if !top::is_pipeline(review, top) {
+fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+    if !top::is_pipeline(diagnostics, top) {
         return;
     }
-    let outline = Outline::draw(review, top);
-    keys::check(review, top, &outline);
-    let engine = review.profile.engine(Dialect::Pyconveyor);
-    let mut checker = Checker { review, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
+    let outline = Outline::draw(diagnostics, top);
+    keys::check(diagnostics, top, &outline);
+    let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
+    let mut checker = Checker { diagnostics, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
     checker.sections();
     (0..outline.steps.len()).for_each(|at| checker.step(at));
     checker.outputs();
 }
 
 struct Checker<'c, 'd> {
-    review: &'c mut Review<'d>,
+    diagnostics: &'c mut Diagnostics<'d>,
     top: &'c Site<'d>,
     outline: &'c Outline<'d>,
     engine: Engine,

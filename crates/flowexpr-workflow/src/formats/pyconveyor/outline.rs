@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
 use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
 use super::variables::has_variable;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -82,10 +82,10 @@ pub(super) struct Outline<'d> {
 
 impl<'d> Outline<'d> {
     /// Reports the faults of shape and naming that it meets.
-    pub fn draw(review: &mut Review<'d>, top: &Site<'d>) -> Self {
+    pub fn draw(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
         let mut outline = Self::default();
         if let Some(steps) = top.get("steps") {
-            outline.list(review, &steps, None, Slot::Top);
+            outline.list(diagnostics, &steps, None, Slot::Top);
         }
         outline
     }
@@ -128,20 +128,20 @@ impl<'d> Outline<'d> {
     /// Gives the steps that have a name.
     fn list(
         &mut self,
-        review: &mut Review<'d>,
+        diagnostics: &mut Diagnostics<'d>,
         list: &Site<'d>,
         parent: Option<usize>,
         slot: Slot,
     ) -> Vec<(&'d str, usize)> {
-        if !expect(review, list, list.node.as_list().is_some(), "a list of steps") {
+        if !expect(diagnostics, list, list.node.as_list().is_some(), "a list of steps") {
             self.note_unnamed(parent);
         }
         let (mut seen, mut named) = (HashSet::new(), Vec::new());
         for site in list.items() {
             let at = self.steps.len();
-            let Some((name, field)) = self.step(review, site, parent, slot) else { continue };
+            let Some((name, field)) = self.step(diagnostics, site, parent, slot) else { continue };
             if !seen.insert(name) && !has_variable(name) {
-                review.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
+                diagnostics.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
             }
             named.push((name, at));
         }
@@ -151,18 +151,19 @@ impl<'d> Outline<'d> {
     /// Gives the step's name, and the field that holds it.
     fn step(
         &mut self,
-        review: &mut Review<'d>,
+        diagnostics: &mut Diagnostics<'d>,
         site: Site<'d>,
         parent: Option<usize>,
         slot: Slot,
     ) -> Option<(&'d str, Site<'d>)> {
-        if !expect_mapping(review, &site) {
+        if !expect_mapping(diagnostics, &site) {
             self.note_unnamed(parent);
             return None;
         }
         let at = self.steps.len();
         let kind = site.get("type").map_or(Some(Kind::Llm), |kind| kind.as_str().and_then(Kind::named));
-        let named = required(review, &site, "name", "step").map(|field| (name_at(review.document, &field), field));
+        let named =
+            required(diagnostics, &site, "name", "step").map(|field| (name_at(diagnostics.document, &field), field));
         if named.is_none() {
             self.note_unnamed(parent);
         }
@@ -171,12 +172,12 @@ impl<'d> Outline<'d> {
             self.define(Cow::Borrowed(name), at);
             if field.as_str().is_none() {
                 let message =
-                    format!("The name is {}, which no expression can read.", described(review.document, field));
-                review.report(&UNUSABLE_NAME, field, message).help(["Put it in quotes."]);
+                    format!("The name is {}, which no expression can read.", described(diagnostics.document, field));
+                diagnostics.report(&UNUSABLE_NAME, field, message).help(["Put it in quotes."]);
             }
         }
         let name = named.as_ref().map(|(name, _)| *name);
-        let children = self.nested(review, &site, at, name);
+        let children = self.nested(diagnostics, &site, at, name);
         if let Some(name) = name {
             let all = self.children.entry(name).or_default();
             all.by_name.extend(children);
@@ -188,27 +189,29 @@ impl<'d> Outline<'d> {
     /// Adds what the step holds, and gives its parallel children.
     fn nested(
         &mut self,
-        review: &mut Review<'d>,
+        diagnostics: &mut Diagnostics<'d>,
         site: &Site<'d>,
         at: usize,
         name: Option<&str>,
     ) -> Vec<(&'d str, usize)> {
         match self.steps[at].kind {
             Some(Kind::Parallel) => {
-                return site.get("steps").map_or(Vec::new(), |steps| self.list(review, &steps, Some(at), Slot::Child));
+                return site
+                    .get("steps")
+                    .map_or(Vec::new(), |steps| self.list(diagnostics, &steps, Some(at), Slot::Child));
             }
             Some(Kind::Condition) => site.entries().for_each(|(key, branch)| match key {
-                "then" => self.branch(review, branch, at, Slot::Then),
-                "else" => self.branch(review, branch, at, Slot::Else),
+                "then" => self.branch(diagnostics, branch, at, Slot::Then),
+                "else" => self.branch(diagnostics, branch, at, Slot::Else),
                 _ => {}
             }),
-            Some(Kind::Ensemble) => self.members(review, site, at, name),
+            Some(Kind::Ensemble) => self.members(diagnostics, site, at, name),
             Some(_) => {}
             // Under its right type the step may define more names, and reading those is no further fault.
             None => ["steps", "then", "else"].iter().filter_map(|key| site.get(key)).for_each(|inner| {
                 inner.for_each_leaf(&mut |leaf| {
                     if leaf.key.and_then(|key| key.as_str()) == Some("name") {
-                        self.define(name_at(review.document, leaf).into(), at);
+                        self.define(name_at(diagnostics.document, leaf).into(), at);
                     }
                 });
             }),
@@ -216,31 +219,31 @@ impl<'d> Outline<'d> {
         Vec::new()
     }
 
-    fn branch(&mut self, review: &mut Review<'d>, branch: Site<'d>, parent: usize, slot: Slot) {
+    fn branch(&mut self, diagnostics: &mut Diagnostics<'d>, branch: Site<'d>, parent: usize, slot: Slot) {
         if is_empty(&branch) {
             return;
         }
         if branch.as_str().is_some() {
             let help = ["Write the step itself here, or a list of steps."];
-            review.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
+            diagnostics.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
         } else if branch.node.as_list().is_some() {
-            self.list(review, &branch, Some(parent), slot);
+            self.list(diagnostics, &branch, Some(parent), slot);
         } else {
-            self.step(review, branch, Some(parent), slot);
+            self.step(diagnostics, branch, Some(parent), slot);
         }
     }
 
-    fn members(&mut self, review: &mut Review<'d>, ensemble: &Site<'d>, parent: usize, name: Option<&str>) {
-        let Some(members) = required(review, ensemble, "members", "step") else { return };
-        expect(review, &members, members.node.as_list().is_some(), "a list of members");
+    fn members(&mut self, diagnostics: &mut Diagnostics<'d>, ensemble: &Site<'d>, parent: usize, name: Option<&str>) {
+        let Some(members) = required(diagnostics, ensemble, "members", "step") else { return };
+        expect(diagnostics, &members, members.node.as_list().is_some(), "a list of members");
         for site in members.items() {
-            if !expect_mapping(review, &site) {
+            if !expect_mapping(diagnostics, &site) {
                 continue;
             }
             let own = filled(&site, "name").or_else(|| filled(&site, "model"));
             self.steps.push(Step { site, kind: None, parent: Some(parent), slot: Slot::Member, is_open: false });
             if let Some((name, own)) = name.zip(own) {
-                self.define(format!("{name}.{}", name_at(review.document, &own)).into(), self.steps.len() - 1);
+                self.define(format!("{name}.{}", name_at(diagnostics.document, &own)).into(), self.steps.len() - 1);
             }
         }
     }

@@ -58,7 +58,7 @@ impl<'d> Checker<'_, 'd> {
 
     fn warn(&mut self, source: &mut Source<'_, 'd>, rule: &Rule, visit: &Visit, message: String, help: Option<String>) {
         if source.is_news(&message) {
-            self.review.report_in(rule, source.site, visit.span.clone(), message).at_run().help(help);
+            self.diagnostics.report_in(rule, source.site, visit.span.clone(), message).at_run().help(help);
         }
     }
 
@@ -103,7 +103,7 @@ impl<'d> Checker<'_, 'd> {
                 if source.is_news(&message) {
                     let names = || children.by_name.keys().copied();
                     let (near, defined) = (self.did_you_mean(key, names()), listing("Defined steps", names()));
-                    let finding = self.review.report_in(rule, source.site, spans[inner].clone(), message);
+                    let finding = self.diagnostics.report_in(rule, source.site, spans[inner].clone(), message);
                     finding.at_run().help(near).help(defined);
                 }
                 visits.clear();
@@ -134,7 +134,7 @@ impl<'d> Checker<'_, 'd> {
             self.outline.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
         if near.is_some() || !follows_unnamed {
             let defined = listing("Defined steps", self.outline.names());
-            self.review.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);
+            self.diagnostics.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);
         }
     }
 }

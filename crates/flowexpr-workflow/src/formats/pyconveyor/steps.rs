@@ -60,21 +60,21 @@ impl<'d> Checker<'_, 'd> {
     }
 
     fn common_fields(&mut self, step: &Site<'d>, slot: Slot) {
-        given(step, "on_failure").iter().for_each(|hook| expect_callable(self.review, hook));
+        given(step, "on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
         if let Some(save) = given(step, "save") {
             let fits = matches!(save.node.as_scalar(), Some(Data::Bool(false) | Data::Str(_)));
-            expect(self.review, &save, fits, "false or a file name");
+            expect(self.diagnostics, &save, fits, "false or a file name");
         }
         let Some(policy) = given(step, "on_error") else { return };
         if slot != Slot::Top {
             let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
-            self.review.report(&NESTED_ON_ERROR, &policy, message);
+            self.diagnostics.report(&NESTED_ON_ERROR, &policy, message);
         } else if !is_among(&policy, &POLICIES) {
-            let name = name_at(self.review.document, &policy);
+            let name = name_at(self.diagnostics.document, &policy);
             let near = self.did_you_mean(name, POLICIES);
             let message =
                 format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
-            self.review
+            self.diagnostics
                 .report(&UNKNOWN_ON_ERROR, &policy, message)
                 .help(near)
                 .help(listing("Policies", POLICIES.into_iter()));
@@ -82,10 +82,11 @@ impl<'d> Checker<'_, 'd> {
     }
 
     fn unknown_type(&mut self, site: &Site<'d>) {
-        let (name, names) = (name_at(self.review.document, site), Kind::ALL.map(|(name, _)| name));
+        let (name, names) = (name_at(self.diagnostics.document, site), Kind::ALL.map(|(name, _)| name));
         if !has_variable(name) {
             let near = self.did_you_mean(name, names);
-            let finding = self.review.report(&UNKNOWN_TYPE, site, format!("{} is not a type of step.", quote(name)));
+            let finding =
+                self.diagnostics.report(&UNKNOWN_TYPE, site, format!("{} is not a type of step.", quote(name)));
             finding.at_run().help(near).help(listing("Types", names.into_iter()));
         }
     }
@@ -93,7 +94,9 @@ impl<'d> Checker<'_, 'd> {
     fn llm(&mut self, step: &Site<'d>, at: usize) {
         match filled(step, "model") {
             Some(model) => self.expect_listed(&model, "model", &UNKNOWN_MODEL),
-            None => _ = self.review.report_absent(&MISSING_MODEL, step, "model", "This 'llm' step names no model."),
+            None => {
+                _ = self.diagnostics.report_absent(&MISSING_MODEL, step, "model", "This 'llm' step names no model.")
+            }
         }
         if let Some(parser) = given(step, "parser").filter(|parser| !is_callable(parser)) {
             self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
@@ -104,9 +107,11 @@ impl<'d> Checker<'_, 'd> {
 
     fn function(&mut self, step: &Site<'d>, at: usize) {
         if !self.outline.steps[at].is_assertion() {
-            required(self.review, step, "fn", "step").iter().for_each(|name| expect_callable(self.review, name));
+            required(self.diagnostics, step, "fn", "step")
+                .iter()
+                .for_each(|name| expect_callable(self.diagnostics, name));
         }
-        if let Some(inputs) = step.get("inputs").filter(|inputs| expect_mapping(self.review, inputs)) {
+        if let Some(inputs) = step.get("inputs").filter(|inputs| expect_mapping(self.diagnostics, inputs)) {
             self.template(&inputs, Some(at), Vetted::AtLoad);
         }
     }
@@ -114,7 +119,7 @@ impl<'d> Checker<'_, 'd> {
     fn choice(&mut self, step: &Site<'d>, at: usize) {
         match given(step, "if") {
             Some(test) => _ = self.condition(&test, at),
-            None => _ = self.review.report_absent(&MISSING_IF, step, "if", "Without an 'if', 'then' never runs."),
+            None => _ = self.diagnostics.report_absent(&MISSING_IF, step, "if", "Without an 'if', 'then' never runs."),
         }
     }
 
@@ -124,12 +129,12 @@ impl<'d> Checker<'_, 'd> {
         self.model_of(&judge, "judge");
         if let Some(condition) = judge.get("condition") {
             let fits = is_among(&condition, &["all_succeeded", "any_succeeded"]);
-            expect(self.review, &condition, fits, "'all_succeeded' or 'any_succeeded'");
+            expect(self.diagnostics, &condition, fits, "'all_succeeded' or 'any_succeeded'");
         }
     }
 
     fn model_of(&mut self, owner: &Site<'d>, noun: &str) {
-        if let Some(model) = required(self.review, owner, "model", noun) {
+        if let Some(model) = required(self.diagnostics, owner, "model", noun) {
             self.expect_listed(&model, "model", &UNKNOWN_MODEL);
         }
     }
@@ -137,7 +142,7 @@ impl<'d> Checker<'_, 'd> {
     /// A schema that is not a string is written in place.
     fn schema(&mut self, step: &Site<'d>) {
         if let Some(schema) = step.get("schema").filter(|schema| schema.as_str().is_some()) {
-            expect_callable(self.review, &schema);
+            expect_callable(self.diagnostics, &schema);
         }
     }
 
@@ -149,7 +154,7 @@ impl<'d> Checker<'_, 'd> {
         });
         if has_placeholder {
             let message = format!("These placeholders are never resolved: only {readers} reads '{key}'.");
-            self.review.report(&UNREAD_TEMPLATE, &field, message);
+            self.diagnostics.report(&UNREAD_TEMPLATE, &field, message);
         }
     }
 }

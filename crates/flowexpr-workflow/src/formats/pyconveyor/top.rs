@@ -9,11 +9,11 @@ use super::outline::Slot;
 use super::rules::{OUTPUT_COLLISION, YAML_SYNTAX};
 use super::variables::has_variable;
 use crate::document::read::QUOTE_INTERPOLATION;
-use crate::lint::{Review, Rule, Site, lints};
+use crate::lint::{Diagnostics, Rule, Site, lints};
 use crate::{Content, Foreign};
 
 /// Whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
-pub(super) fn is_pipeline<'d>(review: &mut Review<'d>, top: &Site<'d>) -> bool {
+pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
     let mut refused = None;
     top.for_each_leaf(&mut |leaf| {
         let fault = match leaf.node.content() {
@@ -27,13 +27,13 @@ pub(super) fn is_pipeline<'d>(review: &mut Review<'d>, top: &Site<'d>) -> bool {
         refused.get_or_insert((leaf.clone(), fault));
     });
     let Some((site, (cause, hint))) = refused else {
-        let is_mapping = !is_null(top) && expect_mapping(review, top);
+        let is_mapping = !is_null(top) && expect_mapping(diagnostics, top);
         if is_mapping || is_null(top) {
-            lints::empty_workflow(review, top, "steps");
+            lints::empty_workflow(diagnostics, top, "steps");
         }
         return is_mapping;
     };
-    let finding = review.report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}")).help(hint);
+    let finding = diagnostics.report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}")).help(hint);
     (finding.path, finding.diagnostic.path) = (String::new(), KeyPath::default());
     false
 }
@@ -41,16 +41,16 @@ pub(super) fn is_pipeline<'d>(review: &mut Review<'d>, top: &Site<'d>) -> bool {
 impl<'d> Checker<'_, 'd> {
     pub fn sections(&mut self) {
         if let Some(models) = self.top.get("models") {
-            expect_mapping(self.review, &models);
+            expect_mapping(self.diagnostics, &models);
         }
-        if let Some(parsers) = self.top.get("parsers").filter(|parsers| expect_mapping(self.review, parsers)) {
-            parsers.entries().for_each(|(_, parser)| expect_callable(self.review, &parser));
+        if let Some(parsers) = self.top.get("parsers").filter(|parsers| expect_mapping(self.diagnostics, parsers)) {
+            parsers.entries().for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
         }
     }
 
     /// The name at `site` must be a key of the section for its `noun`, such as `models` for `model`.
     pub fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
-        let (name, title) = (name_at(self.review.document, site), format!("{noun}s"));
+        let (name, title) = (name_at(self.diagnostics.document, site), format!("{noun}s"));
         let section = self.top.node.get(&title);
         let is_excused = section.is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());
         if is_excused || has_variable(name) {
@@ -60,17 +60,18 @@ impl<'d> Checker<'_, 'd> {
         let near = self.did_you_mean(name, names().into_iter().flatten());
         let defined = names().and_then(|names| listing(&format!("Defined {title}"), names));
         let message = format!("Reference error: {noun} {} is not defined.", quote(name));
-        self.review.report(rule, site, message).help(near).help(defined);
+        self.diagnostics.report(rule, site, message).help(near).help(defined);
     }
 
     pub fn outputs(&mut self) {
-        let Some(outputs) = given(self.top, "outputs").filter(|outputs| expect_mapping(self.review, outputs)) else {
+        let Some(outputs) = given(self.top, "outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
+        else {
             return;
         };
-        if let Some(dir) = outputs.get("dir").filter(|dir| expect_string(self.review, dir)) {
+        if let Some(dir) = outputs.get("dir").filter(|dir| expect_string(self.diagnostics, dir)) {
             self.template(&dir, None, Vetted::Never);
         }
-        if let Some(file) = outputs.get("final_as").filter(|file| expect_string(self.review, file)) {
+        if let Some(file) = outputs.get("final_as").filter(|file| expect_string(self.diagnostics, file)) {
             self.final_file(&file);
         }
     }
@@ -82,7 +83,9 @@ impl<'d> Checker<'_, 'd> {
         let mut namesakes = self.outline.named(stem).iter().map(|&at| &self.outline.steps[at]);
         if !has_variable(stem) && namesakes.any(|step| step.slot == Slot::Top && step.site.get("save").is_none()) {
             let message = format!("The step {} saves its own result under this name.", quote(stem));
-            self.review.report(&OUTPUT_COLLISION, file, message).help(["Choose another, or give the step a 'save'."]);
+            self.diagnostics
+                .report(&OUTPUT_COLLISION, file, message)
+                .help(["Choose another, or give the step a 'save'."]);
         }
     }
 }

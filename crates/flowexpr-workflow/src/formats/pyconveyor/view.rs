@@ -10,7 +10,8 @@ use crate::lint::Site;
 impl<'d> Checker<'_, 'd> {
     pub fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {
         let (engine, outline) = (&self.engine, self.outline);
-        self.review.show(site, || View::of_expression(Assistant::new(engine.clone(), mode), names(outline, reader)));
+        self.diagnostics
+            .show(site, || View::of_expression(Assistant::new(engine.clone(), mode), names(outline, reader)));
     }
 }
 

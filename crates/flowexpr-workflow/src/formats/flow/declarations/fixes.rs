@@ -3,37 +3,37 @@
 use flowexpr::{Data, Diagnostic, KeyPath, Type};
 
 use crate::Style;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// Reports each keyword of the type at `top` that is refused but could be ignored, and tells whether there is one.
-pub fn report_refused(review: &mut Review<'_>, top: &Site<'_>, declaration: &Data) -> bool {
-    let renames = review.schema_reader.type_renames(declaration);
+pub fn report_refused(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, declaration: &Data) -> bool {
+    let renames = diagnostics.schema_reader.type_renames(declaration);
     for group in renames.chunk_by(|one, other| one.reason.diagnostic() == other.reason.diagnostic()) {
         let (reason, first) = (group[0].reason.diagnostic(), &group[0].path.0);
         // Only a schema with no keyword is refused as a whole.
         let is_whole = reason.path.0.len() < first.len();
         let schema = top.below(&KeyPath(first[..first.len() - 1].to_vec()));
-        if is_whole && group.iter().any(|rename| is_type(review, &top.below(&rename.path))) {
-            let fix = as_properties(review, &schema).filter(|_| !reason.help[0].starts_with("did you mean"));
-            let finding = review.forward(reason.clone(), &schema);
+        if is_whole && group.iter().any(|rename| is_type(diagnostics, &top.below(&rename.path))) {
+            let fix = as_properties(diagnostics, &schema).filter(|_| !reason.help[0].starts_with("did you mean"));
+            let finding = diagnostics.forward(reason.clone(), &schema);
             if let Some(fix) = fix {
                 finding.safe_fix(schema.node.span(), fix);
             }
             continue;
         }
         for rename in group {
-            report_rename(review, &top.below(&rename.path), &rename.name, reason);
+            report_rename(diagnostics, &top.below(&rename.path), &rename.name, reason);
         }
     }
     !renames.is_empty()
 }
 
-fn report_rename(review: &mut Review<'_>, site: &Site<'_>, name: &str, reason: &Diagnostic) {
+fn report_rename(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, name: &str, reason: &Diagnostic) {
     let key = site.at_key();
     let is_quoted = matches!(key.node.style(), Style::SingleQuoted | Style::DoubleQuoted);
     let prefix = key.as_str().and_then(|old| name.strip_suffix(old));
     let diagnostic = Diagnostic { source: Default::default(), ..reason.clone() };
-    let finding = review.forward(diagnostic, &key);
+    let finding = diagnostics.forward(diagnostic, &key);
     if let Some(prefix) = prefix.filter(|_| is_quoted || key.node.style() == Style::Plain) {
         let start = key.node.span().start + usize::from(is_quoted);
         finding.safe_fix(start..start, prefix.to_owned());
@@ -41,21 +41,21 @@ fn report_rename(review: &mut Review<'_>, site: &Site<'_>, name: &str, reason: &
 }
 
 /// Whether `site` is a type, or would be one after its own fix.
-fn is_type(review: &Review<'_>, site: &Site<'_>) -> bool {
+fn is_type(diagnostics: &Diagnostics<'_>, site: &Site<'_>) -> bool {
     match site.as_str() {
         Some(expression) => Type::parse(expression).is_ok(),
         None if site.node.as_map().is_none() => false,
         None => {
-            site.entries().all(|(_, field)| is_type(review, &field))
-                || site.node.to_data().is_ok_and(|schema| review.schema_reader.read_type(&schema).is_ok())
+            site.entries().all(|(_, field)| is_type(diagnostics, &field))
+                || site.node.to_data().is_ok_and(|schema| diagnostics.schema_reader.read_type(&schema).is_ok())
         }
     }
 }
 
 /// The text of a schema for maps whose properties are the entries of `fields`, if all of those are types.
-fn as_properties(review: &Review<'_>, fields: &Site<'_>) -> Option<String> {
-    fields.entries().all(|(_, field)| is_type(review, &field)).then_some(())?;
-    let (text, span) = (review.document.text(), fields.node.span());
+fn as_properties(diagnostics: &Diagnostics<'_>, fields: &Site<'_>) -> Option<String> {
+    fields.entries().all(|(_, field)| is_type(diagnostics, &field)).then_some(())?;
+    let (text, span) = (diagnostics.document.text(), fields.node.span());
     let written = text.get(span.clone())?;
     if fields.node.style() == Style::Flow {
         // The file may be JSON.

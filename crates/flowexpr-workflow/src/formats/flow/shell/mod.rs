@@ -16,7 +16,7 @@ use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;
 use super::scope::Scope;
 use crate::Node;
-use crate::lint::{Review, Site};
+use crate::lint::{Diagnostics, Site};
 
 /// An interpolation of a command.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,14 +40,14 @@ enum Unit {
 pub type Programs = HashMap<*const Node, Program>;
 
 /// Checks each `run` and `command` of a step, and of the maps under its `with`.
-pub fn check(review: &mut Review<'_>, scope: &Scope<'_>, step: &Site<'_>, programs: &Programs) {
+pub fn check(diagnostics: &mut Diagnostics<'_>, scope: &Scope<'_>, step: &Site<'_>, programs: &Programs) {
     if !programs.is_empty() {
-        Commands { review, scope, programs }.search(step, false);
+        Commands { diagnostics, scope, programs }.search(step, false);
     }
 }
 
 struct Commands<'c, 'd, 'n> {
-    review: &'c mut Review<'d>,
+    diagnostics: &'c mut Diagnostics<'d>,
     scope: &'c Scope<'n>,
     programs: &'c Programs,
 }
@@ -93,7 +93,9 @@ impl Commands<'_, '_, '_> {
             exposures.into_iter().rev().map(|Exposure { hole, place }| (hole, place)).collect();
         for (hole, place) in by_hole {
             let (message, help) = explain(place);
-            self.review.report_in(&UNQUOTED_SHELL, &strings[hole.string], hole.start..hole.end, message).help([help]);
+            self.diagnostics
+                .report_in(&UNQUOTED_SHELL, &strings[hole.string], hole.start..hole.end, message)
+                .help([help]);
         }
     }
 

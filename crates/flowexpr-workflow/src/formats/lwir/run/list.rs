@@ -7,7 +7,7 @@ use super::definition::{Action, Definition, List};
 use super::schedule::{Pick, Schedule};
 use super::visit::{Commit, Visit};
 use super::{Failure, choice_made};
-use crate::runtime::journal::{Journal, Resolved};
+use crate::runtime::recorder::{Recorder, Resolved};
 use crate::runtime::{Fault, Status};
 
 /// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
@@ -25,7 +25,7 @@ impl StepPath {
 }
 
 pub(super) struct ListRun<'w> {
-    pub journal: Journal,
+    pub recorder: Recorder,
     list: &'w List,
     schedule: Schedule<'w>,
     prefix: StepPath,
@@ -38,9 +38,9 @@ pub(super) struct ListRun<'w> {
 }
 
 impl<'w> ListRun<'w> {
-    pub fn new(list: &'w List, journal: Journal, prefix: StepPath, own_context: Option<Context>) -> Self {
+    pub fn new(list: &'w List, recorder: Recorder, prefix: StepPath, own_context: Option<Context>) -> Self {
         let outputs = vec![Vec::new(); list.steps.len()];
-        Self { journal, list, schedule: Schedule::new(list), prefix, own_context, outputs, latest: None }
+        Self { recorder, list, schedule: Schedule::new(list), prefix, own_context, outputs, latest: None }
     }
 
     /// Runs the list to its end or its first failure.
@@ -69,10 +69,10 @@ impl<'w> ListRun<'w> {
         let Definition { id, max_visits, .. } = definition;
         let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
         let path = self.prefix.join(&name, &name);
-        let mut step = self.journal.begin(id, path.shown.clone());
+        let mut step = self.recorder.begin(id, path.shown.clone());
         let outcome = if visits < *max_visits {
             // A clone shares `steps`. It is gone before the commit, which therefore copies nothing.
-            let context = self.own_context.clone().unwrap_or_else(|| self.journal.context().clone());
+            let context = self.own_context.clone().unwrap_or_else(|| self.recorder.context().clone());
             Visit { list: self.list, definition, path, step: &mut step, context }.run().await
         } else {
             let message = format!("{} is to run again, but its `maxVisits` is {max_visits}", quote(id));
@@ -107,21 +107,21 @@ impl<'w> ListRun<'w> {
             }
         };
         let (place, is_from_secret) = (["steps", id], output.is_secret);
-        if self.journal.is_secret(&place) {
+        if self.recorder.is_secret(&place) {
             // `visits` holds the same values under a path that the secret does not name.
-            self.journal.conceal(&["steps", id, "visits"]);
+            self.recorder.conceal(&["steps", id, "visits"]);
             (output.shown, output.is_secret) = (Secrets::MASK.into(), true);
         }
         if is_from_secret {
-            self.journal.conceal(&place);
+            self.recorder.conceal(&place);
         }
         let last = ("output", output.value.clone());
         self.outputs[at].push(output);
         let visits = (*max_visits > 1).then(|| Data::list(self.outputs[at].iter().map(|visit| visit.value.clone())));
         let entry = Data::map([last].into_iter().chain(visits.map(|visits| ("visits", visits))));
         match &mut self.own_context {
-            Some(context) => self.journal.store_in(context, &place, entry),
-            None => self.journal.store(&place, entry),
+            Some(context) => self.recorder.store_in(context, &place, entry),
+            None => self.recorder.store(&place, entry),
         }
     }
 
@@ -136,7 +136,7 @@ impl<'w> ListRun<'w> {
                 (None, Some(failed)) => (Status::Pending, format!("{} failed", quote(&list.steps[failed].id))),
                 (None, None) => (Status::Pending, self.why_pending(at)),
             };
-            report_unvisited(&mut self.journal, &self.prefix.shown, definition, status, &reason);
+            report_unvisited(&mut self.recorder, &self.prefix.shown, definition, status, &reason);
         }
     }
 
@@ -150,20 +150,20 @@ impl<'w> ListRun<'w> {
 
 /// Enters a step that never began, and the body that it may have.
 pub(super) fn report_unvisited(
-    journal: &mut Journal,
+    recorder: &mut Recorder,
     prefix: &str,
     definition: &Definition,
     status: Status,
     reason: &str,
 ) {
     let path = format!("{prefix}{}", definition.id);
-    let step = journal.begin(&definition.id, path.clone());
+    let step = recorder.begin(&definition.id, path.clone());
     step.update(|step| (step.status, step.reason) = (status, Some(reason.to_owned())));
     if let Action::FanOut(parallel) = &definition.action {
         parallel
             .body
             .steps
             .iter()
-            .for_each(|inner| report_unvisited(journal, &format!("{path}."), inner, status, reason));
+            .for_each(|inner| report_unvisited(recorder, &format!("{path}."), inner, status, reason));
     }
 }

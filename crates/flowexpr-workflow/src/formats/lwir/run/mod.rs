@@ -15,8 +15,8 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use crate::lint::Site;
-use crate::runtime::journal::Journal;
 use crate::runtime::plan::{Plan, Planner, data_at};
+use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
 use definition::List;
 use list::{ListRun, StepPath};
@@ -38,15 +38,15 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
 }
 
 impl Plan for Lwir {
-    fn run(self: Arc<Self>, start: Start, journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
-            journal.store(&["input"], start.inputs)?;
-            journal.store(&["workflow"], self.workflow.clone()?)?;
-            journal.store(&["steps"], Data::Map(Arc::default()))?;
-            let mut run = ListRun::new(&self.steps, journal, StepPath::default(), None);
+            recorder.store(&["input"], start.inputs)?;
+            recorder.store(&["workflow"], self.workflow.clone()?)?;
+            recorder.store(&["steps"], Data::Map(Arc::default()))?;
+            let mut run = ListRun::new(&self.steps, recorder, StepPath::default(), None);
             run.finish().await.map_err(|failure| failure.fault)?;
             let output = run.output(self.steps.terminals.first().copied())?;
-            Ok(run.journal.conclude(output))
+            Ok(run.recorder.conclude(output))
         }
         .boxed()
     }

@@ -13,7 +13,7 @@ use super::definition::Parallel;
 use super::list::{ListRun, report_unvisited};
 use super::visit::Visit;
 use crate::runtime::budget::VALUE_BYTES;
-use crate::runtime::journal::Resolved;
+use crate::runtime::recorder::Resolved;
 use crate::runtime::{Fault, Status};
 
 /// What JavaScript's `encodeURIComponent` encodes.
@@ -42,11 +42,11 @@ impl Visit<'_> {
         }
         self.step.start();
         let bytes = items.len().saturating_mul(BRANCH_BYTES + parallel.body.steps.len() * 2 * VALUE_BYTES);
-        self.step.journal.budget(|budget| budget.hold(bytes))?;
+        self.step.recorder.budget(|budget| budget.hold(bytes))?;
         if items.is_empty() {
             let prefix = format!("{}.", self.path.shown);
             for inner in &parallel.body.steps {
-                report_unvisited(&mut self.step.journal, &prefix, inner, Status::Skipped, "there are no items");
+                report_unvisited(&mut self.step.recorder, &prefix, inner, Status::Skipped, "there are no items");
             }
         }
         let surroundings = self.surroundings(parallel)?;
@@ -56,15 +56,15 @@ impl Visit<'_> {
             context.set(&["item"], item).map_err(Fault::from)?;
             let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
             // No encoded key has a `#`.
-            let is_secret = key.is_secret || self.step.journal.holds_secret(&real);
+            let is_secret = key.is_secret || self.step.recorder.holds_secret(&real);
             let shown = if is_secret { &format!("[#{at}].") } else { &real };
             let run =
-                ListRun::new(&parallel.body, self.step.journal.branch(), self.path.join(&real, shown), Some(context));
+                ListRun::new(&parallel.body, self.step.recorder.branch(), self.path.join(&real, shown), Some(context));
             branches.push(run_branch(run, parallel.output_step));
         }
         // All branches end before a failure counts, so that it does not matter which ends first.
         let outcomes = join_all(branches).await;
-        self.step.journal.budget(|budget| {
+        self.step.recorder.budget(|budget| {
             budget.release(bytes);
             budget.check()
         })?;
@@ -83,7 +83,7 @@ impl Visit<'_> {
             return Err(misconfigured(format!("`items` gives {count} elements, but `maxBranches` is {most}")));
         }
         if items.is_secret {
-            self.step.journal.conceal(&["item"]);
+            self.step.recorder.conceal(&["item"]);
         }
         let mut positions = HashMap::new();
         let keyed = list.iter().enumerate().map(|(at, item)| {

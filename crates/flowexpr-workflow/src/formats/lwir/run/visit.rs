@@ -6,8 +6,8 @@ use super::definition::{Action, Case, Definition, List, Target};
 use super::list::StepPath;
 use super::{Failure, entries_of};
 use crate::runtime::Fault;
-use crate::runtime::journal::{Resolved, Step};
 use crate::runtime::plan::Field;
+use crate::runtime::recorder::{Resolved, StepRecorder};
 
 pub(super) enum Commit {
     Output(Resolved),
@@ -18,7 +18,7 @@ pub(super) struct Visit<'v> {
     pub list: &'v List,
     pub definition: &'v Definition,
     pub path: StepPath,
-    pub step: &'v mut Step,
+    pub step: &'v mut StepRecorder,
     pub context: Context,
 }
 
@@ -33,7 +33,7 @@ impl Visit<'_> {
     }
 
     pub fn resolve(&self, field: &Field) -> Result<Resolved, Fault> {
-        self.step.journal.resolve(field, &self.context)
+        self.step.recorder.resolve(field, &self.context)
     }
 
     /// Also gives the context its root `step`.
@@ -44,7 +44,7 @@ impl Visit<'_> {
         if let Some((_, way)) = supplier {
             self.context.set(way, input.value.clone())?;
             if input.is_secret {
-                self.step.journal.conceal(way);
+                self.step.recorder.conceal(way);
             }
         }
         Ok(input)
@@ -67,7 +67,7 @@ impl Visit<'_> {
         };
         self.step.update(|step| step.params = Some(params(|field| &field.shown)));
         let output = self.step.delegate(self.path.real, params(|field| &field.value)).await?;
-        let sorted = self.step.journal.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
+        let sorted = self.step.recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
         Ok(Resolved::plain(sorted))
     }
 

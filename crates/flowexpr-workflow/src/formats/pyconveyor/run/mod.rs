@@ -14,8 +14,8 @@ use self::read::{OnError, Pipeline};
 use self::source::Source;
 use self::steps::{Failure, Scope};
 use crate::lint::Site;
-use crate::runtime::journal::{Journal, Resolved};
 use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::recorder::{Recorder, Resolved};
 use crate::runtime::{Fault, Start, Status};
 use crate::{Content, Node, Profile};
 
@@ -39,7 +39,7 @@ fn plain(node: &Node) -> Data {
 }
 
 impl Plan for Pyconveyor {
-    fn run(self: Arc<Self>, start: Start, mut journal: Journal) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.
             let env =
@@ -48,50 +48,50 @@ impl Plan for Pyconveyor {
             let anew = (!expanded.is_identical_to(&self.written)).then(|| {
                 let mask = Secrets::MASK.into();
                 let public = source::expanded(&self.written, &|name| {
-                    env.get(name).map(|value| if journal.is_secret(&["env", name]) { &mask } else { value })
+                    env.get(name).map(|value| if recorder.is_secret(&["env", name]) { &mask } else { value })
                 });
-                let profile = Profile { limits: journal.budget(|budget| budget.limits), ..Profile::default() };
+                let profile = Profile { limits: recorder.budget(|budget| budget.limits), ..Profile::default() };
                 Pipeline::read(
                     &mut Planner::new(Dialect::Pyconveyor, &profile),
                     &Source::top(&expanded, &public, &self.written),
                 )
             });
             let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
-            start.roots.into_iter().try_for_each(|(name, value)| journal.store(&[&name], value))?;
-            journal.store(
+            start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            recorder.store(
                 &["ctx"],
                 if let Data::Null = start.inputs { Data::Map(Arc::default()) } else { start.inputs },
             )?;
-            journal.store(&["models"], pipeline.models.clone())?;
-            journal.store(&["steps"], Data::map(pipeline.names.iter().map(|name| (name, Data::Null))))?;
-            pipeline.run(&mut journal).await
+            recorder.store(&["models"], pipeline.models.clone())?;
+            recorder.store(&["steps"], Data::map(pipeline.names.iter().map(|name| (name, Data::Null))))?;
+            pipeline.run(&mut recorder).await
         }
         .boxed()
     }
 }
 
 impl Pipeline {
-    async fn run(&self, journal: &mut Journal) -> Result<Data, Fault> {
+    async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
         let mut steps = self.steps.iter();
         while let Some(step) = steps.next() {
-            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, journal).await else {
+            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, recorder).await else {
                 continue;
             };
-            let is_fatal = is_fatal || journal.budget(|budget| budget.halt.is_some());
+            let is_fatal = is_fatal || recorder.budget(|budget| budget.halt.is_some());
             match step.on_error {
                 OnError::Continue if !is_fatal => {}
                 OnError::SkipRemaining if !is_fatal => {
                     let reason = format!("`{}` failed with `on_error: skip_remaining`", step.name.shown);
-                    steps.by_ref().for_each(|later| later.pass(journal, Status::Skipped, Some(reason.clone())));
+                    steps.by_ref().for_each(|later| later.pass(recorder, Status::Skipped, Some(reason.clone())));
                 }
                 _ => {
-                    steps.for_each(|later| later.pass(journal, Status::Pending, None));
+                    steps.for_each(|later| later.pass(recorder, Status::Pending, None));
                     return Err(fault);
                 }
             }
         }
-        let dir = self.dir.as_ref().map(|dir| dir.resolve(journal, &journal.context()));
-        Ok(journal.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
+        let dir = self.dir.as_ref().map(|dir| dir.resolve(recorder, &recorder.context()));
+        Ok(recorder.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
             Ok(dir) => {
                 Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir }
             }

@@ -4,8 +4,8 @@ use flowexpr::{Context, Data, Error, KeyPath, Mode, Secrets, Segment};
 
 use crate::formats::pyconveyor::variables::variables;
 use crate::runtime::Fault;
-use crate::runtime::journal::{Journal, Resolved, Step};
 use crate::runtime::plan::{Field, Planner};
+use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 
 /// `data` with each `${NAME}` in its strings replaced, if `value_of` knows it.
 pub fn expanded<'e>(data: &Data, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Data {
@@ -124,8 +124,8 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn resolve(&self, journal: &Journal, context: &Context) -> Result<Resolved, Fault> {
-        let resolved = journal.resolve(&self.field, context).map_err(|fault| self.discreet(fault))?;
+    pub fn resolve(&self, recorder: &Recorder, context: &Context) -> Result<Resolved, Fault> {
+        let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.discreet(fault))?;
         Ok(match &self.concealed {
             Some((source, public)) => {
                 Resolved { shown: masked(&resolved.shown, source, public), is_secret: true, ..resolved }
@@ -134,7 +134,7 @@ impl Expression {
         })
     }
 
-    pub fn test(&self, step: &Step, context: &Context) -> Result<bool, Fault> {
+    pub fn test(&self, step: &StepRecorder, context: &Context) -> Result<bool, Fault> {
         let holds = step.test(&self.field, context).map_err(|fault| self.discreet(fault));
         if self.concealed.is_some() {
             step.update(|step| step.conditions.last_mut().map(|verdict| verdict.explanation = None));

@@ -8,7 +8,7 @@ use futures_util::future::{BoxFuture, join_all};
 
 use super::read::{Definition, Kind, SKIPPED};
 use super::source::Name;
-use crate::runtime::journal::{Journal, Resolved, Step};
+use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
 
 pub struct Failure {
@@ -41,51 +41,49 @@ fn is_truthy(value: Data) -> bool {
 }
 
 impl Definition {
-    fn begin(&self, journal: &mut Journal) -> Step {
-        journal.begin(&self.name.written, self.id.shown.clone())
+    fn begin(&self, recorder: &mut Recorder) -> StepRecorder {
+        recorder.begin(&self.name.written, self.id.shown.clone())
     }
 
     /// Enters the step as one that the run does not start.
-    pub fn pass(&self, journal: &mut Journal, status: Status, reason: Option<String>) {
-        journal.pass(&self.name.written, &self.name.shown, status, reason);
+    pub fn pass(&self, recorder: &mut Recorder, status: Status, reason: Option<String>) {
+        recorder.pass(&self.name.written, &self.name.shown, status, reason);
     }
 
-    fn perform(&self, step: &mut Step, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
+    fn perform(&self, step: &mut StepRecorder, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
         step.update(|step| step.params = Some(params.shown));
         step.delegate(self.id.real.clone(), params.value)
     }
 }
 
 impl Scope {
-    fn context(&self, journal: &Journal) -> Context {
-        self.own.clone().unwrap_or_else(|| journal.context().clone())
+    fn context(&self, recorder: &Recorder) -> Context {
+        self.own.clone().unwrap_or_else(|| recorder.context().clone())
     }
 
-    fn store(&mut self, name: &str, value: Data, journal: &Journal) -> Result<(), Fault> {
-        let Some(context) = &mut self.own else { return journal.store(&["steps", name], value) };
+    fn store(&mut self, name: &str, value: Data, recorder: &Recorder) -> Result<(), Fault> {
+        let Some(context) = &mut self.own else { return recorder.store(&["steps", name], value) };
         self.stored.push((name.to_owned(), value.clone()));
-        journal.store_in(context, &["steps", name], value)
+        recorder.store_in(context, &["steps", name], value)
     }
 
     /// Runs a step of a sequence. One that is skipped or fails leaves null.
-    pub async fn run_and_store(&mut self, definition: &Definition, journal: &mut Journal) -> Result<Data, Failure> {
-        let ended = self.run(definition, definition.begin(journal)).await.map(Option::unwrap_or_default);
-        self.store(&definition.name.real, ended.as_ref().map_or(Data::Null, Data::clone), journal)?;
+    pub async fn run_and_store(&mut self, definition: &Definition, recorder: &mut Recorder) -> Result<Data, Failure> {
+        let ended = self.run(definition, definition.begin(recorder)).await.map(Option::unwrap_or_default);
+        self.store(&definition.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
         ended
     }
 
-    fn run<'r>(&'r mut self, definition: &'r Definition, mut step: Step) -> BoxFuture<'r, Ended> {
+    fn run<'r>(&'r mut self, definition: &'r Definition, mut step: StepRecorder) -> BoxFuture<'r, Ended> {
         async move {
             let fatal = |fault| Failure { fault, is_fatal: true };
-            let ended = match definition
-                .gate
-                .as_ref()
-                .map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.journal)))
-            {
-                Ok(true) => self.run_kind(definition, &mut step).await.map(Some),
-                Ok(false) => Ok(None),
-                Err(fault) => Err(fatal(fault)),
-            };
+            let ended =
+                match definition.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder)))
+                {
+                    Ok(true) => self.run_kind(definition, &mut step).await.map(Some),
+                    Ok(false) => Ok(None),
+                    Err(fault) => Err(fatal(fault)),
+                };
             match &ended {
                 Ok(Some(_)) => step.complete(),
                 Ok(None) => {
@@ -101,22 +99,23 @@ impl Scope {
         .boxed()
     }
 
-    async fn run_kind(&mut self, definition: &Definition, step: &mut Step) -> Result<Data, Failure> {
+    async fn run_kind(&mut self, definition: &Definition, step: &mut StepRecorder) -> Result<Data, Failure> {
         step.start();
         let invalid = || Fault::new("validation", "the validation did not pass").into();
         match &definition.kind {
             Kind::Task { params, validates } => {
                 let params = params
                     .as_ref()
-                    .map(|params| params.resolve(&step.journal, &self.context(&step.journal)))
+                    .map(|params| params.resolve(&step.recorder, &self.context(&step.recorder)))
                     .transpose()?;
                 let result =
                     definition.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
                 if *validates && !is_truthy(result.clone()) { Err(invalid()) } else { Ok(result) }
             }
             Kind::Assertion(test) => {
-                let holds =
-                    test.test(step, &self.context(&step.journal)).map_err(|fault| Failure { fault, is_fatal: true })?;
+                let holds = test
+                    .test(step, &self.context(&step.recorder))
+                    .map_err(|fault| Failure { fault, is_fatal: true })?;
                 if holds { Ok(true.into()) } else { Err(invalid()) }
             }
             Kind::Parallel(children) => {
@@ -124,7 +123,7 @@ impl Scope {
                 Ok(Data::map(children.iter().map(|child| &child.name.real).zip(results)))
             }
             Kind::Choice { test, then, otherwise } => {
-                let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.journal)))?;
+                let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.recorder)))?;
                 let ((taken, other), reason) =
                     (if holds { (then, otherwise) } else { (otherwise, then) }, format!("`if` is {holds}"));
                 let label = if holds { "then" } else { "else" };
@@ -135,15 +134,16 @@ impl Scope {
                 let mut result = Ok(Data::Null);
                 for definition in taken {
                     match result {
-                        Ok(_) => result = self.run_and_store(definition, &mut step.journal).await,
-                        Err(_) => definition.pass(&mut step.journal, Status::Pending, None),
+                        Ok(_) => result = self.run_and_store(definition, &mut step.recorder).await,
+                        Err(_) => definition.pass(&mut step.recorder, Status::Pending, None),
                     }
                 }
                 // A step of the same name in the branch that was taken speaks for both.
                 let names: std::collections::HashSet<_> =
                     taken.iter().map(|definition| &definition.name.real).collect();
                 let passed = other.iter().filter(|definition| !names.contains(&definition.name.real));
-                passed.for_each(|definition| definition.pass(&mut step.journal, Status::Skipped, Some(reason.clone())));
+                passed
+                    .for_each(|definition| definition.pass(&mut step.recorder, Status::Skipped, Some(reason.clone())));
                 result
             }
             Kind::Ensemble { members, judge } => {
@@ -163,7 +163,7 @@ impl Scope {
                     let (value, shown) = (params(|name| &name.real), params(|name| &name.shown));
                     let params = Resolved { value, shown, is_secret: false };
                     verdict = definition.perform(step, params).await.unwrap_or_default();
-                    step.journal.budget(|budget| budget.check())?;
+                    step.recorder.budget(|budget| budget.check())?;
                 }
                 Ok([verdict]
                     .into_iter()
@@ -176,10 +176,10 @@ impl Scope {
     }
 
     /// Runs `children` side by side, each on the context as it is now, and stores those that succeed.
-    async fn run_together(&mut self, children: &[Definition], step: &mut Step) -> Result<Vec<Data>, Failure> {
+    async fn run_together(&mut self, children: &[Definition], step: &mut StepRecorder) -> Result<Vec<Data>, Failure> {
         let runs = children.iter().map(|child| {
-            let mut scope = Self { own: Some(self.context(&step.journal)), stored: Vec::new() };
-            let entry = child.begin(&mut step.journal);
+            let mut scope = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
+            let entry = child.begin(&mut step.recorder);
             async move { (scope.run(child, entry).await, scope.stored) }
         });
         let (mut results, mut failures) = (Vec::new(), Vec::new());
@@ -191,11 +191,11 @@ impl Scope {
             for (name, value) in
                 stored.into_iter().chain(result.clone().map(|result| (child.name.real.clone(), result)))
             {
-                self.store(&name, value, &step.journal)?;
+                self.store(&name, value, &step.recorder)?;
             }
             results.push(result.unwrap_or_default());
         }
-        step.journal.budget(|budget| budget.check())?;
+        step.recorder.budget(|budget| budget.check())?;
         failures.into_iter().min_by_key(|failure| !failure.is_fatal).map_or(Ok(results), Err)
     }
 }

@@ -71,7 +71,7 @@ impl Shared {
 }
 
 /// One sequence of steps: the whole run, or a branch of it.
-pub(crate) struct Journal {
+pub(crate) struct Recorder {
     pub shared: Arc<Shared>,
     pub secrets: Secrets,
     explains: bool,
@@ -94,7 +94,7 @@ impl Resolved {
     }
 }
 
-impl Journal {
+impl Recorder {
     pub fn new(shared: Arc<Shared>, start: &Start) -> Self {
         Self { shared, secrets: start.secrets.clone(), explains: start.explains, place: Place::new(), entries: 0 }
     }
@@ -158,13 +158,13 @@ impl Journal {
     }
 
     /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
-    pub fn begin(&mut self, name: &str, id: String) -> Step {
-        let journal = self.branch();
+    pub fn begin(&mut self, name: &str, id: String) -> StepRecorder {
+        let recorder = self.branch();
         let mut records = self.shared.records();
-        records.steps.insert(journal.place.clone(), StepReport::pending(name, id));
+        records.steps.insert(recorder.place.clone(), StepReport::pending(name, id));
         // If this is refused, so is whatever the step does first.
         _ = records.budget.burn(STEP_FUEL);
-        Step { journal }
+        StepRecorder { recorder }
     }
 
     /// Enters a step that the run does not start, as `skipped` or `pending`.
@@ -275,27 +275,27 @@ impl Field {
 }
 
 /// The entry of one step. What is begun from its journal is reported under it.
-pub(crate) struct Step {
-    pub journal: Journal,
+pub(crate) struct StepRecorder {
+    pub recorder: Recorder,
 }
 
-impl Step {
+impl StepRecorder {
     pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
         change(
-            self.journal
+            self.recorder
                 .shared
                 .records()
                 .steps
-                .get_mut(&self.journal.place)
+                .get_mut(&self.recorder.place)
                 .expect("a step has an entry from its start"),
         )
     }
 
     /// Evaluates a condition, and notes the verdict.
     pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
-        let (journal, program) = (&self.journal, field.compiled()?);
-        let holds = journal.evaluate(field, context, |_, value, _| Ok(matches!(value, Value::Bool(true))));
-        let explanation = journal.explain(program, context);
+        let (recorder, program) = (&self.recorder, field.compiled()?);
+        let holds = recorder.evaluate(field, context, |_, value, _| Ok(matches!(value, Value::Bool(true))));
+        let explanation = recorder.explain(program, context);
         self.update(|step| {
             step.was_reached = true;
             step.conditions.reserve_exact(1);
@@ -307,10 +307,10 @@ impl Step {
     /// Hands the host a task, at once. `id` must be unique in the run.
     pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let (sender, receiver) = oneshot::channel();
-        let (step, place) = (self.update(|step| step.name.clone()), self.journal.branch().place);
+        let (step, place) = (self.update(|step| step.name.clone()), self.recorder.branch().place);
         self.start();
-        let shared = self.journal.shared.clone();
-        let mut records = self.journal.shared.records();
+        let shared = self.recorder.shared.clone();
+        let mut records = self.recorder.shared.records();
         if records.budget.count_tasks(1).is_ok() {
             records.awaited.insert(id.clone(), (place.clone(), sender));
             records.ready.insert(place, Task { id, step, params });
@@ -338,7 +338,7 @@ impl Step {
 
     /// Takes the entry back, for a step that turns out not to be ready.
     pub fn withdraw(self) {
-        self.journal.shared.records().steps.remove(&self.journal.place);
+        self.recorder.shared.records().steps.remove(&self.recorder.place);
     }
 
     pub fn start(&self) {

@@ -22,7 +22,7 @@ enum Spot {
     Absent,
 }
 
-pub(crate) struct Review<'d> {
+pub(crate) struct Diagnostics<'d> {
     pub document: &'d Document,
     pub profile: &'d Profile,
     /// Where an editor's caret is, and the value there with what can be seen from it.
@@ -42,7 +42,7 @@ pub(crate) struct Review<'d> {
     offsets: Option<(Range<usize>, OffsetMap)>,
 }
 
-impl<'d> Review<'d> {
+impl<'d> Diagnostics<'d> {
     pub fn new(document: &'d Document, format: &'d WorkflowFormat, profile: &'d Profile) -> Self {
         Self {
             document,
@@ -112,7 +112,7 @@ impl<'d> Review<'d> {
         self.compile_in_phase(Phase::Check, engine, mode, site, code_of)
     }
 
-    /// As [`Review::compile`], for a string whose error the format's own system meets in `phase`.
+    /// As [`Diagnostics::compile`], for a string whose error the format's own system meets in `phase`.
     pub fn compile_in_phase(
         &mut self,
         phase: Phase,
