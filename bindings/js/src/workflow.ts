@@ -158,9 +158,13 @@ export class Workflow {
   /** Begins a run, and takes it as far as it goes without the host. */
   start(inputs: unknown = {}, options: StartOptions = {}): Run {
     const { roots = {}, secrets = [], explain = false, limits } = only(options, START_OPTIONS);
-    const start = (name: string, ...given: unknown[]) => commandIn(this.#frame, name, this.#resident.id, ...given);
-    const make = () => start("start", inputs, roots, secrets, explain, limits) as number;
-    return new Run(this.#frame, make, (record) => start("startAgain", record));
+    const start = () => this.#ask("start", inputs, roots, secrets, explain, limits) as number;
+    // The run keeps its last argument, and a closure would keep the caller's inputs with it.
+    return new Run(this.#frame, start, this.#ask.bind(this, "startAgain"));
+  }
+
+  #ask(name: string, ...given: unknown[]): unknown {
+    return commandIn(this.#frame, name, this.#resident.id, ...given);
   }
 }
 
@@ -178,7 +182,7 @@ export class Run {
       return id;
     };
     this.#frame = frame;
-    this.#resident = new Resident(DATA, make, () => replay(frame, this.#history));
+    this.#resident = new Resident(DATA, make, this.#remake.bind(this));
   }
 
   /** The tasks that have become ready and are not yet taken. They are independent of each other. */
@@ -226,6 +230,10 @@ export class Run {
 
   #ask(name: string): unknown {
     return commandIn(this.#frame, name, this.#resident.id);
+  }
+
+  #remake(): number {
+    return replay(this.#frame, this.#history);
   }
 
   #advance(name: string, ...given: unknown[]): unknown {
