@@ -47,18 +47,18 @@ function isPlainAt(value: unknown, depth: number): boolean {
     return true;
   }
   if (budget < 0 || Object.getPrototypeOf(value) !== Object.prototype || verdicts.get(value) === false) return false;
-  let isSoFar = (value as Bag).toJSON === undefined;
-  let count = 0;
   for (const name in value) {
-    isSoFar &&= --budget >= 0 && isPlainText(name) && isPlainAt((value as Bag)[name], depth + 1);
-    if (++count > FEW_KEYS && !isSoFar) {
-      verdicts.set(value, false);
-      break;
-    }
+    if (--budget < 0 || !isPlainText(name) || !isPlainAt((value as Bag)[name], depth + 1)) return refuse(value);
   }
-  return isSoFar;
+  return (value as Bag).toJSON === undefined || refuse(value);
+}
+
+function refuse(object: object): false {
+  if (Object.keys(object).length > FEW_KEYS) verdicts.set(object, false);
+  return false;
 }
 
 function isPlainText(text: string): boolean {
-  return (budget -= Math.floor(text.length / UNITS_PER_NODE)) >= 0 && text.isWellFormed();
+  if (text.length >= UNITS_PER_NODE && (budget -= (text.length / UNITS_PER_NODE) | 0) < 0) return false;
+  return text.isWellFormed();
 }

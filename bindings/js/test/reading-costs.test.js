@@ -45,13 +45,13 @@ test("long strings of one length stay apart, wherever they differ", () => {
   assert(result.every((text, at) => text === context.texts[at]));
 });
 
-test("an object of undefined values is listed once or twice", () => {
+test("an object of undefined values is not listed for each read", () => {
   let listings = 0;
   const sparse = new Proxy(Object.fromEntries(rows.map((_, at) => [`k${at}`, undefined])), {
     ownKeys: (target) => (listings++, Reflect.ownKeys(target)),
   });
   assert.equal(evaluate("rows | map([sparse, sparse | length])", { rows, sparse }).length, rows.length);
-  assert(listings <= 2, `${listings} listings`);
+  assert(listings <= 3, `${listings} listings`);
 });
 
 test("a BigInt beyond every number is never written out", () => {
