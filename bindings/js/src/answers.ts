@@ -5,7 +5,7 @@ import { hasMapTag, isPlainObject, tagOf } from "./classes.js";
 import { exactForm } from "./dates.js";
 import { current } from "./frame.js";
 import { hold, Memo } from "./handles.js";
-import { isWhollyReadable, Unread } from "./members.js";
+import { hasToJson, isWhollyReadable, jsonForm, Unread } from "./members.js";
 import { putHandle, putNumber, putShortText } from "./memory.js";
 import { Kind } from "./protocol.js";
 import { textHandle } from "./texts.js";
@@ -77,13 +77,16 @@ function answerAsItIs(value: unknown): Kind {
   if (typeof value === "boolean") return value ? Kind.True : Kind.False;
   if (typeof value === "bigint") return answerBigInt(value);
   if (typeof value !== "object") return unusable(value);
-  if (Array.isArray(value)) {
-    // A proxy may give anything as its length.
-    const { length } = value;
-    return length >>> 0 === length ? held(value, length, Kind.List) : unusable(value);
-  }
+  if (Array.isArray(value)) return answerArray(hasToJson(value) ? jsonForm(value) : value);
   if (hasMapTag(value)) return held(value, 0, Kind.Map);
   return tagOf(value) === "Date" ? answerDate(value as Date) : unusable(value);
+}
+
+function answerArray(array: unknown): Kind {
+  if (!Array.isArray(array)) return unusable(new Unread("an array whose `toJSON` gives no array"));
+  // A proxy may give anything as its length.
+  const { length } = array;
+  return length >>> 0 === length ? held(array, length, Kind.List) : unusable(array);
 }
 
 function answerBigInt(int: bigint): Kind {

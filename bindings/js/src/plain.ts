@@ -44,7 +44,7 @@ function isPlainAt(value: unknown, depth: number): boolean {
   if (Array.isArray(value)) {
     if ((budget -= value.length + 1) < 0) return false;
     for (let at = 0, { length } = value; at < length; at++) if (!isPlainAt(value[at], depth + 1)) return false;
-    return true;
+    return (value as { toJSON?: unknown }).toJSON === undefined;
   }
   if (budget < 0 || Object.getPrototypeOf(value) !== Object.prototype || verdicts.get(value) === false) return false;
   for (const name in value) {

@@ -111,6 +111,7 @@ test("naming what is there but not read is an error that no default catches", ()
     }
   }
   gives("[price.other | default(1), error.code | default(2), heir.other | default(3)]", contexts, [1, 2, 3]);
+  gives("error | non_empty | exists", contexts, true);
   gives("ctx.error", formsOf({ ctx: { error: new Error() } }), true, { dialect: "pyconveyor", mode: "condition" });
   fails(
     "a.to_text | default(0)",
@@ -158,6 +159,18 @@ test("what toJSON leaves out is read by name, and never listed or printed", () =
   gives("[1 | acme.user] | map([it, it.password, it.card])", [{}], [[shown, "hunter2", "4111222233334444"]], {
     functions,
   });
+});
+
+test("algal reads unlisted members as the other dialects do", () => {
+  const contexts = formsOf({ user: new User(), price: new Money(5) });
+  gives(["get", "user", "password"], contexts, "hunter2", { dialect: "algal" });
+  gives(["get", "user"], contexts, new User().toJSON(), { dialect: "algal" });
+  fails(["get", "price", "cents"], contexts, /a getter of a class at `price.cents`/, { dialect: "algal" });
+});
+
+test("an array reads as what its toJSON gives", () => {
+  const keys = Object.assign(["public", "hunter2"], { toJSON: () => ["public"] });
+  gives("[a, a | to_json]", formsOf({ a: { keys } }), [{ keys: ["public"] }, '{"keys":["public"]}']);
 });
 
 test("a large object keeps what toJSON hides behind a listed name", () => {

@@ -25,7 +25,7 @@ pub(super) const FILTERS: &[Function] = &[
             Value::Null => true,
             Value::Str(text) => text.is_empty(),
             Value::List(list) => list.is_empty(),
-            Value::Map(map) => map.is_empty(),
+            Value::Map(map) => map.is_empty() && map.unlisted().is_empty(),
             _ => false,
         };
         if is_empty { Err(m.miss(Miss::nothing("the value is null or empty"))) } else { Ok(input) }

@@ -90,6 +90,11 @@ impl<'a> Map<'a> {
         })))
     }
 
+    /// `listed`, with members that only a name leads to, and with the key that each alias stands for.
+    pub(crate) fn record(listed: Self, unlisted: Self, aliases: Self, arena: &'a Bump) -> Self {
+        Self::new(arena.alloc(Record { listed, unlisted, aliases }))
+    }
+
     /// The number of entries.
     #[inline]
     pub fn len(self) -> usize {

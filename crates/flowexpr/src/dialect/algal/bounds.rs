@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::faults;
-use crate::data::{Data, Key, Node};
+use crate::data::{Data, HostMap, Key, Node};
 use crate::dialect::Gate;
 use crate::error::{Error, Phase};
 use crate::eval::Scratch;
@@ -253,6 +253,31 @@ impl<'a> Copier<'a> {
             self.take(key.len())?;
             copies.push((key, self.of(item, depth + 1)?));
         }
-        Ok(Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys()))
+        let listed = Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys());
+        let (unlisted, aliases) = (map.unlisted(), map.host().map_or_else(Vec::new, HostMap::aliases));
+        if unlisted.is_empty() && aliases.is_empty() {
+            Ok(listed)
+        } else {
+            self.record(listed, unlisted, aliases, depth)
+        }
+    }
+
+    /// Joins a copy of a map's entries with the members that only a name leads to.
+    #[cold]
+    fn record(
+        &mut self,
+        listed: Map<'a>,
+        mut unlisted: Vec<(&'a str, Value<'a>)>,
+        aliases: Vec<(&'a str, &'a str)>,
+        depth: usize,
+    ) -> Result<Map<'a>, Error> {
+        self.take(unlisted.len())?;
+        for (_, item) in unlisted.iter_mut().filter(|(_, item)| !matches!(item, Value::Opaque(_))) {
+            *item = self.of(*item, depth + 1)?;
+        }
+        let unlisted = Map::of(self.arena.alloc_slice_copy(&unlisted), self.arena);
+        let aliases = aliases.into_iter().map(|(alias, key)| (alias, Value::Str(key)));
+        let aliases = Map::of(self.arena.alloc_slice_fill_iter(aliases), self.arena);
+        Ok(Map::record(listed, unlisted, aliases, self.arena))
     }
 }
