@@ -1,6 +1,6 @@
 //! The engine's values as Python objects.
 
-use flowexpr::{Data, Error, Exporter, ToValue, Unlisted, Value};
+use flowexpr::{Data, Error, Exporter, Opaque, ToValue, Unlisted, Value};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
@@ -26,6 +26,11 @@ impl<'r, 'py> ToPython<'r, 'py> {
         Self { py, reader, keys: [const { None }; 4], gives_json: false }
     }
 
+    #[cold]
+    fn shown(&mut self, opaque: &dyn Opaque) -> Option<Bound<'py, PyAny>> {
+        opaque.shown()?.export(self).ok()
+    }
+
     fn key(&mut self, position: usize, text: &str) -> Bound<'py, PyAny> {
         if let Some(Some((place, key))) = self.keys.get(position)
             && std::ptr::eq(*place, text)
@@ -49,6 +54,7 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             Value::Str(text) => return Some(self.reader?.source_of(text)?.into_bound(self.py)),
             Value::List(list) => list.host()?.handle(),
             Value::Map(map) => map.host()?.handle(),
+            Value::Opaque(opaque) if self.gives_json => return self.shown(opaque),
             Value::Opaque(opaque) => opaque.handle(),
             _ => None,
         }?;
@@ -147,8 +153,13 @@ impl<'py> Exporter for ToPickle<'py> {
         self.0.list(items)
     }
 
-    fn tuple(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
-        PyTuple::new(self.0.py, items).map(Bound::into_any).map_err(|error| unbuilt(self.0.py, error))
+    fn tuple(&mut self, items: Vec<Self::Output>, names: Vec<&str>) -> Result<Self::Output, Error> {
+        let py = self.0.py;
+        let tuple = match names.is_empty() {
+            true => PyTuple::new(py, items).map(Bound::into_any),
+            false => python_half!(py, "_objects", "named_items").and_then(|make| make.call1((items, names))),
+        };
+        tuple.map_err(|error| unbuilt(py, error))
     }
 
     fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
@@ -161,8 +172,6 @@ impl<'py> Exporter for ToPickle<'py> {
         Unlisted { members, aliases, serialized }: Unlisted<'_, Self::Output>,
     ) -> Result<Self::Output, Error> {
         let (py, parts) = (self.0.py, (self.map(entries)?, self.map(members)?, aliases, serialized));
-        python_half!(py, "_objects", "Copied")
-            .and_then(|copied| copied.call1(parts))
-            .map_err(|error| unbuilt(py, error))
+        python_half!(py, "_fields", "Copied").and_then(|copied| copied.call1(parts)).map_err(|error| unbuilt(py, error))
     }
 }

@@ -45,8 +45,8 @@ def test_evaluate_blames_a_bad_source_as_compile_does() -> None:
 
 
 def test_an_unusable_result_names_its_filter() -> None:
-    with pytest.raises(flowexpr.EvaluationError, match=r"`set`; it is in the result of the filter `acme\.tags`"):
-        flowexpr.compile("1 | acme.tags", functions={"acme.tags": lambda tag: {tag}}).eval()
+    with pytest.raises(flowexpr.EvaluationError, match=r"`complex`; it is in the result of the filter `acme\.tags`"):
+        flowexpr.compile("1 | acme.tags", functions={"acme.tags": lambda tag: 1j}).eval()
 
 
 def test_a_refused_workflow_keeps_its_suggestions() -> None:

@@ -18,6 +18,8 @@ pub struct Function {
     /// What it pays besides when its operands are scalars, for a comparison that pays by their size.
     pub(crate) surcharge: u32,
     pub(crate) role: Role,
+    /// How it carries parts of its input to its result unseen, where its role does not say so.
+    pub(crate) moves: Option<Moves>,
     /// Whether it is arithmetic that gives a float even for ints.
     pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
@@ -30,6 +32,19 @@ pub struct Function {
 
 /// Checks literal arguments at compile time, and may fill in [`Link::prepared`].
 type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
+
+/// How a function carries the members of its input to its result without looking at them.
+#[derive(Clone, Copy)]
+pub(crate) enum Moves {
+    /// They stay at their level.
+    Members,
+    /// So do those of its argument.
+    MembersOfBoth,
+    /// Each lies one level deeper in the result.
+    Inward,
+    /// Each lies one level higher in the result.
+    Outward,
+}
 
 /// What the optimizer and the analyses may assume of a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,6 +169,7 @@ impl Function {
             cost: 1,
             surcharge: 0,
             role: Role::General,
+            moves: None,
             gives_floats: false,
             prepare: None,
             remembers: false,
@@ -203,6 +219,10 @@ impl Function {
 
     pub(crate) const fn surcharged(self, surcharge: u32) -> Self {
         Self { surcharge, ..self }
+    }
+
+    pub(crate) const fn moving(self, moves: Moves) -> Self {
+        Self { moves: Some(moves), ..self }
     }
 
     pub(crate) const fn acts_as(self, role: Role) -> Self {

@@ -3,16 +3,18 @@
 use std::ptr;
 
 use flowexpr::{Error, ErrorKind, HostList, HostMap, Key, Value};
-use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyInt, PyString, PyTuple};
+use pyo3::{ffi, intern};
 
-use super::Reader;
-use super::scalars::{UNREAD, attribute};
+use super::scalars::{UNREAD, attribute, class_name};
 use super::trail::{Step, Trail};
+use super::{Made, Reader};
+use crate::export::to_python;
+use crate::python_half;
 
-type Object<'a> = Bound<'a, PyAny>;
-type Members<'s> = Box<dyn Iterator<Item = (&'s str, Value<'s>)> + 's>;
+pub type Object<'a> = Bound<'a, PyAny>;
+pub type Members<'s> = Box<dyn Iterator<Item = (&'s str, Value<'s>)> + 's>;
 
 /// An object that the reader keeps alive, and the way to it.
 #[derive(Clone, Copy)]
@@ -28,12 +30,17 @@ impl<'a> Node<'a> {
         Some(self.object.as_ptr().expose_provenance())
     }
 
-    fn attempt<T>(&self, read: impl FnOnce() -> PyResult<T>) -> Option<T> {
+    /// `what`, and where the object lies.
+    pub fn located(&self, what: &str) -> String {
+        self.trail.path(self.reader).map_or_else(|| what.to_owned(), |path| format!("{what} at {path}"))
+    }
+
+    pub fn attempt<T>(&self, read: impl FnOnce() -> PyResult<T>) -> Option<T> {
         self.reader.attempt(&self.trail, read)
     }
 
     /// What `find` gives, as the value at `trail`.
-    fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
+    pub fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
         self.reader
             .attempt(&trail, find)
             .map_or(Some(UNREAD), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
@@ -46,9 +53,10 @@ impl<'a> Node<'a> {
     }
 
     /// The text of one of this map's keys.
-    fn key(&self, key: &Object<'a>) -> Option<&'a str> {
+    pub fn key(&self, key: &Object<'a>) -> Option<&'a str> {
         self.reader.text(key.clone()).ok().or_else(|| {
-            let message = format!("{} has a key that is not a valid string", self.trail.name(self.reader));
+            let (place, class) = (self.trail.name(self.reader), class_name(key));
+            let message = format!("{place} has a key that is not a valid string, of the class `{class}`");
             self.reader.fail(Error::new(ErrorKind::Type, message).into());
             None
         })
@@ -57,20 +65,26 @@ impl<'a> Node<'a> {
 
 /// The methods of [`HostMap`] that follow from `find`, which looks up one key.
 macro_rules! lookups {
-    ($($node:tt).+) => {
+    () => {
         fn member(&self, key: &str) -> Option<Value<'_>> {
-            let node = &self.$($node).+;
+            let node = &self.0;
             node.child(node.trail.then(Step::Computed), || self.find(&PyString::new(node.reader.py, key)))
         }
 
+        fn member_by_scalar(&self, key: Value<'_>) -> Option<Value<'_>> {
+            let node = &self.0;
+            let key = to_python(node.reader.py, key).ok()?;
+            node.child(node.trail.then(Step::Computed), || self.find(&key))
+        }
+
         fn handle(&self) -> Option<usize> {
-            self.$($node).+.handle()
+            self.0.handle()
         }
     };
 }
 
 /// Follows one of the program's keys from `node`.
-fn step<'a>(
+pub fn step<'a>(
     node: &'a Node<'a>,
     key: &Key,
     find: impl FnOnce(&Object<'a>) -> PyResult<Option<Object<'a>>>,
@@ -132,7 +146,7 @@ fn entry<'d, 'a>(dict: &'d Object<'a>, key: &Object<'a>) -> Option<Borrowed<'d, 
 }
 
 impl HostMap for Dict<'_> {
-    lookups!(0);
+    lookups!();
 
     fn count(&self) -> usize {
         self.0.object.len().unwrap_or(0)
@@ -179,10 +193,13 @@ impl<'a> Mapping<'a> {
 }
 
 impl HostMap for Mapping<'_> {
-    lookups!(0);
+    lookups!();
 
     fn count(&self) -> usize {
-        self.0.attempt(|| self.0.object.len()).unwrap_or(0)
+        let Node { reader, object, .. } = &self.0;
+        // A `ChainMap` goes through all its keys to count them.
+        let count = || Ok(PyInt::new(reader.py, object.len()?).into_any());
+        self.0.attempt(|| reader.once(Made::Count, object, count)?.extract()).unwrap_or(0)
     }
 
     fn members(&self) -> Members<'_> {
@@ -197,43 +214,6 @@ impl HostMap for Mapping<'_> {
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         step(&self.0, keys.first()?, |name| self.find(name))
-    }
-}
-
-/// An instance of a dataclass or of a pydantic model.
-pub struct Record<'a> {
-    pub node: Node<'a>,
-    /// A `dict` whose keys are the names of the declared fields.
-    pub fields: Borrowed<'a, 'a, PyAny>,
-}
-
-impl<'a> Record<'a> {
-    fn find(&self, name: &Object<'a>) -> PyResult<Option<Object<'a>>> {
-        if self.fields.contains(name)? { attribute(&self.node.object, name) } else { Ok(None) }
-    }
-
-    /// The fields that are set.
-    fn entries(&self) -> Vec<(Object<'a>, Object<'a>)> {
-        let field = |name: Object<'a>| Ok(attribute(&self.node.object, &name)?.map(|value| (name, value)));
-        let entries = || self.fields.try_iter()?.filter_map(|name| name.and_then(field).transpose()).collect();
-        self.node.attempt(entries).unwrap_or_default()
-    }
-}
-
-impl HostMap for Record<'_> {
-    lookups!(node);
-
-    fn count(&self) -> usize {
-        self.entries().len()
-    }
-
-    fn members(&self) -> Members<'_> {
-        let node = &self.node;
-        Box::new(self.entries().into_iter().map_while(|(name, value)| node.met(&name, &value)))
-    }
-
-    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
-        step(&self.node, keys.first()?, |name| self.find(name))
     }
 }
 
@@ -280,6 +260,48 @@ impl HostList for Sequence<'_> {
         let Node { object, trail, .. } = &self.0;
         self.0.child(trail.then(Step::Index(index)), || {
             (index < object.len()?).then(|| object.get_item(index)).transpose()
+        })
+    }
+
+    fn is_tuple(&self) -> bool {
+        self.0.object.is_instance_of::<PyTuple>()
+    }
+
+    fn field_names(&self) -> Vec<&str> {
+        let Node { reader, object, .. } = &self.0;
+        if !self.is_tuple() || object.is_exact_instance_of::<PyTuple>() {
+            return Vec::new();
+        }
+        let names = || attribute(object, intern!(reader.py, "_fields"))?.map(|names| names.extract()).transpose();
+        let names: Vec<Object<'_>> = self.0.attempt(names).flatten().unwrap_or_default();
+        names.iter().map_while(|name| self.0.key(name)).collect()
+    }
+
+    fn handle(&self) -> Option<usize> {
+        self.0.handle()
+    }
+}
+
+/// A set or a deque, which has no quick way to an element by its index. Its elements are listed once.
+pub struct Collection<'a>(pub Node<'a>);
+
+impl HostList for Collection<'_> {
+    fn count(&self) -> usize {
+        self.0.attempt(|| self.0.object.len()).unwrap_or(0)
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        let Node { reader, object, trail } = &self.0;
+        self.0.child(trail.then(Step::Index(index)), || {
+            // A history is mostly read at its ends, which a deque has at hand.
+            let is_at_an_end = object.is_instance(python_half!(reader.py, "_objects", "deque")?)?
+                && object.len()?.checked_sub(index + 1).is_some_and(|after| after.min(index) < 64);
+            if is_at_an_end {
+                return object.get_item(index).map(Some);
+            }
+            let listed = || python_half!(reader.py, "_objects", "elements_of")?.call1((object,));
+            let elements = reader.once(Made::Elements, object, listed)?;
+            (index < elements.len()?).then(|| elements.get_item(index)).transpose()
         })
     }
 

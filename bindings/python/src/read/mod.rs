@@ -5,8 +5,11 @@
 //! opaque value, and raised once the engine has returned.
 
 mod containers;
+mod foreign;
+mod records;
 mod rules;
 mod scalars;
+mod stand_in;
 mod trail;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -33,13 +36,14 @@ type Place = (usize, usize);
 pub struct Keys {
     names: Box<[OnceLock<Py<PyString>>]>,
     handed_on: OnceLock<Vec<HandedOn>>,
+    handed_to_filters: OnceLock<Vec<HandedOn>>,
     pub rules: Rules,
 }
 
 impl Keys {
     pub fn new(program: &flowexpr::Program, rules: Rules) -> Self {
         let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
-        Self { names, handed_on: OnceLock::new(), rules }
+        Self { names, handed_on: OnceLock::new(), handed_to_filters: OnceLock::new(), rules }
     }
 }
 
@@ -101,6 +105,25 @@ thread_local! {
     static THREAD: Thread = const { Thread { spare: Cell::new(None), nesting: Cell::new(0) } };
 }
 
+/// What is made of an object only once in an evaluation, because fuel does not see the work.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Made {
+    ByHook,
+    Count,
+    Elements,
+    Fields,
+    Shown,
+    StandIn,
+}
+
+/// To whom an object must be handed on for it to stay as it is.
+#[derive(Clone, Copy, PartialEq)]
+enum Receiver {
+    Result,
+    /// The result, or a filter of the user's.
+    Any,
+}
+
 /// What few evaluations need.
 #[derive(Default)]
 struct Rare {
@@ -109,11 +132,22 @@ struct Rare {
     root: RefCell<Vec<String>>,
     /// Whether an object was read that `pyconveyor` does not count as plain.
     has_met_objects: Cell<bool>,
+    /// The addresses of the objects that have no UTF-8, each of which is pinned.
+    bad_texts: RefCell<foldhash::HashSet<usize>>,
+    /// What was made of the object at each address, which is pinned.
+    made: RefCell<foldhash::HashMap<(Made, usize), Py<PyAny>>>,
+    /// How many objects are being read in place of others just now.
+    stand_ins: Cell<usize>,
     /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
     text_index: OnceCell<foldhash::HashMap<Place, usize>>,
 }
 
 impl Rare {
+    #[inline(never)]
+    fn is_bad_text(&self, object: &Bound<'_, PyAny>) -> bool {
+        self.bad_texts.borrow().contains(&object.as_ptr().addr())
+    }
+
     #[cold]
     #[inline(never)]
     fn judge<T>(&self, result: Result<T, Error>) -> Result<T, Failure> {
@@ -265,12 +299,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the program only hands on what `trail` leads to.
-    fn hands_on(&self, trail: &Trail<'_>) -> bool {
-        let Some((program, keys)) = self.program.filter(|_| self.keeps_objects.get()) else { return false };
-        let paths = keys.handed_on.get_or_init(|| program.handed_on());
-        trail.last_key().is_some_and(|(key, depth)| {
+    fn hands_on(&self, trail: &Trail<'_>, receiver: Receiver) -> bool {
+        let Some(((program, keys), (key, depth))) = self.program.zip(trail.last_key()) else { return false };
+        let is_in = |paths: &[HandedOn]| {
             paths.binary_search_by_key(&key, |path| path.key).is_ok_and(|found| depth >= paths[found].depth)
-        })
+        };
+        (self.keeps_objects.get() && is_in(keys.handed_on.get_or_init(|| program.handed_on())))
+            || (receiver == Receiver::Any && is_in(keys.handed_to_filters.get_or_init(|| program.handed_to_filters())))
+    }
+
+    /// What `make` gives for `object`, which it is asked only the first time.
+    fn once(
+        &self,
+        what: Made,
+        object: &Bound<'a, PyAny>,
+        make: impl FnOnce() -> PyResult<Bound<'a, PyAny>>,
+    ) -> PyResult<Bound<'a, PyAny>> {
+        let (made, key) = (&self.rare().made, (what, object.as_ptr().addr()));
+        if let Some(known) = made.borrow().get(&key) {
+            return Ok(known.bind(self.py).clone());
+        }
+        let new = make()?;
+        self.pin(object.clone());
+        made.borrow_mut().insert(key, new.clone().unbind());
+        Ok(new)
     }
 
     fn has_time(&self) -> bool {

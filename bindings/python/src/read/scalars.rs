@@ -2,28 +2,34 @@
 
 use std::{slice, str};
 
-use flowexpr::{BigInt, Duration, List, Map, Opaque, Timestamp, Value};
+use flowexpr::{BigInt, Dialect, Duration, HostList, List, Map, Opaque, Timestamp, Value};
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyInt};
-use pyo3::{ffi, intern};
+use pyo3::types::{PyBool, PyInt, PyString, PyTuple};
 
-use super::Reader;
-use super::containers::{Dict, Mapping, Node, PlainList, Record, Sequence};
+use super::containers::{Collection, Dict, Mapping, Node, PlainList, Sequence};
+use super::foreign::{Foreign, Lost};
+use super::records::Record;
 use super::trail::Trail;
+use super::{Made, Reader, Receiver};
 use crate::python_half;
+
+/// How many objects in a row may each stand in for the one before. A hook could give new ones for ever.
+const LONGEST_CHAIN: usize = 8;
 
 /// An object that can be handed on, but not used.
 struct Unusable<'a> {
     node: Node<'a>,
     /// What it is, where its class does not say why it is of no use.
-    what: Option<&'static str>,
+    what: Option<&'a str>,
 }
 
 impl Opaque for Unusable<'_> {
     fn describe(&self) -> String {
-        let class = || self.node.object.get_type().name().map_or(String::new(), |name| name.to_string());
-        let what = self.what.map_or_else(|| format!("an object of the class `{}`", class()), str::to_owned);
-        self.node.trail.path(self.node.reader).map_or_else(|| what.clone(), |path| format!("{what} at {path}"))
+        match self.what {
+            Some(what) => self.node.located(what),
+            None => self.node.located(&format!("an object of the class `{}`", class_name(&self.node.object))),
+        }
     }
 
     fn handle(&self) -> Option<usize> {
@@ -95,12 +101,15 @@ impl<'a> Reader<'a> {
     /// The text of a `str` that has no lone surrogate. Any other object is given back.
     #[inline(always)]
     pub(super) fn text(&self, object: Bound<'a, PyAny>) -> Result<&'a str, Bound<'a, PyAny>> {
+        // Python keeps the UTF-8 of a string that has one, but goes through any other each time to find that out.
+        if self.rare.get().is_some_and(|rare| rare.is_bad_text(&object)) {
+            return Err(object);
+        }
         let mut length = 0;
         // SAFETY: the object is alive. One that is no `str` gives null and an exception.
         let start = unsafe { ffi::PyUnicode_AsUTF8AndSize(object.as_ptr(), &mut length) };
         if start.is_null() {
-            // SAFETY: the thread is attached.
-            unsafe { ffi::PyErr_Clear() };
+            self.note_bad_text(&object);
             return Err(object);
         }
         // SAFETY: a `str` keeps its UTF-8 unchanged while it lives, and the workspace keeps it alive for `'a`.
@@ -109,49 +118,116 @@ impl<'a> Reader<'a> {
         Ok(text)
     }
 
+    #[cold]
+    #[inline(never)]
+    fn note_bad_text(&self, object: &Bound<'a, PyAny>) {
+        // SAFETY: the thread is attached.
+        unsafe { ffi::PyErr_Clear() };
+        self.rare().bad_texts.borrow_mut().insert(self.pin(object.clone()).as_ptr().addr());
+    }
+
     #[inline(never)]
     fn uncommon(&'a self, node: Node<'a>) -> Value<'a> {
         self.attempt(&node.trail, || self.classify(node)).unwrap_or(UNREAD)
     }
 
     fn classify(&'a self, node: Node<'a>) -> PyResult<Value<'a>> {
-        let shape_of =
-            |object: &Bound<'a, PyAny>| python_half!(self.py, "_objects", "shape_of")?.call1((object.get_type(),));
-        let shape = shape_of(&node.object)?;
-        if shape.is_exact_instance_of::<PyDict>() {
-            return Ok(Value::Map(Map::new(self.alloc(Record { node, fields: self.pin(shape) }))));
+        if node.object.is_exact_instance_of::<PyTuple>() {
+            return Ok(self.list(Sequence(node)));
         }
-        let unusable = |what| Value::Opaque(self.alloc(Unusable { node, what }));
-        let scalar = match shape.extract()? {
+        let shape = python_half!(self.py, "_objects", "shape_of")?.call1((node.object.get_type(),))?;
+        let name = shape.cast_exact::<PyString>().map_or(Ok("record"), |name| name.to_str())?;
+        match name {
             "mapping" => return Ok(Value::Map(Map::new(self.alloc(Mapping(node))))),
-            "sequence" => return Ok(Value::List(List::new(self.alloc(Sequence(node))))),
-            "enum" => {
-                let held = attribute(&node.object, intern!(self.py, "_value_"))?;
-                // A member that holds another could be followed for ever.
-                let Some(held) = held.filter(|held| !shape_of(held).is_ok_and(|inner| inner.is(&shape))) else {
-                    return Ok(unusable(None));
-                };
-                match self.value(held.as_borrowed(), || node.trail) {
-                    Value::Opaque(_) => return Ok(unusable(None)),
-                    value => Ok(value),
-                }
+            "lost" => {
+                let description = self.text(node.object.getattr("description")?).unwrap_or_default();
+                return Ok(Value::Opaque(self.alloc(Lost(description))));
             }
-            "str" => self.text(node.object.to_owned()).map(Value::Str).map_err(|_| "a string with a lone surrogate"),
-            "int" => int(&node.object)?,
-            "float" => float(&node.object),
-            "datetime" if self.has_time() => self.timestamp(&node.object)?,
-            "timedelta" if self.has_time() => {
-                let millis = python_half!(self.py, "_objects", "milliseconds_in")?.call1((node.object,))?;
-                Ok(Value::Duration(Duration(millis.extract()?)))
+            _ => self.rare().has_met_objects.set(true),
+        }
+        if self.rules.follows_python() {
+            return self.as_in_python(node, name);
+        }
+        let read = match name {
+            "record" => return Ok(Value::Map(Map::new(self.alloc(Record { node, layout: self.pin(shape) })))),
+            "sequence" | "tuple" => return Ok(self.list(Sequence(node))),
+            "set" | "deque" => return Ok(self.list(Collection(node))),
+            "converted" | "numpy time" | "opaque" if self.hands_on(&node.trail, Receiver::Any) => Err(None),
+            "converted" | "enum" | "root" => self.stand_in(node)?,
+            "numpy time" if self.has_time() => self.stand_in(node)?,
+            "str" => {
+                self.text(node.object.to_owned()).map(Value::Str).map_err(|_| Some("a string with a lone surrogate"))
             }
-            _ => return Ok(unusable(None)),
+            "int" => int(&node.object)?.map_err(Some),
+            "float" => float(&node.object).map_err(Some),
+            "datetime" if self.has_time() => self.timestamp(&node.object)?.map_err(Some),
+            "timedelta" if self.has_time() => self.duration(&node.object)?.map_err(Some),
+            _ => Err(None),
         };
-        Ok(match scalar {
-            Ok(Value::Null) => Value::Null,
-            Ok(_) if self.hands_on(&node.trail) => unusable(None),
+        let unusable = |what| Value::Opaque(self.alloc(Unusable { node, what }));
+        Ok(match read {
+            Ok(value @ (Value::Null | Value::List(_) | Value::Map(_))) => value,
+            // Such a dialect rounds an integer even where it only hands it on.
+            Ok(value @ Value::BigInt(_)) if matches!(self.rules.dialect, Some(Dialect::Lwir | Dialect::Algal)) => value,
+            Ok(_) if self.hands_on(&node.trail, Receiver::Result) => unusable(None),
             Ok(value) => value,
-            Err(what) => unusable(Some(what)),
+            // The hook is for classes, and a number or a string is of a known one.
+            Err(what) if matches!(name, "str" | "int" | "float") => unusable(what),
+            Err(what) if self.hands_on(&node.trail, Receiver::Any) => unusable(what),
+            Err(what) => self.by_hook(node)?.unwrap_or_else(|| unusable(what)),
         })
+    }
+
+    fn as_in_python(&'a self, node: Node<'a>, shape: &str) -> PyResult<Value<'a>> {
+        let read = match shape {
+            "int" if node.object.is_exact_instance_of::<PyInt>() => node.object.extract::<u64>().ok().map(Value::from),
+            "opaque" if !self.hands_on(&node.trail, Receiver::Any) => self.by_hook(node)?,
+            _ => None,
+        };
+        Ok(read.unwrap_or_else(|| Value::Opaque(self.alloc(Foreign(node)))))
+    }
+
+    fn list(&self, list: impl HostList + 'a) -> Value<'a> {
+        Value::List(List::new(self.alloc(list)))
+    }
+
+    /// What the package reads in place of the object, or else what the object is, if its class does not say enough.
+    fn stand_in(&'a self, node: Node<'a>) -> PyResult<Result<Value<'a>, Option<&'a str>>> {
+        let make = || python_half!(self.py, "_objects", "stand_in")?.call1((node.object,));
+        let stand_in = self.once(Made::StandIn, &node.object, make)?;
+        if stand_in.get_type().is(python_half!(self.py, "_objects", "Unreadable")?) {
+            return Ok(Err(self.text(stand_in.get_item(0)?).ok()));
+        }
+        Ok(self.in_place_of(node, &stand_in).ok_or(None))
+    }
+
+    /// What the hook `default` makes of the object, if there is one and it knows the object.
+    fn by_hook(&'a self, node: Node<'a>) -> PyResult<Option<Value<'a>>> {
+        let Some(hook) = &self.rules.hook else { return Ok(None) };
+        let call = || python_half!(self.py, "_objects", "replaced")?.call1((hook, node.object));
+        let replaced = self.once(Made::ByHook, &node.object, call)?;
+        Ok(if replaced.is(node.object) { None } else { self.in_place_of(node, &replaced) })
+    }
+
+    /// `stand_in` as the value of `node`, unless it cannot be read either.
+    fn in_place_of(&'a self, node: Node<'a>, stand_in: &Bound<'a, PyAny>) -> Option<Value<'a>> {
+        let chain = &self.rare().stand_ins;
+        if chain.get() == LONGEST_CHAIN {
+            return None;
+        }
+        chain.set(chain.get() + 1);
+        let value = self.value(stand_in.as_borrowed(), || node.trail);
+        chain.set(chain.get() - 1);
+        (self.rules.follows_python() || !matches!(value, Value::Opaque(_))).then(|| node.read_as(value))
+    }
+
+    fn duration(&self, span: &Bound<'a, PyAny>) -> PyResult<Scalar<'a>> {
+        let millis: Option<i128> = python_half!(self.py, "_objects", "milliseconds_in")?.call1((span,))?.extract()?;
+        let Some(millis) = millis else { return Ok(Err("a timedelta that is no whole number of milliseconds")) };
+        Ok(millis
+            .try_into()
+            .map(|millis| Value::Duration(Duration(millis)))
+            .map_err(|_| "a timedelta that is out of range"))
     }
 
     fn timestamp(&self, datetime: &Bound<'a, PyAny>) -> PyResult<Scalar<'a>> {
@@ -191,6 +267,10 @@ fn int(object: &Bound<'_, PyAny>) -> PyResult<Scalar<'static>> {
     let digits = (bits <= f64::MAX_EXP as u64).then(|| int.call_method1("__repr__", (object,))).transpose()?;
     let big = digits.and_then(|digits| BigInt::parse(&digits.to_string()));
     Ok(big.map(Value::BigInt).ok_or("an integer that is too large for a float"))
+}
+
+pub fn class_name(object: &Bound<'_, PyAny>) -> String {
+    object.get_type().name().map_or(String::new(), |name| name.to_string())
 }
 
 /// An attribute, if it is set, without asking the class's `__getattr__` or `__getattribute__`.

@@ -35,6 +35,10 @@ impl<'a> Trail<'a> {
         std::iter::successors(Some(self), |here| here.parent).filter_map(|here| here.parent.and(Some(here.step)))
     }
 
+    pub fn depth(&self) -> usize {
+        self.steps().count()
+    }
+
     /// The id of the last key on the way that is written in the program, and how many steps follow it.
     pub fn last_key(&self) -> Option<(usize, usize)> {
         self.steps().enumerate().find_map(|(after, step)| match step {

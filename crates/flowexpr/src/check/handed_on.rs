@@ -1,8 +1,11 @@
 //! The paths whose values reach the result without being looked at.
 
-use crate::function::Role;
-use crate::ir::{Expr, Op};
+use crate::data::Data;
+use crate::filter::Filter;
+use crate::function::{Moves, Role};
+use crate::ir::{Binding, Expr, Link, Op};
 use crate::program::Program;
+use crate::types::Type;
 
 /// A path into data of which a program only hands on what it finds, or parts of that.
 ///
@@ -24,9 +27,32 @@ impl Program {
         found.sort_unstable();
         found
     }
+
+    /// As [`handed_on`](Self::handed_on), for the values that reach a host's filter that takes any type.
+    pub fn handed_to_filters(&self) -> Vec<HandedOn> {
+        let (mut found, mut open) = (Vec::new(), vec![&self.compiled().root]);
+        while let Some(expr) = open.pop() {
+            open.extend(expr.children());
+            let Op::Chain(chain) = &expr.op else { continue };
+            for (position, link) in chain.links.iter().enumerate() {
+                let Some(filter) = link.prepared::<Filter>() else { continue };
+                if takes_anything(&filter.input) {
+                    visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
+                }
+                let untyped = link.args.iter().zip(&filter.args).filter(|(_, ty)| takes_anything(ty));
+                untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
+            }
+        }
+        found.sort_unstable();
+        found
+    }
 }
 
-fn visit(expr: &Expr, mut depth: usize, found: &mut Vec<HandedOn>) {
+fn takes_anything(ty: &Type) -> bool {
+    ty.to_string() == "json"
+}
+
+fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
     let inner = depth.saturating_sub(1);
     match &expr.op {
         Op::Path(path) if path.declared.is_none() => {
@@ -51,18 +77,52 @@ fn visit(expr: &Expr, mut depth: usize, found: &mut Vec<HandedOn>) {
         Op::Logic(logic) if logic.connective.gives_operand => {
             logic.parts.last().into_iter().for_each(|last| visit(last, depth, found));
         }
-        Op::Chain(chain) => {
-            for link in chain.links.iter().rev() {
-                match (link.function.role, &link.binding) {
-                    (Role::Default, _) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
-                    (Role::Index | Role::Element, None) => depth += 1,
-                    (Role::Sublist, None) => depth = depth.max(1),
-                    (Role::Map, _) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
-                    _ => return,
+        Op::Chain(chain) => visit_chain(&chain.first, &chain.links, depth, found),
+        Op::Const(_) | Op::Path(_) | Op::Logic(_) | Op::Text(_) => {}
+    }
+}
+
+fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<HandedOn>) {
+    for link in links.iter().rev() {
+        let moves = link.function.moves.or((link.function.role == Role::Where).then_some(Moves::Members));
+        match (link.function.role, moves, &link.binding) {
+            (Role::Default, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
+            (Role::Index | Role::Element, _, None) => depth += 1,
+            (Role::Sublist, _, None) => depth = depth.max(1),
+            (Role::Map, ..) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
+            (_, Some(moves), binding) => {
+                depth = match (moves, binding) {
+                    (Moves::Members | Moves::MembersOfBoth, _) => depth.max(1),
+                    (Moves::Inward, _) => depth.saturating_sub(1).max(1),
+                    (Moves::Outward, None) => depth.max(1) + 1,
+                    (Moves::Outward, Some(_)) => depth + 1,
+                };
+                if let Some(binding) = binding {
+                    let Some(levels) = levels_seen(&link.args[link.args.len() - 1], binding) else { return };
+                    depth = depth.max(1 + levels);
+                } else if let Moves::MembersOfBoth = moves {
+                    link.args.iter().for_each(|other| visit(other, depth, found));
                 }
             }
-            visit(&chain.first, depth, found);
+            _ => return,
         }
-        Op::Const(_) | Op::Path(_) | Op::Logic(_) | Op::Text(_) => {}
+    }
+    visit(first, depth, found);
+}
+
+/// How many levels of an element `expr` sees besides what it reads by a written key, or `None` if it may see all.
+fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
+    let is_bound = |slot: u32| (binding.slot..binding.slot + binding.names.len().max(1) as u32).contains(&slot);
+    match &expr.op {
+        Op::Path(path) if is_bound(path.slot) => path.keys.first().filter(|key| key.index().is_none()).map(|_| 1),
+        Op::Chain(chain)
+            if let (Op::Path(path), [link]) = (&chain.first.op, &chain.links[..])
+                && path.keys.is_empty()
+                && matches!(link.function.role, Role::Compare(_))
+                && matches!(link.args[0].constant(), Some(Data::Null)) =>
+        {
+            Some(0)
+        }
+        _ => expr.children().into_iter().try_fold(0, |most, child| Some(levels_seen(child, binding)?.max(most))),
     }
 }

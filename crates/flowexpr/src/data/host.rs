@@ -45,6 +45,11 @@ pub trait HostList {
     /// The element at `index`.
     fn element(&self, index: usize) -> Option<Value<'_>>;
 
+    /// The names by which the elements of a named tuple can be read too, in order.
+    fn field_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// Whether it is a tuple, whose text differs from a list's in `pyconveyor`.
     fn is_tuple(&self) -> bool {
         false

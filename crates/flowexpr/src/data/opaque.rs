@@ -3,6 +3,7 @@
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use crate::error::Error;
 use crate::value::Value;
 
 /// A value of the host's that has no counterpart here. Operating on it is a `type` error.
@@ -80,6 +81,17 @@ pub enum Answer<'a> {
     Refused,
     /// The value is an integer that is too large for the operation.
     Overflows,
+}
+
+impl Answer<'_> {
+    /// The error for an answer that is no result. `doing` is a verb, such as `compare`.
+    #[cold]
+    pub(crate) fn error(&self, doing: &str, object: &dyn Opaque) -> Error {
+        match self {
+            Self::Overflows => Error::overflow(format!("{} does not fit in 64 bits", object.describe())),
+            _ => Error::mistyped(format!("cannot {doing} {}", object.describe())),
+        }
+    }
 }
 
 /// What a copy keeps of an opaque value that it cannot own. Its text says what the value was.

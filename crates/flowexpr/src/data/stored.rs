@@ -44,7 +44,8 @@ pub enum Data {
 #[derive(Clone, Default)]
 pub struct DataList {
     items: Vec<Data>,
-    is_tuple: bool,
+    /// For a tuple, the names of its fields, if it has any.
+    tuple: Option<Box<[Box<str>]>>,
     pub(crate) measure: OnceLock<Measure>,
     pub(super) has_sorted_keys: OnceLock<bool>,
 }
@@ -82,8 +83,10 @@ impl Data {
         Self::Map(Arc::new(DataMap { table, has_computed_keys: true, ..DataMap::default() }))
     }
 
-    pub(crate) fn tuple(items: Vec<Self>) -> Self {
-        Self::List(Arc::new(DataList { items, is_tuple: true, ..DataList::default() }))
+    /// A list that is a tuple. See [`HostList::is_tuple`] and [`HostList::field_names`].
+    pub fn tuple(items: Vec<Self>, names: Vec<&str>) -> Self {
+        let tuple = Some(names.into_iter().map(Box::from).collect());
+        Self::List(Arc::new(DataList { items, tuple, ..DataList::default() }))
     }
 
     /// Reads strict JSON. Integers stay exact and keys stay in order.
@@ -130,7 +133,7 @@ impl Data {
             return map.lookup(key);
         }
         std::hint::cold_path();
-        if let Self::List(list) = self { list.get(key.position_in(list.len())?) } else { None }
+        if let Self::List(list) = self { list.get(List::new(list).position_of(key, list.len())?) } else { None }
     }
 
     #[inline(always)]
@@ -260,7 +263,11 @@ impl HostList for Arc<DataList> {
     }
 
     fn is_tuple(&self) -> bool {
-        self.is_tuple
+        self.tuple.is_some()
+    }
+
+    fn field_names(&self) -> Vec<&str> {
+        self.tuple.iter().flatten().map(|name| &**name).collect()
     }
 
     fn stored(&self) -> Option<&Self> {

@@ -48,7 +48,7 @@ pub(super) fn value(value: Value<'_>, style: &Style, secrets: &SecretTexts) -> S
 
 fn write_value(value: Value<'_>, style: &Style, secrets: &SecretTexts, out: &mut String) {
     let printed = |scalar: Value<'_>| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
-    match value {
+    match value.shown() {
         Value::Absent => out.push_str("absent"),
         Value::List(list) => write_entries(['[', ']'], list.iter().map(|item| (None, item)), style, secrets, out),
         Value::Map(map) => {

@@ -38,6 +38,7 @@ impl<'t> Masker<'t> {
             Data::Str(text) => self.once(data, text, |masker| masker.text(text)),
             Data::List(list) => self.once(data, list, |masker| masker.list(list)),
             Data::Map(map) => self.once(data, map, |masker| masker.map(map)),
+            Data::Opaque(object) => self.changed(&Data::copy_of(&object.shown()?).ok()?),
             Data::Null | Data::Bool(_) => None,
             _ if self.texts.may_match_scalars => self.text(data.to_string().trim_matches('"')),
             _ => None,

@@ -86,6 +86,7 @@ impl SecretTexts {
         let (mut open, mut seen, mut room) = (VecDeque::from([(value, paths, 0)]), HashSet::new(), HOST_CONTAINERS);
         while let Some((value, paths, depth)) = open.pop_front() {
             let paths = paths.filter(|paths| !paths.is_secret);
+            let value = value.shown();
             let stored = match value {
                 Value::List(list) => list.stored().map(|list| Arc::as_ptr(list).addr()),
                 Value::Map(map) => map.stored().map(|map| Arc::as_ptr(map).addr()),

@@ -4,7 +4,7 @@ use super::{order, pipeline, sort};
 use crate::data::{Node, Place};
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine, Miss};
-use crate::function::{Function, Role};
+use crate::function::{Function, Moves, Role};
 use crate::ir::{Link, Truth};
 use crate::limits::Meter;
 use crate::optimize::Shortcut;
@@ -42,6 +42,7 @@ pub(super) const FILTERS: &[Function] = &[
         first_with(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
     })
     .acts_as(Role::Element)
+    .moving(Moves::Outward)
     .typed(&["list[T], e: each[bool] -> T"])
     .described("The first element for which `e` is true; missing if there is none.")
     .shown_by("[3, 8, 5] | find(it > 4)", "8"),
@@ -52,6 +53,7 @@ pub(super) const FILTERS: &[Function] = &[
         sort::sorted_by(m, elements, keys)
     })
     .acts_as(Role::Sublist)
+    .moving(Moves::Members)
     .typed(&[
         "list[T], e: each[number] -> list[T]",
         "list[T], e: each[timestamp|string] -> list[T]",
@@ -61,7 +63,8 @@ pub(super) const FILTERS: &[Function] = &[
     .described("The elements in the order that `sort` would give their values of `e`. Those may also be lists of one length, which are ordered by their first position, then their second.")
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
     Function::lazy("group_by", ONE, &group_by)
-        .typed(&["list[T], e: each[string] -> map[list[T]]"])
+        .moving(Moves::Inward)
+    .typed(&["list[T], e: each[string] -> map[list[T]]"])
         .described("The elements under their values of `e`, in the order in which those first come.")
         .shown_by("[1, 2, 3] | group_by('odd' if it % 2 == 1 else 'even')", r#"{"odd":[1,3],"even":[2]}"#),
 ];

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::arithmetic::{self, Sum};
 use super::{Distinct, sort};
 use crate::eval::{Evaluated, Machine, Miss};
-use crate::function::{Arithmetic, Function, Role};
+use crate::function::{Arithmetic, Function, Moves, Role};
 use crate::limits::Meter;
 use crate::value::{Value, equality, with_values};
 
@@ -54,13 +54,15 @@ pub(super) const FILTERS: &[Function] = &[
         .described("Without the elements that equal an earlier one.")
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
     Function::unary("flatten", &flatten)
-        .typed(&["list[list[T]] -> list[T]"])
+        .moving(Moves::Outward)
+    .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
         .shown_by("[[1], [2, 3]] | flatten", "[1,2,3]"),
     Function::unary("enumerate", &|m, &input| {
         let list = input.list()?;
         with_values!(list, |values| m.pairs(values.len(), ["index", "value"], (0..).map(Value::Int).zip(values)))
     })
+    .moving(Moves::Inward)
     .typed(&["list[T] -> list[{index: int, value: T}]"])
     .described("Each element with its position, from 0.")
     .shown_by("['a'] | enumerate", r#"[{"index":0,"value":"a"}]"#),

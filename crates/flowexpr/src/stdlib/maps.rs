@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::eval::{Evaluated, Machine};
-use crate::function::Function;
+use crate::function::{Function, Moves};
 use crate::value::{Map, MapBuilder, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[
@@ -11,6 +11,7 @@ pub(super) const FILTERS: &[Function] = &[
         .described("The keys, in order.")
         .shown_by("{b: 1, a: 2} | keys", r#"["b","a"]"#),
     Function::unary("values", &|m, &input| each(m, input.map()?, |_, value| value))
+        .moving(Moves::Members)
         .typed(&["map[T] -> list[T]"])
         .described("The values, in order.")
         .shown_by("{b: 1, a: 2} | values", "[1,2]"),
@@ -22,6 +23,7 @@ pub(super) const FILTERS: &[Function] = &[
             entries.map(|(key, value)| (Value::Str(key), value))
         ))
     })
+    .moving(Moves::Inward)
     .typed(&["map[T] -> list[{key: string, value: T}]"])
     .described("Each key with its value, in order.")
     .shown_by("{a: 1} | entries", r#"[{"key":"a","value":1}]"#),
@@ -38,14 +40,17 @@ pub(super) const FILTERS: &[Function] = &[
         }
         Ok(Value::Map(merged.finish().with_computed_keys(map.has_computed_keys() || other.has_computed_keys())))
     })
+    .moving(Moves::MembersOfBoth)
     .typed(&["map[T], other: map[U] -> map[T|U]"])
     .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
     .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
     Function::binary("pick", &|m, &input, &keys| select(m, input, keys, true))
+        .moving(Moves::Members)
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Only the entries under `keys`, in the input's order. Keys that it lacks are passed over.")
         .shown_by("{a: 1, b: 2} | pick(['b', 'c'])", r#"{"b":2}"#),
     Function::binary("omit", &|m, &input, &keys| select(m, input, keys, false))
+        .moving(Moves::Members)
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Without the entries under `keys`.")
         .shown_by("{a: 1, b: 2} | omit(['b'])", r#"{"a":1}"#),

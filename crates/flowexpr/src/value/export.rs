@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::map::Record;
-use super::{List, Map, Value, whole, with_values};
+use super::{List, Map, Tuple, Value, whole, with_values};
 use crate::data::{Data, Described, HostMap, Opaque, Unlisted};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
@@ -62,11 +62,11 @@ pub trait Exporter {
         self.map(entries)
     }
 
-    /// Makes a tuple. It is called only if [`IS_COPY`](Self::IS_COPY).
+    /// Makes a tuple, whose fields may have names. It is called only if [`IS_COPY`](Self::IS_COPY).
     ///
     /// # Errors
     /// Where the host cannot.
-    fn tuple(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
+    fn tuple(&mut self, items: Vec<Self::Output>, _names: Vec<&str>) -> Result<Self::Output, Error> {
         self.list(items)
     }
 
@@ -173,8 +173,10 @@ impl<E: Exporter> Export<'_, E> {
         with_values!(list, |values| for item in values {
             items.push(self.value(depth + 1, item)?);
         });
-        if E::IS_COPY && list.host().is_some_and(|host| host.is_tuple()) {
-            return self.exporter.tuple(items);
+        if E::IS_COPY
+            && let Some(tuple) = list.host().filter(|host| host.is_tuple())
+        {
+            return self.exporter.tuple(items, tuple.field_names());
         }
         self.exporter.list(items)
     }
@@ -306,8 +308,8 @@ impl Exporter for ToData {
         Ok(Data::computed_map(entries))
     }
 
-    fn tuple(&mut self, items: Vec<Data>) -> Result<Data, Error> {
-        Ok(Data::tuple(items))
+    fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {
+        Ok(Data::tuple(items, names))
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
@@ -374,6 +376,12 @@ impl<'a> Exporter for ToArena<'_, 'a> {
             aliases: self.map(aliases)?.map()?,
         };
         Ok(Value::Map(Map::new(self.arena.alloc(record))))
+    }
+
+    fn tuple(&mut self, items: Vec<Value<'a>>, names: Vec<&str>) -> Result<Value<'a>, Error> {
+        let names = names.into_iter().map(|name| self.text(name)).collect::<Result<Vec<_>, _>>()?;
+        let tuple = Tuple { items: self.list(items)?.list()?, names: self.arena.alloc_slice_copy(&names) };
+        Ok(Value::List(List::new(self.arena.alloc(tuple))))
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Value<'a>> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::{Measure, Nodes, Value, with_values};
-use crate::data::{DataList, HostList, Node, ToValue};
+use crate::data::{DataList, HostList, Key, Node, ToValue};
 
 /// A borrowed list.
 #[derive(Clone, Copy)]
@@ -111,6 +111,22 @@ impl<'a> List<'a> {
                 None => host.element(index).map(Value::aside),
             },
         }
+    }
+
+    /// The position that `key` names in this list, which has `length` elements.
+    #[inline(always)]
+    pub(crate) fn position_of(self, key: &Key, length: usize) -> Option<usize> {
+        key.position_in(length).or_else(|| self.position_of_field(key.name()?))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn position_of_field(self, name: &str) -> Option<usize> {
+        self.host()?.field_names().iter().position(|field| *field == name)
+    }
+
+    pub(crate) fn is_tuple(self) -> bool {
+        self.host().is_some_and(HostList::is_tuple)
     }
 
     /// The elements in order.
@@ -226,5 +242,29 @@ impl<'a> Extend<Value<'a>> for ListBuilder<'a> {
 impl ToValue for List<'_> {
     fn to_value(&self) -> Value<'_> {
         Value::List(*self)
+    }
+}
+
+/// A tuple in the arena.
+pub(crate) struct Tuple<'a> {
+    pub items: List<'a>,
+    pub names: &'a [&'a str],
+}
+
+impl HostList for Tuple<'_> {
+    fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        self.items.get(index)
+    }
+
+    fn field_names(&self) -> Vec<&str> {
+        self.names.to_vec()
+    }
+
+    fn is_tuple(&self) -> bool {
+        true
     }
 }

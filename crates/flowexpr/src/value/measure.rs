@@ -124,6 +124,9 @@ impl Data {
             Self::Map(map) => {
                 map.iter().try_fold(1 + map.len().max(1), |size, (key, value)| add(size + quoted_size(key) + 1, value))
             }
+            Self::Opaque(object) if let Some(Ok(shown)) = object.shown().as_ref().map(Self::copy_of) => {
+                shown.json_size_within(max)
+            }
             scalar => Some(Measure::of(scalar.to_value()).size as usize),
         }
         .filter(|&size| size <= max)

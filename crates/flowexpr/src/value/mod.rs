@@ -23,7 +23,7 @@ pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
 pub use list::List;
-pub(crate) use list::ListBuilder;
+pub(crate) use list::{ListBuilder, Tuple};
 pub use map::Map;
 pub(crate) use map::{MapBuilder, with_entries};
 pub(crate) use measure::Measure;
@@ -130,6 +130,11 @@ impl<'a> Value<'a> {
         error(self.aside(), wanted)
     }
 
+    /// The plain value that stands for this one in reports and explanations. Most values stand for themselves.
+    pub(crate) fn shown(self) -> Self {
+        if let Self::Opaque(opaque) = self { opaque.shown().unwrap_or(self) } else { self }
+    }
+
     /// Refuses a value that no operation may look into.
     #[inline]
     pub(crate) fn usable(self) -> Result<Self, Error> {
@@ -153,7 +158,7 @@ impl<'a> Value<'a> {
             let (next, count) = match self {
                 Self::Map(map) => map.walk(&keys[taken..]),
                 Self::List(list) => {
-                    keys[taken].position_in(list.len()).and_then(|at| list.get(at)).map(|next| (next, 1))
+                    list.position_of(&keys[taken], list.len()).and_then(|at| list.get(at)).map(|next| (next, 1))
                 }
                 _ => None,
             }

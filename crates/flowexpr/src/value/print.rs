@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::{Decimal, Map, Value, whole};
 use crate::data::json::plain_prefix;
+use crate::data::{Answer, Opaque, Operation};
 use crate::error::Error;
 use crate::limits::{Limits, Meter};
 
@@ -31,6 +32,8 @@ pub(crate) struct Style {
     pub escape: fn(&str, char, &mut String),
     /// Whether `escape` looks up each character outside ASCII in Unicode's tables, which is slow.
     pub consults_unicode: bool,
+    /// Whether a tuple and an opaque value are written as the host's language writes them.
+    pub follows_host: bool,
 }
 
 /// Compact JSON, as ECMAScript writes it.
@@ -47,6 +50,7 @@ pub(crate) const JSON: Style = Style {
     quote: |_| '"',
     escape: |text, _, out| escape_json(text, out),
     consults_unicode: false,
+    follows_host: false,
 };
 
 /// Text grows in a buffer before it is kept, so a byte of it costs twice the usual.
@@ -105,9 +109,20 @@ impl<'p, 'm> Printer<'p, 'm> {
             })?),
             Value::Int(_) | Value::BigInt(_) => return self.integer(value),
             Value::Timestamp(_) | Value::Duration(_) => return self.time(value),
+            Value::Opaque(object) if self.style.follows_host => return self.object(0, object, Operation::Text),
             _ => return self.value(value),
         }
         Ok(())
+    }
+
+    #[cold]
+    fn object(&mut self, depth: usize, object: &dyn Opaque, operation: Operation<'_>) -> Result<(), Error> {
+        match object.operate(operation) {
+            Answer::Text(text) => self.embedded(Value::Str(&text)),
+            Answer::CountsAs(plain) if matches!(operation, Operation::Text) => self.embedded(plain),
+            Answer::CountsAs(plain) => self.value_at(depth, plain),
+            other => Err(other.error("write the text of", object)),
+        }
     }
 
     /// Writes a value as it stands inside a list.
@@ -117,8 +132,10 @@ impl<'p, 'm> Printer<'p, 'm> {
 
     fn value_at(&mut self, depth: usize, value: Value<'_>) -> Result<(), Error> {
         self.pay(1)?;
-        match value.usable()? {
-            Value::Absent | Value::Null | Value::Opaque(_) => self.out.push_str(self.style.null),
+        match value {
+            Value::Opaque(object) if self.style.follows_host => self.object(depth, object, Operation::Repr)?,
+            Value::Opaque(_) => value.usable().map(drop)?,
+            Value::Absent | Value::Null => self.out.push_str(self.style.null),
             Value::Bool(bool) => self.out.push_str(self.style.bools[usize::from(bool)]),
             Value::Int(_) | Value::BigInt(_) => self.integer(value)?,
             Value::Float(float) => self.float(float)?,
@@ -131,12 +148,16 @@ impl<'p, 'm> Printer<'p, 'm> {
             }
             Value::List(list) => {
                 self.meter.limits.enter(depth)?;
-                self.out.push('[');
+                let is_tuple = self.style.follows_host && list.is_tuple();
+                self.out.push(if is_tuple { '(' } else { '[' });
                 for (position, item) in list.iter().enumerate() {
                     self.separate(position);
                     self.value_at(depth + 1, item)?;
                 }
-                self.out.push(']');
+                if is_tuple && list.len() == 1 {
+                    self.out.push(',');
+                }
+                self.out.push(if is_tuple { ')' } else { ']' });
             }
             Value::Map(map) => self.map(depth, map)?,
         }

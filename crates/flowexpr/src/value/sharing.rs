@@ -73,6 +73,9 @@ impl Data {
                 let mut pairs = one.iter().zip(other.iter());
                 one.len() == other.len() && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_identical_to(other.1))
             }
+            (Self::Opaque(one), Self::Opaque(other)) => {
+                Arc::ptr_eq(one, other) || (one.handle().is_some() && one.handle() == other.handle())
+            }
             _ => self == other,
         }
     }
@@ -135,8 +138,8 @@ impl Exporter for Sharing<'_> {
         self.plain.record(entries, unlisted)
     }
 
-    fn tuple(&mut self, items: Vec<Data>) -> Result<Data, Error> {
-        self.plain.tuple(items)
+    fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {
+        self.plain.tuple(items, names)
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {

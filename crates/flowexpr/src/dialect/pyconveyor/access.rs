@@ -1,14 +1,14 @@
 //! Reading into data. A chain that starts at `steps` is strict, and any other gives `None` where it would fail.
 
 use super::operators::bool_as_int;
-use super::similarity;
+use super::{objects, similarity};
 use crate::data::{Key, position_in};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Evaluated, Lookup, Machine, Stuck};
 use crate::function::{Function, Role};
 use crate::ir::{Access, Link};
 use crate::syntax::{Span, suggest};
-use crate::value::{Map, Value};
+use crate::value::{List, Map, Tuple, Value};
 
 /// What a chain is made of: its path, and the links for the accessors that a path cannot hold.
 pub(super) struct Strictness {
@@ -37,7 +37,7 @@ pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps
     let result = found.ok_or_else(|| Lookup::of_link(link, steps).error(ErrorKind::UnknownName, m.sources))?;
     let Some(member) = link.args.get(1) else { return Ok(result) };
     let name = m.eval(member)?;
-    match step_member(steps, key, result, name) {
+    match step_member(steps, key, result, name)? {
         Some(value) => Ok(value),
         None => select(m, result, name, true)?.map(|found| found.unwrap_or(Value::Null)).map_err(|kind| {
             Error::new(kind, format!("the step's result is {}, which has no keys", result.described()))
@@ -49,10 +49,16 @@ pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps
 
 /// What `steps.ID.name` is, unless the usual rule applies: the result's own key, or else the result itself
 /// if `name` is `value`, or else a member of an ensemble.
-fn step_member<'a>(steps: Value<'a>, id: Value<'_>, result: Value<'a>, name: Value<'_>) -> Option<Value<'a>> {
+fn step_member<'a>(
+    steps: Value<'a>,
+    id: Value<'_>,
+    result: Value<'a>,
+    name: Value<'_>,
+) -> Result<Option<Value<'a>>, Error> {
     let get = |within, key: &str| if let Value::Map(map) = within { map.get(key) } else { None };
-    let (id, name) = (id.as_str()?, name.as_str()?);
-    get(result, name).or((name == "value").then_some(result)).or_else(|| get(steps, &format!("{id}.{name}")))
+    let Some((id, name)) = objects::as_key(id)?.as_str().zip(name.as_str()) else { return Ok(None) };
+    let own = if let Value::Opaque(object) = result { objects::attribute(object, name)? } else { get(result, name) };
+    Ok(own.or((name == "value").then_some(result)).or_else(|| get(steps, &format!("{id}.{name}"))))
 }
 
 fn detours(keys: &[Key]) -> Vec<Vec<Key>> {
@@ -74,14 +80,19 @@ fn select<'a>(
     key: Value<'_>,
     is_dotted: bool,
 ) -> Result<Result<Option<Value<'a>>, ErrorKind>, Error> {
-    let index = match bool_as_int(key.usable()?) {
+    if let (Value::Opaque(object), Value::Str(name), true) = (within, key, is_dotted) {
+        return Ok(objects::attribute(object, name)?.map(Some).ok_or(ErrorKind::Missing));
+    }
+    let Some(within) = objects::subscripted(within)? else { return Ok(Err(ErrorKind::Type)) };
+    let key = objects::as_key(key)?;
+    let index = match bool_as_int(key) {
         int @ (Value::Int(_) | Value::BigInt(_)) => Some(int.int()?),
         _ => None,
     };
-    Ok(match (within.usable()?, key, index) {
+    Ok(match (within, key, index) {
         (Value::Map(map), Value::Str(_), _) => Ok(map.get(m.scan(key)?)),
         (Value::Map(_), Value::List(_) | Value::Map(_), _) => Err(ErrorKind::Type),
-        (Value::Map(_), ..) => Ok(None),
+        (Value::Map(map), ..) => Ok(map.host().and_then(|host| host.member_by_scalar(key))),
         (Value::List(list), _, Some(index)) => {
             position_in(index, list.len()).map(|at| list.get(at)).ok_or(ErrorKind::Missing)
         }
@@ -111,10 +122,18 @@ fn link<'a, const STRICT: bool, const DOTTED: bool>(
 /// Takes the rest of a path one accessor at a time.
 fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> Evaluated<'a> {
     let keys = &stuck.path.keys;
-    if !STRICT && stuck.at > 0 && matches!(stuck.within, Value::Null | Value::Map(_)) {
+    let as_value = |key: &'a Key| key.name().map_or(Value::Int(key.index().unwrap_or(0)), Value::Str);
+    // A dict may have a number as a key, which a path does not look for.
+    let is_absent = match stuck.within {
+        Value::Map(map) => {
+            keys[stuck.at].name().is_some()
+                || map.host().is_none_or(|host| host.member_by_scalar(as_value(&keys[stuck.at])).is_none())
+        }
+        within => matches!(within, Value::Null),
+    };
+    if !STRICT && stuck.at > 0 && is_absent {
         return Ok(Value::Null);
     }
-    let as_value = |key: &'a Key| key.name().map_or(Value::Int(key.index().unwrap_or(0)), Value::Str);
     m.meter.charge_items(keys.len() - stuck.at)?;
     while let Some(key) = keys.get(stuck.at) {
         let is_dotted = !m.sources.text(key.span).starts_with('[');
@@ -123,6 +142,7 @@ fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> E
             1 if STRICT => return Err(unknown_step(stuck).into()),
             2 if STRICT && is_dotted => {
                 step_member(m.slots()[0].walk(&keys[..1]).0, as_value(&keys[1]), stuck.within, as_value(key))
+                    .map_err(|error| error.at(key.span))?
             }
             _ => None,
         };
@@ -153,8 +173,10 @@ fn unknown_step(stuck: Stuck<'_>) -> Error {
 }
 
 fn slice<'a, const STRICT: bool>(m: &mut Machine<'a>, &within: &Value<'a>, parts: &[Value<'a>]) -> Evaluated<'a> {
+    let within = objects::subscripted(within)?.unwrap_or(within);
+    let parts = [objects::as_key(parts[0])?, objects::as_key(parts[1])?, objects::as_key(parts[2])?];
     let part = |at: usize| if let Value::Null = parts[at] { Ok(None) } else { bool_as_int(parts[at]).int().map(Some) };
-    let bounds = match within.usable()? {
+    let bounds = match within {
         Value::List(_) | Value::Str(_) if matches!(part(2), Ok(Some(0))) => {
             return Err(Error::argument("the step of a slice is zero").into());
         }
@@ -167,7 +189,11 @@ fn slice<'a, const STRICT: bool>(m: &mut Machine<'a>, &within: &Value<'a>, parts
     };
     if let Value::List(list) = within {
         let positions = positions(list.len(), &bounds);
-        return m.collect(positions.len(), positions.filter_map(|at| list.get(at)));
+        let items = m.collect(positions.len(), positions.filter_map(|at| list.get(at)))?;
+        if !list.is_tuple() {
+            return Ok(items);
+        }
+        return Ok(Value::List(List::new(m.arena().alloc(Tuple { items: items.list()?, names: &[] }))));
     }
     let text = within.string()?;
     m.meter.charge_bytes(6 * text.len())?;

@@ -1,5 +1,7 @@
 //! The three functions that an expression may call.
 
+use crate::data::{Answer, Operation};
+use crate::eval::{Evaluated, Machine};
 use crate::function::{Function, Role};
 use crate::value::{ListBuilder, Value};
 
@@ -23,11 +25,20 @@ pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", &|m,
 .described("The keys of a map whose values are not `None`; for anything else, `[]`. Without an argument it reads the context's `models`.")
 .shown_by("active_models()", "[]");
 
-pub(super) const LEN: Function = Function::unary("len", &|m, input| match input {
-    Value::Null => Ok(Value::Int(0)),
-    _ => crate::stdlib::length(m, input),
-})
-.acts_as(Role::Length)
-.typed(&["string|list[T]|map[T]|null -> int"])
-.described("The number of code points, elements or keys. `None` has none.")
-.shown_by("len(ctx.documents)", "0");
+pub(super) const LEN: Function = Function::unary("len", &length)
+    .acts_as(Role::Length)
+    .typed(&["string|list[T]|map[T]|null -> int"])
+    .described("The number of code points, elements or keys. `None` has none.")
+    .shown_by("len(ctx.documents)", "0");
+
+fn length<'a>(m: &mut Machine<'a>, input: &Value<'a>) -> Evaluated<'a> {
+    match *input {
+        Value::Null => Ok(Value::Int(0)),
+        Value::Opaque(object) => match object.operate(Operation::Length) {
+            Answer::Value(count) => Ok(count),
+            Answer::CountsAs(plain) => length(m, &plain),
+            other => Err(other.error("take the length of", object).into()),
+        },
+        _ => crate::stdlib::length(m, input),
+    }
+}

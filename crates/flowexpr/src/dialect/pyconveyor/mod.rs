@@ -5,6 +5,7 @@ mod divergences;
 mod helpers;
 mod lexer;
 mod literal;
+mod objects;
 mod operators;
 mod parser;
 mod postfix;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::lexer::{Lexer, Token};
-use super::operators::{AND, LADDER, Ladder, NOT, OR};
+use super::objects::truth;
+use super::operators::{AND, IS_NONE, IS_NOT_NONE, LADDER, Ladder, NOT, OR};
 use super::postfix::Term;
 use super::whitelist::{COMPARISONS, FORBIDDEN_OPERATORS};
 use crate::data::Data;
@@ -11,7 +12,6 @@ use crate::error::{Error, ErrorKind};
 use crate::function::Function;
 use crate::ir::{Choice, Connective, Expr, Link, Op};
 use crate::syntax::{Compiler, Cursor, Span};
-use crate::value::truth::by_emptiness;
 
 /// How much of an expression a refusal quotes.
 const QUOTED_BYTES: usize = 400;
@@ -157,10 +157,7 @@ impl<'s> Parser<'_, '_, 's> {
     fn choice(&mut self, parts: Vec<Expr>, otherwise: Box<Term<'s>>, start: Span) -> Box<Term<'s>> {
         let mut parts = parts.into_iter();
         let arms = std::iter::from_fn(|| parts.next().and_then(|value| Some((parts.next()?, value)))).collect();
-        Term::of(
-            Op::Choice(Box::new(Choice { arms, otherwise: self.build(otherwise), truth: by_emptiness })),
-            self.since(start),
-        )
+        Term::of(Op::Choice(Box::new(Choice { arms, otherwise: self.build(otherwise), truth })), self.since(start))
     }
 
     fn logic(&mut self, connective: &'static Connective) -> Parsed<'s> {
@@ -212,11 +209,10 @@ impl<'s> Parser<'_, '_, 's> {
     ) -> Box<Term<'s>> {
         let is_with_none = matches!(operands[0].constant(), Some(Data::Null));
         let link = Link::new(ladder[0], operands, span, self.since(start));
-        // Against none, identity is equality, which the optimizer knows.
-        let equality = |name| comparison(name).unwrap_or(ladder[0]);
+        // Against none, identity is the usual equality, which the optimizer knows.
         let link = match ladder[..] {
-            [only] if is_with_none && only.name == "is" => Link { function: equality("=="), ..link },
-            [only] if is_with_none && only.name == "is not" => Link { function: equality("!="), ..link },
+            [only] if is_with_none && only.name == "is" => Link { function: &IS_NONE, ..link },
+            [only] if is_with_none && only.name == "is not" => Link { function: &IS_NOT_NONE, ..link },
             [_] => link,
             _ => Link { function: &LADDER, prepared: Some(Arc::new(ladder)), ..link },
         };

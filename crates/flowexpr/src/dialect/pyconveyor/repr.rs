@@ -13,6 +13,7 @@ pub(super) static TEXT: Style = Style {
     quote: |text| if text.contains('\'') && !text.contains('"') { '"' } else { '\'' },
     escape,
     consults_unicode: true,
+    follows_host: true,
     ..JSON
 };
 

@@ -34,10 +34,10 @@ pub struct Scope {
 /// A step's result, or `None` if it was skipped.
 type Ended = Result<Option<Data>, Failure>;
 
-fn is_truthy(value: Data) -> bool {
+fn is_truthy(value: Data) -> Result<bool, Fault> {
     static TRUTH: LazyLock<Program> =
         LazyLock::new(|| Engine::new(Dialect::Pyconveyor).condition("ctx").expect("it is a root"));
-    TRUTH.test(&Data::map([("ctx", value)])) == Ok(true)
+    Ok(TRUTH.test(&Data::map([("ctx", value)]))?)
 }
 
 impl Definition {
@@ -110,7 +110,7 @@ impl Scope {
                     .transpose()?;
                 let result =
                     definition.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
-                if *validates && !is_truthy(result.clone()) { Err(invalid()) } else { Ok(result) }
+                if *validates && !is_truthy(result.clone())? { Err(invalid()) } else { Ok(result) }
             }
             Kind::Assertion(test) => {
                 let holds = test

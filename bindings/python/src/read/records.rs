@@ -1,0 +1,113 @@
+//! Dataclasses, attrs classes and pydantic models as the engine's maps. `_fields.py` knows their libraries.
+
+use flowexpr::{Error, ErrorKind, HostMap, Key, Value};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::Made;
+use super::containers::{Members, Node, Object, step};
+use super::scalars::{attribute, class_name};
+use super::trail::{Step, Trail};
+use crate::python_half;
+
+pub struct Record<'a> {
+    pub node: Node<'a>,
+    /// The `Layout` of its class.
+    pub layout: Borrowed<'a, 'a, PyAny>,
+}
+
+impl<'a> Record<'a> {
+    /// Its `Fields`.
+    fn fields(&self) -> PyResult<Object<'a>> {
+        let Node { reader, object, .. } = &self.node;
+        reader.once(Made::Fields, object, || python_half!(reader.py, "_fields", "Fields")?.call1((object, self.layout)))
+    }
+
+    /// The field `name`, which lies at `trail`.
+    fn find(&self, name: &Object<'a>, trail: &Trail<'_>) -> PyResult<Option<Object<'a>>> {
+        let Node { reader, object, .. } = &self.node;
+        if self.layout.get_item(0)?.contains(name)? {
+            return attribute(object, name);
+        }
+        let found = self.fields()?.call_method1(intern!(reader.py, "find"), (name, !reader.rules.follows_python()))?;
+        if !found.get_type().is(python_half!(reader.py, "_fields", "NoField")?) {
+            return Ok(Some(found));
+        }
+        if found.getattr(intern!(reader.py, "value"))?.eq("unread")? {
+            let (place, class) = (trail.name(reader), class_name(object));
+            let message = format!("{place} is a property or attribute of `{class}` and not a field, so it is not read");
+            reader.fail(
+                Error::new(ErrorKind::Type, message)
+                    .with_help("make it a field, or a computed field of a model")
+                    .into(),
+            );
+        }
+        Ok(None)
+    }
+
+    /// The field whose name is no value from the data, and so may be shown.
+    pub fn field(&'a self, name: &'a str) -> Option<Value<'a>> {
+        let trail = self.node.trail.then(Step::Met(self.node.reader.alloc(name)));
+        self.node.child(trail, || self.find(&PyString::new(self.node.reader.py, name), &trail))
+    }
+
+    /// The property `name` of its `Fields`.
+    fn part(&self, name: &Bound<'a, PyString>) -> Option<Object<'a>> {
+        self.node.attempt(|| self.fields()?.getattr(name))
+    }
+
+    /// The fields that `part` names.
+    fn entries(&'a self, part: &Bound<'a, PyString>) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
+        let names = self.part(part).and_then(|names| names.try_iter().ok());
+        names.into_iter().flatten().map_while(|name| {
+            let name = self.node.key(&name.ok()?)?;
+            Some((name, self.field(name)?))
+        })
+    }
+}
+
+impl HostMap for Record<'_> {
+    fn count(&self) -> usize {
+        self.part(intern!(self.node.reader.py, "listed")).and_then(|names| names.len().ok()).unwrap_or(0)
+    }
+
+    fn member(&self, key: &str) -> Option<Value<'_>> {
+        let trail = self.node.trail.then(Step::Computed);
+        self.node.child(trail, || self.find(&PyString::new(self.node.reader.py, key), &trail))
+    }
+
+    fn members(&self) -> Members<'_> {
+        Box::new(self.entries(intern!(self.node.reader.py, "listed")))
+    }
+
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        let key = keys.first()?;
+        step(&self.node, key, |name| self.find(name, &self.node.trail.then(Step::Written(key.id()))))
+    }
+
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        self.entries(intern!(self.node.reader.py, "unlisted")).collect()
+    }
+
+    fn aliases(&self) -> Vec<(&str, &str)> {
+        let aliases =
+            self.part(intern!(self.node.reader.py, "aliases")).filter(|_| !self.node.reader.rules.follows_python());
+        let aliases: Vec<(Object<'_>, Object<'_>)> =
+            aliases.and_then(|aliases| aliases.extract().ok()).unwrap_or_default();
+        aliases.iter().filter_map(|(alias, name)| self.node.key(alias).zip(self.node.key(name))).collect()
+    }
+
+    fn serialized(&self) -> Option<Value<'_>> {
+        let reader = self.node.reader;
+        if reader.rules.follows_python() {
+            return None;
+        }
+        let dump = self.part(intern!(reader.py, "serialized")).filter(|dump| !dump.is_none())?;
+        Some(reader.value(dump.as_borrowed(), || self.node.trail))
+    }
+
+    fn handle(&self) -> Option<usize> {
+        self.node.handle()
+    }
+}
