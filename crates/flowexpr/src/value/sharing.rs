@@ -134,6 +134,10 @@ impl Exporter for Sharing<'_> {
         self.plain.map(entries)
     }
 
+    fn computed_map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
+        self.plain.computed_map(entries)
+    }
+
     fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
         self.plain.record(entries, unlisted)
     }

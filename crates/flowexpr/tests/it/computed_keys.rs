@@ -1,6 +1,6 @@
 //! A key that came from a value is a value, so no error shows it.
 
-use flowexpr::{Data, Dialect, Engine, Error, Filter, Scratch, Type};
+use flowexpr::{Data, Dialect, Engine, Error, Filter, Limits, Scratch, SharedStrings, Type};
 use serde_json::{Value, json};
 
 /// Each gives a map with the key `token_1`, which is a value in the context.
@@ -50,10 +50,14 @@ fn a_miss_neither_lists_nor_suggests_them() {
 #[test]
 fn they_stay_values_in_the_context_of_a_later_program() {
     let first = engine().expression("{steps: users | from_entries}").unwrap();
-    let later = first.to_data(first.run(&context(), &Scratch::new()).result.unwrap()).unwrap();
+    let (context, scratch) = (context(), Scratch::new());
+    let result = first.run(&context, &scratch).result.unwrap();
+    let shared = first.to_shared_data(result, &mut SharedStrings::default(), &Limits::default());
+    let copies = [first.to_data(result).unwrap(), shared.unwrap()];
     for dialect in [Dialect::Flow, Dialect::Lemonade, Dialect::Pyconveyor] {
         let source = if dialect == Dialect::Lemonade { "${steps.token_2}" } else { "steps.token_2" };
-        assert_discreet(&Engine::new(dialect).expression(source).unwrap().eval(&later).unwrap_err());
+        let later = Engine::new(dialect).expression(source).unwrap();
+        copies.iter().for_each(|copy| assert_discreet(&later.eval(copy).unwrap_err()));
     }
 }
 
