@@ -64,12 +64,12 @@ fn exception(py: Python<'_>, failure: algal::Failure) -> PyErr {
 #[pyfunction]
 #[pyo3(signature = (program, *, default=None))]
 pub fn algal_digest(program: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
-    Ok(Rules::new(None, default)?.view(program, |program| algal::digest(&program))?)
+    Ok(Rules::new(None, default)?.for_hash().view(program, |program| algal::digest(&program))?)
 }
 
 /// The hash by which LWIR names `value`, such as a workflow.
 #[pyfunction]
 #[pyo3(signature = (value, *, default=None))]
 pub fn lwir_hash(value: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
-    Ok(Rules::new(None, default)?.view(value, |value| flowexpr::lwir::hash(&value))?)
+    Ok(Rules::new(None, default)?.for_hash().view(value, |value| flowexpr::lwir::hash(&value))?)
 }

@@ -138,6 +138,18 @@ def test_an_excluded_field_is_compared_but_never_shown(login: Any, form: Any) ->
     assert "hunter2" not in repr(vars(compile("a.password != '' and a != b").explain(context)))
 
 
+def test_pyconveyor_explains_no_excluded_field() -> None:
+    context = {"ctx": {"u": Login(password="hunter2")}}
+    for form in (context, Context(context)):
+        assert "hunter2" not in repr(vars(compile("ctx.u.password == 'x' or ctx.u", "pyconveyor").explain(form)))
+
+
+@pytest.mark.parametrize("thing", [Path("a"), Decimal(1), {1}], ids=repr)
+def test_a_hash_converts_nothing(thing: object) -> None:
+    with pytest.raises(EvaluationError, match="at `a`"):
+        flowexpr.lwir.hash({"a": thing})
+
+
 def test_a_secret_string_is_not_read() -> None:
     for context in ({"u": ADA}, Context({"u": ADA})):
         with pytest.raises(EvaluationError, match=r"`SecretStr` at `u\.key`"):

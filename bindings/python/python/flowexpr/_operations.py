@@ -92,7 +92,7 @@ def fields_of(thing: object) -> Layout | None:
 def _layout(cls: type) -> Layout | None:
     if issubclass(cls, tuple) and isinstance(names := getattr(cls, "_fields", None), tuple):
         return Layout(dict.fromkeys(names), {}, {}, {})
-    return None if issubclass(cls, enum.Enum) else layout_of(cls)
+    return None if issubclass(cls, enum.Enum) else layout_of(cls)  # type: ignore[arg-type]
 
 
 def snapshot_of(thing: object) -> object:

@@ -12,11 +12,13 @@ use crate::errors::Failure;
 pub struct Rules {
     /// `None` for data that any dialect but `pyconveyor` may come to read.
     pub(super) dialect: Option<Dialect>,
+    /// Whether a `Decimal`, a path, a set and their like read as the nearest plain value.
+    pub(super) converts: bool,
     pub(super) hook: Option<Py<PyAny>>,
 }
 
 impl Rules {
-    pub const COMMON: Self = Self { dialect: None, hook: None };
+    pub const COMMON: Self = Self { dialect: None, converts: true, hook: None };
 
     /// `hook` is the argument `default`.
     pub fn new(dialect: Option<Dialect>, hook: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
@@ -25,12 +27,17 @@ impl Rules {
                 "`default` must be a function that takes an object and gives what to read",
             ));
         }
-        Ok(Self { dialect, hook: hook.map(|hook| hook.clone().unbind()) })
+        Ok(Self { dialect, converts: true, hook: hook.map(|hook| hook.clone().unbind()) })
     }
 
     /// The same hook for another dialect.
     pub fn for_dialect(&self, py: Python<'_>, dialect: Option<Dialect>) -> Self {
-        Self { dialect, hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)) }
+        Self { dialect, converts: true, hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)) }
+    }
+
+    /// The same for a hash, which would name two different values alike if it converted one into the other.
+    pub fn for_hash(self) -> Self {
+        Self { converts: false, ..self }
     }
 
     /// Whether objects behave as in Python, instead of being read as the engine's values.

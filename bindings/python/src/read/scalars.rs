@@ -151,6 +151,7 @@ impl<'a> Reader<'a> {
         let read = match name {
             "record" => return Ok(Value::Map(Map::new(self.alloc(Record { node, layout: self.pin(shape) })))),
             "sequence" | "tuple" => return Ok(self.list(Sequence(node))),
+            "set" | "converted" | "numpy time" if !self.rules.converts => Err(None),
             "set" | "deque" => return Ok(self.list(Collection(node))),
             "converted" | "numpy time" | "opaque" if self.hands_on(&node.trail, Receiver::Any) => Err(None),
             "converted" | "enum" | "root" => self.stand_in(node)?,

@@ -87,7 +87,7 @@ fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
 
 /// Whether `key` reads a member of `within` that is never listed. Without a key, whether any could.
 fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
-    let Value::Map(map) = within else { return false };
+    let Value::Map(map) = within.shown() else { return false };
     let is_readable = |value| !matches!(value, Value::Opaque(_));
     match key {
         Some(key) => map.hides(key) && map.get(key).is_some_and(is_readable),
@@ -102,7 +102,7 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
         if key.name().is_some() && reads_unlisted(within, key.name()) {
             return probe(link).0.note_unlisted();
         }
-        let (next, 1) = within.walk(std::slice::from_ref(key)) else { return };
+        let (next, 1) = within.shown().walk(std::slice::from_ref(key)) else { return };
         within = next;
     }
 }
