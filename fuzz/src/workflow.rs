@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use flowexpr::{Data, Dialect, Secrets};
 use flowexpr_workflow::{
-    Cell, Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
+    Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
     check, check_detected, check_host_file, to_yaml,
 };
 
@@ -74,7 +74,7 @@ fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
     }
     let organism: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
     let ids = organism["cells"].as_array().into_iter().flatten().map(|cell| cell["id"].as_str());
-    ids.filter_map(|id| Cell::compile(text, id).ok()).map(|cell| Subject::Cell(cell.into())).collect()
+    ids.filter_map(|id| Subject::compile(text, dialect, id, &PROFILE).ok()).collect()
 }
 
 fn play(subject: &Subject, scenario: &str) {

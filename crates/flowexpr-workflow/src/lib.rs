@@ -32,12 +32,15 @@ pub use document::read::{Format, Options, YamlVersion};
 pub use document::text::{LineIndex, Position, decode};
 pub use document::tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
 pub use document::write::{to_json, to_yaml};
-pub use formats::host::{HostFormat, check_host_file};
+pub use formats::BuiltinFormat;
+pub use formats::detect::{Detected, check, check_detected};
+pub use formats::host::check_host_file;
+pub use formats::workflow::Workflow;
 pub use ide::FileAssistant;
 pub use ide::preview::{Preview, PreviewRun};
-pub use lint::{Detected, Finding, Rule, apply_fixes, check, check_detected};
-pub use profile::Profile;
+pub use lint::{Finding, Rule, apply_fixes};
+pub use profile::{HostFormat, Profile};
 pub use runtime::{
-    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict, Workflow,
+    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict,
 };
 pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, Misfit, Refusal, Scenario, Subject, Way};

@@ -12,7 +12,10 @@ use std::sync::{Arc, OnceLock};
 
 use flowexpr::{Data, Diagnostic, Dialect, Error};
 
-use crate::{Format, LineIndex, Node, OffsetMap, Options, Position, ReadError};
+use crate::document::error::ReadError;
+use crate::document::read::{Format, Options};
+use crate::document::text::{LineIndex, Position};
+use crate::document::tree::{Node, OffsetMap};
 
 /// A parsed YAML or JSON file. Every span in it counts bytes of [`Document::text`].
 #[derive(Clone, Debug)]

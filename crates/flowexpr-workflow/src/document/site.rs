@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use flowexpr::{KeyPath, Segment};
 
-use crate::{Content, Node};
+use crate::document::tree::{Content, Node};
 
 #[derive(Clone)]
 pub(crate) struct Site<'d> {

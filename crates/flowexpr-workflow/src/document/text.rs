@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::ReadError;
+use crate::document::error::ReadError;
 
 /// The text of a UTF-8 file, or of a UTF-16 file that has a byte order mark. The mark is dropped.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
@@ -76,4 +76,9 @@ impl LineIndex {
     pub fn line_start(&self, line: usize) -> Option<usize> {
         self.starts.get(line.checked_sub(1)?).copied()
     }
+}
+
+/// `text` without the byte order mark that it may start with. Every span in this crate counts from there.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

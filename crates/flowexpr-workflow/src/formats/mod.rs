@@ -1,53 +1,147 @@
-//! The formats of workflow files, a module for each.
+//! The formats of workflow files: one trait, one registry, and a folder for each format.
+//!
+//! To add a format, implement [`WorkflowFormat`] in a folder of its own and list it in [`FORMATS`]. The rest of this
+//! crate, the command line and the bindings learn all that they know of a format from there.
 
-pub(crate) mod flow;
+pub(crate) mod detect;
 pub(crate) mod host;
-pub(crate) mod lwir;
+pub(crate) mod workflow;
 
-pub(crate) mod algal;
-pub(crate) mod lemonade;
-pub(crate) mod pyconveyor;
+#[cfg(feature = "algal")]
+mod algal;
+mod flow;
+#[cfg(feature = "lemonade")]
+mod lemonade;
+#[cfg(feature = "lwir")]
+mod lwir;
+#[cfg(feature = "pyconveyor")]
+mod pyconveyor;
 
-use flowexpr::{Dialect, KeyPath, Segment};
+use std::fmt;
+use std::sync::Arc;
 
-use crate::lint::{Diagnostics, Rule, Site};
-use crate::{Node, Options};
+use flowexpr::Dialect;
 
-/// What the checker needs to know of a format.
-#[derive(Clone, Copy)]
-pub(crate) struct WorkflowFormat {
-    pub dialect: Dialect,
-    /// How to read a file with this text.
-    pub options: fn(&str) -> Options,
+use crate::document::read::Options;
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::lint::{Conventions, Diagnostics, Rule};
+use crate::runtime::plan::{CellPlan, Plan, Planner};
+
+/// The registry. Where several formats recognise a file, the first of them wins.
+static FORMATS: &[&dyn WorkflowFormat] = &[
+    &flow::FlowFormat,
+    #[cfg(feature = "lemonade")]
+    &lemonade::LemonadeFormat,
+    #[cfg(feature = "algal")]
+    &algal::AlgalFormat,
+    #[cfg(feature = "lwir")]
+    &lwir::LwirFormat,
+    #[cfg(feature = "pyconveyor")]
+    &pyconveyor::PyconveyorFormat,
+];
+
+/// A kind of workflow file: how to recognise, check and compile one.
+///
+/// The caller parses the file once. [`check`](Self::check) and [`compile`](Self::compile) each read the format's typed
+/// model from that tree and check it, and `compile` goes on to plan from the same model.
+pub(crate) trait WorkflowFormat: Sync {
+    /// The dialect of its expressions, and how its findings are reported.
+    fn conventions(&self) -> Conventions;
+
+    /// Its own rules. Those that formats share are in [`crate::lint::rules`].
+    fn rules(&self) -> &'static [Rule];
+
+    /// How to parse a file with this text.
+    fn options(&self, text: &str) -> Options;
+
     /// Whether a file with this tree is of the format, when nothing else says so.
-    pub recognises: fn(&Node) -> bool,
-    pub check: for<'d> fn(&mut Diagnostics<'d>, &Site<'d>),
-    /// The code for text that is not YAML or JSON.
-    pub unreadable: &'static str,
-    pub spell: fn(&KeyPath) -> String,
-    /// Whether a finding's `line` is that of the value's key or list item, instead of the offending token.
-    pub reports_line_of_key: bool,
-    /// Its own rules. Those that formats share are in `check`.
-    pub rules: &'static [Rule],
-}
+    fn recognises(&self, top: &Node) -> bool;
 
-pub(crate) fn of(dialect: Dialect) -> &'static WorkflowFormat {
-    match dialect {
-        Dialect::Flow => &flow::FORMAT,
-        Dialect::Lemonade => &lemonade::FORMAT,
-        Dialect::Algal => &algal::FORMAT,
-        Dialect::Lwir => &lwir::FORMAT,
-        Dialect::Pyconveyor => &pyconveyor::FORMAT,
+    /// Whether text that cannot be parsed was plainly meant as a file of the format.
+    fn resembles(&self, text: &str) -> bool;
+
+    /// Reports the file's mistakes. Completion and hover run this too, and get what it [shows](Diagnostics::show).
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>);
+
+    /// Checks the file and, if the diagnostics [admit](Diagnostics::admits_run) a run, plans it and fills in the
+    /// planner's outline. A format that gives no plan must have reported an error that says why.
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        planner: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>>;
+
+    /// Whether its files are played one cell at a time, with [`compile_cell`](Self::compile_cell).
+    fn has_cells(&self) -> bool {
+        false
+    }
+
+    /// Plans the cell `id` of a file that has no errors, or says why there is no such cell to play.
+    fn compile_cell(
+        &self,
+        _: &mut Planner<'_>,
+        _top: &Site<'_>,
+        _id: Option<&str>,
+    ) -> Result<Arc<dyn CellPlan>, String> {
+        Err("only an algal organism has cells".into())
+    }
+
+    /// Whether a `flowexpr.toml` may list further `ops`, in a table that has the name of the format's dialect.
+    fn takes_ops(&self) -> bool {
+        false
     }
 }
 
-/// `steps[2].params.full name`: keys joined by dots, never quoted.
-pub(crate) fn spell_unquoted(path: &KeyPath) -> String {
-    let step = |(position, segment): (usize, &Segment)| match segment {
-        Segment::Key(key) if position == 0 => key.clone(),
-        Segment::Key(key) => format!(".{key}"),
-        Segment::Index(index) => format!("[{index}]"),
-        Segment::Each => "[*]".to_owned(),
-    };
-    path.0.iter().enumerate().map(step).collect()
+/// One of the formats of workflow files that this build knows.
+///
+/// ```
+/// use flowexpr::Dialect;
+/// use flowexpr_workflow::BuiltinFormat;
+///
+/// let format = BuiltinFormat::of(Dialect::Flow).expect("every build has it");
+/// assert!(format.rules().iter().any(|rule| rule.code == "structure"));
+/// ```
+#[derive(Clone, Copy)]
+pub struct BuiltinFormat(pub(crate) &'static dyn WorkflowFormat);
+
+impl BuiltinFormat {
+    /// Every format, in the order in which they are tried on a file.
+    pub fn all() -> impl Iterator<Item = Self> {
+        FORMATS.iter().copied().map(Self)
+    }
+
+    /// The format whose expressions are in `dialect`, unless its cargo feature is off.
+    pub fn of(dialect: Dialect) -> Option<Self> {
+        Self::all().find(|format| format.dialect() == dialect)
+    }
+
+    /// The dialect of its expressions, whose name is the format's too.
+    pub fn dialect(self) -> Dialect {
+        self.0.conventions().dialect
+    }
+
+    /// Its own rules, which apply beside the [shared](Rule::shared) ones.
+    pub fn rules(self) -> &'static [Rule] {
+        self.0.rules()
+    }
+
+    /// Whether a dry run plays one cell of a file. Such a file gives no [`Workflow`](crate::Workflow).
+    pub fn has_cells(self) -> bool {
+        self.0.has_cells()
+    }
+}
+
+impl fmt::Debug for BuiltinFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.dialect().name())
+    }
+}
+
+impl Rule {
+    /// The rules of the format that `dialect` selects, without the [shared](Self::shared) ones.
+    pub fn of(dialect: Dialect) -> &'static [Self] {
+        BuiltinFormat::of(dialect).map_or(&[], BuiltinFormat::rules)
+    }
 }

@@ -5,7 +5,9 @@
 use std::ops::Range;
 
 use super::unclosed::Unclosed;
-use crate::{Document, Format, Options, ReadError, YamlVersion};
+use crate::document::Document;
+use crate::document::error::ReadError;
+use crate::document::read::{Format, Options, YamlVersion};
 
 /// How many other lines are dropped for their faults.
 const MOST_DROPPED: usize = 3;

@@ -6,17 +6,22 @@
 mod draft;
 pub(crate) mod preview;
 mod unclosed;
-pub(crate) mod view;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
 use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind, suggest};
-use view::{Name, View};
 
-use crate::lint::{Diagnostics, Site, recognise};
-use crate::{Document, Finding, HostFormat, Node, OffsetMap, Profile, Style, YamlVersion, formats};
+use crate::document::Document;
+use crate::document::read::YamlVersion;
+use crate::document::site::Site;
+use crate::document::tree::{Node, OffsetMap, Style};
+use crate::formats::detect::by_tree;
+use crate::formats::{BuiltinFormat, WorkflowFormat};
+use crate::lint::view::{Name, View};
+use crate::lint::{Diagnostics, Finding};
+use crate::profile::{HostFormat, Profile};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
 ///
@@ -79,20 +84,19 @@ impl<'p> FileAssistant<'p> {
     fn caret(&self, text: &str, offset: usize) -> Option<Caret> {
         let read = |yaml_version| Draft::read(text, text.floor_char_boundary(offset), yaml_version);
         let Some(dialect) = self.dialect else {
-            let dialect = recognise(&read(YamlVersion::V1_2)?.1)?;
-            return Self::new(dialect, self.profile).caret(text, offset);
+            let format = by_tree(&read(YamlVersion::V1_2)?.1)?;
+            return Self::new(format.dialect(), self.profile).caret(text, offset);
         };
-        let format = self.host_format.map_or_else(|| *formats::of(dialect), HostFormat::read_as);
-        let (draft, document) = read((format.options)("").yaml_version)?;
-        let mut diagnostics = Diagnostics::new(&document, &format, self.profile);
+        let format: &dyn WorkflowFormat = match self.host_format {
+            Some(host_format) => host_format,
+            None => BuiltinFormat::of(dialect)?.0,
+        };
+        let (draft, document) = read(format.options("").yaml_version)?;
+        let mut diagnostics = Diagnostics::new(&document, format.conventions(), self.profile);
         diagnostics.caret = Some(draft.filler.start);
-        let top = Site::top(document.root());
-        match self.host_format {
-            Some(host_format) => host_format.diagnostics(&mut diagnostics, &top),
-            None => (format.check)(&mut diagnostics, &top),
-        }
+        format.check(&mut diagnostics, &Site::top(document.root()));
         let (node, view) = diagnostics.view?;
-        Caret::new(draft, &document, &node, view, dialect)
+        Caret::new(draft, &document, &node, view)
     }
 }
 
@@ -109,14 +113,14 @@ struct Caret {
 }
 
 enum Written {
-    /// The file's own text from this offset on, as a program of `algal` is.
+    /// The file's own text from this offset on, where the program is JSON and not a string.
     Verbatim(usize),
     Scalar(OffsetMap, Style),
 }
 
 impl Caret {
-    fn new(draft: Draft, document: &Document, node: &Node, view: View, dialect: Dialect) -> Option<Self> {
-        let (source, offset, written) = if dialect == Dialect::Algal && view.assistant.is_some() {
+    fn new(draft: Draft, document: &Document, node: &Node, view: View) -> Option<Self> {
+        let (source, offset, written) = if view.is_json_program {
             let span = node.span();
             (&document.text()[span.clone()], draft.filler.start - span.start, Written::Verbatim(span.start))
         } else {

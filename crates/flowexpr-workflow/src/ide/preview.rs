@@ -6,8 +6,10 @@ use flowexpr::{
     Context, Data, Diagnostic, Dialect, Engine, Error, Explanation, Mode, Program, Secrets, ToValue, Type, Value,
 };
 
-use crate::document::write;
-use crate::{Document, Format, Node, Options, ReadError};
+use crate::document::error::ReadError;
+use crate::document::read::{Format, Options};
+use crate::document::tree::Node;
+use crate::document::{Document, write};
 
 /// One run of a source on a context, both given as text. Each diagnostic's span counts bytes of the text that it is in.
 ///

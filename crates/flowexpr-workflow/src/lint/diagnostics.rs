@@ -3,15 +3,53 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::{Diagnostic, Engine, Error, ErrorKind, Mode, Phase, Program, Segment, Severity, Value};
+use flowexpr::{
+    Diagnostic, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Phase, Program, Segment, Severity, Value,
+};
 
 use super::rules::{LIMIT, MORE_FINDINGS};
-use super::{Finding, Rule, Site, lints, lookalikes, silence};
-use crate::formats::WorkflowFormat;
-use crate::ide::view::View;
-use crate::{Document, Node, OffsetMap, Profile};
+use super::{Finding, Rule, lints, lookalikes, silence};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::tree::{Node, OffsetMap};
+use crate::lint::view::View;
+use crate::profile::Profile;
 
 const MOST_FINDINGS: usize = 1_000;
+
+/// What [`Diagnostics`] needs to know of a format.
+#[derive(Clone, Copy)]
+pub(crate) struct Conventions {
+    /// The language of the format's expressions.
+    pub dialect: Dialect,
+    /// The code for text that is not YAML or JSON.
+    pub unreadable: &'static str,
+    /// Writes a path as the format's own system does.
+    pub spell: fn(&KeyPath) -> String,
+    /// Whether a finding's `line` is that of the value's key or list item, instead of the offending token.
+    pub reports_line_of_key: bool,
+    /// How a template turns a value into JSON text, if it can.
+    pub json_encoder: Option<JsonEncoder>,
+}
+
+/// The function that writes a value as JSON.
+#[derive(Clone, Copy)]
+pub(crate) struct JsonEncoder {
+    pub function: &'static str,
+    /// An interpolation that calls it, for the help of a finding.
+    pub example: &'static str,
+}
+
+/// Joins keys with dots and never quotes them, as in `steps[2].params.full name`.
+pub(crate) fn spell_unquoted(path: &KeyPath) -> String {
+    let spell = |(position, segment): (usize, &Segment)| match segment {
+        Segment::Key(key) if position == 0 => key.clone(),
+        Segment::Key(key) => format!(".{key}"),
+        Segment::Index(index) => format!("[{index}]"),
+        Segment::Each => "[*]".to_owned(),
+    };
+    path.0.iter().enumerate().map(spell).collect()
+}
 
 /// Where a finding points.
 enum Spot {
@@ -30,7 +68,7 @@ pub(crate) struct Diagnostics<'d> {
     pub view: Option<(Node, View)>,
     /// Reads the file's schemas, all on one budget.
     pub schema_reader: Engine,
-    format: &'d WorkflowFormat,
+    conventions: Conventions,
     allowed_on_lines: HashSet<(usize, &'d str)>,
     /// Kept apart, so that no number of warnings can crowd out an error.
     errors: Vec<Finding>,
@@ -43,14 +81,14 @@ pub(crate) struct Diagnostics<'d> {
 }
 
 impl<'d> Diagnostics<'d> {
-    pub fn new(document: &'d Document, format: &'d WorkflowFormat, profile: &'d Profile) -> Self {
+    pub fn new(document: &'d Document, conventions: Conventions, profile: &'d Profile) -> Self {
         Self {
             document,
             profile,
             caret: None,
             view: None,
-            schema_reader: Engine::new(format.dialect).with_shared_budget(),
-            format,
+            schema_reader: Engine::new(conventions.dialect).with_shared_budget(),
+            conventions,
             allowed_on_lines: silence::allowed_on_lines(document),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -126,7 +164,9 @@ impl<'d> Diagnostics<'d> {
                 program.warnings().iter().for_each(|warning| _ = self.forward(warning.clone(), site));
                 match mode {
                     Mode::Condition => lints::constant_condition(self, &program, site),
-                    Mode::Template | Mode::Text => lints::json_interpolation(self, self.format.dialect, &program, site),
+                    Mode::Template | Mode::Text => {
+                        lints::json_interpolation(self, self.conventions.json_encoder, &program, site)
+                    }
                     Mode::Expr => {}
                 }
                 Some(program)
@@ -152,7 +192,7 @@ impl<'d> Diagnostics<'d> {
             diagnostic.span.end = diagnostic.span.start;
         }
         let position = document.position(diagnostic.span.start);
-        let by_key = self.format.reports_line_of_key && !matches!(spot, Spot::Absent);
+        let by_key = self.conventions.reports_line_of_key && !matches!(spot, Spot::Absent);
         let line = if by_key { line_of_key } else { position.line };
         let is_error = diagnostic.severity == Severity::Error;
         if is_error && let Spot::Value = spot {
@@ -163,7 +203,7 @@ impl<'d> Diagnostics<'d> {
         let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
         // A string that does not compile cannot be part of a file that works.
         let fix_is_safe = diagnostic.fix.is_some() && is_error;
-        let path = (self.format.spell)(&diagnostic.path);
+        let path = (self.conventions.spell)(&diagnostic.path);
         let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe };
         let kept = if is_error { &mut self.errors } else { &mut self.warnings };
         if is_silenced || kept.len() == MOST_FINDINGS {
@@ -189,6 +229,11 @@ impl<'d> Diagnostics<'d> {
         !self.errors.is_empty()
     }
 
+    /// Whether the file may run: each error so far is one that the format's own system meets only during a run.
+    pub fn admits_run(&self) -> bool {
+        self.errors.iter().all(|error| error.phase != Phase::Check)
+    }
+
     fn allows(&self, code: &str, lines: &[usize]) -> bool {
         self.profile.allow.iter().any(|allowed| allowed == code)
             || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))
@@ -207,7 +252,7 @@ impl<'d> Diagnostics<'d> {
             let Diagnostic { source, span, .. } = last.diagnostic.clone();
             let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
             let diagnostic = Diagnostic { source, span, ..count };
-            let path = (self.format.spell)(&diagnostic.path);
+            let path = (self.conventions.spell)(&diagnostic.path);
             findings.push(Finding { diagnostic, phase: Phase::Check, path, fix_is_safe: false, ..*last });
         }
         findings

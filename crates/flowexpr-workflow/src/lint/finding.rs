@@ -5,7 +5,8 @@ use std::ops::Range;
 use flowexpr::{Data, Diagnostic, ErrorKind, Fix, Phase, Severity};
 
 use super::lookalikes;
-use crate::{LineIndex, Position, ReadError};
+use crate::document::error::ReadError;
+use crate::document::text::{LineIndex, Position};
 
 /// A sort of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Finding;
-use crate::Node;
+use crate::document::tree::Node;
 
 /// Takes back the safety of a fix in a string that an alias also puts where it has no fault.
 ///

@@ -1,9 +1,10 @@
 //! Warnings about one compiled string, the same in every format.
 
-use flowexpr::{Data, Dialect, Interpolation, Program};
+use flowexpr::{Data, Interpolation, Program};
 
 use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
-use super::{Diagnostics, Site, slips};
+use super::{Diagnostics, JsonEncoder, slips};
+use crate::document::site::Site;
 
 pub(crate) fn constant_condition(diagnostics: &mut Diagnostics<'_>, program: &Program, site: &Site<'_>) {
     if let Some(verdict) = program.foregone_verdict() {
@@ -22,7 +23,7 @@ pub(crate) fn empty_workflow(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, 
 
 pub(super) fn json_interpolation(
     diagnostics: &mut Diagnostics<'_>,
-    dialect: Dialect,
+    encoder: Option<JsonEncoder>,
     program: &Program,
     site: &Site<'_>,
 ) {
@@ -34,15 +35,14 @@ pub(super) fn json_interpolation(
     if !sample.contains('"') || !matches!(Data::from_json(&sample), Ok(Data::List(_) | Data::Map(_))) {
         return;
     }
-    let (encoder, help) = match dialect {
-        Dialect::Flow => (Some("to_json"), "write `{{ value | to_json }}`, without quotes around it"),
-        Dialect::Lwir => (Some("json"), "write `{{ json(value) }}`, without quotes around it"),
-        _ => (None, "write the value as a map or a list, not as text"),
+    let help = match encoder {
+        Some(encoder) => format!("write `{}`, without quotes around it", encoder.example),
+        None => "write the value as a map or a list, not as text".to_owned(),
     };
     for Interpolation { span, function, .. } in program.interpolations() {
-        if encoder.is_none() || function != encoder {
+        if encoder.is_none_or(|encoder| function != Some(encoder.function)) {
             let message = "a quote or a line break in this value would break the JSON text around it";
-            diagnostics.report_in(&JSON_INTERPOLATION, site, span, message).help([help]);
+            diagnostics.report_in(&JSON_INTERPOLATION, site, span, message).help([&help]);
         }
     }
 }

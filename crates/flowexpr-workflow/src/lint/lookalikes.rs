@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Whether `c` looks like a space or like nothing, but is an ordinary character to YAML and JSON.
-pub(super) fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     matches!(stand_in(c), Some("" | " "))
 }
 
@@ -24,7 +24,7 @@ fn stand_in(c: char) -> Option<&'static str> {
 }
 
 /// `text` with each lookalike replaced by what it passes for.
-pub(super) fn cleaned(text: &str) -> Cow<'_, str> {
+pub(crate) fn cleaned(text: &str) -> Cow<'_, str> {
     if !text.contains(|c| stand_in(c).is_some()) {
         return Cow::Borrowed(text);
     }
@@ -39,7 +39,7 @@ pub(super) fn cleaned(text: &str) -> Cow<'_, str> {
 }
 
 /// The first lookalike that stands where syntax is due, with its offset: anywhere but in the text of a value or a comment.
-pub(super) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
+pub(crate) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
     let (mut in_value, mut in_string, mut previous) = (false, false, '\n');
     for (at, c) in text.char_indices() {
         if stand_in(c).is_some() && (c == '\0' || !in_value && !in_string) {
@@ -58,7 +58,7 @@ pub(super) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
 }
 
 /// `c` as a message names it.
-pub(super) fn name(c: char) -> String {
+pub(crate) fn name(c: char) -> String {
     let sort = match (c, stand_in(c)) {
         ('\0', _) => return "a NUL character, as UTF-16 without a byte order mark and UTF-32 do".to_owned(),
         ('\u{a0}', _) => "a no-break space",

@@ -1,25 +1,17 @@
 //! The rules that the formats share.
 
-use flowexpr::Dialect;
-
 use super::Rule;
-use crate::formats;
 
 impl Rule {
     /// The rules that apply to the files of every dialect.
     pub fn shared() -> &'static [Self] {
         SHARED
     }
-
-    /// The rules of one dialect's own.
-    pub fn of(dialect: Dialect) -> &'static [Self] {
-        formats::of(dialect).rules
-    }
 }
 
-pub(super) const SYNTAX: Rule = Rule::error("syntax", "A file of no known format is neither YAML nor JSON.");
+pub(crate) const SYNTAX: Rule = Rule::error("syntax", "A file of no known format is neither YAML nor JSON.");
 
-pub(super) const UNRECOGNISED: Rule = Rule::error("unrecognised", "A file is of no known format.");
+pub(crate) const UNRECOGNISED: Rule = Rule::error("unrecognised", "A file is of no known format.");
 
 pub(crate) const LIMIT: Rule = Rule::error("limit", "A file or an expression is too large or too deep.");
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::Document;
+use crate::document::Document;
 
 const MARKER: &str = "flowexpr: allow ";
 

@@ -6,7 +6,8 @@
 use flowexpr::suggest::quote;
 
 use super::rules::MISSPELLED_KEY;
-use super::{Diagnostics, Site, lookalikes};
+use super::{Diagnostics, lookalikes};
+use crate::document::site::Site;
 
 /// Longer keys are not compared.
 const LONGEST_KEY: usize = 40;

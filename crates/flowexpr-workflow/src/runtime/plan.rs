@@ -6,15 +6,75 @@ use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, 
 use futures_util::future::BoxFuture;
 
 use super::recorder::Recorder;
-use super::secrecy::key_path;
-use super::{Fault, Start};
-use crate::Profile;
-use crate::lint::Site;
+use super::{Fault, Report, Start};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::tree::{Node, key_path};
+use crate::profile::Profile;
 
 /// A format's rules, with one compiled file.
 pub(crate) trait Plan: Send + Sync {
     /// Takes a run to its output.
     fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>>;
+
+    /// Where the format's expressions find what the host supplies.
+    fn layout(&self) -> ContextLayout;
+
+    /// What identifies this version of the file, in a format that defines it.
+    fn version(&self, _: &Document) -> Option<Version> {
+        None
+    }
+}
+
+/// One compiled cell, of a format whose files are played a cell at a time.
+pub(crate) trait CellPlan: Send + Sync {
+    /// The cell's id in the file.
+    fn id(&self) -> &str;
+
+    /// Evaluates the cell and the edges that leave it. `result` stands in for the cell's work, if it has any.
+    fn play(&self, start: &Start, result: Option<&Result<Data, String>>) -> Result<Report, StartError>;
+}
+
+/// Why a [`Start`] does not fit a cell.
+pub(crate) struct StartError {
+    /// The faulty part, such as `inputs.text`.
+    pub path: KeyPath,
+    pub code: &'static str,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+/// What identifies a version of a file to the format's own system.
+pub(crate) struct Version {
+    pub hash: String,
+    pub id: String,
+}
+
+/// Where a format keeps the inputs and the steps' outputs in the context of a run.
+#[derive(Clone, Copy)]
+pub(crate) struct ContextLayout {
+    /// The keys that lead to the run's inputs. If there are none, each input is a root.
+    pub inputs: &'static [&'static str],
+    /// The other roots that a run fills in by itself.
+    pub derived_roots: &'static [&'static str],
+    /// Gives the paths at which one output of a step is read, the longest first. Each holds the step's id as a key.
+    pub output_paths: fn(id: &str, repeats: bool) -> Vec<KeyPath>,
+}
+
+/// What a file says of a value that the host supplies. The placeholders of a first scenario are made from it.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Declared {
+    #[default]
+    Nothing,
+    /// The file gives a default.
+    Value(Data),
+    Type(Type),
+    /// The file gives a JSON Schema that a run does not need, so it is read only when a placeholder is wanted.
+    Schema(Node),
+    /// The value is a map with these entries.
+    Entries(Vec<(String, Declared)>),
+    /// The format reads these paths of the value by itself, outside any expression.
+    Paths(Vec<KeyPath>),
 }
 
 /// The shape of a workflow, whatever its format.
@@ -30,6 +90,10 @@ pub struct Outline {
     pub secrets: Vec<KeyPath>,
     /// The roots of the host's that a run converts, with their types.
     pub roots: Vec<(String, Type)>,
+    /// What the file says of the run's inputs.
+    pub(crate) inputs: Declared,
+    /// The roots that this file's steps fill in, beside those of the format's [`ContextLayout`].
+    pub(crate) derived_roots: Vec<String>,
 }
 
 impl Outline {
@@ -48,6 +112,8 @@ pub struct StepOutline {
     pub takes_result: bool,
     /// Whether it may be handed to the host more than once, for visits or items.
     pub repeats: bool,
+    /// What the file says of its output.
+    pub(crate) output: Declared,
 }
 
 /// A way from one step to another.
@@ -91,9 +157,6 @@ pub(crate) struct Planner<'p> {
 impl<'p> Planner<'p> {
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
         let mut planner = Self { engine: profile.engine(dialect), profile, outline: Outline::default() };
-        if dialect == Dialect::Flow {
-            planner.outline.roots.clone_from(&profile.roots);
-        }
         profile.roots.iter().for_each(|(root, ty)| planner.declare(&[root], ty));
         planner
     }
@@ -126,8 +189,9 @@ impl<'p> Planner<'p> {
         Field { path, program }
     }
 
-    pub fn step(&mut self, id: &str, takes_result: bool, repeats: bool) {
-        self.outline.steps.push(StepOutline { id: id.to_owned(), takes_result, repeats });
+    /// Adds a step to the outline. The caller may go on to declare its `output`.
+    pub fn step(&mut self, id: &str, takes_result: bool, repeats: bool) -> &mut StepOutline {
+        self.outline.steps.push_mut(StepOutline { id: id.to_owned(), takes_result, repeats, output: Declared::Nothing })
     }
 
     pub fn edge(&mut self, from: &str, to: &str, jump: Option<&str>) {

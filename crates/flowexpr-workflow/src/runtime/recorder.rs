@@ -10,9 +10,10 @@ use futures_channel::oneshot;
 
 use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};
 use super::plan::Field;
-use super::secrecy::{Secrecy, key_path};
+use super::secrecy::Secrecy;
 use super::snapshots::{Snapshots, table_bytes};
 use super::{Fault, Start, Status, StepReport, Task, Verdict};
+use crate::document::tree::key_path;
 
 /// Positions among siblings, outermost first.
 type Place = Vec<u32>;

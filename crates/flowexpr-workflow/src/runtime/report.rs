@@ -5,7 +5,7 @@ use std::fmt;
 
 use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Severity};
 
-use crate::Document;
+use crate::document::Document;
 
 /// Where a step or a run stands. A run is only ever running, completed or failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The text of the secrets that a run has met, which its report masks wherever it comes back.
 
-use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
+use crate::document::tree::key_path;
+use flowexpr::{Data, SecretTexts, Secrets};
 
 /// Longer than any token, signature or header that is computed from a secret.
 const LONGEST_COMPUTED: usize = 4096;
@@ -46,8 +47,4 @@ impl Secrecy {
     pub fn holds_secret(&self, text: &str) -> bool {
         self.texts.mask(text) != text
     }
-}
-
-pub(crate) fn key_path(keys: &[&str]) -> KeyPath {
-    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
 }

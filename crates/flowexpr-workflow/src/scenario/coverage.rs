@@ -4,7 +4,8 @@ use flowexpr::KeyPath;
 use indexmap::IndexMap;
 
 use super::Subject;
-use crate::{Position, Report};
+use crate::document::text::Position;
+use crate::runtime::Report;
 
 /// The verdicts seen so far on the conditions of one workflow.
 #[derive(Clone, Debug)]

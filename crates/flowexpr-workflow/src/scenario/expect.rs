@@ -3,10 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use flowexpr::{Data, Dialect, KeyPath, SecretTexts, Secrets, Segment, suggest};
+use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment, suggest};
 
-use super::{Misfit, Scenario, Subject, entries, inputs_path, path_of};
-use crate::{DryRun, Report, StepReport};
+use super::{Misfit, Scenario, Subject};
+use crate::document::tree::{entries, key_path};
+use crate::runtime::plan::ContextLayout;
+use crate::runtime::{Report, StepReport};
+use crate::scenario::DryRun;
 
 /// A place where a report is not as expected.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +45,7 @@ impl Subject {
         }
         let mut comparison = Comparison {
             texts: shown.report.secret_texts.clone(),
-            hidden: scenario.secret_texts(self.dialect(), secrets),
+            hidden: scenario.secret_texts(self.layout(), secrets),
             ..Comparison::default()
         };
         comparison.compare(expect, Some(&keyed(&shown.report, expect)), Some(&keyed(&real, expect)));
@@ -171,20 +174,14 @@ fn cut_short(value: &Data) -> String {
 
 impl Scenario {
     /// The secret strings and numbers that it gives a run, as they look inside JSON text.
-    fn secret_texts(&self, dialect: Dialect, secrets: &Secrets) -> BTreeSet<String> {
-        let roots = self.roots.iter().map(|(name, value)| (path_of(&[name]), value));
+    fn secret_texts(&self, layout: ContextLayout, secrets: &Secrets) -> BTreeSet<String> {
+        let roots = self.roots.iter().map(|(name, value)| (key_path(&[name]), value));
         let outputs = self.results.iter().flat_map(|(id, given)| {
-            let output = path_of(&["steps", id, "output"]);
-            let paths = match dialect {
-                Dialect::Lemonade => vec![path_of(&[id])],
-                Dialect::Pyconveyor => vec![path_of(&["steps", id])],
-                Dialect::Lwir => vec![path_of(&["steps", id, "lastOutput"]), output],
-                _ => vec![KeyPath([&output.0[..], &[Segment::Each]].concat()), output],
-            };
+            // It is safe to hide too much, so each step counts as one that repeats.
+            let paths = (layout.output_paths)(id, true);
             paths.into_iter().flat_map(|path| given.all().iter().flatten().map(move |output| (path.clone(), output)))
         });
-        let mut unvisited: Vec<_> =
-            roots.chain(outputs).chain([(path_of(inputs_path(dialect)), &self.inputs)]).collect();
+        let mut unvisited: Vec<_> = roots.chain(outputs).chain([(key_path(layout.inputs), &self.inputs)]).collect();
         let mut texts = BTreeSet::new();
         while let Some((path, value)) = unvisited.pop() {
             let below = |segment| KeyPath(path.0.iter().cloned().chain([segment]).collect());

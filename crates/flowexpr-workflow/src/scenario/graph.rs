@@ -6,7 +6,7 @@ use flowexpr::Data;
 use indexmap::IndexMap;
 
 use super::Subject;
-use crate::{Report, Status};
+use crate::runtime::{Report, Status};
 
 /// A step with several runs shows the status that is latest here.
 const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Completed, Status::Running, Status::Failed];

@@ -1,7 +1,7 @@
 //! A graph as a Mermaid flowchart.
 
 use super::Subject;
-use crate::{Report, Status};
+use crate::runtime::{Report, Status};
 
 const STYLES: [(Status, &str); 5] = [
     (Status::Pending, "fill:#fff,stroke:#bbb,color:#767676"),

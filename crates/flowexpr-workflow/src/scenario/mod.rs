@@ -11,18 +11,19 @@ mod subject;
 
 use std::ops::Range;
 
-use flowexpr::{Data, Diagnostic, Dialect, KeyPath, Segment, Severity};
+use flowexpr::{Data, Diagnostic, KeyPath, Severity};
 use indexmap::IndexMap;
 
-pub use crate::formats::algal::cell::Cell;
 pub use coverage::{Coverage, Gap};
 pub use expect::Difference;
 pub use graph::{Graph, Way};
 pub use play::DryRun;
-pub use subject::{Refusal, Subject};
+pub use subject::{Cell, Refusal, Subject};
 
-use crate::lint::Site;
-use crate::{Document, Position};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::text::Position;
+use crate::document::tree::key_path;
 
 /// What a run starts from, what its steps give, and what is expected of it.
 ///
@@ -40,7 +41,7 @@ use crate::{Document, Position};
 pub struct Scenario {
     /// The workflow's file, relative to the scenario's own.
     pub workflow: Option<String>,
-    /// The id of the cell, if the workflow is an algal organism.
+    /// The id of the cell, if the format of the workflow has cells.
     pub cell: Option<String>,
     pub(crate) inputs: Data,
     pub(crate) roots: Vec<(String, Data)>,
@@ -106,26 +107,11 @@ impl Scenario {
 
     /// A misfit at the key that `keys` lead to, or at the last on the way that exists.
     pub(crate) fn misfit(&self, keys: &[&str], code: &'static str, message: String) -> Misfit {
-        let site = Site::top(self.document.root()).below(&path_of(keys));
+        self.misfit_at(&key_path(keys), code, message)
+    }
+
+    fn misfit_at(&self, path: &KeyPath, code: &'static str, message: String) -> Misfit {
+        let site = Site::top(self.document.root()).below(path);
         Misfit::at(&self.document, &site.at_key(), code, message)
     }
-}
-
-pub(crate) fn path_of(keys: &[&str]) -> KeyPath {
-    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
-}
-
-/// Where the expressions of a format read the run's inputs. The ports of an algal cell are roots themselves.
-fn inputs_path(dialect: Dialect) -> &'static [&'static str] {
-    match dialect {
-        Dialect::Algal => &[],
-        Dialect::Lwir => &["input"],
-        Dialect::Pyconveyor => &["ctx"],
-        _ => &["inputs"],
-    }
-}
-
-pub(crate) fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
-    let map = if let Data::Map(map) = data { Some(map) } else { None };
-    map.into_iter().flat_map(|map| map.iter())
 }

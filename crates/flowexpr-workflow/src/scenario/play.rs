@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use flowexpr::{Secrets, suggest};
 
-use super::{Given, Misfit, Scenario, Subject, inputs_path};
-use crate::{Outline, Report, Start, Status, Task, Workflow};
+use super::{Given, Misfit, Scenario, Subject};
+use crate::formats::workflow::Workflow;
+use crate::runtime::{Outline, Report, Start, Status, Task};
 
 /// A loop may allow any number of visits, and one result may serve them all.
 const MOST_REPEATS: usize = 100_000;
@@ -36,7 +37,7 @@ impl Subject {
         explains: bool,
     ) -> Result<DryRun, Misfit> {
         scenario.fit(self.outline())?;
-        let is_the_runs_own = |name: &str| name == "steps" || inputs_path(self.dialect()).contains(&name);
+        let is_the_runs_own = |name: &str| name == "steps" || self.layout().inputs.contains(&name);
         if let Some((name, _)) = scenario.roots.iter().find(|(name, _)| is_the_runs_own(name)) {
             let message = format!("the run makes the root `{name}` itself, from `inputs` and `results`");
             return Err(scenario.misfit(&["roots", name], "structure", message));
@@ -45,7 +46,14 @@ impl Subject {
         let start = Start { roots, secrets: secrets.clone(), explains, ..Start::new(inputs) };
         match self {
             Self::Workflow(workflow) => Ok(scenario.drive(workflow, start)),
-            Self::Cell(cell) => Ok(DryRun { report: cell.play(scenario, &start)?, lack: None }),
+            Self::Cell(cell) => {
+                let result = scenario.results.get(cell.plan.id()).and_then(|given| given.all().first());
+                let report = cell
+                    .plan
+                    .play(&start, result)
+                    .map_err(|error| scenario.misfit_at(&error.path, error.code, error.message).help(error.help))?;
+                Ok(DryRun { report, lack: None })
+            }
         }
     }
 }

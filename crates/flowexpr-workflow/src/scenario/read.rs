@@ -2,9 +2,13 @@
 
 use flowexpr::{Data, Diagnostic, Severity, suggest};
 
-use super::{Given, Misfit, Scenario, entries};
-use crate::lint::Site;
-use crate::{Document, Format, LineIndex, Options, ReadError};
+use super::{Given, Misfit, Scenario};
+use crate::document::Document;
+use crate::document::error::ReadError;
+use crate::document::read::{Format, Options};
+use crate::document::site::Site;
+use crate::document::text::LineIndex;
+use crate::document::tree::entries;
 
 const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];
 const RESULT_KEYS: [&str; 2] = ["output", "error"];

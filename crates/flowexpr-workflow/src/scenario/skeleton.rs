@@ -1,12 +1,13 @@
 //! A first scenario for a workflow: a placeholder for all that it declares or reads.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use flowexpr::{Data, Dialect, Engine, Mode, Segment, Type, Value};
 use indexmap::IndexMap;
 
-use super::{Subject, entries, inputs_path, path_of};
-use crate::Node;
+use super::Subject;
+use crate::document::tree::{entries, key_path};
+use crate::runtime::plan::{ContextLayout, Declared};
 
 /// A value that grows as paths into it become known.
 #[derive(Default)]
@@ -23,14 +24,25 @@ enum Shape {
 }
 
 impl Shape {
-    /// A placeholder for a type expression or a JSON Schema.
-    fn declared(declaration: Option<&Node>) -> Self {
-        let ty = declaration.and_then(|node| Type::new(&Type::migrate(&node.to_data().ok()?)).ok());
-        ty.map_or(Self::Unknown, |ty| Self::Declared(ty, Box::default()))
-    }
-
-    fn given(node: &Node) -> Self {
-        node.to_data().ok().filter(|value| *value != Data::Null).map_or(Self::Unknown, Self::Given)
+    fn new(declared: &Declared) -> Self {
+        let typed = |ty| Self::Declared(ty, Box::default());
+        match declared {
+            Declared::Nothing | Declared::Value(Data::Null) => Self::Unknown,
+            Declared::Value(value) => Self::Given(value.clone()),
+            Declared::Type(ty) => typed(ty.clone()),
+            Declared::Schema(schema) => {
+                let ty = schema.to_data().ok().and_then(|schema| Type::new(&Type::migrate(&schema)).ok());
+                ty.map_or(Self::Unknown, typed)
+            }
+            Declared::Entries(entries) => {
+                Self::Map(entries.iter().map(|(key, entry)| (key.clone(), Self::new(entry))).collect())
+            }
+            Declared::Paths(paths) => {
+                let mut shape = Self::Unknown;
+                paths.iter().for_each(|path| shape.reach(&path.0));
+                shape
+            }
+        }
     }
 
     /// Makes room for `path`, as far as it agrees with what is there.
@@ -86,38 +98,15 @@ impl Shape {
     }
 }
 
-fn children(node: &Node) -> impl Iterator<Item = (&str, &Node)> {
-    node.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, entry)| (key, entry.value()))
-}
-
-/// The steps under `parent` by their ids. Only an LWIR step has a body; elsewhere its `steps` would be the host's.
-fn definitions<'d>(parent: &'d Node, dialect: Dialect, found: &mut HashMap<&'d str, &'d Node>) {
-    for step in parent.get("steps").and_then(Node::as_list).unwrap_or_default() {
-        found.extend(step.get("id").and_then(Node::as_str).map(|id| (id, step)));
-        if dialect == Dialect::Lwir {
-            definitions(step, dialect, found);
-        }
-    }
-}
-
-/// The roots that a run fills in by itself.
-fn derived_roots(dialect: Dialect) -> &'static [&'static str] {
-    match dialect {
-        Dialect::Flow => &["steps", "item"],
-        Dialect::Lwir => &["steps", "item", "step", "workflow"],
-        Dialect::Pyconveyor => &["steps", "models"],
-        _ => &[],
-    }
-}
-
+/// The parts of a first scenario, while the reads of the workflow's expressions are added to them.
 struct Skeleton<'s> {
-    dialect: Dialect,
+    layout: ContextLayout,
     inputs: Shape,
     roots: Shape,
-    /// For each step that takes a result, its output and whether it repeats.
+    /// For each step that takes a result, this has its output and whether it repeats.
     outputs: IndexMap<&'s str, (Shape, bool)>,
-    /// Names that a lemonade step puts into the context.
-    extracted: HashSet<&'s str>,
+    /// The roots that a run fills in by itself.
+    derived_roots: HashSet<&'s str>,
 }
 
 impl Subject {
@@ -125,15 +114,15 @@ impl Subject {
     pub fn skeleton(&self, workflow: &str) -> Data {
         let mut skeleton = Skeleton::declared(self);
         let expressions = &self.outline().expressions;
-        // An algal guard reads only the cell's own result.
+        // The guard of a cell's edge reads only the cell's own result.
         let readers =
-            expressions.iter().filter(|expression| !(self.dialect() == Dialect::Algal && expression.is_condition));
+            expressions.iter().filter(|expression| !(matches!(self, Self::Cell(_)) && expression.is_condition));
         readers.flat_map(|expression| expression.program.reads()).for_each(|path| skeleton.note(&path.0));
         skeleton.declare_roots(&self.outline().roots);
 
         let results =
             Data::map(skeleton.outputs.iter().map(|(id, (output, _))| (id, Data::map([("output", output.to_data())]))));
-        let cell = if let Self::Cell(cell) = self { cell.id.as_str().into() } else { Data::Null };
+        let cell = if let Self::Cell(cell) = self { cell.plan.id().into() } else { Data::Null };
         let parts = [
             ("workflow", workflow.into()),
             ("cell", cell),
@@ -150,53 +139,16 @@ impl Subject {
 
 impl<'s> Skeleton<'s> {
     fn declared(subject: &'s Subject) -> Self {
-        let (top, dialect) = (subject.document().root(), subject.dialect());
-        let mut steps = HashMap::new();
-        let wrapper =
-            top.get("definition").filter(|inner| dialect == Dialect::Lemonade && inner.get("steps").is_some());
-        definitions(wrapper.unwrap_or(top), dialect, &mut steps);
-        let schema = |parent: &'s Node, key| match dialect {
-            Dialect::Flow => parent.get(key),
-            Dialect::Lwir => parent.get(key)?.get("schema"),
-            _ => None,
-        };
-        let each_input = |shape: &dyn Fn(&str, &Node) -> Shape| {
-            Shape::Map(
-                top.get("inputs")
-                    .into_iter()
-                    .flat_map(children)
-                    .map(|(name, node)| (name.to_owned(), shape(name, node)))
-                    .collect(),
-            )
-        };
-        let inputs = match subject {
-            Subject::Cell(cell) => Shape::Map(cell.ports.keys().map(|port| (port.clone(), Shape::default())).collect()),
-            _ if dialect == Dialect::Flow => each_input(&|name, declaration| {
-                top.get("defaults")
-                    .and_then(|defaults| defaults.get(name))
-                    .map_or_else(|| Shape::declared(Some(declaration)), Shape::given)
-            }),
-            _ if dialect == Dialect::Lemonade => each_input(&|_, value| Shape::given(value)),
-            _ => Shape::declared(schema(top, "input")),
-        };
-        let mut skeleton =
-            Self { dialect, inputs, roots: Shape::default(), outputs: IndexMap::new(), extracted: HashSet::new() };
-        for step in subject.outline().steps.iter().filter(|step| step.takes_result) {
-            let definition = steps.get(step.id.as_str());
-            let mut output = Shape::declared(definition.and_then(|step| schema(step, "output")));
-            let extracts = definition.and_then(|step| step.get("extract")).filter(|_| dialect == Dialect::Lemonade);
-            for (name, path) in extracts.into_iter().flat_map(children) {
-                skeleton.extracted.insert(name);
-                let keys = path.as_str().unwrap_or_default().split('.').filter(|key| !key.is_empty());
-                output.reach(
-                    &keys
-                        .map(|key| key.parse().map_or_else(|_| Segment::Key(key.into()), Segment::Index))
-                        .collect::<Vec<_>>(),
-                );
-            }
-            skeleton.outputs.insert(&step.id, (output, step.repeats));
+        let (outline, layout) = (subject.outline(), subject.layout());
+        let steps = outline.steps.iter().filter(|step| step.takes_result);
+        let derived_roots = outline.derived_roots.iter().map(String::as_str);
+        Self {
+            layout,
+            inputs: Shape::new(&outline.inputs),
+            roots: Shape::Unknown,
+            outputs: steps.map(|step| (step.id.as_str(), (Shape::new(&step.output), step.repeats))).collect(),
+            derived_roots: derived_roots.chain(layout.derived_roots.iter().copied()).collect(),
         }
-        skeleton
     }
 
     /// Gives each root that is read the type that the host's profile declares for it.
@@ -211,26 +163,26 @@ impl<'s> Skeleton<'s> {
 
     /// Makes room for one path that an expression reads.
     fn note(&mut self, path: &[Segment]) {
-        use Segment::Key;
-        if let Some(rest) = path.strip_prefix(&path_of(inputs_path(self.dialect)).0[..]) {
+        if let Some(rest) = below(path, &key_path(self.layout.inputs).0) {
             return self.inputs.reach(rest);
         }
-        let (id, rest) = match (self.dialect, path) {
-            (Dialect::Lemonade, [Key(id), rest @ ..]) if self.outputs.contains_key(id.as_str()) => (id, rest),
-            (Dialect::Pyconveyor, [Key(root), Key(id), rest @ ..]) if root == "steps" => (id, rest),
-            (_, [Key(root), Key(id), Key(accessor), rest @ ..])
-                if root == "steps" && matches!(&**accessor, "output" | "lastOutput") =>
+        for segment in path {
+            if let Segment::Key(id) = segment
+                && let Some((output, repeats)) = self.outputs.get_mut(id.as_str())
+                && let Some(rest) =
+                    (self.layout.output_paths)(id, *repeats).iter().find_map(|start| below(path, &start.0))
             {
-                (id, rest)
+                return output.reach(rest);
             }
-            (_, [Key(root), ..]) if derived_roots(self.dialect).contains(&&**root) => return,
-            (_, [Key(root), ..]) if self.extracted.contains(&**root) => return,
-            _ => return self.roots.reach(path),
-        };
-        if let Some((output, repeats)) = self.outputs.get_mut(id.as_str()) {
-            // Under `for_each`, a step's output is the list of its results.
-            let is_listed = *repeats && self.dialect == Dialect::Flow;
-            output.reach(rest.get(usize::from(is_listed)..).unwrap_or_default());
+        }
+        if !matches!(path.first(), Some(Segment::Key(root)) if self.derived_roots.contains(root.as_str())) {
+            self.roots.reach(path);
         }
     }
+}
+
+/// The rest of `path` if it begins with `start`, in which a wildcard stands for any segment.
+fn below<'p>(path: &'p [Segment], start: &[Segment]) -> Option<&'p [Segment]> {
+    let (head, rest) = path.split_at_checked(start.len())?;
+    head.iter().zip(start).all(|(segment, wanted)| *wanted == Segment::Each || segment == wanted).then_some(rest)
 }

@@ -1,17 +1,36 @@
 //! What a dry run goes through.
 
+use std::sync::Arc;
+
 use flowexpr::{Diagnostic, Dialect, Limits};
 
-use super::Cell;
-use crate::{Document, Fault, Finding, Outline, Profile, Workflow, lint};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::tree::key_path;
+use crate::formats::BuiltinFormat;
+use crate::formats::detect::{findings, open};
+use crate::formats::workflow::Workflow;
+use crate::lint::Finding;
+use crate::profile::Profile;
+use crate::runtime::plan::{CellPlan, ContextLayout, Planner};
+use crate::runtime::{Fault, Outline};
 
 /// What a scenario can be played on.
 #[derive(Clone)]
 pub enum Subject {
     /// A workflow with steps.
     Workflow(Workflow),
-    /// One cell of an algal organism.
+    /// One cell of a file whose format [has cells](BuiltinFormat::has_cells).
     Cell(Box<Cell>),
+}
+
+/// A cell that holds a program, with the edges that leave it.
+#[derive(Clone)]
+pub struct Cell {
+    pub(super) plan: Arc<dyn CellPlan>,
+    outline: Outline,
+    document: Document,
+    limits: Limits,
 }
 
 /// Why a file gives no [`Subject`].
@@ -24,20 +43,25 @@ pub enum Refusal {
 }
 
 impl Subject {
-    /// The workflow in `text`, or its `cell` if it is an algal organism.
+    /// The workflow in `text`, or its `cell` if its format has cells.
     pub fn compile(text: &str, dialect: Dialect, cell: Option<&str>, profile: &Profile) -> Result<Self, Refusal> {
-        match (dialect, cell) {
-            (Dialect::Algal, _) => {
-                let errors: Vec<_> =
-                    lint::check(text, dialect, profile).into_iter().filter(Finding::is_error).collect();
-                if !errors.is_empty() {
-                    return Err(Refusal::Errors(errors));
-                }
-                Cell::compile(text, cell).map(|cell| Self::Cell(Box::new(cell))).map_err(Refusal::Cell)
-            }
-            (_, Some(_)) => Err(Refusal::Cell("only an algal organism has cells".into())),
-            (_, None) => Workflow::compile(text, dialect, profile).map(Self::Workflow).map_err(Refusal::Errors),
+        let has_cells = BuiltinFormat::of(dialect).is_some_and(BuiltinFormat::has_cells);
+        if cell.is_none() && !has_cells {
+            return Workflow::compile(text, dialect, profile).map(Self::Workflow).map_err(Refusal::Errors);
         }
+        let (format, document) =
+            open(text, Some(dialect), profile).map_err(|unreadable| Refusal::Errors(unreadable.findings))?;
+        if has_cells {
+            let errors: Vec<_> = findings(&document, format.0, profile).into_iter().filter(Finding::is_error).collect();
+            if !errors.is_empty() {
+                return Err(Refusal::Errors(errors));
+            }
+        }
+        // The format's contract fixes the names and the limits of a cell's program, so the profile has no say in it.
+        let no_profile = Profile::default();
+        let mut planner = Planner::new(dialect, &no_profile);
+        let plan = format.0.compile_cell(&mut planner, &Site::top(document.root()), cell).map_err(Refusal::Cell)?;
+        Ok(Self::Cell(Box::new(Cell { plan, outline: planner.outline, document, limits: dialect.limits() })))
     }
 
     /// Its steps, the ways between them, and its expressions.
@@ -52,7 +76,7 @@ impl Subject {
     pub fn limits(&self) -> Limits {
         match self {
             Self::Workflow(workflow) => workflow.limits(),
-            Self::Cell(_) => Dialect::Algal.limits(),
+            Self::Cell(cell) => cell.limits,
         }
     }
 
@@ -63,10 +87,15 @@ impl Subject {
         }
     }
 
-    pub(super) fn dialect(&self) -> Dialect {
+    pub(super) fn layout(&self) -> ContextLayout {
         match self {
-            Self::Workflow(workflow) => workflow.dialect(),
-            Self::Cell(_) => Dialect::Algal,
+            Self::Workflow(workflow) => workflow.plan.layout(),
+            // The ports of a cell are roots themselves, and its result is read only by the guards of its edges.
+            Self::Cell(_) => ContextLayout {
+                inputs: &[],
+                derived_roots: &[],
+                output_paths: |id, _| vec![key_path(&["steps", id, "output"])],
+            },
         }
     }
 

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use super::Options;
 use super::mapping::OpenMap;
-use crate::{Content, Foreign, Node, ReadError, Style};
+use crate::document::error::ReadError;
+use crate::document::tree::{Content, Foreign, Node, Style};
 
 /// What YAML lets a node carry besides its content.
 #[derive(Clone, Copy, Default)]

@@ -11,7 +11,8 @@ use jsonc_parser::{Scanner, ScannerOptions};
 use super::YamlVersion;
 use super::builder::{Builder, Collection, Properties};
 use super::scalar::resolve;
-use crate::{Content, Node, ReadError, Style};
+use crate::document::error::ReadError;
+use crate::document::tree::{Content, Node, Style};
 
 const STRICT: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,

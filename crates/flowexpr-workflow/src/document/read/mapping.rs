@@ -6,7 +6,8 @@ use flowexpr::Data;
 use indexmap::IndexMap;
 
 use super::Options;
-use crate::{Content, Entry, Foreign, Mapping, Node, ReadError, Style};
+use crate::document::error::ReadError;
+use crate::document::tree::{Content, Entry, Foreign, Mapping, Node, Style};
 
 #[derive(Default)]
 pub(super) struct OpenMap {

@@ -11,7 +11,8 @@ use std::path::Path;
 
 use flowexpr::Limits;
 
-use crate::{Node, ReadError};
+use crate::document::error::ReadError;
+use crate::document::tree::Node;
 
 pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";
 

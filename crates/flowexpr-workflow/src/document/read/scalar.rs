@@ -3,7 +3,7 @@
 use flowexpr::{BigInt, Data};
 
 use super::YamlVersion;
-use crate::{Content, Foreign};
+use crate::document::tree::{Content, Foreign};
 
 /// What `text` is in this version of YAML. JSON's numbers are a subset of those of 1.2.
 pub(super) fn resolve(text: &str, version: YamlVersion) -> Content {

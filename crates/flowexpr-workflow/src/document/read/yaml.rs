@@ -8,7 +8,8 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError
 use super::builder::{Builder, Collection, Properties};
 use super::scalar::resolve;
 use super::{Options, QUOTE_INTERPOLATION, YamlVersion};
-use crate::{Content, Foreign, Node, ReadError, Style};
+use crate::document::error::ReadError;
+use crate::document::tree::{Content, Foreign, Node, Style};
 
 pub(super) fn read(
     text: &str,

@@ -183,3 +183,14 @@ impl Entry {
         &self.value
     }
 }
+
+/// The path that goes through each of `keys` in turn.
+pub(crate) fn key_path(keys: &[&str]) -> KeyPath {
+    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
+}
+
+/// The entries of a map. Anything else has none.
+pub(crate) fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
+    let map = if let Data::Map(map) = data { Some(map) } else { None };
+    map.into_iter().flat_map(|map| map.iter())
+}

@@ -3,7 +3,7 @@
 use flowexpr::{Data, ErrorKind, Segment};
 
 use super::{Content, Foreign, Node};
-use crate::ReadError;
+use crate::document::error::ReadError;
 
 impl Node {
     /// The node as plain data. The first [`Foreign`] node is an error, with its path from this node.

@@ -6,7 +6,9 @@ mod yaml_string;
 
 use flowexpr::{Data, Dialect, Error, Limits};
 
-use crate::{Document, Entry, Format, Node, Style};
+use crate::document::Document;
+use crate::document::read::Format;
+use crate::document::tree::{Entry, Node, Style};
 
 /// `data` as JSON, indented by two spaces and ended by a line break.
 ///

@@ -6,34 +6,27 @@ use flowexpr::algal::{Admitted, Consumer, Failure, Output};
 use flowexpr::{Context, Data, KeyPath, SecretTexts, suggest};
 use indexmap::IndexMap;
 
-use crate::lint::Site;
-use crate::scenario::{Misfit, Scenario, entries, path_of};
-use crate::{
-    Document, Edge, Expression, Fault, Format, Options, Outline, Report, Start, Status, StepOutline, StepReport,
-    Verdict,
-};
+use crate::document::site::Site;
+use crate::document::tree::{entries, key_path};
+use crate::runtime::plan::{CellPlan, Declared, Planner, StartError};
+use crate::runtime::{Expression, Fault, Report, Start, Status, StepReport, Verdict};
 
-/// A cell that holds a program, ready to be played as a [`Subject`](crate::scenario::Subject).
-#[derive(Clone)]
-pub struct Cell {
-    pub(crate) id: String,
+/// A cell that holds a program, ready to be played.
+pub(super) struct CompiledCell {
+    id: String,
     /// Each input port with its declaration.
-    pub(crate) ports: IndexMap<String, Data>,
-    pub(crate) outline: Outline,
-    pub(crate) document: Document,
+    ports: IndexMap<String, Data>,
     is_recall: bool,
     program: Placed,
     exits: Vec<Exit>,
 }
 
 /// A program, and where it stands in the file.
-#[derive(Clone)]
 struct Placed {
     path: KeyPath,
     admitted: Admitted,
 }
 
-#[derive(Clone)]
 struct Exit {
     port: String,
     target: String,
@@ -43,13 +36,13 @@ struct Exit {
 }
 
 fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
-    site.node.at(&path_of(keys)).and_then(|node| node.as_str()).unwrap_or_default()
+    site.node.at(&key_path(keys)).and_then(|node| node.as_str()).unwrap_or_default()
 }
 
 impl Placed {
     fn admit(consumer: Consumer, envelope: &Site<'_>) -> Result<Self, String> {
         let admitted = consumer.admit(&envelope.node.to_data().map_err(|error| error.message)?);
-        let path = envelope.below(&path_of(&["program"])).path();
+        let path = envelope.below(&key_path(&["program"])).path();
         Ok(Self { path, admitted: admitted.map_err(|failure| failure.to_string())? })
     }
 
@@ -74,14 +67,9 @@ impl Placed {
     }
 }
 
-impl Cell {
-    /// The cell `id` of the organism in `text`, which should have passed [`check`](crate::lint).
-    ///
-    /// # Errors
-    /// In words, why there is no such cell to run. Without an `id`, they list the cells to choose from.
-    pub fn compile(text: &str, id: Option<&str>) -> Result<Self, String> {
-        let document = Document::parse(text, Options::new(Format::Json)).map_err(|error| error.message)?;
-        let top = Site::top(document.root());
+impl CompiledCell {
+    /// Compiles the cell `id`. Without an `id`, the error lists the cells to choose from.
+    pub fn plan(planner: &mut Planner<'_>, top: &Site<'_>, id: Option<&str>) -> Result<Self, String> {
         let cells = || top.get("cells").into_iter().flat_map(|cells| cells.items());
         let cells = || cells().filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"));
         let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id)) else {
@@ -104,41 +92,69 @@ impl Cell {
                 Output::new(data.get("output").unwrap_or(&Data::Null)).map_err(|error| error.message().to_owned())?;
             ("expr", Consumer::Cell { inputs, output })
         };
-        let program = Placed::admit(consumer, &cell.below(&path_of(&[key])))?;
+        let program = Placed::admit(consumer, &cell.below(&key_path(&[key])))?;
         let edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
         let exits: Vec<_> = edges
             .filter(|edge| text_at(edge, &["from", "cell"]) == id)
             .map(|edge| Exit::read(&edge))
             .collect::<Result<_, _>>()?;
 
-        let step = |id: &str, takes_result| StepOutline { id: id.to_owned(), takes_result, repeats: false };
-        let guards = exits.iter().filter_map(|exit| Some(exit.guard.as_ref()?.expression(true)));
-        let outline = Outline {
-            steps: [step(id, is_recall)]
-                .into_iter()
-                .chain(exits.iter().map(|exit| step(&exit.target, false)))
-                .collect(),
-            edges: exits
-                .iter()
-                .map(|exit| Edge { from: id.to_owned(), to: exit.target.clone(), jump: None, is_dependency: true })
-                .collect(),
-            expressions: [program.expression(false)].into_iter().chain(guards).collect(),
-            secrets: Vec::new(),
-            roots: Vec::new(),
-        };
-        Ok(Self { id: id.to_owned(), ports, outline, document: document.clone(), is_recall, program, exits })
+        planner.step(id, is_recall, false);
+        planner.outline.inputs =
+            Declared::Entries(ports.keys().map(|port| (port.clone(), Declared::Nothing)).collect());
+        planner.outline.expressions.push(program.expression(false));
+        for exit in &exits {
+            planner.step(&exit.target, false, false);
+            planner.dependency(id, &exit.target);
+            planner.outline.expressions.extend(exit.guard.as_ref().map(|guard| guard.expression(true)));
+        }
+        Ok(Self { id: id.to_owned(), ports, is_recall, program, exits })
+    }
+
+    /// Makes the context of the cell's program, in which each input is the value of a port.
+    fn deliver(&self, start: &Start) -> Result<Context, StartError> {
+        let refuse = |keys: &[&str], code, message| StartError { path: key_path(keys), code, message, help: None };
+        if !matches!(start.inputs, Data::Map(_) | Data::Null) {
+            return Err(refuse(&["inputs"], "structure", "`inputs` must be a map from ports to values".into()));
+        } else if !start.roots.is_empty() {
+            return Err(refuse(&["roots"], "structure", "a cell sees only its ports, which go under `inputs`".into()));
+        } else if let Some((port, _)) = entries(&start.inputs).find(|(port, _)| !self.ports.contains_key(*port)) {
+            let help = suggest::hint(port, "ports", || self.ports.keys().map(String::as_str));
+            let message = format!("the cell has no port {}", suggest::quote(port));
+            return Err(StartError { help, ..refuse(&["inputs", port], "unknown_name", message) });
+        }
+        let mut env = Context::new();
+        for (port, declaration) in &self.ports {
+            let is = |flag| declaration.get(flag) == Some(&Data::Bool(true));
+            let value = match start.inputs.get(port) {
+                Some(value) => value.clone(),
+                None if !is("optional") => {
+                    let message = format!("the port {} has no value", suggest::quote(port));
+                    return Err(refuse(&["inputs"], "missing", message));
+                }
+                None if is("many") => Data::list([]),
+                None => continue,
+            };
+            env.set(&[port], value).map_err(|error| refuse(&["inputs", port], "limit", error.message().to_owned()))?;
+        }
+        Ok(env)
+    }
+}
+
+impl CellPlan for CompiledCell {
+    fn id(&self) -> &str {
+        &self.id
     }
 
     /// The run's output is what the program gives. The edges of a recall cell carry the ports of its given result.
-    pub(crate) fn play(&self, scenario: &Scenario, start: &Start) -> Result<Report, Misfit> {
-        let env = self.deliver(scenario)?;
+    fn play(&self, start: &Start, given: Option<&Result<Data, String>>) -> Result<Report, StartError> {
+        let env = self.deliver(start)?;
         let mut secret_texts = SecretTexts::default();
         secret_texts.collect(&env, &start.secrets);
         let mut step = StepReport::pending(&self.id, self.id.clone());
         let value = self.program.activate(&env, start, &secret_texts, &mut step);
         let program = self.program.admitted.program();
         let output = value.as_ref().map(|value| program.masked(value, &start.secrets));
-        let given = scenario.results.get(&self.id).and_then(|given| given.all().first());
         let sent = match (value, given) {
             (Some(_), Some(Err(cause))) => {
                 step.error = Some(Fault { step: Some(self.id.clone()), ..Fault::new("failed", cause) });
@@ -153,7 +169,7 @@ impl Cell {
 
         let secrets = start.secrets.clone();
         let start = Start {
-            secrets: if program.reads_secret(&secrets) { secrets.with(path_of(&["value"])) } else { secrets },
+            secrets: if program.reads_secret(&secrets) { secrets.with(key_path(&["value"])) } else { secrets },
             ..start.clone()
         };
         let steps: Vec<_> = [step]
@@ -166,42 +182,6 @@ impl Cell {
         let mut report = Report { status, steps, output, error, overflow: None, secret_texts };
         report.mask();
         Ok(report)
-    }
-
-    /// The scenario's inputs as the values of the ports.
-    fn deliver(&self, scenario: &Scenario) -> Result<Context, Misfit> {
-        let refuse = |keys: &[&str], code, message| scenario.misfit(keys, code, message);
-        if !matches!(scenario.inputs, Data::Map(_) | Data::Null) {
-            return Err(refuse(&["inputs"], "structure", "`inputs` must be a map from ports to values".into()));
-        } else if !scenario.roots.is_empty() {
-            return Err(refuse(&["roots"], "structure", "a cell sees only its ports, which go under `inputs`".into()));
-        } else if let Some((port, _)) = entries(&scenario.inputs).find(|(port, _)| !self.ports.contains_key(*port)) {
-            let hint = suggest::hint(port, "ports", || self.ports.keys().map(String::as_str));
-            return Err(refuse(
-                &["inputs", port],
-                "unknown_name",
-                format!("the cell has no port {}", suggest::quote(port)),
-            )
-            .help(hint));
-        }
-        let mut env = Context::new();
-        for (port, declaration) in &self.ports {
-            let is = |flag| declaration.get(flag) == Some(&Data::Bool(true));
-            let value = match scenario.inputs.get(port) {
-                Some(value) => value.clone(),
-                None if !is("optional") => {
-                    return Err(refuse(
-                        &["inputs"],
-                        "missing",
-                        format!("the port {} has no value", suggest::quote(port)),
-                    ));
-                }
-                None if is("many") => Data::list([]),
-                None => continue,
-            };
-            env.set(&[port], value).map_err(|error| refuse(&["inputs", port], "limit", error.message().to_owned()))?;
-        }
-        Ok(env)
     }
 }
 

@@ -7,8 +7,9 @@ use flowexpr::algal::Consumer;
 use flowexpr::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::slips::Keys;
-use crate::lint::{Diagnostics, Site};
 
 const MOST_AXES: usize = 8;
 const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);

@@ -6,8 +6,9 @@ use flowexpr::Data;
 use flowexpr::suggest::quote;
 
 use super::envelope::Checked;
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Diagnostics, Site};
 
 /// algal checks a program again on each run, against the ports that were delivered. A `many` port always is.
 pub(super) fn check_optional_ports(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>, checked: &Checked<'_>) {

@@ -4,9 +4,10 @@ use flowexpr::algal::{Admitted, Consumer, program_in};
 use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Program};
 
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
-use crate::ide::view::{Name, View};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::CONSTANT_CONDITION;
-use crate::lint::{Diagnostics, Site};
+use crate::lint::view::{Name, View};
 
 /// An admitted program, and where it stands.
 pub(super) struct Checked<'d> {
@@ -30,8 +31,10 @@ pub(super) fn check<'d>(
     if let Some(program) = envelope.get("program") {
         let ports = parent.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
         let ports = ports.map(|(port, site)| Name::data(&[port], site.at_key().node.span(), true));
-        diagnostics
-            .show(&program, || View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect()));
+        diagnostics.show(&program, || View {
+            is_json_program: true,
+            ..View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect())
+        });
     }
     if diagnostics.only_looks() {
         return None;

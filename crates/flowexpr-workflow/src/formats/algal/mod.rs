@@ -1,40 +1,108 @@
 //! Algal organisms and foundry and bench configs. Only their programs, and what frames those, are checked.
 
-pub(crate) mod cell;
+mod cell;
 mod configs;
 mod divergences;
 mod envelope;
 mod organism;
 
+use std::sync::Arc;
+
 use flowexpr::{Dialect, suggest};
 
-use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Diagnostics, Rule, Site, slips};
-use crate::{Format, Node, Options};
+use super::WorkflowFormat;
+use crate::document::read::{Format, Options};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
+use crate::runtime::plan::{CellPlan, Plan, Planner};
 
 const PARSE_FAILED: Rule = Rule::error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");
 const ALWAYS_FAILS: Rule = Rule::warning("always-fails", "A program reads nothing, and fails or gives the wrong type.");
 const UNKNOWN_CELL: Rule = Rule::warning("unknown-cell", "An edge or the interface names a cell that does not exist.");
 
-pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
-    dialect: Dialect::Algal,
-    options: |_| Options::new(Format::Json),
-    recognises,
-    check,
-    unreadable: PARSE_FAILED.code,
-    spell: spell_unquoted,
-    reports_line_of_key: false,
-    rules: &[
-        PARSE_FAILED,
-        Rule::error("EXPR_PARSE", "An array does not begin with an op, or a binder is no identifier."),
-        Rule::error("EXPR_OP", "A program calls an op that does not exist."),
-        Rule::error("EXPR_ARITY", "An op has too few or too many arguments."),
-        Rule::error("EXPR_PATH", "A program reads a name that is not visible to it."),
-        Rule::error("EXPR_BOUNDS", "A program is too large or too deep."),
-        ALWAYS_FAILS,
-        UNKNOWN_CELL,
-    ],
-};
+static RULES: &[Rule] = &[
+    PARSE_FAILED,
+    Rule::error("EXPR_PARSE", "An array does not begin with an op, or a binder is no identifier."),
+    Rule::error("EXPR_OP", "A program calls an op that does not exist."),
+    Rule::error("EXPR_ARITY", "An op has too few or too many arguments."),
+    Rule::error("EXPR_PATH", "A program reads a name that is not visible to it."),
+    Rule::error("EXPR_BOUNDS", "A program is too large or too deep."),
+    ALWAYS_FAILS,
+    UNKNOWN_CELL,
+];
+
+pub(super) struct AlgalFormat;
+
+impl WorkflowFormat for AlgalFormat {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            dialect: Dialect::Algal,
+            unreadable: PARSE_FAILED.code,
+            spell: spell_unquoted,
+            reports_line_of_key: false,
+            json_encoder: None,
+        }
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        RULES
+    }
+
+    fn options(&self, _: &str) -> Options {
+        Options::new(Format::Json)
+    }
+
+    /// A slip in the key or in the contract's name will do, so that the file is not passed over.
+    fn recognises(&self, root: &Node) -> bool {
+        let contract = slips::entry_like(&Site::top(root), "contract").and_then(|(_, contract)| contract.as_str());
+        contract.is_some_and(|contract| CONTRACTS.iter().any(|(name, _)| slips::is_like(contract, name)))
+    }
+
+    fn resembles(&self, text: &str) -> bool {
+        text.contains("contract") && text.contains("\"algal.") || text.contains("contract: algal.")
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        if let Err(error) = top.node.to_data() {
+            diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
+        } else if let Some(check) = check_of(top.node) {
+            check(diagnostics, top);
+        } else {
+            let finding = match top.get("contract") {
+                Some(contract) => diagnostics.report(&PARSE_FAILED, &contract, "this `contract` is unknown"),
+                None => diagnostics.report(&PARSE_FAILED, top, "the document must be an object with a `contract`"),
+            };
+            finding.help([format!("the contracts are {}", suggest::listing(CONTRACTS.map(|(name, _)| name)))]);
+        }
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        _: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        self.check(diagnostics, top);
+        if diagnostics.admits_run() {
+            diagnostics.report(&PARSE_FAILED, top, "an algal document has no steps to run");
+        }
+        None
+    }
+
+    fn has_cells(&self) -> bool {
+        true
+    }
+
+    fn compile_cell(
+        &self,
+        planner: &mut Planner<'_>,
+        top: &Site<'_>,
+        id: Option<&str>,
+    ) -> Result<Arc<dyn CellPlan>, String> {
+        Ok(Arc::new(cell::CompiledCell::plan(planner, top, id)?))
+    }
+}
 
 type Check = fn(&mut Diagnostics<'_>, &Site<'_>);
 
@@ -44,27 +112,7 @@ const CONTRACTS: [(&str, Check); 3] = [
     ("algal.bench.config.v1", configs::check_bench),
 ];
 
-/// A slip in the key or in the contract's name will do, so that the file is not passed over.
-fn recognises(root: &Node) -> bool {
-    let contract = slips::entry_like(&Site::top(root), "contract").and_then(|(_, contract)| contract.as_str());
-    contract.is_some_and(|contract| CONTRACTS.iter().any(|(name, _)| slips::is_like(contract, name)))
-}
-
 fn check_of(root: &Node) -> Option<Check> {
     let contract = root.get("contract")?.as_str()?;
     CONTRACTS.iter().find(|(name, _)| *name == contract).map(|&(_, check)| check)
-}
-
-fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-    if let Err(error) = top.node.to_data() {
-        diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
-    } else if let Some(check) = check_of(top.node) {
-        check(diagnostics, top);
-    } else {
-        let finding = match top.get("contract") {
-            Some(contract) => diagnostics.report(&PARSE_FAILED, &contract, "this `contract` is unknown"),
-            None => diagnostics.report(&PARSE_FAILED, top, "the document must be an object with a `contract`"),
-        };
-        finding.help([format!("the contracts are {}", suggest::listing(CONTRACTS.map(|(name, _)| name)))]);
-    }
 }

@@ -5,9 +5,10 @@ use flowexpr::{Data, suggest};
 use indexmap::IndexSet;
 
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
-use crate::ide::view::{Name, View};
+use crate::document::site::Site;
 use crate::lint::slips::Keys;
-use crate::lint::{Diagnostics, Site, lints};
+use crate::lint::view::{Name, View};
+use crate::lint::{Diagnostics, lints};
 
 const ORGANISM: Keys =
     Keys { usual: &["key", "name"], ..Keys::of(&["contract", "budgets", "interface", "cells", "edges"]) };

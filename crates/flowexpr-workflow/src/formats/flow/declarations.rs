@@ -8,8 +8,9 @@ use indexmap::IndexMap;
 use super::names::Names;
 use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::shape;
-use crate::Style;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::document::tree::Style;
+use crate::lint::Diagnostics;
 
 pub struct Inputs<'d> {
     pub names: Names<'d>,

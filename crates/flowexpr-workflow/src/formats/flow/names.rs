@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 
 use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
 use super::shape;
-use crate::Style;
-use crate::ide::view::Name;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::document::tree::Style;
+use crate::lint::Diagnostics;
+use crate::lint::view::Name;
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;

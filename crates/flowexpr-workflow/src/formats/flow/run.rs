@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Mode, ToValue, Type, suggest};
+use flowexpr::{Data, KeyPath, Mode, Segment, ToValue, Type, suggest};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use indexmap::IndexMap;
 
-use crate::lint::Site;
-use crate::runtime::plan::{Field, Plan, Planner, data_at, text_at};
+use crate::document::site::Site;
+use crate::document::tree::key_path;
+use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner, data_at, text_at};
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start, Status};
 
@@ -37,14 +38,20 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let inputs = top.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
     let inputs: IndexMap<_, _> = inputs.map(|(name, ty)| (name.to_owned(), (type_at(&ty), default(name)))).collect();
     inputs.iter().for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
+    let declared = inputs.iter().map(|(name, (ty, default))| {
+        (name.clone(), default.clone().map_or_else(|| Declared::Type(ty.clone()), Declared::Value))
+    });
+    planner.outline.inputs = Declared::Entries(declared.collect());
+    planner.outline.roots.clone_from(&planner.profile.roots);
     let mut steps: Vec<Definition> = Vec::new();
     for site in top.get("steps").into_iter().flat_map(|steps| steps.items()) {
         let id = text_at(&site, "id");
-        planner.step(id, true, site.get("for_each").is_some());
+        let output = site.get("output").as_ref().map(type_at);
+        planner.step(id, true, site.get("for_each").is_some()).output =
+            output.clone().map_or(Declared::Nothing, Declared::Type);
         if let Some(previous) = steps.last() {
             planner.edge(&previous.id, id, None);
         }
-        let output = site.get("output").as_ref().map(type_at);
         if let Some(ty) = output.clone() {
             planner.declare(
                 &["steps", id, "output"],
@@ -69,6 +76,19 @@ fn convert(ty: &Type, value: &Data, subject: &str) -> Result<Data, Fault> {
 }
 
 impl Plan for Flow {
+    fn layout(&self) -> ContextLayout {
+        ContextLayout {
+            inputs: &["inputs"],
+            derived_roots: &["steps", "item"],
+            output_paths: |id, repeats| {
+                let output = key_path(&["steps", id, "output"]);
+                // Under `for_each`, a step's output is the list of its results.
+                let element = repeats.then(|| KeyPath([&output.0[..], &[Segment::Each]].concat()));
+                element.into_iter().chain([output]).collect()
+            },
+        }
+    }
+
     fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             let mut outcome = self.admit(start, &recorder);

@@ -10,9 +10,10 @@ use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Reference, Type,
 use super::names::Names;
 use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
-use crate::Profile;
-use crate::ide::view::View;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
+use crate::lint::view::View;
+use crate::profile::Profile;
 
 #[derive(Clone)]
 pub(crate) struct Scope<'n> {

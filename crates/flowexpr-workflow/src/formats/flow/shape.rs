@@ -3,8 +3,9 @@
 use flowexpr::Data;
 
 use super::rules::STRUCTURE;
-use crate::lint::{Diagnostics, Site};
-use crate::{Content, Foreign};
+use crate::document::site::Site;
+use crate::document::tree::{Content, Foreign};
+use crate::lint::Diagnostics;
 
 /// Reports that the value at `site` breaks `demand`. What YAML did not read as data is reported as that instead.
 pub fn refuse(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, demand: &str) {

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use flowexpr::{Interpolation, Program, Reference, suggest};
 
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::{Diagnostics, Site};
 
 pub struct Skips<'s> {
     /// The steps that have a `when`.

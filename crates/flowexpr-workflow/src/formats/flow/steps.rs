@@ -12,9 +12,10 @@ use super::rules::{STRUCTURE, TYPE};
 use super::scope::Scope;
 use super::skipped::Skips;
 use super::{shape, shell};
-use crate::Content;
+use crate::document::site::Site;
+use crate::document::tree::Content;
+use crate::lint::Diagnostics;
 use crate::lint::slips::{self, CONDITION_WORDS, Keys};
-use crate::lint::{Diagnostics, Site};
 
 static STATUS: LazyLock<Type> =
     LazyLock::new(|| Type::parse("enum[completed, skipped]").expect("the type is well formed"));

@@ -6,7 +6,8 @@ use flowexpr::{Context, Engine, Program};
 
 use super::expressions::Read;
 use super::rules::{CONSTANT_FAULT, EAGER_GUARD};
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 pub(super) fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
     let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };

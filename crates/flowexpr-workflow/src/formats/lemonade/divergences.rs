@@ -4,8 +4,9 @@ use flowexpr::suggest::quote;
 use flowexpr::{Data, ToValue};
 
 use super::expressions::Read;
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Diagnostics, Site};
 
 fn value<'r>(read: &'r Read<'_>) -> Option<&'r Data> {
     read.input.as_ref()?.as_ref().ok()

@@ -9,8 +9,9 @@ use super::routes::{Routes, Stage};
 use super::rules::EXPR_SYNTAX;
 use super::scope::Scope;
 use super::{conditions, divergences};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::PADDED_VALUE;
-use crate::lint::{Diagnostics, Site};
 
 /// One `${path}` in a string.
 pub(super) struct Read<'d> {

@@ -7,42 +7,76 @@ mod expressions;
 mod recipe;
 mod routes;
 mod rules;
-pub(crate) mod run;
+mod run;
 mod scope;
+
+use std::sync::Arc;
 
 use flowexpr::Dialect;
 
-use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Diagnostics, Site};
-use crate::{Format, Node, Options, Style};
+use super::WorkflowFormat;
+use crate::document::read::{Format, Options};
+use crate::document::site::Site;
+use crate::document::tree::{Node, Style};
+use crate::lint::{Conventions, Diagnostics, Rule, spell_unquoted};
+use crate::runtime::plan::{Plan, Planner};
 
-pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
-    dialect: Dialect::Lemonade,
-    options: |_| Options::new(Format::Json),
-    recognises,
-    check,
-    unreadable: rules::INVALID_JSON.code,
-    spell: spell_unquoted,
-    reports_line_of_key: false,
-    rules: rules::ALL,
-};
+pub(super) struct LemonadeFormat;
 
-fn recognises(root: &Node) -> bool {
-    let steps = recipe::holder_of_steps(&Site::top(root)).get("steps");
-    root.style() == Style::Flow && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
-}
-
-fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-    let data = match top.node.to_data() {
-        Ok(data) => data,
-        Err(error) => {
-            let at = diagnostics.document.position(error.span.start);
-            diagnostics.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
-            return;
+impl WorkflowFormat for LemonadeFormat {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            dialect: Dialect::Lemonade,
+            unreadable: rules::INVALID_JSON.code,
+            spell: spell_unquoted,
+            reports_line_of_key: false,
+            json_encoder: None,
         }
-    };
-    let steps = recipe::read(diagnostics, top);
-    recipe::show_targets(diagnostics, &steps);
-    let routes = routes::trace(diagnostics, &steps);
-    expressions::check(diagnostics, &steps, data.get("inputs"), routes.as_ref());
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        rules::ALL
+    }
+
+    fn options(&self, _: &str) -> Options {
+        Options::new(Format::Json)
+    }
+
+    fn recognises(&self, root: &Node) -> bool {
+        let steps = recipe::holder_of_steps(&Site::top(root)).get("steps");
+        root.style() == Style::Flow && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
+    }
+
+    fn resembles(&self, text: &str) -> bool {
+        ["\"steps\"", "\"id\"", "\"op\""].iter().all(|part| text.contains(part))
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        let data = match top.node.to_data() {
+            Ok(data) => data,
+            Err(error) => {
+                let at = diagnostics.document.position(error.span.start);
+                diagnostics.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
+                return;
+            }
+        };
+        let steps = recipe::read(diagnostics, top);
+        recipe::show_targets(diagnostics, &steps);
+        let routes = routes::trace(diagnostics, &steps);
+        expressions::check(diagnostics, &steps, data.get("inputs"), routes.as_ref());
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        planner: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        self.check(diagnostics, top);
+        diagnostics.admits_run().then(|| run::plan(planner, top))
+    }
+
+    fn takes_ops(&self) -> bool {
+        true
+    }
 }

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use flowexpr::suggest::{self, quote};
 
 use super::rules::*;
-use crate::ide::view::{Name, View};
+use crate::document::site::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Diagnostics, Rule, Site};
+use crate::lint::view::{Name, View};
+use crate::lint::{Diagnostics, Rule};
 
 const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
 

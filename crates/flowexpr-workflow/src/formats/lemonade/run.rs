@@ -7,8 +7,9 @@ use flowexpr::{Data, KeyPath, Mode, Segment, lemonade, suggest};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::lint::Site;
-use crate::runtime::plan::{Field, Plan, Planner, data_at, text_at};
+use crate::document::site::Site;
+use crate::document::tree::{entries, key_path};
+use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner, data_at, text_at};
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start};
 
@@ -48,7 +49,6 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let positions: HashMap<_, _> = sites.iter().map(|site| text_at(site, "id")).zip(0..).collect();
     let steps = sites.iter().enumerate().map(|(at, site)| {
         let id = text_at(site, "id");
-        planner.step(id, true, false);
         let jump = |planner: &mut Planner<'_>, target: &str, label: &str| {
             positions.get(target).copied().inspect(|_| planner.edge(id, target, Some(label)))
         };
@@ -79,16 +79,25 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
                 target => jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump),
             },
         };
+        planner.step(id, true, false).output = definition.extracted_paths();
+        planner.outline.derived_roots.extend(definition.extract.iter().map(|(key, _)| key.clone()));
         if let Some(next) = sites.get(at + 1).filter(|_| definition.may_go_on_in_order()) {
             planner.edge(id, text_at(next, "id"), None);
         }
         definition
     });
     let steps = steps.collect();
-    Arc::new(Recipe { inputs: top.get("inputs").and_then(|inputs| data_at(&inputs).ok()).unwrap_or_default(), steps })
+    let inputs = top.get("inputs").and_then(|inputs| data_at(&inputs).ok()).unwrap_or_default();
+    let defaults = entries(&inputs).map(|(name, value)| (name.to_owned(), Declared::Value(value.clone())));
+    planner.outline.inputs = Declared::Entries(defaults.collect());
+    Arc::new(Recipe { inputs, steps })
 }
 
 impl Plan for Recipe {
+    fn layout(&self) -> ContextLayout {
+        ContextLayout { inputs: &["inputs"], derived_roots: &[], output_paths: |id, _| vec![key_path(&[id])] }
+    }
+
     fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             let inputs = [start.inputs, self.inputs.clone()].into_iter().find(|inputs| !matches!(inputs, Data::Null));
@@ -169,6 +178,13 @@ impl Recipe {
 }
 
 impl Definition {
+    /// The parts of the step's output that its `extract` reads.
+    fn extracted_paths(&self) -> Declared {
+        let segment = |key: &str| key.parse().map_or_else(|_| Segment::Key(key.into()), Segment::Index);
+        let parse = |path: &str| KeyPath(path.split('.').filter(|key| !key.is_empty()).map(segment).collect());
+        Declared::Paths(self.extract.iter().filter_map(|(_, path)| path.as_deref()).map(parse).collect())
+    }
+
     fn may_go_on_in_order(&self) -> bool {
         let always_jumps = self.on_done.is_some() || self.branch.iter().any(|case| case.when.is_none());
         self.when.is_some() || matches!(self.on_fail, OnFail::Continue) || !always_jumps

@@ -10,9 +10,10 @@ use super::expressions::Read;
 use super::recipe::Step;
 use super::routes::{Routes, Stage, listed};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
-use crate::ide::view::{Name, View};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::{Diagnostics, Site};
+use crate::lint::view::{Name, View};
 
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,

@@ -6,8 +6,9 @@ use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::{Kind, Step, cases_of, parts_of_case};
 use super::{host, rules, schemas, views};
-use crate::Content;
-use crate::lint::{Diagnostics, Rule, Site, lints};
+use crate::document::site::Site;
+use crate::document::tree::Content;
+use crate::lint::{Diagnostics, Rule, lints};
 
 /// A path with the root `steps`.
 pub(super) struct Read<'s, 'd> {

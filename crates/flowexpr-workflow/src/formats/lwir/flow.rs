@@ -8,7 +8,8 @@ use super::graph::{Component, Edge, Graph};
 use super::rules;
 use super::scope::Scope;
 use super::steps::{Kind, Mention, Step, StepList, kind_of, needs_of, targets_of};
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 pub(super) struct Flow {
     /// Edges lead from a need to the step that lists it, and from a decision to its targets.

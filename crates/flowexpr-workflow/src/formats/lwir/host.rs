@@ -9,8 +9,9 @@ use super::fields::Read;
 use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::{Kind, Step};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
-use crate::lint::{Diagnostics, Site};
 
 const BANNED_SIGNS: [&str; 4] = [";", "`", "=>", "__proto__"];
 const BANNED_WORDS: [&str; 11] = [

@@ -1,9 +1,10 @@
 //! The keys of a document and of its steps, among which slips are sought.
 
 use super::steps::{Kind, kind_of};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::slips::{Keys, check_schema};
-use crate::lint::{Diagnostics, Site};
 
 const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
 const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);

@@ -11,56 +11,86 @@ mod keys;
 mod parallel;
 mod references;
 mod rules;
-pub(crate) mod run;
+mod run;
 mod schemas;
 mod scope;
 mod skipped;
 pub(crate) mod steps;
 mod views;
 
+use std::sync::Arc;
+
 use flowexpr::{Dialect, KeyPath, Segment};
 
-use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Diagnostics, Finding, Rule, Site, slips};
-use crate::{Format, Node, Options};
+use super::WorkflowFormat;
+use crate::document::read::{Format, Options};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::lint::{Conventions, Diagnostics, Finding, JsonEncoder, Rule, slips, spell_unquoted};
+use crate::runtime::plan::{Plan, Planner};
 use fields::Fields;
 use flow::Flow;
 use scope::{Scope, Surroundings};
 use steps::{Kind, StepList};
 
-pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
-    dialect: Dialect::Lwir,
-    options: |_| Options::new(Format::Json),
-    recognises,
-    check,
-    unreadable: rules::SCHEMA_INVALID.code,
-    spell,
-    reports_line_of_key: false,
-    rules: rules::ALL,
-};
+pub(super) struct LwirFormat;
 
-fn recognises(top: &Node) -> bool {
-    let version = slips::entry_like(&Site::top(top), "apiVersion").and_then(|(_, version)| version.as_str());
-    version.is_some_and(|version| version.starts_with("littleworkflow.dev/"))
+impl WorkflowFormat for LwirFormat {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            dialect: Dialect::Lwir,
+            unreadable: rules::SCHEMA_INVALID.code,
+            spell,
+            reports_line_of_key: false,
+            json_encoder: Some(JsonEncoder { function: "json", example: "{{ json(value) }}" }),
+        }
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        rules::ALL
+    }
+
+    fn options(&self, _: &str) -> Options {
+        Options::new(Format::Json)
+    }
+
+    fn recognises(&self, top: &Node) -> bool {
+        let version = slips::entry_like(&Site::top(top), "apiVersion").and_then(|(_, version)| version.as_str());
+        version.is_some_and(|version| version.starts_with("littleworkflow.dev/"))
+    }
+
+    fn resembles(&self, text: &str) -> bool {
+        text.contains("apiVersion") && text.contains("littleworkflow.dev/")
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        keys::check_document(diagnostics, top);
+        if top.node.as_map().is_none() {
+            diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
+        } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
+            let list = StepList::read(diagnostics, steps);
+            check_list(
+                diagnostics,
+                &Scope { list: &list, around: Surroundings::of_document(top, diagnostics.schema_reader.clone()) },
+            );
+        } else {
+            report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
+        }
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        planner: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        self.check(diagnostics, top);
+        diagnostics.admits_run().then(|| run::plan(planner, top))
+    }
 }
 
 fn spell(path: &KeyPath) -> String {
     if path.0.is_empty() { "$".to_owned() } else { format!("$.{}", spell_unquoted(path)) }
-}
-
-fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-    keys::check_document(diagnostics, top);
-    if top.node.as_map().is_none() {
-        diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
-    } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
-        let list = StepList::read(diagnostics, steps);
-        check_list(
-            diagnostics,
-            &Scope { list: &list, around: Surroundings::of_document(top, diagnostics.schema_reader.clone()) },
-        );
-    } else {
-        report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
-    }
 }
 
 fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {

@@ -7,7 +7,8 @@ use super::fields::Fields;
 use super::scope::Scope;
 use super::steps::{StepList, name_hints};
 use super::{check_list, report_under, rules};
-use crate::lint::{Diagnostics, Rule, Site};
+use crate::document::site::Site;
+use crate::lint::{Diagnostics, Rule};
 
 pub(super) fn check(fields: &mut Fields<'_, '_, '_>) {
     let (scope, step) = (fields.scope, fields.step);

@@ -7,7 +7,7 @@ use super::flow::Flow;
 use super::scope::Scope;
 use super::steps::Step;
 use super::{host, report_under, rules, skipped};
-use crate::Node;
+use crate::document::tree::Node;
 use crate::lint::Diagnostics;
 
 pub(super) fn check<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &Flow, reads: &[Read<'_, 'd>]) {

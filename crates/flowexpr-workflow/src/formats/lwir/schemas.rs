@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::scope::Scope;
 use super::steps::{Kind, Step};
-use crate::{Content, Node};
+use crate::document::tree::{Content, Node};
 
 /// The type that a schema describes. One that is absent or cannot be read allows anything.
 pub(super) fn declared(reader: &Engine, schema: Option<&Node>) -> Type {

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 
 use super::schemas;
 use super::steps::{Step, StepList, name_hints};
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 /// What a list gets from outside.
 pub(super) struct Surroundings<'s, 'd> {

@@ -7,7 +7,8 @@ use flowexpr::suggest::{self, quote};
 use flowexpr::{ToValue, Type};
 
 use super::{keys, report_under, rules};
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 /// The target that ends a list. It never names a step.
 pub(crate) const END: &str = "end";

@@ -6,8 +6,8 @@ use super::flow::{Flow, id_of};
 use super::schemas;
 use super::scope::Scope;
 use super::steps::{Step, cases_of, default_of};
-use crate::ide::view::{Name, View};
 use crate::lint::Diagnostics;
+use crate::lint::view::{Name, View};
 
 fn name(step: &Step<'_>, is_readable: bool) -> Name {
     Name::step(&["steps", step.id], id_of(&step.site).node.span(), is_readable)

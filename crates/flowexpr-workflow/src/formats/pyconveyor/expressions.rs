@@ -10,8 +10,9 @@ use super::Checker;
 use super::fields::{expect, quote};
 use super::rules::{EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNKNOWN_FUNCTION, UNKNOWN_ROOT};
 use super::variables::{has_variable, masked};
+use crate::document::site::Site;
+use crate::lint::Finding;
 use crate::lint::rules::{HOST_DIFFERS, LIMIT};
-use crate::lint::{Finding, Site};
 
 /// When pyconveyor holds a field against its whitelist.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,10 @@ use flowexpr::{Data, suggest};
 
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
 use super::variables::has_variable;
-use crate::lint::{Diagnostics, Site};
-use crate::{Content, Document};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::tree::Content;
+use crate::lint::Diagnostics;
 
 const LISTED: usize = 20;
 

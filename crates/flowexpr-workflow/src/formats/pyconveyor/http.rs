@@ -5,8 +5,8 @@ use flowexpr::Data;
 use super::Checker;
 use super::expressions::Vetted;
 use super::fields::{expect, expect_string, given, is_among, name_at, required};
-use crate::lint::Site;
-use crate::{Content, Foreign, Node};
+use crate::document::site::Site;
+use crate::document::tree::{Content, Foreign, Node};
 
 impl<'d> Checker<'_, 'd> {
     pub fn http(&mut self, step: &Site<'d>, at: usize) {

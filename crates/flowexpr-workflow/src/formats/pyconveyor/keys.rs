@@ -1,8 +1,9 @@
 //! The keys of a pipeline, among which slips are sought.
 
 use super::outline::{Kind, Outline, Slot};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Diagnostics, Site};
 
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
 const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };

@@ -10,7 +10,7 @@ mod keys;
 mod outline;
 mod references;
 mod rules;
-pub(crate) mod run;
+mod run;
 mod steps;
 mod timing;
 mod top;
@@ -18,53 +18,86 @@ pub(crate) mod variables;
 mod view;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use flowexpr::{Dialect, Engine, pyconveyor};
 
 use self::outline::{Kind, Outline};
-use super::{WorkflowFormat, spell_unquoted};
-use crate::lint::{Diagnostics, Site, slips};
-use crate::{Format, Node, Options, YamlVersion};
+use super::WorkflowFormat;
+use crate::document::read::{Format, Options, YamlVersion};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
+use crate::runtime::plan::{Plan, Planner};
 
-pub(super) static FORMAT: WorkflowFormat = WorkflowFormat {
-    dialect: Dialect::Pyconveyor,
-    options: |_| Options { yaml_version: YamlVersion::V1_1, last_key_wins: true, ..Options::new(Format::Yaml) },
-    recognises,
-    check,
-    unreadable: rules::YAML_SYNTAX.code,
-    spell: spell_unquoted,
-    reports_line_of_key: true,
-    rules: rules::ALL,
-};
+pub(super) struct PyconveyorFormat;
+
+impl WorkflowFormat for PyconveyorFormat {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            dialect: Dialect::Pyconveyor,
+            unreadable: rules::YAML_SYNTAX.code,
+            spell: spell_unquoted,
+            reports_line_of_key: true,
+            json_encoder: None,
+        }
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        rules::ALL
+    }
+
+    fn options(&self, _: &str) -> Options {
+        Options { yaml_version: YamlVersion::V1_1, last_key_wins: true, ..Options::new(Format::Yaml) }
+    }
+
+    fn recognises(&self, root: &Node) -> bool {
+        let steps_entry = slips::entry_like(&Site::top(root), "steps").map(|(_, steps)| steps.node);
+        let steps = steps_entry.and_then(Node::as_list).unwrap_or_default();
+        let is_typical = |step: &Node| {
+            ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
+                || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
+        };
+        let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
+        steps_entry.is_some()
+            && steps.iter().all(|step| step.get("id").is_none())
+            && (has_own_section || steps.iter().any(is_typical))
+    }
+
+    fn resembles(&self, text: &str) -> bool {
+        let starts_line = |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
+        let marks = [" fn: ", " prompt_string: ", " type: llm", " type: http", " type: ensemble", " type: transform"];
+        let has_mark =
+            || marks.iter().any(|mark| text.contains(mark)) || text.contains(" model: ") && text.contains(" prompt: ");
+        starts_line("steps") && (starts_line("models:") || has_mark())
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        if !top::is_pipeline(diagnostics, top) {
+            return;
+        }
+        let outline = Outline::draw(diagnostics, top);
+        keys::check(diagnostics, top, &outline);
+        let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
+        let mut checker = Checker { diagnostics, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
+        checker.sections();
+        (0..outline.steps.len()).for_each(|at| checker.step(at));
+        checker.outputs();
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        planner: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        self.check(diagnostics, top);
+        diagnostics.admits_run().then(|| run::plan(planner, top))
+    }
+}
 
 /// A search compares a name with up to a thousand others, so one file gets only so many.
 const MOST_SEARCHES: usize = 100;
-
-fn recognises(root: &Node) -> bool {
-    let steps_entry = slips::entry_like(&Site::top(root), "steps").map(|(_, steps)| steps.node);
-    let steps = steps_entry.and_then(Node::as_list).unwrap_or_default();
-    let is_typical = |step: &Node| {
-        ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
-            || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
-    };
-    let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
-    steps_entry.is_some()
-        && steps.iter().all(|step| step.get("id").is_none())
-        && (has_own_section || steps.iter().any(is_typical))
-}
-
-fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-    if !top::is_pipeline(diagnostics, top) {
-        return;
-    }
-    let outline = Outline::draw(diagnostics, top);
-    keys::check(diagnostics, top, &outline);
-    let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
-    let mut checker = Checker { diagnostics, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
-    checker.sections();
-    (0..outline.steps.len()).for_each(|at| checker.step(at));
-    checker.outputs();
-}
 
 struct Checker<'c, 'd> {
     diagnostics: &'c mut Diagnostics<'d>,

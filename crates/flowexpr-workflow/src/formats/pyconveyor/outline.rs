@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
 use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
 use super::variables::has_variable;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -13,7 +13,7 @@ use super::rules::{
     UNREAD_TEMPLATE,
 };
 use super::variables::has_variable;
-use crate::lint::Site;
+use crate::document::site::Site;
 
 const POLICIES: [&str; 3] = ["raise", "continue", "skip_remaining"];
 

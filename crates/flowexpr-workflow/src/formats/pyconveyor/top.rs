@@ -9,8 +9,9 @@ use super::outline::Slot;
 use super::rules::{OUTPUT_COLLISION, YAML_SYNTAX};
 use super::variables::has_variable;
 use crate::document::read::QUOTE_INTERPOLATION;
-use crate::lint::{Diagnostics, Rule, Site, lints};
-use crate::{Content, Foreign};
+use crate::document::site::Site;
+use crate::document::tree::{Content, Foreign};
+use crate::lint::{Diagnostics, Rule, lints};
 
 /// Whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
 pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {

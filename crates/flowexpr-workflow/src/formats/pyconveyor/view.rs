@@ -4,8 +4,8 @@ use flowexpr::{Assistant, Mode};
 
 use super::Checker;
 use super::outline::Outline;
-use crate::ide::view::{Name, View};
-use crate::lint::Site;
+use crate::document::site::Site;
+use crate::lint::view::{Name, View};
 
 impl<'d> Checker<'_, 'd> {
     pub fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {

@@ -2,8 +2,9 @@
 
 use flowexpr::{Data, Diagnostic, KeyPath, Type};
 
-use crate::Style;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::document::tree::Style;
+use crate::lint::Diagnostics;
 
 /// Reports each keyword of the type at `top` that is refused but could be ignored, and tells whether there is one.
 pub fn report_refused(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, declaration: &Data) -> bool {

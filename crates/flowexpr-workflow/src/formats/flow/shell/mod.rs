@@ -15,8 +15,9 @@ use flowexpr::{Mode, Piece, Program, Value};
 use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;
 use super::scope::Scope;
-use crate::Node;
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::lint::Diagnostics;
 
 /// An interpolation of a command.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

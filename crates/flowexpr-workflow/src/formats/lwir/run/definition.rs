@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use flowexpr::{Data, Mode, ToValue};
 use indexmap::IndexSet;
 
-use super::stored_at;
+use super::{schema_under, stored_at};
+use crate::document::site::Site;
 use crate::formats::lwir::steps::{END, Kind, cases_of, kind_of, needs_of, parts_of_case, targets_of};
-use crate::lint::Site;
 use crate::runtime::plan::{Field, Planner, text_at};
 
 const DEFAULT_MAX_BRANCHES: f64 = 100.0;
@@ -147,7 +147,7 @@ impl<'d> StepPlanner<'_, '_, 'd> {
         let (site, id, kind) = (self.site, text_at(self.site, "id"), kind_of(self.site));
         let max_visits = number_at(site.get("maxVisits")).map_or(1, |visits| visits as usize);
         let is_for_host = !matches!(kind, Some(Kind::Decision | Kind::Parallel));
-        self.planner.step(id, is_for_host, is_in_body || max_visits > 1);
+        self.planner.step(id, is_for_host, is_in_body || max_visits > 1).output = schema_under(site, "output");
 
         let input = site.get("input").map(|input| (input, &["step", "input"][..]));
         let input =

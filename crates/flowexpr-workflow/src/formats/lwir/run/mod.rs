@@ -1,7 +1,6 @@
 //! An LWIR list runs one step at a time, as its `needs` and decisions allow. Each branch of a parallel step is a list.
 
 mod definition;
-mod hash;
 mod lineage;
 mod list;
 mod parallel;
@@ -14,8 +13,10 @@ use flowexpr::{Data, Error, suggest};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::lint::Site;
-use crate::runtime::plan::{Plan, Planner, data_at};
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::document::tree::key_path;
+use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
 use definition::List;
@@ -34,10 +35,31 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
             lifted.into_iter().filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
         Data::map(entries_of(Some(&document)).chain(lifted))
     });
+    planner.outline.inputs = schema_under(top, "input");
     Arc::new(Lwir { workflow, steps: List::plan(planner, top, None) })
 }
 
+/// The schema of the `input` or the `output` of `owner`.
+fn schema_under(owner: &Site<'_>, key: &str) -> Declared {
+    let schema = owner.node.get(key).and_then(|value| value.get("schema"));
+    schema.cloned().map_or(Declared::Nothing, Declared::Schema)
+}
+
 impl Plan for Lwir {
+    fn layout(&self) -> ContextLayout {
+        ContextLayout {
+            inputs: &["input"],
+            derived_roots: &["steps", "item", "step", "workflow"],
+            output_paths: |id, _| ["output", "lastOutput"].map(|key| key_path(&["steps", id, key])).into(),
+        }
+    }
+
+    /// The hash is that of the document's canonical JSON, and the id has its first 16 digits.
+    fn version(&self, document: &Document) -> Option<Version> {
+        let hash = flowexpr::lwir::hash(&document.to_data().ok()?).ok()?;
+        Some(Version { id: format!("wfver_{}", hash.strip_prefix("sha256:")?.get(..16)?), hash })
+    }
+
     fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             recorder.store(&["input"], start.inputs)?;

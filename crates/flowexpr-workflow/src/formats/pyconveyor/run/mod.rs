@@ -13,11 +13,12 @@ use futures_util::future::BoxFuture;
 use self::read::{OnError, Pipeline};
 use self::source::Source;
 use self::steps::{Failure, Scope};
-use crate::lint::Site;
-use crate::runtime::plan::{Plan, Planner};
+use crate::document::site::Site;
+use crate::document::tree::{Content, Node, key_path};
+use crate::profile::Profile;
+use crate::runtime::plan::{ContextLayout, Plan, Planner};
 use crate::runtime::recorder::{Recorder, Resolved};
 use crate::runtime::{Fault, Start, Status};
-use crate::{Content, Node, Profile};
 
 struct Pyconveyor {
     written: Data,
@@ -39,6 +40,14 @@ fn plain(node: &Node) -> Data {
 }
 
 impl Plan for Pyconveyor {
+    fn layout(&self) -> ContextLayout {
+        ContextLayout {
+            inputs: &["ctx"],
+            derived_roots: &["steps", "models"],
+            output_paths: |id, _| vec![key_path(&["steps", id])],
+        }
+    }
+
     fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.

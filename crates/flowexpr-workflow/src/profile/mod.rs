@@ -1,5 +1,6 @@
 //! What a host adds to the formats, and the `flowexpr.toml` in which it says so.
 
+mod host_format;
 mod migrate;
 
 use std::collections::BTreeMap;
@@ -10,8 +11,10 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::formats::host::PathPattern;
-use crate::{HostFormat, Options, ReadError};
+pub use self::host_format::HostFormat;
+use self::host_format::PathPattern;
+use crate::document::error::ReadError;
+use crate::document::read::Options;
 
 /// A host's own roots, filters, ops and file formats.
 #[derive(Clone, Default)]

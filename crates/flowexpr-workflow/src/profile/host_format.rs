@@ -1,9 +1,31 @@
-//! Key paths with wildcards, such as `tasks[*].if`.
+//! What a profile says of a file format of the host's own: which files have it, and where their expressions stand.
 
-use flowexpr::{KeyPath, Segment, suggest};
+use flowexpr::{Dialect, KeyPath, Segment, Type, suggest};
+use globset::GlobSet;
 
-use crate::lint::Site;
+use crate::document::site::Site;
 
+/// A file format that a [`Profile`](super::Profile) describes.
+#[derive(Clone, Debug)]
+pub struct HostFormat {
+    pub(crate) files: GlobSet,
+    pub(crate) dialect: Dialect,
+    pub(crate) conditions: Vec<PathPattern>,
+    pub(crate) templates: Vec<PathPattern>,
+    pub(crate) step_ids: Vec<PathPattern>,
+    /// The root under which steps are read. If it is empty, each id is a root.
+    pub(crate) steps_root: String,
+    pub(crate) roots: Vec<(String, Type)>,
+}
+
+impl HostFormat {
+    /// The dialect of its expressions.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+}
+
+/// A key path with wildcards, such as `tasks[*].if`.
 #[derive(Clone, Debug)]
 pub(crate) struct PathPattern(KeyPath);
 

@@ -4,32 +4,39 @@ use std::ops::Range;
 
 use flowexpr::{Assistant, KeyPath, Segment};
 
-use crate::lint::{Diagnostics, Site};
+use crate::document::site::Site;
+use crate::lint::Diagnostics;
 
 pub(crate) struct View {
     /// `None` where the whole string is the id of a step.
-    pub(super) assistant: Option<Assistant>,
-    pub(super) names: Vec<Name>,
+    pub assistant: Option<Assistant>,
+    pub names: Vec<Name>,
+    /// Whether the expression is the JSON text of the value itself, and not the content of a string.
+    pub is_json_program: bool,
 }
 
 impl View {
     pub fn of_expression(assistant: Assistant, names: Vec<Name>) -> Self {
-        Self { assistant: Some(assistant.with_paths(names.iter().map(|name| name.path.clone()))), names }
+        Self {
+            assistant: Some(assistant.with_paths(names.iter().map(|name| name.path.clone()))),
+            names,
+            is_json_program: false,
+        }
     }
 
     pub fn of_step_id(steps: impl IntoIterator<Item = Name>) -> Self {
-        Self { assistant: None, names: steps.into_iter().collect() }
+        Self { assistant: None, names: steps.into_iter().collect(), is_json_program: false }
     }
 }
 
 /// Something that the file defines.
 pub(crate) struct Name {
     /// How an expression reads it.
-    pub(super) path: KeyPath,
-    pub(super) definition: Option<Range<usize>>,
-    pub(super) is_step: bool,
+    pub path: KeyPath,
+    pub definition: Option<Range<usize>>,
+    pub is_step: bool,
     /// Whether it may be named at the caret.
-    pub(super) is_readable: bool,
+    pub is_readable: bool,
 }
 
 impl Name {

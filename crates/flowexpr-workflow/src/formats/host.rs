@@ -1,42 +1,56 @@
 //! Files in a format of the host's own, whose profile says where the expressions and the step ids stand.
 
-mod pattern;
-
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use flowexpr::{Dialect, Type};
-use globset::GlobSet;
-pub(crate) use pattern::PathPattern;
+use flowexpr::Type;
 
-use super::WorkflowFormat;
-use super::flow::{self, Names, Scope};
-use crate::lint::{Diagnostics, Site, check_with};
-use crate::{Finding, Profile};
+use super::detect::{findings, parse};
+use super::flow::{FlowFormat, Names, Scope};
+use super::{BuiltinFormat, WorkflowFormat};
+use crate::document::read::Options;
+use crate::document::site::Site;
+use crate::document::text::without_bom;
+use crate::document::tree::Node;
+use crate::lint::rules::UNRECOGNISED;
+use crate::lint::{Conventions, Diagnostics, Finding, Rule};
+use crate::profile::{HostFormat, Profile};
+use crate::runtime::plan::{Plan, Planner};
 
-/// A file format that a [`Profile`] describes.
-#[derive(Clone, Debug)]
-pub struct HostFormat {
-    pub(crate) files: GlobSet,
-    pub(crate) dialect: Dialect,
-    pub(crate) conditions: Vec<PathPattern>,
-    pub(crate) templates: Vec<PathPattern>,
-    pub(crate) step_ids: Vec<PathPattern>,
-    /// The root under which steps are read. If it is empty, each id is a root.
-    pub(crate) steps_root: String,
-    pub(crate) roots: Vec<(String, Type)>,
-}
-
-impl HostFormat {
-    /// The dialect of its expressions.
-    pub fn dialect(&self) -> Dialect {
-        self.dialect
+/// Such a file is parsed and reported as a `flow` document is. Only its path says that it has the format.
+impl WorkflowFormat for HostFormat {
+    fn conventions(&self) -> Conventions {
+        let json_encoder = BuiltinFormat::of(self.dialect).and_then(|format| format.0.conventions().json_encoder);
+        Conventions { dialect: self.dialect, json_encoder, ..FlowFormat.conventions() }
     }
 
-    pub(crate) fn read_as(&self) -> WorkflowFormat {
-        WorkflowFormat { dialect: self.dialect, ..flow::FORMAT }
+    fn rules(&self) -> &'static [Rule] {
+        FlowFormat.rules()
     }
 
-    pub(crate) fn diagnostics<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+    fn options(&self, text: &str) -> Options {
+        FlowFormat.options(text)
+    }
+
+    fn recognises(&self, _: &Node) -> bool {
+        false
+    }
+
+    fn resembles(&self, _: &str) -> bool {
+        false
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        _: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        diagnostics.report(&UNRECOGNISED, top, "only the host can run a file of its own format");
+        None
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
         let steps = self.steps(diagnostics, top);
         let scope = self.scope(diagnostics.profile, &steps);
         // Paths may overlap, as `tasks[*].if` does with `tasks[*]`.
@@ -56,7 +70,10 @@ impl HostFormat {
             });
         }
     }
+}
 
+impl HostFormat {
+    /// Gathers the ids of the file's steps, and reports those that are malformed or repeated.
     fn steps<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Names<'d> {
         let mut steps = Names::new("step");
         for pattern in &self.step_ids {
@@ -73,6 +90,7 @@ impl HostFormat {
         steps
     }
 
+    /// What the file's expressions may read. If no root is declared, they may read any.
     fn scope<'n>(&'n self, profile: &Profile, steps: &'n Names<'n>) -> Scope<'n> {
         let mut scope = Scope::new(self.dialect, profile);
         let mut roots = [&profile.roots[..], &self.roots].concat();
@@ -92,5 +110,8 @@ impl HostFormat {
 
 /// Every finding in a file of one of the host's own formats, in the order of the file.
 pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Vec<Finding> {
-    check_with(text, &format.read_as(), profile, |diagnostics, top| format.diagnostics(diagnostics, top))
+    match parse(without_bom(text), format, profile) {
+        Ok(document) => findings(&document, format, profile),
+        Err(unreadable) => unreadable,
+    }
 }

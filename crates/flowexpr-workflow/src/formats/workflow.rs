@@ -1,0 +1,111 @@
+//! Compiles a file of any format to a [`Workflow`], from which runs start.
+
+use std::sync::Arc;
+
+use flowexpr::{Diagnostic, Dialect, Limits, Phase};
+
+use super::detect::open;
+use crate::document::Document;
+use crate::document::site::Site;
+use crate::lint::{Diagnostics, Finding};
+use crate::profile::Profile;
+use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Fault, Outline, Run, Start};
+
+/// A checked and compiled workflow. It is cheap to clone, and can start any number of runs.
+///
+/// ```
+/// use flowexpr::Data;
+/// use flowexpr_workflow::{Profile, Start, Status, Workflow};
+///
+/// let text = "flow: 1\ninputs: {to: 'string'}\nsteps:\n  - {id: greet, say: 'Hi {{ inputs.to }}'}\n";
+/// let workflow = Workflow::compile(text, None, &Profile::default()).expect("it has no errors");
+///
+/// let mut run = workflow.start(Start::new(Data::from_json(r#"{"to": "Ada"}"#)?));
+/// for task in run.take_ready() {
+///     assert_eq!(task.params.to_string(), r#"{"say":"Hi Ada"}"#);
+///     run.finish(&task.id, Ok(Data::Null))?;
+/// }
+/// assert_eq!(run.status(), Status::Completed);
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Workflow {
+    dialect: Dialect,
+    pub(crate) plan: Arc<dyn Plan>,
+    outline: Arc<Outline>,
+    document: Arc<Document>,
+    limits: Limits,
+}
+
+impl Workflow {
+    /// Compiles a file of any format that has steps. Without a `dialect`, its content decides.
+    ///
+    /// # Errors
+    /// The errors of phase `check`. A fault that the format's own system finds only when it gets there fails the run instead.
+    pub fn compile(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Result<Self, Vec<Finding>> {
+        let (format, document) = open(text, dialect.into(), profile).map_err(|unreadable| unreadable.findings)?;
+        let mut diagnostics = Diagnostics::new(&document, format.0.conventions(), profile);
+        let mut planner = Planner::new(format.dialect(), profile);
+        let Some(plan) = format.0.compile(&mut diagnostics, &mut planner, &Site::top(document.root())) else {
+            let mut errors = diagnostics.finish();
+            errors.retain(|finding| finding.is_error() && finding.phase == Phase::Check);
+            return Err(errors);
+        };
+        Ok(Self {
+            dialect: format.dialect(),
+            plan,
+            outline: Arc::new(planner.outline),
+            document: Arc::new(document),
+            limits: profile.limits,
+        })
+    }
+
+    /// The file's format.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Its steps, the ways between them, and its expressions.
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// The limits that it was compiled with, which were those of the [`Profile`].
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// The parsed file.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The hash by which the format's own system knows this version of the file, if the format has one. It is `sha256:`
+    /// and the digest of the file's canonical JSON, so layout and the order of keys do not count. A file with a number
+    /// beyond the range of a double has none.
+    pub fn hash(&self) -> Option<String> {
+        Some(self.plan.version(&self.document)?.hash)
+    }
+
+    /// The short id that the format's own system makes of the [`hash`](Self::hash).
+    pub fn version_id(&self) -> Option<String> {
+        Some(self.plan.version(&self.document)?.id)
+    }
+
+    /// A fault of a run as a diagnostic, at its place in the file if it has one.
+    pub fn locate(&self, fault: &Fault) -> Diagnostic {
+        fault.locate(&self.document)
+    }
+
+    /// Begins a run, and takes it as far as it goes without the host.
+    pub fn start(&self, start: Start) -> Run {
+        self.start_exactly(Start { secrets: self.outline.with_secrets(start.secrets), ..start })
+    }
+
+    /// Begins a run that masks only the secrets of `start`.
+    pub(crate) fn start_exactly(&self, start: Start) -> Run {
+        let limits = start.limits.unwrap_or(self.limits);
+        Run::new(self.plan.clone(), start, limits)
+    }
+}
