@@ -21,54 +21,41 @@
 
 #![forbid(unsafe_code)]
 
-mod assist;
-mod call;
-mod check;
-mod data;
-mod diagnostic;
-mod dialect;
-mod engine;
+mod analysis;
+mod api;
+mod base;
+mod dialects;
 mod error;
-mod eval;
-mod explain;
-mod filter;
-mod function;
-mod input;
-mod interrupt;
 mod ir;
-mod key_path;
-mod limits;
-mod memory;
-mod optimize;
-mod options;
-mod program;
+mod passes;
+mod runtime;
 mod stdlib;
 mod syntax;
+mod tools;
 mod types;
 mod value;
 
-pub use assist::{Assistant, Completion, Hover, Symbol, SymbolKind};
-pub use check::handed_on::HandedOn;
-pub use check::interpolations::Interpolation;
-pub use check::pieces::Piece;
-pub use check::references::Reference;
-pub use data::{
-    Answer, Context, Data, DataList, DataMap, HostList, HostMap, Key, Opaque, Operation, SharedOpaque, ToValue,
-    Unlisted,
-};
-pub use diagnostic::{Diagnostic, Fix, Severity};
-pub use dialect::{Dialect, algal, lemonade, lwir, pyconveyor};
-pub use engine::{Engine, Mode};
+pub use analysis::handed_on::HandedOn;
+pub use analysis::interpolations::Interpolation;
+pub use analysis::pieces::Piece;
+pub use analysis::references::Reference;
+pub use api::engine::{Engine, Mode};
+pub use api::filter::Filter;
+pub use api::input::Input;
+pub use api::program::{Outcome, Program};
+pub use base::interrupt::{is_interrupted, set_interrupt_check};
+pub use base::key_path::{KeyPath, Segment};
+pub use base::limits::Limits;
+pub use base::suggest;
+pub use dialects::{Dialect, algal, lemonade, lwir, pyconveyor};
+pub use error::diagnostic::{Diagnostic, Fix, Severity};
 pub use error::{Error, ErrorKind, Phase};
-pub use eval::Scratch;
-pub use explain::{Explanation, Masker, SecretTexts, Secrets};
-pub use filter::Filter;
-pub use function::Function;
-pub use input::Input;
-pub use interrupt::{is_interrupted, set_interrupt_check};
-pub use key_path::{KeyPath, Segment};
-pub use limits::Limits;
-pub use program::{Outcome, Program};
-pub use syntax::suggest;
+pub use ir::function::Function;
+pub use runtime::Scratch;
+pub use tools::complete::{Assistant, Completion, Hover, Symbol, SymbolKind};
+pub use tools::explain::{Explanation, Masker, SecretTexts, Secrets};
 pub use types::{Rename, Type, convert};
-pub use value::{BigInt, Duration, Exporter, List, Map, SharedStrings, Timestamp, Value};
+pub use value::{
+    Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key, List, Map, Opaque,
+    Operation, SharedOpaque, SharedStrings, Timestamp, ToValue, Unlisted, Value,
+};

@@ -1,7 +1,7 @@
 //! Taking a value as the type that a function wants, and giving results back.
 
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
+use crate::runtime::{Evaluated, Machine};
 use crate::value::{List, Map, Timestamp, Value};
 
 impl<'a> Value<'a> {

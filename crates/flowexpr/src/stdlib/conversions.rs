@@ -2,12 +2,11 @@
 
 use super::arithmetic::{finite, int_overflow};
 use super::numbers::to_int;
-use crate::data::json;
 use crate::error::{Error, ErrorKind};
-use crate::eval::{Evaluated, Machine};
-use crate::function::{Function, Role};
+use crate::ir::function::{Function, Role};
+use crate::runtime::{Evaluated, Machine};
 use crate::value::print::JSON;
-use crate::value::{Value, reading_price};
+use crate::value::{Value, json, reading_price};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("type", &|_, &input| Ok(Value::Str(input.usable()?.type_name())))

@@ -1,18 +1,18 @@
 //! Filters whose argument is evaluated for each element.
 
-use super::{order, pipeline, sort};
-use crate::data::{Node, Place};
+use super::{order, sort};
+use crate::base::limits::Meter;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine, Miss};
-use crate::function::{Function, Moves, Role};
+use crate::ir::function::{Function, Moves, Role};
 use crate::ir::{Link, Truth};
-use crate::limits::Meter;
-use crate::optimize::Shortcut;
-use crate::value::{List, ListBuilder, MapBuilder, Value, with_places};
+use crate::passes::Shortcut;
+use crate::runtime::fast::pipeline;
+use crate::runtime::{Evaluated, Machine, Miss};
+use crate::value::{List, ListBuilder, MapBuilder, Node, Place, Value, with_places};
 
 const ONE: (usize, usize) = (1, 1);
 
-pub(super) const FILTERS: &[Function] = &[
+pub(crate) const FILTERS: &[Function] = &[
     Function::lazy("map", ONE, &alone)
         .acts_as(Role::Map)
         .typed(&["list[T], e: each[U] -> list[U]"])
@@ -78,7 +78,7 @@ fn alone<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluate
 
 /// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
 #[inline(always)]
-pub(super) fn evaluate_for<'a>(
+pub(crate) fn evaluate_for<'a>(
     m: &mut Machine<'a>,
     link: &'a Link,
     element: Node<'a>,

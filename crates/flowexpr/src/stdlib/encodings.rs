@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 
 use super::strings::pieces_of;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
-use crate::function::Function;
+use crate::ir::function::Function;
+use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
 use crate::value::print::{Printer, push_hex};
 

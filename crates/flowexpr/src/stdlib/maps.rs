@@ -1,8 +1,8 @@
 //! Maps.
 
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
-use crate::function::{Function, Moves};
+use crate::ir::function::{Function, Moves};
+use crate::runtime::{Evaluated, Machine};
 use crate::value::{Map, MapBuilder, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[

@@ -4,10 +4,9 @@
 
 mod args;
 pub(crate) mod arithmetic;
-mod columns;
 mod conversions;
 mod distinct;
-mod each;
+pub(crate) mod each;
 mod encodings;
 mod lists;
 mod look_alike;
@@ -17,7 +16,6 @@ pub(crate) mod order;
 #[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
 mod pattern;
 mod patterns;
-mod pipeline;
 mod presence;
 mod sort;
 pub(crate) mod strings;
@@ -29,9 +27,8 @@ pub(crate) use distinct::Distinct;
 pub(crate) use each::Test;
 pub(crate) use lists::length;
 pub(crate) use pattern::Pattern;
-pub(crate) use pipeline::pipeline;
 
-use crate::function::Function;
+use crate::ir::function::Function;
 
 /// The filters by subject.
 pub(crate) static SUBJECTS: [(&str, &[Function]); 10] = [

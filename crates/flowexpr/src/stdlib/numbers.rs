@@ -3,8 +3,8 @@
 use super::arithmetic::{finite, int_overflow, on_sign};
 use super::order;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
-use crate::function::Function;
+use crate::ir::function::Function;
+use crate::runtime::{Evaluated, Machine};
 use crate::value::{Decimal, Value};
 
 pub(super) const FILTERS: &[Function] = &[

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::look_alike::{self, Notation};
+use crate::base::limits::Meter;
 use crate::error::Error;
-use crate::eval::Machine;
-use crate::limits::Meter;
+use crate::runtime::Machine;
 use crate::value::equality::{self, charge_texts};
 use crate::value::{Timestamp, Value, compare_numbers, with_values};
 

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use super::Pattern;
-use crate::data::Data;
+use crate::base::limits::{Limits, Meter};
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine, Miss, Stop};
-use crate::function::Function;
 use crate::ir::Link;
-use crate::limits::{Limits, Meter};
-use crate::value::Value;
+use crate::ir::function::Function;
+use crate::runtime::{Evaluated, Machine, Miss, Stop};
 use crate::value::print::Printer;
+use crate::value::{Data, Value};
 
 /// How many links of one evaluation keep their computed pattern.
 const MOST_REMEMBERED: usize = 16;

@@ -1,7 +1,7 @@
 //! Values that may not be there.
 
-use crate::eval::Miss;
-use crate::function::{Function, Role};
+use crate::ir::function::{Function, Role};
+use crate::runtime::Miss;
 use crate::value::Value;
 
 pub(super) const FILTERS: &[Function] = &[

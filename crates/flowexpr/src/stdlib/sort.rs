@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::look_alike::{self, Notation};
 use super::order::unordered;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
+use crate::runtime::{Evaluated, Machine};
 use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
 
 /// The keys of a sort with their positions, in the one form in which they compare fastest.

@@ -3,12 +3,11 @@
 use bumpalo::Bump;
 
 use super::version::Version;
-use crate::data::same_text;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
-use crate::function::{End, Function, Role};
+use crate::ir::function::{End, Function, Role};
+use crate::runtime::{Evaluated, Machine};
 use crate::value::print::{JSON, Printer};
-use crate::value::{ListBuilder, Value, with_values};
+use crate::value::{ListBuilder, Value, same_text, with_values};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("upper", &|m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))

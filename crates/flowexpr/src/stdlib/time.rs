@@ -7,11 +7,10 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{Offset, TimeZone};
 
 use super::zone::{self, Zone};
-use crate::data::Data;
 use crate::error::Error;
-use crate::eval::{Evaluated, Machine};
-use crate::function::Function;
-use crate::value::{Timestamp, Value};
+use crate::ir::function::Function;
+use crate::runtime::{Evaluated, Machine};
+use crate::value::{Data, Timestamp, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 

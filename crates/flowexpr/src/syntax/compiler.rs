@@ -1,13 +1,12 @@
 //! What one compilation gathers while a dialect's parser runs.
 
-use super::sources::Place;
 use super::{Cursor, Sources, Span};
-use crate::data::Key;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::Engine;
+use crate::api::engine::Engine;
+use crate::base::limits::Meter;
 use crate::error::Error;
-use crate::limits::Meter;
-use crate::value::Value;
+use crate::error::diagnostic::{Diagnostic, Severity};
+use crate::error::sources::Place;
+use crate::value::{Key, Value};
 
 pub(crate) const MOST_WARNINGS: usize = 1_000;
 
@@ -16,7 +15,7 @@ pub(crate) struct Compiler<'e> {
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
-    /// Roots that a [`Gate`](crate::dialect::Gate) must find in the context, even if they are never read.
+    /// Roots that a [`Gate`](crate::dialects::Gate) must find in the context, even if they are never read.
     pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
     pub budget: Meter<'e>,

@@ -1,8 +1,8 @@
 //! A position in one source string, with the bounds on an expression's size and nesting.
 
 use super::Span;
+use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::limits::Limits;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'s> {
@@ -47,7 +47,7 @@ impl<'s> Cursor<'s> {
             odd if odd.starts_with(|first: char| first.is_control() || first.is_whitespace()) => {
                 format!("`{}`", odd.escape_unicode())
             }
-            text => super::suggest::quote(text),
+            text => crate::base::suggest::quote(text),
         };
         Error::syntax(format!("expected {wanted}, found {found}")).at(span)
     }

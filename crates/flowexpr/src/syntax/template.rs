@@ -1,14 +1,13 @@
 //! Templates: trees whose strings hold interpolations.
 
-use super::sources::Place;
 use super::{Compiler, Span};
-use crate::data::{Data, Name};
-use crate::dialect::Grammar;
+use crate::base::key_path::Segment;
+use crate::dialects::Grammar;
 use crate::error::Error;
+use crate::error::sources::Place;
 use crate::ir::{Expr, Op, Text};
-use crate::key_path::Segment;
-use crate::value::Value;
 use crate::value::print::{Printer, Style};
+use crate::value::{Data, Name, Value};
 
 /// Compiles each string in `source` by the dialect's rule, and keeps the rest as it is.
 pub(crate) fn template<L: Grammar + ?Sized>(

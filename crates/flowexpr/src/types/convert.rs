@@ -9,15 +9,15 @@ use bumpalo::Bump;
 
 use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
 use super::{Conversions, Type};
-use crate::data::{Data, Need, Node, ToValue};
+use crate::base::key_path::{KeyPath, Segment};
+use crate::base::limits::{Limits, Meter};
+use crate::base::suggest;
 use crate::error::Error;
-use crate::eval::{Machine, Scratch};
 use crate::ir::{Declared, Path};
-use crate::key_path::{KeyPath, Segment};
-use crate::limits::{Limits, Meter};
-use crate::syntax::{Sources, suggest};
+use crate::runtime::{Machine, Scratch};
+use crate::syntax::Sources;
 use crate::value::equality::{equal, exact};
-use crate::value::{List, ListBuilder, Map, MapBuilder, Timestamp, Value, whole};
+use crate::value::{Data, List, ListBuilder, Map, MapBuilder, Need, Node, Timestamp, ToValue, Value, whole};
 
 /// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.
 ///

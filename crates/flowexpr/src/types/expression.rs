@@ -1,10 +1,11 @@
 //! Type expressions, such as `map[string, list[int]]`.
 
 use super::shape::{ANY, Graph, Id, ListShape, MapShape, Shape};
-use crate::data::{Data, Table};
+use crate::base::limits::Limits;
+use crate::base::suggest;
 use crate::error::Error;
-use crate::limits::Limits;
-use crate::syntax::{Cursor, suggest};
+use crate::syntax::Cursor;
+use crate::value::{Data, Table};
 
 const NAMES: [&str; 11] =
     ["string", "int", "float", "bool", "timestamp", "duration", "file", "json", "enum", "list", "map"];

@@ -2,8 +2,7 @@
 
 use super::shape::{ANY, Graph, Id, LISTS, MAPS, Shape};
 use super::{Conversions, Type};
-use crate::data::{Key, Name};
-use crate::value::Value;
+use crate::value::{Key, Name, Value};
 
 /// An enum with more members than this is not worth a scan.
 const MOST_MEMBERS: usize = 16;

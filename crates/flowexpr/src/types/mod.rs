@@ -21,14 +21,13 @@ pub(crate) use leaf::Leaf;
 pub use schema::Rename;
 use shape::{Graph, Id, Shape};
 
-use crate::check::typing::Typing;
-use crate::data::{Table, ToValue};
+use crate::analysis::typing::Typing;
+use crate::base::limits::{Limits, Meter};
+use crate::base::suggest;
 use crate::error::{Error, ErrorKind, Phase};
-use crate::function::Function;
+use crate::ir::function::Function;
 use crate::ir::{Declared, Expr, Link, Op};
-use crate::limits::{Limits, Meter};
-use crate::syntax::suggest;
-use crate::value::Value;
+use crate::value::{Table, ToValue, Value};
 
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.
 #[derive(Clone)]
@@ -78,7 +77,7 @@ impl Type {
     pub fn element(&self) -> Self {
         match self.graph.shape(self.graph.unwrapped(self.root)) {
             Shape::List(list) if list.prefix.is_empty() => Self::at(self.graph.clone(), list.items),
-            _ => crate::check::typing::element_type(self).unwrap_or_else(Self::json),
+            _ => crate::analysis::typing::element_type(self).unwrap_or_else(Self::json),
         }
     }
 

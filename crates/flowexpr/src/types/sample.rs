@@ -2,8 +2,7 @@
 
 use super::shape::{ANY, Id, ListShape, MapShape, Shape};
 use super::{Composer, Type};
-use crate::data::Table;
-use crate::value::Value;
+use crate::value::{Table, Value};
 
 /// Beyond these a part is `json`, so that a huge or cyclic sample costs little.
 const DEEPEST: usize = 24;

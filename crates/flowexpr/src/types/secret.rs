@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Type;
 use super::assertion::Assertion;
 use super::shape::{Graph, Id, Shape};
-use crate::key_path::{KeyPath, Segment};
+use crate::base::key_path::{KeyPath, Segment};
 
 /// Past these, all of a part that holds a secret counts as secret.
 const MOST_SHAPES: usize = 10_000;

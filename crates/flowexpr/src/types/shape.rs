@@ -6,11 +6,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::assertion::Assertion;
-use crate::data::{Data, Table};
+use crate::base::limits::{Limits, Meter};
 use crate::error::Error;
-use crate::limits::{Limits, Meter};
 use crate::stdlib::Pattern;
-use crate::value::Value;
+use crate::value::{Data, Table, Value};
 
 /// A position in a [`Graph`].
 pub(crate) type Id = u32;

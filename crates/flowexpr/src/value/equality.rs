@@ -5,10 +5,9 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::{List, Map, Nodes, Value, compare_numbers};
-use crate::data::{ToValue, same_text};
+use super::{List, Map, Nodes, ToValue, Value, compare_numbers, same_text};
+use crate::base::limits::Meter;
 use crate::error::Error;
-use crate::limits::Meter;
 
 /// Strings up to this long are compared for the price of the operator alone.
 pub(crate) const SHORT_TEXT: usize = 256;

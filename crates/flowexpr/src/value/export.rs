@@ -5,10 +5,9 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::map::Record;
-use super::{List, Map, Tuple, Value, whole, with_values};
-use crate::data::{Data, Described, HostMap, Opaque, Unlisted};
+use super::{Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values};
+use crate::base::limits::{Limits, Meter};
 use crate::error::Error;
-use crate::limits::{Limits, Meter};
 
 /// Builds the host's own values from a result, for [`Program::export`](crate::Program::export).
 pub trait Exporter {

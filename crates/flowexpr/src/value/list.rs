@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::{Measure, Nodes, Value, with_values};
-use crate::data::{DataList, HostList, Key, Node, ToValue};
+use super::{DataList, HostList, Key, Measure, Node, Nodes, ToValue, Value, with_values};
 
 /// A borrowed list.
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::{Measure, Value};
-use crate::data::{Data, DataMap, HostMap, Key, KeyIndex, Name, ToValue, same_text};
+use super::{Data, DataMap, HostMap, Key, KeyIndex, Measure, Name, ToValue, Value, same_text};
 
 type Entry<'a> = (&'a str, Value<'a>);
 
@@ -17,7 +16,7 @@ macro_rules! with_entries {
     ($map:expr, |$entries:pat_param| $work:expr) => {
         match $map.stored() {
             Some(stored) => {
-                let $entries = stored.iter().map(|(key, data)| (key, $crate::data::ToValue::to_value(data)));
+                let $entries = stored.iter().map(|(key, data)| (key, $crate::value::ToValue::to_value(data)));
                 $work
             }
             None => {

@@ -3,11 +3,10 @@
 use std::cell::OnceCell;
 use std::sync::OnceLock;
 
+use super::json::plain_prefix;
 use super::print::{JSON, PLAIN_IN_ZMIJ, Style};
-use super::{List, Map, Value, whole, with_values};
-use crate::data::json::plain_prefix;
-use crate::data::{Data, ToValue};
-use crate::limits::Limits;
+use super::{Data, List, Map, ToValue, Value, whole, with_values};
+use crate::base::limits::Limits;
 
 /// Each figure stops at its type's maximum.
 #[derive(Clone, Copy, Default)]

@@ -1,39 +1,60 @@
-//! The values that programs compute with.
+//! The values that programs compute with, and the data that they read: the host's own, JSON text, or a prepared copy.
 
+mod context;
 mod decimal;
 mod duration;
 pub(crate) mod equality;
 mod export;
+mod host;
+pub(crate) mod json;
+mod key;
 pub(crate) mod key_order;
 mod list;
 mod map;
 mod measure;
+mod need;
+mod node;
 mod nodes;
 mod number;
+mod opaque;
 pub(crate) mod print;
-mod sharing;
+mod serde;
+mod sorted;
+mod stored;
+mod table;
 mod timestamp;
 pub(crate) mod truth;
+mod unlisted;
 
 use std::fmt;
 
+pub use crate::api::sharing::SharedStrings;
+pub use context::Context;
 pub(crate) use decimal::Decimal;
 pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
 pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
+pub use host::{HostList, HostMap, ToValue};
+pub use key::Key;
+pub(crate) use key::{Name, position_in, same_text};
 pub use list::List;
 pub(crate) use list::{ListBuilder, Tuple};
 pub use map::Map;
 pub(crate) use map::{MapBuilder, with_entries};
 pub(crate) use measure::Measure;
+pub(crate) use need::Need;
+pub(crate) use node::{FAVOURS_SPEED, Node, Place, with_place};
 pub(crate) use nodes::{Nodes, with_places, with_values};
 pub use number::BigInt;
 pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
-pub use sharing::SharedStrings;
+pub(crate) use opaque::Described;
+pub use opaque::{Answer, Opaque, Operation, SharedOpaque};
+pub use stored::{Data, DataList, DataMap};
+pub(crate) use table::{KeyIndex, Table};
 pub use timestamp::Timestamp;
+pub use unlisted::Unlisted;
 
-use crate::data::{Key, Opaque};
 use crate::error::Error;
 
 /// A value that borrows from the context, the program or a [`Scratch`](crate::Scratch).

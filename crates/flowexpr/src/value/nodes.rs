@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::slice;
 
-use super::Value;
-use crate::data::{Data, HostList, Node, ToValue};
+use super::{Data, HostList, Node, ToValue, Value};
 
 /// Runs `$work` with `$values` bound to an iterator over a list's values. A loop in it is compiled for prepared data
 /// and for built lists apart from the rest, so it does not ask each element for its form.
@@ -12,7 +11,7 @@ macro_rules! with_values {
     ($list:expr, |$values:pat_param| $work:expr) => {
         match $list.nodes() {
             $crate::value::Nodes::Stored(items) => {
-                let $values = items.map($crate::data::ToValue::to_value);
+                let $values = items.map($crate::value::ToValue::to_value);
                 $work
             }
             $crate::value::Nodes::Built(items) => {
@@ -20,7 +19,7 @@ macro_rules! with_values {
                 $work
             }
             others => {
-                let $values = others.map($crate::data::Node::value);
+                let $values = others.map($crate::value::Node::value);
                 $work
             }
         }
@@ -28,18 +27,18 @@ macro_rules! with_values {
 }
 pub(crate) use with_values;
 
-/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`Place`](crate::data::Place).
+/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`Place`](super::Place).
 macro_rules! with_places {
     ($list:expr, |$places:pat_param| $work:expr) => {
         match $list.nodes() {
             $crate::value::Nodes::Stored($places) => $work,
-            $crate::value::Nodes::Json($places) if $crate::data::FAVOURS_SPEED => $work,
-            $crate::value::Nodes::Built(items) if $crate::data::FAVOURS_SPEED => {
+            $crate::value::Nodes::Json($places) if $crate::value::FAVOURS_SPEED => $work,
+            $crate::value::Nodes::Built(items) if $crate::value::FAVOURS_SPEED => {
                 let $places = items.copied();
                 $work
             }
             others => {
-                let $places = others.map($crate::data::Node::value);
+                let $places = others.map($crate::value::Node::value);
                 $work
             }
         }

@@ -4,11 +4,10 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::{Decimal, Map, Value, whole};
-use crate::data::json::plain_prefix;
-use crate::data::{Answer, Opaque, Operation};
+use super::json::plain_prefix;
+use super::{Answer, Decimal, Map, Opaque, Operation, Value, whole};
+use crate::base::limits::{Limits, Meter};
 use crate::error::Error;
-use crate::limits::{Limits, Meter};
 
 /// How values are spelled.
 pub(crate) struct Style {

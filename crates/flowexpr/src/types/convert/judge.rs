@@ -3,13 +3,12 @@
 use std::cmp::Ordering;
 
 use super::{Converter, Unfit};
-use crate::data::{Need, ToValue};
+use crate::base::limits::Meter;
 use crate::error::Error;
-use crate::limits::Meter;
 use crate::types::assertion::{Assertion, Counted};
 use crate::types::shape::{Id, Shape};
 use crate::value::equality::{equal, exact, hash};
-use crate::value::{Decimal, List, Map, Value, compare_numbers};
+use crate::value::{Decimal, List, Map, Need, ToValue, Value, compare_numbers};
 
 impl<'a> Converter<'_, 'a> {
     /// Fails with the first assertion among `shapes` that `value` breaks.

@@ -9,8 +9,8 @@ mod scalars;
 use super::Type;
 use super::assertion::{Assertion, Counted};
 use super::shape::{Graph, Id, Shape};
-use crate::data::{Data, Table, ToValue};
-use crate::limits::Limits;
+use crate::base::limits::Limits;
+use crate::value::{Data, Table, ToValue};
 
 /// The search gives up past these.
 const MOST_STEPS: usize = 100_000;
@@ -205,7 +205,7 @@ impl<'t> Search<'t> {
         let mut entries = Vec::new();
         for key in keys.keys() {
             let mut ids = super::shape::Ids::new();
-            let mut meter = crate::limits::Meter::new(self.fuel, &Limits::DEFAULT);
+            let mut meter = crate::base::limits::Meter::new(self.fuel, &Limits::DEFAULT);
             for map in maps() {
                 let before = ids.len();
                 let is_named = map.add_named(key, &mut ids, &mut meter).is_ok() && ids.len() > before;

@@ -1,10 +1,9 @@
 //! Scalars that are likely to fit, the simplest first.
 
 use super::Demands;
-use crate::data::{Data, ToValue};
 use crate::types::assertion::{Assertion, Counted};
 use crate::types::shape::Shape;
-use crate::value::whole;
+use crate::value::{Data, ToValue, whole};
 
 /// This many more are offered than are wanted, as `not` may rule out some.
 const SPARE: usize = 4;

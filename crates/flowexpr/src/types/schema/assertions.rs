@@ -3,11 +3,10 @@
 use std::cmp::Ordering::{Greater, Less};
 
 use super::{Reader, keywords, malformed};
-use crate::data::Data;
 use crate::error::Error;
 use crate::types::assertion::{Assertion, Counted};
 use crate::types::shape::{ANY, Id, MapShape, Shape};
-use crate::value::{Map, Value};
+use crate::value::{Data, Map, Value};
 
 impl<'v> Reader<'v, '_> {
     /// The shape for the assertion `word` of `schema`. It is `ANY` if the word asserts nothing by itself.

@@ -7,15 +7,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Reader, ignoring};
-use crate::data::{Data, ToValue};
-use crate::dialect::Dialect;
-use crate::engine::Engine;
+use crate::api::engine::Engine;
+use crate::base::key_path::{KeyPath, Segment};
+use crate::base::limits::{Limits, Meter};
+use crate::dialects::Dialect;
 use crate::error::{Error, ErrorKind, Phase};
-use crate::key_path::{KeyPath, Segment};
-use crate::limits::{Limits, Meter};
 use crate::types::Type;
 use crate::types::shape::{ANY, Id, Shape};
-use crate::value::{Map, Value};
+use crate::value::{Data, Map, ToValue, Value};
 
 /// Renaming can leave a schema with no keyword, whose other words are renamed in the next round.
 const MOST_ROUNDS: usize = 4;

@@ -13,13 +13,12 @@ use percent_encoding::percent_decode_str;
 
 use super::expression;
 use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
-use crate::data::Data;
+use crate::base::key_path::{KeyPath, Segment};
+use crate::base::limits::Meter;
+use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
-use crate::key_path::{KeyPath, Segment};
-use crate::limits::Meter;
 use crate::stdlib::Pattern;
-use crate::syntax::suggest;
-use crate::value::{Map, Value};
+use crate::value::{Data, Map, Value};
 
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];
 const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];

@@ -1,0 +1,128 @@
+//! The paths whose values reach the result without being looked at.
+
+use crate::api::filter::Filter;
+use crate::api::program::Program;
+use crate::ir::function::{Moves, Role};
+use crate::ir::{Binding, Expr, Link, Op};
+use crate::types::Type;
+use crate::value::Data;
+
+/// A path into data of which a program only hands on what it finds, or parts of that.
+///
+/// A host may answer such a read with an [`Opaque`](crate::Opaque) value, and so get its own object back in the
+/// result even if that could have been read as a number or a timestamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HandedOn {
+    /// The [`Key::id`](crate::Key::id) of the path's last key, or of one that only indexes follow.
+    pub key: usize,
+    /// How many levels of lists and maps the program still selects from. It never looks at what lies deeper.
+    pub depth: usize,
+}
+
+impl Program {
+    /// The paths whose values reach the result without being looked at, in the order of their keys.
+    pub fn handed_on(&self) -> Vec<HandedOn> {
+        let mut found = Vec::new();
+        visit(&self.compiled().root, 0, &mut found);
+        found.sort_unstable();
+        found
+    }
+
+    /// As [`handed_on`](Self::handed_on), for the values that reach a host's filter that takes any type.
+    pub fn handed_to_filters(&self) -> Vec<HandedOn> {
+        let (mut found, mut open) = (Vec::new(), vec![&self.compiled().root]);
+        while let Some(expr) = open.pop() {
+            open.extend(expr.children());
+            let Op::Chain(chain) = &expr.op else { continue };
+            for (position, link) in chain.links.iter().enumerate() {
+                let Some(filter) = link.prepared::<Filter>() else { continue };
+                if takes_anything(&filter.input) {
+                    visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
+                }
+                let untyped = link.args.iter().zip(&filter.args).filter(|(_, ty)| takes_anything(ty));
+                untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+}
+
+fn takes_anything(ty: &Type) -> bool {
+    ty.to_string() == "json"
+}
+
+fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
+    let inner = depth.saturating_sub(1);
+    match &expr.op {
+        Op::Path(path) if path.declared.is_none() => {
+            // A list is not told the key by which its element is read, so the keys before an index count too.
+            for (after, key) in path.keys.iter().rev().enumerate() {
+                found.push(HandedOn { key: key.id(), depth: depth + after });
+                if key.index().is_none() {
+                    break;
+                }
+            }
+        }
+        Op::List(items) => items.iter().for_each(|item| visit(item, inner, found)),
+        Op::Map(entries) => entries.iter().for_each(|(_, item)| visit(item, inner, found)),
+        Op::Choice(choice) => {
+            choice
+                .arms
+                .iter()
+                .map(|(_, value)| value)
+                .chain([&choice.otherwise])
+                .for_each(|arm| visit(arm, depth, found));
+        }
+        Op::Logic(logic) if logic.connective.gives_operand => {
+            logic.parts.last().into_iter().for_each(|last| visit(last, depth, found));
+        }
+        Op::Chain(chain) => visit_chain(&chain.first, &chain.links, depth, found),
+        Op::Const(_) | Op::Path(_) | Op::Logic(_) | Op::Text(_) => {}
+    }
+}
+
+fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<HandedOn>) {
+    for link in links.iter().rev() {
+        let moves = link.function.moves.or((link.function.role == Role::Where).then_some(Moves::Members));
+        match (link.function.role, moves, &link.binding) {
+            (Role::Default, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
+            (Role::Index | Role::Element, _, None) => depth += 1,
+            (Role::Sublist, _, None) => depth = depth.max(1),
+            (Role::Map, ..) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
+            (_, Some(moves), binding) => {
+                depth = match (moves, binding) {
+                    (Moves::Members | Moves::MembersOfBoth, _) => depth.max(1),
+                    (Moves::Inward, _) => depth.saturating_sub(1).max(1),
+                    (Moves::Outward, None) => depth.max(1) + 1,
+                    (Moves::Outward, Some(_)) => depth + 1,
+                };
+                if let Some(binding) = binding {
+                    let Some(levels) = levels_seen(&link.args[link.args.len() - 1], binding) else { return };
+                    depth = depth.max(1 + levels);
+                } else if let Moves::MembersOfBoth = moves {
+                    link.args.iter().for_each(|other| visit(other, depth, found));
+                }
+            }
+            _ => return,
+        }
+    }
+    visit(first, depth, found);
+}
+
+/// How many levels of an element `expr` sees besides what it reads by a written key, or `None` if it may see all.
+fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
+    let is_bound = |slot: u32| (binding.slot..binding.slot + binding.names.len().max(1) as u32).contains(&slot);
+    match &expr.op {
+        Op::Path(path) if is_bound(path.slot) => path.keys.first().filter(|key| key.index().is_none()).map(|_| 1),
+        Op::Chain(chain)
+            if let (Op::Path(path), [link]) = (&chain.first.op, &chain.links[..])
+                && path.keys.is_empty()
+                && matches!(link.function.role, Role::Compare(_))
+                && matches!(link.args[0].constant(), Some(Data::Null)) =>
+        {
+            Some(0)
+        }
+        _ => expr.children().into_iter().try_fold(0, |most, child| Some(levels_seen(child, binding)?.max(most))),
+    }
+}

@@ -1,0 +1,141 @@
+//! What the text of a template is made of, for a host that follows the quoting of another language through it.
+
+use std::ops::Range;
+
+use crate::ir::function::Role;
+use crate::ir::{Expr, Link, Op};
+use crate::value::Data;
+
+/// An expression whose pieces weigh more counts as one unknown value, since nested joins double them.
+const MOST_WEIGHT: usize = 256;
+
+/// A part of the text that a template gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// Text that the source spells out.
+    Literal(String),
+    /// A number, a digest or an encoding, which has no white space, quote or operator in it.
+    Word,
+    /// What `shell_quote` makes of these pieces.
+    ShellQuoted(Vec<Piece>),
+    /// The text of a value, which may be anything that its type allows.
+    Value {
+        /// The bytes of the whole interpolation.
+        interpolation: Range<usize>,
+        /// The bytes of the part that gives the value. Inside a loop, they are those of the interpolation.
+        span: Range<usize>,
+    },
+}
+
+/// What is known of the value of an expression.
+enum Known {
+    Text(Vec<Piece>),
+    /// A list, with the pieces of its elements.
+    List(Vec<Piece>),
+    Nothing,
+}
+
+pub(crate) fn pieces(root: &Expr) -> Vec<Piece> {
+    let of_hole = |hole: &Expr| Reader { interpolation: hole.span.range(), is_in_loop: false }.text_of(hole);
+    let Op::Text(text) = &root.op else { return of_hole(root) };
+    let mut pieces = Vec::new();
+    for (before, hole) in &text.parts {
+        pieces.push(Piece::Literal(before.to_string()));
+        pieces.extend(of_hole(hole));
+    }
+    pieces.push(Piece::Literal(text.tail.to_string()));
+    pieces
+}
+
+#[derive(Clone)]
+struct Reader {
+    interpolation: Range<usize>,
+    is_in_loop: bool,
+}
+
+impl Reader {
+    fn text_of(&self, expr: &Expr) -> Vec<Piece> {
+        self.as_text(self.read(expr), expr.span.range())
+    }
+
+    /// A list that was never joined is written as JSON, in which the quotes of its elements protect nothing.
+    fn as_text(&self, known: Known, span: Range<usize>) -> Vec<Piece> {
+        let Known::Text(pieces) = known else {
+            let interpolation = self.interpolation.clone();
+            return vec![Piece::Value {
+                span: if self.is_in_loop { interpolation.clone() } else { span },
+                interpolation,
+            }];
+        };
+        pieces
+    }
+
+    fn read(&self, expr: &Expr) -> Known {
+        match &expr.op {
+            Op::Const(data) => constant(data),
+            Op::List(items) => Known::List(items.iter().flat_map(|item| self.text_of(item)).collect()),
+            Op::Choice(choice) => {
+                let values = choice.arms.iter().map(|(_, value)| value).chain([&choice.otherwise]);
+                let values = values.map(|value| (self.read(value), value.span.range()));
+                values
+                    .reduce(|one, other| (self.both(one, other), expr.span.range()))
+                    .map_or(Known::Nothing, |all| all.0)
+            }
+            Op::Chain(chain) => {
+                let first = (self.read(&chain.first), chain.first.span.range());
+                chain.links.iter().fold(first, |input, link| (bounded(self.apply(input, link)), link.extent.range())).0
+            }
+            _ => Known::Nothing,
+        }
+    }
+
+    fn apply(&self, (input, span): (Known, Range<usize>), link: &Link) -> Known {
+        match (link.function.name, input, &link.args[..]) {
+            ("shell_quote", input, _) => Known::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
+            ("sha256" | "fixed" | "url_encode" | "base64_encode", ..) => Known::Text(vec![Piece::Word]),
+            ("sort" | "unique" | "reverse", list @ Known::List(_), _) => list,
+            ("join", Known::List(element), separator) => {
+                let separator = separator.iter().flat_map(|separator| self.text_of(separator)).collect();
+                Known::Text([element.clone(), separator, element].concat())
+            }
+            ("default" | "+", input, [other]) => self.both((input, span), (self.read(other), other.span.range())),
+            (_, _, [.., body]) if matches!(link.function.role, Role::Map) => {
+                Known::List(Self { is_in_loop: true, ..self.clone() }.text_of(body))
+            }
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Two values of which the result is made, or of which it is one.
+    fn both(&self, one: (Known, Range<usize>), other: (Known, Range<usize>)) -> Known {
+        match (one, other) {
+            ((Known::List(one), _), (Known::List(other), _)) => bounded(Known::List([one, other].concat())),
+            ((Known::List(_), _), _) | (_, (Known::List(_), _)) => Known::Nothing,
+            (one, other) => bounded(Known::Text([self.as_text(one.0, one.1), self.as_text(other.0, other.1)].concat())),
+        }
+    }
+}
+
+fn constant(data: &Data) -> Known {
+    let piece = |data: &Data| Piece::Literal(data.as_str().map_or_else(|| data.to_string(), str::to_owned));
+    match data {
+        Data::List(items) => Known::List(items.iter().map(piece).collect()),
+        _ => Known::Text(vec![piece(data)]),
+    }
+}
+
+fn bounded(known: Known) -> Known {
+    match &known {
+        Known::Text(pieces) | Known::List(pieces) if weight(pieces) > MOST_WEIGHT => Known::Nothing,
+        _ => known,
+    }
+}
+
+fn weight(pieces: &[Piece]) -> usize {
+    let inside = |piece: &Piece| match piece {
+        Piece::Literal(text) => text.len() / 32,
+        Piece::ShellQuoted(inner) => weight(inner),
+        _ => 0,
+    };
+    pieces.iter().map(|piece| 1 + inside(piece)).sum()
+}

@@ -1,0 +1,81 @@
+//! The paths into the context as they are written, for a host that checks them against a workflow.
+
+use std::ops::Range;
+
+use crate::base::key_path::{KeyPath, Segment};
+use crate::ir::call::Call;
+use crate::ir::function::Role;
+use crate::ir::{Expr, Link, Op, Path};
+use crate::syntax::{Sources, Span};
+use crate::value::Data;
+
+/// A root and the literal keys after it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// The root, then the keys up to the first that is computed.
+    pub path: KeyPath,
+    /// The bytes of each segment in the source string.
+    pub spans: Vec<Range<usize>>,
+    /// Where that string stands in its template.
+    pub leaf: KeyPath,
+    /// Whether the program goes on if it is missing, as under `default`, `exists` or `coalesce`.
+    pub is_caught: bool,
+}
+
+impl Reference {
+    /// The key at `position`, where 0 is the root.
+    pub fn key(&self, position: usize) -> Option<&str> {
+        if let Segment::Key(key) = self.path.0.get(position)? { Some(key) } else { None }
+    }
+
+    /// The bytes of all its segments.
+    pub fn span(&self) -> Range<usize> {
+        self.spans.first().zip(self.spans.last()).map_or(0..0, |(first, last)| first.start..last.end)
+    }
+}
+
+/// The references in `root`, in the order in which they are written.
+pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
+    let mut found = Vec::new();
+    let mut open = vec![(root, false)];
+    while let Some((expr, is_caught)) = open.pop() {
+        match &expr.op {
+            Op::Path(path) => found.extend(reference(path, &[], is_caught, sources)),
+            Op::Chain(chain) => {
+                let mut is_caught = is_caught;
+                for link in chain.links.iter().rev() {
+                    let rescues = matches!(link.function.call, Call::Rescue(_));
+                    // `coalesce` takes any number of arguments and catches in all of them. A loop lets no miss out.
+                    let in_arguments = (is_caught || rescues && link.function.arity.1 > 1) && link.binding.is_none();
+                    open.extend(link.args.iter().map(|argument| (argument, in_arguments)));
+                    is_caught |= rescues;
+                }
+                match &chain.first.op {
+                    Op::Path(path) => found.extend(reference(path, &chain.links, is_caught, sources)),
+                    _ => open.push((&chain.first, is_caught)),
+                }
+            }
+            _ => open.extend(expr.children().into_iter().map(|child| (child, is_caught))),
+        }
+    }
+    found.sort_by_key(|(start, _)| *start);
+    found.into_iter().map(|(_, reference)| reference).collect()
+}
+
+fn reference(path: &Path, links: &[Link], is_caught: bool, sources: &Sources) -> Option<(u32, Reference)> {
+    let root = path.keys.first().filter(|_| path.slot == 0)?;
+    let selections = links.iter().filter(|link| !link.function.name.is_empty()).map_while(|link| {
+        let segment = match (link.function.role, link.args.first().and_then(Expr::constant)) {
+            (Role::Accessor, _) => Segment::Key(link.function.name.to_owned()),
+            (Role::Index, Some(Data::Str(key))) => Segment::Key(key.to_string()),
+            (Role::Index, Some(Data::Int(index))) => Segment::Index(*index),
+            _ => return None,
+        };
+        Some((segment, link.span))
+    });
+    let (base, leaf) = sources.leaf_at(root.span.start as usize);
+    let local = |span: Span| span.start as usize - base.start..span.end as usize - base.start;
+    let segments = path.keys.iter().map(|key| (key.segment(), key.span)).chain(selections);
+    let (segments, spans) = segments.map(|(segment, span)| (segment, local(span))).unzip();
+    Some((root.span.start, Reference { path: KeyPath(segments), spans, leaf, is_caught }))
+}

@@ -1,0 +1,172 @@
+//! From a declared type to what the checker knows, and back.
+
+use std::sync::Arc;
+
+use super::kinds::Kinds;
+use super::ty::{DEEPEST, Form, Ty, Types};
+use crate::base::limits::{Limits, Meter};
+use crate::types::shape::{ANY, Graph, Id, Ids, ListShape, MapShape, NEVER, Shape};
+use crate::types::{Composer, Type};
+
+impl<'t> Types<'t> {
+    pub fn declared(&self, ty: &'t Type) -> Ty<'t> {
+        self.unfold(&ty.graph, ty.root)
+    }
+
+    /// The outermost level of a shape.
+    pub fn unfold(&self, graph: &'t Arc<Graph>, id: Id) -> Ty<'t> {
+        self.unfold_within(graph, id, DEEPEST)
+    }
+
+    fn unfold_within(&self, graph: &'t Arc<Graph>, id: Id, room: u8) -> Ty<'t> {
+        if room == 0 || !self.spend(1) {
+            return Ty::JSON;
+        }
+        let id = graph.unwrapped(id);
+        let inner = |&id: &Id| self.unfold_within(graph, id, room - 1);
+        match graph.shape(id) {
+            Shape::Null => Ty::plain(Kinds::NULL),
+            Shape::Bool => Ty::plain(Kinds::BOOL),
+            Shape::Int if self.converts => Ty::plain(Kinds::INT),
+            Shape::Float if self.converts => Ty::plain(Kinds::FLOAT),
+            Shape::Timestamp | Shape::DateTime if self.converts => Ty::plain(Kinds::TIMESTAMP),
+            Shape::Duration if self.converts => Ty::plain(Kinds::DURATION),
+            Shape::Int | Shape::Float | Shape::Number => Ty::plain(Kinds::NUMBER),
+            Shape::String | Shape::Timestamp | Shape::DateTime | Shape::Duration => Ty::plain(Kinds::STRING),
+            Shape::Enum(members) if self.spend(members.len() / 16) => {
+                let kinds = members.iter().fold(Kinds::NONE, |kinds, member| kinds | Kinds::of(member));
+                // The member 1 lets 1.0 in, as it is.
+                self.make(kinds | (kinds.with_equals() & Kinds::NUMBER), 0, Form::Enum(members))
+            }
+            Shape::List(_) => self.make(Kinds::LIST, 0, Form::Declared(graph, id)),
+            Shape::Map(_) => self.make(Kinds::MAP, 0, Form::Declared(graph, id)),
+            Shape::AnyOf(ids) if self.spend(ids.len()) => self.union(ids.iter().map(inner)),
+            Shape::AllOf(ids) if self.spend(ids.len()) => {
+                ids.iter().map(inner).fold(Ty::JSON, |all, part| self.both(all, part))
+            }
+            _ => Ty::JSON,
+        }
+    }
+
+    /// What a value becomes that fits two declared types, and gets the conversions of both.
+    #[inline(never)]
+    pub fn both(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
+        let is_json = |ty: Ty<'_>| ty.is_plain() && ty.kinds == Kinds::ALL && ty.known.is_empty();
+        if (is_json(first) || is_json(second)) && self.spend(1) {
+            return if is_json(first) { second } else { first };
+        }
+        if !self.spend(first.alternatives().count() * second.alternatives().count()) {
+            return Ty::JSON;
+        }
+        let pairs = first.alternatives().flat_map(|one| second.alternatives().map(move |other| (one, other)));
+        self.union(pairs.map(|(one, other)| self.pair(one, other)))
+    }
+
+    fn pair(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
+        let shared = first.kinds & second.kinds;
+        let converted = converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
+        let kept = match (first.form, second.form) {
+            _ if shared.is_empty() => Ty::NEVER,
+            // Either enum holds all that fits both, and the shorter one says more.
+            (Form::Enum(one), Form::Enum(other)) if other.len() < one.len() => second.only(shared),
+            (Form::Plain, _) | (Form::Declared(..) | Form::Both(..), Form::Enum(_)) => second.only(shared),
+            (_, Form::Plain) | (Form::Enum(_), _) => first.only(shared),
+            _ => self.make(shared, first.depth.max(second.depth), Form::Both(first, second)),
+        };
+        self.either(kept, Ty::plain(converted))
+    }
+
+    /// The shapes that `map` names for `key`, or `None` if the budget is too small to tell.
+    pub fn shapes_named(&self, map: &MapShape, key: &str) -> Option<Ids> {
+        let (mut ids, mut meter) = (Ids::new(), Meter::new(self.budget.get() as u64, &Limits::DEFAULT));
+        let outcome = map.add_named(key, &mut ids, &mut meter);
+        self.budget.set(meter.left as usize);
+        outcome.ok().map(|()| ids)
+    }
+
+    /// A type that every value of `ty` fits.
+    pub fn to_type(&self, ty: Ty<'t>) -> Type {
+        if let (Form::Declared(graph, root), false) = (ty.form, ty.is_never()) {
+            return Type::at(Arc::clone(graph), *root);
+        }
+        let mut composer = Composer::new();
+        let root = self.compose(ty, &mut composer);
+        composer.finish(root)
+    }
+
+    fn compose(&self, ty: Ty<'t>, composer: &mut Composer) -> Id {
+        let (mut ids, mut plain) = (Vec::new(), Kinds::NONE);
+        for alternative in ty.alternatives() {
+            match self.compose_detail(alternative, composer) {
+                Some(id) if !ids.contains(&id) => ids.push(id),
+                Some(_) => {}
+                None => plain = plain | alternative.kinds,
+            }
+        }
+        if plain == Kinds::ALL {
+            return ANY;
+        }
+        let shapes = [
+            (Kinds::BOOL, Shape::Bool),
+            (Kinds::NUMBER, Shape::Number),
+            (Kinds::INT, Shape::Int),
+            (Kinds::FLOAT, Shape::Float),
+            (Kinds::STRING, Shape::String),
+            (Kinds::TIMESTAMP, Shape::Timestamp),
+            (Kinds::DURATION, Shape::Duration),
+            (Kinds::LIST, list_of(ANY)),
+            (Kinds::MAP, Shape::Map(Box::default())),
+            (Kinds::NULL, Shape::Null),
+        ];
+        for (kinds, shape) in shapes {
+            if plain.covers(kinds) {
+                plain = plain - kinds;
+                ids.push(composer.add(shape));
+            }
+        }
+        if let [only] = ids[..] { only } else { composer.add(Shape::AnyOf(ids)) }
+    }
+
+    /// `None` if the kinds say all that there is to say.
+    fn compose_detail(&self, ty: Ty<'t>, composer: &mut Composer) -> Option<Id> {
+        let shape = match *ty.form {
+            _ if !self.spend(4) => return None,
+            Form::Plain | Form::Literal(_) | Form::Union(_) => return None,
+            Form::Declared(graph, id) => return Some(composer.import(graph, id)),
+            Form::Refined { base, .. } => return Some(self.compose(base, composer)),
+            Form::Enum(members) => {
+                self.spend(members.len());
+                let is_left = |member: &&_| Kinds::of(member).with_equals().meets(ty.kinds);
+                Shape::Enum(members.iter().filter(is_left).cloned().collect())
+            }
+            Form::List { .. } | Form::Tuple(_) => list_of(self.compose(self.element(ty), composer)),
+            Form::Map(value) => Shape::Map(Box::new(MapShape {
+                additional: Some(self.compose(value, composer)),
+                ..MapShape::default()
+            })),
+            Form::Record(fields) => {
+                self.spend(fields.len());
+                Shape::Map(Box::new(MapShape {
+                    properties: fields.iter().map(|&(key, field)| (key, self.compose(field, composer))).collect(),
+                    required: fields.iter().map(|&(key, _)| key.to_owned()).collect(),
+                    patterns: Vec::new(),
+                    additional: Some(NEVER),
+                }))
+            }
+            Form::Both(first, second) => Shape::AllOf([first, second].map(|part| self.compose(part, composer)).into()),
+        };
+        Some(composer.add(shape))
+    }
+}
+
+fn list_of(items: Id) -> Shape {
+    Shape::List(ListShape { prefix: Vec::new(), items })
+}
+
+/// The kinds that a type which gives `kinds` makes of the values that a type which gives `other` lets in.
+fn converted_by(kinds: Kinds, other: Kinds) -> Kinds {
+    let from_text = if other.meets(Kinds::STRING) { Kinds::TIMESTAMP | Kinds::DURATION } else { Kinds::NONE };
+    let numbers = [Kinds::INT, Kinds::FLOAT];
+    let are_opposed = numbers.contains(&(kinds & Kinds::NUMBER)) && numbers.contains(&(other & Kinds::NUMBER));
+    (kinds & (from_text | if are_opposed { Kinds::NUMBER } else { Kinds::NONE })) - other
+}

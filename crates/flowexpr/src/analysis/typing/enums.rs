@@ -1,0 +1,125 @@
+//! Comparisons that make no sense for an enum.
+
+use super::kinds::Kinds;
+use super::ty::{Form, Ty, Types};
+use super::{Checker, Operand};
+use crate::base::limits::{Limits, Meter};
+use crate::base::suggest;
+use crate::error::Error;
+use crate::ir::function::Role;
+use crate::ir::{Expr, Link, Op};
+use crate::value::equality::{equal, exact};
+use crate::value::{Data, ToValue};
+
+pub(super) fn is_member(value: &Data, members: &[Data]) -> bool {
+    let meter = &mut Meter::unmetered(&Limits::DEFAULT);
+    members.iter().any(|member| equal(value.to_value(), member.to_value(), exact, meter).unwrap_or(true))
+}
+
+impl<'t> Ty<'t> {
+    /// All the values of a literal or an enum.
+    pub fn values(self) -> Option<&'t [Data]> {
+        match *self.form {
+            Form::Literal(value) => Some(std::slice::from_ref(value)),
+            Form::Enum(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    fn has_enum(self) -> bool {
+        matches!(self.form, Form::Enum(_) | Form::Union(_))
+            && self.alternatives().any(|alternative| matches!(alternative.form, Form::Enum(_)))
+    }
+}
+
+impl<'t> Types<'t> {
+    /// Whether a value of `ty`, which has no alternatives, may equal `literal`.
+    pub fn may_equal(&self, ty: Ty<'t>, literal: &Data) -> bool {
+        let is_listed = |values: &[Data]| !self.spend(1 + values.len() / 16) || is_member(literal, values);
+        ty.kinds.meets(Kinds::of(literal).with_equals()) && ty.values().is_none_or(is_listed)
+    }
+}
+
+/// The value of an expression that is written as a literal.
+fn literal(expr: &Expr) -> Option<Data> {
+    match &expr.op {
+        Op::Const(value) => Some(value.clone()),
+        Op::List(items) => items.iter().map(literal).collect::<Option<Vec<_>>>().map(Data::list),
+        Op::Map(entries) => entries
+            .iter()
+            .map(|(key, item)| Some((key.as_str(), literal(item)?)))
+            .collect::<Option<Vec<_>>>()
+            .map(Data::map),
+        Op::Chain(chain) => match (chain.first.constant()?, &chain.links[..]) {
+            (_, [link]) if link.function.name != "-" || !link.args.is_empty() => None,
+            (Data::Int(int), [_]) => int.checked_neg().map(Data::Int),
+            (Data::Float(float), [_]) => Some(Data::Float(-float)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl<'t> Checker<'_, 't> {
+    /// `written` is the left operand, if it is more than the links before this one.
+    #[inline(never)]
+    pub(super) fn check_enums(&mut self, link: &'t Link, written: Option<&'t Expr>, left: Operand<'t>, right: Ty<'t>) {
+        let other = &link.args[0];
+        let right = Operand { ty: right, span: other.span };
+        match link.function.role {
+            Role::Compare(relation) if relation.is_equality() => {
+                self.check_member(left, Some(other));
+                self.check_member(right, written);
+            }
+            Role::Compare(_) => [left, right].into_iter().for_each(|side| self.check_order(side, link)),
+            _ => {
+                if let Op::List(items) = &other.op {
+                    items.iter().for_each(|item| self.check_member(left, Some(item)));
+                }
+                if written.and_then(literal).is_some() && !right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) {
+                    self.check_member(Operand { ty: self.types.element(right.ty), ..right }, written);
+                }
+            }
+        }
+    }
+
+    fn check_member(&mut self, subject: Operand<'t>, other: Option<&Expr>) {
+        let Some((other, value)) =
+            other.filter(|_| subject.ty.has_enum()).and_then(|expr| Some((expr, literal(expr)?)))
+        else {
+            return;
+        };
+        // A dialect that converts nothing beforehand may coerce as it compares.
+        let may_be_coerced = !self.types.converts && subject.ty.kinds - Kinds::NULL != Kinds::of(&value);
+        if may_be_coerced || subject.ty.alternatives().any(|alternative| self.types.may_equal(alternative, &value)) {
+            return;
+        }
+        self.fault(|this| {
+            let members = subject.ty.alternatives().filter_map(Ty::values).flatten().take(1_000);
+            let text = |member: &Data| member.as_str().map_or_else(|| member.to_string(), str::to_owned);
+            let (members, word): (Vec<_>, _) = (members.map(text).collect(), text(&value));
+            let (found, subject) = (this.quote(other.span), this.quote(subject.span));
+            let error = Error::mistyped(format!("{found} is not a member of the enum of {subject}")).at(other.span);
+            if members.contains(&word) {
+                let spelling = if value.as_str().is_some() { word } else { format!("\"{word}\"") };
+                return error.with_help(format!("did you mean {}?", suggest::quote(&spelling)));
+            }
+            error.with_hints(suggest::hint(&word, "members", || members.iter().map(String::as_str)))
+        });
+    }
+
+    fn check_order(&mut self, side: Operand<'t>, link: &Link) {
+        let ordered = side.ty.only(Kinds::ALL - Kinds::NULL);
+        if ordered.kinds == Kinds::STRING
+            && ordered.has_enum()
+            && ordered.alternatives().all(|ty| ty.values().is_some())
+        {
+            self.fault(|this| {
+                let (name, subject) = (link.function.name, this.quote(side.span));
+                Error::mistyped(format!("{subject} is an enum, which `{name}` would order alphabetically"))
+                    .with_help("test for the members that you mean")
+                    .at(link.span)
+            });
+        }
+    }
+}

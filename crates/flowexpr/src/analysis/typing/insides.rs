@@ -1,0 +1,153 @@
+//! The types of the elements of lists and the members of maps.
+
+use super::kinds::Kinds;
+use super::ty::{Form, Step, Ty, Types};
+use crate::types::shape::{ANY, MapShape, NEVER, Shape};
+use crate::value::{Key, position_in};
+
+/// The values of a map with more declared keys than this are `json`, so that its size costs no time.
+const MOST_PROPERTIES: usize = 256;
+
+/// What a type says about a key, from the most to the least welcoming.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Listing {
+    Named,
+    Open,
+    /// It has `properties`, and is silent on other keys.
+    Unlisted,
+    Forbidden,
+}
+
+impl<'t> Step<'t> {
+    pub fn of(key: &'t Key) -> Self {
+        key.name().map_or_else(|| Self::Index(key.index().unwrap_or(0)), Self::Name)
+    }
+
+    /// The kind of value that has such keys.
+    pub fn container(self) -> Kinds {
+        if let Self::Name(_) = self { Kinds::MAP } else { Kinds::LIST }
+    }
+}
+
+impl<'t> Ty<'t> {
+    pub fn declared_map(self) -> Option<&'t MapShape> {
+        let Form::Declared(graph, id) = *self.form else { return None };
+        if let Shape::Map(map) = graph.shape(id) { Some(map) } else { None }
+    }
+
+    /// The declared keys, for a suggestion.
+    pub fn add_keys(self, keys: &mut Vec<&'t str>, most: usize) {
+        for alternative in self.alternatives() {
+            match *alternative.form {
+                _ if keys.len() >= most => return,
+                Form::Refined { base, .. } => base.add_keys(keys, most),
+                Form::Both(first, second) => [first, second].into_iter().for_each(|part| part.add_keys(keys, most)),
+                _ => keys.extend(alternative.declared_map().iter().flat_map(|map| map.properties.keys().take(most))),
+            }
+        }
+    }
+}
+
+impl<'t> Types<'t> {
+    /// What is under `step` in those alternatives that are of the right kind.
+    pub fn member(&self, within: Ty<'t>, step: Step<'t>) -> (Ty<'t>, Listing) {
+        let mut listing = None::<Listing>;
+        let member = self.union(within.only(step.container()).alternatives().map(|alternative| {
+            let (member, own) = self.member_of_one(alternative, step);
+            listing = Some(listing.map_or(own, |best| best.min(own)));
+            member
+        }));
+        (member, listing.unwrap_or(Listing::Open))
+    }
+
+    fn member_of_one(&self, within: Ty<'t>, step: Step<'t>) -> (Ty<'t>, Listing) {
+        let member = match (within.form, step) {
+            _ if !self.spend(1) => Ty::JSON,
+            (&Form::Refined { key, member, .. }, _) if key == step => return (member, Listing::Named),
+            (&Form::Refined { base, .. }, _) => return self.member_of_one(base, step),
+            (&Form::Both(first, second), _) => {
+                let ((first, one), (second, other)) = (self.member(first, step), self.member(second, step));
+                let is_named = one.min(other) == Listing::Named && one.max(other) != Listing::Forbidden;
+                return (self.both(first, second), if is_named { Listing::Named } else { one.max(other) });
+            }
+            (&Form::Declared(graph, id), _) => match (graph.shape(id), step) {
+                (Shape::Map(map), Step::Name(name)) => {
+                    let Some(named) = self.shapes_named(map, name) else { return (Ty::JSON, Listing::Open) };
+                    let types = named.iter().map(|&id| self.unfold(graph, id));
+                    return match (types.reduce(|first, second| self.both(first, second)), map.additional) {
+                        (Some(member), _) => (member, Listing::Named),
+                        (None, Some(NEVER)) => (Ty::NEVER, Listing::Forbidden),
+                        (None, None) if !map.properties.is_empty() => (Ty::JSON, Listing::Unlisted),
+                        (None, other) => (self.unfold(graph, other.unwrap_or(ANY)), Listing::Open),
+                    };
+                }
+                (Shape::List(list), Step::Index(index @ 0..)) => {
+                    let own = usize::try_from(index).ok().and_then(|at| list.prefix.get(at));
+                    self.unfold(graph, own.copied().unwrap_or(list.items))
+                }
+                _ => self.any_of_one(within),
+            },
+            (Form::Tuple(items), Step::Index(index)) => {
+                position_in(index, items.len()).map_or(Ty::NEVER, |at| items[at])
+            }
+            (Form::Record(fields), Step::Name(name)) if self.spend(fields.len() / 8) => {
+                fields.iter().find(|field| field.0 == name).map_or(Ty::NEVER, |field| field.1)
+            }
+            _ => self.any_of_one(within),
+        };
+        (member, Listing::Open)
+    }
+
+    pub fn element(&self, list: Ty<'t>) -> Ty<'t> {
+        self.any_member(list.only(Kinds::LIST))
+    }
+
+    /// Any element or value of `within`, which is only lists and maps.
+    pub fn any_member(&self, within: Ty<'t>) -> Ty<'t> {
+        if within.is_plain() {
+            return if within.is_never() { Ty::NEVER } else { Ty::JSON };
+        }
+        self.union(within.alternatives().map(|alternative| self.any_of_one(alternative)))
+    }
+
+    fn any_of_one(&self, within: Ty<'t>) -> Ty<'t> {
+        match *within.form {
+            _ if !self.spend(1) => Ty::JSON,
+            Form::List { element: member, .. } | Form::Map(member) => member,
+            Form::Tuple(items) if self.spend(items.len()) => self.union(items.iter().copied()),
+            Form::Record(fields) if self.spend(fields.len()) => self.union(fields.iter().map(|field| field.1)),
+            Form::Refined { base, .. } => self.any_of_one(base),
+            Form::Both(first, second) => self.both(self.any_member(first), self.any_member(second)),
+            Form::Declared(graph, id) => match graph.shape(id) {
+                Shape::List(list) if self.spend(list.prefix.len()) => {
+                    self.union(list.prefix.iter().chain([&list.items]).map(|&id| self.unfold(graph, id)))
+                }
+                Shape::Map(map) if map.properties.len() <= MOST_PROPERTIES && map.patterns.is_empty() => {
+                    let ids = map.properties.iter().map(|(_, &id)| id).chain([map.additional.unwrap_or(ANY)]);
+                    self.union(ids.map(|id| self.unfold(graph, id)))
+                }
+                Shape::Map(map) if map.properties.is_empty() && map.patterns.len() == 1 => {
+                    self.union([map.patterns[0].1, map.additional.unwrap_or(ANY)].map(|id| self.unfold(graph, id)))
+                }
+                _ => Ty::JSON,
+            },
+            _ => Ty::JSON,
+        }
+    }
+
+    /// Whether every map of this type has `name`. `None` if nothing is known of its keys.
+    pub fn has_key(&self, map: Ty<'t>, name: &str) -> Option<bool> {
+        match *map.form {
+            _ if !self.spend(1) => None,
+            Form::Record(fields) if self.spend(fields.len() / 8) => Some(fields.iter().any(|field| field.0 == name)),
+            Form::Refined { key: Step::Name(key), .. } if key == name => Some(true),
+            Form::Refined { base, .. } => self.has_key(base, name),
+            Form::Both(first, second) => self.has_key(first, name).max(self.has_key(second, name)),
+            Form::Map(_) => Some(false),
+            _ => {
+                let required = &map.declared_map()?.required;
+                self.spend(required.len() / 8).then(|| required.iter().any(|key| key == name))
+            }
+        }
+    }
+}

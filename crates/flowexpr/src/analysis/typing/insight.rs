@@ -1,0 +1,86 @@
+//! An editor's questions about a type, answered as the checker would.
+
+use bumpalo::Bump;
+
+use super::insides::Listing;
+use super::kinds::Kinds;
+use super::signature;
+use super::ty::{Fit, Form, Step, Ty, Types};
+use crate::ir::function::Function;
+use crate::types::Type;
+use crate::value::{Data, Table};
+
+const MOST_KEYS: usize = 10_000;
+const OUTLINED_KEYS: usize = 12;
+
+fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&Types<'t>, Ty<'t>) -> R) -> R {
+    let arena = Bump::new();
+    let types = Types::new(&arena, true);
+    question(&types, types.declared(ty))
+}
+
+fn keys_of(ty: Ty<'_>, most: usize) -> Vec<String> {
+    let mut keys = Vec::new();
+    ty.add_keys(&mut keys, most);
+    keys.into_iter().map(|key| (key, ())).collect::<Table<()>>().keys().map(str::to_owned).collect()
+}
+
+/// The keys that `map` names.
+pub(crate) fn keys(map: &Type) -> Vec<String> {
+    ask(map, |_, map| keys_of(map, MOST_KEYS))
+}
+
+/// What is under `key`, unless nothing can be.
+pub(crate) fn member(map: &Type, key: &str) -> Option<Type> {
+    ask(map, |types, map| match types.member(map, Step::Name(types.arena.alloc_str(key))) {
+        (member, listing) if member.is_never() || listing == Listing::Forbidden => None,
+        (member, _) => Some(types.to_type(member)),
+    })
+}
+
+pub(crate) fn enum_members(ty: &Type) -> Vec<Data> {
+    ask(ty, |_, ty| {
+        let enums = ty.alternatives().filter(|alternative| matches!(alternative.form, Form::Enum(_)));
+        enums.filter_map(Ty::values).flatten().take(MOST_KEYS).cloned().collect()
+    })
+}
+
+/// What `function`, which has no arguments, gives for `input`.
+pub(crate) fn result(function: &Function, input: &Type) -> Type {
+    ask(input, |types, input| match types.call(signature::of(function), &[input]) {
+        (_, Fit::Never) => Type::json(),
+        (result, _) => types.to_type(result),
+    })
+}
+
+/// Whether some signature of `function` takes some value of `input`.
+pub(crate) fn may_take(function: &Function, input: &Type) -> bool {
+    ask(input, |types, input| {
+        let mut inputs = signature::of(function).iter().map(|signature| signature.operand(0));
+        inputs.any(|pattern| types.admit(pattern, input, &mut { super::overloads::UNBOUND }) > Fit::Never)
+    })
+}
+
+/// Whether some value of `ty` is of a kind that is converted to `wanted`.
+pub(crate) fn may_fit(ty: &Type, wanted: &Type) -> bool {
+    let [own, wanted] = [ty, wanted].map(|ty| ask(ty, |_, ty| ty.kinds));
+    own.with_equals().meets(wanted) || own.meets(Kinds::STRING) && wanted.meets(Kinds::DURATION)
+}
+
+/// `ty` as text, with the first keys of a map, or of a list's maps, spelled out.
+pub(crate) fn outline(ty: &Type) -> String {
+    let text = ty.to_string();
+    match text.as_str() {
+        "object" => fields(ty),
+        "object or null" => fields(ty) + " or null",
+        "list[object]" => format!("list[{}]", fields(&ty.element())),
+        _ => text,
+    }
+}
+
+fn fields(map: &Type) -> String {
+    let keys = ask(map, |_, map| keys_of(map, OUTLINED_KEYS + 1));
+    let field = |key: &String| Some(format!("{key}: {}", member(map, key)?));
+    let more = (keys.len() > OUTLINED_KEYS).then(|| "…".to_owned());
+    format!("{{{}}}", keys.iter().take(OUTLINED_KEYS).filter_map(field).chain(more).collect::<Vec<_>>().join(", "))
+}

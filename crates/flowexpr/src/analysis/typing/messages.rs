@@ -1,0 +1,248 @@
+//! What the checker says.
+
+use super::insides::Listing;
+use super::kinds::Kinds;
+use super::overloads::UNBOUND;
+use super::signature::{self, Signature, Term};
+use super::ty::{Fit, Step, Ty};
+use super::{Checker, Operand, Typing};
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::Link;
+use crate::syntax::Span;
+use crate::types::Type;
+
+/// How many declared keys a suggestion is chosen among.
+const CANDIDATES: usize = 1_000;
+
+impl<'t> Checker<'_, 't> {
+    pub(super) fn quote(&self, span: Span) -> String {
+        self.sources.quote(span)
+    }
+
+    /// Such as `a list of strings or null`.
+    fn describe(&self, ty: Ty<'t>) -> String {
+        let (element, kinds) = (self.types.element(ty).kinds, ty.kinds.described(false));
+        if element == Kinds::ALL || element.is_empty() {
+            return kinds;
+        }
+        kinds.replace("a list", &format!("a list of {}", element.described(true)))
+    }
+
+    /// Such as "`x` is a string", or "`x` may be null" for a type of which only some is not `wanted`.
+    fn finding(&self, fit: Fit, found: Operand<'t>, wanted: Kinds) -> String {
+        let (subject, refused) = (self.quote(found.span), found.ty.known - wanted);
+        match fit {
+            Fit::Never => format!("{subject} is {}", self.describe(found.ty)),
+            _ if refused.is_empty() => format!("{subject} is {}", self.describe(found.ty.only(wanted))),
+            _ => format!("{subject} may be {}", self.describe(found.ty.only(refused))),
+        }
+    }
+
+    /// The usual way from `found` to `wanted`.
+    fn remedy(&self, found: Ty<'t>, wanted: Kinds) -> Option<String> {
+        let refused = if wanted.covers(found.known) { found.kinds } else { found.known } - wanted;
+        let remedy = match refused {
+            Kinds::NULL if self.typing == Typing::Advisory => "say what stands for null with `coalesce(…)`",
+            Kinds::NULL => "say what stands for null with `| default(…)`, or test `!= null` first",
+            _ if self.typing == Typing::Advisory || refused.is_empty() => return None,
+            Kinds::STRING if wanted == Kinds::BOOL => {
+                "compare it, as in `!= \"\"`, or read the words true and false with `| bool`"
+            }
+            Kinds::LIST | Kinds::MAP if wanted == Kinds::BOOL => "test its size, as in `| length > 0`",
+            _ if wanted == Kinds::BOOL => "compare it with something",
+            _ if wanted.meets(found.kinds) => "tell the alternatives apart first, as in `| type == \"string\"`",
+            Kinds::STRING if wanted.meets(Kinds::NUMBER) => "read the number in it with `| int` or `| float`",
+            Kinds::FLOAT | Kinds::NUMBER if wanted.meets(Kinds::INT) => "make it whole with `| round` or `| int`",
+            _ if wanted == Kinds::STRING => "take its text with `| string`",
+            _ => return None,
+        };
+        Some(remedy.to_owned())
+    }
+
+    fn needs(&self, asker: &str, wanted: Ty<'t>, fit: Fit, found: Operand<'t>) -> Error {
+        let asker = if asker.contains(' ') { asker.to_owned() } else { suggest::quote(asker) };
+        let finding = self.finding(fit, found, wanted.kinds);
+        Error::mistyped(format!("{asker} needs {}, but {finding}", self.describe(wanted)))
+            .with_hints(self.remedy(found.ty, wanted.kinds))
+            .at(found.span)
+    }
+
+    #[inline]
+    pub(super) fn require(&mut self, found: Operand<'t>, wanted: Kinds, asker: &str) {
+        let fit = found.ty.fit(wanted);
+        if fit <= Fit::Doubtful {
+            self.misfit(fit, |this| this.needs(asker, Ty::plain(wanted), fit, found));
+        }
+    }
+
+    /// `filter` is the one that asks. With none, `found` is the result.
+    pub(super) fn require_declared(&mut self, found: Operand<'t>, wanted: &'t Type, filter: Option<&str>) {
+        let fit = self.types.converts_to(found.ty, wanted);
+        self.misfit(fit, |this| {
+            let subject = filter.map_or("the result".to_owned(), |_| this.quote(found.span));
+            let verb = if fit == Fit::Never { "does" } else { "may" };
+            let place = filter.map_or("its declared type".to_owned(), |name| format!("what `{name}` takes,"));
+            let kinds = this.types.declared(wanted).kinds;
+            Error::mistyped(format!("{subject} is {}, and {verb} not fit {place} `{wanted}`", this.describe(found.ty)))
+                .with_hints(
+                    this.remedy(found.ty, kinds).filter(|_| found.ty.kinds.meets(Kinds::NULL) || fit == Fit::Never),
+                )
+                .at(found.span)
+        });
+    }
+
+    #[cold]
+    pub(super) fn bad_call(&mut self, fit: Fit, link: &'t Link, input: Span, base: usize) {
+        self.misfit(fit, |this| {
+            let operands: Vec<_> = this.operands_of(link, input, base).collect();
+            let signatures =
+                signature::of(link.function).iter().filter_map(|signature| signature.taking(operands.len()));
+            let admit = |signature: &'t Signature, at: usize| {
+                this.types.admit(signature.operand(at), operands[at].ty, &mut { UNBOUND })
+            };
+            let takes_all_but =
+                |signature, skipped| (0..operands.len()).all(|at| at == skipped || admit(signature, at) > Fit::Never);
+            let candidates: Vec<_> = signatures
+                .clone()
+                .filter(|&signature| fit == Fit::Never || takes_all_but(signature, operands.len()))
+                .collect();
+            let is_culprit = |&at: &usize| {
+                let patterns = || candidates.iter().map(|signature| signature.operand(at));
+                let takes = patterns().fold(Kinds::NONE, |kinds, pattern| kinds | pattern.kinds);
+                let is_refused = candidates.iter().all(|signature| admit(signature, at) <= fit);
+                is_refused && (operands[at].ty.fit(takes) <= fit || patterns().any(signature::Pattern::looks_inside))
+            };
+            match (0..operands.len()).find(is_culprit) {
+                Some(at) => this.bad_operand(
+                    fit,
+                    link,
+                    &signatures
+                        .filter(|&signature| fit == Fit::Never || takes_all_but(signature, at))
+                        .collect::<Vec<_>>(),
+                    at,
+                    operands[at],
+                ),
+                None => this.bad_combination(fit, link, &operands),
+            }
+        });
+    }
+
+    fn bad_operand(&self, fit: Fit, link: &Link, signatures: &[&'t Signature], at: usize, found: Operand<'t>) -> Error {
+        let patterns = || signatures.iter().map(|signature| signature.operand(at));
+        let wanted = self.types.union(patterns().map(|pattern| self.types.instantiate(pattern, &[Ty::JSON; 2])));
+        let error = self.needs(link.function.name, wanted, fit, found);
+        let is_about_insides = wanted.kinds.covers(found.ty.known) && found.ty.kinds.meets(Kinds::LIST);
+        let wants_records =
+            |term: &Term| matches!(term, Term::List(inner) if matches!(inner.terms[..], [Term::Record(_)]));
+        match self.types.element(found.ty) {
+            _ if !is_about_insides => error,
+            element if element.known.meets(Kinds::NULL) => {
+                error.with_help("leave the nulls out with `| where(it != null)`")
+            }
+            _ if patterns().flat_map(|pattern| &pattern.terms).any(wants_records) => {
+                let (name, verb) = (link.function.name, if fit == Fit::Never { "do" } else { "may" });
+                Error::mistyped(format!(
+                    "the elements of {} {verb} not have the keys that `{name}` needs",
+                    self.quote(found.span)
+                ))
+                .with_help(format!("its signature is `{}`", link.function.signatures()[0]))
+                .at(found.span)
+            }
+            _ if signatures.len() > 1 && found.ty.kinds == Kinds::LIST && fit == Fit::Doubtful => {
+                error.with_help("the elements must all be of one of those types")
+            }
+            _ => error,
+        }
+    }
+
+    fn bad_combination(&self, fit: Fit, link: &Link, operands: &[Operand<'t>]) -> Error {
+        let found = |operand: &Operand<'t>| match operand.ty.kinds {
+            Kinds::ALL => self.quote(operand.span),
+            _ => format!("{} ({})", self.quote(operand.span), self.describe(operand.ty)),
+        };
+        let (name, found) = (link.function.name, operands.iter().map(found).collect::<Vec<_>>().join(" and "));
+        let has = |kinds| operands.iter().any(|operand| operand.ty.known.meets(kinds));
+        let help = match name {
+            _ if !has(Kinds::NUMBER) => None,
+            "in" => has(Kinds::STRING | Kinds::MAP).then_some("take the number's text with `| string`"),
+            _ if has(Kinds::STRING) => Some("convert one side with `| string`, `| int` or `| float`"),
+            _ if has(Kinds::DURATION | Kinds::TIMESTAMP) => Some("a duration has a unit, as in `60s` or `n * 1s`"),
+            _ => None,
+        };
+        let verb = if fit == Fit::Never { "cannot take" } else { "may fail on" };
+        Error::mistyped(format!("`{name}` {verb} {found}")).with_hints(help.map(str::to_owned)).at(link.span)
+    }
+
+    #[cold]
+    pub(super) fn bad_selection(&mut self, fit: Fit, within: Operand<'t>, step: Step<'t>, key: Span) {
+        self.misfit(fit, |this| {
+            let finding = this.finding(fit, within, step.container() | Kinds::NULL);
+            let (what, help) = match (step, within.ty.kinds - Kinds::NULL) {
+                (Step::Name("length"), Kinds::LIST | Kinds::STRING) => {
+                    ("key `length`".to_owned(), Some("its length is `| length`".to_owned()))
+                }
+                (Step::Name(name), kinds) => {
+                    let help = (kinds == Kinds::LIST)
+                        .then(|| "choose an element first, as in `[0]`, or read each with `| map(…)`".to_owned());
+                    (format!("key {}", suggest::quote(name)), help)
+                }
+                (Step::Index(_), kinds) => (
+                    "elements".to_owned(),
+                    (kinds == Kinds::STRING).then(|| "take a part of it with `| slice(…)`".to_owned()),
+                ),
+            };
+            let help = match within.ty.known {
+                Kinds::ALL => Some("a schema with no `type` lets any type in; give it one".to_owned()),
+                _ => help.filter(|_| this.typing == Typing::Strict),
+            };
+            Error::mistyped(format!("{finding}, which has no {what}")).with_hints(help).at(key)
+        });
+    }
+
+    #[cold]
+    pub(super) fn bad_index(&mut self, fit: Fit, within: Operand<'t>, key: Operand<'t>, link: &Link) {
+        let containers = Kinds::LIST | Kinds::MAP;
+        self.misfit(fit, |this| match within.ty.kinds & containers {
+            _ if within.ty.fit(containers | Kinds::NULL) <= fit => {
+                this.needs("an index", Ty::plain(containers), fit, within)
+            }
+            Kinds::LIST => this.needs("the index of a list", Ty::plain(Kinds::INT), fit, key),
+            Kinds::MAP => this.needs("the key of a map", Ty::plain(Kinds::STRING), fit, key),
+            _ => this.bad_combination(fit, link, &[within, key]),
+        });
+    }
+
+    #[cold]
+    pub(super) fn bad_key(&mut self, listing: Listing, within: Operand<'t>, name: &str, key: Span) {
+        let error = |this: &Self, verb: &str| {
+            let mut keys = Vec::new();
+            within.ty.add_keys(&mut keys, CANDIDATES);
+            let mut seen = std::collections::HashSet::new();
+            keys.retain(|&key| seen.insert(key));
+            let message = format!("the type of {} {verb} key {}", this.quote(within.span), suggest::quote(name));
+            Error::new(ErrorKind::Missing, message)
+                .with_hints(suggest::hint(name, "keys", || keys.iter().copied()))
+                .at(key)
+        };
+        if listing == Listing::Forbidden {
+            self.fault(|this| error(this, "has no"));
+        } else {
+            self.remark("unlisted-key", |this| error(this, "does not list the"));
+        }
+    }
+
+    /// `whole` is the string that is `padding` around the interpolation of `value`.
+    #[cold]
+    pub(super) fn check_padding(&mut self, padding: [&str; 2], value: Operand<'t>, whole: Span) {
+        if padding.iter().all(|text| text.trim().is_empty()) {
+            self.remark("padded-value", |this| {
+                let found = this.describe(value.ty);
+                Error::mistyped(format!("white space around this interpolation turns {found} into text"))
+                    .with_help("remove the white space to keep the value, or write `| string` if text is meant")
+                    .with_fix(whole, this.sources.text(whole).trim())
+                    .at(value.span)
+            });
+        }
+    }
+}

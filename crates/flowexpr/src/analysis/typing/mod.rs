@@ -1,0 +1,204 @@
+//! The gradual type checker.
+//!
+//! It gives each node the set of values that it could have, from literals, declarations and the signatures of
+//! functions; what nothing is known of is `json`. An operation that fails for the whole set is an error, and one that
+//! fails for a part of it that is not `json` is a doubt.
+//!
+//! Errors must not depend on how clever the checker is, so a first pass finds them and looks at no condition.
+//! Only if it had a doubt does a second pass narrow paths by the tests that guard them, and warn of what is left.
+
+mod conversion;
+mod declared;
+mod enums;
+mod glance;
+mod insides;
+pub(crate) mod insight;
+mod kinds;
+mod messages;
+mod narrowing;
+mod overloads;
+pub(crate) mod probe;
+mod signature;
+mod ty;
+mod unrelated;
+mod walk;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+use kinds::Kinds;
+use narrowing::Fact;
+use ty::{Fit, Ty, Types};
+
+use crate::api::engine::Mode;
+use crate::error::Error;
+use crate::ir::{Expr, Op};
+use crate::runtime::Scratch;
+use crate::syntax::{Compiler, MOST_WARNINGS, Sources, Span};
+use crate::types::Type;
+use crate::value::Table;
+
+/// What declared types are to a dialect.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Typing {
+    /// They convert values, and nothing is checked before a run.
+    Dynamic,
+    /// They convert values, and a fault of type is an error, with or without them.
+    Strict,
+    /// They describe the data and change nothing. A fault of type is a warning.
+    Advisory,
+}
+
+/// Fails with the first fault of type in `root`, and adds the warnings to `compiler`.
+pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Compiler<'_>) -> Result<(), Error> {
+    let roots = compiler.engine.types.as_deref();
+    if typing == Typing::Dynamic || roots.is_none() && (typing == Typing::Advisory || glance::glance(root).is_some()) {
+        return Ok(());
+    }
+    let mut findings = Vec::new();
+    Scratch::with(|scratch| {
+        let mut checker = Checker::new(scratch.arena(), typing, roots, &compiler.sources, Some(&mut findings));
+        checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;
+        checker.expr(root);
+        if checker.has_doubts {
+            (checker.narrows, checker.types) = (true, Types::new(scratch.arena(), checker.types.converts));
+            checker.expr(root);
+        }
+    });
+    if findings.is_empty() { Ok(()) } else { report(findings, compiler) }
+}
+
+#[cold]
+fn report(mut findings: Vec<Finding>, compiler: &mut Compiler<'_>) -> Result<(), Error> {
+    if let Some((_, error)) = findings.pop_if(|(code, _)| code.is_none()) {
+        return Err(error);
+    }
+    // The second pass meets the faults of the first again.
+    findings.sort_by_key(|(_, error)| error.span().map(|span| (span.start, span.end)));
+    findings.dedup_by(|later, first| later.1.span() == first.1.span() && first.0 == Some(TYPE_FAULT));
+    findings.iter().for_each(|(code, error)| compiler.warn(code.unwrap_or(TYPE_FAULT), error));
+    Ok(())
+}
+
+/// A type that every result of `root` fits.
+pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type>>, sources: &Sources) -> Type {
+    let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
+    if let Some(returns) = last.and_then(|link| link.prepared::<Type>()) {
+        return returns.clone();
+    }
+    let arena = Bump::new();
+    let mut checker = Checker { narrows: true, ..Checker::new(&arena, typing, roots, sources, None) };
+    let ty = match &root.op {
+        Op::Text(_) => Ty::plain(Kinds::STRING),
+        Op::Logic(logic) if !logic.connective.gives_operand => Ty::plain(Kinds::BOOL),
+        _ if typing == Typing::Dynamic => Ty::JSON,
+        _ => checker.expr(root),
+    };
+    // Where there is no value, a list gets null and a map no entry.
+    checker.types.to_type(match ty.kinds.meets(Kinds::LIST | Kinds::MAP) && !matches!(root.op, Op::Chain(_)) {
+        _ if !checker.may_lack_value => ty,
+        true => Ty::plain(ty.kinds),
+        false => checker.types.either(ty, Ty::plain(Kinds::NULL)),
+    })
+}
+
+/// The type of any element of those alternatives of `list` that are lists, if it has some.
+pub(crate) fn element_type(list: &Type) -> Option<Type> {
+    let arena = Bump::new();
+    let types = Types::new(&arena, true);
+    let list = types.declared(list);
+    list.kinds.meets(Kinds::LIST).then(|| types.to_type(types.element(list)))
+}
+
+const TYPE_FAULT: &str = "type-fault";
+
+/// A warning with its code, or an error with none. Nothing follows an error.
+type Finding = (Option<&'static str>, Error);
+
+#[derive(Clone, Copy)]
+struct Operand<'t> {
+    ty: Ty<'t>,
+    span: Span,
+}
+
+struct Checker<'c, 't> {
+    types: Types<'t>,
+    typing: Typing,
+    roots: Option<&'t Table<Type>>,
+    sources: &'c Sources,
+    /// The type of the name in each slot, from the first after the context.
+    bound: ArenaVec<'t, Ty<'t>>,
+    /// The operands of the calls that are open, innermost last.
+    operands: ArenaVec<'t, Ty<'t>>,
+    facts: ArenaVec<'t, Fact<'t>>,
+    /// `None` once nothing more is to be reported.
+    findings: Option<&'c mut Vec<Finding>>,
+    /// Whether this is the second pass.
+    narrows: bool,
+    has_doubts: bool,
+    /// Whether a string that is one interpolation gives that value.
+    keeps_lone_values: bool,
+    /// Whether something was read that may have no value at all.
+    may_lack_value: bool,
+}
+
+impl<'c, 't> Checker<'c, 't> {
+    #[inline]
+    fn new(
+        arena: &'t Bump,
+        typing: Typing,
+        roots: Option<&'t Table<Type>>,
+        sources: &'c Sources,
+        findings: Option<&'c mut Vec<Finding>>,
+    ) -> Self {
+        Self {
+            types: Types::new(arena, typing != Typing::Advisory),
+            typing,
+            roots,
+            sources,
+            bound: ArenaVec::new_in(arena),
+            operands: ArenaVec::with_capacity_in(8, arena),
+            facts: ArenaVec::new_in(arena),
+            findings,
+            narrows: false,
+            has_doubts: false,
+            keeps_lone_values: false,
+            may_lack_value: false,
+        }
+    }
+
+    /// Reports an operation that does not always fit.
+    #[inline(never)]
+    fn misfit(&mut self, fit: Fit, explain: impl FnOnce(&Self) -> Error) {
+        match fit {
+            Fit::Never | Fit::Doubtful if self.narrows => self.add(Some("maybe-type"), explain),
+            Fit::Never => self.fault(explain),
+            Fit::Doubtful => self.has_doubts = true,
+            Fit::Plausible | Fit::Always => {}
+        }
+    }
+
+    fn fault(&mut self, explain: impl FnOnce(&Self) -> Error) {
+        if self.typing == Typing::Advisory {
+            self.remark(TYPE_FAULT, explain);
+        } else if !self.narrows {
+            self.add(None, explain);
+            (self.findings, self.has_doubts) = (None, false);
+        }
+    }
+
+    /// A warning that narrowing does not change.
+    fn remark(&mut self, code: &'static str, explain: impl FnOnce(&Self) -> Error) {
+        if !self.narrows {
+            self.add(Some(code), explain);
+        }
+    }
+
+    fn add(&mut self, code: Option<&'static str>, explain: impl FnOnce(&Self) -> Error) {
+        if self.findings.as_ref().is_some_and(|findings| code.is_none() || findings.len() < MOST_WARNINGS) {
+            let error = explain(self);
+            if let Some(findings) = &mut self.findings {
+                findings.push((code, error));
+            }
+        }
+    }
+}

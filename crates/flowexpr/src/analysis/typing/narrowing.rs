@@ -1,0 +1,156 @@
+//! What a condition tells about the paths in it.
+
+use super::Checker;
+use super::kinds::Kinds;
+use super::ty::{DEEPEST, Form, Step, Ty, Types};
+use crate::ir::function::{Relation, Role};
+use crate::ir::{Expr, Link, Op, Path};
+use crate::value::{Data, Key};
+
+/// A path is held against this many of the latest facts, and narrowed by this many, so that long runs stay linear.
+const SEARCHED: usize = 256;
+const APPLIED: usize = 8;
+
+/// That `path` has a value, and what else is true of it.
+#[derive(Clone, Copy)]
+pub(super) struct Fact<'t> {
+    path: &'t Path,
+    test: Test<'t>,
+}
+
+#[derive(Clone, Copy)]
+enum Test<'t> {
+    Only(Kinds),
+    Is(&'t Data),
+    IsNot(&'t Data),
+}
+
+impl<'t> Checker<'_, 't> {
+    /// Notes what follows if `condition` is `verdict`.
+    #[inline]
+    pub(super) fn assume(&mut self, condition: &'t Expr, verdict: bool) {
+        if self.narrows {
+            self.add_facts(condition, verdict);
+        }
+    }
+
+    #[inline(never)]
+    fn add_facts(&mut self, condition: &'t Expr, verdict: bool) {
+        match &condition.op {
+            _ if !self.types.spend(1) => {}
+            Op::Chain(chain) => {
+                let negations = chain.links.iter().rev().take_while(|link| link.function.role == Role::Not).count();
+                let verdict = verdict == (negations % 2 == 0);
+                match &chain.links[..chain.links.len() - negations] {
+                    [] => self.add_facts(&chain.first, verdict),
+                    links => self.facts.extend(fact_of(&chain.first, links, verdict)),
+                }
+            }
+            Op::Logic(logic) if logic.connective.settled_by != verdict || logic.parts.len() == 1 => {
+                logic.parts.iter().for_each(|part| self.add_facts(part, verdict));
+            }
+            Op::Path(path) if verdict => self.facts.push(Fact { path, test: Test::Only(Kinds::ALL - Kinds::NULL) }),
+            _ => {}
+        }
+    }
+
+    /// Narrows `start`, the type of what `path` starts from, by the facts that bear on the path.
+    #[inline(never)]
+    pub(super) fn narrowed(&self, start: Ty<'t>, path: &Path) -> Ty<'t> {
+        let latest = &self.facts[self.facts.len().saturating_sub(SEARCHED)..];
+        if !self.types.spend(latest.len() / 8) {
+            return Ty::JSON;
+        }
+        let skipped = usize::from(path.slot == 0);
+        // How many of a fact's keys lie off the path. With one, it may still tell which alternative a map is.
+        let detour = |fact: &Fact<'_>| {
+            let shared = fact.path.keys.iter().zip(&*path.keys).take_while(|(a, b)| Step::of(a) == Step::of(b)).count();
+            let detour = if shared == path.keys.len() { 0 } else { fact.path.keys.len() - shared };
+            (fact.path.slot == path.slot && shared >= skipped).then_some(detour)
+        };
+        let facts = (0..2).flat_map(|wanted| latest.iter().rev().filter(move |fact| detour(fact) == Some(wanted)));
+        facts.take(APPLIED).fold(start, |ty, fact| self.types.refine(ty, &fact.path.keys[skipped..], fact.test))
+    }
+
+    /// What is left of `element` where the argument of `link` holds for it.
+    pub(super) fn kept_by(&mut self, link: &'t Link, element: Ty<'t>) -> Ty<'t> {
+        let before = self.facts.len();
+        self.assume(&link.args[0], true);
+        let about_element = self.facts.drain(before..).filter(|fact| fact.path.slot as usize == link.slot());
+        about_element.take(APPLIED).fold(element, |ty, fact| self.types.refine(ty, &fact.path.keys, fact.test))
+    }
+}
+
+/// What it says that `first`, passed through `links`, is `verdict`.
+fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact<'t>> {
+    let (last, before) = links.split_last()?;
+    let present = Test::Only(Kinds::ALL - Kinds::NULL);
+    let fallback = |link: &'t Link| {
+        link.args.first()?.constant().filter(|_| link.function.role == Role::Default && link.args.len() == 1)
+    };
+    let (subject, test) = match (last.function.role, before) {
+        (Role::Compare(relation), _) if relation.is_equality() => {
+            let (subject, literal) = match last.args[0].constant() {
+                Some(literal) => (first, literal),
+                None => (&last.args[0], first.constant().filter(|_| before.is_empty())?),
+            };
+            let test = match (before, literal, verdict == (relation == Relation::Equal)) {
+                ([], Data::Null, true) => Test::Only(Kinds::NULL),
+                ([], Data::Null, false) => present,
+                ([], _, true) => Test::Is(literal),
+                ([], _, false) => Test::IsNot(literal),
+                ([link], Data::Str(name), is_equal) if link.function.name == "type" => {
+                    let kind = Kinds::named(name).filter(|kind| kind.is_single())?;
+                    Test::Only(if is_equal { kind } else { Kinds::ALL - kind })
+                }
+                ([link], _, false) if fallback(link) == Some(literal) => present,
+                _ => return None,
+            };
+            (subject, test)
+        }
+        _ if !verdict => return None,
+        (Role::Peek, []) => (first, Test::Only(Kinds::ALL)),
+        (Role::Peek, [link]) if link.function.name == "non_empty" => (first, present),
+        (Role::Default, []) if fallback(last) == Some(&Data::Bool(false)) => (first, present),
+        _ => return None,
+    };
+    if let Op::Path(path) = &subject.op { Some(Fact { path, test }) } else { None }
+}
+
+impl<'t> Types<'t> {
+    /// The values of `ty` in which `keys` lead to something that passes `test`.
+    fn refine(&self, ty: Ty<'t>, keys: &'t [Key], test: Test<'t>) -> Ty<'t> {
+        let Some((key, rest)) = keys.split_first() else { return self.passing(ty, test) };
+        if rest.len() >= usize::from(DEEPEST) {
+            return ty;
+        }
+        let key = Step::of(key);
+        self.union(ty.only(key.container()).alternatives().map(|base| {
+            if base.is_plain() {
+                return base;
+            }
+            let member = self.refine(self.member(base, key).0, rest, test);
+            match base.depth.max(member.depth) {
+                _ if member.is_never() => Ty::NEVER,
+                DEEPEST.. => base,
+                depth => Ty { known: base.known, ..self.make(base.kinds, depth, Form::Refined { base, key, member }) },
+            }
+        }))
+    }
+
+    fn passing(&self, ty: Ty<'t>, test: Test<'t>) -> Ty<'t> {
+        match test {
+            Test::Only(kinds) => ty.only(kinds),
+            // Without conversions, equality may coerce.
+            Test::Is(literal) if !self.converts && literal.as_str().is_none() => ty.only(Kinds::ALL - Kinds::NULL),
+            Test::Is(literal) => {
+                let equal = ty.alternatives().filter(|&alternative| self.may_equal(alternative, literal));
+                self.union(equal).only(Kinds::of(literal).with_equals())
+            }
+            Test::IsNot(literal) => {
+                let is_just_that = |ty: &Ty<'_>| matches!(ty.values(), Some([only]) if only == literal);
+                self.union(ty.alternatives().filter(|alternative| !is_just_that(alternative)))
+            }
+        }
+    }
+}

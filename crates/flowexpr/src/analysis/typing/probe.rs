@@ -1,0 +1,152 @@
+//! What the checker knows at one marked place in a draft, for an editor.
+
+use bumpalo::Bump;
+
+use super::kinds::Kinds;
+use super::ty::{Step, Ty};
+use super::{Checker, Typing};
+use crate::analysis::references::references;
+use crate::api::engine::{Engine, Mode};
+use crate::base::key_path::{KeyPath, Segment};
+use crate::ir::function::Role;
+use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::syntax::Compiler;
+use crate::types::Type;
+use crate::value::{Data, ToValue};
+
+/// It stands in a draft as a key or as a string.
+pub(crate) const MARK: &str = "flowexpr_caret";
+
+#[derive(Default)]
+pub(crate) struct Sight {
+    /// The names that are bound at the mark, outermost first.
+    pub bound: Vec<(String, Type)>,
+    /// What the mark is a key of, or the input of the operator or filter that it is given to.
+    pub subject: Option<Type>,
+    /// The way from the context to what the mark is a key of.
+    pub path: Option<KeyPath>,
+}
+
+/// `None` if `draft`, a bare expression, does not parse.
+pub(crate) fn probe(engine: &Engine, draft: &str) -> Option<Sight> {
+    let (language, mut undeclared) = (engine.dialect.language(), engine.clone());
+    undeclared.types = None;
+    let source = language.read(draft).unwrap_or_else(|| Ok(draft.into())).ok()?;
+    let mut compiler = Compiler::new(&undeclared);
+    let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
+
+    let (arena, roots) = (Bump::new(), engine.types.as_deref());
+    let checker = Checker { narrows: true, ..Checker::new(&arena, language.typing(), roots, &compiler.sources, None) };
+    let mut descent = Descent { checker, names: Vec::new() };
+    let subject = descent.subject(&root);
+    let Descent { checker, names } = descent;
+    let path = references(&root, &compiler.sources).into_iter().find_map(|reference| {
+        let length = reference.path.0.iter().position(|key| matches!(key, Segment::Key(key) if key == MARK))?;
+        Some(KeyPath(reference.path.0[..length].to_vec()))
+    });
+    let bound = names.into_iter().zip(checker.bound.iter().map(|&ty| checker.types.to_type(ty))).collect();
+    Some(Sight { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path })
+}
+
+fn is_mark(expr: &Expr) -> bool {
+    expr.constant().and_then(Data::as_str) == Some(MARK)
+}
+
+fn mark_in(path: &Path) -> Option<usize> {
+    path.keys.iter().position(|key| key.name() == Some(MARK))
+}
+
+fn holds_mark(expr: &Expr) -> bool {
+    let mut open = vec![expr];
+    while let Some(expr) = open.pop() {
+        if is_mark(expr) || matches!(&expr.op, Op::Path(path) if mark_in(path).is_some()) {
+            return true;
+        }
+        open.extend(expr.children());
+    }
+    false
+}
+
+/// Goes down to the mark, and lets the checker see what is evaluated before it.
+struct Descent<'c, 't> {
+    checker: Checker<'c, 't>,
+    /// The name of each of the checker's bound types.
+    names: Vec<String>,
+}
+
+impl<'t> Descent<'_, 't> {
+    fn subject(&mut self, mut expr: &'t Expr) -> Option<Ty<'t>> {
+        loop {
+            let child = expr.children().into_iter().find(|child| holds_mark(child));
+            let precedes = |part: &&Expr| child.is_some_and(|child| !std::ptr::eq(*part, child));
+            match &expr.op {
+                Op::Path(path) => return mark_in(path).map(|length| self.reached(path, length)),
+                Op::Logic(logic) => {
+                    let verdict = !logic.connective.settled_by;
+                    logic.parts.iter().take_while(precedes).for_each(|part| self.checker.assume(part, verdict));
+                }
+                Op::Chain(chain) if precedes(&&chain.first) => {
+                    let at = chain.links.iter().position(|link| !link.args.iter().all(|arg| precedes(&arg)))?;
+                    let (link, input, argument) = (&chain.links[at], self.passed(chain, at), child?);
+                    if link.args.last().is_some_and(|last| !precedes(&last)) {
+                        self.bind(link, input);
+                    }
+                    let is_listed = matches!(&argument.op, Op::List(items) if items.iter().any(is_mark));
+                    if is_mark(argument) || is_listed {
+                        return Some(input);
+                    }
+                }
+                _ => {}
+            }
+            expr = child?;
+        }
+    }
+
+    /// What the first `length` keys of `path` lead to.
+    fn reached(&mut self, path: &'t Path, length: usize) -> Ty<'t> {
+        let start = if path.slot == 0 && length == 0 { Ty::JSON } else { self.checker.start_of(path) };
+        path.keys[..length].iter().skip(usize::from(path.slot == 0)).fold(start, |within, key| {
+            // A key of `lemonade` may be either.
+            let index = key.index().filter(|_| within.kinds == Kinds::LIST);
+            self.member(within, index.map_or_else(|| Step::of(key), Step::Index))
+        })
+    }
+
+    fn member(&self, within: Ty<'t>, step: Step<'t>) -> Ty<'t> {
+        Some(self.checker.types.member(within, step).0).filter(|member| !member.is_never()).unwrap_or(Ty::JSON)
+    }
+
+    /// The input of the link `length`. In a dialect that checks no types, only selections are followed.
+    fn passed(&mut self, chain: &'t Chain, length: usize) -> Ty<'t> {
+        if self.checker.typing != Typing::Dynamic {
+            let first = self.checker.expr(&chain.first);
+            return (0..length).fold(first, |input, at| self.checker.pass(chain, at, input));
+        }
+        let first = match &chain.first.op {
+            Op::Path(path) => self.reached(path, path.keys.len()),
+            Op::Const(data) => self.checker.types.literal(data, 0),
+            Op::Chain(inner) => self.passed(inner, inner.links.len()),
+            _ => Ty::JSON,
+        };
+        chain.links[..length].iter().fold(first, |input, link| match (link.function.role, &link.args[..]) {
+            (Role::Index, [key]) => match key.constant().and_then(Data::as_str) {
+                Some(name) => self.member(input, Step::Name(name)),
+                None => self.member(input, Step::Index(-1)),
+            },
+            (Role::Where | Role::Sublist, _) => input,
+            _ => Ty::JSON,
+        })
+    }
+
+    /// The last name is the element, or the input itself for `let`. One before it is the total of a fold.
+    fn bind(&mut self, link: &Link, input: Ty<'t>) {
+        let names = link.binding.as_ref().map_or(&[][..], |binding| &binding.names);
+        self.names.extend(names.iter().map(|name| name.as_str().to_owned()));
+        self.checker.bound.extend(names.iter().skip(1).map(|_| Ty::JSON));
+        match link.function.name {
+            _ if names.is_empty() => {}
+            "let" => self.checker.bound.push(input),
+            _ => self.checker.bind_element(input),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The signatures of functions, as [`Function::signatures`] describes them.
+
+use std::sync::OnceLock;
+
+use super::kinds::Kinds;
+use crate::ir::function::Function;
+
+pub(super) const VARIABLES: [&str; 2] = ["T", "U"];
+
+pub(super) struct Signature {
+    /// The input, then the arguments.
+    pub operands: Vec<Pattern>,
+    /// The kinds of the first two of those, at hand.
+    pub leading: [Kinds; 2],
+    /// Whether the last operand stands for any number of them.
+    pub repeats: bool,
+    pub result: Pattern,
+    /// Whether kinds alone decide if it fits and what it gives.
+    pub is_flat: bool,
+    /// Whether its last operand has a value for each element, all of which must fit this one signature.
+    pub is_per_element: bool,
+}
+
+pub(super) struct Pattern {
+    /// All the kinds that it takes.
+    pub kinds: Kinds,
+    /// Those that it takes with no term to say more.
+    pub plain: Kinds,
+    pub terms: Vec<Term>,
+}
+
+pub(super) enum Term {
+    Variable(usize, Kinds),
+    List(Pattern),
+    Map(Pattern),
+    Record(Vec<(&'static str, Pattern)>),
+}
+
+impl Signature {
+    /// This signature, if it takes `count` operands.
+    #[inline]
+    pub fn taking(&self, count: usize) -> Option<&Self> {
+        (count == self.operands.len() || self.repeats && count + 1 >= self.operands.len()).then_some(self)
+    }
+
+    #[inline]
+    pub fn operand(&self, position: usize) -> &Pattern {
+        &self.operands[position.min(self.operands.len() - 1)]
+    }
+}
+
+impl Pattern {
+    /// Whether it asks anything of the insides of a list or map.
+    pub fn looks_inside(&self) -> bool {
+        self.terms.iter().any(|term| match term {
+            Term::Variable(..) => false,
+            Term::List(inner) | Term::Map(inner) => inner.kinds != Kinds::ALL,
+            Term::Record(_) => true,
+        })
+    }
+}
+
+/// The signatures of `function`. They are parsed on first use, and then found by the address of their text.
+#[inline]
+pub(super) fn of(function: &Function) -> &'static [Signature] {
+    /// Several times the number of functions.
+    const SLOTS: usize = 512;
+    type Texts = &'static [&'static str];
+    static PARSED: [OnceLock<(Texts, Box<[Signature]>)>; SLOTS] = [const { OnceLock::new() }; SLOTS];
+
+    let texts = function.signatures();
+    let start = texts.as_ptr().addr() / size_of::<&str>();
+    let slots = (0..SLOTS).map(|probe| &PARSED[(start + probe) % SLOTS]);
+    let mut entries = slots.map(|slot| slot.get_or_init(|| (texts, texts.iter().copied().map(parse).collect())));
+    entries.find(|entry| std::ptr::eq(entry.0, texts)).map_or(&[], |entry| &entry.1)
+}
+
+#[cold]
+fn parse(text: &'static str) -> Signature {
+    let mut parser = Parser { rest: text, bounds: [Kinds::ALL; VARIABLES.len()] };
+    let mut operands = vec![parser.pattern()];
+    while parser.eat(", ") {
+        operands.push(parser.labelled().1);
+    }
+    let repeats = parser.eat("...");
+    parser.expect(" -> ");
+    let result = parser.pattern();
+    debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
+    let is_flat = result.terms.is_empty() && !operands.iter().any(Pattern::looks_inside);
+    let leading = [0, 1].map(|at| operands.get(at).map_or(Kinds::NONE, |operand| operand.kinds));
+    Signature { operands, leading, repeats, result, is_flat, is_per_element: text.contains("each[") }
+}
+
+/// Its input is part of this crate, and the tests put all of that through it.
+struct Parser {
+    rest: &'static str,
+    bounds: [Kinds; VARIABLES.len()],
+}
+
+impl Parser {
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, token: &str) {
+        let is_there = self.eat(token);
+        debug_assert!(is_there, "a signature lacks `{token}` before `{}`", self.rest);
+    }
+
+    fn word(&mut self) -> &'static str {
+        let length = self.rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let word;
+        (word, self.rest) = self.rest.split_at(length);
+        word
+    }
+
+    /// A pattern with its name, which an operator's does not have.
+    fn labelled(&mut self) -> (&'static str, Pattern) {
+        let before = self.rest;
+        let name = self.word();
+        if VARIABLES.contains(&name) || !self.eat(": ") {
+            self.rest = before;
+        }
+        (name, self.pattern())
+    }
+
+    fn bracketed(&mut self) -> Pattern {
+        self.expect("[");
+        let inner = self.pattern();
+        self.expect("]");
+        inner
+    }
+
+    fn pattern(&mut self) -> Pattern {
+        let mut pattern = Pattern { kinds: Kinds::NONE, plain: Kinds::NONE, terms: Vec::new() };
+        loop {
+            match self.word() {
+                "each" => return self.bracketed(),
+                "list" => pattern.terms.push(Term::List(self.bracketed())),
+                "map" => pattern.terms.push(Term::Map(self.bracketed())),
+                "" => pattern.terms.push(self.record()),
+                word => match VARIABLES.iter().position(|&variable| variable == word) {
+                    Some(variable) => pattern.terms.push(self.variable(variable)),
+                    None => pattern.plain = pattern.plain | kinds_named(word),
+                },
+            }
+            if !self.eat("|") {
+                break;
+            }
+        }
+        pattern.kinds = pattern.terms.iter().fold(pattern.plain, |kinds, term| match term {
+            Term::Variable(_, bound) => kinds | *bound,
+            Term::List(_) => kinds | Kinds::LIST,
+            Term::Map(_) | Term::Record(_) => kinds | Kinds::MAP,
+        });
+        pattern
+    }
+
+    fn variable(&mut self, variable: usize) -> Term {
+        if self.eat(": ") {
+            self.bounds[variable] = self.pattern().kinds;
+        }
+        Term::Variable(variable, self.bounds[variable])
+    }
+
+    fn record(&mut self) -> Term {
+        self.expect("{");
+        let mut fields = vec![self.labelled()];
+        while self.eat(", ") {
+            fields.push(self.labelled());
+        }
+        self.expect("}");
+        Term::Record(fields)
+    }
+}
+
+fn kinds_named(word: &str) -> Kinds {
+    match word {
+        "text" => Kinds::ALL - Kinds::NULL,
+        "scalar" => Kinds::ALL - Kinds::LIST - Kinds::MAP,
+        _ => Kinds::named(word).unwrap_or_else(|| {
+            debug_assert_eq!(word, "json", "a signature names an unknown type");
+            Kinds::ALL
+        }),
+    }
+}

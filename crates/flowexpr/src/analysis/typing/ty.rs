@@ -1,0 +1,223 @@
+//! What the checker knows of a value.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use smallvec::SmallVec;
+
+use super::kinds::Kinds;
+use crate::types::shape::{Graph, Id};
+use crate::value::Data;
+
+/// Beyond these a type forgets its insides, which keeps the recursion shallow and each step short.
+pub(super) const DEEPEST: u8 = 24;
+const MOST_ALTERNATIVES: usize = 256;
+/// What one pass may spend on looking into types, at about one unit for each type that it touches.
+const BUDGET: usize = 2_000_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Ty<'t> {
+    /// The kinds that the value could have. An error needs all of them to fail.
+    pub kinds: Kinds,
+    /// Those that a declaration or a literal names, as opposed to `json`. A warning needs one of them to fail.
+    pub known: Kinds,
+    pub depth: u8,
+    pub form: &'t Form<'t>,
+}
+
+/// What is known besides the kinds.
+pub(super) enum Form<'t> {
+    Plain,
+    Literal(&'t Data),
+    Enum(&'t [Data]),
+    /// A declared list or map. It is unfolded only as far as the program looks into it.
+    Declared(&'t Arc<Graph>, Id),
+    List {
+        element: Ty<'t>,
+        is_filled: bool,
+    },
+    /// A list literal.
+    Tuple(&'t [Ty<'t>]),
+    Map(Ty<'t>),
+    /// A map with exactly these keys.
+    Record(&'t [(&'t str, Ty<'t>)]),
+    /// A list or map that is of both types.
+    Both(Ty<'t>, Ty<'t>),
+    /// As `base`, where a test has told more about one key.
+    Refined {
+        base: Ty<'t>,
+        key: Step<'t>,
+        member: Ty<'t>,
+    },
+    /// None of these is itself a union.
+    Union(&'t [Ty<'t>]),
+}
+
+/// A literal key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step<'t> {
+    Name(&'t str),
+    Index(i64),
+}
+
+/// How surely a value is accepted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Never,
+    /// Some of what is known of it is refused.
+    Doubtful,
+    /// It depends only on parts that are `json`.
+    Plausible,
+    Always,
+}
+
+impl Fit {
+    /// The fit of a value that is one of several types, each given with its fit.
+    pub fn of_any<'t>(fits: impl Iterator<Item = (Ty<'t>, Self)>) -> Self {
+        let (mut best, mut worst) = (None, Self::Always);
+        for (ty, fit) in fits {
+            best = best.max(Some(fit));
+            worst = worst.min(fit.max(if ty.known.is_empty() { Self::Plausible } else { Self::Doubtful }));
+        }
+        if best == Some(Self::Never) { Self::Never } else { worst }
+    }
+}
+
+impl<'t> Ty<'t> {
+    pub const JSON: Self = Self { known: Kinds::NONE, ..Self::plain(Kinds::ALL) };
+    /// The type of what never gives a value, such as an element of `[]`.
+    pub const NEVER: Self = Self::plain(Kinds::NONE);
+
+    pub const fn plain(kinds: Kinds) -> Self {
+        Self { kinds, known: kinds, depth: 0, form: &Form::Plain }
+    }
+
+    pub fn is_never(self) -> bool {
+        self.kinds.is_empty()
+    }
+
+    pub fn is_plain(self) -> bool {
+        matches!(self.form, Form::Plain)
+    }
+
+    pub fn only(self, kinds: Kinds) -> Self {
+        Self { kinds: self.kinds & kinds, known: self.known & kinds, ..self }
+    }
+
+    /// How its kinds alone fit `wanted`.
+    pub fn fit(self, wanted: Kinds) -> Fit {
+        match () {
+            () if wanted.covers(self.kinds) => Fit::Always,
+            () if !wanted.meets(self.kinds) => Fit::Never,
+            () if wanted.covers(self.known) => Fit::Plausible,
+            () => Fit::Doubtful,
+        }
+    }
+
+    pub fn alternatives(self) -> impl Iterator<Item = Self> + Clone {
+        let (many, one) = if let Form::Union(many) = self.form { (*many, None) } else { (&[][..], Some(self)) };
+        let masked = move |ty: Self| Self { kinds: ty.kinds & self.kinds, known: ty.known & self.known, ..ty };
+        many.iter().copied().chain(one).map(masked).filter(|ty| !ty.is_never())
+    }
+
+    /// Whether it is a list that has an element for sure.
+    pub fn is_filled(self) -> bool {
+        matches!(self.form, Form::List { is_filled: true, .. } | Form::Tuple([_, ..]))
+    }
+}
+
+/// Where types are built, and the budget for looking into them.
+pub(super) struct Types<'t> {
+    pub arena: &'t Bump,
+    pub budget: Cell<usize>,
+    /// Whether a program sees declared values converted. If not, a `timestamp` is a string to it.
+    pub converts: bool,
+}
+
+impl<'t> Types<'t> {
+    pub fn new(arena: &'t Bump, converts: bool) -> Self {
+        Self { arena, budget: Cell::new(BUDGET), converts }
+    }
+
+    /// False once the budget is spent, and the caller then answers as it would for `json`.
+    pub fn spend(&self, cost: usize) -> bool {
+        self.budget.set(self.budget.get().saturating_sub(cost));
+        self.budget.get() > 0
+    }
+
+    /// A type whose `form` holds types up to `inner` deep.
+    #[inline]
+    pub fn make(&self, kinds: Kinds, inner: u8, form: Form<'t>) -> Ty<'t> {
+        if inner >= DEEPEST {
+            return Ty::plain(kinds);
+        }
+        Ty { kinds, known: kinds, depth: inner + 1, form: self.arena.alloc(form) }
+    }
+
+    pub fn list(&self, element: Ty<'t>, is_filled: bool) -> Ty<'t> {
+        self.make(Kinds::LIST, element.depth, Form::List { element, is_filled })
+    }
+
+    pub fn tuple(&self, items: &'t [Ty<'t>]) -> Ty<'t> {
+        self.make(Kinds::LIST, deepest(items.iter().copied()), Form::Tuple(items))
+    }
+
+    pub fn record(&self, fields: &'t [(&'t str, Ty<'t>)]) -> Ty<'t> {
+        self.make(Kinds::MAP, deepest(fields.iter().map(|field| field.1)), Form::Record(fields))
+    }
+
+    pub fn literal(&self, data: &'t Data, depth: u8) -> Ty<'t> {
+        match data {
+            Data::Null => Ty::plain(Kinds::NULL),
+            Data::List(items) if depth < DEEPEST => {
+                self.tuple(self.arena.alloc_slice_fill_iter(items.iter().map(|item| self.literal(item, depth + 1))))
+            }
+            Data::Map(map) if depth < DEEPEST => {
+                let fields = map.iter().map(|(key, item)| (key, self.literal(item, depth + 1)));
+                self.record(self.arena.alloc_slice_fill_iter(fields))
+            }
+            _ => self.make(Kinds::of(data), 0, Form::Literal(data)),
+        }
+    }
+
+    #[inline]
+    pub fn either(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
+        match () {
+            () if first.is_never() => second,
+            () if first.is_plain() && second.is_plain() => merged(first, second),
+            () => self.union([first, second]),
+        }
+    }
+
+    #[inline(never)]
+    pub fn union(&self, types: impl IntoIterator<Item = Ty<'t>>) -> Ty<'t> {
+        let (mut whole, mut plain, mut others) = (Ty::NEVER, Ty::NEVER, SmallVec::<[Ty<'t>; 4]>::new());
+        for ty in types {
+            whole = merged(whole, ty);
+            if others.len() > MOST_ALTERNATIVES || !self.spend(1) {
+                continue;
+            }
+            for alternative in ty.alternatives() {
+                if alternative.is_plain() { plain = merged(plain, alternative) } else { others.push(alternative) }
+            }
+        }
+        if others.is_empty() || others.len() > MOST_ALTERNATIVES || !self.spend(others.len()) {
+            return whole;
+        }
+        others.extend((!plain.is_never()).then_some(plain));
+        if let [only] = others[..] {
+            return only;
+        }
+        let form = self.arena.alloc(Form::Union(self.arena.alloc_slice_copy(&others)));
+        Ty { depth: deepest(others.iter().copied()), form, ..whole }
+    }
+}
+
+fn merged<'t>(first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
+    Ty { known: first.known | second.known, ..Ty::plain(first.kinds | second.kinds) }
+}
+
+fn deepest<'t>(types: impl Iterator<Item = Ty<'t>>) -> u8 {
+    types.map(|ty| ty.depth).max().unwrap_or(0)
+}

@@ -1,0 +1,93 @@
+//! Tests of equality between sides that no value could make equal.
+
+use super::kinds::Kinds;
+use super::{Checker, Operand};
+use crate::base::suggest;
+use crate::error::Error;
+use crate::ir::function::Role;
+use crate::ir::{Chain, Expr, Op};
+use crate::value::{Data, Duration};
+
+/// Whether both have values, and none of the one's can equal one of the other's.
+#[inline]
+pub(super) fn are_unrelated(left: Kinds, right: Kinds) -> bool {
+    !left.meets(right) && !left.is_empty() && !right.is_empty() && !left.with_equals().meets(right)
+}
+
+impl<'t> Checker<'_, 't> {
+    /// The link `at` is `==`, `!=` or `in`.
+    #[inline]
+    pub(super) fn check_related(&mut self, chain: &'t Chain, at: usize, left: Operand<'t>, right: Operand<'t>) {
+        let is_search = matches!(chain.links[at].function.role, Role::Member(_));
+        let other = match is_search {
+            true if left.ty.kinds.meets(Kinds::STRING) && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) => return,
+            true => self.types.element(right.ty).kinds,
+            false => right.ty.kinds,
+        };
+        if are_unrelated(left.ty.kinds, other) {
+            self.unrelated(chain, at, [left, right], other);
+        }
+    }
+
+    /// `other` are the kinds of what the left side is compared with.
+    #[cold]
+    #[inline(never)]
+    fn unrelated(&mut self, chain: &'t Chain, at: usize, [left, right]: [Operand<'t>; 2], other: Kinds) {
+        let link = &chain.links[at];
+        let (first, second) = ((at == 0).then_some(&chain.first), &link.args[0]);
+        let mut operands = chain.links[..=at].iter().flat_map(|link| &link.args).chain([&chain.first]);
+        if first.into_iter().chain([second]).any(is_null_or_empty) || !operands.any(reads) {
+            return;
+        }
+        self.fault(|this| {
+            let (subject, kinds, object) = (this.quote(left.span), left.ty.kinds, this.quote(right.span));
+            let (own, is_search) = (kinds.described(false), matches!(link.function.role, Role::Member(_)));
+            let error = Error::mistyped(if is_search {
+                format!("{subject} is {own}, so it is never in {object}, which holds {}", other.described(true))
+            } else {
+                format!("{subject} is {own} and {object} is {}, so they are never equal", other.described(false))
+            })
+            .at(link.span);
+            let respelled = [(Some(second), kinds), (first, other)]
+                .into_iter()
+                .find_map(|(side, wanted)| Some((side?.span, respelled(side?.constant()?, wanted)?)));
+            match respelled {
+                Some((span, text)) => {
+                    error.with_help(format!("did you mean {}?", suggest::quote(&text))).with_fix(span, text)
+                }
+                None if !is_search && (kinds == Kinds::LIST || other == Kinds::LIST) => {
+                    error.with_help("to look for an element of a list, write `in`")
+                }
+                None => error.with_help("convert one side, as with `| string`, `| int`, `| bool` or `| duration`"),
+            }
+        });
+    }
+}
+
+/// A test against one of these guards against data that breaks its declaration, and misleads no one.
+fn is_null_or_empty(expr: &Expr) -> bool {
+    match &expr.op {
+        Op::Const(Data::Null) => true,
+        Op::Const(Data::List(items)) => items.is_empty(),
+        Op::List(items) => items.is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether `expr` reads a root or an element.
+fn reads(expr: &Expr) -> bool {
+    matches!(expr.op, Op::Path(_)) || expr.children().into_iter().any(reads)
+}
+
+/// The literal of a `wanted` kind that differs from `literal` only by quotation marks.
+fn respelled(literal: &Data, wanted: Kinds) -> Option<String> {
+    match literal {
+        Data::Str(text) if wanted.meets(Kinds::DURATION) && text.parse::<Duration>().is_ok() => Some(text.to_string()),
+        Data::Str(text) => {
+            let kinds = Kinds::of(&Data::from_json(text).ok()?);
+            (wanted & (Kinds::BOOL | Kinds::NUMBER)).with_equals().meets(kinds).then(|| text.trim().to_owned())
+        }
+        Data::Bool(_) | Data::Int(_) if wanted.meets(Kinds::STRING) => Some(format!("\"{literal}\"")),
+        _ => None,
+    }
+}

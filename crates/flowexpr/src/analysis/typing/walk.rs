@@ -1,0 +1,273 @@
+//! The type of each node of the tree. Its functions recurse as deep as the tree goes, so their frames are small.
+
+use bumpalo::collections::Vec as ArenaVec;
+use smallvec::SmallVec;
+
+use super::insides::Listing;
+use super::kinds::Kinds;
+use super::ty::{Fit, Form, Step, Ty};
+use super::{Checker, Operand, Typing, signature};
+use crate::api::filter::Filter;
+use crate::ir::function::{Arithmetic, Role};
+use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Text};
+use crate::syntax::Span;
+use crate::types::Type;
+use crate::value::{Data, Name};
+
+impl<'t> Checker<'_, 't> {
+    #[inline]
+    pub(super) fn expr(&mut self, expr: &'t Expr) -> Ty<'t> {
+        match &expr.op {
+            Op::Const(data) => self.types.literal(data, 0),
+            Op::Path(path) if path.slot == 0 && self.roots.is_none() => Ty::JSON,
+            Op::Path(path) => self.path(path),
+            Op::Chain(chain) => self.chain(chain),
+            Op::Logic(logic) => self.logic(logic),
+            Op::Choice(choice) => self.choice(choice),
+            Op::List(items) => self.list(items),
+            Op::Map(entries) => self.map(entries),
+            Op::Text(text) => self.text(text, expr.span),
+        }
+    }
+
+    #[inline(never)]
+    fn list(&mut self, items: &'t [Expr]) -> Ty<'t> {
+        let arena = self.types.arena;
+        let items = arena.alloc_slice_fill_iter(items.iter().map(|item| self.expr(item)));
+        self.types.tuple(items)
+    }
+
+    #[inline(never)]
+    fn map(&mut self, entries: &'t [(Name, Expr)]) -> Ty<'t> {
+        let arena = self.types.arena;
+        let fields = arena.alloc_slice_fill_iter(entries.iter().map(|(key, item)| (key.as_str(), self.expr(item))));
+        self.types.record(fields)
+    }
+
+    #[inline(never)]
+    fn text(&mut self, text: &'t Text, span: Span) -> Ty<'t> {
+        for (before, hole) in &text.parts {
+            let ty = self.expr(hole);
+            if text.style.embedded_null.is_none() {
+                self.require(Operand { ty, span: hole.span }, Kinds::ALL - Kinds::NULL, "an interpolation");
+            }
+            if self.keeps_lone_values && text.parts.len() == 1 && !ty.is_never() && !ty.kinds.meets(Kinds::STRING) {
+                self.check_padding([before, &text.tail], Operand { ty, span: hole.span }, span);
+            }
+        }
+        Ty::plain(Kinds::STRING)
+    }
+
+    fn condition(&mut self, expr: &'t Expr, asker: &'static str) {
+        let ty = self.expr(expr);
+        if self.typing == Typing::Strict {
+            self.require(Operand { ty, span: expr.span }, Kinds::BOOL, asker);
+        }
+    }
+
+    #[inline(never)]
+    fn logic(&mut self, logic: &'t Logic) -> Ty<'t> {
+        let before = self.facts.len();
+        for part in &logic.parts {
+            self.condition(part, logic.connective.name);
+            self.assume(part, !logic.connective.settled_by);
+        }
+        self.facts.truncate(before);
+        Ty::plain(Kinds::BOOL)
+    }
+
+    #[inline(never)]
+    fn choice(&mut self, choice: &'t Choice) -> Ty<'t> {
+        let (before, mut values) =
+            (self.facts.len(), ArenaVec::with_capacity_in(choice.arms.len() + 1, self.types.arena));
+        for (condition, value) in &choice.arms {
+            self.condition(condition, "if");
+            let so_far = self.facts.len();
+            self.assume(condition, true);
+            values.push(self.expr(value));
+            self.facts.truncate(so_far);
+            self.assume(condition, false);
+        }
+        values.push(self.expr(&choice.otherwise));
+        self.facts.truncate(before);
+        self.types.union(values.iter().copied())
+    }
+
+    /// The type of the root or the bound name that `path` starts from.
+    #[inline(always)]
+    pub(super) fn start_of(&self, path: &'t Path) -> Ty<'t> {
+        let start = match path.slot {
+            0 => path.keys[0].name().and_then(|root| self.roots?.get(root)).map(|ty| self.types.declared(ty)),
+            slot => self.bound.get(slot as usize - 1).copied(),
+        };
+        start.map_or(Ty::JSON, |ty| if self.facts.is_empty() { ty } else { self.narrowed(ty, path) })
+    }
+
+    #[inline(never)]
+    fn path(&mut self, path: &'t Path) -> Ty<'t> {
+        let mut ty = self.start_of(path);
+        for (at, key) in path.keys.iter().enumerate().skip(usize::from(path.slot == 0)) {
+            ty = self.select(Operand { ty, span: path.before(at) }, Step::of(key), key.span);
+        }
+        ty
+    }
+
+    fn select(&mut self, within: Operand<'t>, step: Step<'t>, key: Span) -> Ty<'t> {
+        if within.ty.is_plain() && within.ty.known.is_empty() && within.ty.kinds.meets(step.container()) {
+            return Ty::JSON;
+        }
+        // Any key of null is missing, which is no fault of type.
+        let fit = within.ty.fit(step.container() | Kinds::NULL);
+        if fit == Fit::Never || fit == Fit::Doubtful && self.typing == Typing::Strict {
+            self.bad_selection(fit, within, step, key);
+        }
+        match (self.types.member(within.ty, step), step) {
+            _ if fit == Fit::Never => Ty::JSON,
+            ((_, listing @ (Listing::Unlisted | Listing::Forbidden)), Step::Name(name)) => {
+                self.bad_key(listing, within, name, key);
+                if self.narrows && listing == Listing::Forbidden { Ty::NEVER } else { Ty::JSON }
+            }
+            ((member, _), _) => member,
+        }
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, chain: &'t Chain) -> Ty<'t> {
+        let mut ty = self.expr(&chain.first);
+        for at in 0..chain.links.len() {
+            ty = self.pass(chain, at, ty);
+        }
+        ty
+    }
+
+    /// What the link `at` makes of the value so far.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
+        let (link, base) = (&chain.links[at], self.operands.len());
+        self.operands.push(ty);
+        if link.binding.is_some() {
+            self.bind_element(ty);
+        }
+        for argument in &link.args {
+            let argument = self.expr(argument);
+            self.operands.push(argument);
+        }
+        let result = self.link(chain, at, base);
+        self.operands.truncate(base);
+        result
+    }
+
+    #[inline(never)]
+    pub(super) fn bind_element(&mut self, list: Ty<'t>) {
+        self.bound.push(if list.kinds.meets(Kinds::LIST) { self.types.element(list) } else { Ty::JSON });
+    }
+
+    /// The result of the link `at`, whose operands stand on the stack from `base` on.
+    #[inline(never)]
+    fn link(&mut self, chain: &'t Chain, at: usize, base: usize) -> Ty<'t> {
+        let (link, written) = (&chain.links[at], (at == 0).then_some(&chain.first));
+        let input = Operand {
+            ty: self.operands[base],
+            span: written.map_or_else(|| chain.links[at - 1].extent, |first| first.span),
+        };
+        let role = link.function.role;
+        if link.binding.is_some() {
+            self.unbind_element(link, base);
+        } else if role == Role::Index {
+            return self.index(input, self.operands[base + 1], link);
+        } else if link.function.signatures().is_empty() {
+            return self.declared_call(link, input, base);
+        }
+        let (result, fit) = self.types.call(signature::of(link.function), &self.operands[base..]);
+        if role == Role::Accessor {
+            self.may_lack_value |= !link.function.name.is_empty();
+            return if result.is_never() { Ty::JSON } else { result };
+        }
+        if fit <= Fit::Doubtful {
+            self.bad_call(fit, link, input.span, base);
+        }
+        let is_simple = |operand: &Ty<'_>| matches!(operand.form, Form::Plain | Form::Literal(_));
+        if !self.operands[base..].iter().all(is_simple)
+            && (matches!(role, Role::Compare(_)) || link.function.name == "in")
+        {
+            self.check_enums(link, written, input, self.operands[base + 1]);
+        }
+        if self.typing == Typing::Strict && role.tests_equality() {
+            self.check_related(chain, at, input, Operand { ty: self.operands[base + 1], span: link.args[0].span });
+        }
+        match role {
+            _ if fit == Fit::Never => Ty::JSON,
+            // The sum of no durations is an int. For errors, no list counts as empty.
+            Role::Sum
+                if (!self.narrows || input.ty.is_filled()) && self.types.element(input.ty).kinds == Kinds::DURATION =>
+            {
+                self.has_doubts |= !input.ty.is_filled();
+                Ty::plain(Kinds::DURATION)
+            }
+            Role::Arithmetic(Arithmetic::Add) if self.operands[base..].iter().any(|operand| operand.is_filled()) => {
+                self.types.list(self.types.element(result), true)
+            }
+            _ => result,
+        }
+    }
+
+    #[inline(never)]
+    fn unbind_element(&mut self, link: &'t Link, base: usize) {
+        let (list, element) = (self.operands[base], self.bound.pop().unwrap_or(Ty::JSON));
+        if element.is_never() {
+            self.operands[base + 1] = Ty::NEVER;
+        } else if self.narrows
+            && matches!(link.function.role, Role::Where | Role::Element)
+            && list.known.meets(Kinds::LIST)
+        {
+            let kept = self.kept_by(link, element);
+            self.operands[base] = self.types.either(list.only(Kinds::ALL - Kinds::LIST), self.types.list(kept, false));
+        }
+    }
+
+    #[inline(never)]
+    fn index(&mut self, within: Operand<'t>, key: Ty<'t>, link: &'t Link) -> Ty<'t> {
+        let selector = &link.args[0];
+        match selector.constant() {
+            Some(Data::Str(name)) => return self.select(within, Step::Name(name), selector.span),
+            Some(&Data::Int(index)) => return self.select(within, Step::Index(index), link.span),
+            _ => {}
+        }
+        let pairs = [(Kinds::MAP, Kinds::STRING), (Kinds::LIST, Kinds::INT), (Kinds::NULL, Kinds::ALL)];
+        let wanted =
+            |within: Ty<'_>| pairs.iter().find(|pair| pair.0 == within.kinds).map_or(Kinds::NONE, |pair| pair.1);
+        let pieces = within.ty.kinds.each().map(|kind| within.ty.only(kind));
+        let fit = Fit::of_any(pieces.map(|piece| match wanted(piece) {
+            Kinds::NONE => (piece, Fit::Never),
+            keys => (piece, key.fit(keys)),
+        }));
+        // Whatever `json` turns out to be, it takes only some keys.
+        let fit = fit.min(key.fit(Kinds::STRING | Kinds::INT).max(Fit::Doubtful));
+        if fit <= Fit::Doubtful {
+            self.bad_index(fit, within, Operand { ty: key, span: selector.span }, link);
+        }
+        let reached =
+            pairs[..2].iter().filter(|pair| key.kinds.meets(pair.1)).fold(Kinds::NONE, |all, pair| all | pair.0);
+        if fit == Fit::Never { Ty::JSON } else { self.types.any_member(within.ty.only(reached)) }
+    }
+
+    /// An extension filter, or the conversion to `returns`.
+    #[inline(never)]
+    fn declared_call(&mut self, link: &'t Link, input: Operand<'t>, base: usize) -> Ty<'t> {
+        if let Some(returns) = link.prepared::<Type>() {
+            self.require_declared(input, returns, None);
+            return self.types.declared(returns);
+        }
+        let Some(filter) = link.prepared::<Filter>() else { return Ty::JSON };
+        let operands: SmallVec<[_; 4]> = self.operands_of(link, input.span, base).collect();
+        for (operand, ty) in operands.into_iter().zip([&filter.input].into_iter().chain(&filter.args)) {
+            self.require_declared(operand, ty, Some(filter.name()));
+        }
+        self.types.declared(&filter.returns)
+    }
+
+    pub(super) fn operands_of(&self, link: &'t Link, input: Span, base: usize) -> impl Iterator<Item = Operand<'t>> {
+        let spans = [input].into_iter().chain(link.args.iter().map(|argument| argument.span));
+        self.operands[base..].iter().zip(spans).map(|(&ty, span)| Operand { ty, span })
+    }
+}

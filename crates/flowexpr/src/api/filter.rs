@@ -1,0 +1,103 @@
+//! Filters that a host adds.
+
+use std::sync::Arc;
+
+use crate::base::suggest::quote;
+use crate::error::{Error, ErrorKind, Phase};
+use crate::ir::Link;
+use crate::ir::function::{Function, Role};
+use crate::runtime::{Evaluated, Machine, Miss};
+use crate::types::Type;
+use crate::value::{Data, ToArena, ToValue, Value, export};
+
+type Callback = dyn Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync;
+
+/// An extension filter, which a `flow` program calls as `x | namespace.name(args)`.
+///
+/// ```
+/// use flowexpr::{Data, Dialect, Engine, Filter, Type};
+///
+/// let string = Type::parse("string")?;
+/// let slug = Filter::new("acme.slug", string.clone(), [], string, 10, |input, _args| {
+///     Ok(Data::from(input.as_str().unwrap_or_default().to_lowercase().replace(' ', "-").as_str()))
+/// })?;
+///
+/// let program = Engine::new(Dialect::Flow).with_filter(slug).expression("title | acme.slug")?;
+/// assert_eq!(program.eval(r#"{"title": "Crash on save"}"#)?, "crash-on-save");
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Filter {
+    name: String,
+    pub(crate) input: Type,
+    pub(crate) args: Vec<Type>,
+    pub(crate) returns: Type,
+    pub(crate) doc: String,
+    fuel: u64,
+    call: Arc<Callback>,
+}
+
+pub(crate) static EXTENSION: Function = Function::lazy("extension", (0, usize::MAX), &call).acts_as(Role::Host);
+
+impl Filter {
+    /// A filter that costs `fuel` for each call. `call` gets the input and the arguments converted to their types,
+    /// and its result is converted to `returns`. If it fails with [`ErrorKind::Missing`], `default` can catch that.
+    ///
+    /// # Errors
+    /// `syntax` unless `name` is two lower-case names joined by a dot.
+    pub fn new(
+        name: &str,
+        input: Type,
+        args: impl IntoIterator<Item = Type>,
+        returns: Type,
+        fuel: u64,
+        call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        if !crate::dialects::flow::is_extension_name(name) {
+            let message =
+                format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
+            return Err(Error::syntax(message).in_phase(Phase::Check));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            input,
+            args: args.into_iter().collect(),
+            returns,
+            doc: String::new(),
+            fuel,
+            call: Arc::new(call),
+        })
+    }
+
+    /// Says what it does, in plain text, for editors to show.
+    #[must_use]
+    pub fn with_doc(self, doc: impl Into<String>) -> Self {
+        Self { doc: doc.into(), ..self }
+    }
+
+    /// The name that programs call it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let filter: &Filter = link.prepared().expect("the parser gives each extension its filter");
+    let mut args = m.arguments(link)?;
+    let input = filter.input.convert_in(m, input, "the input")?;
+    for (argument, ty) in args.iter_mut().zip(&filter.args) {
+        *argument = ty.convert_in(m, *argument, "an argument")?;
+    }
+    m.meter.charge(filter.fuel)?;
+    let output = match (filter.call)(input, &args) {
+        Ok(output) => output,
+        Err(error) if error.kind() == ErrorKind::Missing => {
+            let reason = m.arena().alloc_str(error.message());
+            return Err(m.miss(Miss::nothing(reason)));
+        }
+        Err(error) => return Err(error.in_phase(Phase::Run).into()),
+    };
+    let (limits, arena) = (m.meter.limits, m.arena());
+    let output = export(output.to_value(), &mut ToArena { arena, meter: &mut m.meter }, false, limits)?;
+    Ok(filter.returns.convert_in(m, output, "the filter's result")?)
+}

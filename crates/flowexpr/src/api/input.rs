@@ -1,0 +1,58 @@
+//! The forms that a context may have.
+
+use crate::base::limits::Limits;
+use crate::runtime::Scratch;
+use crate::value::{Context, Data, Need, Node, Value, json};
+
+/// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
+/// or JSON text as `&str` or `&[u8]`. None of them is copied.
+#[derive(Clone, Copy)]
+pub struct Input<'a>(pub(crate) Source<'a>);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Node(Node<'a>),
+    Text(&'a str),
+    Bytes(&'a [u8]),
+}
+
+macro_rules! inputs {
+    ($($type:ty => |$it:ident| $source:expr,)*) => {$(
+        impl<'a> From<$type> for Input<'a> {
+            #[inline]
+            fn from($it: $type) -> Self {
+                Self($source)
+            }
+        }
+    )*};
+}
+
+inputs! {
+    &'a Context => |context| Source::Node(Node::Stored(context.as_data())),
+    &'a Data => |data| Source::Node(Node::Stored(data)),
+    &'a serde_json::Value => |json| Source::Node(Node::Json(json)),
+    Value<'a> => |value| Source::Node(Node::Value(value)),
+    &'a str => |text| Source::Text(text),
+    &'a String => |text| Source::Text(text),
+    &'a [u8] => |bytes| Source::Bytes(bytes),
+}
+
+impl Input<'_> {
+    /// What `look` makes of the whole context, unless that is malformed text.
+    pub(crate) fn inspect<T>(self, look: impl FnOnce(Value<'_>) -> T) -> Option<T> {
+        let scratch = Scratch::new();
+        let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
+        let context = match self.0 {
+            Source::Node(node) => Ok(node.value()),
+            Source::Text(text) => read(text),
+            Source::Bytes(bytes) => json::utf8(bytes).and_then(read),
+        };
+        context.ok().map(look)
+    }
+
+    /// The keys of the context, or none if it is no map.
+    pub(crate) fn roots(self) -> Vec<String> {
+        let keys = |context: Value<'_>| Some(context.map().ok()?.keys().map(str::to_owned).collect());
+        self.inspect(keys).flatten().unwrap_or_default()
+    }
+}

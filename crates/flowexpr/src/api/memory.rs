@@ -1,0 +1,96 @@
+//! How much memory a program holds, so that a host can bound a cache of them in bytes.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::filter::Filter;
+use super::program::{Compiled, Program};
+use crate::error::diagnostic::Diagnostic;
+use crate::ir::{Expr, Link, Op};
+use crate::passes::Shortcut;
+use crate::stdlib::Pattern;
+use crate::types::Type;
+use crate::types::assertion::Assertion;
+use crate::types::shape::{Graph, Shape};
+use crate::value::{Data, Key, Name};
+
+/// What a node may hold beside itself: its box, its part of a guard and of a projection, and the allocator's headers.
+const NODE_EXTRA: usize = 128;
+
+impl Program {
+    /// An estimate of the bytes that it keeps alive: its tree, constants, declared types and compiled patterns.
+    ///
+    /// A pattern counts with all that one thread's searches may come to cache, so the figure does not grow with use.
+    pub fn memory_usage(&self) -> usize {
+        let compiled = self.compiled();
+        let mut tally = Tally { bytes: size_of::<Compiled>(), graphs: HashSet::new() };
+        // The text is held once more as the keys and literal parts of the tree, and once for the warnings.
+        tally.bytes += 3 * compiled.sources.bytes();
+        tally.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
+        compiled.types.iter().flat_map(|types| types.iter()).for_each(|(_, declared)| tally.add_type(declared));
+        let mut open = vec![&compiled.root];
+        while let Some(expr) = open.pop() {
+            tally.add_node(expr);
+            open.extend(expr.children());
+        }
+        tally.bytes
+    }
+}
+
+struct Tally {
+    bytes: usize,
+    /// Types share their graphs, and each is counted once.
+    graphs: HashSet<*const Graph>,
+}
+
+impl Tally {
+    fn add_node(&mut self, expr: &Expr) {
+        self.bytes += size_of::<Expr>() + NODE_EXTRA;
+        if let Some(Shortcut::Constant(folded)) = &expr.shortcut {
+            self.bytes += data_bytes(&folded.value);
+        }
+        match &expr.op {
+            Op::Const(data) => self.bytes += data_bytes(data),
+            Op::Path(path) => self.bytes += path.keys.len() * size_of::<Key>(),
+            Op::Chain(chain) => chain.links.iter().for_each(|link| self.add_link(link)),
+            _ => {}
+        }
+    }
+
+    fn add_link(&mut self, link: &Link) {
+        self.bytes += size_of::<Link>() + NODE_EXTRA + link.prepared().map_or(0, Pattern::memory_usage);
+        if let Some(returns) = link.prepared() {
+            self.add_type(returns);
+        }
+        if let Some(filter) = link.prepared::<Filter>() {
+            filter.args.iter().chain([&filter.input, &filter.returns]).for_each(|declared| self.add_type(declared));
+        }
+    }
+
+    fn add_type(&mut self, declared: &Type) {
+        if self.graphs.insert(Arc::as_ptr(&declared.graph)) {
+            self.bytes += declared.graph.shapes.iter().map(shape_bytes).sum::<usize>();
+        }
+    }
+}
+
+fn shape_bytes(shape: &Shape) -> usize {
+    let held: usize = match shape {
+        Shape::Enum(members) => members.iter().map(data_bytes).sum(),
+        Shape::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),
+        Shape::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => pattern.memory_usage(),
+        _ => 0,
+    };
+    size_of::<Shape>() + NODE_EXTRA + held
+}
+
+fn data_bytes(data: &Data) -> usize {
+    let entry_bytes = |(key, value): (&str, &Data)| size_of::<Name>() + key.len() + data_bytes(value);
+    let held = match data {
+        Data::Str(text) => 32 + text.len(),
+        Data::List(items) => NODE_EXTRA + items.iter().map(data_bytes).sum::<usize>(),
+        Data::Map(entries) => NODE_EXTRA + entries.iter().map(entry_bytes).sum::<usize>(),
+        _ => 0,
+    };
+    size_of::<Data>() + held
+}

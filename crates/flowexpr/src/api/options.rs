@@ -1,0 +1,113 @@
+//! An engine's settings, read from data, so that every interface spells and refuses them alike.
+
+use super::engine::{Engine, choose};
+use crate::base::key_path::Segment;
+use crate::base::limits::Limits;
+use crate::dialects::Dialect;
+use crate::error::{Error, Phase};
+use crate::types::Type;
+use crate::value::{Data, DataMap};
+
+const OPTIONS: [&str; 4] = ["dialect", "types", "returns", "limits"];
+
+type Setter = fn(&mut Limits, u64);
+
+const LIMITS: [(&str, Setter); 12] = [
+    ("fuel", |limits, to| limits.fuel = to),
+    ("expression_bytes", |limits, to| limits.expression_bytes = size(to)),
+    ("nesting", |limits, to| limits.nesting = size(to)),
+    ("document_bytes", |limits, to| limits.document_bytes = size(to)),
+    ("document_nodes", |limits, to| limits.document_nodes = size(to)),
+    ("depth", |limits, to| limits.depth = size(to)),
+    ("result_bytes", |limits, to| limits.result_bytes = size(to)),
+    ("pattern_bytes", |limits, to| limits.pattern_bytes = size(to)),
+    ("compiled_pattern_bytes", |limits, to| limits.compiled_pattern_bytes = size(to)),
+    ("run_fuel", |limits, to| limits.run_fuel = to),
+    ("run_bytes", |limits, to| limits.run_bytes = size(to)),
+    ("tasks", |limits, to| limits.tasks = size(to)),
+];
+
+impl Limits {
+    /// These limits, changed by a map from their names to numbers. Null changes none.
+    ///
+    /// # Errors
+    /// Of phase `check`: `argument` for a limit that does not exist, and `syntax` for a value that is no whole number.
+    pub fn with_options(mut self, options: &Data) -> Result<Self, Error> {
+        if let Data::Null = options {
+            return Ok(self);
+        }
+        for (name, value) in map(options, "`limits` must be a map from names to numbers")?.iter() {
+            let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
+            let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
+            set(&mut self, count(value).ok_or_else(refuse)?);
+        }
+        Ok(self)
+    }
+}
+
+impl Engine {
+    /// An engine from a map of `dialect`, `types`, `returns` and `limits`. One that is absent or null has its default.
+    ///
+    /// ```
+    /// use flowexpr::{Data, Engine};
+    ///
+    /// let options = Data::from_json(r#"{"types": {"wait": "duration"}, "limits": {"fuel": 1000}}"#)?;
+    /// assert!(Engine::from_options(&options)?.condition("wait > 1h")?.test(r#"{"wait": "90m"}"#)?);
+    /// # Ok::<(), flowexpr::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Of phase `check`: `argument` for an option, dialect or limit that does not exist, `syntax` for a value of the
+    /// wrong shape, and those of [`Type::new`].
+    pub fn from_options(options: &Data) -> Result<Self, Error> {
+        let options = map(options, "the options must be a map")?;
+        options.iter().try_for_each(|(name, _)| choose("option", name, &OPTIONS, |option| option).map(drop))?;
+        let option = |name| options.get(name).filter(|value| !matches!(value, Data::Null));
+
+        let dialect = match option("dialect") {
+            Some(name) => name.as_str().ok_or_else(|| malformed("`dialect` must be a string"))?.parse()?,
+            None => Dialect::default(),
+        };
+        let mut engine = Self::new(dialect);
+        if let Some(types) = option("types") {
+            let roots = map(types, "the declared types must be a map from root names to types")?.iter();
+            let roots = roots.map(|(root, declared)| Ok((root, named_type(root, declared)?)));
+            engine = engine.with_types(roots.collect::<Result<Vec<_>, Error>>()?);
+        }
+        engine.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
+        if let Some(limits) = option("limits") {
+            engine.limits = engine.limits.with_options(limits)?;
+        }
+        Ok(engine)
+    }
+}
+
+fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
+    if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
+}
+
+/// A fault's path starts with `name`, or nothing would tell which of the types it is in.
+fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
+    Type::new(declared).map_err(|mut error| {
+        error.diagnostic_mut().path.0.insert(0, Segment::Key(name.into()));
+        error
+    })
+}
+
+fn count(value: &Data) -> Option<u64> {
+    match *value {
+        Data::Int(count) => count.try_into().ok(),
+        Data::BigInt(count) => count.to_u64().ok(),
+        // JSON's `1e6` reads as a float.
+        Data::Float(count) if count >= 0.0 && count.fract() == 0.0 => Some(count as u64),
+        _ => None,
+    }
+}
+
+fn size(count: u64) -> usize {
+    count.try_into().unwrap_or(usize::MAX)
+}
+
+fn malformed(message: &str) -> Error {
+    Error::syntax(message).in_phase(Phase::Check)
+}

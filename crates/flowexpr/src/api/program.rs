@@ -1,0 +1,291 @@
+//! A compiled source, and the ways to run it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::de::DeserializeOwned;
+
+use super::input::{Input, Source};
+use crate::analysis::reads::Reads;
+use crate::base::limits::{Limits, Meter, REPEATABLE_FUEL};
+use crate::dialects::{Gate, Language};
+use crate::error::diagnostic::Diagnostic;
+use crate::error::{Error, ErrorKind};
+use crate::ir::{Expr, Op};
+use crate::passes::{Scope, Shortcut};
+use crate::runtime::{Machine, Scratch};
+use crate::syntax::Sources;
+use crate::types::Type;
+use crate::value::print::Printer;
+use crate::value::{
+    Context, Data, Exporter, Key, Need, Node, Place, Table, ToData, ToSerde, Value, export, json, with_place,
+};
+
+/// A compiled expression, condition or template. It is cheap to clone and can be shared between threads.
+///
+/// Its methods take the context as anything that becomes an [`Input`], and fail with an error of phase `run`.
+#[derive(Clone)]
+pub struct Program(Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub root: Expr,
+    pub limits: Limits,
+    pub language: &'static dyn Language,
+    pub gate: Option<&'static Gate>,
+    /// The roots that the gate asks of every context.
+    pub required: Vec<Key>,
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
+    pub key_count: u32,
+    pub types: Option<Arc<Table<Type>>>,
+    /// What to keep of JSON text. It is worked out when such a context first comes.
+    pub need: OnceLock<Need>,
+}
+
+/// What [`Program::run`] gives.
+#[derive(Debug)]
+pub struct Outcome<'a> {
+    /// The value, which borrows from the context, the program and the scratch.
+    pub result: Result<Value<'a>, Error>,
+    /// The fuel burned, also by a run that failed.
+    pub fuel: u64,
+}
+
+/// The fault of a run, if it had one, and the fuel that it burned.
+type Ending = (Option<Error>, u64);
+
+impl Program {
+    pub(crate) fn new(compiled: Compiled) -> Self {
+        Self(Arc::new(compiled))
+    }
+
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.0
+    }
+
+    /// The same program with another tree, which runs once on the whole of any context.
+    pub(crate) fn with_root(&self, root: Expr) -> Self {
+        Self::new(Compiled {
+            root,
+            required: self.0.required.iter().map(Key::again).collect(),
+            sources: self.0.sources.clone(),
+            warnings: Vec::new(),
+            types: self.0.types.clone(),
+            need: Need::WHOLE.into(),
+            ..*self.0
+        })
+    }
+
+    /// Whether the result is true, by the dialect's rule.
+    #[inline]
+    pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
+        let context = context.into();
+        match &context.0 {
+            Source::Node(node) => with_place!(*node, |place| self.test_place(place)),
+            &Source::Text(text) => self.test_plainly(move || text.into()),
+            &Source::Bytes(bytes) => self.test_plainly(move || bytes.into()),
+        }
+    }
+
+    #[inline(never)]
+    fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
+        if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
+            && is_map(context.node())
+            && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
+            && cost <= self.0.limits.fuel
+            && self.0.gate.is_none_or(|gate| self.passes(gate, context.node(), self.0.limits.fuel))
+        {
+            return Ok(verdict);
+        }
+        self.test_plainly(move || Input(Source::Node(context.node())))
+    }
+
+    /// It is compiled for each form of context, which then comes in registers.
+    #[inline(never)]
+    fn test_plainly<'a>(&self, context: impl FnOnce() -> Input<'a>) -> Result<bool, Error> {
+        let mut verdict = false;
+        let fault = Scratch::with(|scratch| {
+            let result = self.run_with_fuel(context(), scratch, self.0.limits.fuel).result;
+            result.and_then(|value| self.verdict(value)).map(|truth| verdict = truth).err()
+        });
+        fault.map_or(Ok(verdict), Err)
+    }
+
+    #[inline(always)]
+    fn verdict(&self, value: Value<'_>) -> Result<bool, Error> {
+        if let Value::Bool(verdict) = value {
+            return Ok(verdict);
+        }
+        let rule = self.0.language.condition_rule();
+        (rule.truth)(value.aside(), rule.name, 0).map_err(|error| self.finish(error.at(self.0.root.span)))
+    }
+
+    /// The result as a `serde_json::Value`. Timestamps and durations become their text.
+    pub fn eval<'a>(&self, context: impl Into<Input<'a>>) -> Result<serde_json::Value, Error> {
+        self.with_result(context.into(), |value| self.export(value, &mut ToSerde))
+    }
+
+    /// The result as any type that can be deserialized. One that does not fit is a `type` error.
+    pub fn eval_as<'a, T: DeserializeOwned>(&self, context: impl Into<Input<'a>>) -> Result<T, Error> {
+        serde_json::from_value(self.eval(context)?).map_err(|cause| {
+            // All but this one of serde's messages quote the value, which may be a secret.
+            let cause = Some(cause.to_string()).filter(|cause| cause.starts_with("missing field"));
+            Error::mistyped(format!("the result does not fit the type `{}`", std::any::type_name::<T>()))
+                .with_hints(cause)
+        })
+    }
+
+    /// The result as compact JSON text.
+    pub fn eval_json<'a>(&self, context: impl Into<Input<'a>>) -> Result<String, Error> {
+        let mut text = String::new();
+        self.with_result(context.into(), |value| self.write_json(value, &mut text)).map(|()| text)
+    }
+
+    #[inline(always)]
+    fn with_result<T>(
+        &self,
+        context: Input<'_>,
+        finish: impl FnOnce(Value<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        Scratch::with(|scratch| finish(self.run(context, scratch).result?))
+    }
+
+    /// Evaluates without copying the result, and tells the fuel burned.
+    #[inline]
+    pub fn run<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch) -> Outcome<'a> {
+        self.run_with_fuel(context, scratch, self.0.limits.fuel)
+    }
+
+    /// As [`run`](Self::run), with a budget of its own.
+    // Inlined, so that the caller reads the value where it was written.
+    #[inline(always)]
+    pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+        let mut value = Value::Null;
+        let (fault, fuel) = match context.into().0 {
+            Source::Node(node) => with_place!(node, |place| self.run_into(place, scratch, fuel, &mut value)),
+            Source::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
+            Source::Bytes(bytes) => match json::utf8(bytes) {
+                Ok(text) => self.run_on_text(text, scratch, fuel, &mut value),
+                Err(error) => (Some(self.finish(error)), 0),
+            },
+        };
+        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+    }
+
+    #[inline(never)]
+    fn run_into<'a>(
+        &'a self,
+        context: impl Place<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> Ending {
+        let mut machine = Machine::new(context.node(), Meter::sliced(fuel, &self.0.limits), scratch, &self.0.sources);
+        let is_map = is_map(context.node());
+        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.node(), fuel)) {
+            let admit = |gate: &Gate| (gate.admit)(context.node(), &self.0.required, fuel, scratch);
+            match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
+                Ok(admitted) => machine.bind(0, admitted),
+                Err(error) => return (Some(self.finish(error)), 0),
+            }
+        }
+        let fault = match machine.eval_into(&self.0.root, value) {
+            Ok(()) => self.0.gate.and_then(|gate| (gate.release)(value).err()),
+            Err(stop) => Some(machine.harden(stop)),
+        };
+        if let Value::Absent = value {
+            *value = Value::Null;
+        }
+        (fault.map(|error| self.finish(error)), fuel - machine.meter.total())
+    }
+
+    #[inline(always)]
+    fn passes(&self, gate: &Gate, context: Node<'_>, fuel: u64) -> bool {
+        matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
+    }
+
+    fn run_on_text<'a>(&'a self, text: &'a str, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
+        let mut attempt = |need| match json::read(text, need, &self.0.limits, scratch.arena()) {
+            Ok(context) => self.run_into(context, scratch, fuel, value),
+            Err(error) => (Some(self.finish(error)), 0),
+        };
+        let need = self
+            .0
+            .need
+            .get_or_init(|| if self.0.gate.is_some() { Need::WHOLE } else { Reads::of(&self.0.root).need() });
+        let (mut fault, burned) = attempt(need);
+        // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
+        if let Some(error) = &mut fault
+            && !need.whole
+            && !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel)
+        {
+            if burned <= REPEATABLE_FUEL {
+                return attempt(Need::whole());
+            }
+            error.diagnostic_mut().help.clear();
+        }
+        (fault, burned)
+    }
+
+    #[cold]
+    pub(crate) fn finish(&self, error: Error) -> Error {
+        self.0.language.finish_error(self.0.sources.locate_error(error))
+    }
+
+    /// Appends a result as compact JSON, as the dialect prints it. After an error `out` is as it was.
+    pub fn write_json(&self, result: Value<'_>, out: &mut String) -> Result<(), Error> {
+        let start = out.len();
+        let written = Printer::new(out, self.0.language.json(), &mut Meter::unmetered(&self.0.limits)).value(result);
+        written.inspect_err(|_| out.truncate(start)).map_err(|error| self.finish(error))
+    }
+
+    /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
+    pub fn to_data(&self, result: Value<'_>) -> Result<Data, Error> {
+        self.export(result, &mut ToData { shares: !self.0.language.json().doubles })
+    }
+
+    /// A copy of a result as values of the host's own, within the limits on depth and size.
+    pub fn export<E: Exporter>(&self, result: Value<'_>, exporter: &mut E) -> Result<E::Output, Error> {
+        export(result, exporter, self.0.language.json().doubles, &self.0.limits).map_err(|error| self.finish(error))
+    }
+
+    /// What is legal in the source but probably not what its author meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The number of literal keys in the source. See [`Key::id`](crate::Key::id).
+    pub fn key_count(&self) -> usize {
+        self.0.key_count as usize
+    }
+
+    /// The name of each function and operator in it, by which the benchmarks know what they cover.
+    #[doc(hidden)]
+    pub fn calls(&self) -> Vec<&'static str> {
+        let (mut names, mut open) = (Vec::new(), vec![&self.0.root]);
+        while let Some(expr) = open.pop() {
+            match &expr.op {
+                Op::Chain(chain) => names.extend(chain.links.iter().map(|link| link.function.name)),
+                Op::Logic(logic) if logic.parts.len() > 1 => names.push(logic.connective.name),
+                _ => {}
+            }
+            open.extend(expr.children());
+        }
+        names.retain(|name| !name.is_empty());
+        names
+    }
+}
+
+#[inline(always)]
+fn is_map(context: Node<'_>) -> bool {
+    matches!(
+        context,
+        Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
+    )
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.0.sources.text(self.0.root.span)).finish()
+    }
+}

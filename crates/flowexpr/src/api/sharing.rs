@@ -1,0 +1,151 @@
+//! Copying results out of stored data without copying their long strings.
+//!
+//! A [`Value`] borrows a string as `&str`, which does not lead back to the `Arc` that owns it. So the owners are looked
+//! up by address. They are gathered only when a result first holds a long string, and each value is searched only once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::program::Program;
+use crate::Unlisted;
+use crate::base::limits::Limits;
+use crate::error::Error;
+use crate::ir::Op;
+use crate::value::{Data, Exporter, Opaque, ToData, Value, export};
+
+/// A shorter string is cheaper to copy than to look up.
+const LONG: usize = 128;
+
+/// Data whose long strings results may share. It keeps that data alive.
+#[derive(Default)]
+pub struct SharedStrings {
+    unsearched: Vec<Data>,
+    /// The strings that were found, and the lists and maps that were searched, by their addresses.
+    known: HashMap<usize, Data>,
+    /// The programs whose literals were searched, by their addresses.
+    programs: HashMap<usize, Program>,
+}
+
+impl SharedStrings {
+    /// Lets results share the strings in `data`.
+    pub fn add(&mut self, data: &Data) {
+        if data.address().is_some() && data.as_str().is_none_or(|text| text.len() >= LONG) {
+            self.unsearched.push(data.clone());
+        }
+    }
+
+    fn owner_of(&mut self, text: &str, program: &Program) -> Option<Data> {
+        let compiled = program.compiled();
+        if self.programs.insert(std::ptr::from_ref(compiled).addr(), program.clone()).is_none() {
+            let mut open = vec![&compiled.root];
+            while let Some(expr) = open.pop() {
+                if let Op::Const(literal) = &expr.op {
+                    self.add(literal);
+                }
+                open.extend(expr.children());
+            }
+        }
+        while let Some(data) = self.unsearched.pop() {
+            if self.known.insert(data.address()?, data.clone()).is_none() {
+                match &data {
+                    Data::List(items) => items.iter().for_each(|item| self.add(item)),
+                    Data::Map(entries) => entries.iter().for_each(|(_, value)| self.add(value)),
+                    _ => {}
+                }
+            }
+        }
+        self.known.get(&text.as_ptr().addr()).filter(|owner| owner.as_str().map(str::len) == Some(text.len())).cloned()
+    }
+}
+
+impl Data {
+    /// Whether both are the same in every respect. Unlike `==`, this holds for an integer beyond 64 bits and its clone.
+    pub fn is_identical_to(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self.address().is_some() && self.address() == other.address() => true,
+            (Self::BigInt(one), Self::BigInt(other)) => one == other,
+            (Self::Float(one), Self::Float(other)) => one.to_bits() == other.to_bits(),
+            (Self::List(one), Self::List(other)) => {
+                one.len() == other.len() && one.iter().zip(other.iter()).all(|(one, other)| one.is_identical_to(other))
+            }
+            (Self::Map(one), Self::Map(other)) => {
+                let mut pairs = one.iter().zip(other.iter());
+                one.len() == other.len() && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_identical_to(other.1))
+            }
+            (Self::Opaque(one), Self::Opaque(other)) => {
+                Arc::ptr_eq(one, other) || (one.handle().is_some() && one.handle() == other.handle())
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Where a string, list or map lies in memory. Clones have the same address.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Self::Str(text) => Some(text.as_ptr().addr()),
+            Self::List(list) => Some(Arc::as_ptr(list).addr()),
+            Self::Map(map) => Some(Arc::as_ptr(map).addr()),
+            _ => None,
+        }
+    }
+}
+
+impl Program {
+    /// As [`to_data`](Self::to_data), but every number stays as it is, so that all dialects share lists and maps with
+    /// the context. Long strings are shared too, if they are literals or among `strings`.
+    pub fn to_shared_data(
+        &self,
+        result: Value<'_>,
+        strings: &mut SharedStrings,
+        limits: &Limits,
+    ) -> Result<Data, Error> {
+        let mut exporter = Sharing { program: self, strings, plain: ToData { shares: true } };
+        export(result, &mut exporter, false, limits).map_err(|error| self.finish(error))
+    }
+}
+
+struct Sharing<'s> {
+    program: &'s Program,
+    strings: &'s mut SharedStrings,
+    plain: ToData,
+}
+
+impl Exporter for Sharing<'_> {
+    type Output = Data;
+    const IS_COPY: bool = true;
+
+    fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
+        match value {
+            Value::Str(text) if text.len() >= LONG => self.strings.owner_of(text, self.program),
+            _ => self.plain.reuse(value),
+        }
+    }
+
+    fn scalar(&mut self, value: Value<'_>) -> Result<Data, Error> {
+        self.plain.scalar(value)
+    }
+
+    fn list(&mut self, items: Vec<Data>) -> Result<Data, Error> {
+        self.plain.list(items)
+    }
+
+    fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
+        self.plain.map(entries)
+    }
+
+    fn computed_map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
+        self.plain.computed_map(entries)
+    }
+
+    fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+        self.plain.record(entries, unlisted)
+    }
+
+    fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {
+        self.plain.tuple(items, names)
+    }
+
+    fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
+        self.plain.placeholder(opaque)
+    }
+}

@@ -1,0 +1,79 @@
+//! The address of a value inside a tree of lists and maps.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::suggest;
+use crate::error::{Error, Phase};
+
+/// One step of a [`KeyPath`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Segment {
+    /// An entry of a map.
+    Key(String),
+    /// An element of a list; a negative one counts from the end.
+    Index(i64),
+    /// Any element or entry.
+    Each,
+}
+
+/// An address such as `steps[1].with.to` or `items[*].score`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct KeyPath(pub Vec<Segment>);
+
+impl fmt::Display for KeyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", crate::Data::from(key.as_str()))?,
+                Segment::Key(key) if position == 0 => f.write_str(key)?,
+                Segment::Key(key) => write!(f, ".{key}")?,
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Each => f.write_str("[*]")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads a path as it is displayed. `.*` is the same as `[*]`.
+impl FromStr for KeyPath {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let dotted = if text.starts_with('[') { text.to_owned() } else { format!(".{text}") };
+        let (mut rest, mut segments) = (dotted.as_str(), Vec::new());
+        while !rest.is_empty() {
+            let (segment, after) = first_segment(rest).ok_or_else(|| {
+                let examples = r#"`inputs.token`, `rows[*].key` or `headers["X Key"]`"#;
+                Error::syntax(format!("{} is not a path such as {examples}", suggest::quote(text)))
+                    .in_phase(Phase::Check)
+            })?;
+            segments.push(segment);
+            rest = after;
+        }
+        Ok(Self(segments))
+    }
+}
+
+fn first_segment(text: &str) -> Option<(Segment, &str)> {
+    if let Some(text) = text.strip_prefix('.') {
+        let (key, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+        return if key == "*" {
+            Some((Segment::Each, rest))
+        } else {
+            is_plain(key).then(|| (Segment::Key(key.into()), rest))
+        };
+    }
+    let inside = text.strip_prefix('[')?;
+    if inside.starts_with('"') {
+        let mut strings = serde_json::Deserializer::from_str(inside).into_iter();
+        return Some((Segment::Key(strings.next()?.ok()?), inside[strings.byte_offset()..].strip_prefix(']')?));
+    }
+    let (index, rest) = inside.split_once(']')?;
+    Some((if index == "*" { Segment::Each } else { Segment::Index(index.parse().ok()?) }, rest))
+}
+
+fn is_plain(key: &str) -> bool {
+    !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+}

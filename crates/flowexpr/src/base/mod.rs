@@ -1,0 +1,6 @@
+//! What every other layer builds on: key paths, suggestions and limits.
+
+pub(crate) mod interrupt;
+pub(crate) mod key_path;
+pub(crate) mod limits;
+pub mod suggest;

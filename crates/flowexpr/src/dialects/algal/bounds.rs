@@ -1,0 +1,282 @@
+//! The contract's bounds on programs, contexts and values.
+
+use bumpalo::Bump;
+
+use super::faults;
+use crate::base::limits::Limits;
+use crate::base::suggest;
+use crate::dialects::Gate;
+use crate::error::{Error, Phase};
+use crate::runtime::Scratch;
+use crate::value::{Data, HostMap, Key, List, Map, Measure, Node, Value, with_values};
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound(&'static str, pub usize);
+
+pub(super) const PROGRAM_BYTES: Bound = Bound("program-bytes", 16_384);
+pub(super) const PROGRAM_NODES: Bound = Bound("program-nodes", 512);
+pub(super) const PROGRAM_DEPTH: Bound = Bound("program-depth", 16);
+pub(super) const VALUE_BYTES: Bound = Bound("value-bytes", 262_144);
+pub(super) const VALUE_DEPTH: Bound = Bound("value-depth", 32);
+pub(super) const LIST_LEN: Bound = Bound("list-len", 1_024);
+pub(super) const OBJECT_KEYS: Bound = Bound("object-keys", 256);
+pub(super) const STRING_BYTES: Bound = Bound("string-bytes", 65_536);
+const ENV_BYTES: Bound = Bound("env-bytes", 262_144);
+const OUTPUT_BYTES: Bound = Bound("output-bytes", 65_536);
+const BUDGET: Bound = Bound("fuel budget must be an integer in [0, 1000000]", 1_000_000);
+
+impl Bound {
+    #[inline]
+    pub fn check(self, figure: usize) -> Result<(), Error> {
+        if figure <= self.1 { Ok(()) } else { Err(self.passed()) }
+    }
+
+    #[cold]
+    pub fn passed(self) -> Error {
+        Error::limit("a bound of the contract is passed", self.0, self.1)
+    }
+
+    /// Checks the size of `value`, measuring it only if it could be too large.
+    #[inline]
+    pub fn check_size(self, value: Value<'_>) -> Result<(), Error> {
+        if room_after(value, self.1, VALUE_DEPTH.1).is_some() { Ok(()) } else { self.check(size(value.aside())) }
+    }
+}
+
+/// No more than what `value` leaves of `room`. It spares a built list or map, which is looked at once, its measure.
+#[inline(always)]
+fn room_after(value: Value<'_>, room: usize, levels: usize) -> Option<usize> {
+    match value {
+        Value::List(list) if list.stored().is_none() => room_after_list(list, room, levels.checked_sub(1)?),
+        Value::Map(map) if map.stored().is_none() => room_after_map(map, room, levels.checked_sub(1)?),
+        _ => room.checked_sub(at_most(value)),
+    }
+}
+
+fn room_after_list(list: List<'_>, room: usize, levels: usize) -> Option<usize> {
+    let mut room = room.checked_sub(2 + list.len())?;
+    with_values!(list, |items| for item in items {
+        room = room_after(item, room, levels)?;
+    });
+    Some(room)
+}
+
+fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
+    let mut room = room.checked_sub(2)?;
+    for (key, item) in map.iter() {
+        room = room_after(item, room.checked_sub(at_most(Value::Str(key)) + 2)?, levels)?;
+    }
+    Some(room)
+}
+
+pub(super) fn bad_budget() -> Error {
+    let mut error = BUDGET.passed().in_phase(Phase::Check);
+    error.diagnostic_mut().message = format!("the {}", BUDGET.0);
+    error
+}
+
+pub(super) fn size(value: Value<'_>) -> usize {
+    Measure::of(value).size as usize
+}
+
+/// The size of a list or map, and no less than that of a scalar.
+#[inline(always)]
+fn at_most(value: Value<'_>) -> usize {
+    match value {
+        Value::Str(text) => 6 * text.len() + 2,
+        Value::List(_) | Value::Map(_) => size(value.aside()),
+        _ => 40,
+    }
+}
+
+/// Checks that `value` may become an element of a list or object.
+#[inline(always)]
+pub(super) fn check_nesting(value: Value<'_>) -> Result<(), Error> {
+    if let Value::List(_) | Value::Map(_) = value {
+        VALUE_DEPTH.check(usize::from(Measure::of(value.aside()).depth) + 1)
+    } else {
+        Ok(())
+    }
+}
+
+/// The size of a growing list or object. It is an estimate from above until that nears the bound, and exact from then on.
+pub(super) struct Tally {
+    bytes: usize,
+    is_exact: bool,
+}
+
+impl Tally {
+    pub fn new() -> Self {
+        Self { bytes: 1, is_exact: false }
+    }
+
+    /// Counts `value`, which comes after `earlier` in a list.
+    #[inline(always)]
+    pub fn add_element(&mut self, earlier: &[Value<'_>], value: &Value<'_>) -> Result<(), Error> {
+        self.add(value, 1, || earlier.iter().map(|&value| size(value) + 1).sum())
+    }
+
+    /// Counts the last of an object's `fields`: its key, and then its value, which must not be too deep.
+    #[inline(always)]
+    pub fn add_field(&mut self, fields: &[(&str, Value<'_>)]) -> Result<(), Error> {
+        let Some(((key, value), earlier)) = fields.split_last() else { return Ok(()) };
+        let before = || earlier.iter().map(|&(key, value)| size(Value::Str(key)) + 2 + size(value)).sum();
+        self.add(&Value::Str(key), 2, before)?;
+        check_nesting(*value)?;
+        self.add(value, 0, || before() + size(Value::Str(key)) + 2)
+    }
+
+    /// Counts `value` and its punctuation. `before` measures all that was counted so far.
+    #[inline(always)]
+    fn add(&mut self, value: &Value<'_>, punctuation: usize, before: impl FnOnce() -> usize) -> Result<(), Error> {
+        let estimate = self.bytes + at_most(*value) + punctuation;
+        if estimate <= VALUE_BYTES.1 && !self.is_exact {
+            self.bytes = estimate;
+            return Ok(());
+        }
+        std::hint::cold_path();
+        if !std::mem::replace(&mut self.is_exact, true) {
+            self.bytes = 1 + before();
+        }
+        self.bytes += size(value.aside()) + punctuation;
+        VALUE_BYTES.check(self.bytes)
+    }
+}
+
+/// Finds the first bound that a part of `value` passes: parents first, and keys in byte order before their values.
+/// `depth` lists and maps are around it.
+pub(super) fn walk(value: Value<'_>, depth: usize) -> Result<(), Error> {
+    match value {
+        Value::Str(text) => STRING_BYTES.check(text.len()),
+        Value::List(list) => {
+            VALUE_DEPTH.check(depth + 1).and(LIST_LEN.check(list.len()))?;
+            list.iter().try_for_each(|item| walk(item, depth + 1))
+        }
+        Value::Map(map) => {
+            VALUE_DEPTH.check(depth + 1).and(OBJECT_KEYS.check(map.len()))?;
+            // The context's own names are not values, and so have no bound of their own.
+            let check_key = |key: &str| if depth == 0 { Ok(()) } else { STRING_BYTES.check(key.len()) };
+            by_bytes(map).into_iter().try_for_each(|(key, item)| check_key(key).and_then(|()| walk(item, depth + 1)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn by_bytes(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_unstable_by_key(|&(key, _)| key);
+    entries
+}
+
+pub(super) static GATE: Gate =
+    Gate { usual_fuel: 10_000, passes, admit, release: |&result| OUTPUT_BYTES.check_size(result) };
+
+#[inline]
+fn is_plainly_within(env: Measure) -> bool {
+    env.size as usize <= ENV_BYTES.1
+        && usize::from(env.depth) <= VALUE_DEPTH.1
+        && usize::from(env.longest_list) <= LIST_LEN.1
+        && usize::from(env.widest_map) <= OBJECT_KEYS.1
+        && env.longest_text as usize <= STRING_BYTES.1
+}
+
+fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
+    matches!(env, Data::Map(map) if map.measure.get().is_some_and(|&measure| is_plainly_within(measure)))
+        && fuel <= BUDGET.1 as u64
+        && names.iter().all(|name| env.step(name).is_some())
+}
+
+fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<Node<'a>, Error> {
+    let roots = context.value().map()?;
+    OBJECT_KEYS.check(roots.len())?;
+    let context = match roots.host() {
+        Some(host) if host.stored().is_none() => {
+            let mut copy = Copier { arena: scratch.arena(), room: ENV_BYTES.1 };
+            Node::Value(copy.of(context.value(), 0)?)
+        }
+        _ => context,
+    };
+    let measure = Measure::of(context.value());
+    if !is_plainly_within(measure) {
+        ENV_BYTES.check(measure.size as usize).and(VALUE_DEPTH.check(measure.depth.into()))?;
+        walk(context.value(), 0)?;
+    }
+    if let Some((name, span)) =
+        names.iter().filter_map(|key| Some((key.name()?, key.span))).find(|(name, _)| roots.get(name).is_none())
+    {
+        let hint = suggest::hint(name, "names", || roots.keys());
+        return Err(faults::unbound(name, true).with_hints(hint).in_phase(Phase::Check).at(span));
+    }
+    if fuel <= BUDGET.1 as u64 { Ok(context) } else { Err(bad_budget()) }
+}
+
+/// Copies the host's lists and maps to ones that can remember their measures.
+struct Copier<'a> {
+    arena: &'a Bump,
+    /// Each element and each key takes at least a byte of the context.
+    room: usize,
+}
+
+impl<'a> Copier<'a> {
+    #[inline(always)]
+    fn of(&mut self, value: Value<'a>, depth: usize) -> Result<Value<'a>, Error> {
+        match value {
+            Value::List(list) => self.list(list, depth).map(Value::List),
+            Value::Map(map) => self.map(map, depth).map(Value::Map),
+            Value::Str(text) => self.take(text.len()).map(|()| value),
+            _ => value.usable(),
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, bytes: usize) -> Result<(), Error> {
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| ENV_BYTES.passed())?;
+        Ok(())
+    }
+
+    fn list(&mut self, list: List<'a>, depth: usize) -> Result<List<'a>, Error> {
+        let items = list.iter();
+        Limits::DEFAULT.enter(depth).and_then(|()| self.take(items.len()))?;
+        let copies = self.arena.alloc_slice_fill_with(items.len(), |_| Value::Null);
+        for (item, copy) in items.zip(&mut *copies) {
+            *copy = self.of(item, depth + 1)?;
+        }
+        Ok(List::of(copies, self.arena))
+    }
+
+    fn map(&mut self, map: Map<'a>, depth: usize) -> Result<Map<'a>, Error> {
+        let count = map.len();
+        Limits::DEFAULT.enter(depth).and_then(|()| self.take(count))?;
+        let mut copies = bumpalo::collections::Vec::with_capacity_in(count, self.arena);
+        for (key, item) in map.iter() {
+            self.take(key.len())?;
+            copies.push((key, self.of(item, depth + 1)?));
+        }
+        let listed = Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys());
+        let (unlisted, aliases) = (map.unlisted(), map.host().map_or_else(Vec::new, HostMap::aliases));
+        if unlisted.is_empty() && aliases.is_empty() {
+            Ok(listed)
+        } else {
+            self.record(listed, unlisted, aliases, depth)
+        }
+    }
+
+    /// Joins a copy of a map's entries with the members that only a name leads to.
+    #[cold]
+    fn record(
+        &mut self,
+        listed: Map<'a>,
+        mut unlisted: Vec<(&'a str, Value<'a>)>,
+        aliases: Vec<(&'a str, &'a str)>,
+        depth: usize,
+    ) -> Result<Map<'a>, Error> {
+        self.take(unlisted.len())?;
+        for (_, item) in unlisted.iter_mut().filter(|(_, item)| !matches!(item, Value::Opaque(_))) {
+            *item = self.of(*item, depth + 1)?;
+        }
+        let unlisted = Map::of(self.arena.alloc_slice_copy(&unlisted), self.arena);
+        let aliases = aliases.into_iter().map(|(alias, key)| (alias, Value::Str(key)));
+        let aliases = Map::of(self.arena.alloc_slice_fill_iter(aliases), self.arena);
+        Ok(Map::record(listed, unlisted, aliases, self.arena))
+    }
+}

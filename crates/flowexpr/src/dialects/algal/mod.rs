@@ -1,0 +1,92 @@
+//! The `algal` dialect, `algal.expr.v1`: programs as JSON, with bounds and fuel that are exact by contract.
+//!
+//! [`Engine`](crate::Engine) compiles and runs its programs like any others. This module has the rest of the
+//! contract: the envelope, the JSON requests of the original evaluator, and the [`Consumer`]s.
+
+mod bounds;
+mod collections;
+mod compile;
+mod consumer;
+mod faults;
+mod numbers;
+mod operands;
+mod output;
+mod requests;
+mod scopes;
+mod strings;
+mod values;
+
+pub(crate) use compile::{FORMS, Form, body_of};
+pub use consumer::{Activation, Admitted, Consumer, Failure, program_in};
+pub use output::Output;
+pub use requests::{check, evaluate};
+use sha2::{Digest, Sha256};
+
+use super::{Gate, Language};
+use crate::api::engine::Mode;
+use crate::error::{Error, ErrorKind, Phase};
+use crate::ir::function::Function;
+use crate::ir::{Connective, Expr};
+use crate::syntax::Compiler;
+use crate::value::print::{JSON, Style, labelled_digest};
+use crate::value::{Data, ToValue, Value, key_order};
+
+/// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
+///
+/// # Errors
+/// `limit` for a value that is too deep or too large, and `type` for an opaque one.
+pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
+    Ok(labelled_digest(&Sha256::digest(CANONICAL.print(program.to_value())?)))
+}
+
+pub(super) struct Algal;
+
+static CANONICAL: Style = Style { doubles: true, key_order: Some(canonical_order), ..JSON };
+static CONDITION: Connective = Connective::lazy("condition", false, faults::truth);
+
+/// The ops that are functions. `and`, `or`, `if`, `get` and `quote` are forms of the tree itself.
+static OPS: [(&str, &[Function]); 5] = [
+    ("Numbers", numbers::OPS),
+    ("Tests", values::OPS),
+    ("Lists and objects", collections::OPS),
+    ("Binders", scopes::OPS),
+    ("Strings", strings::OPS),
+];
+
+fn canonical_order(left: &str, right: &str) -> std::cmp::Ordering {
+    key_order::indexes_first(left, right).then_with(|| key_order::utf16(left, right))
+}
+
+impl Language for Algal {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        match mode {
+            Mode::Text => Err(Error::new(ErrorKind::Forbidden, "`algal` has no text templates")),
+            Mode::Condition => Ok(compile::program(compiler, source)?.into_condition(&CONDITION)),
+            Mode::Expr | Mode::Template => compile::program(compiler, source),
+        }
+    }
+
+    fn read(&self, text: &str) -> Option<Result<Data, Error>> {
+        Some(Data::from_json(text).map_err(|error| self.finish_error(error.in_phase(Phase::Check))))
+    }
+
+    fn condition_rule(&self) -> &'static Connective {
+        &CONDITION
+    }
+
+    fn json(&self) -> &'static Style {
+        &CANONICAL
+    }
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        &OPS
+    }
+
+    fn gate(&self) -> Option<&'static Gate> {
+        Some(&bounds::GATE)
+    }
+
+    fn finish_error(&self, error: Error) -> Error {
+        faults::coded(error)
+    }
+}

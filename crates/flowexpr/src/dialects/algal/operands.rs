@@ -1,0 +1,169 @@
+//! The two ways in which an op takes its arguments, which decide which of two faults comes first.
+//!
+//! With [`Args::eval`], the op tests each argument before it evaluates the next. With [`Args::pack`], it evaluates them all first.
+
+use smallvec::SmallVec;
+
+use super::bounds::Tally;
+use super::faults::wrong_type;
+use crate::error::Error;
+use crate::ir::Link;
+use crate::runtime::{Machine, Stop};
+use crate::value::{List, Map, Value};
+
+/// An evaluated argument, which knows its op and position for the error if it has the wrong type.
+#[derive(Clone, Copy)]
+pub(super) struct Operand<'a> {
+    pub value: Value<'a>,
+    pub op: &'static str,
+    pub position: usize,
+}
+
+impl<'a> Operand<'a> {
+    #[inline(always)]
+    pub fn is_not(self, want: &str) -> Error {
+        wrong_type(self.op, self.position, want, self.value.aside())
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Result<f64, Error> {
+        self.value.as_f64().ok_or_else(|| self.is_not("number"))
+    }
+
+    #[inline(always)]
+    pub fn string(self) -> Result<&'a str, Error> {
+        self.value.as_str().ok_or_else(|| self.is_not("string"))
+    }
+
+    #[inline(always)]
+    pub fn list(self) -> Result<List<'a>, Error> {
+        if let Value::List(list) = self.value { Ok(list) } else { Err(self.is_not("list")) }
+    }
+
+    #[inline(always)]
+    pub fn map(self) -> Result<Map<'a>, Error> {
+        if let Value::Map(map) = self.value { Ok(map) } else { Err(self.is_not("map")) }
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> Result<usize, Error> {
+        as_index(self.value).ok_or_else(|| self.is_not("nonneg integer"))
+    }
+}
+
+/// A whole number that is not negative. A huge one is as good as any other.
+#[inline]
+pub(super) fn as_index(value: Value<'_>) -> Option<usize> {
+    if let Value::Int(int @ 0..=0xffff_ffff) = value {
+        return Some(int as usize);
+    }
+    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+}
+
+/// The arguments of one call, of which only the first has been evaluated.
+#[derive(Clone, Copy)]
+pub(super) struct Args<'r, 'a> {
+    pub input: &'r Value<'a>,
+    pub link: &'a Link,
+}
+
+impl<'a> Args<'_, 'a> {
+    #[inline(always)]
+    pub fn op(self) -> &'static str {
+        self.link.function.name
+    }
+
+    /// `value` as the argument, or the element, at `position`.
+    #[inline(always)]
+    pub fn at(self, position: usize, value: Value<'a>) -> Operand<'a> {
+        Operand { value, op: self.op(), position }
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> Operand<'a> {
+        self.at(0, *self.input)
+    }
+
+    /// Evaluates the argument at `position`, from 1.
+    #[inline(always)]
+    pub fn eval(self, m: &mut Machine<'a>, position: usize) -> Result<Operand<'a>, Stop> {
+        Ok(self.at(position, m.eval(&self.link.args[position - 1])?))
+    }
+
+    /// Evaluates all of them. Together they must be no larger than one value may be.
+    pub fn pack(self, m: &mut Machine<'a>) -> Result<&'a [Value<'a>], Stop> {
+        self.pack_after(m, &[], *self.input)
+    }
+
+    /// Goes on with a pack of `numbers` and `next`.
+    #[inline(always)]
+    fn pack_after(self, m: &mut Machine<'a>, numbers: &[f64], next: Value<'a>) -> Result<&'a [Value<'a>], Stop> {
+        let (values, mut tally) = (m.blanks(1 + self.link.args.len()), Tally::new());
+        values.iter_mut().zip(numbers).for_each(|(value, &number)| *value = Value::Float(number));
+        values[numbers.len()] = next;
+        for at in 0..values.len() {
+            if at > numbers.len() {
+                m.eval_into(&self.link.args[at - 1], &mut values[at])?;
+            }
+            tally.add_element(&values[..at], &values[at])?;
+        }
+        Ok(values)
+    }
+
+    /// A pack in which `take` accepts each argument.
+    #[inline(always)]
+    pub fn pack_of<T>(
+        self,
+        m: &mut Machine<'a>,
+        take: fn(Operand<'a>) -> Result<T, Error>,
+    ) -> Result<SmallVec<[T; 4]>, Stop> {
+        let mut taken = SmallVec::new();
+        for (at, &value) in self.pack(m)?.iter().enumerate() {
+            taken.push(take(self.at(at, value))?);
+        }
+        Ok(taken)
+    }
+
+    /// A pack of numbers, combined from the left. Numbers alone are too few to be too large, so none is measured.
+    #[inline(always)]
+    pub fn combined(self, m: &mut Machine<'a>, combine: impl Fn(f64, f64) -> f64) -> Result<f64, Stop> {
+        let Some(mut total) = self.input.as_f64() else { return Err(self.no_number(m, &[], *self.input)) };
+        if let [only] = &self.link.args[..] {
+            let second = m.eval(only)?;
+            return second
+                .as_f64()
+                .map(|number| combine(total, number))
+                .ok_or_else(|| self.no_number(m, &[total], second.aside()));
+        }
+        let mut numbers = SmallVec::<[f64; 4]>::new();
+        numbers.push(total);
+        for argument in &self.link.args {
+            let value = m.eval(argument)?;
+            let Some(number) = value.as_f64() else { return Err(self.no_number(m, &numbers, value.aside())) };
+            numbers.push(number);
+            total = combine(total, number);
+        }
+        Ok(total)
+    }
+
+    #[cold]
+    fn no_number(self, m: &mut Machine<'a>, before: &[f64], found: Value<'a>) -> Stop {
+        let packed = self.pack_after(m, before, found);
+        packed.err().unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
+    }
+}
+
+/// Defines an op from its name, the least and most of its arguments, and a body that sees the machine and its [`Args`].
+macro_rules! op {
+    ($name:literal, $least:literal ..= $most:expr, |$m:pat_param, $args:ident| $body:expr) => {
+        $crate::ir::function::Function::lazy($name, ($least - 1, $most - 1), &|$m, input, link| {
+            let $args = $crate::dialects::algal::operands::Args { input, link };
+            $body
+        })
+        .costs(0)
+    };
+}
+pub(super) use op;
+
+/// The most arguments of an op that takes any number.
+pub(super) const MANY: usize = usize::MAX;

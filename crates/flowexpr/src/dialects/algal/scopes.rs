@@ -1,0 +1,146 @@
+//! The ops that bind names, and `get`, which reads them.
+
+use super::bounds::{self, Tally};
+use super::faults::{self, truth};
+use super::operands::{Args, MANY, as_index, op};
+use crate::ir::function::Function;
+use crate::ir::{Access, Expr};
+use crate::passes::{Formula, Shortcut};
+use crate::runtime::{Evaluated, Machine, Stop};
+use crate::stdlib::Test;
+use crate::value::{List, ListBuilder, Name, Node, Place, Value, with_places};
+
+/// Their arity leaves out the binders, which are not evaluated.
+pub(super) const OPS: &[Function] = &[
+    op!("let", 2..=2, |m, args| {
+        m.bind(args.link.slot(), Node::Value(*args.input));
+        m.eval(body(args))
+    })
+    .typed(&["name, value: T, body: U -> U"])
+    .described("The value of `body`, in which `name` is `value`.")
+    .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
+    op!("map", 2..=2, |m, args| {
+        let list = args.first().list()?;
+        let (results, mut tally) = (m.blanks(list.len()), Tally::new());
+        // So many numbers are too few to be too large.
+        if by_formula(m, args, results.len(), |m, formula, slot| {
+            with_places!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
+                formula.at(element, slot, m.slots()).map(|number| *result = Value::Float(number))
+            }))
+        })
+        .is_some()
+        {
+            return Ok(Value::List(List::of(results, m.arena())));
+        }
+        with_places!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
+            enter(m, args.link.slot(), element.node())?;
+            m.eval_into(body(args), &mut results[at])?;
+            bounds::check_nesting(results[at]).and_then(|()| tally.add_element(&results[..at], &results[at]))?;
+        });
+        Ok(Value::List(List::of(results, m.arena())))
+    })
+    .typed(&["list[T], name, body: U -> list[U]"])
+    .described("The value of `body` for each element, which is called `name`.")
+    .shown_by(r#"["map", ["list", 1, 2], "x", ["neg", ["get", "x"]]]"#, "[-1,-2]"),
+    op!("filter", 2..=2, |m, args| {
+        let list = args.first().list()?;
+        let mut kept = ListBuilder::new(list.len(), m.arena());
+        let test = Test { link: args.link, truth, on_entry: 1, on_true: 0 };
+        with_places!(list, |elements| test.each(m, elements, |element, passes, _| {
+            if passes {
+                *kept.next_entry() = element.value();
+            }
+            true
+        }))?;
+        Ok(kept.finish())
+    })
+    .typed(&["list[T], name, body: bool -> list[T]"])
+    .described("The elements for which `body` is true.")
+    .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
+    op!("fold", 3..=3, |m, args| {
+        let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
+        if let Some(first) = total.as_f64().filter(|_| !list.is_empty())
+            && let Some(last) = by_formula(m, args, list.len(), |m, formula, slot| {
+                with_places!(list, |mut elements| elements.try_fold(first, |total, element| {
+                    m.bind(slot, Node::Value(Value::Float(total)));
+                    formula.at(element, slot + 1, m.slots())
+                }))
+            })
+        {
+            return Ok(Value::Float(last));
+        }
+        with_places!(list, |elements| for element in elements {
+            m.bind(args.link.slot(), Node::Value(total));
+            enter(m, args.link.slot() + 1, element.node())?;
+            m.eval_into(body(args), &mut total)?;
+        });
+        Ok(total)
+    })
+    .typed(&["list[T], first: U, total, element, body: U -> U"])
+    .described("Starts from `first`, and for each element in turn replaces the total by `body`. `total` and `element` are names.")
+    .shown_by(r#"["fold", ["list", 1, 2], 0, "sum", "x", ["add", ["get", "sum"], ["get", "x"]]]"#, "3"),
+];
+
+#[inline]
+fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
+    &args.link.args[args.link.args.len() - 1]
+}
+
+/// Does a whole loop over `count` elements with `work`, and pays for it, if its body is a formula that never gives up.
+#[inline(always)]
+fn by_formula<'a, T>(
+    m: &mut Machine<'a>,
+    args: Args<'_, 'a>,
+    count: usize,
+    work: impl FnOnce(&mut Machine<'a>, &Formula, usize) -> Option<T>,
+) -> Option<T> {
+    let Some(Shortcut::Formula(formula)) = &body(args).shortcut else { return None };
+    let cost = Some((1 + formula.cost) * count as u64).filter(|&cost| cost <= m.meter.total())?;
+    work(m, formula, args.link.slot()).inspect(|_| m.meter.deduct(cost))
+}
+
+#[inline(always)]
+fn enter<'a>(m: &mut Machine<'a>, slot: usize, element: Node<'a>) -> Result<(), Stop> {
+    m.meter.charge(1)?;
+    m.bind(slot, element);
+    Ok(())
+}
+
+/// For a `get` whose name and steps are all literal. A miss is null.
+pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys[..] {
+    [name, ..] if stuck.is_root() => Err(faults::unbound(name.name().unwrap_or_default(), true).at(name.span).into()),
+    _ => Ok(Value::Null),
+});
+
+/// A `get` with a literal name, whose value is the input, and steps that are not all literal.
+pub(super) static GET_STEPS: Function =
+    op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len()));
+
+/// A `get` whose name is the input. Its link holds the binders in scope as `Vec<Name>`.
+/// A last argument, never evaluated, stands for the whole context, so that the analyses know it may be read.
+pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
+    let name = args.input.as_str().ok_or_else(|| args.first().is_not("name string"))?;
+    let binders = args.link.prepared::<Vec<Name>>().map_or(&[][..], Vec::as_slice);
+    let value = match binders.iter().rposition(|binder| binder.as_str() == name) {
+        Some(at) => m.slots().get(at + 1).map(|bound| bound.value()),
+        None => m.slots()[0].value().map()?.get(name),
+    };
+    follow(m, args, value.ok_or_else(|| faults::unbound(name, false))?, args.link.args.len() - 1)
+});
+
+/// After a miss the remaining steps are not evaluated.
+fn follow<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {
+    for position in 1..=steps {
+        let step = args.eval(m, position)?;
+        let next = match (value, step.value, as_index(step.value)) {
+            (Value::Map(map), Value::Str(key), _) => map.get(key),
+            (Value::List(list), _, Some(index)) => list.get(index),
+            (_, Value::Str(_), _) | (_, _, Some(_)) => None,
+            _ if step.value.as_f64().is_some() => return Err(step.is_not("nonneg integer index").into()),
+            _ => return Err(step.is_not("string key or nonneg integer index").into()),
+        };
+        let Some(next) = next else { return Ok(Value::Null) };
+        value = next;
+    }
+    Ok(value)
+}

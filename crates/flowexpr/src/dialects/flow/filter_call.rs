@@ -1,0 +1,138 @@
+//! `| name(arguments)`.
+
+use std::sync::Arc;
+
+use super::operators::NOT;
+use super::parser::{Parser, is_keyword};
+use crate::api::filter::{EXTENSION, Filter};
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::function::Function;
+use crate::ir::{Binding, Link};
+use crate::stdlib;
+use crate::syntax::Span;
+use crate::value::Name;
+
+pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
+    stdlib::filters().find(|filter| filter.name == name)
+}
+
+/// What other languages call a filter.
+pub(super) fn usual_name(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "len" | "size" => "length",
+        "filter" | "select" => "where",
+        "str" | "to_string" => "string",
+        "strip" => "trim",
+        "sorted" => "sort",
+        "tojson" | "json" => "to_json",
+        "coalesce" | "or" => "default",
+        "mean" | "average" => "avg",
+        "distinct" | "uniq" => "unique",
+        _ => return suggest::nearest(name, stdlib::filters().map(|filter| filter.name)),
+    })
+}
+
+impl<'s> Parser<'_, '_, 's> {
+    /// After the `|`. `start` is where its input starts.
+    #[inline(never)]
+    pub fn filter(&mut self, start: usize) -> Result<Link, Error> {
+        let mut link = self.filter_name(start)?;
+        let mut element = "it";
+        if self.cursor.peek() == b'(' {
+            self.open()?;
+            let binds = link.function.is_per_element();
+            if binds {
+                element = self.element_name().unwrap_or(element);
+                self.scope.push(element);
+            }
+            while self.has_item(link.args.is_empty(), ")")? {
+                link.args.push(self.expression()?);
+            }
+            if binds {
+                link.binding =
+                    Some(Box::new(Binding { slot: self.scope.len() as u32, names: vec![Name::new(element)] }));
+                self.scope.pop();
+            }
+        }
+        link.extent = self.cursor.span(start);
+        if let Err(error) = self.check_call(&mut link) {
+            self.defer(error.at(link.span));
+        }
+        Ok(link)
+    }
+
+    /// Steps over `name,` if that comes next.
+    fn element_name(&mut self) -> Option<&'s str> {
+        let before = self.cursor.at;
+        let name = self.name();
+        if !name.is_empty() && !is_keyword(name) && self.eat_spaced(",") {
+            self.skip_space();
+            if self.cursor.peek() != b')' {
+                return Some(name);
+            }
+        }
+        self.cursor.at = before;
+        None
+    }
+
+    #[inline(never)]
+    fn filter_name(&mut self, input_start: usize) -> Result<Link, Error> {
+        self.skip_space();
+        let start = self.cursor.at;
+        let first = self.name();
+        let first_end = self.cursor.span(input_start);
+        if first.is_empty() || self.is_in_word() {
+            return Err(self.bad_filter_name(start));
+        }
+        if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_lowercase() {
+            self.cursor.at += 1;
+            self.name();
+        }
+        let (name, span) = (self.cursor.since(start), self.cursor.span(start));
+        let link = |function| Link::new(function, Vec::new(), span, span);
+        if let Some(function) = core_filter(name) {
+            return Ok(link(function));
+        }
+        if let Some(filter) = self.compiler.engine.filters.get(name) {
+            return Ok(Link { prepared: Some(Arc::<Filter>::clone(filter)), ..link(&EXTENSION) });
+        }
+        let error =
+            self.unknown_filter(name, span, (name != first && core_filter(first).is_some()).then_some(first_end));
+        self.defer(error);
+        Ok(link(&NOT))
+    }
+
+    /// `core_call` is the input with the first part of the name, if that part is a core filter.
+    #[cold]
+    fn unknown_filter(&self, name: &str, span: Span, core_call: Option<Span>) -> Error {
+        let sort = if name.contains('.') { "extension filter" } else { "filter" };
+        let error =
+            Error::new(ErrorKind::UnknownFunction, format!("there is no {sort} {}", suggest::quote(name))).at(span);
+        if let Some(call) = core_call {
+            let grouped = format!("({})", self.cursor.text(call));
+            let key = &name[name.find('.').unwrap_or(0)..];
+            return error
+                .with_help(format!("to read a key of the result, write {}", suggest::quote(&format!("{grouped}{key}"))))
+                .with_fix(call, grouped);
+        }
+        match usual_name(name).or_else(|| suggest::nearest(name, self.compiler.engine.filters.keys())) {
+            Some(near) => error.with_help(format!("did you mean `{near}`?")),
+            None => error,
+        }
+    }
+
+    #[inline(never)]
+    fn check_call(&mut self, link: &mut Link) -> Result<(), Error> {
+        let arity =
+            link.prepared::<Filter>().map_or(link.function.arity, |filter| (filter.args.len(), filter.args.len()));
+        let name = self.cursor.text(link.span);
+        Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
+            let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
+            error.with_hints(link.function.is_per_element().then_some(usage))
+        })?;
+        link.function.prepare.map_or(Ok(()), |prepare| {
+            self.compiler.engine.spend(&mut self.compiler.budget, |budget| prepare(link, budget))
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! Strings, numbers and durations.
+
+use std::borrow::Cow;
+
+use super::parser::Parser;
+use crate::error::Error;
+use crate::ir::{Expr, Op};
+use crate::value::{Data, Duration, DurationLiteral};
+
+impl<'s> Parser<'_, '_, 's> {
+    #[inline(never)]
+    pub fn literal(&mut self) -> Result<Expr, Error> {
+        let start = self.cursor.at;
+        let value = match self.cursor.peek() {
+            b'"' | b'\'' => Data::from(&*self.string_literal()?),
+            b'0'..=b'9' => self.number()?,
+            _ => return Err(self.no_operand()),
+        };
+        Ok(Expr::new(Op::Const(value), self.cursor.span(start)))
+    }
+
+    pub fn string_literal(&mut self) -> Result<Cow<'s, str>, Error> {
+        let (open, quote) = (self.cursor.ahead(1), self.cursor.peek());
+        self.cursor.at += 1;
+        let is_plain = |byte: u8| byte >= b' ' && byte != quote && byte != b'\\';
+        let mut text = Cow::Borrowed(self.cursor.take_while(is_plain));
+        loop {
+            match self.cursor.peek() {
+                _ if self.cursor.is_done() => return Err(Error::syntax("this string is never closed").at(open)),
+                b'\\' => text.to_mut().push(self.escape()?),
+                next if next == quote => {
+                    self.cursor.at += 1;
+                    return Ok(text);
+                }
+                control => {
+                    let escape = match control {
+                        b'\n' => r"\n".to_owned(),
+                        b'\r' => r"\r".to_owned(),
+                        b'\t' => r"\t".to_owned(),
+                        _ => format!(r"\u{{{control:x}}}"),
+                    };
+                    let error = Error::syntax("a string cannot hold a raw control character")
+                        .with_help(format!("write `{escape}`"));
+                    return Err(error.at(self.cursor.ahead(1)));
+                }
+            }
+            text.to_mut().push_str(self.cursor.take_while(is_plain));
+        }
+    }
+
+    fn escape(&mut self) -> Result<char, Error> {
+        let (start, backslash) = (self.cursor.at, self.cursor.ahead(1));
+        self.cursor.at += 1;
+        match self.cursor.next_char() {
+            Some(same @ ('\\' | '"' | '\'')) => Ok(same),
+            Some('n') => Ok('\n'),
+            Some('r') => Ok('\r'),
+            Some('t') => Ok('\t'),
+            Some('u') => {
+                let digits =
+                    if self.cursor.eat("{") { self.cursor.take_while(|byte| byte.is_ascii_hexdigit()) } else { "" };
+                let code = u32::from_str_radix(digits, 16).ok().filter(|_| self.cursor.eat("}") && digits.len() <= 6);
+                code.and_then(char::from_u32).ok_or_else(|| {
+                    Error::syntax("this escape names no character")
+                        .with_help(r"write 1 to 6 hex digits in braces, as in `\u{e9}`; surrogates are not characters")
+                        .at(self.cursor.span(start))
+                })
+            }
+            _ => Err(Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)))
+                .with_help(format!("for a backslash, as in a pattern, write `\\{}`", self.cursor.since(start)))
+                .with_fix(backslash, r"\\")
+                .at(self.cursor.span(start))),
+        }
+    }
+
+    fn digits(&mut self) {
+        self.cursor.take_while(|byte| byte.is_ascii_digit());
+    }
+
+    fn number(&mut self) -> Result<Data, Error> {
+        let start = self.cursor.at;
+        if let Some(literal) = DurationLiteral::scan(self.cursor.rest()) {
+            return self.duration(&literal);
+        }
+        self.digits();
+        let whole_end = self.cursor.at;
+        if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
+            self.cursor.at += 1;
+            self.digits();
+        }
+        let sign = usize::from(matches!(self.cursor.peek_at(1), b'+' | b'-'));
+        if matches!(self.cursor.peek(), b'e' | b'E') && self.cursor.peek_at(1 + sign).is_ascii_digit() {
+            self.cursor.at += 1 + sign;
+            self.digits();
+        }
+        let text = self.cursor.since(start);
+        let (value, sort) = if self.cursor.at == whole_end {
+            (text.parse().ok().map(Data::Int), "an int")
+        } else if let Some(unit) = Duration::unit(self.cursor.rest()) {
+            return Err(self.fractional_duration(start, unit));
+        } else {
+            (text.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float), "a float")
+        };
+        Ok(value.unwrap_or_else(|| {
+            self.defer(Error::overflow(format!("the number is too large for {sort}")).at(self.cursor.span(start)));
+            Data::Null
+        }))
+    }
+
+    fn duration(&mut self, literal: &DurationLiteral) -> Result<Data, Error> {
+        let span = self.cursor.ahead(literal.bytes);
+        self.cursor.at += literal.bytes;
+        let duration = Duration::checked(literal.millis);
+        if !literal.descending {
+            let error =
+                Error::syntax("the units of a duration go from largest to smallest, each at most once").at(span);
+            return Err(match duration {
+                Ok(duration) => error.with_help(format!("write `{duration}`")).with_fix(span, duration.to_string()),
+                Err(_) => error,
+            });
+        }
+        Ok(duration.map(Data::Duration).unwrap_or_else(|error| {
+            self.defer(error.at(span));
+            Data::Null
+        }))
+    }
+}

@@ -1,0 +1,212 @@
+//! Operands: names, brackets and literals, with the keys and filters that follow them.
+
+use smallvec::SmallVec;
+
+use super::operators::{ACCESS, INDEX};
+use super::parser::{Parser, is_keyword, is_name_byte};
+use crate::base::suggest;
+use crate::error::Error;
+use crate::ir::{Expr, Link, Op};
+use crate::syntax::Span;
+use crate::value::{Data, Key, Name, Table};
+
+impl<'s> Parser<'_, '_, 's> {
+    pub fn postfix(&mut self) -> Result<Expr, Error> {
+        self.cursor.check_size()?;
+        let start = self.cursor.at;
+        let mut expr = match self.cursor.peek() {
+            b'a'..=b'z' => self.named(),
+            b'(' => self.enclosed(")"),
+            b'[' => self.list(),
+            b'{' => self.map(),
+            _ => self.literal(),
+        }?;
+        while self.suffix(&mut expr, start)? {
+            self.cursor.check_size()?;
+        }
+        Ok(expr)
+    }
+
+    /// Applies the next key or filter to `expr`, if one follows.
+    #[inline(never)]
+    fn suffix(&mut self, expr: &mut Expr, start: usize) -> Result<bool, Error> {
+        let from = self.cursor.at;
+        let key = match self.cursor.peek() {
+            b'.' => Expr::new(Op::Const(self.member()?.into()), self.cursor.span(from + 1)),
+            b'[' => self.enclosed("]")?,
+            _ if self.eat_spaced("??") => return Err(self.double_question_mark(from)),
+            _ if self.eat_spaced("||") || !self.eat_spaced("|") => {
+                self.cursor.at = from;
+                return Ok(false);
+            }
+            _ => {
+                let link = self.filter(start)?;
+                expr.push(link);
+                return Ok(true);
+            }
+        };
+        expr.push(Link::new(&INDEX, vec![key], self.cursor.span(from), self.cursor.span(start)));
+        Ok(true)
+    }
+
+    /// A lower-case name, or nothing.
+    #[inline]
+    pub fn name(&mut self) -> &'s str {
+        if self.cursor.peek().is_ascii_lowercase() { self.cursor.take_while(is_name_byte) } else { "" }
+    }
+
+    /// `.name`
+    #[inline]
+    fn member(&mut self) -> Result<&'s str, Error> {
+        let dot = self.cursor.at;
+        self.cursor.at += 1;
+        match (self.name(), self.cursor.peek()) {
+            ("", _) | (_, b'A'..=b'Z' | 0x80..) if self.is_in_word() || self.cursor.at == dot + 1 => {
+                Err(self.bad_member(dot))
+            }
+            (name, _) => Ok(name),
+        }
+    }
+
+    /// An expression between a bracket and `close`.
+    fn enclosed(&mut self, close: &str) -> Result<Expr, Error> {
+        self.open()?;
+        let expr = self.expression()?;
+        self.close(close).map(|()| expr)
+    }
+
+    pub fn open(&mut self) -> Result<(), Error> {
+        self.cursor.enter()?;
+        self.cursor.at += 1;
+        self.skip_space();
+        Ok(())
+    }
+
+    fn close(&mut self, bracket: &str) -> Result<(), Error> {
+        self.cursor.leave();
+        if self.eat_spaced(bracket) { Ok(()) } else { Err(self.unexpected(&format!("`{bracket}`"))) }
+    }
+
+    /// Inside brackets, whether another item follows. If not, steps over `close`.
+    pub fn has_item(&mut self, is_first: bool, close: &str) -> Result<bool, Error> {
+        if is_first && !self.cursor.sees(close) {
+            return Ok(true);
+        }
+        if is_first || !self.eat_spaced(",") {
+            return self.close(close).map(|()| false);
+        }
+        let comma = self.cursor.span(self.cursor.at - 1);
+        self.skip_space();
+        if self.cursor.sees(close) {
+            return Err(Error::syntax("a comma cannot come last").with_help("remove it").with_fix(comma, "").at(comma));
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn list(&mut self) -> Result<Expr, Error> {
+        let (start, mut items) = (self.cursor.at, Vec::new());
+        self.open()?;
+        while self.has_item(items.is_empty(), "]")? {
+            items.push(self.expression()?);
+        }
+        Ok(Expr::new(Op::List(items), self.cursor.span(start)))
+    }
+
+    #[inline(never)]
+    fn map(&mut self) -> Result<Expr, Error> {
+        let (start, mut entries, mut seen) = (self.cursor.at, Vec::new(), Table::new());
+        self.open()?;
+        while self.has_item(entries.is_empty(), "}")? {
+            let key = self.map_key(&mut seen)?;
+            entries.push((key, self.expression()?));
+        }
+        Ok(Expr::new(Op::Map(entries), self.cursor.span(start)))
+    }
+
+    /// A key with its colon.
+    #[inline(never)]
+    fn map_key(&mut self, seen: &mut Table<()>) -> Result<Name, Error> {
+        let start = self.cursor.at;
+        let key = match self.cursor.peek() {
+            b'"' | b'\'' => self.string_literal()?,
+            b'{' => return Err(self.nested_interpolation()),
+            _ => match self.name() {
+                name if name.is_empty() || self.is_in_word() => return Err(self.bad_map_key(start)),
+                name => name.into(),
+            },
+        };
+        if seen.insert(&key, ()).is_some() {
+            return Err(Error::syntax(format!("the map has the key {} twice", suggest::quote(&key)))
+                .at(self.cursor.span(start)));
+        }
+        if !self.eat_spaced(":") {
+            return Err(self.unexpected("`:`"));
+        }
+        self.skip_space();
+        Ok(Name::new(&key))
+    }
+
+    /// A constant, or a name with the literal keys after it.
+    #[inline(never)]
+    fn named(&mut self) -> Result<Expr, Error> {
+        let start = self.cursor.at;
+        let name = self.name();
+        let head = self.cursor.span(start);
+        match name {
+            _ if self.cursor.peek() == b'(' || self.is_in_word() => return Err(self.bad_name(start)),
+            "true" | "false" => return Ok(Expr::new(Op::Const(Data::Bool(name == "true")), head)),
+            "null" => return Ok(Expr::new(Op::Const(Data::Null), head)),
+            _ if is_keyword(name) => return Err(self.bad_name(start)),
+            _ => {}
+        }
+        let slot = self.scope.iter().rposition(|&bound| bound == name).map_or(0, |at| at as u32 + 1);
+        self.path(slot, name, head)
+    }
+
+    #[inline(never)]
+    fn path(&mut self, slot: u32, name: &str, head: Span) -> Result<Expr, Error> {
+        let mut keys = SmallVec::<[Key; 6]>::new();
+        if slot == 0 {
+            keys.push(self.compiler.key(Some(name), None, head));
+        }
+        loop {
+            let from = self.cursor.at;
+            keys.push(match self.cursor.peek() {
+                b'.' => {
+                    let name = self.member()?;
+                    self.compiler.key(Some(name), None, self.cursor.span(from + 1))
+                }
+                b'[' => match self.literal_key() {
+                    Some(key) => key,
+                    None => break,
+                },
+                _ => break,
+            });
+            self.cursor.check_size()?;
+        }
+        Ok(Expr::path(slot, head, keys.drain(..).collect(), &ACCESS))
+    }
+
+    /// Steps over `["key"]`, `[1]` or `[-1]`. Any other index, or a faulty one, is left for the general rule.
+    fn literal_key(&mut self) -> Option<Key> {
+        let before = self.cursor;
+        let mut parse = || {
+            self.open().ok()?;
+            let (name, index) = match self.cursor.peek() {
+                b'"' | b'\'' => (Some(self.string_literal().ok()?), None),
+                _ => {
+                    let sign = if self.cursor.eat("-") { -1 } else { 1 };
+                    (None, Some(sign * self.cursor.take_while(|byte| byte.is_ascii_digit()).parse::<i64>().ok()?))
+                }
+            };
+            self.cursor.leave();
+            self.eat_spaced("]").then(|| self.compiler.key(name.as_deref(), index, self.cursor.span(before.at)))
+        };
+        let key = parse();
+        if key.is_none() {
+            self.cursor = before;
+        }
+        key
+    }
+}

@@ -1,0 +1,341 @@
+//! Habits from other languages, and what to say to them: the cause, and the `flow` spelling as a fix.
+
+use super::filter_call::{core_filter, usual_name};
+use super::parser::{Level, Parser, is_keyword, is_name, is_name_byte, is_space};
+use crate::base::suggest::quote;
+use crate::error::{Error, ErrorKind};
+use crate::ir::{Expr, Link, Op};
+use crate::syntax::Span;
+use crate::value::{Data, Duration, whole};
+
+/// A syntax error at `span`, which `replacement` mends.
+fn respell(message: impl Into<String>, span: Span, replacement: &str) -> Error {
+    Error::syntax(message)
+        .with_help(format!("write {}", quote(replacement.trim())))
+        .with_fix(span, replacement)
+        .at(span)
+}
+
+fn is_word_char(next: char) -> bool {
+    next.is_alphanumeric() || next == '_'
+}
+
+fn last_link(expr: &Expr) -> Option<&Link> {
+    if let Op::Chain(chain) = &expr.op { chain.links.last() } else { None }
+}
+
+impl<'s> Parser<'_, '_, 's> {
+    /// Whether a name goes on with characters that names cannot have.
+    #[inline]
+    pub fn is_in_word(&self) -> bool {
+        matches!(self.cursor.peek(), b'A'..=b'Z' | 0x80..) && self.cursor.rest().starts_with(is_word_char)
+    }
+
+    /// Goes back to `start` and takes what most languages would call a name.
+    fn word_from(&mut self, start: usize) -> &'s str {
+        self.cursor.at = start;
+        self.cursor.at += self.cursor.rest().find(|next| !is_word_char(next)).unwrap_or(self.cursor.rest().len());
+        self.cursor.since(start)
+    }
+
+    /// The error for what follows an operand, where `wanted` should.
+    #[cold]
+    pub fn unexpected(&mut self, wanted: &str) -> Error {
+        let before = self.cursor.at;
+        let spaced = self.skip_space();
+        let foreign = [("&&", "and"), ("||", "or"), ("===", "=="), ("!==", "!="), ("<>", "!="), ("=", "==")];
+        if let Some((written, spelling)) = foreign.into_iter().find(|(written, _)| self.cursor.eat(written)) {
+            self.skip_space();
+            return respell(
+                format!("there is no operator `{written}`"),
+                self.cursor.span(before),
+                &format!(" {spelling} "),
+            );
+        }
+        let at = self.cursor.at;
+        let word = self.word_from(at);
+        let lower = word.to_lowercase();
+        if matches!(lower.as_str(), "and" | "or" | "in" | "if" | "else")
+            && (lower != word || !spaced || !is_space(self.cursor.peek()))
+        {
+            if self.cursor.is_done() || matches!(self.cursor.peek(), b'\n' | b'\r' | b')' | b']' | b'}') {
+                return self.expected("a value");
+            }
+            self.skip_space();
+            return respell(
+                format!("`{lower}` is lower case, with a space on each side"),
+                self.cursor.span(before),
+                &format!(" {lower} "),
+            );
+        }
+        self.cursor.at = at;
+        let next = self.cursor.peek();
+        self.expected(wanted).with_hints(match next {
+            b'.' | b'[' | b'(' if spaced => Some("no space may come before it".to_owned()),
+            b'(' => Some("there are no methods; use a filter, as in `name | starts_with(\"a\")`".to_owned()),
+            _ if word == "is" => Some("compare with `==` or `!=`, as in `x != null`".to_owned()),
+            _ => None,
+        })
+    }
+
+    #[cold]
+    fn expected(&mut self, wanted: &str) -> Error {
+        let start = self.cursor.at;
+        if matches!(self.cursor.peek(), b'\n' | b'\r') {
+            self.cursor.take_while(|byte| byte.is_ascii_whitespace());
+            return Error::syntax("an expression cannot hold a line break")
+                .with_help("in YAML, write a long expression as a folded block (`>-`), with every line indented alike")
+                .with_fix(self.cursor.span(start), " ")
+                .at(Span { end: self.cursor.span(start).start + 1, ..self.cursor.span(start) });
+        }
+        if self.word_from(start).is_empty() {
+            self.cursor.next_char();
+        }
+        self.cursor.expected(wanted, self.cursor.span(start))
+    }
+
+    /// The error where an operand should start.
+    #[cold]
+    pub fn no_operand(&mut self) -> Error {
+        let start = self.cursor.at;
+        if self.cursor.rest().starts_with(is_word_char) {
+            return self.bad_name(start);
+        }
+        if self.cursor.peek() == b'!' && self.cursor.peek_at(1) != b'=' {
+            self.cursor.at += 1;
+            self.skip_space();
+            return respell("there is no operator `!`", self.cursor.span(start), "not ");
+        }
+        if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
+            return respell("a number begins with a digit", self.cursor.ahead(1), "0.");
+        }
+        self.expected("a value")
+    }
+
+    #[cold]
+    pub fn bad_name(&mut self, start: usize) -> Error {
+        let word = self.word_from(start);
+        let span = self.cursor.span(start);
+        match (word, word.to_lowercase().as_str(), self.cursor.peek()) {
+            ("not", _, b'(') => Error::syntax("`not` needs a space after it")
+                .with_help("write `not (a)`")
+                .with_fix(span, "not ")
+                .at(span),
+            (_, constant @ ("true" | "false" | "null"), _) if constant != word => {
+                respell("constants are lower case", span, constant)
+            }
+            ("None" | "NONE" | "Nil", ..) => respell(format!("there is no constant `{word}`"), span, "null"),
+            _ if is_keyword(word) => Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span),
+            (_, _, b'(') => self.function_call(word, start),
+            _ => Error::syntax(format!(
+                "{} is not a name: a name is made of `a-z`, `0-9` and `_`, and begins with a letter",
+                quote(word)
+            ))
+            .at(span),
+        }
+    }
+
+    /// `len(a)`
+    fn function_call(&mut self, name: &str, start: usize) -> Error {
+        let error = Error::syntax("there are no function calls").at(self.cursor.span(start));
+        let filter = core_filter(name).map(|filter| filter.name).or_else(|| usual_name(name));
+        let Some(filter) = filter else { return error.with_help("pass the value to a filter, as in `x | length`") };
+        match self.lone_argument() {
+            Some(input) => {
+                respell("there are no function calls", self.cursor.span(start), &format!("{input} | {filter}"))
+            }
+            None => error.with_help(format!("pass the value to the filter, as in `x | {filter}`")),
+        }
+    }
+
+    /// Steps over `(a)`, and gives it as the input of a filter.
+    fn lone_argument(&mut self) -> Option<&'s str> {
+        let start = self.cursor.at;
+        self.open().ok()?;
+        let is_path = matches!(self.expression().ok()?.op, Op::Path(_));
+        let call = self.eat_spaced(")").then(|| self.cursor.since(start))?;
+        Some(if is_path { call[1..call.len() - 1].trim() } else { call })
+    }
+
+    /// `.ticketId`, `.0`
+    #[cold]
+    pub fn bad_member(&mut self, dot: usize) -> Error {
+        let key = self.word_from(dot + 1);
+        match key.parse::<u64>() {
+            _ if key.is_empty() => self.expected("a name after `.`"),
+            Ok(index) => respell("an index goes in brackets", self.cursor.span(dot), &format!("[{index}]")),
+            Err(_) => respell("only a lower-case name may follow `.`", self.cursor.span(dot), &format!("[\"{key}\"]")),
+        }
+    }
+
+    #[cold]
+    pub fn bad_map_key(&mut self, start: usize) -> Error {
+        match self.word_from(start) {
+            "" => self.expected("a key"),
+            key => respell(
+                "a key that is not a lower-case name goes in quotes",
+                self.cursor.span(start),
+                &format!("\"{key}\""),
+            ),
+        }
+    }
+
+    #[cold]
+    pub fn bad_filter_name(&mut self, start: usize) -> Error {
+        let near = usual_name(self.word_from(start));
+        self.cursor.at = start;
+        self.expected("the lower-case name of a filter").with_hints(near.map(|near| format!("did you mean `{near}`?")))
+    }
+
+    #[cold]
+    pub fn nested_interpolation(&mut self) -> Error {
+        Error::syntax("`{{` cannot stand inside an expression")
+            .with_help("leave out the inner `{{` and `}}`")
+            .at(self.cursor.ahead(1))
+    }
+
+    /// `1.5h`
+    #[cold]
+    pub fn fractional_duration(&mut self, start: usize, (unit, millis): (&str, u64)) -> Error {
+        let millis = self.cursor.since(start).parse().ok().and_then(|count: f64| whole(count * millis as f64));
+        self.cursor.at += unit.len();
+        let (message, span) = ("a duration is written in whole units", self.cursor.span(start));
+        millis.map_or_else(
+            || Error::syntax(message).at(span),
+            |millis| respell(message, span, &Duration(millis).to_string()),
+        )
+    }
+
+    /// The text of the operand that comes next, if it is well formed.
+    fn operand(&mut self, loosest: Level) -> Option<&'s str> {
+        self.skip_space();
+        let start = self.cursor.at;
+        // Looking ahead can meet the same trap again, so it counts as a level.
+        self.cursor.enter().ok()?;
+        self.binary(loosest).ok().map(|_| self.cursor.since(start))
+    }
+
+    /// After the `not` of `a not in b`.
+    #[cold]
+    pub fn not_in(&mut self, start: usize) -> Error {
+        let item = self.cursor.since(start).trim_end().trim_end_matches("not").trim_end();
+        let error = Error::syntax("`not` goes before what it negates").at(self.cursor.span(start));
+        match (self.cursor.eat("in") && self.skip_space()).then(|| self.operand(Level::Relation)).flatten() {
+            Some(container) => respell(
+                "there is no operator `not in`",
+                self.cursor.span(start),
+                &format!("not ({item} in {container})"),
+            ),
+            None => error,
+        }
+    }
+
+    /// After the `?` of `c ? a : b`.
+    #[cold]
+    pub fn question_mark(&mut self, start: usize) -> Error {
+        let (mark, condition) =
+            (self.cursor.span(self.cursor.at - 1), self.cursor.since(start).trim_end_matches('?').trim_end());
+        let yes = self.operand(Level::Or).filter(|_| self.eat_spaced(":"));
+        match yes.and_then(|yes| Some(format!("{yes} if {condition} else {}", self.operand(Level::Or)?))) {
+            Some(choice) => respell("there is no operator `? :`", self.cursor.span(start), &choice),
+            None => Error::syntax("there is no operator `?`")
+                .with_help("write `a if c else b`, or `a.b | default(c)`")
+                .at(mark),
+        }
+    }
+
+    /// After the `??` of `a ?? b`. `from` is the end of `a`.
+    #[cold]
+    pub fn double_question_mark(&mut self, from: usize) -> Error {
+        let (message, mark) = ("there is no operator `??`", self.cursor.span(self.cursor.at - 2));
+        match self.operand(Level::Unary) {
+            Some(fallback) => respell(message, self.cursor.span(from), &format!(" | default({fallback})")),
+            None => Error::syntax(message).with_help("write `a | default(b)`").at(mark),
+        }
+    }
+
+    /// `a < b < c`, where `b` starts at `middle`.
+    #[cold]
+    pub fn chained_comparison(&self, middle: usize, operator: Span) -> Error {
+        let middle = self.cursor.text(Span { end: operator.start, ..self.cursor.span(middle) });
+        let symbol = self.cursor.text(operator);
+        let gap = if middle.ends_with([' ', '\t']) { "" } else { " " };
+        Error::syntax("comparisons do not chain")
+            .with_help(format!("write `… and {} {symbol} …`, or put one comparison in parentheses", middle.trim_end()))
+            .with_fix(operator, format!("{gap}and {} {symbol}", middle.trim_end()))
+            .at(operator)
+    }
+
+    #[cold]
+    fn warn_of_grouping(&mut self, message: String, start: usize, grouped: String) {
+        let span = self.cursor.span(start);
+        let fault = Error::syntax(message)
+            .with_help(format!("did you mean {}?", quote(&grouped)))
+            .with_fix(span, grouped)
+            .at(span);
+        self.compiler.warn("precedence", &fault);
+    }
+
+    /// `not a == b`, at the end of `b`.
+    #[inline]
+    pub fn warn_of_not(&mut self, start: usize, is_first_operator: bool) {
+        if let Some(rest) = self
+            .cursor
+            .since(start)
+            .strip_prefix("not")
+            .filter(|rest| is_first_operator && rest.starts_with([' ', '\t']))
+        {
+            let message = "`not` applies to the left side alone, before the comparison".to_owned();
+            self.warn_of_grouping(message, start, format!("not ({})", rest.trim_start()));
+        }
+    }
+
+    /// `-1 | abs`, at the end of the filter.
+    pub fn warn_of_sign(&mut self, operand: &Expr, start: usize) {
+        let Op::Chain(chain) = &operand.op else { return };
+        let text = self.cursor.since(start);
+        let is_literal = matches!(chain.first.constant(), Some(Data::Int(_) | Data::Float(_) | Data::Duration(_)));
+        if is_literal && text.as_bytes()[1].is_ascii_digit() && text.contains('|') {
+            let (number, filters) = text.split_at(1 + chain.first.span.range().len());
+            self.warn_of_grouping(
+                "the filter applies before the `-` sign".to_owned(),
+                start,
+                format!("({number}){filters}"),
+            );
+        }
+    }
+
+    /// `a + b | round`, at the end of the filter.
+    #[inline]
+    pub fn warn_of_rounding(&mut self, right: &Expr, start: usize, right_start: usize) {
+        let rounds =
+            |link: &&Link| matches!(link.function.name, "round" | "floor" | "ceil" | "fixed" | "abs" | "clamp");
+        let Some(link) = last_link(right).filter(rounds) else { return };
+        // Parentheses around either the operand or the filter's input show that the author chose.
+        if !self.cursor.since(right_start).starts_with('(') {
+            let (before, filter) =
+                self.cursor.since(start).split_at((link.span.start - self.cursor.span(start).start) as usize);
+            let input = before.trim_end().trim_end_matches('|').trim_end();
+            let message = format!("`{}` applies to the last operand alone", link.function.name);
+            self.warn_of_grouping(message, start, format!("({input}) | {filter}"));
+        }
+    }
+}
+
+/// `steps.fetch-data` is a subtraction, which fails on `fetch` or on `data`.
+pub(super) fn explain_hyphen(error: Error) -> Error {
+    let (ErrorKind::Missing | ErrorKind::UnknownName, Some(span)) = (error.kind(), error.span()) else { return error };
+    let source = error.diagnostic().source.clone();
+    let is_key_byte = |byte: &u8| is_name_byte(*byte) || *byte == b'-';
+    let start = span.start - source[..span.start].bytes().rev().take_while(is_key_byte).count();
+    let end = span.start + source[span.start..].bytes().take_while(is_key_byte).count();
+    let key = &source[start..end];
+    if !source[..start].ends_with('.')
+        || !key.split_once('-').is_some_and(|(first, rest)| is_name(first) && !rest.is_empty())
+    {
+        return error;
+    }
+    error
+        .with_help(format!("`-` subtracts; for a key with a hyphen write `[\"{key}\"]`"))
+        .with_fix(Span::new(start - 1, end), format!("[\"{key}\"]"))
+}

@@ -1,0 +1,65 @@
+//! The `lemonade` dialect: `${path}` references, and conditions in which every operand is evaluated.
+
+mod guards;
+mod number;
+mod operators;
+mod parser;
+
+pub use guards::{FutileGuard, Hazard, futile_guard};
+
+use super::{Grammar, Language};
+use crate::api::engine::Mode;
+use crate::error::Error;
+use crate::ir::{Connective, Expr, Op};
+use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::print::{JSON, Style, write_pointed_float};
+use crate::value::{Data, Value};
+
+/// What a bare path such as `choices.0.text` leads to in `data`, as a step's `extract` reads its output.
+pub fn select<'d>(data: &'d Data, path: &str) -> Option<&'d Data> {
+    path.split('.').try_fold(data, |data, segment| match data {
+        Data::List(list) => list.get(usize::try_from(parser::index_in(segment)?).ok()?),
+        _ => data.get(segment),
+    })
+}
+
+pub(super) struct Lemonade;
+
+static STYLE: Style =
+    Style { float: write_pointed_float::<15>, embedded_null: Some(""), rounds_huge_integers: true, ..JSON };
+
+impl Grammar for Lemonade {
+    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        if cursor.is_done() {
+            return Ok(Expr::new(Op::Const(Data::Bool(true)), cursor.ahead(0)));
+        }
+        parser::condition(compiler, cursor)
+    }
+
+    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        let keeps_type = !as_text && cursor.rest().matches("${").nth(1).is_none();
+        while let Some(length) = cursor.rest().find("${") {
+            let before = cursor.take(length);
+            cursor.begin_expression();
+            let hole = parser::reference(compiler, &mut cursor)?;
+            text.push(compiler, before, hole)?;
+        }
+        let lone = text.take_lone(cursor.rest(), |padding| keeps_type && padding.is_empty());
+        Ok(lone.unwrap_or_else(|| text.finish(cursor.rest(), &STYLE, whole)))
+    }
+}
+
+impl Language for Lemonade {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        self.parse(compiler, mode, source)
+    }
+
+    fn condition_rule(&self) -> &'static Connective {
+        &operators::AND
+    }
+
+    fn json(&self) -> &'static Style {
+        &STYLE
+    }
+}

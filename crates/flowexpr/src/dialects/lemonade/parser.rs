@@ -1,0 +1,220 @@
+//! Conditions, by recursive descent over one token of lookahead.
+
+use super::number;
+use super::operators::{ACCESS, AND, COMPARISONS, NEGATE, NOT, OR, PRODUCTS, SUMS};
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::function::Function;
+use crate::ir::{Connective, Expr, Link, Op};
+use crate::syntax::{Compiler, Cursor, Span};
+use crate::value::Data;
+
+const SYMBOLS: [&str; 15] = ["&&", "||", "==", "!=", "<=", ">=", "!", "<", ">", "+", "-", "*", "/", "(", ")"];
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// The index that a segment of a path stands for in a list.
+pub(super) fn index_in(segment: &str) -> Option<i64> {
+    segment
+        .trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8))
+        .parse()
+        .ok()
+        .filter(|&index| index >= 0)
+}
+
+/// Steps over `${path}`.
+pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) -> Result<Expr, Error> {
+    let (start, open) = (cursor.at, cursor.ahead(2));
+    cursor.at += 2;
+    let length = cursor.rest().find('}').ok_or_else(|| Error::syntax("this `${` is never closed").at(open))?;
+    let mut path = *cursor;
+    cursor.at += length + 1;
+    cursor.check_size()?;
+    let head = path.ahead(0);
+    let keys = path.rest()[..length].split('.').enumerate().map(|(position, segment)| {
+        let span = path.ahead(segment.len());
+        path.at += segment.len() + 1;
+        compiler.key(Some(segment), index_in(segment).filter(|_| position > 0), span)
+    });
+    Ok(Expr { span: cursor.span(start), ..Expr::path(0, head, keys.collect(), &ACCESS) })
+}
+
+pub(super) fn condition(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+    let span = cursor.ahead(0);
+    let mut parser = Parser { compiler, cursor, token: Token::End, span, previous: span, overflow: None };
+    parser.advance()?;
+    let expr = parser.logic(&OR)?;
+    match parser.token {
+        Token::End => parser.overflow.map_or(Ok(expr), Err),
+        _ => Err(parser.expected("an operator or the end")),
+    }
+}
+
+enum Token {
+    Operand(Expr),
+    Symbol(&'static str),
+    End,
+}
+
+struct Parser<'p, 'e, 's> {
+    compiler: &'p mut Compiler<'e>,
+    cursor: Cursor<'s>,
+    token: Token,
+    span: Span,
+    /// The span of the token before.
+    previous: Span,
+    overflow: Option<Error>,
+}
+
+impl Parser<'_, '_, '_> {
+    /// Gives the current token, and reads the next.
+    #[inline(never)]
+    fn advance(&mut self) -> Result<Token, Error> {
+        self.cursor.take_while(is_space);
+        self.cursor.check_size()?;
+        let start = self.cursor.at;
+        let token = match (self.cursor.peek(), self.cursor.peek_at(1)) {
+            _ if self.cursor.is_done() => Token::End,
+            (b'$', b'{') => Token::Operand(reference(self.compiler, &mut self.cursor)?),
+            _ => match SYMBOLS.into_iter().find(|symbol| self.cursor.eat(symbol)) {
+                Some(symbol) => Token::Symbol(symbol),
+                None => Token::Operand(Expr::new(Op::Const(self.literal()?), self.cursor.span(start))),
+            },
+        };
+        self.previous = std::mem::replace(&mut self.span, self.cursor.span(start));
+        Ok(std::mem::replace(&mut self.token, token))
+    }
+
+    fn literal(&mut self) -> Result<Data, Error> {
+        let start = self.cursor.at;
+        match (self.cursor.peek(), self.cursor.peek_at(1)) {
+            (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => {
+                let float = number::scan(&mut self.cursor);
+                if !float.is_finite() {
+                    self.overflow.get_or_insert(
+                        Error::overflow("the number is too large for a float").at(self.cursor.span(start)),
+                    );
+                }
+                Ok(Data::Float(float))
+            }
+            (quote @ (b'"' | b'\''), _) => self.string(quote.into()),
+            (first, _) if first.is_ascii_alphabetic() => {
+                match self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                    "true" => Ok(Data::Bool(true)),
+                    "false" => Ok(Data::Bool(false)),
+                    "null" => Ok(Data::Null),
+                    word => Err(unknown_word(word, self.cursor.span(start))),
+                }
+            }
+            (b'=', _) => {
+                Err(Error::syntax("there is no operator `=`").with_help("write `==`").at(self.cursor.ahead(1)))
+            }
+            _ => Err(self.cursor.expected("a value or an operator", self.cursor.ahead(1))),
+        }
+    }
+
+    fn string(&mut self, quote: char) -> Result<Data, Error> {
+        let (open, mut text) = (self.cursor.ahead(1), String::new());
+        self.cursor.at += 1;
+        loop {
+            let next = match self.cursor.next_char() {
+                Some('\\') => self.cursor.next_char(),
+                Some(next) if next == quote => return Ok(text.as_str().into()),
+                next => next,
+            };
+            text.push(next.ok_or_else(|| Error::syntax("this string is never closed").at(open))?);
+        }
+    }
+
+    /// A fault of grammar, unless a later token is malformed, which counts first.
+    #[cold]
+    fn expected(&mut self, wanted: &str) -> Error {
+        let error = self.cursor.expected(wanted, self.span);
+        while !matches!(self.token, Token::End) {
+            if let Err(lexical) = self.advance() {
+                return if lexical.kind() == ErrorKind::Syntax { lexical } else { error };
+            }
+        }
+        error
+    }
+
+    fn sees(&self, symbol: &str) -> bool {
+        matches!(self.token, Token::Symbol(next) if next == symbol)
+    }
+
+    fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
+        let (start, mut parts) = (self.span, Vec::new());
+        loop {
+            parts.push(if connective.settled_by { self.logic(&AND) } else { self.prefixed(&NOT) }?);
+            if !self.sees(connective.name) {
+                return Ok(Expr::joined(connective, parts, start.to(self.previous)));
+            }
+            self.advance()?;
+        }
+    }
+
+    /// Any number of `!` before a comparison, or of `-` before a value.
+    fn prefixed(&mut self, operator: &'static Function) -> Result<Expr, Error> {
+        if !self.sees(operator.name) {
+            return if operator.name == "!" { self.operations(0) } else { self.primary() };
+        }
+        let span = self.span;
+        self.cursor.enter()?;
+        self.advance()?;
+        let operand = self.prefixed(operator)?;
+        self.cursor.leave();
+        Ok(operand.then(Link::new(operator, Vec::new(), span, span.to(self.previous))))
+    }
+
+    /// A comparison, a sum or a product, as `level` counts them.
+    fn operations(&mut self, level: usize) -> Result<Expr, Error> {
+        let Some(operators) = [&COMPARISONS[..], &SUMS, &PRODUCTS].get(level).copied() else {
+            return self.prefixed(&NEGATE);
+        };
+        let start = self.span;
+        let mut expr = self.operations(level + 1)?;
+        while let Some(operator) = operators.iter().find(|operator| self.sees(operator.name)) {
+            let span = self.span;
+            self.advance()?;
+            let right = vec![self.operations(level + 1)?];
+            expr.push(Link::new(operator, right, span, start.to(self.previous)));
+            if level == 0 {
+                break;
+            }
+        }
+        Ok(expr)
+    }
+
+    #[inline(never)]
+    fn primary(&mut self) -> Result<Expr, Error> {
+        if matches!(self.token, Token::Operand(_))
+            && let Token::Operand(operand) = self.advance()?
+        {
+            return Ok(operand);
+        }
+        if !self.sees("(") {
+            return Err(self.expected("a value"));
+        }
+        self.cursor.enter()?;
+        self.advance()?;
+        let inner = self.logic(&OR)?;
+        self.cursor.leave();
+        if self.sees(")") { self.advance().map(|_| inner) } else { Err(self.expected("`)`")) }
+    }
+}
+
+fn unknown_word(word: &str, span: Span) -> Error {
+    let error = Error::syntax(format!("there is no keyword {}", suggest::quote(word))).at(span);
+    let spelling = match word.to_ascii_lowercase().as_str() {
+        "and" => "&&",
+        "or" => "||",
+        "not" => "!",
+        "true" => "true",
+        "false" => "false",
+        "null" | "none" => "null",
+        _ => return error.with_help("a value from the context is written `${path}`, and a string has quotes"),
+    };
+    error.with_help(format!("write `{spelling}`")).with_fix(span, spelling)
+}

@@ -1,0 +1,155 @@
+//! The `lwir` dialect: Little Workflow's `{{ }}` expressions, with JavaScript's numbers and coercions.
+
+mod date;
+mod functions;
+mod operators;
+mod parser;
+mod paths;
+
+use std::ops::Range;
+
+pub(crate) use parser::ROOTS;
+pub(crate) use paths::accessors_after;
+use sha2::{Digest, Sha256};
+
+use super::{Grammar, Language};
+use crate::analysis::typing::Typing;
+use crate::api::engine::Mode;
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::function::Function;
+use crate::ir::{Connective, Expr};
+use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::print::{JSON, Style, labelled_digest};
+use crate::value::{ToValue, Value, key_order};
+
+/// `sha256:` and the digest of the canonical JSON (RFC 8785) of `value`. Of a whole document, this is its lock.
+///
+/// # Errors
+/// `limit` for a value that is too deep or too large, and `type` for an opaque one.
+pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
+    Ok(labelled_digest(&Sha256::digest(CANONICAL.print(value.to_value())?)))
+}
+
+pub(super) struct Lwir;
+
+/// What `JSON.stringify` writes.
+static STYLE: Style =
+    Style { doubles: true, key_order: Some(key_order::indexes_first), embedded_null: Some("null"), ..JSON };
+static CANONICAL: Style = Style { doubles: true, key_order: Some(key_order::utf16), ..JSON };
+
+const INVALID: &str = "expression.invalid";
+const INVALID_ROOT: &str = "expression.invalid_root";
+
+/// JavaScript's white space.
+fn is_space(next: char) -> bool {
+    next == '\u{feff}' || next.is_whitespace() && next != '\u{85}'
+}
+
+/// Refuses the keys that neither a path nor an object of a template may have.
+///
+/// # Errors
+/// `forbidden`, for `__proto__`, `constructor` and `prototype`.
+pub fn check_key(key: &str) -> Result<(), Error> {
+    if !matches!(key, "__proto__" | "constructor" | "prototype") {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Forbidden, format!("the key `{key}` is forbidden"))
+        .with_code("expression.forbidden_segment"))
+}
+
+/// The bytes of each `{{ … }}` in `text`, braces included. Quotes do not hide one, and none holds a brace.
+pub fn holes(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let after = |from: usize| next_hole(&text[from..]).map(|(open, length)| from + open..from + open + length + 4);
+    std::iter::successors(after(0), move |hole| after(hole.end))
+}
+
+/// Where the next hole starts, and the length of what is between its braces.
+fn next_hole(text: &str) -> Option<(usize, usize)> {
+    let mut from = 0;
+    loop {
+        let open = from + text[from..].find("{{")?;
+        let length = text[open + 2..].find(['{', '}'])?;
+        if length > 0 && text[open + 2 + length..].starts_with("}}") {
+            return Some((open, length));
+        }
+        from = open + 1;
+    }
+}
+
+/// Steps over `length` bytes of literal text.
+fn literal<'s>(cursor: &mut Cursor<'s>, length: usize) -> Result<&'s str, Error> {
+    let Some(stray) = cursor.rest().as_bytes()[..length].windows(2).position(|pair| pair == b"{{" || pair == b"}}")
+    else {
+        return Ok(cursor.take(length));
+    };
+    cursor.at += stray;
+    let error = Error::syntax(format!("this `{}` belongs to no expression", &cursor.rest()[..2])).with_code(INVALID);
+    Err(error
+        .with_help("an expression cannot hold a brace, even in a string, and text cannot hold two in a row")
+        .at(cursor.ahead(2)))
+}
+
+impl Grammar for Lwir {
+    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        parser::expression(compiler, cursor)
+    }
+
+    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        while let Some((open, length)) = next_hole(cursor.rest()) {
+            let before = literal(&mut cursor, open)?;
+            cursor.at += 2;
+            let hole = parser::expression(compiler, cursor.first(length))?;
+            text.push(compiler, before, hole)?;
+            cursor.at += length + 2;
+        }
+        let length = cursor.rest().len();
+        let tail = literal(&mut cursor, length)?;
+        Ok(match text.take_lone(tail, |padding| padding.chars().all(is_space)) {
+            Some(lone) if as_text => {
+                text.push(compiler, "", lone)?;
+                text.finish("", &STYLE, whole)
+            }
+            Some(lone) => lone,
+            None => text.finish(tail, &STYLE, whole),
+        })
+    }
+
+    fn check_key(&self, key: &str) -> Result<(), Error> {
+        check_key(key)
+    }
+}
+
+impl Language for Lwir {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        self.parse(compiler, mode, source)
+    }
+
+    fn condition_rule(&self) -> &'static Connective {
+        &operators::AND
+    }
+
+    fn json(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        const { &[("Functions", functions::FUNCTIONS)] }
+    }
+
+    fn typing(&self) -> Typing {
+        Typing::Advisory
+    }
+
+    fn finish_error(&self, mut error: Error) -> Error {
+        let (kind, Some(span)) = (error.kind(), error.span()) else { return error };
+        let diagnostic = error.diagnostic_mut();
+        match (kind, &diagnostic.source[span]) {
+            (ErrorKind::NotReady, step) => diagnostic.message = format!("{} has not completed", suggest::quote(step)),
+            (ErrorKind::Missing, "length") => diagnostic.help.push("`len(…)` gives a length".to_owned()),
+            _ => {}
+        }
+        error
+    }
+}

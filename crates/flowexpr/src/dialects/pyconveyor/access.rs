@@ -1,0 +1,213 @@
+//! Reading into data. A chain that starts at `steps` is strict, and any other gives `None` where it would fail.
+
+use super::operators::bool_as_int;
+use super::{objects, similarity};
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::function::{Function, Role};
+use crate::ir::{Access, Link};
+use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
+use crate::syntax::Span;
+use crate::value::{Key, List, Map, Tuple, Value, position_in};
+
+/// What a chain is made of: its path, and the links for the accessors that a path cannot hold.
+pub(super) struct Strictness {
+    pub path: Access,
+    pub attribute: Function,
+    pub item: Function,
+    pub slice: Function,
+}
+
+const fn strictness<const STRICT: bool>() -> Strictness {
+    Strictness {
+        path: Access { stuck: stuck::<STRICT>, detours: if STRICT { detours } else { |_| Vec::new() } },
+        attribute: Function::lazy(".", (1, 1), &link::<STRICT, true>).acts_as(Role::Index),
+        item: Function::lazy("[]", (1, 1), &link::<STRICT, false>).acts_as(Role::Index),
+        slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).acts_as(Role::Sublist),
+    }
+}
+
+pub(super) static NULL_SAFE: Strictness = strictness::<false>();
+pub(super) static STRICT: Strictness = strictness::<true>();
+
+/// `steps[key]` with a computed key. A second argument is the `.name` after it.
+pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps, link| {
+    let key = m.eval(&link.args[0])?;
+    let found = select(m, steps, key, false)?.map_err(|kind| Lookup::of_link(link, steps).error(kind, m.sources))?;
+    let result = found.ok_or_else(|| Lookup::of_link(link, steps).error(ErrorKind::UnknownName, m.sources))?;
+    let Some(member) = link.args.get(1) else { return Ok(result) };
+    let name = m.eval(member)?;
+    match step_member(steps, key, result, name)? {
+        Some(value) => Ok(value),
+        None => select(m, result, name, true)?.map(|found| found.unwrap_or(Value::Null)).map_err(|kind| {
+            Error::new(kind, format!("the step's result is {}, which has no keys", result.described()))
+                .at(member.span)
+                .into()
+        }),
+    }
+});
+
+/// What `steps.ID.name` is, unless the usual rule applies: the result's own key, or else the result itself
+/// if `name` is `value`, or else a member of an ensemble.
+fn step_member<'a>(
+    steps: Value<'a>,
+    id: Value<'_>,
+    result: Value<'a>,
+    name: Value<'_>,
+) -> Result<Option<Value<'a>>, Error> {
+    let get = |within, key: &str| if let Value::Map(map) = within { map.get(key) } else { None };
+    let Some((id, name)) = objects::as_key(id)?.as_str().zip(name.as_str()) else { return Ok(None) };
+    let own = if let Value::Opaque(object) = result { objects::attribute(object, name)? } else { get(result, name) };
+    Ok(own.or((name == "value").then_some(result)).or_else(|| get(steps, &format!("{id}.{name}"))))
+}
+
+fn detours(keys: &[Key]) -> Vec<Vec<Key>> {
+    let [steps, id, member, rest @ ..] = keys else { return Vec::new() };
+    let (Some(id), Some(member)) = (id.name(), member.name()) else { return Vec::new() };
+    let id = if member == "value" { id.to_owned() } else { format!("{id}.{member}") };
+    vec![
+        [steps.again(), Key::new(Some(&id), None, 0, Span::NONE)]
+            .into_iter()
+            .chain(rest.iter().map(Key::again))
+            .collect(),
+    ]
+}
+
+/// One accessor. `Ok(None)` is a key that a map lacks, and an inner `Err` is how a strict chain fails.
+fn select<'a>(
+    m: &mut Machine<'a>,
+    within: Value<'a>,
+    key: Value<'_>,
+    is_dotted: bool,
+) -> Result<Result<Option<Value<'a>>, ErrorKind>, Error> {
+    if let (Value::Opaque(object), Value::Str(name), true) = (within, key, is_dotted) {
+        return Ok(objects::attribute(object, name)?.map(Some).ok_or(ErrorKind::Missing));
+    }
+    let Some(within) = objects::subscripted(within)? else { return Ok(Err(ErrorKind::Type)) };
+    let key = objects::as_key(key)?;
+    let index = match bool_as_int(key) {
+        int @ (Value::Int(_) | Value::BigInt(_)) => Some(int.int()?),
+        _ => None,
+    };
+    Ok(match (within, key, index) {
+        (Value::Map(map), Value::Str(_), _) => Ok(map.get(m.scan(key)?)),
+        (Value::Map(_), Value::List(_) | Value::Map(_), _) => Err(ErrorKind::Type),
+        (Value::Map(map), ..) => Ok(map.host().and_then(|host| host.member_by_scalar(key))),
+        (Value::List(list), _, Some(index)) => {
+            position_in(index, list.len()).map(|at| list.get(at)).ok_or(ErrorKind::Missing)
+        }
+        (Value::Str(text), _, Some(index)) => {
+            m.meter.charge_bytes(4 * (index.unsigned_abs() as usize).min(text.len()))?;
+            let chars = text.char_indices();
+            let found = usize::try_from(index)
+                .map_or_else(|_| chars.clone().nth_back(!index as usize), |at| chars.clone().nth(at));
+            found.map(|(at, next)| Some(Value::Str(&text[at..at + next.len_utf8()]))).ok_or(ErrorKind::Missing)
+        }
+        _ => Err(if is_dotted { ErrorKind::Missing } else { ErrorKind::Type }),
+    })
+}
+
+fn link<'a, const STRICT: bool, const DOTTED: bool>(
+    m: &mut Machine<'a>,
+    &within: &Value<'a>,
+    link: &'a Link,
+) -> Evaluated<'a> {
+    let key = m.eval(&link.args[0])?;
+    match select(m, within, key, DOTTED)? {
+        Err(kind) if STRICT => Err(Lookup::of_link(link, within).error(kind, m.sources).into()),
+        found => Ok(found.ok().flatten().unwrap_or(Value::Null)),
+    }
+}
+
+/// Takes the rest of a path one accessor at a time.
+fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> Evaluated<'a> {
+    let keys = &stuck.path.keys;
+    let as_value = |key: &'a Key| key.name().map_or(Value::Int(key.index().unwrap_or(0)), Value::Str);
+    // A dict may have a number as a key, which a path does not look for.
+    let is_absent = match stuck.within {
+        Value::Map(map) => {
+            keys[stuck.at].name().is_some()
+                || map.host().is_none_or(|host| host.member_by_scalar(as_value(&keys[stuck.at])).is_none())
+        }
+        within => matches!(within, Value::Null),
+    };
+    if !STRICT && stuck.at > 0 && is_absent {
+        return Ok(Value::Null);
+    }
+    m.meter.charge_items(keys.len() - stuck.at)?;
+    while let Some(key) = keys.get(stuck.at) {
+        let is_dotted = !m.sources.text(key.span).starts_with('[');
+        let special = match stuck.at {
+            0 => Some(Value::Map(Map::of(&[], m.arena()))),
+            1 if STRICT => return Err(unknown_step(stuck).into()),
+            2 if STRICT && is_dotted => {
+                step_member(m.slots()[0].walk(&keys[..1]).0, as_value(&keys[1]), stuck.within, as_value(key))
+                    .map_err(|error| error.at(key.span))?
+            }
+            _ => None,
+        };
+        stuck.within = match special
+            .map_or_else(|| select(m, stuck.within, as_value(key), is_dotted), |value| Ok(Ok(Some(value))))
+        {
+            Ok(Err(kind)) if STRICT => return Err(stuck.error(kind, m.sources).into()),
+            found => found.map_err(|error| error.at(key.span))?.ok().flatten().unwrap_or(Value::Null),
+        };
+        stuck.at += 1;
+    }
+    Ok(stuck.within)
+}
+
+#[cold]
+fn unknown_step(stuck: Stuck<'_>) -> Error {
+    let key = &stuck.path.keys[1];
+    let name = key.name().map_or_else(|| key.index().unwrap_or(0).to_string(), str::to_owned);
+    let hint = stuck
+        .within
+        .map()
+        .ok()
+        .filter(|steps| !steps.has_computed_keys())
+        .and_then(|steps| similarity::hint(&name, steps.keys()));
+    Error::new(ErrorKind::UnknownName, format!("the step {} is not defined", suggest::quote(&name)))
+        .with_hints(hint)
+        .at(key.span)
+}
+
+fn slice<'a, const STRICT: bool>(m: &mut Machine<'a>, &within: &Value<'a>, parts: &[Value<'a>]) -> Evaluated<'a> {
+    let within = objects::subscripted(within)?.unwrap_or(within);
+    let parts = [objects::as_key(parts[0])?, objects::as_key(parts[1])?, objects::as_key(parts[2])?];
+    let part = |at: usize| if let Value::Null = parts[at] { Ok(None) } else { bool_as_int(parts[at]).int().map(Some) };
+    let bounds = match within {
+        Value::List(_) | Value::Str(_) if matches!(part(2), Ok(Some(0))) => {
+            return Err(Error::argument("the step of a slice is zero").into());
+        }
+        Value::List(_) | Value::Str(_) => (0..3).map(part).collect::<Result<Vec<_>, _>>(),
+        _ => Err(within.is_not("a list or a string to slice")),
+    };
+    let bounds = match bounds {
+        Ok(bounds) => bounds,
+        Err(error) => return if STRICT { Err(error.into()) } else { Ok(Value::Null) },
+    };
+    if let Value::List(list) = within {
+        let positions = positions(list.len(), &bounds);
+        let items = m.collect(positions.len(), positions.filter_map(|at| list.get(at)))?;
+        if !list.is_tuple() {
+            return Ok(items);
+        }
+        return Ok(Value::List(List::new(m.arena().alloc(Tuple { items: items.list()?, names: &[] }))));
+    }
+    let text = within.string()?;
+    m.meter.charge_bytes(6 * text.len())?;
+    let chars: Vec<_> = text.chars().collect();
+    m.keep(&positions(chars.len(), &bounds).map(|at| chars[at]).collect::<String>())
+}
+
+/// What `[start:stop:step]` selects among `length` elements.
+fn positions(length: usize, bounds: &[Option<i64>]) -> impl ExactSizeIterator<Item = usize> + use<> {
+    let (length, step) = (length as i128, i128::from(bounds[2].unwrap_or(1)));
+    let (first, end) = if step > 0 { (0, length) } else { (length - 1, -1) };
+    let place =
+        |bound: i64| (i128::from(bound) + if bound < 0 { length } else { 0 }).clamp(first.min(end), first.max(end));
+    let (start, stop) = (bounds[0].map_or(first, place), bounds[1].map_or(end, place));
+    let count = ((stop - start + step - step.signum()) / step).max(0);
+    (0..count as usize).map(move |taken| (start + taken as i128 * step) as usize)
+}

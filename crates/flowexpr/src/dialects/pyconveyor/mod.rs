@@ -1,0 +1,95 @@
+//! The `pyconveyor` dialect: a whitelisted subset of Python's expressions, over JSON values.
+
+mod access;
+mod divergences;
+mod helpers;
+mod lexer;
+mod literal;
+mod objects;
+mod operators;
+mod parser;
+mod postfix;
+mod repr;
+mod similarity;
+mod whitelist;
+
+use std::ops::Range;
+
+pub use divergences::divergences;
+pub use similarity::suggest;
+pub use whitelist::ROOTS;
+
+use super::{Grammar, Language};
+use crate::api::engine::Mode;
+use crate::error::Error;
+use crate::ir::function::Function;
+use crate::ir::{Connective, Expr, Op};
+use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::print::Style;
+use crate::value::{Data, Value};
+
+pub(super) struct Pyconveyor;
+
+/// Where the next placeholder starts, and the length of what is between its braces.
+fn next_placeholder(text: &str) -> Option<(usize, usize)> {
+    let open = text.find("{{")?;
+    Some((open, text[open + 2..].find("}}")?))
+}
+
+/// The bytes between the braces of each placeholder in `text`.
+///
+/// ```
+/// assert!(flowexpr::pyconveyor::placeholders("{{ a }} or {{b}} {{").eq([2..5, 13..14]));
+/// ```
+pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let after = |at: usize| next_placeholder(&text[at..]).map(|(open, length)| at + open + 2..at + open + 2 + length);
+    std::iter::successors(after(0), move |inside| after(inside.end + 2))
+}
+
+impl Grammar for Pyconveyor {
+    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        parser::expression(compiler, cursor.trimmed())
+    }
+
+    fn condition(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        if cursor.is_done() {
+            return Ok(Expr::new(Op::Const(Data::Bool(true)), cursor.ahead(0)));
+        }
+        let trimmed = cursor.trimmed().rest();
+        match next_placeholder(trimmed) {
+            Some((0, length)) if length + 4 == trimmed.len() => self.string(compiler, cursor, false),
+            _ => self.expression(compiler, cursor),
+        }
+    }
+
+    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        while let Some((open, length)) = next_placeholder(cursor.rest()) {
+            let before = cursor.take(open);
+            cursor.at += 2;
+            let hole = self.expression(compiler, cursor.first(length))?;
+            text.push(compiler, before, hole)?;
+            cursor.at += length + 2;
+        }
+        let lone = text.take_lone(cursor.rest(), |padding| !as_text && padding.trim().is_empty());
+        Ok(lone.unwrap_or_else(|| text.finish(cursor.rest(), &repr::TEXT, whole)))
+    }
+}
+
+impl Language for Pyconveyor {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        self.parse(compiler, mode, source)
+    }
+
+    fn condition_rule(&self) -> &'static Connective {
+        &operators::CONDITION
+    }
+
+    fn json(&self) -> &'static Style {
+        &repr::JSON
+    }
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        const { &[("Helpers", whitelist::HELPERS)] }
+    }
+}

@@ -1,0 +1,154 @@
+//! Logic and comparison, in which a bool is the int 0 or 1.
+
+use std::cmp::Ordering;
+
+use super::objects::{self, Compared, Outcome, truth};
+use crate::error::Error;
+use crate::ir::call::Call;
+use crate::ir::function::{Function, Relation, Role};
+use crate::ir::{Connective, Link};
+use crate::runtime::{Evaluated, Machine};
+use crate::stdlib::order::unordered;
+use crate::value::{Operation, Value, compare_numbers, equality};
+
+pub(super) static AND: Connective = Connective { gives_operand: true, ..Connective::lazy("and", false, truth) };
+pub(super) static OR: Connective = Connective { gives_operand: true, ..Connective::lazy("or", true, truth) };
+pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, truth);
+pub(super) static NOT: Function =
+    Function::unary("not", &|_, &input| Ok(Value::Bool(!truth(input, "not", 0)?))).acts_as(Role::Not);
+
+macro_rules! comparison {
+    ($name:literal, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
+        Function::binary($name, &|$m, &$left, &$right| Ok(Value::Bool($holds)))
+    };
+    ($name:literal, $relation:ident) => {
+        comparison!($name, |m, left, right| Relation::$relation.holds(order(m, left, right, 0)?))
+            .acts_as(Role::Compare(Relation::$relation))
+    };
+}
+
+pub(super) const EQUAL: Function =
+    comparison!("==", |m, left, right| equal(m, left, right)?).acts_as(Role::Compare(Relation::Equal));
+pub(super) const UNEQUAL: Function =
+    comparison!("!=", |m, left, right| !equal(m, left, right)?).acts_as(Role::Compare(Relation::Unequal));
+pub(super) const LESS: Function = comparison!("<", Less);
+pub(super) const AT_MOST: Function = comparison!("<=", AtMost);
+pub(super) const GREATER: Function = comparison!(">", Greater);
+pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
+pub(super) const IN: Function =
+    comparison!("in", |m, item, container| contains(m, container, item)?).acts_as(Role::Member(Relation::Equal));
+pub(super) const NOT_IN: Function =
+    comparison!("not in", |m, item, container| !contains(m, container, item)?).acts_as(Role::Member(Relation::Unequal));
+pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
+pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
+pub(super) static IS_NONE: Function =
+    comparison!("is", |_m, left, _none| matches!(left, Value::Null)).acts_as(Role::Compare(Relation::Equal));
+pub(super) static IS_NOT_NONE: Function =
+    comparison!("is not", |_m, left, _none| !matches!(left, Value::Null)).acts_as(Role::Compare(Relation::Unequal));
+
+/// `a < b <= c`. Its link holds the later operands, and their comparisons as a [`Ladder`].
+pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), &ladder);
+pub(super) type Ladder = Vec<&'static Function>;
+
+fn ladder<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let mut left = first;
+    for (comparison, operand) in link.prepared::<Ladder>().into_iter().flatten().zip(&link.args) {
+        let right = m.eval(operand)?;
+        if let Call::Binary(comparison) = comparison.call {
+            comparison.apply(m, &mut left, &right)?;
+        }
+        if let Value::Bool(false) = left {
+            return Ok(Value::Bool(false));
+        }
+        left = right;
+    }
+    Ok(Value::Bool(true))
+}
+
+pub(super) fn bool_as_int(value: Value<'_>) -> Value<'_> {
+    if let Value::Bool(bool) = value { Value::Int(bool.into()) } else { value }
+}
+
+fn equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    if !has_object(left, right) {
+        return equality::equal(left, right, scalars_equal, &mut m.meter);
+    }
+    match objects::equal(left, right)? {
+        Compared::Is(verdict) => Ok(verdict),
+        Compared::CountsAs(left, right) => equal(m, left, right),
+    }
+}
+
+fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    if !has_object(left, right) {
+        return equality::exact(bool_as_int(left), bool_as_int(right));
+    }
+    match objects::equal(left, right)? {
+        Compared::Is(verdict) => Ok(verdict),
+        Compared::CountsAs(Value::Str(one), Value::Str(other))
+            if one.len().min(other.len()) <= equality::SHORT_TEXT =>
+        {
+            Ok(one == other)
+        }
+        // There is no fuel here to pay for going through what the object counts as.
+        Compared::CountsAs(Value::Str(_), Value::Str(_)) | Compared::CountsAs(Value::List(_), Value::List(_)) => {
+            left.usable().and(right.usable()).map(|_| false)
+        }
+        Compared::CountsAs(left, right) => scalars_equal(left, right),
+    }
+}
+
+#[inline]
+fn has_object(left: Value<'_>, right: Value<'_>) -> bool {
+    matches!(left, Value::Opaque(_)) || matches!(right, Value::Opaque(_))
+}
+
+fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+    match (left, right) {
+        (Value::Opaque(one), Value::Opaque(other)) if one.handle().and(other.handle()).is_some() => {
+            Ok(one.handle() == other.handle())
+        }
+        _ => Ok(left.type_name() == right.type_name() && equal(m, left, right)?),
+    }
+}
+
+fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -> Result<Ordering, Error> {
+    match (left, right) {
+        (Value::Str(left), Value::Str(right)) => {
+            equality::charge_texts(left, right, &mut m.meter).map(|()| left.cmp(right))
+        }
+        (Value::List(left), Value::List(right)) => {
+            m.meter.limits.enter(depth)?;
+            for (left, right) in left.iter().zip(right.iter()) {
+                m.meter.charge(1)?;
+                if !equal(m, left, right)? {
+                    return order(m, left, right, depth + 1);
+                }
+            }
+            Ok(left.len().cmp(&right.len()))
+        }
+        _ if has_object(left, right) => match objects::order(left, right)? {
+            Compared::Is(found) => Ok(found),
+            Compared::CountsAs(left, right) => order(m, left, right, depth),
+        },
+        _ => compare_numbers(bool_as_int(left), bool_as_int(right))?.ok_or_else(|| unordered(left, right)),
+    }
+}
+
+fn contains<'a>(m: &mut Machine<'a>, container: Value<'a>, item: Value<'a>) -> Result<bool, Error> {
+    match (container, item) {
+        (Value::Null, _) => Ok(false),
+        (Value::Opaque(object), _) => {
+            m.meter.charge_bytes(item.as_str().map_or(0, str::len))?;
+            match objects::test(object, Operation::Contains(item), "look for a value in")? {
+                Outcome::Is(verdict) => Ok(verdict),
+                Outcome::CountsAs(plain) => contains(m, plain, item),
+            }
+        }
+        (Value::Map(_) | Value::Str(_), Value::Opaque(_)) => contains(m, container, objects::as_key(item)?),
+        (Value::Map(map), Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
+            Ok(map.host().and_then(|host| host.member_by_scalar(item)).is_some())
+        }
+        _ => crate::stdlib::order::contains(m, container, item, equal),
+    }
+}

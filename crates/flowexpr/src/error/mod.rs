@@ -1,0 +1,251 @@
+//! The one public error.
+
+pub(crate) mod diagnostic;
+pub(crate) mod sources;
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::syntax::Span;
+use crate::value::Data;
+use diagnostic::{Diagnostic, Fix, Severity};
+
+/// What went wrong, in words that every dialect shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ErrorKind {
+    /// Malformed text.
+    Syntax,
+    /// Well formed, but not permitted by the dialect.
+    Forbidden,
+    /// A root, variable or step that does not exist.
+    UnknownName,
+    /// A function or filter that does not exist.
+    UnknownFunction,
+    /// The wrong number of arguments.
+    Arity,
+    /// A key or index that is not there.
+    Missing,
+    /// A step that has not completed.
+    NotReady,
+    /// An operand of the wrong type.
+    Type,
+    /// The right type, but an unusable value.
+    Argument,
+    /// A zero divisor.
+    DivZero,
+    /// A result outside the range of its type.
+    Overflow,
+    /// A bound on size or depth.
+    Limit,
+    /// The fuel is spent.
+    Fuel,
+}
+
+impl ErrorKind {
+    /// The name in JSON, such as `unknown_name`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Forbidden => "forbidden",
+            Self::UnknownName => "unknown_name",
+            Self::UnknownFunction => "unknown_function",
+            Self::Arity => "arity",
+            Self::Missing => "missing",
+            Self::NotReady => "not_ready",
+            Self::Type => "type",
+            Self::Argument => "argument",
+            Self::DivZero => "div_zero",
+            Self::Overflow => "overflow",
+            Self::Limit => "limit",
+            Self::Fuel => "fuel",
+        }
+    }
+}
+
+/// When a fault is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// Without evaluating: the source is at fault, whatever the data.
+    Check,
+    /// While evaluating.
+    Run,
+}
+
+impl Phase {
+    /// `check` or `run`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Check => "check",
+            Self::Run => "run",
+        }
+    }
+}
+
+/// Why a source did not compile, or a program did not give a value.
+///
+/// `{}` prints one line; `{:#}` adds the source line and the suggestions.
+#[derive(Clone, PartialEq)]
+pub struct Error(Box<Inner>);
+
+#[derive(Clone, PartialEq)]
+struct Inner {
+    kind: ErrorKind,
+    phase: Phase,
+    code: Option<&'static str>,
+    details: Option<Data>,
+    /// Whether the diagnostic has its span. The innermost node that knows one sets it.
+    placed: bool,
+    diagnostic: Diagnostic,
+}
+
+impl Error {
+    /// An error of phase `run`, such as a host's filter returns.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let diagnostic = Diagnostic::new(Severity::Error, kind.name(), message);
+        Self(Box::new(Inner { kind, phase: Phase::Run, code: None, details: None, placed: false, diagnostic }))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// When it was found.
+    pub fn phase(&self) -> Phase {
+        self.0.phase
+    }
+
+    /// The dialect's own name for the fault, where it has one.
+    pub fn code(&self) -> Option<&str> {
+        self.0.code
+    }
+
+    /// The cause, in one sentence.
+    pub fn message(&self) -> &str {
+        &self.0.diagnostic.message
+    }
+
+    /// The faulty bytes of [`Diagnostic::source`], if the fault has a place.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.placed.then(|| self.0.diagnostic.span.clone())
+    }
+
+    /// A map of facts for programs, such as the limit that was passed.
+    pub fn details(&self) -> Option<&Data> {
+        self.0.details.as_ref()
+    }
+
+    /// The message with its place, suggestions and fix.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0.diagnostic
+    }
+
+    /// `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and `details`.
+    pub fn to_json(&self) -> Data {
+        let mut fields = vec![("kind", self.kind().name().into())];
+        fields.extend(self.code().map(|code| ("code", code.into())));
+        fields.push(("phase", self.phase().name().into()));
+        fields.extend(self.diagnostic().json_fields(self.0.placed));
+        fields.extend(self.details().map(|details| ("details", details.clone())));
+        Data::map(fields)
+    }
+
+    pub(crate) fn syntax(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Syntax, message)
+    }
+
+    pub(crate) fn mistyped(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Type, message)
+    }
+
+    pub(crate) fn argument(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Argument, message)
+    }
+
+    pub(crate) fn overflow(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Overflow, message)
+    }
+
+    /// The error for passing a limit. `name` is its field in [`crate::Limits`], and `max` its value.
+    #[cold]
+    pub fn limit(cause: &str, name: &str, max: usize) -> Self {
+        Self::new(ErrorKind::Limit, format!("{cause}: the limit `{name}` is {max}"))
+            .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
+    }
+
+    /// Gives the error its place, unless it has one.
+    #[cold]
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        if !self.0.placed && span != Span::NONE {
+            self.0.placed = true;
+            self.0.diagnostic.span = span.range();
+        }
+        self
+    }
+
+    /// The same error in another phase, for a host that refuses a request before evaluating it.
+    #[must_use]
+    pub fn in_phase(mut self, phase: Phase) -> Self {
+        self.0.phase = phase;
+        self
+    }
+
+    /// Gives the error the dialect's own name for it, unless it has one.
+    pub(crate) fn with_code(mut self, code: &'static str) -> Self {
+        self.0.diagnostic.code = (*self.0.code.get_or_insert(code)).into();
+        self
+    }
+
+    /// The same error with one more suggestion.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.diagnostic.help.push(help.into());
+        self
+    }
+
+    pub(crate) fn with_hints(self, hints: impl IntoIterator<Item = String>) -> Self {
+        hints.into_iter().fold(self, Self::with_help)
+    }
+
+    pub(crate) fn with_fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
+        self.0.diagnostic.fix = Some(Fix { span: span.range(), replacement: replacement.into() });
+        self
+    }
+
+    pub(crate) fn with_details<'k>(mut self, details: impl IntoIterator<Item = (&'k str, Data)>) -> Self {
+        self.0.details = Some(Data::map(details));
+        self
+    }
+
+    pub(crate) fn without_details(mut self) -> Self {
+        self.0.details = None;
+        self
+    }
+
+    pub(crate) fn diagnostic_mut(&mut self) -> &mut Diagnostic {
+        &mut self.0.diagnostic
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let diagnostic = self.diagnostic();
+        if f.alternate() {
+            return f.write_str(&diagnostic.render(None, false));
+        }
+        if !diagnostic.path.0.is_empty() {
+            write!(f, "{}: ", diagnostic.path)?;
+        }
+        f.write_str(&diagnostic.message)
+    }
+}
+
+/// As `{:#}`, so that `unwrap` and `main` show the whole report.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:#}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,194 @@
+//! Adds shortcuts to the tree. The plain tree stays, and takes over whenever a shortcut cannot be sure,
+//! so optimizing never changes a value, an error or the fuel burned.
+
+mod lower;
+
+pub(crate) use crate::runtime::fast::check::Scope;
+pub(crate) use crate::runtime::fast::formula::Formula;
+pub(crate) use crate::runtime::fast::guard::Guard;
+
+use crate::base::limits::{Limits, Meter};
+use crate::ir::call::Call;
+use crate::ir::function::Role;
+use crate::ir::{Expr, Link, Op};
+use crate::runtime::{Machine, Scratch};
+use crate::syntax::Sources;
+use crate::value::{Data, Node, ToData, Value, export};
+
+/// What folding may spend on one program, in fuel and in bytes of results.
+const FOLDING_FUEL: u64 = 100_000;
+const FOLDING_BYTES: usize = 1 << 20;
+
+pub(crate) enum Shortcut {
+    Constant(Box<Folded>),
+    Guard(Guard),
+    Formula(Box<Formula>),
+}
+
+/// The value of a sub-expression that reads nothing, and what evaluating it costs.
+pub(crate) struct Folded {
+    pub value: Data,
+    pub cost: u64,
+}
+
+/// What the optimizer knows of a sub-expression. Each class is also all that the later ones are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    /// It reads nothing.
+    Constant,
+    /// It is made only of paths, constants, logic and the functions that a guard may know.
+    Simple,
+    /// Evaluating it again, or earlier, changes nothing.
+    Pure,
+    Ordered,
+}
+
+pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
+    // A short source gets less, so that a file of very many is compiled in time proportional to its size.
+    let fuel = FOLDING_FUEL.min(128 + 8 * sources.bytes() as u64);
+    let mut optimizer = Optimizer { sources, limits, fuel, classes: Vec::new() };
+    let class = optimizer.classify(root);
+    optimizer.seal(root, class);
+}
+
+struct Optimizer<'o> {
+    sources: &'o Sources,
+    limits: &'o Limits,
+    fuel: u64,
+    /// The classes of the children of the nodes being classified.
+    classes: Vec<Class>,
+}
+
+impl Optimizer<'_> {
+    /// Works from the leaves up, and gives a shortcut only to the largest sub-expressions that can have it.
+    fn classify(&mut self, expr: &mut Expr) -> Class {
+        let own = match &expr.op {
+            Op::Const(_) => return Class::Constant,
+            // The first conversion of a declared list or map costs more than later ones.
+            Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()) => {
+                return Class::Ordered;
+            }
+            Op::Path(_) => return Class::Simple,
+            Op::Chain(chain) => chain.links.iter().map(class_of).max().unwrap_or(Class::Simple),
+            Op::Logic(_) => Class::Simple,
+            _ => Class::Pure,
+        };
+        let base = self.classes.len();
+        expr.for_each_child(|child| {
+            let class = self.classify(child);
+            self.classes.push(class);
+        });
+        let widest = self.classes[base..].iter().copied().max().unwrap_or(Class::Constant);
+        let class = if widest == Class::Constant && own != Class::Ordered { widest } else { widest.max(own) };
+        let bodies_are_pure =
+            own != Class::Ordered && !self.classes.iter().skip(base + 1).any(|&class| class == Class::Ordered);
+        let mut next = base;
+        expr.for_each_child(|child| {
+            if self.classes[next] < class {
+                self.seal(child, self.classes[next]);
+            }
+            next += 1;
+        });
+        self.classes.truncate(base);
+        if let (Op::Chain(chain), Class::Pure | Class::Ordered) = (&mut expr.op, class) {
+            guard_lone_paths(&mut chain.links);
+            if bodies_are_pure {
+                fuse(&mut chain.links);
+                chain.links.iter_mut().for_each(|link| link.in_columns = suits_columns(link));
+            }
+        }
+        class
+    }
+
+    #[inline(never)]
+    fn seal(&mut self, expr: &mut Expr, class: Class) {
+        expr.shortcut = match class {
+            Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
+            // A lone path is most likely not a condition, and is as quick without a guard.
+            Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
+                .map(Box::new)
+                .map(Shortcut::Formula)
+                .or_else(|| lower::guard(expr).map(Shortcut::Guard)),
+            _ => None,
+        };
+        if class == Class::Simple && expr.shortcut.is_none() {
+            expr.for_each_child(|child| {
+                if child.shortcut.is_none() {
+                    self.seal(child, class);
+                }
+            });
+        }
+    }
+
+    /// A fault is left for the run, which may never reach it.
+    fn fold(&mut self, expr: &Expr) -> Option<Folded> {
+        Scratch::with(|scratch| {
+            let meter = Meter::new(self.fuel, self.limits);
+            let mut machine = Machine::new(Node::Value(Value::Null), meter, scratch, self.sources);
+            let value = machine.eval(expr);
+            let cost = self.fuel - machine.meter.left;
+            self.fuel = machine.meter.left;
+            // A value that is shared many times over is cheap to make but not to copy.
+            let limits = Limits { result_bytes: (cost as usize * 64).min(FOLDING_BYTES), ..*self.limits };
+            let value = value.ok().filter(|value| !matches!(value, Value::Absent))?;
+            let copy = export(value, &mut ToData { shares: true }, false, &limits).ok()?;
+            // A copy forgets zones. A list or map that kept them could be shared with a result, which must not.
+            match value {
+                Value::Timestamp(instant) => Some(Folded { value: Data::Timestamp(instant), cost }),
+                _ => (!remembers_zone(value)).then_some(Folded { value: copy, cost }),
+            }
+        })
+    }
+}
+
+fn remembers_zone(value: Value<'_>) -> bool {
+    match value {
+        Value::Timestamp(instant) => instant.zone().is_some(),
+        Value::List(list) => list.stored().is_none() && list.iter().any(remembers_zone),
+        Value::Map(map) => map.stored().is_none() && map.iter().any(|(_, item)| remembers_zone(item)),
+        _ => false,
+    }
+}
+
+fn class_of(link: &Link) -> Class {
+    match link.function.role {
+        _ if link.function.remembers && link.prepared.is_none() => Class::Ordered,
+        Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
+        Role::Member(_) | Role::Affix(_) | Role::Length | Role::Default | Role::Peek => Class::Simple,
+        Role::Host => Class::Ordered,
+        _ => Class::Pure,
+    }
+}
+
+/// In `where(it.active)` a lone path is a condition after all.
+fn guard_lone_paths(links: &mut [Link]) {
+    let tests =
+        links.iter_mut().filter(|link| matches!(link.function.role, Role::Where | Role::Count | Role::Quantifier));
+    for body in tests.flat_map(|link| &mut link.args).filter(|body| matches!(body.op, Op::Path(_))) {
+        body.shortcut = lower::guard(body).map(Shortcut::Guard);
+    }
+}
+
+/// A miss cannot be told from a fault in a column, so nothing in it may expect one.
+fn suits_columns(link: &Link) -> bool {
+    let is_plain = |link: &Link| link.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
+    match (link.function.role, &link.args[..]) {
+        (Role::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
+        (Role::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
+        _ => false,
+    }
+}
+
+/// Marks each run of `where` and `map`, with the `sum`, `length` or `count` that ends it, as one loop.
+fn fuse(mut links: &mut [Link]) {
+    while !links.is_empty() {
+        let stages = links.iter().take_while(|link| matches!(link.function.role, Role::Where | Role::Map)).count();
+        let ends =
+            links.get(stages).is_some_and(|link| matches!(link.function.role, Role::Sum | Role::Length | Role::Count));
+        let run = stages + usize::from(ends);
+        if run > 1 {
+            links[0].fused = run as u32;
+        }
+        links = &mut links[run.max(1)..];
+    }
+}

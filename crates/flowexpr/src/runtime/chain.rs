@@ -1,0 +1,113 @@
+//! A chain: one value, which each link in turn replaces.
+
+use smallvec::SmallVec;
+
+use super::{Done, Machine, Miss, Stop};
+use crate::base::limits::REPEATABLE_FUEL;
+use crate::ir::call::{Call, Eager};
+use crate::ir::{Chain, Link};
+use crate::syntax::Span;
+use crate::value::Value;
+
+impl<'a> Machine<'a> {
+    #[inline(never)]
+    pub(super) fn chain(&mut self, chain: &'a Chain, value: &mut Value<'a>) -> Done {
+        let (mut rest, mut is_there) = (&chain.links[..], true);
+        match self.eval_into(&chain.first, value) {
+            Ok(()) => {}
+            Err(Stop::Miss) => is_there = false,
+            Err(failed) => return self.place(failed, rest.first().map_or(Span::NONE, |link| link.span)),
+        }
+        while let [link, later @ ..] = rest {
+            if link.fused > 0 && is_there && self.fuse(value, rest) {
+                rest = &rest[link.fused as usize..];
+                continue;
+            }
+            (rest, is_there) = match self.call(link, value, is_there) {
+                Ok(()) => (later, true),
+                Err(stop) => self.place(stop, link.span).map(|()| (later, false))?,
+            };
+        }
+        if is_there { Ok(()) } else { Err(Stop::Miss) }
+    }
+
+    #[inline(always)]
+    pub fn call(&mut self, link: &'a Link, value: &mut Value<'a>, is_there: bool) -> Done {
+        self.meter.charge(link.function.cost.into())?;
+        match link.function.call {
+            Call::Rescue(rescue) => rescue(self, value, is_there, link),
+            _ if !is_there => Err(Stop::Miss),
+            Call::Unary(function) => function.apply(self, value),
+            Call::Binary(function) => {
+                let mut argument = Value::Null;
+                self.eval_into(&link.args[0], &mut argument)?;
+                function.apply(self, value, &argument)
+            }
+            Call::Eager(function) => self.call_eagerly(function, link, value),
+            Call::Lazy(function) => function.apply(self, value, link),
+        }
+    }
+
+    #[inline(never)]
+    fn call_eagerly(&mut self, function: &dyn Eager, link: &'a Link, value: &mut Value<'a>) -> Done {
+        let mut few = [Value::Null; 3];
+        let Some(arguments) = few.get_mut(..link.args.len()) else {
+            let arguments = self.arguments(link)?;
+            return function.apply(self, value, &arguments);
+        };
+        for (argument, out) in link.args.iter().zip(&mut *arguments) {
+            self.eval_into(argument, out)?;
+        }
+        function.apply(self, value, arguments)
+    }
+
+    /// Evaluates all of a link's arguments in order.
+    #[inline(never)]
+    pub fn arguments(&mut self, link: &'a Link) -> Result<SmallVec<[Value<'a>; 2]>, Stop> {
+        let mut values = SmallVec::new();
+        for argument in &link.args {
+            values.push(self.eval(argument)?);
+        }
+        Ok(values)
+    }
+
+    /// Takes `value` through the fused run that `links` start with, and says whether that worked.
+    #[inline(never)]
+    fn fuse(&mut self, value: &mut Value<'a>, links: &'a [Link]) -> bool {
+        let &Value::List(list) = &*value else { return false };
+        self.attempt(|m| super::fast::pipeline::pipeline(m, list, &links[..links[0].fused as usize], value))
+    }
+
+    /// Does `work` in an order of its own, and says whether that went well. If not, it has burned nothing and must be
+    /// done again in the written order, to find the right fault. From then on nothing is attempted.
+    #[inline(always)]
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Done) -> bool {
+        if !self.may_attempt {
+            return false;
+        }
+        // What a failure has burned is burned again, so an attempt gets only half of a large budget.
+        let (fuel, left, reserve) = (self.meter.total(), self.meter.left, self.meter.reserve);
+        let withheld = (fuel / 2).min(fuel.saturating_sub(REPEATABLE_FUEL)).min(reserve);
+        self.meter.reserve -= withheld;
+        let is_done = work(self).is_ok();
+        if is_done {
+            self.meter.reserve += withheld;
+        } else {
+            (self.meter.left, self.meter.reserve) = (left, reserve);
+        }
+        self.may_attempt &= is_done;
+        is_done
+    }
+
+    /// Gives a fault its place, unless it has one. A miss is let through, since a later link may catch it.
+    #[cold]
+    #[inline(never)]
+    fn place(&mut self, stop: Stop, span: Span) -> Done {
+        match (stop, &mut self.miss) {
+            (Stop::Error(error), _) => return Err(error.at(span).into()),
+            (Stop::Miss, Some(Miss::Other { span: unknown @ Span::NONE, .. })) => *unknown = span,
+            (Stop::Miss, _) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! The argument of `map` for many elements at once: a guard scans them, and each link of a chain goes over all of them
+//! before the next begins.
+//!
+//! What a link has to decide is then decided once. The order of the work changes, so a fault settles nothing,
+//! and the caller must go through the elements again one by one.
+
+use crate::ir::call::Call;
+use crate::ir::{Expr, Link, Op};
+use crate::runtime::{Done, Machine, Stop};
+use crate::stdlib::each::Test;
+use crate::value::{Key, Place, ToValue, Value};
+
+/// Writes to `values` what the argument of `map` gives for each of `places`.
+#[inline(always)]
+pub(crate) fn evaluate<'a>(
+    m: &mut Machine<'a>,
+    map: &'a Link,
+    places: &[impl Place<'a>],
+    values: &mut [Value<'a>],
+) -> Done {
+    let (body, slot) = (&map.args[0], map.slot());
+    let (first, links) = match (&body.op, &body.shortcut) {
+        (_, Some(_)) => {
+            let mut values = values.iter_mut();
+            let write = |_, verdict, _| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
+            return Ok(Test::of(map).each(m, places.iter().copied(), write).map(drop)?);
+        }
+        (Op::Chain(chain), None) => {
+            m.meter.charge(u64::from(body.cost) * places.len() as u64)?;
+            (&chain.first, &chain.links[..])
+        }
+        _ => (body, &[][..]),
+    };
+    if let Some(keys) = paid_keys(m, first, slot, places.len())? {
+        for (place, value) in places.iter().zip(&mut *values) {
+            *value = place.follow(keys).ok_or(Stop::Miss)?.value();
+        }
+    } else {
+        for (place, value) in places.iter().zip(&mut *values) {
+            m.bind(slot, place.node());
+            m.eval_into(first, value)?;
+        }
+    }
+    for link in links {
+        if !with_constants(m, link, values)? {
+            for (place, value) in places.iter().zip(&mut *values) {
+                m.bind(slot, place.node());
+                m.call(link, value, true)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// If `expr` is a path into the element in `slot`, its keys, which are paid for `count` times.
+#[inline]
+pub(crate) fn paid_keys<'a>(
+    m: &mut Machine<'a>,
+    expr: &'a Expr,
+    slot: usize,
+    count: usize,
+) -> Result<Option<&'a [Key]>, Stop> {
+    match &expr.op {
+        Op::Path(path) if path.slot as usize == slot => {
+            m.meter.charge((u64::from(expr.cost) + path.price(path.keys.len()) as u64) * count as u64)?;
+            Ok(Some(&path.keys))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Applies a link whose arguments are constants, and says whether it is one.
+#[inline(never)]
+fn with_constants<'a>(m: &mut Machine<'a>, link: &'a Link, values: &mut [Value<'a>]) -> Result<bool, Stop> {
+    let (mut arguments, mut cost) = ([Value::Null; 2], u64::from(link.function.cost));
+    let Some(arguments) = arguments.get_mut(..link.args.len()) else { return Ok(false) };
+    for (argument, out) in link.args.iter().zip(&mut *arguments) {
+        let Some((data, price)) = argument.folded() else { return Ok(false) };
+        (*out, cost) = (data.to_value(), cost + price);
+    }
+    if matches!(link.function.call, Call::Lazy(_) | Call::Rescue(_)) {
+        return Ok(false);
+    }
+    m.meter.charge(cost * values.len() as u64)?;
+    let mut values = values.iter_mut();
+    match link.function.call {
+        Call::Unary(function) => values.try_for_each(|value| function.apply(m, value)),
+        Call::Binary(function) => values.try_for_each(|value| function.apply(m, value, &arguments[0])),
+        Call::Eager(function) => values.try_for_each(|value| function.apply(m, value, arguments)),
+        Call::Lazy(_) | Call::Rescue(_) => Ok(()),
+    }
+    .map(|()| true)
+}

@@ -1,0 +1,175 @@
+//! A run of `where` and `map`, with the `sum`, `length` or `count` that may end it, as one loop.
+//!
+//! It pays what the links would pay one by one, including for the lists between them that are never built.
+//! Elements go through in batches, so that each stage is a tight loop of its own. They stay places in the data
+//! until a `map` computes something.
+
+use std::cell::Cell;
+
+use super::columns;
+use crate::error::Error;
+use crate::ir::Link;
+use crate::ir::function::Role;
+use crate::runtime::{Done, Machine, Stop};
+use crate::stdlib::arithmetic::Sum;
+use crate::stdlib::each::{Test, evaluate_for};
+use crate::value::{List, ListBuilder, Place, Value, with_places};
+
+const BATCH: usize = ListBuilder::BATCH;
+/// A batch takes stack, so a loop inside more loops than this does without.
+const DEEPEST_BATCH: usize = 8;
+/// What an element of a list between two links costs.
+const STORED: u64 = 2;
+
+struct Loop<'a> {
+    stages: &'a [Link],
+    /// Several links run only as an attempt, so their faults need not be exact.
+    is_fused: bool,
+    sink: Sink,
+    /// The result, if that is a list. Computed values pass through its end.
+    kept: ListBuilder<'a>,
+}
+
+enum Sink {
+    Sum(Sum),
+    Count(i64),
+    List,
+}
+
+/// Runs all of `links`, and pays for entering them.
+pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
+    m.meter.charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
+    entered(m, list, links, out)
+}
+
+/// As [`pipeline`], when entering is paid for.
+#[inline(never)]
+pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
+    let (last, before) = (links[links.len() - 1].function.role, &links[..links.len() - 1]);
+    let (stages, sink, room) = match last {
+        Role::Sum => (before, Sink::Sum(Sum::new()), 0),
+        Role::Length => (before, Sink::Count(0), 0),
+        Role::Count => (links, Sink::Count(0), 0),
+        // The fuel that is left bounds how many elements can be kept.
+        _ => (links, Sink::List, (m.meter.total() / STORED).min(1 << 20).min(list.len() as u64) as usize),
+    };
+    let mut run = Loop { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
+    if links[0].slot() > DEEPEST_BATCH {
+        run.one_by_one(m, list)?;
+    } else {
+        with_places!(list, |places| run.drive(m, places))?;
+    }
+    if room > 1_024 {
+        run.kept.give_back_room();
+    }
+    match run.sink {
+        Sink::Sum(sum) => *out = sum.total(),
+        Sink::Count(count) => *out = Value::Int(count),
+        Sink::List => *out = run.kept.finish(),
+    }
+    Ok(())
+}
+
+impl<'a> Loop<'a> {
+    #[inline(never)]
+    fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
+        while let Some(first) = places.next() {
+            let mut batch = [first; BATCH];
+            let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
+            let mut stages = self.stages;
+            while let [stage, later @ ..] = stages {
+                if stage.function.role != Role::Map {
+                    count = retain(m, stage, &mut batch[..count])?;
+                } else if self.is_fused
+                    && let Some(keys) = columns::paid_keys(m, &stage.args[0], stage.slot(), count)?
+                {
+                    m.meter.charge(STORED * count as u64)?;
+                    for place in &mut batch[..count] {
+                        *place = place.follow(keys).ok_or(Stop::Miss)?;
+                    }
+                } else {
+                    break;
+                }
+                stages = later;
+            }
+            match stages {
+                [] if self.sink.take(m, &batch[..count])? => {}
+                [] => self.kept.extend(batch[..count].iter().map(|place| place.value())),
+                _ => self.compute(m, &batch[..count], stages)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn one_by_one(&mut self, m: &mut Machine<'a>, list: List<'a>) -> Result<(), Error> {
+        for value in list.iter() {
+            let start = self.kept.as_slice().len();
+            self.kept.push(value);
+            self.finish(m, start, self.stages)?;
+        }
+        Ok(())
+    }
+
+    /// Takes `places` through `stages`, of which the first is a `map`.
+    #[inline(always)]
+    fn compute(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>], stages: &'a [Link]) -> Result<(), Error> {
+        let (start, link) = (self.kept.as_slice().len(), &stages[0]);
+        let values = self.kept.grow(places.len());
+        let at_once = |m: &mut Machine<'a>| {
+            m.meter.charge(STORED * places.len() as u64)?;
+            columns::evaluate(m, link, places, values)
+        };
+        if !(link.in_columns && m.attempt(at_once)) {
+            for (place, value) in places.iter().zip(values) {
+                evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED))?;
+            }
+        }
+        self.finish(m, start, &stages[1..])
+    }
+
+    /// Takes the values from `start` on through `stages`.
+    #[inline(never)]
+    fn finish(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
+        for stage in stages {
+            let values = self.kept.tail(start);
+            if stage.function.role == Role::Map {
+                for value in values {
+                    evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED))?;
+                }
+            } else {
+                let count = retain(m, stage, values)?;
+                self.kept.truncate(start + count);
+            }
+        }
+        if self.sink.take(m, self.kept.tail(start))? {
+            self.kept.truncate(start);
+        }
+        Ok(())
+    }
+}
+
+/// Moves the places that pass a `where` or `count` to the front, and gives their number.
+#[inline(never)]
+fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
+    let places = Cell::from_mut(places).as_slice_of_cells();
+    let test = Test { on_true: if link.function.role == Role::Count { 0 } else { STORED }, ..Test::of(link) };
+    // There is no branch on the verdict, which data would make hard to predict.
+    test.each(m, places.iter().map(Cell::get), move |place, _, kept| {
+        places[kept].set(place);
+        true
+    })
+}
+
+impl Sink {
+    /// Whether it has used up the places. A list leaves them to the caller.
+    #[inline(always)]
+    fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<bool, Error> {
+        match self {
+            Self::Sum(sum) => sum.add_all(places.iter().map(|place| place.value()), &mut m.meter)?,
+            Self::Count(count) => *count += places.len() as i64,
+            Self::List => return Ok(false),
+        }
+        Ok(true)
+    }
+}

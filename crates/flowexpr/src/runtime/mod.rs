@@ -1,0 +1,320 @@
+//! The one evaluator: a walk of the tree that pays for each node before it does the node's work.
+//!
+//! Each node writes its value where it is wanted, and a chain works on one value in place.
+
+mod chain;
+pub(crate) mod fast;
+mod path;
+mod scratch;
+mod stop;
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use foldhash::fast::RandomState;
+pub use scratch::Scratch;
+pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
+
+use crate::base::limits::Meter;
+use crate::error::Error;
+use crate::ir::{Choice, Expr, Link, Logic, Op, Text, Truth};
+use crate::passes::Shortcut;
+use crate::syntax::Sources;
+use crate::value::print::{Printer, Style};
+use crate::value::{Data, List, Map, Name, Node, Place, ToValue, Value};
+
+const UNBOUND: Node<'static> = Node::Value(Value::Null);
+
+/// The state of one evaluation.
+pub(crate) struct Machine<'a> {
+    pub meter: Meter<'a>,
+    pub scratch: &'a Scratch,
+    pub sources: &'a Sources,
+    slots: &'a mut [Node<'a>],
+    /// What the latest [`Stop::Miss`] was about.
+    miss: Option<Miss<'a>>,
+    /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
+    converted: Option<HashMap<usize, Value<'a>, RandomState>>,
+    /// Cleared once an [attempt](Self::attempt) has failed, so that nested loops are not retried at every level.
+    may_attempt: bool,
+    /// What links made from a computed argument at their latest call, such as a pattern.
+    pub remembered: Vec<(&'a Link, Arc<dyn Any + Send + Sync>)>,
+    /// Elements built for which a dialect's contract allows no charge.
+    pub unpaid_items: usize,
+}
+
+impl<'a> Machine<'a> {
+    #[inline(always)]
+    pub fn new(context: Node<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
+        let slots = scratch.arena.alloc([context, UNBOUND, UNBOUND]);
+        Self {
+            meter,
+            scratch,
+            sources,
+            slots,
+            miss: None,
+            converted: None,
+            may_attempt: true,
+            remembered: Vec::new(),
+            unpaid_items: 0,
+        }
+    }
+
+    #[inline]
+    pub fn arena(&self) -> &'a Bump {
+        &self.scratch.arena
+    }
+
+    /// Sets the name in `slot`.
+    #[inline(always)]
+    pub fn bind(&mut self, slot: usize, node: Node<'a>) {
+        if slot >= self.slots.len() {
+            self.widen(slot);
+        }
+        self.slots[slot] = node;
+    }
+
+    #[cold]
+    fn widen(&mut self, slot: usize) {
+        let wider = self.arena().alloc_slice_fill_with(2 * slot, |at| self.slots.get(at).copied().unwrap_or(UNBOUND));
+        self.slots = wider;
+    }
+
+    /// The context, then the bound names from the outermost in.
+    #[inline]
+    pub fn slots(&self) -> &[Node<'a>] {
+        self.slots
+    }
+
+    /// Inlining this everywhere would cost a debug build its stack, and WebAssembly its size.
+    #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
+    pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
+        if let Some(data) = self.at_hand(expr) {
+            return Ok(data.to_value());
+        }
+        let mut value = Value::Null;
+        self.compound(expr, &mut value).map(|()| value)
+    }
+
+    /// Evaluates `expr` into `out`. Constants and paths, which most operands are, take no call.
+    #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
+    pub fn eval_into(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        match self.at_hand(expr) {
+            Some(data) => *out = data.to_value(),
+            None => return self.compound(expr, out),
+        }
+        Ok(())
+    }
+
+    /// A constant, or the end of a path through prepared data, paid for. `None` takes no fuel.
+    #[inline(always)]
+    pub fn at_hand(&mut self, expr: &'a Expr) -> Option<&'a Data> {
+        let (data, cost) = match &expr.op {
+            Op::Const(data) => (data, 0),
+            Op::Path(path) if path.declared.is_none() => {
+                let Node::Stored(start) = self.slots.get(path.slot as usize)? else { return None };
+                (start.follow(&path.keys)?, path.price(path.keys.len()) as u64)
+            }
+            _ => return None,
+        };
+        self.meter.left = self.meter.left.checked_sub(u64::from(expr.cost) + cost)?;
+        Some(data)
+    }
+
+    /// Evaluates `expr` as the operand at `position` of the operator `name`, which wants a bool.
+    #[inline(always)]
+    pub fn test(&mut self, expr: &'a Expr, truth: Truth, name: &'static str, position: usize) -> Result<bool, Stop> {
+        if let Some(verdict) = self.guard(expr) {
+            return Ok(verdict);
+        }
+        let mut value = Value::Null;
+        self.plain(expr, &mut value)?;
+        match value {
+            Value::Bool(verdict) => Ok(verdict),
+            _ => Ok(truth(value.aside(), name, position).map_err(|error| error.at(expr.span))?),
+        }
+    }
+
+    #[inline(always)]
+    fn guard(&mut self, expr: &Expr) -> Option<bool> {
+        let Some(Shortcut::Guard(guard)) = &expr.shortcut else { return None };
+        let (verdict, cost) = guard.test_in(self.slots)?;
+        self.meter.left = self.meter.left.checked_sub(cost)?;
+        Some(verdict)
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        if expr.shortcut.is_some() { self.shortcut(expr, out) } else { self.plain(expr, out) }
+    }
+
+    #[inline(never)]
+    fn shortcut(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        match &expr.shortcut {
+            Some(Shortcut::Constant(folded)) if folded.cost <= self.meter.left => {
+                self.meter.left -= folded.cost;
+                *out = folded.value.to_value();
+            }
+            Some(Shortcut::Formula(formula))
+                if formula.cost <= self.meter.left
+                    && let Some(number) = formula.within(self.slots) =>
+            {
+                self.meter.left -= formula.cost;
+                *out = Value::Float(number);
+            }
+            _ => match self.guard(expr) {
+                Some(verdict) => *out = Value::Bool(verdict),
+                None => return self.plain(expr, out),
+            },
+        }
+        Ok(())
+    }
+
+    /// Evaluates `expr` without its own shortcut.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn plain(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        let Some(left) = self.meter.left.checked_sub(expr.cost.into()) else { return self.in_next_slice(expr, out) };
+        self.meter.left = left;
+        self.paid(expr, out)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn paid(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        match &expr.op {
+            Op::Chain(chain) => self.chain(chain, out),
+            Op::Path(path) => self.path(path, out),
+            Op::Const(data) => Self::constant(data, out),
+            Op::Logic(logic) => self.logic(logic, out),
+            Op::Choice(choice) => self.choice(choice, out),
+            Op::List(items) => self.list(items, out),
+            Op::Map(entries) => self.map(entries, out),
+            Op::Text(text) => self.text(text, out),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn in_next_slice(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        self.meter.charge(expr.cost.into()).map_err(|error| error.at(expr.span))?;
+        self.paid(expr, out)
+    }
+
+    #[inline(never)]
+    fn constant(data: &'a Data, out: &mut Value<'a>) -> Done {
+        *out = data.to_value();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn logic(&mut self, Logic { connective, parts }: &'a Logic, out: &mut Value<'a>) -> Done {
+        let mut verdict = !connective.settled_by;
+        for (position, part) in parts.iter().enumerate() {
+            if connective.gives_operand {
+                self.eval_into(part, out)?;
+                let truth = || match *out {
+                    Value::Bool(verdict) => Ok(verdict),
+                    _ => (connective.truth)(*out, connective.name, position).map_err(|error| error.at(part.span)),
+                };
+                if position + 1 == parts.len() || truth()? == connective.settled_by {
+                    return Ok(());
+                }
+            } else if self.test(part, connective.truth, connective.name, position)? == connective.settled_by {
+                verdict = connective.settled_by;
+                if !connective.eager {
+                    break;
+                }
+            }
+        }
+        *out = Value::Bool(verdict);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn choice(&mut self, choice: &'a Choice, out: &mut Value<'a>) -> Done {
+        let mut chosen = &choice.otherwise;
+        for (condition, value) in &choice.arms {
+            if self.test(condition, choice.truth, "if", 0)? {
+                chosen = value;
+                break;
+            }
+        }
+        self.eval_into(chosen, out)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, items: &'a [Expr], out: &mut Value<'a>) -> Done {
+        let values = self.blanks(items.len());
+        for (item, value) in items.iter().zip(&mut *values) {
+            self.eval_into(item, value)?;
+            if let Value::Absent = value {
+                *value = Value::Null;
+            }
+        }
+        *out = Value::List(List::of(values, self.arena()));
+        Ok(())
+    }
+
+    /// Nulls in the arena, to be overwritten. The caller has paid for them.
+    #[inline(always)]
+    pub fn blanks(&self, count: usize) -> &'a mut [Value<'a>] {
+        self.arena().alloc_slice_fill_with(count, |_| Value::Null)
+    }
+
+    #[inline(never)]
+    fn map(&mut self, items: &'a [(Name, Expr)], out: &mut Value<'a>) -> Done {
+        let (entries, mut count) = (self.arena().alloc_slice_fill_with(items.len(), |_| ("", Value::Null)), 0);
+        for (key, item) in items {
+            let entry = &mut entries[count];
+            entry.0 = key.as_str();
+            self.eval_into(item, &mut entry.1)?;
+            count += usize::from(!matches!(entry.1, Value::Absent));
+        }
+        *out = Value::Map(Map::of(&entries[..count], self.arena()));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn text(&mut self, text: &'a Text, value: &mut Value<'a>) -> Done {
+        *value = self.scratch.write(|out| {
+            for (before, hole) in &text.parts {
+                out.push_str(before);
+                let written = match self.at_hand(hole) {
+                    Some(data) => self.printer(out, text.style).embedded(data.to_value()),
+                    None => {
+                        self.compound(hole, value)?;
+                        self.printer(out, text.style).embedded(*value)
+                    }
+                };
+                written.map_err(|error| error.at(hole.span))?;
+            }
+            if !text.tail.is_empty() {
+                out.push_str(&text.tail);
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p Style) -> Printer<'p, 'a> {
+        Printer::new(out, style, &mut self.meter)
+    }
+
+    /// Stops with a fault that `default` and its like may catch. Nothing is allocated unless it goes uncaught.
+    #[inline]
+    pub fn miss(&mut self, miss: Miss<'a>) -> Stop {
+        self.miss = Some(miss);
+        Stop::Miss
+    }
+
+    /// Makes a miss an error like any other, which nothing catches.
+    #[cold]
+    pub fn harden(&mut self, stop: Stop) -> Error {
+        match stop {
+            Stop::Error(error) => error,
+            Stop::Miss => self.miss.take().unwrap_or(Miss::nothing("a value is missing")).into_error(self.sources),
+        }
+    }
+}

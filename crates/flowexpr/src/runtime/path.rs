@@ -1,0 +1,65 @@
+//! Paths that are not at hand: through a host's data, with a declared type, or stuck.
+
+use super::{Done, Evaluated, Machine, Stuck};
+use crate::error::Error;
+use crate::ir::{Declared, Path};
+use crate::value::{Node, Place, Value, with_place};
+
+impl<'a> Machine<'a> {
+    #[inline(never)]
+    pub(super) fn path(&mut self, path: &'a Path, out: &mut Value<'a>) -> Done {
+        if let Some(declared) = &path.declared {
+            *out = self.declared_path(path, declared)?;
+            return Ok(());
+        }
+        if let (Node::Value(bound), []) = (&self.slots[path.slot as usize], &path.keys[..]) {
+            *out = *bound;
+            return Ok(self.pay_for_keys(path, 0)?);
+        }
+        with_place!(self.slots[path.slot as usize], |start| {
+            let (reached, taken) = start.walk(&path.keys);
+            if taken < path.keys.len() {
+                *out = self.stuck(Stuck { path, at: taken, within: reached.value() })?;
+                return Ok(());
+            }
+            *out = reached.value();
+        });
+        Ok(self.pay_for_keys(path, path.keys.len())?)
+    }
+
+    #[inline(always)]
+    fn pay_for_keys(&mut self, path: &Path, tried: usize) -> Result<(), Error> {
+        self.meter.charge_singly(path.price(tried)).map_err(|error| error.at(path.before(tried)))
+    }
+
+    #[inline(always)]
+    fn stuck(&mut self, stuck: Stuck<'a>) -> Evaluated<'a> {
+        self.pay_for_keys(stuck.path, stuck.at + 1)?;
+        (stuck.path.access.stuck)(self, stuck)
+    }
+
+    #[inline(never)]
+    fn declared_path(&mut self, path: &'a Path, declared: &'a Declared) -> Evaluated<'a> {
+        if let Some(leaf) = &declared.leaf
+            && let (reached, taken) = self.slots[0].walk(&path.keys)
+            && let Some(value) = leaf.fit(reached).filter(|_| taken == path.keys.len())
+        {
+            self.pay_for_keys(path, taken)?;
+            return Ok(value);
+        }
+        let id = path.keys[0].id();
+        if let Some(&known) = self.converted.as_ref().and_then(|converted| converted.get(&id)) {
+            self.pay_for_keys(path, path.keys.len())?;
+            return Ok(known);
+        }
+        let (reached, taken) = declared.read(self.slots[0].value(), path, self)?;
+        if taken < path.keys.len() {
+            return self.stuck(Stuck { path, at: taken, within: reached });
+        }
+        self.pay_for_keys(path, taken)?;
+        if self.slots.len() > 1 && declared.leaf.is_none() && matches!(reached, Value::List(_) | Value::Map(_)) {
+            self.converted.get_or_insert_default().insert(id, reached);
+        }
+        Ok(reached)
+    }
+}

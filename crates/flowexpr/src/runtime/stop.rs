@@ -1,0 +1,131 @@
+//! How an evaluation fails.
+//!
+//! Programs catch misses all the time, so a miss only notes what was sought. Its message and
+//! suggestion are made once it is certain that nothing catches it.
+
+use crate::base::suggest;
+use crate::error::{Error, ErrorKind};
+use crate::ir::{Link, Path};
+use crate::syntax::{Sources, Span};
+use crate::value::{Data, Value};
+
+pub(crate) type Evaluated<'a> = Result<Value<'a>, Stop>;
+
+/// How work ends that leaves its value in a place which it was given.
+pub(crate) type Done = Result<(), Stop>;
+
+pub(crate) enum Stop {
+    /// Something is not there. The machine holds the [`Miss`].
+    Miss,
+    Error(Error),
+}
+
+impl From<Error> for Stop {
+    #[inline]
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// A path that cannot go on.
+#[derive(Clone, Copy)]
+pub(crate) struct Stuck<'a> {
+    pub path: &'a Path,
+    /// The position of the key that is not there.
+    pub at: usize,
+    /// The value in which it was sought.
+    pub within: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Miss<'a> {
+    Key(Stuck<'a>),
+    /// The argument of `link` names nothing in `within`.
+    Index {
+        link: &'a Link,
+        within: Value<'a>,
+    },
+    Other {
+        kind: ErrorKind,
+        reason: &'a str,
+        span: Span,
+    },
+}
+
+impl<'a> Miss<'a> {
+    /// The function has nothing to give.
+    pub const fn nothing(reason: &'a str) -> Self {
+        Self::Other { kind: ErrorKind::Missing, reason, span: Span::NONE }
+    }
+
+    pub(super) fn into_error(self, sources: &Sources) -> Error {
+        match self {
+            Self::Key(stuck) => stuck.error(ErrorKind::Missing, sources),
+            Self::Index { link, within } => Lookup::of_link(link, within).error(ErrorKind::Missing, sources),
+            Self::Other { kind, reason, span } => Error::new(kind, reason).at(span),
+        }
+    }
+}
+
+impl Stuck<'_> {
+    /// Whether the root itself is what is not there.
+    pub fn is_root(&self) -> bool {
+        self.path.slot == 0 && self.at == 0
+    }
+
+    #[cold]
+    pub fn error(&self, kind: ErrorKind, sources: &Sources) -> Error {
+        let key = &self.path.keys[self.at];
+        let receiver = (!self.is_root()).then(|| self.path.before(self.at));
+        Lookup { receiver, within: self.within, name: key.name(), span: key.span }.error(kind, sources)
+    }
+}
+
+/// A failed selection, as a message needs it.
+pub(crate) struct Lookup<'a> {
+    /// What was selected from; `None` for the context.
+    receiver: Option<Span>,
+    within: Value<'a>,
+    /// The key, if it is written in the source. A computed one may be a secret.
+    name: Option<&'a str>,
+    span: Span,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn of_link(link: &'a Link, within: Value<'a>) -> Self {
+        let receiver = Span { start: link.extent.start, end: link.span.start };
+        Self { receiver: Some(receiver), within, name: link.args[0].constant().and_then(Data::as_str), span: link.span }
+    }
+
+    #[cold]
+    pub fn error(&self, kind: ErrorKind, sources: &Sources) -> Error {
+        // What stands before a link's key may end with the dot.
+        let written = |span| suggest::quote(sources.text(span).trim_end_matches('.'));
+        let receiver = self.receiver.map_or_else(|| "the context".to_owned(), written);
+        let plural = if self.receiver.is_some() { "keys" } else { "roots" };
+        let sought = match self.name {
+            Some(name) => format!("{} {}", plural.trim_end_matches('s'), suggest::quote(name)),
+            None => format!("entry {}", sources.quote(self.span)),
+        };
+        let error = match (self.within, self.name) {
+            (Value::Map(map), Some(_)) if map.has_computed_keys() => {
+                Error::new(kind, format!("{receiver} has no {sought}"))
+                    .with_help("its keys come from values, which an error never shows")
+            }
+            (Value::Map(map), Some(name)) => Error::new(kind, format!("{receiver} has no {sought}"))
+                .with_hints(suggest::hint(name, plural, || map.keys())),
+            (Value::Map(_), None) if kind == ErrorKind::Missing => {
+                Error::new(kind, format!("{receiver} has no {sought}"))
+            }
+            (Value::List(_), None) if kind == ErrorKind::Missing => {
+                Error::new(kind, format!("the index {} is beyond the end of {receiver}", sources.quote(self.span)))
+            }
+            // A host's description says where the value is.
+            (Value::Opaque(opaque), _) => {
+                Error::new(kind, format!("cannot look for {sought} in {}", opaque.describe()))
+            }
+            (other, _) => Error::new(kind, format!("{receiver} is {}, which has no {sought}", other.described())),
+        };
+        error.at(self.span)
+    }
+}

@@ -1,0 +1,96 @@
+//! Completion and hover in a source that may be half written.
+//!
+//! A scan up to the caret says what sort of thing belongs there, and finishes the text as drafts with a mark in its
+//! place. The dialect's own parser reads a draft, and the type checker tells what it knows at the mark.
+
+mod algal;
+mod notation;
+mod offers;
+mod place;
+mod symbol;
+mod text;
+
+use std::sync::Arc;
+
+use offers::Offers;
+use place::Place;
+pub use symbol::{Completion, Hover, Symbol, SymbolKind};
+
+use crate::api::engine::{Engine, Mode};
+use crate::base::key_path::KeyPath;
+use crate::dialects::Dialect;
+use crate::types::Type;
+use crate::value::{ToValue, Value};
+
+/// Answers an editor's questions about sources of one mode. Offsets and spans count bytes.
+///
+/// In mode `template` a source is one string of the template, or any text around such strings.
+/// For `algal` it is the program's JSON text.
+///
+/// ```
+/// use flowexpr::{Assistant, Dialect, Engine, Mode};
+/// use serde_json::json;
+///
+/// let context = json!({"issues": [{"title": "Crash", "votes": 3}]});
+/// let assistant = Assistant::new(Engine::new(Dialect::Flow), Mode::Expr).with_sample(&context);
+///
+/// let source = "issues | where(it.";
+/// let offered = assistant.complete(source, source.len());
+/// assert!(offered.iter().map(|completion| &completion.insert).eq(["title", "votes"]));
+/// assert_eq!(assistant.hover("issues[0].votes", 12).unwrap().symbol.detail, "int");
+/// ```
+#[derive(Clone)]
+pub struct Assistant {
+    engine: Engine,
+    mode: Mode,
+    paths: Vec<KeyPath>,
+}
+
+impl Assistant {
+    /// An assistant that knows the dialect, the declared types and the filters of `engine`.
+    pub fn new(engine: Engine, mode: Mode) -> Self {
+        Self { engine, mode, paths: Vec::new() }
+    }
+
+    /// Gives each root of `context` that is not declared the type of its value there.
+    #[must_use]
+    pub fn with_sample(mut self, context: &(impl ToValue + ?Sized)) -> Self {
+        if let Value::Map(roots) = context.to_value() {
+            for (root, value) in roots.iter() {
+                let types = Arc::make_mut(self.engine.types.get_or_insert_default());
+                types.get_or_insert_with(root, || Type::of_sample(value));
+            }
+        }
+        self
+    }
+
+    /// Adds paths into the context that exist though no type names them, such as those of a workflow's steps.
+    #[must_use]
+    pub fn with_paths(mut self, paths: impl IntoIterator<Item = KeyPath>) -> Self {
+        self.paths.extend(paths);
+        self
+    }
+
+    /// All that may stand at `offset`, the likeliest first. The editor narrows it by what has been typed.
+    pub fn complete(&self, source: &str, offset: usize) -> Vec<Completion> {
+        let Some(place) = self.place(source, offset) else { return Vec::new() };
+        Offers::at(self, &place, None).completions()
+    }
+
+    /// What the name at `offset` stands for.
+    pub fn hover(&self, source: &str, offset: usize) -> Option<Hover> {
+        let place = self.place(source, offset).filter(|place| !place.word.is_empty())?;
+        let name = &source[place.word.clone()];
+        let mut symbols = Offers::at(self, &place, Some(name)).symbols().into_iter();
+        let symbol = symbols.find(|symbol| symbol.label == name && symbol.kind != SymbolKind::Keyword)?;
+        Some(Hover { span: place.word, symbol })
+    }
+
+    fn place(&self, source: &str, offset: usize) -> Option<Place> {
+        let offset = source.floor_char_boundary(offset);
+        match self.engine.dialect {
+            Dialect::Algal => algal::place(source, offset),
+            dialect => text::place(notation::of(dialect), self.mode, source, offset, &self.engine.limits),
+        }
+    }
+}

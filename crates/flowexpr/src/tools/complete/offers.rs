@@ -1,0 +1,179 @@
+//! What may stand at one place, and how each is written there.
+
+use std::collections::HashSet;
+
+use super::notation::{self, Notation};
+use super::place::{Place, Quote, Wanted};
+use super::{Assistant, Completion, Symbol, SymbolKind};
+use crate::analysis::typing::insight;
+use crate::analysis::typing::probe::{Sight, probe};
+use crate::api::engine::{Engine, Mode};
+use crate::api::filter::Filter;
+use crate::base::key_path::{KeyPath, Segment};
+use crate::dialects::{Dialect, algal, lwir};
+use crate::ir::function::Function;
+use crate::types::Type;
+use crate::value::{Data, Value};
+
+pub(super) struct Offers<'a> {
+    assistant: &'a Assistant,
+    notation: &'static Notation,
+    place: &'a Place,
+    sight: Sight,
+    /// The name that stands there, if that is what is asked about. It counts even where it would not be offered.
+    written: Option<&'a str>,
+}
+
+impl<'a> Offers<'a> {
+    pub fn at(assistant: &'a Assistant, place: &'a Place, written: Option<&'a str>) -> Self {
+        let engine = &assistant.engine;
+        let sight = place.drafts.iter().find_map(|draft| probe(engine, draft)).unwrap_or_default();
+        Self { assistant, notation: notation::of(engine.dialect), place, sight, written }
+    }
+
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let keywords = |words: &[&str]| words.iter().map(|&word| Symbol::new(SymbolKind::Keyword, word, "")).collect();
+        match self.place.wanted {
+            Wanted::Operand => {
+                let functions = if self.notation.has_filters { Vec::new() } else { self.functions() };
+                [self.members(), self.names(), functions, keywords(self.notation.operands)].concat()
+            }
+            Wanted::Literal => self.members(),
+            Wanted::Name => self.names(),
+            Wanted::Key => self.keys(),
+            Wanted::Filter => self.filters(),
+            Wanted::Op => algal::FORMS.iter().map(of_form).chain(self.functions()).collect(),
+            Wanted::Operator => keywords(self.notation.operators),
+        }
+    }
+
+    pub fn completions(&self) -> Vec<Completion> {
+        self.symbols().into_iter().filter_map(|symbol| self.completion(symbol)).collect()
+    }
+
+    fn engine(&self) -> &'a Engine {
+        &self.assistant.engine
+    }
+
+    /// `None` for what cannot be written here.
+    fn completion(&self, symbol: Symbol) -> Option<Completion> {
+        let (mut span, label) = (self.place.word.clone(), symbol.label.as_str());
+        let is_text = symbol.kind != SymbolKind::Member || symbol.detail == "string";
+        let insert = match (self.place.quote, symbol.kind) {
+            (Some(_), _) if !is_text => return None,
+            (Some(Quote { mark, is_closed }), _) => escaped(label, mark) + &mark.to_string()[usize::from(is_closed)..],
+            (None, _) if !is_text => label.to_owned(),
+            (None, _) if self.engine().dialect == Dialect::Algal => Data::from(label).to_string(),
+            (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
+            (None, SymbolKind::Root) if !self.is_read_as(&[label, "key"]) => return None,
+            (None, SymbolKind::Root) if self.notation.has_references && self.place.wanted == Wanted::Operand => {
+                format!("${{{label}}}")
+            }
+            (None, SymbolKind::Field) if !self.is_read_as(&["steps", label]) => {
+                span.start -= 1;
+                (!self.notation.has_references).then(|| format!("['{}']", escaped(label, '\'')))?
+            }
+            (None, _) => label.to_owned(),
+        };
+        Some(Completion { span, insert, symbol })
+    }
+
+    /// Whether the dialect reads `keys`, joined by dots, as just that path.
+    fn is_read_as(&self, keys: &[&str]) -> bool {
+        let dotted = keys.join(".");
+        let source = if self.notation.has_references { format!("${{{dotted}}}") } else { dotted };
+        let found = Engine::new(self.engine().dialect).references(Mode::Expr, Value::Str(&source));
+        matches!(&found[..], [only] if only.path.0 == keys.iter().map(|&key| Segment::Key(key.into())).collect::<Vec<_>>())
+    }
+
+    /// The keys that the host's paths have after `within`.
+    fn known_under(&self, within: &'a [Segment]) -> impl Iterator<Item = &'a str> {
+        self.assistant.paths.iter().filter_map(move |path| match path.0.strip_prefix(within)?.first()? {
+            Segment::Key(key) => Some(key.as_str()),
+            _ => None,
+        })
+    }
+
+    fn names(&self) -> Vec<Symbol> {
+        let (declared, mut seen) = (self.engine().types.as_deref(), HashSet::new());
+        let bound = self.sight.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
+        let mut symbols: Vec<_> =
+            bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, insight::outline(ty))).collect();
+        let roots = declared.map_or_else(|| self.notation.roots.to_vec(), |declared| declared.keys().collect());
+        symbols.extend(roots.into_iter().chain(self.known_under(&[])).filter(|root| seen.insert(root)).map(|root| {
+            let ty = declared.and_then(|declared| declared.get(root)).cloned().unwrap_or_else(Type::json);
+            of_data(SymbolKind::Root, root, &ty, Some(&KeyPath::default()))
+        }));
+        symbols
+    }
+
+    fn keys(&self) -> Vec<Symbol> {
+        let Some(within) = &self.sight.subject else { return Vec::new() };
+        let (path, declared, mut seen) = (self.sight.path.as_ref(), insight::keys(within), HashSet::new());
+        let known = path.into_iter().flat_map(|path| self.known_under(&path.0));
+        let keys = match self.written {
+            Some(key) => vec![key],
+            None => declared.iter().map(String::as_str).chain(known).filter(|key| seen.insert(*key)).collect(),
+        };
+        let field = |key| Some(of_data(SymbolKind::Field, key, &insight::member(within, key)?, path));
+        let accessors = path.filter(|_| self.engine().dialect == Dialect::Lwir).map_or(&[][..], lwir::accessors_after);
+        let accessors = accessors.iter().map(|accessor| Symbol {
+            documentation: accessor.doc().to_owned(),
+            ..of_data(SymbolKind::Field, accessor.name, &insight::result(accessor, within), path)
+        });
+        accessors.chain(keys.into_iter().filter_map(field)).collect()
+    }
+
+    fn members(&self) -> Vec<Symbol> {
+        let member = |member: Data| match member.as_str() {
+            Some(text) => Symbol::new(SymbolKind::Member, text, "string"),
+            None => Symbol::new(SymbolKind::Member, member.to_string(), crate::ToValue::to_value(&member).type_name()),
+        };
+        self.sight.subject.iter().flat_map(insight::enum_members).map(member).collect()
+    }
+
+    fn built_in(&self) -> impl Iterator<Item = &'static Function> {
+        self.engine().dialect.functions().iter().flat_map(|(_, functions)| *functions)
+    }
+
+    fn functions(&self) -> Vec<Symbol> {
+        self.built_in().map(|function| of_function(SymbolKind::Function, function)).collect()
+    }
+
+    /// Those that can take the input.
+    fn filters(&self) -> Vec<Symbol> {
+        let input = self.sight.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
+        let core = self.built_in().filter(|filter| insight::may_take(filter, &input));
+        let extensions = self.engine().filters.iter().filter(|(_, filter)| insight::may_fit(&input, &filter.input));
+        let extensions = extensions.map(|(_, filter)| of_extension(filter));
+        core.map(|filter| of_function(SymbolKind::Filter, filter)).chain(extensions).collect()
+    }
+}
+
+fn escaped(text: &str, quote: char) -> String {
+    text.replace('\\', r"\\").replace(quote, &format!(r"\{quote}"))
+}
+
+fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
+    let path = within.into_iter().flat_map(|within| within.0.iter().cloned().chain([Segment::Key(key.to_owned())]));
+    Symbol { path: KeyPath(path.collect()), ..Symbol::new(kind, key, insight::outline(ty)) }
+}
+
+fn of_function(kind: SymbolKind, function: &Function) -> Symbol {
+    let (source, result) = function.example();
+    let documentation = format!("{}\n\n`{source}` gives `{result}`", function.doc());
+    Symbol { documentation, ..Symbol::new(kind, function.name, function.signatures().join("\n")) }
+}
+
+fn of_form(form: &algal::Form) -> Symbol {
+    Symbol { documentation: form.doc.to_owned(), ..Symbol::new(SymbolKind::Function, form.name, form.signature) }
+}
+
+fn of_extension(filter: &Filter) -> Symbol {
+    let operands: Vec<_> = [&filter.input].into_iter().chain(&filter.args).map(Type::to_string).collect();
+    let signature = format!("{} -> {}", operands.join(", "), filter.returns);
+    // The host's words are plain text, and a backslash takes the meaning from any mark of Markdown.
+    let marks =
+        filter.doc.chars().flat_map(|next| next.is_ascii_punctuation().then_some('\\').into_iter().chain([next]));
+    Symbol { documentation: marks.collect(), ..Symbol::new(SymbolKind::Filter, filter.name(), signature) }
+}

@@ -1,0 +1,181 @@
+//! The place of the caret in the dialects whose sources are text.
+
+use std::ops::Range;
+
+use super::notation::Notation;
+use super::place::{Place, Quote, Wanted, in_string, is_word_char, string_end, word_end};
+use crate::analysis::typing::probe::MARK;
+use crate::api::engine::Mode;
+use crate::base::limits::Limits;
+
+/// A fault further left is dodged by starting a draft at a later operand: one of the last so many.
+const MOST_STARTS: usize = 24;
+/// An `if` is open until its `else`.
+const ELSE: &str = " else 0";
+
+pub(super) fn place(notation: &Notation, mode: Mode, source: &str, offset: usize, limits: &Limits) -> Option<Place> {
+    let before = &source[..offset];
+    let has_holes = match mode {
+        Mode::Expr => false,
+        Mode::Condition => before.split_once("{{").is_some_and(|(lead, _)| !lead.contains(['\'', '"'])),
+        Mode::Template | Mode::Text => true,
+    };
+    let mut at = 0;
+    loop {
+        if has_holes {
+            at += if notation.has_references { before[at..].find("${")? } else { before[at..].find("{{")? + 2 };
+        }
+        let mut scan = Scan { notation, source, offset, at, wanted: Wanted::Operand, open: Vec::new(), starts: vec![] };
+        match scan.run(has_holes) {
+            Found::Word(word, None) if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') => {
+                return None;
+            }
+            Found::Word(word, quote) => {
+                return (offset - at <= limits.expression_bytes).then(|| scan.place(word, quote));
+            }
+            Found::Nothing => return None,
+            Found::EndOfHole => at = scan.at,
+        }
+    }
+}
+
+enum Found {
+    Word(Range<usize>, Option<Quote>),
+    Nothing,
+    EndOfHole,
+}
+
+struct Open {
+    at: usize,
+    closer: &'static str,
+    /// Whether it is a `[` after an operand.
+    selects: bool,
+}
+
+struct Scan<'s> {
+    notation: &'s Notation,
+    source: &'s str,
+    offset: usize,
+    at: usize,
+    wanted: Wanted,
+    open: Vec<Open>,
+    /// Where each operand so far starts.
+    starts: Vec<usize>,
+}
+
+impl Scan<'_> {
+    fn run(&mut self, is_in_hole: bool) -> Found {
+        while let Some(next) = self.source[self.at..self.offset].chars().next() {
+            if next.is_whitespace() {
+                self.at += next.len_utf8();
+                continue;
+            }
+            if self.wanted == Wanted::Operand {
+                self.starts.push(self.at);
+            }
+            let found = match next {
+                '"' | '\'' => self.string(),
+                '$' if self.notation.has_references && self.source[self.at..self.offset].starts_with("${") => {
+                    self.reference().or(is_in_hole.then_some(Found::EndOfHole))
+                }
+                '}' if is_in_hole && self.open.iter().all(|open| open.closer != "}") => Some(Found::EndOfHole),
+                _ if self.continues_word(next) => self.word(),
+                _ => {
+                    self.punctuation(next);
+                    None
+                }
+            };
+            if let Some(found) = found {
+                return found;
+            }
+        }
+        Found::Word(self.offset..word_end(self.source, self.offset, |next| self.continues_word(next)), None)
+    }
+
+    fn continues_word(&self, next: char) -> bool {
+        is_word_char(next)
+            || self.wanted == Wanted::Key && self.notation.key_marks.contains(&next)
+            || self.wanted == Wanted::Filter && next == '.'
+    }
+
+    fn string(&mut self) -> Option<Found> {
+        if let Some(end) = string_end(self.source, self.at).filter(|&end| end < self.offset) {
+            (self.at, self.wanted) = (end + 1, Wanted::Operator);
+            return None;
+        }
+        let starts_selection = |open: &Open| open.selects && self.source[open.at + 1..self.at].trim().is_empty();
+        self.wanted = if self.open.last().is_some_and(starts_selection) { Wanted::Key } else { Wanted::Literal };
+        let (word, quote) = in_string(self.source, self.at, self.offset);
+        Some(Found::Word(word, quote))
+    }
+
+    /// `${a.b}`, whose keys may hold anything but a dot.
+    fn reference(&mut self) -> Option<Found> {
+        let inside = &self.source[self.at + 2..self.offset];
+        if let Some(length) = inside.find('}') {
+            (self.at, self.wanted) = (self.at + length + 3, Wanted::Operator);
+            return None;
+        }
+        let dot = inside.rfind('.');
+        self.wanted = if dot.is_some() { Wanted::Key } else { Wanted::Name };
+        self.open.push(Open { at: self.at, closer: "}", selects: false });
+        self.starts = vec![self.at];
+        let end = word_end(self.source, self.offset, |next| is_word_char(next) || next == '-');
+        Some(Found::Word(self.at + 2 + dot.map_or(0, |dot| dot + 1)..end, None))
+    }
+
+    fn word(&mut self) -> Option<Found> {
+        let span = self.at..word_end(self.source, self.at, |next| self.continues_word(next));
+        let word = &self.source[span.clone()];
+        if span.end >= self.offset {
+            let is_number = word.starts_with(|first: char| first.is_ascii_digit());
+            return Some(if is_number { Found::Nothing } else { Found::Word(span, None) });
+        }
+        let is_keyword = matches!(self.wanted, Wanted::Operand | Wanted::Operator)
+            && (word == "not" || self.notation.operators.contains(&word));
+        match word {
+            "if" if is_keyword => self.open.push(Open { at: self.at, closer: ELSE, selects: false }),
+            "else" if is_keyword => _ = self.open.pop_if(|open| open.closer == ELSE),
+            _ => {}
+        }
+        (self.at, self.wanted) = (span.end, if is_keyword { Wanted::Operand } else { Wanted::Operator });
+        None
+    }
+
+    fn punctuation(&mut self, next: char) {
+        if let Some((_, closer)) = [('(', ")"), ('[', "]"), ('{', "}")].into_iter().find(|pair| pair.0 == next) {
+            self.open.push(Open { at: self.at, closer, selects: next == '[' && self.wanted == Wanted::Operator });
+        }
+        self.at += next.len_utf8();
+        self.wanted = match next {
+            '.' => Wanted::Key,
+            '|' if self.notation.has_filters => Wanted::Filter,
+            ')' | ']' | '}' => {
+                while self.open.pop().is_some_and(|open| open.closer == ELSE) {}
+                Wanted::Operator
+            }
+            _ => Wanted::Operand,
+        };
+    }
+
+    fn place(mut self, word: Range<usize>, quote: Option<Quote>) -> Place {
+        let cut = word.start - usize::from(quote.is_some());
+        let mark = match self.wanted {
+            Wanted::Key | Wanted::Name if quote.is_none() => MARK.to_owned(),
+            Wanted::Filter => format!("default('{MARK}')"),
+            _ => format!("'{MARK}'"),
+        };
+        if self.starts.is_empty() {
+            self.starts.push(cut);
+        }
+        self.starts.drain(1..self.starts.len().saturating_sub(MOST_STARTS).max(1));
+        let drafts = self.starts.iter().flat_map(|&start| {
+            let closers = self.open.iter().rev().take_while(|open| open.at >= start).map(|open| open.closer);
+            let (lead, closers) = (&self.source[start..cut], closers.collect::<String>());
+            // The innermost call may need a further argument.
+            let padded = closers.contains(')').then(|| closers.replacen(')', ", '')", 1));
+            [closers].into_iter().chain(padded).map(|closers| format!("{lead}{mark}{closers}")).collect::<Vec<_>>()
+        });
+        Place { wanted: self.wanted, word, quote, drafts: drafts.collect() }
+    }
+}

@@ -1,0 +1,149 @@
+//! Why a program gave what it gave, without showing a secret.
+
+mod excerpt;
+mod layout;
+mod masker;
+mod probe;
+mod reason;
+mod record;
+mod search;
+mod secrets;
+mod taint;
+mod texts;
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use layout::{Layout, Part};
+pub use masker::Masker;
+use reason::Reasons;
+use record::{Recorder, Seen};
+pub use secrets::Secrets;
+use taint::Shades;
+pub use texts::SecretTexts;
+
+use crate::api::input::Input;
+use crate::api::program::Program;
+use crate::error::Error;
+use crate::runtime::Scratch;
+use crate::value::{Data, ToValue};
+
+/// One run of a program, with the value of each sub-expression.
+///
+/// `{}` prints the [summary](Self::summary) over a tree of the values. Secrets are masked in all that it prints
+/// and gives, except in [`result`](Self::result).
+#[derive(Clone)]
+pub struct Explanation {
+    result: Result<Data, Error>,
+    masked: Result<Data, Error>,
+    fuel: u64,
+    has_read_secret: bool,
+    /// The start of the masked value.
+    shown: Option<String>,
+    summary: String,
+    parts: Vec<Part>,
+}
+
+impl Program {
+    /// Runs the program and tells how it went. The value, the error and the fuel are those of [`run`](Self::run).
+    pub fn explain<'a>(&self, context: impl Into<Input<'a>>, secrets: &Secrets) -> Explanation {
+        let (context, mut texts) = (context.into(), SecretTexts::default());
+        let secrets = &*self.all_secrets(secrets);
+        if !secrets.is_empty() {
+            context.inspect(|context| texts.search(context, Some(secrets)));
+        }
+        Explanation::new(self, context, secrets, &texts)
+    }
+
+    /// As [`explain`](Self::explain), for a host that keeps the text of its secrets. The context is not searched
+    /// for more.
+    pub fn explain_with<'a>(
+        &self,
+        context: impl Into<Input<'a>>,
+        secrets: &Secrets,
+        texts: &SecretTexts,
+    ) -> Explanation {
+        Explanation::new(self, context.into(), &self.all_secrets(secrets), texts)
+    }
+}
+
+impl Explanation {
+    fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
+        let compiled = program.compiled();
+        let (shades, style) = (Shades::of(&compiled.root, secrets), compiled.language.json());
+        let recorder = Arc::new(Mutex::new(Recorder::new(style, texts.clone())));
+        let (copy, sites) = probe::instrument(&compiled.root, &shades, &recorder);
+        probe::lock(&recorder).sites = sites;
+        let watched = program.with_root(copy);
+        let (result, fuel) = Scratch::with(|scratch| {
+            let outcome = watched.run(context, scratch);
+            (outcome.result.and_then(|value| program.to_data(value)), outcome.fuel)
+        });
+
+        let Recorder { sites, root, has_read_secret, .. } = &*probe::lock(&recorder);
+        let is_secret = root.as_ref().is_some_and(|root| root.seen == Seen::Secret);
+        let masked = match &result {
+            Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => Ok(Secrets::MASK.into()),
+            Ok(value) if is_secret => Ok(secrets::mask(&compiled.root, value, &shades)),
+            Err(error) if *has_read_secret => Err(secrets::censor(&compiled.root, error)),
+            public => public.clone(),
+        };
+        let masked = masked.map(|value| texts.mask_data(&value)).map_err(|error| texts.mask_error(&error));
+        let shown = masked.as_ref().ok().map(|value| match value {
+            Data::Str(_) if is_secret => Secrets::MASK.to_owned(),
+            _ => excerpt::value(value.to_value(), style, texts),
+        });
+        let reasons = Reasons { sites, sources: &compiled.sources, texts };
+        let summary = match (&masked, root.as_ref().zip(shown.as_ref())) {
+            (Err(error), _) => reasons.of_error(root.as_ref(), error),
+            (_, evaluated) => evaluated.map(|(root, shown)| reasons.of_value(root, shown)).unwrap_or_default(),
+        };
+        let parts = root.as_ref().map(|root| Layout::of(root, sites, &compiled.sources, texts)).unwrap_or_default();
+        Self { result, masked, fuel, has_read_secret: *has_read_secret, shown, summary, parts }
+    }
+
+    /// The value or the error as it is, for the host to act on. It may hold secrets.
+    pub fn result(&self) -> Result<&Data, &Error> {
+        self.result.as_ref()
+    }
+
+    /// The value or the error as it may be shown.
+    pub fn masked_result(&self) -> Result<&Data, &Error> {
+        self.masked.as_ref()
+    }
+
+    /// The fuel burned, also by a run that failed.
+    pub fn fuel(&self) -> u64 {
+        self.fuel
+    }
+
+    /// One line with the part that decided, such as "false because `score > 0.8` is false: `score` is 0.62".
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// `summary`, `value` or `error`, `parts`, and `fuel` unless that could tell the size of a secret.
+    pub fn to_json(&self) -> Data {
+        layout::object([
+            ("summary", Some(self.summary().into())),
+            ("value", self.shown.as_deref().map(Data::from)),
+            ("error", self.masked.as_ref().err().map(Error::to_json)),
+            ("fuel", (!self.has_read_secret).then(|| self.fuel.into())),
+            ("parts", Some(Data::list(self.parts.iter().map(Part::to_json)))),
+        ])
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)?;
+        self.parts.iter().try_for_each(|part| f.write_str("\n").and_then(|()| part.write("", f)))
+    }
+}
+
+/// As `{}`, so that a log of it holds no secret.
+impl fmt::Debug for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,337 @@
+//! A copy of the plain tree, with calls around each sub-expression that cost no fuel and tell a [`Recorder`] its value.
+//! The evaluator runs it like any other tree, and so needs no hook.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::record::{Recorder, Seen};
+use super::taint::{Shade, Shades, gives_secret};
+use crate::ir::call::Call;
+use crate::ir::function::{Function, Role};
+use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
+use crate::runtime::{Machine, Stop};
+use crate::syntax::Span;
+use crate::value::{Data, Name, Value};
+
+/// Probes take stack, so a sub-expression this deep is watched only as a whole.
+const DEEPEST: usize = 64;
+
+/// A sub-expression that is watched.
+pub(super) struct Site {
+    pub span: Span,
+    pub form: Form,
+    pub shade: Shade,
+    /// Whether it takes its value from the context or a bound name, and not only from its parts.
+    pub reads: bool,
+    /// Whether it is evaluated once for each element.
+    pub repeats: bool,
+    /// Whether it is a link of its parent's chain, whose input is the part before it.
+    pub is_stage: bool,
+    pub parts: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Literal,
+    Logic(&'static Connective),
+    Choice(Truth),
+    /// A chain up to a link with this function.
+    Call(&'static Function),
+    Other,
+}
+
+impl Form {
+    /// Whether the values of its parts decide which of the later ones are evaluated.
+    pub fn steers(self) -> bool {
+        match self {
+            Self::Logic(connective) => !connective.eager,
+            Self::Choice(_) => true,
+            Self::Call(function) => matches!(function.call, Call::Lazy(_) | Call::Rescue(_)),
+            Self::Literal | Self::Other => false,
+        }
+    }
+
+    pub fn role(self) -> Role {
+        if let Self::Call(function) = self { function.role } else { Role::General }
+    }
+}
+
+pub(super) type Shared = Arc<Mutex<Recorder>>;
+
+pub(super) fn lock(recorder: &Shared) -> MutexGuard<'_, Recorder> {
+    recorder.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Probe {
+    recorder: Shared,
+    site: usize,
+}
+
+fn probe(link: &Link) -> (MutexGuard<'_, Recorder>, usize) {
+    let probe: &Probe = link.prepared().expect("`Copier::call` gives the link its probe");
+    (lock(&probe.recorder), probe.site)
+}
+
+#[inline(never)]
+fn open(link: &Link) {
+    let (mut recorder, site) = probe(link);
+    recorder.open(site);
+}
+
+#[inline(never)]
+fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
+    let (mut recorder, site) = probe(link);
+    recorder
+        .close(site, outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed }));
+}
+
+/// Whether `key` reads a member of `within` that is never listed. Without a key, whether any could.
+fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
+    let Value::Map(map) = within.shown() else { return false };
+    let is_readable = |value| !matches!(value, Value::Opaque(_));
+    match key {
+        Some(key) => map.hides(key) && map.get(key).is_some_and(is_readable),
+        None => map.unlisted().into_iter().any(|(_, value)| is_readable(value)),
+    }
+}
+
+#[inline(never)]
+fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
+    let mut within = m.slots()[path.slot as usize].value();
+    for key in path.keys.iter() {
+        if key.name().is_some() && reads_unlisted(within, key.name()) {
+            return probe(link).0.note_unlisted();
+        }
+        let (next, 1) = within.shown().walk(std::slice::from_ref(key)) else { return };
+        within = next;
+    }
+}
+
+/// Its argument, which is never evaluated, is the key if that is a literal.
+static BEFORE_INDEX: Function = Function::rescue("before", (1, 1), |_, input, is_there, link| {
+    if is_there && reads_unlisted(*input, link.args[0].constant().and_then(Data::as_str)) {
+        probe(link).0.note_unlisted();
+    }
+    is_there.then_some(()).ok_or(Stop::Miss)
+})
+.costs(0);
+
+static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
+    open(link);
+    if let Op::Path(path) = &link.args[0].op {
+        watch_path(m, path, link);
+    }
+    let outcome = m.eval(&link.args[0]);
+    close(link, outcome.as_ref());
+    outcome
+})
+.costs(0);
+
+static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_there, link| {
+    open(link);
+    is_there.then_some(()).ok_or(Stop::Miss)
+})
+.costs(0);
+
+static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_there, link| {
+    close(link, is_there.then_some(&*output).ok_or(&Stop::Miss));
+    is_there.then_some(()).ok_or(Stop::Miss)
+})
+.costs(0);
+
+/// The copy of `root`, which is site 0, and its sites.
+pub(super) fn instrument(root: &Expr, shades: &Shades, recorder: &Shared) -> (Expr, Vec<Site>) {
+    let mut copier = Copier { shades, recorder, sites: Vec::new(), depth: 0 };
+    (copier.watched(root, None), copier.sites)
+}
+
+struct Copier<'c> {
+    shades: &'c Shades,
+    recorder: &'c Shared,
+    sites: Vec<Site>,
+    /// How many watched sub-expressions lie around the one being copied.
+    depth: usize,
+}
+
+impl Copier<'_> {
+    fn site(&mut self, span: Span, shade: Shade, parent: Option<usize>) -> usize {
+        let site = self.sites.len();
+        let (form, parts) = (Form::Other, Vec::new());
+        self.sites.push(Site { span, form, shade, reads: false, repeats: false, is_stage: false, parts });
+        if let Some(parent) = parent {
+            self.sites[parent].parts.push(site);
+        }
+        site
+    }
+
+    fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
+        let probe = Probe { recorder: self.recorder.clone(), site };
+        Link { prepared: Some(Arc::new(probe)), ..Link::new(function, args, Span::NONE, Span::NONE) }
+    }
+
+    fn copy(&mut self, expr: &Expr, site: usize) -> Expr {
+        Expr { op: self.op(&expr.op, site), cost: expr.cost, span: expr.span, shortcut: None }
+    }
+
+    #[inline(never)]
+    fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
+        let (site, outer) = (self.site(expr.span, self.shades.get(expr), parent), self.depth);
+        self.depth += usize::from(expr.span != Span::NONE);
+        let mut copy = self.copy(expr, site);
+        if self.depth == DEEPEST {
+            self.fill_in(expr, &mut copy, site);
+            (self.sites[site].form, self.sites[site].reads) = (Form::Other, true);
+        }
+        self.depth = outer;
+        let links = vec![self.call(&WATCH, site, vec![copy])];
+        Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
+    }
+
+    /// At the deepest level it is left for `fill_in`.
+    fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
+        if self.depth == DEEPEST { Expr::null() } else { self.watched(expr, Some(parent)) }
+    }
+
+    /// Copies the parts of `expr` level by level, which keeps the frames of the recursion small.
+    fn fill_in(&mut self, expr: &Expr, copy: &mut Expr, site: usize) {
+        let mut parts = expr.children().into_iter();
+        copy.for_each_child(|place| {
+            let Some(part) = parts.next() else { return };
+            self.copy_to(part, place, site);
+            self.fill_in(part, place, site);
+        });
+    }
+
+    #[inline(never)]
+    fn copy_to(&mut self, expr: &Expr, place: &mut Expr, site: usize) {
+        *place = self.copy(expr, site);
+    }
+
+    /// A loop takes less stack than `collect`.
+    #[inline(never)]
+    fn each(&mut self, exprs: &[Expr], site: usize, copy: fn(&mut Self, &Expr, usize) -> Expr) -> Vec<Expr> {
+        let mut copies = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            copies.push(copy(self, expr, site));
+        }
+        copies
+    }
+
+    /// A literal is left bare: it explains itself, and functions word their errors by whether they were given one.
+    fn operand(&mut self, expr: &Expr, parent: usize) -> Expr {
+        let op = match &expr.op {
+            Op::Const(data) => Op::Const(data.clone()),
+            // The whole context as an argument says that the function may read any of it by itself.
+            Op::Path(path) if path.slot == 0 && path.keys.is_empty() => {
+                self.sites[parent].reads = true;
+                copy_path(path)
+            }
+            _ => return self.part(expr, parent),
+        };
+        Expr { op, cost: expr.cost, span: expr.span, shortcut: None }
+    }
+
+    fn op(&mut self, op: &Op, site: usize) -> Op {
+        match op {
+            Op::Const(data) => {
+                self.sites[site].form = Form::Literal;
+                Op::Const(data.clone())
+            }
+            Op::Path(path) => {
+                self.sites[site].reads = true;
+                copy_path(path)
+            }
+            Op::Chain(chain) => self.chain(chain, site),
+            Op::Logic(Logic { connective, parts }) => {
+                self.sites[site].form = Form::Logic(connective);
+                Op::Logic(Logic { connective, parts: self.each(parts, site, Self::part) })
+            }
+            Op::Choice(choice) => self.choice(choice, site),
+            Op::List(items) => Op::List(self.each(items, site, Self::operand)),
+            Op::Map(entries) => self.map(entries, site),
+            Op::Text(text) => self.text(text, site),
+        }
+    }
+
+    #[inline(never)]
+    fn map(&mut self, entries: &[(Name, Expr)], site: usize) -> Op {
+        Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
+    }
+
+    #[inline(never)]
+    fn text(&mut self, text: &Text, site: usize) -> Op {
+        let parts = text.parts.iter().map(|(before, hole)| (before.clone(), self.operand(hole, site)));
+        Op::Text(Box::new(Text { parts: parts.collect(), tail: text.tail.clone(), style: text.style }))
+    }
+
+    #[inline(never)]
+    fn choice(&mut self, choice: &Choice, site: usize) -> Op {
+        self.sites[site].form = Form::Choice(choice.truth);
+        let mut arms = Vec::with_capacity(choice.arms.len());
+        for (condition, value) in &choice.arms {
+            arms.push((self.part(condition, site), self.part(value, site)));
+        }
+        Op::Choice(Box::new(Choice { arms, otherwise: self.part(&choice.otherwise, site), truth: choice.truth }))
+    }
+
+    /// Each link but the last is a stage, with a site of its own. The last one's site is the chain's.
+    #[inline(never)]
+    fn chain(&mut self, chain: &Chain, site: usize) -> Op {
+        let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
+        for (position, link) in chain.links.iter().enumerate() {
+            if position + 1 < chain.links.len() && self.depth < DEEPEST {
+                self.stage(link, site, &mut links);
+            } else {
+                self.link(link, site, &mut links);
+            }
+        }
+        Op::Chain(Box::new(Chain { first, links }))
+    }
+
+    #[inline(never)]
+    fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
+        let stage = self.site(link.extent, self.shades.get(link), Some(parent));
+        self.sites[stage].is_stage = true;
+        // An error of the input that has no place yet takes that of the next link.
+        links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
+        self.link(link, stage, links);
+        links.push(self.call(&AFTER_LINK, stage, Vec::new()));
+    }
+
+    #[inline(never)]
+    fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
+        self.sites[site].form = Form::Call(link.function);
+        self.sites[site].reads |= gives_secret(link);
+        if link.function.role == Role::Index {
+            self.before_index(link, site, links);
+        }
+        let args = self.each(&link.args, site, Self::operand);
+        if link.binding.is_some()
+            && link.args.last().is_some_and(|body| body.constant().is_none())
+            && let Some(&body) = self.sites[site].parts.last()
+        {
+            self.sites[body].repeats = link.function.signatures().iter().any(|signature| signature.starts_with("list"));
+        }
+        push_copy(link, args, links);
+    }
+
+    #[inline(never)]
+    fn before_index(&self, link: &Link, site: usize, links: &mut Vec<Link>) {
+        let key = Expr::new(Op::Const(link.args[0].constant().cloned().unwrap_or_default()), Span::NONE);
+        links.push(Link { span: link.span, ..self.call(&BEFORE_INDEX, site, vec![key]) });
+    }
+}
+
+#[inline(never)]
+fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
+    let binding = link.binding.as_ref().map(|it| Box::new(Binding { slot: it.slot, names: it.names.clone() }));
+    let bare = Link::new(link.function, args, link.span, link.extent);
+    links.push(Link { binding, prepared: link.prepared.clone(), ..bare });
+}
+
+#[inline(never)]
+fn copy_path(path: &Path) -> Op {
+    let declared = path.declared.as_ref().map(|declared| {
+        Box::new(Declared { root: declared.root.clone(), leaf: declared.leaf.clone(), need: declared.need.clone() })
+    });
+    Op::Path(Path { slot: path.slot, head: path.head, keys: path.keys.clone(), access: path.access, declared })
+}

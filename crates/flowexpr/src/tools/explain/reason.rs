@@ -1,0 +1,125 @@
+//! The one line that says which part decided.
+
+use super::probe::{Form, Site};
+use super::record::{Row, Seen};
+use super::{SecretTexts, Secrets, excerpt};
+use crate::error::Error;
+use crate::ir::function::Role;
+use crate::syntax::{Sources, Span};
+
+/// The most causes in a line, and the most operands of each.
+const LISTED: usize = 3;
+
+pub(super) struct Reasons<'r> {
+    pub sites: &'r [Site],
+    pub sources: &'r Sources,
+    pub texts: &'r SecretTexts,
+}
+
+impl Reasons<'_> {
+    /// Why `root` has the value `shown`.
+    pub fn of_value(&self, root: &Row, shown: &str) -> String {
+        let mut causes = Vec::new();
+        self.gather(root, &mut causes);
+        let reason = match causes[..] {
+            _ if root.seen == Seen::Secret => match self.secret_in(root) {
+                Some(secret) => format!("`{}` is secret", self.text(secret)),
+                None => String::new(),
+            },
+            [only] if self.text(only) == self.text(root) && only.seen == root.seen => self.facts(only, None),
+            _ => listed(causes.iter().map(|cause| self.clause(cause)), "; "),
+        };
+        if reason.is_empty() { shown.to_owned() } else { format!("{shown} because {reason}") }
+    }
+
+    pub fn of_error(&self, root: Option<&Row>, error: &Error) -> String {
+        let mut line = format!("failed because {}", excerpt::visible(&error.to_string()));
+        let (mut culprit, mut before) = (root, None);
+        while let Some([earlier @ .., last]) = culprit.map(|row| &row.parts[..])
+            && matches!(last.seen, Seen::Failed | Seen::Missing)
+        {
+            (culprit, before) =
+                (Some(last), earlier.last().filter(|_| self.sites[last.site].is_stage && last.gap == 0));
+        }
+        let facts = culprit.map(|row| self.facts(row, before)).unwrap_or_default();
+        if !facts.is_empty() {
+            line = format!("{line}: {facts}");
+        }
+        line
+    }
+
+    fn text(&self, row: &Row) -> String {
+        excerpt::source(self.sources.text(self.sites[row.site].span), self.texts)
+    }
+
+    /// The first of the innermost parts that make `row` secret.
+    fn secret_in<'a>(&self, row: &'a Row) -> Option<&'a Row> {
+        let inner = row.parts.iter().find(|part| part.seen == Seen::Secret).and_then(|part| self.secret_in(part));
+        let read = || row.parts.iter().find(|part| part.seen == Seen::Missing && row.is_veiled);
+        inner.or_else(read).or((self.sites[row.site].span != Span::NONE).then_some(row))
+    }
+
+    /// Goes down through connectives, choices and quantifiers to the parts that settled them.
+    fn gather<'a>(&self, row: &'a Row, causes: &mut Vec<&'a Row>) {
+        let (site, last) = (&self.sites[row.site], row.parts.last());
+        let deciders: Vec<&Row> = match site.form {
+            Form::Logic(connective) => {
+                let settles = |part: &&Row| part.verdict == Some(connective.settled_by);
+                row.parts.iter().find(settles).map_or_else(|| row.parts.iter().collect(), |part| vec![part])
+            }
+            Form::Choice(_) => match &row.parts[..] {
+                [.., condition, value] if condition.verdict == Some(true) => vec![condition, value],
+                all => all.iter().collect(),
+            },
+            _ if site.form.role() == Role::Not => last.filter(|it| !self.sites[it.site].is_stage).into_iter().collect(),
+            // `any` is true, and `all` false, by the last element that it looked at.
+            Form::Call(function) if function.role == Role::Quantifier => last
+                .filter(|last| self.sites[last.site].repeats && last.verdict == Some(function.name == "any"))
+                .into_iter()
+                .collect(),
+            _ => Vec::new(),
+        };
+        let before = causes.len();
+        for decider in deciders {
+            self.gather(decider, causes);
+        }
+        if causes.len() == before && !matches!(site.form, Form::Literal) {
+            causes.push(row);
+        }
+    }
+
+    fn clause(&self, row: &Row) -> String {
+        match self.facts(row, None) {
+            facts if facts.is_empty() => self.fact(row),
+            facts => format!("{}: {facts}", self.fact(row)),
+        }
+    }
+
+    fn fact(&self, row: &Row) -> String {
+        let value = match &row.seen {
+            Seen::Value(text) => text,
+            Seen::Secret => Secrets::MASK,
+            Seen::Missing | Seen::Failed => "missing",
+        };
+        format!("`{}` is {value}", self.text(row))
+    }
+
+    /// The values of the operands of `row`. `input` is that of a stage, which stands beside it.
+    fn facts(&self, row: &Row, input: Option<&Row>) -> String {
+        if self.sites[row.site].span == Span::NONE {
+            return String::new();
+        }
+        let last_stage = row.parts.iter().rposition(|part| self.sites[part.site].is_stage).unwrap_or(0);
+        let operands = input.into_iter().chain(&row.parts[last_stage..]).filter(|part| {
+            let site = &self.sites[part.site];
+            !site.repeats && !matches!(site.form, Form::Literal)
+        });
+        listed(operands.map(|operand| self.fact(operand)), " and ")
+    }
+}
+
+fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
+    let mut shown: Vec<_> = items.by_ref().take(LISTED).collect();
+    shown.extend(items.next().map(|_| "…".to_owned()));
+    shown.join(separator)
+}

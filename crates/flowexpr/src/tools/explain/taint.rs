@@ -1,0 +1,262 @@
+//! Which sub-expressions could be computed from a secret.
+//!
+//! Secrecy flows forwards. A path, and a function whose [`Role`] says that it only selects, may pass a secret by;
+//! whatever else touches one, if only as a condition, is secret as a whole.
+
+use std::collections::HashMap;
+
+use super::Secrets;
+use crate::api::filter::Filter;
+use crate::base::key_path::{KeyPath, Segment};
+use crate::ir::function::Role;
+use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::types::Type;
+use crate::value::{Data, Key};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shade {
+    Clear,
+    /// A list or map whose shape is public, with a secret somewhere inside.
+    Holder,
+    Secret,
+}
+
+/// The shade of each expression and link that is not clear, by its address.
+pub(super) struct Shades(HashMap<usize, Shade>);
+
+impl Shades {
+    pub fn of(root: &Expr, secrets: &Secrets) -> Self {
+        let context = Taint::of([secrets]);
+        let mut flow = Flow { slots: vec![context], shades: Self(HashMap::new()) };
+        flow.visit(root);
+        flow.shades
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn get<T>(&self, node: &T) -> Shade {
+        self.0.get(&std::ptr::from_ref(node).addr()).copied().unwrap_or(Shade::Clear)
+    }
+
+    /// Makes secret whatever goes into the parts of `expr` that `secrets` names.
+    fn conceal(&mut self, expr: &Expr, secrets: &Secrets) {
+        self.set(expr, Shade::Secret);
+        match &expr.op {
+            Op::Map(entries) if !secrets.is_secret => {
+                for (key, item) in entries {
+                    let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
+                    steps
+                        .iter()
+                        .filter_map(|step| secrets.behind.get(step))
+                        .for_each(|inner| self.conceal(item, inner));
+                }
+            }
+            _ => self.conceal_all(expr),
+        }
+    }
+
+    fn conceal_all(&mut self, expr: &Expr) {
+        self.set(expr, Shade::Secret);
+        if let Op::Chain(chain) = &expr.op {
+            chain.links.iter().for_each(|link| self.set(link, Shade::Secret));
+        }
+        expr.children().into_iter().for_each(|child| self.conceal_all(child));
+    }
+
+    fn set<T>(&mut self, node: &T, shade: Shade) {
+        if shade != Shade::Clear {
+            self.0.insert(std::ptr::from_ref(node).addr(), shade);
+        }
+    }
+}
+
+/// The secrets that a value may be or hold.
+#[derive(Clone, Default)]
+struct Taint<'s> {
+    is_secret: bool,
+    holders: Vec<&'s Secrets>,
+}
+
+impl<'s> Taint<'s> {
+    fn secret_if(is_secret: bool) -> Self {
+        Self { is_secret, holders: Vec::new() }
+    }
+
+    fn of(places: impl IntoIterator<Item = &'s Secrets>) -> Self {
+        let mut taint = Self::default();
+        for place in places {
+            taint.is_secret |= place.is_secret;
+            taint.holders.extend(Some(place).filter(|place| !place.behind.is_empty()));
+        }
+        taint
+    }
+
+    fn shade(&self) -> Shade {
+        match (self.is_secret, self.holders.is_empty()) {
+            (true, _) => Shade::Secret,
+            (false, false) => Shade::Holder,
+            (false, true) => Shade::Clear,
+        }
+    }
+
+    fn is_clear(&self) -> bool {
+        self.shade() == Shade::Clear
+    }
+
+    fn or(mut self, other: Self) -> Self {
+        self.is_secret |= other.is_secret;
+        self.holders.extend(other.holders);
+        self.holders.sort_unstable_by_key(|&holder| std::ptr::from_ref(holder));
+        self.holders.dedup_by_key(|&mut holder| std::ptr::from_ref(holder));
+        self
+    }
+
+    /// The taint of a part of this value. `parts` gives those of a holder's that it could be.
+    fn inside<I: Iterator<Item = &'s Secrets>>(&self, parts: impl Fn(&'s Secrets) -> I) -> Self {
+        if self.is_secret { Self::secret_if(true) } else { Self::of(self.holders.iter().copied().flat_map(parts)) }
+    }
+
+    fn any_part(&self) -> Self {
+        self.inside(|holder| holder.behind.values())
+    }
+
+    /// Positions shift and count from either end, so any number stands for any other.
+    fn entry(&self, name: Option<&str>) -> Self {
+        let is_number = |text: &str| text.parse::<i64>().is_ok();
+        match name.filter(|name| !is_number(name)) {
+            Some(name) => self.inside(|holder| {
+                [Segment::Key(name.to_owned()), Segment::Each]
+                    .map(|step| holder.behind.get(&step))
+                    .into_iter()
+                    .flatten()
+            }),
+            None => self.inside(|holder| {
+                let entries = holder.behind.iter();
+                entries
+                    .filter(|(step, _)| !matches!(step, Segment::Key(key) if !is_number(key)))
+                    .map(|(_, inner)| inner)
+            }),
+        }
+    }
+
+    fn behind(&self, keys: &[Key]) -> Self {
+        keys.iter().fold(self.clone(), |taint, key| taint.entry(key.name()))
+    }
+}
+
+struct Flow<'s> {
+    /// The context, then the bound names.
+    slots: Vec<Taint<'s>>,
+    shades: Shades,
+}
+
+impl<'s> Flow<'s> {
+    fn visit(&mut self, expr: &Expr) -> Taint<'s> {
+        let taint = match &expr.op {
+            Op::Path(path) => self.path(path),
+            Op::Chain(chain) => self.chain(chain),
+            _ => {
+                Taint::secret_if(expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0)
+            }
+        };
+        self.shades.set(expr, taint.shade());
+        taint
+    }
+
+    #[inline(never)]
+    fn path(&self, path: &Path) -> Taint<'s> {
+        let start = &self.slots[path.slot as usize];
+        let detours = (path.access.detours)(&path.keys);
+        detours.iter().fold(start.behind(&path.keys), |taint, keys| taint.or(start.behind(keys)))
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, chain: &Chain) -> Taint<'s> {
+        let mut taint = self.visit(&chain.first);
+        let mut concealed = 0;
+        for (at, link) in chain.links.iter().enumerate() {
+            let mut arguments = Taint::default();
+            for (position, argument) in link.args.iter().enumerate() {
+                if position + 1 == link.args.len() {
+                    self.bind(link, &taint, &arguments);
+                }
+                arguments = arguments.or(self.visit(argument));
+            }
+            taint = output(link, taint, arguments);
+            if self.conceal_operands(chain, at, &mut concealed) || gives_secret(link) {
+                taint = Taint::secret_if(true);
+            }
+            self.shades.set(link, taint.shade());
+        }
+        taint
+    }
+
+    /// Conceals the operands of the link `at` that `returns` or a host's filter declares secret, and says whether
+    /// there are any. The first `concealed` links of the chain are done already.
+    #[inline(never)]
+    fn conceal_operands(&mut self, chain: &Chain, at: usize, concealed: &mut usize) -> bool {
+        let link = &chain.links[at];
+        let (input, arguments) = match (link.prepared::<Type>(), link.prepared::<Filter>()) {
+            (Some(returns), _) => (returns, &[][..]),
+            (_, Some(filter)) => (&filter.input, &filter.args[..]),
+            _ => return false,
+        };
+        let mut takes_secret = false;
+        for (argument, secrets) in link.args.iter().zip(arguments).filter_map(|(it, ty)| Some((it, declared_by(ty)?))) {
+            self.shades.conceal(argument, &secrets);
+            takes_secret = true;
+        }
+        let Some(secrets) = declared_by(input) else { return takes_secret };
+        match (at, *concealed) {
+            (0, _) => self.shades.conceal(&chain.first, &secrets),
+            (_, 0) => self.shades.conceal_all(&chain.first),
+            _ => {}
+        }
+        for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
+            self.shades.set(earlier, Shade::Secret);
+            earlier.args.iter().for_each(|argument| self.shades.conceal_all(argument));
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, link: &Link, input: &Taint<'s>, earlier_arguments: &Taint<'s>) {
+        let Some(binding) = &link.binding else { return };
+        let bound = match link.function.role {
+            Role::Map | Role::Where | Role::Count | Role::Quantifier | Role::Sublist | Role::Element => {
+                input.any_part()
+            }
+            _ => Taint::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
+        };
+        let end = link.slot() + binding.names.len();
+        self.slots.resize(end.max(self.slots.len()), Taint::default());
+        self.slots[link.slot()..end].fill(bound);
+    }
+}
+
+/// The secrets within a value of `ty`, if it declares any.
+fn declared_by(ty: &Type) -> Option<Secrets> {
+    Some(Secrets::none().with_declared(&KeyPath::default(), ty)).filter(|secrets| !secrets.is_empty())
+}
+
+/// Whether `link` calls a filter of the host's whose result is declared to hold a secret.
+pub(super) fn gives_secret(link: &Link) -> bool {
+    link.prepared::<Filter>().is_some_and(|filter| declared_by(&filter.returns).is_some())
+}
+
+#[inline(never)]
+fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> {
+    match (link.function.role, link.args.first().and_then(Expr::constant)) {
+        (Role::Default, _) => input.or(arguments),
+        _ if !arguments.is_clear() => Taint::secret_if(true),
+        (Role::Index, Some(Data::Str(name))) => input.entry(Some(name)),
+        (Role::Index | Role::Element, _) => input.any_part(),
+        (Role::Where | Role::Sublist, _) => input,
+        (Role::Map | Role::Count | Role::Quantifier | Role::Length | Role::Peek, _) => {
+            Taint::secret_if(input.shade() == Shade::Secret)
+        }
+        _ => Taint::secret_if(!input.is_clear()),
+    }
+}

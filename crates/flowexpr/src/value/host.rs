@@ -1,0 +1,203 @@
+//! The traits through which programs read a host's data in place.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{DataList, DataMap, Duration, Key, List, Map, Opaque, Timestamp, Value};
+
+/// Something that a program can read without a copy.
+///
+/// ```
+/// use flowexpr::{Dialect, Engine, HostMap, Map, ToValue, Value};
+///
+/// struct Ticket { title: String, votes: Vec<i64> }
+///
+/// impl HostMap for Ticket {
+///     fn count(&self) -> usize { 2 }
+///     fn member(&self, key: &str) -> Option<Value<'_>> {
+///         self.members().find(|(name, _)| *name == key).map(|(_, value)| value)
+///     }
+///     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
+///         Box::new([("title", self.title.to_value()), ("votes", self.votes.to_value())].into_iter())
+///     }
+/// }
+///
+/// impl ToValue for Ticket {
+///     fn to_value(&self) -> Value<'_> { Value::Map(Map::new(self)) }
+/// }
+///
+/// let ticket = Ticket { title: "Crash on save".into(), votes: vec![3, 4] };
+/// let guard = Engine::new(Dialect::Flow).condition("votes | sum > 5 and 'Crash' in title")?;
+/// assert!(guard.test(ticket.to_value())?);
+/// # Ok::<(), flowexpr::Error>(())
+/// ```
+pub trait ToValue {
+    /// A view of this value. It should take constant time.
+    fn to_value(&self) -> Value<'_>;
+}
+
+/// A list of the host's.
+pub trait HostList {
+    /// The number of elements.
+    fn count(&self) -> usize;
+
+    /// The element at `index`.
+    fn element(&self, index: usize) -> Option<Value<'_>>;
+
+    /// The names by which the elements of a named tuple can be read too, in order.
+    fn field_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Whether it is a tuple, whose text differs from a list's in `pyconveyor`.
+    fn is_tuple(&self) -> bool {
+        false
+    }
+
+    /// A token by which the host knows this list again in a result.
+    fn handle(&self) -> Option<usize> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn stored(&self) -> Option<&Arc<DataList>> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn json(&self) -> Option<&[serde_json::Value]> {
+        None
+    }
+}
+
+/// A map or record of the host's.
+pub trait HostMap {
+    /// The number of entries.
+    fn count(&self) -> usize;
+
+    /// The value under `key`.
+    fn member(&self, key: &str) -> Option<Value<'_>>;
+
+    /// The entries, always in the same order.
+    fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_>;
+
+    /// Follows the first of `keys`, and as many more as the host finds convenient.
+    /// Gives the value reached and the number followed, or `None` if the first is absent.
+    fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
+        Some((self.member(keys.first()?.name()?)?, 1))
+    }
+
+    /// The members that [`member`](Self::member) finds but that are never counted, listed or printed, such as a
+    /// password. A copy keeps them, and maps that differ in them are not equal. One may have the name of a listed
+    /// entry, which then is only what is shown of it.
+    fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
+        Vec::new()
+    }
+
+    /// Each further name by which [`member`](Self::member) finds a member, with that member's own key.
+    fn aliases(&self) -> Vec<(&str, &str)> {
+        Vec::new()
+    }
+
+    /// What the map counts as against a declared type, if its owner serializes it as something other than its entries.
+    fn serialized(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    /// The value under a key that is null, a bool or a number, which only `pyconveyor` asks for.
+    fn member_by_scalar(&self, _key: Value<'_>) -> Option<Value<'_>> {
+        None
+    }
+
+    /// A token by which the host knows this map again in a result.
+    fn handle(&self) -> Option<usize> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn stored(&self) -> Option<&Arc<DataMap>> {
+        None
+    }
+}
+
+struct NotFinite;
+
+impl Opaque for NotFinite {
+    fn describe(&self) -> String {
+        "a float that is not finite".to_owned()
+    }
+}
+
+macro_rules! to_value {
+    ($($type:ty => |$it:ident| $value:expr,)*) => {$(
+        impl ToValue for $type {
+            #[inline]
+            fn to_value(&self) -> Value<'_> {
+                let $it = self;
+                $value
+            }
+        }
+    )*};
+}
+
+to_value! {
+    bool => |bool| Value::Bool(*bool),
+    i32 => |int| Value::Int((*int).into()),
+    u32 => |int| Value::Int((*int).into()),
+    i64 => |int| Value::Int(*int),
+    u64 => |int| Value::from(*int),
+    f64 => |float| if float.is_finite() { Value::Float(*float) } else { Value::Opaque(&NotFinite) },
+    str => |text| Value::Str(text),
+    String => |text| Value::Str(text),
+    Timestamp => |instant| Value::Timestamp(*instant),
+    Duration => |duration| Value::Duration(*duration),
+    Value<'_> => |value| *value,
+}
+
+impl<T: ToValue + ?Sized> ToValue for &T {
+    fn to_value(&self) -> Value<'_> {
+        (**self).to_value()
+    }
+}
+
+impl<T: ToValue> ToValue for Option<T> {
+    fn to_value(&self) -> Value<'_> {
+        self.as_ref().map_or(Value::Null, T::to_value)
+    }
+}
+
+impl<T: ToValue> ToValue for Vec<T> {
+    fn to_value(&self) -> Value<'_> {
+        Value::List(List::new(self))
+    }
+}
+
+impl<T: ToValue> HostList for Vec<T> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn element(&self, index: usize) -> Option<Value<'_>> {
+        self.get(index).map(T::to_value)
+    }
+}
+
+impl<T: ToValue> HostMap for BTreeMap<String, T> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn member(&self, key: &str) -> Option<Value<'_>> {
+        self.get(key).map(T::to_value)
+    }
+
+    fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
+        Box::new(self.iter().map(|(key, value)| (key.as_str(), value.to_value())))
+    }
+}
+
+impl<T: ToValue> ToValue for BTreeMap<String, T> {
+    fn to_value(&self) -> Value<'_> {
+        Value::Map(Map::new(self))
+    }
+}

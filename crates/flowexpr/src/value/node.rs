@@ -1,0 +1,198 @@
+//! Places in data. The forms that the engine knows stay plain references, so that a path
+//! through them makes no virtual call and builds no [`Value`] on the way.
+
+use serde_json::Value as Json;
+
+use super::{Data, Key, ToValue, Value};
+
+/// Whether loops are compiled for each form of data. In WebAssembly their size matters more.
+pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
+
+/// A place in data of any form.
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a> {
+    Stored(&'a Data),
+    Json(&'a Json),
+    Value(Value<'a>),
+}
+
+/// A place in data of one form. The hottest loops are compiled for each.
+pub(crate) trait Place<'a>: Copy {
+    /// Follows `keys` as far as they lead. Gives the place reached and how many keys led to it.
+    fn walk(self, keys: &[Key]) -> (Self, usize);
+
+    fn value(self) -> Value<'a>;
+
+    fn node(self) -> Node<'a>;
+
+    /// The float nearest to a number, which need not be finite.
+    #[inline(always)]
+    fn number(self) -> Option<f64> {
+        self.value().as_f64()
+    }
+
+    /// Where all of `keys` lead.
+    #[inline(always)]
+    fn follow(self, keys: &[Key]) -> Option<Self> {
+        let (reached, taken) = self.walk(keys);
+        (taken == keys.len()).then_some(reached)
+    }
+
+    #[inline(always)]
+    fn number_at(self, keys: &[Key]) -> Option<f64> {
+        self.follow(keys)?.number()
+    }
+
+    #[inline(always)]
+    fn text_at(self, keys: &[Key]) -> Option<&'a str> {
+        self.follow(keys)?.value().as_str()
+    }
+
+    #[inline(always)]
+    fn bool_at(self, keys: &[Key]) -> Option<bool> {
+        if let Value::Bool(verdict) = self.follow(keys)?.value() { Some(verdict) } else { None }
+    }
+}
+
+#[inline(always)]
+fn walk_by<P: Copy>(mut place: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<P>) -> (P, usize) {
+    for (taken, key) in keys.iter().enumerate() {
+        match step(place, key) {
+            Some(next) => place = next,
+            None => return (place, taken),
+        }
+    }
+    (place, keys.len())
+}
+
+macro_rules! place {
+    ($type:ty, $variant:ident, $step:expr, $number:expr) => {
+        impl<'a> Place<'a> for &'a $type {
+            #[inline(always)]
+            fn walk(self, keys: &[Key]) -> (Self, usize) {
+                walk_by(self, keys, $step)
+            }
+
+            #[inline(always)]
+            fn value(self) -> Value<'a> {
+                self.to_value()
+            }
+
+            #[inline(always)]
+            fn node(self) -> Node<'a> {
+                Node::$variant(self)
+            }
+
+            #[inline(always)]
+            fn number(self) -> Option<f64> {
+                $number(self)
+            }
+
+            #[inline(always)]
+            fn follow(mut self, keys: &[Key]) -> Option<Self> {
+                for key in keys {
+                    self = $step(self, key)?;
+                }
+                Some(self)
+            }
+        }
+    };
+}
+
+place!(Data, Stored, Data::step, Data::number);
+place!(Json, Json, super::serde::step, Json::as_f64);
+
+impl<'a> Place<'a> for Value<'a> {
+    #[inline(always)]
+    fn walk(self, keys: &[Key]) -> (Self, usize) {
+        Value::walk(self, keys)
+    }
+
+    #[inline(always)]
+    fn follow(self, keys: &[Key]) -> Option<Self> {
+        take_at(self, keys, |value| Some(*value))
+    }
+
+    #[inline(always)]
+    fn number_at(self, keys: &[Key]) -> Option<f64> {
+        take_at(self, keys, |value| value.as_f64())
+    }
+
+    #[inline(always)]
+    fn text_at(self, keys: &[Key]) -> Option<&'a str> {
+        take_at(self, keys, |value| value.as_str())
+    }
+
+    #[inline(always)]
+    fn value(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn node(self) -> Node<'a> {
+        Node::Value(self)
+    }
+}
+
+/// What `take` makes of the value where all of `keys` lead. It reads a host's answer where that lies,
+/// since copying a value that has only just been written stalls the processor.
+#[inline(always)]
+fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'a>) -> Option<T>) -> Option<T> {
+    if keys.is_empty() {
+        return take(&value);
+    }
+    // A map mostly follows a whole path in one call, which then needs no loop around it.
+    if let Value::Map(map) = value {
+        let (reached, taken) = match map.host() {
+            Some(host) => {
+                let Some((reached, taken)) = &host.walk(keys) else { return None };
+                if *taken == keys.len() {
+                    return take(reached);
+                }
+                (*reached, *taken)
+            }
+            None => match map.walk_built(keys)? {
+                (reached, taken) if taken == keys.len() => return take(reached),
+                (reached, taken) => (*reached, taken),
+            },
+        };
+        (value, keys) = (reached, keys.get(taken..)?);
+    }
+    let (reached, taken) = Value::walk(value.aside(), keys);
+    if taken == keys.len() { take(&reached) } else { None }
+}
+
+/// Runs `$work` with `$place` bound to the [`Place`] inside a [`Node`].
+macro_rules! with_place {
+    ($node:expr, |$place:ident| $work:expr) => {
+        match $node {
+            $crate::value::Node::Stored($place) => $work,
+            $crate::value::Node::Json($place) if $crate::value::FAVOURS_SPEED => $work,
+            other => {
+                let $place = other.value();
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_place;
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub fn value(self) -> Value<'a> {
+        match self {
+            Self::Stored(data) => data.to_value(),
+            Self::Json(json) => json.to_value(),
+            Self::Value(value) => value,
+        }
+    }
+
+    /// As [`Place::walk`].
+    #[inline(always)]
+    pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
+        with_place!(*self, |place| {
+            let (reached, taken) = place.walk(keys);
+            (reached.value(), taken)
+        })
+    }
+}

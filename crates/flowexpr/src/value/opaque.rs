@@ -1,0 +1,104 @@
+//! Values of the host's that have no counterpart in the engine.
+
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use super::Value;
+use crate::error::Error;
+
+/// A value of the host's that has no counterpart here. Operating on it is a `type` error.
+pub trait Opaque {
+    /// What it is and, if the host knows, where: `a naive datetime at inputs.due`.
+    fn describe(&self) -> String;
+
+    /// A token by which the host knows this value again in a result.
+    fn handle(&self) -> Option<usize> {
+        None
+    }
+
+    /// If this stands for a member that the host does not read, such as a getter, a number that identifies its object.
+    /// Such a member may well be null, so it is an error to ask. It equals only the same member of the same object.
+    fn unread_member_of(&self) -> Option<u64> {
+        None
+    }
+
+    /// The form in which [`Data`](crate::Data) keeps this value. Without one, it cannot be copied.
+    fn share(&self) -> Option<SharedOpaque> {
+        None
+    }
+
+    /// The plain value that stands for this one in reports and explanations.
+    fn shown(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    /// What `operation` gives in the host's own language. Only a dialect that follows that language asks.
+    fn operate(&self, _operation: Operation<'_>) -> Answer<'_> {
+        Answer::Refused
+    }
+}
+
+/// An opaque value that is owned.
+pub type SharedOpaque = Arc<dyn Opaque + Send + Sync + RefUnwindSafe>;
+
+/// What a program wants of an [`Opaque`] value.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Operation<'a> {
+    /// Whether it is true.
+    Truth,
+    /// Its text, where it is embedded in a string.
+    Text,
+    /// Its text, where it stands in a list or map.
+    Repr,
+    /// The number of its elements.
+    Length,
+    /// Whether it equals the value.
+    Equal(Value<'a>),
+    /// −1, 0 or 1, as it is less than, equal to or greater than the value.
+    Order(Value<'a>),
+    /// Whether it holds the value.
+    Contains(Value<'a>),
+    /// Its attribute of this name.
+    Attribute(&'a str),
+    /// An element or a slice of it.
+    Item,
+    /// Its use as a key, an index or a substring.
+    Key,
+}
+
+/// The outcome of an [`Operation`].
+pub enum Answer<'a> {
+    /// The result.
+    Value(Value<'a>),
+    /// The result, which is new text.
+    Text(String),
+    /// The result is what the same operation gives for this plain value.
+    CountsAs(Value<'a>),
+    /// The operation fails in the host's language too.
+    Fails,
+    /// The host does not carry the operation out.
+    Refused,
+    /// The value is an integer that is too large for the operation.
+    Overflows,
+}
+
+impl Answer<'_> {
+    /// The error for an answer that is no result. `doing` is a verb, such as `compare`.
+    #[cold]
+    pub(crate) fn error(&self, doing: &str, object: &dyn Opaque) -> Error {
+        match self {
+            Self::Overflows => Error::overflow(format!("{} does not fit in 64 bits", object.describe())),
+            _ => Error::mistyped(format!("cannot {doing} {}", object.describe())),
+        }
+    }
+}
+
+/// What a copy keeps of an opaque value that it cannot own. Its text says what the value was.
+pub(crate) struct Described<T>(pub T);
+
+impl<T: AsRef<str>> Opaque for Described<T> {
+    fn describe(&self) -> String {
+        self.0.as_ref().to_owned()
+    }
+}
