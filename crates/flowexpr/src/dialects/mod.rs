@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::runtime::Scratch;
+use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, template};
 use crate::value::print::Style;
 use crate::value::{Data, Key, Node, Value};
@@ -111,6 +112,9 @@ pub(crate) trait Language: Sync {
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
         &[]
     }
+
+    /// Describes the spelling of the dialect for completion.
+    fn notation(&self) -> Notation;
 
     fn typing(&self) -> Typing {
         Typing::Dynamic

@@ -2,6 +2,7 @@
 
 mod compiler;
 mod cursor;
+pub(crate) mod notation;
 mod template;
 
 pub(crate) use crate::error::sources::{Sources, Span};

@@ -106,7 +106,7 @@ impl<'t> Descent<'_, 't> {
     fn reached(&mut self, path: &'t Path, length: usize) -> Ty<'t> {
         let start = if path.slot == 0 && length == 0 { Ty::JSON } else { self.checker.start_of(path) };
         path.keys[..length].iter().skip(usize::from(path.slot == 0)).fold(start, |within, key| {
-            // A key of `lemonade` may be either.
+            // In some dialects a key such as `0` is both a name and an index.
             let index = key.index().filter(|_| within.kinds == Kinds::LIST);
             self.member(within, index.map_or_else(|| Step::of(key), Step::Index))
         })

@@ -15,6 +15,7 @@ use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op};
+use crate::syntax::notation::SpecialForm;
 use crate::syntax::{Compiler, Span};
 use crate::value::print::{JSON, Style};
 use crate::value::{Data, Key, List, Map, Measure, Name, Value};
@@ -26,36 +27,27 @@ static OR: Connective = Connective::lazy("or", true, truth);
 static OVERSIZED: Function =
     Function::unary("quote", &|_, &payload| Ok(bounds::walk(payload, 0).map(|()| payload)?)).costs(0);
 
-/// An op that is no function.
-pub(crate) struct Form {
-    pub name: &'static str,
-    /// The least and the most of its arguments.
-    arity: (usize, usize),
-    pub signature: &'static str,
-    pub doc: &'static str,
-}
-
-pub(crate) const FORMS: [Form; 5] = [
-    Form {
+pub(super) static FORMS: [SpecialForm; 5] = [
+    SpecialForm {
         name: "get",
         arity: (1, MANY),
         signature: "name, steps: string|number... -> json",
         doc: "A binder or a name of the context, then keys and indexes. A miss is null.",
     },
-    Form { name: "if", arity: (3, 3), signature: "bool, then: T, else: U -> T|U", doc: "One of two branches." },
-    Form {
+    SpecialForm { name: "if", arity: (3, 3), signature: "bool, then: T, else: U -> T|U", doc: "One of two branches." },
+    SpecialForm {
         name: "and",
         arity: (1, MANY),
         signature: "bool... -> bool",
         doc: "Whether all are true. It stops at the first false.",
     },
-    Form {
+    SpecialForm {
         name: "or",
         arity: (1, MANY),
         signature: "bool... -> bool",
         doc: "Whether any is true. It stops at the first.",
     },
-    Form { name: "quote", arity: (1, 1), signature: "T -> T", doc: "The value, as data." },
+    SpecialForm { name: "quote", arity: (1, 1), signature: "T -> T", doc: "The value, as data." },
 ];
 
 /// The positions of an op's binders among its arguments.
@@ -69,7 +61,7 @@ fn binders_of(op: &str) -> std::ops::Range<usize> {
 }
 
 /// Where the body stands in the array of an op that binds names. It comes last.
-pub(crate) fn body_of(op: &str) -> Option<usize> {
+pub(super) fn body_of(op: &str) -> Option<usize> {
     let function = functions().find(|function| function.name == op)?;
     Some(binders_of(op).len()).filter(|&binders| binders > 0).map(|binders| function.arity.0 + 1 + binders)
 }
@@ -257,7 +249,7 @@ fn check_call(name: &str, args: &[Part<'_>]) -> Result<Option<&'static Function>
         _ => {
             let hint = suggest::did_you_mean(
                 name,
-                functions().map(|function| function.name).chain(FORMS.map(|form| form.name)),
+                functions().map(|function| function.name).chain(FORMS.iter().map(|form| form.name)),
             );
             let error = Error::new(ErrorKind::UnknownFunction, format!("there is no op {}", suggest::quote(name)));
             return Err(faults::of_op(error.with_hints(hint), name));

@@ -6,6 +6,7 @@
 mod bounds;
 mod collections;
 mod compile;
+mod completion;
 mod consumer;
 mod faults;
 mod numbers;
@@ -16,7 +17,6 @@ mod scopes;
 mod strings;
 mod values;
 
-pub(crate) use compile::{FORMS, Form, body_of};
 pub use consumer::{Activation, Admitted, Consumer, Failure, program_in};
 pub use output::Output;
 pub use requests::{check, evaluate};
@@ -28,6 +28,7 @@ use crate::error::{Error, ErrorKind, Phase};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::syntax::Compiler;
+use crate::syntax::notation::Notation;
 use crate::value::print::{JSON, Style, labelled_digest};
 use crate::value::{Data, ToValue, Value, key_order};
 
@@ -68,6 +69,10 @@ impl Language for Algal {
 
     fn read(&self, text: &str) -> Option<Result<Data, Error>> {
         Some(Data::from_json(text).map_err(|error| self.finish_error(error.in_phase(Phase::Check))))
+    }
+
+    fn notation(&self) -> Notation {
+        Notation { special_forms: &compile::FORMS, json_scanner: Some(completion::scan), ..Notation::PLAIN }
     }
 
     fn condition_rule(&self) -> &'static Connective {

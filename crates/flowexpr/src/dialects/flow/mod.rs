@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::stdlib;
+use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::Value;
 use crate::value::print::{JSON, Style};
@@ -68,6 +69,15 @@ impl Grammar for Flow {
 impl Language for Flow {
     fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
+    }
+
+    fn notation(&self) -> Notation {
+        Notation {
+            has_filters: true,
+            operands: &["true", "false", "null", "not"],
+            operators: &["and", "or", "in", "if", "else"],
+            ..Notation::PLAIN
+        }
     }
 
     fn condition_rule(&self) -> &'static Connective {

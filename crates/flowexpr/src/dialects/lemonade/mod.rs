@@ -11,6 +11,7 @@ use super::{Grammar, Language};
 use crate::api::engine::Mode;
 use crate::error::Error;
 use crate::ir::{Connective, Expr, Op};
+use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, write_pointed_float};
 use crate::value::{Data, Value};
@@ -53,6 +54,10 @@ impl Grammar for Lemonade {
 impl Language for Lemonade {
     fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
+    }
+
+    fn notation(&self) -> Notation {
+        Notation { has_references: true, ..Notation::PLAIN }
     }
 
     fn condition_rule(&self) -> &'static Connective {

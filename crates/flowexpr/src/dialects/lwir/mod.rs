@@ -8,8 +8,6 @@ mod paths;
 
 use std::ops::Range;
 
-pub(crate) use parser::ROOTS;
-pub(crate) use paths::accessors_after;
 use sha2::{Digest, Sha256};
 
 use super::{Grammar, Language};
@@ -19,6 +17,7 @@ use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
+use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, labelled_digest};
 use crate::value::{ToValue, Value, key_order};
@@ -124,6 +123,15 @@ impl Grammar for Lwir {
 impl Language for Lwir {
     fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
+    }
+
+    fn notation(&self) -> Notation {
+        Notation {
+            key_punctuation: &['$', '-'],
+            roots: &parser::ROOTS,
+            accessors_after: paths::accessors_after,
+            ..Notation::PLAIN
+        }
     }
 
     fn condition_rule(&self) -> &'static Connective {

@@ -24,6 +24,7 @@ use crate::api::engine::Mode;
 use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr, Op};
+use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::Style;
 use crate::value::{Data, Value};
@@ -79,6 +80,15 @@ impl Grammar for Pyconveyor {
 impl Language for Pyconveyor {
     fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
+    }
+
+    fn notation(&self) -> Notation {
+        Notation {
+            roots: &ROOTS,
+            operands: &["True", "False", "None", "not"],
+            operators: &["and", "or", "in", "not", "is", "if", "else"],
+            ..Notation::PLAIN
+        }
     }
 
     fn condition_rule(&self) -> &'static Connective {

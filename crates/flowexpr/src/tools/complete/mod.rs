@@ -3,29 +3,25 @@
 //! A scan up to the caret says what sort of thing belongs there, and finishes the text as drafts with a mark in its
 //! place. The dialect's own parser reads a draft, and the type checker tells what it knows at the mark.
 
-mod algal;
-mod notation;
 mod offers;
-mod place;
 mod symbol;
 mod text;
 
 use std::sync::Arc;
 
 use offers::Offers;
-use place::Place;
 pub use symbol::{Completion, Hover, Symbol, SymbolKind};
 
 use crate::api::engine::{Engine, Mode};
 use crate::base::key_path::KeyPath;
-use crate::dialects::Dialect;
+use crate::syntax::notation::CompletionPoint;
 use crate::types::Type;
 use crate::value::{ToValue, Value};
 
 /// Answers an editor's questions about sources of one mode. Offsets and spans count bytes.
 ///
 /// In mode `template` a source is one string of the template, or any text around such strings.
-/// For `algal` it is the program's JSON text.
+/// Where programs are JSON, it is the program's JSON text.
 ///
 /// ```
 /// use flowexpr::{Assistant, Dialect, Engine, Mode};
@@ -86,11 +82,12 @@ impl Assistant {
         Some(Hover { span: place.word, symbol })
     }
 
-    fn place(&self, source: &str, offset: usize) -> Option<Place> {
+    fn place(&self, source: &str, offset: usize) -> Option<CompletionPoint> {
         let offset = source.floor_char_boundary(offset);
-        match self.engine.dialect {
-            Dialect::Algal => algal::place(source, offset),
-            dialect => text::place(notation::of(dialect), self.mode, source, offset, &self.engine.limits),
+        let notation = self.engine.dialect.language().notation();
+        match notation.json_scanner {
+            Some(scan) => scan(source, offset),
+            None => text::place(&notation, self.mode, source, offset, &self.engine.limits),
         }
     }
 }

@@ -2,33 +2,31 @@
 
 use std::collections::HashSet;
 
-use super::notation::{self, Notation};
-use super::place::{Place, Quote, Wanted};
 use super::{Assistant, Completion, Symbol, SymbolKind};
 use crate::analysis::typing::insight;
 use crate::analysis::typing::probe::{Sight, probe};
 use crate::api::engine::{Engine, Mode};
 use crate::api::filter::Filter;
 use crate::base::key_path::{KeyPath, Segment};
-use crate::dialects::{Dialect, algal, lwir};
 use crate::ir::function::Function;
+use crate::syntax::notation::{CompletionPoint, Notation, Quote, SpecialForm, Wanted};
 use crate::types::Type;
 use crate::value::{Data, Value};
 
 pub(super) struct Offers<'a> {
     assistant: &'a Assistant,
-    notation: &'static Notation,
-    place: &'a Place,
+    notation: Notation,
+    place: &'a CompletionPoint,
     sight: Sight,
     /// The name that stands there, if that is what is asked about. It counts even where it would not be offered.
     written: Option<&'a str>,
 }
 
 impl<'a> Offers<'a> {
-    pub fn at(assistant: &'a Assistant, place: &'a Place, written: Option<&'a str>) -> Self {
+    pub fn at(assistant: &'a Assistant, place: &'a CompletionPoint, written: Option<&'a str>) -> Self {
         let engine = &assistant.engine;
         let sight = place.drafts.iter().find_map(|draft| probe(engine, draft)).unwrap_or_default();
-        Self { assistant, notation: notation::of(engine.dialect), place, sight, written }
+        Self { assistant, notation: engine.dialect.language().notation(), place, sight, written }
     }
 
     pub fn symbols(&self) -> Vec<Symbol> {
@@ -42,7 +40,7 @@ impl<'a> Offers<'a> {
             Wanted::Name => self.names(),
             Wanted::Key => self.keys(),
             Wanted::Filter => self.filters(),
-            Wanted::Op => algal::FORMS.iter().map(of_form).chain(self.functions()).collect(),
+            Wanted::Callee => self.notation.special_forms.iter().map(of_form).chain(self.functions()).collect(),
             Wanted::Operator => keywords(self.notation.operators),
         }
     }
@@ -63,7 +61,7 @@ impl<'a> Offers<'a> {
             (Some(_), _) if !is_text => return None,
             (Some(Quote { mark, is_closed }), _) => escaped(label, mark) + &mark.to_string()[usize::from(is_closed)..],
             (None, _) if !is_text => label.to_owned(),
-            (None, _) if self.engine().dialect == Dialect::Algal => Data::from(label).to_string(),
+            (None, _) if self.notation.json_scanner.is_some() => Data::from(label).to_string(),
             (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
             (None, SymbolKind::Root) if !self.is_read_as(&[label, "key"]) => return None,
             (None, SymbolKind::Root) if self.notation.has_references && self.place.wanted == Wanted::Operand => {
@@ -116,7 +114,7 @@ impl<'a> Offers<'a> {
             None => declared.iter().map(String::as_str).chain(known).filter(|key| seen.insert(*key)).collect(),
         };
         let field = |key| Some(of_data(SymbolKind::Field, key, &insight::member(within, key)?, path));
-        let accessors = path.filter(|_| self.engine().dialect == Dialect::Lwir).map_or(&[][..], lwir::accessors_after);
+        let accessors = path.map_or(&[][..], self.notation.accessors_after);
         let accessors = accessors.iter().map(|accessor| Symbol {
             documentation: accessor.doc().to_owned(),
             ..of_data(SymbolKind::Field, accessor.name, &insight::result(accessor, within), path)
@@ -165,7 +163,7 @@ fn of_function(kind: SymbolKind, function: &Function) -> Symbol {
     Symbol { documentation, ..Symbol::new(kind, function.name, function.signatures().join("\n")) }
 }
 
-fn of_form(form: &algal::Form) -> Symbol {
+fn of_form(form: &SpecialForm) -> Symbol {
     Symbol { documentation: form.doc.to_owned(), ..Symbol::new(SymbolKind::Function, form.name, form.signature) }
 }
 

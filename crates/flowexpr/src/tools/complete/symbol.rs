@@ -20,7 +20,7 @@ pub enum SymbolKind {
     Member,
     /// A filter.
     Filter,
-    /// A function, or an op of `algal`.
+    /// A function, or an operation that is written like one.
     Function,
     /// A word of the language.
     Keyword,

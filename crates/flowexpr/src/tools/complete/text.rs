@@ -2,18 +2,25 @@
 
 use std::ops::Range;
 
-use super::notation::Notation;
-use super::place::{Place, Quote, Wanted, in_string, is_word_char, string_end, word_end};
 use crate::analysis::typing::probe::MARK;
 use crate::api::engine::Mode;
 use crate::base::limits::Limits;
+use crate::syntax::notation::{
+    CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, string_end, word_end,
+};
 
 /// A fault further left is dodged by starting a draft at a later operand: one of the last so many.
 const MOST_STARTS: usize = 24;
 /// An `if` is open until its `else`.
 const ELSE: &str = " else 0";
 
-pub(super) fn place(notation: &Notation, mode: Mode, source: &str, offset: usize, limits: &Limits) -> Option<Place> {
+pub(super) fn place(
+    notation: &Notation,
+    mode: Mode,
+    source: &str,
+    offset: usize,
+    limits: &Limits,
+) -> Option<CompletionPoint> {
     let before = &source[..offset];
     let has_holes = match mode {
         Mode::Expr => false,
@@ -94,7 +101,7 @@ impl Scan<'_> {
 
     fn continues_word(&self, next: char) -> bool {
         is_word_char(next)
-            || self.wanted == Wanted::Key && self.notation.key_marks.contains(&next)
+            || self.wanted == Wanted::Key && self.notation.key_punctuation.contains(&next)
             || self.wanted == Wanted::Filter && next == '.'
     }
 
@@ -158,7 +165,7 @@ impl Scan<'_> {
         };
     }
 
-    fn place(mut self, word: Range<usize>, quote: Option<Quote>) -> Place {
+    fn place(mut self, word: Range<usize>, quote: Option<Quote>) -> CompletionPoint {
         let cut = word.start - usize::from(quote.is_some());
         let mark = match self.wanted {
             Wanted::Key | Wanted::Name if quote.is_none() => MARK.to_owned(),
@@ -176,6 +183,6 @@ impl Scan<'_> {
             let padded = closers.contains(')').then(|| closers.replacen(')', ", '')", 1));
             [closers].into_iter().chain(padded).map(|closers| format!("{lead}{mark}{closers}")).collect::<Vec<_>>()
         });
-        Place { wanted: self.wanted, word, quote, drafts: drafts.collect() }
+        CompletionPoint { wanted: self.wanted, word, quote, drafts: drafts.collect() }
     }
 }

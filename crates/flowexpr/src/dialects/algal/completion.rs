@@ -1,21 +1,22 @@
-//! The place of the caret in the JSON text of an `algal` program.
+//! Finds what belongs at the caret in the half-written JSON text of a program.
 
-use super::place::{Place, Wanted, in_string, is_word_char, string_end, word_end};
+use super::compile::body_of;
 use crate::analysis::typing::probe::MARK;
-use crate::dialects::algal::body_of;
+use crate::syntax::notation::{CompletionPoint, Wanted, in_string, is_word_char, string_end, word_end};
 
 /// An array or object that is still open.
-struct Open<'s> {
+struct OpenBracket<'s> {
     start: usize,
-    /// What an array starts with. An object has none.
+    /// The string that an array starts with. An object has none.
     op: Option<&'s str>,
-    /// The commas so far, and the end of the last.
     commas: usize,
+    /// The offset just after the last comma or the opening bracket.
     item_start: usize,
 }
 
-pub(super) fn place(source: &str, offset: usize) -> Option<Place> {
-    let (mut open, mut at, mut string) = (Vec::<Open<'_>>::new(), 0, None);
+/// Follows the brackets up to `offset`. The op of the innermost array and the position in it say what is wanted.
+pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
+    let (mut open, mut at, mut string) = (Vec::<OpenBracket<'_>>::new(), 0, None);
     while at < offset {
         match source.as_bytes()[at] {
             b'"' => {
@@ -23,17 +24,25 @@ pub(super) fn place(source: &str, offset: usize) -> Option<Place> {
                     string = Some(at);
                     break;
                 };
-                if let Some(Open { op: Some(op), commas: 0, .. }) = open.last_mut() {
+                if let Some(OpenBracket { op: Some(op), commas: 0, .. }) = open.last_mut() {
                     *op = &source[at + 1..end];
                 }
                 at = end;
             }
             bracket @ (b'[' | b'{') => {
-                open.push(Open { start: at, op: (bracket == b'[').then_some(""), commas: 0, item_start: at + 1 });
+                open.push(OpenBracket {
+                    start: at,
+                    op: (bracket == b'[').then_some(""),
+                    commas: 0,
+                    item_start: at + 1,
+                });
             }
             b']' | b'}' => _ = open.pop(),
             b',' => {
-                open.last_mut().into_iter().for_each(|last| (last.commas, last.item_start) = (last.commas + 1, at + 1))
+                if let Some(last) = open.last_mut() {
+                    last.commas += 1;
+                    last.item_start = at + 1;
+                }
             }
             _ => {}
         }
@@ -47,16 +56,16 @@ pub(super) fn place(source: &str, offset: usize) -> Option<Place> {
     let (word, quote) = string
         .map_or_else(|| (start..word_end(source, offset, is_word_char), None), |open| in_string(source, open, offset));
     let wanted = match (call.op?, call.commas) {
-        (_, 0) => Wanted::Op,
+        (_, 0) => Wanted::Callee,
         ("get", 1) => Wanted::Name,
         ("get", _) => Wanted::Key,
         _ => Wanted::Literal,
     };
-    let lead = |call: &Open<'_>| &source[call.start..call.item_start];
+    let lead = |call: &OpenBracket<'_>| &source[call.start..call.item_start];
     let own = if wanted == Wanted::Name { format!("\"{MARK}\"") } else { format!("{}\"{MARK}\"]", lead(call)) };
-    // Of the calls around it only those that bind names matter, and a body comes last, so they are whole with it.
+    // Only the enclosing calls that bind names matter. A body is their last argument, so a bracket completes each.
     let binders: Vec<_> =
         around.iter().filter(|call| call.op.and_then(body_of) == Some(call.commas)).map(lead).collect();
     let drafts = vec![format!("{}{own}{}", binders.concat(), "]".repeat(binders.len())), own];
-    Some(Place { wanted, word, quote, drafts })
+    Some(CompletionPoint { wanted, word, quote, drafts })
 }

@@ -1,0 +1,120 @@
+//! What a dialect tells completion about its spelling.
+//!
+//! No parser recovers from errors, so completion first scans the half-written text up to the caret. The scan needs
+//! only the few facts in a [`Notation`], and ends in a [`CompletionPoint`].
+
+use std::ops::Range;
+
+use crate::base::key_path::KeyPath;
+use crate::ir::function::Function;
+
+/// Finds the completion point for a caret at an offset in a source.
+type Scanner = fn(&str, usize) -> Option<CompletionPoint>;
+
+pub(crate) struct Notation {
+    /// Whether a path is written `${a.b}`, which is then also the only interpolation.
+    pub has_references: bool,
+    pub has_filters: bool,
+    /// The characters that a key after a dot may hold besides letters, digits and `_`.
+    pub key_punctuation: &'static [char],
+    /// The roots that are offered when the host declares none.
+    pub roots: &'static [&'static str],
+    /// The keywords that may start an operand.
+    pub operands: &'static [&'static str],
+    /// The keywords that may follow an operand.
+    pub operators: &'static [&'static str],
+    pub special_forms: &'static [SpecialForm],
+    /// Gives the functions that may follow a path as if they were keys.
+    pub accessors_after: fn(&KeyPath) -> &'static [&'static Function],
+    /// The scanner of a dialect whose programs are JSON. Every name in such a program is written as a JSON string.
+    pub json_scanner: Option<Scanner>,
+}
+
+impl Notation {
+    /// Dotted paths and JSON's constants, and nothing else. A dialect states how it differs from this.
+    pub const PLAIN: Self = Self {
+        has_references: false,
+        has_filters: false,
+        key_punctuation: &[],
+        roots: &[],
+        operands: &["true", "false", "null"],
+        operators: &[],
+        special_forms: &[],
+        accessors_after: |_| &[],
+        json_scanner: None,
+    };
+}
+
+/// An operation that is written like a call but has no [`Function`], because the tree has a node for it.
+pub(crate) struct SpecialForm {
+    pub name: &'static str,
+    /// The least and the most arguments that it takes.
+    pub arity: (usize, usize),
+    pub signature: &'static str,
+    pub doc: &'static str,
+}
+
+/// What sort of thing belongs at the caret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Operand,
+    /// An operand that can only be a literal.
+    Literal,
+    /// An operand that can only be a root or a bound name.
+    Name,
+    Key,
+    Filter,
+    /// The name of a function or of a special form.
+    Callee,
+    Operator,
+}
+
+/// The string literal that the caret is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Quote {
+    pub mark: char,
+    pub is_closed: bool,
+}
+
+/// What a scan of the text before the caret has found.
+pub(crate) struct CompletionPoint {
+    pub wanted: Wanted,
+    /// The word around the caret, or the inside of the string that holds the caret.
+    pub word: Range<usize>,
+    pub quote: Option<Quote>,
+    /// Guesses at a whole expression, with a marker in place of the word. The first that parses is used, so each
+    /// keeps less of the source than the one before.
+    pub drafts: Vec<String>,
+}
+
+/// Returns the offset of the quote that closes the string opened at `open`, if that is on the same line.
+pub(crate) fn string_end(source: &str, open: usize) -> Option<usize> {
+    let bytes = source.as_bytes();
+    let mut at = open + 1;
+    loop {
+        match *bytes.get(at)? {
+            b'\\' => at += 2,
+            b'\n' | b'\r' => return None,
+            byte if byte == bytes[open] => return Some(at),
+            _ => at += 1,
+        }
+    }
+}
+
+/// Returns the word and the quote for a caret at `offset`, in the string that starts at `open`.
+pub(crate) fn in_string(source: &str, open: usize, offset: usize) -> (Range<usize>, Option<Quote>) {
+    // A quote beyond an operator or a bracket is likelier to open the next string than to close this one.
+    let is_own = |&end: &usize| end >= offset && !source[offset..end].contains(['=', ']', '}', ')', ',', '|']);
+    let close = string_end(source, open).filter(is_own);
+    let end = close.unwrap_or_else(|| word_end(source, offset, is_word_char));
+    (open + 1..end, Some(Quote { mark: source.as_bytes()[open].into(), is_closed: close.is_some() }))
+}
+
+pub(crate) fn is_word_char(next: char) -> bool {
+    next.is_alphanumeric() || next == '_'
+}
+
+/// Returns the offset of the first character from `from` on that does not continue a word.
+pub(crate) fn word_end(source: &str, from: usize, continues: impl Fn(char) -> bool) -> usize {
+    source[from..].find(|next| !continues(next)).map_or(source.len(), |length| from + length)
+}
