@@ -34,7 +34,7 @@ def compact(value: object) -> str:
 
 
 def from_cases() -> Iterator[Seed]:
-    for file in sorted(ROOT.glob("crates/flowexpr/tests/conformance/*.jsonl")):
+    for file in sorted(ROOT.glob("crates/flowexpr-testkit/conformance/*.jsonl")):
         for case in map(json.loads, file.read_bytes().splitlines()):
             dialect, mode, source = case["dialect"], case["mode"], case["source"]
             if mode == "document":

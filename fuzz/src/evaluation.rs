@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use flowexpr::{Dialect, Engine, Program};
+use flowexpr_testkit::generate::{self, Dice};
+use flowexpr_testkit::properties::assert_sound;
+use flowexpr_testkit::secrecy::assert_discreet;
+use flowexpr_testkit::{any_filter, grammars};
 use serde_json::{Value, json};
 
-use crate::discretion::assert_discreet;
-use crate::generate::{self, Dice};
 use crate::input::Choices;
 use crate::program::{self, frugal};
-use crate::properties::assert_sound;
-use crate::{grammars, wild};
 
 const DEEPEST: usize = 8;
 
@@ -37,11 +37,11 @@ fn well_typed(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
 }
 
 fn any_filter(depth: usize, choices: &mut Choices<'_>, rng: &mut Rng) {
-    static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(wild::engines);
+    static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(any_filter::engines);
     // Without types, fewer programs are refused before they run.
     let typed = ENGINES.get(choices.below(2 * ENGINES.len()));
     let engine = frugal(typed.cloned().unwrap_or_else(|| Engine::new(Dialect::Flow)), Dialect::Flow);
-    let (source, context) = (wild::program('E', depth, choices), json!({"i": wild::data(rng, 0)}));
+    let (source, context) = (any_filter::program('E', depth, choices), json!({"i": any_filter::data(rng, 0)}));
     let program = examine_with_secret(&engine, &source, &context, rng);
     if let Some(program) = program.filter(|_| typed.is_some()) {
         assert_sound(&program, [&context]);

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use flowexpr::Data;
+use flowexpr_testkit::generate::Dice;
 use flowexpr_workflow::{Document, Format, Options};
-
-use crate::generate::Dice;
 
 /// It is in no UTF-8, so a text may hold any character.
 pub const SEPARATOR: u8 = 0xFF;

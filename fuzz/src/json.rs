@@ -1,10 +1,10 @@
 //! Any text as JSON. The input is that text, then a `flow` expression that decides what is kept of it.
 
 use flowexpr::{Dialect, Engine};
+use flowexpr_testkit::properties::assert_read_like_serde_json;
 
 use crate::input::texts;
 use crate::program::frugal;
-use crate::properties::assert_read_like_serde_json;
 
 pub fn examine(input: &[u8]) {
     let [text, source] = texts(input);

@@ -1,11 +1,11 @@
 //! All that is done with a source, whether it was mutated or generated.
 
 use flowexpr::{Dialect, Engine, Error, Limits, Program};
+use flowexpr_testkit::generate::Dice;
+use flowexpr_testkit::properties::{Twins, assert_explained};
 use serde_json::Value;
 
 use crate::diagnostics::{assert_presentable, assert_reportable};
-use crate::generate::Dice;
-use crate::properties::{Twins, assert_explained};
 
 /// With budgets so small that a slow or large run shows work that was not paid for.
 pub fn frugal(engine: Engine, dialect: Dialect) -> Engine {

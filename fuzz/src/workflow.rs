@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::sync::LazyLock;
 
 use flowexpr::{Data, Dialect, Secrets};
+use flowexpr_testkit::runs::assert_order_is_irrelevant;
 use flowexpr_workflow::{
     Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
     check, check_detected, check_host_file, to_yaml,
@@ -11,7 +12,6 @@ use flowexpr_workflow::{
 
 use crate::diagnostics::assert_presentable;
 use crate::input::{read_yaml, texts};
-use crate::run_properties::assert_order_is_irrelevant;
 
 /// Drawing is slow, and a mutation moves any finding to the front.
 const MOST_DRAWN: usize = 4;

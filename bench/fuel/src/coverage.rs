@@ -21,7 +21,7 @@ pub fn require_all(dialect: Dialect, cases: &[Case]) {
 
 /// Only its parser knows a dialect's operators, so they are gathered from what it makes of the recorded cases.
 fn operators(dialect: Dialect) -> Vec<&'static str> {
-    let file = format!("{}/../../crates/flowexpr/tests/conformance/{dialect}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let file = format!("{}/../../crates/flowexpr-testkit/conformance/{dialect}.jsonl", env!("CARGO_MANIFEST_DIR"));
     let (engine, mut names) = (Engine::new(dialect), Vec::new());
     for case in fs::read_to_string(file).unwrap().lines().flat_map(serde_json::from_str::<Value>) {
         let mode = case["mode"].as_str().unwrap().parse();

@@ -9,7 +9,7 @@ import * as full from "flowexpr";
 import * as lite from "flowexpr/lite";
 
 const root = new URL("../../../", import.meta.url);
-const folder = new URL("crates/flowexpr/tests/conformance/", root);
+const folder = new URL("crates/flowexpr-testkit/conformance/", root);
 const linesOf = (text) => text.split("\n").filter(Boolean);
 
 /** The text of a case's context, in which `2.0`, large integers and the order of keys are as they were written. */

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const folder = path("../../../crates/flowexpr/tests/extremes/");
+const folder = path("../../../crates/flowexpr-testkit/extremes/");
 
 // Bun reserves more address space than the process gets, and so does Node's trap handler.
 test("every extreme gets a result or its refusal", { skip: "Bun" in globalThis }, () => {

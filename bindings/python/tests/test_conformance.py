@@ -9,7 +9,7 @@ from typing import Any
 import flowexpr
 import pytest
 
-FILES = sorted((Path(__file__).parents[3] / "crates/flowexpr/tests/conformance").glob("*.jsonl"))
+FILES = sorted((Path(__file__).parents[3] / "crates/flowexpr-testkit/conformance").glob("*.jsonl"))
 
 
 def same(want: Any, got: Any) -> bool:

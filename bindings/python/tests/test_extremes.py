@@ -13,7 +13,7 @@ from typing import Any
 
 import flowexpr
 
-FOLDER = Path(__file__).parents[3] / "crates/flowexpr/tests/extremes"
+FOLDER = Path(__file__).parents[3] / "crates/flowexpr-testkit/extremes"
 IS_FULL = "FULL_LIMITS" in os.environ
 
 

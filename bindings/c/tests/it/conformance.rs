@@ -7,12 +7,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use flowexpr::{Data, Engine, Error, Mode, Scratch, ToValue};
+use flowexpr_testkit::{cases, extremes};
 use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::toolchain::{Linking, SCRATCH, build, in_checkout, output};
-use crate::{cases, extremes};
 
 /// A case's fields as JSON text, so that integers and key order stay exact.
 struct Case<'l>(BTreeMap<String, &'l RawValue>);
@@ -75,7 +75,7 @@ fn parsed(json: impl ToString) -> Value {
 
 #[test]
 fn every_case_gives_its_result_and_the_fuel_of_rust() {
-    let lines = cases::lines(in_checkout("crates/flowexpr/tests/conformance"));
+    let lines = cases::lines();
     let all: Vec<_> = lines.iter().map(|line| Case(serde_json::from_str(line).unwrap())).collect();
     let requests = Path::new(SCRATCH).join("requests");
     fs::write(&requests, all.iter().map(Case::request).collect::<String>()).unwrap();

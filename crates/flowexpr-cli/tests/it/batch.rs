@@ -1,9 +1,9 @@
 use std::process::Stdio;
 
+use flowexpr_testkit::{cases, extremes};
 use serde_json::{Value, json};
 
 use crate::sandbox::{BINARY, Sandbox, encodings, finish};
-use crate::{cases, extremes};
 
 fn responses(requests: impl AsRef<[u8]>) -> Vec<Value> {
     Sandbox::new().pipe(requests, &["batch"]).fine().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -11,7 +11,7 @@ fn responses(requests: impl AsRef<[u8]>) -> Vec<Value> {
 
 #[test]
 fn every_recorded_case_passes() {
-    let lines = cases::lines(concat!(env!("CARGO_MANIFEST_DIR"), "/../flowexpr/tests/conformance"));
+    let lines = cases::lines();
     let got = responses(lines.join("\n"));
     assert_eq!(got.len(), lines.len());
     let fails = |(line, response): &(&String, &Value)| {

@@ -6,8 +6,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::manual;
 use crate::sandbox::{BINARY, Sandbox, finish};
+use flowexpr_testkit::manual;
 
 /// `block` with what each of its commands prints now.
 fn rerun(block: &str, sandbox: &Sandbox) -> String {

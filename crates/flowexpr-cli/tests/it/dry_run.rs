@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use flowexpr_testkit::manual;
 use serde_json::{Value, json};
 
-use crate::manual;
 use crate::sandbox::{Ended, Sandbox, encodings};
 
 const WORKFLOW: &str = r#"flow: 1

@@ -4,10 +4,10 @@ use std::fs;
 use std::process::Stdio;
 
 use flowexpr::Dialect;
+use flowexpr_testkit::extremes::{self, Extreme};
 use flowexpr_workflow::{Profile, Workflow};
 use serde_json::{Map, Value, json};
 
-use crate::extremes::{self, Extreme};
 use crate::sandbox::BINARY;
 
 fn respond(extreme: &Extreme) -> String {

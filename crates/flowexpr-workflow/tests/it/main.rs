@@ -1,12 +1,10 @@
 //! Tests of the readers, the tree and the writers.
 
 mod algal;
-mod assist;
 mod check;
+mod common_mistakes;
+mod completion;
 mod dry_runs;
-#[path = "../../../flowexpr/tests/extremes/mod.rs"]
-#[expect(dead_code, reason = "only the runs are for this crate")]
-mod extremes;
 mod fixes;
 mod flow;
 mod job_server;
@@ -16,13 +14,11 @@ mod limits;
 mod lwir;
 mod positions;
 mod profile;
-mod properties;
 mod pyconveyor;
 mod rule_pages;
 mod run_extremes;
 mod run_limits;
 mod shell;
-mod slips;
 mod stepper;
 mod stepper_lwir;
 mod writing;

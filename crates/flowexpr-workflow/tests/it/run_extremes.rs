@@ -1,10 +1,9 @@
 //! The runs in the table of extremes.
 
 use flowexpr::{Data, Dialect, Limits};
+use flowexpr_testkit::extremes::{self, Extreme, STACK};
 use flowexpr_workflow::{Profile, Start, Status, Workflow};
 use serde_json::json;
-
-use crate::extremes::{self, Extreme, STACK};
 
 fn respond(extreme: &Extreme) -> String {
     let fields = extreme.fields();

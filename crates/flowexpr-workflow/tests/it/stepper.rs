@@ -1,10 +1,9 @@
 //! The rules of a run for `flow`, `lemonade` and `pyconveyor`.
 
 use flowexpr::{Data, Dialect};
+use flowexpr_testkit::runs::assert_order_is_irrelevant;
 use flowexpr_workflow::{Profile, Start, Task, Workflow};
 use serde_json::{Value, json};
-
-use crate::properties::assert_order_is_irrelevant;
 
 pub struct Ended {
     pub report: Value,

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use flowexpr::{Context, Data, Engine, Error, Input, Program, Scratch, ToValue, Type};
+use flowexpr_testkit::cases;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-
-use crate::cases;
 
 #[derive(Deserialize)]
 struct Case<'l> {
@@ -60,7 +59,7 @@ impl Case<'_> {
 #[test]
 fn every_case_gives_its_result_in_every_way() {
     let mut failures = Vec::new();
-    for line in cases::lines(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance")) {
+    for line in cases::lines() {
         let case: Case<'_> = serde_json::from_str(&line).unwrap();
         if case.mode == "document" {
             continue;

@@ -1,9 +1,8 @@
 //! What an explanation says, and that explaining changes nothing.
 
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Explanation, Filter, KeyPath, Secrets, Type};
+use flowexpr_testkit::secrecy::everything_shown;
 use serde_json::{Value, json};
-
-use crate::discretion::everything_shown;
 
 use crate::limits::{nested, on_small_stack};
 

@@ -2,10 +2,9 @@
 
 use fastrand::Rng;
 use flowexpr::{Data, Dialect, Engine, ErrorKind};
+use flowexpr_testkit::generate;
+use flowexpr_testkit::properties::assert_read_like_serde_json;
 use serde_json::json;
-
-use crate::generate;
-use crate::properties::assert_read_like_serde_json;
 
 #[test]
 fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {

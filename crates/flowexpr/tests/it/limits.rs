@@ -1,9 +1,8 @@
 //! Each limit at its value and just past it, and what fuel pays for.
 
 use flowexpr::{Context, Data, Dialect, Engine, Error, ErrorKind, Limits, Scratch, ToValue};
+use flowexpr_testkit::extremes::{self, Extreme, STACK};
 use serde_json::json;
-
-use crate::extremes::{self, Extreme, STACK};
 
 pub fn on_small_stack(work: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(STACK).spawn(work).unwrap().join().unwrap();

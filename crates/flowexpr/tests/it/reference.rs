@@ -1,8 +1,7 @@
 //! The reference of each dialect's functions, which comes from their definitions.
 
 use flowexpr::{Dialect, Engine, Function};
-
-use crate::manual;
+use flowexpr_testkit::manual;
 
 fn row(function: &Function) -> String {
     let code = |text: &str| format!("`{text}`");

@@ -2,11 +2,10 @@
 
 use fastrand::Rng;
 use flowexpr::{Context, Dialect, Engine, KeyPath, Limits, Type};
+use flowexpr_testkit::properties::assert_explained;
+use flowexpr_testkit::secrecy::assert_discreet;
+use flowexpr_testkit::{generate, grammars};
 use serde_json::json;
-
-use crate::discretion::assert_discreet;
-use crate::properties::assert_explained;
-use crate::{generate, grammars};
 
 const PROGRAMS: usize = 600;
 const PLACES: [&str; 9] = ["", ".s", ".n", ".b", ".r", ".r.s", ".ns", ".rows[*].s", ".rows[*].n"];

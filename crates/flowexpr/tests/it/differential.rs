@@ -2,9 +2,8 @@
 
 use fastrand::Rng;
 use flowexpr::{Dialect, Engine};
-
-use crate::properties::Twins;
-use crate::{generate, grammars};
+use flowexpr_testkit::properties::Twins;
+use flowexpr_testkit::{generate, grammars};
 
 fn assert_agreement(engine: &Engine, dialect: Dialect) {
     const PROGRAMS: usize = 1_500;

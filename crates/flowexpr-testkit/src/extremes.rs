@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -24,14 +23,14 @@ pub fn all() -> Vec<Extreme> {
 }
 
 /// The extremes of whole runs.
-#[allow(dead_code, reason = "not every interface runs workflows")]
 pub fn runs() -> Vec<Extreme> {
     select(true)
 }
 
 fn select(wants_runs: bool) -> Vec<Extreme> {
     let mut extremes = Vec::new();
-    for line in include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in include_str!("../extremes/table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         let (outcome, request) = line.split_once(' ').unwrap();
         if request.starts_with(r#"{"mode": "run""#) != wants_runs {
             continue;
@@ -64,14 +63,12 @@ fn expand(written: &str) -> String {
 
 /// A command for `program` with bounded time, memory and stack.
 pub fn confined(program: impl AsRef<OsStr>) -> Command {
-    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates");
-    let mut command = Command::new(crates.join("flowexpr/tests/extremes/confined"));
+    let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/extremes/confined"));
     command.args(["bash", "-c", &format!("ulimit -s {} && exec \"$@\"", STACK >> 10), "bash"]).arg(program);
     command
 }
 
 /// Runs the calling test again in a confined process. Only there is this true.
-#[allow(dead_code, reason = "an interface that is a program is confined as that")]
 pub fn is_confined() -> bool {
     if std::env::var_os("CONFINED").is_some() {
         return true;

@@ -2,10 +2,9 @@
 
 use fastrand::Rng;
 use flowexpr::{Data, Dialect, Engine, ErrorKind, Type};
+use flowexpr_testkit::any_filter::{data, engines, program, schema};
+use flowexpr_testkit::properties::assert_sound;
 use serde_json::json;
-
-use crate::properties::assert_sound;
-use crate::wild::{data, engines, program, schema};
 
 #[test]
 fn a_program_with_no_warning_has_no_type_error_and_fits_its_result_type() {

@@ -146,7 +146,7 @@ fn a_sample_gives_types_to_what_is_not_declared() {
 fn any_offset_of_any_recorded_source_has_an_answer() {
     let mut answers = 0;
     for dialect in Dialect::ALL {
-        let cases = std::fs::read_to_string(format!("tests/conformance/{dialect}.jsonl")).unwrap();
+        let cases = std::fs::read_to_string(format!("{}/{dialect}.jsonl", flowexpr_testkit::cases::FOLDER)).unwrap();
         for case in cases.lines().step_by(10).map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
             let source = case["source"].as_str().map_or_else(|| case["source"].to_string(), str::to_owned);
             let mode = case["mode"].as_str().and_then(|mode| mode.parse().ok()).unwrap_or(Mode::Expr);

@@ -1,12 +1,13 @@
 //! Recorded cases, and the rule by which a response meets a case's expectation.
 
-use std::path::Path;
-
 use serde_json::Value;
 
-/// The lines of every case file in `folder`.
-pub fn lines(folder: impl AsRef<Path>) -> Vec<String> {
-    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+/// The folder of the case files. Each line of one is a request with the response that it expects.
+pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/conformance");
+
+/// Returns the lines of every case file.
+pub fn lines() -> Vec<String> {
+    let mut files: Vec<_> = std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
     files.sort();
     let texts = files.iter().map(|file| std::fs::read_to_string(file).unwrap());
