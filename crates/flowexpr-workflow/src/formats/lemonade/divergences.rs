@@ -3,16 +3,16 @@
 use flowexpr::suggest::quote;
 use flowexpr::{Data, ToValue};
 
-use super::expressions::Read;
+use super::expressions::PathRead;
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 
-fn value<'r>(read: &'r Read<'_>) -> Option<&'r Data> {
+fn value<'r>(read: &'r PathRead<'_>) -> Option<&'r Data> {
     read.input.as_ref()?.as_ref().ok()
 }
 
-pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
         if let Some(Data::Float(_)) = value(read) {
             let message = format!("{} is a float, which the server writes with six decimals", quote(read.path()));
@@ -23,7 +23,7 @@ pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
     }
 }
 
-pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
         if value(read).is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
         {
@@ -33,7 +33,7 @@ pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>,
     }
 }
 
-pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[Read<'_>]) {
+pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for (left, right) in reads.iter().zip(reads.iter().skip(1)) {
         let Some((one, other)) = value(left).zip(value(right)) else { continue };
         let message = match (right.before()[left.span.end..].trim(), one, other) {

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use flowexpr::{Data, Dialect, Engine, Error, Mode, Phase, Program};
+use flowexpr::lemonade::{FutileGuard, Hazard, futile_guard};
+use flowexpr::suggest::quote;
+use flowexpr::{Context, Data, Dialect, Engine, Error, Mode, Phase, Program};
 
-use super::recipe::Step;
-use super::routes::{Routes, Stage};
-use super::rules::EXPR_SYNTAX;
+use super::control_flow::{ControlFlow, Stage};
+use super::divergences;
+use super::model::Step;
+use super::rules::{CONSTANT_FAULT, EAGER_GUARD, EXPR_SYNTAX};
 use super::scope::Scope;
-use super::{conditions, divergences};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::PADDED_VALUE;
 
 /// One `${path}` in a string.
-pub(super) struct Read<'d> {
+pub(super) struct PathRead<'d> {
     source: &'d str,
     /// From the `$` to the `}`.
     pub span: Range<usize>,
@@ -22,7 +24,7 @@ pub(super) struct Read<'d> {
     pub input: Option<Result<Data, Error>>,
 }
 
-impl<'d> Read<'d> {
+impl<'d> PathRead<'d> {
     pub fn written(&self) -> &'d str {
         &self.source[self.span.clone()]
     }
@@ -52,37 +54,38 @@ pub(super) fn check<'d>(
     diagnostics: &mut Diagnostics<'d>,
     steps: &[Step<'d>],
     inputs: Option<&Data>,
-    routes: Option<&Routes>,
+    flow: Option<&ControlFlow>,
 ) {
     let engine = diagnostics.profile.engine(Dialect::Lemonade);
-    let mut walk = Walk { diagnostics, engine: &engine, scope: Scope::new(&engine, steps, inputs, routes) };
+    let mut checker =
+        ExpressionChecker { diagnostics, engine: &engine, scope: Scope::new(&engine, steps, inputs, flow) };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {
-            walk.condition(&when.site, at, Stage::Reached);
+            checker.condition(&when.site, at, Stage::Reached);
         }
         if let Some(params) = &step.params {
-            params.for_each_leaf(&mut |leaf| walk.parameter(leaf, at));
+            params.for_each_leaf(&mut |leaf| checker.parameter(leaf, at));
         }
-        walk.scope.complete(at);
+        checker.scope.complete(at);
         for when in step.branch.iter().flat_map(|case| &case.when) {
-            walk.condition(&when.site, at, Stage::Succeeded);
+            checker.condition(&when.site, at, Stage::Succeeded);
         }
     }
 }
 
-struct Walk<'w, 'd> {
+struct ExpressionChecker<'w, 'd> {
     diagnostics: &'w mut Diagnostics<'d>,
     engine: &'w Engine,
     scope: Scope<'w, 'd>,
 }
 
-impl<'d> Walk<'_, 'd> {
+impl<'d> ExpressionChecker<'_, 'd> {
     fn condition(&mut self, site: &Site<'d>, at: usize, stage: Stage) {
         self.diagnostics.show(site, || self.scope.view(Mode::Condition));
         if let Some(program) = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
             let reads = self.checked_reads(&program, site, at, stage);
-            conditions::check_guards(self.diagnostics, site, &program);
-            conditions::check_faults(self.diagnostics, self.engine, site, &reads);
+            check_guards(self.diagnostics, site, &program);
+            check_faults(self.diagnostics, self.engine, site, &reads);
             divergences::check_comparisons(self.diagnostics, site, &reads);
         }
     }
@@ -109,15 +112,48 @@ impl<'d> Walk<'_, 'd> {
         }
     }
 
-    fn checked_reads(&mut self, program: &Program, site: &Site<'d>, at: usize, stage: Stage) -> Vec<Read<'d>> {
+    fn checked_reads(&mut self, program: &Program, site: &Site<'d>, at: usize, stage: Stage) -> Vec<PathRead<'d>> {
         let source = site.as_str().unwrap_or_default();
         let read = |path: Range<usize>| {
-            let read = Read { source, span: path.start - 2..path.end + 1, input: None };
-            Read { input: self.scope.input(&read), ..read }
+            let read = PathRead { source, span: path.start - 2..path.end + 1, input: None };
+            PathRead { input: self.scope.input(&read), ..read }
         };
         let reads: Vec<_> = program.references().iter().map(|reference| read(reference.span())).collect();
         self.scope.check(self.diagnostics, site, &reads, at, stage);
         divergences::check_integers(self.diagnostics, site, &reads);
         reads
+    }
+}
+
+pub(super) fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
+    let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };
+    let value = if hazard == Hazard::Null { "null" } else { "zero" };
+    let message = format!("`&&` and `||` evaluate both sides, so this fails when {} is {value}", quote(&path));
+    diagnostics
+        .report_in(&EAGER_GUARD, site, span, message)
+        .at_run()
+        .help(["make the test a `branch` case of its own, which jumps away before this is evaluated"]);
+}
+
+/// Every operator takes numbers or strings if it takes anything. So one that fails alike when all references are
+/// numbers and when all are strings fails on any data.
+pub(super) fn check_faults(
+    diagnostics: &mut Diagnostics<'_>,
+    engine: &Engine,
+    site: &Site<'_>,
+    reads: &[PathRead<'_>],
+) {
+    let fault_with = |stand_in: &str| {
+        let mut source = site.as_str()?.to_owned();
+        for PathRead { span, .. } in reads {
+            source.replace_range(span.clone(), &(stand_in.to_owned() + &" ".repeat(span.len() - stand_in.len())));
+        }
+        engine.condition(&source).ok()?.test(&Context::new()).err()
+    };
+    let Some(fault) = fault_with("1") else { return };
+    if let Some(span) = fault.span()
+        && fault_with("''").is_some_and(|other| other.kind() == fault.kind() && other.span() == fault.span())
+    {
+        diagnostics.report_in(&CONSTANT_FAULT, site, span, format!("this always fails: {}", fault.message())).at_run();
     }
 }

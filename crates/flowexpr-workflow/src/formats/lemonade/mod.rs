@@ -1,11 +1,9 @@
 //! Lemonade job recipes: a list of steps that only ever jumps forward.
 
-mod conditions;
+mod control_flow;
 mod divergences;
-mod dominators;
 mod expressions;
-mod recipe;
-mod routes;
+mod model;
 mod rules;
 mod run;
 mod scope;
@@ -14,10 +12,12 @@ use std::sync::Arc;
 
 use flowexpr::Dialect;
 
-use super::WorkflowFormat;
+use self::control_flow::check_jumps;
+use self::model::{holder_of_steps, read, show_targets};
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::{Node, Style};
+use crate::formats::WorkflowFormat;
 use crate::lint::{Conventions, Diagnostics, Rule, spell_unquoted};
 use crate::runtime::plan::{Plan, Planner};
 
@@ -43,7 +43,7 @@ impl WorkflowFormat for LemonadeFormat {
     }
 
     fn recognises(&self, root: &Node) -> bool {
-        let steps = recipe::holder_of_steps(&Site::top(root)).get("steps");
+        let steps = holder_of_steps(&Site::top(root)).get("steps");
         root.style() == Style::Flow && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
     }
 
@@ -60,10 +60,10 @@ impl WorkflowFormat for LemonadeFormat {
                 return;
             }
         };
-        let steps = recipe::read(diagnostics, top);
-        recipe::show_targets(diagnostics, &steps);
-        let routes = routes::trace(diagnostics, &steps);
-        expressions::check(diagnostics, &steps, data.get("inputs"), routes.as_ref());
+        let steps = read(diagnostics, top);
+        show_targets(diagnostics, &steps);
+        let flow = check_jumps(diagnostics, &steps);
+        expressions::check(diagnostics, &steps, data.get("inputs"), flow.as_ref());
     }
 
     fn compile<'d>(

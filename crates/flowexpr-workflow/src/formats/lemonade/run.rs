@@ -13,24 +13,24 @@ use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner, data_a
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start};
 
-struct Recipe {
+struct CompiledRecipe {
     /// The recipe's own, for a run that is given none.
     inputs: Data,
-    steps: Vec<Definition>,
+    steps: Vec<CompiledStep>,
 }
 
-struct Definition {
+struct CompiledStep {
     id: String,
     when: Option<Field>,
     params: Option<Field>,
     /// Keys of the context, each with a path into the output if it is a string.
     extract: Vec<(String, Option<String>)>,
-    branch: Vec<Case>,
+    branch: Vec<CompiledCase>,
     on_done: Option<usize>,
     on_fail: OnFail,
 }
 
-struct Case {
+struct CompiledCase {
     when: Option<Field>,
     /// What a graph calls its edge.
     label: String,
@@ -57,7 +57,7 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
         };
         let extracts = site.get("extract").into_iter().flat_map(|extract| extract.entries());
         let cases = site.get("branch").into_iter().flat_map(|cases| cases.items());
-        let definition = Definition {
+        let definition = CompiledStep {
             id: id.to_owned(),
             when: condition(planner, site),
             params: site
@@ -69,7 +69,11 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
                 .filter_map(|case| {
                     let label = Some(text_at(&case, "when")).filter(|when| !when.is_empty()).unwrap_or("branch");
                     let when = condition(planner, &case);
-                    Some(Case { when, label: label.to_owned(), target: jump(planner, text_at(&case, "goto"), label)? })
+                    Some(CompiledCase {
+                        when,
+                        label: label.to_owned(),
+                        target: jump(planner, text_at(&case, "goto"), label)?,
+                    })
                 })
                 .collect(),
             on_done: jump(planner, text_at(site, "on_done"), "on_done"),
@@ -90,10 +94,10 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let inputs = top.get("inputs").and_then(|inputs| data_at(&inputs).ok()).unwrap_or_default();
     let defaults = entries(&inputs).map(|(name, value)| (name.to_owned(), Declared::Value(value.clone())));
     planner.outline.inputs = Declared::Entries(defaults.collect());
-    Arc::new(Recipe { inputs, steps })
+    Arc::new(CompiledRecipe { inputs, steps })
 }
 
-impl Plan for Recipe {
+impl Plan for CompiledRecipe {
     fn layout(&self) -> ContextLayout {
         ContextLayout { inputs: &["inputs"], derived_roots: &[], output_paths: |id, _| vec![key_path(&[id])] }
     }
@@ -130,9 +134,9 @@ impl Plan for Recipe {
     }
 }
 
-impl Recipe {
+impl CompiledRecipe {
     /// Gives the position to jump to, if the job does not go on in order. An error fails the job.
-    async fn visit(&self, definition: &Definition, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
+    async fn visit(&self, definition: &CompiledStep, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
         let holds = |step: &StepRecorder, when: &Option<Field>| {
             when.as_ref().map_or(Ok(true), |when| step.test(when, &step.recorder.context()))
         };
@@ -177,7 +181,7 @@ impl Recipe {
     }
 }
 
-impl Definition {
+impl CompiledStep {
     /// The parts of the step's output that its `extract` reads.
     fn extracted_paths(&self) -> Declared {
         let segment = |key: &str| key.parse().map_or_else(|_| Segment::Key(key.into()), Segment::Index);

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use flowexpr::suggest::{self, quote};
-use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch};
+use flowexpr::suggest::quote;
+use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch, suggest};
 use indexmap::IndexMap;
 
-use super::expressions::Read;
-use super::recipe::Step;
-use super::routes::{Routes, Stage, listed};
+use super::control_flow::{ControlFlow, Stage, list_first};
+use super::expressions::PathRead;
+use super::model::Step;
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
@@ -18,7 +18,7 @@ use crate::lint::view::{Name, View};
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,
     steps: &'s [Step<'d>],
-    routes: Option<&'s Routes>,
+    flow: Option<&'s ControlFlow>,
     /// The first context, if the recipe spells out its inputs and nothing replaces them.
     start: Option<Context>,
     /// The step that has stored each key so far. Where several have, they are taken to cover each other.
@@ -26,11 +26,16 @@ pub(super) struct Scope<'s, 'd> {
     /// The first step to store each key at any time.
     first_writers: IndexMap<&'d str, usize>,
     /// What references to the ids with a dot start with. Those ids have been reported.
-    stumps: HashSet<&'d str>,
+    dotted_id_prefixes: HashSet<&'d str>,
 }
 
 impl<'s, 'd> Scope<'s, 'd> {
-    pub fn new(engine: &'s Engine, steps: &'s [Step<'d>], inputs: Option<&Data>, routes: Option<&'s Routes>) -> Self {
+    pub fn new(
+        engine: &'s Engine,
+        steps: &'s [Step<'d>],
+        inputs: Option<&Data>,
+        flow: Option<&'s ControlFlow>,
+    ) -> Self {
         let is_replaced = steps.iter().flat_map(|step| &step.extract).any(|&(key, _)| key == "inputs");
         let start = inputs.filter(|_| !is_replaced).and_then(|inputs| {
             let inputs = if *inputs == Data::Null { Data::map::<&str>([]) } else { inputs.clone() };
@@ -38,7 +43,15 @@ impl<'s, 'd> Scope<'s, 'd> {
         });
         let writers = steps.iter().enumerate().rev().flat_map(|(at, step)| step.stores().map(move |key| (key, at)));
         let stored = IndexMap::from([("inputs", None)]);
-        Self { engine, steps, routes, start, stored, first_writers: writers.collect(), stumps: HashSet::new() }
+        Self {
+            engine,
+            steps,
+            flow,
+            start,
+            stored,
+            first_writers: writers.collect(),
+            dotted_id_prefixes: HashSet::new(),
+        }
     }
 
     /// Takes in what the step at `at` stores.
@@ -48,14 +61,14 @@ impl<'s, 'd> Scope<'s, 'd> {
             let writer = self.stored.entry(key).or_insert(Some(at));
             *writer = writer.filter(|&writer| writer == at);
         }
-        self.stumps.extend(step.name().and_then(|id| Some(id.split_once('.')?.0)));
+        self.dotted_id_prefixes.extend(step.name().and_then(|id| Some(id.split_once('.')?.0)));
         if step.name() == Some("inputs") {
             self.start = None;
         }
     }
 
     /// What `read` gives, if the recipe's own inputs decide that.
-    pub fn input(&self, read: &Read<'_>) -> Option<Result<Data, Error>> {
+    pub fn input(&self, read: &PathRead<'_>) -> Option<Result<Data, Error>> {
         let start = self.start.as_ref().filter(|_| read.root() == "inputs")?;
         let program = self.engine.expression(read.written()).ok()?;
         Some(Scratch::with(|scratch| program.run(start, scratch).result.and_then(|value| program.to_data(value))))
@@ -83,14 +96,14 @@ impl<'s, 'd> Scope<'s, 'd> {
         &self,
         diagnostics: &mut Diagnostics<'_>,
         site: &Site<'_>,
-        reads: &[Read<'_>],
+        reads: &[PathRead<'_>],
         at: usize,
         stage: Stage,
     ) {
-        let (mut paths, mut doubted) = (HashSet::new(), HashSet::new());
+        let (mut paths, mut warned_of) = (HashSet::new(), HashSet::new());
         for read in reads.iter().filter(|read| paths.insert(read.path())) {
             match (self.stored.get(read.root()), &read.input) {
-                (None, _) if self.stumps.contains(read.root()) => {}
+                (None, _) if self.dotted_id_prefixes.contains(read.root()) => {}
                 (None, _) => self.report_unknown(diagnostics, site, read, at),
                 (_, Some(Err(error))) => {
                     let key = error.span().unwrap_or(0..read.span.len());
@@ -98,9 +111,9 @@ impl<'s, 'd> Scope<'s, 'd> {
                     let message = format!("{} is not among the recipe's inputs", quote(read.path()));
                     diagnostics.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
                 }
-                (Some(&Some(writer)), _) if doubted.insert(writer) => {
-                    if let Some(doubt) = self.routes.and_then(|routes| routes.doubt(self.steps, writer, at, stage)) {
-                        let message = format!("{} {doubt}", self.describe(read.root(), writer));
+                (Some(&Some(writer)), _) if warned_of.insert(writer) => {
+                    if let Some(reason) = self.flow.and_then(|flow| flow.why_missing(self.steps, writer, at, stage)) {
+                        let message = format!("{} {reason}", self.describe(read.root(), writer));
                         diagnostics
                             .report_in(&MAYBE_SKIPPED, site, read.root_span(), message)
                             .at_run()
@@ -120,7 +133,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
-    fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, read: &Read<'_>, at: usize) {
+    fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, read: &PathRead<'_>, at: usize) {
         let (root, names) = (read.root(), || self.stored.keys().copied());
         let message = match self.first_writers.get(root) {
             Some(&writer) if writer == at => format!("{} has not finished yet", self.describe(root, writer)),
@@ -138,7 +151,7 @@ impl<'s, 'd> Scope<'s, 'd> {
             // The latest are the likeliest, and only so many are compared.
             suggest::did_you_mean(root, names().take(1).chain(names().rev()))
         };
-        let defined = listed("defined here are", names(), self.stored.len());
+        let defined = list_first("defined here are", names(), self.stored.len());
         diagnostics.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
     }
 }

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 /// From one step to another, by their places in the list.
-pub(super) type Edge = (usize, usize);
+pub(super) type StepPair = (usize, usize);
 
 pub(super) struct Component {
     /// In the order of the list.
@@ -17,13 +17,13 @@ pub(super) struct Component {
     entered_from: Vec<usize>,
 }
 
-pub(super) struct Graph {
+pub(super) struct Condensation {
     components: Vec<Component>,
     component_of: Vec<usize>,
 }
 
-impl Graph {
-    pub fn new(steps: usize, edges: &[Edge]) -> Self {
+impl Condensation {
+    pub fn new(steps: usize, edges: &[StepPair]) -> Self {
         let mut graph = DiGraph::<(), (), usize>::with_capacity(steps, edges.len());
         (0..steps).for_each(|_| _ = graph.add_node(()));
         graph.extend_with_edges(edges);
@@ -61,13 +61,13 @@ impl Graph {
     }
 
     /// For each pair, whether one or more edges lead from the first step to the second.
-    pub fn leads(&self, pairs: &[Edge]) -> Vec<bool> {
+    pub fn leads(&self, pairs: &[StepPair]) -> Vec<bool> {
         self.precedes(pairs, |_| &[])
     }
 
     /// As [`leads`](Self::leads), but a step off any cycle that has `alternatives` is entered from just one of those,
     /// and so is preceded only by what precedes them all.
-    pub fn precedes<'a>(&self, pairs: &[Edge], alternatives: impl Fn(usize) -> &'a [usize]) -> Vec<bool> {
+    pub fn precedes<'a>(&self, pairs: &[StepPair], alternatives: impl Fn(usize) -> &'a [usize]) -> Vec<bool> {
         let mut answers: Vec<_> = pairs.iter().map(|&(from, to)| self.on_one_cycle(from, to)).collect();
         let ends =
             pairs.iter().enumerate().map(|(at, &(from, to))| (self.component_of[from], self.component_of[to], at));

@@ -3,35 +3,31 @@
 //! Each list of steps is checked on its own: first what each step says, then the graph that the steps form, and last
 //! the references, whose questions to the graph are answered together.
 
-mod fields;
-mod flow;
+mod check;
+mod control_flow;
+mod divergences;
+mod expressions;
 mod graph;
-mod host;
-mod keys;
-mod parallel;
-mod references;
+mod model;
 mod rules;
 mod run;
-mod schemas;
 mod scope;
-mod skipped;
-pub(crate) mod steps;
-mod views;
 
 use std::sync::Arc;
 
 use flowexpr::{Dialect, KeyPath, Segment};
 
-use super::WorkflowFormat;
+use self::check::{check_document_keys, check_parallel};
+use self::control_flow::ControlFlow;
+use self::expressions::{StepChecker, check_step_reads};
+use self::model::{Kind, StepList};
+use self::scope::{Scope, Surroundings, show_step_refs};
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
+use crate::formats::WorkflowFormat;
 use crate::lint::{Conventions, Diagnostics, Finding, JsonEncoder, Rule, slips, spell_unquoted};
 use crate::runtime::plan::{Plan, Planner};
-use fields::Fields;
-use flow::Flow;
-use scope::{Scope, Surroundings};
-use steps::{Kind, StepList};
 
 pub(super) struct LwirFormat;
 
@@ -64,7 +60,7 @@ impl WorkflowFormat for LwirFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-        keys::check_document(diagnostics, top);
+        check_document_keys(diagnostics, top);
         if top.node.as_map().is_none() {
             diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
         } else if let Some(steps) = top.get("steps").filter(|steps| steps.node.as_list().is_some()) {
@@ -94,19 +90,19 @@ fn spell(path: &KeyPath) -> String {
 }
 
 fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
-    let flow = Flow::of(scope.list);
+    let flow = ControlFlow::of(scope.list);
     flow.check(diagnostics, scope);
     let mut reads = Vec::new();
     for step in &scope.list.steps {
-        views::show_mentions(diagnostics, scope, step);
-        let mut fields = Fields { diagnostics, scope, flow: &flow, step, reads: &mut reads };
-        fields.check();
+        show_step_refs(diagnostics, scope, step);
+        let mut checker = StepChecker { diagnostics, scope, flow: &flow, step, reads: &mut reads };
+        checker.check();
         if step.kind == Some(Kind::Parallel) {
-            parallel::check(&mut fields);
+            check_parallel(&mut checker);
         }
     }
-    references::check(diagnostics, scope, &flow, &reads);
-    host::check_steps(diagnostics, scope, &flow);
+    check_step_reads(diagnostics, scope, &flow, &reads);
+    divergences::check_steps(diagnostics, scope, &flow);
 }
 
 /// A fault of the value that `keys` lead to from `site`. It points at as much of the way as is there.

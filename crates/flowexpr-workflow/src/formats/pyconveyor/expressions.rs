@@ -6,36 +6,39 @@ use std::ops::Range;
 use flowexpr::{Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor};
 use unicode_normalization::is_nfkc;
 
-use super::Checker;
-use super::fields::{expect, quote};
-use super::rules::{EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNKNOWN_FUNCTION, UNKNOWN_ROOT};
-use super::variables::{has_variable, masked};
+use super::PipelineChecker;
+use super::fields::{expect, listing, quote};
+use super::model::{Placement, blank_variables, has_variable};
+use super::rules::{
+    EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FUNCTION, UNKNOWN_ROOT,
+    UNKNOWN_STEP,
+};
 use crate::document::site::Site;
-use crate::lint::Finding;
-use crate::lint::rules::{HOST_DIFFERS, LIMIT};
+use crate::lint::rules::{HOST_DIFFERS, LIMIT, MAYBE_SKIPPED};
+use crate::lint::{Finding, Rule};
 
 /// When pyconveyor holds a field against its whitelist.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Vetted {
+pub(super) enum Whitelisting {
     AtLoad,
     Never,
 }
 
 /// A string that holds expressions.
-pub(super) struct Source<'s, 'd> {
+pub(super) struct ExpressionString<'s, 'd> {
     pub site: &'s Site<'d>,
     pub text: &'d str,
     /// The step that evaluates it. `None` is after the last.
     pub reader: Option<usize>,
     pub is_condition: bool,
-    vetted: Vetted,
-    /// What has been said of it, so that a name that is wrong twice is one fault.
-    said: HashSet<String>,
+    whitelisting: Whitelisting,
+    /// What has been reported of it, so that a name that is wrong twice is one fault.
+    reported: HashSet<String>,
 }
 
-impl Source<'_, '_> {
-    pub fn is_news(&mut self, message: &str) -> bool {
-        self.said.insert(message.to_owned())
+impl ExpressionString<'_, '_> {
+    pub fn first_report_of(&mut self, message: &str) -> bool {
+        self.reported.insert(message.to_owned())
     }
 }
 
@@ -58,7 +61,7 @@ fn differing(behaviour: &str) -> String {
     format!("pyconveyor 1.10 {behaviour}.")
 }
 
-impl<'d> Checker<'_, 'd> {
+impl<'d> PipelineChecker<'_, 'd> {
     pub fn differs(&mut self, site: &Site<'d>, behaviour: &str) -> &mut Finding {
         self.diagnostics.report(&HOST_DIFFERS, site, differing(behaviour))
     }
@@ -76,8 +79,9 @@ impl<'d> Checker<'_, 'd> {
         if self.diagnostics.only_looks() {
             return false;
         }
-        let (reader, said) = (Some(reader), HashSet::new());
-        let mut source = Source { site, text, reader, is_condition: true, vetted: Vetted::AtLoad, said };
+        let (reader, reported) = (Some(reader), HashSet::new());
+        let mut source =
+            ExpressionString { site, text, reader, is_condition: true, whitelisting: Whitelisting::AtLoad, reported };
         if !has_variable(text) {
             if !self.expression(&mut source, 0..text.len(), Mode::Condition) {
                 return false;
@@ -92,30 +96,37 @@ impl<'d> Checker<'_, 'd> {
         true
     }
 
-    pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, vetted: Vetted) {
+    pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, whitelisting: Whitelisting) {
         field.for_each_leaf(&mut |site| {
             if self.diagnostics.only_looks() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
-                self.string(Source { site, text, reader, is_condition: false, vetted, said: HashSet::new() });
+                self.string(ExpressionString {
+                    site,
+                    text,
+                    reader,
+                    is_condition: false,
+                    whitelisting,
+                    reported: HashSet::new(),
+                });
             }
         });
     }
 
-    fn string(&mut self, mut source: Source<'_, 'd>) {
+    fn string(&mut self, mut source: ExpressionString<'_, 'd>) {
         let (site, text) = (source.site, source.text);
-        let masked = masked(text);
+        let blanked = blank_variables(text);
         let (mut all_compile, mut count, mut end) = (true, 0, 0);
-        for inside in pyconveyor::placeholders(&masked) {
+        for inside in pyconveyor::placeholders(&blanked) {
             (count, end) = (count + 1, inside.end + 2);
-            let is_known = masked[inside.clone()] == text[inside.clone()];
+            let is_known = blanked[inside.clone()] == text[inside.clone()];
             all_compile &= is_known && self.expression(&mut source, inside, Mode::Expr);
         }
         if all_compile {
             self.diagnostics.compile(&self.engine, Mode::Template, site, code_of);
         }
         let is_whole = count == 1 && end == text.trim_end().len();
-        if !is_whole && masked.trim_start().starts_with("{{") && masked.trim_end().ends_with("}}") {
+        if !is_whole && blanked.trim_start().starts_with("{{") && blanked.trim_end().ends_with("}}") {
             self.differs(site, "takes a string that starts with '{{' and ends with '}}' for one expression, and fails")
                 .at_run()
                 .help(["Put some text before the first placeholder or after the last."]);
@@ -123,7 +134,7 @@ impl<'d> Checker<'_, 'd> {
     }
 
     /// Checks the bytes `part` of the source, and gives whether they compile.
-    fn expression(&mut self, source: &mut Source<'_, 'd>, part: Range<usize>, mode: Mode) -> bool {
+    fn expression(&mut self, source: &mut ExpressionString<'_, 'd>, part: Range<usize>, mode: Mode) -> bool {
         let compiled = self.engine.compile(mode, Value::Str(&source.text[part.clone()]));
         match &compiled {
             Ok(program) => self.compiled(source, program, part.start),
@@ -132,7 +143,7 @@ impl<'d> Checker<'_, 'd> {
         compiled.is_ok()
     }
 
-    fn compiled(&mut self, source: &mut Source<'_, 'd>, program: &Program, start: usize) {
+    fn compiled(&mut self, source: &mut ExpressionString<'_, 'd>, program: &Program, start: usize) {
         let moved = |reference: Reference| Reference {
             spans: reference.spans.iter().map(|span| shifted(span, start)).collect(),
             ..reference
@@ -151,19 +162,19 @@ impl<'d> Checker<'_, 'd> {
         }
     }
 
-    pub fn differs_in(&mut self, source: &mut Source<'_, 'd>, span: Range<usize>, behaviour: &str) {
-        if source.is_news(behaviour) {
+    pub fn differs_in(&mut self, source: &mut ExpressionString<'_, 'd>, span: Range<usize>, behaviour: &str) {
+        if source.first_report_of(behaviour) {
             self.diagnostics.report_in(&HOST_DIFFERS, source.site, span, differing(behaviour)).at_run();
         }
     }
 
-    fn refused(&mut self, source: &mut Source<'_, 'd>, error: &Error, part: Range<usize>) {
+    fn refused(&mut self, source: &mut ExpressionString<'_, 'd>, error: &Error, part: Range<usize>) {
         let span = error.span().map_or(part.clone(), |span| shifted(&span, part.start));
         let token = &source.text[span.clone()];
         let is_root = error.kind() == ErrorKind::UnknownName;
         let cause = if is_root { format!("{} is not a valid root", quote(token)) } else { error.message().to_owned() };
         let message = format!("Expression error: {cause}.");
-        if !source.is_news(&message) {
+        if !source.first_report_of(&message) {
             return;
         }
         let help = match error.kind() {
@@ -178,8 +189,141 @@ impl<'d> Checker<'_, 'd> {
         let diagnostic =
             Diagnostic { code, message, help, source: text, span, fix: None, ..error.diagnostic().clone() };
         let finding = self.diagnostics.forward(diagnostic, source.site);
-        if is_root || error.kind() == ErrorKind::Arity || source.vetted == Vetted::Never {
+        if is_root || error.kind() == ErrorKind::Arity || source.whitelisting == Whitelisting::Never {
             finding.at_run();
+        }
+    }
+}
+
+/// One step that a reference reaches. `steps.read.quick.title` reaches two.
+struct StepRead<'r> {
+    step: usize,
+    name: &'r str,
+    span: Range<usize>,
+    /// Whether the reference goes on into the result, which fails if that is null.
+    goes_inside: bool,
+    /// Whether other steps have its name, so that the result may be theirs.
+    has_namesake: bool,
+}
+
+impl<'d> PipelineChecker<'_, 'd> {
+    /// `references` are those of one expression.
+    pub fn references(&mut self, source: &mut ExpressionString<'_, 'd>, references: &[Reference]) {
+        let reads: Vec<_> = references.iter().flat_map(|reference| self.follow(source, reference)).collect();
+        // Which way a test comes out is not followed: an author who looks at a result has thought of null.
+        let looked_at: HashSet<_> = reads.iter().filter(|read| !read.goes_inside).map(|read| read.step).collect();
+        for read in &reads {
+            let is_tested = |step| {
+                let mut around = self.pipeline.ancestors(source.reader).map(Some).chain([None]);
+                looked_at.contains(&step) || around.any(|owner| self.tested.contains(&(owner, step)))
+            };
+            let name = quote(read.name);
+            if let Some(cause) = self.pipeline.why_unfinished(read.step, source.reader, read.has_namesake) {
+                self.warn(source, &UNFINISHED_STEP, read, format!("Step {name} has no result here: {cause}."), None);
+            } else if read.goes_inside
+                && !read.has_namesake
+                && let Some(cause) = self.pipeline.why_null(read.step, source.reader, is_tested)
+            {
+                let message = format!("Reading into step {name} fails when its result is null: {cause}.");
+                let help = format!("Test it first, with '{} is not none'.", &source.text[read.span.clone()]);
+                self.warn(source, &MAYBE_SKIPPED, read, message, Some(help));
+            }
+        }
+        if source.is_condition {
+            let holds_onwards = |&reader: &usize| {
+                self.pipeline.steps[reader].is_assertion() && self.pipeline.steps[reader].placement == Placement::Top
+            };
+            let owner = source.reader.filter(|reader| !holds_onwards(reader));
+            self.tested.extend(reads.iter().map(|read| (owner, read.step)));
+        }
+    }
+
+    fn warn(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        rule: &Rule,
+        read: &StepRead,
+        message: String,
+        help: Option<String>,
+    ) {
+        if source.first_report_of(&message) {
+            self.diagnostics.report_in(rule, source.site, read.span.clone(), message).at_run().help(help);
+        }
+    }
+
+    /// Reports the names in `reference` that lead nowhere, and gives the steps that it reaches.
+    fn follow<'r>(&mut self, source: &mut ExpressionString<'_, 'd>, reference: &'r Reference) -> Vec<StepRead<'r>> {
+        let (pipeline, text, spans) = (self.pipeline, source.text, &reference.spans);
+        let Some(name) = reference.key(1) else { return Vec::new() };
+        let Some(&step) = pipeline.named(name).first() else {
+            self.undefined(source, name, spans[1].clone());
+            return Vec::new();
+        };
+        let dotted = |at: usize| reference.key(at).filter(|_| !text[spans[at].clone()].starts_with('['));
+        let read = |step, name, named_at: usize, ends_at: usize| StepRead {
+            step,
+            name,
+            span: spans[0].start..spans[named_at].end,
+            goes_inside: spans.len() > ends_at + 1 || text[spans[ends_at].end..].starts_with('['),
+            has_namesake: pipeline.named(name).len() > 1,
+        };
+        let children = pipeline.children(name);
+        let child_at = |at| children?.by_name.get(reference.key(at)?).copied();
+        if let Some(member) = dotted(2)
+            && let Some(&listed) = pipeline.named(&format!("{name}.{member}")).first()
+        {
+            let behaviour = "does not find an ensemble's member after a dot, only as steps[\"ENSEMBLE.MEMBER\"]";
+            self.differs_in(source, spans[2].clone(), behaviour);
+            return vec![read(listed, member, 2, 2)];
+        }
+        let is_wrapped = dotted(2) == Some("value") && child_at(2).is_none();
+        let schema = pipeline.steps[step].site.node.get("schema");
+        if is_wrapped && schema.is_none_or(|schema| schema.get("value").is_none()) {
+            let behaviour = "reads '.value' as a key of the step's result; without '.value' both give the result";
+            self.differs_in(source, spans[2].clone(), behaviour);
+        }
+        let inner = 2 + usize::from(is_wrapped);
+        let mut reads = vec![read(step, name, 1, inner - 1)];
+        match (reference.key(inner), child_at(inner), children) {
+            (Some(key), Some(child), _) => reads.push(read(child, key, inner, inner)),
+            (Some(key), None, Some(children)) if !children.is_open => {
+                let rule = if inner == 2 && dotted(2).is_some() { &UNKNOWN_STEP } else { &UNKNOWN_CHILD };
+                let message = format!("Reference error: step {} is not defined in {}.", quote(key), quote(name));
+                if source.first_report_of(&message) {
+                    let names = || children.by_name.keys().copied();
+                    let (near, defined) = (self.did_you_mean(key, names()), listing("Defined steps", names()));
+                    let finding = self.diagnostics.report_in(rule, source.site, spans[inner].clone(), message);
+                    finding.at_run().help(near).help(defined);
+                }
+                reads.clear();
+            }
+            (None, _, Some(children)) if !children.is_open && !reads[0].goes_inside => {
+                let before = text[..spans[0].start].trim_end();
+                if before.ends_with("len(") || before.ends_with(" in") {
+                    self.differs_in(
+                        source,
+                        reference.span(),
+                        "can neither measure nor search a parallel step's result",
+                    );
+                }
+            }
+            _ => {}
+        }
+        reads
+    }
+
+    fn undefined(&mut self, source: &mut ExpressionString<'_, 'd>, name: &str, span: Range<usize>) {
+        let message = format!("Reference error: step {} is not defined.", quote(name));
+        if !source.first_report_of(&message) || self.pipeline.may_expand_to(name) {
+            return;
+        }
+        let near = self.did_you_mean(name, self.pipeline.names());
+        // An earlier step that has lost its name is already a finding, and is likely the one meant.
+        let follows_unnamed =
+            self.pipeline.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
+        if near.is_some() || !follows_unnamed {
+            let defined = listing("Defined steps", self.pipeline.names());
+            self.diagnostics.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);
         }
     }
 }

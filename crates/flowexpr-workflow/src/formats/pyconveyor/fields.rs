@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use flowexpr::{Data, suggest};
 
+use super::model::has_variable;
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
-use super::variables::has_variable;
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::Content;

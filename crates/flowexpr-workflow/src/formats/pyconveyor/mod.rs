@@ -1,32 +1,28 @@
 //! pyconveyor pipelines.
 //!
-//! The [`Outline`] of all steps is drawn first, since any expression may name any step. Then each step's fields and
+//! The [`Pipeline`] of all steps is drawn first, since any expression may name any step. Then each step's fields and
 //! expressions are checked in the order of the file.
 
+mod check;
 mod expressions;
 mod fields;
-mod http;
-mod keys;
-mod outline;
-mod references;
+mod model;
 mod rules;
 mod run;
-mod steps;
-mod timing;
-mod top;
-pub(crate) mod variables;
-mod view;
+mod scope;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use flowexpr::{Dialect, Engine, pyconveyor};
 
-use self::outline::{Kind, Outline};
-use super::WorkflowFormat;
+use self::check::{check_keys, is_pipeline};
+use self::fields::quote;
+use self::model::{Kind, Pipeline};
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
 use crate::document::tree::Node;
+use crate::formats::WorkflowFormat;
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
 use crate::runtime::plan::{Plan, Planner};
 
@@ -73,15 +69,16 @@ impl WorkflowFormat for PyconveyorFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-        if !top::is_pipeline(diagnostics, top) {
+        if !is_pipeline(diagnostics, top) {
             return;
         }
-        let outline = Outline::draw(diagnostics, top);
-        keys::check(diagnostics, top, &outline);
+        let pipeline = Pipeline::draw(diagnostics, top);
+        check_keys(diagnostics, top, &pipeline);
         let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
-        let mut checker = Checker { diagnostics, top, outline: &outline, engine, tested: HashSet::new(), searches: 0 };
+        let mut checker =
+            PipelineChecker { diagnostics, top, pipeline: &pipeline, engine, tested: HashSet::new(), searches: 0 };
         checker.sections();
-        (0..outline.steps.len()).for_each(|at| checker.step(at));
+        (0..pipeline.steps.len()).for_each(|at| checker.step(at));
         checker.outputs();
     }
 
@@ -99,20 +96,20 @@ impl WorkflowFormat for PyconveyorFormat {
 /// A search compares a name with up to a thousand others, so one file gets only so many.
 const MOST_SEARCHES: usize = 100;
 
-struct Checker<'c, 'd> {
+struct PipelineChecker<'c, 'd> {
     diagnostics: &'c mut Diagnostics<'d>,
     top: &'c Site<'d>,
-    outline: &'c Outline<'d>,
+    pipeline: &'c Pipeline<'d>,
     engine: Engine,
     /// Each step whose conditions look at another, and that other. `None` is for the whole rest of the run.
     tested: HashSet<(Option<usize>, usize)>,
     searches: usize,
 }
 
-impl Checker<'_, '_> {
+impl PipelineChecker<'_, '_> {
     fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
         self.searches += 1;
         let near = (self.searches <= MOST_SEARCHES).then(|| pyconveyor::suggest(name, candidates))??;
-        Some(format!("Did you mean: {}?", fields::quote(near)))
+        Some(format!("Did you mean: {}?", quote(near)))
     }
 }

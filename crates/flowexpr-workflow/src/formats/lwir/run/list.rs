@@ -3,11 +3,11 @@
 use flowexpr::suggest::quote;
 use flowexpr::{Context, Data, Secrets};
 
-use super::definition::{Action, Definition, List};
+use super::compile::{Action, CompiledCase, CompiledList, CompiledStep, Target};
 use super::schedule::{Pick, Schedule};
-use super::visit::{Commit, Visit};
-use super::{Failure, choice_made};
-use crate::runtime::recorder::{Recorder, Resolved};
+use super::{Failure, choice_made, entries_of};
+use crate::runtime::plan::Field;
+use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
 
 /// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
@@ -26,7 +26,7 @@ impl StepPath {
 
 pub(super) struct ListRun<'w> {
     pub recorder: Recorder,
-    list: &'w List,
+    list: &'w CompiledList,
     schedule: Schedule<'w>,
     prefix: StepPath,
     /// The context of a branch. The document's list has the run's.
@@ -38,7 +38,7 @@ pub(super) struct ListRun<'w> {
 }
 
 impl<'w> ListRun<'w> {
-    pub fn new(list: &'w List, recorder: Recorder, prefix: StepPath, own_context: Option<Context>) -> Self {
+    pub fn new(list: &'w CompiledList, recorder: Recorder, prefix: StepPath, own_context: Option<Context>) -> Self {
         let outputs = vec![Vec::new(); list.steps.len()];
         Self { recorder, list, schedule: Schedule::new(list), prefix, own_context, outputs, latest: None }
     }
@@ -66,7 +66,7 @@ impl<'w> ListRun<'w> {
 
     async fn take(&mut self, pick: &Pick) -> Result<(), Failure> {
         let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
-        let Definition { id, max_visits, .. } = definition;
+        let CompiledStep { id, max_visits, .. } = definition;
         let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
         let path = self.prefix.join(&name, &name);
         let mut step = self.recorder.begin(id, path.shown.clone());
@@ -86,7 +86,7 @@ impl<'w> ListRun<'w> {
             // A fault that names a step comes from a branch, which has done its own waiting.
             Err(Failure { fault, .. }) if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try => {
                 step.withdraw();
-                self.schedule.set_aside(pick.step);
+                self.schedule.defer(pick.step);
                 Ok(())
             }
             Err(failure) => Err(Failure { fault: step.fail(failure.fault), ..failure }),
@@ -94,7 +94,7 @@ impl<'w> ListRun<'w> {
     }
 
     fn commit(&mut self, at: usize, commit: Commit) -> Result<(), Fault> {
-        let Definition { id, max_visits, .. } = &self.list.steps[at];
+        let CompiledStep { id, max_visits, .. } = &self.list.steps[at];
         let mut output = match commit {
             Commit::Output(output) => {
                 self.schedule.complete(at);
@@ -152,7 +152,7 @@ impl<'w> ListRun<'w> {
 pub(super) fn report_unvisited(
     recorder: &mut Recorder,
     prefix: &str,
-    definition: &Definition,
+    definition: &CompiledStep,
     status: Status,
     reason: &str,
 ) {
@@ -165,5 +165,96 @@ pub(super) fn report_unvisited(
             .steps
             .iter()
             .for_each(|inner| report_unvisited(recorder, &format!("{path}."), inner, status, reason));
+    }
+}
+
+pub(super) enum Commit {
+    Output(Resolved),
+    Choice(Target),
+}
+
+pub(super) struct Visit<'v> {
+    pub list: &'v CompiledList,
+    pub definition: &'v CompiledStep,
+    pub path: StepPath,
+    pub step: &'v mut StepRecorder,
+    pub context: Context,
+}
+
+impl Visit<'_> {
+    pub async fn run(mut self) -> Result<Commit, Failure> {
+        let input = self.resolve_input()?;
+        match &self.definition.action {
+            Action::Host { prompts } => self.hand_over(input, prompts).await.map(Commit::Output),
+            Action::Decide { cases, default } => Ok(Commit::Choice(self.decide(cases, *default)?)),
+            Action::FanOut(parallel) => self.fan_out(parallel).await.map(Commit::Output),
+        }
+    }
+
+    pub fn resolve(&self, field: &Field) -> Result<Resolved, Fault> {
+        self.step.recorder.resolve(field, &self.context)
+    }
+
+    /// Also gives the context its root `step`.
+    fn resolve_input(&mut self) -> Result<Resolved, Fault> {
+        let supplier = self.definition.input.as_ref();
+        let input = self.resolve(supplier.map_or(&self.list.fallback_input, |(field, _)| field))?;
+        self.context.set(&["step"], self.definition.written.clone())?;
+        if let Some((_, way)) = supplier {
+            self.context.set(way, input.value.clone())?;
+            if input.is_secret {
+                self.step.recorder.conceal(way);
+            }
+        }
+        Ok(input)
+    }
+
+    /// The task's parameters are `uses`, the members of `with` other than `args`, and `input`.
+    async fn hand_over(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, Failure> {
+        let resolved = prompts.iter().map(|(name, field)| Ok((*name, self.resolve(field)?)));
+        let resolved: Vec<_> =
+            resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(Failure::fatal)?;
+        let written = &self.definition.written;
+        let params = |form: fn(&Resolved) -> &Data| {
+            let settings = entries_of(written.get("with")).filter(|(name, _)| !matches!(*name, "args" | "uses"));
+            let uses = written.get("uses").map(|uses| ("uses", uses.clone()));
+            Data::map(
+                uses.into_iter()
+                    .chain(settings)
+                    .chain(resolved.iter().map(|(name, field)| (*name, form(field).clone()))),
+            )
+        };
+        self.step.update(|step| step.params = Some(params(|field| &field.shown)));
+        let output = self.step.delegate(self.path.real, params(|field| &field.value)).await?;
+        let sorted = self.step.recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
+        Ok(Resolved::plain(sorted))
+    }
+
+    fn decide(&self, cases: &[CompiledCase], default: Target) -> Result<Target, Fault> {
+        for (at, case) in cases.iter().enumerate() {
+            if self.step.test(&case.when, &self.context).map_err(|fault| case.locate(fault))? {
+                self.step.jump(case.condition(), self.list.id_of(case.to), format!("`cases[{at}]` holds"));
+                return Ok(case.to);
+            }
+        }
+        self.step.jump("default", self.list.id_of(default), "no case holds");
+        Ok(default)
+    }
+}
+
+impl CompiledCase {
+    fn condition(&self) -> &str {
+        self.written[self.offset..].trim_end_matches(['}', ' '])
+    }
+
+    /// Moves a fault of the bare condition into the string that the document has.
+    fn locate(&self, mut fault: Fault) -> Fault {
+        if let Some(diagnostic) = &mut fault.diagnostic {
+            diagnostic.source = self.written.as_str().into();
+            for span in [&mut diagnostic.span].into_iter().chain(diagnostic.fix.as_mut().map(|fix| &mut fix.span)) {
+                *span = span.start + self.offset..span.end + self.offset;
+            }
+        }
+        fault
     }
 }

@@ -1,11 +1,9 @@
 //! An LWIR list runs one step at a time, as its `needs` and decisions allow. Each branch of a parallel step is a list.
 
-mod definition;
-mod lineage;
+mod compile;
 mod list;
 mod parallel;
 mod schedule;
-mod visit;
 
 use std::sync::Arc;
 
@@ -13,19 +11,19 @@ use flowexpr::{Data, Error, suggest};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use self::compile::CompiledList;
+use self::list::{ListRun, StepPath};
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::key_path;
 use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
-use definition::List;
-use list::{ListRun, StepPath};
 
 struct Lwir {
     /// The root `workflow`.
     workflow: Result<Data, Error>,
-    steps: List,
+    steps: CompiledList,
 }
 
 pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
@@ -36,7 +34,7 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
         Data::map(entries_of(Some(&document)).chain(lifted))
     });
     planner.outline.inputs = schema_under(top, "input");
-    Arc::new(Lwir { workflow, steps: List::plan(planner, top, None) })
+    Arc::new(Lwir { workflow, steps: CompiledList::plan(planner, top, None) })
 }
 
 /// The schema of the `input` or the `output` of `owner`.

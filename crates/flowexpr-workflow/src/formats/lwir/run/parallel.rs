@@ -9,9 +9,8 @@ use futures_util::future::{BoxFuture, join_all};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Failure;
-use super::definition::Parallel;
-use super::list::{ListRun, report_unvisited};
-use super::visit::Visit;
+use super::compile::CompiledParallel;
+use super::list::{ListRun, Visit, report_unvisited};
 use crate::runtime::budget::VALUE_BYTES;
 use crate::runtime::recorder::Resolved;
 use crate::runtime::{Fault, Status};
@@ -35,7 +34,7 @@ fn misconfigured(message: String) -> Fault {
 }
 
 impl Visit<'_> {
-    pub async fn fan_out(mut self, parallel: &Parallel) -> Result<Resolved, Failure> {
+    pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, Failure> {
         let (items, keys) = self.items(parallel)?.into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         if parallel.body.terminals.len() > 1 {
             return Err(Fault::new("terminal.ambiguous", "the body has several steps that nothing follows").into());
@@ -49,10 +48,10 @@ impl Visit<'_> {
                 report_unvisited(&mut self.step.recorder, &prefix, inner, Status::Skipped, "there are no items");
             }
         }
-        let surroundings = self.surroundings(parallel)?;
+        let branch_context = self.branch_context(parallel)?;
         let mut branches = Vec::new();
         for (at, (item, key)) in items.into_iter().zip(&keys).enumerate() {
-            let mut context = surroundings.clone();
+            let mut context = branch_context.clone();
             context.set(&["item"], item).map_err(Fault::from)?;
             let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
             // No encoded key has a `#`.
@@ -72,7 +71,7 @@ impl Visit<'_> {
     }
 
     /// Each item with its key.
-    fn items(&mut self, parallel: &Parallel) -> Result<Vec<(Data, Resolved)>, Fault> {
+    fn items(&mut self, parallel: &CompiledParallel) -> Result<Vec<(Data, Resolved)>, Fault> {
         let items = self.resolve(&parallel.items)?;
         let Data::List(list) = &items.value else {
             let found = items.value.to_value().type_name();
@@ -103,7 +102,7 @@ impl Visit<'_> {
     }
 
     /// What every branch starts from. It holds only the outer steps that the body can read.
-    fn surroundings(&self, parallel: &Parallel) -> Result<Context, Fault> {
+    fn branch_context(&self, parallel: &CompiledParallel) -> Result<Context, Fault> {
         let roots = self.context.as_data();
         let outer = parallel.body.outer.iter().filter_map(|id| Some((id, roots.get("steps")?.get(id)?.clone())));
         let kept = ["input", "workflow"].into_iter().filter_map(|root| Some((root, roots.get(root)?.clone())));
@@ -119,7 +118,7 @@ fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_,
     .boxed()
 }
 
-impl Parallel {
+impl CompiledParallel {
     fn fan_in(
         &self,
         branches: impl Iterator<Item = (Resolved, Result<Resolved, Failure>)>,

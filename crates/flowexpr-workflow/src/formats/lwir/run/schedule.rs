@@ -4,12 +4,12 @@
 //! ordered set. So a change costs as much as the edges that it touches, however long the list is.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use super::definition::{List, Target};
-use super::lineage::Lineage;
+use super::compile::{CompiledList, Target};
 
 #[derive(Clone, Default)]
-struct State {
+struct StepState {
     is_pending: bool,
     is_done: bool,
     /// Whether it and all that depends on it are known to be pending and not done, so that a restart can stop here.
@@ -28,28 +28,29 @@ pub(super) struct Pick {
 }
 
 pub(super) struct Schedule<'w> {
-    list: &'w List,
+    list: &'w CompiledList,
     /// Worked out at the first decision.
-    lineage: Option<Lineage<'w>>,
-    states: Vec<State>,
+    forest: Option<NeedForest<'w>>,
+    states: Vec<StepState>,
     chosen: Option<usize>,
-    takeable: BTreeSet<usize>,
-    set_aside: BTreeSet<usize>,
+    ready: BTreeSet<usize>,
+    deferred: BTreeSet<usize>,
     /// The steps set aside for which something that they read has changed. The others would fail as before.
     worth_retrying: BTreeSet<usize>,
     has_ended: bool,
 }
 
 impl<'w> Schedule<'w> {
-    pub fn new(list: &'w List) -> Self {
-        let state = |needs| State { is_pending: true, is_untouched: true, unmet_needs: needs, ..State::default() };
+    pub fn new(list: &'w CompiledList) -> Self {
+        let state =
+            |needs| StepState { is_pending: true, is_untouched: true, unmet_needs: needs, ..StepState::default() };
         let mut schedule = Self {
             list,
-            lineage: None,
+            forest: None,
             states: list.steps.iter().map(|step| state(step.needs.len())).collect(),
             chosen: None,
-            takeable: BTreeSet::new(),
-            set_aside: BTreeSet::new(),
+            ready: BTreeSet::new(),
+            deferred: BTreeSet::new(),
             worth_retrying: BTreeSet::new(),
             has_ended: false,
         };
@@ -64,16 +65,16 @@ impl<'w> Schedule<'w> {
         if self.has_ended {
             return None;
         }
-        let next = self.chosen.take().or_else(|| self.worth_retrying.first().or(self.takeable.first()).copied());
-        let step = next.or_else(|| self.set_aside.first().copied())?;
-        self.set_aside.remove(&step);
+        let next = self.chosen.take().or_else(|| self.worth_retrying.first().or(self.ready.first()).copied());
+        let step = next.or_else(|| self.deferred.first().copied())?;
+        self.deferred.remove(&step);
         self.worth_retrying.remove(&step);
         self.stop_pending(step);
         Some(Pick { step, is_last_try: next.is_none() })
     }
 
-    pub fn set_aside(&mut self, step: usize) {
-        self.set_aside.insert(step);
+    pub fn defer(&mut self, step: usize) {
+        self.deferred.insert(step);
     }
 
     /// Notes the commit of a step that is no decision.
@@ -86,8 +87,8 @@ impl<'w> Schedule<'w> {
         self.wake_readers(decision);
         for &other in self.list.steps[decision].targets.iter().filter(|&&target| Some(target) != choice) {
             // The restart below would make it pending again, after a walk to it and back.
-            let lineage = self.lineage.get_or_insert_with(|| Lineage::of(self.list));
-            if !choice.is_some_and(|chosen| lineage.surely_follows(other, chosen)) {
+            let forest = self.forest.get_or_insert_with(|| NeedForest::of(self.list));
+            if !choice.is_some_and(|chosen| forest.surely_follows(other, chosen)) {
                 self.stop_pending(other);
             }
             self.states[other].passed_over = Some((decision, choice));
@@ -106,7 +107,7 @@ impl<'w> Schedule<'w> {
 
     /// The decision because of which the step is not pending, and what that chose.
     pub fn passed_over(&self, step: usize) -> Option<(usize, Target)> {
-        self.states[step].passed_over.filter(|_| !self.states[step].is_pending && !self.set_aside.contains(&step))
+        self.states[step].passed_over.filter(|_| !self.states[step].is_pending && !self.deferred.contains(&step))
     }
 
     /// The first of the step's needs that is not done.
@@ -117,7 +118,7 @@ impl<'w> Schedule<'w> {
     fn end(&mut self, decision: usize) {
         self.has_ended = true;
         for (at, state) in self.states.iter_mut().enumerate() {
-            if std::mem::take(&mut state.is_pending) | self.set_aside.remove(&at) {
+            if std::mem::take(&mut state.is_pending) | self.deferred.remove(&at) {
                 state.passed_over = Some((decision, None));
             }
         }
@@ -145,7 +146,7 @@ impl<'w> Schedule<'w> {
     }
 
     fn wake_readers(&mut self, step: usize) {
-        self.worth_retrying.extend(self.list.readers[step].iter().filter(|reader| self.set_aside.contains(reader)));
+        self.worth_retrying.extend(self.list.readers[step].iter().filter(|reader| self.deferred.contains(reader)));
     }
 
     fn set_done(&mut self, step: usize, is_done: bool) {
@@ -168,13 +169,64 @@ impl<'w> Schedule<'w> {
         }
     }
 
-    fn change(&mut self, step: usize, change: impl FnOnce(&mut State)) {
+    fn change(&mut self, step: usize, change: impl FnOnce(&mut StepState)) {
         let state = &mut self.states[step];
         change(state);
         if state.is_pending && state.unmet_needs == 0 && state.holders == 0 {
-            self.takeable.insert(step);
+            self.ready.insert(step);
         } else {
-            self.takeable.remove(&step);
+            self.ready.remove(&step);
         }
+    }
+}
+
+/// How many steps after the first are tried, for one that lies off the longest way.
+const NEAR: usize = 64;
+
+pub(super) struct NeedForest<'w> {
+    list: &'w CompiledList,
+    /// The numbers of each step and its descendants, its own first.
+    numbers: Vec<Range<usize>>,
+}
+
+impl<'w> NeedForest<'w> {
+    pub fn of(list: &'w CompiledList) -> Self {
+        let mut unmet: Vec<_> = list.steps.iter().map(|step| step.needs.len()).collect();
+        let mut order: Vec<_> = (0..unmet.len()).filter(|&step| unmet[step] == 0).map(|step| (step, None)).collect();
+        let mut at = 0;
+        // Breadth first, the last need to be met is the deepest.
+        while let Some(&(need, _)) = order.get(at) {
+            for &step in &list.dependents[need] {
+                unmet[step] -= 1;
+                order.extend((unmet[step] == 0).then_some((step, Some(need))));
+            }
+            at += 1;
+        }
+        let mut sizes = vec![1; unmet.len()];
+        for &(step, parent) in order.iter().rev() {
+            parent.into_iter().for_each(|parent| sizes[parent] += sizes[step]);
+        }
+        let (mut numbers, mut next_root) = (vec![0..0; unmet.len()], 0);
+        for (step, parent) in order {
+            // A parent's range grows to its size as its children take their turns.
+            let next = parent.map_or(&mut next_root, |parent| &mut numbers[parent].end);
+            let start = std::mem::replace(next, *next + sizes[step]);
+            numbers[step] = start..start + 1;
+        }
+        Self { list, numbers }
+    }
+
+    /// True only if `later` is `earlier` or needs it, directly or not. It may miss a way that is long and not the longest.
+    pub fn surely_follows(&self, later: usize, earlier: usize) -> bool {
+        let Some(number) = self.numbers[later].clone().next() else { return false };
+        let mut near = vec![earlier];
+        for at in 0..NEAR {
+            let Some(&step) = near.get(at) else { break };
+            if self.numbers[step].contains(&number) {
+                return true;
+            }
+            near.extend(self.list.dependents[step].iter().take(NEAR.saturating_sub(near.len())));
+        }
+        false
     }
 }

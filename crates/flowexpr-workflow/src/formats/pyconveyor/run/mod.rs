@@ -1,8 +1,8 @@
 //! A pyconveyor pipeline runs its top-level steps in order, and each says what its failure means.
 
-mod read;
-mod source;
+mod compile;
 mod steps;
+mod variables;
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use flowexpr::{Data, Dialect, Secrets};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use self::read::{OnError, Pipeline};
-use self::source::Source;
-use self::steps::{Failure, Scope};
+use self::compile::{CompiledPipeline, OnError};
+use self::steps::{Failure, StepContext};
+use self::variables::{Source, expanded};
 use crate::document::site::Site;
 use crate::document::tree::{Content, Node, key_path};
 use crate::profile::Profile;
@@ -22,12 +22,15 @@ use crate::runtime::{Fault, Start, Status};
 
 struct Pyconveyor {
     written: Data,
-    pipeline: Pipeline,
+    pipeline: CompiledPipeline,
 }
 
 pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
     let written = plain(top.node);
-    Arc::new(Pyconveyor { pipeline: Pipeline::read(planner, &Source::top(&written, &written, &written)), written })
+    Arc::new(Pyconveyor {
+        pipeline: CompiledPipeline::read(planner, &Source::top(&written, &written, &written)),
+        written,
+    })
 }
 
 /// The tree as data. Keys that the format ignores may hold anything, which becomes null.
@@ -53,16 +56,16 @@ impl Plan for Pyconveyor {
             // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.
             let env =
                 start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
-            let expanded = source::expanded(&self.written, &|name| env.get(name));
-            let anew = (!expanded.is_identical_to(&self.written)).then(|| {
+            let real = expanded(&self.written, &|name| env.get(name));
+            let anew = (!real.is_identical_to(&self.written)).then(|| {
                 let mask = Secrets::MASK.into();
-                let public = source::expanded(&self.written, &|name| {
+                let public = expanded(&self.written, &|name| {
                     env.get(name).map(|value| if recorder.is_secret(&["env", name]) { &mask } else { value })
                 });
                 let profile = Profile { limits: recorder.budget(|budget| budget.limits), ..Profile::default() };
-                Pipeline::read(
+                CompiledPipeline::read(
                     &mut Planner::new(Dialect::Pyconveyor, &profile),
-                    &Source::top(&expanded, &public, &self.written),
+                    &Source::top(&real, &public, &self.written),
                 )
             });
             let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
@@ -79,11 +82,11 @@ impl Plan for Pyconveyor {
     }
 }
 
-impl Pipeline {
+impl CompiledPipeline {
     async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
         let mut steps = self.steps.iter();
         while let Some(step) = steps.next() {
-            let Err(Failure { fault, is_fatal }) = Scope::default().run_and_store(step, recorder).await else {
+            let Err(Failure { fault, is_fatal }) = StepContext::default().run_and_store(step, recorder).await else {
                 continue;
             };
             let is_fatal = is_fatal || recorder.budget(|budget| budget.halt.is_some());

@@ -6,8 +6,8 @@ use flowexpr::{Context, Data, Dialect, Engine, Program};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
-use super::read::{Definition, Kind, SKIPPED};
-use super::source::Name;
+use super::compile::{Action, CompiledStep, SKIPPED};
+use super::variables::StepName;
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
 
@@ -25,14 +25,14 @@ impl From<Fault> for Failure {
 
 /// The context that steps see: the run's own, or what a child of a parallel step makes of the one before that step.
 #[derive(Default)]
-pub struct Scope {
+pub struct StepContext {
     own: Option<Context>,
     /// What was stored in `own`, for the parent to store too.
     stored: Vec<(String, Data)>,
 }
 
 /// A step's result, or `None` if it was skipped.
-type Ended = Result<Option<Data>, Failure>;
+type StepResult = Result<Option<Data>, Failure>;
 
 fn is_truthy(value: Data) -> Result<bool, Fault> {
     static TRUTH: LazyLock<Program> =
@@ -40,7 +40,7 @@ fn is_truthy(value: Data) -> Result<bool, Fault> {
     Ok(TRUTH.test(&Data::map([("ctx", value)]))?)
 }
 
-impl Definition {
+impl CompiledStep {
     fn begin(&self, recorder: &mut Recorder) -> StepRecorder {
         recorder.begin(&self.name.written, self.id.shown.clone())
     }
@@ -56,7 +56,7 @@ impl Definition {
     }
 }
 
-impl Scope {
+impl StepContext {
     fn context(&self, recorder: &Recorder) -> Context {
         self.own.clone().unwrap_or_else(|| recorder.context().clone())
     }
@@ -68,19 +68,19 @@ impl Scope {
     }
 
     /// Runs a step of a sequence. One that is skipped or fails leaves null.
-    pub async fn run_and_store(&mut self, definition: &Definition, recorder: &mut Recorder) -> Result<Data, Failure> {
+    pub async fn run_and_store(&mut self, definition: &CompiledStep, recorder: &mut Recorder) -> Result<Data, Failure> {
         let ended = self.run(definition, definition.begin(recorder)).await.map(Option::unwrap_or_default);
         self.store(&definition.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
         ended
     }
 
-    fn run<'r>(&'r mut self, definition: &'r Definition, mut step: StepRecorder) -> BoxFuture<'r, Ended> {
+    fn run<'r>(&'r mut self, definition: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
         async move {
             let fatal = |fault| Failure { fault, is_fatal: true };
             let ended =
                 match definition.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder)))
                 {
-                    Ok(true) => self.run_kind(definition, &mut step).await.map(Some),
+                    Ok(true) => self.run_action(definition, &mut step).await.map(Some),
                     Ok(false) => Ok(None),
                     Err(fault) => Err(fatal(fault)),
                 };
@@ -99,11 +99,11 @@ impl Scope {
         .boxed()
     }
 
-    async fn run_kind(&mut self, definition: &Definition, step: &mut StepRecorder) -> Result<Data, Failure> {
+    async fn run_action(&mut self, definition: &CompiledStep, step: &mut StepRecorder) -> Result<Data, Failure> {
         step.start();
         let invalid = || Fault::new("validation", "the validation did not pass").into();
-        match &definition.kind {
-            Kind::Task { params, validates } => {
+        match &definition.action {
+            Action::Task { params, validates } => {
                 let params = params
                     .as_ref()
                     .map(|params| params.resolve(&step.recorder, &self.context(&step.recorder)))
@@ -112,17 +112,17 @@ impl Scope {
                     definition.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
                 if *validates && !is_truthy(result.clone())? { Err(invalid()) } else { Ok(result) }
             }
-            Kind::Assertion(test) => {
+            Action::Assertion(test) => {
                 let holds = test
                     .test(step, &self.context(&step.recorder))
                     .map_err(|fault| Failure { fault, is_fatal: true })?;
                 if holds { Ok(true.into()) } else { Err(invalid()) }
             }
-            Kind::Parallel(children) => {
+            Action::Parallel(children) => {
                 let results = self.run_together(children, step).await?;
                 Ok(Data::map(children.iter().map(|child| &child.name.real).zip(results)))
             }
-            Kind::Choice { test, then, otherwise } => {
+            Action::Choice { test, then, otherwise } => {
                 let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.recorder)))?;
                 let ((taken, other), reason) =
                     (if holds { (then, otherwise) } else { (otherwise, then) }, format!("`if` is {holds}"));
@@ -146,7 +146,7 @@ impl Scope {
                     .for_each(|definition| definition.pass(&mut step.recorder, Status::Skipped, Some(reason.clone())));
                 result
             }
-            Kind::Ensemble { members, judge } => {
+            Action::Ensemble { members, judge } => {
                 let results = self.run_together(members, step).await?;
                 let answers: Vec<_> =
                     members.iter().zip(results).filter(|(_, result)| !matches!(result, Data::Null)).collect();
@@ -154,7 +154,7 @@ impl Scope {
                     == members.iter().filter(|member| member.is_required).count();
                 let mut verdict = Data::Null;
                 if answers.len() >= 2 && judge.is_some_and(|needs_all| has_all || !needs_all) {
-                    let params = |form: fn(&Name) -> &str| {
+                    let params = |form: fn(&StepName) -> &str| {
                         Data::map([(
                             "members",
                             Data::list(answers.iter().map(|(member, _)| form(&member.name).into())),
@@ -171,12 +171,14 @@ impl Scope {
                     .find(|result| !matches!(result, Data::Null))
                     .unwrap_or_default())
             }
-            Kind::Unknown => Err(Fault::new("unknown_type", "the step's `type` is not one that a pipeline has").into()),
+            Action::Unknown => {
+                Err(Fault::new("unknown_type", "the step's `type` is not one that a pipeline has").into())
+            }
         }
     }
 
     /// Runs `children` side by side, each on the context as it is now, and stores those that succeed.
-    async fn run_together(&mut self, children: &[Definition], step: &mut StepRecorder) -> Result<Vec<Data>, Failure> {
+    async fn run_together(&mut self, children: &[CompiledStep], step: &mut StepRecorder) -> Result<Vec<Data>, Failure> {
         let runs = children.iter().map(|child| {
             let mut scope = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
             let entry = child.begin(&mut step.recorder);

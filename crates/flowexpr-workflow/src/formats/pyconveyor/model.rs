@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
 use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
 use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
-use super::variables::has_variable;
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
@@ -42,7 +42,7 @@ impl Kind {
 
 /// Where a step stands in its parent.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Slot {
+pub(super) enum Placement {
     Top,
     Child,
     Then,
@@ -56,7 +56,7 @@ pub(super) struct Step<'d> {
     /// `None` for a member, and for a type that is unknown.
     pub kind: Option<Kind>,
     pub parent: Option<usize>,
-    pub slot: Slot,
+    pub placement: Placement,
     /// Whether it has, or may have, children whose names cannot be told.
     pub is_open: bool,
 }
@@ -70,7 +70,7 @@ pub(super) struct Children<'d> {
 }
 
 #[derive(Default)]
-pub(super) struct Outline<'d> {
+pub(super) struct Pipeline<'d> {
     /// In the order of the file, a parent before its children.
     pub steps: Vec<Step<'d>>,
     names: IndexMap<Cow<'d, str>, Vec<usize>>,
@@ -81,14 +81,14 @@ pub(super) struct Outline<'d> {
     variable_stems: HashSet<String>,
 }
 
-impl<'d> Outline<'d> {
+impl<'d> Pipeline<'d> {
     /// Reports the faults of shape and naming that it meets.
     pub fn draw(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
-        let mut outline = Self::default();
+        let mut pipeline = Self::default();
         if let Some(steps) = top.get("steps") {
-            outline.list(diagnostics, &steps, None, Slot::Top);
+            pipeline.list(diagnostics, &steps, None, Placement::Top);
         }
-        outline
+        pipeline
     }
 
     pub fn named(&self, name: &str) -> &[usize] {
@@ -109,7 +109,7 @@ impl<'d> Outline<'d> {
     }
 
     /// The step and those around it, innermost first.
-    pub fn lineage(&self, at: Option<usize>) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, at: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(at, |&at| self.steps[at].parent)
     }
 
@@ -132,7 +132,7 @@ impl<'d> Outline<'d> {
         diagnostics: &mut Diagnostics<'d>,
         list: &Site<'d>,
         parent: Option<usize>,
-        slot: Slot,
+        placement: Placement,
     ) -> Vec<(&'d str, usize)> {
         if !expect(diagnostics, list, list.node.as_list().is_some(), "a list of steps") {
             self.note_unnamed(parent);
@@ -140,7 +140,7 @@ impl<'d> Outline<'d> {
         let (mut seen, mut named) = (HashSet::new(), Vec::new());
         for site in list.items() {
             let at = self.steps.len();
-            let Some((name, field)) = self.step(diagnostics, site, parent, slot) else { continue };
+            let Some((name, field)) = self.step(diagnostics, site, parent, placement) else { continue };
             if !seen.insert(name) && !has_variable(name) {
                 diagnostics.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
             }
@@ -155,7 +155,7 @@ impl<'d> Outline<'d> {
         diagnostics: &mut Diagnostics<'d>,
         site: Site<'d>,
         parent: Option<usize>,
-        slot: Slot,
+        placement: Placement,
     ) -> Option<(&'d str, Site<'d>)> {
         if !expect_mapping(diagnostics, &site) {
             self.note_unnamed(parent);
@@ -168,7 +168,7 @@ impl<'d> Outline<'d> {
         if named.is_none() {
             self.note_unnamed(parent);
         }
-        self.steps.push(Step { site: site.clone(), kind, parent, slot, is_open: false });
+        self.steps.push(Step { site: site.clone(), kind, parent, placement, is_open: false });
         if let Some((name, field)) = &named {
             self.define(Cow::Borrowed(name), at);
             if field.as_str().is_none() {
@@ -199,11 +199,11 @@ impl<'d> Outline<'d> {
             Some(Kind::Parallel) => {
                 return site
                     .get("steps")
-                    .map_or(Vec::new(), |steps| self.list(diagnostics, &steps, Some(at), Slot::Child));
+                    .map_or(Vec::new(), |steps| self.list(diagnostics, &steps, Some(at), Placement::Child));
             }
             Some(Kind::Condition) => site.entries().for_each(|(key, branch)| match key {
-                "then" => self.branch(diagnostics, branch, at, Slot::Then),
-                "else" => self.branch(diagnostics, branch, at, Slot::Else),
+                "then" => self.branch(diagnostics, branch, at, Placement::Then),
+                "else" => self.branch(diagnostics, branch, at, Placement::Else),
                 _ => {}
             }),
             Some(Kind::Ensemble) => self.members(diagnostics, site, at, name),
@@ -220,7 +220,7 @@ impl<'d> Outline<'d> {
         Vec::new()
     }
 
-    fn branch(&mut self, diagnostics: &mut Diagnostics<'d>, branch: Site<'d>, parent: usize, slot: Slot) {
+    fn branch(&mut self, diagnostics: &mut Diagnostics<'d>, branch: Site<'d>, parent: usize, placement: Placement) {
         if is_empty(&branch) {
             return;
         }
@@ -228,9 +228,9 @@ impl<'d> Outline<'d> {
             let help = ["Write the step itself here, or a list of steps."];
             diagnostics.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
         } else if branch.node.as_list().is_some() {
-            self.list(diagnostics, &branch, Some(parent), slot);
+            self.list(diagnostics, &branch, Some(parent), placement);
         } else {
-            self.step(diagnostics, branch, Some(parent), slot);
+            self.step(diagnostics, branch, Some(parent), placement);
         }
     }
 
@@ -242,10 +242,36 @@ impl<'d> Outline<'d> {
                 continue;
             }
             let own = filled(&site, "name").or_else(|| filled(&site, "model"));
-            self.steps.push(Step { site, kind: None, parent: Some(parent), slot: Slot::Member, is_open: false });
+            self.steps.push(Step {
+                site,
+                kind: None,
+                parent: Some(parent),
+                placement: Placement::Member,
+                is_open: false,
+            });
             if let Some((name, own)) = name.zip(own) {
                 self.define(format!("{name}.{}", name_at(diagnostics.document, &own)).into(), self.steps.len() - 1);
             }
         }
     }
+}
+
+pub(crate) fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices("${").filter_map(|(start, _)| {
+        let name = &text[start + 2..];
+        let length = name.find(['{', '}']).filter(|&length| length > 0 && name[length..].starts_with('}'))?;
+        Some(start..start + length + 3)
+    })
+}
+
+pub(super) fn has_variable(text: &str) -> bool {
+    variables(text).next().is_some()
+}
+
+/// `text` with each variable overwritten by as many `$`, so that its brace cannot close a placeholder.
+pub(super) fn blank_variables(text: &str) -> Cow<'_, str> {
+    variables(text).fold(Cow::Borrowed(text), |mut masked, variable| {
+        masked.to_mut().replace_range(variable.clone(), &"$".repeat(variable.len()));
+        masked
+    })
 }

@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 
-use flowexpr::suggest::{self, quote};
+use flowexpr::suggest;
+use flowexpr::suggest::quote;
 
-use super::rules::*;
+use super::rules::{
+    DUPLICATE_ID, EXTRACT_OVERWRITES, EXTRACT_REFERENCE, IGNORED_FIELD, INVALID_FIELD, INVALID_ID, MISSING_GOTO,
+    MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
+};
 use crate::document::site::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::view::{Name, View};
@@ -28,27 +32,27 @@ const CASE: Keys =
     Keys { synonyms: &[("when", CONDITION_WORDS), ("goto", &["to", "then", "next"])], ..Keys::of(&["when", "goto"]) };
 
 /// A string of the recipe, and where it stands.
-pub(super) struct Text<'d> {
+pub(super) struct StringField<'d> {
     pub value: &'d str,
     pub site: Site<'d>,
 }
 
 /// What is well formed in a step. A field that is empty, or has its default, is `None`.
 pub(super) struct Step<'d> {
-    pub id: Option<Text<'d>>,
-    pub when: Option<Text<'d>>,
+    pub id: Option<StringField<'d>>,
+    pub when: Option<StringField<'d>>,
     pub params: Option<Site<'d>>,
     pub extract: Vec<(&'d str, Site<'d>)>,
     pub branch: Vec<Case<'d>>,
-    pub on_done: Option<Text<'d>>,
-    pub on_fail: Option<Text<'d>>,
+    pub on_done: Option<StringField<'d>>,
+    pub on_fail: Option<StringField<'d>>,
     /// Whether every field that steers the job could be read.
     pub is_steerable: bool,
 }
 
 pub(super) struct Case<'d> {
-    pub when: Option<Text<'d>>,
-    pub goto: Option<Text<'d>>,
+    pub when: Option<StringField<'d>>,
+    pub goto: Option<StringField<'d>>,
 }
 
 impl<'d> Step<'d> {
@@ -132,7 +136,7 @@ impl<'d> Reader<'_, 'd> {
         Case { when: self.optional(site, "when"), goto }
     }
 
-    fn check_op(&mut self, op: &Text<'d>) {
+    fn check_op(&mut self, op: &StringField<'d>) {
         let profile = self.diagnostics.profile;
         let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
         if !ops().any(|known| known == op.value) {
@@ -169,20 +173,26 @@ impl<'d> Reader<'_, 'd> {
         is_object
     }
 
-    fn string(&mut self, parent: &Site<'d>, key: &'static str) -> Option<Text<'d>> {
+    fn string(&mut self, parent: &Site<'d>, key: &'static str) -> Option<StringField<'d>> {
         let site = parent.get(key)?;
         if site.as_str().is_none() {
             self.is_steerable = false;
             self.diagnostics.report(&INVALID_FIELD, &site, format!("`{key}` must be a string"));
         }
-        Some(Text { value: site.as_str()?, site })
+        Some(StringField { value: site.as_str()?, site })
     }
 
-    fn optional(&mut self, parent: &Site<'d>, key: &'static str) -> Option<Text<'d>> {
+    fn optional(&mut self, parent: &Site<'d>, key: &'static str) -> Option<StringField<'d>> {
         self.string(parent, key).filter(|text| !text.value.is_empty())
     }
 
-    fn required(&mut self, parent: &Site<'d>, key: &'static str, rule: &Rule, subject: &str) -> Option<Text<'d>> {
+    fn required(
+        &mut self,
+        parent: &Site<'d>,
+        key: &'static str,
+        rule: &Rule,
+        subject: &str,
+    ) -> Option<StringField<'d>> {
         match parent.get(key) {
             None => self.diagnostics.report_absent(rule, parent, key, format!("{subject} has no `{key}`")),
             Some(site) if site.as_str() == Some("") => {
@@ -215,7 +225,7 @@ impl<'d> Reader<'_, 'd> {
 fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
     let mut seen = HashMap::new();
     for step in steps {
-        if let Some(Text { value: id, site }) = &step.id {
+        if let Some(StringField { value: id, site }) = &step.id {
             let first = *seen.entry(*id).or_insert(site.node);
             if *id == "inputs" {
                 diagnostics.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");

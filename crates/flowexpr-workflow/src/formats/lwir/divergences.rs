@@ -5,10 +5,10 @@ use std::ops::Range;
 use flowexpr::suggest::quote;
 use flowexpr::{Reference, lwir};
 
-use super::fields::Read;
-use super::flow::Flow;
-use super::scope::Scope;
-use super::steps::{Kind, Step};
+use super::control_flow::ControlFlow;
+use super::expressions::StepRead;
+use super::model::{Kind, Step};
+use super::scope::{Scope, plain_engine};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
@@ -97,7 +97,7 @@ fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(S
 }
 
 /// A read of `lastOutput` or `allVisits` that only the flow graph allows.
-pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &Read<'_, 'd>, is_in_loop: bool) {
+pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, is_in_loop: bool) {
     let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
     let call = text[..span.start].trim_end().strip_suffix('(').map(str::trim_end);
     let is_recased = call.is_some_and(|call| call.ends_with("lower") || call.ends_with("upper"))
@@ -118,7 +118,7 @@ pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &
     diagnostics.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
 }
 
-pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &Flow) {
+pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &ControlFlow) {
     for step in scope.list.distinct() {
         if let Some(cache) = step.site.get("cache") {
             diagnostics.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
@@ -137,14 +137,14 @@ pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'
 
 fn check_source_file(diagnostics: &mut Diagnostics<'_>, file: &Site<'_>) {
     let code = file.as_str().unwrap_or_default();
-    if has_double_brace(code) && super::schemas::plain_engine(false).template(code).is_err() {
+    if has_double_brace(code) && plain_engine(false).template(code).is_err() {
         let at = ["{{", "}}"].iter().filter_map(|braces| code.find(braces)).min().unwrap_or_default();
         let message = "Little Workflow reads source files as templates, and refuses these braces";
         diagnostics.report_in(&HOST_DIFFERS, file, at..at + 2, message).help(["put a space between them"]);
     }
 }
 
-fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &Flow, step: &Step<'d>) {
+fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &ControlFlow, step: &Step<'d>) {
     for need in &step.needs {
         let (id, needed) = (|| quote(step.id), || quote(need.id));
         match (scope.list.get(need.id), scope.visible(need.id)) {

@@ -7,13 +7,13 @@ use indexmap::IndexSet;
 
 use super::{schema_under, stored_at};
 use crate::document::site::Site;
-use crate::formats::lwir::steps::{END, Kind, cases_of, kind_of, needs_of, parts_of_case, targets_of};
+use crate::formats::lwir::model::{END, Kind, cases_of, kind_of, needs_of, parts_of_case, targets_of};
 use crate::runtime::plan::{Field, Planner, text_at};
 
 const DEFAULT_MAX_BRANCHES: f64 = 100.0;
 
-pub(super) struct List {
-    pub steps: Vec<Definition>,
+pub(super) struct CompiledList {
+    pub steps: Vec<CompiledStep>,
     /// For each step, those that list it in `needs`.
     pub dependents: Vec<Vec<usize>>,
     /// For each step, those whose expressions read it.
@@ -26,7 +26,7 @@ pub(super) struct List {
     pub fallback_input: Field,
 }
 
-pub(super) struct Definition {
+pub(super) struct CompiledStep {
     pub id: String,
     /// The step as the document has it.
     pub written: Data,
@@ -41,14 +41,14 @@ pub(super) struct Definition {
 
 pub(super) enum Action {
     Host { prompts: Vec<(&'static str, Field)> },
-    Decide { cases: Vec<Case>, default: Target },
-    FanOut(Box<Parallel>),
+    Decide { cases: Vec<CompiledCase>, default: Target },
+    FanOut(Box<CompiledParallel>),
 }
 
 /// `None` ends the list.
 pub(super) type Target = Option<usize>;
 
-pub(super) struct Case {
+pub(super) struct CompiledCase {
     /// What is between the braces of `written`, from the byte `offset` on.
     pub when: Field,
     pub written: String,
@@ -56,17 +56,17 @@ pub(super) struct Case {
     pub to: Target,
 }
 
-pub(super) struct Parallel {
+pub(super) struct CompiledParallel {
     pub items: Field,
     pub item_key: Field,
     pub max_branches: f64,
     pub settles_all: bool,
     pub sorts_by_key: bool,
     pub output_step: Option<usize>,
-    pub body: List,
+    pub body: CompiledList,
 }
 
-impl List {
+impl CompiledList {
     /// Compiles the `steps` of `owner`, which is the document or the parallel step `parallel`.
     pub fn plan(planner: &mut Planner<'_>, owner: &Site<'_>, parallel: Option<&str>) -> Self {
         let sites: Vec<_> = owner.get("steps").into_iter().flat_map(|steps| steps.items()).collect();
@@ -112,7 +112,7 @@ impl List {
             let needed = positions.get(need).map(|&need| &list.steps[need]);
             // A decision's edge to its target says all.
             if needed.is_none_or(|needed| !needed.targets.contains(&at)) {
-                let last = needed.map_or(vec![need], Definition::last_steps);
+                let last = needed.map_or(vec![need], CompiledStep::last_steps);
                 last.into_iter().for_each(|last| planner.dependency(last, &list.steps[at].id));
             }
         }
@@ -124,7 +124,7 @@ impl List {
     }
 }
 
-impl Definition {
+impl CompiledStep {
     /// The steps with which its work ends: itself, or the last of its body.
     fn last_steps(&self) -> Vec<&str> {
         match &self.action {
@@ -143,7 +143,7 @@ struct StepPlanner<'a, 'p, 'd> {
 }
 
 impl<'d> StepPlanner<'_, '_, 'd> {
-    fn plan(mut self, is_in_body: bool) -> Definition {
+    fn plan(mut self, is_in_body: bool) -> CompiledStep {
         let (site, id, kind) = (self.site, text_at(self.site, "id"), kind_of(self.site));
         let max_visits = number_at(site.get("maxVisits")).map_or(1, |visits| visits as usize);
         let is_for_host = !matches!(kind, Some(Kind::Decision | Kind::Parallel));
@@ -162,7 +162,7 @@ impl<'d> StepPlanner<'_, '_, 'd> {
             _ => Action::Host { prompts: Vec::new() },
         };
         let position = |id| self.positions.get(id).copied();
-        Definition {
+        CompiledStep {
             id: id.to_owned(),
             written: stored_at(site).unwrap_or_default(),
             needs: needs_of(site).filter_map(|need| position(need.id)).collect(),
@@ -191,7 +191,7 @@ impl<'d> StepPlanner<'_, '_, 'd> {
             let written = when.as_str().unwrap_or_default();
             let unopened = written.trim_start_matches(['{', ' ']);
             let condition = unopened.trim_end_matches(['}', ' ']);
-            Case {
+            CompiledCase {
                 when: self.planner.field_from(Mode::Condition, when.path(), Ok(condition.into())),
                 written: written.to_owned(),
                 offset: written.len() - unopened.len(),
@@ -208,14 +208,14 @@ impl<'d> StepPlanner<'_, '_, 'd> {
         target.inspect(|_| self.planner.edge(text_at(self.site, "id"), id, Some(label)))
     }
 
-    fn parallel(&mut self) -> Parallel {
+    fn parallel(&mut self) -> CompiledParallel {
         let [items, item_key] = ["items", "itemKey"].map(|name| {
             let site = self.setting(name).expect("the check requires it");
             self.field(Mode::Template, &site)
         });
-        let body = List::plan(self.planner, self.site, Some(text_at(self.site, "id")));
+        let body = CompiledList::plan(self.planner, self.site, Some(text_at(self.site, "id")));
         let fan_in = |name| self.setting("fanIn")?.get(name)?.as_str();
-        Parallel {
+        CompiledParallel {
             items,
             item_key,
             max_branches: number_at(self.setting("maxBranches")).unwrap_or(DEFAULT_MAX_BRANCHES),

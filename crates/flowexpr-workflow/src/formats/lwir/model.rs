@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use flowexpr::suggest::{self, quote};
-use flowexpr::{ToValue, Type};
+use flowexpr::suggest::quote;
+use flowexpr::{ToValue, Type, suggest};
 
-use super::{keys, report_under, rules};
+use super::check::check_step_keys;
+use super::{report_under, rules};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
@@ -31,12 +32,12 @@ const KINDS: [(&str, Kind); 5] = [
 ];
 
 /// An id, where it is written.
-pub(crate) struct Mention<'d> {
+pub(crate) struct StepRef<'d> {
     pub id: &'d str,
     pub site: Site<'d>,
 }
 
-impl<'d> Mention<'d> {
+impl<'d> StepRef<'d> {
     fn at(site: Site<'d>) -> Option<Self> {
         site.as_str().filter(|id| !id.is_empty()).map(|id| Self { id, site })
     }
@@ -50,7 +51,7 @@ pub(super) struct Step<'d> {
     /// Whether an earlier step has the same id.
     pub is_duplicate: bool,
     pub kind: Option<Kind>,
-    pub needs: Vec<Mention<'d>>,
+    pub needs: Vec<StepRef<'d>>,
     need_ids: HashSet<&'d str>,
     pub max_visits: f64,
     /// The type of its entry in `steps`, once an expression has asked for it.
@@ -98,7 +99,7 @@ impl<'d> StepList<'d> {
     }
 
     fn add(&mut self, diagnostics: &mut Diagnostics<'d>, site: Site<'d>) {
-        keys::check_step(diagnostics, &site);
+        check_step_keys(diagnostics, &site);
         let Some(id) = valid_id(diagnostics, &site) else { return };
         let index = self.steps.len();
         let first = *self.by_id.entry(id).or_insert(index);
@@ -171,9 +172,9 @@ fn valid_id<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) -> Option<&'
         diagnostics.report(&rules::INVALID_STEP, step, "a step must be an object with an `id` and a `uses`");
         return None;
     }
-    let fault = match step.get("id").and_then(Mention::at) {
+    let fault = match step.get("id").and_then(StepRef::at) {
         None => "a step needs an `id`, a string that is not empty".to_owned(),
-        Some(Mention { id, .. }) => match [".", "[", "]", "@attempt_"].into_iter().find(|part| id.contains(part)) {
+        Some(StepRef { id, .. }) => match [".", "[", "]", "@attempt_"].into_iter().find(|part| id.contains(part)) {
             Some(part) => format!("an id cannot hold `{part}`"),
             None => return Some(id),
         },
@@ -219,8 +220,8 @@ fn max_visits<'d>(diagnostics: &mut Diagnostics<'d>, step: &Site<'d>) -> f64 {
     number.unwrap_or(1.0)
 }
 
-pub(crate) fn needs_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Mention<'d>> + use<'d> {
-    step.get("needs").into_iter().flat_map(|needs| needs.items()).filter_map(Mention::at)
+pub(crate) fn needs_of<'d>(step: &Site<'d>) -> impl Iterator<Item = StepRef<'d>> + use<'d> {
+    step.get("needs").into_iter().flat_map(|needs| needs.items()).filter_map(StepRef::at)
 }
 
 pub(crate) fn cases_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Site<'d>> + use<'d> {
@@ -228,12 +229,12 @@ pub(crate) fn cases_of<'d>(step: &Site<'d>) -> impl Iterator<Item = Site<'d>> + 
 }
 
 /// The `when` and the `to` of a case that is well formed.
-pub(crate) fn parts_of_case<'d>(case: &Site<'d>) -> Option<(Site<'d>, Mention<'d>)> {
-    case.get("when").filter(|when| when.as_str().is_some()).zip(case.get("to").and_then(Mention::at))
+pub(crate) fn parts_of_case<'d>(case: &Site<'d>) -> Option<(Site<'d>, StepRef<'d>)> {
+    case.get("when").filter(|when| when.as_str().is_some()).zip(case.get("to").and_then(StepRef::at))
 }
 
-pub(super) fn default_of<'d>(step: &Site<'d>) -> Option<Mention<'d>> {
-    step.get("with")?.get("default").and_then(Mention::at)
+pub(super) fn default_of<'d>(step: &Site<'d>) -> Option<StepRef<'d>> {
+    step.get("with")?.get("default").and_then(StepRef::at)
 }
 
 /// The ids that a decision may choose. Any other step has none.
@@ -241,6 +242,6 @@ pub(crate) fn targets_of<'d>(step: &Site<'d>) -> Vec<&'d str> {
     if kind_of(step) != Some(Kind::Decision) {
         return Vec::new();
     }
-    let targets = cases_of(step).filter_map(|case| case.get("to").and_then(Mention::at)).chain(default_of(step));
+    let targets = cases_of(step).filter_map(|case| case.get("to").and_then(StepRef::at)).chain(default_of(step));
     targets.map(|target| target.id).filter(|&id| id != END).collect()
 }

@@ -4,26 +4,26 @@ use std::collections::HashSet;
 
 use flowexpr::suggest::{listing, quote};
 
-use super::graph::{Component, Edge, Graph};
+use super::graph::{Component, Condensation, StepPair};
+use super::model::{Kind, Step, StepList, StepRef, kind_of, needs_of, targets_of};
 use super::rules;
 use super::scope::Scope;
-use super::steps::{Kind, Mention, Step, StepList, kind_of, needs_of, targets_of};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
-pub(super) struct Flow {
+pub(super) struct ControlFlow {
     /// Edges lead from a need to the step that lists it, and from a decision to its targets.
-    pub graph: Graph,
+    pub graph: Condensation,
     /// The same without the edges to targets.
-    pub needs: Graph,
+    pub needs: Condensation,
     /// For each step, the decisions that may choose it.
-    pub choosers: Vec<Vec<usize>>,
-    /// For each step, one of its choosers that does not depend on it through `needs`.
-    unaware_chooser: Vec<Option<usize>>,
-    need_edges: Vec<Edge>,
+    pub deciders: Vec<Vec<usize>>,
+    /// For each step, one of its deciders that does not depend on it through `needs`.
+    independent_decider: Vec<Option<usize>>,
+    need_edges: Vec<StepPair>,
 }
 
-impl Flow {
+impl ControlFlow {
     pub fn of(list: &StepList<'_>) -> Self {
         let count = list.steps.len();
         let index_of = |id| list.get(id).map(|step| step.index);
@@ -35,20 +35,20 @@ impl Flow {
         choices.sort_unstable();
         choices.dedup();
         let backwards: Vec<_> = choices.iter().map(|&(decision, target)| (target, decision)).collect();
-        let (mut choosers, mut unaware_chooser) = (vec![Vec::new(); count], vec![None; count]);
-        let needs = Graph::new(count, &need_edges);
+        let (mut deciders, mut independent_decider) = (vec![Vec::new(); count], vec![None; count]);
+        let needs = Condensation::new(count, &need_edges);
         for (&(target, decision), depends) in backwards.iter().zip(needs.leads(&backwards)) {
-            choosers[target].push(decision);
+            deciders[target].push(decision);
             if !depends {
-                unaware_chooser[target].get_or_insert(decision);
+                independent_decider[target].get_or_insert(decision);
             }
         }
         choices.extend(&need_edges);
-        Self { graph: Graph::new(count, &choices), needs, choosers, unaware_chooser, need_edges }
+        Self { graph: Condensation::new(count, &choices), needs, deciders, independent_decider, need_edges }
     }
 
     pub fn is_target(&self, step: &Step<'_>) -> bool {
-        !self.choosers[step.index].is_empty()
+        !self.deciders[step.index].is_empty()
     }
 
     /// Each need of a step that only `needs` can start, where the need is a target with needs of its own. The last
@@ -56,11 +56,11 @@ impl Flow {
     pub fn waits_for_targets<'l, 'd>(
         &self,
         list: &'l StepList<'d>,
-    ) -> impl Iterator<Item = (&'l Step<'d>, &'l Mention<'d>, Option<&'l Step<'d>>)> {
+    ) -> impl Iterator<Item = (&'l Step<'d>, &'l StepRef<'d>, Option<&'l Step<'d>>)> {
         let waiting = list.distinct().filter(|step| !step.is_decision() && !self.is_target(step));
         waiting.flat_map(|step| step.needs.iter().map(move |need| (step, need))).filter_map(|(step, need)| {
             let target = list.get(need.id).filter(|target| self.is_target(target) && !target.needs.is_empty())?;
-            Some((step, need, self.unaware_chooser[target.index].map(|decision| &list.steps[decision])))
+            Some((step, need, self.independent_decider[target.index].map(|decision| &list.steps[decision])))
         })
     }
 
@@ -100,7 +100,7 @@ impl Flow {
         // A decision with no edge out of it is on no cycle.
         let edges: Vec<_> =
             self.need_edges.iter().copied().filter(|&(from, _)| !list.steps[from].is_decision()).collect();
-        for cycle in Graph::new(list.steps.len(), &edges).components().filter(|component| component.has_cycle) {
+        for cycle in Condensation::new(list.steps.len(), &edges).components().filter(|component| component.has_cycle) {
             if !reported.contains(&self.graph.component_of(cycle.members[0])) {
                 report(cycle.members[0], needs_itself(cycle), use_a_decision());
             }

@@ -2,7 +2,7 @@
 
 use flowexpr::{Context, Data, Error, KeyPath, Mode, Secrets, Segment};
 
-use crate::formats::pyconveyor::variables::variables;
+use crate::formats::pyconveyor::model::variables;
 use crate::runtime::Fault;
 use crate::runtime::plan::{Field, Planner};
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
@@ -27,13 +27,13 @@ pub fn expanded<'e>(data: &Data, value_of: &impl Fn(&str) -> Option<&'e Data>) -
     }
 }
 
-pub fn has_variable(data: &Data) -> bool {
+pub fn holds_variable(data: &Data) -> bool {
     !expanded(data, &|_| Some(&Data::Null)).is_identical_to(data)
 }
 
 /// A name, in which variables may have been replaced.
 #[derive(Clone, Default)]
-pub struct Name {
+pub struct StepName {
     /// For expressions and the ids of tasks.
     pub real: String,
     /// For reports, with secret variables masked.
@@ -42,7 +42,7 @@ pub struct Name {
     pub written: String,
 }
 
-impl Name {
+impl StepName {
     /// Both names with `separator` between them.
     pub fn join(&self, separator: &str, other: &Self) -> Self {
         let join = |part: fn(&Self) -> &String| [part(self), separator, part(other)].concat();
@@ -81,9 +81,9 @@ impl<'d> Source<'d> {
     }
 
     /// The value as the name of a step.
-    pub fn name(&self) -> Name {
+    pub fn name(&self) -> StepName {
         let text = |data: &Data| data.as_str().map_or_else(|| data.to_string(), str::to_owned);
-        Name { real: text(self.data), shown: text(self.public), written: text(self.written) }
+        StepName { real: text(self.data), shown: text(self.public), written: text(self.written) }
     }
 
     /// The value under `key`, unless it is absent or null.
@@ -105,27 +105,27 @@ impl<'d> Source<'d> {
         }
     }
 
-    pub fn compile(&self, planner: &mut Planner<'_>, mode: Mode) -> Expression {
+    pub fn compile(&self, planner: &mut Planner<'_>, mode: Mode) -> MaskedField {
         self.compile_part(planner, mode, Data::clone)
     }
 
     /// Compiles what `select` makes of this value.
-    pub fn compile_part(&self, planner: &mut Planner<'_>, mode: Mode, select: impl Fn(&Data) -> Data) -> Expression {
+    pub fn compile_part(&self, planner: &mut Planner<'_>, mode: Mode, select: impl Fn(&Data) -> Data) -> MaskedField {
         let (source, public) = (select(self.data), select(self.public));
         let field = planner.field_from(mode, self.path.clone(), Ok::<_, Error>(source.clone()));
-        Expression { field, concealed: (!source.is_identical_to(&public)).then_some((source, public)) }
+        MaskedField { field, concealed: (!source.is_identical_to(&public)).then_some((source, public)) }
     }
 }
 
-pub struct Expression {
+pub struct MaskedField {
     field: Field,
     /// The source and its public form, if a secret is written into it.
     concealed: Option<(Data, Data)>,
 }
 
-impl Expression {
+impl MaskedField {
     pub fn resolve(&self, recorder: &Recorder, context: &Context) -> Result<Resolved, Fault> {
-        let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.discreet(fault))?;
+        let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.without_source(fault))?;
         Ok(match &self.concealed {
             Some((source, public)) => {
                 Resolved { shown: masked(&resolved.shown, source, public), is_secret: true, ..resolved }
@@ -135,7 +135,7 @@ impl Expression {
     }
 
     pub fn test(&self, step: &StepRecorder, context: &Context) -> Result<bool, Fault> {
-        let holds = step.test(&self.field, context).map_err(|fault| self.discreet(fault));
+        let holds = step.test(&self.field, context).map_err(|fault| self.without_source(fault));
         if self.concealed.is_some() {
             step.update(|step| step.conditions.last_mut().map(|verdict| verdict.explanation = None));
         }
@@ -143,7 +143,7 @@ impl Expression {
     }
 
     /// A message quotes its source.
-    fn discreet(&self, fault: Fault) -> Fault {
+    fn without_source(&self, fault: Fault) -> Fault {
         let message = || {
             format!("`{}` failed; the cause is not shown, since a secret variable is written into it", self.field.path)
         };

@@ -1,0 +1,272 @@
+//! The fields of a step that hold expressions.
+
+use std::collections::HashMap;
+
+use flowexpr::suggest::quote;
+use flowexpr::{Diagnostic, Error, Mode, Program, Reference, Type, lwir};
+
+use super::control_flow::ControlFlow;
+use super::model::{Kind, Step, StepList, cases_of, parts_of_case};
+use super::scope::{Scope, engine_for, expression_view, plain_engine};
+use super::{divergences, report_under, rules};
+use crate::document::site::Site;
+use crate::document::tree::{Content, Node};
+use crate::lint::rules::MAYBE_SKIPPED;
+use crate::lint::{Diagnostics, Rule, lints};
+
+/// A path with the root `steps`.
+pub(super) struct StepRead<'s, 'd> {
+    pub reader: &'s Step<'d>,
+    /// The string that holds it.
+    pub site: Site<'d>,
+    pub reference: Reference,
+}
+
+impl StepRead<'_, '_> {
+    pub fn id(&self) -> &str {
+        self.reference.key(1).unwrap_or_default()
+    }
+
+    pub fn accessor(&self) -> Option<&str> {
+        self.reference.key(2)
+    }
+
+    /// Whether it has a result before the step has run.
+    pub fn is_of_visits(&self) -> bool {
+        matches!(self.accessor(), Some("lastOutput" | "allVisits"))
+    }
+}
+
+/// Checks the strings of one step, and gathers what they read.
+pub(super) struct StepChecker<'f, 's, 'd> {
+    pub diagnostics: &'f mut Diagnostics<'d>,
+    pub scope: &'f Scope<'s, 'd>,
+    pub flow: &'f ControlFlow,
+    pub step: &'s Step<'d>,
+    pub reads: &'f mut Vec<StepRead<'s, 'd>>,
+}
+
+impl<'d> StepChecker<'_, '_, 'd> {
+    /// Everything but the `with` of a parallel step.
+    pub fn check(&mut self) {
+        let (step, item) = (&self.step.site, self.scope.around.item.as_ref());
+        for field in ["input", "cache"].into_iter().filter_map(|name| step.get(name)) {
+            self.resolved_template(&field);
+        }
+        match (self.step.kind, step.get("with")) {
+            (Some(Kind::Parallel), _) | (_, None) => {}
+            (Some(Kind::Decision), _) => {
+                // An author writes `when` before the `to` that makes a case whole.
+                cases_of(step).filter_map(|case| case.get("when")).for_each(|when| self.show(&when, item));
+                for (when, _) in cases_of(step).filter_map(|case| parts_of_case(&case)) {
+                    if let Some(program) = self.single(&when, "when", &rules::INVALID_EXPRESSION, item) {
+                        lints::constant_condition(self.diagnostics, &program, &when);
+                    }
+                }
+            }
+            (_, Some(with)) if with.node.as_map().is_none() => self.template(&with),
+            (kind, Some(with)) => with.entries().for_each(|(name, value)| match (kind, name) {
+                (Some(Kind::Code), "files") => {}
+                (_, "args") => self.resolved_template(&value),
+                _ => self.template(&value),
+            }),
+        }
+    }
+
+    fn template(&mut self, site: &Site<'d>) {
+        site.for_each_leaf(&mut |leaf| {
+            if self.diagnostics.only_looks() {
+                self.show(leaf, self.scope.around.item.as_ref());
+            } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
+                self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.around.item.as_ref());
+            }
+        });
+    }
+
+    /// A template whose objects are built anew, so that their keys matter too.
+    fn resolved_template(&mut self, site: &Site<'d>) {
+        match site.node.content() {
+            Content::List(_) => site.items().for_each(|item| self.resolved_template(&item)),
+            Content::Map(_) => site.entries().for_each(|(key, value)| {
+                if let (Err(error), Some(key)) = (lwir::check_key(key), value.key) {
+                    let finding = self.diagnostics.report(&rules::FORBIDDEN_SEGMENT, &Site::top(key), error.message());
+                    finding.filed_under(value.path());
+                }
+                self.resolved_template(&value);
+            }),
+            _ => self.template(site),
+        }
+    }
+
+    /// A string that must be one hole and nothing else. `malformed` is the rule for faults without a code of their own.
+    pub fn single(&mut self, site: &Site<'d>, name: &str, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+        self.show(site, item);
+        let text = site.as_str().unwrap_or_default();
+        let is_one_hole = |text: &str| lwir::holes(text).next() == Some(0..text.len());
+        if is_one_hole(text) {
+            return self.compile(site, malformed, item);
+        }
+        let help = match lwir::holes(text).count() {
+            0 if text.is_empty() || text.contains(['{', '}']) => None,
+            0 => Some("put the expression between `{{` and `}}`"),
+            1 if is_one_hole(text.trim()) => Some("remove the white space around the braces"),
+            _ => Some("move the whole expression into one pair of `{{` and `}}`"),
+        };
+        let message = format!("`{name}` must be a string that is one `{{{{ }}}}` expression and nothing else");
+        self.diagnostics.report(malformed, site, message).help(help);
+        None
+    }
+
+    fn show(&mut self, site: &Site<'d>, item: Option<&Type>) {
+        self.diagnostics.show(site, || expression_view(self.scope, self.flow, self.step, item));
+    }
+
+    /// Compiles twice: without schemas for the errors, then with those of the steps that it reads, for the warnings.
+    fn compile(&mut self, site: &Site<'d>, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+        let code_of = |error: &Error| {
+            let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
+            specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code
+        };
+        let engine = plain_engine(item.is_some()).clone().with_limits(self.diagnostics.profile.limits);
+        let plain = self.diagnostics.compile(&engine, Mode::Template, site, code_of)?;
+        let (text, references) = (site.as_str()?, plain.references());
+        divergences::check_string(self.diagnostics, self.step, site, &references);
+
+        let typed = engine_for(self.scope, item, &references).template(text).ok();
+        let is_new = |warning: &&Diagnostic| !plain.warnings().contains(warning);
+        for warning in typed.iter().flat_map(Program::warnings).filter(is_new) {
+            self.diagnostics.forward(warning.clone(), site);
+        }
+        if !self.step.is_duplicate {
+            let of_steps = references.into_iter().filter(|reference| reference.key(0) == Some("steps"));
+            self.reads.extend(of_steps.map(|reference| StepRead { reader: self.step, site: site.clone(), reference }));
+        }
+        Some(typed.unwrap_or(plain))
+    }
+}
+
+pub(super) fn check_step_reads<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    scope: &Scope<'_, 'd>,
+    flow: &ControlFlow,
+    reads: &[StepRead<'_, 'd>],
+) {
+    // Reads of a step of this list: those that are allowed, and those that the graph must allow.
+    let (mut allowed, mut unlisted) = (Vec::new(), Vec::new());
+    for read in reads {
+        let Some(source) = scope.visible(read.id()) else {
+            let (message, help) = scope.explain_unknown(diagnostics, read.id());
+            diagnostics
+                .report_in(&rules::MISSING_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message)
+                .help(help);
+            continue;
+        };
+        check_output(diagnostics, read, source);
+        match (read.reader.lists_need(source.id), scope.list.get(source.id)) {
+            (true, own) => allowed.extend(own.map(|source| (source, read))),
+            (false, Some(source)) if read.is_of_visits() => unlisted.push((source, read)),
+            (false, _) => report_undeclared(diagnostics, read),
+        }
+    }
+    let pairs: Vec<_> = unlisted.iter().map(|(source, read)| (source.index, read.reader.index)).collect();
+    for ((source, read), is_exempt) in unlisted.into_iter().zip(flow.graph.leads(&pairs)) {
+        if is_exempt {
+            divergences::check_unlisted_read(
+                diagnostics,
+                read,
+                flow.graph.on_one_cycle(source.index, read.reader.index),
+            );
+            allowed.push((source, read));
+        } else {
+            report_undeclared(diagnostics, read);
+        }
+    }
+    check_skipped_sources(diagnostics, scope.list, flow, allowed);
+}
+
+fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>) {
+    let (reader, source) = (quote(read.reader.id), quote(read.id()));
+    let (message, help) = if read.reader.id == read.id() {
+        (format!("{reader} reads itself"), "only a step in a loop can, with `lastOutput` or `allVisits`".to_owned())
+    } else {
+        (format!("{reader} reads {source}, but does not need it"), format!("add {source} to the `needs` of {reader}"))
+    };
+    diagnostics
+        .report_in(&rules::UNDECLARED_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message)
+        .help([help]);
+}
+
+fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, source: &Step<'d>) {
+    if read.accessor() == Some("output") && source.may_repeat() {
+        let message = format!("{} may run more than once, so its `output` is ambiguous", quote(source.id));
+        let finding =
+            diagnostics.report_in(&rules::AMBIGUOUS_OUTPUT, &read.site, read.reference.spans[2].clone(), message);
+        finding.help(["read `lastOutput` for the latest visit, or `allVisits` for all of them"]);
+    }
+    if let Some(output) = source.site.node.get("output")
+        && output.get("mode").and_then(Node::as_str) == Some("json")
+        && output.get("schema").is_none()
+    {
+        let message =
+            format!("{} reads {}, whose `json` output has no schema", quote(read.reader.id), quote(source.id));
+        let finding = report_under(diagnostics, &rules::MISSING_SCHEMA, &source.site, &["output", "schema"], message);
+        finding.help(["add a `schema`; `true` accepts anything"]);
+    }
+}
+
+/// `reads` are those that are allowed, each with the step that it reads.
+fn check_skipped_sources<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    list: &StepList<'d>,
+    flow: &ControlFlow,
+    mut reads: Vec<(&Step<'d>, &StepRead<'_, 'd>)>,
+) {
+    reads.retain(|(_, read)| !read.reference.is_caught && read.accessor() != Some("allVisits"));
+    let pairs: Vec<_> = reads.iter().map(|(source, read)| (source.index, read.reader.index)).collect();
+    let has_run = flow.graph.precedes(&pairs, |step| &flow.deciders[step]);
+    let (gates, rivals) = (gates(list, flow), rival_needs(list, flow));
+    for ((source, read), has_run) in reads.into_iter().zip(has_run) {
+        let Some(gate) = gates[source.index] else { continue };
+        let reader = quote(read.reader.id);
+        let help = if !has_run {
+            "give it a fallback with `coalesce`".to_owned()
+        } else if rivals.get(&(read.reader.index, gate)).is_some_and(|&(_, are_several)| are_several) {
+            format!("{reader} waits for two steps of which only one runs; let a decision after each lead to it")
+        } else {
+            continue;
+        };
+        let (source, decision) = (quote(source.id), quote(list.steps[gate].id));
+        let message = format!("{source} may not have run, since the decision {decision} can go another way");
+        diagnostics.report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message).help([help]);
+    }
+}
+
+/// For each step that runs only on some branch, the decision that opens the branch.
+fn gates(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>> {
+    let mut gates = vec![None; list.steps.len()];
+    for component in flow.graph.components() {
+        let members = || component.members.iter().copied();
+        let from_outside =
+            |step: usize| flow.deciders[step].iter().copied().find(|&by| !flow.graph.on_one_cycle(by, step));
+        let needs = members().flat_map(|step| &list.steps[step].needs).filter_map(|need| list.get(need.id));
+        let gate = members().find_map(from_outside).or_else(|| needs.into_iter().find_map(|need| gates[need.index]));
+        members().for_each(|step| gates[step] = gate);
+    }
+    gates
+}
+
+/// For a step and a decision that runs once: a need that only this decision chooses, and whether there is another.
+fn rival_needs(list: &StepList<'_>, flow: &ControlFlow) -> HashMap<(usize, usize), (usize, bool)> {
+    let mut rivals = HashMap::new();
+    for step in list.distinct() {
+        for need in step.needs.iter().filter_map(|need| list.get(need.id)) {
+            if let [decision] = flow.deciders[need.index][..]
+                && !flow.graph.on_one_cycle(decision, decision)
+            {
+                let (first, are_several) = rivals.entry((step.index, decision)).or_insert((need.index, false));
+                *are_several |= *first != need.index;
+            }
+        }
+    }
+    rivals
+}

@@ -1,0 +1,353 @@
+//! The file as a whole, and its sections besides `steps`.
+
+use flowexpr::{Data, KeyPath, pyconveyor};
+
+use super::PipelineChecker;
+use super::expressions::Whitelisting;
+use super::fields::{
+    expect, expect_callable, expect_mapping, expect_string, filled, given, is_among, is_callable, is_null, listing,
+    name_at, quote, required,
+};
+use super::model::{Kind, Pipeline, Placement, has_variable};
+use super::rules::{
+    MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER,
+    UNKNOWN_TYPE, UNREAD_TEMPLATE, YAML_SYNTAX,
+};
+use crate::document::read::QUOTE_INTERPOLATION;
+use crate::document::site::Site;
+use crate::document::tree::{Content, Foreign, Node};
+use crate::lint::slips::{CONDITION_WORDS, Keys};
+use crate::lint::{Diagnostics, Rule, lints};
+
+/// Whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
+pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
+    let mut refused = None;
+    top.for_each_leaf(&mut |leaf| {
+        let fault = match leaf.node.content() {
+            Content::Foreign(Foreign::UnquotedInterpolation) => {
+                ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION))
+            }
+            Content::Foreign(Foreign::CollectionKey) => ("a list or a mapping cannot be a key", None),
+            Content::Foreign(Foreign::Tag) => ("the tag is unknown or does not fit its value", None),
+            _ => return,
+        };
+        refused.get_or_insert((leaf.clone(), fault));
+    });
+    let Some((site, (cause, hint))) = refused else {
+        let is_mapping = !is_null(top) && expect_mapping(diagnostics, top);
+        if is_mapping || is_null(top) {
+            lints::empty_workflow(diagnostics, top, "steps");
+        }
+        return is_mapping;
+    };
+    let finding = diagnostics.report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}")).help(hint);
+    (finding.path, finding.diagnostic.path) = (String::new(), KeyPath::default());
+    false
+}
+
+impl<'d> PipelineChecker<'_, 'd> {
+    pub fn sections(&mut self) {
+        if let Some(models) = self.top.get("models") {
+            expect_mapping(self.diagnostics, &models);
+        }
+        if let Some(parsers) = self.top.get("parsers").filter(|parsers| expect_mapping(self.diagnostics, parsers)) {
+            parsers.entries().for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
+        }
+    }
+
+    /// The name at `site` must be a key of the section for its `noun`, such as `models` for `model`.
+    pub fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
+        let (name, title) = (name_at(self.diagnostics.document, site), format!("{noun}s"));
+        let section = self.top.node.get(&title);
+        let is_excused = section.is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());
+        if is_excused || has_variable(name) {
+            return;
+        }
+        let names = || section.and_then(|section| section.as_map()).map(|map| map.iter().map(|(name, _)| name));
+        let near = self.did_you_mean(name, names().into_iter().flatten());
+        let defined = names().and_then(|names| listing(&format!("Defined {title}"), names));
+        let message = format!("Reference error: {noun} {} is not defined.", quote(name));
+        self.diagnostics.report(rule, site, message).help(near).help(defined);
+    }
+
+    pub fn outputs(&mut self) {
+        let Some(outputs) = given(self.top, "outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
+        else {
+            return;
+        };
+        if let Some(dir) = outputs.get("dir").filter(|dir| expect_string(self.diagnostics, dir)) {
+            self.template(&dir, None, Whitelisting::Never);
+        }
+        if let Some(file) = outputs.get("final_as").filter(|file| expect_string(self.diagnostics, file)) {
+            self.final_file(&file);
+        }
+    }
+
+    fn final_file(&mut self, file: &Site<'d>) {
+        let Some((stem, "json" | "yaml" | "yml")) = file.as_str().and_then(|file| file.rsplit_once('.')) else {
+            return;
+        };
+        let mut namesakes = self.pipeline.named(stem).iter().map(|&at| &self.pipeline.steps[at]);
+        if !has_variable(stem)
+            && namesakes.any(|step| step.placement == Placement::Top && step.site.get("save").is_none())
+        {
+            let message = format!("The step {} saves its own result under this name.", quote(stem));
+            self.diagnostics
+                .report(&OUTPUT_COLLISION, file, message)
+                .help(["Choose another, or give the step a 'save'."]);
+        }
+    }
+}
+
+const POLICIES: [&str; 3] = ["raise", "continue", "skip_remaining"];
+
+impl<'d> PipelineChecker<'_, 'd> {
+    pub fn step(&mut self, at: usize) {
+        let step = &self.pipeline.steps[at];
+        let site = &step.site;
+        if step.placement == Placement::Member {
+            self.model_of(site, "member");
+            return site.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::Never));
+        }
+        self.gate(at);
+        self.common_fields(site, step.placement);
+        match step.kind {
+            Some(Kind::Llm) => self.llm(site, at),
+            Some(Kind::Transform | Kind::Io | Kind::Validate) => self.function(site, at),
+            Some(Kind::Http) => self.http(site, at),
+            Some(Kind::Condition) => self.choice(site, at),
+            Some(Kind::Ensemble) => self.ensemble(site),
+            Some(Kind::Parallel) => {}
+            None => return site.get("type").iter().for_each(|kind| self.unknown_type(kind)),
+        }
+        if !matches!(step.kind, Some(Kind::Transform | Kind::Io | Kind::Validate)) {
+            self.unread(site, "inputs", "a 'transform', 'io' or 'validate' step");
+        }
+        if step.kind != Some(Kind::Llm) {
+            self.unread(site, "vars", "an 'llm' step or a member of an ensemble");
+        }
+    }
+
+    fn gate(&mut self, at: usize) {
+        let step = &self.pipeline.steps[at];
+        let Some(gate) = step.site.get("condition") else { return };
+        if !self.condition(&gate, at) {
+            return;
+        }
+        if step.is_assertion() {
+            self.differs(&gate, "refuses a 'validate' step that has no 'fn'");
+        } else if step.placement != Placement::Top {
+            self.differs(&gate, "ignores the 'condition' of a nested step, and always runs the step");
+        } else if let Some(Data::Bool(holds)) = gate.node.as_scalar() {
+            self.differs(&gate, if *holds { "cannot load 'condition: true'" } else { "runs the step all the same" });
+        }
+    }
+
+    fn common_fields(&mut self, step: &Site<'d>, placement: Placement) {
+        given(step, "on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
+        if let Some(save) = given(step, "save") {
+            let fits = matches!(save.node.as_scalar(), Some(Data::Bool(false) | Data::Str(_)));
+            expect(self.diagnostics, &save, fits, "false or a file name");
+        }
+        let Some(policy) = given(step, "on_error") else { return };
+        if placement != Placement::Top {
+            let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
+            self.diagnostics.report(&NESTED_ON_ERROR, &policy, message);
+        } else if !is_among(&policy, &POLICIES) {
+            let name = name_at(self.diagnostics.document, &policy);
+            let near = self.did_you_mean(name, POLICIES);
+            let message =
+                format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
+            self.diagnostics
+                .report(&UNKNOWN_ON_ERROR, &policy, message)
+                .help(near)
+                .help(listing("Policies", POLICIES.into_iter()));
+        }
+    }
+
+    fn unknown_type(&mut self, site: &Site<'d>) {
+        let (name, names) = (name_at(self.diagnostics.document, site), Kind::ALL.map(|(name, _)| name));
+        if !has_variable(name) {
+            let near = self.did_you_mean(name, names);
+            let finding =
+                self.diagnostics.report(&UNKNOWN_TYPE, site, format!("{} is not a type of step.", quote(name)));
+            finding.at_run().help(near).help(listing("Types", names.into_iter()));
+        }
+    }
+
+    fn llm(&mut self, step: &Site<'d>, at: usize) {
+        match filled(step, "model") {
+            Some(model) => self.expect_listed(&model, "model", &UNKNOWN_MODEL),
+            None => {
+                _ = self.diagnostics.report_absent(&MISSING_MODEL, step, "model", "This 'llm' step names no model.")
+            }
+        }
+        if let Some(parser) = given(step, "parser").filter(|parser| !is_callable(parser)) {
+            self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
+        }
+        self.schema(step);
+        step.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
+    }
+
+    fn function(&mut self, step: &Site<'d>, at: usize) {
+        if !self.pipeline.steps[at].is_assertion() {
+            required(self.diagnostics, step, "fn", "step")
+                .iter()
+                .for_each(|name| expect_callable(self.diagnostics, name));
+        }
+        if let Some(inputs) = step.get("inputs").filter(|inputs| expect_mapping(self.diagnostics, inputs)) {
+            self.template(&inputs, Some(at), Whitelisting::AtLoad);
+        }
+    }
+
+    fn choice(&mut self, step: &Site<'d>, at: usize) {
+        match given(step, "if") {
+            Some(test) => _ = self.condition(&test, at),
+            None => _ = self.diagnostics.report_absent(&MISSING_IF, step, "if", "Without an 'if', 'then' never runs."),
+        }
+    }
+
+    fn ensemble(&mut self, step: &Site<'d>) {
+        self.schema(step);
+        let Some(judge) = given(step, "judge") else { return };
+        self.model_of(&judge, "judge");
+        if let Some(condition) = judge.get("condition") {
+            let fits = is_among(&condition, &["all_succeeded", "any_succeeded"]);
+            expect(self.diagnostics, &condition, fits, "'all_succeeded' or 'any_succeeded'");
+        }
+    }
+
+    fn model_of(&mut self, owner: &Site<'d>, noun: &str) {
+        if let Some(model) = required(self.diagnostics, owner, "model", noun) {
+            self.expect_listed(&model, "model", &UNKNOWN_MODEL);
+        }
+    }
+
+    /// A schema that is not a string is written in place.
+    fn schema(&mut self, step: &Site<'d>) {
+        if let Some(schema) = step.get("schema").filter(|schema| schema.as_str().is_some()) {
+            expect_callable(self.diagnostics, &schema);
+        }
+    }
+
+    fn unread(&mut self, step: &Site<'d>, key: &'d str, readers: &str) {
+        let Some(field) = step.get(key) else { return };
+        let mut has_placeholder = false;
+        field.for_each_leaf(&mut |leaf| {
+            has_placeholder |= leaf.as_str().is_some_and(|text| pyconveyor::placeholders(text).next().is_some());
+        });
+        if has_placeholder {
+            let message = format!("These placeholders are never resolved: only {readers} reads '{key}'.");
+            self.diagnostics.report(&UNREAD_TEMPLATE, &field, message);
+        }
+    }
+}
+
+impl<'d> PipelineChecker<'_, 'd> {
+    pub fn http(&mut self, step: &Site<'d>, at: usize) {
+        if let Some(url) =
+            required(self.diagnostics, step, "url", "step").filter(|url| expect_string(self.diagnostics, url))
+        {
+            self.template(&url, Some(at), Whitelisting::AtLoad);
+        }
+        if let Some(method) = step.get("method") {
+            let fits = method.as_str().is_some_and(|method| !method.trim().is_empty());
+            if expect(self.diagnostics, &method, fits, "a method such as 'GET'") {
+                self.template(&method, Some(at), Whitelisting::Never);
+            }
+        }
+        for field in ["headers", "params", "body"].into_iter().filter_map(|key| step.get(key)) {
+            self.template(&field, Some(at), Whitelisting::AtLoad);
+        }
+        if let Some(format) = step.get("response_format") {
+            expect(self.diagnostics, &format, is_among(&format, &["json", "raw", "full"]), "'json', 'raw' or 'full'");
+        }
+        if let Some(statuses) = given(step, "expected_status") {
+            let fits = statuses.node.as_list().is_some_and(|statuses| statuses.iter().all(is_integer));
+            expect(self.diagnostics, &statuses, fits, "a list that holds only integers");
+        }
+        if let Some(retries) = step.get("retries") {
+            let fits = is_integer(retries.node) && self.magnitude(&retries).is_some_and(|count| count >= 0.0);
+            expect(self.diagnostics, &retries, fits, "an integer of at least 0");
+        }
+        if let Some(timeout) = step.get("timeout_seconds") {
+            let fits = self.magnitude(&timeout).is_some_and(|seconds| seconds > 0.0);
+            expect(self.diagnostics, &timeout, fits, "a number above 0");
+        }
+    }
+
+    /// A number, with infinity for one that is too large to hold.
+    fn magnitude(&self, site: &Site<'d>) -> Option<f64> {
+        match site.node.content() {
+            Content::Scalar(Data::Int(number)) => Some(*number as f64),
+            Content::Scalar(Data::Float(number)) => Some(*number),
+            Content::Scalar(Data::BigInt(_)) | Content::Foreign(Foreign::Number) => {
+                match name_at(self.diagnostics.document, site) {
+                    text if text.eq_ignore_ascii_case(".nan") => None,
+                    text if text.starts_with('-') => Some(f64::NEG_INFINITY),
+                    _ => Some(f64::INFINITY),
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+fn is_integer(node: &Node) -> bool {
+    matches!(node.as_scalar(), Some(Data::Int(_) | Data::BigInt(_)))
+}
+
+const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
+const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };
+const OUTPUTS: Keys = Keys::of(&["dir", "final_as"]);
+const MEMBER: Keys = Keys::of(&["model", "name", "required", "vars"]);
+const JUDGE: Keys = Keys { synonyms: &[("condition", CONDITION_WORDS)], ..Keys::of(&["model", "condition"]) };
+
+/// The keys of every step, and then these.
+macro_rules! step_keys {
+    ($($key:literal),*) => {
+        &["name", "type", "condition", "on_error", "on_failure", "save", "required", $($key),*]
+    };
+}
+
+pub(super) fn check_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, pipeline: &Pipeline<'_>) {
+    TOP.check(diagnostics, top);
+    OUTPUTS.check_under(diagnostics, top, "outputs");
+    top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(diagnostics, &model));
+    for step in &pipeline.steps {
+        if step.placement == Placement::Member {
+            MEMBER.check(diagnostics, &step.site);
+        } else if let Some(kind) = step.kind {
+            keys_of(kind).check(diagnostics, &step.site);
+            JUDGE.check_under(diagnostics, &step.site, "judge");
+        }
+    }
+}
+
+fn keys_of(kind: Kind) -> Keys {
+    let known: &[&str] = match kind {
+        Kind::Llm => {
+            step_keys!("vars", "model", "prompt", "prompt_string", "system", "schema", "schema_strict", "parser")
+        }
+        Kind::Transform | Kind::Io | Kind::Validate => step_keys!("fn", "inputs"),
+        Kind::Http => step_keys!(
+            "url",
+            "method",
+            "headers",
+            "params",
+            "body",
+            "response_format",
+            "expected_status",
+            "retries",
+            "timeout_seconds"
+        ),
+        Kind::Parallel => step_keys!("steps"),
+        Kind::Condition => step_keys!("if", "then", "else"),
+        Kind::Ensemble => step_keys!("members", "judge", "schema", "prompt"),
+    };
+    let synonyms: &[_] = match kind {
+        Kind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
+        _ => &[("condition", CONDITION_WORDS)],
+    };
+    Keys { known, usual: &["max_attempts", "error_feedback", "retry_on"], synonyms }
+}
