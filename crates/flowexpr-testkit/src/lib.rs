@@ -4,9 +4,11 @@
 
 pub mod any_filter;
 pub mod cases;
+pub mod contexts;
 pub mod extremes;
 pub mod generate;
 pub mod grammars;
+mod host;
 pub mod manual;
 pub mod properties;
 #[cfg(feature = "workflow")]

@@ -1,9 +1,10 @@
 //! What holds for any program and any JSON text. The seeded tests and the fuzz targets both assert it.
 
-use flowexpr::{Context, Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets};
 use serde_json::Value;
 
 use crate::cases;
+use crate::contexts::Contexts;
 use crate::generate::Dice;
 
 const FUEL: u64 = 10_000;
@@ -25,16 +26,16 @@ impl Twins {
     /// They give one value, error and fuel on each form of `tree`, a map, also when the fuel runs out on the way.
     pub fn assert_agreement(&self, tree: &Value, dice: &mut impl Dice) -> Result<String, Error> {
         let Self { optimized, plain } = self;
-        let (text, prepared) = (tree.to_string(), Context::copy_of(tree).unwrap());
-        let (result, burned) = outcome(plain, (&prepared).into(), FUEL);
-        let forms = [("prepared", Input::from(&prepared)), ("serde_json", tree.into()), ("text", (&text).into())];
+        let contexts = Contexts::copy_of(tree);
+        let (text, prepared, forms) = (&contexts.text, &contexts.prepared, contexts.forms());
+        let (result, burned) = outcome(plain, prepared.into(), FUEL);
         for fuel in [FUEL, burned, burned.saturating_sub(1), dice.below(burned as usize + 1) as u64] {
-            let expected = outcome(plain, (&prepared).into(), fuel);
+            let expected = outcome(plain, prepared.into(), fuel);
             for (form, context) in forms {
                 assert_eq!(outcome(optimized, context, fuel), expected, "{plain:?} on {form} {text} with {fuel} fuel");
             }
         }
-        let verdict = plain.test(&prepared);
+        let verdict = plain.test(prepared);
         if let Ok(printed @ ("true" | "false")) = result.as_deref() {
             assert_eq!(verdict, Ok(printed == "true"), "{plain:?} on {text}");
         }

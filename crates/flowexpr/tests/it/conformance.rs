@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use flowexpr::{Context, Data, Engine, Error, Input, Program, Scratch, ToValue, Type};
+use flowexpr::{Data, Engine, Error, Input, Program, Scratch, ToValue, Type};
 use flowexpr_testkit::cases;
+use flowexpr_testkit::contexts::Contexts;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -64,9 +65,8 @@ fn every_case_gives_its_result_in_every_way() {
         if case.mode == "document" {
             continue;
         }
-        let text = case.context.map_or("{}", RawValue::get);
-        let (prepared, tree) = (Context::from_json(text).unwrap(), serde_json::from_str::<Value>(text).unwrap());
-        let plain = case.respond(false, (&prepared).into());
+        let contexts = Contexts::from_json(case.context.map_or("{}", RawValue::get));
+        let plain = case.respond(false, (&contexts.prepared).into());
         if !cases::passes(&case.expect, &plain) {
             failures.push(format!(
                 "{} {}: {:.200}\n  want {}\n  got  {plain}",
@@ -76,12 +76,10 @@ fn every_case_gives_its_result_in_every_way() {
                 case.expect
             ));
         }
-        for (way, context) in
-            [("prepared", Input::from(&prepared)), ("serde_json", (&tree).into()), ("text", text.into())]
-        {
+        for (form, context) in contexts.forms() {
             let response = case.respond(true, context);
             if response != plain {
-                failures.push(format!("{} {} differs on {way}:\n  {plain}\n  {response}", case.dialect, case.id));
+                failures.push(format!("{} {} differs on {form}:\n  {plain}\n  {response}", case.dialect, case.id));
             }
         }
     }
