@@ -19,5 +19,6 @@ mod options;
 mod reference;
 mod schemas;
 mod secrecy;
+mod shortcuts;
 mod type_soundness;
 mod typing;
