@@ -20,14 +20,22 @@
 //! The engine has no I/O, clock or threads, and every evaluation ends within its [`Limits`].
 
 #![forbid(unsafe_code)]
+// Parts of the core serve only some dialects. A build without those leaves them to the linker instead of marking each.
+#![cfg_attr(
+    not(all(feature = "algal", feature = "lemonade", feature = "lwir", feature = "pyconveyor")),
+    allow(dead_code, unused_imports)
+)]
 
 mod analysis;
 mod api;
 mod base;
 mod dialects;
 mod error;
+#[doc(hidden)]
+pub mod internals;
 mod ir;
 mod passes;
+mod program;
 mod runtime;
 mod stdlib;
 mod syntax;
@@ -39,23 +47,33 @@ pub use analysis::handed_on::HandedOn;
 pub use analysis::interpolations::Interpolation;
 pub use analysis::pieces::Piece;
 pub use analysis::references::Reference;
-pub use api::engine::{Engine, Mode};
-pub use api::filter::Filter;
-pub use api::input::Input;
-pub use api::program::{Outcome, Program};
+pub use api::engine::Engine;
+pub use api::sharing::SharedStrings;
 pub use base::interrupt::{is_interrupted, set_interrupt_check};
 pub use base::key_path::{KeyPath, Segment};
 pub use base::limits::Limits;
+pub use base::mode::Mode;
 pub use base::suggest;
-pub use dialects::{Dialect, algal, lemonade, lwir, pyconveyor};
+pub use dialects::Dialect;
+#[cfg(feature = "algal")]
+pub use dialects::algal;
+#[cfg(feature = "lemonade")]
+pub use dialects::lemonade;
+#[cfg(feature = "lwir")]
+pub use dialects::lwir;
+#[cfg(feature = "pyconveyor")]
+pub use dialects::pyconveyor;
 pub use error::diagnostic::{Diagnostic, Fix, Severity};
 pub use error::{Error, ErrorKind, Phase};
+pub use ir::filter::Filter;
 pub use ir::function::Function;
+pub use program::input::Input;
+pub use program::{Outcome, Program};
 pub use runtime::Scratch;
 pub use tools::complete::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use tools::explain::{Explanation, Masker, SecretTexts, Secrets};
 pub use types::{Rename, Type, convert};
 pub use value::{
     Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key, List, Map, Opaque,
-    Operation, SharedOpaque, SharedStrings, Timestamp, ToValue, Unlisted, Value,
+    Operation, SharedOpaque, Timestamp, ToValue, Unlisted, Value,
 };

@@ -1,9 +1,9 @@
 //! The paths whose values reach the result without being looked at.
 
-use crate::api::filter::Filter;
-use crate::api::program::Program;
+use crate::ir::filter::Filter;
 use crate::ir::function::{Moves, Role};
 use crate::ir::{Binding, Expr, Link, Op};
+use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
 

@@ -12,8 +12,8 @@ use self::interpolations::{Interpolation, interpolations};
 use self::pieces::{Piece, pieces};
 use self::reads::Reads;
 use self::references::{Reference, references};
-use crate::api::program::Program;
 use crate::base::key_path::KeyPath;
+use crate::program::Program;
 use crate::types::Type;
 
 impl Program {

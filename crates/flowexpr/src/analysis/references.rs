@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::base::key_path::{KeyPath, Segment};
+use crate::base::span::Span;
+use crate::error::sources::Sources;
 use crate::ir::call::Call;
 use crate::ir::function::Role;
 use crate::ir::{Expr, Link, Op, Path};
-use crate::syntax::{Sources, Span};
 use crate::value::Data;
 
 /// A root and the literal keys after it.

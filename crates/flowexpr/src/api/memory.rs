@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::filter::Filter;
-use super::program::{Compiled, Program};
 use crate::error::diagnostic::Diagnostic;
+use crate::ir::filter::Filter;
 use crate::ir::{Expr, Link, Op};
 use crate::passes::Shortcut;
+use crate::program::{Compiled, Program};
 use crate::stdlib::Pattern;
 use crate::types::Type;
 use crate::types::assertion::Assertion;

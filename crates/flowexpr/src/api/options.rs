@@ -1,12 +1,34 @@
 //! An engine's settings, read from data, so that every interface spells and refuses them alike.
 
-use super::engine::{Engine, choose};
-use crate::base::key_path::Segment;
+use std::str::FromStr;
+
+use super::engine::Engine;
+use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
+use crate::base::mode::Mode;
+use crate::base::suggest::quote;
 use crate::dialects::Dialect;
-use crate::error::{Error, Phase};
+use crate::error::{Error, Phase, choose};
 use crate::types::Type;
 use crate::value::{Data, DataMap};
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        choose("mode", name, &Self::ALL, Self::name)
+    }
+}
+
+/// A path is read as it is displayed, and `.*` means the same as `[*]`.
+impl FromStr for KeyPath {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let examples = r#"`inputs.token`, `rows[*].key` or `headers["X Key"]`"#;
+        Self::parse(text).ok_or_else(|| malformed(&format!("{} is not a path such as {examples}", quote(text))))
+    }
+}
 
 const OPTIONS: [&str; 4] = ["dialect", "types", "returns", "limits"];
 
@@ -74,9 +96,9 @@ impl Engine {
             let roots = roots.map(|(root, declared)| Ok((root, named_type(root, declared)?)));
             engine = engine.with_types(roots.collect::<Result<Vec<_>, Error>>()?);
         }
-        engine.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
+        engine.settings.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
         if let Some(limits) = option("limits") {
-            engine.limits = engine.limits.with_options(limits)?;
+            engine.settings.limits = engine.settings.limits.with_options(limits)?;
         }
         Ok(engine)
     }

@@ -4,14 +4,12 @@
 //! up by address. They are gathered only when a result first holds a long string, and each value is searched only once.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use super::program::Program;
-use crate::Unlisted;
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::Op;
-use crate::value::{Data, Exporter, Opaque, ToData, Value, export};
+use crate::program::Program;
+use crate::value::{Data, Exporter, Opaque, ToData, Unlisted, Value, export};
 
 /// A shorter string is cheaper to copy than to look up.
 const LONG: usize = 128;
@@ -55,38 +53,6 @@ impl SharedStrings {
             }
         }
         self.known.get(&text.as_ptr().addr()).filter(|owner| owner.as_str().map(str::len) == Some(text.len())).cloned()
-    }
-}
-
-impl Data {
-    /// Whether both are the same in every respect. Unlike `==`, this holds for an integer beyond 64 bits and its clone.
-    pub fn is_identical_to(&self, other: &Self) -> bool {
-        match (self, other) {
-            _ if self.address().is_some() && self.address() == other.address() => true,
-            (Self::BigInt(one), Self::BigInt(other)) => one == other,
-            (Self::Float(one), Self::Float(other)) => one.to_bits() == other.to_bits(),
-            (Self::List(one), Self::List(other)) => {
-                one.len() == other.len() && one.iter().zip(other.iter()).all(|(one, other)| one.is_identical_to(other))
-            }
-            (Self::Map(one), Self::Map(other)) => {
-                let mut pairs = one.iter().zip(other.iter());
-                one.len() == other.len() && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_identical_to(other.1))
-            }
-            (Self::Opaque(one), Self::Opaque(other)) => {
-                Arc::ptr_eq(one, other) || (one.handle().is_some() && one.handle() == other.handle())
-            }
-            _ => self == other,
-        }
-    }
-
-    /// Where a string, list or map lies in memory. Clones have the same address.
-    pub fn address(&self) -> Option<usize> {
-        match self {
-            Self::Str(text) => Some(text.as_ptr().addr()),
-            Self::List(list) => Some(Arc::as_ptr(list).addr()),
-            Self::Map(map) => Some(Arc::as_ptr(map).addr()),
-            _ => None,
-        }
     }
 }
 

@@ -1,10 +1,6 @@
 //! The address of a value inside a tree of lists and maps.
 
 use std::fmt;
-use std::str::FromStr;
-
-use super::suggest;
-use crate::error::{Error, Phase};
 
 /// One step of a [`KeyPath`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,7 +21,7 @@ impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, segment) in self.0.iter().enumerate() {
             match segment {
-                Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", crate::Data::from(key.as_str()))?,
+                Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", serde_json::Value::from(key.as_str()))?,
                 Segment::Key(key) if position == 0 => f.write_str(key)?,
                 Segment::Key(key) => write!(f, ".{key}")?,
                 Segment::Index(index) => write!(f, "[{index}]")?,
@@ -36,26 +32,21 @@ impl fmt::Display for KeyPath {
     }
 }
 
-/// Reads a path as it is displayed. `.*` is the same as `[*]`.
-impl FromStr for KeyPath {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
+impl KeyPath {
+    /// Parses a path as it is displayed, and accepts `.*` for `[*]`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let dotted = if text.starts_with('[') { text.to_owned() } else { format!(".{text}") };
         let (mut rest, mut segments) = (dotted.as_str(), Vec::new());
         while !rest.is_empty() {
-            let (segment, after) = first_segment(rest).ok_or_else(|| {
-                let examples = r#"`inputs.token`, `rows[*].key` or `headers["X Key"]`"#;
-                Error::syntax(format!("{} is not a path such as {examples}", suggest::quote(text)))
-                    .in_phase(Phase::Check)
-            })?;
+            let (segment, after) = first_segment(rest)?;
             segments.push(segment);
             rest = after;
         }
-        Ok(Self(segments))
+        Some(Self(segments))
     }
 }
 
+/// Splits `text`, which starts with `.` or `[`, into its first segment and the rest.
 fn first_segment(text: &str) -> Option<(Segment, &str)> {
     if let Some(text) = text.strip_prefix('.') {
         let (key, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
@@ -74,6 +65,7 @@ fn first_segment(text: &str) -> Option<(Segment, &str)> {
     Some((if index == "*" { Segment::Each } else { Segment::Index(index.parse().ok()?) }, rest))
 }
 
+/// Returns whether `key` can be written after a dot, without quotes.
 fn is_plain(key: &str) -> bool {
     !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
 }

@@ -3,4 +3,6 @@
 pub(crate) mod interrupt;
 pub(crate) mod key_path;
 pub(crate) mod limits;
+pub(crate) mod mode;
+pub(crate) mod span;
 pub mod suggest;

@@ -1,55 +1,85 @@
-//! The languages. Each is a parser that says what it means in the shared tree.
+//! The languages, and the registry that lists them. Each is a parser that says what it means in the shared tree.
 
+#[cfg(feature = "algal")]
 pub mod algal;
 pub(crate) mod flow;
+#[cfg(feature = "lemonade")]
 pub mod lemonade;
+#[cfg(feature = "lwir")]
 pub mod lwir;
+#[cfg(feature = "pyconveyor")]
 pub mod pyconveyor;
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::analysis::typing::Typing;
-use crate::api::engine::{Mode, choose};
 use crate::base::limits::Limits;
-use crate::error::Error;
+use crate::error::{Error, choose};
 use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
-use crate::runtime::Scratch;
-use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, template};
-use crate::value::print::Style;
-use crate::value::{Data, Key, Node, Value};
+use crate::syntax::language::Language;
 
-/// An expression language.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Dialect {
-    /// Strict and typed, with filters and time. The one to choose for a new engine.
-    #[default]
-    Flow,
+/// Defines [`Dialect`] from one line for each host dialect: its variant, its name and its [`Language`].
+/// The name is also that of its cargo feature.
+macro_rules! registry {
+    ($($(#[$doc:meta])* $variant:ident($name:literal, $language:path),)*) => {
+        /// An expression language. Each but `flow` is behind the cargo feature of its name.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub enum Dialect {
+            /// This dialect is strict and typed, with filters and time. Choose it for a new engine.
+            #[default]
+            Flow,
+            $($(#[$doc])* #[cfg(feature = $name)] $variant,)*
+        }
+
+        impl Dialect {
+            /// Every dialect of this build.
+            pub const ALL: [Self; 1 $(+ cfg!(feature = $name) as usize)*] =
+                [Self::Flow, $(#[cfg(feature = $name)] Self::$variant,)*];
+
+            /// The name that [`FromStr`] reads, such as `flow`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    Self::Flow => "flow",
+                    $(#[cfg(feature = $name)] Self::$variant => $name,)*
+                }
+            }
+
+            pub(crate) fn language(self) -> &'static dyn Language {
+                match self {
+                    Self::Flow => &flow::Flow,
+                    $(#[cfg(feature = $name)] Self::$variant => &$language,)*
+                }
+            }
+        }
+    };
+}
+
+registry! {
     /// The `${path}` references and conditions of Lemonade's job recipes.
-    Lemonade,
+    Lemonade("lemonade", lemonade::Lemonade),
     /// `algal.expr.v1`: programs as JSON, with fuel that is exact by contract.
-    Algal,
+    Algal("algal", algal::Algal),
     /// The `{{ }}` expressions of Little Workflow's LWIR documents.
-    Lwir,
+    Lwir("lwir", lwir::Lwir),
     /// The subset of Python in pyconveyor's pipelines.
-    Pyconveyor,
+    Pyconveyor("pyconveyor", pyconveyor::Pyconveyor),
 }
 
 impl Dialect {
-    /// Every dialect.
-    pub const ALL: [Self; 5] = [Self::Flow, Self::Lemonade, Self::Algal, Self::Lwir, Self::Pyconveyor];
+    /// Whether a program is a JSON value, as in `algal`, instead of a string.
+    pub fn has_json_programs(self) -> bool {
+        self.language().has_json_programs()
+    }
 
-    /// The name that [`FromStr`] reads, such as `flow`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Flow => "flow",
-            Self::Lemonade => "lemonade",
-            Self::Algal => "algal",
-            Self::Lwir => "lwir",
-            Self::Pyconveyor => "pyconveyor",
-        }
+    /// Whether programs ask the host what each [`Operation`](crate::Operation) on its objects gives, as in
+    /// `pyconveyor`. A host then passes every object that is not plain data as an [`Opaque`](crate::Opaque) value.
+    pub fn operates_on_host_objects(self) -> bool {
+        self.language().operates_on_host_objects()
+    }
+
+    /// Whether every number in a result is a double, as in JavaScript, so that large integers are rounded.
+    pub fn has_only_doubles(self) -> bool {
+        self.language().json().doubles
     }
 
     /// The built-in filters or functions, under the heading of their subject.
@@ -68,16 +98,6 @@ impl Dialect {
     pub fn limits(self) -> Limits {
         Limits { fuel: self.language().gate().map_or(Limits::DEFAULT.fuel, |gate| gate.usual_fuel), ..Limits::DEFAULT }
     }
-
-    pub(crate) fn language(self) -> &'static dyn Language {
-        match self {
-            Self::Flow => &flow::Flow,
-            Self::Lemonade => &lemonade::Lemonade,
-            Self::Algal => &algal::Algal,
-            Self::Lwir => &lwir::Lwir,
-            Self::Pyconveyor => &pyconveyor::Pyconveyor,
-        }
-    }
 }
 
 impl FromStr for Dialect {
@@ -92,82 +112,4 @@ impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
-}
-
-/// All that the engine asks of a dialect.
-pub(crate) trait Language: Sync {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error>;
-
-    /// The source that an expression written as text stands for, if that is not the text itself.
-    fn read(&self, _text: &str) -> Option<Result<Data, Error>> {
-        None
-    }
-
-    /// How a condition's value becomes a bool.
-    fn condition_rule(&self) -> &'static Connective;
-
-    /// How a result is printed as JSON.
-    fn json(&self) -> &'static Style;
-
-    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
-        &[]
-    }
-
-    /// Describes the spelling of the dialect for completion.
-    fn notation(&self) -> Notation;
-
-    fn typing(&self) -> Typing {
-        Typing::Dynamic
-    }
-
-    fn gate(&self) -> Option<&'static Gate> {
-        None
-    }
-
-    /// Adds the dialect's code and hints to an error that already has its place.
-    fn finish_error(&self, error: Error) -> Error {
-        error
-    }
-}
-
-/// A dialect whose sources are text.
-pub(crate) trait Grammar: Language {
-    /// Parses the rest of the cursor as one bare expression.
-    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error>;
-
-    /// Parses the source of a condition. The engine reduces its value to a bool.
-    fn condition(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
-        self.expression(compiler, cursor)
-    }
-
-    /// Parses one string of a template. With `as_text`, even a lone interpolation gives text.
-    fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error>;
-
-    /// Refuses a key that a template's maps may not have.
-    fn check_key(&self, _key: &str) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// What [`Language::compile`] is for such a dialect.
-    fn parse(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
-        if mode == Mode::Template {
-            return template(self, compiler, source);
-        }
-        let cursor = compiler.open(source)?;
-        match mode {
-            Mode::Condition => Ok(self.condition(compiler, cursor)?.into_condition(self.condition_rule())),
-            Mode::Text => self.string(compiler, cursor, true),
-            _ => self.expression(compiler, cursor),
-        }
-    }
-}
-
-/// A contract that bounds each run as a whole: its budget, all of its context, and its result.
-pub(crate) struct Gate {
-    pub usual_fuel: u64,
-    /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
-    pub passes: fn(&Data, &[Key], u64) -> bool,
-    /// For any other: the context to run on, or why there is no run.
-    pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
-    pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

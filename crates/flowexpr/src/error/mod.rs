@@ -6,7 +6,8 @@ pub(crate) mod sources;
 use std::fmt;
 use std::ops::Range;
 
-use crate::syntax::Span;
+use crate::base::span::Span;
+use crate::base::suggest;
 use crate::value::Data;
 use diagnostic::{Diagnostic, Fix, Severity};
 
@@ -249,3 +250,17 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The one of `choices` that is called `name`.
+pub(crate) fn choose<T: Copy>(
+    what: &str,
+    name: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    choices.iter().copied().find(|&choice| name_of(choice) == name).ok_or_else(|| {
+        let known = suggest::listing(choices.iter().map(|&choice| name_of(choice)));
+        Error::argument(format!("there is no {what} {}; the {what}s are {known}", suggest::quote(name)))
+            .in_phase(Phase::Check)
+    })
+}

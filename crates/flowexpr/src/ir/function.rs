@@ -2,9 +2,9 @@
 
 use super::Link;
 use super::call::{Call, Rescue};
-use crate::base::limits::Meter;
 use crate::error::{Error, ErrorKind};
 use crate::runtime::{Evaluated, Machine};
+use crate::value::meter::Meter;
 use crate::value::{Value, whole};
 
 /// A built-in filter or function, as [`Dialect::functions`](crate::Dialect::functions) lists them.

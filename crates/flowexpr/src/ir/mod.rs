@@ -5,15 +5,16 @@
 //! Runs of operators, filters and `else` branches are flat, so only brackets make the tree deep.
 
 pub(crate) mod call;
+pub(crate) mod filter;
 pub(crate) mod function;
 
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
+use crate::base::span::Span;
 use crate::error::Error;
 use crate::passes::Shortcut;
 use crate::runtime::{Evaluated, Machine, Stuck};
-use crate::syntax::Span;
 use crate::types::{Leaf, Type};
 use crate::value::print::Style;
 use crate::value::{Data, Key, Name, Need, Value};

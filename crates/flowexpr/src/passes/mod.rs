@@ -7,12 +7,13 @@ pub(crate) use crate::runtime::fast::check::Scope;
 pub(crate) use crate::runtime::fast::formula::Formula;
 pub(crate) use crate::runtime::fast::guard::Guard;
 
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
+use crate::error::sources::Sources;
 use crate::ir::call::Call;
 use crate::ir::function::Role;
 use crate::ir::{Expr, Link, Op};
 use crate::runtime::{Machine, Scratch};
-use crate::syntax::Sources;
+use crate::value::meter::Meter;
 use crate::value::{Data, Node, ToData, Value, export};
 
 /// What folding may spend on one program, in fuel and in bytes of results.

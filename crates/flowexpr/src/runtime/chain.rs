@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Done, Machine, Miss, Stop};
-use crate::base::limits::REPEATABLE_FUEL;
+use crate::base::span::Span;
 use crate::ir::call::{Call, Eager};
 use crate::ir::{Chain, Link};
-use crate::syntax::Span;
 use crate::value::Value;
+use crate::value::meter::REPEATABLE_FUEL;
 
 impl<'a> Machine<'a> {
     #[inline(never)]

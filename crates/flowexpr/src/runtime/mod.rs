@@ -17,11 +17,11 @@ use foldhash::fast::RandomState;
 pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
-use crate::base::limits::Meter;
 use crate::error::Error;
+use crate::error::sources::Sources;
 use crate::ir::{Choice, Expr, Link, Logic, Op, Text, Truth};
 use crate::passes::Shortcut;
-use crate::syntax::Sources;
+use crate::value::meter::Meter;
 use crate::value::print::{Printer, Style};
 use crate::value::{Data, List, Map, Name, Node, Place, ToValue, Value};
 

@@ -3,10 +3,11 @@
 //! Programs catch misses all the time, so a miss only notes what was sought. Its message and
 //! suggestion are made once it is certain that nothing catches it.
 
+use crate::base::span::Span;
 use crate::base::suggest;
+use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Link, Path};
-use crate::syntax::{Sources, Span};
 use crate::value::{Data, Value};
 
 pub(crate) type Evaluated<'a> = Result<Value<'a>, Stop>;

@@ -2,10 +2,10 @@
 
 use super::strings::joined;
 use super::zone;
-use crate::base::limits::Meter;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
 use crate::runtime::{Evaluated, Machine};
+use crate::value::meter::Meter;
 use crate::value::{Duration, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;

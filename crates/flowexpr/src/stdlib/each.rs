@@ -1,13 +1,13 @@
 //! Filters whose argument is evaluated for each element.
 
 use super::{order, sort};
-use crate::base::limits::Meter;
 use crate::error::Error;
 use crate::ir::function::{Function, Moves, Role};
 use crate::ir::{Link, Truth};
 use crate::passes::Shortcut;
 use crate::runtime::fast::pipeline;
 use crate::runtime::{Evaluated, Machine, Miss};
+use crate::value::meter::Meter;
 use crate::value::{List, ListBuilder, MapBuilder, Node, Place, Value, with_places};
 
 const ONE: (usize, usize) = (1, 1);

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::arithmetic::{self, Sum};
 use super::{Distinct, sort};
-use crate::base::limits::Meter;
 use crate::ir::function::{Arithmetic, Function, Moves, Role};
 use crate::runtime::{Evaluated, Machine, Miss};
+use crate::value::meter::Meter;
 use crate::value::{Value, equality, with_values};
 
 const EMPTY: Miss<'static> = Miss::nothing("the list is empty");

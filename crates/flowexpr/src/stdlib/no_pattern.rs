@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::base::limits::Meter;
 use crate::error::{Error, ErrorKind};
+use crate::value::meter::Meter;
 
 pub(crate) enum Pattern {}
 

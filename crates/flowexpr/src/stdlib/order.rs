@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::look_alike::{self, Notation};
-use crate::base::limits::Meter;
 use crate::error::Error;
 use crate::runtime::Machine;
 use crate::value::equality::{self, charge_texts};
+use crate::value::meter::Meter;
 use crate::value::{Timestamp, Value, compare_numbers, with_values};
 
 /// The truth of a dialect in which nothing but a bool has any.

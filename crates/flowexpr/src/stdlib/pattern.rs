@@ -15,8 +15,8 @@ use regex_automata::util::iter::Searcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::base::interrupt::is_interrupted;
-use crate::base::limits::Meter;
 use crate::error::{Error, ErrorKind};
+use crate::value::meter::Meter;
 
 /// A text this short costs little even if every match scans it again.
 const SHORT_TEXT: usize = 128;

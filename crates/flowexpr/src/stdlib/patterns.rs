@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::Pattern;
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::Link;
 use crate::ir::function::Function;
 use crate::runtime::{Evaluated, Machine, Miss, Stop};
+use crate::value::meter::Meter;
 use crate::value::print::Printer;
 use crate::value::{Data, Value};
 

@@ -6,9 +6,9 @@ use std::sync::{LazyLock, OnceLock};
 use jiff::civil::DateTime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
-use crate::base::limits::Meter;
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
+use crate::value::meter::Meter;
 use crate::value::{Timestamp, Value};
 
 /// What it costs to look a time up in a zone.

@@ -1,21 +1,52 @@
 //! What one compilation gathers while a dialect's parser runs.
 
-use super::{Cursor, Sources, Span};
-use crate::api::engine::Engine;
-use crate::base::limits::Meter;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::Cursor;
+use crate::base::limits::Limits;
+use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::diagnostic::{Diagnostic, Severity};
-use crate::error::sources::Place;
-use crate::value::{Key, Value};
+use crate::error::sources::{Place, Sources};
+use crate::ir::filter::Filter;
+use crate::types::Type;
+use crate::value::meter::Meter;
+use crate::value::{Key, Table, Value};
 
 pub(crate) const MOST_WARNINGS: usize = 1_000;
 
+/// What a host has configured on its engine, apart from the dialect.
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    pub limits: Limits,
+    /// The declared roots. With `None`, a program may read any root.
+    pub types: Option<Arc<Table<Type>>>,
+    /// The type that each result is converted to.
+    pub returns: Option<Type>,
+    pub filters: Table<Arc<Filter>>,
+    /// The fuel that all clones of an engine have left for compiling patterns.
+    pub shared_budget: Option<Arc<AtomicU64>>,
+}
+
+impl Settings {
+    /// Does `work` on `budget`, and on the shared one.
+    pub fn spend<T>(&self, budget: &mut Meter<'_>, work: impl FnOnce(&mut Meter<'_>) -> T) -> T {
+        let Some(shared) = &self.shared_budget else { return work(budget) };
+        let before = budget.left.min(shared.load(Relaxed));
+        budget.left = before;
+        let outcome = work(budget);
+        shared.update(Relaxed, Relaxed, |left| left.saturating_sub(before - budget.left));
+        outcome
+    }
+}
+
 pub(crate) struct Compiler<'e> {
-    pub engine: &'e Engine,
+    pub settings: &'e Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
-    /// Roots that a [`Gate`](crate::dialects::Gate) must find in the context, even if they are never read.
+    /// Roots that a [`Gate`](super::language::Gate) must find in the context, even if they are never read.
     pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
     pub budget: Meter<'e>,
@@ -24,10 +55,10 @@ pub(crate) struct Compiler<'e> {
 }
 
 impl<'e> Compiler<'e> {
-    pub fn new(engine: &'e Engine) -> Self {
-        let budget = Meter::for_compiling(&engine.limits);
+    pub fn new(settings: &'e Settings) -> Self {
+        let budget = Meter::for_compiling(&settings.limits);
         Self {
-            engine,
+            settings,
             sources: Sources::default(),
             warnings: Vec::new(),
             key_count: 0,
@@ -54,18 +85,18 @@ impl<'e> Compiler<'e> {
         'e: 's,
     {
         self.count_bytes(text.len())?;
-        Ok(Cursor::new(text, self.sources.add(text, place), &self.engine.limits))
+        Ok(Cursor::new(text, self.sources.add(text, place), &self.settings.limits))
     }
 
     pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         // Spans have 32 bits.
-        let max = self.engine.limits.document_bytes.min(i32::MAX as usize);
+        let max = self.settings.limits.document_bytes.min(i32::MAX as usize);
         self.bytes += bytes;
         if self.bytes <= max { Ok(()) } else { Err(Error::limit("the source is too long", "document_bytes", max)) }
     }
 
     pub(super) fn count_nodes(&mut self, nodes: usize) -> Result<(), Error> {
-        let max = self.engine.limits.document_nodes;
+        let max = self.settings.limits.document_nodes;
         self.nodes += nodes;
         if self.nodes <= max {
             return Ok(());

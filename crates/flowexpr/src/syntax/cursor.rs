@@ -1,7 +1,7 @@
 //! A position in one source string, with the bounds on an expression's size and nesting.
 
-use super::Span;
 use crate::base::limits::Limits;
+use crate::base::span::Span;
 use crate::error::Error;
 
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 
 mod compiler;
 mod cursor;
+pub(crate) mod language;
 pub(crate) mod notation;
 mod template;
 
-pub(crate) use crate::error::sources::{Sources, Span};
-pub(crate) use compiler::{Compiler, MOST_WARNINGS};
+pub(crate) use compiler::{Compiler, MOST_WARNINGS, Settings};
 pub(crate) use cursor::Cursor;
 pub(crate) use template::{TextBuilder, template};

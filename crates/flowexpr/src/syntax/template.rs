@@ -1,8 +1,9 @@
 //! Templates: trees whose strings hold interpolations.
 
-use super::{Compiler, Span};
+use super::Compiler;
+use super::language::Grammar;
 use crate::base::key_path::Segment;
-use crate::dialects::Grammar;
+use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::Place;
 use crate::ir::{Expr, Op, Text};
@@ -25,7 +26,7 @@ struct Walk<'w, 'e, L: ?Sized> {
 
 impl<L: Grammar + ?Sized> Walk<'_, '_, L> {
     fn value(&mut self, source: Value<'_>, place: Place, depth: usize) -> Result<Expr, Error> {
-        let limits = &self.compiler.engine.limits;
+        let limits = &self.compiler.settings.limits;
         self.compiler.count_nodes(1)?;
         let op = match source {
             Value::Str(text) => {

@@ -10,13 +10,14 @@ use bumpalo::Bump;
 use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
 use super::{Conversions, Type};
 use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::Error;
+use crate::error::sources::Sources;
 use crate::ir::{Declared, Path};
 use crate::runtime::{Machine, Scratch};
-use crate::syntax::Sources;
 use crate::value::equality::{equal, exact};
+use crate::value::meter::Meter;
 use crate::value::{Data, List, ListBuilder, Map, MapBuilder, Need, Node, Timestamp, ToValue, Value, whole};
 
 /// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.

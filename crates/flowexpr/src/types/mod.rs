@@ -22,11 +22,12 @@ pub use schema::Rename;
 use shape::{Graph, Id, Shape};
 
 use crate::analysis::typing::Typing;
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::ir::function::Function;
 use crate::ir::{Declared, Expr, Link, Op};
+use crate::value::meter::Meter;
 use crate::value::{Table, ToValue, Value};
 
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.

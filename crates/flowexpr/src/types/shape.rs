@@ -6,9 +6,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::assertion::Assertion;
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::stdlib::Pattern;
+use crate::value::meter::Meter;
 use crate::value::{Data, Table, Value};
 
 /// A position in a [`Graph`].

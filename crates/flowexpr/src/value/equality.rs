@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 
 use super::{List, Map, Nodes, ToValue, Value, compare_numbers, same_text};
-use crate::base::limits::Meter;
 use crate::error::Error;
+use crate::value::meter::Meter;
 
 /// Strings up to this long are compared for the price of the operator alone.
 pub(crate) const SHORT_TEXT: usize = 256;

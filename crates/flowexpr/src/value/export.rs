@@ -6,8 +6,9 @@ use bumpalo::Bump;
 
 use super::map::Record;
 use super::{Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::error::Error;
+use crate::value::meter::Meter;
 
 /// Builds the host's own values from a result, for [`Program::export`](crate::Program::export).
 pub trait Exporter {

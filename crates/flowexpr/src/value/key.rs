@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 use compact_str::CompactString;
 
 use crate::base::key_path::Segment;
-use crate::syntax::Span;
+use crate::base::span::Span;
 
 /// Two words that identify a text of up to 15 bytes, and tell most longer ones apart.
 #[derive(Clone, Copy, PartialEq, Eq)]

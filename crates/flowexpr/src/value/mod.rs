@@ -12,6 +12,7 @@ pub(crate) mod key_order;
 mod list;
 mod map;
 mod measure;
+pub(crate) mod meter;
 mod need;
 mod node;
 mod nodes;
@@ -28,7 +29,6 @@ mod unlisted;
 
 use std::fmt;
 
-pub use crate::api::sharing::SharedStrings;
 pub use context::Context;
 pub(crate) use decimal::Decimal;
 pub use duration::Duration;

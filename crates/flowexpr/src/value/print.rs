@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use super::json::plain_prefix;
 use super::{Answer, Decimal, Map, Opaque, Operation, Value, whole};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::error::Error;
+use crate::value::meter::Meter;
 
 /// How values are spelled.
 pub(crate) struct Style {

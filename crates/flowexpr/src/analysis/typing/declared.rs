@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::kinds::Kinds;
 use super::ty::{DEEPEST, Form, Ty, Types};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::types::shape::{ANY, Graph, Id, Ids, ListShape, MapShape, NEVER, Shape};
 use crate::types::{Composer, Type};
+use crate::value::meter::Meter;
 
 impl<'t> Types<'t> {
     pub fn declared(&self, ty: &'t Type) -> Ty<'t> {

@@ -3,12 +3,13 @@
 use super::kinds::Kinds;
 use super::ty::{Form, Ty, Types};
 use super::{Checker, Operand};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::Error;
 use crate::ir::function::Role;
 use crate::ir::{Expr, Link, Op};
 use crate::value::equality::{equal, exact};
+use crate::value::meter::Meter;
 use crate::value::{Data, ToValue};
 
 pub(super) fn is_member(value: &Data, members: &[Data]) -> bool {

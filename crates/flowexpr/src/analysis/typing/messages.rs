@@ -6,10 +6,10 @@ use super::overloads::UNBOUND;
 use super::signature::{self, Signature, Term};
 use super::ty::{Fit, Step, Ty};
 use super::{Checker, Operand, Typing};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
-use crate::syntax::Span;
 use crate::types::Type;
 
 /// How many declared keys a suggestion is chosen among.

@@ -29,11 +29,13 @@ use kinds::Kinds;
 use narrowing::Fact;
 use ty::{Fit, Ty, Types};
 
-use crate::api::engine::Mode;
+use crate::base::mode::Mode;
+use crate::base::span::Span;
 use crate::error::Error;
+use crate::error::sources::Sources;
 use crate::ir::{Expr, Op};
 use crate::runtime::Scratch;
-use crate::syntax::{Compiler, MOST_WARNINGS, Sources, Span};
+use crate::syntax::{Compiler, MOST_WARNINGS};
 use crate::types::Type;
 use crate::value::Table;
 
@@ -50,7 +52,7 @@ pub(crate) enum Typing {
 
 /// Fails with the first fault of type in `root`, and adds the warnings to `compiler`.
 pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Compiler<'_>) -> Result<(), Error> {
-    let roots = compiler.engine.types.as_deref();
+    let roots = compiler.settings.types.as_deref();
     if typing == Typing::Dynamic || roots.is_none() && (typing == Typing::Advisory || glance::glance(root).is_some()) {
         return Ok(());
     }

@@ -6,8 +6,9 @@ use super::kinds::Kinds;
 use super::ty::{Step, Ty};
 use super::{Checker, Typing};
 use crate::analysis::references::references;
-use crate::api::engine::{Engine, Mode};
+use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
+use crate::base::mode::Mode;
 use crate::ir::function::Role;
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::syntax::Compiler;
@@ -30,12 +31,16 @@ pub(crate) struct Sight {
 /// `None` if `draft`, a bare expression, does not parse.
 pub(crate) fn probe(engine: &Engine, draft: &str) -> Option<Sight> {
     let (language, mut undeclared) = (engine.dialect.language(), engine.clone());
-    undeclared.types = None;
-    let source = language.read(draft).unwrap_or_else(|| Ok(draft.into())).ok()?;
-    let mut compiler = Compiler::new(&undeclared);
+    undeclared.settings.types = None;
+    let source = language
+        .has_json_programs()
+        .then(|| crate::value::Data::from_json(draft))
+        .unwrap_or_else(|| Ok(draft.into()))
+        .ok()?;
+    let mut compiler = Compiler::new(&undeclared.settings);
     let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
 
-    let (arena, roots) = (Bump::new(), engine.types.as_deref());
+    let (arena, roots) = (Bump::new(), engine.settings.types.as_deref());
     let checker = Checker { narrows: true, ..Checker::new(&arena, language.typing(), roots, &compiler.sources, None) };
     let mut descent = Descent { checker, names: Vec::new() };
     let subject = descent.subject(&root);

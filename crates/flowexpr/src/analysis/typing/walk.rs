@@ -7,10 +7,10 @@ use super::insides::Listing;
 use super::kinds::Kinds;
 use super::ty::{Fit, Form, Step, Ty};
 use super::{Checker, Operand, Typing, signature};
-use crate::api::filter::Filter;
+use crate::base::span::Span;
+use crate::ir::filter::Filter;
 use crate::ir::function::{Arithmetic, Role};
 use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Text};
-use crate::syntax::Span;
 use crate::types::Type;
 use crate::value::{Data, Name};
 

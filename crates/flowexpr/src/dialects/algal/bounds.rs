@@ -5,9 +5,9 @@ use bumpalo::Bump;
 use super::faults;
 use crate::base::limits::Limits;
 use crate::base::suggest;
-use crate::dialects::Gate;
 use crate::error::{Error, Phase};
 use crate::runtime::Scratch;
+use crate::syntax::language::Gate;
 use crate::value::{Data, HostMap, Key, List, Map, Measure, Node, Value, with_values};
 
 #[derive(Clone, Copy)]

@@ -11,12 +11,13 @@ use super::faults::{self, truth};
 use super::operands::{MANY, as_index};
 use super::scopes::{ACCESS, GET_NAMED, GET_STEPS};
 use crate::base::key_path::Segment;
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op};
+use crate::syntax::Compiler;
 use crate::syntax::notation::SpecialForm;
-use crate::syntax::{Compiler, Span};
 use crate::value::print::{JSON, Style};
 use crate::value::{Data, Key, List, Map, Measure, Name, Value};
 
@@ -225,7 +226,7 @@ impl<'v> Walk<'_, '_, 'v> {
     /// A name of the context. Unless names are declared, each run's context declares them.
     fn root(&mut self, name: &str, span: Span) -> Result<Key, Error> {
         let key = self.compiler.key(Some(name), None, span);
-        match &self.compiler.engine.types {
+        match &self.compiler.settings.types {
             Some(declared) if declared.get(name).is_none() => {
                 let hint = suggest::hint(name, "names", || declared.keys().chain(self.scope.iter().copied()));
                 return Err(faults::unbound(name, true).with_hints(hint).at(span));

@@ -4,12 +4,13 @@ use std::fmt;
 
 use super::Output;
 use super::requests::contractual;
-use crate::api::engine::{Engine, Mode, choose};
-use crate::api::input::Input;
-use crate::api::program::Program;
+use crate::api::engine::Engine;
 use crate::base::limits::Limits;
+use crate::base::mode::Mode;
 use crate::dialects::Dialect;
-use crate::error::{Error, ErrorKind, Phase};
+use crate::error::{Error, ErrorKind, Phase, choose};
+use crate::program::Program;
+use crate::program::input::Input;
 use crate::runtime::Scratch;
 use crate::types::Type;
 use crate::value::{Data, ToValue};

@@ -22,15 +22,15 @@ pub use output::Output;
 pub use requests::{check, evaluate};
 use sha2::{Digest, Sha256};
 
-use super::{Gate, Language};
-use crate::api::engine::Mode;
-use crate::error::{Error, ErrorKind, Phase};
+use crate::base::mode::Mode;
+use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::syntax::Compiler;
+use crate::syntax::language::{Gate, Language};
 use crate::syntax::notation::Notation;
 use crate::value::print::{JSON, Style, labelled_digest};
-use crate::value::{Data, ToValue, Value, key_order};
+use crate::value::{ToValue, Value, key_order};
 
 /// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
 ///
@@ -67,8 +67,8 @@ impl Language for Algal {
         }
     }
 
-    fn read(&self, text: &str) -> Option<Result<Data, Error>> {
-        Some(Data::from_json(text).map_err(|error| self.finish_error(error.in_phase(Phase::Check))))
+    fn has_json_programs(&self) -> bool {
+        true
     }
 
     fn notation(&self) -> Notation {

@@ -2,7 +2,8 @@
 
 use super::bounds::bad_budget;
 use super::{CANONICAL, faults};
-use crate::api::engine::{Engine, Mode};
+use crate::api::engine::Engine;
+use crate::base::mode::Mode;
 use crate::dialects::Dialect;
 use crate::error::Error;
 use crate::runtime::Scratch;

@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use super::CANONICAL;
 use super::faults::{mismatch, truth, type_name};
 use super::operands::{Args, op};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::function::{Function, Relation, Role};
 use crate::runtime::{Evaluated, Machine};
+use crate::value::meter::Meter;
 use crate::value::{Measure, Value, equality, key_order};
 
 macro_rules! ordering {

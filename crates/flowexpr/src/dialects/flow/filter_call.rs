@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::operators::NOT;
 use super::parser::{Parser, is_keyword};
-use crate::api::filter::{EXTENSION, Filter};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
+use crate::ir::filter::{EXTENSION, Filter};
 use crate::ir::function::Function;
 use crate::ir::{Binding, Link};
 use crate::stdlib;
-use crate::syntax::Span;
 use crate::value::Name;
 
 pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
@@ -94,7 +94,7 @@ impl<'s> Parser<'_, '_, 's> {
         if let Some(function) = core_filter(name) {
             return Ok(link(function));
         }
-        if let Some(filter) = self.compiler.engine.filters.get(name) {
+        if let Some(filter) = self.compiler.settings.filters.get(name) {
             return Ok(Link { prepared: Some(Arc::<Filter>::clone(filter)), ..link(&EXTENSION) });
         }
         let error =
@@ -116,7 +116,7 @@ impl<'s> Parser<'_, '_, 's> {
                 .with_help(format!("to read a key of the result, write {}", suggest::quote(&format!("{grouped}{key}"))))
                 .with_fix(call, grouped);
         }
-        match usual_name(name).or_else(|| suggest::nearest(name, self.compiler.engine.filters.keys())) {
+        match usual_name(name).or_else(|| suggest::nearest(name, self.compiler.settings.filters.keys())) {
             Some(near) => error.with_help(format!("did you mean `{near}`?")),
             None => error,
         }
@@ -132,7 +132,7 @@ impl<'s> Parser<'_, '_, 's> {
             error.with_hints(link.function.is_per_element().then_some(usage))
         })?;
         link.function.prepare.map_or(Ok(()), |prepare| {
-            self.compiler.engine.spend(&mut self.compiler.budget, |budget| prepare(link, budget))
+            self.compiler.settings.spend(&mut self.compiler.budget, |budget| prepare(link, budget))
         })
     }
 }

@@ -9,24 +9,19 @@ mod traps;
 
 use parser::Parser;
 
-use super::{Grammar, Language};
 use crate::analysis::typing::Typing;
-use crate::api::engine::Mode;
+use crate::base::mode::Mode;
 use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::stdlib;
+use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::Value;
 use crate::value::print::{JSON, Style};
 
 pub(super) struct Flow;
-
-/// Whether `name` has the form `namespace.name`.
-pub(crate) fn is_extension_name(name: &str) -> bool {
-    name.split_once('.').is_some_and(|(namespace, name)| parser::is_name(namespace) && parser::is_name(name))
-}
 
 impl Grammar for Flow {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {

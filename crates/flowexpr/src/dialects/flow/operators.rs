@@ -1,11 +1,11 @@
 //! What the operators and paths of `flow` mean.
 
-use crate::base::limits::Meter;
 use crate::error::ErrorKind;
 use crate::ir::function::{Arithmetic, Function, Relation, Role};
 use crate::ir::{Access, Connective, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck};
 use crate::stdlib::{arithmetic, order};
+use crate::value::meter::Meter;
 use crate::value::{Value, position_in};
 
 pub(super) static AND: Connective = Connective::lazy("and", false, order::only_bools);

@@ -6,11 +6,12 @@
 use smallvec::SmallVec;
 
 use super::operators::*;
+use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Choice, Connective, Expr, Link, Logic, Op};
 use crate::stdlib::order;
-use crate::syntax::{Compiler, Cursor, Span};
+use crate::syntax::{Compiler, Cursor};
 
 pub(super) struct Parser<'p, 'e, 's> {
     pub compiler: &'p mut Compiler<'e>,

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::operators::{ACCESS, INDEX};
 use super::parser::{Parser, is_keyword, is_name_byte};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::Error;
 use crate::ir::{Expr, Link, Op};
-use crate::syntax::Span;
 use crate::value::{Data, Key, Name, Table};
 
 impl<'s> Parser<'_, '_, 's> {

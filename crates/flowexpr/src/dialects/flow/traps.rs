@@ -2,10 +2,10 @@
 
 use super::filter_call::{core_filter, usual_name};
 use super::parser::{Level, Parser, is_keyword, is_name, is_name_byte, is_space};
+use crate::base::span::Span;
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Expr, Link, Op};
-use crate::syntax::Span;
 use crate::value::{Data, Duration, whole};
 
 /// A syntax error at `span`, which `replacement` mends.

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::api::program::Program;
 use crate::base::limits::Limits;
 use crate::ir::{Expr, Link, Op};
+use crate::program::Program;
 use crate::value::{Data, Key};
 
 /// What a test is there to keep from the rest of its condition.

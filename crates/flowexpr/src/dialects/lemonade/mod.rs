@@ -7,10 +7,10 @@ mod parser;
 
 pub use guards::{FutileGuard, Hazard, futile_guard};
 
-use super::{Grammar, Language};
-use crate::api::engine::Mode;
+use crate::base::mode::Mode;
 use crate::error::Error;
 use crate::ir::{Connective, Expr, Op};
+use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, write_pointed_float};

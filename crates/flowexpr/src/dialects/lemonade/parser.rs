@@ -2,11 +2,12 @@
 
 use super::number;
 use super::operators::{ACCESS, AND, COMPARISONS, NEGATE, NOT, OR, PRODUCTS, SUMS};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr, Link, Op};
-use crate::syntax::{Compiler, Cursor, Span};
+use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
 const SYMBOLS: [&str; 15] = ["&&", "||", "==", "!=", "<=", ">=", "!", "<", ">", "+", "-", "*", "/", "(", ")"];

@@ -10,13 +10,13 @@ use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
-use super::{Grammar, Language};
 use crate::analysis::typing::Typing;
-use crate::api::engine::Mode;
+use crate::base::mode::Mode;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
+use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, labelled_digest};

@@ -3,11 +3,12 @@
 use super::functions::FUNCTIONS;
 use super::operators::{AND, COMPARISONS, OR};
 use super::{INVALID, INVALID_ROOT, check_key, is_space, paths};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr, Link, Op};
-use crate::syntax::{Compiler, Cursor, Span};
+use crate::syntax::{Compiler, Cursor};
 use crate::value::{Data, Key};
 
 pub(crate) const ROOTS: [&str; 5] = ["input", "item", "step", "steps", "workflow"];
@@ -188,7 +189,7 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     fn path(&mut self, root: &str, head: Span) -> Result<Expr, Error> {
         // An undeclared `item` is refused here, and not after parsing, so that the leftmost fault is the one reported.
-        let types = self.compiler.engine.types.as_ref();
+        let types = self.compiler.settings.types.as_ref();
         let roots =
             || ROOTS.into_iter().filter(|&root| root != "item" || types.is_none_or(|types| types.get(root).is_some()));
         if !roots().any(|known| known == root) {

@@ -2,11 +2,11 @@
 
 use super::INVALID_ROOT;
 use crate::base::key_path::{KeyPath, Segment};
+use crate::base::span::Span;
 use crate::error::ErrorKind;
 use crate::ir::function::{Function, Role};
 use crate::ir::{Access, Expr, Link, Op};
 use crate::runtime::{Evaluated, Machine, Miss, Stop, Stuck};
-use crate::syntax::Span;
 use crate::value::{Data, Key, List, Map, Value, position_in};
 
 static PLAIN: Access = Access::new(stuck_in_data);

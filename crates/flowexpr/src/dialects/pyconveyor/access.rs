@@ -2,12 +2,12 @@
 
 use super::operators::bool_as_int;
 use super::{objects, similarity};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::{Function, Role};
 use crate::ir::{Access, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
-use crate::syntax::Span;
 use crate::value::{Key, List, Map, Tuple, Value, position_in};
 
 /// What a chain is made of: its path, and the links for the accessors that a path cannot hold.

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::helpers::ACTIVE_MODELS;
 use super::operators::Ladder;
-use crate::api::program::Program;
+use crate::base::span::Span;
+use crate::error::sources::Sources;
 use crate::ir::{Chain, Expr, Link, Op, Path};
-use crate::syntax::{Sources, Span};
+use crate::program::Program;
 use crate::value::Data;
 
 /// The bytes of one expression or condition that pyconveyor 1.10 refuses or misreads whatever the data, in order.

@@ -1,8 +1,9 @@
 //! Python's tokens, read one at a time so that a refusal comes before any later fault.
 
 use super::literal;
+use crate::base::span::Span;
 use crate::error::Error;
-use crate::syntax::{Cursor, Span};
+use crate::syntax::Cursor;
 use crate::value::Data;
 
 const KEYWORDS: [&str; 35] = [

@@ -19,11 +19,11 @@ pub use divergences::divergences;
 pub use similarity::suggest;
 pub use whitelist::ROOTS;
 
-use super::{Grammar, Language};
-use crate::api::engine::Mode;
+use crate::base::mode::Mode;
 use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr, Op};
+use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::Style;
@@ -89,6 +89,10 @@ impl Language for Pyconveyor {
             operators: &["and", "or", "in", "not", "is", "if", "else"],
             ..Notation::PLAIN
         }
+    }
+
+    fn operates_on_host_objects(&self) -> bool {
+        true
     }
 
     fn condition_rule(&self) -> &'static Connective {

@@ -7,10 +7,11 @@ use super::objects::truth;
 use super::operators::{AND, IS_NONE, IS_NOT_NONE, LADDER, Ladder, NOT, OR};
 use super::postfix::Term;
 use super::whitelist::{COMPARISONS, FORBIDDEN_OPERATORS};
+use crate::base::span::Span;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Choice, Connective, Expr, Link, Op};
-use crate::syntax::{Compiler, Cursor, Span};
+use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
 /// How much of an expression a refusal quotes.

@@ -6,11 +6,11 @@ use super::lexer::Token;
 use super::parser::{Parsed, Parser, forbidden};
 use super::similarity;
 use super::whitelist::{self, FORBIDDEN_OPERANDS, HELPERS, ROOTS};
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Expr, Link, Op};
-use crate::syntax::Span;
 use crate::value::Data;
 
 /// A value whose chain of accessors may still go on, as it does after `(steps.a)`.

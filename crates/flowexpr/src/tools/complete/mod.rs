@@ -12,8 +12,9 @@ use std::sync::Arc;
 use offers::Offers;
 pub use symbol::{Completion, Hover, Symbol, SymbolKind};
 
-use crate::api::engine::{Engine, Mode};
+use crate::api::engine::Engine;
 use crate::base::key_path::KeyPath;
+use crate::base::mode::Mode;
 use crate::syntax::notation::CompletionPoint;
 use crate::types::Type;
 use crate::value::{ToValue, Value};
@@ -53,7 +54,7 @@ impl Assistant {
     pub fn with_sample(mut self, context: &(impl ToValue + ?Sized)) -> Self {
         if let Value::Map(roots) = context.to_value() {
             for (root, value) in roots.iter() {
-                let types = Arc::make_mut(self.engine.types.get_or_insert_default());
+                let types = Arc::make_mut(self.engine.settings.types.get_or_insert_default());
                 types.get_or_insert_with(root, || Type::of_sample(value));
             }
         }
@@ -87,7 +88,7 @@ impl Assistant {
         let notation = self.engine.dialect.language().notation();
         match notation.json_scanner {
             Some(scan) => scan(source, offset),
-            None => text::place(&notation, self.mode, source, offset, &self.engine.limits),
+            None => text::place(&notation, self.mode, source, offset, &self.engine.settings.limits),
         }
     }
 }

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::{Assistant, Completion, Symbol, SymbolKind};
 use crate::analysis::typing::insight;
 use crate::analysis::typing::probe::{Sight, probe};
-use crate::api::engine::{Engine, Mode};
-use crate::api::filter::Filter;
+use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
+use crate::base::mode::Mode;
+use crate::ir::filter::Filter;
 use crate::ir::function::Function;
 use crate::syntax::notation::{CompletionPoint, Notation, Quote, SpecialForm, Wanted};
 use crate::types::Type;
@@ -93,7 +94,7 @@ impl<'a> Offers<'a> {
     }
 
     fn names(&self) -> Vec<Symbol> {
-        let (declared, mut seen) = (self.engine().types.as_deref(), HashSet::new());
+        let (declared, mut seen) = (self.engine().settings.types.as_deref(), HashSet::new());
         let bound = self.sight.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
         let mut symbols: Vec<_> =
             bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, insight::outline(ty))).collect();
@@ -142,7 +143,8 @@ impl<'a> Offers<'a> {
     fn filters(&self) -> Vec<Symbol> {
         let input = self.sight.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
         let core = self.built_in().filter(|filter| insight::may_take(filter, &input));
-        let extensions = self.engine().filters.iter().filter(|(_, filter)| insight::may_fit(&input, &filter.input));
+        let extensions =
+            self.engine().settings.filters.iter().filter(|(_, filter)| insight::may_fit(&input, &filter.input));
         let extensions = extensions.map(|(_, filter)| of_extension(filter));
         core.map(|filter| of_function(SymbolKind::Filter, filter)).chain(extensions).collect()
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::analysis::typing::probe::MARK;
-use crate::api::engine::Mode;
 use crate::base::limits::Limits;
+use crate::base::mode::Mode;
 use crate::syntax::notation::{
     CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, string_end, word_end,
 };

@@ -5,7 +5,8 @@ use std::fmt;
 use super::probe::{Form, Site};
 use super::record::{ROWS, Row, Seen};
 use super::{SecretTexts, Secrets, excerpt};
-use crate::syntax::{Sources, Span};
+use crate::base::span::Span;
+use crate::error::sources::Sources;
 use crate::value::Data;
 
 const LEVELS: usize = 32;

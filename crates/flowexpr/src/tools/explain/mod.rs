@@ -22,9 +22,9 @@ pub use secrets::Secrets;
 use taint::Shades;
 pub use texts::SecretTexts;
 
-use crate::api::input::Input;
-use crate::api::program::Program;
 use crate::error::Error;
+use crate::program::Program;
+use crate::program::input::Input;
 use crate::runtime::Scratch;
 use crate::value::{Data, ToValue};
 

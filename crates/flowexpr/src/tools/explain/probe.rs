@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::record::{Recorder, Seen};
 use super::taint::{Shade, Shades, gives_secret};
+use crate::base::span::Span;
 use crate::ir::call::Call;
 use crate::ir::function::{Function, Role};
 use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
 use crate::runtime::{Machine, Stop};
-use crate::syntax::Span;
 use crate::value::{Data, Name, Value};
 
 /// Probes take stack, so a sub-expression this deep is watched only as a whole.

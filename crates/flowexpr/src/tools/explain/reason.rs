@@ -3,9 +3,10 @@
 use super::probe::{Form, Site};
 use super::record::{Row, Seen};
 use super::{SecretTexts, Secrets, excerpt};
+use crate::base::span::Span;
 use crate::error::Error;
+use crate::error::sources::Sources;
 use crate::ir::function::Role;
-use crate::syntax::{Sources, Span};
 
 /// The most causes in a line, and the most operands of each.
 const LISTED: usize = 3;

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use rpds::RedBlackTreeMapSync;
 
 use super::taint::{Shade, Shades};
-use crate::api::program::Program;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::function::Role;
 use crate::ir::{Expr, Op};
+use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
 

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::Secrets;
-use crate::api::filter::Filter;
 use crate::base::key_path::{KeyPath, Segment};
+use crate::ir::filter::Filter;
 use crate::ir::function::Role;
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::types::Type;

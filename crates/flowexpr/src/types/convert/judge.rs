@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use super::{Converter, Unfit};
-use crate::base::limits::Meter;
 use crate::error::Error;
 use crate::types::assertion::{Assertion, Counted};
 use crate::types::shape::{Id, Shape};
 use crate::value::equality::{equal, exact, hash};
+use crate::value::meter::Meter;
 use crate::value::{Decimal, List, Map, Need, ToValue, Value, compare_numbers};
 
 impl<'a> Converter<'_, 'a> {

@@ -205,7 +205,7 @@ impl<'t> Search<'t> {
         let mut entries = Vec::new();
         for key in keys.keys() {
             let mut ids = super::shape::Ids::new();
-            let mut meter = crate::base::limits::Meter::new(self.fuel, &Limits::DEFAULT);
+            let mut meter = crate::value::meter::Meter::new(self.fuel, &Limits::DEFAULT);
             for map in maps() {
                 let before = ids.len();
                 let is_named = map.add_named(key, &mut ids, &mut meter).is_ok() && ids.len() > before;

@@ -9,11 +9,12 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Reader, ignoring};
 use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::{Limits, Meter};
+use crate::base::limits::Limits;
 use crate::dialects::Dialect;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::types::Type;
 use crate::types::shape::{ANY, Id, Shape};
+use crate::value::meter::Meter;
 use crate::value::{Data, Map, ToValue, Value};
 
 /// Renaming can leave a schema with no keyword, whose other words are renamed in the next round.
@@ -71,7 +72,8 @@ impl Engine {
     /// One round of [`Type::migrate`], for a host that edits the text of the declaration. It is empty once nothing is
     /// left to rename. It uses the [shared budget](Self::with_shared_budget).
     pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {
-        self.spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| renames(declaration.to_value(), budget))
+        self.settings
+            .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| renames(declaration.to_value(), budget))
     }
 }
 

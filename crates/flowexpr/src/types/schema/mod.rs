@@ -14,10 +14,10 @@ use percent_encoding::percent_decode_str;
 use super::expression;
 use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
 use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::Meter;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::stdlib::Pattern;
+use crate::value::meter::Meter;
 use crate::value::{Data, Map, Value};
 
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];

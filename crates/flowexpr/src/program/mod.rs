@@ -1,25 +1,28 @@
 //! A compiled source, and the ways to run it.
 
+pub(crate) mod input;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
-use super::input::{Input, Source};
 use crate::analysis::reads::Reads;
-use crate::base::limits::{Limits, Meter, REPEATABLE_FUEL};
-use crate::dialects::{Gate, Language};
+use crate::base::limits::Limits;
 use crate::error::diagnostic::Diagnostic;
+use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Expr, Op};
 use crate::passes::{Scope, Shortcut};
 use crate::runtime::{Machine, Scratch};
-use crate::syntax::Sources;
+use crate::syntax::language::{Gate, Language};
 use crate::types::Type;
+use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
     Context, Data, Exporter, Key, Need, Node, Place, Table, ToData, ToSerde, Value, export, json, with_place,
 };
+use input::{Input, Source};
 
 /// A compiled expression, condition or template. It is cheap to clone and can be shared between threads.
 ///

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Link;
+use super::function::{Function, Role};
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind, Phase};
-use crate::ir::Link;
-use crate::ir::function::{Function, Role};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::types::Type;
 use crate::value::{Data, ToArena, ToValue, Value, export};
@@ -53,7 +53,7 @@ impl Filter {
         fuel: u64,
         call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        if !crate::dialects::flow::is_extension_name(name) {
+        if !is_extension_name(name) {
             let message =
                 format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
             return Err(Error::syntax(message).in_phase(Phase::Check));
@@ -79,6 +79,15 @@ impl Filter {
     pub fn name(&self) -> &str {
         &self.name
     }
+}
+
+/// Returns whether `name` has the form `namespace.name`, where both parts are lower-case names.
+fn is_extension_name(name: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|first: char| first.is_ascii_lowercase())
+            && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+    };
+    name.split_once('.').is_some_and(|(namespace, name)| is_part(namespace) && is_part(name))
 }
 
 fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {

@@ -1,0 +1,1 @@
+//! What only the project's own crates and bindings need. Any release may change it.

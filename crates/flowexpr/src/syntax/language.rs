@@ -1,0 +1,95 @@
+//! The traits that a dialect implements, and through which the rest of the engine reaches it.
+
+use super::notation::Notation;
+use super::{Compiler, Cursor, template};
+use crate::analysis::typing::Typing;
+use crate::base::mode::Mode;
+use crate::error::Error;
+use crate::ir::function::Function;
+use crate::ir::{Connective, Expr};
+use crate::runtime::Scratch;
+use crate::value::print::Style;
+use crate::value::{Data, Key, Node, Value};
+
+/// All that the engine asks of a dialect.
+pub(crate) trait Language: Sync {
+    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error>;
+
+    /// See [`Dialect::has_json_programs`](crate::Dialect::has_json_programs).
+    fn has_json_programs(&self) -> bool {
+        false
+    }
+
+    /// See [`Dialect::operates_on_host_objects`](crate::Dialect::operates_on_host_objects).
+    fn operates_on_host_objects(&self) -> bool {
+        false
+    }
+
+    /// How a condition's value becomes a bool.
+    fn condition_rule(&self) -> &'static Connective;
+
+    /// How a result is printed as JSON.
+    fn json(&self) -> &'static Style;
+
+    fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
+        &[]
+    }
+
+    /// Describes the spelling of the dialect for completion.
+    fn notation(&self) -> Notation;
+
+    fn typing(&self) -> Typing {
+        Typing::Dynamic
+    }
+
+    fn gate(&self) -> Option<&'static Gate> {
+        None
+    }
+
+    /// Adds the dialect's code and hints to an error that already has its place.
+    fn finish_error(&self, error: Error) -> Error {
+        error
+    }
+}
+
+/// A dialect whose sources are text.
+pub(crate) trait Grammar: Language {
+    /// Parses the rest of the cursor as one bare expression.
+    fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error>;
+
+    /// Parses the source of a condition. The engine reduces its value to a bool.
+    fn condition(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
+        self.expression(compiler, cursor)
+    }
+
+    /// Parses one string of a template. With `as_text`, even a lone interpolation gives text.
+    fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error>;
+
+    /// Refuses a key that a template's maps may not have.
+    fn check_key(&self, _key: &str) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// What [`Language::compile`] is for such a dialect.
+    fn parse(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+        if mode == Mode::Template {
+            return template(self, compiler, source);
+        }
+        let cursor = compiler.open(source)?;
+        match mode {
+            Mode::Condition => Ok(self.condition(compiler, cursor)?.into_condition(self.condition_rule())),
+            Mode::Text => self.string(compiler, cursor, true),
+            _ => self.expression(compiler, cursor),
+        }
+    }
+}
+
+/// A contract that bounds each run as a whole: its budget, all of its context, and its result.
+pub(crate) struct Gate {
+    pub usual_fuel: u64,
+    /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
+    pub passes: fn(&Data, &[Key], u64) -> bool,
+    /// For any other: the context to run on, or why there is no run.
+    pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
+    pub release: fn(&Value<'_>) -> Result<(), Error>,
+}
