@@ -1,8 +1,7 @@
 //! The paths whose values reach the result without being looked at.
 
-use crate::ir::filter::Filter;
-use crate::ir::function::{Moves, Role};
-use crate::ir::{Binding, Expr, Link, Op};
+use crate::ir::function::{DataFlow, Intrinsic, Moves};
+use crate::ir::{Binding, Expr, Link, Op, Payload};
 use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
@@ -35,7 +34,7 @@ impl Program {
             open.extend(expr.children());
             let Op::Chain(chain) = &expr.op else { continue };
             for (position, link) in chain.links.iter().enumerate() {
-                let Some(filter) = link.prepared::<Filter>() else { continue };
+                let Payload::Extension(filter) = &link.payload else { continue };
                 if takes_anything(&filter.input) {
                     visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
                 }
@@ -84,12 +83,11 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
 
 fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<HandedOn>) {
     for link in links.iter().rev() {
-        let moves = link.function.moves.or((link.function.role == Role::Where).then_some(Moves::Members));
-        match (link.function.role, moves, &link.binding) {
-            (Role::Default, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
-            (Role::Index | Role::Element, _, None) => depth += 1,
-            (Role::Sublist, _, None) => depth = depth.max(1),
-            (Role::Map, ..) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
+        match (link.function.data_flow, link.function.moves, &link.binding) {
+            (DataFlow::Fallback, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
+            (DataFlow::Index | DataFlow::Element, _, None) => depth += 1,
+            (DataFlow::Sublist, _, None) => depth = depth.max(1),
+            (DataFlow::Map, ..) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
             (_, Some(moves), binding) => {
                 depth = match (moves, binding) {
                     (Moves::Members | Moves::MembersOfBoth, _) => depth.max(1),
@@ -118,7 +116,7 @@ fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
         Op::Chain(chain)
             if let (Op::Path(path), [link]) = (&chain.first.op, &chain.links[..])
                 && path.keys.is_empty()
-                && matches!(link.function.role, Role::Compare(_))
+                && matches!(link.function.intrinsic, Intrinsic::Compare(_))
                 && matches!(link.args[0].constant(), Some(Data::Null)) =>
         {
             Some(0)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::function::Role;
+use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, TextEffect};
 use crate::ir::{Expr, Link, Op};
 use crate::value::Data;
 
@@ -90,16 +90,21 @@ impl Reader {
     }
 
     fn apply(&self, (input, span): (Known, Range<usize>), link: &Link) -> Known {
-        match (link.function.name, input, &link.args[..]) {
-            ("shell_quote", input, _) => Known::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
-            ("sha256" | "fixed" | "url_encode" | "base64_encode", ..) => Known::Text(vec![Piece::Word]),
-            ("sort" | "unique" | "reverse", list @ Known::List(_), _) => list,
-            ("join", Known::List(element), separator) => {
+        let function = link.function;
+        match (function.text_effect, input, &link.args[..]) {
+            (TextEffect::ShellQuote, input, _) => Known::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
+            (TextEffect::Word, ..) => Known::Text(vec![Piece::Word]),
+            (TextEffect::KeepsElements, list @ Known::List(_), _) => list,
+            (TextEffect::Join, Known::List(element), separator) => {
                 let separator = separator.iter().flat_map(|separator| self.text_of(separator)).collect();
                 Known::Text([element.clone(), separator, element].concat())
             }
-            ("default" | "+", input, [other]) => self.both((input, span), (self.read(other), other.span.range())),
-            (_, _, [.., body]) if matches!(link.function.role, Role::Map) => {
+            (_, input, [other])
+                if matches!(function.intrinsic, Intrinsic::Default | Intrinsic::Arithmetic(Arithmetic::Add)) =>
+            {
+                self.both((input, span), (self.read(other), other.span.range()))
+            }
+            (_, _, [.., body]) if function.data_flow == DataFlow::Map => {
                 Known::List(Self { is_in_loop: true, ..self.clone() }.text_of(body))
             }
             _ => Known::Nothing,

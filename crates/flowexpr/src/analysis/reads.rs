@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::key_path::{KeyPath, Segment};
-use crate::ir::function::Role;
+use crate::ir::function::{DataFlow, Intrinsic, Purity};
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::value::{Data, Key, Need};
 
@@ -118,9 +118,9 @@ impl<'p> Reads<'p> {
     fn chain(&mut self, chain: &'p Chain, need: &Need) {
         let mut need = need.clone();
         for link in chain.links.iter().rev() {
-            let of_arguments = match link.function.role {
-                Role::Default => &need,
-                Role::Map => need.of_element().unwrap_or(Need::nothing()),
+            let of_arguments = match link.function.data_flow {
+                DataFlow::Fallback => &need,
+                DataFlow::Map => need.of_element().unwrap_or(Need::nothing()),
                 _ => Need::whole(),
             };
             link.args.iter().for_each(|argument| self.visit(argument, of_arguments));
@@ -132,26 +132,28 @@ impl<'p> Reads<'p> {
     /// What `link`, whose arguments have been visited, needs of its input.
     #[inline(never)]
     fn of_input(&mut self, link: &Link, output: Need) -> Need {
-        let (role, nothing) = (link.function.role, Need::default());
-        self.calls_host |= role == Role::Host;
+        let (data_flow, nothing) = (link.function.data_flow, Need::default());
+        self.calls_host |= link.function.purity == Purity::CallsHost;
         let kept = output.of_element().unwrap_or(&nothing);
         let mut element = nothing.clone();
         if let Some(binding) = &link.binding {
             element = std::mem::take(self.slot(link.slot()));
             (1..binding.names.len()).for_each(|later| *self.slot(link.slot() + later) = Need::default());
         }
-        match (role, link.args.first().and_then(Expr::constant)) {
-            (Role::Default, _) => output,
-            (Role::Peek, _) => Need { peeks: true, ..nothing },
-            (Role::Compare(relation), Some(Data::Null)) if relation.is_equality() => Need { peeks: true, ..nothing },
-            (Role::Index, Some(Data::Str(key))) => Need { keys: [(key, output)].into_iter().collect(), ..nothing },
-            (Role::Index, _) => Need { any_key: true, ..Need::of_items(output) },
-            (Role::Length, _) => Need { any_key: true, ..Need::of_items(nothing) },
-            (Role::Sublist | Role::Where | Role::Element, _) => {
-                element.add(if role == Role::Element { &output } else { kept });
+        match (data_flow, link.args.first().and_then(Expr::constant)) {
+            (DataFlow::Fallback, _) => output,
+            (DataFlow::Peek, _) => Need { peeks: true, ..nothing },
+            (_, Some(Data::Null)) if matches!(link.function.intrinsic, Intrinsic::Compare(relation) if relation.is_equality()) => {
+                Need { peeks: true, ..nothing }
+            }
+            (DataFlow::Index, Some(Data::Str(key))) => Need { keys: [(key, output)].into_iter().collect(), ..nothing },
+            (DataFlow::Index, _) => Need { any_key: true, ..Need::of_items(output) },
+            (DataFlow::Size, _) => Need { any_key: true, ..Need::of_items(nothing) },
+            (DataFlow::Sublist | DataFlow::Element, _) => {
+                element.add(if data_flow == DataFlow::Element { &output } else { kept });
                 Need::of_items(element)
             }
-            (Role::Map | Role::Count | Role::Quantifier, _) => Need::of_items(element),
+            (DataFlow::Map | DataFlow::Summary, _) => Need::of_items(element),
             _ => Need::WHOLE,
         }
     }

@@ -6,7 +6,7 @@ use crate::base::key_path::{KeyPath, Segment};
 use crate::base::span::Span;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
-use crate::ir::function::Role;
+use crate::ir::function::{DataFlow, Intrinsic};
 use crate::ir::{Expr, Link, Op, Path};
 use crate::value::Data;
 
@@ -65,15 +65,16 @@ pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
 
 fn reference(path: &Path, links: &[Link], is_caught: bool, sources: &Sources) -> Option<(u32, Reference)> {
     let root = path.keys.first().filter(|_| path.slot == 0)?;
-    let selections = links.iter().filter(|link| !link.function.name.is_empty()).map_while(|link| {
-        let segment = match (link.function.role, link.args.first().and_then(Expr::constant)) {
-            (Role::Accessor, _) => Segment::Key(link.function.name.to_owned()),
-            (Role::Index, Some(Data::Str(key))) => Segment::Key(key.to_string()),
-            (Role::Index, Some(Data::Int(index))) => Segment::Index(*index),
-            _ => return None,
-        };
-        Some((segment, link.span))
-    });
+    let selections =
+        links.iter().filter(|link| link.function.intrinsic != Intrinsic::ImplicitAccessor).map_while(|link| {
+            let segment = match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
+                _ if link.function.intrinsic == Intrinsic::Accessor => Segment::Key(link.function.name.to_owned()),
+                (DataFlow::Index, Some(Data::Str(key))) => Segment::Key(key.to_string()),
+                (DataFlow::Index, Some(Data::Int(index))) => Segment::Index(*index),
+                _ => return None,
+            };
+            Some((segment, link.span))
+        });
     let (base, leaf) = sources.leaf_at(root.span.start as usize);
     let local = |span: Span| span.start as usize - base.start..span.end as usize - base.start;
     let segments = path.keys.iter().map(|key| (key.segment(), key.span)).chain(selections);

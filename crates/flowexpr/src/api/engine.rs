@@ -158,6 +158,7 @@ impl Engine {
         let Compiler { sources, warnings, key_count, required, .. } = compiler;
         let mut root =
             root.map_err(|error| language.finish_error(sources.locate_error(error.in_phase(Phase::Check))))?;
+        root.assign_ids();
         if self.optimizes {
             optimize(&mut root, &sources, &self.settings.limits);
         }

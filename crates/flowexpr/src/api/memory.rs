@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::error::diagnostic::Diagnostic;
-use crate::ir::filter::Filter;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Link, Op, Payload};
 use crate::passes::Shortcut;
 use crate::program::{Compiled, Program};
-use crate::stdlib::Pattern;
 use crate::types::Type;
 use crate::types::assertion::Assertion;
 use crate::types::shape::{Graph, Shape};
@@ -58,11 +56,14 @@ impl Tally {
     }
 
     fn add_link(&mut self, link: &Link) {
-        self.bytes += size_of::<Link>() + NODE_EXTRA + link.prepared().map_or(0, Pattern::memory_usage);
-        if let Some(returns) = link.prepared() {
+        self.bytes += size_of::<Link>() + NODE_EXTRA;
+        if let Payload::Pattern(pattern) = &link.payload {
+            self.bytes += pattern.memory_usage();
+        }
+        if let Payload::Returns(returns) = &link.payload {
             self.add_type(returns);
         }
-        if let Some(filter) = link.prepared::<Filter>() {
+        if let Payload::Extension(filter) = &link.payload {
             filter.args.iter().chain([&filter.input, &filter.returns]).for_each(|declared| self.add_type(declared));
         }
     }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::Link;
-use super::function::{Function, Role};
+use super::function::Function;
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind, Phase};
+use crate::ir::Payload;
+use crate::ir::function::Purity;
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::types::Type;
 use crate::value::{Data, ToArena, ToValue, Value, export};
@@ -37,7 +39,8 @@ pub struct Filter {
     call: Arc<Callback>,
 }
 
-pub(crate) static EXTENSION: Function = Function::lazy("extension", (0, usize::MAX), &call).acts_as(Role::Host);
+pub(crate) static EXTENSION: Function =
+    Function::lazy("extension", (0, usize::MAX), &call).with_purity(Purity::CallsHost);
 
 impl Filter {
     /// A filter that costs `fuel` for each call. `call` gets the input and the arguments converted to their types,
@@ -91,7 +94,7 @@ fn is_extension_name(name: &str) -> bool {
 }
 
 fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
-    let filter: &Filter = link.prepared().expect("the parser gives each extension its filter");
+    let Payload::Extension(filter) = &link.payload else { unreachable!("the parser gives each extension its filter") };
     let mut args = m.arguments(link)?;
     let input = filter.input.convert_in(m, input, "the input")?;
     for (argument, ty) in args.iter_mut().zip(&filter.args) {

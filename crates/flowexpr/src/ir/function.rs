@@ -1,4 +1,9 @@
-//! A function is defined once, with its signature, price, documentation and example.
+//! A function is defined once, with its signature, price, documentation and example, and the facts that passes may rely on.
+//!
+//! Operators and filters are both functions. A pass never looks at a function's name or documentation. It asks for the
+//! [`Purity`], the [`DataFlow`] or the [`Intrinsic`], and a function that states none of them is treated as a black box.
+
+use std::fmt;
 
 use super::Link;
 use super::call::{Call, Rescue};
@@ -11,103 +16,155 @@ use crate::value::{Value, whole};
 pub struct Function {
     pub(crate) name: &'static str,
     pub(crate) call: Call,
-    /// The least and the most arguments besides the input.
+    /// The least and the most arguments that it takes besides the input.
     pub(crate) arity: (usize, usize),
-    /// The fuel paid before the arguments are evaluated.
+    /// The fuel that is paid before the arguments are evaluated.
     pub(crate) cost: u32,
-    /// What it pays besides when its operands are scalars, for a comparison that pays by their size.
+    /// What a comparison that pays by the size of its operands adds to `cost` when they are scalars.
     pub(crate) surcharge: u32,
-    pub(crate) role: Role,
-    /// How it carries parts of its input to its result unseen, where its role does not say so.
+    pub(crate) purity: Purity,
+    pub(crate) data_flow: DataFlow,
+    /// How it carries parts of its input to its result unseen, where `data_flow` does not say so.
     pub(crate) moves: Option<Moves>,
+    pub(crate) intrinsic: Intrinsic,
+    pub(crate) text_effect: TextEffect,
+    /// Whether its last argument is evaluated once for each element of its input.
+    pub(crate) is_per_element: bool,
     /// Whether it is arithmetic that gives a float even for ints.
     pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
-    /// Whether a link that `prepare` left unprepared pays less for a call like its previous one.
-    pub(crate) remembers: bool,
     signatures: &'static [&'static str],
     doc: &'static str,
     example: (&'static str, &'static str),
 }
 
-/// Checks literal arguments at compile time, and may fill in [`Link::prepared`].
+/// A compile-time hook, which checks a link's literal arguments and may fill in its [`payload`](Link::payload).
 type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
+
+/// Whether a call may be repeated, reordered or made at compile time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purity {
+    /// Its result and its price depend on its operands alone.
+    Pure,
+    /// Unless its link has a payload, it caches what it compiles from an argument, so a repeated call costs less.
+    Caches,
+    /// It calls the host, so it must run exactly as often as it is written.
+    CallsHost,
+}
+
+/// What a function looks at, and what it passes from its operands to its result. Projection and taint rest on this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DataFlow {
+    /// It may look at all of its input and arguments.
+    Unknown,
+    /// It gives the element or entry that its argument names.
+    Index,
+    /// It gives its input, or else one of its arguments.
+    Fallback,
+    /// It looks only at whether there is an input, and at its type.
+    Peek,
+    /// It looks only at how many elements its input has.
+    Size,
+    /// It gives a list of some of its input's elements, without looking at them itself.
+    Sublist,
+    /// It gives one of its input's elements, without looking at it itself.
+    Element,
+    /// It gives a list of its argument's value for each element.
+    Map,
+    /// It gives a count or a bool, and sees the elements only through its argument.
+    Summary,
+}
 
 /// How a function carries the members of its input to its result without looking at them.
 #[derive(Clone, Copy)]
 pub(crate) enum Moves {
-    /// They stay at their level.
+    /// The members stay at their level.
     Members,
-    /// So do those of its argument.
+    /// The members stay at their level, and so do those of the argument.
     MembersOfBoth,
-    /// Each lies one level deeper in the result.
+    /// Each member lies one level deeper in the result.
     Inward,
-    /// Each lies one level higher in the result.
+    /// Each member lies one level higher in the result.
     Outward,
 }
 
-/// What the optimizer and the analyses may assume of a function.
+/// The well-known operation that a function performs. A shortcut may do it without calling the function, and the type
+/// checker may reason about it, so a function claims one only if it keeps the whole promise, price included.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// Nothing: it may look at all of its input and arguments.
-    General,
-    /// It calls the host, so it runs exactly as often as written.
-    Host,
+pub(crate) enum Intrinsic {
+    None,
     /// It is the usual operation on numbers below 2^53, and costs nothing more.
     Arithmetic(Arithmetic),
     /// It is the usual comparison of two such numbers, and costs nothing more. An equality is also the usual
     /// one of two short strings, of two bools, and of anything with null.
     Compare(Relation),
-    /// It says whether its input is in its argument, or is not. In a list it pays one for each element that it tries,
-    /// by the usual equality; in a string it pays for the bytes.
+    /// It says whether its input is in its argument (`Equal`) or is not (`Unequal`). In a list it pays one for each
+    /// element that it tries, by the usual equality; in a string it pays for the bytes.
     Member(Relation),
-    /// It says whether a string has its argument at that end, and pays for the argument's bytes.
-    Affix(End),
+    /// It says whether a string starts or ends with its argument, and pays for the argument's bytes.
+    Affix(Affix),
     /// It negates a bool.
     Not,
-    /// It selects the element or entry that its argument names.
-    Index,
-    /// It is written as the key of its name, if it has one, but works its value out from all of its input.
-    Accessor,
-    /// It gives its input, or else its argument.
+    /// It changes the sign of a number.
+    Negate,
+    /// It gives its argument if its input is null or missing.
     Default,
-    /// It looks only at whether there is an input, and at its type.
-    Peek,
+    /// It says whether its input is there.
+    Exists,
+    /// It makes a null or empty input missing, and passes any other on.
+    NonEmpty,
+    /// It gives the name of its input's type.
+    TypeName,
+    /// It is written as if it were a key of its own name, but works its value out from all of its input.
+    Accessor,
+    /// It is a step within a path that the parser adds, and the source does not spell.
+    ImplicitAccessor,
     /// It counts its input's elements, which for a list or map costs nothing more.
     Length,
     /// It gives its input as JSON text, and pays one for each byte of that.
     Json,
     /// It adds up a list.
     Sum,
-    /// It gives a list of some of its input's elements, without looking at them itself.
-    Sublist,
-    /// It gives one of its input's elements, without looking at it itself.
-    Element,
-    /// A `Sublist` of the elements for which its argument holds.
+    /// It keeps the elements for which its argument holds.
     Where,
     /// It gives its argument's value for each element.
     Map,
     /// It counts the elements for which its argument holds.
     Count,
-    /// It gives a bool from its argument's values.
-    Quantifier,
+    /// It says whether its argument holds for some element, and stops at the first such one.
+    Any,
+    /// It says whether its argument holds for every element, and stops at the first exception.
+    All,
 }
 
-impl Role {
-    /// Whether it asks if its input equals its argument, or an element of that.
-    #[inline]
+impl Intrinsic {
+    /// Whether the function asks if its input equals its argument, or an element of that.
     pub fn tests_equality(self) -> bool {
         matches!(self, Self::Compare(Relation::Equal | Relation::Unequal) | Self::Member(_))
     }
 }
 
+/// What a function does to the text of its input, for an analysis that follows a shell's quoting through a template.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum End {
-    Start,
-    Finish,
+pub(crate) enum TextEffect {
+    Unknown,
+    /// It gives text without white space, quotes or operators, such as a digest.
+    Word,
+    /// It quotes its input as one word for a shell.
+    ShellQuote,
+    /// It gives elements of its input list unchanged.
+    KeepsElements,
+    /// It joins the elements of its input list with its argument.
+    Join,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Affix {
+    Prefix,
+    Suffix,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Arithmetic {
     Add,
     Subtract,
@@ -129,7 +186,7 @@ impl Arithmetic {
     }
 }
 
-/// Of whole numbers, which most are, it takes no call of `fmod`.
+/// Gives `left % right`. Most operands are whole numbers, for which it avoids the slow `fmod`.
 #[inline(never)]
 fn remainder(left: f64, right: f64) -> f64 {
     match whole(left).zip(whole(right)) {
@@ -138,8 +195,8 @@ fn remainder(left: f64, right: f64) -> f64 {
     }
 }
 
-/// A comparison. Its bits say whether it holds for less, equal and greater.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A comparison. From the lowest up, its bits say whether it holds for less, equal and greater, so testing it needs no branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Relation {
     Less = 0b001,
     Equal = 0b010,
@@ -160,6 +217,7 @@ impl Relation {
     }
 }
 
+/// A constructor names how the function is [called](Call), and each builder method after it sets one field.
 impl Function {
     const fn new(name: &'static str, call: Call, arity: (usize, usize)) -> Self {
         Self {
@@ -168,11 +226,14 @@ impl Function {
             arity,
             cost: 1,
             surcharge: 0,
-            role: Role::General,
+            purity: Purity::Pure,
+            data_flow: DataFlow::Unknown,
+            intrinsic: Intrinsic::None,
+            text_effect: TextEffect::Unknown,
+            is_per_element: false,
             moves: None,
             gives_floats: false,
             prepare: None,
-            remembers: false,
             signatures: &[],
             doc: "",
             example: ("", ""),
@@ -225,20 +286,32 @@ impl Function {
         Self { moves: Some(moves), ..self }
     }
 
-    pub(crate) const fn acts_as(self, role: Role) -> Self {
-        Self { role, ..self }
+    pub(crate) const fn acts_as(self, intrinsic: Intrinsic) -> Self {
+        Self { intrinsic, ..self }
+    }
+
+    pub(crate) const fn flows(self, data_flow: DataFlow) -> Self {
+        Self { data_flow, ..self }
+    }
+
+    pub(crate) const fn with_text_effect(self, text_effect: TextEffect) -> Self {
+        Self { text_effect, ..self }
+    }
+
+    pub(crate) const fn per_element(self) -> Self {
+        Self { is_per_element: true, ..self }
     }
 
     pub(crate) const fn on_floats(self, operation: Arithmetic) -> Self {
-        Self { role: Role::Arithmetic(operation), gives_floats: true, ..self }
+        Self { intrinsic: Intrinsic::Arithmetic(operation), gives_floats: true, ..self }
     }
 
     pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {
         Self { prepare: Some(prepare), ..self }
     }
 
-    pub(crate) const fn remembering(self) -> Self {
-        Self { remembers: true, ..self }
+    pub(crate) const fn with_purity(self, purity: Purity) -> Self {
+        Self { purity, ..self }
     }
 
     pub(crate) const fn typed(self, signatures: &'static [&'static str]) -> Self {
@@ -277,7 +350,8 @@ impl Function {
         self.example
     }
 
-    /// Refuses a call of `name` that is written with `count` arguments. `shown_input` is 1 if the input is one of them.
+    /// Refuses a call of `name` whose `count` of arguments is wrong. `shown_input` is 1 if the input is written as one of
+    /// them, as in `len(x)`, and otherwise 0.
     pub(crate) fn check_arity(
         name: &str,
         (least, most): (usize, usize),
@@ -295,9 +369,10 @@ impl Function {
         };
         Err(Error::new(ErrorKind::Arity, format!("`{name}` takes {wanted}, not {count}")))
     }
+}
 
-    /// Whether its last argument is evaluated for each element of its input.
-    pub(crate) fn is_per_element(&self) -> bool {
-        self.signatures.first().is_some_and(|signature| signature.contains("each["))
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.name)
     }
 }

@@ -8,19 +8,27 @@ pub(crate) mod call;
 pub(crate) mod filter;
 pub(crate) mod function;
 
-use std::any::Any;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::passes::Shortcut;
-use crate::runtime::{Evaluated, Machine, Stuck};
+use crate::runtime::{Evaluated, Machine, Stop, Stuck};
 use crate::types::{Leaf, Type};
+use crate::value::pattern::Pattern;
 use crate::value::print::Style;
 use crate::value::{Data, Key, Name, Need, Value};
+use filter::Filter;
 use function::Function;
 
+/// Tells the expressions and links of one compiled program apart. [`Expr::assign_ids`] hands them out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(u32);
+
+#[derive(Clone, Debug)]
 pub(crate) struct Expr {
+    pub id: NodeId,
     pub op: Op,
     /// The fuel paid on entry.
     pub cost: u32,
@@ -29,6 +37,7 @@ pub(crate) struct Expr {
     pub shortcut: Option<Shortcut>,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) enum Op {
     Const(Data),
     Path(Path),
@@ -44,6 +53,7 @@ pub(crate) enum Op {
 }
 
 /// A root or a bound name, and the literal keys after it. It pays one for the name and for each key tried.
+#[derive(Clone)]
 pub(crate) struct Path {
     /// Zero is the context, in which the first key is the root. Any other is a [`Binding`].
     pub slot: u32,
@@ -71,6 +81,7 @@ impl Access {
 }
 
 /// The type of a path's root.
+#[derive(Clone)]
 pub(crate) struct Declared {
     pub root: Type,
     pub leaf: Option<Arc<Leaf>>,
@@ -78,29 +89,61 @@ pub(crate) struct Declared {
     pub need: OnceLock<Need>,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Chain {
     pub first: Expr,
     pub links: Vec<Link>,
 }
 
 /// One function applied to the value so far.
+#[derive(Clone, Debug)]
 pub(crate) struct Link {
+    pub id: NodeId,
     pub function: &'static Function,
     pub args: Vec<Expr>,
     /// The names that the function binds for its last argument.
     pub binding: Option<Box<Binding>>,
-    /// What was worked out once at compile time, such as a pattern.
-    pub prepared: Option<Arc<dyn Any + Send + Sync>>,
+    pub payload: Payload,
     /// The operator or the filter's name.
     pub span: Span,
     /// The whole sub-expression that ends with this link.
     pub extent: Span,
     /// How many links from this one on the optimizer lets run as a single loop.
-    pub fused: u32,
+    pub fused: u16,
     /// Whether the optimizer lets a `map` take its argument's links one by one over many elements.
     pub in_columns: bool,
 }
 
+/// What a link's function needs besides its operands, settled at compile time.
+/// Each is behind one thin pointer, which keeps a link small.
+#[derive(Clone)]
+pub(crate) enum Payload {
+    None,
+    /// The compiled form of a literal pattern.
+    Pattern(Arc<Pattern>),
+    /// The host's filter that the link calls.
+    Extension(Arc<Filter>),
+    /// The type to which the program's result is converted.
+    Returns(Arc<Type>),
+    /// Literal names, such as the keys of a map that the function builds.
+    Names(Arc<Vec<Name>>),
+    /// The operator before each argument of a chained comparison, such as `a < b <= c`.
+    Operators(Arc<Vec<&'static Function>>),
+    /// Who is told of a value, in a tree that has been instrumented.
+    Observer(Arc<Box<dyn Observer>>),
+}
+
+/// Watches one sub-expression of an instrumented tree as it is evaluated.
+pub(crate) trait Observer: Send + Sync {
+    /// Notes that its evaluation begins.
+    fn open(&self);
+    /// Notes how its evaluation ended.
+    fn close(&self, outcome: Result<&Value<'_>, &Stop>);
+    /// Notes that it reads a member which its map does not list.
+    fn note_unlisted(&self);
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Binding {
     /// The slot of the first name; the others follow it.
     pub slot: u32,
@@ -129,18 +172,21 @@ impl Connective {
     }
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Logic {
     pub connective: &'static Connective,
     pub parts: Vec<Expr>,
 }
 
 /// The value beside the first condition that holds.
+#[derive(Clone)]
 pub(crate) struct Choice {
     pub arms: Vec<(Expr, Expr)>,
     pub otherwise: Expr,
     pub truth: Truth,
 }
 
+#[derive(Clone)]
 pub(crate) struct Text {
     /// Each interpolation, with the literal text before it.
     pub parts: Vec<(Box<str>, Expr)>,
@@ -158,7 +204,7 @@ impl Expr {
             Op::Map(entries) => 3 + 2 * entries.len() as u32,
             _ => 1,
         };
-        Self { op, cost, span, shortcut: None }
+        Self { id: NodeId::default(), op, cost, span, shortcut: None }
     }
 
     #[inline]
@@ -221,6 +267,22 @@ impl Expr {
         }
     }
 
+    /// Gives each expression and link of this finished tree an id of its own.
+    pub fn assign_ids(&mut self) {
+        fn assign(expr: &mut Expr, count: &mut u32) {
+            let mut next_id = || {
+                *count += 1;
+                NodeId(*count)
+            };
+            expr.id = next_id();
+            if let Op::Chain(chain) = &mut expr.op {
+                chain.links.iter_mut().for_each(|link| link.id = next_id());
+            }
+            expr.for_each_child(|child| assign(child, count));
+        }
+        assign(self, &mut 0);
+    }
+
     /// The direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {
@@ -272,16 +334,73 @@ impl Path {
 impl Link {
     #[inline]
     pub fn new(function: &'static Function, args: Vec<Expr>, span: Span, extent: Span) -> Self {
-        Self { function, args, binding: None, prepared: None, span, extent, fused: 0, in_columns: false }
+        Self {
+            id: NodeId::default(),
+            function,
+            args,
+            binding: None,
+            payload: Payload::None,
+            span,
+            extent,
+            fused: 0,
+            in_columns: false,
+        }
     }
 
-    pub fn prepared<T: Any>(&self) -> Option<&T> {
-        self.prepared.as_ref()?.downcast_ref()
+    /// The names in the payload, if it has any.
+    pub fn names(&self) -> &[Name] {
+        if let Payload::Names(names) = &self.payload { names } else { &[] }
+    }
+
+    /// The operators of a chained comparison, or else the link's own function.
+    pub fn operators(&self) -> &[&'static Function] {
+        if let Payload::Operators(operators) = &self.payload { operators } else { std::slice::from_ref(&self.function) }
     }
 
     /// The slot of the first name that this link binds.
     #[inline]
     pub fn slot(&self) -> usize {
         self.binding.as_ref().map_or(0, |binding| binding.slot as usize)
+    }
+}
+
+// These leave out function pointers, whose addresses would differ from run to run.
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "${}{:?}", self.slot, self.keys)?;
+        self.declared.as_ref().map_or(Ok(()), |declared| write!(f, " in {}", declared.root))
+    }
+}
+
+impl fmt::Debug for Payload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("None"),
+            Self::Pattern(pattern) => write!(f, "Pattern({:?})", pattern.source()),
+            Self::Extension(filter) => write!(f, "Extension({})", filter.name()),
+            Self::Returns(returns) => write!(f, "Returns({returns})"),
+            Self::Names(names) => write!(f, "Names({names:?})"),
+            Self::Operators(operators) => write!(f, "Operators({operators:?})"),
+            Self::Observer(_) => f.write_str("Observer"),
+        }
+    }
+}
+
+impl fmt::Debug for Connective {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.name)
+    }
+}
+
+impl fmt::Debug for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(&self.arms).entry(&self.otherwise).finish()
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(&self.parts).entry(&self.tail).finish()
     }
 }

@@ -5,8 +5,8 @@
 use smallvec::SmallVec;
 
 use crate::ir::call::Call;
-use crate::ir::function::{Arithmetic, Relation, Role};
-use crate::ir::{Expr, Link, Logic, Op, Truth};
+use crate::ir::function::{Arithmetic, Intrinsic, Relation};
+use crate::ir::{Connective, Expr, Link, Logic, Op};
 use crate::runtime::fast::check::{CHECKED, Check, MOST_TRIED, Operand, Read, Term, number, short_text};
 use crate::runtime::fast::formula::Formula;
 use crate::runtime::fast::guard::{FALSE, Guard, TRUE, Test};
@@ -46,7 +46,7 @@ fn innermost_slot(expr: &Expr) -> u32 {
 
 /// Emits `expr`, which leads to `next[verdict]`. Its first test is the last one in `tests`.
 /// With a `truth` only its truth is wanted, and otherwise it must be a bool.
-fn emit(expr: &Expr, truth: Option<Truth>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<u32> {
+fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<u32> {
     match &expr.op {
         Op::Logic(logic) => emit_logic(logic, truth, next, tests)?,
         Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, tests)?,
@@ -65,9 +65,9 @@ fn push(check: Check, cost: u32, [on_false, on_true]: [u32; 2], tests: &mut Vec<
     (tests.len() <= MOST_TESTS).then_some(tests.len() as u32 - 1)
 }
 
-fn emit_logic(logic: &Logic, outer: Option<Truth>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
+fn emit_logic(logic: &Logic, outer: Option<&'static Connective>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
     let Logic { connective, parts } = logic;
-    let truth = Some(connective.truth).filter(|_| outer.is_some() || !connective.gives_operand);
+    let truth = Some(*connective).filter(|_| outer.is_some() || !connective.gives_operand);
     let settling = usize::from(connective.settled_by);
     let (mut settled, mut open) = (next[settling], next[1 - settling]);
     for (position, part) in parts.iter().enumerate().rev() {
@@ -94,19 +94,19 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut 
     let mut cost = 0;
     while let Some((last, before)) = links.split_last() {
         cost += last.function.cost + last.function.surcharge;
-        match (last.function.role, &last.args[..]) {
-            (Role::Not, _) => next.reverse(),
-            (Role::Member(relation), [container]) if before.is_empty() => {
+        match (last.function.intrinsic, &last.args[..]) {
+            (Intrinsic::Not, _) => next.reverse(),
+            (Intrinsic::Member(relation), [container]) if before.is_empty() => {
                 next.rotate_left(usize::from(relation == Relation::Unequal));
                 let operands = Box::new([operand(first, &mut cost)?, operand(container, &mut cost)?]);
                 return push(Check::Member(operands), cost, next, tests).map(drop);
             }
-            (Role::Affix(end), [affix]) if before.is_empty() => {
+            (Intrinsic::Affix(end), [affix]) if before.is_empty() => {
                 let affix = constant(affix, &mut cost)?.as_str()?;
                 let check = Check::HasAffix(read(first, &mut cost)?, end, Name::new(affix));
                 return push(check, cost + affix.len() as u32 / 16, next, tests).map(drop);
             }
-            (Role::Compare(relation), [right]) => {
+            (Intrinsic::Compare(relation), [right]) => {
                 let check = match before {
                     [] if relation.is_equality() => equality(first, right, &mut cost),
                     _ => None,
@@ -141,13 +141,13 @@ fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], test
     let has_miss = |read: &Read| read.keys.len() > usize::from(read.slot == 0) && read.leaf.is_none();
     let path =
         read(first, &mut cost).filter(has_miss).filter(|read| read.keys[read.keys.len() - 1].index().is_none())?;
-    match (rescue.function.role, &rescue.args[..]) {
-        (Role::Peek, []) if later.iter().all(|link| link.function.role == Role::Not) => {
+    match (rescue.function.intrinsic, &rescue.args[..]) {
+        (Intrinsic::Exists, []) if later.iter().all(|link| link.function.intrinsic == Intrinsic::Not) => {
             cost += later.iter().map(|link| link.function.cost).sum::<u32>() + rescue.function.cost;
             let next = if later.len().is_multiple_of(2) { [next[1], next[0]] } else { next };
             push(Check::IsMissing(path, false), cost, next, tests).map(drop)
         }
-        (Role::Default, [fallback])
+        (Intrinsic::Default, [fallback])
             if fallback.constant().is_some_and(|data| !matches!(data, Data::Null))
                 && later.first().is_none_or(|link| !matches!(link.function.call, Call::Rescue(_))) =>
         {
@@ -217,7 +217,7 @@ fn term(expr: &Expr, cost: &mut u32) -> Option<Term> {
 
 fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
     let (first, links) = match links {
-        [length, later @ ..] if length.function.role == Role::Length => {
+        [length, later @ ..] if length.function.intrinsic == Intrinsic::Length => {
             *cost += length.function.cost;
             (Term::Length(read(first, cost)?), later)
         }
@@ -229,7 +229,7 @@ fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
     let mut terms = SmallVec::<[_; 2]>::new();
     terms.push((Arithmetic::Add, first));
     for link in links {
-        let Role::Arithmetic(operation) = link.function.role else { return None };
+        let Intrinsic::Arithmetic(operation) = link.function.intrinsic else { return None };
         *cost += link.function.cost;
         for argument in &link.args {
             terms.push((operation, term(argument, cost)?));

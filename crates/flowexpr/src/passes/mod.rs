@@ -10,8 +10,8 @@ pub(crate) use crate::runtime::fast::guard::Guard;
 use crate::base::limits::Limits;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
-use crate::ir::function::Role;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::function::{Intrinsic, Purity};
+use crate::ir::{Expr, Link, Op, Payload};
 use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
 use crate::value::{Data, Node, ToData, Value, export};
@@ -20,6 +20,7 @@ use crate::value::{Data, Node, ToData, Value, export};
 const FOLDING_FUEL: u64 = 100_000;
 const FOLDING_BYTES: usize = 1 << 20;
 
+#[derive(Clone, Debug)]
 pub(crate) enum Shortcut {
     Constant(Box<Folded>),
     Guard(Guard),
@@ -27,6 +28,7 @@ pub(crate) enum Shortcut {
 }
 
 /// The value of a sub-expression that reads nothing, and what evaluating it costs.
+#[derive(Clone, Debug)]
 pub(crate) struct Folded {
     pub value: Data,
     pub cost: u64,
@@ -152,19 +154,25 @@ fn remembers_zone(value: Value<'_>) -> bool {
 }
 
 fn class_of(link: &Link) -> Class {
-    match link.function.role {
-        _ if link.function.remembers && link.prepared.is_none() => Class::Ordered,
-        Role::Arithmetic(_) | Role::Compare(_) | Role::Not => Class::Simple,
-        Role::Member(_) | Role::Affix(_) | Role::Length | Role::Default | Role::Peek => Class::Simple,
-        Role::Host => Class::Ordered,
+    match link.function.intrinsic {
+        _ if link.function.purity == Purity::CallsHost => Class::Ordered,
+        _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => Class::Ordered,
+        Intrinsic::Arithmetic(_) | Intrinsic::Compare(_) | Intrinsic::Not => Class::Simple,
+        Intrinsic::Member(_)
+        | Intrinsic::Affix(_)
+        | Intrinsic::Length
+        | Intrinsic::Default
+        | Intrinsic::Exists
+        | Intrinsic::TypeName => Class::Simple,
         _ => Class::Pure,
     }
 }
 
 /// In `where(it.active)` a lone path is a condition after all.
 fn guard_lone_paths(links: &mut [Link]) {
-    let tests =
-        links.iter_mut().filter(|link| matches!(link.function.role, Role::Where | Role::Count | Role::Quantifier));
+    let tests = links.iter_mut().filter(|link| {
+        matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Count | Intrinsic::Any | Intrinsic::All)
+    });
     for body in tests.flat_map(|link| &mut link.args).filter(|body| matches!(body.op, Op::Path(_))) {
         body.shortcut = lower::guard(body).map(Shortcut::Guard);
     }
@@ -173,9 +181,9 @@ fn guard_lone_paths(links: &mut [Link]) {
 /// A miss cannot be told from a fault in a column, so nothing in it may expect one.
 fn suits_columns(link: &Link) -> bool {
     let is_plain = |link: &Link| link.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
-    match (link.function.role, &link.args[..]) {
-        (Role::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
-        (Role::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
+    match (link.function.intrinsic, &link.args[..]) {
+        (Intrinsic::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
+        (Intrinsic::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
         _ => false,
     }
 }
@@ -183,12 +191,17 @@ fn suits_columns(link: &Link) -> bool {
 /// Marks each run of `where` and `map`, with the `sum`, `length` or `count` that ends it, as one loop.
 fn fuse(mut links: &mut [Link]) {
     while !links.is_empty() {
-        let stages = links.iter().take_while(|link| matches!(link.function.role, Role::Where | Role::Map)).count();
-        let ends =
-            links.get(stages).is_some_and(|link| matches!(link.function.role, Role::Sum | Role::Length | Role::Count));
+        let stages = links
+            .iter()
+            .take(usize::from(u16::MAX - 1))
+            .take_while(|link| matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Map))
+            .count();
+        let ends = links.get(stages).is_some_and(|link| {
+            matches!(link.function.intrinsic, Intrinsic::Sum | Intrinsic::Length | Intrinsic::Count)
+        });
         let run = stages + usize::from(ends);
         if run > 1 {
-            links[0].fused = run as u32;
+            links[0].fused = run as u16;
         }
         links = &mut links[run.max(1)..];
     }

@@ -8,18 +8,18 @@ mod path;
 mod scratch;
 mod stop;
 
-use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::fast::RandomState;
+pub(crate) use scratch::CachedPattern;
 pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
 use crate::error::Error;
 use crate::error::sources::Sources;
-use crate::ir::{Choice, Expr, Link, Logic, Op, Text, Truth};
+use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth};
 use crate::passes::Shortcut;
 use crate::value::meter::Meter;
 use crate::value::print::{Printer, Style};
@@ -39,8 +39,8 @@ pub(crate) struct Machine<'a> {
     converted: Option<HashMap<usize, Value<'a>, RandomState>>,
     /// Cleared once an [attempt](Self::attempt) has failed, so that nested loops are not retried at every level.
     may_attempt: bool,
-    /// What links made from a computed argument at their latest call, such as a pattern.
-    pub remembered: Vec<(&'a Link, Arc<dyn Any + Send + Sync>)>,
+    /// The pattern that each link compiled from a computed string at its latest call.
+    pub remembered: Vec<(NodeId, Arc<CachedPattern>)>,
     /// Elements built for which a dialect's contract allows no charge.
     pub unpaid_items: usize,
 }

@@ -1,13 +1,14 @@
 //! The memory that an evaluation builds its values in.
 
-use std::any::Any;
 use std::cell::Cell;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 
 use super::{Evaluated, Stop};
+use crate::base::limits::Limits;
 use crate::value::Value;
+use crate::value::pattern::Pattern;
 
 /// Memory beyond this is given back by a reset.
 const KEPT_BYTES: usize = 4 << 20;
@@ -17,8 +18,14 @@ const KEPT_BYTES: usize = 4 << 20;
 pub struct Scratch {
     pub(super) arena: Bump,
     buffer: Cell<String>,
-    /// The latest costly thing that a function made from a computed argument, such as a pattern.
-    pub(crate) recent: Cell<Option<Arc<dyn Any + Send + Sync>>>,
+    /// The latest pattern that was compiled from a computed string, which the next evaluation may want again.
+    pub(crate) recent: Cell<Option<Arc<CachedPattern>>>,
+}
+
+/// A pattern that was compiled at run time, with the limits that admitted it.
+pub(crate) struct CachedPattern {
+    pub pattern: Pattern,
+    pub limits: Limits,
 }
 
 thread_local! {

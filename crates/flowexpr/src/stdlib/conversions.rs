@@ -3,14 +3,15 @@
 use super::arithmetic::{finite, int_overflow};
 use super::numbers::to_int;
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::JSON;
 use crate::value::{Value, json, reading_price};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("type", &|_, &input| Ok(Value::Str(input.usable()?.type_name())))
-        .acts_as(Role::Peek)
+        .acts_as(Intrinsic::TypeName)
+        .flows(DataFlow::Peek)
         .typed(&["T -> string"])
         .described("`null`, `bool`, `int`, `float`, `string`, `list`, `map`, `timestamp` or `duration`.")
         .shown_by("1.0 | type", "\"float\""),

@@ -2,7 +2,7 @@
 
 use super::{order, sort};
 use crate::error::Error;
-use crate::ir::function::{Function, Moves, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic, Moves};
 use crate::ir::{Link, Truth};
 use crate::passes::Shortcut;
 use crate::runtime::fast::pipeline;
@@ -14,35 +14,47 @@ const ONE: (usize, usize) = (1, 1);
 
 pub(crate) const FILTERS: &[Function] = &[
     Function::lazy("map", ONE, &alone)
-        .acts_as(Role::Map)
+        .acts_as(Intrinsic::Map)
+        .flows(DataFlow::Map)
+        .per_element()
         .typed(&["list[T], e: each[U] -> list[U]"])
         .described("The value of `e` for each element.")
         .shown_by("[1, 2] | map(it * 10)", "[10,20]"),
     Function::lazy("where", ONE, &alone)
-        .acts_as(Role::Where)
+        .acts_as(Intrinsic::Where)
+        .flows(DataFlow::Sublist)
+        .moving(Moves::Members)
+        .per_element()
         .typed(&["list[T], e: each[bool] -> list[T]"])
         .described("The elements for which `e` is true.")
         .shown_by("[3, 8, 5] | where(it > 4)", "[8,5]"),
     Function::lazy("count", ONE, &alone)
-        .acts_as(Role::Count)
+        .acts_as(Intrinsic::Count)
+        .flows(DataFlow::Summary)
+        .per_element()
         .typed(&["list[T], e: each[bool] -> int"])
         .described("The number of elements for which `e` is true.")
         .shown_by("[3, 8, 5] | count(it > 4)", "2"),
     Function::lazy("any", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
-        .acts_as(Role::Quantifier)
+        .acts_as(Intrinsic::Any)
+        .flows(DataFlow::Summary)
+        .per_element()
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for some element. Stops at the first.")
         .shown_by("[3, 8] | any(it > 4)", "true"),
     Function::lazy("all", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
-        .acts_as(Role::Quantifier)
+        .acts_as(Intrinsic::All)
+        .flows(DataFlow::Summary)
+        .per_element()
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for every element. Stops at the first for which it is not.")
         .shown_by("[3, 8] | all(it > 4)", "false"),
     Function::lazy("find", ONE, &|m, &input, link| {
         first_with(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
     })
-    .acts_as(Role::Element)
+    .flows(DataFlow::Element)
     .moving(Moves::Outward)
+    .per_element()
     .typed(&["list[T], e: each[bool] -> T"])
     .described("The first element for which `e` is true; missing if there is none.")
     .shown_by("[3, 8, 5] | find(it > 4)", "8"),
@@ -52,8 +64,9 @@ pub(crate) const FILTERS: &[Function] = &[
         let elements = sort::values(m, list)?;
         sort::sorted_by(m, elements, keys)
     })
-    .acts_as(Role::Sublist)
+    .flows(DataFlow::Sublist)
     .moving(Moves::Members)
+    .per_element()
     .typed(&[
         "list[T], e: each[number] -> list[T]",
         "list[T], e: each[timestamp|string] -> list[T]",
@@ -64,7 +77,8 @@ pub(crate) const FILTERS: &[Function] = &[
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
     Function::lazy("group_by", ONE, &group_by)
         .moving(Moves::Inward)
-    .typed(&["list[T], e: each[string] -> map[list[T]]"])
+        .per_element()
+        .typed(&["list[T], e: each[string] -> map[list[T]]"])
         .described("The elements under their values of `e`, in the order in which those first come.")
         .shown_by("[1, 2, 3] | group_by('odd' if it % 2 == 1 else 'even')", r#"{"odd":[1,3],"even":[2]}"#),
 ];

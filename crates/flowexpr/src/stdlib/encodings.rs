@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::strings::pieces_of;
 use crate::error::Error;
-use crate::ir::function::Function;
+use crate::ir::function::{Function, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
 use crate::value::print::{Printer, push_hex};
@@ -18,6 +18,7 @@ pub(super) const FILTERS: &[Function] = &[
     Function::unary("url_encode", &|m, &input| {
         encode(m, input, 3, |text, out| out.extend(utf8_percent_encode(text, RESERVED)))
     })
+    .with_text_effect(TextEffect::Word)
     .typed(&["string -> string"])
     .described("Percent-encodes everything but letters, digits and `-._~`.")
     .shown_by("'a b&c' | url_encode", "\"a%20b%26c\""),
@@ -31,6 +32,7 @@ pub(super) const FILTERS: &[Function] = &[
             }
         })
     })
+    .with_text_effect(TextEffect::ShellQuote)
     .typed(&["string -> string"])
     .described("One word for a POSIX shell, in single quotes.")
     .shown_by("\"it's\" | shell_quote", r#""'it'\\''s'""#),
@@ -39,6 +41,7 @@ pub(super) const FILTERS: &[Function] = &[
         .described("With entities for `&`, `<`, `>` and both quotes.")
         .shown_by("'<b>' | html_escape", "\"&lt;b&gt;\""),
     Function::unary("base64_encode", &|m, &input| encode(m, input, 2, |text, out| STANDARD.encode_string(text, out)))
+        .with_text_effect(TextEffect::Word)
         .typed(&["string -> string"])
         .described("Its UTF-8 bytes in standard, padded Base64.")
         .shown_by("'hi' | base64_encode", "\"aGk=\""),
@@ -59,6 +62,7 @@ pub(super) const FILTERS: &[Function] = &[
         })
     })
     .costs(8)
+    .with_text_effect(TextEffect::Word)
     .typed(&["string -> string"])
     .described("The SHA-256 digest of its UTF-8 bytes, in lower-case hex.")
     .shown_by("'abc' | sha256 | slice(0, 8)", "\"ba7816bf\""),

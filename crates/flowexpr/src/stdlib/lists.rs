@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::arithmetic::{self, Sum};
 use super::{Distinct, sort};
-use crate::ir::function::{Arithmetic, Function, Moves, Role};
+use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Moves, TextEffect};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::Meter;
 use crate::value::{Value, equality, with_values};
@@ -14,12 +14,13 @@ const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("length", &length)
-        .acts_as(Role::Length)
+        .acts_as(Intrinsic::Length)
+        .flows(DataFlow::Size)
         .typed(&["string|list[T]|map[T] -> int"])
         .described("The number of code points, elements or entries.")
         .shown_by("'héllo' | length", "5"),
     Function::unary("first", &|m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
-        .acts_as(Role::Element)
+        .flows(DataFlow::Element)
         .typed(&["list[T] -> T"])
         .described("The first element; missing if there is none.")
         .shown_by("[3, 8] | first", "3"),
@@ -27,12 +28,12 @@ pub(super) const FILTERS: &[Function] = &[
         let list = input.list()?;
         list.len().checked_sub(1).and_then(|last| list.get(last)).ok_or_else(|| m.miss(EMPTY))
     })
-    .acts_as(Role::Element)
+    .flows(DataFlow::Element)
     .typed(&["list[T] -> T"])
     .described("The last element; missing if there is none.")
     .shown_by("[3, 8] | last", "8"),
     Function::eager("slice", (1, 2), &slice)
-        .acts_as(Role::Sublist)
+        .flows(DataFlow::Sublist)
         .typed(&[
             "list[T], start: int -> list[T]",
             "list[T], start: int, end: int -> list[T]",
@@ -45,11 +46,13 @@ pub(super) const FILTERS: &[Function] = &[
         let list = input.list()?;
         m.build(list.len(), |values| list.copy_reversed_to(values))
     })
-    .acts_as(Role::Sublist)
+    .flows(DataFlow::Sublist)
+    .with_text_effect(TextEffect::KeepsElements)
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by("[1, 2] | reverse", "[2,1]"),
     Function::unary("unique", &unique)
+        .with_text_effect(TextEffect::KeepsElements)
         .typed(&["list[T] -> list[T]"])
         .described("Without the elements that equal an earlier one.")
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
@@ -70,6 +73,7 @@ pub(super) const FILTERS: &[Function] = &[
         let elements = sort::values(m, input.list()?)?;
         sort::sorted(m, elements, elements)
     })
+    .with_text_effect(TextEffect::KeepsElements)
     .typed(&["list[T: number] -> list[T]", "list[T: timestamp|string] -> list[T]", "list[T: duration] -> list[T]"])
     .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
     .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
@@ -82,7 +86,7 @@ pub(super) const FILTERS: &[Function] = &[
         .described("The first of the greatest elements, in the order of `sort`; missing if there is none.")
         .shown_by("[3, 8, 5] | max", "8"),
     Function::unary("sum", &sum)
-        .acts_as(Role::Sum)
+        .acts_as(Intrinsic::Sum)
         .typed(&["list[int] -> int", "list[number] -> number", "list[duration] -> duration|int"])
         .described("The elements added from the left. An empty list gives the int 0, so for durations write `([0s] + waits) | sum`.")
         .shown_by("[1, 2.5] | sum", "3.5"),

@@ -13,8 +13,6 @@ mod look_alike;
 mod maps;
 mod numbers;
 pub(crate) mod order;
-#[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
-mod pattern;
 mod patterns;
 mod presence;
 mod sort;
@@ -26,7 +24,6 @@ mod zone;
 pub(crate) use distinct::Distinct;
 pub(crate) use each::Test;
 pub(crate) use lists::length;
-pub(crate) use pattern::Pattern;
 
 use crate::ir::function::Function;
 

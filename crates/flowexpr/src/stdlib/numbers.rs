@@ -3,7 +3,7 @@
 use super::arithmetic::{finite, int_overflow, on_sign};
 use super::order;
 use crate::error::Error;
-use crate::ir::function::Function;
+use crate::ir::function::{Function, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Decimal, Value};
 
@@ -41,6 +41,7 @@ pub(super) const FILTERS: &[Function] = &[
         Ok(text)
     })
     .costs(4)
+    .with_text_effect(TextEffect::Word)
     .typed(&["number, digits: int -> string"])
     .described("Rounded as by `round`, as text with exactly `digits` digits after the point.")
     .shown_by("3 | fixed(2)", "\"3.00\""),

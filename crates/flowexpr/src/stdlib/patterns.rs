@@ -2,34 +2,30 @@
 
 use std::sync::Arc;
 
-use super::Pattern;
-use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::ir::Link;
-use crate::ir::function::Function;
-use crate::runtime::{Evaluated, Machine, Miss, Stop};
+use crate::ir::function::{Function, Purity};
+use crate::ir::{Link, Payload};
+use crate::runtime::{CachedPattern, Evaluated, Machine, Miss, Stop};
 use crate::value::meter::Meter;
+use crate::value::pattern::Pattern;
 use crate::value::print::Printer;
 use crate::value::{Data, Value};
 
 /// How many links of one evaluation keep their computed pattern.
 const MOST_REMEMBERED: usize = 16;
 
-/// A computed pattern, and the limits that it met.
-type Compiled = (Pattern, Limits);
-
 pub(super) const FILTERS: &[Function] = &[
     Function::lazy("matches", (1, 1), &|m, &input, link| {
         with_pattern(m, input, link, |m, text, pattern, _| Ok(Value::Bool(pattern.is_match(text, &mut m.meter)?)))
     })
     .prepared_by(compile_literal)
-    .remembering()
+    .with_purity(Purity::Caches)
     .typed(&["string, pattern: string -> bool"])
     .described("Whether `pattern` matches anywhere. The syntax is that of Rust's `regex` crate.")
     .shown_by(r"'v12' | matches('^v\\d+$')", "true"),
     Function::lazy("extract", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract))
         .prepared_by(compile_literal)
-        .remembering()
+        .with_purity(Purity::Caches)
         .typed(&["string, pattern: string -> string"])
         .described(
             "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
@@ -37,7 +33,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
     Function::lazy("replace_matches", (2, 2), &|m, &input, link| with_pattern(m, input, link, replace))
         .prepared_by(compile_literal)
-        .remembering()
+        .with_purity(Purity::Caches)
         .typed(&["string, pattern: string, new: string -> string"])
         .described(
             "With `new` for every match. In `new`, `$1`, `${1}` and `${name}` stand for groups, and `$$` for `$`.",
@@ -49,7 +45,8 @@ fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error>
     let source = &link.args[0];
     match source.constant().and_then(Data::as_str) {
         Some(text) => {
-            link.prepared = Some(Arc::new(Pattern::kept(text, budget).map_err(|error| error.at(source.span))?))
+            link.payload =
+                Payload::Pattern(Arc::new(Pattern::kept(text, budget).map_err(|error| error.at(source.span))?))
         }
         None if !cfg!(feature = "patterns") => _ = Pattern::new("", budget)?,
         None => {}
@@ -66,29 +63,32 @@ fn with_pattern<'a>(
 ) -> Evaluated<'a> {
     let args = m.arguments(link)?;
     let (text, source, last) = (input.string()?, args[0].string()?, args[args.len() - 1].string()?);
-    if let Some(pattern) = link.prepared() {
+    if let Payload::Pattern(pattern) = &link.payload {
         return work(m, text, pattern, last);
     }
     let compiled = computed(m, link, source)?;
-    work(m, text, &compiled.0, last)
+    work(m, text, &compiled.pattern, last)
 }
 
 /// A loop pays only once for a pattern that stays the same, such as one from the inputs.
-fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc<Compiled>, Error> {
-    let is_it = |compiled: &Arc<Compiled>| compiled.0.source() == source && compiled.1 == *m.meter.limits;
-    let place = m.remembered.iter().position(|(owner, _)| std::ptr::eq(*owner, link));
-    if let Some(same) = place.and_then(|place| m.remembered[place].1.clone().downcast().ok()).filter(is_it) {
+fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc<CachedPattern>, Error> {
+    let is_it =
+        |compiled: &Arc<CachedPattern>| compiled.pattern.source() == source && compiled.limits == *m.meter.limits;
+    let place = m.remembered.iter().position(|(owner, _)| *owner == link.id);
+    if let Some(same) = place.map(|place| m.remembered[place].1.clone()).filter(is_it) {
         return m.meter.charge_bytes(source.len()).map(|()| same);
     }
-    let compiled = match m.scratch.recent.take().and_then(|recent| recent.downcast().ok()).filter(is_it) {
+    let compiled = match m.scratch.recent.take().filter(is_it) {
         // With too little fuel it is compiled anew, so that it fails just as it would have the first time.
-        Some(recent) if recent.0.price() <= m.meter.total() => m.meter.charge(recent.0.price()).map(|()| recent)?,
-        _ => Arc::new((Pattern::new(source, &mut m.meter)?, *m.meter.limits)),
+        Some(recent) if recent.pattern.price() <= m.meter.total() => {
+            m.meter.charge(recent.pattern.price()).map(|()| recent)?
+        }
+        _ => Arc::new(CachedPattern { pattern: Pattern::new(source, &mut m.meter)?, limits: *m.meter.limits }),
     };
     m.scratch.recent.set(Some(compiled.clone()));
     match place {
         Some(place) => m.remembered[place].1 = compiled.clone(),
-        None if m.remembered.len() < MOST_REMEMBERED => m.remembered.push((link, compiled.clone())),
+        None if m.remembered.len() < MOST_REMEMBERED => m.remembered.push((link.id, compiled.clone())),
         None => {}
     }
     Ok(compiled)

@@ -1,6 +1,6 @@
 //! Values that may not be there.
 
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::Miss;
 use crate::value::Value;
 
@@ -8,7 +8,8 @@ pub(super) const FILTERS: &[Function] = &[
     Function::rescue("default", (1, 1), |m, value, is_there, link| {
         if is_there && !matches!(value, Value::Null) { Ok(()) } else { m.eval_into(&link.args[0], value) }
     })
-    .acts_as(Role::Default)
+    .acts_as(Intrinsic::Default)
+    .flows(DataFlow::Fallback)
     .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .shown_by("{a: 1}.b | default(0)", "0"),
@@ -16,7 +17,8 @@ pub(super) const FILTERS: &[Function] = &[
         *value = Value::Bool(is_there);
         Ok(())
     })
-    .acts_as(Role::Peek)
+    .acts_as(Intrinsic::Exists)
+    .flows(DataFlow::Peek)
     .typed(&["T -> bool"])
     .described("Whether the input is there. A null is there.")
     .shown_by("{a: null}.a | exists", "true"),
@@ -30,6 +32,7 @@ pub(super) const FILTERS: &[Function] = &[
         };
         if is_empty { Err(m.miss(Miss::nothing("the value is null or empty"))) } else { Ok(input) }
     })
+    .acts_as(Intrinsic::NonEmpty)
     .typed(&["T|null -> T"])
     .described("The input, except that null, `\"\"`, `[]` and `{}` count as missing.")
     .shown_by("'' | non_empty | default('n/a')", "\"n/a\""),

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::version::Version;
 use crate::error::Error;
-use crate::ir::function::{End, Function, Role};
+use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::{JSON, Printer};
 use crate::value::{ListBuilder, Value, same_text, with_values};
@@ -28,12 +28,12 @@ pub(super) const FILTERS: &[Function] = &[
     .described("Without Unicode white space at either end.")
     .shown_by("' ok\\n' | trim", "\"ok\""),
     Function::binary("starts_with", &|m, &input, &prefix| Ok(Value::Bool(starts_with(input.string()?, m.scan(prefix)?))))
-        .acts_as(Role::Affix(End::Start))
+        .acts_as(Intrinsic::Affix(Affix::Prefix))
         .typed(&["string, prefix: string -> bool"])
         .described("Whether it begins with `prefix`.")
         .shown_by("'refs/tags/v1' | starts_with('refs/tags/')", "true"),
     Function::binary("ends_with", &|m, &input, &suffix| Ok(Value::Bool(ends_with(input.string()?, m.scan(suffix)?))))
-        .acts_as(Role::Affix(End::Finish))
+        .acts_as(Intrinsic::Affix(Affix::Suffix))
         .typed(&["string, suffix: string -> bool"])
         .described("Whether it ends with `suffix`.")
         .shown_by("'scan.pdf' | ends_with('.pdf')", "true"),
@@ -62,6 +62,7 @@ pub(super) const FILTERS: &[Function] = &[
             Ok(())
         })
     })
+    .with_text_effect(TextEffect::Join)
     .typed(&["list[text], separator: string -> string"])
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::shape::Id;
-use crate::stdlib::Pattern;
 use crate::value::Data;
+use crate::value::pattern::Pattern;
 
 /// Each of these holds for any value that it is not about, as `minimum` does for a string.
 #[derive(Clone)]

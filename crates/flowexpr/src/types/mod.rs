@@ -26,7 +26,7 @@ use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::ir::function::Function;
-use crate::ir::{Declared, Expr, Link, Op};
+use crate::ir::{Declared, Expr, Link, Op, Payload};
 use crate::value::meter::Meter;
 use crate::value::{Table, ToValue, Value};
 
@@ -135,7 +135,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
 }
 
 static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link| {
-    let returns: &Type = link.prepared().expect("`returning` gives the link its type");
+    let Payload::Returns(returns) = &link.payload else { unreachable!("`returning` gives the link its type") };
     Ok(returns.convert_in(m, if let Value::Absent = result { Value::Null } else { result }, "the result")?)
 })
 .costs(0);
@@ -145,5 +145,5 @@ pub(crate) fn returning(root: Expr, returns: Type, typing: Typing) -> Expr {
     let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::WithoutFormats };
     let returns = Type { conversions, ..returns };
     let span = root.span;
-    root.then(Link { prepared: Some(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
+    root.then(Link { payload: Payload::Returns(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
 }

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::assertion::Assertion;
 use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::stdlib::Pattern;
 use crate::value::meter::Meter;
+use crate::value::pattern::Pattern;
 use crate::value::{Data, Table, Value};
 
 /// A position in a [`Graph`].

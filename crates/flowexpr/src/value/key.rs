@@ -1,5 +1,6 @@
 //! Keys, prepared so that finding one rarely compares text.
 
+use std::fmt;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 use compact_str::CompactString;
@@ -157,6 +158,21 @@ impl Key {
             self.hint_changes.store(changes + 1, Relaxed);
             self.former_hint.store(self.hint() as u32, Relaxed);
             self.hint.store(position as u32, Relaxed);
+        }
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name() {
+            Some(name) => name.fmt(f),
+            None => self.index.unwrap_or(0).fmt(f),
         }
     }
 }

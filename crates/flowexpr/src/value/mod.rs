@@ -18,6 +18,8 @@ mod node;
 mod nodes;
 mod number;
 mod opaque;
+#[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
+pub(crate) mod pattern;
 pub(crate) mod print;
 mod serde;
 mod sorted;

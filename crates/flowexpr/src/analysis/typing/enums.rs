@@ -6,7 +6,7 @@ use super::{Checker, Operand};
 use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::Error;
-use crate::ir::function::Role;
+use crate::ir::function::Intrinsic;
 use crate::ir::{Expr, Link, Op};
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;
@@ -52,7 +52,7 @@ fn literal(expr: &Expr) -> Option<Data> {
             .collect::<Option<Vec<_>>>()
             .map(Data::map),
         Op::Chain(chain) => match (chain.first.constant()?, &chain.links[..]) {
-            (_, [link]) if link.function.name != "-" || !link.args.is_empty() => None,
+            (_, [link]) if link.function.intrinsic != Intrinsic::Negate => None,
             (Data::Int(int), [_]) => int.checked_neg().map(Data::Int),
             (Data::Float(float), [_]) => Some(Data::Float(-float)),
             _ => None,
@@ -67,12 +67,12 @@ impl<'t> Checker<'_, 't> {
     pub(super) fn check_enums(&mut self, link: &'t Link, written: Option<&'t Expr>, left: Operand<'t>, right: Ty<'t>) {
         let other = &link.args[0];
         let right = Operand { ty: right, span: other.span };
-        match link.function.role {
-            Role::Compare(relation) if relation.is_equality() => {
+        match link.function.intrinsic {
+            Intrinsic::Compare(relation) if relation.is_equality() => {
                 self.check_member(left, Some(other));
                 self.check_member(right, written);
             }
-            Role::Compare(_) => [left, right].into_iter().for_each(|side| self.check_order(side, link)),
+            Intrinsic::Compare(_) => [left, right].into_iter().for_each(|side| self.check_order(side, link)),
             _ => {
                 if let Op::List(items) = &other.op {
                     items.iter().for_each(|item| self.check_member(left, Some(item)));

@@ -4,7 +4,7 @@ use super::kinds::Kinds;
 use super::signature;
 use super::ty::{Fit, Ty};
 use super::unrelated::are_unrelated;
-use crate::ir::function::Role;
+use crate::ir::function::Intrinsic;
 use crate::ir::{Expr, Link, Op};
 
 /// The kinds of `expr`, if the checker would surely have nothing to say about it.
@@ -38,11 +38,11 @@ fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
         _ => return None,
     };
     // A glance does not see the elements of a list.
-    let may_be_unrelated = |role| match role {
-        Role::Member(_) => input.kinds != Kinds::ALL && argument.kinds != Kinds::ALL,
+    let may_be_unrelated = |intrinsic| match intrinsic {
+        Intrinsic::Member(_) => input.kinds != Kinds::ALL && argument.kinds != Kinds::ALL,
         _ => are_unrelated(input.kinds, argument.kinds),
     };
-    if link.function.role.tests_equality() && may_be_unrelated(link.function.role) {
+    if link.function.intrinsic.tests_equality() && may_be_unrelated(link.function.intrinsic) {
         return None;
     }
     let (mut result, mut best, mut matches) = (Kinds::NONE, Fit::Never, 0);

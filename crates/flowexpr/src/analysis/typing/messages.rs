@@ -10,6 +10,7 @@ use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
+use crate::ir::function::Intrinsic;
 use crate::types::Type;
 
 /// How many declared keys a suggestion is chosen among.
@@ -163,9 +164,9 @@ impl<'t> Checker<'_, 't> {
         };
         let (name, found) = (link.function.name, operands.iter().map(found).collect::<Vec<_>>().join(" and "));
         let has = |kinds| operands.iter().any(|operand| operand.ty.known.meets(kinds));
-        let help = match name {
+        let help = match link.function.intrinsic {
             _ if !has(Kinds::NUMBER) => None,
-            "in" => has(Kinds::STRING | Kinds::MAP).then_some("take the number's text with `| string`"),
+            Intrinsic::Member(_) => has(Kinds::STRING | Kinds::MAP).then_some("take the number's text with `| string`"),
             _ if has(Kinds::STRING) => Some("convert one side with `| string`, `| int` or `| float`"),
             _ if has(Kinds::DURATION | Kinds::TIMESTAMP) => Some("a duration has a unit, as in `60s` or `n * 1s`"),
             _ => None,

@@ -33,7 +33,7 @@ use crate::base::mode::Mode;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::Sources;
-use crate::ir::{Expr, Op};
+use crate::ir::{Expr, Op, Payload};
 use crate::runtime::Scratch;
 use crate::syntax::{Compiler, MOST_WARNINGS};
 use crate::types::Type;
@@ -84,8 +84,8 @@ fn report(mut findings: Vec<Finding>, compiler: &mut Compiler<'_>) -> Result<(),
 /// A type that every result of `root` fits.
 pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type>>, sources: &Sources) -> Type {
     let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
-    if let Some(returns) = last.and_then(|link| link.prepared::<Type>()) {
-        return returns.clone();
+    if let Some(Payload::Returns(returns)) = last.map(|link| &link.payload) {
+        return Type::clone(returns);
     }
     let arena = Bump::new();
     let mut checker = Checker { narrows: true, ..Checker::new(&arena, typing, roots, sources, None) };

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::kinds::Kinds;
 use super::ty::{DEEPEST, Form, Step, Ty, Types};
-use crate::ir::function::{Relation, Role};
+use crate::ir::function::{Intrinsic, Relation};
 use crate::ir::{Expr, Link, Op, Path};
 use crate::value::{Data, Key};
 
@@ -39,7 +39,8 @@ impl<'t> Checker<'_, 't> {
         match &condition.op {
             _ if !self.types.spend(1) => {}
             Op::Chain(chain) => {
-                let negations = chain.links.iter().rev().take_while(|link| link.function.role == Role::Not).count();
+                let negations =
+                    chain.links.iter().rev().take_while(|link| link.function.intrinsic == Intrinsic::Not).count();
                 let verdict = verdict == (negations % 2 == 0);
                 match &chain.links[..chain.links.len() - negations] {
                     [] => self.add_facts(&chain.first, verdict),
@@ -86,10 +87,10 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
     let (last, before) = links.split_last()?;
     let present = Test::Only(Kinds::ALL - Kinds::NULL);
     let fallback = |link: &'t Link| {
-        link.args.first()?.constant().filter(|_| link.function.role == Role::Default && link.args.len() == 1)
+        link.args.first()?.constant().filter(|_| link.function.intrinsic == Intrinsic::Default && link.args.len() == 1)
     };
-    let (subject, test) = match (last.function.role, before) {
-        (Role::Compare(relation), _) if relation.is_equality() => {
+    let (subject, test) = match (last.function.intrinsic, before) {
+        (Intrinsic::Compare(relation), _) if relation.is_equality() => {
             let (subject, literal) = match last.args[0].constant() {
                 Some(literal) => (first, literal),
                 None => (&last.args[0], first.constant().filter(|_| before.is_empty())?),
@@ -99,7 +100,7 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
                 ([], Data::Null, false) => present,
                 ([], _, true) => Test::Is(literal),
                 ([], _, false) => Test::IsNot(literal),
-                ([link], Data::Str(name), is_equal) if link.function.name == "type" => {
+                ([link], Data::Str(name), is_equal) if link.function.intrinsic == Intrinsic::TypeName => {
                     let kind = Kinds::named(name).filter(|kind| kind.is_single())?;
                     Test::Only(if is_equal { kind } else { Kinds::ALL - kind })
                 }
@@ -109,9 +110,11 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
             (subject, test)
         }
         _ if !verdict => return None,
-        (Role::Peek, []) => (first, Test::Only(Kinds::ALL)),
-        (Role::Peek, [link]) if link.function.name == "non_empty" => (first, present),
-        (Role::Default, []) if fallback(last) == Some(&Data::Bool(false)) => (first, present),
+        (Intrinsic::Exists | Intrinsic::TypeName, []) => (first, Test::Only(Kinds::ALL)),
+        (Intrinsic::Exists | Intrinsic::TypeName, [link]) if link.function.intrinsic == Intrinsic::NonEmpty => {
+            (first, present)
+        }
+        (Intrinsic::Default, []) if fallback(last) == Some(&Data::Bool(false)) => (first, present),
         _ => return None,
     };
     if let Op::Path(path) = &subject.op { Some(Fact { path, test }) } else { None }

@@ -9,7 +9,7 @@ use crate::analysis::references::references;
 use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::mode::Mode;
-use crate::ir::function::Role;
+use crate::ir::function::DataFlow;
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::syntax::Compiler;
 use crate::types::Type;
@@ -133,12 +133,12 @@ impl<'t> Descent<'_, 't> {
             Op::Chain(inner) => self.passed(inner, inner.links.len()),
             _ => Ty::JSON,
         };
-        chain.links[..length].iter().fold(first, |input, link| match (link.function.role, &link.args[..]) {
-            (Role::Index, [key]) => match key.constant().and_then(Data::as_str) {
+        chain.links[..length].iter().fold(first, |input, link| match (link.function.data_flow, &link.args[..]) {
+            (DataFlow::Index, [key]) => match key.constant().and_then(Data::as_str) {
                 Some(name) => self.member(input, Step::Name(name)),
                 None => self.member(input, Step::Index(-1)),
             },
-            (Role::Where | Role::Sublist, _) => input,
+            (DataFlow::Sublist, _) => input,
             _ => Ty::JSON,
         })
     }
@@ -148,10 +148,10 @@ impl<'t> Descent<'_, 't> {
         let names = link.binding.as_ref().map_or(&[][..], |binding| &binding.names);
         self.names.extend(names.iter().map(|name| name.as_str().to_owned()));
         self.checker.bound.extend(names.iter().skip(1).map(|_| Ty::JSON));
-        match link.function.name {
-            _ if names.is_empty() => {}
-            "let" => self.checker.bound.push(input),
-            _ => self.checker.bind_element(input),
+        if link.function.is_per_element && !names.is_empty() {
+            self.checker.bind_element(input);
+        } else if !names.is_empty() {
+            self.checker.bound.push(input);
         }
     }
 }

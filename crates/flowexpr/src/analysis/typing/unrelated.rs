@@ -4,7 +4,7 @@ use super::kinds::Kinds;
 use super::{Checker, Operand};
 use crate::base::suggest;
 use crate::error::Error;
-use crate::ir::function::Role;
+use crate::ir::function::Intrinsic;
 use crate::ir::{Chain, Expr, Op};
 use crate::value::{Data, Duration};
 
@@ -18,7 +18,7 @@ impl<'t> Checker<'_, 't> {
     /// The link `at` is `==`, `!=` or `in`.
     #[inline]
     pub(super) fn check_related(&mut self, chain: &'t Chain, at: usize, left: Operand<'t>, right: Operand<'t>) {
-        let is_search = matches!(chain.links[at].function.role, Role::Member(_));
+        let is_search = matches!(chain.links[at].function.intrinsic, Intrinsic::Member(_));
         let other = match is_search {
             true if left.ty.kinds.meets(Kinds::STRING) && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) => return,
             true => self.types.element(right.ty).kinds,
@@ -41,7 +41,7 @@ impl<'t> Checker<'_, 't> {
         }
         self.fault(|this| {
             let (subject, kinds, object) = (this.quote(left.span), left.ty.kinds, this.quote(right.span));
-            let (own, is_search) = (kinds.described(false), matches!(link.function.role, Role::Member(_)));
+            let (own, is_search) = (kinds.described(false), matches!(link.function.intrinsic, Intrinsic::Member(_)));
             let error = Error::mistyped(if is_search {
                 format!("{subject} is {own}, so it is never in {object}, which holds {}", other.described(true))
             } else {

@@ -8,10 +8,8 @@ use super::kinds::Kinds;
 use super::ty::{Fit, Form, Step, Ty};
 use super::{Checker, Operand, Typing, signature};
 use crate::base::span::Span;
-use crate::ir::filter::Filter;
-use crate::ir::function::{Arithmetic, Role};
-use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Text};
-use crate::types::Type;
+use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, Relation};
+use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Payload, Text};
 use crate::value::{Data, Name};
 
 impl<'t> Checker<'_, 't> {
@@ -170,17 +168,17 @@ impl<'t> Checker<'_, 't> {
             ty: self.operands[base],
             span: written.map_or_else(|| chain.links[at - 1].extent, |first| first.span),
         };
-        let role = link.function.role;
+        let intrinsic = link.function.intrinsic;
         if link.binding.is_some() {
             self.unbind_element(link, base);
-        } else if role == Role::Index {
+        } else if link.function.data_flow == DataFlow::Index {
             return self.index(input, self.operands[base + 1], link);
         } else if link.function.signatures().is_empty() {
             return self.declared_call(link, input, base);
         }
         let (result, fit) = self.types.call(signature::of(link.function), &self.operands[base..]);
-        if role == Role::Accessor {
-            self.may_lack_value |= !link.function.name.is_empty();
+        if matches!(intrinsic, Intrinsic::Accessor | Intrinsic::ImplicitAccessor) {
+            self.may_lack_value |= intrinsic == Intrinsic::Accessor;
             return if result.is_never() { Ty::JSON } else { result };
         }
         if fit <= Fit::Doubtful {
@@ -188,23 +186,25 @@ impl<'t> Checker<'_, 't> {
         }
         let is_simple = |operand: &Ty<'_>| matches!(operand.form, Form::Plain | Form::Literal(_));
         if !self.operands[base..].iter().all(is_simple)
-            && (matches!(role, Role::Compare(_)) || link.function.name == "in")
+            && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(Relation::Equal))
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }
-        if self.typing == Typing::Strict && role.tests_equality() {
+        if self.typing == Typing::Strict && intrinsic.tests_equality() {
             self.check_related(chain, at, input, Operand { ty: self.operands[base + 1], span: link.args[0].span });
         }
-        match role {
+        match intrinsic {
             _ if fit == Fit::Never => Ty::JSON,
             // The sum of no durations is an int. For errors, no list counts as empty.
-            Role::Sum
+            Intrinsic::Sum
                 if (!self.narrows || input.ty.is_filled()) && self.types.element(input.ty).kinds == Kinds::DURATION =>
             {
                 self.has_doubts |= !input.ty.is_filled();
                 Ty::plain(Kinds::DURATION)
             }
-            Role::Arithmetic(Arithmetic::Add) if self.operands[base..].iter().any(|operand| operand.is_filled()) => {
+            Intrinsic::Arithmetic(Arithmetic::Add)
+                if self.operands[base..].iter().any(|operand| operand.is_filled()) =>
+            {
                 self.types.list(self.types.element(result), true)
             }
             _ => result,
@@ -217,7 +217,7 @@ impl<'t> Checker<'_, 't> {
         if element.is_never() {
             self.operands[base + 1] = Ty::NEVER;
         } else if self.narrows
-            && matches!(link.function.role, Role::Where | Role::Element)
+            && (link.function.intrinsic == Intrinsic::Where || link.function.data_flow == DataFlow::Element)
             && list.known.meets(Kinds::LIST)
         {
             let kept = self.kept_by(link, element);
@@ -254,11 +254,11 @@ impl<'t> Checker<'_, 't> {
     /// An extension filter, or the conversion to `returns`.
     #[inline(never)]
     fn declared_call(&mut self, link: &'t Link, input: Operand<'t>, base: usize) -> Ty<'t> {
-        if let Some(returns) = link.prepared::<Type>() {
+        if let Payload::Returns(returns) = &link.payload {
             self.require_declared(input, returns, None);
             return self.types.declared(returns);
         }
-        let Some(filter) = link.prepared::<Filter>() else { return Ty::JSON };
+        let Payload::Extension(filter) = &link.payload else { return Ty::JSON };
         let operands: SmallVec<[_; 4]> = self.operands_of(link, input.span, base).collect();
         for (operand, ty) in operands.into_iter().zip([&filter.input].into_iter().chain(&filter.args)) {
             self.require_declared(operand, ty, Some(filter.name()));

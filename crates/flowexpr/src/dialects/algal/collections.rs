@@ -15,7 +15,7 @@ use crate::ir::Link;
 use crate::ir::function::Function;
 use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::Distinct;
-use crate::value::{List, Map, MapBuilder, Name, VALUE_WEIGHT, Value, with_values};
+use crate::value::{List, Map, MapBuilder, VALUE_WEIGHT, Value, with_values};
 
 pub(super) const OPS: &[Function] = &[
     op!("list", 1..=MANY, |m, args| {
@@ -141,7 +141,7 @@ pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).co
 
 #[inline(always)]
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
-    let keys = link.prepared::<Vec<Name>>().map_or(&[][..], Vec::as_slice);
+    let keys = link.names();
     OBJECT_KEYS.check(keys.len())?;
     let (fields, mut tally) =
         (m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)), Tally::new());

@@ -15,7 +15,7 @@ use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
-use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op};
+use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op, Payload};
 use crate::syntax::Compiler;
 use crate::syntax::notation::SpecialForm;
 use crate::value::print::{JSON, Style};
@@ -149,7 +149,7 @@ impl<'v> Walk<'_, '_, 'v> {
             self.path.pop();
             keys.push(Name::new(key));
         }
-        let link = Link { prepared: Some(Arc::new(keys)), ..Link::new(&OBJECT, fields, span, span) };
+        let link = Link { payload: Payload::Names(Arc::new(keys)), ..Link::new(&OBJECT, fields, span, span) };
         Ok(Expr { cost: 1, ..Expr::new(call(free(Op::Const(Data::Null), Span::NONE), link), span) })
     }
 
@@ -208,7 +208,7 @@ impl<'v> Walk<'_, '_, 'v> {
             let (name, binders) = (self.node(args[0])?, self.scope.iter().copied().map(Name::new).collect::<Vec<_>>());
             link.args = self.nodes(&args[1..])?;
             link.args.push(Expr::path(0, link.span, Arc::default(), &ACCESS));
-            return Ok(call(name, Link { function: &GET_NAMED, prepared: Some(Arc::new(binders)), ..link }));
+            return Ok(call(name, Link { function: &GET_NAMED, payload: Payload::Names(Arc::new(binders)), ..link }));
         };
         let (head, slot) =
             (args[0].span, self.scope.iter().rposition(|&binder| binder == name).map_or(0, |at| at as u32 + 1));

@@ -8,7 +8,7 @@ use crate::ir::{Access, Expr};
 use crate::passes::{Formula, Shortcut};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::stdlib::Test;
-use crate::value::{List, ListBuilder, Name, Node, Place, Value, with_places};
+use crate::value::{List, ListBuilder, Node, Place, Value, with_places};
 
 /// Their arity leaves out the binders, which are not evaluated.
 pub(super) const OPS: &[Function] = &[
@@ -39,6 +39,7 @@ pub(super) const OPS: &[Function] = &[
         });
         Ok(Value::List(List::of(results, m.arena())))
     })
+    .per_element()
     .typed(&["list[T], name, body: U -> list[U]"])
     .described("The value of `body` for each element, which is called `name`.")
     .shown_by(r#"["map", ["list", 1, 2], "x", ["neg", ["get", "x"]]]"#, "[-1,-2]"),
@@ -54,6 +55,7 @@ pub(super) const OPS: &[Function] = &[
         }))?;
         Ok(kept.finish())
     })
+    .per_element()
     .typed(&["list[T], name, body: bool -> list[T]"])
     .described("The elements for which `body` is true.")
     .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
@@ -76,6 +78,7 @@ pub(super) const OPS: &[Function] = &[
         });
         Ok(total)
     })
+    .per_element()
     .typed(&["list[T], first: U, total, element, body: U -> U"])
     .described("Starts from `first`, and for each element in turn replaces the total by `body`. `total` and `element` are names.")
     .shown_by(r#"["fold", ["list", 1, 2], 0, "sum", "x", ["add", ["get", "sum"], ["get", "x"]]]"#, "3"),
@@ -120,7 +123,7 @@ pub(super) static GET_STEPS: Function =
 /// A last argument, never evaluated, stands for the whole context, so that the analyses know it may be read.
 pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
     let name = args.input.as_str().ok_or_else(|| args.first().is_not("name string"))?;
-    let binders = args.link.prepared::<Vec<Name>>().map_or(&[][..], Vec::as_slice);
+    let binders = args.link.names();
     let value = match binders.iter().rposition(|binder| binder.as_str() == name) {
         Some(at) => m.slots().get(at + 1).map(|bound| bound.value()),
         None => m.slots()[0].value().map()?.get(name),

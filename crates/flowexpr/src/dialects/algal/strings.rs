@@ -6,7 +6,7 @@ use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
 use crate::error::Error;
 use crate::ir::Op;
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::stdlib::strings::{self, pieces_of};
 use crate::value::{Data, ListBuilder, ToValue, Value, key_order};
@@ -78,7 +78,7 @@ pub(super) const OPS: &[Function] = &[
         m.meter.charge_items(size).and_then(|()| STRING_BYTES.check(size))?;
         m.keep(&CANONICAL.print(*args.input)?)
     })
-    .acts_as(Role::Json)
+    .acts_as(Intrinsic::Json)
     .typed(&["T -> string"])
     .described("The canonical JSON of any value.")
     .shown_by(r#"["toText", {"b": 1.0, "a": 2}]"#, r#""{\"a\":2,\"b\":1}""#),
@@ -126,7 +126,7 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut Str
     for piece in &args.link.args {
         if let Op::Chain(call) = &piece.op {
             let start = out.len();
-            let number = m.at_hand(&call.first).filter(|_| call.links[0].function.role == Role::Json)?;
+            let number = m.at_hand(&call.first).filter(|_| call.links[0].function.intrinsic == Intrinsic::Json)?;
             match number {
                 Data::Int(int) if int.unsigned_abs() < 1 << 53 => out.push_str(itoa::Buffer::new().format(*int)),
                 _ => (CANONICAL.float)(number.to_value().as_f64()?, out),

@@ -7,7 +7,7 @@ use super::faults::{mismatch, truth, type_name};
 use super::operands::{Args, op};
 use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::ir::function::{Function, Relation, Role};
+use crate::ir::function::{Function, Intrinsic, Relation};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
 use crate::value::{Measure, Value, equality, key_order};
@@ -15,7 +15,7 @@ use crate::value::{Measure, Value, equality, key_order};
 macro_rules! ordering {
     ($name:literal, $relation:ident, $doc:literal, $result:literal) => {
         op!($name, 2..=2, |m, args| ordered(m, args, Relation::$relation))
-            .acts_as(Role::Compare(Relation::$relation))
+            .acts_as(Intrinsic::Compare(Relation::$relation))
             .typed(&["number, number -> bool", "string, string -> bool"])
             .described($doc)
             .shown_by(concat!("[\"", $name, "\", 1, 2]"), $result)
@@ -30,7 +30,7 @@ macro_rules! equality {
             Ok(Value::Bool(equal(pair[0], pair[1])? == (Relation::$relation == Relation::Equal)))
         })
         .surcharged(2)
-        .acts_as(Role::Compare(Relation::$relation))
+        .acts_as(Intrinsic::Compare(Relation::$relation))
         .typed(&["T, U -> bool"])
         .described($doc)
         .shown_by(concat!("[\"", $name, "\", 1, \"1\"]"), $result)
@@ -54,7 +54,7 @@ pub(super) const OPS: &[Function] = &[
     equality!("eq", Equal, "Whether they are deeply equal, in any key order.", "false"),
     equality!("neq", Unequal, "Whether they differ.", "true"),
     op!("not", 1..=1, |_, args| Ok(Value::Bool(!truth(*args.input, "not", 0)?)))
-        .acts_as(Role::Not)
+        .acts_as(Intrinsic::Not)
         .typed(&["bool -> bool"])
         .described("The other bool.")
         .shown_by(r#"["not", true]"#, "false"),

@@ -7,9 +7,9 @@ use super::parser::{Parser, is_keyword};
 use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
-use crate::ir::filter::{EXTENSION, Filter};
+use crate::ir::filter::EXTENSION;
 use crate::ir::function::Function;
-use crate::ir::{Binding, Link};
+use crate::ir::{Binding, Link, Payload};
 use crate::stdlib;
 use crate::value::Name;
 
@@ -41,7 +41,7 @@ impl<'s> Parser<'_, '_, 's> {
         let mut element = "it";
         if self.cursor.peek() == b'(' {
             self.open()?;
-            let binds = link.function.is_per_element();
+            let binds = link.function.is_per_element;
             if binds {
                 element = self.element_name().unwrap_or(element);
                 self.scope.push(element);
@@ -95,7 +95,7 @@ impl<'s> Parser<'_, '_, 's> {
             return Ok(link(function));
         }
         if let Some(filter) = self.compiler.settings.filters.get(name) {
-            return Ok(Link { prepared: Some(Arc::<Filter>::clone(filter)), ..link(&EXTENSION) });
+            return Ok(Link { payload: Payload::Extension(Arc::clone(filter)), ..link(&EXTENSION) });
         }
         let error =
             self.unknown_filter(name, span, (name != first && core_filter(first).is_some()).then_some(first_end));
@@ -124,12 +124,14 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn check_call(&mut self, link: &mut Link) -> Result<(), Error> {
-        let arity =
-            link.prepared::<Filter>().map_or(link.function.arity, |filter| (filter.args.len(), filter.args.len()));
+        let arity = match &link.payload {
+            Payload::Extension(filter) => (filter.args.len(), filter.args.len()),
+            _ => link.function.arity,
+        };
         let name = self.cursor.text(link.span);
         Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
             let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
-            error.with_hints(link.function.is_per_element().then_some(usage))
+            error.with_hints(link.function.is_per_element.then_some(usage))
         })?;
         link.function.prepare.map_or(Ok(()), |prepare| {
             self.compiler.settings.spend(&mut self.compiler.budget, |budget| prepare(link, budget))

@@ -1,7 +1,7 @@
 //! What the operators and paths of `flow` mean.
 
 use crate::error::ErrorKind;
-use crate::ir::function::{Arithmetic, Function, Relation, Role};
+use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Relation};
 use crate::ir::{Access, Connective, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck};
 use crate::stdlib::{arithmetic, order};
@@ -15,7 +15,7 @@ pub(super) static CONDITION: Connective = Connective::lazy("a condition", false,
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
         Function::binary($name, &|m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
-            .acts_as(Role::Arithmetic(Arithmetic::$operation))
+            .acts_as(Intrinsic::Arithmetic(Arithmetic::$operation))
             .typed($signatures)
     };
 }
@@ -25,7 +25,7 @@ macro_rules! ordering {
         Function::binary($name, &|m, &left, &right| {
             Ok(Value::Bool(Relation::$relation.holds(order::compare(m, left, right)?)))
         })
-        .acts_as(Role::Compare(Relation::$relation))
+        .acts_as(Intrinsic::Compare(Relation::$relation))
         .typed(&[
             "number, number -> bool",
             "timestamp|string, timestamp|string -> bool",
@@ -89,29 +89,27 @@ pub(super) static AT_LEAST: Function = ordering!(">=", AtLeast);
 
 pub(super) static EQUAL: Function =
     Function::binary("==", &|m, &left, &right| Ok(Value::Bool(order::equal(m, left, right)?)))
-        .acts_as(Role::Compare(Relation::Equal))
+        .acts_as(Intrinsic::Compare(Relation::Equal))
         .typed(&["T, U -> bool"]);
 pub(super) static UNEQUAL: Function =
     Function::binary("!=", &|m, &left, &right| Ok(Value::Bool(!order::equal(m, left, right)?)))
-        .acts_as(Role::Compare(Relation::Unequal))
+        .acts_as(Intrinsic::Compare(Relation::Unequal))
         .typed(&["T, U -> bool"]);
 pub(super) static IN: Function =
     Function::binary("in", &|m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
-        .acts_as(Role::Member(Relation::Equal))
+        .acts_as(Intrinsic::Member(Relation::Equal))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function =
     Function::unary("not", &|_, &input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
-        .acts_as(Role::Not)
+        .acts_as(Intrinsic::Not)
         .typed(&["bool -> bool"]);
 pub(super) static NEGATE: Function =
-    Function::unary("-", &|_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?)).typed(&[
-        "int -> int",
-        "float -> float",
-        "duration -> duration",
-    ]);
+    Function::unary("-", &|_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?))
+        .acts_as(Intrinsic::Negate)
+        .typed(&["int -> int", "float -> float", "duration -> duration"]);
 
-pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).acts_as(Role::Index);
+pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).flows(DataFlow::Index);
 pub(super) static ACCESS: Access = Access::new(stuck);
 
 /// Whether a selection of the right sort found nothing, as opposed to being of the wrong sort.

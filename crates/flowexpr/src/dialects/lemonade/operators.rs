@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::error::Error;
-use crate::ir::function::{Arithmetic, Function, Relation, Role};
+use crate::ir::function::{Arithmetic, Function, Intrinsic, Relation};
 use crate::ir::{Access, Connective};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::stdlib::arithmetic::{division_by_zero, finite};
@@ -16,8 +16,9 @@ pub(super) static OR: Connective = Connective { eager: true, ..Connective::lazy(
 pub(super) static ACCESS: Access = Access::new(|m, stuck| Err(m.miss(Miss::Key(stuck))));
 
 pub(super) static NOT: Function =
-    Function::unary("!", &|_, &input| Ok(Value::Bool(!by_emptiness(input, "!", 0)?))).acts_as(Role::Not);
-pub(super) static NEGATE: Function = Function::unary("-", &|_, &input| Ok(Value::Float(-number(input)?)));
+    Function::unary("!", &|_, &input| Ok(Value::Bool(!by_emptiness(input, "!", 0)?))).acts_as(Intrinsic::Not);
+pub(super) static NEGATE: Function =
+    Function::unary("-", &|_, &input| Ok(Value::Float(-number(input)?))).acts_as(Intrinsic::Negate);
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident) => {
@@ -29,7 +30,7 @@ macro_rules! arithmetic {
 macro_rules! comparison {
     ($name:literal, $relation:ident) => {
         Function::binary($name, &|m, &left, &right| Ok(Value::Bool(compare(m, Relation::$relation, left, right)?)))
-            .acts_as(Role::Compare(Relation::$relation))
+            .acts_as(Intrinsic::Compare(Relation::$relation))
     };
 }
 

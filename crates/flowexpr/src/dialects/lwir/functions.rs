@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::{CANONICAL, STYLE, date};
 use crate::error::Error;
 use crate::ir::Link;
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic, TextEffect};
 use crate::runtime::{Done, Evaluated, Machine, Stop};
 use crate::stdlib::strings::recase;
 use crate::value::print::labelled_digest;
@@ -14,7 +14,8 @@ use crate::value::{Value, key_order};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::rescue("coalesce", (1, usize::MAX), coalesce)
-        .acts_as(Role::Default)
+        .acts_as(Intrinsic::Default)
+        .flows(DataFlow::Fallback)
         .typed(&["T|null, others: U... -> T|U"])
         .described("The first argument that has a value and is not null. One that is missing or not ready is passed over. If none is left, no value.")
         .shown_by("coalesce(input.name, 'anonymous')", "\"anonymous\""),
@@ -26,7 +27,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
             _ => return Err(input.is_not("a string, a list or a map").into()),
         } as i64))
     })
-    .acts_as(Role::Length)
+    .acts_as(Intrinsic::Length)
+        .flows(DataFlow::Size)
     .typed(&["string|list[T]|map[T] -> int"])
     .described("The number of UTF-16 code units, elements or keys.")
     .shown_by("len('😀')", "2"),
@@ -46,6 +48,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .described("What `JSON.stringify` writes. No value stays no value.")
     .shown_by("json('a')", r#""\"a\"""#),
     Function::eager("sha256", (0, usize::MAX), &sha256)
+        .with_text_effect(TextEffect::Word)
         .costs(8)
         .typed(&["T, more: U... -> string"])
         .described("The digest of the canonical JSON of the argument, or of the list of all the arguments.")

@@ -3,7 +3,7 @@
 use super::is_space;
 use crate::error::Error;
 use crate::ir::Connective;
-use crate::ir::function::{Function, Relation, Role};
+use crate::ir::function::{Function, Intrinsic, Relation};
 use crate::runtime::Machine;
 use crate::stdlib::order::unordered;
 use crate::value::truth::as_in_javascript;
@@ -15,7 +15,7 @@ pub(super) static OR: Connective = Connective::lazy("||", true, as_in_javascript
 macro_rules! comparison {
     ($name:literal, $relation:ident, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
         Function::binary($name, &|$m, &$left, &$right| Ok(Value::Bool($holds)))
-            .acts_as(Role::Compare(Relation::$relation))
+            .acts_as(Intrinsic::Compare(Relation::$relation))
             .typed(&["T, U -> bool"])
     };
     ($name:literal, $relation:ident) => {

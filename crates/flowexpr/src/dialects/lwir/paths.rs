@@ -4,7 +4,7 @@ use super::INVALID_ROOT;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::span::Span;
 use crate::error::ErrorKind;
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::ir::{Access, Expr, Link, Op};
 use crate::runtime::{Evaluated, Machine, Miss, Stop, Stuck};
 use crate::value::{Data, Key, List, Map, Value, position_in};
@@ -17,7 +17,7 @@ static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));
 
 static COMPLETED: Function =
     Function::unary("", &|m, &entry| completed(entry).map(Value::Map).ok_or_else(|| not_ready(m, Span::NONE)))
-        .acts_as(Role::Accessor)
+        .acts_as(Intrinsic::ImplicitAccessor)
         .typed(&["T -> T"]);
 
 static LAST_OUTPUT: Function = Function::unary("lastOutput", &|_, &entry| {
@@ -26,7 +26,7 @@ static LAST_OUTPUT: Function = Function::unary("lastOutput", &|_, &entry| {
     };
     Ok(completed(entry).and_then(last).unwrap_or(Value::Absent))
 })
-.acts_as(Role::Accessor)
+.acts_as(Intrinsic::Accessor)
 .typed(&["{output: T} -> T"])
 .described("The output of the latest visit. It has no value before the first.");
 
@@ -34,7 +34,7 @@ static ALL_VISITS: Function = Function::unary("allVisits", &|m, &entry| match co
     Some(entry) => visits(entry).map_or_else(|| m.collect(1, entry.get("output")), |visits| Ok(Value::List(visits))),
     None => m.collect(0, None),
 })
-.acts_as(Role::Accessor)
+.acts_as(Intrinsic::Accessor)
 .typed(&["{output: T} -> list[T]"])
 .described("The outputs of all the visits so far.");
 
@@ -53,7 +53,7 @@ static SELECT: Function = Function::lazy("[]", (1, 1), &|m, &within, link| {
     };
     found.ok_or_else(|| m.miss(Miss::Index { link, within }))
 })
-.acts_as(Role::Index);
+.flows(DataFlow::Index);
 
 /// The path of `keys`. After the root `steps` there is at least an id.
 pub(super) fn compile(mut keys: Vec<Key>) -> Expr {
@@ -67,7 +67,8 @@ pub(super) fn compile(mut keys: Vec<Key>) -> Expr {
     };
     let mut rest = keys.split_off(2).into_iter();
     let mut expr = Expr::path(0, head, keys.into(), &ENTRY);
-    let span = if accessor.name.is_empty() { None } else { rest.next() }.map_or(expr.span, |key| key.span);
+    let span = if accessor.intrinsic == Intrinsic::ImplicitAccessor { None } else { rest.next() }
+        .map_or(expr.span, |key| key.span);
     expr.push(Link::new(accessor, Vec::new(), span, head.to(span)));
     for key in rest {
         let selector = key.name().map_or(Data::Int(key.index().unwrap_or(0)), Data::from);

@@ -5,7 +5,7 @@ use super::{objects, similarity};
 use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function};
 use crate::ir::{Access, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
 use crate::value::{Key, List, Map, Tuple, Value, position_in};
@@ -21,9 +21,9 @@ pub(super) struct Strictness {
 const fn strictness<const STRICT: bool>() -> Strictness {
     Strictness {
         path: Access { stuck: stuck::<STRICT>, detours: if STRICT { detours } else { |_| Vec::new() } },
-        attribute: Function::lazy(".", (1, 1), &link::<STRICT, true>).acts_as(Role::Index),
-        item: Function::lazy("[]", (1, 1), &link::<STRICT, false>).acts_as(Role::Index),
-        slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).acts_as(Role::Sublist),
+        attribute: Function::lazy(".", (1, 1), &link::<STRICT, true>).flows(DataFlow::Index),
+        item: Function::lazy("[]", (1, 1), &link::<STRICT, false>).flows(DataFlow::Index),
+        slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).flows(DataFlow::Sublist),
     }
 }
 

@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use super::helpers::ACTIVE_MODELS;
-use super::operators::Ladder;
 use crate::base::span::Span;
 use crate::error::sources::Sources;
 use crate::ir::{Chain, Expr, Link, Op, Path};
@@ -131,7 +130,7 @@ impl Survey<'_> {
             } else if link.function.name == ACTIVE_MODELS.name && input.root() == Some("steps") {
                 self.note(link.span, "finds no active models in a step's result");
             } else {
-                let operators = link.prepared::<Ladder>().map_or(std::slice::from_ref(&link.function), Vec::as_slice);
+                let operators = link.operators();
                 let lefts = std::iter::once(input).chain(arguments.clone());
                 for (operator, (left, right)) in operators.iter().zip(lefts.zip(arguments)) {
                     self.comparison(operator.name, left, right);

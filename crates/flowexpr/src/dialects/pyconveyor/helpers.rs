@@ -1,13 +1,14 @@
 //! The three functions that an expression may call.
 
-use crate::ir::function::{Function, Role};
+use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Answer, ListBuilder, Operation, Value};
 
 pub(super) const FIRST_NON_NONE: Function = Function::eager("first_non_none", (0, usize::MAX), &|_, first, others| {
     Ok(std::iter::once(first).chain(others).copied().find(|value| !matches!(value, Value::Null)).unwrap_or(Value::Null))
 })
-.acts_as(Role::Default)
+.acts_as(Intrinsic::Default)
+.flows(DataFlow::Fallback)
 .typed(&["T, others: U... -> T|U"])
 .described("The first argument that is not `None`, or else `None`. All of them are evaluated.")
 .shown_by("first_non_none(ctx.title, 0, 1)", "0");
@@ -25,7 +26,8 @@ pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", &|m,
 .shown_by("active_models()", "[]");
 
 pub(super) const LEN: Function = Function::unary("len", &length)
-    .acts_as(Role::Length)
+    .acts_as(Intrinsic::Length)
+    .flows(DataFlow::Size)
     .typed(&["string|list[T]|map[T]|null -> int"])
     .described("The number of code points, elements or keys. `None` has none.")
     .shown_by("len(ctx.documents)", "0");

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::objects::{self, Compared, Outcome, truth};
 use crate::error::Error;
 use crate::ir::call::Call;
-use crate::ir::function::{Function, Relation, Role};
+use crate::ir::function::{Function, Intrinsic, Relation};
 use crate::ir::{Connective, Link};
 use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::order::unordered;
@@ -15,7 +15,7 @@ pub(super) static AND: Connective = Connective { gives_operand: true, ..Connecti
 pub(super) static OR: Connective = Connective { gives_operand: true, ..Connective::lazy("or", true, truth) };
 pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, truth);
 pub(super) static NOT: Function =
-    Function::unary("not", &|_, &input| Ok(Value::Bool(!truth(input, "not", 0)?))).acts_as(Role::Not);
+    Function::unary("not", &|_, &input| Ok(Value::Bool(!truth(input, "not", 0)?))).acts_as(Intrinsic::Not);
 
 macro_rules! comparison {
     ($name:literal, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
@@ -23,28 +23,28 @@ macro_rules! comparison {
     };
     ($name:literal, $relation:ident) => {
         comparison!($name, |m, left, right| Relation::$relation.holds(order(m, left, right, 0)?))
-            .acts_as(Role::Compare(Relation::$relation))
+            .acts_as(Intrinsic::Compare(Relation::$relation))
     };
 }
 
 pub(super) const EQUAL: Function =
-    comparison!("==", |m, left, right| equal(m, left, right)?).acts_as(Role::Compare(Relation::Equal));
+    comparison!("==", |m, left, right| equal(m, left, right)?).acts_as(Intrinsic::Compare(Relation::Equal));
 pub(super) const UNEQUAL: Function =
-    comparison!("!=", |m, left, right| !equal(m, left, right)?).acts_as(Role::Compare(Relation::Unequal));
+    comparison!("!=", |m, left, right| !equal(m, left, right)?).acts_as(Intrinsic::Compare(Relation::Unequal));
 pub(super) const LESS: Function = comparison!("<", Less);
 pub(super) const AT_MOST: Function = comparison!("<=", AtMost);
 pub(super) const GREATER: Function = comparison!(">", Greater);
 pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
 pub(super) const IN: Function =
-    comparison!("in", |m, item, container| contains(m, container, item)?).acts_as(Role::Member(Relation::Equal));
-pub(super) const NOT_IN: Function =
-    comparison!("not in", |m, item, container| !contains(m, container, item)?).acts_as(Role::Member(Relation::Unequal));
+    comparison!("in", |m, item, container| contains(m, container, item)?).acts_as(Intrinsic::Member(Relation::Equal));
+pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(m, container, item)?)
+    .acts_as(Intrinsic::Member(Relation::Unequal));
 pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
 pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
 pub(super) static IS_NONE: Function =
-    comparison!("is", |_m, left, _none| matches!(left, Value::Null)).acts_as(Role::Compare(Relation::Equal));
-pub(super) static IS_NOT_NONE: Function =
-    comparison!("is not", |_m, left, _none| !matches!(left, Value::Null)).acts_as(Role::Compare(Relation::Unequal));
+    comparison!("is", |_m, left, _none| matches!(left, Value::Null)).acts_as(Intrinsic::Compare(Relation::Equal));
+pub(super) static IS_NOT_NONE: Function = comparison!("is not", |_m, left, _none| !matches!(left, Value::Null))
+    .acts_as(Intrinsic::Compare(Relation::Unequal));
 
 /// `a < b <= c`. Its link holds the later operands, and their comparisons as a [`Ladder`].
 pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), &ladder);
@@ -52,7 +52,7 @@ pub(super) type Ladder = Vec<&'static Function>;
 
 fn ladder<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let mut left = first;
-    for (comparison, operand) in link.prepared::<Ladder>().into_iter().flatten().zip(&link.args) {
+    for (comparison, operand) in link.operators().iter().zip(&link.args) {
         let right = m.eval(operand)?;
         if let Call::Binary(comparison) = comparison.call {
             comparison.apply(m, &mut left, &right)?;

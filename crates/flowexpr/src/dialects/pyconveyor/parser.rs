@@ -10,7 +10,7 @@ use super::whitelist::{COMPARISONS, FORBIDDEN_OPERATORS};
 use crate::base::span::Span;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
-use crate::ir::{Choice, Connective, Expr, Link, Op};
+use crate::ir::{Choice, Connective, Expr, Link, Op, Payload};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
@@ -215,7 +215,7 @@ impl<'s> Parser<'_, '_, 's> {
             [only] if is_with_none && only.name == "is" => Link { function: &IS_NONE, ..link },
             [only] if is_with_none && only.name == "is not" => Link { function: &IS_NOT_NONE, ..link },
             [_] => link,
-            _ => Link { function: &LADDER, prepared: Some(Arc::new(ladder)), ..link },
+            _ => Link { function: &LADDER, payload: Payload::Operators(Arc::new(ladder)), ..link },
         };
         self.then(first, link)
     }

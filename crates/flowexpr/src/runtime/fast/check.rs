@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use crate::ir::Truth;
-use crate::ir::function::{Arithmetic, End, Relation};
+use crate::ir::Connective;
+use crate::ir::function::{Affix, Arithmetic, Relation};
 use crate::stdlib::strings::{ends_with, starts_with};
 use crate::types::Leaf;
 use crate::value::equality::{SHORT_TEXT, agreed};
@@ -18,28 +18,31 @@ pub(crate) const MOST_TRIED: usize = 64;
 /// Is no slot, and so keeps a read off the quickest way.
 pub(crate) const CHECKED: u32 = u32::MAX;
 
+#[derive(Clone, Debug)]
 pub(crate) enum Check {
     /// A path against a number, which is the most common test of all.
     Bound(Read, Relation, f64),
     Numbers(Box<[Term; 2]>, Relation),
     IsText(Read, Name),
     /// A bool, or anything else if there is a rule for its truth.
-    IsTrue(Read, Option<Truth>),
+    IsTrue(Read, Option<&'static Connective>),
     IsNull(Read),
     Same(Read, Read),
     /// Whether the last key is not in its map. With the flag, a null counts as that too.
     IsMissing(Read, bool),
-    HasAffix(Read, End, Name),
+    HasAffix(Read, Affix, Name),
     /// Whether the first is in the second. It adds to its test's cost, by no more than [`MOST_TRIED`].
     Member(Box<[Operand; 2]>),
     Always(bool),
 }
 
+#[derive(Clone, Debug)]
 pub(crate) enum Operand {
     Const(Data),
     Read(Read),
 }
 
+#[derive(Clone, Debug)]
 pub(crate) enum Term {
     Const(f64),
     Read(Read),
@@ -218,9 +221,9 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
     #[inline(never)]
     fn holds_otherwise(&self, check: &Check) -> Option<bool> {
         match check {
-            Check::IsTrue(read, truth) => match self.value(read)? {
+            Check::IsTrue(read, connective) => match self.value(read)? {
                 Value::Bool(verdict) => Some(verdict),
-                other => (*truth)?(other.aside(), "", 0).ok(),
+                other => (connective.as_ref()?.truth)(other.aside(), "", 0).ok(),
             },
             Check::IsNull(read) => match self.value(read)? {
                 Value::Opaque(_) => None,
@@ -232,8 +235,8 @@ impl<'a, P: Place<'a>> Scope<'_, 'a, P> {
                 (left, right) => Some(number(left)? == number(right)?),
             },
             Check::IsMissing(read, null_too) => self.is_missing(read, *null_too),
-            Check::HasAffix(read, End::Start, affix) => Some(starts_with(self.text(read)?, affix.as_str())),
-            Check::HasAffix(read, End::Finish, affix) => Some(ends_with(self.text(read)?, affix.as_str())),
+            Check::HasAffix(read, Affix::Prefix, affix) => Some(starts_with(self.text(read)?, affix.as_str())),
+            Check::HasAffix(read, Affix::Suffix, affix) => Some(ends_with(self.text(read)?, affix.as_str())),
             Check::Always(verdict) => Some(*verdict),
             Check::Bound(..) | Check::Numbers(..) | Check::IsText(..) | Check::Member(_) => None,
         }
@@ -264,4 +267,14 @@ pub(crate) fn short_text(value: Value<'_>) -> Option<&str> {
 #[inline(always)]
 pub(crate) fn short(text: &str) -> Option<&str> {
     (text.len() <= SHORT_TEXT).then_some(text)
+}
+
+impl std::fmt::Debug for Read {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.leaf.is_some() {
+            write!(f, "typed $0{:?}", self.keys)
+        } else {
+            write!(f, "${}{:?}", self.slot, self.keys)
+        }
+    }
 }

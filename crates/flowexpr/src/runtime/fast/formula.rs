@@ -3,6 +3,7 @@
 use super::check::{Scope, Term};
 use crate::value::{Node, Place, with_place};
 
+#[derive(Clone, Debug)]
 pub(crate) struct Formula {
     pub(crate) term: Term,
     /// The innermost slot that it reads.

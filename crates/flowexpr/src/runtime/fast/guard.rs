@@ -7,6 +7,7 @@ use crate::value::{Node, Place, with_place};
 pub(crate) const FALSE: u32 = u32::MAX - 1;
 pub(crate) const TRUE: u32 = u32::MAX;
 
+#[derive(Clone, Debug)]
 pub(crate) struct Guard {
     /// The last test runs first.
     pub(crate) tests: Box<[Test]>,
@@ -16,6 +17,7 @@ pub(crate) struct Guard {
     pub most_cost: u64,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Test {
     pub check: Check,
     /// The fuel that the plain tree burns from the end of the previous test to the end of this one.

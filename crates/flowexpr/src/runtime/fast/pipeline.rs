@@ -9,7 +9,7 @@ use std::cell::Cell;
 use super::columns;
 use crate::error::Error;
 use crate::ir::Link;
-use crate::ir::function::Role;
+use crate::ir::function::Intrinsic;
 use crate::runtime::{Done, Machine, Stop};
 use crate::stdlib::arithmetic::Sum;
 use crate::stdlib::each::{Test, evaluate_for};
@@ -45,11 +45,11 @@ pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link
 /// As [`pipeline`], when entering is paid for.
 #[inline(never)]
 pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
-    let (last, before) = (links[links.len() - 1].function.role, &links[..links.len() - 1]);
+    let (last, before) = (links[links.len() - 1].function.intrinsic, &links[..links.len() - 1]);
     let (stages, sink, room) = match last {
-        Role::Sum => (before, Sink::Sum(Sum::new()), 0),
-        Role::Length => (before, Sink::Count(0), 0),
-        Role::Count => (links, Sink::Count(0), 0),
+        Intrinsic::Sum => (before, Sink::Sum(Sum::new()), 0),
+        Intrinsic::Length => (before, Sink::Count(0), 0),
+        Intrinsic::Count => (links, Sink::Count(0), 0),
         // The fuel that is left bounds how many elements can be kept.
         _ => (links, Sink::List, (m.meter.total() / STORED).min(1 << 20).min(list.len() as u64) as usize),
     };
@@ -78,7 +78,7 @@ impl<'a> Loop<'a> {
             let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
             let mut stages = self.stages;
             while let [stage, later @ ..] = stages {
-                if stage.function.role != Role::Map {
+                if stage.function.intrinsic != Intrinsic::Map {
                     count = retain(m, stage, &mut batch[..count])?;
                 } else if self.is_fused
                     && let Some(keys) = columns::paid_keys(m, &stage.args[0], stage.slot(), count)?
@@ -133,7 +133,7 @@ impl<'a> Loop<'a> {
     fn finish(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
         for stage in stages {
             let values = self.kept.tail(start);
-            if stage.function.role == Role::Map {
+            if stage.function.intrinsic == Intrinsic::Map {
                 for value in values {
                     evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED))?;
                 }
@@ -153,7 +153,7 @@ impl<'a> Loop<'a> {
 #[inline(never)]
 fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
-    let test = Test { on_true: if link.function.role == Role::Count { 0 } else { STORED }, ..Test::of(link) };
+    let test = Test { on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED }, ..Test::of(link) };
     // There is no branch on the verdict, which data would make hard to predict.
     test.each(m, places.iter().map(Cell::get), move |place, _, kept| {
         places[kept].set(place);

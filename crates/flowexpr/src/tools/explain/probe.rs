@@ -7,8 +7,8 @@ use super::record::{Recorder, Seen};
 use super::taint::{Shade, Shades, gives_secret};
 use crate::base::span::Span;
 use crate::ir::call::Call;
-use crate::ir::function::{Function, Role};
-use crate::ir::{Binding, Chain, Choice, Connective, Declared, Expr, Link, Logic, Op, Path, Text, Truth};
+use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::ir::{Chain, Choice, Connective, Expr, Link, Logic, Observer, Op, Path, Payload, Text, Truth};
 use crate::runtime::{Machine, Stop};
 use crate::value::{Data, Name, Value};
 
@@ -50,8 +50,8 @@ impl Form {
         }
     }
 
-    pub fn role(self) -> Role {
-        if let Self::Call(function) = self { function.role } else { Role::General }
+    pub fn intrinsic(self) -> Intrinsic {
+        if let Self::Call(function) = self { function.intrinsic } else { Intrinsic::None }
     }
 }
 
@@ -61,27 +61,30 @@ pub(super) fn lock(recorder: &Shared) -> MutexGuard<'_, Recorder> {
     recorder.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Tells the recorder what happens at one site.
 struct Probe {
     recorder: Shared,
     site: usize,
 }
 
-fn probe(link: &Link) -> (MutexGuard<'_, Recorder>, usize) {
-    let probe: &Probe = link.prepared().expect("`Copier::call` gives the link its probe");
-    (lock(&probe.recorder), probe.site)
+impl Observer for Probe {
+    fn open(&self) {
+        lock(&self.recorder).open(self.site);
+    }
+
+    fn close(&self, outcome: Result<&Value<'_>, &Stop>) {
+        let outcome = outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed });
+        lock(&self.recorder).close(self.site, outcome);
+    }
+
+    fn note_unlisted(&self) {
+        lock(&self.recorder).note_unlisted();
+    }
 }
 
-#[inline(never)]
-fn open(link: &Link) {
-    let (mut recorder, site) = probe(link);
-    recorder.open(site);
-}
-
-#[inline(never)]
-fn close(link: &Link, outcome: Result<&Value<'_>, &Stop>) {
-    let (mut recorder, site) = probe(link);
-    recorder
-        .close(site, outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed }));
+fn probe(link: &Link) -> &dyn Observer {
+    let Payload::Observer(probe) = &link.payload else { unreachable!("only links with an observer call this") };
+    &***probe
 }
 
 /// Whether `key` reads a member of `within` that is never listed. Without a key, whether any could.
@@ -99,7 +102,7 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
     let mut within = m.slots()[path.slot as usize].value();
     for key in path.keys.iter() {
         if key.name().is_some() && reads_unlisted(within, key.name()) {
-            return probe(link).0.note_unlisted();
+            return probe(link).note_unlisted();
         }
         let (next, 1) = within.shown().walk(std::slice::from_ref(key)) else { return };
         within = next;
@@ -109,31 +112,31 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
 /// Its argument, which is never evaluated, is the key if that is a literal.
 static BEFORE_INDEX: Function = Function::rescue("before", (1, 1), |_, input, is_there, link| {
     if is_there && reads_unlisted(*input, link.args[0].constant().and_then(Data::as_str)) {
-        probe(link).0.note_unlisted();
+        probe(link).note_unlisted();
     }
     is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
 
 static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
-    open(link);
+    probe(link).open();
     if let Op::Path(path) = &link.args[0].op {
         watch_path(m, path, link);
     }
     let outcome = m.eval(&link.args[0]);
-    close(link, outcome.as_ref());
+    probe(link).close(outcome.as_ref());
     outcome
 })
 .costs(0);
 
 static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_there, link| {
-    open(link);
+    probe(link).open();
     is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
 
 static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_there, link| {
-    close(link, is_there.then_some(&*output).ok_or(&Stop::Miss));
+    probe(link).close(is_there.then_some(&*output).ok_or(&Stop::Miss));
     is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
@@ -165,16 +168,19 @@ impl Copier<'_> {
 
     fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
         let probe = Probe { recorder: self.recorder.clone(), site };
-        Link { prepared: Some(Arc::new(probe)), ..Link::new(function, args, Span::NONE, Span::NONE) }
+        Link {
+            payload: Payload::Observer(Arc::new(Box::new(probe))),
+            ..Link::new(function, args, Span::NONE, Span::NONE)
+        }
     }
 
     fn copy(&mut self, expr: &Expr, site: usize) -> Expr {
-        Expr { op: self.op(&expr.op, site), cost: expr.cost, span: expr.span, shortcut: None }
+        Expr { op: self.op(&expr.op, site), shortcut: None, ..*expr }
     }
 
     #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
-        let (site, outer) = (self.site(expr.span, self.shades.get(expr), parent), self.depth);
+        let (site, outer) = (self.site(expr.span, self.shades.get(expr.id), parent), self.depth);
         self.depth += usize::from(expr.span != Span::NONE);
         let mut copy = self.copy(expr, site);
         if self.depth == DEEPEST {
@@ -227,7 +233,7 @@ impl Copier<'_> {
             }
             _ => return self.part(expr, parent),
         };
-        Expr { op, cost: expr.cost, span: expr.span, shortcut: None }
+        Expr { op, shortcut: None, ..*expr }
     }
 
     fn op(&mut self, op: &Op, site: usize) -> Op {
@@ -289,7 +295,7 @@ impl Copier<'_> {
 
     #[inline(never)]
     fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
-        let stage = self.site(link.extent, self.shades.get(link), Some(parent));
+        let stage = self.site(link.extent, self.shades.get(link.id), Some(parent));
         self.sites[stage].is_stage = true;
         // An error of the input that has no place yet takes that of the next link.
         links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
@@ -301,7 +307,7 @@ impl Copier<'_> {
     fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
         self.sites[site].form = Form::Call(link.function);
         self.sites[site].reads |= gives_secret(link);
-        if link.function.role == Role::Index {
+        if link.function.data_flow == DataFlow::Index {
             self.before_index(link, site, links);
         }
         let args = self.each(&link.args, site, Self::operand);
@@ -309,7 +315,7 @@ impl Copier<'_> {
             && link.args.last().is_some_and(|body| body.constant().is_none())
             && let Some(&body) = self.sites[site].parts.last()
         {
-            self.sites[body].repeats = link.function.signatures().iter().any(|signature| signature.starts_with("list"));
+            self.sites[body].repeats = link.function.is_per_element;
         }
         push_copy(link, args, links);
     }
@@ -323,15 +329,11 @@ impl Copier<'_> {
 
 #[inline(never)]
 fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
-    let binding = link.binding.as_ref().map(|it| Box::new(Binding { slot: it.slot, names: it.names.clone() }));
-    let bare = Link::new(link.function, args, link.span, link.extent);
-    links.push(Link { binding, prepared: link.prepared.clone(), ..bare });
+    let (binding, payload) = (link.binding.clone(), link.payload.clone());
+    links.push(Link { args, binding, payload, fused: 0, in_columns: false, ..*link });
 }
 
 #[inline(never)]
 fn copy_path(path: &Path) -> Op {
-    let declared = path.declared.as_ref().map(|declared| {
-        Box::new(Declared { root: declared.root.clone(), leaf: declared.leaf.clone(), need: declared.need.clone() })
-    });
-    Op::Path(Path { slot: path.slot, head: path.head, keys: path.keys.clone(), access: path.access, declared })
+    Op::Path(path.clone())
 }

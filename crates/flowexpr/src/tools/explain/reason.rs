@@ -6,7 +6,7 @@ use super::{SecretTexts, Secrets, excerpt};
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::Sources;
-use crate::ir::function::Role;
+use crate::ir::function::Intrinsic;
 
 /// The most causes in a line, and the most operands of each.
 const LISTED: usize = 3;
@@ -72,10 +72,14 @@ impl Reasons<'_> {
                 [.., condition, value] if condition.verdict == Some(true) => vec![condition, value],
                 all => all.iter().collect(),
             },
-            _ if site.form.role() == Role::Not => last.filter(|it| !self.sites[it.site].is_stage).into_iter().collect(),
+            _ if site.form.intrinsic() == Intrinsic::Not => {
+                last.filter(|it| !self.sites[it.site].is_stage).into_iter().collect()
+            }
             // `any` is true, and `all` false, by the last element that it looked at.
-            Form::Call(function) if function.role == Role::Quantifier => last
-                .filter(|last| self.sites[last.site].repeats && last.verdict == Some(function.name == "any"))
+            Form::Call(function) if matches!(function.intrinsic, Intrinsic::Any | Intrinsic::All) => last
+                .filter(|last| {
+                    self.sites[last.site].repeats && last.verdict == Some(function.intrinsic == Intrinsic::Any)
+                })
                 .into_iter()
                 .collect(),
             _ => Vec::new(),

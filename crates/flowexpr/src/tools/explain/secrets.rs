@@ -8,8 +8,7 @@ use super::taint::{Shade, Shades};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::ir::function::Role;
-use crate::ir::{Expr, Op};
+use crate::ir::{Expr, Op, Payload};
 use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
@@ -114,7 +113,7 @@ impl Program {
 
 pub(super) fn mask(expr: &Expr, result: &Data, shades: &Shades) -> Data {
     match (&expr.op, result) {
-        _ if shades.get(expr) == Shade::Clear => result.clone(),
+        _ if shades.get(expr.id) == Shade::Clear => result.clone(),
         (Op::List(items), Data::List(list)) if items.len() == list.len() => {
             Data::list(items.iter().zip(list.iter()).map(|(item, value)| mask(item, value, shades)))
         }
@@ -140,7 +139,7 @@ fn may_quote_data(expr: &Expr) -> bool {
     let quotes = match &expr.op {
         Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()),
         Op::Chain(chain) => {
-            chain.links.iter().any(|link| link.function.role == Role::Host || link.prepared::<Type>().is_some())
+            chain.links.iter().any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_)))
         }
         _ => false,
     };

@@ -1,15 +1,14 @@
 //! Which sub-expressions could be computed from a secret.
 //!
-//! Secrecy flows forwards. A path, and a function whose [`Role`] says that it only selects, may pass a secret by;
+//! Secrecy flows forwards. A path, and a function whose [`DataFlow`] says that it only selects, may pass a secret by;
 //! whatever else touches one, if only as a condition, is secret as a whole.
 
 use std::collections::HashMap;
 
 use super::Secrets;
 use crate::base::key_path::{KeyPath, Segment};
-use crate::ir::filter::Filter;
-use crate::ir::function::Role;
-use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::ir::function::DataFlow;
+use crate::ir::{Chain, Expr, Link, NodeId, Op, Path, Payload};
 use crate::types::Type;
 use crate::value::{Data, Key};
 
@@ -21,8 +20,8 @@ pub(super) enum Shade {
     Secret,
 }
 
-/// The shade of each expression and link that is not clear, by its address.
-pub(super) struct Shades(HashMap<usize, Shade>);
+/// The shade of each expression and link that is not clear, by its id.
+pub(super) struct Shades(HashMap<NodeId, Shade>);
 
 impl Shades {
     pub fn of(root: &Expr, secrets: &Secrets) -> Self {
@@ -36,13 +35,13 @@ impl Shades {
         self.0.is_empty()
     }
 
-    pub fn get<T>(&self, node: &T) -> Shade {
-        self.0.get(&std::ptr::from_ref(node).addr()).copied().unwrap_or(Shade::Clear)
+    pub fn get(&self, node: NodeId) -> Shade {
+        self.0.get(&node).copied().unwrap_or(Shade::Clear)
     }
 
     /// Makes secret whatever goes into the parts of `expr` that `secrets` names.
     fn conceal(&mut self, expr: &Expr, secrets: &Secrets) {
-        self.set(expr, Shade::Secret);
+        self.set(expr.id, Shade::Secret);
         match &expr.op {
             Op::Map(entries) if !secrets.is_secret => {
                 for (key, item) in entries {
@@ -58,16 +57,16 @@ impl Shades {
     }
 
     fn conceal_all(&mut self, expr: &Expr) {
-        self.set(expr, Shade::Secret);
+        self.set(expr.id, Shade::Secret);
         if let Op::Chain(chain) = &expr.op {
-            chain.links.iter().for_each(|link| self.set(link, Shade::Secret));
+            chain.links.iter().for_each(|link| self.set(link.id, Shade::Secret));
         }
         expr.children().into_iter().for_each(|child| self.conceal_all(child));
     }
 
-    fn set<T>(&mut self, node: &T, shade: Shade) {
+    fn set(&mut self, node: NodeId, shade: Shade) {
         if shade != Shade::Clear {
-            self.0.insert(std::ptr::from_ref(node).addr(), shade);
+            self.0.insert(node, shade);
         }
     }
 }
@@ -161,7 +160,7 @@ impl<'s> Flow<'s> {
                 Taint::secret_if(expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0)
             }
         };
-        self.shades.set(expr, taint.shade());
+        self.shades.set(expr.id, taint.shade());
         taint
     }
 
@@ -188,7 +187,7 @@ impl<'s> Flow<'s> {
             if self.conceal_operands(chain, at, &mut concealed) || gives_secret(link) {
                 taint = Taint::secret_if(true);
             }
-            self.shades.set(link, taint.shade());
+            self.shades.set(link.id, taint.shade());
         }
         taint
     }
@@ -198,9 +197,9 @@ impl<'s> Flow<'s> {
     #[inline(never)]
     fn conceal_operands(&mut self, chain: &Chain, at: usize, concealed: &mut usize) -> bool {
         let link = &chain.links[at];
-        let (input, arguments) = match (link.prepared::<Type>(), link.prepared::<Filter>()) {
-            (Some(returns), _) => (returns, &[][..]),
-            (_, Some(filter)) => (&filter.input, &filter.args[..]),
+        let (input, arguments) = match &link.payload {
+            Payload::Returns(returns) => (&**returns, &[][..]),
+            Payload::Extension(filter) => (&filter.input, &filter.args[..]),
             _ => return false,
         };
         let mut takes_secret = false;
@@ -215,7 +214,7 @@ impl<'s> Flow<'s> {
             _ => {}
         }
         for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
-            self.shades.set(earlier, Shade::Secret);
+            self.shades.set(earlier.id, Shade::Secret);
             earlier.args.iter().for_each(|argument| self.shades.conceal_all(argument));
         }
         true
@@ -224,10 +223,8 @@ impl<'s> Flow<'s> {
     #[inline(never)]
     fn bind(&mut self, link: &Link, input: &Taint<'s>, earlier_arguments: &Taint<'s>) {
         let Some(binding) = &link.binding else { return };
-        let bound = match link.function.role {
-            Role::Map | Role::Where | Role::Count | Role::Quantifier | Role::Sublist | Role::Element => {
-                input.any_part()
-            }
+        let bound = match link.function.data_flow {
+            DataFlow::Map | DataFlow::Summary | DataFlow::Sublist | DataFlow::Element => input.any_part(),
             _ => Taint::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
         };
         let end = link.slot() + binding.names.len();
@@ -243,18 +240,18 @@ fn declared_by(ty: &Type) -> Option<Secrets> {
 
 /// Whether `link` calls a filter of the host's whose result is declared to hold a secret.
 pub(super) fn gives_secret(link: &Link) -> bool {
-    link.prepared::<Filter>().is_some_and(|filter| declared_by(&filter.returns).is_some())
+    matches!(&link.payload, Payload::Extension(filter) if declared_by(&filter.returns).is_some())
 }
 
 #[inline(never)]
 fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> {
-    match (link.function.role, link.args.first().and_then(Expr::constant)) {
-        (Role::Default, _) => input.or(arguments),
+    match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
+        (DataFlow::Fallback, _) => input.or(arguments),
         _ if !arguments.is_clear() => Taint::secret_if(true),
-        (Role::Index, Some(Data::Str(name))) => input.entry(Some(name)),
-        (Role::Index | Role::Element, _) => input.any_part(),
-        (Role::Where | Role::Sublist, _) => input,
-        (Role::Map | Role::Count | Role::Quantifier | Role::Length | Role::Peek, _) => {
+        (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name)),
+        (DataFlow::Index | DataFlow::Element, _) => input.any_part(),
+        (DataFlow::Sublist, _) => input,
+        (DataFlow::Map | DataFlow::Summary | DataFlow::Size | DataFlow::Peek, _) => {
             Taint::secret_if(input.shade() == Shade::Secret)
         }
         _ => Taint::secret_if(!input.is_clear()),

@@ -16,8 +16,8 @@ use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
-use crate::stdlib::Pattern;
 use crate::value::meter::Meter;
+use crate::value::pattern::Pattern;
 use crate::value::{Data, Map, Value};
 
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];
