@@ -4,7 +4,8 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use flowexpr::{Data, Dialect, Error, Phase};
-use flowexpr_workflow::{Finding, Profile, check, decode};
+use flowexpr_workflow::internal::check_bytes;
+use flowexpr_workflow::{Finding, Profile};
 
 use crate::arguments::{bytes, optional};
 use crate::failure::{Failure, answer};
@@ -26,10 +27,7 @@ pub unsafe extern "C" fn flowexpr_check(
         let profile = unsafe { optional("host", host) }?.map(Profile::parse).transpose();
         let profile = profile
             .map_err(|error| Error::new(error.kind, format!("the argument `host`: {error}")).in_phase(Phase::Check))?;
-        let findings = match decode(file) {
-            Ok(text) => check(&text, dialect, &profile.unwrap_or_default()),
-            Err(error) => vec![Finding::undecodable(file, &error)],
-        };
+        let findings = check_bytes(file, dialect, &profile.unwrap_or_default());
         Ok(Data::list(findings.iter().map(Finding::to_json)).into())
     })
 }

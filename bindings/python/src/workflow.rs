@@ -1,10 +1,8 @@
 //! Workflow files: their findings, and their plans. `_workflow.py` gives these their public form.
 
-use std::borrow::Cow;
-use std::convert::identity;
-
 use flowexpr::{Data, Dialect, Limits};
-use flowexpr_workflow::{Finding, Profile, ReadError, Start, Workflow, decode};
+use flowexpr_workflow::internal::{check_bytes, decode_workflow, parse_profile};
+use flowexpr_workflow::{Finding, Profile, Start, Workflow};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
@@ -29,14 +27,9 @@ pub fn check<'py>(
     host: Option<(String, Vec<u8>)>,
 ) -> PyResult<Object<'py>> {
     let (dialect, profile) = (chosen(dialect)?, profile(host)?);
-    let checked = || text_of(file).map_or_else(identity, |text| flowexpr_workflow::check(&text, dialect, &profile));
-    let findings = py.detach(checked);
+    let findings = py.detach(|| check_bytes(file, dialect, &profile));
     lock::raise_interrupt()?;
     listing(py, &findings)
-}
-
-fn text_of(file: &[u8]) -> Result<Cow<'_, str>, Vec<Finding>> {
-    decode(file).map_err(|error| vec![Finding::undecodable(file, &error)])
 }
 
 fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
@@ -45,10 +38,7 @@ fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
 
 fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
     let Some((path, file)) = host else { return Ok(Profile::default()) };
-    let refuse =
-        |error: ReadError, text: &str| PyValueError::new_err(error.diagnostic(text).render(Some(&path), false));
-    let text = decode(&file).map_err(|error| refuse(error, ""))?;
-    Profile::parse(&text).map_err(|error| refuse(error, &text))
+    parse_profile(&file, &path).map_err(|error| PyValueError::new_err(error.message().to_owned()))
 }
 
 /// `limits` with the changes that the host has `given`, which may be `None`.
@@ -81,7 +71,7 @@ impl Plan {
         // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
         profile.filters.extend(callables.filters(functions, default)?);
-        let compiled = py.detach(|| Workflow::compile(&text_of(file)?, dialect, &profile));
+        let compiled = py.detach(|| Workflow::compile(&decode_workflow(file)?, dialect, &profile));
         lock::raise_interrupt()?;
         match compiled {
             Ok(workflow) => {
@@ -114,13 +104,11 @@ impl Plan {
     ) -> PyResult<Stepper> {
         let roots = roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().2.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
-        let start = Start {
-            inputs: plan.get().copy(&["ctx"], inputs)?,
-            roots,
-            secrets: with_secrets(Some(secrets))?,
-            explains,
-            limits: Some(changed(plan.get().0.limits(), limits)?),
-        };
+        let mut start = Start::new(plan.get().copy(&["ctx"], inputs)?);
+        start.roots = roots;
+        start.secrets = with_secrets(Some(secrets))?;
+        start.explains = explains;
+        start.limits = Some(changed(plan.get().0.limits(), limits)?);
         Stepper::new(inputs.py(), plan, start)
     }
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::{fmt, fs};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flowexpr::{Data, Diagnostic, Limits, Severity};
-use flowexpr_workflow::{Document, Format, LineIndex, Options, ReadError};
+use flowexpr::{Data, Diagnostic, Severity};
+use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::{Document, Format, Options, ReadError};
 
 use crate::report::Failure;
 
@@ -119,10 +120,10 @@ impl fmt::Display for Input {
 
 fn yaml_data(text: &str) -> Result<Data, ReadError> {
     // Data may have any size, so only what aliases add is bounded.
-    let mut limits = Limits::default();
-    limits.document_bytes = limits.document_bytes.saturating_add(text.len());
-    limits.document_nodes = limits.document_nodes.saturating_add(text.len());
-    Document::parse(text, Options { limits, ..Options::new(Format::Yaml) })?.to_data()
+    let mut options = Options::new(Format::Yaml);
+    options.limits.document_bytes = options.limits.document_bytes.saturating_add(text.len());
+    options.limits.document_nodes = options.limits.document_nodes.saturating_add(text.len());
+    Document::parse(text, options)?.to_data()
 }
 
 /// Names the place without showing the line, since data holds secrets and errors go to logs.

@@ -43,7 +43,8 @@ fn reply<const N: usize>(status: StatusCode, fields: [(&str, Data); N]) -> Respo
 }
 
 async fn create(State(jobs): State<Jobs>, recipe: String) -> Response {
-    let profile = Profile { ops: vec!["count_words".to_owned()], ..Profile::default() };
+    let mut profile = Profile::default();
+    profile.ops.push("count_words".to_owned());
     let workflow = match Workflow::compile(&recipe, Dialect::Lemonade, &profile) {
         Ok(workflow) => workflow,
         Err(findings) => {

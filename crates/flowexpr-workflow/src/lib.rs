@@ -29,18 +29,25 @@ mod scenario;
 pub use document::Document;
 pub use document::error::ReadError;
 pub use document::read::{Format, Options, YamlVersion};
-pub use document::text::{LineIndex, Position, decode};
+pub use document::text::{Position, decode};
 pub use document::tree::{Content, Entry, Foreign, Mapping, Node, OffsetMap, Style};
 pub use document::write::{to_json, to_yaml};
 pub use formats::BuiltinFormat;
-pub use formats::detect::{Detected, check, check_detected};
-pub use formats::host::check_host_file;
+pub use formats::detect::{Detected, check, check_detected, check_host_file};
 pub use formats::workflow::Workflow;
 pub use ide::FileAssistant;
-pub use ide::preview::{Preview, PreviewRun};
 pub use lint::{Finding, Rule, apply_fixes};
 pub use profile::{HostFormat, Profile};
 pub use runtime::{
     Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict,
 };
-pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, Misfit, Refusal, Scenario, Subject, Way};
+pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Misfit, Refusal, Scenario, Subject};
+
+/// What only the command line and the bindings need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::document::text::{LineIndex, without_bom};
+    pub use crate::formats::detect::{check_as, check_bytes, decode_workflow};
+    pub use crate::formats::profile_file::parse_profile;
+    pub use crate::ide::preview::{Preview, PreviewRun};
+}

@@ -77,13 +77,12 @@ fn begin(workflow: &Workflow, start: &Data) -> Result<Data, Error> {
         return Err(wrong("`roots`", "an object"));
     };
     let mut paths = secrets.iter().filter_map(Data::as_str);
-    let run = workflow.start(Start {
-        roots: roots.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
-        secrets: paths.try_fold(Secrets::default(), |secrets, path| path.parse().map(|path| secrets.with(path)))?,
-        explains: *explains == Data::Bool(true),
-        limits: Some(workflow.limits().with_options(limits)?),
-        ..Start::new(inputs.clone())
-    });
+    let mut start = Start::new(inputs.clone());
+    start.roots = roots.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect();
+    start.secrets = paths.try_fold(Secrets::default(), |secrets, path| path.parse().map(|path| secrets.with(path)))?;
+    start.explains = *explains == Data::Bool(true);
+    start.limits = Some(workflow.limits().with_options(limits)?);
+    let run = workflow.start(start);
     Ok(Held::Run(RefCell::new(run)).keep())
 }
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::convert::identity;
 
-use flowexpr::{Data, Dialect, Error, Phase, Value};
-use flowexpr_workflow::{Finding, Profile, Workflow, decode};
+use flowexpr::{Data, Dialect, Error, Value};
+use flowexpr_workflow::internal::{decode_workflow, parse_profile};
+use flowexpr_workflow::{Finding, Profile, Workflow};
 
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::with;
@@ -39,22 +40,18 @@ pub fn with_file<T>(
     Reader::with(false, |reader| {
         let given = |position| !matches!(arguments.view(reader, position), Value::Null);
         let dialect = given(1).then(|| arguments.text(1, "the dialect")?.parse()).transpose()?;
-        let mut profile = given(2).then(|| profile(&arguments.text(2, "`host`")?)).transpose()?.unwrap_or_default();
+        let mut profile = given(2)
+            .then(|| parse_profile(arguments.text(2, "`host`")?.as_bytes(), "the host profile"))
+            .transpose()?
+            .unwrap_or_default();
         profile.limits = profile.limits.with_options(&arguments.copy(3)?)?;
         let file = arguments.view(reader, 0);
         let text = match (file, reader.bytes(file)) {
             (Value::Str(text), _) => Ok(text.into()),
-            (_, Some(bytes)) => decode(bytes).map_err(|error| vec![Finding::undecodable(bytes, &error)]),
+            (_, Some(bytes)) => decode_workflow(bytes),
             _ => return Err(wrong("a file", "a string or a Uint8Array")),
         };
         work(text, dialect, profile)
-    })
-}
-
-fn profile(text: &str) -> Result<Profile, Error> {
-    Profile::parse(text).map_err(|error| {
-        let report = error.diagnostic(text).render(Some("the host profile"), false);
-        Error::new(error.kind, report).in_phase(Phase::Check)
     })
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::str::FromStr;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue, suggest};
 use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 
@@ -13,6 +13,10 @@ use crate::input::Input;
 use crate::report::{Failure, Status};
 
 const BUFFER_BYTES: usize = 64 * 1024;
+
+const FIELDS: [&str; 9] = ["source", "id", "mode", "dialect", "context", "types", "returns", "fuel", "limits"];
+/// A recorded test case has these fields too. They are ignored, so that a file of cases can be sent as it is.
+const CASE_FIELDS: [&str; 4] = ["expect", "inputs", "roots", "results"];
 
 pub fn run(dialect: Option<Dialect>) -> Result<Status, Failure> {
     let cannot_read = |error| Input::Stdin.cannot_read(&error);
@@ -75,6 +79,15 @@ impl<'a> Request<'a> {
         })
     }
 
+    /// Refuses a misspelt field, which would otherwise leave its default in force without a word.
+    fn refuse_unknown_fields(&self) -> Result<(), Error> {
+        let is_known = |name: &str| FIELDS.contains(&name) || CASE_FIELDS.contains(&name);
+        let Some(name) = self.0.keys().find(|name| !is_known(name)) else { return Ok(()) };
+        let message =
+            format!("there is no field {}; the fields are {}", suggest::quote(name), suggest::listing(FIELDS));
+        Err(Error::new(ErrorKind::Argument, message).in_phase(Phase::Check))
+    }
+
     /// An optional field, for which null is the same as absence.
     fn field(&self, name: &str) -> Option<&'a str> {
         self.0.get(name).map(|json| json.get()).filter(|&json| json != "null")
@@ -103,6 +116,7 @@ impl<'a> Request<'a> {
 
     /// Appends the outcome of the run to `out`, or fails if there is no run.
     fn answer(&self, default_dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
+        self.refuse_unknown_fields()?;
         let dialect = self.choice("dialect")?.or(default_dialect);
         if self.data("mode")?.as_ref().and_then(Data::as_str) == Some("document") {
             return self.check_document(dialect, out);

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Severity};
-use flowexpr_workflow::{Detected, Finding, HostFormat, Profile, check, check_detected, check_host_file, decode};
+use flowexpr_workflow::internal::check_as;
+use flowexpr_workflow::{BuiltinFormat, Detected, Finding, HostFormat, Profile, decode};
 pub use profiles::{HostArgs, PROFILE_NAME, Profiles};
 
 use crate::input::Input;
@@ -41,7 +42,7 @@ impl Workflow {
         match &workflow.findings[..] {
             [lone] if workflow.dialect.is_none() && lone.code() == "unrecognised" => {
                 let message = format!("{} is no workflow file of a known format", workflow.input);
-                let names = Dialect::ALL.map(Dialect::name).join("|");
+                let names = BuiltinFormat::all().map(|format| format.dialect().name()).collect::<Vec<_>>().join("|");
                 let help = vec![
                     format!("choose its dialect with `--dialect {names}`"),
                     "or describe its format in a `flowexpr.toml`".to_owned(),
@@ -100,27 +101,11 @@ impl Workflow {
 
     /// Brings the findings up to date with the text.
     pub fn check(&mut self) {
-        Detected { dialect: self.dialect, findings: self.findings } =
-            check_text(&self.text, self.chosen, self.host_format.as_ref(), &self.profile);
+        Detected { dialect: self.dialect, findings: self.findings, .. } =
+            check_as(&self.text, self.chosen, self.host_format.as_ref(), &self.profile);
     }
 
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
-    }
-}
-
-/// Checks `text` as the host's format, or else as the `chosen` dialect, or else as its content says.
-pub fn check_text(
-    text: &str,
-    chosen: Option<Dialect>,
-    host_format: Option<&HostFormat>,
-    profile: &Profile,
-) -> Detected {
-    match (host_format, chosen) {
-        (Some(format), _) => {
-            Detected { dialect: Some(format.dialect()), findings: check_host_file(text, format, profile) }
-        }
-        (None, Some(dialect)) => Detected { dialect: chosen, findings: check(text, dialect, profile) },
-        (None, None) => check_detected(text, profile),
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flowexpr::{Data, Dialect, Limits, Severity, suggest};
-use flowexpr_workflow::{HostFormat, Profile, Rule};
+use flowexpr_workflow::{BuiltinFormat, HostFormat, Profile, Rule};
 
 use crate::input::Input;
 use crate::report::Failure;
@@ -126,7 +126,7 @@ fn limit(text: &str) -> Result<Data, String> {
 }
 
 fn warning_code(code: &str) -> Result<String, String> {
-    let rules = || Rule::shared().iter().chain(Dialect::ALL.into_iter().flat_map(Rule::of));
+    let rules = || Rule::shared().iter().chain(BuiltinFormat::all().flat_map(BuiltinFormat::rules));
     let warnings = || rules().filter(|rule| rule.severity == Severity::Warning).map(|rule| rule.code);
     if warnings().any(|known| known == code) {
         Ok(code.to_owned())

@@ -30,7 +30,7 @@ pub fn origin(fault: &Fault, workflow: &Input) -> Option<String> {
     fault.diagnostic.is_some().then(|| workflow.to_string())
 }
 
-/// The workflow in `input`, or its `cell` if it is an algal organism. `roots` count as declared.
+/// The workflow in `input`, or its `cell` if its format has cells. `roots` count as declared.
 pub fn subject(
     input: Input,
     cell: Option<&str>,

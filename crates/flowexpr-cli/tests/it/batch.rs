@@ -100,3 +100,15 @@ fn a_waiting_client_gets_its_answer() {
     assert!(batch.hear().starts_with("{\"id\":2,\"value\":2,"));
     batch.hang_up("{\"source\":\"3\"}\n").fine();
 }
+
+#[test]
+fn an_unknown_field_is_refused_but_those_of_a_recorded_case_are_not() {
+    let got = responses(concat!(
+        r#"{"id": 1, "source": "a", "contxt": {"a": 1}}"#,
+        "\n",
+        r#"{"id": 2, "source": "1", "expect": {"value": 1}, "inputs": {}, "roots": {}, "results": {}}"#,
+    ));
+    assert_eq!((&got[0]["id"], &got[0]["error"]["kind"]), (&json!(1), &json!("argument")));
+    assert!(got[0]["error"]["message"].as_str().unwrap().starts_with("there is no field `contxt`; the fields are"));
+    assert_eq!(got[1]["value"], 1);
+}

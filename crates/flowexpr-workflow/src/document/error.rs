@@ -7,6 +7,7 @@ use flowexpr::{Diagnostic, ErrorKind, KeyPath, Severity};
 
 /// A fault in a file's encoding, syntax or size. Its message quotes keys, but never values.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ReadError {
     /// `syntax`, `limit`, or `overflow` for a number that no value can hold.
     pub kind: ErrorKind,

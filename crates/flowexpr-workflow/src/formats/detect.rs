@@ -13,13 +13,14 @@ use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
-use crate::document::text::without_bom;
+use crate::document::text::{decode, without_bom};
 use crate::lint::rules::{LIMIT, SYNTAX, UNRECOGNISED};
 use crate::lint::{Diagnostics, Finding, lookalikes};
-use crate::profile::Profile;
+use crate::profile::{HostFormat, Profile};
 
 /// What [`check_detected`] gives.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Detected {
     /// The dialect of the file, if it is a workflow.
     pub dialect: Option<Dialect>,
@@ -39,15 +40,43 @@ pub struct Detected {
 /// assert_eq!(findings[0].position.to_string(), "3:28");
 /// ```
 pub fn check(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Vec<Finding> {
-    check_as(text, dialect.into(), profile).findings
+    check_as(text, dialect.into(), None, profile).findings
 }
 
 /// Recognises a workflow file by its content, even a malformed one, and checks it.
 pub fn check_detected(text: &str, profile: &Profile) -> Detected {
-    check_as(text, None, profile)
+    check_as(text, None, None, profile)
 }
 
-fn check_as(text: &str, dialect: Option<Dialect>, profile: &Profile) -> Detected {
+/// Every finding in a file of one of the host's own formats, in the order of the file.
+pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Vec<Finding> {
+    match parse(without_bom(text), format, profile) {
+        Ok(document) => findings(&document, format, profile),
+        Err(unreadable) => unreadable,
+    }
+}
+
+/// Gives the text of a workflow file. The error holds the one finding of a file that is neither UTF-8 nor UTF-16.
+pub fn decode_workflow(file: &[u8]) -> Result<Cow<'_, str>, Vec<Finding>> {
+    decode(file).map_err(|error| {
+        let damaged_text = encoding_rs::UTF_8.decode(file).0;
+        vec![Finding::unreadable(SYNTAX.code, &error, &damaged_text, String::new())]
+    })
+}
+
+/// Decodes a file and [checks](check) it.
+pub fn check_bytes(file: &[u8], dialect: Option<Dialect>, profile: &Profile) -> Vec<Finding> {
+    match decode_workflow(file) {
+        Ok(text) => check(&text, dialect, profile),
+        Err(undecodable) => undecodable,
+    }
+}
+
+/// Checks `text` as the host's format, or else as `dialect`, or else as its content says.
+pub fn check_as(text: &str, dialect: Option<Dialect>, host_format: Option<&HostFormat>, profile: &Profile) -> Detected {
+    if let Some(format) = host_format {
+        return Detected { dialect: Some(format.dialect()), findings: check_host_file(text, format, profile) };
+    }
     match open(text, dialect, profile) {
         Ok((format, document)) => {
             Detected { dialect: Some(format.dialect()), findings: findings(&document, format.0, profile) }
@@ -118,7 +147,7 @@ pub(crate) fn open(
 }
 
 /// Parses `text` as `format` says. The error holds the one finding of a file that cannot be parsed.
-pub(super) fn parse(text: &str, format: &dyn WorkflowFormat, profile: &Profile) -> Result<Document, Vec<Finding>> {
+fn parse(text: &str, format: &dyn WorkflowFormat, profile: &Profile) -> Result<Document, Vec<Finding>> {
     Document::parse(text, profile.bounded(format.options(text))).map_err(|error| {
         let conventions = format.conventions();
         let code = if error.kind == ErrorKind::Limit { LIMIT.code } else { conventions.unreadable };

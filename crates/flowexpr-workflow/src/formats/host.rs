@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use flowexpr::Type;
 
-use super::detect::{findings, parse};
 use super::flow::{FlowFormat, Names, Scope};
 use super::{BuiltinFormat, WorkflowFormat};
 use crate::document::read::Options;
 use crate::document::site::Site;
-use crate::document::text::without_bom;
 use crate::document::tree::Node;
 use crate::lint::rules::UNRECOGNISED;
-use crate::lint::{Conventions, Diagnostics, Finding, Rule};
+use crate::lint::{Conventions, Diagnostics, Rule};
 use crate::profile::{HostFormat, Profile};
 use crate::runtime::plan::{Plan, Planner};
 
@@ -105,13 +103,5 @@ impl HostFormat {
             }
         }
         if roots.is_empty() { scope } else { scope.with_roots(roots) }
-    }
-}
-
-/// Every finding in a file of one of the host's own formats, in the order of the file.
-pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Vec<Finding> {
-    match parse(without_bom(text), format, profile) {
-        Ok(document) => findings(&document, format, profile),
-        Err(unreadable) => unreadable,
     }
 }

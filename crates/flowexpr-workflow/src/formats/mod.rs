@@ -4,7 +4,8 @@
 //! crate, the command line and the bindings learn all that they know of a format from there.
 
 pub(crate) mod detect;
-pub(crate) mod host;
+mod host;
+pub(crate) mod profile_file;
 pub(crate) mod workflow;
 
 #[cfg(feature = "algal")]

@@ -8,6 +8,7 @@ use super::unclosed::Unclosed;
 use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options, YamlVersion};
+use crate::document::text::without_bom;
 
 /// How many other lines are dropped for their faults.
 const MOST_DROPPED: usize = 3;
@@ -34,7 +35,7 @@ struct Guess {
 
 impl Draft {
     pub fn read(file: &str, offset: usize, yaml_version: YamlVersion) -> Option<(Self, Document)> {
-        let text = file.strip_prefix('\u{feff}').unwrap_or(file);
+        let text = without_bom(file);
         let skipped = file.len() - text.len();
         let mut mender = Mender::new(text, offset.checked_sub(skipped)?, skipped);
         mender.options.yaml_version = yaml_version;

@@ -16,6 +16,7 @@ use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, Symbol
 use crate::document::Document;
 use crate::document::read::YamlVersion;
 use crate::document::site::Site;
+use crate::document::text::without_bom;
 use crate::document::tree::{Node, OffsetMap, Style};
 use crate::formats::detect::by_tree;
 use crate::formats::{BuiltinFormat, WorkflowFormat};
@@ -72,7 +73,7 @@ impl<'p> FileAssistant<'p> {
     ///
     /// Like the spans of findings, those of `text` and of the edit start after any byte order mark.
     pub fn correction(&self, text: &str, finding: &Finding) -> Option<Fix> {
-        let (text, faulty) = (text.strip_prefix('\u{feff}').unwrap_or(text), &finding.diagnostic.span);
+        let (text, faulty) = (without_bom(text), &finding.diagnostic.span);
         let word = text.get(faulty.clone())?.trim_matches(['[', ']', '"', '\'', '\\']);
         let offered = self.complete(text, faulty.start + text[faulty.clone()].find(word)?);
         let nearest = suggest::nearest(word, offered.iter().map(|completion| completion.symbol.label.as_str()))?;

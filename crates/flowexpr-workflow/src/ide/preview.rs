@@ -15,7 +15,7 @@ use crate::document::{Document, write};
 ///
 /// ```
 /// use flowexpr::{Dialect, Engine, Mode, Secrets};
-/// use flowexpr_workflow::Preview;
+/// use flowexpr_workflow::internal::Preview;
 ///
 /// let (engine, template) = (Engine::new(Dialect::Flow), "to: '{{ user.nmae }}'");
 /// let preview = Preview::new(&engine, Mode::Template, template, "user: {name: ada}", &Secrets::default());

@@ -10,6 +10,7 @@ use crate::document::text::{LineIndex, Position};
 
 /// A sort of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rule {
     /// Its stable name.
     pub code: &'static str,
@@ -31,6 +32,7 @@ impl Rule {
 
 /// One fault in a workflow file.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Finding {
     /// The code, message, suggestions and fix. Its source is the whole file, and its span the offending token.
     pub diagnostic: Diagnostic,
@@ -59,11 +61,6 @@ impl Finding {
             }
         }
         Self { diagnostic, phase: Phase::Check, path, position, line: position.line, fix_is_safe: false }
-    }
-
-    /// The one finding in a `file` that [`decode`](crate::decode) refuses with `error`.
-    pub fn undecodable(file: &[u8], error: &ReadError) -> Self {
-        Self::unreadable("syntax", error, &encoding_rs::UTF_8.decode(file).0, String::new())
     }
 
     /// The code of its [`Rule`].

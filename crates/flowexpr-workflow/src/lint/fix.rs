@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Finding;
+use crate::document::text::without_bom;
 use crate::document::tree::Node;
 
 /// Takes back the safety of a fix in a string that an alias also puts where it has no fault.
@@ -44,7 +45,7 @@ pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
     // Each alias of a faulty string reports it again.
     fixes.dedup_by(|later, earlier| later.span.start < earlier.span.end || later.span.start == earlier.span.start);
 
-    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let body = without_bom(text);
     let (mut fixed, mut copied, mut edits) = (text[..text.len() - body.len()].to_owned(), 0, 0);
     for fix in fixes {
         if let Some((before, old)) = body.get(copied..fix.span.start).zip(body.get(fix.span.clone()))

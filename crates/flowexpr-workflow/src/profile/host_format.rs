@@ -1,6 +1,6 @@
 //! What a profile says of a file format of the host's own: which files have it, and where their expressions stand.
 
-use flowexpr::{Dialect, KeyPath, Segment, Type, suggest};
+use flowexpr::{Data, Dialect, KeyPath, Segment, Type, suggest};
 use globset::GlobSet;
 
 use crate::document::site::Site;
@@ -27,46 +27,39 @@ impl HostFormat {
 
 /// A key path with wildcards, such as `tasks[*].if`.
 #[derive(Clone, Debug)]
-pub(crate) struct PathPattern(KeyPath);
+pub(crate) struct PathPattern(Vec<Segment>);
 
 impl PathPattern {
     /// Keys are joined by dots. `*` and `[*]` are each element or entry, and `[0]` is one element.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let parts = text.split('.').map(segments).collect::<Option<Vec<_>>>();
-        parts
-            .map(|parts| Self(KeyPath(parts.concat())))
-            .ok_or_else(|| format!("{} is not a key path such as `tasks[*].if` or `jobs.*.env`", suggest::quote(text)))
+        // A profile writes any key bare, whereas a `KeyPath` wants unusual ones in quotes.
+        let quoted = |part: &str| match part.split_at(part.find('[').unwrap_or(part.len())) {
+            ("*", brackets) => Some(format!("[*]{brackets}")),
+            ("", brackets) => (!brackets.is_empty()).then(|| brackets.to_owned()),
+            (key, brackets) => (!key.contains(['*', ']'])).then(|| format!("[{}]{brackets}", Data::from(key))),
+        };
+        let path =
+            text.split('.').map(quoted).collect::<Option<String>>().and_then(|text| text.parse::<KeyPath>().ok());
+        match path {
+            Some(KeyPath(segments)) if !segments.iter().any(|it| matches!(it, Segment::Index(..0))) => {
+                Ok(Self(segments))
+            }
+            _ => Err(format!("{} is not a key path such as `tasks[*].if` or `jobs.*.env`", suggest::quote(text))),
+        }
     }
 
     /// The values that it leads to from `top`, in the order of the file.
     pub fn find<'d>(&self, top: &Site<'d>) -> Vec<Site<'d>> {
-        self.0
-            .0
-            .iter()
-            .fold(vec![top.clone()], |sites, segment| sites.iter().flat_map(|site| children(site, segment)).collect())
+        let descend = |sites: Vec<Site<'d>>, segment| sites.iter().flat_map(|site| children(site, segment)).collect();
+        self.0.iter().fold(vec![top.clone()], descend)
     }
 
     pub fn ends_in_wildcard(&self) -> bool {
-        self.0.0.last() == Some(&Segment::Each)
+        self.0.last() == Some(&Segment::Each)
     }
 }
 
-/// Reads what stands between two dots: a key, then any brackets.
-fn segments(part: &str) -> Option<Vec<Segment>> {
-    let mut pieces = part.split('[');
-    let key = match pieces.next()? {
-        "" if !part.is_empty() => None,
-        "*" => Some(Segment::Each),
-        key if key.is_empty() || key.contains(['*', ']']) => return None,
-        key => Some(Segment::Key(key.to_owned())),
-    };
-    let bracketed = pieces.map(|piece| match piece.strip_suffix(']')? {
-        "*" => Some(Segment::Each),
-        digits => digits.parse::<u32>().ok().map(|index| Segment::Index(index.into())),
-    });
-    key.map(Some).into_iter().chain(bracketed).collect()
-}
-
+/// The values that one segment of a pattern leads to from `site`.
 fn children<'d>(site: &Site<'d>, segment: &Segment) -> Vec<Site<'d>> {
     match segment {
         Segment::Key(key) => site.get(key).into_iter().collect(),

@@ -26,7 +26,7 @@ fn migrated(text: &str) -> Option<(String, usize)> {
     let (mut text, mut count) = (text.to_owned(), 0);
     let engine = Engine::new(Dialect::Flow).with_shared_budget();
     for _ in 0..MOST_ROUNDS {
-        let written: Written = toml::from_str(&text).ok()?;
+        let written = Written::parse(&text, &Dialect::ALL.map(Dialect::name)).ok()?;
         let mut renames = Vec::new();
         for (place, declaration) in written.declarations() {
             let own = engine.type_renames(declaration.get_ref()).into_iter();

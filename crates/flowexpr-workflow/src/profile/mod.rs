@@ -6,10 +6,11 @@ mod migrate;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type};
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type, suggest};
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer, ValueDeserializer};
 
 pub use self::host_format::HostFormat;
 use self::host_format::PathPattern;
@@ -17,13 +18,16 @@ use crate::document::error::ReadError;
 use crate::document::read::Options;
 
 /// A host's own roots, filters, ops and file formats.
+///
+/// [Parse](Self::parse) one from its file, or start from [`Profile::default`] and set the fields that you need.
 #[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct Profile {
     /// Further roots that `flow` documents and the host's own formats may read.
     pub roots: Vec<(String, Type)>,
     /// Extension filters.
     pub filters: Vec<Filter>,
-    /// Further ops of `lemonade` recipes.
+    /// Further ops, for a format whose steps each name one.
     pub ops: Vec<String>,
     /// The codes of warnings that are not reported.
     pub allow: Vec<String>,
@@ -43,19 +47,9 @@ impl Profile {
         profile
     }
 
-    /// Reads the text of a `flowexpr.toml`. Its filters can be checked against, but calling one is an error.
-    ///
-    /// ```
-    /// let profile = flowexpr_workflow::Profile::parse("[roots]\nsecrets = 'map[string, string]'")?;
-    /// assert_eq!(profile.roots[0].0, "secrets");
-    /// # Ok::<(), flowexpr_workflow::ReadError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// The first fault, such as an unknown key or a malformed type, with its place in `text`.
-    pub fn parse(text: &str) -> Result<Self, ReadError> {
-        let written: Written = toml::from_str(text)
-            .map_err(|error| ReadError::syntax(error.message(), error.span().unwrap_or_default()))?;
+    /// Does the work of [`parse`](Self::parse). `ops_tables` are the names of the tables that may list `ops`.
+    pub(crate) fn read(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
+        let written = Written::parse(text, ops_tables)?;
         if let Some(root) = written.roots.keys().find(|root| ["inputs", "steps", "item"].contains(&&**root.get_ref())) {
             let error = refuse(root, format!("`{}` is a root that `flow` documents define", root.get_ref()));
             return Err(ReadError {
@@ -70,7 +64,7 @@ impl Profile {
                 .iter()
                 .map(|(name, signature)| signature.filter(name))
                 .collect::<Result<_, _>>()?,
-            ops: written.lemonade.ops,
+            ops: written.ops,
             allow: written.allow,
             formats: written.formats.iter().map(WrittenFormat::read).collect::<Result<_, _>>()?,
             limits: written.limits.iter().try_fold(Limits::default(), |limits, (name, value)| {
@@ -101,20 +95,42 @@ type Text = Spanned<String>;
 /// A type expression or a JSON Schema.
 type Declaration = Spanned<serde_json::Value>;
 
+/// A profile as its file has it, with the span of each part that may turn out to be faulty.
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 struct Written {
     allow: Vec<String>,
     roots: BTreeMap<Text, Declaration>,
     filters: BTreeMap<Text, Signature>,
-    lemonade: Lemonade,
+    #[serde(skip)]
+    ops: Vec<String>,
     formats: Vec<WrittenFormat>,
     limits: BTreeMap<Text, u64>,
 }
 
+impl Written {
+    const KEYS: [&str; 5] = ["allow", "roots", "filters", "formats", "limits"];
+
+    /// The names of `ops_tables` are known only at run time, so serde cannot read those tables or refuse other keys.
+    fn parse(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
+        let malformed = |error: toml::de::Error| ReadError::syntax(error.message(), error.span().unwrap_or_default());
+        let mut top = DeTable::parse(text).map_err(malformed)?;
+        let known = || Self::KEYS.iter().chain(ops_tables).copied();
+        if let Some(key) = top.get_ref().keys().find(|key| known().all(|name| name != key.get_ref())) {
+            let (name, expected) = (suggest::quote(key.get_ref()), suggest::listing(known()));
+            return Err(refuse(key, format!("unknown field {name}, expected one of {expected}")));
+        }
+        let mut ops = Vec::new();
+        for table in ops_tables.iter().filter_map(|&name| top.get_mut().remove(name)) {
+            ops.extend(OpsTable::deserialize(ValueDeserializer::from(table)).map_err(malformed)?.ops);
+        }
+        Ok(Self { ops, ..Self::deserialize(Deserializer::from(top)).map_err(malformed)? })
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table with `ops`")]
-struct Lemonade {
+struct OpsTable {
     ops: Vec<String>,
 }
 

@@ -18,6 +18,7 @@ pub use run::{Run, Task};
 
 /// What a run starts from.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Start {
     /// The run's input.
     pub inputs: Data,
@@ -33,7 +34,7 @@ pub struct Start {
 }
 
 impl Start {
-    /// With no other roots, the default secrets, and no explanations.
+    /// Makes a start with no other roots, the default secrets and no explanations. Set its fields to change those.
     pub fn new(inputs: Data) -> Self {
         Self { inputs, roots: Vec::new(), secrets: Secrets::default(), explains: false, limits: None }
     }

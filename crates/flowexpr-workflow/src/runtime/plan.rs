@@ -79,6 +79,7 @@ pub(crate) enum Declared {
 
 /// The shape of a workflow, whatever its format.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Outline {
     /// In the order of the file, nested ones too.
     pub steps: Vec<StepOutline>,
@@ -105,6 +106,7 @@ impl Outline {
 
 /// A step as it is defined.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct StepOutline {
     /// Its id or name.
     pub id: String,
@@ -118,6 +120,7 @@ pub struct StepOutline {
 
 /// A way from one step to another.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Edge {
     /// The id of a step.
     pub from: String,
@@ -131,6 +134,7 @@ pub struct Edge {
 
 /// A compiled condition or template of the file.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Expression {
     /// Where it stands.
     pub path: KeyPath,

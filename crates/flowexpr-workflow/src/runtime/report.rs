@@ -9,6 +9,7 @@ use crate::document::Document;
 
 /// Where a step or a run stands. A run is only ever running, completed or failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
     /// The run has not reached it.
     Pending,
@@ -37,6 +38,7 @@ impl Status {
 
 /// Why a step or a run failed.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fault {
     /// `failed` for the host's own failure, an error's code or kind, or the format's name for it.
     pub code: Cow<'static, str>,
@@ -98,6 +100,7 @@ impl std::error::Error for Fault {}
 
 /// One evaluation of a condition.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Verdict {
     /// Where the condition stands in the file.
     pub path: KeyPath,
@@ -109,6 +112,7 @@ pub struct Verdict {
 
 /// One step of a run, or one visit of it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct StepReport {
     /// The step's id, with its visit and branch if it has any.
     pub id: String,
@@ -134,6 +138,7 @@ pub struct StepReport {
 
 /// A run so far, with secrets masked.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Report {
     /// Where the run stands.
     pub status: Status,

@@ -13,6 +13,7 @@ use super::{Fault, Report, Start, Status};
 
 /// Work for the host: one step, one visit of it, or one of its items.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Task {
     /// Unique in its run, and the same whenever that run is replayed.
     pub id: String,

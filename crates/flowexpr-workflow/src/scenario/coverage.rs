@@ -13,6 +13,7 @@ pub struct Coverage(IndexMap<KeyPath, Gap>);
 
 /// A condition, and the verdicts that it has had.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Gap {
     /// Where it is written.
     pub position: Position,

@@ -13,6 +13,7 @@ use crate::scenario::DryRun;
 
 /// A place where a report is not as expected.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Difference {
     /// Its path below `expect`.
     pub path: KeyPath,

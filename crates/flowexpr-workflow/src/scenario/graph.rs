@@ -13,16 +13,18 @@ const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Compl
 
 /// A workflow as one run left it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Graph {
     /// Each step's id in the file, and its status.
     pub steps: Vec<(String, Status)>,
     /// Two steps may have several ways between them, such as plain order and a jump.
-    pub ways: Vec<Way>,
+    pub ways: Vec<GraphEdge>,
 }
 
 /// How a run can get from one step to another.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Way {
+#[non_exhaustive]
+pub struct GraphEdge {
     /// An index into [`Graph::steps`].
     pub from: usize,
     /// Likewise.
@@ -56,7 +58,7 @@ impl Subject {
             let has_left =
                 if edge.is_dependency { reached.contains(start) } else { departures.contains(&(start, label, None)) };
             let is_taken = has_left && reached.contains(end) || departures.contains(&(start, label, Some(end)));
-            let way = Way { from, to, jumps: Vec::new(), is_taken };
+            let way = GraphEdge { from, to, jumps: Vec::new(), is_taken };
             ways.entry((from, to, label.is_some(), is_taken))
                 .or_insert(way)
                 .jumps
@@ -72,7 +74,7 @@ impl Graph {
     pub fn to_json(&self) -> Data {
         let step =
             |(id, status): &(String, Status)| Data::map([("id", id.as_str().into()), ("status", status.name().into())]);
-        let way = |way: &Way| {
+        let way = |way: &GraphEdge| {
             Data::map([
                 ("from", self.steps[way.from].0.as_str().into()),
                 ("to", self.steps[way.to].0.as_str().into()),

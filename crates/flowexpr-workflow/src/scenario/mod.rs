@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 
 pub use coverage::{Coverage, Gap};
 pub use expect::Difference;
-pub use graph::{Graph, Way};
+pub use graph::{Graph, GraphEdge};
 pub use play::DryRun;
 pub use subject::{Cell, Refusal, Subject};
 
@@ -68,6 +68,7 @@ impl Given {
 
 /// Why a scenario cannot be read, or does not fit its workflow. It quotes no text of the file, which may hold secrets.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Misfit {
     /// The cause.
     pub diagnostic: Box<Diagnostic>,

@@ -13,6 +13,7 @@ const MOST_REPEATS: usize = 100_000;
 
 /// How far a scenario took a run.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DryRun {
     /// What happened, with secrets masked.
     pub report: Report,

@@ -7,7 +7,7 @@ use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
-use crate::document::text::LineIndex;
+use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
 
 const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];
@@ -21,7 +21,7 @@ impl Scenario {
     /// # Errors
     /// The first fault in its syntax or its shape.
     pub fn parse(text: &str, format: Format) -> Result<Self, Misfit> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = without_bom(text);
         let unreadable = |error: ReadError| {
             let help = error.help.map(String::from).into_iter().collect();
             let diagnostic = Diagnostic { help, ..Diagnostic::new(Severity::Error, error.kind.name(), error.message) };

@@ -17,6 +17,7 @@ use crate::runtime::{Fault, Outline};
 
 /// What a scenario can be played on.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum Subject {
     /// A workflow with steps.
     Workflow(Workflow),

@@ -55,7 +55,8 @@ fn a_chain_of_merges_adds_no_depth() {
 #[test]
 fn a_host_sets_its_own_limits() {
     let limits = Limits { document_nodes: 3, document_bytes: 30, ..Limits::default() };
-    let options = Options { limits, ..Options::new(Format::Json) };
+    let mut options = Options::new(Format::Json);
+    options.limits = limits;
     assert!(read(r#"{"a": 1, "b": 2}"#, options).is_ok());
     assert!(refusal("[1, 2, 3]", options).contains("`document_nodes` is 3"));
     assert!(refusal(&format!("{:31}", 1), options).contains("`document_bytes` is 30"));

@@ -1,5 +1,6 @@
 use flowexpr::{Dialect, Engine, KeyPath, Segment};
-use flowexpr_workflow::{Document, Format, LineIndex, Options};
+use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::{Document, Format, Options};
 use proptest::prelude::*;
 
 use crate::yaml;

@@ -52,6 +52,12 @@ fn keys_can_be_ids_and_overlapping_paths_report_once() {
 }
 
 #[test]
+fn a_key_of_a_path_needs_no_quotes() {
+    let profile = "[[formats]]\nfiles = []\nconditions = ['$on push.*.a/b[0]']\nroots = {x = 'bool'}";
+    assert_eq!(findings(profile, "$on push: [{a/b: [y, z]}]"), [r#"unknown_name ["$on push"][0]["a/b"][0] y"#]);
+}
+
+#[test]
 fn ids_can_be_roots_in_another_dialect() {
     let profile = "[[formats]]\nfiles = []\ndialect = 'lemonade'\ntemplates = ['[*].say']\nstep_ids = ['[*].id']\nsteps_root = ''";
     assert_eq!(findings(profile, "[{id: a}, {id: b, say: '${a.x}'}, {say: '${c.x}'}]"), ["unknown_name [2].say c"]);
@@ -75,6 +81,8 @@ fn a_fault_in_a_profile_has_its_place_and_cause() {
     for (text, place, cause) in [
         ("[root]\na = 'int'", "root", "unknown field `root`"),
         ("[lemonade]\nop = []", "op", "expected `ops`"),
+        ("[flow]\nops = []", "flow", "unknown field `flow`"),
+        ("[[formats]]\nfiles = []\ntemplates = ['a[-1]']", "'a[-1]'", "not a key path"),
         ("[roots]\na = 'strng'", "'strng'", "did you mean `string`?"),
         ("[roots.a.properties.b]\ntype = 'text'", "a", "properties.b.type: JSON Schema has no type `text`"),
         ("[roots]\nsteps = 'json'", "steps", "a root that `flow` documents define"),

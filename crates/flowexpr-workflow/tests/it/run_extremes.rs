@@ -9,8 +9,8 @@ fn respond(extreme: &Extreme) -> String {
     let fields = extreme.fields();
     let field = |name, absent| Data::from_json(fields.get(name).map_or(absent, |json| json.get())).unwrap();
     let dialect: Dialect = field("dialect", "").as_str().unwrap().parse().unwrap();
-    let profile =
-        Profile { limits: Limits::default().with_options(&field("limits", "{}")).unwrap(), ..Profile::default() };
+    let mut profile = Profile::default();
+    profile.limits = Limits::default().with_options(&field("limits", "{}")).unwrap();
     let workflow = Workflow::compile(field("source", "").as_str().unwrap(), dialect, &profile).unwrap();
     let mut run = workflow.start(Start::new(field("inputs", "{}")));
     while run.status() == Status::Running {

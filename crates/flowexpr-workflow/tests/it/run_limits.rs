@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 fn start(text: &str, dialect: Dialect, inputs: Value, limits: Value) -> Run {
     let limits = Limits::default().with_options(&Data::copy_of(&limits).unwrap()).unwrap();
-    let workflow = Workflow::compile(text, dialect, &Profile { limits, ..Profile::default() }).unwrap();
+    let mut profile = Profile::default();
+    profile.limits = limits;
+    let workflow = Workflow::compile(text, dialect, &profile).unwrap();
     workflow.start(Start::new(Data::copy_of(&inputs).unwrap()))
 }
 
@@ -62,7 +64,11 @@ fn each_limit_of_a_run_fails_it() {
 #[test]
 fn a_run_can_have_limits_of_its_own() {
     let workflow = Workflow::compile(&for_each("with: '{{ item + 1 }}'"), None, &Profile::default()).unwrap();
-    let start = |limits| Start { limits: Some(limits), ..Start::new(Data::copy_of(&inputs(3, 0)).unwrap()) };
+    let start = |limits| {
+        let mut start = Start::new(Data::copy_of(&inputs(3, 0)).unwrap());
+        start.limits = Some(limits);
+        start
+    };
     assert_stops_at(&mut workflow.start(start(Limits { tasks: 2, ..workflow.limits() })), "limit", "tasks");
     let starved = workflow.start(start(Limits { fuel: 1, ..workflow.limits() }));
     assert_eq!(starved.outcome().unwrap().as_ref().unwrap_err().code, "fuel");

@@ -34,7 +34,8 @@ fn parsed(data: &Data) -> Value {
 pub fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended {
     let workflow = Workflow::compile(text, dialect, &Profile::default()).unwrap();
     let env = Data::map([("KEY", "hunter2".into())]);
-    let start = Start { roots: vec![("env".into(), env)], ..Start::new(Data::copy_of(&inputs).unwrap()) };
+    let mut start = Start::new(Data::copy_of(&inputs).unwrap());
+    start.roots = vec![("env".into(), env)];
     let result = |task: &Task| {
         let result = results.get(&task.id).cloned().unwrap_or(json!({}));
         if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) }
@@ -111,8 +112,10 @@ fn flow_stops_at_any_fault_or_failure() {
 #[test]
 fn the_host_gets_secrets_and_the_report_does_not() {
     let text = "flow: 1\nsteps:\n  - {id: a, for_each: '{{ [env.key] }}', key: 'k={{ item | upper }}', n: '{{ 1 }}'}\n";
-    let profile = Profile { roots: vec![("env".into(), flowexpr::Type::json())], ..Profile::default() };
-    let start = Start { roots: vec![("env".into(), Data::map([("key", "hunter2".into())]))], ..Start::new(Data::Null) };
+    let mut profile = Profile::default();
+    profile.roots.push(("env".into(), flowexpr::Type::json()));
+    let mut start = Start::new(Data::Null);
+    start.roots = vec![("env".into(), Data::map([("key", "hunter2".into())]))];
     let mut run = Workflow::compile(text, None, &profile).unwrap().start(start);
     assert_eq!(parsed(&run.take_ready()[0].params), json!({"key": "k=HUNTER2", "n": 1}));
     assert_eq!(

@@ -157,7 +157,9 @@ fn a_long_list_may_turn_down_a_far_target_and_pass_a_secret_on_at_every_step() {
     steps.extend([decision("end_of_list", &[&before], &[], "last"), plain("last", &[&before])]);
     let input = Data::from_json(r#"{"token": "hunter2", "quits": false}"#).unwrap();
     let secrets = Secrets::none().with("input.token".parse().unwrap());
-    let mut run = compile(&document(&steps)).start(Start { secrets, ..Start::new(input) });
+    let mut start = Start::new(input);
+    start.secrets = secrets;
+    let mut run = compile(&document(&steps)).start(start);
     let mut visited = Vec::new();
     while let Some(task) = run.take_ready().pop() {
         run.finish(&task.id, Ok(Data::Int(1))).unwrap();
@@ -360,8 +362,9 @@ fn only_too_many_visits_and_bad_prompts_escape_all_settled() {
 /// The report and the tasks as text. The step `login` gives a token, and any other gives 1.
 fn with_secret(secret: &str, steps: &[Value]) -> (String, String) {
     let input = if secret.starts_with("input") { r#"{"keys": ["hunter2"], "public": "hello"}"# } else { "{}" };
-    let start = Start::new(Data::from_json(input).unwrap());
-    let start = Start { secrets: Secrets::none().with(secret.parse().unwrap()), explains: true, ..start };
+    let mut start = Start::new(Data::from_json(input).unwrap());
+    start.secrets = Secrets::none().with(secret.parse().unwrap());
+    start.explains = true;
     let (mut run, mut tasks) = (compile(&document(steps)).start(start), String::new());
     while let Some(task) = run.take_ready().pop() {
         tasks += &format!("{} {}\n", task.id, task.params);

@@ -86,7 +86,9 @@ proptest! {
     fn data_reads_back_the_same(data in data()) {
         let (yaml, expected) = (to_yaml(&data).unwrap(), Ok(data.to_string()));
         for yaml_version in [YamlVersion::V1_1, YamlVersion::V1_2] {
-            prop_assert_eq!(&read(&yaml, Options { yaml_version, ..Options::new(Format::Yaml) }), &expected, "{}", yaml);
+            let mut options = Options::new(Format::Yaml);
+            options.yaml_version = yaml_version;
+            prop_assert_eq!(&read(&yaml, options), &expected, "{}", yaml);
         }
         prop_assert_eq!(read(&to_json(&data).unwrap(), Options::new(Format::Json)), expected);
     }

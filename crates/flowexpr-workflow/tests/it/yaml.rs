@@ -8,7 +8,10 @@ fn new() -> Options {
 }
 
 fn old() -> Options {
-    Options { yaml_version: YamlVersion::V1_1, last_key_wins: true, ..new() }
+    let mut options = new();
+    options.yaml_version = YamlVersion::V1_1;
+    options.last_key_wins = true;
+    options
 }
 
 #[test]

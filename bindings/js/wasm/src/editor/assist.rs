@@ -1,10 +1,11 @@
 //! Completion and hover.
 
 use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
-use flowexpr_workflow::{FileAssistant, Preview};
+use flowexpr_workflow::FileAssistant;
+use flowexpr_workflow::internal::{Preview, without_bom};
 
 use super::engine;
-use super::units::{Units, unmarked};
+use super::units::Units;
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::{bytes, with};
 use crate::read::Reader;
@@ -12,25 +13,25 @@ use crate::workflow::with_file;
 
 pub fn complete(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
-    Ok(caret.completions(&assistant(arguments)?.complete(unmarked(&caret.text), caret.offset)))
+    Ok(caret.completions(&assistant(arguments)?.complete(without_bom(&caret.text), caret.offset)))
 }
 
 pub fn hover(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
-    Ok(caret.hover(assistant(arguments)?.hover(unmarked(&caret.text), caret.offset)))
+    Ok(caret.hover(assistant(arguments)?.hover(without_bom(&caret.text), caret.offset)))
 }
 
 pub fn complete_file(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
     with_file(arguments, |_, dialect, profile| {
-        Ok(caret.completions(&FileAssistant::new(dialect, &profile).complete(unmarked(&caret.text), caret.offset)))
+        Ok(caret.completions(&FileAssistant::new(dialect, &profile).complete(without_bom(&caret.text), caret.offset)))
     })
 }
 
 pub fn hover_file(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
     with_file(arguments, |_, dialect, profile| {
-        Ok(caret.hover(FileAssistant::new(dialect, &profile).hover(unmarked(&caret.text), caret.offset)))
+        Ok(caret.hover(FileAssistant::new(dialect, &profile).hover(without_bom(&caret.text), caret.offset)))
     })
 }
 
@@ -41,7 +42,7 @@ fn assistant(arguments: &Arguments) -> Result<Assistant, Error> {
     Reader::with(true, |reader| {
         Ok(match (arguments.view(reader, 4), arguments.view(reader, 5)) {
             (Value::Bool(true), _) => assistant.with_sample(arguments.held(5).context().borrow().as_data()),
-            (_, Value::Str(text)) => match Preview::context(unmarked(text)) {
+            (_, Value::Str(text)) => match Preview::context(without_bom(text)) {
                 Ok(context) => assistant.with_sample(context.as_data()),
                 Err(_) => assistant,
             },
@@ -62,7 +63,7 @@ impl Caret {
         let Data::Int(units @ 0..) = arguments.copy(arguments.count() - 1)? else {
             return Err(wrong("the offset", "a whole number, 0 or more"));
         };
-        let mark = text.len() - unmarked(&text).len();
+        let mark = text.len() - without_bom(&text).len();
         Ok(Self { offset: bytes(&text, units.try_into().unwrap_or(usize::MAX)).saturating_sub(mark), text })
     }
 

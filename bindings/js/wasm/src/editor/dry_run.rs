@@ -1,12 +1,11 @@
 //! A workflow and a scenario, from their texts.
 
 use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Secrets, Segment, Severity};
-use flowexpr_workflow::{
-    Detected, Difference, DryRun, Format, Misfit, Profile, Refusal, Scenario, Subject, check, check_detected,
-};
+use flowexpr_workflow::internal::{check_as, without_bom};
+use flowexpr_workflow::{Difference, DryRun, Format, Misfit, Profile, Refusal, Scenario, Subject};
 
 use super::problems;
-use super::units::{Units, unmarked};
+use super::units::Units;
 use crate::commands::Arguments;
 use crate::program::secrets;
 use crate::workflow::with_file;
@@ -26,7 +25,7 @@ pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
     let (dialect, profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
     let mut reply = Reply::default();
     let scenario = Scenario::parse(&written, Format::Yaml).map_err(|misfit| reply.misfit(misfit)).ok();
-    let subject = reply.compile(unmarked(&file), dialect, &profile, scenario.as_ref());
+    let subject = reply.compile(without_bom(&file), dialect, &profile, scenario.as_ref());
     if let Some((subject, scenario)) = subject.zip(scenario) {
         let played = reply.play(&subject, &scenario, &secrets, explains, &Units::of(&written));
         played.unwrap_or_else(|misfit| reply.misfit(misfit));
@@ -50,13 +49,10 @@ impl Reply {
         scenario: Option<&Scenario>,
     ) -> Option<Subject> {
         let profile = profile.with_roots(&scenario.map(Scenario::roots).unwrap_or_default());
-        let Detected { dialect, findings } = match dialect {
-            Some(_) => Detected { dialect, findings: check(file, dialect, &profile) },
-            None => check_detected(file, &profile),
-        };
-        self.in_workflow.extend(findings.into_iter().map(|finding| finding.diagnostic));
+        let checked = check_as(file, dialect, None, &profile);
+        self.in_workflow.extend(checked.findings.into_iter().map(|finding| finding.diagnostic));
         let scenario = scenario?;
-        match Subject::compile(file, dialect?, scenario.cell.as_deref(), &profile) {
+        match Subject::compile(file, checked.dialect?, scenario.cell.as_deref(), &profile) {
             Ok(subject) => return Some(subject),
             Err(Refusal::Errors(errors)) => errors.into_iter().for_each(|error| self.fault(error.diagnostic)),
             Err(Refusal::Cell(problem)) => {
@@ -82,7 +78,7 @@ impl Reply {
         explains: bool,
         units: &Units<'_>,
     ) -> Result<(), Misfit> {
-        let DryRun { report, lack } = subject.play(scenario, secrets, explains)?;
+        let DryRun { report, lack, .. } = subject.play(scenario, secrets, explains)?;
         self.fields.extend([("report", report.to_json()), ("graph", subject.graph(&report).to_json())]);
         self.in_workflow.extend(report.overflow.iter().map(|overflow| overflow.diagnostic().clone()));
         if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
@@ -90,7 +86,7 @@ impl Reply {
         }
         lack.map_or(Ok(()), Err)?;
         if scenario.expects() {
-            let difference = |Difference { path, expected, actual }: &Difference| {
+            let difference = |Difference { path, expected, actual, .. }: &Difference| {
                 Data::map([
                     ("path", path.to_string().as_str().into()),
                     ("expected", expected.as_str().into()),

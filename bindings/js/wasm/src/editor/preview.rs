@@ -1,9 +1,8 @@
 //! A source and a context, from their texts.
 
 use flowexpr::{Data, Error};
-use flowexpr_workflow::{Preview, PreviewRun};
+use flowexpr_workflow::internal::{Preview, PreviewRun, without_bom};
 
-use super::units::unmarked;
 use super::{engine, problems};
 use crate::commands::Arguments;
 use crate::diagnostics::with;
@@ -13,7 +12,7 @@ use crate::program::secrets;
 pub fn preview(arguments: &Arguments) -> Result<Data, Error> {
     let (source, context) = (arguments.text(0, "the source")?, arguments.text(4, "the context")?);
     let (engine, mode) = engine(arguments)?;
-    let preview = Preview::new(&engine, mode, unmarked(&source), unmarked(&context), &secrets(arguments, 5)?);
+    let preview = Preview::new(&engine, mode, without_bom(&source), without_bom(&context), &secrets(arguments, 5)?);
     let problems =
         [("source", problems(&source, &preview.in_source)), ("context", problems(&context, &preview.in_context))];
     let mut reply = vec![("problems", Data::map(problems))];

@@ -4,13 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use flowexpr::Data;
-
-const BYTE_ORDER_MARK: char = '\u{feff}';
-
-/// The part of `text` in which the engine counts.
-pub fn unmarked(text: &str) -> &str {
-    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
-}
+use flowexpr_workflow::internal::without_bom;
 
 /// Counts on from the last offset, so that many spans in order take one pass over the text.
 pub struct Units<'t> {
@@ -22,7 +16,8 @@ pub struct Units<'t> {
 impl<'t> Units<'t> {
     /// For offsets that count from after a byte order mark, which the string still has.
     pub fn of(text: &'t str) -> Self {
-        Self { text: unmarked(text), last: Cell::new((0, text.starts_with(BYTE_ORDER_MARK).into())) }
+        let body = without_bom(text);
+        Self { text: body, last: Cell::new((0, usize::from(body.len() < text.len()))) }
     }
 
     pub fn span(&self, bytes: &Range<usize>) -> Data {

@@ -58,7 +58,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let scenario = scenario::read(file)?;
     let subject = compile(args.cell.as_deref().or(scenario.cell.as_deref()), &scenario.roots())?;
     let played = subject.play(&scenario, &args.secrets.build(), args.explain);
-    let DryRun { report, lack } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
+    let DryRun { report, lack, .. } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
 
     let text = match args.format {
         Layout::Human => human::render(&report, subject.limits().result_bytes)?,

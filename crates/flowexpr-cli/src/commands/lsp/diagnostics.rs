@@ -4,6 +4,7 @@ use std::ops::Range as Span;
 
 use flowexpr::Fix;
 use flowexpr_workflow::Finding;
+use flowexpr_workflow::internal::without_bom;
 use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range, TextEdit, WorkspaceEdit};
 
 use super::file::File;
@@ -57,7 +58,7 @@ fn diagnostic(file: &File, finding: &Finding) -> Diagnostic {
 
 /// The text that findings point into, which has no byte order mark.
 fn body(file: &File) -> &str {
-    file.lines.text().strip_prefix('\u{feff}').unwrap_or(file.lines.text())
+    without_bom(file.lines.text())
 }
 
 fn range_in_body(file: &File, span: Span<usize>) -> Range {

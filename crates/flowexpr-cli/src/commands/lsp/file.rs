@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flowexpr::Dialect;
+use flowexpr_workflow::internal::check_as;
 use flowexpr_workflow::{Detected, FileAssistant, Finding, HostFormat, Profile};
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 
@@ -10,7 +11,7 @@ use super::lines::Lines;
 use super::uri;
 use crate::input::Input;
 use crate::report::Failure;
-use crate::workflow::{HostArgs, check_text};
+use crate::workflow::HostArgs;
 
 pub struct File {
     pub uri: Uri,
@@ -86,7 +87,7 @@ impl File {
         else {
             return (Nature::Other, Vec::new());
         };
-        let Detected { dialect, findings } = check_text(self.lines.text(), chosen, format.as_ref(), profile);
+        let Detected { dialect, findings, .. } = check_as(self.lines.text(), chosen, format.as_ref(), profile);
         match (dialect, self.nature) {
             (Some(dialect), _) => (Nature::Workflow(dialect), findings),
             _ if findings.iter().any(|finding| finding.code() == "unrecognised") => (Nature::Other, Vec::new()),

@@ -50,8 +50,9 @@ pub enum YamlVersion {
     V1_2,
 }
 
-/// How to read a file.
+/// How to read a file. Make one with [`Options::new`], and then set the fields that should differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// The file's syntax.
     pub format: Format,

@@ -39,6 +39,7 @@ pub enum Content {
 
 /// Well-formed text that is not plain data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Foreign {
     /// `{{ … }}` without quotes, which YAML reads as a map inside a map.
     UnquotedInterpolation,
