@@ -1,11 +1,17 @@
-//! Jumps, and the ways through a recipe that they open.
-
-use std::collections::HashMap;
+//! The jumps of a recipe, and which steps have surely run when a job reaches another.
+//!
+//! Each step is three points of a graph, one for each [`Stage`]. A step has surely stored its output if its last point
+//! dominates the point of the reader. All edges lead to later points, so the immediate dominator of a point is the common
+//! ancestor of its predecessors in the dominator tree. Each point keeps one long link up that tree, in the skew-binary
+//! pattern, so that finding an ancestor takes logarithmic time.
+//!
+//! petgraph's `dominators::simple_fast` is not used, because it climbs the tree one point at a time. That takes quadratic
+//! time on a long recipe whose steps all jump to the last one or read the first one.
 
 use flowexpr::suggest;
 use flowexpr::suggest::quote;
 
-use super::model::{Step, StringField};
+use super::model::{OnFail, Recipe, Step, StringField};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
 use crate::lint::Diagnostics;
 
@@ -20,14 +26,26 @@ pub(super) enum Stage {
     Succeeded,
 }
 
+/// Returns the number of a point in the graph.
 fn point(step: usize, stage: Stage) -> usize {
     3 * step + stage as usize
 }
 
+/// The paths that a job can take through a recipe whose jumps are all sound.
 pub(super) struct ControlFlow(Dominators);
 
 impl ControlFlow {
-    /// Why `writer` may not have stored its output when `reader` is at `stage`, if there is a reason.
+    /// Reports the steps that no job can reach. Of several in a row, the first stands for all.
+    pub fn report_unreachable(&self, diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
+        let is_reached = |at| self.0.is_reached(point(at, Stage::Reached));
+        for id in (1..steps.len()).filter(|&at| is_reached(at - 1) && !is_reached(at)).flat_map(|at| &steps[at].id) {
+            diagnostics
+                .report(&UNREACHABLE_STEP, &id.site, format!("step {} can never run", quote(id.value)))
+                .help(["the step before it always jumps elsewhere, and nothing that runs jumps here"]);
+        }
+    }
+
+    /// Returns why `writer` may not have stored its output when `reader` is at `stage`, if there is a reason.
     pub fn why_missing(&self, steps: &[Step<'_>], writer: usize, reader: usize, stage: Stage) -> Option<&'static str> {
         let has_passed = |passed| self.0.dominates(point(writer, passed), point(reader, stage));
         let is_guarded_alike = || stage != Stage::Reached && implies(&steps[reader].when, &steps[writer].when);
@@ -38,22 +56,22 @@ impl ControlFlow {
         } else if !has_passed(Stage::Started) && !is_guarded_alike() {
             Some("may have been skipped")
         } else {
-            steps[writer].on_fail.is_some().then_some("may have failed")
+            (!matches!(steps[writer].on_fail, OnFail::Abort)).then_some("may have failed")
         }
     }
 }
 
-/// Whether `premise` is `conclusion`, alone or with more after `&&`.
+/// Returns whether `premise` is `conclusion`, alone or with more after `&&`.
 fn implies(premise: &Option<StringField<'_>>, conclusion: &Option<StringField<'_>>) -> bool {
     let (Some(premise), Some(conclusion)) = (premise, conclusion) else { return false };
     let rest = premise.value.trim().strip_prefix(conclusion.value.trim());
     rest.is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with("&&") && !premise.value.contains("||"))
 }
 
-/// Checks every jump. There are no flow unless all of them are sound.
-pub(super) fn check_jumps(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) -> Option<ControlFlow> {
-    let positions = steps.iter().enumerate().filter_map(|(at, step)| Some((step.name()?, at))).collect();
-    let mut targets = JumpChecker { diagnostics, steps, positions, are_sound: true };
+/// Checks every jump, and returns the control flow if all of them are sound.
+pub(super) fn check_jumps(diagnostics: &mut Diagnostics<'_>, recipe: &Recipe<'_>) -> Option<ControlFlow> {
+    let steps = &recipe.steps;
+    let mut targets = JumpChecker { diagnostics, recipe, are_sound: true };
     let mut graph = Dominators::new(point(steps.len() + 1, Stage::Reached));
     for (at, step) in steps.iter().enumerate() {
         let [reached, started, succeeded] = [Stage::Reached, Stage::Started, Stage::Succeeded].map(|s| point(at, s));
@@ -63,101 +81,98 @@ pub(super) fn check_jumps(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>])
         if step.when.is_some() {
             leave(reached, at + 1);
         }
-        if let Some(on_fail) = &step.on_fail {
-            leave(started, if on_fail.value == "continue" { at + 1 } else { targets.resolve(at, on_fail) });
+        match &step.on_fail {
+            OnFail::Abort => {}
+            OnFail::Continue => leave(started, at + 1),
+            OnFail::Jump(target) => leave(started, targets.resolve(at, target)),
         }
-        let mut is_settled = false;
+        let mut always_jumps = false;
         for case in &step.branch {
             targets.are_sound &= case.goto.is_some();
             let goto = case.goto.as_ref().map(|goto| targets.resolve(at, goto));
-            goto.into_iter().filter(|_| !is_settled).for_each(|goto| leave(succeeded, goto));
-            is_settled |= case.when.is_none();
+            if let Some(goto) = goto.filter(|_| !always_jumps) {
+                leave(succeeded, goto);
+            }
+            always_jumps |= case.when.is_none();
         }
         let next = step.on_done.as_ref().map_or(at + 1, |on_done| targets.resolve(at, on_done));
-        if !is_settled {
+        if !always_jumps {
             leave(succeeded, next);
         }
     }
-    if !targets.are_sound || !steps.iter().all(|step| step.is_steerable) {
-        return None;
-    }
-    let is_reached = |at| graph.is_reached(point(at, Stage::Reached));
-    // Of several in a row, the first stands for all.
-    for id in (1..steps.len()).filter(|&at| is_reached(at - 1) && !is_reached(at)).flat_map(|at| &steps[at].id) {
-        diagnostics
-            .report(&UNREACHABLE_STEP, &id.site, format!("step {} can never run", quote(id.value)))
-            .help(["the step before it always jumps elsewhere, and nothing that runs jumps here"]);
-    }
-    Some(ControlFlow(graph))
+    targets.are_sound.then_some(ControlFlow(graph))
 }
 
+/// Resolves the targets of jumps, and reports those that are unknown or lie behind.
 struct JumpChecker<'t, 'r, 'd> {
     diagnostics: &'t mut Diagnostics<'r>,
-    steps: &'t [Step<'d>],
-    /// Of steps with the same id this has the last, so that the repeat causes no second finding.
-    positions: HashMap<&'d str, usize>,
+    recipe: &'t Recipe<'d>,
     are_sound: bool,
 }
 
 impl JumpChecker<'_, '_, '_> {
-    /// The step to which the one at `from` jumps. After a fault, the next.
+    /// Returns the position to which the step at `from` jumps. After a fault, that is the next step.
     fn resolve(&mut self, from: usize, target: &StringField<'_>) -> usize {
-        let (name, later) = (quote(target.value), || self.steps[from + 1..].iter().filter_map(Step::name));
-        match self.positions.get(target.value) {
-            Some(&to) if to > from => return to,
-            Some(&to) => {
-                let which = if to == from { "this very step" } else { "an earlier step" };
-                let message = format!("{name} is {which}, and jumps only go forward");
-                self.diagnostics.report(&BACKWARD_TARGET, &target.site, message)
-            }
-            None => {
-                let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
-                let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
-                let nearest = if self.diagnostics.is_full() {
-                    None
-                } else {
-                    suggest::did_you_mean(target.value, words.chain(later()))
-                };
-                self.diagnostics
-                    .report(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"))
-                    .help(nearest)
-                    .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))
-            }
+        let position = self.recipe.position(target.value);
+        if let Some(to) = position.filter(|&to| to > from) {
+            return to;
         }
-        .help([list_first("the later steps are", later(), self.steps.len() - from - 1)
-            .unwrap_or_else(|| "this is the last step".to_owned())]);
+        let (name, later) = (quote(target.value), &self.recipe.steps[from + 1..]);
+        let later_ids = || later.iter().filter_map(Step::name);
+        let finding = if let Some(to) = position {
+            let which = if to == from { "this very step" } else { "an earlier step" };
+            self.diagnostics.report(
+                &BACKWARD_TARGET,
+                &target.site,
+                format!("{name} is {which}, and jumps only go forward"),
+            )
+        } else {
+            let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
+            let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
+            let is_full = self.diagnostics.is_full();
+            let nearest = if is_full { None } else { suggest::did_you_mean(target.value, words.chain(later_ids())) };
+            self.diagnostics
+                .report(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"))
+                .help(nearest)
+                .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))
+        };
+        let listing = list_first("the later steps are", later_ids(), later.len());
+        finding.help([listing.unwrap_or_else(|| "this is the last step".to_owned())]);
         self.are_sound = false;
         from + 1
     }
 }
 
-/// `intro` and the first few of `count` names, without walking the rest.
+/// Returns `intro` and the first few of `count` names, without walking the rest.
 pub(super) fn list_first<'n>(intro: &str, names: impl Iterator<Item = &'n str>, count: usize) -> Option<String> {
     const SHOWN: usize = 20;
     let more = if count > SHOWN { format!(" and {} more", count - SHOWN) } else { String::new() };
     (count > 0).then(|| format!("{intro} {}{more}", suggest::listing(names.take(SHOWN))))
 }
 
+/// Where a point stands in the dominator tree.
 #[derive(Clone, Copy, Default)]
-struct Links {
+struct TreeLinks {
     parent: usize,
+    /// An ancestor that may be far up.
     skip: usize,
     depth: usize,
 }
 
-pub(super) struct Dominators {
-    /// `None` for a point that no edge has reached.
-    points: Vec<Option<Links>>,
+/// The dominator tree, which grows as edges are added.
+struct Dominators {
+    /// A point that no edge has reached has no links.
+    points: Vec<Option<TreeLinks>>,
 }
 
 impl Dominators {
-    /// Runs start at point 0.
-    pub fn new(count: usize) -> Self {
-        Self { points: (0..count).map(|point| (point == 0).then(Links::default)).collect() }
+    /// Starts a graph of `count` points, in which runs begin at point 0.
+    fn new(count: usize) -> Self {
+        Self { points: (0..count).map(|point| (point == 0).then(TreeLinks::default)).collect() }
     }
 
     /// Adds an edge. All edges into `from` must have been added.
-    pub fn connect(&mut self, from: usize, to: usize) {
+    fn connect(&mut self, from: usize, to: usize) {
         if !self.is_reached(from) {
             return;
         }
@@ -166,25 +181,26 @@ impl Dominators {
         let far = self.links(above.skip);
         let skips_are_equal = above.depth - far.depth == far.depth - self.links(far.skip).depth;
         let skip = if skips_are_equal { far.skip } else { parent };
-        self.points[to] = Some(Links { parent, skip, depth: above.depth + 1 });
+        self.points[to] = Some(TreeLinks { parent, skip, depth: above.depth + 1 });
     }
 
-    pub fn is_reached(&self, point: usize) -> bool {
+    fn is_reached(&self, point: usize) -> bool {
         self.points[point].is_some()
     }
 
-    /// Whether every run that comes to `point` has passed `gate`.
-    pub fn dominates(&self, gate: usize, point: usize) -> bool {
-        !self.is_reached(point) || self.climb(point, self.links(gate).depth) == gate
+    /// Returns whether every run that comes to `point` has passed `dominator`.
+    fn dominates(&self, dominator: usize, point: usize) -> bool {
+        !self.is_reached(point) || self.climb(point, self.links(dominator).depth) == dominator
     }
 
-    fn links(&self, point: usize) -> Links {
+    fn links(&self, point: usize) -> TreeLinks {
         self.points[point].unwrap_or_default()
     }
 
+    /// Returns the ancestor of `point` at `depth`.
     fn climb(&self, mut point: usize, depth: usize) -> usize {
         while self.links(point).depth > depth {
-            let Links { parent, skip, .. } = self.links(point);
+            let TreeLinks { parent, skip, .. } = self.links(point);
             point = if self.links(skip).depth >= depth { skip } else { parent };
         }
         point

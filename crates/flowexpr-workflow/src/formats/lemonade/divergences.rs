@@ -8,13 +8,15 @@ use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 
-fn value<'r>(read: &'r PathRead<'_>) -> Option<&'r Data> {
+/// Returns the value of `read`, if the recipe's own inputs decide it.
+fn known_value<'r>(read: &'r PathRead<'_>) -> Option<&'r Data> {
     read.input.as_ref()?.as_ref().ok()
 }
 
+/// Reports floats that are written into text.
 pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
-        if let Some(Data::Float(_)) = value(read) {
+        if let Some(Data::Float(_)) = known_value(read) {
             let message = format!("{} is a float, which the server writes with six decimals", quote(read.path()));
             diagnostics
                 .report_in(&HOST_DIFFERS, site, read.span.clone(), message)
@@ -23,9 +25,11 @@ pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
     }
 }
 
+/// Reports integers that are too large for the server to write into text or to compute with.
 pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
-        if value(read).is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
+        if known_value(read)
+            .is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
         {
             let message = format!("{} is 2^63 or more, which the server wraps to a negative", quote(read.path()));
             diagnostics.report_in(&HOST_DIFFERS, site, read.span.clone(), message);
@@ -33,9 +37,10 @@ pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>,
     }
 }
 
+/// Reports comparisons of two inputs that come out differently on the server.
 pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
     for (left, right) in reads.iter().zip(reads.iter().skip(1)) {
-        let Some((one, other)) = value(left).zip(value(right)) else { continue };
+        let Some((one, other)) = known_value(left).zip(known_value(right)) else { continue };
         let message = match (right.before()[left.span.end..].trim(), one, other) {
             ("==" | "!=", ..) if differ_in_key_order(one, other) && one == other => {
                 "these differ only in the order of their keys, which makes them unequal on the server"
@@ -51,6 +56,7 @@ pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'
     }
 }
 
+/// Returns whether any two maps that correspond have their keys in different orders.
 fn differ_in_key_order(left: &Data, right: &Data) -> bool {
     match (left, right) {
         (Data::List(left), Data::List(right)) => left.iter().zip(right.iter()).any(|(l, r)| differ_in_key_order(l, r)),

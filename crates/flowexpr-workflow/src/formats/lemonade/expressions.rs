@@ -1,4 +1,5 @@
-//! Compiles each condition and parameter, in the order in which a job evaluates them.
+//! Compiles each condition and parameter, in the order in which a job evaluates them, and finds the conditions that compile
+//! but are bound to fail.
 
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use flowexpr::{Context, Data, Dialect, Engine, Error, Mode, Phase, Program};
 
 use super::control_flow::{ControlFlow, Stage};
 use super::divergences;
-use super::model::Step;
+use super::model::Recipe;
 use super::rules::{CONSTANT_FAULT, EAGER_GUARD, EXPR_SYNTAX};
 use super::scope::Scope;
 use crate::document::site::Site;
@@ -18,13 +19,14 @@ use crate::lint::rules::PADDED_VALUE;
 /// One `${path}` in a string.
 pub(super) struct PathRead<'d> {
     source: &'d str,
-    /// From the `$` to the `}`.
+    /// The span runs from the `$` to the `}`.
     pub span: Range<usize>,
-    /// What it gives, if the recipe's own inputs decide that.
+    /// Its value or its error, if the recipe's own inputs decide that.
     pub input: Option<Result<Data, Error>>,
 }
 
 impl<'d> PathRead<'d> {
+    /// Returns the reference with its `${` and `}`.
     pub fn written(&self) -> &'d str {
         &self.source[self.span.clone()]
     }
@@ -45,17 +47,18 @@ impl<'d> PathRead<'d> {
         self.span.len() == self.source.len()
     }
 
+    /// Returns the text of the string up to the reference.
     pub fn before(&self) -> &'d str {
         &self.source[..self.span.start]
     }
 }
 
-pub(super) fn check<'d>(
+pub(super) fn check_expressions<'d>(
     diagnostics: &mut Diagnostics<'d>,
-    steps: &[Step<'d>],
-    inputs: Option<&Data>,
+    recipe: &Recipe<'d>,
     flow: Option<&ControlFlow>,
 ) {
+    let (steps, inputs) = (&recipe.steps, recipe.inputs.as_ref());
     let engine = diagnostics.profile.engine(Dialect::Lemonade);
     let mut checker =
         ExpressionChecker { diagnostics, engine: &engine, scope: Scope::new(&engine, steps, inputs, flow) };
@@ -80,17 +83,17 @@ struct ExpressionChecker<'w, 'd> {
 }
 
 impl<'d> ExpressionChecker<'_, 'd> {
-    fn condition(&mut self, site: &Site<'d>, at: usize, stage: Stage) {
+    fn condition(&mut self, site: &Site<'d>, step: usize, stage: Stage) {
         self.diagnostics.show(site, || self.scope.view(Mode::Condition));
         if let Some(program) = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
-            let reads = self.checked_reads(&program, site, at, stage);
+            let reads = self.check_reads(&program, site, step, stage);
             check_guards(self.diagnostics, site, &program);
-            check_faults(self.diagnostics, self.engine, site, &reads);
+            check_constant_fault(self.diagnostics, self.engine, site, &reads);
             divergences::check_comparisons(self.diagnostics, site, &reads);
         }
     }
 
-    fn parameter(&mut self, site: &Site<'d>, at: usize) {
+    fn parameter(&mut self, site: &Site<'d>, step: usize) {
         if !site.as_str().is_some_and(|text| text.contains("${")) {
             return;
         }
@@ -99,7 +102,7 @@ impl<'d> ExpressionChecker<'_, 'd> {
         let program =
             self.diagnostics.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
         let Some(program) = program else { return };
-        let reads = self.checked_reads(&program, site, at, Stage::Started);
+        let reads = self.check_reads(&program, site, step, Stage::Started);
         divergences::check_embedding(self.diagnostics, site, &reads);
         if let [read] = &reads[..]
             && !read.is_whole_string()
@@ -112,20 +115,22 @@ impl<'d> ExpressionChecker<'_, 'd> {
         }
     }
 
-    fn checked_reads(&mut self, program: &Program, site: &Site<'d>, at: usize, stage: Stage) -> Vec<PathRead<'d>> {
+    /// Checks the references of `program`, and returns them.
+    fn check_reads(&mut self, program: &Program, site: &Site<'d>, step: usize, stage: Stage) -> Vec<PathRead<'d>> {
         let source = site.as_str().unwrap_or_default();
         let read = |path: Range<usize>| {
             let read = PathRead { source, span: path.start - 2..path.end + 1, input: None };
             PathRead { input: self.scope.input(&read), ..read }
         };
         let reads: Vec<_> = program.references().iter().map(|reference| read(reference.span())).collect();
-        self.scope.check(self.diagnostics, site, &reads, at, stage);
+        self.scope.check(self.diagnostics, site, &reads, step, stage);
         divergences::check_integers(self.diagnostics, site, &reads);
         reads
     }
 }
 
-pub(super) fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
+/// Reports a test for null or zero that does not protect the other operand of its `&&` or `||`.
+fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
     let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };
     let value = if hazard == Hazard::Null { "null" } else { "zero" };
     let message = format!("`&&` and `||` evaluate both sides, so this fails when {} is {value}", quote(&path));
@@ -135,14 +140,9 @@ pub(super) fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, c
         .help(["make the test a `branch` case of its own, which jumps away before this is evaluated"]);
 }
 
-/// Every operator takes numbers or strings if it takes anything. So one that fails alike when all references are
-/// numbers and when all are strings fails on any data.
-pub(super) fn check_faults(
-    diagnostics: &mut Diagnostics<'_>,
-    engine: &Engine,
-    site: &Site<'_>,
-    reads: &[PathRead<'_>],
-) {
+/// Reports a condition that fails on any data, by trying it with a literal in place of each reference. Every operator
+/// that takes anything takes numbers or strings, so it is enough that both fail alike.
+fn check_constant_fault(diagnostics: &mut Diagnostics<'_>, engine: &Engine, site: &Site<'_>, reads: &[PathRead<'_>]) {
     let fault_with = |stand_in: &str| {
         let mut source = site.as_str()?.to_owned();
         for PathRead { span, .. } in reads {

@@ -1,5 +1,8 @@
-//! Lemonade job recipes: a list of steps that only ever jumps forward.
+//! Lemonade job recipes: a JSON list of steps that only ever jumps forward.
+//!
+//! `model` reads a recipe. `check` reports its faults, and `run` executes it.
 
+mod check;
 mod control_flow;
 mod divergences;
 mod expressions;
@@ -12,8 +15,8 @@ use std::sync::Arc;
 
 use flowexpr::Dialect;
 
-use self::control_flow::check_jumps;
-use self::model::{holder_of_steps, read, show_targets};
+use self::check::check_recipe;
+use self::model::holder_of_steps;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::{Node, Style};
@@ -52,18 +55,7 @@ impl WorkflowFormat for LemonadeFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-        let data = match top.node.to_data() {
-            Ok(data) => data,
-            Err(error) => {
-                let at = diagnostics.document.position(error.span.start);
-                diagnostics.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
-                return;
-            }
-        };
-        let steps = read(diagnostics, top);
-        show_targets(diagnostics, &steps);
-        let flow = check_jumps(diagnostics, &steps);
-        expressions::check(diagnostics, &steps, data.get("inputs"), flow.as_ref());
+        check_recipe(diagnostics, top);
     }
 
     fn compile<'d>(
@@ -72,8 +64,8 @@ impl WorkflowFormat for LemonadeFormat {
         planner: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
-        self.check(diagnostics, top);
-        diagnostics.admits_run().then(|| run::plan(planner, top))
+        let recipe = check_recipe(diagnostics, top)?;
+        diagnostics.admits_run().then(|| run::plan(planner, &recipe))
     }
 
     fn takes_ops(&self) -> bool {

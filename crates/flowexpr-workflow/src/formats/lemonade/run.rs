@@ -1,20 +1,19 @@
-//! A lemonade recipe runs its steps in order, and may jump forward.
+//! The run of a recipe: its steps go in order, and each may jump forward.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use flowexpr::{Data, KeyPath, Mode, Segment, lemonade, suggest};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::document::site::Site;
+use super::model::{Case, OnFail, Recipe, Step, StringField};
 use crate::document::tree::{entries, key_path};
-use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner, data_at, text_at};
+use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner};
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Start};
 
 struct CompiledRecipe {
-    /// The recipe's own, for a run that is given none.
+    /// A run that is given no inputs gets these.
     inputs: Data,
     steps: Vec<CompiledStep>,
 }
@@ -23,75 +22,33 @@ struct CompiledStep {
     id: String,
     when: Option<Field>,
     params: Option<Field>,
-    /// Keys of the context, each with a path into the output if it is a string.
+    /// Each key to store, with its path into the output. A path that is no string is `None`, and fails the job.
     extract: Vec<(String, Option<String>)>,
     branch: Vec<CompiledCase>,
     on_done: Option<usize>,
-    on_fail: OnFail,
+    on_fail: OnFail<usize>,
 }
 
 struct CompiledCase {
     when: Option<Field>,
-    /// What a graph calls its edge.
+    /// The label of its edge in a graph.
     label: String,
     target: usize,
 }
 
-enum OnFail {
-    Abort,
-    Continue,
-    Jump(usize),
-}
-
-pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
-    let list = top.get("definition").and_then(|definition| definition.get("steps")).or_else(|| top.get("steps"));
-    let sites: Vec<_> = list.into_iter().flat_map(|list| list.items()).collect();
-    let positions: HashMap<_, _> = sites.iter().map(|site| text_at(site, "id")).zip(0..).collect();
-    let steps = sites.iter().enumerate().map(|(at, site)| {
-        let id = text_at(site, "id");
-        let jump = |planner: &mut Planner<'_>, target: &str, label: &str| {
-            positions.get(target).copied().inspect(|_| planner.edge(id, target, Some(label)))
-        };
-        let condition = |planner: &mut Planner<'_>, site: &Site<'_>| {
-            site.get("when").map(|when| planner.field(Mode::Condition, &when))
-        };
-        let extracts = site.get("extract").into_iter().flat_map(|extract| extract.entries());
-        let cases = site.get("branch").into_iter().flat_map(|cases| cases.items());
-        let definition = CompiledStep {
-            id: id.to_owned(),
-            when: condition(planner, site),
-            params: site
-                .get("params")
-                .filter(|params| params.node.as_map().is_some())
-                .map(|params| planner.field(Mode::Template, &params)),
-            extract: extracts.map(|(key, path)| (key.to_owned(), path.as_str().map(str::to_owned))).collect(),
-            branch: cases
-                .filter_map(|case| {
-                    let label = Some(text_at(&case, "when")).filter(|when| !when.is_empty()).unwrap_or("branch");
-                    let when = condition(planner, &case);
-                    Some(CompiledCase {
-                        when,
-                        label: label.to_owned(),
-                        target: jump(planner, text_at(&case, "goto"), label)?,
-                    })
-                })
-                .collect(),
-            on_done: jump(planner, text_at(site, "on_done"), "on_done"),
-            on_fail: match text_at(site, "on_fail") {
-                "abort" => OnFail::Abort,
-                "continue" => OnFail::Continue,
-                target => jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump),
-            },
-        };
-        planner.step(id, true, false).output = definition.extracted_paths();
-        planner.outline.derived_roots.extend(definition.extract.iter().map(|(key, _)| key.clone()));
-        if let Some(next) = sites.get(at + 1).filter(|_| definition.may_go_on_in_order()) {
-            planner.edge(id, text_at(next, "id"), None);
+/// Compiles a recipe that has passed its check, and records its outline.
+pub(super) fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>) -> Arc<dyn Plan> {
+    let mut steps = Vec::new();
+    for (at, step) in recipe.steps.iter().enumerate() {
+        let (id, compiled) = (step.name().unwrap_or_default(), CompiledStep::plan(planner, recipe, step));
+        if let Some(next) = recipe.steps.get(at + 1).and_then(Step::name).filter(|_| compiled.may_go_on_in_order()) {
+            planner.edge(id, next, None);
         }
-        definition
-    });
-    let steps = steps.collect();
-    let inputs = top.get("inputs").and_then(|inputs| data_at(&inputs).ok()).unwrap_or_default();
+        planner.step(id, true, false).output = compiled.extracted_paths();
+        planner.outline.derived_roots.extend(compiled.extract.iter().map(|(key, _)| key.clone()));
+        steps.push(compiled);
+    }
+    let inputs = recipe.inputs.clone().unwrap_or_default();
     let defaults = entries(&inputs).map(|(name, value)| (name.to_owned(), Declared::Value(value.clone())));
     planner.outline.inputs = Declared::Entries(defaults.collect());
     Arc::new(CompiledRecipe { inputs, steps })
@@ -107,16 +64,17 @@ impl Plan for CompiledRecipe {
             let inputs = [start.inputs, self.inputs.clone()].into_iter().find(|inputs| !matches!(inputs, Data::Null));
             recorder.store(&["inputs"], inputs.unwrap_or(Data::Map(Arc::default())))?;
             start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            // `outcome` holds the first position that may run next, or the fault that ended the job.
             let (mut outcome, mut jumped_over) = (Ok(0), Vec::new());
-            for (at, definition) in self.steps.iter().enumerate() {
-                let mut step = recorder.begin(&definition.id, definition.id.clone());
+            for (at, compiled) in self.steps.iter().enumerate() {
+                let mut step = recorder.begin(&compiled.id, compiled.id.clone());
                 match outcome {
                     Ok(next) if next > at => jumped_over.push((step, next)),
                     Ok(_) => {
                         outcome = self
-                            .visit(definition, &mut step)
+                            .run_step(compiled, &mut step)
                             .await
-                            .map(|jump| jump.unwrap_or(0))
+                            .map(|jump| jump.unwrap_or(at + 1))
                             .map_err(|fault| step.fail(fault));
                         recorder.secrets = step.recorder.secrets;
                     }
@@ -135,8 +93,8 @@ impl Plan for CompiledRecipe {
 }
 
 impl CompiledRecipe {
-    /// Gives the position to jump to, if the job does not go on in order. An error fails the job.
-    async fn visit(&self, definition: &CompiledStep, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
+    /// Runs a step, and returns the position to jump to if the job does not go on in order. An error fails the job.
+    async fn run_step(&self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
         let holds = |step: &StepRecorder, when: &Option<Field>| {
             when.as_ref().map_or(Ok(true), |when| step.test(when, &step.recorder.context()))
         };
@@ -144,56 +102,86 @@ impl CompiledRecipe {
             step.jump(label, &self.steps[target].id, reason);
             Some(target)
         };
-        if !holds(step, &definition.when)? {
+        if !holds(step, &compiled.when)? {
             step.skip("`when` is false");
             return Ok(None);
         }
-        let params = definition
+        let params = compiled
             .params
             .as_ref()
             .map(|params| step.recorder.resolve(params, &step.recorder.context()))
             .transpose()?;
-        let output = match (
-            step.perform(params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await,
-            &definition.on_fail,
-        ) {
+        let params = params.unwrap_or(Resolved::plain(Data::Map(Arc::default())));
+        let output = match (step.perform(params).await, &compiled.on_fail) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
+            // A run that has used up its budget cannot recover.
             (Err(fault), _) if step.recorder.budget(|budget| budget.halt.is_some()) => return Err(fault),
-            (Err(fault), recovery) => {
+            (Err(fault), OnFail::Continue) => {
                 step.fail(fault);
-                return Ok(if let OnFail::Jump(target) = recovery {
-                    jump(step, *target, "on_fail", "`on_fail`")
-                } else {
-                    None
-                });
+                return Ok(None);
+            }
+            (Err(fault), OnFail::Jump(target)) => {
+                step.fail(fault);
+                return Ok(jump(step, *target, "on_fail", "`on_fail`"));
             }
         };
-        step.recorder.store(&[&definition.id], output.clone())?;
-        definition.extract(&output, &mut step.recorder)?;
+        step.recorder.store(&[&compiled.id], output.clone())?;
+        compiled.extract(&output, &mut step.recorder)?;
         step.complete();
-        for (at, case) in definition.branch.iter().enumerate() {
+        for (at, case) in compiled.branch.iter().enumerate() {
             if holds(step, &case.when)? {
                 return Ok(jump(step, case.target, &case.label, &format!("`branch[{at}]` holds")));
             }
         }
-        Ok(definition.on_done.and_then(|target| jump(step, target, "on_done", "`on_done`")))
+        Ok(compiled.on_done.and_then(|target| jump(step, target, "on_done", "`on_done`")))
     }
 }
 
 impl CompiledStep {
-    /// The parts of the step's output that its `extract` reads.
+    fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>, step: &Step<'_>) -> Self {
+        let id = step.name().unwrap_or_default();
+        let jump = |planner: &mut Planner<'_>, target: &StringField<'_>, label: &str| {
+            recipe.position(target.value).inspect(|_| planner.edge(id, target.value, Some(label)))
+        };
+        let case = |planner: &mut Planner<'_>, case: &Case<'_>| {
+            let label = case.when.as_ref().map_or("branch", |when| when.value);
+            let when = case.when.as_ref().map(|when| planner.field(Mode::Condition, &when.site));
+            Some(CompiledCase { when, label: label.to_owned(), target: jump(planner, case.goto.as_ref()?, label)? })
+        };
+        Self {
+            id: id.to_owned(),
+            when: step.when.as_ref().map(|when| planner.field(Mode::Condition, &when.site)),
+            params: step.params.as_ref().map(|params| planner.field(Mode::Template, params)),
+            extract: step
+                .extract
+                .iter()
+                .map(|(key, path)| ((*key).to_owned(), path.as_str().map(str::to_owned)))
+                .collect(),
+            branch: step.branch.iter().filter_map(|written| case(planner, written)).collect(),
+            on_done: step.on_done.as_ref().and_then(|target| jump(planner, target, "on_done")),
+            on_fail: match &step.on_fail {
+                OnFail::Abort => OnFail::Abort,
+                OnFail::Continue => OnFail::Continue,
+                OnFail::Jump(target) => jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump),
+            },
+        }
+    }
+
+    /// Returns the parts of the step's output that its `extract` reads.
     fn extracted_paths(&self) -> Declared {
         let segment = |key: &str| key.parse().map_or_else(|_| Segment::Key(key.into()), Segment::Index);
         let parse = |path: &str| KeyPath(path.split('.').filter(|key| !key.is_empty()).map(segment).collect());
         Declared::Paths(self.extract.iter().filter_map(|(_, path)| path.as_deref()).map(parse).collect())
     }
 
+    /// Returns whether a job can pass from this step to the next without a jump.
     fn may_go_on_in_order(&self) -> bool {
         let always_jumps = self.on_done.is_some() || self.branch.iter().any(|case| case.when.is_none());
         self.when.is_some() || matches!(self.on_fail, OnFail::Continue) || !always_jumps
     }
 
+    /// Stores the parts of `output` that `extract` names. A part that comes from a secret stays one under its new key.
     fn extract(&self, output: &Data, recorder: &mut Recorder) -> Result<(), Fault> {
         for (key, path) in &self.extract {
             let path = path.as_deref().ok_or_else(|| {

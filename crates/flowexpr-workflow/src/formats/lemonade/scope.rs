@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::control_flow::{ControlFlow, Stage, list_first};
 use super::expressions::PathRead;
-use super::model::Step;
+use super::model::{OnFail, Step};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
@@ -19,13 +19,14 @@ pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,
     steps: &'s [Step<'d>],
     flow: Option<&'s ControlFlow>,
-    /// The first context, if the recipe spells out its inputs and nothing replaces them.
+    /// The context at the start of the job, if the recipe spells out its inputs and nothing replaces them.
     start: Option<Context>,
-    /// The step that has stored each key so far. Where several have, they are taken to cover each other.
+    /// The step that has stored each key so far. A key with several writers has `None`, and is taken to be always
+    /// there.
     stored: IndexMap<&'d str, Option<usize>>,
     /// The first step to store each key at any time.
     first_writers: IndexMap<&'d str, usize>,
-    /// What references to the ids with a dot start with. Those ids have been reported.
+    /// The part before the dot of each id that has one. Such an id has been reported, so reads of it are not.
     dotted_id_prefixes: HashSet<&'d str>,
 }
 
@@ -54,7 +55,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
-    /// Takes in what the step at `at` stores.
+    /// Adds the keys that the step at `at` stores.
     pub fn complete(&mut self, at: usize) {
         let step = &self.steps[at];
         for key in step.stores() {
@@ -67,14 +68,14 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
-    /// What `read` gives, if the recipe's own inputs decide that.
+    /// Returns what `read` gives, if the recipe's own inputs decide that.
     pub fn input(&self, read: &PathRead<'_>) -> Option<Result<Data, Error>> {
         let start = self.start.as_ref().filter(|_| read.root() == "inputs")?;
         let program = self.engine.expression(read.written()).ok()?;
         Some(Scratch::with(|scratch| program.run(start, scratch).result.and_then(|value| program.to_data(value))))
     }
 
-    /// What a string of `mode` sees now.
+    /// Returns what an editor offers at this point, in a string of `mode`.
     pub fn view(&self, mode: Mode) -> View {
         let mut assistant = Assistant::new(self.engine.clone(), mode);
         if let Some(start) = &self.start {
@@ -125,6 +126,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
+    /// Names the step `writer`, which stores `key`, for a message.
     fn describe(&self, key: &str, writer: usize) -> String {
         match self.steps[writer].name() {
             Some(id) if id == key => format!("step {}", quote(id)),
@@ -133,6 +135,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
     }
 
+    /// Reports a reference whose root is not in the context yet.
     fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, read: &PathRead<'_>, at: usize) {
         let (root, names) = (read.root(), || self.stored.keys().copied());
         let message = match self.first_writers.get(root) {
@@ -148,10 +151,22 @@ impl<'s, 'd> Scope<'s, 'd> {
         } else if self.first_writers.contains_key(root) || diagnostics.is_full() {
             None
         } else {
-            // The latest are the likeliest, and only so many are compared.
+            // The search compares only so many names, so it gets `inputs` and then the latest keys first.
             suggest::did_you_mean(root, names().take(1).chain(names().rev()))
         };
         let defined = list_first("defined here are", names(), self.stored.len());
         diagnostics.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
+    }
+}
+
+/// Offers the ids of the later steps to an editor whose caret is in the target of a jump.
+pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
+    for (at, step) in steps.iter().enumerate() {
+        let on_fail = if let OnFail::Jump(target) = &step.on_fail { Some(target) } else { None };
+        for target in step.branch.iter().flat_map(|case| &case.goto).chain(&step.on_done).chain(on_fail) {
+            let ids = steps.iter().enumerate().filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
+            let names = ids.map(|(id, is_later)| Name::step(&[id.value], id.site.node.span(), is_later));
+            diagnostics.show(&target.site, || View::of_step_id(names));
+        }
     }
 }

@@ -1,76 +1,134 @@
-//! The keys of a document and of its steps, among which slips are sought.
+//! The check of an LWIR document.
+//!
+//! Each list of steps is checked on its own: first the fields of each step, then the graph that the steps form, and last
+//! what their expressions read, so that the graph can answer all questions of reachability in one batch.
+
+use std::collections::HashSet;
 
 use flowexpr::suggest::quote;
-use flowexpr::{Program, Type};
+use flowexpr::{Data, KeyPath, Program, Segment, Type, suggest};
 
-use super::expressions::StepChecker;
-use super::model::{Kind, StepList, kind_of, name_hints};
-use super::scope::Scope;
-use super::{check_list, report_under, rules};
+use super::control_flow::ControlFlow;
+use super::expressions::{StepChecker, check_step_reads};
+use super::model::{Case, END, KINDS, Kind, Step, StepList, forbidden_part, number_at};
+use super::scope::{Scope, name_hints, show_step_refs};
+use super::{divergences, rules, spell};
 use crate::document::site::Site;
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::slips::{Keys, check_schema};
-use crate::lint::{Diagnostics, Rule};
+use crate::lint::{Diagnostics, Finding, Rule};
 
-const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
-const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);
-const STEP: Keys = Keys {
-    known: &["id", "uses", "with", "output", "needs", "maxVisits", "input", "cache", "sensitive", "onFailure", "steps"],
-    usual: &[],
-    synonyms: &[("needs", &["depends_on", "depends", "after", "requires"]), ("onFailure", &["on_error", "on_fail"])],
-};
-const OUTPUT: Keys = Keys { usual: &["name", "description"], ..Keys::of(&["mode", "schema", "values"]) };
-const CASE: Keys = Keys {
-    synonyms: &[("when", &["if", "condition"]), ("to", &["goto", "then", "next"])],
-    ..Keys::of(&["when", "to"])
-};
-const FAN_IN: Keys = Keys::of(&["order", "output", "outputStep"]);
-const ON_FAILURE: Keys = Keys::of(&["fixer", "repair"]);
-const REMEDY: Keys = Keys::of(&["model", "mode", "maxAttempts", "system"]);
-
-pub(super) fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
-    TOP.check(diagnostics, top);
-    PERMISSIONS.check_under(diagnostics, top, "permissions");
-    for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {
-        Keys::of(&["schema"]).check(diagnostics, &port);
-        port.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
+/// Checks a document, and returns its steps if it has any.
+pub(super) fn check_document<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<StepList<'d>> {
+    check_document_keys(diagnostics, top);
+    if top.node.as_map().is_none() {
+        diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
+        return None;
     }
-}
-
-pub(super) fn check_step_keys(diagnostics: &mut Diagnostics<'_>, step: &Site<'_>) {
-    STEP.check(diagnostics, step);
-    for gate in ["if", "when", "condition"].iter().filter_map(|key| step.get(key)) {
-        let message = "a step has no condition in this format, so this key does not keep it from running";
-        let finding = diagnostics.report(&MISSPELLED_KEY, &gate.at_key(), message);
-        finding.help(["put a `decision` step before it, with the condition as the `when` of a case"]);
-    }
-    if let Some(output) = step.get("output") {
-        OUTPUT.check(diagnostics, &output);
-        output.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
-    }
-    if let Some(on_failure) = step.get("onFailure") {
-        ON_FAILURE.check(diagnostics, &on_failure);
-        ON_FAILURE.known.iter().for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
-    }
-    let (Some(kind), Some(with)) = (kind_of(step), step.get("with")) else { return };
-    let keys = match kind {
-        Kind::Generate => Keys::of(&["model", "prompt", "system"]),
-        Kind::Tool => Keys { synonyms: &[("args", &["arguments", "params"])], ..Keys::of(&["tool", "args"]) },
-        Kind::Code => Keys::of(&["entrypoint", "files", "sandbox"]),
-        Kind::Decision => Keys::of(&["cases", "default"]),
-        Kind::Parallel => {
-            Keys::of(&["items", "itemKey", "maxBranches", "maxConcurrency", "cardinality", "failureMode", "fanIn"])
-        }
+    let Some(list) = StepList::read(top) else {
+        report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
+        return None;
     };
-    keys.check(diagnostics, &with);
-    match kind {
-        Kind::Decision => CASE.check_under(diagnostics, &with, "cases"),
-        Kind::Parallel => FAN_IN.check_under(diagnostics, &with, "fanIn"),
-        _ => {}
+    let scope = Scope::of_document(&list, top, diagnostics.schema_reader.clone());
+    check_list(diagnostics, &scope);
+    Some(list)
+}
+
+fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
+    let list = scope.list;
+    list.invalid.iter().for_each(|step| report_invalid(diagnostics, step));
+    list.steps.iter().for_each(|step| check_fields(diagnostics, list, step));
+    let flow = ControlFlow::of(list);
+    flow.check(diagnostics, scope);
+    let mut reads = Vec::new();
+    for step in &list.steps {
+        show_step_refs(diagnostics, scope, step);
+        let mut checker = StepChecker { diagnostics, scope, flow: &flow, step, reads: &mut reads };
+        checker.check();
+        if step.kind == Some(Kind::Parallel) {
+            check_parallel(&mut checker);
+        }
+    }
+    check_step_reads(diagnostics, scope, &flow, &reads);
+    divergences::check_steps(diagnostics, scope, &flow);
+}
+
+/// Reports an element of a list that is no object or has no valid id.
+fn report_invalid<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>) {
+    check_step_keys(diagnostics, step);
+    if step.site.node.as_map().is_none() {
+        diagnostics.report(&rules::INVALID_STEP, &step.site, "a step must be an object with an `id` and a `uses`");
+        return;
+    }
+    let message = match forbidden_part(step.id) {
+        Some(part) => format!("an id cannot hold `{part}`"),
+        None => "a step needs an `id`, a string that is not empty".to_owned(),
+    };
+    report_under(diagnostics, &rules::INVALID_ID, &step.site, &["id"], message);
+}
+
+/// Checks the fields of a step that hold no expressions.
+fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
+    check_step_keys(diagnostics, step);
+    if let Some(first) = list.get(step.id).filter(|_| step.is_duplicate) {
+        let line = diagnostics.document.position(first.site.node.span().start).line;
+        let message = format!("the id {} is already that of the step on line {line}", quote(step.id));
+        report_under(diagnostics, &rules::DUPLICATE_ID, &step.site, &["id"], message);
+    }
+    if let Some(needs) = step.site.get("needs") {
+        if needs.node.as_list().is_none() {
+            diagnostics.report(&rules::INVALID_NEEDS, &needs, "`needs` must be an array of ids");
+        }
+        for need in needs.items().filter(|need| need.as_str().is_none_or(str::is_empty)) {
+            diagnostics.report(&rules::INVALID_NEEDS, &need, "a need must be the id of a step");
+        }
+    }
+    if step.kind.is_none() {
+        let uses = step.site.get("uses").and_then(|uses| uses.as_str());
+        let unknown = |uses| format!("there is no type of step {}", quote(uses));
+        let message = uses.map_or_else(|| "a step needs a `uses` that names its type".to_owned(), unknown);
+        let hint = suggest::hint(uses.unwrap_or_default(), "types", || KINDS.iter().map(|&(name, _)| name));
+        report_under(diagnostics, &rules::INVALID_TYPE, &step.site, &["uses"], message).help(hint);
+    }
+    if let Some(visits) = step.site.get("maxVisits")
+        && !number_at(&visits).is_some_and(|number| number.fract() == 0.0 && (1.0..=100.0).contains(&number))
+    {
+        diagnostics.report(&rules::MAX_VISITS, &visits, "`maxVisits` must be an integer from 1 to 100");
+    }
+    if step.is_decision() {
+        check_decision(diagnostics, list, step);
     }
 }
 
-pub(super) fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
+fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
+    if step.default.is_none() {
+        let message = "a decision needs a `default`: the id of a step, or `end`";
+        report_under(diagnostics, &rules::DEFAULT_REQUIRED, &step.site, &["with", "default"], message);
+    }
+    let Some(with) = step.site.get("with") else { return };
+    if let Some(cases) = with.get("cases")
+        && cases.node.as_list().is_none()
+        && cases.node.as_scalar() != Some(&Data::Null)
+    {
+        diagnostics.report(&rules::INVALID_CASE, &cases, "`cases` must be an array");
+    }
+    for case in step.cases.iter().filter(|case| case.parts().is_none()) {
+        let message = "a case needs a string `when`, and a step's id or `end` as `to`";
+        diagnostics.report(&rules::INVALID_CASE, &case.site, message);
+    }
+    let mut seen = HashSet::from([END]);
+    for target in step.cases.iter().filter_map(Case::parts).map(|(_, to)| to).chain(&step.default) {
+        if seen.insert(target.id) && list.get(target.id).is_none() {
+            let message = format!("there is no step {} in the list of this decision", quote(target.id));
+            let choices = || list.distinct().map(|step| step.id).chain([END]);
+            let help = name_hints(diagnostics, target.id, "possible targets", choices);
+            diagnostics.report(&rules::UNKNOWN_TARGET, &target.site, message).filed_under(with.path()).help(help);
+        }
+    }
+}
+
+/// Checks the items of a parallel step, its fan-in and its body.
+fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
     let (scope, step) = (checker.scope, checker.step);
     if scope.is_body() {
         let message = "a parallel step cannot stand in the body of another";
@@ -81,7 +139,7 @@ pub(super) fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
         report_under(checker.diagnostics, &rules::INVALID_PARALLEL, &step.site, &["with"], message);
         return;
     };
-    let items = required_single(checker, &with, "items", &rules::INVALID_ITEMS, scope.around.item.as_ref());
+    let items = required_single(checker, &with, "items", &rules::INVALID_ITEMS, scope.item.as_ref());
     let item = items.map_or_else(Type::json, |items| items.result_type().element());
     let key = required_single(checker, &with, "itemKey", &rules::INVALID_ITEM_KEY, Some(&item));
     if key.is_some_and(|key| key.references().iter().all(|reference| reference.key(0) != Some("item"))) {
@@ -89,13 +147,11 @@ pub(super) fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
         report_under(checker.diagnostics, &rules::INVALID_ITEM_KEY, &with, &["itemKey"], message);
     }
 
-    let body = step.site.get("steps").filter(|steps| steps.items().next().is_some());
-    let body = body.map(|steps| StepList::read(checker.diagnostics, steps));
-    if let Some(output_step) = with.get("fanIn").and_then(|fan_in| fan_in.get("outputStep")) {
-        check_output_step(checker.diagnostics, &output_step, body.as_ref());
+    if let Some(output_step) = step.fan_in("outputStep") {
+        check_output_step(checker.diagnostics, &output_step, step.body.as_ref());
     }
-    match &body {
-        Some(list) => check_list(checker.diagnostics, &Scope { list, around: scope.around_body(step, item) }),
+    match &step.body {
+        Some(body) => check_list(checker.diagnostics, &scope.of_body(step, body, item)),
         None => {
             let message = "a parallel step needs `steps`, an array of at least one step";
             report_under(checker.diagnostics, &rules::MISSING_BODY, &step.site, &["steps"], message);
@@ -103,6 +159,7 @@ pub(super) fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
     }
 }
 
+/// Compiles the setting `name` of a parallel step, which must be there and be exactly one expression.
 fn required_single<'d>(
     checker: &mut StepChecker<'_, '_, 'd>,
     with: &Site<'d>,
@@ -128,4 +185,87 @@ fn check_output_step<'d>(diagnostics: &mut Diagnostics<'d>, site: &Site<'d>, bod
     let steps = || body.into_iter().flat_map(StepList::distinct).filter(|step| !step.is_decision()).map(|step| step.id);
     let help = name_hints(diagnostics, id, "steps with an output", steps);
     diagnostics.report(&rules::INVALID_OUTPUT_STEP, site, message).help(help);
+}
+
+// These are the keys of each kind of object. An unknown key that resembles one of them is reported as misspelled.
+const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
+const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);
+const STEP: Keys = Keys {
+    known: &["id", "uses", "with", "output", "needs", "maxVisits", "input", "cache", "sensitive", "onFailure", "steps"],
+    usual: &[],
+    synonyms: &[("needs", &["depends_on", "depends", "after", "requires"]), ("onFailure", &["on_error", "on_fail"])],
+};
+const OUTPUT: Keys = Keys { usual: &["name", "description"], ..Keys::of(&["mode", "schema", "values"]) };
+const CASE: Keys = Keys {
+    synonyms: &[("when", &["if", "condition"]), ("to", &["goto", "then", "next"])],
+    ..Keys::of(&["when", "to"])
+};
+const FAN_IN: Keys = Keys::of(&["order", "output", "outputStep"]);
+const ON_FAILURE: Keys = Keys::of(&["fixer", "repair"]);
+const REMEDY: Keys = Keys::of(&["model", "mode", "maxAttempts", "system"]);
+
+fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    TOP.check(diagnostics, top);
+    PERMISSIONS.check_under(diagnostics, top, "permissions");
+    for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {
+        Keys::of(&["schema"]).check(diagnostics, &port);
+        port.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
+    }
+}
+
+fn check_step_keys(diagnostics: &mut Diagnostics<'_>, Step { site: step, kind, .. }: &Step<'_>) {
+    STEP.check(diagnostics, step);
+    for gate in ["if", "when", "condition"].iter().filter_map(|key| step.get(key)) {
+        let message = "a step has no condition in this format, so this key does not keep it from running";
+        let finding = diagnostics.report(&MISSPELLED_KEY, &gate.at_key(), message);
+        finding.help(["put a `decision` step before it, with the condition as the `when` of a case"]);
+    }
+    if let Some(output) = step.get("output") {
+        OUTPUT.check(diagnostics, &output);
+        output.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
+    }
+    if let Some(on_failure) = step.get("onFailure") {
+        ON_FAILURE.check(diagnostics, &on_failure);
+        ON_FAILURE.known.iter().for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
+    }
+    let (Some(kind), Some(with)) = (kind, step.get("with")) else { return };
+    let keys = match kind {
+        Kind::Generate => Keys::of(&["model", "prompt", "system"]),
+        Kind::Tool => Keys { synonyms: &[("args", &["arguments", "params"])], ..Keys::of(&["tool", "args"]) },
+        Kind::Code => Keys::of(&["entrypoint", "files", "sandbox"]),
+        Kind::Decision => Keys::of(&["cases", "default"]),
+        Kind::Parallel => {
+            Keys::of(&["items", "itemKey", "maxBranches", "maxConcurrency", "cardinality", "failureMode", "fanIn"])
+        }
+    };
+    keys.check(diagnostics, &with);
+    match kind {
+        Kind::Decision => CASE.check_under(diagnostics, &with, "cases"),
+        Kind::Parallel => FAN_IN.check_under(diagnostics, &with, "fanIn"),
+        Kind::Generate | Kind::Tool | Kind::Code => {}
+    }
+}
+
+/// Reports a fault of the value that `keys` lead to from `site`. If that value is absent, the finding points at the
+/// nearest one around it.
+pub(super) fn report_under<'r, 'd>(
+    diagnostics: &'r mut Diagnostics<'d>,
+    rule: &Rule,
+    site: &Site<'d>,
+    keys: &[&'static str],
+    message: impl Into<String>,
+) -> &'r mut Finding {
+    let mut path = site.path();
+    path.0.extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
+    let present = keys.iter().scan(site.clone(), |at, key| at.get(key).inspect(|next| *at = next.clone()));
+    diagnostics.report(rule, &present.last().unwrap_or_else(|| site.clone()), message).filed_under(path)
+}
+
+impl Finding {
+    /// Changes the path of the finding but not its position. LWIR files many faults under a whole list or step.
+    pub(super) fn filed_under(&mut self, path: KeyPath) -> &mut Self {
+        self.path = spell(&path);
+        self.diagnostic.path = path;
+        self
+    }
 }

@@ -1,24 +1,23 @@
-//! The order in which a list's steps can run: its loops, its deadlocks and its end.
+//! The order in which the steps of a list can run, and its faults: loops that cannot repeat, deadlocks, and several ends.
 
 use std::collections::HashSet;
 
 use flowexpr::suggest::{listing, quote};
 
 use super::graph::{Component, Condensation, StepPair};
-use super::model::{Kind, Step, StepList, StepRef, kind_of, needs_of, targets_of};
+use super::model::{Step, StepList, StepRef};
 use super::rules;
 use super::scope::Scope;
-use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
 pub(super) struct ControlFlow {
-    /// Edges lead from a need to the step that lists it, and from a decision to its targets.
+    /// Its edges lead from a need to the step that lists it, and from a decision to its targets.
     pub graph: Condensation,
-    /// The same without the edges to targets.
+    /// This graph has only the edges of needs.
     pub needs: Condensation,
-    /// For each step, the decisions that may choose it.
+    /// For each step, these are the decisions that may choose it.
     pub deciders: Vec<Vec<usize>>,
-    /// For each step, one of its deciders that does not depend on it through `needs`.
+    /// For each step, this is one of its deciders that does not depend on it through `needs`.
     independent_decider: Vec<Option<usize>>,
     need_edges: Vec<StepPair>,
 }
@@ -26,11 +25,10 @@ pub(super) struct ControlFlow {
 impl ControlFlow {
     pub fn of(list: &StepList<'_>) -> Self {
         let count = list.steps.len();
-        let index_of = |id| list.get(id).map(|step| step.index);
         let (mut need_edges, mut choices) = (Vec::new(), Vec::new());
         for step in list.distinct() {
-            need_edges.extend(step.needs.iter().filter_map(|need| Some((index_of(need.id)?, step.index))));
-            choices.extend(targets_of(&step.site).into_iter().filter_map(|id| Some((step.index, index_of(id)?))));
+            need_edges.extend(step.needs.iter().filter_map(|need| Some((list.index_of(need.id)?, step.index))));
+            choices.extend(step.targets().filter_map(|id| Some((step.index, list.index_of(id)?))));
         }
         choices.sort_unstable();
         choices.dedup();
@@ -51,8 +49,9 @@ impl ControlFlow {
         !self.deciders[step.index].is_empty()
     }
 
-    /// Each need of a step that only `needs` can start, where the need is a target with needs of its own. The last
-    /// part is a decision that may pass the need over; without one, the need is the first step of a sound loop.
+    /// Finds the steps that could wait forever: no decision chooses them, and they need a target that has needs of its
+    /// own. Each comes with that need and with a decision that may pass the need over. Without such a decision, the
+    /// need is the first step of a sound loop.
     pub fn waits_for_targets<'l, 'd>(
         &self,
         list: &'l StepList<'d>,
@@ -77,7 +76,7 @@ impl ControlFlow {
     fn check_cycles<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
         let mut report = |step: usize, message: String, help: String| {
-            let finding = diagnostics.report(&rules::INVALID_CYCLE, &id_of(&list.steps[step].site), message);
+            let finding = diagnostics.report(&rules::INVALID_CYCLE, &list.steps[step].id_site(), message);
             finding.filed_under(list.site.path()).help([help]);
         };
         let has_decision = |cycle: &Component| cycle.members.iter().any(|&step| list.steps[step].is_decision());
@@ -97,7 +96,7 @@ impl ControlFlow {
                 report(first, needs_itself(cycle), use_a_decision());
             }
         }
-        // A decision with no edge out of it is on no cycle.
+        // A loop that has a decision may still hold a circle of plain needs, which shows without the decisions' edges.
         let edges: Vec<_> =
             self.need_edges.iter().copied().filter(|&(from, _)| !list.steps[from].is_decision()).collect();
         for cycle in Condensation::new(list.steps.len(), &edges).components().filter(|component| component.has_cycle) {
@@ -118,21 +117,14 @@ impl ControlFlow {
     }
 }
 
-pub(super) fn id_of<'d>(step: &Site<'d>) -> Site<'d> {
-    step.get("id").unwrap_or_else(|| step.clone())
-}
-
-/// Any string counts as an id here, so this reads the list as it is written.
+/// Reports a list in which more than one step could give the output.
 fn check_terminals<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
-    let steps = || scope.list.site.items();
-    let linked = |step: Site<'d>| needs_of(&step).map(|need| need.id).chain(targets_of(&step));
-    let linked: HashSet<_> = steps().flat_map(linked).collect();
-    let ids = steps().filter(|step| kind_of(step) != Some(Kind::Decision)).filter_map(|step| step.get("id"));
-    let terminals: Vec<_> = ids.filter(|id| id.as_str().is_some_and(|id| !linked.contains(id))).collect();
+    let terminals = scope.list.terminals();
     let [_, second, ..] = &terminals[..] else { return };
-    let names = listing(terminals.iter().filter_map(Site::as_str));
+    let names = listing(terminals.iter().map(|step| step.id));
     let message = format!("only one step can give the output, but nothing follows {names}");
-    let finding = diagnostics.report(&rules::AMBIGUOUS_TERMINAL, second, message).filed_under(scope.list.site.path());
+    let finding =
+        diagnostics.report(&rules::AMBIGUOUS_TERMINAL, &second.id_site(), message).filed_under(scope.list.site.path());
     finding.help(["list the others in the `needs` of the step that comes last"]);
     if scope.is_body() {
         finding.at_run();

@@ -1,4 +1,4 @@
-//! What is sound here, but is known to be refused or misread by Little Workflow itself.
+//! Warnings for what flowexpr accepts, but Little Workflow itself is known to refuse or misread.
 
 use std::ops::Range;
 
@@ -13,6 +13,7 @@ use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 
+/// Little Workflow searches the raw text of an expression for these signs and words.
 const BANNED_SIGNS: [&str; 4] = [";", "`", "=>", "__proto__"];
 const BANNED_WORDS: [&str; 11] = [
     "await",
@@ -28,7 +29,7 @@ const BANNED_WORDS: [&str; 11] = [
     "prototype",
 ];
 
-/// A string of `step` that has compiled.
+/// Checks a string of `step` that has compiled.
 pub(super) fn check_string<'d>(
     diagnostics: &mut Diagnostics<'d>,
     step: &Step<'d>,
@@ -62,6 +63,7 @@ fn has_double_brace(text: &str) -> bool {
     text.contains("{{") || text.contains("}}")
 }
 
+/// Returns the span of the first banned sign or whole word.
 fn first_banned(expression: &str) -> Option<Range<usize>> {
     let signs = BANNED_SIGNS.iter().filter_map(|sign| expression.find(sign).map(|at| at..at + sign.len()));
     let is_in_word = |next: char| next.is_ascii_alphanumeric() || next == '_';
@@ -72,10 +74,12 @@ fn first_banned(expression: &str) -> Option<Range<usize>> {
     signs.chain(BANNED_WORDS.into_iter().filter_map(first_whole)).min_by_key(|span| span.start)
 }
 
+/// Returns whether the segment at `position` is written in brackets.
 fn is_quoted(text: &str, reference: &Reference, position: usize) -> bool {
     text[reference.spans[position].clone()].starts_with('[')
 }
 
+/// Returns the message and the help for a path that Little Workflow reads differently.
 fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(String, Option<String>)> {
     match (reference.key(0), reference.key(1), reference.key(2)) {
         (Some("workflow"), Some(key @ ("id" | "name" | "version" | "description")), _) => {
@@ -96,7 +100,7 @@ fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(S
     }
 }
 
-/// A read of `lastOutput` or `allVisits` that only the flow graph allows.
+/// Checks a read of `lastOutput` or `allVisits` whose step is not among the needs, but leads to the reader.
 pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, is_in_loop: bool) {
     let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
     let call = text[..span.start].trim_end().strip_suffix('(').map(str::trim_end);
@@ -118,12 +122,13 @@ pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &
     diagnostics.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
 }
 
+/// Checks the fields and the needs of each step of a list.
 pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &ControlFlow) {
     for step in scope.list.distinct() {
         if let Some(cache) = step.site.get("cache") {
             diagnostics.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
         }
-        if let (Some(Kind::Code), Some(files)) = (step.kind, step.site.get("with").and_then(|with| with.get("files"))) {
+        if let (Some(Kind::Code), Some(files)) = (step.kind, step.setting("files")) {
             files.for_each_leaf(&mut |file| check_source_file(diagnostics, file));
         }
         check_needs(diagnostics, scope, flow, step);
@@ -148,7 +153,7 @@ fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flo
     for need in &step.needs {
         let (id, needed) = (|| quote(step.id), || quote(need.id));
         match (scope.list.get(need.id), scope.visible(need.id)) {
-            (None, Some(outer)) if outer.max_visits > 1.0 => {
+            (None, Some(outer)) if outer.may_repeat() => {
                 let message =
                     format!("in Little Workflow a body gets stuck on {}, which may run more than once", needed());
                 let help = "pass its `lastOutput` on through a step that runs once";

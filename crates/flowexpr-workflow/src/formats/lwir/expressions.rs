@@ -1,23 +1,25 @@
-//! The fields of a step that hold expressions.
+//! Compiles the fields of a step that hold expressions, and checks what they read of other steps: that the step exists, is
+//! among the needs, and cannot have been skipped by a decision.
 
 use std::collections::HashMap;
 
 use flowexpr::suggest::quote;
 use flowexpr::{Diagnostic, Error, Mode, Program, Reference, Type, lwir};
 
+use super::check::report_under;
 use super::control_flow::ControlFlow;
-use super::model::{Kind, Step, StepList, cases_of, parts_of_case};
-use super::scope::{Scope, engine_for, expression_view, plain_engine};
-use super::{divergences, report_under, rules};
+use super::model::{Case, Kind, Step, StepList};
+use super::scope::{Scope, engine_with_steps, expression_view, plain_engine};
+use super::{divergences, rules};
 use crate::document::site::Site;
-use crate::document::tree::{Content, Node};
+use crate::document::tree::Content;
 use crate::lint::rules::MAYBE_SKIPPED;
 use crate::lint::{Diagnostics, Rule, lints};
 
-/// A path with the root `steps`.
+/// A reference whose root is `steps`, in an expression of the step `reader`.
 pub(super) struct StepRead<'s, 'd> {
     pub reader: &'s Step<'d>,
-    /// The string that holds it.
+    /// The string that holds the reference.
     pub site: Site<'d>,
     pub reference: Reference,
 }
@@ -27,12 +29,13 @@ impl StepRead<'_, '_> {
         self.reference.key(1).unwrap_or_default()
     }
 
+    /// Returns the key after the id, such as `output`.
     pub fn accessor(&self) -> Option<&str> {
         self.reference.key(2)
     }
 
-    /// Whether it has a result before the step has run.
-    pub fn is_of_visits(&self) -> bool {
+    /// Returns whether it reads the history of visits, which exists even before the step has run.
+    pub fn reads_visits(&self) -> bool {
         matches!(self.accessor(), Some("lastOutput" | "allVisits"))
     }
 }
@@ -47,58 +50,60 @@ pub(super) struct StepChecker<'f, 's, 'd> {
 }
 
 impl<'d> StepChecker<'_, '_, 'd> {
-    /// Everything but the `with` of a parallel step.
+    /// Checks every field that holds expressions, except for the `with` of a parallel step.
     pub fn check(&mut self) {
-        let (step, item) = (&self.step.site, self.scope.around.item.as_ref());
+        let (step, item) = (&self.step.site, self.scope.item.as_ref());
         for field in ["input", "cache"].into_iter().filter_map(|name| step.get(name)) {
-            self.resolved_template(&field);
+            self.template_with_keys(&field);
         }
         match (self.step.kind, step.get("with")) {
             (Some(Kind::Parallel), _) | (_, None) => {}
             (Some(Kind::Decision), _) => {
-                // An author writes `when` before the `to` that makes a case whole.
-                cases_of(step).filter_map(|case| case.get("when")).for_each(|when| self.show(&when, item));
-                for (when, _) in cases_of(step).filter_map(|case| parts_of_case(&case)) {
-                    if let Some(program) = self.single(&when, "when", &rules::INVALID_EXPRESSION, item) {
-                        lints::constant_condition(self.diagnostics, &program, &when);
+                // An author writes `when` before `to`, so an editor also helps in a case that is not complete.
+                self.step.cases.iter().flat_map(|case| &case.when).for_each(|when| self.show(when, item));
+                for (when, _) in self.step.cases.iter().filter_map(Case::parts) {
+                    if let Some(program) = self.single(when, "when", &rules::INVALID_EXPRESSION, item) {
+                        lints::constant_condition(self.diagnostics, &program, when);
                     }
                 }
             }
             (_, Some(with)) if with.node.as_map().is_none() => self.template(&with),
             (kind, Some(with)) => with.entries().for_each(|(name, value)| match (kind, name) {
                 (Some(Kind::Code), "files") => {}
-                (_, "args") => self.resolved_template(&value),
+                (_, "args") => self.template_with_keys(&value),
                 _ => self.template(&value),
             }),
         }
     }
 
+    /// Checks each string at or below `site`.
     fn template(&mut self, site: &Site<'d>) {
         site.for_each_leaf(&mut |leaf| {
             if self.diagnostics.only_looks() {
-                self.show(leaf, self.scope.around.item.as_ref());
+                self.show(leaf, self.scope.item.as_ref());
             } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
-                self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.around.item.as_ref());
+                self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.item.as_ref());
             }
         });
     }
 
-    /// A template whose objects are built anew, so that their keys matter too.
-    fn resolved_template(&mut self, site: &Site<'d>) {
+    /// Checks a template whose objects a run builds anew, so that some keys are forbidden in them.
+    fn template_with_keys(&mut self, site: &Site<'d>) {
         match site.node.content() {
-            Content::List(_) => site.items().for_each(|item| self.resolved_template(&item)),
+            Content::List(_) => site.items().for_each(|item| self.template_with_keys(&item)),
             Content::Map(_) => site.entries().for_each(|(key, value)| {
                 if let (Err(error), Some(key)) = (lwir::check_key(key), value.key) {
                     let finding = self.diagnostics.report(&rules::FORBIDDEN_SEGMENT, &Site::top(key), error.message());
                     finding.filed_under(value.path());
                 }
-                self.resolved_template(&value);
+                self.template_with_keys(&value);
             }),
             _ => self.template(site),
         }
     }
 
-    /// A string that must be one hole and nothing else. `malformed` is the rule for faults without a code of their own.
+    /// Compiles a string that must be one `{{ }}` and nothing else. Faults without a code of their own are reported
+    /// under the rule `malformed`.
     pub fn single(&mut self, site: &Site<'d>, name: &str, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
         self.show(site, item);
         let text = site.as_str().unwrap_or_default();
@@ -121,7 +126,8 @@ impl<'d> StepChecker<'_, '_, 'd> {
         self.diagnostics.show(site, || expression_view(self.scope, self.flow, self.step, item));
     }
 
-    /// Compiles twice: without schemas for the errors, then with those of the steps that it reads, for the warnings.
+    /// Compiles a string twice: without schemas for its errors, and then with those of the steps that it reads for its
+    /// warnings.
     fn compile(&mut self, site: &Site<'d>, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
         let code_of = |error: &Error| {
             let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
@@ -132,7 +138,8 @@ impl<'d> StepChecker<'_, '_, 'd> {
         let (text, references) = (site.as_str()?, plain.references());
         divergences::check_string(self.diagnostics, self.step, site, &references);
 
-        let typed = engine_for(self.scope, item, &references).template(text).ok();
+        let ids = references.iter().filter(|path| path.key(0) == Some("steps")).filter_map(|path| path.key(1));
+        let typed = engine_with_steps(self.scope, item, ids).template(text).ok();
         let is_new = |warning: &&Diagnostic| !plain.warnings().contains(warning);
         for warning in typed.iter().flat_map(Program::warnings).filter(is_new) {
             self.diagnostics.forward(warning.clone(), site);
@@ -145,13 +152,14 @@ impl<'d> StepChecker<'_, '_, 'd> {
     }
 }
 
+/// Checks that each read names a step that its reader may read.
 pub(super) fn check_step_reads<'d>(
     diagnostics: &mut Diagnostics<'d>,
     scope: &Scope<'_, 'd>,
     flow: &ControlFlow,
     reads: &[StepRead<'_, 'd>],
 ) {
-    // Reads of a step of this list: those that are allowed, and those that the graph must allow.
+    // Of the reads of this list's steps, `unlisted` are not among the needs, and are sound only if the graph says so.
     let (mut allowed, mut unlisted) = (Vec::new(), Vec::new());
     for read in reads {
         let Some(source) = scope.visible(read.id()) else {
@@ -164,7 +172,7 @@ pub(super) fn check_step_reads<'d>(
         check_output(diagnostics, read, source);
         match (read.reader.lists_need(source.id), scope.list.get(source.id)) {
             (true, own) => allowed.extend(own.map(|source| (source, read))),
-            (false, Some(source)) if read.is_of_visits() => unlisted.push((source, read)),
+            (false, Some(source)) if read.reads_visits() => unlisted.push((source, read)),
             (false, _) => report_undeclared(diagnostics, read),
         }
     }
@@ -196,6 +204,7 @@ fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 
         .help([help]);
 }
 
+/// Checks that `source` has one output to read, and a schema for it if it needs one.
 fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, source: &Step<'d>) {
     if read.accessor() == Some("output") && source.may_repeat() {
         let message = format!("{} may run more than once, so its `output` is ambiguous", quote(source.id));
@@ -203,10 +212,7 @@ fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, 
             diagnostics.report_in(&rules::AMBIGUOUS_OUTPUT, &read.site, read.reference.spans[2].clone(), message);
         finding.help(["read `lastOutput` for the latest visit, or `allVisits` for all of them"]);
     }
-    if let Some(output) = source.site.node.get("output")
-        && output.get("mode").and_then(Node::as_str) == Some("json")
-        && output.get("schema").is_none()
-    {
+    if source.output_mode() == Some("json") && source.output_schema().is_none() {
         let message =
             format!("{} reads {}, whose `json` output has no schema", quote(read.reader.id), quote(source.id));
         let finding = report_under(diagnostics, &rules::MISSING_SCHEMA, &source.site, &["output", "schema"], message);
@@ -214,7 +220,7 @@ fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, 
     }
 }
 
-/// `reads` are those that are allowed, each with the step that it reads.
+/// Warns of reads of a step that a decision may have passed over. Each of `reads` comes with the step that it reads.
 fn check_skipped_sources<'d>(
     diagnostics: &mut Diagnostics<'d>,
     list: &StepList<'d>,
@@ -224,49 +230,51 @@ fn check_skipped_sources<'d>(
     reads.retain(|(_, read)| !read.reference.is_caught && read.accessor() != Some("allVisits"));
     let pairs: Vec<_> = reads.iter().map(|(source, read)| (source.index, read.reader.index)).collect();
     let has_run = flow.graph.precedes(&pairs, |step| &flow.deciders[step]);
-    let (gates, rivals) = (gates(list, flow), rival_needs(list, flow));
+    let (openers, exclusive) = (branch_openers(list, flow), exclusive_needs(list, flow));
     for ((source, read), has_run) in reads.into_iter().zip(has_run) {
-        let Some(gate) = gates[source.index] else { continue };
+        let Some(opener) = openers[source.index] else { continue };
         let reader = quote(read.reader.id);
         let help = if !has_run {
             "give it a fallback with `coalesce`".to_owned()
-        } else if rivals.get(&(read.reader.index, gate)).is_some_and(|&(_, are_several)| are_several) {
+        } else if exclusive.get(&(read.reader.index, opener)).is_some_and(|&(_, are_several)| are_several) {
             format!("{reader} waits for two steps of which only one runs; let a decision after each lead to it")
         } else {
             continue;
         };
-        let (source, decision) = (quote(source.id), quote(list.steps[gate].id));
+        let (source, decision) = (quote(source.id), quote(list.steps[opener].id));
         let message = format!("{source} may not have run, since the decision {decision} can go another way");
         diagnostics.report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message).help([help]);
     }
 }
 
-/// For each step that runs only on some branch, the decision that opens the branch.
-fn gates(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>> {
-    let mut gates = vec![None; list.steps.len()];
+/// Returns, for each step that runs only on some branch, the decision that opens that branch.
+fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>> {
+    let mut openers = vec![None; list.steps.len()];
     for component in flow.graph.components() {
         let members = || component.members.iter().copied();
         let from_outside =
             |step: usize| flow.deciders[step].iter().copied().find(|&by| !flow.graph.on_one_cycle(by, step));
         let needs = members().flat_map(|step| &list.steps[step].needs).filter_map(|need| list.get(need.id));
-        let gate = members().find_map(from_outside).or_else(|| needs.into_iter().find_map(|need| gates[need.index]));
-        members().for_each(|step| gates[step] = gate);
+        let opener =
+            members().find_map(from_outside).or_else(|| needs.into_iter().find_map(|need| openers[need.index]));
+        members().for_each(|step| openers[step] = opener);
     }
-    gates
+    openers
 }
 
-/// For a step and a decision that runs once: a need that only this decision chooses, and whether there is another.
-fn rival_needs(list: &StepList<'_>, flow: &ControlFlow) -> HashMap<(usize, usize), (usize, bool)> {
-    let mut rivals = HashMap::new();
+/// Finds the needs that exclude each other. Each key is a step and a decision that runs once. Its value is the first
+/// need of the step that only this decision chooses, and whether there is a second.
+fn exclusive_needs(list: &StepList<'_>, flow: &ControlFlow) -> HashMap<(usize, usize), (usize, bool)> {
+    let mut exclusive = HashMap::new();
     for step in list.distinct() {
         for need in step.needs.iter().filter_map(|need| list.get(need.id)) {
             if let [decision] = flow.deciders[need.index][..]
                 && !flow.graph.on_one_cycle(decision, decision)
             {
-                let (first, are_several) = rivals.entry((step.index, decision)).or_insert((need.index, false));
+                let (first, are_several) = exclusive.entry((step.index, decision)).or_insert((need.index, false));
                 *are_several |= *first != need.index;
             }
         }
     }
-    rivals
+    exclusive
 }

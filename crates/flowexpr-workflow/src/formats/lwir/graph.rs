@@ -6,17 +6,19 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-/// From one step to another, by their places in the list.
+/// An edge or a question from one step to another, by their positions in the list.
 pub(super) type StepPair = (usize, usize);
 
+/// A strongly connected component: the steps of one loop, or a single step.
 pub(super) struct Component {
-    /// In the order of the list.
+    /// The steps are in the order of the list.
     pub members: Vec<usize>,
     pub has_cycle: bool,
     /// The other components with an edge into this one.
     entered_from: Vec<usize>,
 }
 
+/// A graph of steps, reduced to its strongly connected components.
 pub(super) struct Condensation {
     components: Vec<Component>,
     component_of: Vec<usize>,
@@ -28,7 +30,7 @@ impl Condensation {
         (0..steps).for_each(|_| _ = graph.add_node(()));
         graph.extend_with_edges(edges);
         let (mut components, mut component_of) = (Vec::new(), vec![0; steps]);
-        // Unlike `tarjan_scc`, this one does not recurse.
+        // Unlike `tarjan_scc`, `kosaraju_scc` does not recurse, so a long chain cannot overflow the stack.
         for members in kosaraju_scc(&graph).into_iter().rev() {
             let mut members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
             members.sort_unstable();
@@ -46,12 +48,12 @@ impl Condensation {
         Self { components, component_of }
     }
 
-    /// Each comes after those that lead to it.
+    /// Returns the components, each after those that lead to it.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
         self.components.iter()
     }
 
-    /// Where the component of `step` stands in [`components`](Self::components).
+    /// Returns the position of the component of `step` in [`components`](Self::components).
     pub fn component_of(&self, step: usize) -> usize {
         self.component_of[step]
     }
@@ -60,13 +62,13 @@ impl Condensation {
         self.component_of[first] == self.component_of[second] && self.components[self.component_of[first]].has_cycle
     }
 
-    /// For each pair, whether one or more edges lead from the first step to the second.
+    /// Returns, for each pair, whether one or more edges lead from the first step to the second.
     pub fn leads(&self, pairs: &[StepPair]) -> Vec<bool> {
         self.precedes(pairs, |_| &[])
     }
 
-    /// As [`leads`](Self::leads), but a step off any cycle that has `alternatives` is entered from just one of those,
-    /// and so is preceded only by what precedes them all.
+    /// Works as [`leads`](Self::leads) does, except for a step outside any cycle that has `alternatives`. A run enters
+    /// that step from just one of them, so only what precedes them all precedes it.
     pub fn precedes<'a>(&self, pairs: &[StepPair], alternatives: impl Fn(usize) -> &'a [usize]) -> Vec<bool> {
         let mut answers: Vec<_> = pairs.iter().map(|&(from, to)| self.on_one_cycle(from, to)).collect();
         let ends =
@@ -79,13 +81,14 @@ impl Condensation {
                 || batch.iter().enumerate().flat_map(|(bit, group)| group.iter().map(move |q| (1 << bit, q)));
             let first = batch[0][0].0;
             let last = questions().map(|(_, &(_, goal, _))| goal).max().unwrap_or(first);
+            // Bit `n` of a component's mask says that the `n`th source of this batch precedes it.
             let mut masks = vec![0_u64; last + 1 - first];
             questions().for_each(|(bit, &(source, ..))| masks[source - first] |= bit);
             for (at, component) in self.components[first..=last].iter().enumerate() {
                 let mask = |component: usize| component.checked_sub(first).map_or(0, |at| masks[at]);
                 masks[at] |= match alternatives(component.members[0]) {
-                    ways @ [_, ..] if !component.has_cycle => {
-                        ways.iter().fold(u64::MAX, |all, &step| all & mask(self.component_of[step]))
+                    entries @ [_, ..] if !component.has_cycle => {
+                        entries.iter().fold(u64::MAX, |all, &step| all & mask(self.component_of[step]))
                     }
                     _ => component.entered_from.iter().fold(0, |any, &before| any | mask(before)),
                 };

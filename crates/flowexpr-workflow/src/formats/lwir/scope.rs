@@ -1,71 +1,66 @@
-//! What the steps of one list can see.
+//! What the expressions of one list of steps can see: the steps, the types that JSON Schemas give to the roots, and what an
+//! editor offers.
 
 use std::sync::LazyLock;
 
 use flowexpr::suggest::quote;
-use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Reference, Type};
+use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type, suggest};
 use indexmap::IndexMap;
 
-use super::control_flow::{ControlFlow, id_of};
-use super::model::{Kind, Step, StepList, cases_of, default_of, name_hints};
+use super::control_flow::ControlFlow;
+use super::model::{Kind, Step, StepList, input_schema};
 use crate::document::site::Site;
 use crate::document::tree::{Content, Node};
 use crate::lint::Diagnostics;
 use crate::lint::view::{Name, View};
 
-/// What a list gets from outside.
-pub(super) struct Surroundings<'s, 'd> {
-    pub schema_reader: Engine,
-    pub input: Type,
-    /// The type of `item`, which only a body has.
-    pub item: Option<Type>,
-    /// The list that holds the parallel step.
-    pub parent: Option<&'s StepList<'d>>,
-    /// The steps that the parallel step needs.
-    pub steps: IndexMap<&'d str, &'s Step<'d>>,
-}
-
-impl Surroundings<'_, '_> {
-    pub fn of_document(top: &Site<'_>, schema_reader: Engine) -> Self {
-        let input = schema_type(&schema_reader, top.node.get("input").and_then(|input| input.get("schema")));
-        Self { schema_reader, input, item: None, parent: None, steps: IndexMap::new() }
-    }
-}
-
 pub(super) struct Scope<'s, 'd> {
     pub list: &'s StepList<'d>,
-    pub around: Surroundings<'s, 'd>,
+    /// The type of `item`, which only a body has.
+    pub item: Option<Type>,
+    input: Type,
+    schema_reader: Engine,
+    /// For a body, this is the list that holds the parallel step.
+    parent: Option<&'s StepList<'d>>,
+    /// For a body, these are the steps that the parallel step needs.
+    outer_steps: IndexMap<&'d str, &'s Step<'d>>,
 }
 
 impl<'s, 'd> Scope<'s, 'd> {
-    pub fn is_body(&self) -> bool {
-        self.around.parent.is_some()
+    pub fn of_document(list: &'s StepList<'d>, top: &Site<'d>, schema_reader: Engine) -> Self {
+        let input = schema_type(&schema_reader, input_schema(top));
+        Self { list, item: None, input, schema_reader, parent: None, outer_steps: IndexMap::new() }
     }
 
-    pub fn visible(&self, id: &str) -> Option<&'s Step<'d>> {
-        self.list.get(id).or_else(|| self.around.steps.get(id).copied())
-    }
-
-    /// All that are visible.
-    pub fn steps(&self) -> impl Iterator<Item = &'s Step<'d>> {
-        self.list.distinct().chain(self.around.steps.values().copied())
-    }
-
-    /// What the body of `parallel`, a step of this list, gets.
-    pub fn around_body(&self, parallel: &Step<'d>, item: Type) -> Surroundings<'s, 'd> {
-        let steps = parallel.needs.iter().filter_map(|need| Some((need.id, self.visible(need.id)?))).collect();
-        Surroundings {
-            schema_reader: self.around.schema_reader.clone(),
-            input: self.around.input.clone(),
+    /// Returns the scope of `body`, which belongs to the step `parallel` of this list.
+    pub fn of_body(&self, parallel: &Step<'d>, body: &'s StepList<'d>, item: Type) -> Self {
+        Self {
+            list: body,
             item: Some(item),
+            input: self.input.clone(),
+            schema_reader: self.schema_reader.clone(),
             parent: Some(self.list),
-            steps,
+            outer_steps: parallel.needs.iter().filter_map(|need| Some((need.id, self.visible(need.id)?))).collect(),
         }
     }
 
-    /// The message and the help for an id that is not visible.
+    pub fn is_body(&self) -> bool {
+        self.parent.is_some()
+    }
+
+    /// Returns the step with this id, from this list or from those that its parallel step needs.
+    pub fn visible(&self, id: &str) -> Option<&'s Step<'d>> {
+        self.list.get(id).or_else(|| self.outer_steps.get(id).copied())
+    }
+
+    /// Returns every visible step, with those of this list first.
+    pub fn steps(&self) -> impl Iterator<Item = &'s Step<'d>> {
+        self.list.distinct().chain(self.outer_steps.values().copied())
+    }
+
+    /// Returns the message and the help for an id that is not visible.
     pub fn explain_unknown(&self, diagnostics: &Diagnostics<'_>, id: &str) -> (String, Vec<String>) {
-        if self.around.parent.is_some_and(|parent| parent.get(id).is_some()) {
+        if self.parent.is_some_and(|parent| parent.get(id).is_some()) {
             let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
             return (format!("the step {} is outside this body", quote(id)), vec![help]);
         }
@@ -74,8 +69,22 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 }
 
-/// The type that a schema describes. One that is absent or cannot be read allows anything.
-pub(super) fn schema_type(reader: &Engine, schema: Option<&Node>) -> Type {
+/// Returns help for an `unknown` name: the nearest of `names`, and a list of them, which it calls `plural`.
+pub(super) fn name_hints<'n, I: Iterator<Item = &'n str>>(
+    diagnostics: &Diagnostics<'_>,
+    unknown: &str,
+    plural: &str,
+    names: impl Fn() -> I,
+) -> Vec<String> {
+    if diagnostics.is_full() {
+        return Vec::new();
+    }
+    let listing = names().next().map(|_| format!("the {plural} are {}", suggest::listing(names())));
+    suggest::did_you_mean(unknown, names()).into_iter().chain(listing).collect()
+}
+
+/// Returns the type that a schema describes. A schema that is absent or cannot be read allows anything.
+fn schema_type(reader: &Engine, schema: Option<&Node>) -> Type {
     let Some(schema) = schema.filter(|schema| schema.as_map().is_some()).map(without_formats) else {
         return Type::json();
     };
@@ -84,7 +93,7 @@ pub(super) fn schema_type(reader: &Engine, schema: Option<&Node>) -> Type {
     reader.read_type(&schema).or_else(migrated).unwrap_or_else(|_| Type::json())
 }
 
-/// The engine would take a `date-time` for a timestamp, but in LWIR it stays a string.
+/// Removes each `format: date-time`. The engine would read such a value as a timestamp, but in LWIR it stays a string.
 fn without_formats(schema: &Node) -> Data {
     match schema.content() {
         Content::List(items) => Data::list(items.iter().map(without_formats)),
@@ -102,31 +111,26 @@ fn engine_with_roots(input: Type, steps: Type, item: Option<Type>) -> Engine {
     Engine::new(Dialect::Lwir).with_types(roots.into_iter().chain(item.map(|item| ("item", item))))
 }
 
-/// An engine that knows which roots there are, and no more.
+/// Returns an engine that knows the names of the roots, but not their types.
 pub(super) fn plain_engine(has_item: bool) -> &'static Engine {
     static ENGINES: LazyLock<[Engine; 2]> =
         LazyLock::new(|| [None, Some(Type::json())].map(|item| engine_with_roots(Type::json(), Type::json(), item)));
     &ENGINES[usize::from(has_item)]
 }
 
-/// An engine for a string with these `references`. It knows only the steps that they name, so its cost does not grow
-/// with the list.
-pub(super) fn engine_for(scope: &Scope<'_, '_>, item: Option<&Type>, references: &[Reference]) -> Engine {
-    let ids = references.iter().filter(|path| path.key(0) == Some("steps")).filter_map(|path| path.key(1));
-    engine_with_steps(scope, item, ids)
-}
-
-/// An engine that knows the steps with these `ids`.
+/// Returns an engine that knows the types of the roots. Of the steps it knows only those with these `ids`, so that the
+/// cost of compiling one string does not grow with the list.
 pub(super) fn engine_with_steps<'i>(
     scope: &Scope<'_, '_>,
     item: Option<&Type>,
     ids: impl Iterator<Item = &'i str>,
 ) -> Engine {
-    let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(&scope.around.schema_reader, step)).clone();
+    let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(&scope.schema_reader, step)).clone();
     let entries: IndexMap<_, _> = ids.map(|id| (id, scope.visible(id).map_or_else(Type::json, entry))).collect();
-    engine_with_roots(scope.around.input.clone(), Type::record(entries, true), item.cloned())
+    engine_with_roots(scope.input.clone(), Type::record(entries, true), item.cloned())
 }
 
+/// Returns the type of `steps.ID` for this step.
 fn entry_type(reader: &Engine, step: &Step<'_>) -> Type {
     let output = output_type(reader, step);
     let visits = step.may_repeat().then(|| ("visits", Type::list_of(output.clone())));
@@ -134,23 +138,23 @@ fn entry_type(reader: &Engine, step: &Step<'_>) -> Type {
 }
 
 fn output_type(reader: &Engine, step: &Step<'_>) -> Type {
-    let output = |key| step.site.node.get("output")?.get(key);
     let string = || Type::parse("string").unwrap_or_else(|_| Type::json());
     let describes_list = |schema: &&Node| schema.get("items").is_some();
-    match (step.kind, output("mode").and_then(Node::as_str)) {
+    match (step.kind, step.output_mode()) {
         (Some(Kind::Decision), _) => Type::record([("chosen", string())], true),
         (Some(Kind::Generate), Some("text")) => string(),
-        // The schema of an array may be that of one element.
-        (_, Some("array")) => schema_type(reader, output("schema").filter(describes_list)),
-        _ => schema_type(reader, output("schema")),
+        // In this mode the schema may describe one element, and then it says nothing of the whole output.
+        (_, Some("array")) => schema_type(reader, step.output_schema().filter(describes_list)),
+        _ => schema_type(reader, step.output_schema()),
     }
 }
 
 fn step_name(step: &Step<'_>, is_readable: bool) -> Name {
-    Name::step(&["steps", step.id], id_of(&step.site).node.span(), is_readable)
+    Name::step(&["steps", step.id], step.id_site().node.span(), is_readable)
 }
 
-/// A step reads those that it needs, and the visits of any that leads to it.
+/// Returns what an editor offers in an expression of `reader`. A step may read the steps that it needs, and the visits
+/// of any step that leads to it.
 pub(super) fn expression_view(
     scope: &Scope<'_, '_>,
     flow: &ControlFlow,
@@ -172,7 +176,7 @@ pub(super) fn expression_view(
     View::of_expression(Assistant::new(engine, Mode::Template), names.collect())
 }
 
-/// The needs of `step`, and its targets.
+/// Offers the ids of steps to an editor whose caret is in a need or a target of `step`.
 pub(super) fn show_step_refs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
     if !diagnostics.only_looks() {
         return;
@@ -181,9 +185,9 @@ pub(super) fn show_step_refs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scop
         diagnostics
             .show(&need.site, || View::of_step_id(scope.steps().map(|other| step_name(other, other.id != step.id))));
     }
-    let targets =
-        cases_of(&step.site).filter_map(|case| case.get("to")).chain(default_of(&step.site).map(|to| to.site));
-    for target in targets.filter(|_| step.is_decision()) {
+    // A case's `to` is offered targets while it is still empty, too.
+    let targets = step.cases.iter().filter_map(|case| case.site.get("to"));
+    for target in targets.chain(step.default.as_ref().map(|default| default.site.clone())) {
         diagnostics.show(&target, || View::of_step_id(scope.list.distinct().map(|other| step_name(other, true))));
     }
 }

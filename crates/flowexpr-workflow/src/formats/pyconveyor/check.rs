@@ -1,26 +1,56 @@
-//! The file as a whole, and its sections besides `steps`.
+//! The check of a pipeline. The names of all steps are gathered first, since any expression may name any step. Then each
+//! step's fields and expressions are checked in the order of the file.
 
-use flowexpr::{Data, KeyPath, pyconveyor};
+use std::collections::HashSet;
 
-use super::PipelineChecker;
+use flowexpr::{Data, Dialect, Engine, KeyPath, pyconveyor};
+
 use super::expressions::Whitelisting;
 use super::fields::{
-    expect, expect_callable, expect_mapping, expect_string, filled, given, is_among, is_callable, is_null, listing,
-    name_at, quote, required,
+    described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing, name_at, quote,
+    required,
 };
-use super::model::{Kind, Pipeline, Placement, has_variable};
+use super::model::{BRANCHES, Kind, OnError, Pipeline, Placement, Step, filled, given, has_variable, is_null};
 use super::rules::{
-    MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER,
-    UNKNOWN_TYPE, UNREAD_TEMPLATE, YAML_SYNTAX,
+    BRANCH_IS_TEXT, DUPLICATE_STEP, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL,
+    UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
 };
+use super::scope::StepNames;
 use crate::document::read::QUOTE_INTERPOLATION;
 use crate::document::site::Site;
 use crate::document::tree::{Content, Foreign, Node};
 use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::{Diagnostics, Rule, lints};
 
-/// Whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
-pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
+/// A search for a suggestion compares a name with up to a thousand others, so one file gets only this many.
+const MOST_SEARCHES: usize = 100;
+
+/// Checks a pipeline, and returns its model unless the file cannot be one.
+pub(super) fn check_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Pipeline<'d>> {
+    if !is_pipeline(diagnostics, top) {
+        return None;
+    }
+    let pipeline = Pipeline::read(top);
+    check_structure(diagnostics, &pipeline);
+    check_keys(diagnostics, &pipeline);
+    let (names, engine) =
+        (StepNames::of(&pipeline, diagnostics.document), diagnostics.profile.engine(Dialect::Pyconveyor));
+    let mut checker = PipelineChecker {
+        diagnostics,
+        pipeline: &pipeline,
+        names: &names,
+        engine,
+        tested: HashSet::new(),
+        searches: 0,
+    };
+    checker.sections();
+    (0..pipeline.steps.len()).for_each(|at| checker.step(at));
+    checker.outputs();
+    Some(pipeline)
+}
+
+/// Returns whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
+fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
     let mut refused = None;
     top.for_each_leaf(&mut |leaf| {
         let fault = match leaf.node.content() {
@@ -45,20 +75,76 @@ pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>)
     false
 }
 
+/// Reports what is no step, the faults of names, and the branches and ensembles that lack their steps.
+fn check_structure<'d>(diagnostics: &mut Diagnostics<'d>, pipeline: &Pipeline<'d>) {
+    let mut seen = HashSet::new();
+    for step in &pipeline.steps {
+        match step.kind {
+            Kind::Malformed(wanted) => _ = expect(diagnostics, &step.site, false, wanted),
+            Kind::Member => {}
+            _ => check_name(diagnostics, step, |name| seen.insert((step.parent, step.placement, name))),
+        }
+        if step.kind == Kind::Ensemble {
+            required(diagnostics, &step.site, "members", "step");
+        } else if step.kind == Kind::Condition {
+            let branches = BRANCHES.iter().filter_map(|(key, _)| filled(&step.site, key));
+            for branch in branches.filter(|branch| branch.as_str().is_some()) {
+                let help = ["Write the step itself here, or a list of steps."];
+                diagnostics.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
+            }
+        }
+    }
+}
+
+/// Checks the name of a step. `is_first` tells whether no earlier step of its list has that name.
+fn check_name<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>, is_first: impl FnOnce(&'d str) -> bool) {
+    let Some(field) = required(diagnostics, &step.site, "name", "step") else { return };
+    if field.as_str().is_none() {
+        let message = format!("The name is {}, which no expression can read.", described(diagnostics.document, &field));
+        diagnostics.report(&UNUSABLE_NAME, &field, message).help(["Put it in quotes."]);
+    }
+    let name = name_at(diagnostics.document, &field);
+    if !is_first(name) && !has_variable(name) {
+        diagnostics.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
+    }
+}
+
+/// Checks the fields of the steps. Its methods for conditions and templates are in `expressions`.
+pub(super) struct PipelineChecker<'c, 'd> {
+    pub diagnostics: &'c mut Diagnostics<'d>,
+    pub pipeline: &'c Pipeline<'d>,
+    pub names: &'c StepNames<'d>,
+    pub engine: Engine,
+    /// Each step whose conditions look at another step, paired with that other. A first part of `None` stands for the
+    /// whole rest of the run, which a top-level assertion protects.
+    pub tested: HashSet<(Option<usize>, usize)>,
+    /// How many suggestions have been searched for.
+    searches: usize,
+}
+
 impl<'d> PipelineChecker<'_, 'd> {
-    pub fn sections(&mut self) {
-        if let Some(models) = self.top.get("models") {
+    pub fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
+        self.searches += 1;
+        let near = (self.searches <= MOST_SEARCHES).then(|| pyconveyor::suggest(name, candidates))??;
+        Some(format!("Did you mean: {}?", quote(near)))
+    }
+
+    /// Checks the sections `models` and `parsers`.
+    fn sections(&mut self) {
+        if let Some(models) = self.pipeline.top.get("models") {
             expect_mapping(self.diagnostics, &models);
         }
-        if let Some(parsers) = self.top.get("parsers").filter(|parsers| expect_mapping(self.diagnostics, parsers)) {
+        if let Some(parsers) =
+            self.pipeline.top.get("parsers").filter(|parsers| expect_mapping(self.diagnostics, parsers))
+        {
             parsers.entries().for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
         }
     }
 
-    /// The name at `site` must be a key of the section for its `noun`, such as `models` for `model`.
-    pub fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
+    /// Reports the name at `site` unless it is a key of the section for its `noun`, such as `models` for `model`.
+    fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
         let (name, title) = (name_at(self.diagnostics.document, site), format!("{noun}s"));
-        let section = self.top.node.get(&title);
+        let section = self.pipeline.top.node.get(&title);
         let is_excused = section.is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());
         if is_excused || has_variable(name) {
             return;
@@ -70,8 +156,9 @@ impl<'d> PipelineChecker<'_, 'd> {
         self.diagnostics.report(rule, site, message).help(near).help(defined);
     }
 
-    pub fn outputs(&mut self) {
-        let Some(outputs) = given(self.top, "outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
+    fn outputs(&mut self) {
+        let Some(outputs) =
+            given(&self.pipeline.top, "outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
         else {
             return;
         };
@@ -83,11 +170,12 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
+    /// Reports a final output that would overwrite a step's own file.
     fn final_file(&mut self, file: &Site<'d>) {
         let Some((stem, "json" | "yaml" | "yml")) = file.as_str().and_then(|file| file.rsplit_once('.')) else {
             return;
         };
-        let mut namesakes = self.pipeline.named(stem).iter().map(|&at| &self.pipeline.steps[at]);
+        let mut namesakes = self.names.named(stem).iter().map(|&at| &self.pipeline.steps[at]);
         if !has_variable(stem)
             && namesakes.any(|step| step.placement == Placement::Top && step.site.get("save").is_none())
         {
@@ -97,37 +185,42 @@ impl<'d> PipelineChecker<'_, 'd> {
                 .help(["Choose another, or give the step a 'save'."]);
         }
     }
-}
 
-const POLICIES: [&str; 3] = ["raise", "continue", "skip_remaining"];
-
-impl<'d> PipelineChecker<'_, 'd> {
-    pub fn step(&mut self, at: usize) {
+    fn step(&mut self, at: usize) {
         let step = &self.pipeline.steps[at];
         let site = &step.site;
-        if step.placement == Placement::Member {
-            self.model_of(site, "member");
-            return site.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::Never));
+        if !matches!(step.kind, Kind::Member | Kind::Malformed(_)) {
+            self.gate(at);
+            self.common_fields(site, step.placement);
         }
-        self.gate(at);
-        self.common_fields(site, step.placement);
         match step.kind {
-            Some(Kind::Llm) => self.llm(site, at),
-            Some(Kind::Transform | Kind::Io | Kind::Validate) => self.function(site, at),
-            Some(Kind::Http) => self.http(site, at),
-            Some(Kind::Condition) => self.choice(site, at),
-            Some(Kind::Ensemble) => self.ensemble(site),
-            Some(Kind::Parallel) => {}
-            None => return site.get("type").iter().for_each(|kind| self.unknown_type(kind)),
+            Kind::Llm => self.llm(site, at),
+            Kind::Transform | Kind::Io | Kind::Validate => self.function(site, at),
+            Kind::Http => self.http(site, at),
+            Kind::Condition => self.choice(site, at),
+            Kind::Ensemble => self.ensemble(site),
+            Kind::Parallel => {}
+            Kind::Member => return self.member(site, at),
+            Kind::Unknown => return self.unknown_type(site),
+            Kind::Malformed(_) => return,
         }
-        if !matches!(step.kind, Some(Kind::Transform | Kind::Io | Kind::Validate)) {
-            self.unread(site, "inputs", "a 'transform', 'io' or 'validate' step");
-        }
-        if step.kind != Some(Kind::Llm) {
-            self.unread(site, "vars", "an 'llm' step or a member of an ensemble");
+        let readers = [
+            ("inputs", "a 'transform', 'io' or 'validate' step"),
+            ("vars", "an 'llm' step or a member of an ensemble"),
+        ];
+        for (key, readers) in readers.into_iter().filter(|&(key, _)| step.params_key() != Some(key)) {
+            self.unread(site, key, readers);
         }
     }
 
+    fn member(&mut self, member: &Site<'d>, at: usize) {
+        self.model_of(member, "member");
+        if let Some(vars) = member.get("vars") {
+            self.template(&vars, Some(at), Whitelisting::Never);
+        }
+    }
+
+    /// Checks a step's `condition`, and warns where pyconveyor treats it differently.
     fn gate(&mut self, at: usize) {
         let step = &self.pipeline.steps[at];
         let Some(gate) = step.site.get("condition") else { return };
@@ -143,6 +236,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
+    /// Checks `on_failure`, `save` and `on_error`, which any step may have.
     fn common_fields(&mut self, step: &Site<'d>, placement: Placement) {
         given(step, "on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
         if let Some(save) = given(step, "save") {
@@ -150,22 +244,24 @@ impl<'d> PipelineChecker<'_, 'd> {
             expect(self.diagnostics, &save, fits, "false or a file name");
         }
         let Some(policy) = given(step, "on_error") else { return };
+        let policies = OnError::ALL.map(|(name, _)| name);
         if placement != Placement::Top {
             let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
             self.diagnostics.report(&NESTED_ON_ERROR, &policy, message);
-        } else if !is_among(&policy, &POLICIES) {
+        } else if !is_among(&policy, &policies) {
             let name = name_at(self.diagnostics.document, &policy);
-            let near = self.did_you_mean(name, POLICIES);
+            let near = self.did_you_mean(name, policies);
             let message =
                 format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
             self.diagnostics
                 .report(&UNKNOWN_ON_ERROR, &policy, message)
                 .help(near)
-                .help(listing("Policies", POLICIES.into_iter()));
+                .help(listing("Policies", policies.into_iter()));
         }
     }
 
-    fn unknown_type(&mut self, site: &Site<'d>) {
+    fn unknown_type(&mut self, step: &Site<'d>) {
+        let Some(site) = &step.get("type") else { return };
         let (name, names) = (name_at(self.diagnostics.document, site), Kind::ALL.map(|(name, _)| name));
         if !has_variable(name) {
             let near = self.did_you_mean(name, names);
@@ -189,8 +285,9 @@ impl<'d> PipelineChecker<'_, 'd> {
         step.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
     }
 
+    /// Checks a step that calls a Python function.
     fn function(&mut self, step: &Site<'d>, at: usize) {
-        if !self.pipeline.steps[at].is_assertion() {
+        if !self.pipeline.steps[at].is_assertion() || filled(step, "condition").is_none() {
             required(self.diagnostics, step, "fn", "step")
                 .iter()
                 .for_each(|name| expect_callable(self.diagnostics, name));
@@ -200,6 +297,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
+    /// Checks the `if` of a `condition` step.
     fn choice(&mut self, step: &Site<'d>, at: usize) {
         match given(step, "if") {
             Some(test) => _ = self.condition(&test, at),
@@ -217,19 +315,21 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
+    /// Checks the `model` of a member or a judge, which messages call `noun`.
     fn model_of(&mut self, owner: &Site<'d>, noun: &str) {
         if let Some(model) = required(self.diagnostics, owner, "model", noun) {
             self.expect_listed(&model, "model", &UNKNOWN_MODEL);
         }
     }
 
-    /// A schema that is not a string is written in place.
+    /// Checks a schema that names a Python class. Any other is written in place.
     fn schema(&mut self, step: &Site<'d>) {
         if let Some(schema) = step.get("schema").filter(|schema| schema.as_str().is_some()) {
             expect_callable(self.diagnostics, &schema);
         }
     }
 
+    /// Reports placeholders under a `key` that this type of step does not read.
     fn unread(&mut self, step: &Site<'d>, key: &'d str, readers: &str) {
         let Some(field) = step.get(key) else { return };
         let mut has_placeholder = false;
@@ -241,10 +341,8 @@ impl<'d> PipelineChecker<'_, 'd> {
             self.diagnostics.report(&UNREAD_TEMPLATE, &field, message);
         }
     }
-}
 
-impl<'d> PipelineChecker<'_, 'd> {
-    pub fn http(&mut self, step: &Site<'d>, at: usize) {
+    fn http(&mut self, step: &Site<'d>, at: usize) {
         if let Some(url) =
             required(self.diagnostics, step, "url", "step").filter(|url| expect_string(self.diagnostics, url))
         {
@@ -276,7 +374,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    /// A number, with infinity for one that is too large to hold.
+    /// Returns the number at `site`, or an infinity for one that is too large to hold.
     fn magnitude(&self, site: &Site<'d>) -> Option<f64> {
         match site.node.content() {
             Content::Scalar(Data::Int(number)) => Some(*number as f64),
@@ -297,34 +395,37 @@ fn is_integer(node: &Node) -> bool {
     matches!(node.as_scalar(), Some(Data::Int(_) | Data::BigInt(_)))
 }
 
+// These are the keys of each kind of mapping. An unknown key that resembles one of them is reported as misspelled.
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
 const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };
 const OUTPUTS: Keys = Keys::of(&["dir", "final_as"]);
 const MEMBER: Keys = Keys::of(&["model", "name", "required", "vars"]);
 const JUDGE: Keys = Keys { synonyms: &[("condition", CONDITION_WORDS)], ..Keys::of(&["model", "condition"]) };
 
-/// The keys of every step, and then these.
+/// Lists the keys that every step has, and then the given ones.
 macro_rules! step_keys {
     ($($key:literal),*) => {
         &["name", "type", "condition", "on_error", "on_failure", "save", "required", $($key),*]
     };
 }
 
-pub(super) fn check_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, pipeline: &Pipeline<'_>) {
+fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
+    let top = &pipeline.top;
     TOP.check(diagnostics, top);
     OUTPUTS.check_under(diagnostics, top, "outputs");
     top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(diagnostics, &model));
     for step in &pipeline.steps {
-        if step.placement == Placement::Member {
+        if step.kind == Kind::Member {
             MEMBER.check(diagnostics, &step.site);
-        } else if let Some(kind) = step.kind {
-            keys_of(kind).check(diagnostics, &step.site);
+        } else if let Some(keys) = keys_of(step.kind) {
+            keys.check(diagnostics, &step.site);
             JUDGE.check_under(diagnostics, &step.site, "judge");
         }
     }
 }
 
-fn keys_of(kind: Kind) -> Keys {
+/// Returns the keys of a step of this type.
+fn keys_of(kind: Kind) -> Option<Keys> {
     let known: &[&str] = match kind {
         Kind::Llm => {
             step_keys!("vars", "model", "prompt", "prompt_string", "system", "schema", "schema_strict", "parser")
@@ -344,10 +445,11 @@ fn keys_of(kind: Kind) -> Keys {
         Kind::Parallel => step_keys!("steps"),
         Kind::Condition => step_keys!("if", "then", "else"),
         Kind::Ensemble => step_keys!("members", "judge", "schema", "prompt"),
+        Kind::Member | Kind::Unknown | Kind::Malformed(_) => return None,
     };
     let synonyms: &[_] = match kind {
         Kind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
         _ => &[("condition", CONDITION_WORDS)],
     };
-    Keys { known, usual: &["max_attempts", "error_feedback", "retry_on"], synonyms }
+    Some(Keys { known, usual: &["max_attempts", "error_feedback", "retry_on"], synonyms })
 }

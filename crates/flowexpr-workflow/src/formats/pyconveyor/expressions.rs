@@ -1,12 +1,16 @@
-//! Conditions and templates. Each placeholder is compiled alone, so that one fault does not hide the next.
+//! Checks conditions and templates, and what they read of `steps`: whether the step exists, has finished, and has a result.
+//!
+//! Each placeholder is compiled alone, so that one fault does not hide the next.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::{Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor};
+use flowexpr::{
+    Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor,
+};
 use unicode_normalization::is_nfkc;
 
-use super::PipelineChecker;
+use super::check::PipelineChecker;
 use super::fields::{expect, listing, quote};
 use super::model::{Placement, blank_variables, has_variable};
 use super::rules::{
@@ -15,9 +19,10 @@ use super::rules::{
 };
 use crate::document::site::Site;
 use crate::lint::rules::{HOST_DIFFERS, LIMIT, MAYBE_SKIPPED};
+use crate::lint::view::View;
 use crate::lint::{Finding, Rule};
 
-/// When pyconveyor holds a field against its whitelist.
+/// When pyconveyor checks a field's syntax against its whitelist. If it never does, a fault shows only in a run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Whitelisting {
     AtLoad,
@@ -25,19 +30,20 @@ pub(super) enum Whitelisting {
 }
 
 /// A string that holds expressions.
-pub(super) struct ExpressionString<'s, 'd> {
-    pub site: &'s Site<'d>,
-    pub text: &'d str,
-    /// The step that evaluates it. `None` is after the last.
-    pub reader: Option<usize>,
-    pub is_condition: bool,
+struct ExpressionString<'s, 'd> {
+    site: &'s Site<'d>,
+    text: &'d str,
+    /// The step that evaluates it. `None` comes after the last step.
+    reader: Option<usize>,
+    is_condition: bool,
     whitelisting: Whitelisting,
-    /// What has been reported of it, so that a name that is wrong twice is one fault.
+    /// The messages given for it so far, so that a name that is wrong twice is one finding.
     reported: HashSet<String>,
 }
 
 impl ExpressionString<'_, '_> {
-    pub fn first_report_of(&mut self, message: &str) -> bool {
+    /// Notes `message`, and returns whether it is new for this string.
+    fn first_report_of(&mut self, message: &str) -> bool {
         self.reported.insert(message.to_owned())
     }
 }
@@ -57,16 +63,23 @@ fn shifted(span: &Range<usize>, by: usize) -> Range<usize> {
     span.start + by..span.end + by
 }
 
-fn differing(behaviour: &str) -> String {
+fn divergence_message(behaviour: &str) -> String {
     format!("pyconveyor 1.10 {behaviour}.")
 }
 
 impl<'d> PipelineChecker<'_, 'd> {
-    pub fn differs(&mut self, site: &Site<'d>, behaviour: &str) -> &mut Finding {
-        self.diagnostics.report(&HOST_DIFFERS, site, differing(behaviour))
+    /// Tells an editor whose caret is at `site` what it may offer there.
+    fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {
+        let offered = || self.names.offered(self.pipeline, reader);
+        self.diagnostics.show(site, || View::of_expression(Assistant::new(self.engine.clone(), mode), offered()));
     }
 
-    /// Gives whether the field is a sound test, and not blank or faulty.
+    /// Warns that pyconveyor itself has another `behaviour` for the value at `site`.
+    pub fn differs(&mut self, site: &Site<'d>, behaviour: &str) -> &mut Finding {
+        self.diagnostics.report(&HOST_DIFFERS, site, divergence_message(behaviour))
+    }
+
+    /// Checks a condition, and returns whether it is a sound test, neither blank nor faulty.
     pub fn condition(&mut self, site: &Site<'d>, reader: usize) -> bool {
         let text = match site.node.as_scalar() {
             Some(Data::Null) => return false,
@@ -96,12 +109,13 @@ impl<'d> PipelineChecker<'_, 'd> {
         true
     }
 
+    /// Checks each string at or below `field`.
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, whitelisting: Whitelisting) {
         field.for_each_leaf(&mut |site| {
             if self.diagnostics.only_looks() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
-                self.string(ExpressionString {
+                self.template_string(ExpressionString {
                     site,
                     text,
                     reader,
@@ -113,7 +127,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         });
     }
 
-    fn string(&mut self, mut source: ExpressionString<'_, 'd>) {
+    fn template_string(&mut self, mut source: ExpressionString<'_, 'd>) {
         let (site, text) = (source.site, source.text);
         let blanked = blank_variables(text);
         let (mut all_compile, mut count, mut end) = (true, 0, 0);
@@ -133,17 +147,18 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    /// Checks the bytes `part` of the source, and gives whether they compile.
+    /// Checks the bytes `part` of the source, and returns whether they compile.
     fn expression(&mut self, source: &mut ExpressionString<'_, 'd>, part: Range<usize>, mode: Mode) -> bool {
         let compiled = self.engine.compile(mode, Value::Str(&source.text[part.clone()]));
         match &compiled {
-            Ok(program) => self.compiled(source, program, part.start),
-            Err(error) => self.refused(source, error, part),
+            Ok(program) => self.check_program(source, program, part.start),
+            Err(error) => self.report_error(source, error, part),
         }
         compiled.is_ok()
     }
 
-    fn compiled(&mut self, source: &mut ExpressionString<'_, 'd>, program: &Program, start: usize) {
+    /// Checks a program that was compiled from the source at the byte `start`.
+    fn check_program(&mut self, source: &mut ExpressionString<'_, 'd>, program: &Program, start: usize) {
         let moved = |reference: Reference| Reference {
             spans: reference.spans.iter().map(|span| shifted(span, start)).collect(),
             ..reference
@@ -156,19 +171,21 @@ impl<'d> PipelineChecker<'_, 'd> {
             }
         }
         references.retain(|reference| reference.key(0) == Some("steps"));
-        self.references(source, &references);
+        self.check_step_reads(source, &references);
         for (span, behaviour) in pyconveyor::divergences(program) {
             self.differs_in(source, shifted(&span, start), behaviour);
         }
     }
 
-    pub fn differs_in(&mut self, source: &mut ExpressionString<'_, 'd>, span: Range<usize>, behaviour: &str) {
+    /// Warns that pyconveyor itself has another `behaviour` for the bytes `span` of the source.
+    fn differs_in(&mut self, source: &mut ExpressionString<'_, 'd>, span: Range<usize>, behaviour: &str) {
         if source.first_report_of(behaviour) {
-            self.diagnostics.report_in(&HOST_DIFFERS, source.site, span, differing(behaviour)).at_run();
+            self.diagnostics.report_in(&HOST_DIFFERS, source.site, span, divergence_message(behaviour)).at_run();
         }
     }
 
-    fn refused(&mut self, source: &mut ExpressionString<'_, 'd>, error: &Error, part: Range<usize>) {
+    /// Reports why the bytes `part` of the source do not compile, in pyconveyor's words.
+    fn report_error(&mut self, source: &mut ExpressionString<'_, 'd>, error: &Error, part: Range<usize>) {
         let span = error.span().map_or(part.clone(), |span| shifted(&span, part.start));
         let token = &source.text[span.clone()];
         let is_root = error.kind() == ErrorKind::UnknownName;
@@ -207,10 +224,10 @@ struct StepRead<'r> {
 }
 
 impl<'d> PipelineChecker<'_, 'd> {
-    /// `references` are those of one expression.
-    pub fn references(&mut self, source: &mut ExpressionString<'_, 'd>, references: &[Reference]) {
+    /// Checks the `references` to `steps` of one expression.
+    fn check_step_reads(&mut self, source: &mut ExpressionString<'_, 'd>, references: &[Reference]) {
         let reads: Vec<_> = references.iter().flat_map(|reference| self.follow(source, reference)).collect();
-        // Which way a test comes out is not followed: an author who looks at a result has thought of null.
+        // The outcome of a test is not followed, since an author who looks at a result has thought of null.
         let looked_at: HashSet<_> = reads.iter().filter(|read| !read.goes_inside).map(|read| read.step).collect();
         for read in &reads {
             let is_tested = |step| {
@@ -251,12 +268,12 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    /// Reports the names in `reference` that lead nowhere, and gives the steps that it reaches.
+    /// Reports the names in `reference` that lead nowhere, and returns the steps that it reaches.
     fn follow<'r>(&mut self, source: &mut ExpressionString<'_, 'd>, reference: &'r Reference) -> Vec<StepRead<'r>> {
-        let (pipeline, text, spans) = (self.pipeline, source.text, &reference.spans);
+        let (pipeline, names, text, spans) = (self.pipeline, self.names, source.text, &reference.spans);
         let Some(name) = reference.key(1) else { return Vec::new() };
-        let Some(&step) = pipeline.named(name).first() else {
-            self.undefined(source, name, spans[1].clone());
+        let Some(&step) = names.named(name).first() else {
+            self.report_undefined(source, name, spans[1].clone());
             return Vec::new();
         };
         let dotted = |at: usize| reference.key(at).filter(|_| !text[spans[at].clone()].starts_with('['));
@@ -265,12 +282,12 @@ impl<'d> PipelineChecker<'_, 'd> {
             name,
             span: spans[0].start..spans[named_at].end,
             goes_inside: spans.len() > ends_at + 1 || text[spans[ends_at].end..].starts_with('['),
-            has_namesake: pipeline.named(name).len() > 1,
+            has_namesake: names.named(name).len() > 1,
         };
-        let children = pipeline.children(name);
+        let children = names.children(name);
         let child_at = |at| children?.by_name.get(reference.key(at)?).copied();
         if let Some(member) = dotted(2)
-            && let Some(&listed) = pipeline.named(&format!("{name}.{member}")).first()
+            && let Some(&listed) = names.named(&format!("{name}.{member}")).first()
         {
             let behaviour = "does not find an ensemble's member after a dot, only as steps[\"ENSEMBLE.MEMBER\"]";
             self.differs_in(source, spans[2].clone(), behaviour);
@@ -290,8 +307,8 @@ impl<'d> PipelineChecker<'_, 'd> {
                 let rule = if inner == 2 && dotted(2).is_some() { &UNKNOWN_STEP } else { &UNKNOWN_CHILD };
                 let message = format!("Reference error: step {} is not defined in {}.", quote(key), quote(name));
                 if source.first_report_of(&message) {
-                    let names = || children.by_name.keys().copied();
-                    let (near, defined) = (self.did_you_mean(key, names()), listing("Defined steps", names()));
+                    let known = || children.by_name.keys().copied();
+                    let (near, defined) = (self.did_you_mean(key, known()), listing("Defined steps", known()));
                     let finding = self.diagnostics.report_in(rule, source.site, spans[inner].clone(), message);
                     finding.at_run().help(near).help(defined);
                 }
@@ -312,17 +329,16 @@ impl<'d> PipelineChecker<'_, 'd> {
         reads
     }
 
-    fn undefined(&mut self, source: &mut ExpressionString<'_, 'd>, name: &str, span: Range<usize>) {
+    fn report_undefined(&mut self, source: &mut ExpressionString<'_, 'd>, name: &str, span: Range<usize>) {
         let message = format!("Reference error: step {} is not defined.", quote(name));
-        if !source.first_report_of(&message) || self.pipeline.may_expand_to(name) {
+        if !source.first_report_of(&message) || self.names.may_expand_to(name) {
             return;
         }
-        let near = self.did_you_mean(name, self.pipeline.names());
+        let near = self.did_you_mean(name, self.names.all());
         // An earlier step that has lost its name is already a finding, and is likely the one meant.
-        let follows_unnamed =
-            self.pipeline.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
+        let follows_unnamed = self.names.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
         if near.is_some() || !follows_unnamed {
-            let defined = listing("Defined steps", self.pipeline.names());
+            let defined = listing("Defined steps", self.names.all());
             self.diagnostics.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);
         }
     }

@@ -1,25 +1,26 @@
-//! Reading fields, and the faults that any of them can have.
+//! The faults that any field can have, and the wording of messages, which follows pyconveyor's own style.
 
 use std::borrow::Cow;
 
 use flowexpr::{Data, suggest};
 
-use super::model::has_variable;
+use super::model::{has_variable, is_empty};
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::Content;
 use crate::lint::Diagnostics;
 
+/// A listing shows at most this many names.
 const LISTED: usize = 20;
 
-/// `name` in single quotes, shortened to fit in a message.
+/// Returns `name` in single quotes, shortened to fit in a message.
 pub(super) fn quote(name: &str) -> String {
     let quoted = suggest::quote(name);
     format!("'{}'", &quoted[1..quoted.len() - 1])
 }
 
-/// A line such as `Defined steps: extract, review`, unless there are no names.
+/// Returns a line such as `Defined steps: extract, review`, unless there are no names.
 pub(super) fn listing<'n>(title: &str, names: impl ExactSizeIterator<Item = &'n str>) -> Option<String> {
     let more = names.len().saturating_sub(LISTED);
     let listed = names.take(LISTED).map(|name| &name[..name.floor_char_boundary(256)]).collect::<Vec<_>>().join(", ");
@@ -27,34 +28,12 @@ pub(super) fn listing<'n>(title: &str, names: impl ExactSizeIterator<Item = &'n 
     (!listed.is_empty()).then(|| format!("{title}: {listed}{rest}"))
 }
 
-pub(super) fn is_null(site: &Site<'_>) -> bool {
-    matches!(site.node.as_scalar(), Some(Data::Null))
-}
-
-pub(super) fn is_empty(site: &Site<'_>) -> bool {
-    match site.node.content() {
-        Content::List(items) => items.is_empty(),
-        Content::Map(map) => map.iter().len() == 0,
-        _ => is_null(site) || site.as_str() == Some(""),
-    }
-}
-
-/// The field, unless it is absent or null.
-pub(super) fn given<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
-    owner.get(key).filter(|field| !is_null(field))
-}
-
-/// The field, unless it is absent, null or empty.
-pub(super) fn filled<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
-    owner.get(key).filter(|field| !is_empty(field))
-}
-
-/// A value used as a name: a string, or else its text in the file, as for the keys of a map.
+/// Returns a value as a name: its string, or else its text in the file, as for the keys of a mapping.
 pub(super) fn name_at<'d>(document: &'d Document, site: &Site<'d>) -> &'d str {
     site.as_str().unwrap_or_else(|| &document.text()[site.node.span()])
 }
 
-/// As [`filled`], reporting a field that is not. `noun` says what `owner` is.
+/// Returns the field, or reports that it is absent, null or empty. `noun` says what `owner` is.
 pub(super) fn required<'d>(
     diagnostics: &mut Diagnostics<'d>,
     owner: &Site<'d>,
@@ -69,7 +48,7 @@ pub(super) fn required<'d>(
     None
 }
 
-/// Reports the value at `site` as not being `wanted`, unless it `fits`. Gives `fits`.
+/// Reports the value at `site` as not being `wanted`, unless it `fits`. Returns `fits`.
 pub(super) fn expect(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, fits: bool, wanted: &str) -> bool {
     if !fits {
         diagnostics.report(
@@ -89,12 +68,12 @@ pub(super) fn expect_string(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) 
     expect(diagnostics, site, site.as_str().is_some(), "a string")
 }
 
-/// Whether the value is one of `words`, or may be once its variables are replaced.
+/// Returns whether the value is one of `words`, or may be once its variables are replaced.
 pub(super) fn is_among(site: &Site<'_>, words: &[&str]) -> bool {
     site.as_str().is_some_and(|word| words.contains(&word) || has_variable(word))
 }
 
-/// Whether the value is `module:name`, or may be once its variables are replaced.
+/// Returns whether the value is `module:name`, or may be once its variables are replaced.
 pub(super) fn is_callable(site: &Site<'_>) -> bool {
     site.as_str().is_some_and(|text| text.contains(':') || has_variable(text))
 }
@@ -108,6 +87,7 @@ pub(super) fn expect_callable(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
     }
 }
 
+/// Describes a value for a message, such as "a list".
 pub(super) fn described(document: &Document, site: &Site<'_>) -> Cow<'static, str> {
     match site.node.content() {
         Content::List(_) => "a list".into(),

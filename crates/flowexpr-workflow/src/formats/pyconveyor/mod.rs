@@ -1,7 +1,6 @@
-//! pyconveyor pipelines.
+//! pyconveyor pipelines: a YAML list of steps, which may branch, run side by side, or ask an ensemble of models.
 //!
-//! The [`Pipeline`] of all steps is drawn first, since any expression may name any step. Then each step's fields and
-//! expressions are checked in the order of the file.
+//! `model` reads a pipeline. `check` reports its faults, and `run` executes it.
 
 mod check;
 mod expressions;
@@ -11,14 +10,12 @@ mod rules;
 mod run;
 mod scope;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use flowexpr::{Dialect, Engine, pyconveyor};
+use flowexpr::Dialect;
 
-use self::check::{check_keys, is_pipeline};
-use self::fields::quote;
-use self::model::{Kind, Pipeline};
+use self::check::check_pipeline;
+use self::model::Kind;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
 use crate::document::tree::Node;
@@ -69,17 +66,7 @@ impl WorkflowFormat for PyconveyorFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-        if !is_pipeline(diagnostics, top) {
-            return;
-        }
-        let pipeline = Pipeline::draw(diagnostics, top);
-        check_keys(diagnostics, top, &pipeline);
-        let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
-        let mut checker =
-            PipelineChecker { diagnostics, top, pipeline: &pipeline, engine, tested: HashSet::new(), searches: 0 };
-        checker.sections();
-        (0..pipeline.steps.len()).for_each(|at| checker.step(at));
-        checker.outputs();
+        check_pipeline(diagnostics, top);
     }
 
     fn compile<'d>(
@@ -88,28 +75,7 @@ impl WorkflowFormat for PyconveyorFormat {
         planner: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
-        self.check(diagnostics, top);
-        diagnostics.admits_run().then(|| run::plan(planner, top))
-    }
-}
-
-/// A search compares a name with up to a thousand others, so one file gets only so many.
-const MOST_SEARCHES: usize = 100;
-
-struct PipelineChecker<'c, 'd> {
-    diagnostics: &'c mut Diagnostics<'d>,
-    top: &'c Site<'d>,
-    pipeline: &'c Pipeline<'d>,
-    engine: Engine,
-    /// Each step whose conditions look at another, and that other. `None` is for the whole rest of the run.
-    tested: HashSet<(Option<usize>, usize)>,
-    searches: usize,
-}
-
-impl PipelineChecker<'_, '_> {
-    fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
-        self.searches += 1;
-        let near = (self.searches <= MOST_SEARCHES).then(|| pyconveyor::suggest(name, candidates))??;
-        Some(format!("Did you mean: {}?", quote(near)))
+        let pipeline = check_pipeline(diagnostics, top)?;
+        diagnostics.admits_run().then(|| run::plan(planner, &pipeline))
     }
 }

@@ -1,16 +1,17 @@
-//! Which steps a pipeline defines, and how they nest.
+//! The model of a pipeline, which the check, the run and the editor all work from.
+//!
+//! Steps nest, but the model lists them flat, in the order of the file, since any expression may name any of them.
+//! Reading never fails and reports nothing: what stands in a step's place but is none becomes [`Kind::Malformed`].
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use indexmap::IndexMap;
+use flowexpr::Data;
 
-use super::fields::{described, expect, expect_mapping, filled, is_empty, name_at, quote, required};
-use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME};
 use crate::document::site::Site;
-use crate::lint::Diagnostics;
+use crate::document::tree::{Content, Node};
 
+/// The type of a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Llm,
@@ -21,6 +22,12 @@ pub(super) enum Kind {
     Parallel,
     Condition,
     Ensemble,
+    /// A member of an ensemble, which has no `type`.
+    Member,
+    /// A `type` that pyconveyor lacks, or one with a variable in it.
+    Unknown,
+    /// No step at all. The text says what was expected instead.
+    Malformed(&'static str),
 }
 
 impl Kind {
@@ -41,222 +48,176 @@ impl Kind {
 }
 
 /// Where a step stands in its parent.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Placement {
     Top,
+    /// Among the `steps` of a parallel step.
     Child,
     Then,
     Else,
     Member,
 }
 
+/// The keys of a `condition` step's branches, with the placement of the steps in each.
+pub(super) const BRANCHES: [(&str, Placement); 2] = [("then", Placement::Then), ("else", Placement::Else)];
+
+/// What the failure of a top-level step means for the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OnError {
+    Raise,
+    Continue,
+    SkipRemaining,
+}
+
+impl OnError {
+    pub const ALL: [(&str, Self); 3] =
+        [("raise", Self::Raise), ("continue", Self::Continue), ("skip_remaining", Self::SkipRemaining)];
+}
+
 /// A step, or a member of an ensemble.
 pub(super) struct Step<'d> {
     pub site: Site<'d>,
-    /// `None` for a member, and for a type that is unknown.
-    pub kind: Option<Kind>,
+    pub kind: Kind,
     pub parent: Option<usize>,
     pub placement: Placement,
-    /// Whether it has, or may have, children whose names cannot be told.
-    pub is_open: bool,
+    /// The positions of the steps directly inside it.
+    inner: Vec<usize>,
 }
 
-/// The children of all the steps that have one name.
-#[derive(Default)]
-pub(super) struct Children<'d> {
-    pub by_name: IndexMap<&'d str, usize>,
-    /// Whether their result may have other keys too.
-    pub is_open: bool,
+impl<'d> Step<'d> {
+    /// Returns the field that names the step. A member without a `name` goes by its `model`.
+    pub fn name(&self) -> Option<Site<'d>> {
+        if self.kind == Kind::Member {
+            filled(&self.site, "name").or_else(|| filled(&self.site, "model"))
+        } else {
+            given(&self.site, "name")
+        }
+    }
+
+    /// Returns whether it is a `validate` step without a function, whose `condition` is the validation itself.
+    pub fn is_assertion(&self) -> bool {
+        self.kind == Kind::Validate && filled(&self.site, "fn").is_none() && given(&self.site, "condition").is_some()
+    }
+
+    /// Returns the `condition` that decides whether the step runs.
+    pub fn gate(&self) -> Option<Site<'d>> {
+        given(&self.site, "condition").filter(|_| !self.is_assertion() && self.kind != Kind::Member)
+    }
+
+    /// Returns the key of the template that becomes the parameters of its task, if it is one field.
+    pub fn params_key(&self) -> Option<&'static str> {
+        match self.kind {
+            Kind::Llm | Kind::Member => Some("vars"),
+            Kind::Transform | Kind::Io | Kind::Validate => Some("inputs"),
+            _ => None,
+        }
+    }
+
+    /// Returns whether its failure fails the parallel step or the ensemble around it.
+    pub fn is_required(&self) -> bool {
+        self.site.node.get("required").and_then(Node::as_scalar) != Some(&Data::Bool(false))
+    }
+
+    /// Returns its policy. One that is unknown counts as `raise`.
+    pub fn on_error(&self) -> OnError {
+        let written = self.site.node.get("on_error").and_then(Node::as_str);
+        OnError::ALL.iter().find(|(name, _)| Some(*name) == written).map_or(OnError::Raise, |&(_, policy)| policy)
+    }
 }
 
-#[derive(Default)]
 pub(super) struct Pipeline<'d> {
-    /// In the order of the file, a parent before its children.
+    pub top: Site<'d>,
+    /// Every step at any depth, each before those inside it.
     pub steps: Vec<Step<'d>>,
-    names: IndexMap<Cow<'d, str>, Vec<usize>>,
-    children: HashMap<&'d str, Children<'d>>,
-    /// How many steps come before the first whose name cannot be told.
-    pub first_unnamed: Option<usize>,
-    /// For each name that holds a variable, the text before the first.
-    variable_stems: HashSet<String>,
+    top_level: Vec<usize>,
 }
 
 impl<'d> Pipeline<'d> {
-    /// Reports the faults of shape and naming that it meets.
-    pub fn draw(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
-        let mut pipeline = Self::default();
-        if let Some(steps) = top.get("steps") {
-            pipeline.list(diagnostics, &steps, None, Placement::Top);
-        }
+    pub fn read(top: &Site<'d>) -> Self {
+        let mut pipeline = Self { top: top.clone(), steps: Vec::new(), top_level: Vec::new() };
+        pipeline.add_list(top.get("steps"), None, Placement::Top);
         pipeline
     }
 
-    pub fn named(&self, name: &str) -> &[usize] {
-        self.names.get(name).map_or(&[], Vec::as_slice)
+    /// Returns the positions of the steps that have this placement in `parent`.
+    pub fn steps_in(&self, parent: Option<usize>, placement: Placement) -> impl Iterator<Item = usize> {
+        let inner = parent.map_or(&self.top_level, |parent| &self.steps[parent].inner);
+        inner.iter().copied().filter(move |&at| self.steps[at].placement == placement)
     }
 
-    /// Whether the environment could give some step this name.
-    pub fn may_expand_to(&self, name: &str) -> bool {
-        !self.variable_stems.is_empty() && name.char_indices().any(|(at, _)| self.variable_stems.contains(&name[..at]))
-    }
-
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.names.keys().map(|name| &**name)
-    }
-
-    pub fn children(&self, name: &str) -> Option<&Children<'d>> {
-        self.children.get(name)
-    }
-
-    /// The step and those around it, innermost first.
+    /// Returns the step at `at` and those around it, innermost first.
     pub fn ancestors(&self, at: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(at, |&at| self.steps[at].parent)
     }
 
-    fn note_unnamed(&mut self, parent: Option<usize>) {
-        self.first_unnamed.get_or_insert(self.steps.len());
-        parent.into_iter().for_each(|parent| self.steps[parent].is_open = true);
-    }
-
-    fn define(&mut self, name: Cow<'d, str>, at: usize) {
-        if let Some((stem, _)) = name.split_once("${").filter(|_| has_variable(&name)) {
-            self.variable_stems.insert(stem.to_owned());
-            self.steps[at].parent.into_iter().for_each(|parent| self.steps[parent].is_open = true);
-        }
-        self.names.entry(name).or_default().push(at);
-    }
-
-    /// Gives the steps that have a name.
-    fn list(
-        &mut self,
-        diagnostics: &mut Diagnostics<'d>,
-        list: &Site<'d>,
-        parent: Option<usize>,
-        placement: Placement,
-    ) -> Vec<(&'d str, usize)> {
-        if !expect(diagnostics, list, list.node.as_list().is_some(), "a list of steps") {
-            self.note_unnamed(parent);
-        }
-        let (mut seen, mut named) = (HashSet::new(), Vec::new());
-        for site in list.items() {
-            let at = self.steps.len();
-            let Some((name, field)) = self.step(diagnostics, site, parent, placement) else { continue };
-            if !seen.insert(name) && !has_variable(name) {
-                diagnostics.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
-            }
-            named.push((name, at));
-        }
-        named
-    }
-
-    /// Gives the step's name, and the field that holds it.
-    fn step(
-        &mut self,
-        diagnostics: &mut Diagnostics<'d>,
-        site: Site<'d>,
-        parent: Option<usize>,
-        placement: Placement,
-    ) -> Option<(&'d str, Site<'d>)> {
-        if !expect_mapping(diagnostics, &site) {
-            self.note_unnamed(parent);
-            return None;
-        }
-        let at = self.steps.len();
-        let kind = site.get("type").map_or(Some(Kind::Llm), |kind| kind.as_str().and_then(Kind::named));
-        let named =
-            required(diagnostics, &site, "name", "step").map(|field| (name_at(diagnostics.document, &field), field));
-        if named.is_none() {
-            self.note_unnamed(parent);
-        }
-        self.steps.push(Step { site: site.clone(), kind, parent, placement, is_open: false });
-        if let Some((name, field)) = &named {
-            self.define(Cow::Borrowed(name), at);
-            if field.as_str().is_none() {
-                let message =
-                    format!("The name is {}, which no expression can read.", described(diagnostics.document, field));
-                diagnostics.report(&UNUSABLE_NAME, field, message).help(["Put it in quotes."]);
-            }
-        }
-        let name = named.as_ref().map(|(name, _)| *name);
-        let children = self.nested(diagnostics, &site, at, name);
-        if let Some(name) = name {
-            let all = self.children.entry(name).or_default();
-            all.by_name.extend(children);
-            all.is_open |= kind != Some(Kind::Parallel) || self.steps[at].is_open;
-        }
-        named
-    }
-
-    /// Adds what the step holds, and gives its parallel children.
-    fn nested(
-        &mut self,
-        diagnostics: &mut Diagnostics<'d>,
-        site: &Site<'d>,
-        at: usize,
-        name: Option<&str>,
-    ) -> Vec<(&'d str, usize)> {
-        match self.steps[at].kind {
-            Some(Kind::Parallel) => {
-                return site
-                    .get("steps")
-                    .map_or(Vec::new(), |steps| self.list(diagnostics, &steps, Some(at), Placement::Child));
-            }
-            Some(Kind::Condition) => site.entries().for_each(|(key, branch)| match key {
-                "then" => self.branch(diagnostics, branch, at, Placement::Then),
-                "else" => self.branch(diagnostics, branch, at, Placement::Else),
-                _ => {}
-            }),
-            Some(Kind::Ensemble) => self.members(diagnostics, site, at, name),
-            Some(_) => {}
-            // Under its right type the step may define more names, and reading those is no further fault.
-            None => ["steps", "then", "else"].iter().filter_map(|key| site.get(key)).for_each(|inner| {
-                inner.for_each_leaf(&mut |leaf| {
-                    if leaf.key.and_then(|key| key.as_str()) == Some("name") {
-                        self.define(name_at(diagnostics.document, leaf).into(), at);
-                    }
-                });
-            }),
-        }
-        Vec::new()
-    }
-
-    fn branch(&mut self, diagnostics: &mut Diagnostics<'d>, branch: Site<'d>, parent: usize, placement: Placement) {
-        if is_empty(&branch) {
-            return;
-        }
-        if branch.as_str().is_some() {
-            let help = ["Write the step itself here, or a list of steps."];
-            diagnostics.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
-        } else if branch.node.as_list().is_some() {
-            self.list(diagnostics, &branch, Some(parent), placement);
+    fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, placement: Placement) {
+        let Some(list) = list else { return };
+        if list.node.as_list().is_some() {
+            list.items().for_each(|site| self.add_step(site, parent, placement));
         } else {
-            self.step(diagnostics, branch, Some(parent), placement);
+            let wanted = if placement == Placement::Member { "a list of members" } else { "a list of steps" };
+            self.push(list, Kind::Malformed(wanted), parent, placement);
         }
     }
 
-    fn members(&mut self, diagnostics: &mut Diagnostics<'d>, ensemble: &Site<'d>, parent: usize, name: Option<&str>) {
-        let Some(members) = required(diagnostics, ensemble, "members", "step") else { return };
-        expect(diagnostics, &members, members.node.as_list().is_some(), "a list of members");
-        for site in members.items() {
-            if !expect_mapping(diagnostics, &site) {
-                continue;
+    fn add_step(&mut self, site: Site<'d>, parent: Option<usize>, placement: Placement) {
+        let kind = match site.node.get("type") {
+            _ if site.node.as_map().is_none() => Kind::Malformed("a mapping"),
+            _ if placement == Placement::Member => Kind::Member,
+            Some(name) => name.as_str().and_then(Kind::named).unwrap_or(Kind::Unknown),
+            None => Kind::Llm,
+        };
+        let at = Some(self.steps.len());
+        self.push(site.clone(), kind, parent, placement);
+        match kind {
+            Kind::Parallel => self.add_list(site.get("steps"), at, Placement::Child),
+            Kind::Ensemble => self.add_list(filled(&site, "members"), at, Placement::Member),
+            Kind::Condition => {
+                // A branch is one step or a list of them. One that is empty or a string runs nothing.
+                for (key, branch) in site.entries().filter(|(_, value)| !is_empty(value) && value.as_str().is_none()) {
+                    match BRANCHES.iter().find(|(name, _)| *name == key) {
+                        Some(&(_, side)) if branch.node.as_list().is_some() => self.add_list(Some(branch), at, side),
+                        Some(&(_, side)) => self.add_step(branch, at, side),
+                        None => {}
+                    }
+                }
             }
-            let own = filled(&site, "name").or_else(|| filled(&site, "model"));
-            self.steps.push(Step {
-                site,
-                kind: None,
-                parent: Some(parent),
-                placement: Placement::Member,
-                is_open: false,
-            });
-            if let Some((name, own)) = name.zip(own) {
-                self.define(format!("{name}.{}", name_at(diagnostics.document, &own)).into(), self.steps.len() - 1);
-            }
+            _ => {}
         }
+    }
+
+    fn push(&mut self, site: Site<'d>, kind: Kind, parent: Option<usize>, placement: Placement) {
+        let at = self.steps.len();
+        parent.map_or(&mut self.top_level, |parent| &mut self.steps[parent].inner).push(at);
+        self.steps.push(Step { site, kind, parent, placement, inner: Vec::new() });
     }
 }
 
-pub(crate) fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn is_null(site: &Site<'_>) -> bool {
+    matches!(site.node.as_scalar(), Some(Data::Null))
+}
+
+/// Returns whether the value is null, or an empty string, list or mapping.
+pub(super) fn is_empty(site: &Site<'_>) -> bool {
+    match site.node.content() {
+        Content::List(items) => items.is_empty(),
+        Content::Map(map) => map.iter().len() == 0,
+        _ => is_null(site) || site.as_str() == Some(""),
+    }
+}
+
+/// Returns the field, unless it is absent or null.
+pub(super) fn given<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
+    owner.get(key).filter(|field| !is_null(field))
+}
+
+/// Returns the field, unless it is absent, null or empty.
+pub(super) fn filled<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
+    owner.get(key).filter(|field| !is_empty(field))
+}
+
+/// Returns the span of each `${NAME}`. A run replaces these from its environment, which a check does not have.
+pub(super) fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("${").filter_map(|(start, _)| {
         let name = &text[start + 2..];
         let length = name.find(['{', '}']).filter(|&length| length > 0 && name[length..].starts_with('}'))?;
@@ -268,7 +229,7 @@ pub(super) fn has_variable(text: &str) -> bool {
     variables(text).next().is_some()
 }
 
-/// `text` with each variable overwritten by as many `$`, so that its brace cannot close a placeholder.
+/// Returns `text` with each variable overwritten by as many `$`, so that its brace cannot close a placeholder.
 pub(super) fn blank_variables(text: &str) -> Cow<'_, str> {
     variables(text).fold(Cow::Borrowed(text), |mut masked, variable| {
         masked.to_mut().replace_range(variable.clone(), &"$".repeat(variable.len()));

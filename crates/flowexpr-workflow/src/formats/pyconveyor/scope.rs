@@ -1,42 +1,146 @@
-//! What one step can know of another's result. A reader of `None` comes after the last step.
+//! What an expression can know of the steps: which names they define, whether a step has finished, whether its result may
+//! be null, and what an editor offers.
+//!
+//! A *reader* is the position of the step that evaluates an expression. A reader of `None` comes after the last step.
 
-use flowexpr::{Assistant, Data, Mode};
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use super::PipelineChecker;
-use super::fields::filled;
-use super::model::{Kind, Pipeline, Placement, Step};
-use crate::document::site::Site;
-use crate::lint::view::{Name, View};
+use flowexpr::Data;
+use indexmap::IndexMap;
 
-impl<'d> Step<'d> {
-    /// Whether it is a `validate` step whose `condition` is the check itself, and so no gate.
-    pub fn is_assertion(&self) -> bool {
-        self.kind == Some(Kind::Validate)
-            && filled(&self.site, "fn").is_none()
-            && filled(&self.site, "condition").is_some()
+use super::fields::name_at;
+use super::model::{Kind, OnError, Pipeline, Placement, Step, filled, has_variable, is_empty};
+use crate::document::Document;
+use crate::document::tree::Node;
+use crate::lint::view::Name;
+
+/// The names under the root `steps`. Several steps may have one name, in different lists.
+#[derive(Default)]
+pub(super) struct StepNames<'d> {
+    positions: IndexMap<Cow<'d, str>, Vec<usize>>,
+    children: HashMap<&'d str, Children<'d>>,
+    /// The position of the first step whose name cannot be told.
+    pub first_unnamed: Option<usize>,
+    /// For each name that holds a variable, this is the text before the first one.
+    variable_prefixes: HashSet<String>,
+}
+
+/// The children of all the parallel steps that have one name.
+#[derive(Default)]
+pub(super) struct Children<'d> {
+    pub by_name: IndexMap<&'d str, usize>,
+    /// Whether the result under that name may have other keys too.
+    pub is_open: bool,
+}
+
+impl<'d> StepNames<'d> {
+    pub fn of(pipeline: &Pipeline<'d>, document: &'d Document) -> Self {
+        let name_of = |step: &Step<'d>| step.name().filter(|name| !is_empty(name)).map(|name| name_at(document, &name));
+        let mut names = Self::default();
+        for (at, step) in pipeline.steps.iter().enumerate() {
+            let (name, parent) = (name_of(step), step.parent.and_then(|parent| name_of(&pipeline.steps[parent])));
+            if step.placement == Placement::Member {
+                if let Some((ensemble, own)) = parent.zip(name) {
+                    names.define(format!("{ensemble}.{own}").into(), at, parent);
+                }
+                continue;
+            }
+            if let Some(name) = name {
+                names.define(name.into(), at, parent);
+                names.children.entry(name).or_default().is_open |= step.kind != Kind::Parallel;
+                if let Some(parent) = parent.filter(|_| step.placement == Placement::Child) {
+                    names.children.entry(parent).or_default().by_name.insert(name, at);
+                }
+            } else {
+                names.first_unnamed.get_or_insert(at);
+                names.open(parent);
+            }
+            // Under its right type the step may define more names, and reading those is no further fault.
+            for inner in ["steps", "then", "else"].iter().filter(|_| step.kind == Kind::Unknown) {
+                let Some(inner) = step.site.get(inner) else { continue };
+                inner.for_each_leaf(&mut |leaf| {
+                    if leaf.key.and_then(Node::as_str) == Some("name") {
+                        names.define(name_at(document, leaf).into(), at, parent);
+                    }
+                });
+            }
+        }
+        names
     }
 
-    /// The expression in a condition field, without its braces.
+    /// Returns the positions of the steps with this name.
+    pub fn named(&self, name: &str) -> &[usize] {
+        self.positions.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns whether the environment could give some step this name.
+    pub fn may_expand_to(&self, name: &str) -> bool {
+        !self.variable_prefixes.is_empty()
+            && name.char_indices().any(|(at, _)| self.variable_prefixes.contains(&name[..at]))
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.positions.keys().map(|name| &**name)
+    }
+
+    pub fn children(&self, name: &str) -> Option<&Children<'d>> {
+        self.children.get(name)
+    }
+
+    /// Returns what an editor offers to `reader`: each step, with its children and the keys of an inline schema.
+    pub fn offered(&self, pipeline: &Pipeline<'_>, reader: Option<usize>) -> Vec<Name> {
+        let step = |keys: &[&str], at: usize, has_namesake| {
+            let node = pipeline.steps[at].site.node;
+            let id = node.get("name").or_else(|| node.get("model")).unwrap_or(node);
+            Name::step(keys, id.span(), pipeline.why_unfinished(at, reader, has_namesake).is_none())
+        };
+        let mut names = Vec::new();
+        for (name, positions) in &self.positions {
+            names.push(step(&["steps", name], positions[0], positions.len() > 1));
+            let children = self.children(name).into_iter().flat_map(|children| &children.by_name);
+            names.extend(children.map(|(child, &at)| step(&["steps", name, child], at, false)));
+            let fields =
+                pipeline.steps[positions[0]].site.get("schema").into_iter().flat_map(|schema| schema.entries());
+            names
+                .extend(fields.map(|(key, field)| Name::data(&["steps", name, key], field.at_key().node.span(), true)));
+        }
+        names
+    }
+
+    /// Adds a name of the step at `at`, which stands in the step called `parent`.
+    fn define(&mut self, name: Cow<'d, str>, at: usize, parent: Option<&'d str>) {
+        if let Some((prefix, _)) = name.split_once("${").filter(|_| has_variable(&name)) {
+            self.variable_prefixes.insert(prefix.to_owned());
+            self.open(parent);
+        }
+        self.positions.entry(name).or_default().push(at);
+    }
+
+    /// Notes that the step called `parent` has a child whose name cannot be told.
+    fn open(&mut self, parent: Option<&'d str>) {
+        if let Some(parent) = parent {
+            self.children.entry(parent).or_default().is_open = true;
+        }
+    }
+}
+
+impl<'d> Step<'d> {
+    /// Returns whether it has a `condition` that can be false.
+    fn may_be_skipped(&self) -> bool {
+        self.gate().is_some_and(|gate| !is_empty(&gate) && gate.node.as_scalar() != Some(&Data::Bool(true)))
+    }
+
+    /// Returns the expression in a condition field, without its braces.
     fn test(&self, key: &str) -> Option<&'d str> {
         let text = self.site.node.get(key)?.as_str()?;
         Some(text.trim().trim_start_matches("{{").trim_end_matches("}}").trim())
     }
-
-    fn is(&self, key: &str, flag: bool) -> bool {
-        self.site.node.get(key).is_some_and(|field| matches!(field.as_scalar(), Some(Data::Bool(it)) if *it == flag))
-    }
-
-    fn is_gated(&self) -> bool {
-        filled(&self.site, "condition").is_some()
-            && !self.is("condition", true)
-            && !self.is_assertion()
-            && self.placement != Placement::Member
-    }
 }
 
 impl Pipeline<'_> {
-    /// Why `step` cannot have finished when `reader` evaluates its expressions, if so.
-    /// With a namesake, which comes later than `step`, only their order in the file counts.
+    /// Returns why `step` cannot have finished when `reader` evaluates its expressions, if that is so. If a later step
+    /// has the same name, only their order in the file counts.
     pub fn why_unfinished(&self, step: usize, reader: Option<usize>, has_namesake: bool) -> Option<&'static str> {
         if step > reader? {
             let is_beside = matches!(self.fork(step, reader), Some((Placement::Child | Placement::Member, _)));
@@ -51,14 +155,14 @@ impl Pipeline<'_> {
         }
     }
 
-    /// The slots in which the ancestorss of two steps part, unless one lies inside the other.
+    /// Returns the placements at which the ancestors of two steps part, unless one step lies inside the other.
     fn fork(&self, step: usize, reader: Option<usize>) -> Option<(Placement, Placement)> {
         let [own, readers] = [Some(step), reader].map(|at| self.ancestors(at).collect::<Vec<_>>());
         let (&own, &readers) = own.iter().rev().zip(readers.iter().rev()).find(|(own, readers)| own != readers)?;
         Some((self.steps[own].placement, self.steps[readers].placement))
     }
 
-    /// Why the result of `step`, which has had its turn, may be null for `reader`, if so.
+    /// Returns why the result of `step`, which has had its turn, may be null for `reader`, if that is so.
     pub fn why_null(
         &self,
         step: usize,
@@ -69,7 +173,7 @@ impl Pipeline<'_> {
             return None;
         }
         let target = &self.steps[step];
-        if target.kind == Some(Kind::Condition)
+        if target.kind == Kind::Condition
             && let Some((_, taken)) = [("then", Placement::Else), ("else", Placement::Then)]
                 .into_iter()
                 .find(|(branch, _)| filled(&target.site, branch).is_none())
@@ -81,14 +185,15 @@ impl Pipeline<'_> {
         let mut own = self.ancestors(Some(step)).take_while(|at| !around_reader.contains(at) && !is_tested(*at));
         own.find_map(|at| {
             let step = &self.steps[at];
-            let policy = step.site.node.get("on_error").and_then(|policy| policy.as_str());
             match (step.placement, step.parent) {
-                _ if step.is_gated() && !self.is_known(step.test("condition"), Placement::Then, reader) => {
+                _ if step.may_be_skipped() && !self.is_known(step.test("condition"), Placement::Then, reader) => {
                     Some("a 'condition' may skip it")
                 }
-                (Placement::Top, _) => (policy == Some("continue")).then_some("the run goes on after it fails"),
+                (Placement::Top, _) => {
+                    (step.on_error() == OnError::Continue).then_some("the run goes on after it fails")
+                }
                 (Placement::Child | Placement::Member, _) => {
-                    step.is("required", false).then_some("it is not required to succeed")
+                    (!step.is_required()).then_some("it is not required to succeed")
                 }
                 (placement, Some(parent)) if !around_reader.contains(&parent) => {
                     (!self.is_known(self.steps[parent].test("if"), placement, reader))
@@ -99,7 +204,8 @@ impl Pipeline<'_> {
         })
     }
 
-    /// Whether `reader` runs only if `test` is true (for `Then`) or false (for `Else`), as its own conditions say.
+    /// Returns whether `reader` runs only if `test` is true (for `Then`) or false (for `Else`), as its own conditions
+    /// and those around it say.
     fn is_known(&self, test: Option<&str>, outcome: Placement, reader: Option<usize>) -> bool {
         let Some(test) = test else { return false };
         let implies = |own: Option<&str>, own_outcome| {
@@ -113,31 +219,4 @@ impl Pipeline<'_> {
                 || implies(branch_test.and_then(|parent| self.steps[parent].test("if")), step.placement)
         })
     }
-}
-
-impl<'d> PipelineChecker<'_, 'd> {
-    pub fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {
-        let (engine, pipeline) = (&self.engine, self.pipeline);
-        self.diagnostics
-            .show(site, || View::of_expression(Assistant::new(engine.clone(), mode), names(pipeline, reader)));
-    }
-}
-
-/// Each step, with its children and the keys of a schema that is written in place.
-fn names(pipeline: &Pipeline<'_>, reader: Option<usize>) -> Vec<Name> {
-    let step = |keys: &[&str], at: usize, has_namesake| {
-        let node = pipeline.steps[at].site.node;
-        let id = node.get("name").or_else(|| node.get("model")).unwrap_or(node);
-        Name::step(keys, id.span(), pipeline.why_unfinished(at, reader, has_namesake).is_none())
-    };
-    let mut names = Vec::new();
-    for name in pipeline.names() {
-        let [first, ref namesakes @ ..] = *pipeline.named(name) else { continue };
-        names.push(step(&["steps", name], first, !namesakes.is_empty()));
-        let children = pipeline.children(name).into_iter().flat_map(|children| &children.by_name);
-        names.extend(children.map(|(child, &at)| step(&["steps", name, child], at, false)));
-        let fields = pipeline.steps[first].site.get("schema").into_iter().flat_map(|schema| schema.entries());
-        names.extend(fields.map(|(key, field)| Name::data(&["steps", name, key], field.at_key().node.span(), true)));
-    }
-    names
 }

@@ -1,4 +1,7 @@
-//! One run of a list of steps: the document's, or a branch of a parallel step.
+//! One run of a list of steps, which is the document's list or one branch of a parallel step.
+//!
+//! Each execution of a step is a *visit*. A visit works on a clone of the context, and its result is then *committed*: it is
+//! stored under `steps`, and the schedule learns of it.
 
 use flowexpr::suggest::quote;
 use flowexpr::{Context, Data, Secrets};
@@ -14,7 +17,7 @@ use crate::runtime::{Fault, Status};
 #[derive(Default)]
 pub(super) struct StepPath {
     pub real: String,
-    /// For the report, where an item's key may be a secret.
+    /// This form goes into the report. It leaves out the key of an item if that may be a secret.
     pub shown: String,
 }
 
@@ -31,7 +34,7 @@ pub(super) struct ListRun<'w> {
     prefix: StepPath,
     /// The context of a branch. The document's list has the run's.
     own_context: Option<Context>,
-    /// For each step, the outputs of its visits.
+    /// For each step, these are the outputs of its visits.
     outputs: Vec<Vec<Resolved>>,
     /// The last step to commit that is no decision.
     latest: Option<usize>,
@@ -46,7 +49,7 @@ impl<'w> ListRun<'w> {
     /// Runs the list to its end or its first failure.
     pub async fn finish(&mut self) -> Result<(), Failure> {
         while let Some(pick) = self.schedule.pick() {
-            if let Err(failure) = self.take(&pick).await {
+            if let Err(failure) = self.visit(&pick).await {
                 self.report_unvisited(Some(pick.step));
                 return Err(failure);
             }
@@ -57,14 +60,16 @@ impl<'w> ListRun<'w> {
         Err(Fault::new("stuck", message).into())
     }
 
-    /// The last output of the step `source`, or without one the last of any step that is no decision.
+    /// Returns the last output of the step `source`. Without a source, it returns the last output of any step that is
+    /// no decision.
     pub fn output(&self, source: Option<usize>) -> Result<Resolved, Fault> {
         let source = source.or(self.latest).ok_or_else(|| Fault::new("no_output", "no step has given an output"))?;
         let never_ran = || format!("{} was to give the output, but it never ran", quote(&self.list.steps[source].id));
         self.outputs[source].last().cloned().ok_or_else(|| Fault::new("no_output", never_ran()))
     }
 
-    async fn take(&mut self, pick: &Pick) -> Result<(), Failure> {
+    /// Runs the step that was picked and commits its result. A step whose input is not ready is deferred.
+    async fn visit(&mut self, pick: &Pick) -> Result<(), Failure> {
         let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
         let CompiledStep { id, max_visits, .. } = definition;
         let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
@@ -93,6 +98,7 @@ impl<'w> ListRun<'w> {
         }
     }
 
+    /// Stores the result of a visit under `steps`, and tells the schedule.
     fn commit(&mut self, at: usize, commit: Commit) -> Result<(), Fault> {
         let CompiledStep { id, max_visits, .. } = &self.list.steps[at];
         let mut output = match commit {
@@ -106,25 +112,26 @@ impl<'w> ListRun<'w> {
                 Resolved::plain(Data::map([("chosen", self.list.id_of(target).into())]))
             }
         };
-        let (place, is_from_secret) = (["steps", id], output.is_secret);
-        if self.recorder.is_secret(&place) {
+        let (path, is_from_secret) = (["steps", id], output.is_secret);
+        if self.recorder.is_secret(&path) {
             // `visits` holds the same values under a path that the secret does not name.
             self.recorder.conceal(&["steps", id, "visits"]);
             (output.shown, output.is_secret) = (Secrets::MASK.into(), true);
         }
         if is_from_secret {
-            self.recorder.conceal(&place);
+            self.recorder.conceal(&path);
         }
         let last = ("output", output.value.clone());
         self.outputs[at].push(output);
         let visits = (*max_visits > 1).then(|| Data::list(self.outputs[at].iter().map(|visit| visit.value.clone())));
         let entry = Data::map([last].into_iter().chain(visits.map(|visits| ("visits", visits))));
         match &mut self.own_context {
-            Some(context) => self.recorder.store_in(context, &place, entry),
-            None => self.recorder.store(&place, entry),
+            Some(context) => self.recorder.store_in(context, &path, entry),
+            None => self.recorder.store(&path, entry),
         }
     }
 
+    /// Records each step that never began, with the reason.
     fn report_unvisited(&mut self, failed: Option<usize>) {
         let list = self.list;
         for (at, definition) in list.steps.iter().enumerate() {
@@ -148,7 +155,7 @@ impl<'w> ListRun<'w> {
     }
 }
 
-/// Enters a step that never began, and the body that it may have.
+/// Records a step that never began, and the steps of its body.
 pub(super) fn report_unvisited(
     recorder: &mut Recorder,
     prefix: &str,
@@ -168,11 +175,13 @@ pub(super) fn report_unvisited(
     }
 }
 
+/// The result of a visit.
 pub(super) enum Commit {
     Output(Resolved),
     Choice(Target),
 }
 
+/// One execution of a step.
 pub(super) struct Visit<'v> {
     pub list: &'v CompiledList,
     pub definition: &'v CompiledStep,
@@ -185,7 +194,7 @@ impl Visit<'_> {
     pub async fn run(mut self) -> Result<Commit, Failure> {
         let input = self.resolve_input()?;
         match &self.definition.action {
-            Action::Host { prompts } => self.hand_over(input, prompts).await.map(Commit::Output),
+            Action::Host { prompts } => self.run_on_host(input, prompts).await.map(Commit::Output),
             Action::Decide { cases, default } => Ok(Commit::Choice(self.decide(cases, *default)?)),
             Action::FanOut(parallel) => self.fan_out(parallel).await.map(Commit::Output),
         }
@@ -195,22 +204,23 @@ impl Visit<'_> {
         self.step.recorder.resolve(field, &self.context)
     }
 
-    /// Also gives the context its root `step`.
+    /// Resolves the step's input, and gives the context its root `step`.
     fn resolve_input(&mut self) -> Result<Resolved, Fault> {
         let supplier = self.definition.input.as_ref();
         let input = self.resolve(supplier.map_or(&self.list.fallback_input, |(field, _)| field))?;
         self.context.set(&["step"], self.definition.written.clone())?;
-        if let Some((_, way)) = supplier {
-            self.context.set(way, input.value.clone())?;
+        if let Some((_, keys)) = supplier {
+            self.context.set(keys, input.value.clone())?;
             if input.is_secret {
-                self.step.recorder.conceal(way);
+                self.step.recorder.conceal(keys);
             }
         }
         Ok(input)
     }
 
-    /// The task's parameters are `uses`, the members of `with` other than `args`, and `input`.
-    async fn hand_over(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, Failure> {
+    /// Hands the step to the host as a task, whose parameters are `uses`, the members of `with` other than `args`, and
+    /// `input`.
+    async fn run_on_host(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, Failure> {
         let resolved = prompts.iter().map(|(name, field)| Ok((*name, self.resolve(field)?)));
         let resolved: Vec<_> =
             resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(Failure::fatal)?;
@@ -230,6 +240,7 @@ impl Visit<'_> {
         Ok(Resolved::plain(sorted))
     }
 
+    /// Returns the target of the first case that holds, or else `default`.
     fn decide(&self, cases: &[CompiledCase], default: Target) -> Result<Target, Fault> {
         for (at, case) in cases.iter().enumerate() {
             if self.step.test(&case.when, &self.context).map_err(|fault| case.locate(fault))? {
@@ -247,7 +258,7 @@ impl CompiledCase {
         self.written[self.offset..].trim_end_matches(['}', ' '])
     }
 
-    /// Moves a fault of the bare condition into the string that the document has.
+    /// Moves the spans of a fault from the bare condition to the string that the document has.
     fn locate(&self, mut fault: Fault) -> Fault {
         if let Some(diagnostic) = &mut fault.diagnostic {
             diagnostic.source = self.written.as_str().into();

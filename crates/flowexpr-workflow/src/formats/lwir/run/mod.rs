@@ -1,4 +1,5 @@
-//! An LWIR list runs one step at a time, as its `needs` and decisions allow. Each branch of a parallel step is a list.
+//! The run of an LWIR document. A list runs one step at a time, as its `needs` and decisions allow, and each branch of a
+//! parallel step is a run of the list that is its body.
 
 mod compile;
 mod list;
@@ -13,33 +14,33 @@ use futures_util::future::BoxFuture;
 
 use self::compile::CompiledList;
 use self::list::{ListRun, StepPath};
+use super::model::{StepList, input_schema};
 use crate::document::Document;
 use crate::document::site::Site;
-use crate::document::tree::key_path;
+use crate::document::tree::{Node, key_path};
 use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
 
 struct Lwir {
-    /// The root `workflow`.
+    /// The value of the root `workflow`: the document, with some of its metadata repeated at the top.
     workflow: Result<Data, Error>,
     steps: CompiledList,
 }
 
-pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
+pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'_>) -> Arc<dyn Plan> {
     let workflow = stored_at(top).map(|document| {
         let lifted = [("id", "name"), ("name", "name"), ("version", "version"), ("description", "description")];
         let lifted =
             lifted.into_iter().filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
         Data::map(entries_of(Some(&document)).chain(lifted))
     });
-    planner.outline.inputs = schema_under(top, "input");
-    Arc::new(Lwir { workflow, steps: CompiledList::plan(planner, top, None) })
+    planner.outline.inputs = declared(input_schema(top));
+    Arc::new(Lwir { workflow, steps: CompiledList::plan(planner, steps, None) })
 }
 
-/// The schema of the `input` or the `output` of `owner`.
-fn schema_under(owner: &Site<'_>, key: &str) -> Declared {
-    let schema = owner.node.get(key).and_then(|value| value.get("schema"));
+/// Returns what a JSON Schema declares, if there is one.
+fn declared(schema: Option<&Node>) -> Declared {
     schema.cloned().map_or(Declared::Nothing, Declared::Schema)
 }
 
@@ -91,16 +92,17 @@ impl From<Fault> for Failure {
     }
 }
 
+/// Returns the reason that a report gives for a step that a decision passed over.
 fn choice_made(decision: &str, chosen: &str) -> String {
     format!("the decision {} chose {}", suggest::quote(decision), suggest::quote(chosen))
 }
 
-/// LWIR stores the document as canonical JSON, so expressions see its keys in order.
+/// Returns the value at `site` with its keys sorted, since LWIR stores a document as canonical JSON.
 fn stored_at(site: &Site<'_>) -> Result<Data, Error> {
     Ok(data_at(site)?.with_sorted_keys())
 }
 
-/// The entries of a map. Anything else has none.
+/// Returns the entries of a map. Any other value has none.
 fn entries_of(value: Option<&Data>) -> impl Iterator<Item = (&str, Data)> {
     let map = if let Some(Data::Map(map)) = value { Some(map) } else { None };
     map.into_iter().flat_map(|map| map.iter()).map(|(key, member)| (key, member.clone()))

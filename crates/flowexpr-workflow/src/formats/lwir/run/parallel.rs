@@ -15,7 +15,7 @@ use crate::runtime::budget::VALUE_BYTES;
 use crate::runtime::recorder::Resolved;
 use crate::runtime::{Fault, Status};
 
-/// What JavaScript's `encodeURIComponent` encodes.
+/// These are the characters that JavaScript's `encodeURIComponent` encodes.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
@@ -26,7 +26,7 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'(')
     .remove(b')');
 
-/// What a branch takes while it is open, besides the state of its steps.
+/// An open branch is charged this many bytes, besides those for the state of its steps.
 const BRANCH_BYTES: usize = 1024;
 
 fn misconfigured(message: String) -> Fault {
@@ -34,6 +34,7 @@ fn misconfigured(message: String) -> Fault {
 }
 
 impl Visit<'_> {
+    /// Runs the body once for each item, with all branches side by side, and gathers their outputs.
     pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, Failure> {
         let (items, keys) = self.items(parallel)?.into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         if parallel.body.terminals.len() > 1 {
@@ -54,7 +55,7 @@ impl Visit<'_> {
             let mut context = branch_context.clone();
             context.set(&["item"], item).map_err(Fault::from)?;
             let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
-            // No encoded key has a `#`.
+            // A secret key is shown as its position. No encoded key has a `#`, so the two forms cannot collide.
             let is_secret = key.is_secret || self.step.recorder.holds_secret(&real);
             let shown = if is_secret { &format!("[#{at}].") } else { &real };
             let run =
@@ -70,7 +71,7 @@ impl Visit<'_> {
         parallel.fan_in(keys.into_iter().zip(outcomes))
     }
 
-    /// Each item with its key.
+    /// Returns each item with its key.
     fn items(&mut self, parallel: &CompiledParallel) -> Result<Vec<(Data, Resolved)>, Fault> {
         let items = self.resolve(&parallel.items)?;
         let Data::List(list) = &items.value else {
@@ -101,7 +102,7 @@ impl Visit<'_> {
         keyed.collect()
     }
 
-    /// What every branch starts from. It holds only the outer steps that the body can read.
+    /// Returns the context that every branch starts from. It holds only the outer steps that the body can read.
     fn branch_context(&self, parallel: &CompiledParallel) -> Result<Context, Fault> {
         let roots = self.context.as_data();
         let outer = parallel.body.outer.iter().filter_map(|id| Some((id, roots.get("steps")?.get(id)?.clone())));
@@ -110,6 +111,7 @@ impl Visit<'_> {
     }
 }
 
+/// Runs one branch to its output. The future is boxed because lists and branches call each other.
 fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, Result<Resolved, Failure>> {
     async move {
         run.finish().await?;
@@ -119,6 +121,7 @@ fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_,
 }
 
 impl CompiledParallel {
+    /// Gathers the branches' outcomes into the step's output, or returns the first failure that counts.
     fn fan_in(
         &self,
         branches: impl Iterator<Item = (Resolved, Result<Resolved, Failure>)>,
@@ -144,7 +147,7 @@ impl CompiledParallel {
     }
 }
 
-/// The element of one branch. Its keys are in order, as in any output.
+/// Returns one branch's element of the output. Its keys are sorted, as in any output.
 fn envelope(key: &Data, outcome: Result<&Data, &String>) -> Data {
     let (artifacts, key) = (("artifacts", Data::List(Arc::default())), ("itemKey", key.clone()));
     let status = |status: Status| ("status", status.name().into());

@@ -15,27 +15,31 @@ struct StepState {
     /// Whether it and all that depends on it are known to be pending and not done, so that a restart can stop here.
     is_untouched: bool,
     unmet_needs: usize,
+    /// The number of decisions that target the step and whose own needs are done. The step waits for their choice.
     holders: usize,
     /// The last decision that turned it down, and what that chose instead.
     passed_over: Option<(usize, Target)>,
 }
 
-/// A step that is taken.
+/// The step that runs next.
 pub(super) struct Pick {
     pub step: usize,
-    /// Whether it was set aside and nothing else is left, so that waiting longer is of no use.
+    /// Whether it was deferred and nothing else is left, so that waiting longer is of no use.
     pub is_last_try: bool,
 }
 
 pub(super) struct Schedule<'w> {
     list: &'w CompiledList,
-    /// Worked out at the first decision.
+    /// It is built at the first decision.
     forest: Option<NeedForest<'w>>,
     states: Vec<StepState>,
+    /// The step that the last decision chose, which runs before any other.
     chosen: Option<usize>,
+    /// The pending steps that nothing keeps waiting.
     ready: BTreeSet<usize>,
+    /// The steps whose expressions read something that was not there yet.
     deferred: BTreeSet<usize>,
-    /// The steps set aside for which something that they read has changed. The others would fail as before.
+    /// The deferred steps for which something that they read has changed. The others would fail as before.
     worth_retrying: BTreeSet<usize>,
     has_ended: bool,
 }
@@ -61,6 +65,8 @@ impl<'w> Schedule<'w> {
         schedule
     }
 
+    /// Takes the next step: the chosen one, a deferred one that is worth retrying, a ready one, or else any deferred
+    /// one.
     pub fn pick(&mut self) -> Option<Pick> {
         if self.has_ended {
             return None;
@@ -83,10 +89,13 @@ impl<'w> Schedule<'w> {
         self.set_done(step, true);
     }
 
+    /// Notes the choice of a decision. Its other targets stop being pending, and what follows the chosen step starts
+    /// over.
     pub fn decide(&mut self, decision: usize, choice: Target) {
         self.wake_readers(decision);
         for &other in self.list.steps[decision].targets.iter().filter(|&&target| Some(target) != choice) {
-            // The restart below would make it pending again, after a walk to it and back.
+            // A target that follows the chosen step stays pending, since the restart below would only walk to it and
+            // make it pending again.
             let forest = self.forest.get_or_insert_with(|| NeedForest::of(self.list));
             if !choice.is_some_and(|chosen| forest.surely_follows(other, chosen)) {
                 self.stop_pending(other);
@@ -100,30 +109,33 @@ impl<'w> Schedule<'w> {
         }
     }
 
-    /// The first step that is still pending.
+    /// Returns the first step that is still pending.
     pub fn first_pending(&self) -> Option<usize> {
         self.states.iter().position(|state| state.is_pending)
     }
 
-    /// The decision because of which the step is not pending, and what that chose.
+    /// Returns the decision because of which the step is not pending, and what that decision chose.
     pub fn passed_over(&self, step: usize) -> Option<(usize, Target)> {
         self.states[step].passed_over.filter(|_| !self.states[step].is_pending && !self.deferred.contains(&step))
     }
 
-    /// The first of the step's needs that is not done.
+    /// Returns the first of the step's needs that is not done.
     pub fn unmet_need(&self, step: usize) -> Option<usize> {
         self.list.steps[step].needs.iter().copied().find(|&need| !self.states[need].is_done)
     }
 
+    /// Ends the list, and marks all that has not run as passed over by `decision`.
     fn end(&mut self, decision: usize) {
         self.has_ended = true;
         for (at, state) in self.states.iter_mut().enumerate() {
-            if std::mem::take(&mut state.is_pending) | self.deferred.remove(&at) {
+            let was_deferred = self.deferred.remove(&at);
+            if std::mem::take(&mut state.is_pending) || was_deferred {
                 state.passed_over = Some((decision, None));
             }
         }
     }
 
+    /// Makes every step that depends on `chosen` pending again, which is how a loop repeats.
     fn restart_after(&mut self, chosen: usize) {
         let mut open = self.list.dependents[chosen].clone();
         while let Some(step) = open.pop() {
@@ -135,6 +147,7 @@ impl<'w> Schedule<'w> {
         }
     }
 
+    /// Takes a step out of the pending ones. Neither it nor anything that it needs is untouched after that.
     fn stop_pending(&mut self, step: usize) {
         self.change(step, |state| state.is_pending = false);
         let mut open = vec![step];
@@ -145,10 +158,12 @@ impl<'w> Schedule<'w> {
         }
     }
 
+    /// Marks the deferred steps that read `step` as worth retrying.
     fn wake_readers(&mut self, step: usize) {
         self.worth_retrying.extend(self.list.readers[step].iter().filter(|reader| self.deferred.contains(reader)));
     }
 
+    /// Sets whether a step is done, and updates the counts of the steps that wait for it.
     fn set_done(&mut self, step: usize, is_done: bool) {
         if std::mem::replace(&mut self.states[step].is_done, is_done) == is_done {
             return;
@@ -163,12 +178,14 @@ impl<'w> Schedule<'w> {
         }
     }
 
+    /// Adds `gain`, which is 1 or -1, to the holders of each target of `decision`.
     fn hold_targets(&mut self, decision: usize, gain: isize) {
         for &target in &self.list.steps[decision].targets {
             self.change(target, |state| state.holders = state.holders.saturating_add_signed(gain));
         }
     }
 
+    /// Changes the state of a step, and keeps `ready` in agreement with it.
     fn change(&mut self, step: usize, change: impl FnOnce(&mut StepState)) {
         let state = &mut self.states[step];
         change(state);
@@ -180,21 +197,23 @@ impl<'w> Schedule<'w> {
     }
 }
 
-/// How many steps after the first are tried, for one that lies off the longest way.
-const NEAR: usize = 64;
+/// A search tries this many dependents of a step, to find a descendant that hangs elsewhere in the forest.
+const MOST_SEARCHED: usize = 64;
 
-pub(super) struct NeedForest<'w> {
+/// A quick test for whether one step depends on another, however far apart they are. Each step hangs under the need
+/// that ends the longest path to it. That makes a forest, in which the descendants of a step have consecutive numbers.
+struct NeedForest<'w> {
     list: &'w CompiledList,
     /// The numbers of each step and its descendants, its own first.
     numbers: Vec<Range<usize>>,
 }
 
 impl<'w> NeedForest<'w> {
-    pub fn of(list: &'w CompiledList) -> Self {
+    fn of(list: &'w CompiledList) -> Self {
         let mut unmet: Vec<_> = list.steps.iter().map(|step| step.needs.len()).collect();
         let mut order: Vec<_> = (0..unmet.len()).filter(|&step| unmet[step] == 0).map(|step| (step, None)).collect();
         let mut at = 0;
-        // Breadth first, the last need to be met is the deepest.
+        // In a breadth-first order, the last need of a step to be met is its deepest.
         while let Some(&(need, _)) = order.get(at) {
             for &step in &list.dependents[need] {
                 unmet[step] -= 1;
@@ -204,7 +223,9 @@ impl<'w> NeedForest<'w> {
         }
         let mut sizes = vec![1; unmet.len()];
         for &(step, parent) in order.iter().rev() {
-            parent.into_iter().for_each(|parent| sizes[parent] += sizes[step]);
+            if let Some(parent) = parent {
+                sizes[parent] += sizes[step];
+            }
         }
         let (mut numbers, mut next_root) = (vec![0..0; unmet.len()], 0);
         for (step, parent) in order {
@@ -216,16 +237,17 @@ impl<'w> NeedForest<'w> {
         Self { list, numbers }
     }
 
-    /// True only if `later` is `earlier` or needs it, directly or not. It may miss a way that is long and not the longest.
-    pub fn surely_follows(&self, later: usize, earlier: usize) -> bool {
+    /// Returns true only if `later` is `earlier` or needs it, directly or not. It may miss a path that is long but not
+    /// the longest.
+    fn surely_follows(&self, later: usize, earlier: usize) -> bool {
         let Some(number) = self.numbers[later].clone().next() else { return false };
         let mut near = vec![earlier];
-        for at in 0..NEAR {
+        for at in 0..MOST_SEARCHED {
             let Some(&step) = near.get(at) else { break };
             if self.numbers[step].contains(&number) {
                 return true;
             }
-            near.extend(self.list.dependents[step].iter().take(NEAR.saturating_sub(near.len())));
+            near.extend(self.list.dependents[step].iter().take(MOST_SEARCHED.saturating_sub(near.len())));
         }
         false
     }

@@ -1,17 +1,22 @@
-//! A pipeline's steps, compiled.
+//! Compiles the model for a run, and records its outline.
 
 use std::collections::{HashMap, HashSet};
 
 use flowexpr::{Data, Mode};
 
-use super::variables::{MaskedField, Source, StepName, holds_variable};
+use super::variables::{MaskedField, OtherForms, StepName, holds_variable, plain};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::formats::pyconveyor::model::{BRANCHES, Kind, OnError, Pipeline, Placement, given};
 use crate::runtime::plan::Planner;
 
 pub struct CompiledPipeline {
     pub steps: Vec<CompiledStep>,
-    /// Of all steps at any depth, and of ensemble members.
+    /// The names of all steps at any depth, and of the members of ensembles.
     pub names: Vec<String>,
+    /// The value of the root `models`.
     pub models: Data,
+    /// The directory for outputs.
     pub dir: Option<MaskedField>,
 }
 
@@ -19,18 +24,14 @@ pub struct CompiledStep {
     pub name: StepName,
     /// The name, with a count if an earlier step has it too.
     pub id: StepName,
+    /// The `condition` that decides whether the step runs.
     pub gate: Option<MaskedField>,
     pub is_required: bool,
     pub on_error: OnError,
     pub action: Action,
 }
 
-pub enum OnError {
-    Raise,
-    Continue,
-    SkipRemaining,
-}
-
+/// What a step does.
 pub enum Action {
     /// Work for the host. If it validates, a falsy result is a failure.
     Task {
@@ -47,7 +48,7 @@ pub enum Action {
     },
     /// A type that the format lacks, which fails when it is reached.
     Unknown,
-    /// `judge` says, if there is one, whether it needs every required member.
+    /// Members that run side by side. If there is a `judge`, it says whether the judge needs every required member.
     Ensemble {
         members: Vec<CompiledStep>,
         judge: Option<bool>,
@@ -58,7 +59,7 @@ pub enum Action {
 pub const SKIPPED: &str = "skipped";
 
 impl CompiledStep {
-    /// The steps from which a run goes on to the step after this one, each with the label of its edge.
+    /// Returns the steps from which a run goes on to the step after this one, each with the label of its edge.
     fn exits(&self) -> Vec<(&str, Option<&str>)> {
         let own = self.name.written.as_str();
         let inner: Vec<_> = match &self.action {
@@ -83,131 +84,130 @@ impl CompiledStep {
 }
 
 impl CompiledPipeline {
-    pub fn read(planner: &mut Planner<'_>, top: &Source<'_>) -> Self {
-        let mut reader = StepPlanner { planner, names: Vec::new(), uses: HashMap::new(), ids: HashSet::new() };
-        let steps = reader.sequence(&top.list("steps"));
-        let models = if let Some(Data::Map(models)) = top.data.get("models") { Some(models.iter()) } else { None };
-        let models = Data::map(models.into_iter().flatten().map(|(name, settings)| {
-            let is_unresolved = settings.get("required") == Some(&Data::Bool(false)) && holds_variable(settings);
-            (name, if is_unresolved { Data::Null } else { settings.clone() })
+    pub fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>, forms: OtherForms<'_>) -> Self {
+        let (uses, ids) = (HashMap::new(), HashSet::new());
+        let mut planner = StepPlanner { planner, pipeline, forms, names: Vec::new(), uses, ids };
+        let steps = planner.sequence(None, Placement::Top);
+        let models = pipeline.top.get("models").into_iter().flat_map(|models| models.entries());
+        let models = Data::map(models.map(|(name, model)| {
+            // An optional model that lacks one of its variables is null, so that a condition can test for it.
+            let settings = plain(model.node);
+            let is_unresolved =
+                settings.get("required") == Some(&Data::Bool(false)) && holds_variable(model.node, &|_| true);
+            (name, if is_unresolved { Data::Null } else { settings })
         }));
-        let dir = top
-            .get("outputs")
-            .and_then(|outputs| outputs.get("dir"))
-            .map(|dir| dir.compile(reader.planner, Mode::Template));
-        Self { steps, names: reader.names, models, dir }
+        let dir = pipeline.top.get("outputs").and_then(|outputs| planner.field(Mode::Template, given(&outputs, "dir")));
+        Self { steps, names: planner.names, models, dir }
     }
 }
 
-struct StepPlanner<'r, 'p> {
-    planner: &'r mut Planner<'p>,
+struct StepPlanner<'a, 'p, 'd> {
+    planner: &'a mut Planner<'p>,
+    pipeline: &'a Pipeline<'d>,
+    forms: OtherForms<'a>,
     names: Vec<String>,
+    /// How many ids have been tried for each name.
     uses: HashMap<String, usize>,
     ids: HashSet<String>,
 }
 
-impl StepPlanner<'_, '_> {
-    fn sequence(&mut self, sources: &[Source<'_>]) -> Vec<CompiledStep> {
-        let steps: Vec<_> = sources.iter().map(|source| self.step(source)).collect();
+impl StepPlanner<'_, '_, '_> {
+    fn field(&mut self, mode: Mode, site: Option<Site<'_>>) -> Option<MaskedField> {
+        Some(self.forms.compile(self.planner, mode, &site?, plain))
+    }
+
+    /// Compiles steps that run one after the other.
+    fn sequence(&mut self, parent: Option<usize>, placement: Placement) -> Vec<CompiledStep> {
+        let steps: Vec<_> = self.pipeline.steps_in(parent, placement).map(|at| self.step(at, None)).collect();
         for pair in steps.windows(2) {
             pair[0].exits().into_iter().for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
         }
         steps
     }
 
-    fn define(
-        &mut self,
-        name: StepName,
-        source: &Source<'_>,
-        takes_result: bool,
-        kind: impl FnOnce(&mut Self, &StepName) -> Action,
-    ) -> CompiledStep {
+    /// Compiles the children or the members of the step `parent`, which run side by side.
+    fn together(&mut self, parent: usize, name: &StepName, placement: Placement) -> Vec<CompiledStep> {
+        let ensemble = (placement == Placement::Member).then_some(name);
+        let steps: Vec<_> = self.pipeline.steps_in(Some(parent), placement).map(|at| self.step(at, ensemble)).collect();
+        steps.iter().for_each(|step| self.planner.dependency(&name.written, &step.name.written));
+        steps
+    }
+
+    /// Compiles the step at `at`. The name of a member starts with that of its `ensemble`.
+    fn step(&mut self, at: usize, ensemble: Option<&StepName>) -> CompiledStep {
+        let step = &self.pipeline.steps[at];
+        let own = step.name().map(|name| self.forms.name(&name)).unwrap_or_default();
+        let name = ensemble.map(|ensemble| ensemble.join(".", &own)).unwrap_or(own);
+        let gate = self.field(Mode::Condition, step.gate());
+        let takes_result = match step.kind {
+            Kind::Parallel | Kind::Condition => false,
+            Kind::Ensemble => given(&step.site, "judge").is_some(),
+            _ => !step.is_assertion(),
+        };
+        let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
+        CompiledStep { name, id, gate, is_required: step.is_required(), on_error: step.on_error(), action }
+    }
+
+    /// Adds a name to the outline if it is new, and returns an id for its step that no other step has.
+    fn define(&mut self, name: &StepName, takes_result: bool) -> StepName {
         let uses = self.uses.entry(name.real.clone()).or_default();
         if *uses == 0 {
             self.planner.step(&name.written, takes_result, false);
             self.names.push(name.real.clone());
         }
-        // Another step may be named just like a counted one.
-        let id = loop {
+        // The first count may be taken, by a step whose own name ends in one.
+        loop {
             *uses += 1;
             let id = if *uses == 1 { name.clone() } else { name.join("#", &StepName::plain(&uses.to_string())) };
             if self.ids.insert(id.real.clone()) {
-                break id;
+                return id;
             }
-        };
-        let on_error = match source.text("on_error") {
-            Some("continue") => OnError::Continue,
-            Some("skip_remaining") => OnError::SkipRemaining,
-            _ => OnError::Raise,
-        };
-        let is_required = source.data.get("required") != Some(&Data::Bool(false));
-        CompiledStep { action: kind(self, &name), name, id, gate: None, is_required, on_error }
+        }
     }
 
-    fn task(&mut self, source: &Source<'_>, key: &str, validates: bool) -> Action {
-        Action::Task { params: source.get(key).map(|params| params.compile(self.planner, Mode::Template)), validates }
-    }
-
-    fn step(&mut self, source: &Source<'_>) -> CompiledStep {
-        let name = source.get("name").map(|name| name.name()).unwrap_or_default();
-        let mut gate = source.get("condition").map(|condition| condition.compile(self.planner, Mode::Condition));
-        let sort = source.text("type").unwrap_or("llm");
-        let assertion = gate.take_if(|_| sort == "validate" && source.text("fn").is_none_or(str::is_empty));
-        let takes_result = assertion.is_none()
-            && !matches!(sort, "parallel" | "condition")
-            && (sort != "ensemble" || source.get("judge").is_some());
-        let definition = self.define(name, source, takes_result, |reader, name| match (sort, assertion) {
-            (_, Some(assertion)) => Action::Assertion(assertion),
-            ("llm", _) => reader.task(source, "vars", false),
-            ("transform" | "io" | "validate", _) => reader.task(source, "inputs", sort == "validate"),
-            ("http", _) => Action::Task {
-                params: Some(source.compile_part(reader.planner, Mode::Template, request)),
-                validates: false,
+    fn action(&mut self, at: usize, name: &StepName) -> Action {
+        let step = &self.pipeline.steps[at];
+        let site = &step.site;
+        if step.is_assertion()
+            && let Some(test) = self.field(Mode::Condition, site.get("condition"))
+        {
+            return Action::Assertion(test);
+        }
+        match step.kind {
+            Kind::Llm | Kind::Member | Kind::Transform | Kind::Io | Kind::Validate => Action::Task {
+                params: self.field(Mode::Template, step.params_key().and_then(|key| given(site, key))),
+                validates: step.kind == Kind::Validate,
             },
-            ("parallel", _) => {
-                let children = source.list("steps").iter().map(|child| reader.step(child)).collect();
-                Action::Parallel(reader.under(name, children))
+            Kind::Http => {
+                let params = self.forms.compile(self.planner, Mode::Template, site, request);
+                Action::Task { params: Some(params), validates: false }
             }
-            ("condition", _) => {
-                let test = source.get("if").map(|test| test.compile(reader.planner, Mode::Condition));
-                let [then, otherwise] = ["then", "else"].map(|branch| {
-                    let steps = reader.sequence(&source.list(branch));
-                    steps
-                        .first()
-                        .inspect(|first| reader.planner.edge(&name.written, &first.name.written, Some(branch)));
+            Kind::Parallel => Action::Parallel(self.together(at, name, Placement::Child)),
+            Kind::Condition => {
+                let test = self.field(Mode::Condition, given(site, "if"));
+                let [then, otherwise] = BRANCHES.map(|(label, placement)| {
+                    let steps = self.sequence(Some(at), placement);
+                    if let Some(first) = steps.first() {
+                        self.planner.edge(&name.written, &first.name.written, Some(label));
+                    }
                     steps
                 });
                 Action::Choice { test, then, otherwise }
             }
-            ("ensemble", _) => reader.ensemble(name, source),
-            _ => Action::Unknown,
-        });
-        CompiledStep { gate, ..definition }
-    }
-
-    fn under(&mut self, parent: &StepName, children: Vec<CompiledStep>) -> Vec<CompiledStep> {
-        children.iter().for_each(|child| self.planner.dependency(&parent.written, &child.name.written));
-        children
-    }
-
-    fn ensemble(&mut self, name: &StepName, source: &Source<'_>) -> Action {
-        let members = source.list("members").into_iter().map(|member| {
-            let own = ["name", "model"].into_iter().find_map(|key| member.text(key).and(member.get(key)));
-            let own = own.map(|own| own.name()).unwrap_or_default();
-            self.define(name.join(".", &own), &member, true, |reader, _| reader.task(&member, "vars", false))
-        });
-        let members = members.collect();
-        Action::Ensemble {
-            members: self.under(name, members),
-            judge: source.get("judge").map(|judge| judge.text("condition") != Some("any_succeeded")),
+            Kind::Ensemble => {
+                let needs_all =
+                    |judge: Site<'_>| judge.node.get("condition").and_then(Node::as_str) != Some("any_succeeded");
+                let members = self.together(at, name, Placement::Member);
+                Action::Ensemble { members, judge: given(site, "judge").map(needs_all) }
+            }
+            Kind::Unknown | Kind::Malformed(_) => Action::Unknown,
         }
     }
 }
 
-/// The parts of an `http` step that are templates.
-fn request(step: &Data) -> Data {
-    let given = ["method", "url", "headers", "params", "body"]
-        .into_iter()
-        .filter_map(|key| Some((key, step.get(key)?.clone())));
-    Data::map([("method", "GET".into())].into_iter().chain(given))
+/// Returns the parts of an `http` step that are templates.
+fn request(step: &Node) -> Data {
+    let parts =
+        ["method", "url", "headers", "params", "body"].into_iter().filter_map(|key| Some((key, plain(step.get(key)?))));
+    Data::map([("method", "GET".into())].into_iter().chain(parts))
 }

@@ -1,4 +1,4 @@
-//! A pyconveyor pipeline runs its top-level steps in order, and each says what its failure means.
+//! The run of a pipeline: its top-level steps go in order, and the `on_error` of each says what its failure means.
 
 mod compile;
 mod steps;
@@ -10,35 +10,46 @@ use flowexpr::{Data, Dialect, Secrets};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use self::compile::{CompiledPipeline, OnError};
+use self::compile::CompiledPipeline;
 use self::steps::{Failure, StepContext};
-use self::variables::{Source, expanded};
+use self::variables::{OtherForms, expanded, holds_variable};
+use super::model::{OnError, Pipeline};
 use crate::document::site::Site;
-use crate::document::tree::{Content, Node, key_path};
+use crate::document::tree::{Node, key_path};
 use crate::profile::Profile;
 use crate::runtime::plan::{ContextLayout, Plan, Planner};
 use crate::runtime::recorder::{Recorder, Resolved};
 use crate::runtime::{Fault, Start, Status};
 
 struct Pyconveyor {
-    written: Data,
+    /// The file's tree, with its variables as they are written.
+    written: Node,
     pipeline: CompiledPipeline,
 }
 
-pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>) -> Arc<dyn Plan> {
-    let written = plain(top.node);
-    Arc::new(Pyconveyor {
-        pipeline: CompiledPipeline::read(planner, &Source::top(&written, &written, &written)),
-        written,
-    })
+/// Compiles a pipeline that has passed its check, and records its outline.
+pub(super) fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>) -> Arc<dyn Plan> {
+    let written = pipeline.top.node;
+    let compiled = CompiledPipeline::plan(planner, pipeline, OtherForms { masked: written, written });
+    Arc::new(Pyconveyor { pipeline: compiled, written: written.clone() })
 }
 
-/// The tree as data. Keys that the format ignores may hold anything, which becomes null.
-fn plain(node: &Node) -> Data {
-    match node.content() {
-        Content::List(items) => Data::list(items.iter().map(plain)),
-        Content::Map(entries) => Data::map(entries.iter().map(|(key, entry)| (key, plain(entry.value())))),
-        _ => node.as_scalar().cloned().unwrap_or_default(),
+impl Pyconveyor {
+    /// Compiles the file again with the values of `env` in it, if it uses any. pyconveyor replaces `${NAME}` before it
+    /// reads anything else, so a variable may be part of a name, a type or an expression.
+    fn with_variables(&self, env: &Data, recorder: &Recorder) -> Option<CompiledPipeline> {
+        if !holds_variable(&self.written, &|name| env.get(name).is_some()) {
+            return None;
+        }
+        let mask = Secrets::MASK.into();
+        let real = expanded(&self.written, &|name| env.get(name));
+        let masked = expanded(&self.written, &|name| {
+            env.get(name).map(|value| if recorder.is_secret(&["env", name]) { &mask } else { value })
+        });
+        let profile = Profile { limits: recorder.budget(|budget| budget.limits), ..Profile::default() };
+        let mut planner = Planner::new(Dialect::Pyconveyor, &profile);
+        let forms = OtherForms { masked: &masked, written: &self.written };
+        Some(CompiledPipeline::plan(&mut planner, &Pipeline::read(&Site::top(&real)), forms))
     }
 }
 
@@ -53,22 +64,9 @@ impl Plan for Pyconveyor {
 
     fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
-            // The format replaces `${NAME}` before it reads expressions, so a file that has one is compiled anew.
-            let env =
-                start.roots.iter().find(|(root, _)| root == "env").map(|(_, env)| env.clone()).unwrap_or_default();
-            let real = expanded(&self.written, &|name| env.get(name));
-            let anew = (!real.is_identical_to(&self.written)).then(|| {
-                let mask = Secrets::MASK.into();
-                let public = expanded(&self.written, &|name| {
-                    env.get(name).map(|value| if recorder.is_secret(&["env", name]) { &mask } else { value })
-                });
-                let profile = Profile { limits: recorder.budget(|budget| budget.limits), ..Profile::default() };
-                CompiledPipeline::read(
-                    &mut Planner::new(Dialect::Pyconveyor, &profile),
-                    &Source::top(&real, &public, &self.written),
-                )
-            });
-            let pipeline = anew.as_ref().unwrap_or(&self.pipeline);
+            let env = start.roots.iter().find(|(root, _)| root == "env");
+            let recompiled = env.and_then(|(_, env)| self.with_variables(env, &recorder));
+            let pipeline = recompiled.as_ref().unwrap_or(&self.pipeline);
             start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
             recorder.store(
                 &["ctx"],
@@ -102,6 +100,7 @@ impl CompiledPipeline {
                 }
             }
         }
+        // A directory that cannot be resolved does not fail a run whose work is done.
         let dir = self.dir.as_ref().map(|dir| dir.resolve(recorder, &recorder.context()));
         Ok(recorder.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
             Ok(dir) => {

@@ -1,4 +1,4 @@
-//! Running one step of any type.
+//! Runs one step of any type.
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,6 +11,7 @@ use super::variables::StepName;
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
 
+/// Why a step failed.
 pub struct Failure {
     pub fault: Fault,
     /// An error in a `condition` ends the run, whatever `on_error` and `required` say.
@@ -23,17 +24,19 @@ impl From<Fault> for Failure {
     }
 }
 
-/// The context that steps see: the run's own, or what a child of a parallel step makes of the one before that step.
+/// The context that a step sees. That is the run's own, except in a child of a parallel step or a member of an
+/// ensemble, which works on a copy so that it cannot see the steps beside it.
 #[derive(Default)]
 pub struct StepContext {
     own: Option<Context>,
-    /// What was stored in `own`, for the parent to store too.
+    /// What was stored in the copy, which the parent stores too once all its children have ended.
     stored: Vec<(String, Data)>,
 }
 
 /// A step's result, or `None` if it was skipped.
 type StepResult = Result<Option<Data>, Failure>;
 
+/// Returns whether Python would take the value as true.
 fn is_truthy(value: Data) -> Result<bool, Fault> {
     static TRUTH: LazyLock<Program> =
         LazyLock::new(|| Engine::new(Dialect::Pyconveyor).condition("ctx").expect("it is a root"));
@@ -45,11 +48,12 @@ impl CompiledStep {
         recorder.begin(&self.name.written, self.id.shown.clone())
     }
 
-    /// Enters the step as one that the run does not start.
+    /// Records the step as one that the run does not start.
     pub fn pass(&self, recorder: &mut Recorder, status: Status, reason: Option<String>) {
         recorder.pass(&self.name.written, &self.name.shown, status, reason);
     }
 
+    /// Hands the step to the host as a task.
     fn perform(&self, step: &mut StepRecorder, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
         step.update(|step| step.params = Some(params.shown));
         step.delegate(self.id.real.clone(), params.value)
@@ -68,19 +72,19 @@ impl StepContext {
     }
 
     /// Runs a step of a sequence. One that is skipped or fails leaves null.
-    pub async fn run_and_store(&mut self, definition: &CompiledStep, recorder: &mut Recorder) -> Result<Data, Failure> {
-        let ended = self.run(definition, definition.begin(recorder)).await.map(Option::unwrap_or_default);
-        self.store(&definition.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
+    pub async fn run_and_store(&mut self, compiled: &CompiledStep, recorder: &mut Recorder) -> Result<Data, Failure> {
+        let ended = self.run(compiled, compiled.begin(recorder)).await.map(Option::unwrap_or_default);
+        self.store(&compiled.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
         ended
     }
 
-    fn run<'r>(&'r mut self, definition: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
+    /// Tests the gate of a step, runs it, and records how it ended. The future is boxed because steps nest.
+    fn run<'r>(&'r mut self, compiled: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
         async move {
             let fatal = |fault| Failure { fault, is_fatal: true };
             let ended =
-                match definition.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder)))
-                {
-                    Ok(true) => self.run_action(definition, &mut step).await.map(Some),
+                match compiled.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder))) {
+                    Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
                     Ok(false) => Ok(None),
                     Err(fault) => Err(fatal(fault)),
                 };
@@ -88,7 +92,7 @@ impl StepContext {
                 Ok(Some(_)) => step.complete(),
                 Ok(None) => {
                     step.skip("`condition` is false");
-                    if definition.has_inner_steps() {
+                    if compiled.has_inner_steps() {
                         step.leave_by(SKIPPED);
                     }
                 }
@@ -99,17 +103,17 @@ impl StepContext {
         .boxed()
     }
 
-    async fn run_action(&mut self, definition: &CompiledStep, step: &mut StepRecorder) -> Result<Data, Failure> {
+    async fn run_action(&mut self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Data, Failure> {
         step.start();
         let invalid = || Fault::new("validation", "the validation did not pass").into();
-        match &definition.action {
+        match &compiled.action {
             Action::Task { params, validates } => {
                 let params = params
                     .as_ref()
                     .map(|params| params.resolve(&step.recorder, &self.context(&step.recorder)))
                     .transpose()?;
                 let result =
-                    definition.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
+                    compiled.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
                 if *validates && !is_truthy(result.clone())? { Err(invalid()) } else { Ok(result) }
             }
             Action::Assertion(test) => {
@@ -124,52 +128,46 @@ impl StepContext {
             }
             Action::Choice { test, then, otherwise } => {
                 let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.recorder)))?;
-                let ((taken, other), reason) =
-                    (if holds { (then, otherwise) } else { (otherwise, then) }, format!("`if` is {holds}"));
-                let label = if holds { "then" } else { "else" };
+                let (label, taken, other) = if holds { ("then", then, otherwise) } else { ("else", otherwise, then) };
+                let reason = format!("`if` is {holds}");
                 match taken.first() {
                     Some(first) => step.jump(label, &first.name.written, &reason),
                     None => step.leave_by(label),
                 }
                 let mut result = Ok(Data::Null);
-                for definition in taken {
+                for inner in taken {
                     match result {
-                        Ok(_) => result = self.run_and_store(definition, &mut step.recorder).await,
-                        Err(_) => definition.pass(&mut step.recorder, Status::Pending, None),
+                        Ok(_) => result = self.run_and_store(inner, &mut step.recorder).await,
+                        Err(_) => inner.pass(&mut step.recorder, Status::Pending, None),
                     }
                 }
                 // A step of the same name in the branch that was taken speaks for both.
-                let names: std::collections::HashSet<_> =
-                    taken.iter().map(|definition| &definition.name.real).collect();
-                let passed = other.iter().filter(|definition| !names.contains(&definition.name.real));
-                passed
-                    .for_each(|definition| definition.pass(&mut step.recorder, Status::Skipped, Some(reason.clone())));
+                let names: std::collections::HashSet<_> = taken.iter().map(|inner| &inner.name.real).collect();
+                for inner in other.iter().filter(|inner| !names.contains(&inner.name.real)) {
+                    inner.pass(&mut step.recorder, Status::Skipped, Some(reason.clone()));
+                }
                 result
             }
             Action::Ensemble { members, judge } => {
-                let results = self.run_together(members, step).await?;
-                let answers: Vec<_> =
-                    members.iter().zip(results).filter(|(_, result)| !matches!(result, Data::Null)).collect();
-                let has_all = answers.iter().filter(|(member, _)| member.is_required).count()
-                    == members.iter().filter(|member| member.is_required).count();
-                let mut verdict = Data::Null;
+                let results = members.iter().zip(self.run_together(members, step).await?);
+                let (answers, silent): (Vec<_>, Vec<_>) =
+                    results.partition(|(_, result)| !matches!(result, Data::Null));
+                let has_all = silent.iter().all(|(member, _)| !member.is_required);
                 if answers.len() >= 2 && judge.is_some_and(|needs_all| has_all || !needs_all) {
                     let params = |form: fn(&StepName) -> &str| {
-                        Data::map([(
-                            "members",
-                            Data::list(answers.iter().map(|(member, _)| form(&member.name).into())),
-                        )])
+                        let names = answers.iter().map(|(member, _)| form(&member.name).into());
+                        Data::map([("members", Data::list(names))])
                     };
                     let (value, shown) = (params(|name| &name.real), params(|name| &name.shown));
                     let params = Resolved { value, shown, is_secret: false };
-                    verdict = definition.perform(step, params).await.unwrap_or_default();
+                    let verdict = compiled.perform(step, params).await.unwrap_or_default();
                     step.recorder.budget(|budget| budget.check())?;
+                    if !matches!(verdict, Data::Null) {
+                        return Ok(verdict);
+                    }
                 }
-                Ok([verdict]
-                    .into_iter()
-                    .chain(answers.into_iter().map(|(_, answer)| answer))
-                    .find(|result| !matches!(result, Data::Null))
-                    .unwrap_or_default())
+                // Without a judge, or after one that fails, the first answer stands.
+                Ok(answers.into_iter().next().map(|(_, answer)| answer).unwrap_or_default())
             }
             Action::Unknown => {
                 Err(Fault::new("unknown_type", "the step's `type` is not one that a pipeline has").into())
@@ -180,9 +178,9 @@ impl StepContext {
     /// Runs `children` side by side, each on the context as it is now, and stores those that succeed.
     async fn run_together(&mut self, children: &[CompiledStep], step: &mut StepRecorder) -> Result<Vec<Data>, Failure> {
         let runs = children.iter().map(|child| {
-            let mut scope = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
+            let mut context = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
             let entry = child.begin(&mut step.recorder);
-            async move { (scope.run(child, entry).await, scope.stored) }
+            async move { (context.run(child, entry).await, context.stored) }
         });
         let (mut results, mut failures) = (Vec::new(), Vec::new());
         for (child, (ended, stored)) in children.iter().zip(join_all(runs.collect::<Vec<_>>()).await) {
@@ -198,6 +196,7 @@ impl StepContext {
             results.push(result.unwrap_or_default());
         }
         step.recorder.budget(|budget| budget.check())?;
+        // The first fatal failure wins, and otherwise the first of all.
         failures.into_iter().min_by_key(|failure| !failure.is_fatal).map_or(Ok(results), Err)
     }
 }

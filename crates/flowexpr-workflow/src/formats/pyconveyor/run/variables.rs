@@ -1,49 +1,79 @@
-//! A pipeline's values after `${NAME}` is replaced, and the expressions in them, which may then hold secrets.
+//! The variables of a pipeline. A run replaces each `${NAME}` in the file's strings, so names and expressions may then hold
+//! secrets. Reports take those from a second copy of the file, in which secret variables are replaced by the mask.
 
-use flowexpr::{Context, Data, Error, KeyPath, Mode, Secrets, Segment};
+use std::sync::Arc;
 
-use crate::formats::pyconveyor::model::variables;
+use flowexpr::{Context, Data, Mode, Secrets};
+
+use crate::document::site::Site;
+use crate::document::tree::{Content, Node};
+use crate::formats::pyconveyor::model::{has_variable, variables};
 use crate::runtime::Fault;
 use crate::runtime::plan::{Field, Planner};
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 
-/// `data` with each `${NAME}` in its strings replaced, if `value_of` knows it.
-pub fn expanded<'e>(data: &Data, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Data {
-    match data {
-        Data::List(items) => Data::list(items.iter().map(|item| expanded(item, value_of))),
-        Data::Map(entries) => Data::map(entries.iter().map(|(key, value)| (key, expanded(value, value_of)))),
-        Data::Str(text) => {
+/// Returns `node` with each `${NAME}` in its strings replaced, if `value_of` knows it.
+pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Node {
+    let content = match node.content() {
+        Content::List(items) => Content::List(items.iter().map(|item| expanded(item, value_of)).collect()),
+        Content::Map(mapping) => {
+            let mut mapping = mapping.clone();
+            let entries = Arc::make_mut(&mut mapping).entries.values_mut();
+            entries.for_each(|entry| entry.value = expanded(&entry.value, value_of));
+            Content::Map(mapping)
+        }
+        Content::Scalar(Data::Str(text)) if has_variable(text) => {
             let (mut result, mut copied) = (String::new(), 0);
             for span in variables(text) {
                 if let Some(value) = value_of(&text[span.start + 2..span.end - 1]) {
                     result += &text[copied..span.start];
-                    result += &value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                    result += &text_of(value);
                     copied = span.end;
                 }
             }
-            if copied == 0 { data.clone() } else { (result + &text[copied..]).as_str().into() }
+            Content::Scalar((result + &text[copied..]).as_str().into())
         }
-        _ => data.clone(),
+        content => content.clone(),
+    };
+    Node { content, ..node.clone() }
+}
+
+/// Returns whether a string at or below `node` has a variable whose name `is_wanted` accepts.
+pub fn holds_variable(node: &Node, is_wanted: &impl Fn(&str) -> bool) -> bool {
+    match node.content() {
+        Content::List(items) => items.iter().any(|item| holds_variable(item, is_wanted)),
+        Content::Map(mapping) => mapping.iter().any(|(_, entry)| holds_variable(entry.value(), is_wanted)),
+        Content::Scalar(Data::Str(text)) => variables(text).any(|span| is_wanted(&text[span.start + 2..span.end - 1])),
+        _ => false,
     }
 }
 
-pub fn holds_variable(data: &Data) -> bool {
-    !expanded(data, &|_| Some(&Data::Null)).is_identical_to(data)
+/// Returns the tree as data. Keys that the format ignores may hold anything, which becomes null.
+pub fn plain(node: &Node) -> Data {
+    match node.content() {
+        Content::List(items) => Data::list(items.iter().map(plain)),
+        Content::Map(entries) => Data::map(entries.iter().map(|(key, entry)| (key, plain(entry.value())))),
+        _ => node.as_scalar().cloned().unwrap_or_default(),
+    }
+}
+
+fn text_of(value: &Data) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A name, in which variables may have been replaced.
 #[derive(Clone, Default)]
 pub struct StepName {
-    /// For expressions and the ids of tasks.
+    /// Expressions and the ids of tasks use this form.
     pub real: String,
-    /// For reports, with secret variables masked.
+    /// Reports use this form, in which secret variables are masked.
     pub shown: String,
-    /// As the file has it, for scenarios and graphs.
+    /// Scenarios and graphs use this form, which is the one in the file.
     pub written: String,
 }
 
 impl StepName {
-    /// Both names with `separator` between them.
+    /// Returns both names with `separator` between them.
     pub fn join(&self, separator: &str, other: &Self) -> Self {
         let join = |part: fn(&Self) -> &String| [part(self), separator, part(other)].concat();
         Self { real: join(|name| &name.real), shown: join(|name| &name.shown), written: join(|name| &name.written) }
@@ -54,72 +84,42 @@ impl StepName {
     }
 }
 
-/// A value of the pipeline.
-#[derive(Clone)]
-pub struct Source<'d> {
-    pub data: &'d Data,
-    /// The same, with secret variables masked.
-    public: &'d Data,
-    /// The same, with all variables as they are written.
-    written: &'d Data,
-    path: KeyPath,
+/// The file in two more forms than the one that is compiled. All three have the same keys and lengths.
+#[derive(Clone, Copy)]
+pub struct OtherForms<'d> {
+    /// In this form, secret variables are replaced by the mask.
+    pub masked: &'d Node,
+    /// In this form, no variable is replaced.
+    pub written: &'d Node,
 }
 
-impl<'d> Source<'d> {
-    pub fn top(data: &'d Data, public: &'d Data, written: &'d Data) -> Self {
-        Self { data, public, written, path: KeyPath::default() }
+impl OtherForms<'_> {
+    /// Returns the value at `site` as the name of a step.
+    pub fn name(self, site: &Site<'_>) -> StepName {
+        let path = site.path();
+        let text_in = |form: &Node| form.at(&path).map(|node| text_of(&plain(node))).unwrap_or_default();
+        StepName { real: text_of(&plain(site.node)), shown: text_in(self.masked), written: text_in(self.written) }
     }
 
-    fn child(&self, step: Segment) -> Option<Self> {
-        let below = |data: &'d Data| match (data, &step) {
-            (_, Segment::Key(key)) => data.get(key),
-            (Data::List(items), &Segment::Index(at)) => items.get(at as usize),
-            _ => None,
-        };
-        let (data, public, written) = (below(self.data)?, below(self.public)?, below(self.written)?);
-        Some(Self { data, public, written, path: KeyPath([&self.path.0[..], &[step]].concat()) })
-    }
-
-    /// The value as the name of a step.
-    pub fn name(&self) -> StepName {
-        let text = |data: &Data| data.as_str().map_or_else(|| data.to_string(), str::to_owned);
-        StepName { real: text(self.data), shown: text(self.public), written: text(self.written) }
-    }
-
-    /// The value under `key`, unless it is absent or null.
-    pub fn get(&self, key: &str) -> Option<Self> {
-        self.child(Segment::Key(key.to_owned())).filter(|child| !matches!(child.data, Data::Null))
-    }
-
-    pub fn text(&self, key: &str) -> Option<&'d str> {
-        self.data.get(key)?.as_str()
-    }
-
-    /// The elements of the list under `key`. A lone map counts as a list of one.
-    pub fn list(&self, key: &str) -> Vec<Self> {
-        let Some(list) = self.get(key) else { return Vec::new() };
-        match list.data {
-            Data::List(items) => (0..items.len() as i64).filter_map(|at| list.child(Segment::Index(at))).collect(),
-            Data::Map(_) => vec![list],
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn compile(&self, planner: &mut Planner<'_>, mode: Mode) -> MaskedField {
-        self.compile_part(planner, mode, Data::clone)
-    }
-
-    /// Compiles what `select` makes of this value.
-    pub fn compile_part(&self, planner: &mut Planner<'_>, mode: Mode, select: impl Fn(&Data) -> Data) -> MaskedField {
-        let (source, public) = (select(self.data), select(self.public));
-        let field = planner.field_from(mode, self.path.clone(), Ok::<_, Error>(source.clone()));
+    /// Compiles what `select` makes of the value at `site`.
+    pub fn compile(
+        self,
+        planner: &mut Planner<'_>,
+        mode: Mode,
+        site: &Site<'_>,
+        select: fn(&Node) -> Data,
+    ) -> MaskedField {
+        let path = site.path();
+        let (source, public) = (select(site.node), self.masked.at(&path).map(select).unwrap_or_default());
+        let field = planner.field_from(mode, path, Ok(source.clone()));
         MaskedField { field, concealed: (!source.is_identical_to(&public)).then_some((source, public)) }
     }
 }
 
+/// A compiled field that keeps the secrets written into its source out of reports.
 pub struct MaskedField {
     field: Field,
-    /// The source and its public form, if a secret is written into it.
+    /// The source and its masked form, if a secret is written into it.
     concealed: Option<(Data, Data)>,
 }
 
@@ -128,7 +128,7 @@ impl MaskedField {
         let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.without_source(fault))?;
         Ok(match &self.concealed {
             Some((source, public)) => {
-                Resolved { shown: masked(&resolved.shown, source, public), is_secret: true, ..resolved }
+                Resolved { shown: mask_result(&resolved.shown, source, public), is_secret: true, ..resolved }
             }
             None => resolved,
         })
@@ -142,7 +142,7 @@ impl MaskedField {
         holds
     }
 
-    /// A message quotes its source.
+    /// Replaces the message of a fault, which quotes the source, if a secret is written into that.
     fn without_source(&self, fault: Fault) -> Fault {
         let message = || {
             format!("`{}` failed; the cause is not shown, since a secret variable is written into it", self.field.path)
@@ -151,18 +151,20 @@ impl MaskedField {
     }
 }
 
-/// `result` without the parts that come from strings in which `source` and `public` differ.
-fn masked(result: &Data, source: &Data, public: &Data) -> Data {
+/// Returns `result` without the parts that come from strings in which `source` and `public` differ.
+fn mask_result(result: &Data, source: &Data, public: &Data) -> Data {
     match (result, source, public) {
         _ if source.is_identical_to(public) => result.clone(),
         (Data::List(items), Data::List(source), Data::List(public)) => Data::list(
             items
                 .iter()
                 .zip(source.iter().zip(public.iter()))
-                .map(|(item, (source, public))| masked(item, source, public)),
+                .map(|(item, (source, public))| mask_result(item, source, public)),
         ),
         (Data::Map(entries), Data::Map(_), _) => Data::map(
-            entries.iter().filter_map(|(key, value)| Some((key, masked(value, source.get(key)?, public.get(key)?)))),
+            entries
+                .iter()
+                .filter_map(|(key, value)| Some((key, mask_result(value, source.get(key)?, public.get(key)?)))),
         ),
         _ => Secrets::MASK.into(),
     }
