@@ -20,11 +20,11 @@ pub struct Delivery {
     pub lines: u64,
     pub bytes: usize,
     pub counted: u64,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<BadRecord>,
     pub ends_chunk: bool,
 }
 
-pub struct Fault {
+pub struct BadRecord {
     /// Among the lines of the delivery, from 1.
     line: u64,
     /// How many bytes of the delivery's output come before it.
@@ -35,7 +35,7 @@ pub struct Fault {
 impl Delivery {
     /// Notes that the line counted last is a bad record.
     pub fn add_fault(&mut self, output_before: usize, error: Error) {
-        self.faults.push(Fault { line: self.lines, output_before, error });
+        self.faults.push(BadRecord { line: self.lines, output_before, error });
     }
 }
 
@@ -149,7 +149,7 @@ impl State {
 
     /// The first fault in the expression shows its source, and the first in a record's form gets a reminder of the
     /// format. The others take a line each.
-    fn bad_record(&mut self, input: &Input, fault: &Fault) -> Failure {
+    fn bad_record(&mut self, input: &Input, fault: &BadRecord) -> Failure {
         let cause = fault.error.diagnostic();
         let message = format!("{input}:{}: {}", self.lines + fault.line, cause.message);
         let mut diagnostic = Diagnostic { message, ..cause.clone() };

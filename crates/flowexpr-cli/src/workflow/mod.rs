@@ -17,7 +17,7 @@ use crate::input::Input;
 use crate::report::Failure;
 
 /// A file that has been checked.
-pub struct Workflow {
+pub struct CheckedFile {
     pub input: Input,
     pub text: String,
     pub byte_order_mark: Vec<u8>,
@@ -31,7 +31,7 @@ pub struct Workflow {
     chosen: Option<Dialect>,
 }
 
-impl Workflow {
+impl CheckedFile {
     /// A file that the user named. Without a `dialect` it must be recognised.
     pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
         let (profile, format) = profiles.of(&input, dialect)?;
@@ -55,7 +55,11 @@ impl Workflow {
     }
 
     /// A file that was met in a folder, if it is a workflow, and one of `dialect` where that is given.
-    pub fn met(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Option<Self>, Failure> {
+    pub fn found_in_folder(
+        input: Input,
+        dialect: Option<Dialect>,
+        profiles: &Profiles,
+    ) -> Result<Option<Self>, Failure> {
         let (profile, format) = profiles.of(&input, None)?;
         if format.is_none() && input.format().is_none() && input != Input::Stdin {
             return Ok(None);

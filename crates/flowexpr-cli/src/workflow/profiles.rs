@@ -34,7 +34,7 @@ type Mend = fn(&Path) -> Result<(), Failure>;
 impl HostArgs {
     /// Fails if `--host` names a profile that cannot be read.
     pub fn profiles(&self) -> Result<Profiles, Failure> {
-        let named = self.host.as_deref().map(|file| Placed::read(file, self)).transpose()?;
+        let named = self.host.as_deref().map(|file| LocatedProfile::read(file, self)).transpose()?;
         Ok(Profiles { named, args: self.clone(), nearest: Mutex::default() })
     }
 
@@ -52,22 +52,22 @@ impl HostArgs {
 }
 
 pub struct Profiles {
-    named: Option<Placed>,
+    named: Option<LocatedProfile>,
     args: HostArgs,
     /// For each folder that was asked about, and those above it.
     nearest: Mutex<Nearest>,
 }
 
-type Nearest = HashMap<PathBuf, Result<Placed, Failure>>;
+type Nearest = HashMap<PathBuf, Result<LocatedProfile, Failure>>;
 
 /// A profile, and the folder that its globs start from.
 #[derive(Clone)]
-struct Placed {
+struct LocatedProfile {
     profile: Arc<Profile>,
     folder: PathBuf,
 }
 
-impl Placed {
+impl LocatedProfile {
     fn read(file: &Path, args: &HostArgs) -> Result<Self, Failure> {
         args.mend.map_or(Ok(()), |mend| mend(file))?;
         let input = Input::File(file.to_owned());
@@ -88,25 +88,28 @@ impl Profiles {
     pub fn of(&self, input: &Input, chosen: Option<Dialect>) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
         let file = if let Input::File(path) = input { path } else { Path::new("-") };
         let folder = folder_of(file);
-        let placed = match &self.named {
+        let located = match &self.named {
             Some(named) => named.clone(),
             None => self.nearest(&folder, &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner))?,
         };
-        let below = folder.strip_prefix(&placed.folder).ok().zip(file.file_name());
-        let format = below.and_then(|(folder, name)| placed.profile.format_for(folder.join(name)));
+        let below = folder.strip_prefix(&located.folder).ok().zip(file.file_name());
+        let format = below.and_then(|(folder, name)| located.profile.format_for(folder.join(name)));
         let format = format.filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect())).cloned();
-        Ok((placed.profile, format))
+        Ok((located.profile, format))
     }
 
-    fn nearest(&self, folder: &Path, known: &mut Nearest) -> Result<Placed, Failure> {
+    fn nearest(&self, folder: &Path, known: &mut Nearest) -> Result<LocatedProfile, Failure> {
         if let Some(found) = known.get(folder) {
             return found.clone();
         }
         let file = folder.join(PROFILE_NAME);
         let found = match folder.parent() {
-            _ if file.is_file() => Placed::read(&file, &self.args),
+            _ if file.is_file() => LocatedProfile::read(&file, &self.args),
             Some(parent) => self.nearest(parent, known),
-            None => self.args.apply_to(Profile::default()).map(|profile| Placed { profile, folder: folder.to_owned() }),
+            None => self
+                .args
+                .apply_to(Profile::default())
+                .map(|profile| LocatedProfile { profile, folder: folder.to_owned() }),
         };
         known.entry(folder.to_owned()).or_insert(found).clone()
     }

@@ -3,7 +3,7 @@
 use flowexpr::{Diagnostic, Dialect, Limits};
 use flowexpr_workflow::{Fault, Format, Misfit, Refusal, Scenario, Subject};
 
-use super::{Profiles, Workflow, findings};
+use super::{CheckedFile, Profiles, findings};
 use crate::input::Input;
 use crate::report::{self, Failure};
 
@@ -38,7 +38,7 @@ pub fn subject(
     dialect: Option<Dialect>,
     profiles: &Profiles,
 ) -> Result<Subject, Failure> {
-    let mut file = Workflow::named(input.clone(), dialect, profiles)?;
+    let mut file = CheckedFile::named(input.clone(), dialect, profiles)?;
     let misuse = |problem: &str| Failure::unusable("usage", format!("{input}: {problem}"));
     if file.host_format.is_some() {
         return Err(misuse("a format of the host's own can be checked, but has no rules to be run by"));

@@ -59,13 +59,13 @@ pub fn map_files<T: Send>(
 
 /// Where a searched folder lies, which decides whose ignore files count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum GitLocation {
     OutsideRepository,
     RepositoryRoot,
     InsideRepository,
 }
 
-impl Place {
+impl GitLocation {
     fn of(path: &Path) -> Self {
         let real = fs::canonicalize(path).unwrap_or_default();
         match real.ancestors().position(|folder| folder.join(".git").exists()) {
@@ -76,15 +76,18 @@ impl Place {
     }
 }
 
-/// One walk for the roots of each [`Place`]. Hidden folders are searched, since hosts keep workflows in them.
+/// One walk for the roots of each [`GitLocation`]. Hidden folders are searched, since hosts keep workflows in them.
 fn walks(roots: &[&Path]) -> impl Iterator<Item = WalkBuilder> + use<> {
-    let mut walks = BTreeMap::<Place, WalkBuilder>::new();
+    let mut walks = BTreeMap::<GitLocation, WalkBuilder>::new();
     for root in roots {
-        walks.entry(Place::of(root)).and_modify(|walk| _ = walk.add(root)).or_insert_with(|| WalkBuilder::new(root));
+        walks
+            .entry(GitLocation::of(root))
+            .and_modify(|walk| _ = walk.add(root))
+            .or_insert_with(|| WalkBuilder::new(root));
     }
-    walks.into_iter().map(|(place, mut walk)| {
+    walks.into_iter().map(|(location, mut walk)| {
         // The walker stops reading `.gitignore` files at a repository's root only if it requires a repository.
-        walk.require_git(place != Place::OutsideRepository).parents(place == Place::InsideRepository);
+        walk.require_git(location != GitLocation::OutsideRepository).parents(location == GitLocation::InsideRepository);
         walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
         walk
     })

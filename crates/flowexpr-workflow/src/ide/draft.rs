@@ -37,24 +37,24 @@ impl Draft {
     pub fn read(file: &str, offset: usize, yaml_version: YamlVersion) -> Option<(Self, Document)> {
         let text = without_bom(file);
         let skipped = file.len() - text.len();
-        let mut mender = Mender::new(text, offset.checked_sub(skipped)?, skipped);
-        mender.options.yaml_version = yaml_version;
+        let mut repairer = Repairer::new(text, offset.checked_sub(skipped)?, skipped);
+        repairer.options.yaml_version = yaml_version;
         for _ in 0..=MOST_DROPPED {
             let mut furthest = 0;
-            for guess in mender.guesses() {
-                match mender.attempt(&guess) {
+            for guess in repairer.guesses() {
+                match repairer.attempt(&guess) {
                     (draft, Ok(document)) => return Some((draft, document)),
                     (draft, Err(error)) => furthest = furthest.max(draft.original(error.span.start)),
                 }
             }
-            if !mender.drop_line_at(furthest) {
+            if !repairer.drop_line_at(furthest) {
                 break;
             }
         }
         // All else has failed, so the file ends at the caret.
-        let start = if mender.options.format == Format::Json { 0 } else { mender.line.start };
-        let at_caret = Unclosed::after(&mender.text[start..mender.caret]).closers(usize::MAX);
-        let (draft, document) = mender.attempt(&Guess { at_caret, blanked_to: text.len(), ..Guess::default() });
+        let start = if repairer.options.format == Format::Json { 0 } else { repairer.line.start };
+        let at_caret = Unclosed::after(&repairer.text[start..repairer.caret]).closers(usize::MAX);
+        let (draft, document) = repairer.attempt(&Guess { at_caret, blanked_to: text.len(), ..Guess::default() });
         Some((draft, document.ok()?))
     }
 
@@ -68,7 +68,7 @@ impl Draft {
     }
 }
 
-struct Mender {
+struct Repairer {
     text: String,
     caret: usize,
     skipped: usize,
@@ -78,7 +78,7 @@ struct Mender {
     options: Options,
 }
 
-impl Mender {
+impl Repairer {
     fn new(text: &str, caret: usize, skipped: usize) -> Self {
         let is_json = text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         let options =

@@ -110,10 +110,10 @@ struct Caret {
     offset: usize,
     /// The length of the filler in the source as the draft has it.
     gap: usize,
-    written: Written,
+    embedding: Embedding,
 }
 
-enum Written {
+enum Embedding {
     /// The file's own text from this offset on, where the program is JSON and not a string.
     Verbatim(usize),
     Scalar(OffsetMap, Style),
@@ -121,16 +121,16 @@ enum Written {
 
 impl Caret {
     fn new(draft: Draft, document: &Document, node: &Node, view: View) -> Option<Self> {
-        let (source, offset, written) = if view.is_json_program {
+        let (source, offset, embedding) = if view.is_json_program {
             let span = node.span();
-            (&document.text()[span.clone()], draft.filler.start - span.start, Written::Verbatim(span.start))
+            (&document.text()[span.clone()], draft.filler.start - span.start, Embedding::Verbatim(span.start))
         } else {
             let offsets = document.offsets(node);
-            (node.as_str()?, offsets.decoded(draft.filler.start)?, Written::Scalar(offsets, node.style()))
+            (node.as_str()?, offsets.decoded(draft.filler.start)?, Embedding::Scalar(offsets, node.style()))
         };
         let gap = draft.filler.len();
         let source = [source.get(..offset)?, source.get(offset + gap..)?].concat();
-        Some(Self { draft, view, source, offset, gap, written })
+        Some(Self { draft, view, source, offset, gap, embedding })
     }
 
     fn complete(&self) -> Vec<Completion> {
@@ -173,16 +173,16 @@ impl Caret {
     /// `span` holds the caret, and so in the draft the filler.
     fn in_file(&self, span: Range<usize>) -> Range<usize> {
         let span = span.start..span.end + self.gap;
-        self.draft.in_original(match &self.written {
-            Written::Verbatim(start) => start + span.start..start + span.end,
-            Written::Scalar(offsets, _) => offsets.span(span),
+        self.draft.in_original(match &self.embedding {
+            Embedding::Verbatim(start) => start + span.start..start + span.end,
+            Embedding::Scalar(offsets, _) => offsets.span(span),
         })
     }
 
     fn escaped(&self, text: String) -> String {
-        match self.written {
-            Written::Scalar(_, Style::SingleQuoted) => text.replace('\'', "''"),
-            Written::Scalar(_, Style::DoubleQuoted) => {
+        match self.embedding {
+            Embedding::Scalar(_, Style::SingleQuoted) => text.replace('\'', "''"),
+            Embedding::Scalar(_, Style::DoubleQuoted) => {
                 let quoted = flowexpr::Data::from(text.as_str()).to_string();
                 quoted[1..quoted.len() - 1].to_owned()
             }

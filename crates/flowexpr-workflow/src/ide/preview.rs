@@ -45,24 +45,24 @@ impl Preview {
     pub fn new(engine: &Engine, mode: Mode, source: &str, context: &str, secrets: &Secrets) -> Self {
         let context = Self::context(context);
         let mut preview = Self { in_context: context.as_ref().err().map(|fault| (**fault).clone()), ..Self::default() };
-        let written = match Written::read(source, engine.dialect(), mode) {
-            Ok(written) => written,
+        let typed = match TypedSource::read(source, engine.dialect(), mode) {
+            Ok(typed) => typed,
             Err(error) => return Self { in_source: vec![error.diagnostic(source)], ..preview },
         };
         let program = match &context {
-            Ok(context) => engine.compile_for(mode, written.value(), context),
-            Err(_) => engine.compile(mode, written.value()),
+            Ok(context) => engine.compile_for(mode, typed.value(), context),
+            Err(_) => engine.compile(mode, typed.value()),
         };
         let mut error = program.as_ref().err().cloned();
         if let (Ok(program), Ok(context)) = (&program, &context) {
             let explanation = program.explain(context, secrets);
-            let shown = |result| Ok((written.print(result, engine.dialect(), mode)?, type_name(result)));
+            let shown = |result| Ok((typed.print(result, engine.dialect(), mode)?, type_name(result)));
             let result = explanation.result().map_err(Error::clone).and_then(shown);
             error = result.as_ref().err().cloned();
             preview.run = Some(PreviewRun { result: result.ok(), explanation });
         }
         let faults = error.iter().map(Error::diagnostic).chain(program.iter().flat_map(Program::warnings));
-        Self { in_source: faults.map(|fault| written.locate(fault)).collect(), ..preview }
+        Self { in_source: faults.map(|fault| typed.locate(fault)).collect(), ..preview }
     }
 
     /// Reads a context from YAML or JSON. An empty text has no roots.
@@ -86,16 +86,16 @@ fn parse(text: &str, format: Format) -> Result<(Document, Data), ReadError> {
 }
 
 /// A source as it was typed.
-enum Written<'t> {
+enum TypedSource<'t> {
     Text(&'t str),
     Template(Document, Data),
-    Algal(Document, Data),
+    JsonProgram(Document, Data),
 }
 
-impl<'t> Written<'t> {
+impl<'t> TypedSource<'t> {
     fn read(text: &'t str, dialect: Dialect, mode: Mode) -> Result<Self, ReadError> {
         match (dialect, mode) {
-            (Dialect::Algal, _) => parse(text, Format::Json).map(|(document, data)| Self::Algal(document, data)),
+            (Dialect::Algal, _) => parse(text, Format::Json).map(|(document, data)| Self::JsonProgram(document, data)),
             (_, Mode::Template) => {
                 // The YAML reader knows what to advise for a bare interpolation.
                 let format = if text.trim_start().starts_with("{{") { Format::Yaml } else { Format::of_text(text) };
@@ -108,7 +108,7 @@ impl<'t> Written<'t> {
     fn value(&self) -> Value<'_> {
         match self {
             Self::Text(text) => Value::Str(text),
-            Self::Template(_, data) | Self::Algal(_, data) => data.to_value(),
+            Self::Template(_, data) | Self::JsonProgram(_, data) => data.to_value(),
         }
     }
 
@@ -126,8 +126,8 @@ impl<'t> Written<'t> {
         match self {
             Self::Text(_) => diagnostic.clone(),
             Self::Template(document, _) => document.locate(diagnostic),
-            Self::Algal(document, _) => {
-                let span = in_algal(document.root(), diagnostic).span();
+            Self::JsonProgram(document, _) => {
+                let span = node_in_json_program(document.root(), diagnostic).span();
                 Diagnostic { source: document.text().into(), span, fix: None, ..diagnostic.clone() }
             }
         }
@@ -135,7 +135,7 @@ impl<'t> Written<'t> {
 }
 
 /// An error of `algal` has a path, or else a span in the program's compact JSON.
-fn in_algal<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
+fn node_in_json_program<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
     match Document::parse(&diagnostic.source, Options::new(Format::Json)) {
         Ok(compact) if diagnostic.path.0.is_empty() => counterpart(compact.root(), &diagnostic.span, program),
         _ => program.at(&diagnostic.path).unwrap_or(program),

@@ -52,7 +52,7 @@ pub(crate) fn spell_unquoted(path: &KeyPath) -> String {
 }
 
 /// Where a finding points.
-enum Spot {
+enum Underline {
     Value,
     /// The diagnostic's span, in the value's string.
     InString,
@@ -103,7 +103,7 @@ impl<'d> Diagnostics<'d> {
         self.add(
             Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) },
             site,
-            Spot::Value,
+            Underline::Value,
         )
     }
 
@@ -116,7 +116,7 @@ impl<'d> Diagnostics<'d> {
         message: impl Into<String>,
     ) -> &mut Finding {
         let diagnostic = Diagnostic { span, path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) };
-        self.add(diagnostic, site, Spot::InString)
+        self.add(diagnostic, site, Underline::InString)
     }
 
     /// The map at `site` lacks `key`. The finding has the path that the key would have, and the place of the map.
@@ -129,14 +129,17 @@ impl<'d> Diagnostics<'d> {
     ) -> &mut Finding {
         let mut path = site.path();
         path.0.push(Segment::Key(key.to_owned()));
-        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Spot::Absent)
+        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Underline::Absent)
     }
 
     /// What the engine said of the string at `site`.
     pub fn forward(&mut self, diagnostic: Diagnostic, site: &Site<'_>) -> &mut Finding {
-        let spot =
-            if site.as_str().map(str::len) == Some(diagnostic.source.len()) { Spot::InString } else { Spot::Value };
-        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, spot)
+        let underline = if site.as_str().map(str::len) == Some(diagnostic.source.len()) {
+            Underline::InString
+        } else {
+            Underline::Value
+        };
+        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, underline)
     }
 
     /// Compiles the string at `site`, and reports its warnings, or else its error under the rule that `code_of` names.
@@ -179,23 +182,23 @@ impl<'d> Diagnostics<'d> {
         }
     }
 
-    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, spot: Spot) -> &mut Finding {
+    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, underline: Underline) -> &mut Finding {
         let (document, node) = (self.document, site.node);
-        let mut diagnostic = match spot {
-            Spot::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
+        let mut diagnostic = match underline {
+            Underline::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
                 document.locate_in_string(node, self.offsets(node), diagnostic)
             }
             _ => document.locate_at(node, diagnostic),
         };
         let line_of_key = document.position(site.key.unwrap_or(node).site().start).line;
-        if let Spot::Absent = spot {
+        if let Underline::Absent = underline {
             diagnostic.span.end = diagnostic.span.start;
         }
         let position = document.position(diagnostic.span.start);
-        let by_key = self.conventions.reports_line_of_key && !matches!(spot, Spot::Absent);
+        let by_key = self.conventions.reports_line_of_key && !matches!(underline, Underline::Absent);
         let line = if by_key { line_of_key } else { position.line };
         let is_error = diagnostic.severity == Severity::Error;
-        if is_error && let Spot::Value = spot {
+        if is_error && let Underline::Value = underline {
             let invisible = node.as_str().and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
             diagnostic.help.extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
         }
@@ -243,7 +246,7 @@ impl<'d> Diagnostics<'d> {
     pub fn finish(self) -> Vec<Finding> {
         let mut findings = self.errors;
         findings.extend(self.warnings);
-        super::fix::spare_shared_strings(self.document.root(), &mut findings);
+        super::fix::distrust_fixes_in_aliases(self.document.root(), &mut findings);
         let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
         findings.sort_by_key(|finding| finding.position);

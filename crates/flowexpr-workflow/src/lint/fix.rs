@@ -9,7 +9,7 @@ use crate::document::tree::Node;
 /// Takes back the safety of a fix in a string that an alias also puts where it has no fault.
 ///
 /// There the string may be a shell command or a prompt, in which `&&` must stay.
-pub(super) fn spare_shared_strings(root: &Node, findings: &mut [Finding]) {
+pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {
     let place_of =
         |finding: &Finding| Some(finding.diagnostic.fix.as_ref().filter(|_| finding.fix_is_safe)?.span.start);
     // For each fix, this is how many more times it was reported than its string is used.

@@ -7,7 +7,7 @@ use flowexpr::{Dialect, Engine, Segment};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Declaration, Profile, Written};
+use super::{Declaration, Profile, ProfileFile};
 
 /// One rename may call for another, as in [`flowexpr::Type::migrate`].
 const MOST_ROUNDS: usize = 4;
@@ -26,7 +26,7 @@ fn migrated(text: &str) -> Option<(String, usize)> {
     let (mut text, mut count) = (text.to_owned(), 0);
     let engine = Engine::new(Dialect::Flow).with_shared_budget();
     for _ in 0..MOST_ROUNDS {
-        let written = Written::parse(&text, &Dialect::ALL.map(Dialect::name)).ok()?;
+        let written = ProfileFile::parse(&text, &Dialect::ALL.map(Dialect::name)).ok()?;
         let mut renames = Vec::new();
         for (place, declaration) in written.declarations() {
             let own = engine.type_renames(declaration.get_ref()).into_iter();
@@ -61,8 +61,8 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
 
 /// Where the last key of `path` is written.
 fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
-    let (Segment::Key(last), way) = path.split_last()? else { return None };
-    let parent = way.iter().try_fold(top, |value, segment| match segment {
+    let (Segment::Key(last), ancestors) = path.split_last()? else { return None };
+    let parent = ancestors.iter().try_fold(top, |value, segment| match segment {
         Segment::Key(key) => value.get(key.as_str()).map(Spanned::get_ref),
         Segment::Index(at) => value.get(*at as usize).map(Spanned::get_ref),
         Segment::Each => None,
@@ -70,7 +70,7 @@ fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
     parent.as_table()?.get_key_value(last.as_str()).map(|(key, _)| key.span())
 }
 
-impl Written {
+impl ProfileFile {
     /// Each declared type, with its path in the file.
     fn declarations(&self) -> Vec<(Vec<Segment>, &Declaration)> {
         let key = |name: &str| Segment::Key(name.to_owned());

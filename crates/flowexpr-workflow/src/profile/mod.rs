@@ -49,7 +49,7 @@ impl Profile {
 
     /// Does the work of [`parse`](Self::parse). `ops_tables` are the names of the tables that may list `ops`.
     pub(crate) fn read(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
-        let written = Written::parse(text, ops_tables)?;
+        let written = ProfileFile::parse(text, ops_tables)?;
         if let Some(root) = written.roots.keys().find(|root| ["inputs", "steps", "item"].contains(&&**root.get_ref())) {
             let error = refuse(root, format!("`{}` is a root that `flow` documents define", root.get_ref()));
             return Err(ReadError {
@@ -66,7 +66,7 @@ impl Profile {
                 .collect::<Result<_, _>>()?,
             ops: written.ops,
             allow: written.allow,
-            formats: written.formats.iter().map(WrittenFormat::read).collect::<Result<_, _>>()?,
+            formats: written.formats.iter().map(FormatTable::read).collect::<Result<_, _>>()?,
             limits: written.limits.iter().try_fold(Limits::default(), |limits, (name, value)| {
                 let option = Data::map([(name.get_ref(), Data::from(*value))]);
                 limits.with_options(&option).map_err(|error| refuse(name, error.message()))
@@ -91,24 +91,24 @@ impl Profile {
     }
 }
 
-type Text = Spanned<String>;
+type SpannedText = Spanned<String>;
 /// A type expression or a JSON Schema.
 type Declaration = Spanned<serde_json::Value>;
 
 /// A profile as its file has it, with the span of each part that may turn out to be faulty.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Written {
+struct ProfileFile {
     allow: Vec<String>,
-    roots: BTreeMap<Text, Declaration>,
-    filters: BTreeMap<Text, Signature>,
+    roots: BTreeMap<SpannedText, Declaration>,
+    filters: BTreeMap<SpannedText, FilterTable>,
     #[serde(skip)]
     ops: Vec<String>,
-    formats: Vec<WrittenFormat>,
-    limits: BTreeMap<Text, u64>,
+    formats: Vec<FormatTable>,
+    limits: BTreeMap<SpannedText, u64>,
 }
 
-impl Written {
+impl ProfileFile {
     const KEYS: [&str; 5] = ["allow", "roots", "filters", "formats", "limits"];
 
     /// The names of `ops_tables` are known only at run time, so serde cannot read those tables or refuse other keys.
@@ -136,7 +136,7 @@ struct OpsTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `input`, `args` and `returns`")]
-struct Signature {
+struct FilterTable {
     input: Declaration,
     #[serde(default)]
     args: Vec<Declaration>,
@@ -145,8 +145,8 @@ struct Signature {
     doc: String,
 }
 
-impl Signature {
-    fn filter(&self, name: &Text) -> Result<Filter, ReadError> {
+impl FilterTable {
+    fn filter(&self, name: &SpannedText) -> Result<Filter, ReadError> {
         let args = self.args.iter().map(declared).collect::<Result<Vec<_>, _>>()?;
         let absent = format!("the host supplies the filter `{}`; the profile has only its signature", name.get_ref());
         Filter::new(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?, 1, move |_, _| {
@@ -159,21 +159,21 @@ impl Signature {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table under `[[formats]]`")]
-struct WrittenFormat {
-    files: Spanned<Vec<Text>>,
-    dialect: Option<Text>,
+struct FormatTable {
+    files: Spanned<Vec<SpannedText>>,
+    dialect: Option<SpannedText>,
     #[serde(default)]
-    conditions: Vec<Text>,
+    conditions: Vec<SpannedText>,
     #[serde(default)]
-    templates: Vec<Text>,
+    templates: Vec<SpannedText>,
     #[serde(default)]
-    step_ids: Vec<Text>,
+    step_ids: Vec<SpannedText>,
     steps_root: Option<String>,
     #[serde(default)]
-    roots: BTreeMap<Text, Declaration>,
+    roots: BTreeMap<SpannedText, Declaration>,
 }
 
-impl WrittenFormat {
+impl FormatTable {
     fn read(&self) -> Result<HostFormat, ReadError> {
         if self.conditions.is_empty() && self.templates.is_empty() {
             return Err(refuse(
@@ -181,7 +181,7 @@ impl WrittenFormat {
                 "this format has neither `conditions` nor `templates`, so nothing would be checked",
             ));
         }
-        let patterns = |written: &[Text]| -> Result<Vec<_>, _> {
+        let patterns = |written: &[SpannedText]| -> Result<Vec<_>, _> {
             written.iter().map(|text| PathPattern::parse(text.get_ref()).map_err(|why| refuse(text, why))).collect()
         };
         Ok(HostFormat {
@@ -196,15 +196,15 @@ impl WrittenFormat {
     }
 }
 
-fn dialect(name: &Text) -> Result<Dialect, ReadError> {
+fn dialect(name: &SpannedText) -> Result<Dialect, ReadError> {
     match name.get_ref().parse::<Dialect>() {
         Ok(Dialect::Algal) => Err(refuse(name, "a format's expressions are strings, which `algal` programs are not")),
         parsed => parsed.map_err(|error| refuse(name, error.message())),
     }
 }
 
-fn globs(files: &Spanned<Vec<Text>>) -> Result<GlobSet, ReadError> {
-    let glob = |text: &Text| {
+fn globs(files: &Spanned<Vec<SpannedText>>) -> Result<GlobSet, ReadError> {
+    let glob = |text: &SpannedText| {
         let pattern = text.get_ref().strip_prefix("./").unwrap_or(text.get_ref());
         GlobBuilder::new(pattern).literal_separator(true).build().map_err(|error| refuse(text, error.to_string()))
     };
@@ -212,7 +212,7 @@ fn globs(files: &Spanned<Vec<Text>>) -> Result<GlobSet, ReadError> {
     GlobSet::new(globs).map_err(|error| refuse(files, error.to_string()))
 }
 
-fn roots(written: &BTreeMap<Text, Declaration>) -> Result<Vec<(String, Type)>, ReadError> {
+fn roots(written: &BTreeMap<SpannedText, Declaration>) -> Result<Vec<(String, Type)>, ReadError> {
     written.iter().map(|(name, declaration)| Ok((name.get_ref().clone(), declared(declaration)?))).collect()
 }
 

@@ -16,15 +16,15 @@ use super::{Fault, Start, Status, StepReport, Task, Verdict};
 use crate::document::tree::key_path;
 
 /// Positions among siblings, outermost first.
-type Place = Vec<u32>;
+type EntryOrder = Vec<u32>;
 
-pub(crate) type Outcome = Result<Data, String>;
+pub(crate) type TaskResult = Result<Data, String>;
 
 pub(crate) struct Records {
-    pub steps: BTreeMap<Place, StepReport>,
+    pub steps: BTreeMap<EntryOrder, StepReport>,
     /// Tasks that the host has not been handed yet.
-    pub ready: BTreeMap<Place, Task>,
-    pub awaited: HashMap<String, (Place, oneshot::Sender<Outcome>)>,
+    pub ready: BTreeMap<EntryOrder, Task>,
+    pub awaited: HashMap<String, (EntryOrder, oneshot::Sender<TaskResult>)>,
     /// The run's output as a report may show it, if that differs.
     pub shown_output: Option<Data>,
     pub budget: Budget,
@@ -39,12 +39,12 @@ pub(crate) struct Records {
     accepted: HashMap<String, (Data, Data)>,
 }
 
-pub(crate) struct Shared {
+pub(crate) struct SharedState {
     records: Mutex<Records>,
     context: Mutex<Context>,
 }
 
-impl Shared {
+impl SharedState {
     pub fn new(limits: Limits, secrets: Secrets) -> Self {
         let records = Records {
             steps: BTreeMap::new(),
@@ -73,10 +73,10 @@ impl Shared {
 
 /// One sequence of steps: the whole run, or a branch of it.
 pub(crate) struct Recorder {
-    pub shared: Arc<Shared>,
+    pub shared: Arc<SharedState>,
     pub secrets: Secrets,
     explains: bool,
-    place: Place,
+    order: EntryOrder,
     entries: u32,
 }
 
@@ -96,8 +96,8 @@ impl Resolved {
 }
 
 impl Recorder {
-    pub fn new(shared: Arc<Shared>, start: &Start) -> Self {
-        Self { shared, secrets: start.secrets.clone(), explains: start.explains, place: Place::new(), entries: 0 }
+    pub fn new(shared: Arc<SharedState>, start: &Start) -> Self {
+        Self { shared, secrets: start.secrets.clone(), explains: start.explains, order: EntryOrder::new(), entries: 0 }
     }
 
     /// The run's context, which [`Run::context`](super::Run::context) shows. Do not hold it across an `await`.
@@ -154,15 +154,15 @@ impl Recorder {
     /// A sequence that runs beside others. Its steps are reported here, whenever they happen.
     pub fn branch(&mut self) -> Self {
         self.entries += 1;
-        let place = [&self.place[..], &[self.entries]].concat();
-        Self { shared: self.shared.clone(), secrets: self.secrets.clone(), explains: self.explains, place, entries: 0 }
+        let order = [&self.order[..], &[self.entries]].concat();
+        Self { shared: self.shared.clone(), secrets: self.secrets.clone(), explains: self.explains, order, entries: 0 }
     }
 
     /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
     pub fn begin(&mut self, name: &str, id: String) -> StepRecorder {
         let recorder = self.branch();
         let mut records = self.shared.records();
-        records.steps.insert(recorder.place.clone(), StepReport::pending(name, id));
+        records.steps.insert(recorder.order.clone(), StepReport::pending(name, id));
         // If this is refused, so is whatever the step does first.
         _ = records.budget.burn(STEP_FUEL);
         StepRecorder { recorder }
@@ -287,7 +287,7 @@ impl StepRecorder {
                 .shared
                 .records()
                 .steps
-                .get_mut(&self.recorder.place)
+                .get_mut(&self.recorder.order)
                 .expect("a step has an entry from its start"),
         )
     }
@@ -308,13 +308,13 @@ impl StepRecorder {
     /// Hands the host a task, at once. `id` must be unique in the run.
     pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let (sender, receiver) = oneshot::channel();
-        let (step, place) = (self.update(|step| step.name.clone()), self.recorder.branch().place);
+        let (step, order) = (self.update(|step| step.name.clone()), self.recorder.branch().order);
         self.start();
         let shared = self.recorder.shared.clone();
         let mut records = self.recorder.shared.records();
         if records.budget.count_tasks(1).is_ok() {
             records.awaited.insert(id.clone(), (place.clone(), sender));
-            records.ready.insert(place, Task { id, step, params });
+            records.ready.insert(order, Task { id, step, params });
         }
         async move {
             let outcome = receiver.await;
@@ -339,7 +339,7 @@ impl StepRecorder {
 
     /// Takes the entry back, for a step that turns out not to be ready.
     pub fn withdraw(self) {
-        self.recorder.shared.records().steps.remove(&self.recorder.place);
+        self.recorder.shared.records().steps.remove(&self.recorder.order);
     }
 
     pub fn start(&self) {

@@ -8,7 +8,7 @@ use flowexpr::{Context, Data, Error, ErrorKind, Limits, suggest};
 use futures_util::future::BoxFuture;
 
 use super::plan::Plan;
-use super::recorder::{Recorder, Shared};
+use super::recorder::{Recorder, SharedState};
 use super::{Fault, Report, Start, Status};
 
 /// Work for the host: one step, one visit of it, or one of its items.
@@ -26,7 +26,7 @@ pub struct Task {
 /// A run in progress. Its state follows from its start and its results alone, whatever order those come in.
 /// So a host resumes after a restart by starting again and passing the results that it recorded to [`finish`](Self::finish).
 pub struct Run {
-    shared: Arc<Shared>,
+    shared: Arc<SharedState>,
     state: State,
 }
 
@@ -46,7 +46,7 @@ impl Wake for Woken {
 
 impl Run {
     pub(crate) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
-        let shared = Arc::new(Shared::new(limits, start.secrets.clone()));
+        let shared = Arc::new(SharedState::new(limits, start.secrets.clone()));
         let recorder = Recorder::new(shared.clone(), &start);
         let mut run = Self { shared, state: State::Running(plan.run(start, recorder)) };
         run.advance();
@@ -94,10 +94,10 @@ impl Run {
     /// `argument` if the run is not waiting for a task of that id. Nothing has then changed.
     pub fn finish(&mut self, task: &str, result: Result<Data, String>) -> Result<(), Error> {
         let awaited = self.shared.records().awaited.remove(task);
-        let (place, sender) = awaited.ok_or_else(|| {
+        let (order, sender) = awaited.ok_or_else(|| {
             Error::new(ErrorKind::Argument, format!("the run is not waiting for {}", suggest::quote(task)))
         })?;
-        self.shared.records().ready.remove(&place);
+        self.shared.records().ready.remove(&order);
         // If the run has failed meanwhile, nothing listens.
         let _ = sender.send(result);
         self.advance();

@@ -45,19 +45,19 @@ pub struct Scenario {
     pub cell: Option<String>,
     pub(crate) inputs: Data,
     pub(crate) roots: Vec<(String, Data)>,
-    pub(crate) results: IndexMap<String, Given>,
+    pub(crate) results: IndexMap<String, GivenResults>,
     expect: Option<Data>,
     document: Document,
 }
 
 /// What a step gives: outputs, or why it failed.
 #[derive(Clone)]
-pub(crate) enum Given {
+pub(crate) enum GivenResults {
     Always(Result<Data, String>),
     InTurn(Vec<Result<Data, String>>),
 }
 
-impl Given {
+impl GivenResults {
     pub(crate) fn all(&self) -> &[Result<Data, String>] {
         match self {
             Self::Always(result) => std::slice::from_ref(result),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use flowexpr::{Secrets, suggest};
 
-use super::{Given, Misfit, Scenario, Subject};
+use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::formats::workflow::Workflow;
 use crate::runtime::{Outline, Report, Start, Status, Task};
 
@@ -101,8 +101,8 @@ impl Scenario {
             let Some(task) = waiting.pop() else { break };
             let turn = turns.entry(task.step.clone()).or_default();
             let result = match self.results.get(&task.step) {
-                Some(Given::Always(result)) if *turn < MOST_REPEATS => result,
-                Some(Given::InTurn(results)) if *turn < results.len() => &results[*turn],
+                Some(GivenResults::Always(result)) if *turn < MOST_REPEATS => result,
+                Some(GivenResults::InTurn(results)) if *turn < results.len() => &results[*turn],
                 _ => return DryRun { report: run.report(), lack: Some(self.lack(&task, *turn)) },
             };
             *turn += 1;
@@ -119,12 +119,12 @@ impl Scenario {
                 format!("the step {name} runs, but has no result"),
                 "give it an `output` or an `error` under `results`",
             ),
-            Some(Given::InTurn(_)) => (
+            Some(GivenResults::InTurn(_)) => (
                 "no_result",
                 format!("the step {name} has no result for its run number {}", turns + 1),
                 "add one to its list, or give one result without a list for all its runs",
             ),
-            Some(Given::Always(_)) => (
+            Some(GivenResults::Always(_)) => (
                 "limit",
                 format!("the step {name} runs more than {MOST_REPEATS} times on one result"),
                 "if it is in a loop, give it a list of results that ends the loop",

@@ -2,7 +2,7 @@
 
 use flowexpr::{Data, Diagnostic, Severity, suggest};
 
-use super::{Given, Misfit, Scenario};
+use super::{GivenResults, Misfit, Scenario};
 use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options};
@@ -32,28 +32,30 @@ impl Scenario {
         let document = document.map_err(unreadable)?;
         let data = document.to_data().map_err(unreadable)?;
 
-        let (reader, top) = (Reader(&document), Site::top(document.root()));
-        reader.keys(&top, "a scenario", &KEYS)?;
-        top.get("roots").map(|roots| reader.map(&roots, "`roots`")).transpose()?;
-        top.get("expect").map(|expect| reader.expectation(&expect)).transpose()?;
-        top.get("results").map(|results| reader.map(&results, "`results`")).transpose()?;
+        let (validator, top) = (Validator(&document), Site::top(document.root()));
+        validator.keys(&top, "a scenario", &KEYS)?;
+        top.get("roots").map(|roots| validator.map(&roots, "`roots`")).transpose()?;
+        top.get("expect").map(|expect| validator.expectation(&expect)).transpose()?;
+        top.get("results").map(|results| validator.map(&results, "`results`")).transpose()?;
         let results = top.get("results").into_iter().flat_map(|results| results.entries());
         let roots = data.get("roots").into_iter().flat_map(entries);
         Ok(Self {
-            workflow: reader.text(&top, "workflow")?,
-            cell: reader.text(&top, "cell")?,
+            workflow: validator.text(&top, "workflow")?,
+            cell: validator.text(&top, "cell")?,
             inputs: data.get("inputs").cloned().unwrap_or_default(),
             roots: roots.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
-            results: results.map(|(id, given)| Ok((id.to_owned(), reader.given(&given)?))).collect::<Result<_, _>>()?,
+            results: results
+                .map(|(id, given)| Ok((id.to_owned(), validator.given(&given)?)))
+                .collect::<Result<_, _>>()?,
             expect: data.get("expect").filter(|expect| entries(expect).next().is_some()).cloned(),
             document: document.clone(),
         })
     }
 }
 
-struct Reader<'d>(&'d Document);
+struct Validator<'d>(&'d Document);
 
-impl Reader<'_> {
+impl Validator<'_> {
     fn refuse(&self, site: &Site<'_>, message: impl Into<String>) -> Misfit {
         Misfit::at(self.0, site, "structure", message)
     }
@@ -78,10 +80,10 @@ impl Reader<'_> {
         parent.get(key).map(text).transpose()
     }
 
-    fn given(&self, site: &Site<'_>) -> Result<Given, Misfit> {
+    fn given(&self, site: &Site<'_>) -> Result<GivenResults, Misfit> {
         match site.node.as_list() {
-            Some(_) => site.items().map(|item| self.result(&item)).collect::<Result<_, _>>().map(Given::InTurn),
-            None => self.result(site).map(Given::Always),
+            Some(_) => site.items().map(|item| self.result(&item)).collect::<Result<_, _>>().map(GivenResults::InTurn),
+            None => self.result(site).map(GivenResults::Always),
         }
     }
 

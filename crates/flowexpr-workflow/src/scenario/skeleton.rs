@@ -11,21 +11,21 @@ use crate::runtime::plan::{ContextLayout, Declared};
 
 /// A value that grows as paths into it become known.
 #[derive(Default)]
-enum Shape {
+enum Placeholder {
     #[default]
     Unknown,
     /// A value that the file gives.
     Given(Data),
     /// A value of this type, with what is read of it.
-    Declared(Type, Box<Shape>),
+    Typed(Type, Box<Placeholder>),
     /// A list of one element.
-    List(Box<Shape>),
-    Map(IndexMap<String, Shape>),
+    List(Box<Placeholder>),
+    Map(IndexMap<String, Placeholder>),
 }
 
-impl Shape {
+impl Placeholder {
     fn new(declared: &Declared) -> Self {
-        let typed = |ty| Self::Declared(ty, Box::default());
+        let typed = |ty| Self::Typed(ty, Box::default());
         match declared {
             Declared::Nothing | Declared::Value(Data::Null) => Self::Unknown,
             Declared::Value(value) => Self::Given(value.clone()),
@@ -38,9 +38,9 @@ impl Shape {
                 Self::Map(entries.iter().map(|(key, entry)| (key.clone(), Self::new(entry))).collect())
             }
             Declared::Paths(paths) => {
-                let mut shape = Self::Unknown;
-                paths.iter().for_each(|path| shape.reach(&path.0));
-                shape
+                let mut placeholder = Self::Unknown;
+                paths.iter().for_each(|path| placeholder.reach(&path.0));
+                placeholder
             }
         }
     }
@@ -52,7 +52,7 @@ impl Shape {
             *self = if let Segment::Key(_) = segment { Self::Map(IndexMap::new()) } else { Self::List(Box::default()) };
         }
         match (self, segment) {
-            (Self::Declared(_, reads), _) => reads.reach(path),
+            (Self::Typed(_, reads), _) => reads.reach(path),
             (Self::Map(map), Segment::Key(key)) => map.entry(key.clone()).or_default().reach(rest),
             (Self::List(element), Segment::Index(_) | Segment::Each) => element.reach(rest),
             _ => {}
@@ -63,36 +63,38 @@ impl Shape {
         match self {
             Self::Unknown => Data::Null,
             Self::Given(value) => value.clone(),
-            Self::Declared(ty, reads) => {
+            Self::Typed(ty, reads) => {
                 let example = ty.example().unwrap_or_default();
                 let filled = reads.added_to(example.clone(), ty);
                 if ty.convert(&filled).is_ok() { filled } else { example }
             }
             Self::List(element) => Data::list([element.to_data()]),
-            Self::Map(map) => Data::map(map.iter().map(|(key, shape)| (key, shape.to_data()))),
+            Self::Map(map) => Data::map(map.iter().map(|(key, placeholder)| (key, placeholder.to_data()))),
         }
     }
 
     /// `example`, a value of `ty`, with the parts that are read but that the type does not name, such as a map's keys.
     fn added_to(&self, example: Data, ty: &Type) -> Data {
-        let part = |shape: &Self, present: Option<&Data>, ty: Type| {
-            shape.added_to(present.cloned().or_else(|| ty.example()).unwrap_or_default(), &ty)
+        let part = |placeholder: &Self, present: Option<&Data>, ty: Type| {
+            placeholder.added_to(present.cloned().or_else(|| ty.example()).unwrap_or_default(), &ty)
         };
         match (self, &example) {
             (Self::Map(reads), Data::Map(_) | Data::Null) => {
                 let mut all: IndexMap<_, _> = entries(&example).map(|(key, value)| (key, value.clone())).collect();
                 let engine = Engine::new(Dialect::Flow).with_types([("map", ty.clone())]);
-                for (key, shape) in reads {
+                for (key, placeholder) in reads {
                     let read = engine.compile(Mode::Expr, Value::Str(&format!("map[{}]", Data::from(key.as_str()))));
                     let ty = read.map_or_else(|_| Type::json(), |program| program.result_type());
-                    all.insert(key, part(shape, example.get(key), ty));
+                    all.insert(key, part(placeholder, example.get(key), ty));
                 }
                 Data::map(all)
             }
-            (Self::List(shape), Data::List(items)) if !items.is_empty() => {
-                Data::list(items.iter().map(|item| part(shape, Some(item), ty.element())))
+            (Self::List(placeholder), Data::List(items)) if !items.is_empty() => {
+                Data::list(items.iter().map(|item| part(placeholder, Some(item), ty.element())))
             }
-            (Self::List(shape), Data::List(_) | Data::Null) => Data::list([part(shape, None, ty.element())]),
+            (Self::List(placeholder), Data::List(_) | Data::Null) => {
+                Data::list([part(placeholder, None, ty.element())])
+            }
             _ => example,
         }
     }
@@ -101,10 +103,10 @@ impl Shape {
 /// The parts of a first scenario, while the reads of the workflow's expressions are added to them.
 struct Skeleton<'s> {
     layout: ContextLayout,
-    inputs: Shape,
-    roots: Shape,
+    inputs: Placeholder,
+    roots: Placeholder,
     /// For each step that takes a result, this has its output and whether it repeats.
-    outputs: IndexMap<&'s str, (Shape, bool)>,
+    outputs: IndexMap<&'s str, (Placeholder, bool)>,
     /// The roots that a run fills in by itself.
     derived_roots: HashSet<&'s str>,
 }
@@ -117,7 +119,7 @@ impl Subject {
         // The guard of a cell's edge reads only the cell's own result.
         let readers =
             expressions.iter().filter(|expression| !(matches!(self, Self::Cell(_)) && expression.is_condition));
-        readers.flat_map(|expression| expression.program.reads()).for_each(|path| skeleton.note(&path.0));
+        readers.flat_map(|expression| expression.program.reads()).for_each(|path| skeleton.add_read(&path.0));
         skeleton.declare_roots(&self.outline().roots);
 
         let results =
@@ -144,25 +146,25 @@ impl<'s> Skeleton<'s> {
         let derived_roots = outline.derived_roots.iter().map(String::as_str);
         Self {
             layout,
-            inputs: Shape::new(&outline.inputs),
-            roots: Shape::Unknown,
-            outputs: steps.map(|step| (step.id.as_str(), (Shape::new(&step.output), step.repeats))).collect(),
+            inputs: Placeholder::new(&outline.inputs),
+            roots: Placeholder::Unknown,
+            outputs: steps.map(|step| (step.id.as_str(), (Placeholder::new(&step.output), step.repeats))).collect(),
             derived_roots: derived_roots.chain(layout.derived_roots.iter().copied()).collect(),
         }
     }
 
     /// Gives each root that is read the type that the host's profile declares for it.
     fn declare_roots(&mut self, declared: &[(String, Type)]) {
-        let Shape::Map(roots) = &mut self.roots else { return };
+        let Placeholder::Map(roots) = &mut self.roots else { return };
         for (name, ty) in declared {
             if let Some(root) = roots.get_mut(name) {
-                *root = Shape::Declared(ty.clone(), Box::new(std::mem::take(root)));
+                *root = Placeholder::Typed(ty.clone(), Box::new(std::mem::take(root)));
             }
         }
     }
 
     /// Makes room for one path that an expression reads.
-    fn note(&mut self, path: &[Segment]) {
+    fn add_read(&mut self, path: &[Segment]) {
         if let Some(rest) = below(path, &key_path(self.layout.inputs).0) {
             return self.inputs.reach(rest);
         }

@@ -10,13 +10,13 @@ use flowexpr_workflow::{Profile, apply_fixes, decode};
 
 use crate::input::Input;
 use crate::report::{self, Failure, count};
-use crate::workflow::Workflow;
+use crate::workflow::CheckedFile;
 
 /// One fix may uncover the next in its string, and no string needs more.
 const MOST_PASSES: usize = 20;
 
 /// Applies safe fixes to the workflow and to its file, and gives their number.
-pub fn mend(workflow: &mut Workflow) -> Result<usize, Failure> {
+pub fn mend(workflow: &mut CheckedFile) -> Result<usize, Failure> {
     let (old, mut total) = (encode(&workflow.byte_order_mark, &workflow.text), 0);
     for _ in 0..MOST_PASSES {
         let (fixed, edits @ 1..) = apply_fixes(&workflow.text, &workflow.findings) else { break };

@@ -11,7 +11,7 @@ use flowexpr::Dialect;
 use crate::input::Input;
 use crate::report::{self, Failure, Status, count};
 use crate::workflow::findings::{self, Layout};
-use crate::workflow::{HostArgs, Profiles, Workflow, walk};
+use crate::workflow::{CheckedFile, HostArgs, Profiles, walk};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +69,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     };
     failures.extend(printed.err());
 
-    let fails = |workflow: &Workflow| workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty();
+    let fails = |workflow: &CheckedFile| workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty();
     let has_failed = workflows.iter().any(fails) || found_none && args.deny_warnings;
     let verdict = if has_failed { Status::Failed } else { Status::Fine };
     Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
@@ -82,11 +82,11 @@ fn check_file(
     profiles: &Profiles,
     input: Input,
     is_named: bool,
-) -> Result<Option<(Workflow, usize)>, Failure> {
+) -> Result<Option<(CheckedFile, usize)>, Failure> {
     let workflow = if is_named && !args.only_workflows {
-        Some(Workflow::named(input, dialect, profiles)?)
+        Some(CheckedFile::named(input, dialect, profiles)?)
     } else {
-        Workflow::met(input, dialect, profiles)?
+        CheckedFile::found_in_folder(input, dialect, profiles)?
     };
     let Some(mut workflow) = workflow else { return Ok(None) };
     let fixes = if args.fix { fix::mend(&mut workflow)? } else { 0 };
@@ -97,7 +97,7 @@ fn check_file(
     Ok(Some((workflow, fixes)))
 }
 
-fn summary(workflows: &[Workflow], fixes: usize) -> String {
+fn summary(workflows: &[CheckedFile], fixes: usize) -> String {
     let (counts, shown): (Vec<_>, Vec<_>) =
         workflows.iter().flat_map(|workflow| &workflow.findings).partition(|finding| finding.code() == "more-findings");
     let errors = shown.iter().filter(|finding| finding.is_error()).count();

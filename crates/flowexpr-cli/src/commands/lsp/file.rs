@@ -26,14 +26,14 @@ pub struct File {
     is_json_or_yaml: bool,
     /// The last that could be read.
     profile: Option<(Arc<Profile>, Option<HostFormat>)>,
-    nature: Nature,
+    kind: FileKind,
 }
 
 #[derive(Clone, Copy)]
-enum Nature {
+enum FileKind {
     /// It has never been readable.
     Unknown,
-    Workflow(Dialect),
+    CheckedFile(Dialect),
     Other,
 }
 
@@ -50,7 +50,7 @@ impl File {
             is_checked: false,
             input,
             profile: None,
-            nature: Nature::Unknown,
+            kind: FileKind::Unknown,
         }
     }
 
@@ -62,11 +62,11 @@ impl File {
             }
         }
         self.version = version;
-        self.forget();
+        self.invalidate();
     }
 
     /// Has it checked and published again.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         (self.is_checked, self.is_published) = (false, false);
     }
 
@@ -77,32 +77,32 @@ impl File {
         }
         let outcome = host.profiles().and_then(|profiles| profiles.of(&self.input, chosen));
         let outcome = outcome.map(|found| self.profile = Some(found));
-        (self.nature, self.findings) = self.examine(chosen);
+        (self.kind, self.findings) = self.examine(chosen);
         outcome
     }
 
-    fn examine(&self, chosen: Option<Dialect>) -> (Nature, Vec<Finding>) {
+    fn examine(&self, chosen: Option<Dialect>) -> (FileKind, Vec<Finding>) {
         let Some((profile, format)) =
             self.profile.as_ref().filter(|(_, format)| format.is_some() || self.is_json_or_yaml)
         else {
-            return (Nature::Other, Vec::new());
+            return (FileKind::Other, Vec::new());
         };
         let Detected { dialect, findings, .. } = check_as(self.lines.text(), chosen, format.as_ref(), profile);
-        match (dialect, self.nature) {
-            (Some(dialect), _) => (Nature::Workflow(dialect), findings),
-            _ if findings.iter().any(|finding| finding.code() == "unrecognised") => (Nature::Other, Vec::new()),
+        match (dialect, self.kind) {
+            (Some(dialect), _) => (FileKind::CheckedFile(dialect), findings),
+            _ if findings.iter().any(|finding| finding.code() == "unrecognised") => (FileKind::Other, Vec::new()),
             // Text that cannot be read stays what it was.
-            (None, Nature::Workflow(_)) => (self.nature, findings),
-            (None, _) => (self.nature, Vec::new()),
+            (None, FileKind::CheckedFile(_)) => (self.kind, findings),
+            (None, _) => (self.kind, Vec::new()),
         }
     }
 
     pub fn assistant(&self) -> Option<FileAssistant<'_>> {
-        match (self.profile.as_ref()?, self.nature) {
+        match (self.profile.as_ref()?, self.kind) {
             ((profile, Some(format)), _) => Some(FileAssistant::for_host_file(format, profile)),
-            ((profile, None), Nature::Workflow(dialect)) => Some(FileAssistant::new(dialect, profile)),
-            ((profile, None), Nature::Unknown) => Some(FileAssistant::new(None, profile)),
-            (_, Nature::Other) => None,
+            ((profile, None), FileKind::CheckedFile(dialect)) => Some(FileAssistant::new(dialect, profile)),
+            ((profile, None), FileKind::Unknown) => Some(FileAssistant::new(None, profile)),
+            (_, FileKind::Other) => None,
         }
     }
 }

@@ -26,7 +26,7 @@ enum Stage {
     ShutDown,
 }
 
-type Refusal = (ErrorCode, String);
+type RpcError = (ErrorCode, String);
 
 pub struct Server<'a> {
     host: &'a HostArgs,
@@ -49,7 +49,7 @@ impl<'a> Server<'a> {
     pub fn receive(&mut self, message: Message) -> ControlFlow<Status> {
         match message {
             Message::Request(Request { id, method, params }) => {
-                let response = match self.guarded(|server| server.answer(&method, params)) {
+                let response = match self.guarded(|server| server.handle_request(&method, params)) {
                     Ok(result) => Response { id, response_result: Ok(result) },
                     Err((code, message)) => Response::new_err(id, code as i32, message),
                 };
@@ -59,7 +59,7 @@ impl<'a> Server<'a> {
                 return ControlFlow::Break(if self.stage == Stage::ShutDown { Status::Fine } else { Status::Failed });
             }
             Message::Notification(Notification { method, params }) if self.stage == Stage::Serving => {
-                if let Err((_, message)) = self.guarded(|server| server.note(&method, params)) {
+                if let Err((_, message)) = self.guarded(|server| server.handle_notification(&method, params)) {
                     self.notify("window/logMessage", json!({"type": 1, "message": format!("{method}: {message}")}));
                 }
             }
@@ -83,17 +83,17 @@ impl<'a> Server<'a> {
     }
 
     /// A bug that one message meets must not take the editor's server away.
-    fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, Refusal>) -> Result<R, Refusal> {
+    fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, RpcError>) -> Result<R, RpcError> {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
             Err((ErrorCode::InternalError, "flowexpr has a bug; its standard error says where".into()))
         })
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+    fn handle_request(&mut self, method: &str, params: Value) -> Result<Value, RpcError> {
         Ok(match (self.stage, method) {
             (Stage::Starting, "initialize") => {
                 (self.stage, self.capabilities) = (Stage::Serving, params["capabilities"].clone());
-                introduction()
+                initialize_result()
             }
             (Stage::Starting, _) => return Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
             (Stage::ShutDown, _) | (_, "initialize") => {
@@ -124,12 +124,12 @@ impl<'a> Server<'a> {
         })
     }
 
-    fn at_position(&mut self, params: Value, ask: impl FnOnce(&File, usize) -> Value) -> Result<Value, Refusal> {
+    fn at_position(&mut self, params: Value, ask: impl FnOnce(&File, usize) -> Value) -> Result<Value, RpcError> {
         let TextDocumentPositionParams { text_document, position } = read(params)?;
         Ok(self.checked(&text_document.uri).map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
     }
 
-    fn note(&mut self, method: &str, params: Value) -> Result<(), Refusal> {
+    fn handle_notification(&mut self, method: &str, params: Value) -> Result<(), RpcError> {
         match method {
             "initialized" => self.watch_profiles(),
             "textDocument/didOpen" => {
@@ -150,7 +150,7 @@ impl<'a> Server<'a> {
             }
             // What was saved may be a profile, and not every client watches files.
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.files.values_mut().for_each(File::forget)
+                self.files.values_mut().for_each(File::invalidate)
             }
             _ => {}
         }
@@ -183,11 +183,11 @@ impl<'a> Server<'a> {
     }
 }
 
-fn read<P: DeserializeOwned>(params: Value) -> Result<P, Refusal> {
+fn read<P: DeserializeOwned>(params: Value) -> Result<P, RpcError> {
     serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))
 }
 
-fn introduction() -> Value {
+fn initialize_result() -> Value {
     const INCREMENTAL: u8 = 2;
     json!({
         "serverInfo": {"name": "flowexpr", "version": env!("CARGO_PKG_VERSION")},

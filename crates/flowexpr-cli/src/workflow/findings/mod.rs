@@ -6,7 +6,7 @@ mod sarif;
 use flowexpr::Data;
 use flowexpr_workflow::{Finding, Position};
 
-use super::Workflow;
+use super::CheckedFile;
 use crate::report::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -24,7 +24,7 @@ pub enum Layout {
 }
 
 /// The findings of all `workflows`. Only the human layout has `colour`.
-pub fn render(workflows: &[Workflow], layout: Layout, colour: bool) -> String {
+pub fn render(workflows: &[CheckedFile], layout: Layout, colour: bool) -> String {
     let findings = workflows.iter().flat_map(|workflow| {
         let file = workflow.input.to_string();
         workflow.findings.iter().map(move |finding| (file.clone(), finding))

@@ -9,11 +9,11 @@ use flowexpr_workflow::{Finding, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Workflow, full_message, level};
+use super::{CheckedFile, full_message, level};
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub(super) fn log(workflows: &[Workflow]) -> String {
+pub(super) fn log(workflows: &[CheckedFile]) -> String {
     let (mut summaries, mut results) = (BTreeMap::new(), Vec::new());
     for workflow in workflows.iter().filter(|workflow| !workflow.findings.is_empty()) {
         let (uri, lines) = (uri(&workflow.input.to_string()), LineIndex::new(&workflow.text));

@@ -44,7 +44,7 @@ enum Children {
 }
 
 /// A list or map whose end is still to come.
-struct Open {
+struct OpenCollection {
     children: Children,
     style: Style,
     span: Range<usize>,
@@ -56,7 +56,7 @@ struct Open {
 pub(super) struct Builder<'t> {
     text: &'t str,
     options: Options,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, (Subtree, Size)>,
     size: Size,
     /// The length of the text with every alias written out.
@@ -118,7 +118,7 @@ impl<'t> Builder<'t> {
             Collection::List => Children::List(Vec::new()),
             Collection::Map => Children::Map(OpenMap::default()),
         };
-        self.open.push(Open { children, style, span, properties, size_before, tallest_child: 0 });
+        self.open.push(OpenCollection { children, style, span, properties, size_before, tallest_child: 0 });
         Ok(())
     }
 
@@ -170,7 +170,8 @@ impl<'t> Builder<'t> {
 
     fn charge(&mut self, size: Size, span: Range<usize>) -> Result<(), ReadError> {
         // Nodes are counted as the engine counts them in a template: a key is none.
-        let is_key = matches!(self.open.last(), Some(Open { children: Children::Map(map), .. }) if map.awaits_key());
+        let is_key =
+            matches!(self.open.last(), Some(OpenCollection { children: Children::Map(map), .. }) if map.awaits_key());
         self.size.nodes = self.size.nodes.saturating_add(size.nodes - usize::from(is_key && size.nodes > 0));
         self.size.scalar_bytes = self.size.scalar_bytes.saturating_add(size.scalar_bytes);
         self.check_size(span)

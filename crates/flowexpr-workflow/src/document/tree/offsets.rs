@@ -16,17 +16,17 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 #[derive(Clone, Debug)]
 pub struct OffsetMap {
     /// In order. Each is either the same bytes on both sides, or one character and its escape.
-    runs: Vec<Run>,
+    stretches: Vec<Stretch>,
     body: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
-struct Run {
+struct Stretch {
     decoded: Range<usize>,
     written: Range<usize>,
 }
 
-impl Run {
+impl Stretch {
     fn is_verbatim(&self) -> bool {
         self.decoded.len() == self.written.len()
     }
@@ -38,7 +38,7 @@ impl Run {
 
 impl OffsetMap {
     pub(crate) fn new(text: &str, node: &Node) -> Self {
-        let mut map = Self { runs: Vec::new(), body: body(text, node) };
+        let mut map = Self { stretches: Vec::new(), body: body(text, node) };
         let mut decoded = node.as_str().unwrap_or_default().char_indices().peekable();
         let mut at = map.body.start;
         while let Some((length, blank)) = text.get(at..map.body.end).and_then(|rest| next_piece(rest, node.style)) {
@@ -47,43 +47,45 @@ impl OffsetMap {
                 None => decoded.find(|&(_, c)| !is_blank(c)),
             };
             if let Some((offset, c)) = partner {
-                map.push(Run { decoded: offset..offset + c.len_utf8(), written: at..at + length });
+                map.push(Stretch { decoded: offset..offset + c.len_utf8(), written: at..at + length });
             }
             at += length;
         }
         map
     }
 
-    fn push(&mut self, run: Run) {
-        match self.runs.last_mut() {
+    fn push(&mut self, stretch: Stretch) {
+        match self.stretches.last_mut() {
             Some(last)
                 if last.is_verbatim()
-                    && run.is_verbatim()
-                    && (last.decoded.end, last.written.end) == (run.decoded.start, run.written.start) =>
+                    && stretch.is_verbatim()
+                    && (last.decoded.end, last.written.end) == (stretch.decoded.start, stretch.written.start) =>
             {
-                last.decoded.end = run.decoded.end;
-                last.written.end = run.written.end;
+                last.decoded.end = stretch.decoded.end;
+                last.written.end = stretch.written.end;
             }
-            _ => self.runs.push(run),
+            _ => self.stretches.push(stretch),
         }
     }
 
     /// Where the character at byte `offset` of the string starts in the file.
     pub fn offset(&self, offset: usize) -> usize {
-        self.translate_in(self.runs.partition_point(|run| run.decoded.start <= offset), offset)
+        self.translate_in(self.stretches.partition_point(|stretch| stretch.decoded.start <= offset), offset)
     }
 
     /// The bytes of the file that these bytes of the string were written as.
     pub fn span(&self, span: Range<usize>) -> Range<usize> {
         let start = self.offset(span.start);
-        let end = self.translate_in(self.runs.partition_point(|run| run.decoded.start < span.end), span.end);
+        let end =
+            self.translate_in(self.stretches.partition_point(|stretch| stretch.decoded.start < span.end), span.end);
         start..end.max(start)
     }
 
     /// The byte of the string that was written at `offset` in the file, if one was written there as it is.
     pub(crate) fn decoded(&self, offset: usize) -> Option<usize> {
-        let run = self.runs.iter().find(|run| run.is_verbatim() && run.written.contains(&offset))?;
-        Some(run.decoded.start + offset - run.written.start)
+        let stretch =
+            self.stretches.iter().find(|stretch| stretch.is_verbatim() && stretch.written.contains(&offset))?;
+        Some(stretch.decoded.start + offset - stretch.written.start)
     }
 
     /// A `fix` of the string in `node` as an edit of `text`, its file, if there is one that keeps the file's layout.
@@ -121,9 +123,9 @@ impl OffsetMap {
         (!cuts_a_break).then_some(Fix { span, replacement: folded_like(written, new)? })
     }
 
-    /// Translates `offset` by the last of the first `count` runs.
+    /// Translates `offset` by the last of the first `count` stretches.
     fn translate_in(&self, count: usize, offset: usize) -> usize {
-        self.runs[..count].last().map_or(self.body.start, |run| run.translate(offset))
+        self.stretches[..count].last().map_or(self.body.start, |stretch| stretch.translate(offset))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use flowexpr::{Data, Error};
 
-use super::yaml_string::{self, Place};
+use super::yaml_string::{self, Placement};
 use super::{Original, check_size, leaf, new_line};
 
 /// YAML allows a key 1,024 characters unless `?` announces it.
@@ -51,7 +51,7 @@ fn has_children(data: &Data) -> bool {
 
 fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
     let start = out.len();
-    yaml_string::write(out, name, original.bare_text() == Some(name), Place::OneLine);
+    yaml_string::write(out, name, original.bare_text() == Some(name), Placement::OneLine);
     if out.len() - start >= MAX_SIMPLE_KEY_BYTES {
         out.insert_str(start, "? ");
         new_line(out, depth);
@@ -61,7 +61,7 @@ fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
 
 fn scalar(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
     // Readers disagree on the indentation of a block scalar that is the whole document.
-    let place = if depth == 0 { Place::OneLine } else { Place::Nested { depth } };
+    let place = if depth == 0 { Placement::OneLine } else { Placement::Nested { depth } };
     let spelling = original.spelling(data);
     match (data, spelling) {
         (Data::Str(text), _) => yaml_string::write(out, text, spelling == Some(text), place),

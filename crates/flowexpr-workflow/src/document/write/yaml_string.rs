@@ -6,7 +6,7 @@ use super::new_line;
 
 /// Where a string goes.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Placement {
     OneLine,
     /// In a list or map, where further lines may follow at this depth.
     Nested {
@@ -15,10 +15,10 @@ pub(super) enum Place {
 }
 
 /// `was_bare` says that the author wrote this very text without quotes, so whatever type it reads as is intended.
-pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Place) {
+pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Placement) {
     match place {
         _ if fits_plain(text) && (was_bare || !may_read_as_another_type(text)) => out.push_str(text),
-        Place::Nested { depth } if fits_literal(text) => literal(out, text, depth),
+        Placement::Nested { depth } if fits_literal(text) => literal(out, text, depth),
         _ => double_quoted(out, text),
     }
 }

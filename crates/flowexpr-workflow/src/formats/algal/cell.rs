@@ -17,29 +17,29 @@ pub(super) struct CompiledCell {
     /// Each input port with its declaration.
     ports: IndexMap<String, Data>,
     is_recall: bool,
-    program: Placed,
-    exits: Vec<Exit>,
+    program: LocatedProgram,
+    edges: Vec<OutgoingEdge>,
 }
 
 /// A program, and where it stands in the file.
-struct Placed {
+struct LocatedProgram {
     path: KeyPath,
     admitted: Admitted,
 }
 
-struct Exit {
+struct OutgoingEdge {
     port: String,
     target: String,
     is_on_failure: bool,
     is_guarded: bool,
-    guard: Option<Placed>,
+    guard: Option<LocatedProgram>,
 }
 
 fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
     site.node.at(&key_path(keys)).and_then(|node| node.as_str()).unwrap_or_default()
 }
 
-impl Placed {
+impl LocatedProgram {
     fn admit(consumer: Consumer, envelope: &Site<'_>) -> Result<Self, String> {
         let admitted = consumer.admit(&envelope.node.to_data().map_err(|error| error.message)?);
         let path = envelope.below(&key_path(&["program"])).path();
@@ -92,23 +92,23 @@ impl CompiledCell {
                 Output::new(data.get("output").unwrap_or(&Data::Null)).map_err(|error| error.message().to_owned())?;
             ("expr", Consumer::Cell { inputs, output })
         };
-        let program = Placed::admit(consumer, &cell.below(&key_path(&[key])))?;
+        let program = LocatedProgram::admit(consumer, &cell.below(&key_path(&[key])))?;
         let edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
-        let exits: Vec<_> = edges
+        let edges: Vec<_> = edges
             .filter(|edge| text_at(edge, &["from", "cell"]) == id)
-            .map(|edge| Exit::read(&edge))
+            .map(|edge| OutgoingEdge::read(&edge))
             .collect::<Result<_, _>>()?;
 
         planner.step(id, is_recall, false);
         planner.outline.inputs =
             Declared::Entries(ports.keys().map(|port| (port.clone(), Declared::Nothing)).collect());
         planner.outline.expressions.push(program.expression(false));
-        for exit in &exits {
-            planner.step(&exit.target, false, false);
-            planner.dependency(id, &exit.target);
-            planner.outline.expressions.extend(exit.guard.as_ref().map(|guard| guard.expression(true)));
+        for edge in &edges {
+            planner.step(&edge.target, false, false);
+            planner.dependency(id, &edge.target);
+            planner.outline.expressions.extend(edge.guard.as_ref().map(|guard| guard.expression(true)));
         }
-        Ok(Self { id: id.to_owned(), ports, is_recall, program, exits })
+        Ok(Self { id: id.to_owned(), ports, is_recall, program, edges })
     }
 
     /// Makes the context of the cell's program, in which each input is the value of a port.
@@ -174,7 +174,7 @@ impl CellPlan for CompiledCell {
         };
         let steps: Vec<_> = [step]
             .into_iter()
-            .chain(self.exits.iter().map(|exit| exit.follow(sent.as_ref(), &start, &secret_texts)))
+            .chain(self.edges.iter().map(|edge| edge.follow(sent.as_ref(), &start, &secret_texts)))
             .collect();
         let error = steps.iter().find_map(|step| step.error.clone());
         let status = if error.is_some() { Status::Failed } else { Status::Completed };
@@ -185,7 +185,7 @@ impl CellPlan for CompiledCell {
     }
 }
 
-impl Exit {
+impl OutgoingEdge {
     fn read(edge: &Site<'_>) -> Result<Self, String> {
         let guard = edge.get("guard").filter(|guard| guard.node.as_map().is_some());
         Ok(Self {
@@ -195,7 +195,7 @@ impl Exit {
             is_guarded: guard.is_some(),
             guard: guard
                 .and_then(|guard| guard.get("expr"))
-                .map(|expr| Placed::admit(Consumer::Guard, &expr))
+                .map(|expr| LocatedProgram::admit(Consumer::Guard, &expr))
                 .transpose()?,
         })
     }
