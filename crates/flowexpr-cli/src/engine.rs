@@ -30,6 +30,7 @@ impl EngineArgs {
     }
 }
 
+/// Parses `--dialect`, whose help and completions list every dialect of the engine.
 pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name())).try_map(|name| name.parse::<Dialect>())
 }

@@ -83,7 +83,7 @@ impl Input {
         }
     }
 
-    /// The engine cannot use what this file holds.
+    /// The failure for a file whose content the engine cannot use.
     pub fn refuse(&self, error: &flowexpr::Error) -> Failure {
         let diagnostic = error.diagnostic();
         Failure::unreadable(
@@ -92,7 +92,7 @@ impl Input {
         )
     }
 
-    /// The file is not text.
+    /// The failure for a file that is not text.
     pub fn refuse_bytes(&self, error: &ReadError) -> Failure {
         refuse_data(&self.to_string(), error)
     }

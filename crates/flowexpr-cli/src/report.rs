@@ -23,7 +23,7 @@ pub enum Status {
 #[derive(Clone, PartialEq)]
 pub struct Failure {
     status: Status,
-    /// Ready to print; empty for a quiet end.
+    /// The message, ready to print. It is empty for a quiet end.
     text: String,
 }
 
@@ -98,7 +98,8 @@ fn has_colour() -> bool {
     AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
-/// Keys and file names are users' text, which must neither steer a terminal nor start a line of its own.
+/// Replaces control characters. Keys and file names are users' text, which must neither steer a terminal nor start a
+/// line of its own.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
@@ -108,11 +109,12 @@ pub fn indented(text: &str, margin: usize) -> String {
     text.lines().map(|line| format!("{:margin$}{}", "", printable(line)).trim_end().to_owned() + "\n").collect()
 }
 
-/// As in "1 file" and "2 files".
+/// Writes a number with its noun, as in "1 file" and "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Writes to standard error, with colour only where that is wanted.
 pub fn eprint(text: &str) {
     // If standard error is closed there is nowhere to say so, and the exit status still tells.
     let _ = anstream::stderr().write_all(text.as_bytes());

@@ -23,14 +23,14 @@ pub struct Args {
     host: HostArgs,
 }
 
-/// A workflow's real path, and the cell if it is an organism.
+/// A workflow's real path, and the cell if its format has cells.
 type Target = (PathBuf, Option<String>);
 
 struct Suite {
     dialect: Option<Dialect>,
     profiles: Profiles,
     secrets: Secrets,
-    /// Compiled once for each set of roots that scenarios supply.
+    /// Each workflow is compiled once for each set of roots that scenarios supply.
     compiled: BTreeMap<(Target, Vec<String>), Result<Subject, Failure>>,
     covered: BTreeMap<Target, (Input, Coverage)>,
 }
@@ -41,7 +41,13 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let files = walk::map_files(&args.paths, |input, is_named| Ok((is_named || is_scenario(&input)).then_some(input)));
     let (mut text, mut failures, mut passed, mut failed) = (String::new(), Vec::new(), 0, 0);
     for file in files {
-        let Ok(file) = file.map_err(|failure| failures.push(failure)) else { continue };
+        let file = match file {
+            Ok(file) => file,
+            Err(failure) => {
+                failures.push(failure);
+                continue;
+            }
+        };
         let outcome = scenario::read(&file).and_then(|it| it.expects().then(|| suite.test(&file, &it)).transpose());
         let name = printable(&file.to_string());
         match outcome {
@@ -81,7 +87,7 @@ fn is_scenario(input: &Input) -> bool {
 }
 
 impl Suite {
-    /// What there is to say against the scenario's run: nothing if it passes.
+    /// Plays the scenario, and gives a complaint for each thing that is not as it expects.
     fn test(&mut self, file: &Input, scenario: &Scenario) -> Result<Vec<String>, Failure> {
         let lacks_workflow = || Failure::unusable("structure", format!("{file} does not name its `workflow`"));
         let workflow = scenario.workflow.as_ref().ok_or_else(lacks_workflow)?;
@@ -105,6 +111,7 @@ impl Suite {
         Ok(complaints)
     }
 
+    /// Lists the conditions that the scenarios have not made both true and false.
     fn coverage(&self) -> String {
         let (mut text, mut conditions, mut gaps) = (String::new(), 0, 0);
         for (file, coverage) in self.covered.values() {

@@ -88,6 +88,7 @@ pub struct Summary {
     pub reached_end: bool,
 }
 
+/// Applies `job` to every record of the files, and prints its output and faults.
 pub fn process(args: &RecordArgs, job: impl Job) -> Summary {
     let inputs = args.inputs();
     let pipeline = Arc::new(Pipeline {
@@ -120,6 +121,7 @@ struct Pipeline<J> {
 }
 
 impl<J: Job> Pipeline<J> {
+    /// The loop of one worker, which ends with the input or when the run is stopped.
     fn work(&self) -> Result<(), Stopped> {
         let (mut buffer, mut out, mut scratch) = (Vec::new(), J::Output::default(), Scratch::new());
         loop {
@@ -131,6 +133,7 @@ impl<J: Job> Pipeline<J> {
         }
     }
 
+    /// Applies the job to each line of one chunk, and delivers the output.
     fn work_through(
         &self,
         chunk: &Chunk,

@@ -10,7 +10,7 @@ use crate::input::Input;
 const QUIET_AT_FIRST: Duration = Duration::from_millis(500);
 
 pub struct Progress {
-    /// None if nobody is watching.
+    /// There is no bar if standard error is not a terminal.
     bar: Option<ProgressBar>,
     shows_at: Option<Instant>,
     shares_screen_with_output: bool,

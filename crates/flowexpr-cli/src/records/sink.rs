@@ -1,4 +1,5 @@
-//! Lets the workers print in turn. Only here, in order, is it known which line of its file a record is.
+//! Lets the workers print in the order of their chunks. A record's line number is known only here, once all earlier
+//! chunks have been counted.
 
 use std::io;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -25,7 +26,7 @@ pub struct Delivery {
 }
 
 pub struct BadRecord {
-    /// Among the lines of the delivery, from 1.
+    /// Its line among those of the delivery, counted from 1.
     line: u64,
     /// How many bytes of the delivery's output come before it.
     output_before: usize,
@@ -50,6 +51,7 @@ struct State {
     /// The number of the chunk whose turn it is.
     turn: u64,
     stopped: bool,
+    /// The index of the file that is being delivered.
     input: usize,
     /// How many lines of that input have been delivered.
     lines: u64,
@@ -80,6 +82,7 @@ impl Sink {
         if self.keep_going { MAX_HELD_FAULTS } else { 1 }
     }
 
+    /// Waits for the turn of `chunk`, and prints `output` with each fault at its place in it.
     pub fn deliver(&self, chunk: &Chunk, delivery: Delivery, output: &[u8]) -> Result<(), Stopped> {
         self.in_turn(chunk, delivery.ends_chunk, |state| {
             let mut printed = 0;
@@ -107,6 +110,7 @@ impl Sink {
         state.summary
     }
 
+    /// Calls `act` once all earlier chunks are out. If this `ends_chunk`, the turn passes to the next.
     fn in_turn(
         &self,
         chunk: &Chunk,

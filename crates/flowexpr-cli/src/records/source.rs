@@ -4,7 +4,8 @@ use std::io::{self, Read};
 
 use crate::input::Input;
 
-/// Small enough to stay in a core's cache between the read and the work, large enough that taking turns costs little.
+/// A chunk is small enough to stay in a core's cache between the read and the work, and large enough that taking turns
+/// costs little.
 const CHUNK_BYTES: usize = 256 * 1024;
 
 /// Lines that were read into a worker's buffer.
@@ -46,7 +47,8 @@ impl Source {
         Some(Chunk { number: self.chunks - 1, input, length })
     }
 
-    /// Puts the stream back unless it has ended.
+    /// Reads at least one whole line into `buffer`, and gives the length of the whole lines. It keeps the stream for
+    /// the next call, unless that has ended.
     fn read_lines(&mut self, mut stream: Box<dyn Read + Send>, buffer: &mut Vec<u8>) -> io::Result<usize> {
         let mut filled = self.unfinished.len();
         // This also gives back what one very long line has taken.

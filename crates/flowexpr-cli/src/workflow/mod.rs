@@ -21,7 +21,7 @@ pub struct CheckedFile {
     pub input: Input,
     pub text: String,
     pub byte_order_mark: Vec<u8>,
-    /// None if the file is malformed beyond recognition, and then it has one finding.
+    /// A file that is malformed beyond recognition has no dialect, and then it has one finding.
     pub dialect: Option<Dialect>,
     pub profile: Arc<Profile>,
     pub findings: Vec<Finding>,
@@ -32,7 +32,7 @@ pub struct CheckedFile {
 }
 
 impl CheckedFile {
-    /// A file that the user named. Without a `dialect` it must be recognised.
+    /// Reads and checks a file that the user named. Without a `dialect`, it must be recognised.
     pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
         let (profile, format) = profiles.of(&input, dialect)?;
         let (workflow, undecodable) = Self::read(input, dialect, profile, format)?;
@@ -54,7 +54,7 @@ impl CheckedFile {
         }
     }
 
-    /// A file that was met in a folder, if it is a workflow, and one of `dialect` where that is given.
+    /// Reads and checks a file that a search found. It gives `None` if that is no workflow, or not one of `dialect`.
     pub fn found_in_folder(
         input: Input,
         dialect: Option<Dialect>,
@@ -71,7 +71,8 @@ impl CheckedFile {
         undecodable.map_or(Ok(Some(workflow)), Err)
     }
 
-    /// Checks even a file with bad bytes, since they matter only if it is a workflow.
+    /// Reads and checks a file. Bytes that are not text matter only if it is a workflow, so their failure is returned
+    /// beside it.
     fn read(
         input: Input,
         chosen: Option<Dialect>,

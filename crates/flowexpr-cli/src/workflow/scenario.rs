@@ -19,7 +19,7 @@ pub fn refuse(scenario: &Input, misfit: &Misfit) -> Failure {
     Failure::unreadable(&placed(scenario, misfit), None)
 }
 
-/// Names the place without showing the line, since a scenario may hold secrets.
+/// The misfit as a diagnostic that names its place without showing the line, since a scenario may hold secrets.
 pub fn placed(scenario: &Input, misfit: &Misfit) -> Diagnostic {
     let message = format!("{scenario}:{}: {}", misfit.position, misfit.diagnostic.message);
     Diagnostic { message, ..(*misfit.diagnostic).clone() }
@@ -30,7 +30,7 @@ pub fn origin(fault: &Fault, workflow: &Input) -> Option<String> {
     fault.diagnostic.is_some().then(|| workflow.to_string())
 }
 
-/// The workflow in `input`, or its `cell` if its format has cells. `roots` count as declared.
+/// Compiles the workflow in `input`, or its `cell` if its format has cells. `roots` count as declared.
 pub fn subject(
     input: Input,
     cell: Option<&str>,

@@ -10,7 +10,8 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use crate::input::Input;
 use crate::report::Failure;
 
-/// What `work` gives for each file, in the order of their paths. It is told whether the file itself was named.
+/// Gives the result of `work` for each file, in the order of their paths. `work` is told whether the file itself was
+/// named.
 pub fn map_files<T: Send>(
     paths: &[PathBuf],
     work: impl Fn(Input, bool) -> Result<Option<T>, Failure> + Sync,

@@ -9,7 +9,7 @@ use flowexpr::{Diagnostic, ErrorKind, KeyPath, Severity};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReadError {
-    /// `syntax`, `limit`, or `overflow` for a number that no value can hold.
+    /// This is `syntax`, `limit`, or `overflow` for a number that no value can hold.
     pub kind: ErrorKind,
     /// The cause.
     pub message: String,

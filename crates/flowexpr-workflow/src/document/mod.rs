@@ -1,4 +1,7 @@
-//! A file's text together with its tree.
+//! Reads YAML and JSON into one tree that remembers where each value was written, and writes data back as either.
+//!
+//! `text` decodes a file and finds its lines, `read` parses it, `tree` holds the result, `site` walks that with a path,
+//! and `write` prints data. Nothing in this folder knows of workflows.
 
 pub(crate) mod error;
 pub(crate) mod read;
@@ -24,6 +27,7 @@ pub struct Document {
     format: Format,
     root: Node,
     comments: Vec<Range<usize>>,
+    /// This is built when the first position is asked for, since a file without findings needs none.
     lines: OnceLock<LineIndex>,
 }
 
@@ -87,7 +91,8 @@ impl Document {
         Diagnostic { source: Arc::clone(&self.text), span: self.underline(node), fix: None, ..diagnostic }
     }
 
-    /// The span of a scalar on one line, and the start of any other node.
+    /// The bytes to underline for `node`: all of a scalar on one line, and an empty span at the start of any other
+    /// node.
     pub(crate) fn underline(&self, node: &Node) -> Range<usize> {
         let Range { start, end } = node.span();
         let is_underlined = node.as_scalar().is_some() && self.position(start).line == self.position(end).line;

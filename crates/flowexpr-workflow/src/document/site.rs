@@ -1,47 +1,58 @@
-//! A node that knows its way back to the top of its document.
+//! A cursor into a document's tree. Checks walk a file with it, so that each finding can name its path.
 
 use std::rc::Rc;
 
 use flowexpr::{KeyPath, Segment};
 
-use crate::document::tree::{Content, Node};
+use crate::document::tree::{Content, Node, Style};
 
+/// A node together with its path from the top of the document.
 #[derive(Clone)]
 pub(crate) struct Site<'d> {
     pub node: &'d Node,
-    /// The key that it stands under.
+    /// The key that the node stands under, if its parent is a map.
     pub key: Option<&'d Node>,
-    /// Whether its parent is in brackets or braces, where a scalar without quotes can hold none.
+    /// Whether its parent is written in brackets or braces. There, a scalar without quotes cannot hold a bracket.
     pub is_in_brackets: bool,
-    way: Option<Rc<Way<'d>>>,
+    /// The last link of its path. The top of the document has none.
+    link: Option<Rc<PathLink<'d>>>,
 }
 
-struct Way<'d> {
-    parent: Option<Rc<Way<'d>>>,
-    step: Result<&'d str, usize>,
+/// One segment of a site's path. Siblings share the links above them, so going down a level copies no path.
+struct PathLink<'d> {
+    parent: Option<Rc<PathLink<'d>>>,
+    segment: BorrowedSegment<'d>,
+}
+
+enum BorrowedSegment<'d> {
+    Key(&'d str),
+    Index(usize),
 }
 
 impl<'d> Site<'d> {
+    /// The site of a document's root.
     pub fn top(node: &'d Node) -> Self {
-        Self { node, key: None, is_in_brackets: false, way: None }
+        Self { node, key: None, is_in_brackets: false, link: None }
     }
 
-    fn child(&self, node: &'d Node, key: Option<&'d Node>, step: Result<&'d str, usize>) -> Self {
-        let is_in_brackets = self.node.style() == crate::Style::Flow;
-        Self { node, key, is_in_brackets, way: Some(Rc::new(Way { parent: self.way.clone(), step })) }
+    fn child(&self, node: &'d Node, key: Option<&'d Node>, segment: BorrowedSegment<'d>) -> Self {
+        let is_in_brackets = self.node.style() == Style::Flow;
+        Self { node, key, is_in_brackets, link: Some(Rc::new(PathLink { parent: self.link.clone(), segment })) }
     }
 
     /// The value under `name`, if this is a map that has it.
     pub fn get(&self, name: &str) -> Option<Self> {
         let (name, entry) = self.node.as_map()?.entries.get_key_value(name)?;
-        Some(self.child(entry.value(), Some(entry.key()), Ok(name)))
+        Some(self.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)))
     }
 
     /// The entries of a map. Anything else has none.
     pub fn entries(&self) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
         let parent = self.clone();
         let entries = self.node.as_map().into_iter().flat_map(|map| map.iter());
-        entries.map(move |(name, entry)| (name, parent.child(entry.value(), Some(entry.key()), Ok(name))))
+        entries.map(move |(name, entry)| {
+            (name, parent.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)))
+        })
     }
 
     /// The elements of a list. Anything else has none.
@@ -52,7 +63,7 @@ impl<'d> Site<'d> {
             .unwrap_or_default()
             .iter()
             .enumerate()
-            .map(move |(at, item)| parent.child(item, None, Err(at)))
+            .map(move |(at, item)| parent.child(item, None, BorrowedSegment::Index(at)))
     }
 
     /// The same place, pointing at the key instead of the value.
@@ -60,17 +71,19 @@ impl<'d> Site<'d> {
         Self { node: self.key.unwrap_or(self.node), ..self.clone() }
     }
 
-    /// The site at `path` below this one, or the last on the way that exists.
+    /// The site at `path` below this one. If there is none, this gives the deepest site on that path that exists.
     pub fn below(&self, path: &KeyPath) -> Self {
-        let step = |site: Self, segment: &Segment| {
-            let next = match segment {
-                Segment::Key(key) => site.entries().find(|(name, _)| name == key).map(|(_, value)| value),
+        let mut site = self.clone();
+        for segment in &path.0 {
+            let child = match segment {
+                Segment::Key(key) => site.get(key),
                 Segment::Index(index) => usize::try_from(*index).ok().and_then(|index| site.items().nth(index)),
                 Segment::Each => None,
             };
-            next.ok_or(site)
-        };
-        path.0.iter().try_fold(self.clone(), step).unwrap_or_else(|last| last)
+            let Some(child) = child else { break };
+            site = child;
+        }
+        site
     }
 
     pub fn as_str(&self) -> Option<&'d str> {
@@ -86,11 +99,14 @@ impl<'d> Site<'d> {
         }
     }
 
+    /// The path from the top of the document to this site.
     pub fn path(&self) -> KeyPath {
-        let ways = std::iter::successors(self.way.as_deref(), |way| way.parent.as_deref());
-        let mut segments: Vec<_> = ways
-            .map(|way| way.step.map_or_else(|at| Segment::Index(at as i64), |key| Segment::Key(key.to_owned())))
-            .collect();
+        let links = std::iter::successors(self.link.as_deref(), |link| link.parent.as_deref());
+        let owned = |link: &PathLink<'_>| match link.segment {
+            BorrowedSegment::Key(key) => Segment::Key(key.to_owned()),
+            BorrowedSegment::Index(index) => Segment::Index(index as i64),
+        };
+        let mut segments: Vec<_> = links.map(owned).collect();
         segments.reverse();
         KeyPath(segments)
     }

@@ -20,9 +20,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
 /// A place in a text, as people count it. It prints as `line:column`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
-    /// From 1.
+    /// The line, counted from 1.
     pub line: usize,
-    /// From 1, in code points.
+    /// The column, counted from 1 in code points.
     pub column: usize,
 }
 
@@ -36,7 +36,8 @@ impl fmt::Display for Position {
 #[derive(Clone, Debug)]
 pub struct LineIndex {
     starts: Vec<usize>,
-    /// The characters that start before each block, so that a column far into a line needs no count from its start.
+    /// For each block of the text, this is the number of characters before it. So finding a column in a very long line
+    /// needs no count from the line's start.
     characters: Vec<usize>,
 }
 

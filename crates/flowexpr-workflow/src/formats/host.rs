@@ -1,4 +1,4 @@
-//! Files in a format of the host's own, whose profile says where the expressions and the step ids stand.
+//! Checks a file in a format of the host's own, whose profile says where the expressions and the step ids stand.
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -61,12 +61,12 @@ impl Workflow {
         })
     }
 
-    /// The file's format.
+    /// The dialect of the file.
     pub fn dialect(&self) -> Dialect {
         self.dialect
     }
 
-    /// Its steps, the ways between them, and its expressions.
+    /// Its steps, the edges between them, and its expressions.
     pub fn outline(&self) -> &Outline {
         &self.outline
     }

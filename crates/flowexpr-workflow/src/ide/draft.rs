@@ -1,6 +1,8 @@
-//! A half-written file, mended until it can be read.
+//! Repairs a half-written file until it can be parsed.
 //!
-//! Mending only inserts text and overwrites text with spaces, so every offset finds its way back.
+//! A filler is put at the caret, and guesses at the quotes and brackets that the author has yet to type are tried in
+//! turn. If none parses, the faulty line is blanked and they are tried again. Repairs only insert text and overwrite
+//! text with spaces, so every offset can be mapped back to the file.
 
 use std::ops::Range;
 
@@ -10,10 +12,11 @@ use crate::document::error::ReadError;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::text::without_bom;
 
-/// How many other lines are dropped for their faults.
+/// How many lines other than the caret's may be blanked for their faults.
 const MOST_DROPPED: usize = 3;
 const BREAKS: [char; 2] = ['\n', '\r'];
 
+/// How the repaired text differs from the file.
 pub(super) struct Draft {
     /// What was put at the caret, so that a value is there even if nothing has been typed.
     pub filler: Range<usize>,
@@ -30,10 +33,12 @@ struct Guess {
     at_caret: String,
     /// The end of what is overwritten after the caret, if anything is.
     blanked_to: usize,
+    /// What is added at the end of the caret's line.
     at_line_end: String,
 }
 
 impl Draft {
+    /// Repairs and parses `file`, whose caret is at `offset`.
     pub fn read(file: &str, offset: usize, yaml_version: YamlVersion) -> Option<(Self, Document)> {
         let text = without_bom(file);
         let skipped = file.len() - text.len();
@@ -63,11 +68,13 @@ impl Draft {
         self.skipped + self.original(span.start)..self.skipped + self.original(span.end)
     }
 
+    /// Maps an offset of the draft to the file, not counting a byte order mark.
     fn original(&self, offset: usize) -> usize {
         offset - self.inserted.iter().map(|new| offset.min(new.end).saturating_sub(new.start)).sum::<usize>()
     }
 }
 
+/// The text that is being repaired, with the caret and its line.
 struct Repairer {
     text: String,
     caret: usize,
@@ -87,7 +94,7 @@ impl Repairer {
         Self { open: Unclosed::after(&text[line.start..caret]), text: text.to_owned(), caret, skipped, line, options }
     }
 
-    /// Those that keep the most come first.
+    /// The guesses to try. Those that keep the most of the text come first.
     fn guesses(&self) -> Vec<Guess> {
         let (whole_line, mut guesses) = (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
         let is_in_open_string = self.open.quote.is_some() && whole_line.quote.is_some();
@@ -112,6 +119,7 @@ impl Repairer {
         Some(open.closers(left_open) + if after.trim_start().starts_with(['"', '{', '[']) { "," } else { "" })
     }
 
+    /// Applies `guess` and parses the result.
     fn attempt(&self, guess: &Guess) -> (Draft, Result<Document, ReadError>) {
         let filler = if self.options.format == Format::Json && self.open.quote.is_none() { "\"\"" } else { "x" };
         // After a letter, the braces are part of a scalar.
@@ -132,7 +140,8 @@ impl Repairer {
         (draft, Document::parse(&text, self.options))
     }
 
-    /// Gives whether there was anything to drop. A line of JSON is seldom whole in itself, so none is.
+    /// Blanks the line at `offset`, and returns whether it did. A line of JSON is seldom whole in itself, so it never
+    /// is.
     fn drop_line_at(&mut self, offset: usize) -> bool {
         let line = line_around(&self.text, self.text.floor_char_boundary(offset));
         let drops =
@@ -149,6 +158,7 @@ fn line_around(text: &str, offset: usize) -> Range<usize> {
     text[..offset].rfind(BREAKS).map_or(0, |at| at + 1)..end
 }
 
+/// Overwrites `span` with spaces.
 fn blank(text: &mut String, span: Range<usize>) {
     text.replace_range(span.clone(), &" ".repeat(span.len()));
 }

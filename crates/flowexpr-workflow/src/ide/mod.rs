@@ -1,7 +1,7 @@
 //! Completion, hover and definitions in a workflow file that may be half written.
 //!
-//! A [`Draft`] mends the text until it can be read. The format's own check then runs with its eye on the caret, and
-//! leaves a [`View`] of what it sees when it comes to that string. The engine's assistant does the rest.
+//! A [`Draft`] repairs the text until it can be parsed. The format's own check then runs with the caret's offset, and
+//! leaves a [`View`] of what is in scope when it comes to that string. The engine's assistant does the rest.
 
 mod draft;
 pub(crate) mod preview;
@@ -41,12 +41,12 @@ pub struct FileAssistant<'p> {
 }
 
 impl<'p> FileAssistant<'p> {
-    /// For files of `dialect`. Without one, a file's content decides.
+    /// Makes an assistant for files of `dialect`. Without one, a file's content decides.
     pub fn new(dialect: impl Into<Option<Dialect>>, profile: &'p Profile) -> Self {
         Self { dialect: dialect.into(), host_format: None, profile }
     }
 
-    /// For files of one of the host's own formats.
+    /// Makes an assistant for files of one of the host's own formats.
     pub fn for_host_file(format: &'p HostFormat, profile: &'p Profile) -> Self {
         Self { dialect: Some(format.dialect()), host_format: Some(format), profile }
     }
@@ -82,6 +82,8 @@ impl<'p> FileAssistant<'p> {
         Some(Fix { span: chosen.span.clone(), replacement: chosen.insert.clone() })
     }
 
+    /// Parses and checks the file to learn what is in scope at `offset`. It gives `None` where nothing can be
+    /// completed.
     fn caret(&self, text: &str, offset: usize) -> Option<Caret> {
         let read = |yaml_version| Draft::read(text, text.floor_char_boundary(offset), yaml_version);
         let Some(dialect) = self.dialect else {
@@ -105,17 +107,20 @@ impl<'p> FileAssistant<'p> {
 struct Caret {
     draft: Draft,
     view: View,
-    /// Without the draft's filler.
+    /// The expression or step id that holds the caret, without the draft's filler.
     source: String,
+    /// The caret's offset in `source`.
     offset: usize,
     /// The length of the filler in the source as the draft has it.
     gap: usize,
     embedding: Embedding,
 }
 
+/// How the source at the caret is embedded in the file.
 enum Embedding {
     /// The file's own text from this offset on, where the program is JSON and not a string.
     Verbatim(usize),
+    /// The source is the decoded content of a string of this style.
     Scalar(OffsetMap, Style),
 }
 
@@ -163,14 +168,14 @@ impl Caret {
         Some(Hover { span: self.in_file(span), symbol: named(symbol, name) })
     }
 
-    /// `name` as the whole of a string that names a step.
+    /// The completion that makes `name` the whole of a string that names a step.
     fn mention(&self, name: &Name) -> Option<Completion> {
         let Segment::Key(id) = name.path.0.last()? else { return None };
         let symbol = Symbol { path: KeyPath::clone(&name.path), ..Symbol::new(SymbolKind::Step, id, "") };
         Some(Completion { span: 0..self.source.len(), insert: id.clone(), symbol })
     }
 
-    /// `span` holds the caret, and so in the draft the filler.
+    /// Maps a span of the source to the file. The span holds the caret, so in the draft it holds the filler too.
     fn in_file(&self, span: Range<usize>) -> Range<usize> {
         let span = span.start..span.end + self.gap;
         self.draft.in_original(match &self.embedding {
@@ -179,6 +184,7 @@ impl Caret {
         })
     }
 
+    /// Escapes `text` for the quotes that the caret is in.
     fn escaped(&self, text: String) -> String {
         match self.embedding {
             Embedding::Scalar(_, Style::SingleQuoted) => text.replace('\'', "''"),
@@ -191,6 +197,7 @@ impl Caret {
     }
 }
 
+/// Shows `symbol` as a step if the file defines `name` as one.
 fn named(symbol: Symbol, name: Option<&Name>) -> Symbol {
     if name.is_some_and(|name| name.is_step) { Symbol { kind: SymbolKind::Step, ..symbol } } else { symbol }
 }

@@ -1,4 +1,4 @@
-//! What an editor shows for a source and a context as they are being typed.
+//! Evaluates a source on a context while both are being typed, as the playground does.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub struct Preview {
     pub in_source: Vec<Diagnostic>,
     /// Why the context cannot be read.
     pub in_context: Option<Diagnostic>,
-    /// There if the source compiles and the context can be read.
+    /// The run, if the source compiles and the context can be read.
     pub run: Option<PreviewRun>,
 }
 
@@ -41,7 +41,8 @@ pub struct PreviewRun {
 }
 
 impl Preview {
-    /// A template is YAML or JSON, as is the context. A program of `algal` is JSON, and any other source is itself.
+    /// Compiles, runs and explains `source`. A template is YAML or JSON text, as is the context. In a dialect whose
+    /// programs are JSON, the source is JSON text. Any other source is taken as it is.
     pub fn new(engine: &Engine, mode: Mode, source: &str, context: &str, secrets: &Secrets) -> Self {
         let context = Self::context(context);
         let mut preview = Self { in_context: context.as_ref().err().map(|fault| (**fault).clone()), ..Self::default() };
@@ -75,6 +76,7 @@ impl Preview {
     }
 }
 
+/// The type of a result, as a type expression.
 fn type_name(value: &Data) -> String {
     // As a sample, null would stand for anything.
     if *value == Data::Null { "null".into() } else { Type::of_sample(value.to_value()).to_string() }
@@ -112,6 +114,7 @@ impl<'t> TypedSource<'t> {
         }
     }
 
+    /// Writes `result` in the syntax that the source was typed in.
     fn print(&self, result: &Data, dialect: Dialect, mode: Mode) -> Result<String, Error> {
         let mut text = match (self, result.as_str()) {
             (_, Some(text)) if mode == Mode::Text => return Ok(text.to_owned()),
@@ -122,6 +125,7 @@ impl<'t> TypedSource<'t> {
         Ok(text)
     }
 
+    /// Moves `diagnostic` into the text that was typed.
     fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
         match self {
             Self::Text(_) => diagnostic.clone(),
@@ -134,7 +138,7 @@ impl<'t> TypedSource<'t> {
     }
 }
 
-/// An error of `algal` has a path, or else a span in the program's compact JSON.
+/// The node of a JSON program that `diagnostic` is about. It has a path, or else a span in the program's compact JSON.
 fn node_in_json_program<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
     match Document::parse(&diagnostic.source, Options::new(Format::Json)) {
         Ok(compact) if diagnostic.path.0.is_empty() => counterpart(compact.root(), &diagnostic.span, program),

@@ -1,6 +1,6 @@
-//! The quotes and brackets that are open at the end of a piece of YAML or JSON.
+//! Finds the quotes and brackets that are open at the end of a piece of YAML or JSON.
 
-/// How many brackets are tried as left open.
+/// At most this many brackets are closed by one guess.
 const MOST_BRACKETS: usize = 6;
 
 #[derive(Default)]
@@ -13,7 +13,8 @@ pub(super) struct Unclosed {
 }
 
 impl Unclosed {
-    /// `text` starts between two values, or at the start of a line. Inside a scalar without quotes nothing opens.
+    /// Scans `text`, which starts between two values or at the start of a line. Inside a scalar without quotes, nothing
+    /// opens.
     pub fn after(text: &str) -> Self {
         let (mut open, mut in_plain, mut chars) = (Self::default(), false, text.char_indices().peekable());
         while let Some((at, next)) = chars.next() {

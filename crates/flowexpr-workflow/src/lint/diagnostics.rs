@@ -1,4 +1,5 @@
-//! Gathers the findings of one file and gives each its place.
+//! Gathers the findings of one file. It gives each its position, drops those that are silenced, and bounds their
+//! number.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -53,30 +54,36 @@ pub(crate) fn spell_unquoted(path: &KeyPath) -> String {
 
 /// Where a finding points.
 enum Underline {
+    /// The finding points at the value as a whole.
     Value,
-    /// The diagnostic's span, in the value's string.
+    /// The finding points at the diagnostic's span, which counts bytes of the value's string.
     InString,
-    /// The start of the map that lacks a key.
+    /// The finding points at the start of the map that lacks a key.
     Absent,
 }
 
+/// What a format's check reports to. For an editor it also has a caret, and keeps the [`View`] from there.
 pub(crate) struct Diagnostics<'d> {
     pub document: &'d Document,
     pub profile: &'d Profile,
-    /// Where an editor's caret is, and the value there with what can be seen from it.
+    /// The offset of an editor's caret, if the check runs for completion or hover.
     pub caret: Option<usize>,
+    /// The value that holds the caret and what can be read there, once the check has come to it.
     pub view: Option<(Node, View)>,
-    /// Reads the file's schemas, all on one budget.
+    /// This engine reads the file's schemas, all on one budget.
     pub schema_reader: Engine,
     conventions: Conventions,
+    /// Each line with each code that a comment there silences.
     allowed_on_lines: HashSet<(usize, &'d str)>,
-    /// Kept apart, so that no number of warnings can crowd out an error.
+    /// Errors are kept apart from warnings, so that no number of warnings can crowd one out.
     errors: Vec<Finding>,
     warnings: Vec<Finding>,
+    /// How many findings did not fit.
     omitted: usize,
-    /// The last finding that was silenced or omitted, which its rule may still add to.
+    /// The last finding that was silenced or omitted. It is kept because the caller gets a reference to add help to.
     discarded: Option<Finding>,
-    /// Those of the last string pointed into, under its span. One long string may have many findings.
+    /// The offset map of the last string that a finding pointed into, with that string's span. One long string may have
+    /// many findings.
     offsets: Option<(Range<usize>, OffsetMap)>,
 }
 
@@ -98,7 +105,7 @@ impl<'d> Diagnostics<'d> {
         }
     }
 
-    /// A fault of the value at `site`.
+    /// Reports a fault of the value at `site`.
     pub fn report(&mut self, rule: &Rule, site: &Site<'_>, message: impl Into<String>) -> &mut Finding {
         self.add(
             Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) },
@@ -107,7 +114,7 @@ impl<'d> Diagnostics<'d> {
         )
     }
 
-    /// A fault of the bytes `span` of the string at `site`.
+    /// Reports a fault of the bytes `span` of the string at `site`.
     pub fn report_in(
         &mut self,
         rule: &Rule,
@@ -119,7 +126,8 @@ impl<'d> Diagnostics<'d> {
         self.add(diagnostic, site, Underline::InString)
     }
 
-    /// The map at `site` lacks `key`. The finding has the path that the key would have, and the place of the map.
+    /// Reports that the map at `site` lacks `key`. The finding has the path that the key would have, and the position
+    /// of the map.
     pub fn report_absent(
         &mut self,
         rule: &Rule,
@@ -132,7 +140,7 @@ impl<'d> Diagnostics<'d> {
         self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Underline::Absent)
     }
 
-    /// What the engine said of the string at `site`.
+    /// Reports what the engine said of the string at `site`.
     pub fn forward(&mut self, diagnostic: Diagnostic, site: &Site<'_>) -> &mut Finding {
         let underline = if site.as_str().map(str::len) == Some(diagnostic.source.len()) {
             Underline::InString
@@ -182,6 +190,7 @@ impl<'d> Diagnostics<'d> {
         }
     }
 
+    /// Moves `diagnostic` into the file and keeps it as a finding, unless it is silenced or there are too many.
     fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, underline: Underline) -> &mut Finding {
         let (document, node) = (self.document, site.node);
         let mut diagnostic = match underline {
@@ -237,12 +246,13 @@ impl<'d> Diagnostics<'d> {
         self.errors.iter().all(|error| error.phase != Phase::Check)
     }
 
+    /// Whether the profile, or a comment on one of `lines`, silences the warning `code`.
     fn allows(&self, code: &str, lines: &[usize]) -> bool {
         self.profile.allow.iter().any(|allowed| allowed == code)
             || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))
     }
 
-    /// The findings in the order of the file, and then the count of those that did not fit.
+    /// Gives the findings in the order of the file. If some did not fit, a last one counts them.
     pub fn finish(self) -> Vec<Finding> {
         let mut findings = self.errors;
         findings.extend(self.warnings);

@@ -1,4 +1,4 @@
-//! What a check reports.
+//! What a check reports: findings, and the rules that they fall under.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use super::lookalikes;
 use crate::document::error::ReadError;
 use crate::document::text::{LineIndex, Position};
 
-/// A sort of finding.
+/// A kind of mistake that a check looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rule {
@@ -36,19 +36,20 @@ impl Rule {
 pub struct Finding {
     /// The code, message, suggestions and fix. Its source is the whole file, and its span the offending token.
     pub diagnostic: Diagnostic,
-    /// `run` where the format's own system admits the file and fails only later.
+    /// This is `run` where the format's own system admits the file and fails only later.
     pub phase: Phase,
     /// The faulty value's place in the tree, spelled as its format does.
     pub path: String,
     /// Where the offending token starts.
     pub position: Position,
-    /// The line that the format reports, which for `pyconveyor` is that of the value's key.
+    /// The line that the format's own system reports. Some give that of the value's key, instead of the token's.
     pub line: usize,
     /// Whether the fix cannot change the meaning of a file that works.
     pub fix_is_safe: bool,
 }
 
 impl Finding {
+    /// The one finding of a file that cannot be parsed. Its help names any lookalike character that may be the cause.
     pub(crate) fn unreadable(code: &'static str, error: &ReadError, text: &str, path: String) -> Self {
         let lines = LineIndex::new(text);
         let position = lines.position(text, error.span.start);
@@ -73,7 +74,7 @@ impl Finding {
         self.diagnostic.severity == Severity::Error
     }
 
-    /// `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`.
+    /// The finding as a map of `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`.
     pub fn to_json(&self) -> Data {
         Data::map([
             ("code", self.code().into()),
@@ -87,11 +88,13 @@ impl Finding {
         ])
     }
 
+    /// Adds lines of help.
     pub(crate) fn help(&mut self, help: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
         self.diagnostic.help.extend(help.into_iter().map(Into::into));
         self
     }
 
+    /// Marks the fault as one that the format's own system meets only during a run.
     pub(crate) fn at_run(&mut self) -> &mut Self {
         self.phase = Phase::Run;
         self

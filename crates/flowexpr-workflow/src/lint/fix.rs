@@ -6,7 +6,7 @@ use super::Finding;
 use crate::document::text::without_bom;
 use crate::document::tree::Node;
 
-/// Takes back the safety of a fix in a string that an alias also puts where it has no fault.
+/// Marks a fix as unsafe if an alias also puts its string in a place where that string has no fault.
 ///
 /// There the string may be a shell command or a prompt, in which `&&` must stay.
 pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {

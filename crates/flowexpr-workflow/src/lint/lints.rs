@@ -1,4 +1,4 @@
-//! Warnings about one compiled string, the same in every format.
+//! Warnings that are the same in every format.
 
 use flowexpr::{Data, Interpolation, Program};
 
@@ -6,13 +6,14 @@ use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
 use super::{Diagnostics, JsonEncoder, slips};
 use crate::document::site::Site;
 
+/// Warns of a condition whose result does not depend on the context.
 pub(crate) fn constant_condition(diagnostics: &mut Diagnostics<'_>, program: &Program, site: &Site<'_>) {
     if let Some(verdict) = program.foregone_verdict() {
         diagnostics.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
     }
 }
 
-/// Warns of a file that lacks `key`, under which its work would be. A slip for that key has its own warning.
+/// Warns of a file that lacks `key`, under which its work would be. A misspelling of that key has its own warning.
 pub(crate) fn empty_workflow(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, key: &str) {
     if !diagnostics.has_errors() && slips::entry_like(top, key).is_none() {
         diagnostics
@@ -21,6 +22,7 @@ pub(crate) fn empty_workflow(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, 
     }
 }
 
+/// Warns of each interpolation in hand-written JSON text whose value does not pass through the format's `encoder`.
 pub(super) fn json_interpolation(
     diagnostics: &mut Diagnostics<'_>,
     encoder: Option<JsonEncoder>,

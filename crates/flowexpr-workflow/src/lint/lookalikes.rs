@@ -1,4 +1,5 @@
-//! Characters that word processors, web pages and wrong encodings leave in a file, where they pass for plain ones.
+//! Recognises the characters that word processors, web pages and wrong encodings leave in a file, where they pass for
+//! plain ones. A finding names them, since the user cannot see them.
 
 use std::borrow::Cow;
 
@@ -38,7 +39,7 @@ pub(crate) fn cleaned(text: &str) -> Cow<'_, str> {
     Cow::Owned(clean)
 }
 
-/// The first lookalike that stands where syntax is due, with its offset: anywhere but in the text of a value or a comment.
+/// The first lookalike outside the text of a value or a comment, with its offset. There it breaks the syntax.
 pub(crate) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
     let (mut in_value, mut in_string, mut previous) = (false, false, '\n');
     for (at, c) in text.char_indices() {

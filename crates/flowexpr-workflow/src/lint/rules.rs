@@ -37,7 +37,7 @@ pub(crate) const EMPTY_WORKFLOW: Rule = Rule::warning("empty-workflow", "A file 
 
 pub(crate) const MORE_FINDINGS: Rule = Rule::warning("more-findings", "A file has more findings than are shown.");
 
-/// Those from `precedence` on are the engine's, and arrive as a program's warnings.
+/// The rules from `precedence` on are the engine's, and arrive as the warnings of a compiled program.
 static SHARED: &[Rule] = &[
     SYNTAX,
     UNRECOGNISED,

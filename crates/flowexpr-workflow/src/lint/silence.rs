@@ -1,4 +1,4 @@
-//! Comments that silence warnings: `# flowexpr: allow maybe-skipped, precedence`.
+//! Finds the comments that silence warnings, such as `# flowexpr: allow maybe-skipped, precedence`.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,5 @@
-//! Keys that a format does not read, but that were probably meant as one that it does.
+//! Finds misspelt keys: those that a format does not read, but that were probably meant as one that it does. Such a
+//! misspelling is called a slip here.
 //!
 //! Every format lets a host add keys, so a key is suspect only if it is very close to a known one, or is another
 //! system's word for it.
@@ -12,7 +13,7 @@ use crate::document::site::Site;
 /// Longer keys are not compared.
 const LONGEST_KEY: usize = 40;
 
-/// Words of their own, each one edit away from a key of some format.
+/// These are words in their own right and no slips, although each is one edit away from a key of some format.
 const ORDINARY_WORDS: [&str; 18] = [
     "user", "users", "used", "width", "mode", "modes", "modal", "stops", "safe", "vary", "part", "post", "sort",
     "contact", "brand", "extra", "formal", "prompts",
@@ -24,11 +25,11 @@ pub(crate) const CONDITION_WORDS: &[&str] =
 
 /// The keys of one kind of map.
 pub(crate) struct Keys {
-    /// Those that the format reads.
+    /// The keys that the format reads.
     pub known: &'static [&'static str],
-    /// Those that are usual here but are the host's. Only two swapped letters count as a slip for one of them.
+    /// The keys that are usual here but are the host's. Only two swapped letters count as a slip for one of them.
     pub usual: &'static [&'static str],
-    /// A known key, with what other systems call it.
+    /// Known keys, each with what other systems call it.
     pub synonyms: &'static [(&'static str, &'static [&'static str])],
 }
 
@@ -62,7 +63,7 @@ impl Keys {
         }
     }
 
-    /// The key that `key` was probably meant as. One that `map` already has needs more than a likeness.
+    /// The key that `key` was probably meant as. If `map` already has that key, a mere likeness is not enough.
     fn meant(&self, key: &str, map: &Site<'_>) -> Option<&'static str> {
         let plain = plain(key)?;
         let is_absent = |name: &&str| map.node.get(name).is_none();
@@ -102,12 +103,14 @@ fn plain(key: &str) -> Option<String> {
     (!is_hosts && !ORDINARY_WORDS.contains(&key)).then(|| letters(key).collect())
 }
 
+/// The characters of `key` in lower case, without separators and invisible ones.
 fn letters(key: &str) -> impl Iterator<Item = char> {
     let is_separator = |c: char| matches!(c, '_' | '-' | ':' | ' ') || lookalikes::is_invisible(c);
     key.chars().filter(move |&c| !is_separator(c)).map(|c| c.to_ascii_lowercase())
 }
 
-/// A short word with another first letter is usually another word, as `then` is beside `when`.
+/// Whether `plain` is within a few edits of `name`; the longer the name, the more are allowed. A short word with
+/// another first letter is usually another word, as `then` is beside `when`.
 fn is_near(plain: &str, name: &str) -> bool {
     let name: String = letters(name).collect();
     let edits = match name.len() {

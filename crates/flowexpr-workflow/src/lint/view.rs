@@ -1,4 +1,5 @@
-//! What a format's check sees at the string that holds the caret.
+//! What may be read at an editor's caret. A format's check knows that as it walks the file, and leaves it here for
+//! completion and hover.
 
 use std::ops::Range;
 
@@ -7,8 +8,9 @@ use flowexpr::{Assistant, KeyPath, Segment};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
+/// The names, types and functions that are in scope at the caret.
 pub(crate) struct View {
-    /// `None` where the whole string is the id of a step.
+    /// This completes the expression at the caret. It is `None` where the whole string is the id of a step.
     pub assistant: Option<Assistant>,
     pub names: Vec<Name>,
     /// Whether the expression is the JSON text of the value itself, and not the content of a string.
@@ -16,6 +18,7 @@ pub(crate) struct View {
 }
 
 impl View {
+    /// The view from inside an expression, which may read `names`.
     pub fn of_expression(assistant: Assistant, names: Vec<Name>) -> Self {
         Self {
             assistant: Some(assistant.with_paths(names.iter().map(|name| name.path.clone()))),
@@ -24,15 +27,17 @@ impl View {
         }
     }
 
+    /// The view from a string that names one of `steps`, such as the target of a jump.
     pub fn of_step_id(steps: impl IntoIterator<Item = Name>) -> Self {
         Self { assistant: None, names: steps.into_iter().collect(), is_json_program: false }
     }
 }
 
-/// Something that the file defines.
+/// A step, an input or another value that the file defines.
 pub(crate) struct Name {
-    /// How an expression reads it.
+    /// The path by which an expression reads it.
     pub path: KeyPath,
+    /// The span in the file where it is defined.
     pub definition: Option<Range<usize>>,
     pub is_step: bool,
     /// Whether it may be named at the caret.
@@ -51,12 +56,13 @@ impl Name {
 }
 
 impl Diagnostics<'_> {
-    /// Whether only a view is wanted, so that compiling a string just for its findings would be wasted.
+    /// Whether the check runs only for its view, so that compiling a string just for its findings would be wasted.
     pub fn only_looks(&self) -> bool {
         self.caret.is_some()
     }
 
-    /// Keeps what `see` gives if the caret is in the value at `site`. A check that has no caret pays for one test.
+    /// Keeps the view that `see` builds, if the caret is in the value at `site`. It is inlined so that a check without
+    /// a caret pays for one comparison and no call.
     #[inline]
     pub fn show(&mut self, site: &Site<'_>, see: impl FnOnce() -> View) {
         if self.caret.is_some_and(|caret| site.node.span.contains(&caret)) && self.view.is_none() {

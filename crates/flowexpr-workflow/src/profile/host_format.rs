@@ -30,7 +30,7 @@ impl HostFormat {
 pub(crate) struct PathPattern(Vec<Segment>);
 
 impl PathPattern {
-    /// Keys are joined by dots. `*` and `[*]` are each element or entry, and `[0]` is one element.
+    /// Reads keys joined by dots. `*` and `[*]` stand for each element or entry, and `[0]` for one element.
     pub fn parse(text: &str) -> Result<Self, String> {
         // A profile writes any key bare, whereas a `KeyPath` wants unusual ones in quotes.
         let quoted = |part: &str| match part.split_at(part.find('[').unwrap_or(part.len())) {

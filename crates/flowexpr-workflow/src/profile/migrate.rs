@@ -1,4 +1,7 @@
-//! Mends the declared types in the text of a `flowexpr.toml`.
+//! Migrates the declared types in the text of a `flowexpr.toml`, for `check --fix`.
+//!
+//! A schema keyword that cannot be checked gets the prefix `x-`. The prefix is inserted into the text, so comments and
+//! layout stay.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -22,6 +25,7 @@ impl Profile {
     }
 }
 
+/// Gives `None` if the text cannot be parsed.
 fn migrated(text: &str) -> Option<(String, usize)> {
     let (mut text, mut count) = (text.to_owned(), 0);
     let engine = Engine::new(Dialect::Flow).with_shared_budget();
@@ -41,7 +45,8 @@ fn migrated(text: &str) -> Option<(String, usize)> {
     Some((text, count))
 }
 
-/// The parser tells one place of a key that is written several times, so the text is parsed until none is left.
+/// Gives `text` with the key at each path of `renames` changed to its new name. A key may be written several times, and
+/// the parser tells only one place of it, so the text is parsed again until none is left.
 fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<String> {
     for _ in 0..MOST_REPEATS {
         let top = DeValue::Table(DeTable::parse(&text).ok()?.into_inner());

@@ -38,7 +38,8 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// A copy in which each of `roots` that is not declared has the type `json`, as those of a scenario do.
+    /// A copy that also declares each of `roots` that this one lacks, with the type `json`. A scenario's roots are
+    /// declared so.
     #[must_use]
     pub fn with_roots(&self, roots: &[String]) -> Self {
         let mut profile = self.clone();
@@ -79,7 +80,7 @@ impl Profile {
         self.filters.iter().cloned().fold(Engine::new(dialect).with_limits(self.limits), Engine::with_filter)
     }
 
-    /// `options` with the host's limits.
+    /// Gives `options` with the host's limits.
     pub(crate) fn bounded(&self, options: Options) -> Options {
         Options { limits: self.limits, ..options }
     }
@@ -128,12 +129,14 @@ impl ProfileFile {
     }
 }
 
+/// The table of a format that takes further ops.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table with `ops`")]
 struct OpsTable {
     ops: Vec<String>,
 }
 
+/// The signature of an extension filter, under `[filters]`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `input`, `args` and `returns`")]
 struct FilterTable {
@@ -146,6 +149,7 @@ struct FilterTable {
 }
 
 impl FilterTable {
+    /// Makes a filter that calls can be checked against. Running it is an error, since only the host has its code.
     fn filter(&self, name: &SpannedText) -> Result<Filter, ReadError> {
         let args = self.args.iter().map(declared).collect::<Result<Vec<_>, _>>()?;
         let absent = format!("the host supplies the filter `{}`; the profile has only its signature", name.get_ref());
@@ -157,6 +161,7 @@ impl FilterTable {
     }
 }
 
+/// One table under `[[formats]]`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table under `[[formats]]`")]
 struct FormatTable {
@@ -196,6 +201,7 @@ impl FormatTable {
     }
 }
 
+/// Reads the dialect of one of the host's formats.
 fn dialect(name: &SpannedText) -> Result<Dialect, ReadError> {
     match name.get_ref().parse::<Dialect>() {
         Ok(Dialect::Algal) => Err(refuse(name, "a format's expressions are strings, which `algal` programs are not")),
@@ -216,6 +222,7 @@ fn roots(written: &BTreeMap<SpannedText, Declaration>) -> Result<Vec<(String, Ty
     written.iter().map(|(name, declaration)| Ok((name.get_ref().clone(), declared(declaration)?))).collect()
 }
 
+/// Reads a declared type. The error says so if `check --fix` can repair it.
 fn declared(declaration: &Declaration) -> Result<Type, ReadError> {
     Type::new(declaration.get_ref()).map_err(|error| {
         let message = [&[error.to_string()], &error.diagnostic().help[..]].concat().join("; ");

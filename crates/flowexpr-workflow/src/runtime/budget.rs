@@ -1,4 +1,4 @@
-//! What a whole run may use: fuel, memory and tasks.
+//! Counts what a whole run uses, and ends it when it passes `run_fuel`, `run_bytes` or `tasks`.
 
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ pub(crate) const VALUE_BYTES: usize = 32;
 /// How often a run asks the host whether to stop, since none of its evaluations may be long enough to ask.
 const FUEL_BETWEEN_INTERRUPTS: u64 = 100_000;
 
+/// The limits of a run, and how much of each it has used.
 pub(crate) struct Budget {
     pub limits: Limits,
     fuel: u64,
@@ -33,6 +34,7 @@ impl Budget {
         self.halt.clone().map_or(Ok(()), Err)
     }
 
+    /// Halts the run, and gives the fault of the first limit that it passed.
     fn refuse(&mut self, error: Error) -> Result<(), Fault> {
         Err(self.halt.get_or_insert_with(|| error.into()).clone())
     }
@@ -49,6 +51,7 @@ impl Budget {
         if was_cut_short { self.run_out_of_fuel() } else { self.burn(burned) }
     }
 
+    /// Charges `fuel` to the run, and now and then asks the host whether to stop.
     pub fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
         let before = self.fuel;
         self.fuel = self.fuel.saturating_add(fuel);
@@ -61,6 +64,7 @@ impl Budget {
         self.refuse(Error::new(ErrorKind::Fuel, message))
     }
 
+    /// Counts `bytes` as memory that the run keeps.
     pub fn hold(&mut self, bytes: usize) -> Result<(), Fault> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > self.limits.run_bytes {
@@ -69,10 +73,12 @@ impl Budget {
         self.check()
     }
 
+    /// Takes back `bytes` that were [held](Self::hold).
     pub fn release(&mut self, bytes: usize) {
         self.bytes = self.bytes.saturating_sub(bytes);
     }
 
+    /// Counts tasks that have become ready.
     pub fn count_tasks(&mut self, count: usize) -> Result<(), Fault> {
         self.tasks = self.tasks.saturating_add(count);
         self.expect_tasks(0)

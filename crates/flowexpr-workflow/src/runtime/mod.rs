@@ -1,7 +1,8 @@
 //! Runs a workflow without doing any of its work: the host is handed each step that is ready, and hands back its result.
 //!
-//! A format's rules are written as one `async` function, in which a step's work is an `await`. Nothing here does I/O or
-//! needs a runtime: a [`Run`] polls that function whenever a result arrives.
+//! A format's [`Plan`](plan::Plan) is one `async` function, in which a step's work is an `await`. Nothing here does I/O
+//! or
+//! needs an executor: a [`Run`] polls that function whenever a result arrives.
 
 pub(crate) mod budget;
 pub(crate) mod plan;

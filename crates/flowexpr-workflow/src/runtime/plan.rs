@@ -1,4 +1,5 @@
-//! A workflow as compiled: what a format's rules work from, and the outline that tools show.
+//! What a format makes of a checked file: a [`Plan`] that runs it, and an [`Outline`] that tools show. The format
+//! builds both with a [`Planner`].
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::document::site::Site;
 use crate::document::tree::{Node, key_path};
 use crate::profile::Profile;
 
-/// A format's rules, with one compiled file.
+/// One compiled file, which knows how its format runs it.
 pub(crate) trait Plan: Send + Sync {
     /// Takes a run to its output.
     fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>>;
@@ -77,13 +78,13 @@ pub(crate) enum Declared {
     Paths(Vec<KeyPath>),
 }
 
-/// The shape of a workflow, whatever its format.
+/// The steps, edges and expressions of a workflow, whatever its format.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outline {
-    /// In the order of the file, nested ones too.
+    /// Every step in the order of the file, including nested ones.
     pub steps: Vec<StepOutline>,
-    /// The ways from step to step.
+    /// The edges between the steps.
     pub edges: Vec<Edge>,
     /// Every condition and template.
     pub expressions: Vec<Expression>,
@@ -98,7 +99,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// `secrets` together with the declared ones.
+    /// Adds the paths that declared types mark as secret to `secrets`.
     pub(crate) fn with_secrets(&self, secrets: Secrets) -> Secrets {
         self.secrets.iter().cloned().fold(secrets, Secrets::with)
     }
@@ -118,15 +119,15 @@ pub struct StepOutline {
     pub(crate) output: Declared,
 }
 
-/// A way from one step to another.
+/// A connection along which a run can get from one step to another.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Edge {
-    /// The id of a step.
+    /// The id of the step that the edge leaves.
     pub from: String,
-    /// The id of a step.
+    /// The id of the step that the edge leads to.
     pub to: String,
-    /// What makes a run jump this way. An edge without one is plain order or dependency.
+    /// The condition or key that makes a run jump along it. An edge without one is plain order or a dependency.
     pub jump: Option<String>,
     /// Whether `to` waits for `from` or lies inside it, however the run leaves `from`.
     pub is_dependency: bool,
@@ -159,6 +160,7 @@ pub(crate) struct Planner<'p> {
 }
 
 impl<'p> Planner<'p> {
+    /// Makes a planner whose outline has the secrets of the profile's roots.
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
         let mut planner = Self { engine: profile.engine(dialect), profile, outline: Outline::default() };
         profile.roots.iter().for_each(|(root, ty)| planner.declare(&[root], ty));
@@ -198,16 +200,19 @@ impl<'p> Planner<'p> {
         self.outline.steps.push_mut(StepOutline { id: id.to_owned(), takes_result, repeats, output: Declared::Nothing })
     }
 
+    /// Adds an edge of plain order to the outline, or with `jump` one that a run jumps along.
     pub fn edge(&mut self, from: &str, to: &str, jump: Option<&str>) {
         let (from, to, jump) = (from.to_owned(), to.to_owned(), jump.map(str::to_owned));
         self.outline.edges.push(Edge { from, to, jump, is_dependency: false });
     }
 
+    /// Adds an edge to the outline which says that `to` waits for `from`, or lies inside it.
     pub fn dependency(&mut self, from: &str, to: &str) {
         self.outline.edges.push(Edge { from: from.to_owned(), to: to.to_owned(), jump: None, is_dependency: true });
     }
 }
 
+/// The value at `site` as plain data.
 pub(crate) fn data_at(site: &Site<'_>) -> Result<Data, Error> {
     site.node.to_data().map_err(|error| Error::new(ErrorKind::Syntax, error.message))
 }

@@ -1,6 +1,7 @@
-//! What a format's rules write to as they go: the steps, their tasks and the context.
+//! What a plan writes to as it runs: the steps' entries in the report, their tasks, and the context.
 //!
-//! Each entry has a place that the workflow alone decides, so the order in which results arrive changes no report.
+//! The workflow alone decides where each entry is sorted, so the order in which results arrive changes no report. Every
+//! evaluation goes through here too, so that it is charged to the run's budget and its secrets are masked.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,15 +16,21 @@ use super::snapshots::{Snapshots, table_bytes};
 use super::{Fault, Start, Status, StepReport, Task, Verdict};
 use crate::document::tree::key_path;
 
-/// Positions among siblings, outermost first.
+/// Copying the table of a map costs one unit of fuel for each entry, which [`table_bytes`] counts as this many bytes.
+const TABLE_BYTES_PER_FUEL: u64 = 4 * VALUE_BYTES as u64;
+
+/// The key by which entries and tasks are sorted: the position among siblings at each level, outermost first.
 type EntryOrder = Vec<u32>;
 
+/// What the host gives for a task: its output, or why it failed.
 pub(crate) type TaskResult = Result<Data, String>;
 
+/// All that a run has recorded, apart from its context.
 pub(crate) struct Records {
     pub steps: BTreeMap<EntryOrder, StepReport>,
     /// Tasks that the host has not been handed yet.
     pub ready: BTreeMap<EntryOrder, Task>,
+    /// Each task that has no result yet, with the channel on which the plan waits for it.
     pub awaited: HashMap<String, (EntryOrder, oneshot::Sender<TaskResult>)>,
     /// The run's output as a report may show it, if that differs.
     pub shown_output: Option<Data>,
@@ -32,13 +39,15 @@ pub(crate) struct Records {
     pub snapshots: Snapshots,
     /// The size of the explanations so far. Once no report could hold them, no more are made.
     pub explained_bytes: usize,
+    /// The strings in the context, which results share instead of copying them.
     strings: SharedStrings,
     /// The address of the root `steps` in the run's own context.
     steps_address: Option<usize>,
-    /// For each step, the last output that the host may give again, and what was made of it.
+    /// For each step, this has the last output that the host may give again, and what it was converted to.
     accepted: HashMap<String, (Data, Data)>,
 }
 
+/// The state that a [`Run`](super::Run) shares with the recorders inside its plan.
 pub(crate) struct SharedState {
     records: Mutex<Records>,
     context: Mutex<Context>,
@@ -71,12 +80,14 @@ impl SharedState {
     }
 }
 
-/// One sequence of steps: the whole run, or a branch of it.
+/// Records one sequence of steps, which is the whole run or a branch of it.
 pub(crate) struct Recorder {
     pub shared: Arc<SharedState>,
+    /// The paths that are secret in this sequence. They grow as secret values are stored under new names.
     pub secrets: Secrets,
     explains: bool,
     order: EntryOrder,
+    /// How many entries and branches this sequence has begun.
     entries: u32,
 }
 
@@ -111,7 +122,7 @@ impl Recorder {
         self.store_learned(path, value)
     }
 
-    /// As [`store`](Self::store), for a value whose secrets are known already.
+    /// Does as [`store`](Self::store) does, for a value that [`learn_secrets`](Self::learn_secrets) has already seen.
     pub fn store_learned(&self, path: &[&str], value: Data) -> Result<(), Fault> {
         let (mut context, mut records) = (self.context(), self.shared.records());
         records.snapshots.record(path, &value);
@@ -128,30 +139,33 @@ impl Recorder {
         Ok(context.set(path, value)?)
     }
 
-    /// Has the report mask the text of the secrets in a value that belongs at `path`.
+    /// Notes the secrets in a value that belongs at `path`, so that the report masks their text wherever it comes back.
     pub fn learn_secrets(&self, path: &[&str], value: &Data) {
         self.shared.records().secrecy.learn(path, value);
     }
 
+    /// Whether `text` contains the text of a secret that the run has met.
     pub fn holds_secret(&self, text: &str) -> bool {
         self.shared.records().secrecy.holds_secret(text)
     }
 
-    /// Uses the run's budget.
+    /// Lends the run's budget to `change`.
     pub fn budget<T>(&self, change: impl FnOnce(&mut Budget) -> T) -> T {
         change(&mut self.shared.records().budget)
     }
 
-    /// From here on, what is read at `path` is masked.
+    /// Makes `path` secret from here on, so that what is read there is masked.
     pub fn conceal(&mut self, path: &[&str]) {
         self.secrets = self.secrets.clone().with(key_path(path));
     }
 
+    /// Whether the value at `path` is secret, or holds a secret.
     pub fn is_secret(&self, path: &[&str]) -> bool {
         self.secrets.touches(&key_path(path))
     }
 
-    /// A sequence that runs beside others. Its steps are reported here, whenever they happen.
+    /// Makes the recorder of a sequence that runs beside others. Its steps are reported at this point, whenever they
+    /// happen.
     pub fn branch(&mut self) -> Self {
         self.entries += 1;
         let order = [&self.order[..], &[self.entries]].concat();
@@ -204,7 +218,7 @@ impl Recorder {
         let mut shown = None;
         if let Some(steps) = steps.filter(|_| holders() > holders_before) {
             // The next change to `steps` will have to copy it, since the value holds it as it is now.
-            records.budget.burn(table_bytes(steps) as u64 / 128)?;
+            records.budget.burn(table_bytes(steps) as u64 / TABLE_BYTES_PER_FUEL)?;
             if steps.address() == records.steps_address {
                 shown = Some(records.snapshots.detach(&value, steps));
             } else {
@@ -228,7 +242,8 @@ impl Recorder {
         self.budget(|budget| budget.release(unshared_bytes(&resolved.value)));
     }
 
-    /// What `convert` makes of an output of the step `name`. One that is given to many tasks is converted only once.
+    /// Gives what `convert` makes of an output of the step `name`. An output that is given to many tasks is converted
+    /// only once.
     pub fn accept(
         &self,
         name: &str,
@@ -249,6 +264,7 @@ impl Recorder {
         }
     }
 
+    /// Explains a condition, if the run asks for explanations and its report still has room for them.
     fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
         if !self.explains {
             return None;
@@ -270,26 +286,22 @@ impl Recorder {
 }
 
 impl Field {
+    /// The field's program, or the fault of compiling it.
     fn compiled(&self) -> Result<&Program, Fault> {
         self.program.as_ref().map_err(|error| Fault::at(&self.path, error))
     }
 }
 
-/// The entry of one step. What is begun from its journal is reported under it.
+/// Records the entry of one step. Whatever is begun from its `recorder` is reported under that step.
 pub(crate) struct StepRecorder {
     pub recorder: Recorder,
 }
 
 impl StepRecorder {
+    /// Lends the step's entry to `change`.
     pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
-        change(
-            self.recorder
-                .shared
-                .records()
-                .steps
-                .get_mut(&self.recorder.order)
-                .expect("a step has an entry from its start"),
-        )
+        let mut records = self.recorder.shared.records();
+        change(records.steps.get_mut(&self.recorder.order).expect("a step has an entry from its start"))
     }
 
     /// Evaluates a condition, and notes the verdict.
@@ -305,7 +317,7 @@ impl StepRecorder {
         holds
     }
 
-    /// Hands the host a task, at once. `id` must be unique in the run.
+    /// Makes a task ready at once, and gives a future of its result. `id` must be unique in the run.
     pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let (sender, receiver) = oneshot::channel();
         let (step, order) = (self.update(|step| step.name.clone()), self.recorder.branch().order);
@@ -313,7 +325,7 @@ impl StepRecorder {
         let shared = self.recorder.shared.clone();
         let mut records = self.recorder.shared.records();
         if records.budget.count_tasks(1).is_ok() {
-            records.awaited.insert(id.clone(), (place.clone(), sender));
+            records.awaited.insert(id.clone(), (order.clone(), sender));
             records.ready.insert(order, Task { id, step, params });
         }
         async move {
@@ -328,7 +340,7 @@ impl StepRecorder {
         }
     }
 
-    /// Hands the host the step's one task.
+    /// Hands the host the step's only task, which has the step's id, and puts its parameters into the report.
     pub fn perform(&mut self, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let id = self.update(|step| {
             step.params = Some(params.shown);
@@ -342,6 +354,7 @@ impl StepRecorder {
         self.recorder.shared.records().steps.remove(&self.recorder.order);
     }
 
+    /// Marks the step as running.
     pub fn start(&self) {
         self.update(|step| (step.status, step.was_reached) = (Status::Running, true));
     }

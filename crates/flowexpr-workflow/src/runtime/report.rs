@@ -1,4 +1,4 @@
-//! What a run has done.
+//! The report of a run: where each step stands, why it does, and what failed.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -40,7 +40,8 @@ impl Status {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fault {
-    /// `failed` for the host's own failure, an error's code or kind, or the format's name for it.
+    /// This is `failed` for the host's own failure. Otherwise it is an error's code or kind, or the format's name for
+    /// the fault.
     pub code: Cow<'static, str>,
     /// The cause.
     pub message: String,
@@ -55,14 +56,14 @@ impl Fault {
         Self { code: code.into(), message: message.into(), step: None, diagnostic: None }
     }
 
-    /// An error of the expression at `path`.
+    /// The fault for an error of the expression at `path`.
     pub(crate) fn at(path: &KeyPath, error: &Error) -> Self {
         let mut diagnostic = Box::new(error.diagnostic().clone());
         diagnostic.path.0.splice(..0, path.0.iter().cloned());
         Self { diagnostic: Some(diagnostic), ..error.clone().into() }
     }
 
-    /// As a diagnostic, at its place in `document` if it has one.
+    /// The fault as a diagnostic, at its place in `document` if it has one.
     pub(crate) fn locate(&self, document: &Document) -> Diagnostic {
         match &self.diagnostic {
             Some(diagnostic) => document.locate(diagnostic),
@@ -70,7 +71,7 @@ impl Fault {
         }
     }
 
-    /// `code`, `message`, and where they apply `step` and `path`.
+    /// The fault as a map of `code`, `message`, and where they apply `step` and `path`.
     pub fn to_json(&self) -> Data {
         present([
             ("code", Some((*self.code).into())),
@@ -104,9 +105,9 @@ impl std::error::Error for Fault {}
 pub struct Verdict {
     /// Where the condition stands in the file.
     pub path: KeyPath,
-    /// `None` if it failed.
+    /// The result of the condition, or `None` if evaluating it failed.
     pub holds: Option<bool>,
-    /// There if the run was started with [`Start::explains`](super::Start::explains).
+    /// How it came to that result, if the run was started with [`Start::explains`](super::Start::explains).
     pub explanation: Option<Explanation>,
 }
 
@@ -142,7 +143,7 @@ pub struct StepReport {
 pub struct Report {
     /// Where the run stands.
     pub status: Status,
-    /// In the order of the workflow, whatever order their results came in.
+    /// The steps in the order of the workflow, whatever order their results came in.
     pub steps: Vec<StepReport>,
     /// The output of a completed run.
     pub output: Option<Data>,
@@ -154,6 +155,7 @@ pub struct Report {
     pub(crate) secret_texts: SecretTexts,
 }
 
+/// A map of those `fields` that have a value.
 fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
     Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
 }
@@ -175,7 +177,8 @@ impl StepReport {
         }
     }
 
-    /// `id`, `status` and `params`, and where they apply `reason`, `next`, `error` and `explanations`.
+    /// The step as a map of `id`, `status` and `params`, and where they apply `reason`, `next`, `error` and
+    /// `explanations`.
     pub fn to_json(&self) -> Data {
         let explanations: Vec<_> =
             self.conditions.iter().filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json())).collect();
@@ -213,12 +216,13 @@ impl Report {
 
     /// Leaves out all values if they and `reserved` bytes come to more than `max`. Returns whether they were kept.
     pub(crate) fn bound(&mut self, max: usize, reserved: usize) -> bool {
-        let parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone());
-        let mut sizes = parts.scan(max.checked_sub(reserved), |left, part| {
-            *left = left.and_then(|left| Some(left - part.json_size_within(left)?));
-            Some(*left)
-        });
-        if self.overflow.is_none() && sizes.all(|left| left.is_some()) {
+        let mut parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone());
+        let mut left = max.checked_sub(reserved);
+        let fits = |part: Data| {
+            left = left.and_then(|left| Some(left - part.json_size_within(left)?));
+            left.is_some()
+        };
+        if self.overflow.is_none() && parts.all(fits) {
             return true;
         }
         for step in &mut self.steps {
@@ -230,7 +234,7 @@ impl Report {
         false
     }
 
-    /// `status`, `steps`, `output` and `error`.
+    /// The report as a map of `status`, `steps`, `output` and `error`.
     pub fn to_json(&self) -> Data {
         Data::map([
             ("status", self.status.name().into()),

@@ -1,4 +1,4 @@
-//! One run of a workflow.
+//! One run of a workflow. It is a tiny executor, which polls the plan's future until that waits for the host.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,7 +15,7 @@ use super::{Fault, Report, Start, Status};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Task {
-    /// Unique in its run, and the same whenever that run is replayed.
+    /// The id is unique in its run, and the same whenever that run is replayed.
     pub id: String,
     /// The id of the step in the file.
     pub step: String,
@@ -35,6 +35,7 @@ enum State {
     Ended(Result<Data, Fault>),
 }
 
+/// A waker that only notes that the future should be polled again.
 #[derive(Default)]
 struct Woken(AtomicBool);
 
@@ -53,6 +54,7 @@ impl Run {
         run
     }
 
+    /// Polls the plan until it has ended or can get no further without a result.
     fn advance(&mut self) {
         let woken = Arc::new(Woken(true.into()));
         let waker = Waker::from(woken.clone());
@@ -63,13 +65,13 @@ impl Run {
             let mut records = self.shared.records();
             let halt = records.budget.halt.clone();
             if halt.is_some() {
-                // Without their senders the open tasks fail, and the rules go on to their end.
+                // Without their senders the open tasks fail, and the plan goes on to its end.
                 records.awaited.clear();
                 records.ready.clear();
             }
             if let Poll::Ready(outcome) = polled {
                 self.state = State::Ended(match (halt, outcome) {
-                    // The rules add the step at which the limit was passed.
+                    // The plan's own fault also names the step at which the limit was passed.
                     (Some(halt), Err(fault)) if fault.message == halt.message => Err(fault),
                     (Some(halt), _) => Err(halt),
                     (None, outcome) => outcome,
@@ -104,7 +106,7 @@ impl Run {
         Ok(())
     }
 
-    /// `running`, `completed` or `failed`.
+    /// Whether the run is `running`, `completed` or `failed`.
     pub fn status(&self) -> Status {
         match self.state {
             State::Running(_) => Status::Running,

@@ -1,4 +1,4 @@
-//! The text of the secrets that a run has met, which its report masks wherever it comes back.
+//! Collects the text of the secrets that a run meets, so that its report can mask that text wherever it comes back.
 
 use crate::document::tree::key_path;
 use flowexpr::{Data, SecretTexts, Secrets};
@@ -7,7 +7,8 @@ use flowexpr::{Data, SecretTexts, Secrets};
 const LONGEST_COMPUTED: usize = 4096;
 
 pub(crate) struct Secrecy {
-    /// The paths that the host and the declared types name, without those that only lead to a secret.
+    /// The paths that the host and the declared types name. Those that a plan adds during the run are left out, since
+    /// they may only lead to a secret.
     paths: Secrets,
     pub texts: SecretTexts,
 }
@@ -29,7 +30,7 @@ impl Secrecy {
     pub fn learn_computed(&mut self, value: &Data, shown: &Data) -> usize {
         match (value, shown) {
             _ if value.address() == shown.address() => 0,
-            // One that holds a known secret needs only that part masked.
+            // A string that holds a known secret needs only that part masked.
             (Data::Str(text), _) if text.len() <= LONGEST_COMPUTED && !self.holds_secret(text) => {
                 self.texts.add(text);
                 text.len()

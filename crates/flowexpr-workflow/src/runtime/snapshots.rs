@@ -1,4 +1,4 @@
-//! Earlier states of the root `steps`, kept for the report without a copy of each.
+//! Keeps earlier states of the root `steps` for the report, without a copy of each.
 //!
 //! When every step hands on `{{ steps }}`, keeping their parameters would take quadratic memory. So the report keeps a
 //! placeholder for each such state, and the changes between them. The states are rebuilt when a report is asked for.
@@ -18,7 +18,7 @@ pub(crate) struct Snapshots {
     changes: Vec<(Vec<String>, Data)>,
     /// Each placeholder, with the number of changes that its state has.
     placeholders: Vec<(Data, usize)>,
-    /// What the rebuilt states will take.
+    /// How many bytes the rebuilt states will take.
     pub bytes: usize,
 }
 
@@ -30,7 +30,7 @@ impl Snapshots {
         }
     }
 
-    /// A fresh `result` with a placeholder wherever it holds `steps`, which is the present state.
+    /// Gives a copy of a fresh `result` that has a placeholder wherever `result` holds `steps`, the present state.
     pub fn detach(&mut self, result: &Data, steps: &Data) -> Data {
         self.first.get_or_insert_with(|| steps.clone());
         if self.placeholders.last().is_none_or(|&(_, changes)| changes < self.changes.len()) {
@@ -48,7 +48,7 @@ impl Snapshots {
         })
     }
 
-    /// A function that puts the states back in the places of their placeholders.
+    /// Rebuilds the states, and gives a function that puts them in the places of their placeholders.
     pub fn restorer(&self) -> impl Fn(&Data) -> Data {
         let (mut context, mut applied, mut states) = (Context::new(), 0, HashMap::new());
         // These changes all succeeded when the run made them.
@@ -68,12 +68,12 @@ impl Snapshots {
     }
 }
 
-/// What a copy of a map takes, without its values.
+/// How many bytes a copy of a map takes, without its values.
 pub(crate) fn table_bytes(map: &Data) -> usize {
     if let Data::Map(map) = map { map.len() * 4 * VALUE_BYTES } else { 0 }
 }
 
-/// `data` with the parts replaced for which `replacement` gives something. Parts without a change stay shared.
+/// Gives `data` with each part replaced for which `replacement` gives something. Parts without a change stay shared.
 fn substitute(data: &Data, replacement: &impl Fn(&Data) -> Option<Data>) -> Data {
     let is_same = |(old, new): (&Data, &Data)| old.address() == new.address();
     replacement(data).unwrap_or_else(|| match data {

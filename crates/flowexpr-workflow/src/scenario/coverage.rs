@@ -1,4 +1,4 @@
-//! Which conditions the scenarios of a workflow have made true, and which false.
+//! Tracks which conditions the scenarios of a workflow have made true, and which false.
 
 use flowexpr::KeyPath;
 use indexmap::IndexMap;
@@ -26,7 +26,7 @@ pub struct Gap {
 }
 
 impl Coverage {
-    /// Before any run. Conditions that read nothing do not count.
+    /// The coverage of `subject` before any run. Conditions that read nothing do not count.
     pub fn of(subject: &Subject) -> Self {
         let document = subject.document();
         let conditions = subject.outline().expressions.iter().filter(|expression| expression.is_condition);
@@ -38,9 +38,7 @@ impl Coverage {
                 Some((condition.path.clone(), Gap { position, source, was_true: false, was_false: false }))
             })
             .collect();
-        gaps.sort_by(|_, one, _, other| {
-            (one.position.line, one.position.column).cmp(&(other.position.line, other.position.column))
-        });
+        gaps.sort_by_cached_key(|_, gap| gap.position);
         Self(gaps)
     }
 

@@ -1,4 +1,7 @@
 //! Compares a report with what a scenario expects of it.
+//!
+//! The scenario is played twice, with secrets masked and without. A value may match either run, but a difference is
+//! described from the masked one alone.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
@@ -19,7 +22,7 @@ pub struct Difference {
     pub path: KeyPath,
     /// What the scenario says, as text with secrets masked.
     pub expected: String,
-    /// What the report says, likewise.
+    /// What the report says, as text with secrets masked.
     pub actual: String,
 }
 
@@ -60,20 +63,18 @@ fn keyed(report: &Report, expect: &Data) -> Data {
     report.steps.iter().for_each(|step| runs.entry(&step.name).or_default().push(step));
     let by_name = expect.get("steps").into_iter().flat_map(entries).filter_map(|(name, expected)| {
         let runs = runs.get(name)?;
-        Some((
-            name,
-            if let Data::List(_) = expected {
-                Data::list(runs.iter().map(|run| run.to_json()))
-            } else {
-                runs.last()?.to_json()
-            },
-        ))
+        let actual = match expected {
+            Data::List(_) => Data::list(runs.iter().map(|run| run.to_json())),
+            _ => runs.last()?.to_json(),
+        };
+        Some((name, actual))
     });
     let steps = Data::map(report.steps.iter().map(|step| (step.id.as_str(), step.to_json())).chain(by_name));
     let plain = report.to_json();
     Data::map(entries(&plain).map(|(key, value)| (key, if key == "steps" { &steps } else { value }.clone())))
 }
 
+/// Walks the expectation and the report side by side, and gathers their differences.
 #[derive(Default)]
 struct Comparison {
     path: KeyPath,
@@ -122,6 +123,7 @@ impl Comparison {
         self.differences.push(Difference { path: self.path.clone(), expected, actual });
     }
 
+    /// The text of an expected value, with no secret in it.
     fn describe(&self, expected: &Data) -> String {
         let expected = &self.texts.mask_data(expected);
         let text = text_of(expected);
@@ -133,6 +135,7 @@ impl Comparison {
     }
 }
 
+/// Whether `actual` is as expected. An expected map may leave out keys.
 fn fits(expected: &Data, actual: &Data) -> bool {
     match (expected, actual) {
         (Data::Map(_), Data::Map(_)) => {
@@ -149,12 +152,14 @@ fn fits(expected: &Data, actual: &Data) -> bool {
     }
 }
 
+/// Describes a `key` that `map` lacks, with a suggestion if one is near.
 fn absence(key: &str, map: &Data) -> String {
     let hint = suggest::hint(key, "keys", || entries(map).map(|(key, _)| key));
     hint.map_or_else(|| "absent".into(), |hint| format!("absent; {hint}"))
 }
 
-/// Compact JSON. A number that JSON text cannot give exactly is described, where printing the value would fail as a whole.
+/// Writes `value` as compact JSON. A number that JSON text cannot give exactly is described, where printing the value
+/// would fail as a whole.
 fn text_of(value: &Data) -> String {
     match value {
         Data::List(items) => format!("[{}]", items.iter().map(text_of).collect::<Vec<_>>().join(",")),

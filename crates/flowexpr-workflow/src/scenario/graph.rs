@@ -1,4 +1,4 @@
-//! A workflow's steps and the ways between them, with the path that a run took.
+//! Draws a workflow as a graph of its steps, with the path that a run took.
 
 use std::collections::HashSet;
 
@@ -17,7 +17,7 @@ const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Compl
 pub struct Graph {
     /// Each step's id in the file, and its status.
     pub steps: Vec<(String, Status)>,
-    /// Two steps may have several ways between them, such as plain order and a jump.
+    /// The edges. Two steps may have several between them, such as plain order and a jump.
     pub ways: Vec<GraphEdge>,
 }
 
@@ -25,9 +25,9 @@ pub struct Graph {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GraphEdge {
-    /// An index into [`Graph::steps`].
+    /// The index in [`Graph::steps`] of the step that the edge leaves.
     pub from: usize,
-    /// Likewise.
+    /// The index of the step that it leads to.
     pub to: usize,
     /// The conditions or keys by which a run jumps along it.
     pub jumps: Vec<String>,
@@ -36,7 +36,7 @@ pub struct GraphEdge {
 }
 
 impl Subject {
-    /// Its steps with their statuses in `report`, and the ways between them.
+    /// Its steps with their statuses in `report`, and the edges between them.
     pub fn graph(&self, report: &Report) -> Graph {
         let outline = self.outline();
         let rank = |status: &Status| PRECEDENCE.iter().position(|other| other == status);
@@ -50,7 +50,7 @@ impl Subject {
                 departures.insert((step.name.as_str(), step.exit.as_deref(), step.next.as_deref()));
             }
         }
-        // Jumps to one step share a way, but the one that the run took stands apart, as does plain order.
+        // Jumps to one step share an edge, but the one that the run took stands apart, as does plain order.
         let mut ways = IndexMap::new();
         for edge in &outline.edges {
             let (start, end, label) = (edge.from.as_str(), edge.to.as_str(), edge.jump.as_deref());
@@ -70,7 +70,8 @@ impl Subject {
 }
 
 impl Graph {
-    /// `steps`, each with `id` and `status`, and `ways`, each with the ids `from` and `to`, `jumps` and `taken`.
+    /// The graph as a map of `steps`, each with `id` and `status`, and `ways`, each with the ids `from` and `to`,
+    /// `jumps` and `taken`.
     pub fn to_json(&self) -> Data {
         let step =
             |(id, status): &(String, Status)| Data::map([("id", id.as_str().into()), ("status", status.name().into())]);

@@ -1,4 +1,4 @@
-//! A graph as a Mermaid flowchart.
+//! Writes a graph as a Mermaid flowchart.
 
 use super::Subject;
 use crate::runtime::{Report, Status};
@@ -12,7 +12,7 @@ const STYLES: [(Status, &str); 5] = [
 ];
 
 impl Subject {
-    /// A Mermaid flowchart of the [`graph`](Self::graph). The ways that the run took are thick.
+    /// A Mermaid flowchart of the [`graph`](Self::graph). The edges that the run took are thick.
     pub fn to_mermaid(&self, report: &Report) -> String {
         let graph = self.graph(report);
         let mut chart = String::from("flowchart TD\n");

@@ -1,4 +1,7 @@
-//! Dry runs: a scenario stands in for the host, and gives each step its result.
+//! Dry runs, in which a scenario stands in for the host and gives each step its result.
+//!
+//! `read` parses a scenario and `play` drives a run from it. `expect` compares the report with what the scenario
+//! expects, `coverage` and `graph` sum runs up, and `skeleton` writes a first scenario.
 
 mod coverage;
 mod expect;
@@ -50,10 +53,12 @@ pub struct Scenario {
     document: Document,
 }
 
-/// What a step gives: outputs, or why it failed.
+/// The results that a scenario gives one step. Each is an output, or why the step failed.
 #[derive(Clone)]
 pub(crate) enum GivenResults {
+    /// One result serves every run of the step.
     Always(Result<Data, String>),
+    /// Each run of the step takes the next result.
     InTurn(Vec<Result<Data, String>>),
 }
 
@@ -74,7 +79,7 @@ pub struct Misfit {
     pub diagnostic: Box<Diagnostic>,
     /// Its place in the scenario.
     pub position: Position,
-    /// The bytes there. Only a scalar on one line has any.
+    /// The bytes at that place. The span is empty unless a scalar on one line stands there.
     pub span: Range<usize>,
 }
 
@@ -101,12 +106,12 @@ impl Scenario {
         self.roots.iter().map(|(name, _)| name.clone()).collect()
     }
 
-    /// The bytes of the key that `path` leads to, or of the last on the way that exists.
+    /// The bytes of the key that `path` leads to, or of the deepest key on that path that exists.
     pub fn span_of(&self, path: &KeyPath) -> Range<usize> {
         self.document.underline(Site::top(self.document.root()).below(path).at_key().node)
     }
 
-    /// A misfit at the key that `keys` lead to, or at the last on the way that exists.
+    /// A misfit at the key that `keys` lead to, or at the deepest of them that exists.
     pub(crate) fn misfit(&self, keys: &[&str], code: &'static str, message: String) -> Misfit {
         self.misfit_at(&key_path(keys), code, message)
     }

@@ -8,7 +8,7 @@ use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::formats::workflow::Workflow;
 use crate::runtime::{Outline, Report, Start, Status, Task};
 
-/// A loop may allow any number of visits, and one result may serve them all.
+/// How often one result may serve a step. A loop may allow any number of visits, and would otherwise never end.
 const MOST_REPEATS: usize = 100_000;
 
 /// How far a scenario took a run.
@@ -30,7 +30,7 @@ impl Subject {
         self.play_exactly(scenario, &self.outline().with_secrets(secrets.clone()), explains)
     }
 
-    /// As [`play`](Self::play), masking no more than `secrets`.
+    /// Does as [`play`](Self::play) does, but masks only `secrets` and not the paths that declared types mark.
     pub(super) fn play_exactly(
         &self,
         scenario: &Scenario,
@@ -60,6 +60,7 @@ impl Subject {
 }
 
 impl Scenario {
+    /// Refuses a result for a step that does not exist or takes none, and more results than a step can have runs.
     fn fit(&self, outline: &Outline) -> Result<(), Misfit> {
         // Steps in different bodies may share an id, and then its results.
         let mut capacities = HashMap::<&str, usize>::new();
@@ -92,7 +93,8 @@ impl Scenario {
         Ok(())
     }
 
-    /// Depth first, so that a step's results go to its visits and items in the order in which a report lists them.
+    /// Runs `workflow` on the scenario's results. It goes depth first, so that a step's results go to its visits and
+    /// items in the order in which a report lists them.
     fn drive(&self, workflow: &Workflow, start: Start) -> DryRun {
         let mut run = workflow.start_exactly(start);
         let (mut waiting, mut turns) = (Vec::new(), HashMap::<String, usize>::new());
@@ -111,6 +113,7 @@ impl Scenario {
         DryRun { report: run.report(), lack: None }
     }
 
+    /// Says why the scenario has no result for `task`, whose step has had `turns` results already.
     fn lack(&self, task: &Task, turns: usize) -> Misfit {
         let name = suggest::quote(&task.step);
         let (code, message, help) = match self.results.get(&task.step) {

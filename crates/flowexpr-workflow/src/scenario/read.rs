@@ -53,6 +53,7 @@ impl Scenario {
     }
 }
 
+/// Checks the parts of a scenario's document, and points at the first one that is malformed.
 struct Validator<'d>(&'d Document);
 
 impl Validator<'_> {
@@ -60,12 +61,13 @@ impl Validator<'_> {
         Misfit::at(self.0, site, "structure", message)
     }
 
-    /// A key with nothing after it stands for an empty map.
+    /// Requires a map, which the message calls `subject`. A key with nothing after it stands for an empty map.
     fn map(&self, site: &Site<'_>, subject: &str) -> Result<(), Misfit> {
         let is_map = site.node.as_map().is_some() || site.node.as_scalar() == Some(&Data::Null);
         if is_map { Ok(()) } else { Err(self.refuse(site, format!("{subject} must be a map"))) }
     }
 
+    /// Requires a map that has only `known` keys.
     fn keys(&self, site: &Site<'_>, subject: &str, known: &[&str]) -> Result<(), Misfit> {
         self.map(site, subject)?;
         let Some((key, value)) = site.entries().find(|(key, _)| !known.contains(key)) else { return Ok(()) };
@@ -73,6 +75,7 @@ impl Validator<'_> {
         Err(self.refuse(&value.at_key(), format!("{subject} has no key {}", suggest::quote(key))).help(hint))
     }
 
+    /// Reads the optional string under `key`.
     fn text(&self, parent: &Site<'_>, key: &str) -> Result<Option<String>, Misfit> {
         let text = |site: Site<'_>| {
             site.as_str().map(str::to_owned).ok_or_else(|| self.refuse(&site, format!("`{key}` must be a string")))
@@ -80,6 +83,7 @@ impl Validator<'_> {
         parent.get(key).map(text).transpose()
     }
 
+    /// Reads a step's result, or its list of results.
     fn given(&self, site: &Site<'_>) -> Result<GivenResults, Misfit> {
         match site.node.as_list() {
             Some(_) => site.items().map(|item| self.result(&item)).collect::<Result<_, _>>().map(GivenResults::InTurn),
@@ -87,6 +91,7 @@ impl Validator<'_> {
         }
     }
 
+    /// Reads one result. The inner error is the failure that the scenario gives the step.
     fn result(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
         self.keys(site, "a result", &RESULT_KEYS)?;
         match (site.get("output"), self.text(site, "error")?) {
@@ -96,6 +101,7 @@ impl Validator<'_> {
         }
     }
 
+    /// Checks the keys of `expect`, and those of each step in it.
     fn expectation(&self, site: &Site<'_>) -> Result<(), Misfit> {
         self.keys(site, "`expect`", &REPORT_KEYS)?;
         let Some(steps) = site.get("steps") else { return Ok(()) };

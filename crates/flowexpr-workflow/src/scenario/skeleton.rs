@@ -1,4 +1,7 @@
-//! A first scenario for a workflow: a placeholder for all that it declares or reads.
+//! Writes a first scenario for a workflow, for `dry-run --init`.
+//!
+//! Each input, root and output starts as a placeholder for what the file declares. Then every path that an expression
+//! reads is added to the placeholder that it leads into, so that the user sees what there is to fill in.
 
 use std::collections::HashSet;
 
@@ -45,7 +48,7 @@ impl Placeholder {
         }
     }
 
-    /// Makes room for `path`, as far as it agrees with what is there.
+    /// Adds the maps and lists that `path` goes through, as far as it agrees with what is there.
     fn reach(&mut self, path: &[Segment]) {
         let Some((segment, rest)) = path.split_first() else { return };
         if let Self::Unknown = self {
@@ -73,7 +76,8 @@ impl Placeholder {
         }
     }
 
-    /// `example`, a value of `ty`, with the parts that are read but that the type does not name, such as a map's keys.
+    /// Gives `example`, a value of `ty`, with the parts added that are read but that the type does not name, such as a
+    /// map's keys.
     fn added_to(&self, example: Data, ty: &Type) -> Data {
         let part = |placeholder: &Self, present: Option<&Data>, ty: Type| {
             placeholder.added_to(present.cloned().or_else(|| ty.example()).unwrap_or_default(), &ty)
@@ -140,6 +144,7 @@ impl Subject {
 }
 
 impl<'s> Skeleton<'s> {
+    /// Starts from what the file declares, before any read is added.
     fn declared(subject: &'s Subject) -> Self {
         let (outline, layout) = (subject.outline(), subject.layout());
         let steps = outline.steps.iter().filter(|step| step.takes_result);
@@ -163,7 +168,7 @@ impl<'s> Skeleton<'s> {
         }
     }
 
-    /// Makes room for one path that an expression reads.
+    /// Adds a path that an expression reads to the input, output or root that it leads into.
     fn add_read(&mut self, path: &[Segment]) {
         if let Some(rest) = below(path, &key_path(self.layout.inputs).0) {
             return self.inputs.reach(rest);

@@ -1,4 +1,4 @@
-//! What a dry run goes through.
+//! Compiles what a scenario is played on: a whole workflow, or one cell of a file.
 
 use std::sync::Arc;
 
@@ -44,7 +44,7 @@ pub enum Refusal {
 }
 
 impl Subject {
-    /// The workflow in `text`, or its `cell` if its format has cells.
+    /// Compiles the workflow in `text`, or its `cell` if its format has cells.
     pub fn compile(text: &str, dialect: Dialect, cell: Option<&str>, profile: &Profile) -> Result<Self, Refusal> {
         let has_cells = BuiltinFormat::of(dialect).is_some_and(BuiltinFormat::has_cells);
         if cell.is_none() && !has_cells {
@@ -65,7 +65,7 @@ impl Subject {
         Ok(Self::Cell(Box::new(Cell { plan, outline: planner.outline, document, limits: dialect.limits() })))
     }
 
-    /// Its steps, the ways between them, and its expressions.
+    /// Its steps, the edges between them, and its expressions.
     pub fn outline(&self) -> &Outline {
         match self {
             Self::Workflow(workflow) => workflow.outline(),

@@ -47,7 +47,7 @@ pub fn mend_profile(path: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-/// `encoding_rs` reads UTF-16 but does not write it.
+/// Encodes `text` as its byte order `mark` says. `encoding_rs` reads UTF-16, but does not write it.
 fn encode(mark: &[u8], text: &str) -> Vec<u8> {
     let mut bytes = mark.to_vec();
     match mark {

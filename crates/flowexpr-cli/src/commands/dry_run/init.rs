@@ -1,4 +1,4 @@
-//! `flowexpr dry-run --init`
+//! `flowexpr dry-run --init`: writes a first scenario for a workflow.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -25,7 +25,7 @@ pub fn write(subject: &Subject, workflow: &Input, target: Option<&Input>) -> Res
     Ok(Status::Fine)
 }
 
-/// The way to `workflow` from the folder of `scenario`, with `/` on every system.
+/// The path to `workflow` from the folder of `scenario`, with `/` on every system.
 fn relative(workflow: &Path, scenario: &Path) -> io::Result<String> {
     let folder = fs::canonicalize(Path::new(".").join(scenario.parent().unwrap_or(scenario)))?;
     let workflow = fs::canonicalize(workflow)?;

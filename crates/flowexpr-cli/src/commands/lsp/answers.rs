@@ -14,6 +14,7 @@ pub enum Markup {
 }
 
 impl Markup {
+    /// Markdown if it is among the `formats` that the client can show.
     pub fn among(formats: &Value) -> Self {
         let has_markdown = formats.as_array().is_some_and(|formats| formats.iter().any(|format| format == "markdown"));
         if has_markdown { Self::Markdown } else { Self::Plain }
@@ -23,7 +24,8 @@ impl Markup {
         MarkupContent { kind: if self == Self::Markdown { MarkupKind::Markdown } else { MarkupKind::PlainText }, value }
     }
 
-    /// Names and types are users' text. No line of it can end a fence that is longer than its backticks.
+    /// Fences `text`, since names and types are users' text. No line of it can end a fence that is longer than its
+    /// backticks.
     fn verbatim(self, text: &str) -> String {
         let longest_run = text.split(|next| next != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest_run.max(2) + 1);
@@ -58,6 +60,7 @@ pub fn definition(file: &File, offset: usize) -> Option<Location> {
     Some(Location { uri: file.uri.clone(), range: file.lines.range(&span) })
 }
 
+/// The first lines of a hover: the symbol's name with its type or signatures.
 fn headline(Symbol { label, kind, detail, .. }: &Symbol) -> String {
     match kind {
         SymbolKind::Filter | SymbolKind::Function => {

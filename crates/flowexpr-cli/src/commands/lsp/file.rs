@@ -17,14 +17,14 @@ pub struct File {
     pub uri: Uri,
     pub version: i32,
     pub lines: Lines,
-    /// None unless it is a workflow.
+    /// A file that is no workflow has none.
     pub findings: Vec<Finding>,
     pub is_published: bool,
     is_checked: bool,
-    /// One that has no path is in the current folder, as standard input is.
+    /// A file that has no path counts as in the current folder, as standard input does.
     input: Input,
     is_json_or_yaml: bool,
-    /// The last that could be read.
+    /// The last profile that could be read, with the host's format of this file if it has one.
     profile: Option<(Arc<Profile>, Option<HostFormat>)>,
     kind: FileKind,
 }
@@ -65,7 +65,7 @@ impl File {
         self.invalidate();
     }
 
-    /// Has it checked and published again.
+    /// Marks the file as one to check and publish again.
     pub fn invalidate(&mut self) {
         (self.is_checked, self.is_published) = (false, false);
     }
@@ -81,6 +81,7 @@ impl File {
         outcome
     }
 
+    /// Works out whether the file is a workflow, and checks it if so.
     fn examine(&self, chosen: Option<Dialect>) -> (FileKind, Vec<Finding>) {
         let Some((profile, format)) =
             self.profile.as_ref().filter(|(_, format)| format.is_some() || self.is_json_or_yaml)

@@ -42,10 +42,18 @@ pub struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub fn new(host: &'a HostArgs, dialect: Option<Dialect>) -> Self {
-        let (capabilities, files, complaint, outbox) = Default::default();
-        Self { host, dialect, stage: Stage::Starting, capabilities, files, complaint, outbox }
+        Self {
+            host,
+            dialect,
+            stage: Stage::Starting,
+            capabilities: Value::Null,
+            files: HashMap::new(),
+            complaint: String::new(),
+            outbox: Vec::new(),
+        }
     }
 
+    /// Handles one message, and says whether the server should exit.
     pub fn receive(&mut self, message: Message) -> ControlFlow<Status> {
         match message {
             Message::Request(Request { id, method, params }) => {
@@ -82,7 +90,8 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// A bug that one message meets must not take the editor's server away.
+    /// Turns a panic in `work` into an error, since a bug that one message meets must not take the editor's server
+    /// away.
     fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, RpcError>) -> Result<R, RpcError> {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
             Err((ErrorCode::InternalError, "flowexpr has a bug; its standard error says where".into()))
@@ -124,6 +133,7 @@ impl<'a> Server<'a> {
         })
     }
 
+    /// Answers a request about one position in an open file.
     fn at_position(&mut self, params: Value, ask: impl FnOnce(&File, usize) -> Value) -> Result<Value, RpcError> {
         let TextDocumentPositionParams { text_document, position } = read(params)?;
         Ok(self.checked(&text_document.uri).map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
@@ -157,6 +167,7 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
+    /// Asks the client to say when a profile changes, if it can.
     fn watch_profiles(&mut self) {
         if self.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
             let options = json!({"watchers": [{"globPattern": format!("**/{PROFILE_NAME}")}]});

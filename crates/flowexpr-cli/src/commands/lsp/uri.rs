@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gen_lsp_types::Uri;
 use percent_encoding::percent_decode_str;
 
-/// `None` unless it is a `file:` URI of this machine, in UTF-8.
+/// Gives `None` unless `uri` is a `file:` URI of this machine, in UTF-8.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     let (scheme, rest) = uri.0.split_once(':')?;
     let path = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//")).unwrap_or(rest);

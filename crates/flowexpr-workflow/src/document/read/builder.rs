@@ -31,7 +31,7 @@ struct Size {
     scalar_bytes: usize,
 }
 
-/// A finished node with the number of lists and maps on its longest way down.
+/// A finished node. Its `height` is how many lists and maps are nested in it at most, counting itself.
 #[derive(Clone)]
 struct Subtree {
     node: Node,
@@ -53,10 +53,12 @@ struct OpenCollection {
     tallest_child: usize,
 }
 
+/// Takes a parser's scalars, aliases, starts and ends of collections in order, and gives the root of the tree.
 pub(super) struct Builder<'t> {
     text: &'t str,
     options: Options,
     open: Vec<OpenCollection>,
+    /// Each finished node that has an anchor, under the parser's number for that anchor.
     anchors: HashMap<usize, (Subtree, Size)>,
     size: Size,
     /// The length of the text with every alias written out.
@@ -93,6 +95,7 @@ impl<'t> Builder<'t> {
         self.attach(Subtree { node, height: 0 }, anchor, size_before)
     }
 
+    /// Adds the node of `anchor` once more, and charges its size again.
     pub fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<(), ReadError> {
         // The parser knows the anchor, so if its node is not finished, the alias is inside it.
         let Some((mut subtree, size)) = self.anchors.get(&anchor).cloned() else {
@@ -104,6 +107,7 @@ impl<'t> Builder<'t> {
         self.attach(subtree, None, self.size)
     }
 
+    /// Opens a list or a map.
     pub fn start(
         &mut self,
         collection: Collection,
@@ -148,6 +152,8 @@ impl<'t> Builder<'t> {
         )
     }
 
+    /// Adds a finished node to the collection that is open, or makes it the root. `size_before` is the size of the tree
+    /// before the node began.
     fn attach(&mut self, subtree: Subtree, anchor: Option<usize>, size_before: Size) -> Result<(), ReadError> {
         if let Some(anchor) = anchor {
             let nodes = self.size.nodes - size_before.nodes;
@@ -168,8 +174,9 @@ impl<'t> Builder<'t> {
         Ok(())
     }
 
+    /// Adds `size` to that of the tree, and fails if that passes a limit.
     fn charge(&mut self, size: Size, span: Range<usize>) -> Result<(), ReadError> {
-        // Nodes are counted as the engine counts them in a template: a key is none.
+        // A key does not count as a node, just as the engine does not count it in a template.
         let is_key =
             matches!(self.open.last(), Some(OpenCollection { children: Children::Map(map), .. }) if map.awaits_key());
         self.size.nodes = self.size.nodes.saturating_add(size.nodes - usize::from(is_key && size.nodes > 0));

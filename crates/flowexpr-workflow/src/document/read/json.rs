@@ -1,6 +1,7 @@
-//! Strict JSON, from the tokens of `jsonc-parser`.
+//! Reads strict JSON from the tokens of `jsonc-parser`.
 //!
-//! Its own parser would build a whole tree, recursively, before any limit of ours could apply.
+//! That crate's own parser would build a whole tree, recursively, before any limit of ours could apply. So a small
+//! state machine here follows the grammar instead.
 
 use std::ops::Range;
 
@@ -46,6 +47,7 @@ pub(super) fn read(text: &str, mut builder: Builder<'_>) -> Result<Node, ReadErr
     builder.finish().ok_or_else(|| invalid(&cause, text.trim_end().len()..text.trim_end().len()))
 }
 
+/// Gives the next token with its span, or `None` at the end of the text.
 fn next_token<'t>(scanner: &mut Scanner<'t>) -> Result<Option<(Token<'t>, Range<usize>)>, ReadError> {
     let previous_end = scanner.token_end();
     let token = scanner.scan().map_err(|error| {
@@ -62,6 +64,7 @@ fn next_token<'t>(scanner: &mut Scanner<'t>) -> Result<Option<(Token<'t>, Range<
     Ok(token.map(|token| (token, scanner.token_start()..scanner.token_end())))
 }
 
+/// Passes one token to the builder if the grammar allows it here, and returns what may come after it.
 fn step(builder: &mut Builder<'_>, expect: Expect, token: Token<'_>, span: Range<usize>) -> Result<Expect, ReadError> {
     use Expect::{Another, Colon, CommaOrEnd, FirstOrEnd, Value};
     let inside = builder.inside();
@@ -93,6 +96,7 @@ fn step(builder: &mut Builder<'_>, expect: Expect, token: Token<'_>, span: Range
     Ok(if at_key { Colon } else { CommaOrEnd })
 }
 
+/// Names what the grammar allows next, for an error message.
 fn describe(expect: Expect, inside: Option<Collection>) -> &'static str {
     match (expect, inside) {
         (Expect::Colon, _) => "`:`",

@@ -1,4 +1,4 @@
-//! A map while it is being read: its keys, repeated keys and merge keys.
+//! Builds one map from its keys and values, and deals with repeated keys and YAML's merge key `<<`.
 
 use std::sync::Arc;
 
@@ -9,12 +9,14 @@ use super::Options;
 use crate::document::error::ReadError;
 use crate::document::tree::{Content, Entry, Foreign, Mapping, Node, Style};
 
+/// A map whose end is still to come.
 #[derive(Default)]
 pub(super) struct OpenMap {
     entries: IndexMap<Arc<str>, Entry>,
-    /// For the entries that a merge key brought in, by name: which merge key, counted from 1.
+    /// For each entry that a merge key brought in, this says which merge key did, counted from 1.
     merged: IndexMap<Arc<str>, usize>,
     merge_keys: usize,
+    /// The key whose value comes next.
     key: Option<Node>,
     has_collection_key: bool,
 }
@@ -24,7 +26,8 @@ impl OpenMap {
         self.key.is_none()
     }
 
-    /// Takes the next key or value. Returns how many levels of it dissolve into this map, as those of a merge do.
+    /// Takes the next key or value. It returns how many levels of the node's nesting vanish in this map, which for the
+    /// value of a merge key is one or two.
     pub fn push(&mut self, node: Node, text: &str, options: Options) -> Result<usize, ReadError> {
         let Some(key) = self.key.take() else {
             self.key = Some(node);
@@ -52,7 +55,8 @@ impl OpenMap {
         Ok(0)
     }
 
-    /// The map's own keys win over merged ones, a later `<<` over an earlier one, and in one list the first map.
+    /// Applies the value of a merge key. The map's own keys win over merged ones, a later `<<` wins over an earlier
+    /// one, and within one list the first map wins.
     fn merge(&mut self, value: &Node) -> Result<usize, ReadError> {
         self.merge_keys += 1;
         let (sources, levels) = value.as_list().map_or((std::slice::from_ref(value), 1), |items| (items, 2));
@@ -71,7 +75,7 @@ impl OpenMap {
         Ok(levels)
     }
 
-    /// `written` is the map's text.
+    /// Gives the finished map. `written` is its text, which shows whether it was meant as `{{ … }}`.
     pub fn finish(self, written: &str) -> Content {
         match self.has_collection_key {
             false => Content::Map(Arc::new(Mapping { entries: self.entries })),

@@ -1,4 +1,7 @@
-//! The readers. Each turns its parser's events into calls on one [`Builder`](builder::Builder), without recursion.
+//! Parses YAML and JSON into a tree.
+//!
+//! Each of the two readers turns its parser's events into calls on one [`Builder`](builder::Builder). Nothing recurses,
+//! so a deeply nested file meets a limit before it can overflow the stack.
 
 mod builder;
 mod json;
@@ -14,6 +17,7 @@ use flowexpr::Limits;
 use crate::document::error::ReadError;
 use crate::document::tree::Node;
 
+/// The help for a value that YAML takes for a map because it starts with braces.
 pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";
 
 /// The syntax of a file.
@@ -56,7 +60,7 @@ pub enum YamlVersion {
 pub struct Options {
     /// The file's syntax.
     pub format: Format,
-    /// YAML 1.2 unless set.
+    /// How scalars without quotes get their types. The default is YAML 1.2.
     pub yaml_version: YamlVersion,
     /// Whether the last of a repeated key wins, in the first one's place. If not, a repeated key is an error.
     pub last_key_wins: bool,
@@ -76,7 +80,7 @@ impl Options {
     }
 }
 
-/// The root of `text`, and the spans of its comments.
+/// Gives the root of `text`, and the spans of its comments.
 pub(crate) fn parse(text: &str, options: Options) -> Result<(Node, Vec<Range<usize>>), ReadError> {
     let builder = builder::Builder::new(text, options)?;
     match options.format {

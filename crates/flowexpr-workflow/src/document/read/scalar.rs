@@ -1,4 +1,4 @@
-//! The type and value of a scalar that has no quotes.
+//! Works out the type and the value of a scalar that has no quotes.
 
 use flowexpr::{BigInt, Data};
 
@@ -18,6 +18,7 @@ pub(super) fn resolve(text: &str, version: YamlVersion) -> Content {
     })
 }
 
+/// Reads `text` as a number, or gives `None` if it is a string.
 fn number(text: &str, version: YamlVersion) -> Option<Content> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     if !unsigned.starts_with(|c: char| c == '.' || c.is_ascii_digit()) {
@@ -38,6 +39,7 @@ fn number(text: &str, version: YamlVersion) -> Option<Content> {
     }
 }
 
+/// Reads a number of YAML 1.1, which allows underscores, base 60, and octal with a leading zero.
 fn number_1_1(sign: &str, unsigned: &str) -> Option<Content> {
     let bare = unsigned.replace('_', "");
     if let Some((_, sixtieths)) = unsigned.split_once(':') {
@@ -56,7 +58,7 @@ fn number_1_1(sign: &str, unsigned: &str) -> Option<Content> {
     }
 }
 
-/// `1:30` is 90, and `1:30.5` is 90.5.
+/// Reads a number in base 60: `1:30` is 90, and `1:30.5` is 90.5.
 fn sexagesimal(sign: &str, text: &str) -> Option<Content> {
     let (whole, fraction) = text.split_once('.').map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
     let (first, rest) = whole.split_once(':')?;

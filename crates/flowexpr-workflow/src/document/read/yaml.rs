@@ -1,4 +1,4 @@
-//! YAML, from the events of `granit-parser`.
+//! Reads YAML from the events of `granit-parser`.
 
 use std::ops::Range;
 
@@ -11,6 +11,7 @@ use super::{Options, QUOTE_INTERPOLATION, YamlVersion};
 use crate::document::error::ReadError;
 use crate::document::tree::{Content, Foreign, Node, Style};
 
+/// Gives the root of the one document in `text`, and the spans of its comments.
 pub(super) fn read(
     text: &str,
     options: Options,
@@ -60,20 +61,23 @@ fn parser_options(options: Options) -> granit_parser::Options {
     parser
 }
 
+/// The parser numbers anchors from 1, and gives 0 for a node without one.
 fn anchor(id: usize) -> Option<usize> {
     (id != 0).then_some(id)
 }
 
-/// The tag `!`, which says only that a scalar is not to be resolved.
+/// Whether `tag` is the bare `!`, which says only that a scalar is a string.
 fn is_non_specific(tag: &Tag) -> bool {
     tag.parts() == ("", "!")
 }
 
+/// The properties of a list or a map. `own_tag` is the one core tag that fits it.
 fn properties(anchor_id: usize, tag: Option<&Tag>, own_tag: &str) -> Properties {
     let foreign_tag = tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
     Properties { anchor: anchor(anchor_id), foreign_tag }
 }
 
+/// The content of a scalar, whose type follows from its tag, its quotes or its text.
 fn scalar(value: &str, plain: bool, tag: Option<&Tag>, version: YamlVersion) -> Content {
     let name = match tag {
         None if plain => return resolve(value, version),
@@ -107,7 +111,8 @@ fn layout(style: StructureStyle) -> Style {
     if style == StructureStyle::Flow { Style::Flow } else { Style::Block }
 }
 
-/// The parser's span of a block scalar lacks the header and includes the blank lines that follow; ours is the reverse.
+/// The span of a scalar. For a block scalar, the parser leaves out the header and includes the blank lines that follow,
+/// and this does the reverse.
 fn scalar_span(text: &str, style: &ScalarStyle, marks: &Span) -> Range<usize> {
     let span = marks.byte_range().unwrap_or_default();
     if style.is_omitted() {
@@ -117,6 +122,7 @@ fn scalar_span(text: &str, style: &ScalarStyle, marks: &Span) -> Range<usize> {
     header.start..header.start + text[header.start..span.end].trim_end_matches([' ', '\t', '\r', '\n']).len()
 }
 
+/// Turns the parser's error into ours, with help for the two most common mistakes.
 fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {

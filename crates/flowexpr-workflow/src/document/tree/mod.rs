@@ -21,6 +21,7 @@ pub struct Node {
     pub(crate) span: Range<usize>,
     pub(crate) alias: Option<Box<Range<usize>>>,
     pub(crate) style: Style,
+    /// Whether the node has a YAML tag.
     pub(crate) tagged: bool,
 }
 
@@ -103,7 +104,7 @@ impl Node {
         self.alias.as_deref().cloned()
     }
 
-    /// Where the node stands in its parent: the alias if it is one, else its text.
+    /// The span that the node takes in its parent: that of the alias if it is one, and else that of its text.
     pub(crate) fn site(&self) -> Range<usize> {
         self.alias_span().unwrap_or_else(|| self.span())
     }

@@ -1,4 +1,4 @@
-//! From an offset in a decoded string to the place where it was written.
+//! Maps an offset in a decoded string to the place in the file where it was written.
 //!
 //! Quoting, folding and indentation add, drop and change white space, but nothing else: every other character of the
 //! string comes from exactly one character or escape in the file, in order. So one pass that pairs those up, and pairs
@@ -15,11 +15,14 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 /// Maps byte ranges of one decoded string to byte ranges of its file.
 #[derive(Clone, Debug)]
 pub struct OffsetMap {
-    /// In order. Each is either the same bytes on both sides, or one character and its escape.
+    /// These are in the order of the string.
     stretches: Vec<Stretch>,
+    /// The scalar's span in the file, without its quotes or its header line.
     body: Range<usize>,
 }
 
+/// A part of the string and where it was written. It is either the same bytes on both sides, or one character and its
+/// escape.
 #[derive(Clone, Debug)]
 struct Stretch {
     decoded: Range<usize>,
@@ -54,6 +57,7 @@ impl OffsetMap {
         map
     }
 
+    /// Adds `stretch`, and joins it to the last one if both are verbatim and they touch.
     fn push(&mut self, stretch: Stretch) {
         match self.stretches.last_mut() {
             Some(last)
@@ -129,7 +133,8 @@ impl OffsetMap {
     }
 }
 
-/// `new` with the line breaks of `written` in the place of spaces, each before the same word if that is still there.
+/// Gives `new` with the line breaks of `written` in the place of some of its spaces. Each break stays before the same
+/// word, if that word is still there.
 fn folded_like(mut written: &str, new: &str) -> Option<String> {
     let words: Vec<_> = new.split(' ').collect();
     let mut gaps = vec![" "; words.len() - 1];
@@ -171,6 +176,8 @@ fn next_piece(rest: &str, style: Style) -> Option<(usize, Option<char>)> {
     Some((length, meaning.filter(|&c| is_blank(c))))
 }
 
+/// The length of the backslash escape that `rest` starts with, and the character that it stands for where that is plain
+/// to see.
 fn escape(rest: &str) -> (usize, Option<char>) {
     let digits = match rest.as_bytes().get(1) {
         Some(b'x') => 2,

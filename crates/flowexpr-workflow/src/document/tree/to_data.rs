@@ -1,9 +1,10 @@
-//! From the tree to the engine's values.
+//! Converts the tree to the engine's values, which have no positions.
 
 use flowexpr::{Data, ErrorKind, Segment};
 
 use super::{Content, Foreign, Node};
 use crate::document::error::ReadError;
+use crate::document::read::QUOTE_INTERPOLATION;
 
 impl Node {
     /// The node as plain data. The first [`Foreign`] node is an error, with its path from this node.
@@ -26,6 +27,7 @@ impl Node {
     }
 }
 
+/// Puts `parent` at the start of the error's path.
 fn under(parent: Segment, mut error: ReadError) -> ReadError {
     error.path.0.insert(0, parent);
     error
@@ -33,11 +35,9 @@ fn under(parent: Segment, mut error: ReadError) -> ReadError {
 
 fn refuse(foreign: Foreign, node: &Node) -> ReadError {
     let (kind, message, help) = match foreign {
-        Foreign::UnquotedInterpolation => (
-            ErrorKind::Syntax,
-            "YAML reads `{{ … }}` without quotes as a map",
-            crate::document::read::QUOTE_INTERPOLATION,
-        ),
+        Foreign::UnquotedInterpolation => {
+            (ErrorKind::Syntax, "YAML reads `{{ … }}` without quotes as a map", QUOTE_INTERPOLATION)
+        }
         Foreign::CollectionKey => (ErrorKind::Syntax, "a key of this map is a list or a map", "put the key in quotes"),
         Foreign::Number => (ErrorKind::Overflow, "this number is out of range", "put it in quotes if it is text"),
         Foreign::Tag => (

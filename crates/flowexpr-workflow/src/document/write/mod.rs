@@ -1,4 +1,4 @@
-//! Writing data as a file that people read and programs read back.
+//! Writes data as a JSON or YAML file that people can read, and that programs read back unchanged.
 
 mod json;
 mod yaml;
@@ -22,6 +22,7 @@ pub fn to_yaml(data: &Data) -> Result<String, Error> {
     file(data, Format::Yaml, Original::default())
 }
 
+/// Writes `data` as a whole file, with a line break at its end.
 pub(crate) fn file(data: &Data, format: Format, original: Original<'_>) -> Result<String, Error> {
     let mut out = String::new();
     match format {
@@ -32,12 +33,13 @@ pub(crate) fn file(data: &Data, format: Format, original: Original<'_>) -> Resul
     Ok(out)
 }
 
-/// The node, if there is one, that the value being written was resolved from.
+/// The node of a template that the value being written was resolved from, if there is one. The writers walk it beside
+/// the data, so that a scalar that did not change keeps its spelling.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Original<'d> {
     text: &'d str,
     node: Option<&'d Node>,
-    /// Says how floats are written.
+    /// The dialect decides how floats are written.
     dialect: Dialect,
 }
 
@@ -46,7 +48,7 @@ impl<'d> Original<'d> {
         Self { text: document.text(), node: Some(document.root()), dialect }
     }
 
-    /// For a value that was resolved from no document.
+    /// Stands for the original of a value that was resolved from no document.
     pub fn none(dialect: Dialect) -> Self {
         Self { dialect, ..Self::default() }
     }
@@ -73,7 +75,7 @@ impl<'d> Original<'d> {
     }
 }
 
-/// A scalar, `[]` or `{}` as JSON.
+/// Writes a scalar, `[]` or `{}` as JSON.
 fn leaf(data: &Data, dialect: Dialect) -> Result<String, Error> {
     match data {
         Data::BigInt(int) => int.to_u64().map(|int| int.to_string()),
@@ -91,7 +93,7 @@ fn new_line(out: &mut String, depth: usize) {
     out.extend(std::iter::repeat_n("  ", depth));
 }
 
-/// Shared values and indentation can make the text far larger than the data.
+/// Refuses a text that has outgrown `result_bytes`. Shared values and indentation can make it far larger than the data.
 fn check_size(out: &str) -> Result<(), Error> {
     let max = Limits::default().result_bytes;
     if out.len() > max { Err(Error::limit("the result is too large", "result_bytes", max)) } else { Ok(()) }

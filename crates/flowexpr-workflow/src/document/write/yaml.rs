@@ -1,4 +1,4 @@
-//! YAML in block layout.
+//! Writes data as YAML in block layout.
 
 use flowexpr::{Data, Error};
 

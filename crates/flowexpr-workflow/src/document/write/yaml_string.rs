@@ -7,14 +7,14 @@ use super::new_line;
 /// Where a string goes.
 #[derive(Clone, Copy)]
 pub(super) enum Placement {
+    /// The string must stay on one line, as a key must.
     OneLine,
-    /// In a list or map, where further lines may follow at this depth.
-    Nested {
-        depth: usize,
-    },
+    /// The string is in a list or a map, where further lines may follow at this depth.
+    Nested { depth: usize },
 }
 
-/// `was_bare` says that the author wrote this very text without quotes, so whatever type it reads as is intended.
+/// Writes `text` without quotes, as a block or in double quotes. `was_bare` says that the author wrote this very text
+/// without quotes, so whatever type it reads as is intended.
 pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Placement) {
     match place {
         _ if fits_plain(text) && (was_bare || !may_read_as_another_type(text)) => out.push_str(text),
@@ -23,11 +23,12 @@ pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Placeme
     }
 }
 
-/// Control characters, what YAML 1.1 takes for a line break, and what YAML does not allow in a file.
+/// Whether `c` is a control character, a line break to YAML 1.1, or a character that YAML does not allow in a file.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
 }
 
+/// Whether YAML's syntax allows `text` without quotes.
 fn fits_plain(text: &str) -> bool {
     let starts_well = match text.as_bytes() {
         [] | [b'-'] | [b'-', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => false,
@@ -40,7 +41,8 @@ fn fits_plain(text: &str) -> bool {
         && !text.contains(needs_escape)
 }
 
-/// Wider than any one schema, because readers differ: whatever starts like a number or a date, and every special word.
+/// Whether some reader may take `text` for something other than a string. Readers differ, so this is true of whatever
+/// starts like a number or a date, and of every special word.
 fn may_read_as_another_type(text: &str) -> bool {
     const WORDS: [&str; 15] =
         ["~", "null", "true", "false", "yes", "no", "on", "off", "y", "n", "=", "<<", ".", ".inf", ".nan"];
@@ -49,7 +51,8 @@ fn may_read_as_another_type(text: &str) -> bool {
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(unsigned))
 }
 
-/// Several lines whose indentation and final line break a reader can work out without further indicators.
+/// Whether `text` has several lines, and a reader can work out their indentation and the final line break from a bare
+/// `|` or `|-`.
 fn fits_literal(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])

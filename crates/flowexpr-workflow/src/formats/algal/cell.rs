@@ -1,4 +1,4 @@
-//! One expr or recall cell of an algal organism, with the edges that leave it.
+//! Plays one expr or recall cell of an algal organism, with the edges that leave it.
 //!
 //! It is reported as a run whose first step is the cell. Each edge is a step too, named after the port that it leads to.
 
@@ -27,31 +27,38 @@ struct LocatedProgram {
     admitted: Admitted,
 }
 
+/// An edge that leaves the cell.
 struct OutgoingEdge {
+    /// The cell's output port that the edge carries.
     port: String,
+    /// The cell and port that it leads to, as `cell.port`.
     target: String,
     is_on_failure: bool,
     is_guarded: bool,
+    /// The guard's program. A guard may have none, and only compare a field.
     guard: Option<LocatedProgram>,
 }
 
+/// The string that `keys` lead to from `site`, or an empty one.
 fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
     site.node.at(&key_path(keys)).and_then(|node| node.as_str()).unwrap_or_default()
 }
 
 impl LocatedProgram {
+    /// Compiles the program in `envelope` as algal does for `consumer`.
     fn admit(consumer: Consumer, envelope: &Site<'_>) -> Result<Self, String> {
         let admitted = consumer.admit(&envelope.node.to_data().map_err(|error| error.message)?);
         let path = envelope.below(&key_path(&["program"])).path();
         Ok(Self { path, admitted: admitted.map_err(|failure| failure.to_string())? })
     }
 
+    /// The program as the outline lists it.
     fn expression(&self, is_guard: bool) -> Expression {
         let program = self.admitted.program().clone();
         Expression { path: self.path.clone(), is_condition: is_guard && !program.reads().is_empty(), program }
     }
 
-    /// Runs it for `step`, which fails if it does.
+    /// Runs the program and notes its verdict in `step`, which fails if the program does.
     fn activate(&self, env: &Context, start: &Start, texts: &SecretTexts, step: &mut StepReport) -> Option<Data> {
         let result = self.admitted.activate(env).result;
         let explanation = start.explains.then(|| self.admitted.program().explain_with(env, &start.secrets, texts));
@@ -93,8 +100,8 @@ impl CompiledCell {
             ("expr", Consumer::Cell { inputs, output })
         };
         let program = LocatedProgram::admit(consumer, &cell.below(&key_path(&[key])))?;
-        let edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
-        let edges: Vec<_> = edges
+        let all_edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
+        let edges: Vec<_> = all_edges
             .filter(|edge| text_at(edge, &["from", "cell"]) == id)
             .map(|edge| OutgoingEdge::read(&edge))
             .collect::<Result<_, _>>()?;
@@ -200,7 +207,7 @@ impl OutgoingEdge {
         })
     }
 
-    /// `sent` holds the cell's output ports, unless it failed.
+    /// Reports whether the edge delivers a value. `sent` holds the cell's output ports, unless the cell failed.
     fn follow(&self, sent: Option<&Data>, start: &Start, texts: &SecretTexts) -> StepReport {
         let mut step = StepReport::pending(&self.target, self.target.clone());
         let value = sent.and_then(|ports| ports.get(&self.port));

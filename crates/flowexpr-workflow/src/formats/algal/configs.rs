@@ -1,4 +1,4 @@
-//! The scorers and axes of foundry and bench configs.
+//! Checks the scorers and the axes of foundry and bench configs.
 
 use std::collections::HashSet;
 
@@ -38,6 +38,7 @@ pub(super) fn check_bench(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     axes.items().for_each(|axis| check_axis(diagnostics, &axis, &mut names));
 }
 
+/// Checks one axis of a bench config. `names` holds the names of the earlier axes.
 fn check_axis<'d>(diagnostics: &mut Diagnostics<'_>, axis: &Site<'d>, names: &mut HashSet<&'d str>) {
     const DIRECTIONS: &str = "an axis needs `up` or `down` as its `dir`";
     if axis.node.as_map().is_none() {

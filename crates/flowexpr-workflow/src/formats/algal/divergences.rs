@@ -1,4 +1,4 @@
-//! Programs that algal's own evaluator is known to refuse or misread.
+//! Warns of programs that algal's own evaluator is known to refuse or misread.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,8 @@ use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 
-/// algal checks a program again on each run, against the ports that were delivered. A `many` port always is.
+/// Warns of a program that reads an optional port. algal checks a program again on each run, against only the ports
+/// that got a value. A `many` port always gets one.
 pub(super) fn check_optional_ports(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>, checked: &Checked<'_>) {
     let Some(ports) = cell.node.get("inputs") else { return };
     let has_flag = |port, flag| ports.get(port).and_then(|port| port.get(flag)?.as_scalar()) == Some(&Data::Bool(true));
@@ -27,6 +28,7 @@ pub(super) fn check_optional_ports(diagnostics: &mut Diagnostics<'_>, cell: &Sit
     }
 }
 
+/// Warns of each number in `program` that algal's JSON parser rounds to another float.
 pub(super) fn check_numbers(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>) {
     let text = diagnostics.document.text();
     program.for_each_leaf(&mut |leaf| {

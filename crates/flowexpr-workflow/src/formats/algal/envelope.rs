@@ -1,4 +1,6 @@
-//! One envelope, checked as its consumer would admit it.
+//! Checks one envelope, which is the object `{"contract": …, "program": …}` around a program.
+//!
+//! What a program may read and must give depends on its consumer: a cell, a guard, a scorer or an axis.
 
 use flowexpr::algal::{Admitted, Consumer, program_in};
 use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Program};
@@ -9,7 +11,7 @@ use crate::lint::Diagnostics;
 use crate::lint::rules::CONSTANT_CONDITION;
 use crate::lint::view::{Name, View};
 
-/// An admitted program, and where it stands.
+/// A program that compiled, and where it stands.
 pub(super) struct Checked<'d> {
     pub site: Site<'d>,
     consumer: Consumer,
@@ -51,7 +53,7 @@ pub(super) fn check<'d>(
     Some(Checked { site, consumer, admitted })
 }
 
-/// The error's path leads to the faulty call. An unknown op or name is one string in that.
+/// Reports the engine's error at the faulty call that its path leads to, or at the unknown op or name in that call.
 fn forward(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>, error: &Error) {
     let call = program.below(&error.diagnostic().path);
     let word = match error.kind() {
@@ -68,7 +70,8 @@ impl Checked<'_> {
         self.admitted.program()
     }
 
-    /// A program that reads nothing ends the same way in every run.
+    /// Runs a program that reads nothing, and warns if it fails or is a constant condition. It ends the same way in
+    /// every run.
     pub fn check_outcome(&self, diagnostics: &mut Diagnostics<'_>) {
         if !self.program().reads().is_empty() {
             return;

@@ -1,4 +1,7 @@
-//! Algal organisms and foundry and bench configs. Only their programs, and what frames those, are checked.
+//! The format of algal's organisms, and of its foundry and bench configs.
+//!
+//! Only the programs in such a file are checked, together with the parts that frame them. The file's `contract` says
+//! which kind it is. It has no steps to run, so a dry run plays one cell of an organism.
 
 mod cell;
 mod configs;
@@ -53,7 +56,7 @@ impl WorkflowFormat for AlgalFormat {
         Options::new(Format::Json)
     }
 
-    /// A slip in the key or in the contract's name will do, so that the file is not passed over.
+    /// A misspelt key or contract name will do, so that a search does not pass over the file.
     fn recognises(&self, root: &Node) -> bool {
         let contract = slips::entry_like(&Site::top(root), "contract").and_then(|(_, contract)| contract.as_str());
         contract.is_some_and(|contract| CONTRACTS.iter().any(|(name, _)| slips::is_like(contract, name)))
@@ -106,12 +109,14 @@ impl WorkflowFormat for AlgalFormat {
 
 type Check = fn(&mut Diagnostics<'_>, &Site<'_>);
 
+/// Each kind of file by its `contract`, with its check.
 const CONTRACTS: [(&str, Check); 3] = [
     ("algal.organism.v1", organism::check),
     ("algal.foundry.config.v1", configs::check_foundry),
     ("algal.bench.config.v1", configs::check_bench),
 ];
 
+/// The check for the file's `contract`, if that is known.
 fn check_of(root: &Node) -> Option<Check> {
     let contract = root.get("contract")?.as_str()?;
     CONTRACTS.iter().find(|(name, _)| *name == contract).map(|&(_, check)| check)

@@ -1,4 +1,4 @@
-//! The expr cells, recall cells and guards of an organism.
+//! Checks the expr cells, the recall cells and the guards of an organism, and that its edges name cells that exist.
 
 use flowexpr::algal::{Consumer, Output};
 use flowexpr::{Data, suggest};
@@ -21,7 +21,7 @@ const END: Keys = Keys::of(&["cell", "port"]);
 const GUARD: Keys =
     Keys { synonyms: &[("expr", &["expression", "program"])], ..Keys::of(&["expr", "equals", "field"]) };
 
-/// A search compares a name with up to a thousand others, so one file gets only so many.
+/// A search for a suggestion compares a name with up to a thousand others, so one file gets only so many.
 const MOST_SEARCHES: usize = 100;
 
 pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
@@ -37,7 +37,7 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     }
 }
 
-/// Each end of an edge, and each port of the interface, must name a cell.
+/// Warns of each end of an edge, and each port of the interface, that names no cell.
 fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
     let ids: IndexSet<_> = under("cells").filter_map(|cell| cell.get("id")?.as_str()).collect();
@@ -56,7 +56,7 @@ fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     }
 }
 
-/// For an editor: each end of an edge names a cell.
+/// Offers an editor the ids of the cells, where the caret is in the end of an edge.
 fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
     for end in under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
@@ -88,6 +88,7 @@ fn check_cell(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) {
     }
 }
 
+/// Reads the type that an expr cell declares for its result, and reports it if it is absent or malformed.
 fn read_output(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) -> Option<Output> {
     let Some(site) = cell.get("output") else {
         diagnostics.report_absent(&PARSE_FAILED, cell, "output", "this expr cell has no `output`");
