@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use flowexpr::{Data, Dialect, Error, Phase};
-use flowexpr_workflow::internal::check_bytes;
+use flowexpr_workflow::internals::check_bytes;
 use flowexpr_workflow::{Finding, Profile};
 
 use crate::arguments::{bytes, optional};

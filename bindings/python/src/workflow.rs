@@ -1,7 +1,7 @@
 //! Workflow files: their findings, and their plans. `_workflow.py` gives these their public form.
 
 use flowexpr::{Data, Dialect, Limits};
-use flowexpr_workflow::internal::{check_bytes, decode_workflow, parse_profile};
+use flowexpr_workflow::internals::{check_bytes, decode_workflow, parse_profile};
 use flowexpr_workflow::{Finding, Profile, Start, Workflow};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -7,7 +7,7 @@ use std::{fmt, fs};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flowexpr::{Data, Diagnostic, Severity};
-use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::internals::LineIndex;
 use flowexpr_workflow::{Document, Format, Options, ReadError};
 
 use crate::report::Failure;

@@ -17,6 +17,11 @@
 //! ```
 
 #![forbid(unsafe_code)]
+// The formats share their helpers, so a build that leaves some formats out leaves some helpers unused.
+#![cfg_attr(
+    not(all(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor")),
+    allow(dead_code, unused_imports)
+)]
 
 mod document;
 mod formats;
@@ -45,7 +50,7 @@ pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Mi
 
 /// What only the command line and the bindings need. It may change in any release.
 #[doc(hidden)]
-pub mod internal {
+pub mod internals {
     pub use crate::document::text::{LineIndex, without_bom};
     pub use crate::formats::detect::{check_as, check_bytes, decode_workflow};
     pub use crate::formats::profile_file::parse_profile;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::convert::identity;
 
 use flowexpr::{Data, Dialect, Error, Value};
-use flowexpr_workflow::internal::{decode_workflow, parse_profile};
+use flowexpr_workflow::internals::{decode_workflow, parse_profile};
 use flowexpr_workflow::{Finding, Profile, Workflow};
 
 use crate::commands::{Arguments, wrong};

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Severity};
-use flowexpr_workflow::internal::check_as;
+use flowexpr_workflow::internals::check_as;
 use flowexpr_workflow::{BuiltinFormat, Detected, Finding, HostFormat, Profile, decode};
 pub use profiles::{HostArgs, PROFILE_NAME, Profiles};
 

@@ -15,7 +15,7 @@ use crate::document::{Document, write};
 ///
 /// ```
 /// use flowexpr::{Dialect, Engine, Mode, Secrets};
-/// use flowexpr_workflow::internal::Preview;
+/// use flowexpr_workflow::internals::Preview;
 ///
 /// let (engine, template) = (Engine::new(Dialect::Flow), "to: '{{ user.nmae }}'");
 /// let preview = Preview::new(&engine, Mode::Template, template, "user: {name: ada}", &Secrets::default());
@@ -96,9 +96,11 @@ enum TypedSource<'t> {
 
 impl<'t> TypedSource<'t> {
     fn read(text: &'t str, dialect: Dialect, mode: Mode) -> Result<Self, ReadError> {
-        match (dialect, mode) {
-            (Dialect::Algal, _) => parse(text, Format::Json).map(|(document, data)| Self::JsonProgram(document, data)),
-            (_, Mode::Template) => {
+        match mode {
+            _ if dialect.has_json_programs() => {
+                parse(text, Format::Json).map(|(document, data)| Self::JsonProgram(document, data))
+            }
+            Mode::Template => {
                 // The YAML reader knows what to advise for a bare interpolation.
                 let format = if text.trim_start().starts_with("{{") { Format::Yaml } else { Format::of_text(text) };
                 parse(text, format).map(|(document, data)| Self::Template(document, data))

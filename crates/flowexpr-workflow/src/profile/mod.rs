@@ -203,10 +203,12 @@ impl FormatTable {
 
 /// Reads the dialect of one of the host's formats.
 fn dialect(name: &SpannedText) -> Result<Dialect, ReadError> {
-    match name.get_ref().parse::<Dialect>() {
-        Ok(Dialect::Algal) => Err(refuse(name, "a format's expressions are strings, which `algal` programs are not")),
-        parsed => parsed.map_err(|error| refuse(name, error.message())),
+    let dialect = name.get_ref().parse::<Dialect>().map_err(|error| refuse(name, error.message()))?;
+    if dialect.has_json_programs() {
+        let message = format!("a format's expressions are strings, which `{}` programs are not", dialect.name());
+        return Err(refuse(name, message));
     }
+    Ok(dialect)
 }
 
 fn globs(files: &Spanned<Vec<SpannedText>>) -> Result<GlobSet, ReadError> {

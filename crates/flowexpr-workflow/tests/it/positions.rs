@@ -1,5 +1,5 @@
 use flowexpr::{Dialect, Engine, KeyPath, Segment};
-use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::internals::LineIndex;
 use flowexpr_workflow::{Document, Format, Options};
 use proptest::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
 use flowexpr_workflow::FileAssistant;
-use flowexpr_workflow::internal::{Preview, without_bom};
+use flowexpr_workflow::internals::{Preview, without_bom};
 
 use super::engine;
 use super::units::Units;

@@ -1,7 +1,7 @@
 //! A workflow and a scenario, from their texts.
 
 use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Secrets, Segment, Severity};
-use flowexpr_workflow::internal::{check_as, without_bom};
+use flowexpr_workflow::internals::{check_as, without_bom};
 use flowexpr_workflow::{Difference, DryRun, Format, Misfit, Profile, Refusal, Scenario, Subject};
 
 use super::problems;

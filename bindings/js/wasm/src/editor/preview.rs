@@ -1,7 +1,7 @@
 //! A source and a context, from their texts.
 
 use flowexpr::{Data, Error};
-use flowexpr_workflow::internal::{Preview, PreviewRun, without_bom};
+use flowexpr_workflow::internals::{Preview, PreviewRun, without_bom};
 
 use super::{engine, problems};
 use crate::commands::Arguments;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use flowexpr::Data;
-use flowexpr_workflow::internal::without_bom;
+use flowexpr_workflow::internals::without_bom;
 
 /// Counts on from the last offset, so that many spans in order take one pass over the text.
 pub struct Units<'t> {

@@ -4,7 +4,7 @@ use std::ops::Range as Span;
 
 use flowexpr::Fix;
 use flowexpr_workflow::Finding;
-use flowexpr_workflow::internal::without_bom;
+use flowexpr_workflow::internals::without_bom;
 use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range, TextEdit, WorkspaceEdit};
 
 use super::file::File;

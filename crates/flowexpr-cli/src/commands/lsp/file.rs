@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flowexpr::Dialect;
-use flowexpr_workflow::internal::check_as;
+use flowexpr_workflow::internals::check_as;
 use flowexpr_workflow::{Detected, FileAssistant, Finding, HostFormat, Profile};
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::internals::LineIndex;
 use gen_lsp_types::{Position, Range};
 
 pub struct Lines {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use flowexpr::Dialect;
-use flowexpr_workflow::internal::LineIndex;
+use flowexpr_workflow::internals::LineIndex;
 use flowexpr_workflow::{Finding, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
