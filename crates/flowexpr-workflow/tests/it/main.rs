@@ -1,4 +1,4 @@
-//! Tests of the readers, the tree and the writers.
+//! Tests of reading, checking and running workflow files, through the public API.
 
 mod algal;
 mod check;
@@ -7,7 +7,6 @@ mod completion;
 mod dry_runs;
 mod fixes;
 mod flow;
-mod job_server;
 mod json;
 mod lemonade;
 mod limits;

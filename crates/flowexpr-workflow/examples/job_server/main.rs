@@ -6,6 +6,9 @@
 //! curl 127.0.0.1:8000/v1/jobs/1
 //! ```
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex};
@@ -34,7 +37,7 @@ async fn main() -> std::io::Result<()> {
 }
 
 /// The server, with no jobs yet.
-pub fn routes() -> Router {
+fn routes() -> Router {
     Router::new().route("/v1/jobs", post(create)).route("/v1/jobs/{id}", get(show)).with_state(Jobs::default())
 }
 

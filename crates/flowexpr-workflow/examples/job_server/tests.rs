@@ -1,8 +1,4 @@
-//! The example host, over HTTP.
-
-#[expect(dead_code, reason = "its `main` takes a fixed port")]
-#[path = "../../examples/job_server.rs"]
-mod example;
+//! Tests the example host over HTTP, on a port that the system chooses.
 
 use std::time::Duration;
 
@@ -13,7 +9,7 @@ fn jobs_are_refused_or_run() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let url = format!("http://{}/v1/jobs", listener.local_addr().unwrap());
-    runtime.spawn(axum::serve(listener, example::routes()).into_future());
+    runtime.spawn(axum::serve(listener, super::routes()).into_future());
 
     let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
     let read = |mut response: ureq::http::Response<ureq::Body>| {
