@@ -1,4 +1,4 @@
-//! What holds for every error, warning and finding.
+//! Properties that hold for every error, warning and finding.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ pub fn assert_within(source: &str, span: &Range<usize>) {
     assert!(source.get(span.clone()).is_some(), "{span:?} is no part of {source:?}");
 }
 
-/// Its place and that of its fix lie between characters of its source, and it can be drawn.
+/// Asserts that the spans of a diagnostic and its fix lie on character boundaries, and that it can be rendered safely.
 pub fn assert_presentable(diagnostic: &Diagnostic) {
     let Diagnostic { source, span, fix, message, .. } = diagnostic;
     for span in fix.iter().map(|fix| &fix.span).chain([span]) {
@@ -21,6 +21,7 @@ pub fn assert_presentable(diagnostic: &Diagnostic) {
     }
 }
 
+/// Asserts that an error can be rendered and written as JSON.
 pub fn assert_reportable(error: &Error) {
     assert_presentable(error.diagnostic());
     let text = error.to_json().to_string();

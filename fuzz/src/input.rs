@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use flowexpr::Data;
-use flowexpr_testkit::generate::Dice;
+use flowexpr_testkit::generate::Chooser;
 use flowexpr_workflow::{Document, Format, Options};
 
-/// It is in no UTF-8, so a text may hold any character.
+/// This byte separates the texts of an input. It never occurs in UTF-8, so a text may hold any character.
 pub const SEPARATOR: u8 = 0xFF;
 
-/// The first texts of `input`. Those that it lacks are empty.
+/// Returns the first `N` texts of `input`. Those that it lacks are empty.
 pub fn texts<const N: usize>(input: &[u8]) -> [Cow<'_, str>; N] {
     let mut parts = input.split(|&byte| byte == SEPARATOR);
     std::array::from_fn(|_| String::from_utf8_lossy(parts.next().unwrap_or_default()))
@@ -20,10 +20,11 @@ pub fn read_yaml(text: &str) -> Option<(Document, Data)> {
     document.to_data().ok().map(|data| (document, data))
 }
 
-/// A byte for each choice, so that a small mutation makes a small change. After the last, every choice is the first.
+/// Makes each choice from one byte, so that a small mutation makes a small change.
+/// After the last byte, it always takes the first option.
 pub struct Choices<'i>(pub &'i [u8]);
 
-impl Dice for Choices<'_> {
+impl Chooser for Choices<'_> {
     fn below(&mut self, count: usize) -> usize {
         self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
     }

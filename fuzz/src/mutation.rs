@@ -33,7 +33,7 @@ pub fn mutate(buffer: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
 /// Writes `input` with a part of `donor` to `out`, and gives the number of bytes. Zero means that it gave up.
 pub fn cross(input: &[u8], donor: &[u8], out: &mut [u8], seed: u32) -> usize {
     let crossed = with_tree(input, &mut Rng::with_seed(seed.into()), |at, tree, rng| {
-        graft(tree, &parse(donor.split(|&byte| byte == SEPARATOR).nth(at)?)?.0, rng)
+        splice(tree, &parse(donor.split(|&byte| byte == SEPARATOR).nth(at)?)?.0, rng)
     });
     crossed.and_then(|input| put(&input, out)).unwrap_or(0)
 }
@@ -43,7 +43,7 @@ fn put(input: &[u8], out: &mut [u8]) -> Option<usize> {
     Some(input.len())
 }
 
-/// `input` after `edit` has had the position and the tree of one of its texts.
+/// Parses one of the texts of `input`, calls `edit` with its position and its tree, and returns the changed input.
 fn with_tree(
     input: &[u8],
     rng: &mut Rng,
@@ -58,37 +58,38 @@ fn with_tree(
     Some(texts.join(&SEPARATOR))
 }
 
-/// A list or a map, and whether it was written as JSON.
+/// Parses a list or a map, and says whether it was written as JSON.
 fn parse(text: &[u8]) -> Option<(Value, bool)> {
     let from_yaml = || serde_json::from_str(&read_yaml(str::from_utf8(text).ok()?)?.1.to_string()).ok();
     let parsed = serde_json::from_slice(text).ok().map(|tree| (tree, true)).or_else(|| Some((from_yaml()?, false)));
     parsed.filter(|(tree, _): &(Value, _)| tree.is_array() || tree.is_object())
 }
 
-/// A node as a JSON pointer, with the nearest key above it.
-type Place<'t> = (String, &'t str, &'t Value);
+/// A node of a tree: its JSON pointer, the nearest key above it, and its value.
+type TreeNode<'t> = (String, &'t str, &'t Value);
 
-fn places(tree: &Value) -> Vec<Place<'_>> {
-    let (mut places, mut next) = (vec![(String::new(), "", tree)], 0);
-    while let Some((pointer, key, node)) = places.get(next).cloned() {
+fn nodes(tree: &Value) -> Vec<TreeNode<'_>> {
+    let (mut nodes, mut next) = (vec![(String::new(), "", tree)], 0);
+    while let Some((pointer, key, node)) = nodes.get(next).cloned() {
         let items = node.as_array().into_iter().flatten().enumerate();
-        places.extend(items.map(|(at, item)| (format!("{pointer}/{at}"), key, item)));
+        nodes.extend(items.map(|(at, item)| (format!("{pointer}/{at}"), key, item)));
         let entries = node.as_object().into_iter().flatten();
-        places.extend(entries.map(|(key, value)| (format!("{pointer}/{key}"), key.as_str(), value)));
+        nodes.extend(entries.map(|(key, value)| (format!("{pointer}/{key}"), key.as_str(), value)));
         next += 1;
     }
-    places
+    nodes
 }
 
+/// Makes one random change to `tree`, or gives up.
 fn change(tree: &mut Value, rng: &mut Rng) -> Option<()> {
     if rng.usize(..4) == 0 {
-        return graft(tree, &tree.clone(), rng);
+        return splice(tree, &tree.clone(), rng);
     }
-    let [(pointer, ..), (_, _, other)] = [rng.choice(places(tree))?, rng.choice(places(tree))?];
-    let (other, oddities) = (other.clone(), [json!(null), json!(true), json!(""), json!([]), json!({}), json!(0)]);
+    let [(pointer, ..), (_, _, other)] = [rng.choice(nodes(tree))?, rng.choice(nodes(tree))?];
+    let (other, edge_values) = (other.clone(), [json!(null), json!(true), json!(""), json!([]), json!({}), json!(0)]);
     match (rng.usize(..8), tree.pointer_mut(&pointer)?) {
         (0, node) => *node = other,
-        (1, node) => *node = rng.choice(oddities)?,
+        (1, node) => *node = rng.choice(edge_values)?,
         (_, Value::String(text)) => *text = mutated(text),
         (2..5, Value::Array(items)) => drop(items.remove(rng.choice(0..items.len())?)),
         (_, Value::Array(items)) => rng.shuffle(items),
@@ -104,20 +105,20 @@ fn change(tree: &mut Value, rng: &mut Rng) -> Option<()> {
     Some(())
 }
 
-/// Moves a node of `donor`, or one of its members, to a like place in `tree`.
-fn graft(tree: &mut Value, donor: &Value, rng: &mut Rng) -> Option<()> {
-    let (_, key, scion) = rng.choice(places(donor))?;
-    let mut stocks = places(tree);
-    stocks.retain(|&(_, other, node)| other == key && node.is_object() == scion.is_object());
-    let (pointer, ..) = rng.choice(stocks)?;
-    match (rng.bool(), tree.pointer_mut(&pointer)?, scion) {
+/// Moves a node of `donor`, or one of its members, to a similar place in `tree`.
+fn splice(tree: &mut Value, donor: &Value, rng: &mut Rng) -> Option<()> {
+    let (_, key, donated) = rng.choice(nodes(donor))?;
+    let mut targets = nodes(tree);
+    targets.retain(|&(_, other, node)| other == key && node.is_object() == donated.is_object());
+    let (pointer, ..) = rng.choice(targets)?;
+    match (rng.bool(), tree.pointer_mut(&pointer)?, donated) {
         (true, Value::Array(items), Value::Array(more)) => {
             items.insert(rng.usize(..=items.len()), rng.choice(more)?.clone())
         }
         (true, Value::Object(map), Value::Object(more)) => {
             map.extend(rng.choice(more).map(|(key, value)| (key.clone(), value.clone())));
         }
-        (_, node, _) => *node = scion.clone(),
+        (_, node, _) => *node = donated.clone(),
     }
     Some(())
 }

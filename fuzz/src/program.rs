@@ -1,30 +1,30 @@
-//! All that is done with a source, whether it was mutated or generated.
+//! Checks the properties of one source, whether it was mutated or generated.
 
 use flowexpr::{Dialect, Engine, Error, Limits, Program};
-use flowexpr_testkit::generate::Dice;
-use flowexpr_testkit::properties::{Twins, assert_explained};
+use flowexpr_testkit::generate::Chooser;
+use flowexpr_testkit::properties::{ProgramPair, assert_explained};
 use serde_json::Value;
 
 use crate::diagnostics::{assert_presentable, assert_reportable};
 
-/// With budgets so small that a slow or large run shows work that was not paid for.
-pub fn frugal(engine: Engine, dialect: Dialect) -> Engine {
+/// Gives `engine` budgets so small that a slow or large run shows work that was not paid for.
+pub fn with_small_limits(engine: Engine, dialect: Dialect) -> Engine {
     let limits = Limits { fuel: 10_000, result_bytes: 1 << 16, compiled_pattern_bytes: 1 << 18, ..dialect.limits() };
     engine.with_limits(limits)
 }
 
-/// Compiles, and runs and explains what is accepted on `context`.
+/// Compiles a source and, if it is accepted, runs and explains it on `context`. Returns the optimized program.
 pub fn examine(
     engine: &Engine,
     compile: impl Fn(&Engine) -> Result<Program, Error>,
     context: &Value,
-    dice: &mut impl Dice,
+    chooser: &mut impl Chooser,
 ) -> Option<Program> {
-    let twins = Twins::compile(engine, compile).inspect_err(assert_reportable).ok()?;
-    twins.optimized.warnings().iter().for_each(assert_presentable);
-    if let Err(error) = twins.assert_agreement(context, dice) {
+    let pair = ProgramPair::compile(engine, compile).inspect_err(assert_reportable).ok()?;
+    pair.optimized.warnings().iter().for_each(assert_presentable);
+    if let Err(error) = pair.assert_agreement(context, chooser) {
         assert_reportable(&error);
     }
-    assert_explained(&twins.optimized, context.into());
-    Some(twins.optimized)
+    assert_explained(&pair.optimized, context.into());
+    Some(pair.optimized)
 }

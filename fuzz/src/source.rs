@@ -1,5 +1,5 @@
-//! Any text as a source. The input is a digit for the mode, the source and, as JSON, its context, the types of its
-//! roots and the type of its result.
+//! Fuzzes any text as a source. The input is a digit for the mode, the source and, as JSON, its context, the types of
+//! its roots and the type of its result.
 
 use std::hint::black_box;
 
@@ -23,7 +23,7 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
         Mode::Text => engine.text(&source),
         Mode::Template => engine.template(&template),
     };
-    let (engine, context) = (program::frugal(engine, dialect), Value::Object(map(&context)));
+    let (engine, context) = (program::with_small_limits(engine, dialect), Value::Object(map(&context)));
     if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(input.len() as u64)) {
         analyse(&program);
     }
@@ -47,7 +47,7 @@ fn typed(mut engine: Engine, roots: &str, result: &str) -> Result<Engine, Error>
     })
 }
 
-/// What a host may ask of a program without running it.
+/// Asks all that a host may ask of a program without running it.
 fn analyse(program: &Program) {
     black_box((program.reads(), program.references(), program.handed_on(), program.interpolations()));
     black_box((program.result_type().to_string(), program.foregone_verdict(), program.filled_with("0")));

@@ -1,4 +1,4 @@
-//! Any text as a workflow file. The input is that text, then a scenario for it.
+//! Fuzzes any text as a workflow file. The input is that text, then a scenario for it.
 
 use std::hint::black_box;
 use std::sync::LazyLock;
@@ -13,7 +13,7 @@ use flowexpr_workflow::{
 use crate::diagnostics::assert_presentable;
 use crate::input::{read_yaml, texts};
 
-/// Drawing is slow, and a mutation moves any finding to the front.
+/// Only this many findings are rendered, because rendering is slow and a mutation can move any finding to the front.
 const MOST_DRAWN: usize = 4;
 
 static PROFILE: LazyLock<Profile> =
@@ -48,14 +48,14 @@ fn assert_all_presentable(findings: &[Finding]) {
     findings.iter().take(MOST_DRAWN).for_each(|finding| assert_presentable(&finding.diagnostic));
 }
 
-/// Rendering a template that has no interpolation changes none of its data.
+/// Asserts that rendering a template that has no interpolation changes none of its data.
 fn assert_written_back(text: &str) {
     let Some((document, data)) = read_yaml(text) else { return };
     let Ok(written) = document.write(&data, Dialect::Flow) else { return };
     assert_eq!(read_yaml(&written).map(|(_, data)| data.to_string()), Some(data.to_string()), "{written}");
 }
 
-/// Fixes come to an end, and leave a file that could be read readable.
+/// Applies fixes until none is left, and asserts that they come to an end and keep a readable file readable.
 fn fixed(text: &str, dialect: Dialect) -> String {
     let is_readable = |text: &str| Document::parse(text, Options::new(Format::Yaml)).is_ok();
     let mut fixed = text.to_owned();
@@ -67,7 +67,7 @@ fn fixed(text: &str, dialect: Dialect) -> String {
     panic!("fixes never end: {fixed}");
 }
 
-/// What can be run in a file: the workflow, or each cell of an organism.
+/// Returns what can be run in a file: the workflow, or each cell of an organism.
 fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
     if dialect != Dialect::Algal {
         return Vec::from_iter(Workflow::compile(text, dialect, &PROFILE).map(Subject::Workflow));
@@ -94,7 +94,7 @@ fn play(subject: &Subject, scenario: &str) {
     }
 }
 
-/// Each task gets the output that `scenario` has for its step, or else fails.
+/// Runs the workflow. Each task gets the output that `scenario` has for its step, or else fails.
 fn step_through(workflow: &Workflow, scenario: &str) {
     let Some((_, given)) = read_yaml(scenario) else { return };
     let output = |task: &Task| given.get("results")?.get(&task.step)?.get("output").cloned();

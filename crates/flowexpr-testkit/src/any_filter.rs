@@ -6,9 +6,9 @@ use fastrand::Rng;
 use flowexpr::{Dialect, Engine, Type};
 use serde_json::{Value, json};
 
-use crate::generate::{self, Dice, Grammar};
+use crate::generate::{self, Chooser, Grammar};
 
-/// Engines that know the type of `i`. All but the first convert their results, each to another type.
+/// Returns engines that know the type of `i`. All but the first convert their results, each to another type.
 pub fn engines() -> Vec<Engine> {
     let plain = Engine::new(Dialect::Flow).with_types([("i", Type::new(&schema()).unwrap())]);
     let results = [
@@ -23,7 +23,7 @@ pub fn engines() -> Vec<Engine> {
     [plain].into_iter().chain(returning).collect()
 }
 
-/// Nothing in it is `json`, so every value that a program meets is a declared one.
+/// Returns the schema of `i`. Nothing in it is `json`, so every value that a program meets is a declared one.
 pub fn schema() -> Value {
     let closed = |properties: Value| json!({"type": "object", "properties": properties, "additionalProperties": false});
     let maybe = |ty: Value| json!({"anyOf": [ty, {"type": "null"}]});
@@ -45,6 +45,7 @@ pub fn schema() -> Value {
     }))
 }
 
+/// Makes a random value that fits [`schema`], whose lists have at least `least_length` elements.
 pub fn data(rng: &mut Rng, least_length: usize) -> Value {
     let rng = RefCell::new(rng);
     let any = |choices: Value| choices[rng.borrow_mut().usize(..choices.as_array().unwrap().len())].clone();
@@ -62,9 +63,9 @@ pub fn data(rng: &mut Rng, least_length: usize) -> Value {
     })
 }
 
-/// Programs with no regard for types. `F` stands for any filter.
+/// This grammar pays no regard to types. `F` stands for any filter.
 #[rustfmt::skip]
-const WILD: Grammar = &[
+const GRAMMAR: Grammar = &[
     ('p', &[
         "i.n", "i.x", "i.s", "i.b", "i.t", "i.d", "i.e", "i.m", "i.o", "i.u", "i.ns", "i.ss", "i.ds", "i.ms", "i.caps",
         "i.pair", "i.pair[1]", "i.r", "i.r.m", "i.rows", "i.k", "i.k.v", "i.w", "1", "0.5", "'a'", "1h", "null", "[1]",
@@ -85,12 +86,13 @@ const WILD: Grammar = &[
     ]),
 ];
 
-pub fn program(symbol: char, depth: usize, dice: &mut impl Dice) -> String {
+/// Generates a source from `symbol`, which is `E` for any expression or `C` for a single call or operator.
+pub fn program(symbol: char, depth: usize, chooser: &mut impl Chooser) -> String {
     let filters = Dialect::Flow.functions().iter().flat_map(|(_, filters)| *filters).map(|filter| filter.name());
     let filters: Vec<_> = filters.filter(|&name| name != "from_json").collect();
-    let source = generate::expand(WILD, symbol, depth, dice);
+    let source = generate::expand(GRAMMAR, symbol, depth, chooser);
     source
         .chars()
-        .map(|next| if next == 'F' { filters[dice.below(filters.len())].into() } else { String::from(next) })
+        .map(|next| if next == 'F' { filters[chooser.below(filters.len())].into() } else { String::from(next) })
         .collect()
 }

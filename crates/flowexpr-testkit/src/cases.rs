@@ -17,7 +17,7 @@ pub fn lines() -> Vec<String> {
     lines
 }
 
-/// Equality in which `2` is `2.0` and keys have no order.
+/// Compares two values, taking `2` to equal `2.0` and ignoring the order of keys.
 pub fn same(want: &Value, got: &Value) -> bool {
     match (want, got) {
         (Value::Number(want), Value::Number(got)) if want.is_f64() || got.is_f64() => want.as_f64() == got.as_f64(),
@@ -29,19 +29,22 @@ pub fn same(want: &Value, got: &Value) -> bool {
     }
 }
 
+/// Returns whether `got` has every field of `want`, with the same value.
 fn covers(want: &Value, got: &Value) -> bool {
     want.as_object().unwrap().iter().all(|(key, want)| got.get(key).is_some_and(|got| same(want, got)))
 }
 
+/// Returns whether the errors among `got` match `want` one to one, in any order.
 fn has_findings(want: &[Value], got: &[Value]) -> bool {
     let mut errors: Vec<_> = got.iter().filter(|finding| finding["severity"] == "error").collect();
     let mut want: Vec<_> = want.iter().collect();
+    // The most specific expectation chooses first, so that a vaguer one does not take its finding.
     want.sort_by_key(|finding| std::cmp::Reverse(finding.as_object().unwrap().len()));
     want.iter().all(|want| errors.iter().position(|got| covers(want, got)).map(|at| errors.remove(at)).is_some())
         && errors.is_empty()
 }
 
-/// Only what `expect` names is compared.
+/// Returns whether `response` meets the expectation of a case. Only the fields that `expect` names are compared.
 pub fn passes(expect: &Value, response: &Value) -> bool {
     match (expect.get("error"), expect["findings"].as_array()) {
         (Some(error), _) => covers(error, &response["error"]),

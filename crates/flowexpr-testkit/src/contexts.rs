@@ -7,7 +7,9 @@ use crate::host::HostValue;
 
 /// The same data as JSON text, a `serde_json` tree, a prepared [`Context`] and a host's objects.
 pub struct Contexts {
+    /// The JSON text.
     pub text: String,
+    /// The prepared form.
     pub prepared: Context,
     tree: Value,
     host: HostValue,

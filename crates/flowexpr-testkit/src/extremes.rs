@@ -1,4 +1,6 @@
-//! Reads `table.txt`, and judges the responses to it.
+//! Reads the table of extremes, whose requests lie at and past every limit, and checks the responses to them.
+//!
+//! The head of `extremes/table.txt` describes its notation.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -7,22 +9,25 @@ use std::process::Command;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// Unoptimized code has far larger frames.
+/// The size of the stack on which every extreme must pass. Unoptimized code has far larger frames.
 pub const STACK: usize = if cfg!(debug_assertions) { 32 << 20 } else { 512 << 10 };
 
+/// One request of the table.
 pub struct Extreme {
+    /// The request as a line of `flowexpr batch`.
     pub request: String,
-    /// As the table has it.
+    /// The request as the table abbreviates it.
     written: String,
+    /// A word of the error that must refuse the request, or `None` if it must succeed.
     refusal: Option<&'static str>,
 }
 
-/// The extremes of expressions and of checking files.
-pub fn all() -> Vec<Extreme> {
+/// Returns the extremes of expressions and of checking files.
+pub fn expressions_and_checks() -> Vec<Extreme> {
     select(false)
 }
 
-/// The extremes of whole runs.
+/// Returns the extremes of whole runs.
 pub fn runs() -> Vec<Extreme> {
     select(true)
 }
@@ -48,6 +53,7 @@ fn select(wants_runs: bool) -> Vec<Extreme> {
     extremes
 }
 
+/// Writes out each `«count×text»`. The parts in `‹›` lower limits, and `FULL_LIMITS` drops them.
 fn expand(written: &str) -> String {
     let lowers_limits = std::env::var_os("FULL_LIMITS").is_none();
     let kept: String = written.split(['‹', '›']).step_by(if lowers_limits { 1 } else { 2 }).collect();
@@ -61,14 +67,15 @@ fn expand(written: &str) -> String {
     kept.split(['«', '»']).map(repeat).collect()
 }
 
-/// A command for `program` with bounded time, memory and stack.
+/// Makes a command for `program` with bounded time, memory and stack.
 pub fn confined(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/extremes/confined"));
     command.args(["bash", "-c", &format!("ulimit -s {} && exec \"$@\"", STACK >> 10), "bash"]).arg(program);
     command
 }
 
-/// Runs the calling test again in a confined process. Only there is this true.
+/// Returns true in a confined process. Elsewhere it runs the calling test again in one, asserts that it passes,
+/// and returns false.
 pub fn is_confined() -> bool {
     if std::env::var_os("CONFINED").is_some() {
         return true;
@@ -82,12 +89,12 @@ pub fn is_confined() -> bool {
 }
 
 impl Extreme {
-    /// The request's fields as JSON text.
+    /// Returns the request's fields as JSON text.
     pub fn fields(&self) -> BTreeMap<String, &RawValue> {
         serde_json::from_str(&self.request).unwrap()
     }
 
-    /// What is wrong with a response in the form of `flowexpr batch`.
+    /// Says what is wrong with a response in the form of `flowexpr batch`.
     fn fault_in(&self, response: &str) -> Option<String> {
         let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(response).unwrap();
         let field = |name| fields.get(name).map(|json| serde_json::from_str::<Value>(json.get()).unwrap());
@@ -102,8 +109,9 @@ impl Extreme {
     }
 }
 
+/// Asserts that each extreme got the result or the refusal that the table expects.
 #[track_caller]
-pub fn require<R: AsRef<str>>(extremes: &[Extreme], responses: impl IntoIterator<Item = R>) {
+pub fn assert_responses<R: AsRef<str>>(extremes: &[Extreme], responses: impl IntoIterator<Item = R>) {
     let mut responses = responses.into_iter();
     let mut judge = |extreme: &Extreme| {
         extreme.fault_in(responses.next().unwrap_or_else(|| panic!("no response to {}", extreme.written)).as_ref())

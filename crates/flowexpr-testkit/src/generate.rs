@@ -3,33 +3,37 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-/// Rules such as `("N", "N + N")`. A capital between `‹` and `›` is replaced by one of its rules; the first ends the recursion.
+/// A context-free grammar, which lists each symbol with its rules, such as `('N', &["1", "‹N› + ‹N›"])`.
+/// A symbol between `‹` and `›` is replaced by one of its rules. The first rule must end the recursion.
 pub type Grammar = &'static [(char, &'static [&'static str])];
 
-/// What makes the choices: a seeded generator, or a fuzzer's input.
-pub trait Dice {
+/// A source of choices, which is a seeded random generator or a fuzzer's input.
+pub trait Chooser {
+    /// Chooses a number that is less than `count`.
     fn below(&mut self, count: usize) -> usize;
 }
 
-impl Dice for Rng {
+impl Chooser for Rng {
     fn below(&mut self, count: usize) -> usize {
         self.usize(..count)
     }
 }
 
-pub fn expand(grammar: Grammar, symbol: char, depth: usize, dice: &mut impl Dice) -> String {
+/// Generates a text from `symbol`. Below `depth` levels, it takes the first rule of each symbol.
+pub fn expand(grammar: Grammar, symbol: char, depth: usize, chooser: &mut impl Chooser) -> String {
     let rules = grammar.iter().find(|(name, _)| *name == symbol).unwrap().1;
-    let mut pieces = rules[if depth == 0 { 0 } else { dice.below(rules.len()) }].split(['‹', '›']);
+    let mut pieces = rules[if depth == 0 { 0 } else { chooser.below(rules.len()) }].split(['‹', '›']);
     let mut text = pieces.next().unwrap().to_owned();
     while let (Some(symbol), Some(after)) = (pieces.next(), pieces.next()) {
         let symbol = symbol.chars().next().unwrap();
         // Lower-case symbols are leaves, which always have their full choice.
-        text += &expand(grammar, symbol, if symbol.is_lowercase() { 1 } else { depth.saturating_sub(1) }, dice);
+        text += &expand(grammar, symbol, if symbol.is_lowercase() { 1 } else { depth.saturating_sub(1) }, chooser);
         text += after;
     }
     text
 }
 
+/// Returns `usual`, or now and then an edge case of any type.
 fn scalar(rng: &mut Rng, usual: Value) -> Value {
     let odd = [
         json!(null),
@@ -50,7 +54,8 @@ fn scalar(rng: &mut Rng, usual: Value) -> Value {
     if rng.usize(..25) == 0 { odd[rng.usize(..odd.len())].clone() } else { usual }
 }
 
-/// A map with the numbers `n` and `x`, the string `s` and the bool `b`, in any order. Now and then one is odd or absent.
+/// Makes a map with the numbers `n` and `x`, the string `s` and the bool `b`, in any order.
+/// Now and then one of them is an edge case or absent.
 fn record(rng: &mut Rng) -> Value {
     let text = ["a", "b", "é😀"][rng.usize(..3)];
     let usual = [
@@ -65,7 +70,7 @@ fn record(rng: &mut Rng) -> Value {
     entries.into_iter().collect()
 }
 
-/// The roots `input` and `ctx`, which are the same record with a record `r` and the lists `rows` and `ns`.
+/// Makes a context whose roots `input` and `ctx` are the same record, with a record `r` and the lists `rows` and `ns`.
 pub fn context(rng: &mut Rng) -> Value {
     let mut input = record(rng);
     let many = if rng.usize(..8) == 0 { 70 } else { 4 };

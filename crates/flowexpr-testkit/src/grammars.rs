@@ -1,21 +1,23 @@
-//! For each dialect, programs that are mostly well typed on [`context`](crate::generate::context).
+//! A grammar for each dialect, which generates programs that are mostly well typed on [`context`](crate::generate::context).
 
 use flowexpr::{Dialect, Type};
 use serde_json::json;
 
 use crate::generate::Grammar;
 
+/// Returns the grammar of `dialect`, whose start symbol is `E`. A new dialect fails the tests until it has one.
 pub fn of(dialect: Dialect) -> Grammar {
-    match dialect {
-        Dialect::Flow => FLOW,
-        Dialect::Lemonade => LEMONADE,
-        Dialect::Algal => ALGAL,
-        Dialect::Lwir => LWIR,
-        _ => PYCONVEYOR,
+    match dialect.to_string().as_str() {
+        "flow" => FLOW,
+        "lemonade" => LEMONADE,
+        "algal" => ALGAL,
+        "lwir" => LWIR,
+        "pyconveyor" => PYCONVEYOR,
+        name => panic!("the dialect `{name}` has no grammar"),
     }
 }
 
-/// The type that the root `input` usually has.
+/// Returns the type that the root `input` usually has.
 pub fn input_type() -> Type {
     let fields = json!({"n": "int", "x": "float", "s": {"type": ["string", "null"]}, "b": "bool"});
     let record = json!({"type": "object", "properties": fields});

@@ -1,35 +1,37 @@
-//! What holds for any program and any JSON text. The seeded tests and the fuzz targets both assert it.
+//! Properties that hold for any program and any JSON text. The seeded tests and the fuzz targets both assert them.
 
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets};
 use serde_json::Value;
 
 use crate::cases;
 use crate::contexts::Contexts;
-use crate::generate::Dice;
+use crate::generate::Chooser;
 
 const FUEL: u64 = 10_000;
 
 /// One source, compiled with the optimizer and without.
-pub struct Twins {
+pub struct ProgramPair {
+    /// The program with shortcuts.
     pub optimized: Program,
     plain: Program,
 }
 
-impl Twins {
-    /// Both are accepted, or both are refused with the same error.
+impl ProgramPair {
+    /// Compiles both programs, and asserts that both are accepted or both are refused with the same error.
     pub fn compile(engine: &Engine, compile: impl Fn(&Engine) -> Result<Program, Error>) -> Result<Self, Error> {
         let (optimized, plain) = (compile(engine), compile(&engine.clone().without_optimizing()));
         assert_eq!(optimized.as_ref().err(), plain.as_ref().err());
         Ok(Self { optimized: optimized?, plain: plain? })
     }
 
-    /// They give one value, error and fuel on each form of `tree`, a map, also when the fuel runs out on the way.
-    pub fn assert_agreement(&self, tree: &Value, dice: &mut impl Dice) -> Result<String, Error> {
+    /// Asserts that both programs give the same value, error and fuel on each form of the context `tree`,
+    /// also when the fuel runs out on the way. Returns the result as JSON text.
+    pub fn assert_agreement(&self, tree: &Value, chooser: &mut impl Chooser) -> Result<String, Error> {
         let Self { optimized, plain } = self;
         let contexts = Contexts::copy_of(tree);
         let (text, prepared, forms) = (&contexts.text, &contexts.prepared, contexts.forms());
         let (result, burned) = outcome(plain, prepared.into(), FUEL);
-        for fuel in [FUEL, burned, burned.saturating_sub(1), dice.below(burned as usize + 1) as u64] {
+        for fuel in [FUEL, burned, burned.saturating_sub(1), chooser.below(burned as usize + 1) as u64] {
             let expected = outcome(plain, prepared.into(), fuel);
             for (form, context) in forms {
                 assert_eq!(outcome(optimized, context, fuel), expected, "{plain:?} on {form} {text} with {fuel} fuel");
@@ -46,18 +48,19 @@ impl Twins {
     }
 }
 
+/// Runs `program`, and returns its result as JSON text with the fuel that it burned.
 fn outcome(program: &Program, context: Input<'_>, fuel: u64) -> (Result<String, Error>, u64) {
     let (scratch, mut text) = (Scratch::new(), String::new());
     let outcome = program.run_with_fuel(context, &scratch, fuel);
     (outcome.result.and_then(|value| program.write_json(value, &mut text)).map(|()| text), outcome.fuel)
 }
 
-/// Explaining gives the value, the error and the fuel of a run. Returns that fuel.
+/// Asserts that explaining gives the value, the error and the fuel of a run. Returns that fuel.
 pub fn assert_explained(program: &Program, context: Input<'_>) -> u64 {
     let (scratch, explanation) = (Scratch::new(), program.explain(context, &Secrets::default()));
     let outcome = program.run(context, &scratch);
     let result = outcome.result.and_then(|value| program.to_data(value));
-    // As text, because an integer beyond 64 bits equals nothing.
+    // The results are compared as text, because an integer beyond 64 bits equals nothing.
     let [explained, run] = [explanation.result(), result.as_ref()].map(|result| result.map(Data::to_string));
     assert_eq!((explained, explanation.fuel()), (run, outcome.fuel), "{program:?}");
     assert!(explanation.to_string().starts_with(explanation.summary()), "{program:?}");
@@ -65,8 +68,8 @@ pub fn assert_explained(program: &Program, context: Input<'_>) -> u64 {
     outcome.fuel
 }
 
-/// On `contexts` that fit the declared types, each result fits the program's type and each type error was warned of.
-/// Returns the number of results.
+/// Asserts that each result fits the program's type and that each type error was warned of.
+/// The `contexts` must fit the declared types. Returns the number of runs that gave a value.
 pub fn assert_sound<'c>(program: &Program, contexts: impl IntoIterator<Item = &'c Value>) -> usize {
     let (result_type, scratch, mut values) = (program.result_type(), Scratch::new(), 0);
     for context in contexts {
@@ -86,8 +89,8 @@ pub fn assert_sound<'c>(program: &Program, contexts: impl IntoIterator<Item = &'
     values
 }
 
-/// The reader accepts `text` exactly when `serde_json` does and reads the same, whether it keeps all of it, nothing,
-/// or what `projections` read. Returns whether the values were compared.
+/// Asserts that the JSON reader accepts `text` exactly when `serde_json` does and reads the same, whether it keeps
+/// all of it, nothing, or what `projections` read. Returns whether the values were compared.
 pub fn assert_read_like_serde_json(text: &str, projections: &[Program]) -> bool {
     // Unlike the reader, serde_json refuses a byte order mark and stops at 128 levels.
     let theirs = serde_json::from_str::<Value>(text.strip_prefix('\u{feff}').unwrap_or(text));

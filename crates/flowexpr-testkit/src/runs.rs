@@ -1,4 +1,4 @@
-//! What holds for any run. The tests of the stepper and the fuzz targets both assert it.
+//! Properties that hold for any workflow run. The tests of the stepper and the fuzz targets both assert them.
 
 use std::ops::Range;
 
@@ -6,11 +6,13 @@ use fastrand::Rng;
 use flowexpr::Data;
 use flowexpr_workflow::{Run, Start, Status, Task, Workflow};
 
-/// A loop may allow any number of visits.
+/// A longer run is abandoned, because a loop may allow any number of visits.
 const MOST_TASKS: usize = 100;
 
-/// A run is never stuck, and it ends the same when it is replayed and when its results come in the order of each of `seeds`.
-/// Returns it with the ids of the tasks that were ready together, unless it is too long.
+/// Asserts that a run is never stuck, and that it ends the same when it is replayed and when its results arrive in
+/// the random order of each of `seeds`.
+///
+/// Returns the finished run with the ids of each group of tasks that were ready together, or `None` if it is too long.
 pub fn assert_order_is_irrelevant(
     workflow: &Workflow,
     start: &Start,

@@ -1,10 +1,12 @@
-//! Nothing that is shown of a run tells a secret. The seeded tests and the fuzz targets both assert it.
+//! The property that nothing shown of a run reveals a secret. The seeded tests and the fuzz targets both assert it.
+//!
+//! A program runs twice with different marked secrets. The mark must not appear, and both runs must look the same.
 
 use fastrand::Rng;
 use flowexpr::{Explanation, KeyPath, Program, Secrets, Segment};
 use serde_json::{Value, json};
 
-/// No filter changes digits, so they can be found again in what is computed from a string.
+/// Every secret string contains this mark. No filter changes digits, so it can be found in what is computed from one.
 const MARK: &str = "734019";
 
 /// How much one trial proved.
@@ -15,8 +17,8 @@ pub struct Trial {
     pub compared_masks: bool,
 }
 
-/// Runs `program` twice, with other secrets at `paths` in `tree`.
-pub fn assert_discreet(program: &Program, tree: &Value, paths: &[KeyPath], rng: &mut Rng) -> Trial {
+/// Runs `program` twice, with different secrets at `paths` in `tree`, and asserts that neither run shows them.
+pub fn assert_hides_secrets(program: &Program, tree: &Value, paths: &[KeyPath], rng: &mut Rng) -> Trial {
     let (secrets, mut reached_secret) = (paths.iter().cloned().fold(Secrets::none(), Secrets::with), false);
     let [one, other] = [(); 2].map(|()| {
         let mut tree = tree.clone();
@@ -38,6 +40,7 @@ pub fn assert_discreet(program: &Program, tree: &Value, paths: &[KeyPath], rng: 
     Trial { reached_secret, compared_masks: is_comparable && one.contains(Secrets::MASK) }
 }
 
+/// Returns every rendering of `explanation` that a host could show or log.
 pub fn everything_shown(explanation: &Explanation) -> String {
     format!("{explanation}\n{explanation:?}\n{}\n{:?}", explanation.to_json(), explanation.masked_result())
 }

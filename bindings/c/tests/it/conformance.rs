@@ -97,9 +97,9 @@ fn every_case_gives_its_result_and_the_fuel_of_rust() {
 
 #[test]
 fn every_extreme_gets_a_result_or_its_refusal() {
-    let (all, requests) = (extremes::all(), Path::new(SCRATCH).join("extremes"));
+    let (all, requests) = (extremes::expressions_and_checks(), Path::new(SCRATCH).join("extremes"));
     fs::write(&requests, all.iter().map(|extreme| Case(extreme.fields()).request()).collect::<String>()).unwrap();
     let (program, context) = &RESPONDERS[0];
     let printed = extremes::confined(program).arg(context).stdin(File::open(&requests).unwrap()).output().unwrap();
-    extremes::require(&all, String::from_utf8(printed.stdout).unwrap().lines());
+    extremes::assert_responses(&all, String::from_utf8(printed.stdout).unwrap().lines());
 }

@@ -1,3 +1,5 @@
+//! `flowexpr batch`, which answers requests in JSON Lines.
+
 use std::process::Stdio;
 
 use flowexpr_testkit::{cases, extremes};
@@ -25,10 +27,10 @@ fn every_recorded_case_passes() {
 
 #[test]
 fn every_extreme_gets_a_result_or_its_refusal() {
-    let (all, mut batch) = (extremes::all(), extremes::confined(BINARY));
+    let (all, mut batch) = (extremes::expressions_and_checks(), extremes::confined(BINARY));
     let requests: String = all.iter().flat_map(|extreme| [&extreme.request, "\n"]).collect();
     batch.arg("batch").stdin(Stdio::piped()).stdout(Stdio::piped());
-    extremes::require(&all, finish(&mut batch, requests.as_bytes()).out.lines());
+    extremes::assert_responses(&all, finish(&mut batch, requests.as_bytes()).out.lines());
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! `flowexpr check`.
+
 use std::fs;
 
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! `flowexpr eval`.
+
 use crate::sandbox::{Sandbox, encodings};
 
 fn eval(args: &[&str]) -> crate::sandbox::Ended {

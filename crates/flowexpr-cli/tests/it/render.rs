@@ -1,3 +1,5 @@
+//! `flowexpr render`.
+
 use crate::sandbox::{Ended, Sandbox, encodings};
 
 const CONTEXT: &str = r#"{"note": "say \"no\": #1\n{{ n }}", "n": 7, "tags": ["on", "b"]}"#;

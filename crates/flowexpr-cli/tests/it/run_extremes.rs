@@ -41,5 +41,5 @@ fn respond(extreme: &Extreme) -> String {
 #[test]
 fn every_extreme_run_ends_or_gets_its_refusal() {
     let runs = extremes::runs();
-    extremes::require(&runs, runs.iter().map(respond));
+    extremes::assert_responses(&runs, runs.iter().map(respond));
 }

@@ -1,3 +1,5 @@
+//! What all commands share, such as their help and their exit status.
+
 use crate::sandbox::{BINARY, Sandbox, finish};
 
 #[test]

@@ -1,4 +1,4 @@
-//! Slips that no format refuses: misspelled keys, files with nothing to run, and damage that hides a file's format.
+//! Mistakes that no format refuses: misspelled keys, files with nothing to run, and damage that hides a file's format.
 
 use flowexpr::Dialect;
 use flowexpr_workflow::{Finding, Profile, check, check_detected};

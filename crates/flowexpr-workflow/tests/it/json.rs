@@ -1,3 +1,5 @@
+//! Reading JSON files.
+
 use flowexpr_workflow::{Format, Options};
 use proptest::prelude::*;
 

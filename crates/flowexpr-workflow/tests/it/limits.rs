@@ -1,3 +1,5 @@
+//! The limits on reading a file.
+
 use flowexpr::{Data, Dialect, ErrorKind, Limits, Severity};
 use flowexpr_workflow::{Document, Format, Options, Profile, Start, Workflow, check};
 

@@ -1,3 +1,5 @@
+//! The positions in a file of its nodes and of the errors in its expressions.
+
 use flowexpr::{Dialect, Engine, KeyPath, Segment};
 use flowexpr_workflow::internals::LineIndex;
 use flowexpr_workflow::{Document, Format, Options};

@@ -32,7 +32,7 @@ fn every_extreme_run_ends_or_gets_its_refusal() {
     if extremes::is_confined() {
         let judge = || {
             let runs = extremes::runs();
-            extremes::require(&runs, runs.iter().map(respond));
+            extremes::assert_responses(&runs, runs.iter().map(respond));
         };
         std::thread::Builder::new().stack_size(STACK).spawn(judge).unwrap().join().unwrap();
     }

@@ -1,3 +1,5 @@
+//! Writing data and rendered documents as YAML and JSON.
+
 use flowexpr::{Context, Data, Dialect, Engine, ErrorKind, Scratch};
 use flowexpr_workflow::{Document, Format, Options, YamlVersion, to_json, to_yaml};
 use proptest::prelude::*;

@@ -1,3 +1,5 @@
+//! Reading YAML files.
+
 use flowexpr::{Data, ErrorKind};
 use flowexpr_workflow::{Content, Foreign, Format, Options, Style, YamlVersion, decode};
 

@@ -31,7 +31,7 @@ fn engine() -> Engine {
 }
 
 #[track_caller]
-fn assert_discreet(error: &Error) {
+fn assert_hides_secrets(error: &Error) {
     let shown = format!("{error:#} {}", error.to_json());
     assert!(!shown.contains("token_1"), "{shown}");
 }
@@ -41,8 +41,8 @@ fn a_miss_neither_lists_nor_suggests_them() {
     for map in COMPUTED {
         for source in [format!("({map}).x"), format!("({map})['token_2']"), format!("[{map}] | map(it.token_2)")] {
             let program = engine().expression(&source).unwrap();
-            assert_discreet(&program.eval(&context()).unwrap_err());
-            assert_discreet(&program.eval(&context().to_string()).unwrap_err());
+            assert_hides_secrets(&program.eval(&context()).unwrap_err());
+            assert_hides_secrets(&program.eval(&context().to_string()).unwrap_err());
         }
     }
 }
@@ -57,7 +57,7 @@ fn they_stay_values_in_the_context_of_a_later_program() {
     for dialect in [Dialect::Flow, Dialect::Lemonade, Dialect::Pyconveyor] {
         let source = if dialect == Dialect::Lemonade { "${steps.token_2}" } else { "steps.token_2" };
         let later = Engine::new(dialect).expression(source).unwrap();
-        copies.iter().for_each(|copy| assert_discreet(&later.eval(copy).unwrap_err()));
+        copies.iter().for_each(|copy| assert_hides_secrets(&later.eval(copy).unwrap_err()));
     }
 }
 
@@ -90,7 +90,7 @@ fn a_misfit_names_only_the_keys_that_the_type_or_the_host_does() {
             let returned = engine().with_returns(ty.clone()).expression(map);
             let passed = engine().with_filter(takes.clone()).expression(&format!("{map} | host.takes"));
             for program in [returned, passed] {
-                assert_discreet(&program.and_then(|program| program.eval(&context())).unwrap_err());
+                assert_hides_secrets(&program.and_then(|program| program.eval(&context())).unwrap_err());
             }
         }
     }
@@ -103,5 +103,5 @@ fn they_stay_values_when_the_map_is_converted() {
     let floats = Type::parse("map[string, float]").unwrap();
     let same = Filter::new("host.floats", floats, [], Type::json(), 1, |input, _| Data::copy_of(&input)).unwrap();
     let source = "([{key: users[0].key, value: 1}] | from_entries | host.floats).x";
-    assert_discreet(&engine().with_filter(same).expression(source).unwrap().eval(&context()).unwrap_err());
+    assert_hides_secrets(&engine().with_filter(same).expression(source).unwrap().eval(&context()).unwrap_err());
 }

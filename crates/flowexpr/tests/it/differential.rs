@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use flowexpr::{Dialect, Engine};
-use flowexpr_testkit::properties::Twins;
+use flowexpr_testkit::properties::ProgramPair;
 use flowexpr_testkit::{generate, grammars};
 
 fn assert_agreement(engine: &Engine, dialect: Dialect) {
@@ -10,9 +10,9 @@ fn assert_agreement(engine: &Engine, dialect: Dialect) {
     let (mut rng, mut values) = (Rng::with_seed(1), 0);
     for _ in 0..PROGRAMS {
         let source = generate::expand(grammars::of(dialect), 'E', rng.usize(1..5), &mut rng);
-        let Ok(twins) = Twins::compile(engine, |engine| engine.expression(&source)) else { continue };
+        let Ok(pair) = ProgramPair::compile(engine, |engine| engine.expression(&source)) else { continue };
         for _ in 0..2 {
-            values += usize::from(twins.assert_agreement(&generate::context(&mut rng), &mut rng).is_ok());
+            values += usize::from(pair.assert_agreement(&generate::context(&mut rng), &mut rng).is_ok());
         }
     }
     assert!(values > PROGRAMS, "only {values} runs gave a value");

@@ -33,14 +33,14 @@ fn every_extreme_gets_a_result_or_its_refusal() {
         return;
     }
     on_small_stack(|| {
-        let mut all = extremes::all();
+        let mut all = extremes::expressions_and_checks();
         all.retain(|extreme| !extreme.request.contains(r#""mode": "document""#));
         for is_prepared in [false, true] {
             let respond = |extreme| match evaluate(extreme, is_prepared) {
                 Ok(()) => "{}".to_owned(),
                 Err(error) => Data::map([("error", error.to_json())]).to_string(),
             };
-            extremes::require(&all, all.iter().map(respond));
+            extremes::assert_responses(&all, all.iter().map(respond));
         }
     });
 }

@@ -3,14 +3,14 @@
 use fastrand::Rng;
 use flowexpr::{Context, Dialect, Engine, KeyPath, Limits, Type};
 use flowexpr_testkit::properties::assert_explained;
-use flowexpr_testkit::secrecy::assert_discreet;
+use flowexpr_testkit::secrecy::assert_hides_secrets;
 use flowexpr_testkit::{generate, grammars};
 use serde_json::json;
 
 const PROGRAMS: usize = 600;
 const PLACES: [&str; 9] = ["", ".s", ".n", ".b", ".r", ".r.s", ".ns", ".rows[*].s", ".rows[*].n"];
 
-fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect) {
+fn assert_explains_without_secrets(engine: &Engine, dialect: Dialect) {
     let (mut rng, mut exposed, mut compared) = (Rng::with_seed(5), 0, 0);
     for _ in 0..PROGRAMS {
         let source = generate::expand(grammars::of(dialect), 'E', rng.usize(1..5), &mut rng);
@@ -25,7 +25,7 @@ fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect) {
 
         for place in PLACES {
             let paths: [KeyPath; 2] = ["input", "ctx"].map(|root| format!("{root}{place}").parse().unwrap());
-            let trial = assert_discreet(&program, &tree, &paths, &mut rng);
+            let trial = assert_hides_secrets(&program, &tree, &paths, &mut rng);
             exposed += usize::from(trial.reached_secret);
             compared += usize::from(trial.compared_masks);
         }
@@ -36,7 +36,7 @@ fn assert_faithful_and_discreet(engine: &Engine, dialect: Dialect) {
 #[test]
 fn in_every_dialect() {
     for dialect in Dialect::ALL {
-        assert_faithful_and_discreet(&Engine::new(dialect), dialect);
+        assert_explains_without_secrets(&Engine::new(dialect), dialect);
     }
 }
 
@@ -44,5 +44,5 @@ fn in_every_dialect() {
 fn under_declared_types() {
     let input = Type::new(&json!({"type": "object", "properties": {"n": "int", "x": "float", "ns": "list[float]"}}));
     let engine = Engine::new(Dialect::Flow).with_types([("input", input.unwrap())]);
-    assert_faithful_and_discreet(&engine, Dialect::Flow);
+    assert_explains_without_secrets(&engine, Dialect::Flow);
 }
