@@ -1,4 +1,4 @@
-//! The settings that sources are compiled with.
+//! The engine, which takes a source through parsing, type checking and optimizing to a program.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -48,8 +48,8 @@ impl Engine {
 
     /// Declares roots. Programs then see their values converted to these types, and may read no other root.
     ///
-    /// Only `flow` converts; the other dialects check a value and leave it as it is. In `lwir` the types only describe
-    /// the data: they give warnings, and change no run.
+    /// Only `flow` converts. The other dialects check a value and leave it as it is, or use the types only for
+    /// warnings, as the manual's page on each says.
     #[must_use]
     pub fn with_types(mut self, types: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
         let declared = Arc::make_mut(self.settings.types.get_or_insert_default());
@@ -95,7 +95,7 @@ impl Engine {
         Self { optimizes: false, ..self }
     }
 
-    /// Compiles one bare expression. For `algal` that is a program as JSON text.
+    /// Compiles one bare expression. If the dialect has JSON programs, `source` is JSON text.
     pub fn expression(&self, source: &str) -> Result<Program, Error> {
         self.compile_written(Mode::Expr, source)
     }
@@ -115,6 +115,7 @@ impl Engine {
         self.compile(Mode::Template, source.to_value())
     }
 
+    /// Compiles a source that is given as text, even in a dialect whose programs are JSON.
     fn compile_written(&self, mode: Mode, text: &str) -> Result<Program, Error> {
         if self.dialect.has_json_programs() {
             return self.compile(mode, self.read_source(mode, text)?.to_value());
@@ -122,8 +123,8 @@ impl Engine {
         self.compile(mode, Value::Str(text))
     }
 
-    /// The source that `text` spells, for a host that has only text: a template or an `algal` program is read as JSON,
-    /// and any other source is the text itself.
+    /// Reads a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
+    /// parsed as JSON, and any other source is the text itself.
     pub fn read_source(&self, mode: Mode, text: &str) -> Result<Data, Error> {
         let read_json = || Data::from_json(text).map_err(|error| error.in_phase(Phase::Check));
         if self.dialect.has_json_programs() {
@@ -132,8 +133,8 @@ impl Engine {
         if mode == Mode::Template { read_json() } else { Ok(text.into()) }
     }
 
-    /// As [`compile`](Self::compile), for a program that will run on `context` alone. Where a dialect counts an
-    /// absent root as a fault of the source, as `algal` does, the first of all the faults is then the one reported.
+    /// Compiles a program that will run on `context` alone. If the dialect counts an absent root as an error in the
+    /// source, the error that is reported is then the first of either kind.
     pub fn compile_for<'a>(
         &self,
         mode: Mode,
@@ -149,7 +150,7 @@ impl Engine {
         })
     }
 
-    /// Compiles a source of any mode. For `algal` that is the program itself.
+    /// Compiles a source of any mode. A [JSON program](Dialect::has_json_programs) is given as a value, not as text.
     pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(&self.settings);
@@ -184,6 +185,7 @@ impl Engine {
         root.map_or_else(|_| Vec::new(), |root| references(&root, &compiler.sources))
     }
 
+    /// Adds the conversions for the declared roots and result to the tree, and checks its types.
     fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
         let typing = self.dialect.language().typing();
         if let Some(returns) = &self.settings.returns {

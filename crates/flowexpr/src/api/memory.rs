@@ -35,6 +35,7 @@ impl Program {
     }
 }
 
+/// A running total of the bytes that a program holds.
 struct Tally {
     bytes: usize,
     /// Types share their graphs, and each is counted once.

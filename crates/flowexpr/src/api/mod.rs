@@ -1,4 +1,4 @@
-//! What a host uses: the engine, its programs and their options.
+//! What a host starts from: the engine and its options, and the methods of a program that build on every other layer.
 
 pub(crate) mod engine;
 pub(crate) mod memory;

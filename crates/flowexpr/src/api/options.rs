@@ -108,7 +108,7 @@ fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
     if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
 }
 
-/// A fault's path starts with `name`, or nothing would tell which of the types it is in.
+/// Reads a declared type. An error's path starts with `name`, which tells which of the types is at fault.
 fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
     Type::new(declared).map_err(|mut error| {
         error.diagnostic_mut().path.0.insert(0, Segment::Key(name.into()));
@@ -116,6 +116,7 @@ fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
     })
 }
 
+/// Reads a whole number that is not negative.
 fn count(value: &Data) -> Option<u64> {
     match *value {
         Data::Int(count) => count.try_into().ok(),
@@ -126,6 +127,7 @@ fn count(value: &Data) -> Option<u64> {
     }
 }
 
+/// Converts a limit to `usize`, saturating on a 32-bit target.
 fn size(count: u64) -> usize {
     count.try_into().unwrap_or(usize::MAX)
 }

@@ -32,6 +32,7 @@ impl SharedStrings {
         }
     }
 
+    /// Finds the owned string that `text` borrows from, among the added data and the literals of `program`.
     fn owner_of(&mut self, text: &str, program: &Program) -> Option<Data> {
         let compiled = program.compiled();
         if self.programs.insert(std::ptr::from_ref(compiled).addr(), program.clone()).is_none() {
@@ -70,6 +71,7 @@ impl Program {
     }
 }
 
+/// Exports as [`ToData`] does, but shares long strings instead of copying them.
 struct Sharing<'s> {
     program: &'s Program,
     strings: &'s mut SharedStrings,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// One step of a [`KeyPath`].
+/// One key or index of a [`KeyPath`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
     /// An entry of a map.

@@ -1,4 +1,4 @@
-//! What every other layer builds on: key paths, suggestions and limits.
+//! What every other layer builds on: spans, key paths, suggestions, modes and limits.
 
 pub(crate) mod interrupt;
 pub(crate) mod key_path;

@@ -1,12 +1,15 @@
-//! "Did you mean", for a host that reports faults of its own in the same words.
+//! The wording of suggestions, such as "did you mean", and of quoted names in messages.
 
+/// A name of more characters than this is cut short in a message, and is never suggested.
 pub(crate) const LONGEST_NAME: usize = 64;
 /// How a quotation ends that was cut short.
 pub(crate) const CUT_END: &str = "…`";
+/// Only this many candidates are compared, which bounds the time that an error takes.
 const CANDIDATES: usize = 1_000;
+/// A message lists at most this many names.
 const LISTED: usize = 20;
 
-/// `text` in backticks, shortened to fit in a message.
+/// Puts `text` in backticks, shortened to fit in a message.
 pub fn quote(text: &str) -> String {
     match text.char_indices().nth(LONGEST_NAME) {
         Some((end, _)) => format!("`{}{CUT_END}", &text[..end]),
@@ -14,7 +17,7 @@ pub fn quote(text: &str) -> String {
     }
 }
 
-/// The candidate that `name` is most likely a slip for.
+/// Finds the candidate of which `name` is most likely a misspelling. It allows one edit for every three characters.
 pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let is_short = |text: &str| text.chars().nth(LONGEST_NAME).is_none();
     let name = is_short(name).then(|| name.to_lowercase())?;
@@ -26,12 +29,12 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
     scored.filter(|&(distance, _)| distance <= tolerance).min().map(|(_, candidate)| candidate)
 }
 
-/// [`nearest`] as a sentence.
+/// Suggests the [`nearest`] candidate in a sentence.
 pub fn did_you_mean<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
     nearest(name, candidates).map(|near| format!("did you mean `{near}`?"))
 }
 
-/// The first names, and a count of the rest.
+/// Lists the first names in backticks, and counts the rest.
 pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     let mut names = names.into_iter();
     let listed = names.by_ref().take(LISTED).map(quote).collect::<Vec<_>>().join(", ");
@@ -41,7 +44,7 @@ pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     }
 }
 
-/// A suggestion for `name`, or else what there is, as in "the `plural` are …".
+/// Suggests the nearest candidate, or else lists them all, as in "the `plural` are …".
 pub fn hint<'c, I: Iterator<Item = &'c str>>(name: &str, plural: &str, candidates: impl Fn() -> I) -> Option<String> {
     did_you_mean(name, candidates())
         .or_else(|| candidates().next().map(|_| format!("the {plural} are {}", listing(candidates()))))

@@ -1,4 +1,4 @@
-//! What is said about a place in the source, and how it looks.
+//! An error or warning about a span of source, and its rendering as text and JSON.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -63,7 +63,7 @@ impl Diagnostic {
         }
     }
 
-    /// `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
+    /// The diagnostic as a map of `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
     pub fn to_json(&self) -> Data {
         Data::map([("code", Data::from(&*self.code))].into_iter().chain(self.json_fields(true)))
     }
@@ -83,7 +83,7 @@ impl Diagnostic {
         fields.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 
-    /// The message over the source line with the span underlined. `origin` names the file.
+    /// Renders the message above the source line, with the span underlined. `origin` names the file.
     pub fn render(&self, origin: Option<&str>, colour: bool) -> String {
         let place = if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
             let underline = AnnotationKind::Primary.span(self.span.clone());
@@ -94,8 +94,8 @@ impl Diagnostic {
         self.draw(place, colour)
     }
 
-    /// As [`render`](Self::render), for one who knows the `line` and `column` at which the span starts.
-    /// It shows that line alone, and takes no longer for a long source or a long line.
+    /// Renders as [`render`](Self::render) does, when the `line` and `column` at which the span starts are known. It
+    /// shows that line alone, and takes no longer for a long source or a long line.
     pub fn render_at(&self, origin: &str, line: usize, column: usize, colour: bool) -> String {
         const REACH: usize = 200;
         let (source, breaks) = (&*self.source, ['\n', '\r']);
@@ -111,6 +111,7 @@ impl Diagnostic {
         drawn.replacen(&place(source[start - before..start].chars().count() + 1), &place(column), 1)
     }
 
+    /// Renders the message, the excerpt or file name in `place`, and the notes.
     fn draw<'a>(&'a self, place: Option<Element<'a>>, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,

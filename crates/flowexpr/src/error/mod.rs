@@ -1,4 +1,7 @@
-//! The one public error.
+//! The one public error, and the diagnostic that says where in a source it lies.
+//!
+//! This folder and `value/` form one layer: operations on values fail with an [`Error`], and an error's details are
+//! [`Data`]. That type is all that this folder takes from `value/`.
 
 pub(crate) mod diagnostic;
 pub(crate) mod sources;
@@ -142,7 +145,8 @@ impl Error {
         &self.0.diagnostic
     }
 
-    /// `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and `details`.
+    /// The error as a map of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`
+    /// and `details`.
     pub fn to_json(&self) -> Data {
         let mut fields = vec![("kind", self.kind().name().into())];
         fields.extend(self.code().map(|code| ("code", code.into())));
@@ -175,7 +179,7 @@ impl Error {
             .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
     }
 
-    /// Gives the error its place, unless it has one.
+    /// Gives the error its span, unless it has one.
     #[cold]
     pub(crate) fn at(mut self, span: Span) -> Self {
         if !self.0.placed && span != Span::NONE {
@@ -242,7 +246,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// As `{:#}`, so that `unwrap` and `main` show the whole report.
+/// This prints as `{:#}` does, so that `unwrap` and `main` show the whole report.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self:#}")
@@ -251,7 +255,7 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// The one of `choices` that is called `name`.
+/// Finds the one of `choices` that is called `name`. The error lists them all, and calls each a `what`.
 pub(crate) fn choose<T: Copy>(
     what: &str,
     name: &str,

@@ -11,33 +11,35 @@ use super::diagnostic::Diagnostic;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::span::Span;
 
-/// A place in a template's tree. `None` is its top.
-pub(crate) type Place = Option<u32>;
+/// Identifies a value in a template's tree, by its index in `Sources::positions`. `None` is the root.
+pub(crate) type TemplatePosition = Option<u32>;
 
+/// The strings that a program was compiled from, with the key path of each in its template.
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
     text: String,
-    /// Where each string of a template starts in `text`, and where it stands. Empty for a lone string.
-    leaves: Vec<(u32, Place)>,
-    /// Each place as one step from its parent.
-    places: Vec<(Place, Segment)>,
+    /// The offset of each string in `text`, and its position in the template. This is empty for a lone string.
+    leaves: Vec<(u32, TemplatePosition)>,
+    /// Each position, as its parent and the segment that leads from there.
+    positions: Vec<(TemplatePosition, Segment)>,
 }
 
 impl Sources {
-    /// Adds a string and gives the offset of its start.
-    pub fn add(&mut self, text: &str, place: Place) -> usize {
-        if place.is_some() {
+    /// Adds a string and returns the offset of its start.
+    pub fn add(&mut self, text: &str, position: TemplatePosition) -> usize {
+        if position.is_some() {
             // The gap keeps the end of one string apart from the start of the next.
             self.text.push('\n');
-            self.leaves.push((self.text.len() as u32, place));
+            self.leaves.push((self.text.len() as u32, position));
         }
         self.text.push_str(text);
         self.text.len() - text.len()
     }
 
-    pub fn child(&mut self, parent: Place, step: Segment) -> Place {
-        self.places.push((parent, step));
-        Some(self.places.len() as u32 - 1)
+    /// Adds the position that `step` leads to from `parent`.
+    pub fn child(&mut self, parent: TemplatePosition, step: Segment) -> TemplatePosition {
+        self.positions.push((parent, step));
+        Some(self.positions.len() as u32 - 1)
     }
 
     pub fn bytes(&self) -> usize {
@@ -53,26 +55,26 @@ impl Sources {
         crate::base::suggest::quote(self.text(span))
     }
 
-    pub fn key_path(&self, mut place: Place) -> KeyPath {
+    pub fn key_path(&self, mut position: TemplatePosition) -> KeyPath {
         let mut segments = Vec::new();
-        while let Some((parent, step)) = place.map(|place| &self.places[place as usize]) {
+        while let Some((parent, step)) = position.map(|position| &self.positions[position as usize]) {
             segments.push(step.clone());
-            place = *parent;
+            position = *parent;
         }
         segments.reverse();
         KeyPath(segments)
     }
 
-    /// The bytes of the string that holds `offset`, and where that string stands.
+    /// Returns the range and the key path of the string that holds `offset`.
     pub fn leaf_at(&self, offset: usize) -> (Range<usize>, KeyPath) {
         let next = self.leaves.partition_point(|&(start, _)| start as usize <= offset);
-        let (start, place) = next.checked_sub(1).map_or((0, None), |at| self.leaves[at]);
+        let (start, position) = next.checked_sub(1).map_or((0, None), |at| self.leaves[at]);
         let end = self.leaves.get(next).map_or(self.text.len(), |&(start, _)| start as usize - 1);
-        (start as usize..end, self.key_path(place))
+        (start as usize..end, self.key_path(position))
     }
 
-    /// Gives a diagnostic its string and key path, and makes its spans count from the start of that string.
-    /// `previous` lends its copy of the string, if it has the same.
+    /// Gives a diagnostic its string and key path, and makes its spans count from the start of that string. If
+    /// `previous` is about the same string, the two share one copy of it.
     pub fn locate(&self, diagnostic: &mut Diagnostic, previous: Option<&Diagnostic>) {
         let (Range { start, end }, path) = self.leaf_at(diagnostic.span.start);
         diagnostic.path = path;
@@ -86,6 +88,7 @@ impl Sources {
         }
     }
 
+    /// Applies [`locate`](Self::locate) to an error that has a span but no source yet.
     pub fn locate_error(&self, mut error: Error) -> Error {
         if error.span().is_some() && error.diagnostic().source.is_empty() {
             self.locate(error.diagnostic_mut(), None);

@@ -7,10 +7,11 @@ use crate::value::{Context, Data, Need, Node, Value, json};
 /// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
 /// or JSON text as `&str` or `&[u8]`. None of them is copied.
 #[derive(Clone, Copy)]
-pub struct Input<'a>(pub(crate) Source<'a>);
+pub struct Input<'a>(pub(crate) InputForm<'a>);
 
+/// The context as the host gave it. Text is parsed only once a program says what it reads.
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
+pub(crate) enum InputForm<'a> {
     Node(Node<'a>),
     Text(&'a str),
     Bytes(&'a [u8]),
@@ -28,24 +29,24 @@ macro_rules! inputs {
 }
 
 inputs! {
-    &'a Context => |context| Source::Node(Node::Stored(context.as_data())),
-    &'a Data => |data| Source::Node(Node::Stored(data)),
-    &'a serde_json::Value => |json| Source::Node(Node::Json(json)),
-    Value<'a> => |value| Source::Node(Node::Value(value)),
-    &'a str => |text| Source::Text(text),
-    &'a String => |text| Source::Text(text),
-    &'a [u8] => |bytes| Source::Bytes(bytes),
+    &'a Context => |context| InputForm::Node(Node::Stored(context.as_data())),
+    &'a Data => |data| InputForm::Node(Node::Stored(data)),
+    &'a serde_json::Value => |json| InputForm::Node(Node::Json(json)),
+    Value<'a> => |value| InputForm::Node(Node::Value(value)),
+    &'a str => |text| InputForm::Text(text),
+    &'a String => |text| InputForm::Text(text),
+    &'a [u8] => |bytes| InputForm::Bytes(bytes),
 }
 
 impl Input<'_> {
-    /// What `look` makes of the whole context, unless that is malformed text.
+    /// Applies `look` to the whole context. Returns `None` if that is malformed text.
     pub(crate) fn inspect<T>(self, look: impl FnOnce(Value<'_>) -> T) -> Option<T> {
         let scratch = Scratch::new();
         let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
         let context = match self.0 {
-            Source::Node(node) => Ok(node.value()),
-            Source::Text(text) => read(text),
-            Source::Bytes(bytes) => json::utf8(bytes).and_then(read),
+            InputForm::Node(node) => Ok(node.value()),
+            InputForm::Text(text) => read(text),
+            InputForm::Bytes(bytes) => json::utf8(bytes).and_then(read),
         };
         context.ok().map(look)
     }

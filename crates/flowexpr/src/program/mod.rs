@@ -1,4 +1,7 @@
 //! A compiled source, and the ways to run it.
+//!
+//! The public methods are inlined as far as the choice between the forms of context. Below that, each form has its own
+//! copy of the code, which receives the context in registers.
 
 pub(crate) mod input;
 
@@ -22,7 +25,7 @@ use crate::value::print::Printer;
 use crate::value::{
     Context, Data, Exporter, Key, Need, Node, Place, Table, ToData, ToSerde, Value, export, json, with_place,
 };
-use input::{Input, Source};
+use input::{Input, InputForm};
 
 /// A compiled expression, condition or template. It is cheap to clone and can be shared between threads.
 ///
@@ -30,6 +33,7 @@ use input::{Input, Source};
 #[derive(Clone)]
 pub struct Program(Arc<Compiled>);
 
+/// What the clones of a [`Program`] share.
 pub(crate) struct Compiled {
     pub root: Expr,
     pub limits: Limits,
@@ -54,7 +58,8 @@ pub struct Outcome<'a> {
     pub fuel: u64,
 }
 
-/// The fault of a run, if it had one, and the fuel that it burned.
+/// The error of a run, if it failed, and the fuel that it burned. The value is written to a place that the caller
+/// gives.
 type Ending = (Option<Error>, u64);
 
 impl Program {
@@ -84,12 +89,13 @@ impl Program {
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
         let context = context.into();
         match &context.0 {
-            Source::Node(node) => with_place!(*node, |place| self.test_place(place)),
-            &Source::Text(text) => self.test_plainly(move || text.into()),
-            &Source::Bytes(bytes) => self.test_plainly(move || bytes.into()),
+            InputForm::Node(node) => with_place!(*node, |place| self.test_place(place)),
+            &InputForm::Text(text) => self.test_plainly(move || text.into()),
+            &InputForm::Bytes(bytes) => self.test_plainly(move || bytes.into()),
         }
     }
 
+    /// Tries the program's guard shortcut, and runs the tree if there is none or it gives up.
     #[inline(never)]
     fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
@@ -100,10 +106,11 @@ impl Program {
         {
             return Ok(verdict);
         }
-        self.test_plainly(move || Input(Source::Node(context.node())))
+        self.test_plainly(move || Input(InputForm::Node(context.node())))
     }
 
-    /// It is compiled for each form of context, which then comes in registers.
+    /// Runs the tree and reduces its value to a bool. Taking the context as a closure gives each form of context its
+    /// own copy of this function.
     #[inline(never)]
     fn test_plainly<'a>(&self, context: impl FnOnce() -> Input<'a>) -> Result<bool, Error> {
         let mut verdict = false;
@@ -114,6 +121,7 @@ impl Program {
         fault.map_or(Ok(verdict), Err)
     }
 
+    /// Reduces a result to a bool by the dialect's rule.
     #[inline(always)]
     fn verdict(&self, value: Value<'_>) -> Result<bool, Error> {
         if let Value::Bool(verdict) = value {
@@ -144,6 +152,7 @@ impl Program {
         self.with_result(context.into(), |value| self.write_json(value, &mut text)).map(|()| text)
     }
 
+    /// Runs the program in this thread's scratch space, and passes its value to `finish`.
     #[inline(always)]
     fn with_result<T>(
         &self,
@@ -165,9 +174,9 @@ impl Program {
     pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
         let mut value = Value::Null;
         let (fault, fuel) = match context.into().0 {
-            Source::Node(node) => with_place!(node, |place| self.run_into(place, scratch, fuel, &mut value)),
-            Source::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
-            Source::Bytes(bytes) => match json::utf8(bytes) {
+            InputForm::Node(node) => with_place!(node, |place| self.run_into(place, scratch, fuel, &mut value)),
+            InputForm::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
+            InputForm::Bytes(bytes) => match json::utf8(bytes) {
                 Ok(text) => self.run_on_text(text, scratch, fuel, &mut value),
                 Err(error) => (Some(self.finish(error)), 0),
             },
@@ -175,6 +184,7 @@ impl Program {
         Outcome { result: fault.map_or(Ok(value), Err), fuel }
     }
 
+    /// Evaluates the tree into `value`, between the checks of the dialect's gate if it has one.
     #[inline(never)]
     fn run_into<'a>(
         &'a self,
@@ -202,11 +212,13 @@ impl Program {
         (fault.map(|error| self.finish(error)), fuel - machine.meter.total())
     }
 
+    /// Whether `context` is prepared data that the gate admits as it is.
     #[inline(always)]
     fn passes(&self, gate: &Gate, context: Node<'_>, fuel: u64) -> bool {
         matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
     }
 
+    /// Parses the parts of JSON `text` that the program reads, and runs on those.
     fn run_on_text<'a>(&'a self, text: &'a str, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
         let mut attempt = |need| match json::read(text, need, &self.0.limits, scratch.arena()) {
             Ok(context) => self.run_into(context, scratch, fuel, value),
@@ -230,6 +242,7 @@ impl Program {
         (fault, burned)
     }
 
+    /// Gives an error its source text, and the dialect's code and hints.
     #[cold]
     pub(crate) fn finish(&self, error: Error) -> Error {
         self.0.language.finish_error(self.0.sources.locate_error(error))

@@ -1,4 +1,4 @@
-//! What one compilation gathers while a dialect's parser runs.
+//! The settings of a compilation, and what it gathers while a dialect's parser runs.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -8,12 +8,13 @@ use crate::base::limits::Limits;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::diagnostic::{Diagnostic, Severity};
-use crate::error::sources::{Place, Sources};
+use crate::error::sources::{Sources, TemplatePosition};
 use crate::ir::filter::Filter;
 use crate::types::Type;
 use crate::value::meter::Meter;
 use crate::value::{Key, Table, Value};
 
+/// A program keeps at most this many warnings.
 pub(crate) const MOST_WARNINGS: usize = 1_000;
 
 /// What a host has configured on its engine, apart from the dialect.
@@ -30,7 +31,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// Does `work` on `budget`, and on the shared one.
+    /// Runs `work` on `budget`, and deducts what it burns from the shared budget too.
     pub fn spend<T>(&self, budget: &mut Meter<'_>, work: impl FnOnce(&mut Meter<'_>) -> T) -> T {
         let Some(shared) = &self.shared_budget else { return work(budget) };
         let before = budget.left.min(shared.load(Relaxed));
@@ -41,15 +42,18 @@ impl Settings {
     }
 }
 
+/// The state of one compilation.
 pub(crate) struct Compiler<'e> {
     pub settings: &'e Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
+    /// The number of literal keys made so far, which is the id of the next.
     pub key_count: u32,
     /// Roots that a [`Gate`](super::language::Gate) must find in the context, even if they are never read.
     pub required: Vec<Key>,
     /// Pays for work that the size of the source does not bound, such as compiling patterns.
     pub budget: Meter<'e>,
+    /// The bytes and nodes read so far, which count against the limits on a document.
     bytes: usize,
     nodes: usize,
 }
@@ -69,7 +73,7 @@ impl<'e> Compiler<'e> {
         }
     }
 
-    /// Starts on a source that must be one string.
+    /// Records a source that must be one string, and returns a cursor at its start.
     pub fn open<'s>(&mut self, source: Value<'s>) -> Result<Cursor<'s>, Error>
     where
         'e: 's,
@@ -80,12 +84,13 @@ impl<'e> Compiler<'e> {
         self.open_at(text, None)
     }
 
-    pub(super) fn open_at<'s>(&mut self, text: &'s str, place: Place) -> Result<Cursor<'s>, Error>
+    /// Records one string of a template, and returns a cursor at its start.
+    pub(super) fn open_at<'s>(&mut self, text: &'s str, position: TemplatePosition) -> Result<Cursor<'s>, Error>
     where
         'e: 's,
     {
         self.count_bytes(text.len())?;
-        Ok(Cursor::new(text, self.sources.add(text, place), &self.settings.limits))
+        Ok(Cursor::new(text, self.sources.add(text, position), &self.settings.limits))
     }
 
     pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
@@ -104,6 +109,7 @@ impl<'e> Compiler<'e> {
         Err(Error::limit("the template has too many values and bytes of expressions", "document_nodes", max))
     }
 
+    /// Makes a literal key of a path, with the next free id.
     #[inline]
     pub fn key(&mut self, name: Option<&str>, index: Option<i64>, span: Span) -> Key {
         self.key_count += 1;

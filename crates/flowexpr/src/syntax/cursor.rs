@@ -1,4 +1,6 @@
 //! A position in one source string, with the bounds on an expression's size and nesting.
+//!
+//! The small methods are inlined because parsers in other modules call them for every byte or token.
 
 use crate::base::limits::Limits;
 use crate::base::span::Span;
@@ -27,12 +29,12 @@ impl<'s> Cursor<'s> {
         self.first(self.rest().trim_end().len())
     }
 
-    /// A cursor on the next `bytes` alone, as one expression.
+    /// Returns a cursor that sees only the next `bytes`, as one expression.
     pub fn first(self, bytes: usize) -> Self {
         Self { text: &self.text[..self.at + bytes], expression_start: self.at, ..self }
     }
 
-    /// Steps over the next `bytes`, and gives them.
+    /// Consumes and returns the next `bytes`.
     #[inline]
     pub fn take(&mut self, bytes: usize) -> &'s str {
         self.at += bytes;
@@ -84,11 +86,13 @@ impl<'s> Cursor<'s> {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
 
+    /// Returns whether `token` comes next.
     #[inline]
     pub fn sees(&self, token: &str) -> bool {
         self.text.as_bytes()[self.at..].starts_with(token.as_bytes())
     }
 
+    /// Consumes `token` if it comes next, and returns whether it did.
     #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let seen = self.sees(token);
@@ -98,7 +102,8 @@ impl<'s> Cursor<'s> {
         seen
     }
 
-    /// `accept` must treat all bytes outside ASCII alike.
+    /// Consumes and returns the bytes that `accept` holds for. It must treat all bytes outside ASCII alike, or a
+    /// character could be split.
     #[inline]
     pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'s str {
         let start = self.at;
@@ -126,6 +131,7 @@ impl<'s> Cursor<'s> {
         self.expression_start = self.at;
     }
 
+    /// Fails if the current expression has grown past the limit on its bytes.
     #[inline]
     pub fn check_size(&self) -> Result<(), Error> {
         let max = self.limits.expression_bytes;
@@ -135,7 +141,7 @@ impl<'s> Cursor<'s> {
         Err(Error::limit("the expression is too long", "expression_bytes", max).at(self.ahead(0)))
     }
 
-    /// Counts an open bracket or a prefix operator, until `leave`.
+    /// Counts one more level of nesting, for an open bracket or a prefix operator, until [`leave`](Self::leave).
     #[inline]
     pub fn enter(&mut self) -> Result<(), Error> {
         self.nesting += 1;

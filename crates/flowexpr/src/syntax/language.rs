@@ -13,6 +13,7 @@ use crate::value::{Data, Key, Node, Value};
 
 /// All that the engine asks of a dialect.
 pub(crate) trait Language: Sync {
+    /// Parses `source` into the shared tree.
     fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error>;
 
     /// See [`Dialect::has_json_programs`](crate::Dialect::has_json_programs).
@@ -31,6 +32,7 @@ pub(crate) trait Language: Sync {
     /// How a result is printed as JSON.
     fn json(&self) -> &'static Style;
 
+    /// The built-in functions, grouped under the headings of their subjects.
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {
         &[]
     }
@@ -38,10 +40,12 @@ pub(crate) trait Language: Sync {
     /// Describes the spelling of the dialect for completion.
     fn notation(&self) -> Notation;
 
+    /// How strictly the type checker treats programs of this dialect.
     fn typing(&self) -> Typing {
         Typing::Dynamic
     }
 
+    /// The contract that bounds each run as a whole, if the dialect has one.
     fn gate(&self) -> Option<&'static Gate> {
         None
     }
@@ -70,7 +74,7 @@ pub(crate) trait Grammar: Language {
         Ok(())
     }
 
-    /// What [`Language::compile`] is for such a dialect.
+    /// Implements [`Language::compile`] by calling the method for `mode`.
     fn parse(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
         if mode == Mode::Template {
             return template(self, compiler, source);
@@ -86,10 +90,12 @@ pub(crate) trait Grammar: Language {
 
 /// A contract that bounds each run as a whole: its budget, all of its context, and its result.
 pub(crate) struct Gate {
+    /// The budget of a run unless the host sets another.
     pub usual_fuel: u64,
     /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
     pub passes: fn(&Data, &[Key], u64) -> bool,
-    /// For any other: the context to run on, or why there is no run.
+    /// Checks a context that did not pass as it is. Returns the context to run on, or the reason for refusing the run.
     pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
+    /// Checks the result of a run.
     pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

@@ -1,4 +1,5 @@
-//! What the dialects' parsers share.
+//! What the dialects' parsers share: the traits that they implement, the state of a compilation, a cursor over source
+//! text, and the walk of a template.
 
 mod compiler;
 mod cursor;

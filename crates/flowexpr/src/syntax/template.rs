@@ -1,11 +1,11 @@
-//! Templates: trees whose strings hold interpolations.
+//! Compiling templates, which are trees of lists and maps whose strings hold interpolations.
 
 use super::Compiler;
 use super::language::Grammar;
 use crate::base::key_path::Segment;
 use crate::base::span::Span;
 use crate::error::Error;
-use crate::error::sources::Place;
+use crate::error::sources::TemplatePosition;
 use crate::ir::{Expr, Op, Text};
 use crate::value::print::{Printer, Style};
 use crate::value::{Data, Name, Value};
@@ -16,29 +16,30 @@ pub(crate) fn template<L: Grammar + ?Sized>(
     compiler: &mut Compiler<'_>,
     source: Value<'_>,
 ) -> Result<Expr, Error> {
-    Walk { language, compiler }.value(source, None, 0)
+    TemplateWalk { language, compiler }.value(source, None, 0)
 }
 
-struct Walk<'w, 'e, L: ?Sized> {
+struct TemplateWalk<'w, 'e, L: ?Sized> {
     language: &'w L,
     compiler: &'w mut Compiler<'e>,
 }
 
-impl<L: Grammar + ?Sized> Walk<'_, '_, L> {
-    fn value(&mut self, source: Value<'_>, place: Place, depth: usize) -> Result<Expr, Error> {
+impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
+    /// Compiles one value of the template. A list or map without interpolations becomes one constant.
+    fn value(&mut self, source: Value<'_>, position: TemplatePosition, depth: usize) -> Result<Expr, Error> {
         let limits = &self.compiler.settings.limits;
         self.compiler.count_nodes(1)?;
         let op = match source {
             Value::Str(text) => {
-                let cursor = self.compiler.open_at(text, place)?;
+                let cursor = self.compiler.open_at(text, position)?;
                 return self.language.string(self.compiler, cursor, false);
             }
             Value::List(list) => {
                 limits.enter(depth)?;
                 let mut items = Vec::new();
                 for (index, item) in list.iter().enumerate() {
-                    let place = self.compiler.sources.child(place, Segment::Index(index as i64));
-                    items.push(self.value(item, place, depth + 1)?);
+                    let position = self.compiler.sources.child(position, Segment::Index(index as i64));
+                    items.push(self.value(item, position, depth + 1)?);
                 }
                 match items.iter().map(|item| item.constant().cloned()).collect::<Option<Vec<_>>>() {
                     Some(plain) => Op::Const(Data::list(plain)),
@@ -50,12 +51,12 @@ impl<L: Grammar + ?Sized> Walk<'_, '_, L> {
                 let mut entries = Vec::new();
                 for (key, item) in map.iter() {
                     self.compiler.count_bytes(key.len())?;
-                    let place = self.compiler.sources.child(place, Segment::Key(key.to_owned()));
+                    let position = self.compiler.sources.child(position, Segment::Key(key.to_owned()));
                     self.language.check_key(key).map_err(|mut error| {
-                        error.diagnostic_mut().path = self.compiler.sources.key_path(place);
+                        error.diagnostic_mut().path = self.compiler.sources.key_path(position);
                         error
                     })?;
-                    entries.push((Name::new(key), self.value(item, place, depth + 1)?));
+                    entries.push((Name::new(key), self.value(item, position, depth + 1)?));
                 }
                 match entries
                     .iter()
@@ -79,20 +80,21 @@ pub(crate) struct TextBuilder {
 }
 
 impl TextBuilder {
-    /// Each byte of `hole` may have become a node of the tree, and so counts as a value.
+    /// Adds the interpolation `hole` and the text before it. Each byte of it counts against the limit on nodes, because
+    /// each may have become one.
     pub fn push(&mut self, compiler: &mut Compiler<'_>, before: &str, hole: Expr) -> Result<(), Error> {
         compiler.count_nodes(hole.span.range().len().max(1)).map_err(|error| error.at(hole.span))?;
         self.parts.push((before.into(), hole));
         Ok(())
     }
 
-    /// The expression of a string that is one interpolation, if `is_padding` accepts the text on both sides of it.
+    /// Takes the expression out if the string is a single interpolation, with only what `is_padding` accepts around it.
     pub fn take_lone(&mut self, tail: &str, is_padding: impl Fn(&str) -> bool) -> Option<Expr> {
         let is_lone = matches!(&self.parts[..], [(before, _)] if is_padding(before) && is_padding(tail));
         self.parts.pop_if(|_| is_lone).map(|(_, hole)| hole)
     }
 
-    /// The string as text. `tail` follows the last interpolation.
+    /// Builds the expression that joins the parts into text. `tail` follows the last interpolation.
     pub fn finish(self, tail: &str, style: &'static Style, span: Span) -> Expr {
         if self.parts.is_empty() {
             return Expr::new(Op::Const(tail.into()), span);

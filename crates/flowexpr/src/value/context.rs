@@ -73,6 +73,7 @@ impl Context {
         &self.0
     }
 
+    /// The error for a context that is not a map.
     #[cold]
     pub(crate) fn no_map(found: Value<'_>) -> Error {
         Error::mistyped(format!("a context must be a map of roots, not {}", found.described()))

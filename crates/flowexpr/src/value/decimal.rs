@@ -12,6 +12,7 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
+    /// Finds the shortest digits that read back as `float`, which must be finite.
     pub fn of(float: f64) -> Self {
         Self::parse(zmij::Buffer::new().format_finite(float))
     }
@@ -29,6 +30,7 @@ impl Decimal {
         decimal
     }
 
+    /// Drops trailing zeros, and gives zero its one canonical form.
     fn trim(&mut self) {
         while self.digits.last() == Some(&b'0') {
             self.digits.pop();
@@ -43,13 +45,13 @@ impl Decimal {
         self.point - 1
     }
 
-    /// Its size as digits and the power of ten that multiplies them.
+    /// Returns the absolute value as an integer and the power of ten that multiplies it.
     pub fn scaled(&self) -> (u128, i32) {
         let digits = self.digits.iter().fold(0, |sum, digit| sum * 10 + u128::from(digit - b'0'));
         (digits, self.point - self.digits.len() as i32)
     }
 
-    /// Rounds to `decimals` places, halves away from zero. Zero loses its sign.
+    /// Rounds to `decimals` places, with halves going away from zero. A result of zero loses its sign.
     pub fn round(mut self, decimals: usize) -> Self {
         let kept = usize::try_from(self.point + decimals as i32);
         let up = kept.is_ok_and(|kept| self.digits.get(kept).is_some_and(|&digit| digit >= b'5'));

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::Error;
 
-/// Largest first, as they must be written.
+/// The units and their milliseconds, from the largest to the smallest, which is the order they are written in.
 const UNITS: [(&str, u64); 5] = [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1_000), ("ms", 1)];
 
 /// A whole number of milliseconds, which may be negative. Its text is like `1h30m`.
@@ -13,6 +13,7 @@ const UNITS: [(&str, u64); 5] = [("d", 86_400_000), ("h", 3_600_000), ("m", 60_0
 pub struct Duration(pub i64);
 
 impl Duration {
+    /// Makes a duration from the result of checked arithmetic, where `None` means that it overflowed.
     pub(crate) fn checked(millis: Option<i128>) -> Result<Self, Error> {
         let millis = millis.and_then(|millis| millis.try_into().ok());
         millis.map(Self).ok_or_else(|| Error::overflow("the duration does not fit in 64 bits of milliseconds"))
@@ -24,16 +25,18 @@ impl Duration {
     }
 }
 
-/// A run of digits-and-unit parts at the start of a text.
+/// A duration such as `1h30m` at the start of a text, before it has been validated.
 pub(crate) struct DurationLiteral {
+    /// The length of its text.
     pub bytes: usize,
-    /// `None` if the sum is enormous.
+    /// The sum of its parts, or `None` if that overflows.
     pub millis: Option<i128>,
     /// Whether each unit is smaller than the one before.
     pub descending: bool,
 }
 
 impl DurationLiteral {
+    /// Reads as many pairs of a number and a unit as `text` starts with. Returns `None` if there is none.
     pub fn scan(text: &str) -> Option<Self> {
         let mut literal = Self { bytes: 0, millis: Some(0), descending: true };
         let mut previous = u64::MAX;

@@ -1,4 +1,7 @@
-//! Deep equality, and a hash that agrees with it. Both pay for the expanded size of what they visit.
+//! Deep equality, and a hash that agrees with it.
+//!
+//! Both charge fuel for every part that they visit, so a list that holds one large value many times costs its full
+//! size.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -15,7 +18,8 @@ pub(crate) const SHORT_TEXT: usize = 256;
 /// A dialect's rule for two values that are not both strings, lists or maps.
 pub(crate) type ScalarEquality = fn(Value<'_>, Value<'_>) -> Result<bool, Error>;
 
-/// Numbers by exact value, timestamps as instants; different types are unequal.
+/// Compares numbers by their exact values and timestamps as instants. Values of different types are never equal, but an
+/// int equals a float of the same value.
 #[inline]
 pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     Ok(match (left, right) {
@@ -28,13 +32,13 @@ pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     })
 }
 
-/// As [`exact`], where every number is a double.
+/// Compares as [`exact`] does, but rounds every number to a double first.
 #[inline]
 pub(crate) fn as_doubles(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     left.as_f64().zip(right.as_f64()).map_or_else(|| exact(left, right), |(left, right)| Ok(left == right))
 }
 
-/// Whether two values are equal, if every dialect says the same of them and charges nothing for it.
+/// Compares two values if every dialect gives the same answer for them and charges nothing. Returns `None` otherwise.
 #[inline(always)]
 pub(crate) fn agreed(left: Value<'_>, right: Value<'_>) -> Option<bool> {
     match (left, right) {
@@ -51,7 +55,7 @@ pub(crate) fn charge_texts(left: &str, right: &str, meter: &mut Meter<'_>) -> Re
     meter.charge_bytes(left.len().min(right.len()).saturating_sub(SHORT_TEXT))
 }
 
-/// Lists by element and maps by key, in any order.
+/// Compares lists element by element, maps key by key in any order, and all else with the dialect's `scalars`.
 #[inline(always)]
 pub(crate) fn equal(
     left: Value<'_>,
@@ -62,6 +66,7 @@ pub(crate) fn equal(
     equal_at(0, left, right, scalars, meter)
 }
 
+/// Does the work of [`equal`] for values that have `depth` lists and maps around them.
 #[inline(always)]
 fn equal_at(
     depth: usize,
@@ -81,7 +86,7 @@ fn equal_at(
     }
 }
 
-/// Pays for starting on two lists or two maps.
+/// Checks the depth, and pays for starting to compare two lists or two maps.
 #[inline(always)]
 fn enter(depth: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
     meter.limits.enter(depth).and_then(|()| meter.charge(2))
@@ -118,11 +123,11 @@ fn maps_equal(
 ) -> Result<bool, Error> {
     enter(depth, meter)?;
     let price = |key: &str, count| 2 + key.len() as u64 / 16 + Meter::lookup_price(count);
-    // Maps of one shape have their keys in the same places.
+    // Maps that have the same keys in the same order need no lookups.
     if let (Some(left), Some(right)) = (left.stored(), right.stored())
-        && let Some(twins) = left.beside(right)
+        && let Some(entries) = left.zip_same_keys(right)
     {
-        let pairs = twins.map(|(key, one, other)| (price(key, left.len()), one.to_value(), other.to_value()));
+        let pairs = entries.map(|(key, one, other)| (price(key, left.len()), one.to_value(), other.to_value()));
         return all_equal(depth, pairs, scalars, meter);
     }
     let count = right.len();
@@ -163,7 +168,8 @@ fn records_equal<'v>(
     for pair in pairs.into_values() {
         let [left_owner, right_owner] = pair.map(|value| value?.unread_member_of());
         if left_owner != right_owner {
-            undecided = undecided.or(pair[usize::from(left_owner.is_none())]);
+            let [left, right] = pair;
+            undecided = undecided.or(if left_owner.is_some() { left } else { right });
         } else if left_owner.is_none() {
             let [Some(left), Some(right)] = pair else { return Ok(false) };
             if !equal_at(depth + 1, left, right, scalars, meter)? {
@@ -174,7 +180,7 @@ fn records_equal<'v>(
     undecided.map_or(Ok(true), |unread| unread.usable().map(|_| false))
 }
 
-/// Compares pairs of parts, each for its price.
+/// Compares each pair of values after charging the price that comes with it.
 #[inline(always)]
 fn all_equal<'v>(
     depth: usize,
@@ -191,7 +197,7 @@ fn all_equal<'v>(
     Ok(true)
 }
 
-/// A hash on which values agree if they are equal by [`exact`].
+/// Hashes a value so that values which are equal by [`exact`] have the same hash.
 #[inline(always)]
 pub(crate) fn hash(value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
     match value {

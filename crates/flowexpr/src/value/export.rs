@@ -1,10 +1,12 @@
-//! Copying a borrowed value out as one that the host owns.
+//! Copying a borrowed value into one that is owned.
+//!
+//! One walk enforces the limits on depth and size, and an [`Exporter`] builds the output from the leaves upward. This
+//! file has the exporters for `serde_json`, for [`Data`] and for the evaluation's arena.
 
 use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::map::Record;
 use super::{Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values};
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -76,16 +78,16 @@ pub trait Exporter {
     }
 }
 
-/// What a value is taken to weigh, apart from its text, in any host.
+/// The bytes that each value counts for against `result_bytes`, apart from its text. It is the same for every host.
 pub(crate) const VALUE_WEIGHT: usize = 32;
-/// Room for more elements is made only as they come, since a host may claim any length.
+/// At most this many elements are reserved in advance, because a host's list may claim any length.
 const RESERVED: usize = 1 << 20;
 
 pub(super) fn too_large(max: usize) -> Error {
     Error::limit("the result is too large", "result_bytes", max)
 }
 
-/// With `doubles` every number is a double: large integers are rounded and whole floats become integers.
+/// Copies `value` with `exporter`. With `doubles`, large integers are rounded and whole floats become integers.
 pub(crate) fn export<E: Exporter>(
     value: Value<'_>,
     exporter: &mut E,
@@ -106,6 +108,7 @@ impl Value<'_> {
     }
 }
 
+/// The state of one call of [`export`].
 struct Export<'e, E> {
     exporter: &'e mut E,
     doubles: bool,
@@ -113,11 +116,13 @@ struct Export<'e, E> {
     bytes_left: usize,
     /// Whether the value at hand lies in an unlisted member.
     is_unlisted: bool,
-    /// Whether it lies in a record whose serialized form is kept. That form holds those of all its parts.
+    /// Whether the value lies in a record whose serialized form is kept. That form covers the record's parts, so they
+    /// need none of their own.
     is_serialized: bool,
 }
 
 impl<E: Exporter> Export<'_, E> {
+    /// Counts `count` items of `bytes` each against the limit on a result's size.
     #[inline]
     fn take(&mut self, count: usize, bytes: usize) -> Result<(), Error> {
         let left = self.bytes_left.checked_sub(count.saturating_mul(bytes));
@@ -125,7 +130,7 @@ impl<E: Exporter> Export<'_, E> {
         Ok(())
     }
 
-    /// Numbers and strings, which most values are, take no call.
+    /// Exports any value. Most values are numbers and strings, so those are handled inline.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
         match value {
@@ -139,6 +144,7 @@ impl<E: Exporter> Export<'_, E> {
         }
     }
 
+    /// Exports the values that [`value`](Self::value) does not handle inline.
     #[inline(never)]
     fn other(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
         if matches!(value, Value::List(_) | Value::Map(_) | Value::Opaque(_))
@@ -207,13 +213,13 @@ impl<E: Exporter> Export<'_, E> {
         host: &dyn HostMap,
         unlisted: Unlisted<'_, Value<'_>>,
     ) -> Result<E::Output, Error> {
-        let around = (self.is_unlisted, self.is_serialized);
+        let outer_flags = (self.is_unlisted, self.is_serialized);
         self.is_serialized |= unlisted.serialized.is_some();
         let entries = self.entries(depth, host.count(), host.members())?;
         self.is_unlisted = true;
         let members = self.entries(depth, unlisted.members.len(), unlisted.members.into_iter())?;
         let serialized = unlisted.serialized.map(|serialized| self.value(depth, serialized)).transpose()?;
-        (self.is_unlisted, self.is_serialized) = around;
+        (self.is_unlisted, self.is_serialized) = outer_flags;
         self.exporter.record(entries, Unlisted { members, aliases: unlisted.aliases, serialized })
     }
 
@@ -234,6 +240,7 @@ impl<E: Exporter> Export<'_, E> {
     }
 }
 
+/// Exports to `serde_json::Value`, in which timestamps and durations become text.
 pub(crate) struct ToSerde;
 
 impl Exporter for ToSerde {
@@ -261,6 +268,7 @@ impl Exporter for ToSerde {
     }
 }
 
+/// Exports to [`Data`].
 pub(crate) struct ToData {
     /// Whether lists and maps that are already [`Data`] are shared as they are.
     pub shares: bool,
@@ -317,7 +325,7 @@ impl Exporter for ToData {
     }
 }
 
-/// Copies a value to where it lives as long as the evaluation, and pays for it.
+/// Exports to the arena, where the copy lives as long as the evaluation, and charges fuel for it.
 pub(crate) struct ToArena<'m, 'a> {
     pub arena: &'a Bump,
     pub meter: &'m mut Meter<'a>,
@@ -370,12 +378,9 @@ impl<'a> Exporter for ToArena<'_, 'a> {
     ) -> Result<Value<'a>, Error> {
         let aliases = unlisted.aliases.into_iter().map(|(alias, key)| Ok((alias, Value::Str(self.text(key)?))));
         let aliases = aliases.collect::<Result<_, Error>>()?;
-        let record = Record {
-            listed: self.map(entries)?.map()?,
-            unlisted: self.map(unlisted.members)?.map()?,
-            aliases: self.map(aliases)?.map()?,
-        };
-        Ok(Value::Map(Map::new(self.arena.alloc(record))))
+        let listed = self.map(entries)?.map()?;
+        let members = self.map(unlisted.members)?.map()?;
+        Ok(Value::Map(Map::record(listed, members, self.map(aliases)?.map()?, self.arena)))
     }
 
     fn tuple(&mut self, items: Vec<Value<'a>>, names: Vec<&str>) -> Result<Value<'a>, Error> {

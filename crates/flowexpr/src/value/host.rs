@@ -49,7 +49,7 @@ pub trait HostList {
         Vec::new()
     }
 
-    /// Whether it is a tuple, whose text differs from a list's in `pyconveyor`.
+    /// Whether it is a tuple, which a dialect that follows Python prints differently from a list.
     fn is_tuple(&self) -> bool {
         false
     }
@@ -59,11 +59,13 @@ pub trait HostList {
         None
     }
 
+    /// Lets the engine recognize its own list, and read it without virtual calls.
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataList>> {
         None
     }
 
+    /// Lets the engine recognize a `serde_json` array, and read it without virtual calls.
     #[doc(hidden)]
     fn json(&self) -> Option<&[serde_json::Value]> {
         None
@@ -104,7 +106,7 @@ pub trait HostMap {
         None
     }
 
-    /// The value under a key that is null, a bool or a number, which only `pyconveyor` asks for.
+    /// The value under a key that is null, a bool or a number. Only a dialect that follows Python asks for it.
     fn member_by_scalar(&self, _key: Value<'_>) -> Option<Value<'_>> {
         None
     }
@@ -114,12 +116,14 @@ pub trait HostMap {
         None
     }
 
+    /// Lets the engine recognize its own map, and read it without virtual calls.
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataMap>> {
         None
     }
 }
 
+/// A NaN or an infinity is read as this opaque value, so that every [`Value::Float`] is finite.
 struct NotFinite;
 
 impl Opaque for NotFinite {
@@ -128,6 +132,7 @@ impl Opaque for NotFinite {
     }
 }
 
+/// Implements [`ToValue`] for each type with the given expression.
 macro_rules! to_value {
     ($($type:ty => |$it:ident| $value:expr,)*) => {$(
         impl ToValue for $type {

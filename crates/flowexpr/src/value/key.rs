@@ -1,4 +1,8 @@
-//! Keys, prepared so that finding one rarely compares text.
+//! The keys of maps and paths, prepared so that a lookup rarely compares text.
+//!
+//! A key has a 16-byte tag that identifies a short name, so comparing two keys takes two word comparisons. A key in a
+//! program also remembers the last two positions at which it was found, because records of one kind list their keys in
+//! the same order.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
@@ -13,12 +17,14 @@ use crate::base::span::Span;
 pub(crate) struct Tag(u64, u64);
 
 impl Tag {
+    /// A text of this many bytes or more may share its tag with another.
     pub(super) const LONG: u64 = 16;
-    /// The tag of no text.
+    /// This tag matches no text.
     const NONE: Self = Self(u64::MAX, 0);
-    /// The tag of an entry that no key finds.
+    /// This tag marks an entry that is listed, but that no lookup may find.
     pub(super) const SHADOWED: Self = Self(u64::MAX, 1);
 
+    /// Packs the length and the first and last bytes of `text`.
     #[inline]
     pub fn of(text: &str) -> Self {
         let bytes = text.as_bytes();
@@ -42,7 +48,7 @@ impl Tag {
     }
 }
 
-/// As `==`, without a call of `memcmp` for short texts.
+/// Compares as `==` does, but saves the call of `memcmp` for short texts.
 #[inline(always)]
 pub(crate) fn same_text(left: &str, right: &str) -> bool {
     left.len() == right.len()
@@ -79,15 +85,15 @@ impl Name {
     }
 }
 
-/// One literal step of a path: a key of a map, an index of a list, or either.
+/// One literal segment of a path: a key of a map, an index of a list, or either.
 pub struct Key {
-    /// The tag of a name that its tag identifies, and otherwise one that matches nothing.
+    /// The name's tag if that identifies it, and otherwise a tag that matches nothing.
     pub(super) exact_tag: Tag,
     name: Option<CompactString>,
     index: Option<i64>,
-    /// Where the name was last found. Maps of one shape keep it in the same place.
+    /// The position at which the name was last found, which a lookup tries first.
     hint: AtomicU32,
-    /// The hint before that, for a program that sees two shapes.
+    /// The previous hint, which serves a program that sees records of two kinds.
     former_hint: AtomicU32,
     /// Threads that kept rewriting the hint would fight over its cache line, so it may change only so often.
     hint_changes: AtomicU8,
@@ -107,23 +113,23 @@ impl Key {
         self.name().map_or(Segment::Index(self.index.unwrap_or(0)), |name| Segment::Key(name.into()))
     }
 
-    /// The same step, without what it has learned.
+    /// Copies the key without its hints.
     pub(crate) fn again(&self) -> Self {
         Self::new(self.name(), self.index, self.id, self.span)
     }
 
-    /// The key that this step reads in a map.
+    /// The name that this key reads in a map.
     #[inline]
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// The index that this step reads in a list; a negative one counts from the end.
+    /// The index that this key reads in a list. A negative one counts from the end.
     pub fn index(&self) -> Option<i64> {
         self.index
     }
 
-    /// The position that this step reads in a list of `length` elements.
+    /// The position that this key reads in a list of `length` elements.
     #[inline]
     pub fn position_in(&self, length: usize) -> Option<usize> {
         position_in(self.index?, length)
@@ -134,7 +140,7 @@ impl Key {
         self.id as usize
     }
 
-    /// Whether this step reads the key `text`.
+    /// Whether this key has the name `text`.
     #[inline(always)]
     pub(crate) fn is(&self, text: &str) -> bool {
         let tag = Tag::of(text);
@@ -151,6 +157,7 @@ impl Key {
         self.former_hint.load(Relaxed) as usize
     }
 
+    /// Makes `position` the hint, unless the hint has already changed too often.
     #[inline]
     pub(super) fn remember(&self, position: usize) {
         let changes = self.hint_changes.load(Relaxed);

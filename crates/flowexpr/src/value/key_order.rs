@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-/// By UTF-16 code units, in which U+E000 to U+FFFF come after all that needs a surrogate pair.
+/// Orders by UTF-16 code units, in which U+E000 to U+FFFF come after every character that needs a surrogate pair.
 pub(crate) fn utf16(left: &str, right: &str) -> Ordering {
     // In UTF-8 those characters begin with 0xEE or 0xEF, and the paired ones with 0xF0 to 0xF4.
     let rank = |byte: u8| if matches!(byte, 0xee | 0xef) { byte + 0x10 } else { byte };
@@ -12,7 +12,7 @@ pub(crate) fn utf16(left: &str, right: &str) -> Ordering {
     }
 }
 
-/// Keys that spell an array index, by number, before all others, which tie.
+/// Puts keys that spell an array index first, in numeric order. All other keys compare as equal.
 pub(crate) fn indexes_first(left: &str, right: &str) -> Ordering {
     let index = |key: &str| match key.as_bytes() {
         [b'0'] | [b'1'..=b'9', ..] => key.parse().unwrap_or(u32::MAX),

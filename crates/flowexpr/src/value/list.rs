@@ -1,4 +1,4 @@
-//! Lists: built in the arena, or the host's.
+//! Borrowed lists, which a program has built in its arena or which belong to the host.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -14,11 +14,12 @@ pub struct List<'a>(Repr<'a>);
 
 #[derive(Clone, Copy)]
 enum Repr<'a> {
-    /// Behind a thin pointer, which keeps a [`Value`] at three words.
+    /// The list is behind a thin pointer, which keeps a [`Value`] at three words.
     Built(&'a Built<'a>),
     Host(&'a dyn HostList),
 }
 
+/// A list that a program has built or sliced.
 struct Built<'a> {
     /// The list's own values, or a part of another list.
     items: Nodes<'a>,
@@ -32,9 +33,10 @@ impl<'a> List<'a> {
         Self(Repr::Host(host))
     }
 
+    /// Makes a list of `items`, which are not copied.
     #[inline]
     pub(crate) fn of(items: &'a [Value<'a>], arena: &'a Bump) -> Self {
-        // No element pays for the room of an empty list.
+        // Fuel is charged by the element, so an empty list must take no memory.
         static EMPTY: Vec<bool> = Vec::new();
         if items.is_empty() {
             return Self::new(&EMPTY);
@@ -42,7 +44,7 @@ impl<'a> List<'a> {
         Self::built(Nodes::Built(items.iter()), arena)
     }
 
-    /// The elements of `items`, of which there are no more than `count`.
+    /// Collects `items`, of which there are at most `count`, into the arena.
     #[inline(always)]
     pub(crate) fn collect(count: usize, items: impl IntoIterator<Item = Value<'a>>, arena: &'a Bump) -> Self {
         let (mut items, mut lacking) = (items.into_iter(), 0);
@@ -55,14 +57,14 @@ impl<'a> List<'a> {
         Self::of(&values[..count - lacking], arena)
     }
 
-    /// Copies the elements to the start of `out`, and gives the rest of it.
+    /// Copies the elements to the start of `out`, and returns the rest of `out`.
     #[inline(never)]
     pub(crate) fn copy_to<'o>(self, out: &'o mut [Value<'a>]) -> &'o mut [Value<'a>] {
         let count = with_values!(self, |values| values.zip(&mut *out).map(|(value, out)| *out = value).count());
         &mut out[count..]
     }
 
-    /// As `copy_to`, last first, for an `out` of the same length.
+    /// Copies the elements in reverse order to `out`, which has the same length.
     #[inline(never)]
     pub(crate) fn copy_reversed_to(self, out: &mut [Value<'a>]) {
         with_values!(self, |values| values.zip(out.iter_mut().rev()).for_each(|(value, out)| *out = value));
@@ -73,7 +75,7 @@ impl<'a> List<'a> {
         Self(Repr::Built(arena.alloc_with(|| Built { items, measure: OnceCell::new() })))
     }
 
-    /// The elements in `range`, which lies within the list. They are not copied.
+    /// Returns a view of the elements in `range`, which must lie within the list.
     #[inline]
     pub(crate) fn part(self, range: Range<usize>, arena: &'a Bump) -> Self {
         let items = match self.nodes() {
@@ -118,6 +120,7 @@ impl<'a> List<'a> {
         key.position_in(length).or_else(|| self.position_of_field(key.name()?))
     }
 
+    /// The position of the field `name`, if this is a named tuple that has it.
     #[cold]
     #[inline(never)]
     pub(crate) fn position_of_field(self, name: &str) -> Option<usize> {
@@ -139,20 +142,22 @@ impl<'a> List<'a> {
         if let Repr::Host(host) = self.0 { Some(host) } else { None }
     }
 
-    /// The measure that `take` gives, which is remembered unless the list is the host's.
+    /// Returns the cached measure, or calls `compute`. The measure of a host's list is never cached.
     #[inline]
-    pub(super) fn measure(self, take: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
+    pub(super) fn measure(self, compute: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
         match self.0 {
-            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, take),
-            Repr::Host(host) => Measure::remembered(None, host.stored().map(|list| &list.measure), take),
+            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, compute),
+            Repr::Host(host) => Measure::remembered(None, host.stored().map(|list| &list.measure), compute),
         }
     }
 
+    /// The owned list behind this view, if it is [`Data`](super::Data).
     #[inline]
     pub(crate) fn stored(self) -> Option<&'a Arc<DataList>> {
         self.host()?.stored()
     }
 
+    /// Iterates over the elements in the form in which they are stored.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn nodes(self) -> Nodes<'a> {
         match self.0 {
@@ -165,11 +170,11 @@ impl<'a> List<'a> {
     }
 }
 
-/// A list that grows in the arena. Whoever pushes has paid for the element.
+/// A list that grows in the arena. The caller charges the fuel for each element.
 pub(crate) struct ListBuilder<'a>(bumpalo::collections::Vec<'a, Value<'a>>);
 
 impl<'a> ListBuilder<'a> {
-    /// The most that it can [`grow`](Self::grow) by at once.
+    /// The most elements that one call of [`grow`](Self::grow) can add.
     pub const BATCH: usize = 32;
 
     #[inline]
@@ -187,7 +192,7 @@ impl<'a> ListBuilder<'a> {
         &self.0
     }
 
-    /// Adds a null, to be overwritten.
+    /// Appends a null and returns it, so that the caller can write an element in place.
     #[inline(always)]
     pub fn next_entry(&mut self) -> &mut Value<'a> {
         let at = self.0.len();
@@ -195,7 +200,7 @@ impl<'a> ListBuilder<'a> {
         &mut self.0[at]
     }
 
-    /// Adds `count` nulls, to be overwritten.
+    /// Appends `count` nulls and returns them, so that the caller can write elements in place.
     #[inline(always)]
     pub fn grow(&mut self, count: usize) -> &mut [Value<'a>] {
         let start = self.0.len();
@@ -214,7 +219,7 @@ impl<'a> ListBuilder<'a> {
         self.0.truncate(length);
     }
 
-    /// Frees the room that no element has paid for, if that is most of it.
+    /// Frees the spare capacity if that is most of the list, because no fuel was charged for it.
     #[inline(never)]
     pub fn give_back_room(&mut self) {
         if self.0.len() < self.0.capacity() / 4 {

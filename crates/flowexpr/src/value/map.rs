@@ -1,4 +1,4 @@
-//! Maps: built in the arena, or the host's.
+//! Borrowed maps, which a program has built in its arena or which belong to the host.
 
 use std::cell::{Cell, OnceCell};
 use std::slice;
@@ -38,6 +38,7 @@ enum Repr<'a> {
     Host(&'a dyn HostMap),
 }
 
+/// A map that a program has built. Only a large one has an index.
 struct Built<'a> {
     entries: &'a [Entry<'a>],
     index: Option<&'a KeyIndex<&'a Bump>>,
@@ -45,6 +46,7 @@ struct Built<'a> {
     has_computed_keys: Cell<bool>,
 }
 
+/// Finds `key` through the index if there is one, and otherwise by a scan.
 #[inline(always)]
 fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -> Option<usize> {
     match index {
@@ -53,9 +55,10 @@ fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -
     }
 }
 
+/// Builds an index of `entries` that holds `capacity` keys before it grows.
 #[inline(never)]
-fn index_of<'a>(entries: &[Entry<'_>], room: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
-    arena.alloc(KeyIndex::new(entries.len(), room, |at| entries[at].0, arena))
+fn index_of<'a>(entries: &[Entry<'_>], capacity: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
+    arena.alloc(KeyIndex::new(entries.len(), capacity, |at| entries[at].0, arena))
 }
 
 impl<'a> Built<'a> {
@@ -89,7 +92,7 @@ impl<'a> Map<'a> {
         })))
     }
 
-    /// `listed`, with members that only a name leads to, and with the key that each alias stands for.
+    /// Makes a map of the `listed` entries in which `unlisted` members and `aliases` can be read by name too.
     pub(crate) fn record(listed: Self, unlisted: Self, aliases: Self, arena: &'a Bump) -> Self {
         Self::new(arena.alloc(Record { listed, unlisted, aliases }))
     }
@@ -151,7 +154,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// Says of a map that has just been built whether it [has computed keys](Self::has_computed_keys).
+    /// Records whether a map that has just been built [has computed keys](Self::has_computed_keys).
     #[inline]
     pub(crate) fn with_computed_keys(self, are_computed: bool) -> Self {
         if let Repr::Built(built) = self.0 {
@@ -170,15 +173,16 @@ impl<'a> Map<'a> {
         self.iter().map(|(key, _)| key)
     }
 
-    /// The measure that `take` gives, which is remembered unless the map is the host's.
+    /// Returns the cached measure, or calls `compute`. The measure of a host's map is never cached.
     #[inline]
-    pub(super) fn measure(self, take: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
+    pub(super) fn measure(self, compute: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
         match self.0 {
-            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, take),
-            Repr::Host(host) => Measure::remembered(None, host.stored().map(|map| &map.measure), take),
+            Repr::Built(built) => Measure::remembered(Some(&built.measure), None, compute),
+            Repr::Host(host) => Measure::remembered(None, host.stored().map(|map| &map.measure), compute),
         }
     }
 
+    /// The owned map behind this view, if it is [`Data`].
     #[inline]
     pub(crate) fn stored(self) -> Option<&'a Arc<DataMap>> {
         self.host()?.stored()
@@ -193,7 +197,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// As `walk`, as far as the maps are built ones.
+    /// Follows `keys` as [`walk`](Self::walk) does, but stops at a map that belongs to the host.
     #[inline(never)]
     pub(crate) fn walk_built(self, keys: &[Key]) -> Option<(&'a Value<'a>, usize)> {
         let Repr::Built(built) = self.0 else { return None };
@@ -208,11 +212,11 @@ impl<'a> Map<'a> {
 }
 
 /// A copy in the arena of a map that has more than it lists.
-pub(super) struct Record<'a> {
-    pub listed: Map<'a>,
-    pub unlisted: Map<'a>,
+struct Record<'a> {
+    listed: Map<'a>,
+    unlisted: Map<'a>,
     /// The key that each alias stands for.
-    pub aliases: Map<'a>,
+    aliases: Map<'a>,
 }
 
 impl HostMap for Record<'_> {
@@ -238,6 +242,7 @@ impl HostMap for Record<'_> {
     }
 }
 
+/// An iterator over a map's entries, which needs a box only for a map of the host's.
 enum Entries<'a> {
     Built(slice::Iter<'a, Entry<'a>>),
     Stored(slice::Iter<'a, (Name, Data)>),
@@ -257,7 +262,7 @@ impl<'a> Iterator for Entries<'a> {
     }
 }
 
-/// A map that grows in the arena. Whoever inserts has paid for the entry.
+/// A map that grows in the arena. The caller charges the fuel for each entry.
 pub(crate) struct MapBuilder<'a> {
     entries: ArenaVec<'a, Entry<'a>>,
     index: Option<&'a mut KeyIndex<&'a Bump>>,
@@ -269,7 +274,7 @@ impl<'a> MapBuilder<'a> {
         Self { entries: ArenaVec::with_capacity_in(capacity, arena), index: None }
     }
 
-    /// Sets `key` and gives its position. A repeated key keeps its first place and takes the last value.
+    /// Sets `key` and returns its position. A repeated key keeps its first position and takes the last value.
     #[inline(always)]
     pub fn insert(&mut self, key: &'a str, value: Value<'a>) -> usize {
         let at = self.place(key);
@@ -296,6 +301,7 @@ impl<'a> MapBuilder<'a> {
         })
     }
 
+    /// Adds the newest entry to the index, and builds the index if there is none yet.
     #[inline(never)]
     fn index_last(&mut self) {
         let (entries, arena) = (&self.entries, self.entries.bump());

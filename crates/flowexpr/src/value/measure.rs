@@ -1,4 +1,6 @@
-//! How large a value is as compact JSON. Lists and maps remember, so nothing is measured twice.
+//! The size of a value as compact JSON, for dialects that bound their data by contract.
+//!
+//! Lists and maps cache their measure, so no value is measured twice.
 
 use std::cell::OnceCell;
 use std::sync::OnceLock;
@@ -8,53 +10,57 @@ use super::print::{JSON, PLAIN_IN_ZMIJ, Style};
 use super::{Data, List, Map, ToValue, Value, whole, with_values};
 use crate::base::limits::Limits;
 
-/// Each figure stops at its type's maximum.
+/// The size and shape of a value. Each figure saturates at the maximum of its type.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Measure {
-    /// Bytes of text, with every number as a double.
+    /// The bytes of its JSON text, with every number written as a double.
     pub size: u32,
+    /// The number of values in it, itself included.
     pub nodes: u32,
-    /// Of the strings and keys in it.
+    /// The bytes in its longest string or key.
     pub longest_text: u32,
     pub longest_list: u16,
     pub widest_map: u16,
-    /// Zero for a scalar.
+    /// The levels of lists and maps, which is zero for a scalar.
     pub depth: u8,
 }
 
+/// Converts `count` to a smaller integer type, saturating at `max`.
 fn narrow<T: TryFrom<usize>>(count: usize, max: T) -> T {
     count.try_into().unwrap_or(max)
 }
 
 impl Measure {
-    /// Beyond any bound: what a value measures that is deeper than data may be.
-    const BOTTOMLESS: Self =
-        Self { size: 0, nodes: 0, longest_text: 0, longest_list: 0, widest_map: 0, depth: u8::MAX };
+    /// The measure of a value that is nested more deeply than data may be. Its depth exceeds any bound.
+    const TOO_DEEP: Self = Self { size: 0, nodes: 0, longest_text: 0, longest_list: 0, widest_map: 0, depth: u8::MAX };
 
     pub fn of(value: Value<'_>) -> Self {
-        Self::within(value, Limits::DEFAULT.depth).unwrap_or(Self::BOTTOMLESS)
+        Self::within(value, Limits::DEFAULT.depth).unwrap_or(Self::TOO_DEEP)
     }
 
+    /// Returns the measure from whichever cache is given, and fills that cache with `compute` if it is empty. A list or
+    /// map in the arena has a `local` cache, and one that threads share has a `shared` one.
     #[inline(always)]
     pub(super) fn remembered(
         local: Option<&OnceCell<Self>>,
         shared: Option<&OnceLock<Self>>,
-        take: impl FnOnce() -> Option<Self>,
+        compute: impl FnOnce() -> Option<Self>,
     ) -> Option<Self> {
         if let Some(known) = local.and_then(OnceCell::get).or(shared.and_then(OnceLock::get)) {
             return Some(*known);
         }
-        let measure = take()?;
+        let measure = compute()?;
         local.map(|cell| cell.set(measure));
         shared.map(|cell| cell.set(measure));
         Some(measure)
     }
 
+    /// Measures `value`, or returns `None` if it has more than `levels_left` levels.
     #[inline(always)]
-    fn within(value: Value<'_>, room: usize) -> Option<Self> {
+    fn within(value: Value<'_>, levels_left: usize) -> Option<Self> {
         Some(match value {
-            Value::List(list) => return Self::of_list(list, room),
-            Value::Map(map) => return Self::of_map(map, room),
+            Value::List(list) => return Self::of_list(list, levels_left),
+            Value::Map(map) => return Self::of_map(map, levels_left),
             Value::Str(text) => Self::of_text(text),
             Value::Null | Value::Bool(true) => Self::scalar(4),
             Value::Bool(false) => Self::scalar(5),
@@ -65,23 +71,23 @@ impl Measure {
         })
     }
 
-    fn of_list(list: List<'_>, room: usize) -> Option<Self> {
+    fn of_list(list: List<'_>, levels_left: usize) -> Option<Self> {
         list.measure(|| {
             let mut sum = Self { longest_list: narrow(list.len(), u16::MAX), ..Self::container(list.len()) };
             with_values!(list, |items| for item in items {
-                sum = sum.holding(Self::within(item, room.checked_sub(1)?)?);
+                sum = sum.holding(Self::within(item, levels_left.checked_sub(1)?)?);
             });
             Some(sum)
         })
     }
 
-    fn of_map(map: Map<'_>, room: usize) -> Option<Self> {
+    fn of_map(map: Map<'_>, levels_left: usize) -> Option<Self> {
         map.measure(|| {
             let start = Self { widest_map: narrow(map.len(), u16::MAX), ..Self::container(map.len()) };
             map.iter().try_fold(start, |sum, (key, item)| {
                 let key = Self::of_text(key);
                 let key = Self { nodes: 0, size: key.size.saturating_add(1), ..key };
-                Some(sum.holding(key).holding(Self::within(item, room.checked_sub(1)?)?))
+                Some(sum.holding(key).holding(Self::within(item, levels_left.checked_sub(1)?)?))
             })
         })
     }
@@ -96,11 +102,13 @@ impl Measure {
         Self { size: narrow(size, u32::MAX), nodes: 1, ..Self::default() }
     }
 
+    /// The measure of the brackets and commas around `count` elements.
     #[inline]
     fn container(count: usize) -> Self {
         Self { depth: 1, ..Self::scalar(1 + count.max(1)) }
     }
 
+    /// Adds the measure of one more element or key to that of a list or map.
     #[inline(always)]
     fn holding(self, part: Self) -> Self {
         Self {
@@ -132,7 +140,7 @@ impl Data {
     }
 }
 
-/// Of a scalar that is no whole number.
+/// The length of the JSON text of a scalar that is not a whole number.
 fn printed_size(value: Value<'_>) -> usize {
     match value {
         Value::Float(float) if PLAIN_IN_ZMIJ.contains(&float.abs()) => zmij::Buffer::new().format_finite(float).len(),
@@ -140,6 +148,7 @@ fn printed_size(value: Value<'_>) -> usize {
     }
 }
 
+/// The length of `text` as a JSON string, with its quotes and escapes.
 fn quoted_size(text: &str) -> usize {
     let (bytes, mut size) = (text.as_bytes(), text.len() + 2);
     let mut at = plain_prefix(bytes, 0);

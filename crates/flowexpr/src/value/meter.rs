@@ -1,11 +1,13 @@
 //! The meter that counts the fuel of an evaluation.
+//!
+//! It lies in this folder because comparing, printing and copying values all charge it.
 
 use super::Data;
 use crate::base::interrupt::is_interrupted;
 use crate::base::limits::Limits;
 use crate::error::{Error, ErrorKind};
 
-/// Work that is little enough to be done a second time for free, after a shortcut has failed.
+/// Work that cost at most this much may be repeated for free after a shortcut has failed.
 pub(crate) const REPEATABLE_FUEL: u64 = 1_000_000;
 
 /// The fuel that an evaluation burns between two calls of the host's interrupt check.
@@ -15,7 +17,8 @@ const SLICE: u64 = 100_000;
 ///
 /// A run gets its fuel in slices, so the test that every charge makes anyway also says when to look for an interrupt.
 pub(crate) struct Meter<'a> {
-    /// What is left of this slice. A shortcut that finds too little here gives up, and the plain tree takes the next.
+    /// The fuel left in this slice. A shortcut that finds too little here gives up, and the plain tree starts the next
+    /// slice.
     pub left: u64,
     /// The fuel of the later slices.
     pub reserve: u64,
@@ -27,7 +30,7 @@ impl<'a> Meter<'a> {
         Self { left: fuel, reserve: 0, limits }
     }
 
-    /// For a run, which the host may interrupt.
+    /// Makes the meter of an evaluation, which the host may interrupt between slices.
     #[inline]
     pub fn sliced(fuel: u64, limits: &'a Limits) -> Self {
         let left = fuel.min(SLICE);
@@ -47,12 +50,12 @@ impl<'a> Meter<'a> {
         self.left = self.left.saturating_sub(cost);
     }
 
-    /// For the work of compiling that the size of a source does not bound.
+    /// Makes the meter for the work of compiling that the size of a source does not bound.
     pub fn for_compiling(limits: &'a Limits) -> Self {
         Self::new(Limits::DEFAULT.fuel, limits)
     }
 
-    /// For work that another limit bounds.
+    /// Makes a meter that never runs out, for work that another limit bounds.
     pub fn unmetered(limits: &'a Limits) -> Self {
         Self::new(u64::MAX, limits)
     }
@@ -65,6 +68,7 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
+    /// Starts the next slice, unless the fuel is spent or the host has asked to stop.
     #[cold]
     #[inline(never)]
     fn charge_beyond_slice(&mut self, cost: u64) -> Result<(), Error> {
@@ -75,7 +79,7 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
-    /// As `count` separate charges of one.
+    /// Has the effect of `count` separate charges of one, so a failure leaves no fuel.
     #[inline]
     pub fn charge_singly(&mut self, count: usize) -> Result<(), Error> {
         if self.left < count as u64 && self.total() < count as u64 {
@@ -109,12 +113,13 @@ impl<'a> Meter<'a> {
         self.charge(times as u64 * Self::lookup_price(count))
     }
 
+    /// The fuel for one lookup of a computed key among `count` keys.
     #[inline]
     pub fn lookup_price(count: usize) -> u64 {
         u64::from((count / 64).max(1).ilog2()) + 2 * Self::reach_price(count)
     }
 
-    /// What reaching into one of `count` elements costs besides. Those of a very large list or map lie in cold memory.
+    /// The extra fuel for reading one of `count` elements. Those of a very large list or map are not in the cache.
     #[inline]
     pub fn reach_price(count: usize) -> u64 {
         if count < 1 << 16 { 0 } else { 2 }

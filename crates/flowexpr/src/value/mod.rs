@@ -1,4 +1,17 @@
 //! The values that programs compute with, and the data that they read: the host's own, JSON text, or a prepared copy.
+//!
+//! Read the files in this order:
+//!
+//! - This file, `list` and `map` define [`Value`], the borrowed view that the evaluator works on. `number`,
+//!   `timestamp`, `duration` and `opaque` define its scalars.
+//! - `host` has the traits through which a host shows its data, and `serde` implements them for `serde_json`.
+//! - `stored` defines [`Data`], the owned form, and `context` wraps it. `table`, `key` and `unlisted` hold its maps.
+//! - `data_ref` and `elements` let hot loops read each form of data without virtual calls.
+//! - `meter` counts fuel. `equality`, `truth`, `print`, `measure` and `export` are the operations that dialects share.
+//! - `json` parses text, and builds only the parts that a projection asks for.
+//!
+//! The `#[inline]` attributes in this folder are on the evaluator's hot path, where a call would pass a three-word
+//! value through memory. `#[inline(never)]` and `#[cold]` keep rare cases out of those loops.
 
 mod context;
 mod decimal;
@@ -60,6 +73,9 @@ pub use unlisted::Unlisted;
 use crate::error::Error;
 
 /// A value that borrows from the context, the program or a [`Scratch`](crate::Scratch).
+///
+/// The enum is exhaustive on purpose. A host converts every kind of value, so a new kind should fail to compile instead
+/// of falling into a wildcard arm.
 #[derive(Clone, Copy)]
 // With a whole word for the tag, a value moves as three words instead of in odd pieces.
 #[repr(u64)]
@@ -86,7 +102,7 @@ pub enum Value<'a> {
     List(List<'a>),
     /// A map with string keys, in order.
     Map(Map<'a>),
-    /// Something of the host's that can be handed on but not operated on.
+    /// Something of the host's that can be passed through but not operated on.
     Opaque(&'a dyn Opaque),
 }
 
@@ -126,14 +142,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A copy for a call off the hot path. Handing over the value itself would keep it in memory on the hot path too,
-    /// where copying one that has only just been written stalls the processor.
+    /// Copies the value for a call off the hot path. Passing the value itself would make the compiler keep it in memory
+    /// on the hot path too, where reading back a value that has only just been written stalls the processor.
     #[inline(always)]
     pub(crate) fn aside(self) -> Self {
         std::hint::black_box(self)
     }
 
-    /// The type as a sentence names it: `a string`, `an int`, `null`.
+    /// Names the type as a sentence would: `a string`, `an int`, `null`.
     pub(crate) fn described(self) -> String {
         match self {
             Self::Absent | Self::Null => self.type_name().to_owned(),
@@ -173,7 +189,7 @@ impl<'a> Value<'a> {
         if let Self::Opaque(opaque) = self { opaque.unread_member_of() } else { None }
     }
 
-    /// Follows `keys` as far as they lead. Gives the value reached and how many keys led to it.
+    /// Follows `keys` as far as they lead, and returns the value reached and the number of keys followed.
     #[inline]
     pub(crate) fn walk(mut self, keys: &[Key]) -> (Self, usize) {
         let mut taken = 0;

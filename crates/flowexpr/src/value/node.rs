@@ -1,5 +1,7 @@
-//! Places in data. The forms that the engine knows stay plain references, so that a path
-//! through them makes no virtual call and builds no [`Value`] on the way.
+//! References into data, in each form that the engine knows.
+//!
+//! Prepared data and `serde_json` values stay plain references, so a path through them makes no virtual call and builds
+//! no [`Value`] on the way. Hot loops are generic over [`Place`], and [`Node`] holds any of the forms.
 
 use serde_json::Value as Json;
 
@@ -8,7 +10,7 @@ use super::{Data, Key, ToValue, Value};
 /// Whether loops are compiled for each form of data. In WebAssembly their size matters more.
 pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
 
-/// A place in data of any form.
+/// A reference to a value in data of any form.
 #[derive(Clone, Copy)]
 pub(crate) enum Node<'a> {
     Stored(&'a Data),
@@ -16,9 +18,9 @@ pub(crate) enum Node<'a> {
     Value(Value<'a>),
 }
 
-/// A place in data of one form. The hottest loops are compiled for each.
+/// A reference to a value in data of one form. The hottest loops are compiled once for each form.
 pub(crate) trait Place<'a>: Copy {
-    /// Follows `keys` as far as they lead. Gives the place reached and how many keys led to it.
+    /// Follows `keys` as far as they lead, and returns the value reached and the number of keys followed.
     fn walk(self, keys: &[Key]) -> (Self, usize);
 
     fn value(self) -> Value<'a>;
@@ -31,7 +33,7 @@ pub(crate) trait Place<'a>: Copy {
         self.value().as_f64()
     }
 
-    /// Where all of `keys` lead.
+    /// Follows all of `keys`, or returns `None` if one is missing.
     #[inline(always)]
     fn follow(self, keys: &[Key]) -> Option<Self> {
         let (reached, taken) = self.walk(keys);
@@ -54,6 +56,7 @@ pub(crate) trait Place<'a>: Copy {
     }
 }
 
+/// Implements [`Place::walk`] from `step`, which follows one key.
 #[inline(always)]
 fn walk_by<P: Copy>(mut place: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<P>) -> (P, usize) {
     for (taken, key) in keys.iter().enumerate() {
@@ -65,7 +68,8 @@ fn walk_by<P: Copy>(mut place: P, keys: &[Key], step: impl Fn(P, &Key) -> Option
     (place, keys.len())
 }
 
-macro_rules! place {
+/// Implements [`Place`] for a reference, given the functions that follow one key and read a number.
+macro_rules! impl_data_ref {
     ($type:ty, $variant:ident, $step:expr, $number:expr) => {
         impl<'a> Place<'a> for &'a $type {
             #[inline(always)]
@@ -99,8 +103,8 @@ macro_rules! place {
     };
 }
 
-place!(Data, Stored, Data::step, Data::number);
-place!(Json, Json, super::serde::step, Json::as_f64);
+impl_data_ref!(Data, Stored, Data::step, Data::number);
+impl_data_ref!(Json, Json, super::serde::step, Json::as_f64);
 
 impl<'a> Place<'a> for Value<'a> {
     #[inline(always)]
@@ -134,8 +138,8 @@ impl<'a> Place<'a> for Value<'a> {
     }
 }
 
-/// What `take` makes of the value where all of `keys` lead. It reads a host's answer where that lies,
-/// since copying a value that has only just been written stalls the processor.
+/// Follows all of `keys` and applies `take` to the value there. It borrows the host's answer instead of copying it,
+/// because copying a value that has only just been written stalls the processor.
 #[inline(always)]
 fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'a>) -> Option<T>) -> Option<T> {
     if keys.is_empty() {

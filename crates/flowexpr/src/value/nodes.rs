@@ -1,4 +1,4 @@
-//! Going through a list in the form that it has.
+//! Iterating over a list in the form in which it is stored, so that a loop does not test the form of each element.
 
 use std::ops::Range;
 use std::slice;
@@ -46,6 +46,7 @@ macro_rules! with_places {
 }
 pub(crate) use with_places;
 
+/// An iterator over the elements of a list, with a variant for each form of storage.
 #[derive(Clone)]
 pub(crate) enum Nodes<'a> {
     Built(slice::Iter<'a, Value<'a>>),
@@ -75,7 +76,7 @@ impl<'a> Iterator for Nodes<'a> {
             Self::Built(items) => items.next().map(|item| Node::Value(*item)),
             Self::Stored(items) => items.next().map(Node::Stored),
             Self::Json(items) => items.next().map(Node::Json),
-            // A host's list may shrink under us; the promised length still has to hold.
+            // A host's list may shrink during the loop, which must still yield the length that it promised.
             Self::Host(host, range) => range.next().map(|at| Node::Value(host.element(at).unwrap_or(Value::Null))),
         }
     }

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use super::Value;
 use crate::error::Error;
 
-/// Every integer below this size is a float too.
+/// A float holds every integer below this size exactly.
 pub(crate) const EXACT_IN_FLOAT: f64 = (1u64 << 53) as f64;
 
 /// An integer outside `i64`. Up to 2^64−1 it is exact; beyond, only dialects that round all numbers can use it.
@@ -17,7 +17,7 @@ pub struct BigInt {
 }
 
 impl BigInt {
-    /// Reads decimal digits with an optional sign. `None` if they fit in `i64`, or are no finite integer.
+    /// Reads decimal digits with an optional sign. Returns `None` if they fit in `i64`, or are not a finite integer.
     pub fn parse(digits: &str) -> Option<Self> {
         let unsigned = digits.strip_prefix(['-', '+']).unwrap_or(digits);
         if !unsigned.bytes().all(|byte| byte.is_ascii_digit()) || digits.parse::<i64>().is_ok() {
@@ -45,13 +45,13 @@ impl BigInt {
     }
 }
 
-/// The integer that a float stands for, if it can stand for no other.
+/// Converts a float to an integer if it has no fraction and is small enough to be exact.
 #[inline]
 pub(crate) fn whole(float: f64) -> Option<i64> {
     (float.abs() < EXACT_IN_FLOAT && float as i64 as f64 == float).then_some(float as i64)
 }
 
-/// Orders two numbers by their exact values. `None` if either is no number.
+/// Orders two numbers by their exact values. Returns `None` if either is not a number.
 #[inline(always)]
 pub(crate) fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
     Ok(match (left, right) {
@@ -64,6 +64,7 @@ pub(crate) fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Result<Optio
     })
 }
 
+/// The exact value of a number that is known to be whole.
 fn exact(number: Value<'_>) -> Result<i128, Error> {
     Ok(match number {
         Value::Int(int) => int.into(),
@@ -72,8 +73,10 @@ fn exact(number: Value<'_>) -> Result<i128, Error> {
     })
 }
 
-/// The fuel for reading the numbers in `text`, besides that for its bytes.
-/// One of 20 digits or more may lie so near the middle between two floats that it takes long arithmetic.
+/// The fuel for parsing the numbers in `text`, besides that for its bytes.
+///
+/// A number of 20 digits or more may lie so near the middle between two floats that rounding it takes big-integer
+/// arithmetic. Such a number covers one of every 20 bytes, so the search looks only at those.
 pub(crate) fn reading_price(text: &str) -> u64 {
     const LONG: usize = 20;
     let is_numeric = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.');

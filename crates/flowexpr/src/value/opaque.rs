@@ -68,6 +68,7 @@ pub enum Operation<'a> {
 }
 
 /// The outcome of an [`Operation`].
+#[non_exhaustive]
 pub enum Answer<'a> {
     /// The result.
     Value(Value<'a>),
@@ -84,7 +85,7 @@ pub enum Answer<'a> {
 }
 
 impl Answer<'_> {
-    /// The error for an answer that is no result. `doing` is a verb, such as `compare`.
+    /// The error for an answer that carries no result. `doing` is a verb, such as `compare`.
     #[cold]
     pub(crate) fn error(&self, doing: &str, object: &dyn Opaque) -> Error {
         match self {

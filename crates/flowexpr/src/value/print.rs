@@ -1,4 +1,4 @@
-//! The one printer. A [`Style`] says how a dialect spells things.
+//! The printer that turns values into JSON or text for every dialect. A [`Style`] says how a dialect spells them.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -12,17 +12,18 @@ use crate::value::meter::Meter;
 
 /// How values are spelled.
 pub(crate) struct Style {
+    /// Appends a finite float.
     pub float: fn(f64, &mut String),
-    /// Every number is a double, so large integers are rounded.
+    /// Whether every number is a double, so that large integers are rounded.
     pub doubles: bool,
-    /// An integer beyond 64 bits is written as the nearest float, and is no error.
+    /// Whether an integer beyond 64 bits is written as the nearest float, instead of being an error.
     pub rounds_huge_integers: bool,
     /// The order of keys, if it is not the map's own. The sort is stable.
     pub key_order: Option<fn(&str, &str) -> Ordering>,
     pub null: &'static str,
     /// What null becomes when it is embedded in text. `None` makes that an error.
     pub embedded_null: Option<&'static str>,
-    /// False, then true.
+    /// The words for false and for true, in that order.
     pub bools: [&'static str; 2],
     pub comma: &'static str,
     pub colon: &'static str,
@@ -57,7 +58,7 @@ pub(crate) const JSON: Style = Style {
 const BYTES_PER_UNIT: usize = 8;
 
 impl Style {
-    /// A value as it stands inside a list, bounded by the default limit on results.
+    /// Prints `value` with its strings quoted, within the default limit on results.
     pub fn print(&self, value: Value<'_>) -> Result<String, Error> {
         let mut text = String::new();
         Printer::new(&mut text, self, &mut Meter::unmetered(&Limits::DEFAULT)).value(value)?;
@@ -65,11 +66,12 @@ impl Style {
     }
 }
 
-/// Appends values to a string, paying as it goes.
+/// Appends values to a string, and charges fuel as it goes.
 pub(crate) struct Printer<'p, 'm> {
     out: &'p mut String,
     style: &'p Style,
     meter: &'p mut Meter<'m>,
+    /// The length that `out` had at first. Only what follows counts against the limit on results.
     start: usize,
 }
 
@@ -85,7 +87,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         (bytes / BYTES_PER_UNIT) as u64
     }
 
-    /// Writes a value as it stands inside text: strings without quotes.
+    /// Writes a value as an interpolation shows it, which leaves a string without quotes.
     #[inline(always)]
     pub fn embedded(&mut self, value: Value<'_>) -> Result<(), Error> {
         match value {
@@ -101,6 +103,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
+    /// Writes the rarer values that [`embedded`](Self::embedded) does not handle inline.
     fn embedded_other(&mut self, value: Value<'_>) -> Result<(), Error> {
         match value {
             Value::Absent => {}
@@ -115,6 +118,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
+    /// Writes the text that the host gives for one of its objects.
     #[cold]
     fn object(&mut self, depth: usize, object: &dyn Opaque, operation: Operation<'_>) -> Result<(), Error> {
         match object.operate(operation) {
@@ -125,7 +129,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         }
     }
 
-    /// Writes a value as it stands inside a list.
+    /// Writes a value in full, with its strings quoted.
     pub fn value(&mut self, value: Value<'_>) -> Result<(), Error> {
         self.value_at(0, value).and_then(|()| self.pay(0))
     }
@@ -211,6 +215,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
+    /// Writes a comma before every element but the first.
     fn separate(&mut self, position: usize) {
         if position > 0 {
             self.out.push_str(self.style.comma);
@@ -245,6 +250,7 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
+    /// Checks the limit on the size of a result, and then charges `cost`.
     #[inline]
     fn pay(&mut self, cost: u64) -> Result<(), Error> {
         let max = self.meter.limits.result_bytes;
@@ -255,9 +261,10 @@ impl<'p, 'm> Printer<'p, 'm> {
     }
 }
 
-/// The sizes at which `zmij` writes a fraction as ECMAScript does.
+/// The range of absolute values in which the `zmij` crate writes a fraction as ECMAScript does.
 pub(super) const PLAIN_IN_ZMIJ: Range<f64> = 1e-4..1e15;
 
+/// Writes a float as JavaScript's `String(number)` does.
 fn write_ecmascript_float(float: f64, out: &mut String) {
     if let Some(int) = whole(float) {
         return out.push_str(itoa::Buffer::new().format(int));
@@ -285,15 +292,17 @@ pub(crate) fn write_pointed_float<const PLAIN_DIGITS: i32>(float: f64, out: &mut
     }
 }
 
-/// `sha256:` and the digest in hex.
+/// Formats a digest as `sha256:` and its bytes in hexadecimal.
 pub(crate) fn labelled_digest(digest: &[u8]) -> String {
     let mut text = "sha256:".to_owned();
     push_hex(digest, &mut text);
     text
 }
 
-/// Writes a float that is not whole if it has at most four decimals, as scores and prices do.
-/// No two decimals of up to 15 digits are the same float, so one that reads back is the shortest.
+/// Writes a fraction of at most four decimals, as scores and prices are, and returns whether `float` is one.
+///
+/// This is faster than the general algorithm. No two decimals of up to 15 digits are the same float, so a decimal that
+/// reads back as `float` is its shortest form.
 #[inline]
 fn write_short_fraction(float: f64, out: &mut String) -> bool {
     let scaled = (float.abs() * 1e4 + 0.5) as i64;

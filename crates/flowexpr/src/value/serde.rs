@@ -27,6 +27,7 @@ impl ToValue for Json {
     }
 }
 
+/// Follows one key into an object or an array.
 #[inline(always)]
 pub(super) fn step<'a>(json: &'a Json, key: &Key) -> Option<&'a Json> {
     if let Json::Object(object) = json {
@@ -36,7 +37,8 @@ pub(super) fn step<'a>(json: &'a Json, key: &Key) -> Option<&'a Json> {
     json.as_array().and_then(|items| items.get(key.position_in(items.len())?))
 }
 
-/// In a small map, stepping to where the key was before beats hashing it or comparing it down a tree.
+/// Looks `key` up, first at the position where it was last found. In a small map that is faster than the map's own
+/// search.
 #[inline(always)]
 fn lookup<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
     // A prepared context may have left a hint that lies far into a large map.
@@ -46,6 +48,7 @@ fn lookup<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
     }
 }
 
+/// Looks `key` up after its hint has missed, and updates the hint if the map is small.
 #[inline(never)]
 fn search<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
     if object.len() > SCANNED {

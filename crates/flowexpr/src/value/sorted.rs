@@ -17,6 +17,7 @@ impl Data {
         self.sorted_within(Limits::DEFAULT.depth)
     }
 
+    /// Sorts the keys of the maps in the top `levels` levels.
     fn sorted_within(&self, levels: usize) -> Self {
         match self {
             Self::List(list) if !self.is_sorted_within(levels) => {
@@ -32,6 +33,7 @@ impl Data {
         }
     }
 
+    /// Whether the top `levels` levels are sorted already. Each list and map caches its answer.
     fn is_sorted_within(&self, levels: usize) -> bool {
         let Some(levels) = levels.checked_sub(1) else { return true };
         match self {

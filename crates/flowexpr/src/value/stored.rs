@@ -16,6 +16,8 @@ use crate::error::Error;
 use crate::value::meter::Meter;
 
 /// An owned value. Clones share their strings, lists and maps.
+///
+/// Like [`Value`], the enum is exhaustive on purpose.
 #[derive(Clone, Default)]
 pub enum Data {
     /// Null.
@@ -47,7 +49,7 @@ pub enum Data {
 #[derive(Clone, Default)]
 pub struct DataList {
     items: Vec<Data>,
-    /// For a tuple, the names of its fields, if it has any.
+    /// This is `Some` for a tuple, and holds the names of its fields if it has any.
     tuple: Option<Box<[Box<str>]>>,
     pub(crate) measure: OnceLock<Measure>,
     pub(super) has_sorted_keys: OnceLock<bool>,
@@ -130,6 +132,7 @@ impl Data {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
 
+    /// Follows one key into a map or a list.
     #[inline(always)]
     pub(crate) fn step(&self, key: &Key) -> Option<&Self> {
         if let Self::Map(map) = self {
@@ -139,6 +142,7 @@ impl Data {
         if let Self::List(list) = self { list.get(List::new(list).position_of(key, list.len())?) } else { None }
     }
 
+    /// Reads an int or a float as a float.
     #[inline(always)]
     pub(super) fn number(&self) -> Option<f64> {
         match self {
@@ -203,9 +207,12 @@ impl DataMap {
         self.table.entries()
     }
 
-    /// Each key with its value in both maps, if they are small and have the same short keys in the same order.
+    /// Yields each key with its value in both maps, if they are small and have the same short keys in the same order.
     #[inline]
-    pub(crate) fn beside<'m>(&'m self, other: &'m Self) -> Option<impl Iterator<Item = (&'m str, &'m Data, &'m Data)>> {
+    pub(crate) fn zip_same_keys<'m>(
+        &'m self,
+        other: &'m Self,
+    ) -> Option<impl Iterator<Item = (&'m str, &'m Data, &'m Data)>> {
         let pairs = self.entries().iter().zip(other.entries());
         let is_alike = self.len() == other.len()
             && self.unlisted.is_none()
@@ -215,7 +222,7 @@ impl DataMap {
         is_alike.then(|| pairs.map(|((name, one), (_, other))| (name.as_str(), one, other)))
     }
 
-    /// The place of the member that `key` reads, which `make` fills if there is none.
+    /// Returns the member that `key` reads, and inserts `make()` if there is none. It clears what the map has cached.
     pub(super) fn member_mut(&mut self, key: &str, make: impl FnOnce() -> Data) -> &mut Data {
         self.measure.take();
         self.has_sorted_keys.take();
@@ -224,7 +231,8 @@ impl DataMap {
         };
         *serialized = None;
         let key = aliases.get(key).map_or(key, |own| own);
-        if members.get(key).is_some() { members } else { &mut self.table }.get_or_insert_with(key, make)
+        let table = if members.get(key).is_some() { members } else { &mut self.table };
+        table.get_or_insert_with(key, make)
     }
 }
 
@@ -344,7 +352,7 @@ impl From<f64> for Data {
     }
 }
 
-/// Numbers compare by value, and maps in any order.
+/// Numbers are compared by value, and the order of a map's keys does not matter.
 impl PartialEq for Data {
     fn eq(&self, other: &Self) -> bool {
         let mut meter = Meter::unmetered(&Limits::DEFAULT);
@@ -352,7 +360,7 @@ impl PartialEq for Data {
     }
 }
 
-/// Compact JSON.
+/// Data is displayed as compact JSON.
 impl fmt::Display for Data {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(&self.to_value(), f)

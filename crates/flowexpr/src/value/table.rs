@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 
 use super::key::{Key, Name, Tag};
 
-/// The positions of keys that are kept elsewhere. `key_at` gives the key at a position.
+/// A hash index over keys that are stored elsewhere. Its methods take `key_at`, which gives the key at a position.
 #[derive(Clone)]
 pub(crate) struct KeyIndex<A: Allocator = Global> {
     positions: HashTable<u32, A>,
@@ -21,14 +21,15 @@ impl KeyIndex {
 }
 
 impl<A: Allocator> KeyIndex<A> {
-    /// An index of `count` keys, which takes `room` of them before it grows.
-    pub fn new<'k>(count: usize, room: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
-        let mut index = Self { positions: HashTable::with_capacity_in(room, allocator), seed: RandomState::default() };
+    /// Indexes the first `count` keys, with space for `capacity` of them.
+    pub fn new<'k>(count: usize, capacity: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
+        let mut index =
+            Self { positions: HashTable::with_capacity_in(capacity, allocator), seed: RandomState::default() };
         (0..count).for_each(|_| index.push(key_at));
         index
     }
 
-    /// Takes in the next position, whose key is new.
+    /// Indexes the next position, whose key must be new.
     pub fn push<'k>(&mut self, key_at: impl Fn(usize) -> &'k str) {
         let hash = |at: &u32| self.seed.hash_one(key_at(*at as usize));
         let next = self.positions.len() as u32;
@@ -40,11 +41,12 @@ impl<A: Allocator> KeyIndex<A> {
     }
 }
 
+/// An ordered map from strings to `T`.
 #[derive(Clone)]
 pub(crate) struct Table<T> {
     entries: Vec<(Name, T)>,
     index: Option<Box<KeyIndex>>,
-    /// A bit for the length of each key, modulo 64.
+    /// One bit is set for the length of each key, modulo 64, so that most misses need no search.
     lengths: u64,
 }
 
@@ -73,7 +75,7 @@ impl<T> Table<T> {
         self.iter().map(|(key, _)| key)
     }
 
-    /// False if no key is `length` bytes long.
+    /// Returns false if no key is `length` bytes long. True does not prove that one is.
     #[inline(always)]
     pub fn may_have(&self, length: usize) -> bool {
         self.lengths >> (length % 64) & 1 == 1
@@ -94,7 +96,7 @@ impl<T> Table<T> {
         self.position(Tag::of(key), key).map(|at| &self.entries[at].1)
     }
 
-    /// As `get`, but tries first where this key was found before.
+    /// Looks `key` up, first at the positions where it was found before.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn lookup(&self, key: &Key) -> Option<&T> {
         if let Some(value) = self.hinted(key, key.hint()) {
@@ -104,11 +106,13 @@ impl<T> Table<T> {
         self.hinted(key, key.former_hint()).or_else(|| self.search(key))
     }
 
+    /// The value at position `hint`, if that entry has the short name of `key`.
     #[inline(always)]
     fn hinted(&self, key: &Key, hint: usize) -> Option<&T> {
         self.entries.get(hint).filter(|(name, _)| name.tag == key.exact_tag).map(|(_, value)| value)
     }
 
+    /// Looks `key` up after both hints have missed. In a small table a short name needs only its tag compared.
     #[inline(never)]
     fn search(&self, key: &Key) -> Option<&T> {
         let text = key.name().filter(|text| self.may_have(text.len()))?;
@@ -120,6 +124,7 @@ impl<T> Table<T> {
         self.search_by_text(key, text)
     }
 
+    /// Looks up a long name, or any name in an indexed table.
     #[inline(never)]
     fn search_by_text(&self, key: &Key, text: &str) -> Option<&T> {
         let tag = Tag::of(text);
@@ -139,7 +144,7 @@ impl<T> Table<T> {
         &mut self.entries[at].1
     }
 
-    /// Gives the value that this one replaces. A repeated key keeps its first place.
+    /// Sets `key` and returns the value that it had. A repeated key keeps its first position.
     pub fn insert(&mut self, key: &str, value: T) -> Option<T> {
         match self.position(Tag::of(key), key) {
             Some(at) => Some(std::mem::replace(&mut self.entries[at].1, value)),
@@ -157,6 +162,7 @@ impl<T> Table<T> {
         }
     }
 
+    /// Appends an entry whose key is new, and returns its position.
     fn push(&mut self, key: &str, value: T) -> usize {
         self.lengths |= 1 << (key.len() % 64);
         self.entries.push((Name::new(key), value));

@@ -23,7 +23,7 @@ pub struct Timestamp {
     seconds: i64,
     nanos: u32,
     offset_minutes: i16,
-    /// The named zone in which a filter found it, by its place in the database. A copy of a result forgets it.
+    /// The named zone that a filter put it in, as a position in the zone database. An exported result drops it.
     zone: Option<NonZeroU16>,
 }
 
@@ -98,37 +98,43 @@ impl Timestamp {
     #[inline]
     pub(crate) fn resembled_by(text: &str) -> bool {
         let Some(start) = text.as_bytes().first_chunk::<16>() else { return false };
-        // How far each byte may lie above its pattern. Without an early exit all are compared at once.
+        // `slack` is how far each byte may lie above the pattern. Without an early exit, all are compared at once.
         let (pattern, slack) = (b"0000-00-00T00:00", [9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 255, 9, 9, 0, 9, 9]);
         (0..16).fold(true, |fits, at| fits & (start[at].wrapping_sub(pattern[at]) <= slack[at]))
             && matches!(start[10], b'T' | b't' | b' ')
     }
 
+    /// Parses RFC 3339, where a space may stand for the `T`. Digits beyond nanoseconds are dropped.
     #[inline]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let bytes = text.as_bytes();
         if !Self::resembled_by(text) || bytes.get(16) != Some(&b':') {
             return None;
         }
-        let two = |at: usize| match bytes.get(at..at + 2)? {
+        let two_digits = |at: usize| match bytes.get(at..at + 2)? {
             [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => Some(((tens - b'0') * 10 + (ones - b'0')) as i8),
             _ => None,
         };
-        let second = two(17)?;
+        let second = two_digits(17)?;
         let (mut end, mut nanos) = (19, 0);
         if bytes.get(end) == Some(&b'.') {
             let digits = bytes[20..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            end += if digits == 0 { return None } else { 1 + digits };
+            if digits == 0 {
+                return None;
+            }
+            end += 1 + digits;
             nanos = (0..9).fold(0, |sum, at| sum * 10 + if at < digits { i32::from(bytes[20 + at] - b'0') } else { 0 });
         }
         let offset = match bytes[end..] {
             [b'Z' | b'z'] => 0,
             [sign @ (b'+' | b'-'), _, _, b':', _, _] => {
-                let (hours, minutes) = (two(end + 1).filter(|&h| h < 24)?, two(end + 4).filter(|&m| m < 60)?);
+                let (hours, minutes) =
+                    (two_digits(end + 1).filter(|&h| h < 24)?, two_digits(end + 4).filter(|&m| m < 60)?);
                 (i16::from(hours) * 60 + i16::from(minutes)) * if sign == b'-' { -1 } else { 1 }
             }
             _ => return None,
         };
+        // `resembled_by` has checked that these positions hold digits.
         let known = |at: usize| ((bytes[at] & 15) * 10 + (bytes[at + 1] & 15)) as i8;
         let year = i16::from(known(0)) * 100 + i16::from(known(2));
         let time = Time::new(known(11), known(14), second, 0).ok()?;
@@ -139,7 +145,8 @@ impl Timestamp {
     }
 }
 
-/// Counts years from March, so that a leap day comes last, and from 400 years before the year 0, so that none is negative.
+/// Counts the days from 1970 to `date`. It starts each year in March, so that a leap day comes last, and adds 400
+/// years, so that no year is negative.
 #[inline]
 fn days_since_epoch(date: Date) -> i64 {
     let (year, month) = ((date.year() + 400) as u32 - u32::from(date.month() < 3), (date.month() + 9) as u32 % 12);

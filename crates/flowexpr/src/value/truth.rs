@@ -1,9 +1,11 @@
-//! The rules by which dialects find truth in values that are not bools.
+//! The rules by which dialects decide whether a value that is not a bool counts as true.
+//!
+//! Each rule is also told which operator asks and for which operand, because a strict rule names them in its error.
 
 use super::Value;
 use crate::error::Error;
 
-/// Null, zero and whatever is empty are false.
+/// Counts null, zero and every empty string, list or map as false.
 pub(crate) fn by_emptiness(value: Value<'_>, asker: &'static str, position: usize) -> Result<bool, Error> {
     match value {
         Value::List(list) => Ok(!list.is_empty()),

@@ -38,7 +38,7 @@ impl StoredUnlisted {
         Self { members: members.into_iter().collect(), aliases, serialized }
     }
 
-    /// The member under a key that `listed` lacks.
+    /// Finds an unlisted member by its key, or any member by an alias. The caller has already searched `listed`.
     pub fn get<'d>(&'d self, key: &str, listed: &'d Table<Data>) -> Option<&'d Data> {
         self.members.get(key).or_else(|| {
             let key = self.aliases.get(key)?;

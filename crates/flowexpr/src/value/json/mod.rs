@@ -1,38 +1,40 @@
-//! The one JSON reader: a single validating pass that builds only what is needed.
+//! The JSON parser, which validates all of a text in one pass but builds only the parts that a program reads.
 //!
-//! General parsers skip unwanted text at about 1 GB/s, and skipping is nearly all the work when a
-//! guard reads three values out of a record. So `scan` finds the ends of things, and this file builds.
+//! When a condition reads three values out of a record, nearly all the work is skipping the rest, and general parsers
+//! skip at only about 1 GB/s. So `scan` finds where values end without building them, and this file builds.
 
 mod scan;
 
 use bumpalo::Bump;
-use scan::{Cause, Fault};
+use scan::{Cause, ScanError};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
 use super::{BigInt, ListBuilder, Map, MapBuilder, Need, Value, same_text};
 use crate::base::limits::Limits;
 use crate::error::Error;
 
+/// An object of which at most this many keys are wanted is built without a growing map or an index.
 const FEW_KEYS: usize = 4;
 
 /// Reads strict JSON, leaving out what `need` does not ask for. Of a repeated key the last value wins.
 #[inline]
 pub(crate) fn read<'a>(text: &'a str, need: &Need, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    read_with(&Reader { text, arena, is_value: false }, need, limits)
+    read_with(&JsonParser { text, arena, is_value: false }, need, limits)
 }
 
 /// Reads all of a string that a program has as a value, so that the keys in it count as computed.
 pub(crate) fn read_value<'a>(text: &'a str, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
-    read_with(&Reader { text, arena, is_value: true }, Need::whole(), limits)
+    read_with(&JsonParser { text, arena, is_value: true }, Need::whole(), limits)
 }
 
+/// Reads the one value that must make up the whole text.
 #[inline(always)]
-fn read_with<'a>(reader: &Reader<'a>, need: &Need, limits: &Limits) -> Result<Value<'a>, Error> {
-    let (text, mut value) = (reader.text, Value::Null);
-    match reader.value(0, need, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
+fn read_with<'a>(parser: &JsonParser<'a>, need: &Need, limits: &Limits) -> Result<Value<'a>, Error> {
+    let (text, mut value) = (parser.text, Value::Null);
+    match parser.value(0, need, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
         Ok(end) if end == text.len() => Ok(value),
-        Ok(end) => Err(Fault::new(Cause::TextAfterValue, end).into_error(text, limits)),
+        Ok(end) => Err(ScanError::new(Cause::TextAfterValue, end).into_error(text, limits)),
         Err(fault) => Err(fault.into_error(text, limits)),
     }
 }
@@ -42,37 +44,46 @@ fn read_with<'a>(reader: &Reader<'a>, need: &Need, limits: &Limits) -> Result<Va
 pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Error> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| {
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        Fault::new(Cause::NotUtf8, valid.len()).into_error(valid, &Limits::DEFAULT)
+        ScanError::new(Cause::NotUtf8, valid.len()).into_error(valid, &Limits::DEFAULT)
     })
 }
 
-struct Reader<'a> {
+struct JsonParser<'a> {
     text: &'a str,
     arena: &'a Bump,
-    /// Whether the text is a value of a program, which is always read whole.
+    /// Whether the text is a string that a program has computed with, instead of a context. Its keys then count as
+    /// computed.
     is_value: bool,
 }
 
-/// As in `scan`, a method takes a position and gives the next, and `room` is how many more levels may open.
-/// It writes its value straight to `out`, where that value stays.
-impl<'a> Reader<'a> {
+/// As in `scan`, each method takes a position and returns the one after what it has read. It writes its value straight
+/// into `out`, which saves a copy.
+impl<'a> JsonParser<'a> {
     #[inline(always)]
-    fn value(&self, at: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+    fn value(&self, at: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
         match scan::token(self.text.as_bytes(), at) {
             (start, b'{') if need.keys.len() <= FEW_KEYS && need.of_every_member().is_none() => {
-                self.few_members(start, need, room, out)
+                self.few_members(start, need, levels_left, out)
             }
-            (start, b'{') => self.object(start, need, room, out),
-            (start, first) => self.other(start, first, need, room, out),
+            (start, b'{') => self.object(start, need, levels_left, out),
+            (start, first) => self.other(start, first, need, levels_left, out),
         }
     }
 
+    /// Reads any value but an object. An array whose elements are not wanted is left empty.
     #[inline(never)]
-    fn other(&self, start: usize, first: u8, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+    fn other(
+        &self,
+        start: usize,
+        first: u8,
+        need: &Need,
+        levels_left: usize,
+        out: &mut Value<'a>,
+    ) -> Result<usize, ScanError> {
         if let (b'[', Some(need)) = (first, need.of_element()) {
-            return self.array(start, need, room, out);
+            return self.array(start, need, levels_left, out);
         }
-        let end = scan::value(self.text.as_bytes(), start, room)?;
+        let end = scan::value(self.text.as_bytes(), start, levels_left)?;
         *out = match first {
             b'"' => Value::Str(self.unescaped(&self.text[start + 1..end - 1])),
             b't' | b'f' => Value::Bool(first == b't'),
@@ -84,51 +95,58 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn array(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+    fn array(&self, open: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
         let bytes = self.text.as_bytes();
         let mut items = ListBuilder::new(0, self.arena);
-        let (mut at, mut more) = scan::open(bytes, open, b']', room)?;
+        let (mut at, mut more) = scan::open(bytes, open, b']', levels_left)?;
         while more {
-            (at, more) = scan::separator(bytes, self.value(at, need, room - 1, items.next_entry())?, b']')?;
+            (at, more) = scan::separator(bytes, self.value(at, need, levels_left - 1, items.next_entry())?, b']')?;
         }
         *out = items.finish();
         Ok(at)
     }
 
     #[inline(never)]
-    fn object(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+    fn object(&self, open: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
         let (every, mut entries) = (need.of_every_member(), MapBuilder::new(4, self.arena));
-        let end =
-            self.members(open, need, every, room, |key, need, at| self.value(at, need, room - 1, entries.entry(key)))?;
+        let end = self.members(open, need, every, levels_left, |key, need, at| {
+            self.value(at, need, levels_left - 1, entries.entry(key))
+        })?;
         *out = Value::Map(entries.finish().with_computed_keys(self.is_value));
         Ok(end)
     }
 
-    /// An object of which a few keys are needed, so that there is room for all from the start.
+    /// Reads an object of which only a few keys are wanted, so that space for them can be reserved in advance.
     #[inline(never)]
-    fn few_members(&self, open: usize, need: &Need, room: usize, out: &mut Value<'a>) -> Result<usize, Fault> {
+    fn few_members(
+        &self,
+        open: usize,
+        need: &Need,
+        levels_left: usize,
+        out: &mut Value<'a>,
+    ) -> Result<usize, ScanError> {
         let (entries, mut count) = (self.arena.alloc_slice_fill_with(need.keys.len(), |_| ("", Value::Null)), 0);
-        let end = self.members(open, need, None, room, |key, need, at| {
+        let end = self.members(open, need, None, levels_left, |key, need, at| {
             let place = entries[..count].iter().position(|entry| same_text(entry.0, key)).unwrap_or(count);
             (entries[place].0, count) = (key, count.max(place + 1));
-            self.value(at, need, room - 1, &mut entries[place].1)
+            self.value(at, need, levels_left - 1, &mut entries[place].1)
         })?;
         *out = Value::Map(Map::of(&entries[..count], self.arena));
         Ok(end)
     }
 
-    /// Has `read` go over the value of each member that is needed, and steps over the others.
+    /// Calls `read` for the value of each wanted member, and skips the others.
     #[inline(always)]
     fn members(
         &self,
         open: usize,
         need: &Need,
         every: Option<&Need>,
-        room: usize,
-        mut read: impl FnMut(&'a str, &Need, usize) -> Result<usize, Fault>,
-    ) -> Result<usize, Fault> {
+        levels_left: usize,
+        mut read: impl FnMut(&'a str, &Need, usize) -> Result<usize, ScanError>,
+    ) -> Result<usize, ScanError> {
         let bytes = self.text.as_bytes();
-        let (mut at, mut more) = scan::open(bytes, open, b'}', room)?;
+        let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
         while more {
             let member = scan::key(bytes, at)?;
             let mut wanted = None;
@@ -139,7 +157,7 @@ impl<'a> Reader<'a> {
             }
             at = match wanted {
                 Some((key, need)) => read(key, need, member.value)?,
-                None => scan::value(bytes, member.value, room - 1)?,
+                None => scan::value(bytes, member.value, levels_left - 1)?,
             };
             (at, more) = scan::separator(bytes, at, b'}')?;
         }

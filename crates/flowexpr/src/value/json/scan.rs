@@ -1,6 +1,7 @@
-//! Validates JSON and finds where its parts end, building nothing.
+//! Validates JSON and finds where its parts end, without building anything.
 //!
-//! Each function takes a position and gives the next, so that the position stays in a register.
+//! Each function takes a position and returns the next, so that the position stays in a register. `levels_left` is how
+//! many more arrays and objects may open.
 
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use crate::error::Error;
 
 pub(crate) const HUGE_NUMBER: &str = "a number too large for a float";
 
+/// Why a text is not JSON. [`ScanError::CAUSES`] has the messages in the same order.
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
     NoValue,
@@ -26,9 +28,10 @@ pub(super) enum Cause {
 }
 
 /// A cause and a position in one word, so that a result comes back in two registers.
-pub(super) struct Fault(u64);
+pub(super) struct ScanError(u64);
 
-impl Fault {
+impl ScanError {
+    /// The message for each [`Cause`] but the last, which is reported as a limit.
     const CAUSES: [&str; 11] = [
         "expected a value",
         "expected a key in double quotes",
@@ -64,7 +67,7 @@ impl Fault {
     }
 }
 
-/// Names what people and programs often take for JSON, if that is where `rest` starts.
+/// Names a common mistake, such as a comment or a trailing comma, if `rest` starts with one.
 fn common_slip(before: &str, rest: &str) -> Option<&'static str> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
     let slips = [
@@ -95,7 +98,8 @@ pub(super) fn token(bytes: &[u8], mut at: usize) -> (usize, u8) {
     }
 }
 
-/// The position of the next quote, backslash or control character, or the end. Tests eight bytes at a time.
+/// Returns the position of the next quote, backslash or control character, or else the end. It tests eight bytes at a
+/// time.
 #[inline(always)]
 pub(crate) fn plain_prefix(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
@@ -115,7 +119,7 @@ pub(crate) fn plain_prefix(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// As [`plain_prefix`]. Keys are short and come again and again, so a branch for each byte is well predicted,
+/// Does what [`plain_prefix`] does, for a key. Keys are short and repeat, so a branch for each byte is well predicted,
 /// and lets the processor run ahead instead of waiting for the position.
 #[inline(always)]
 fn plain_key(bytes: &[u8], at: usize) -> usize {
@@ -136,32 +140,33 @@ fn plain_key(bytes: &[u8], at: usize) -> usize {
     plain_prefix(bytes, at + start.len())
 }
 
-/// From inside a string to just past it, and whether it has escapes.
+/// Skips a string from just after its opening quote. Returns the position after it, and whether it has escapes.
 #[inline(always)]
-fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
+fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
     string_from(bytes, plain_prefix(bytes, at))
 }
 
-/// As `string`, from the end of a plain run.
+/// Finishes [`string`] from the end of its first run of plain characters.
 #[inline(always)]
-fn string_from(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
+fn string_from(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
     if byte(bytes, at) == b'"' { Ok((at + 1, false)) } else { Ok((escaped_string(bytes, at)?, true)) }
 }
 
+/// Skips the rest of a string from its first escape or control character.
 #[inline(never)]
-fn escaped_string(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
+fn escaped_string(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
     loop {
         match byte(bytes, at) {
             b'"' => return Ok(at + 1),
             b'\\' => at = plain_prefix(bytes, escape(bytes, at)?.1),
-            _ => return Err(Fault::new(Cause::ControlCharacter, at)),
+            _ => return Err(ScanError::new(Cause::ControlCharacter, at)),
         }
     }
 }
 
 /// The character that the escape at `at` stands for, and the position after it.
 #[inline]
-pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Fault> {
+pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), ScanError> {
     let unit = |at: usize| {
         let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
         digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | char::from(digit).to_digit(16)? as u16))
@@ -174,21 +179,22 @@ pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Fault> {
         b'b' => '\u{8}',
         b'f' => '\u{c}',
         _ => {
-            let first = unit(at).ok_or_else(|| Fault::new(Cause::BadEscape, at))?;
+            let first = unit(at).ok_or_else(|| ScanError::new(Cause::BadEscape, at))?;
             let second = std::iter::once_with(|| unit(at + 6)).flatten();
             return match char::decode_utf16(std::iter::once(first).chain(second)).next() {
                 Some(Ok(decoded)) => Ok((decoded, at + 6 * decoded.len_utf16())),
-                _ => Err(Fault::new(Cause::LoneSurrogate, at)),
+                _ => Err(ScanError::new(Cause::LoneSurrogate, at)),
             };
         }
     };
     Ok((decoded, at + 2))
 }
 
+/// Skips one or more digits.
 #[inline(always)]
-fn digits(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
+fn digits(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
     if !byte(bytes, at).is_ascii_digit() {
-        return Err(Fault::new(Cause::BadNumber, at));
+        return Err(ScanError::new(Cause::BadNumber, at));
     }
     at += 1;
     while byte(bytes, at).is_ascii_digit() {
@@ -197,8 +203,9 @@ fn digits(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
     Ok(at)
 }
 
+/// Skips a number that begins at `start`, where a sign may come before `first_digit`.
 #[inline(always)]
-fn number(bytes: &[u8], start: usize, first_digit: usize) -> Result<usize, Fault> {
+fn number(bytes: &[u8], start: usize, first_digit: usize) -> Result<usize, ScanError> {
     let mut at = if byte(bytes, first_digit) == b'0' { first_digit + 1 } else { digits(bytes, first_digit)? };
     if byte(bytes, at) == b'.' {
         at = digits(bytes, at + 1)?;
@@ -208,66 +215,69 @@ fn number(bytes: &[u8], start: usize, first_digit: usize) -> Result<usize, Fault
 
 /// Finishes a number that might be beyond the range of a float.
 #[inline(never)]
-fn large_number(bytes: &[u8], start: usize, mut at: usize) -> Result<usize, Fault> {
+fn large_number(bytes: &[u8], start: usize, mut at: usize) -> Result<usize, ScanError> {
     if byte(bytes, at) | 0x20 == b'e' {
         at = digits(bytes, at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')))?;
     }
     let finite = str::from_utf8(&bytes[start..at]).is_ok_and(|text| text.parse().is_ok_and(f64::is_finite));
-    if finite { Ok(at) } else { Err(Fault::new(Cause::HugeNumber, start)) }
+    if finite { Ok(at) } else { Err(ScanError::new(Cause::HugeNumber, start)) }
 }
 
-/// Steps over the bracket at `at`, and over `close` if that comes next. Says whether an element follows.
+/// Skips the bracket at `at`, and `close` if that comes next. Also returns whether an element follows.
 #[inline(always)]
-pub(super) fn open(bytes: &[u8], at: usize, close: u8, room: usize) -> Result<(usize, bool), Fault> {
+pub(super) fn open(bytes: &[u8], at: usize, close: u8, levels_left: usize) -> Result<(usize, bool), ScanError> {
     match token(bytes, at + 1) {
-        _ if room == 0 => Err(Fault::new(Cause::TooDeep, at)),
+        _ if levels_left == 0 => Err(ScanError::new(Cause::TooDeep, at)),
         (at, next) if next == close => Ok((at + 1, false)),
         (at, _) => Ok((at, true)),
     }
 }
 
-/// Steps over a comma or `close`. Says whether an element follows.
+/// Skips a comma or `close`. Also returns whether an element follows.
 #[inline(always)]
-pub(super) fn separator(bytes: &[u8], at: usize, close: u8) -> Result<(usize, bool), Fault> {
+pub(super) fn separator(bytes: &[u8], at: usize, close: u8) -> Result<(usize, bool), ScanError> {
     if byte(bytes, at) == b',' {
         return Ok((at + 1, true));
     }
     match token(bytes, at) {
         (at, next) if next == close => Ok((at + 1, false)),
         (at, b',') => Ok((at + 1, true)),
-        (at, _) => Err(Fault::new(Cause::NoSeparator, at)),
+        (at, _) => Err(ScanError::new(Cause::NoSeparator, at)),
     }
 }
 
+/// Skips white space and the byte `wanted`, or fails with `cause`.
 #[inline(always)]
-fn expect(bytes: &[u8], at: usize, wanted: u8, cause: Cause) -> Result<usize, Fault> {
+fn expect(bytes: &[u8], at: usize, wanted: u8, cause: Cause) -> Result<usize, ScanError> {
     if byte(bytes, at) == wanted {
         return Ok(at + 1);
     }
     match token(bytes, at) {
         (at, next) if next == wanted => Ok(at + 1),
-        (at, _) => Err(Fault::new(cause, at)),
+        (at, _) => Err(ScanError::new(cause, at)),
     }
 }
 
+/// The key of an object's member, and where its value starts.
 pub(super) struct Member {
-    /// Without its quotes.
+    /// The bytes of the key, without its quotes.
     pub key: Range<usize>,
     pub escaped: bool,
     /// The position after the colon.
     pub value: usize,
 }
 
+/// Reads a key and the colon after it.
 #[inline(always)]
-pub(super) fn key(bytes: &[u8], at: usize) -> Result<Member, Fault> {
+pub(super) fn key(bytes: &[u8], at: usize) -> Result<Member, ScanError> {
     let start = expect(bytes, at, b'"', Cause::NoKey)?;
     let (end, escaped) = string_from(bytes, plain_key(bytes, start))?;
     Ok(Member { key: start..end - 1, escaped, value: expect(bytes, end, b':', Cause::NoColon)? })
 }
 
-/// Steps over one value, in which `room` levels may open.
+/// Skips one value.
 #[inline(always)]
-pub(super) fn value(bytes: &[u8], at: usize, room: usize) -> Result<usize, Fault> {
+pub(super) fn value(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize, ScanError> {
     let (at, first) = token(bytes, at);
     if first == b'"' {
         return Ok(string(bytes, at + 1)?.0);
@@ -275,32 +285,33 @@ pub(super) fn value(bytes: &[u8], at: usize, room: usize) -> Result<usize, Fault
     if first.is_ascii_digit() {
         return number(bytes, at, at);
     }
-    if first == b'{' { object(bytes, at, room) } else { other(bytes, at, room) }
+    if first == b'{' { object(bytes, at, levels_left) } else { other(bytes, at, levels_left) }
 }
 
-fn object(bytes: &[u8], at: usize, room: usize) -> Result<usize, Fault> {
-    let (mut at, mut more) = open(bytes, at, b'}', room)?;
+fn object(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize, ScanError> {
+    let (mut at, mut more) = open(bytes, at, b'}', levels_left)?;
     while more {
-        (at, more) = separator(bytes, value(bytes, key(bytes, at)?.value, room - 1)?, b'}')?;
+        (at, more) = separator(bytes, value(bytes, key(bytes, at)?.value, levels_left - 1)?, b'}')?;
     }
     Ok(at)
 }
 
-fn array(bytes: &[u8], at: usize, room: usize) -> Result<usize, Fault> {
-    let (mut at, mut more) = open(bytes, at, b']', room)?;
+fn array(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize, ScanError> {
+    let (mut at, mut more) = open(bytes, at, b']', levels_left)?;
     while more {
-        (at, more) = separator(bytes, value(bytes, at, room - 1)?, b']')?;
+        (at, more) = separator(bytes, value(bytes, at, levels_left - 1)?, b']')?;
     }
     Ok(at)
 }
 
+/// Skips an array, a literal or a negative number.
 #[inline(always)]
-fn other(bytes: &[u8], at: usize, room: usize) -> Result<usize, Fault> {
+fn other(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize, ScanError> {
     match bytes.get(at..).unwrap_or_default() {
-        [b'[', ..] => array(bytes, at, room),
+        [b'[', ..] => array(bytes, at, levels_left),
         rest if rest.starts_with(b"true") || rest.starts_with(b"null") => Ok(at + 4),
         rest if rest.starts_with(b"false") => Ok(at + 5),
         [b'-', ..] => number(bytes, at, at + 1),
-        _ => Err(Fault::new(Cause::NoValue, at)),
+        _ => Err(ScanError::new(Cause::NoValue, at)),
     }
 }
