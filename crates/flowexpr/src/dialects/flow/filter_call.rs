@@ -1,4 +1,4 @@
-//! `| name(arguments)`.
+//! The parsing of a filter call: `| name(arguments)`.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
     stdlib::filters().find(|filter| filter.name == name)
 }
 
-/// What other languages call a filter.
+/// Suggests the core filter that `name` may mean: the one that other languages call so, or one that is spelled alike.
 pub(super) fn usual_name(name: &str) -> Option<&'static str> {
     Some(match name {
         "len" | "size" => "length",
@@ -34,7 +34,7 @@ pub(super) fn usual_name(name: &str) -> Option<&'static str> {
 }
 
 impl<'s> Parser<'_, '_, 's> {
-    /// After the `|`. `start` is where its input starts.
+    /// Parses a filter call after its `|`. `start` is where the filter's input starts.
     #[inline(never)]
     pub fn filter(&mut self, start: usize) -> Result<Link, Error> {
         let mut link = self.filter_name(start)?;
@@ -62,7 +62,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(link)
     }
 
-    /// Steps over `name,` if that comes next.
+    /// Consumes `name,` if that comes next, as in `where(x, x > 1)`, and returns the name.
     fn element_name(&mut self) -> Option<&'s str> {
         let before = self.cursor.at;
         let name = self.name();
@@ -76,6 +76,7 @@ impl<'s> Parser<'_, '_, 's> {
         None
     }
 
+    /// Parses the name of a filter and makes its link. For an unknown name it defers an error, and makes a placeholder.
     #[inline(never)]
     fn filter_name(&mut self, input_start: usize) -> Result<Link, Error> {
         self.skip_space();
@@ -103,12 +104,13 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(link(&NOT))
     }
 
-    /// `core_call` is the input with the first part of the name, if that part is a core filter.
+    /// The error for a filter that does not exist. In `x | first.name`, where `first` is a core filter, `core_call` is
+    /// the span of `x | first`.
     #[cold]
     fn unknown_filter(&self, name: &str, span: Span, core_call: Option<Span>) -> Error {
-        let sort = if name.contains('.') { "extension filter" } else { "filter" };
+        let kind = if name.contains('.') { "extension filter" } else { "filter" };
         let error =
-            Error::new(ErrorKind::UnknownFunction, format!("there is no {sort} {}", suggest::quote(name))).at(span);
+            Error::new(ErrorKind::UnknownFunction, format!("there is no {kind} {}", suggest::quote(name))).at(span);
         if let Some(call) = core_call {
             let grouped = format!("({})", self.cursor.text(call));
             let key = &name[name.find('.').unwrap_or(0)..];
@@ -122,6 +124,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
+    /// Checks the number of arguments, and lets the filter prepare its literal ones, as by compiling a pattern.
     #[inline(never)]
     fn check_call(&mut self, link: &mut Link) -> Result<(), Error> {
         let arity = match &link.payload {

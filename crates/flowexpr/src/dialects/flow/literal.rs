@@ -1,4 +1,4 @@
-//! Strings, numbers and durations.
+//! The parsing of literals: strings, numbers and durations.
 
 use std::borrow::Cow;
 
@@ -19,6 +19,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(Expr::new(Op::Const(value), self.cursor.span(start)))
     }
 
+    /// Parses a quoted string. The result borrows from the source unless the string has escapes.
     pub fn string_literal(&mut self) -> Result<Cow<'s, str>, Error> {
         let (open, quote) = (self.cursor.ahead(1), self.cursor.peek());
         self.cursor.at += 1;
@@ -77,6 +78,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.cursor.take_while(|byte| byte.is_ascii_digit());
     }
 
+    /// Parses an int, a float or a duration. One that overflows becomes null, with a deferred error.
     fn number(&mut self) -> Result<Data, Error> {
         let start = self.cursor.at;
         if let Some(literal) = DurationLiteral::scan(self.cursor.rest()) {
@@ -94,7 +96,7 @@ impl<'s> Parser<'_, '_, 's> {
             self.digits();
         }
         let text = self.cursor.since(start);
-        let (value, sort) = if self.cursor.at == whole_end {
+        let (value, kind) = if self.cursor.at == whole_end {
             (text.parse().ok().map(Data::Int), "an int")
         } else if let Some(unit) = Duration::unit(self.cursor.rest()) {
             return Err(self.fractional_duration(start, unit));
@@ -102,7 +104,7 @@ impl<'s> Parser<'_, '_, 's> {
             (text.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float), "a float")
         };
         Ok(value.unwrap_or_else(|| {
-            self.defer(Error::overflow(format!("the number is too large for {sort}")).at(self.cursor.span(start)));
+            self.defer(Error::overflow(format!("the number is too large for {kind}")).at(self.cursor.span(start)));
             Data::Null
         }))
     }

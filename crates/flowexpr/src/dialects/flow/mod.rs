@@ -2,10 +2,10 @@
 
 mod filter_call;
 mod literal;
+mod mistakes;
 mod operators;
 mod parser;
 mod postfix;
-mod traps;
 
 use parser::Parser;
 
@@ -92,6 +92,6 @@ impl Language for Flow {
     }
 
     fn finish_error(&self, error: Error) -> Error {
-        traps::explain_hyphen(error)
+        mistakes::explain_hyphen(error)
     }
 }

@@ -12,6 +12,7 @@ pub(super) static AND: Connective = Connective::lazy("and", false, order::only_b
 pub(super) static OR: Connective = Connective::lazy("or", true, order::only_bools);
 pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, order::only_bools);
 
+/// Defines an arithmetic operator from its symbol, its operation and its signatures.
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
         Function::binary($name, &|m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
@@ -20,6 +21,7 @@ macro_rules! arithmetic {
     };
 }
 
+/// Defines an ordering operator from its symbol and its relation.
 macro_rules! ordering {
     ($name:literal, $relation:ident) => {
         Function::binary($name, &|m, &left, &right| {
@@ -112,11 +114,12 @@ pub(super) static NEGATE: Function =
 pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).flows(DataFlow::Index);
 pub(super) static ACCESS: Access = Access::new(stuck);
 
-/// Whether a selection of the right sort found nothing, as opposed to being of the wrong sort.
+/// Whether a failed lookup is a missing key, which `default` can catch, instead of a key of the wrong type.
 fn is_miss(within: Value<'_>, by_name: bool) -> bool {
     matches!((within, by_name), (Value::Null, _) | (Value::Map(_), true) | (Value::List(_), false))
 }
 
+/// Reports a path that could not be followed to its end.
 fn stuck<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
     Err(if stuck.is_root() {
         stuck.error(ErrorKind::UnknownName, m.sources).into()
@@ -127,6 +130,7 @@ fn stuck<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
     })
 }
 
+/// Evaluates `within[key]`.
 fn index<'a>(m: &mut Machine<'a>, &within: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let key = m.eval(&link.args[0])?;
     // A literal key is the same each time, and JSON text may have been cut down to it.

@@ -1,7 +1,10 @@
-//! The operators of `flow`, by precedence climbing.
+//! The parser of `flow`: its state, and the operators, which it reads by precedence climbing.
 //!
-//! White space matters in this grammar (`a and b` needs it, `a .b` forbids it), so there is no lexer:
-//! each rule looks past white space, and steps over it only if what follows is its own.
+//! White space matters in this grammar (`a and b` needs it, `a .b` forbids it), so there is no lexer. Each rule looks
+//! past white space, and consumes it only if what follows belongs to that rule.
+//!
+//! Here and in the parser's other files, `#[inline(never)]` keeps a rule's locals out of the frames that recurse, so
+//! that deep nesting needs little stack. `#[inline]` marks the small helpers that run for every token.
 
 use smallvec::SmallVec;
 
@@ -18,27 +21,29 @@ pub(super) struct Parser<'p, 'e, 's> {
     pub cursor: Cursor<'s>,
     /// The element names in scope, outermost first.
     pub scope: Vec<&'s str>,
-    /// The first fault that is not one of syntax. Any of syntax in the same string comes before it.
+    /// The first error that is not a syntax error. It waits, because a later syntax error in the same string comes
+    /// first.
     deferred: Option<Error>,
-    /// Left operands with their operators, innermost last.
-    waiting: SmallVec<[(Run, Found); 3]>,
+    /// The left operands whose operators still wait for their right operands, innermost last.
+    waiting: SmallVec<[(Operand, OperatorToken); 3]>,
 }
 
-/// An operator in the source.
-type Found = (Level, Operator, Span);
+/// An operator that has been read, with its precedence and its span.
+type OperatorToken = (Precedence, Operator, Span);
 
-/// Operands joined so far.
-struct Run {
+/// An operand that operators may still extend.
+struct Operand {
     expr: Expr,
     start: usize,
     /// The loosest operator that may still extend it.
-    loosest: Level,
-    /// Its last operator, and where that one's right operand starts.
-    previous: Option<(Level, usize)>,
+    loosest: Precedence,
+    /// The precedence of its last operator, and where that operator's right operand starts.
+    previous: Option<(Precedence, usize)>,
 }
 
+/// The precedence of an operator, from the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Level {
+pub(super) enum Precedence {
     Or,
     And,
     Equality,
@@ -76,21 +81,23 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         Self { compiler, cursor, scope: Vec::new(), deferred: None, waiting: SmallVec::new() }
     }
 
+    /// Keeps an error for [`finish`](Self::finish), so that parsing can go on.
     pub fn defer(&mut self, error: Error) {
         self.deferred.get_or_insert(error);
     }
 
+    /// Returns `expr`, unless an error was deferred.
     pub fn finish(self, expr: Expr) -> Result<Expr, Error> {
         self.deferred.map_or(Ok(expr), Err)
     }
 
-    /// Whether there was any.
+    /// Skips spaces and tabs, and returns whether it skipped any.
     #[inline]
     pub fn skip_space(&mut self) -> bool {
         !self.cursor.take_while(is_space).is_empty()
     }
 
-    /// Steps over `token`, and any white space before it.
+    /// Consumes `token` and any white space before it, and returns whether it was there.
     #[inline]
     pub fn eat_spaced(&mut self, token: &str) -> bool {
         let start = self.cursor.at;
@@ -102,7 +109,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         seen
     }
 
-    /// Steps over a keyword that has white space on both sides.
+    /// Consumes a keyword with white space on both sides, and returns whether it was there.
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let start = self.cursor.at;
@@ -113,7 +120,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         seen
     }
 
-    /// `{{ expression }}`.
+    /// Parses `{{ expression }}`, from the opening braces.
     pub fn interpolation(&mut self) -> Result<Expr, Error> {
         let open = self.cursor.ahead(2);
         self.cursor.at += 2;
@@ -130,6 +137,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         Err(self.unexpected("an operator or `}}`"))
     }
 
+    /// Parses an outermost expression, and checks it against the limit on size.
     pub fn whole_expression(&mut self) -> Result<Expr, Error> {
         self.cursor.begin_expression();
         let expr = self.expression()?;
@@ -138,7 +146,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
 
     pub fn expression(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
-        let first = self.binary(Level::Or)?;
+        let first = self.binary(Precedence::Or)?;
         if self.eat_word("if") {
             return self.choice(first, start);
         }
@@ -148,17 +156,17 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         Ok(first)
     }
 
-    /// After the first `if` of a ladder.
+    /// Parses the rest of `a if c else b if d else …`, after the first `if`. `value` is `a`.
     #[inline(never)]
     fn choice(&mut self, mut value: Expr, start: usize) -> Result<Expr, Error> {
         let mut arms = Vec::new();
         loop {
-            let condition = self.binary(Level::Or)?;
+            let condition = self.binary(Precedence::Or)?;
             if !self.eat_word("else") {
                 return Err(self.unexpected("`else`"));
             }
             arms.push((condition, value));
-            value = self.binary(Level::Or)?;
+            value = self.binary(Precedence::Or)?;
             if !self.eat_word("if") {
                 let choice = Choice { arms, otherwise: value, truth: order::only_bools };
                 return Ok(Expr::new(Op::Choice(Box::new(choice)), self.cursor.span(start)));
@@ -166,80 +174,88 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         }
     }
 
-    /// Operands joined by operators that bind at least as tightly as `loosest`.
-    /// Operators wait on a stack of their own, so that only brackets recurse.
-    pub fn binary(&mut self, loosest: Level) -> Result<Expr, Error> {
+    /// Parses operands joined by operators that bind at least as tightly as `loosest`. Operators wait on a stack of
+    /// their own, so that only brackets recurse.
+    pub fn binary(&mut self, loosest: Precedence) -> Result<Expr, Error> {
         let base = self.waiting.len();
-        let mut run = Run { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
+        let mut operand = Operand { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
         loop {
-            if let Some(operator) = self.operator(run.loosest) {
-                self.waiting.push((run, operator));
-                run = Run { start: self.cursor.at, expr: self.unary()?, loosest: operator.0.tighter(), previous: None };
-            } else if run.loosest <= Level::Equality && self.eat_word("not") {
-                let item = run.previous.filter(|&(level, _)| level < Level::Equality).map_or(run.start, |(_, at)| at);
+            if let Some(operator) = self.operator(operand.loosest) {
+                self.waiting.push((operand, operator));
+                operand = Operand {
+                    start: self.cursor.at,
+                    expr: self.unary()?,
+                    loosest: operator.0.tighter(),
+                    previous: None,
+                };
+            } else if operand.loosest <= Precedence::Equality && self.eat_word("not") {
+                let item = operand
+                    .previous
+                    .filter(|&(level, _)| level < Precedence::Equality)
+                    .map_or(operand.start, |(_, at)| at);
                 return Err(self.not_in(item));
             } else if self.waiting.len() > base {
-                self.join(&mut run)?;
+                self.join(&mut operand)?;
             } else {
-                return Ok(run.expr);
+                return Ok(operand.expr);
             }
         }
     }
 
-    /// Makes `run` the right operand of the operator that waits for it, and then the whole of that.
+    /// Applies the innermost waiting operator, with `operand` on its right. `operand` becomes the result.
     #[inline(never)]
-    fn join(&mut self, run: &mut Run) -> Result<(), Error> {
+    fn join(&mut self, operand: &mut Operand) -> Result<(), Error> {
         let Some((outer, (level, operator, span))) = self.waiting.pop() else { return Ok(()) };
-        let Run { expr: right, start: right_start, .. } = std::mem::replace(run, outer);
-        let extent = self.cursor.span(run.start);
-        let previous = run.previous.replace((level, right_start));
-        let repeats = previous.filter(|&(previous, _)| previous == level);
-        match (operator, &mut run.expr.op) {
-            (Operator::Logic(_), Op::Logic(logic)) if repeats.is_some() => {
+        let Operand { expr: right, start: right_start, .. } = std::mem::replace(operand, outer);
+        let extent = self.cursor.span(operand.start);
+        let previous = operand.previous.replace((level, right_start));
+        let same_level = previous.filter(|&(previous, _)| previous == level);
+        match (operator, &mut operand.expr.op) {
+            (Operator::Logic(_), Op::Logic(logic)) if same_level.is_some() => {
                 logic.parts.push(right);
-                run.expr.span = extent;
+                operand.expr.span = extent;
             }
             (Operator::Logic(connective), _) => {
-                let parts = vec![run.expr.take(), right];
-                run.expr = Expr::new(Op::Logic(Logic { connective, parts }), extent);
+                let parts = vec![operand.expr.take(), right];
+                operand.expr = Expr::new(Op::Logic(Logic { connective, parts }), extent);
             }
             (Operator::Function(function), _) => {
-                if level > Level::Relation {
-                    self.warn_of_rounding(&right, run.start, right_start);
-                } else if let Some((_, middle)) = repeats {
+                if level > Precedence::Relation {
+                    self.warn_of_rounding(&right, operand.start, right_start);
+                } else if let Some((_, middle)) = same_level {
                     return Err(self.chained_comparison(middle, span));
                 } else {
-                    self.warn_of_not(run.start, previous.is_none());
+                    self.warn_of_not(operand.start, previous.is_none());
                 }
-                run.expr = run.expr.take().then(Link::new(function, vec![right], span, extent));
+                operand.expr = operand.expr.take().then(Link::new(function, vec![right], span, extent));
             }
         }
         Ok(())
     }
 
-    /// Steps over the next operator and the white space around it, unless it is looser than `loosest`.
+    /// Consumes the next operator and the white space around it, unless it is looser than `loosest`.
     #[inline]
-    fn operator(&mut self, loosest: Level) -> Option<Found> {
+    fn operator(&mut self, loosest: Precedence) -> Option<OperatorToken> {
         use Operator::{Function, Logic};
         let before = self.cursor.at;
         let spaced = self.skip_space();
         let cursor = &self.cursor;
         let is_word = |word: &str| spaced && cursor.sees(word) && is_space(cursor.peek_at(word.len()));
         let found = match (cursor.peek(), cursor.peek_at(1)) {
-            (b'o', _) if is_word("or") => Some((Level::Or, Logic(&OR), 2)),
-            (b'a', _) if is_word("and") => Some((Level::And, Logic(&AND), 3)),
-            (b'i', _) if is_word("in") => Some((Level::Equality, Function(&IN), 2)),
-            (b'=', b'=') if cursor.peek_at(2) != b'=' => Some((Level::Equality, Function(&EQUAL), 2)),
-            (b'!', b'=') if cursor.peek_at(2) != b'=' => Some((Level::Equality, Function(&UNEQUAL), 2)),
-            (b'<', b'=') => Some((Level::Relation, Function(&AT_MOST), 2)),
-            (b'>', b'=') => Some((Level::Relation, Function(&AT_LEAST), 2)),
-            (b'<', next) if next != b'>' => Some((Level::Relation, Function(&LESS), 1)),
-            (b'>', _) => Some((Level::Relation, Function(&GREATER), 1)),
-            (b'+', _) => Some((Level::Sum, Function(&ADD), 1)),
-            (b'-', _) => Some((Level::Sum, Function(&SUBTRACT), 1)),
-            (b'*', _) => Some((Level::Product, Function(&MULTIPLY), 1)),
-            (b'/', _) => Some((Level::Product, Function(&DIVIDE), 1)),
-            (b'%', _) => Some((Level::Product, Function(&REMAINDER), 1)),
+            (b'o', _) if is_word("or") => Some((Precedence::Or, Logic(&OR), 2)),
+            (b'a', _) if is_word("and") => Some((Precedence::And, Logic(&AND), 3)),
+            (b'i', _) if is_word("in") => Some((Precedence::Equality, Function(&IN), 2)),
+            (b'=', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&EQUAL), 2)),
+            (b'!', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&UNEQUAL), 2)),
+            (b'<', b'=') => Some((Precedence::Relation, Function(&AT_MOST), 2)),
+            (b'>', b'=') => Some((Precedence::Relation, Function(&AT_LEAST), 2)),
+            (b'<', next) if next != b'>' => Some((Precedence::Relation, Function(&LESS), 1)),
+            (b'>', _) => Some((Precedence::Relation, Function(&GREATER), 1)),
+            (b'+', _) => Some((Precedence::Sum, Function(&ADD), 1)),
+            (b'-', _) => Some((Precedence::Sum, Function(&SUBTRACT), 1)),
+            (b'*', _) => Some((Precedence::Product, Function(&MULTIPLY), 1)),
+            (b'/', _) => Some((Precedence::Product, Function(&DIVIDE), 1)),
+            (b'%', _) => Some((Precedence::Product, Function(&REMAINDER), 1)),
             _ => None,
         };
         let Some((level, operator, length)) = found.filter(|found| found.0 >= loosest) else {
@@ -252,6 +268,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         Some((level, operator, span))
     }
 
+    /// Parses an operand with any `-` or `not` before it.
     #[inline]
     pub fn unary(&mut self) -> Result<Expr, Error> {
         match self.cursor.peek() {
@@ -261,6 +278,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         }
     }
 
+    /// Parses the prefix operator `function` and its operand.
     #[inline(never)]
     fn prefixed(&mut self, function: &'static Function) -> Result<Expr, Error> {
         let (start, span) = (self.cursor.at, self.cursor.ahead(function.name.len()));
@@ -271,16 +289,17 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
             let error = Error::syntax("no space may follow a `-` sign").with_help("write `-a`");
             return Err(error.with_fix(self.cursor.span(after), "").at(self.cursor.span(start)));
         }
-        let operand = self.unary()?;
+        let inner = self.unary()?;
         self.cursor.leave();
         if function.name == "-" {
-            self.warn_of_sign(&operand, start);
+            self.warn_of_sign(&inner, start);
         }
-        Ok(operand.then(Link::new(function, Vec::new(), span, self.cursor.span(start))))
+        Ok(inner.then(Link::new(function, Vec::new(), span, self.cursor.span(start))))
     }
 }
 
-impl Level {
+impl Precedence {
+    /// The next level, at which the right operand of an operator of this level is parsed.
     fn tighter(self) -> Self {
         match self {
             Self::Or => Self::And,

@@ -11,6 +11,7 @@ use crate::ir::{Expr, Link, Op};
 use crate::value::{Data, Key, Name, Table};
 
 impl<'s> Parser<'_, '_, 's> {
+    /// Parses an operand with the keys and filters that follow it.
     pub fn postfix(&mut self) -> Result<Expr, Error> {
         self.cursor.check_size()?;
         let start = self.cursor.at;
@@ -27,7 +28,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(expr)
     }
 
-    /// Applies the next key or filter to `expr`, if one follows.
+    /// Applies the next key or filter to `expr`, and returns whether there was one.
     #[inline(never)]
     fn suffix(&mut self, expr: &mut Expr, start: usize) -> Result<bool, Error> {
         let from = self.cursor.at;
@@ -49,13 +50,13 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(true)
     }
 
-    /// A lower-case name, or nothing.
+    /// Consumes a lower-case name. The result is empty if none comes next.
     #[inline]
     pub fn name(&mut self) -> &'s str {
         if self.cursor.peek().is_ascii_lowercase() { self.cursor.take_while(is_name_byte) } else { "" }
     }
 
-    /// `.name`
+    /// Parses `.name`, and returns the name.
     #[inline]
     fn member(&mut self) -> Result<&'s str, Error> {
         let dot = self.cursor.at;
@@ -68,13 +69,14 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// An expression between a bracket and `close`.
+    /// Parses an expression between an opening bracket and `close`.
     fn enclosed(&mut self, close: &str) -> Result<Expr, Error> {
         self.open()?;
         let expr = self.expression()?;
         self.close(close).map(|()| expr)
     }
 
+    /// Consumes an opening bracket, which counts as a level of nesting until [`close`](Self::close).
     pub fn open(&mut self) -> Result<(), Error> {
         self.cursor.enter()?;
         self.cursor.at += 1;
@@ -87,7 +89,7 @@ impl<'s> Parser<'_, '_, 's> {
         if self.eat_spaced(bracket) { Ok(()) } else { Err(self.unexpected(&format!("`{bracket}`"))) }
     }
 
-    /// Inside brackets, whether another item follows. If not, steps over `close`.
+    /// Returns whether another item follows inside brackets. It consumes the comma before that item, or else `close`.
     pub fn has_item(&mut self, is_first: bool, close: &str) -> Result<bool, Error> {
         if is_first && !self.cursor.sees(close) {
             return Ok(true);
@@ -124,7 +126,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(Expr::new(Op::Map(entries), self.cursor.span(start)))
     }
 
-    /// A key with its colon.
+    /// Parses a key of a map literal, and its colon. `seen` holds the earlier keys, which it may not repeat.
     #[inline(never)]
     fn map_key(&mut self, seen: &mut Table<()>) -> Result<Name, Error> {
         let start = self.cursor.at;
@@ -147,7 +149,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(Name::new(&key))
     }
 
-    /// A constant, or a name with the literal keys after it.
+    /// Parses `true`, `false`, `null`, or a name with the literal keys after it.
     #[inline(never)]
     fn named(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
@@ -164,6 +166,8 @@ impl<'s> Parser<'_, '_, 's> {
         self.path(slot, name, head)
     }
 
+    /// Parses the literal keys after `name`. Slot 0 is the context, and any other slot is an element that a filter
+    /// binds.
     #[inline(never)]
     fn path(&mut self, slot: u32, name: &str, head: Span) -> Result<Expr, Error> {
         let mut keys = SmallVec::<[Key; 6]>::new();
@@ -188,7 +192,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(Expr::path(slot, head, keys.drain(..).collect(), &ACCESS))
     }
 
-    /// Steps over `["key"]`, `[1]` or `[-1]`. Any other index, or a faulty one, is left for the general rule.
+    /// Parses `["key"]`, `[1]` or `[-1]`. Any other index, or a faulty one, is left for [`suffix`](Self::suffix).
     fn literal_key(&mut self) -> Option<Key> {
         let before = self.cursor;
         let mut parse = || {

@@ -1,14 +1,17 @@
-//! Habits from other languages, and what to say to them: the cause, and the `flow` spelling as a fix.
+//! The errors and warnings of the parser.
+//!
+//! Most mistakes are habits from other languages, such as `&&` or `len(x)`. Each message names the cause, and offers
+//! the `flow` spelling as a fix.
 
 use super::filter_call::{core_filter, usual_name};
-use super::parser::{Level, Parser, is_keyword, is_name, is_name_byte, is_space};
+use super::parser::{Parser, Precedence, is_keyword, is_name, is_name_byte, is_space};
 use crate::base::span::Span;
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Expr, Link, Op};
 use crate::value::{Data, Duration, whole};
 
-/// A syntax error at `span`, which `replacement` mends.
+/// Makes a syntax error at `span`, with `replacement` as its fix.
 fn respell(message: impl Into<String>, span: Span, replacement: &str) -> Error {
     Error::syntax(message)
         .with_help(format!("write {}", quote(replacement.trim())))
@@ -31,14 +34,14 @@ impl<'s> Parser<'_, '_, 's> {
         matches!(self.cursor.peek(), b'A'..=b'Z' | 0x80..) && self.cursor.rest().starts_with(is_word_char)
     }
 
-    /// Goes back to `start` and takes what most languages would call a name.
+    /// Goes back to `start`, and consumes what most languages would call a name.
     fn word_from(&mut self, start: usize) -> &'s str {
         self.cursor.at = start;
         self.cursor.at += self.cursor.rest().find(|next| !is_word_char(next)).unwrap_or(self.cursor.rest().len());
         self.cursor.since(start)
     }
 
-    /// The error for what follows an operand, where `wanted` should.
+    /// The error for finding something other than `wanted` after an operand.
     #[cold]
     pub fn unexpected(&mut self, wanted: &str) -> Error {
         let before = self.cursor.at;
@@ -78,6 +81,7 @@ impl<'s> Parser<'_, '_, 's> {
         })
     }
 
+    /// The general error for finding something other than `wanted`.
     #[cold]
     fn expected(&mut self, wanted: &str) -> Error {
         let start = self.cursor.at;
@@ -94,7 +98,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.cursor.expected(wanted, self.cursor.span(start))
     }
 
-    /// The error where an operand should start.
+    /// The error for finding no operand where one should start.
     #[cold]
     pub fn no_operand(&mut self) -> Error {
         let start = self.cursor.at;
@@ -112,6 +116,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.expected("a value")
     }
 
+    /// The error for the word at `start`, which is not a valid name.
     #[cold]
     pub fn bad_name(&mut self, start: usize) -> Error {
         let word = self.word_from(start);
@@ -135,7 +140,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// `len(a)`
+    /// The error for a call such as `len(a)`.
     fn function_call(&mut self, name: &str, start: usize) -> Error {
         let error = Error::syntax("there are no function calls").at(self.cursor.span(start));
         let filter = core_filter(name).map(|filter| filter.name).or_else(|| usual_name(name));
@@ -148,7 +153,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// Steps over `(a)`, and gives it as the input of a filter.
+    /// Consumes `(a)`, and returns its text as the input of a filter.
     fn lone_argument(&mut self) -> Option<&'s str> {
         let start = self.cursor.at;
         self.open().ok()?;
@@ -157,7 +162,7 @@ impl<'s> Parser<'_, '_, 's> {
         Some(if is_path { call[1..call.len() - 1].trim() } else { call })
     }
 
-    /// `.ticketId`, `.0`
+    /// The error for a key that may not follow a dot, as in `.ticketId` or `.0`.
     #[cold]
     pub fn bad_member(&mut self, dot: usize) -> Error {
         let key = self.word_from(dot + 1);
@@ -194,7 +199,7 @@ impl<'s> Parser<'_, '_, 's> {
             .at(self.cursor.ahead(1))
     }
 
-    /// `1.5h`
+    /// The error for a duration with a fraction, such as `1.5h`.
     #[cold]
     pub fn fractional_duration(&mut self, start: usize, (unit, millis): (&str, u64)) -> Error {
         let millis = self.cursor.since(start).parse().ok().and_then(|count: f64| whole(count * millis as f64));
@@ -206,21 +211,21 @@ impl<'s> Parser<'_, '_, 's> {
         )
     }
 
-    /// The text of the operand that comes next, if it is well formed.
-    fn operand(&mut self, loosest: Level) -> Option<&'s str> {
+    /// Consumes the next operand and returns its text, if it is well formed.
+    fn operand(&mut self, loosest: Precedence) -> Option<&'s str> {
         self.skip_space();
         let start = self.cursor.at;
-        // Looking ahead can meet the same trap again, so it counts as a level.
+        // Looking ahead can meet the same mistake again, so it counts as a level.
         self.cursor.enter().ok()?;
         self.binary(loosest).ok().map(|_| self.cursor.since(start))
     }
 
-    /// After the `not` of `a not in b`.
+    /// The error for `a not in b`. The cursor is after the `not`, and `a` begins at `start`.
     #[cold]
     pub fn not_in(&mut self, start: usize) -> Error {
         let item = self.cursor.since(start).trim_end().trim_end_matches("not").trim_end();
         let error = Error::syntax("`not` goes before what it negates").at(self.cursor.span(start));
-        match (self.cursor.eat("in") && self.skip_space()).then(|| self.operand(Level::Relation)).flatten() {
+        match (self.cursor.eat("in") && self.skip_space()).then(|| self.operand(Precedence::Relation)).flatten() {
             Some(container) => respell(
                 "there is no operator `not in`",
                 self.cursor.span(start),
@@ -230,13 +235,13 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// After the `?` of `c ? a : b`.
+    /// The error for `c ? a : b`. The cursor is after the `?`, and `c` begins at `start`.
     #[cold]
     pub fn question_mark(&mut self, start: usize) -> Error {
         let (mark, condition) =
             (self.cursor.span(self.cursor.at - 1), self.cursor.since(start).trim_end_matches('?').trim_end());
-        let yes = self.operand(Level::Or).filter(|_| self.eat_spaced(":"));
-        match yes.and_then(|yes| Some(format!("{yes} if {condition} else {}", self.operand(Level::Or)?))) {
+        let yes = self.operand(Precedence::Or).filter(|_| self.eat_spaced(":"));
+        match yes.and_then(|yes| Some(format!("{yes} if {condition} else {}", self.operand(Precedence::Or)?))) {
             Some(choice) => respell("there is no operator `? :`", self.cursor.span(start), &choice),
             None => Error::syntax("there is no operator `?`")
                 .with_help("write `a if c else b`, or `a.b | default(c)`")
@@ -244,17 +249,17 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// After the `??` of `a ?? b`. `from` is the end of `a`.
+    /// The error for `a ?? b`. The cursor is after the `??`, and `a` ends at `from`.
     #[cold]
     pub fn double_question_mark(&mut self, from: usize) -> Error {
         let (message, mark) = ("there is no operator `??`", self.cursor.span(self.cursor.at - 2));
-        match self.operand(Level::Unary) {
+        match self.operand(Precedence::Unary) {
             Some(fallback) => respell(message, self.cursor.span(from), &format!(" | default({fallback})")),
             None => Error::syntax(message).with_help("write `a | default(b)`").at(mark),
         }
     }
 
-    /// `a < b < c`, where `b` starts at `middle`.
+    /// The error for `a < b < c`, where `b` starts at `middle`.
     #[cold]
     pub fn chained_comparison(&self, middle: usize, operator: Span) -> Error {
         let middle = self.cursor.text(Span { end: operator.start, ..self.cursor.span(middle) });
@@ -266,6 +271,7 @@ impl<'s> Parser<'_, '_, 's> {
             .at(operator)
     }
 
+    /// Warns that the text from `start` to the cursor is probably meant as `grouped`.
     #[cold]
     fn warn_of_grouping(&mut self, message: String, start: usize, grouped: String) {
         let span = self.cursor.span(start);
@@ -276,7 +282,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.compiler.warn("precedence", &fault);
     }
 
-    /// `not a == b`, at the end of `b`.
+    /// Warns of `not a == b`, which negates only `a`. The cursor is at the end of `b`.
     #[inline]
     pub fn warn_of_not(&mut self, start: usize, is_first_operator: bool) {
         if let Some(rest) = self
@@ -290,7 +296,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// `-1 | abs`, at the end of the filter.
+    /// Warns of `-1 | abs`, which negates after the filter. The cursor is at the end of the filter.
     pub fn warn_of_sign(&mut self, operand: &Expr, start: usize) {
         let Op::Chain(chain) = &operand.op else { return };
         let text = self.cursor.since(start);
@@ -305,7 +311,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// `a + b | round`, at the end of the filter.
+    /// Warns of `a + b | round`, which rounds only `b`. The cursor is at the end of the filter.
     #[inline]
     pub fn warn_of_rounding(&mut self, right: &Expr, start: usize, right_start: usize) {
         let rounds =
@@ -322,7 +328,7 @@ impl<'s> Parser<'_, '_, 's> {
     }
 }
 
-/// `steps.fetch-data` is a subtraction, which fails on `fetch` or on `data`.
+/// Adds a fix to the error of a path such as `steps.fetch-data`, which is parsed as a subtraction.
 pub(super) fn explain_hyphen(error: Error) -> Error {
     let (ErrorKind::Missing | ErrorKind::UnknownName, Some(span)) = (error.kind(), error.span()) else { return error };
     let source = error.diagnostic().source.clone();
