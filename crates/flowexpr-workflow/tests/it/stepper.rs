@@ -307,3 +307,16 @@ fn pyconveyor_judges_an_ensemble_only_when_it_can() {
     }
     assert_eq!(pipeline(&steps("save: false"), json!({"e.z": "FAIL"})).report["status"], "failed");
 }
+
+#[test]
+fn a_run_reads_a_file_as_its_check_does() {
+    assert_eq!(pipeline("- {name: a, type: 5}", json!({})).report["error"]["code"], "unknown_type");
+    let empty_branch = pipeline("- {name: c, type: condition, if: true, then: {}}", json!({}));
+    assert_eq!(empty_branch.statuses(), "c:completed => completed");
+    let ensemble = pipeline("- {name: e, type: ensemble, members: [{name: '', model: m}]}", json!({}));
+    assert_eq!(ensemble.statuses(), "e:completed e.m:completed => completed");
+
+    let text = r#"{"steps": [{"id": "a", "op": "chat", "when": "", "on_done": "c"}, {"id": "b", "op": "chat"}, {"id": "c", "op": "chat"}]}"#;
+    let workflow = Workflow::compile(text, Dialect::Lemonade, &Profile::default()).unwrap();
+    assert!(!workflow.outline().edges.iter().any(|edge| edge.from == "a" && edge.to == "b"));
+}

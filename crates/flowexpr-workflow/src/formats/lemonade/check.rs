@@ -8,7 +8,10 @@ use flowexpr::{Data, suggest};
 use super::control_flow::check_jumps;
 use super::expressions::check_expressions;
 use super::model::{Recipe, Step, StringField};
-use super::rules;
+use super::rules::{
+    DUPLICATE_ID, EXTRACT_OVERWRITES, EXTRACT_REFERENCE, IGNORED_FIELD, INVALID_FIELD, INVALID_ID, INVALID_JSON,
+    MISSING_GOTO, MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
+};
 use super::scope::show_targets;
 use crate::document::site::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
@@ -37,7 +40,7 @@ const CASE: Keys =
 pub(super) fn check_recipe<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Recipe<'d>> {
     if let Err(error) = top.node.to_data() {
         let at = diagnostics.document.position(error.span.start);
-        diagnostics.report(&rules::INVALID_JSON, top, format!("the number at {at} is out of range"));
+        diagnostics.report(&INVALID_JSON, top, format!("the number at {at} is out of range"));
         return None;
     }
     if !expect_object(diagnostics, top, "a recipe") {
@@ -52,9 +55,9 @@ pub(super) fn check_recipe<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>
         is_well_typed &= check_step(diagnostics, step);
     }
     match recipe.holder.get("steps") {
-        None => _ = diagnostics.report_absent(&rules::NO_STEPS, &recipe.holder, "steps", "the recipe has no `steps`"),
+        None => _ = diagnostics.report_absent(&NO_STEPS, &recipe.holder, "steps", "the recipe has no `steps`"),
         Some(list) if recipe.steps.is_empty() => {
-            diagnostics.report(&rules::NO_STEPS, &list, "`steps` must be an array of one step or more");
+            diagnostics.report(&NO_STEPS, &list, "`steps` must be an array of one step or more");
         }
         Some(_) => check_names(diagnostics, &recipe.steps),
     }
@@ -74,8 +77,8 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
     if !expect_object(diagnostics, site, "a step") {
         return false;
     }
-    require(diagnostics, site, "op", &rules::MISSING_OP, "this step");
-    require(diagnostics, site, "id", &rules::MISSING_ID, "this step");
+    require(diagnostics, site, "op", &MISSING_OP, "this step");
+    require(diagnostics, site, "id", &MISSING_ID, "this step");
     let mut is_well_typed = expect_strings(diagnostics, site, &["op", "id", "when", "on_done", "on_fail"]);
     if let Some(op) = &step.op {
         check_op(diagnostics, op);
@@ -86,14 +89,14 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
         let fits = if key == "branch" { field.node.as_list().is_some() } else { field.node.as_map().is_some() };
         if !fits {
             let message = format!("`{key}` is not {wanted}, so the server ignores it");
-            diagnostics.report(&rules::IGNORED_FIELD, &field, message);
+            diagnostics.report(&IGNORED_FIELD, &field, message);
         }
     }
     step.extract.iter().for_each(|(_, path)| check_extract_path(diagnostics, path));
     for case in &step.branch {
         CASE.check(diagnostics, &case.site);
         if expect_object(diagnostics, &case.site, "a branch case") {
-            require(diagnostics, &case.site, "goto", &rules::MISSING_GOTO, "this branch case");
+            require(diagnostics, &case.site, "goto", &MISSING_GOTO, "this branch case");
             is_well_typed &= expect_strings(diagnostics, &case.site, &["goto", "when"]);
         } else {
             is_well_typed = false;
@@ -107,7 +110,7 @@ fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
     let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
     if !ops().any(|known| known == op.value) {
         diagnostics
-            .report(&rules::UNKNOWN_OP, &op.site, format!("there is no op {}", quote(op.value)))
+            .report(&UNKNOWN_OP, &op.site, format!("there is no op {}", quote(op.value)))
             .help(suggest::hint(op.value, "ops", ops))
             .help(["list a server's further ops under `ops` in `flowexpr.toml`"]);
     }
@@ -115,12 +118,12 @@ fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
 
 fn check_extract_path(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
     let Some(path) = site.as_str() else {
-        diagnostics.report(&rules::INVALID_FIELD, site, "an `extract` path must be a string").at_run();
+        diagnostics.report(&INVALID_FIELD, site, "an `extract` path must be a string").at_run();
         return;
     };
     if let Some(inner) = path.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
         diagnostics
-            .report(&rules::EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
+            .report(&EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
             .at_run()
             .help([format!("write a bare path into this step's own output, as in {}", quote(inner))]);
     }
@@ -130,7 +133,7 @@ fn check_extract_path(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
 fn expect_object(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, subject: &str) -> bool {
     let is_object = site.node.as_map().is_some();
     if !is_object {
-        diagnostics.report(&rules::INVALID_FIELD, site, format!("{subject} must be an object"));
+        diagnostics.report(&INVALID_FIELD, site, format!("{subject} must be an object"));
     }
     is_object
 }
@@ -140,7 +143,7 @@ fn expect_strings(diagnostics: &mut Diagnostics<'_>, parent: &Site<'_>, keys: &[
     let mut are_strings = true;
     for key in keys {
         if let Some(site) = parent.get(key).filter(|site| site.as_str().is_none()) {
-            diagnostics.report(&rules::INVALID_FIELD, &site, format!("`{key}` must be a string"));
+            diagnostics.report(&INVALID_FIELD, &site, format!("`{key}` must be a string"));
             are_strings = false;
         }
     }
@@ -163,17 +166,13 @@ fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
         if let Some(StringField { value: id, site }) = &step.id {
             let first = *seen.entry(*id).or_insert(site.node);
             if *id == "inputs" {
-                diagnostics.report(&rules::RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
+                diagnostics.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
             } else if id.contains('.') {
-                diagnostics.report(
-                    &rules::INVALID_ID,
-                    site,
-                    format!("the id {} has a `.`, which splits paths", quote(id)),
-                );
+                diagnostics.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
             } else if !std::ptr::eq(first, site.node) {
                 let line = diagnostics.document.position(first.span().start).line;
                 diagnostics.report(
-                    &rules::DUPLICATE_ID,
+                    &DUPLICATE_ID,
                     site,
                     format!("the step on line {line} is already called {}", quote(id)),
                 );
@@ -185,7 +184,7 @@ fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
                 _ if seen.contains_key(key) => format!("the output of step {}", quote(key)),
                 _ => continue,
             };
-            diagnostics.report(&rules::EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
+            diagnostics.report(&EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
         }
     }
 }

@@ -123,10 +123,13 @@ pub(super) struct PipelineChecker<'c, 'd> {
 }
 
 impl<'d> PipelineChecker<'_, 'd> {
+    /// Returns help that names the nearest of the `candidates`, if one is near and searches are left.
     pub fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
         self.searches += 1;
-        let near = (self.searches <= MOST_SEARCHES).then(|| pyconveyor::suggest(name, candidates))??;
-        Some(format!("Did you mean: {}?", quote(near)))
+        if self.searches > MOST_SEARCHES {
+            return None;
+        }
+        Some(format!("Did you mean: {}?", quote(pyconveyor::suggest(name, candidates)?)))
     }
 
     /// Checks the sections `models` and `parsers`.

@@ -18,9 +18,9 @@ use super::rules::{
     UNKNOWN_STEP,
 };
 use crate::document::site::Site;
+use crate::lint::Finding;
 use crate::lint::rules::{HOST_DIFFERS, LIMIT, MAYBE_SKIPPED};
 use crate::lint::view::View;
-use crate::lint::{Finding, Rule};
 
 /// When pyconveyor checks a field's syntax against its whitelist. If it never does, a fault shows only in a run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +48,18 @@ impl ExpressionString<'_, '_> {
     }
 }
 
+/// One step that a reference reaches. `steps.read.quick.title` reaches two.
+struct StepRead<'r> {
+    step: usize,
+    name: &'r str,
+    span: Range<usize>,
+    /// Whether the reference goes on into the result, which fails if that is null.
+    goes_inside: bool,
+    /// Whether other steps have its name, so that the result may be theirs.
+    has_namesake: bool,
+}
+
+/// Returns the code of the rule under which an error of the compiler is reported.
 fn code_of(error: &Error) -> &'static str {
     match error.kind() {
         ErrorKind::Forbidden => EXPR_FORBIDDEN.code,
@@ -115,18 +127,13 @@ impl<'d> PipelineChecker<'_, 'd> {
             if self.diagnostics.only_looks() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
-                self.template_string(ExpressionString {
-                    site,
-                    text,
-                    reader,
-                    is_condition: false,
-                    whitelisting,
-                    reported: HashSet::new(),
-                });
+                let (is_condition, reported) = (false, HashSet::new());
+                self.template_string(ExpressionString { site, text, reader, is_condition, whitelisting, reported });
             }
         });
     }
 
+    /// Checks each placeholder of a string, except for those that hold a variable.
     fn template_string(&mut self, mut source: ExpressionString<'_, 'd>) {
         let (site, text) = (source.site, source.text);
         let blanked = blank_variables(text);
@@ -136,6 +143,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             let is_known = blanked[inside.clone()] == text[inside.clone()];
             all_compile &= is_known && self.expression(&mut source, inside, Mode::Expr);
         }
+        // Compiling the whole string adds the warnings and lints that all formats share.
         if all_compile {
             self.diagnostics.compile(&self.engine, Mode::Template, site, code_of);
         }
@@ -210,20 +218,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             finding.at_run();
         }
     }
-}
 
-/// One step that a reference reaches. `steps.read.quick.title` reaches two.
-struct StepRead<'r> {
-    step: usize,
-    name: &'r str,
-    span: Range<usize>,
-    /// Whether the reference goes on into the result, which fails if that is null.
-    goes_inside: bool,
-    /// Whether other steps have its name, so that the result may be theirs.
-    has_namesake: bool,
-}
-
-impl<'d> PipelineChecker<'_, 'd> {
     /// Checks the `references` to `steps` of one expression.
     fn check_step_reads(&mut self, source: &mut ExpressionString<'_, 'd>, references: &[Reference]) {
         let reads: Vec<_> = references.iter().flat_map(|reference| self.follow(source, reference)).collect();
@@ -235,36 +230,33 @@ impl<'d> PipelineChecker<'_, 'd> {
                 looked_at.contains(&step) || around.any(|owner| self.tested.contains(&(owner, step)))
             };
             let name = quote(read.name);
-            if let Some(cause) = self.pipeline.why_unfinished(read.step, source.reader, read.has_namesake) {
-                self.warn(source, &UNFINISHED_STEP, read, format!("Step {name} has no result here: {cause}."), None);
+            let unfinished = self.pipeline.why_unfinished(read.step, source.reader, read.has_namesake);
+            let (rule, message, help) = if let Some(cause) = unfinished {
+                (&UNFINISHED_STEP, format!("Step {name} has no result here: {cause}."), None)
             } else if read.goes_inside
                 && !read.has_namesake
                 && let Some(cause) = self.pipeline.why_null(read.step, source.reader, is_tested)
             {
-                let message = format!("Reading into step {name} fails when its result is null: {cause}.");
                 let help = format!("Test it first, with '{} is not none'.", &source.text[read.span.clone()]);
-                self.warn(source, &MAYBE_SKIPPED, read, message, Some(help));
+                (
+                    &MAYBE_SKIPPED,
+                    format!("Reading into step {name} fails when its result is null: {cause}."),
+                    Some(help),
+                )
+            } else {
+                continue;
+            };
+            if source.first_report_of(&message) {
+                self.diagnostics.report_in(rule, source.site, read.span.clone(), message).at_run().help(help);
             }
         }
         if source.is_condition {
+            // A top-level assertion protects every later step, since the run ends if it fails.
             let holds_onwards = |&reader: &usize| {
                 self.pipeline.steps[reader].is_assertion() && self.pipeline.steps[reader].placement == Placement::Top
             };
             let owner = source.reader.filter(|reader| !holds_onwards(reader));
             self.tested.extend(reads.iter().map(|read| (owner, read.step)));
-        }
-    }
-
-    fn warn(
-        &mut self,
-        source: &mut ExpressionString<'_, 'd>,
-        rule: &Rule,
-        read: &StepRead,
-        message: String,
-        help: Option<String>,
-    ) {
-        if source.first_report_of(&message) {
-            self.diagnostics.report_in(rule, source.site, read.span.clone(), message).at_run().help(help);
         }
     }
 
@@ -277,6 +269,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             return Vec::new();
         };
         let dotted = |at: usize| reference.key(at).filter(|_| !text[spans[at].clone()].starts_with('['));
+        // The segment `named_at` names the step, and the path to its result ends with the segment `ends_at`.
         let read = |step, name, named_at: usize, ends_at: usize| StepRead {
             step,
             name,
@@ -299,7 +292,8 @@ impl<'d> PipelineChecker<'_, 'd> {
             let behaviour = "reads '.value' as a key of the step's result; without '.value' both give the result";
             self.differs_in(source, spans[2].clone(), behaviour);
         }
-        let inner = 2 + usize::from(is_wrapped);
+        // `inner` is the position of the first key inside the step's result.
+        let inner = if is_wrapped { 3 } else { 2 };
         let mut reads = vec![read(step, name, 1, inner - 1)];
         match (reference.key(inner), child_at(inner), children) {
             (Some(key), Some(child), _) => reads.push(read(child, key, inner, inner)),
@@ -317,11 +311,8 @@ impl<'d> PipelineChecker<'_, 'd> {
             (None, _, Some(children)) if !children.is_open && !reads[0].goes_inside => {
                 let before = text[..spans[0].start].trim_end();
                 if before.ends_with("len(") || before.ends_with(" in") {
-                    self.differs_in(
-                        source,
-                        reference.span(),
-                        "can neither measure nor search a parallel step's result",
-                    );
+                    let behaviour = "can neither measure nor search a parallel step's result";
+                    self.differs_in(source, reference.span(), behaviour);
                 }
             }
             _ => {}
@@ -329,6 +320,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         reads
     }
 
+    /// Reports a read of a step that the pipeline does not define.
     fn report_undefined(&mut self, source: &mut ExpressionString<'_, 'd>, name: &str, span: Range<usize>) {
         let message = format!("Reference error: step {} is not defined.", quote(name));
         if !source.first_report_of(&message) || self.names.may_expand_to(name) {

@@ -1,15 +1,8 @@
-//! The sorts of finding that only a pipeline has.
+//! The rules that only a pipeline has.
 
-use crate::lint::Rule;
+use crate::lint::rules::define_rules;
 
-macro_rules! rules {
-    ($($name:ident = $severity:ident($code:literal, $summary:literal);)*) => {
-        $(pub(super) const $name: Rule = Rule::$severity($code, $summary);)*
-        pub(super) const ALL: &[Rule] = &[$($name),*];
-    };
-}
-
-rules! {
+define_rules! {
     YAML_SYNTAX = error("yaml_syntax", "The file is not one YAML document of plain data.");
     MISSING_FIELD = error("missing_field", "A required field is absent, null or empty.");
     INVALID_FIELD = error("invalid_field", "A field has a value of the wrong shape.");

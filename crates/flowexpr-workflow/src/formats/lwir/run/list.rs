@@ -8,7 +8,8 @@ use flowexpr::{Context, Data, Secrets};
 
 use super::compile::{Action, CompiledCase, CompiledList, CompiledStep, Target};
 use super::schedule::{Pick, Schedule};
-use super::{Failure, choice_made, entries_of};
+use super::{Failure, choice_made};
+use crate::document::tree::entries;
 use crate::runtime::plan::Field;
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
@@ -167,11 +168,9 @@ pub(super) fn report_unvisited(
     let step = recorder.begin(&definition.id, path.clone());
     step.update(|step| (step.status, step.reason) = (status, Some(reason.to_owned())));
     if let Action::FanOut(parallel) = &definition.action {
-        parallel
-            .body
-            .steps
-            .iter()
-            .for_each(|inner| report_unvisited(recorder, &format!("{path}."), inner, status, reason));
+        for inner in &parallel.body.steps {
+            report_unvisited(recorder, &format!("{path}."), inner, status, reason);
+        }
     }
 }
 
@@ -226,13 +225,11 @@ impl Visit<'_> {
             resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(Failure::fatal)?;
         let written = &self.definition.written;
         let params = |form: fn(&Resolved) -> &Data| {
-            let settings = entries_of(written.get("with")).filter(|(name, _)| !matches!(*name, "args" | "uses"));
-            let uses = written.get("uses").map(|uses| ("uses", uses.clone()));
-            Data::map(
-                uses.into_iter()
-                    .chain(settings)
-                    .chain(resolved.iter().map(|(name, field)| (*name, form(field).clone()))),
-            )
+            let settings = written.get("with").into_iter().flat_map(entries);
+            let settings = settings.filter(|(name, _)| !matches!(*name, "args" | "uses"));
+            let uses = written.get("uses").map(|uses| ("uses", uses));
+            let resolved = resolved.iter().map(|(name, field)| (*name, form(field)));
+            Data::map(uses.into_iter().chain(settings).chain(resolved).map(|(name, value)| (name, value.clone())))
         };
         self.step.update(|step| step.params = Some(params(|field| &field.shown)));
         let output = self.step.delegate(self.path.real, params(|field| &field.value)).await?;

@@ -17,7 +17,7 @@ use self::list::{ListRun, StepPath};
 use super::model::{StepList, input_schema};
 use crate::document::Document;
 use crate::document::site::Site;
-use crate::document::tree::{Node, key_path};
+use crate::document::tree::{Node, entries, key_path};
 use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
@@ -33,7 +33,7 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'
         let lifted = [("id", "name"), ("name", "name"), ("version", "version"), ("description", "description")];
         let lifted =
             lifted.into_iter().filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
-        Data::map(entries_of(Some(&document)).chain(lifted))
+        Data::map(entries(&document).map(|(key, value)| (key, value.clone())).chain(lifted))
     });
     planner.outline.inputs = declared(input_schema(top));
     Arc::new(Lwir { workflow, steps: CompiledList::plan(planner, steps, None) })
@@ -100,10 +100,4 @@ fn choice_made(decision: &str, chosen: &str) -> String {
 /// Returns the value at `site` with its keys sorted, since LWIR stores a document as canonical JSON.
 fn stored_at(site: &Site<'_>) -> Result<Data, Error> {
     Ok(data_at(site)?.with_sorted_keys())
-}
-
-/// Returns the entries of a map. Any other value has none.
-fn entries_of(value: Option<&Data>) -> impl Iterator<Item = (&str, Data)> {
-    let map = if let Some(Data::Map(map)) = value { Some(map) } else { None };
-    map.into_iter().flat_map(|map| map.iter()).map(|(key, member)| (key, member.clone()))
 }
