@@ -1,4 +1,7 @@
-//! The paths whose values reach the result without being looked at.
+//! Finds the passthrough paths: those whose values reach the result without being looked at.
+//!
+//! The walk goes from the result towards the paths. Its `depth` counts the levels of lists and maps
+//! that the program selects from on the way.
 
 use crate::ir::function::{DataFlow, Intrinsic, Moves};
 use crate::ir::{Binding, Expr, Link, Op, Payload};
@@ -6,10 +9,10 @@ use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
 
-/// A path into data of which a program only hands on what it finds, or parts of that.
+/// A path whose value, or parts of it, a program only passes through to its result.
 ///
-/// A host may answer such a read with an [`Opaque`](crate::Opaque) value, and so get its own object back in the
-/// result even if that could have been read as a number or a timestamp.
+/// A host may answer such a read with an [`Opaque`](crate::Opaque) value, and so get its own object
+/// back in the result even if that could have been read as a number or a timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HandedOn {
     /// The [`Key::id`](crate::Key::id) of the path's last key, or of one that only indexes follow.
@@ -51,6 +54,7 @@ fn takes_anything(ty: &Type) -> bool {
     ty.to_string() == "json"
 }
 
+/// Adds the passthrough paths of `expr`, of whose value `depth` levels are looked at.
 fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
     let inner = depth.saturating_sub(1);
     match &expr.op {
@@ -81,6 +85,7 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
     }
 }
 
+/// As `visit`, for `first` followed by `links`. It stops at a function that looks at its input.
 fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<HandedOn>) {
     for link in links.iter().rev() {
         match (link.function.data_flow, link.function.moves, &link.binding) {
@@ -108,7 +113,8 @@ fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<H
     visit(first, depth, found);
 }
 
-/// How many levels of an element `expr` sees besides what it reads by a written key, or `None` if it may see all.
+/// Returns how many levels of a loop's element `expr` looks at, besides what it reads by a literal
+/// key. It returns `None` if `expr` may look at all of them.
 fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
     let is_bound = |slot: u32| (binding.slot..binding.slot + binding.names.len().max(1) as u32).contains(&slot);
     match &expr.op {

@@ -1,4 +1,4 @@
-//! The expressions of one string, for a host that judges each by the place where its value goes.
+//! Lists the expressions of one string, for a host that checks each by where its value goes.
 
 use std::ops::Range;
 
@@ -15,7 +15,8 @@ pub struct Interpolation {
     pub function: Option<&'static str>,
 }
 
-/// The expressions of a program that was compiled from one string, in the order in which they are written.
+/// Returns the expressions of a program that was compiled from one string, in the order in which
+/// they are written.
 pub(crate) fn interpolations(root: &Expr) -> Vec<Interpolation> {
     let whole =
         |expr: &Expr| Interpolation { span: expr.span.range(), tests: tests(expr), function: last_function(expr) };
@@ -31,6 +32,7 @@ fn last_function(expr: &Expr) -> Option<&'static str> {
     chain.links.last().map(|link| link.function.name)
 }
 
+/// Returns the spans of the conditions of all the choices in `root`.
 fn tests(root: &Expr) -> Vec<Range<usize>> {
     let (mut found, mut open) = (Vec::new(), vec![root]);
     while let Some(expr) = open.pop() {

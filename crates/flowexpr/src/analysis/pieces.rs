@@ -1,4 +1,5 @@
-//! What the text of a template is made of, for a host that follows the quoting of another language through it.
+//! Splits the text that a template gives into literal and computed pieces, for a host that follows
+//! the quoting of another language, such as the shell's, through it.
 
 use std::ops::Range;
 
@@ -6,7 +7,8 @@ use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, TextEffect};
 use crate::ir::{Expr, Link, Op};
 use crate::value::Data;
 
-/// An expression whose pieces weigh more counts as one unknown value, since nested joins double them.
+/// An expression whose pieces have a greater `weight` counts as one unknown value, since nested
+/// joins double them.
 const MOST_WEIGHT: usize = 256;
 
 /// A part of the text that a template gives.
@@ -47,6 +49,7 @@ pub(crate) fn pieces(root: &Expr) -> Vec<Piece> {
     pieces
 }
 
+/// Finds the pieces of one interpolation.
 #[derive(Clone)]
 struct Reader {
     interpolation: Range<usize>,
@@ -58,7 +61,9 @@ impl Reader {
         self.as_text(self.read(expr), expr.span.range())
     }
 
-    /// A list that was never joined is written as JSON, in which the quotes of its elements protect nothing.
+    /// Returns the pieces that a value gives when it is interpolated. A list that was never joined
+    /// is written as JSON, in which the quotes of its elements protect nothing, so it counts as
+    /// unknown.
     fn as_text(&self, known: Known, span: Range<usize>) -> Vec<Piece> {
         let Known::Text(pieces) = known else {
             let interpolation = self.interpolation.clone();
@@ -89,6 +94,7 @@ impl Reader {
         }
     }
 
+    /// Returns what is known of the result of `link`, given what is known of its input.
     fn apply(&self, (input, span): (Known, Range<usize>), link: &Link) -> Known {
         let function = link.function;
         match (function.text_effect, input, &link.args[..]) {
@@ -111,7 +117,7 @@ impl Reader {
         }
     }
 
-    /// Two values of which the result is made, or of which it is one.
+    /// Combines two values that the result is made of, or that it is one of.
     fn both(&self, one: (Known, Range<usize>), other: (Known, Range<usize>)) -> Known {
         match (one, other) {
             ((Known::List(one), _), (Known::List(other), _)) => bounded(Known::List([one, other].concat())),
@@ -136,6 +142,7 @@ fn bounded(known: Known) -> Known {
     }
 }
 
+/// Estimates the memory that `pieces` take.
 fn weight(pieces: &[Piece]) -> usize {
     let inside = |piece: &Piece| match piece {
         Piece::Literal(text) => text.len() / 32,

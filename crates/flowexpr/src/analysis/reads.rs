@@ -1,7 +1,10 @@
-//! Which parts of the context a program may read.
+//! Works out a program's projection: the parts of the context that it may read.
 //!
-//! Need flows backwards: the whole result is needed, each function turns what is needed of its result into
-//! what is needed of its input, and a loop adds what its body needs of the element.
+//! The JSON reader builds only those parts, and a declared type converts only those. The analysis
+//! runs backwards. The whole result is needed, each function turns what is needed of its result
+//! into what is needed of its input, and a loop adds what its body needs of the element.
+//!
+//! The functions that are never inlined keep the frames of the recursion small.
 
 use std::collections::BTreeSet;
 
@@ -10,10 +13,11 @@ use crate::ir::function::{DataFlow, Intrinsic, Purity};
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::value::{Data, Key, Need};
 
-/// A need that grows past this many nodes on its way becomes "all of it". Stages in a row can double it.
+/// A projection that grows past this many nodes becomes the whole value, since each link of a chain
+/// can double it.
 const LARGEST_NEED: usize = 128;
 
-/// Each path that starts in the context, with what is needed of its value.
+/// The paths that start in the context, each with the projection of its value.
 pub(crate) struct Reads<'p> {
     paths: Vec<(&'p Path, Need)>,
     /// What is needed of the name in each slot.
@@ -28,7 +32,7 @@ impl<'p> Reads<'p> {
         reads
     }
 
-    /// Tells each declared path what to convert.
+    /// Tells each path with a declared type which parts of its value to convert.
     pub fn inform_declarations(self) {
         for (path, need) in self.paths {
             if let Some(declared) = &path.declared {
@@ -37,8 +41,9 @@ impl<'p> Reads<'p> {
         }
     }
 
-    /// What to keep of JSON text. After an error a program runs again on all of it,
-    /// so one that calls the host, which would notice, gets all of it at once.
+    /// Returns the projection of the whole context, for reading JSON text. After an error a program
+    /// runs again on all of the text. A host's filter would notice that, so a program that calls
+    /// one gets all of the text at once.
     pub fn need(&self) -> Need {
         if self.calls_host {
             return Need::WHOLE;
@@ -50,7 +55,7 @@ impl<'p> Reads<'p> {
         context
     }
 
-    /// The paths in order, without those that lie inside another.
+    /// Returns the paths that are read, in sorted order and without those that lie inside another.
     pub fn listing(&self) -> Vec<KeyPath> {
         let mut found = BTreeSet::new();
         for (path, need) in &self.paths {
@@ -67,7 +72,7 @@ impl<'p> Reads<'p> {
         listing
     }
 
-    /// Visits the keys by which `path` may get its value.
+    /// Calls `visit` with each list of keys by which `path` may get its value.
     fn each_way(path: &Path, need: &Need, mut visit: impl FnMut(&[Key], &Need)) {
         match &path.declared {
             // A type may have to see all of a root to choose between its alternatives.
@@ -78,6 +83,7 @@ impl<'p> Reads<'p> {
         (path.access.detours)(&path.keys).iter().for_each(|keys| visit(keys, need));
     }
 
+    /// Notes what `expr` reads, when `need` is what is needed of its value.
     fn visit(&mut self, expr: &'p Expr, need: &Need) {
         match &expr.op {
             Op::Const(_) => {}
@@ -97,6 +103,7 @@ impl<'p> Reads<'p> {
         }
     }
 
+    /// Returns what is needed so far of the name that is bound in `slot`.
     fn slot(&mut self, slot: usize) -> &mut Need {
         if self.bound.len() <= slot {
             self.bound.resize_with(slot + 1, Need::default);
@@ -129,7 +136,7 @@ impl<'p> Reads<'p> {
         self.visit(&chain.first, &need);
     }
 
-    /// What `link`, whose arguments have been visited, needs of its input.
+    /// Returns what `link`, whose arguments have been visited, needs of its input.
     #[inline(never)]
     fn of_input(&mut self, link: &Link, output: Need) -> Need {
         let (data_flow, nothing) = (link.function.data_flow, Need::default());
@@ -163,7 +170,7 @@ fn bounded(need: Need) -> Need {
     if need.size() > LARGEST_NEED { Need::WHOLE } else { need }
 }
 
-/// What is needed of a value, when `need` is needed of what `keys` lead to.
+/// Returns what is needed of a value, when `need` is needed of what `keys` lead to.
 fn behind(keys: &[Key], need: &Need) -> Need {
     let (keys, last) =
         keys.split_at_checked(LARGEST_NEED).map_or((keys, need.clone()), |(first, _)| (first, Need::WHOLE));
@@ -174,6 +181,7 @@ fn behind(keys: &[Key], need: &Need) -> Need {
     })
 }
 
+/// Adds to `found` the path of each leaf of the projection `need`, which lies at `path`.
 fn leaves(need: &Need, path: &mut Vec<Segment>, found: &mut BTreeSet<Vec<Segment>>) {
     let counts_items = need.items.as_ref().is_some_and(|items| items.is_nothing() || items.whole);
     if need.whole || need.is_nothing() || counts_items {

@@ -1,4 +1,5 @@
-//! The paths into the context as they are written, for a host that checks them against a workflow.
+//! Lists the paths into the context as they are written, for a host that checks them against a
+//! workflow.
 
 use std::ops::Range;
 
@@ -35,7 +36,7 @@ impl Reference {
     }
 }
 
-/// The references in `root`, in the order in which they are written.
+/// Returns the references in `root`, in the order in which they are written.
 pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
     let mut found = Vec::new();
     let mut open = vec![(root, false)];
@@ -63,6 +64,8 @@ pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
     found.into_iter().map(|(_, reference)| reference).collect()
 }
 
+/// Returns the reference that `path` and the literal selections at the start of `links` make, with
+/// its offset in the sources.
 fn reference(path: &Path, links: &[Link], is_caught: bool, sources: &Sources) -> Option<(u32, Reference)> {
     let root = path.keys.first().filter(|_| path.slot == 0)?;
     let selections =

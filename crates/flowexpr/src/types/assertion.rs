@@ -1,4 +1,4 @@
-//! The keywords of JSON Schema that only judge a value, and say nothing of its type.
+//! The keywords of JSON Schema that only validate a value, and say nothing of its type.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -7,10 +7,11 @@ use super::shape::Id;
 use crate::value::Data;
 use crate::value::pattern::Pattern;
 
-/// Each of these holds for any value that it is not about, as `minimum` does for a string.
+/// A validation keyword. It holds for any value that it does not apply to, as `minimum` does for a
+/// string.
 #[derive(Clone)]
 pub(crate) enum Assertion {
-    /// A number must not lie on the side `beyond` of `limit`.
+    /// Comparing a number with `limit` must not give the ordering `beyond`.
     Bound {
         keyword: &'static str,
         limit: Data,
@@ -18,7 +19,8 @@ pub(crate) enum Assertion {
         is_exclusive: bool,
     },
     MultipleOf(Data),
-    /// The size of a string, list or map must not lie on the side `beyond` of `limit`.
+    /// Comparing the size of a string, list or map with `limit` must not give the ordering
+    /// `beyond`.
     Size {
         keyword: &'static str,
         of: Counted,
@@ -60,7 +62,7 @@ impl Assertion {
         )
     }
 
-    /// The schemas that it applies to the value itself, and not to a part.
+    /// Returns the schemas that it applies to the value itself, and not to an element or a member.
     pub fn schemas_in_place(&self) -> Vec<Id> {
         match self {
             Self::Not(schema) => vec![*schema],
@@ -70,6 +72,7 @@ impl Assertion {
         }
     }
 
+    /// Returns a copy in which `moved` has replaced each id.
     pub fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
         match *self {
             Self::Contains { schema, least, most } => Self::Contains { schema: moved(schema), least, most },
@@ -85,7 +88,7 @@ impl Assertion {
         }
     }
 
-    /// The keyword as the schema has it, with its value if that is no schema.
+    /// Returns the keyword as a schema spells it, with its value unless that is a schema.
     pub fn describe(&self) -> String {
         match self {
             Self::Bound { keyword, limit, .. } => format!("{keyword}: {limit}"),

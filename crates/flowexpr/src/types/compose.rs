@@ -1,4 +1,4 @@
-//! Types that are put together from other types.
+//! Builds types out of other types, by copying their nodes into a new graph.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
 impl Type {
     /// The type that every value fits.
     pub fn json() -> Self {
-        Composer::new().finish(super::shape::ANY)
+        Composer::new().finish(ANY)
     }
 
     /// A list of `element`.
@@ -30,13 +30,14 @@ impl Type {
     }
 }
 
-/// From an id in one graph to that of its copy in another.
+/// Maps an id in one graph to the id of its copy in another.
 type Moved = HashMap<Id, Id>;
 
-/// Builds a graph from the inside out, so that it is sealed at every step.
+/// Builds a graph from the innermost nodes outwards, so that it needs no `seal` at the end.
 pub(crate) struct Composer {
     graph: Graph,
-    /// Where each graph's shapes were copied to. Holding on to the graph keeps its address from being used again.
+    /// Where the nodes of each graph were copied to. Holding on to the graph keeps its address from
+    /// being used again.
     imported: HashMap<*const Graph, (Moved, Arc<Graph>)>,
 }
 
@@ -54,8 +55,8 @@ impl Composer {
         self.graph.add(shape)
     }
 
-    /// The id here of the shape `id` in `other`. Only what it leads to is copied, and that once,
-    /// so that a part of a large type costs no more than the part.
+    /// Copies the node `id` of `other`, and returns the id of the copy. Only the nodes that it
+    /// leads to are copied, each once, so that a part of a large type costs no more than the part.
     pub fn import(&mut self, other: &Arc<Graph>, id: Id) -> Id {
         let Self { graph, imported } = self;
         let (moved, _) = imported.entry(Arc::as_ptr(other)).or_insert_with(|| (HashMap::new(), other.clone()));
@@ -88,6 +89,7 @@ impl Composer {
 }
 
 impl Shape {
+    /// Returns a copy in which `moved` has replaced each id.
     fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
         let mut all = |ids: &[Id]| ids.iter().copied().map(&mut moved).collect();
         match self {

@@ -1,7 +1,10 @@
-//! Fits values to types.
+//! Checks values against types, and converts them, as from a string to a `timestamp`.
 //!
-//! A value is held against a set of shapes at once, which is how `allOf` gives it the conversions of all.
-//! Only what the program needs is visited, and a list or map is rebuilt only if something in it changes.
+//! A value is checked against a set of nodes at once, which is how `allOf` gives it the conversions
+//! of all its parts. Only the program's projection is visited, and a list or map is rebuilt only if
+//! something in it changes.
+//!
+//! The functions that are never inlined keep the frames of the recursion small.
 
 mod judge;
 
@@ -50,7 +53,7 @@ impl Type {
         })
     }
 
-    /// Whether all of `value` fits. The work is taken from `fuel`.
+    /// Returns whether all of `value` fits. The work is paid from `fuel`.
     pub(super) fn admits(&self, value: Value<'_>, fuel: &mut u64) -> bool {
         Scratch::with(|scratch| {
             let (limits, sources) = (Limits::DEFAULT, Sources::default());
@@ -116,21 +119,21 @@ impl Declared {
     }
 }
 
-/// What a host's record counts as against the shapes `ids`, if that is not its own entries.
+/// Returns the form in which a host's record is checked against the nodes `ids`, if that differs
+/// from its entries.
 #[inline]
 fn serialized<'a>(value: Value<'a>, ids: &[Id]) -> Option<Value<'a>> {
     let Value::Map(map) = value else { return None };
     map.host().filter(|_| ids.iter().any(|&id| id != ANY))?.serialized()
 }
 
-/// Alternatives are tried and dropped all the time, so a misfit builds no message.
+/// Why a conversion failed. Alternatives are tried and dropped all the time, so a mismatch builds
+/// no message.
 enum Unfit<'a> {
-    /// `path` leads from the misfit out to the value being converted.
-    Misfit {
-        expected: Id,
-        found: Option<Value<'a>>,
-        path: Vec<Segment>,
-    },
+    /// `found` is `None` for a required key that is absent. `path` leads from the mismatch out to
+    /// the whole value.
+    Misfit { expected: Id, found: Option<Value<'a>>, path: Vec<Segment> },
+    /// The conversion could not go on, as when the fuel has run out.
     Error(Error),
 }
 
@@ -145,6 +148,7 @@ impl<'a> Unfit<'a> {
         Self::Misfit { expected, found, path: Vec::new() }
     }
 
+    /// Notes that the mismatch lies under `segment`.
     fn under(mut self, segment: Segment) -> Self {
         if let Self::Misfit { path, .. } = &mut self {
             path.push(segment);
@@ -152,6 +156,7 @@ impl<'a> Unfit<'a> {
         self
     }
 
+    /// Words the failure. The message calls the whole value `subject`.
     #[cold]
     fn into_error(self, graph: &Graph, subject: &str) -> Error {
         let (expected, found, mut path) = match self {
@@ -181,7 +186,7 @@ struct Converter<'c, 'a> {
     conversions: Conversions,
     meter: &'c mut Meter<'a>,
     arena: &'a Bump,
-    /// How many trials are open.
+    /// How many calls of `trial` are in progress.
     nesting: usize,
 }
 
@@ -190,11 +195,13 @@ impl<'c, 'a> Converter<'c, 'a> {
         Self { graph: &ty.graph, conversions: ty.conversions, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
     }
 
+    /// Checks the parts of `value` that `need` names against all of the nodes `ids`, and converts
+    /// them.
     fn convert(&mut self, value: Value<'a>, ids: &[Id], need: &Need, depth: usize) -> Converted<'a> {
         let serialized = serialized(value, ids);
         let value = serialized.unwrap_or(value);
         let shapes = self.resolve(value, ids, depth)?;
-        // A map of which only some keys are read is one that paths pass through.
+        // Paths only pass through a map of which some keys are read, so its assertions are not checked.
         if self.graph.has_assertions && (need.keys.is_empty() || need.any_key || !matches!(value, Value::Map(_))) {
             self.judge(value, &shapes, depth)?;
         }
@@ -212,8 +219,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    /// Chooses among alternatives, and gives the plain shapes that then bind `value`. Its insides and its
-    /// assertions are not checked.
+    /// Chooses among alternatives, and returns the plain nodes that then apply to `value`. It
+    /// checks neither the contents of a list or map nor assertions.
     fn resolve(&mut self, value: Value<'a>, ids: &[Id], depth: usize) -> Result<Ids, Unfit<'a>> {
         let (mut open, mut shapes) = (Ids::from_slice(ids), Ids::new());
         while let Some(id) = open.pop() {
@@ -260,7 +267,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         Ok(false)
     }
 
-    /// The first alternative that fits, and whether it was tried. A list or map that only one of them takes is not.
+    /// Returns the first alternative that fits, and whether it was checked in full. A list or map
+    /// that only one alternative could accept is left for the caller to check.
     fn choose(&mut self, value: Value<'a>, id: Id, alternatives: &[Id], depth: usize) -> Result<(Id, bool), Unfit<'a>> {
         self.meter.charge_items(alternatives.len() / 16)?;
         let graph = self.graph;
@@ -283,6 +291,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         Err(nearest.unwrap_or_else(|| Unfit::new(id, Some(value))))
     }
 
+    /// Returns the nodes that apply to the element at `position` of a list of the nodes `shapes`.
     fn of_element(&self, shapes: &[Id], position: usize) -> Ids {
         let of = |&id: &Id| match self.graph.shape(id) {
             Shape::List(list) => list.prefix.get(position).copied().unwrap_or(list.items),
@@ -291,6 +300,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         shapes.iter().map(of).collect()
     }
 
+    /// Returns the nodes that apply to the member `key` of a map of the nodes `shapes`.
     fn of_member(&mut self, shapes: &[Id], key: &str) -> Result<Ids, Error> {
         let mut ids = Ids::new();
         for &id in shapes {
@@ -360,13 +370,15 @@ impl<'c, 'a> Converter<'c, 'a> {
         Ok(Some(Value::Map(rebuilt.finish().with_computed_keys(map.has_computed_keys()))))
     }
 
-    /// How a message names `key`. A key that was computed is a value, unless the type names it too.
+    /// Returns how a message names `key`. A key that was computed from a value is not shown, unless
+    /// the type names it too.
     #[cold]
     fn segment(&self, map: Map<'a>, key: &str, shapes: &[Id]) -> Segment {
         let names = |&id: &Id| matches!(self.graph.shape(id), Shape::Map(shape) if shape.properties.get(key).is_some());
         if !map.has_computed_keys() || shapes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
     }
 
+    /// Fails if `map` lacks a key that one of `shapes` requires.
     fn require(&mut self, map: Map<'a>, shapes: &[Id]) -> Result<(), Unfit<'a>> {
         for &id in shapes {
             let Shape::Map(shape) = self.graph.shape(id) else { continue };
@@ -380,7 +392,8 @@ impl<'c, 'a> Converter<'c, 'a> {
 }
 
 impl Shape {
-    /// `None` if the value does not fit; otherwise what it becomes, if that differs.
+    /// Returns `None` if the value does not fit, `Some(None)` if it fits as it is, and otherwise
+    /// what it is converted to.
     pub fn fit_scalar(&self, value: Value<'_>) -> Option<Option<Value<'static>>> {
         match (self, value) {
             (Self::Null, Value::Null)

@@ -1,4 +1,6 @@
-//! Type expressions, such as `map[string, list[int]]`.
+//! Parses type expressions, such as `map[string, list[int]]`, by recursive descent.
+//!
+//! The functions that are never inlined keep their locals out of the frames of the recursion.
 
 use super::shape::{ANY, Graph, Id, ListShape, MapShape, Shape};
 use crate::base::limits::Limits;
@@ -10,7 +12,8 @@ use crate::value::{Data, Table};
 const NAMES: [&str; 11] =
     ["string", "int", "float", "bool", "timestamp", "duration", "file", "json", "enum", "list", "map"];
 
-/// `depth` is how many levels of a schema are around the expression.
+/// Adds the type that `text` spells to `graph`. `depth` is the number of levels of a schema around
+/// the expression.
 #[inline(never)]
 pub(super) fn read(text: &str, depth: usize, graph: &mut Graph, limits: &Limits) -> Result<Id, Error> {
     let mut parser = Parser { cursor: Cursor::new(text, 0, limits), graph, limits };
@@ -62,12 +65,14 @@ impl<'p> Parser<'p> {
         Ok(self.graph.add(shape))
     }
 
+    /// Parses the type inside a `list[` or `map[`, and the closing bracket.
     fn inner(&mut self, depth: usize) -> Result<Id, Error> {
         self.limits.enter(depth)?;
         let inner = self.ty(depth + 1)?;
         self.expect("]").map(|()| inner)
     }
 
+    /// Builds the record that the type `file` stands for.
     #[inline(never)]
     fn file(&mut self) -> Shape {
         let (string, int) = (self.graph.add(Shape::String), self.graph.add(Shape::Int));
@@ -81,6 +86,7 @@ impl<'p> Parser<'p> {
         }))
     }
 
+    /// Parses the bracketed members of an `enum`.
     #[inline(never)]
     fn members(&mut self) -> Result<Shape, Error> {
         self.expect("[")?;

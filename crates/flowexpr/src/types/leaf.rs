@@ -1,4 +1,6 @@
-//! Most declared paths lead through plain objects to a plain scalar. Their check is worked out once.
+//! A precomputed check for the common declared path, which leads through plain objects to a scalar.
+//!
+//! It spares such a path the walk through the type's graph on every evaluation.
 
 use super::shape::{ANY, Graph, Id, LISTS, MAPS, Shape};
 use super::{Conversions, Type};
@@ -21,7 +23,8 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
-    /// The leaf that `keys` lead to from `ty`, if the way there does not depend on the data.
+    /// Returns the check for what `keys` lead to from `ty`, unless the type found there depends on
+    /// the data.
     pub(super) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
         let graph = &*ty.graph;
         let end = keys.iter().try_fold(ty.root, |id, key| step(graph, id, key))?;
@@ -36,6 +39,8 @@ impl Leaf {
         Some(leaf)
     }
 
+    /// Also accepts what `shape` accepts. It returns `None` if the node is too complex for this
+    /// check.
     fn add(&mut self, graph: &Graph, shape: &Shape) -> Option<()> {
         match shape {
             // Between two kinds of number, the first that fits decides what the value becomes.
@@ -66,7 +71,8 @@ impl Leaf {
         Some(())
     }
 
-    /// The converted value, if it surely fits.
+    /// Returns the converted value if it surely fits. It is inlined because every read of a
+    /// declared path calls it.
     #[inline(always)]
     pub fn fit<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
         match value {
@@ -84,6 +90,7 @@ impl Leaf {
     }
 }
 
+/// Returns the node that `key` selects from the node `id`, if that is the same for every value.
 fn step(graph: &Graph, id: Id, key: &Key) -> Option<Id> {
     match (graph.shape(graph.unwrapped(id)), key.name(), key.index()) {
         (Shape::Any, ..) => Some(ANY),

@@ -1,4 +1,8 @@
-//! Declared types: read from type expressions and JSON Schema, and applied to values as conversions.
+//! Declared types, which are read from type expressions and JSON Schema and applied to values as
+//! conversions.
+//!
+//! Both notations are read into one `graph` of nodes. `convert` checks a value against that graph,
+//! and the other modules answer one question about it each.
 
 pub(crate) mod assertion;
 mod compose;
@@ -35,6 +39,8 @@ use crate::value::{Table, ToValue, Value};
 pub struct Type {
     pub(crate) graph: Arc<Graph>,
     pub(crate) root: Id,
+    /// How much a value that fits is changed. It depends on the dialect and on what the type is
+    /// declared for.
     conversions: Conversions,
 }
 
@@ -48,6 +54,7 @@ enum Conversions {
 }
 
 impl Type {
+    /// Makes the type that starts at the node `root` of `graph`.
     pub(crate) fn at(graph: Arc<Graph>, root: Id) -> Self {
         Self { graph, root, conversions: Conversions::All }
     }
@@ -68,6 +75,7 @@ impl Type {
         Self::read(declaration.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT))
     }
 
+    /// As [`Type::new`], but the patterns in the schema are compiled on `budget`.
     pub(crate) fn read(declaration: Value<'_>, budget: &mut Meter<'_>) -> Result<Self, Error> {
         let (graph, root) = schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
         Ok(Self::at(Arc::new(graph), root))

@@ -1,10 +1,10 @@
-//! The type that a sample value suggests.
+//! Infers a type from a sample value, so that completion can work where no types are declared.
 
 use super::shape::{ANY, Id, ListShape, MapShape, Shape};
 use super::{Composer, Type};
 use crate::value::{Table, Value};
 
-/// Beyond these a part is `json`, so that a huge or cyclic sample costs little.
+/// Beyond these limits a part is typed as `json`, so that a huge or cyclic sample costs little.
 const DEEPEST: usize = 24;
 const MOST_VALUES: usize = 100_000;
 const SAMPLED_ELEMENTS: usize = 100;
@@ -24,7 +24,8 @@ struct Sampler {
 }
 
 impl Sampler {
-    /// One shape for all of `values`: their lists are taken as one list, and their maps as one map.
+    /// Returns one node that all of `values` fit. Their lists are merged into one list, and their
+    /// maps into one map.
     fn common(&mut self, values: &[Value<'_>], depth: usize) -> Id {
         if values.is_empty() || depth == DEEPEST || self.room == 0 {
             return ANY;
@@ -67,7 +68,8 @@ impl Sampler {
         }
     }
 
-    /// How many of `wanted` values may still be looked at.
+    /// Takes up to `wanted` from the number of values that may still be looked at, and returns how
+    /// many it got.
     fn take(&mut self, wanted: usize) -> usize {
         let granted = wanted.min(self.room);
         self.room -= granted;

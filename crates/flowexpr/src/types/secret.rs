@@ -7,7 +7,7 @@ use super::assertion::Assertion;
 use super::shape::{Graph, Id, Shape};
 use crate::base::key_path::{KeyPath, Segment};
 
-/// Past these, all of a part that holds a secret counts as secret.
+/// Past this many nodes or this depth, the whole of a part that holds a secret counts as secret.
 const MOST_SHAPES: usize = 10_000;
 const DEEPEST: usize = 64;
 
@@ -31,6 +31,7 @@ impl Type {
         }
         let mut search = Search {
             graph: &self.graph,
+            /// For each node, whether it leads to a secret one.
             holds_secret: self.graph.leading_to(self.graph.secrets.iter().copied()),
             open: Vec::new(),
             path: Vec::new(),
@@ -42,6 +43,7 @@ impl Type {
     }
 }
 
+/// A depth-first walk of the graph that collects the path to each secret node.
 struct Search<'g> {
     graph: &'g Graph,
     holds_secret: Vec<bool>,
@@ -49,6 +51,7 @@ struct Search<'g> {
     open: Vec<Id>,
     path: Vec<Segment>,
     found: BTreeSet<KeyPath>,
+    /// How many more nodes may be visited.
     room: usize,
 }
 

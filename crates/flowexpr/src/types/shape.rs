@@ -1,4 +1,5 @@
-//! A type as a graph of shapes. A recursive schema is a cycle in it.
+//! A type as a graph of nodes that refer to each other by index. A recursive schema is a cycle in
+//! the graph.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,14 +13,16 @@ use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;
 use crate::value::{Data, Table, Value};
 
-/// A position in a [`Graph`].
+/// The position of a node in its [`Graph`].
 pub(crate) type Id = u32;
 pub(crate) type Ids = SmallVec<[Id; 4]>;
 
-/// Every graph starts with these two.
+/// Every graph starts with the node that accepts anything, followed by the node that accepts
+/// nothing.
 pub(crate) const ANY: Id = 0;
 pub(crate) const NEVER: Id = 1;
 
+/// One demand that a type makes of a value.
 #[derive(Clone)]
 pub(crate) enum Shape {
     Any,
@@ -27,7 +30,7 @@ pub(crate) enum Shape {
     Bool,
     Int,
     Float,
-    /// An int or a float, left as it is.
+    /// An int or a float, which is left as it is.
     Number,
     String,
     Timestamp,
@@ -37,14 +40,14 @@ pub(crate) enum Shape {
     Enum(Vec<Data>),
     List(ListShape),
     Map(Box<MapShape>),
-    /// The first that fits.
+    /// The value is converted by the first alternative that it fits.
     AnyOf(Vec<Id>),
     AllOf(Vec<Id>),
     Assert(Box<Assertion>),
 }
 
 impl Shape {
-    /// The shapes that this one names.
+    /// Returns the nodes that this one refers to.
     pub fn children(&self) -> Vec<Id> {
         match self {
             Self::List(list) => list.prefix.iter().copied().chain([list.items]).collect(),
@@ -61,7 +64,8 @@ impl Shape {
         }
     }
 
-    /// The shapes that this one applies to the value itself, and not to a part.
+    /// Returns the nodes that this one applies to the value itself, and not to an element or a
+    /// member.
     fn children_in_place(&self) -> Vec<Id> {
         match self {
             Self::AnyOf(ids) | Self::AllOf(ids) => ids.clone(),
@@ -73,7 +77,9 @@ impl Shape {
 
 #[derive(Clone)]
 pub(crate) struct ListShape {
+    /// The types of the first elements, one for each position.
     pub prefix: Vec<Id>,
+    /// The type of every later element.
     pub items: Id,
 }
 
@@ -82,7 +88,7 @@ pub(crate) struct MapShape {
     pub properties: Table<Id>,
     pub required: Vec<String>,
     pub patterns: Vec<(Arc<Pattern>, Id)>,
-    /// The type under any other key, if the schema says.
+    /// The type under any other key, if the schema states one.
     pub additional: Option<Id>,
 }
 
@@ -99,7 +105,8 @@ impl MapShape {
     }
 }
 
-/// The sorts of value that a shape might accept, as bits.
+/// A set of the three categories of value (scalars, lists and maps), as bits. It lets a conversion
+/// skip the alternatives that cannot fit.
 pub(crate) type Takes = u8;
 const SCALARS: Takes = 1;
 pub(crate) const LISTS: Takes = 2;
@@ -115,8 +122,9 @@ pub(crate) fn sort_of(value: Value<'_>) -> Takes {
 
 pub(crate) struct Graph {
     pub shapes: Vec<Shape>,
-    /// For each shape, once the graph is sealed.
+    /// The categories of value that each node might accept. `seal` fills it in.
     pub takes: Vec<Takes>,
+    /// Whether some choice between alternatives needs to look inside a list or map.
     pub inspects_to_choose: bool,
     pub has_assertions: bool,
     /// Whether some assertion may look at a list or map.
@@ -158,7 +166,7 @@ impl Graph {
         matches!(self.shape(id), Shape::Assert(_))
     }
 
-    /// For each shape, whether it is one of `goals` or leads to one.
+    /// Returns, for each node, whether it is one of `goals` or leads to one.
     pub fn leading_to(&self, goals: impl Iterator<Item = Id>) -> Vec<bool> {
         let mut parents = vec![Vec::new(); self.shapes.len()];
         for (parent, shape) in (0..).zip(&self.shapes) {
@@ -172,7 +180,8 @@ impl Graph {
         leads
     }
 
-    /// Works out what each shape takes, and refuses a cycle that enters no list or map.
+    /// Finishes the graph. It works out what each node accepts, and refuses a cycle that enters no
+    /// list or map, since a conversion would follow such a cycle forever.
     pub fn seal(&mut self, limits: &Limits) -> Result<(), Error> {
         let mut heights = vec![None; self.shapes.len()];
         self.takes = vec![0; self.shapes.len()];
@@ -190,8 +199,8 @@ impl Graph {
         Ok(())
     }
 
-    /// Notes what a shape takes, and gives how many shapes deep its alternatives and parts go.
-    /// `None` if that is more than `room`.
+    /// Notes what the node `id` accepts, and returns how deeply its alternatives and parts are
+    /// nested. It returns `None` if that is more than `room`.
     fn survey(&mut self, id: Id, room: usize, heights: &mut [Option<usize>]) -> Option<usize> {
         if let Some(height) = heights[id as usize] {
             return (height <= room).then_some(height);
@@ -205,7 +214,8 @@ impl Graph {
         Some(height)
     }
 
-    /// What `shape` takes, once that is known of its alternatives and parts.
+    /// Returns the categories that `shape` accepts. Those of its alternatives and parts must be
+    /// known already.
     pub fn taken_by(&self, shape: &Shape) -> Takes {
         match shape {
             Shape::Any | Shape::Assert(_) => SCALARS | LISTS | MAPS,
@@ -222,6 +232,8 @@ impl Graph {
         }
     }
 
+    /// Whether the category of a list or map is too little to tell which alternative or member of
+    /// `shape` it fits.
     pub fn is_chosen_by_inspection(&self, shape: &Shape, takes: Takes) -> bool {
         let takers = |ids: &[Id], sort| ids.iter().filter(|&&id| self.takes[id as usize] & sort != 0).count();
         match shape {
@@ -231,7 +243,8 @@ impl Graph {
         }
     }
 
-    /// The shape behind any references.
+    /// Follows references, which are stored as an `AllOf` with one part, to the node that they lead
+    /// to.
     pub fn unwrapped(&self, mut id: Id) -> Id {
         while let Shape::AllOf(parts) = self.shape(id)
             && let [only] = parts[..]
@@ -241,6 +254,7 @@ impl Graph {
         id
     }
 
+    /// Writes the node `id` as a type expression, as far as there is one for it.
     pub fn describe(&self, id: Id) -> String {
         self.describe_within(id, &mut 32)
     }

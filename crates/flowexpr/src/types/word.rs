@@ -1,4 +1,4 @@
-//! The types whose text cannot carry a command.
+//! Tells whether a value of a type is safe to write into a shell command without quotes.
 
 use super::Type;
 use super::shape::{Id, Shape};
@@ -9,9 +9,11 @@ const MOST_SHAPES: usize = 256;
 impl Type {
     /// Whether the text of every value is one word of letters, digits and `_.:+-`, as that of a number or an enum is.
     pub fn is_plain_word(&self) -> bool {
-        self.is_word(self.root, &mut { MOST_SHAPES })
+        let mut room = MOST_SHAPES;
+        self.is_word(self.root, &mut room)
     }
 
+    /// `room` counts the nodes that may still be visited.
     fn is_word(&self, id: Id, room: &mut usize) -> bool {
         let Some(left) = room.checked_sub(1) else { return false };
         *room = left;

@@ -1,4 +1,5 @@
-//! Whether a value would convert to a declared type, as a result and the operands of an extension filter must.
+//! Tells whether a value of an inferred type would convert to a declared one, as a result and the
+//! operands of an extension filter must.
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ impl<'t> Types<'t> {
     }
 }
 
+/// The declared type that an inferred one is compared with.
 #[derive(Clone, Copy)]
 struct Target<'c, 't> {
     types: &'c Types<'t>,
@@ -24,6 +26,7 @@ struct Target<'c, 't> {
 }
 
 impl<'t> Target<'_, 't> {
+    /// Returns how surely the node `id` accepts a value of `ty`.
     fn takes(self, ty: Ty<'t>, id: Id) -> Fit {
         if id == ANY {
             return Fit::Always;
@@ -32,7 +35,7 @@ impl<'t> Target<'_, 't> {
         Fit::of_any(pieces.map(|piece| (piece, self.takes_one(piece, id))))
     }
 
-    /// `ty` has one kind and no alternatives.
+    /// As `takes`, for a type that has one kind and is no union.
     fn takes_one(self, ty: Ty<'t>, id: Id) -> Fit {
         if self.room == 0 || !self.types.spend(1) {
             return Fit::Plausible;
@@ -42,6 +45,7 @@ impl<'t> Target<'_, 't> {
             return Fit::Always;
         }
         let shape = self.graph.shape(id);
+        // A scalar node accepts some kinds always, and others only for some of their values.
         let (always, by_value) = match shape {
             Shape::AnyOf(ids) if self.types.spend(ids.len()) => {
                 return ids.iter().map(|&id| inner.takes_one(ty, id)).max().unwrap_or(Fit::Never);
@@ -73,6 +77,8 @@ impl<'t> Target<'_, 't> {
         }
     }
 
+    /// Returns whether the values of `ty` can be listed, as those of a literal or an enum can, and
+    /// all fit `shape`.
     fn takes_every_value(self, ty: Ty<'t>, shape: &Shape) -> bool {
         let takes = |value: &Data| match shape {
             Shape::Enum(members) => !self.types.spend(1 + members.len() / 16) || is_member(value, members),
@@ -87,6 +93,7 @@ impl<'t> Target<'_, 't> {
         }
     }
 
+    /// Compares the elements of a list type, position by position.
     fn list(self, ty: Ty<'t>, list: &ListShape) -> Fit {
         if !self.types.spend(list.prefix.len()) {
             return Fit::Plausible;
@@ -116,7 +123,8 @@ impl<'t> Target<'_, 't> {
         fits.min().unwrap_or(Fit::Plausible)
     }
 
-    /// `None` if the budget is too small to tell.
+    /// Compares the required keys and the members of a map type. It returns `None` if the budget is
+    /// too small to tell.
     fn map(self, ty: Ty<'t>, map: &'t MapShape) -> Option<Fit> {
         let types = self.types;
         types.spend(map.required.len() + map.properties.len()).then_some(())?;

@@ -1,4 +1,4 @@
-//! From a declared type to what the checker knows, and back.
+//! Translates a declared [`Type`] into the checker's [`Ty`], and back.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ impl<'t> Types<'t> {
         self.unfold(&ty.graph, ty.root)
     }
 
-    /// The outermost level of a shape.
+    /// Translates the outermost level of the node `id`. The inside of a list or map is translated
+    /// when the program looks there.
     pub fn unfold(&self, graph: &'t Arc<Graph>, id: Id) -> Ty<'t> {
         self.unfold_within(graph, id, DEEPEST)
     }
@@ -49,7 +50,7 @@ impl<'t> Types<'t> {
         }
     }
 
-    /// What a value becomes that fits two declared types, and gets the conversions of both.
+    /// Returns the type of a value that fits two declared types, and gets the conversions of both.
     #[inline(never)]
     pub fn both(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
         let is_json = |ty: Ty<'_>| ty.is_plain() && ty.kinds == Kinds::ALL && ty.known.is_empty();
@@ -63,6 +64,7 @@ impl<'t> Types<'t> {
         self.union(pairs.map(|(one, other)| self.pair(one, other)))
     }
 
+    /// As `both`, for two types that are no unions.
     fn pair(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
         let shared = first.kinds & second.kinds;
         let converted = converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
@@ -77,7 +79,8 @@ impl<'t> Types<'t> {
         self.either(kept, Ty::plain(converted))
     }
 
-    /// The shapes that `map` names for `key`, or `None` if the budget is too small to tell.
+    /// Returns the nodes that `map` gives to `key` by name or by pattern, or `None` if the budget
+    /// is too small to tell.
     pub fn shapes_named(&self, map: &MapShape, key: &str) -> Option<Ids> {
         let (mut ids, mut meter) = (Ids::new(), Meter::new(self.budget.get() as u64, &Limits::DEFAULT));
         let outcome = map.add_named(key, &mut ids, &mut meter);
@@ -85,7 +88,7 @@ impl<'t> Types<'t> {
         outcome.ok().map(|()| ids)
     }
 
-    /// A type that every value of `ty` fits.
+    /// Returns a declared type that every value of `ty` fits.
     pub fn to_type(&self, ty: Ty<'t>) -> Type {
         if let (Form::Declared(graph, root), false) = (ty.form, ty.is_never()) {
             return Type::at(Arc::clone(graph), *root);
@@ -95,6 +98,7 @@ impl<'t> Types<'t> {
         composer.finish(root)
     }
 
+    /// Adds the nodes for `ty` to `composer`, and returns the outermost.
     fn compose(&self, ty: Ty<'t>, composer: &mut Composer) -> Id {
         let (mut ids, mut plain) = (Vec::new(), Kinds::NONE);
         for alternative in ty.alternatives() {
@@ -128,7 +132,8 @@ impl<'t> Types<'t> {
         if let [only] = ids[..] { only } else { composer.add(Shape::AnyOf(ids)) }
     }
 
-    /// `None` if the kinds say all that there is to say.
+    /// As `compose`, for a type that is no union. It returns `None` if the kinds say all that there
+    /// is to say.
     fn compose_detail(&self, ty: Ty<'t>, composer: &mut Composer) -> Option<Id> {
         let shape = match *ty.form {
             _ if !self.spend(4) => return None,
@@ -164,7 +169,8 @@ fn list_of(items: Id) -> Shape {
     Shape::List(ListShape { prefix: Vec::new(), items })
 }
 
-/// The kinds that a type which gives `kinds` makes of the values that a type which gives `other` lets in.
+/// Returns the kinds that conversion adds when a value must fit two types, one with `kinds` and one
+/// with `other`. A string that must also be a `timestamp` becomes one, for example.
 fn converted_by(kinds: Kinds, other: Kinds) -> Kinds {
     let from_text = if other.meets(Kinds::STRING) { Kinds::TIMESTAMP | Kinds::DURATION } else { Kinds::NONE };
     let numbers = [Kinds::INT, Kinds::FLOAT];

@@ -1,4 +1,5 @@
-//! Comparisons that make no sense for an enum.
+//! Reports comparisons that make no sense for an enum: with a literal that is no member, or by
+//! order.
 
 use super::kinds::Kinds;
 use super::ty::{Form, Ty, Types};
@@ -18,7 +19,7 @@ pub(super) fn is_member(value: &Data, members: &[Data]) -> bool {
 }
 
 impl<'t> Ty<'t> {
-    /// All the values of a literal or an enum.
+    /// Returns all the values of a literal or an enum.
     pub fn values(self) -> Option<&'t [Data]> {
         match *self.form {
             Form::Literal(value) => Some(std::slice::from_ref(value)),
@@ -41,7 +42,7 @@ impl<'t> Types<'t> {
     }
 }
 
-/// The value of an expression that is written as a literal.
+/// Returns the value of an expression that is written as a literal.
 fn literal(expr: &Expr) -> Option<Data> {
     match &expr.op {
         Op::Const(value) => Some(value.clone()),
@@ -62,7 +63,8 @@ fn literal(expr: &Expr) -> Option<Data> {
 }
 
 impl<'t> Checker<'_, 't> {
-    /// `written` is the left operand, if it is more than the links before this one.
+    /// Checks a comparison or an `in`. `written` is the left operand, unless that is the result of
+    /// earlier links.
     #[inline(never)]
     pub(super) fn check_enums(&mut self, link: &'t Link, written: Option<&'t Expr>, left: Operand<'t>, right: Ty<'t>) {
         let other = &link.args[0];
@@ -84,6 +86,7 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
+    /// Reports `other` if it is a literal that the enum `subject` can never equal.
     fn check_member(&mut self, subject: Operand<'t>, other: Option<&Expr>) {
         let Some((other, value)) =
             other.filter(|_| subject.ty.has_enum()).and_then(|expr| Some((expr, literal(expr)?)))
@@ -109,6 +112,7 @@ impl<'t> Checker<'_, 't> {
         });
     }
 
+    /// Reports an enum of strings that `link` would order alphabetically.
     fn check_order(&mut self, side: Operand<'t>, link: &Link) {
         let ordered = side.ty.only(Kinds::ALL - Kinds::NULL);
         if ordered.kinds == Kinds::STRING

@@ -1,4 +1,4 @@
-//! The types of the elements of lists and the members of maps.
+//! Works out the types of the elements of lists and the members of maps.
 
 use super::kinds::Kinds;
 use super::ty::{Form, Step, Ty, Types};
@@ -8,12 +8,14 @@ use crate::value::{Key, position_in};
 /// The values of a map with more declared keys than this are `json`, so that its size costs no time.
 const MOST_PROPERTIES: usize = 256;
 
-/// What a type says about a key, from the most to the least welcoming.
+/// What a type says about a key, from the most to the least permissive.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Listing {
+    /// The type names the key.
     Named,
+    /// The type allows any key.
     Open,
-    /// It has `properties`, and is silent on other keys.
+    /// The type has other `properties`, and does not say whether more keys are allowed.
     Unlisted,
     Forbidden,
 }
@@ -23,19 +25,20 @@ impl<'t> Step<'t> {
         key.name().map_or_else(|| Self::Index(key.index().unwrap_or(0)), Self::Name)
     }
 
-    /// The kind of value that has such keys.
+    /// Returns the kind of value that has such keys.
     pub fn container(self) -> Kinds {
         if let Self::Name(_) = self { Kinds::MAP } else { Kinds::LIST }
     }
 }
 
 impl<'t> Ty<'t> {
+    /// Returns the declaration, if this is the type of a declared map.
     pub fn declared_map(self) -> Option<&'t MapShape> {
         let Form::Declared(graph, id) = *self.form else { return None };
         if let Shape::Map(map) = graph.shape(id) { Some(map) } else { None }
     }
 
-    /// The declared keys, for a suggestion.
+    /// Adds the declared keys to `keys`, until it holds about `most`.
     pub fn add_keys(self, keys: &mut Vec<&'t str>, most: usize) {
         for alternative in self.alternatives() {
             match *alternative.form {
@@ -49,7 +52,8 @@ impl<'t> Ty<'t> {
 }
 
 impl<'t> Types<'t> {
-    /// What is under `step` in those alternatives that are of the right kind.
+    /// Returns the type under `step` in those alternatives that can have such a key, and what they
+    /// say about the key.
     pub fn member(&self, within: Ty<'t>, step: Step<'t>) -> (Ty<'t>, Listing) {
         let mut listing = None::<Listing>;
         let member = self.union(within.only(step.container()).alternatives().map(|alternative| {
@@ -60,6 +64,7 @@ impl<'t> Types<'t> {
         (member, listing.unwrap_or(Listing::Open))
     }
 
+    /// As `member`, for a type that is no union.
     fn member_of_one(&self, within: Ty<'t>, step: Step<'t>) -> (Ty<'t>, Listing) {
         let member = match (within.form, step) {
             _ if !self.spend(1) => Ty::JSON,
@@ -102,7 +107,8 @@ impl<'t> Types<'t> {
         self.any_member(list.only(Kinds::LIST))
     }
 
-    /// Any element or value of `within`, which is only lists and maps.
+    /// Returns the union of the elements and values of `within`, which must have only the kinds
+    /// list and map.
     pub fn any_member(&self, within: Ty<'t>) -> Ty<'t> {
         if within.is_plain() {
             return if within.is_never() { Ty::NEVER } else { Ty::JSON };
@@ -110,6 +116,7 @@ impl<'t> Types<'t> {
         self.union(within.alternatives().map(|alternative| self.any_of_one(alternative)))
     }
 
+    /// As `any_member`, for a type that is no union.
     fn any_of_one(&self, within: Ty<'t>) -> Ty<'t> {
         match *within.form {
             _ if !self.spend(1) => Ty::JSON,
@@ -135,7 +142,8 @@ impl<'t> Types<'t> {
         }
     }
 
-    /// Whether every map of this type has `name`. `None` if nothing is known of its keys.
+    /// Returns whether every map of this type has the key `name`, or `None` if nothing is known of
+    /// its keys.
     pub fn has_key(&self, map: Ty<'t>, name: &str) -> Option<bool> {
         match *map.form {
             _ if !self.spend(1) => None,

@@ -1,9 +1,10 @@
-//! An editor's questions about a type, answered as the checker would.
+//! Answers an editor's questions about a declared type, in the way that the checker would.
 
 use bumpalo::Bump;
 
 use super::insides::Listing;
 use super::kinds::Kinds;
+use super::overloads::unbound;
 use super::signature;
 use super::ty::{Fit, Form, Step, Ty, Types};
 use crate::ir::function::Function;
@@ -13,24 +14,26 @@ use crate::value::{Data, Table};
 const MOST_KEYS: usize = 10_000;
 const OUTLINED_KEYS: usize = 12;
 
+/// Translates `ty` for the checker, and puts `question` to it.
 fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&Types<'t>, Ty<'t>) -> R) -> R {
     let arena = Bump::new();
     let types = Types::new(&arena, true);
     question(&types, types.declared(ty))
 }
 
+/// Returns about `most` of the declared keys, without repeats.
 fn keys_of(ty: Ty<'_>, most: usize) -> Vec<String> {
     let mut keys = Vec::new();
     ty.add_keys(&mut keys, most);
     keys.into_iter().map(|key| (key, ())).collect::<Table<()>>().keys().map(str::to_owned).collect()
 }
 
-/// The keys that `map` names.
+/// Returns the keys that `map` names.
 pub(crate) fn keys(map: &Type) -> Vec<String> {
     ask(map, |_, map| keys_of(map, MOST_KEYS))
 }
 
-/// What is under `key`, unless nothing can be.
+/// Returns the type under `key`, unless nothing can be there.
 pub(crate) fn member(map: &Type, key: &str) -> Option<Type> {
     ask(map, |types, map| match types.member(map, Step::Name(types.arena.alloc_str(key))) {
         (member, listing) if member.is_never() || listing == Listing::Forbidden => None,
@@ -45,7 +48,7 @@ pub(crate) fn enum_members(ty: &Type) -> Vec<Data> {
     })
 }
 
-/// What `function`, which has no arguments, gives for `input`.
+/// Returns the type that `function`, which has no arguments, gives for `input`.
 pub(crate) fn result(function: &Function, input: &Type) -> Type {
     ask(input, |types, input| match types.call(signature::of(function), &[input]) {
         (_, Fit::Never) => Type::json(),
@@ -57,7 +60,7 @@ pub(crate) fn result(function: &Function, input: &Type) -> Type {
 pub(crate) fn may_take(function: &Function, input: &Type) -> bool {
     ask(input, |types, input| {
         let mut inputs = signature::of(function).iter().map(|signature| signature.operand(0));
-        inputs.any(|pattern| types.admit(pattern, input, &mut { super::overloads::UNBOUND }) > Fit::Never)
+        inputs.any(|pattern| types.admit(pattern, input, &mut unbound()) > Fit::Never)
     })
 }
 
@@ -67,7 +70,7 @@ pub(crate) fn may_fit(ty: &Type, wanted: &Type) -> bool {
     own.with_equals().meets(wanted) || own.meets(Kinds::STRING) && wanted.meets(Kinds::DURATION)
 }
 
-/// `ty` as text, with the first keys of a map, or of a list's maps, spelled out.
+/// Words `ty`, with the first keys of a map, or of a list's maps, spelled out.
 pub(crate) fn outline(ty: &Type) -> String {
     let text = ty.to_string();
     match text.as_str() {
@@ -78,6 +81,7 @@ pub(crate) fn outline(ty: &Type) -> String {
     }
 }
 
+/// Words the first members of a map, as in `{title: string, votes: int}`.
 fn fields(map: &Type) -> String {
     let keys = ask(map, |_, map| keys_of(map, OUTLINED_KEYS + 1));
     let field = |key: &String| Some(format!("{key}: {}", member(map, key)?));

@@ -7,7 +7,8 @@ use crate::value::Data;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Kinds(u16);
 
-/// Each kind as the filter `type` names it, and as a sentence names one and many.
+/// Each kind has three names: the one that the filter `type` gives, and the singular and plural for
+/// messages.
 const NAMES: [(Kinds, [&str; 3]); 10] = [
     (Kinds::BOOL, ["bool", "a bool", "bools"]),
     (Kinds::NUMBER, ["number", "a number", "numbers"]),
@@ -50,7 +51,7 @@ impl Kinds {
         }
     }
 
-    /// The kinds of the values that may equal one of these.
+    /// Returns the kinds of the values that may equal a value of these kinds.
     pub fn with_equals(self) -> Self {
         let families = [Self::NUMBER, Self::STRING | Self::TIMESTAMP];
         families.into_iter().filter(|&family| self.meets(family)).fold(self, BitOr::bitor)
@@ -76,17 +77,18 @@ impl Kinds {
         (other - self).is_empty()
     }
 
+    /// Returns each kind in the set by itself.
     pub fn each(self) -> impl Iterator<Item = Self> {
         (0..9).map(|bit| Self(1 << bit)).filter(move |&kind| self.meets(kind))
     }
 
-    /// Such as `a number or null`, or with `many`, `numbers or nulls`.
+    /// Words the set, as in `a number or null`, or with `many`, `numbers or nulls`.
     pub fn described(self, many: bool) -> String {
         let (mut left, mut words) = (self, Vec::new());
         for (kinds, names) in NAMES {
             if left.covers(kinds) {
                 left = left - kinds;
-                words.push(names[1 + usize::from(many)]);
+                words.push(if many { names[2] } else { names[1] });
             }
         }
         match &words[..] {

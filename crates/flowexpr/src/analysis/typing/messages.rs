@@ -1,8 +1,8 @@
-//! What the checker says.
+//! Words the checker's errors and warnings, with their hints.
 
 use super::insides::Listing;
 use super::kinds::Kinds;
-use super::overloads::UNBOUND;
+use super::overloads::unbound;
 use super::signature::{self, Signature, Term};
 use super::ty::{Fit, Step, Ty};
 use super::{Checker, Operand, Typing};
@@ -21,7 +21,7 @@ impl<'t> Checker<'_, 't> {
         self.sources.quote(span)
     }
 
-    /// Such as `a list of strings or null`.
+    /// Words a type, as in `a list of strings or null`.
     fn describe(&self, ty: Ty<'t>) -> String {
         let (element, kinds) = (self.types.element(ty).kinds, ty.kinds.described(false));
         if element == Kinds::ALL || element.is_empty() {
@@ -30,7 +30,8 @@ impl<'t> Checker<'_, 't> {
         kinds.replace("a list", &format!("a list of {}", element.described(true)))
     }
 
-    /// Such as "`x` is a string", or "`x` may be null" for a type of which only some is not `wanted`.
+    /// Words what was found, as in "`x` is a string", or "`x` may be null" if only some of its
+    /// kinds are not `wanted`.
     fn finding(&self, fit: Fit, found: Operand<'t>, wanted: Kinds) -> String {
         let (subject, refused) = (self.quote(found.span), found.ty.known - wanted);
         match fit {
@@ -40,7 +41,7 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
-    /// The usual way from `found` to `wanted`.
+    /// Returns a hint on how to turn a value of `found` into one of the `wanted` kinds.
     fn remedy(&self, found: Ty<'t>, wanted: Kinds) -> Option<String> {
         let refused = if wanted.covers(found.known) { found.kinds } else { found.known } - wanted;
         let remedy = match refused {
@@ -61,6 +62,7 @@ impl<'t> Checker<'_, 't> {
         Some(remedy.to_owned())
     }
 
+    /// Returns the error that says that `asker`, a function or a construct, needs `wanted`.
     fn needs(&self, asker: &str, wanted: Ty<'t>, fit: Fit, found: Operand<'t>) -> Error {
         let asker = if asker.contains(' ') { asker.to_owned() } else { suggest::quote(asker) };
         let finding = self.finding(fit, found, wanted.kinds);
@@ -69,6 +71,7 @@ impl<'t> Checker<'_, 't> {
             .at(found.span)
     }
 
+    /// Reports `found` unless it has one of the `wanted` kinds, which `asker` needs.
     #[inline]
     pub(super) fn require(&mut self, found: Operand<'t>, wanted: Kinds, asker: &str) {
         let fit = found.ty.fit(wanted);
@@ -77,7 +80,8 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
-    /// `filter` is the one that asks. With none, `found` is the result.
+    /// Reports `found` unless it converts to `wanted`. It is an operand of the extension `filter`,
+    /// or else the program's result.
     pub(super) fn require_declared(&mut self, found: Operand<'t>, wanted: &'t Type, filter: Option<&str>) {
         let fit = self.types.converts_to(found.ty, wanted);
         self.misfit(fit, |this| {
@@ -93,6 +97,8 @@ impl<'t> Checker<'_, 't> {
         });
     }
 
+    /// Reports a call that no signature surely takes. It blames one operand if it can, and
+    /// otherwise their combination.
     #[cold]
     pub(super) fn bad_call(&mut self, fit: Fit, link: &'t Link, input: Span, base: usize) {
         self.misfit(fit, |this| {
@@ -100,7 +106,7 @@ impl<'t> Checker<'_, 't> {
             let signatures =
                 signature::of(link.function).iter().filter_map(|signature| signature.taking(operands.len()));
             let admit = |signature: &'t Signature, at: usize| {
-                this.types.admit(signature.operand(at), operands[at].ty, &mut { UNBOUND })
+                this.types.admit(signature.operand(at), operands[at].ty, &mut unbound())
             };
             let takes_all_but =
                 |signature, skipped| (0..operands.len()).all(|at| at == skipped || admit(signature, at) > Fit::Never);
@@ -129,6 +135,7 @@ impl<'t> Checker<'_, 't> {
         });
     }
 
+    /// Returns the error for the operand at position `at`, which none of `signatures` takes.
     fn bad_operand(&self, fit: Fit, link: &Link, signatures: &[&'t Signature], at: usize, found: Operand<'t>) -> Error {
         let patterns = || signatures.iter().map(|signature| signature.operand(at));
         let wanted = self.types.union(patterns().map(|pattern| self.types.instantiate(pattern, &[Ty::JSON; 2])));
@@ -157,6 +164,7 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
+    /// Returns the error for operands that could each be taken, but not together.
     fn bad_combination(&self, fit: Fit, link: &Link, operands: &[Operand<'t>]) -> Error {
         let found = |operand: &Operand<'t>| match operand.ty.kinds {
             Kinds::ALL => self.quote(operand.span),
@@ -175,6 +183,7 @@ impl<'t> Checker<'_, 't> {
         Error::mistyped(format!("`{name}` {verb} {found}")).with_hints(help.map(str::to_owned)).at(link.span)
     }
 
+    /// Reports a literal key or index on a value that is no map or list.
     #[cold]
     pub(super) fn bad_selection(&mut self, fit: Fit, within: Operand<'t>, step: Step<'t>, key: Span) {
         self.misfit(fit, |this| {
@@ -201,6 +210,7 @@ impl<'t> Checker<'_, 't> {
         });
     }
 
+    /// Reports a computed key or index that does not suit its container.
     #[cold]
     pub(super) fn bad_index(&mut self, fit: Fit, within: Operand<'t>, key: Operand<'t>, link: &Link) {
         let containers = Kinds::LIST | Kinds::MAP;
@@ -214,6 +224,7 @@ impl<'t> Checker<'_, 't> {
         });
     }
 
+    /// Reports a key that the declared type forbids or does not list.
     #[cold]
     pub(super) fn bad_key(&mut self, listing: Listing, within: Operand<'t>, name: &str, key: Span) {
         let error = |this: &Self, verb: &str| {
@@ -233,7 +244,8 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
-    /// `whole` is the string that is `padding` around the interpolation of `value`.
+    /// Warns if only white space surrounds the interpolation of `value`, and so turns it into text.
+    /// `whole` is the span of the string.
     #[cold]
     pub(super) fn check_padding(&mut self, padding: [&str; 2], value: Operand<'t>, whole: Span) {
         if padding.iter().all(|text| text.trim().is_empty()) {

@@ -1,11 +1,17 @@
 //! The gradual type checker.
 //!
-//! It gives each node the set of values that it could have, from literals, declarations and the signatures of
-//! functions; what nothing is known of is `json`. An operation that fails for the whole set is an error, and one that
-//! fails for a part of it that is not `json` is a doubt.
+//! It gives each node the set of values that it could have, from literals, declarations and the
+//! signatures of functions. A value of which nothing is known has the type `json`. An operation
+//! that fails for the whole set is an error. One that fails for a part of the set other than `json`
+//! is a doubt, which may become a warning.
 //!
-//! Errors must not depend on how clever the checker is, so a first pass finds them and looks at no condition.
-//! Only if it had a doubt does a second pass narrow paths by the tests that guard them, and warn of what is left.
+//! Errors must not depend on how clever the checker is, so a first pass finds them and looks at no
+//! condition. Only if it had a doubt does a second pass narrow paths by the tests that guard them,
+//! and warn of the doubts that are left.
+//!
+//! Checking is part of every compilation. Throughout this folder, `#[inline]` marks the small steps
+//! of a check that finds nothing, and `#[inline(never)]` keeps rare work and large frames out of
+//! the recursion.
 
 mod conversion;
 mod declared;
@@ -39,14 +45,15 @@ use crate::syntax::{Compiler, MOST_WARNINGS};
 use crate::types::Type;
 use crate::value::Table;
 
-/// What declared types are to a dialect.
+/// How a dialect treats declared types.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Typing {
-    /// They convert values, and nothing is checked before a run.
+    /// Values are checked against them during a run, and nothing is checked before it.
     Dynamic,
-    /// They convert values, and a fault of type is an error, with or without them.
+    /// They convert values, and a type fault is an error at compile time, whether or not types are
+    /// declared.
     Strict,
-    /// They describe the data and change nothing. A fault of type is a warning.
+    /// They describe the data and change no run. A type fault is a warning.
     Advisory,
 }
 
@@ -81,7 +88,7 @@ fn report(mut findings: Vec<Finding>, compiler: &mut Compiler<'_>) -> Result<(),
     Ok(())
 }
 
-/// A type that every result of `root` fits.
+/// Returns a type that every result of `root` fits.
 pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type>>, sources: &Sources) -> Type {
     let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
     if let Some(Payload::Returns(returns)) = last.map(|link| &link.payload) {
@@ -113,9 +120,10 @@ pub(crate) fn element_type(list: &Type) -> Option<Type> {
 
 const TYPE_FAULT: &str = "type-fault";
 
-/// A warning with its code, or an error with none. Nothing follows an error.
+/// A warning with its code, or an error with none. No finding follows an error.
 type Finding = (Option<&'static str>, Error);
 
+/// The type of an operand, with its span for messages.
 #[derive(Clone, Copy)]
 struct Operand<'t> {
     ty: Ty<'t>,
@@ -129,15 +137,16 @@ struct Checker<'c, 't> {
     sources: &'c Sources,
     /// The type of the name in each slot, from the first after the context.
     bound: ArenaVec<'t, Ty<'t>>,
-    /// The operands of the calls that are open, innermost last.
+    /// A stack of the operands of the calls that are being checked, innermost last.
     operands: ArenaVec<'t, Ty<'t>>,
+    /// What the conditions around the current node imply. Only the second pass has any.
     facts: ArenaVec<'t, Fact<'t>>,
-    /// `None` once nothing more is to be reported.
+    /// It is `None` once nothing more is to be reported.
     findings: Option<&'c mut Vec<Finding>>,
     /// Whether this is the second pass.
     narrows: bool,
     has_doubts: bool,
-    /// Whether a string that is one interpolation gives that value.
+    /// Whether a string that is one interpolation gives that value, and not its text.
     keeps_lone_values: bool,
     /// Whether something was read that may have no value at all.
     may_lack_value: bool,
@@ -168,7 +177,8 @@ impl<'c, 't> Checker<'c, 't> {
         }
     }
 
-    /// Reports an operation that does not always fit.
+    /// Reports an operation that does not always fit. `explain` words the message, and is called
+    /// only if one is needed.
     #[inline(never)]
     fn misfit(&mut self, fit: Fit, explain: impl FnOnce(&Self) -> Error) {
         match fit {
@@ -179,6 +189,8 @@ impl<'c, 't> Checker<'c, 't> {
         }
     }
 
+    /// Reports an operation that can never succeed. That is an error, which ends all reporting,
+    /// unless types are advisory.
     fn fault(&mut self, explain: impl FnOnce(&Self) -> Error) {
         if self.typing == Typing::Advisory {
             self.remark(TYPE_FAULT, explain);
@@ -188,7 +200,7 @@ impl<'c, 't> Checker<'c, 't> {
         }
     }
 
-    /// A warning that narrowing does not change.
+    /// Reports a warning that narrowing does not change, and so only in the first pass.
     fn remark(&mut self, code: &'static str, explain: impl FnOnce(&Self) -> Error) {
         if !self.narrows {
             self.add(Some(code), explain);

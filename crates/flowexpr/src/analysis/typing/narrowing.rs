@@ -1,4 +1,5 @@
-//! What a condition tells about the paths in it.
+//! Narrows the type of a path by the conditions that guard it, so that `x != null and x > 1` needs
+//! no warning.
 
 use super::Checker;
 use super::kinds::Kinds;
@@ -7,11 +8,12 @@ use crate::ir::function::{Intrinsic, Relation};
 use crate::ir::{Expr, Link, Op, Path};
 use crate::value::{Data, Key};
 
-/// A path is held against this many of the latest facts, and narrowed by this many, so that long runs stay linear.
+/// Only so many of the latest facts are searched for a path, and only `APPLIED` are used, so that a
+/// long condition takes linear time.
 const SEARCHED: usize = 256;
 const APPLIED: usize = 8;
 
-/// That `path` has a value, and what else is true of it.
+/// What a condition has shown: `path` has a value, and that value passes `test`.
 #[derive(Clone, Copy)]
 pub(super) struct Fact<'t> {
     path: &'t Path,
@@ -63,7 +65,8 @@ impl<'t> Checker<'_, 't> {
             return Ty::JSON;
         }
         let skipped = usize::from(path.slot == 0);
-        // How many of a fact's keys lie off the path. With one, it may still tell which alternative a map is.
+        // A fact's detour is the number of its keys that lie off the path. A fact about a sibling, whose detour
+        // is one, may still tell which alternative a map is.
         let detour = |fact: &Fact<'_>| {
             let shared = fact.path.keys.iter().zip(&*path.keys).take_while(|(a, b)| Step::of(a) == Step::of(b)).count();
             let detour = if shared == path.keys.len() { 0 } else { fact.path.keys.len() - shared };
@@ -73,7 +76,7 @@ impl<'t> Checker<'_, 't> {
         facts.take(APPLIED).fold(start, |ty, fact| self.types.refine(ty, &fact.path.keys[skipped..], fact.test))
     }
 
-    /// What is left of `element` where the argument of `link` holds for it.
+    /// Narrows the type of a loop's `element` to those for which the condition of `link` holds.
     pub(super) fn kept_by(&mut self, link: &'t Link, element: Ty<'t>) -> Ty<'t> {
         let before = self.facts.len();
         self.assume(&link.args[0], true);
@@ -82,7 +85,7 @@ impl<'t> Checker<'_, 't> {
     }
 }
 
-/// What it says that `first`, passed through `links`, is `verdict`.
+/// Returns the fact that follows if `first`, passed through `links`, is `verdict`.
 fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact<'t>> {
     let (last, before) = links.split_last()?;
     let present = Test::Only(Kinds::ALL - Kinds::NULL);
@@ -121,7 +124,7 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
 }
 
 impl<'t> Types<'t> {
-    /// The values of `ty` in which `keys` lead to something that passes `test`.
+    /// Narrows `ty` to the values in which `keys` lead to something that passes `test`.
     fn refine(&self, ty: Ty<'t>, keys: &'t [Key], test: Test<'t>) -> Ty<'t> {
         let Some((key, rest)) = keys.split_first() else { return self.passing(ty, test) };
         if rest.len() >= usize::from(DEEPEST) {
@@ -141,6 +144,7 @@ impl<'t> Types<'t> {
         }))
     }
 
+    /// Narrows `ty` to the values that pass `test`.
     fn passing(&self, ty: Ty<'t>, test: Test<'t>) -> Ty<'t> {
         match test {
             Test::Only(kinds) => ty.only(kinds),

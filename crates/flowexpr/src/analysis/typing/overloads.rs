@@ -1,14 +1,19 @@
-//! Holds the types of operands against a function's signatures.
+//! Overload resolution: matches the types of a call's operands against the signatures of its
+//! function.
 
 use super::kinds::Kinds;
 use super::signature::{Pattern, Signature, Term, VARIABLES};
 use super::ty::{Fit, Form, Step, Ty, Types};
 
+/// What the type variables `T` and `U` of a signature stand for.
 pub(super) type Variables<'t> = [Ty<'t>; VARIABLES.len()];
-pub(super) const UNBOUND: Variables<'static> = [Ty::NEVER; VARIABLES.len()];
+
+pub(super) fn unbound<'t>() -> Variables<'t> {
+    [Ty::NEVER; VARIABLES.len()]
+}
 
 impl<'t> Types<'t> {
-    /// The result of a call, and how surely some signature takes `operands`.
+    /// Returns the type of a call's result, and how surely some signature takes `operands`.
     #[inline]
     pub fn call(&self, signatures: &'t [Signature], operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
         let (mut result, mut best, mut matches) = (Ty::NEVER, Fit::Never, 0);
@@ -46,9 +51,10 @@ impl<'t> Types<'t> {
         operands.iter().any(|&operand| is_vague(operand) || is_vague(self.element(operand)))
     }
 
+    /// As `call`, for one signature that has type variables or looks inside a list or map.
     #[inline(never)]
     fn call_generic(&self, signature: &'t Signature, operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
-        let (mut variables, mut fit) = (UNBOUND, Fit::Always);
+        let (mut variables, mut fit) = (unbound(), Fit::Always);
         for (position, &operand) in operands.iter().enumerate() {
             fit = fit.min(self.bind(signature.operand(position), operand, &mut variables));
         }
@@ -75,12 +81,13 @@ impl<'t> Types<'t> {
             && each_combination(&candidates.filter(takes_insides).collect::<Vec<_>>(), operands, 0)
     }
 
-    /// How all of `ty` fits `pattern`.
+    /// Returns how `ty` fits `pattern`, by its kinds and by its contents.
     pub fn admit(&self, pattern: &'t Pattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
         ty.fit(pattern.kinds).min(self.bind(pattern, ty, variables))
     }
 
-    /// Adds to `variables` what they stand for in `ty`, and gives how its insides fit.
+    /// Adds to `variables` what they stand for in `ty`, and returns how the contents of `ty` fit
+    /// `pattern`.
     fn bind(&self, pattern: &'t Pattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
         let fits = pattern.terms.iter().map(|term| match term {
             &Term::Variable(variable, bound) => {
@@ -103,7 +110,8 @@ impl<'t> Types<'t> {
         fits.min().unwrap_or(Fit::Always)
     }
 
-    /// The worst fit among the elements of one list. All but `[]` count as having some.
+    /// Returns the worst fit among the elements of one list type. Every list but `[]` counts as
+    /// having elements.
     pub fn of_elements(&self, list: Ty<'t>, mut fit: impl FnMut(Ty<'t>) -> Fit) -> Fit {
         match list.form {
             Form::Tuple(items) if items.len() <= 16 && self.spend(items.len()) => {
@@ -113,7 +121,7 @@ impl<'t> Types<'t> {
         }
     }
 
-    /// How surely one map has the key `name`.
+    /// Returns how surely a map of one type has the key `name`.
     pub fn presence(&self, map: Ty<'t>, name: &'t str) -> Fit {
         match self.has_key(map, name) {
             Some(true) => Fit::Always,
@@ -123,6 +131,7 @@ impl<'t> Types<'t> {
         }
     }
 
+    /// Returns the type that `pattern` describes, with `variables` filled in.
     pub fn instantiate(&self, pattern: &'t Pattern, variables: &Variables<'t>) -> Ty<'t> {
         let terms = pattern.terms.iter().map(|term| match term {
             &Term::Variable(variable, bound) => variables[variable].only(bound),
@@ -140,6 +149,7 @@ impl<'t> Types<'t> {
     }
 }
 
+/// Returns the type of the kinds that `pattern` names without further detail.
 #[inline]
 fn given_plainly(pattern: &Pattern) -> Ty<'static> {
     if pattern.plain == Kinds::ALL { Ty::JSON } else { Ty::plain(pattern.plain) }

@@ -1,4 +1,4 @@
-//! What the checker knows at one marked place in a draft, for an editor.
+//! Finds out what the type checker knows at the marker in a draft, for completion and hover.
 
 use bumpalo::Bump;
 
@@ -15,16 +15,18 @@ use crate::syntax::Compiler;
 use crate::types::Type;
 use crate::value::{Data, ToValue};
 
-/// It stands in a draft as a key or as a string.
+/// The word that stands for the caret in a draft, as a key or as a string.
 pub(crate) const MARK: &str = "flowexpr_caret";
 
+/// What is known at the marker.
 #[derive(Default)]
 pub(crate) struct Sight {
-    /// The names that are bound at the mark, outermost first.
+    /// The names that are bound at the marker, outermost first.
     pub bound: Vec<(String, Type)>,
-    /// What the mark is a key of, or the input of the operator or filter that it is given to.
+    /// The type that the marker is a key of, or the input of the operator or filter that the marker
+    /// is given to.
     pub subject: Option<Type>,
-    /// The way from the context to what the mark is a key of.
+    /// The path from the context to what the marker is a key of.
     pub path: Option<KeyPath>,
 }
 
@@ -72,7 +74,7 @@ fn holds_mark(expr: &Expr) -> bool {
     false
 }
 
-/// Goes down to the mark, and lets the checker see what is evaluated before it.
+/// Goes down the tree to the marker, and lets the checker see what is evaluated before it.
 struct Descent<'c, 't> {
     checker: Checker<'c, 't>,
     /// The name of each of the checker's bound types.
@@ -80,6 +82,7 @@ struct Descent<'c, 't> {
 }
 
 impl<'t> Descent<'_, 't> {
+    /// Descends from `expr` to the marker, and returns the type for [`Sight::subject`].
     fn subject(&mut self, mut expr: &'t Expr) -> Option<Ty<'t>> {
         loop {
             let child = expr.children().into_iter().find(|child| holds_mark(child));
@@ -107,7 +110,7 @@ impl<'t> Descent<'_, 't> {
         }
     }
 
-    /// What the first `length` keys of `path` lead to.
+    /// Returns the type that the first `length` keys of `path` lead to.
     fn reached(&mut self, path: &'t Path, length: usize) -> Ty<'t> {
         let start = if path.slot == 0 && length == 0 { Ty::JSON } else { self.checker.start_of(path) };
         path.keys[..length].iter().skip(usize::from(path.slot == 0)).fold(start, |within, key| {
@@ -117,11 +120,13 @@ impl<'t> Descent<'_, 't> {
         })
     }
 
+    /// Returns the type under `step`, or `json` if nothing can be there.
     fn member(&self, within: Ty<'t>, step: Step<'t>) -> Ty<'t> {
         Some(self.checker.types.member(within, step).0).filter(|member| !member.is_never()).unwrap_or(Ty::JSON)
     }
 
-    /// The input of the link `length`. In a dialect that checks no types, only selections are followed.
+    /// Returns the type of `chain` after its first `length` links. In a dialect that checks no
+    /// types, only selections are followed.
     fn passed(&mut self, chain: &'t Chain, length: usize) -> Ty<'t> {
         if self.checker.typing != Typing::Dynamic {
             let first = self.checker.expr(&chain.first);
@@ -143,7 +148,8 @@ impl<'t> Descent<'_, 't> {
         })
     }
 
-    /// The last name is the element, or the input itself for `let`. One before it is the total of a fold.
+    /// Binds the names of `link`. The last is the element of a loop, or else the input itself. A
+    /// name before it is the total of a fold.
     fn bind(&mut self, link: &Link, input: Ty<'t>) {
         let names = link.binding.as_ref().map_or(&[][..], |binding| &binding.names);
         self.names.extend(names.iter().map(|name| name.as_str().to_owned()));

@@ -1,10 +1,13 @@
-//! The signatures of functions, as [`Function::signatures`] describes them.
+//! Parses the signatures that document each function, such as `list[T], n: int -> list[T]`.
+//!
+//! The checker is driven by these, so a new function needs no code in it.
 
 use std::sync::OnceLock;
 
 use super::kinds::Kinds;
 use crate::ir::function::Function;
 
+/// The names of the type variables.
 pub(super) const VARIABLES: [&str; 2] = ["T", "U"];
 
 pub(super) struct Signature {
@@ -21,15 +24,18 @@ pub(super) struct Signature {
     pub is_per_element: bool,
 }
 
+/// The type of an operand or a result, which is a union of plain kinds and terms.
 pub(super) struct Pattern {
     /// All the kinds that it takes.
     pub kinds: Kinds,
-    /// Those that it takes with no term to say more.
+    /// The kinds that it takes without a term that says more about them.
     pub plain: Kinds,
     pub terms: Vec<Term>,
 }
 
+/// An alternative of a pattern that has more to it than a kind.
 pub(super) enum Term {
+    /// The position of a type variable in `VARIABLES`, and the kinds that it may stand for.
     Variable(usize, Kinds),
     List(Pattern),
     Map(Pattern),
@@ -37,7 +43,7 @@ pub(super) enum Term {
 }
 
 impl Signature {
-    /// This signature, if it takes `count` operands.
+    /// Returns this signature if it takes `count` operands.
     #[inline]
     pub fn taking(&self, count: usize) -> Option<&Self> {
         (count == self.operands.len() || self.repeats && count + 1 >= self.operands.len()).then_some(self)
@@ -50,7 +56,7 @@ impl Signature {
 }
 
 impl Pattern {
-    /// Whether it asks anything of the insides of a list or map.
+    /// Whether it demands anything of the contents of a list or map.
     pub fn looks_inside(&self) -> bool {
         self.terms.iter().any(|term| match term {
             Term::Variable(..) => false,
@@ -91,9 +97,11 @@ fn parse(text: &'static str) -> Signature {
     Signature { operands, leading, repeats, result, is_flat, is_per_element: text.contains("each[") }
 }
 
-/// Its input is part of this crate, and the tests put all of that through it.
+/// Its input is part of this crate and the tests parse all of it, so it checks the syntax only in
+/// debug builds.
 struct Parser {
     rest: &'static str,
+    /// The kinds that each type variable has been limited to, as by `T: number`.
     bounds: [Kinds; VARIABLES.len()],
 }
 
@@ -114,7 +122,7 @@ impl Parser {
         word
     }
 
-    /// A pattern with its name, which an operator's does not have.
+    /// Parses a pattern with its name, as in `n: int`. The operands of an operator have no names.
     fn labelled(&mut self) -> (&'static str, Pattern) {
         let before = self.rest;
         let name = self.word();

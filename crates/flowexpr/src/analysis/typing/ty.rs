@@ -1,4 +1,7 @@
-//! What the checker knows of a value.
+//! The types that the checker infers, and how they are built.
+//!
+//! A [`Ty`] is a set of kinds with optional details in an arena, so it is `Copy` and most questions
+//! are answered by its bits.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -10,51 +13,58 @@ use super::kinds::Kinds;
 use crate::types::shape::{Graph, Id};
 use crate::value::Data;
 
-/// Beyond these a type forgets its insides, which keeps the recursion shallow and each step short.
+/// Beyond this depth or this many alternatives a type forgets its details, which keeps the
+/// recursion shallow and each step short.
 pub(super) const DEEPEST: u8 = 24;
 const MOST_ALTERNATIVES: usize = 256;
 /// What one pass may spend on looking into types, at about one unit for each type that it touches.
 const BUDGET: usize = 2_000_000;
 
+/// What the checker knows of a value.
 #[derive(Clone, Copy)]
 pub(super) struct Ty<'t> {
     /// The kinds that the value could have. An error needs all of them to fail.
     pub kinds: Kinds,
-    /// Those that a declaration or a literal names, as opposed to `json`. A warning needs one of them to fail.
+    /// The kinds that a declaration or a literal names, as opposed to `json`. A warning needs one
+    /// of them to fail.
     pub known: Kinds,
+    /// How deeply types are nested in `form`.
     pub depth: u8,
     pub form: &'t Form<'t>,
 }
 
-/// What is known besides the kinds.
+/// What is known of a value besides its kinds.
 pub(super) enum Form<'t> {
+    /// Nothing more is known.
     Plain,
     Literal(&'t Data),
     Enum(&'t [Data]),
     /// A declared list or map. It is unfolded only as far as the program looks into it.
     Declared(&'t Arc<Graph>, Id),
+    /// A list of any length. `is_filled` says that it surely has an element.
     List {
         element: Ty<'t>,
         is_filled: bool,
     },
     /// A list literal.
     Tuple(&'t [Ty<'t>]),
+    /// A map with any keys, whose values have this type.
     Map(Ty<'t>),
     /// A map with exactly these keys.
     Record(&'t [(&'t str, Ty<'t>)]),
     /// A list or map that is of both types.
     Both(Ty<'t>, Ty<'t>),
-    /// As `base`, where a test has told more about one key.
+    /// The type `base`, in which a condition has narrowed the member under `key` to `member`.
     Refined {
         base: Ty<'t>,
         key: Step<'t>,
         member: Ty<'t>,
     },
-    /// None of these is itself a union.
+    /// A value of one of these types, none of which is itself a union.
     Union(&'t [Ty<'t>]),
 }
 
-/// A literal key.
+/// A key or an index that is written in the source.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step<'t> {
     Name(&'t str),
@@ -65,15 +75,15 @@ pub(super) enum Step<'t> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Never,
-    /// Some of what is known of it is refused.
+    /// Some of the kinds that it is known to have are refused.
     Doubtful,
-    /// It depends only on parts that are `json`.
+    /// It can be refused only for parts that are `json`, of which nothing is known.
     Plausible,
     Always,
 }
 
 impl Fit {
-    /// The fit of a value that is one of several types, each given with its fit.
+    /// Returns the fit of a value that has one of several types, each given with its own fit.
     pub fn of_any<'t>(fits: impl Iterator<Item = (Ty<'t>, Self)>) -> Self {
         let (mut best, mut worst) = (None, Self::Always);
         for (ty, fit) in fits {
@@ -101,20 +111,25 @@ impl<'t> Ty<'t> {
         matches!(self.form, Form::Plain)
     }
 
+    /// Restricts the type to `kinds`.
     pub fn only(self, kinds: Kinds) -> Self {
         Self { kinds: self.kinds & kinds, known: self.known & kinds, ..self }
     }
 
-    /// How its kinds alone fit `wanted`.
+    /// Returns how its kinds alone fit `wanted`.
     pub fn fit(self, wanted: Kinds) -> Fit {
-        match () {
-            () if wanted.covers(self.kinds) => Fit::Always,
-            () if !wanted.meets(self.kinds) => Fit::Never,
-            () if wanted.covers(self.known) => Fit::Plausible,
-            () => Fit::Doubtful,
+        if wanted.covers(self.kinds) {
+            Fit::Always
+        } else if !wanted.meets(self.kinds) {
+            Fit::Never
+        } else if wanted.covers(self.known) {
+            Fit::Plausible
+        } else {
+            Fit::Doubtful
         }
     }
 
+    /// Returns the members of a union, or else the type itself.
     pub fn alternatives(self) -> impl Iterator<Item = Self> + Clone {
         let (many, one) = if let Form::Union(many) = self.form { (*many, None) } else { (&[][..], Some(self)) };
         let masked = move |ty: Self| Self { kinds: ty.kinds & self.kinds, known: ty.known & self.known, ..ty };
@@ -127,7 +142,7 @@ impl<'t> Ty<'t> {
     }
 }
 
-/// Where types are built, and the budget for looking into them.
+/// The arena that inferred types are built in, and the budget for looking into them.
 pub(super) struct Types<'t> {
     pub arena: &'t Bump,
     pub budget: Cell<usize>,
@@ -140,13 +155,14 @@ impl<'t> Types<'t> {
         Self { arena, budget: Cell::new(BUDGET), converts }
     }
 
-    /// False once the budget is spent, and the caller then answers as it would for `json`.
+    /// Takes `cost` from the budget. It returns false once the budget is spent, and the caller then
+    /// answers as it would for `json`.
     pub fn spend(&self, cost: usize) -> bool {
         self.budget.set(self.budget.get().saturating_sub(cost));
         self.budget.get() > 0
     }
 
-    /// A type whose `form` holds types up to `inner` deep.
+    /// Builds a type whose `form` holds types up to `inner` deep.
     #[inline]
     pub fn make(&self, kinds: Kinds, inner: u8, form: Form<'t>) -> Ty<'t> {
         if inner >= DEEPEST {
@@ -167,6 +183,7 @@ impl<'t> Types<'t> {
         self.make(Kinds::MAP, deepest(fields.iter().map(|field| field.1)), Form::Record(fields))
     }
 
+    /// Returns the type of a literal that lies `depth` levels inside another.
     pub fn literal(&self, data: &'t Data, depth: u8) -> Ty<'t> {
         match data {
             Data::Null => Ty::plain(Kinds::NULL),
@@ -181,12 +198,15 @@ impl<'t> Types<'t> {
         }
     }
 
+    /// Returns the union of two types. It is quicker than `union` for plain ones.
     #[inline]
     pub fn either(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
-        match () {
-            () if first.is_never() => second,
-            () if first.is_plain() && second.is_plain() => merged(first, second),
-            () => self.union([first, second]),
+        if first.is_never() {
+            second
+        } else if first.is_plain() && second.is_plain() {
+            merged(first, second)
+        } else {
+            self.union([first, second])
         }
     }
 
@@ -214,6 +234,7 @@ impl<'t> Types<'t> {
     }
 }
 
+/// Returns the union of the kinds of two types, without their details.
 fn merged<'t>(first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
     Ty { known: first.known | second.known, ..Ty::plain(first.kinds | second.kinds) }
 }

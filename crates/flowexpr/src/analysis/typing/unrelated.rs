@@ -1,4 +1,5 @@
-//! Tests of equality between sides that no value could make equal.
+//! Reports a test of equality between sides whose types have no value in common, such as `count ==
+//! "3"`.
 
 use super::kinds::Kinds;
 use super::{Checker, Operand};
@@ -8,14 +9,14 @@ use crate::ir::function::Intrinsic;
 use crate::ir::{Chain, Expr, Op};
 use crate::value::{Data, Duration};
 
-/// Whether both have values, and none of the one's can equal one of the other's.
+/// Returns whether both sides have values, and no value of one can equal a value of the other.
 #[inline]
 pub(super) fn are_unrelated(left: Kinds, right: Kinds) -> bool {
     !left.meets(right) && !left.is_empty() && !right.is_empty() && !left.with_equals().meets(right)
 }
 
 impl<'t> Checker<'_, 't> {
-    /// The link `at` is `==`, `!=` or `in`.
+    /// Checks the link at position `at`, which is `==`, `!=` or `in`.
     #[inline]
     pub(super) fn check_related(&mut self, chain: &'t Chain, at: usize, left: Operand<'t>, right: Operand<'t>) {
         let is_search = matches!(chain.links[at].function.intrinsic, Intrinsic::Member(_));
@@ -29,7 +30,8 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
-    /// `other` are the kinds of what the left side is compared with.
+    /// Reports the test, unless it is harmless. `other` holds the kinds of what the left side is
+    /// compared with.
     #[cold]
     #[inline(never)]
     fn unrelated(&mut self, chain: &'t Chain, at: usize, [left, right]: [Operand<'t>; 2], other: Kinds) {
@@ -64,7 +66,8 @@ impl<'t> Checker<'_, 't> {
     }
 }
 
-/// A test against one of these guards against data that breaks its declaration, and misleads no one.
+/// Returns whether `expr` is `null` or `[]`. A test against those guards against data that breaks
+/// its declaration, and misleads no one.
 fn is_null_or_empty(expr: &Expr) -> bool {
     match &expr.op {
         Op::Const(Data::Null) => true,
@@ -79,7 +82,8 @@ fn reads(expr: &Expr) -> bool {
     matches!(expr.op, Op::Path(_)) || expr.children().into_iter().any(reads)
 }
 
-/// The literal of a `wanted` kind that differs from `literal` only by quotation marks.
+/// Returns the literal of a `wanted` kind that differs from `literal` only by quotation marks, if
+/// there is one.
 fn respelled(literal: &Data, wanted: Kinds) -> Option<String> {
     match literal {
         Data::Str(text) if wanted.meets(Kinds::DURATION) && text.parse::<Duration>().is_ok() => Some(text.to_string()),

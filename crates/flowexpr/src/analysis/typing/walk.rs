@@ -1,4 +1,7 @@
-//! The type of each node of the tree. Its functions recurse as deep as the tree goes, so their frames are small.
+//! Infers the type of each node of the tree, and checks each operation on the way.
+//!
+//! The functions recurse as deeply as the tree goes, so most are not inlined, which keeps their
+//! frames small.
 
 use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
@@ -56,6 +59,7 @@ impl<'t> Checker<'_, 't> {
         Ty::plain(Kinds::STRING)
     }
 
+    /// Checks an expression that `asker` uses as a bool.
     fn condition(&mut self, expr: &'t Expr, asker: &'static str) {
         let ty = self.expr(expr);
         if self.typing == Typing::Strict {
@@ -91,7 +95,7 @@ impl<'t> Checker<'_, 't> {
         self.types.union(values.iter().copied())
     }
 
-    /// The type of the root or the bound name that `path` starts from.
+    /// Returns the type of the root or the bound name that `path` starts from.
     #[inline(always)]
     pub(super) fn start_of(&self, path: &'t Path) -> Ty<'t> {
         let start = match path.slot {
@@ -110,6 +114,8 @@ impl<'t> Checker<'_, 't> {
         ty
     }
 
+    /// Checks the selection of a literal key or index, whose span is `key`, and returns the type
+    /// found there.
     fn select(&mut self, within: Operand<'t>, step: Step<'t>, key: Span) -> Ty<'t> {
         if within.ty.is_plain() && within.ty.known.is_empty() && within.ty.kinds.meets(step.container()) {
             return Ty::JSON;
@@ -138,7 +144,8 @@ impl<'t> Checker<'_, 't> {
         ty
     }
 
-    /// What the link `at` makes of the value so far.
+    /// Checks the arguments and the call of the link at position `at`, whose input has the type
+    /// `ty`.
     #[inline(always)]
     pub(super) fn pass(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
         let (link, base) = (&chain.links[at], self.operands.len());
@@ -155,12 +162,14 @@ impl<'t> Checker<'_, 't> {
         result
     }
 
+    /// Binds the name of a loop to the type of the elements of `list`.
     #[inline(never)]
     pub(super) fn bind_element(&mut self, list: Ty<'t>) {
         self.bound.push(if list.kinds.meets(Kinds::LIST) { self.types.element(list) } else { Ty::JSON });
     }
 
-    /// The result of the link `at`, whose operands stand on the stack from `base` on.
+    /// Checks the call of the link at position `at`, whose operands are on the stack from `base`
+    /// on.
     #[inline(never)]
     fn link(&mut self, chain: &'t Chain, at: usize, base: usize) -> Ty<'t> {
         let (link, written) = (&chain.links[at], (at == 0).then_some(&chain.first));
@@ -211,6 +220,8 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
+    /// Ends the scope of a loop's name. A loop that filters also narrows the elements of its input
+    /// by its condition.
     #[inline(never)]
     fn unbind_element(&mut self, link: &'t Link, base: usize) {
         let (list, element) = (self.operands[base], self.bound.pop().unwrap_or(Ty::JSON));
@@ -225,6 +236,7 @@ impl<'t> Checker<'_, 't> {
         }
     }
 
+    /// Checks `within[key]`, and returns the type of what it selects.
     #[inline(never)]
     fn index(&mut self, within: Operand<'t>, key: Ty<'t>, link: &'t Link) -> Ty<'t> {
         let selector = &link.args[0];
@@ -251,7 +263,8 @@ impl<'t> Checker<'_, 't> {
         if fit == Fit::Never { Ty::JSON } else { self.types.any_member(within.ty.only(reached)) }
     }
 
-    /// An extension filter, or the conversion to `returns`.
+    /// Checks a call whose types the host has declared: an extension filter, or the conversion of
+    /// the result.
     #[inline(never)]
     fn declared_call(&mut self, link: &'t Link, input: Operand<'t>, base: usize) -> Ty<'t> {
         if let Payload::Returns(returns) = &link.payload {
@@ -266,6 +279,7 @@ impl<'t> Checker<'_, 't> {
         self.types.declared(&filter.returns)
     }
 
+    /// Pairs the operands on the stack from `base` on with their spans.
     pub(super) fn operands_of(&self, link: &'t Link, input: Span, base: usize) -> impl Iterator<Item = Operand<'t>> {
         let spans = [input].into_iter().chain(link.args.iter().map(|argument| argument.span));
         self.operands[base..].iter().zip(spans).map(|(&ty, span)| Operand { ty, span })

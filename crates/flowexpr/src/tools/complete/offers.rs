@@ -1,4 +1,4 @@
-//! What may stand at one place, and how each is written there.
+//! Lists what may stand at a completion point, and how each candidate is written there.
 
 use std::collections::HashSet;
 
@@ -19,7 +19,7 @@ pub(super) struct Offers<'a> {
     notation: Notation,
     place: &'a CompletionPoint,
     sight: Sight,
-    /// The name that stands there, if that is what is asked about. It counts even where it would not be offered.
+    /// For a hover, the name under the caret. It is described even where it would not be offered.
     written: Option<&'a str>,
 }
 
@@ -54,13 +54,16 @@ impl<'a> Offers<'a> {
         &self.assistant.engine
     }
 
-    /// `None` for what cannot be written here.
+    /// Returns the edit that writes `symbol` at the point, or `None` if it cannot be written there.
     fn completion(&self, symbol: Symbol) -> Option<Completion> {
         let (mut span, label) = (self.place.word.clone(), symbol.label.as_str());
         let is_text = symbol.kind != SymbolKind::Member || symbol.detail == "string";
         let insert = match (self.place.quote, symbol.kind) {
             (Some(_), _) if !is_text => return None,
-            (Some(Quote { mark, is_closed }), _) => escaped(label, mark) + &mark.to_string()[usize::from(is_closed)..],
+            (Some(Quote { mark, is_closed }), _) => {
+                let closer = if is_closed { String::new() } else { mark.to_string() };
+                escaped(label, mark) + &closer
+            }
             (None, _) if !is_text => label.to_owned(),
             (None, _) if self.notation.json_scanner.is_some() => Data::from(label).to_string(),
             (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
@@ -85,7 +88,7 @@ impl<'a> Offers<'a> {
         matches!(&found[..], [only] if only.path.0 == keys.iter().map(|&key| Segment::Key(key.into())).collect::<Vec<_>>())
     }
 
-    /// The keys that the host's paths have after `within`.
+    /// Returns the keys that follow `within` in the paths that the host has added.
     fn known_under(&self, within: &'a [Segment]) -> impl Iterator<Item = &'a str> {
         self.assistant.paths.iter().filter_map(move |path| match path.0.strip_prefix(within)?.first()? {
             Segment::Key(key) => Some(key.as_str()),
@@ -93,6 +96,7 @@ impl<'a> Offers<'a> {
         })
     }
 
+    /// Lists the bound names, innermost first, and then the roots.
     fn names(&self) -> Vec<Symbol> {
         let (declared, mut seen) = (self.engine().settings.types.as_deref(), HashSet::new());
         let bound = self.sight.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
@@ -106,6 +110,7 @@ impl<'a> Offers<'a> {
         symbols
     }
 
+    /// Lists the accessors and keys of the value before the caret.
     fn keys(&self) -> Vec<Symbol> {
         let Some(within) = &self.sight.subject else { return Vec::new() };
         let (path, declared, mut seen) = (self.sight.path.as_ref(), insight::keys(within), HashSet::new());
@@ -123,6 +128,7 @@ impl<'a> Offers<'a> {
         accessors.chain(keys.into_iter().filter_map(field)).collect()
     }
 
+    /// Lists the members of the enum that the operand at the caret is compared with.
     fn members(&self) -> Vec<Symbol> {
         let member = |member: Data| match member.as_str() {
             Some(text) => Symbol::new(SymbolKind::Member, text, "string"),
@@ -139,7 +145,7 @@ impl<'a> Offers<'a> {
         self.built_in().map(|function| of_function(SymbolKind::Function, function)).collect()
     }
 
-    /// Those that can take the input.
+    /// Lists the filters that can take the value before the caret.
     fn filters(&self) -> Vec<Symbol> {
         let input = self.sight.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
         let core = self.built_in().filter(|filter| insight::may_take(filter, &input));
@@ -154,6 +160,7 @@ fn escaped(text: &str, quote: char) -> String {
     text.replace('\\', r"\\").replace(quote, &format!(r"\{quote}"))
 }
 
+/// Describes a root or a key, which lies at the path `within` if that is known.
 fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
     let path = within.into_iter().flat_map(|within| within.0.iter().cloned().chain([Segment::Key(key.to_owned())]));
     Symbol { path: KeyPath(path.collect()), ..Symbol::new(kind, key, insight::outline(ty)) }
@@ -173,7 +180,12 @@ fn of_extension(filter: &Filter) -> Symbol {
     let operands: Vec<_> = [&filter.input].into_iter().chain(&filter.args).map(Type::to_string).collect();
     let signature = format!("{} -> {}", operands.join(", "), filter.returns);
     // The host's words are plain text, and a backslash takes the meaning from any mark of Markdown.
-    let marks =
-        filter.doc.chars().flat_map(|next| next.is_ascii_punctuation().then_some('\\').into_iter().chain([next]));
-    Symbol { documentation: marks.collect(), ..Symbol::new(SymbolKind::Filter, filter.name(), signature) }
+    let mut documentation = String::new();
+    for next in filter.doc.chars() {
+        if next.is_ascii_punctuation() {
+            documentation.push('\\');
+        }
+        documentation.push(next);
+    }
+    Symbol { documentation, ..Symbol::new(SymbolKind::Filter, filter.name(), signature) }
 }

@@ -1,4 +1,4 @@
-//! What an editor is told.
+//! The answers that an editor gets: completions and hovers, and the symbols that they describe.
 
 use std::ops::Range;
 
@@ -53,7 +53,7 @@ pub struct Symbol {
     pub detail: String,
     /// What it does, in Markdown. It is empty for data.
     pub documentation: String,
-    /// Its way from the context. It is empty unless all the keys on that way are written out.
+    /// Its path from the context. It is empty unless all the keys on that path are written out.
     pub path: KeyPath,
 }
 
@@ -69,6 +69,7 @@ impl Symbol {
         }
     }
 
+    /// Returns the JSON entries that a completion and a hover share.
     fn entries(&self, span: &Range<usize>) -> [(&'static str, Data); 5] {
         [
             ("span", Data::list([span.start, span.end].map(|offset| Data::from(offset as u64)))),

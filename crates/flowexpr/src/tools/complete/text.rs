@@ -1,4 +1,7 @@
-//! The place of the caret in the dialects whose sources are text.
+//! Finds what belongs at the caret in a dialect whose sources are text.
+//!
+//! A rough tokenizer runs from the start of the expression to the caret. It tracks what may come
+//! next and which brackets are open, so that it can finish the text as drafts for the real parser.
 
 use std::ops::Range;
 
@@ -9,15 +12,17 @@ use crate::syntax::notation::{
     CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, string_end, word_end,
 };
 
-/// A fault further left is dodged by starting a draft at a later operand: one of the last so many.
+/// To get past a syntax error further left, a draft may start at a later operand. Only so many of
+/// the last are tried.
 const MOST_STARTS: usize = 24;
-/// An `if` is open until its `else`.
+/// An `if` counts as an open bracket, which this text closes.
 const ELSE: &str = " else 0";
 
 pub(super) fn place(
     notation: &Notation,
     mode: Mode,
     source: &str,
+    /// The position of the caret.
     offset: usize,
     limits: &Limits,
 ) -> Option<CompletionPoint> {
@@ -46,12 +51,17 @@ pub(super) fn place(
     }
 }
 
+/// How the scan of one expression ended.
 enum Found {
+    /// The caret is at this word, or in this string.
     Word(Range<usize>, Option<Quote>),
+    /// The caret is where nothing can be offered, as in a number.
     Nothing,
+    /// The interpolation ended before the caret.
     EndOfHole,
 }
 
+/// A bracket that is not closed yet.
 struct Open {
     at: usize,
     closer: &'static str,
@@ -71,6 +81,8 @@ struct Scan<'s> {
 }
 
 impl Scan<'_> {
+    /// Reads tokens up to the caret. The method for each sort of token returns `None` if the scan
+    /// is to go on.
     fn run(&mut self, is_in_hole: bool) -> Found {
         while let Some(next) = self.source[self.at..self.offset].chars().next() {
             if next.is_whitespace() {
@@ -116,7 +128,7 @@ impl Scan<'_> {
         Some(Found::Word(word, quote))
     }
 
-    /// `${a.b}`, whose keys may hold anything but a dot.
+    /// Reads `${a.b}`, whose keys may hold anything but a dot.
     fn reference(&mut self) -> Option<Found> {
         let inside = &self.source[self.at + 2..self.offset];
         if let Some(length) = inside.find('}') {
@@ -165,6 +177,8 @@ impl Scan<'_> {
         };
     }
 
+    /// Builds the drafts. Each runs from the start of an operand to the marker, and closes the
+    /// brackets that are open.
     fn place(mut self, word: Range<usize>, quote: Option<Quote>) -> CompletionPoint {
         let cut = word.start - usize::from(quote.is_some());
         let mark = match self.wanted {

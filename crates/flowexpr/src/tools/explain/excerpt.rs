@@ -1,4 +1,4 @@
-//! Values and source text, cut short and made fit for one line of a terminal.
+//! Shortens values and source text, and makes them safe for one line of a terminal.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -11,7 +11,7 @@ const VALUE_BYTES: usize = 200;
 const SOURCE_BYTES: usize = 100;
 const CUT: &str = "…";
 
-/// `text` with escapes for the characters that would move the cursor or reorder the line.
+/// Escapes the characters that would move the cursor or reorder the line.
 pub(super) fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
@@ -24,7 +24,8 @@ pub(super) fn visible(text: &str) -> String {
     out
 }
 
-/// A long text loses its middle, since the stages of a chain differ only at the end.
+/// Puts source text on one line. A long text loses its middle, since the stages of a chain differ
+/// only at the end.
 pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
     let text = &*secrets.mask(text);
     let joined = |text: &str| visible(&text.lines().map(str::trim).collect::<Vec<_>>().join(" "));
@@ -35,7 +36,7 @@ pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
     [joined(&text[..text.floor_char_boundary(head)]), joined(&text[text.floor_char_boundary(tail)..])].join(CUT)
 }
 
-/// The start of `value` as JSON. It takes no longer for a large value.
+/// Writes the start of `value` as JSON. It takes no longer for a large value.
 pub(super) fn value(value: Value<'_>, style: &Style, secrets: &SecretTexts) -> String {
     let mut out = String::new();
     write_value(value, style, secrets, &mut out);

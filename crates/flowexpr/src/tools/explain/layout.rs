@@ -1,4 +1,5 @@
-//! The rows of a run as a tree to read, with what was never evaluated put in its place.
+//! Turns the rows of a run into the tree that is shown, which also has the parts that were never
+//! evaluated.
 
 use std::fmt;
 
@@ -9,6 +10,7 @@ use crate::base::span::Span;
 use crate::error::sources::Sources;
 use crate::value::Data;
 
+/// Parts that lie deeper than this are left out.
 const LEVELS: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -16,17 +18,17 @@ pub(super) enum Part {
     Expression(Expression),
     /// This many parts were left out for brevity.
     Omitted(usize),
-    /// A secret steered the rest.
+    /// The remaining parts are hidden, because a secret decided which of them ran.
     Veiled,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Expression {
     source: String,
-    /// Where a template's string stands.
+    /// The path of the string in its template.
     path: Option<String>,
     iteration: Option<usize>,
-    /// `None` if it was never evaluated.
+    /// It is `None` if the expression was never evaluated.
     seen: Option<Seen>,
     parts: Vec<Part>,
 }
@@ -40,13 +42,14 @@ pub(super) struct Layout<'l> {
 }
 
 impl<'l> Layout<'l> {
-    /// One part for an expression, and one for each computed string of a template.
+    /// Returns one part for an expression, or one for each computed string of a template.
     pub fn of(root: &Row, sites: &'l [Site], sources: &'l Sources, texts: &'l SecretTexts) -> Vec<Part> {
         let mut parts = Vec::new();
         Self { sites, sources, texts, room: 2 * ROWS }.row(root, 0, &mut parts);
         parts
     }
 
+    /// Describes `site` as an expression that was not evaluated.
     fn expression(&mut self, site: usize, level: usize) -> Expression {
         self.room = self.room.saturating_sub(1);
         let span = self.sites[site].span;
@@ -60,6 +63,7 @@ impl<'l> Layout<'l> {
         }
     }
 
+    /// Appends the part for `row`. A row that has no text of its own gives way to its parts.
     fn row(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
         let site = &self.sites[row.site];
         match &row.parts[..] {
@@ -79,6 +83,7 @@ impl<'l> Layout<'l> {
         }
     }
 
+    /// Appends the parts of `row`, with those that were skipped in their places between them.
     fn parts(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
         let mut rest = &self.sites[row.site].parts[..];
         for (position, part) in row.parts.iter().enumerate() {
@@ -100,6 +105,7 @@ impl<'l> Layout<'l> {
         }
     }
 
+    /// Appends a part for each of `sites`, which never ran.
     fn unevaluated(&mut self, sites: &[usize], level: usize, out: &mut Vec<Part>) {
         for (position, &site) in sites.iter().enumerate() {
             match &self.sites[site] {
@@ -167,6 +173,7 @@ impl Part {
     }
 }
 
+/// Makes a map of the fields that have a value.
 pub(super) fn object<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
     Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
 }

@@ -14,7 +14,8 @@ const REMEMBERED_BYTES: usize = 64;
 /// stays shared, and one that holds no secret is not copied.
 pub struct Masker<'t> {
     texts: &'t SecretTexts,
-    /// What became of each part, by its address. The part itself is kept so that no other gets that address.
+    /// The masked form of each list, map or long string, by its address. The original is kept so
+    /// that no other value gets that address.
     done: HashMap<usize, (Data, Option<Data>)>,
 }
 
@@ -31,7 +32,7 @@ impl<'t> Masker<'t> {
         masked.unwrap_or_else(|| data.clone())
     }
 
-    /// The masked value, or `None` if it holds no secret.
+    /// Returns the masked value, or `None` if it holds no secret.
     fn changed(&mut self, data: &Data) -> Option<Data> {
         match data {
             Data::Str(text) if text.len() < REMEMBERED_BYTES => self.text(text),
@@ -45,6 +46,7 @@ impl<'t> Masker<'t> {
         }
     }
 
+    /// Calls `mask` for a shared `part`, unless its result is known already.
     fn once<T: ?Sized>(
         &mut self,
         data: &Data,

@@ -1,5 +1,8 @@
-//! A copy of the plain tree, with calls around each sub-expression that cost no fuel and tell a [`Recorder`] its value.
-//! The evaluator runs it like any other tree, and so needs no hook.
+//! Instruments a tree: copies it with probes around each sub-expression. A probe is a call that
+//! costs no fuel and tells a [`Recorder`] the value. The evaluator runs the copy like any other
+//! tree, and so needs no hook.
+//!
+//! The functions that are never inlined keep the frames of the copying and of the evaluation small.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -15,7 +18,7 @@ use crate::value::{Data, Name, Value};
 /// Probes take stack, so a sub-expression this deep is watched only as a whole.
 const DEEPEST: usize = 64;
 
-/// A sub-expression that is watched.
+/// A sub-expression that has a probe. Sites are numbered in the order of evaluation.
 pub(super) struct Site {
     pub span: Span,
     pub form: Form,
@@ -26,9 +29,11 @@ pub(super) struct Site {
     pub repeats: bool,
     /// Whether it is a link of its parent's chain, whose input is the part before it.
     pub is_stage: bool,
+    /// The sites directly inside it.
     pub parts: Vec<usize>,
 }
 
+/// What sort of expression a site is.
 #[derive(Clone, Copy)]
 pub(super) enum Form {
     Literal,
@@ -82,12 +87,14 @@ impl Observer for Probe {
     }
 }
 
+/// Returns the recorder and the site that a probe reports to.
 fn probe(link: &Link) -> &dyn Observer {
     let Payload::Observer(probe) = &link.payload else { unreachable!("only links with an observer call this") };
     &***probe
 }
 
-/// Whether `key` reads a member of `within` that is never listed. Without a key, whether any could.
+/// Returns whether `key` reads a member of `within` that is never listed. Without a key, it returns
+/// whether any key could.
 fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
     let Value::Map(map) = within.shown() else { return false };
     let is_readable = |value| !matches!(value, Value::Opaque(_));
@@ -97,6 +104,7 @@ fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
     }
 }
 
+/// Follows `path`, and tells the recorder if it reads an unlisted member.
 #[inline(never)]
 fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
     let mut within = m.slots()[path.slot as usize].value();
@@ -118,6 +126,7 @@ static BEFORE_INDEX: Function = Function::rescue("before", (1, 1), |_, input, is
 })
 .costs(0);
 
+/// The probe around a whole expression, which is its argument.
 static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
     probe(link).open();
     if let Op::Path(path) = &link.args[0].op {
@@ -129,6 +138,8 @@ static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
 })
 .costs(0);
 
+/// This probe and the next stand on either side of a link in a chain. They hand on the value, or
+/// the miss, that they get.
 static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_there, link| {
     probe(link).open();
     is_there.then_some(()).ok_or(Stop::Miss)
@@ -141,7 +152,7 @@ static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_t
 })
 .costs(0);
 
-/// The copy of `root`, which is site 0, and its sites.
+/// Returns the instrumented copy of `root`, and its sites. The root is site 0.
 pub(super) fn instrument(root: &Expr, shades: &Shades, recorder: &Shared) -> (Expr, Vec<Site>) {
     let mut copier = Copier { shades, recorder, sites: Vec::new(), depth: 0 };
     (copier.watched(root, None), copier.sites)
@@ -156,6 +167,7 @@ struct Copier<'c> {
 }
 
 impl Copier<'_> {
+    /// Adds a site inside `parent`, and returns its number.
     fn site(&mut self, span: Span, shade: Shade, parent: Option<usize>) -> usize {
         let site = self.sites.len();
         let (form, parts) = (Form::Other, Vec::new());
@@ -166,6 +178,7 @@ impl Copier<'_> {
         site
     }
 
+    /// Makes a link that calls the probe `function` for `site`.
     fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
         let probe = Probe { recorder: self.recorder.clone(), site };
         Link {
@@ -174,10 +187,12 @@ impl Copier<'_> {
         }
     }
 
+    /// Copies the node `expr`, whose site is `site`, without its shortcut. Its parts get probes.
     fn copy(&mut self, expr: &Expr, site: usize) -> Expr {
         Expr { op: self.op(&expr.op, site), shortcut: None, ..*expr }
     }
 
+    /// Copies `expr` and wraps it in a probe.
     #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
         let (site, outer) = (self.site(expr.span, self.shades.get(expr.id), parent), self.depth);
@@ -192,7 +207,8 @@ impl Copier<'_> {
         Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
     }
 
-    /// At the deepest level it is left for `fill_in`.
+    /// Copies a part of the site `parent`. At the deepest level it gives a placeholder, which
+    /// `fill_in` replaces.
     fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
         if self.depth == DEEPEST { Expr::null() } else { self.watched(expr, Some(parent)) }
     }
@@ -212,7 +228,7 @@ impl Copier<'_> {
         *place = self.copy(expr, site);
     }
 
-    /// A loop takes less stack than `collect`.
+    /// Copies each of `exprs` with `copy`. A loop takes less stack than `collect`.
     #[inline(never)]
     fn each(&mut self, exprs: &[Expr], site: usize, copy: fn(&mut Self, &Expr, usize) -> Expr) -> Vec<Expr> {
         let mut copies = Vec::with_capacity(exprs.len());
@@ -222,7 +238,8 @@ impl Copier<'_> {
         copies
     }
 
-    /// A literal is left bare: it explains itself, and functions word their errors by whether they were given one.
+    /// As `part`, but a literal gets no probe: it explains itself, and functions word their errors
+    /// by whether they were given one.
     fn operand(&mut self, expr: &Expr, parent: usize) -> Expr {
         let op = match &expr.op {
             Op::Const(data) => Op::Const(data.clone()),
@@ -279,7 +296,8 @@ impl Copier<'_> {
         Op::Choice(Box::new(Choice { arms, otherwise: self.part(&choice.otherwise, site), truth: choice.truth }))
     }
 
-    /// Each link but the last is a stage, with a site of its own. The last one's site is the chain's.
+    /// Copies a chain. Each link but the last is a stage, with a site of its own. The last link has
+    /// the site of the chain.
     #[inline(never)]
     fn chain(&mut self, chain: &Chain, site: usize) -> Op {
         let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
@@ -293,6 +311,7 @@ impl Copier<'_> {
         Op::Chain(Box::new(Chain { first, links }))
     }
 
+    /// Appends a copy of `link` between two probes.
     #[inline(never)]
     fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
         let stage = self.site(link.extent, self.shades.get(link.id), Some(parent));
@@ -303,6 +322,7 @@ impl Copier<'_> {
         links.push(self.call(&AFTER_LINK, stage, Vec::new()));
     }
 
+    /// Appends a copy of `link`, whose arguments get probes.
     #[inline(never)]
     fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
         self.sites[site].form = Form::Call(link.function);

@@ -1,4 +1,4 @@
-//! The one line that says which part decided.
+//! Writes the summary of an explanation: one line that names the parts which decided the result.
 
 use super::probe::{Form, Site};
 use super::record::{Row, Seen};
@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::error::sources::Sources;
 use crate::ir::function::Intrinsic;
 
-/// The most causes in a line, and the most operands of each.
+/// A line names at most this many causes, and this many operands of each.
 const LISTED: usize = 3;
 
 pub(super) struct Reasons<'r> {
@@ -18,7 +18,7 @@ pub(super) struct Reasons<'r> {
 }
 
 impl Reasons<'_> {
-    /// Why `root` has the value `shown`.
+    /// Says why `root` has the value `shown`.
     pub fn of_value(&self, root: &Row, shown: &str) -> String {
         let mut causes = Vec::new();
         self.gather(root, &mut causes);
@@ -33,6 +33,7 @@ impl Reasons<'_> {
         if reason.is_empty() { shown.to_owned() } else { format!("{shown} because {reason}") }
     }
 
+    /// Says why the run failed, with the operands of the innermost part that failed.
     pub fn of_error(&self, root: Option<&Row>, error: &Error) -> String {
         let mut line = format!("failed because {}", excerpt::visible(&error.to_string()));
         let (mut culprit, mut before) = (root, None);
@@ -49,11 +50,12 @@ impl Reasons<'_> {
         line
     }
 
+    /// Returns the source text of `row`.
     fn text(&self, row: &Row) -> String {
         excerpt::source(self.sources.text(self.sites[row.site].span), self.texts)
     }
 
-    /// The first of the innermost parts that make `row` secret.
+    /// Returns the first of the innermost parts that make `row` secret.
     fn secret_in<'a>(&self, row: &'a Row) -> Option<&'a Row> {
         let inner = row.parts.iter().find(|part| part.seen == Seen::Secret).and_then(|part| self.secret_in(part));
         let read = || row.parts.iter().find(|part| part.seen == Seen::Missing && row.is_veiled);
@@ -93,6 +95,7 @@ impl Reasons<'_> {
         }
     }
 
+    /// Words one cause: its value, and the values of its operands.
     fn clause(&self, row: &Row) -> String {
         match self.facts(row, None) {
             facts if facts.is_empty() => self.fact(row),
@@ -100,6 +103,7 @@ impl Reasons<'_> {
         }
     }
 
+    /// Words the value of `row`, as in "`score` is 0.62".
     fn fact(&self, row: &Row) -> String {
         let value = match &row.seen {
             Seen::Value(text) => text,
@@ -109,7 +113,8 @@ impl Reasons<'_> {
         format!("`{}` is {value}", self.text(row))
     }
 
-    /// The values of the operands of `row`. `input` is that of a stage, which stands beside it.
+    /// Words the values of the operands of `row`. The `input` of a stage is given apart, since its
+    /// row is a sibling.
     fn facts(&self, row: &Row, input: Option<&Row>) -> String {
         if self.sites[row.site].span == Span::NONE {
             return String::new();
@@ -123,6 +128,7 @@ impl Reasons<'_> {
     }
 }
 
+/// Joins the first few `items`, with an ellipsis if there are more.
 fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
     let mut shown: Vec<_> = items.by_ref().take(LISTED).collect();
     shown.extend(items.next().map(|_| "…".to_owned()));

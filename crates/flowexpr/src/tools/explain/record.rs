@@ -1,4 +1,5 @@
-//! What a watched run leaves behind: a bounded tree of rows, in which no secret is ever written.
+//! Records a run of an instrumented tree as a bounded tree of rows, in which no secret is ever
+//! written.
 
 use super::probe::{Form, Site};
 use super::taint::Shade;
@@ -6,10 +7,12 @@ use super::{SecretTexts, excerpt};
 use crate::value::Value;
 use crate::value::print::Style;
 
+/// A loop keeps this many rows: those of its first iterations, and that of its last.
 const ITERATIONS: usize = 10;
 /// Past this many rows, each row keeps only its latest parts.
 pub(super) const ROWS: usize = 500;
 
+/// How the evaluation of a site ended. A value is kept as the excerpt that will be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Seen {
     Value(String),
@@ -22,18 +25,21 @@ pub(super) enum Seen {
 pub(super) struct Row {
     pub site: usize,
     pub seen: Seen,
-    /// What the value counts as, if it is a bool or is used as one.
+    /// The truth of the value, if it is a bool or is used as one.
     pub verdict: Option<bool>,
     /// Which of its site's evaluations in one loop this is.
     pub iteration: usize,
     /// How many rows before this one were left out.
     pub gap: usize,
-    /// Whether it went on after a secret could steer it. Which parts ran would tell of the secret, so they have no rows.
+    /// Whether a secret could decide which of its later parts ran. That would tell of the secret,
+    /// so those parts have no rows.
     pub is_veiled: bool,
     pub parts: Vec<Row>,
     /// Whether it comes from a member that its owner never lists. That makes it secret, which only the data can tell.
     pub reads_unlisted: bool,
     shade: Shade,
+    /// Whether this evaluation read anything that could be tainted. The taint of its site applies
+    /// only then.
     touches_secret: bool,
     /// The number of rows in its tree.
     size: usize,
@@ -55,11 +61,12 @@ impl Recorder {
         Self { sites: Vec::new(), root: None, has_read_secret: false, style, texts, open: Vec::new(), rows: 0 }
     }
 
-    /// Whether `site` is inside the part of the innermost open row that is veiled.
+    /// Returns whether `site` lies in the hidden rest of the innermost open row.
     fn is_hidden(&self, site: usize) -> bool {
         self.open.last().is_some_and(|row| row.is_veiled && site > row.site)
     }
 
+    /// Starts a row for an evaluation of `site`.
     pub fn open(&mut self, site: usize) {
         let Site { is_stage, form, reads, .. } = self.sites[site];
         let (mut input, mut reads_unlisted) = (Shade::Clear, false);
@@ -98,6 +105,7 @@ impl Recorder {
         }
     }
 
+    /// Ends the row of `site` with its value, or with the reason why it has none.
     pub fn close(&mut self, site: usize, outcome: Result<Value<'_>, Seen>) {
         if self.is_hidden(site) {
             return;
@@ -112,7 +120,7 @@ impl Recorder {
     fn close_innermost(&mut self, outcome: Result<Value<'_>, Seen>) {
         let Some(mut row) = self.open.pop() else { return };
         let site = &self.sites[row.site];
-        // That nothing followed a secret tells as much as what did.
+        // Showing that nothing ran after a secret would tell as much as showing what did.
         row.is_veiled |= site.form.steers()
             && row.parts.last().is_some_and(|last| {
                 veils(&self.sites, row.site, last)
@@ -135,6 +143,7 @@ impl Recorder {
         self.attach(row);
     }
 
+    /// Returns the truth of `value` by the rule of the innermost open row.
     fn verdict(&self, value: Value<'_>) -> Option<bool> {
         match (value, self.open.last().map(|parent| self.sites[parent.site].form)) {
             (Value::Bool(verdict), _) => Some(verdict),
@@ -144,9 +153,13 @@ impl Recorder {
         }
     }
 
-    /// A row that does not fit takes the place of an earlier one, since it is the last that decides or fails.
+    /// Adds a finished row to its parent. A row that does not fit replaces the one before it, since
+    /// it is the last row that decides or fails.
     fn attach(&mut self, mut row: Row) {
-        let Some(parent) = self.open.last_mut() else { return self.root = Some(row) };
+        let Some(parent) = self.open.last_mut() else {
+            self.root = Some(row);
+            return;
+        };
         let previous = parent.parts.last().filter(|previous| previous.site == row.site);
         row.iteration = previous.map_or(0, |previous| previous.iteration + 1);
         let is_full = self.rows > ROWS && (previous.is_some() || parent.parts.len() > 1);
@@ -162,8 +175,8 @@ impl Recorder {
     }
 }
 
-/// Whether `part` could tell the site `parent` what to evaluate next by a secret. A loop over a list that only
-/// holds secrets does not depend on them.
+/// Returns whether a secret in `part` could decide what the site `parent` evaluates next. A loop
+/// over a list that only holds secrets does not depend on them.
 fn veils(sites: &[Site], parent: usize, part: &Row) -> bool {
     let is_input = matches!(sites[parent].form, Form::Call(_)) && !sites[part.site].repeats;
     part.shade > if is_input { Shade::Holder } else { Shade::Clear }

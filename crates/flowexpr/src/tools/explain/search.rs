@@ -1,4 +1,4 @@
-//! Finds where any of a growing set of texts occurs.
+//! Finds where any of a growing set of texts occurs, with Aho–Corasick automata.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -14,8 +14,9 @@ const LONG: usize = 1 << 15;
 /// The texts to look for.
 #[derive(Clone, Default)]
 pub(super) struct Needles {
-    /// An automaton cannot grow. Each batch is over twice the size of the next, so there are few of them,
-    /// and a text is built into few in all.
+    /// An automaton cannot grow, so the texts are kept in batches. Each batch is over twice the
+    /// size of the next. So there are few batches to search, and each text is rebuilt into a larger
+    /// one only a few times.
     batches: Vec<Arc<Batch>>,
     long: rpds::ListSync<Arc<str>>,
 }
@@ -41,8 +42,8 @@ impl Needles {
         self.batches.push(Arc::new(Batch { texts, bytes, longest, automaton: OnceLock::new() }));
     }
 
-    /// The stretches of `text` that matches or those `found` already cover, in order. Matches that start at `until`
-    /// or later may be left out.
+    /// Adds the matches in `text` to the stretches already `found`, and returns them sorted and
+    /// merged. Matches that start at `until` or later may be left out.
     pub fn find(&self, text: &str, until: usize, mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
         let reach = |longest: usize| &text.as_bytes()[..until.saturating_add(longest).min(text.len())];
         for batch in &self.batches {
@@ -66,7 +67,8 @@ impl Needles {
 }
 
 impl Batch {
-    /// The library's own overlapping search reports every text that ends at a byte, where the longest is enough.
+    /// Adds the matches in `text`. It steps the automaton by hand, because the library's
+    /// overlapping search reports every text that ends at a byte, where the longest is enough.
     fn find(&self, text: &[u8], found: &mut Vec<Range<usize>>) {
         let automaton = self.automaton.get_or_init(|| {
             let texts = self.texts.iter().map(|text| text.as_bytes());
@@ -90,6 +92,7 @@ impl Batch {
     }
 }
 
+/// Adds the matches of one long `needle`, including those that overlap.
 fn find_long(needle: &[u8], text: &[u8], found: &mut Vec<Range<usize>>) {
     for start in memmem::find_iter(text, needle) {
         // Of the matches that start inside this one, the last reaches furthest.

@@ -18,8 +18,10 @@ use crate::value::Data;
 /// The default is the roots `secrets` and `env`. A clone shares its paths, and adding one copies none of the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secrets {
+    /// Whether the whole value here is secret.
     pub(super) is_secret: bool,
-    /// The secrets behind each step from here, of which there are some.
+    /// The secrets under each key or index that has some. With the field above, this makes a trie
+    /// of paths.
     pub(super) behind: RedBlackTreeMapSync<Segment, Self>,
 }
 
@@ -60,7 +62,10 @@ impl Secrets {
     }
 
     fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
-        let Some(step) = steps.next() else { return self.is_secret = true };
+        let Some(step) = steps.next() else {
+            self.is_secret = true;
+            return;
+        };
         let mut inner = self.behind.get(&step).cloned().unwrap_or_else(Self::none);
         inner.add(steps);
         self.behind.insert_mut(step, inner);
@@ -111,6 +116,7 @@ impl Program {
     }
 }
 
+/// Replaces the parts of `result`, the value of `expr`, that are tainted.
 pub(super) fn mask(expr: &Expr, result: &Data, shades: &Shades) -> Data {
     match (&expr.op, result) {
         _ if shades.get(expr.id) == Shade::Clear => result.clone(),
@@ -124,6 +130,7 @@ pub(super) fn mask(expr: &Expr, result: &Data, shades: &Shades) -> Data {
     }
 }
 
+/// Removes from an error of `root` whatever could show a secret.
 pub(super) fn censor(root: &Expr, error: &Error) -> Error {
     let mut error = error.clone().without_details();
     let diagnostic = error.diagnostic_mut();
@@ -134,7 +141,8 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
     error
 }
 
-/// A conversion names the keys that lead to a misfit, and a host's filter may say anything.
+/// Returns whether an error of `expr` could quote data. A conversion names the keys that lead to a
+/// mismatch, and a host's filter may say anything.
 fn may_quote_data(expr: &Expr) -> bool {
     let quotes = match &expr.op {
         Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()),

@@ -1,7 +1,10 @@
-//! Which sub-expressions could be computed from a secret.
+//! Taint analysis: works out which sub-expressions could be computed from a secret.
 //!
-//! Secrecy flows forwards. A path, and a function whose [`DataFlow`] says that it only selects, may pass a secret by;
-//! whatever else touches one, if only as a condition, is secret as a whole.
+//! Taint flows forwards from the paths. A path, or a function that only selects, can pick a public
+//! part out of a value that holds secrets. Anything else that touches a secret, if only as a
+//! condition, is secret as a whole.
+//!
+//! The functions that are never inlined keep the frames of the recursion small.
 
 use std::collections::HashMap;
 
@@ -12,10 +15,11 @@ use crate::ir::{Chain, Expr, Link, NodeId, Op, Path, Payload};
 use crate::types::Type;
 use crate::value::{Data, Key};
 
+/// How secret a value is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shade {
     Clear,
-    /// A list or map whose shape is public, with a secret somewhere inside.
+    /// A list or map whose keys and length are public, with a secret somewhere inside.
     Holder,
     Secret,
 }
@@ -39,7 +43,7 @@ impl Shades {
         self.0.get(&node).copied().unwrap_or(Shade::Clear)
     }
 
-    /// Makes secret whatever goes into the parts of `expr` that `secrets` names.
+    /// Marks as secret whatever goes into those parts of the value of `expr` that `secrets` names.
     fn conceal(&mut self, expr: &Expr, secrets: &Secrets) {
         self.set(expr.id, Shade::Secret);
         match &expr.op {
@@ -56,6 +60,7 @@ impl Shades {
         }
     }
 
+    /// Marks `expr` and everything in it as secret.
     fn conceal_all(&mut self, expr: &Expr) {
         self.set(expr.id, Shade::Secret);
         if let Op::Chain(chain) = &expr.op {
@@ -75,6 +80,7 @@ impl Shades {
 #[derive(Clone, Default)]
 struct Taint<'s> {
     is_secret: bool,
+    /// The secrets that may lie inside the value, as paths from it.
     holders: Vec<&'s Secrets>,
 }
 
@@ -83,6 +89,7 @@ impl<'s> Taint<'s> {
         Self { is_secret, holders: Vec::new() }
     }
 
+    /// Returns the set for a value that may be any of `places`.
     fn of(places: impl IntoIterator<Item = &'s Secrets>) -> Self {
         let mut taint = Self::default();
         for place in places {
@@ -104,6 +111,7 @@ impl<'s> Taint<'s> {
         self.shade() == Shade::Clear
     }
 
+    /// Returns the set for a value that may be either of two.
     fn or(mut self, other: Self) -> Self {
         self.is_secret |= other.is_secret;
         self.holders.extend(other.holders);
@@ -112,7 +120,8 @@ impl<'s> Taint<'s> {
         self
     }
 
-    /// The taint of a part of this value. `parts` gives those of a holder's that it could be.
+    /// Returns the set for a part of this value. `parts` picks the branches of a holder that the
+    /// part could be.
     fn inside<I: Iterator<Item = &'s Secrets>>(&self, parts: impl Fn(&'s Secrets) -> I) -> Self {
         if self.is_secret { Self::secret_if(true) } else { Self::of(self.holders.iter().copied().flat_map(parts)) }
     }
@@ -121,7 +130,8 @@ impl<'s> Taint<'s> {
         self.inside(|holder| holder.behind.values())
     }
 
-    /// Positions shift and count from either end, so any number stands for any other.
+    /// Returns the set for the member `name`, or for an element. Positions shift and count from
+    /// either end, so any number stands for any other.
     fn entry(&self, name: Option<&str>) -> Self {
         let is_number = |text: &str| text.parse::<i64>().is_ok();
         match name.filter(|name| !is_number(name)) {
@@ -140,13 +150,14 @@ impl<'s> Taint<'s> {
         }
     }
 
+    /// Returns the set for what `keys` lead to.
     fn behind(&self, keys: &[Key]) -> Self {
         keys.iter().fold(self.clone(), |taint, key| taint.entry(key.name()))
     }
 }
 
 struct Flow<'s> {
-    /// The context, then the bound names.
+    /// The secrets in the context, and then in each bound name.
     slots: Vec<Taint<'s>>,
     shades: Shades,
 }
@@ -192,8 +203,9 @@ impl<'s> Flow<'s> {
         taint
     }
 
-    /// Conceals the operands of the link `at` that `returns` or a host's filter declares secret, and says whether
-    /// there are any. The first `concealed` links of the chain are done already.
+    /// Marks the operands of the link at position `at` that a declared result type or a host's
+    /// filter calls secret, and returns whether there are any. The first `concealed` links of the
+    /// chain are marked already.
     #[inline(never)]
     fn conceal_operands(&mut self, chain: &Chain, at: usize, concealed: &mut usize) -> bool {
         let link = &chain.links[at];
@@ -220,6 +232,7 @@ impl<'s> Flow<'s> {
         true
     }
 
+    /// Gives the names that `link` binds the secrets of what they stand for.
     #[inline(never)]
     fn bind(&mut self, link: &Link, input: &Taint<'s>, earlier_arguments: &Taint<'s>) {
         let Some(binding) = &link.binding else { return };
@@ -233,7 +246,7 @@ impl<'s> Flow<'s> {
     }
 }
 
-/// The secrets within a value of `ty`, if it declares any.
+/// Returns the secrets within a value of `ty`, if it declares any.
 fn declared_by(ty: &Type) -> Option<Secrets> {
     Some(Secrets::none().with_declared(&KeyPath::default(), ty)).filter(|secrets| !secrets.is_empty())
 }
@@ -243,6 +256,7 @@ pub(super) fn gives_secret(link: &Link) -> bool {
     matches!(&link.payload, Payload::Extension(filter) if declared_by(&filter.returns).is_some())
 }
 
+/// Returns the secrets in the result of `link`, given those in its input and its arguments.
 #[inline(never)]
 fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> {
     match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {

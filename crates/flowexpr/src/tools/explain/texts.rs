@@ -1,4 +1,4 @@
-//! The text of secrets, which is masked wherever it turns up.
+//! Collects the text of secrets, and masks it wherever it turns up.
 
 use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
@@ -80,7 +80,8 @@ impl SecretTexts {
         self.search(context.to_value(), Some(secrets));
     }
 
-    /// `paths` are the secrets within `value`, and `None` if all of it is secret.
+    /// Adds the secret strings in `value`. `paths` leads to them, and is `None` if all of `value`
+    /// is secret.
     pub(super) fn search(&mut self, value: Value<'_>, paths: Option<&Secrets>) {
         let (mut open, mut seen, mut room) = (VecDeque::from([(value, paths, 0)]), HashSet::new(), HOST_CONTAINERS);
         while let Some((value, paths, depth)) = open.pop_front() {
@@ -99,7 +100,10 @@ impl SecretTexts {
                 Some(address) if !seen.insert((address, paths.map(std::ptr::from_ref))) => continue,
                 Some(_) => {}
                 None if depth > Limits::DEFAULT.depth => continue,
-                None if room == 0 => return self.is_incomplete = true,
+                None if room == 0 => {
+                    self.is_incomplete = true;
+                    return;
+                }
                 None => room -= 1,
             }
             let Some(paths) = paths else {
@@ -151,7 +155,7 @@ impl SecretTexts {
         masked
     }
 
-    /// The first `length` bytes of `text`, masked. A secret that the cut would split is masked too.
+    /// Masks the first `length` bytes of `text`, including a secret that the cut would split.
     pub(super) fn mask_start<'t>(&self, text: &'t str, length: usize) -> Cow<'t, str> {
         let (mut masked, mut done) = (String::new(), 0);
         for Range { start, end } in self.find(text, length).into_iter().take_while(|found| found.start < length) {
@@ -161,6 +165,8 @@ impl SecretTexts {
         if done == 0 { Cow::Borrowed(&text[..length]) } else { Cow::Owned(masked + &text[done..length]) }
     }
 
+    /// Returns the stretches of `text` to mask. Those that start at `until` or later may be left
+    /// out.
     fn find(&self, text: &str, until: usize) -> Vec<Range<usize>> {
         match text.len() {
             ..SHORTEST => Vec::new(),
@@ -169,7 +175,8 @@ impl SecretTexts {
         }
     }
 
-    /// A message cuts a long quotation short before it is masked, which can leave the start of a secret at the cut.
+    /// Finds the secrets whose end is cut off. A message shortens a long quotation before it is
+    /// masked, which can leave the start of a secret at the cut.
     fn cut_secrets(&self, text: &str, until: usize) -> Vec<Range<usize>> {
         let begins_secret = |start: &str| {
             let mut later = self.known.range::<str, _>((Bound::Included(start), Bound::Unbounded));
@@ -199,7 +206,8 @@ fn for_each_part<'a>(value: Value<'a>, visit: impl FnMut(Value<'a>)) {
     }
 }
 
-/// The other ways in which `secret` is commonly written: in JSON, in JSON within JSON, and in a URL.
+/// Returns the other ways in which `secret` is commonly written: in JSON, in JSON within JSON, and
+/// in a URL.
 fn escaped_spellings(secret: &str) -> Vec<String> {
     if secret.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)) {
         return Vec::new();
@@ -222,6 +230,7 @@ fn in_json(text: &str) -> String {
     escaped
 }
 
+/// Escapes every character of JSON text that is not ASCII.
 fn in_ascii(json: &str) -> String {
     let mut escaped = String::new();
     for unit in json.encode_utf16() {

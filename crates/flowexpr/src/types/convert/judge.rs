@@ -1,4 +1,6 @@
-//! Holds a value, as it was given, against the assertions of its type.
+//! Checks a value, before it is converted, against the assertions of its type.
+//!
+//! The functions that are never inlined keep the frames of the recursion small.
 
 use std::cmp::Ordering;
 
@@ -24,7 +26,8 @@ impl<'a> Converter<'_, 'a> {
         Ok(())
     }
 
-    /// An assertion that demands a schema fails with the misfit inside that.
+    /// Returns whether `assertion` holds. One that applies a schema fails with the mismatch inside
+    /// that schema.
     fn holds(&mut self, assertion: &Assertion, value: Value<'a>, depth: usize) -> Result<bool, Unfit<'a>> {
         Ok(match (assertion, value) {
             (&Assertion::Not(schema), _) => !self.fits(value, schema, depth)?,
@@ -59,6 +62,7 @@ impl<'a> Converter<'_, 'a> {
         outcome.map(drop)
     }
 
+    /// As `trial`, but a mismatch is an answer and not a failure.
     fn fits(&mut self, value: Value<'a>, id: Id, depth: usize) -> Result<bool, Error> {
         match self.trial(value, id, depth) {
             Ok(()) => Ok(true),
@@ -67,6 +71,8 @@ impl<'a> Converter<'_, 'a> {
         }
     }
 
+    /// Returns whether the number of elements that fit the node `id` lies between `least` and
+    /// `most`.
     #[inline(never)]
     fn contains(&mut self, list: List<'a>, id: Id, least: u64, most: Option<u64>, depth: usize) -> Result<bool, Error> {
         self.meter.limits.enter(depth)?;
@@ -80,6 +86,7 @@ impl<'a> Converter<'_, 'a> {
         Ok(count >= least && most.is_none_or(|most| count <= most))
     }
 
+    /// Returns whether every key of `map` fits the node `id`.
     #[inline(never)]
     fn names_fit(&mut self, map: Map<'a>, id: Id, depth: usize) -> Result<bool, Error> {
         self.meter.charge_items(map.len())?;
@@ -92,7 +99,7 @@ impl<'a> Converter<'_, 'a> {
     }
 }
 
-/// Judges by an assertion that has no schema in it.
+/// Checks an assertion that has no schema in it.
 #[inline(never)]
 fn holds_alone(assertion: &Assertion, value: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
     Ok(match (assertion, value) {
@@ -130,6 +137,7 @@ fn is_multiple(number: Value<'_>, divisor: Value<'_>, meter: &mut Meter<'_>) -> 
     Ok((0..zeros).fold(digits % divisor, |rest, _| rest * 10 % divisor) == 0)
 }
 
+/// Returns the digits of a number, and the power of ten that they are multiplied by.
 fn scaled(number: Value<'_>) -> Result<(u128, i32), Error> {
     let decimal = match number {
         Value::Int(int) => Decimal::parse(itoa::Buffer::new().format(int)),

@@ -1,6 +1,7 @@
-//! A placeholder value for a type.
+//! Finds a placeholder value for a type.
 //!
-//! The shapes and assertions suggest candidates, and the conversion itself says which of them fit.
+//! The search generates and tests: the nodes and assertions suggest candidates, and the conversion
+//! says which of them fit. So the search need not understand every keyword.
 
 #[cfg(feature = "patterns")]
 mod pattern;
@@ -8,11 +9,11 @@ mod scalars;
 
 use super::Type;
 use super::assertion::{Assertion, Counted};
-use super::shape::{Graph, Id, Shape};
-use crate::base::limits::Limits;
+use super::shape::{Graph, Id, Ids, Shape};
+use crate::base::limits::{Limits, Meter};
 use crate::value::{Data, Table, ToValue};
 
-/// The search gives up past these.
+/// The search gives up past this many steps, this depth, or this length of a string or list.
 const MOST_STEPS: usize = 100_000;
 const DEEPEST: usize = 64;
 const LONGEST: usize = 1_000;
@@ -42,7 +43,9 @@ struct Search<'t> {
     graph: &'t Graph,
     /// The lists and maps around the value that is sought. A type that holds itself is not entered again.
     open: Vec<Id>,
+    /// How many more steps the search may take.
     room: usize,
+    /// What is left to pay for testing candidates.
     fuel: u64,
 }
 
@@ -51,11 +54,12 @@ struct Search<'t> {
 struct Demands<'t> {
     shapes: Vec<&'t Shape>,
     assertions: Vec<&'t Assertion>,
+    /// The ids of the list and map nodes among `shapes`.
     containers: Vec<Id>,
 }
 
 impl Demands<'_> {
-    /// The least and the greatest size that is allowed.
+    /// Returns the least and the greatest size that the assertions allow.
     fn sizes(&self, counted: Counted) -> (usize, usize) {
         self.assertions.iter().fold((0, LONGEST), |(least, most), assertion| match **assertion {
             Assertion::Size { of, limit, beyond, .. } if of == counted => {
@@ -68,12 +72,14 @@ impl Demands<'_> {
 }
 
 impl<'t> Search<'t> {
+    /// Counts `steps`, and returns whether the search may go on.
     fn spend(&mut self, steps: usize) -> bool {
         self.room = self.room.saturating_sub(steps);
         self.room > 0
     }
 
-    /// Up to `wanted` distinct values that fit all of `ids`.
+    /// Returns up to `wanted` distinct values that fit all of `ids`. It tries the combinations of
+    /// alternatives depth first.
     fn values(&mut self, ids: &[Id], wanted: usize, depth: usize) -> Vec<Data> {
         let (mut found, mut ways) = (Vec::new(), vec![(ids.to_vec(), Demands::default())]);
         while let Some((mut open, mut demands)) = ways.pop().filter(|_| depth < DEEPEST && found.len() < wanted) {
@@ -132,6 +138,7 @@ impl<'t> Search<'t> {
         ids.iter().all(|&id| Type::at(self.ty.graph.clone(), id).admits(value.to_value(), &mut self.fuel))
     }
 
+    /// Suggests values that are likely to meet `demands`.
     fn candidates(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
         if let Some(Shape::Enum(members)) = demands.shapes.iter().find(|shape| matches!(shape, Shape::Enum(_))) {
             self.spend(members.len() / 16);
@@ -152,7 +159,7 @@ impl<'t> Search<'t> {
         candidates
     }
 
-    /// Lists that differ in their first element, and then the empty one.
+    /// Suggests lists that differ in their first element, and then the empty list.
     fn lists(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
         let lists =
             || demands.shapes.iter().filter_map(|shape| if let Shape::List(list) = shape { Some(list) } else { None });
@@ -187,7 +194,8 @@ impl<'t> Search<'t> {
         lists.chain([Data::list([])]).collect()
     }
 
-    /// Maps with every named key, which differ in one value, and then one with only the required keys.
+    /// Suggests maps with every named key, which differ in their values, and then a map with only
+    /// the required keys.
     fn maps(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
         let maps =
             || demands.shapes.iter().filter_map(|shape| if let Shape::Map(map) = shape { Some(map) } else { None });
@@ -204,7 +212,7 @@ impl<'t> Search<'t> {
         }
         let mut entries = Vec::new();
         for key in keys.keys() {
-            let mut ids = super::shape::Ids::new();
+            let mut ids = Ids::new();
             let mut meter = crate::value::meter::Meter::new(self.fuel, &Limits::DEFAULT);
             for map in maps() {
                 let before = ids.len();
@@ -222,7 +230,7 @@ impl<'t> Search<'t> {
         (0..wanted).map(nth).chain([Data::map(needed.map(|(key, values)| (key, values[0].clone())))]).collect()
     }
 
-    /// Keys for a map that needs more than its type names.
+    /// Makes up keys for a map that needs more entries than its type names.
     fn spare_keys(&mut self, demands: &Demands<'t>, count: usize, depth: usize) -> Vec<Data> {
         let schemas = demands.assertions.iter().filter_map(|assertion| match assertion {
             Assertion::PropertyNames(schema) => Some(*schema),

@@ -4,10 +4,10 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::LONGEST;
 
-/// The characters that a class is written with, if it has any of them.
+/// A character class is written with one of these characters, if it has any of them.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-/// `count` texts that are as near to `least` characters long as the pattern allows.
+/// Writes `count` texts for the pattern `source`, as near to `least` characters long as it allows.
 pub(super) fn matches(source: &str, least: usize, count: usize) -> Vec<String> {
     let Ok(hir) = regex_syntax::parse(source) else { return Vec::new() };
     let text = |variant| {
@@ -20,7 +20,8 @@ pub(super) fn matches(source: &str, least: usize, count: usize) -> Vec<String> {
 
 struct Writer {
     text: String,
-    /// Its digits choose the characters and the alternatives.
+    /// The number of the text. `choose` reads it digit by digit, so that different numbers give
+    /// different texts.
     variant: usize,
     /// How many more characters the repetitions should add.
     lacking: usize,
@@ -35,12 +36,14 @@ impl Writer {
         writer.text
     }
 
+    /// Picks one of `count` options.
     fn choose(&mut self, count: usize) -> usize {
         let chosen = self.variant % count;
         self.variant /= count;
         chosen
     }
 
+    /// Appends a text that matches `hir`.
     fn add(&mut self, hir: &Hir) {
         self.room = self.room.saturating_sub(1);
         match hir.kind() {
@@ -72,6 +75,7 @@ impl Writer {
         }
     }
 
+    /// Appends one character of a class.
     fn add_one_of(&mut self, ranges: impl Iterator<Item = (char, char)>) {
         let ranges: Vec<_> = ranges.take(8).collect();
         let mut options: Vec<_> =

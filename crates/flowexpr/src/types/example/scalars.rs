@@ -1,4 +1,4 @@
-//! Scalars that are likely to fit, the simplest first.
+//! Suggests scalars that are likely to fit a type, the simplest first.
 
 use super::Demands;
 use crate::types::assertion::{Assertion, Counted};
@@ -23,7 +23,7 @@ pub(super) fn candidates(demands: &Demands<'_>, wanted: usize) -> Vec<Data> {
     }
 }
 
-/// Numbers at and around 0 and each bound, and those halfway between two bounds.
+/// Suggests the numbers at and around 0 and each bound, and some between two bounds.
 fn numbers(demands: &Demands<'_>, count: usize) -> Vec<Data> {
     let (mut bounds, mut step) = (Vec::new(), 1.0);
     for assertion in demands.assertions.iter().take(8) {
@@ -46,6 +46,7 @@ fn numbers(demands: &Demands<'_>, count: usize) -> Vec<Data> {
     numbers.chain(bounds.into_iter().cloned()).collect()
 }
 
+/// Suggests strings of the least allowed length, and strings that match the patterns.
 fn strings(demands: &Demands<'_>, count: usize) -> Vec<Data> {
     let (least, _) = demands.sizes(Counted::Characters);
     let mut texts = vec!["a".repeat(least)];

@@ -1,4 +1,6 @@
-//! Reads the keywords that only judge a value.
+//! Reads the keywords of a schema that only validate a value.
+//!
+//! The functions that are never inlined keep the frames of the reader's recursion small.
 
 use std::cmp::Ordering::{Greater, Less};
 
@@ -9,7 +11,8 @@ use crate::types::shape::{ANY, Id, MapShape, Shape};
 use crate::value::{Data, Map, Value};
 
 impl<'v> Reader<'v, '_> {
-    /// The shape for the assertion `word` of `schema`. It is `ANY` if the word asserts nothing by itself.
+    /// Reads the assertion `word` of `schema`. It returns `ANY` if the word asserts nothing by
+    /// itself.
     #[inline(never)]
     pub(super) fn assertion(&mut self, schema: Map<'v>, word: &str, depth: usize) -> Result<Id, Error> {
         let keyword = keywords::ASSERTIONS.into_iter().find(|&keyword| keyword == word).unwrap_or_default();
@@ -31,6 +34,7 @@ impl<'v> Reader<'v, '_> {
         })
     }
 
+    /// Reads a keyword that does not depend on its siblings.
     fn single(&mut self, keyword: &'static str, value: Value<'v>, depth: usize) -> Result<Option<Assertion>, Error> {
         Ok(Some(match keyword {
             "not" => Assertion::Not(self.schema(value, depth)?),
@@ -41,6 +45,7 @@ impl<'v> Reader<'v, '_> {
         }))
     }
 
+    /// Reads a keyword whose value is a number, a string or a bool.
     #[inline(never)]
     fn without_schema(&mut self, keyword: &'static str, value: Value<'v>) -> Result<Option<Assertion>, Error> {
         let beyond = if keyword.starts_with("min") || keyword == "exclusiveMinimum" { Less } else { Greater };
@@ -86,7 +91,8 @@ impl<'v> Reader<'v, '_> {
         })
     }
 
-    /// Draft 7 has one keyword, `dependencies`, for both the lists of keys and the schemas.
+    /// Reads what a map must fit if it has a certain key. Draft 7 has one keyword, `dependencies`,
+    /// for both lists of keys and schemas.
     #[inline(never)]
     fn dependent(&mut self, keyword: &str, value: Value<'v>, depth: usize) -> Result<Assertion, Error> {
         let schemas = self.named(value, |reader, value| match (keyword, value) {
@@ -96,6 +102,7 @@ impl<'v> Reader<'v, '_> {
         Ok(Assertion::Dependent(schemas.into_iter().map(|(key, id)| (key.to_owned(), id)).collect()))
     }
 
+    /// Returns the node for a map that must have `keys`.
     #[inline(never)]
     fn requiring(&mut self, keys: Value<'v>) -> Result<Id, Error> {
         let required = self.keys(keys)?;
@@ -103,6 +110,7 @@ impl<'v> Reader<'v, '_> {
     }
 }
 
+/// Reads the value of a keyword such as `minItems`.
 fn count(value: Value<'_>) -> Result<u64, Error> {
     let count = value.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0);
     count.map(|count| count as u64).ok_or_else(|| malformed("a whole number, 0 or more", value))

@@ -1,6 +1,6 @@
-//! What each word of a schema is.
+//! The keywords of JSON Schema, by what the reader does with them.
 
-/// Those that say what type a value has.
+/// These keywords say what type a value has.
 pub(super) const TYPING: [&str; 15] = [
     "type",
     "format",
@@ -19,6 +19,7 @@ pub(super) const TYPING: [&str; 15] = [
     "required",
 ];
 
+/// These keywords validate a value.
 pub(super) const ASSERTIONS: [&str; 25] = [
     "nullable",
     "minimum",
@@ -47,9 +48,10 @@ pub(super) const ASSERTIONS: [&str; 25] = [
     "else",
 ];
 
+/// These keywords cannot be checked, so a schema that has one is refused.
 pub(super) const UNSUPPORTED: [&str; 4] = ["unevaluatedItems", "unevaluatedProperties", "$dynamicRef", "$recursiveRef"];
 
-/// Those that rule out no value.
+/// These keywords rule out no value.
 const ANNOTATIONS: [&str; 21] = [
     "title",
     "description",

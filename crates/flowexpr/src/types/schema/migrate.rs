@@ -31,6 +31,7 @@ pub struct Rename {
     pub reason: Error,
 }
 
+/// What a migration has skipped while it read a schema.
 #[derive(Default)]
 pub(super) struct Refusals {
     /// The shapes that stand for what could not be read.
@@ -77,7 +78,7 @@ impl Engine {
     }
 }
 
-/// The renames, in the order of their paths.
+/// Returns the renames of one round, in the order of their paths.
 fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
     let mut reader = Reader::new(top, budget, Some(Refusals::default()));
     let (Ok(root), Some(mut refusals)) = (reader.all(), reader.refusals) else { return Vec::new() };
@@ -104,7 +105,8 @@ fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
     found.into_values().collect()
 }
 
-/// All of `renames`, which are in order, lie in `value`, which is `depth` segments from the top.
+/// Applies `renames` to `value`, which is `depth` segments from the top. They are sorted, and all
+/// lie inside `value`.
 fn renamed(value: &Data, renames: &[Rename], depth: usize) -> Data {
     let under = |segment: Segment| {
         let start = renames.partition_point(|rename| rename.path.0[depth] < segment);
@@ -124,7 +126,8 @@ fn renamed(value: &Data, renames: &[Rename], depth: usize) -> Data {
 }
 
 impl<'v> Reader<'v, '_> {
-    /// Reads what the keys `words` of `schema` say. A migration goes on after a fault in them.
+    /// Calls `read` to read the keywords `words` of `schema`. A migration notes a fault in them,
+    /// and goes on.
     #[inline(always)]
     pub(super) fn refusable(
         &mut self,
@@ -137,7 +140,8 @@ impl<'v> Reader<'v, '_> {
         if self.refusals.is_none() { outcome } else { self.note(outcome, length, schema, words) }
     }
 
-    /// `length` is that of the path to `schema`.
+    /// Records which keys to rename in order to drop what `outcome` stands for. `length` is the
+    /// length of the path to `schema`.
     #[cold]
     #[inline(never)]
     fn note(

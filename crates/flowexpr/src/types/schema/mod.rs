@@ -1,4 +1,7 @@
-//! Reads JSON Schema, of draft 2020-12 and draft 7, into a graph of shapes.
+//! Reads JSON Schema, of draft 2020-12 and draft 7, into a graph of nodes.
+//!
+//! The reader recurses as deeply as the schema is nested. The `inline` attributes keep the frames
+//! of that recursion few and small.
 
 mod assertions;
 mod keywords;
@@ -24,6 +27,7 @@ const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "arr
 const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];
 const MAP_KEYWORDS: [&str; 4] = ["properties", "required", "patternProperties", "additionalProperties"];
 
+/// Reads the schema `top`, and returns its graph and the id of its root.
 pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(Graph, Id), Error> {
     let limits = budget.limits;
     let mut reader = Reader::new(top, budget, None);
@@ -42,6 +46,7 @@ fn unsupported(what: &str, keyword: &str) -> Error {
     Error::syntax(format!("{what} is not supported")).with_help(ignoring(keyword))
 }
 
+/// Returns the hint that tells how to have `keyword` ignored.
 fn ignoring(keyword: &str) -> String {
     format!("to leave `{keyword}` unchecked, rename it to `x-{keyword}`")
 }
@@ -49,16 +54,19 @@ fn ignoring(keyword: &str) -> String {
 struct Reader<'v, 'm> {
     top: Value<'v>,
     graph: Graph,
-    /// The place that is being read. An error leaves it at the fault.
+    /// The path to the part that is being read. After an error it points at the fault.
     path: Vec<Segment>,
-    /// The shape behind each `$ref` met so far.
-    /// It is under the place that the reference leads to, as one place can be spelled in many ways.
+    /// The node for each `$ref` met so far. The key is the path of the target, since one target can
+    /// be spelled in many ways.
     targets: HashMap<Vec<Segment>, Id>,
+    /// The targets of references that are still to be read, each with the node reserved for it and
+    /// its path.
     pending: Vec<(Id, Value<'v>, Vec<Segment>)>,
     patterns: HashMap<&'v str, Arc<Pattern>>,
     budget: &'v mut Meter<'m>,
+    /// How many parts of the schema have been read.
     nodes: usize,
-    /// A migration notes here what it reads past.
+    /// A migration notes here the keywords that it skips.
     refusals: Option<Refusals>,
 }
 
@@ -69,6 +77,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Self { top, graph: Graph::new(), path, targets, pending, patterns, budget, nodes: 0, refusals }
     }
 
+    /// Reads the whole schema, with the targets of its references.
     fn all(&mut self) -> Result<Id, Error> {
         let (top, root) = (self.top, self.schema(self.top, 0)?);
         // Targets wait their turn, so that a long run of references needs no stack.
@@ -83,6 +92,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(root)
     }
 
+    /// Gives `error` the path that is being read.
     fn located(&self, mut error: Error) -> Error {
         error.diagnostic_mut().path = KeyPath(self.path.clone());
         error
@@ -115,7 +125,8 @@ impl<'v, 'm> Reader<'v, 'm> {
         }
     }
 
-    /// A part is counted each time that it is read, which references can make often.
+    /// Counts `parts` towards the limit. A part is counted each time that it is read, which
+    /// references can make often.
     fn count(&mut self, parts: usize) -> Result<(), Error> {
         let max = self.budget.limits.document_nodes;
         self.nodes += parts;
@@ -126,6 +137,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         }
     }
 
+    /// Reads a schema that is a map of keywords.
     fn keywords(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
         let mut parts = vec![self.own_type(schema, depth)?];
         for (word, _) in schema.iter() {
@@ -138,13 +150,15 @@ impl<'v, 'm> Reader<'v, 'm> {
         self.join(schema, parts)
     }
 
+    /// Reads `anyOf`, `oneOf` or `allOf`.
     #[inline(never)]
     fn combination(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Id, Error> {
         let ids = self.under(schema, keyword, |reader, value| reader.schemas(value, depth))?.unwrap_or_default();
         Ok(self.graph.add(if keyword == "allOf" { Shape::AllOf(ids) } else { Shape::AnyOf(ids) }))
     }
 
-    /// The shape for a word that holds no schema. It is `ANY` if the word adds nothing to the `type`.
+    /// Reads a keyword that holds no schema. It returns `ANY` if the keyword adds nothing to the
+    /// `type`.
     #[inline(never)]
     fn plain_keyword(&mut self, schema: Map<'v>, word: &str) -> Result<Id, Error> {
         let read = |reader: &mut Self| {
@@ -173,7 +187,8 @@ impl<'v, 'm> Reader<'v, 'm> {
         }
     }
 
-    /// One shape for all the `parts` of `schema`.
+    /// Combines the `parts` of `schema` into one node, and applies `nullable` and the keywords that
+    /// mark a secret.
     #[inline(never)]
     fn join(&mut self, schema: Map<'v>, mut parts: Vec<Id>) -> Result<Id, Error> {
         if !schema.keys().any(keywords::is_keyword) {
@@ -201,7 +216,8 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(id)
     }
 
-    /// What `type` says, with the keywords that refine it. Without `type`, those bind only the values that they are about.
+    /// Reads `type`, with the keywords that refine it. Without `type`, each of those binds only the
+    /// values that it applies to.
     #[inline(never)]
     fn own_type(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
         let is_date_time = schema.get("format").and_then(Value::as_str) == Some("date-time");
@@ -229,6 +245,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(if let [only] = alternatives[..] { only } else { self.graph.add(Shape::AnyOf(alternatives)) })
     }
 
+    /// Reads the schema under `keyword`, if there is one.
     fn optional(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Option<Id>, Error> {
         self.under(schema, keyword, |reader, value| reader.schema(value, depth))
     }
@@ -262,6 +279,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(named)
     }
 
+    /// Reads the map of schemas under `keyword`, which is empty if the keyword is absent.
     fn named_schemas(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, Id)>, Error> {
         let read = |reader: &mut Self, value| reader.named(value, |reader, inner| reader.schema(inner, depth));
         self.under(schema, keyword, read).map(Option::unwrap_or_default)
@@ -299,6 +317,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         self.add_patterns(schema, &mut map, patterns).map(|()| map)
     }
 
+    /// Compiles the keys of `patternProperties`, and adds them to `map`.
     #[inline(never)]
     fn add_patterns(&mut self, schema: Map<'v>, map: &mut MapShape, patterns: Vec<(&'v str, Id)>) -> Result<(), Error> {
         // Without the patterns, `additionalProperties` would bind the keys that they were meant for.
@@ -315,6 +334,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(())
     }
 
+    /// Compiles a regular expression, once for each distinct source.
     #[inline(never)]
     fn pattern(&mut self, source: &'v str) -> Result<Arc<Pattern>, Error> {
         if let Some(known) = self.patterns.get(source) {
@@ -332,6 +352,8 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(pattern)
     }
 
+    /// Returns the node for the target of a `$ref`. A new target gets a placeholder, which `all`
+    /// fills in later.
     #[inline(never)]
     fn reference(&mut self, reference: &'v str) -> Result<Id, Error> {
         let Some(pointer) = pointer(reference) else {
@@ -360,12 +382,12 @@ impl<'v, 'm> Reader<'v, 'm> {
     }
 }
 
-/// The JSON Pointer in a reference to a place in the same schema.
+/// Returns the JSON Pointer in a reference, if it points into the same schema.
 fn pointer(reference: &str) -> Option<&str> {
     reference.strip_prefix('#').filter(|pointer| pointer.is_empty() || pointer.starts_with('/'))
 }
 
-/// The distinct names that `type` has.
+/// Returns the distinct names in the value of `type`.
 #[inline(never)]
 fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
     let written: Vec<_> = if let Value::List(names) = value { names.iter().collect() } else { vec![value] };
@@ -383,6 +405,8 @@ fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
     Ok(names)
 }
 
+/// Returns the error for a schema that has `words` but no keyword, which is usually a map of
+/// fields.
 #[cold]
 fn no_keyword(words: &[&str]) -> Error {
     let word = words[0];
