@@ -43,8 +43,8 @@ mod tools;
 mod types;
 mod value;
 
-pub use analysis::handed_on::HandedOn;
 pub use analysis::interpolations::Interpolation;
+pub use analysis::passthrough::Passthrough;
 pub use analysis::pieces::Piece;
 pub use analysis::references::Reference;
 pub use api::engine::Engine;

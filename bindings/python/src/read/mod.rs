@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use containers::{Dict, Node};
-use flowexpr::{Data, Dialect, Error, HandedOn, Key, Map, Scratch, Value};
+use flowexpr::{Data, Dialect, Error, Passthrough, Key, Map, Scratch, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 pub use rules::Rules;
@@ -35,15 +35,15 @@ type Place = (usize, usize);
 /// What a program keeps from one evaluation to the next to read Python objects quickly.
 pub struct Keys {
     names: Box<[OnceLock<Py<PyString>>]>,
-    handed_on: OnceLock<Vec<HandedOn>>,
-    handed_to_filters: OnceLock<Vec<HandedOn>>,
+    passthrough: OnceLock<Vec<Passthrough>>,
+    passthrough_to_filters: OnceLock<Vec<Passthrough>>,
     pub rules: Rules,
 }
 
 impl Keys {
     pub fn new(program: &flowexpr::Program, rules: Rules) -> Self {
         let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
-        Self { names, handed_on: OnceLock::new(), handed_to_filters: OnceLock::new(), rules }
+        Self { names, passthrough: OnceLock::new(), passthrough_to_filters: OnceLock::new(), rules }
     }
 }
 
@@ -301,11 +301,11 @@ impl<'a> Reader<'a> {
     /// Whether the program only hands on what `trail` leads to.
     fn hands_on(&self, trail: &Trail<'_>, receiver: Receiver) -> bool {
         let Some(((program, keys), (key, depth))) = self.program.zip(trail.last_key()) else { return false };
-        let is_in = |paths: &[HandedOn]| {
+        let is_in = |paths: &[Passthrough]| {
             paths.binary_search_by_key(&key, |path| path.key).is_ok_and(|found| depth >= paths[found].depth)
         };
-        (self.keeps_objects.get() && is_in(keys.handed_on.get_or_init(|| program.handed_on())))
-            || (receiver == Receiver::Any && is_in(keys.handed_to_filters.get_or_init(|| program.handed_to_filters())))
+        (self.keeps_objects.get() && is_in(keys.passthrough.get_or_init(|| program.passthrough())))
+            || (receiver == Receiver::Any && is_in(keys.passthrough_to_filters.get_or_init(|| program.passthrough_to_filters())))
     }
 
     /// What `make` gives for `object`, which it is asked only the first time.

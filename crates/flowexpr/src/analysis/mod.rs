@@ -1,16 +1,16 @@
 //! What can be known of a program without running it.
 
-pub(crate) mod handed_on;
 pub(crate) mod interpolations;
 pub(crate) mod outline;
+pub(crate) mod passthrough;
 pub(crate) mod pieces;
-pub(crate) mod reads;
+pub(crate) mod projection;
 pub(crate) mod references;
 pub(crate) mod typing;
 
 use self::interpolations::{Interpolation, interpolations};
 use self::pieces::{Piece, pieces};
-use self::reads::Reads;
+use self::projection::ReadPaths;
 use self::references::{Reference, references};
 use crate::base::key_path::KeyPath;
 use crate::program::Program;
@@ -19,7 +19,7 @@ use crate::types::Type;
 impl Program {
     /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
     pub fn reads(&self) -> Vec<KeyPath> {
-        Reads::of(&self.compiled().root).listing()
+        ReadPaths::of(&self.compiled().root).listing()
     }
 
     /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.

@@ -9,7 +9,7 @@ use crate::value::Data;
 
 /// An expression whose pieces have a greater `weight` counts as one unknown value, since nested
 /// joins double them.
-const MOST_WEIGHT: usize = 256;
+const MAX_WEIGHT: usize = 256;
 
 /// A part of the text that a template gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Piece {
 }
 
 /// What is known of the value of an expression.
-enum Known {
+enum KnownValue {
     Text(Vec<Piece>),
     /// A list, with the pieces of its elements.
     List(Vec<Piece>),
@@ -38,7 +38,7 @@ enum Known {
 }
 
 pub(crate) fn pieces(root: &Expr) -> Vec<Piece> {
-    let of_hole = |hole: &Expr| Reader { interpolation: hole.span.range(), is_in_loop: false }.text_of(hole);
+    let of_hole = |hole: &Expr| PieceFinder { interpolation: hole.span.range(), is_in_loop: false }.text_of(hole);
     let Op::Text(text) = &root.op else { return of_hole(root) };
     let mut pieces = Vec::new();
     for (before, hole) in &text.parts {
@@ -51,12 +51,12 @@ pub(crate) fn pieces(root: &Expr) -> Vec<Piece> {
 
 /// Finds the pieces of one interpolation.
 #[derive(Clone)]
-struct Reader {
+struct PieceFinder {
     interpolation: Range<usize>,
     is_in_loop: bool,
 }
 
-impl Reader {
+impl PieceFinder {
     fn text_of(&self, expr: &Expr) -> Vec<Piece> {
         self.as_text(self.read(expr), expr.span.range())
     }
@@ -64,8 +64,8 @@ impl Reader {
     /// Returns the pieces that a value gives when it is interpolated. A list that was never joined
     /// is written as JSON, in which the quotes of its elements protect nothing, so it counts as
     /// unknown.
-    fn as_text(&self, known: Known, span: Range<usize>) -> Vec<Piece> {
-        let Known::Text(pieces) = known else {
+    fn as_text(&self, known: KnownValue, span: Range<usize>) -> Vec<Piece> {
+        let KnownValue::Text(pieces) = known else {
             let interpolation = self.interpolation.clone();
             return vec![Piece::Value {
                 span: if self.is_in_loop { interpolation.clone() } else { span },
@@ -75,35 +75,35 @@ impl Reader {
         pieces
     }
 
-    fn read(&self, expr: &Expr) -> Known {
+    fn read(&self, expr: &Expr) -> KnownValue {
         match &expr.op {
             Op::Const(data) => constant(data),
-            Op::List(items) => Known::List(items.iter().flat_map(|item| self.text_of(item)).collect()),
+            Op::List(items) => KnownValue::List(items.iter().flat_map(|item| self.text_of(item)).collect()),
             Op::Choice(choice) => {
                 let values = choice.arms.iter().map(|(_, value)| value).chain([&choice.otherwise]);
                 let values = values.map(|value| (self.read(value), value.span.range()));
                 values
                     .reduce(|one, other| (self.both(one, other), expr.span.range()))
-                    .map_or(Known::Nothing, |all| all.0)
+                    .map_or(KnownValue::Nothing, |all| all.0)
             }
             Op::Chain(chain) => {
                 let first = (self.read(&chain.first), chain.first.span.range());
                 chain.links.iter().fold(first, |input, link| (bounded(self.apply(input, link)), link.extent.range())).0
             }
-            _ => Known::Nothing,
+            _ => KnownValue::Nothing,
         }
     }
 
     /// Returns what is known of the result of `link`, given what is known of its input.
-    fn apply(&self, (input, span): (Known, Range<usize>), link: &Link) -> Known {
+    fn apply(&self, (input, span): (KnownValue, Range<usize>), link: &Link) -> KnownValue {
         let function = link.function;
         match (function.text_effect, input, &link.args[..]) {
-            (TextEffect::ShellQuote, input, _) => Known::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
-            (TextEffect::Word, ..) => Known::Text(vec![Piece::Word]),
-            (TextEffect::KeepsElements, list @ Known::List(_), _) => list,
-            (TextEffect::Join, Known::List(element), separator) => {
+            (TextEffect::ShellQuote, input, _) => KnownValue::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
+            (TextEffect::Word, ..) => KnownValue::Text(vec![Piece::Word]),
+            (TextEffect::KeepsElements, list @ KnownValue::List(_), _) => list,
+            (TextEffect::Join, KnownValue::List(element), separator) => {
                 let separator = separator.iter().flat_map(|separator| self.text_of(separator)).collect();
-                Known::Text([element.clone(), separator, element].concat())
+                KnownValue::Text([element.clone(), separator, element].concat())
             }
             (_, input, [other])
                 if matches!(function.intrinsic, Intrinsic::Default | Intrinsic::Arithmetic(Arithmetic::Add)) =>
@@ -111,33 +111,37 @@ impl Reader {
                 self.both((input, span), (self.read(other), other.span.range()))
             }
             (_, _, [.., body]) if function.data_flow == DataFlow::Map => {
-                Known::List(Self { is_in_loop: true, ..self.clone() }.text_of(body))
+                KnownValue::List(Self { is_in_loop: true, ..self.clone() }.text_of(body))
             }
-            _ => Known::Nothing,
+            _ => KnownValue::Nothing,
         }
     }
 
     /// Combines two values that the result is made of, or that it is one of.
-    fn both(&self, one: (Known, Range<usize>), other: (Known, Range<usize>)) -> Known {
+    fn both(&self, one: (KnownValue, Range<usize>), other: (KnownValue, Range<usize>)) -> KnownValue {
         match (one, other) {
-            ((Known::List(one), _), (Known::List(other), _)) => bounded(Known::List([one, other].concat())),
-            ((Known::List(_), _), _) | (_, (Known::List(_), _)) => Known::Nothing,
-            (one, other) => bounded(Known::Text([self.as_text(one.0, one.1), self.as_text(other.0, other.1)].concat())),
+            ((KnownValue::List(one), _), (KnownValue::List(other), _)) => {
+                bounded(KnownValue::List([one, other].concat()))
+            }
+            ((KnownValue::List(_), _), _) | (_, (KnownValue::List(_), _)) => KnownValue::Nothing,
+            (one, other) => {
+                bounded(KnownValue::Text([self.as_text(one.0, one.1), self.as_text(other.0, other.1)].concat()))
+            }
         }
     }
 }
 
-fn constant(data: &Data) -> Known {
+fn constant(data: &Data) -> KnownValue {
     let piece = |data: &Data| Piece::Literal(data.as_str().map_or_else(|| data.to_string(), str::to_owned));
     match data {
-        Data::List(items) => Known::List(items.iter().map(piece).collect()),
-        _ => Known::Text(vec![piece(data)]),
+        Data::List(items) => KnownValue::List(items.iter().map(piece).collect()),
+        _ => KnownValue::Text(vec![piece(data)]),
     }
 }
 
-fn bounded(known: Known) -> Known {
+fn bounded(known: KnownValue) -> KnownValue {
     match &known {
-        Known::Text(pieces) | Known::List(pieces) if weight(pieces) > MOST_WEIGHT => Known::Nothing,
+        KnownValue::Text(pieces) | KnownValue::List(pieces) if weight(pieces) > MAX_WEIGHT => KnownValue::Nothing,
         _ => known,
     }
 }

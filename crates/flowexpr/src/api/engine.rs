@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use crate::analysis::reads::Reads;
+use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
 use crate::analysis::typing::{self, Typing};
 use crate::base::limits::Limits;
@@ -173,7 +173,7 @@ impl Engine {
             warnings,
             key_count,
             types: self.settings.types.clone(),
-            need: Default::default(),
+            projection: Default::default(),
         }))
     }
 
@@ -193,7 +193,7 @@ impl Engine {
         }
         if let Some(types) = self.settings.types.as_ref().filter(|_| typing != Typing::Advisory) {
             types::declare(&mut root, types, typing)?;
-            Reads::of(&root).inform_declarations();
+            ReadPaths::of(&root).inform_declarations();
         }
         typing::check(&root, mode, typing, compiler).map(|()| root)
     }

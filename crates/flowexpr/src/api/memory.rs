@@ -9,7 +9,7 @@ use crate::passes::Shortcut;
 use crate::program::{Compiled, Program};
 use crate::types::Type;
 use crate::types::assertion::Assertion;
-use crate::types::shape::{Graph, Shape};
+use crate::types::graph::{TypeGraph, TypeNode};
 use crate::value::{Data, Key, Name};
 
 /// What a node may hold beside itself: its box, its part of a guard and of a projection, and the allocator's headers.
@@ -39,7 +39,7 @@ impl Program {
 struct Tally {
     bytes: usize,
     /// Types share their graphs, and each is counted once.
-    graphs: HashSet<*const Graph>,
+    graphs: HashSet<*const TypeGraph>,
 }
 
 impl Tally {
@@ -71,19 +71,19 @@ impl Tally {
 
     fn add_type(&mut self, declared: &Type) {
         if self.graphs.insert(Arc::as_ptr(&declared.graph)) {
-            self.bytes += declared.graph.shapes.iter().map(shape_bytes).sum::<usize>();
+            self.bytes += declared.graph.nodes.iter().map(shape_bytes).sum::<usize>();
         }
     }
 }
 
-fn shape_bytes(shape: &Shape) -> usize {
-    let held: usize = match shape {
-        Shape::Enum(members) => members.iter().map(data_bytes).sum(),
-        Shape::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),
-        Shape::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => pattern.memory_usage(),
+fn shape_bytes(node: &TypeNode) -> usize {
+    let held: usize = match node {
+        TypeNode::Enum(members) => members.iter().map(data_bytes).sum(),
+        TypeNode::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),
+        TypeNode::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => pattern.memory_usage(),
         _ => 0,
     };
-    size_of::<Shape>() + NODE_EXTRA + held
+    size_of::<TypeNode>() + NODE_EXTRA + held
 }
 
 fn data_bytes(data: &Data) -> usize {

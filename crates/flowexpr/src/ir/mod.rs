@@ -15,10 +15,10 @@ use crate::base::span::Span;
 use crate::error::Error;
 use crate::passes::Shortcut;
 use crate::runtime::{Evaluated, Machine, Stop, Stuck};
-use crate::types::{Leaf, Type};
+use crate::types::{ScalarCheck, Type};
 use crate::value::pattern::Pattern;
 use crate::value::print::Style;
-use crate::value::{Data, Key, Name, Need, Value};
+use crate::value::{Data, Key, Name, Projection, Value};
 use filter::Filter;
 use function::Function;
 
@@ -84,9 +84,9 @@ impl Access {
 #[derive(Clone)]
 pub(crate) struct Declared {
     pub root: Type,
-    pub leaf: Option<Arc<Leaf>>,
+    pub scalar_check: Option<Arc<ScalarCheck>>,
     /// The parts of the path's value that the program uses. Only they are converted.
-    pub need: OnceLock<Need>,
+    pub projection: OnceLock<Projection>,
 }
 
 #[derive(Clone, Debug)]

@@ -198,7 +198,7 @@ fn read(expr: &Expr, cost: &mut u32) -> Option<Read> {
     let Op::Path(path) = &expr.op else { return None };
     *cost += expr.cost + path.price(path.keys.len()) as u32;
     let (slot, leaf) = match &path.declared {
-        Some(declared) => (CHECKED, Some(declared.leaf.clone()?)),
+        Some(declared) => (CHECKED, Some(declared.scalar_check.clone()?)),
         None => (path.slot, None),
     };
     Some(Read { slot, keys: path.keys.clone(), leaf })

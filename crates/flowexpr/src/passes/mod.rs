@@ -68,7 +68,7 @@ impl Optimizer<'_> {
         let own = match &expr.op {
             Op::Const(_) => return Class::Constant,
             // The first conversion of a declared list or map costs more than later ones.
-            Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()) => {
+            Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()) => {
                 return Class::Ordered;
             }
             Op::Path(_) => return Class::Simple,

@@ -2,7 +2,7 @@
 
 use crate::base::limits::Limits;
 use crate::runtime::Scratch;
-use crate::value::{Context, Data, Need, Node, Value, json};
+use crate::value::{Context, Data, Node, Projection, Value, json};
 
 /// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
 /// or JSON text as `&str` or `&[u8]`. None of them is copied.
@@ -42,7 +42,7 @@ impl Input<'_> {
     /// Applies `look` to the whole context. Returns `None` if that is malformed text.
     pub(crate) fn inspect<T>(self, look: impl FnOnce(Value<'_>) -> T) -> Option<T> {
         let scratch = Scratch::new();
-        let read = |text| json::read(text, Need::whole(), &Limits::DEFAULT, scratch.arena());
+        let read = |text| json::read(text, Projection::whole(), &Limits::DEFAULT, scratch.arena());
         let context = match self.0 {
             InputForm::Node(node) => Ok(node.value()),
             InputForm::Text(text) => read(text),

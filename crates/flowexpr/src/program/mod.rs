@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
-use crate::analysis::reads::Reads;
+use crate::analysis::projection::ReadPaths;
 use crate::base::limits::Limits;
 use crate::error::diagnostic::Diagnostic;
 use crate::error::sources::Sources;
@@ -23,7 +23,7 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    Context, Data, Exporter, Key, Need, Node, Place, Table, ToData, ToSerde, Value, export, json, with_place,
+    Context, Data, Exporter, Key, Node, Place, Projection, Table, ToData, ToSerde, Value, export, json, with_place,
 };
 use input::{Input, InputForm};
 
@@ -46,7 +46,7 @@ pub(crate) struct Compiled {
     pub key_count: u32,
     pub types: Option<Arc<Table<Type>>>,
     /// What to keep of JSON text. It is worked out when such a context first comes.
-    pub need: OnceLock<Need>,
+    pub projection: OnceLock<Projection>,
 }
 
 /// What [`Program::run`] gives.
@@ -79,7 +79,7 @@ impl Program {
             sources: self.0.sources.clone(),
             warnings: Vec::new(),
             types: self.0.types.clone(),
-            need: Need::WHOLE.into(),
+            projection: Projection::WHOLE.into(),
             ..*self.0
         })
     }
@@ -220,22 +220,21 @@ impl Program {
 
     /// Parses the parts of JSON `text` that the program reads, and runs on those.
     fn run_on_text<'a>(&'a self, text: &'a str, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
-        let mut attempt = |need| match json::read(text, need, &self.0.limits, scratch.arena()) {
+        let mut attempt = |projection| match json::read(text, projection, &self.0.limits, scratch.arena()) {
             Ok(context) => self.run_into(context, scratch, fuel, value),
             Err(error) => (Some(self.finish(error)), 0),
         };
-        let need = self
-            .0
-            .need
-            .get_or_init(|| if self.0.gate.is_some() { Need::WHOLE } else { Reads::of(&self.0.root).need() });
-        let (mut fault, burned) = attempt(need);
+        let projection = self.0.projection.get_or_init(|| {
+            if self.0.gate.is_some() { Projection::WHOLE } else { ReadPaths::of(&self.0.root).projection() }
+        });
+        let (mut fault, burned) = attempt(projection);
         // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
         if let Some(error) = &mut fault
-            && !need.whole
+            && !projection.whole
             && !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel)
         {
             if burned <= REPEATABLE_FUEL {
-                return attempt(Need::whole());
+                return attempt(Projection::whole());
             }
             error.diagnostic_mut().help.clear();
         }

@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn declared_path(&mut self, path: &'a Path, declared: &'a Declared) -> Evaluated<'a> {
-        if let Some(leaf) = &declared.leaf
+        if let Some(leaf) = &declared.scalar_check
             && let (reached, taken) = self.slots[0].walk(&path.keys)
             && let Some(value) = leaf.fit(reached).filter(|_| taken == path.keys.len())
         {
@@ -57,7 +57,8 @@ impl<'a> Machine<'a> {
             return self.stuck(Stuck { path, at: taken, within: reached });
         }
         self.pay_for_keys(path, taken)?;
-        if self.slots.len() > 1 && declared.leaf.is_none() && matches!(reached, Value::List(_) | Value::Map(_)) {
+        if self.slots.len() > 1 && declared.scalar_check.is_none() && matches!(reached, Value::List(_) | Value::Map(_))
+        {
             self.converted.get_or_insert_default().insert(id, reached);
         }
         Ok(reached)

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::shape::Id;
+use super::graph::TypeId;
 use crate::value::Data;
 use crate::value::pattern::Pattern;
 
@@ -30,19 +30,19 @@ pub(crate) enum Assertion {
     Pattern(Arc<Pattern>),
     UniqueItems,
     Contains {
-        schema: Id,
+        schema: TypeId,
         least: u64,
         most: Option<u64>,
     },
-    PropertyNames(Id),
-    Not(Id),
+    PropertyNames(TypeId),
+    Not(TypeId),
     If {
-        condition: Id,
-        then: Id,
-        otherwise: Id,
+        condition: TypeId,
+        then: TypeId,
+        otherwise: TypeId,
     },
     /// A map that has one of these keys must fit its schema.
-    Dependent(Vec<(String, Id)>),
+    Dependent(Vec<(String, TypeId)>),
 }
 
 /// What the size of a value counts.
@@ -55,7 +55,7 @@ pub(crate) enum Counted {
 
 impl Assertion {
     /// Whether it may look at a list or map.
-    pub fn judges_containers(&self) -> bool {
+    pub fn validates_containers(&self) -> bool {
         !matches!(
             self,
             Self::Bound { .. } | Self::MultipleOf(_) | Self::Pattern(_) | Self::Size { of: Counted::Characters, .. }
@@ -63,7 +63,7 @@ impl Assertion {
     }
 
     /// Returns the schemas that it applies to the value itself, and not to an element or a member.
-    pub fn schemas_in_place(&self) -> Vec<Id> {
+    pub fn schemas_in_place(&self) -> Vec<TypeId> {
         match self {
             Self::Not(schema) => vec![*schema],
             Self::If { condition, then, otherwise } => vec![*condition, *then, *otherwise],
@@ -73,7 +73,7 @@ impl Assertion {
     }
 
     /// Returns a copy in which `moved` has replaced each id.
-    pub fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
+    pub fn with_ids(&self, mut moved: impl FnMut(TypeId) -> TypeId) -> Self {
         match *self {
             Self::Contains { schema, least, most } => Self::Contains { schema: moved(schema), least, most },
             Self::PropertyNames(schema) => Self::PropertyNames(moved(schema)),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::Type;
-use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
+use super::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeNode};
 
 impl Type {
     /// The type that every value fits.
@@ -16,7 +16,7 @@ impl Type {
     pub fn list_of(element: Self) -> Self {
         let mut composer = Composer::new();
         let items = composer.import(&element.graph, element.root);
-        let root = composer.add(Shape::List(ListShape { prefix: Vec::new(), items }));
+        let root = composer.add(TypeNode::List(ListType { prefix: Vec::new(), items }));
         composer.finish(root)
     }
 
@@ -24,46 +24,46 @@ impl Type {
     pub fn record(fields: impl IntoIterator<Item = (impl AsRef<str>, Self)>, closed: bool) -> Self {
         let mut composer = Composer::new();
         let properties = fields.into_iter().map(|(name, ty)| (name, composer.import(&ty.graph, ty.root))).collect();
-        let map = MapShape { properties, additional: closed.then_some(NEVER), ..MapShape::default() };
-        let root = composer.add(Shape::Map(Box::new(map)));
+        let map = MapType { properties, additional: closed.then_some(NEVER), ..MapType::default() };
+        let root = composer.add(TypeNode::Map(Box::new(map)));
         composer.finish(root)
     }
 }
 
 /// Maps an id in one graph to the id of its copy in another.
-type Moved = HashMap<Id, Id>;
+type IdMap = HashMap<TypeId, TypeId>;
 
 /// Builds a graph from the innermost nodes outwards, so that it needs no `seal` at the end.
 pub(crate) struct Composer {
-    graph: Graph,
+    graph: TypeGraph,
     /// Where the nodes of each graph were copied to. Holding on to the graph keeps its address from
     /// being used again.
-    imported: HashMap<*const Graph, (Moved, Arc<Graph>)>,
+    imported: HashMap<*const TypeGraph, (IdMap, Arc<TypeGraph>)>,
 }
 
 impl Composer {
     pub fn new() -> Self {
-        let mut graph = Graph::new();
-        graph.takes = graph.shapes.iter().map(|shape| graph.taken_by(shape)).collect();
+        let mut graph = TypeGraph::new();
+        graph.accepts = graph.nodes.iter().map(|node| graph.accepted_by(node)).collect();
         Self { graph, imported: HashMap::new() }
     }
 
-    pub fn add(&mut self, shape: Shape) -> Id {
-        let takes = self.graph.taken_by(&shape);
-        self.graph.inspects_to_choose |= self.graph.is_chosen_by_inspection(&shape, takes);
-        self.graph.takes.push(takes);
-        self.graph.add(shape)
+    pub fn add(&mut self, node: TypeNode) -> TypeId {
+        let accepts = self.graph.accepted_by(&node);
+        self.graph.inspects_to_choose |= self.graph.is_chosen_by_inspection(&node, accepts);
+        self.graph.accepts.push(accepts);
+        self.graph.add(node)
     }
 
     /// Copies the node `id` of `other`, and returns the id of the copy. Only the nodes that it
     /// leads to are copied, each once, so that a part of a large type costs no more than the part.
-    pub fn import(&mut self, other: &Arc<Graph>, id: Id) -> Id {
+    pub fn import(&mut self, other: &Arc<TypeGraph>, id: TypeId) -> TypeId {
         let Self { graph, imported } = self;
         let (moved, _) = imported.entry(Arc::as_ptr(other)).or_insert_with(|| (HashMap::new(), other.clone()));
         graph.inspects_to_choose |= other.inspects_to_choose;
-        // Shapes get their ids in the order in which they are met, and are copied in that order.
-        let mut next = graph.shapes.len() as Id;
-        let mut place = |id: Id, waiting: &mut VecDeque<Id>| match id {
+        // Nodes get their ids in the order in which they are met, and are copied in that order.
+        let mut next = graph.nodes.len() as TypeId;
+        let mut place = |id: TypeId, waiting: &mut VecDeque<TypeId>| match id {
             ANY | NEVER => id,
             _ => *moved.entry(id).or_insert_with(|| {
                 waiting.push_back(id);
@@ -74,8 +74,8 @@ impl Composer {
         let mut waiting = VecDeque::new();
         let root = place(id, &mut waiting);
         while let Some(id) = waiting.pop_front() {
-            graph.takes.push(other.takes[id as usize]);
-            let copy = graph.add(other.shape(id).with_ids(|inner| place(inner, &mut waiting)));
+            graph.accepts.push(other.accepts[id as usize]);
+            let copy = graph.add(other.node(id).with_ids(|inner| place(inner, &mut waiting)));
             if other.secrets.contains(&id) {
                 graph.secrets.insert(copy);
             }
@@ -83,18 +83,18 @@ impl Composer {
         root
     }
 
-    pub fn finish(self, root: Id) -> Type {
+    pub fn finish(self, root: TypeId) -> Type {
         Type::at(Arc::new(self.graph), root)
     }
 }
 
-impl Shape {
+impl TypeNode {
     /// Returns a copy in which `moved` has replaced each id.
-    fn with_ids(&self, mut moved: impl FnMut(Id) -> Id) -> Self {
-        let mut all = |ids: &[Id]| ids.iter().copied().map(&mut moved).collect();
+    fn with_ids(&self, mut moved: impl FnMut(TypeId) -> TypeId) -> Self {
+        let mut all = |ids: &[TypeId]| ids.iter().copied().map(&mut moved).collect();
         match self {
-            Self::List(list) => Self::List(ListShape { prefix: all(&list.prefix), items: moved(list.items) }),
-            Self::Map(map) => Self::Map(Box::new(MapShape {
+            Self::List(list) => Self::List(ListType { prefix: all(&list.prefix), items: moved(list.items) }),
+            Self::Map(map) => Self::Map(Box::new(MapType {
                 properties: map.properties.iter().map(|(name, &id)| (name, moved(id))).collect(),
                 required: map.required.clone(),
                 patterns: map.patterns.iter().map(|(pattern, id)| (pattern.clone(), moved(*id))).collect(),

@@ -6,11 +6,11 @@
 //!
 //! The functions that are never inlined keep the frames of the recursion small.
 
-mod judge;
+mod assertions;
 
 use bumpalo::Bump;
 
-use super::shape::{ANY, Graph, Id, Ids, NEVER, Shape, sort_of};
+use super::graph::{ANY, NEVER, TypeGraph, TypeId, TypeIds, TypeNode, category_of};
 use super::{Conversions, Type};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
@@ -21,7 +21,7 @@ use crate::ir::{Declared, Path};
 use crate::runtime::{Machine, Scratch};
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;
-use crate::value::{Data, List, ListBuilder, Map, MapBuilder, Need, Node, Timestamp, ToValue, Value, whole};
+use crate::value::{Data, List, ListBuilder, Map, MapBuilder, Node, Projection, Timestamp, ToValue, Value, whole};
 
 /// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.
 ///
@@ -58,7 +58,7 @@ impl Type {
         Scratch::with(|scratch| {
             let (limits, sources) = (Limits::DEFAULT, Sources::default());
             let mut m = Machine::new(Node::Value(Value::Null), Meter::new(*fuel, &limits), scratch, &sources);
-            let fits = Converter::new(self, &mut m).convert(value, &[self.root], Need::whole(), 0).is_ok();
+            let fits = Converter::new(self, &mut m).convert(value, &[self.root], Projection::whole(), 0).is_ok();
             *fuel = m.meter.total();
             fits
         })
@@ -71,9 +71,9 @@ impl Type {
         value: Value<'a>,
         subject: &str,
     ) -> Result<Value<'a>, Error> {
-        match Converter::new(self, m).convert(value, &[self.root], Need::whole(), 0) {
+        match Converter::new(self, m).convert(value, &[self.root], Projection::whole(), 0) {
             Ok(changed) => Ok(changed.unwrap_or(value)),
-            Err(unfit) => Err(unfit.into_error(&self.graph, subject)),
+            Err(failure) => Err(failure.into_error(&self.graph, subject)),
         }
     }
 }
@@ -87,31 +87,31 @@ impl Declared {
         m: &mut Machine<'a>,
     ) -> Result<(Value<'a>, usize), Error> {
         let (graph, sources) = (&*self.root.graph, m.sources);
-        let failed = |unfit: Unfit<'_>, taken| {
-            unfit.into_error(graph, &sources.quote(path.before(taken))).at(path.before(taken))
+        let failed = |failure: ConversionFailure<'_>, taken| {
+            failure.into_error(graph, &sources.quote(path.before(taken))).at(path.before(taken))
         };
         let mut converter = Converter::new(&self.root, m);
         let (mut value, 1) = context.walk(&path.keys[..1]) else { return Ok((context, 0)) };
-        let mut ids = Ids::from_slice(&[self.root.root]);
+        let mut ids = TypeIds::from_slice(&[self.root.root]);
         for (taken, key) in path.keys.iter().enumerate().skip(1) {
             let (given, keys) = (serialized(value, &ids).unwrap_or(value), std::slice::from_ref(key));
-            let shapes = converter.resolve(given, &ids, 0).map_err(|unfit| failed(unfit, taken))?;
+            let nodes = converter.resolve(given, &ids, 0).map_err(|failure| failed(failure, taken))?;
             // A field that is serialized under an alias can still be read by its name.
             let step = Some(given.walk(keys)).filter(|(_, taken)| *taken == 1).unwrap_or_else(|| value.walk(keys));
             ids = match (value, step) {
                 (Value::List(list), (next, 1)) => {
                     value = next;
-                    converter.of_element(&shapes, key.position_in(list.len()).unwrap_or(0))
+                    converter.of_element(&nodes, key.position_in(list.len()).unwrap_or(0))
                 }
                 (_, (next, 1)) => {
                     value = next;
-                    converter.of_member(&shapes, key.name().unwrap_or_default())?
+                    converter.of_member(&nodes, key.name().unwrap_or_default())?
                 }
                 _ => return Ok((value, taken)),
             };
         }
-        let changed = converter.convert(value, &ids, self.need.get().unwrap_or(Need::whole()), 0);
-        let changed = changed.map_err(|unfit| failed(unfit, path.keys.len()))?;
+        let changed = converter.convert(value, &ids, self.projection.get().unwrap_or(Projection::whole()), 0);
+        let changed = changed.map_err(|failure| failed(failure, path.keys.len()))?;
         Ok(match self.root.conversions {
             Conversions::None => context.walk(&path.keys),
             _ => (changed.unwrap_or(value), path.keys.len()),
@@ -122,35 +122,35 @@ impl Declared {
 /// Returns the form in which a host's record is checked against the nodes `ids`, if that differs
 /// from its entries.
 #[inline]
-fn serialized<'a>(value: Value<'a>, ids: &[Id]) -> Option<Value<'a>> {
+fn serialized<'a>(value: Value<'a>, ids: &[TypeId]) -> Option<Value<'a>> {
     let Value::Map(map) = value else { return None };
     map.host().filter(|_| ids.iter().any(|&id| id != ANY))?.serialized()
 }
 
 /// Why a conversion failed. Alternatives are tried and dropped all the time, so a mismatch builds
 /// no message.
-enum Unfit<'a> {
+enum ConversionFailure<'a> {
     /// `found` is `None` for a required key that is absent. `path` leads from the mismatch out to
     /// the whole value.
-    Misfit { expected: Id, found: Option<Value<'a>>, path: Vec<Segment> },
+    Mismatch { expected: TypeId, found: Option<Value<'a>>, path: Vec<Segment> },
     /// The conversion could not go on, as when the fuel has run out.
     Error(Error),
 }
 
-impl From<Error> for Unfit<'_> {
+impl From<Error> for ConversionFailure<'_> {
     fn from(error: Error) -> Self {
         Self::Error(error)
     }
 }
 
-impl<'a> Unfit<'a> {
-    fn new(expected: Id, found: Option<Value<'a>>) -> Self {
-        Self::Misfit { expected, found, path: Vec::new() }
+impl<'a> ConversionFailure<'a> {
+    fn new(expected: TypeId, found: Option<Value<'a>>) -> Self {
+        Self::Mismatch { expected, found, path: Vec::new() }
     }
 
     /// Notes that the mismatch lies under `segment`.
     fn under(mut self, segment: Segment) -> Self {
-        if let Self::Misfit { path, .. } = &mut self {
+        if let Self::Mismatch { path, .. } = &mut self {
             path.push(segment);
         }
         self
@@ -158,9 +158,9 @@ impl<'a> Unfit<'a> {
 
     /// Words the failure. The message calls the whole value `subject`.
     #[cold]
-    fn into_error(self, graph: &Graph, subject: &str) -> Error {
+    fn into_error(self, graph: &TypeGraph, subject: &str) -> Error {
         let (expected, found, mut path) = match self {
-            Self::Misfit { expected, found, path } => (expected, found, path),
+            Self::Mismatch { expected, found, path } => (expected, found, path),
             Self::Error(error) => return error,
         };
         path.reverse();
@@ -168,7 +168,7 @@ impl<'a> Unfit<'a> {
         Error::mistyped(match found {
             None => format!("{place} is required, but absent"),
             Some(_) if expected == NEVER => format!("{place} is not allowed by its declared type"),
-            Some(found) if let Shape::Assert(assertion) = graph.shape(expected) => {
+            Some(found) if let TypeNode::Assert(assertion) = graph.node(expected) => {
                 format!("{place} is {} that breaks {}", found.described(), suggest::quote(&assertion.describe()))
                     .replace("is null that", "is null, which")
             }
@@ -179,10 +179,10 @@ impl<'a> Unfit<'a> {
 }
 
 /// The converted value, or `None` if it is fine as it is.
-type Converted<'a> = Result<Option<Value<'a>>, Unfit<'a>>;
+type Converted<'a> = Result<Option<Value<'a>>, ConversionFailure<'a>>;
 
 struct Converter<'c, 'a> {
-    graph: &'c Graph,
+    graph: &'c TypeGraph,
     conversions: Conversions,
     meter: &'c mut Meter<'a>,
     arena: &'a Bump,
@@ -195,43 +195,45 @@ impl<'c, 'a> Converter<'c, 'a> {
         Self { graph: &ty.graph, conversions: ty.conversions, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
     }
 
-    /// Checks the parts of `value` that `need` names against all of the nodes `ids`, and converts
+    /// Checks the parts of `value` that `projection` names against all of the nodes `ids`, and converts
     /// them.
-    fn convert(&mut self, value: Value<'a>, ids: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+    fn convert(&mut self, value: Value<'a>, ids: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
         let serialized = serialized(value, ids);
         let value = serialized.unwrap_or(value);
-        let shapes = self.resolve(value, ids, depth)?;
+        let nodes = self.resolve(value, ids, depth)?;
         // Paths only pass through a map of which some keys are read, so its assertions are not checked.
-        if self.graph.has_assertions && (need.keys.is_empty() || need.any_key || !matches!(value, Value::Map(_))) {
-            self.judge(value, &shapes, depth)?;
+        if self.graph.has_assertions
+            && (projection.keys.is_empty() || projection.any_key || !matches!(value, Value::Map(_)))
+        {
+            self.check_assertions(value, &nodes, depth)?;
         }
         match value {
-            _ if shapes.is_empty() => Ok(None),
-            Value::List(list) => self.list(list, &shapes, need, depth),
+            _ if nodes.is_empty() => Ok(None),
+            Value::List(list) => self.list(list, &nodes, projection, depth),
             Value::Map(map) => {
-                let changed = self.map(map, &shapes, need, depth)?;
+                let changed = self.map(map, &nodes, projection, depth)?;
                 Ok(changed.or(serialized.filter(|_| self.conversions != Conversions::None)))
             }
-            _ => Ok(shapes.iter().find_map(|&id| match (self.graph.shape(id), self.conversions) {
-                (_, Conversions::None) | (Shape::DateTime, Conversions::WithoutFormats) => None,
-                (shape, _) => shape.fit_scalar(value).flatten(),
+            _ => Ok(nodes.iter().find_map(|&id| match (self.graph.node(id), self.conversions) {
+                (_, Conversions::None) | (TypeNode::DateTime, Conversions::WithoutFormats) => None,
+                (node, _) => node.fit_scalar(value).flatten(),
             })),
         }
     }
 
     /// Chooses among alternatives, and returns the plain nodes that then apply to `value`. It
     /// checks neither the contents of a list or map nor assertions.
-    fn resolve(&mut self, value: Value<'a>, ids: &[Id], depth: usize) -> Result<Ids, Unfit<'a>> {
-        let (mut open, mut shapes) = (Ids::from_slice(ids), Ids::new());
+    fn resolve(&mut self, value: Value<'a>, ids: &[TypeId], depth: usize) -> Result<TypeIds, ConversionFailure<'a>> {
+        let (mut open, mut nodes) = (TypeIds::from_slice(ids), TypeIds::new());
         while let Some(id) = open.pop() {
-            self.meter.charge(1 + shapes.len() as u64 / 16)?;
-            let fits = match (self.graph.shape(id), value) {
-                (Shape::Any, _) => continue,
-                (Shape::AllOf(parts), _) => {
+            self.meter.charge(1 + nodes.len() as u64 / 16)?;
+            let fits = match (self.graph.node(id), value) {
+                (TypeNode::Any, _) => continue,
+                (TypeNode::AllOf(parts), _) => {
                     open.extend_from_slice(parts);
                     continue;
                 }
-                (Shape::AnyOf(alternatives), _) => {
+                (TypeNode::AnyOf(alternatives), _) => {
                     let (chosen, tried) = self.choose(value, id, alternatives, depth)?;
                     // A trial only asks whether the value fits. Asking again would double the work at every level.
                     if !tried || self.nesting == 0 {
@@ -239,22 +241,24 @@ impl<'c, 'a> Converter<'c, 'a> {
                     }
                     continue;
                 }
-                (Shape::Enum(members), _) => self.is_member(value, members)?,
-                (Shape::List(_), Value::List(_)) | (Shape::Map(_), Value::Map(_)) | (Shape::Assert(_), _) => true,
-                (shape @ (Shape::Timestamp | Shape::DateTime | Shape::Duration), Value::Str(text)) => {
-                    self.meter.charge_bytes(text.len())?;
-                    shape.fit_scalar(value).is_some()
+                (TypeNode::Enum(members), _) => self.is_member(value, members)?,
+                (TypeNode::List(_), Value::List(_)) | (TypeNode::Map(_), Value::Map(_)) | (TypeNode::Assert(_), _) => {
+                    true
                 }
-                (shape, _) => shape.fit_scalar(value).is_some(),
+                (node @ (TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration), Value::Str(text)) => {
+                    self.meter.charge_bytes(text.len())?;
+                    node.fit_scalar(value).is_some()
+                }
+                (node, _) => node.fit_scalar(value).is_some(),
             };
             if !fits {
-                return Err(Unfit::new(id, Some(value)));
+                return Err(ConversionFailure::new(id, Some(value)));
             }
-            if !shapes.contains(&id) {
-                shapes.push(id);
+            if !nodes.contains(&id) {
+                nodes.push(id);
             }
         }
-        Ok(shapes)
+        Ok(nodes)
     }
 
     fn is_member(&mut self, value: Value<'a>, members: &[Data]) -> Result<bool, Error> {
@@ -269,43 +273,54 @@ impl<'c, 'a> Converter<'c, 'a> {
 
     /// Returns the first alternative that fits, and whether it was checked in full. A list or map
     /// that only one alternative could accept is left for the caller to check.
-    fn choose(&mut self, value: Value<'a>, id: Id, alternatives: &[Id], depth: usize) -> Result<(Id, bool), Unfit<'a>> {
+    fn choose(
+        &mut self,
+        value: Value<'a>,
+        id: TypeId,
+        alternatives: &[TypeId],
+        depth: usize,
+    ) -> Result<(TypeId, bool), ConversionFailure<'a>> {
         self.meter.charge_items(alternatives.len() / 16)?;
         let graph = self.graph;
-        let takers = alternatives.iter().copied().filter(|&id| graph.takes[id as usize] & sort_of(value) != 0);
-        if matches!(value, Value::List(_) | Value::Map(_)) && takers.clone().nth(1).is_none() {
-            return takers.clone().next().map(|only| (only, false)).ok_or_else(|| Unfit::new(id, Some(value)));
+        let candidates =
+            alternatives.iter().copied().filter(|&id| graph.accepts[id as usize] & category_of(value) != 0);
+        if matches!(value, Value::List(_) | Value::Map(_)) && candidates.clone().nth(1).is_none() {
+            return candidates
+                .clone()
+                .next()
+                .map(|only| (only, false))
+                .ok_or_else(|| ConversionFailure::new(id, Some(value)));
         }
         let mut nearest = None;
-        for alternative in takers {
+        for alternative in candidates {
             match self.trial(value, alternative, depth) {
                 Ok(()) => return Ok((alternative, true)),
                 // A value that only breaks an assertion has one of the types, so the list of them would mislead.
-                Err(unfit @ Unfit::Misfit { expected, .. }) if graph.is_assertion(expected) => {
-                    nearest.get_or_insert(unfit);
+                Err(failure @ ConversionFailure::Mismatch { expected, .. }) if graph.is_assertion(expected) => {
+                    nearest.get_or_insert(failure);
                 }
-                Err(Unfit::Misfit { .. }) => {}
+                Err(ConversionFailure::Mismatch { .. }) => {}
                 Err(error) => return Err(error),
             }
         }
-        Err(nearest.unwrap_or_else(|| Unfit::new(id, Some(value))))
+        Err(nearest.unwrap_or_else(|| ConversionFailure::new(id, Some(value))))
     }
 
-    /// Returns the nodes that apply to the element at `position` of a list of the nodes `shapes`.
-    fn of_element(&self, shapes: &[Id], position: usize) -> Ids {
-        let of = |&id: &Id| match self.graph.shape(id) {
-            Shape::List(list) => list.prefix.get(position).copied().unwrap_or(list.items),
+    /// Returns the nodes that apply to the element at `position` of a list of the nodes `nodes`.
+    fn of_element(&self, nodes: &[TypeId], position: usize) -> TypeIds {
+        let of = |&id: &TypeId| match self.graph.node(id) {
+            TypeNode::List(list) => list.prefix.get(position).copied().unwrap_or(list.items),
             _ => ANY,
         };
-        shapes.iter().map(of).collect()
+        nodes.iter().map(of).collect()
     }
 
-    /// Returns the nodes that apply to the member `key` of a map of the nodes `shapes`.
-    fn of_member(&mut self, shapes: &[Id], key: &str) -> Result<Ids, Error> {
-        let mut ids = Ids::new();
-        for &id in shapes {
+    /// Returns the nodes that apply to the member `key` of a map of the nodes `nodes`.
+    fn of_member(&mut self, nodes: &[TypeId], key: &str) -> Result<TypeIds, Error> {
+        let mut ids = TypeIds::new();
+        for &id in nodes {
             self.meter.charge(1 + key.len() as u64 / 16)?;
-            let Shape::Map(map) = self.graph.shape(id) else { continue };
+            let TypeNode::Map(map) = self.graph.node(id) else { continue };
             let before = ids.len();
             map.add_named(key, &mut ids, self.meter)?;
             if ids.len() == before {
@@ -316,13 +331,15 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     #[inline(never)]
-    fn list(&mut self, list: List<'a>, shapes: &[Id], need: &Need, depth: usize) -> Converted<'a> {
-        let Some(need) = need.of_element().filter(|need| !need.is_unused()) else { return Ok(None) };
+    fn list(&mut self, list: List<'a>, nodes: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
+        let Some(projection) = projection.of_element().filter(|projection| !projection.is_unused()) else {
+            return Ok(None);
+        };
         self.meter.limits.enter(depth)?;
         let mut rebuilt = None;
         for (position, item) in list.iter().enumerate() {
-            let changed = self.convert(item, &self.of_element(shapes, position), need, depth + 1);
-            let changed = changed.map_err(|unfit| unfit.under(Segment::Index(position as i64)))?;
+            let changed = self.convert(item, &self.of_element(nodes, position), projection, depth + 1);
+            let changed = changed.map_err(|failure| failure.under(Segment::Index(position as i64)))?;
             if changed.is_some() && rebuilt.is_none() {
                 self.meter.charge_stored(list.len())?;
                 rebuilt.insert(ListBuilder::new(list.len(), self.arena)).extend(list.iter().take(position));
@@ -335,26 +352,27 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     #[inline(never)]
-    fn map(&mut self, map: Map<'a>, shapes: &[Id], need: &Need, depth: usize) -> Converted<'a> {
+    fn map(&mut self, map: Map<'a>, nodes: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
         self.meter.limits.enter(depth)?;
-        if need.whole {
-            self.require(map, shapes)?;
+        if projection.whole {
+            self.require(map, nodes)?;
         }
         let mut entries = Vec::new();
-        match need.of_every_member() {
+        match projection.of_every_member() {
             Some(every) if every.is_unused() => {}
             Some(every) => {
                 self.meter.charge_items(map.len())?;
                 entries.extend(map.iter().map(|(key, item)| (key, item, every)));
             }
-            None => entries.extend(need.keys.iter().filter_map(|(key, need)| Some((key, map.get(key)?, need)))),
+            None => entries
+                .extend(projection.keys.iter().filter_map(|(key, projection)| Some((key, map.get(key)?, projection)))),
         }
         let mut is_changed = false;
-        for (key, item, need) in &mut entries {
-            let ids = self.of_member(shapes, key)?;
+        for (key, item, projection) in &mut entries {
+            let ids = self.of_member(nodes, key)?;
             if let Some(changed) = self
-                .convert(*item, &ids, need, depth + 1)
-                .map_err(|unfit| unfit.under(self.segment(map, key, shapes)))?
+                .convert(*item, &ids, projection, depth + 1)
+                .map_err(|failure| failure.under(self.segment(map, key, nodes)))?
             {
                 (*item, is_changed) = (changed, true);
             }
@@ -373,25 +391,26 @@ impl<'c, 'a> Converter<'c, 'a> {
     /// Returns how a message names `key`. A key that was computed from a value is not shown, unless
     /// the type names it too.
     #[cold]
-    fn segment(&self, map: Map<'a>, key: &str, shapes: &[Id]) -> Segment {
-        let names = |&id: &Id| matches!(self.graph.shape(id), Shape::Map(shape) if shape.properties.get(key).is_some());
-        if !map.has_computed_keys() || shapes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
+    fn segment(&self, map: Map<'a>, key: &str, nodes: &[TypeId]) -> Segment {
+        let names =
+            |&id: &TypeId| matches!(self.graph.node(id), TypeNode::Map(node) if node.properties.get(key).is_some());
+        if !map.has_computed_keys() || nodes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
     }
 
-    /// Fails if `map` lacks a key that one of `shapes` requires.
-    fn require(&mut self, map: Map<'a>, shapes: &[Id]) -> Result<(), Unfit<'a>> {
-        for &id in shapes {
-            let Shape::Map(shape) = self.graph.shape(id) else { continue };
-            self.meter.charge_items(shape.required.len())?;
-            if let Some(absent) = shape.required.iter().find(|key| map.get(key).is_none()) {
-                return Err(Unfit::new(id, None).under(Segment::Key(absent.clone())));
+    /// Fails if `map` lacks a key that one of `nodes` requires.
+    fn require(&mut self, map: Map<'a>, nodes: &[TypeId]) -> Result<(), ConversionFailure<'a>> {
+        for &id in nodes {
+            let TypeNode::Map(node) = self.graph.node(id) else { continue };
+            self.meter.charge_items(node.required.len())?;
+            if let Some(absent) = node.required.iter().find(|key| map.get(key).is_none()) {
+                return Err(ConversionFailure::new(id, None).under(Segment::Key(absent.clone())));
             }
         }
         Ok(())
     }
 }
 
-impl Shape {
+impl TypeNode {
     /// Returns `None` if the value does not fit, `Some(None)` if it fits as it is, and otherwise
     /// what it is converted to.
     pub fn fit_scalar(&self, value: Value<'_>) -> Option<Option<Value<'static>>> {

@@ -2,7 +2,7 @@
 //!
 //! The functions that are never inlined keep their locals out of the frames of the recursion.
 
-use super::shape::{ANY, Graph, Id, ListShape, MapShape, Shape};
+use super::graph::{ANY, ListType, MapType, TypeGraph, TypeId, TypeNode};
 use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::Error;
@@ -15,8 +15,8 @@ const NAMES: [&str; 11] =
 /// Adds the type that `text` spells to `graph`. `depth` is the number of levels of a schema around
 /// the expression.
 #[inline(never)]
-pub(super) fn read(text: &str, depth: usize, graph: &mut Graph, limits: &Limits) -> Result<Id, Error> {
-    let mut parser = Parser { cursor: Cursor::new(text, 0, limits), graph, limits };
+pub(super) fn read(text: &str, depth: usize, graph: &mut TypeGraph, limits: &Limits) -> Result<TypeId, Error> {
+    let mut parser = TypeParser { cursor: Cursor::new(text, 0, limits), graph, limits };
     let id = parser
         .ty(depth)
         .and_then(|id| if parser.cursor.is_done() { Ok(id) } else { Err(parser.expected("the end of the type")) });
@@ -26,33 +26,33 @@ pub(super) fn read(text: &str, depth: usize, graph: &mut Graph, limits: &Limits)
     })
 }
 
-struct Parser<'p> {
+struct TypeParser<'p> {
     cursor: Cursor<'p>,
-    graph: &'p mut Graph,
+    graph: &'p mut TypeGraph,
     limits: &'p Limits,
 }
 
-impl<'p> Parser<'p> {
-    fn ty(&mut self, depth: usize) -> Result<Id, Error> {
+impl<'p> TypeParser<'p> {
+    fn ty(&mut self, depth: usize) -> Result<TypeId, Error> {
         let start = self.cursor.at;
-        let shape = match self.cursor.take_while(|byte| byte.is_ascii_alphanumeric()) {
+        let node = match self.cursor.take_while(|byte| byte.is_ascii_alphanumeric()) {
             "json" => return Ok(ANY),
-            "string" => Shape::String,
-            "int" => Shape::Int,
-            "float" => Shape::Float,
-            "bool" => Shape::Bool,
-            "timestamp" => Shape::Timestamp,
-            "duration" => Shape::Duration,
+            "string" => TypeNode::String,
+            "int" => TypeNode::Int,
+            "float" => TypeNode::Float,
+            "bool" => TypeNode::Bool,
+            "timestamp" => TypeNode::Timestamp,
+            "duration" => TypeNode::Duration,
             "file" => self.file(),
             "enum" => self.members()?,
             "list" => {
                 self.expect("[")?;
-                Shape::List(ListShape { prefix: Vec::new(), items: self.inner(depth)? })
+                TypeNode::List(ListType { prefix: Vec::new(), items: self.inner(depth)? })
             }
             "map" => {
                 self.expect("[string,")?;
                 self.skip_space();
-                Shape::Map(Box::new(MapShape { additional: Some(self.inner(depth)?), ..MapShape::default() }))
+                TypeNode::Map(Box::new(MapType { additional: Some(self.inner(depth)?), ..MapType::default() }))
             }
             "" => return Err(self.expected("a type")),
             name => {
@@ -62,11 +62,11 @@ impl<'p> Parser<'p> {
                     .at(self.cursor.span(start)));
             }
         };
-        Ok(self.graph.add(shape))
+        Ok(self.graph.add(node))
     }
 
     /// Parses the type inside a `list[` or `map[`, and the closing bracket.
-    fn inner(&mut self, depth: usize) -> Result<Id, Error> {
+    fn inner(&mut self, depth: usize) -> Result<TypeId, Error> {
         self.limits.enter(depth)?;
         let inner = self.ty(depth + 1)?;
         self.expect("]").map(|()| inner)
@@ -74,11 +74,11 @@ impl<'p> Parser<'p> {
 
     /// Builds the record that the type `file` stands for.
     #[inline(never)]
-    fn file(&mut self) -> Shape {
-        let (string, int) = (self.graph.add(Shape::String), self.graph.add(Shape::Int));
+    fn file(&mut self) -> TypeNode {
+        let (string, int) = (self.graph.add(TypeNode::String), self.graph.add(TypeNode::Int));
         let properties =
             [("uri", string), ("name", string), ("media_type", string), ("size", int)].into_iter().collect();
-        Shape::Map(Box::new(MapShape {
+        TypeNode::Map(Box::new(MapType {
             properties,
             required: vec!["uri".to_owned()],
             additional: Some(ANY),
@@ -88,7 +88,7 @@ impl<'p> Parser<'p> {
 
     /// Parses the bracketed members of an `enum`.
     #[inline(never)]
-    fn members(&mut self) -> Result<Shape, Error> {
+    fn members(&mut self) -> Result<TypeNode, Error> {
         self.expect("[")?;
         let mut members = Table::new();
         loop {
@@ -103,7 +103,7 @@ impl<'p> Parser<'p> {
                 );
             }
             if !self.cursor.eat(",") {
-                return self.expect("]").map(|()| Shape::Enum(members.keys().map(Data::from).collect()));
+                return self.expect("]").map(|()| TypeNode::Enum(members.keys().map(Data::from).collect()));
             }
             self.skip_space();
         }

@@ -9,11 +9,11 @@ mod compose;
 mod convert;
 mod example;
 mod expression;
-mod leaf;
+pub(crate) mod graph;
 mod sample;
+mod scalar_check;
 mod schema;
 mod secret;
-pub(crate) mod shape;
 mod word;
 
 use std::fmt;
@@ -21,9 +21,9 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use compose::Composer;
 pub use convert::convert;
-pub(crate) use leaf::Leaf;
+use graph::{TypeGraph, TypeId, TypeNode};
+pub(crate) use scalar_check::ScalarCheck;
 pub use schema::Rename;
-use shape::{Graph, Id, Shape};
 
 use crate::analysis::typing::Typing;
 use crate::base::limits::Limits;
@@ -37,8 +37,8 @@ use crate::value::{Table, ToValue, Value};
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.
 #[derive(Clone)]
 pub struct Type {
-    pub(crate) graph: Arc<Graph>,
-    pub(crate) root: Id,
+    pub(crate) graph: Arc<TypeGraph>,
+    pub(crate) root: TypeId,
     /// How much a value that fits is changed. It depends on the dialect and on what the type is
     /// declared for.
     conversions: Conversions,
@@ -55,7 +55,7 @@ enum Conversions {
 
 impl Type {
     /// Makes the type that starts at the node `root` of `graph`.
-    pub(crate) fn at(graph: Arc<Graph>, root: Id) -> Self {
+    pub(crate) fn at(graph: Arc<TypeGraph>, root: TypeId) -> Self {
         Self { graph, root, conversions: Conversions::All }
     }
 
@@ -84,8 +84,8 @@ impl Type {
     /// The type of a list's elements, or `json` if none of its alternatives is a list.
     #[must_use]
     pub fn element(&self) -> Self {
-        match self.graph.shape(self.graph.unwrapped(self.root)) {
-            Shape::List(list) if list.prefix.is_empty() => Self::at(self.graph.clone(), list.items),
+        match self.graph.node(self.graph.unwrapped(self.root)) {
+            TypeNode::List(list) if list.prefix.is_empty() => Self::at(self.graph.clone(), list.items),
             _ => crate::analysis::typing::element_type(self).unwrap_or_else(Self::json),
         }
     }
@@ -96,8 +96,8 @@ impl Type {
     }
 
     /// Whether some assertion may look at all of a list or map.
-    pub(crate) fn judges_containers(&self) -> bool {
-        self.graph.judges_containers
+    pub(crate) fn validates_containers(&self) -> bool {
+        self.graph.validates_containers
     }
 }
 
@@ -129,8 +129,8 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
             // The other dialects have their own rules for values, so a converted one would change their answers.
             let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
             let root = Type { conversions, ..ty.clone() };
-            let leaf = Leaf::of(&root, &path.keys[1..]).map(Arc::new);
-            path.declared = Some(Box::new(Declared { root, leaf, need: OnceLock::new() }));
+            let leaf = ScalarCheck::of(&root, &path.keys[1..]).map(Arc::new);
+            path.declared = Some(Box::new(Declared { root, scalar_check: leaf, projection: OnceLock::new() }));
         }
     }
     let mut outcome = Ok(());

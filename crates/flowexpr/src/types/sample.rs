@@ -1,18 +1,18 @@
 //! Infers a type from a sample value, so that completion can work where no types are declared.
 
-use super::shape::{ANY, Id, ListShape, MapShape, Shape};
+use super::graph::{ANY, ListType, MapType, TypeId, TypeNode};
 use super::{Composer, Type};
 use crate::value::{Table, Value};
 
 /// Beyond these limits a part is typed as `json`, so that a huge or cyclic sample costs little.
-const DEEPEST: usize = 24;
-const MOST_VALUES: usize = 100_000;
+const MAX_DEPTH: usize = 24;
+const MAX_VALUES: usize = 100_000;
 const SAMPLED_ELEMENTS: usize = 100;
 
 impl Type {
     /// The type that `value` suggests. Of a huge value it looks at a part.
     pub fn of_sample(value: Value<'_>) -> Self {
-        let mut sampler = Sampler { composer: Composer::new(), room: MOST_VALUES };
+        let mut sampler = Sampler { composer: Composer::new(), remaining: MAX_VALUES };
         let root = sampler.common(&[value], 0);
         sampler.composer.finish(root)
     }
@@ -20,14 +20,14 @@ impl Type {
 
 struct Sampler {
     composer: Composer,
-    room: usize,
+    remaining: usize,
 }
 
 impl Sampler {
     /// Returns one node that all of `values` fit. Their lists are merged into one list, and their
     /// maps into one map.
-    fn common(&mut self, values: &[Value<'_>], depth: usize) -> Id {
-        if values.is_empty() || depth == DEEPEST || self.room == 0 {
+    fn common(&mut self, values: &[Value<'_>], depth: usize) -> TypeId {
+        if values.is_empty() || depth == MAX_DEPTH || self.remaining == 0 {
             return ANY;
         }
         let (mut elements, mut fields) = (Vec::new(), Table::<Vec<Value<'_>>>::new());
@@ -43,36 +43,35 @@ impl Sampler {
         }
         let has = |name| values.iter().any(|value| value.type_name() == name);
         let scalars = [
-            (has("bool"), Shape::Bool),
-            (has("int") && !has("float"), Shape::Int),
-            (has("float"), if has("int") { Shape::Number } else { Shape::Float }),
-            (has("string"), Shape::String),
-            (has("timestamp"), Shape::Timestamp),
-            (has("duration"), Shape::Duration),
+            (has("bool"), TypeNode::Bool),
+            (has("int") && !has("float"), TypeNode::Int),
+            (has("float"), if has("int") { TypeNode::Number } else { TypeNode::Float }),
+            (has("string"), TypeNode::String),
+            (has("timestamp"), TypeNode::Timestamp),
+            (has("duration"), TypeNode::Duration),
         ];
-        let mut shapes: Vec<_> =
-            scalars.into_iter().filter_map(|(is_there, shape)| is_there.then_some(shape)).collect();
+        let mut nodes: Vec<_> = scalars.into_iter().filter_map(|(is_there, node)| is_there.then_some(node)).collect();
         if has("list") {
-            shapes.push(Shape::List(ListShape { prefix: Vec::new(), items: self.common(&elements, depth + 1) }));
+            nodes.push(TypeNode::List(ListType { prefix: Vec::new(), items: self.common(&elements, depth + 1) }));
         }
         if has("map") {
             let properties = fields.iter().map(|(key, values)| (key, self.common(values, depth + 1))).collect();
-            shapes.push(Shape::Map(Box::new(MapShape { properties, ..MapShape::default() })));
+            nodes.push(TypeNode::Map(Box::new(MapType { properties, ..MapType::default() })));
         }
         // Null alone says nothing of what a value is when it is there.
-        shapes.extend((has("null") && !shapes.is_empty()).then_some(Shape::Null));
-        match &shapes.into_iter().map(|shape| self.composer.add(shape)).collect::<Vec<_>>()[..] {
+        nodes.extend((has("null") && !nodes.is_empty()).then_some(TypeNode::Null));
+        match &nodes.into_iter().map(|node| self.composer.add(node)).collect::<Vec<_>>()[..] {
             [] => ANY,
             &[only] => only,
-            ids => self.composer.add(Shape::AnyOf(ids.to_vec())),
+            ids => self.composer.add(TypeNode::AnyOf(ids.to_vec())),
         }
     }
 
     /// Takes up to `wanted` from the number of values that may still be looked at, and returns how
     /// many it got.
     fn take(&mut self, wanted: usize) -> usize {
-        let granted = wanted.min(self.room);
-        self.room -= granted;
+        let granted = wanted.min(self.remaining);
+        self.remaining -= granted;
         granted
     }
 }

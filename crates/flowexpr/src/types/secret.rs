@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Type;
 use super::assertion::Assertion;
-use super::shape::{Graph, Id, Shape};
+use super::graph::{TypeGraph, TypeId, TypeNode};
 use crate::base::key_path::{KeyPath, Segment};
 
 /// Past this many nodes or this depth, the whole of a part that holds a secret counts as secret.
-const MOST_SHAPES: usize = 10_000;
-const DEEPEST: usize = 64;
+const MAX_NODES: usize = 10_000;
+const MAX_DEPTH: usize = 64;
 
 impl Type {
     /// The paths from a value of this type to its secrets. The empty path means that all of it is one.
@@ -29,14 +29,13 @@ impl Type {
         if self.graph.secrets.is_empty() {
             return Vec::new();
         }
-        let mut search = Search {
+        let mut search = SecretSearch {
             graph: &self.graph,
-            /// For each node, whether it leads to a secret one.
             holds_secret: self.graph.leading_to(self.graph.secrets.iter().copied()),
             open: Vec::new(),
             path: Vec::new(),
             found: BTreeSet::new(),
-            room: MOST_SHAPES,
+            remaining: MAX_NODES,
         };
         search.visit(self.root);
         search.found.into_iter().collect()
@@ -44,44 +43,49 @@ impl Type {
 }
 
 /// A depth-first walk of the graph that collects the path to each secret node.
-struct Search<'g> {
-    graph: &'g Graph,
+struct SecretSearch<'g> {
+    graph: &'g TypeGraph,
+    /// For each node, whether it leads to a secret one.
     holds_secret: Vec<bool>,
-    /// The shapes around the one that is being visited.
-    open: Vec<Id>,
+    /// The nodes around the one that is being visited.
+    open: Vec<TypeId>,
     path: Vec<Segment>,
     found: BTreeSet<KeyPath>,
     /// How many more nodes may be visited.
-    room: usize,
+    remaining: usize,
 }
 
-impl Search<'_> {
-    fn visit(&mut self, id: Id) {
+impl SecretSearch<'_> {
+    fn visit(&mut self, id: TypeId) {
         if !self.holds_secret[id as usize] {
             return;
         }
-        self.room = self.room.saturating_sub(1);
-        if self.graph.secrets.contains(&id) || self.open.contains(&id) || self.open.len() == DEEPEST || self.room == 0 {
+        self.remaining = self.remaining.saturating_sub(1);
+        if self.graph.secrets.contains(&id)
+            || self.open.contains(&id)
+            || self.open.len() == MAX_DEPTH
+            || self.remaining == 0
+        {
             self.found.insert(KeyPath(self.path.clone()));
             return;
         }
         self.open.push(id);
-        match self.graph.shape(id) {
-            Shape::Map(map) => {
+        match self.graph.node(id) {
+            TypeNode::Map(map) => {
                 map.properties.iter().for_each(|(key, &id)| self.visit_under(Segment::Key(key.to_owned()), id));
                 let others = map.patterns.iter().map(|(_, id)| *id).chain(map.additional);
                 others.for_each(|id| self.visit_under(Segment::Each, id));
             }
-            Shape::Assert(assertion) if let Assertion::Contains { schema, .. } = **assertion => {
+            TypeNode::Assert(assertion) if let Assertion::Contains { schema, .. } = **assertion => {
                 self.visit_under(Segment::Each, schema);
             }
-            list @ Shape::List(_) => list.children().into_iter().for_each(|id| self.visit_under(Segment::Each, id)),
-            shape => shape.children().into_iter().for_each(|id| self.visit(id)),
+            list @ TypeNode::List(_) => list.children().into_iter().for_each(|id| self.visit_under(Segment::Each, id)),
+            node => node.children().into_iter().for_each(|id| self.visit(id)),
         }
         self.open.pop();
     }
 
-    fn visit_under(&mut self, segment: Segment, id: Id) {
+    fn visit_under(&mut self, segment: Segment, id: TypeId) {
         self.path.push(segment);
         self.visit(id);
         self.path.pop();

@@ -8,8 +8,8 @@ use bumpalo::Bump;
 
 use super::unlisted::StoredUnlisted;
 use super::{
-    BigInt, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Need, Place, SharedOpaque, Table,
-    Timestamp, ToData, ToValue, Unlisted, Value, equality, export, json,
+    BigInt, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Place, Projection, SharedOpaque,
+    Table, Timestamp, ToData, ToValue, Unlisted, Value, equality, export, json,
 };
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -99,7 +99,7 @@ impl Data {
     /// # Errors
     /// `syntax` for malformed text, and `limit` past the default depth.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        Self::copy_of(&json::read(text, &Need::WHOLE, &Limits::DEFAULT, &Bump::new())?)
+        Self::copy_of(&json::read(text, &Projection::WHOLE, &Limits::DEFAULT, &Bump::new())?)
     }
 
     /// As [`from_json`](Self::from_json), for bytes that should be UTF-8.

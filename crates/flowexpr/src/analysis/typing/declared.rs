@@ -3,47 +3,49 @@
 use std::sync::Arc;
 
 use super::kinds::Kinds;
-use super::ty::{DEEPEST, Form, Ty, Types};
+use super::ty::{Detail, MAX_DEPTH, Ty, TypeArena};
 use crate::base::limits::Limits;
-use crate::types::shape::{ANY, Graph, Id, Ids, ListShape, MapShape, NEVER, Shape};
+use crate::types::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeIds, TypeNode};
 use crate::types::{Composer, Type};
 use crate::value::meter::Meter;
 
-impl<'t> Types<'t> {
+impl<'t> TypeArena<'t> {
     pub fn declared(&self, ty: &'t Type) -> Ty<'t> {
         self.unfold(&ty.graph, ty.root)
     }
 
     /// Translates the outermost level of the node `id`. The inside of a list or map is translated
     /// when the program looks there.
-    pub fn unfold(&self, graph: &'t Arc<Graph>, id: Id) -> Ty<'t> {
-        self.unfold_within(graph, id, DEEPEST)
+    pub fn unfold(&self, graph: &'t Arc<TypeGraph>, id: TypeId) -> Ty<'t> {
+        self.unfold_within(graph, id, MAX_DEPTH)
     }
 
-    fn unfold_within(&self, graph: &'t Arc<Graph>, id: Id, room: u8) -> Ty<'t> {
-        if room == 0 || !self.spend(1) {
+    fn unfold_within(&self, graph: &'t Arc<TypeGraph>, id: TypeId, remaining: u8) -> Ty<'t> {
+        if remaining == 0 || !self.spend(1) {
             return Ty::JSON;
         }
         let id = graph.unwrapped(id);
-        let inner = |&id: &Id| self.unfold_within(graph, id, room - 1);
-        match graph.shape(id) {
-            Shape::Null => Ty::plain(Kinds::NULL),
-            Shape::Bool => Ty::plain(Kinds::BOOL),
-            Shape::Int if self.converts => Ty::plain(Kinds::INT),
-            Shape::Float if self.converts => Ty::plain(Kinds::FLOAT),
-            Shape::Timestamp | Shape::DateTime if self.converts => Ty::plain(Kinds::TIMESTAMP),
-            Shape::Duration if self.converts => Ty::plain(Kinds::DURATION),
-            Shape::Int | Shape::Float | Shape::Number => Ty::plain(Kinds::NUMBER),
-            Shape::String | Shape::Timestamp | Shape::DateTime | Shape::Duration => Ty::plain(Kinds::STRING),
-            Shape::Enum(members) if self.spend(members.len() / 16) => {
+        let inner = |&id: &TypeId| self.unfold_within(graph, id, remaining - 1);
+        match graph.node(id) {
+            TypeNode::Null => Ty::plain(Kinds::NULL),
+            TypeNode::Bool => Ty::plain(Kinds::BOOL),
+            TypeNode::Int if self.converts => Ty::plain(Kinds::INT),
+            TypeNode::Float if self.converts => Ty::plain(Kinds::FLOAT),
+            TypeNode::Timestamp | TypeNode::DateTime if self.converts => Ty::plain(Kinds::TIMESTAMP),
+            TypeNode::Duration if self.converts => Ty::plain(Kinds::DURATION),
+            TypeNode::Int | TypeNode::Float | TypeNode::Number => Ty::plain(Kinds::NUMBER),
+            TypeNode::String | TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration => {
+                Ty::plain(Kinds::STRING)
+            }
+            TypeNode::Enum(members) if self.spend(members.len() / 16) => {
                 let kinds = members.iter().fold(Kinds::NONE, |kinds, member| kinds | Kinds::of(member));
                 // The member 1 lets 1.0 in, as it is.
-                self.make(kinds | (kinds.with_equals() & Kinds::NUMBER), 0, Form::Enum(members))
+                self.make(kinds | (kinds.with_equals() & Kinds::NUMBER), 0, Detail::Enum(members))
             }
-            Shape::List(_) => self.make(Kinds::LIST, 0, Form::Declared(graph, id)),
-            Shape::Map(_) => self.make(Kinds::MAP, 0, Form::Declared(graph, id)),
-            Shape::AnyOf(ids) if self.spend(ids.len()) => self.union(ids.iter().map(inner)),
-            Shape::AllOf(ids) if self.spend(ids.len()) => {
+            TypeNode::List(_) => self.make(Kinds::LIST, 0, Detail::Declared(graph, id)),
+            TypeNode::Map(_) => self.make(Kinds::MAP, 0, Detail::Declared(graph, id)),
+            TypeNode::AnyOf(ids) if self.spend(ids.len()) => self.union(ids.iter().map(inner)),
+            TypeNode::AllOf(ids) if self.spend(ids.len()) => {
                 ids.iter().map(inner).fold(Ty::JSON, |all, part| self.both(all, part))
             }
             _ => Ty::JSON,
@@ -68,21 +70,21 @@ impl<'t> Types<'t> {
     fn pair(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
         let shared = first.kinds & second.kinds;
         let converted = converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
-        let kept = match (first.form, second.form) {
+        let kept = match (first.detail, second.detail) {
             _ if shared.is_empty() => Ty::NEVER,
             // Either enum holds all that fits both, and the shorter one says more.
-            (Form::Enum(one), Form::Enum(other)) if other.len() < one.len() => second.only(shared),
-            (Form::Plain, _) | (Form::Declared(..) | Form::Both(..), Form::Enum(_)) => second.only(shared),
-            (_, Form::Plain) | (Form::Enum(_), _) => first.only(shared),
-            _ => self.make(shared, first.depth.max(second.depth), Form::Both(first, second)),
+            (Detail::Enum(one), Detail::Enum(other)) if other.len() < one.len() => second.only(shared),
+            (Detail::Plain, _) | (Detail::Declared(..) | Detail::Both(..), Detail::Enum(_)) => second.only(shared),
+            (_, Detail::Plain) | (Detail::Enum(_), _) => first.only(shared),
+            _ => self.make(shared, first.depth.max(second.depth), Detail::Both(first, second)),
         };
         self.either(kept, Ty::plain(converted))
     }
 
     /// Returns the nodes that `map` gives to `key` by name or by pattern, or `None` if the budget
     /// is too small to tell.
-    pub fn shapes_named(&self, map: &MapShape, key: &str) -> Option<Ids> {
-        let (mut ids, mut meter) = (Ids::new(), Meter::new(self.budget.get() as u64, &Limits::DEFAULT));
+    pub fn nodes_named(&self, map: &MapType, key: &str) -> Option<TypeIds> {
+        let (mut ids, mut meter) = (TypeIds::new(), Meter::new(self.budget.get() as u64, &Limits::DEFAULT));
         let outcome = map.add_named(key, &mut ids, &mut meter);
         self.budget.set(meter.left as usize);
         outcome.ok().map(|()| ids)
@@ -90,7 +92,7 @@ impl<'t> Types<'t> {
 
     /// Returns a declared type that every value of `ty` fits.
     pub fn to_type(&self, ty: Ty<'t>) -> Type {
-        if let (Form::Declared(graph, root), false) = (ty.form, ty.is_never()) {
+        if let (Detail::Declared(graph, root), false) = (ty.detail, ty.is_never()) {
             return Type::at(Arc::clone(graph), *root);
         }
         let mut composer = Composer::new();
@@ -99,7 +101,7 @@ impl<'t> Types<'t> {
     }
 
     /// Adds the nodes for `ty` to `composer`, and returns the outermost.
-    fn compose(&self, ty: Ty<'t>, composer: &mut Composer) -> Id {
+    fn compose(&self, ty: Ty<'t>, composer: &mut Composer) -> TypeId {
         let (mut ids, mut plain) = (Vec::new(), Kinds::NONE);
         for alternative in ty.alternatives() {
             match self.compose_detail(alternative, composer) {
@@ -111,62 +113,64 @@ impl<'t> Types<'t> {
         if plain == Kinds::ALL {
             return ANY;
         }
-        let shapes = [
-            (Kinds::BOOL, Shape::Bool),
-            (Kinds::NUMBER, Shape::Number),
-            (Kinds::INT, Shape::Int),
-            (Kinds::FLOAT, Shape::Float),
-            (Kinds::STRING, Shape::String),
-            (Kinds::TIMESTAMP, Shape::Timestamp),
-            (Kinds::DURATION, Shape::Duration),
+        let nodes = [
+            (Kinds::BOOL, TypeNode::Bool),
+            (Kinds::NUMBER, TypeNode::Number),
+            (Kinds::INT, TypeNode::Int),
+            (Kinds::FLOAT, TypeNode::Float),
+            (Kinds::STRING, TypeNode::String),
+            (Kinds::TIMESTAMP, TypeNode::Timestamp),
+            (Kinds::DURATION, TypeNode::Duration),
             (Kinds::LIST, list_of(ANY)),
-            (Kinds::MAP, Shape::Map(Box::default())),
-            (Kinds::NULL, Shape::Null),
+            (Kinds::MAP, TypeNode::Map(Box::default())),
+            (Kinds::NULL, TypeNode::Null),
         ];
-        for (kinds, shape) in shapes {
+        for (kinds, node) in nodes {
             if plain.covers(kinds) {
                 plain = plain - kinds;
-                ids.push(composer.add(shape));
+                ids.push(composer.add(node));
             }
         }
-        if let [only] = ids[..] { only } else { composer.add(Shape::AnyOf(ids)) }
+        if let [only] = ids[..] { only } else { composer.add(TypeNode::AnyOf(ids)) }
     }
 
     /// As `compose`, for a type that is no union. It returns `None` if the kinds say all that there
     /// is to say.
-    fn compose_detail(&self, ty: Ty<'t>, composer: &mut Composer) -> Option<Id> {
-        let shape = match *ty.form {
+    fn compose_detail(&self, ty: Ty<'t>, composer: &mut Composer) -> Option<TypeId> {
+        let node = match *ty.detail {
             _ if !self.spend(4) => return None,
-            Form::Plain | Form::Literal(_) | Form::Union(_) => return None,
-            Form::Declared(graph, id) => return Some(composer.import(graph, id)),
-            Form::Refined { base, .. } => return Some(self.compose(base, composer)),
-            Form::Enum(members) => {
+            Detail::Plain | Detail::Literal(_) | Detail::Union(_) => return None,
+            Detail::Declared(graph, id) => return Some(composer.import(graph, id)),
+            Detail::Refined { base, .. } => return Some(self.compose(base, composer)),
+            Detail::Enum(members) => {
                 self.spend(members.len());
                 let is_left = |member: &&_| Kinds::of(member).with_equals().meets(ty.kinds);
-                Shape::Enum(members.iter().filter(is_left).cloned().collect())
+                TypeNode::Enum(members.iter().filter(is_left).cloned().collect())
             }
-            Form::List { .. } | Form::Tuple(_) => list_of(self.compose(self.element(ty), composer)),
-            Form::Map(value) => Shape::Map(Box::new(MapShape {
+            Detail::List { .. } | Detail::Tuple(_) => list_of(self.compose(self.element(ty), composer)),
+            Detail::Map(value) => TypeNode::Map(Box::new(MapType {
                 additional: Some(self.compose(value, composer)),
-                ..MapShape::default()
+                ..MapType::default()
             })),
-            Form::Record(fields) => {
+            Detail::Record(fields) => {
                 self.spend(fields.len());
-                Shape::Map(Box::new(MapShape {
+                TypeNode::Map(Box::new(MapType {
                     properties: fields.iter().map(|&(key, field)| (key, self.compose(field, composer))).collect(),
                     required: fields.iter().map(|&(key, _)| key.to_owned()).collect(),
                     patterns: Vec::new(),
                     additional: Some(NEVER),
                 }))
             }
-            Form::Both(first, second) => Shape::AllOf([first, second].map(|part| self.compose(part, composer)).into()),
+            Detail::Both(first, second) => {
+                TypeNode::AllOf([first, second].map(|part| self.compose(part, composer)).into())
+            }
         };
-        Some(composer.add(shape))
+        Some(composer.add(node))
     }
 }
 
-fn list_of(items: Id) -> Shape {
-    Shape::List(ListShape { prefix: Vec::new(), items })
+fn list_of(items: TypeId) -> TypeNode {
+    TypeNode::List(ListType { prefix: Vec::new(), items })
 }
 
 /// Returns the kinds that conversion adds when a value must fit two types, one with `kinds` and one

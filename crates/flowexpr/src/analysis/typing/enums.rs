@@ -2,8 +2,8 @@
 //! order.
 
 use super::kinds::Kinds;
-use super::ty::{Form, Ty, Types};
-use super::{Checker, Operand};
+use super::ty::{Detail, Ty, TypeArena};
+use super::{TypeChecker, TypedOperand};
 use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::Error;
@@ -21,20 +21,20 @@ pub(super) fn is_member(value: &Data, members: &[Data]) -> bool {
 impl<'t> Ty<'t> {
     /// Returns all the values of a literal or an enum.
     pub fn values(self) -> Option<&'t [Data]> {
-        match *self.form {
-            Form::Literal(value) => Some(std::slice::from_ref(value)),
-            Form::Enum(members) => Some(members),
+        match *self.detail {
+            Detail::Literal(value) => Some(std::slice::from_ref(value)),
+            Detail::Enum(members) => Some(members),
             _ => None,
         }
     }
 
     fn has_enum(self) -> bool {
-        matches!(self.form, Form::Enum(_) | Form::Union(_))
-            && self.alternatives().any(|alternative| matches!(alternative.form, Form::Enum(_)))
+        matches!(self.detail, Detail::Enum(_) | Detail::Union(_))
+            && self.alternatives().any(|alternative| matches!(alternative.detail, Detail::Enum(_)))
     }
 }
 
-impl<'t> Types<'t> {
+impl<'t> TypeArena<'t> {
     /// Whether a value of `ty`, which has no alternatives, may equal `literal`.
     pub fn may_equal(&self, ty: Ty<'t>, literal: &Data) -> bool {
         let is_listed = |values: &[Data]| !self.spend(1 + values.len() / 16) || is_member(literal, values);
@@ -62,13 +62,19 @@ fn literal(expr: &Expr) -> Option<Data> {
     }
 }
 
-impl<'t> Checker<'_, 't> {
+impl<'t> TypeChecker<'_, 't> {
     /// Checks a comparison or an `in`. `written` is the left operand, unless that is the result of
     /// earlier links.
     #[inline(never)]
-    pub(super) fn check_enums(&mut self, link: &'t Link, written: Option<&'t Expr>, left: Operand<'t>, right: Ty<'t>) {
+    pub(super) fn check_enums(
+        &mut self,
+        link: &'t Link,
+        written: Option<&'t Expr>,
+        left: TypedOperand<'t>,
+        right: Ty<'t>,
+    ) {
         let other = &link.args[0];
-        let right = Operand { ty: right, span: other.span };
+        let right = TypedOperand { ty: right, span: other.span };
         match link.function.intrinsic {
             Intrinsic::Compare(relation) if relation.is_equality() => {
                 self.check_member(left, Some(other));
@@ -80,14 +86,14 @@ impl<'t> Checker<'_, 't> {
                     items.iter().for_each(|item| self.check_member(left, Some(item)));
                 }
                 if written.and_then(literal).is_some() && !right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) {
-                    self.check_member(Operand { ty: self.types.element(right.ty), ..right }, written);
+                    self.check_member(TypedOperand { ty: self.types.element(right.ty), ..right }, written);
                 }
             }
         }
     }
 
     /// Reports `other` if it is a literal that the enum `subject` can never equal.
-    fn check_member(&mut self, subject: Operand<'t>, other: Option<&Expr>) {
+    fn check_member(&mut self, subject: TypedOperand<'t>, other: Option<&Expr>) {
         let Some((other, value)) =
             other.filter(|_| subject.ty.has_enum()).and_then(|expr| Some((expr, literal(expr)?)))
         else {
@@ -113,7 +119,7 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Reports an enum of strings that `link` would order alphabetically.
-    fn check_order(&mut self, side: Operand<'t>, link: &Link) {
+    fn check_order(&mut self, side: TypedOperand<'t>, link: &Link) {
         let ordered = side.ty.only(Kinds::ALL - Kinds::NULL);
         if ordered.kinds == Kinds::STRING
             && ordered.has_enum()

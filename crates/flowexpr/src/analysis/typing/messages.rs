@@ -1,11 +1,11 @@
 //! Words the checker's errors and warnings, with their hints.
 
-use super::insides::Listing;
 use super::kinds::Kinds;
+use super::members::KeyStatus;
 use super::overloads::unbound;
-use super::signature::{self, Signature, Term};
-use super::ty::{Fit, Step, Ty};
-use super::{Checker, Operand, Typing};
+use super::signature::{self, PatternTerm, Signature};
+use super::ty::{Fit, LiteralKey, Ty};
+use super::{TypeChecker, TypedOperand, Typing};
 use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
@@ -16,7 +16,7 @@ use crate::types::Type;
 /// How many declared keys a suggestion is chosen among.
 const CANDIDATES: usize = 1_000;
 
-impl<'t> Checker<'_, 't> {
+impl<'t> TypeChecker<'_, 't> {
     pub(super) fn quote(&self, span: Span) -> String {
         self.sources.quote(span)
     }
@@ -32,7 +32,7 @@ impl<'t> Checker<'_, 't> {
 
     /// Words what was found, as in "`x` is a string", or "`x` may be null" if only some of its
     /// kinds are not `wanted`.
-    fn finding(&self, fit: Fit, found: Operand<'t>, wanted: Kinds) -> String {
+    fn finding(&self, fit: Fit, found: TypedOperand<'t>, wanted: Kinds) -> String {
         let (subject, refused) = (self.quote(found.span), found.ty.known - wanted);
         match fit {
             Fit::Never => format!("{subject} is {}", self.describe(found.ty)),
@@ -63,7 +63,7 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Returns the error that says that `asker`, a function or a construct, needs `wanted`.
-    fn needs(&self, asker: &str, wanted: Ty<'t>, fit: Fit, found: Operand<'t>) -> Error {
+    fn needs(&self, asker: &str, wanted: Ty<'t>, fit: Fit, found: TypedOperand<'t>) -> Error {
         let asker = if asker.contains(' ') { asker.to_owned() } else { suggest::quote(asker) };
         let finding = self.finding(fit, found, wanted.kinds);
         Error::mistyped(format!("{asker} needs {}, but {finding}", self.describe(wanted)))
@@ -73,18 +73,18 @@ impl<'t> Checker<'_, 't> {
 
     /// Reports `found` unless it has one of the `wanted` kinds, which `asker` needs.
     #[inline]
-    pub(super) fn require(&mut self, found: Operand<'t>, wanted: Kinds, asker: &str) {
+    pub(super) fn require(&mut self, found: TypedOperand<'t>, wanted: Kinds, asker: &str) {
         let fit = found.ty.fit(wanted);
         if fit <= Fit::Doubtful {
-            self.misfit(fit, |this| this.needs(asker, Ty::plain(wanted), fit, found));
+            self.report_misfit(fit, |this| this.needs(asker, Ty::plain(wanted), fit, found));
         }
     }
 
     /// Reports `found` unless it converts to `wanted`. It is an operand of the extension `filter`,
     /// or else the program's result.
-    pub(super) fn require_declared(&mut self, found: Operand<'t>, wanted: &'t Type, filter: Option<&str>) {
+    pub(super) fn require_declared(&mut self, found: TypedOperand<'t>, wanted: &'t Type, filter: Option<&str>) {
         let fit = self.types.converts_to(found.ty, wanted);
-        self.misfit(fit, |this| {
+        self.report_misfit(fit, |this| {
             let subject = filter.map_or("the result".to_owned(), |_| this.quote(found.span));
             let verb = if fit == Fit::Never { "does" } else { "may" };
             let place = filter.map_or("its declared type".to_owned(), |name| format!("what `{name}` takes,"));
@@ -101,7 +101,7 @@ impl<'t> Checker<'_, 't> {
     /// otherwise their combination.
     #[cold]
     pub(super) fn bad_call(&mut self, fit: Fit, link: &'t Link, input: Span, base: usize) {
-        self.misfit(fit, |this| {
+        self.report_misfit(fit, |this| {
             let operands: Vec<_> = this.operands_of(link, input, base).collect();
             let signatures =
                 signature::of(link.function).iter().filter_map(|signature| signature.taking(operands.len()));
@@ -118,7 +118,8 @@ impl<'t> Checker<'_, 't> {
                 let patterns = || candidates.iter().map(|signature| signature.operand(at));
                 let takes = patterns().fold(Kinds::NONE, |kinds, pattern| kinds | pattern.kinds);
                 let is_refused = candidates.iter().all(|signature| admit(signature, at) <= fit);
-                is_refused && (operands[at].ty.fit(takes) <= fit || patterns().any(signature::Pattern::looks_inside))
+                is_refused
+                    && (operands[at].ty.fit(takes) <= fit || patterns().any(signature::TypePattern::looks_inside))
             };
             match (0..operands.len()).find(is_culprit) {
                 Some(at) => this.bad_operand(
@@ -136,15 +137,21 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Returns the error for the operand at position `at`, which none of `signatures` takes.
-    fn bad_operand(&self, fit: Fit, link: &Link, signatures: &[&'t Signature], at: usize, found: Operand<'t>) -> Error {
+    fn bad_operand(
+        &self,
+        fit: Fit,
+        link: &Link,
+        signatures: &[&'t Signature],
+        at: usize,
+        found: TypedOperand<'t>,
+    ) -> Error {
         let patterns = || signatures.iter().map(|signature| signature.operand(at));
         let wanted = self.types.union(patterns().map(|pattern| self.types.instantiate(pattern, &[Ty::JSON; 2])));
         let error = self.needs(link.function.name, wanted, fit, found);
-        let is_about_insides = wanted.kinds.covers(found.ty.known) && found.ty.kinds.meets(Kinds::LIST);
-        let wants_records =
-            |term: &Term| matches!(term, Term::List(inner) if matches!(inner.terms[..], [Term::Record(_)]));
+        let is_about_contents = wanted.kinds.covers(found.ty.known) && found.ty.kinds.meets(Kinds::LIST);
+        let wants_records = |term: &PatternTerm| matches!(term, PatternTerm::List(inner) if matches!(inner.terms[..], [PatternTerm::Record(_)]));
         match self.types.element(found.ty) {
-            _ if !is_about_insides => error,
+            _ if !is_about_contents => error,
             element if element.known.meets(Kinds::NULL) => {
                 error.with_help("leave the nulls out with `| where(it != null)`")
             }
@@ -165,8 +172,8 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Returns the error for operands that could each be taken, but not together.
-    fn bad_combination(&self, fit: Fit, link: &Link, operands: &[Operand<'t>]) -> Error {
-        let found = |operand: &Operand<'t>| match operand.ty.kinds {
+    fn bad_combination(&self, fit: Fit, link: &Link, operands: &[TypedOperand<'t>]) -> Error {
+        let found = |operand: &TypedOperand<'t>| match operand.ty.kinds {
             Kinds::ALL => self.quote(operand.span),
             _ => format!("{} ({})", self.quote(operand.span), self.describe(operand.ty)),
         };
@@ -185,19 +192,19 @@ impl<'t> Checker<'_, 't> {
 
     /// Reports a literal key or index on a value that is no map or list.
     #[cold]
-    pub(super) fn bad_selection(&mut self, fit: Fit, within: Operand<'t>, step: Step<'t>, key: Span) {
-        self.misfit(fit, |this| {
-            let finding = this.finding(fit, within, step.container() | Kinds::NULL);
-            let (what, help) = match (step, within.ty.kinds - Kinds::NULL) {
-                (Step::Name("length"), Kinds::LIST | Kinds::STRING) => {
+    pub(super) fn bad_selection(&mut self, fit: Fit, within: TypedOperand<'t>, literal_key: LiteralKey<'t>, key: Span) {
+        self.report_misfit(fit, |this| {
+            let finding = this.finding(fit, within, literal_key.container() | Kinds::NULL);
+            let (what, help) = match (literal_key, within.ty.kinds - Kinds::NULL) {
+                (LiteralKey::Name("length"), Kinds::LIST | Kinds::STRING) => {
                     ("key `length`".to_owned(), Some("its length is `| length`".to_owned()))
                 }
-                (Step::Name(name), kinds) => {
+                (LiteralKey::Name(name), kinds) => {
                     let help = (kinds == Kinds::LIST)
                         .then(|| "choose an element first, as in `[0]`, or read each with `| map(…)`".to_owned());
                     (format!("key {}", suggest::quote(name)), help)
                 }
-                (Step::Index(_), kinds) => (
+                (LiteralKey::Index(_), kinds) => (
                     "elements".to_owned(),
                     (kinds == Kinds::STRING).then(|| "take a part of it with `| slice(…)`".to_owned()),
                 ),
@@ -212,9 +219,9 @@ impl<'t> Checker<'_, 't> {
 
     /// Reports a computed key or index that does not suit its container.
     #[cold]
-    pub(super) fn bad_index(&mut self, fit: Fit, within: Operand<'t>, key: Operand<'t>, link: &Link) {
+    pub(super) fn bad_index(&mut self, fit: Fit, within: TypedOperand<'t>, key: TypedOperand<'t>, link: &Link) {
         let containers = Kinds::LIST | Kinds::MAP;
-        self.misfit(fit, |this| match within.ty.kinds & containers {
+        self.report_misfit(fit, |this| match within.ty.kinds & containers {
             _ if within.ty.fit(containers | Kinds::NULL) <= fit => {
                 this.needs("an index", Ty::plain(containers), fit, within)
             }
@@ -226,7 +233,7 @@ impl<'t> Checker<'_, 't> {
 
     /// Reports a key that the declared type forbids or does not list.
     #[cold]
-    pub(super) fn bad_key(&mut self, listing: Listing, within: Operand<'t>, name: &str, key: Span) {
+    pub(super) fn bad_key(&mut self, status: KeyStatus, within: TypedOperand<'t>, name: &str, key: Span) {
         let error = |this: &Self, verb: &str| {
             let mut keys = Vec::new();
             within.ty.add_keys(&mut keys, CANDIDATES);
@@ -237,19 +244,19 @@ impl<'t> Checker<'_, 't> {
                 .with_hints(suggest::hint(name, "keys", || keys.iter().copied()))
                 .at(key)
         };
-        if listing == Listing::Forbidden {
+        if status == KeyStatus::Forbidden {
             self.fault(|this| error(this, "has no"));
         } else {
-            self.remark("unlisted-key", |this| error(this, "does not list the"));
+            self.warn_once("unlisted-key", |this| error(this, "does not list the"));
         }
     }
 
     /// Warns if only white space surrounds the interpolation of `value`, and so turns it into text.
     /// `whole` is the span of the string.
     #[cold]
-    pub(super) fn check_padding(&mut self, padding: [&str; 2], value: Operand<'t>, whole: Span) {
+    pub(super) fn check_padding(&mut self, padding: [&str; 2], value: TypedOperand<'t>, whole: Span) {
         if padding.iter().all(|text| text.trim().is_empty()) {
-            self.remark("padded-value", |this| {
+            self.warn_once("padded-value", |this| {
                 let found = this.describe(value.ty);
                 Error::mistyped(format!("white space around this interpolation turns {found} into text"))
                     .with_help("remove the white space to keep the value, or write `| string` if text is meant")

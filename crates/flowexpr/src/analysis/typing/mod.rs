@@ -16,14 +16,14 @@
 mod conversion;
 mod declared;
 mod enums;
-mod glance;
-mod insides;
-pub(crate) mod insight;
 mod kinds;
+pub(crate) mod marker;
+mod members;
 mod messages;
 mod narrowing;
 mod overloads;
-pub(crate) mod probe;
+mod precheck;
+pub(crate) mod queries;
 mod signature;
 mod ty;
 mod unrelated;
@@ -33,7 +33,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use kinds::Kinds;
 use narrowing::Fact;
-use ty::{Fit, Ty, Types};
+use ty::{Fit, Ty, TypeArena};
 
 use crate::base::mode::Mode;
 use crate::base::span::Span;
@@ -60,16 +60,18 @@ pub(crate) enum Typing {
 /// Fails with the first fault of type in `root`, and adds the warnings to `compiler`.
 pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Compiler<'_>) -> Result<(), Error> {
     let roots = compiler.settings.types.as_deref();
-    if typing == Typing::Dynamic || roots.is_none() && (typing == Typing::Advisory || glance::glance(root).is_some()) {
+    if typing == Typing::Dynamic
+        || roots.is_none() && (typing == Typing::Advisory || precheck::precheck(root).is_some())
+    {
         return Ok(());
     }
     let mut findings = Vec::new();
     Scratch::with(|scratch| {
-        let mut checker = Checker::new(scratch.arena(), typing, roots, &compiler.sources, Some(&mut findings));
+        let mut checker = TypeChecker::new(scratch.arena(), typing, roots, &compiler.sources, Some(&mut findings));
         checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;
         checker.expr(root);
         if checker.has_doubts {
-            (checker.narrows, checker.types) = (true, Types::new(scratch.arena(), checker.types.converts));
+            (checker.narrows, checker.types) = (true, TypeArena::new(scratch.arena(), checker.types.converts));
             checker.expr(root);
         }
     });
@@ -77,7 +79,7 @@ pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Comp
 }
 
 #[cold]
-fn report(mut findings: Vec<Finding>, compiler: &mut Compiler<'_>) -> Result<(), Error> {
+fn report(mut findings: Vec<TypeFinding>, compiler: &mut Compiler<'_>) -> Result<(), Error> {
     if let Some((_, error)) = findings.pop_if(|(code, _)| code.is_none()) {
         return Err(error);
     }
@@ -95,7 +97,7 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
         return Type::clone(returns);
     }
     let arena = Bump::new();
-    let mut checker = Checker { narrows: true, ..Checker::new(&arena, typing, roots, sources, None) };
+    let mut checker = TypeChecker { narrows: true, ..TypeChecker::new(&arena, typing, roots, sources, None) };
     let ty = match &root.op {
         Op::Text(_) => Ty::plain(Kinds::STRING),
         Op::Logic(logic) if !logic.connective.gives_operand => Ty::plain(Kinds::BOOL),
@@ -113,7 +115,7 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
 /// The type of any element of those alternatives of `list` that are lists, if it has some.
 pub(crate) fn element_type(list: &Type) -> Option<Type> {
     let arena = Bump::new();
-    let types = Types::new(&arena, true);
+    let types = TypeArena::new(&arena, true);
     let list = types.declared(list);
     list.kinds.meets(Kinds::LIST).then(|| types.to_type(types.element(list)))
 }
@@ -121,17 +123,17 @@ pub(crate) fn element_type(list: &Type) -> Option<Type> {
 const TYPE_FAULT: &str = "type-fault";
 
 /// A warning with its code, or an error with none. No finding follows an error.
-type Finding = (Option<&'static str>, Error);
+type TypeFinding = (Option<&'static str>, Error);
 
 /// The type of an operand, with its span for messages.
 #[derive(Clone, Copy)]
-struct Operand<'t> {
+struct TypedOperand<'t> {
     ty: Ty<'t>,
     span: Span,
 }
 
-struct Checker<'c, 't> {
-    types: Types<'t>,
+struct TypeChecker<'c, 't> {
+    types: TypeArena<'t>,
     typing: Typing,
     roots: Option<&'t Table<Type>>,
     sources: &'c Sources,
@@ -142,7 +144,7 @@ struct Checker<'c, 't> {
     /// What the conditions around the current node imply. Only the second pass has any.
     facts: ArenaVec<'t, Fact<'t>>,
     /// It is `None` once nothing more is to be reported.
-    findings: Option<&'c mut Vec<Finding>>,
+    findings: Option<&'c mut Vec<TypeFinding>>,
     /// Whether this is the second pass.
     narrows: bool,
     has_doubts: bool,
@@ -152,17 +154,17 @@ struct Checker<'c, 't> {
     may_lack_value: bool,
 }
 
-impl<'c, 't> Checker<'c, 't> {
+impl<'c, 't> TypeChecker<'c, 't> {
     #[inline]
     fn new(
         arena: &'t Bump,
         typing: Typing,
         roots: Option<&'t Table<Type>>,
         sources: &'c Sources,
-        findings: Option<&'c mut Vec<Finding>>,
+        findings: Option<&'c mut Vec<TypeFinding>>,
     ) -> Self {
         Self {
-            types: Types::new(arena, typing != Typing::Advisory),
+            types: TypeArena::new(arena, typing != Typing::Advisory),
             typing,
             roots,
             sources,
@@ -180,7 +182,7 @@ impl<'c, 't> Checker<'c, 't> {
     /// Reports an operation that does not always fit. `explain` words the message, and is called
     /// only if one is needed.
     #[inline(never)]
-    fn misfit(&mut self, fit: Fit, explain: impl FnOnce(&Self) -> Error) {
+    fn report_misfit(&mut self, fit: Fit, explain: impl FnOnce(&Self) -> Error) {
         match fit {
             Fit::Never | Fit::Doubtful if self.narrows => self.add(Some("maybe-type"), explain),
             Fit::Never => self.fault(explain),
@@ -193,7 +195,7 @@ impl<'c, 't> Checker<'c, 't> {
     /// unless types are advisory.
     fn fault(&mut self, explain: impl FnOnce(&Self) -> Error) {
         if self.typing == Typing::Advisory {
-            self.remark(TYPE_FAULT, explain);
+            self.warn_once(TYPE_FAULT, explain);
         } else if !self.narrows {
             self.add(None, explain);
             (self.findings, self.has_doubts) = (None, false);
@@ -201,7 +203,7 @@ impl<'c, 't> Checker<'c, 't> {
     }
 
     /// Reports a warning that narrowing does not change, and so only in the first pass.
-    fn remark(&mut self, code: &'static str, explain: impl FnOnce(&Self) -> Error) {
+    fn warn_once(&mut self, code: &'static str, explain: impl FnOnce(&Self) -> Error) {
         if !self.narrows {
             self.add(Some(code), explain);
         }

@@ -1,9 +1,9 @@
 //! Narrows the type of a path by the conditions that guard it, so that `x != null and x > 1` needs
 //! no warning.
 
-use super::Checker;
+use super::TypeChecker;
 use super::kinds::Kinds;
-use super::ty::{DEEPEST, Form, Step, Ty, Types};
+use super::ty::{Detail, LiteralKey, MAX_DEPTH, Ty, TypeArena};
 use crate::ir::function::{Intrinsic, Relation};
 use crate::ir::{Expr, Link, Op, Path};
 use crate::value::{Data, Key};
@@ -17,17 +17,17 @@ const APPLIED: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Fact<'t> {
     path: &'t Path,
-    test: Test<'t>,
+    test: Predicate<'t>,
 }
 
 #[derive(Clone, Copy)]
-enum Test<'t> {
+enum Predicate<'t> {
     Only(Kinds),
     Is(&'t Data),
     IsNot(&'t Data),
 }
 
-impl<'t> Checker<'_, 't> {
+impl<'t> TypeChecker<'_, 't> {
     /// Notes what follows if `condition` is `verdict`.
     #[inline]
     pub(super) fn assume(&mut self, condition: &'t Expr, verdict: bool) {
@@ -52,7 +52,9 @@ impl<'t> Checker<'_, 't> {
             Op::Logic(logic) if logic.connective.settled_by != verdict || logic.parts.len() == 1 => {
                 logic.parts.iter().for_each(|part| self.add_facts(part, verdict));
             }
-            Op::Path(path) if verdict => self.facts.push(Fact { path, test: Test::Only(Kinds::ALL - Kinds::NULL) }),
+            Op::Path(path) if verdict => {
+                self.facts.push(Fact { path, test: Predicate::Only(Kinds::ALL - Kinds::NULL) })
+            }
             _ => {}
         }
     }
@@ -68,7 +70,13 @@ impl<'t> Checker<'_, 't> {
         // A fact's detour is the number of its keys that lie off the path. A fact about a sibling, whose detour
         // is one, may still tell which alternative a map is.
         let detour = |fact: &Fact<'_>| {
-            let shared = fact.path.keys.iter().zip(&*path.keys).take_while(|(a, b)| Step::of(a) == Step::of(b)).count();
+            let shared = fact
+                .path
+                .keys
+                .iter()
+                .zip(&*path.keys)
+                .take_while(|(a, b)| LiteralKey::of(a) == LiteralKey::of(b))
+                .count();
             let detour = if shared == path.keys.len() { 0 } else { fact.path.keys.len() - shared };
             (fact.path.slot == path.slot && shared >= skipped).then_some(detour)
         };
@@ -88,7 +96,7 @@ impl<'t> Checker<'_, 't> {
 /// Returns the fact that follows if `first`, passed through `links`, is `verdict`.
 fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact<'t>> {
     let (last, before) = links.split_last()?;
-    let present = Test::Only(Kinds::ALL - Kinds::NULL);
+    let present = Predicate::Only(Kinds::ALL - Kinds::NULL);
     let fallback = |link: &'t Link| {
         link.args.first()?.constant().filter(|_| link.function.intrinsic == Intrinsic::Default && link.args.len() == 1)
     };
@@ -99,13 +107,13 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
                 None => (&last.args[0], first.constant().filter(|_| before.is_empty())?),
             };
             let test = match (before, literal, verdict == (relation == Relation::Equal)) {
-                ([], Data::Null, true) => Test::Only(Kinds::NULL),
+                ([], Data::Null, true) => Predicate::Only(Kinds::NULL),
                 ([], Data::Null, false) => present,
-                ([], _, true) => Test::Is(literal),
-                ([], _, false) => Test::IsNot(literal),
+                ([], _, true) => Predicate::Is(literal),
+                ([], _, false) => Predicate::IsNot(literal),
                 ([link], Data::Str(name), is_equal) if link.function.intrinsic == Intrinsic::TypeName => {
                     let kind = Kinds::named(name).filter(|kind| kind.is_single())?;
-                    Test::Only(if is_equal { kind } else { Kinds::ALL - kind })
+                    Predicate::Only(if is_equal { kind } else { Kinds::ALL - kind })
                 }
                 ([link], _, false) if fallback(link) == Some(literal) => present,
                 _ => return None,
@@ -113,7 +121,7 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
             (subject, test)
         }
         _ if !verdict => return None,
-        (Intrinsic::Exists | Intrinsic::TypeName, []) => (first, Test::Only(Kinds::ALL)),
+        (Intrinsic::Exists | Intrinsic::TypeName, []) => (first, Predicate::Only(Kinds::ALL)),
         (Intrinsic::Exists | Intrinsic::TypeName, [link]) if link.function.intrinsic == Intrinsic::NonEmpty => {
             (first, present)
         }
@@ -123,14 +131,14 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
     if let Op::Path(path) = &subject.op { Some(Fact { path, test }) } else { None }
 }
 
-impl<'t> Types<'t> {
+impl<'t> TypeArena<'t> {
     /// Narrows `ty` to the values in which `keys` lead to something that passes `test`.
-    fn refine(&self, ty: Ty<'t>, keys: &'t [Key], test: Test<'t>) -> Ty<'t> {
+    fn refine(&self, ty: Ty<'t>, keys: &'t [Key], test: Predicate<'t>) -> Ty<'t> {
         let Some((key, rest)) = keys.split_first() else { return self.passing(ty, test) };
-        if rest.len() >= usize::from(DEEPEST) {
+        if rest.len() >= usize::from(MAX_DEPTH) {
             return ty;
         }
-        let key = Step::of(key);
+        let key = LiteralKey::of(key);
         self.union(ty.only(key.container()).alternatives().map(|base| {
             if base.is_plain() {
                 return base;
@@ -138,23 +146,25 @@ impl<'t> Types<'t> {
             let member = self.refine(self.member(base, key).0, rest, test);
             match base.depth.max(member.depth) {
                 _ if member.is_never() => Ty::NEVER,
-                DEEPEST.. => base,
-                depth => Ty { known: base.known, ..self.make(base.kinds, depth, Form::Refined { base, key, member }) },
+                MAX_DEPTH.. => base,
+                depth => {
+                    Ty { known: base.known, ..self.make(base.kinds, depth, Detail::Refined { base, key, member }) }
+                }
             }
         }))
     }
 
     /// Narrows `ty` to the values that pass `test`.
-    fn passing(&self, ty: Ty<'t>, test: Test<'t>) -> Ty<'t> {
+    fn passing(&self, ty: Ty<'t>, test: Predicate<'t>) -> Ty<'t> {
         match test {
-            Test::Only(kinds) => ty.only(kinds),
+            Predicate::Only(kinds) => ty.only(kinds),
             // Without conversions, equality may coerce.
-            Test::Is(literal) if !self.converts && literal.as_str().is_none() => ty.only(Kinds::ALL - Kinds::NULL),
-            Test::Is(literal) => {
+            Predicate::Is(literal) if !self.converts && literal.as_str().is_none() => ty.only(Kinds::ALL - Kinds::NULL),
+            Predicate::Is(literal) => {
                 let equal = ty.alternatives().filter(|&alternative| self.may_equal(alternative, literal));
                 self.union(equal).only(Kinds::of(literal).with_equals())
             }
-            Test::IsNot(literal) => {
+            Predicate::IsNot(literal) => {
                 let is_just_that = |ty: &Ty<'_>| matches!(ty.values(), Some([only]) if only == literal);
                 self.union(ty.alternatives().filter(|alternative| !is_just_that(alternative)))
             }

@@ -2,8 +2,8 @@
 //! function.
 
 use super::kinds::Kinds;
-use super::signature::{Pattern, Signature, Term, VARIABLES};
-use super::ty::{Fit, Form, Step, Ty, Types};
+use super::signature::{PatternTerm, Signature, TypePattern, VARIABLES};
+use super::ty::{Detail, Fit, LiteralKey, Ty, TypeArena};
 
 /// What the type variables `T` and `U` of a signature stand for.
 pub(super) type Variables<'t> = [Ty<'t>; VARIABLES.len()];
@@ -12,7 +12,7 @@ pub(super) fn unbound<'t>() -> Variables<'t> {
     [Ty::NEVER; VARIABLES.len()]
 }
 
-impl<'t> Types<'t> {
+impl<'t> TypeArena<'t> {
     /// Returns the type of a call's result, and how surely some signature takes `operands`.
     #[inline]
     pub fn call(&self, signatures: &'t [Signature], operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
@@ -73,36 +73,42 @@ impl<'t> Types<'t> {
             };
             if operand.known.is_empty() { holds_for(Kinds::ALL) } else { operand.known.each().all(holds_for) }
         }
-        let takes_insides =
+        let takes_contents =
             |signature: &&'t Signature| signature.is_flat || self.call_generic(signature, operands).1 >= Fit::Plausible;
         let candidates = signatures.iter().filter_map(|signature| signature.taking(operands.len()));
         signatures.len() > 1
             && !signatures[0].is_per_element
-            && each_combination(&candidates.filter(takes_insides).collect::<Vec<_>>(), operands, 0)
+            && each_combination(&candidates.filter(takes_contents).collect::<Vec<_>>(), operands, 0)
     }
 
     /// Returns how `ty` fits `pattern`, by its kinds and by its contents.
-    pub fn admit(&self, pattern: &'t Pattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
+    pub fn admit(&self, pattern: &'t TypePattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
         ty.fit(pattern.kinds).min(self.bind(pattern, ty, variables))
     }
 
     /// Adds to `variables` what they stand for in `ty`, and returns how the contents of `ty` fit
     /// `pattern`.
-    fn bind(&self, pattern: &'t Pattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
+    fn bind(&self, pattern: &'t TypePattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
         let fits = pattern.terms.iter().map(|term| match term {
-            &Term::Variable(variable, bound) => {
+            &PatternTerm::Variable(variable, bound) => {
                 variables[variable] = self.either(variables[variable], ty.only(bound - pattern.plain));
                 Fit::Always
             }
-            Term::List(inner) => Fit::of_any(
+            PatternTerm::List(inner) => Fit::of_any(
                 ty.only(Kinds::LIST)
                     .alternatives()
                     .map(|list| (list, self.of_elements(list, |element| self.admit(inner, element, variables)))),
             ),
-            Term::Map(inner) => self.admit(inner, self.any_member(ty.only(Kinds::MAP)), variables).max(Fit::Doubtful),
-            Term::Record(fields) => Fit::of_any(ty.only(Kinds::MAP).alternatives().map(|map| {
+            PatternTerm::Map(inner) => {
+                self.admit(inner, self.any_member(ty.only(Kinds::MAP)), variables).max(Fit::Doubtful)
+            }
+            PatternTerm::Record(fields) => Fit::of_any(ty.only(Kinds::MAP).alternatives().map(|map| {
                 let fits = fields.iter().map(|(name, inner)| {
-                    self.presence(map, name).min(self.admit(inner, self.member(map, Step::Name(name)).0, variables))
+                    self.presence(map, name).min(self.admit(
+                        inner,
+                        self.member(map, LiteralKey::Name(name)).0,
+                        variables,
+                    ))
                 });
                 (map, fits.min().unwrap_or(Fit::Always))
             })),
@@ -113,8 +119,8 @@ impl<'t> Types<'t> {
     /// Returns the worst fit among the elements of one list type. Every list but `[]` counts as
     /// having elements.
     pub fn of_elements(&self, list: Ty<'t>, mut fit: impl FnMut(Ty<'t>) -> Fit) -> Fit {
-        match list.form {
-            Form::Tuple(items) if items.len() <= 16 && self.spend(items.len()) => {
+        match list.detail {
+            Detail::Tuple(items) if items.len() <= 16 && self.spend(items.len()) => {
                 items.iter().copied().map(fit).min().unwrap_or(Fit::Always)
             }
             _ => fit(self.element(list)),
@@ -126,21 +132,21 @@ impl<'t> Types<'t> {
         match self.has_key(map, name) {
             Some(true) => Fit::Always,
             None => Fit::Plausible,
-            Some(false) if self.member(map, Step::Name(name)).0.is_never() => Fit::Never,
+            Some(false) if self.member(map, LiteralKey::Name(name)).0.is_never() => Fit::Never,
             Some(false) => Fit::Doubtful,
         }
     }
 
     /// Returns the type that `pattern` describes, with `variables` filled in.
-    pub fn instantiate(&self, pattern: &'t Pattern, variables: &Variables<'t>) -> Ty<'t> {
+    pub fn instantiate(&self, pattern: &'t TypePattern, variables: &Variables<'t>) -> Ty<'t> {
         let terms = pattern.terms.iter().map(|term| match term {
-            &Term::Variable(variable, bound) => variables[variable].only(bound),
-            Term::List(inner) => self.list(self.instantiate(inner, variables), false),
-            Term::Map(inner) => {
+            &PatternTerm::Variable(variable, bound) => variables[variable].only(bound),
+            PatternTerm::List(inner) => self.list(self.instantiate(inner, variables), false),
+            PatternTerm::Map(inner) => {
                 let value = self.instantiate(inner, variables);
-                self.make(Kinds::MAP, value.depth, Form::Map(value))
+                self.make(Kinds::MAP, value.depth, Detail::Map(value))
             }
-            Term::Record(fields) => {
+            PatternTerm::Record(fields) => {
                 let fields = fields.iter().map(|(name, inner)| (*name, self.instantiate(inner, variables)));
                 self.record(self.arena.alloc_slice_fill_iter(fields))
             }
@@ -151,6 +157,6 @@ impl<'t> Types<'t> {
 
 /// Returns the type of the kinds that `pattern` names without further detail.
 #[inline]
-fn given_plainly(pattern: &Pattern) -> Ty<'static> {
+fn given_plainly(pattern: &TypePattern) -> Ty<'static> {
     if pattern.plain == Kinds::ALL { Ty::JSON } else { Ty::plain(pattern.plain) }
 }

@@ -12,12 +12,12 @@ pub(super) const VARIABLES: [&str; 2] = ["T", "U"];
 
 pub(super) struct Signature {
     /// The input, then the arguments.
-    pub operands: Vec<Pattern>,
+    pub operands: Vec<TypePattern>,
     /// The kinds of the first two of those, at hand.
     pub leading: [Kinds; 2],
     /// Whether the last operand stands for any number of them.
     pub repeats: bool,
-    pub result: Pattern,
+    pub result: TypePattern,
     /// Whether kinds alone decide if it fits and what it gives.
     pub is_flat: bool,
     /// Whether its last operand has a value for each element, all of which must fit this one signature.
@@ -25,21 +25,21 @@ pub(super) struct Signature {
 }
 
 /// The type of an operand or a result, which is a union of plain kinds and terms.
-pub(super) struct Pattern {
+pub(super) struct TypePattern {
     /// All the kinds that it takes.
     pub kinds: Kinds,
     /// The kinds that it takes without a term that says more about them.
     pub plain: Kinds,
-    pub terms: Vec<Term>,
+    pub terms: Vec<PatternTerm>,
 }
 
 /// An alternative of a pattern that has more to it than a kind.
-pub(super) enum Term {
+pub(super) enum PatternTerm {
     /// The position of a type variable in `VARIABLES`, and the kinds that it may stand for.
     Variable(usize, Kinds),
-    List(Pattern),
-    Map(Pattern),
-    Record(Vec<(&'static str, Pattern)>),
+    List(TypePattern),
+    Map(TypePattern),
+    Record(Vec<(&'static str, TypePattern)>),
 }
 
 impl Signature {
@@ -50,18 +50,18 @@ impl Signature {
     }
 
     #[inline]
-    pub fn operand(&self, position: usize) -> &Pattern {
+    pub fn operand(&self, position: usize) -> &TypePattern {
         &self.operands[position.min(self.operands.len() - 1)]
     }
 }
 
-impl Pattern {
+impl TypePattern {
     /// Whether it demands anything of the contents of a list or map.
     pub fn looks_inside(&self) -> bool {
         self.terms.iter().any(|term| match term {
-            Term::Variable(..) => false,
-            Term::List(inner) | Term::Map(inner) => inner.kinds != Kinds::ALL,
-            Term::Record(_) => true,
+            PatternTerm::Variable(..) => false,
+            PatternTerm::List(inner) | PatternTerm::Map(inner) => inner.kinds != Kinds::ALL,
+            PatternTerm::Record(_) => true,
         })
     }
 }
@@ -76,14 +76,14 @@ pub(super) fn of(function: &Function) -> &'static [Signature] {
 
     let texts = function.signatures();
     let start = texts.as_ptr().addr() / size_of::<&str>();
-    let slots = (0..SLOTS).map(|probe| &PARSED[(start + probe) % SLOTS]);
+    let slots = (0..SLOTS).map(|marker| &PARSED[(start + marker) % SLOTS]);
     let mut entries = slots.map(|slot| slot.get_or_init(|| (texts, texts.iter().copied().map(parse).collect())));
     entries.find(|entry| std::ptr::eq(entry.0, texts)).map_or(&[], |entry| &entry.1)
 }
 
 #[cold]
 fn parse(text: &'static str) -> Signature {
-    let mut parser = Parser { rest: text, bounds: [Kinds::ALL; VARIABLES.len()] };
+    let mut parser = SignatureParser { rest: text, bounds: [Kinds::ALL; VARIABLES.len()] };
     let mut operands = vec![parser.pattern()];
     while parser.eat(", ") {
         operands.push(parser.labelled().1);
@@ -92,20 +92,20 @@ fn parse(text: &'static str) -> Signature {
     parser.expect(" -> ");
     let result = parser.pattern();
     debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
-    let is_flat = result.terms.is_empty() && !operands.iter().any(Pattern::looks_inside);
+    let is_flat = result.terms.is_empty() && !operands.iter().any(TypePattern::looks_inside);
     let leading = [0, 1].map(|at| operands.get(at).map_or(Kinds::NONE, |operand| operand.kinds));
     Signature { operands, leading, repeats, result, is_flat, is_per_element: text.contains("each[") }
 }
 
 /// Its input is part of this crate and the tests parse all of it, so it checks the syntax only in
 /// debug builds.
-struct Parser {
+struct SignatureParser {
     rest: &'static str,
     /// The kinds that each type variable has been limited to, as by `T: number`.
     bounds: [Kinds; VARIABLES.len()],
 }
 
-impl Parser {
+impl SignatureParser {
     fn eat(&mut self, token: &str) -> bool {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
@@ -123,7 +123,7 @@ impl Parser {
     }
 
     /// Parses a pattern with its name, as in `n: int`. The operands of an operator have no names.
-    fn labelled(&mut self) -> (&'static str, Pattern) {
+    fn labelled(&mut self) -> (&'static str, TypePattern) {
         let before = self.rest;
         let name = self.word();
         if VARIABLES.contains(&name) || !self.eat(": ") {
@@ -132,20 +132,20 @@ impl Parser {
         (name, self.pattern())
     }
 
-    fn bracketed(&mut self) -> Pattern {
+    fn bracketed(&mut self) -> TypePattern {
         self.expect("[");
         let inner = self.pattern();
         self.expect("]");
         inner
     }
 
-    fn pattern(&mut self) -> Pattern {
-        let mut pattern = Pattern { kinds: Kinds::NONE, plain: Kinds::NONE, terms: Vec::new() };
+    fn pattern(&mut self) -> TypePattern {
+        let mut pattern = TypePattern { kinds: Kinds::NONE, plain: Kinds::NONE, terms: Vec::new() };
         loop {
             match self.word() {
                 "each" => return self.bracketed(),
-                "list" => pattern.terms.push(Term::List(self.bracketed())),
-                "map" => pattern.terms.push(Term::Map(self.bracketed())),
+                "list" => pattern.terms.push(PatternTerm::List(self.bracketed())),
+                "map" => pattern.terms.push(PatternTerm::Map(self.bracketed())),
                 "" => pattern.terms.push(self.record()),
                 word => match VARIABLES.iter().position(|&variable| variable == word) {
                     Some(variable) => pattern.terms.push(self.variable(variable)),
@@ -157,28 +157,28 @@ impl Parser {
             }
         }
         pattern.kinds = pattern.terms.iter().fold(pattern.plain, |kinds, term| match term {
-            Term::Variable(_, bound) => kinds | *bound,
-            Term::List(_) => kinds | Kinds::LIST,
-            Term::Map(_) | Term::Record(_) => kinds | Kinds::MAP,
+            PatternTerm::Variable(_, bound) => kinds | *bound,
+            PatternTerm::List(_) => kinds | Kinds::LIST,
+            PatternTerm::Map(_) | PatternTerm::Record(_) => kinds | Kinds::MAP,
         });
         pattern
     }
 
-    fn variable(&mut self, variable: usize) -> Term {
+    fn variable(&mut self, variable: usize) -> PatternTerm {
         if self.eat(": ") {
             self.bounds[variable] = self.pattern().kinds;
         }
-        Term::Variable(variable, self.bounds[variable])
+        PatternTerm::Variable(variable, self.bounds[variable])
     }
 
-    fn record(&mut self) -> Term {
+    fn record(&mut self) -> PatternTerm {
         self.expect("{");
         let mut fields = vec![self.labelled()];
         while self.eat(", ") {
             fields.push(self.labelled());
         }
         self.expect("}");
-        Term::Record(fields)
+        PatternTerm::Record(fields)
     }
 }
 

@@ -10,13 +10,13 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::kinds::Kinds;
-use crate::types::shape::{Graph, Id};
+use crate::types::graph::{TypeGraph, TypeId};
 use crate::value::Data;
 
 /// Beyond this depth or this many alternatives a type forgets its details, which keeps the
 /// recursion shallow and each step short.
-pub(super) const DEEPEST: u8 = 24;
-const MOST_ALTERNATIVES: usize = 256;
+pub(super) const MAX_DEPTH: u8 = 24;
+const MAX_ALTERNATIVES: usize = 256;
 /// What one pass may spend on looking into types, at about one unit for each type that it touches.
 const BUDGET: usize = 2_000_000;
 
@@ -28,19 +28,19 @@ pub(super) struct Ty<'t> {
     /// The kinds that a declaration or a literal names, as opposed to `json`. A warning needs one
     /// of them to fail.
     pub known: Kinds,
-    /// How deeply types are nested in `form`.
+    /// How deeply types are nested in `detail`.
     pub depth: u8,
-    pub form: &'t Form<'t>,
+    pub detail: &'t Detail<'t>,
 }
 
 /// What is known of a value besides its kinds.
-pub(super) enum Form<'t> {
+pub(super) enum Detail<'t> {
     /// Nothing more is known.
     Plain,
     Literal(&'t Data),
     Enum(&'t [Data]),
     /// A declared list or map. It is unfolded only as far as the program looks into it.
-    Declared(&'t Arc<Graph>, Id),
+    Declared(&'t Arc<TypeGraph>, TypeId),
     /// A list of any length. `is_filled` says that it surely has an element.
     List {
         element: Ty<'t>,
@@ -57,7 +57,7 @@ pub(super) enum Form<'t> {
     /// The type `base`, in which a condition has narrowed the member under `key` to `member`.
     Refined {
         base: Ty<'t>,
-        key: Step<'t>,
+        key: LiteralKey<'t>,
         member: Ty<'t>,
     },
     /// A value of one of these types, none of which is itself a union.
@@ -66,7 +66,7 @@ pub(super) enum Form<'t> {
 
 /// A key or an index that is written in the source.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step<'t> {
+pub(super) enum LiteralKey<'t> {
     Name(&'t str),
     Index(i64),
 }
@@ -100,7 +100,7 @@ impl<'t> Ty<'t> {
     pub const NEVER: Self = Self::plain(Kinds::NONE);
 
     pub const fn plain(kinds: Kinds) -> Self {
-        Self { kinds, known: kinds, depth: 0, form: &Form::Plain }
+        Self { kinds, known: kinds, depth: 0, detail: &Detail::Plain }
     }
 
     pub fn is_never(self) -> bool {
@@ -108,7 +108,7 @@ impl<'t> Ty<'t> {
     }
 
     pub fn is_plain(self) -> bool {
-        matches!(self.form, Form::Plain)
+        matches!(self.detail, Detail::Plain)
     }
 
     /// Restricts the type to `kinds`.
@@ -131,26 +131,26 @@ impl<'t> Ty<'t> {
 
     /// Returns the members of a union, or else the type itself.
     pub fn alternatives(self) -> impl Iterator<Item = Self> + Clone {
-        let (many, one) = if let Form::Union(many) = self.form { (*many, None) } else { (&[][..], Some(self)) };
+        let (many, one) = if let Detail::Union(many) = self.detail { (*many, None) } else { (&[][..], Some(self)) };
         let masked = move |ty: Self| Self { kinds: ty.kinds & self.kinds, known: ty.known & self.known, ..ty };
         many.iter().copied().chain(one).map(masked).filter(|ty| !ty.is_never())
     }
 
     /// Whether it is a list that has an element for sure.
     pub fn is_filled(self) -> bool {
-        matches!(self.form, Form::List { is_filled: true, .. } | Form::Tuple([_, ..]))
+        matches!(self.detail, Detail::List { is_filled: true, .. } | Detail::Tuple([_, ..]))
     }
 }
 
 /// The arena that inferred types are built in, and the budget for looking into them.
-pub(super) struct Types<'t> {
+pub(super) struct TypeArena<'t> {
     pub arena: &'t Bump,
     pub budget: Cell<usize>,
     /// Whether a program sees declared values converted. If not, a `timestamp` is a string to it.
     pub converts: bool,
 }
 
-impl<'t> Types<'t> {
+impl<'t> TypeArena<'t> {
     pub fn new(arena: &'t Bump, converts: bool) -> Self {
         Self { arena, budget: Cell::new(BUDGET), converts }
     }
@@ -162,39 +162,39 @@ impl<'t> Types<'t> {
         self.budget.get() > 0
     }
 
-    /// Builds a type whose `form` holds types up to `inner` deep.
+    /// Builds a type whose `detail` holds types up to `inner` deep.
     #[inline]
-    pub fn make(&self, kinds: Kinds, inner: u8, form: Form<'t>) -> Ty<'t> {
-        if inner >= DEEPEST {
+    pub fn make(&self, kinds: Kinds, inner: u8, detail: Detail<'t>) -> Ty<'t> {
+        if inner >= MAX_DEPTH {
             return Ty::plain(kinds);
         }
-        Ty { kinds, known: kinds, depth: inner + 1, form: self.arena.alloc(form) }
+        Ty { kinds, known: kinds, depth: inner + 1, detail: self.arena.alloc(detail) }
     }
 
     pub fn list(&self, element: Ty<'t>, is_filled: bool) -> Ty<'t> {
-        self.make(Kinds::LIST, element.depth, Form::List { element, is_filled })
+        self.make(Kinds::LIST, element.depth, Detail::List { element, is_filled })
     }
 
     pub fn tuple(&self, items: &'t [Ty<'t>]) -> Ty<'t> {
-        self.make(Kinds::LIST, deepest(items.iter().copied()), Form::Tuple(items))
+        self.make(Kinds::LIST, deepest(items.iter().copied()), Detail::Tuple(items))
     }
 
     pub fn record(&self, fields: &'t [(&'t str, Ty<'t>)]) -> Ty<'t> {
-        self.make(Kinds::MAP, deepest(fields.iter().map(|field| field.1)), Form::Record(fields))
+        self.make(Kinds::MAP, deepest(fields.iter().map(|field| field.1)), Detail::Record(fields))
     }
 
     /// Returns the type of a literal that lies `depth` levels inside another.
     pub fn literal(&self, data: &'t Data, depth: u8) -> Ty<'t> {
         match data {
             Data::Null => Ty::plain(Kinds::NULL),
-            Data::List(items) if depth < DEEPEST => {
+            Data::List(items) if depth < MAX_DEPTH => {
                 self.tuple(self.arena.alloc_slice_fill_iter(items.iter().map(|item| self.literal(item, depth + 1))))
             }
-            Data::Map(map) if depth < DEEPEST => {
+            Data::Map(map) if depth < MAX_DEPTH => {
                 let fields = map.iter().map(|(key, item)| (key, self.literal(item, depth + 1)));
                 self.record(self.arena.alloc_slice_fill_iter(fields))
             }
-            _ => self.make(Kinds::of(data), 0, Form::Literal(data)),
+            _ => self.make(Kinds::of(data), 0, Detail::Literal(data)),
         }
     }
 
@@ -215,22 +215,22 @@ impl<'t> Types<'t> {
         let (mut whole, mut plain, mut others) = (Ty::NEVER, Ty::NEVER, SmallVec::<[Ty<'t>; 4]>::new());
         for ty in types {
             whole = merged(whole, ty);
-            if others.len() > MOST_ALTERNATIVES || !self.spend(1) {
+            if others.len() > MAX_ALTERNATIVES || !self.spend(1) {
                 continue;
             }
             for alternative in ty.alternatives() {
                 if alternative.is_plain() { plain = merged(plain, alternative) } else { others.push(alternative) }
             }
         }
-        if others.is_empty() || others.len() > MOST_ALTERNATIVES || !self.spend(others.len()) {
+        if others.is_empty() || others.len() > MAX_ALTERNATIVES || !self.spend(others.len()) {
             return whole;
         }
         others.extend((!plain.is_never()).then_some(plain));
         if let [only] = others[..] {
             return only;
         }
-        let form = self.arena.alloc(Form::Union(self.arena.alloc_slice_copy(&others)));
-        Ty { depth: deepest(others.iter().copied()), form, ..whole }
+        let detail = self.arena.alloc(Detail::Union(self.arena.alloc_slice_copy(&others)));
+        Ty { depth: deepest(others.iter().copied()), detail, ..whole }
     }
 }
 

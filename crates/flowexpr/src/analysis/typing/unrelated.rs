@@ -2,7 +2,7 @@
 //! "3"`.
 
 use super::kinds::Kinds;
-use super::{Checker, Operand};
+use super::{TypeChecker, TypedOperand};
 use crate::base::suggest;
 use crate::error::Error;
 use crate::ir::function::Intrinsic;
@@ -15,10 +15,16 @@ pub(super) fn are_unrelated(left: Kinds, right: Kinds) -> bool {
     !left.meets(right) && !left.is_empty() && !right.is_empty() && !left.with_equals().meets(right)
 }
 
-impl<'t> Checker<'_, 't> {
+impl<'t> TypeChecker<'_, 't> {
     /// Checks the link at position `at`, which is `==`, `!=` or `in`.
     #[inline]
-    pub(super) fn check_related(&mut self, chain: &'t Chain, at: usize, left: Operand<'t>, right: Operand<'t>) {
+    pub(super) fn check_related(
+        &mut self,
+        chain: &'t Chain,
+        at: usize,
+        left: TypedOperand<'t>,
+        right: TypedOperand<'t>,
+    ) {
         let is_search = matches!(chain.links[at].function.intrinsic, Intrinsic::Member(_));
         let other = match is_search {
             true if left.ty.kinds.meets(Kinds::STRING) && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) => return,
@@ -34,7 +40,7 @@ impl<'t> Checker<'_, 't> {
     /// compared with.
     #[cold]
     #[inline(never)]
-    fn unrelated(&mut self, chain: &'t Chain, at: usize, [left, right]: [Operand<'t>; 2], other: Kinds) {
+    fn unrelated(&mut self, chain: &'t Chain, at: usize, [left, right]: [TypedOperand<'t>; 2], other: Kinds) {
         let link = &chain.links[at];
         let (first, second) = ((at == 0).then_some(&chain.first), &link.args[0]);
         let mut operands = chain.links[..=at].iter().flat_map(|link| &link.args).chain([&chain.first]);

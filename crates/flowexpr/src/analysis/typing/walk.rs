@@ -6,16 +6,16 @@
 use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 
-use super::insides::Listing;
 use super::kinds::Kinds;
-use super::ty::{Fit, Form, Step, Ty};
-use super::{Checker, Operand, Typing, signature};
+use super::members::KeyStatus;
+use super::ty::{Detail, Fit, LiteralKey, Ty};
+use super::{TypeChecker, TypedOperand, Typing, signature};
 use crate::base::span::Span;
 use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, Relation};
 use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Payload, Text};
 use crate::value::{Data, Name};
 
-impl<'t> Checker<'_, 't> {
+impl<'t> TypeChecker<'_, 't> {
     #[inline]
     pub(super) fn expr(&mut self, expr: &'t Expr) -> Ty<'t> {
         match &expr.op {
@@ -50,10 +50,10 @@ impl<'t> Checker<'_, 't> {
         for (before, hole) in &text.parts {
             let ty = self.expr(hole);
             if text.style.embedded_null.is_none() {
-                self.require(Operand { ty, span: hole.span }, Kinds::ALL - Kinds::NULL, "an interpolation");
+                self.require(TypedOperand { ty, span: hole.span }, Kinds::ALL - Kinds::NULL, "an interpolation");
             }
             if self.keeps_lone_values && text.parts.len() == 1 && !ty.is_never() && !ty.kinds.meets(Kinds::STRING) {
-                self.check_padding([before, &text.tail], Operand { ty, span: hole.span }, span);
+                self.check_padding([before, &text.tail], TypedOperand { ty, span: hole.span }, span);
             }
         }
         Ty::plain(Kinds::STRING)
@@ -63,7 +63,7 @@ impl<'t> Checker<'_, 't> {
     fn condition(&mut self, expr: &'t Expr, asker: &'static str) {
         let ty = self.expr(expr);
         if self.typing == Typing::Strict {
-            self.require(Operand { ty, span: expr.span }, Kinds::BOOL, asker);
+            self.require(TypedOperand { ty, span: expr.span }, Kinds::BOOL, asker);
         }
     }
 
@@ -109,27 +109,27 @@ impl<'t> Checker<'_, 't> {
     fn path(&mut self, path: &'t Path) -> Ty<'t> {
         let mut ty = self.start_of(path);
         for (at, key) in path.keys.iter().enumerate().skip(usize::from(path.slot == 0)) {
-            ty = self.select(Operand { ty, span: path.before(at) }, Step::of(key), key.span);
+            ty = self.select(TypedOperand { ty, span: path.before(at) }, LiteralKey::of(key), key.span);
         }
         ty
     }
 
     /// Checks the selection of a literal key or index, whose span is `key`, and returns the type
     /// found there.
-    fn select(&mut self, within: Operand<'t>, step: Step<'t>, key: Span) -> Ty<'t> {
-        if within.ty.is_plain() && within.ty.known.is_empty() && within.ty.kinds.meets(step.container()) {
+    fn select(&mut self, within: TypedOperand<'t>, literal_key: LiteralKey<'t>, key: Span) -> Ty<'t> {
+        if within.ty.is_plain() && within.ty.known.is_empty() && within.ty.kinds.meets(literal_key.container()) {
             return Ty::JSON;
         }
         // Any key of null is missing, which is no fault of type.
-        let fit = within.ty.fit(step.container() | Kinds::NULL);
+        let fit = within.ty.fit(literal_key.container() | Kinds::NULL);
         if fit == Fit::Never || fit == Fit::Doubtful && self.typing == Typing::Strict {
-            self.bad_selection(fit, within, step, key);
+            self.bad_selection(fit, within, literal_key, key);
         }
-        match (self.types.member(within.ty, step), step) {
+        match (self.types.member(within.ty, literal_key), literal_key) {
             _ if fit == Fit::Never => Ty::JSON,
-            ((_, listing @ (Listing::Unlisted | Listing::Forbidden)), Step::Name(name)) => {
-                self.bad_key(listing, within, name, key);
-                if self.narrows && listing == Listing::Forbidden { Ty::NEVER } else { Ty::JSON }
+            ((_, status @ (KeyStatus::Unlisted | KeyStatus::Forbidden)), LiteralKey::Name(name)) => {
+                self.bad_key(status, within, name, key);
+                if self.narrows && status == KeyStatus::Forbidden { Ty::NEVER } else { Ty::JSON }
             }
             ((member, _), _) => member,
         }
@@ -139,7 +139,7 @@ impl<'t> Checker<'_, 't> {
     fn chain(&mut self, chain: &'t Chain) -> Ty<'t> {
         let mut ty = self.expr(&chain.first);
         for at in 0..chain.links.len() {
-            ty = self.pass(chain, at, ty);
+            ty = self.check_link(chain, at, ty);
         }
         ty
     }
@@ -147,7 +147,7 @@ impl<'t> Checker<'_, 't> {
     /// Checks the arguments and the call of the link at position `at`, whose input has the type
     /// `ty`.
     #[inline(always)]
-    pub(super) fn pass(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
+    pub(super) fn check_link(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
         let (link, base) = (&chain.links[at], self.operands.len());
         self.operands.push(ty);
         if link.binding.is_some() {
@@ -173,7 +173,7 @@ impl<'t> Checker<'_, 't> {
     #[inline(never)]
     fn link(&mut self, chain: &'t Chain, at: usize, base: usize) -> Ty<'t> {
         let (link, written) = (&chain.links[at], (at == 0).then_some(&chain.first));
-        let input = Operand {
+        let input = TypedOperand {
             ty: self.operands[base],
             span: written.map_or_else(|| chain.links[at - 1].extent, |first| first.span),
         };
@@ -193,14 +193,14 @@ impl<'t> Checker<'_, 't> {
         if fit <= Fit::Doubtful {
             self.bad_call(fit, link, input.span, base);
         }
-        let is_simple = |operand: &Ty<'_>| matches!(operand.form, Form::Plain | Form::Literal(_));
+        let is_simple = |operand: &Ty<'_>| matches!(operand.detail, Detail::Plain | Detail::Literal(_));
         if !self.operands[base..].iter().all(is_simple)
             && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(Relation::Equal))
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }
         if self.typing == Typing::Strict && intrinsic.tests_equality() {
-            self.check_related(chain, at, input, Operand { ty: self.operands[base + 1], span: link.args[0].span });
+            self.check_related(chain, at, input, TypedOperand { ty: self.operands[base + 1], span: link.args[0].span });
         }
         match intrinsic {
             _ if fit == Fit::Never => Ty::JSON,
@@ -238,11 +238,11 @@ impl<'t> Checker<'_, 't> {
 
     /// Checks `within[key]`, and returns the type of what it selects.
     #[inline(never)]
-    fn index(&mut self, within: Operand<'t>, key: Ty<'t>, link: &'t Link) -> Ty<'t> {
+    fn index(&mut self, within: TypedOperand<'t>, key: Ty<'t>, link: &'t Link) -> Ty<'t> {
         let selector = &link.args[0];
         match selector.constant() {
-            Some(Data::Str(name)) => return self.select(within, Step::Name(name), selector.span),
-            Some(&Data::Int(index)) => return self.select(within, Step::Index(index), link.span),
+            Some(Data::Str(name)) => return self.select(within, LiteralKey::Name(name), selector.span),
+            Some(&Data::Int(index)) => return self.select(within, LiteralKey::Index(index), link.span),
             _ => {}
         }
         let pairs = [(Kinds::MAP, Kinds::STRING), (Kinds::LIST, Kinds::INT), (Kinds::NULL, Kinds::ALL)];
@@ -256,7 +256,7 @@ impl<'t> Checker<'_, 't> {
         // Whatever `json` turns out to be, it takes only some keys.
         let fit = fit.min(key.fit(Kinds::STRING | Kinds::INT).max(Fit::Doubtful));
         if fit <= Fit::Doubtful {
-            self.bad_index(fit, within, Operand { ty: key, span: selector.span }, link);
+            self.bad_index(fit, within, TypedOperand { ty: key, span: selector.span }, link);
         }
         let reached =
             pairs[..2].iter().filter(|pair| key.kinds.meets(pair.1)).fold(Kinds::NONE, |all, pair| all | pair.0);
@@ -266,7 +266,7 @@ impl<'t> Checker<'_, 't> {
     /// Checks a call whose types the host has declared: an extension filter, or the conversion of
     /// the result.
     #[inline(never)]
-    fn declared_call(&mut self, link: &'t Link, input: Operand<'t>, base: usize) -> Ty<'t> {
+    fn declared_call(&mut self, link: &'t Link, input: TypedOperand<'t>, base: usize) -> Ty<'t> {
         if let Payload::Returns(returns) = &link.payload {
             self.require_declared(input, returns, None);
             return self.types.declared(returns);
@@ -280,8 +280,13 @@ impl<'t> Checker<'_, 't> {
     }
 
     /// Pairs the operands on the stack from `base` on with their spans.
-    pub(super) fn operands_of(&self, link: &'t Link, input: Span, base: usize) -> impl Iterator<Item = Operand<'t>> {
+    pub(super) fn operands_of(
+        &self,
+        link: &'t Link,
+        input: Span,
+        base: usize,
+    ) -> impl Iterator<Item = TypedOperand<'t>> {
         let spans = [input].into_iter().chain(link.args.iter().map(|argument| argument.span));
-        self.operands[base..].iter().zip(spans).map(|(&ty, span)| Operand { ty, span })
+        self.operands[base..].iter().zip(spans).map(|(&ty, span)| TypedOperand { ty, span })
     }
 }

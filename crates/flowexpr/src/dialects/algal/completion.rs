@@ -1,7 +1,7 @@
 //! Finds what belongs at the caret in the half-written JSON text of a program.
 
 use super::compile::body_of;
-use crate::analysis::typing::probe::MARK;
+use crate::analysis::typing::marker::MARKER;
 use crate::syntax::notation::{CompletionPoint, Wanted, in_string, is_word_char, string_end, word_end};
 
 /// An array or object that is still open.
@@ -62,7 +62,7 @@ pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
         _ => Wanted::Literal,
     };
     let lead = |call: &OpenBracket<'_>| &source[call.start..call.item_start];
-    let own = if wanted == Wanted::Name { format!("\"{MARK}\"") } else { format!("{}\"{MARK}\"]", lead(call)) };
+    let own = if wanted == Wanted::Name { format!("\"{MARKER}\"") } else { format!("{}\"{MARKER}\"]", lead(call)) };
     // Only the enclosing calls that bind names matter. A body is their last argument, so a bracket completes each.
     let binders: Vec<_> =
         around.iter().filter(|call| call.op.and_then(body_of) == Some(call.commas)).map(lead).collect();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::ir::Connective;
 use crate::ir::function::{Affix, Arithmetic, Relation};
 use crate::stdlib::strings::{ends_with, starts_with};
-use crate::types::Leaf;
+use crate::types::ScalarCheck;
 use crate::value::equality::{SHORT_TEXT, agreed};
 use crate::value::{Data, EXACT_IN_FLOAT, Key, Name, Node, Place, ToValue, Value, with_place, with_values};
 
@@ -59,7 +59,7 @@ pub(crate) struct Read {
     /// [`CHECKED`] for a declared path, which starts in the context.
     pub slot: u32,
     pub keys: Arc<[Key]>,
-    pub leaf: Option<Arc<Leaf>>,
+    pub leaf: Option<Arc<ScalarCheck>>,
 }
 
 /// What a guard reads. Most of its paths start at one place, whose form is known.

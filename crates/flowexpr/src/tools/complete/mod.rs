@@ -3,13 +3,13 @@
 //! A scan up to the caret says what sort of thing belongs there, and finishes the text as drafts with a mark in its
 //! place. The dialect's own parser reads a draft, and the type checker tells what it knows at the mark.
 
-mod offers;
+mod candidates;
 mod symbol;
 mod text;
 
 use std::sync::Arc;
 
-use offers::Offers;
+use candidates::Candidates;
 pub use symbol::{Completion, Hover, Symbol, SymbolKind};
 
 use crate::api::engine::Engine;
@@ -70,25 +70,25 @@ impl Assistant {
 
     /// All that may stand at `offset`, the likeliest first. The editor narrows it by what has been typed.
     pub fn complete(&self, source: &str, offset: usize) -> Vec<Completion> {
-        let Some(place) = self.place(source, offset) else { return Vec::new() };
-        Offers::at(self, &place, None).completions()
+        let Some(point) = self.point(source, offset) else { return Vec::new() };
+        Candidates::at(self, &point, None).completions()
     }
 
     /// What the name at `offset` stands for.
     pub fn hover(&self, source: &str, offset: usize) -> Option<Hover> {
-        let place = self.place(source, offset).filter(|place| !place.word.is_empty())?;
-        let name = &source[place.word.clone()];
-        let mut symbols = Offers::at(self, &place, Some(name)).symbols().into_iter();
+        let point = self.point(source, offset).filter(|point| !point.word.is_empty())?;
+        let name = &source[point.word.clone()];
+        let mut symbols = Candidates::at(self, &point, Some(name)).symbols().into_iter();
         let symbol = symbols.find(|symbol| symbol.label == name && symbol.kind != SymbolKind::Keyword)?;
-        Some(Hover { span: place.word, symbol })
+        Some(Hover { span: point.word, symbol })
     }
 
-    fn place(&self, source: &str, offset: usize) -> Option<CompletionPoint> {
+    fn point(&self, source: &str, offset: usize) -> Option<CompletionPoint> {
         let offset = source.floor_char_boundary(offset);
         let notation = self.engine.dialect.language().notation();
         match notation.json_scanner {
             Some(scan) => scan(source, offset),
-            None => text::place(&notation, self.mode, source, offset, &self.engine.settings.limits),
+            None => text::point(&notation, self.mode, source, offset, &self.engine.settings.limits),
         }
     }
 }

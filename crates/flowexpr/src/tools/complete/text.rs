@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::typing::probe::MARK;
+use crate::analysis::typing::marker::MARKER;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::syntax::notation::{
@@ -14,76 +14,79 @@ use crate::syntax::notation::{
 
 /// To get past a syntax error further left, a draft may start at a later operand. Only so many of
 /// the last are tried.
-const MOST_STARTS: usize = 24;
+const MAX_STARTS: usize = 24;
 /// An `if` counts as an open bracket, which this text closes.
 const ELSE: &str = " else 0";
 
-pub(super) fn place(
+/// Scans each interpolation in turn, or the whole of a bare expression, until it reaches the caret
+/// at `offset`.
+pub(super) fn point(
     notation: &Notation,
     mode: Mode,
     source: &str,
-    /// The position of the caret.
     offset: usize,
     limits: &Limits,
 ) -> Option<CompletionPoint> {
     let before = &source[..offset];
-    let has_holes = match mode {
+    let has_interpolations = match mode {
         Mode::Expr => false,
         Mode::Condition => before.split_once("{{").is_some_and(|(lead, _)| !lead.contains(['\'', '"'])),
         Mode::Template | Mode::Text => true,
     };
     let mut at = 0;
     loop {
-        if has_holes {
+        if has_interpolations {
             at += if notation.has_references { before[at..].find("${")? } else { before[at..].find("{{")? + 2 };
         }
-        let mut scan = Scan { notation, source, offset, at, wanted: Wanted::Operand, open: Vec::new(), starts: vec![] };
-        match scan.run(has_holes) {
-            Found::Word(word, None) if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') => {
+        let mut scan =
+            CaretScanner { notation, source, offset, at, wanted: Wanted::Operand, open: Vec::new(), starts: vec![] };
+        match scan.run(has_interpolations) {
+            ScanEnd::Word(word, None) if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') => {
                 return None;
             }
-            Found::Word(word, quote) => {
-                return (offset - at <= limits.expression_bytes).then(|| scan.place(word, quote));
+            ScanEnd::Word(word, quote) => {
+                return (offset - at <= limits.expression_bytes).then(|| scan.point(word, quote));
             }
-            Found::Nothing => return None,
-            Found::EndOfHole => at = scan.at,
+            ScanEnd::Nothing => return None,
+            ScanEnd::EndOfInterpolation => at = scan.at,
         }
     }
 }
 
 /// How the scan of one expression ended.
-enum Found {
+enum ScanEnd {
     /// The caret is at this word, or in this string.
     Word(Range<usize>, Option<Quote>),
     /// The caret is where nothing can be offered, as in a number.
     Nothing,
     /// The interpolation ended before the caret.
-    EndOfHole,
+    EndOfInterpolation,
 }
 
 /// A bracket that is not closed yet.
-struct Open {
+struct UnclosedBracket {
     at: usize,
     closer: &'static str,
     /// Whether it is a `[` after an operand.
     selects: bool,
 }
 
-struct Scan<'s> {
+struct CaretScanner<'s> {
     notation: &'s Notation,
     source: &'s str,
+    /// The position of the caret.
     offset: usize,
     at: usize,
     wanted: Wanted,
-    open: Vec<Open>,
+    open: Vec<UnclosedBracket>,
     /// Where each operand so far starts.
     starts: Vec<usize>,
 }
 
-impl Scan<'_> {
+impl CaretScanner<'_> {
     /// Reads tokens up to the caret. The method for each sort of token returns `None` if the scan
     /// is to go on.
-    fn run(&mut self, is_in_hole: bool) -> Found {
+    fn run(&mut self, is_in_interpolation: bool) -> ScanEnd {
         while let Some(next) = self.source[self.at..self.offset].chars().next() {
             if next.is_whitespace() {
                 self.at += next.len_utf8();
@@ -95,9 +98,11 @@ impl Scan<'_> {
             let found = match next {
                 '"' | '\'' => self.string(),
                 '$' if self.notation.has_references && self.source[self.at..self.offset].starts_with("${") => {
-                    self.reference().or(is_in_hole.then_some(Found::EndOfHole))
+                    self.reference().or(is_in_interpolation.then_some(ScanEnd::EndOfInterpolation))
                 }
-                '}' if is_in_hole && self.open.iter().all(|open| open.closer != "}") => Some(Found::EndOfHole),
+                '}' if is_in_interpolation && self.open.iter().all(|open| open.closer != "}") => {
+                    Some(ScanEnd::EndOfInterpolation)
+                }
                 _ if self.continues_word(next) => self.word(),
                 _ => {
                     self.punctuation(next);
@@ -108,7 +113,7 @@ impl Scan<'_> {
                 return found;
             }
         }
-        Found::Word(self.offset..word_end(self.source, self.offset, |next| self.continues_word(next)), None)
+        ScanEnd::Word(self.offset..word_end(self.source, self.offset, |next| self.continues_word(next)), None)
     }
 
     fn continues_word(&self, next: char) -> bool {
@@ -117,19 +122,20 @@ impl Scan<'_> {
             || self.wanted == Wanted::Filter && next == '.'
     }
 
-    fn string(&mut self) -> Option<Found> {
+    fn string(&mut self) -> Option<ScanEnd> {
         if let Some(end) = string_end(self.source, self.at).filter(|&end| end < self.offset) {
             (self.at, self.wanted) = (end + 1, Wanted::Operator);
             return None;
         }
-        let starts_selection = |open: &Open| open.selects && self.source[open.at + 1..self.at].trim().is_empty();
+        let starts_selection =
+            |open: &UnclosedBracket| open.selects && self.source[open.at + 1..self.at].trim().is_empty();
         self.wanted = if self.open.last().is_some_and(starts_selection) { Wanted::Key } else { Wanted::Literal };
         let (word, quote) = in_string(self.source, self.at, self.offset);
-        Some(Found::Word(word, quote))
+        Some(ScanEnd::Word(word, quote))
     }
 
     /// Reads `${a.b}`, whose keys may hold anything but a dot.
-    fn reference(&mut self) -> Option<Found> {
+    fn reference(&mut self) -> Option<ScanEnd> {
         let inside = &self.source[self.at + 2..self.offset];
         if let Some(length) = inside.find('}') {
             (self.at, self.wanted) = (self.at + length + 3, Wanted::Operator);
@@ -137,23 +143,23 @@ impl Scan<'_> {
         }
         let dot = inside.rfind('.');
         self.wanted = if dot.is_some() { Wanted::Key } else { Wanted::Name };
-        self.open.push(Open { at: self.at, closer: "}", selects: false });
+        self.open.push(UnclosedBracket { at: self.at, closer: "}", selects: false });
         self.starts = vec![self.at];
         let end = word_end(self.source, self.offset, |next| is_word_char(next) || next == '-');
-        Some(Found::Word(self.at + 2 + dot.map_or(0, |dot| dot + 1)..end, None))
+        Some(ScanEnd::Word(self.at + 2 + dot.map_or(0, |dot| dot + 1)..end, None))
     }
 
-    fn word(&mut self) -> Option<Found> {
+    fn word(&mut self) -> Option<ScanEnd> {
         let span = self.at..word_end(self.source, self.at, |next| self.continues_word(next));
         let word = &self.source[span.clone()];
         if span.end >= self.offset {
             let is_number = word.starts_with(|first: char| first.is_ascii_digit());
-            return Some(if is_number { Found::Nothing } else { Found::Word(span, None) });
+            return Some(if is_number { ScanEnd::Nothing } else { ScanEnd::Word(span, None) });
         }
         let is_keyword = matches!(self.wanted, Wanted::Operand | Wanted::Operator)
             && (word == "not" || self.notation.operators.contains(&word));
         match word {
-            "if" if is_keyword => self.open.push(Open { at: self.at, closer: ELSE, selects: false }),
+            "if" if is_keyword => self.open.push(UnclosedBracket { at: self.at, closer: ELSE, selects: false }),
             "else" if is_keyword => _ = self.open.pop_if(|open| open.closer == ELSE),
             _ => {}
         }
@@ -163,7 +169,11 @@ impl Scan<'_> {
 
     fn punctuation(&mut self, next: char) {
         if let Some((_, closer)) = [('(', ")"), ('[', "]"), ('{', "}")].into_iter().find(|pair| pair.0 == next) {
-            self.open.push(Open { at: self.at, closer, selects: next == '[' && self.wanted == Wanted::Operator });
+            self.open.push(UnclosedBracket {
+                at: self.at,
+                closer,
+                selects: next == '[' && self.wanted == Wanted::Operator,
+            });
         }
         self.at += next.len_utf8();
         self.wanted = match next {
@@ -179,17 +189,17 @@ impl Scan<'_> {
 
     /// Builds the drafts. Each runs from the start of an operand to the marker, and closes the
     /// brackets that are open.
-    fn place(mut self, word: Range<usize>, quote: Option<Quote>) -> CompletionPoint {
+    fn point(mut self, word: Range<usize>, quote: Option<Quote>) -> CompletionPoint {
         let cut = word.start - usize::from(quote.is_some());
         let mark = match self.wanted {
-            Wanted::Key | Wanted::Name if quote.is_none() => MARK.to_owned(),
-            Wanted::Filter => format!("default('{MARK}')"),
-            _ => format!("'{MARK}'"),
+            Wanted::Key | Wanted::Name if quote.is_none() => MARKER.to_owned(),
+            Wanted::Filter => format!("default('{MARKER}')"),
+            _ => format!("'{MARKER}'"),
         };
         if self.starts.is_empty() {
             self.starts.push(cut);
         }
-        self.starts.drain(1..self.starts.len().saturating_sub(MOST_STARTS).max(1));
+        self.starts.drain(1..self.starts.len().saturating_sub(MAX_STARTS).max(1));
         let drafts = self.starts.iter().flat_map(|&start| {
             let closers = self.open.iter().rev().take_while(|open| open.at >= start).map(|open| open.closer);
             let (lead, closers) = (&self.source[start..cut], closers.collect::<String>());

@@ -3,8 +3,8 @@
 
 use std::fmt;
 
-use super::probe::{Form, Site};
-use super::record::{ROWS, Row, Seen};
+use super::instrument::{Construct, ProbeSite};
+use super::trace::{Observed, ROWS, TraceRow};
 use super::{SecretTexts, Secrets, excerpt};
 use crate::base::span::Span;
 use crate::error::sources::Sources;
@@ -14,12 +14,12 @@ use crate::value::Data;
 const LEVELS: usize = 32;
 
 #[derive(Clone, Debug)]
-pub(super) enum Part {
+pub(super) enum ShownPart {
     Expression(Expression),
     /// This many parts were left out for brevity.
     Omitted(usize),
     /// The remaining parts are hidden, because a secret decided which of them ran.
-    Veiled,
+    Hidden,
 }
 
 #[derive(Clone, Debug)]
@@ -29,29 +29,29 @@ pub(super) struct Expression {
     path: Option<String>,
     iteration: Option<usize>,
     /// It is `None` if the expression was never evaluated.
-    seen: Option<Seen>,
-    parts: Vec<Part>,
+    seen: Option<Observed>,
+    parts: Vec<ShownPart>,
 }
 
-pub(super) struct Layout<'l> {
-    sites: &'l [Site],
+pub(super) struct PartBuilder<'l> {
+    sites: &'l [ProbeSite],
     sources: &'l Sources,
     texts: &'l SecretTexts,
     /// How many more sub-expressions may be named.
-    room: usize,
+    remaining: usize,
 }
 
-impl<'l> Layout<'l> {
+impl<'l> PartBuilder<'l> {
     /// Returns one part for an expression, or one for each computed string of a template.
-    pub fn of(root: &Row, sites: &'l [Site], sources: &'l Sources, texts: &'l SecretTexts) -> Vec<Part> {
+    pub fn of(root: &TraceRow, sites: &'l [ProbeSite], sources: &'l Sources, texts: &'l SecretTexts) -> Vec<ShownPart> {
         let mut parts = Vec::new();
-        Self { sites, sources, texts, room: 2 * ROWS }.row(root, 0, &mut parts);
+        Self { sites, sources, texts, remaining: 2 * ROWS }.row(root, 0, &mut parts);
         parts
     }
 
     /// Describes `site` as an expression that was not evaluated.
     fn expression(&mut self, site: usize, level: usize) -> Expression {
-        self.room = self.room.saturating_sub(1);
+        self.remaining = self.remaining.saturating_sub(1);
         let span = self.sites[site].span;
         let path = (level == 0).then(|| self.sources.leaf_at(span.start as usize).1).filter(|path| !path.0.is_empty());
         Expression {
@@ -64,10 +64,10 @@ impl<'l> Layout<'l> {
     }
 
     /// Appends the part for `row`. A row that has no text of its own gives way to its parts.
-    fn row(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
+    fn row(&mut self, row: &TraceRow, level: usize, out: &mut Vec<ShownPart>) {
         let site = &self.sites[row.site];
         match &row.parts[..] {
-            _ if matches!(site.form, Form::Literal) => {}
+            _ if matches!(site.construct, Construct::Literal) => {}
             _ if site.span == Span::NONE => self.parts(row, level, out),
             // The reduction of a condition to a bool has no text of its own.
             [only] if self.sites[only.site].span == site.span && only.seen == row.seen && !site.repeats => {
@@ -78,52 +78,52 @@ impl<'l> Layout<'l> {
                 expression.iteration = site.repeats.then_some(row.iteration);
                 expression.seen = Some(row.seen.clone());
                 self.parts(row, level + 1, &mut expression.parts);
-                out.push(Part::Expression(expression));
+                out.push(ShownPart::Expression(expression));
             }
         }
     }
 
     /// Appends the parts of `row`, with those that were skipped in their places between them.
-    fn parts(&mut self, row: &Row, level: usize, out: &mut Vec<Part>) {
+    fn parts(&mut self, row: &TraceRow, level: usize, out: &mut Vec<ShownPart>) {
         let mut rest = &self.sites[row.site].parts[..];
         for (position, part) in row.parts.iter().enumerate() {
-            if self.room == 0 || level == LEVELS {
-                return out.push(Part::Omitted(row.parts[position..].iter().map(|part| 1 + part.gap).sum()));
+            if self.remaining == 0 || level == LEVELS {
+                return out.push(ShownPart::Omitted(row.parts[position..].iter().map(|part| 1 + part.gap).sum()));
             }
             let passed = &rest[..rest.partition_point(|&site| site < part.site)];
             rest = &rest[rest.partition_point(|&site| site <= part.site)..];
             match part.gap {
                 0 => self.unevaluated(passed, level, out),
-                gap => out.push(Part::Omitted(gap)),
+                gap => out.push(ShownPart::Omitted(gap)),
             }
             self.row(part, level, out);
         }
-        if row.is_veiled && !self.sites[row.site].parts.is_empty() {
-            out.push(Part::Veiled);
+        if row.hides_rest && !self.sites[row.site].parts.is_empty() {
+            out.push(ShownPart::Hidden);
         } else {
             self.unevaluated(rest, level, out);
         }
     }
 
     /// Appends a part for each of `sites`, which never ran.
-    fn unevaluated(&mut self, sites: &[usize], level: usize, out: &mut Vec<Part>) {
+    fn unevaluated(&mut self, sites: &[usize], level: usize, out: &mut Vec<ShownPart>) {
         for (position, &site) in sites.iter().enumerate() {
             match &self.sites[site] {
-                _ if self.room == 0 => return out.push(Part::Omitted(sites.len() - position)),
-                Site { span: Span::NONE, parts, .. } => self.unevaluated(parts, level, out),
-                _ => out.push(Part::Expression(self.expression(site, level))),
+                _ if self.remaining == 0 => return out.push(ShownPart::Omitted(sites.len() - position)),
+                ProbeSite { span: Span::NONE, parts, .. } => self.unevaluated(parts, level, out),
+                _ => out.push(ShownPart::Expression(self.expression(site, level))),
             }
         }
     }
 }
 
-impl Part {
+impl ShownPart {
     /// Writes its line, and those of its parts after `indent`.
     pub fn write(&self, indent: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Expression { source, path, iteration, seen, parts } = match self {
             Self::Expression(expression) => expression,
             Self::Omitted(count) => return write!(f, "… {count} more"),
-            Self::Veiled => return f.write_str("… the rest depends on a secret"),
+            Self::Hidden => return f.write_str("… the rest depends on a secret"),
         };
         if let Some(path) = path {
             write!(f, "{path}: ")?;
@@ -132,10 +132,10 @@ impl Part {
             write!(f, "#{iteration}  ")?;
         }
         let outcome = match seen {
-            Some(Seen::Value(text)) => text,
-            Some(Seen::Secret) => Secrets::MASK,
-            Some(Seen::Missing) => "missing",
-            Some(Seen::Failed) => "failed",
+            Some(Observed::Value(text)) => text,
+            Some(Observed::Secret) => Secrets::MASK,
+            Some(Observed::Missing) => "missing",
+            Some(Observed::Failed) => "failed",
             None => "not evaluated",
         };
         write!(f, "{source}  →  {outcome}")?;
@@ -153,13 +153,13 @@ impl Part {
             Self::Omitted(count) => {
                 return Data::map([("status", "omitted".into()), ("count", (*count as u64).into())]);
             }
-            Self::Veiled => return Data::map([("status", "hidden".into())]),
+            Self::Hidden => return Data::map([("status", "hidden".into())]),
         };
         let (status, value) = match seen {
-            Some(Seen::Value(text)) => ("value", Some(text.as_str())),
-            Some(Seen::Secret) => ("secret", Some(Secrets::MASK)),
-            Some(Seen::Missing) => ("missing", None),
-            Some(Seen::Failed) => ("failed", None),
+            Some(Observed::Value(text)) => ("value", Some(text.as_str())),
+            Some(Observed::Secret) => ("secret", Some(Secrets::MASK)),
+            Some(Observed::Missing) => ("missing", None),
+            Some(Observed::Failed) => ("failed", None),
             None => ("not_evaluated", None),
         };
         object([

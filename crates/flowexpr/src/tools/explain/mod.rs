@@ -1,26 +1,26 @@
 //! Why a program gave what it gave, without showing a secret.
 
 mod excerpt;
+mod instrument;
 mod layout;
 mod masker;
-mod probe;
 mod reason;
-mod record;
 mod search;
 mod secrets;
 mod taint;
 mod texts;
+mod trace;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use layout::{Layout, Part};
+use layout::{PartBuilder, ShownPart};
 pub use masker::Masker;
 use reason::Reasons;
-use record::{Recorder, Seen};
 pub use secrets::Secrets;
-use taint::Shades;
+use taint::Taints;
 pub use texts::SecretTexts;
+use trace::{Observed, Tracer};
 
 use crate::error::Error;
 use crate::program::Program;
@@ -41,7 +41,7 @@ pub struct Explanation {
     /// The start of the masked value.
     shown: Option<String>,
     summary: String,
-    parts: Vec<Part>,
+    parts: Vec<ShownPart>,
 }
 
 impl Program {
@@ -70,21 +70,21 @@ impl Program {
 impl Explanation {
     fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
         let compiled = program.compiled();
-        let (shades, style) = (Shades::of(&compiled.root, secrets), compiled.language.json());
-        let recorder = Arc::new(Mutex::new(Recorder::new(style, texts.clone())));
-        let (copy, sites) = probe::instrument(&compiled.root, &shades, &recorder);
-        probe::lock(&recorder).sites = sites;
+        let (taints, style) = (Taints::of(&compiled.root, secrets), compiled.language.json());
+        let tracer = Arc::new(Mutex::new(Tracer::new(style, texts.clone())));
+        let (copy, sites) = instrument::instrument(&compiled.root, &taints, &tracer);
+        instrument::lock(&tracer).sites = sites;
         let watched = program.with_root(copy);
         let (result, fuel) = Scratch::with(|scratch| {
             let outcome = watched.run(context, scratch);
             (outcome.result.and_then(|value| program.to_data(value)), outcome.fuel)
         });
 
-        let Recorder { sites, root, has_read_secret, .. } = &*probe::lock(&recorder);
-        let is_secret = root.as_ref().is_some_and(|root| root.seen == Seen::Secret);
+        let Tracer { sites, root, has_read_secret, .. } = &*instrument::lock(&tracer);
+        let is_secret = root.as_ref().is_some_and(|root| root.seen == Observed::Secret);
         let masked = match &result {
             Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => Ok(Secrets::MASK.into()),
-            Ok(value) if is_secret => Ok(secrets::mask(&compiled.root, value, &shades)),
+            Ok(value) if is_secret => Ok(secrets::mask(&compiled.root, value, &taints)),
             Err(error) if *has_read_secret => Err(secrets::censor(&compiled.root, error)),
             public => public.clone(),
         };
@@ -98,7 +98,8 @@ impl Explanation {
             (Err(error), _) => reasons.of_error(root.as_ref(), error),
             (_, evaluated) => evaluated.map(|(root, shown)| reasons.of_value(root, shown)).unwrap_or_default(),
         };
-        let parts = root.as_ref().map(|root| Layout::of(root, sites, &compiled.sources, texts)).unwrap_or_default();
+        let parts =
+            root.as_ref().map(|root| PartBuilder::of(root, sites, &compiled.sources, texts)).unwrap_or_default();
         Self { result, masked, fuel, has_read_secret: *has_read_secret, shown, summary, parts }
     }
 
@@ -129,7 +130,7 @@ impl Explanation {
             ("value", self.shown.as_deref().map(Data::from)),
             ("error", self.masked.as_ref().err().map(Error::to_json)),
             ("fuel", (!self.has_read_secret).then(|| self.fuel.into())),
-            ("parts", Some(Data::list(self.parts.iter().map(Part::to_json)))),
+            ("parts", Some(Data::list(self.parts.iter().map(ShownPart::to_json)))),
         ])
     }
 }

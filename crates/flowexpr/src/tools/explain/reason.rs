@@ -1,7 +1,7 @@
 //! Writes the summary of an explanation: one line that names the parts which decided the result.
 
-use super::probe::{Form, Site};
-use super::record::{Row, Seen};
+use super::instrument::{Construct, ProbeSite};
+use super::trace::{Observed, TraceRow};
 use super::{SecretTexts, Secrets, excerpt};
 use crate::base::span::Span;
 use crate::error::Error;
@@ -12,18 +12,18 @@ use crate::ir::function::Intrinsic;
 const LISTED: usize = 3;
 
 pub(super) struct Reasons<'r> {
-    pub sites: &'r [Site],
+    pub sites: &'r [ProbeSite],
     pub sources: &'r Sources,
     pub texts: &'r SecretTexts,
 }
 
 impl Reasons<'_> {
     /// Says why `root` has the value `shown`.
-    pub fn of_value(&self, root: &Row, shown: &str) -> String {
+    pub fn of_value(&self, root: &TraceRow, shown: &str) -> String {
         let mut causes = Vec::new();
         self.gather(root, &mut causes);
         let reason = match causes[..] {
-            _ if root.seen == Seen::Secret => match self.secret_in(root) {
+            _ if root.seen == Observed::Secret => match self.secret_in(root) {
                 Some(secret) => format!("`{}` is secret", self.text(secret)),
                 None => String::new(),
             },
@@ -34,11 +34,11 @@ impl Reasons<'_> {
     }
 
     /// Says why the run failed, with the operands of the innermost part that failed.
-    pub fn of_error(&self, root: Option<&Row>, error: &Error) -> String {
+    pub fn of_error(&self, root: Option<&TraceRow>, error: &Error) -> String {
         let mut line = format!("failed because {}", excerpt::visible(&error.to_string()));
         let (mut culprit, mut before) = (root, None);
         while let Some([earlier @ .., last]) = culprit.map(|row| &row.parts[..])
-            && matches!(last.seen, Seen::Failed | Seen::Missing)
+            && matches!(last.seen, Observed::Failed | Observed::Missing)
         {
             (culprit, before) =
                 (Some(last), earlier.last().filter(|_| self.sites[last.site].is_stage && last.gap == 0));
@@ -51,34 +51,34 @@ impl Reasons<'_> {
     }
 
     /// Returns the source text of `row`.
-    fn text(&self, row: &Row) -> String {
+    fn text(&self, row: &TraceRow) -> String {
         excerpt::source(self.sources.text(self.sites[row.site].span), self.texts)
     }
 
     /// Returns the first of the innermost parts that make `row` secret.
-    fn secret_in<'a>(&self, row: &'a Row) -> Option<&'a Row> {
-        let inner = row.parts.iter().find(|part| part.seen == Seen::Secret).and_then(|part| self.secret_in(part));
-        let read = || row.parts.iter().find(|part| part.seen == Seen::Missing && row.is_veiled);
+    fn secret_in<'a>(&self, row: &'a TraceRow) -> Option<&'a TraceRow> {
+        let inner = row.parts.iter().find(|part| part.seen == Observed::Secret).and_then(|part| self.secret_in(part));
+        let read = || row.parts.iter().find(|part| part.seen == Observed::Missing && row.hides_rest);
         inner.or_else(read).or((self.sites[row.site].span != Span::NONE).then_some(row))
     }
 
     /// Goes down through connectives, choices and quantifiers to the parts that settled them.
-    fn gather<'a>(&self, row: &'a Row, causes: &mut Vec<&'a Row>) {
+    fn gather<'a>(&self, row: &'a TraceRow, causes: &mut Vec<&'a TraceRow>) {
         let (site, last) = (&self.sites[row.site], row.parts.last());
-        let deciders: Vec<&Row> = match site.form {
-            Form::Logic(connective) => {
-                let settles = |part: &&Row| part.verdict == Some(connective.settled_by);
+        let deciders: Vec<&TraceRow> = match site.construct {
+            Construct::Logic(connective) => {
+                let settles = |part: &&TraceRow| part.verdict == Some(connective.settled_by);
                 row.parts.iter().find(settles).map_or_else(|| row.parts.iter().collect(), |part| vec![part])
             }
-            Form::Choice(_) => match &row.parts[..] {
+            Construct::Choice(_) => match &row.parts[..] {
                 [.., condition, value] if condition.verdict == Some(true) => vec![condition, value],
                 all => all.iter().collect(),
             },
-            _ if site.form.intrinsic() == Intrinsic::Not => {
+            _ if site.construct.intrinsic() == Intrinsic::Not => {
                 last.filter(|it| !self.sites[it.site].is_stage).into_iter().collect()
             }
             // `any` is true, and `all` false, by the last element that it looked at.
-            Form::Call(function) if matches!(function.intrinsic, Intrinsic::Any | Intrinsic::All) => last
+            Construct::Call(function) if matches!(function.intrinsic, Intrinsic::Any | Intrinsic::All) => last
                 .filter(|last| {
                     self.sites[last.site].repeats && last.verdict == Some(function.intrinsic == Intrinsic::Any)
                 })
@@ -90,13 +90,13 @@ impl Reasons<'_> {
         for decider in deciders {
             self.gather(decider, causes);
         }
-        if causes.len() == before && !matches!(site.form, Form::Literal) {
+        if causes.len() == before && !matches!(site.construct, Construct::Literal) {
             causes.push(row);
         }
     }
 
     /// Words one cause: its value, and the values of its operands.
-    fn clause(&self, row: &Row) -> String {
+    fn clause(&self, row: &TraceRow) -> String {
         match self.facts(row, None) {
             facts if facts.is_empty() => self.fact(row),
             facts => format!("{}: {facts}", self.fact(row)),
@@ -104,25 +104,25 @@ impl Reasons<'_> {
     }
 
     /// Words the value of `row`, as in "`score` is 0.62".
-    fn fact(&self, row: &Row) -> String {
+    fn fact(&self, row: &TraceRow) -> String {
         let value = match &row.seen {
-            Seen::Value(text) => text,
-            Seen::Secret => Secrets::MASK,
-            Seen::Missing | Seen::Failed => "missing",
+            Observed::Value(text) => text,
+            Observed::Secret => Secrets::MASK,
+            Observed::Missing | Observed::Failed => "missing",
         };
         format!("`{}` is {value}", self.text(row))
     }
 
     /// Words the values of the operands of `row`. The `input` of a stage is given apart, since its
     /// row is a sibling.
-    fn facts(&self, row: &Row, input: Option<&Row>) -> String {
+    fn facts(&self, row: &TraceRow, input: Option<&TraceRow>) -> String {
         if self.sites[row.site].span == Span::NONE {
             return String::new();
         }
         let last_stage = row.parts.iter().rposition(|part| self.sites[part.site].is_stage).unwrap_or(0);
         let operands = input.into_iter().chain(&row.parts[last_stage..]).filter(|part| {
             let site = &self.sites[part.site];
-            !site.repeats && !matches!(site.form, Form::Literal)
+            !site.repeats && !matches!(site.construct, Construct::Literal)
         });
         listed(operands.map(|operand| self.fact(operand)), " and ")
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rpds::RedBlackTreeMapSync;
 
-use super::taint::{Shade, Shades};
+use super::taint::{Taint, Taints};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -22,7 +22,7 @@ pub struct Secrets {
     pub(super) is_secret: bool,
     /// The secrets under each key or index that has some. With the field above, this makes a trie
     /// of paths.
-    pub(super) behind: RedBlackTreeMapSync<Segment, Self>,
+    pub(super) under: RedBlackTreeMapSync<Segment, Self>,
 }
 
 impl Default for Secrets {
@@ -38,12 +38,12 @@ impl Secrets {
 
     /// Masks nothing.
     pub fn none() -> Self {
-        Self { is_secret: false, behind: RedBlackTreeMapSync::new_sync() }
+        Self { is_secret: false, under: RedBlackTreeMapSync::new_sync() }
     }
 
     /// Whether there are no paths.
     pub fn is_empty(&self) -> bool {
-        !self.is_secret && self.behind.is_empty()
+        !self.is_secret && self.under.is_empty()
     }
 
     /// Adds a path, such as `"inputs.token".parse()?`. An index in it stands for every element.
@@ -66,9 +66,9 @@ impl Secrets {
             self.is_secret = true;
             return;
         };
-        let mut inner = self.behind.get(&step).cloned().unwrap_or_else(Self::none);
+        let mut inner = self.under.get(&step).cloned().unwrap_or_else(Self::none);
         inner.add(steps);
-        self.behind.insert_mut(step, inner);
+        self.under.insert_mut(step, inner);
     }
 
     /// Whether the value at `path` is a secret, lies in one, or holds one.
@@ -79,13 +79,13 @@ impl Secrets {
     fn touches_along(&self, steps: &[Segment]) -> bool {
         match steps {
             _ if self.is_secret => true,
-            [] => !self.behind.is_empty(),
+            [] => !self.under.is_empty(),
             [key @ Segment::Key(_), rest @ ..] => {
                 // Indexes and `[*]` sort after all keys.
-                let unnamed = self.behind.range(Segment::Index(i64::MIN)..).map(|(_, inner)| inner);
-                self.behind.get(key).into_iter().chain(unnamed).any(|inner| inner.touches_along(rest))
+                let unnamed = self.under.range(Segment::Index(i64::MIN)..).map(|(_, inner)| inner);
+                self.under.get(key).into_iter().chain(unnamed).any(|inner| inner.touches_along(rest))
             }
-            [_, rest @ ..] => self.behind.values().any(|inner| inner.touches_along(rest)),
+            [_, rest @ ..] => self.under.values().any(|inner| inner.touches_along(rest)),
         }
     }
 }
@@ -101,13 +101,13 @@ impl Program {
 
     /// Whether some run could read a secret, or a list or map that holds one.
     pub fn reads_secret(&self, secrets: &Secrets) -> bool {
-        !Shades::of(&self.compiled().root, &self.all_secrets(secrets)).is_empty()
+        !Taints::of(&self.compiled().root, &self.all_secrets(secrets)).is_empty()
     }
 
     /// A result of this program, with [`Secrets::MASK`] for each part that could be computed from a secret.
     pub fn masked(&self, result: &Data, secrets: &Secrets) -> Data {
         let root = &self.compiled().root;
-        mask(root, result, &Shades::of(root, &self.all_secrets(secrets)))
+        mask(root, result, &Taints::of(root, &self.all_secrets(secrets)))
     }
 
     /// An error of this program, without what could tell of a secret: its details and its suggestions.
@@ -117,14 +117,14 @@ impl Program {
 }
 
 /// Replaces the parts of `result`, the value of `expr`, that are tainted.
-pub(super) fn mask(expr: &Expr, result: &Data, shades: &Shades) -> Data {
+pub(super) fn mask(expr: &Expr, result: &Data, taints: &Taints) -> Data {
     match (&expr.op, result) {
-        _ if shades.get(expr.id) == Shade::Clear => result.clone(),
+        _ if taints.get(expr.id) == Taint::Clear => result.clone(),
         (Op::List(items), Data::List(list)) if items.len() == list.len() => {
-            Data::list(items.iter().zip(list.iter()).map(|(item, value)| mask(item, value, shades)))
+            Data::list(items.iter().zip(list.iter()).map(|(item, value)| mask(item, value, taints)))
         }
         (Op::Map(entries), Data::Map(map)) => Data::map(
-            entries.iter().filter_map(|(key, item)| Some((key.as_str(), mask(item, map.get(key.as_str())?, shades)))),
+            entries.iter().filter_map(|(key, item)| Some((key.as_str(), mask(item, map.get(key.as_str())?, taints)))),
         ),
         _ => Secrets::MASK.into(),
     }
@@ -145,7 +145,7 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
 /// mismatch, and a host's filter may say anything.
 fn may_quote_data(expr: &Expr) -> bool {
     let quotes = match &expr.op {
-        Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.leaf.is_none()),
+        Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()),
         Op::Chain(chain) => {
             chain.links.iter().any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_)))
         }

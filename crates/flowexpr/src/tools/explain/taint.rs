@@ -17,43 +17,40 @@ use crate::value::{Data, Key};
 
 /// How secret a value is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Shade {
+pub(super) enum Taint {
     Clear,
     /// A list or map whose keys and length are public, with a secret somewhere inside.
-    Holder,
+    HoldsSecret,
     Secret,
 }
 
-/// The shade of each expression and link that is not clear, by its id.
-pub(super) struct Shades(HashMap<NodeId, Shade>);
+/// The taint of each expression and link that is not clear, by its id.
+pub(super) struct Taints(HashMap<NodeId, Taint>);
 
-impl Shades {
+impl Taints {
     pub fn of(root: &Expr, secrets: &Secrets) -> Self {
-        let context = Taint::of([secrets]);
-        let mut flow = Flow { slots: vec![context], shades: Self(HashMap::new()) };
-        flow.visit(root);
-        flow.shades
+        let context = SecretSet::of([secrets]);
+        let mut analysis = TaintAnalysis { slots: vec![context], taints: Self(HashMap::new()) };
+        analysis.visit(root);
+        analysis.taints
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn get(&self, node: NodeId) -> Shade {
-        self.0.get(&node).copied().unwrap_or(Shade::Clear)
+    pub fn get(&self, node: NodeId) -> Taint {
+        self.0.get(&node).copied().unwrap_or(Taint::Clear)
     }
 
     /// Marks as secret whatever goes into those parts of the value of `expr` that `secrets` names.
     fn conceal(&mut self, expr: &Expr, secrets: &Secrets) {
-        self.set(expr.id, Shade::Secret);
+        self.set(expr.id, Taint::Secret);
         match &expr.op {
             Op::Map(entries) if !secrets.is_secret => {
                 for (key, item) in entries {
                     let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
-                    steps
-                        .iter()
-                        .filter_map(|step| secrets.behind.get(step))
-                        .for_each(|inner| self.conceal(item, inner));
+                    steps.iter().filter_map(|step| secrets.under.get(step)).for_each(|inner| self.conceal(item, inner));
                 }
             }
             _ => self.conceal_all(expr),
@@ -62,53 +59,53 @@ impl Shades {
 
     /// Marks `expr` and everything in it as secret.
     fn conceal_all(&mut self, expr: &Expr) {
-        self.set(expr.id, Shade::Secret);
+        self.set(expr.id, Taint::Secret);
         if let Op::Chain(chain) = &expr.op {
-            chain.links.iter().for_each(|link| self.set(link.id, Shade::Secret));
+            chain.links.iter().for_each(|link| self.set(link.id, Taint::Secret));
         }
         expr.children().into_iter().for_each(|child| self.conceal_all(child));
     }
 
-    fn set(&mut self, node: NodeId, shade: Shade) {
-        if shade != Shade::Clear {
-            self.0.insert(node, shade);
+    fn set(&mut self, node: NodeId, taint: Taint) {
+        if taint != Taint::Clear {
+            self.0.insert(node, taint);
         }
     }
 }
 
 /// The secrets that a value may be or hold.
 #[derive(Clone, Default)]
-struct Taint<'s> {
+struct SecretSet<'s> {
     is_secret: bool,
     /// The secrets that may lie inside the value, as paths from it.
     holders: Vec<&'s Secrets>,
 }
 
-impl<'s> Taint<'s> {
+impl<'s> SecretSet<'s> {
     fn secret_if(is_secret: bool) -> Self {
         Self { is_secret, holders: Vec::new() }
     }
 
     /// Returns the set for a value that may be any of `places`.
     fn of(places: impl IntoIterator<Item = &'s Secrets>) -> Self {
-        let mut taint = Self::default();
+        let mut set = Self::default();
         for place in places {
-            taint.is_secret |= place.is_secret;
-            taint.holders.extend(Some(place).filter(|place| !place.behind.is_empty()));
+            set.is_secret |= place.is_secret;
+            set.holders.extend(Some(place).filter(|place| !place.under.is_empty()));
         }
-        taint
+        set
     }
 
-    fn shade(&self) -> Shade {
+    fn taint(&self) -> Taint {
         match (self.is_secret, self.holders.is_empty()) {
-            (true, _) => Shade::Secret,
-            (false, false) => Shade::Holder,
-            (false, true) => Shade::Clear,
+            (true, _) => Taint::Secret,
+            (false, false) => Taint::HoldsSecret,
+            (false, true) => Taint::Clear,
         }
     }
 
     fn is_clear(&self) -> bool {
-        self.shade() == Shade::Clear
+        self.taint() == Taint::Clear
     }
 
     /// Returns the set for a value that may be either of two.
@@ -127,7 +124,7 @@ impl<'s> Taint<'s> {
     }
 
     fn any_part(&self) -> Self {
-        self.inside(|holder| holder.behind.values())
+        self.inside(|holder| holder.under.values())
     }
 
     /// Returns the set for the member `name`, or for an element. Positions shift and count from
@@ -136,13 +133,10 @@ impl<'s> Taint<'s> {
         let is_number = |text: &str| text.parse::<i64>().is_ok();
         match name.filter(|name| !is_number(name)) {
             Some(name) => self.inside(|holder| {
-                [Segment::Key(name.to_owned()), Segment::Each]
-                    .map(|step| holder.behind.get(&step))
-                    .into_iter()
-                    .flatten()
+                [Segment::Key(name.to_owned()), Segment::Each].map(|step| holder.under.get(&step)).into_iter().flatten()
             }),
             None => self.inside(|holder| {
-                let entries = holder.behind.iter();
+                let entries = holder.under.iter();
                 entries
                     .filter(|(step, _)| !matches!(step, Segment::Key(key) if !is_number(key)))
                     .map(|(_, inner)| inner)
@@ -151,56 +145,56 @@ impl<'s> Taint<'s> {
     }
 
     /// Returns the set for what `keys` lead to.
-    fn behind(&self, keys: &[Key]) -> Self {
-        keys.iter().fold(self.clone(), |taint, key| taint.entry(key.name()))
+    fn under(&self, keys: &[Key]) -> Self {
+        keys.iter().fold(self.clone(), |set, key| set.entry(key.name()))
     }
 }
 
-struct Flow<'s> {
+struct TaintAnalysis<'s> {
     /// The secrets in the context, and then in each bound name.
-    slots: Vec<Taint<'s>>,
-    shades: Shades,
+    slots: Vec<SecretSet<'s>>,
+    taints: Taints,
 }
 
-impl<'s> Flow<'s> {
-    fn visit(&mut self, expr: &Expr) -> Taint<'s> {
-        let taint = match &expr.op {
+impl<'s> TaintAnalysis<'s> {
+    fn visit(&mut self, expr: &Expr) -> SecretSet<'s> {
+        let set = match &expr.op {
             Op::Path(path) => self.path(path),
             Op::Chain(chain) => self.chain(chain),
-            _ => {
-                Taint::secret_if(expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0)
-            }
+            _ => SecretSet::secret_if(
+                expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0,
+            ),
         };
-        self.shades.set(expr.id, taint.shade());
-        taint
+        self.taints.set(expr.id, set.taint());
+        set
     }
 
     #[inline(never)]
-    fn path(&self, path: &Path) -> Taint<'s> {
+    fn path(&self, path: &Path) -> SecretSet<'s> {
         let start = &self.slots[path.slot as usize];
         let detours = (path.access.detours)(&path.keys);
-        detours.iter().fold(start.behind(&path.keys), |taint, keys| taint.or(start.behind(keys)))
+        detours.iter().fold(start.under(&path.keys), |set, keys| set.or(start.under(keys)))
     }
 
     #[inline(never)]
-    fn chain(&mut self, chain: &Chain) -> Taint<'s> {
-        let mut taint = self.visit(&chain.first);
+    fn chain(&mut self, chain: &Chain) -> SecretSet<'s> {
+        let mut set = self.visit(&chain.first);
         let mut concealed = 0;
         for (at, link) in chain.links.iter().enumerate() {
-            let mut arguments = Taint::default();
+            let mut arguments = SecretSet::default();
             for (position, argument) in link.args.iter().enumerate() {
                 if position + 1 == link.args.len() {
-                    self.bind(link, &taint, &arguments);
+                    self.bind(link, &set, &arguments);
                 }
                 arguments = arguments.or(self.visit(argument));
             }
-            taint = output(link, taint, arguments);
+            set = output(link, set, arguments);
             if self.conceal_operands(chain, at, &mut concealed) || gives_secret(link) {
-                taint = Taint::secret_if(true);
+                set = SecretSet::secret_if(true);
             }
-            self.shades.set(link.id, taint.shade());
+            self.taints.set(link.id, set.taint());
         }
-        taint
+        set
     }
 
     /// Marks the operands of the link at position `at` that a declared result type or a host's
@@ -216,32 +210,32 @@ impl<'s> Flow<'s> {
         };
         let mut takes_secret = false;
         for (argument, secrets) in link.args.iter().zip(arguments).filter_map(|(it, ty)| Some((it, declared_by(ty)?))) {
-            self.shades.conceal(argument, &secrets);
+            self.taints.conceal(argument, &secrets);
             takes_secret = true;
         }
         let Some(secrets) = declared_by(input) else { return takes_secret };
         match (at, *concealed) {
-            (0, _) => self.shades.conceal(&chain.first, &secrets),
-            (_, 0) => self.shades.conceal_all(&chain.first),
+            (0, _) => self.taints.conceal(&chain.first, &secrets),
+            (_, 0) => self.taints.conceal_all(&chain.first),
             _ => {}
         }
         for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
-            self.shades.set(earlier.id, Shade::Secret);
-            earlier.args.iter().for_each(|argument| self.shades.conceal_all(argument));
+            self.taints.set(earlier.id, Taint::Secret);
+            earlier.args.iter().for_each(|argument| self.taints.conceal_all(argument));
         }
         true
     }
 
     /// Gives the names that `link` binds the secrets of what they stand for.
     #[inline(never)]
-    fn bind(&mut self, link: &Link, input: &Taint<'s>, earlier_arguments: &Taint<'s>) {
+    fn bind(&mut self, link: &Link, input: &SecretSet<'s>, earlier_arguments: &SecretSet<'s>) {
         let Some(binding) = &link.binding else { return };
         let bound = match link.function.data_flow {
             DataFlow::Map | DataFlow::Summary | DataFlow::Sublist | DataFlow::Element => input.any_part(),
-            _ => Taint::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
+            _ => SecretSet::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
         };
         let end = link.slot() + binding.names.len();
-        self.slots.resize(end.max(self.slots.len()), Taint::default());
+        self.slots.resize(end.max(self.slots.len()), SecretSet::default());
         self.slots[link.slot()..end].fill(bound);
     }
 }
@@ -258,16 +252,16 @@ pub(super) fn gives_secret(link: &Link) -> bool {
 
 /// Returns the secrets in the result of `link`, given those in its input and its arguments.
 #[inline(never)]
-fn output<'s>(link: &Link, input: Taint<'s>, arguments: Taint<'s>) -> Taint<'s> {
+fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> SecretSet<'s> {
     match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
         (DataFlow::Fallback, _) => input.or(arguments),
-        _ if !arguments.is_clear() => Taint::secret_if(true),
+        _ if !arguments.is_clear() => SecretSet::secret_if(true),
         (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name)),
         (DataFlow::Index | DataFlow::Element, _) => input.any_part(),
         (DataFlow::Sublist, _) => input,
         (DataFlow::Map | DataFlow::Summary | DataFlow::Size | DataFlow::Peek, _) => {
-            Taint::secret_if(input.shade() == Shade::Secret)
+            SecretSet::secret_if(input.taint() == Taint::Secret)
         }
-        _ => Taint::secret_if(!input.is_clear()),
+        _ => SecretSet::secret_if(!input.is_clear()),
     }
 }

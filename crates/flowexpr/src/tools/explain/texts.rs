@@ -83,7 +83,8 @@ impl SecretTexts {
     /// Adds the secret strings in `value`. `paths` leads to them, and is `None` if all of `value`
     /// is secret.
     pub(super) fn search(&mut self, value: Value<'_>, paths: Option<&Secrets>) {
-        let (mut open, mut seen, mut room) = (VecDeque::from([(value, paths, 0)]), HashSet::new(), HOST_CONTAINERS);
+        let (mut open, mut seen, mut remaining) =
+            (VecDeque::from([(value, paths, 0)]), HashSet::new(), HOST_CONTAINERS);
         while let Some((value, paths, depth)) = open.pop_front() {
             let paths = paths.filter(|paths| !paths.is_secret);
             let value = value.shown();
@@ -100,17 +101,17 @@ impl SecretTexts {
                 Some(address) if !seen.insert((address, paths.map(std::ptr::from_ref))) => continue,
                 Some(_) => {}
                 None if depth > Limits::DEFAULT.depth => continue,
-                None if room == 0 => {
+                None if remaining == 0 => {
                     self.is_incomplete = true;
                     return;
                 }
-                None => room -= 1,
+                None => remaining -= 1,
             }
             let Some(paths) = paths else {
                 for_each_part(value, |part| open.push_back((part, None, depth + 1)));
                 continue;
             };
-            for (step, inner) in &paths.behind {
+            for (step, inner) in &paths.under {
                 match (step, value) {
                     (Segment::Key(key), Value::Map(map)) => {
                         open.extend(map.get(key).map(|part| (part, Some(inner), depth + 1)));

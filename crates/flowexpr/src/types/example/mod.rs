@@ -9,13 +9,14 @@ mod scalars;
 
 use super::Type;
 use super::assertion::{Assertion, Counted};
-use super::shape::{Graph, Id, Ids, Shape};
-use crate::base::limits::{Limits, Meter};
+use super::graph::{TypeGraph, TypeId, TypeIds, TypeNode};
+use crate::base::limits::Limits;
+use crate::value::meter::Meter;
 use crate::value::{Data, Table, ToValue};
 
 /// The search gives up past this many steps, this depth, or this length of a string or list.
-const MOST_STEPS: usize = 100_000;
-const DEEPEST: usize = 64;
+const MAX_STEPS: usize = 100_000;
+const MAX_DEPTH: usize = 64;
 const LONGEST: usize = 1_000;
 
 impl Type {
@@ -32,33 +33,33 @@ impl Type {
     /// ```
     pub fn example(&self) -> Option<Data> {
         let fuel = Limits::DEFAULT.fuel;
-        Search { ty: self, graph: &self.graph, open: Vec::new(), room: MOST_STEPS, fuel }
+        ExampleSearch { ty: self, graph: &self.graph, open: Vec::new(), remaining: MAX_STEPS, fuel }
             .values(&[self.root], 1, 0)
             .pop()
     }
 }
 
-struct Search<'t> {
+struct ExampleSearch<'t> {
     ty: &'t Type,
-    graph: &'t Graph,
+    graph: &'t TypeGraph,
     /// The lists and maps around the value that is sought. A type that holds itself is not entered again.
-    open: Vec<Id>,
+    open: Vec<TypeId>,
     /// How many more steps the search may take.
-    room: usize,
+    remaining: usize,
     /// What is left to pay for testing candidates.
     fuel: u64,
 }
 
-/// The plain shapes and the assertions that a value must all fit.
+/// The plain nodes and the assertions that a value must all fit.
 #[derive(Clone, Default)]
-struct Demands<'t> {
-    shapes: Vec<&'t Shape>,
+struct Constraints<'t> {
+    nodes: Vec<&'t TypeNode>,
     assertions: Vec<&'t Assertion>,
-    /// The ids of the list and map nodes among `shapes`.
-    containers: Vec<Id>,
+    /// The ids of the list and map nodes among `nodes`.
+    containers: Vec<TypeId>,
 }
 
-impl Demands<'_> {
+impl Constraints<'_> {
     /// Returns the least and the greatest size that the assertions allow.
     fn sizes(&self, counted: Counted) -> (usize, usize) {
         self.assertions.iter().fold((0, LONGEST), |(least, most), assertion| match **assertion {
@@ -71,23 +72,25 @@ impl Demands<'_> {
     }
 }
 
-impl<'t> Search<'t> {
+impl<'t> ExampleSearch<'t> {
     /// Counts `steps`, and returns whether the search may go on.
     fn spend(&mut self, steps: usize) -> bool {
-        self.room = self.room.saturating_sub(steps);
-        self.room > 0
+        self.remaining = self.remaining.saturating_sub(steps);
+        self.remaining > 0
     }
 
     /// Returns up to `wanted` distinct values that fit all of `ids`. It tries the combinations of
     /// alternatives depth first.
-    fn values(&mut self, ids: &[Id], wanted: usize, depth: usize) -> Vec<Data> {
-        let (mut found, mut ways) = (Vec::new(), vec![(ids.to_vec(), Demands::default())]);
-        while let Some((mut open, mut demands)) = ways.pop().filter(|_| depth < DEEPEST && found.len() < wanted) {
-            if !self.spend(1 + (open.len() + demands.shapes.len() + demands.assertions.len()) / 16) {
+    fn values(&mut self, ids: &[TypeId], wanted: usize, depth: usize) -> Vec<Data> {
+        let (mut found, mut branches) = (Vec::new(), vec![(ids.to_vec(), Constraints::default())]);
+        while let Some((mut open, mut constraints)) =
+            branches.pop().filter(|_| depth < MAX_DEPTH && found.len() < wanted)
+        {
+            if !self.spend(1 + (open.len() + constraints.nodes.len() + constraints.assertions.len()) / 16) {
                 break;
             }
             let Some(id) = open.pop() else {
-                for candidate in self.candidates(&demands, wanted, depth) {
+                for candidate in self.candidates(&constraints, wanted, depth) {
                     if found.len() < wanted
                         && self.spend(1)
                         && !found.contains(&candidate)
@@ -98,61 +101,62 @@ impl<'t> Search<'t> {
                 }
                 continue;
             };
-            let choices = self.choices(id, &mut demands);
-            if self.spend(choices.len() * (open.len() + demands.shapes.len() + demands.assertions.len()) / 16) {
-                ways.extend(choices.into_iter().rev().map(|more| ([&open[..], &more].concat(), demands.clone())));
+            let choices = self.choices(id, &mut constraints);
+            if self.spend(choices.len() * (open.len() + constraints.nodes.len() + constraints.assertions.len()) / 16) {
+                branches
+                    .extend(choices.into_iter().rev().map(|more| ([&open[..], &more].concat(), constraints.clone())));
             }
         }
         found
     }
 
-    /// Adds what the shape `id` demands by itself, and gives each set of further shapes that could satisfy it.
-    fn choices(&self, id: Id, demands: &mut Demands<'t>) -> Vec<Vec<Id>> {
-        match self.graph.shape(id) {
-            Shape::Any => {}
-            Shape::AllOf(parts) => return vec![parts.clone()],
-            Shape::AnyOf(alternatives) => {
+    /// Adds what the node `id` demands by itself, and gives each set of further nodes that could satisfy it.
+    fn choices(&self, id: TypeId, constraints: &mut Constraints<'t>) -> Vec<Vec<TypeId>> {
+        match self.graph.node(id) {
+            TypeNode::Any => {}
+            TypeNode::AllOf(parts) => return vec![parts.clone()],
+            TypeNode::AnyOf(alternatives) => {
                 // A map shows the most of a type, and null the least.
                 let mut alternatives = alternatives.clone();
-                alternatives.sort_by_key(|&id| match self.graph.shape(id) {
-                    Shape::Map(map) if !map.properties.is_empty() => 0,
-                    Shape::Null => 2,
+                alternatives.sort_by_key(|&id| match self.graph.node(id) {
+                    TypeNode::Map(map) if !map.properties.is_empty() => 0,
+                    TypeNode::Null => 2,
                     _ => 1,
                 });
                 return alternatives.into_iter().map(|id| vec![id]).collect();
             }
-            Shape::Assert(assertion) => match &**assertion {
+            TypeNode::Assert(assertion) => match &**assertion {
                 &Assertion::If { condition, then, otherwise } => return vec![vec![otherwise], vec![condition, then]],
                 Assertion::Dependent(_) => return vec![Vec::new(), assertion.schemas_in_place()],
-                other => demands.assertions.push(other),
+                other => constraints.assertions.push(other),
             },
-            shape => {
-                demands.shapes.push(shape);
-                demands.containers.extend(matches!(shape, Shape::List(_) | Shape::Map(_)).then_some(id));
+            node => {
+                constraints.nodes.push(node);
+                constraints.containers.extend(matches!(node, TypeNode::List(_) | TypeNode::Map(_)).then_some(id));
             }
         }
         vec![Vec::new()]
     }
 
-    fn fits(&mut self, value: &Data, ids: &[Id]) -> bool {
+    fn fits(&mut self, value: &Data, ids: &[TypeId]) -> bool {
         ids.iter().all(|&id| Type::at(self.ty.graph.clone(), id).admits(value.to_value(), &mut self.fuel))
     }
 
-    /// Suggests values that are likely to meet `demands`.
-    fn candidates(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
-        if let Some(Shape::Enum(members)) = demands.shapes.iter().find(|shape| matches!(shape, Shape::Enum(_))) {
+    /// Suggests values that are likely to meet `constraints`.
+    fn candidates(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
+        if let Some(TypeNode::Enum(members)) = constraints.nodes.iter().find(|node| matches!(node, TypeNode::Enum(_))) {
             self.spend(members.len() / 16);
             return members.clone();
         }
-        let (first, around) = (demands.shapes.first(), self.open.len());
-        let may_enter = !demands.containers.iter().any(|id| self.open.contains(id));
-        self.open.extend(&demands.containers);
+        let (first, around) = (constraints.nodes.first(), self.open.len());
+        let may_enter = !constraints.containers.iter().any(|id| self.open.contains(id));
+        self.open.extend(&constraints.containers);
         let candidates = match first {
-            Some(Shape::List(_)) if may_enter => self.lists(demands, wanted, depth + 1),
-            Some(Shape::Map(_)) if may_enter => self.maps(demands, wanted, depth + 1),
-            Some(Shape::List(_) | Shape::Map(_)) => Vec::new(),
-            Some(_) => scalars::candidates(demands, wanted),
-            None => [scalars::candidates(demands, wanted), vec![Data::list([]), Data::map::<&str>([])]].concat(),
+            Some(TypeNode::List(_)) if may_enter => self.lists(constraints, wanted, depth + 1),
+            Some(TypeNode::Map(_)) if may_enter => self.maps(constraints, wanted, depth + 1),
+            Some(TypeNode::List(_) | TypeNode::Map(_)) => Vec::new(),
+            Some(_) => scalars::candidates(constraints, wanted),
+            None => [scalars::candidates(constraints, wanted), vec![Data::list([]), Data::map::<&str>([])]].concat(),
         };
         self.open.truncate(around);
         self.spend(candidates.len() / 4);
@@ -160,16 +164,17 @@ impl<'t> Search<'t> {
     }
 
     /// Suggests lists that differ in their first element, and then the empty list.
-    fn lists(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
-        let lists =
-            || demands.shapes.iter().filter_map(|shape| if let Shape::List(list) = shape { Some(list) } else { None });
-        let contained = demands.assertions.iter().flat_map(|assertion| match **assertion {
+    fn lists(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
+        let lists = || {
+            constraints.nodes.iter().filter_map(|node| if let TypeNode::List(list) = node { Some(list) } else { None })
+        };
+        let contained = constraints.assertions.iter().flat_map(|assertion| match **assertion {
             Assertion::Contains { schema, least, .. } => vec![schema; least.min(LONGEST as u64) as usize],
             _ => Vec::new(),
         });
         let contained: Vec<_> = contained.take(LONGEST).collect();
-        let is_unique = demands.assertions.iter().any(|assertion| matches!(assertion, Assertion::UniqueItems));
-        let (least, most) = demands.sizes(Counted::Elements);
+        let is_unique = constraints.assertions.iter().any(|assertion| matches!(assertion, Assertion::UniqueItems));
+        let (least, most) = constraints.sizes(Counted::Elements);
         let length =
             lists().map(|list| list.prefix.len()).fold(least.max(contained.len()).max(1), usize::max).min(most);
         let (mut items, mut firsts) = (Vec::new(), Vec::new());
@@ -196,15 +201,15 @@ impl<'t> Search<'t> {
 
     /// Suggests maps with every named key, which differ in their values, and then a map with only
     /// the required keys.
-    fn maps(&mut self, demands: &Demands<'t>, wanted: usize, depth: usize) -> Vec<Data> {
+    fn maps(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
         let maps =
-            || demands.shapes.iter().filter_map(|shape| if let Shape::Map(map) = shape { Some(map) } else { None });
+            || constraints.nodes.iter().filter_map(|node| if let TypeNode::Map(map) = node { Some(map) } else { None });
         let required: Table<()> = maps().flat_map(|map| &map.required).map(|key| (key, ())).collect();
         let mut keys: Table<()> =
             maps().flat_map(|map| map.properties.keys()).chain(required.keys()).map(|key| (key, ())).collect();
-        let (least, _) = demands.sizes(Counted::Entries);
+        let (least, _) = constraints.sizes(Counted::Entries);
         if keys.len() < least {
-            for name in self.spare_keys(demands, least, depth) {
+            for name in self.spare_keys(constraints, least, depth) {
                 if let Some(name) = name.as_str().filter(|_| keys.len() < least) {
                     keys.insert(name, ());
                 }
@@ -212,8 +217,8 @@ impl<'t> Search<'t> {
         }
         let mut entries = Vec::new();
         for key in keys.keys() {
-            let mut ids = Ids::new();
-            let mut meter = crate::value::meter::Meter::new(self.fuel, &Limits::DEFAULT);
+            let mut ids = TypeIds::new();
+            let mut meter = Meter::new(self.fuel, &Limits::DEFAULT);
             for map in maps() {
                 let before = ids.len();
                 let is_named = map.add_named(key, &mut ids, &mut meter).is_ok() && ids.len() > before;
@@ -231,8 +236,8 @@ impl<'t> Search<'t> {
     }
 
     /// Makes up keys for a map that needs more entries than its type names.
-    fn spare_keys(&mut self, demands: &Demands<'t>, count: usize, depth: usize) -> Vec<Data> {
-        let schemas = demands.assertions.iter().filter_map(|assertion| match assertion {
+    fn spare_keys(&mut self, constraints: &Constraints<'t>, count: usize, depth: usize) -> Vec<Data> {
+        let schemas = constraints.assertions.iter().filter_map(|assertion| match assertion {
             Assertion::PropertyNames(schema) => Some(*schema),
             _ => None,
         });

@@ -11,14 +11,14 @@ const PLAIN: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456
 pub(super) fn matches(source: &str, least: usize, count: usize) -> Vec<String> {
     let Ok(hir) = regex_syntax::parse(source) else { return Vec::new() };
     let text = |variant| {
-        let shortest = Writer::write(&hir, variant, 0);
-        let text = Writer::write(&hir, variant, least.saturating_sub(shortest.chars().count()));
+        let shortest = MatchWriter::write(&hir, variant, 0);
+        let text = MatchWriter::write(&hir, variant, least.saturating_sub(shortest.chars().count()));
         format!("{text:a<least$}")
     };
     (0..count).map(text).collect()
 }
 
-struct Writer {
+struct MatchWriter {
     text: String,
     /// The number of the text. `choose` reads it digit by digit, so that different numbers give
     /// different texts.
@@ -26,12 +26,12 @@ struct Writer {
     /// How many more characters the repetitions should add.
     lacking: usize,
     /// How many more parts may be written. Nested repetitions multiply.
-    room: usize,
+    remaining: usize,
 }
 
-impl Writer {
+impl MatchWriter {
     fn write(hir: &Hir, variant: usize, lacking: usize) -> String {
-        let mut writer = Self { text: String::new(), variant, lacking, room: 4 * LONGEST };
+        let mut writer = Self { text: String::new(), variant, lacking, remaining: 4 * LONGEST };
         writer.add(hir);
         writer.text
     }
@@ -45,9 +45,9 @@ impl Writer {
 
     /// Appends a text that matches `hir`.
     fn add(&mut self, hir: &Hir) {
-        self.room = self.room.saturating_sub(1);
+        self.remaining = self.remaining.saturating_sub(1);
         match hir.kind() {
-            _ if self.room == 0 || self.text.len() > 4 * LONGEST => {}
+            _ if self.remaining == 0 || self.text.len() > 4 * LONGEST => {}
             HirKind::Literal(literal) => self.text += &String::from_utf8_lossy(&literal.0),
             HirKind::Class(Class::Unicode(class)) => {
                 self.add_one_of(class.iter().map(|range| (range.start(), range.end())))
@@ -62,7 +62,7 @@ impl Writer {
             HirKind::Repetition(repeat) => {
                 for round in 0..repeat.max.unwrap_or(u32::MAX) {
                     let (before, is_extra) = (self.text.len(), round >= repeat.min);
-                    if self.room == 0 || is_extra && self.lacking == 0 {
+                    if self.remaining == 0 || is_extra && self.lacking == 0 {
                         break;
                     }
                     self.add(&repeat.sub);

@@ -1,32 +1,34 @@
 //! Suggests scalars that are likely to fit a type, the simplest first.
 
-use super::Demands;
+use super::Constraints;
 use crate::types::assertion::{Assertion, Counted};
-use crate::types::shape::Shape;
+use crate::types::graph::TypeNode;
 use crate::value::{Data, ToValue, whole};
 
 /// This many more are offered than are wanted, as `not` may rule out some.
 const SPARE: usize = 4;
 
-pub(super) fn candidates(demands: &Demands<'_>, wanted: usize) -> Vec<Data> {
+pub(super) fn candidates(constraints: &Constraints<'_>, wanted: usize) -> Vec<Data> {
     let count = wanted + SPARE;
     let texts = |text: fn(usize) -> String| (0..count).map(|n| text(n).as_str().into()).collect();
     // A timestamp or duration says more than the `string` that may stand beside it.
-    match demands.shapes.iter().min_by_key(|shape| matches!(shape, Shape::String)) {
-        Some(Shape::Null) => vec![Data::Null],
-        Some(Shape::Bool) => vec![false.into(), true.into()],
-        Some(Shape::Int | Shape::Float | Shape::Number) => numbers(demands, count),
-        Some(Shape::Timestamp | Shape::DateTime) => texts(|n| format!("{}-01-01T00:00:00Z", 2000 + n)),
-        Some(Shape::Duration) => texts(|n| format!("{n}s")),
-        Some(_) => strings(demands, count),
-        None => [vec![Data::Null], strings(demands, count), numbers(demands, count), vec![false.into()]].concat(),
+    match constraints.nodes.iter().min_by_key(|node| matches!(node, TypeNode::String)) {
+        Some(TypeNode::Null) => vec![Data::Null],
+        Some(TypeNode::Bool) => vec![false.into(), true.into()],
+        Some(TypeNode::Int | TypeNode::Float | TypeNode::Number) => numbers(constraints, count),
+        Some(TypeNode::Timestamp | TypeNode::DateTime) => texts(|n| format!("{}-01-01T00:00:00Z", 2000 + n)),
+        Some(TypeNode::Duration) => texts(|n| format!("{n}s")),
+        Some(_) => strings(constraints, count),
+        None => {
+            [vec![Data::Null], strings(constraints, count), numbers(constraints, count), vec![false.into()]].concat()
+        }
     }
 }
 
 /// Suggests the numbers at and around 0 and each bound, and some between two bounds.
-fn numbers(demands: &Demands<'_>, count: usize) -> Vec<Data> {
+fn numbers(constraints: &Constraints<'_>, count: usize) -> Vec<Data> {
     let (mut bounds, mut step) = (Vec::new(), 1.0);
-    for assertion in demands.assertions.iter().take(8) {
+    for assertion in constraints.assertions.iter().take(8) {
         match assertion {
             Assertion::Bound { limit, .. } => bounds.push(limit),
             Assertion::MultipleOf(divisor) => step = divisor.to_value().as_f64().unwrap_or(step),
@@ -47,11 +49,11 @@ fn numbers(demands: &Demands<'_>, count: usize) -> Vec<Data> {
 }
 
 /// Suggests strings of the least allowed length, and strings that match the patterns.
-fn strings(demands: &Demands<'_>, count: usize) -> Vec<Data> {
-    let (least, _) = demands.sizes(Counted::Characters);
+fn strings(constraints: &Constraints<'_>, count: usize) -> Vec<Data> {
+    let (least, _) = constraints.sizes(Counted::Characters);
     let mut texts = vec!["a".repeat(least)];
     #[cfg(feature = "patterns")]
-    for assertion in demands.assertions.iter().take(8) {
+    for assertion in constraints.assertions.iter().take(8) {
         if let Assertion::Pattern(pattern) = assertion {
             texts.extend(super::pattern::matches(pattern.source(), least, count));
         }

@@ -4,17 +4,17 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use super::{Reader, keywords, malformed};
+use super::{SchemaReader, keywords, malformed};
 use crate::error::Error;
 use crate::types::assertion::{Assertion, Counted};
-use crate::types::shape::{ANY, Id, MapShape, Shape};
+use crate::types::graph::{ANY, MapType, TypeId, TypeNode};
 use crate::value::{Data, Map, Value};
 
-impl<'v> Reader<'v, '_> {
+impl<'v> SchemaReader<'v, '_> {
     /// Reads the assertion `word` of `schema`. It returns `ANY` if the word asserts nothing by
     /// itself.
     #[inline(never)]
-    pub(super) fn assertion(&mut self, schema: Map<'v>, word: &str, depth: usize) -> Result<Id, Error> {
+    pub(super) fn assertion(&mut self, schema: Map<'v>, word: &str, depth: usize) -> Result<TypeId, Error> {
         let keyword = keywords::ASSERTIONS.into_iter().find(|&keyword| keyword == word).unwrap_or_default();
         // Keywords that work together are read at the first of them, and are refused together.
         let group: &[&str] = match keyword {
@@ -30,7 +30,7 @@ impl<'v> Reader<'v, '_> {
                 "contains" => Some(reader.contains(schema, depth)?),
                 _ => reader.under(schema, keyword, |reader, value| reader.single(keyword, value, depth))?.flatten(),
             };
-            Ok(assertion.map_or(ANY, |assertion| reader.graph.add(Shape::Assert(Box::new(assertion)))))
+            Ok(assertion.map_or(ANY, |assertion| reader.graph.add(TypeNode::Assert(Box::new(assertion)))))
         })
     }
 
@@ -104,9 +104,9 @@ impl<'v> Reader<'v, '_> {
 
     /// Returns the node for a map that must have `keys`.
     #[inline(never)]
-    fn requiring(&mut self, keys: Value<'v>) -> Result<Id, Error> {
+    fn requiring(&mut self, keys: Value<'v>) -> Result<TypeId, Error> {
         let required = self.keys(keys)?;
-        Ok(self.graph.add(Shape::Map(Box::new(MapShape { required, ..MapShape::default() }))))
+        Ok(self.graph.add(TypeNode::Map(Box::new(MapType { required, ..MapType::default() }))))
     }
 }
 

@@ -1,24 +1,24 @@
 //! Mends stored schemas that have keywords which cannot be checked.
 //!
 //! Such a keyword gets `x-` before its name, and is then ignored. The schema is read as usual, but a keyword that is
-//! refused becomes a shape of its own. Dropping a part of `not` or `if` could refuse values that fitted, so an
-//! assertion that leads to such a shape is renamed as a whole.
+//! refused becomes a node of its own. Dropping a part of `not` or `if` could refuse values that fitted, so an
+//! assertion that leads to such a node is renamed as a whole.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Reader, ignoring};
+use super::{SchemaReader, ignoring};
 use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::dialects::Dialect;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::types::Type;
-use crate::types::shape::{ANY, Id, Shape};
+use crate::types::graph::{ANY, TypeId, TypeNode};
 use crate::value::meter::Meter;
 use crate::value::{Data, Map, ToValue, Value};
 
 /// Renaming can leave a schema with no keyword, whose other words are renamed in the next round.
-const MOST_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 4;
 
 /// A key of a schema that [`Type::migrate`] renames.
 #[derive(Clone, Debug)]
@@ -34,10 +34,10 @@ pub struct Rename {
 /// What a migration has skipped while it read a schema.
 #[derive(Default)]
 pub(super) struct Refusals {
-    /// The shapes that stand for what could not be read.
-    faults: HashMap<Id, Error>,
-    /// The keys to rename in order to be rid of a shape, and their new names.
-    keys: HashMap<Id, Vec<(KeyPath, String)>>,
+    /// The nodes that stand for what could not be read.
+    faults: HashMap<TypeId, Error>,
+    /// The keys to rename in order to be rid of a node, and their new names.
+    keys: HashMap<TypeId, Vec<(KeyPath, String)>>,
 }
 
 impl Type {
@@ -60,7 +60,7 @@ impl Engine {
     /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
     pub fn migrate_type(&self, declaration: &Data) -> Data {
         let mut migrated = declaration.clone();
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let renames = self.type_renames(&migrated);
             if renames.is_empty() {
                 break;
@@ -80,7 +80,7 @@ impl Engine {
 
 /// Returns the renames of one round, in the order of their paths.
 fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
-    let mut reader = Reader::new(top, budget, Some(Refusals::default()));
+    let mut reader = SchemaReader::new(top, budget, Some(Refusals::default()));
     let (Ok(root), Some(mut refusals)) = (reader.all(), reader.refusals) else { return Vec::new() };
     let mut is_tainted = reader.graph.leading_to(refusals.faults.keys().copied());
     let (mut open, mut found) = (vec![root], BTreeMap::new());
@@ -89,7 +89,7 @@ fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
             continue;
         }
         let Some(keys) = refusals.keys.remove(&id) else {
-            open.extend(reader.graph.shape(id).children());
+            open.extend(reader.graph.node(id).children());
             continue;
         };
         for (path, name) in keys {
@@ -125,7 +125,7 @@ fn renamed(value: &Data, renames: &[Rename], depth: usize) -> Data {
     }
 }
 
-impl<'v> Reader<'v, '_> {
+impl<'v> SchemaReader<'v, '_> {
     /// Calls `read` to read the keywords `words` of `schema`. A migration notes a fault in them,
     /// and goes on.
     #[inline(always)]
@@ -133,8 +133,8 @@ impl<'v> Reader<'v, '_> {
         &mut self,
         schema: Map<'v>,
         words: &[&str],
-        read: impl FnOnce(&mut Self) -> Result<Id, Error>,
-    ) -> Result<Id, Error> {
+        read: impl FnOnce(&mut Self) -> Result<TypeId, Error>,
+    ) -> Result<TypeId, Error> {
         let length = self.path.len();
         let outcome = read(self);
         if self.refusals.is_none() { outcome } else { self.note(outcome, length, schema, words) }
@@ -146,16 +146,16 @@ impl<'v> Reader<'v, '_> {
     #[inline(never)]
     fn note(
         &mut self,
-        outcome: Result<Id, Error>,
+        outcome: Result<TypeId, Error>,
         length: usize,
         schema: Map<'v>,
         words: &[&str],
-    ) -> Result<Id, Error> {
+    ) -> Result<TypeId, Error> {
         let (id, fault) = match outcome {
             Ok(ANY) => return Ok(ANY),
             Ok(id) => (id, None),
             Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
-            Err(error) => (self.graph.add(Shape::Any), Some(self.located(error))),
+            Err(error) => (self.graph.add(TypeNode::Any), Some(self.located(error))),
         };
         self.path.truncate(length);
         self.count(words.len() * length)?;

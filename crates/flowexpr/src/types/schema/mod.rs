@@ -15,7 +15,7 @@ pub use migrate::Rename;
 use percent_encoding::percent_decode_str;
 
 use super::expression;
-use super::shape::{ANY, Graph, Id, ListShape, MapShape, NEVER, Shape};
+use super::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeNode};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
@@ -28,9 +28,9 @@ const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];
 const MAP_KEYWORDS: [&str; 4] = ["properties", "required", "patternProperties", "additionalProperties"];
 
 /// Reads the schema `top`, and returns its graph and the id of its root.
-pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(Graph, Id), Error> {
+pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(TypeGraph, TypeId), Error> {
     let limits = budget.limits;
-    let mut reader = Reader::new(top, budget, None);
+    let mut reader = SchemaReader::new(top, budget, None);
     let root = reader.all().map_err(|error| reader.located(error))?;
     reader.graph.seal(limits)?;
     Ok((reader.graph, root))
@@ -51,34 +51,34 @@ fn ignoring(keyword: &str) -> String {
     format!("to leave `{keyword}` unchecked, rename it to `x-{keyword}`")
 }
 
-struct Reader<'v, 'm> {
+struct SchemaReader<'v, 'm> {
     top: Value<'v>,
-    graph: Graph,
+    graph: TypeGraph,
     /// The path to the part that is being read. After an error it points at the fault.
     path: Vec<Segment>,
     /// The node for each `$ref` met so far. The key is the path of the target, since one target can
     /// be spelled in many ways.
-    targets: HashMap<Vec<Segment>, Id>,
+    targets: HashMap<Vec<Segment>, TypeId>,
     /// The targets of references that are still to be read, each with the node reserved for it and
     /// its path.
-    pending: Vec<(Id, Value<'v>, Vec<Segment>)>,
+    pending: Vec<(TypeId, Value<'v>, Vec<Segment>)>,
     patterns: HashMap<&'v str, Arc<Pattern>>,
     budget: &'v mut Meter<'m>,
     /// How many parts of the schema have been read.
-    nodes: usize,
+    parts_read: usize,
     /// A migration notes here the keywords that it skips.
     refusals: Option<Refusals>,
 }
 
-impl<'v, 'm> Reader<'v, 'm> {
+impl<'v, 'm> SchemaReader<'v, 'm> {
     fn new(top: Value<'v>, budget: &'v mut Meter<'m>, refusals: Option<Refusals>) -> Self {
         let (path, pending) = (Vec::new(), Vec::new());
         let (targets, patterns) = (HashMap::new(), HashMap::new());
-        Self { top, graph: Graph::new(), path, targets, pending, patterns, budget, nodes: 0, refusals }
+        Self { top, graph: TypeGraph::new(), path, targets, pending, patterns, budget, parts_read: 0, refusals }
     }
 
     /// Reads the whole schema, with the targets of its references.
-    fn all(&mut self) -> Result<Id, Error> {
+    fn all(&mut self) -> Result<TypeId, Error> {
         let (top, root) = (self.top, self.schema(self.top, 0)?);
         // Targets wait their turn, so that a long run of references needs no stack.
         while let Some((id, target, path)) = self.pending.pop() {
@@ -87,7 +87,7 @@ impl<'v, 'm> Reader<'v, 'm> {
                 Value::Map(top) => self.refusable(top, &[], |reader| reader.schema(target, 0))?,
                 _ => ANY,
             };
-            self.graph.shapes[id as usize] = Shape::AllOf(vec![inner]);
+            self.graph.nodes[id as usize] = TypeNode::AllOf(vec![inner]);
         }
         Ok(root)
     }
@@ -113,7 +113,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         Ok(Some(outcome))
     }
 
-    fn schema(&mut self, schema: Value<'v>, depth: usize) -> Result<Id, Error> {
+    fn schema(&mut self, schema: Value<'v>, depth: usize) -> Result<TypeId, Error> {
         let limits = self.budget.limits;
         self.count(1 + schema.as_str().map_or(0, |text| text.len() / 4))?;
         match schema {
@@ -129,8 +129,8 @@ impl<'v, 'm> Reader<'v, 'm> {
     /// references can make often.
     fn count(&mut self, parts: usize) -> Result<(), Error> {
         let max = self.budget.limits.document_nodes;
-        self.nodes += parts;
-        if self.nodes <= max {
+        self.parts_read += parts;
+        if self.parts_read <= max {
             Ok(())
         } else {
             Err(Error::limit("the schema has too many parts", "document_nodes", max))
@@ -138,7 +138,7 @@ impl<'v, 'm> Reader<'v, 'm> {
     }
 
     /// Reads a schema that is a map of keywords.
-    fn keywords(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
+    fn keywords(&mut self, schema: Map<'v>, depth: usize) -> Result<TypeId, Error> {
         let mut parts = vec![self.own_type(schema, depth)?];
         for (word, _) in schema.iter() {
             parts.push(match word {
@@ -152,24 +152,24 @@ impl<'v, 'm> Reader<'v, 'm> {
 
     /// Reads `anyOf`, `oneOf` or `allOf`.
     #[inline(never)]
-    fn combination(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Id, Error> {
+    fn combination(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<TypeId, Error> {
         let ids = self.under(schema, keyword, |reader, value| reader.schemas(value, depth))?.unwrap_or_default();
-        Ok(self.graph.add(if keyword == "allOf" { Shape::AllOf(ids) } else { Shape::AnyOf(ids) }))
+        Ok(self.graph.add(if keyword == "allOf" { TypeNode::AllOf(ids) } else { TypeNode::AnyOf(ids) }))
     }
 
     /// Reads a keyword that holds no schema. It returns `ANY` if the keyword adds nothing to the
     /// `type`.
     #[inline(never)]
-    fn plain_keyword(&mut self, schema: Map<'v>, word: &str) -> Result<Id, Error> {
+    fn plain_keyword(&mut self, schema: Map<'v>, word: &str) -> Result<TypeId, Error> {
         let read = |reader: &mut Self| {
             let id = reader.under(schema, word, |reader, value| match (word, value) {
                 ("$ref", Value::Str(reference)) => reader.reference(reference),
                 ("$ref", _) => Err(malformed("a string", value)),
-                ("const", _) => Data::copy_of(&value).map(|member| reader.graph.add(Shape::Enum(vec![member]))),
+                ("const", _) => Data::copy_of(&value).map(|member| reader.graph.add(TypeNode::Enum(vec![member]))),
                 ("enum", Value::List(members)) => {
                     reader.count(members.len())?;
                     let members = members.iter().map(|member| Data::copy_of(&member)).collect::<Result<_, _>>();
-                    members.map(|members| reader.graph.add(Shape::Enum(members)))
+                    members.map(|members| reader.graph.add(TypeNode::Enum(members)))
                 }
                 ("enum", _) => Err(malformed("a list", value)),
                 ("required", _) => reader.keys(value).map(|_| ANY),
@@ -190,7 +190,7 @@ impl<'v, 'm> Reader<'v, 'm> {
     /// Combines the `parts` of `schema` into one node, and applies `nullable` and the keywords that
     /// mark a secret.
     #[inline(never)]
-    fn join(&mut self, schema: Map<'v>, mut parts: Vec<Id>) -> Result<Id, Error> {
+    fn join(&mut self, schema: Map<'v>, mut parts: Vec<TypeId>) -> Result<TypeId, Error> {
         if !schema.keys().any(keywords::is_keyword) {
             let words: Vec<_> = schema.keys().filter(|word| !keywords::is_annotation(word)).collect();
             if !words.is_empty() {
@@ -201,16 +201,16 @@ impl<'v, 'm> Reader<'v, 'm> {
         let mut id = match parts[..] {
             [] => ANY,
             [only] => only,
-            _ => self.graph.add(Shape::AllOf(parts)),
+            _ => self.graph.add(TypeNode::AllOf(parts)),
         };
         let is_set = |keyword| matches!(schema.get(keyword), Some(Value::Bool(true)));
         if is_set("nullable") && id != ANY {
-            let null = self.graph.add(Shape::Null);
-            id = self.graph.add(Shape::AnyOf(vec![id, null]));
+            let null = self.graph.add(TypeNode::Null);
+            id = self.graph.add(TypeNode::AnyOf(vec![id, null]));
         }
         if is_set("writeOnly") || schema.get("format").and_then(Value::as_str) == Some("password") {
-            // The shape may be shared with places that are not secret.
-            id = self.graph.add(Shape::AllOf(vec![id]));
+            // The node may be shared with places that are not secret.
+            id = self.graph.add(TypeNode::AllOf(vec![id]));
             self.graph.secrets.insert(id);
         }
         Ok(id)
@@ -219,7 +219,7 @@ impl<'v, 'm> Reader<'v, 'm> {
     /// Reads `type`, with the keywords that refine it. Without `type`, each of those binds only the
     /// values that it applies to.
     #[inline(never)]
-    fn own_type(&mut self, schema: Map<'v>, depth: usize) -> Result<Id, Error> {
+    fn own_type(&mut self, schema: Map<'v>, depth: usize) -> Result<TypeId, Error> {
         let is_date_time = schema.get("format").and_then(Value::as_str) == Some("date-time");
         let is_refined =
             is_date_time || LIST_KEYWORDS.iter().chain(&MAP_KEYWORDS).any(|keyword| schema.get(keyword).is_some());
@@ -230,28 +230,28 @@ impl<'v, 'm> Reader<'v, 'm> {
         };
         let mut alternatives = Vec::new();
         for name in names {
-            let shape = match name {
-                "string" if is_date_time => Shape::DateTime,
-                "string" => Shape::String,
-                "integer" => Shape::Int,
-                "number" => Shape::Number,
-                "boolean" => Shape::Bool,
-                "null" => Shape::Null,
-                "array" => Shape::List(self.list(schema, depth)?),
-                _ => Shape::Map(self.map(schema, depth)?),
+            let node = match name {
+                "string" if is_date_time => TypeNode::DateTime,
+                "string" => TypeNode::String,
+                "integer" => TypeNode::Int,
+                "number" => TypeNode::Number,
+                "boolean" => TypeNode::Bool,
+                "null" => TypeNode::Null,
+                "array" => TypeNode::List(self.list(schema, depth)?),
+                _ => TypeNode::Map(self.map(schema, depth)?),
             };
-            alternatives.push(self.graph.add(shape));
+            alternatives.push(self.graph.add(node));
         }
-        Ok(if let [only] = alternatives[..] { only } else { self.graph.add(Shape::AnyOf(alternatives)) })
+        Ok(if let [only] = alternatives[..] { only } else { self.graph.add(TypeNode::AnyOf(alternatives)) })
     }
 
     /// Reads the schema under `keyword`, if there is one.
-    fn optional(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Option<Id>, Error> {
+    fn optional(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Option<TypeId>, Error> {
         self.under(schema, keyword, |reader, value| reader.schema(value, depth))
     }
 
     #[inline(never)]
-    fn schemas(&mut self, schemas: Value<'v>, depth: usize) -> Result<Vec<Id>, Error> {
+    fn schemas(&mut self, schemas: Value<'v>, depth: usize) -> Result<Vec<TypeId>, Error> {
         let Value::List(schemas) = schemas else { return Err(malformed("a list of schemas", schemas)) };
         let mut ids = Vec::new();
         for (at, schema) in schemas.iter().enumerate() {
@@ -267,8 +267,8 @@ impl<'v, 'm> Reader<'v, 'm> {
     fn named(
         &mut self,
         schemas: Value<'v>,
-        read: impl Fn(&mut Self, Value<'v>) -> Result<Id, Error>,
-    ) -> Result<Vec<(&'v str, Id)>, Error> {
+        read: impl Fn(&mut Self, Value<'v>) -> Result<TypeId, Error>,
+    ) -> Result<Vec<(&'v str, TypeId)>, Error> {
         let Value::Map(schemas) = schemas else { return Err(malformed("a map of schemas", schemas)) };
         let mut named = Vec::new();
         for (name, schema) in schemas.iter() {
@@ -280,7 +280,7 @@ impl<'v, 'm> Reader<'v, 'm> {
     }
 
     /// Reads the map of schemas under `keyword`, which is empty if the keyword is absent.
-    fn named_schemas(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, Id)>, Error> {
+    fn named_schemas(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, TypeId)>, Error> {
         let read = |reader: &mut Self, value| reader.named(value, |reader, inner| reader.schema(inner, depth));
         self.under(schema, keyword, read).map(Option::unwrap_or_default)
     }
@@ -293,21 +293,21 @@ impl<'v, 'm> Reader<'v, 'm> {
     }
 
     #[inline(never)]
-    fn list(&mut self, schema: Map<'v>, depth: usize) -> Result<ListShape, Error> {
+    fn list(&mut self, schema: Map<'v>, depth: usize) -> Result<ListType, Error> {
         // Before draft 2020-12, a tuple was a list under `items`.
         let (prefix, rest) = match schema.get("items") {
             Some(Value::List(_)) => ("items", "additionalItems"),
             _ => ("prefixItems", "items"),
         };
-        Ok(ListShape {
+        Ok(ListType {
             prefix: self.under(schema, prefix, |reader, value| reader.schemas(value, depth))?.unwrap_or_default(),
             items: self.optional(schema, rest, depth)?.unwrap_or(ANY),
         })
     }
 
     #[inline(never)]
-    fn map(&mut self, schema: Map<'v>, depth: usize) -> Result<Box<MapShape>, Error> {
-        let mut map = Box::<MapShape>::default();
+    fn map(&mut self, schema: Map<'v>, depth: usize) -> Result<Box<MapType>, Error> {
+        let mut map = Box::<MapType>::default();
         map.properties = self.named_schemas(schema, "properties", depth)?.into_iter().collect();
         map.additional = self.optional(schema, "additionalProperties", depth)?;
         if let Some(Value::List(required)) = schema.get("required") {
@@ -319,7 +319,12 @@ impl<'v, 'm> Reader<'v, 'm> {
 
     /// Compiles the keys of `patternProperties`, and adds them to `map`.
     #[inline(never)]
-    fn add_patterns(&mut self, schema: Map<'v>, map: &mut MapShape, patterns: Vec<(&'v str, Id)>) -> Result<(), Error> {
+    fn add_patterns(
+        &mut self,
+        schema: Map<'v>,
+        map: &mut MapType,
+        patterns: Vec<(&'v str, TypeId)>,
+    ) -> Result<(), Error> {
         // Without the patterns, `additionalProperties` would bind the keys that they were meant for.
         let refused = self.refusable(schema, &["patternProperties", "additionalProperties"], |reader| {
             for (source, id) in patterns {
@@ -355,7 +360,7 @@ impl<'v, 'm> Reader<'v, 'm> {
     /// Returns the node for the target of a `$ref`. A new target gets a placeholder, which `all`
     /// fills in later.
     #[inline(never)]
-    fn reference(&mut self, reference: &'v str) -> Result<Id, Error> {
+    fn reference(&mut self, reference: &'v str) -> Result<TypeId, Error> {
         let Some(pointer) = pointer(reference) else {
             return Err(unsupported("a `$ref` to an anchor or to another document", "$ref"));
         };
@@ -375,7 +380,7 @@ impl<'v, 'm> Reader<'v, 'm> {
         if let Some(&id) = self.targets.get(&path) {
             return Ok(id);
         }
-        let id = self.graph.add(Shape::Any);
+        let id = self.graph.add(TypeNode::Any);
         self.targets.insert(path.clone(), id);
         self.pending.push((id, target, path));
         Ok(id)

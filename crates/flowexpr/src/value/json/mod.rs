@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use scan::{Cause, ScanError};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
-use super::{BigInt, ListBuilder, Map, MapBuilder, Need, Value, same_text};
+use super::{BigInt, ListBuilder, Map, MapBuilder, Projection, Value, same_text};
 use crate::base::limits::Limits;
 use crate::error::Error;
 
@@ -18,21 +18,26 @@ const FEW_KEYS: usize = 4;
 
 /// Reads strict JSON, leaving out what `need` does not ask for. Of a repeated key the last value wins.
 #[inline]
-pub(crate) fn read<'a>(text: &'a str, need: &Need, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
+pub(crate) fn read<'a>(
+    text: &'a str,
+    projection: &Projection,
+    limits: &Limits,
+    arena: &'a Bump,
+) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    read_with(&JsonParser { text, arena, is_value: false }, need, limits)
+    read_with(&JsonParser { text, arena, is_value: false }, projection, limits)
 }
 
 /// Reads all of a string that a program has as a value, so that the keys in it count as computed.
 pub(crate) fn read_value<'a>(text: &'a str, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
-    read_with(&JsonParser { text, arena, is_value: true }, Need::whole(), limits)
+    read_with(&JsonParser { text, arena, is_value: true }, Projection::whole(), limits)
 }
 
 /// Reads the one value that must make up the whole text.
 #[inline(always)]
-fn read_with<'a>(parser: &JsonParser<'a>, need: &Need, limits: &Limits) -> Result<Value<'a>, Error> {
+fn read_with<'a>(parser: &JsonParser<'a>, projection: &Projection, limits: &Limits) -> Result<Value<'a>, Error> {
     let (text, mut value) = (parser.text, Value::Null);
-    match parser.value(0, need, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
+    match parser.value(0, projection, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
         Ok(end) if end == text.len() => Ok(value),
         Ok(end) => Err(ScanError::new(Cause::TextAfterValue, end).into_error(text, limits)),
         Err(fault) => Err(fault.into_error(text, limits)),
@@ -60,13 +65,19 @@ struct JsonParser<'a> {
 /// into `out`, which saves a copy.
 impl<'a> JsonParser<'a> {
     #[inline(always)]
-    fn value(&self, at: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
+    fn value(
+        &self,
+        at: usize,
+        projection: &Projection,
+        levels_left: usize,
+        out: &mut Value<'a>,
+    ) -> Result<usize, ScanError> {
         match scan::token(self.text.as_bytes(), at) {
-            (start, b'{') if need.keys.len() <= FEW_KEYS && need.of_every_member().is_none() => {
-                self.few_members(start, need, levels_left, out)
+            (start, b'{') if projection.keys.len() <= FEW_KEYS && projection.of_every_member().is_none() => {
+                self.few_members(start, projection, levels_left, out)
             }
-            (start, b'{') => self.object(start, need, levels_left, out),
-            (start, first) => self.other(start, first, need, levels_left, out),
+            (start, b'{') => self.object(start, projection, levels_left, out),
+            (start, first) => self.other(start, first, projection, levels_left, out),
         }
     }
 
@@ -76,12 +87,12 @@ impl<'a> JsonParser<'a> {
         &self,
         start: usize,
         first: u8,
-        need: &Need,
+        projection: &Projection,
         levels_left: usize,
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
-        if let (b'[', Some(need)) = (first, need.of_element()) {
-            return self.array(start, need, levels_left, out);
+        if let (b'[', Some(projection)) = (first, projection.of_element()) {
+            return self.array(start, projection, levels_left, out);
         }
         let end = scan::value(self.text.as_bytes(), start, levels_left)?;
         *out = match first {
@@ -95,22 +106,35 @@ impl<'a> JsonParser<'a> {
     }
 
     #[inline(never)]
-    fn array(&self, open: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
+    fn array(
+        &self,
+        open: usize,
+        projection: &Projection,
+        levels_left: usize,
+        out: &mut Value<'a>,
+    ) -> Result<usize, ScanError> {
         let bytes = self.text.as_bytes();
         let mut items = ListBuilder::new(0, self.arena);
         let (mut at, mut more) = scan::open(bytes, open, b']', levels_left)?;
         while more {
-            (at, more) = scan::separator(bytes, self.value(at, need, levels_left - 1, items.next_entry())?, b']')?;
+            (at, more) =
+                scan::separator(bytes, self.value(at, projection, levels_left - 1, items.next_entry())?, b']')?;
         }
         *out = items.finish();
         Ok(at)
     }
 
     #[inline(never)]
-    fn object(&self, open: usize, need: &Need, levels_left: usize, out: &mut Value<'a>) -> Result<usize, ScanError> {
-        let (every, mut entries) = (need.of_every_member(), MapBuilder::new(4, self.arena));
-        let end = self.members(open, need, every, levels_left, |key, need, at| {
-            self.value(at, need, levels_left - 1, entries.entry(key))
+    fn object(
+        &self,
+        open: usize,
+        projection: &Projection,
+        levels_left: usize,
+        out: &mut Value<'a>,
+    ) -> Result<usize, ScanError> {
+        let (every, mut entries) = (projection.of_every_member(), MapBuilder::new(4, self.arena));
+        let end = self.members(open, projection, every, levels_left, |key, projection, at| {
+            self.value(at, projection, levels_left - 1, entries.entry(key))
         })?;
         *out = Value::Map(entries.finish().with_computed_keys(self.is_value));
         Ok(end)
@@ -121,15 +145,15 @@ impl<'a> JsonParser<'a> {
     fn few_members(
         &self,
         open: usize,
-        need: &Need,
+        projection: &Projection,
         levels_left: usize,
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
-        let (entries, mut count) = (self.arena.alloc_slice_fill_with(need.keys.len(), |_| ("", Value::Null)), 0);
-        let end = self.members(open, need, None, levels_left, |key, need, at| {
+        let (entries, mut count) = (self.arena.alloc_slice_fill_with(projection.keys.len(), |_| ("", Value::Null)), 0);
+        let end = self.members(open, projection, None, levels_left, |key, projection, at| {
             let place = entries[..count].iter().position(|entry| same_text(entry.0, key)).unwrap_or(count);
             (entries[place].0, count) = (key, count.max(place + 1));
-            self.value(at, need, levels_left - 1, &mut entries[place].1)
+            self.value(at, projection, levels_left - 1, &mut entries[place].1)
         })?;
         *out = Value::Map(Map::of(&entries[..count], self.arena));
         Ok(end)
@@ -140,23 +164,23 @@ impl<'a> JsonParser<'a> {
     fn members(
         &self,
         open: usize,
-        need: &Need,
-        every: Option<&Need>,
+        projection: &Projection,
+        every: Option<&Projection>,
         levels_left: usize,
-        mut read: impl FnMut(&'a str, &Need, usize) -> Result<usize, ScanError>,
+        mut read: impl FnMut(&'a str, &Projection, usize) -> Result<usize, ScanError>,
     ) -> Result<usize, ScanError> {
         let bytes = self.text.as_bytes();
         let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
         while more {
             let member = scan::key(bytes, at)?;
             let mut wanted = None;
-            if every.is_some() || member.escaped || need.keys.may_have(member.key.len()) {
+            if every.is_some() || member.escaped || projection.keys.may_have(member.key.len()) {
                 let key = &self.text[member.key];
                 let key = if member.escaped { self.unescaped(key) } else { key };
-                wanted = every.or_else(|| need.keys.get(key)).map(|need| (key, need));
+                wanted = every.or_else(|| projection.keys.get(key)).map(|projection| (key, projection));
             }
             at = match wanted {
-                Some((key, need)) => read(key, need, member.value)?,
+                Some((key, projection)) => read(key, projection, member.value)?,
                 None => scan::value(bytes, member.value, levels_left - 1)?,
             };
             (at, more) = scan::separator(bytes, at, b'}')?;

@@ -4,34 +4,35 @@ use super::Table;
 
 /// What is needed of a value. Its type, and all of a scalar, always is.
 #[derive(Clone, Default)]
-pub(crate) struct Need {
+pub(crate) struct Projection {
     pub whole: bool,
     /// What is needed under these keys of a map.
-    pub keys: Table<Need>,
+    pub keys: Table<Projection>,
     /// What is needed of each element of a list, which then also keeps its length.
-    pub items: Option<Box<Need>>,
+    pub items: Option<Box<Projection>>,
     /// Whether `items` applies to each value of a map too.
     pub any_key: bool,
     /// Whether the program looks at the type, which a declaration may change, even if it needs nothing else.
     pub peeks: bool,
 }
 
-impl Need {
+impl Projection {
     pub const WHOLE: Self = Self { whole: true, keys: Table::new(), items: None, any_key: false, peeks: false };
 
     pub fn whole() -> &'static Self {
-        static WHOLE: Need = Need::WHOLE;
+        static WHOLE: Projection = Projection::WHOLE;
         &WHOLE
     }
 
     pub fn nothing() -> &'static Self {
-        static NOTHING: Need = Need { whole: false, keys: Table::new(), items: None, any_key: false, peeks: false };
+        static NOTHING: Projection =
+            Projection { whole: false, keys: Table::new(), items: None, any_key: false, peeks: false };
         &NOTHING
     }
 
-    /// `need` of each element of a list.
-    pub fn of_items(need: Self) -> Self {
-        Self { items: Some(Box::new(need)), ..Self::default() }
+    /// `projection` of each element of a list.
+    pub fn of_items(projection: Self) -> Self {
+        Self { items: Some(Box::new(projection)), ..Self::default() }
     }
 
     /// Whether the type alone is needed.
@@ -65,11 +66,11 @@ impl Need {
             *self = Self::WHOLE;
             return;
         }
-        for (key, need) in other.keys.iter() {
-            self.keys.get_or_insert_with(key, Self::default).add(need);
+        for (key, projection) in other.keys.iter() {
+            self.keys.get_or_insert_with(key, Self::default).add(projection);
         }
-        if let Some(need) = &other.items {
-            self.items.get_or_insert_default().add(need);
+        if let Some(projection) = &other.items {
+            self.items.get_or_insert_default().add(projection);
         }
         self.any_key |= other.any_key;
         self.peeks |= other.peeks;
@@ -77,7 +78,7 @@ impl Need {
 
     /// The number of nodes in this tree.
     pub fn size(&self) -> usize {
-        1 + self.keys.iter().map(|(_, need)| need.size()).sum::<usize>()
-            + self.items.as_ref().map_or(0, |need| need.size())
+        1 + self.keys.iter().map(|(_, projection)| projection.size()).sum::<usize>()
+            + self.items.as_ref().map_or(0, |projection| projection.size())
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Assistant, Completion, Symbol, SymbolKind};
-use crate::analysis::typing::insight;
-use crate::analysis::typing::probe::{Sight, probe};
+use crate::analysis::typing::marker::{TypesAtMarker, types_at_marker};
+use crate::analysis::typing::queries;
 use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::mode::Mode;
@@ -14,25 +14,25 @@ use crate::syntax::notation::{CompletionPoint, Notation, Quote, SpecialForm, Wan
 use crate::types::Type;
 use crate::value::{Data, Value};
 
-pub(super) struct Offers<'a> {
+pub(super) struct Candidates<'a> {
     assistant: &'a Assistant,
     notation: Notation,
-    place: &'a CompletionPoint,
-    sight: Sight,
+    point: &'a CompletionPoint,
+    types: TypesAtMarker,
     /// For a hover, the name under the caret. It is described even where it would not be offered.
     written: Option<&'a str>,
 }
 
-impl<'a> Offers<'a> {
-    pub fn at(assistant: &'a Assistant, place: &'a CompletionPoint, written: Option<&'a str>) -> Self {
+impl<'a> Candidates<'a> {
+    pub fn at(assistant: &'a Assistant, point: &'a CompletionPoint, written: Option<&'a str>) -> Self {
         let engine = &assistant.engine;
-        let sight = place.drafts.iter().find_map(|draft| probe(engine, draft)).unwrap_or_default();
-        Self { assistant, notation: engine.dialect.language().notation(), place, sight, written }
+        let types = point.drafts.iter().find_map(|draft| types_at_marker(engine, draft)).unwrap_or_default();
+        Self { assistant, notation: engine.dialect.language().notation(), point, types, written }
     }
 
     pub fn symbols(&self) -> Vec<Symbol> {
         let keywords = |words: &[&str]| words.iter().map(|&word| Symbol::new(SymbolKind::Keyword, word, "")).collect();
-        match self.place.wanted {
+        match self.point.wanted {
             Wanted::Operand => {
                 let functions = if self.notation.has_filters { Vec::new() } else { self.functions() };
                 [self.members(), self.names(), functions, keywords(self.notation.operands)].concat()
@@ -56,9 +56,9 @@ impl<'a> Offers<'a> {
 
     /// Returns the edit that writes `symbol` at the point, or `None` if it cannot be written there.
     fn completion(&self, symbol: Symbol) -> Option<Completion> {
-        let (mut span, label) = (self.place.word.clone(), symbol.label.as_str());
+        let (mut span, label) = (self.point.word.clone(), symbol.label.as_str());
         let is_text = symbol.kind != SymbolKind::Member || symbol.detail == "string";
-        let insert = match (self.place.quote, symbol.kind) {
+        let insert = match (self.point.quote, symbol.kind) {
             (Some(_), _) if !is_text => return None,
             (Some(Quote { mark, is_closed }), _) => {
                 let closer = if is_closed { String::new() } else { mark.to_string() };
@@ -68,7 +68,7 @@ impl<'a> Offers<'a> {
             (None, _) if self.notation.json_scanner.is_some() => Data::from(label).to_string(),
             (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
             (None, SymbolKind::Root) if !self.is_read_as(&[label, "key"]) => return None,
-            (None, SymbolKind::Root) if self.notation.has_references && self.place.wanted == Wanted::Operand => {
+            (None, SymbolKind::Root) if self.notation.has_references && self.point.wanted == Wanted::Operand => {
                 format!("${{{label}}}")
             }
             (None, SymbolKind::Field) if !self.is_read_as(&["steps", label]) => {
@@ -99,9 +99,9 @@ impl<'a> Offers<'a> {
     /// Lists the bound names, innermost first, and then the roots.
     fn names(&self) -> Vec<Symbol> {
         let (declared, mut seen) = (self.engine().settings.types.as_deref(), HashSet::new());
-        let bound = self.sight.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
+        let bound = self.types.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
         let mut symbols: Vec<_> =
-            bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, insight::outline(ty))).collect();
+            bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, queries::outline(ty))).collect();
         let roots = declared.map_or_else(|| self.notation.roots.to_vec(), |declared| declared.keys().collect());
         symbols.extend(roots.into_iter().chain(self.known_under(&[])).filter(|root| seen.insert(root)).map(|root| {
             let ty = declared.and_then(|declared| declared.get(root)).cloned().unwrap_or_else(Type::json);
@@ -112,18 +112,18 @@ impl<'a> Offers<'a> {
 
     /// Lists the accessors and keys of the value before the caret.
     fn keys(&self) -> Vec<Symbol> {
-        let Some(within) = &self.sight.subject else { return Vec::new() };
-        let (path, declared, mut seen) = (self.sight.path.as_ref(), insight::keys(within), HashSet::new());
+        let Some(within) = &self.types.subject else { return Vec::new() };
+        let (path, declared, mut seen) = (self.types.path.as_ref(), queries::keys(within), HashSet::new());
         let known = path.into_iter().flat_map(|path| self.known_under(&path.0));
         let keys = match self.written {
             Some(key) => vec![key],
             None => declared.iter().map(String::as_str).chain(known).filter(|key| seen.insert(*key)).collect(),
         };
-        let field = |key| Some(of_data(SymbolKind::Field, key, &insight::member(within, key)?, path));
+        let field = |key| Some(of_data(SymbolKind::Field, key, &queries::member(within, key)?, path));
         let accessors = path.map_or(&[][..], self.notation.accessors_after);
         let accessors = accessors.iter().map(|accessor| Symbol {
             documentation: accessor.doc().to_owned(),
-            ..of_data(SymbolKind::Field, accessor.name, &insight::result(accessor, within), path)
+            ..of_data(SymbolKind::Field, accessor.name, &queries::result(accessor, within), path)
         });
         accessors.chain(keys.into_iter().filter_map(field)).collect()
     }
@@ -134,7 +134,7 @@ impl<'a> Offers<'a> {
             Some(text) => Symbol::new(SymbolKind::Member, text, "string"),
             None => Symbol::new(SymbolKind::Member, member.to_string(), crate::ToValue::to_value(&member).type_name()),
         };
-        self.sight.subject.iter().flat_map(insight::enum_members).map(member).collect()
+        self.types.subject.iter().flat_map(queries::enum_members).map(member).collect()
     }
 
     fn built_in(&self) -> impl Iterator<Item = &'static Function> {
@@ -147,10 +147,10 @@ impl<'a> Offers<'a> {
 
     /// Lists the filters that can take the value before the caret.
     fn filters(&self) -> Vec<Symbol> {
-        let input = self.sight.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
-        let core = self.built_in().filter(|filter| insight::may_take(filter, &input));
+        let input = self.types.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
+        let core = self.built_in().filter(|filter| queries::may_take(filter, &input));
         let extensions =
-            self.engine().settings.filters.iter().filter(|(_, filter)| insight::may_fit(&input, &filter.input));
+            self.engine().settings.filters.iter().filter(|(_, filter)| queries::may_fit(&input, &filter.input));
         let extensions = extensions.map(|(_, filter)| of_extension(filter));
         core.map(|filter| of_function(SymbolKind::Filter, filter)).chain(extensions).collect()
     }
@@ -163,7 +163,7 @@ fn escaped(text: &str, quote: char) -> String {
 /// Describes a root or a key, which lies at the path `within` if that is known.
 fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
     let path = within.into_iter().flat_map(|within| within.0.iter().cloned().chain([Segment::Key(key.to_owned())]));
-    Symbol { path: KeyPath(path.collect()), ..Symbol::new(kind, key, insight::outline(ty)) }
+    Symbol { path: KeyPath(path.collect()), ..Symbol::new(kind, key, queries::outline(ty)) }
 }
 
 fn of_function(kind: SymbolKind, function: &Function) -> Symbol {

@@ -14,7 +14,7 @@ use crate::value::Data;
 /// A host may answer such a read with an [`Opaque`](crate::Opaque) value, and so get its own object
 /// back in the result even if that could have been read as a number or a timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HandedOn {
+pub struct Passthrough {
     /// The [`Key::id`](crate::Key::id) of the path's last key, or of one that only indexes follow.
     pub key: usize,
     /// How many levels of lists and maps the program still selects from. It never looks at what lies deeper.
@@ -23,15 +23,15 @@ pub struct HandedOn {
 
 impl Program {
     /// The paths whose values reach the result without being looked at, in the order of their keys.
-    pub fn handed_on(&self) -> Vec<HandedOn> {
+    pub fn passthrough(&self) -> Vec<Passthrough> {
         let mut found = Vec::new();
         visit(&self.compiled().root, 0, &mut found);
         found.sort_unstable();
         found
     }
 
-    /// As [`handed_on`](Self::handed_on), for the values that reach a host's filter that takes any type.
-    pub fn handed_to_filters(&self) -> Vec<HandedOn> {
+    /// As [`passthrough`](Self::handed_on), for the values that reach a host's filter that takes any type.
+    pub fn passthrough_to_filters(&self) -> Vec<Passthrough> {
         let (mut found, mut open) = (Vec::new(), vec![&self.compiled().root]);
         while let Some(expr) = open.pop() {
             open.extend(expr.children());
@@ -55,13 +55,13 @@ fn takes_anything(ty: &Type) -> bool {
 }
 
 /// Adds the passthrough paths of `expr`, of whose value `depth` levels are looked at.
-fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
+fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
     let inner = depth.saturating_sub(1);
     match &expr.op {
         Op::Path(path) if path.declared.is_none() => {
             // A list is not told the key by which its element is read, so the keys before an index count too.
             for (after, key) in path.keys.iter().rev().enumerate() {
-                found.push(HandedOn { key: key.id(), depth: depth + after });
+                found.push(Passthrough { key: key.id(), depth: depth + after });
                 if key.index().is_none() {
                     break;
                 }
@@ -86,7 +86,7 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<HandedOn>) {
 }
 
 /// As `visit`, for `first` followed by `links`. It stops at a function that looks at its input.
-fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<HandedOn>) {
+fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<Passthrough>) {
     for link in links.iter().rev() {
         match (link.function.data_flow, link.function.moves, &link.binding) {
             (DataFlow::Fallback, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),

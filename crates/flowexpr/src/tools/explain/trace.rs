@@ -1,8 +1,8 @@
 //! Records a run of an instrumented tree as a bounded tree of rows, in which no secret is ever
 //! written.
 
-use super::probe::{Form, Site};
-use super::taint::Shade;
+use super::instrument::{Construct, ProbeSite};
+use super::taint::Taint;
 use super::{SecretTexts, excerpt};
 use crate::value::Value;
 use crate::value::print::Style;
@@ -14,7 +14,7 @@ pub(super) const ROWS: usize = 500;
 
 /// How the evaluation of a site ended. A value is kept as the excerpt that will be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Seen {
+pub(super) enum Observed {
     Value(String),
     Secret,
     Missing,
@@ -22,9 +22,9 @@ pub(super) enum Seen {
 }
 
 /// One evaluation of a site.
-pub(super) struct Row {
+pub(super) struct TraceRow {
     pub site: usize,
-    pub seen: Seen,
+    pub seen: Observed,
     /// The truth of the value, if it is a bool or is used as one.
     pub verdict: Option<bool>,
     /// Which of its site's evaluations in one loop this is.
@@ -33,11 +33,11 @@ pub(super) struct Row {
     pub gap: usize,
     /// Whether a secret could decide which of its later parts ran. That would tell of the secret,
     /// so those parts have no rows.
-    pub is_veiled: bool,
-    pub parts: Vec<Row>,
+    pub hides_rest: bool,
+    pub parts: Vec<TraceRow>,
     /// Whether it comes from a member that its owner never lists. That makes it secret, which only the data can tell.
     pub reads_unlisted: bool,
-    shade: Shade,
+    taint: Taint,
     /// Whether this evaluation read anything that could be tainted. The taint of its site applies
     /// only then.
     touches_secret: bool,
@@ -45,55 +45,55 @@ pub(super) struct Row {
     size: usize,
 }
 
-pub(super) struct Recorder {
-    pub sites: Vec<Site>,
-    pub root: Option<Row>,
+pub(super) struct Tracer {
+    pub sites: Vec<ProbeSite>,
+    pub root: Option<TraceRow>,
     pub has_read_secret: bool,
     style: &'static Style,
     texts: SecretTexts,
     /// The rows being evaluated, from the root in.
-    open: Vec<Row>,
+    open: Vec<TraceRow>,
     rows: usize,
 }
 
-impl Recorder {
+impl Tracer {
     pub fn new(style: &'static Style, texts: SecretTexts) -> Self {
         Self { sites: Vec::new(), root: None, has_read_secret: false, style, texts, open: Vec::new(), rows: 0 }
     }
 
     /// Returns whether `site` lies in the hidden rest of the innermost open row.
     fn is_hidden(&self, site: usize) -> bool {
-        self.open.last().is_some_and(|row| row.is_veiled && site > row.site)
+        self.open.last().is_some_and(|row| row.hides_rest && site > row.site)
     }
 
     /// Starts a row for an evaluation of `site`.
     pub fn open(&mut self, site: usize) {
-        let Site { is_stage, form, reads, .. } = self.sites[site];
-        let (mut input, mut reads_unlisted) = (Shade::Clear, false);
+        let ProbeSite { is_stage, construct, reads, .. } = self.sites[site];
+        let (mut input, mut reads_unlisted) = (Taint::Clear, false);
         if let Some(parent) = self.open.last_mut() {
-            let (earlier, steers) = (parent.parts.last(), self.sites[parent.site].form.steers());
-            let earlier_shade = earlier.map_or(Shade::Clear, |row| row.shade);
+            let (earlier, short_circuits) = (parent.parts.last(), self.sites[parent.site].construct.short_circuits());
+            let earlier_taint = earlier.map_or(Taint::Clear, |row| row.taint);
             if is_stage {
-                (input, reads_unlisted) = (earlier_shade, earlier.is_some_and(|row| row.reads_unlisted));
-            } else if steers && earlier.is_some_and(|row| veils(&self.sites, parent.site, row)) {
-                parent.is_veiled = true;
+                (input, reads_unlisted) = (earlier_taint, earlier.is_some_and(|row| row.reads_unlisted));
+            } else if short_circuits && earlier.is_some_and(|row| depends_on_secret(&self.sites, parent.site, row)) {
+                parent.hides_rest = true;
             }
         }
         if self.is_hidden(site) {
             return;
         }
         self.rows += 1;
-        self.open.push(Row {
+        self.open.push(TraceRow {
             site,
-            seen: Seen::Failed,
+            seen: Observed::Failed,
             verdict: None,
             iteration: 0,
             gap: 0,
-            is_veiled: input == Shade::Secret && form.steers(),
+            hides_rest: input == Taint::Secret && construct.short_circuits(),
             parts: Vec::new(),
             reads_unlisted,
-            shade: Shade::Clear,
-            touches_secret: reads || input != Shade::Clear,
+            taint: Taint::Clear,
+            touches_secret: reads || input != Taint::Clear,
             size: 1,
         });
     }
@@ -106,37 +106,37 @@ impl Recorder {
     }
 
     /// Ends the row of `site` with its value, or with the reason why it has none.
-    pub fn close(&mut self, site: usize, outcome: Result<Value<'_>, Seen>) {
+    pub fn close(&mut self, site: usize, outcome: Result<Value<'_>, Observed>) {
         if self.is_hidden(site) {
             return;
         }
         // An error passes by the call that would close its stage.
         while self.open.last().is_some_and(|row| row.site != site) {
-            self.close_innermost(Err(Seen::Failed));
+            self.close_innermost(Err(Observed::Failed));
         }
         self.close_innermost(outcome);
     }
 
-    fn close_innermost(&mut self, outcome: Result<Value<'_>, Seen>) {
+    fn close_innermost(&mut self, outcome: Result<Value<'_>, Observed>) {
         let Some(mut row) = self.open.pop() else { return };
         let site = &self.sites[row.site];
         // Showing that nothing ran after a secret would tell as much as showing what did.
-        row.is_veiled |= site.form.steers()
+        row.hides_rest |= site.construct.short_circuits()
             && row.parts.last().is_some_and(|last| {
-                veils(&self.sites, row.site, last)
+                depends_on_secret(&self.sites, row.site, last)
                     && (site.parts.last() != Some(&last.site) || self.sites[last.site].repeats)
             });
-        row.shade = match (row.reads_unlisted, row.touches_secret) {
-            (true, _) => Shade::Secret,
-            (false, true) => site.shade,
-            (false, false) => Shade::Clear,
+        row.taint = match (row.reads_unlisted, row.touches_secret) {
+            (true, _) => Taint::Secret,
+            (false, true) => site.taint,
+            (false, false) => Taint::Clear,
         };
-        self.has_read_secret |= row.shade != Shade::Clear;
+        self.has_read_secret |= row.taint != Taint::Clear;
         row.seen = match outcome {
-            Ok(_) if row.shade != Shade::Clear => Seen::Secret,
+            Ok(_) if row.taint != Taint::Clear => Observed::Secret,
             Ok(value) => {
                 row.verdict = self.verdict(value);
-                Seen::Value(excerpt::value(value, self.style, &self.texts))
+                Observed::Value(excerpt::value(value, self.style, &self.texts))
             }
             Err(seen) => seen,
         };
@@ -145,17 +145,17 @@ impl Recorder {
 
     /// Returns the truth of `value` by the rule of the innermost open row.
     fn verdict(&self, value: Value<'_>) -> Option<bool> {
-        match (value, self.open.last().map(|parent| self.sites[parent.site].form)) {
+        match (value, self.open.last().map(|parent| self.sites[parent.site].construct)) {
             (Value::Bool(verdict), _) => Some(verdict),
-            (_, Some(Form::Logic(connective))) => (connective.truth)(value, connective.name, 0).ok(),
-            (_, Some(Form::Choice(truth))) => truth(value, "if", 0).ok(),
+            (_, Some(Construct::Logic(connective))) => (connective.truth)(value, connective.name, 0).ok(),
+            (_, Some(Construct::Choice(truth))) => truth(value, "if", 0).ok(),
             _ => None,
         }
     }
 
     /// Adds a finished row to its parent. A row that does not fit replaces the one before it, since
     /// it is the last row that decides or fails.
-    fn attach(&mut self, mut row: Row) {
+    fn attach(&mut self, mut row: TraceRow) {
         let Some(parent) = self.open.last_mut() else {
             self.root = Some(row);
             return;
@@ -168,7 +168,7 @@ impl Recorder {
             parent.size -= dropped.size;
             self.rows -= dropped.size;
         }
-        parent.touches_secret |= row.shade != Shade::Clear;
+        parent.touches_secret |= row.taint != Taint::Clear;
         parent.reads_unlisted |= row.reads_unlisted;
         parent.size += row.size;
         parent.parts.push(row);
@@ -177,7 +177,7 @@ impl Recorder {
 
 /// Returns whether a secret in `part` could decide what the site `parent` evaluates next. A loop
 /// over a list that only holds secrets does not depend on them.
-fn veils(sites: &[Site], parent: usize, part: &Row) -> bool {
-    let is_input = matches!(sites[parent].form, Form::Call(_)) && !sites[part.site].repeats;
-    part.shade > if is_input { Shade::Holder } else { Shade::Clear }
+fn depends_on_secret(sites: &[ProbeSite], parent: usize, part: &TraceRow) -> bool {
+    let is_input = matches!(sites[parent].construct, Construct::Call(_)) && !sites[part.site].repeats;
+    part.taint > if is_input { Taint::HoldsSecret } else { Taint::Clear }
 }

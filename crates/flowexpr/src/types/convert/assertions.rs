@@ -4,23 +4,28 @@
 
 use std::cmp::Ordering;
 
-use super::{Converter, Unfit};
+use super::{ConversionFailure, Converter};
 use crate::error::Error;
 use crate::types::assertion::{Assertion, Counted};
-use crate::types::shape::{Id, Shape};
+use crate::types::graph::{TypeId, TypeNode};
 use crate::value::equality::{equal, exact, hash};
 use crate::value::meter::Meter;
-use crate::value::{Decimal, List, Map, Need, ToValue, Value, compare_numbers};
+use crate::value::{Decimal, List, Map, Projection, ToValue, Value, compare_numbers};
 
 impl<'a> Converter<'_, 'a> {
-    /// Fails with the first assertion among `shapes` that `value` breaks.
+    /// Fails with the first assertion among `nodes` that `value` breaks.
     #[inline(never)]
-    pub(super) fn judge(&mut self, value: Value<'a>, shapes: &[Id], depth: usize) -> Result<(), Unfit<'a>> {
-        // The shapes were gathered from the last keyword to the first.
-        for &id in shapes.iter().rev() {
-            let Shape::Assert(assertion) = self.graph.shape(id) else { continue };
+    pub(super) fn check_assertions(
+        &mut self,
+        value: Value<'a>,
+        nodes: &[TypeId],
+        depth: usize,
+    ) -> Result<(), ConversionFailure<'a>> {
+        // The nodes were gathered from the last keyword to the first.
+        for &id in nodes.iter().rev() {
+            let TypeNode::Assert(assertion) = self.graph.node(id) else { continue };
             if !self.holds(assertion, value.usable()?, depth)? {
-                return Err(Unfit::new(id, Some(value)));
+                return Err(ConversionFailure::new(id, Some(value)));
             }
         }
         Ok(())
@@ -28,7 +33,7 @@ impl<'a> Converter<'_, 'a> {
 
     /// Returns whether `assertion` holds. One that applies a schema fails with the mismatch inside
     /// that schema.
-    fn holds(&mut self, assertion: &Assertion, value: Value<'a>, depth: usize) -> Result<bool, Unfit<'a>> {
+    fn holds(&mut self, assertion: &Assertion, value: Value<'a>, depth: usize) -> Result<bool, ConversionFailure<'a>> {
         Ok(match (assertion, value) {
             (&Assertion::Not(schema), _) => !self.fits(value, schema, depth)?,
             (&Assertion::If { condition, then, otherwise }, _) => {
@@ -49,32 +54,39 @@ impl<'a> Converter<'_, 'a> {
             }
             (&Assertion::PropertyNames(schema), Value::Map(map)) => self.names_fit(map, schema, depth)?,
             (Assertion::UniqueItems, Value::List(list)) => is_unique(list, self.meter)?,
-            _ => holds_alone(assertion, value, self.meter)?,
+            _ => holds_without_schema(assertion, value, self.meter)?,
         })
     }
 
-    /// Checks all of `value` against the shape `id`, and drops its conversions.
-    pub(super) fn trial(&mut self, value: Value<'a>, id: Id, depth: usize) -> Result<(), Unfit<'a>> {
+    /// Checks all of `value` against the node `id`, and drops its conversions.
+    pub(super) fn trial(&mut self, value: Value<'a>, id: TypeId, depth: usize) -> Result<(), ConversionFailure<'a>> {
         self.meter.limits.enter(self.nesting)?;
         self.nesting += 1;
-        let outcome = self.convert(value, &[id], Need::whole(), depth);
+        let outcome = self.convert(value, &[id], Projection::whole(), depth);
         self.nesting -= 1;
         outcome.map(drop)
     }
 
     /// As `trial`, but a mismatch is an answer and not a failure.
-    fn fits(&mut self, value: Value<'a>, id: Id, depth: usize) -> Result<bool, Error> {
+    fn fits(&mut self, value: Value<'a>, id: TypeId, depth: usize) -> Result<bool, Error> {
         match self.trial(value, id, depth) {
             Ok(()) => Ok(true),
-            Err(Unfit::Misfit { .. }) => Ok(false),
-            Err(Unfit::Error(error)) => Err(error),
+            Err(ConversionFailure::Mismatch { .. }) => Ok(false),
+            Err(ConversionFailure::Error(error)) => Err(error),
         }
     }
 
     /// Returns whether the number of elements that fit the node `id` lies between `least` and
     /// `most`.
     #[inline(never)]
-    fn contains(&mut self, list: List<'a>, id: Id, least: u64, most: Option<u64>, depth: usize) -> Result<bool, Error> {
+    fn contains(
+        &mut self,
+        list: List<'a>,
+        id: TypeId,
+        least: u64,
+        most: Option<u64>,
+        depth: usize,
+    ) -> Result<bool, Error> {
         self.meter.limits.enter(depth)?;
         let mut count = 0;
         for item in list.iter() {
@@ -88,7 +100,7 @@ impl<'a> Converter<'_, 'a> {
 
     /// Returns whether every key of `map` fits the node `id`.
     #[inline(never)]
-    fn names_fit(&mut self, map: Map<'a>, id: Id, depth: usize) -> Result<bool, Error> {
+    fn names_fit(&mut self, map: Map<'a>, id: TypeId, depth: usize) -> Result<bool, Error> {
         self.meter.charge_items(map.len())?;
         for key in map.keys() {
             if !self.fits(Value::Str(key), id, depth)? {
@@ -101,7 +113,7 @@ impl<'a> Converter<'_, 'a> {
 
 /// Checks an assertion that has no schema in it.
 #[inline(never)]
-fn holds_alone(assertion: &Assertion, value: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
+fn holds_without_schema(assertion: &Assertion, value: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
     Ok(match (assertion, value) {
         (Assertion::Bound { limit, beyond, is_exclusive, .. }, _) => compare_numbers(value, limit.to_value())?
             .is_none_or(|order| order != *beyond && !(*is_exclusive && order == Ordering::Equal)),

@@ -2,22 +2,22 @@
 
 use bumpalo::Bump;
 
-use super::insides::Listing;
 use super::kinds::Kinds;
+use super::members::KeyStatus;
 use super::overloads::unbound;
 use super::signature;
-use super::ty::{Fit, Form, Step, Ty, Types};
+use super::ty::{Detail, Fit, LiteralKey, Ty, TypeArena};
 use crate::ir::function::Function;
 use crate::types::Type;
 use crate::value::{Data, Table};
 
-const MOST_KEYS: usize = 10_000;
+const MAX_KEYS: usize = 10_000;
 const OUTLINED_KEYS: usize = 12;
 
 /// Translates `ty` for the checker, and puts `question` to it.
-fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&Types<'t>, Ty<'t>) -> R) -> R {
+fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&TypeArena<'t>, Ty<'t>) -> R) -> R {
     let arena = Bump::new();
-    let types = Types::new(&arena, true);
+    let types = TypeArena::new(&arena, true);
     question(&types, types.declared(ty))
 }
 
@@ -30,21 +30,21 @@ fn keys_of(ty: Ty<'_>, most: usize) -> Vec<String> {
 
 /// Returns the keys that `map` names.
 pub(crate) fn keys(map: &Type) -> Vec<String> {
-    ask(map, |_, map| keys_of(map, MOST_KEYS))
+    ask(map, |_, map| keys_of(map, MAX_KEYS))
 }
 
 /// Returns the type under `key`, unless nothing can be there.
 pub(crate) fn member(map: &Type, key: &str) -> Option<Type> {
-    ask(map, |types, map| match types.member(map, Step::Name(types.arena.alloc_str(key))) {
-        (member, listing) if member.is_never() || listing == Listing::Forbidden => None,
+    ask(map, |types, map| match types.member(map, LiteralKey::Name(types.arena.alloc_str(key))) {
+        (member, status) if member.is_never() || status == KeyStatus::Forbidden => None,
         (member, _) => Some(types.to_type(member)),
     })
 }
 
 pub(crate) fn enum_members(ty: &Type) -> Vec<Data> {
     ask(ty, |_, ty| {
-        let enums = ty.alternatives().filter(|alternative| matches!(alternative.form, Form::Enum(_)));
-        enums.filter_map(Ty::values).flatten().take(MOST_KEYS).cloned().collect()
+        let enums = ty.alternatives().filter(|alternative| matches!(alternative.detail, Detail::Enum(_)));
+        enums.filter_map(Ty::values).flatten().take(MAX_KEYS).cloned().collect()
     })
 }
 

@@ -2,16 +2,16 @@
 //!
 //! It spares such a path the walk through the type's graph on every evaluation.
 
-use super::shape::{ANY, Graph, Id, LISTS, MAPS, Shape};
+use super::graph::{ANY, LISTS, MAPS, TypeGraph, TypeId, TypeNode};
 use super::{Conversions, Type};
 use crate::value::{Key, Name, Value};
 
 /// An enum with more members than this is not worth a scan.
-const MOST_MEMBERS: usize = 16;
+const MAX_MEMBERS: usize = 16;
 
 /// The scalars that surely fit at the end of a path. Any other value takes the general conversion.
 #[derive(Default)]
-pub(crate) struct Leaf {
+pub(crate) struct ScalarCheck {
     null: bool,
     bools: bool,
     ints: bool,
@@ -22,47 +22,47 @@ pub(crate) struct Leaf {
     members: Vec<Name>,
 }
 
-impl Leaf {
+impl ScalarCheck {
     /// Returns the check for what `keys` lead to from `ty`, unless the type found there depends on
     /// the data.
     pub(super) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
         let graph = &*ty.graph;
-        let end = keys.iter().try_fold(ty.root, |id, key| step(graph, id, key))?;
-        let mut leaf = Self::default();
-        match graph.shape(graph.unwrapped(end)) {
-            Shape::AnyOf(alternatives) if alternatives.len() <= 4 => {
-                alternatives.iter().try_for_each(|&id| leaf.add(graph, graph.shape(graph.unwrapped(id))))
+        let end = keys.iter().try_fold(ty.root, |id, key| select(graph, id, key))?;
+        let mut check = Self::default();
+        match graph.node(graph.unwrapped(end)) {
+            TypeNode::AnyOf(alternatives) if alternatives.len() <= 4 => {
+                alternatives.iter().try_for_each(|&id| check.add(graph, graph.node(graph.unwrapped(id))))
             }
-            shape => leaf.add(graph, shape),
+            node => check.add(graph, node),
         }?;
-        leaf.widens &= ty.conversions != Conversions::None;
-        Some(leaf)
+        check.widens &= ty.conversions != Conversions::None;
+        Some(check)
     }
 
-    /// Also accepts what `shape` accepts. It returns `None` if the node is too complex for this
+    /// Also accepts what `node` accepts. It returns `None` if the node is too complex for this
     /// check.
-    fn add(&mut self, graph: &Graph, shape: &Shape) -> Option<()> {
-        match shape {
+    fn add(&mut self, graph: &TypeGraph, node: &TypeNode) -> Option<()> {
+        match node {
             // Between two kinds of number, the first that fits decides what the value becomes.
-            Shape::Int | Shape::Float | Shape::Number | Shape::Any if self.ints => return None,
-            Shape::Any => {
+            TypeNode::Int | TypeNode::Float | TypeNode::Number | TypeNode::Any if self.ints => return None,
+            TypeNode::Any => {
                 (self.null, self.bools, self.ints, self.floats, self.strings) = (true, true, true, true, true)
             }
-            Shape::Null => self.null = true,
-            Shape::Bool => self.bools = true,
-            Shape::String => self.strings = true,
-            Shape::Int => self.ints = true,
-            Shape::Number => (self.ints, self.floats) = (true, true),
-            Shape::Float => (self.ints, self.floats, self.widens) = (true, true, true),
-            Shape::Enum(members) if members.len() <= MOST_MEMBERS => {
+            TypeNode::Null => self.null = true,
+            TypeNode::Bool => self.bools = true,
+            TypeNode::String => self.strings = true,
+            TypeNode::Int => self.ints = true,
+            TypeNode::Number => (self.ints, self.floats) = (true, true),
+            TypeNode::Float => (self.ints, self.floats, self.widens) = (true, true, true),
+            TypeNode::Enum(members) if members.len() <= MAX_MEMBERS => {
                 self.members
                     .extend(members.iter().map(|member| member.as_str().map(Name::new)).collect::<Option<Vec<_>>>()?);
             }
-            Shape::AllOf(parts) => match parts[..] {
+            TypeNode::AllOf(parts) => match parts[..] {
                 [own, members]
-                    if matches!((graph.shape(own), graph.shape(members)), (Shape::String, Shape::Enum(_))) =>
+                    if matches!((graph.node(own), graph.node(members)), (TypeNode::String, TypeNode::Enum(_))) =>
                 {
-                    self.add(graph, graph.shape(members))?;
+                    self.add(graph, graph.node(members))?;
                 }
                 _ => return None,
             },
@@ -91,24 +91,26 @@ impl Leaf {
 }
 
 /// Returns the node that `key` selects from the node `id`, if that is the same for every value.
-fn step(graph: &Graph, id: Id, key: &Key) -> Option<Id> {
-    match (graph.shape(graph.unwrapped(id)), key.name(), key.index()) {
-        (Shape::Any, ..) => Some(ANY),
-        (Shape::Map(map), Some(name), None) if map.patterns.is_empty() => {
+fn select(graph: &TypeGraph, id: TypeId, key: &Key) -> Option<TypeId> {
+    match (graph.node(graph.unwrapped(id)), key.name(), key.index()) {
+        (TypeNode::Any, ..) => Some(ANY),
+        (TypeNode::Map(map), Some(name), None) if map.patterns.is_empty() => {
             Some(map.properties.get(name).copied().or(map.additional).unwrap_or(ANY))
         }
-        (Shape::List(list), None, _) if list.prefix.is_empty() => Some(list.items),
-        (Shape::AnyOf(alternatives), name, index) if alternatives.len() <= 4 && name.is_some() != index.is_some() => {
-            let sort = if name.is_some() { MAPS } else { LISTS };
-            let mut takers = alternatives.iter().filter(|&&id| graph.takes[id as usize] & sort != 0);
-            let only = takers.next().filter(|_| takers.next().is_none())?;
-            step(graph, *only, key)
+        (TypeNode::List(list), None, _) if list.prefix.is_empty() => Some(list.items),
+        (TypeNode::AnyOf(alternatives), name, index)
+            if alternatives.len() <= 4 && name.is_some() != index.is_some() =>
+        {
+            let category = if name.is_some() { MAPS } else { LISTS };
+            let mut candidates = alternatives.iter().filter(|&&id| graph.accepts[id as usize] & category != 0);
+            let only = candidates.next().filter(|_| candidates.next().is_none())?;
+            select(graph, *only, key)
         }
         // The assertions of what a path passes through are not checked.
-        (Shape::AllOf(parts), ..) if parts.len() <= 8 => {
+        (TypeNode::AllOf(parts), ..) if parts.len() <= 8 => {
             let mut typing = parts.iter().filter(|&&id| !graph.is_assertion(id));
             let only = typing.next().filter(|_| typing.next().is_none())?;
-            step(graph, *only, key)
+            select(graph, *only, key)
         }
         _ => None,
     }

@@ -3,8 +3,8 @@
 use bumpalo::Bump;
 
 use super::kinds::Kinds;
-use super::ty::{Step, Ty};
-use super::{Checker, Typing};
+use super::ty::{LiteralKey, Ty};
+use super::{TypeChecker, Typing};
 use crate::analysis::references::references;
 use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
@@ -16,11 +16,11 @@ use crate::types::Type;
 use crate::value::{Data, ToValue};
 
 /// The word that stands for the caret in a draft, as a key or as a string.
-pub(crate) const MARK: &str = "flowexpr_caret";
+pub(crate) const MARKER: &str = "flowexpr_caret";
 
 /// What is known at the marker.
 #[derive(Default)]
-pub(crate) struct Sight {
+pub(crate) struct TypesAtMarker {
     /// The names that are bound at the marker, outermost first.
     pub bound: Vec<(String, Type)>,
     /// The type that the marker is a key of, or the input of the operator or filter that the marker
@@ -31,7 +31,7 @@ pub(crate) struct Sight {
 }
 
 /// `None` if `draft`, a bare expression, does not parse.
-pub(crate) fn probe(engine: &Engine, draft: &str) -> Option<Sight> {
+pub(crate) fn types_at_marker(engine: &Engine, draft: &str) -> Option<TypesAtMarker> {
     let (language, mut undeclared) = (engine.dialect.language(), engine.clone());
     undeclared.settings.types = None;
     let source = language
@@ -43,30 +43,31 @@ pub(crate) fn probe(engine: &Engine, draft: &str) -> Option<Sight> {
     let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
 
     let (arena, roots) = (Bump::new(), engine.settings.types.as_deref());
-    let checker = Checker { narrows: true, ..Checker::new(&arena, language.typing(), roots, &compiler.sources, None) };
+    let checker =
+        TypeChecker { narrows: true, ..TypeChecker::new(&arena, language.typing(), roots, &compiler.sources, None) };
     let mut descent = Descent { checker, names: Vec::new() };
     let subject = descent.subject(&root);
     let Descent { checker, names } = descent;
     let path = references(&root, &compiler.sources).into_iter().find_map(|reference| {
-        let length = reference.path.0.iter().position(|key| matches!(key, Segment::Key(key) if key == MARK))?;
+        let length = reference.path.0.iter().position(|key| matches!(key, Segment::Key(key) if key == MARKER))?;
         Some(KeyPath(reference.path.0[..length].to_vec()))
     });
     let bound = names.into_iter().zip(checker.bound.iter().map(|&ty| checker.types.to_type(ty))).collect();
-    Some(Sight { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path })
+    Some(TypesAtMarker { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path })
 }
 
-fn is_mark(expr: &Expr) -> bool {
-    expr.constant().and_then(Data::as_str) == Some(MARK)
+fn is_marker(expr: &Expr) -> bool {
+    expr.constant().and_then(Data::as_str) == Some(MARKER)
 }
 
-fn mark_in(path: &Path) -> Option<usize> {
-    path.keys.iter().position(|key| key.name() == Some(MARK))
+fn marker_in(path: &Path) -> Option<usize> {
+    path.keys.iter().position(|key| key.name() == Some(MARKER))
 }
 
-fn holds_mark(expr: &Expr) -> bool {
+fn holds_marker(expr: &Expr) -> bool {
     let mut open = vec![expr];
     while let Some(expr) = open.pop() {
-        if is_mark(expr) || matches!(&expr.op, Op::Path(path) if mark_in(path).is_some()) {
+        if is_marker(expr) || matches!(&expr.op, Op::Path(path) if marker_in(path).is_some()) {
             return true;
         }
         open.extend(expr.children());
@@ -76,19 +77,19 @@ fn holds_mark(expr: &Expr) -> bool {
 
 /// Goes down the tree to the marker, and lets the checker see what is evaluated before it.
 struct Descent<'c, 't> {
-    checker: Checker<'c, 't>,
+    checker: TypeChecker<'c, 't>,
     /// The name of each of the checker's bound types.
     names: Vec<String>,
 }
 
 impl<'t> Descent<'_, 't> {
-    /// Descends from `expr` to the marker, and returns the type for [`Sight::subject`].
+    /// Descends from `expr` to the marker, and returns the type for [`TypesAtMarker::subject`].
     fn subject(&mut self, mut expr: &'t Expr) -> Option<Ty<'t>> {
         loop {
-            let child = expr.children().into_iter().find(|child| holds_mark(child));
+            let child = expr.children().into_iter().find(|child| holds_marker(child));
             let precedes = |part: &&Expr| child.is_some_and(|child| !std::ptr::eq(*part, child));
             match &expr.op {
-                Op::Path(path) => return mark_in(path).map(|length| self.reached(path, length)),
+                Op::Path(path) => return marker_in(path).map(|length| self.reached(path, length)),
                 Op::Logic(logic) => {
                     let verdict = !logic.connective.settled_by;
                     logic.parts.iter().take_while(precedes).for_each(|part| self.checker.assume(part, verdict));
@@ -99,8 +100,8 @@ impl<'t> Descent<'_, 't> {
                     if link.args.last().is_some_and(|last| !precedes(&last)) {
                         self.bind(link, input);
                     }
-                    let is_listed = matches!(&argument.op, Op::List(items) if items.iter().any(is_mark));
-                    if is_mark(argument) || is_listed {
+                    let is_listed = matches!(&argument.op, Op::List(items) if items.iter().any(is_marker));
+                    if is_marker(argument) || is_listed {
                         return Some(input);
                     }
                 }
@@ -116,13 +117,13 @@ impl<'t> Descent<'_, 't> {
         path.keys[..length].iter().skip(usize::from(path.slot == 0)).fold(start, |within, key| {
             // In some dialects a key such as `0` is both a name and an index.
             let index = key.index().filter(|_| within.kinds == Kinds::LIST);
-            self.member(within, index.map_or_else(|| Step::of(key), Step::Index))
+            self.member(within, index.map_or_else(|| LiteralKey::of(key), LiteralKey::Index))
         })
     }
 
-    /// Returns the type under `step`, or `json` if nothing can be there.
-    fn member(&self, within: Ty<'t>, step: Step<'t>) -> Ty<'t> {
-        Some(self.checker.types.member(within, step).0).filter(|member| !member.is_never()).unwrap_or(Ty::JSON)
+    /// Returns the type under `literal_key`, or `json` if nothing can be there.
+    fn member(&self, within: Ty<'t>, literal_key: LiteralKey<'t>) -> Ty<'t> {
+        Some(self.checker.types.member(within, literal_key).0).filter(|member| !member.is_never()).unwrap_or(Ty::JSON)
     }
 
     /// Returns the type of `chain` after its first `length` links. In a dialect that checks no
@@ -130,7 +131,7 @@ impl<'t> Descent<'_, 't> {
     fn passed(&mut self, chain: &'t Chain, length: usize) -> Ty<'t> {
         if self.checker.typing != Typing::Dynamic {
             let first = self.checker.expr(&chain.first);
-            return (0..length).fold(first, |input, at| self.checker.pass(chain, at, input));
+            return (0..length).fold(first, |input, at| self.checker.check_link(chain, at, input));
         }
         let first = match &chain.first.op {
             Op::Path(path) => self.reached(path, path.keys.len()),
@@ -140,8 +141,8 @@ impl<'t> Descent<'_, 't> {
         };
         chain.links[..length].iter().fold(first, |input, link| match (link.function.data_flow, &link.args[..]) {
             (DataFlow::Index, [key]) => match key.constant().and_then(Data::as_str) {
-                Some(name) => self.member(input, Step::Name(name)),
-                None => self.member(input, Step::Index(-1)),
+                Some(name) => self.member(input, LiteralKey::Name(name)),
+                None => self.member(input, LiteralKey::Index(-1)),
             },
             (DataFlow::Sublist, _) => input,
             _ => Ty::JSON,

@@ -1,13 +1,13 @@
 //! Instruments a tree: copies it with probes around each sub-expression. A probe is a call that
-//! costs no fuel and tells a [`Recorder`] the value. The evaluator runs the copy like any other
+//! costs no fuel and tells a [`Tracer`] the value. The evaluator runs the copy like any other
 //! tree, and so needs no hook.
 //!
 //! The functions that are never inlined keep the frames of the copying and of the evaluation small.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::record::{Recorder, Seen};
-use super::taint::{Shade, Shades, gives_secret};
+use super::taint::{Taint, Taints, gives_secret};
+use super::trace::{Observed, Tracer};
 use crate::base::span::Span;
 use crate::ir::call::Call;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
@@ -16,13 +16,13 @@ use crate::runtime::{Machine, Stop};
 use crate::value::{Data, Name, Value};
 
 /// Probes take stack, so a sub-expression this deep is watched only as a whole.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// A sub-expression that has a probe. Sites are numbered in the order of evaluation.
-pub(super) struct Site {
+pub(super) struct ProbeSite {
     pub span: Span,
-    pub form: Form,
-    pub shade: Shade,
+    pub construct: Construct,
+    pub taint: Taint,
     /// Whether it takes its value from the context or a bound name, and not only from its parts.
     pub reads: bool,
     /// Whether it is evaluated once for each element.
@@ -35,7 +35,7 @@ pub(super) struct Site {
 
 /// What sort of expression a site is.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum Construct {
     Literal,
     Logic(&'static Connective),
     Choice(Truth),
@@ -44,9 +44,9 @@ pub(super) enum Form {
     Other,
 }
 
-impl Form {
+impl Construct {
     /// Whether the values of its parts decide which of the later ones are evaluated.
-    pub fn steers(self) -> bool {
+    pub fn short_circuits(self) -> bool {
         match self {
             Self::Logic(connective) => !connective.eager,
             Self::Choice(_) => true,
@@ -60,34 +60,35 @@ impl Form {
     }
 }
 
-pub(super) type Shared = Arc<Mutex<Recorder>>;
+pub(super) type SharedTracer = Arc<Mutex<Tracer>>;
 
-pub(super) fn lock(recorder: &Shared) -> MutexGuard<'_, Recorder> {
-    recorder.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn lock(tracer: &SharedTracer) -> MutexGuard<'_, Tracer> {
+    tracer.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Tells the recorder what happens at one site.
+/// Tells the tracer what happens at one site.
 struct Probe {
-    recorder: Shared,
+    tracer: SharedTracer,
     site: usize,
 }
 
 impl Observer for Probe {
     fn open(&self) {
-        lock(&self.recorder).open(self.site);
+        lock(&self.tracer).open(self.site);
     }
 
     fn close(&self, outcome: Result<&Value<'_>, &Stop>) {
-        let outcome = outcome.copied().map_err(|stop| if let Stop::Miss = stop { Seen::Missing } else { Seen::Failed });
-        lock(&self.recorder).close(self.site, outcome);
+        let outcome =
+            outcome.copied().map_err(|stop| if let Stop::Miss = stop { Observed::Missing } else { Observed::Failed });
+        lock(&self.tracer).close(self.site, outcome);
     }
 
     fn note_unlisted(&self) {
-        lock(&self.recorder).note_unlisted();
+        lock(&self.tracer).note_unlisted();
     }
 }
 
-/// Returns the recorder and the site that a probe reports to.
+/// Returns the tracer and the site that a probe reports to.
 fn probe(link: &Link) -> &dyn Observer {
     let Payload::Observer(probe) = &link.payload else { unreachable!("only links with an observer call this") };
     &***probe
@@ -104,7 +105,7 @@ fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
     }
 }
 
-/// Follows `path`, and tells the recorder if it reads an unlisted member.
+/// Follows `path`, and tells the tracer if it reads an unlisted member.
 #[inline(never)]
 fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
     let mut within = m.slots()[path.slot as usize].value();
@@ -153,25 +154,25 @@ static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_t
 .costs(0);
 
 /// Returns the instrumented copy of `root`, and its sites. The root is site 0.
-pub(super) fn instrument(root: &Expr, shades: &Shades, recorder: &Shared) -> (Expr, Vec<Site>) {
-    let mut copier = Copier { shades, recorder, sites: Vec::new(), depth: 0 };
-    (copier.watched(root, None), copier.sites)
+pub(super) fn instrument(root: &Expr, taints: &Taints, tracer: &SharedTracer) -> (Expr, Vec<ProbeSite>) {
+    let mut instrumenter = Instrumenter { taints, tracer, sites: Vec::new(), depth: 0 };
+    (instrumenter.watched(root, None), instrumenter.sites)
 }
 
-struct Copier<'c> {
-    shades: &'c Shades,
-    recorder: &'c Shared,
-    sites: Vec<Site>,
+struct Instrumenter<'c> {
+    taints: &'c Taints,
+    tracer: &'c SharedTracer,
+    sites: Vec<ProbeSite>,
     /// How many watched sub-expressions lie around the one being copied.
     depth: usize,
 }
 
-impl Copier<'_> {
+impl Instrumenter<'_> {
     /// Adds a site inside `parent`, and returns its number.
-    fn site(&mut self, span: Span, shade: Shade, parent: Option<usize>) -> usize {
+    fn site(&mut self, span: Span, taint: Taint, parent: Option<usize>) -> usize {
         let site = self.sites.len();
-        let (form, parts) = (Form::Other, Vec::new());
-        self.sites.push(Site { span, form, shade, reads: false, repeats: false, is_stage: false, parts });
+        let (construct, parts) = (Construct::Other, Vec::new());
+        self.sites.push(ProbeSite { span, construct, taint, reads: false, repeats: false, is_stage: false, parts });
         if let Some(parent) = parent {
             self.sites[parent].parts.push(site);
         }
@@ -180,7 +181,7 @@ impl Copier<'_> {
 
     /// Makes a link that calls the probe `function` for `site`.
     fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
-        let probe = Probe { recorder: self.recorder.clone(), site };
+        let probe = Probe { tracer: self.tracer.clone(), site };
         Link {
             payload: Payload::Observer(Arc::new(Box::new(probe))),
             ..Link::new(function, args, Span::NONE, Span::NONE)
@@ -195,12 +196,12 @@ impl Copier<'_> {
     /// Copies `expr` and wraps it in a probe.
     #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
-        let (site, outer) = (self.site(expr.span, self.shades.get(expr.id), parent), self.depth);
+        let (site, outer) = (self.site(expr.span, self.taints.get(expr.id), parent), self.depth);
         self.depth += usize::from(expr.span != Span::NONE);
         let mut copy = self.copy(expr, site);
-        if self.depth == DEEPEST {
+        if self.depth == MAX_DEPTH {
             self.fill_in(expr, &mut copy, site);
-            (self.sites[site].form, self.sites[site].reads) = (Form::Other, true);
+            (self.sites[site].construct, self.sites[site].reads) = (Construct::Other, true);
         }
         self.depth = outer;
         let links = vec![self.call(&WATCH, site, vec![copy])];
@@ -210,7 +211,7 @@ impl Copier<'_> {
     /// Copies a part of the site `parent`. At the deepest level it gives a placeholder, which
     /// `fill_in` replaces.
     fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
-        if self.depth == DEEPEST { Expr::null() } else { self.watched(expr, Some(parent)) }
+        if self.depth == MAX_DEPTH { Expr::null() } else { self.watched(expr, Some(parent)) }
     }
 
     /// Copies the parts of `expr` level by level, which keeps the frames of the recursion small.
@@ -256,7 +257,7 @@ impl Copier<'_> {
     fn op(&mut self, op: &Op, site: usize) -> Op {
         match op {
             Op::Const(data) => {
-                self.sites[site].form = Form::Literal;
+                self.sites[site].construct = Construct::Literal;
                 Op::Const(data.clone())
             }
             Op::Path(path) => {
@@ -265,7 +266,7 @@ impl Copier<'_> {
             }
             Op::Chain(chain) => self.chain(chain, site),
             Op::Logic(Logic { connective, parts }) => {
-                self.sites[site].form = Form::Logic(connective);
+                self.sites[site].construct = Construct::Logic(connective);
                 Op::Logic(Logic { connective, parts: self.each(parts, site, Self::part) })
             }
             Op::Choice(choice) => self.choice(choice, site),
@@ -288,7 +289,7 @@ impl Copier<'_> {
 
     #[inline(never)]
     fn choice(&mut self, choice: &Choice, site: usize) -> Op {
-        self.sites[site].form = Form::Choice(choice.truth);
+        self.sites[site].construct = Construct::Choice(choice.truth);
         let mut arms = Vec::with_capacity(choice.arms.len());
         for (condition, value) in &choice.arms {
             arms.push((self.part(condition, site), self.part(value, site)));
@@ -302,7 +303,7 @@ impl Copier<'_> {
     fn chain(&mut self, chain: &Chain, site: usize) -> Op {
         let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
         for (position, link) in chain.links.iter().enumerate() {
-            if position + 1 < chain.links.len() && self.depth < DEEPEST {
+            if position + 1 < chain.links.len() && self.depth < MAX_DEPTH {
                 self.stage(link, site, &mut links);
             } else {
                 self.link(link, site, &mut links);
@@ -314,7 +315,7 @@ impl Copier<'_> {
     /// Appends a copy of `link` between two probes.
     #[inline(never)]
     fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
-        let stage = self.site(link.extent, self.shades.get(link.id), Some(parent));
+        let stage = self.site(link.extent, self.taints.get(link.id), Some(parent));
         self.sites[stage].is_stage = true;
         // An error of the input that has no place yet takes that of the next link.
         links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
@@ -325,7 +326,7 @@ impl Copier<'_> {
     /// Appends a copy of `link`, whose arguments get probes.
     #[inline(never)]
     fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
-        self.sites[site].form = Form::Call(link.function);
+        self.sites[site].construct = Construct::Call(link.function);
         self.sites[site].reads |= gives_secret(link);
         if link.function.data_flow == DataFlow::Index {
             self.before_index(link, site, links);

@@ -9,7 +9,7 @@ use crate::ir::{Expr, Link, Op};
 
 /// The kinds of `expr`, if the checker would surely have nothing to say about it.
 #[inline]
-pub(super) fn glance(expr: &Expr) -> Option<Ty<'static>> {
+pub(super) fn precheck(expr: &Expr) -> Option<Ty<'static>> {
     match &expr.op {
         Op::Path(_) => Some(Ty::JSON),
         Op::Const(data) => Some(Ty::plain(Kinds::of(data))),
@@ -18,9 +18,9 @@ pub(super) fn glance(expr: &Expr) -> Option<Ty<'static>> {
 }
 
 fn compound(op: &Op) -> Option<Ty<'static>> {
-    let is = |expr, wanted| glance(expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
+    let is = |expr, wanted| precheck(expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
     let (is_clear, kinds) = match op {
-        Op::Chain(chain) => return chain.links.iter().try_fold(glance(&chain.first)?, call),
+        Op::Chain(chain) => return chain.links.iter().try_fold(precheck(&chain.first)?, call),
         Op::Logic(logic) => (logic.parts.iter().all(|part| is(part, Kinds::BOOL)), Kinds::BOOL),
         Op::Text(text) => (text.parts.iter().all(|(_, hole)| is(hole, Kinds::STRING)), Kinds::STRING),
         Op::List(items) => (items.iter().all(|item| is(item, Kinds::ALL)), Kinds::LIST),
@@ -34,7 +34,7 @@ fn compound(op: &Op) -> Option<Ty<'static>> {
 fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
     let argument = match &link.args[..] {
         [] => Ty::NEVER,
-        [argument] if link.binding.is_none() => glance(argument)?,
+        [argument] if link.binding.is_none() => precheck(argument)?,
         _ => return None,
     };
     // A glance does not see the elements of a list.
