@@ -1,7 +1,7 @@
 //! Questions that a lint can answer from the outermost nodes of a program.
 
+use crate::ir::plan::Shortcut;
 use crate::ir::{Expr, Op, Truth};
-use crate::passes::Shortcut;
 use crate::value::{ToValue, Value};
 
 /// Returns the text of a string that mixes text and interpolations, with `filler` for each

@@ -12,11 +12,12 @@ use crate::dialects::Dialect;
 use crate::error::{Error, Phase};
 use crate::ir::Expr;
 use crate::ir::filter::Filter;
+use crate::passes::declare;
 use crate::passes::optimize;
 use crate::program::input::Input;
 use crate::program::{Compiled, Program};
 use crate::syntax::{Compiler, Settings};
-use crate::types::{self, Type};
+use crate::types::Type;
 use crate::value::meter::Meter;
 use crate::value::{Data, ToValue, Value};
 
@@ -123,7 +124,7 @@ impl Engine {
         self.compile(mode, Value::Str(text))
     }
 
-    /// Reads a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
+    /// ReadPaths a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
     /// parsed as JSON, and any other source is the text itself.
     pub fn read_source(&self, mode: Mode, text: &str) -> Result<Data, Error> {
         let read_json = || Data::from_json(text).map_err(|error| error.in_phase(Phase::Check));
@@ -189,10 +190,10 @@ impl Engine {
     fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
         let typing = self.dialect.language().typing();
         if let Some(returns) = &self.settings.returns {
-            root = types::returning(root, returns.clone(), typing);
+            root = declare::returning(root, returns, typing);
         }
         if let Some(types) = self.settings.types.as_ref().filter(|_| typing != Typing::Advisory) {
-            types::declare(&mut root, types, typing)?;
+            declare::declare(&mut root, types, typing)?;
             ReadPaths::of(&root).inform_declarations();
         }
         typing::check(&root, mode, typing, compiler).map(|()| root)

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::error::diagnostic::Diagnostic;
+use crate::ir::plan::Shortcut;
 use crate::ir::{Expr, Link, Op, Payload};
-use crate::passes::Shortcut;
 use crate::program::{Compiled, Program};
 use crate::types::Type;
 use crate::types::assertion::Assertion;

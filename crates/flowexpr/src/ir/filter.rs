@@ -96,9 +96,9 @@ fn is_extension_name(name: &str) -> bool {
 fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let Payload::Extension(filter) = &link.payload else { unreachable!("the parser gives each extension its filter") };
     let mut args = m.arguments(link)?;
-    let input = filter.input.convert_in(m, input, "the input")?;
+    let input = m.convert(&filter.input, input, "the input")?;
     for (argument, ty) in args.iter_mut().zip(&filter.args) {
-        *argument = ty.convert_in(m, *argument, "an argument")?;
+        *argument = m.convert(ty, *argument, "an argument")?;
     }
     m.meter.charge(filter.fuel)?;
     let output = match (filter.call)(input, &args) {
@@ -111,5 +111,5 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
     };
     let (limits, arena) = (m.meter.limits, m.arena());
     let output = export(output.to_value(), &mut ToArena { arena, meter: &mut m.meter }, false, limits)?;
-    Ok(filter.returns.convert_in(m, output, "the filter's result")?)
+    Ok(m.convert(&filter.returns, output, "the filter's result")?)
 }

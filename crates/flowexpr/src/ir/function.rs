@@ -10,7 +10,7 @@ use super::call::{Call, Rescue};
 use crate::error::{Error, ErrorKind};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
-use crate::value::{Value, whole};
+use crate::value::{Value, same_text, whole};
 
 /// A built-in filter or function, as [`Dialect::functions`](crate::Dialect::functions) lists them.
 pub struct Function {
@@ -162,6 +162,18 @@ pub(crate) enum TextEffect {
 pub(crate) enum Affix {
     Prefix,
     Suffix,
+}
+
+impl Affix {
+    /// Whether `text` has `part` at this end.
+    #[inline(always)]
+    pub fn is_in(self, text: &str, part: &str) -> bool {
+        let end = match self {
+            Self::Prefix => text.get(..part.len()),
+            Self::Suffix => text.get(text.len().wrapping_sub(part.len())..),
+        };
+        end.is_some_and(|end| same_text(end, part))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

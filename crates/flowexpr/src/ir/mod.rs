@@ -7,13 +7,14 @@
 pub(crate) mod call;
 pub(crate) mod filter;
 pub(crate) mod function;
+pub(crate) mod plan;
+pub(crate) mod prices;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::span::Span;
 use crate::error::Error;
-use crate::passes::Shortcut;
 use crate::runtime::{Evaluated, Machine, Stop, Stuck};
 use crate::types::{ScalarCheck, Type};
 use crate::value::pattern::Pattern;
@@ -21,6 +22,7 @@ use crate::value::print::Style;
 use crate::value::{Data, Key, Name, Projection, Value};
 use filter::Filter;
 use function::Function;
+use plan::{LoopPlan, Shortcut};
 
 /// Tells the expressions and links of one compiled program apart. [`Expr::assign_ids`] hands them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -108,10 +110,7 @@ pub(crate) struct Link {
     pub span: Span,
     /// The whole sub-expression that ends with this link.
     pub extent: Span,
-    /// How many links from this one on the optimizer lets run as a single loop.
-    pub fused: u16,
-    /// Whether the optimizer lets a `map` take its argument's links one by one over many elements.
-    pub in_columns: bool,
+    pub plan: LoopPlan,
 }
 
 /// What a link's function needs besides its operands, settled at compile time.
@@ -198,13 +197,7 @@ impl Expr {
     /// A node at the usual price. Chains and paths pay for their steps instead.
     #[inline]
     pub fn new(op: Op, span: Span) -> Self {
-        let cost = match &op {
-            Op::Chain(_) | Op::Path(_) => 0,
-            Op::List(items) => 2 + items.len() as u32,
-            Op::Map(entries) => 3 + 2 * entries.len() as u32,
-            _ => 1,
-        };
-        Self { id: NodeId::default(), op, cost, span, shortcut: None }
+        Self { id: NodeId::default(), cost: prices::on_entry(&op), op, span, shortcut: None }
     }
 
     #[inline]
@@ -244,8 +237,7 @@ impl Expr {
     /// A path with no declared type. `head` is the span of its name. Long keys pay for their bytes on entry.
     pub fn path(slot: u32, head: Span, keys: Arc<[Key]>, access: &'static Access) -> Self {
         let span = keys.last().map_or(head, |last| head.to(last.span));
-        let cost = keys.iter().filter_map(Key::name).map(|name| name.len() as u32 / 16).sum();
-        Self { cost, ..Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span) }
+        Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span)
     }
 
     /// Reduces this value to a bool. `connective` gives the rule.
@@ -323,12 +315,6 @@ impl Path {
     pub fn before(&self, position: usize) -> Span {
         position.checked_sub(1).map_or(self.head, |last| self.head.to(self.keys[last].span))
     }
-
-    /// What trying `keys` of the keys costs.
-    #[inline]
-    pub fn price(&self, keys: usize) -> usize {
-        keys + usize::from(self.slot > 0)
-    }
 }
 
 impl Link {
@@ -342,8 +328,7 @@ impl Link {
             payload: Payload::None,
             span,
             extent,
-            fused: 0,
-            in_columns: false,
+            plan: LoopPlan::default(),
         }
     }
 

@@ -1,35 +1,38 @@
 //! Turns a condition into a [`Guard`], and arithmetic into a [`Formula`].
 //!
-//! Tests are emitted last first, so that each already knows the tests that follow it.
+//! Tests are emitted last first, so that each already knows the branches that follow it.
 
 use smallvec::SmallVec;
 
 use crate::ir::call::Call;
 use crate::ir::function::{Arithmetic, Intrinsic, Relation};
+use crate::ir::plan::{
+    Branch, ConstOrLoad, FALSE, Formula, Guard, Load, MOST_TRIED, Numeric, Predicate, TRUE, TYPED_SLOT,
+};
+use crate::ir::prices;
 use crate::ir::{Connective, Expr, Link, Logic, Op};
-use crate::runtime::fast::check::{CHECKED, Check, MOST_TRIED, Operand, Read, Term, number, short_text};
-use crate::runtime::fast::formula::Formula;
-use crate::runtime::fast::guard::{FALSE, Guard, TRUE, Test};
+use crate::runtime::fast::{number, short_text};
 use crate::value::equality::agreed;
 use crate::value::{Data, Name, ToValue, Value};
 
 /// Eager logic is emitted once for each verdict so far, so nesting multiplies it.
-const MOST_TESTS: usize = 4_096;
+const MOST_BRANCHES: usize = 4_096;
 
 pub(super) fn guard(expr: &Expr) -> Option<Guard> {
-    let mut tests = Vec::new();
-    emit(expr, None, [FALSE, TRUE], &mut tests)?;
-    let most =
-        |test: &Test| u64::from(test.cost) + if let Check::Member(_) = test.check { MOST_TRIED as u64 } else { 0 };
-    let most_cost = tests.iter().map(most).sum();
-    Some(Guard { slot: innermost_slot(expr), most_cost, tests: tests.into() })
+    let mut branches = Vec::new();
+    emit(expr, None, [FALSE, TRUE], &mut branches)?;
+    let most = |test: &Branch| {
+        u64::from(test.cost) + if let Predicate::Member(_) = test.predicate { MOST_TRIED as u64 } else { 0 }
+    };
+    let most_cost = branches.iter().map(most).sum();
+    Some(Guard { slot: innermost_slot(expr), most_cost, branches: branches.into() })
 }
 
 pub(super) fn formula(expr: &Expr) -> Option<Formula> {
     let Op::Chain(chain) = &expr.op else { return None };
     let mut cost = 0;
     chain.links.last().filter(|last| last.function.gives_floats)?;
-    Some(Formula { term: term(expr, &mut cost)?, slot: innermost_slot(expr), cost: cost.into() })
+    Some(Formula { number: numeric(expr, &mut cost)?, slot: innermost_slot(expr), cost: cost.into() })
 }
 
 fn innermost_slot(expr: &Expr) -> u32 {
@@ -44,28 +47,33 @@ fn innermost_slot(expr: &Expr) -> u32 {
     }
 }
 
-/// Emits `expr`, which leads to `next[verdict]`. Its first test is the last one in `tests`.
+/// Emits `expr`, which leads to `next[verdict]`. Its first test is the last one in `branches`.
 /// With a `truth` only its truth is wanted, and otherwise it must be a bool.
-fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<u32> {
+fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
     match &expr.op {
-        Op::Logic(logic) => emit_logic(logic, truth, next, tests)?,
-        Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, tests)?,
-        Op::Const(Data::Bool(verdict)) => return push(Check::Always(*verdict), expr.cost, next, tests),
+        Op::Logic(logic) => emit_logic(logic, truth, next, branches)?,
+        Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, branches)?,
+        Op::Const(Data::Bool(verdict)) => return push(Predicate::Always(*verdict), expr.cost, next, branches),
         _ => {
             let mut cost = 0;
-            return push(Check::IsTrue(read(expr, &mut cost)?, truth), cost, next, tests);
+            return push(Predicate::IsTrue(load(expr, &mut cost)?, truth), cost, next, branches);
         }
     }
-    tests.last_mut()?.cost += expr.cost;
-    Some(tests.len() as u32 - 1)
+    branches.last_mut()?.cost += expr.cost;
+    Some(branches.len() as u32 - 1)
 }
 
-fn push(check: Check, cost: u32, [on_false, on_true]: [u32; 2], tests: &mut Vec<Test>) -> Option<u32> {
-    tests.push(Test { check, cost, on_false, on_true });
-    (tests.len() <= MOST_TESTS).then_some(tests.len() as u32 - 1)
+fn push(predicate: Predicate, cost: u32, [on_false, on_true]: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
+    branches.push(Branch { predicate, cost, on_false, on_true });
+    (branches.len() <= MOST_BRANCHES).then_some(branches.len() as u32 - 1)
 }
 
-fn emit_logic(logic: &Logic, outer: Option<&'static Connective>, next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
+fn emit_logic(
+    logic: &Logic,
+    outer: Option<&'static Connective>,
+    next: [u32; 2],
+    branches: &mut Vec<Branch>,
+) -> Option<()> {
     let Logic { connective, parts } = logic;
     let truth = Some(*connective).filter(|_| outer.is_some() || !connective.gives_operand);
     let settling = usize::from(connective.settled_by);
@@ -75,21 +83,21 @@ fn emit_logic(logic: &Logic, outer: Option<&'static Connective>, next: [u32; 2],
         targets[settling] = settled;
         let drains = connective.eager && position > 0;
         if drains && settled != open {
-            settled = emit(part, truth, [settled; 2], tests)?;
-            open = emit(part, truth, targets, tests)?;
+            settled = emit(part, truth, [settled; 2], branches)?;
+            open = emit(part, truth, targets, branches)?;
         } else {
-            open = emit(part, truth, targets, tests)?;
+            open = emit(part, truth, targets, branches)?;
             settled = if drains { open } else { settled };
         }
     }
     Some(())
 }
 
-fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
+fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &mut Vec<Branch>) -> Option<()> {
     if let [rescue, later @ ..] = links
         && let Call::Rescue(_) = rescue.function.call
     {
-        return emit_rescue(first, rescue, later, next, tests);
+        return emit_rescue(first, rescue, later, next, branches);
     }
     let mut cost = 0;
     while let Some((last, before)) = links.split_last() {
@@ -99,93 +107,98 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], tests: &mut 
             (Intrinsic::Member(relation), [container]) if before.is_empty() => {
                 next.rotate_left(usize::from(relation == Relation::Unequal));
                 let operands = Box::new([operand(first, &mut cost)?, operand(container, &mut cost)?]);
-                return push(Check::Member(operands), cost, next, tests).map(drop);
+                return push(Predicate::Member(operands), cost, next, branches).map(drop);
             }
             (Intrinsic::Affix(end), [affix]) if before.is_empty() => {
                 let affix = constant(affix, &mut cost)?.as_str()?;
-                let check = Check::HasAffix(read(first, &mut cost)?, end, Name::new(affix));
-                return push(check, cost + affix.len() as u32 / 16, next, tests).map(drop);
+                let predicate = Predicate::HasAffix(load(first, &mut cost)?, end, Name::new(affix));
+                return push(predicate, cost + prices::of_text(affix), next, branches).map(drop);
             }
             (Intrinsic::Compare(relation), [right]) => {
-                let check = match before {
+                let predicate = match before {
                     [] if relation.is_equality() => equality(first, right, &mut cost),
                     _ => None,
                 };
-                let check = match check {
+                let predicate = match predicate {
                     // Against null the other side may be a list or map, whose size a guard does not know.
-                    Some(Check::IsNull(_)) if last.function.surcharge > 0 => return None,
-                    Some(check) => {
+                    Some(Predicate::IsNull(_)) if last.function.surcharge > 0 => return None,
+                    Some(predicate) => {
                         next.rotate_left(usize::from(relation == Relation::Unequal));
-                        check
+                        predicate
                     }
-                    None => match (run(first, before, &mut cost)?, term(right, &mut cost)?) {
-                        (Term::Read(read), Term::Const(bound)) => Check::Bound(read, relation, bound),
-                        (left, right) => Check::Numbers(Box::new([left, right]), relation),
+                    None => match (fold(first, before, &mut cost)?, numeric(right, &mut cost)?) {
+                        (Numeric::Load(load), Numeric::Const(bound)) => Predicate::Bound(load, relation, bound),
+                        (left, right) => Predicate::Numbers(Box::new([left, right]), relation),
                     },
                 };
-                return push(check, cost, next, tests).map(drop);
+                return push(predicate, cost, next, branches).map(drop);
             }
             _ => return None,
         }
         links = before;
     }
-    emit(first, None, next, tests)?;
-    tests.last_mut()?.cost += cost;
+    emit(first, None, next, branches)?;
+    branches.last_mut()?.cost += cost;
     Some(())
 }
 
 /// Emits `exists`, or `default` with the `later` links once for the path and once for its fallback.
-fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], tests: &mut Vec<Test>) -> Option<()> {
+fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], branches: &mut Vec<Branch>) -> Option<()> {
     let mut cost = 0;
     // A root that is not there is no miss.
-    let has_miss = |read: &Read| read.keys.len() > usize::from(read.slot == 0) && read.leaf.is_none();
+    let has_miss = |load: &Load| load.keys.len() > usize::from(load.slot == 0) && load.scalar_check.is_none();
     let path =
-        read(first, &mut cost).filter(has_miss).filter(|read| read.keys[read.keys.len() - 1].index().is_none())?;
+        load(first, &mut cost).filter(has_miss).filter(|load| load.keys[load.keys.len() - 1].index().is_none())?;
     match (rescue.function.intrinsic, &rescue.args[..]) {
         (Intrinsic::Exists, []) if later.iter().all(|link| link.function.intrinsic == Intrinsic::Not) => {
             cost += later.iter().map(|link| link.function.cost).sum::<u32>() + rescue.function.cost;
             let next = if later.len().is_multiple_of(2) { [next[1], next[0]] } else { next };
-            push(Check::IsMissing(path, false), cost, next, tests).map(drop)
+            push(Predicate::IsMissing { path, or_null: false }, cost, next, branches).map(drop)
         }
         (Intrinsic::Default, [fallback])
             if fallback.constant().is_some_and(|data| !matches!(data, Data::Null))
                 && later.first().is_none_or(|link| !matches!(link.function.call, Call::Rescue(_))) =>
         {
-            emit_chain(fallback, later, next, tests)?;
-            tests.last_mut()?.cost += cost;
-            let if_missing = tests.len() as u32 - 1;
-            emit_chain(first, later, next, tests)?;
-            push(Check::IsMissing(path, true), rescue.function.cost, [tests.len() as u32 - 1, if_missing], tests)
-                .map(drop)
+            emit_chain(fallback, later, next, branches)?;
+            branches.last_mut()?.cost += cost;
+            let if_missing = branches.len() as u32 - 1;
+            emit_chain(first, later, next, branches)?;
+            push(
+                Predicate::IsMissing { path, or_null: true },
+                rescue.function.cost,
+                [branches.len() as u32 - 1, if_missing],
+                branches,
+            )
+            .map(drop)
         }
         _ => None,
     }
 }
 
-fn operand(expr: &Expr, cost: &mut u32) -> Option<Operand> {
-    let Some((data, price)) = expr.folded() else { return read(expr, cost).map(Operand::Read) };
+fn operand(expr: &Expr, cost: &mut u32) -> Option<ConstOrLoad> {
+    let Some((data, price)) = expr.folded() else { return load(expr, cost).map(ConstOrLoad::Load) };
     *cost += price as u32;
-    Some(Operand::Const(data.clone()))
+    Some(ConstOrLoad::Const(data.clone()))
 }
 
 /// The test for `left == right`, unless it is one of numbers.
-fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<Check> {
+fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<Predicate> {
     if let (Some(one), Some(other)) = (left.constant(), right.constant()) {
         let verdict = agreed(one.to_value(), other.to_value())?;
         *total += left.cost + right.cost;
-        return Some(Check::Always(verdict));
+        return Some(Predicate::Always(verdict));
     }
     let (path, other) = if let Op::Path(_) = left.op { (left, right) } else { (right, left) };
     let mut cost = 0;
-    let path = read(path, &mut cost)?;
-    let check = match constant(other, &mut cost) {
-        Some(Value::Null) => Check::IsNull(path),
-        Some(Value::Bool(true)) => Check::IsTrue(path, None),
-        Some(value) => Check::IsText(path, Name::new(short_text(value)?)),
-        None => Check::Same(path, read(other, &mut cost)?),
+    let path = load(path, &mut cost)?;
+    let predicate = match constant(other, &mut cost) {
+        Some(Value::Null) => Predicate::IsNull(path),
+        Some(Value::Bool(true)) => Predicate::IsTrue(path, None),
+        Some(value) => Predicate::IsText(path, Name::new(short_text(value)?)),
+        None => Predicate::Same(path, load(other, &mut cost)?),
     };
     *total += cost;
-    Some(check)
+    Some(predicate)
 }
 
 fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {
@@ -194,51 +207,53 @@ fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {
     Some(value.to_value())
 }
 
-fn read(expr: &Expr, cost: &mut u32) -> Option<Read> {
+fn load(expr: &Expr, cost: &mut u32) -> Option<Load> {
     let Op::Path(path) = &expr.op else { return None };
-    *cost += expr.cost + path.price(path.keys.len()) as u32;
-    let (slot, leaf) = match &path.declared {
-        Some(declared) => (CHECKED, Some(declared.scalar_check.clone()?)),
+    *cost += prices::of_whole_path(expr, path) as u32;
+    let (slot, scalar_check) = match &path.declared {
+        Some(declared) => (TYPED_SLOT, Some(declared.scalar_check.clone()?)),
         None => (path.slot, None),
     };
-    Some(Read { slot, keys: path.keys.clone(), leaf })
+    Some(Load { slot, keys: path.keys.clone(), scalar_check })
 }
 
-fn term(expr: &Expr, cost: &mut u32) -> Option<Term> {
+fn numeric(expr: &Expr, cost: &mut u32) -> Option<Numeric> {
     match (constant(expr, cost), &expr.op) {
-        (Some(value), _) => number(value).map(Term::Const),
+        (Some(value), _) => number(value).map(Numeric::Const),
         (None, Op::Chain(chain)) => {
             *cost += expr.cost;
-            run(&chain.first, &chain.links, cost)
+            fold(&chain.first, &chain.links, cost)
         }
-        (None, _) => read(expr, cost).map(Term::Read),
+        (None, _) => load(expr, cost).map(Numeric::Load),
     }
 }
 
-fn run(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Term> {
+fn fold(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Numeric> {
     let (first, links) = match links {
         [length, later @ ..] if length.function.intrinsic == Intrinsic::Length => {
             *cost += length.function.cost;
-            (Term::Length(read(first, cost)?), later)
+            (Numeric::Length(load(first, cost)?), later)
         }
-        _ => (term(first, cost)?, links),
+        _ => (numeric(first, cost)?, links),
     };
     if links.is_empty() {
         return Some(first);
     }
-    let mut terms = SmallVec::<[_; 2]>::new();
-    terms.push((Arithmetic::Add, first));
+    let mut operands = SmallVec::<[_; 2]>::new();
+    operands.push((Arithmetic::Add, first));
     for link in links {
         let Intrinsic::Arithmetic(operation) = link.function.intrinsic else { return None };
         *cost += link.function.cost;
         for argument in &link.args {
-            terms.push((operation, term(argument, cost)?));
+            operands.push((operation, numeric(argument, cost)?));
         }
     }
-    Some(match terms.into_inner() {
-        Ok([(_, Term::Read(left)), (operation, Term::Read(right))]) => Term::Pair(left, operation, right),
-        Ok([(_, Term::Read(left)), (operation, Term::Const(right))]) => Term::WithConst(left, operation, right),
-        Ok(two) => Term::Run(two.into()),
-        Err(terms) => Term::Run(terms.into_boxed_slice()),
+    Some(match operands.into_inner() {
+        Ok([(_, Numeric::Load(left)), (operation, Numeric::Load(right))]) => Numeric::Pair(left, operation, right),
+        Ok([(_, Numeric::Load(left)), (operation, Numeric::Const(right))]) => {
+            Numeric::WithConst(left, operation, right)
+        }
+        Ok(two) => Numeric::Fold(two.into()),
+        Err(operands) => Numeric::Fold(operands.into_boxed_slice()),
     })
 }

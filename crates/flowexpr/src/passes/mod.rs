@@ -1,16 +1,14 @@
 //! Adds shortcuts to the tree. The plain tree stays, and takes over whenever a shortcut cannot be sure,
 //! so optimizing never changes a value, an error or the fuel burned.
 
+pub(crate) mod declare;
 mod lower;
-
-pub(crate) use crate::runtime::fast::check::Scope;
-pub(crate) use crate::runtime::fast::formula::Formula;
-pub(crate) use crate::runtime::fast::guard::Guard;
 
 use crate::base::limits::Limits;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
 use crate::ir::function::{Intrinsic, Purity};
+use crate::ir::plan::{Folded, Shortcut};
 use crate::ir::{Expr, Link, Op, Payload};
 use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
@@ -19,20 +17,6 @@ use crate::value::{Data, Node, ToData, Value, export};
 /// What folding may spend on one program, in fuel and in bytes of results.
 const FOLDING_FUEL: u64 = 100_000;
 const FOLDING_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Debug)]
-pub(crate) enum Shortcut {
-    Constant(Box<Folded>),
-    Guard(Guard),
-    Formula(Box<Formula>),
-}
-
-/// The value of a sub-expression that reads nothing, and what evaluating it costs.
-#[derive(Clone, Debug)]
-pub(crate) struct Folded {
-    pub value: Data,
-    pub cost: u64,
-}
 
 /// What the optimizer knows of a sub-expression. Each class is also all that the later ones are.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,7 +81,7 @@ impl Optimizer<'_> {
             guard_lone_paths(&mut chain.links);
             if bodies_are_pure {
                 fuse(&mut chain.links);
-                chain.links.iter_mut().for_each(|link| link.in_columns = suits_columns(link));
+                chain.links.iter_mut().for_each(|link| link.plan.in_columns = suits_columns(link));
             }
         }
         class
@@ -180,7 +164,7 @@ fn guard_lone_paths(links: &mut [Link]) {
 
 /// A miss cannot be told from a fault in a column, so nothing in it may expect one.
 fn suits_columns(link: &Link) -> bool {
-    let is_plain = |link: &Link| link.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
+    let is_plain = |link: &Link| link.plan.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
     match (link.function.intrinsic, &link.args[..]) {
         (Intrinsic::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
         (Intrinsic::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
@@ -201,7 +185,7 @@ fn fuse(mut links: &mut [Link]) {
         });
         let run = stages + usize::from(ends);
         if run > 1 {
-            links[0].fused = run as u16;
+            links[0].plan.fused = run as u16;
         }
         links = &mut links[run.max(1)..];
     }

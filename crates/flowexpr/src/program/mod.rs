@@ -15,8 +15,8 @@ use crate::base::limits::Limits;
 use crate::error::diagnostic::Diagnostic;
 use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
+use crate::ir::plan::Shortcut;
 use crate::ir::{Expr, Op};
-use crate::passes::{Scope, Shortcut};
 use crate::runtime::{Machine, Scratch};
 use crate::syntax::language::{Gate, Language};
 use crate::types::Type;
@@ -100,7 +100,7 @@ impl Program {
     fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
             && is_map(context.node())
-            && let Some((verdict, cost)) = guard.test(Scope { near: context, slot: 0, others: &[] })
+            && let Some((verdict, cost)) = guard.test_context(context)
             && cost <= self.0.limits.fuel
             && self.0.gate.is_none_or(|gate| self.passes(gate, context.node(), self.0.limits.fuel))
         {

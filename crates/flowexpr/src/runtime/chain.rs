@@ -19,8 +19,8 @@ impl<'a> Machine<'a> {
             Err(failed) => return self.place(failed, rest.first().map_or(Span::NONE, |link| link.span)),
         }
         while let [link, later @ ..] = rest {
-            if link.fused > 0 && is_there && self.fuse(value, rest) {
-                rest = &rest[link.fused as usize..];
+            if link.plan.fused > 0 && is_there && self.fuse(value, rest) {
+                rest = &rest[link.plan.fused as usize..];
                 continue;
             }
             (rest, is_there) = match self.call(link, value, is_there) {
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn fuse(&mut self, value: &mut Value<'a>, links: &'a [Link]) -> bool {
         let &Value::List(list) = &*value else { return false };
-        self.attempt(|m| super::fast::pipeline::pipeline(m, list, &links[..links[0].fused as usize], value))
+        self.attempt(|m| super::fast::pipeline::pipeline(m, list, &links[..links[0].plan.fused as usize], value))
     }
 
     /// Does `work` in an order of its own, and says whether that went well. If not, it has burned nothing and must be

@@ -4,6 +4,8 @@
 
 mod chain;
 pub(crate) mod fast;
+pub(crate) mod numbers;
+mod operands;
 mod path;
 mod scratch;
 mod stop;
@@ -13,14 +15,16 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::fast::RandomState;
+pub(crate) use operands::only_bools;
 pub(crate) use scratch::CachedPattern;
 pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
 use crate::error::Error;
 use crate::error::sources::Sources;
+use crate::ir::plan::Shortcut;
+use crate::ir::prices;
 use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth};
-use crate::passes::Shortcut;
 use crate::value::meter::Meter;
 use crate::value::print::{Printer, Style};
 use crate::value::{Data, List, Map, Name, Node, Place, ToValue, Value};
@@ -112,14 +116,14 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn at_hand(&mut self, expr: &'a Expr) -> Option<&'a Data> {
         let (data, cost) = match &expr.op {
-            Op::Const(data) => (data, 0),
+            Op::Const(data) => (data, expr.cost.into()),
             Op::Path(path) if path.declared.is_none() => {
                 let Node::Stored(start) = self.slots.get(path.slot as usize)? else { return None };
-                (start.follow(&path.keys)?, path.price(path.keys.len()) as u64)
+                (start.follow(&path.keys)?, prices::of_whole_path(expr, path))
             }
             _ => return None,
         };
-        self.meter.left = self.meter.left.checked_sub(u64::from(expr.cost) + cost)?;
+        self.meter.left = self.meter.left.checked_sub(cost)?;
         Some(data)
     }
 

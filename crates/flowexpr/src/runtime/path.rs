@@ -2,8 +2,9 @@
 
 use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
+use crate::ir::prices;
 use crate::ir::{Declared, Path};
-use crate::value::{Node, Place, Value, with_place};
+use crate::value::{Node, Place, Projection, Value, with_place};
 
 impl<'a> Machine<'a> {
     #[inline(never)]
@@ -29,7 +30,7 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn pay_for_keys(&mut self, path: &Path, tried: usize) -> Result<(), Error> {
-        self.meter.charge_singly(path.price(tried)).map_err(|error| error.at(path.before(tried)))
+        self.meter.charge_singly(prices::of_keys(path, tried)).map_err(|error| error.at(path.before(tried)))
     }
 
     #[inline(always)]
@@ -40,9 +41,9 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn declared_path(&mut self, path: &'a Path, declared: &'a Declared) -> Evaluated<'a> {
-        if let Some(leaf) = &declared.scalar_check
+        if let Some(scalar_check) = &declared.scalar_check
             && let (reached, taken) = self.slots[0].walk(&path.keys)
-            && let Some(value) = leaf.fit(reached).filter(|_| taken == path.keys.len())
+            && let Some(value) = scalar_check.fit(reached).filter(|_| taken == path.keys.len())
         {
             self.pay_for_keys(path, taken)?;
             return Ok(value);
@@ -52,7 +53,11 @@ impl<'a> Machine<'a> {
             self.pay_for_keys(path, path.keys.len())?;
             return Ok(known);
         }
-        let (reached, taken) = declared.read(self.slots[0].value(), path, self)?;
+        let (context, sources) = (self.slots[0].value(), self.sources);
+        let projection = declared.projection.get().unwrap_or(Projection::whole());
+        let locate = |taken| (sources.quote(path.before(taken)), path.before(taken));
+        let (reached, taken) =
+            declared.root.read_path(self.arena(), &mut self.meter, context, &path.keys, projection, locate)?;
         if taken < path.keys.len() {
             return self.stuck(Stuck { path, at: taken, within: reached });
         }

@@ -1,9 +1,9 @@
 //! From one type to another.
 
-use super::arithmetic::{finite, int_overflow};
 use super::numbers::to_int;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::runtime::numbers::{finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::JSON;
 use crate::value::{Value, json, reading_price};

@@ -1,14 +1,14 @@
 //! Filters whose argument is evaluated for each element.
 
-use super::{order, sort};
+use super::sort;
 use crate::error::Error;
+use crate::ir::Link;
 use crate::ir::function::{DataFlow, Function, Intrinsic, Moves};
-use crate::ir::{Link, Truth};
-use crate::passes::Shortcut;
+use crate::runtime::fast::elements::{ElementTest, evaluate_for};
 use crate::runtime::fast::pipeline;
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::Meter;
-use crate::value::{List, ListBuilder, MapBuilder, Node, Place, Value, with_places};
+use crate::value::{List, ListBuilder, MapBuilder, Place, Value, with_places};
 
 const ONE: (usize, usize) = (1, 1);
 
@@ -90,77 +90,6 @@ fn alone<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluate
     Ok(output)
 }
 
-/// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
-#[inline(always)]
-pub(crate) fn evaluate_for<'a>(
-    m: &mut Machine<'a>,
-    link: &'a Link,
-    element: Node<'a>,
-    out: &mut Value<'a>,
-) -> Result<(), Error> {
-    m.bind(link.slot(), element);
-    m.eval_into(&link.args[0], out).map_err(|stop| m.harden(stop))
-}
-
-/// A link's argument as a condition on elements.
-#[derive(Clone, Copy)]
-pub(crate) struct Test<'a> {
-    pub link: &'a Link,
-    pub truth: Truth,
-    /// What each element costs before it is tested.
-    pub on_entry: u64,
-    /// What it costs besides if it passes.
-    pub on_true: u64,
-}
-
-impl<'a> Test<'a> {
-    #[inline]
-    pub fn of(link: &'a Link) -> Self {
-        Self { link, truth: order::only_bools, on_entry: 0, on_true: 0 }
-    }
-
-    /// Tells `take` the verdict on each of `places` and how many passed before, until that says to stop.
-    /// Gives the number that passed.
-    #[inline(always)]
-    pub fn each<P: Place<'a>>(
-        self,
-        m: &mut Machine<'a>,
-        mut places: impl ExactSizeIterator<Item = P>,
-        mut take: impl FnMut(P, bool, usize) -> bool,
-    ) -> Result<usize, Error> {
-        let (mut position, mut passed, mut next) = (0, 0, None);
-        if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
-            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.total()
-        {
-            let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
-            m.meter.deduct(scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64);
-            if scanned.left_over.is_none() {
-                return Ok(scanned.passed);
-            }
-            (position, passed, next) = (scanned.tested, scanned.passed, scanned.left_over);
-        }
-        while let Some(place) = next.take().or_else(|| places.next()) {
-            m.bind(self.link.slot(), place.node());
-            let passes = self.bound(m, position)?;
-            let goes_on = take(place, passes, passed);
-            (position, passed) = (position + 1, passed + usize::from(passes));
-            if !goes_on {
-                break;
-            }
-        }
-        Ok(passed)
-    }
-
-    /// The verdict on the element that has just been bound.
-    #[inline(never)]
-    fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
-        m.meter.charge(self.on_entry)?;
-        let verdict = m.test(&self.link.args[0], self.truth, self.link.function.name, position);
-        let verdict = verdict.map_err(|stop| m.harden(stop))?;
-        m.meter.charge(self.on_true * u64::from(verdict)).map(|()| verdict)
-    }
-}
-
 #[inline(always)]
 fn first_with<'a>(
     m: &mut Machine<'a>,
@@ -179,7 +108,7 @@ fn first_among<'a, P: Place<'a>>(
     wanted: bool,
 ) -> Result<Option<P>, Error> {
     let (mut found, on_entry) = (None, Meter::reach_price(places.len()));
-    Test { on_entry, ..Test::of(link) }.each(m, places, |place, verdict, _| {
+    ElementTest { on_entry, ..ElementTest::of(link) }.each(m, places, |place, verdict, _| {
         if verdict == wanted {
             found = Some(place);
         }

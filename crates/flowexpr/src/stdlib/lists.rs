@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::arithmetic::{self, Sum};
+use super::arithmetic;
 use super::{Distinct, sort};
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Moves, TextEffect};
+use crate::runtime::numbers::Sum;
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::Meter;
 use crate::value::{Value, equality, with_values};

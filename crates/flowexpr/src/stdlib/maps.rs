@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::ir::function::{Function, Moves};
 use crate::runtime::{Evaluated, Machine};
+use crate::value::meter::Meter;
 use crate::value::{Map, MapBuilder, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[
@@ -65,7 +66,7 @@ fn each<'a>(m: &mut Machine<'a>, map: Map<'a>, part: impl Fn(&'a str, Value<'a>)
 /// The price covers the entry, its place in the index, and the copies left behind as both grow.
 #[inline(always)]
 fn insert<'a>(m: &mut Machine<'a>, map: &mut MapBuilder<'a>, key: &'a str, value: Value<'a>) -> Result<(), Error> {
-    m.meter.charge(8 + key.len() as u64 / 16)?;
+    m.meter.charge(8 + Meter::bytes_price(key.len()))?;
     map.insert(key, value);
     Ok(())
 }
@@ -90,7 +91,7 @@ fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_liste
     }
     let (listed, mut selected) = (listed.finish(), MapBuilder::new(0, m.arena()));
     for (key, value) in map.iter() {
-        m.meter.charge(1 + key.len() as u64 / 16)?;
+        m.meter.charge(1 + Meter::bytes_price(key.len()))?;
         if listed.get(key).is_some() == keep_listed {
             insert(m, &mut selected, key, value)?;
         }

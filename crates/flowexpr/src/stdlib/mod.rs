@@ -2,11 +2,10 @@
 //!
 //! Each pays for its work before doing it, and checks the types of all its arguments before their values.
 
-mod args;
 pub(crate) mod arithmetic;
 mod conversions;
 mod distinct;
-pub(crate) mod each;
+mod each;
 mod encodings;
 mod lists;
 mod look_alike;
@@ -22,7 +21,6 @@ mod version;
 mod zone;
 
 pub(crate) use distinct::Distinct;
-pub(crate) use each::Test;
 pub(crate) use lists::length;
 
 use crate::ir::function::Function;

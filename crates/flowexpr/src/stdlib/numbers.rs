@@ -1,9 +1,10 @@
 //! Numbers.
 
-use super::arithmetic::{finite, int_overflow, on_sign};
+use super::arithmetic::on_sign;
 use super::order;
 use crate::error::Error;
 use crate::ir::function::{Function, TextEffect};
+use crate::runtime::numbers::{finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Decimal, Value};
 

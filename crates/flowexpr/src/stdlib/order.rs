@@ -9,24 +9,6 @@ use crate::value::equality::{self, charge_texts};
 use crate::value::meter::Meter;
 use crate::value::{Timestamp, Value, compare_numbers, with_values};
 
-/// The truth of a dialect in which nothing but a bool has any.
-#[inline(always)]
-pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize) -> Result<bool, Error> {
-    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(no_bool(value.aside(), asker)) }
-}
-
-#[cold]
-fn no_bool(value: Value<'_>, asker: &str) -> Error {
-    let hint = match value {
-        Value::Null => "say what null means with `| default(false)`, or compare with `!= null`",
-        Value::Str(_) => "compare it, as in `!= \"\"`, or read the words true and false with `| bool`",
-        Value::List(_) | Value::Map(_) => "test its size, as in `| length > 0`",
-        _ => "compare it with something",
-    };
-    let asker = if asker.contains(' ') { asker.to_owned() } else { format!("`{asker}`") };
-    Error::mistyped(format!("{asker} needs a bool, found {}", value.described())).with_help(hint)
-}
-
 #[inline(always)]
 pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<bool, Error> {
     match (left, right) {

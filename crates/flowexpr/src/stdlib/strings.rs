@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::{JSON, Printer};
-use crate::value::{ListBuilder, Value, same_text, with_values};
+use crate::value::{ListBuilder, Value, with_values};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("upper", &|m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
@@ -27,12 +27,12 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string -> string"])
     .described("Without Unicode white space at either end.")
     .shown_by("' ok\\n' | trim", "\"ok\""),
-    Function::binary("starts_with", &|m, &input, &prefix| Ok(Value::Bool(starts_with(input.string()?, m.scan(prefix)?))))
+    Function::binary("starts_with", &|m, &input, &prefix| Ok(Value::Bool(Affix::Prefix.is_in(input.string()?, m.scan(prefix)?))))
         .acts_as(Intrinsic::Affix(Affix::Prefix))
         .typed(&["string, prefix: string -> bool"])
         .described("Whether it begins with `prefix`.")
         .shown_by("'refs/tags/v1' | starts_with('refs/tags/')", "true"),
-    Function::binary("ends_with", &|m, &input, &suffix| Ok(Value::Bool(ends_with(input.string()?, m.scan(suffix)?))))
+    Function::binary("ends_with", &|m, &input, &suffix| Ok(Value::Bool(Affix::Suffix.is_in(input.string()?, m.scan(suffix)?))))
         .acts_as(Intrinsic::Affix(Affix::Suffix))
         .typed(&["string, suffix: string -> bool"])
         .described("Whether it ends with `suffix`.")
@@ -110,16 +110,6 @@ pub(crate) fn recase<'a>(
     // Outside ASCII each character is looked up, and may become three.
     m.meter.charge_bytes(6 * text.len())?;
     m.keep(&on_any(text))
-}
-
-#[inline(always)]
-pub(crate) fn starts_with(text: &str, prefix: &str) -> bool {
-    text.get(..prefix.len()).is_some_and(|start| same_text(start, prefix))
-}
-
-#[inline(always)]
-pub(crate) fn ends_with(text: &str, suffix: &str) -> bool {
-    text.get(text.len().wrapping_sub(suffix.len())..).is_some_and(|end| same_text(end, suffix))
 }
 
 #[inline(always)]

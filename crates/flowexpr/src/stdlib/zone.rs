@@ -60,7 +60,7 @@ pub(super) fn resolve_like(origin: Timestamp, local: DateTime, meter: &mut Meter
 impl Zone {
     pub fn named(name: Value<'_>, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let name = name.string()?;
-        meter.charge(PRICE + name.len() as u64 / 16)?;
+        meter.charge(PRICE + Meter::bytes_price(name.len()))?;
         let lower_case = name.bytes().map(|byte| byte.to_ascii_lowercase());
         let position = ZONES.binary_search_by(|(known, _)| known.bytes().cmp(lower_case.clone())).ok();
         position.and_then(|position| Self::with_id(NonZeroU16::new(position as u16 + 1)?)).ok_or_else(|| {

@@ -7,7 +7,7 @@ use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::TemplatePosition;
 use crate::ir::{Expr, Op, Text};
-use crate::value::print::{Printer, Style};
+use crate::value::print::Style;
 use crate::value::{Data, Name, Value};
 
 /// Compiles each string in `source` by the dialect's rule, and keeps the rest as it is.
@@ -99,8 +99,6 @@ impl TextBuilder {
         if self.parts.is_empty() {
             return Expr::new(Op::Const(tail.into()), span);
         }
-        let literal_bytes = tail.len() + self.parts.iter().map(|(before, _)| before.len()).sum::<usize>();
-        let cost = 1 + self.parts.len() as u32 + Printer::price(literal_bytes) as u32;
-        Expr { cost, ..Expr::new(Op::Text(Box::new(Text { parts: self.parts, tail: tail.into(), style })), span) }
+        Expr::new(Op::Text(Box::new(Text { parts: self.parts, tail: tail.into(), style })), span)
     }
 }

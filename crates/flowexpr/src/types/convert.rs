@@ -14,14 +14,12 @@ use super::graph::{ANY, NEVER, TypeGraph, TypeId, TypeIds, TypeNode, category_of
 use super::{Conversions, Type};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::Error;
-use crate::error::sources::Sources;
-use crate::ir::{Declared, Path};
-use crate::runtime::{Machine, Scratch};
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;
-use crate::value::{Data, List, ListBuilder, Map, MapBuilder, Node, Projection, Timestamp, ToValue, Value, whole};
+use crate::value::{Data, Key, List, ListBuilder, Map, MapBuilder, Projection, Timestamp, ToValue, Value, whole};
 
 /// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.
 ///
@@ -46,54 +44,52 @@ pub fn convert(value: &(impl ToValue + ?Sized), ty: &Type) -> Result<Data, Error
 impl Type {
     /// The same as [`convert`].
     pub fn convert(&self, value: &(impl ToValue + ?Sized)) -> Result<Data, Error> {
-        Scratch::with(|scratch| {
-            let (limits, sources) = (Limits::DEFAULT, Sources::default());
-            let mut m = Machine::new(Node::Value(Value::Null), Meter::new(limits.fuel, &limits), scratch, &sources);
-            Data::copy_of(&self.convert_in(&mut m, value.to_value(), "the value")?)
-        })
+        let (arena, mut meter) = (Bump::new(), Meter::new(Limits::DEFAULT.fuel, &Limits::DEFAULT));
+        Data::copy_of(&self.convert_in(&arena, &mut meter, value.to_value(), "the value")?)
     }
 
     /// Returns whether all of `value` fits. The work is paid from `fuel`.
     pub(super) fn admits(&self, value: Value<'_>, fuel: &mut u64) -> bool {
-        Scratch::with(|scratch| {
-            let (limits, sources) = (Limits::DEFAULT, Sources::default());
-            let mut m = Machine::new(Node::Value(Value::Null), Meter::new(*fuel, &limits), scratch, &sources);
-            let fits = Converter::new(self, &mut m).convert(value, &[self.root], Projection::whole(), 0).is_ok();
-            *fuel = m.meter.total();
-            fits
-        })
+        let (arena, mut meter) = (Bump::new(), Meter::new(*fuel, &Limits::DEFAULT));
+        let fits =
+            Converter::new(self, &arena, &mut meter).convert(value, &[self.root], Projection::whole(), 0).is_ok();
+        *fuel = meter.total();
+        fits
     }
 
     /// Converts all of `value`. A message calls it `subject`.
     pub(crate) fn convert_in<'a>(
         &self,
-        m: &mut Machine<'a>,
+        arena: &'a Bump,
+        meter: &mut Meter<'a>,
         value: Value<'a>,
         subject: &str,
     ) -> Result<Value<'a>, Error> {
-        match Converter::new(self, m).convert(value, &[self.root], Projection::whole(), 0) {
+        match Converter::new(self, arena, meter).convert(value, &[self.root], Projection::whole(), 0) {
             Ok(changed) => Ok(changed.unwrap_or(value)),
             Err(failure) => Err(failure.into_error(&self.graph, subject)),
         }
     }
-}
 
-impl Declared {
-    /// As [`Value::walk`] from the context, fitting each value on the way and converting the last.
-    pub(crate) fn read<'a>(
+    /// Follows `path` from the context, whose root has this type, as [`Value::walk`] does. It fits each value on the way,
+    /// and converts the needed parts of the last. `locate` gives the quoted source and the span of the first so many keys.
+    pub(crate) fn read_path<'a>(
         &self,
+        arena: &'a Bump,
+        meter: &mut Meter<'a>,
         context: Value<'a>,
-        path: &Path,
-        m: &mut Machine<'a>,
+        path: &[Key],
+        projection: &Projection,
+        locate: impl Fn(usize) -> (String, Span),
     ) -> Result<(Value<'a>, usize), Error> {
-        let (graph, sources) = (&*self.root.graph, m.sources);
         let failed = |failure: ConversionFailure<'_>, taken| {
-            failure.into_error(graph, &sources.quote(path.before(taken))).at(path.before(taken))
+            let (subject, span) = locate(taken);
+            failure.into_error(&self.graph, &subject).at(span)
         };
-        let mut converter = Converter::new(&self.root, m);
-        let (mut value, 1) = context.walk(&path.keys[..1]) else { return Ok((context, 0)) };
-        let mut ids = TypeIds::from_slice(&[self.root.root]);
-        for (taken, key) in path.keys.iter().enumerate().skip(1) {
+        let mut converter = Converter::new(self, arena, meter);
+        let (mut value, 1) = context.walk(&path[..1]) else { return Ok((context, 0)) };
+        let mut ids = TypeIds::from_slice(&[self.root]);
+        for (taken, key) in path.iter().enumerate().skip(1) {
             let (given, keys) = (serialized(value, &ids).unwrap_or(value), std::slice::from_ref(key));
             let nodes = converter.resolve(given, &ids, 0).map_err(|failure| failed(failure, taken))?;
             // A field that is serialized under an alias can still be read by its name.
@@ -110,11 +106,11 @@ impl Declared {
                 _ => return Ok((value, taken)),
             };
         }
-        let changed = converter.convert(value, &ids, self.projection.get().unwrap_or(Projection::whole()), 0);
-        let changed = changed.map_err(|failure| failed(failure, path.keys.len()))?;
-        Ok(match self.root.conversions {
-            Conversions::None => context.walk(&path.keys),
-            _ => (changed.unwrap_or(value), path.keys.len()),
+        let changed = converter.convert(value, &ids, projection, 0);
+        let changed = changed.map_err(|failure| failed(failure, path.len()))?;
+        Ok(match self.conversions {
+            Conversions::None => context.walk(path),
+            _ => (changed.unwrap_or(value), path.len()),
         })
     }
 }
@@ -191,8 +187,8 @@ struct Converter<'c, 'a> {
 }
 
 impl<'c, 'a> Converter<'c, 'a> {
-    fn new(ty: &'c Type, m: &'c mut Machine<'a>) -> Self {
-        Self { graph: &ty.graph, conversions: ty.conversions, arena: m.arena(), meter: &mut m.meter, nesting: 0 }
+    fn new(ty: &'c Type, arena: &'a Bump, meter: &'c mut Meter<'a>) -> Self {
+        Self { graph: &ty.graph, conversions: ty.conversions, arena, meter, nesting: 0 }
     }
 
     /// Checks the parts of `value` that `projection` names against all of the nodes `ids`, and converts

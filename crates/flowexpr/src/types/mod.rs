@@ -17,7 +17,7 @@ mod secret;
 mod word;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub(crate) use compose::Composer;
 pub use convert::convert;
@@ -25,14 +25,10 @@ use graph::{TypeGraph, TypeId, TypeNode};
 pub(crate) use scalar_check::ScalarCheck;
 pub use schema::Rename;
 
-use crate::analysis::typing::Typing;
 use crate::base::limits::Limits;
-use crate::base::suggest;
-use crate::error::{Error, ErrorKind, Phase};
-use crate::ir::function::Function;
-use crate::ir::{Declared, Expr, Link, Op, Payload};
+use crate::error::{Error, Phase};
 use crate::value::meter::Meter;
-use crate::value::{Table, ToValue, Value};
+use crate::value::{ToValue, Value};
 
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.
 #[derive(Clone)]
@@ -46,7 +42,7 @@ pub struct Type {
 
 /// Which values that fit a type are changed by it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Conversions {
+pub(crate) enum Conversions {
     All,
     /// A string with `format: date-time` stays a string.
     WithoutFormats,
@@ -57,6 +53,10 @@ impl Type {
     /// Makes the type that starts at the node `root` of `graph`.
     pub(crate) fn at(graph: Arc<TypeGraph>, root: TypeId) -> Self {
         Self { graph, root, conversions: Conversions::All }
+    }
+
+    pub(crate) fn with_conversions(&self, conversions: Conversions) -> Self {
+        Self { conversions, ..self.clone() }
     }
 
     /// Reads a type expression, such as `list[enum[low, high]]`.
@@ -112,46 +112,4 @@ impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Type({self})")
     }
-}
-
-/// Gives each path into the context the type of its root.
-pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> Result<(), Error> {
-    if let Op::Path(path) = &mut expr.op
-        && let (0, Some(root)) = (path.slot, path.keys.first())
-    {
-        let name = root.name().unwrap_or_default();
-        let Some(ty) = types.get(name) else {
-            let error =
-                Error::new(ErrorKind::UnknownName, format!("the root {} is not declared", suggest::quote(name)));
-            return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
-        };
-        if !ty.graph.accepts_anything(ty.root) {
-            // The other dialects have their own rules for values, so a converted one would change their answers.
-            let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
-            let root = Type { conversions, ..ty.clone() };
-            let leaf = ScalarCheck::of(&root, &path.keys[1..]).map(Arc::new);
-            path.declared = Some(Box::new(Declared { root, scalar_check: leaf, projection: OnceLock::new() }));
-        }
-    }
-    let mut outcome = Ok(());
-    expr.for_each_child(|child| {
-        if outcome.is_ok() {
-            outcome = declare(child, types, typing);
-        }
-    });
-    outcome
-}
-
-static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link| {
-    let Payload::Returns(returns) = &link.payload else { unreachable!("`returning` gives the link its type") };
-    Ok(returns.convert_in(m, if let Value::Absent = result { Value::Null } else { result }, "the result")?)
-})
-.costs(0);
-
-/// Converts the value of `root` to `returns`.
-pub(crate) fn returning(root: Expr, returns: Type, typing: Typing) -> Expr {
-    let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::WithoutFormats };
-    let returns = Type { conversions, ..returns };
-    let span = root.span;
-    root.then(Link { payload: Payload::Returns(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
 }

@@ -25,7 +25,7 @@ pub(crate) struct ScalarCheck {
 impl ScalarCheck {
     /// Returns the check for what `keys` lead to from `ty`, unless the type found there depends on
     /// the data.
-    pub(super) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
+    pub(crate) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
         let graph = &*ty.graph;
         let end = keys.iter().try_fold(ty.root, |id, key| select(graph, id, key))?;
         let mut check = Self::default();

@@ -10,6 +10,9 @@ use crate::error::{Error, ErrorKind};
 /// Work that cost at most this much may be repeated for free after a shortcut has failed.
 pub(crate) const REPEATABLE_FUEL: u64 = 1_000_000;
 
+/// What it costs to store one element.
+pub(crate) const STORED_PRICE: u64 = 2;
+
 /// The fuel that an evaluation burns between two calls of the host's interrupt check.
 const SLICE: u64 = 100_000;
 
@@ -98,13 +101,18 @@ impl<'a> Meter<'a> {
     /// Pays for storing `count` elements, which take more than 16 bytes each.
     #[inline]
     pub fn charge_stored(&mut self, count: usize) -> Result<(), Error> {
-        self.charge((count as u64).saturating_mul(2))
+        self.charge((count as u64).saturating_mul(STORED_PRICE))
     }
 
     /// Pays for reading or writing `count` bytes.
     #[inline]
     pub fn charge_bytes(&mut self, count: usize) -> Result<(), Error> {
-        self.charge(count as u64 / 16)
+        self.charge(Self::bytes_price(count))
+    }
+
+    #[inline]
+    pub const fn bytes_price(count: usize) -> u64 {
+        count as u64 / 16
     }
 
     /// Pays for `times` lookups of computed keys among `count`. In a large map each is a search through cold memory.

@@ -4,8 +4,8 @@ use super::faults::{explained, of_op};
 use super::operands::{Args, MANY, op};
 use crate::error::Error;
 use crate::ir::function::{Arithmetic, Function};
+use crate::runtime::numbers::{division_by_zero, finite};
 use crate::runtime::{Evaluated, Machine};
-use crate::stdlib::arithmetic::{division_by_zero, finite};
 use crate::value::Value;
 
 const ANY: &[&str] = &["number... -> number"];

@@ -5,9 +5,9 @@ use super::faults::{self, truth};
 use super::operands::{Args, MANY, as_index, op};
 use crate::ir::function::Function;
 use crate::ir::{Access, Expr};
-use crate::passes::{Formula, Shortcut};
+use crate::runtime::fast::elements::ElementTest;
+use crate::runtime::fast::formula::run_loop;
 use crate::runtime::{Evaluated, Machine, Stop};
-use crate::stdlib::Test;
 use crate::value::{List, ListBuilder, Node, Place, Value, with_places};
 
 /// Their arity leaves out the binders, which are not evaluated.
@@ -23,9 +23,9 @@ pub(super) const OPS: &[Function] = &[
         let list = args.first().list()?;
         let (results, mut tally) = (m.blanks(list.len()), Tally::new());
         // So many numbers are too few to be too large.
-        if by_formula(m, args, results.len(), |m, formula, slot| {
+        if run_loop(m, body(args), results.len(), 1, |m, formula| {
             with_places!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
-                formula.at(element, slot, m.slots()).map(|number| *result = Value::Float(number))
+                formula.at(element, args.link.slot(), m.slots()).map(|number| *result = Value::Float(number))
             }))
         })
         .is_some()
@@ -46,7 +46,7 @@ pub(super) const OPS: &[Function] = &[
     op!("filter", 2..=2, |m, args| {
         let list = args.first().list()?;
         let mut kept = ListBuilder::new(list.len(), m.arena());
-        let test = Test { link: args.link, truth, on_entry: 1, on_true: 0 };
+        let test = ElementTest { link: args.link, truth, on_entry: 1, on_true: 0 };
         with_places!(list, |elements| test.each(m, elements, |element, passes, _| {
             if passes {
                 *kept.next_entry() = element.value();
@@ -62,7 +62,8 @@ pub(super) const OPS: &[Function] = &[
     op!("fold", 3..=3, |m, args| {
         let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
         if let Some(first) = total.as_f64().filter(|_| !list.is_empty())
-            && let Some(last) = by_formula(m, args, list.len(), |m, formula, slot| {
+            && let Some(last) = run_loop(m, body(args), list.len(), 1, |m, formula| {
+                let slot = args.link.slot();
                 with_places!(list, |mut elements| elements.try_fold(first, |total, element| {
                     m.bind(slot, Node::Value(Value::Float(total)));
                     formula.at(element, slot + 1, m.slots())
@@ -87,19 +88,6 @@ pub(super) const OPS: &[Function] = &[
 #[inline]
 fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
     &args.link.args[args.link.args.len() - 1]
-}
-
-/// Does a whole loop over `count` elements with `work`, and pays for it, if its body is a formula that never gives up.
-#[inline(always)]
-fn by_formula<'a, T>(
-    m: &mut Machine<'a>,
-    args: Args<'_, 'a>,
-    count: usize,
-    work: impl FnOnce(&mut Machine<'a>, &Formula, usize) -> Option<T>,
-) -> Option<T> {
-    let Some(Shortcut::Formula(formula)) = &body(args).shortcut else { return None };
-    let cost = Some((1 + formula.cost) * count as u64).filter(|&cost| cost <= m.meter.total())?;
-    work(m, formula, args.link.slot()).inspect(|_| m.meter.deduct(cost))
 }
 
 #[inline(always)]

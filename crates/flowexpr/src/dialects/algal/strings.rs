@@ -6,7 +6,7 @@ use super::faults::explained;
 use super::operands::{Args, MANY, Operand, op};
 use crate::error::Error;
 use crate::ir::Op;
-use crate::ir::function::{Function, Intrinsic};
+use crate::ir::function::{Affix, Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::stdlib::strings::{self, pieces_of};
 use crate::value::{Data, ListBuilder, ToValue, Value, key_order};
@@ -65,11 +65,11 @@ pub(super) const OPS: &[Function] = &[
         .typed(TEST)
         .described("Whether `part` is in it.")
         .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
-    op!("starts", 2..=2, |m, args| search(m, args, strings::starts_with))
+    op!("starts", 2..=2, |m, args| search(m, args, |text, part| Affix::Prefix.is_in(text, part)))
         .typed(TEST)
         .described("Whether it begins with `part`.")
         .shown_by(r#"["starts", "abc", "b"]"#, "false"),
-    op!("ends", 2..=2, |m, args| search(m, args, strings::ends_with))
+    op!("ends", 2..=2, |m, args| search(m, args, |text, part| Affix::Suffix.is_in(text, part)))
         .typed(TEST)
         .described("Whether it ends with `part`.")
         .shown_by(r#"["ends", "abc", "c"]"#, "true"),

@@ -3,14 +3,15 @@
 use crate::error::ErrorKind;
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Relation};
 use crate::ir::{Access, Connective, Link};
+use crate::runtime::only_bools;
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck};
 use crate::stdlib::{arithmetic, order};
 use crate::value::meter::Meter;
 use crate::value::{Value, position_in};
 
-pub(super) static AND: Connective = Connective::lazy("and", false, order::only_bools);
-pub(super) static OR: Connective = Connective::lazy("or", true, order::only_bools);
-pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, order::only_bools);
+pub(super) static AND: Connective = Connective::lazy("and", false, only_bools);
+pub(super) static OR: Connective = Connective::lazy("or", true, only_bools);
+pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, only_bools);
 
 /// Defines an arithmetic operator from its symbol, its operation and its signatures.
 macro_rules! arithmetic {
@@ -102,10 +103,9 @@ pub(super) static IN: Function =
         .acts_as(Intrinsic::Member(Relation::Equal))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
-pub(super) static NOT: Function =
-    Function::unary("not", &|_, &input| Ok(Value::Bool(!order::only_bools(input, "not", 0)?)))
-        .acts_as(Intrinsic::Not)
-        .typed(&["bool -> bool"]);
+pub(super) static NOT: Function = Function::unary("not", &|_, &input| Ok(Value::Bool(!only_bools(input, "not", 0)?)))
+    .acts_as(Intrinsic::Not)
+    .typed(&["bool -> bool"]);
 pub(super) static NEGATE: Function =
     Function::unary("-", &|_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?))
         .acts_as(Intrinsic::Negate)

@@ -13,7 +13,7 @@ use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Choice, Connective, Expr, Link, Logic, Op};
-use crate::stdlib::order;
+use crate::runtime::only_bools;
 use crate::syntax::{Compiler, Cursor};
 
 pub(super) struct Parser<'p, 'e, 's> {
@@ -168,7 +168,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
             arms.push((condition, value));
             value = self.binary(Precedence::Or)?;
             if !self.eat_word("if") {
-                let choice = Choice { arms, otherwise: value, truth: order::only_bools };
+                let choice = Choice { arms, otherwise: value, truth: only_bools };
                 return Ok(Expr::new(Op::Choice(Box::new(choice)), self.cursor.span(start)));
             }
         }

@@ -4,10 +4,11 @@
 //! What a link has to decide is then decided once. The order of the work changes, so a fault settles nothing,
 //! and the caller must go through the elements again one by one.
 
+use super::elements::ElementTest;
 use crate::ir::call::Call;
+use crate::ir::prices;
 use crate::ir::{Expr, Link, Op};
 use crate::runtime::{Done, Machine, Stop};
-use crate::stdlib::each::Test;
 use crate::value::{Key, Place, ToValue, Value};
 
 /// Writes to `values` what the argument of `map` gives for each of `places`.
@@ -23,7 +24,7 @@ pub(crate) fn evaluate<'a>(
         (_, Some(_)) => {
             let mut values = values.iter_mut();
             let write = |_, verdict, _| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
-            return Ok(Test::of(map).each(m, places.iter().copied(), write).map(drop)?);
+            return Ok(ElementTest::of(map).each(m, places.iter().copied(), write).map(drop)?);
         }
         (Op::Chain(chain), None) => {
             m.meter.charge(u64::from(body.cost) * places.len() as u64)?;
@@ -62,7 +63,7 @@ pub(crate) fn paid_keys<'a>(
 ) -> Result<Option<&'a [Key]>, Stop> {
     match &expr.op {
         Op::Path(path) if path.slot as usize == slot => {
-            m.meter.charge((u64::from(expr.cost) + path.price(path.keys.len()) as u64) * count as u64)?;
+            m.meter.charge(prices::of_whole_path(expr, path) * count as u64)?;
             Ok(Some(&path.keys))
         }
         _ => Ok(None),

@@ -1,22 +1,16 @@
 //! Arithmetic whose result is a float whatever its operands are, worked out as a guard would.
 
-use super::check::{Scope, Term};
+use super::predicate::Loader;
+use crate::ir::Expr;
+use crate::ir::plan::{Formula, Shortcut};
+use crate::runtime::Machine;
 use crate::value::{Node, Place, with_place};
-
-#[derive(Clone, Debug)]
-pub(crate) struct Formula {
-    pub(crate) term: Term,
-    /// The innermost slot that it reads.
-    pub(crate) slot: u32,
-    /// The fuel that the plain tree burns.
-    pub cost: u64,
-}
 
 impl Formula {
     /// The result with `near` in `slot`, unless it gives up.
     #[inline(always)]
     pub fn at<'a>(&self, near: impl Place<'a>, slot: usize, others: &[Node<'a>]) -> Option<f64> {
-        Scope { near, slot: slot as u32, others }.term(&self.term)
+        Loader { near, slot: slot as u32, others }.numeric(&self.number)
     }
 
     /// As `at`, for any slots.
@@ -24,4 +18,19 @@ impl Formula {
     pub fn within(&self, slots: &[Node<'_>]) -> Option<f64> {
         with_place!(*slots.get(self.slot as usize)?, |near| self.at(near, self.slot as usize, slots))
     }
+}
+
+/// Lets `work` do a whole loop over `count` elements, if its `body` is a formula, and pays for it unless `work` gives up.
+/// Each element costs `on_entry` besides the body.
+#[inline(always)]
+pub(crate) fn run_loop<'a, T>(
+    m: &mut Machine<'a>,
+    body: &Expr,
+    count: usize,
+    on_entry: u64,
+    work: impl FnOnce(&mut Machine<'a>, &Formula) -> Option<T>,
+) -> Option<T> {
+    let Some(Shortcut::Formula(formula)) = &body.shortcut else { return None };
+    let cost = Some((on_entry + formula.cost) * count as u64).filter(|&cost| cost <= m.meter.total())?;
+    work(m, formula).inspect(|_| m.meter.deduct(cost))
 }

@@ -1,46 +1,24 @@
-//! A condition as a flat list of tests, each of which says where to go next.
+//! A condition as a flat list of branches, each of which says where to go next.
 
-use super::check::{Check, Scope, compare, short, small};
+use super::predicate::{Loader, compare, short, small};
+use crate::ir::plan::{Branch, Guard, Predicate, TRUE};
 use crate::value::{Node, Place, with_place};
-
-/// Where a test leads: to another test, or to one of these.
-pub(crate) const FALSE: u32 = u32::MAX - 1;
-pub(crate) const TRUE: u32 = u32::MAX;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Guard {
-    /// The last test runs first.
-    pub(crate) tests: Box<[Test]>,
-    /// The innermost slot that it reads.
-    pub(crate) slot: u32,
-    /// No way through the tests costs more.
-    pub most_cost: u64,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Test {
-    pub check: Check,
-    /// The fuel that the plain tree burns from the end of the previous test to the end of this one.
-    pub cost: u32,
-    pub on_false: u32,
-    pub on_true: u32,
-}
 
 impl Guard {
     /// The verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
-    pub fn test<'a>(&self, scope: Scope<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
-        let (mut test, mut cost) = (self.tests.last()?, 0);
+    fn test<'a>(&self, loader: Loader<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
+        let (mut test, mut cost) = (self.branches.last()?, 0);
         loop {
             cost += u64::from(test.cost);
             // Branching lets the processor run ahead, which selecting the next test by the verdict would not.
-            let next = if scope.holds(&test.check, &mut cost)? {
+            let next = if loader.holds(&test.predicate, &mut cost)? {
                 test.on_true
             } else {
                 std::hint::cold_path();
                 test.on_false
             };
-            match self.tests.get(next as usize) {
+            match self.branches.get(next as usize) {
                 Some(next) => test = next,
                 None => return Some((next == TRUE, cost)),
             }
@@ -55,15 +33,15 @@ impl Guard {
         (slot, others): (u32, &[Node<'a>]),
         take: &mut impl FnMut(P, bool, usize) -> bool,
     ) -> Scanned<P> {
-        let scope = |near| Scope { near, slot, others };
-        if let [Test { check, cost, on_false, on_true }] = &*self.tests
+        let loader = |near| Loader { near, slot, others };
+        if let [Branch { predicate, cost, on_false, on_true }] = &*self.branches
             && on_false != on_true
         {
             // A lone test needs no branch on its verdict.
             let (is_negated, cost) = (*on_false == TRUE, u64::from(*cost));
             let outcome = move |holds: bool| Some((holds != is_negated, cost));
-            match check {
-                &Check::Bound(ref read, relation, bound) if read.slot == slot => {
+            match predicate {
+                &Predicate::Bound(ref read, relation, bound) if read.slot == slot => {
                     let holds = move |number: Option<f64>| outcome(compare(small(number?)?, relation, bound));
                     // With a known number of keys there is no loop inside the loop.
                     return match &read.keys[..] {
@@ -72,22 +50,28 @@ impl Guard {
                         keys => scan(places, take, move |place| holds(place.number_at(keys))),
                     };
                 }
-                Check::IsText(read, text) if read.slot == slot => {
+                Predicate::IsText(read, text) if read.slot == slot => {
                     return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&read.keys)?)?)));
                 }
-                Check::IsTrue(read, _) if read.slot == slot => {
+                Predicate::IsTrue(read, _) if read.slot == slot => {
                     return scan(places, take, |place| outcome(place.bool_at(&read.keys)?));
                 }
                 _ => {}
             }
         }
-        scan(places, take, |place| self.test(scope(place)))
+        scan(places, take, |place| self.test(loader(place)))
+    }
+
+    /// As `test`, for a whole program, which has no bound names.
+    #[inline(always)]
+    pub fn test_context<'a>(&self, context: impl Place<'a>) -> Option<(bool, u64)> {
+        self.test(Loader { near: context, slot: 0, others: &[] })
     }
 
     /// As `test`, for any slots.
     #[inline(never)]
     pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
-        with_place!(*slots.get(self.slot as usize)?, |near| self.test(Scope { near, slot: self.slot, others: slots }))
+        with_place!(*slots.get(self.slot as usize)?, |near| self.test(Loader { near, slot: self.slot, others: slots }))
     }
 }
 
@@ -95,7 +79,7 @@ impl Guard {
 pub(crate) struct Scanned<P> {
     pub tested: usize,
     pub passed: usize,
-    /// The fuel for the tests.
+    /// The fuel for the branches.
     pub cost: u64,
     /// The place on which the guard gave up, if it did.
     pub left_over: Option<P>,

@@ -1,7 +1,10 @@
 //! The executors of shortcuts. Each may give up, and leave the work to the plain tree.
 
-pub(crate) mod check;
-pub(crate) mod columns;
+mod columns;
+pub(crate) mod elements;
 pub(crate) mod formula;
-pub(crate) mod guard;
+mod guard;
 pub(crate) mod pipeline;
+mod predicate;
+
+pub(crate) use predicate::{number, short_text};

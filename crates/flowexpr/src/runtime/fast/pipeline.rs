@@ -7,21 +7,20 @@
 use std::cell::Cell;
 
 use super::columns;
+use super::elements::{ElementTest, evaluate_for};
 use crate::error::Error;
 use crate::ir::Link;
 use crate::ir::function::Intrinsic;
+use crate::runtime::numbers::Sum;
 use crate::runtime::{Done, Machine, Stop};
-use crate::stdlib::arithmetic::Sum;
-use crate::stdlib::each::{Test, evaluate_for};
+use crate::value::meter::STORED_PRICE;
 use crate::value::{List, ListBuilder, Place, Value, with_places};
 
 const BATCH: usize = ListBuilder::BATCH;
 /// A batch takes stack, so a loop inside more loops than this does without.
 const DEEPEST_BATCH: usize = 8;
-/// What an element of a list between two links costs.
-const STORED: u64 = 2;
 
-struct Loop<'a> {
+struct Pipeline<'a> {
     stages: &'a [Link],
     /// Several links run only as an attempt, so their faults need not be exact.
     is_fused: bool,
@@ -51,9 +50,9 @@ pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]
         Intrinsic::Length => (before, Sink::Count(0), 0),
         Intrinsic::Count => (links, Sink::Count(0), 0),
         // The fuel that is left bounds how many elements can be kept.
-        _ => (links, Sink::List, (m.meter.total() / STORED).min(1 << 20).min(list.len() as u64) as usize),
+        _ => (links, Sink::List, (m.meter.total() / STORED_PRICE).min(1 << 20).min(list.len() as u64) as usize),
     };
-    let mut run = Loop { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
+    let mut run = Pipeline { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
     if links[0].slot() > DEEPEST_BATCH {
         run.one_by_one(m, list)?;
     } else {
@@ -70,7 +69,7 @@ pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]
     Ok(())
 }
 
-impl<'a> Loop<'a> {
+impl<'a> Pipeline<'a> {
     #[inline(never)]
     fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
         while let Some(first) = places.next() {
@@ -83,7 +82,7 @@ impl<'a> Loop<'a> {
                 } else if self.is_fused
                     && let Some(keys) = columns::paid_keys(m, &stage.args[0], stage.slot(), count)?
                 {
-                    m.meter.charge(STORED * count as u64)?;
+                    m.meter.charge(STORED_PRICE * count as u64)?;
                     for place in &mut batch[..count] {
                         *place = place.follow(keys).ok_or(Stop::Miss)?;
                     }
@@ -117,12 +116,12 @@ impl<'a> Loop<'a> {
         let (start, link) = (self.kept.as_slice().len(), &stages[0]);
         let values = self.kept.grow(places.len());
         let at_once = |m: &mut Machine<'a>| {
-            m.meter.charge(STORED * places.len() as u64)?;
+            m.meter.charge(STORED_PRICE * places.len() as u64)?;
             columns::evaluate(m, link, places, values)
         };
-        if !(link.in_columns && m.attempt(at_once)) {
+        if !(link.plan.in_columns && m.attempt(at_once)) {
             for (place, value) in places.iter().zip(values) {
-                evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED))?;
+                evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
             }
         }
         self.finish(m, start, &stages[1..])
@@ -135,7 +134,7 @@ impl<'a> Loop<'a> {
             let values = self.kept.tail(start);
             if stage.function.intrinsic == Intrinsic::Map {
                 for value in values {
-                    evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED))?;
+                    evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
                 }
             } else {
                 let count = retain(m, stage, values)?;
@@ -153,7 +152,10 @@ impl<'a> Loop<'a> {
 #[inline(never)]
 fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
-    let test = Test { on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED }, ..Test::of(link) };
+    let test = ElementTest {
+        on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED_PRICE },
+        ..ElementTest::of(link)
+    };
     // There is no branch on the verdict, which data would make hard to predict.
     test.each(m, places.iter().map(Cell::get), move |place, _, kept| {
         places[kept].set(place);

@@ -351,7 +351,7 @@ impl Instrumenter<'_> {
 #[inline(never)]
 fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
     let (binding, payload) = (link.binding.clone(), link.payload.clone());
-    links.push(Link { args, binding, payload, fused: 0, in_columns: false, ..*link });
+    links.push(Link { args, binding, payload, plan: Default::default(), ..*link });
 }
 
 #[inline(never)]

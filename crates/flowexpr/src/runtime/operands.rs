@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine};
+use crate::types::Type;
 use crate::value::{List, Map, Timestamp, Value};
 
 impl<'a> Value<'a> {
@@ -49,6 +50,11 @@ impl<'a> Machine<'a> {
         self.meter.charge_bytes(text.len()).map(|()| text)
     }
 
+    /// Converts all of `value` to `ty`. An error calls the value `subject`.
+    pub(crate) fn convert(&mut self, ty: &Type, value: Value<'a>, subject: &str) -> Result<Value<'a>, Error> {
+        ty.convert_in(self.arena(), &mut self.meter, value, subject)
+    }
+
     /// A copy of `text` as a result. Its bytes are paid for already.
     #[inline]
     pub(crate) fn keep(&self, text: &str) -> Evaluated<'a> {
@@ -90,4 +96,22 @@ impl<'a> Machine<'a> {
         let map = |(first, second)| Map::of(arena.alloc_with(|| [(keys[0], first), (keys[1], second)]), arena);
         self.collect(count, pairs.map(|pair| Value::Map(map(pair))))
     }
+}
+
+/// The truth of a dialect in which nothing but a bool has any.
+#[inline(always)]
+pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize) -> Result<bool, Error> {
+    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(no_bool(value.aside(), asker)) }
+}
+
+#[cold]
+fn no_bool(value: Value<'_>, asker: &str) -> Error {
+    let hint = match value {
+        Value::Null => "say what null means with `| default(false)`, or compare with `!= null`",
+        Value::Str(_) => "compare it, as in `!= \"\"`, or read the words true and false with `| bool`",
+        Value::List(_) | Value::Map(_) => "test its size, as in `| length > 0`",
+        _ => "compare it with something",
+    };
+    let asker = if asker.contains(' ') { asker.to_owned() } else { format!("`{asker}`") };
+    Error::mistyped(format!("{asker} needs a bool, found {}", value.described())).with_help(hint)
 }

@@ -1,0 +1,152 @@
+//! The plan of shortcuts: quicker ways to the value and the fuel of a sub-expression, as plain data.
+//!
+//! `passes/` writes the plan and `runtime/fast/` executes it, and another back end can read it as well. A shortcut knows
+//! only what all dialects agree on: numbers below 2^53, short strings, bools and null. It raises no errors. On anything
+//! else it gives up, and the plain tree beside it runs instead.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Connective;
+use super::function::{Affix, Arithmetic, Relation};
+use crate::types::ScalarCheck;
+use crate::value::{Data, Key, Name};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shortcut {
+    Constant(Box<Folded>),
+    Guard(Guard),
+    Formula(Box<Formula>),
+}
+
+/// The value of a sub-expression that reads nothing, and what evaluating it costs.
+#[derive(Clone, Debug)]
+pub(crate) struct Folded {
+    pub value: Data,
+    pub cost: u64,
+}
+
+/// Arithmetic whose result is a float whatever its operands are.
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub number: Numeric,
+    /// The innermost slot that it reads.
+    pub slot: u32,
+    /// The fuel that the plain tree burns.
+    pub cost: u64,
+}
+
+/// A condition as a flat list of branches, each of which says where to go next.
+#[derive(Clone, Debug)]
+pub(crate) struct Guard {
+    /// The last branch runs first.
+    pub branches: Box<[Branch]>,
+    /// The innermost slot that it reads.
+    pub slot: u32,
+    /// No way through the branches costs more than this.
+    pub most_cost: u64,
+}
+
+/// One test of a guard. Its targets are positions of other branches, or [`FALSE`] or [`TRUE`].
+#[derive(Clone)]
+pub(crate) struct Branch {
+    pub predicate: Predicate,
+    /// The fuel that the plain tree burns from the end of the previous branch to the end of this one.
+    pub cost: u32,
+    pub on_false: u32,
+    pub on_true: u32,
+}
+
+/// The target that ends a guard with the verdict false.
+pub(crate) const FALSE: u32 = u32::MAX - 1;
+/// The target that ends a guard with the verdict true.
+pub(crate) const TRUE: u32 = u32::MAX;
+
+/// What one branch asks.
+#[derive(Clone, Debug)]
+pub(crate) enum Predicate {
+    /// Compares a path with a constant number, which is the most common test of all.
+    Bound(Load, Relation, f64),
+    /// Compares any two numbers.
+    Numbers(Box<[Numeric; 2]>, Relation),
+    /// Whether a path is this string.
+    IsText(Load, Name),
+    /// Whether a path is true. It must be a bool, unless there is a connective whose rule of truth judges other values.
+    IsTrue(Load, Option<&'static Connective>),
+    IsNull(Load),
+    /// Whether two paths hold equal scalars.
+    Same(Load, Load),
+    /// Whether the last key of a path is not in its map.
+    IsMissing {
+        path: Load,
+        or_null: bool,
+    },
+    HasAffix(Load, Affix, Name),
+    /// Whether the first is in the second. The search adds at most [`MOST_TRIED`] to the cost of its branch.
+    Member(Box<[ConstOrLoad; 2]>),
+    Always(bool),
+}
+
+/// The most fuel that a guard spends on looking through a list or a string. It gives up on a longer one.
+pub(crate) const MOST_TRIED: usize = 64;
+
+#[derive(Clone, Debug)]
+pub(crate) enum ConstOrLoad {
+    Const(Data),
+    Load(Load),
+}
+
+/// An expression that gives a number. The most common shapes have variants of their own, which projection no loop.
+#[derive(Clone, Debug)]
+pub(crate) enum Numeric {
+    Const(f64),
+    Load(Load),
+    /// The number of elements of a list or map.
+    Length(Load),
+    Pair(Load, Arithmetic, Load),
+    WithConst(Load, Arithmetic, f64),
+    /// Applies each operation from the left. The operation beside the first operand is not used.
+    Fold(Box<[(Arithmetic, Numeric)]>),
+}
+
+/// A path, as a shortcut reads it.
+#[derive(Clone)]
+pub(crate) struct Load {
+    /// The slot in which it starts, or [`TYPED_SLOT`].
+    pub slot: u32,
+    pub keys: Arc<[Key]>,
+    /// The scalars that its declared type admits, if it has one.
+    pub scalar_check: Option<Arc<ScalarCheck>>,
+}
+
+/// Sentinel slot for typed paths, which start in the context: it forces the slow path that checks the type.
+pub(crate) const TYPED_SLOT: u32 = u32::MAX;
+
+/// The shortcuts of a link that loops over a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LoopPlan {
+    /// How many links from this one on may run as a single loop, or 0 if this one starts no such run.
+    pub fused: u16,
+    /// Whether this `map` may take each link of its argument over many elements before the next.
+    pub in_columns: bool,
+}
+
+impl fmt::Debug for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [on_true, on_false] = [self.on_true, self.on_false].map(|target| match target {
+            TRUE => "true".to_owned(),
+            FALSE => "false".to_owned(),
+            position => format!("#{position}"),
+        });
+        write!(f, "{:?} costs {} then {on_true} else {on_false}", self.predicate, self.cost)
+    }
+}
+
+impl fmt::Debug for Load {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.slot {
+            TYPED_SLOT => write!(f, "typed $0{:?}", self.keys),
+            slot => write!(f, "${slot}{:?}", self.keys),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Evaluates the argument of a per-element function, such as the condition of `where`, for the elements of a list.
+//!
+//! If the argument has a guard, that scans the elements without binding them. The plain tree takes over at the first
+//! element on which the guard gives up.
+
+use crate::error::Error;
+use crate::ir::plan::Shortcut;
+use crate::ir::{Link, Truth};
+use crate::runtime::{Machine, only_bools};
+use crate::value::{Node, Place, Value};
+
+/// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
+#[inline(always)]
+pub(crate) fn evaluate_for<'a>(
+    m: &mut Machine<'a>,
+    link: &'a Link,
+    element: Node<'a>,
+    out: &mut Value<'a>,
+) -> Result<(), Error> {
+    m.bind(link.slot(), element);
+    m.eval_into(&link.args[0], out).map_err(|stop| m.harden(stop))
+}
+
+/// A link's argument as a condition on elements.
+#[derive(Clone, Copy)]
+pub(crate) struct ElementTest<'a> {
+    pub link: &'a Link,
+    pub truth: Truth,
+    /// What each element costs before it is tested.
+    pub on_entry: u64,
+    /// What it costs besides if it passes.
+    pub on_true: u64,
+}
+
+impl<'a> ElementTest<'a> {
+    #[inline]
+    pub fn of(link: &'a Link) -> Self {
+        Self { link, truth: only_bools, on_entry: 0, on_true: 0 }
+    }
+
+    /// Tells `take` the verdict on each of `places` and how many passed before, until that says to stop.
+    /// Gives the number that passed.
+    #[inline(always)]
+    pub fn each<P: Place<'a>>(
+        self,
+        m: &mut Machine<'a>,
+        mut places: impl ExactSizeIterator<Item = P>,
+        mut take: impl FnMut(P, bool, usize) -> bool,
+    ) -> Result<usize, Error> {
+        let (mut position, mut passed, mut next) = (0, 0, None);
+        if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
+            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.total()
+        {
+            let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
+            m.meter.deduct(scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64);
+            if scanned.left_over.is_none() {
+                return Ok(scanned.passed);
+            }
+            (position, passed, next) = (scanned.tested, scanned.passed, scanned.left_over);
+        }
+        while let Some(place) = next.take().or_else(|| places.next()) {
+            m.bind(self.link.slot(), place.node());
+            let passes = self.bound(m, position)?;
+            let goes_on = take(place, passes, passed);
+            (position, passed) = (position + 1, passed + usize::from(passes));
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(passed)
+    }
+
+    /// The verdict on the element that has just been bound.
+    #[inline(never)]
+    fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
+        m.meter.charge(self.on_entry)?;
+        let verdict = m.test(&self.link.args[0], self.truth, self.link.function.name, position);
+        let verdict = verdict.map_err(|stop| m.harden(stop))?;
+        m.meter.charge(self.on_true * u64::from(verdict)).map(|()| verdict)
+    }
+}
