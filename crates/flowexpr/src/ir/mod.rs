@@ -9,6 +9,7 @@ pub(crate) mod filter;
 pub(crate) mod function;
 pub(crate) mod plan;
 pub(crate) mod prices;
+pub(crate) mod view;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -1,0 +1,58 @@
+//! A read-only view of a compiled program's tree, so that a lint in another crate need not parse the source again.
+
+use std::ops::Range;
+
+use super::plan::LoopPlan;
+use super::{Expr, Link, Op};
+
+/// One expression of a compiled program.
+#[derive(Clone, Copy, Debug)]
+pub struct ExprView<'p>(pub(crate) &'p Expr);
+
+impl<'p> ExprView<'p> {
+    /// Returns its bytes in the source.
+    pub fn span(self) -> Range<usize> {
+        self.0.span.range()
+    }
+
+    /// Returns this expression and all those inside it, each before its own parts.
+    pub fn walk(self) -> impl Iterator<Item = Self> {
+        let mut open = vec![self.0];
+        std::iter::from_fn(move || {
+            let expr = open.pop()?;
+            open.extend(expr.children().into_iter().rev());
+            Some(Self(expr))
+        })
+    }
+
+    /// Returns the whole expressions of a source string: what stands in each `{{ }}`, or all of a bare expression.
+    pub fn interpolations(self) -> Vec<Self> {
+        match &self.0.op {
+            Op::Const(_) => Vec::new(),
+            Op::Text(text) => text.parts.iter().map(|(_, hole)| Self(hole)).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Returns the name of each operator and filter that this expression itself applies, in order.
+    pub fn functions(self) -> impl Iterator<Item = &'static str> {
+        self.links().iter().map(|link| link.function.name)
+    }
+
+    /// Returns each `c` if this expression is an `a if c else b`, and otherwise nothing.
+    pub fn conditions(self) -> impl Iterator<Item = Self> {
+        let arms = if let Op::Choice(choice) = &self.0.op { &choice.arms[..] } else { &[] };
+        arms.iter().map(|(condition, _)| Self(condition))
+    }
+
+    /// Describes each shortcut that the optimizer has given this expression itself, for tests that pin them.
+    pub fn shortcuts(self) -> impl Iterator<Item = String> {
+        let loops = self.links().iter().filter(|link| link.plan != LoopPlan::default());
+        let loops = loops.map(|link| format!("{:?} {:?}", link.function, link.plan));
+        self.0.shortcut.iter().map(|shortcut| format!("{shortcut:?}")).chain(loops)
+    }
+
+    fn links(self) -> &'p [Link] {
+        if let Op::Chain(chain) = &self.0.op { &chain.links } else { &[] }
+    }
+}
