@@ -64,7 +64,7 @@ pub(crate) struct Path {
     pub head: Span,
     pub keys: Arc<[Key]>,
     pub access: &'static Access,
-    pub declared: Option<Box<Declared>>,
+    pub declared: Option<Box<DeclaredType>>,
 }
 
 /// A dialect's way with paths.
@@ -85,7 +85,7 @@ impl Access {
 
 /// The type of a path's root.
 #[derive(Clone)]
-pub(crate) struct Declared {
+pub(crate) struct DeclaredType {
     pub root: Type,
     pub scalar_check: Option<Arc<ScalarCheck>>,
     /// The parts of the path's value that the program uses. Only they are converted.

@@ -50,7 +50,7 @@ pub(crate) struct Guard {
 /// One test of a guard. Its targets are positions of other branches, or [`FALSE`] or [`TRUE`].
 #[derive(Clone)]
 pub(crate) struct Branch {
-    pub predicate: Predicate,
+    pub test: BranchTest,
     /// The fuel that the plain tree burns from the end of the previous branch to the end of this one.
     pub cost: u32,
     pub on_false: u32,
@@ -64,7 +64,7 @@ pub(crate) const TRUE: u32 = u32::MAX;
 
 /// What one branch asks.
 #[derive(Clone, Debug)]
-pub(crate) enum Predicate {
+pub(crate) enum BranchTest {
     /// Compares a path with a constant number, which is the most common test of all.
     Bound(Load, Relation, f64),
     /// Compares any two numbers.
@@ -138,7 +138,7 @@ impl fmt::Debug for Branch {
             FALSE => "false".to_owned(),
             position => format!("#{position}"),
         });
-        write!(f, "{:?} costs {} then {on_true} else {on_false}", self.predicate, self.cost)
+        write!(f, "{:?} costs {} then {on_true} else {on_false}", self.test, self.cost)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::typing::Typing;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
-use crate::ir::{Declared, Expr, Link, Op, Payload};
+use crate::ir::{DeclaredType, Expr, Link, Op, Payload};
 use crate::types::{Conversions, ScalarCheck, Type};
 use crate::value::{Table, Value};
 
@@ -26,7 +26,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
             let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
             let root = ty.with_conversions(conversions);
             let scalar_check = ScalarCheck::of(&root, &path.keys[1..]).map(Arc::new);
-            path.declared = Some(Box::new(Declared { root, scalar_check, projection: OnceLock::new() }));
+            path.declared = Some(Box::new(DeclaredType { root, scalar_check, projection: OnceLock::new() }));
         }
     }
     let mut outcome = Ok(());

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::ir::call::Call;
 use crate::ir::function::{Arithmetic, Intrinsic, Relation};
 use crate::ir::plan::{
-    Branch, ConstOrLoad, FALSE, Formula, Guard, Load, MOST_TRIED, Numeric, Predicate, TRUE, TYPED_SLOT,
+    Branch, BranchTest, ConstOrLoad, FALSE, Formula, Guard, Load, MOST_TRIED, Numeric, TRUE, TYPED_SLOT,
 };
 use crate::ir::prices;
 use crate::ir::{Connective, Expr, Link, Logic, Op};
@@ -21,8 +21,8 @@ const MOST_BRANCHES: usize = 4_096;
 pub(super) fn guard(expr: &Expr) -> Option<Guard> {
     let mut branches = Vec::new();
     emit(expr, None, [FALSE, TRUE], &mut branches)?;
-    let most = |test: &Branch| {
-        u64::from(test.cost) + if let Predicate::Member(_) = test.predicate { MOST_TRIED as u64 } else { 0 }
+    let most = |branch: &Branch| {
+        u64::from(branch.cost) + if let BranchTest::Member(_) = branch.test { MOST_TRIED as u64 } else { 0 }
     };
     let most_cost = branches.iter().map(most).sum();
     Some(Guard { slot: innermost_slot(expr), most_cost, branches: branches.into() })
@@ -53,18 +53,18 @@ fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], branche
     match &expr.op {
         Op::Logic(logic) => emit_logic(logic, truth, next, branches)?,
         Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, branches)?,
-        Op::Const(Data::Bool(verdict)) => return push(Predicate::Always(*verdict), expr.cost, next, branches),
+        Op::Const(Data::Bool(verdict)) => return push(BranchTest::Always(*verdict), expr.cost, next, branches),
         _ => {
             let mut cost = 0;
-            return push(Predicate::IsTrue(load(expr, &mut cost)?, truth), cost, next, branches);
+            return push(BranchTest::IsTrue(load(expr, &mut cost)?, truth), cost, next, branches);
         }
     }
     branches.last_mut()?.cost += expr.cost;
     Some(branches.len() as u32 - 1)
 }
 
-fn push(predicate: Predicate, cost: u32, [on_false, on_true]: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
-    branches.push(Branch { predicate, cost, on_false, on_true });
+fn push(test: BranchTest, cost: u32, [on_false, on_true]: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
+    branches.push(Branch { test, cost, on_false, on_true });
     (branches.len() <= MOST_BRANCHES).then_some(branches.len() as u32 - 1)
 }
 
@@ -107,31 +107,31 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &m
             (Intrinsic::Member(relation), [container]) if before.is_empty() => {
                 next.rotate_left(usize::from(relation == Relation::Unequal));
                 let operands = Box::new([operand(first, &mut cost)?, operand(container, &mut cost)?]);
-                return push(Predicate::Member(operands), cost, next, branches).map(drop);
+                return push(BranchTest::Member(operands), cost, next, branches).map(drop);
             }
             (Intrinsic::Affix(end), [affix]) if before.is_empty() => {
                 let affix = constant(affix, &mut cost)?.as_str()?;
-                let predicate = Predicate::HasAffix(load(first, &mut cost)?, end, Name::new(affix));
-                return push(predicate, cost + prices::of_text(affix), next, branches).map(drop);
+                let test = BranchTest::HasAffix(load(first, &mut cost)?, end, Name::new(affix));
+                return push(test, cost + prices::of_text(affix), next, branches).map(drop);
             }
             (Intrinsic::Compare(relation), [right]) => {
-                let predicate = match before {
+                let test = match before {
                     [] if relation.is_equality() => equality(first, right, &mut cost),
                     _ => None,
                 };
-                let predicate = match predicate {
+                let test = match test {
                     // Against null the other side may be a list or map, whose size a guard does not know.
-                    Some(Predicate::IsNull(_)) if last.function.surcharge > 0 => return None,
-                    Some(predicate) => {
+                    Some(BranchTest::IsNull(_)) if last.function.surcharge > 0 => return None,
+                    Some(test) => {
                         next.rotate_left(usize::from(relation == Relation::Unequal));
-                        predicate
+                        test
                     }
                     None => match (fold(first, before, &mut cost)?, numeric(right, &mut cost)?) {
-                        (Numeric::Load(load), Numeric::Const(bound)) => Predicate::Bound(load, relation, bound),
-                        (left, right) => Predicate::Numbers(Box::new([left, right]), relation),
+                        (Numeric::Load(load), Numeric::Const(bound)) => BranchTest::Bound(load, relation, bound),
+                        (left, right) => BranchTest::Numbers(Box::new([left, right]), relation),
                     },
                 };
-                return push(predicate, cost, next, branches).map(drop);
+                return push(test, cost, next, branches).map(drop);
             }
             _ => return None,
         }
@@ -153,7 +153,7 @@ fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], bran
         (Intrinsic::Exists, []) if later.iter().all(|link| link.function.intrinsic == Intrinsic::Not) => {
             cost += later.iter().map(|link| link.function.cost).sum::<u32>() + rescue.function.cost;
             let next = if later.len().is_multiple_of(2) { [next[1], next[0]] } else { next };
-            push(Predicate::IsMissing { path, or_null: false }, cost, next, branches).map(drop)
+            push(BranchTest::IsMissing { path, or_null: false }, cost, next, branches).map(drop)
         }
         (Intrinsic::Default, [fallback])
             if fallback.constant().is_some_and(|data| !matches!(data, Data::Null))
@@ -164,7 +164,7 @@ fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], bran
             let if_missing = branches.len() as u32 - 1;
             emit_chain(first, later, next, branches)?;
             push(
-                Predicate::IsMissing { path, or_null: true },
+                BranchTest::IsMissing { path, or_null: true },
                 rescue.function.cost,
                 [branches.len() as u32 - 1, if_missing],
                 branches,
@@ -182,23 +182,23 @@ fn operand(expr: &Expr, cost: &mut u32) -> Option<ConstOrLoad> {
 }
 
 /// The test for `left == right`, unless it is one of numbers.
-fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<Predicate> {
+fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<BranchTest> {
     if let (Some(one), Some(other)) = (left.constant(), right.constant()) {
         let verdict = agreed(one.to_value(), other.to_value())?;
         *total += left.cost + right.cost;
-        return Some(Predicate::Always(verdict));
+        return Some(BranchTest::Always(verdict));
     }
     let (path, other) = if let Op::Path(_) = left.op { (left, right) } else { (right, left) };
     let mut cost = 0;
     let path = load(path, &mut cost)?;
-    let predicate = match constant(other, &mut cost) {
-        Some(Value::Null) => Predicate::IsNull(path),
-        Some(Value::Bool(true)) => Predicate::IsTrue(path, None),
-        Some(value) => Predicate::IsText(path, Name::new(short_text(value)?)),
-        None => Predicate::Same(path, load(other, &mut cost)?),
+    let test = match constant(other, &mut cost) {
+        Some(Value::Null) => BranchTest::IsNull(path),
+        Some(Value::Bool(true)) => BranchTest::IsTrue(path, None),
+        Some(value) => BranchTest::IsText(path, Name::new(short_text(value)?)),
+        None => BranchTest::Same(path, load(other, &mut cost)?),
     };
     *total += cost;
-    Some(predicate)
+    Some(test)
 }
 
 fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {

@@ -20,7 +20,7 @@ const FOLDING_BYTES: usize = 1 << 20;
 
 /// What the optimizer knows of a sub-expression. Each class is also all that the later ones are.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Class {
+enum ExprClass {
     /// It reads nothing.
     Constant,
     /// It is made only of paths, constants, logic and the functions that a guard may know.
@@ -35,7 +35,7 @@ pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
     let fuel = FOLDING_FUEL.min(128 + 8 * sources.bytes() as u64);
     let mut optimizer = Optimizer { sources, limits, fuel, classes: Vec::new() };
     let class = optimizer.classify(root);
-    optimizer.seal(root, class);
+    optimizer.add_shortcut(root, class);
 }
 
 struct Optimizer<'o> {
@@ -43,41 +43,41 @@ struct Optimizer<'o> {
     limits: &'o Limits,
     fuel: u64,
     /// The classes of the children of the nodes being classified.
-    classes: Vec<Class>,
+    classes: Vec<ExprClass>,
 }
 
 impl Optimizer<'_> {
     /// Works from the leaves up, and gives a shortcut only to the largest sub-expressions that can have it.
-    fn classify(&mut self, expr: &mut Expr) -> Class {
+    fn classify(&mut self, expr: &mut Expr) -> ExprClass {
         let own = match &expr.op {
-            Op::Const(_) => return Class::Constant,
+            Op::Const(_) => return ExprClass::Constant,
             // The first conversion of a declared list or map costs more than later ones.
             Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()) => {
-                return Class::Ordered;
+                return ExprClass::Ordered;
             }
-            Op::Path(_) => return Class::Simple,
-            Op::Chain(chain) => chain.links.iter().map(class_of).max().unwrap_or(Class::Simple),
-            Op::Logic(_) => Class::Simple,
-            _ => Class::Pure,
+            Op::Path(_) => return ExprClass::Simple,
+            Op::Chain(chain) => chain.links.iter().map(class_of).max().unwrap_or(ExprClass::Simple),
+            Op::Logic(_) => ExprClass::Simple,
+            _ => ExprClass::Pure,
         };
         let base = self.classes.len();
         expr.for_each_child(|child| {
             let class = self.classify(child);
             self.classes.push(class);
         });
-        let widest = self.classes[base..].iter().copied().max().unwrap_or(Class::Constant);
-        let class = if widest == Class::Constant && own != Class::Ordered { widest } else { widest.max(own) };
+        let widest = self.classes[base..].iter().copied().max().unwrap_or(ExprClass::Constant);
+        let class = if widest == ExprClass::Constant && own != ExprClass::Ordered { widest } else { widest.max(own) };
         let bodies_are_pure =
-            own != Class::Ordered && !self.classes.iter().skip(base + 1).any(|&class| class == Class::Ordered);
+            own != ExprClass::Ordered && !self.classes.iter().skip(base + 1).any(|&class| class == ExprClass::Ordered);
         let mut next = base;
         expr.for_each_child(|child| {
             if self.classes[next] < class {
-                self.seal(child, self.classes[next]);
+                self.add_shortcut(child, self.classes[next]);
             }
             next += 1;
         });
         self.classes.truncate(base);
-        if let (Op::Chain(chain), Class::Pure | Class::Ordered) = (&mut expr.op, class) {
+        if let (Op::Chain(chain), ExprClass::Pure | ExprClass::Ordered) = (&mut expr.op, class) {
             guard_lone_paths(&mut chain.links);
             if bodies_are_pure {
                 fuse(&mut chain.links);
@@ -88,20 +88,20 @@ impl Optimizer<'_> {
     }
 
     #[inline(never)]
-    fn seal(&mut self, expr: &mut Expr, class: Class) {
+    fn add_shortcut(&mut self, expr: &mut Expr, class: ExprClass) {
         expr.shortcut = match class {
-            Class::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
+            ExprClass::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
             // A lone path is most likely not a condition, and is as quick without a guard.
-            Class::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
+            ExprClass::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
                 .map(Box::new)
                 .map(Shortcut::Formula)
                 .or_else(|| lower::guard(expr).map(Shortcut::Guard)),
             _ => None,
         };
-        if class == Class::Simple && expr.shortcut.is_none() {
+        if class == ExprClass::Simple && expr.shortcut.is_none() {
             expr.for_each_child(|child| {
                 if child.shortcut.is_none() {
-                    self.seal(child, class);
+                    self.add_shortcut(child, class);
                 }
             });
         }
@@ -137,18 +137,18 @@ fn remembers_zone(value: Value<'_>) -> bool {
     }
 }
 
-fn class_of(link: &Link) -> Class {
+fn class_of(link: &Link) -> ExprClass {
     match link.function.intrinsic {
-        _ if link.function.purity == Purity::CallsHost => Class::Ordered,
-        _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => Class::Ordered,
-        Intrinsic::Arithmetic(_) | Intrinsic::Compare(_) | Intrinsic::Not => Class::Simple,
+        _ if link.function.purity == Purity::CallsHost => ExprClass::Ordered,
+        _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => ExprClass::Ordered,
+        Intrinsic::Arithmetic(_) | Intrinsic::Compare(_) | Intrinsic::Not => ExprClass::Simple,
         Intrinsic::Member(_)
         | Intrinsic::Affix(_)
         | Intrinsic::Length
         | Intrinsic::Default
         | Intrinsic::Exists
-        | Intrinsic::TypeName => Class::Simple,
-        _ => Class::Pure,
+        | Intrinsic::TypeName => ExprClass::Simple,
+        _ => ExprClass::Pure,
     }
 }
 

@@ -16,7 +16,7 @@ impl<'a> Machine<'a> {
         match self.eval_into(&chain.first, value) {
             Ok(()) => {}
             Err(Stop::Miss) => is_there = false,
-            Err(failed) => return self.place(failed, rest.first().map_or(Span::NONE, |link| link.span)),
+            Err(failed) => return self.locate(failed, rest.first().map_or(Span::NONE, |link| link.span)),
         }
         while let [link, later @ ..] = rest {
             if link.plan.fused > 0 && is_there && self.fuse(value, rest) {
@@ -25,7 +25,7 @@ impl<'a> Machine<'a> {
             }
             (rest, is_there) = match self.call(link, value, is_there) {
                 Ok(()) => (later, true),
-                Err(stop) => self.place(stop, link.span).map(|()| (later, false))?,
+                Err(stop) => self.locate(stop, link.span).map(|()| (later, false))?,
             };
         }
         if is_there { Ok(()) } else { Err(Stop::Miss) }
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn fuse(&mut self, value: &mut Value<'a>, links: &'a [Link]) -> bool {
         let &Value::List(list) = &*value else { return false };
-        self.attempt(|m| super::fast::pipeline::pipeline(m, list, &links[..links[0].plan.fused as usize], value))
+        self.attempt(|m| super::fast::pipeline::run(m, list, &links[..links[0].plan.fused as usize], value))
     }
 
     /// Does `work` in an order of its own, and says whether that went well. If not, it has burned nothing and must be
@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
     /// Gives a fault its place, unless it has one. A miss is let through, since a later link may catch it.
     #[cold]
     #[inline(never)]
-    fn place(&mut self, stop: Stop, span: Span) -> Done {
+    fn locate(&mut self, stop: Stop, span: Span) -> Done {
         match (stop, &mut self.miss) {
             (Stop::Error(error), _) => return Err(error.at(span).into()),
             (Stop::Miss, Some(Miss::Other { span: unknown @ Span::NONE, .. })) => *unknown = span,

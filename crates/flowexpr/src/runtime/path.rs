@@ -3,7 +3,7 @@
 use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
 use crate::ir::prices;
-use crate::ir::{Declared, Path};
+use crate::ir::{DeclaredType, Path};
 use crate::value::{Node, Place, Projection, Value, with_place};
 
 impl<'a> Machine<'a> {
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn declared_path(&mut self, path: &'a Path, declared: &'a Declared) -> Evaluated<'a> {
+    fn declared_path(&mut self, path: &'a Path, declared: &'a DeclaredType) -> Evaluated<'a> {
         if let Some(scalar_check) = &declared.scalar_check
             && let (reached, taken) = self.slots[0].walk(&path.keys)
             && let Some(value) = scalar_check.fit(reached).filter(|_| taken == path.keys.len())

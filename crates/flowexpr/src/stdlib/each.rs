@@ -13,14 +13,14 @@ use crate::value::{List, ListBuilder, MapBuilder, Place, Value, with_places};
 const ONE: (usize, usize) = (1, 1);
 
 pub(crate) const FILTERS: &[Function] = &[
-    Function::lazy("map", ONE, &alone)
+    Function::lazy("map", ONE, &as_pipeline)
         .acts_as(Intrinsic::Map)
         .flows(DataFlow::Map)
         .per_element()
         .typed(&["list[T], e: each[U] -> list[U]"])
         .described("The value of `e` for each element.")
         .shown_by("[1, 2] | map(it * 10)", "[10,20]"),
-    Function::lazy("where", ONE, &alone)
+    Function::lazy("where", ONE, &as_pipeline)
         .acts_as(Intrinsic::Where)
         .flows(DataFlow::Sublist)
         .moving(Moves::Members)
@@ -28,21 +28,21 @@ pub(crate) const FILTERS: &[Function] = &[
         .typed(&["list[T], e: each[bool] -> list[T]"])
         .described("The elements for which `e` is true.")
         .shown_by("[3, 8, 5] | where(it > 4)", "[8,5]"),
-    Function::lazy("count", ONE, &alone)
+    Function::lazy("count", ONE, &as_pipeline)
         .acts_as(Intrinsic::Count)
         .flows(DataFlow::Summary)
         .per_element()
         .typed(&["list[T], e: each[bool] -> int"])
         .described("The number of elements for which `e` is true.")
         .shown_by("[3, 8, 5] | count(it > 4)", "2"),
-    Function::lazy("any", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, true)?.is_some())))
+    Function::lazy("any", ONE, &|m, &input, link| Ok(Value::Bool(first_with_verdict(m, input, link, true)?.is_some())))
         .acts_as(Intrinsic::Any)
         .flows(DataFlow::Summary)
         .per_element()
         .typed(&["list[T], e: each[bool] -> bool"])
         .described("Whether `e` is true for some element. Stops at the first.")
         .shown_by("[3, 8] | any(it > 4)", "true"),
-    Function::lazy("all", ONE, &|m, &input, link| Ok(Value::Bool(first_with(m, input, link, false)?.is_none())))
+    Function::lazy("all", ONE, &|m, &input, link| Ok(Value::Bool(first_with_verdict(m, input, link, false)?.is_none())))
         .acts_as(Intrinsic::All)
         .flows(DataFlow::Summary)
         .per_element()
@@ -50,7 +50,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .described("Whether `e` is true for every element. Stops at the first for which it is not.")
         .shown_by("[3, 8] | all(it > 4)", "false"),
     Function::lazy("find", ONE, &|m, &input, link| {
-        first_with(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
+        first_with_verdict(m, input, link, true)?.ok_or_else(|| m.miss(Miss::nothing("no element meets the condition")))
     })
     .flows(DataFlow::Element)
     .moving(Moves::Outward)
@@ -84,14 +84,14 @@ pub(crate) const FILTERS: &[Function] = &[
 ];
 
 #[inline(always)]
-fn alone<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn as_pipeline<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let mut output = Value::Null;
-    pipeline::entered(m, input.list()?, std::slice::from_ref(link), &mut output)?;
+    pipeline::run_entered(m, input.list()?, std::slice::from_ref(link), &mut output)?;
     Ok(output)
 }
 
 #[inline(always)]
-fn first_with<'a>(
+fn first_with_verdict<'a>(
     m: &mut Machine<'a>,
     input: Value<'a>,
     link: &'a Link,

@@ -4,14 +4,14 @@ use crate::error::Error;
 
 /// What must be the same in two look-alikes for them to be ordered.
 #[derive(PartialEq)]
-pub(super) struct Notation<'t> {
+pub(super) struct TimeSpelling<'t> {
     /// The character after the date.
     separator: u8,
     /// It is empty if there is none.
     zone: &'t [u8],
 }
 
-impl<'t> Notation<'t> {
+impl<'t> TimeSpelling<'t> {
     /// `text` begins with a date, a separator and `hh:mm`.
     pub fn of(text: &'t str) -> Self {
         let bytes = text.as_bytes();

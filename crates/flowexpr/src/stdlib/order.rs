@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::look_alike::{self, Notation};
+use super::look_alike::{self, TimeSpelling};
 use crate::error::Error;
 use crate::runtime::Machine;
 use crate::value::equality::{self, charge_texts};
@@ -73,7 +73,9 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
             }
             match (Timestamp::parse(m.scan(left)?), Timestamp::parse(m.scan(right)?)) {
                 (Some(left), Some(right)) => Ok(left.unix_nanos().cmp(&right.unix_nanos())),
-                (None, None) => Notation::of(first).require_same(&Notation::of(second)).map(|()| first.cmp(second)),
+                (None, None) => {
+                    TimeSpelling::of(first).require_same(&TimeSpelling::of(second)).map(|()| first.cmp(second))
+                }
                 _ => Err(look_alike::beside_timestamp()),
             }
         }

@@ -2,23 +2,23 @@
 
 use std::cmp::Ordering;
 
-use super::look_alike::{self, Notation};
+use super::look_alike::{self, TimeSpelling};
 use super::order::unordered;
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
 
 /// The keys of a sort with their positions, in the one form in which they compare fastest.
-enum Keys<'a> {
+enum SortKeys<'a> {
     /// Ints, durations, instants, or floats that were mapped to ints of the same order. See [`ranked`].
     Ranks(&'a mut [i128]),
-    Texts(&'a mut [(Text<'a>, u32)]),
+    Texts(&'a mut [(TextKey<'a>, u32)]),
     /// Floats among ints that no float holds exactly.
     Numbers(&'a mut [(Value<'a>, u32)]),
 }
 
 /// A string behind its first eight bytes, which mostly decide.
-type Text<'a> = (u64, &'a str);
+type TextKey<'a> = (u64, &'a str);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -40,13 +40,13 @@ fn float_rank(float: f64) -> i128 {
 }
 
 #[inline]
-fn text_key(text: &str) -> Text<'_> {
+fn text_key(text: &str) -> TextKey<'_> {
     let bytes = text.as_bytes();
     let padded = || (0..8).fold(0, |head, at| head << 8 | u64::from(bytes.get(at).copied().unwrap_or(0)));
     (bytes.first_chunk().map_or_else(padded, |&head| u64::from_be_bytes(head)), text)
 }
 
-impl<'a> Keys<'a> {
+impl<'a> SortKeys<'a> {
     #[inline(always)]
     fn of(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         m.meter.charge_stored(keys.len())?;
@@ -91,18 +91,18 @@ impl<'a> Keys<'a> {
     fn of_texts(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         let text = |at: usize| keys[at].as_str().unwrap_or_default();
         m.meter.charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
-        let (mut instants, mut notation) = (bumpalo::collections::Vec::new_in(m.arena()), None);
+        let (mut instants, mut spelling) = (bumpalo::collections::Vec::new_in(m.arena()), None);
         for at in (0..keys.len()).filter(|&at| Timestamp::resembled_by(text(at))) {
             match Timestamp::parse(text(at)) {
                 Some(instant) => instants.push(ranked(instant.unix_nanos(), at as u32)),
                 None => {
-                    let own = Notation::of(text(at));
-                    notation.as_ref().map_or(Ok(()), |earlier| own.require_same(earlier))?;
-                    notation = Some(own);
+                    let own = TimeSpelling::of(text(at));
+                    spelling.as_ref().map_or(Ok(()), |earlier| own.require_same(earlier))?;
+                    spelling = Some(own);
                 }
             }
         }
-        if notation.is_some() && !instants.is_empty() {
+        if spelling.is_some() && !instants.is_empty() {
             return Err(look_alike::beside_timestamp());
         }
         if instants.len() == keys.len() {
@@ -129,7 +129,7 @@ fn require_order_of_text(m: &mut Machine<'_>, instants: &mut [i128], keys: &[Val
         .with_help("leave the other strings out first, as in `| where(it != \"\")`"))
 }
 
-/// [`Keys::of`] has made sure that these are numbers with exact values.
+/// [`SortKeys::of`] has made sure that these are numbers with exact values.
 fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
     compare_numbers(left, right).ok().flatten().unwrap_or(Ordering::Equal)
 }
@@ -154,7 +154,7 @@ pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &
     m.meter.charge_stored(count.saturating_mul(width))?;
     let columns: Vec<Vec<_>> =
         (0..width).map(|at| lists.iter().map(|list| list.get(at).unwrap_or(Value::Null)).collect()).collect();
-    columns.iter().try_for_each(|column| Keys::of(m, column).map(drop))?;
+    columns.iter().try_for_each(|column| SortKeys::of(m, column).map(drop))?;
     // Stable sorts from the last position to the first leave the rows in the order of the whole lists.
     let mut rows: Vec<_> = (0..count as i64).map(Value::Int).collect();
     let position = |row: Value<'_>| row.int().unwrap_or_default() as usize;
@@ -169,19 +169,19 @@ pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &
 pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
     // A host's list may have changed its length between the two.
     let count = elements.len().min(keys.len());
-    let (keys, rounds) = (Keys::of(m, &keys[..count])?, count.max(1).ilog2() as usize);
+    let (keys, rounds) = (SortKeys::of(m, &keys[..count])?, count.max(1).ilog2() as usize);
     m.meter.charge_items(count * rounds / 4)?;
     match keys {
-        Keys::Ranks(keys) => {
+        SortKeys::Ranks(keys) => {
             keys.sort_unstable();
             m.collect(count, keys.iter().map(|&key| elements[key as u32 as usize]))
         }
-        Keys::Texts(keys) => {
+        SortKeys::Texts(keys) => {
             m.meter.charge_bytes(keys.iter().map(|((_, text), _)| text.len()).sum::<usize>() / 16 * rounds)?;
             keys.sort_unstable();
             m.collect(count, keys.iter().map(|key| elements[key.1 as usize]))
         }
-        Keys::Numbers(keys) => {
+        SortKeys::Numbers(keys) => {
             keys.sort_by(|left, right| by_number(left.0, right.0));
             m.collect(count, keys.iter().map(|key| elements[key.1 as usize]))
         }
@@ -227,10 +227,10 @@ fn extreme_key<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Resul
         keys.reduce(|best, next| if order(&next.0, &best.0) == side { next } else { best }).map(|key| key.1)
     }
     let elements = values(m, list)?;
-    let at = match Keys::of(m, elements)? {
-        Keys::Ranks(keys) => best(keys.iter().map(|&key| (key >> 32, key as u32)), side, Ord::cmp),
-        Keys::Texts(keys) => best(keys.iter().copied(), side, Ord::cmp),
-        Keys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| by_number(left, right)),
+    let at = match SortKeys::of(m, elements)? {
+        SortKeys::Ranks(keys) => best(keys.iter().map(|&key| (key >> 32, key as u32)), side, Ord::cmp),
+        SortKeys::Texts(keys) => best(keys.iter().copied(), side, Ord::cmp),
+        SortKeys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| by_number(left, right)),
     };
     Ok(at.map(|at| elements[at as usize]))
 }

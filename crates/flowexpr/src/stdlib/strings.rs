@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::version::Version;
+use super::version::SemanticVersion;
 use crate::error::Error;
 use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
 use crate::runtime::{Evaluated, Machine};
@@ -87,7 +87,7 @@ pub(super) const FILTERS: &[Function] = &[
     Function::binary("compare_version", &|m, &input, &other| {
         let (left, right) = (input.string()?, other.string()?);
         m.meter.charge_bytes(4 * (left.len() + right.len()))?;
-        Ok(Value::Int(Version::parse(left)?.compare(&Version::parse(right)?) as i64))
+        Ok(Value::Int(SemanticVersion::parse(left)?.compare(&SemanticVersion::parse(right)?) as i64))
     })
     .typed(&["string, other: string -> int"])
     .described("-1, 0 or 1 as the version is before, equal to or after `other`. A version is an optional `v` and whole numbers joined by dots; absent numbers are 0. A pre-release after `-` and a build after `+` count as in Semantic Versioning 2.0.")

@@ -1,10 +1,10 @@
-//! Version numbers, with the precedence of Semantic Versioning 2.0.
+//! SemanticVersion numbers, with the precedence of Semantic Versioning 2.0.
 
 use std::cmp::Ordering;
 
 use crate::error::Error;
 
-pub(super) struct Version<'t> {
+pub(super) struct SemanticVersion<'t> {
     numbers: &'t [u8],
     pre_release: Option<&'t [u8]>,
 }
@@ -19,7 +19,7 @@ enum Identifier<'t> {
 
 const ZERO: Identifier<'static> = Identifier::Number(0, &[]);
 
-impl<'t> Version<'t> {
+impl<'t> SemanticVersion<'t> {
     pub fn parse(text: &'t str) -> Result<Self, Error> {
         let (rest, build) = split(text.strip_prefix('v').unwrap_or(text).as_bytes(), b'+');
         let (numbers, pre_release) = split(rest, b'-');

@@ -28,7 +28,7 @@ pub(crate) struct Pattern {
     source: String,
     regex: Regex,
     hir: Hir,
-    size: Size,
+    size: PatternSize,
     price: u64,
     /// Shows how far a search looks. It is built when a long text is first searched repeatedly.
     probe: OnceLock<Option<DFA>>,
@@ -36,14 +36,14 @@ pub(crate) struct Pattern {
 
 /// A pattern with its counted repetitions written out.
 #[derive(Clone, Copy, Default)]
-struct Size {
+struct PatternSize {
     /// Characters and classes, each of which a search may have to try at every byte.
     positions: u64,
     /// Ranges in the classes, which is what compiling works through.
     ranges: u64,
 }
 
-impl Size {
+impl PatternSize {
     fn of(hir: &Hir) -> Self {
         let (mut total, mut open) = (Self::default(), vec![(hir, 1u64)]);
         while let Some((hir, copies)) = open.pop() {
@@ -127,7 +127,7 @@ impl Pattern {
         })?;
         let too_large =
             || Error::limit("the pattern is too complex", "compiled_pattern_bytes", limits.compiled_pattern_bytes);
-        let size = Size::of(&hir);
+        let size = PatternSize::of(&hir);
         if size.ranges > limits.compiled_pattern_bytes as u64 / 64 {
             return Err(too_large());
         }

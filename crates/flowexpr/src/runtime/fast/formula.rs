@@ -1,6 +1,6 @@
 //! Arithmetic whose result is a float whatever its operands are, worked out as a guard would.
 
-use super::predicate::Loader;
+use super::loader::Loader;
 use crate::ir::Expr;
 use crate::ir::plan::{Formula, Shortcut};
 use crate::runtime::Machine;

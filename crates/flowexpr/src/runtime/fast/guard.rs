@@ -1,25 +1,25 @@
 //! A condition as a flat list of branches, each of which says where to go next.
 
-use super::predicate::{Loader, compare, short, small};
-use crate::ir::plan::{Branch, Guard, Predicate, TRUE};
+use super::loader::{Loader, compare, short, small};
+use crate::ir::plan::{Branch, BranchTest, Guard, TRUE};
 use crate::value::{Node, Place, with_place};
 
 impl Guard {
     /// The verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
     fn test<'a>(&self, loader: Loader<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
-        let (mut test, mut cost) = (self.branches.last()?, 0);
+        let (mut branch, mut cost) = (self.branches.last()?, 0);
         loop {
-            cost += u64::from(test.cost);
+            cost += u64::from(branch.cost);
             // Branching lets the processor run ahead, which selecting the next test by the verdict would not.
-            let next = if loader.holds(&test.predicate, &mut cost)? {
-                test.on_true
+            let next = if loader.holds(&branch.test, &mut cost)? {
+                branch.on_true
             } else {
                 std::hint::cold_path();
-                test.on_false
+                branch.on_false
             };
             match self.branches.get(next as usize) {
-                Some(next) => test = next,
+                Some(next) => branch = next,
                 None => return Some((next == TRUE, cost)),
             }
         }
@@ -34,27 +34,27 @@ impl Guard {
         take: &mut impl FnMut(P, bool, usize) -> bool,
     ) -> Scanned<P> {
         let loader = |near| Loader { near, slot, others };
-        if let [Branch { predicate, cost, on_false, on_true }] = &*self.branches
+        if let [Branch { test, cost, on_false, on_true }] = &*self.branches
             && on_false != on_true
         {
             // A lone test needs no branch on its verdict.
             let (is_negated, cost) = (*on_false == TRUE, u64::from(*cost));
             let outcome = move |holds: bool| Some((holds != is_negated, cost));
-            match predicate {
-                &Predicate::Bound(ref read, relation, bound) if read.slot == slot => {
+            match test {
+                &BranchTest::Bound(ref load, relation, bound) if load.slot == slot => {
                     let holds = move |number: Option<f64>| outcome(compare(small(number?)?, relation, bound));
                     // With a known number of keys there is no loop inside the loop.
-                    return match &read.keys[..] {
+                    return match &load.keys[..] {
                         [] => scan(places, take, move |place| holds(place.number())),
                         [key] => scan(places, take, move |place| holds(place.number_at(std::slice::from_ref(key)))),
                         keys => scan(places, take, move |place| holds(place.number_at(keys))),
                     };
                 }
-                Predicate::IsText(read, text) if read.slot == slot => {
-                    return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&read.keys)?)?)));
+                BranchTest::IsText(load, text) if load.slot == slot => {
+                    return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&load.keys)?)?)));
                 }
-                Predicate::IsTrue(read, _) if read.slot == slot => {
-                    return scan(places, take, |place| outcome(place.bool_at(&read.keys)?));
+                BranchTest::IsTrue(load, _) if load.slot == slot => {
+                    return scan(places, take, |place| outcome(place.bool_at(&load.keys)?));
                 }
                 _ => {}
             }

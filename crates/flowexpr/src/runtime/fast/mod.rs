@@ -4,7 +4,7 @@ mod columns;
 pub(crate) mod elements;
 pub(crate) mod formula;
 mod guard;
+mod loader;
 pub(crate) mod pipeline;
-mod predicate;
 
-pub(crate) use predicate::{number, short_text};
+pub(crate) use loader::{number, short_text};

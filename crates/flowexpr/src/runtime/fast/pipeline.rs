@@ -36,14 +36,14 @@ enum Sink {
 }
 
 /// Runs all of `links`, and pays for entering them.
-pub(crate) fn pipeline<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
+pub(crate) fn run<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
     m.meter.charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
-    entered(m, list, links, out)
+    run_entered(m, list, links, out)
 }
 
-/// As [`pipeline`], when entering is paid for.
+/// As [`run`], when entering is paid for.
 #[inline(never)]
-pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
+pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
     let (last, before) = (links[links.len() - 1].function.intrinsic, &links[..links.len() - 1]);
     let (stages, sink, room) = match last {
         Intrinsic::Sum => (before, Sink::Sum(Sum::new()), 0),
@@ -52,26 +52,26 @@ pub(crate) fn entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link]
         // The fuel that is left bounds how many elements can be kept.
         _ => (links, Sink::List, (m.meter.total() / STORED_PRICE).min(1 << 20).min(list.len() as u64) as usize),
     };
-    let mut run = Pipeline { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
+    let mut pipeline = Pipeline { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
     if links[0].slot() > DEEPEST_BATCH {
-        run.one_by_one(m, list)?;
+        pipeline.one_by_one(m, list)?;
     } else {
-        with_places!(list, |places| run.drive(m, places))?;
+        with_places!(list, |places| pipeline.in_batches(m, places))?;
     }
     if room > 1_024 {
-        run.kept.give_back_room();
+        pipeline.kept.give_back_room();
     }
-    match run.sink {
+    match pipeline.sink {
         Sink::Sum(sum) => *out = sum.total(),
         Sink::Count(count) => *out = Value::Int(count),
-        Sink::List => *out = run.kept.finish(),
+        Sink::List => *out = pipeline.kept.finish(),
     }
     Ok(())
 }
 
 impl<'a> Pipeline<'a> {
     #[inline(never)]
-    fn drive<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
+    fn in_batches<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
         while let Some(first) = places.next() {
             let mut batch = [first; BATCH];
             let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
@@ -105,7 +105,7 @@ impl<'a> Pipeline<'a> {
         for value in list.iter() {
             let start = self.kept.as_slice().len();
             self.kept.push(value);
-            self.finish(m, start, self.stages)?;
+            self.run_stages(m, start, self.stages)?;
         }
         Ok(())
     }
@@ -124,12 +124,12 @@ impl<'a> Pipeline<'a> {
                 evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
             }
         }
-        self.finish(m, start, &stages[1..])
+        self.run_stages(m, start, &stages[1..])
     }
 
     /// Takes the values from `start` on through `stages`.
     #[inline(never)]
-    fn finish(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
+    fn run_stages(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
         for stage in stages {
             let values = self.kept.tail(start);
             if stage.function.intrinsic == Intrinsic::Map {

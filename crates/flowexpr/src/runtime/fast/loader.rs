@@ -1,10 +1,10 @@
 //! What one test of a guard can ask.
 //!
-//! A predicate builds no values and raises no errors. It knows only what every dialect agrees on:
+//! A test builds no values and raises no errors. It knows only what every dialect agrees on:
 //! numbers below 2^53, short strings, bools and null. On anything else it gives up.
 
 use crate::ir::function::{Arithmetic, Relation};
-use crate::ir::plan::{ConstOrLoad, Load, MOST_TRIED, Numeric, Predicate};
+use crate::ir::plan::{BranchTest, ConstOrLoad, Load, MOST_TRIED, Numeric};
 use crate::ir::prices;
 use crate::value::equality::{SHORT_TEXT, agreed};
 use crate::value::{EXACT_IN_FLOAT, Node, Place, ToValue, Value, with_place, with_values};
@@ -102,28 +102,28 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
     }
 
     #[inline(always)]
-    pub(crate) fn holds(&self, predicate: &Predicate, cost: &mut u64) -> Option<bool> {
-        if let Predicate::Bound(load, relation, bound) = predicate {
+    pub(crate) fn holds(&self, test: &BranchTest, cost: &mut u64) -> Option<bool> {
+        if let BranchTest::Bound(load, relation, bound) = test {
             return Some(compare(self.number(load)?, *relation, *bound));
         }
-        if let Predicate::IsText(load, text) = predicate {
+        if let BranchTest::IsText(load, text) = test {
             return Some(text.is_text(self.text(load)?));
         }
-        if let Predicate::Numbers(operands, relation) = predicate {
+        if let BranchTest::Numbers(operands, relation) = test {
             return self.numbers(operands, *relation);
         }
-        if let Predicate::IsTrue(load, _) = predicate
+        if let BranchTest::IsTrue(load, _) = test
             && load.slot == self.slot
             && let Some(verdict) = self.near.bool_at(&load.keys)
         {
             return Some(verdict);
         }
-        if let Predicate::Member(operands) = predicate {
+        if let BranchTest::Member(operands) = test {
             let (verdict, price) = self.member(operands)?;
             *cost += u64::from(price);
             return Some(verdict);
         }
-        self.holds_otherwise(predicate)
+        self.holds_otherwise(test)
     }
 
     #[inline(never)]
@@ -168,25 +168,25 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn holds_otherwise(&self, predicate: &Predicate) -> Option<bool> {
-        match predicate {
-            Predicate::IsTrue(load, connective) => match self.value(load)? {
+    fn holds_otherwise(&self, test: &BranchTest) -> Option<bool> {
+        match test {
+            BranchTest::IsTrue(load, connective) => match self.value(load)? {
                 Value::Bool(verdict) => Some(verdict),
                 other => (connective.as_ref()?.truth)(other.aside(), "", 0).ok(),
             },
-            Predicate::IsNull(load) => match self.value(load)? {
+            BranchTest::IsNull(load) => match self.value(load)? {
                 Value::Opaque(_) => None,
                 value => Some(matches!(value, Value::Null)),
             },
-            Predicate::Same(left, right) => match (self.value(left)?, self.value(right)?) {
+            BranchTest::Same(left, right) => match (self.value(left)?, self.value(right)?) {
                 (Value::Bool(left), Value::Bool(right)) => Some(left == right),
                 (left @ Value::Str(_), right) => Some(short_text(left)? == short_text(right)?),
                 (left, right) => Some(number(left)? == number(right)?),
             },
-            Predicate::IsMissing { path, or_null } => self.is_missing(path, *or_null),
-            Predicate::HasAffix(load, end, affix) => Some(end.is_in(self.text(load)?, affix.as_str())),
-            Predicate::Always(verdict) => Some(*verdict),
-            Predicate::Bound(..) | Predicate::Numbers(..) | Predicate::IsText(..) | Predicate::Member(_) => None,
+            BranchTest::IsMissing { path, or_null } => self.is_missing(path, *or_null),
+            BranchTest::HasAffix(load, end, affix) => Some(end.is_in(self.text(load)?, affix.as_str())),
+            BranchTest::Always(verdict) => Some(*verdict),
+            BranchTest::Bound(..) | BranchTest::Numbers(..) | BranchTest::IsText(..) | BranchTest::Member(_) => None,
         }
     }
 }
