@@ -10,7 +10,7 @@ use flowexpr::{Data, KeyPath, Program, Segment, Type, suggest};
 
 use super::control_flow::ControlFlow;
 use super::expressions::{StepChecker, check_step_reads};
-use super::model::{Case, END, KINDS, Kind, Step, StepList, forbidden_part, number_at};
+use super::model::{Case, END, KINDS, Step, StepKind, StepList, forbidden_part, number_at};
 use super::scope::{Scope, name_hints, show_step_refs};
 use super::{divergences, rules, spell};
 use crate::document::site::Site;
@@ -45,7 +45,7 @@ fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
         show_step_refs(diagnostics, scope, step);
         let mut checker = StepChecker { diagnostics, scope, flow: &flow, step, reads: &mut reads };
         checker.check();
-        if step.kind == Some(Kind::Parallel) {
+        if step.kind == Some(StepKind::Parallel) {
             check_parallel(&mut checker);
         }
     }
@@ -230,19 +230,19 @@ fn check_step_keys(diagnostics: &mut Diagnostics<'_>, Step { site: step, kind, .
     }
     let (Some(kind), Some(with)) = (kind, step.get("with")) else { return };
     let keys = match kind {
-        Kind::Generate => Keys::of(&["model", "prompt", "system"]),
-        Kind::Tool => Keys { synonyms: &[("args", &["arguments", "params"])], ..Keys::of(&["tool", "args"]) },
-        Kind::Code => Keys::of(&["entrypoint", "files", "sandbox"]),
-        Kind::Decision => Keys::of(&["cases", "default"]),
-        Kind::Parallel => {
+        StepKind::Generate => Keys::of(&["model", "prompt", "system"]),
+        StepKind::Tool => Keys { synonyms: &[("args", &["arguments", "params"])], ..Keys::of(&["tool", "args"]) },
+        StepKind::Code => Keys::of(&["entrypoint", "files", "sandbox"]),
+        StepKind::Decision => Keys::of(&["cases", "default"]),
+        StepKind::Parallel => {
             Keys::of(&["items", "itemKey", "maxBranches", "maxConcurrency", "cardinality", "failureMode", "fanIn"])
         }
     };
     keys.check(diagnostics, &with);
     match kind {
-        Kind::Decision => CASE.check_under(diagnostics, &with, "cases"),
-        Kind::Parallel => FAN_IN.check_under(diagnostics, &with, "fanIn"),
-        Kind::Generate | Kind::Tool | Kind::Code => {}
+        StepKind::Decision => CASE.check_under(diagnostics, &with, "cases"),
+        StepKind::Parallel => FAN_IN.check_under(diagnostics, &with, "fanIn"),
+        StepKind::Generate | StepKind::Tool | StepKind::Code => {}
     }
 }
 

@@ -7,7 +7,7 @@ use flowexpr::{Reference, lwir};
 
 use super::control_flow::ControlFlow;
 use super::expressions::StepRead;
-use super::model::{Kind, Step};
+use super::model::{Step, StepKind};
 use super::scope::{Scope, plain_engine};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
@@ -128,7 +128,7 @@ pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'
         if let Some(cache) = step.site.get("cache") {
             diagnostics.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
         }
-        if let (Some(Kind::Code), Some(files)) = (step.kind, step.setting("files")) {
+        if let (Some(StepKind::Code), Some(files)) = (step.kind, step.setting("files")) {
             files.for_each_leaf(&mut |file| check_source_file(diagnostics, file));
         }
         check_needs(diagnostics, scope, flow, step);

@@ -8,7 +8,7 @@ use flowexpr::{Diagnostic, Error, Mode, Program, Reference, Type, lwir};
 
 use super::check::report_under;
 use super::control_flow::ControlFlow;
-use super::model::{Case, Kind, Step, StepList};
+use super::model::{Case, Step, StepKind, StepList};
 use super::scope::{Scope, engine_with_steps, expression_view, plain_engine};
 use super::{divergences, rules};
 use crate::document::site::Site;
@@ -57,8 +57,8 @@ impl<'d> StepChecker<'_, '_, 'd> {
             self.template_with_keys(&field);
         }
         match (self.step.kind, step.get("with")) {
-            (Some(Kind::Parallel), _) | (_, None) => {}
-            (Some(Kind::Decision), _) => {
+            (Some(StepKind::Parallel), _) | (_, None) => {}
+            (Some(StepKind::Decision), _) => {
                 // An author writes `when` before `to`, so an editor also helps in a case that is not complete.
                 self.step.cases.iter().flat_map(|case| &case.when).for_each(|when| self.show(when, item));
                 for (when, _) in self.step.cases.iter().filter_map(Case::parts) {
@@ -69,7 +69,7 @@ impl<'d> StepChecker<'_, '_, 'd> {
             }
             (_, Some(with)) if with.node.as_map().is_none() => self.template(&with),
             (kind, Some(with)) => with.entries().for_each(|(name, value)| match (kind, name) {
-                (Some(Kind::Code), "files") => {}
+                (Some(StepKind::Code), "files") => {}
                 (_, "args") => self.template_with_keys(&value),
                 _ => self.template(&value),
             }),

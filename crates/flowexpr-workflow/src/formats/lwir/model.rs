@@ -15,7 +15,7 @@ pub(super) const END: &str = "end";
 
 /// The type of a step, which its `uses` names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum StepKind {
     Generate,
     Tool,
     Code,
@@ -23,12 +23,12 @@ pub(super) enum Kind {
     Parallel,
 }
 
-pub(super) const KINDS: [(&str, Kind); 5] = [
-    ("ai.generate", Kind::Generate),
-    ("tool.call", Kind::Tool),
-    ("code.run", Kind::Code),
-    ("decision", Kind::Decision),
-    ("parallel", Kind::Parallel),
+pub(super) const KINDS: [(&str, StepKind); 5] = [
+    ("ai.generate", StepKind::Generate),
+    ("tool.call", StepKind::Tool),
+    ("code.run", StepKind::Code),
+    ("decision", StepKind::Decision),
+    ("parallel", StepKind::Parallel),
 ];
 
 /// Returns the JSON Schema of the document's input.
@@ -108,7 +108,7 @@ pub(super) struct Step<'d> {
     /// Whether an earlier step has the same id.
     pub is_duplicate: bool,
     /// It is `None` if `uses` names no type of step.
-    pub kind: Option<Kind>,
+    pub kind: Option<StepKind>,
     pub needs: Vec<StepRef<'d>>,
     need_ids: HashSet<&'d str>,
     /// A number out of range is kept, so that one mistake causes one finding.
@@ -128,8 +128,8 @@ impl<'d> Step<'d> {
         let text = |key| site.node.get(key).and_then(Node::as_str).unwrap_or_default();
         let kind = KINDS.iter().find(|(name, _)| *name == text("uses")).map(|&(_, kind)| kind);
         let needs: Vec<_> = site.get("needs").iter().flat_map(Site::items).filter_map(StepRef::at).collect();
-        let of_decision = |key| site.get("with")?.get(key).filter(|_| kind == Some(Kind::Decision));
-        let body = if kind == Some(Kind::Parallel) { StepList::read(&site) } else { None };
+        let of_decision = |key| site.get("with")?.get(key).filter(|_| kind == Some(StepKind::Decision));
+        let body = if kind == Some(StepKind::Parallel) { StepList::read(&site) } else { None };
         Self {
             id: text("id"),
             index,
@@ -176,7 +176,7 @@ impl<'d> Step<'d> {
     }
 
     pub fn is_decision(&self) -> bool {
-        self.kind == Some(Kind::Decision)
+        self.kind == Some(StepKind::Decision)
     }
 
     pub fn may_repeat(&self) -> bool {

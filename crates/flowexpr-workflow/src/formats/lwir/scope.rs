@@ -8,7 +8,7 @@ use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type, suggest};
 use indexmap::IndexMap;
 
 use super::control_flow::ControlFlow;
-use super::model::{Kind, Step, StepList, input_schema};
+use super::model::{Step, StepKind, StepList, input_schema};
 use crate::document::site::Site;
 use crate::document::tree::{Content, Node};
 use crate::lint::Diagnostics;
@@ -141,8 +141,8 @@ fn output_type(reader: &Engine, step: &Step<'_>) -> Type {
     let string = || Type::parse("string").unwrap_or_else(|_| Type::json());
     let describes_list = |schema: &&Node| schema.get("items").is_some();
     match (step.kind, step.output_mode()) {
-        (Some(Kind::Decision), _) => Type::record([("chosen", string())], true),
-        (Some(Kind::Generate), Some("text")) => string(),
+        (Some(StepKind::Decision), _) => Type::record([("chosen", string())], true),
+        (Some(StepKind::Generate), Some("text")) => string(),
         // In this mode the schema may describe one element, and then it says nothing of the whole output.
         (_, Some("array")) => schema_type(reader, step.output_schema().filter(describes_list)),
         _ => schema_type(reader, step.output_schema()),

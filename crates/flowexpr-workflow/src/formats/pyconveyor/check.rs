@@ -10,7 +10,7 @@ use super::fields::{
     described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing, name_at, quote,
     required,
 };
-use super::model::{BRANCHES, Kind, OnError, Pipeline, Placement, Step, filled, given, has_variable, is_null};
+use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, given, has_variable, is_null};
 use super::rules::{
     BRANCH_IS_TEXT, DUPLICATE_STEP, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL,
     UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
@@ -80,13 +80,13 @@ fn check_structure<'d>(diagnostics: &mut Diagnostics<'d>, pipeline: &Pipeline<'d
     let mut seen = HashSet::new();
     for step in &pipeline.steps {
         match step.kind {
-            Kind::Malformed(wanted) => _ = expect(diagnostics, &step.site, false, wanted),
-            Kind::Member => {}
-            _ => check_name(diagnostics, step, |name| seen.insert((step.parent, step.placement, name))),
+            StepKind::Malformed(wanted) => _ = expect(diagnostics, &step.site, false, wanted),
+            StepKind::Member => {}
+            _ => check_name(diagnostics, step, |name| seen.insert((step.parent, step.nesting, name))),
         }
-        if step.kind == Kind::Ensemble {
+        if step.kind == StepKind::Ensemble {
             required(diagnostics, &step.site, "members", "step");
-        } else if step.kind == Kind::Condition {
+        } else if step.kind == StepKind::Condition {
             let branches = BRANCHES.iter().filter_map(|(key, _)| filled(&step.site, key));
             for branch in branches.filter(|branch| branch.as_str().is_some()) {
                 let help = ["Write the step itself here, or a list of steps."];
@@ -179,8 +179,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             return;
         };
         let mut namesakes = self.names.named(stem).iter().map(|&at| &self.pipeline.steps[at]);
-        if !has_variable(stem)
-            && namesakes.any(|step| step.placement == Placement::Top && step.site.get("save").is_none())
+        if !has_variable(stem) && namesakes.any(|step| step.nesting == Nesting::Top && step.site.get("save").is_none())
         {
             let message = format!("The step {} saves its own result under this name.", quote(stem));
             self.diagnostics
@@ -192,20 +191,20 @@ impl<'d> PipelineChecker<'_, 'd> {
     fn step(&mut self, at: usize) {
         let step = &self.pipeline.steps[at];
         let site = &step.site;
-        if !matches!(step.kind, Kind::Member | Kind::Malformed(_)) {
+        if !matches!(step.kind, StepKind::Member | StepKind::Malformed(_)) {
             self.gate(at);
-            self.common_fields(site, step.placement);
+            self.common_fields(site, step.nesting);
         }
         match step.kind {
-            Kind::Llm => self.llm(site, at),
-            Kind::Transform | Kind::Io | Kind::Validate => self.function(site, at),
-            Kind::Http => self.http(site, at),
-            Kind::Condition => self.choice(site, at),
-            Kind::Ensemble => self.ensemble(site),
-            Kind::Parallel => {}
-            Kind::Member => return self.member(site, at),
-            Kind::Unknown => return self.unknown_type(site),
-            Kind::Malformed(_) => return,
+            StepKind::Llm => self.llm(site, at),
+            StepKind::Transform | StepKind::Io | StepKind::Validate => self.function(site, at),
+            StepKind::Http => self.http(site, at),
+            StepKind::Condition => self.choice(site, at),
+            StepKind::Ensemble => self.ensemble(site),
+            StepKind::Parallel => {}
+            StepKind::Member => return self.member(site, at),
+            StepKind::Unknown => return self.unknown_type(site),
+            StepKind::Malformed(_) => return,
         }
         let readers = [
             ("inputs", "a 'transform', 'io' or 'validate' step"),
@@ -232,7 +231,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
         if step.is_assertion() {
             self.differs(&gate, "refuses a 'validate' step that has no 'fn'");
-        } else if step.placement != Placement::Top {
+        } else if step.nesting != Nesting::Top {
             self.differs(&gate, "ignores the 'condition' of a nested step, and always runs the step");
         } else if let Some(Data::Bool(holds)) = gate.node.as_scalar() {
             self.differs(&gate, if *holds { "cannot load 'condition: true'" } else { "runs the step all the same" });
@@ -240,7 +239,7 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Checks `on_failure`, `save` and `on_error`, which any step may have.
-    fn common_fields(&mut self, step: &Site<'d>, placement: Placement) {
+    fn common_fields(&mut self, step: &Site<'d>, nesting: Nesting) {
         given(step, "on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
         if let Some(save) = given(step, "save") {
             let fits = matches!(save.node.as_scalar(), Some(Data::Bool(false) | Data::Str(_)));
@@ -248,7 +247,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
         let Some(policy) = given(step, "on_error") else { return };
         let policies = OnError::ALL.map(|(name, _)| name);
-        if placement != Placement::Top {
+        if nesting != Nesting::Top {
             let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
             self.diagnostics.report(&NESTED_ON_ERROR, &policy, message);
         } else if !is_among(&policy, &policies) {
@@ -265,7 +264,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     fn unknown_type(&mut self, step: &Site<'d>) {
         let Some(site) = &step.get("type") else { return };
-        let (name, names) = (name_at(self.diagnostics.document, site), Kind::ALL.map(|(name, _)| name));
+        let (name, names) = (name_at(self.diagnostics.document, site), StepKind::ALL.map(|(name, _)| name));
         if !has_variable(name) {
             let near = self.did_you_mean(name, names);
             let finding =
@@ -418,7 +417,7 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
     OUTPUTS.check_under(diagnostics, top, "outputs");
     top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(diagnostics, &model));
     for step in &pipeline.steps {
-        if step.kind == Kind::Member {
+        if step.kind == StepKind::Member {
             MEMBER.check(diagnostics, &step.site);
         } else if let Some(keys) = keys_of(step.kind) {
             keys.check(diagnostics, &step.site);
@@ -428,13 +427,13 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
 }
 
 /// Returns the keys of a step of this type.
-fn keys_of(kind: Kind) -> Option<Keys> {
+fn keys_of(kind: StepKind) -> Option<Keys> {
     let known: &[&str] = match kind {
-        Kind::Llm => {
+        StepKind::Llm => {
             step_keys!("vars", "model", "prompt", "prompt_string", "system", "schema", "schema_strict", "parser")
         }
-        Kind::Transform | Kind::Io | Kind::Validate => step_keys!("fn", "inputs"),
-        Kind::Http => step_keys!(
+        StepKind::Transform | StepKind::Io | StepKind::Validate => step_keys!("fn", "inputs"),
+        StepKind::Http => step_keys!(
             "url",
             "method",
             "headers",
@@ -445,13 +444,13 @@ fn keys_of(kind: Kind) -> Option<Keys> {
             "retries",
             "timeout_seconds"
         ),
-        Kind::Parallel => step_keys!("steps"),
-        Kind::Condition => step_keys!("if", "then", "else"),
-        Kind::Ensemble => step_keys!("members", "judge", "schema", "prompt"),
-        Kind::Member | Kind::Unknown | Kind::Malformed(_) => return None,
+        StepKind::Parallel => step_keys!("steps"),
+        StepKind::Condition => step_keys!("if", "then", "else"),
+        StepKind::Ensemble => step_keys!("members", "judge", "schema", "prompt"),
+        StepKind::Member | StepKind::Unknown | StepKind::Malformed(_) => return None,
     };
     let synonyms: &[_] = match kind {
-        Kind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
+        StepKind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
         _ => &[("condition", CONDITION_WORDS)],
     };
     Some(Keys { known, usual: &["max_attempts", "error_feedback", "retry_on"], synonyms })

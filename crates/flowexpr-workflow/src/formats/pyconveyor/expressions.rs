@@ -12,7 +12,7 @@ use unicode_normalization::is_nfkc;
 
 use super::check::PipelineChecker;
 use super::fields::{expect, listing, quote};
-use super::model::{Placement, blank_variables, has_variable};
+use super::model::{Nesting, blank_variables, has_variable};
 use super::rules::{
     EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FUNCTION, UNKNOWN_ROOT,
     UNKNOWN_STEP,
@@ -253,7 +253,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         if source.is_condition {
             // A top-level assertion protects every later step, since the run ends if it fails.
             let holds_onwards = |&reader: &usize| {
-                self.pipeline.steps[reader].is_assertion() && self.pipeline.steps[reader].placement == Placement::Top
+                self.pipeline.steps[reader].is_assertion() && self.pipeline.steps[reader].nesting == Nesting::Top
             };
             let owner = source.reader.filter(|reader| !holds_onwards(reader));
             self.tested.extend(reads.iter().map(|read| (owner, read.step)));

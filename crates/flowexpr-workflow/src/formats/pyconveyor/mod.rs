@@ -15,7 +15,7 @@ use std::sync::Arc;
 use flowexpr::Dialect;
 
 use self::check::check_pipeline;
-use self::model::Kind;
+use self::model::StepKind;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
 use crate::document::tree::Node;
@@ -49,7 +49,7 @@ impl WorkflowFormat for PyconveyorFormat {
         let steps = steps_entry.and_then(Node::as_list).unwrap_or_default();
         let is_typical = |step: &Node| {
             ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
-                || step.get("type").and_then(Node::as_str).and_then(Kind::named).is_some()
+                || step.get("type").and_then(Node::as_str).and_then(StepKind::named).is_some()
         };
         let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
         steps_entry.is_some()

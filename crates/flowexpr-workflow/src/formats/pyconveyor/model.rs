@@ -1,7 +1,7 @@
 //! The model of a pipeline, which the check, the run and the editor all work from.
 //!
 //! Steps nest, but the model lists them flat, in the order of the file, since any expression may name any of them.
-//! Reading never fails and reports nothing: what stands in a step's place but is none becomes [`Kind::Malformed`].
+//! Reading never fails and reports nothing: what stands in a step's place but is none becomes [`StepKind::Malformed`].
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::document::tree::{Content, Node};
 
 /// The type of a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum StepKind {
     Llm,
     Transform,
     Io,
@@ -30,7 +30,7 @@ pub(super) enum Kind {
     Malformed(&'static str),
 }
 
-impl Kind {
+impl StepKind {
     pub const ALL: [(&str, Self); 8] = [
         ("llm", Self::Llm),
         ("transform", Self::Transform),
@@ -49,7 +49,7 @@ impl Kind {
 
 /// Where a step stands in its parent.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Placement {
+pub(super) enum Nesting {
     Top,
     /// Among the `steps` of a parallel step.
     Child,
@@ -58,8 +58,8 @@ pub(super) enum Placement {
     Member,
 }
 
-/// The keys of a `condition` step's branches, with the placement of the steps in each.
-pub(super) const BRANCHES: [(&str, Placement); 2] = [("then", Placement::Then), ("else", Placement::Else)];
+/// The keys of a `condition` step's branches, with the nesting of the steps in each.
+pub(super) const BRANCHES: [(&str, Nesting); 2] = [("then", Nesting::Then), ("else", Nesting::Else)];
 
 /// What the failure of a top-level step means for the run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,9 +77,9 @@ impl OnError {
 /// A step, or a member of an ensemble.
 pub(super) struct Step<'d> {
     pub site: Site<'d>,
-    pub kind: Kind,
+    pub kind: StepKind,
     pub parent: Option<usize>,
-    pub placement: Placement,
+    pub nesting: Nesting,
     /// The positions of the steps directly inside it.
     inner: Vec<usize>,
 }
@@ -87,7 +87,7 @@ pub(super) struct Step<'d> {
 impl<'d> Step<'d> {
     /// Returns the field that names the step. A member without a `name` goes by its `model`.
     pub fn name(&self) -> Option<Site<'d>> {
-        if self.kind == Kind::Member {
+        if self.kind == StepKind::Member {
             filled(&self.site, "name").or_else(|| filled(&self.site, "model"))
         } else {
             given(&self.site, "name")
@@ -96,19 +96,21 @@ impl<'d> Step<'d> {
 
     /// Returns whether it is a `validate` step without a function, whose `condition` is the validation itself.
     pub fn is_assertion(&self) -> bool {
-        self.kind == Kind::Validate && filled(&self.site, "fn").is_none() && given(&self.site, "condition").is_some()
+        self.kind == StepKind::Validate
+            && filled(&self.site, "fn").is_none()
+            && given(&self.site, "condition").is_some()
     }
 
     /// Returns the `condition` that decides whether the step runs.
     pub fn gate(&self) -> Option<Site<'d>> {
-        given(&self.site, "condition").filter(|_| !self.is_assertion() && self.kind != Kind::Member)
+        given(&self.site, "condition").filter(|_| !self.is_assertion() && self.kind != StepKind::Member)
     }
 
     /// Returns the key of the template that becomes the parameters of its task, if it is one field.
     pub fn params_key(&self) -> Option<&'static str> {
         match self.kind {
-            Kind::Llm | Kind::Member => Some("vars"),
-            Kind::Transform | Kind::Io | Kind::Validate => Some("inputs"),
+            StepKind::Llm | StepKind::Member => Some("vars"),
+            StepKind::Transform | StepKind::Io | StepKind::Validate => Some("inputs"),
             _ => None,
         }
     }
@@ -135,14 +137,14 @@ pub(super) struct Pipeline<'d> {
 impl<'d> Pipeline<'d> {
     pub fn read(top: &Site<'d>) -> Self {
         let mut pipeline = Self { top: top.clone(), steps: Vec::new(), top_level: Vec::new() };
-        pipeline.add_list(top.get("steps"), None, Placement::Top);
+        pipeline.add_list(top.get("steps"), None, Nesting::Top);
         pipeline
     }
 
-    /// Returns the positions of the steps that have this placement in `parent`.
-    pub fn steps_in(&self, parent: Option<usize>, placement: Placement) -> impl Iterator<Item = usize> {
+    /// Returns the positions of the steps that have this nesting in `parent`.
+    pub fn steps_in(&self, parent: Option<usize>, nesting: Nesting) -> impl Iterator<Item = usize> {
         let inner = parent.map_or(&self.top_level, |parent| &self.steps[parent].inner);
-        inner.iter().copied().filter(move |&at| self.steps[at].placement == placement)
+        inner.iter().copied().filter(move |&at| self.steps[at].nesting == nesting)
     }
 
     /// Returns the step at `at` and those around it, innermost first.
@@ -150,29 +152,29 @@ impl<'d> Pipeline<'d> {
         std::iter::successors(at, |&at| self.steps[at].parent)
     }
 
-    fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, placement: Placement) {
+    fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, nesting: Nesting) {
         let Some(list) = list else { return };
         if list.node.as_list().is_some() {
-            list.items().for_each(|site| self.add_step(site, parent, placement));
+            list.items().for_each(|site| self.add_step(site, parent, nesting));
         } else {
-            let wanted = if placement == Placement::Member { "a list of members" } else { "a list of steps" };
-            self.push(list, Kind::Malformed(wanted), parent, placement);
+            let wanted = if nesting == Nesting::Member { "a list of members" } else { "a list of steps" };
+            self.push(list, StepKind::Malformed(wanted), parent, nesting);
         }
     }
 
-    fn add_step(&mut self, site: Site<'d>, parent: Option<usize>, placement: Placement) {
+    fn add_step(&mut self, site: Site<'d>, parent: Option<usize>, nesting: Nesting) {
         let kind = match site.node.get("type") {
-            _ if site.node.as_map().is_none() => Kind::Malformed("a mapping"),
-            _ if placement == Placement::Member => Kind::Member,
-            Some(name) => name.as_str().and_then(Kind::named).unwrap_or(Kind::Unknown),
-            None => Kind::Llm,
+            _ if site.node.as_map().is_none() => StepKind::Malformed("a mapping"),
+            _ if nesting == Nesting::Member => StepKind::Member,
+            Some(name) => name.as_str().and_then(StepKind::named).unwrap_or(StepKind::Unknown),
+            None => StepKind::Llm,
         };
         let at = Some(self.steps.len());
-        self.push(site.clone(), kind, parent, placement);
+        self.push(site.clone(), kind, parent, nesting);
         match kind {
-            Kind::Parallel => self.add_list(site.get("steps"), at, Placement::Child),
-            Kind::Ensemble => self.add_list(filled(&site, "members"), at, Placement::Member),
-            Kind::Condition => {
+            StepKind::Parallel => self.add_list(site.get("steps"), at, Nesting::Child),
+            StepKind::Ensemble => self.add_list(filled(&site, "members"), at, Nesting::Member),
+            StepKind::Condition => {
                 // A branch is one step or a list of them. One that is empty or a string runs nothing.
                 for (key, branch) in site.entries().filter(|(_, value)| !is_empty(value) && value.as_str().is_none()) {
                     match BRANCHES.iter().find(|(name, _)| *name == key) {
@@ -186,10 +188,10 @@ impl<'d> Pipeline<'d> {
         }
     }
 
-    fn push(&mut self, site: Site<'d>, kind: Kind, parent: Option<usize>, placement: Placement) {
+    fn push(&mut self, site: Site<'d>, kind: StepKind, parent: Option<usize>, nesting: Nesting) {
         let at = self.steps.len();
         parent.map_or(&mut self.top_level, |parent| &mut self.steps[parent].inner).push(at);
-        self.steps.push(Step { site, kind, parent, placement, inner: Vec::new() });
+        self.steps.push(Step { site, kind, parent, nesting, inner: Vec::new() });
     }
 }
 

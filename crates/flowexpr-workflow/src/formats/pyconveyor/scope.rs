@@ -10,7 +10,7 @@ use flowexpr::Data;
 use indexmap::IndexMap;
 
 use super::fields::name_at;
-use super::model::{Kind, OnError, Pipeline, Placement, Step, filled, has_variable, is_empty};
+use super::model::{Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable, is_empty};
 use crate::document::Document;
 use crate::document::tree::Node;
 use crate::lint::view::Name;
@@ -19,7 +19,7 @@ use crate::lint::view::Name;
 #[derive(Default)]
 pub(super) struct StepNames<'d> {
     positions: IndexMap<Cow<'d, str>, Vec<usize>>,
-    children: HashMap<&'d str, Children<'d>>,
+    children: HashMap<&'d str, ChildNames<'d>>,
     /// The position of the first step whose name cannot be told.
     pub first_unnamed: Option<usize>,
     /// For each name that holds a variable, this is the text before the first one.
@@ -28,7 +28,7 @@ pub(super) struct StepNames<'d> {
 
 /// The children of all the parallel steps that have one name.
 #[derive(Default)]
-pub(super) struct Children<'d> {
+pub(super) struct ChildNames<'d> {
     pub by_name: IndexMap<&'d str, usize>,
     /// Whether the result under that name may have other keys too.
     pub is_open: bool,
@@ -40,7 +40,7 @@ impl<'d> StepNames<'d> {
         let mut names = Self::default();
         for (at, step) in pipeline.steps.iter().enumerate() {
             let (name, parent) = (name_of(step), step.parent.and_then(|parent| name_of(&pipeline.steps[parent])));
-            if step.placement == Placement::Member {
+            if step.nesting == Nesting::Member {
                 if let Some((ensemble, own)) = parent.zip(name) {
                     names.define(format!("{ensemble}.{own}").into(), at, parent);
                 }
@@ -48,8 +48,8 @@ impl<'d> StepNames<'d> {
             }
             if let Some(name) = name {
                 names.define(name.into(), at, parent);
-                names.children.entry(name).or_default().is_open |= step.kind != Kind::Parallel;
-                if let Some(parent) = parent.filter(|_| step.placement == Placement::Child) {
+                names.children.entry(name).or_default().is_open |= step.kind != StepKind::Parallel;
+                if let Some(parent) = parent.filter(|_| step.nesting == Nesting::Child) {
                     names.children.entry(parent).or_default().by_name.insert(name, at);
                 }
             } else {
@@ -57,7 +57,7 @@ impl<'d> StepNames<'d> {
                 names.open(parent);
             }
             // Under its right type the step may define more names, and reading those is no further fault.
-            for inner in ["steps", "then", "else"].iter().filter(|_| step.kind == Kind::Unknown) {
+            for inner in ["steps", "then", "else"].iter().filter(|_| step.kind == StepKind::Unknown) {
                 let Some(inner) = step.site.get(inner) else { continue };
                 inner.for_each_leaf(&mut |leaf| {
                     if leaf.key.and_then(Node::as_str) == Some("name") {
@@ -84,7 +84,7 @@ impl<'d> StepNames<'d> {
         self.positions.keys().map(|name| &**name)
     }
 
-    pub fn children(&self, name: &str) -> Option<&Children<'d>> {
+    pub fn children(&self, name: &str) -> Option<&ChildNames<'d>> {
         self.children.get(name)
     }
 
@@ -143,23 +143,23 @@ impl Pipeline<'_> {
     /// has the same name, only their order in the file counts.
     pub fn why_unfinished(&self, step: usize, reader: Option<usize>, has_namesake: bool) -> Option<&'static str> {
         if step > reader? {
-            let is_beside = matches!(self.fork(step, reader), Some((Placement::Child | Placement::Member, _)));
+            let is_beside = matches!(self.fork(step, reader), Some((Nesting::Child | Nesting::Member, _)));
             return Some(if is_beside { "it runs at the same time" } else { "it runs later" });
         }
         match self.fork(step, reader) {
             _ if has_namesake => None,
             None if Some(step) == reader => Some("it is this very step"),
             None => Some("it ends only after the steps inside it"),
-            Some((Placement::Child | Placement::Member, _)) => Some("it runs at the same time"),
+            Some((Nesting::Child | Nesting::Member, _)) => Some("it runs at the same time"),
             Some((own, readers)) => (own != readers).then_some("it is in the other branch"),
         }
     }
 
-    /// Returns the placements at which the ancestors of two steps part, unless one step lies inside the other.
-    fn fork(&self, step: usize, reader: Option<usize>) -> Option<(Placement, Placement)> {
+    /// Returns the nestings at which the ancestors of two steps part, unless one step lies inside the other.
+    fn fork(&self, step: usize, reader: Option<usize>) -> Option<(Nesting, Nesting)> {
         let [own, readers] = [Some(step), reader].map(|at| self.ancestors(at).collect::<Vec<_>>());
         let (&own, &readers) = own.iter().rev().zip(readers.iter().rev()).find(|(own, readers)| own != readers)?;
-        Some((self.steps[own].placement, self.steps[readers].placement))
+        Some((self.steps[own].nesting, self.steps[readers].nesting))
     }
 
     /// Returns why the result of `step`, which has had its turn, may be null for `reader`, if that is so.
@@ -173,8 +173,8 @@ impl Pipeline<'_> {
             return None;
         }
         let target = &self.steps[step];
-        if target.kind == Kind::Condition
-            && let Some((_, taken)) = [("then", Placement::Else), ("else", Placement::Then)]
+        if target.kind == StepKind::Condition
+            && let Some((_, taken)) = [("then", Nesting::Else), ("else", Nesting::Then)]
                 .into_iter()
                 .find(|(branch, _)| filled(&target.site, branch).is_none())
             && !self.is_known(target.test("if"), taken, reader)
@@ -185,18 +185,16 @@ impl Pipeline<'_> {
         let mut own = self.ancestors(Some(step)).take_while(|at| !around_reader.contains(at) && !is_tested(*at));
         own.find_map(|at| {
             let step = &self.steps[at];
-            match (step.placement, step.parent) {
-                _ if step.may_be_skipped() && !self.is_known(step.test("condition"), Placement::Then, reader) => {
+            match (step.nesting, step.parent) {
+                _ if step.may_be_skipped() && !self.is_known(step.test("condition"), Nesting::Then, reader) => {
                     Some("a 'condition' may skip it")
                 }
-                (Placement::Top, _) => {
-                    (step.on_error() == OnError::Continue).then_some("the run goes on after it fails")
-                }
-                (Placement::Child | Placement::Member, _) => {
+                (Nesting::Top, _) => (step.on_error() == OnError::Continue).then_some("the run goes on after it fails"),
+                (Nesting::Child | Nesting::Member, _) => {
                     (!step.is_required()).then_some("it is not required to succeed")
                 }
-                (placement, Some(parent)) if !around_reader.contains(&parent) => {
-                    (!self.is_known(self.steps[parent].test("if"), placement, reader))
+                (nesting, Some(parent)) if !around_reader.contains(&parent) => {
+                    (!self.is_known(self.steps[parent].test("if"), nesting, reader))
                         .then_some("its branch may not be taken")
                 }
                 _ => None,
@@ -206,17 +204,17 @@ impl Pipeline<'_> {
 
     /// Returns whether `reader` runs only if `test` is true (for `Then`) or false (for `Else`), as its own conditions
     /// and those around it say.
-    fn is_known(&self, test: Option<&str>, outcome: Placement, reader: Option<usize>) -> bool {
+    fn is_known(&self, test: Option<&str>, outcome: Nesting, reader: Option<usize>) -> bool {
         let Some(test) = test else { return false };
         let implies = |own: Option<&str>, own_outcome| {
             let own = own.and_then(|own| if own_outcome == outcome { Some(own) } else { own.strip_prefix("not ") });
             let rest = own.and_then(|own| own.strip_prefix(test));
-            rest.is_some_and(|rest| rest.is_empty() || own_outcome == Placement::Then && rest.starts_with(" and "))
+            rest.is_some_and(|rest| rest.is_empty() || own_outcome == Nesting::Then && rest.starts_with(" and "))
         };
         self.ancestors(reader).map(|at| &self.steps[at]).any(|step| {
-            let branch_test = step.parent.filter(|_| matches!(step.placement, Placement::Then | Placement::Else));
-            implies(step.test("condition"), Placement::Then)
-                || implies(branch_test.and_then(|parent| self.steps[parent].test("if")), step.placement)
+            let branch_test = step.parent.filter(|_| matches!(step.nesting, Nesting::Then | Nesting::Else));
+            implies(step.test("condition"), Nesting::Then)
+                || implies(branch_test.and_then(|parent| self.steps[parent].test("if")), step.nesting)
         })
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::{declared, stored_at};
 use crate::document::site::Site;
-use crate::formats::lwir::model::{Case, END, Kind, Step, StepList, number_at};
+use crate::formats::lwir::model::{Case, END, Step, StepKind, StepList, number_at};
 use crate::runtime::plan::{Field, Planner};
 
 const DEFAULT_MAX_BRANCHES: f64 = 100.0;
@@ -42,19 +42,19 @@ pub(super) struct CompiledStep {
 /// What a step does: it becomes a task for the host, chooses a target, or runs its body once for each item.
 pub(super) enum Action {
     Host { prompts: Vec<(&'static str, Field)> },
-    Decide { cases: Vec<CompiledCase>, default: Target },
+    Decide { cases: Vec<CompiledCase>, default: Chosen },
     FanOut(Box<CompiledParallel>),
 }
 
 /// The position of the step that a decision chooses. `None` ends the list.
-pub(super) type Target = Option<usize>;
+pub(super) type Chosen = Option<usize>;
 
 pub(super) struct CompiledCase {
     /// The condition is the text between the braces of `written`, which starts at the byte `offset`.
     pub when: Field,
     pub written: String,
     pub offset: usize,
-    pub to: Target,
+    pub to: Chosen,
 }
 
 pub(super) struct CompiledParallel {
@@ -126,7 +126,7 @@ impl CompiledList {
         }
     }
 
-    pub fn id_of(&self, target: Target) -> &str {
+    pub fn id_of(&self, target: Chosen) -> &str {
         target.map_or(END, |at| &self.steps[at].id)
     }
 }
@@ -154,7 +154,7 @@ impl StepPlanner<'_, '_, '_> {
     fn plan(mut self, is_in_body: bool) -> CompiledStep {
         let step @ &Step { ref site, id, kind, .. } = self.step;
         let max_visits = step.max_visits as usize;
-        let is_for_host = !matches!(kind, Some(Kind::Decision | Kind::Parallel));
+        let is_for_host = !matches!(kind, Some(StepKind::Decision | StepKind::Parallel));
         self.planner.step(id, is_for_host, is_in_body || max_visits > 1).output = declared(step.output_schema());
 
         let input = site.get("input").map(|input| (input, &["step", "input"][..]));
@@ -162,9 +162,9 @@ impl StepPlanner<'_, '_, '_> {
             input.or_else(|| Some((self.step.setting("args").filter(|_| is_for_host)?, &["step", "with", "args"][..])));
         let input = input.map(|(field, keys)| (self.field(Mode::Template, &field), keys));
         let action = match kind {
-            Some(Kind::Decision) => self.decision(),
-            Some(Kind::Parallel) => Action::FanOut(Box::new(self.parallel())),
-            Some(Kind::Generate) => Action::Host {
+            Some(StepKind::Decision) => self.decision(),
+            Some(StepKind::Parallel) => Action::FanOut(Box::new(self.parallel())),
+            Some(StepKind::Generate) => Action::Host {
                 prompts: ["prompt", "system"].into_iter().filter_map(|name| self.prompt(name)).collect(),
             },
             _ => Action::Host { prompts: Vec::new() },
@@ -208,7 +208,7 @@ impl StepPlanner<'_, '_, '_> {
     }
 
     /// Resolves a target of this decision, and adds its edge to the outline.
-    fn target(&mut self, id: &str, label: &str) -> Target {
+    fn target(&mut self, id: &str, label: &str) -> Chosen {
         let target = self.list.index_of(id).filter(|_| id != END);
         target.inspect(|_| self.planner.edge(self.step.id, id, Some(label)))
     }

@@ -6,9 +6,9 @@
 use flowexpr::suggest::quote;
 use flowexpr::{Context, Data, Secrets};
 
-use super::compile::{Action, CompiledCase, CompiledList, CompiledStep, Target};
+use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};
 use super::schedule::{Pick, Schedule};
-use super::{Failure, choice_made};
+use super::{RunFailure, choice_made};
 use crate::document::tree::entries;
 use crate::runtime::plan::Field;
 use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
@@ -48,7 +48,7 @@ impl<'w> ListRun<'w> {
     }
 
     /// Runs the list to its end or its first failure.
-    pub async fn finish(&mut self) -> Result<(), Failure> {
+    pub async fn finish(&mut self) -> Result<(), RunFailure> {
         while let Some(pick) = self.schedule.pick() {
             if let Err(failure) = self.visit(&pick).await {
                 self.report_unvisited(Some(pick.step));
@@ -70,7 +70,7 @@ impl<'w> ListRun<'w> {
     }
 
     /// Runs the step that was picked and commits its result. A step whose input is not ready is deferred.
-    async fn visit(&mut self, pick: &Pick) -> Result<(), Failure> {
+    async fn visit(&mut self, pick: &Pick) -> Result<(), RunFailure> {
         let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
         let CompiledStep { id, max_visits, .. } = definition;
         let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
@@ -82,7 +82,7 @@ impl<'w> ListRun<'w> {
             Visit { list: self.list, definition, path, step: &mut step, context }.run().await
         } else {
             let message = format!("{} is to run again, but its `maxVisits` is {max_visits}", quote(id));
-            Err(Failure::fatal(Fault::new("max_visits_exceeded", message)))
+            Err(RunFailure::fatal(Fault::new("max_visits_exceeded", message)))
         };
         match outcome {
             Ok(commit) => {
@@ -90,12 +90,12 @@ impl<'w> ListRun<'w> {
                 Ok(self.commit(pick.step, commit)?)
             }
             // A fault that names a step comes from a branch, which has done its own waiting.
-            Err(Failure { fault, .. }) if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try => {
+            Err(RunFailure { fault, .. }) if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try => {
                 step.withdraw();
                 self.schedule.defer(pick.step);
                 Ok(())
             }
-            Err(failure) => Err(Failure { fault: step.fail(failure.fault), ..failure }),
+            Err(failure) => Err(RunFailure { fault: step.fail(failure.fault), ..failure }),
         }
     }
 
@@ -177,7 +177,7 @@ pub(super) fn report_unvisited(
 /// The result of a visit.
 pub(super) enum Commit {
     Output(Resolved),
-    Choice(Target),
+    Choice(Chosen),
 }
 
 /// One execution of a step.
@@ -190,7 +190,7 @@ pub(super) struct Visit<'v> {
 }
 
 impl Visit<'_> {
-    pub async fn run(mut self) -> Result<Commit, Failure> {
+    pub async fn run(mut self) -> Result<Commit, RunFailure> {
         let input = self.resolve_input()?;
         match &self.definition.action {
             Action::Host { prompts } => self.run_on_host(input, prompts).await.map(Commit::Output),
@@ -219,10 +219,10 @@ impl Visit<'_> {
 
     /// Hands the step to the host as a task, whose parameters are `uses`, the members of `with` other than `args`, and
     /// `input`.
-    async fn run_on_host(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, Failure> {
+    async fn run_on_host(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, RunFailure> {
         let resolved = prompts.iter().map(|(name, field)| Ok((*name, self.resolve(field)?)));
         let resolved: Vec<_> =
-            resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(Failure::fatal)?;
+            resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(RunFailure::fatal)?;
         let written = &self.definition.written;
         let params = |form: fn(&Resolved) -> &Data| {
             let settings = written.get("with").into_iter().flat_map(entries);
@@ -238,7 +238,7 @@ impl Visit<'_> {
     }
 
     /// Returns the target of the first case that holds, or else `default`.
-    fn decide(&self, cases: &[CompiledCase], default: Target) -> Result<Target, Fault> {
+    fn decide(&self, cases: &[CompiledCase], default: Chosen) -> Result<Chosen, Fault> {
         for (at, case) in cases.iter().enumerate() {
             if self.step.test(&case.when, &self.context).map_err(|fault| case.locate(fault))? {
                 self.step.jump(case.condition(), self.list.id_of(case.to), format!("`cases[{at}]` holds"));

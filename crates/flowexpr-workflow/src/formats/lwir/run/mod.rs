@@ -22,7 +22,7 @@ use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
 
-struct Lwir {
+struct LwirPlan {
     /// The value of the root `workflow`: the document, with some of its metadata repeated at the top.
     workflow: Result<Data, Error>,
     steps: CompiledList,
@@ -36,7 +36,7 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'
         Data::map(entries(&document).map(|(key, value)| (key, value.clone())).chain(lifted))
     });
     planner.outline.inputs = declared(input_schema(top));
-    Arc::new(Lwir { workflow, steps: CompiledList::plan(planner, steps, None) })
+    Arc::new(LwirPlan { workflow, steps: CompiledList::plan(planner, steps, None) })
 }
 
 /// Returns what a JSON Schema declares, if there is one.
@@ -44,7 +44,7 @@ fn declared(schema: Option<&Node>) -> Declared {
     schema.cloned().map_or(Declared::Nothing, Declared::Schema)
 }
 
-impl Plan for Lwir {
+impl Plan for LwirPlan {
     fn layout(&self) -> ContextLayout {
         ContextLayout {
             inputs: &["input"],
@@ -74,19 +74,19 @@ impl Plan for Lwir {
 }
 
 /// Why a list stopped.
-struct Failure {
+struct RunFailure {
     fault: Fault,
     /// Whether it fails the run even from a branch under `all_settled`.
     is_fatal: bool,
 }
 
-impl Failure {
+impl RunFailure {
     fn fatal(fault: Fault) -> Self {
         Self { fault, is_fatal: true }
     }
 }
 
-impl From<Fault> for Failure {
+impl From<Fault> for RunFailure {
     fn from(fault: Fault) -> Self {
         Self { fault, is_fatal: false }
     }

@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::Failure;
+use super::RunFailure;
 use super::compile::CompiledParallel;
 use super::list::{ListRun, Visit, report_unvisited};
 use crate::runtime::budget::VALUE_BYTES;
@@ -35,7 +35,7 @@ fn misconfigured(message: String) -> Fault {
 
 impl Visit<'_> {
     /// Runs the body once for each item, with all branches side by side, and gathers their outputs.
-    pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, Failure> {
+    pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, RunFailure> {
         let (items, keys) = self.items(parallel)?.into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         if parallel.body.terminals.len() > 1 {
             return Err(Fault::new("terminal.ambiguous", "the body has several steps that nothing follows").into());
@@ -112,7 +112,7 @@ impl Visit<'_> {
 }
 
 /// Runs one branch to its output. The future is boxed because lists and branches call each other.
-fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, Result<Resolved, Failure>> {
+fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, Result<Resolved, RunFailure>> {
     async move {
         run.finish().await?;
         Ok(run.output(output_step)?)
@@ -124,8 +124,8 @@ impl CompiledParallel {
     /// Gathers the branches' outcomes into the step's output, or returns the first failure that counts.
     fn fan_in(
         &self,
-        branches: impl Iterator<Item = (Resolved, Result<Resolved, Failure>)>,
-    ) -> Result<Resolved, Failure> {
+        branches: impl Iterator<Item = (Resolved, Result<Resolved, RunFailure>)>,
+    ) -> Result<Resolved, RunFailure> {
         let mut settled = Vec::new();
         for (key, outcome) in branches {
             match outcome {

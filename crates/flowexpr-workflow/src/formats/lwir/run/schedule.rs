@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::compile::{CompiledList, Target};
+use super::compile::{Chosen, CompiledList};
 
 #[derive(Clone, Default)]
 struct StepState {
@@ -18,7 +18,7 @@ struct StepState {
     /// The number of decisions that target the step and whose own needs are done. The step waits for their choice.
     holders: usize,
     /// The last decision that turned it down, and what that chose instead.
-    passed_over: Option<(usize, Target)>,
+    passed_over: Option<(usize, Chosen)>,
 }
 
 /// The step that runs next.
@@ -91,7 +91,7 @@ impl<'w> Schedule<'w> {
 
     /// Notes the choice of a decision. Its other targets stop being pending, and what follows the chosen step starts
     /// over.
-    pub fn decide(&mut self, decision: usize, choice: Target) {
+    pub fn decide(&mut self, decision: usize, choice: Chosen) {
         self.wake_readers(decision);
         for &other in self.list.steps[decision].targets.iter().filter(|&&target| Some(target) != choice) {
             // A target that follows the chosen step stays pending, since the restart below would only walk to it and
@@ -115,7 +115,7 @@ impl<'w> Schedule<'w> {
     }
 
     /// Returns the decision because of which the step is not pending, and what that decision chose.
-    pub fn passed_over(&self, step: usize) -> Option<(usize, Target)> {
+    pub fn passed_over(&self, step: usize) -> Option<(usize, Chosen)> {
         self.states[step].passed_over.filter(|_| !self.states[step].is_pending && !self.deferred.contains(&step))
     }
 

@@ -7,7 +7,7 @@ use flowexpr::{Data, Mode};
 use super::variables::{MaskedField, OtherForms, StepName, holds_variable, plain};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use crate::formats::pyconveyor::model::{BRANCHES, Kind, OnError, Pipeline, Placement, given};
+use crate::formats::pyconveyor::model::{BRANCHES, Nesting, OnError, Pipeline, StepKind, given};
 use crate::runtime::plan::Planner;
 
 pub struct CompiledPipeline {
@@ -87,7 +87,7 @@ impl CompiledPipeline {
     pub fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>, forms: OtherForms<'_>) -> Self {
         let (uses, ids) = (HashMap::new(), HashSet::new());
         let mut planner = StepPlanner { planner, pipeline, forms, names: Vec::new(), uses, ids };
-        let steps = planner.sequence(None, Placement::Top);
+        let steps = planner.sequence(None, Nesting::Top);
         let models = pipeline.top.get("models").into_iter().flat_map(|models| models.entries());
         let models = Data::map(models.map(|(name, model)| {
             // An optional model that lacks one of its variables is null, so that a condition can test for it.
@@ -117,8 +117,8 @@ impl StepPlanner<'_, '_, '_> {
     }
 
     /// Compiles steps that run one after the other.
-    fn sequence(&mut self, parent: Option<usize>, placement: Placement) -> Vec<CompiledStep> {
-        let steps: Vec<_> = self.pipeline.steps_in(parent, placement).map(|at| self.step(at, None)).collect();
+    fn sequence(&mut self, parent: Option<usize>, nesting: Nesting) -> Vec<CompiledStep> {
+        let steps: Vec<_> = self.pipeline.steps_in(parent, nesting).map(|at| self.step(at, None)).collect();
         for pair in steps.windows(2) {
             pair[0].exits().into_iter().for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
         }
@@ -126,9 +126,9 @@ impl StepPlanner<'_, '_, '_> {
     }
 
     /// Compiles the children or the members of the step `parent`, which run side by side.
-    fn together(&mut self, parent: usize, name: &StepName, placement: Placement) -> Vec<CompiledStep> {
-        let ensemble = (placement == Placement::Member).then_some(name);
-        let steps: Vec<_> = self.pipeline.steps_in(Some(parent), placement).map(|at| self.step(at, ensemble)).collect();
+    fn together(&mut self, parent: usize, name: &StepName, nesting: Nesting) -> Vec<CompiledStep> {
+        let ensemble = (nesting == Nesting::Member).then_some(name);
+        let steps: Vec<_> = self.pipeline.steps_in(Some(parent), nesting).map(|at| self.step(at, ensemble)).collect();
         steps.iter().for_each(|step| self.planner.dependency(&name.written, &step.name.written));
         steps
     }
@@ -140,8 +140,8 @@ impl StepPlanner<'_, '_, '_> {
         let name = ensemble.map(|ensemble| ensemble.join(".", &own)).unwrap_or(own);
         let gate = self.field(Mode::Condition, step.gate());
         let takes_result = match step.kind {
-            Kind::Parallel | Kind::Condition => false,
-            Kind::Ensemble => given(&step.site, "judge").is_some(),
+            StepKind::Parallel | StepKind::Condition => false,
+            StepKind::Ensemble => given(&step.site, "judge").is_some(),
             _ => !step.is_assertion(),
         };
         let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
@@ -174,19 +174,21 @@ impl StepPlanner<'_, '_, '_> {
             return Action::Assertion(test);
         }
         match step.kind {
-            Kind::Llm | Kind::Member | Kind::Transform | Kind::Io | Kind::Validate => Action::Task {
-                params: self.field(Mode::Template, step.params_key().and_then(|key| given(site, key))),
-                validates: step.kind == Kind::Validate,
-            },
-            Kind::Http => {
+            StepKind::Llm | StepKind::Member | StepKind::Transform | StepKind::Io | StepKind::Validate => {
+                Action::Task {
+                    params: self.field(Mode::Template, step.params_key().and_then(|key| given(site, key))),
+                    validates: step.kind == StepKind::Validate,
+                }
+            }
+            StepKind::Http => {
                 let params = self.forms.compile(self.planner, Mode::Template, site, request);
                 Action::Task { params: Some(params), validates: false }
             }
-            Kind::Parallel => Action::Parallel(self.together(at, name, Placement::Child)),
-            Kind::Condition => {
+            StepKind::Parallel => Action::Parallel(self.together(at, name, Nesting::Child)),
+            StepKind::Condition => {
                 let test = self.field(Mode::Condition, given(site, "if"));
-                let [then, otherwise] = BRANCHES.map(|(label, placement)| {
-                    let steps = self.sequence(Some(at), placement);
+                let [then, otherwise] = BRANCHES.map(|(label, nesting)| {
+                    let steps = self.sequence(Some(at), nesting);
                     if let Some(first) = steps.first() {
                         self.planner.edge(&name.written, &first.name.written, Some(label));
                     }
@@ -194,13 +196,13 @@ impl StepPlanner<'_, '_, '_> {
                 });
                 Action::Choice { test, then, otherwise }
             }
-            Kind::Ensemble => {
+            StepKind::Ensemble => {
                 let needs_all =
                     |judge: Site<'_>| judge.node.get("condition").and_then(Node::as_str) != Some("any_succeeded");
-                let members = self.together(at, name, Placement::Member);
+                let members = self.together(at, name, Nesting::Member);
                 Action::Ensemble { members, judge: given(site, "judge").map(needs_all) }
             }
-            Kind::Unknown | Kind::Malformed(_) => Action::Unknown,
+            StepKind::Unknown | StepKind::Malformed(_) => Action::Unknown,
         }
     }
 }

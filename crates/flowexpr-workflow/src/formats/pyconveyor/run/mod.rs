@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use self::compile::CompiledPipeline;
-use self::steps::{Failure, StepContext};
+use self::steps::{RunFailure, StepContext};
 use self::variables::{OtherForms, expanded, holds_variable};
 use super::model::{OnError, Pipeline};
 use crate::document::site::Site;
@@ -21,7 +21,7 @@ use crate::runtime::plan::{ContextLayout, Plan, Planner};
 use crate::runtime::recorder::{Recorder, Resolved};
 use crate::runtime::{Fault, Start, Status};
 
-struct Pyconveyor {
+struct PipelinePlan {
     /// The file's tree, with its variables as they are written.
     written: Node,
     pipeline: CompiledPipeline,
@@ -31,10 +31,10 @@ struct Pyconveyor {
 pub(super) fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>) -> Arc<dyn Plan> {
     let written = pipeline.top.node;
     let compiled = CompiledPipeline::plan(planner, pipeline, OtherForms { masked: written, written });
-    Arc::new(Pyconveyor { pipeline: compiled, written: written.clone() })
+    Arc::new(PipelinePlan { pipeline: compiled, written: written.clone() })
 }
 
-impl Pyconveyor {
+impl PipelinePlan {
     /// Compiles the file again with the values of `env` in it, if it uses any. pyconveyor replaces `${NAME}` before it
     /// reads anything else, so a variable may be part of a name, a type or an expression.
     fn with_variables(&self, env: &Data, recorder: &Recorder) -> Option<CompiledPipeline> {
@@ -53,7 +53,7 @@ impl Pyconveyor {
     }
 }
 
-impl Plan for Pyconveyor {
+impl Plan for PipelinePlan {
     fn layout(&self) -> ContextLayout {
         ContextLayout {
             inputs: &["ctx"],
@@ -84,7 +84,7 @@ impl CompiledPipeline {
     async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
         let mut steps = self.steps.iter();
         while let Some(step) = steps.next() {
-            let Err(Failure { fault, is_fatal }) = StepContext::default().run_and_store(step, recorder).await else {
+            let Err(RunFailure { fault, is_fatal }) = StepContext::default().run_and_store(step, recorder).await else {
                 continue;
             };
             let is_fatal = is_fatal || recorder.budget(|budget| budget.halt.is_some());

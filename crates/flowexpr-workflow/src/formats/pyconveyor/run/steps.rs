@@ -12,13 +12,13 @@ use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
 use crate::runtime::{Fault, Status};
 
 /// Why a step failed.
-pub struct Failure {
+pub struct RunFailure {
     pub fault: Fault,
     /// An error in a `condition` ends the run, whatever `on_error` and `required` say.
     pub is_fatal: bool,
 }
 
-impl From<Fault> for Failure {
+impl From<Fault> for RunFailure {
     fn from(fault: Fault) -> Self {
         Self { fault, is_fatal: false }
     }
@@ -34,7 +34,7 @@ pub struct StepContext {
 }
 
 /// A step's result, or `None` if it was skipped.
-type StepResult = Result<Option<Data>, Failure>;
+type StepResult = Result<Option<Data>, RunFailure>;
 
 /// Returns whether Python would take the value as true.
 fn is_truthy(value: Data) -> Result<bool, Fault> {
@@ -72,7 +72,11 @@ impl StepContext {
     }
 
     /// Runs a step of a sequence. One that is skipped or fails leaves null.
-    pub async fn run_and_store(&mut self, compiled: &CompiledStep, recorder: &mut Recorder) -> Result<Data, Failure> {
+    pub async fn run_and_store(
+        &mut self,
+        compiled: &CompiledStep,
+        recorder: &mut Recorder,
+    ) -> Result<Data, RunFailure> {
         let ended = self.run(compiled, compiled.begin(recorder)).await.map(Option::unwrap_or_default);
         self.store(&compiled.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
         ended
@@ -81,7 +85,7 @@ impl StepContext {
     /// Tests the gate of a step, runs it, and records how it ended. The future is boxed because steps nest.
     fn run<'r>(&'r mut self, compiled: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
         async move {
-            let fatal = |fault| Failure { fault, is_fatal: true };
+            let fatal = |fault| RunFailure { fault, is_fatal: true };
             let ended =
                 match compiled.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder))) {
                     Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
@@ -98,12 +102,12 @@ impl StepContext {
                 }
                 Err(_) => {}
             }
-            ended.map_err(|failure| Failure { fault: step.fail(failure.fault), ..failure })
+            ended.map_err(|failure| RunFailure { fault: step.fail(failure.fault), ..failure })
         }
         .boxed()
     }
 
-    async fn run_action(&mut self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Data, Failure> {
+    async fn run_action(&mut self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Data, RunFailure> {
         step.start();
         let invalid = || Fault::new("validation", "the validation did not pass").into();
         match &compiled.action {
@@ -119,7 +123,7 @@ impl StepContext {
             Action::Assertion(test) => {
                 let holds = test
                     .test(step, &self.context(&step.recorder))
-                    .map_err(|fault| Failure { fault, is_fatal: true })?;
+                    .map_err(|fault| RunFailure { fault, is_fatal: true })?;
                 if holds { Ok(true.into()) } else { Err(invalid()) }
             }
             Action::Parallel(children) => {
@@ -176,7 +180,11 @@ impl StepContext {
     }
 
     /// Runs `children` side by side, each on the context as it is now, and stores those that succeed.
-    async fn run_together(&mut self, children: &[CompiledStep], step: &mut StepRecorder) -> Result<Vec<Data>, Failure> {
+    async fn run_together(
+        &mut self,
+        children: &[CompiledStep],
+        step: &mut StepRecorder,
+    ) -> Result<Vec<Data>, RunFailure> {
         let runs = children.iter().map(|child| {
             let mut context = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
             let entry = child.begin(&mut step.recorder);
