@@ -47,6 +47,7 @@ pub use analysis::interpolations::Interpolation;
 pub use analysis::passthrough::Passthrough;
 pub use analysis::pieces::Piece;
 pub use analysis::references::Reference;
+pub use analysis::secrets::Secrets;
 pub use api::engine::Engine;
 pub use api::sharing::SharedStrings;
 pub use base::interrupt::{is_interrupted, set_interrupt_check};
@@ -71,7 +72,7 @@ pub use program::input::Input;
 pub use program::{Outcome, Program};
 pub use runtime::Scratch;
 pub use tools::complete::{Assistant, Completion, Hover, Symbol, SymbolKind};
-pub use tools::explain::{Explanation, Masker, SecretTexts, Secrets};
+pub use tools::explain::{Explanation, Masker, SecretTexts};
 pub use types::{Rename, Type, convert};
 pub use value::{
     Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key, List, Map, Opaque,

@@ -5,7 +5,6 @@
 
 use crate::ir::function::{DataFlow, Intrinsic, Moves};
 use crate::ir::{Binding, Expr, Link, Op, Payload};
-use crate::program::Program;
 use crate::types::Type;
 use crate::value::Data;
 
@@ -21,33 +20,31 @@ pub struct Passthrough {
     pub depth: usize,
 }
 
-impl Program {
-    /// The paths whose values reach the result without being looked at, in the order of their keys.
-    pub fn passthrough(&self) -> Vec<Passthrough> {
-        let mut found = Vec::new();
-        visit(&self.compiled().root, 0, &mut found);
-        found.sort_unstable();
-        found
-    }
+/// Returns the passthrough paths of `root`, in the order of their keys.
+pub(crate) fn passthrough_paths(root: &Expr) -> Vec<Passthrough> {
+    let mut found = Vec::new();
+    visit(root, 0, &mut found);
+    found.sort_unstable();
+    found
+}
 
-    /// As [`passthrough`](Self::handed_on), for the values that reach a host's filter that takes any type.
-    pub fn passthrough_to_filters(&self) -> Vec<Passthrough> {
-        let (mut found, mut open) = (Vec::new(), vec![&self.compiled().root]);
-        while let Some(expr) = open.pop() {
-            open.extend(expr.children());
-            let Op::Chain(chain) = &expr.op else { continue };
-            for (position, link) in chain.links.iter().enumerate() {
-                let Payload::Extension(filter) = &link.payload else { continue };
-                if takes_anything(&filter.input) {
-                    visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
-                }
-                let untyped = link.args.iter().zip(&filter.args).filter(|(_, ty)| takes_anything(ty));
-                untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
+/// As [`passthrough_paths`], for the values that reach a host's filter that takes any type.
+pub(crate) fn passthrough_to_filters(root: &Expr) -> Vec<Passthrough> {
+    let (mut found, mut open) = (Vec::new(), vec![root]);
+    while let Some(expr) = open.pop() {
+        open.extend(expr.children());
+        let Op::Chain(chain) = &expr.op else { continue };
+        for (position, link) in chain.links.iter().enumerate() {
+            let Payload::Extension(filter) = &link.payload else { continue };
+            if takes_anything(&filter.input) {
+                visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
             }
+            let untyped = link.args.iter().zip(&filter.args).filter(|(_, ty)| takes_anything(ty));
+            untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
         }
-        found.sort_unstable();
-        found
     }
+    found.sort_unstable();
+    found
 }
 
 fn takes_anything(ty: &Type) -> bool {

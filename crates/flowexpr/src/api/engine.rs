@@ -17,7 +17,9 @@ use crate::passes::optimize;
 use crate::program::input::Input;
 use crate::program::{Compiled, Program};
 use crate::syntax::{Compiler, Settings};
+use crate::tools::complete::Assistant;
 use crate::types::Type;
+use crate::types::schema::migrate::{self, Rename};
 use crate::value::meter::Meter;
 use crate::value::{Data, ToValue, Value};
 
@@ -87,6 +89,18 @@ impl Engine {
     pub fn read_type(&self, declaration: &(impl ToValue + ?Sized)) -> Result<Type, Error> {
         self.settings
             .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| Type::read(declaration.to_value(), budget))
+    }
+
+    /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
+    pub fn migrate_type(&self, declaration: &Data) -> Data {
+        migrate::migrated(declaration, |schema| self.type_renames(schema))
+    }
+
+    /// One round of [`Type::migrate`], for a host that edits the text of the declaration. It is empty once nothing is
+    /// left to rename. It uses the [shared budget](Self::with_shared_budget).
+    pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {
+        let budget = &mut Meter::for_compiling(&Limits::DEFAULT);
+        self.settings.spend(budget, |budget| migrate::renames(declaration.to_value(), budget))
     }
 
     /// Leaves programs as they were parsed. They are slower and otherwise the same, which tests rely on.
@@ -196,6 +210,16 @@ impl Engine {
             declare::declare(&mut root, types, typing)?;
             ReadPaths::of(&root).inform_declarations();
         }
-        typing::check(&root, mode, typing, compiler).map(|()| root)
+        for (code, warning) in typing::check(&root, mode, typing, self.settings.types.as_deref(), &compiler.sources)? {
+            compiler.warn(code, &warning);
+        }
+        Ok(root)
+    }
+}
+
+impl Assistant {
+    /// An assistant that knows the dialect, the declared types and the filters of `engine`.
+    pub fn new(engine: Engine, mode: Mode) -> Self {
+        Self { dialect: engine.dialect, settings: engine.settings, mode, paths: Vec::new() }
     }
 }

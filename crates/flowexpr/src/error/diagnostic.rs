@@ -9,6 +9,9 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use crate::base::key_path::KeyPath;
 use crate::value::Data;
 
+/// A program keeps no more warnings than this.
+pub(crate) const MOST_WARNINGS: usize = 1_000;
+
 /// Whether a [`Diagnostic`] stops the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {

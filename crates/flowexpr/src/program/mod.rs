@@ -4,6 +4,7 @@
 //! copy of the code, which receives the context in registers.
 
 pub(crate) mod input;
+mod inspect;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -7,15 +7,12 @@ use super::Cursor;
 use crate::base::limits::Limits;
 use crate::base::span::Span;
 use crate::error::Error;
-use crate::error::diagnostic::{Diagnostic, Severity};
+use crate::error::diagnostic::{Diagnostic, MOST_WARNINGS, Severity};
 use crate::error::sources::{Sources, TemplatePosition};
 use crate::ir::filter::Filter;
 use crate::types::Type;
 use crate::value::meter::Meter;
 use crate::value::{Key, Table, Value};
-
-/// A program keeps at most this many warnings.
-pub(crate) const MOST_WARNINGS: usize = 1_000;
 
 /// What a host has configured on its engine, apart from the dialect.
 #[derive(Clone, Default)]

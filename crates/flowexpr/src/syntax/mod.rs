@@ -7,6 +7,6 @@ pub(crate) mod language;
 pub(crate) mod notation;
 mod template;
 
-pub(crate) use compiler::{Compiler, MOST_WARNINGS, Settings};
+pub(crate) use compiler::{Compiler, Settings};
 pub(crate) use cursor::Cursor;
 pub(crate) use template::{TextBuilder, template};

@@ -4,9 +4,9 @@
 
 use super::graph::{ANY, ListType, MapType, TypeGraph, TypeId, TypeNode};
 use crate::base::limits::Limits;
+use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::Error;
-use crate::syntax::Cursor;
 use crate::value::{Data, Table};
 
 const NAMES: [&str; 11] =
@@ -16,10 +16,10 @@ const NAMES: [&str; 11] =
 /// the expression.
 #[inline(never)]
 pub(super) fn read(text: &str, depth: usize, graph: &mut TypeGraph, limits: &Limits) -> Result<TypeId, Error> {
-    let mut parser = TypeParser { cursor: Cursor::new(text, 0, limits), graph, limits };
+    let mut parser = TypeParser { text, at: 0, graph, limits };
     let id = parser
         .ty(depth)
-        .and_then(|id| if parser.cursor.is_done() { Ok(id) } else { Err(parser.expected("the end of the type")) });
+        .and_then(|id| if parser.at == text.len() { Ok(id) } else { Err(parser.expected("the end of the type")) });
     id.map_err(|mut error| {
         error.diagnostic_mut().source = text.into();
         error
@@ -27,15 +27,16 @@ pub(super) fn read(text: &str, depth: usize, graph: &mut TypeGraph, limits: &Lim
 }
 
 struct TypeParser<'p> {
-    cursor: Cursor<'p>,
+    text: &'p str,
+    at: usize,
     graph: &'p mut TypeGraph,
     limits: &'p Limits,
 }
 
 impl<'p> TypeParser<'p> {
     fn ty(&mut self, depth: usize) -> Result<TypeId, Error> {
-        let start = self.cursor.at;
-        let node = match self.cursor.take_while(|byte| byte.is_ascii_alphanumeric()) {
+        let start = self.at;
+        let node = match self.take_while(|byte| byte.is_ascii_alphanumeric()) {
             "json" => return Ok(ANY),
             "string" => TypeNode::String,
             "int" => TypeNode::Int,
@@ -59,7 +60,7 @@ impl<'p> TypeParser<'p> {
                 let error = Error::syntax(format!("there is no type {}", suggest::quote(name)));
                 return Err(error
                     .with_hints(suggest::hint(name, "types", || NAMES.into_iter()))
-                    .at(self.cursor.span(start)));
+                    .at(Span::new(start, self.at)));
             }
         };
         Ok(self.graph.add(node))
@@ -92,32 +93,48 @@ impl<'p> TypeParser<'p> {
         self.expect("[")?;
         let mut members = Table::new();
         loop {
-            let start = self.cursor.at;
-            let member = self.cursor.take_while(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+            let start = self.at;
+            let member = self.take_while(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
             if member.is_empty() {
                 return Err(self.expected("a member made of `a-z`, `0-9` and `_`"));
             }
             if members.insert(member, ()).is_some() {
-                return Err(
-                    Error::syntax(format!("the enum has {} twice", suggest::quote(member))).at(self.cursor.span(start))
-                );
+                return Err(Error::syntax(format!("the enum has {} twice", suggest::quote(member)))
+                    .at(Span::new(start, self.at)));
             }
-            if !self.cursor.eat(",") {
+            if !self.eat(",") {
                 return self.expect("]").map(|()| TypeNode::Enum(members.keys().map(Data::from).collect()));
             }
             self.skip_space();
         }
     }
 
+    /// Steps over `token` if it comes next, and returns whether it did.
+    fn eat(&mut self, token: &str) -> bool {
+        let is_next = self.text[self.at..].starts_with(token);
+        if is_next {
+            self.at += token.len();
+        }
+        is_next
+    }
+
+    /// Steps over the ASCII characters that `accept` takes, and returns them.
+    fn take_while(&mut self, accept: fn(u8) -> bool) -> &'p str {
+        let start = self.at;
+        self.at += self.text[start..].bytes().take_while(|&byte| accept(byte)).count();
+        &self.text[start..self.at]
+    }
+
     fn skip_space(&mut self) {
-        self.cursor.take_while(|byte| matches!(byte, b' ' | b'\t'));
+        self.take_while(|byte| matches!(byte, b' ' | b'\t'));
     }
 
     fn expect(&mut self, token: &str) -> Result<(), Error> {
-        if self.cursor.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
     fn expected(&self, what: &str) -> Error {
-        Error::syntax(format!("malformed type: expected {what}")).at(self.cursor.ahead(1))
+        Error::syntax(format!("malformed type: expected {what}"))
+            .at(Span::new(self.at, self.text.ceil_char_boundary(self.at + 1)))
     }
 }

@@ -12,7 +12,7 @@ mod expression;
 pub(crate) mod graph;
 mod sample;
 mod scalar_check;
-mod schema;
+pub(crate) mod schema;
 mod secret;
 mod word;
 

@@ -6,14 +6,12 @@ use super::kinds::Kinds;
 use super::ty::{LiteralKey, Ty};
 use super::{TypeChecker, Typing};
 use crate::analysis::references::references;
-use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
-use crate::base::mode::Mode;
+use crate::error::sources::Sources;
 use crate::ir::function::DataFlow;
 use crate::ir::{Chain, Expr, Link, Op, Path};
-use crate::syntax::Compiler;
 use crate::types::Type;
-use crate::value::{Data, ToValue};
+use crate::value::{Data, Table};
 
 /// The word that stands for the caret in a draft, as a key or as a string.
 pub(crate) const MARKER: &str = "flowexpr_caret";
@@ -30,30 +28,24 @@ pub(crate) struct TypesAtMarker {
     pub path: Option<KeyPath>,
 }
 
-/// `None` if `draft`, a bare expression, does not parse.
-pub(crate) fn types_at_marker(engine: &Engine, draft: &str) -> Option<TypesAtMarker> {
-    let (language, mut undeclared) = (engine.dialect.language(), engine.clone());
-    undeclared.settings.types = None;
-    let source = language
-        .has_json_programs()
-        .then(|| crate::value::Data::from_json(draft))
-        .unwrap_or_else(|| Ok(draft.into()))
-        .ok()?;
-    let mut compiler = Compiler::new(&undeclared.settings);
-    let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
-
-    let (arena, roots) = (Bump::new(), engine.settings.types.as_deref());
-    let checker =
-        TypeChecker { narrows: true, ..TypeChecker::new(&arena, language.typing(), roots, &compiler.sources, None) };
+/// Returns what is known at the marker in `root`, the tree of a draft.
+pub(crate) fn types_at_marker(
+    root: &Expr,
+    typing: Typing,
+    roots: Option<&Table<Type>>,
+    sources: &Sources,
+) -> TypesAtMarker {
+    let arena = Bump::new();
+    let checker = TypeChecker { narrows: true, ..TypeChecker::new(&arena, typing, roots, sources, None) };
     let mut descent = Descent { checker, names: Vec::new() };
-    let subject = descent.subject(&root);
+    let subject = descent.subject(root);
     let Descent { checker, names } = descent;
-    let path = references(&root, &compiler.sources).into_iter().find_map(|reference| {
+    let path = references(root, sources).into_iter().find_map(|reference| {
         let length = reference.path.0.iter().position(|key| matches!(key, Segment::Key(key) if key == MARKER))?;
         Some(KeyPath(reference.path.0[..length].to_vec()))
     });
     let bound = names.into_iter().zip(checker.bound.iter().map(|&ty| checker.types.to_type(ty))).collect();
-    Some(TypesAtMarker { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path })
+    TypesAtMarker { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path }
 }
 
 fn is_marker(expr: &Expr) -> bool {

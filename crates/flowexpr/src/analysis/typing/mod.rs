@@ -38,10 +38,10 @@ use ty::{Fit, Ty, TypeArena};
 use crate::base::mode::Mode;
 use crate::base::span::Span;
 use crate::error::Error;
+use crate::error::diagnostic::MOST_WARNINGS;
 use crate::error::sources::Sources;
 use crate::ir::{Expr, Op, Payload};
 use crate::runtime::Scratch;
-use crate::syntax::{Compiler, MOST_WARNINGS};
 use crate::types::Type;
 use crate::value::Table;
 
@@ -57,17 +57,27 @@ pub(crate) enum Typing {
     Advisory,
 }
 
-/// Fails with the first fault of type in `root`, and adds the warnings to `compiler`.
-pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Compiler<'_>) -> Result<(), Error> {
-    let roots = compiler.settings.types.as_deref();
-    if typing == Typing::Dynamic
-        || roots.is_none() && (typing == Typing::Advisory || precheck::precheck(root).is_some())
-    {
-        return Ok(());
+/// A warning with its code.
+pub(crate) type TypeWarning = (&'static str, Error);
+
+/// Checks `root` against the declared `roots`. It fails with the first type error, and otherwise
+/// returns the warnings.
+pub(crate) fn check(
+    root: &Expr,
+    mode: Mode,
+    typing: Typing,
+    roots: Option<&Table<Type>>,
+    sources: &Sources,
+) -> Result<Vec<TypeWarning>, Error> {
+    if typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none() {
+        return Ok(Vec::new());
     }
     let mut findings = Vec::new();
     Scratch::with(|scratch| {
-        let mut checker = TypeChecker::new(scratch.arena(), typing, roots, &compiler.sources, Some(&mut findings));
+        if roots.is_none() && precheck::is_clear(root, scratch.arena()) {
+            return;
+        }
+        let mut checker = TypeChecker::new(scratch.arena(), typing, roots, sources, Some(&mut findings));
         checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;
         checker.expr(root);
         if checker.has_doubts {
@@ -75,19 +85,19 @@ pub(crate) fn check(root: &Expr, mode: Mode, typing: Typing, compiler: &mut Comp
             checker.expr(root);
         }
     });
-    if findings.is_empty() { Ok(()) } else { report(findings, compiler) }
+    if findings.is_empty() { Ok(Vec::new()) } else { into_warnings(findings) }
 }
 
+/// Returns the error among `findings`, or else the warnings in the order of the source.
 #[cold]
-fn report(mut findings: Vec<TypeFinding>, compiler: &mut Compiler<'_>) -> Result<(), Error> {
+fn into_warnings(mut findings: Vec<TypeFinding>) -> Result<Vec<TypeWarning>, Error> {
     if let Some((_, error)) = findings.pop_if(|(code, _)| code.is_none()) {
         return Err(error);
     }
     // The second pass meets the faults of the first again.
     findings.sort_by_key(|(_, error)| error.span().map(|span| (span.start, span.end)));
     findings.dedup_by(|later, first| later.1.span() == first.1.span() && first.0 == Some(TYPE_FAULT));
-    findings.iter().for_each(|(code, error)| compiler.warn(code.unwrap_or(TYPE_FAULT), error));
-    Ok(())
+    Ok(findings.into_iter().map(|(code, error)| (code.unwrap_or(TYPE_FAULT), error)).collect())
 }
 
 /// Returns a type that every result of `root` fits.
@@ -104,11 +114,12 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
         _ if typing == Typing::Dynamic => Ty::JSON,
         _ => checker.expr(root),
     };
-    // Where there is no value, a list gets null and a map no entry.
-    checker.types.to_type(match ty.kinds.meets(Kinds::LIST | Kinds::MAP) && !matches!(root.op, Op::Chain(_)) {
-        _ if !checker.may_lack_value => ty,
-        true => Ty::plain(ty.kinds),
-        false => checker.types.either(ty, Ty::plain(Kinds::NULL)),
+    // A read that has no value gives null by itself, null in a list, and no entry in a map.
+    let is_built_here = ty.kinds.meets(Kinds::LIST | Kinds::MAP) && !matches!(root.op, Op::Chain(_));
+    checker.types.to_type(match (checker.may_lack_value, is_built_here) {
+        (false, _) => ty,
+        (true, true) => Ty::plain(ty.kinds),
+        (true, false) => checker.types.either(ty, Ty::plain(Kinds::NULL)),
     })
 }
 
@@ -120,6 +131,7 @@ pub(crate) fn element_type(list: &Type) -> Option<Type> {
     list.kinds.meets(Kinds::LIST).then(|| types.to_type(types.element(list)))
 }
 
+/// The code of the warning that stands for a type error where types are advisory.
 const TYPE_FAULT: &str = "type-fault";
 
 /// A warning with its code, or an error with none. No finding follows an error.

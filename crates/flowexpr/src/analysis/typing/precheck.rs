@@ -1,65 +1,68 @@
-//! Clears the usual program without declared types by kinds alone, so that checking adds next to nothing to compiling.
+//! A quick test that the checker would have nothing to say about a program without declared types.
+//!
+//! The checker took a tenth of the time to compile a short condition, in which it rarely finds
+//! anything. The precheck resolves calls with the checker's own rules, but looks only at kinds and
+//! keeps no state. It reports nothing: on whatever it is unsure of, it gives up and the checker runs.
+
+use bumpalo::Bump;
 
 use super::kinds::Kinds;
 use super::signature;
-use super::ty::{Fit, Ty};
+use super::ty::{Fit, Ty, TypeArena};
 use super::unrelated::are_unrelated;
 use crate::ir::function::Intrinsic;
 use crate::ir::{Expr, Link, Op};
 
-/// The kinds of `expr`, if the checker would surely have nothing to say about it.
+pub(super) fn is_clear(root: &Expr, arena: &Bump) -> bool {
+    plain_type(&TypeArena::new(arena, true), root).is_some()
+}
+
+/// Returns the type of `expr` without details, or `None` to give up.
 #[inline]
-pub(super) fn precheck(expr: &Expr) -> Option<Ty<'static>> {
+fn plain_type<'t>(types: &TypeArena<'t>, expr: &Expr) -> Option<Ty<'t>> {
     match &expr.op {
         Op::Path(_) => Some(Ty::JSON),
         Op::Const(data) => Some(Ty::plain(Kinds::of(data))),
-        op => compound(op),
+        op => compound(types, op),
     }
 }
 
-fn compound(op: &Op) -> Option<Ty<'static>> {
-    let is = |expr, wanted| precheck(expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
-    let (is_clear, kinds) = match op {
-        Op::Chain(chain) => return chain.links.iter().try_fold(precheck(&chain.first)?, call),
-        Op::Logic(logic) => (logic.parts.iter().all(|part| is(part, Kinds::BOOL)), Kinds::BOOL),
-        Op::Text(text) => (text.parts.iter().all(|(_, hole)| is(hole, Kinds::STRING)), Kinds::STRING),
-        Op::List(items) => (items.iter().all(|item| is(item, Kinds::ALL)), Kinds::LIST),
-        Op::Map(entries) => (entries.iter().all(|(_, item)| is(item, Kinds::ALL)), Kinds::MAP),
+/// As `plain_type`, for a node that has parts.
+fn compound<'t>(types: &TypeArena<'t>, op: &Op) -> Option<Ty<'t>> {
+    let fits = |expr, wanted| plain_type(types, expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
+    let (parts_fit, kinds) = match op {
+        Op::Chain(chain) => {
+            let first = plain_type(types, &chain.first)?;
+            return chain.links.iter().try_fold(first, |input, link| call(types, input, link));
+        }
+        Op::Logic(logic) => (logic.parts.iter().all(|part| fits(part, Kinds::BOOL)), Kinds::BOOL),
+        Op::Text(text) => (text.parts.iter().all(|(_, hole)| fits(hole, Kinds::STRING)), Kinds::STRING),
+        Op::List(items) => (items.iter().all(|item| fits(item, Kinds::ALL)), Kinds::LIST),
+        Op::Map(entries) => (entries.iter().all(|(_, item)| fits(item, Kinds::ALL)), Kinds::MAP),
         _ => return None,
     };
-    is_clear.then_some(Ty::plain(kinds))
+    parts_fit.then_some(Ty::plain(kinds))
 }
 
+/// As `plain_type`, for a link with at most one argument.
 #[inline]
-fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
-    let argument = match &link.args[..] {
-        [] => Ty::NEVER,
-        [argument] if link.binding.is_none() => precheck(argument)?,
+fn call<'t>(types: &TypeArena<'t>, input: Ty<'t>, link: &Link) -> Option<Ty<'t>> {
+    let operands: &[Ty<'t>] = match &link.args[..] {
+        [] => &[input],
+        [argument] if link.binding.is_none() => &[input, plain_type(types, argument)?],
         _ => return None,
     };
-    // A glance does not see the elements of a list.
-    let may_be_unrelated = |intrinsic| match intrinsic {
-        Intrinsic::Member(_) => input.kinds != Kinds::ALL && argument.kinds != Kinds::ALL,
-        _ => are_unrelated(input.kinds, argument.kinds),
-    };
-    if link.function.intrinsic.tests_equality() && may_be_unrelated(link.function.intrinsic) {
+    // The checker knows what a list or map literal holds, and so may find more wherever that matters.
+    let signatures = signature::of(link.function);
+    let has_literal_container = operands.iter().any(|ty| ty.known.meets(Kinds::LIST | Kinds::MAP));
+    if has_literal_container && !signatures.iter().all(|signature| signature.is_flat) {
         return None;
     }
-    let (mut result, mut best, mut matches) = (Kinds::NONE, Fit::Never, 0);
-    for signature in signature::of(link.function) {
-        let [of_input, of_argument] = signature.leading;
-        let fit = input.fit(of_input).min(argument.fit(of_argument));
-        if fit == Fit::Never || signature.operands.len() != 1 + link.args.len() {
-            continue;
-        }
-        if !signature.is_flat {
-            return None;
-        }
-        (result, best, matches) = (result | signature.result.plain, best.max(fit), matches + 1);
-        if fit == Fit::Always {
-            break;
-        }
-    }
-    let is_vague = result == Kinds::ALL || matches > 1 && !result.is_single() && best == Fit::Plausible;
-    (best >= Fit::Plausible).then_some(Ty { known: if is_vague { Kinds::NONE } else { result }, ..Ty::plain(result) })
+    let may_be_unrelated = match (link.function.intrinsic, operands) {
+        (Intrinsic::Member(_), [left, right]) => left.kinds != Kinds::ALL && right.kinds != Kinds::ALL,
+        (intrinsic, [left, right]) => intrinsic.tests_equality() && are_unrelated(left.kinds, right.kinds),
+        _ => false,
+    };
+    let (result, fit) = types.call(signatures, operands);
+    (fit >= Fit::Plausible && result.is_plain() && !may_be_unrelated).then_some(result)
 }

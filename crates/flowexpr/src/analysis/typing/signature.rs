@@ -2,7 +2,9 @@
 //!
 //! The checker is driven by these, so a new function needs no code in it.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, PoisonError, RwLock};
+
+use foldhash::HashMap;
 
 use super::kinds::Kinds;
 use crate::ir::function::Function;
@@ -13,8 +15,6 @@ pub(super) const VARIABLES: [&str; 2] = ["T", "U"];
 pub(super) struct Signature {
     /// The input, then the arguments.
     pub operands: Vec<TypePattern>,
-    /// The kinds of the first two of those, at hand.
-    pub leading: [Kinds; 2],
     /// Whether the last operand stands for any number of them.
     pub repeats: bool,
     pub result: TypePattern,
@@ -66,19 +66,19 @@ impl TypePattern {
     }
 }
 
-/// The signatures of `function`. They are parsed on first use, and then found by the address of their text.
-#[inline]
+/// Returns the signatures of `function`. They are parsed on first use, and kept for the life of the
+/// process under the address and the length of their list.
 pub(super) fn of(function: &Function) -> &'static [Signature] {
-    /// Several times the number of functions.
-    const SLOTS: usize = 512;
-    type Texts = &'static [&'static str];
-    static PARSED: [OnceLock<(Texts, Box<[Signature]>)>; SLOTS] = [const { OnceLock::new() }; SLOTS];
+    type Cache = HashMap<(usize, usize), &'static [Signature]>;
+    static PARSED: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
 
     let texts = function.signatures();
-    let start = texts.as_ptr().addr() / size_of::<&str>();
-    let slots = (0..SLOTS).map(|marker| &PARSED[(start + marker) % SLOTS]);
-    let mut entries = slots.map(|slot| slot.get_or_init(|| (texts, texts.iter().copied().map(parse).collect())));
-    entries.find(|entry| std::ptr::eq(entry.0, texts)).map_or(&[], |entry| &entry.1)
+    let key = (texts.as_ptr().addr(), texts.len());
+    if let Some(signatures) = PARSED.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+        return signatures;
+    }
+    let mut parsed = PARSED.write().unwrap_or_else(PoisonError::into_inner);
+    parsed.entry(key).or_insert_with(|| texts.iter().copied().map(parse).collect::<Vec<_>>().leak())
 }
 
 #[cold]
@@ -93,8 +93,7 @@ fn parse(text: &'static str) -> Signature {
     let result = parser.pattern();
     debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
     let is_flat = result.terms.is_empty() && !operands.iter().any(TypePattern::looks_inside);
-    let leading = [0, 1].map(|at| operands.get(at).map_or(Kinds::NONE, |operand| operand.kinds));
-    Signature { operands, leading, repeats, result, is_flat, is_per_element: text.contains("each[") }
+    Signature { operands, repeats, result, is_flat, is_per_element: text.contains("each[") }
 }
 
 /// Its input is part of this crate and the tests parse all of it, so it checks the syntax only in

@@ -3,16 +3,20 @@
 use std::collections::HashSet;
 
 use super::{Assistant, Completion, Symbol, SymbolKind};
+use crate::analysis::references::references;
 use crate::analysis::typing::marker::{TypesAtMarker, types_at_marker};
 use crate::analysis::typing::queries;
-use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::mode::Mode;
+use crate::error::sources::Sources;
+use crate::ir::Expr;
 use crate::ir::filter::Filter;
 use crate::ir::function::Function;
+use crate::syntax::language::Language;
 use crate::syntax::notation::{CompletionPoint, Notation, Quote, SpecialForm, Wanted};
+use crate::syntax::{Compiler, Settings};
 use crate::types::Type;
-use crate::value::{Data, Value};
+use crate::value::{Data, ToValue};
 
 pub(super) struct Candidates<'a> {
     assistant: &'a Assistant,
@@ -25,9 +29,14 @@ pub(super) struct Candidates<'a> {
 
 impl<'a> Candidates<'a> {
     pub fn at(assistant: &'a Assistant, point: &'a CompletionPoint, written: Option<&'a str>) -> Self {
-        let engine = &assistant.engine;
-        let types = point.drafts.iter().find_map(|draft| types_at_marker(engine, draft)).unwrap_or_default();
-        Self { assistant, notation: engine.dialect.language().notation(), point, types, written }
+        let (language, roots) = (assistant.dialect.language(), assistant.settings.types.as_deref());
+        // A parser may refuse an undeclared root, and the marker is one.
+        let undeclared = Settings { types: None, ..assistant.settings.clone() };
+        let types = match point.drafts.iter().find_map(|draft| parse(language, &undeclared, draft)) {
+            Some((root, sources)) => types_at_marker(&root, language.typing(), roots, &sources),
+            None => TypesAtMarker::default(),
+        };
+        Self { assistant, notation: language.notation(), point, types, written }
     }
 
     pub fn symbols(&self) -> Vec<Symbol> {
@@ -48,10 +57,6 @@ impl<'a> Candidates<'a> {
 
     pub fn completions(&self) -> Vec<Completion> {
         self.symbols().into_iter().filter_map(|symbol| self.completion(symbol)).collect()
-    }
-
-    fn engine(&self) -> &'a Engine {
-        &self.assistant.engine
     }
 
     /// Returns the edit that writes `symbol` at the point, or `None` if it cannot be written there.
@@ -84,7 +89,10 @@ impl<'a> Candidates<'a> {
     fn is_read_as(&self, keys: &[&str]) -> bool {
         let dotted = keys.join(".");
         let source = if self.notation.has_references { format!("${{{dotted}}}") } else { dotted };
-        let found = Engine::new(self.engine().dialect).references(Mode::Expr, Value::Str(&source));
+        let Some((root, sources)) = parse(self.assistant.dialect.language(), &Settings::default(), &source) else {
+            return false;
+        };
+        let found = references(&root, &sources);
         matches!(&found[..], [only] if only.path.0 == keys.iter().map(|&key| Segment::Key(key.into())).collect::<Vec<_>>())
     }
 
@@ -98,7 +106,7 @@ impl<'a> Candidates<'a> {
 
     /// Lists the bound names, innermost first, and then the roots.
     fn names(&self) -> Vec<Symbol> {
-        let (declared, mut seen) = (self.engine().settings.types.as_deref(), HashSet::new());
+        let (declared, mut seen) = (self.assistant.settings.types.as_deref(), HashSet::new());
         let bound = self.types.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
         let mut symbols: Vec<_> =
             bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, queries::outline(ty))).collect();
@@ -132,13 +140,13 @@ impl<'a> Candidates<'a> {
     fn members(&self) -> Vec<Symbol> {
         let member = |member: Data| match member.as_str() {
             Some(text) => Symbol::new(SymbolKind::Member, text, "string"),
-            None => Symbol::new(SymbolKind::Member, member.to_string(), crate::ToValue::to_value(&member).type_name()),
+            None => Symbol::new(SymbolKind::Member, member.to_string(), member.to_value().type_name()),
         };
         self.types.subject.iter().flat_map(queries::enum_members).map(member).collect()
     }
 
     fn built_in(&self) -> impl Iterator<Item = &'static Function> {
-        self.engine().dialect.functions().iter().flat_map(|(_, functions)| *functions)
+        self.assistant.dialect.functions().iter().flat_map(|(_, functions)| *functions)
     }
 
     fn functions(&self) -> Vec<Symbol> {
@@ -150,10 +158,18 @@ impl<'a> Candidates<'a> {
         let input = self.types.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
         let core = self.built_in().filter(|filter| queries::may_take(filter, &input));
         let extensions =
-            self.engine().settings.filters.iter().filter(|(_, filter)| queries::may_fit(&input, &filter.input));
+            self.assistant.settings.filters.iter().filter(|(_, filter)| queries::may_fit(&input, &filter.input));
         let extensions = extensions.map(|(_, filter)| of_extension(filter));
         core.map(|filter| of_function(SymbolKind::Filter, filter)).chain(extensions).collect()
     }
+}
+
+/// Parses one bare expression, and returns its tree and its sources.
+fn parse(language: &dyn Language, settings: &Settings, text: &str) -> Option<(Expr, Sources)> {
+    let source = if language.has_json_programs() { Data::from_json(text).ok()? } else { text.into() };
+    let mut compiler = Compiler::new(settings);
+    let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
+    Some((root, compiler.sources))
 }
 
 fn escaped(text: &str, quote: char) -> String {

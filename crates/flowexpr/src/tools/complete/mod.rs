@@ -1,7 +1,7 @@
 //! Completion and hover in a source that may be half written.
 //!
-//! A scan up to the caret says what sort of thing belongs there, and finishes the text as drafts with a mark in its
-//! place. The dialect's own parser reads a draft, and the type checker tells what it knows at the mark.
+//! A scan up to the caret says what sort of thing belongs there, and finishes the text as drafts with a marker in its
+//! place. The dialect's own parser reads a draft, and the type checker tells what it knows at the marker.
 
 mod candidates;
 mod symbol;
@@ -12,9 +12,10 @@ use std::sync::Arc;
 use candidates::Candidates;
 pub use symbol::{Completion, Hover, Symbol, SymbolKind};
 
-use crate::api::engine::Engine;
 use crate::base::key_path::KeyPath;
 use crate::base::mode::Mode;
+use crate::dialects::Dialect;
+use crate::syntax::Settings;
 use crate::syntax::notation::CompletionPoint;
 use crate::types::Type;
 use crate::value::{ToValue, Value};
@@ -38,23 +39,19 @@ use crate::value::{ToValue, Value};
 /// ```
 #[derive(Clone)]
 pub struct Assistant {
-    engine: Engine,
-    mode: Mode,
-    paths: Vec<KeyPath>,
+    pub(crate) dialect: Dialect,
+    pub(crate) settings: Settings,
+    pub(crate) mode: Mode,
+    pub(crate) paths: Vec<KeyPath>,
 }
 
 impl Assistant {
-    /// An assistant that knows the dialect, the declared types and the filters of `engine`.
-    pub fn new(engine: Engine, mode: Mode) -> Self {
-        Self { engine, mode, paths: Vec::new() }
-    }
-
     /// Gives each root of `context` that is not declared the type of its value there.
     #[must_use]
     pub fn with_sample(mut self, context: &(impl ToValue + ?Sized)) -> Self {
         if let Value::Map(roots) = context.to_value() {
             for (root, value) in roots.iter() {
-                let types = Arc::make_mut(self.engine.settings.types.get_or_insert_default());
+                let types = Arc::make_mut(self.settings.types.get_or_insert_default());
                 types.get_or_insert_with(root, || Type::of_sample(value));
             }
         }
@@ -85,10 +82,10 @@ impl Assistant {
 
     fn point(&self, source: &str, offset: usize) -> Option<CompletionPoint> {
         let offset = source.floor_char_boundary(offset);
-        let notation = self.engine.dialect.language().notation();
+        let notation = self.dialect.language().notation();
         match notation.json_scanner {
             Some(scan) => scan(source, offset),
-            None => text::point(&notation, self.mode, source, offset, &self.engine.settings.limits),
+            None => text::point(&notation, self.mode, source, offset, &self.settings.limits),
         }
     }
 }

@@ -6,8 +6,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::taint::{Taint, Taints, gives_secret};
 use super::trace::{Observed, Tracer};
+use crate::analysis::taint::{Taint, Taints, gives_secret};
 use crate::base::span::Span;
 use crate::ir::call::Call;
 use crate::ir::function::{DataFlow, Function, Intrinsic};

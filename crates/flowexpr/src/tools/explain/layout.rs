@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::instrument::{Construct, ProbeSite};
 use super::trace::{Observed, ROWS, TraceRow};
-use super::{SecretTexts, Secrets, excerpt};
+use super::{SecretTexts, excerpt};
+use crate::analysis::secrets::Secrets;
 use crate::base::span::Span;
 use crate::error::sources::Sources;
 use crate::value::Data;

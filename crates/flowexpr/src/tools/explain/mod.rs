@@ -1,13 +1,16 @@
-//! Why a program gave what it gave, without showing a secret.
+//! Explains why a program gave what it gave, without showing a secret.
+//!
+//! `instrument` copies the tree with probes, `trace` records what they see in one run, and `reason`
+//! and `layout` word the summary and the tree of values. Secrets are hidden twice: `redact` and the
+//! trace leave out what is tainted, and `texts` masks the text of a secret wherever else it appears.
 
 mod excerpt;
 mod instrument;
 mod layout;
 mod masker;
 mod reason;
+mod redact;
 mod search;
-mod secrets;
-mod taint;
 mod texts;
 mod trace;
 
@@ -17,11 +20,11 @@ use std::sync::{Arc, Mutex};
 use layout::{PartBuilder, ShownPart};
 pub use masker::Masker;
 use reason::Reasons;
-pub use secrets::Secrets;
-use taint::Taints;
 pub use texts::SecretTexts;
 use trace::{Observed, Tracer};
 
+use crate::analysis::secrets::Secrets;
+use crate::analysis::taint::Taints;
 use crate::error::Error;
 use crate::program::Program;
 use crate::program::input::Input;
@@ -38,7 +41,7 @@ pub struct Explanation {
     masked: Result<Data, Error>,
     fuel: u64,
     has_read_secret: bool,
-    /// The start of the masked value.
+    /// The start of the masked value, as JSON.
     shown: Option<String>,
     summary: String,
     parts: Vec<ShownPart>,
@@ -84,8 +87,8 @@ impl Explanation {
         let is_secret = root.as_ref().is_some_and(|root| root.seen == Observed::Secret);
         let masked = match &result {
             Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => Ok(Secrets::MASK.into()),
-            Ok(value) if is_secret => Ok(secrets::mask(&compiled.root, value, &taints)),
-            Err(error) if *has_read_secret => Err(secrets::censor(&compiled.root, error)),
+            Ok(value) if is_secret => Ok(redact::mask(&compiled.root, value, &taints)),
+            Err(error) if *has_read_secret => Err(redact::censor(&compiled.root, error)),
             public => public.clone(),
         };
         let masked = masked.map(|value| texts.mask_data(&value)).map_err(|error| texts.mask_error(&error));

@@ -2,7 +2,8 @@
 
 use super::instrument::{Construct, ProbeSite};
 use super::trace::{Observed, TraceRow};
-use super::{SecretTexts, Secrets, excerpt};
+use super::{SecretTexts, excerpt};
+use crate::analysis::secrets::Secrets;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::Sources;

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpds::RedBlackTreeSetSync;
 
+use super::Masker;
 use super::search::Needles;
-use super::{Masker, Secrets};
+use crate::analysis::secrets::Secrets;
 use crate::base::key_path::Segment;
 use crate::base::limits::Limits;
 use crate::base::suggest::{CUT_END, LONGEST_NAME};

@@ -2,8 +2,8 @@
 //! written.
 
 use super::instrument::{Construct, ProbeSite};
-use super::taint::Taint;
 use super::{SecretTexts, excerpt};
+use crate::analysis::taint::Taint;
 use crate::value::Value;
 use crate::value::print::Style;
 

@@ -7,10 +7,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{SchemaReader, ignoring};
-use crate::api::engine::Engine;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
-use crate::dialects::Dialect;
 use crate::error::{Error, ErrorKind, Phase};
 use crate::types::Type;
 use crate::types::graph::{ANY, TypeId, TypeNode};
@@ -52,34 +50,25 @@ impl Type {
     /// # Ok::<(), flowexpr::Error>(())
     /// ```
     pub fn migrate(declaration: &Data) -> Data {
-        Engine::new(Dialect::Flow).migrate_type(declaration)
+        migrated(declaration, |schema| renames(schema.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT)))
     }
 }
 
-impl Engine {
-    /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
-    pub fn migrate_type(&self, declaration: &Data) -> Data {
-        let mut migrated = declaration.clone();
-        for _ in 0..MAX_ROUNDS {
-            let renames = self.type_renames(&migrated);
-            if renames.is_empty() {
-                break;
-            }
-            migrated = renamed(&migrated, &renames, 0);
+/// Applies to `declaration` the renames that `next_round` finds, until it finds none.
+pub(crate) fn migrated(declaration: &Data, next_round: impl Fn(&Data) -> Vec<Rename>) -> Data {
+    let mut migrated = declaration.clone();
+    for _ in 0..MAX_ROUNDS {
+        let renames = next_round(&migrated);
+        if renames.is_empty() {
+            break;
         }
-        migrated
+        migrated = renamed(&migrated, &renames, 0);
     }
-
-    /// One round of [`Type::migrate`], for a host that edits the text of the declaration. It is empty once nothing is
-    /// left to rename. It uses the [shared budget](Self::with_shared_budget).
-    pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {
-        self.settings
-            .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| renames(declaration.to_value(), budget))
-    }
+    migrated
 }
 
 /// Returns the renames of one round, in the order of their paths.
-fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
+pub(crate) fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
     let mut reader = SchemaReader::new(top, budget, Some(Refusals::default()));
     let (Ok(root), Some(mut refusals)) = (reader.all(), reader.refusals) else { return Vec::new() };
     let mut is_tainted = reader.graph.leading_to(refusals.faults.keys().copied());

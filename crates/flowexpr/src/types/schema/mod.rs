@@ -5,7 +5,7 @@
 
 mod assertions;
 mod keywords;
-mod migrate;
+pub(crate) mod migrate;
 
 use std::collections::HashMap;
 use std::sync::Arc;

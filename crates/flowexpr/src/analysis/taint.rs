@@ -8,7 +8,7 @@
 
 use std::collections::HashMap;
 
-use super::Secrets;
+use super::secrets::Secrets;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::ir::function::DataFlow;
 use crate::ir::{Chain, Expr, Link, NodeId, Op, Path, Payload};
@@ -17,7 +17,7 @@ use crate::value::{Data, Key};
 
 /// How secret a value is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Taint {
+pub(crate) enum Taint {
     Clear,
     /// A list or map whose keys and length are public, with a secret somewhere inside.
     HoldsSecret,
@@ -25,7 +25,7 @@ pub(super) enum Taint {
 }
 
 /// The taint of each expression and link that is not clear, by its id.
-pub(super) struct Taints(HashMap<NodeId, Taint>);
+pub(crate) struct Taints(HashMap<NodeId, Taint>);
 
 impl Taints {
     pub fn of(root: &Expr, secrets: &Secrets) -> Self {
@@ -246,7 +246,7 @@ fn declared_by(ty: &Type) -> Option<Secrets> {
 }
 
 /// Whether `link` calls a filter of the host's whose result is declared to hold a secret.
-pub(super) fn gives_secret(link: &Link) -> bool {
+pub(crate) fn gives_secret(link: &Link) -> bool {
     matches!(&link.payload, Payload::Extension(filter) if declared_by(&filter.returns).is_some())
 }
 

@@ -1,0 +1,84 @@
+//! The set of paths in a context whose values must not be shown.
+
+use rpds::RedBlackTreeMapSync;
+
+use crate::base::key_path::{KeyPath, Segment};
+use crate::base::limits::Limits;
+use crate::types::Type;
+
+/// The places in a context whose values are masked, with all that holds them or is computed from them.
+///
+/// The default is the roots `secrets` and `env`. A clone shares its paths, and adding one copies none of the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Secrets {
+    /// Whether the whole value here is secret.
+    pub(crate) is_secret: bool,
+    /// The secrets under each key or index that has some. With the field above, this makes a trie
+    /// of paths.
+    pub(crate) under: RedBlackTreeMapSync<Segment, Self>,
+}
+
+impl Default for Secrets {
+    fn default() -> Self {
+        let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())]));
+        paths.into_iter().fold(Self::none(), Self::with)
+    }
+}
+
+impl Secrets {
+    /// What is shown in the place of a secret.
+    pub const MASK: &'static str = "***";
+
+    /// Masks nothing.
+    pub fn none() -> Self {
+        Self { is_secret: false, under: RedBlackTreeMapSync::new_sync() }
+    }
+
+    /// Whether there are no paths.
+    pub fn is_empty(&self) -> bool {
+        !self.is_secret && self.under.is_empty()
+    }
+
+    /// Adds a path, such as `"inputs.token".parse()?`. An index in it stands for every element.
+    #[must_use]
+    pub fn with(mut self, path: KeyPath) -> Self {
+        // Cutting a path short only masks more.
+        self.add(&mut path.0.into_iter().take(Limits::DEFAULT.depth));
+        self
+    }
+
+    /// Adds the secrets that `ty` declares for the value at `path`. See [`Type::secret_paths`].
+    #[must_use]
+    pub fn with_declared(self, path: &KeyPath, ty: &Type) -> Self {
+        let paths = ty.secret_paths().into_iter().map(|inner| KeyPath([&path.0[..], &inner.0].concat()));
+        paths.fold(self, Self::with)
+    }
+
+    fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
+        let Some(step) = steps.next() else {
+            self.is_secret = true;
+            return;
+        };
+        let mut inner = self.under.get(&step).cloned().unwrap_or_else(Self::none);
+        inner.add(steps);
+        self.under.insert_mut(step, inner);
+    }
+
+    /// Whether the value at `path` is a secret, lies in one, or holds one.
+    pub fn touches(&self, path: &KeyPath) -> bool {
+        self.touches_along(&path.0)
+    }
+
+    fn touches_along(&self, steps: &[Segment]) -> bool {
+        match steps {
+            _ if self.is_secret => true,
+            [] => !self.under.is_empty(),
+            [key @ Segment::Key(_), rest @ ..] => {
+                // Indexes and `[*]` sort after all keys.
+                let unnamed = self.under.range(Segment::Index(i64::MIN)..).map(|(_, inner)| inner);
+                self.under.get(key).into_iter().chain(unnamed).any(|inner| inner.touches_along(rest))
+            }
+            [_, rest @ ..] => self.under.values().any(|inner| inner.touches_along(rest)),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What a host can ask about a program without running it. The answers come from `analysis`.
+
+use super::Program;
+use crate::analysis::interpolations::{Interpolation, interpolations};
+use crate::analysis::passthrough::{Passthrough, passthrough_paths, passthrough_to_filters};
+use crate::analysis::pieces::{Piece, pieces};
+use crate::analysis::projection::ReadPaths;
+use crate::analysis::references::{Reference, references};
+use crate::analysis::{outline, typing};
+use crate::base::key_path::KeyPath;
+use crate::types::Type;
+
+impl Program {
+    /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
+    pub fn reads(&self) -> Vec<KeyPath> {
+        ReadPaths::of(&self.compiled().root).listing()
+    }
+
+    /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.
+    pub fn result_type(&self) -> Type {
+        typing::result_type(
+            &self.compiled().root,
+            self.compiled().language.typing(),
+            self.compiled().types.as_deref(),
+            &self.compiled().sources,
+        )
+    }
+
+    /// Each path into the context as it is written, with its place, in the order of the source.
+    pub fn references(&self) -> Vec<Reference> {
+        references(&self.compiled().root, &self.compiled().sources)
+    }
+
+    /// The text that results if every interpolation gives `filler`, for a source that is one string mixing the two.
+    pub fn filled_with(&self, filler: &str) -> Option<String> {
+        outline::filled_with(&self.compiled().root, filler)
+    }
+
+    /// The verdict of a condition that gives the same one whenever it does not fail, such as `ready or true`.
+    /// A condition that is empty or a lone literal has none, since its author meant it.
+    pub fn foregone_verdict(&self) -> Option<bool> {
+        outline::foregone_verdict(&self.compiled().root, self.compiled().language.condition_rule().truth)
+    }
+
+    /// The whole expressions of a program that was compiled from one string, in the order of the source.
+    pub fn interpolations(&self) -> Vec<Interpolation> {
+        interpolations(&self.compiled().root)
+    }
+
+    /// What the text of a program that was compiled from one string is made of, in order.
+    ///
+    /// The alternatives of a choice follow one another, and a joined list counts as two elements.
+    pub fn pieces(&self) -> Vec<Piece> {
+        pieces(&self.compiled().root)
+    }
+
+    /// The paths whose values reach the result without being looked at, in the order of their keys.
+    pub fn passthrough(&self) -> Vec<Passthrough> {
+        passthrough_paths(&self.compiled().root)
+    }
+
+    /// As [`passthrough`](Self::passthrough), for the values that reach a host's filter that takes any type.
+    pub fn passthrough_to_filters(&self) -> Vec<Passthrough> {
+        passthrough_to_filters(&self.compiled().root)
+    }
+}
