@@ -1,4 +1,7 @@
-//! Tests for null or zero that protect nothing, because `&&` and `||` evaluate every operand.
+//! Finds tests for null or zero that protect nothing, because `&&` and `||` evaluate every operand.
+//!
+//! In `${a} != null && ${a.b} > 1` the author expects the first test to skip the second. The search walks the condition
+//! from left to right, notes each path that is tested, and stops at the first later use that would fail.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -8,7 +11,7 @@ use crate::ir::{Expr, Link, Op};
 use crate::program::Program;
 use crate::value::{Data, Key};
 
-/// What a test is there to keep from the rest of its condition.
+/// A value that a test is meant to keep away from the rest of its condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hazard {
     /// Null, which has no keys and is no number.
@@ -28,18 +31,19 @@ pub struct FutileGuard {
     pub hazard: Hazard,
 }
 
-/// The first place where a `lemonade` condition counts on `&&` or `||` to skip an operand.
+/// Finds the first place where a `lemonade` condition counts on `&&` or `||` to skip an operand.
 pub fn futile_guard(condition: &Program) -> Option<FutileGuard> {
-    Search::default().visit(&condition.compiled().root, &[])
+    GuardFinder::default().visit(&condition.compiled().root, &[])
 }
 
 #[derive(Default)]
-struct Search<'e> {
+struct GuardFinder<'e> {
+    /// The paths that earlier operands have tested, each with the value that it was tested for.
     tested: HashSet<(Vec<&'e str>, Hazard)>,
 }
 
-impl<'e> Search<'e> {
-    /// `hazards` are the values of `expr` on which the operator around it fails.
+impl<'e> GuardFinder<'e> {
+    /// Searches `expr`. The `hazards` are the values of `expr` on which the operator around it fails.
     fn visit(&mut self, expr: &'e Expr, hazards: &[Hazard]) -> Option<FutileGuard> {
         match &expr.op {
             Op::Path(_) => {
@@ -95,6 +99,7 @@ impl<'e> Search<'e> {
         }
     }
 
+    /// Notes that `reference`, if it is a path, is tested for `hazards`.
     fn note(&mut self, reference: &'e Expr, hazards: &[Hazard]) {
         if let Some(keys) = keys_of(reference) {
             self.tested.extend(hazards.iter().map(|&hazard| (keys.clone(), hazard)));
@@ -102,7 +107,8 @@ impl<'e> Search<'e> {
     }
 }
 
-/// What a comparison with `other` tests for. The operators `below_one` tell zero from a count when `other` is 1.
+/// Returns what a comparison with `other` tests for. When `other` is 1, the operators `below_one` tell zero from a
+/// positive count.
 fn tested_by(operator: &str, other: &Expr, below_one: [&str; 2]) -> &'static [Hazard] {
     match (operator, other.constant()) {
         ("==" | "!=", Some(Data::Null)) => &[Hazard::Null],
@@ -112,6 +118,7 @@ fn tested_by(operator: &str, other: &Expr, below_one: [&str; 2]) -> &'static [Ha
     }
 }
 
+/// Returns the keys of `reference`, or `None` if it is no path.
 fn keys_of(reference: &Expr) -> Option<Vec<&str>> {
     let Op::Path(path) = &reference.op else { return None };
     path.keys.iter().map(Key::name).collect()
@@ -121,6 +128,7 @@ fn is_not(link: &Link) -> bool {
     link.function.name == "!"
 }
 
+/// Returns whether `link` gives zero whenever its input is zero.
 fn keeps_zero(link: &Link) -> bool {
     matches!((link.function.name, link.args.len()), ("*" | "/", _) | ("-", 0))
 }

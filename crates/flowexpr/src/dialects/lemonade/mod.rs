@@ -16,7 +16,7 @@ use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, write_pointed_float};
 use crate::value::{Data, Value};
 
-/// What a bare path such as `choices.0.text` leads to in `data`, as a step's `extract` reads its output.
+/// Follows a bare path such as `choices.0.text` in `data`, as a step's `extract` does in its output.
 pub fn select<'d>(data: &'d Data, path: &str) -> Option<&'d Data> {
     path.split('.').try_fold(data, |data, segment| match data {
         Data::List(list) => list.get(usize::try_from(parser::index_in(segment)?).ok()?),
@@ -39,6 +39,7 @@ impl Grammar for Lemonade {
 
     fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
         let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        // A string that is exactly one reference gives that value with its type.
         let keeps_type = !as_text && cursor.rest().matches("${").nth(1).is_none();
         while let Some(length) = cursor.rest().find("${") {
             let before = cursor.take(length);

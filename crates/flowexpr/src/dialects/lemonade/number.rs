@@ -1,9 +1,9 @@
-//! Number literals, which are what C's `strtod` reads.
+//! Reads number literals as C's `strtod` does, hexadecimal floats included.
 
 use crate::syntax::Cursor;
 use crate::value::from_binary_digits;
 
-/// Steps over the longest number that comes next. It may be infinite.
+/// Steps over the longest number that comes next, and returns its value, which may be infinite.
 pub(super) fn scan(cursor: &mut Cursor<'_>) -> f64 {
     let start = cursor.at;
     let has_hex_digit = cursor.peek_at(2 + usize::from(cursor.peek_at(2) == b'.')).is_ascii_hexdigit();
@@ -17,11 +17,12 @@ pub(super) fn scan(cursor: &mut Cursor<'_>) -> f64 {
     cursor.since(start).parse().unwrap_or(f64::INFINITY)
 }
 
+/// Steps over the digits before and after the point, and returns both.
 fn mantissa<'s>(cursor: &mut Cursor<'s>, is_digit: fn(u8) -> bool) -> (&'s str, &'s str) {
     (cursor.take_while(is_digit), if cursor.eat(".") { cursor.take_while(is_digit) } else { "" })
 }
 
-/// Zero unless `letter`, in either case, and digits come next.
+/// Steps over an exponent that starts with `letter` in either case. Returns its value, or zero if there is none.
 fn exponent(cursor: &mut Cursor<'_>, letter: u8) -> i64 {
     let sign = usize::from(matches!(cursor.peek_at(1), b'+' | b'-'));
     if cursor.peek().to_ascii_lowercase() != letter || !cursor.peek_at(1 + sign).is_ascii_digit() {

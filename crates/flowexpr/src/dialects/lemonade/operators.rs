@@ -1,4 +1,4 @@
-//! What the operators and references of `lemonade` mean. Arithmetic is on floats.
+//! Defines what the operators and references of `lemonade` mean. Arithmetic is on floats.
 
 use std::cmp::Ordering;
 
@@ -45,11 +45,11 @@ pub(super) static COMPARISONS: [Function; 6] = [
     comparison!(">", Greater),
 ];
 
-#[inline]
 fn number(value: Value<'_>) -> Result<f64, Error> {
     value.as_f64().ok_or_else(|| value.is_not("a number"))
 }
 
+/// Applies an arithmetic operator. It is inlined so that each operator keeps only the code of its own operation.
 #[inline(always)]
 fn calculate<'a>(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Evaluated<'a> {
     if operation == Arithmetic::Divide && number(right)? == 0.0 {
@@ -58,7 +58,8 @@ fn calculate<'a>(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Ev
     Ok(finite(operation.on_floats(number(left)?, number(right)?))?)
 }
 
-/// Two ints of up to 64 bits compare exactly, and any other two numbers as floats.
+/// Orders two numbers, or returns `None` for other values. Two ints of up to 64 bits compare exactly, and any other two
+/// numbers compare as floats.
 fn order_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
     let is_float = |value| match value {
         Value::BigInt(int) => int.to_u64().is_err(),

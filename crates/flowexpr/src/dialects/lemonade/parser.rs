@@ -1,4 +1,7 @@
-//! Conditions, by recursive descent over one token of lookahead.
+//! Parses conditions by recursive descent, with one token of lookahead.
+//!
+//! From the loosest to the tightest, the levels are `||`, `&&`, `!`, comparisons, sums, products and unary `-`.
+//! `#[inline(never)]` keeps a function's locals out of the recursive frames, so that deep nesting fits a small stack.
 
 use super::number;
 use super::operators::{ACCESS, AND, COMPARISONS, NEGATE, NOT, OR, PRODUCTS, SUMS};
@@ -10,13 +13,14 @@ use crate::ir::{Connective, Expr, Link, Op};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
+/// Each symbol comes before any shorter one that it begins with.
 const SYMBOLS: [&str; 15] = ["&&", "||", "==", "!=", "<=", ">=", "!", "<", ">", "+", "-", "*", "/", "(", ")"];
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-/// The index that a segment of a path stands for in a list.
+/// Returns the list index that a segment of a path stands for.
 pub(super) fn index_in(segment: &str) -> Option<i64> {
     segment
         .trim_start_matches(|first: char| first.is_ascii() && is_space(first as u8))
@@ -25,7 +29,7 @@ pub(super) fn index_in(segment: &str) -> Option<i64> {
         .filter(|&index| index >= 0)
 }
 
-/// Steps over `${path}`.
+/// Parses `${path}`.
 pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) -> Result<Expr, Error> {
     let (start, open) = (cursor.at, cursor.ahead(2));
     cursor.at += 2;
@@ -42,6 +46,7 @@ pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) ->
     Ok(Expr { span: cursor.span(start), ..Expr::path(0, head, keys.collect(), &ACCESS) })
 }
 
+/// Parses all that is left of `cursor` as a condition.
 pub(super) fn condition(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
     let span = cursor.ahead(0);
     let mut parser = Parser { compiler, cursor, token: Token::End, span, previous: span, overflow: None };
@@ -64,13 +69,14 @@ struct Parser<'p, 'e, 's> {
     cursor: Cursor<'s>,
     token: Token,
     span: Span,
-    /// The span of the token before.
+    /// The span of the previous token.
     previous: Span,
+    /// The first number that is too large. It is reported only if the syntax has no error.
     overflow: Option<Error>,
 }
 
 impl Parser<'_, '_, '_> {
-    /// Gives the current token, and reads the next.
+    /// Returns the current token, and reads the next.
     #[inline(never)]
     fn advance(&mut self) -> Result<Token, Error> {
         self.cursor.take_while(is_space);
@@ -129,7 +135,8 @@ impl Parser<'_, '_, '_> {
         }
     }
 
-    /// A fault of grammar, unless a later token is malformed, which counts first.
+    /// Makes the error for an unexpected token. If a later token is malformed, that error is returned instead, because
+    /// lexical errors count first.
     #[cold]
     fn expected(&mut self, wanted: &str) -> Error {
         let error = self.cursor.expected(wanted, self.span);
@@ -145,6 +152,7 @@ impl Parser<'_, '_, '_> {
         matches!(self.token, Token::Symbol(next) if next == symbol)
     }
 
+    /// Parses operands that are joined by `connective`. The operands of `||` are those of `&&`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
         let (start, mut parts) = (self.span, Vec::new());
         loop {
@@ -156,7 +164,7 @@ impl Parser<'_, '_, '_> {
         }
     }
 
-    /// Any number of `!` before a comparison, or of `-` before a value.
+    /// Parses any number of `!` before a comparison, or of `-` before a value.
     fn prefixed(&mut self, operator: &'static Function) -> Result<Expr, Error> {
         if !self.sees(operator.name) {
             return if operator.name == "!" { self.operations(0) } else { self.primary() };
@@ -169,7 +177,7 @@ impl Parser<'_, '_, '_> {
         Ok(operand.then(Link::new(operator, Vec::new(), span, span.to(self.previous))))
     }
 
-    /// A comparison, a sum or a product, as `level` counts them.
+    /// Parses a comparison at `level` 0, a sum at level 1 or a product at level 2.
     fn operations(&mut self, level: usize) -> Result<Expr, Error> {
         let Some(operators) = [&COMPARISONS[..], &SUMS, &PRODUCTS].get(level).copied() else {
             return self.prefixed(&NEGATE);
@@ -181,6 +189,7 @@ impl Parser<'_, '_, '_> {
             self.advance()?;
             let right = vec![self.operations(level + 1)?];
             expr.push(Link::new(operator, right, span, start.to(self.previous)));
+            // Comparisons do not chain.
             if level == 0 {
                 break;
             }
@@ -188,6 +197,7 @@ impl Parser<'_, '_, '_> {
         Ok(expr)
     }
 
+    /// Parses a literal, a reference or a condition in parentheses.
     #[inline(never)]
     fn primary(&mut self) -> Result<Expr, Error> {
         if matches!(self.token, Token::Operand(_))
@@ -206,6 +216,7 @@ impl Parser<'_, '_, '_> {
     }
 }
 
+/// Makes the error for a bare word, with a fix if it is another language's spelling of a keyword.
 fn unknown_word(word: &str, span: Span) -> Error {
     let error = Error::syntax(format!("there is no keyword {}", suggest::quote(word))).at(span);
     let spelling = match word.to_ascii_lowercase().as_str() {

@@ -1,11 +1,11 @@
-//! The forms of date that `date` reads.
+//! Reads the ISO 8601 forms that the function `date` accepts.
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
-/// The instant as JavaScript's `toISOString` writes it.
+/// Parses a date with an optional time, and writes that instant as JavaScript's `toISOString` does.
 pub(super) fn in_utc(text: &str) -> Option<String> {
-    let mut text = Fields(text);
+    let mut text = DateScanner(text);
     let year = text.digits(4)?;
     let month = text.after("-");
     let day = month.and_then(|_| text.after("-"));
@@ -24,13 +24,18 @@ pub(super) fn in_utc(text: &str) -> Option<String> {
     Some(format!("{year}{}Z", instant.strftime("-%m-%dT%H:%M:%S%.3f")))
 }
 
-struct Fields<'t>(&'t str);
+/// The text of a date that has not been read yet.
+struct DateScanner<'t>(&'t str);
 
-impl Fields<'_> {
+impl DateScanner<'_> {
+    /// Steps over the next character if it is one of `any`, and returns whether it did.
     fn eat(&mut self, any: &[char]) -> bool {
-        self.0.strip_prefix(any).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.0.strip_prefix(any) else { return false };
+        self.0 = rest;
+        true
     }
 
+    /// Reads a number of exactly `count` digits.
     fn digits(&mut self, count: usize) -> Option<i64> {
         let (digits, rest) =
             self.0.split_at_checked(count).filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
@@ -38,30 +43,35 @@ impl Fields<'_> {
         digits.parse().ok()
     }
 
-    /// Two digits after `separator`. Without them, nothing is stepped over.
+    /// Reads `separator` and two digits. If they do not come next, it steps over nothing.
     fn after(&mut self, separator: &str) -> Option<i64> {
         let mut ahead = Self(self.0.strip_prefix(separator)?);
-        ahead.digits(2).inspect(|_| *self = ahead)
+        let number = ahead.digits(2)?;
+        *self = ahead;
+        Some(number)
     }
 
-    /// A time of day with its offset, as milliseconds after midnight in UTC.
+    /// Reads a time of day with its offset, and returns the milliseconds after midnight in UTC.
     fn time(&mut self) -> Option<i64> {
         let (hours, minutes, seconds) = (self.digits(2)?, self.after(":")?, self.after(":"));
         let mut fraction = "";
         if seconds.is_some() && self.eat(&['.']) {
             (fraction, self.0) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
-            fraction.chars().next()?;
+            if fraction.is_empty() {
+                return None;
+            }
         }
         let seconds = seconds.unwrap_or(0);
         let is_next_midnight = (hours, minutes, seconds) == (24, 0, 0) && fraction.bytes().all(|digit| digit == b'0');
         if hours > 23 && !is_next_midnight || minutes > 59 || seconds > 59 {
             return None;
         }
+        // The fraction is padded or cut to three digits.
         let millis: i64 = format!("{fraction:0<3.3}").parse().ok()?;
         Some(((hours * 60 + minutes - self.offset()?) * 60 + seconds) * 1_000 + millis)
     }
 
-    /// In minutes.
+    /// Reads an offset from UTC in minutes. It is zero if there is none.
     fn offset(&mut self) -> Option<i64> {
         let sign = if self.0.starts_with('-') { -1 } else { 1 };
         if self.eat(&['Z', 'z']) || !self.eat(&['+', '-']) {

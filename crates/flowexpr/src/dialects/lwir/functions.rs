@@ -1,4 +1,4 @@
-//! The eight functions.
+//! Defines the functions that `lwir` expressions may call.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
@@ -68,14 +68,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .shown_by("date('2027-01-02 03:04+01:00')", "\"2027-01-02T02:04:00.000Z\""),
 ];
 
-fn coalesce<'a>(m: &mut Machine<'a>, value: &mut Value<'a>, mut is_there: bool, link: &'a Link) -> Done {
+/// Replaces `value` by the first argument that is neither missing nor null. `was_found` is false if the first argument
+/// missed.
+fn coalesce<'a>(m: &mut Machine<'a>, value: &mut Value<'a>, mut was_found: bool, link: &'a Link) -> Done {
     let mut others = link.args.iter();
-    while !is_there || matches!(value, Value::Null | Value::Absent) {
+    while !was_found || matches!(value, Value::Null | Value::Absent) {
         let Some(next) = others.next() else {
             *value = Value::Absent;
             break;
         };
-        is_there = match m.eval_into(next, value) {
+        was_found = match m.eval_into(next, value) {
             Err(Stop::Miss) => false,
             done => done.map(|()| true)?,
         };
@@ -83,6 +85,7 @@ fn coalesce<'a>(m: &mut Machine<'a>, value: &mut Value<'a>, mut is_there: bool, 
     Ok(())
 }
 
+/// Returns `value` as the text that a template would show, and pays for reading it.
 fn text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {
     let text = if let Value::Str(_) = value {
         value
@@ -92,10 +95,12 @@ fn text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {
     Ok(m.scan(text)?)
 }
 
+/// Does what [`text`] does, but refuses lists and maps.
 fn scalar_text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {
     if let Value::List(_) | Value::Map(_) = value { Err(value.is_not("a scalar").into()) } else { text(m, value) }
 }
 
+/// Refuses an absent value, which is JavaScript's `undefined`.
 fn present(value: Value<'_>) -> Result<Value<'_>, Error> {
     if let Value::Absent = value { Err(value.is_not("a value")) } else { Ok(value) }
 }

@@ -22,7 +22,8 @@ use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::print::{JSON, Style, labelled_digest};
 use crate::value::{ToValue, Value, key_order};
 
-/// `sha256:` and the digest of the canonical JSON (RFC 8785) of `value`. Of a whole document, this is its lock.
+/// Returns `sha256:` and the digest of the canonical JSON (RFC 8785) of `value`. The hash of a whole document is its
+/// lock.
 ///
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
@@ -32,15 +33,16 @@ pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
 
 pub(super) struct Lwir;
 
-/// What `JSON.stringify` writes.
+/// This style writes what `JSON.stringify` does.
 static STYLE: Style =
     Style { doubles: true, key_order: Some(key_order::indexes_first), embedded_null: Some("null"), ..JSON };
+/// This style writes the canonical JSON of RFC 8785.
 static CANONICAL: Style = Style { doubles: true, key_order: Some(key_order::utf16), ..JSON };
 
 const INVALID: &str = "expression.invalid";
 const INVALID_ROOT: &str = "expression.invalid_root";
 
-/// JavaScript's white space.
+/// Returns whether JavaScript counts `next` as white space.
 fn is_space(next: char) -> bool {
     next == '\u{feff}' || next.is_whitespace() && next != '\u{85}'
 }
@@ -57,13 +59,13 @@ pub fn check_key(key: &str) -> Result<(), Error> {
         .with_code("expression.forbidden_segment"))
 }
 
-/// The bytes of each `{{ … }}` in `text`, braces included. Quotes do not hide one, and none holds a brace.
+/// Returns the byte range of each `{{ … }}` in `text`, braces included. Quotes do not hide one, and none holds a brace.
 pub fn holes(text: &str) -> impl Iterator<Item = Range<usize>> {
     let after = |from: usize| next_hole(&text[from..]).map(|(open, length)| from + open..from + open + length + 4);
     std::iter::successors(after(0), move |hole| after(hole.end))
 }
 
-/// Where the next hole starts, and the length of what is between its braces.
+/// Returns where the next `{{ … }}` starts, and the length of what is between its braces.
 fn next_hole(text: &str) -> Option<(usize, usize)> {
     let mut from = 0;
     loop {
@@ -76,7 +78,7 @@ fn next_hole(text: &str) -> Option<(usize, usize)> {
     }
 }
 
-/// Steps over `length` bytes of literal text.
+/// Steps over `length` bytes of literal text, in which `{{` and `}}` are errors.
 fn literal<'s>(cursor: &mut Cursor<'s>, length: usize) -> Result<&'s str, Error> {
     let Some(stray) = cursor.rest().as_bytes()[..length].windows(2).position(|pair| pair == b"{{" || pair == b"}}")
     else {

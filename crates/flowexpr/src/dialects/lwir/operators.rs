@@ -1,4 +1,4 @@
-//! Logic and comparison. Scalars are coerced as JavaScript does it; lists and maps never are.
+//! Defines logic and comparison. Scalars are coerced as JavaScript does it, but lists and maps never are.
 
 use super::is_space;
 use crate::error::Error;
@@ -24,7 +24,7 @@ macro_rules! comparison {
     };
 }
 
-/// Each comes before those that it begins with.
+/// The parser takes the first that matches, so each operator comes before any shorter one that it begins with.
 pub(super) static COMPARISONS: [Function; 8] = [
     comparison!("===", Equal, |m, left, right| strictly_equal(m, left, right)?),
     comparison!("!==", Unequal, |m, left, right| !strictly_equal(m, left, right)?),
@@ -62,7 +62,7 @@ fn ordered(m: &mut Machine<'_>, relation: Relation, left: Value<'_>, right: Valu
     Ok(first.partial_cmp(&second).is_some_and(|order| relation.holds(order)))
 }
 
-/// The number that a scalar is coerced to, which may be NaN.
+/// Coerces a scalar to a number, which may be NaN. Returns `None` for any other value.
 fn number(m: &mut Machine<'_>, value: Value<'_>) -> Result<Option<f64>, Error> {
     Ok(match value {
         Value::Absent => Some(f64::NAN),
@@ -77,6 +77,7 @@ fn number(m: &mut Machine<'_>, value: Value<'_>) -> Result<Option<f64>, Error> {
     })
 }
 
+/// Reads trimmed text as JavaScript's `Number` does.
 fn parse_number(text: &str) -> Option<f64> {
     let bits_per_digit = match text.as_bytes() {
         [] => return Some(0.0),

@@ -1,4 +1,7 @@
-//! Expressions, by recursive descent. The leftmost fault is the one reported.
+//! Parses expressions by recursive descent, straight from the text. The leftmost error is the one reported.
+//!
+//! From the loosest to the tightest, the levels are `||`, `&&`, one comparison, and an operand. `#[inline(never)]`
+//! keeps a function's locals out of the recursive frames, so that deep nesting fits a small stack.
 
 use super::functions::FUNCTIONS;
 use super::operators::{AND, COMPARISONS, OR};
@@ -49,6 +52,7 @@ impl<'s> Parser<'_, '_, 's> {
         seen
     }
 
+    /// Makes the error for unexpected text, with a hint if it looks like syntax that `lwir` lacks.
     #[cold]
     fn expected(&self, wanted: &str) -> Error {
         let mut ahead = self.cursor;
@@ -75,6 +79,7 @@ impl<'s> Parser<'_, '_, 's> {
         COMPARISONS.iter().find(|operator| self.cursor.sees(operator.name))
     }
 
+    /// Parses operands that are joined by `connective`. The operands of `||` are those of `&&`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
         let (start, mut parts) = (self.cursor.ahead(0), Vec::new());
         loop {
@@ -96,7 +101,7 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(left)
     }
 
-    /// An operand and the white space after it.
+    /// Parses an operand, and steps over the white space after it.
     fn operand(&mut self) -> Result<Expr, Error> {
         self.cursor.check_size()?;
         let expr = if starts_name(self.cursor.peek()) { self.named() } else { self.literal() }?;
@@ -153,6 +158,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
+    /// Parses what starts with a name: a call, a keyword or a path.
     fn named(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
         let name = self.cursor.take_while(continues_name);
@@ -174,8 +180,10 @@ impl<'s> Parser<'_, '_, 's> {
         self.cursor.enter()?;
         self.eat("(");
         let mut args = Vec::new();
-        while if args.is_empty() { !self.cursor.sees(")") } else { self.eat(",") } {
+        let mut has_more = !self.cursor.sees(")");
+        while has_more {
             args.push(self.logic(&OR)?);
+            has_more = self.eat(",");
         }
         if !self.cursor.eat(")") {
             return Err(self.expected("`,` or `)`"));
@@ -188,7 +196,7 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn path(&mut self, root: &str, head: Span) -> Result<Expr, Error> {
-        // An undeclared `item` is refused here, and not after parsing, so that the leftmost fault is the one reported.
+        // An undeclared `item` is refused here, and not after parsing, so that the leftmost error is the one reported.
         let types = self.compiler.settings.types.as_ref();
         let roots =
             || ROOTS.into_iter().filter(|&root| root != "item" || types.is_none_or(|types| types.get(root).is_some()));
@@ -214,6 +222,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
+    /// Parses the next `.key` or `[…]` of a path, if there is one.
     fn segment(&mut self) -> Result<Option<Key>, Error> {
         let start = self.cursor.at;
         if self.cursor.eat(".") {

@@ -1,4 +1,5 @@
-//! Reading into data. A chain that starts at `steps` is strict, and any other gives `None` where it would fail.
+//! Reads attributes, items and slices. A chain of such accessors that starts at `steps` is strict. Any other chain
+//! gives `None` where a strict one would fail.
 
 use super::operators::bool_as_int;
 use super::{objects, similarity};
@@ -10,45 +11,52 @@ use crate::ir::{Access, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
 use crate::value::{Key, List, Map, Tuple, Value, position_in};
 
-/// What a chain is made of: its path, and the links for the accessors that a path cannot hold.
-pub(super) struct Strictness {
+/// The parts of a strict or null-safe chain: its path, and the functions for the accessors that a path cannot hold.
+pub(super) struct AccessRules {
     pub path: Access,
     pub attribute: Function,
     pub item: Function,
     pub slice: Function,
 }
 
-const fn strictness<const STRICT: bool>() -> Strictness {
-    Strictness {
+const fn access_rules<const STRICT: bool>() -> AccessRules {
+    AccessRules {
         path: Access { stuck: stuck::<STRICT>, detours: if STRICT { detours } else { |_| Vec::new() } },
-        attribute: Function::lazy(".", (1, 1), &link::<STRICT, true>).flows(DataFlow::Index),
-        item: Function::lazy("[]", (1, 1), &link::<STRICT, false>).flows(DataFlow::Index),
+        attribute: Function::lazy(".", (1, 1), &select_by_link::<STRICT, true>).flows(DataFlow::Index),
+        item: Function::lazy("[]", (1, 1), &select_by_link::<STRICT, false>).flows(DataFlow::Index),
         slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).flows(DataFlow::Sublist),
     }
 }
 
-pub(super) static NULL_SAFE: Strictness = strictness::<false>();
-pub(super) static STRICT: Strictness = strictness::<true>();
+pub(super) static NULL_SAFE: AccessRules = access_rules::<false>();
+pub(super) static STRICT: AccessRules = access_rules::<true>();
 
-/// `steps[key]` with a computed key. A second argument is the `.name` after it.
+/// This reads `steps[key]` with a computed key. An optional second argument is the `.name` after it.
 pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps, link| {
     let key = m.eval(&link.args[0])?;
-    let found = select(m, steps, key, false)?.map_err(|kind| Lookup::of_link(link, steps).error(kind, m.sources))?;
-    let result = found.ok_or_else(|| Lookup::of_link(link, steps).error(ErrorKind::UnknownName, m.sources))?;
+    let result = match select(m, steps, key, false)? {
+        Selected::Found(result) => result,
+        Selected::NoSuchKey => {
+            return Err(Lookup::of_link(link, steps).error(ErrorKind::UnknownName, m.sources).into());
+        }
+        Selected::Failed(kind) => return Err(Lookup::of_link(link, steps).error(kind, m.sources).into()),
+    };
     let Some(member) = link.args.get(1) else { return Ok(result) };
     let name = m.eval(member)?;
-    match step_member(steps, key, result, name)? {
-        Some(value) => Ok(value),
-        None => select(m, result, name, true)?.map(|found| found.unwrap_or(Value::Null)).map_err(|kind| {
-            Error::new(kind, format!("the step's result is {}, which has no keys", result.described()))
-                .at(member.span)
-                .into()
-        }),
+    if let Some(value) = step_member(steps, key, result, name)? {
+        return Ok(value);
+    }
+    match select(m, result, name, true)? {
+        Selected::Failed(kind) => {
+            let message = format!("the step's result is {}, which has no keys", result.described());
+            Err(Error::new(kind, message).at(member.span).into())
+        }
+        selected => Ok(selected.or_null()),
     }
 });
 
-/// What `steps.ID.name` is, unless the usual rule applies: the result's own key, or else the result itself
-/// if `name` is `value`, or else a member of an ensemble.
+/// Resolves `steps.ID.name` to the result's own key, or else to the result itself if `name` is `value`, or else to the
+/// step `ID.name`, which is a member of an ensemble. Returns `None` if the usual rule applies.
 fn step_member<'a>(
     steps: Value<'a>,
     id: Value<'_>,
@@ -61,6 +69,7 @@ fn step_member<'a>(
     Ok(own.or((name == "value").then_some(result)).or_else(|| get(steps, &format!("{id}.{name}"))))
 }
 
+/// Returns the other path that [`step_member`] may read in place of `keys`, so that projection keeps it.
 fn detours(keys: &[Key]) -> Vec<Vec<Key>> {
     let [steps, id, member, rest @ ..] = keys else { return Vec::new() };
     let (Some(id), Some(member)) = (id.name(), member.name()) else { return Vec::new() };
@@ -73,53 +82,70 @@ fn detours(keys: &[Key]) -> Vec<Vec<Key>> {
     ]
 }
 
-/// One accessor. `Ok(None)` is a key that a map lacks, and an inner `Err` is how a strict chain fails.
-fn select<'a>(
-    m: &mut Machine<'a>,
-    within: Value<'a>,
-    key: Value<'_>,
-    is_dotted: bool,
-) -> Result<Result<Option<Value<'a>>, ErrorKind>, Error> {
-    if let (Value::Opaque(object), Value::Str(name), true) = (within, key, is_dotted) {
-        return Ok(objects::attribute(object, name)?.map(Some).ok_or(ErrorKind::Missing));
+/// The result of applying one accessor.
+enum Selected<'a> {
+    Found(Value<'a>),
+    /// A map lacks the key, which gives `None` even in a strict chain.
+    NoSuchKey,
+    /// Python would raise an exception. A strict chain fails with this kind of error, and any other gives `None`.
+    Failed(ErrorKind),
+}
+
+impl<'a> Selected<'a> {
+    fn or_null(self) -> Value<'a> {
+        if let Self::Found(value) = self { value } else { Value::Null }
     }
-    let Some(within) = objects::subscripted(within)? else { return Ok(Err(ErrorKind::Type)) };
+}
+
+/// Applies `.key` if `is_dotted`, and otherwise `[key]`.
+fn select<'a>(m: &mut Machine<'a>, within: Value<'a>, key: Value<'_>, is_dotted: bool) -> Result<Selected<'a>, Error> {
+    let member = |found: Option<Value<'a>>| found.map_or(Selected::NoSuchKey, Selected::Found);
+    let required = |found: Option<Value<'a>>| found.map_or(Selected::Failed(ErrorKind::Missing), Selected::Found);
+    if let (Value::Opaque(object), Value::Str(name), true) = (within, key, is_dotted) {
+        return Ok(required(objects::attribute(object, name)?));
+    }
+    let Some(within) = objects::subscripted(within)? else { return Ok(Selected::Failed(ErrorKind::Type)) };
     let key = objects::as_key(key)?;
     let index = match bool_as_int(key) {
         int @ (Value::Int(_) | Value::BigInt(_)) => Some(int.int()?),
         _ => None,
     };
     Ok(match (within, key, index) {
-        (Value::Map(map), Value::Str(_), _) => Ok(map.get(m.scan(key)?)),
-        (Value::Map(_), Value::List(_) | Value::Map(_), _) => Err(ErrorKind::Type),
-        (Value::Map(map), ..) => Ok(map.host().and_then(|host| host.member_by_scalar(key))),
-        (Value::List(list), _, Some(index)) => {
-            position_in(index, list.len()).map(|at| list.get(at)).ok_or(ErrorKind::Missing)
-        }
+        (Value::Map(map), Value::Str(_), _) => member(map.get(m.scan(key)?)),
+        (Value::Map(_), Value::List(_) | Value::Map(_), _) => Selected::Failed(ErrorKind::Type),
+        (Value::Map(map), ..) => member(map.host().and_then(|host| host.member_by_scalar(key))),
+        (Value::List(list), _, Some(index)) => match position_in(index, list.len()) {
+            Some(at) => member(list.get(at)),
+            None => Selected::Failed(ErrorKind::Missing),
+        },
         (Value::Str(text), _, Some(index)) => {
             m.meter.charge_bytes(4 * (index.unsigned_abs() as usize).min(text.len()))?;
-            let chars = text.char_indices();
-            let found = usize::try_from(index)
-                .map_or_else(|_| chars.clone().nth_back(!index as usize), |at| chars.clone().nth(at));
-            found.map(|(at, next)| Some(Value::Str(&text[at..at + next.len_utf8()]))).ok_or(ErrorKind::Missing)
+            let mut chars = text.char_indices();
+            let found = if index < 0 {
+                chars.nth_back((-1 - index) as usize)
+            } else {
+                usize::try_from(index).ok().and_then(|at| chars.nth(at))
+            };
+            required(found.map(|(at, next)| Value::Str(&text[at..at + next.len_utf8()])))
         }
-        _ => Err(if is_dotted { ErrorKind::Missing } else { ErrorKind::Type }),
+        _ => Selected::Failed(if is_dotted { ErrorKind::Missing } else { ErrorKind::Type }),
     })
 }
 
-fn link<'a, const STRICT: bool, const DOTTED: bool>(
+/// Evaluates the key of `link`, and applies it as an accessor.
+fn select_by_link<'a, const STRICT: bool, const DOTTED: bool>(
     m: &mut Machine<'a>,
     &within: &Value<'a>,
     link: &'a Link,
 ) -> Evaluated<'a> {
     let key = m.eval(&link.args[0])?;
     match select(m, within, key, DOTTED)? {
-        Err(kind) if STRICT => Err(Lookup::of_link(link, within).error(kind, m.sources).into()),
-        found => Ok(found.ok().flatten().unwrap_or(Value::Null)),
+        Selected::Failed(kind) if STRICT => Err(Lookup::of_link(link, within).error(kind, m.sources).into()),
+        selected => Ok(selected.or_null()),
     }
 }
 
-/// Takes the rest of a path one accessor at a time.
+/// Follows the rest of a path, one accessor at a time, from the first key that the evaluator did not find.
 fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> Evaluated<'a> {
     let keys = &stuck.path.keys;
     let as_value = |key: &'a Key| key.name().map_or(Value::Int(key.index().unwrap_or(0)), Value::Str);
@@ -138,6 +164,7 @@ fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> E
     while let Some(key) = keys.get(stuck.at) {
         let is_dotted = !m.sources.text(key.span).starts_with('[');
         let special = match stuck.at {
+            // A root that the context lacks counts as an empty map.
             0 => Some(Value::Map(Map::of(&[], m.arena()))),
             1 if STRICT => return Err(unknown_step(stuck).into()),
             2 if STRICT && is_dotted => {
@@ -146,11 +173,13 @@ fn stuck<'a, const STRICT: bool>(m: &mut Machine<'a>, mut stuck: Stuck<'a>) -> E
             }
             _ => None,
         };
-        stuck.within = match special
-            .map_or_else(|| select(m, stuck.within, as_value(key), is_dotted), |value| Ok(Ok(Some(value))))
-        {
-            Ok(Err(kind)) if STRICT => return Err(stuck.error(kind, m.sources).into()),
-            found => found.map_err(|error| error.at(key.span))?.ok().flatten().unwrap_or(Value::Null),
+        let selected = match special {
+            Some(value) => Selected::Found(value),
+            None => select(m, stuck.within, as_value(key), is_dotted).map_err(|error| error.at(key.span))?,
+        };
+        stuck.within = match selected {
+            Selected::Failed(kind) if STRICT => return Err(stuck.error(kind, m.sources).into()),
+            selected => selected.or_null(),
         };
         stuck.at += 1;
     }
@@ -172,6 +201,7 @@ fn unknown_step(stuck: Stuck<'_>) -> Error {
         .at(key.span)
 }
 
+/// Applies `[start:stop:step]`, whose three parts are null where they are left out.
 fn slice<'a, const STRICT: bool>(m: &mut Machine<'a>, &within: &Value<'a>, parts: &[Value<'a>]) -> Evaluated<'a> {
     let within = objects::subscripted(within)?.unwrap_or(within);
     let parts = [objects::as_key(parts[0])?, objects::as_key(parts[1])?, objects::as_key(parts[2])?];
@@ -201,7 +231,7 @@ fn slice<'a, const STRICT: bool>(m: &mut Machine<'a>, &within: &Value<'a>, parts
     m.keep(&positions(chars.len(), &bounds).map(|at| chars[at]).collect::<String>())
 }
 
-/// What `[start:stop:step]` selects among `length` elements.
+/// Returns the positions that `[start:stop:step]` selects among `length` elements.
 fn positions(length: usize, bounds: &[Option<i64>]) -> impl ExactSizeIterator<Item = usize> + use<> {
     let (length, step) = (length as i128, i128::from(bounds[2].unwrap_or(1)));
     let (first, end) = if step > 0 { (0, length) } else { (length - 1, -1) };

@@ -1,5 +1,5 @@
-//! What pyconveyor itself evaluates in another way. Most of it comes from the stand-in objects in which it wraps
-//! the values under `ctx`, `env` and `steps`.
+//! Finds the parts of an expression that pyconveyor itself evaluates in another way. Most of them come from the proxy
+//! objects in which it wraps the values under `ctx`, `env` and `steps`.
 
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::program::Program;
 use crate::value::Data;
 
-/// The bytes of one expression or condition that pyconveyor 1.10 refuses or misreads whatever the data, in order.
-/// Each comes with the end of a sentence that starts "pyconveyor".
+/// Returns the byte ranges of an expression or condition that pyconveyor 1.10 refuses or misreads whatever the data, in
+/// order. Each comes with the end of a sentence that starts "pyconveyor".
 ///
 /// ```
 /// use flowexpr::{Dialect, Engine, pyconveyor};
@@ -22,27 +22,28 @@ use crate::value::Data;
 /// ```
 pub fn divergences(program: &Program) -> Vec<(Range<usize>, &'static str)> {
     let compiled = program.compiled();
-    let mut survey = Survey { sources: &compiled.sources, found: Vec::new() };
+    let mut finder = DivergenceFinder { sources: &compiled.sources, found: Vec::new() };
     if let Op::List(items) = &compiled.root.op {
-        survey.note_inputs(items.iter().map(Operand::of), "puts a wrapper in a list for a value from 'ctx' or 'env'");
+        finder
+            .note_inputs(items.iter().map(ChainPrefix::of), "puts a wrapper in a list for a value from 'ctx' or 'env'");
     }
     let mut open = vec![&compiled.root];
     while let Some(expr) = open.pop() {
-        survey.visit(expr);
+        finder.visit(expr);
         open.extend(expr.children());
     }
-    survey.found.sort_by_key(|(span, _)| span.start);
-    survey.found
+    finder.found.sort_by_key(|(span, _)| span.start);
+    finder.found
 }
 
 /// An expression, or the part of a chain that comes before one of its links.
 #[derive(Clone, Copy)]
-struct Operand<'p> {
+struct ChainPrefix<'p> {
     start: &'p Expr,
     links: &'p [Link],
 }
 
-impl<'p> Operand<'p> {
+impl<'p> ChainPrefix<'p> {
     fn of(expr: &'p Expr) -> Self {
         match &expr.op {
             Op::Chain(chain) => Self { start: &chain.first, links: &chain.links },
@@ -54,12 +55,13 @@ impl<'p> Operand<'p> {
         self.links.last().map_or(self.start.span, |link| link.extent)
     }
 
-    /// The root from which it does nothing but select.
+    /// Returns the name of the root, if this does nothing but select from one.
     fn root(self) -> Option<&'p str> {
         let Op::Path(path) = &self.start.op else { return None };
         path.keys.first()?.name().filter(|_| self.links.iter().all(is_accessor))
     }
 
+    /// Returns whether this selects from `ctx` or `env`, whose values pyconveyor wraps.
     fn is_input(self) -> bool {
         matches!(self.root(), Some("ctx" | "env"))
     }
@@ -68,7 +70,8 @@ impl<'p> Operand<'p> {
         self.start.constant().filter(|_| self.links.is_empty())
     }
 
-    /// A tuple's text starts with its first element or a parenthesis, and a list's with its own bracket.
+    /// Returns whether this is a tuple literal. The tree holds a tuple as a list, so the source text decides: only a
+    /// list starts with a bracket of its own.
     fn is_tuple(self, sources: &Sources) -> bool {
         let Op::List(items) = &self.start.op else { return false };
         let starts_with_item = items.first().is_some_and(|item| item.span.start == self.start.span.start);
@@ -80,17 +83,18 @@ fn is_accessor(link: &Link) -> bool {
     matches!(link.function.name, "." | "[]" | "[:]" | "steps[]")
 }
 
-struct Survey<'p> {
+struct DivergenceFinder<'p> {
     sources: &'p Sources,
     found: Vec<(Range<usize>, &'static str)>,
 }
 
-impl Survey<'_> {
+impl DivergenceFinder<'_> {
     fn note(&mut self, span: Span, behaviour: &'static str) {
         self.found.push((span.range(), behaviour));
     }
 
-    fn note_inputs<'o>(&mut self, operands: impl IntoIterator<Item = Operand<'o>>, behaviour: &'static str) {
+    /// Notes `behaviour` at the first of `operands` that selects from `ctx` or `env`.
+    fn note_inputs<'o>(&mut self, operands: impl IntoIterator<Item = ChainPrefix<'o>>, behaviour: &'static str) {
         if let Some(input) = operands.into_iter().find(|operand| operand.is_input()) {
             self.note(input.span(), behaviour);
         }
@@ -123,8 +127,8 @@ impl Survey<'_> {
 
     fn chain(&mut self, chain: &Chain) {
         for (at, link) in chain.links.iter().enumerate() {
-            let input = Operand { start: &chain.first, links: &chain.links[..at] };
-            let arguments = link.args.iter().map(Operand::of);
+            let input = ChainPrefix { start: &chain.first, links: &chain.links[..at] };
+            let arguments = link.args.iter().map(ChainPrefix::of);
             if is_accessor(link) {
                 self.note_inputs(arguments, "cannot use a value from 'ctx' or 'env' as a key, index or bound");
             } else if link.function.name == ACTIVE_MODELS.name && input.root() == Some("steps") {
@@ -141,7 +145,7 @@ impl Survey<'_> {
         }
     }
 
-    fn comparison(&mut self, operator: &str, left: Operand<'_>, right: Operand<'_>) {
+    fn comparison(&mut self, operator: &str, left: ChainPrefix<'_>, right: ChainPrefix<'_>) {
         match (operator, right.constant()) {
             ("<" | "<=" | ">" | ">=", _) => self.note_inputs([left, right], "cannot order a value from 'ctx' or 'env'"),
             ("in" | "not in", Some(Data::Str(_))) => {
@@ -160,6 +164,7 @@ impl Survey<'_> {
     }
 }
 
+/// Returns whether `text` has the words `is none` or `is not none`, in any letter case.
 fn says_is_none(text: &str) -> bool {
     let lowered = text.to_ascii_lowercase();
     let words: Vec<_> = lowered.split(|next: char| !next.is_alphanumeric() && next != '_').collect();

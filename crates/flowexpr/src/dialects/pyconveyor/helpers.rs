@@ -1,4 +1,4 @@
-//! The three functions that an expression may call.
+//! Defines the three functions that an expression may call, which pyconveyor calls helpers.
 
 use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine};

@@ -1,4 +1,4 @@
-//! Python's tokens, read one at a time so that a refusal comes before any later fault.
+//! Reads Python's tokens one at a time, so that a forbidden construct is reported before any later error.
 
 use super::literal;
 use crate::base::span::Span;
@@ -12,7 +12,8 @@ const KEYWORDS: [&str; 35] = [
     "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
 ];
 
-/// Those of more than one character, each before any that it begins with. `&&` and `||` are not Python's.
+/// These symbols have several characters. Each comes before any shorter one that it begins with. `&&` and `||` are not
+/// Python's, and are read only for a better message.
 const LONG_SYMBOLS: [&str; 26] = [
     "...", "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", ":=", "->", "+=", "-=", "*=",
     "/=", "%=", "@=", "&=", "|=", "^=", "&&", "||",
@@ -23,11 +24,14 @@ pub(super) enum Token<'s> {
     Name(&'s str),
     /// A keyword or a symbol.
     Fixed(&'s str),
-    /// `None` if it is too large.
+    /// A number, which is `None` if it is too large.
     Number(Option<Data>),
     Text(String),
-    /// A literal that Python has and the whitelist lacks. `true` if it is a string.
-    Refused(&'static str, bool),
+    /// A literal that Python has and the whitelist lacks, with its description.
+    Refused {
+        what: &'static str,
+        is_string: bool,
+    },
     End,
 }
 
@@ -36,9 +40,9 @@ pub(super) struct Lexer<'s> {
     pub cursor: Cursor<'s>,
     pub token: Token<'s>,
     pub span: Span,
-    /// The span of the token before.
+    /// The span of the previous token.
     pub previous: Span,
-    /// Inside brackets a line break is white space.
+    /// The number of open brackets. Inside them a line break is white space.
     brackets: usize,
 }
 
@@ -49,15 +53,17 @@ impl<'s> Lexer<'s> {
         lexer.advance().map(|_| lexer)
     }
 
+    /// Returns whether the current token is the keyword or symbol `fixed`.
     pub fn sees(&self, fixed: &str) -> bool {
         matches!(self.token, Token::Fixed(next) if next == fixed)
     }
 
+    /// Steps over the keyword or symbol `fixed`, and returns whether it was there.
     pub fn eat(&mut self, fixed: &str) -> Result<bool, Error> {
         if self.sees(fixed) { self.advance().map(|_| true) } else { Ok(false) }
     }
 
-    /// Gives the current token, and reads the next.
+    /// Returns the current token, and reads the next. It is not inlined, to keep the parser's recursive frames small.
     #[inline(never)]
     pub fn advance(&mut self) -> Result<Token<'s>, Error> {
         let line_break = self.skip_space();
@@ -73,7 +79,7 @@ impl<'s> Lexer<'s> {
         Ok(std::mem::replace(&mut self.token, token))
     }
 
-    /// Steps over white space and comments, and gives the first line break among them.
+    /// Steps over white space and comments, and returns the span of the first line break among them.
     fn skip_space(&mut self) -> Option<Span> {
         let mut line_break = None;
         loop {

@@ -1,4 +1,4 @@
-//! Python's numbers and strings.
+//! Reads Python's number and string literals.
 
 use super::lexer::Token;
 use crate::error::Error;
@@ -13,6 +13,7 @@ fn digits(cursor: &mut Cursor<'_>, radix: u32) {
     }
 }
 
+/// Reads a number. As in Python, only a keyword may follow it without a space.
 pub(super) fn number<'s>(cursor: &mut Cursor<'s>) -> Result<Token<'s>, Error> {
     let start = cursor.at;
     let radix = match (cursor.peek(), cursor.peek_at(1).to_ascii_lowercase()) {
@@ -29,6 +30,7 @@ pub(super) fn number<'s>(cursor: &mut Cursor<'s>) -> Result<Token<'s>, Error> {
         .ok_or_else(|| Error::syntax("malformed number").at(cursor.span(start).to(cursor.ahead(runs_on.into()))))
 }
 
+/// Reads an int that starts with `0x`, `0o` or `0b`. Returns `None` if it is malformed.
 fn prefixed<'s>(cursor: &mut Cursor<'s>, radix: u32) -> Option<Token<'s>> {
     cursor.at += 2;
     cursor.eat("_");
@@ -38,6 +40,7 @@ fn prefixed<'s>(cursor: &mut Cursor<'s>, radix: u32) -> Option<Token<'s>> {
         .then(|| Token::Number(i64::from_str_radix(&cursor.since(start).replace('_', ""), radix).ok().map(Data::Int)))
 }
 
+/// Reads a decimal int or float. Returns `None` if it is malformed.
 fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
     let start = cursor.at;
     digits(cursor, 10);
@@ -52,11 +55,12 @@ fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
     }
     let text = cursor.since(start).replace('_', "");
     if cursor.eat("j") || cursor.eat("J") {
-        return Some(Token::Refused("an imaginary number", false));
+        return Some(Token::Refused { what: "an imaginary number", is_string: false });
     }
     if cursor.at > whole_end {
         return Some(Token::Number(text.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float)));
     }
+    // Python allows a leading zero only in zero itself.
     (!text.starts_with('0') || text.bytes().all(|digit| digit == b'0'))
         .then(|| Token::Number(text.parse().ok().map(Data::Int)))
 }
@@ -65,12 +69,12 @@ pub(super) fn is_string_prefix(name: &str) -> bool {
     ["", "r", "u", "f", "b", "rf", "fr", "rb", "br"].iter().any(|prefix| name.eq_ignore_ascii_case(prefix))
 }
 
-/// The next character, with any line break as `\n`.
+/// Reads the next character, and turns any line break into `\n`.
 fn next_char(cursor: &mut Cursor<'_>) -> Option<char> {
     if cursor.eat("\r\n") || cursor.eat("\r") { Some('\n') } else { cursor.next_char() }
 }
 
-/// After `prefix`, at the opening quote.
+/// Reads a string. The cursor is after `prefix`, at the opening quote.
 pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<'s>, Error> {
     let (open, is_triple) = (cursor.ahead(1), cursor.sees("'''") || cursor.sees("\"\"\""));
     let quote = cursor.take(if is_triple { 3 } else { 1 });
@@ -86,10 +90,10 @@ pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<
             Some(next) => text.push(next),
         }
     }
-    Ok(refused.map_or(Token::Text(text), |what| Token::Refused(what, true)))
+    Ok(refused.map_or(Token::Text(text), |what| Token::Refused { what, is_string: true }))
 }
 
-/// After the backslash.
+/// Reads an escape and appends its character to `text`. The cursor is after the backslash.
 fn escape(cursor: &mut Cursor<'_>, text: &mut String) -> Result<(), Error> {
     let start = cursor.at - 1;
     let (radix, least, most) = match cursor.peek() {
@@ -97,7 +101,7 @@ fn escape(cursor: &mut Cursor<'_>, text: &mut String) -> Result<(), Error> {
         b'x' => (16, 2, 2),
         b'u' => (16, 4, 4),
         b'U' => (16, 8, 8),
-        // Without braces it names nothing.
+        // A `\N` without braces names no character, so these counts always fail.
         b'N' => (16, 1, 0),
         _ => {
             match next_char(cursor) {

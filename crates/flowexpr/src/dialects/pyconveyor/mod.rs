@@ -31,13 +31,13 @@ use crate::value::{Data, Value};
 
 pub(super) struct Pyconveyor;
 
-/// Where the next placeholder starts, and the length of what is between its braces.
+/// Returns where the next `{{ … }}` starts, and the length of what is between its braces.
 fn next_placeholder(text: &str) -> Option<(usize, usize)> {
     let open = text.find("{{")?;
     Some((open, text[open + 2..].find("}}")?))
 }
 
-/// The bytes between the braces of each placeholder in `text`.
+/// Returns the byte range between the braces of each placeholder in `text`.
 ///
 /// ```
 /// assert!(flowexpr::pyconveyor::placeholders("{{ a }} or {{b}} {{").eq([2..5, 13..14]));

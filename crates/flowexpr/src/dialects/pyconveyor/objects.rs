@@ -1,4 +1,9 @@
-//! The host's objects that are not plain. An operation on one gives what Python gives, or is refused.
+//! Operates on the host's objects that are not plain data. An operation gives what Python gives, or is refused.
+//!
+//! The host either answers an operation or names a plain value that the object counts as, such as the value of an enum
+//! member. The operation is then done on that value.
+//!
+//! The `#[inline]` functions run for every subscript, and return at once for plain values.
 
 use std::cmp::Ordering;
 
@@ -6,43 +11,44 @@ use crate::error::Error;
 use crate::value::truth::by_emptiness;
 use crate::value::{Answer, Opaque, Operation, Value};
 
-/// What an operation on an object comes to, unless it is an error.
-pub(super) enum Outcome<'a, T> {
+/// The host's answer to a test on an object.
+pub(super) enum Tested<'a, T> {
     Is(T),
     /// The operation is to be done on this value instead.
     CountsAs(Value<'a>),
 }
 
+/// Returns Python's truth of `value`. `asker` and `position` name the operator and its operand in an error.
 pub(super) fn truth(value: Value<'_>, asker: &'static str, position: usize) -> Result<bool, Error> {
     let Value::Opaque(object) = value else { return by_emptiness(value, asker, position) };
     match test(object, Operation::Truth, "tell the truth of")? {
-        Outcome::Is(verdict) => Ok(verdict),
-        Outcome::CountsAs(plain) => truth(plain, asker, position),
+        Tested::Is(verdict) => Ok(verdict),
+        Tested::CountsAs(plain) => truth(plain, asker, position),
     }
 }
 
-/// An operation that gives a bool.
+/// Asks the host for an operation that gives a bool. `doing` describes the operation in an error.
 #[cold]
 pub(super) fn test<'a>(
     object: &'a dyn Opaque,
     operation: Operation<'_>,
     doing: &str,
-) -> Result<Outcome<'a, bool>, Error> {
+) -> Result<Tested<'a, bool>, Error> {
     match object.operate(operation) {
-        Answer::Value(Value::Bool(verdict)) => Ok(Outcome::Is(verdict)),
-        Answer::CountsAs(plain) => Ok(Outcome::CountsAs(plain)),
+        Answer::Value(Value::Bool(verdict)) => Ok(Tested::Is(verdict)),
+        Answer::CountsAs(plain) => Ok(Tested::CountsAs(plain)),
         other => Err(other.error(doing, object)),
     }
 }
 
-/// What a comparison with an object on one side or both comes to.
+/// The host's answer to a comparison with an object on one side or both.
 pub(super) enum Compared<'a, T> {
     Is(T),
     /// These values are to be compared instead.
     CountsAs(Value<'a>, Value<'a>),
 }
 
-/// Asks each side that is an object in turn. The answer comes with whether it is that of the right side.
+/// Asks each side that is an object in turn. The answer comes with a flag that is true if the right side gave it.
 #[cold]
 fn compare<'a>(
     left: Value<'a>,
@@ -79,7 +85,7 @@ pub(super) fn order<'a>(left: Value<'a>, right: Value<'a>) -> Result<Compared<'a
     })
 }
 
-/// `value` as a key, an index or a substring.
+/// Returns the plain value that `value` counts as when it is a key, an index or a substring.
 #[inline]
 pub(super) fn as_key(value: Value<'_>) -> Result<Value<'_>, Error> {
     let Value::Opaque(object) = value else { return Ok(value) };
@@ -89,7 +95,7 @@ pub(super) fn as_key(value: Value<'_>) -> Result<Value<'_>, Error> {
     }
 }
 
-/// The value to take an element or a slice of, or `None` where Python fails to.
+/// Returns the plain value to take an element or a slice of, or `None` where Python would fail.
 #[inline]
 pub(super) fn subscripted(value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
     let Value::Opaque(object) = value else { return Ok(Some(value)) };
@@ -100,7 +106,7 @@ pub(super) fn subscripted(value: Value<'_>) -> Result<Option<Value<'_>>, Error> 
     }
 }
 
-/// The attribute `name`, or `None` if the object has none.
+/// Returns the attribute `name`, or `None` if the object has none.
 pub(super) fn attribute<'a>(object: &'a dyn Opaque, name: &str) -> Result<Option<Value<'a>>, Error> {
     match object.operate(Operation::Attribute(name)) {
         Answer::Value(value) => Ok(Some(value)),

@@ -1,8 +1,8 @@
-//! Logic and comparison, in which a bool is the int 0 or 1.
+//! Defines logic and comparison. As in Python, a bool counts as the int 0 or 1.
 
 use std::cmp::Ordering;
 
-use super::objects::{self, Compared, Outcome, truth};
+use super::objects::{self, Compared, Tested, truth};
 use crate::error::Error;
 use crate::ir::call::Call;
 use crate::ir::function::{Function, Intrinsic, Relation};
@@ -46,14 +46,14 @@ pub(super) static IS_NONE: Function =
 pub(super) static IS_NOT_NONE: Function = comparison!("is not", |_m, left, _none| !matches!(left, Value::Null))
     .acts_as(Intrinsic::Compare(Relation::Unequal));
 
-/// `a < b <= c`. Its link holds the later operands, and their comparisons as a [`Ladder`].
-pub(super) static LADDER: Function = Function::lazy("comparison", (2, usize::MAX), &ladder);
-pub(super) type Ladder = Vec<&'static Function>;
+/// This evaluates `a < b <= c`. Its link holds the later operands as arguments, and their operators as its payload.
+pub(super) static CHAINED_COMPARISON: Function = Function::lazy("comparison", (2, usize::MAX), &chained_comparison);
 
-fn ladder<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn chained_comparison<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let mut left = first;
     for (comparison, operand) in link.operators().iter().zip(&link.args) {
         let right = m.eval(operand)?;
+        // The comparison overwrites `left` with its verdict.
         if let Call::Binary(comparison) = comparison.call {
             comparison.apply(m, &mut left, &right)?;
         }
@@ -79,6 +79,7 @@ fn equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool,
     }
 }
 
+/// Compares two leaves of a deep comparison, either of which may be an object of the host's.
 fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     if !has_object(left, right) {
         return equality::exact(bool_as_int(left), bool_as_int(right));
@@ -98,11 +99,12 @@ fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     }
 }
 
-#[inline]
+/// Returns whether either side is an object of the host's.
 fn has_object(left: Value<'_>, right: Value<'_>) -> bool {
     matches!(left, Value::Opaque(_)) || matches!(right, Value::Opaque(_))
 }
 
+/// Implements `is`. Objects of the host's are compared by identity, and plain values by type and equality.
 fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     match (left, right) {
         (Value::Opaque(one), Value::Opaque(other)) if one.handle().and(other.handle()).is_some() => {
@@ -112,6 +114,7 @@ fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Er
     }
 }
 
+/// Orders two values as Python does. `depth` counts the lists around them.
 fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -> Result<Ordering, Error> {
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => {
@@ -141,8 +144,8 @@ fn contains<'a>(m: &mut Machine<'a>, container: Value<'a>, item: Value<'a>) -> R
         (Value::Opaque(object), _) => {
             m.meter.charge_bytes(item.as_str().map_or(0, str::len))?;
             match objects::test(object, Operation::Contains(item), "look for a value in")? {
-                Outcome::Is(verdict) => Ok(verdict),
-                Outcome::CountsAs(plain) => contains(m, plain, item),
+                Tested::Is(verdict) => Ok(verdict),
+                Tested::CountsAs(plain) => contains(m, plain, item),
             }
         }
         (Value::Map(_) | Value::Str(_), Value::Opaque(_)) => contains(m, container, objects::as_key(item)?),

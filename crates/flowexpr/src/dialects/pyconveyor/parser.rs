@@ -1,10 +1,16 @@
-//! Operators, by recursive descent.
+//! Parses operators by recursive descent, with Python's precedence. Their operands are parsed in `postfix`.
+//!
+//! Syntax errors and forbidden constructs are reported at once. Other errors are deferred until the whole expression is
+//! known to be permitted.
+//!
+//! In both files, terms are boxed and `#[inline(never)]` keeps a function's locals out of the recursive frames, so that
+//! deep nesting fits a small stack.
 
 use std::sync::Arc;
 
 use super::lexer::{Lexer, Token};
 use super::objects::truth;
-use super::operators::{AND, IS_NONE, IS_NOT_NONE, LADDER, Ladder, NOT, OR};
+use super::operators::{AND, CHAINED_COMPARISON, IS_NONE, IS_NOT_NONE, NOT, OR};
 use super::postfix::Term;
 use super::whitelist::{COMPARISONS, FORBIDDEN_OPERATORS};
 use crate::base::span::Span;
@@ -14,17 +20,19 @@ use crate::ir::{Choice, Connective, Expr, Link, Op, Payload};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
-/// How much of an expression a refusal quotes.
+/// An error quotes at most this much of an expression.
 const QUOTED_BYTES: usize = 400;
 
+/// Parses all that is left of `cursor` as an expression.
 pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
     let mut parse = || {
         let mut parser = Parser { compiler, lexer: Lexer::new(cursor)?, deferred: Vec::new() };
-        let term = parser.top()?;
+        let term = parser.tuple_or_value()?;
         if !matches!(parser.lexer.token, Token::End) {
             return Err(parser.unexpected("an operator or the end"));
         }
         let expr = parser.build(term);
+        // Among deferred errors, the kind that comes first here is reported.
         let order = [ErrorKind::UnknownFunction, ErrorKind::UnknownName, ErrorKind::Arity, ErrorKind::Overflow];
         parser
             .deferred
@@ -50,7 +58,7 @@ pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Res
 pub(super) struct Parser<'p, 'e, 's> {
     pub compiler: &'p mut Compiler<'e>,
     pub lexer: Lexer<'s>,
-    /// The first fault of each kind that counts only once the whole expression is known to be permitted.
+    /// The first deferred error of each kind.
     deferred: Vec<Error>,
 }
 
@@ -65,13 +73,14 @@ fn comparison(name: &str) -> Option<&'static Function> {
 }
 
 impl<'s> Parser<'_, '_, 's> {
+    /// Keeps `error` for the end of parsing, unless one of its kind came earlier.
     pub fn defer(&mut self, error: Error) {
         if self.deferred.iter().all(|earlier| earlier.kind() != error.kind()) {
             self.deferred.push(error);
         }
     }
 
-    /// The error for what follows an operand, where `wanted` should.
+    /// Makes the error for the token after an operand, where `wanted` should stand.
     #[cold]
     pub fn unexpected(&self, wanted: &str) -> Error {
         let hint = match self.lexer.token {
@@ -93,15 +102,15 @@ impl<'s> Parser<'_, '_, 's> {
         .with_hints(hint.map(str::to_owned))
     }
 
-    /// The span from `start` to the end of the last token stepped over.
+    /// Returns the span from `start` to the end of the previous token.
     pub fn since(&self, start: Span) -> Span {
         start.to(self.lexer.previous)
     }
 
-    /// One expression, or several with commas, which make a list.
-    pub fn top(&mut self) -> Parsed<'s> {
+    /// Parses one expression, or several with commas. A tuple is built as a list.
+    pub fn tuple_or_value(&mut self) -> Parsed<'s> {
         let start = self.lexer.span;
-        let first = self.test()?;
+        let first = self.conditional()?;
         if !self.lexer.sees(",") {
             return Ok(first);
         }
@@ -109,7 +118,8 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(Term::of(Op::List(items), self.since(start)))
     }
 
-    /// Expressions with commas, up to a closing bracket or the end. `first` is one that has been parsed.
+    /// Parses expressions with commas between them, up to a closing bracket or the end. `first` is one that has been
+    /// parsed already.
     #[inline(never)]
     pub fn items(&mut self, first: Option<Box<Term<'s>>>, are_arguments: bool) -> Result<Vec<Expr>, Error> {
         let mut items = Vec::new();
@@ -120,7 +130,7 @@ impl<'s> Parser<'_, '_, 's> {
             if are_arguments && self.sees_keyword_argument() {
                 return Err(forbidden("a keyword argument", self.lexer.span));
             }
-            let item = self.test()?;
+            let item = self.conditional()?;
             self.add(&mut items, item);
         }
         Ok(items)
@@ -132,17 +142,19 @@ impl<'s> Parser<'_, '_, 's> {
         matches!(ahead.advance(), Ok(Token::Name(_))) && ahead.sees("=")
     }
 
+    /// Builds `term` and appends it to `exprs`.
     #[inline(never)]
     fn add(&mut self, exprs: &mut Vec<Expr>, term: Box<Term<'s>>) {
         exprs.push(self.build(term));
     }
 
-    pub fn test(&mut self) -> Parsed<'s> {
+    /// Parses `a if c else b`, any chain of those, or just `a`.
+    pub fn conditional(&mut self) -> Parsed<'s> {
         let (start, mut parts) = (self.lexer.span, Vec::new());
         loop {
             let value = self.logic(&OR)?;
             if !self.lexer.eat("if")? {
-                return Ok(if parts.is_empty() { value } else { self.choice(parts, value, start) });
+                return Ok(if parts.is_empty() { value } else { self.build_conditional(parts, value, start) });
             }
             self.add(&mut parts, value);
             let condition = self.logic(&OR)?;
@@ -153,14 +165,15 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// `parts` are each value and then its condition.
+    /// Builds a conditional from `parts`, in which each value is followed by its condition.
     #[inline(never)]
-    fn choice(&mut self, parts: Vec<Expr>, otherwise: Box<Term<'s>>, start: Span) -> Box<Term<'s>> {
+    fn build_conditional(&mut self, parts: Vec<Expr>, otherwise: Box<Term<'s>>, start: Span) -> Box<Term<'s>> {
         let mut parts = parts.into_iter();
         let arms = std::iter::from_fn(|| parts.next().and_then(|value| Some((parts.next()?, value)))).collect();
         Term::of(Op::Choice(Box::new(Choice { arms, otherwise: self.build(otherwise), truth })), self.since(start))
     }
 
+    /// Parses operands that are joined by `connective`. The operands of `or` are those of `and`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Parsed<'s> {
         let (start, mut parts) = (self.lexer.span, Vec::new());
         loop {
@@ -188,34 +201,35 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(self.then(operand, Link::new(&NOT, Vec::new(), span, self.since(span))))
     }
 
+    /// Parses an operand and any comparisons after it, as in `a < b <= c`.
     fn comparisons(&mut self) -> Parsed<'s> {
         let (start, first) = (self.lexer.span, self.postfix()?);
-        let (mut ladder, mut operands, span) = (Ladder::new(), Vec::new(), self.lexer.span);
+        let (mut operators, mut operands, span) = (Vec::new(), Vec::new(), self.lexer.span);
         while let Some(operator) = self.operator()? {
-            ladder.push(operator);
+            operators.push(operator);
             let operand = self.postfix()?;
             self.add(&mut operands, operand);
         }
-        Ok(if ladder.is_empty() { first } else { self.compared(first, ladder, operands, span, start) })
+        Ok(if operators.is_empty() { first } else { self.build_comparison(first, operators, operands, span, start) })
     }
 
     #[inline(never)]
-    fn compared(
+    fn build_comparison(
         &mut self,
         first: Box<Term<'s>>,
-        ladder: Ladder,
+        operators: Vec<&'static Function>,
         operands: Vec<Expr>,
         span: Span,
         start: Span,
     ) -> Box<Term<'s>> {
         let is_with_none = matches!(operands[0].constant(), Some(Data::Null));
-        let link = Link::new(ladder[0], operands, span, self.since(start));
-        // Against none, identity is the usual equality, which the optimizer knows.
-        let link = match ladder[..] {
+        let link = Link::new(operators[0], operands, span, self.since(start));
+        // Identity with `None` is plain equality, for which the optimizer has a shortcut.
+        let link = match operators[..] {
             [only] if is_with_none && only.name == "is" => Link { function: &IS_NONE, ..link },
             [only] if is_with_none && only.name == "is not" => Link { function: &IS_NOT_NONE, ..link },
             [_] => link,
-            _ => Link { function: &LADDER, payload: Payload::Operators(Arc::new(ladder)), ..link },
+            _ => Link { function: &CHAINED_COMPARISON, payload: Payload::Operators(Arc::new(operators)), ..link },
         };
         self.then(first, link)
     }
@@ -223,7 +237,7 @@ impl<'s> Parser<'_, '_, 's> {
     /// Steps over a comparison operator, if one comes next.
     #[inline(never)]
     fn operator(&mut self) -> Result<Option<&'static Function>, Error> {
-        if let Some(name) = self.is_none_in_any_case() {
+        if let Some(name) = self.eat_is_none() {
             return Ok(comparison(name));
         }
         let Token::Fixed(first) = self.lexer.token else { return Ok(None) };
@@ -239,8 +253,9 @@ impl<'s> Parser<'_, '_, 's> {
         }))
     }
 
-    /// Steps up to the last word of `is none` or `is not none`, and makes that `None`.
-    fn is_none_in_any_case(&mut self) -> Option<&'static str> {
+    /// Recognises `is none` and `is not none` in any letter case, and returns the operator. It steps up to the last
+    /// word, and makes that token `None`.
+    fn eat_is_none(&mut self) -> Option<&'static str> {
         let is_word = |lexer: &Lexer<'_>, word| matches!(lexer.token, Token::Name(next) | Token::Fixed(next) if next.eq_ignore_ascii_case(word));
         let mut ahead = is_word(&self.lexer, "is").then(|| self.lexer.clone())?;
         ahead.advance().ok()?;

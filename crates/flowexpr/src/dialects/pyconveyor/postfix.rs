@@ -1,4 +1,4 @@
-//! Operands, and the accessors that follow them.
+//! Parses operands and the accessors that follow them.
 
 use super::access::{NULL_SAFE, STEP, STRICT};
 use super::helpers::{ACTIVE_MODELS, FIRST_NON_NONE};
@@ -13,13 +13,15 @@ use crate::ir::function::Function;
 use crate::ir::{Expr, Link, Op};
 use crate::value::Data;
 
-/// A value whose chain of accessors may still go on, as it does after `(steps.a)`.
+/// An operand whose chain of accessors may still go on, as it does after `(steps.a)`. It is built only when the chain
+/// ends, because the root decides whether all of the chain is strict.
 pub(super) struct Term<'s> {
-    start: Start<'s>,
+    start: TermStart<'s>,
     accessors: Vec<(Accessor<'s>, Span)>,
 }
 
-enum Start<'s> {
+/// What a chain of accessors starts from.
+enum TermStart<'s> {
     Root(&'s str, Span),
     Value(Expr),
 }
@@ -31,20 +33,21 @@ enum Accessor<'s> {
 }
 
 impl Term<'_> {
+    /// Makes a term with no accessors.
     #[inline(never)]
     pub fn of(op: Op, span: Span) -> Box<Self> {
-        Self::starting(Start::Value(Expr::new(op, span)))
+        Self::starting(TermStart::Value(Expr::new(op, span)))
     }
 }
 
 impl<'s> Term<'s> {
-    fn starting(start: Start<'s>) -> Box<Self> {
+    fn starting(start: TermStart<'s>) -> Box<Self> {
         Box::new(Self { start, accessors: Vec::new() })
     }
 }
 
 impl Accessor<'_> {
-    /// The key or index, if it is written out.
+    /// Returns the key or the index, if it is a constant.
     fn literal(&self) -> Option<(Option<&str>, Option<i64>)> {
         match self {
             Self::Attribute(name) => Some((Some(name), None)),
@@ -55,6 +58,7 @@ impl Accessor<'_> {
     }
 }
 
+/// Refuses names such as `__class__`.
 fn refuse_dunder(name: &str, span: Span) -> Result<(), Error> {
     if name.starts_with("__") && name.ends_with("__") {
         Err(forbidden(&format!("the name {}", suggest::quote(name)), span))
@@ -64,29 +68,29 @@ fn refuse_dunder(name: &str, span: Span) -> Result<(), Error> {
 }
 
 impl<'s> Parser<'_, '_, 's> {
-    /// Ends the chain of `term`.
+    /// Ends the chain of `term`. Constant accessors after a root become one path, and each later one becomes a link.
     #[inline(never)]
     #[expect(clippy::boxed_local, reason = "terms are boxed to keep the frames of the recursion small")]
     pub fn build(&mut self, term: Box<Term<'s>>) -> Expr {
-        let is_strict = matches!(term.start, Start::Root("steps", _));
+        let is_strict = matches!(term.start, TermStart::Root("steps", _));
         let (rules, mut accessors) =
             (if is_strict { &STRICT } else { &NULL_SAFE }, term.accessors.into_iter().peekable());
-        let mut names_step = false;
+        let mut selects_step = false;
         let mut expr = match term.start {
-            Start::Value(expr) => expr,
-            Start::Root(root, head) => {
+            TermStart::Value(expr) => expr,
+            TermStart::Root(root, head) => {
                 let mut keys = vec![self.compiler.key(Some(root), None, head)];
                 while let Some((accessor, span)) = accessors.next_if(|(accessor, _)| accessor.literal().is_some()) {
                     keys.extend(accessor.literal().map(|(name, index)| self.compiler.key(name, index, span)));
                 }
-                names_step = is_strict && keys.len() == 1;
+                selects_step = is_strict && keys.len() == 1;
                 Expr::path(0, head, keys.into(), &rules.path)
             }
         };
         let text = |name: &str, span| Expr::new(Op::Const(name.into()), span);
         while let Some((accessor, span)) = accessors.next() {
             let (function, args) = match accessor {
-                Accessor::Item(key) if names_step => {
+                Accessor::Item(key) if selects_step => {
                     match accessors.next_if(|(next, _)| matches!(next, Accessor::Attribute(_))) {
                         Some((Accessor::Attribute(name), span)) => (&STEP, vec![key, text(name, span)]),
                         _ => (&STEP, vec![key]),
@@ -96,17 +100,19 @@ impl<'s> Parser<'_, '_, 's> {
                 Accessor::Attribute(name) => (&rules.attribute, vec![text(name, span)]),
                 Accessor::Slice(parts) => (&rules.slice, parts),
             };
-            names_step = false;
+            selects_step = false;
             expr.push(Link::new(function, args, span, expr.span.to(span)));
         }
         expr
     }
 
+    /// Ends the chain of `term`, and starts a term from the result of applying `link` to it.
     #[inline(never)]
     pub fn then(&mut self, term: Box<Term<'s>>, link: Link) -> Box<Term<'s>> {
-        Term::starting(Start::Value(self.build(term).then(link)))
+        Term::starting(TermStart::Value(self.build(term).then(link)))
     }
 
+    /// Parses an operand with all of its accessors.
     pub fn postfix(&mut self) -> Parsed<'s> {
         let mut term = self.atom()?;
         loop {
@@ -130,11 +136,13 @@ impl<'s> Parser<'_, '_, 's> {
         self.lexer.advance().map(drop)
     }
 
+    /// Steps over an opening bracket, and returns its span.
     fn open(&mut self) -> Result<Span, Error> {
         self.lexer.cursor.enter()?;
         self.lexer.advance().map(|_| self.lexer.previous)
     }
 
+    /// Steps over the closing `bracket`, which must come next.
     fn close(&mut self, bracket: &str) -> Result<(), Error> {
         self.lexer.cursor.leave();
         if self.lexer.eat(bracket)? { Ok(()) } else { Err(self.unexpected(&format!("`{bracket}`"))) }
@@ -143,7 +151,7 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     fn subscript(&mut self, term: &mut Term<'s>) -> Result<(), Error> {
         let start = self.open()?;
-        let first = if self.lexer.sees(":") { None } else { Some(self.test()?) };
+        let first = if self.lexer.sees(":") { None } else { Some(self.conditional()?) };
         let accessor = match first {
             Some(key) if self.lexer.sees(",") => {
                 Accessor::Item(Expr::new(Op::List(self.items(Some(key), false)?), self.since(start)))
@@ -156,13 +164,13 @@ impl<'s> Parser<'_, '_, 's> {
         Ok(())
     }
 
-    /// The three parts, at the first colon.
+    /// Parses the rest of a slice from its first colon. Returns its three parts, with null for each that is left out.
     #[inline(never)]
     fn slice(&mut self, start: Option<Box<Term<'s>>>) -> Result<Vec<Expr>, Error> {
         let mut parts = vec![start];
         while parts.len() < 3 {
             let is_given = self.lexer.eat(":")? && !matches!(self.lexer.token, Token::Fixed(":" | "]"));
-            parts.push(if is_given { Some(self.test()?) } else { None });
+            parts.push(if is_given { Some(self.conditional()?) } else { None });
         }
         Ok(parts.into_iter().map(|part| part.map_or_else(Expr::null, |part| self.build(part))).collect())
     }
@@ -174,7 +182,7 @@ impl<'s> Parser<'_, '_, 's> {
                 let inner = if self.lexer.sees(")") {
                     Term::of(Op::List(Vec::new()), start.to(self.lexer.span))
                 } else {
-                    self.top()?
+                    self.tuple_or_value()?
                 };
                 self.close(")").map(|()| inner)
             }
@@ -190,6 +198,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
+    /// Parses a constant. Adjacent strings are joined, as in Python.
     #[inline(never)]
     fn literal(&mut self) -> Parsed<'s> {
         let (start, mut text) = (self.lexer.span, None::<String>);
@@ -198,7 +207,7 @@ impl<'s> Parser<'_, '_, 's> {
             self.lexer.advance()?;
         }
         let value = match (&self.lexer.token, text) {
-            (Token::Refused(what, true), _) | (Token::Refused(what, false), None) => {
+            (Token::Refused { what, is_string: true }, _) | (Token::Refused { what, .. }, None) => {
                 return Err(forbidden(what, self.lexer.span));
             }
             (_, Some(text)) => return Ok(Term::of(Op::Const(text.as_str().into()), self.since(start))),
@@ -216,7 +225,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.lexer.advance().map(|_| Term::of(Op::Const(value), start))
     }
 
-    /// After a name that is not called.
+    /// Makes the term for a name that has just been read and is not called.
     #[inline(never)]
     fn named(&mut self, name: &'s str) -> Parsed<'s> {
         let span = self.lexer.previous;
@@ -236,24 +245,25 @@ impl<'s> Parser<'_, '_, 's> {
                     .at(span),
             );
         }
-        Ok(Term::starting(Start::Root(name, span)))
+        Ok(Term::starting(TermStart::Root(name, span)))
     }
 
-    /// After the name, at its `(`.
+    /// Parses the arguments of a call, from the `(` after its name.
     #[inline(never)]
     fn call(&mut self, name: &str) -> Parsed<'s> {
         let span = self.lexer.previous;
         self.open()?;
         let args = self.items(None, true)?;
         self.close(")")?;
-        Ok(self.called(name, args, span).unwrap_or_else(|error| {
+        Ok(self.build_call(name, args, span).unwrap_or_else(|error| {
             self.defer(error.at(span));
             Term::of(Op::Const(Data::Null), span)
         }))
     }
 
+    /// Looks up the helper `name`, checks the number of its arguments, and builds the call.
     #[inline(never)]
-    fn called(&mut self, name: &str, mut args: Vec<Expr>, span: Span) -> Parsed<'s> {
+    fn build_call(&mut self, name: &str, mut args: Vec<Expr>, span: Span) -> Parsed<'s> {
         let Some(helper) = HELPERS.iter().find(|helper| helper.name == name) else {
             let names = || HELPERS.iter().map(|helper| helper.name);
             let hint = similarity::hint(name, names())
@@ -269,10 +279,10 @@ impl<'s> Parser<'_, '_, 's> {
             0,
         )?;
         if args.is_empty() && name == ACTIVE_MODELS.name {
-            args.push(self.build(Term::starting(Start::Root("models", span))));
+            args.push(self.build(Term::starting(TermStart::Root("models", span))));
         } else if args.is_empty() {
             args.push(Expr::null());
         }
-        Ok(Term::starting(Start::Value(args.remove(0).then(Link::new(helper, args, span, self.since(span))))))
+        Ok(Term::starting(TermStart::Value(args.remove(0).then(Link::new(helper, args, span, self.since(span))))))
     }
 }

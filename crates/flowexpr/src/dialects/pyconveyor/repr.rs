@@ -1,9 +1,11 @@
-//! Values as Python prints them.
+//! Prints values as Python does.
 
 use crate::value::print::{self, Style, push_hex, write_pointed_float};
 
+/// This style writes JSON with Python's floats.
 pub(super) static JSON: Style = Style { float: write_pointed_float::<16>, ..print::JSON };
 
+/// This style writes a value into a template. Lists and maps look as Python's `repr` shows them.
 pub(super) static TEXT: Style = Style {
     null: "None",
     embedded_null: Some(""),
@@ -17,6 +19,7 @@ pub(super) static TEXT: Style = Style {
     ..JSON
 };
 
+/// Appends `text` to `out`, escaped as Python's `repr` does between two `quote`s.
 fn escape(text: &str, quote: char, out: &mut String) {
     for next in text.chars() {
         match next {
@@ -39,8 +42,8 @@ fn escape(text: &str, quote: char, out: &mut String) {
     }
 }
 
-/// Whether it is outside the Unicode categories C and Z. Rust escapes the same ones, and also a combining mark that
-/// starts a string.
+/// Returns whether `next` is outside the Unicode categories C and Z. Rust's `escape_debug` escapes the same ones, and
+/// also a combining mark that starts a string, so the character is tested after a space.
 fn is_printable(next: char) -> bool {
     let mut after_space = [b' '; 5];
     let length = 1 + next.encode_utf8(&mut after_space[1..]).len();

@@ -1,9 +1,11 @@
-//! Suggestions, scored as Python's `difflib` scores them.
+//! Suggests a name as Python's `difflib` does, by the Ratcliff–Obershelp score, so that hints match pyconveyor's.
 
+/// Scoring is slow, so longer names and further candidates are passed over.
 const LONGEST_NAME: usize = 64;
-const CANDIDATES: usize = 1_000;
+const MOST_CANDIDATES: usize = 1_000;
 
-/// The candidate most like `name`, if any is alike enough. Of equally good ones, it is the last in sorted order.
+/// Returns the candidate most like `name`, if any is alike enough. Of equally good ones, it takes the last in sorted
+/// order.
 ///
 /// ```
 /// assert_eq!(flowexpr::pyconveyor::suggest("extact", ["extract", "review"]), Some("extract"));
@@ -13,9 +15,9 @@ pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
         Some(text.chars().take(LONGEST_NAME + 1).collect::<Vec<_>>()).filter(|letters| letters.len() <= LONGEST_NAME)
     };
     let name = letters(name)?;
-    let scored = candidates.into_iter().take(CANDIDATES).filter_map(|candidate| {
+    let scored = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
         let letters = letters(candidate)?;
-        Some((2.0 * matching(&letters, &name) as f64 / (letters.len() + name.len()) as f64, candidate))
+        Some((2.0 * count_matches(&letters, &name) as f64 / (letters.len() + name.len()) as f64, candidate))
     });
     scored
         .filter(|&(score, _)| score >= 0.6)
@@ -23,8 +25,9 @@ pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
         .map(|best| best.1)
 }
 
-/// The length of the first longest common run, and of those to its left and right in turn.
-fn matching(left: &[char], right: &[char]) -> usize {
+/// Counts the matching characters: those of the first longest common run, and recursively those to its left and to its
+/// right.
+fn count_matches(left: &[char], right: &[char]) -> usize {
     let mut best = (0, 0, 0);
     let starts_run = |&(i, j): &(usize, usize)| i == 0 || j == 0 || left[i - 1] != right[j - 1];
     for (i, j) in (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(starts_run) {
@@ -36,7 +39,7 @@ fn matching(left: &[char], right: &[char]) -> usize {
     match best {
         (0, ..) => 0,
         (length, i, j) => {
-            length + matching(&left[..i], &right[..j]) + matching(&left[i + length..], &right[j + length..])
+            length + count_matches(&left[..i], &right[..j]) + count_matches(&left[i + length..], &right[j + length..])
         }
     }
 }
