@@ -1,6 +1,6 @@
 // All that a user chooses and types.
 
-import type { Dialect, Mode } from "flowexpr";
+import { type Dialect, dialects, type Mode } from "flowexpr";
 
 export interface State {
   dialect: Dialect;
@@ -18,10 +18,14 @@ export const MODE_NAMES: Record<State["mode"], string> = {
   workflow: "Workflow",
 };
 
-export const DIALECTS: Dialect[] = ["flow", "lemonade", "algal", "lwir", "pyconveyor"];
+export const DIALECTS: Dialect[] = dialects().map(({ name }) => name);
+
+export function hasJsonPrograms(dialect: Dialect): boolean {
+  return dialects().some((known) => known.name === dialect && known.hasJsonPrograms);
+}
 
 export function modesOf(dialect: Dialect): State["mode"][] {
-  return dialect === "algal" ? ["expr", "condition", "workflow"] : (Object.keys(MODE_NAMES) as State["mode"][]);
+  return hasJsonPrograms(dialect) ? ["expr", "condition", "workflow"] : (Object.keys(MODE_NAMES) as State["mode"][]);
 }
 
 export function isSame(one: State, other: State): boolean {

@@ -5,8 +5,19 @@ import { command, commandIn } from "./calls.js";
 import { declare } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import { serializable } from "./serializable.js";
-import type { CompileOptions, Explanation, Fix, Span } from "./types.js";
+import type { CompileOptions, Dialect, Explanation, Fix, Span } from "./types.js";
 import type { CheckOptions, Report, StartOptions, StepReport } from "./workflow.js";
+
+export interface DialectInfo {
+  name: Dialect;
+  /** Whether its programs are JSON values, and not strings. Such a dialect has no templates or texts. */
+  hasJsonPrograms: boolean;
+}
+
+/** Every dialect of the engine, for an editor to offer. */
+export function dialects(): DialectInfo[] {
+  return command("dialects") as DialectInfo[];
+}
 
 /** An error or a warning. Its spans index the text that it is in. */
 export interface Problem {

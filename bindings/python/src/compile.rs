@@ -73,7 +73,7 @@ fn without_objects<'py>(
     dialect: Dialect,
     mode: Mode,
 ) -> PyResult<(Object<'py>, Option<Py<PyAny>>)> {
-    if (dialect, mode) != (Dialect::Pyconveyor, Mode::Template) {
+    if mode != Mode::Template || !dialect.operates_on_host_objects() {
         return Ok((source.clone(), None));
     }
     python_half!(source.py(), "_templates", "split")?.call1((source,))?.extract()

@@ -76,7 +76,7 @@ impl Plan {
         match compiled {
             Ok(workflow) => {
                 let rules =
-                    Rules::new(Some(workflow.dialect()).filter(|&dialect| dialect == Dialect::Pyconveyor), default)?;
+                    Rules::new(Some(workflow.dialect()).filter(|dialect| dialect.operates_on_host_objects()), default)?;
                 Ok(Self(workflow, callables, rules))
             }
             Err(findings) => {

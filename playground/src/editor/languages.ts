@@ -4,7 +4,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { StreamLanguage } from "@codemirror/language";
 import { type Extension, Prec } from "@codemirror/state";
 
-import type { State } from "../state.js";
+import { hasJsonPrograms, type State } from "../state.js";
 import { holes } from "./marks.js";
 
 const TOKENS: [RegExp, string | null][] = [
@@ -25,7 +25,7 @@ const expression = StreamLanguage.define({
 export const DATA: Extension = yaml();
 
 export function languageOf({ dialect, mode }: State): Extension {
-  if (dialect === "algal") return mode === "workflow" ? DATA : expression;
+  if (hasJsonPrograms(dialect)) return mode === "workflow" ? DATA : expression;
   if (mode === "expr" || mode === "condition") return expression;
   const hole = dialect === "lemonade" ? /\$\{[^{}]*\}/g : /\{\{.{0,500}?\}\}/g;
   return [mode === "text" ? [] : DATA, Prec.highest(holes(hole))];

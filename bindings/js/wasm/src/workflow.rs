@@ -27,6 +27,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             Ok(workflow.map_or_else(|findings| listing(&findings), |workflow| Held::Workflow(workflow).keep()))
         }),
         "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "dryRun" => editor::perform(name, arguments),
+        "dialects" => Ok(Data::list(Dialect::ALL.map(describe))),
         "dialect" => Ok(arguments.held(0).workflow().dialect().name().into()),
         _ => crate::runs::perform(name, arguments),
     }
@@ -53,6 +54,11 @@ pub fn with_file<T>(
         };
         work(text, dialect, profile)
     })
+}
+
+/// What an editor needs to know of a dialect.
+fn describe(dialect: Dialect) -> Data {
+    Data::map([("name", dialect.name().into()), ("hasJsonPrograms", Data::Bool(dialect.has_json_programs()))])
 }
 
 /// Findings, each with its span in UTF-16 units.
