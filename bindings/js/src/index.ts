@@ -2,6 +2,15 @@ export * from "./lite.js";
 export { complete, completeFile, hover, hoverFile } from "./assist.js";
 export type { AssistOptions, Completion, Hover } from "./assist.js";
 export { dialects, dryRun, preview } from "./preview.js";
-export type { DialectInfo, Difference, DryRun, DryRunOptions, Graph, Preview, PreviewOptions, Problem } from "./preview.js";
+export type {
+  DialectInfo,
+  Difference,
+  DryRun,
+  DryRunOptions,
+  Graph,
+  Preview,
+  PreviewOptions,
+  Problem,
+} from "./preview.js";
 export { check, Workflow, WorkflowError } from "./workflow.js";
 export type { CheckOptions, Fault, Finding, Report, Run, StartOptions, StepReport, Task } from "./workflow.js";

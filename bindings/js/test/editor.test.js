@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { complete, completeFile, Context, dryRun, FlowexprError, hover, hoverFile, preview } from "flowexpr";
+import { complete, completeFile, Context, dialects, dryRun, FlowexprError, hover, hoverFile, preview } from "flowexpr";
 import * as lite from "flowexpr/lite";
 
 const labels = (offered) => offered.map(({ label }) => label);
@@ -137,4 +137,10 @@ test("a dry run places the faults of the workflow, of the scenario and of the ru
 
 test("the small entry point has none of this", () => {
   for (const name of ["complete", "completeFile", "hover", "hoverFile", "preview", "dryRun"]) assert(!(name in lite));
+});
+
+test("the engine lists its dialects", () => {
+  const names = (list) => list.map(({ name }) => name);
+  assert.deepEqual(names(dialects()), ["flow", "lemonade", "algal", "lwir", "pyconveyor"]);
+  assert.deepEqual(names(dialects().filter((dialect) => dialect.hasJsonPrograms)), ["algal"]);
 });
