@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use flowexpr::{Context, Data, Engine, Limits, Scratch, ToValue};
+use flowexpr::{Context, Data, Engine, Scratch, ToValue};
 use harness::case::{Case, Entry, reason, serve};
 
 /// The most that algal's contract allows.
@@ -16,7 +16,7 @@ fn enter(case: &Case) -> Result<Entry, String> {
     let name = |key| case.text(key).unwrap_or_default();
     let engine = Engine::new(name("dialect").parse().map_err(reason)?);
     let limits = engine.dialect().limits();
-    let engine = engine.with_limits(Limits { fuel: limits.fuel.max(ALGAL_FUEL), ..limits });
+    let engine = engine.with_limits(limits.with_fuel(limits.fuel.max(ALGAL_FUEL)));
     let source = Data::copy_of(case.source()).map_err(reason)?;
     let program = engine.compile(name("mode").parse().map_err(reason)?, source.to_value()).map_err(reason)?;
     let context = Context::from_json(&case.context().to_string()).map_err(reason)?;

@@ -1,6 +1,6 @@
 //! Checks the properties of one source, whether it was mutated or generated.
 
-use flowexpr::{Dialect, Engine, Error, Limits, Program};
+use flowexpr::{Dialect, Engine, Error, Program};
 use flowexpr_testkit::generate::Chooser;
 use flowexpr_testkit::properties::{ProgramPair, assert_explained};
 use serde_json::Value;
@@ -9,7 +9,10 @@ use crate::diagnostics::{assert_presentable, assert_reportable};
 
 /// Gives `engine` budgets so small that a slow or large run shows work that was not paid for.
 pub fn with_small_limits(engine: Engine, dialect: Dialect) -> Engine {
-    let limits = Limits { fuel: 10_000, result_bytes: 1 << 16, compiled_pattern_bytes: 1 << 18, ..dialect.limits() };
+    let mut limits = dialect.limits();
+    limits.fuel = 10_000;
+    limits.result_bytes = 1 << 16;
+    limits.compiled_pattern_bytes = 1 << 18;
     engine.with_limits(limits)
 }
 

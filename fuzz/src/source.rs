@@ -21,7 +21,7 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
         Mode::Expr => engine.expression(&source),
         Mode::Condition => engine.condition(&source),
         Mode::Text => engine.text(&source),
-        Mode::Template => engine.template(&template),
+        _ => engine.template(&template),
     };
     let (engine, context) = (program::with_small_limits(engine, dialect), Value::Object(map(&context)));
     if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(input.len() as u64)) {

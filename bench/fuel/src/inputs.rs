@@ -27,10 +27,10 @@ impl Inputs {
         let all = || object([scalars(), texts(), lists(), maps(), patterns(), schemas()].into_iter().flatten());
         let steps = json!({"a": {"output": {"k": 1}, "visits": [{"k": 1}]}, "a.b": 1});
         let serde = match dialect {
-            Dialect::Flow | Dialect::Lemonade => all(),
             Dialect::Algal => object(within_algal_bounds()),
             Dialect::Lwir => object([("input", all()), ("steps", steps)]),
             Dialect::Pyconveyor => object([("ctx", all()), ("steps", steps)]),
+            _ => all(),
         };
         Self { dialect, prepared: Context::copy_of(&serde).unwrap(), serde }
     }

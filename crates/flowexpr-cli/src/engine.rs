@@ -1,7 +1,7 @@
 //! The options that set up the engine.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flowexpr::{Data, Dialect, Engine, Limits};
+use flowexpr::{Data, Dialect, Engine};
 
 use crate::input::Input;
 use crate::report::Failure;
@@ -24,7 +24,7 @@ impl EngineArgs {
             engine = Engine::from_options(&options).map_err(|error| file.refuse(&error))?;
         }
         if let Some(fuel) = self.fuel {
-            engine = engine.with_limits(Limits { fuel, ..dialect.limits() });
+            engine = engine.with_limits(dialect.limits().with_fuel(fuel));
         }
         Ok(engine)
     }

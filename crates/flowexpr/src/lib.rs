@@ -26,6 +26,8 @@
     allow(dead_code, unused_imports)
 )]
 
+#[cfg(feature = "algal")]
+pub mod algal;
 mod analysis;
 mod api;
 mod base;
@@ -56,8 +58,6 @@ pub use base::limits::Limits;
 pub use base::mode::Mode;
 pub use base::suggest;
 pub use dialects::Dialect;
-#[cfg(feature = "algal")]
-pub use dialects::algal;
 #[cfg(feature = "lemonade")]
 pub use dialects::lemonade;
 #[cfg(feature = "lwir")]

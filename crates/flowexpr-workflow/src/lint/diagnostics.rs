@@ -178,7 +178,7 @@ impl<'d> Diagnostics<'d> {
                     Mode::Template | Mode::Text => {
                         lints::json_interpolation(self, self.conventions.json_encoder, &program, site)
                     }
-                    Mode::Expr => {}
+                    _ => {}
                 }
                 Some(program)
             }

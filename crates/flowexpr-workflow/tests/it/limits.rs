@@ -56,7 +56,9 @@ fn a_chain_of_merges_adds_no_depth() {
 
 #[test]
 fn a_host_sets_its_own_limits() {
-    let limits = Limits { document_nodes: 3, document_bytes: 30, ..Limits::default() };
+    let mut limits = Limits::default();
+    limits.document_nodes = 3;
+    limits.document_bytes = 30;
     let mut options = Options::new(Format::Json);
     options.limits = limits;
     assert!(read(r#"{"a": 1, "b": 2}"#, options).is_ok());

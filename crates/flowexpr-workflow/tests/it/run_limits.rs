@@ -69,8 +69,10 @@ fn a_run_can_have_limits_of_its_own() {
         start.limits = Some(limits);
         start
     };
-    assert_stops_at(&mut workflow.start(start(Limits { tasks: 2, ..workflow.limits() })), "limit", "tasks");
-    let starved = workflow.start(start(Limits { fuel: 1, ..workflow.limits() }));
+    let mut limits = workflow.limits();
+    limits.tasks = 2;
+    assert_stops_at(&mut workflow.start(start(limits)), "limit", "tasks");
+    let starved = workflow.start(start(workflow.limits().with_fuel(1)));
     assert_eq!(starved.outcome().unwrap().as_ref().unwrap_err().code, "fuel");
 }
 

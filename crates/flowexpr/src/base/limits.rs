@@ -1,7 +1,15 @@
 //! The bounds on what compiling and running a program may use.
 
 /// The bounds of compilation and evaluation. Past one, the error is `limit` or `fuel` and names it.
+///
+/// To change some, start from [`Limits::default`] or [`Dialect::limits`](crate::Dialect::limits):
+///
+/// ```
+/// let mut limits = flowexpr::Limits::default().with_fuel(10_000);
+/// limits.depth = 32;
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limits {
     /// Bytes in one expression.
     pub expression_bytes: usize,
@@ -44,6 +52,12 @@ impl Limits {
         run_bytes: 256 << 20,
         tasks: 1_000_000,
     };
+
+    /// The same limits with another budget for one evaluation.
+    #[must_use]
+    pub fn with_fuel(self, fuel: u64) -> Self {
+        Self { fuel, ..self }
+    }
 }
 
 impl Default for Limits {

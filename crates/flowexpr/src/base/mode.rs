@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What a source is, and so what its program gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Mode {
     /// One bare expression, which gives its value.
     Expr,

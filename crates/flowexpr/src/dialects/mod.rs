@@ -1,7 +1,7 @@
 //! The languages, and the registry that lists them. Each is a parser that says what it means in the shared tree.
 
 #[cfg(feature = "algal")]
-pub mod algal;
+pub(crate) mod algal;
 pub(crate) mod flow;
 #[cfg(feature = "lemonade")]
 pub mod lemonade;
@@ -24,6 +24,7 @@ macro_rules! registry {
     ($($(#[$doc:meta])* $variant:ident($name:literal, $language:path),)*) => {
         /// An expression language. Each but `flow` is behind the cargo feature of its name.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Dialect {
             /// This dialect is strict and typed, with filters and time. Choose it for a new engine.
             #[default]

@@ -14,6 +14,7 @@ pub(crate) const MOST_WARNINGS: usize = 1_000;
 
 /// Whether a [`Diagnostic`] stops the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Severity {
     /// The program is refused, or has failed.
     Error,

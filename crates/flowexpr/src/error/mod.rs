@@ -16,6 +16,7 @@ use diagnostic::{Diagnostic, Fix, Severity};
 
 /// What went wrong, in words that every dialect shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// Malformed text.
     Syntax,

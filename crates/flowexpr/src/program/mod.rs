@@ -52,6 +52,7 @@ pub(crate) struct Compiled {
 
 /// What [`Program::run`] gives.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Outcome<'a> {
     /// The value, which borrows from the context, the program and the scratch.
     pub result: Result<Value<'a>, Error>,

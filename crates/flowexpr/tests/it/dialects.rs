@@ -14,7 +14,7 @@ fn give(dialect: Dialect, mode: Mode, context: &Value, examples: &[(&str, &str)]
             Mode::Expr => engine.expression(source),
             Mode::Condition => engine.condition(source),
             Mode::Text => engine.text(source),
-            Mode::Template => engine.compile(mode, Data::from_json(source).unwrap().to_value()),
+            _ => engine.compile(mode, Data::from_json(source).unwrap().to_value()),
         };
         let result = program.and_then(|program| program.eval_json(context));
         let outcome = result.unwrap_or_else(|error| error.code().unwrap_or(error.kind().name()).to_owned());

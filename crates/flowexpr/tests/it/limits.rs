@@ -60,7 +60,9 @@ fn a_loop_is_the_same_inside_many_others() {
 
 #[test]
 fn a_result_weighs_its_text() {
-    let engine = Engine::new(Dialect::Flow).with_limits(Limits { result_bytes: 100, ..Limits::default() });
+    let mut limits = Limits::default();
+    limits.result_bytes = 100;
+    let engine = Engine::new(Dialect::Flow).with_limits(limits);
     let (program, text) = (engine.expression("a").unwrap(), |bytes| json!({"a": "x".repeat(bytes)}));
     program.eval(&text(100)).unwrap();
     program.eval_json(&text(98)).unwrap();

@@ -158,7 +158,7 @@ fn assertions_pay_fuel() {
         let engine = Engine::new(Dialect::Flow).with_types([("v", ty(&schema))]);
         let test = |engine: &Engine| engine.condition("v != null").unwrap().test(&json!({"v": value}));
         assert!(test(&engine).unwrap());
-        let error = test(&engine.with_limits(Limits { fuel: 2_000, ..Limits::default() })).unwrap_err();
+        let error = test(&engine.with_limits(Limits::default().with_fuel(2_000))).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Fuel, "{schema}");
     }
 }

@@ -1,7 +1,7 @@
 //! On random programs, explaining gives the value, the error and the fuel of a plain run, and shows no secret.
 
 use fastrand::Rng;
-use flowexpr::{Context, Dialect, Engine, KeyPath, Limits, Type};
+use flowexpr::{Context, Dialect, Engine, KeyPath, Type};
 use flowexpr_testkit::properties::assert_explained;
 use flowexpr_testkit::secrecy::assert_hides_secrets;
 use flowexpr_testkit::{generate, grammars};
@@ -20,7 +20,7 @@ fn assert_explains_without_secrets(engine: &Engine, dialect: Dialect) {
         let (text, prepared) = (tree.to_string(), Context::copy_of(&tree).unwrap());
         let burned = assert_explained(&program, (&prepared).into());
         assert_explained(&program, (&text).into());
-        let limits = Limits { fuel: rng.u64(..=burned), ..dialect.limits() };
+        let limits = dialect.limits().with_fuel(rng.u64(..=burned));
         assert_explained(&compile(&engine.clone().with_limits(limits)).unwrap(), (&tree).into());
 
         for place in PLACES {

@@ -69,7 +69,7 @@ fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
     Some(room)
 }
 
-pub(super) fn bad_budget() -> Error {
+pub(crate) fn bad_budget() -> Error {
     let mut error = BUDGET.passed().in_phase(Phase::Check);
     error.diagnostic_mut().message = format!("the {}", BUDGET.0);
     error

@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind};
 use crate::value::{Data, Value};
 
 /// Gives an error the contract's code for its kind.
-pub(super) fn coded(error: Error) -> Error {
+pub(crate) fn coded(error: Error) -> Error {
     let code = match error.kind() {
         ErrorKind::Syntax | ErrorKind::Forbidden => "EXPR_PARSE",
         ErrorKind::UnknownFunction => "EXPR_OP",

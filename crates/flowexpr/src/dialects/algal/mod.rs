@@ -1,25 +1,18 @@
 //! The `algal` dialect, `algal.expr.v1`: programs as JSON, with bounds and fuel that are exact by contract.
-//!
-//! [`Engine`](crate::Engine) compiles and runs its programs like any others. This module has the rest of the
-//! contract: the envelope, the JSON requests of the original evaluator, and the [`Consumer`]s.
 
-mod bounds;
+pub(crate) mod bounds;
 mod collections;
 mod compile;
 mod completion;
-mod consumer;
-mod faults;
+pub(crate) mod faults;
 mod numbers;
 mod operands;
 mod output;
-mod requests;
 mod scopes;
 mod strings;
 mod values;
 
-pub use consumer::{Activation, Admitted, Consumer, Failure, program_in};
 pub use output::Output;
-pub use requests::{check, evaluate};
 use sha2::{Digest, Sha256};
 
 use crate::base::mode::Mode;
@@ -42,7 +35,7 @@ pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
 
 pub(super) struct Algal;
 
-static CANONICAL: Style = Style { doubles: true, key_order: Some(canonical_order), ..JSON };
+pub(crate) static CANONICAL: Style = Style { doubles: true, key_order: Some(canonical_order), ..JSON };
 static CONDITION: Connective = Connective::lazy("condition", false, faults::truth);
 
 /// The ops that are functions. `and`, `or`, `if`, `get` and `quote` are forms of the tree itself.

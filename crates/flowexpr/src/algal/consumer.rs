@@ -52,6 +52,7 @@ pub fn program_in(envelope: &Data) -> Result<&Data, Error> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Consumer {
     /// An expr cell, which computes its port `out`.
     Cell {
@@ -91,6 +92,7 @@ pub struct Admitted {
 
 /// One run of an [`Admitted`] program.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Activation {
     /// The result, which is what its consumer needs.
     pub result: Result<Data, Failure>,

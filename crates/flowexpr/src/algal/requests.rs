@@ -1,10 +1,10 @@
 //! The two JSON requests of the original evaluator.
 
-use super::bounds::bad_budget;
-use super::{CANONICAL, faults};
 use crate::api::engine::Engine;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
+use crate::dialects::algal::bounds::bad_budget;
+use crate::dialects::algal::{CANONICAL, faults};
 use crate::error::Error;
 use crate::runtime::Scratch;
 use crate::types::Type;
