@@ -45,18 +45,12 @@ mod tools;
 mod types;
 mod value;
 
-pub use analysis::interpolations::Interpolation;
-pub use analysis::passthrough::Passthrough;
-pub use analysis::pieces::Piece;
-pub use analysis::references::Reference;
 pub use analysis::secrets::Secrets;
 pub use api::engine::Engine;
-pub use api::sharing::SharedStrings;
-pub use base::interrupt::{is_interrupted, set_interrupt_check};
+pub use base::interrupt::set_interrupt_check;
 pub use base::key_path::{KeyPath, Segment};
 pub use base::limits::Limits;
 pub use base::mode::Mode;
-pub use base::suggest;
 pub use dialects::Dialect;
 #[cfg(feature = "lemonade")]
 pub use dialects::lemonade;
@@ -73,7 +67,7 @@ pub use program::{Outcome, Program};
 pub use runtime::Scratch;
 pub use tools::complete::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use tools::explain::{Explanation, Masker, SecretTexts};
-pub use types::{Rename, Type, convert};
+pub use types::{Type, convert};
 pub use value::{
     Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key, List, Map, Opaque,
     Operation, SharedOpaque, Timestamp, ToValue, Unlisted, Value,

@@ -17,7 +17,8 @@ use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use containers::{Dict, Node};
-use flowexpr::{Data, Dialect, Error, Passthrough, Key, Map, Scratch, Value};
+use flowexpr::internals::Passthrough;
+use flowexpr::{Data, Dialect, Error, Key, Map, Scratch, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 pub use rules::Rules;
@@ -305,7 +306,8 @@ impl<'a> Reader<'a> {
             paths.binary_search_by_key(&key, |path| path.key).is_ok_and(|found| depth >= paths[found].depth)
         };
         (self.keeps_objects.get() && is_in(keys.passthrough.get_or_init(|| program.passthrough())))
-            || (receiver == Receiver::Any && is_in(keys.passthrough_to_filters.get_or_init(|| program.passthrough_to_filters())))
+            || (receiver == Receiver::Any
+                && is_in(keys.passthrough_to_filters.get_or_init(|| program.passthrough_to_filters())))
     }
 
     /// What `make` gives for `object`, which it is asked only the first time.

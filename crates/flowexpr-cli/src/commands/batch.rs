@@ -5,7 +5,8 @@ use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::str::FromStr;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Mode, Phase, Scratch, ToValue};
 use flowexpr_workflow::{Finding, Profile};
 use serde_json::value::RawValue;
 

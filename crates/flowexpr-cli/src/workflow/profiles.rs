@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flowexpr::{Data, Dialect, Limits, Severity, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Dialect, Limits, Severity};
 use flowexpr_workflow::{BuiltinFormat, HostFormat, Profile, Rule};
 
 use crate::input::Input;

@@ -11,7 +11,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
-use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind};
 
 use crate::document::Document;
 use crate::document::read::YamlVersion;

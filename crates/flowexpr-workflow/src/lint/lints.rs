@@ -1,6 +1,7 @@
 //! Warnings that are the same in every format.
 
-use flowexpr::{Data, Interpolation, Program};
+use flowexpr::internals::Interpolation;
+use flowexpr::{Data, Program};
 
 use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
 use super::{Diagnostics, JsonEncoder, slips};

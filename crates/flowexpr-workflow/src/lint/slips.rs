@@ -4,7 +4,7 @@
 //! Every format lets a host add keys, so a key is suspect only if it is very close to a known one, or is another
 //! system's word for it.
 
-use flowexpr::suggest::quote;
+use flowexpr::internals::suggest::quote;
 
 use super::rules::MISSPELLED_KEY;
 use super::{Diagnostics, lookalikes};

@@ -1,6 +1,7 @@
 //! What a profile says of a file format of the host's own: which files have it, and where their expressions stand.
 
-use flowexpr::{Data, Dialect, KeyPath, Segment, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Dialect, KeyPath, Segment, Type};
 use globset::GlobSet;
 
 use crate::document::site::Site;

@@ -6,7 +6,8 @@ mod migrate;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type};
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Error, ErrorKind, Limits, is_interrupted};
+use flowexpr::internals::is_interrupted;
+use flowexpr::{Data, Error, ErrorKind, Limits};
 
 use super::Fault;
 

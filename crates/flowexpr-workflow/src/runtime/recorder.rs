@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, SharedStrings, Value};
+use flowexpr::internals::SharedStrings;
+use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, Value};
 use futures_channel::oneshot;
 
 use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{self, Poll, Wake, Waker};
 
-use flowexpr::{Context, Data, Error, ErrorKind, Limits, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Context, Data, Error, ErrorKind, Limits};
 use futures_util::future::BoxFuture;
 
 use super::plan::Plan;

@@ -6,7 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
 
 use super::{Misfit, Scenario, Subject};
 use crate::document::tree::{entries, key_path};

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use flowexpr::{Secrets, suggest};
+use flowexpr::Secrets;
+use flowexpr::internals::suggest;
 
 use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::formats::workflow::Workflow;

@@ -1,6 +1,7 @@
 //! Reads a scenario, and refuses every key that would otherwise be ignored.
 
-use flowexpr::{Data, Diagnostic, Severity, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Diagnostic, Severity};
 
 use super::{GivenResults, Misfit, Scenario};
 use crate::document::Document;

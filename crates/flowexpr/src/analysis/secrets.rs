@@ -65,6 +65,7 @@ impl Secrets {
     }
 
     /// Whether the value at `path` is a secret, lies in one, or holds one.
+    #[doc(hidden)]
     pub fn touches(&self, path: &KeyPath) -> bool {
         self.touches_along(&path.0)
     }

@@ -86,18 +86,21 @@ impl Engine {
     }
 
     /// As [`Type::new`], on the [shared budget](Self::with_shared_budget).
+    #[doc(hidden)]
     pub fn read_type(&self, declaration: &(impl ToValue + ?Sized)) -> Result<Type, Error> {
         self.settings
             .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| Type::read(declaration.to_value(), budget))
     }
 
     /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
+    #[doc(hidden)]
     pub fn migrate_type(&self, declaration: &Data) -> Data {
         migrate::migrated(declaration, |schema| self.type_renames(schema))
     }
 
     /// One round of [`Type::migrate`], for a host that edits the text of the declaration. It is empty once nothing is
     /// left to rename. It uses the [shared budget](Self::with_shared_budget).
+    #[doc(hidden)]
     pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {
         let budget = &mut Meter::for_compiling(&Limits::DEFAULT);
         self.settings.spend(budget, |budget| migrate::renames(declaration.to_value(), budget))
@@ -140,6 +143,7 @@ impl Engine {
 
     /// ReadPaths a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
     /// parsed as JSON, and any other source is the text itself.
+    #[doc(hidden)]
     pub fn read_source(&self, mode: Mode, text: &str) -> Result<Data, Error> {
         let read_json = || Data::from_json(text).map_err(|error| error.in_phase(Phase::Check));
         if self.dialect.has_json_programs() {
@@ -150,6 +154,7 @@ impl Engine {
 
     /// Compiles a program that will run on `context` alone. If the dialect counts an absent root as an error in the
     /// source, the error that is reported is then the first of either kind.
+    #[doc(hidden)]
     pub fn compile_for<'a>(
         &self,
         mode: Mode,
@@ -194,6 +199,7 @@ impl Engine {
 
     /// What [`Program::references`] would give, from parsing alone, so that a host can judge the names in a source
     /// before types do. A source that does not parse has none.
+    #[doc(hidden)]
     pub fn references(&self, mode: Mode, source: Value<'_>) -> Vec<Reference> {
         let mut compiler = Compiler::new(&self.settings);
         let root = self.dialect.language().compile(&mut compiler, mode, source);

@@ -60,6 +60,7 @@ impl SharedStrings {
 impl Program {
     /// As [`to_data`](Self::to_data), but every number stays as it is, so that all dialects share lists and maps with
     /// the context. Long strings are shared too, if they are literals or among `strings`.
+    #[doc(hidden)]
     pub fn to_shared_data(
         &self,
         result: Value<'_>,

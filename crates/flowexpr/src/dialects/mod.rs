@@ -89,6 +89,7 @@ impl Dialect {
     }
 
     /// A float as the dialect writes it in JSON, which for some is `2.0` and for others `2`.
+    #[doc(hidden)]
     pub fn float_text(self, float: f64) -> String {
         let mut text = String::new();
         (self.language().json().float)(float, &mut text);

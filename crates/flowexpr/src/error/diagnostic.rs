@@ -32,6 +32,8 @@ pub struct Fix {
 }
 
 /// An error or warning with its place. It names paths, keys and types, never values from the context.
+///
+/// It may gain fields, so end a literal with `..Diagnostic::new(severity, code, message)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     /// Error or warning.
@@ -100,6 +102,7 @@ impl Diagnostic {
 
     /// Renders as [`render`](Self::render) does, when the `line` and `column` at which the span starts are known. It
     /// shows that line alone, and takes no longer for a long source or a long line.
+    #[doc(hidden)]
     pub fn render_at(&self, origin: &str, line: usize, column: usize, colour: bool) -> String {
         const REACH: usize = 200;
         let (source, breaks) = (&*self.source, ['\n', '\r']);

@@ -348,6 +348,7 @@ impl Function {
     /// `T` and `U` stand for any type, `T: a` for any within `a`, and `a|b` for either; `T|null` takes null without `T` doing so.
     /// `text` is anything but null, `each[T]` an argument that is evaluated for each element, and `...` any number of
     /// arguments. The type checker works from these.
+    #[doc(hidden)]
     pub fn signatures(&self) -> &'static [&'static str] {
         self.signatures
     }

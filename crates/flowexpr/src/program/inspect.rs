@@ -27,22 +27,26 @@ impl Program {
     }
 
     /// Each path into the context as it is written, with its place, in the order of the source.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         references(&self.compiled().root, &self.compiled().sources)
     }
 
     /// The text that results if every interpolation gives `filler`, for a source that is one string mixing the two.
+    #[doc(hidden)]
     pub fn filled_with(&self, filler: &str) -> Option<String> {
         outline::filled_with(&self.compiled().root, filler)
     }
 
     /// The verdict of a condition that gives the same one whenever it does not fail, such as `ready or true`.
     /// A condition that is empty or a lone literal has none, since its author meant it.
+    #[doc(hidden)]
     pub fn foregone_verdict(&self) -> Option<bool> {
         outline::foregone_verdict(&self.compiled().root, self.compiled().language.condition_rule().truth)
     }
 
     /// The whole expressions of a program that was compiled from one string, in the order of the source.
+    #[doc(hidden)]
     pub fn interpolations(&self) -> Vec<Interpolation> {
         interpolations(&self.compiled().root)
     }
@@ -50,16 +54,19 @@ impl Program {
     /// What the text of a program that was compiled from one string is made of, in order.
     ///
     /// The alternatives of a choice follow one another, and a joined list counts as two elements.
+    #[doc(hidden)]
     pub fn pieces(&self) -> Vec<Piece> {
         pieces(&self.compiled().root)
     }
 
     /// The paths whose values reach the result without being looked at, in the order of their keys.
+    #[doc(hidden)]
     pub fn passthrough(&self) -> Vec<Passthrough> {
         passthrough_paths(&self.compiled().root)
     }
 
     /// As [`passthrough`](Self::passthrough), for the values that reach a host's filter that takes any type.
+    #[doc(hidden)]
     pub fn passthrough_to_filters(&self) -> Vec<Passthrough> {
         passthrough_to_filters(&self.compiled().root)
     }

@@ -11,6 +11,7 @@ const SAMPLED_ELEMENTS: usize = 100;
 
 impl Type {
     /// The type that `value` suggests. Of a huge value it looks at a part.
+    #[doc(hidden)]
     pub fn of_sample(value: Value<'_>) -> Self {
         let mut sampler = Sampler { composer: Composer::new(), remaining: MAX_VALUES };
         let root = sampler.common(&[value], 0);

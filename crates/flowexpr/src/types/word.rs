@@ -8,6 +8,7 @@ const MAX_NODES: usize = 256;
 
 impl Type {
     /// Whether the text of every value is one word of letters, digits and `_.:+-`, as that of a number or an enum is.
+    #[doc(hidden)]
     pub fn is_plain_word(&self) -> bool {
         let mut remaining = MAX_NODES;
         self.is_word(self.root, &mut remaining)

@@ -139,6 +139,7 @@ impl<'a> Map<'a> {
     }
 
     /// Whether `key` reads a member that is never listed, by its own name or by an alias.
+    #[doc(hidden)]
     pub fn hides(self, key: &str) -> bool {
         let Some(host) = self.host() else { return false };
         let key = host.aliases().into_iter().find(|(alias, _)| *alias == key).map_or(key, |(_, own)| own);

@@ -124,6 +124,7 @@ impl Measure {
 
 impl Data {
     /// The bytes of this value as compact JSON, unless that is more than `max`. It stops counting there.
+    #[doc(hidden)]
     pub fn json_size_within(&self, max: usize) -> Option<usize> {
         let add = |size: usize, part: &Self| Some(size + part.json_size_within(max.checked_sub(size)?)?);
         match self {

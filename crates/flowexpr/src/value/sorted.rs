@@ -13,6 +13,7 @@ impl Data {
     /// # Ok::<(), flowexpr::Error>(())
     /// ```
     #[must_use]
+    #[doc(hidden)]
     pub fn with_sorted_keys(&self) -> Self {
         self.sorted_within(Limits::DEFAULT.depth)
     }

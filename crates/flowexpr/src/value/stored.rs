@@ -117,6 +117,7 @@ impl Data {
     }
 
     /// As [`copy_of`](Self::copy_of), with a `limit` error for a copy of more than about `bytes`.
+    #[doc(hidden)]
     pub fn copy_within(value: &(impl ToValue + ?Sized), bytes: usize) -> Result<Self, Error> {
         let limits = Limits { result_bytes: bytes, ..Limits::DEFAULT };
         export(value.to_value(), &mut ToData { shares: true }, false, &limits)
@@ -186,6 +187,7 @@ impl DataMap {
     }
 
     /// A map of `entries` that keeps what this one does not list.
+    #[doc(hidden)]
     pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {
         let map = Self::with_unlisted(entries.into_iter().collect(), self.unlisted.clone());
         Data::Map(Arc::new(Self { has_computed_keys: self.has_computed_keys, ..map }))
@@ -375,6 +377,7 @@ impl fmt::Debug for Data {
 
 impl Data {
     /// Whether both are the same in every respect. Unlike `==`, this holds for an integer beyond 64 bits and its clone.
+    #[doc(hidden)]
     pub fn is_identical_to(&self, other: &Self) -> bool {
         match (self, other) {
             _ if self.address().is_some() && self.address() == other.address() => true,
@@ -395,6 +398,7 @@ impl Data {
     }
 
     /// Where a string, list or map lies in memory. Clones have the same address.
+    #[doc(hidden)]
     pub fn address(&self) -> Option<usize> {
         match self {
             Self::Str(text) => Some(text.as_ptr().addr()),

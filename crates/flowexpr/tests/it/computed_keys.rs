@@ -1,6 +1,7 @@
 //! A key that came from a value is a value, so no error shows it.
 
-use flowexpr::{Data, Dialect, Engine, Error, Filter, Limits, Scratch, SharedStrings, Type};
+use flowexpr::internals::SharedStrings;
+use flowexpr::{Data, Dialect, Engine, Error, Filter, Limits, Scratch, Type};
 use serde_json::{Value, json};
 
 /// Each gives a map with the key `token_1`, which is a value in the context.

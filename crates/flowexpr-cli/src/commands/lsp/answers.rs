@@ -80,5 +80,6 @@ fn item_kind(kind: SymbolKind) -> CompletionItemKind {
         SymbolKind::Member => CompletionItemKind::EnumMember,
         SymbolKind::Filter | SymbolKind::Function => CompletionItemKind::Function,
         SymbolKind::Keyword => CompletionItemKind::Keyword,
+        _ => CompletionItemKind::Text,
     }
 }

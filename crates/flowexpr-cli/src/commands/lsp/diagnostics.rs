@@ -24,8 +24,8 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
         let fix = finding.diagnostic.fix.clone().or_else(|| file.assistant()?.correction(body(file), finding));
         let Fix { span, replacement } = fix?;
         let title = match replacement.trim() {
-            "" => format!("Remove {}", flowexpr::suggest::quote(body(file).get(span.clone())?)),
-            new => format!("Change to {}", flowexpr::suggest::quote(new)),
+            "" => format!("Remove {}", flowexpr::internals::suggest::quote(body(file).get(span.clone())?)),
+            new => format!("Change to {}", flowexpr::internals::suggest::quote(new)),
         };
         let edits = vec![TextEdit { range: range_in_body(file, span), new_text: replacement }];
         Some(CodeAction {

@@ -3,7 +3,8 @@
 //! It is reported as a run whose first step is the cell. Each edge is a step too, named after the port that it leads to.
 
 use flowexpr::algal::{Admitted, Consumer, Failure, Output};
-use flowexpr::{Context, Data, KeyPath, SecretTexts, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Context, Data, KeyPath, SecretTexts};
 use indexmap::IndexMap;
 
 use crate::document::site::Site;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use flowexpr::Data;
 use flowexpr::algal::Consumer;
-use flowexpr::suggest::quote;
+use flowexpr::internals::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
 use crate::document::site::Site;

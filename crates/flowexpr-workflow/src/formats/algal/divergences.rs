@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use flowexpr::Data;
-use flowexpr::suggest::quote;
+use flowexpr::internals::suggest::quote;
 
 use super::envelope::Checked;
 use crate::document::site::Site;

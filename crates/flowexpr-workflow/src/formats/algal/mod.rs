@@ -11,7 +11,8 @@ mod organism;
 
 use std::sync::Arc;
 
-use flowexpr::{Dialect, suggest};
+use flowexpr::Dialect;
+use flowexpr::internals::suggest;
 
 use super::WorkflowFormat;
 use crate::document::read::{Format, Options};

@@ -1,7 +1,8 @@
 //! Checks the expr cells, the recall cells and the guards of an organism, and that its edges name cells that exist.
 
+use flowexpr::Data;
 use flowexpr::algal::{Consumer, Output};
-use flowexpr::{Data, suggest};
+use flowexpr::internals::suggest;
 use indexmap::IndexSet;
 
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};

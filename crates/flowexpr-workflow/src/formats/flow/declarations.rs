@@ -2,7 +2,8 @@
 
 mod fixes;
 
-use flowexpr::{Error, ErrorKind, Segment, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Error, ErrorKind, Segment, Type};
 use indexmap::IndexMap;
 
 use super::names::Names;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flowexpr::{Reference, suggest};
+use flowexpr::internals::{Reference, suggest};
 use indexmap::IndexMap;
 
 use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, KeyPath, Mode, Segment, ToValue, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, KeyPath, Mode, Segment, ToValue, Type};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use indexmap::IndexMap;

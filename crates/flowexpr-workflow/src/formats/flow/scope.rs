@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Reference, Type, Value, suggest};
+use flowexpr::internals::{Reference, suggest};
+use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Type, Value};
 
 use super::names::Names;
 use super::rules::{NOT_READY, UNKNOWN_NAME};

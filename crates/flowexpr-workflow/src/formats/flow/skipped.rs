@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::{Interpolation, Program, Reference, suggest};
+use flowexpr::Program;
+use flowexpr::internals::{Interpolation, Reference, suggest};
 
 use crate::document::site::Site;
 use crate::lint::Diagnostics;

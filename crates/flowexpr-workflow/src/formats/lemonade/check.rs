@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Data, suggest};
+use flowexpr::Data;
+use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::quote;
 
 use super::control_flow::check_jumps;
 use super::expressions::check_expressions;

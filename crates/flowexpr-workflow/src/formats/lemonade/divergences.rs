@@ -1,6 +1,6 @@
 //! Inputs that the Lemonade server is known to treat otherwise than flowexpr does.
 
-use flowexpr::suggest::quote;
+use flowexpr::internals::suggest::quote;
 use flowexpr::{Data, ToValue};
 
 use super::expressions::PathRead;

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use flowexpr::internals::suggest::quote;
 use flowexpr::lemonade::{FutileGuard, Hazard, futile_guard};
-use flowexpr::suggest::quote;
 use flowexpr::{Context, Data, Dialect, Engine, Error, Mode, Phase, Program};
 
 use super::control_flow::{ControlFlow, Stage};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, KeyPath, Mode, Segment, lemonade, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, KeyPath, Mode, Segment, lemonade};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 

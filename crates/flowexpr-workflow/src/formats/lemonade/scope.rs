@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::quote;
+use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch};
 use indexmap::IndexMap;
 
 use super::control_flow::{ControlFlow, Stage, list_first};

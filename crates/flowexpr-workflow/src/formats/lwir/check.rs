@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Data, KeyPath, Program, Segment, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::quote;
+use flowexpr::{Data, KeyPath, Program, Segment, Type};
 
 use super::control_flow::ControlFlow;
 use super::expressions::{StepChecker, check_step_reads};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use flowexpr::suggest::{listing, quote};
+use flowexpr::internals::suggest::{listing, quote};
 
 use super::graph::{Component, Condensation, StepPair};
 use super::model::{Step, StepList, StepRef};

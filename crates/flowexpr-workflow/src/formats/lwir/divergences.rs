@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Reference, lwir};
+use flowexpr::internals::Reference;
+use flowexpr::internals::suggest::quote;
+use flowexpr::lwir;
 
 use super::control_flow::ControlFlow;
 use super::expressions::StepRead;

@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Diagnostic, Error, Mode, Program, Reference, Type, lwir};
+use flowexpr::internals::Reference;
+use flowexpr::internals::suggest::quote;
+use flowexpr::{Diagnostic, Error, Mode, Program, Type, lwir};
 
 use super::check::report_under;
 use super::control_flow::ControlFlow;

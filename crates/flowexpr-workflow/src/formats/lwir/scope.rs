@@ -3,8 +3,9 @@
 
 use std::sync::LazyLock;
 
-use flowexpr::suggest::quote;
-use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::quote;
+use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type};
 use indexmap::IndexMap;
 
 use super::control_flow::ControlFlow;

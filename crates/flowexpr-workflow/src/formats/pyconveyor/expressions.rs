@@ -5,9 +5,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::{
-    Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Reference, Value, pyconveyor,
-};
+use flowexpr::internals::Reference;
+use flowexpr::{Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Value, pyconveyor};
 use unicode_normalization::is_nfkc;
 
 use super::check::PipelineChecker;

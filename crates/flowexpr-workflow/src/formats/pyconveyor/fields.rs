@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use flowexpr::{Data, suggest};
+use flowexpr::Data;
+use flowexpr::internals::suggest;
 
 use super::model::{has_variable, is_empty};
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};

@@ -5,6 +5,8 @@ mod number;
 mod operators;
 mod parser;
 
+// Only the workflow crate's lints use these.
+#[doc(hidden)]
 pub use guards::{FutileGuard, Hazard, futile_guard};
 
 use crate::base::mode::Mode;

@@ -60,6 +60,7 @@ impl Assistant {
 
     /// Adds paths into the context that exist though no type names them, such as those of a workflow's steps.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_paths(mut self, paths: impl IntoIterator<Item = KeyPath>) -> Self {
         self.paths.extend(paths);
         self

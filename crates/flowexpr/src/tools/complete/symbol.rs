@@ -7,6 +7,7 @@ use crate::value::Data;
 
 /// The sort of a [`Symbol`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SymbolKind {
     /// A root of the context.
     Root,

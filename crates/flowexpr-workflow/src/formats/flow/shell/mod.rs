@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
-use flowexpr::{Mode, Piece, Program, Value};
+use flowexpr::internals::Piece;
+use flowexpr::{Mode, Program, Value};
 
 use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;

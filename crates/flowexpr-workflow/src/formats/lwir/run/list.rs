@@ -3,7 +3,7 @@
 //! Each execution of a step is a *visit*. A visit works on a clone of the context, and its result is then *committed*: it is
 //! stored under `steps`, and the schedule learns of it.
 
-use flowexpr::suggest::quote;
+use flowexpr::internals::suggest::quote;
 use flowexpr::{Context, Data, Secrets};
 
 use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};

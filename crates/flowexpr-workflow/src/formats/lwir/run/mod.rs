@@ -8,7 +8,8 @@ mod schedule;
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Error, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Error};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
