@@ -10,18 +10,23 @@ use crate::value::Value;
 
 /// How a function takes its arguments. The first value is always the input.
 pub(crate) enum Call {
+    /// The function has no arguments.
     Unary(&'static dyn Unary),
+    /// The function gets its one argument, already evaluated.
     Binary(&'static dyn Binary),
-    /// All arguments, already evaluated.
+    /// The function gets all of its arguments, already evaluated.
     Eager(&'static dyn Eager),
     /// The function evaluates its arguments when and as often as it likes.
     Lazy(&'static dyn Lazy),
+    /// The function is lazy, and may recover from a missing input, as `default` does.
     Rescue(Rescue),
 }
 
-/// As [`Lazy`], and called even if the input is missing, which the flag denies. It replaces the value itself.
+/// A function that is called even if its input is missing. The flag says whether the input is there, and the function
+/// writes its result over the value.
 pub(crate) type Rescue = for<'a> fn(&mut Machine<'a>, &mut Value<'a>, bool, &'a Link) -> Done;
 
+/// Defines a trait for each way of calling, and implements it for the closures that fit.
 macro_rules! callers {
     ($($name:ident($($argument:ident: $type:ty)?);)*) => {$(
         pub(crate) trait $name: Sync {

@@ -186,6 +186,7 @@ pub(crate) enum Arithmetic {
 }
 
 impl Arithmetic {
+    /// Applies the operation to two floats. It is inlined so that a known operation compiles to one instruction.
     #[inline(always)]
     pub fn on_floats(self, left: f64, right: f64) -> f64 {
         match self {
@@ -219,6 +220,7 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
+    /// Returns whether it holds for two operands that compare as `order`.
     #[inline(always)]
     pub fn holds(self, order: std::cmp::Ordering) -> bool {
         self as u8 >> (order as i8 + 1) & 1 == 1
@@ -314,6 +316,7 @@ impl Function {
         Self { is_per_element: true, ..self }
     }
 
+    /// Marks it as arithmetic that always gives a float.
     pub(crate) const fn on_floats(self, operation: Arithmetic) -> Self {
         Self { intrinsic: Intrinsic::Arithmetic(operation), gives_floats: true, ..self }
     }
@@ -326,6 +329,7 @@ impl Function {
         Self { purity, ..self }
     }
 
+    /// Sets its [signatures](Self::signatures).
     pub(crate) const fn typed(self, signatures: &'static [&'static str]) -> Self {
         Self { signatures, ..self }
     }
@@ -334,6 +338,7 @@ impl Function {
         Self { doc, ..self }
     }
 
+    /// Sets its [example](Self::example).
     pub(crate) const fn shown_by(self, source: &'static str, result: &'static str) -> Self {
         Self { example: (source, result), ..self }
     }

@@ -1,8 +1,11 @@
 //! The one tree that every dialect compiles to.
 //!
-//! Whatever differs between dialects is named in the tree: the [`Function`] behind an operator, the
-//! [`Truth`] of a condition, what a [`Path`] does when it is stuck, the [`Style`] of a text.
-//! Runs of operators, filters and `else` branches are flat, so only brackets make the tree deep.
+//! Whatever differs between dialects is named in the tree: the [`Function`] behind an operator, the [`Truth`] of a
+//! condition, the [`Access`] that says what a missing key gives, and the [`Style`] of a text. Runs of operators,
+//! filters and `else` branches are flat lists, so only brackets make the tree deep, and no length of source overflows
+//! the stack.
+//!
+//! The small constructors are `#[inline]` so that a parser builds a node in place, without copying it.
 
 pub(crate) mod call;
 pub(crate) mod filter;
@@ -29,17 +32,19 @@ use plan::{LoopPlan, Shortcut};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId(u32);
 
+/// A node of the tree, which evaluates to one value.
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub id: NodeId,
     pub op: Op,
-    /// The fuel paid on entry.
+    /// The fuel that is paid on entering the node.
     pub cost: u32,
     pub span: Span,
     /// A quicker way to the same value and fuel, which the optimizer may add.
     pub shortcut: Option<Shortcut>,
 }
 
+/// What an expression does.
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
     Const(Data),
@@ -48,57 +53,61 @@ pub(crate) enum Op {
     Chain(Box<Chain>),
     Logic(Logic),
     Choice(Box<Choice>),
-    /// An element with no value becomes null.
+    /// A list literal. An element that has no value becomes null.
     List(Vec<Expr>),
-    /// The keys differ. An entry with no value is left out.
+    /// A map literal with distinct keys. An entry that has no value is left out.
     Map(Vec<(Name, Expr)>),
     Text(Box<Text>),
 }
 
-/// A root or a bound name, and the literal keys after it. It pays one for the name and for each key tried.
+/// A root of the context or a bound name, and the literal keys after it.
 #[derive(Clone)]
 pub(crate) struct Path {
-    /// Zero is the context, in which the first key is the root. Any other is a [`Binding`].
+    /// Where the path starts. Slot 0 is the context, in which the first key is the root. Any other slot holds a name
+    /// from a [`Binding`].
     pub slot: u32,
-    /// The span of the name.
+    /// The span of the root or the bound name.
     pub head: Span,
     pub keys: Arc<[Key]>,
     pub access: &'static Access,
     pub declared: Option<Box<DeclaredType>>,
 }
 
-/// A dialect's way with paths.
+/// A dialect's rule for a path that meets a missing key.
 pub(crate) struct Access {
-    /// Gives the result of a path whose next key is not there.
-    pub stuck: Unstick,
-    /// The other paths from the context that `stuck` may try.
+    /// This gives the result of a path whose next key is not there.
+    pub stuck: OnStuck,
+    /// This lists the other paths from the context that `stuck` may read, so that analyses can allow for them.
     pub detours: fn(&[Key]) -> Vec<Vec<Key>>,
 }
 
-type Unstick = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
+type OnStuck = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
 
 impl Access {
-    pub const fn new(stuck: Unstick) -> Self {
+    /// Makes a rule whose `stuck` reads no other path.
+    pub const fn new(stuck: OnStuck) -> Self {
         Self { stuck, detours: |_| Vec::new() }
     }
 }
 
-/// The type of a path's root.
+/// The type that the host has declared for a path's root.
 #[derive(Clone)]
 pub(crate) struct DeclaredType {
     pub root: Type,
+    /// A quick check of the value at the end of the path, if its type is a plain scalar.
     pub scalar_check: Option<Arc<ScalarCheck>>,
     /// The parts of the path's value that the program uses. Only they are converted.
     pub projection: OnceLock<Projection>,
 }
 
+/// A first value and the links that transform it in turn. Both `a + b - c` and `x | f | g` are chains.
 #[derive(Clone, Debug)]
 pub(crate) struct Chain {
     pub first: Expr,
     pub links: Vec<Link>,
 }
 
-/// One function applied to the value so far.
+/// One operator or filter of a chain. Its input is the value so far.
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
     pub id: NodeId,
@@ -107,9 +116,9 @@ pub(crate) struct Link {
     /// The names that the function binds for its last argument.
     pub binding: Option<Box<Binding>>,
     pub payload: Payload,
-    /// The operator or the filter's name.
+    /// The span of the operator or of the filter's name.
     pub span: Span,
-    /// The whole sub-expression that ends with this link.
+    /// The span of the whole sub-expression that ends with this link.
     pub extent: Span,
     pub plan: LoopPlan,
 }
@@ -129,7 +138,7 @@ pub(crate) enum Payload {
     Names(Arc<Vec<Name>>),
     /// The operator before each argument of a chained comparison, such as `a < b <= c`.
     Operators(Arc<Vec<&'static Function>>),
-    /// Who is told of a value, in a tree that has been instrumented.
+    /// The observer to which a link of an instrumented tree reports.
     Observer(Arc<Box<dyn Observer>>),
 }
 
@@ -143,6 +152,7 @@ pub(crate) trait Observer: Send + Sync {
     fn note_unlisted(&self);
 }
 
+/// The names that a link binds while its last argument is evaluated, such as `it` in `where(it > 0)`.
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     /// The slot of the first name; the others follow it.
@@ -150,13 +160,14 @@ pub(crate) struct Binding {
     pub names: Vec<Name>,
 }
 
-/// Decides whether a value counts as true. It is told the operator that asks, and the operand's position.
+/// A dialect's rule for whether a value counts as true. For its error, it is told the name of the operator that asks
+/// and the operand's position.
 pub(crate) type Truth = fn(Value<'_>, &'static str, usize) -> Result<bool, Error>;
 
 /// A dialect's `and` or `or`.
 pub(crate) struct Connective {
     pub name: &'static str,
-    /// The truth that settles the result: true for `or`.
+    /// The truth of an operand that settles the result, which is true for `or` and false for `and`.
     pub settled_by: bool,
     /// Whether operands are evaluated even after the result is settled.
     pub eager: bool,
@@ -166,19 +177,20 @@ pub(crate) struct Connective {
 }
 
 impl Connective {
-    /// One that stops as soon as it can, and gives a bool.
+    /// Makes a connective that stops as soon as it can, and gives a bool.
     pub const fn lazy(name: &'static str, settled_by: bool, truth: Truth) -> Self {
         Self { name, settled_by, eager: false, gives_operand: false, truth }
     }
 }
 
+/// Operands joined by one connective, as in `a and b and c`.
 #[derive(Clone, Debug)]
 pub(crate) struct Logic {
     pub connective: &'static Connective,
     pub parts: Vec<Expr>,
 }
 
-/// The value beside the first condition that holds.
+/// A conditional, which gives the value beside the first condition that holds.
 #[derive(Clone)]
 pub(crate) struct Choice {
     pub arms: Vec<(Expr, Expr)>,
@@ -186,16 +198,18 @@ pub(crate) struct Choice {
     pub truth: Truth,
 }
 
+/// A string that is made of literal text and interpolations.
 #[derive(Clone)]
 pub(crate) struct Text {
     /// Each interpolation, with the literal text before it.
     pub parts: Vec<(Box<str>, Expr)>,
+    /// The literal text after the last interpolation.
     pub tail: Box<str>,
     pub style: &'static Style,
 }
 
 impl Expr {
-    /// A node at the usual price. Chains and paths pay for their steps instead.
+    /// Makes a node at the usual price.
     #[inline]
     pub fn new(op: Op, span: Span) -> Self {
         Self { id: NodeId::default(), cost: prices::on_entry(&op), op, span, shortcut: None }
@@ -212,7 +226,8 @@ impl Expr {
         std::mem::replace(self, Self::null())
     }
 
-    /// As `then`, in place.
+    /// Passes this value through `link`, as [`then`](Self::then) does, in place. It is not inlined, which keeps the
+    /// stack frames of a recursive parser small.
     #[inline(never)]
     pub fn push(&mut self, link: Link) {
         *self = self.take().then(link);
@@ -231,27 +246,27 @@ impl Expr {
 
     /// Joins `parts`, of which there is at least one. A lone part stays as it is.
     pub fn joined(connective: &'static Connective, mut parts: Vec<Self>, span: Span) -> Self {
-        let is_lone = parts.len() == 1;
-        parts.pop_if(|_| is_lone).unwrap_or_else(|| Self::new(Op::Logic(Logic { connective, parts }), span))
+        if parts.len() == 1 { parts.remove(0) } else { Self::new(Op::Logic(Logic { connective, parts }), span) }
     }
 
-    /// A path with no declared type. `head` is the span of its name. Long keys pay for their bytes on entry.
+    /// Makes a path with no declared type. `head` is the span of its root or bound name.
     pub fn path(slot: u32, head: Span, keys: Arc<[Key]>, access: &'static Access) -> Self {
         let span = keys.last().map_or(head, |last| head.to(last.span));
         Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span)
     }
 
-    /// Reduces this value to a bool. `connective` gives the rule.
+    /// Reduces this value to a bool, by the rule of truth of `connective`.
     pub fn into_condition(self, connective: &'static Connective) -> Self {
         let span = self.span;
         Self { cost: 0, ..Self::new(Op::Logic(Logic { connective, parts: vec![self] }), span) }
     }
 
+    /// Returns the value of a literal.
     pub fn constant(&self) -> Option<&Data> {
         if let Op::Const(data) = &self.op { Some(data) } else { None }
     }
 
-    /// The value of a literal or of what the optimizer has folded, and what evaluating it costs.
+    /// Returns the value of a literal or of what the optimizer has folded, and what evaluating it costs.
     #[inline]
     pub fn folded(&self) -> Option<(&Data, u64)> {
         match &self.shortcut {
@@ -276,7 +291,7 @@ impl Expr {
         assign(self, &mut 0);
     }
 
-    /// The direct sub-expressions, in the order of evaluation.
+    /// Returns the direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {
             Op::Const(_) | Op::Path(_) => Vec::new(),
@@ -312,7 +327,7 @@ impl Expr {
 }
 
 impl Path {
-    /// The span of the path up to, but without, the key at `position`.
+    /// Returns the span of the path up to, but without, the key at `position`.
     pub fn before(&self, position: usize) -> Span {
         position.checked_sub(1).map_or(self.head, |last| self.head.to(self.keys[last].span))
     }
@@ -333,24 +348,24 @@ impl Link {
         }
     }
 
-    /// The names in the payload, if it has any.
+    /// Returns the names in the payload, if it has any.
     pub fn names(&self) -> &[Name] {
         if let Payload::Names(names) = &self.payload { names } else { &[] }
     }
 
-    /// The operators of a chained comparison, or else the link's own function.
+    /// Returns the operators of a chained comparison, or else the link's own function.
     pub fn operators(&self) -> &[&'static Function] {
         if let Payload::Operators(operators) = &self.payload { operators } else { std::slice::from_ref(&self.function) }
     }
 
-    /// The slot of the first name that this link binds.
+    /// Returns the slot of the first name that this link binds.
     #[inline]
     pub fn slot(&self) -> usize {
         self.binding.as_ref().map_or(0, |binding| binding.slot as usize)
     }
 }
 
-// These leave out function pointers, whose addresses would differ from run to run.
+// These implementations leave out function pointers, whose addresses would differ from run to run.
 
 impl fmt::Debug for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

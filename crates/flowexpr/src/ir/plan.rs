@@ -12,6 +12,7 @@ use super::function::{Affix, Arithmetic, Relation};
 use crate::types::ScalarCheck;
 use crate::value::{Data, Key, Name};
 
+/// A quicker way to evaluate one expression.
 #[derive(Clone, Debug)]
 pub(crate) enum Shortcut {
     Constant(Box<Folded>),
@@ -90,6 +91,7 @@ pub(crate) enum BranchTest {
 /// The most fuel that a guard spends on looking through a list or a string. It gives up on a longer one.
 pub(crate) const MOST_TRIED: usize = 64;
 
+/// An operand of a membership test.
 #[derive(Clone, Debug)]
 pub(crate) enum ConstOrLoad {
     Const(Data),

@@ -10,7 +10,7 @@ use crate::ir::{DeclaredType, Expr, Link, Op, Payload};
 use crate::types::{Conversions, ScalarCheck, Type};
 use crate::value::{Table, Value};
 
-/// Gives each path into the context the type of its root.
+/// Gives each path into the context the type of its root, and refuses a root that is not declared.
 pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> Result<(), Error> {
     if let Op::Path(path) = &mut expr.op
         && let (0, Some(root)) = (path.slot, path.keys.first())
@@ -22,7 +22,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
             return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
         };
         if !ty.graph.accepts_anything(ty.root) {
-            // The other dialects have their own rules for values, so a converted one would change their answers.
+            // Any dialect but a strictly typed one has its own rules for values, whose answers a conversion would change.
             let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
             let root = ty.with_conversions(conversions);
             let scalar_check = ScalarCheck::of(&root, &path.keys[1..]).map(Arc::new);
@@ -45,7 +45,7 @@ static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link|
 })
 .costs(0);
 
-/// Converts the value of `root` to `returns`.
+/// Returns `root` with a last link that converts its value to `returns`.
 pub(crate) fn returning(root: Expr, returns: &Type, typing: Typing) -> Expr {
     let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::WithoutFormats };
     let returns = returns.with_conversions(conversions);

@@ -1,6 +1,8 @@
-//! Turns a condition into a [`Guard`], and arithmetic into a [`Formula`].
+//! Lowers a condition to a [`Guard`], and arithmetic to a [`Formula`].
 //!
-//! Tests are emitted last first, so that each already knows the branches that follow it.
+//! Branches are emitted last first, so that each already knows the positions of those that it leads to. Every function
+//! here returns `None` for what a shortcut cannot express, and adds to `cost` the fuel that the plain tree would burn
+//! for the part that it lowers.
 
 use smallvec::SmallVec;
 
@@ -15,12 +17,25 @@ use crate::runtime::fast::{number, short_text};
 use crate::value::equality::agreed;
 use crate::value::{Data, Name, ToValue, Value};
 
-/// Eager logic is emitted once for each verdict so far, so nesting multiplies it.
+/// The most branches in one guard. A part of eager logic is emitted twice, so nesting multiplies their number.
 const MOST_BRANCHES: usize = 4_096;
+
+/// Where a guard goes on after each verdict.
+#[derive(Clone, Copy)]
+struct Targets {
+    on_false: u32,
+    on_true: u32,
+}
+
+impl Targets {
+    fn swapped(self) -> Self {
+        Self { on_false: self.on_true, on_true: self.on_false }
+    }
+}
 
 pub(super) fn guard(expr: &Expr) -> Option<Guard> {
     let mut branches = Vec::new();
-    emit(expr, None, [FALSE, TRUE], &mut branches)?;
+    emit(expr, None, Targets { on_false: FALSE, on_true: TRUE }, &mut branches)?;
     let most = |branch: &Branch| {
         u64::from(branch.cost) + if let BranchTest::Member(_) = branch.test { MOST_TRIED as u64 } else { 0 }
     };
@@ -35,6 +50,7 @@ pub(super) fn formula(expr: &Expr) -> Option<Formula> {
     Some(Formula { number: numeric(expr, &mut cost)?, slot: innermost_slot(expr), cost: cost.into() })
 }
 
+/// Returns the highest slot that `expr` reads, which belongs to the innermost loop around it.
 fn innermost_slot(expr: &Expr) -> u32 {
     match &expr.op {
         Op::Path(path) => path.slot,
@@ -47,9 +63,9 @@ fn innermost_slot(expr: &Expr) -> u32 {
     }
 }
 
-/// Emits `expr`, which leads to `next[verdict]`. Its first test is the last one in `branches`.
-/// With a `truth` only its truth is wanted, and otherwise it must be a bool.
-fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
+/// Emits the branches of `expr`, which lead to `next`, and returns the position of the first to run. With a `truth`,
+/// that rule judges the value, which otherwise must be a bool.
+fn emit(expr: &Expr, truth: Option<&'static Connective>, next: Targets, branches: &mut Vec<Branch>) -> Option<u32> {
     match &expr.op {
         Op::Logic(logic) => emit_logic(logic, truth, next, branches)?,
         Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, branches)?,
@@ -63,37 +79,49 @@ fn emit(expr: &Expr, truth: Option<&'static Connective>, next: [u32; 2], branche
     Some(branches.len() as u32 - 1)
 }
 
-fn push(test: BranchTest, cost: u32, [on_false, on_true]: [u32; 2], branches: &mut Vec<Branch>) -> Option<u32> {
+/// Adds one branch, and returns its position.
+fn push(
+    test: BranchTest,
+    cost: u32,
+    Targets { on_false, on_true }: Targets,
+    branches: &mut Vec<Branch>,
+) -> Option<u32> {
     branches.push(Branch { test, cost, on_false, on_true });
     (branches.len() <= MOST_BRANCHES).then_some(branches.len() as u32 - 1)
 }
 
+/// Emits the parts of an `and` or an `or`. `outer` is the rule by which its own value is judged, if any.
 fn emit_logic(
     logic: &Logic,
     outer: Option<&'static Connective>,
-    next: [u32; 2],
+    next: Targets,
     branches: &mut Vec<Branch>,
 ) -> Option<()> {
     let Logic { connective, parts } = logic;
     let truth = Some(*connective).filter(|_| outer.is_some() || !connective.gives_operand);
-    let settling = usize::from(connective.settled_by);
-    let (mut settled, mut open) = (next[settling], next[1 - settling]);
+    // The guard goes to `settled` once a part has settled the result, and to `open` while none has.
+    let (mut settled, mut open) =
+        if connective.settled_by { (next.on_true, next.on_false) } else { (next.on_false, next.on_true) };
     for (position, part) in parts.iter().enumerate().rev() {
-        let mut targets = [open; 2];
-        targets[settling] = settled;
-        let drains = connective.eager && position > 0;
-        if drains && settled != open {
-            settled = emit(part, truth, [settled; 2], branches)?;
+        let as_in_or = Targets { on_false: open, on_true: settled };
+        let targets = if connective.settled_by { as_in_or } else { as_in_or.swapped() };
+        // An eager connective evaluates this part even if an earlier one has settled the result.
+        let runs_when_settled = connective.eager && position > 0;
+        if runs_when_settled && settled != open {
+            settled = emit(part, truth, Targets { on_false: settled, on_true: settled }, branches)?;
             open = emit(part, truth, targets, branches)?;
         } else {
             open = emit(part, truth, targets, branches)?;
-            settled = if drains { open } else { settled };
+            if runs_when_settled {
+                settled = open;
+            }
         }
     }
     Some(())
 }
 
-fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &mut Vec<Branch>) -> Option<()> {
+/// Emits a chain that gives a bool. It works back from the last link, through any negations, to one test.
+fn emit_chain(first: &Expr, mut links: &[Link], mut next: Targets, branches: &mut Vec<Branch>) -> Option<()> {
     if let [rescue, later @ ..] = links
         && let Call::Rescue(_) = rescue.function.call
     {
@@ -103,9 +131,11 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &m
     while let Some((last, before)) = links.split_last() {
         cost += last.function.cost + last.function.surcharge;
         match (last.function.intrinsic, &last.args[..]) {
-            (Intrinsic::Not, _) => next.reverse(),
+            (Intrinsic::Not, _) => next = next.swapped(),
             (Intrinsic::Member(relation), [container]) if before.is_empty() => {
-                next.rotate_left(usize::from(relation == Relation::Unequal));
+                if relation == Relation::Unequal {
+                    next = next.swapped();
+                }
                 let operands = Box::new([operand(first, &mut cost)?, operand(container, &mut cost)?]);
                 return push(BranchTest::Member(operands), cost, next, branches).map(drop);
             }
@@ -123,7 +153,9 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &m
                     // Against null the other side may be a list or map, whose size a guard does not know.
                     Some(BranchTest::IsNull(_)) if last.function.surcharge > 0 => return None,
                     Some(test) => {
-                        next.rotate_left(usize::from(relation == Relation::Unequal));
+                        if relation == Relation::Unequal {
+                            next = next.swapped();
+                        }
                         test
                     }
                     None => match (fold(first, before, &mut cost)?, numeric(right, &mut cost)?) {
@@ -143,16 +175,16 @@ fn emit_chain(first: &Expr, mut links: &[Link], mut next: [u32; 2], branches: &m
 }
 
 /// Emits `exists`, or `default` with the `later` links once for the path and once for its fallback.
-fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], branches: &mut Vec<Branch>) -> Option<()> {
+fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: Targets, branches: &mut Vec<Branch>) -> Option<()> {
     let mut cost = 0;
-    // A root that is not there is no miss.
+    // A root that is not there is an error, which nothing recovers from.
     let has_miss = |load: &Load| load.keys.len() > usize::from(load.slot == 0) && load.scalar_check.is_none();
     let path =
         load(first, &mut cost).filter(has_miss).filter(|load| load.keys[load.keys.len() - 1].index().is_none())?;
     match (rescue.function.intrinsic, &rescue.args[..]) {
         (Intrinsic::Exists, []) if later.iter().all(|link| link.function.intrinsic == Intrinsic::Not) => {
             cost += later.iter().map(|link| link.function.cost).sum::<u32>() + rescue.function.cost;
-            let next = if later.len().is_multiple_of(2) { [next[1], next[0]] } else { next };
+            let next = if later.len().is_multiple_of(2) { next.swapped() } else { next };
             push(BranchTest::IsMissing { path, or_null: false }, cost, next, branches).map(drop)
         }
         (Intrinsic::Default, [fallback])
@@ -163,25 +195,21 @@ fn emit_rescue(first: &Expr, rescue: &Link, later: &[Link], next: [u32; 2], bran
             branches.last_mut()?.cost += cost;
             let if_missing = branches.len() as u32 - 1;
             emit_chain(first, later, next, branches)?;
-            push(
-                BranchTest::IsMissing { path, or_null: true },
-                rescue.function.cost,
-                [branches.len() as u32 - 1, if_missing],
-                branches,
-            )
-            .map(drop)
+            let next = Targets { on_false: branches.len() as u32 - 1, on_true: if_missing };
+            push(BranchTest::IsMissing { path, or_null: true }, rescue.function.cost, next, branches).map(drop)
         }
         _ => None,
     }
 }
 
+/// Lowers an operand of a membership test.
 fn operand(expr: &Expr, cost: &mut u32) -> Option<ConstOrLoad> {
     let Some((data, price)) = expr.folded() else { return load(expr, cost).map(ConstOrLoad::Load) };
     *cost += price as u32;
     Some(ConstOrLoad::Const(data.clone()))
 }
 
-/// The test for `left == right`, unless it is one of numbers.
+/// Returns the test for `left == right`, unless it is one of numbers. It adds to `total` only if it succeeds.
 fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<BranchTest> {
     if let (Some(one), Some(other)) = (left.constant(), right.constant()) {
         let verdict = agreed(one.to_value(), other.to_value())?;
@@ -228,6 +256,7 @@ fn numeric(expr: &Expr, cost: &mut u32) -> Option<Numeric> {
     }
 }
 
+/// Lowers a chain of arithmetic, which may start with the length of a path.
 fn fold(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Numeric> {
     let (first, links) = match links {
         [length, later @ ..] if length.function.intrinsic == Intrinsic::Length => {

@@ -1,5 +1,8 @@
-//! Adds shortcuts to the tree. The plain tree stays, and takes over whenever a shortcut cannot be sure,
-//! so optimizing never changes a value, an error or the fuel burned.
+//! The passes that rewrite a parsed tree: [`declare`] adds the host's types, and [`optimize`] adds shortcuts.
+//!
+//! The optimizer classifies each sub-expression from the leaves up. It folds the largest constant ones, lowers the
+//! largest simple ones to guards and formulas, and fuses the loops of pure chains. The plain tree stays, and takes over
+//! whenever a shortcut cannot be sure, so optimizing never changes a value, an error or the fuel burned.
 
 pub(crate) mod declare;
 mod lower;
@@ -18,7 +21,7 @@ use crate::value::{Data, Node, ToData, Value, export};
 const FOLDING_FUEL: u64 = 100_000;
 const FOLDING_BYTES: usize = 1 << 20;
 
-/// What the optimizer knows of a sub-expression. Each class is also all that the later ones are.
+/// What the optimizer knows of a sub-expression. The classes are in order, and each allows all that the later ones do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ExprClass {
     /// It reads nothing.
@@ -27,9 +30,11 @@ enum ExprClass {
     Simple,
     /// Evaluating it again, or earlier, changes nothing.
     Pure,
+    /// It must be evaluated exactly where and as often as it is written.
     Ordered,
 }
 
+/// Adds shortcuts to the tree under `root`.
 pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
     // A short source gets less, so that a file of very many is compiled in time proportional to its size.
     let fuel = FOLDING_FUEL.min(128 + 8 * sources.bytes() as u64);
@@ -41,13 +46,15 @@ pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
 struct Optimizer<'o> {
     sources: &'o Sources,
     limits: &'o Limits,
+    /// The fuel that is left for folding.
     fuel: u64,
     /// The classes of the children of the nodes being classified.
     classes: Vec<ExprClass>,
 }
 
 impl Optimizer<'_> {
-    /// Works from the leaves up, and gives a shortcut only to the largest sub-expressions that can have it.
+    /// Returns the class of `expr`. It gives a shortcut to each child of a stricter class, since that child is then the
+    /// largest sub-expression that can have it.
     fn classify(&mut self, expr: &mut Expr) -> ExprClass {
         let own = match &expr.op {
             Op::Const(_) => return ExprClass::Constant,
@@ -87,6 +94,8 @@ impl Optimizer<'_> {
         class
     }
 
+    /// Gives `expr` the shortcut that its class allows. If a simple expression has none as a whole, its parts are
+    /// tried. It is not inlined, which keeps the stack frame of `classify` small.
     #[inline(never)]
     fn add_shortcut(&mut self, expr: &mut Expr, class: ExprClass) {
         expr.shortcut = match class {
@@ -107,7 +116,7 @@ impl Optimizer<'_> {
         }
     }
 
-    /// A fault is left for the run, which may never reach it.
+    /// Evaluates a constant expression now. If that fails, the fault is left for the run, which may never reach it.
     fn fold(&mut self, expr: &Expr) -> Option<Folded> {
         Scratch::with(|scratch| {
             let meter = Meter::new(self.fuel, self.limits);
@@ -128,6 +137,7 @@ impl Optimizer<'_> {
     }
 }
 
+/// Returns whether `value` is or holds a timestamp that remembers its time zone.
 fn remembers_zone(value: Value<'_>) -> bool {
     match value {
         Value::Timestamp(instant) => instant.zone().is_some(),
@@ -137,6 +147,7 @@ fn remembers_zone(value: Value<'_>) -> bool {
     }
 }
 
+/// Returns the class of a call of `link`, apart from its operands.
 fn class_of(link: &Link) -> ExprClass {
     match link.function.intrinsic {
         _ if link.function.purity == Purity::CallsHost => ExprClass::Ordered,
@@ -152,7 +163,7 @@ fn class_of(link: &Link) -> ExprClass {
     }
 }
 
-/// In `where(it.active)` a lone path is a condition after all.
+/// Gives a guard to each lone path that is a condition after all, as in `where(it.active)`.
 fn guard_lone_paths(links: &mut [Link]) {
     let tests = links.iter_mut().filter(|link| {
         matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Count | Intrinsic::Any | Intrinsic::All)
@@ -162,7 +173,8 @@ fn guard_lone_paths(links: &mut [Link]) {
     }
 }
 
-/// A miss cannot be told from a fault in a column, so nothing in it may expect one.
+/// Returns whether `link` is a `map` that can be evaluated column by column. In a column a miss cannot be told from a
+/// fault, so nothing in the argument may recover from one.
 fn suits_columns(link: &Link) -> bool {
     let is_plain = |link: &Link| link.plan.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
     match (link.function.intrinsic, &link.args[..]) {

@@ -1,4 +1,7 @@
-//! A chain: one value, which each link in turn replaces.
+//! Evaluates a chain: one value, which each link in turn replaces.
+//!
+//! A miss does not end the chain. Each later link is paid for and skipped, until one that can recover from it, such as
+//! `default`.
 
 use smallvec::SmallVec;
 
@@ -23,14 +26,19 @@ impl<'a> Machine<'a> {
                 rest = &rest[link.plan.fused as usize..];
                 continue;
             }
-            (rest, is_there) = match self.call(link, value, is_there) {
-                Ok(()) => (later, true),
-                Err(stop) => self.locate(stop, link.span).map(|()| (later, false))?,
+            is_there = match self.call(link, value, is_there) {
+                Ok(()) => true,
+                Err(stop) => {
+                    self.locate(stop, link.span)?;
+                    false
+                }
             };
+            rest = later;
         }
         if is_there { Ok(()) } else { Err(Stop::Miss) }
     }
 
+    /// Applies `link` to `value` in place. `is_there` is false if the input is missing.
     #[inline(always)]
     pub fn call(&mut self, link: &'a Link, value: &mut Value<'a>, is_there: bool) -> Done {
         self.meter.charge(link.function.cost.into())?;
@@ -48,6 +56,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Evaluates the arguments and calls `function`. Up to three arguments lie in a plain array on the stack.
     #[inline(never)]
     fn call_eagerly(&mut self, function: &dyn Eager, link: &'a Link, value: &mut Value<'a>) -> Done {
         let mut few = [Value::Null; 3];
@@ -78,8 +87,9 @@ impl<'a> Machine<'a> {
         self.attempt(|m| super::fast::pipeline::run(m, list, &links[..links[0].plan.fused as usize], value))
     }
 
-    /// Does `work` in an order of its own, and says whether that went well. If not, it has burned nothing and must be
-    /// done again in the written order, to find the right fault. From then on nothing is attempted.
+    /// Does `work`, which evaluates in an order of its own, and returns whether it succeeded. If not, its fuel is
+    /// refunded, the caller must do it again in the written order to find the right fault, and nothing more is
+    /// attempted.
     #[inline(always)]
     pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Done) -> bool {
         if !self.may_attempt {
@@ -99,7 +109,7 @@ impl<'a> Machine<'a> {
         is_done
     }
 
-    /// Gives a fault its place, unless it has one. A miss is let through, since a later link may catch it.
+    /// Gives a fault the position `span`, unless it has one. A miss is let through, since a later link may catch it.
     #[cold]
     #[inline(never)]
     fn locate(&mut self, stop: Stop, span: Span) -> Done {

@@ -1,6 +1,12 @@
 //! The one evaluator: a walk of the tree that pays for each node before it does the node's work.
 //!
-//! Each node writes its value where it is wanted, and a chain works on one value in place.
+//! Each node writes its value into the `out` that it is given, and a chain works on one value in place, because copying
+//! a value that has only just been written stalls the processor. A node that has a shortcut tries that first, and falls
+//! back on its plain operation.
+//!
+//! Inlining is set by hand throughout this folder. `#[inline(always)]` keeps operands in registers on the way to a
+//! constant, a path or a call. `#[inline(never)]` gives each kind of node a function of its own, so that the dispatch
+//! stays small and the stack frames of the recursion do too.
 
 mod chain;
 pub(crate) mod fast;
@@ -29,6 +35,7 @@ use crate::value::meter::Meter;
 use crate::value::print::{Printer, Style};
 use crate::value::{Data, List, Map, Name, Node, Place, ToValue, Value};
 
+/// What a slot holds before a name is bound in it.
 const UNBOUND: Node<'static> = Node::Value(Value::Null);
 
 /// The state of one evaluation.
@@ -36,16 +43,18 @@ pub(crate) struct Machine<'a> {
     pub meter: Meter<'a>,
     pub scratch: &'a Scratch,
     pub sources: &'a Sources,
+    /// The context, then the bound names from the outermost in.
     slots: &'a mut [Node<'a>],
     /// What the latest [`Stop::Miss`] was about.
     miss: Option<Miss<'a>>,
     /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
     converted: Option<HashMap<usize, Value<'a>, RandomState>>,
-    /// Cleared once an [attempt](Self::attempt) has failed, so that nested loops are not retried at every level.
+    /// Whether an [attempt](Self::attempt) may be made. One failure clears it, so that nested loops are not retried at
+    /// every level.
     may_attempt: bool,
     /// The pattern that each link compiled from a computed string at its latest call.
     pub remembered: Vec<(NodeId, Arc<CachedPattern>)>,
-    /// Elements built for which a dialect's contract allows no charge.
+    /// The number of elements that were built for free, because a dialect's contract allows no charge for them.
     pub unpaid_items: usize,
 }
 
@@ -71,7 +80,7 @@ impl<'a> Machine<'a> {
         &self.scratch.arena
     }
 
-    /// Sets the name in `slot`.
+    /// Binds the name in `slot` to `node`.
     #[inline(always)]
     pub fn bind(&mut self, slot: usize, node: Node<'a>) {
         if slot >= self.slots.len() {
@@ -80,19 +89,21 @@ impl<'a> Machine<'a> {
         self.slots[slot] = node;
     }
 
+    /// Makes room for `slot`, in a program whose bindings nest deeply.
     #[cold]
     fn widen(&mut self, slot: usize) {
         let wider = self.arena().alloc_slice_fill_with(2 * slot, |at| self.slots.get(at).copied().unwrap_or(UNBOUND));
         self.slots = wider;
     }
 
-    /// The context, then the bound names from the outermost in.
+    /// Returns the context, then the bound names from the outermost in.
     #[inline]
     pub fn slots(&self) -> &[Node<'a>] {
         self.slots
     }
 
-    /// Inlining this everywhere would cost a debug build its stack, and WebAssembly its size.
+    /// Evaluates `expr`. It is inlined only in native release builds, because that would cost a debug build its stack
+    /// and WebAssembly its size.
     #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
         if let Some(data) = self.at_hand(expr) {
@@ -112,7 +123,8 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// A constant, or the end of a path through prepared data, paid for. `None` takes no fuel.
+    /// Returns and pays for the value of a constant, or of a path through prepared data. For anything else, or if this
+    /// slice of fuel is too small, it returns `None` and takes no fuel.
     #[inline(always)]
     pub fn at_hand(&mut self, expr: &'a Expr) -> Option<&'a Data> {
         let (data, cost) = match &expr.op {
@@ -141,6 +153,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Returns and pays for the verdict of the guard of `expr`, unless there is none or it gives up.
     #[inline(always)]
     fn guard(&mut self, expr: &Expr) -> Option<bool> {
         let Some(Shortcut::Guard(guard)) = &expr.shortcut else { return None };
@@ -149,11 +162,13 @@ impl<'a> Machine<'a> {
         Some(verdict)
     }
 
+    /// Evaluates an expression that is not [at hand](Self::at_hand).
     #[inline(never)]
     fn compound(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         if expr.shortcut.is_some() { self.shortcut(expr, out) } else { self.plain(expr, out) }
     }
 
+    /// Evaluates `expr` by its shortcut, or plainly if that gives up.
     #[inline(never)]
     fn shortcut(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         match &expr.shortcut {
@@ -184,6 +199,7 @@ impl<'a> Machine<'a> {
         self.paid(expr, out)
     }
 
+    /// Does the operation of `expr`, whose entry has been paid for.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn paid(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         match &expr.op {
@@ -198,6 +214,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Evaluates `expr` when the current slice of fuel does not cover its entry.
     #[cold]
     #[inline(never)]
     fn in_next_slice(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
@@ -260,7 +277,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Nulls in the arena, to be overwritten. The caller has paid for them.
+    /// Allocates `count` nulls in the arena, to be overwritten. The caller has paid for them.
     #[inline(always)]
     pub fn blanks(&self, count: usize) -> &'a mut [Value<'a>] {
         self.arena().alloc_slice_fill_with(count, |_| Value::Null)
@@ -301,6 +318,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Returns a printer that appends to `out` and pays from this evaluation's fuel.
     #[inline]
     pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p Style) -> Printer<'p, 'a> {
         Printer::new(out, style, &mut self.meter)
@@ -313,7 +331,7 @@ impl<'a> Machine<'a> {
         Stop::Miss
     }
 
-    /// Makes a miss an error like any other, which nothing catches.
+    /// Turns a miss into an ordinary error, which nothing catches.
     #[cold]
     pub fn harden(&mut self, stop: Stop) -> Error {
         match stop {

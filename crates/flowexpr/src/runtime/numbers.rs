@@ -15,6 +15,7 @@ pub(crate) fn division_by_zero() -> Error {
     Error::new(ErrorKind::DivZero, "division by zero")
 }
 
+/// Returns `float` as a value, or an overflow error if it is infinite or not a number.
 #[inline(always)]
 pub(crate) fn finite(float: f64) -> Result<Value<'static>, Error> {
     if float.is_finite() {
@@ -24,6 +25,8 @@ pub(crate) fn finite(float: f64) -> Result<Value<'static>, Error> {
     }
 }
 
+/// Applies `operation` to two numbers, or returns `None` if either is something else. Two ints give an int, except in a
+/// division.
 #[inline(always)]
 pub(crate) fn on_numbers(
     operation: Arithmetic,
@@ -44,7 +47,7 @@ pub(crate) fn on_numbers(
     Some(if is_by_zero { Err(division_by_zero()) } else { finite(operation.on_floats(left, right)) })
 }
 
-/// Division rounds halves away from zero, as durations need it.
+/// Applies `operation` without wrapping. A division rounds halves away from zero, as durations need.
 #[inline(always)]
 fn on_ints(operation: Arithmetic, left: i64, right: i64) -> Result<i64, Error> {
     match operation {
@@ -61,6 +64,7 @@ fn on_ints(operation: Arithmetic, left: i64, right: i64) -> Result<i64, Error> {
     .ok_or_else(int_overflow)
 }
 
+/// Applies `operation` to two counts of milliseconds, and gives a duration.
 pub(crate) fn on_durations(operation: Arithmetic, left: i64, right: i64) -> Result<Value<'static>, Error> {
     match on_ints(operation, left, right) {
         Err(error) if error.kind() == ErrorKind::Overflow => Duration::checked(None),
@@ -77,6 +81,7 @@ impl Sum {
         Self(None)
     }
 
+    /// Pays for `items` and adds them to the total.
     #[inline(always)]
     pub fn add_all<'v>(
         &mut self,
@@ -102,6 +107,7 @@ impl Sum {
         }
     }
 
+    /// Adds an item that is not of the total's own type, or that overflows it.
     #[inline(never)]
     fn add_other(&mut self, item: Value<'_>) -> Result<(), Error> {
         self.0 = Some(match (self.0, item) {
@@ -119,7 +125,7 @@ impl Sum {
     }
 }
 
-/// Adds items until `add` refuses one, which it gives.
+/// Adds items until `add` refuses one, and returns that one.
 #[inline(always)]
 fn add_run<'v, T: Copy>(
     total: &mut T,

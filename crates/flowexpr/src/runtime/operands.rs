@@ -1,4 +1,7 @@
-//! Taking a value as the type that a function wants, and giving results back.
+//! Helpers for the bodies of functions: they take an operand as the type that a function wants, and build a result that
+//! is paid for.
+//!
+//! They are inlined into each function, so that its operands stay in registers.
 
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine};
@@ -21,7 +24,7 @@ impl<'a> Value<'a> {
         if let Self::Map(map) = self { Ok(map) } else { Err(self.is_not("a map")) }
     }
 
-    /// An int as a position or a count, for which any huge one is as good as another.
+    /// Takes an int as a position or a count, for which any huge one is as good as another.
     #[inline(always)]
     pub(crate) fn int(self) -> Result<i64, Error> {
         match self {
@@ -31,7 +34,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A timestamp, or a string that is one.
+    /// Takes a timestamp, or a string that spells one.
     #[inline(always)]
     pub(crate) fn timestamp(self, m: &mut Machine<'_>) -> Result<Timestamp, Error> {
         match self {
@@ -43,7 +46,7 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Machine<'a> {
-    /// A string that the function is about to read through, paid for.
+    /// Takes a string that the function is about to read through, and pays for its bytes.
     #[inline(always)]
     pub(crate) fn scan<'v>(&mut self, value: Value<'v>) -> Result<&'v str, Error> {
         let text = value.string()?;
@@ -55,20 +58,20 @@ impl<'a> Machine<'a> {
         ty.convert_in(self.arena(), &mut self.meter, value, subject)
     }
 
-    /// A copy of `text` as a result. Its bytes are paid for already.
+    /// Copies `text` into the arena as a result. Its bytes are paid for already.
     #[inline]
     pub(crate) fn keep(&self, text: &str) -> Evaluated<'a> {
         Ok(Value::Str(self.arena().alloc_str(text)))
     }
 
-    /// A list of `count` elements, paid for, which `fill` writes.
+    /// Pays for a list of `count` elements, and lets `fill` write them.
     #[inline(always)]
     pub(crate) fn build(&mut self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
         Ok(self.filled(count, fill))
     }
 
-    /// As `build`, when the elements are paid for.
+    /// Builds a list as [`build`](Self::build) does, when its elements are paid for already.
     #[inline(always)]
     pub(crate) fn filled(&self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Value<'a> {
         let values = self.blanks(count);
@@ -76,14 +79,14 @@ impl<'a> Machine<'a> {
         Value::List(List::of(values, self.arena()))
     }
 
-    /// The elements of `items`, of which there are no more than `count`, as a list.
+    /// Pays for `count` elements, and makes a list of `items`, of which there are no more than that.
     #[inline(always)]
     pub(crate) fn collect(&mut self, count: usize, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
         Ok(Value::List(List::collect(count, items, self.arena())))
     }
 
-    /// A list of `count` maps with the two `keys`, paid for.
+    /// Pays for and builds a list of `count` maps, each of which has the two `keys`.
     #[inline(always)]
     pub(crate) fn pairs(
         &mut self,
@@ -98,12 +101,13 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// The truth of a dialect in which nothing but a bool has any.
+/// This is the [`Truth`](crate::ir::Truth) of a dialect in which a condition must be a bool.
 #[inline(always)]
 pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize) -> Result<bool, Error> {
     if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(no_bool(value.aside(), asker)) }
 }
 
+/// Makes the error for a condition that is no bool. `asker` is an operator, or a phrase such as "a condition".
 #[cold]
 fn no_bool(value: Value<'_>, asker: &str) -> Error {
     let hint = match value {

@@ -1,4 +1,5 @@
-//! Paths that are not at hand: through a host's data, with a declared type, or stuck.
+//! Evaluates the paths that need more than a look into prepared data: those through a host's data, those with a
+//! declared type, and those that meet a missing key.
 
 use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
@@ -28,17 +29,21 @@ impl<'a> Machine<'a> {
         Ok(self.pay_for_keys(path, path.keys.len())?)
     }
 
+    /// Pays for the first `tried` keys of `path`, which is all that it has looked up.
     #[inline(always)]
     fn pay_for_keys(&mut self, path: &Path, tried: usize) -> Result<(), Error> {
         self.meter.charge_singly(prices::of_keys(path, tried)).map_err(|error| error.at(path.before(tried)))
     }
 
+    /// Pays for a path up to its missing key, and asks the dialect's rule for the result.
     #[inline(always)]
     fn stuck(&mut self, stuck: Stuck<'a>) -> Evaluated<'a> {
         self.pay_for_keys(stuck.path, stuck.at + 1)?;
         (stuck.path.access.stuck)(self, stuck)
     }
 
+    /// Reads a path and converts its value to the declared type. A scalar takes a quick check. A list or map that is
+    /// read within a loop is converted only once.
     #[inline(never)]
     fn declared_path(&mut self, path: &'a Path, declared: &'a DeclaredType) -> Evaluated<'a> {
         if let Some(scalar_check) = &declared.scalar_check

@@ -17,6 +17,7 @@ const KEPT_BYTES: usize = 4 << 20;
 #[derive(Default)]
 pub struct Scratch {
     pub(super) arena: Bump,
+    /// The reusable buffer in which strings are written before they are copied to the arena.
     buffer: Cell<String>,
     /// The latest pattern that was compiled from a computed string, which the next evaluation may want again.
     pub(crate) recent: Cell<Option<Arc<CachedPattern>>>,
@@ -47,7 +48,7 @@ impl Scratch {
         self.arena.reset();
     }
 
-    /// Lends this thread's spare scratch.
+    /// Calls `work` with this thread's spare scratch, and resets that afterwards.
     #[inline]
     pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
         let mut scratch = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
@@ -62,13 +63,13 @@ impl Scratch {
         &self.arena
     }
 
-    /// The string that `write` makes.
+    /// Returns the string that `write` makes, as a value in the arena.
     #[inline(always)]
     pub(crate) fn write(&self, write: impl FnOnce(&mut String) -> Result<(), Stop>) -> Evaluated<'_> {
         self.text(write).map(Value::Str)
     }
 
-    /// As `write`, for any kind of failure.
+    /// Returns the string that `write` makes, copied to the arena.
     #[inline(always)]
     pub(crate) fn text<E>(&self, write: impl FnOnce(&mut String) -> Result<(), E>) -> Result<&str, E> {
         let mut buffer = self.buffer.take();

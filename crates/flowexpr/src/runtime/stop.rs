@@ -10,11 +10,13 @@ use crate::error::{Error, ErrorKind};
 use crate::ir::{Link, Path};
 use crate::value::{Data, Value};
 
+/// The value of an expression, or why it has none.
 pub(crate) type Evaluated<'a> = Result<Value<'a>, Stop>;
 
-/// How work ends that leaves its value in a place which it was given.
+/// The outcome of work that writes its value through a reference.
 pub(crate) type Done = Result<(), Stop>;
 
+/// Why an expression has no value.
 pub(crate) enum Stop {
     /// Something is not there. The machine holds the [`Miss`].
     Miss,
@@ -28,7 +30,7 @@ impl From<Error> for Stop {
     }
 }
 
-/// A path that cannot go on.
+/// A path that has met a key which is not there.
 #[derive(Clone, Copy)]
 pub(crate) struct Stuck<'a> {
     pub path: &'a Path,
@@ -38,23 +40,19 @@ pub(crate) struct Stuck<'a> {
     pub within: Value<'a>,
 }
 
+/// What was missing, with enough to write a message later.
 #[derive(Clone, Copy)]
 pub(crate) enum Miss<'a> {
+    /// A literal key of a path is not there.
     Key(Stuck<'a>),
     /// The argument of `link` names nothing in `within`.
-    Index {
-        link: &'a Link,
-        within: Value<'a>,
-    },
-    Other {
-        kind: ErrorKind,
-        reason: &'a str,
-        span: Span,
-    },
+    Index { link: &'a Link, within: Value<'a> },
+    /// Something else is missing, for the given reason.
+    Other { kind: ErrorKind, reason: &'a str, span: Span },
 }
 
 impl<'a> Miss<'a> {
-    /// The function has nothing to give.
+    /// Makes the miss of a function that has nothing to give, such as `first` of an empty list.
     pub const fn nothing(reason: &'a str) -> Self {
         Self::Other { kind: ErrorKind::Missing, reason, span: Span::NONE }
     }
@@ -69,7 +67,7 @@ impl<'a> Miss<'a> {
 }
 
 impl Stuck<'_> {
-    /// Whether the root itself is what is not there.
+    /// Returns whether the missing key is the root itself.
     pub fn is_root(&self) -> bool {
         self.path.slot == 0 && self.at == 0
     }
@@ -82,9 +80,9 @@ impl Stuck<'_> {
     }
 }
 
-/// A failed selection, as a message needs it.
+/// A failed lookup of a key or an index, with what its error message needs.
 pub(crate) struct Lookup<'a> {
-    /// What was selected from; `None` for the context.
+    /// The span of what was looked into, or `None` for the context.
     receiver: Option<Span>,
     within: Value<'a>,
     /// The key, if it is written in the source. A computed one may be a secret.
@@ -93,6 +91,7 @@ pub(crate) struct Lookup<'a> {
 }
 
 impl<'a> Lookup<'a> {
+    /// Describes the failure of a link that indexes `within` by its argument.
     pub fn of_link(link: &'a Link, within: Value<'a>) -> Self {
         let receiver = Span { start: link.extent.start, end: link.span.start };
         Self { receiver: Some(receiver), within, name: link.args[0].constant().and_then(Data::as_str), span: link.span }

@@ -6,10 +6,11 @@ use crate::error::Error;
 use crate::ir::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
 use crate::runtime::numbers::{int_overflow, on_durations, on_numbers};
 use crate::runtime::{Evaluated, Machine};
-use crate::value::{Duration, Value};
+use crate::value::{self, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
+/// Applies an arithmetic operator to any two values.
 #[inline(always)]
 pub(crate) fn apply<'a>(
     m: &mut Machine<'a>,
@@ -29,36 +30,40 @@ pub(crate) fn apply<'a>(
     }
 }
 
+/// Applies an operator to the rarer operands: lists, durations and timestamps.
 #[inline(never)]
 fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, right: Value<'a>) -> Evaluated<'a> {
-    use Value::{BigInt, Duration as Span, Float, Int, List, Str, Timestamp as Instant};
+    use Value::{BigInt, Duration, Float, Int, List, Str, Timestamp};
     Ok(match (operation, left, right) {
         (Add, List(left), List(right)) => {
             m.build(left.len() + right.len(), |all| _ = right.copy_to(left.copy_to(all)))?
         }
-        (Add | Subtract | Remainder, Span(left), Span(right)) => on_durations(operation, left.0, right.0)?,
-        (Divide, Span(left), Span(right)) => apply(m, Divide, Int(left.0), Int(right.0))?,
-        (Multiply | Divide, Span(span), Int(factor)) | (Multiply, Int(factor), Span(span)) => {
-            on_durations(operation, span.0, factor)?
+        (Add | Subtract | Remainder, Duration(left), Duration(right)) => on_durations(operation, left.0, right.0)?,
+        (Divide, Duration(left), Duration(right)) => apply(m, Divide, Int(left.0), Int(right.0))?,
+        (Multiply | Divide, Duration(duration), Int(factor)) | (Multiply, Int(factor), Duration(duration)) => {
+            on_durations(operation, duration.0, factor)?
         }
-        (Multiply | Divide, Span(_), BigInt(_)) | (Multiply, BigInt(_), Span(_)) => return Err(int_overflow().into()),
-        (Multiply | Divide, Span(span), Float(factor)) | (Multiply, Float(factor), Span(span)) => {
-            let millis = apply(m, operation, Int(span.0), Float(factor))?.as_f64();
-            Span(Duration::checked(millis.map(|millis| millis.round() as i128))?)
+        (Multiply | Divide, Duration(_), BigInt(_)) | (Multiply, BigInt(_), Duration(_)) => {
+            return Err(int_overflow().into());
         }
-        (Add | Subtract, instant @ (Instant(_) | Str(_)), Span(span))
-        | (Add, Span(span), instant @ (Instant(_) | Str(_))) => {
+        (Multiply | Divide, Duration(duration), Float(factor)) | (Multiply, Float(factor), Duration(duration)) => {
+            let millis = apply(m, operation, Int(duration.0), Float(factor))?.as_f64();
+            Duration(value::Duration::checked(millis.map(|millis| millis.round() as i128))?)
+        }
+        (Add | Subtract, instant @ (Timestamp(_) | Str(_)), Duration(duration))
+        | (Add, Duration(duration), instant @ (Timestamp(_) | Str(_))) => {
             let (instant, sign) = (instant.timestamp(m)?, if operation == Add { 1 } else { -1 });
-            let unix_nanos = instant.unix_nanos() + sign * i128::from(span.0) * NANOS_PER_MILLI;
-            Instant(zone::view_like(instant, unix_nanos, &mut m.meter)?)
+            let unix_nanos = instant.unix_nanos() + sign * i128::from(duration.0) * NANOS_PER_MILLI;
+            Timestamp(zone::view_like(instant, unix_nanos, &mut m.meter)?)
         }
-        (Subtract, Instant(_) | Str(_), Instant(_) | Str(_)) => {
-            Span(Duration::checked(Some(left.timestamp(m)?.millis_since(right.timestamp(m)?).into()))?)
+        (Subtract, Timestamp(_) | Str(_), Timestamp(_) | Str(_)) => {
+            Duration(value::Duration::checked(Some(left.timestamp(m)?.millis_since(right.timestamp(m)?).into()))?)
         }
         _ => return Err(mismatch(operation, left, right).into()),
     })
 }
 
+/// Makes the error for operands that the operator does not take.
 #[cold]
 fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
     let hint = match (operation, left, right) {
@@ -78,7 +83,7 @@ fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
     .with_hints(hint.map(str::to_owned))
 }
 
-/// Changes the sign of a number or a duration.
+/// Applies an operation on the sign, such as negation or `abs`, to a number or a duration.
 #[inline(always)]
 pub(crate) fn on_sign(
     input: Value<'_>,
@@ -89,7 +94,7 @@ pub(crate) fn on_sign(
         Value::Int(int) => on_int(int).map(Value::Int).ok_or_else(int_overflow),
         Value::BigInt(_) => Err(int_overflow()),
         Value::Float(float) => Ok(Value::Float(on_float(float))),
-        Value::Duration(duration) => Duration::checked(on_int(duration.0).map(i128::from)).map(Value::Duration),
+        Value::Duration(duration) => value::Duration::checked(on_int(duration.0).map(i128::from)).map(Value::Duration),
         _ => Err(input.is_not("a number or a duration")),
     }
 }

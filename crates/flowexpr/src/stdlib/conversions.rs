@@ -1,4 +1,4 @@
-//! From one type to another.
+//! Filters that convert a value from one type to another.
 
 use super::numbers::to_int;
 use crate::error::{Error, ErrorKind};
@@ -25,9 +25,9 @@ pub(super) const FILTERS: &[Function] = &[
     .described("The text of any value but null.")
     .shown_by("90m | string", "\"1h30m\""),
     Function::unary("int", &|m, &input| match input {
-        Value::Str(text) => match (m.scan(input)?, text.parse()) {
-            (_, Ok(int)) => Ok(Value::Int(int)),
-            (text, _) if is_digits(unsigned(text)) => Err(int_overflow().into()),
+        Value::Str(text) => match m.scan(input)?.parse() {
+            Ok(int) => Ok(Value::Int(int)),
+            _ if is_digits(unsigned(text)) => Err(int_overflow().into()),
             _ => Err(Error::argument("the string is not an int").into()),
         },
         Value::Int(_) | Value::BigInt(_) | Value::Float(_) => Ok(to_int(input, |_| 0)?),
@@ -72,6 +72,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("('{\"ok\": true}' | from_json).ok", "true"),
 ];
 
+/// Returns `text` without a leading sign.
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
@@ -89,7 +90,7 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         .scan(input)
         .map_err(|error| if input.as_str().is_some() { error } else { input.is_not("a number or a string") })?;
     m.meter.charge(reading_price(text))?;
-    // Rust also reads `.5`, `5.`, `inf` and `nan`.
+    // Rust's parser also reads `.5`, `5.`, `inf` and `nan`, which are no number literals.
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let is_literal = is_digit(text.len() - unsigned(text).len())

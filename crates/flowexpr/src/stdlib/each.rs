@@ -10,6 +10,7 @@ use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::Meter;
 use crate::value::{List, ListBuilder, MapBuilder, Place, Value, with_places};
 
+/// The arity of a filter that takes exactly one argument.
 const ONE: (usize, usize) = (1, 1);
 
 pub(crate) const FILTERS: &[Function] = &[
@@ -83,6 +84,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .shown_by("[1, 2, 3] | group_by('odd' if it % 2 == 1 else 'even')", r#"{"odd":[1,3],"even":[2]}"#),
 ];
 
+/// Runs a `map`, `where` or `count` that is not fused with others, as a pipeline of one link.
 #[inline(always)]
 fn as_pipeline<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let mut output = Value::Null;
@@ -90,6 +92,7 @@ fn as_pipeline<'a>(m: &mut Machine<'a>, input: &Value<'a>, link: &'a Link) -> Ev
     Ok(output)
 }
 
+/// Returns the first element for which the link's condition gives `verdict`.
 #[inline(always)]
 fn first_with_verdict<'a>(
     m: &mut Machine<'a>,
@@ -100,6 +103,7 @@ fn first_with_verdict<'a>(
     Ok(with_places!(input.list()?, |places| first_among(m, places, link, verdict)?.map(Place::value)))
 }
 
+/// This is the loop of [`first_with_verdict`], compiled once for each form of data.
 #[inline(never)]
 fn first_among<'a, P: Place<'a>>(
     m: &mut Machine<'a>,
@@ -117,6 +121,7 @@ fn first_among<'a, P: Place<'a>>(
     Ok(found)
 }
 
+/// Returns the value of the link's argument for each element.
 fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
     let values = m.blanks(list.len());
@@ -128,19 +133,19 @@ fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result
 
 fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let arena = m.arena();
-    let (mut places, mut groups) = (MapBuilder::new(0, arena), bumpalo::collections::Vec::new_in(arena));
+    let (mut by_key, mut groups) = (MapBuilder::new(0, arena), bumpalo::collections::Vec::new_in(arena));
     let mut key = Value::Null;
     with_places!(input.list()?, |elements| for element in elements {
         evaluate_for(m, link, element.node(), &mut key)?;
         let key = m.scan(key).map_err(|error| error.at(link.args[0].span))?;
         m.meter.charge_stored(3)?;
-        let place = places.place(key);
-        if place == groups.len() {
+        let position = by_key.place(key);
+        if position == groups.len() {
             m.meter.charge_stored(8)?;
             groups.push(ListBuilder::new(4, arena));
         }
-        *groups[place].next_entry() = element.value();
+        *groups[position].next_entry() = element.value();
     });
-    places.values_mut().zip(groups).for_each(|(value, group)| *value = group.finish());
-    Ok(Value::Map(places.finish().with_computed_keys(true)))
+    by_key.values_mut().zip(groups).for_each(|(value, group)| *value = group.finish());
+    Ok(Value::Map(by_key.finish().with_computed_keys(true)))
 }

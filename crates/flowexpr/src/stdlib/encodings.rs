@@ -1,4 +1,4 @@
-//! Text made safe for another language, and digests.
+//! Filters that make text safe for another language, and digests.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -12,6 +12,7 @@ use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
 use crate::value::print::{Printer, push_hex};
 
+/// The bytes that `url_encode` escapes: all but the unreserved characters of RFC 3986.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) const FILTERS: &[Function] = &[
@@ -68,7 +69,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("'abc' | sha256 | slice(0, 8)", "\"ba7816bf\""),
 ];
 
-/// `growth` is the most bytes that `write` makes of one.
+/// Pays for and returns what `write` makes of the input string. `growth` is the most bytes that it writes for one.
 fn encode<'a>(
     m: &mut Machine<'a>,
     input: Value<'a>,

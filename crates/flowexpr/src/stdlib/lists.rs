@@ -1,4 +1,4 @@
-//! Lists.
+//! Filters on lists. `length` and `slice` also take strings.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -59,7 +59,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
     Function::unary("flatten", &flatten)
         .moving(Moves::Outward)
-    .typed(&["list[list[T]] -> list[T]"])
+        .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
         .shown_by("[[1], [2, 3]] | flatten", "[1,2,3]"),
     Function::unary("enumerate", &|m, &input| {
@@ -144,13 +144,15 @@ fn slice<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Eva
     }
 }
 
+/// Returns the range from `start` to `end`, each of which `position` maps to an offset. It is empty if they cross.
 #[inline(always)]
-fn between(start: i64, end: i64, place: impl Fn(i64) -> usize) -> Range<usize> {
-    let start = place(start);
-    start..place(end).max(start)
+fn between(start: i64, end: i64, position: impl Fn(i64) -> usize) -> Range<usize> {
+    let start = position(start);
+    start..position(end).max(start)
 }
 
-/// The byte after `count` characters, or before so many if `from_end`. `None` is more than there are.
+/// Returns the byte offset after the first `count` characters, or before the last `count` if `from_end`. A count of
+/// `None` is more than the text has.
 #[inline]
 fn offset(text: &str, count: Option<usize>, from_end: bool) -> usize {
     match (count, from_end) {
@@ -167,7 +169,11 @@ fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     m.meter.charge_items(outer.len())?;
     let count =
         outer.iter().try_fold(0usize, |count, inner| inner.list().map(|inner| count.saturating_add(inner.len())))?;
-    m.build(count, |values| _ = outer.iter().flat_map(Value::list).fold(values, |rest, inner| inner.copy_to(rest)))
+    m.build(count, |mut rest| {
+        for inner in outer.iter().flat_map(Value::list) {
+            rest = inner.copy_to(rest);
+        }
+    })
 }
 
 fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
@@ -181,9 +187,10 @@ fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         // The hash passes over members that the host does not read, so comparing may still fail.
         let mut fault = None;
         seen.add(item, hash, |other| {
-            equality::equal(item, other, equality::exact, &mut meter)
-                .map_err(|error| fault = Some(error))
-                .unwrap_or(true)
+            equality::equal(item, other, equality::exact, &mut meter).unwrap_or_else(|error| {
+                fault = Some(error);
+                true
+            })
         });
         fault.map_or(Ok(()), Err)?;
     });

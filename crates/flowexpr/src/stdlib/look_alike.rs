@@ -1,4 +1,6 @@
-//! Strings that begin like a timestamp but are none. Their order as text is right only among those written alike.
+//! Orders look-alikes: strings that begin like a timestamp but are not RFC 3339, such as `2027-01-02 03:04`.
+//!
+//! Their order as text is their order in time only if they have the same separator and zone. Any other mix is an error.
 
 use crate::error::Error;
 
@@ -7,12 +9,12 @@ use crate::error::Error;
 pub(super) struct TimeSpelling<'t> {
     /// The character after the date.
     separator: u8,
-    /// It is empty if there is none.
+    /// The zone or offset as it is written, which is empty if there is none.
     zone: &'t [u8],
 }
 
 impl<'t> TimeSpelling<'t> {
-    /// `text` begins with a date, a separator and `hh:mm`.
+    /// Reads the spelling of `text`, which must begin with a date, a separator and `hh:mm`.
     pub fn of(text: &'t str) -> Self {
         let bytes = text.as_bytes();
         let rest = after_number(after_number(&bytes[16..], b":"), b".,");
@@ -27,12 +29,12 @@ impl<'t> TimeSpelling<'t> {
         Self { separator: bytes[10], zone: &rest[..length] }
     }
 
+    /// Refuses to order two look-alikes that are spelled differently.
     pub fn require_same(&self, other: &Self) -> Result<(), Error> {
-        let difference = match () {
-            () if self == other => return Ok(()),
-            () if self.zone != other.zone => "their zones",
-            () => "the character after the date",
-        };
+        if self == other {
+            return Ok(());
+        }
+        let difference = if self.zone == other.zone { "the character after the date" } else { "their zones" };
         Err(Error::argument(format!(
             "cannot order two dates and times that are not RFC 3339 and differ in {difference}"
         ))
@@ -40,7 +42,7 @@ impl<'t> TimeSpelling<'t> {
     }
 }
 
-/// What follows one of `marks` and the digits after it, or all of `text` if it does not begin so.
+/// Returns what follows one of `marks` and the digits after it, or all of `text` if it does not begin so.
 fn after_number<'t>(text: &'t [u8], marks: &[u8]) -> &'t [u8] {
     match text {
         [mark, rest @ ..] if marks.contains(mark) => match rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
@@ -52,6 +54,7 @@ fn after_number<'t>(text: &'t [u8], marks: &[u8]) -> &'t [u8] {
     }
 }
 
+/// Makes the error for ordering a look-alike against a real timestamp.
 #[cold]
 pub(super) fn beside_timestamp() -> Error {
     Error::argument("cannot order a timestamp against a date and time that is not RFC 3339")

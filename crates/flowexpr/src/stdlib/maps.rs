@@ -1,4 +1,4 @@
-//! Maps.
+//! Filters on maps.
 
 use crate::error::Error;
 use crate::ir::function::{Function, Moves};
@@ -57,13 +57,14 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("{a: 1, b: 2} | omit(['b'])", r#"{"a":1}"#),
 ];
 
-/// A list of what `part` makes of each entry.
+/// Returns a list of what `part` makes of each entry.
 #[inline(always)]
 fn each<'a>(m: &mut Machine<'a>, map: Map<'a>, part: impl Fn(&'a str, Value<'a>) -> Value<'a>) -> Evaluated<'a> {
     with_entries!(map, |entries| m.collect(map.len(), entries.map(|(key, value)| part(key, value))))
 }
 
-/// The price covers the entry, its place in the index, and the copies left behind as both grow.
+/// Pays for an entry and inserts it. The price covers the entry, its room in the index, and the copies that are left
+/// behind as both grow.
 #[inline(always)]
 fn insert<'a>(m: &mut Machine<'a>, map: &mut MapBuilder<'a>, key: &'a str, value: Value<'a>) -> Result<(), Error> {
     m.meter.charge(8 + Meter::bytes_price(key.len()))?;
@@ -84,6 +85,7 @@ fn from_entries<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     Ok(Value::Map(map.finish().with_computed_keys(true)))
 }
 
+/// Returns the entries whose keys are among `keys` if `keep_listed`, and otherwise all the others.
 fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_listed: bool) -> Evaluated<'a> {
     let (map, mut listed) = (input.map()?, MapBuilder::new(0, m.arena()));
     for key in keys.list()?.iter() {

@@ -1,6 +1,8 @@
-//! The core filters, a file for each subject.
+//! The core filters, a file for each subject, with the rules of arithmetic and order that they share with operators.
 //!
-//! Each pays for its work before doing it, and checks the types of all its arguments before their values.
+//! Each filter pays for its work before doing it, and checks the types of all its arguments before their values. A
+//! helper is `#[inline(always)]` where that compiles it into the filter's own body, so that operands and result stay in
+//! registers; the rare cases go to functions that are not inlined.
 
 pub(crate) mod arithmetic;
 mod conversions;
@@ -25,7 +27,7 @@ pub(crate) use lists::length;
 
 use crate::ir::function::Function;
 
-/// The filters by subject.
+/// The filters, under the headings of the reference.
 pub(crate) static SUBJECTS: [(&str, &[Function]); 10] = [
     ("Presence", presence::FILTERS),
     ("Each element", each::FILTERS),

@@ -1,4 +1,4 @@
-//! Numbers.
+//! Filters that round and bound numbers.
 
 use super::arithmetic::on_sign;
 use super::order;
@@ -52,7 +52,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("12 | clamp(1, 10)", "10"),
 ];
 
-/// A number as an int. A float is cut towards zero, and `carry` says what the fraction that was cut off adds.
+/// Converts a number to an int. A float is cut towards zero, and `carry` says what the fraction that was cut off adds.
 #[inline(always)]
 pub(super) fn to_int(input: Value<'_>, carry: impl Fn(f64) -> i64) -> Result<Value<'static>, Error> {
     match input {
@@ -65,8 +65,8 @@ pub(super) fn to_int(input: Value<'_>, carry: impl Fn(f64) -> i64) -> Result<Val
     }
 }
 
-/// A float rounded to `digits`, as so many units and how many of those make one.
-/// `None` if it is large or near a half, where only its printed digits can tell.
+/// Rounds a float to `digits` the quick way, and returns it as a fraction: 2.68 is `(268, 100)`. It returns `None` if
+/// the float is large or near a half, where only its printed digits can tell.
 #[inline(always)]
 fn in_units(input: Value<'_>, digits: Value<'_>) -> Option<(i64, i64)> {
     let (Value::Float(float), Value::Int(digits @ 0..=9)) = (input, digits) else { return None };
@@ -77,6 +77,7 @@ fn in_units(input: Value<'_>, digits: Value<'_>) -> Option<(i64, i64)> {
     is_clear.then_some((if float < 0.0 { -units } else { units }, scale))
 }
 
+/// Writes a number with exactly `digits` digits after the point.
 fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Result<(), Error> {
     if let Some((units, scale)) = in_units(input, digits) {
         let (units, scale, sign) = (units.unsigned_abs(), scale as u64, if units < 0 { "-" } else { "" });

@@ -1,4 +1,4 @@
-//! Truth, equality and order, where a string that holds a timestamp counts as one.
+//! Equality, membership and order for operators and filters, where a string that spells a timestamp counts as one.
 
 use std::cmp::Ordering;
 
@@ -20,7 +20,7 @@ pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) 
     }
 }
 
-/// Whether `item` is an element of a list, a key of a map, or a part of a string.
+/// Returns whether `item` is an element of a list, a key of a map, or a part of a string.
 #[inline(always)]
 pub(crate) fn contains<'a>(
     m: &mut Machine<'a>,
@@ -63,6 +63,8 @@ pub(crate) fn compare<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>
     }
 }
 
+/// Orders two values that are not both numbers. Two strings are ordered as instants if both spell one, and otherwise as
+/// text.
 fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<Ordering, Error> {
     match (left, right) {
         (Value::Duration(left), Value::Duration(right)) => Ok(left.cmp(&right)),
@@ -86,6 +88,7 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
     }
 }
 
+/// Makes the error for two values that have no order.
 #[cold]
 pub(crate) fn unordered(left: Value<'_>, right: Value<'_>) -> Error {
     Error::mistyped(format!("cannot order {} and {}", left.described(), right.described()))

@@ -41,6 +41,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("'k=v' | replace_matches('(.)=(.)', '$2=$1')", "\"v=k\""),
 ];
 
+/// Compiles a literal pattern once, with the program. A build without patterns refuses a computed one here too.
 fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error> {
     let source = &link.args[0];
     match source.constant().and_then(Data::as_str) {
@@ -54,7 +55,7 @@ fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error>
     Ok(())
 }
 
-/// Calls `work` with the input, the pattern and the argument after it.
+/// Calls `work` with the input string, the compiled pattern and the last argument.
 fn with_pattern<'a>(
     m: &mut Machine<'a>,
     input: Value<'a>,
@@ -70,15 +71,16 @@ fn with_pattern<'a>(
     work(m, text, &compiled.pattern, last)
 }
 
-/// A loop pays only once for a pattern that stays the same, such as one from the inputs.
+/// Compiles a pattern that was computed at run time. A link remembers its latest one, so a loop pays only once for a
+/// pattern that stays the same. The scratch keeps one between evaluations, which saves time but never fuel.
 fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc<CachedPattern>, Error> {
-    let is_it =
+    let is_same =
         |compiled: &Arc<CachedPattern>| compiled.pattern.source() == source && compiled.limits == *m.meter.limits;
-    let place = m.remembered.iter().position(|(owner, _)| *owner == link.id);
-    if let Some(same) = place.map(|place| m.remembered[place].1.clone()).filter(is_it) {
+    let position = m.remembered.iter().position(|(owner, _)| *owner == link.id);
+    if let Some(same) = position.map(|position| m.remembered[position].1.clone()).filter(is_same) {
         return m.meter.charge_bytes(source.len()).map(|()| same);
     }
-    let compiled = match m.scratch.recent.take().filter(is_it) {
+    let compiled = match m.scratch.recent.take().filter(is_same) {
         // With too little fuel it is compiled anew, so that it fails just as it would have the first time.
         Some(recent) if recent.pattern.price() <= m.meter.total() => {
             m.meter.charge(recent.pattern.price()).map(|()| recent)?
@@ -86,8 +88,8 @@ fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc
         _ => Arc::new(CachedPattern { pattern: Pattern::new(source, &mut m.meter)?, limits: *m.meter.limits }),
     };
     m.scratch.recent.set(Some(compiled.clone()));
-    match place {
-        Some(place) => m.remembered[place].1 = compiled.clone(),
+    match position {
+        Some(position) => m.remembered[position].1 = compiled.clone(),
         None if m.remembered.len() < MOST_REMEMBERED => m.remembered.push((link.id, compiled.clone())),
         None => {}
     }
@@ -125,7 +127,7 @@ fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str)
     })
 }
 
-/// The replacement as runs of literal text, each of which a group may follow.
+/// Parses a replacement into runs of literal text, each with the group that follows it, if any.
 fn replacement<'n>(mut new: &'n str, pattern: &Pattern) -> Result<Vec<(&'n str, Option<usize>)>, Error> {
     let mut pieces = Vec::new();
     while let Some((literal, rest)) = new.split_once('$') {

@@ -1,4 +1,4 @@
-//! Values that may not be there.
+//! Filters that ask whether a value is there, and recover if it is not.
 
 use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::Miss;

@@ -1,4 +1,7 @@
-//! Sorting, and finding the least and the greatest.
+//! Sorts, and finds the least and the greatest.
+//!
+//! The keys are checked and converted once, to plain integers wherever they can be. The comparisons are then quick and
+//! cannot fail.
 
 use std::cmp::Ordering;
 
@@ -17,9 +20,10 @@ enum SortKeys<'a> {
     Numbers(&'a mut [(Value<'a>, u32)]),
 }
 
-/// A string behind its first eight bytes, which mostly decide.
+/// A string after its first eight bytes as one number, which decides most comparisons.
 type TextKey<'a> = (u64, &'a str);
 
+/// The kinds of key that can be ordered among themselves.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     Number,
@@ -27,12 +31,13 @@ enum Family {
     Text,
 }
 
-/// A rank and a position as one number, whose order makes any sort stable.
+/// Packs a rank and a position into one number. Equal ranks are then ordered by position, which makes any sort stable.
 #[inline]
 fn ranked(rank: i128, position: u32) -> i128 {
     rank << 32 | i128::from(position)
 }
 
+/// Maps a float to an integer of the same order. Both zeros map to 0.
 #[inline]
 fn float_rank(float: f64) -> i128 {
     let size = float.abs().to_bits() as i64;
@@ -47,6 +52,7 @@ fn text_key(text: &str) -> TextKey<'_> {
 }
 
 impl<'a> SortKeys<'a> {
+    /// Checks that `keys` can be ordered, and converts them.
     #[inline(always)]
     fn of(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         m.meter.charge_stored(keys.len())?;
@@ -65,7 +71,8 @@ impl<'a> SortKeys<'a> {
             timestamps |= matches!(key, Value::Timestamp(_));
             wide_ints |= matches!(key, Value::Int(int) if int.unsigned_abs() > 1 << 53);
             if let Value::BigInt(int) = key {
-                wide_ints = int.to_u64().map(|_| true)?;
+                int.to_u64()?;
+                wide_ints = true;
             }
         }
         if family == Some(Family::Text) && !timestamps {
@@ -88,6 +95,7 @@ impl<'a> SortKeys<'a> {
         Ok(Self::Ranks(ranks))
     }
 
+    /// Converts keys that are all strings. They are ordered as instants if all spell one, and otherwise as text.
     fn of_texts(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         let text = |at: usize| keys[at].as_str().unwrap_or_default();
         m.meter.charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
@@ -115,7 +123,7 @@ impl<'a> SortKeys<'a> {
     }
 }
 
-/// Among other strings, timestamps are ordered as text. That must not turn the order of any two `instants` round.
+/// Among other strings, timestamps are ordered as text. This refuses the keys if that would reverse any two `instants`.
 fn require_order_of_text(m: &mut Machine<'_>, instants: &mut [i128], keys: &[Value<'_>]) -> Result<(), Error> {
     let text = |rank: i128| keys[rank as u32 as usize].as_str().unwrap_or_default();
     let rounds = instants.len().ilog2() as usize;
@@ -129,19 +137,19 @@ fn require_order_of_text(m: &mut Machine<'_>, instants: &mut [i128], keys: &[Val
         .with_help("leave the other strings out first, as in `| where(it != \"\")`"))
 }
 
-/// [`SortKeys::of`] has made sure that these are numbers with exact values.
+/// Orders two numbers, which [`SortKeys::of`] has checked to have exact values.
 fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
     compare_numbers(left, right).ok().flatten().unwrap_or(Ordering::Equal)
 }
 
-/// The elements as values, which are read from the host only once.
+/// Pays for and copies the elements, so that a host's list is read only once.
 #[inline]
 pub(super) fn values<'a>(m: &mut Machine<'a>, list: List<'a>) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
     Ok(with_values!(list, |values| m.arena().alloc_slice_fill_iter(values)))
 }
 
-/// As [`sorted`], where the keys may also be lists of one length, which are ordered position by position.
+/// Sorts as [`sorted`] does, but the keys may also be lists of one length, which are ordered position by position.
 pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
     let Some(Value::List(first)) = keys.first() else { return sorted(m, elements, keys) };
     let (count, width) = (elements.len().min(keys.len()), first.len());
@@ -165,9 +173,9 @@ pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &
     m.collect(count, rows.into_iter().map(|row| elements[position(row)]))
 }
 
-/// The `elements` in the ascending order of their `keys`. Equal ones keep their order.
+/// Returns the `elements` in the ascending order of their `keys`. Equal ones keep their order.
 pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
-    // A host's list may have changed its length between the two.
+    // A host's list may have changed its length between the reads of the elements and of the keys.
     let count = elements.len().min(keys.len());
     let (keys, rounds) = (SortKeys::of(m, &keys[..count])?, count.max(1).ilog2() as usize);
     m.meter.charge_items(count * rounds / 4)?;
@@ -188,7 +196,7 @@ pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Va
     }
 }
 
-/// The first of the least or greatest elements, as `side` says.
+/// Returns the first of the least or the greatest elements, as `side` says.
 #[inline(always)]
 pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
     m.meter.charge_items(list.len())?;
@@ -198,11 +206,12 @@ pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -
     }
 }
 
-/// `None` unless all are ints or all are floats.
+/// Finds the extreme in one pass if all values are ints or all are floats, and otherwise returns `None`.
 #[inline(always)]
 fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Ordering) -> Option<Value<'a>> {
     fn better<T: PartialOrd>(best: T, next: T, side: Ordering) -> T {
-        if if side.is_lt() { next < best } else { next > best } { next } else { best }
+        let is_better = if side.is_lt() { next < best } else { next > best };
+        if is_better { next } else { best }
     }
     match values.next()? {
         Value::Int(first) => values
@@ -221,6 +230,7 @@ fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Orderin
     }
 }
 
+/// Finds the extreme of any list, by converting its elements as a sort would.
 #[inline(never)]
 fn extreme_key<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
     fn best<K>(keys: impl Iterator<Item = (K, u32)>, side: Ordering, order: fn(&K, &K) -> Ordering) -> Option<u32> {

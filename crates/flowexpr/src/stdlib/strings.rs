@@ -1,4 +1,4 @@
-//! Strings.
+//! Filters on strings.
 
 use bumpalo::Bump;
 
@@ -70,7 +70,8 @@ pub(super) const FILTERS: &[Function] = &[
         let (text, old, new) = (m.scan(input)?, m.scan(args[0])?, args[1].string()?);
         if let ([_], [_]) = (old.as_bytes(), new.as_bytes()) {
             // The standard library swaps one byte for another many at a time.
-            return m.meter.charge(Printer::price(text.len())).map_err(Into::into).and_then(|()| m.keep(&text.replace(old, new)));
+            m.meter.charge(Printer::price(text.len()))?;
+            return m.keep(&text.replace(old, new));
         }
         m.scratch.write(|out| {
             for (position, piece) in pieces_of(text, non_empty(old, "the text to replace")?).enumerate() {
@@ -94,6 +95,7 @@ pub(super) const FILTERS: &[Function] = &[
     .shown_by("'v1.10' | compare_version('1.9.3')", "1"),
 ];
 
+/// Changes the letter case of `text`: in place with `on_ascii` if it is ASCII, and otherwise with `on_any`.
 #[inline(always)]
 pub(crate) fn recase<'a>(
     m: &mut Machine<'a>,
@@ -112,6 +114,7 @@ pub(crate) fn recase<'a>(
     m.keep(&on_any(text))
 }
 
+/// Trims as `str::trim` does, but decodes no characters if both ends turn out to be plain ASCII.
 #[inline(always)]
 fn trim(text: &str) -> &str {
     let is_plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
@@ -119,7 +122,7 @@ fn trim(text: &str) -> &str {
     if is_plain(trimmed.as_bytes().first()) && is_plain(trimmed.as_bytes().last()) { trimmed } else { trimmed.trim() }
 }
 
-/// A copy of a known length takes no call.
+/// Appends `text`. Separators are mostly one or two bytes, and a copy of a known length needs no call of `memcpy`.
 #[inline(always)]
 fn push_short(out: &mut String, text: &str) {
     match text.len() {
@@ -129,7 +132,7 @@ fn push_short(out: &mut String, text: &str) {
     }
 }
 
-/// The pieces with `separator` between them. The caller has paid for the bytes.
+/// Returns the pieces with `separator` between them. The caller has paid for the bytes.
 #[inline(always)]
 pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &'a str {
     let length = pieces.iter().map(|piece| piece.len() + separator.len()).sum();
@@ -147,7 +150,7 @@ fn non_empty<'t>(text: &'t str, what: &str) -> Result<&'t str, Error> {
     if text.is_empty() { Err(Error::argument(format!("{what} is empty"))) } else { Ok(text) }
 }
 
-/// As `str::split`, with a searcher that is quick to set up and quick on long texts.
+/// Splits as `str::split` does, with a searcher that is quick to set up and quick on long texts.
 pub(crate) fn pieces_of<'t>(text: &'t str, separator: &str) -> impl Iterator<Item = &'t str> {
     let (mut rest, length) = (Some(text), separator.len());
     std::iter::from_fn(move || {

@@ -1,4 +1,4 @@
-//! Timestamps and the calendar. There is no clock: a host that wants `now` puts it in the context.
+//! Filters on timestamps and the calendar. There is no clock: a host that wants `now` puts it in the context.
 
 use std::borrow::Cow;
 
@@ -16,7 +16,8 @@ const NANOS_PER_MILLI: i128 = 1_000_000;
 
 pub(super) const FILTERS: &[Function] = &[
     Function::binary("in_zone", &|m, &input, &name| {
-        let instant = name.string().and_then(|_| input.timestamp(m))?;
+        name.string()?;
+        let instant = input.timestamp(m)?;
         Ok(Value::Timestamp(Zone::named(name, &mut m.meter)?.view(instant.unix_nanos())?))
     })
     .prepared_by(zone::require::<0>)
@@ -78,7 +79,7 @@ fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>)
     })
 }
 
-/// A format in another notation would come back as it is.
+/// Refuses a format without `%`. It is probably in another notation, and would come back unchanged.
 fn require_directive(format: &str) -> Result<(), Error> {
     if format.contains('%') {
         return Ok(());
@@ -130,7 +131,11 @@ fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -
 }
 
 fn start_of<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
-    let unit = args.iter().try_for_each(|arg| arg.string().map(drop)).and(args[0].string())?;
+    // The types of all arguments are checked before any value is.
+    for argument in args {
+        argument.string()?;
+    }
+    let unit = args[0].string()?;
     let (instant, zone) = (input.timestamp(m)?, optional_zone(args.get(1), m)?);
     let first_day: fn(Date) -> Date = match unit {
         "day" => |date| date,

@@ -1,4 +1,4 @@
-//! SemanticVersion numbers, with the precedence of Semantic Versioning 2.0.
+//! Parses and compares version numbers, with the precedence of Semantic Versioning 2.0.
 
 use std::cmp::Ordering;
 
@@ -51,11 +51,12 @@ impl<'t> SemanticVersion<'t> {
     }
 }
 
-/// What comes before the first `mark`, and what comes after it.
+/// Returns what comes before the first `mark`, and what comes after it.
 fn split(text: &[u8], mark: u8) -> (&[u8], Option<&[u8]>) {
     text.iter().position(|&byte| byte == mark).map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
 }
 
+/// Returns whether each part between the dots is not empty and has only allowed bytes.
 fn is_made_of(dotted: &[u8], is_allowed: impl Fn(&u8) -> bool) -> bool {
     dotted.split(|&byte| byte == b'.').all(|part| !part.is_empty() && part.iter().all(&is_allowed))
 }

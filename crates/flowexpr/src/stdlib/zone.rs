@@ -1,4 +1,4 @@
-//! Time zones, from the bundled database.
+//! Looks up time zones in the bundled database, and converts between instants and local times in them.
 
 use std::num::NonZeroU16;
 use std::sync::{LazyLock, OnceLock};
@@ -22,12 +22,13 @@ static ZONES: LazyLock<Vec<(String, OnceLock<Option<TimeZone>>)>> = LazyLock::ne
     names.into_iter().map(|name| (name, OnceLock::new())).collect()
 });
 
+/// An IANA time zone. A timestamp remembers it by its id, which is its position in [`ZONES`] plus one.
 pub(super) struct Zone {
     id: NonZeroU16,
     rules: &'static TimeZone,
 }
 
-/// Refuses a zone in the argument at `POSITION` if this build has none.
+/// Refuses a call that has a zone as its argument at `POSITION`, if this build has no zones.
 pub(super) fn require<const POSITION: usize>(link: &mut Link, _: &mut Meter<'_>) -> Result<(), Error> {
     if cfg!(feature = "zones") || link.args.len() <= POSITION {
         return Ok(());
@@ -35,12 +36,12 @@ pub(super) fn require<const POSITION: usize>(link: &mut Link, _: &mut Meter<'_>)
     Err(Error::new(ErrorKind::UnknownFunction, "this build of flowexpr has no time zones"))
 }
 
-/// Old local mean times have seconds, which RFC 3339 cannot write.
+/// Returns `offset` in whole minutes. Old local mean times have seconds too, which RFC 3339 cannot write.
 pub(super) fn minutes(offset: Offset) -> i16 {
     (offset.seconds() / 60) as i16
 }
 
-/// The instant `unix_nanos` in the zone that `origin` remembers, or else at its offset.
+/// Returns the instant `unix_nanos` in the zone that `origin` remembers, or else at its offset.
 #[inline]
 pub(super) fn view_like(origin: Timestamp, unix_nanos: i128, meter: &mut Meter<'_>) -> Result<Timestamp, Error> {
     match Zone::of(origin, meter)? {
@@ -49,7 +50,7 @@ pub(super) fn view_like(origin: Timestamp, unix_nanos: i128, meter: &mut Meter<'
     }
 }
 
-/// When the clocks show `local` in the zone that `origin` remembers, or else at its offset.
+/// Returns the instant at which clocks show `local`, in the zone that `origin` remembers or else at its offset.
 pub(super) fn resolve_like(origin: Timestamp, local: DateTime, meter: &mut Meter<'_>) -> Result<Timestamp, Error> {
     match Zone::of(origin, meter)? {
         Some(zone) => zone.resolve(local),
@@ -58,6 +59,7 @@ pub(super) fn resolve_like(origin: Timestamp, local: DateTime, meter: &mut Meter
 }
 
 impl Zone {
+    /// Pays for and finds the zone called `name`, in any letter case.
     pub fn named(name: Value<'_>, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let name = name.string()?;
         meter.charge(PRICE + Meter::bytes_price(name.len()))?;
@@ -68,7 +70,7 @@ impl Zone {
         })
     }
 
-    /// The zone that `instant` remembers.
+    /// Pays for and returns the zone that `instant` remembers.
     #[inline]
     fn of(instant: Timestamp, meter: &mut Meter<'_>) -> Result<Option<Self>, Error> {
         let Some(id) = instant.zone() else { return Ok(None) };
@@ -81,7 +83,7 @@ impl Zone {
         Some(Self { id, rules: rules.as_ref()? })
     }
 
-    /// The instant `unix_nanos` at the offset that the zone has then.
+    /// Returns the instant `unix_nanos` at the offset that the zone has then.
     pub fn view(&self, unix_nanos: i128) -> Result<Timestamp, Error> {
         // `jiff` ends in the last two days of 9999, when no zone changes its offset.
         let near = jiff::Timestamp::from_second(unix_nanos.div_euclid(1_000_000_000) as i64);
@@ -89,7 +91,8 @@ impl Zone {
         Ok(Timestamp::new(unix_nanos, minutes(offset))?.in_zone(Some(self.id)))
     }
 
-    /// When the zone's clocks show `local`: the first time if twice, and later by the gap if never.
+    /// Returns the instant at which the zone's clocks show `local`. If they show it twice, that is the first time. If
+    /// they skip it, it is later by the length of the gap.
     pub fn resolve(&self, local: DateTime) -> Result<Timestamp, Error> {
         let instant = match self.rules.to_ambiguous_timestamp(local).offset() {
             AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {

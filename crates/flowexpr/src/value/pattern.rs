@@ -24,17 +24,18 @@ const SHORT_TEXT: usize = 128;
 /// A pattern with more ranges than this takes a millisecond or more to compile.
 const SLOW_RANGES: u64 = 2_000;
 
+/// A compiled regular expression.
 pub(crate) struct Pattern {
     source: String,
     regex: Regex,
     hir: Hir,
     size: PatternSize,
     price: u64,
-    /// Shows how far a search looks. It is built when a long text is first searched repeatedly.
+    /// An automaton that shows how far a search looks. It is built when a long text is first searched repeatedly.
     probe: OnceLock<Option<DFA>>,
 }
 
-/// A pattern with its counted repetitions written out.
+/// The size of a pattern, with its counted repetitions written out.
 #[derive(Clone, Copy, Default)]
 struct PatternSize {
     /// Characters and classes, each of which a search may have to try at every byte.
@@ -66,7 +67,7 @@ impl PatternSize {
         Self { ranges: total.ranges.saturating_mul(1 + groups / 16), ..total }
     }
 
-    /// The room in which searches remember the states that they have met.
+    /// Returns the size of the cache in which searches remember the states that they have met.
     fn cache_bytes(self) -> u64 {
         self.ranges.saturating_mul(512).clamp(128 << 10, 2 << 20)
     }
@@ -76,8 +77,8 @@ impl PatternSize {
     }
 }
 
-/// Parsing pays by the byte, more for a Unicode property, and far more for folding the case of a class that may
-/// reach beyond ASCII, which walks through all of its characters.
+/// Returns the price of parsing. It pays by the byte, more for a Unicode property, and far more for folding the case of
+/// a class that may reach beyond ASCII, which walks through all of its characters.
 fn parse_price(source: &str) -> u64 {
     let count = |marks: &[&str]| marks.iter().map(|mark| source.matches(mark).count() as u64).sum::<u64>();
     let may_fold = source
@@ -94,7 +95,8 @@ fn parse_price(source: &str) -> u64 {
     4 * source.len() as u64 + 100 * count(&["[", "\\"]) + 1_200 * properties + 50_000 * folded
 }
 
-/// At most how many places in `literal` a search can be at. Each began at a byte like its first.
+/// Returns at most how many positions within `literal` a search can be at together. Each began at a byte like its
+/// first.
 fn overlaps(literal: &[u8]) -> usize {
     literal.iter().filter(|&byte| Some(byte) == literal.first()).count()
 }
@@ -103,14 +105,14 @@ fn overlaps(literal: &[u8]) -> usize {
 pub(crate) struct Found<'f>(&'f Captures);
 
 impl Found<'_> {
-    /// Group 0 is the whole match. `None` if the group took no part.
+    /// Returns the bytes of a group, or `None` if it took no part. Group 0 is the whole match.
     pub fn group(&self, index: usize) -> Option<Range<usize>> {
         self.0.get_group(index).map(|span| span.range())
     }
 }
 
 impl Pattern {
-    /// An `argument` error if `source` is malformed. The message does not quote it, as it may be data.
+    /// Pays for and compiles `source`. If that is malformed, the error does not quote it, as it may be data.
     pub fn new(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let limits = meter.limits;
         if source.len() > limits.pattern_bytes {
@@ -149,7 +151,8 @@ impl Pattern {
         })
     }
 
-    /// As `new`, for one that is kept beside others, and so pays for the memory that its searches may come to hold.
+    /// Compiles a pattern that a program keeps beside others. It also pays for the memory that its searches may come to
+    /// hold.
     pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let kept = Self::new(source, meter)
             .and_then(|pattern| meter.charge_bytes(pattern.size.cache_bytes() as usize).map(|()| pattern));
@@ -164,12 +167,12 @@ impl Pattern {
         &self.source
     }
 
-    /// What [`Pattern::new`] charged.
+    /// Returns what [`Pattern::new`] charged.
     pub fn price(&self) -> u64 {
         self.price
     }
 
-    /// The bytes that it holds, with what one thread's searches may come to cache.
+    /// Returns the bytes that it holds, with what one thread's searches may come to cache.
     pub fn memory_usage(&self) -> usize {
         let automata = self.regex.memory_usage();
         // A search remembers states forward and in reverse. Its working sets, and the probe, grow with the automata.
@@ -179,7 +182,7 @@ impl Pattern {
         size_of::<Self>() + automata + searches + parsed
     }
 
-    /// The number of groups, with the whole match.
+    /// Returns the number of groups, counting the whole match as one.
     pub fn groups(&self) -> usize {
         self.regex.captures_len()
     }
@@ -188,6 +191,7 @@ impl Pattern {
         self.regex.group_info().to_index(regex_automata::PatternID::ZERO, name)
     }
 
+    /// Pays for searching `bytes` bytes while tracking `groups` groups.
     fn charge_scan(&self, bytes: usize, groups: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
         let per_byte = self.size.positions.saturating_mul(1 + groups as u64 / 16);
         meter.charge(1 + (bytes as u64 + 1).saturating_mul(per_byte) / 6)
@@ -230,7 +234,7 @@ impl Pattern {
         }
     }
 
-    /// Where a search from `start` stops. `None` if that is the end, or cannot be told.
+    /// Returns where a search from `start` stops looking, or `None` if that is the end or cannot be told.
     fn reach(&self, text: &str, start: usize, cache: &mut Option<Cache>) -> Option<usize> {
         let build = || {
             let nfa = thompson::Compiler::new()

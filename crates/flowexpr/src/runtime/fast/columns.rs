@@ -1,8 +1,8 @@
-//! The argument of `map` for many elements at once: a guard scans them, and each link of a chain goes over all of them
-//! before the next begins.
+//! Evaluates the argument of `map` for a batch of elements at once, column by column: each link of its chain goes over
+//! all of them before the next link begins.
 //!
-//! What a link has to decide is then decided once. The order of the work changes, so a fault settles nothing,
-//! and the caller must go through the elements again one by one.
+//! A link then looks up its function and its constant arguments once for the batch. The order of the work changes, so
+//! after a fault the caller must go through the elements again one by one, to find the fault that comes first.
 
 use super::elements::ElementTest;
 use crate::ir::call::Call;
@@ -21,10 +21,12 @@ pub(crate) fn evaluate<'a>(
 ) -> Done {
     let (body, slot) = (&map.args[0], map.slot());
     let (first, links) = match (&body.op, &body.shortcut) {
+        // A guard is the only shortcut with which a body is planned for columns.
         (_, Some(_)) => {
             let mut values = values.iter_mut();
             let write = |_, verdict, _| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
-            return Ok(ElementTest::of(map).each(m, places.iter().copied(), write).map(drop)?);
+            ElementTest::of(map).each(m, places.iter().copied(), write)?;
+            return Ok(());
         }
         (Op::Chain(chain), None) => {
             m.meter.charge(u64::from(body.cost) * places.len() as u64)?;
@@ -53,7 +55,7 @@ pub(crate) fn evaluate<'a>(
     Ok(())
 }
 
-/// If `expr` is a path into the element in `slot`, its keys, which are paid for `count` times.
+/// If `expr` is a path into the element in `slot`, pays for it `count` times and returns its keys.
 #[inline]
 pub(crate) fn paid_keys<'a>(
     m: &mut Machine<'a>,
@@ -70,7 +72,7 @@ pub(crate) fn paid_keys<'a>(
     }
 }
 
-/// Applies a link whose arguments are constants, and says whether it is one.
+/// Applies `link` to all of `values` if its arguments are constants, and returns whether it did.
 #[inline(never)]
 fn with_constants<'a>(m: &mut Machine<'a>, link: &'a Link, values: &mut [Value<'a>]) -> Result<bool, Stop> {
     let (mut arguments, mut cost) = ([Value::Null; 2], u64::from(link.function.cost));

@@ -21,25 +21,26 @@ pub(crate) fn evaluate_for<'a>(
     m.eval_into(&link.args[0], out).map_err(|stop| m.harden(stop))
 }
 
-/// A link's argument as a condition on elements.
+/// A link's argument, used as a condition on the elements of a list.
 #[derive(Clone, Copy)]
 pub(crate) struct ElementTest<'a> {
     pub link: &'a Link,
     pub truth: Truth,
     /// What each element costs before it is tested.
     pub on_entry: u64,
-    /// What it costs besides if it passes.
+    /// What an element costs besides if it passes.
     pub on_true: u64,
 }
 
 impl<'a> ElementTest<'a> {
+    /// Makes a test that wants a bool, and costs nothing besides the argument.
     #[inline]
     pub fn of(link: &'a Link) -> Self {
         Self { link, truth: only_bools, on_entry: 0, on_true: 0 }
     }
 
-    /// Tells `take` the verdict on each of `places` and how many passed before, until that says to stop.
-    /// Gives the number that passed.
+    /// Tests each of `places`. It calls `take` with the place, its verdict and how many passed before it, and stops
+    /// when that returns false. It returns the number that passed.
     #[inline(always)]
     pub fn each<P: Place<'a>>(
         self,
@@ -70,7 +71,7 @@ impl<'a> ElementTest<'a> {
         Ok(passed)
     }
 
-    /// The verdict on the element that has just been bound.
+    /// Returns the verdict of the plain tree on the element that has just been bound.
     #[inline(never)]
     fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
         m.meter.charge(self.on_entry)?;

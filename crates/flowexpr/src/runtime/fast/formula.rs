@@ -1,4 +1,4 @@
-//! Arithmetic whose result is a float whatever its operands are, worked out as a guard would.
+//! Works out a [`Formula`], once or for each element of a list.
 
 use super::loader::Loader;
 use crate::ir::Expr;
@@ -7,13 +7,13 @@ use crate::runtime::Machine;
 use crate::value::{Node, Place, with_place};
 
 impl Formula {
-    /// The result with `near` in `slot`, unless it gives up.
+    /// Returns the result with `near` in `slot`, unless the formula gives up.
     #[inline(always)]
     pub fn at<'a>(&self, near: impl Place<'a>, slot: usize, others: &[Node<'a>]) -> Option<f64> {
         Loader { near, slot: slot as u32, others }.numeric(&self.number)
     }
 
-    /// As `at`, for any slots.
+    /// Returns the result on the slots of an evaluation, unless the formula gives up.
     #[inline(never)]
     pub fn within(&self, slots: &[Node<'_>]) -> Option<f64> {
         with_place!(*slots.get(self.slot as usize)?, |near| self.at(near, self.slot as usize, slots))

@@ -1,11 +1,11 @@
-//! A condition as a flat list of branches, each of which says where to go next.
+//! Runs a [`Guard`], once or for each element of a list.
 
 use super::loader::{Loader, compare, short, small};
 use crate::ir::plan::{Branch, BranchTest, Guard, TRUE};
 use crate::value::{Node, Place, with_place};
 
 impl Guard {
-    /// The verdict, and the fuel that the plain tree would burn to reach it.
+    /// Returns the verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
     fn test<'a>(&self, loader: Loader<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
         let (mut branch, mut cost) = (self.branches.last()?, 0);
@@ -25,7 +25,8 @@ impl Guard {
         }
     }
 
-    /// Tests each of `places` in `slot`, and tells `take` the verdict and how many passed before, until that says to stop.
+    /// Tests each of `places` as the value in `slot`. It calls `take` with the place, its verdict and how many passed
+    /// before it, and stops when that returns false.
     #[inline(always)]
     pub fn scan<'a, P: Place<'a>>(
         &self,
@@ -62,13 +63,13 @@ impl Guard {
         scan(places, take, |place| self.test(loader(place)))
     }
 
-    /// As `test`, for a whole program, which has no bound names.
+    /// Runs the guard of a whole program, which has no bound names.
     #[inline(always)]
     pub fn test_context<'a>(&self, context: impl Place<'a>) -> Option<(bool, u64)> {
         self.test(Loader { near: context, slot: 0, others: &[] })
     }
 
-    /// As `test`, for any slots.
+    /// Runs the guard on the slots of an evaluation.
     #[inline(never)]
     pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
         with_place!(*slots.get(self.slot as usize)?, |near| self.test(Loader { near, slot: self.slot, others: slots }))
@@ -79,13 +80,13 @@ impl Guard {
 pub(crate) struct Scanned<P> {
     pub tested: usize,
     pub passed: usize,
-    /// The fuel for the branches.
+    /// The fuel for the tests so far.
     pub cost: u64,
     /// The place on which the guard gave up, if it did.
     pub left_over: Option<P>,
 }
 
-/// Each loop is a function of its own, so that it has all the registers.
+/// This is the loop of [`Guard::scan`]. Each copy of it is a function of its own, so that it has all the registers.
 #[inline(never)]
 fn scan<P: Copy>(
     places: &mut impl Iterator<Item = P>,

@@ -1,7 +1,7 @@
-//! What one test of a guard can ask.
+//! Reads the paths of a guard or a formula, and works out its tests and its numbers.
 //!
-//! A test builds no values and raises no errors. It knows only what every dialect agrees on:
-//! numbers below 2^53, short strings, bools and null. On anything else it gives up.
+//! Nothing here builds a value or raises an error. A function returns `None` to give up, which it does on anything but
+//! numbers below 2^53, short strings, bools and null.
 
 use crate::ir::function::{Arithmetic, Relation};
 use crate::ir::plan::{BranchTest, ConstOrLoad, Load, MOST_TRIED, Numeric};
@@ -9,11 +9,14 @@ use crate::ir::prices;
 use crate::value::equality::{SHORT_TEXT, agreed};
 use crate::value::{EXACT_IN_FLOAT, Node, Place, ToValue, Value, with_place, with_values};
 
-/// What a guard reads. Most of its paths start at one place, whose form is known.
+/// The slots as a shortcut reads them. Most of its paths start in one slot, the near one, whose form of data is known
+/// at compile time. Paths from any other slot, and typed paths, are far and take a slower way.
 pub(crate) struct Loader<'s, 'a, P> {
+    /// What the near slot holds.
     pub near: P,
-    /// The slot that `near` stands for.
+    /// The number of the near slot.
     pub slot: u32,
+    /// All the slots, for the far paths.
     pub others: &'s [Node<'a>],
 }
 
@@ -57,6 +60,7 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         }
     }
 
+    /// Follows a path that starts in another slot, or whose declared type must be checked.
     #[inline(never)]
     fn far(&self, load: &Load) -> Option<Value<'a>> {
         let slot = if load.scalar_check.is_some() { 0 } else { load.slot };
@@ -91,6 +95,7 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         }
     }
 
+    /// Works out a run of arithmetic from the left.
     #[inline(never)]
     fn fold(&self, operands: &[(Arithmetic, Numeric)]) -> Option<f64> {
         let ((_, first), rest) = operands.split_first()?;
@@ -101,6 +106,8 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         Some(total)
     }
 
+    /// Returns the verdict of `test`, and adds to `cost` whatever depends on the data. The common tests are tried one
+    /// by one, since those branches are predicted better than a jump table.
     #[inline(always)]
     pub(crate) fn holds(&self, test: &BranchTest, cost: &mut u64) -> Option<bool> {
         if let BranchTest::Bound(load, relation, bound) = test {
@@ -131,6 +138,7 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         Some(compare(self.numeric(left)?, relation, self.numeric(right)?))
     }
 
+    /// Returns whether the item is in the container, and the fuel that the search costs.
     #[inline(never)]
     fn member<'g>(&self, [item, container]: &'g [ConstOrLoad; 2]) -> Option<(bool, u32)>
     where
@@ -167,6 +175,7 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         }
     }
 
+    /// Returns the verdict of the rarer tests, which [`holds`](Self::holds) leaves.
     #[inline(never)]
     fn holds_otherwise(&self, test: &BranchTest) -> Option<bool> {
         match test {
@@ -191,27 +200,31 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
     }
 }
 
+/// Returns whether `relation` holds, without a branch: the two comparisons add up to the position of its bit.
 #[inline(always)]
 pub(crate) fn compare(left: f64, relation: Relation, right: f64) -> bool {
     relation as u8 >> (u8::from(left >= right) + u8::from(left > right)) & 1 == 1
 }
 
-/// Below 2^53, integer and float arithmetic agree.
+/// Returns `number` if it is below 2^53, where integer and float arithmetic agree.
 #[inline(always)]
 pub(crate) fn small(number: f64) -> Option<f64> {
     (number.abs() < EXACT_IN_FLOAT).then_some(number)
 }
 
+/// Returns `value` as a number that a shortcut can work with.
 #[inline(always)]
 pub(crate) fn number(value: Value<'_>) -> Option<f64> {
     small(value.as_f64()?)
 }
 
+/// Returns `value` as a string that a shortcut can compare.
 #[inline(always)]
 pub(crate) fn short_text(value: Value<'_>) -> Option<&str> {
     short(value.as_str()?)
 }
 
+/// Returns `text` if it is so short that comparing it costs no fuel.
 #[inline(always)]
 pub(crate) fn short(text: &str) -> Option<&str> {
     (text.len() <= SHORT_TEXT).then_some(text)

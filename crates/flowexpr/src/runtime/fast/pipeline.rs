@@ -1,8 +1,8 @@
-//! A run of `where` and `map`, with the `sum`, `length` or `count` that may end it, as one loop.
+//! Runs consecutive `where` and `map` links, with the `sum`, `length` or `count` that may end them, as one loop.
 //!
-//! It pays what the links would pay one by one, including for the lists between them that are never built.
-//! Elements go through in batches, so that each stage is a tight loop of its own. They stay places in the data
-//! until a `map` computes something.
+//! It pays what the links would pay one by one, including for the lists between them that are never built. Elements go
+//! through in batches, so that each stage is a tight loop of its own. They stay references into the data until a `map`
+//! computes something.
 
 use std::cell::Cell;
 
@@ -17,18 +17,21 @@ use crate::value::meter::STORED_PRICE;
 use crate::value::{List, ListBuilder, Place, Value, with_places};
 
 const BATCH: usize = ListBuilder::BATCH;
-/// A batch takes stack, so a loop inside more loops than this does without.
+/// A batch takes stack space, so a loop inside more loops than this takes its elements one by one.
 const DEEPEST_BATCH: usize = 8;
 
+/// The state of one such loop.
 struct Pipeline<'a> {
+    /// The `where`, `map` and `count` links through which each element goes.
     stages: &'a [Link],
-    /// Several links run only as an attempt, so their faults need not be exact.
+    /// Whether there are several links. They then run only as an attempt, so their faults need not be exact.
     is_fused: bool,
     sink: Sink,
-    /// The result, if that is a list. Computed values pass through its end.
+    /// The result, if that is a list. Its end also holds the computed values of the current batch.
     kept: ListBuilder<'a>,
 }
 
+/// What becomes of the elements that pass all the stages.
 enum Sink {
     Sum(Sum),
     Count(i64),
@@ -41,7 +44,7 @@ pub(crate) fn run<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], ou
     run_entered(m, list, links, out)
 }
 
-/// As [`run`], when entering is paid for.
+/// Runs all of `links`, when entering them is paid for already.
 #[inline(never)]
 pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
     let (last, before) = (links[links.len() - 1].function.intrinsic, &links[..links.len() - 1]);
@@ -70,11 +73,17 @@ pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [L
 }
 
 impl<'a> Pipeline<'a> {
+    /// Takes the elements through the stages. A `where`, and a `map` that only follows a path, work on the references
+    /// in the batch; from any other `map` on, the stages work on values.
     #[inline(never)]
     fn in_batches<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
         while let Some(first) = places.next() {
             let mut batch = [first; BATCH];
-            let mut count = 1 + batch[1..].iter_mut().zip(&mut places).map(|(held, place)| *held = place).count();
+            let mut count = 1;
+            for (held, place) in batch[1..].iter_mut().zip(&mut places) {
+                *held = place;
+                count += 1;
+            }
             let mut stages = self.stages;
             while let [stage, later @ ..] = stages {
                 if stage.function.intrinsic != Intrinsic::Map {
@@ -91,10 +100,10 @@ impl<'a> Pipeline<'a> {
                 }
                 stages = later;
             }
-            match stages {
-                [] if self.sink.take(m, &batch[..count])? => {}
-                [] => self.kept.extend(batch[..count].iter().map(|place| place.value())),
-                _ => self.compute(m, &batch[..count], stages)?,
+            if !stages.is_empty() {
+                self.compute(m, &batch[..count], stages)?;
+            } else if !self.sink.take(m, &batch[..count])? {
+                self.kept.extend(batch[..count].iter().map(|place| place.value()));
             }
         }
         Ok(())
@@ -127,7 +136,7 @@ impl<'a> Pipeline<'a> {
         self.run_stages(m, start, &stages[1..])
     }
 
-    /// Takes the values from `start` on through `stages`.
+    /// Takes the kept values from `start` on through `stages`, and then to the sink.
     #[inline(never)]
     fn run_stages(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
         for stage in stages {
@@ -148,7 +157,7 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// Moves the places that pass a `where` or `count` to the front, and gives their number.
+/// Moves the places that pass a `where` or `count` to the front, and returns their number.
 #[inline(never)]
 fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
@@ -164,7 +173,7 @@ fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P
 }
 
 impl Sink {
-    /// Whether it has used up the places. A list leaves them to the caller.
+    /// Adds `places` to the sum or the count, and returns whether it did. For a list, it leaves them to the caller.
     #[inline(always)]
     fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<bool, Error> {
         match self {
