@@ -98,5 +98,10 @@ fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_liste
             insert(m, &mut selected, key, value)?;
         }
     }
-    Ok(Value::Map(selected.finish().with_computed_keys(map.has_computed_keys())))
+    let selected = selected.finish();
+    if keep_listed && selected.len() < listed.len() {
+        // A member that the host does not read, such as a getter, must not be passed over as absent.
+        listed.keys().filter(|key| selected.get(key).is_none()).try_for_each(|key| map.has(key).map(drop))?;
+    }
+    Ok(Value::Map(selected.with_computed_keys(map.has_computed_keys())))
 }

@@ -44,7 +44,7 @@ pub(crate) fn contains<'a>(
         }
         (Value::Str(_), Value::Map(map)) => {
             m.meter.charge_lookups(1, map.len())?;
-            Ok(map.get(m.scan(item)?).is_some())
+            map.has(m.scan(item)?)
         }
         (Value::Str(part), Value::Str(_)) => Ok(m.scan(container)?.contains(part)),
         _ => Err(Error::mistyped(format!(

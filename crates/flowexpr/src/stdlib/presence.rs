@@ -14,7 +14,7 @@ pub(super) const FILTERS: &[Function] = &[
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .shown_by("{a: 1}.b | default(0)", "0"),
     Function::rescue("exists", (0, 0), |_, value, is_there, _| {
-        *value = Value::Bool(is_there);
+        *value = Value::Bool(is_there && value.is_present()?);
         Ok(())
     })
     .acts_as(Intrinsic::Exists)
@@ -27,7 +27,7 @@ pub(super) const FILTERS: &[Function] = &[
             Value::Null => true,
             Value::Str(text) => text.is_empty(),
             Value::List(list) => list.is_empty(),
-            Value::Map(map) => map.is_empty() && map.unlisted().is_empty(),
+            Value::Map(map) => map.has_no_members(),
             _ => false,
         };
         if is_empty { Err(m.miss(Miss::nothing("the value is null or empty"))) } else { Ok(input) }

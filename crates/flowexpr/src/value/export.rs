@@ -200,6 +200,9 @@ impl<E: Exporter> Export<'_, E> {
             }
         }
         let entries = self.entries(depth, map.len(), map.iter())?;
+        if !E::IS_COPY && entries.is_empty() {
+            map.check_written_empty()?;
+        }
         if E::IS_COPY && map.has_computed_keys() {
             return self.exporter.computed_map(entries);
         }

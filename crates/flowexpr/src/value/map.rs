@@ -8,8 +8,14 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::{Data, DataMap, HostMap, Key, KeyIndex, Measure, Name, ToValue, Value, same_text};
+use crate::error::Error;
 
 type Entry<'a> = (&'a str, Value<'a>);
+
+/// Whether an unlisted member stands only for its object's identity. See [`Opaque`](super::Opaque::unread_member_of).
+fn is_identity((name, value): Entry<'_>) -> bool {
+    name.is_empty() && value.unread_member_of().is_some()
+}
 
 /// Runs `$work` with `$entries` bound to an iterator over a map's entries, as `with_values` does for a list.
 macro_rules! with_entries {
@@ -136,6 +142,24 @@ impl<'a> Map<'a> {
     #[inline]
     pub fn unlisted(self) -> Vec<(&'a str, Value<'a>)> {
         self.host().map_or_else(Vec::new, HostMap::unlisted)
+    }
+
+    /// Whether there is a value under `key`. It is an error to ask for a member that the host does not read.
+    #[inline]
+    pub(crate) fn has(self, key: &str) -> Result<bool, Error> {
+        self.get(key).map_or(Ok(false), Value::is_present)
+    }
+
+    /// Whether it has neither entries nor unlisted members.
+    pub(crate) fn has_no_members(self) -> bool {
+        self.is_empty() && self.unlisted().into_iter().all(is_identity)
+    }
+
+    /// Refuses to write a map without entries as `{}` if it has members that the host does not read.
+    pub(super) fn check_written_empty(self) -> Result<(), Error> {
+        let mut members = self.unlisted().into_iter().filter(|&member| !is_identity(member));
+        let present = members.try_for_each(|(_, value)| value.is_present().map(drop));
+        present.map_err(|error| error.with_help("its object has nothing that can be written out"))
     }
 
     /// Whether `key` reads a member that is never listed, by its own name or by an alias.

@@ -189,6 +189,12 @@ impl<'a> Value<'a> {
         if let Self::Opaque(opaque) = self { opaque.unread_member_of() } else { None }
     }
 
+    /// Gives true, except that it is an error to ask this of a member that the host does not read.
+    #[inline]
+    pub(crate) fn is_present(self) -> Result<bool, Error> {
+        if self.unread_member_of().is_some() { self.usable().map(|_| true) } else { Ok(true) }
+    }
+
     /// Follows `keys` as far as they lead, and returns the value reached and the number of keys followed.
     #[inline]
     pub(crate) fn walk(mut self, keys: &[Key]) -> (Self, usize) {

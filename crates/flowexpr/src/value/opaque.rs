@@ -18,6 +18,7 @@ pub trait Opaque {
 
     /// If this stands for a member that the host does not read, such as a getter, a number that identifies its object.
     /// Such a member may well be null, so it is an error to ask. It equals only the same member of the same object.
+    /// An unlisted one with an empty name stands only for the object's identity, and matters only to comparisons.
     fn unread_member_of(&self) -> Option<u64> {
         None
     }

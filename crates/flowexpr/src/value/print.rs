@@ -191,6 +191,7 @@ impl<'p, 'm> Printer<'p, 'm> {
     fn map(&mut self, depth: usize, map: Map<'_>) -> Result<(), Error> {
         self.meter.limits.enter(depth)?;
         self.out.push('{');
+        let start = self.out.len();
         match self.style.key_order {
             None => self.entries(depth, map.iter())?,
             Some(order) => {
@@ -200,6 +201,9 @@ impl<'p, 'm> Printer<'p, 'm> {
                 entries.sort_by(|left, right| order(left.0, right.0));
                 self.entries(depth, entries.into_iter())?;
             }
+        }
+        if self.out.len() == start {
+            map.check_written_empty()?;
         }
         self.out.push('}');
         Ok(())

@@ -9,7 +9,7 @@ use crate::error::Error;
 pub(crate) fn by_emptiness(value: Value<'_>, asker: &'static str, position: usize) -> Result<bool, Error> {
     match value {
         Value::List(list) => Ok(!list.is_empty()),
-        Value::Map(map) => Ok(!map.is_empty() || !map.unlisted().is_empty()),
+        Value::Map(map) => Ok(!map.has_no_members()),
         _ => as_in_javascript(value, asker, position),
     }
 }

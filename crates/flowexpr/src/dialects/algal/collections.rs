@@ -108,7 +108,7 @@ pub(super) const OPS: &[Function] = &[
     .typed(&["list[T] -> list[T]"])
     .described("Ascending and stable: null, bools, numbers, strings, lists, and objects by their canonical text.")
     .shown_by(r#"["sort", ["list", "a", 8, null]]"#, r#"[null,8,"a"]"#),
-    op!("has", 2..=2, |m, args| Ok(Value::Bool(args.first().map()?.get(args.eval(m, 1)?.string()?).is_some())))
+    op!("has", 2..=2, |m, args| Ok(Value::Bool(args.first().map()?.has(args.eval(m, 1)?.string()?)?)))
         .typed(&["map[T], key: string -> bool"])
         .described("Whether the object has `key`, even if it holds null.")
         .shown_by(r#"["has", {"a": null}, "a"]"#, "true"),

@@ -170,7 +170,10 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         let (last, before) = load.keys.split_last().filter(|_| load.slot == self.slot)?;
         let within = self.near.follow(before)?;
         match within.follow(std::slice::from_ref(last)) {
-            Some(found) => Some(or_null && matches!(found.value(), Value::Null)),
+            Some(found) => match found.value() {
+                Value::Opaque(_) => None,
+                value => Some(or_null && matches!(value, Value::Null)),
+            },
             None => matches!(within.value(), Value::Map(_)).then_some(true),
         }
     }
