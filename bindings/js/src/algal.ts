@@ -6,7 +6,7 @@ import { type Facts, FlowexprError } from "./errors.js";
 import type { Frame } from "./frame.js";
 import { only, readingFrame } from "./options.js";
 import { snapshot } from "./program.js";
-import { PROGRAMS, Resident } from "./residents.js";
+import { PROGRAMS, CachedId } from "./cache.js";
 import type { ReadOptions } from "./types.js";
 
 export interface ConsumerOptions extends ReadOptions {
@@ -24,7 +24,7 @@ export type Activation = { work: number } & (
 /** The program in an envelope, admitted for one kind of use. */
 export class Consumer {
   readonly #frame: Frame;
-  readonly #resident: Resident;
+  readonly #cached: CachedId;
 
   /** @throws {FlowexprError} whose `failure` is the consumer's name for the fault. */
   constructor(kind: "cell" | "recall" | "guard" | "scorer" | "axis", envelope: object, options: ConsumerOptions = {}) {
@@ -36,12 +36,12 @@ export class Consumer {
       if (typeof admitted === "number") return admitted;
       throw new FlowexprError(admitted);
     };
-    this.#resident = new Resident(PROGRAMS, make);
+    this.#cached = new CachedId(PROGRAMS, make);
   }
 
   /** Runs on the values of the consumer's names. */
   activate(env: Input): Activation {
-    const reply = commandIn(this.#frame, "activate", this.#resident.id, ...contextArguments(env));
+    const reply = commandIn(this.#frame, "activate", this.#cached.id, ...contextArguments(env));
     const { value, error, work } = reply as { value?: unknown; error?: Facts; work: number };
     return error === undefined ? { value, work } : { error: new FlowexprError(error), work };
   }

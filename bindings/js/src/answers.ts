@@ -1,4 +1,4 @@
-// Telling the module what a value is.
+// These functions tell the module what a value is. Each gives the value's kind and leaves the rest in the slot.
 
 import { isDetached } from "./bytes.js";
 import { hasMapTag, isPlainObject, tagOf } from "./classes.js";

@@ -1,4 +1,4 @@
-// What the module calls to build a result, or the arguments of a filter, on a stack.
+// The module calls these functions to build a result, or the arguments of a filter, on a stack.
 
 import { answer } from "./answers.js";
 import { dateOf } from "./dates.js";
@@ -6,7 +6,7 @@ import { blame, current } from "./frame.js";
 import { values } from "./handles.js";
 import { keyAt, textAt } from "./memory.js";
 import { isPlain } from "./plain.js";
-import type { Bag } from "./properties.js";
+import type { Properties } from "./properties.js";
 import { Kind } from "./protocol.js";
 
 export const stack: unknown[] = [];
@@ -17,7 +17,7 @@ function push(value: unknown): void {
 
 function makeMap(count: number): void {
   const first = stack.length - 2 * count;
-  const map: Bag = {};
+  const map: Properties = {};
   for (let at = first; at < first + count; at++) {
     const [name, value] = [stack[at + count] as string, stack[at]];
     // Assigning to an inherited name, above all `__proto__`, would not make an ordinary property.

@@ -1,4 +1,4 @@
-// Copying a `Uint8Array` into the module. Its own properties may lie, so only the built-in getters are asked.
+// These functions copy a `Uint8Array` into the module. Its properties may lie, so they ask the built-in getters.
 
 import { bytesAt } from "./memory.js";
 

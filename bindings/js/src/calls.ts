@@ -1,10 +1,10 @@
-// The instance of the module, and the ways into it.
+// This file owns the instance of the module, makes every call into it, and replaces it after a crash.
 
 import { module } from "#module";
 import { building, stack } from "./building.js";
 import { type Facts, FlowexprError } from "./errors.js";
 import { blamed, current, type Frame, NO_FRAME, switchTo } from "./frame.js";
-import { handleCount, hold, releaseFrom, suspendMemory } from "./handles.js";
+import { handleCount, hold, releaseFrom, suspendMemos } from "./handles.js";
 import { requireHeadroom } from "./headroom.js";
 import { useMemoryOf } from "./memory.js";
 import { renewPlainBudget } from "./plain.js";
@@ -106,7 +106,7 @@ function leave(status: Status, firstHandle: number): unknown {
 function nested(inner: () => unknown): unknown {
   if (crash !== undefined) throw crashError(crash);
   if (nesting === NESTING) throw refusal("limit", `filters and getters may nest only ${NESTING} evaluations`);
-  const [frame, height, resume] = [current, stack.length, suspendMemory()];
+  const [frame, height, resume] = [current, stack.length, suspendMemos()];
   isBusy = false;
   nesting++;
   try {

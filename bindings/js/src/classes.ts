@@ -1,16 +1,26 @@
-// What an object has beside its own enumerable properties: getters, inherited values and private state.
+// These functions find what an object has beside its own enumerable properties: getters, inherited values and
+// private state.
 
 /** What the instances of one prototype have in common. */
 interface Traits {
   /** The getters and the inherited values. */
   unread: string[];
+  /** Whether a prototype has a constructor or a method, which that of a mere dictionary has not. */
+  isClass: boolean;
   hasPrivateFields: boolean;
 }
 
-/** Private fields cannot be reflected on. They show in the source of a class, as written or as compilers lower them. */
-const PRIVATE_FIELD = /\.#|[\s;{}]#[^\s=;}]+\s*[=;}]|\.set\(this\b|private\w*\(this\b/i;
+/** Private fields cannot be reflected on, but they show in the source of a class. */
+const PRIVATE_FIELD = /\.#|[\s;{}]#[^\s=;}]+\s*[=;}]/;
+/**
+ * A function that is handed `this` may keep state for it in a `WeakMap`, as compilers do for private fields.
+ * A call that goes on with a string defines a public field.
+ */
+const CALL_WITH_THIS = /([\w$.]{1,64})\(\s*this\s*(?:\)|,(?!\s*["'`]))/g;
+/** These functions are known to keep no state. */
+const STATELESS_CALLEE = /^(Object|Reflect|JSON|console)\.|\.(bind|call|apply)$|classCallCheck|callSuper/;
 
-const NO_TRAITS: Traits = { unread: [], hasPrivateFields: false };
+const NO_TRAITS: Traits = { unread: [], isClass: false, hasPrivateFields: false };
 const traitsByPrototype = new WeakMap<object, Traits>();
 
 /** A proxy can make a chain of prototypes endless. */
@@ -51,17 +61,29 @@ function traitsOf(object: object): Traits {
 
 function inspect(prototype: object): Traits {
   const unread = new Set<string>();
+  let isClass = false;
   let hasPrivateFields = false;
   for (const link of chainFrom(prototype)) {
     for (const [name, { get, value }] of Object.entries(Object.getOwnPropertyDescriptors(link))) {
       if (typeof value !== "function") {
         if (get !== undefined || value !== undefined) unread.add(name);
-      } else if (name === "constructor") {
-        hasPrivateFields ||= PRIVATE_FIELD.test(Function.prototype.toString.call(value));
+      } else {
+        isClass = true;
+        hasPrivateFields ||= keepsPrivateState(Function.prototype.toString.call(value));
       }
     }
   }
-  return { unread: [...unread], hasPrivateFields };
+  return { unread: [...unread], isClass, hasPrivateFields };
+}
+
+function keepsPrivateState(source: string): boolean {
+  if (PRIVATE_FIELD.test(source)) return true;
+  return [...source.matchAll(CALL_WITH_THIS)].some(([, callee]) => !STATELESS_CALLEE.test(callee));
+}
+
+/** Whether `object` is an instance of a class that has no property by which to tell it from another. */
+export function isEmptyInstance(object: object): boolean {
+  return traitsOf(object).isClass && Object.keys(object).length === 0;
 }
 
 export function isLiteral(object: object): boolean {

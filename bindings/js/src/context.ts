@@ -2,7 +2,7 @@ import { command, commandIn } from "./calls.js";
 import type { Frame } from "./frame.js";
 import { History } from "./history.js";
 import { readingFrame } from "./options.js";
-import { DATA, Resident } from "./residents.js";
+import { DATA, CachedId } from "./cache.js";
 import type { ReadOptions } from "./types.js";
 
 /** What a program runs on: an object, JSON as text or bytes, or a `Context`. */
@@ -22,7 +22,7 @@ const textHistory = (json: string) => History.from(() => command("prepare", json
 /** A copy of an object or of JSON, in the form that is fastest to read. It suits data that many programs read. */
 export class Context {
   readonly #frame: Frame;
-  #resident: Resident;
+  #cached: CachedId;
   #history!: History;
 
   /** The option `default` also serves `set`. */
@@ -32,24 +32,24 @@ export class Context {
     const make = () => {
       if (data instanceof Context) {
         this.#history = data.#history;
-        return command("clone", data.#resident.id) as number;
+        return command("clone", data.#cached.id) as number;
       }
       const id = commandIn(frame, "prepare", data) as number;
       this.#history = typeof data === "string" ? textHistory(data) : recordedHistory();
       return id;
     };
-    this.#resident = this.#residentFor(make);
+    this.#cached = this.#cache(make);
   }
 
-  #residentFor(make: () => number): Resident {
-    return new Resident(DATA, make, () => this.#history.remake((id, record) => command("setAgain", id, record)));
+  #cache(make: () => number): CachedId {
+    return new CachedId(DATA, make, () => this.#history.remake((id, record) => command("setAgain", id, record)));
   }
 
   static {
-    idOf = (context) => context.#resident.id;
+    idOf = (context) => context.#cached.id;
     adopt = (make, remake) => {
       const context = new Context();
-      context.#resident = context.#residentFor(make);
+      context.#cached = context.#cache(make);
       context.#history = History.from(remake);
       return context;
     };
@@ -57,7 +57,7 @@ export class Context {
 
   /** Puts a copy of `value` at `path`, and makes the maps on the way. The time does not depend on what else is there. */
   set(path: readonly string[], value: unknown): this {
-    this.#resident.change((id) => {
+    this.#cached.change((id) => {
       commandIn(this.#frame, "set", id, path, value);
       this.#history = this.#history.extended();
       // Without this, a context whose values keep being replaced would hold on to them all.
@@ -71,7 +71,7 @@ export class Context {
 
   /** The roots, as new objects. */
   toObject(): Record<string, unknown> {
-    return command("roots", this.#resident.id) as Record<string, unknown>;
+    return command("roots", this.#cached.id) as Record<string, unknown>;
   }
 
   /** So that a context inside other data is refused by name, instead of reading as an empty map. */

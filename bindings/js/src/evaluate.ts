@@ -1,10 +1,10 @@
-// Evaluation in one call.
+// `evaluate` compiles and runs in one call, and caches the programs of recent sources.
 
 import { command, release } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
 import { FlowexprError } from "./errors.js";
 import { COMPILE_OPTIONS, only } from "./options.js";
-import { Program, recipeOf, residentOf } from "./program.js";
+import { Program, recipeOf, cachedIdOf } from "./program.js";
 import type { CompileOptions, RunOptions } from "./types.js";
 
 const OPTIONS = [...COMPILE_OPTIONS, "fuel"] as const;
@@ -12,7 +12,7 @@ const CACHED = 1024;
 const CACHED_BYTES = 64 << 20;
 const LONGEST_CACHED = 4096;
 
-/** By source. The rare source that is used in two dialects or modes keeps only its latest. */
+/** The key is the source. The rare source that is used in two dialects or modes keeps only its latest. */
 const cache = new Map<string, { options: CompileOptions; program: Program; bytes: number }>();
 let cachedBytes = 0;
 
@@ -35,7 +35,7 @@ function programFor(source: unknown, context: Input | undefined, options: Compil
   const known = cache.get(source);
   if (known && known.options.dialect === options.dialect && known.options.mode === options.mode) return known.program;
   const program = compileFor(source, context, options);
-  const { bytes } = residentOf(program);
+  const { bytes } = cachedIdOf(program);
   if (bytes > CACHED_BYTES) return program;
   forget(source);
   while (cache.size === CACHED || cachedBytes + bytes > CACHED_BYTES) forget(cache.keys().next().value as string);
@@ -49,7 +49,7 @@ function forget(source: string): void {
   if (known === undefined) return;
   cache.delete(source);
   cachedBytes -= known.bytes;
-  residentOf(known.program).evict();
+  cachedIdOf(known.program).evict();
 }
 
 function compileFor(source: unknown, context: Input | undefined, options: CompileOptions): Program {

@@ -1,4 +1,4 @@
-// The option `functions`, as the module wants it.
+// This file checks the option `functions`, and turns it into callbacks and signatures for the module.
 
 import { Frame } from "./frame.js";
 import { checkedHook, isRecord, misuse, only } from "./options.js";

@@ -1,4 +1,4 @@
-// What the running call has beside its arguments.
+// A frame holds what the running call has beside its arguments: filters, literal keys and the option `default`.
 
 import { Keys } from "./properties.js";
 import type { Callback, ReadOptions } from "./types.js";

@@ -1,18 +1,18 @@
-// Making sure of the stack before a call into the module.
+// A probe makes sure that enough stack is left before each call into the module.
 //
 // The module shares the caller's stack, and an overflow inside it would leave its state half changed. JavaScript cannot
 // ask how much stack is left. But an engine checks that a function's whole frame fits before it runs the function, so
 // calling one with a huge frame that it never touches answers the question in a few nanoseconds.
 // JavaScriptCore's interpreter has no such frames, so there an overflow can still cost a restart, which loses nothing.
 
-/** The most values that a function's type may have. */
-const WIDTH = 1000;
+/** The frame holds `CALLS` times `WIDTH` values of 16 bytes. Wider types take V8 much longer to compile. */
+const [CALLS, WIDTH] = [70, 100];
 const [I32, V128] = [0x7f, 0x7b];
 
 const unsigned = (number: number): number[] => (number < 128 ? [number] : [number | 128, ...unsigned(number >> 7)]);
 const sized = (bytes: number[]) => [...unsigned(bytes.length), ...bytes];
 const section = (id: number, ...items: number[][]) => [id, ...sized([items.length, ...items.flat()])];
-const sevenTimes = (code: number[]) => new Array<number[]>(7).fill(code).flat();
+const repeated = (code: number[]) => new Array<number[]>(CALLS).fill(code).flat();
 const wide = sized(new Array<number>(WIDTH).fill(V128));
 
 // prettier-ignore
@@ -26,8 +26,8 @@ const probe = [
   ...section(7, [1, 0x66, 0, 0]),
   ...section(10, sized([
     0,
-    // if (frames == 0), which is never so: get seven wide results and then pass them on, which needs room for them all.
-    0x20, 0, 0x45, 0x04, 0x40, ...sevenTimes([0x41, 0, 0x11, 1, 0]), ...sevenTimes([0x41, 0, 0x11, 2, 0]), 0x0b,
+    // if (frames == 0), which is never so: get all the wide results and then pass them on, which needs room for them all.
+    0x20, 0, 0x45, 0x04, 0x40, ...repeated([0x41, 0, 0x11, 1, 0]), ...repeated([0x41, 0, 0x11, 2, 0]), 0x0b,
     // if (--frames != 0) f(frames)
     0x20, 0, 0x41, 1, 0x6b, 0x22, 0, 0x04, 0x40, 0x20, 0, 0x10, 0, 0x0b,
     0x0b,

@@ -1,8 +1,8 @@
-// How a context or a run came to be as it is. This lies outside the module, so no eviction or restart can lose it.
+// A history can make a context or a run again. It lies outside the module, so no eviction or restart can lose it.
 
 import { takeRecord } from "./replies.js";
 
-/** About what it takes to keep a change, besides its bytes. */
+/** To keep a change takes about this much memory, besides its record. */
 const CHANGE_BYTES = 256;
 
 /** An origin and the changes since. It is immutable, so copies of a context share it. */
@@ -25,7 +25,7 @@ export class History {
     return History.from(() => origin(record) as number, record.length);
   }
 
-  /** This, and then what the latest command changed. */
+  /** Gives this history with the change that the latest command made. */
   extended(): History {
     const record = takeRecord();
     if (record === undefined) return this;

@@ -1,10 +1,18 @@
-// The members of an object: those that it lists, and those that only a name leads to.
+// An object has members that it lists, and may have others that only a name leads to.
 //
 // An object lists its own enumerable properties, unless it has a `toJSON`. Then it lists what that gives.
 
-import { describeUnread, hasMapTag, hasPrivateState, isLiteral, isPlainObject, unreadNames } from "./classes.js";
+import {
+  describeUnread,
+  hasMapTag,
+  hasPrivateState,
+  isEmptyInstance,
+  isLiteral,
+  isPlainObject,
+  unreadNames,
+} from "./classes.js";
 import { Memo } from "./handles.js";
-import { type Bag, property } from "./properties.js";
+import { type Properties, property } from "./properties.js";
 
 /** Stands for something that is there but is not read, so that it is never taken for absent. */
 export class Unread {
@@ -13,6 +21,8 @@ export class Unread {
 
 /** The name of the member that stands for all of an instance's private state. */
 const PRIVATE = "#private";
+/** The engine takes an unread member with this name for the identity of an object, and not for content. */
+const IDENTITY = "";
 /** A deeper member counts as endless. This leaves room below the limit `depth` for the levels above it. */
 const DEPTH = 100;
 
@@ -28,7 +38,7 @@ export function identityOf(object: object): number {
 }
 
 export function hasToJson(object: object): boolean {
-  return typeof (object as Bag).toJSON === "function";
+  return typeof (object as Properties).toJSON === "function";
 }
 
 /** What `toJSON` gives. It is called once in a call, so that all answers agree. */
@@ -47,7 +57,7 @@ export function otherMember(object: object, name: string): unknown {
     const form = jsonForm(object);
     const listed = isMap(form) ? property(form, name) : undefined;
     if (listed !== undefined) return listed;
-  } else if (isPlainObject(object) && (object as Bag)[name] === undefined) return undefined;
+  } else if (isPlainObject(object) && (object as Properties)[name] === undefined) return undefined;
   const description = describeUnread(object, name);
   return description === undefined ? undefined : new Unread(description);
 }
@@ -55,7 +65,7 @@ export function otherMember(object: object, name: string): unknown {
 /** Whether the members that can be read are all that there is to an object. */
 export function isWhollyReadable(object: object): boolean {
   if (hasPrivateState(object) || unreadNames(object).length > 0) return false;
-  return !hasToJson(object) || isMap(jsonForm(object));
+  return hasToJson(object) ? isMap(jsonForm(object)) : !isEmptyInstance(object);
 }
 
 /** The names and values, by turns, of the members that are not listed, or that a name reads otherwise than listed. */
@@ -75,12 +85,15 @@ export function unlistedMembers(object: object): unknown[] | undefined {
     if (description !== undefined) members.push(name, new Unread(description));
   }
   if (hasPrivateState(object)) members.push(PRIVATE, new Unread("the private state of an instance"));
+  if (members.length === 0 && !isConverted && isEmptyInstance(object)) {
+    members.push(IDENTITY, new Unread("an instance without readable properties"));
+  }
   return members.length === 0 ? undefined : members;
 }
 
 function ownValue(object: object, name: string): unknown {
   try {
-    return (object as Bag)[name];
+    return (object as Properties)[name];
   } catch {
     return new Unread("a property that threw an exception");
   }

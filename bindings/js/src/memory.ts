@@ -1,4 +1,4 @@
-// The module's memory: the slot for answers, and text in both directions. Addresses come as signed numbers.
+// These functions write answers to the module's slot, and copy text both ways. Addresses come as signed numbers.
 
 import { type Exports, Short, Slot } from "./protocol.js";
 

@@ -1,4 +1,4 @@
-// Refusing options that do not exist. Passing over a misspelt `secrets` or `fuel` would fail without a sign.
+// Options that do not exist are refused. Passing over a misspelt `secrets` or `fuel` would fail without a sign.
 
 import { isPlainObject, tagOf } from "./classes.js";
 import { FlowexprError } from "./errors.js";

@@ -1,7 +1,7 @@
-// Whether a part of the context can be handed on as it is. Looking is about ten times quicker than copying.
+// Plain data in the context is handed on as it is. To check that it is plain is about ten times quicker than a copy.
 
 import { Memo } from "./handles.js";
-import type { Bag } from "./properties.js";
+import type { Properties } from "./properties.js";
 
 /** Anything deeper or larger, such as data that holds itself, is left to the engine and its limits. */
 const DEPTH = 64;
@@ -48,9 +48,9 @@ function isPlainAt(value: unknown, depth: number): boolean {
   }
   if (budget < 0 || Object.getPrototypeOf(value) !== Object.prototype || verdicts.get(value) === false) return false;
   for (const name in value) {
-    if (--budget < 0 || !isPlainText(name) || !isPlainAt((value as Bag)[name], depth + 1)) return refuse(value);
+    if (--budget < 0 || !isPlainText(name) || !isPlainAt((value as Properties)[name], depth + 1)) return refuse(value);
   }
-  return (value as Bag).toJSON === undefined || refuse(value);
+  return (value as Properties).toJSON === undefined || refuse(value);
 }
 
 function refuse(object: object): false {

@@ -7,30 +7,30 @@ import type { Frame } from "./frame.js";
 import { fuelBurned } from "./memory.js";
 import { COMPILE_OPTIONS, only, readingFrame } from "./options.js";
 import { Form, Want } from "./protocol.js";
-import { PROGRAMS, Resident } from "./residents.js";
+import { PROGRAMS, CachedId } from "./cache.js";
 import type { CompileOptions, Explanation, Outcome, ReadOptions, RunOptions, Type, Warning } from "./types.js";
 
 const NO_ROOTS = {};
 const RUN_OPTIONS = ["fuel"] as const;
 
 /** @internal What stands for a program in the module. */
-export let residentOf: (program: Program) => Resident;
+export let cachedIdOf: (program: Program) => CachedId;
 
 /** A compiled expression, condition or template, whose results are of type `T`. `compile` makes one. */
 export class Program<T = unknown> {
   readonly #frame: Frame;
-  readonly #resident: Resident;
+  readonly #cached: CachedId;
 
   /** @internal */
   constructor(source: unknown, options: CompileOptions) {
     const [frame, recipe] = recipeOf(source, options);
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
-    this.#resident = new Resident(PROGRAMS, make);
+    this.#cached = new CachedId(PROGRAMS, make);
   }
 
   static {
-    residentOf = (program) => program.#resident;
+    cachedIdOf = (program) => program.#cached;
   }
 
   /** The result for `context`. */
@@ -62,22 +62,22 @@ export class Program<T = unknown> {
   /** Runs and tells how it went, also if it failed. The roots `secrets` and `env` are masked, and the paths in `secrets`. */
   explain(context?: Input, options: { secrets?: readonly string[] } = {}): Explanation {
     const { secrets = [] } = only(options, ["secrets"]);
-    return commandIn(this.#frame, "explain", this.#resident.id, secrets, ...contextArguments(context)) as Explanation;
+    return commandIn(this.#frame, "explain", this.#cached.id, secrets, ...contextArguments(context)) as Explanation;
   }
 
   /** The parts of the context that can affect the result, such as `items[*].score`, in sorted order. */
   get reads(): string[] {
-    return command("reads", this.#resident.id) as string[];
+    return command("reads", this.#cached.id) as string[];
   }
 
   /** A type that every result fits, such as `list[string]`. */
   get resultType(): string {
-    return command("resultType", this.#resident.id) as string;
+    return command("resultType", this.#cached.id) as string;
   }
 
   /** What is legal in the source but probably not what its author meant. */
   get warnings(): Warning[] {
-    return command("warnings", this.#resident.id) as Warning[];
+    return command("warnings", this.#cached.id) as Warning[];
   }
 
   #run(want: Want, context: Input | null = NO_ROOTS, options: RunOptions | undefined): unknown {
@@ -85,7 +85,7 @@ export class Program<T = unknown> {
     let form = typeof context === "object" && context !== null && isPlainObject(context) ? Form.Object : Form.Other;
     let given: unknown = context;
     if (form === Form.Other && context instanceof Context) [form, given] = [Form.Prepared, idOf(context)];
-    return run(this.#frame, this.#resident.id, want, form, given, fuel);
+    return run(this.#frame, this.#cached.id, want, form, given, fuel);
   }
 }
 

@@ -1,10 +1,10 @@
-// Reading own enumerable properties, and nothing else, quickly and without generated code.
+// These functions read own enumerable properties, and nothing else, quickly and without generated code.
 //
 // `propertyIsEnumerable` and a computed read cost about 30 ns together. `for … in` finds a property of a small object in
 // a quarter of that, but lists all the keys of a large one first. So a key is scanned for once it has been used a few
 // times, and only until it meets a large object.
 
-export type Bag = Record<string, unknown>;
+export type Properties = Record<string, unknown>;
 
 const WARM_UP = 8;
 const LARGE = 32;
@@ -12,7 +12,7 @@ const LARGE = 32;
 const MEETINGS = 4;
 
 export function property(object: object, name: string): unknown {
-  return Object.prototype.propertyIsEnumerable.call(object, name) ? (object as Bag)[name] : undefined;
+  return Object.prototype.propertyIsEnumerable.call(object, name) ? (object as Properties)[name] : undefined;
 }
 
 /** One literal key of a program. */
@@ -44,7 +44,7 @@ export function propertyBy(object: object, key: Key, keys: Keys): unknown {
   let found: unknown;
   let count = 0;
   for (const each in object) {
-    if (each === name && Object.prototype.hasOwnProperty.call(object, each)) found = (object as Bag)[each];
+    if (each === name && Object.prototype.hasOwnProperty.call(object, each)) found = (object as Properties)[each];
     count++;
   }
   if (count > LARGE) {
@@ -58,7 +58,7 @@ export function propertyBy(object: object, key: Key, keys: Keys): unknown {
 export function present(object: object, names: string[]): string[] {
   return names.filter((name) => {
     try {
-      return (object as Bag)[name] !== undefined;
+      return (object as Properties)[name] !== undefined;
     } catch {
       return true;
     }

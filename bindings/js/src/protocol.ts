@@ -1,4 +1,4 @@
-// The numbers that the glue and the WebAssembly module agree on. `wasm/src/glue.rs` says what each means.
+// The glue and the WebAssembly module agree on these numbers. `wasm/src/glue.rs` says what each means.
 
 export const enum Kind {
   Absent,

@@ -1,4 +1,4 @@
-// What the module calls to read data. None of these throws, since an exception must not pass through Rust.
+// The module calls these functions to read data. None of them throws, since an exception must not pass through Rust.
 
 import { answer, describe, Thrown, unread, unusable } from "./answers.js";
 import { byteLengthOf, copyBytes } from "./bytes.js";
@@ -7,7 +7,7 @@ import { blame, current } from "./frame.js";
 import { hold, Memo, values } from "./handles.js";
 import { hasToJson, identityOf, isMap, jsonForm, otherMember, unlistedMembers, Unread } from "./members.js";
 import { keyAt, putHandle, writeText } from "./memory.js";
-import { type Bag, Key, present, property, propertyBy } from "./properties.js";
+import { type Properties, Key, present, property, propertyBy } from "./properties.js";
 import { Kind } from "./protocol.js";
 
 /** The keys of a larger object are listed once for a call. */
@@ -18,6 +18,9 @@ const SAMPLING = 251;
 /** Once a watched object has been listed this often, every listing of the call is kept. */
 const OFTEN = 8;
 
+/** `copyText` gives this for a string with a lone surrogate. */
+const ILL_FORMED = -2;
+
 const THREW_WHEN_LISTED = "an object that threw an exception when it was listed";
 
 const listings = new Memo<object, number>();
@@ -26,6 +29,7 @@ const keepsAll = new Memo<null, true>();
 const unlistedByObject = new Memo<object, number>();
 let untilSample = SAMPLING;
 
+/** Whether the call lists the same small objects again and again. A sample tells, since to note each one is slow. */
 function isRelisting(object: object): boolean {
   if (keepsAll.get(null)) return true;
   const times = watched.get(object);
@@ -67,6 +71,7 @@ function member(map: number, key: number, length: number): Kind {
   }
 }
 
+/** Follows `count` of the program's keys. The answer has the kind in its low byte, and above it the keys taken. */
 function walk(map: number, first: number, count: number): number {
   const { keys, hook } = current;
   let value = values[map];
@@ -101,7 +106,7 @@ function element(list: number, index: number): Kind {
 }
 
 function memberAt(keys: number, index: number): Kind {
-  const source = values[keys + 1] as Bag;
+  const source = values[keys + 1] as Properties;
   const name = (values[keys] as string[])[index];
   try {
     return answer(source[name], source, name);
@@ -119,7 +124,7 @@ function list(object: object): number | undefined {
   if (all.length === 0 && !hasMapTag(object)) return undefined;
   let names = present(source as object, all);
   // A form that spreads its object takes the methods along, and JSON has none.
-  if (isConverted) names = names.filter((name) => typeof (source as Bag)[name] !== "function");
+  if (isConverted) names = names.filter((name) => typeof (source as Properties)[name] !== "function");
   const handle = hold(names);
   hold(source);
   return all.length > FEW_KEYS || isRelisting(object) ? listings.set(object, handle) : handle;
@@ -185,6 +190,9 @@ export const reading = {
   same: (one: number, other: number) => values[one] === values[other],
   byteLength: (handle: number) => byteLengthOf(values[handle]),
   copyBytes: (handle: number, to: number, length: number) => copyBytes(values[handle] as Uint8Array, to, length),
-  isWellFormed: (handle: number) => (values[handle] as string).isWellFormed(),
-  copyText: (handle: number, to: number, room: number) => writeText(values[handle] as string, to, room),
+  copyText(handle: number, to: number, room: number): number {
+    const text = values[handle] as string;
+    // Only the first attempt has a byte for each code unit, so the text is looked through once.
+    return room === text.length && !text.isWellFormed() ? ILL_FORMED : writeText(text, to, room);
+  },
 };

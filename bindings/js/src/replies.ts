@@ -1,4 +1,4 @@
-// What the module calls while it answers a command, besides the functions that build values.
+// The module calls these functions while it answers a command, to share parts of the reply and to leave a record.
 
 import { stack } from "./building.js";
 import { bytesAt } from "./memory.js";
@@ -20,9 +20,16 @@ export function abandonReply(): void {
   recorded = undefined;
 }
 
+/** A change to a shared part would show in every place that holds it, so it must throw instead. */
+function frozen(value: unknown): unknown {
+  if (typeof value === "object" && !Object.isFrozen(value))
+    Object.values(Object.freeze(value as object)).forEach(frozen);
+  return value;
+}
+
 export const replying = {
   share: () => shared.push(stack[stack.length - 1]) - 1,
-  pushShared: (index: number) => void stack.push(shared[index]),
+  pushShared: (index: number) => void stack.push(frozen(shared[index])),
   forgetShared: () => void (shared.length = 0),
   record: (bytes: number, length: number) => void (recorded = bytesAt(bytes, length).slice()),
 };

@@ -1,4 +1,4 @@
-// Reports that `JSON.stringify` accepts, although it refuses a `BigInt`.
+// `JSON.stringify` refuses a `BigInt`, so a report brings a `toJSON` of its own.
 
 const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
 

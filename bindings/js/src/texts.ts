@@ -1,4 +1,4 @@
-// One handle for each text, so that the module copies a text once however often a program reads it.
+// Each text gets one handle, so that the module copies a text once however often a program reads it.
 //
 // A `Map` serves short texts only. V8 hashes a long string by its length alone, and compares two equal strings in full.
 // So a long text is first sought under the property that holds it, and then in a tree that tells texts of one length

@@ -1,4 +1,4 @@
-// Checking workflow files, and stepping through them.
+// `check` finds the faults in a workflow file, and `Workflow` and `Run` step through one.
 
 import { byteLengthOf } from "./bytes.js";
 import { command, commandIn, release } from "./calls.js";
@@ -9,7 +9,7 @@ import type { Frame } from "./frame.js";
 import { History } from "./history.js";
 import { CHECK_OPTIONS, only } from "./options.js";
 import { snapshot } from "./program.js";
-import { DATA, Resident } from "./residents.js";
+import { DATA, CachedId } from "./cache.js";
 import { serializable } from "./serializable.js";
 import type { Dialect, Explanation, Functions, Limits, ReadOptions, Span } from "./types.js";
 
@@ -56,7 +56,7 @@ export interface StartOptions {
 export interface Task {
   id: string;
   step: string;
-  /** A list or an object that several tasks share is the same one in each, so copy it before you change it. */
+  /** A large part that several tasks share is the same frozen object in each. */
   params: unknown;
 }
 
@@ -122,7 +122,7 @@ export function check(file: string | Uint8Array, options: CheckOptions = {}): Fi
 /** A checked and compiled workflow file, which can start any number of runs. */
 export class Workflow {
   readonly #frame: Frame;
-  readonly #resident: Resident;
+  readonly #cached: CachedId;
 
   /** @throws {WorkflowError} for a file with errors. */
   constructor(file: string | Uint8Array, options: CheckOptions & ReadOptions & { functions?: Functions } = {}) {
@@ -147,12 +147,12 @@ export class Workflow {
       throw new WorkflowError(placed(planned, file));
     };
     this.#frame = frame;
-    this.#resident = new Resident(DATA, make);
+    this.#cached = new CachedId(DATA, make);
   }
 
   /** The file's format. */
   get dialect(): Dialect {
-    return command("dialect", this.#resident.id) as Dialect;
+    return command("dialect", this.#cached.id) as Dialect;
   }
 
   /** Begins a run, and takes it as far as it goes without the host. */
@@ -164,14 +164,14 @@ export class Workflow {
   }
 
   #ask(name: string, ...given: unknown[]): unknown {
-    return commandIn(this.#frame, name, this.#resident.id, ...given);
+    return commandIn(this.#frame, name, this.#cached.id, ...given);
   }
 }
 
 /** A run in progress. Its state follows from its start and its results alone, so to resume, start again and pass those. */
 export class Run {
   readonly #frame: Frame;
-  readonly #resident: Resident;
+  readonly #cached: CachedId;
   #history!: History;
 
   /** @internal */
@@ -182,7 +182,7 @@ export class Run {
       return id;
     };
     this.#frame = frame;
-    this.#resident = new Resident(DATA, make, this.#remake.bind(this));
+    this.#cached = new CachedId(DATA, make, this.#remake.bind(this));
   }
 
   /** The tasks that have become ready and are not yet taken. They are independent of each other. */
@@ -229,7 +229,7 @@ export class Run {
   }
 
   #ask(name: string): unknown {
-    return commandIn(this.#frame, name, this.#resident.id);
+    return commandIn(this.#frame, name, this.#cached.id);
   }
 
   #remake(): number {
@@ -237,7 +237,7 @@ export class Run {
   }
 
   #advance(name: string, ...given: unknown[]): unknown {
-    return this.#resident.change((id) => {
+    return this.#cached.change((id) => {
       const reply = commandIn(this.#frame, name, id, ...given);
       this.#history = this.#history.extended();
       return reply;

@@ -50,7 +50,7 @@ test("only own enumerable properties are read", () => {
   for (const path of ["ticket.secret", "hidden.hidden", "heir.legacy"]) fails(path, context, { kind: "type" });
   fails("list.length", context, { kind: "type" });
   fails("text.length", context, { kind: "type" });
-  gives("[ticket, hidden | keys, heir]", context, [{ id: 1 }, ["shown"], {}]);
+  gives("[ticket, hidden | keys, heir | keys]", context, [{ id: 1 }, ["shown"], []]);
   gives("a", Object.assign(Object.create(null), { a: runInNewContext("({ b: 1 })") }), { b: 1 });
 });
 

@@ -70,11 +70,26 @@ test("instances that may differ in private state are never equal", () => {
       this[symbol] = value;
     }
   }
-  for (const Class of [Money, Bare, class extends Bare {}, Lowered, Keyed, Error]) {
+  const keep = (owner, value) => state.set(owner, value);
+  class Minified {
+    kind = "secret";
+    constructor(value) {
+      keep(this, value);
+    }
+  }
+  function Old(value) {
+    this.kind = "secret";
+    state.set(Object(this), value);
+  }
+  Old.prototype.reveal = function () {
+    return state.get(this);
+  };
+  class Token {}
+  for (const Class of [Money, Bare, class extends Bare {}, Lowered, Keyed, Minified, Old, Token, Error]) {
     const a = new Class("1");
     const contexts = formsOf({ a, again: a, b: new Class("2") });
     for (const source of ["a == b", "a != b", "a in [b]", "[a] == [b]", "[a, b] | unique | length"]) {
-      fails(source, contexts, /cannot use .* at `[ab][.[]/);
+      fails(source, contexts, /cannot use .* at `[ab][.[`]/);
     }
     gives("[a == again, a == null, [a, again] | unique | length]", contexts, [true, false, 1]);
   }
@@ -86,9 +101,43 @@ test("instances with public fields alone compare by them", () => {
   class Point {
     x = 1;
     color = "#fff";
-    move() {}
+    constructor() {
+      Object.assign(this, { x: 1 });
+    }
+    move() {
+      return this.move.bind(this);
+    }
   }
   gives("[a == b, a == {x: 1, color: '#fff'}]", formsOf({ a: new Point(), b: new Point() }), [true, true]);
+});
+
+test("an instance or a dictionary without any state is an empty map", () => {
+  function Dictionary() {}
+  Dictionary.prototype = Object.create(null);
+  const contexts = formsOf({ a: new (class Query {})(), b: new Dictionary(), c: new Dictionary() });
+  gives("[a, a | to_json, a | non_empty | exists, b, b == c]", contexts, [{}, "{}", false, {}, true]);
+});
+
+test("an object whose whole content is not read is never written as an empty map", () => {
+  class Hidden {
+    #value = 1;
+    reveal() {
+      return this.#value;
+    }
+  }
+  for (const a of [new Error("hunter2"), new Hidden()]) {
+    const [contexts, message] = [formsOf({ a, input: { a } }), /at `(input\.)?a.*nothing that can be written out/];
+    for (const source of ["a", "[a]", "a | to_json", "a | string"]) fails(source, contexts, message);
+    fails("failed: {{ input.a }}", contexts, message, { dialect: "lwir", mode: "template" });
+    assert.throws(() => compile("a").evalJson({ a }), message);
+    assert.doesNotMatch(compile("a != null").explain({ a }).text, /hunter2/);
+
+    const file = `{flow: 1, inputs: {a: "json"}, steps: [{id: s, a: "{{ inputs.a }}"}]}`;
+    const run = new Workflow(file).start({ a });
+    assert.deepEqual([run.takeReady(), run.report().status], [[], "failed"]);
+    assert.match(run.error.message, /cannot be given its parameters: .* at `a/);
+  }
+  gives("a | to_json", formsOf({ a: Object.assign(new Error(), { code: 7 }) }), '{"code":7}');
 });
 
 test("naming what is there but not read is an error that no default catches", () => {
@@ -106,10 +155,21 @@ test("naming what is there but not read is an error that no default catches", ()
     "heir.legacy": "an inherited property",
   };
   for (const [path, what] of Object.entries(unread)) {
-    for (const source of [path, `${path} | default(0)`, `${path} != null`, `${path}.deeper | default(0)`]) {
+    for (const source of [
+      path,
+      `${path} | default(0)`,
+      `${path} | exists`,
+      `${path} != null`,
+      `${path}.deeper | default(0)`,
+    ]) {
       fails(source, contexts, new RegExp(`${what} at \`${path}\``));
     }
   }
+  for (const source of ["'cents' in price", "price | pick(['cents'])", "[1] | count(price.cents | exists)"]) {
+    fails(source, contexts, /a getter of a class at `price/);
+  }
+  fails("price.cents | exists", contexts, /a getter of a class/, { mode: "condition" });
+  fails(["has", ["get", "price"], "cents"], contexts, /a getter of a class/, { dialect: "algal" });
   gives("[price.other | default(1), error.code | default(2), heir.other | default(3)]", contexts, [1, 2, 3]);
   gives("error | non_empty | exists", contexts, true);
   gives("ctx.error", formsOf({ ctx: { error: new Error() } }), true, { dialect: "pyconveyor", mode: "condition" });

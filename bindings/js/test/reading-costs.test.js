@@ -83,3 +83,18 @@ test("the module's memory grows in few steps", () => {
   }
   assert(sizes.size < 20, `${sizes.size} steps`);
 });
+
+test("JSON that repeats an object past result_bytes is refused before it is printed", () => {
+  let reads = 0;
+  const user = (id) => Object.defineProperty({ id }, "name", { enumerable: true, get: () => `user ${++reads}` });
+  const users = Array.from({ length: 20_000 }, (_, id) => user(id));
+  for (const source of ["users | map(users)", "users | map({all: [users]})"]) {
+    reads = 0;
+    assert.throws(() => compile(source).evalJson({ users }), { kind: "limit", message: /result_bytes/ });
+    // To list an object reads each property, and so does printing it.
+    assert.equal(reads, 2 * users.length);
+  }
+  const rows = Array.from({ length: 50 }, (_, id) => ({ id }));
+  const json = JSON.stringify(rows.map(() => rows));
+  assert.equal(compile("rows | map(rows)", { limits: { result_bytes: json.length } }).evalJson({ rows }), json);
+});

@@ -90,3 +90,21 @@ test("a dry run takes limits, and a report that is too large is one of its probl
     /result_bytes/,
   );
 });
+
+test("a change to one task's parameters never shows in another's", () => {
+  const run = new Workflow(`flow: 1
+inputs: {rows: "json"}
+steps:
+  - {id: small, for_each: "{{ [1, 2] }}", headers: {accept: json}}
+  - {id: large, for_each: "{{ [1, 2] }}", rows: "{{ inputs.rows }}"}`).start({
+    rows: Array.from({ length: 2000 }, (_, id) => ({ id })),
+  });
+  const small = run.takeReady();
+  small[0].params.headers.token = "one";
+  assert.deepEqual(small[1].params, { headers: { accept: "json" } });
+  for (const { id } of small) run.finish(id);
+  const [first, second] = run.takeReady();
+  assert.equal(first.params.rows, second.params.rows);
+  assert.throws(() => first.params.rows.pop(), TypeError);
+  assert.throws(() => (first.params.rows[0].id = -1), TypeError);
+});

@@ -1,4 +1,4 @@
-//! Everything but running a program, by name.
+//! A command does anything but run a program. JavaScript calls it by name, with an array of arguments.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Prepared contexts. Each command that makes or changes one records how to do so again.
+//! These commands make and change prepared contexts. Each records how to do so again.
 
 use flowexpr::{Context, Data, Error, Value};
 

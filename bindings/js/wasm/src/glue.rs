@@ -1,11 +1,17 @@
-//! What JavaScript does for us. `src/protocol.ts` is the other side.
+//! The module imports these functions from JavaScript. `src/protocol.ts` is the other side.
 
 use std::cell::Cell;
 
 /// Names a JavaScript value until the call that made the name ends.
 pub type Handle = u32;
 
+/// ASCII text up to this length is passed in the [`Slot`].
 pub const SHORT_TEXT: usize = 48;
+
+/// The text does not fit in the room that [`copyText`] was given.
+pub const NEEDS_ROOM: isize = -1;
+/// The text has a lone surrogate.
+pub const ILL_FORMED: isize = -2;
 
 /// Where JavaScript leaves what does not fit in an [`Answer`].
 #[repr(C)]
@@ -111,8 +117,7 @@ unsafe extern "C" {
     /// The length of a `Uint8Array`, or -1.
     pub safe fn byteLength(unusable: Handle) -> isize;
     pub fn copyBytes(unusable: Handle, to: *mut u8, length: usize);
-    pub safe fn isWellFormed(text: Handle) -> bool;
-    /// Writes UTF-8 and gives its length, or -1 if it needs more room.
+    /// Writes UTF-8 and gives its length. It gives [`NEEDS_ROOM`] or [`ILL_FORMED`] if it cannot.
     pub fn copyText(text: Handle, to: *mut u8, room: usize) -> isize;
 
     /// Pushes null, false or true.

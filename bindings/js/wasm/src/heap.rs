@@ -1,4 +1,4 @@
-//! The allocator, with a count of the bytes in use, by which the glue knows when to evict.
+//! The allocator counts the bytes in use, by which the glue knows when to evict.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::arch::wasm32::{memory_grow, memory_size};

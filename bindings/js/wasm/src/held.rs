@@ -1,4 +1,4 @@
-//! What JavaScript's objects stand for, by number. `src/residents.ts` decides how long each is kept.
+//! The module holds programs, contexts and runs under ids. `src/cache.ts` decides how long each is kept.
 
 use std::cell::RefCell;
 use std::rc::Rc;

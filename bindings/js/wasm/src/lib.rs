@@ -13,6 +13,7 @@ mod filters;
 mod glue;
 mod heap;
 mod held;
+mod json_size;
 mod pack;
 mod program;
 mod read;
@@ -32,6 +33,6 @@ enum Status {
     True,
     /// The result is on top of JavaScript's stack.
     Value,
-    /// The facts of an error are.
+    /// The facts of an error are on top of JavaScript's stack.
     Failed,
 }

@@ -1,4 +1,4 @@
-//! Data as bytes that JavaScript's collector can own. Unlike JSON they keep every type, and what is shared stays shared.
+//! Data is packed into bytes that JavaScript's collector can own. Unlike JSON they keep every type and all sharing.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,8 +1,7 @@
-//! Compiling a program, and running it.
+//! These functions compile a program, run it and answer questions about it.
 
-use flowexpr::{Data, Dialect, Engine, Error, Input, Mode, Phase, Program, Scratch, Secrets, Value};
+use flowexpr::{Data, Dialect, Engine, Error, Input, Limits, Mode, Phase, Program, Scratch, Secrets, Value};
 
-use crate::Status;
 use crate::commands::Arguments;
 use crate::diagnostics::{fail, located, with};
 use crate::filters::filters;
@@ -10,11 +9,14 @@ use crate::glue::{self, Handle, SLOT};
 use crate::held::Held;
 use crate::read::Reader;
 use crate::write::{Push, push_text};
+use crate::{Status, json_size};
 
 pub struct Compiled {
     program: Program,
     mode: Mode,
+    /// Whether a `Date` is a timestamp in the program's dialect.
     has_time: bool,
+    limits: Limits,
 }
 
 /// What the caller of [`run`] wants.
@@ -80,16 +82,23 @@ impl Compiled {
                 self.program.run_with_fuel(context, scratch, fuel as u64)
             };
             let status = outcome.result.and_then(|value| match value {
-                _ if want == Want::Json => {
-                    let mut json = String::new();
-                    self.program.write_json(value, &mut json).map(|()| push_text(&json)).map(|()| Status::Value)
-                }
+                _ if want == Want::Json => self.push_json(reader, value),
                 Value::Bool(holds) => Ok(verdict(holds)),
                 _ => self.program.export(value, &mut Push(Some(reader))).map(|()| Status::Value),
             });
             SLOT.burned.set(outcome.fuel as f64);
             status
         })
+    }
+
+    fn push_json(&self, reader: &Reader<'_>, result: Value<'_>) -> Result<Status, Error> {
+        if reader.has_read_in_place() {
+            json_size::check(&self.program, result, &self.limits)?;
+        }
+        let mut json = String::new();
+        self.program.write_json(result, &mut json)?;
+        push_text(&json);
+        Ok(Status::Value)
     }
 }
 
@@ -109,7 +118,9 @@ pub fn compile(arguments: &Arguments) -> Result<Data, Error> {
 
 fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     let mode = arguments.text(1, "the mode")?.parse()?;
-    let engine = Engine::from_options(&arguments.copy(2)?)?;
+    let options = arguments.copy(2)?;
+    let engine = Engine::from_options(&options)?;
+    let limits = engine.dialect().limits().with_options(options.get("limits").unwrap_or(&Data::Null))?;
     let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
     let has_time = engine.dialect() == Dialect::Flow;
     let program = Reader::with(has_time, |reader| {
@@ -119,7 +130,7 @@ fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
             _ => arguments.with_context(reader, 4, |context| engine.compile_for(mode, source, context)),
         }
     })?;
-    Ok(Compiled { program, mode, has_time })
+    Ok(Compiled { program, mode, has_time, limits })
 }
 
 pub fn reads(held: &Held) -> Data {

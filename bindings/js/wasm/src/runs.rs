@@ -1,4 +1,4 @@
-//! Runs of workflows. Each command that makes or changes one records how to do so again.
+//! These commands start, advance and inspect runs. Each one that makes or changes a run records how to do so again.
 
 use std::cell::{RefCell, RefMut};
 
@@ -8,7 +8,7 @@ use flowexpr_workflow::{Run, Start, Task, Workflow};
 use crate::commands::{Arguments, wrong};
 use crate::held::Held;
 use crate::program::secrets;
-use crate::replies::{Trial, record};
+use crate::replies::{PushCheck, record};
 use crate::tape;
 
 pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
@@ -99,9 +99,9 @@ fn finish(run: &mut Run, result: &Data) -> Result<(), Error> {
 fn take_ready(run: &mut Run) -> (Vec<Task>, bool) {
     let mut has_changed = false;
     loop {
-        let (ready, mut trial) = (run.ready(), Trial::default());
+        let (ready, mut check) = (run.ready(), PushCheck::default());
         has_changed |= !ready.is_empty();
-        let refused: Vec<_> = ready.iter().filter_map(|task| Some((task, trial.check(&task.params).err()?))).collect();
+        let refused: Vec<_> = ready.iter().filter_map(|task| Some((task, check.value(&task.params).err()?))).collect();
         if refused.is_empty() {
             return (run.take_ready(), has_changed);
         }

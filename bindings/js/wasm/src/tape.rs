@@ -1,5 +1,5 @@
-//! What the host's filters answered during a run. A run that is made again is given the same answers without a call,
-//! since a filter may have effects, or may look at something that has changed.
+//! A tape keeps what the host's filters answered during a run. A run that is made again is given the same answers
+//! without a call, since a filter may have effects, or may look at something that has changed.
 
 use std::cell::RefCell;
 

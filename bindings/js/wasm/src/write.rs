@@ -1,4 +1,4 @@
-//! The engine's values as JavaScript's, which are built on a stack on that side.
+//! The engine's values become JavaScript's by being built on a stack on that side.
 
 use flowexpr::{Error, Exporter, Value};
 

@@ -1,10 +1,10 @@
-//! Arrays and objects as the engine's lists and maps.
+//! The engine reads arrays and objects in place, as its lists and maps.
 
 use flowexpr::{HostList, HostMap, Key, Value};
 
 use super::Reader;
-use super::trail::{Step, Trail};
-use super::unusable::{Unread, Unusable};
+use super::trail::{Access, Trail};
+use super::unusable::{Cause, Unread, Unusable};
 use crate::glue::{self, Handle, Kind, SLOT};
 
 pub(super) type Entry<'a> = (&'a str, Value<'a>);
@@ -13,23 +13,24 @@ pub(super) type Entry<'a> = (&'a str, Value<'a>);
 pub(super) struct Container<'a> {
     pub reader: &'a Reader<'a>,
     pub handle: Handle,
-    /// That of an array when it was first seen.
+    /// An array had this length when it was first seen.
     pub length: u32,
     pub trail: Trail<'a>,
 }
 
 impl<'a> Container<'a> {
+    /// The trail of a part of this container.
     #[inline(always)]
-    fn then(&self, step: Step<'a>) -> Trail<'a> {
+    fn then(&self, access: Access<'a>) -> Trail<'a> {
         // SAFETY: every container lies in the reader's arena, which lasts for `'a`.
-        Trail { parent: Some(unsafe { &*std::ptr::from_ref(self) }), step }
+        Trail { parent: Some(unsafe { &*std::ptr::from_ref(self) }), access }
     }
 
     /// The handle and the length of the list that the glue has answered with.
     fn listing(&self, kind: Kind) -> (Handle, usize) {
         match kind {
             Kind::List | Kind::ListAgain => return (SLOT.handle.get(), SLOT.length.get() as usize),
-            Kind::Unusable => self.reader.spoil(Err(SLOT.handle.get()), self.trail),
+            Kind::Unusable => self.reader.defer_fault(Cause::Held(SLOT.handle.get()), self.trail),
             _ => {}
         }
         (0, 0)
@@ -37,14 +38,14 @@ impl<'a> Container<'a> {
 
     fn key(&self, keys: Handle, index: usize) -> &'a str {
         self.reader.text(glue::element(keys, index)).unwrap_or_else(|| {
-            self.reader.spoil(Ok("a key with a lone surrogate"), self.then(Step::Computed));
+            self.reader.defer_fault(Cause::Described("a key with a lone surrogate"), self.then(Access::Computed));
             "\u{fffd}"
         })
     }
 
     fn entry(&self, keys: Handle, index: usize) -> Entry<'a> {
         let key = self.key(keys, index);
-        (key, self.reader.value(glue::memberAt(keys, index), self.then(Step::Name(key))).unwrap_or(Value::Null))
+        (key, self.reader.value(glue::memberAt(keys, index), self.then(Access::Name(key))).unwrap_or(Value::Null))
     }
 
     /// The entries of an object that is listed again and again. They are kept, so that memory does not grow each time.
@@ -60,11 +61,13 @@ impl<'a> Container<'a> {
 
     fn unlisted_entry(&self, members: Handle, index: usize) -> Entry<'a> {
         let key = self.key(members, 2 * index);
-        let (answer, trail) = (glue::unlistedValue(members, 2 * index + 1), self.then(Step::Name(key)));
+        let answer = glue::unlistedValue(members, 2 * index + 1);
+        // The member without a name stands for the object itself.
+        let trail = if key.is_empty() { self.trail } else { self.then(Access::Name(key)) };
         if !matches!(answer.kind(), Kind::Unread | Kind::Unusable) {
             return (key, self.reader.value(answer, trail).unwrap_or(Value::Null));
         }
-        let member = Unusable { what: Err(SLOT.handle.get()), trail };
+        let member = Unusable { cause: Cause::Held(SLOT.handle.get()), trail };
         (key, Value::Opaque(self.reader.arena.alloc(Unread { member, owner: glue::identity(self.handle) as u64 })))
     }
 
@@ -84,7 +87,7 @@ impl HostList for Container<'_> {
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
         // As in JSON, `undefined` in an array is null.
-        let value = || self.reader.value(glue::element(self.handle, index), self.then(Step::Index(index)));
+        let value = || self.reader.value(glue::element(self.handle, index), self.then(Access::Index(index)));
         (index < self.length as usize).then(|| value().unwrap_or(Value::Null))
     }
 
@@ -99,7 +102,7 @@ impl HostMap for Container<'_> {
     }
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
-        self.reader.value(glue::member(self.handle, key.as_ptr(), key.len()), self.then(Step::Computed))
+        self.reader.value(glue::member(self.handle, key.as_ptr(), key.len()), self.then(Access::Computed))
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
@@ -124,7 +127,7 @@ impl HostMap for Container<'_> {
             return self.walk_once_named(keys);
         }
         let taken = answer.taken();
-        Some((self.reader.value(answer, self.then(Step::Keys(first, taken)))?, taken))
+        Some((self.reader.value(answer, self.then(Access::Keys(first, taken)))?, taken))
     }
 
     fn handle(&self) -> Option<usize> {

@@ -1,4 +1,6 @@
-//! JavaScript's values as the engine's, without a copy of what a program does not read.
+//! A `Reader` gives JavaScript's values to the engine, and copies nothing that a program does not read.
+//!
+//! The functions marked `#[inline(always)]` lie on the path of every property read, where a call would be much of the cost.
 
 mod containers;
 mod trail;
@@ -12,7 +14,7 @@ use containers::{Container, Entry};
 use flowexpr::{BigInt, Data, Error, ErrorKind, Input, List, Map, Timestamp, Value};
 use trail::Trail;
 pub use unusable::Kept;
-use unusable::{Unread, Unusable};
+use unusable::{Cause, Unread, Unusable};
 
 use crate::glue::{self, Answer, Handle, Kind, SHORT_TEXT, SLOT};
 
@@ -28,7 +30,7 @@ thread_local! {
     static SPARE: Cell<Option<Box<Bump>>> = const { Cell::new(None) };
 }
 
-/// The reading of one call.
+/// A reader serves one call, and owns the memory of all that the call reads.
 pub struct Reader<'a> {
     arena: &'a Bump,
     /// Whether a `Date` is a timestamp.
@@ -36,7 +38,7 @@ pub struct Reader<'a> {
     /// The container that was opened last, and so the deepest when the engine gives up on depth.
     latest: Cell<Option<&'a Container<'a>>>,
     /// A fault that no value can stand for, such as keys that cannot be listed. It fails the call when that ends.
-    spoiled: Cell<Option<&'a Unusable<'a>>>,
+    deferred_fault: Cell<Option<&'a Unusable<'a>>>,
     /// Each long text is copied once, since reading it again costs no fuel.
     texts: RefCell<BTreeMap<Handle, Result<&'a str, &'static str>>>,
     /// The same by address and length, to hand a text on as the string that it was.
@@ -50,22 +52,23 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Lends a reader to `work`, and then reports any fault that was deferred.
     #[inline(always)]
     pub fn with<T>(has_time: bool, work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>) -> Result<T, Error> {
         let mut arena = SPARE.take().unwrap_or_default();
-        let (latest, spoiled, texts, handles, text_bytes, listings, is_full) = Default::default();
+        let (latest, deferred_fault, texts, handles, text_bytes, listings, is_full) = Default::default();
         let reader = &*arena.alloc(Reader {
             arena: &arena,
             has_time,
             latest,
-            spoiled,
+            deferred_fault,
             texts,
             handles,
             text_bytes,
             listings,
             is_full,
         });
-        let output = match (work(reader), reader.spoiled.get()) {
+        let output = match (work(reader), reader.deferred_fault.get()) {
             _ if reader.is_full.get() => Err(too_much()),
             (Err(error), _) => Err(reader.name_cycle(error)),
             (_, Some(fault)) => Err(fault.error()),
@@ -134,28 +137,33 @@ impl<'a> Reader<'a> {
 
     #[inline(never)]
     fn other_value(&'a self, kind: Kind, trail: Trail<'a>) -> Option<Value<'a>> {
-        let value = match kind {
-            Kind::Null => Ok(Value::Null),
-            Kind::False | Kind::True => Ok(Value::Bool(kind == Kind::True)),
-            Kind::List | Kind::Map if SLOT.handle.get() >= HANDLES => Err(Ok(self.overflow())),
-            Kind::List => Ok(Value::List(List::new(self.open(SLOT.handle.get(), SLOT.length.get(), trail)))),
-            Kind::Text => self.long_text().map(Value::Str).map_err(Ok),
-            Kind::BigInt => self.long_text().ok().and_then(integer).ok_or(Ok("a BigInt that is beyond every number")),
-            Kind::Date | Kind::Timestamp if !self.has_time => Err(Ok("a Date")),
+        let unusable = |cause| Value::Opaque(self.arena.alloc(Unusable { cause, trail }));
+        let refuse = |what| unusable(Cause::Described(what));
+        let handle = SLOT.handle.get();
+        Some(match kind {
+            Kind::Null => Value::Null,
+            Kind::False | Kind::True => Value::Bool(kind == Kind::True),
+            Kind::List | Kind::Map if handle >= HANDLES => refuse(self.overflow()),
+            Kind::List => Value::List(List::new(self.open(handle, SLOT.length.get(), trail))),
+            Kind::Text => self.long_text().map_or_else(refuse, Value::Str),
+            Kind::BigInt => self
+                .long_text()
+                .ok()
+                .and_then(integer)
+                .unwrap_or_else(|| refuse("a BigInt that is beyond every number")),
+            Kind::Date | Kind::Timestamp if !self.has_time => refuse("a Date"),
             Kind::Date => Timestamp::new(SLOT.number.get() as i128 * 1_000_000, 0)
-                .map(Value::Timestamp)
-                .map_err(|_| Ok("a Date outside the years 0 to 9999")),
-            Kind::Timestamp => self.short_text().parse().map(Value::Timestamp).map_err(|_| Ok("an invalid Date")),
-            Kind::Unusable => Err(Err(SLOT.handle.get())),
+                .map_or_else(|_| refuse("a Date outside the years 0 to 9999"), Value::Timestamp),
+            Kind::Timestamp => self.short_text().parse().map_or_else(|_| refuse("an invalid Date"), Value::Timestamp),
+            Kind::Unusable => unusable(Cause::Held(handle)),
             Kind::Unread => {
                 // Not every test of presence looks at the value, so the call fails in any case.
-                let member = Unusable { what: Err(SLOT.handle.get()), trail };
-                self.spoil(member.what, trail);
-                Ok(Value::Opaque(self.arena.alloc(Unread { member, owner: 0 })))
+                let cause = Cause::Held(handle);
+                self.defer_fault(cause, trail);
+                Value::Opaque(self.arena.alloc(Unread { member: Unusable { cause, trail }, owner: 0 }))
             }
             _ => return None,
-        };
-        Some(value.unwrap_or_else(|what| Value::Opaque(self.arena.alloc(Unusable { what, trail }))))
+        })
     }
 
     /// Makes the call fail for having read too much, and describes the value that was one too many.
@@ -165,16 +173,21 @@ impl<'a> Reader<'a> {
         "more data than one call may read"
     }
 
+    /// Whether the call has read any array or object in place.
+    pub fn has_read_in_place(&self) -> bool {
+        self.latest.get().is_some()
+    }
+
     /// Lets the call succeed, because what it gives already tells of a failure.
     pub fn forget_faults(&self) {
-        self.spoiled.set(None);
+        self.deferred_fault.set(None);
     }
 
     /// Makes the call fail when it ends.
     #[cold]
-    fn spoil(&self, what: Result<&'static str, Handle>, trail: Trail<'a>) {
-        let fault = &*self.arena.alloc(Unusable { what, trail });
-        self.spoiled.set(self.spoiled.get().or(Some(fault)));
+    fn defer_fault(&self, cause: Cause, trail: Trail<'a>) {
+        let fault = &*self.arena.alloc(Unusable { cause, trail });
+        self.deferred_fault.set(self.deferred_fault.get().or(Some(fault)));
     }
 
     #[inline(always)]
@@ -203,22 +216,26 @@ impl<'a> Reader<'a> {
     }
 
     fn copy_text(&self, handle: Handle, units: usize) -> Result<&'a str, &'static str> {
-        if !glue::isWellFormed(handle) {
-            return Err("a string with a lone surrogate");
-        }
         // Most text is ASCII, and none takes more than three bytes for a unit.
-        let text = [units, units.saturating_mul(3)].into_iter().find_map(|room| {
-            self.text_bytes.set(self.text_bytes.get().checked_add(room).filter(|bytes| *bytes <= TEXT_BYTES)?);
-            let start = self.arena.try_alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).ok()?.as_ptr();
-            // SAFETY: the glue writes at most `room` bytes, and tells how many bytes of UTF-8 it wrote.
-            unsafe {
-                let length = glue::copyText(handle, start, room).try_into().ok()?;
-                Some(str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)))
-            }
-        });
-        let text = text.ok_or_else(|| self.overflow())?;
-        self.handles.borrow_mut().insert((text.as_ptr(), text.len()), handle);
-        Ok(text)
+        for room in [units, units.saturating_mul(3)] {
+            let start = self.reserve_text(room).ok_or_else(|| self.overflow())?;
+            // SAFETY: the glue writes at most `room` bytes.
+            let length = match unsafe { glue::copyText(handle, start, room) } {
+                glue::NEEDS_ROOM => continue,
+                glue::ILL_FORMED => return Err("a string with a lone surrogate"),
+                length => length as usize,
+            };
+            self.handles.borrow_mut().insert((start, length), handle);
+            // SAFETY: the glue wrote this many bytes of UTF-8.
+            return Ok(unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)) });
+        }
+        Err(self.overflow())
+    }
+
+    /// Makes room for text, unless the call has had its share.
+    fn reserve_text(&self, room: usize) -> Option<*mut u8> {
+        self.text_bytes.set(self.text_bytes.get().checked_add(room).filter(|bytes| *bytes <= TEXT_BYTES)?);
+        Some(self.arena.try_alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).ok()?.as_ptr())
     }
 
     /// Text that the glue answered with, such as a key. A lone surrogate makes it `None`.

@@ -1,4 +1,4 @@
-//! The way by which a value was reached, which is only ever spelled out for an error.
+//! A trail links a value to the container that it was read from. Only an error spells it out as a path.
 
 use flowexpr::{KeyPath, Segment};
 
@@ -9,11 +9,12 @@ use crate::glue;
 #[derive(Clone, Copy)]
 pub(super) struct Trail<'a> {
     pub parent: Option<&'a Container<'a>>,
-    pub step: Step<'a>,
+    pub access: Access<'a>,
 }
 
+/// How a value was read from its container.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Access<'a> {
     Root,
     /// The id of the first of the program's keys, and their number.
     Keys(usize, usize),
@@ -24,7 +25,7 @@ pub(super) enum Step<'a> {
 }
 
 impl<'a> Trail<'a> {
-    pub const ROOT: Self = Self { parent: None, step: Step::Root };
+    pub const ROOT: Self = Self { parent: None, access: Access::Root };
 
     /// The containers on the way, from the root on.
     fn ancestors(&self) -> Vec<&'a Container<'a>> {
@@ -35,15 +36,15 @@ impl<'a> Trail<'a> {
 
     pub fn path(&self) -> KeyPath {
         let mut path = Vec::new();
-        for step in self.ancestors().iter().map(|container| container.trail.step).chain([self.step]) {
-            match step {
-                Step::Root => {}
-                Step::Keys(first, count) => {
+        for access in self.ancestors().iter().map(|container| container.trail.access).chain([self.access]) {
+            match access {
+                Access::Root => {}
+                Access::Keys(first, count) => {
                     path.extend((first..first + count).map(|id| Segment::Key(description(glue::keyName(id)))));
                 }
-                Step::Index(index) => path.push(Segment::Index(index as i64)),
-                Step::Name(name) => path.push(Segment::Key(name.to_owned())),
-                Step::Computed => path.push(Segment::Each),
+                Access::Index(index) => path.push(Segment::Index(index as i64)),
+                Access::Name(name) => path.push(Segment::Key(name.to_owned())),
+                Access::Computed => path.push(Segment::Each),
             }
         }
         KeyPath(path)

@@ -1,17 +1,25 @@
-//! What the engine gets in place of a value that it cannot have.
+//! The engine gets an opaque value in place of one that it cannot have, so that only using it is an error.
 
 use std::sync::Arc;
 
 use flowexpr::{Error, ErrorKind, Opaque, SharedOpaque};
 
 use super::description;
-use super::trail::{Step, Trail};
+use super::trail::{Access, Trail};
 use crate::glue::{self, Handle};
+
+/// Why a value is unusable.
+#[derive(Clone, Copy)]
+pub(super) enum Cause {
+    /// The module refused the value, and describes it so.
+    Described(&'static str),
+    /// JavaScript refused the value, and describes it when it is given this handle.
+    Held(Handle),
+}
 
 /// A value that has no counterpart in the engine. It is an error only to use it.
 pub(super) struct Unusable<'a> {
-    /// Its description, or the handle by which to ask for one.
-    pub what: Result<&'static str, Handle>,
+    pub cause: Cause,
     pub trail: Trail<'a>,
 }
 
@@ -24,15 +32,21 @@ impl Unusable<'_> {
 
 impl Opaque for Unusable<'_> {
     fn describe(&self) -> String {
-        let what = self.what.map(str::to_owned).unwrap_or_else(|handle| description(glue::describe(handle)));
-        match self.trail.step {
-            Step::Root => what,
+        let what = match self.cause {
+            Cause::Described(what) => what.to_owned(),
+            Cause::Held(handle) => description(glue::describe(handle)),
+        };
+        match self.trail.access {
+            Access::Root => what,
             _ => format!("{what} at `{}`", self.trail.path()),
         }
     }
 
     fn handle(&self) -> Option<usize> {
-        self.what.err().map(|handle| handle as usize)
+        match self.cause {
+            Cause::Described(_) => None,
+            Cause::Held(handle) => Some(handle as usize),
+        }
     }
 }
 
