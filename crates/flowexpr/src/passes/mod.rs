@@ -15,7 +15,7 @@ use crate::ir::plan::{Folded, Shortcut};
 use crate::ir::{Expr, Link, Op, Payload};
 use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
-use crate::value::{Data, Node, ToData, Value, export};
+use crate::value::{AnyRef, Data, ToData, Value, export};
 
 /// What folding may spend on one program, in fuel and in bytes of results.
 const FOLDING_FUEL: u64 = 100_000;
@@ -120,7 +120,7 @@ impl Optimizer<'_> {
     fn fold(&mut self, expr: &Expr) -> Option<Folded> {
         Scratch::with(|scratch| {
             let meter = Meter::new(self.fuel, self.limits);
-            let mut machine = Machine::new(Node::Value(Value::Null), meter, scratch, self.sources);
+            let mut machine = Machine::new(AnyRef::Value(Value::Null), meter, scratch, self.sources);
             let value = machine.eval(expr);
             let cost = self.fuel - machine.meter.left;
             self.fuel = machine.meter.left;

@@ -2,7 +2,7 @@
 
 use crate::base::limits::Limits;
 use crate::runtime::Scratch;
-use crate::value::{Context, Data, Node, Projection, Value, json};
+use crate::value::{AnyRef, Context, Data, Projection, Value, json};
 
 /// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
 /// or JSON text as `&str` or `&[u8]`. None of them is copied.
@@ -12,7 +12,7 @@ pub struct Input<'a>(pub(crate) InputForm<'a>);
 /// The context as the host gave it. Text is parsed only once a program says what it reads.
 #[derive(Clone, Copy)]
 pub(crate) enum InputForm<'a> {
-    Node(Node<'a>),
+    AnyRef(AnyRef<'a>),
     Text(&'a str),
     Bytes(&'a [u8]),
 }
@@ -29,10 +29,10 @@ macro_rules! inputs {
 }
 
 inputs! {
-    &'a Context => |context| InputForm::Node(Node::Stored(context.as_data())),
-    &'a Data => |data| InputForm::Node(Node::Stored(data)),
-    &'a serde_json::Value => |json| InputForm::Node(Node::Json(json)),
-    Value<'a> => |value| InputForm::Node(Node::Value(value)),
+    &'a Context => |context| InputForm::AnyRef(AnyRef::Stored(context.as_data())),
+    &'a Data => |data| InputForm::AnyRef(AnyRef::Stored(data)),
+    &'a serde_json::Value => |json| InputForm::AnyRef(AnyRef::Json(json)),
+    Value<'a> => |value| InputForm::AnyRef(AnyRef::Value(value)),
     &'a str => |text| InputForm::Text(text),
     &'a String => |text| InputForm::Text(text),
     &'a [u8] => |bytes| InputForm::Bytes(bytes),
@@ -44,7 +44,7 @@ impl Input<'_> {
         let scratch = Scratch::new();
         let read = |text| json::read(text, Projection::whole(), &Limits::DEFAULT, scratch.arena());
         let context = match self.0 {
-            InputForm::Node(node) => Ok(node.value()),
+            InputForm::AnyRef(any) => Ok(any.value()),
             InputForm::Text(text) => read(text),
             InputForm::Bytes(bytes) => json::utf8(bytes).and_then(read),
         };

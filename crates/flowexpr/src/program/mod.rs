@@ -24,7 +24,8 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    Context, Data, Exporter, Key, Node, Place, Projection, Table, ToData, ToSerde, Value, export, json, with_place,
+    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToData, ToSerde, Value, export, json,
+    with_data_ref,
 };
 use input::{Input, InputForm};
 
@@ -91,7 +92,7 @@ impl Program {
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
         let context = context.into();
         match &context.0 {
-            InputForm::Node(node) => with_place!(*node, |place| self.test_place(place)),
+            InputForm::AnyRef(any) => with_data_ref!(*any, |data| self.test_on(data)),
             &InputForm::Text(text) => self.test_plainly(move || text.into()),
             &InputForm::Bytes(bytes) => self.test_plainly(move || bytes.into()),
         }
@@ -99,16 +100,16 @@ impl Program {
 
     /// Tries the program's guard shortcut, and runs the tree if there is none or it gives up.
     #[inline(never)]
-    fn test_place<'a>(&self, context: impl Place<'a>) -> Result<bool, Error> {
+    fn test_on<'a>(&self, context: impl DataRef<'a>) -> Result<bool, Error> {
         if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
-            && is_map(context.node())
+            && is_map(context.to_any())
             && let Some((verdict, cost)) = guard.test_context(context)
             && cost <= self.0.limits.fuel
-            && self.0.gate.is_none_or(|gate| self.passes(gate, context.node(), self.0.limits.fuel))
+            && self.0.gate.is_none_or(|gate| self.passes(gate, context.to_any(), self.0.limits.fuel))
         {
             return Ok(verdict);
         }
-        self.test_plainly(move || Input(InputForm::Node(context.node())))
+        self.test_plainly(move || Input(InputForm::AnyRef(context.to_any())))
     }
 
     /// Runs the tree and reduces its value to a bool. Taking the context as a closure gives each form of context its
@@ -176,7 +177,7 @@ impl Program {
     pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
         let mut value = Value::Null;
         let (fault, fuel) = match context.into().0 {
-            InputForm::Node(node) => with_place!(node, |place| self.run_into(place, scratch, fuel, &mut value)),
+            InputForm::AnyRef(any) => with_data_ref!(any, |data| self.run_into(data, scratch, fuel, &mut value)),
             InputForm::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
             InputForm::Bytes(bytes) => match json::utf8(bytes) {
                 Ok(text) => self.run_on_text(text, scratch, fuel, &mut value),
@@ -190,15 +191,15 @@ impl Program {
     #[inline(never)]
     fn run_into<'a>(
         &'a self,
-        context: impl Place<'a>,
+        context: impl DataRef<'a>,
         scratch: &'a Scratch,
         fuel: u64,
         value: &mut Value<'a>,
     ) -> Ending {
-        let mut machine = Machine::new(context.node(), Meter::sliced(fuel, &self.0.limits), scratch, &self.0.sources);
-        let is_map = is_map(context.node());
-        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.node(), fuel)) {
-            let admit = |gate: &Gate| (gate.admit)(context.node(), &self.0.required, fuel, scratch);
+        let mut machine = Machine::new(context.to_any(), Meter::sliced(fuel, &self.0.limits), scratch, &self.0.sources);
+        let is_map = is_map(context.to_any());
+        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.to_any(), fuel)) {
+            let admit = |gate: &Gate| (gate.admit)(context.to_any(), &self.0.required, fuel, scratch);
             match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
                 Ok(admitted) => machine.bind(0, admitted),
                 Err(error) => return (Some(self.finish(error)), 0),
@@ -216,8 +217,8 @@ impl Program {
 
     /// Whether `context` is prepared data that the gate admits as it is.
     #[inline(always)]
-    fn passes(&self, gate: &Gate, context: Node<'_>, fuel: u64) -> bool {
-        matches!(context, Node::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
+    fn passes(&self, gate: &Gate, context: AnyRef<'_>, fuel: u64) -> bool {
+        matches!(context, AnyRef::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
     }
 
     /// Parses the parts of JSON `text` that the program reads, and runs on those.
@@ -294,10 +295,10 @@ impl Program {
 }
 
 #[inline(always)]
-fn is_map(context: Node<'_>) -> bool {
+fn is_map(context: AnyRef<'_>) -> bool {
     matches!(
         context,
-        Node::Stored(Data::Map(_)) | Node::Json(serde_json::Value::Object(_)) | Node::Value(Value::Map(_))
+        AnyRef::Stored(Data::Map(_)) | AnyRef::Json(serde_json::Value::Object(_)) | AnyRef::Value(Value::Map(_))
     )
 }
 

@@ -33,10 +33,10 @@ use crate::ir::prices;
 use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth};
 use crate::value::meter::Meter;
 use crate::value::print::{Printer, Style};
-use crate::value::{Data, List, Map, Name, Node, Place, ToValue, Value};
+use crate::value::{AnyRef, Data, DataRef, List, Map, Name, ToValue, Value};
 
 /// What a slot holds before a name is bound in it.
-const UNBOUND: Node<'static> = Node::Value(Value::Null);
+const UNBOUND: AnyRef<'static> = AnyRef::Value(Value::Null);
 
 /// The state of one evaluation.
 pub(crate) struct Machine<'a> {
@@ -44,7 +44,7 @@ pub(crate) struct Machine<'a> {
     pub scratch: &'a Scratch,
     pub sources: &'a Sources,
     /// The context, then the bound names from the outermost in.
-    slots: &'a mut [Node<'a>],
+    slots: &'a mut [AnyRef<'a>],
     /// What the latest [`Stop::Miss`] was about.
     miss: Option<Miss<'a>>,
     /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
@@ -60,7 +60,7 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     #[inline(always)]
-    pub fn new(context: Node<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
+    pub fn new(context: AnyRef<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
         let slots = scratch.arena.alloc([context, UNBOUND, UNBOUND]);
         Self {
             meter,
@@ -82,7 +82,7 @@ impl<'a> Machine<'a> {
 
     /// Binds the name in `slot` to `node`.
     #[inline(always)]
-    pub fn bind(&mut self, slot: usize, node: Node<'a>) {
+    pub fn bind(&mut self, slot: usize, node: AnyRef<'a>) {
         if slot >= self.slots.len() {
             self.widen(slot);
         }
@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
 
     /// Returns the context, then the bound names from the outermost in.
     #[inline]
-    pub fn slots(&self) -> &[Node<'a>] {
+    pub fn slots(&self) -> &[AnyRef<'a>] {
         self.slots
     }
 
@@ -130,7 +130,7 @@ impl<'a> Machine<'a> {
         let (data, cost) = match &expr.op {
             Op::Const(data) => (data, expr.cost.into()),
             Op::Path(path) if path.declared.is_none() => {
-                let Node::Stored(start) = self.slots.get(path.slot as usize)? else { return None };
+                let AnyRef::Stored(start) = self.slots.get(path.slot as usize)? else { return None };
                 (start.follow(&path.keys)?, prices::of_whole_path(expr, path))
             }
             _ => return None,

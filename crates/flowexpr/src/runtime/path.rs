@@ -5,7 +5,7 @@ use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
 use crate::ir::prices;
 use crate::ir::{DeclaredType, Path};
-use crate::value::{Node, Place, Projection, Value, with_place};
+use crate::value::{AnyRef, DataRef, Projection, Value, with_data_ref};
 
 impl<'a> Machine<'a> {
     #[inline(never)]
@@ -14,11 +14,11 @@ impl<'a> Machine<'a> {
             *out = self.declared_path(path, declared)?;
             return Ok(());
         }
-        if let (Node::Value(bound), []) = (&self.slots[path.slot as usize], &path.keys[..]) {
+        if let (AnyRef::Value(bound), []) = (&self.slots[path.slot as usize], &path.keys[..]) {
             *out = *bound;
             return Ok(self.pay_for_keys(path, 0)?);
         }
-        with_place!(self.slots[path.slot as usize], |start| {
+        with_data_ref!(self.slots[path.slot as usize], |start| {
             let (reached, taken) = start.walk(&path.keys);
             if taken < path.keys.len() {
                 *out = self.stuck(Stuck { path, at: taken, within: reached.value() })?;

@@ -8,7 +8,7 @@ use crate::runtime::fast::elements::{ElementTest, evaluate_for};
 use crate::runtime::fast::pipeline;
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::Meter;
-use crate::value::{List, ListBuilder, MapBuilder, Place, Value, with_places};
+use crate::value::{DataRef, List, ListBuilder, MapBuilder, Value, with_data_refs};
 
 /// The arity of a filter that takes exactly one argument.
 const ONE: (usize, usize) = (1, 1);
@@ -100,12 +100,12 @@ fn first_with_verdict<'a>(
     link: &'a Link,
     verdict: bool,
 ) -> Result<Option<Value<'a>>, Error> {
-    Ok(with_places!(input.list()?, |places| first_among(m, places, link, verdict)?.map(Place::value)))
+    Ok(with_data_refs!(input.list()?, |places| first_among(m, places, link, verdict)?.map(DataRef::value)))
 }
 
 /// This is the loop of [`first_with_verdict`], compiled once for each form of data.
 #[inline(never)]
-fn first_among<'a, P: Place<'a>>(
+fn first_among<'a, P: DataRef<'a>>(
     m: &mut Machine<'a>,
     places: impl ExactSizeIterator<Item = P>,
     link: &'a Link,
@@ -125,8 +125,8 @@ fn first_among<'a, P: Place<'a>>(
 fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
     let values = m.blanks(list.len());
-    with_places!(list, |places| {
-        places.zip(&mut *values).try_for_each(|(place, value)| evaluate_for(m, link, place.node(), value))
+    with_data_refs!(list, |places| {
+        places.zip(&mut *values).try_for_each(|(place, value)| evaluate_for(m, link, place.to_any(), value))
     })?;
     Ok(values)
 }
@@ -135,8 +135,8 @@ fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Eval
     let arena = m.arena();
     let (mut by_key, mut groups) = (MapBuilder::new(0, arena), bumpalo::collections::Vec::new_in(arena));
     let mut key = Value::Null;
-    with_places!(input.list()?, |elements| for element in elements {
-        evaluate_for(m, link, element.node(), &mut key)?;
+    with_data_refs!(input.list()?, |elements| for element in elements {
+        evaluate_for(m, link, element.to_any(), &mut key)?;
         let key = m.scan(key).map_err(|error| error.at(link.args[0].span))?;
         m.meter.charge_stored(3)?;
         let position = by_key.place(key);

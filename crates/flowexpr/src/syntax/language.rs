@@ -9,7 +9,7 @@ use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::runtime::Scratch;
 use crate::value::print::Style;
-use crate::value::{Data, Key, Node, Value};
+use crate::value::{AnyRef, Data, Key, Value};
 
 /// All that the engine asks of a dialect.
 pub(crate) trait Language: Sync {
@@ -95,7 +95,7 @@ pub(crate) struct Gate {
     /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
     pub passes: fn(&Data, &[Key], u64) -> bool,
     /// Checks a context that did not pass as it is. Returns the context to run on, or the reason for refusing the run.
-    pub admit: for<'a> fn(Node<'a>, &[Key], u64, &'a Scratch) -> Result<Node<'a>, Error>,
+    pub admit: for<'a> fn(AnyRef<'a>, &[Key], u64, &'a Scratch) -> Result<AnyRef<'a>, Error>,
     /// Checks the result of a run.
     pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

@@ -222,7 +222,7 @@ impl TypeGraph {
             TypeNode::List(_) => LISTS,
             TypeNode::Map(_) => MAPS,
             TypeNode::Enum(members) => {
-                members.iter().fold(0, |accepts, member| accepts | category_of(crate::ToValue::to_value(member)))
+                members.iter().fold(0, |accepts, member| accepts | category_of(crate::value::ToValue::to_value(member)))
             }
             TypeNode::AnyOf(alternatives) => {
                 alternatives.iter().fold(0, |accepts, &id| accepts | self.accepts[id as usize])

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::{List, Map, Nodes, ToValue, Value, compare_numbers, same_text};
+use super::{Elements, List, Map, ToValue, Value, compare_numbers, same_text};
 use crate::error::Error;
 use crate::value::meter::Meter;
 
@@ -103,8 +103,8 @@ fn lists_equal(
     if left.len() != right.len() {
         return Ok(false);
     }
-    match (left.nodes(), right.nodes()) {
-        (Nodes::Stored(left), Nodes::Stored(right)) => all_equal(
+    match (left.elements(), right.elements()) {
+        (Elements::Stored(left), Elements::Stored(right)) => all_equal(
             depth,
             left.zip(right).map(|(left, right)| (1, left.to_value(), right.to_value())),
             scalars,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::{DataList, HostList, Key, Measure, Node, Nodes, ToValue, Value, with_values};
+use super::{AnyRef, DataList, Elements, HostList, Key, Measure, ToValue, Value, with_values};
 
 /// A borrowed list.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ enum Repr<'a> {
 /// A list that a program has built or sliced.
 struct Built<'a> {
     /// The list's own values, or a part of another list.
-    items: Nodes<'a>,
+    items: Elements<'a>,
     measure: OnceCell<Measure>,
 }
 
@@ -41,7 +41,7 @@ impl<'a> List<'a> {
         if items.is_empty() {
             return Self::new(&EMPTY);
         }
-        Self::built(Nodes::Built(items.iter()), arena)
+        Self::built(Elements::Built(items.iter()), arena)
     }
 
     /// Collects `items`, of which there are at most `count`, into the arena.
@@ -71,18 +71,18 @@ impl<'a> List<'a> {
     }
 
     #[inline(always)]
-    fn built(items: Nodes<'a>, arena: &'a Bump) -> Self {
+    fn built(items: Elements<'a>, arena: &'a Bump) -> Self {
         Self(Repr::Built(arena.alloc_with(|| Built { items, measure: OnceCell::new() })))
     }
 
     /// Returns a view of the elements in `range`, which must lie within the list.
     #[inline]
     pub(crate) fn part(self, range: Range<usize>, arena: &'a Bump) -> Self {
-        let items = match self.nodes() {
-            Nodes::Built(items) => Nodes::Built(items.as_slice()[range].iter()),
-            Nodes::Stored(items) => Nodes::Stored(items.as_slice()[range].iter()),
-            Nodes::Json(items) => Nodes::Json(items.as_slice()[range].iter()),
-            Nodes::Host(host, all) => Nodes::Host(host, all.start + range.start..all.start + range.end),
+        let items = match self.elements() {
+            Elements::Built(items) => Elements::Built(items.as_slice()[range].iter()),
+            Elements::Stored(items) => Elements::Stored(items.as_slice()[range].iter()),
+            Elements::Json(items) => Elements::Json(items.as_slice()[range].iter()),
+            Elements::Host(host, all) => Elements::Host(host, all.start + range.start..all.start + range.end),
         };
         Self::built(items, arena)
     }
@@ -105,7 +105,7 @@ impl<'a> List<'a> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn get(self, index: usize) -> Option<Value<'a>> {
         match self.0 {
-            Repr::Built(Built { items: Nodes::Built(items), .. }) => items.as_slice().get(index).copied(),
+            Repr::Built(Built { items: Elements::Built(items), .. }) => items.as_slice().get(index).copied(),
             Repr::Built(built) => built.items.get(index).map(Value::aside),
             Repr::Host(host) => match host.stored() {
                 Some(stored) => stored.get(index).map(ToValue::to_value),
@@ -134,7 +134,7 @@ impl<'a> List<'a> {
     /// The elements in order.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'a>> {
-        self.nodes().map(Node::value)
+        self.elements().map(AnyRef::value)
     }
 
     /// The host's list, unless a program built this one and it has elements.
@@ -159,12 +159,14 @@ impl<'a> List<'a> {
 
     /// Iterates over the elements in the form in which they are stored.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub(crate) fn nodes(self) -> Nodes<'a> {
+    pub(crate) fn elements(self) -> Elements<'a> {
         match self.0 {
             Repr::Built(built) => built.items.clone(),
             Repr::Host(host) => match host.stored() {
-                Some(stored) => Nodes::Stored(stored.iter()),
-                None => host.json().map_or_else(|| Nodes::Host(host, 0..host.count()), |json| Nodes::Json(json.iter())),
+                Some(stored) => Elements::Stored(stored.iter()),
+                None => host
+                    .json()
+                    .map_or_else(|| Elements::Host(host, 0..host.count()), |json| Elements::Json(json.iter())),
             },
         }
     }

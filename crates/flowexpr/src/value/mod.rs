@@ -14,8 +14,10 @@
 //! value through memory. `#[inline(never)]` and `#[cold]` keep rare cases out of those loops.
 
 mod context;
+mod data_ref;
 mod decimal;
 mod duration;
+mod elements;
 pub(crate) mod equality;
 mod export;
 mod host;
@@ -26,8 +28,6 @@ mod list;
 mod map;
 mod measure;
 pub(crate) mod meter;
-mod node;
-mod nodes;
 mod number;
 mod opaque;
 #[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
@@ -45,9 +45,11 @@ mod unlisted;
 use std::fmt;
 
 pub use context::Context;
+pub(crate) use data_ref::{AnyRef, DataRef, FAVOURS_SPEED, with_data_ref};
 pub(crate) use decimal::Decimal;
 pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
+pub(crate) use elements::{Elements, with_data_refs, with_values};
 pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
 pub use host::{HostList, HostMap, ToValue};
@@ -58,8 +60,6 @@ pub(crate) use list::{ListBuilder, Tuple};
 pub use map::Map;
 pub(crate) use map::{MapBuilder, with_entries};
 pub(crate) use measure::Measure;
-pub(crate) use node::{FAVOURS_SPEED, Node, Place, with_place};
-pub(crate) use nodes::{Nodes, with_places, with_values};
 pub use number::BigInt;
 pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
 pub(crate) use opaque::Described;

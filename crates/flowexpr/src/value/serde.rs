@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{HostList, HostMap, Key, List, Map, Place, ToValue, Value};
+use super::{DataRef, HostList, HostMap, Key, List, Map, ToValue, Value};
 
 type Object = serde_json::Map<String, Json>;
 

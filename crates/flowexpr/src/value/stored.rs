@@ -8,7 +8,7 @@ use bumpalo::Bump;
 
 use super::unlisted::StoredUnlisted;
 use super::{
-    BigInt, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Place, Projection, SharedOpaque,
+    BigInt, DataRef, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Projection, SharedOpaque,
     Table, Timestamp, ToData, ToValue, Unlisted, Value, equality, export, json,
 };
 use crate::base::limits::Limits;

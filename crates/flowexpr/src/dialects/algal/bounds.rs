@@ -8,7 +8,7 @@ use crate::base::suggest;
 use crate::error::{Error, Phase};
 use crate::runtime::Scratch;
 use crate::syntax::language::Gate;
-use crate::value::{Data, HostMap, Key, List, Map, Measure, Node, Value, with_values};
+use crate::value::{AnyRef, Data, HostMap, Key, List, Map, Measure, Value, with_values};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bound(&'static str, pub usize);
@@ -186,13 +186,13 @@ fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
         && names.iter().all(|name| env.step(name).is_some())
 }
 
-fn admit<'a>(context: Node<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<Node<'a>, Error> {
+fn admit<'a>(context: AnyRef<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<AnyRef<'a>, Error> {
     let roots = context.value().map()?;
     OBJECT_KEYS.check(roots.len())?;
     let context = match roots.host() {
         Some(host) if host.stored().is_none() => {
             let mut copy = Copier { arena: scratch.arena(), room: ENV_BYTES.1 };
-            Node::Value(copy.of(context.value(), 0)?)
+            AnyRef::Value(copy.of(context.value(), 0)?)
         }
         _ => context,
     };

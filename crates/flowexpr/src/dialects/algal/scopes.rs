@@ -8,12 +8,12 @@ use crate::ir::{Access, Expr};
 use crate::runtime::fast::elements::ElementTest;
 use crate::runtime::fast::formula::run_loop;
 use crate::runtime::{Evaluated, Machine, Stop};
-use crate::value::{List, ListBuilder, Node, Place, Value, with_places};
+use crate::value::{AnyRef, DataRef, List, ListBuilder, Value, with_data_refs};
 
 /// Their arity leaves out the binders, which are not evaluated.
 pub(super) const OPS: &[Function] = &[
     op!("let", 2..=2, |m, args| {
-        m.bind(args.link.slot(), Node::Value(*args.input));
+        m.bind(args.link.slot(), AnyRef::Value(*args.input));
         m.eval(body(args))
     })
     .typed(&["name, value: T, body: U -> U"])
@@ -24,7 +24,7 @@ pub(super) const OPS: &[Function] = &[
         let (results, mut tally) = (m.blanks(list.len()), Tally::new());
         // So many numbers are too few to be too large.
         if run_loop(m, body(args), results.len(), 1, |m, formula| {
-            with_places!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
+            with_data_refs!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
                 formula.at(element, args.link.slot(), m.slots()).map(|number| *result = Value::Float(number))
             }))
         })
@@ -32,8 +32,8 @@ pub(super) const OPS: &[Function] = &[
         {
             return Ok(Value::List(List::of(results, m.arena())));
         }
-        with_places!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
-            enter(m, args.link.slot(), element.node())?;
+        with_data_refs!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
+            enter(m, args.link.slot(), element.to_any())?;
             m.eval_into(body(args), &mut results[at])?;
             bounds::check_nesting(results[at]).and_then(|()| tally.add_element(&results[..at], &results[at]))?;
         });
@@ -47,7 +47,7 @@ pub(super) const OPS: &[Function] = &[
         let list = args.first().list()?;
         let mut kept = ListBuilder::new(list.len(), m.arena());
         let test = ElementTest { link: args.link, truth, on_entry: 1, on_true: 0 };
-        with_places!(list, |elements| test.each(m, elements, |element, passes, _| {
+        with_data_refs!(list, |elements| test.each(m, elements, |element, passes, _| {
             if passes {
                 *kept.next_entry() = element.value();
             }
@@ -64,17 +64,17 @@ pub(super) const OPS: &[Function] = &[
         if let Some(first) = total.as_f64().filter(|_| !list.is_empty())
             && let Some(last) = run_loop(m, body(args), list.len(), 1, |m, formula| {
                 let slot = args.link.slot();
-                with_places!(list, |mut elements| elements.try_fold(first, |total, element| {
-                    m.bind(slot, Node::Value(Value::Float(total)));
+                with_data_refs!(list, |mut elements| elements.try_fold(first, |total, element| {
+                    m.bind(slot, AnyRef::Value(Value::Float(total)));
                     formula.at(element, slot + 1, m.slots())
                 }))
             })
         {
             return Ok(Value::Float(last));
         }
-        with_places!(list, |elements| for element in elements {
-            m.bind(args.link.slot(), Node::Value(total));
-            enter(m, args.link.slot() + 1, element.node())?;
+        with_data_refs!(list, |elements| for element in elements {
+            m.bind(args.link.slot(), AnyRef::Value(total));
+            enter(m, args.link.slot() + 1, element.to_any())?;
             m.eval_into(body(args), &mut total)?;
         });
         Ok(total)
@@ -91,7 +91,7 @@ fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
 }
 
 #[inline(always)]
-fn enter<'a>(m: &mut Machine<'a>, slot: usize, element: Node<'a>) -> Result<(), Stop> {
+fn enter<'a>(m: &mut Machine<'a>, slot: usize, element: AnyRef<'a>) -> Result<(), Stop> {
     m.meter.charge(1)?;
     m.bind(slot, element);
     Ok(())

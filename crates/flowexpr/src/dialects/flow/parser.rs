@@ -25,14 +25,14 @@ pub(super) struct Parser<'p, 'e, 's> {
     /// first.
     deferred: Option<Error>,
     /// The left operands whose operators still wait for their right operands, innermost last.
-    waiting: SmallVec<[(Operand, OperatorToken); 3]>,
+    waiting: SmallVec<[(PartialExpr, OperatorToken); 3]>,
 }
 
 /// An operator that has been read, with its precedence and its span.
 type OperatorToken = (Precedence, Operator, Span);
 
 /// An operand that operators may still extend.
-struct Operand {
+struct PartialExpr {
     expr: Expr,
     start: usize,
     /// The loosest operator that may still extend it.
@@ -178,11 +178,11 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     /// their own, so that only brackets recurse.
     pub fn binary(&mut self, loosest: Precedence) -> Result<Expr, Error> {
         let base = self.waiting.len();
-        let mut operand = Operand { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
+        let mut operand = PartialExpr { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
         loop {
             if let Some(operator) = self.operator(operand.loosest) {
                 self.waiting.push((operand, operator));
-                operand = Operand {
+                operand = PartialExpr {
                     start: self.cursor.at,
                     expr: self.unary()?,
                     loosest: operator.0.tighter(),
@@ -204,9 +204,9 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
 
     /// Applies the innermost waiting operator, with `operand` on its right. `operand` becomes the result.
     #[inline(never)]
-    fn join(&mut self, operand: &mut Operand) -> Result<(), Error> {
+    fn join(&mut self, operand: &mut PartialExpr) -> Result<(), Error> {
         let Some((outer, (level, operator, span))) = self.waiting.pop() else { return Ok(()) };
-        let Operand { expr: right, start: right_start, .. } = std::mem::replace(operand, outer);
+        let PartialExpr { expr: right, start: right_start, .. } = std::mem::replace(operand, outer);
         let extent = self.cursor.span(operand.start);
         let previous = operand.previous.replace((level, right_start));
         let same_level = previous.filter(|&(previous, _)| previous == level);

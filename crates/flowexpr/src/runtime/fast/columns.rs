@@ -9,14 +9,14 @@ use crate::ir::call::Call;
 use crate::ir::prices;
 use crate::ir::{Expr, Link, Op};
 use crate::runtime::{Done, Machine, Stop};
-use crate::value::{Key, Place, ToValue, Value};
+use crate::value::{DataRef, Key, ToValue, Value};
 
 /// Writes to `values` what the argument of `map` gives for each of `places`.
 #[inline(always)]
 pub(crate) fn evaluate<'a>(
     m: &mut Machine<'a>,
     map: &'a Link,
-    places: &[impl Place<'a>],
+    places: &[impl DataRef<'a>],
     values: &mut [Value<'a>],
 ) -> Done {
     let (body, slot) = (&map.args[0], map.slot());
@@ -40,14 +40,14 @@ pub(crate) fn evaluate<'a>(
         }
     } else {
         for (place, value) in places.iter().zip(&mut *values) {
-            m.bind(slot, place.node());
+            m.bind(slot, place.to_any());
             m.eval_into(first, value)?;
         }
     }
     for link in links {
         if !with_constants(m, link, values)? {
             for (place, value) in places.iter().zip(&mut *values) {
-                m.bind(slot, place.node());
+                m.bind(slot, place.to_any());
                 m.call(link, value, true)?;
             }
         }

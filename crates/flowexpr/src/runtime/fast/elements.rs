@@ -7,14 +7,14 @@ use crate::error::Error;
 use crate::ir::plan::Shortcut;
 use crate::ir::{Link, Truth};
 use crate::runtime::{Machine, only_bools};
-use crate::value::{Node, Place, Value};
+use crate::value::{AnyRef, DataRef, Value};
 
 /// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
 #[inline(always)]
 pub(crate) fn evaluate_for<'a>(
     m: &mut Machine<'a>,
     link: &'a Link,
-    element: Node<'a>,
+    element: AnyRef<'a>,
     out: &mut Value<'a>,
 ) -> Result<(), Error> {
     m.bind(link.slot(), element);
@@ -42,7 +42,7 @@ impl<'a> ElementTest<'a> {
     /// Tests each of `places`. It calls `take` with the place, its verdict and how many passed before it, and stops
     /// when that returns false. It returns the number that passed.
     #[inline(always)]
-    pub fn each<P: Place<'a>>(
+    pub fn each<P: DataRef<'a>>(
         self,
         m: &mut Machine<'a>,
         mut places: impl ExactSizeIterator<Item = P>,
@@ -60,7 +60,7 @@ impl<'a> ElementTest<'a> {
             (position, passed, next) = (scanned.tested, scanned.passed, scanned.left_over);
         }
         while let Some(place) = next.take().or_else(|| places.next()) {
-            m.bind(self.link.slot(), place.node());
+            m.bind(self.link.slot(), place.to_any());
             let passes = self.bound(m, position)?;
             let goes_on = take(place, passes, passed);
             (position, passed) = (position + 1, passed + usize::from(passes));

@@ -4,19 +4,19 @@ use super::loader::Loader;
 use crate::ir::Expr;
 use crate::ir::plan::{Formula, Shortcut};
 use crate::runtime::Machine;
-use crate::value::{Node, Place, with_place};
+use crate::value::{AnyRef, DataRef, with_data_ref};
 
 impl Formula {
     /// Returns the result with `near` in `slot`, unless the formula gives up.
     #[inline(always)]
-    pub fn at<'a>(&self, near: impl Place<'a>, slot: usize, others: &[Node<'a>]) -> Option<f64> {
+    pub fn at<'a>(&self, near: impl DataRef<'a>, slot: usize, others: &[AnyRef<'a>]) -> Option<f64> {
         Loader { near, slot: slot as u32, others }.numeric(&self.number)
     }
 
     /// Returns the result on the slots of an evaluation, unless the formula gives up.
     #[inline(never)]
-    pub fn within(&self, slots: &[Node<'_>]) -> Option<f64> {
-        with_place!(*slots.get(self.slot as usize)?, |near| self.at(near, self.slot as usize, slots))
+    pub fn within(&self, slots: &[AnyRef<'_>]) -> Option<f64> {
+        with_data_ref!(*slots.get(self.slot as usize)?, |near| self.at(near, self.slot as usize, slots))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::loader::{Loader, compare, short, small};
 use crate::ir::plan::{Branch, BranchTest, Guard, TRUE};
-use crate::value::{Node, Place, with_place};
+use crate::value::{AnyRef, DataRef, with_data_ref};
 
 impl Guard {
     /// Returns the verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
-    fn test<'a>(&self, loader: Loader<'_, 'a, impl Place<'a>>) -> Option<(bool, u64)> {
+    fn test<'a>(&self, loader: Loader<'_, 'a, impl DataRef<'a>>) -> Option<(bool, u64)> {
         let (mut branch, mut cost) = (self.branches.last()?, 0);
         loop {
             cost += u64::from(branch.cost);
@@ -28,10 +28,10 @@ impl Guard {
     /// Tests each of `places` as the value in `slot`. It calls `take` with the place, its verdict and how many passed
     /// before it, and stops when that returns false.
     #[inline(always)]
-    pub fn scan<'a, P: Place<'a>>(
+    pub fn scan<'a, P: DataRef<'a>>(
         &self,
         places: &mut impl Iterator<Item = P>,
-        (slot, others): (u32, &[Node<'a>]),
+        (slot, others): (u32, &[AnyRef<'a>]),
         take: &mut impl FnMut(P, bool, usize) -> bool,
     ) -> Scanned<P> {
         let loader = |near| Loader { near, slot, others };
@@ -65,14 +65,18 @@ impl Guard {
 
     /// Runs the guard of a whole program, which has no bound names.
     #[inline(always)]
-    pub fn test_context<'a>(&self, context: impl Place<'a>) -> Option<(bool, u64)> {
+    pub fn test_context<'a>(&self, context: impl DataRef<'a>) -> Option<(bool, u64)> {
         self.test(Loader { near: context, slot: 0, others: &[] })
     }
 
     /// Runs the guard on the slots of an evaluation.
     #[inline(never)]
-    pub fn test_in(&self, slots: &[Node<'_>]) -> Option<(bool, u64)> {
-        with_place!(*slots.get(self.slot as usize)?, |near| self.test(Loader { near, slot: self.slot, others: slots }))
+    pub fn test_in(&self, slots: &[AnyRef<'_>]) -> Option<(bool, u64)> {
+        with_data_ref!(*slots.get(self.slot as usize)?, |near| self.test(Loader {
+            near,
+            slot: self.slot,
+            others: slots
+        }))
     }
 }
 

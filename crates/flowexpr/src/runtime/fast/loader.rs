@@ -7,7 +7,7 @@ use crate::ir::function::{Arithmetic, Relation};
 use crate::ir::plan::{BranchTest, ConstOrLoad, Load, MOST_TRIED, Numeric};
 use crate::ir::prices;
 use crate::value::equality::{SHORT_TEXT, agreed};
-use crate::value::{EXACT_IN_FLOAT, Node, Place, ToValue, Value, with_place, with_values};
+use crate::value::{AnyRef, DataRef, EXACT_IN_FLOAT, ToValue, Value, with_data_ref, with_values};
 
 /// The slots as a shortcut reads them. Most of its paths start in one slot, the near one, whose form of data is known
 /// at compile time. Paths from any other slot, and typed paths, are far and take a slower way.
@@ -17,10 +17,10 @@ pub(crate) struct Loader<'s, 'a, P> {
     /// The number of the near slot.
     pub slot: u32,
     /// All the slots, for the far paths.
-    pub others: &'s [Node<'a>],
+    pub others: &'s [AnyRef<'a>],
 }
 
-impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
+impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     #[inline(always)]
     fn value(&self, load: &Load) -> Option<Value<'a>> {
         if load.slot == self.slot {
@@ -54,8 +54,8 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
     #[inline(never)]
     fn far_number(&self, load: &Load) -> Option<f64> {
         match self.others.get(load.slot as usize) {
-            Some(Node::Value(bound)) if load.keys.is_empty() => bound.as_f64(),
-            Some(Node::Stored(start)) => start.number_at(&load.keys),
+            Some(AnyRef::Value(bound)) if load.keys.is_empty() => bound.as_f64(),
+            Some(AnyRef::Stored(start)) => start.number_at(&load.keys),
             _ => self.far(load)?.as_f64(),
         }
     }
@@ -67,7 +67,7 @@ impl<'a, P: Place<'a>> Loader<'_, 'a, P> {
         let reached = if slot == self.slot {
             self.near.follow(&load.keys)?.value()
         } else {
-            with_place!(*self.others.get(slot as usize)?, |place| place.follow(&load.keys)?.value())
+            with_data_ref!(*self.others.get(slot as usize)?, |place| place.follow(&load.keys)?.value())
         };
         load.scalar_check.as_ref().map_or(Some(reached), |scalar_check| scalar_check.fit(reached))
     }

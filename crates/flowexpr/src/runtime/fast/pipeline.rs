@@ -14,7 +14,7 @@ use crate::ir::function::Intrinsic;
 use crate::runtime::numbers::Sum;
 use crate::runtime::{Done, Machine, Stop};
 use crate::value::meter::STORED_PRICE;
-use crate::value::{List, ListBuilder, Place, Value, with_places};
+use crate::value::{DataRef, List, ListBuilder, Value, with_data_refs};
 
 const BATCH: usize = ListBuilder::BATCH;
 /// A batch takes stack space, so a loop inside more loops than this takes its elements one by one.
@@ -59,7 +59,7 @@ pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [L
     if links[0].slot() > DEEPEST_BATCH {
         pipeline.one_by_one(m, list)?;
     } else {
-        with_places!(list, |places| pipeline.in_batches(m, places))?;
+        with_data_refs!(list, |places| pipeline.in_batches(m, places))?;
     }
     if room > 1_024 {
         pipeline.kept.give_back_room();
@@ -76,7 +76,7 @@ impl<'a> Pipeline<'a> {
     /// Takes the elements through the stages. A `where`, and a `map` that only follows a path, work on the references
     /// in the batch; from any other `map` on, the stages work on values.
     #[inline(never)]
-    fn in_batches<P: Place<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
+    fn in_batches<P: DataRef<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
         while let Some(first) = places.next() {
             let mut batch = [first; BATCH];
             let mut count = 1;
@@ -121,7 +121,7 @@ impl<'a> Pipeline<'a> {
 
     /// Takes `places` through `stages`, of which the first is a `map`.
     #[inline(always)]
-    fn compute(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>], stages: &'a [Link]) -> Result<(), Error> {
+    fn compute(&mut self, m: &mut Machine<'a>, places: &[impl DataRef<'a>], stages: &'a [Link]) -> Result<(), Error> {
         let (start, link) = (self.kept.as_slice().len(), &stages[0]);
         let values = self.kept.grow(places.len());
         let at_once = |m: &mut Machine<'a>| {
@@ -130,7 +130,7 @@ impl<'a> Pipeline<'a> {
         };
         if !(link.plan.in_columns && m.attempt(at_once)) {
             for (place, value) in places.iter().zip(values) {
-                evaluate_for(m, link, place.node(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
+                evaluate_for(m, link, place.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
             }
         }
         self.run_stages(m, start, &stages[1..])
@@ -143,7 +143,7 @@ impl<'a> Pipeline<'a> {
             let values = self.kept.tail(start);
             if stage.function.intrinsic == Intrinsic::Map {
                 for value in values {
-                    evaluate_for(m, stage, value.node(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
+                    evaluate_for(m, stage, value.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
                 }
             } else {
                 let count = retain(m, stage, values)?;
@@ -159,7 +159,7 @@ impl<'a> Pipeline<'a> {
 
 /// Moves the places that pass a `where` or `count` to the front, and returns their number.
 #[inline(never)]
-fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
+fn retain<'a, P: DataRef<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
     let test = ElementTest {
         on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED_PRICE },
@@ -175,7 +175,7 @@ fn retain<'a, P: Place<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P
 impl Sink {
     /// Adds `places` to the sum or the count, and returns whether it did. For a list, it leaves them to the caller.
     #[inline(always)]
-    fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl Place<'a>]) -> Result<bool, Error> {
+    fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl DataRef<'a>]) -> Result<bool, Error> {
         match self {
             Self::Sum(sum) => sum.add_all(places.iter().map(|place| place.value()), &mut m.meter)?,
             Self::Count(count) => *count += places.len() as i64,

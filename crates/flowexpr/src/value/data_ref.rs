@@ -1,7 +1,7 @@
 //! References into data, in each form that the engine knows.
 //!
 //! Prepared data and `serde_json` values stay plain references, so a path through them makes no virtual call and builds
-//! no [`Value`] on the way. Hot loops are generic over [`Place`], and [`Node`] holds any of the forms.
+//! no [`Value`] on the way. Hot loops are generic over [`DataRef`], and [`AnyRef`] holds any of the forms.
 
 use serde_json::Value as Json;
 
@@ -12,20 +12,20 @@ pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
 
 /// A reference to a value in data of any form.
 #[derive(Clone, Copy)]
-pub(crate) enum Node<'a> {
+pub(crate) enum AnyRef<'a> {
     Stored(&'a Data),
     Json(&'a Json),
     Value(Value<'a>),
 }
 
 /// A reference to a value in data of one form. The hottest loops are compiled once for each form.
-pub(crate) trait Place<'a>: Copy {
+pub(crate) trait DataRef<'a>: Copy {
     /// Follows `keys` as far as they lead, and returns the value reached and the number of keys followed.
     fn walk(self, keys: &[Key]) -> (Self, usize);
 
     fn value(self) -> Value<'a>;
 
-    fn node(self) -> Node<'a>;
+    fn to_any(self) -> AnyRef<'a>;
 
     /// The float nearest to a number, which need not be finite.
     #[inline(always)]
@@ -56,22 +56,22 @@ pub(crate) trait Place<'a>: Copy {
     }
 }
 
-/// Implements [`Place::walk`] from `step`, which follows one key.
+/// Implements [`DataRef::walk`] from `step`, which follows one key.
 #[inline(always)]
-fn walk_by<P: Copy>(mut place: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<P>) -> (P, usize) {
+fn walk_by<P: Copy>(mut data: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<P>) -> (P, usize) {
     for (taken, key) in keys.iter().enumerate() {
-        match step(place, key) {
-            Some(next) => place = next,
-            None => return (place, taken),
+        match step(data, key) {
+            Some(next) => data = next,
+            None => return (data, taken),
         }
     }
-    (place, keys.len())
+    (data, keys.len())
 }
 
-/// Implements [`Place`] for a reference, given the functions that follow one key and read a number.
+/// Implements [`DataRef`] for a reference, given the functions that follow one key and read a number.
 macro_rules! impl_data_ref {
     ($type:ty, $variant:ident, $step:expr, $number:expr) => {
-        impl<'a> Place<'a> for &'a $type {
+        impl<'a> DataRef<'a> for &'a $type {
             #[inline(always)]
             fn walk(self, keys: &[Key]) -> (Self, usize) {
                 walk_by(self, keys, $step)
@@ -83,8 +83,8 @@ macro_rules! impl_data_ref {
             }
 
             #[inline(always)]
-            fn node(self) -> Node<'a> {
-                Node::$variant(self)
+            fn to_any(self) -> AnyRef<'a> {
+                AnyRef::$variant(self)
             }
 
             #[inline(always)]
@@ -106,7 +106,7 @@ macro_rules! impl_data_ref {
 impl_data_ref!(Data, Stored, Data::step, Data::number);
 impl_data_ref!(Json, Json, super::serde::step, Json::as_f64);
 
-impl<'a> Place<'a> for Value<'a> {
+impl<'a> DataRef<'a> for Value<'a> {
     #[inline(always)]
     fn walk(self, keys: &[Key]) -> (Self, usize) {
         Value::walk(self, keys)
@@ -133,8 +133,8 @@ impl<'a> Place<'a> for Value<'a> {
     }
 
     #[inline(always)]
-    fn node(self) -> Node<'a> {
-        Node::Value(self)
+    fn to_any(self) -> AnyRef<'a> {
+        AnyRef::Value(self)
     }
 }
 
@@ -166,22 +166,22 @@ fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'
     if taken == keys.len() { take(&reached) } else { None }
 }
 
-/// Runs `$work` with `$place` bound to the [`Place`] inside a [`Node`].
-macro_rules! with_place {
-    ($node:expr, |$place:ident| $work:expr) => {
-        match $node {
-            $crate::value::Node::Stored($place) => $work,
-            $crate::value::Node::Json($place) if $crate::value::FAVOURS_SPEED => $work,
+/// Runs `$work` with `$data` bound to the [`DataRef`] inside a [`AnyRef`].
+macro_rules! with_data_ref {
+    ($any:expr, |$data:ident| $work:expr) => {
+        match $any {
+            $crate::value::AnyRef::Stored($data) => $work,
+            $crate::value::AnyRef::Json($data) if $crate::value::FAVOURS_SPEED => $work,
             other => {
-                let $place = other.value();
+                let $data = other.value();
                 $work
             }
         }
     };
 }
-pub(crate) use with_place;
+pub(crate) use with_data_ref;
 
-impl<'a> Node<'a> {
+impl<'a> AnyRef<'a> {
     #[inline(always)]
     pub fn value(self) -> Value<'a> {
         match self {
@@ -191,11 +191,11 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// As [`Place::walk`].
+    /// As [`DataRef::walk`].
     #[inline(always)]
     pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
-        with_place!(*self, |place| {
-            let (reached, taken) = place.walk(keys);
+        with_data_ref!(*self, |data| {
+            let (reached, taken) = data.walk(keys);
             (reached.value(), taken)
         })
     }

@@ -3,23 +3,23 @@
 use std::ops::Range;
 use std::slice;
 
-use super::{Data, HostList, Node, ToValue, Value};
+use super::{AnyRef, Data, HostList, ToValue, Value};
 
 /// Runs `$work` with `$values` bound to an iterator over a list's values. A loop in it is compiled for prepared data
 /// and for built lists apart from the rest, so it does not ask each element for its form.
 macro_rules! with_values {
     ($list:expr, |$values:pat_param| $work:expr) => {
-        match $list.nodes() {
-            $crate::value::Nodes::Stored(items) => {
+        match $list.elements() {
+            $crate::value::Elements::Stored(items) => {
                 let $values = items.map($crate::value::ToValue::to_value);
                 $work
             }
-            $crate::value::Nodes::Built(items) => {
+            $crate::value::Elements::Built(items) => {
                 let $values = items.copied();
                 $work
             }
             others => {
-                let $values = others.map($crate::value::Node::value);
+                let $values = others.map($crate::value::AnyRef::value);
                 $work
             }
         }
@@ -27,35 +27,35 @@ macro_rules! with_values {
 }
 pub(crate) use with_values;
 
-/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`Place`](super::Place).
-macro_rules! with_places {
-    ($list:expr, |$places:pat_param| $work:expr) => {
-        match $list.nodes() {
-            $crate::value::Nodes::Stored($places) => $work,
-            $crate::value::Nodes::Json($places) if $crate::value::FAVOURS_SPEED => $work,
-            $crate::value::Nodes::Built(items) if $crate::value::FAVOURS_SPEED => {
-                let $places = items.copied();
+/// As [`with_values`], for a loop that looks into the elements: it is given each as a [`DataRef`](super::DataRef).
+macro_rules! with_data_refs {
+    ($list:expr, |$refs:pat_param| $work:expr) => {
+        match $list.elements() {
+            $crate::value::Elements::Stored($refs) => $work,
+            $crate::value::Elements::Json($refs) if $crate::value::FAVOURS_SPEED => $work,
+            $crate::value::Elements::Built(items) if $crate::value::FAVOURS_SPEED => {
+                let $refs = items.copied();
                 $work
             }
             others => {
-                let $places = others.map($crate::value::Node::value);
+                let $refs = others.map($crate::value::AnyRef::value);
                 $work
             }
         }
     };
 }
-pub(crate) use with_places;
+pub(crate) use with_data_refs;
 
 /// An iterator over the elements of a list, with a variant for each form of storage.
 #[derive(Clone)]
-pub(crate) enum Nodes<'a> {
+pub(crate) enum Elements<'a> {
     Built(slice::Iter<'a, Value<'a>>),
     Stored(slice::Iter<'a, Data>),
     Json(slice::Iter<'a, serde_json::Value>),
     Host(&'a dyn HostList, Range<usize>),
 }
 
-impl<'a> Nodes<'a> {
+impl<'a> Elements<'a> {
     #[inline(never)]
     pub(super) fn get(&self, index: usize) -> Option<Value<'a>> {
         match self {
@@ -67,17 +67,17 @@ impl<'a> Nodes<'a> {
     }
 }
 
-impl<'a> Iterator for Nodes<'a> {
-    type Item = Node<'a>;
+impl<'a> Iterator for Elements<'a> {
+    type Item = AnyRef<'a>;
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn next(&mut self) -> Option<Node<'a>> {
+    fn next(&mut self) -> Option<AnyRef<'a>> {
         match self {
-            Self::Built(items) => items.next().map(|item| Node::Value(*item)),
-            Self::Stored(items) => items.next().map(Node::Stored),
-            Self::Json(items) => items.next().map(Node::Json),
+            Self::Built(items) => items.next().map(|item| AnyRef::Value(*item)),
+            Self::Stored(items) => items.next().map(AnyRef::Stored),
+            Self::Json(items) => items.next().map(AnyRef::Json),
             // A host's list may shrink during the loop, which must still yield the length that it promised.
-            Self::Host(host, range) => range.next().map(|at| Node::Value(host.element(at).unwrap_or(Value::Null))),
+            Self::Host(host, range) => range.next().map(|at| AnyRef::Value(host.element(at).unwrap_or(Value::Null))),
         }
     }
 
@@ -92,4 +92,4 @@ impl<'a> Iterator for Nodes<'a> {
     }
 }
 
-impl ExactSizeIterator for Nodes<'_> {}
+impl ExactSizeIterator for Elements<'_> {}
