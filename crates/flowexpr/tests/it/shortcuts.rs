@@ -1,10 +1,11 @@
-//! Snapshots of what typical expressions cost.
+//! Snapshots of the shortcuts that typical expressions get, and of the fuel that they burn.
 //!
-//! The differential tests show that a shortcut agrees with the plain tree, but they stay green if a price changes
-//! in both. These snapshots do not. `INSTA_UPDATE=always` rewrites them after a change that is meant.
+//! The differential tests show that a shortcut agrees with the plain tree. They stay green if a shortcut is lost,
+//! or if a price changes in both. `INSTA_UPDATE=always` rewrites the snapshots after a change that is meant.
 
 use std::fmt::Write;
 
+use flowexpr::internals::{self, ExprView};
 use flowexpr::{Dialect, Engine, Program, Scratch, Type};
 use flowexpr_testkit::contexts::Contexts;
 use serde_json::json;
@@ -144,4 +145,13 @@ fn fuel_of_typical_expressions() {
         first
     });
     insta::assert_snapshot!(fuel);
+}
+
+#[test]
+fn shortcuts_of_typical_expressions() {
+    let shortcuts = report(|program| {
+        let shortcuts: Vec<_> = internals::tree(program).walk().flat_map(ExprView::shortcuts).collect();
+        if shortcuts.is_empty() { "no shortcut".to_owned() } else { shortcuts.join("\n") }
+    });
+    insta::assert_snapshot!(shortcuts);
 }
