@@ -19,11 +19,14 @@ pub struct Trial {
 
 /// Runs `program` twice, with different secrets at `paths` in `tree`, and asserts that neither run shows them.
 pub fn assert_hides_secrets(program: &Program, tree: &Value, paths: &[KeyPath], rng: &mut Rng) -> Trial {
-    let (secrets, mut reached_secret) = (paths.iter().cloned().fold(Secrets::none(), Secrets::with), false);
-    let [one, other] = [(); 2].map(|()| {
+    let secrets = paths.iter().cloned().fold(Secrets::none(), Secrets::with);
+    let trees = [(); 2].map(|()| {
         let mut tree = tree.clone();
         paths.iter().for_each(|path| plant(&mut tree, &path.0, rng));
-        reached_secret |= program.explain(&tree, &Secrets::none()).to_string().contains(MARK);
+        tree
+    });
+    let reached_secret = program.explain(&trees[0], &Secrets::none()).to_string().contains(MARK);
+    let [one, other] = trees.map(|tree| {
         let explanation = program.explain(&tree, &secrets);
         let masked = match explanation.result() {
             Ok(value) => program.masked(value, &secrets),

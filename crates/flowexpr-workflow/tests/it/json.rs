@@ -2,6 +2,7 @@
 
 use flowexpr_workflow::{Format, Options};
 use proptest::prelude::*;
+use proptest::string::string_regex;
 
 use crate::read;
 
@@ -39,7 +40,8 @@ proptest! {
 
     #[test]
     fn accepts_what_serde_json_accepts(
-        text in r#"(\[|\]|\{|\}|,|:| |\x0C|"a"|"a":|"\\u00e9"|"\\ud800"|"\\'"|"\t"|0|1|-|\.5|e1|true|null|x|é){0,7}"#,
+        // A bare pattern would be compiled again for each case.
+        text in string_regex(r#"(\[|\]|\{|\}|,|:| |\x0C|"a"|"a":|"\\u00e9"|"\\ud800"|"\\'"|"\t"|0|1|-|\.5|e1|true|null|x|é){0,7}"#).unwrap(),
     ) {
         let theirs = serde_json::from_str::<serde_json::Value>(&text);
         prop_assert_eq!(read(&text, json()).is_ok(), theirs.is_ok());

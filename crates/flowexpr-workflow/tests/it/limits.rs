@@ -87,7 +87,9 @@ fn the_patterns_of_a_file_share_a_budget() {
 fn a_step_may_not_be_given_more_than_a_result_may_hold() {
     let shared = format!("['{}']{}", "x".repeat(60_000), " | map([it, it])".repeat(60));
     let text = format!("flow: 1\nsteps:\n- {{id: a, with: {{k: \"{{{{ {shared} }}}}\"}}}}");
-    let workflow = Workflow::compile(&text, Dialect::Flow, &Profile::default()).unwrap();
+    let mut profile = Profile::default();
+    profile.limits.result_bytes = 1 << 20;
+    let workflow = Workflow::compile(&text, Dialect::Flow, &profile).unwrap();
     let fault = workflow.start(Start::new(Data::Null)).report().error.unwrap();
     assert!(fault.message.contains("`result_bytes`"), "{}", fault.message);
 }

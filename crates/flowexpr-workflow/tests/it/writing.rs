@@ -3,6 +3,7 @@
 use flowexpr::{Context, Data, Dialect, Engine, ErrorKind, Scratch};
 use flowexpr_workflow::{Document, Format, Options, YamlVersion, to_json, to_yaml};
 use proptest::prelude::*;
+use proptest::string::string_regex;
 
 use crate::read;
 
@@ -57,10 +58,10 @@ fn an_integer_beyond_64_bits_is_copied_or_refused_but_never_rounded() {
 
 fn text() -> impl Strategy<Value = String> {
     prop_oneof![
-        4 => r#"(a|é|n|o|e|0|1|x|_| |  |\t|\n|\r|-|---|\.|:|#|,|\?|<<|~|null|true|\.inf|\[|\{|&|\*|!|\||>|%|'|"|\\|\x00|\x7F|\x85|\xA0|\u{2028}|\u{FEFF}|\u{FFFF}){0,6}"#,
-        2 => r"[a#:\- \t\n]{0,10}",
+        4 => string_regex(r#"(a|é|n|o|e|0|1|x|_| |  |\t|\n|\r|-|---|\.|:|#|,|\?|<<|~|null|true|\.inf|\[|\{|&|\*|!|\||>|%|'|"|\\|\x00|\x7F|\x85|\xA0|\u{2028}|\u{FEFF}|\u{FFFF}){0,6}"#).unwrap(),
+        2 => string_regex(r"[a#:\- \t\n]{0,10}").unwrap(),
         1 => any::<String>(),
-        1 => "[k\x01]{250,1100}",
+        1 => string_regex("[k\x01]{250,1100}").unwrap(),
     ]
 }
 

@@ -1,6 +1,6 @@
 //! Each limit at its value and just past it, and what fuel pays for.
 
-use flowexpr::{Context, Data, Dialect, Engine, Error, ErrorKind, Limits, Scratch, ToValue};
+use flowexpr::{Context, Data, Dialect, Engine, Error, ErrorKind, Limits, Program, Scratch, ToValue};
 use flowexpr_testkit::extremes::{self, Extreme, STACK};
 use serde_json::json;
 
@@ -12,19 +12,26 @@ pub fn nested(open: &str, core: &str, close: &str, depth: usize) -> String {
     format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
 }
 
-fn evaluate(extreme: &Extreme, is_prepared: bool) -> Result<(), Error> {
+fn compile(extreme: &Extreme) -> Result<Program, Error> {
     let fields = extreme.fields();
     let json = |name, absent| fields.get(name).map_or(absent, |json| json.get());
     let options = ["dialect", "types", "limits"].map(|name| (name, Data::from_json(json(name, "null")).unwrap()));
     let mode = json("mode", "expr").trim_matches('"').parse()?;
     let source = Data::from_json(json("source", ""))?;
-    let program = Engine::from_options(&Data::map(options))?.compile(mode, source.to_value())?;
-    let context = json("context", "{}");
-    if is_prepared {
-        program.eval(&Context::from_json(context)?).map(drop)
-    } else {
-        program.eval_json(context).map(drop)
-    }
+    Engine::from_options(&Data::map(options))?.compile(mode, source.to_value())
+}
+
+/// Returns the responses to `extreme` on its context as JSON text and as a prepared context.
+fn respond(extreme: &Extreme) -> (String, String) {
+    let context = extreme.fields().get("context").map_or("{}", |json| json.get());
+    let program = compile(extreme);
+    let on_text = program.clone().and_then(|program| program.eval_json(context).map(drop));
+    let on_prepared = program.and_then(|program| program.eval(&Context::from_json(context)?).map(drop));
+    let response = |result: Result<(), Error>| match result {
+        Ok(()) => "{}".to_owned(),
+        Err(error) => Data::map([("error", error.to_json())]).to_string(),
+    };
+    (response(on_text), response(on_prepared))
 }
 
 #[test]
@@ -35,13 +42,9 @@ fn every_extreme_gets_a_result_or_its_refusal() {
     on_small_stack(|| {
         let mut all = extremes::expressions_and_checks();
         all.retain(|extreme| !extreme.request.contains(r#""mode": "document""#));
-        for is_prepared in [false, true] {
-            let respond = |extreme| match evaluate(extreme, is_prepared) {
-                Ok(()) => "{}".to_owned(),
-                Err(error) => Data::map([("error", error.to_json())]).to_string(),
-            };
-            extremes::assert_responses(&all, all.iter().map(respond));
-        }
+        let (on_text, on_prepared): (Vec<_>, Vec<_>) = all.iter().map(respond).unzip();
+        extremes::assert_responses(&all, on_text);
+        extremes::assert_responses(&all, on_prepared);
     });
 }
 
