@@ -21,28 +21,28 @@ impl Program {
     /// A pattern counts with all that one thread's searches may come to cache, so the figure does not grow with use.
     pub fn memory_usage(&self) -> usize {
         let compiled = self.compiled();
-        let mut tally = Tally { bytes: size_of::<Compiled>(), graphs: HashSet::new() };
+        let mut counter = MemoryCounter { bytes: size_of::<Compiled>(), graphs: HashSet::new() };
         // The text is held once more as the keys and literal parts of the tree, and once for the warnings.
-        tally.bytes += 3 * compiled.sources.bytes();
-        tally.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
-        compiled.types.iter().flat_map(|types| types.iter()).for_each(|(_, declared)| tally.add_type(declared));
+        counter.bytes += 3 * compiled.sources.bytes();
+        counter.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
+        compiled.types.iter().flat_map(|types| types.iter()).for_each(|(_, declared)| counter.add_type(declared));
         let mut open = vec![&compiled.root];
         while let Some(expr) = open.pop() {
-            tally.add_node(expr);
+            counter.add_node(expr);
             open.extend(expr.children());
         }
-        tally.bytes
+        counter.bytes
     }
 }
 
 /// A running total of the bytes that a program holds.
-struct Tally {
+struct MemoryCounter {
     bytes: usize,
     /// Types share their graphs, and each is counted once.
     graphs: HashSet<*const TypeGraph>,
 }
 
-impl Tally {
+impl MemoryCounter {
     fn add_node(&mut self, expr: &Expr) {
         self.bytes += size_of::<Expr>() + NODE_EXTRA;
         if let Some(Shortcut::Constant(folded)) = &expr.shortcut {

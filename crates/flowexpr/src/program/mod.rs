@@ -78,7 +78,7 @@ impl Program {
     pub(crate) fn with_root(&self, root: Expr) -> Self {
         Self::new(Compiled {
             root,
-            required: self.0.required.iter().map(Key::again).collect(),
+            required: self.0.required.iter().map(Key::without_hints).collect(),
             sources: self.0.sources.clone(),
             warnings: Vec::new(),
             types: self.0.types.clone(),

@@ -114,7 +114,7 @@ impl Key {
     }
 
     /// Copies the key without its hints.
-    pub(crate) fn again(&self) -> Self {
+    pub(crate) fn without_hints(&self) -> Self {
         Self::new(self.name(), self.index, self.id, self.span)
     }
 

@@ -232,7 +232,7 @@ impl<'v> Walk<'_, '_, 'v> {
                 return Err(faults::unbound(name, true).with_hints(hint).at(span));
             }
             None if !self.compiler.required.iter().any(|known| known.is(name)) => {
-                self.compiler.required.push(key.again())
+                self.compiler.required.push(key.without_hints())
             }
             _ => {}
         }

@@ -117,5 +117,5 @@ fn stuck_in_output<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
 /// Returns `steps.ID.visits[0]`, which [`stuck_in_output`] reads too, so that projection keeps it.
 fn to_visits(keys: &[Key]) -> Vec<Vec<Key>> {
     let key = |name, index| Key::new(name, index, 0, Span::NONE);
-    vec![vec![keys[0].again(), keys[1].again(), key(Some("visits"), None), key(None, Some(0))]]
+    vec![vec![keys[0].without_hints(), keys[1].without_hints(), key(Some("visits"), None), key(None, Some(0))]]
 }

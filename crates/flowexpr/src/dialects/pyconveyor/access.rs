@@ -75,9 +75,9 @@ fn detours(keys: &[Key]) -> Vec<Vec<Key>> {
     let (Some(id), Some(member)) = (id.name(), member.name()) else { return Vec::new() };
     let id = if member == "value" { id.to_owned() } else { format!("{id}.{member}") };
     vec![
-        [steps.again(), Key::new(Some(&id), None, 0, Span::NONE)]
+        [steps.without_hints(), Key::new(Some(&id), None, 0, Span::NONE)]
             .into_iter()
-            .chain(rest.iter().map(Key::again))
+            .chain(rest.iter().map(Key::without_hints))
             .collect(),
     ]
 }
