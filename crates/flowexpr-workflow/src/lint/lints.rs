@@ -1,6 +1,6 @@
 //! Warnings that are the same in every format.
 
-use flowexpr::internals::Interpolation;
+use flowexpr::internals::tree;
 use flowexpr::{Data, Program};
 
 use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
@@ -42,10 +42,10 @@ pub(super) fn json_interpolation(
         Some(encoder) => format!("write `{}`, without quotes around it", encoder.example),
         None => "write the value as a map or a list, not as text".to_owned(),
     };
-    for Interpolation { span, function, .. } in program.interpolations() {
-        if encoder.is_none_or(|encoder| function != Some(encoder.function)) {
+    for value in tree(program).interpolations() {
+        if encoder.is_none_or(|encoder| value.functions().last() != Some(encoder.function)) {
             let message = "a quote or a line break in this value would break the JSON text around it";
-            diagnostics.report_in(&JSON_INTERPOLATION, site, span, message).help([&help]);
+            diagnostics.report_in(&JSON_INTERPOLATION, site, value.span(), message).help([&help]);
         }
     }
 }

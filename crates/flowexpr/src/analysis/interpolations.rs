@@ -11,25 +11,17 @@ pub struct Interpolation {
     pub span: Range<usize>,
     /// The bytes of each `c` in an `a if c else b`, which is evaluated before what is written ahead of it.
     pub tests: Vec<Range<usize>>,
-    /// The filter or function that is applied last.
-    pub function: Option<&'static str>,
 }
 
 /// Returns the expressions of a program that was compiled from one string, in the order in which
 /// they are written.
 pub(crate) fn interpolations(root: &Expr) -> Vec<Interpolation> {
-    let whole =
-        |expr: &Expr| Interpolation { span: expr.span.range(), tests: tests(expr), function: last_function(expr) };
+    let whole = |expr: &Expr| Interpolation { span: expr.span.range(), tests: tests(expr) };
     match &root.op {
         Op::Const(_) => Vec::new(),
         Op::Text(text) => text.parts.iter().map(|(_, hole)| whole(hole)).collect(),
         _ => vec![whole(root)],
     }
-}
-
-fn last_function(expr: &Expr) -> Option<&'static str> {
-    let Op::Chain(chain) = &expr.op else { return None };
-    chain.links.last().map(|link| link.function.name)
 }
 
 /// Returns the spans of the conditions of all the choices in `root`.
