@@ -276,3 +276,19 @@ fn inputs_that_the_server_misreads_are_reported() {
     assert!(differs(r#""when": "${inputs.p} == ${inputs.q}""#));
     assert!(!differs(r#""when": "${inputs.p} == ${inputs.p} && ${inputs.a} != ${inputs.b}""#));
 }
+
+#[test]
+fn lints_follow_the_structure_of_a_condition_and_not_its_spelling() {
+    let codes = |steps: &str| {
+        let text = format!(r#"{{"inputs": {{"a": 9007199254740992, "b": 9007199254740993}}, "steps": [{steps}]}}"#);
+        let findings = flowexpr_workflow::check(&text, flowexpr::Dialect::Lemonade, &Default::default());
+        findings.into_iter().map(|finding| finding.diagnostic.code).collect::<Vec<_>>()
+    };
+    let step =
+        |id, when, value| format!(r#"{{"id": "{id}", "op": "chat", "when": "{when}", "params": {{"x": "{value}"}}}}"#);
+    assert_eq!(codes(&step("s", "(${inputs.a}) < ${inputs.b}", "")), ["host-differs"]);
+    assert!(codes(&step("s", "1 + ${inputs.a} < ${inputs.b}", "")).is_empty());
+    let reading = |when| codes(&[step("s", "${inputs.a} || ${inputs.b}", ""), step("t", when, "${s.x}")].join(","));
+    assert!(reading("(${inputs.a} || ${inputs.b}) && ${inputs.a}").is_empty());
+    assert_eq!(reading("${inputs.a} || ${inputs.b} && ${inputs.a}"), ["maybe-skipped"]);
+}

@@ -39,6 +39,28 @@ impl<'p> ExprView<'p> {
         self.links().iter().map(|link| link.function.name)
     }
 
+    /// Returns the name of each operator and function anywhere in this expression, with the bytes of its operands.
+    pub fn calls(self) -> impl Iterator<Item = (&'static str, Vec<Range<usize>>)> {
+        let chains = self.walk().filter_map(|expr| if let Op::Chain(chain) = &expr.0.op { Some(chain) } else { None });
+        chains.flat_map(|chain| {
+            let inputs = [chain.first.span].into_iter().chain(chain.links.iter().map(|link| link.extent));
+            chain.links.iter().zip(inputs).map(|(link, input)| {
+                let operands = [input].into_iter().chain(link.args.iter().map(|arg| arg.span));
+                (link.function.name, operands.map(|span| span.range()).collect())
+            })
+        })
+    }
+
+    /// Returns the operands of its outermost `and`, which must all hold for it to hold, or else just itself.
+    pub fn conjuncts(self) -> Vec<Self> {
+        match &self.0.op {
+            Op::Logic(logic) if logic.parts.len() == 1 || !logic.connective.settled_by => {
+                logic.parts.iter().flat_map(|part| Self(part).conjuncts()).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
     /// Returns each `c` if this expression is an `a if c else b`, and otherwise nothing.
     pub fn conditions(self) -> impl Iterator<Item = Self> {
         let arms = if let Op::Choice(choice) = &self.0.op { &choice.arms[..] } else { &[] };

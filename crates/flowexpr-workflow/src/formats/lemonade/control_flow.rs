@@ -45,27 +45,10 @@ impl ControlFlow {
         }
     }
 
-    /// Returns why `writer` may not have stored its output when `reader` is at `stage`, if there is a reason.
-    pub fn why_missing(&self, steps: &[Step<'_>], writer: usize, reader: usize, stage: Stage) -> Option<&'static str> {
-        let has_passed = |passed| self.0.dominates(point(writer, passed), point(reader, stage));
-        let is_guarded_alike = || stage != Stage::Reached && implies(&steps[reader].when, &steps[writer].when);
-        if has_passed(Stage::Succeeded) {
-            None
-        } else if !has_passed(Stage::Reached) {
-            Some("may have been jumped over")
-        } else if !has_passed(Stage::Started) && !is_guarded_alike() {
-            Some("may have been skipped")
-        } else {
-            (!matches!(steps[writer].on_fail, OnFail::Abort)).then_some("may have failed")
-        }
+    /// Returns whether every job that brings `reader` to `stage` has brought `writer` to `passed`.
+    pub fn has_passed(&self, writer: usize, passed: Stage, reader: usize, stage: Stage) -> bool {
+        self.0.dominates(point(writer, passed), point(reader, stage))
     }
-}
-
-/// Returns whether `premise` is `conclusion`, alone or with more after `&&`.
-fn implies(premise: &Option<StringField<'_>>, conclusion: &Option<StringField<'_>>) -> bool {
-    let (Some(premise), Some(conclusion)) = (premise, conclusion) else { return false };
-    let rest = premise.value.trim().strip_prefix(conclusion.value.trim());
-    rest.is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with("&&") && !premise.value.contains("||"))
 }
 
 /// Checks every jump, and returns the control flow if all of them are sound.

@@ -1,7 +1,10 @@
 //! Inputs that the Lemonade server is known to treat otherwise than flowexpr does.
 
+use std::ops::Range;
+
 use flowexpr::internals::suggest::quote;
-use flowexpr::{Data, ToValue};
+use flowexpr::internals::tree;
+use flowexpr::{Data, Program, ToValue};
 
 use super::expressions::PathRead;
 use crate::document::site::Site;
@@ -38,10 +41,22 @@ pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>,
 }
 
 /// Reports comparisons of two inputs that come out differently on the server.
-pub(super) fn check_comparisons(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
-    for (left, right) in reads.iter().zip(reads.iter().skip(1)) {
+pub(super) fn check_comparisons(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    program: &Program,
+    reads: &[PathRead<'_>],
+) {
+    // An operand is a plain reference if it lies within the span of one.
+    let read_at = |operand: &Range<usize>| {
+        let read = reads.get(reads.partition_point(|read| read.span.end <= operand.start))?;
+        (read.span.start <= operand.start && operand.end <= read.span.end).then_some(read)
+    };
+    for (operator, operands) in tree(program).calls() {
+        let [left, right] = &operands[..] else { continue };
+        let Some((left, right)) = read_at(left).zip(read_at(right)) else { continue };
         let Some((one, other)) = known_value(left).zip(known_value(right)) else { continue };
-        let message = match (right.before()[left.span.end..].trim(), one, other) {
+        let message = match (operator, one, other) {
             ("==" | "!=", ..) if differ_in_key_order(one, other) && one == other => {
                 "these differ only in the order of their keys, which makes them unequal on the server"
             }

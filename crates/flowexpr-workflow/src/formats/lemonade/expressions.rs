@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use flowexpr::internals::suggest::quote;
+use flowexpr::internals::tree;
 use flowexpr::lemonade::{FutileGuard, Hazard, futile_guard};
 use flowexpr::{Context, Data, Dialect, Engine, Error, Mode, Phase, Program};
 
@@ -46,11 +47,6 @@ impl<'d> PathRead<'d> {
     pub fn is_whole_string(&self) -> bool {
         self.span.len() == self.source.len()
     }
-
-    /// Returns the text of the string up to the reference.
-    pub fn before(&self) -> &'d str {
-        &self.source[..self.span.start]
-    }
 }
 
 pub(super) fn check_expressions<'d>(
@@ -85,11 +81,17 @@ struct ExpressionChecker<'w, 'd> {
 impl<'d> ExpressionChecker<'_, 'd> {
     fn condition(&mut self, site: &Site<'d>, step: usize, stage: Stage) {
         self.diagnostics.show(site, || self.scope.view(Mode::Condition));
-        if let Some(program) = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code) {
+        let program = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code);
+        if let (Stage::Reached, Some(text)) = (stage, site.as_str()) {
+            // A condition that does not compile counts as one operand, so that it causes no further finding.
+            let parts = |program| tree(program).conjuncts().iter().filter_map(|part| text.get(part.span())).collect();
+            self.scope.conjuncts[step] = program.as_ref().map_or(vec![text], parts);
+        }
+        if let Some(program) = program {
             let reads = self.check_reads(&program, site, step, stage);
             check_guards(self.diagnostics, site, &program);
             check_constant_fault(self.diagnostics, self.engine, site, &reads);
-            divergences::check_comparisons(self.diagnostics, site, &reads);
+            divergences::check_comparisons(self.diagnostics, site, &program, &reads);
         }
     }
 

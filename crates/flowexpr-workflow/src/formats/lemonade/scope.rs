@@ -20,6 +20,8 @@ pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,
     steps: &'s [Step<'d>],
     flow: Option<&'s ControlFlow>,
+    /// For each step so far, this is the text of each operand of the outermost `&&` in its `when`.
+    pub conjuncts: Vec<Vec<&'d str>>,
     /// The context at the start of the job, if the recipe spells out its inputs and nothing replaces them.
     start: Option<Context>,
     /// The step that has stored each key so far. A key with several writers has `None`, and is taken to be always
@@ -49,6 +51,7 @@ impl<'s, 'd> Scope<'s, 'd> {
             engine,
             steps,
             flow,
+            conjuncts: vec![Vec::new(); steps.len()],
             start,
             stored,
             first_writers: writers.collect(),
@@ -114,7 +117,7 @@ impl<'s, 'd> Scope<'s, 'd> {
                     diagnostics.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
                 }
                 (Some(&Some(writer)), _) if warned_of.insert(writer) => {
-                    if let Some(reason) = self.flow.and_then(|flow| flow.why_missing(self.steps, writer, at, stage)) {
+                    if let Some(reason) = self.why_missing(writer, at, stage) {
                         let message = format!("{} {reason}", self.describe(read.root(), writer));
                         diagnostics
                             .report_in(&MAYBE_SKIPPED, site, read.root_span(), message)
@@ -124,6 +127,24 @@ impl<'s, 'd> Scope<'s, 'd> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Returns why `writer` may not have stored its output when `reader` is at `stage`, if there is a reason.
+    fn why_missing(&self, writer: usize, reader: usize, stage: Stage) -> Option<&'static str> {
+        let flow = self.flow?;
+        let has_passed = |passed| flow.has_passed(writer, passed, reader, stage);
+        // A reader whose own `when` has held, and starts with that of the writer, knows that the writer was not skipped.
+        let (own, writers) = (&self.conjuncts[reader], &self.conjuncts[writer]);
+        let is_guarded_alike = stage != Stage::Reached && !writers.is_empty() && own.starts_with(writers);
+        if has_passed(Stage::Succeeded) {
+            None
+        } else if !has_passed(Stage::Reached) {
+            Some("may have been jumped over")
+        } else if !has_passed(Stage::Started) && !is_guarded_alike {
+            Some("may have been skipped")
+        } else {
+            (!matches!(self.steps[writer].on_fail, OnFail::Abort)).then_some("may have failed")
         }
     }
 

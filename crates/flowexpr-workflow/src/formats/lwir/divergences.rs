@@ -104,15 +104,12 @@ fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(S
 /// Checks a read of `lastOutput` or `allVisits` whose step is not among the needs, but leads to the reader.
 pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, is_in_loop: bool) {
     let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
-    let call = text[..span.start].trim_end().strip_suffix('(').map(str::trim_end);
-    let is_recased = call.is_some_and(|call| call.ends_with("lower") || call.ends_with("upper"))
-        && text[span.end..].trim_start().starts_with(')');
     let (message, help) = if is_quoted(text, &read.reference, 2) {
         (
             "Little Workflow does not see an accessor in brackets, and asks for the step in `needs`",
             "write it after a dot",
         )
-    } else if is_recased && is_in_loop && read.accessor() == Some("lastOutput") {
+    } else if read.is_recased && is_in_loop && read.accessor() == Some("lastOutput") {
         (
             "until this step has run, Little Workflow gives the text `undefined` here",
             "give it a fallback with `coalesce`",

@@ -1,10 +1,10 @@
 //! Compiles the fields of a step that hold expressions, and checks what they read of other steps: that the step exists, is
 //! among the needs, and cannot have been skipped by a decision.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use flowexpr::internals::Reference;
 use flowexpr::internals::suggest::quote;
+use flowexpr::internals::{Reference, tree};
 use flowexpr::{Diagnostic, Error, Mode, Program, Type, lwir};
 
 use super::check::report_under;
@@ -23,6 +23,8 @@ pub(super) struct StepRead<'s, 'd> {
     /// The string that holds the reference.
     pub site: Site<'d>,
     pub reference: Reference,
+    /// Whether it is the argument of `lower` or `upper`.
+    pub is_recased: bool,
 }
 
 impl StepRead<'_, '_> {
@@ -147,7 +149,12 @@ impl<'d> StepChecker<'_, '_, 'd> {
         }
         if !self.step.is_duplicate {
             let of_steps = references.into_iter().filter(|reference| reference.key(0) == Some("steps"));
-            self.reads.extend(of_steps.map(|reference| StepRead { reader: self.step, site: site.clone(), reference }));
+            let recasings = tree(&plain).calls().filter(|(name, _)| matches!(*name, "lower" | "upper"));
+            let recased: HashSet<_> = recasings.flat_map(|(_, operands)| operands).collect();
+            for reference in of_steps {
+                let is_recased = recased.contains(&reference.span());
+                self.reads.push(StepRead { reader: self.step, site: site.clone(), reference, is_recased });
+            }
         }
         Some(typed.unwrap_or(plain))
     }

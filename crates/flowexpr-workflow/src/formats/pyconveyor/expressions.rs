@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use flowexpr::internals::Reference;
+use flowexpr::internals::{Reference, tree};
 use flowexpr::{Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Value, pyconveyor};
 use unicode_normalization::is_nfkc;
 
@@ -177,8 +177,10 @@ impl<'d> PipelineChecker<'_, 'd> {
                 self.differs_in(source, span.clone(), "folds this name to another; write it as [\"name\"]");
             }
         }
+        let containers = tree(program).calls().filter(|(name, _)| matches!(*name, "len" | "in" | "not in"));
+        let containers = containers.filter_map(|(_, operands)| Some(shifted(operands.last()?, start))).collect();
         references.retain(|reference| reference.key(0) == Some("steps"));
-        self.check_step_reads(source, &references);
+        self.check_step_reads(source, &references, &containers);
         for (span, behaviour) in pyconveyor::divergences(program) {
             self.differs_in(source, shifted(&span, start), behaviour);
         }
@@ -218,9 +220,16 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    /// Checks the `references` to `steps` of one expression.
-    fn check_step_reads(&mut self, source: &mut ExpressionString<'_, 'd>, references: &[Reference]) {
-        let reads: Vec<_> = references.iter().flat_map(|reference| self.follow(source, reference)).collect();
+    /// Checks the `references` to `steps` of one expression. `containers` are the spans that `len` measures or `in`
+    /// searches.
+    fn check_step_reads(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        references: &[Reference],
+        containers: &HashSet<Range<usize>>,
+    ) {
+        let reads: Vec<_> =
+            references.iter().flat_map(|path| self.follow(source, path, containers.contains(&path.span()))).collect();
         // The outcome of a test is not followed, since an author who looks at a result has thought of null.
         let looked_at: HashSet<_> = reads.iter().filter(|read| !read.goes_inside).map(|read| read.step).collect();
         for read in &reads {
@@ -260,7 +269,12 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Reports the names in `reference` that lead nowhere, and returns the steps that it reaches.
-    fn follow<'r>(&mut self, source: &mut ExpressionString<'_, 'd>, reference: &'r Reference) -> Vec<StepRead<'r>> {
+    fn follow<'r>(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        reference: &'r Reference,
+        is_container: bool,
+    ) -> Vec<StepRead<'r>> {
         let (pipeline, names, text, spans) = (self.pipeline, self.names, source.text, &reference.spans);
         let Some(name) = reference.key(1) else { return Vec::new() };
         let Some(&step) = names.named(name).first() else {
@@ -307,12 +321,8 @@ impl<'d> PipelineChecker<'_, 'd> {
                 }
                 reads.clear();
             }
-            (None, _, Some(children)) if !children.is_open && !reads[0].goes_inside => {
-                let before = text[..spans[0].start].trim_end();
-                if before.ends_with("len(") || before.ends_with(" in") {
-                    let behaviour = "can neither measure nor search a parallel step's result";
-                    self.differs_in(source, reference.span(), behaviour);
-                }
+            (None, _, Some(children)) if !children.is_open && is_container => {
+                self.differs_in(source, reference.span(), "can neither measure nor search a parallel step's result");
             }
             _ => {}
         }

@@ -203,7 +203,8 @@ impl Pipeline<'_> {
     }
 
     /// Returns whether `reader` runs only if `test` is true (for `Then`) or false (for `Else`), as its own conditions
-    /// and those around it say.
+    /// and those around it say. Conditions are compared as text, because one that holds a variable has no program
+    /// before a run.
     fn is_known(&self, test: Option<&str>, outcome: Nesting, reader: Option<usize>) -> bool {
         let Some(test) = test else { return false };
         let implies = |own: Option<&str>, own_outcome| {
