@@ -231,7 +231,7 @@ impl Relation {
     }
 }
 
-/// A constructor names how the function is [called](Call), and each builder method after it sets one field.
+// A constructor names how the function is called, and each builder method after it sets one field.
 impl Function {
     const fn new(name: &'static str, call: Call, arity: (usize, usize)) -> Self {
         Self {
