@@ -1,12 +1,12 @@
 //! The jumps of a recipe, and which steps have surely run when a job reaches another.
 //!
 //! Each step is three points of a graph, one for each [`Stage`]. A step has surely stored its output if its last point
-//! dominates the point of the reader. All edges lead to later points, so the immediate dominator of a point is the common
-//! ancestor of its predecessors in the dominator tree. Each point keeps one long link up that tree, in the skew-binary
-//! pattern, so that finding an ancestor takes logarithmic time.
+//! dominates the point of the reader. All edges lead to later points, so the immediate dominator of a point is the
+//! common ancestor of its predecessors in the dominator tree. Each point keeps one long link up that tree, in the
+//! skew-binary pattern, so that finding an ancestor takes logarithmic time.
 //!
-//! petgraph's `dominators::simple_fast` is not used, because it climbs the tree one point at a time. That takes quadratic
-//! time on a long recipe whose steps all jump to the last one or read the first one.
+//! petgraph's `dominators::simple_fast` is not used, because it climbs the tree one point at a time. That takes
+//! quadratic time on a long recipe whose steps all jump to the last one or read the first one.
 
 use flowexpr::internals::suggest;
 use flowexpr::internals::suggest::quote;

@@ -1,5 +1,5 @@
-//! Compiles each condition and parameter, in the order in which a job evaluates them, and finds the conditions that compile
-//! but are bound to fail.
+//! Compiles each condition and parameter, in the order in which a job evaluates them, and finds the conditions that
+//! compile but are bound to fail.
 
 use std::ops::Range;
 

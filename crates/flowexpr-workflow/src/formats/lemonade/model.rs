@@ -1,6 +1,7 @@
 //! The model of a recipe, which the check, the run and the editor all work from.
 //!
-//! Reading never fails and reports nothing: a field that is empty or has the wrong type is left out, and `check` says so.
+//! Reading never fails and reports nothing: a field that is empty or has the wrong type is left out, and `check` says
+//! so.
 
 use std::collections::HashMap;
 

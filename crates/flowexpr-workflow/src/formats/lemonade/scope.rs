@@ -134,7 +134,8 @@ impl<'s, 'd> Scope<'s, 'd> {
     fn why_missing(&self, writer: usize, reader: usize, stage: Stage) -> Option<&'static str> {
         let flow = self.flow?;
         let has_passed = |passed| flow.has_passed(writer, passed, reader, stage);
-        // A reader whose own `when` has held, and starts with that of the writer, knows that the writer was not skipped.
+        // A reader whose own `when` has held, and starts with that of the writer, knows that the writer was not
+        // skipped.
         let (own, writers) = (&self.conjuncts[reader], &self.conjuncts[writer]);
         let is_guarded_alike = stage != Stage::Reached && !writers.is_empty() && own.starts_with(writers);
         if has_passed(Stage::Succeeded) {

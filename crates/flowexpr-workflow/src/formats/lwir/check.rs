@@ -1,7 +1,7 @@
 //! The check of an LWIR document.
 //!
-//! Each list of steps is checked on its own: first the fields of each step, then the graph that the steps form, and last
-//! what their expressions read, so that the graph can answer all questions of reachability in one batch.
+//! Each list of steps is checked on its own: first the fields of each step, then the graph that the steps form, and
+//! last what their expressions read, so that the graph can answer all questions of reachability in one batch.
 
 use std::collections::HashSet;
 

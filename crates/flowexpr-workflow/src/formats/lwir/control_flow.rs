@@ -1,4 +1,5 @@
-//! The order in which the steps of a list can run, and its faults: loops that cannot repeat, deadlocks, and several ends.
+//! The order in which the steps of a list can run, and its faults: loops that cannot repeat, deadlocks, and several
+//! ends.
 
 use std::collections::HashSet;
 

@@ -1,5 +1,5 @@
-//! Compiles the fields of a step that hold expressions, and checks what they read of other steps: that the step exists, is
-//! among the needs, and cannot have been skipped by a decision.
+//! Compiles the fields of a step that hold expressions, and checks what they read of other steps: that the step exists,
+//! is among the needs, and cannot have been skipped by a decision.
 
 use std::collections::{HashMap, HashSet};
 

@@ -27,12 +27,15 @@ define_rules! {
     INVALID_ITEM_KEY = error("parallel.invalid_item_key", "`itemKey` is not exactly one expression that reads `item`.");
     MISSING_BODY = error("parallel.missing_steps", "A parallel step has no steps of its own.");
     NESTED_PARALLEL = error("parallel.nested_unsupported", "A parallel step stands in the body of another.");
-    INVALID_OUTPUT_STEP =
-        error("parallel.fan_in_output_step_invalid", "`fanIn.outputStep` names no step of the body that gives an output.");
+    INVALID_OUTPUT_STEP = error(
+        "parallel.fan_in_output_step_invalid",
+        "`fanIn.outputStep` names no step of the body that gives an output."
+    );
     INVALID_EXPRESSION = error("expression.invalid", "An expression or its braces are malformed.");
     INVALID_ROOT = error("expression.invalid_root", "A path starts with a name that is not in scope.");
     INVALID_PATH = error("expression.invalid_path", "A segment of a path is malformed.");
     INVALID_FUNCTION = error("expression.invalid_function", "An expression calls a function that does not exist.");
-    INVALID_FUNCTION_ARITY = error("expression.invalid_function_arity", "A function has the wrong number of arguments.");
+    INVALID_FUNCTION_ARITY =
+        error("expression.invalid_function_arity", "A function has the wrong number of arguments.");
     FORBIDDEN_SEGMENT = error("expression.forbidden_segment", "A key is `__proto__`, `constructor` or `prototype`.");
 }

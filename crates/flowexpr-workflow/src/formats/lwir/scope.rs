@@ -1,5 +1,5 @@
-//! What the expressions of one list of steps can see: the steps, the types that JSON Schemas give to the roots, and what an
-//! editor offers.
+//! What the expressions of one list of steps can see: the steps, the types that JSON Schemas give to the roots, and
+//! what an editor offers.
 
 use std::sync::LazyLock;
 

@@ -1,5 +1,5 @@
-//! The check of a pipeline. The names of all steps are gathered first, since any expression may name any step. Then each
-//! step's fields and expressions are checked in the order of the file.
+//! The check of a pipeline. The names of all steps are gathered first, since any expression may name any step. Then
+//! each step's fields and expressions are checked in the order of the file.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,5 @@
-//! Checks conditions and templates, and what they read of `steps`: whether the step exists, has finished, and has a result.
+//! Checks conditions and templates, and what they read of `steps`: whether the step exists, has finished, and has a
+//! result.
 //!
 //! Each placeholder is compiled alone, so that one fault does not hide the next.
 

@@ -1,5 +1,5 @@
-//! What an expression can know of the steps: which names they define, whether a step has finished, whether its result may
-//! be null, and what an editor offers.
+//! What an expression can know of the steps: which names they define, whether a step has finished, whether its result
+//! may be null, and what an editor offers.
 //!
 //! A *reader* is the position of the step that evaluates an expression. A reader of `None` comes after the last step.
 

@@ -1,7 +1,7 @@
 //! One run of a list of steps, which is the document's list or one branch of a parallel step.
 //!
-//! Each execution of a step is a *visit*. A visit works on a clone of the context, and its result is then *committed*: it is
-//! stored under `steps`, and the schedule learns of it.
+//! Each execution of a step is a *visit*. A visit works on a clone of the context, and its result is then *committed*:
+//! it is stored under `steps`, and the schedule learns of it.
 
 use flowexpr::internals::suggest::quote;
 use flowexpr::{Context, Data, Secrets};

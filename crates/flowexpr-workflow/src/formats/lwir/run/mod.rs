@@ -1,5 +1,5 @@
-//! The run of an LWIR document. A list runs one step at a time, as its `needs` and decisions allow, and each branch of a
-//! parallel step is a run of the list that is its body.
+//! The run of an LWIR document. A list runs one step at a time, as its `needs` and decisions allow, and each branch of
+//! a parallel step is a run of the list that is its body.
 
 mod compile;
 mod list;

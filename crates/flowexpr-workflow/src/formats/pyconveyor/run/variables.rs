@@ -1,5 +1,5 @@
-//! The variables of a pipeline. A run replaces each `${NAME}` in the file's strings, so names and expressions may then hold
-//! secrets. Reports take those from a second copy of the file, in which secret variables are replaced by the mask.
+//! The variables of a pipeline. A run replaces each `${NAME}` in the file's strings, so names and expressions may then
+//! hold secrets. Reports take those from a second copy of the file, in which secret variables are replaced by the mask.
 
 use std::sync::Arc;
 
