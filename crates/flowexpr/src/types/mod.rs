@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use compose::Composer;
 pub use convert::convert;
-use graph::{TypeGraph, TypeId, TypeNode};
+use graph::{TypeGraph, TypeId};
 pub(crate) use scalar_check::ScalarCheck;
 pub use schema::Rename;
 
@@ -79,15 +79,6 @@ impl Type {
     pub(crate) fn read(declaration: Value<'_>, budget: &mut Meter<'_>) -> Result<Self, Error> {
         let (graph, root) = schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
         Ok(Self::at(Arc::new(graph), root))
-    }
-
-    /// The type of a list's elements, or `json` if none of its alternatives is a list.
-    #[must_use]
-    pub fn element(&self) -> Self {
-        match self.graph.node(self.graph.unwrapped(self.root)) {
-            TypeNode::List(list) if list.prefix.is_empty() => Self::at(self.graph.clone(), list.items),
-            _ => crate::analysis::typing::element_type(self).unwrap_or_else(Self::json),
-        }
     }
 
     /// Whether some choice between alternatives depends on more than the type of a list or map.

@@ -123,14 +123,6 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
     })
 }
 
-/// The type of any element of those alternatives of `list` that are lists, if it has some.
-pub(crate) fn element_type(list: &Type) -> Option<Type> {
-    let arena = Bump::new();
-    let types = TypeArena::new(&arena, true);
-    let list = types.declared(list);
-    list.kinds.meets(Kinds::LIST).then(|| types.to_type(types.element(list)))
-}
-
 /// The code of the warning that stands for a type error where types are advisory.
 const TYPE_FAULT: &str = "type-fault";
 

@@ -1,4 +1,4 @@
-//! Answers an editor's questions about a declared type, in the way that the checker would.
+//! Answers questions, mostly an editor's, about a declared type, in the way that the checker would.
 
 use bumpalo::Bump;
 
@@ -9,10 +9,27 @@ use super::signature;
 use super::ty::{Detail, Fit, LiteralKey, Ty, TypeArena};
 use crate::ir::function::Function;
 use crate::types::Type;
+use crate::types::graph::TypeNode;
 use crate::value::{Data, Table};
 
 const MAX_KEYS: usize = 10_000;
 const OUTLINED_KEYS: usize = 12;
+
+impl Type {
+    /// The type of a list's elements, or `json` if none of its alternatives is a list.
+    #[must_use]
+    pub fn element(&self) -> Self {
+        if let TypeNode::List(list) = self.graph.node(self.graph.unwrapped(self.root))
+            && list.prefix.is_empty()
+        {
+            return Self::at(self.graph.clone(), list.items);
+        }
+        ask(
+            self,
+            |types, list| if list.kinds.meets(Kinds::LIST) { types.to_type(types.element(list)) } else { Self::json() },
+        )
+    }
+}
 
 /// Translates `ty` for the checker, and puts `question` to it.
 fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&TypeArena<'t>, Ty<'t>) -> R) -> R {
