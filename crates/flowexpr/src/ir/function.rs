@@ -30,6 +30,9 @@ pub struct Function {
     pub(crate) text_effect: TextEffect,
     /// Whether its last argument is evaluated once for each element of its input.
     pub(crate) is_per_element: bool,
+    /// Whether its arguments are keys, which it follows from its input. If the last argument is the whole context,
+    /// the input is instead the name of the root or the binding to start from.
+    pub(crate) follows_keys: bool,
     /// Whether it is arithmetic that gives a float even for ints.
     pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
@@ -245,6 +248,7 @@ impl Function {
             intrinsic: Intrinsic::None,
             text_effect: TextEffect::Unknown,
             is_per_element: false,
+            follows_keys: false,
             moves: None,
             gives_floats: false,
             prepare: None,
@@ -310,6 +314,10 @@ impl Function {
 
     pub(crate) const fn with_text_effect(self, text_effect: TextEffect) -> Self {
         Self { text_effect, ..self }
+    }
+
+    pub(crate) const fn following_keys(self) -> Self {
+        Self { follows_keys: true, ..self }
     }
 
     pub(crate) const fn per_element(self) -> Self {

@@ -163,6 +163,31 @@ fn an_unlisted_member_is_masked_where_it_is_read() {
 }
 
 #[test]
+fn an_unlisted_member_is_masked_behind_computed_keys() {
+    let unlisted = Unlisted { members: vec![("pin", Data::Int(1815))], ..Unlisted::default() };
+    let user = Data::record([("name", "ada".into())], unlisted);
+    let names = [("key", "pin".into()), ("root", "user".into()), ("local", "u".into()), ("at", Data::Int(0))];
+    let context = Data::map([("user", user.clone()), ("users", Data::list([user]))].into_iter().chain(names));
+    let explained =
+        |source| Engine::new(Dialect::Algal).expression(source).unwrap().explain(&context, &Secrets::none());
+    for source in [
+        r#"["get", "user", ["get", "key"]]"#,
+        r#"["add", ["get", "users", ["get", "at"], "pin"], 0]"#,
+        r#"["get", ["get", "root"], "pin"]"#,
+        r#"["let", "u", ["get", "user"], ["get", ["get", "local"], "pin"]]"#,
+        r#"["let", "p", ["get", "user", ["get", "key"]], ["get", "p"]]"#,
+    ] {
+        let explanation = explained(source);
+        assert_eq!(explanation.result().unwrap().to_string().trim_end_matches(".0"), "1815", "{source}");
+        let text = format!("{explanation} {}", explanation.masked_result().unwrap());
+        assert!(text.contains("***") && !text.contains("1815"), "{text}");
+    }
+    for source in [r#"["get", "users", ["get", "at"], "name"]"#, r#"["get", ["get", "root"], "name"]"#] {
+        assert_eq!(explained(source).masked_result().unwrap().as_str(), Some("ada"));
+    }
+}
+
+#[test]
 fn a_secret_that_a_message_cuts_short_is_masked() {
     let key = format!("sk-{}", "0123456789".repeat(9));
     let context = json!({"secrets": {"key": key}, "seen": {format!("Bearer {key}"): 1}});

@@ -105,7 +105,7 @@ pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys
 
 /// A `get` with a literal name, whose value is the input, and steps that are not all literal.
 pub(super) static GET_STEPS: Function =
-    op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len()));
+    op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len())).following_keys();
 
 /// A `get` whose name is the input. Its link holds the binders in scope as `Vec<Name>`.
 /// A last argument, never evaluated, stands for the whole context, so that the analyses know it may be read.
@@ -117,7 +117,8 @@ pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
         None => m.slots()[0].value().map()?.get(name),
     };
     follow(m, args, value.ok_or_else(|| faults::unbound(name, false))?, args.link.args.len() - 1)
-});
+})
+.following_keys();
 
 /// After a miss the remaining steps are not evaluated.
 fn follow<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {

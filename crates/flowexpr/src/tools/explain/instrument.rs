@@ -118,9 +118,37 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
     }
 }
 
-/// Its argument, which is never evaluated, is the key if that is a literal.
-static BEFORE_INDEX: Function = Function::rescue("before", (1, 1), |_, input, is_there, link| {
-    if is_there && reads_unlisted(*input, link.args[0].constant().and_then(Data::as_str)) {
+/// Returns whether following `keys` from `within` could read an unlisted member. A key that is no
+/// literal string stands for any key or index.
+fn leads_to_unlisted(within: Value<'_>, keys: &[Expr]) -> bool {
+    let Some((key, rest)) = keys.split_first() else { return false };
+    let key = key.constant().and_then(Data::as_str);
+    reads_unlisted(within, key)
+        || !rest.is_empty()
+            && match (within.shown(), key) {
+                (Value::Map(map), Some(key)) => map.get(key).is_some_and(|member| leads_to_unlisted(member, rest)),
+                (Value::Map(map), None) => map.iter().any(|(_, member)| leads_to_unlisted(member, rest)),
+                (Value::List(list), None) => list.iter().any(|element| leads_to_unlisted(element, rest)),
+                _ => false,
+            }
+}
+
+/// The probe before a link that looks up keys in its input. Its arguments, which are never
+/// evaluated, are the literal keys, with null for each computed one.
+static BEFORE_LOOKUP: Function = Function::rescue("before", (0, usize::MAX), |_, input, is_there, link| {
+    if is_there && leads_to_unlisted(*input, &link.args) {
+        probe(link).note_unlisted();
+    }
+    is_there.then_some(()).ok_or(Stop::Miss)
+})
+.costs(0);
+
+/// As [`BEFORE_LOOKUP`], where the first key is the computed name of a root or of a binding.
+static BEFORE_NAMED_LOOKUP: Function = Function::rescue("before", (1, usize::MAX), |m, _, is_there, link| {
+    let (context, bindings) = (m.slots()[0].value(), &m.slots()[1..]);
+    if leads_to_unlisted(context, &link.args)
+        || bindings.iter().any(|bound| leads_to_unlisted(bound.value(), &link.args[1..]))
+    {
         probe(link).note_unlisted();
     }
     is_there.then_some(()).ok_or(Stop::Miss)
@@ -245,7 +273,7 @@ impl Instrumenter<'_> {
         let op = match &expr.op {
             Op::Const(data) => Op::Const(data.clone()),
             // The whole context as an argument says that the function may read any of it by itself.
-            Op::Path(path) if path.slot == 0 && path.keys.is_empty() => {
+            Op::Path(path) if is_whole_context(expr) => {
                 self.sites[parent].reads = true;
                 copy_path(path)
             }
@@ -328,8 +356,9 @@ impl Instrumenter<'_> {
     fn link(&mut self, link: &Link, site: usize, links: &mut Vec<Link>) {
         self.sites[site].construct = Construct::Call(link.function);
         self.sites[site].reads |= gives_secret(link);
-        if link.function.data_flow == DataFlow::Index {
-            self.before_index(link, site, links);
+        // `fill_in` pairs the parts of the copy with those of the original, so it must find no probe's arguments.
+        if (link.function.data_flow == DataFlow::Index || link.function.follows_keys) && self.depth < MAX_DEPTH {
+            self.before_lookup(link, site, links);
         }
         let args = self.each(&link.args, site, Self::operand);
         if link.binding.is_some()
@@ -341,13 +370,25 @@ impl Instrumenter<'_> {
         push_copy(link, args, links);
     }
 
+    /// Appends the probe that tells whether `link` looks up an unlisted member.
     #[inline(never)]
-    fn before_index(&self, link: &Link, site: usize, links: &mut Vec<Link>) {
-        let key = Expr::new(Op::Const(link.args[0].constant().cloned().unwrap_or_default()), Span::NONE);
-        links.push(Link { span: link.span, ..self.call(&BEFORE_INDEX, site, vec![key]) });
+    fn before_lookup(&self, link: &Link, site: usize, links: &mut Vec<Link>) {
+        let literal = |key: &Expr| Expr::new(Op::Const(key.constant().cloned().unwrap_or_default()), Span::NONE);
+        let (probe, keys) = match &link.args[..] {
+            [keys @ .., last] if is_whole_context(last) => {
+                (&BEFORE_NAMED_LOOKUP, [Expr::null()].into_iter().chain(keys.iter().map(literal)).collect())
+            }
+            keys => (&BEFORE_LOOKUP, keys.iter().map(literal).collect()),
+        };
+        links.push(Link { span: link.span, ..self.call(probe, site, keys) });
     }
 }
 
+fn is_whole_context(expr: &Expr) -> bool {
+    matches!(&expr.op, Op::Path(path) if path.slot == 0 && path.keys.is_empty())
+}
+
+/// Appends a copy of `link` that has `args` and no shortcut.
 #[inline(never)]
 fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
     let (binding, payload) = (link.binding.clone(), link.payload.clone());
