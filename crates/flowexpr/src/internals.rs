@@ -10,6 +10,7 @@ pub use crate::api::sharing::SharedStrings;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
 pub use crate::ir::view::ExprView;
+pub use crate::tools::explain::mask_unlisted;
 pub use crate::types::Rename;
 
 /// Returns the root of the tree that `program` was compiled to.

@@ -128,6 +128,7 @@ impl Recorder {
         let (mut context, mut records) = (self.context(), self.shared.records());
         records.snapshots.record(path, &value);
         records.strings.add(&value);
+        records.secrecy.note_stored(&value);
         context.set(path, value)?;
         records.steps_address = context.as_data().get("steps").and_then(Data::address);
         Ok(())
@@ -136,7 +137,9 @@ impl Recorder {
     /// Puts `value` into the context of a branch.
     pub fn store_in(&self, context: &mut Context, path: &[&str], value: Data) -> Result<(), Fault> {
         self.learn_secrets(path, &value);
-        self.shared.records().strings.add(&value);
+        let mut records = self.shared.records();
+        records.strings.add(&value);
+        records.secrecy.note_stored(&value);
         Ok(context.set(path, value)?)
     }
 
@@ -227,10 +230,15 @@ impl Recorder {
             }
         }
         let (program, shown) = (field.compiled()?, shown.unwrap_or_else(|| value.clone()));
-        if !program.reads_secret(&self.secrets) {
+        let may_read_unlisted = records.secrecy.has_unlisted;
+        drop(records);
+        let masked =
+            if may_read_unlisted { flowexpr::internals::mask_unlisted(program, context.into(), &shown) } else { None };
+        if masked.is_none() && !program.reads_secret(&self.secrets) {
             return Ok(Resolved { value, shown, is_secret: false });
         }
-        let shown = program.masked(&shown, &self.secrets);
+        let shown = program.masked(&masked.unwrap_or(shown), &self.secrets);
+        let mut records = self.shared.records();
         let learned = records.secrecy.learn_computed(&value, &shown);
         // The automaton that finds a text takes many times its size.
         records.budget.hold(learned * VALUE_BYTES)?;

@@ -1,7 +1,10 @@
 //! Collects the text of the secrets that a run meets, so that its report can mask that text wherever it comes back.
 
+use std::collections::HashSet;
+
+use super::budget::is_unshared;
 use crate::document::tree::key_path;
-use flowexpr::{Data, SecretTexts, Secrets};
+use flowexpr::{Data, SecretTexts, Secrets, ToValue, Value};
 
 /// Longer than any token, signature or header that is computed from a secret.
 const LONGEST_COMPUTED: usize = 4096;
@@ -11,11 +14,36 @@ pub(crate) struct Secrecy {
     /// they may only lead to a secret.
     paths: Secrets,
     pub texts: SecretTexts,
+    /// Whether a context may hold a record with unlisted members, which are secret wherever they are read.
+    pub has_unlisted: bool,
+    /// The addresses of the shared lists and maps that hold no such record. They stay valid because the run's
+    /// `SharedStrings` keeps every stored value alive.
+    searched: HashSet<usize>,
 }
 
 impl Secrecy {
     pub fn new(paths: Secrets) -> Self {
-        Self { paths, texts: SecretTexts::default() }
+        Self { paths, texts: SecretTexts::default(), has_unlisted: false, searched: HashSet::new() }
+    }
+
+    /// Looks for a record with unlisted members in a value that is being stored in a context.
+    pub fn note_stored(&mut self, value: &Data) {
+        let mut open = vec![value];
+        while let Some(data) = open.pop().filter(|_| !self.has_unlisted) {
+            let mut is_new = || is_unshared(data) || data.address().is_none_or(|address| self.searched.insert(address));
+            match data {
+                Data::List(items) if is_new() => open.extend(items.iter()),
+                Data::Map(entries) if is_new() => {
+                    self.has_unlisted = matches!(data.to_value(), Value::Map(map) if !map.unlisted().is_empty());
+                    open.extend(entries.iter().map(|(_, member)| member));
+                }
+                // The inside of a host's object is not searched, since it may be endless.
+                Data::Opaque(object) => {
+                    self.has_unlisted = matches!(object.shown(), Some(Value::Map(_) | Value::List(_)))
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Learns the secrets in a value that belongs at `path` of the context.

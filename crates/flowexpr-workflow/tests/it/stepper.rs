@@ -125,6 +125,34 @@ fn the_host_gets_secrets_and_the_report_does_not() {
     assert!(run.finish("b", Ok(Data::Null)).is_err());
 }
 
+#[test]
+fn the_host_gets_an_unlisted_member_and_the_report_does_not() {
+    let text = r#"
+flow: 1
+steps:
+  - {id: a}
+  - {id: b, pw: '{{ steps.a.output[0].pw }}', pins: '{{ steps.a.output | map(it.pin + 1) }}', user: '{{ steps.a.output[0] }}'}
+  - {id: c, for_each: '{{ steps.a.output | map(it.pin) }}', pin: '{{ item }}'}
+  - {id: d, for_each: '{{ steps.a.output }}', pin: '{{ item.pin }}', name: '{{ item.name }}'}
+"#;
+    let members = vec![("pw", "hunter2".into()), ("pin", Data::Int(1815))];
+    let user = Data::record([("name", "ada".into())], flowexpr::Unlisted { members, ..Default::default() });
+    let mut run = Workflow::compile(text, None, &Profile::default()).unwrap().start(Start::new(Data::Null));
+    run.take_ready();
+    run.finish("a", Ok(Data::list([user]))).unwrap();
+    let of_b = json!({"pw": "hunter2", "pins": [1816], "user": {"name": "ada"}});
+    for params in [of_b, json!({"pin": 1815}), json!({"pin": 1815, "name": "ada"})] {
+        let task = run.take_ready().remove(0);
+        assert_eq!(parsed(&task.params), params);
+        run.finish(&task.id, Ok("hunter2 was accepted".into())).unwrap();
+    }
+
+    let report = run.report().to_json();
+    assert_eq!(parsed(&report)["steps"][1]["params"], json!({"pw": "***", "pins": "***", "user": {"name": "ada"}}));
+    assert_eq!(parsed(&report)["steps"][3]["params"], json!([{"pin": "***", "name": "ada"}]));
+    assert!(["hunter2", "1815", "1816"].iter().all(|secret| !report.to_string().contains(secret)), "{report}");
+}
+
 fn recipe(steps: Value, results: Value) -> Ended {
     let mut steps = steps;
     steps.as_array_mut().unwrap().iter_mut().for_each(|step| step["op"] = "chat".into());

@@ -25,6 +25,7 @@ pub(crate) enum Taint {
 }
 
 /// The taint of each expression and link that is not clear, by its id.
+#[derive(Default)]
 pub(crate) struct Taints(HashMap<NodeId, Taint>);
 
 impl Taints {
@@ -66,7 +67,7 @@ impl Taints {
         expr.children().into_iter().for_each(|child| self.conceal_all(child));
     }
 
-    fn set(&mut self, node: NodeId, taint: Taint) {
+    pub fn set(&mut self, node: NodeId, taint: Taint) {
         if taint != Taint::Clear {
             self.0.insert(node, taint);
         }

@@ -11,7 +11,7 @@ use crate::analysis::taint::{Taint, Taints, gives_secret};
 use crate::base::span::Span;
 use crate::ir::call::Call;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::{Chain, Choice, Connective, Expr, Link, Logic, Observer, Op, Path, Payload, Text, Truth};
+use crate::ir::{Chain, Choice, Connective, Expr, Link, Logic, NodeId, Observer, Op, Path, Payload, Text, Truth};
 use crate::runtime::{Machine, Stop};
 use crate::value::{Data, Name, Value};
 
@@ -20,6 +20,7 @@ const MAX_DEPTH: usize = 64;
 
 /// A sub-expression that has a probe. Sites are numbered in the order of evaluation.
 pub(super) struct ProbeSite {
+    pub node: NodeId,
     pub span: Span,
     pub construct: Construct,
     pub taint: Taint,
@@ -197,10 +198,19 @@ struct Instrumenter<'c> {
 
 impl Instrumenter<'_> {
     /// Adds a site inside `parent`, and returns its number.
-    fn site(&mut self, span: Span, taint: Taint, parent: Option<usize>) -> usize {
+    fn site(&mut self, node: NodeId, span: Span, parent: Option<usize>) -> usize {
         let site = self.sites.len();
-        let (construct, parts) = (Construct::Other, Vec::new());
-        self.sites.push(ProbeSite { span, construct, taint, reads: false, repeats: false, is_stage: false, parts });
+        let (construct, taint, parts) = (Construct::Other, self.taints.get(node), Vec::new());
+        self.sites.push(ProbeSite {
+            node,
+            span,
+            construct,
+            taint,
+            reads: false,
+            repeats: false,
+            is_stage: false,
+            parts,
+        });
         if let Some(parent) = parent {
             self.sites[parent].parts.push(site);
         }
@@ -224,7 +234,7 @@ impl Instrumenter<'_> {
     /// Copies `expr` and wraps it in a probe.
     #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
-        let (site, outer) = (self.site(expr.span, self.taints.get(expr.id), parent), self.depth);
+        let (site, outer) = (self.site(expr.id, expr.span, parent), self.depth);
         self.depth += usize::from(expr.span != Span::NONE);
         let mut copy = self.copy(expr, site);
         if self.depth == MAX_DEPTH {
@@ -343,7 +353,7 @@ impl Instrumenter<'_> {
     /// Appends a copy of `link` between two probes.
     #[inline(never)]
     fn stage(&mut self, link: &Link, parent: usize, links: &mut Vec<Link>) {
-        let stage = self.site(link.extent, self.taints.get(link.id), Some(parent));
+        let stage = self.site(link.id, link.extent, Some(parent));
         self.sites[stage].is_stage = true;
         // An error of the input that has no place yet takes that of the next link.
         links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });

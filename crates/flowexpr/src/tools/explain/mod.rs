@@ -17,6 +17,7 @@ mod trace;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use instrument::SharedTracer;
 use layout::{PartBuilder, ShownPart};
 pub use masker::Masker;
 use reason::Reasons;
@@ -70,19 +71,43 @@ impl Program {
     }
 }
 
+/// Runs an instrumented copy of `program`. Returns the trace, the result and the fuel burned.
+fn run_traced(
+    program: &Program,
+    context: Input<'_>,
+    taints: &Taints,
+    texts: &SecretTexts,
+) -> (SharedTracer, Result<Data, Error>, u64) {
+    let compiled = program.compiled();
+    let tracer = Arc::new(Mutex::new(Tracer::new(compiled.language.json(), texts.clone())));
+    let (copy, sites) = instrument::instrument(&compiled.root, taints, &tracer);
+    instrument::lock(&tracer).sites = sites;
+    let instrumented = program.with_root(copy);
+    Scratch::with(|scratch| {
+        let outcome = instrumented.run(context, scratch);
+        (tracer, outcome.result.and_then(|value| program.to_data(value)), outcome.fuel)
+    })
+}
+
+/// Masks the parts of `result`, which `program` gave on `context`, that come from a member which its
+/// record does not list. Returns `None` if there are no such parts. Only the data can tell, so the
+/// program is run again.
+pub fn mask_unlisted(program: &Program, context: Input<'_>, result: &Data) -> Option<Data> {
+    let (tracer, outcome, _) = run_traced(program, context, &Taints::default(), &SecretTexts::default());
+    let tainted = &instrument::lock(&tracer).from_unlisted;
+    match outcome {
+        Ok(_) if tainted.is_empty() => None,
+        Ok(_) => Some(redact::mask(&program.compiled().root, result, tainted)),
+        // A run that was cut short has not shown which parts are public.
+        Err(_) => Some(Secrets::MASK.into()),
+    }
+}
+
 impl Explanation {
     fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
         let compiled = program.compiled();
         let (taints, style) = (Taints::of(&compiled.root, secrets), compiled.language.json());
-        let tracer = Arc::new(Mutex::new(Tracer::new(style, texts.clone())));
-        let (copy, sites) = instrument::instrument(&compiled.root, &taints, &tracer);
-        instrument::lock(&tracer).sites = sites;
-        let watched = program.with_root(copy);
-        let (result, fuel) = Scratch::with(|scratch| {
-            let outcome = watched.run(context, scratch);
-            (outcome.result.and_then(|value| program.to_data(value)), outcome.fuel)
-        });
-
+        let (tracer, result, fuel) = run_traced(program, context, &taints, texts);
         let Tracer { sites, root, has_read_secret, .. } = &*instrument::lock(&tracer);
         let is_secret = root.as_ref().is_some_and(|root| root.seen == Observed::Secret);
         let masked = match &result {

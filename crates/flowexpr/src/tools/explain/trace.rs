@@ -3,7 +3,7 @@
 
 use super::instrument::{Construct, ProbeSite};
 use super::{SecretTexts, excerpt};
-use crate::analysis::taint::Taint;
+use crate::analysis::taint::{Taint, Taints};
 use crate::value::Value;
 use crate::value::print::Style;
 
@@ -49,6 +49,8 @@ pub(super) struct Tracer {
     pub sites: Vec<ProbeSite>,
     pub root: Option<TraceRow>,
     pub has_read_secret: bool,
+    /// The nodes whose value came from an unlisted member in this run.
+    pub from_unlisted: Taints,
     style: &'static Style,
     texts: SecretTexts,
     /// The rows being evaluated, from the root in.
@@ -58,7 +60,16 @@ pub(super) struct Tracer {
 
 impl Tracer {
     pub fn new(style: &'static Style, texts: SecretTexts) -> Self {
-        Self { sites: Vec::new(), root: None, has_read_secret: false, style, texts, open: Vec::new(), rows: 0 }
+        Self {
+            sites: Vec::new(),
+            root: None,
+            has_read_secret: false,
+            from_unlisted: Taints::default(),
+            style,
+            texts,
+            open: Vec::new(),
+            rows: 0,
+        }
     }
 
     /// Returns whether `site` lies in the hidden rest of the innermost open row.
@@ -131,6 +142,9 @@ impl Tracer {
             (false, true) => site.taint,
             (false, false) => Taint::Clear,
         };
+        if row.reads_unlisted {
+            self.from_unlisted.set(site.node, Taint::Secret);
+        }
         self.has_read_secret |= row.taint != Taint::Clear;
         row.seen = match outcome {
             Ok(_) if row.taint != Taint::Clear => Observed::Secret,
