@@ -1,9 +1,10 @@
-//! The places where the contract puts a program, each with its names, its result and its way of failing.
+//! Defines the consumers, which are the places where the contract puts a program. Each has its own names, its own kind
+//! of result and its own names for failures.
 
 use std::fmt;
 
 use super::Output;
-use super::requests::contractual;
+use super::requests::in_contract_form;
 use crate::api::engine::Engine;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
@@ -17,13 +18,13 @@ use crate::value::{Data, ToValue};
 
 const CONTRACT: &str = "algal.expr.v1";
 const BUDGET: u64 = 100_000;
-/// What a cell is billed besides its fuel.
-const ACTIVATION: u64 = 100;
+/// A cell is billed this much work besides its fuel.
+const ACTIVATION_WORK: u64 = 100;
 const LONGEST_QUERY: usize = 4_096;
 const AXIS_NAMES: [&str; 9] =
     ["id", "manifestKey", "manifestDigest", "passed", "total", "effectCalls", "work", "usage", "attribution"];
 
-/// The program in `{"contract": "algal.expr.v1", "program": …}`.
+/// Returns the program in the envelope `{"contract": "algal.expr.v1", "program": …}`.
 ///
 /// # Errors
 /// `syntax`, of phase `check`, unless the envelope has exactly those keys and that contract.
@@ -79,7 +80,7 @@ pub enum Consumer {
 pub struct Failure {
     /// The consumer's name for it, such as `BUDGET_EXHAUSTED`.
     pub name: &'static str,
-    /// The fault itself.
+    /// The error itself.
     pub error: Error,
 }
 
@@ -101,7 +102,8 @@ pub struct Activation {
 }
 
 impl Consumer {
-    /// The consumer called `cell`, `recall`, `guard`, `scorer` or `axis`. Only a cell looks at its `output` contract.
+    /// Returns the consumer called `cell`, `recall`, `guard`, `scorer` or `axis`. Only a cell looks at its `output`
+    /// contract.
     ///
     /// # Errors
     /// `argument` for another name, and those of [`Output::new`].
@@ -115,7 +117,7 @@ impl Consumer {
         })
     }
 
-    /// The names that its program may read.
+    /// Returns the names that its program may read.
     pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Cell { inputs, .. } | Self::Recall { inputs } => inputs.iter().map(String::as_str).collect(),
@@ -125,7 +127,7 @@ impl Consumer {
         }
     }
 
-    /// The engine that compiles its programs.
+    /// Returns the engine that compiles its programs.
     pub fn engine(&self) -> Engine {
         Engine::new(Dialect::Algal)
             .with_limits(Limits { fuel: BUDGET, ..Limits::DEFAULT })
@@ -135,20 +137,24 @@ impl Consumer {
     /// Checks an envelope and its program against the names.
     ///
     /// # Errors
-    /// The first fault of either.
+    /// The first error of either.
     pub fn admit(self, envelope: &Data) -> Result<Admitted, Failure> {
         let program = program_in(envelope).map_err(|error| Failure { name: "PARSE_FAILED", error })?;
         match self.engine().compile(Mode::Expr, program.to_value()) {
             Ok(program) => Ok(Admitted { consumer: self, program }),
-            Err(error) => Err(Failure {
-                name: self.own_name().filter(|_| !matches!(self, Self::Guard)).unwrap_or("PARSE_FAILED"),
-                error,
-            }),
+            Err(error) => {
+                let name = match self {
+                    Self::Cell { .. } | Self::Recall { .. } | Self::Guard => "PARSE_FAILED",
+                    Self::Scorer => "SCORER_INVALID",
+                    Self::Axis => "AXIS_INVALID",
+                };
+                Err(Failure { name, error })
+            }
         }
     }
 
-    /// The one name that it has for all faults of a run, if it has only one.
-    fn own_name(&self) -> Option<&'static str> {
+    /// Returns the name that this consumer gives to every failure of a run, if it has only one.
+    fn single_failure_name(&self) -> Option<&'static str> {
         match self {
             Self::Cell { .. } | Self::Recall { .. } => None,
             Self::Guard => Some("GUARD_INVALID"),
@@ -157,6 +163,7 @@ impl Consumer {
         }
     }
 
+    /// Checks that `result` is of the kind that this consumer needs.
     fn accept(&self, result: Data) -> Result<Data, Failure> {
         let (name, wanted) = match (self, &result) {
             (Self::Cell { output, .. }, _) if !output.accepts(&result) => {
@@ -168,14 +175,12 @@ impl Consumer {
             (Self::Recall { .. }, _) if result.as_str().is_none_or(str::is_empty) => {
                 ("EXPR_FAILED", "a string that is not empty")
             }
-            (Self::Guard | Self::Scorer, _) if !matches!(result, Data::Bool(_)) => ("", "a bool"),
-            (Self::Axis, _) if result.to_value().as_f64().is_none() => ("", "a number"),
+            (Self::Guard, _) if !matches!(result, Data::Bool(_)) => ("GUARD_INVALID", "a bool"),
+            (Self::Scorer, _) if !matches!(result, Data::Bool(_)) => ("SCORER_INVALID", "a bool"),
+            (Self::Axis, _) if result.to_value().as_f64().is_none() => ("AXIS_INVALID", "a number"),
             _ => return Ok(result),
         };
-        Err(Failure {
-            name: self.own_name().unwrap_or(name),
-            error: Error::mistyped(format!("the result must be {wanted}")),
-        })
+        Err(Failure { name, error: Error::mistyped(format!("the result must be {wanted}")) })
     }
 }
 
@@ -185,7 +190,7 @@ impl Admitted {
         &self.program
     }
 
-    /// Runs it on the values of its names. A name that is absent is a fault only if it is read.
+    /// Runs the program on the values of its names. A name that is absent is an error only if it is read.
     pub fn activate<'a>(&self, env: impl Into<Input<'a>>) -> Activation {
         let (env, consumer) = (env.into(), &self.consumer);
         let (result, fuel) = Scratch::with(|scratch| {
@@ -193,14 +198,14 @@ impl Admitted {
             (outcome.result.and_then(|value| self.program.to_data(value)), outcome.fuel)
         });
         let name = |error: &Error| {
-            consumer.own_name().unwrap_or(if error.kind() == ErrorKind::Fuel {
+            consumer.single_failure_name().unwrap_or(if error.kind() == ErrorKind::Fuel {
                 "BUDGET_EXHAUSTED"
             } else {
                 "EXPR_FAILED"
             })
         };
         let work = match consumer {
-            Consumer::Cell { .. } | Consumer::Recall { .. } => ACTIVATION + fuel,
+            Consumer::Cell { .. } | Consumer::Recall { .. } => ACTIVATION_WORK + fuel,
             Consumer::Guard => fuel,
             Consumer::Scorer | Consumer::Axis => 0,
         };
@@ -213,11 +218,11 @@ impl Admitted {
     }
 }
 
-/// The consumer's name for it, and the contract's form of the fault if it has one.
+/// Writes the consumer's name for the failure, and the contract's form of the error if it has one.
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.error.code() {
-            Some(_) => write!(f, "{}: {}", self.name, contractual(&self.error)),
+            Some(_) => write!(f, "{}: {}", self.name, in_contract_form(&self.error)),
             None => write!(f, "{}: {}", self.name, self.error),
         }
     }

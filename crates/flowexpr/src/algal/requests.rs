@@ -1,10 +1,10 @@
-//! The two JSON requests of the original evaluator.
+//! Answers the two JSON requests of the contract's reference evaluator.
 
 use crate::api::engine::Engine;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
 use crate::dialects::algal::bounds::bad_budget;
-use crate::dialects::algal::{CANONICAL, faults};
+use crate::dialects::algal::{CANONICAL, errors};
 use crate::error::Error;
 use crate::runtime::Scratch;
 use crate::types::Type;
@@ -50,15 +50,16 @@ pub fn check(request: &str) -> String {
     respond(result, None)
 }
 
+/// Returns a request and its program.
 fn parse(request: &str) -> Result<(Data, Data), Error> {
     let request = Data::from_json(request)?;
     let program = request.get("program").cloned().ok_or_else(|| Error::syntax("the request has no `program`"))?;
     Ok((request, program))
 }
 
-/// An error as the contract writes it: its code beside its details.
-pub(super) fn contractual(error: &Error) -> Data {
-    let error = faults::coded(error.clone());
+/// Returns an error as the contract writes it, with its code beside its details.
+pub(super) fn in_contract_form(error: &Error) -> Data {
+    let error = errors::with_contract_code(error.clone());
     let code = ("code", error.code().unwrap_or_default().into());
     match error.details() {
         Some(Data::Map(details)) => Data::map(details.iter().map(|(name, value)| (name, value.clone())).chain([code])),
@@ -66,9 +67,10 @@ pub(super) fn contractual(error: &Error) -> Data {
     }
 }
 
+/// Writes the response. A successful `result` may bring one field for it.
 fn respond(result: Result<Option<(&str, Data)>, Error>, fuel: Option<u64>) -> String {
     let ok = ("ok", result.is_ok().into());
-    let outcome = result.unwrap_or_else(|error| Some(("err", contractual(&error))));
+    let outcome = result.unwrap_or_else(|error| Some(("err", in_contract_form(&error))));
     let response = Data::map([Some(ok), outcome, fuel.map(|fuel| ("fuel", fuel.into()))].into_iter().flatten());
     CANONICAL.print(response.to_value()).expect("a result is within the contract's bounds")
 }

@@ -1,8 +1,12 @@
-//! The contract's bounds on programs, contexts and values.
+//! Checks the contract's bounds on programs, contexts and values.
+//!
+//! The size of a value is the length of its JSON text. Measuring that exactly is slow, so each check first tries a
+//! cheap estimate from above, and measures only near the bound. The inlined functions run for every value that an op
+//! builds.
 
 use bumpalo::Bump;
 
-use super::faults;
+use super::errors;
 use crate::base::limits::Limits;
 use crate::base::suggest;
 use crate::error::{Error, Phase};
@@ -10,46 +14,53 @@ use crate::runtime::Scratch;
 use crate::syntax::language::Gate;
 use crate::value::{AnyRef, Data, HostMap, Key, List, Map, Measure, Value, with_values};
 
+/// One of the contract's upper bounds.
 #[derive(Clone, Copy)]
-pub(super) struct Bound(&'static str, pub usize);
+pub(super) struct Bound {
+    /// The contract's name for the bound, which errors repeat.
+    name: &'static str,
+    pub max: usize,
+}
 
-pub(super) const PROGRAM_BYTES: Bound = Bound("program-bytes", 16_384);
-pub(super) const PROGRAM_NODES: Bound = Bound("program-nodes", 512);
-pub(super) const PROGRAM_DEPTH: Bound = Bound("program-depth", 16);
-pub(super) const VALUE_BYTES: Bound = Bound("value-bytes", 262_144);
-pub(super) const VALUE_DEPTH: Bound = Bound("value-depth", 32);
-pub(super) const LIST_LEN: Bound = Bound("list-len", 1_024);
-pub(super) const OBJECT_KEYS: Bound = Bound("object-keys", 256);
-pub(super) const STRING_BYTES: Bound = Bound("string-bytes", 65_536);
-const ENV_BYTES: Bound = Bound("env-bytes", 262_144);
-const OUTPUT_BYTES: Bound = Bound("output-bytes", 65_536);
-const BUDGET: Bound = Bound("fuel budget must be an integer in [0, 1000000]", 1_000_000);
+pub(super) const PROGRAM_BYTES: Bound = Bound { name: "program-bytes", max: 16_384 };
+pub(super) const PROGRAM_NODES: Bound = Bound { name: "program-nodes", max: 512 };
+pub(super) const PROGRAM_DEPTH: Bound = Bound { name: "program-depth", max: 16 };
+pub(super) const VALUE_BYTES: Bound = Bound { name: "value-bytes", max: 262_144 };
+pub(super) const VALUE_DEPTH: Bound = Bound { name: "value-depth", max: 32 };
+pub(super) const LIST_LEN: Bound = Bound { name: "list-len", max: 1_024 };
+pub(super) const OBJECT_KEYS: Bound = Bound { name: "object-keys", max: 256 };
+pub(super) const STRING_BYTES: Bound = Bound { name: "string-bytes", max: 65_536 };
+const ENV_BYTES: Bound = Bound { name: "env-bytes", max: 262_144 };
+const OUTPUT_BYTES: Bound = Bound { name: "output-bytes", max: 65_536 };
+const BUDGET: Bound = Bound { name: "fuel budget must be an integer in [0, 1000000]", max: 1_000_000 };
 
 impl Bound {
     #[inline]
-    pub fn check(self, figure: usize) -> Result<(), Error> {
-        if figure <= self.1 { Ok(()) } else { Err(self.passed()) }
+    pub fn check(self, amount: usize) -> Result<(), Error> {
+        if amount <= self.max { Ok(()) } else { Err(self.exceeded()) }
     }
 
+    /// Makes the error for an amount above this bound.
     #[cold]
-    pub fn passed(self) -> Error {
-        Error::limit("a bound of the contract is passed", self.0, self.1)
+    pub fn exceeded(self) -> Error {
+        Error::limit("a bound of the contract is passed", self.name, self.max)
     }
 
     /// Checks the size of `value`, measuring it only if it could be too large.
     #[inline]
     pub fn check_size(self, value: Value<'_>) -> Result<(), Error> {
-        if room_after(value, self.1, VALUE_DEPTH.1).is_some() { Ok(()) } else { self.check(size(value.aside())) }
+        if room_after(value, self.max, VALUE_DEPTH.max).is_some() { Ok(()) } else { self.check(size(value.aside())) }
     }
 }
 
-/// No more than what `value` leaves of `room`. It spares a built list or map, which is looked at once, its measure.
+/// Subtracts an estimate of the size of `value` from `room`. Returns `None` if it may not fit, or is deeper than
+/// `levels`. A list or map that was just built is looked at only once, so this is cheaper than measuring it.
 #[inline(always)]
 fn room_after(value: Value<'_>, room: usize, levels: usize) -> Option<usize> {
     match value {
         Value::List(list) if list.stored().is_none() => room_after_list(list, room, levels.checked_sub(1)?),
         Value::Map(map) if map.stored().is_none() => room_after_map(map, room, levels.checked_sub(1)?),
-        _ => room.checked_sub(at_most(value)),
+        _ => room.checked_sub(size_at_most(value)),
     }
 }
 
@@ -64,27 +75,31 @@ fn room_after_list(list: List<'_>, room: usize, levels: usize) -> Option<usize> 
 fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
     let mut room = room.checked_sub(2)?;
     for (key, item) in map.iter() {
-        room = room_after(item, room.checked_sub(at_most(Value::Str(key)) + 2)?, levels)?;
+        room = room_after(item, room.checked_sub(size_at_most(Value::Str(key)) + 2)?, levels)?;
     }
     Some(room)
 }
 
+/// Makes the error for a fuel budget that the contract does not allow.
 pub(crate) fn bad_budget() -> Error {
-    let mut error = BUDGET.passed().in_phase(Phase::Check);
-    error.diagnostic_mut().message = format!("the {}", BUDGET.0);
+    let mut error = BUDGET.exceeded().in_phase(Phase::Check);
+    error.diagnostic_mut().message = format!("the {}", BUDGET.name);
     error
 }
 
+/// Returns the exact size of `value`.
 pub(super) fn size(value: Value<'_>) -> usize {
     Measure::of(value).size as usize
 }
 
-/// The size of a list or map, and no less than that of a scalar.
+/// Returns the size of a list or map, or an estimate from above for a scalar.
 #[inline(always)]
-fn at_most(value: Value<'_>) -> usize {
+fn size_at_most(value: Value<'_>) -> usize {
     match value {
+        // An escape takes at most six bytes for one.
         Value::Str(text) => 6 * text.len() + 2,
         Value::List(_) | Value::Map(_) => size(value.aside()),
+        // No number, bool or null has a longer text.
         _ => 40,
     }
 }
@@ -99,13 +114,14 @@ pub(super) fn check_nesting(value: Value<'_>) -> Result<(), Error> {
     }
 }
 
-/// The size of a growing list or object. It is an estimate from above until that nears the bound, and exact from then on.
-pub(super) struct Tally {
+/// Counts the size of a growing list or object. The count is an estimate from above until it nears the bound, and is
+/// exact from then on.
+pub(super) struct SizeCounter {
     bytes: usize,
     is_exact: bool,
 }
 
-impl Tally {
+impl SizeCounter {
     pub fn new() -> Self {
         Self { bytes: 1, is_exact: false }
     }
@@ -129,13 +145,14 @@ impl Tally {
     /// Counts `value` and its punctuation. `before` measures all that was counted so far.
     #[inline(always)]
     fn add(&mut self, value: &Value<'_>, punctuation: usize, before: impl FnOnce() -> usize) -> Result<(), Error> {
-        let estimate = self.bytes + at_most(*value) + punctuation;
-        if estimate <= VALUE_BYTES.1 && !self.is_exact {
+        let estimate = self.bytes + size_at_most(*value) + punctuation;
+        if estimate <= VALUE_BYTES.max && !self.is_exact {
             self.bytes = estimate;
             return Ok(());
         }
         std::hint::cold_path();
-        if !std::mem::replace(&mut self.is_exact, true) {
+        if !self.is_exact {
+            self.is_exact = true;
             self.bytes = 1 + before();
         }
         self.bytes += size(value.aside()) + punctuation;
@@ -143,83 +160,91 @@ impl Tally {
     }
 }
 
-/// Finds the first bound that a part of `value` passes: parents first, and keys in byte order before their values.
-/// `depth` lists and maps are around it.
-pub(super) fn walk(value: Value<'_>, depth: usize) -> Result<(), Error> {
+/// Reports the first bound that a part of `value` exceeds, in the contract's order: parents first, then the entries in
+/// the byte order of their keys. `depth` counts the lists and maps around `value`.
+pub(super) fn check_parts(value: Value<'_>, depth: usize) -> Result<(), Error> {
     match value {
         Value::Str(text) => STRING_BYTES.check(text.len()),
         Value::List(list) => {
             VALUE_DEPTH.check(depth + 1).and(LIST_LEN.check(list.len()))?;
-            list.iter().try_for_each(|item| walk(item, depth + 1))
+            list.iter().try_for_each(|item| check_parts(item, depth + 1))
         }
         Value::Map(map) => {
             VALUE_DEPTH.check(depth + 1).and(OBJECT_KEYS.check(map.len()))?;
             // The context's own names are not values, and so have no bound of their own.
             let check_key = |key: &str| if depth == 0 { Ok(()) } else { STRING_BYTES.check(key.len()) };
-            by_bytes(map).into_iter().try_for_each(|(key, item)| check_key(key).and_then(|()| walk(item, depth + 1)))
+            entries_in_byte_order(map)
+                .into_iter()
+                .try_for_each(|(key, item)| check_key(key).and_then(|()| check_parts(item, depth + 1)))
         }
         _ => Ok(()),
     }
 }
 
-pub(super) fn by_bytes(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
+pub(super) fn entries_in_byte_order(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
     let mut entries: Vec<_> = map.iter().collect();
     entries.sort_unstable_by_key(|&(key, _)| key);
     entries
 }
 
+/// The engine calls these checks before and after each run.
 pub(super) static GATE: Gate =
     Gate { usual_fuel: 10_000, passes, admit, release: |&result| OUTPUT_BYTES.check_size(result) };
 
+/// Returns whether the measure of a context shows that it keeps every bound.
 #[inline]
-fn is_plainly_within(env: Measure) -> bool {
-    env.size as usize <= ENV_BYTES.1
-        && usize::from(env.depth) <= VALUE_DEPTH.1
-        && usize::from(env.longest_list) <= LIST_LEN.1
-        && usize::from(env.widest_map) <= OBJECT_KEYS.1
-        && env.longest_text as usize <= STRING_BYTES.1
+fn is_within_bounds(env: Measure) -> bool {
+    env.size as usize <= ENV_BYTES.max
+        && usize::from(env.depth) <= VALUE_DEPTH.max
+        && usize::from(env.longest_list) <= LIST_LEN.max
+        && usize::from(env.widest_map) <= OBJECT_KEYS.max
+        && env.longest_text as usize <= STRING_BYTES.max
 }
 
+/// Returns true if a prepared context is already known to keep every bound and to have all `names`, so that [`admit`]
+/// can be skipped.
 fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
-    matches!(env, Data::Map(map) if map.measure.get().is_some_and(|&measure| is_plainly_within(measure)))
-        && fuel <= BUDGET.1 as u64
+    matches!(env, Data::Map(map) if map.measure.get().is_some_and(|&measure| is_within_bounds(measure)))
+        && fuel <= BUDGET.max as u64
         && names.iter().all(|name| env.step(name).is_some())
 }
 
+/// Checks a context, the `names` that it must have and the budget. Returns the context to run on, which is a copy if
+/// the original is the host's.
 fn admit<'a>(context: AnyRef<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<AnyRef<'a>, Error> {
     let roots = context.value().map()?;
     OBJECT_KEYS.check(roots.len())?;
     let context = match roots.host() {
         Some(host) if host.stored().is_none() => {
-            let mut copy = Copier { arena: scratch.arena(), room: ENV_BYTES.1 };
-            AnyRef::Value(copy.of(context.value(), 0)?)
+            let mut copier = ContextCopier { arena: scratch.arena(), room: ENV_BYTES.max };
+            AnyRef::Value(copier.copy(context.value(), 0)?)
         }
         _ => context,
     };
     let measure = Measure::of(context.value());
-    if !is_plainly_within(measure) {
+    if !is_within_bounds(measure) {
         ENV_BYTES.check(measure.size as usize).and(VALUE_DEPTH.check(measure.depth.into()))?;
-        walk(context.value(), 0)?;
+        check_parts(context.value(), 0)?;
     }
     if let Some((name, span)) =
         names.iter().filter_map(|key| Some((key.name()?, key.span))).find(|(name, _)| roots.get(name).is_none())
     {
         let hint = suggest::hint(name, "names", || roots.keys());
-        return Err(faults::unbound(name, true).with_hints(hint).in_phase(Phase::Check).at(span));
+        return Err(errors::unbound(name, true).with_hints(hint).in_phase(Phase::Check).at(span));
     }
-    if fuel <= BUDGET.1 as u64 { Ok(context) } else { Err(bad_budget()) }
+    if fuel <= BUDGET.max as u64 { Ok(context) } else { Err(bad_budget()) }
 }
 
 /// Copies the host's lists and maps to ones that can remember their measures.
-struct Copier<'a> {
+struct ContextCopier<'a> {
     arena: &'a Bump,
-    /// Each element and each key takes at least a byte of the context.
+    /// The bytes left of the bound on a context. Each element and key takes at least one, so the copy is bounded too.
     room: usize,
 }
 
-impl<'a> Copier<'a> {
+impl<'a> ContextCopier<'a> {
     #[inline(always)]
-    fn of(&mut self, value: Value<'a>, depth: usize) -> Result<Value<'a>, Error> {
+    fn copy(&mut self, value: Value<'a>, depth: usize) -> Result<Value<'a>, Error> {
         match value {
             Value::List(list) => self.list(list, depth).map(Value::List),
             Value::Map(map) => self.map(map, depth).map(Value::Map),
@@ -228,9 +253,10 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// Takes `bytes` from the room that is left.
     #[inline]
     fn take(&mut self, bytes: usize) -> Result<(), Error> {
-        self.room = self.room.checked_sub(bytes).ok_or_else(|| ENV_BYTES.passed())?;
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| ENV_BYTES.exceeded())?;
         Ok(())
     }
 
@@ -239,7 +265,7 @@ impl<'a> Copier<'a> {
         Limits::DEFAULT.enter(depth).and_then(|()| self.take(items.len()))?;
         let copies = self.arena.alloc_slice_fill_with(items.len(), |_| Value::Null);
         for (item, copy) in items.zip(&mut *copies) {
-            *copy = self.of(item, depth + 1)?;
+            *copy = self.copy(item, depth + 1)?;
         }
         Ok(List::of(copies, self.arena))
     }
@@ -250,7 +276,7 @@ impl<'a> Copier<'a> {
         let mut copies = bumpalo::collections::Vec::with_capacity_in(count, self.arena);
         for (key, item) in map.iter() {
             self.take(key.len())?;
-            copies.push((key, self.of(item, depth + 1)?));
+            copies.push((key, self.copy(item, depth + 1)?));
         }
         let listed = Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys());
         let (unlisted, aliases) = (map.unlisted(), map.host().map_or_else(Vec::new, HostMap::aliases));
@@ -272,7 +298,7 @@ impl<'a> Copier<'a> {
     ) -> Result<Map<'a>, Error> {
         self.take(unlisted.len())?;
         for (_, item) in unlisted.iter_mut().filter(|(_, item)| !matches!(item, Value::Opaque(_))) {
-            *item = self.of(*item, depth + 1)?;
+            *item = self.copy(*item, depth + 1)?;
         }
         let unlisted = Map::of(self.arena.alloc_slice_copy(&unlisted), self.arena);
         let aliases = aliases.into_iter().map(|(alias, key)| (alias, Value::Str(key)));

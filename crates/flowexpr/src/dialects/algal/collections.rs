@@ -1,14 +1,14 @@
-//! Lists and objects.
+//! Defines the ops on lists and objects. Their helpers are inlined, to spare a call for each op or element.
 
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::bounds::{self, LIST_LEN, OBJECT_KEYS, Tally};
-use super::faults::explained;
-use super::operands::{Args, MANY, Operand, op};
-use super::values::{Place, equal};
+use super::bounds::{self, LIST_LEN, OBJECT_KEYS, SizeCounter};
+use super::errors::with_op_and_reason;
+use super::operands::{MANY, OpArgs, Operand, op};
+use super::values::{SortKey, equal};
 use super::{CANONICAL, canonical_order};
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
@@ -19,7 +19,7 @@ use crate::value::{List, Map, MapBuilder, VALUE_WEIGHT, Value, with_values};
 
 pub(super) const OPS: &[Function] = &[
     op!("list", 1..=MANY, |m, args| {
-        let items = args.pack(m)?;
+        let items = args.eval_all(m)?;
         items.iter().try_for_each(|&item| bounds::check_nesting(item))?;
         Ok(Value::List(List::of(items, m.arena())))
     })
@@ -55,13 +55,15 @@ pub(super) const OPS: &[Function] = &[
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by(r#"["reverse", ["list", 7, 8]]"#, "[8,7]"),
-    op!("concat", 1..=MANY, |m, args| args.pack_of(m, Operand::list).and_then(|lists| chained(m, &lists)))
-        .typed(&["list[T]... -> list[T]"])
-        .described("The lists, one after another.")
-        .shown_by(r#"["concat", ["list", 7], ["list", 8]]"#, "[7,8]"),
+    op!("concat", 1..=MANY, |m, args| args
+        .eval_all_as(m, Operand::list)
+        .and_then(|lists| concatenate_lists(m, &lists)))
+    .typed(&["list[T]... -> list[T]"])
+    .described("The lists, one after another.")
+    .shown_by(r#"["concat", ["list", 7], ["list", 8]]"#, "[7,8]"),
     op!("flat", 1..=1, |m, args| {
         let inner = args.first().list()?.iter().enumerate().map(|(at, item)| args.at(at, item).list());
-        chained(m, &inner.collect::<Result<Vec<_>, _>>()?)
+        concatenate_lists(m, &inner.collect::<Result<Vec<_>, _>>()?)
     })
     .typed(&["list[list[T]] -> list[T]"])
     .described("The inner lists, one after another.")
@@ -85,8 +87,8 @@ pub(super) const OPS: &[Function] = &[
         // The contract pays for comparing each element with the kept ones in turn, which a hash can spare.
         with_values!(list, |items| for item in items {
             let (hash, kept) = (rough_hash(item, &seen.seed), seen.kept.as_slice().len());
-            let twin = seen.add(item, hash, |other| equal(item, other).unwrap_or(false));
-            m.meter.charge_singly(twin.map_or(kept, |at| at + 1))?;
+            let earlier = seen.add(item, hash, |other| equal(item, other).unwrap_or(false));
+            m.meter.charge_singly(earlier.map_or(kept, |at| at + 1))?;
         });
         Ok(seen.kept.finish())
     })
@@ -101,7 +103,7 @@ pub(super) const OPS: &[Function] = &[
             numbers.sort_unstable_by(f64::total_cmp);
             return list_from(m, numbers.into_iter().map(Value::Float));
         }
-        let mut items = list.iter().map(|item| Ok((Place::of(item)?, item))).collect::<Result<Vec<_>, Error>>()?;
+        let mut items = list.iter().map(|item| Ok((SortKey::of(item)?, item))).collect::<Result<Vec<_>, Error>>()?;
         items.sort_by(|(left, _), (right, _)| left.partial_cmp(right).unwrap_or(Ordering::Equal));
         list_from(m, items.into_iter().map(|(_, item)| item))
     })
@@ -122,7 +124,7 @@ pub(super) const OPS: &[Function] = &[
         .shown_by(r#"["values", {"b": 1, "a": 2}]"#, "[2,1]"),
     op!("merge", 1..=MANY, |m, args| {
         let (mut merged, mut count, mut are_computed) = (MapBuilder::new(4, m.arena()), 0, false);
-        for (at, &value) in args.pack(m)?.iter().enumerate() {
+        for (at, &value) in args.eval_all(m)?.iter().enumerate() {
             let map = args.at(at, value).map()?;
             m.meter.charge_items(map.len())?;
             count = map.iter().fold(count, |count, (key, value)| count.max(merged.insert(key, value) + 1));
@@ -136,18 +138,18 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["merge", {"a": 1}, {"a": 2, "b": 3}]"#, r#"{"a":2,"b":3}"#),
 ];
 
-/// An object in a program. Its link holds the fields' values, and their keys as `Vec<Name>`, in byte order.
+/// This builds an object of the program. Its link has the fields as arguments and their keys as names, in byte order.
 pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).costs(0);
 
 #[inline(always)]
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let keys = link.names();
     OBJECT_KEYS.check(keys.len())?;
-    let (fields, mut tally) =
-        (m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)), Tally::new());
+    let (fields, mut counter) =
+        (m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)), SizeCounter::new());
     for (at, field) in link.args.iter().enumerate() {
         m.eval_into(field, &mut fields[at].1)?;
-        tally.add_field(&fields[..=at])?;
+        counter.add_field(&fields[..=at])?;
     }
     Ok(Value::Map(Map::of(fields, m.arena())))
 }
@@ -164,13 +166,14 @@ fn count_unpaid(m: &mut Machine<'_>, count: usize) -> Result<(), Error> {
     Ok(())
 }
 
-/// A list of `count` unpaid elements, which `fill` writes.
+/// Builds a list of `count` elements, which `fill` writes, and counts them as unpaid.
 #[inline(always)]
 fn list_of<'a>(m: &mut Machine<'a>, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
     count_unpaid(m, count)?;
     Ok(m.filled(count, fill))
 }
 
+/// Builds a list of `items`, and counts them as unpaid.
 #[inline(always)]
 fn list_from<'a>(m: &mut Machine<'a>, items: impl ExactSizeIterator<Item = Value<'a>>) -> Evaluated<'a> {
     count_unpaid(m, items.len())?;
@@ -178,24 +181,27 @@ fn list_from<'a>(m: &mut Machine<'a>, items: impl ExactSizeIterator<Item = Value
 }
 
 #[inline(always)]
-fn nth<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
+fn nth<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
     let (list, index) = (args.first().list()?, args.eval(m, 1)?);
     let Some(element) = list.get(index.index()?) else {
         let what = format!("index {} out of range {}", CANONICAL.print(index.value)?, list.len());
-        return Err(
-            explained(Error::new(ErrorKind::Missing, "the index is beyond the end of the list"), "nth", &what).into()
-        );
+        return Err(with_op_and_reason(
+            Error::new(ErrorKind::Missing, "the index is beyond the end of the list"),
+            "nth",
+            &what,
+        )
+        .into());
     };
     Ok(element)
 }
 
-fn chained<'a>(m: &mut Machine<'a>, lists: &[List<'a>]) -> Evaluated<'a> {
+fn concatenate_lists<'a>(m: &mut Machine<'a>, lists: &[List<'a>]) -> Evaluated<'a> {
     let count = lists.iter().map(|list| list.len()).sum();
     m.meter.charge_items(count).and_then(|()| LIST_LEN.check(count))?;
     list_of(m, count, |items| _ = lists.iter().fold(items, |rest, list| list.copy_to(rest)))
 }
 
-/// A hash on which equal values agree. It does not look far, since nothing is paid for that.
+/// Returns a hash on which equal values agree. It looks at little of a value, because no fuel pays for it.
 #[inline(always)]
 fn rough_hash(value: Value<'_>, seed: &RandomState) -> u64 {
     match value {
@@ -207,7 +213,7 @@ fn rough_hash(value: Value<'_>, seed: &RandomState) -> u64 {
     }
 }
 
-/// A list of what `part` makes of each entry, in canonical order.
+/// Builds the list of what `part` makes of each entry, in canonical order.
 #[inline(always)]
 fn each_entry<'a>(
     m: &mut Machine<'a>,

@@ -4,7 +4,7 @@ pub(crate) mod bounds;
 mod collections;
 mod compile;
 mod completion;
-pub(crate) mod faults;
+pub(crate) mod errors;
 mod numbers;
 mod operands;
 mod output;
@@ -25,7 +25,7 @@ use crate::syntax::notation::Notation;
 use crate::value::print::{JSON, Style, labelled_digest};
 use crate::value::{ToValue, Value, key_order};
 
-/// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
+/// Returns `sha256:` and the digest of the canonical text of `program`. Neither spacing nor key order changes it.
 ///
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
@@ -36,9 +36,9 @@ pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
 pub(super) struct Algal;
 
 pub(crate) static CANONICAL: Style = Style { doubles: true, key_order: Some(canonical_order), ..JSON };
-static CONDITION: Connective = Connective::lazy("condition", false, faults::truth);
+static CONDITION: Connective = Connective::lazy("condition", false, errors::truth);
 
-/// The ops that are functions. `and`, `or`, `if`, `get` and `quote` are forms of the tree itself.
+/// These ops are functions. `and`, `or`, `if`, `get` and `quote` compile to nodes of the tree instead.
 static OPS: [(&str, &[Function]); 5] = [
     ("Numbers", numbers::OPS),
     ("Tests", values::OPS),
@@ -47,6 +47,7 @@ static OPS: [(&str, &[Function]); 5] = [
     ("Strings", strings::OPS),
 ];
 
+/// Orders keys as the contract's canonical text does: array indexes first, then the rest by UTF-16 code units.
 fn canonical_order(left: &str, right: &str) -> std::cmp::Ordering {
     key_order::indexes_first(left, right).then_with(|| key_order::utf16(left, right))
 }
@@ -85,6 +86,6 @@ impl Language for Algal {
     }
 
     fn finish_error(&self, error: Error) -> Error {
-        faults::coded(error)
+        errors::with_contract_code(error)
     }
 }

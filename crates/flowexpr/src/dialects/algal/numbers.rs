@@ -1,7 +1,8 @@
-//! Arithmetic, all of it on doubles.
+//! Defines the arithmetic ops, which all work on doubles. Their helpers are inlined so that each op keeps only its own
+//! operation.
 
-use super::faults::{explained, of_op};
-use super::operands::{Args, MANY, op};
+use super::errors::{with_op, with_op_and_reason};
+use super::operands::{MANY, OpArgs, op};
 use crate::error::Error;
 use crate::ir::function::{Arithmetic, Function};
 use crate::runtime::numbers::{division_by_zero, finite};
@@ -13,12 +14,12 @@ const ONE: &[&str] = &["number -> number"];
 const TWO: &[&str] = &["number, number -> number"];
 
 pub(super) const OPS: &[Function] = &[
-    op!("add", 1..=MANY, |m, args| result(args, args.combined(m, |sum, next| sum + next)?))
+    op!("add", 1..=MANY, |m, args| finite_result(args, args.reduce_numbers(m, |sum, next| sum + next)?))
         .on_floats(Arithmetic::Add)
         .typed(ANY)
         .described("The sum.")
         .shown_by(r#"["add", 1, 2, 3]"#, "6"),
-    op!("mul", 1..=MANY, |m, args| result(args, args.combined(m, |product, next| product * next)?))
+    op!("mul", 1..=MANY, |m, args| finite_result(args, args.reduce_numbers(m, |product, next| product * next)?))
         .on_floats(Arithmetic::Multiply)
         .typed(ANY)
         .described("The product.")
@@ -38,11 +39,11 @@ pub(super) const OPS: &[Function] = &[
         .typed(TWO)
         .described("The remainder, with the dividend's sign.")
         .shown_by(r#"["mod", -7, 3]"#, "-1"),
-    op!("min", 1..=MANY, |m, args| Ok(Value::Float(args.combined(m, f64::min)?)))
+    op!("min", 1..=MANY, |m, args| Ok(Value::Float(args.reduce_numbers(m, f64::min)?)))
         .typed(ANY)
         .described("The least.")
         .shown_by(r#"["min", 2, 1]"#, "1"),
-    op!("max", 1..=MANY, |m, args| Ok(Value::Float(args.combined(m, f64::max)?)))
+    op!("max", 1..=MANY, |m, args| Ok(Value::Float(args.reduce_numbers(m, f64::max)?)))
         .typed(ANY)
         .described("The greatest.")
         .shown_by(r#"["max", 2, 1]"#, "2"),
@@ -72,7 +73,7 @@ pub(super) const OPS: &[Function] = &[
     op!("clamp", 3..=3, |m, args| {
         let (number, low, high) = (args.first().number()?, args.eval(m, 1)?.number()?, args.eval(m, 2)?.number()?);
         if low > high {
-            return Err(explained(
+            return Err(with_op_and_reason(
                 Error::argument("the lower bound is above the upper one"),
                 "clamp",
                 "clamp lo must be <= hi",
@@ -87,16 +88,16 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 #[inline(always)]
-fn result<'a>(args: Args<'_, 'a>, number: f64) -> Evaluated<'a> {
-    Ok(finite(number).map_err(|error| of_op(error, args.op()))?)
+fn finite_result<'a>(args: OpArgs<'_, 'a>, number: f64) -> Evaluated<'a> {
+    Ok(finite(number).map_err(|error| with_op(error, args.op()))?)
 }
 
 #[inline(always)]
-fn calculate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, operation: Arithmetic) -> Evaluated<'a> {
+fn calculate<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, operation: Arithmetic) -> Evaluated<'a> {
     let (left, right) = (args.first().number()?, args.eval(m, 1)?.number()?);
     // The contract counts 0/0 as a result that is not finite.
     if right == 0.0 && (operation == Arithmetic::Remainder || operation == Arithmetic::Divide && left != 0.0) {
-        return Err(of_op(division_by_zero(), args.op()).into());
+        return Err(with_op(division_by_zero(), args.op()).into());
     }
-    result(args, operation.on_floats(left, right))
+    finite_result(args, operation.on_floats(left, right))
 }

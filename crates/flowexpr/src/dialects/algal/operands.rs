@@ -1,11 +1,12 @@
-//! The two ways in which an op takes its arguments, which decide which of two faults comes first.
+//! Evaluates the arguments of an op, in one of two orders. The order decides which of two errors comes first.
 //!
-//! With [`Args::eval`], the op tests each argument before it evaluates the next. With [`Args::pack`], it evaluates them all first.
+//! With [`OpArgs::eval`], an op tests each argument before it evaluates the next. With [`OpArgs::eval_all`], it
+//! evaluates them all first. The small methods are always inlined, so that an op's operands stay in registers.
 
 use smallvec::SmallVec;
 
-use super::bounds::Tally;
-use super::faults::wrong_type;
+use super::bounds::SizeCounter;
+use super::errors::wrong_type;
 use crate::error::Error;
 use crate::ir::Link;
 use crate::runtime::{Machine, Stop};
@@ -20,6 +21,7 @@ pub(super) struct Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
+    /// Makes the error for an operand whose type is not `want`.
     #[inline(always)]
     pub fn is_not(self, want: &str) -> Error {
         wrong_type(self.op, self.position, want, self.value.aside())
@@ -51,7 +53,7 @@ impl<'a> Operand<'a> {
     }
 }
 
-/// A whole number that is not negative. A huge one is as good as any other.
+/// Reads a whole number that is not negative. One that is too large becomes `usize::MAX`, which is past any list.
 #[inline]
 pub(super) fn as_index(value: Value<'_>) -> Option<usize> {
     if let Value::Int(int @ 0..=0xffff_ffff) = value {
@@ -62,18 +64,18 @@ pub(super) fn as_index(value: Value<'_>) -> Option<usize> {
 
 /// The arguments of one call, of which only the first has been evaluated.
 #[derive(Clone, Copy)]
-pub(super) struct Args<'r, 'a> {
+pub(super) struct OpArgs<'r, 'a> {
     pub input: &'r Value<'a>,
     pub link: &'a Link,
 }
 
-impl<'a> Args<'_, 'a> {
+impl<'a> OpArgs<'_, 'a> {
     #[inline(always)]
     pub fn op(self) -> &'static str {
         self.link.function.name
     }
 
-    /// `value` as the argument, or the element, at `position`.
+    /// Wraps `value` as the argument, or the element, at `position`.
     #[inline(always)]
     pub fn at(self, position: usize, value: Value<'a>) -> Operand<'a> {
         Operand { value, op: self.op(), position }
@@ -84,80 +86,83 @@ impl<'a> Args<'_, 'a> {
         self.at(0, *self.input)
     }
 
-    /// Evaluates the argument at `position`, from 1.
+    /// Evaluates the argument at `position`, which is at least 1.
     #[inline(always)]
     pub fn eval(self, m: &mut Machine<'a>, position: usize) -> Result<Operand<'a>, Stop> {
         Ok(self.at(position, m.eval(&self.link.args[position - 1])?))
     }
 
-    /// Evaluates all of them. Together they must be no larger than one value may be.
-    pub fn pack(self, m: &mut Machine<'a>) -> Result<&'a [Value<'a>], Stop> {
-        self.pack_after(m, &[], *self.input)
+    /// Evaluates all arguments. Together they must be no larger than one value may be.
+    pub fn eval_all(self, m: &mut Machine<'a>) -> Result<&'a [Value<'a>], Stop> {
+        self.eval_rest(m, &[], *self.input)
     }
 
-    /// Goes on with a pack of `numbers` and `next`.
+    /// Finishes [`Self::eval_all`] when the first arguments are already known to be `numbers` and then `next`.
     #[inline(always)]
-    fn pack_after(self, m: &mut Machine<'a>, numbers: &[f64], next: Value<'a>) -> Result<&'a [Value<'a>], Stop> {
-        let (values, mut tally) = (m.blanks(1 + self.link.args.len()), Tally::new());
+    fn eval_rest(self, m: &mut Machine<'a>, numbers: &[f64], next: Value<'a>) -> Result<&'a [Value<'a>], Stop> {
+        let (values, mut counter) = (m.blanks(1 + self.link.args.len()), SizeCounter::new());
         values.iter_mut().zip(numbers).for_each(|(value, &number)| *value = Value::Float(number));
         values[numbers.len()] = next;
         for at in 0..values.len() {
             if at > numbers.len() {
                 m.eval_into(&self.link.args[at - 1], &mut values[at])?;
             }
-            tally.add_element(&values[..at], &values[at])?;
+            counter.add_element(&values[..at], &values[at])?;
         }
         Ok(values)
     }
 
-    /// A pack in which `take` accepts each argument.
+    /// Evaluates all arguments, and then converts each with `take`.
     #[inline(always)]
-    pub fn pack_of<T>(
+    pub fn eval_all_as<T>(
         self,
         m: &mut Machine<'a>,
         take: fn(Operand<'a>) -> Result<T, Error>,
     ) -> Result<SmallVec<[T; 4]>, Stop> {
         let mut taken = SmallVec::new();
-        for (at, &value) in self.pack(m)?.iter().enumerate() {
+        for (at, &value) in self.eval_all(m)?.iter().enumerate() {
             taken.push(take(self.at(at, value))?);
         }
         Ok(taken)
     }
 
-    /// A pack of numbers, combined from the left. Numbers alone are too few to be too large, so none is measured.
+    /// Evaluates all arguments as numbers, and combines them from the left. Numbers alone cannot reach the bound on
+    /// size, so none is measured.
     #[inline(always)]
-    pub fn combined(self, m: &mut Machine<'a>, combine: impl Fn(f64, f64) -> f64) -> Result<f64, Stop> {
-        let Some(mut total) = self.input.as_f64() else { return Err(self.no_number(m, &[], *self.input)) };
+    pub fn reduce_numbers(self, m: &mut Machine<'a>, combine: impl Fn(f64, f64) -> f64) -> Result<f64, Stop> {
+        let Some(mut total) = self.input.as_f64() else { return Err(self.not_a_number(m, &[], *self.input)) };
         if let [only] = &self.link.args[..] {
             let second = m.eval(only)?;
             return second
                 .as_f64()
                 .map(|number| combine(total, number))
-                .ok_or_else(|| self.no_number(m, &[total], second.aside()));
+                .ok_or_else(|| self.not_a_number(m, &[total], second.aside()));
         }
         let mut numbers = SmallVec::<[f64; 4]>::new();
         numbers.push(total);
         for argument in &self.link.args {
             let value = m.eval(argument)?;
-            let Some(number) = value.as_f64() else { return Err(self.no_number(m, &numbers, value.aside())) };
+            let Some(number) = value.as_f64() else { return Err(self.not_a_number(m, &numbers, value.aside())) };
             numbers.push(number);
             total = combine(total, number);
         }
         Ok(total)
     }
 
+    /// Makes the error for an argument that is no number. The later arguments are evaluated first, since an error in
+    /// one of them counts before it.
     #[cold]
-    fn no_number(self, m: &mut Machine<'a>, before: &[f64], found: Value<'a>) -> Stop {
-        let packed = self.pack_after(m, before, found);
-        packed.err().unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
+    fn not_a_number(self, m: &mut Machine<'a>, before: &[f64], found: Value<'a>) -> Stop {
+        let evaluated = self.eval_rest(m, before, found);
+        evaluated.err().unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
     }
 }
 
-/// Defines an op from its name, the least and most of its arguments, and a body that sees the machine and its [`Args`].
+/// Defines an op from its name, the least and most of its arguments, and a body that sees the machine and its [`OpArgs`].
 macro_rules! op {
     ($name:literal, $least:literal ..= $most:expr, |$m:pat_param, $args:ident| $body:expr) => {
         $crate::ir::function::Function::lazy($name, ($least - 1, $most - 1), &|$m, input, link| {
-            let $args = $crate::dialects::algal::operands::Args { input, link };
+            let $args = $crate::dialects::algal::operands::OpArgs { input, link };
             $body
         })
         .costs(0)
@@ -165,5 +170,5 @@ macro_rules! op {
 }
 pub(super) use op;
 
-/// The most arguments of an op that takes any number.
+/// This is the upper arity of an op that takes any number of arguments.
 pub(super) const MANY: usize = usize::MAX;

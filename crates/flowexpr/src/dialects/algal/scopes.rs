@@ -1,8 +1,8 @@
-//! The ops that bind names, and `get`, which reads them.
+//! Defines the ops that bind names, and `get`, which reads them. The inlined functions are parts of their loops.
 
-use super::bounds::{self, Tally};
-use super::faults::{self, truth};
-use super::operands::{Args, MANY, as_index, op};
+use super::bounds::{self, SizeCounter};
+use super::errors::{self, truth};
+use super::operands::{MANY, OpArgs, as_index, op};
 use crate::ir::function::Function;
 use crate::ir::{Access, Expr};
 use crate::runtime::fast::elements::ElementTest;
@@ -10,7 +10,7 @@ use crate::runtime::fast::formula::run_loop;
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::value::{AnyRef, DataRef, List, ListBuilder, Value, with_data_refs};
 
-/// Their arity leaves out the binders, which are not evaluated.
+/// The arity of these ops leaves out the binders, which are not evaluated.
 pub(super) const OPS: &[Function] = &[
     op!("let", 2..=2, |m, args| {
         m.bind(args.link.slot(), AnyRef::Value(*args.input));
@@ -21,8 +21,8 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
     op!("map", 2..=2, |m, args| {
         let list = args.first().list()?;
-        let (results, mut tally) = (m.blanks(list.len()), Tally::new());
-        // So many numbers are too few to be too large.
+        let (results, mut counter) = (m.blanks(list.len()), SizeCounter::new());
+        // A list of numbers cannot reach the bound on size, so a formula need not measure it.
         if run_loop(m, body(args), results.len(), 1, |m, formula| {
             with_data_refs!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
                 formula.at(element, args.link.slot(), m.slots()).map(|number| *result = Value::Float(number))
@@ -33,9 +33,9 @@ pub(super) const OPS: &[Function] = &[
             return Ok(Value::List(List::of(results, m.arena())));
         }
         with_data_refs!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
-            enter(m, args.link.slot(), element.to_any())?;
+            bind_element(m, args.link.slot(), element.to_any())?;
             m.eval_into(body(args), &mut results[at])?;
-            bounds::check_nesting(results[at]).and_then(|()| tally.add_element(&results[..at], &results[at]))?;
+            bounds::check_nesting(results[at]).and_then(|()| counter.add_element(&results[..at], &results[at]))?;
         });
         Ok(Value::List(List::of(results, m.arena())))
     })
@@ -74,7 +74,7 @@ pub(super) const OPS: &[Function] = &[
         }
         with_data_refs!(list, |elements| for element in elements {
             m.bind(args.link.slot(), AnyRef::Value(total));
-            enter(m, args.link.slot() + 1, element.to_any())?;
+            bind_element(m, args.link.slot() + 1, element.to_any())?;
             m.eval_into(body(args), &mut total)?;
         });
         Ok(total)
@@ -86,29 +86,30 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 #[inline]
-fn body<'a>(args: Args<'_, 'a>) -> &'a Expr {
+fn body<'a>(args: OpArgs<'_, 'a>) -> &'a Expr {
     &args.link.args[args.link.args.len() - 1]
 }
 
+/// Pays for one round of a loop, and binds its element.
 #[inline(always)]
-fn enter<'a>(m: &mut Machine<'a>, slot: usize, element: AnyRef<'a>) -> Result<(), Stop> {
+fn bind_element<'a>(m: &mut Machine<'a>, slot: usize, element: AnyRef<'a>) -> Result<(), Stop> {
     m.meter.charge(1)?;
     m.bind(slot, element);
     Ok(())
 }
 
-/// For a `get` whose name and steps are all literal. A miss is null.
+/// This is the access for a `get` whose name and steps are all literal. A missing key gives null.
 pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys[..] {
-    [name, ..] if stuck.is_root() => Err(faults::unbound(name.name().unwrap_or_default(), true).at(name.span).into()),
+    [name, ..] if stuck.is_root() => Err(errors::unbound(name.name().unwrap_or_default(), true).at(name.span).into()),
     _ => Ok(Value::Null),
 });
 
-/// A `get` with a literal name, whose value is the input, and steps that are not all literal.
+/// This is a `get` with a literal name and steps that are not all literal. Its input is the value of the name.
 pub(super) static GET_STEPS: Function =
     op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len())).following_keys();
 
-/// A `get` whose name is the input. Its link holds the binders in scope as `Vec<Name>`.
-/// A last argument, never evaluated, stands for the whole context, so that the analyses know it may be read.
+/// This is a `get` with a computed name, which is its input. Its link holds the names of the binders in scope. Its last
+/// argument is never evaluated: it stands for the whole context, so that the analyses know that it may be read.
 pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
     let name = args.input.as_str().ok_or_else(|| args.first().is_not("name string"))?;
     let binders = args.link.names();
@@ -116,12 +117,12 @@ pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
         Some(at) => m.slots().get(at + 1).map(|bound| bound.value()),
         None => m.slots()[0].value().map()?.get(name),
     };
-    follow(m, args, value.ok_or_else(|| faults::unbound(name, false))?, args.link.args.len() - 1)
+    follow(m, args, value.ok_or_else(|| errors::unbound(name, false))?, args.link.args.len() - 1)
 })
 .following_keys();
 
-/// After a miss the remaining steps are not evaluated.
-fn follow<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {
+/// Follows the first `steps` arguments from `value`. After a miss it gives null, and evaluates no further step.
+fn follow<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {
     for position in 1..=steps {
         let step = args.eval(m, position)?;
         let next = match (value, step.value, as_index(step.value)) {

@@ -1,9 +1,10 @@
-//! Strings. Case and white space are those of ASCII alone.
+//! Defines the ops on strings, which know the letter case and white space of ASCII alone. Their helpers are inlined, so
+//! that each op calls its own closure directly.
 
 use super::CANONICAL;
 use super::bounds::{self, LIST_LEN, STRING_BYTES, VALUE_BYTES};
-use super::faults::explained;
-use super::operands::{Args, MANY, Operand, op};
+use super::errors::with_op_and_reason;
+use super::operands::{MANY, OpArgs, Operand, op};
 use crate::error::Error;
 use crate::ir::Op;
 use crate::ir::function::{Affix, Function, Intrinsic};
@@ -35,13 +36,16 @@ pub(super) const OPS: &[Function] = &[
     op!("split", 2..=2, |m, args| {
         let (text, separator) = (args.first().string()?, args.eval(m, 1)?.string()?);
         if separator.is_empty() {
-            return Err(
-                explained(Error::argument("the separator is empty"), "split", "separator must be non-empty").into()
-            );
+            return Err(with_op_and_reason(
+                Error::argument("the separator is empty"),
+                "split",
+                "separator must be non-empty",
+            )
+            .into());
         }
         m.meter.charge_items(text.len())?;
         let mut pieces = ListBuilder::new(4, m.arena());
-        pieces.extend(pieces_of(text, separator).take(LIST_LEN.1 + 1).map(Value::Str));
+        pieces.extend(pieces_of(text, separator).take(LIST_LEN.max + 1).map(Value::Str));
         let count = pieces.as_slice().len();
         LIST_LEN.check(count).and_then(|()| m.meter.charge_items(count))?;
         within_size(pieces.finish())
@@ -57,10 +61,12 @@ pub(super) const OPS: &[Function] = &[
         .typed(ONE)
         .described("With `a` to `z` for `A` to `Z`.")
         .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
-    op!("trim", 1..=1, |m, args| Ok(Value::Str(paid(m, args)?.trim_matches(|next| matches!(next, ' ' | '\t'..='\r')))))
-        .typed(ONE)
-        .described("Without ASCII white space at either end.")
-        .shown_by(r#"["trim", " a\n"]"#, "\"a\""),
+    op!("trim", 1..=1, |m, args| Ok(Value::Str(
+        charged_input(m, args)?.trim_matches(|next| matches!(next, ' ' | '\t'..='\r'))
+    )))
+    .typed(ONE)
+    .described("Without ASCII white space at either end.")
+    .shown_by(r#"["trim", " a\n"]"#, "\"a\""),
     op!("scontains", 2..=2, |m, args| search(m, args, |text, part| text.contains(part)))
         .typed(TEST)
         .described("Whether `part` is in it.")
@@ -84,43 +90,46 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["toText", {"b": 1.0, "a": 2}]"#, r#""{\"a\":2,\"b\":1}""#),
 ];
 
-/// The first argument, at one unit for each byte.
+/// Returns the first argument, which must be a string, and burns one unit of fuel for each of its bytes.
 #[inline(always)]
-fn paid<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Result<&'a str, Stop> {
+fn charged_input<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Result<&'a str, Stop> {
     let text = args.first().string()?;
     Ok(m.meter.charge_items(text.len()).map(|()| text)?)
 }
 
 #[inline(always)]
-fn recased<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, recase: impl Fn(&mut str)) -> Evaluated<'a> {
-    let copy = m.arena().alloc_str(paid(m, args)?);
+fn recased<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, recase: impl Fn(&mut str)) -> Evaluated<'a> {
+    let copy = m.arena().alloc_str(charged_input(m, args)?);
     recase(copy);
     Ok(Value::Str(copy))
 }
 
+/// Applies `finds` to two strings. Both types are checked, in order, before any fuel is burned for the text.
 #[inline(always)]
-fn search<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, finds: impl Fn(&str, &str) -> bool) -> Evaluated<'a> {
+fn search<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, finds: impl Fn(&str, &str) -> bool) -> Evaluated<'a> {
     args.first().string()?;
     let part = args.eval(m, 1)?.string()?;
-    Ok(Value::Bool(finds(paid(m, args)?, part)))
+    Ok(Value::Bool(finds(charged_input(m, args)?, part)))
 }
 
-/// `sconcat` is the dialect's template, so its usual form is written straight into the result.
+/// Implements `sconcat`. It serves as this dialect's template, so the usual case has a fast path that writes straight
+/// into the result. If that gives up, its fuel is restored and the general way runs.
 #[inline(always)]
-fn concatenate<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>) -> Evaluated<'a> {
+fn concatenate<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
     let fuel = m.meter.left;
     if let Ok(text) = m.scratch.text(|out| write_plain_pieces(m, args, out).ok_or(())) {
         return Ok(Value::Str(text));
     }
     m.meter.left = fuel;
-    args.pack_of(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
+    args.eval_all_as(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
 }
 
-/// Writes and pays for pieces that are strings, or `toText` of numbers, as long as they are at hand and short.
+/// Writes and pays for pieces that are strings, or `toText` of numbers. Gives up unless each is short and is a constant
+/// or a path in prepared data.
 #[inline(always)]
-fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut String) -> Option<()> {
-    // Even with every byte escaped, this much is within the bound on a pack.
-    let fits = |length: usize| (length <= STRING_BYTES.1 / 2).then_some(());
+fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, out: &mut String) -> Option<()> {
+    // Even with every byte escaped, this much is within the bound on all arguments together.
+    let fits = |length: usize| (length <= STRING_BYTES.max / 2).then_some(());
     let (first, mut cost) = (args.input.as_str()?, 0);
     fits(first.len()).map(|()| out.push_str(first))?;
     for piece in &args.link.args {
@@ -141,6 +150,7 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, out: &mut Str
     Some(())
 }
 
+/// Joins `pieces`, after checking the length of the result and paying for it.
 fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluated<'a> {
     let length =
         pieces.iter().map(|piece| piece.len()).sum::<usize>() + separator.len() * pieces.len().saturating_sub(1);
@@ -148,6 +158,7 @@ fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluate
     Ok(Value::Str(strings::joined(pieces, separator, m.arena())))
 }
 
+/// Passes `value` on if it keeps the bound on size.
 #[inline(always)]
 fn within_size(value: Value<'_>) -> Evaluated<'_> {
     Ok(VALUE_BYTES.check_size(value).map(|()| value)?)

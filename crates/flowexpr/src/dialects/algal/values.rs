@@ -1,10 +1,10 @@
-//! Comparing values, and asking their types.
+//! Defines the ops that compare values and test their types. Their helpers are inlined into each op.
 
 use std::cmp::Ordering;
 
 use super::CANONICAL;
-use super::faults::{mismatch, truth, type_name};
-use super::operands::{Args, op};
+use super::errors::{mismatch, truth, type_name};
+use super::operands::{OpArgs, op};
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::function::{Function, Intrinsic, Relation};
@@ -25,8 +25,8 @@ macro_rules! ordering {
 macro_rules! equality {
     ($name:literal, $relation:ident, $doc:literal, $result:literal) => {
         op!($name, 2..=2, |m, args| {
-            let pair = args.pack(m)?;
-            m.meter.charge(pair.iter().map(|&value| nodes(value)).sum())?;
+            let pair = args.eval_all(m)?;
+            m.meter.charge(pair.iter().map(|&value| count_nodes(value)).sum())?;
             Ok(Value::Bool(equal(pair[0], pair[1])? == (Relation::$relation == Relation::Equal)))
         })
         .surcharged(2)
@@ -67,18 +67,20 @@ pub(super) const OPS: &[Function] = &[
 ];
 
 #[inline(always)]
-fn nodes(value: Value<'_>) -> u64 {
+fn count_nodes(value: Value<'_>) -> u64 {
     if let Value::List(_) | Value::Map(_) = value { Measure::of(value.aside()).nodes.into() } else { 1 }
 }
 
-/// The contract fixes what ops pay for comparing, and its bounds keep the values small.
+/// Compares two values deeply. It burns no fuel, because each op pays what the contract fixes, and the contract's
+/// bounds keep the values small.
 #[inline(always)]
 pub(super) fn equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     equality::equal(left, right, equality::as_doubles, &mut Meter::unmetered(&Limits::DEFAULT))
 }
 
+/// Orders two strings or two numbers, and returns `None` for anything else.
 #[inline(always)]
-fn order_of_like(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
+fn order_same_type(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => Some(key_order::utf16(left, right)),
         _ => left.as_f64()?.partial_cmp(&right.as_f64()?),
@@ -86,39 +88,40 @@ fn order_of_like(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
 }
 
 #[inline(always)]
-fn ordered<'a>(m: &mut Machine<'a>, args: Args<'_, 'a>, relation: Relation) -> Evaluated<'a> {
-    let pair = args.pack(m)?;
+fn ordered<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, relation: Relation) -> Evaluated<'a> {
+    let pair = args.eval_all(m)?;
     let got = || format!("{},{}", type_name(pair[0]), type_name(pair[1]));
-    let order =
-        order_of_like(pair[0], pair[1]).ok_or_else(|| mismatch(args.op(), 0, "two numbers or two strings", &got()))?;
+    let order = order_same_type(pair[0], pair[1])
+        .ok_or_else(|| mismatch(args.op(), 0, "two numbers or two strings", &got()))?;
     Ok(Value::Bool(relation.holds(order)))
 }
 
-/// A value's place in the order of `sort`. An object is printed once for it, not once for each comparison.
+/// The key by which `sort` orders a value. An object is printed once for its key, and not once for each comparison.
 #[derive(PartialEq, PartialOrd)]
-pub(super) enum Place<'a> {
+pub(super) enum SortKey<'a> {
     Null,
     Bool(bool),
     Number(f64),
-    Text(InUtf16<'a>),
-    List(Vec<Place<'a>>),
+    Text(Utf16Order<'a>),
+    List(Vec<SortKey<'a>>),
     Map(String),
 }
 
+/// A string that is ordered by UTF-16 code units.
 #[derive(PartialEq)]
-pub(super) struct InUtf16<'a>(&'a str);
+pub(super) struct Utf16Order<'a>(&'a str);
 
-impl PartialOrd for InUtf16<'_> {
+impl PartialOrd for Utf16Order<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(key_order::utf16(self.0, other.0))
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> SortKey<'a> {
     pub fn of(value: Value<'a>) -> Result<Self, Error> {
         Ok(match value {
             Value::Bool(verdict) => Self::Bool(verdict),
-            Value::Str(text) => Self::Text(InUtf16(text)),
+            Value::Str(text) => Self::Text(Utf16Order(text)),
             Value::List(list) => Self::List(list.iter().map(Self::of).collect::<Result<_, _>>()?),
             Value::Map(_) => Self::Map(CANONICAL.print(value)?),
             _ => value.as_f64().filter(|number| !number.is_nan()).map_or(Self::Null, Self::Number),

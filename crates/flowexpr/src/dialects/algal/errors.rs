@@ -1,4 +1,4 @@
-//! The contract's errors, each with exactly its details.
+//! Builds the contract's errors, each with exactly the details that the contract lists.
 
 use super::bounds::VALUE_DEPTH;
 use crate::base::suggest;
@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind};
 use crate::value::{Data, Value};
 
 /// Gives an error the contract's code for its kind.
-pub(crate) fn coded(error: Error) -> Error {
+pub(crate) fn with_contract_code(error: Error) -> Error {
     let code = match error.kind() {
         ErrorKind::Syntax | ErrorKind::Forbidden => "EXPR_PARSE",
         ErrorKind::UnknownFunction => "EXPR_OP",
@@ -19,11 +19,12 @@ pub(crate) fn coded(error: Error) -> Error {
         ErrorKind::Limit => "EXPR_BOUNDS",
         ErrorKind::Fuel => "EXPR_FUEL",
     };
-    // Data too deep for the engine to read is past the contract's bound all the more.
+    // Data that is too deep for the engine to read also exceeds the contract's lower bound.
     let is_too_deep = error.details().and_then(|details| details.get("what")?.as_str()) == Some("depth");
-    if is_too_deep { VALUE_DEPTH.passed().in_phase(error.phase()) } else { error }.with_code(code)
+    if is_too_deep { VALUE_DEPTH.exceeded().in_phase(error.phase()) } else { error }.with_code(code)
 }
 
+/// Returns the contract's name for the type of `value`.
 #[inline(always)]
 pub(super) fn type_name(value: Value<'_>) -> &'static str {
     match value {
@@ -33,6 +34,7 @@ pub(super) fn type_name(value: Value<'_>) -> &'static str {
     }
 }
 
+/// Makes the error for an argument whose type is `got` where `op` wants `want`.
 #[cold]
 pub(super) fn mismatch(op: &str, position: usize, want: &str, got: &str) -> Error {
     let details = [("op", op.into()), ("arg", Data::from(position as u64)), ("want", want.into()), ("got", got.into())];
@@ -44,29 +46,31 @@ pub(super) fn wrong_type(op: &str, position: usize, want: &str, got: Value<'_>) 
     mismatch(op, position, want, type_name(got))
 }
 
+/// Accepts only a bool as a condition. It is inlined because every test calls it.
 #[inline(always)]
 pub(super) fn truth(value: Value<'_>, op: &'static str, position: usize) -> Result<bool, Error> {
     if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(wrong_type(op, position, "bool", value.aside())) }
 }
 
-/// A fault whose only detail is the op.
+/// Adds the op as the only detail of `error`.
 #[cold]
-pub(super) fn of_op(error: Error, op: &str) -> Error {
+pub(super) fn with_op(error: Error, op: &str) -> Error {
     error.with_details([("op", op.into())])
 }
 
-/// A fault whose details hold the contract's sentence `what`.
+/// Adds the op and the contract's sentence `what` as the details of `error`.
 #[cold]
-pub(super) fn explained(error: Error, op: &str, what: &str) -> Error {
+pub(super) fn with_op_and_reason(error: Error, op: &str, what: &str) -> Error {
     error.with_details([("op", op.into()), ("what", what.into())])
 }
 
-/// A computed name may be data, so only the details, which the contract fixes, repeat it.
+/// Makes the error for a name that is not bound. A computed name may be data, so the message leaves it out. The details
+/// repeat it, because the contract fixes them.
 #[cold]
 pub(super) fn unbound(name: &str, is_literal: bool) -> Error {
     let subject =
         if is_literal { format!("the name {}", suggest::quote(name)) } else { "the computed name".to_owned() };
-    explained(
+    with_op_and_reason(
         Error::new(ErrorKind::UnknownName, format!("{subject} is not bound")),
         "get",
         &format!("unbound name \"{name}\""),
