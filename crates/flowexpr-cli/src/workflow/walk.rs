@@ -1,6 +1,5 @@
 //! Works on the files that a command line names or whose folders it names, on all cores.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -32,7 +31,7 @@ pub fn map_files<T: Send>(
         let visit = |entry: Result<DirEntry, ignore::Error>| {
             let (path, outcome) = match entry {
                 Ok(entry) => {
-                    let path = entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned();
+                    let path = walk.path_of(&entry);
                     let input = if entry.is_stdin() { Input::Stdin } else { Input::File(path.clone()) };
                     let is_named = entry.depth() == 0;
                     // A file that is named, and also lies in a named folder, has its own turn.
@@ -50,7 +49,7 @@ pub fn map_files<T: Send>(
             }
             WalkState::Continue
         };
-        walk.build_parallel().run(|| Box::new(&visit));
+        walk.builder.build_parallel().run(|| Box::new(&visit));
     }
     let mut outcomes: Vec<_> = receiver.try_iter().collect();
     outcomes.sort_by(|(one, _), (other, _)| one.cmp(other));
@@ -58,38 +57,43 @@ pub fn map_files<T: Send>(
     outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
-/// Where a searched folder lies, which decides whose ignore files count.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum GitLocation {
-    OutsideRepository,
-    RepositoryRoot,
-    InsideRepository,
+/// A walk for each folder among `roots`, and one for all the files.
+fn walks<'p>(roots: &[&'p Path]) -> impl Iterator<Item = Walk<'p>> + use<'p> {
+    let (folders, files): (Vec<&Path>, Vec<&Path>) = roots.iter().partition(|root| root.is_dir());
+    let files = (!files.is_empty()).then(|| Walk { builder: WalkBuilder::from_iter(files), folder: None });
+    folders.into_iter().map(Walk::of_folder).chain(files)
 }
 
-impl GitLocation {
-    fn of(path: &Path) -> Self {
-        let real = fs::canonicalize(path).unwrap_or_default();
-        match real.ancestors().position(|folder| folder.join(".git").exists()) {
-            None => Self::OutsideRepository,
-            Some(0) => Self::RepositoryRoot,
-            Some(_) => Self::InsideRepository,
+struct Walk<'p> {
+    builder: WalkBuilder,
+    /// The folder as it was named, and its real path, which is what the builder walks.
+    folder: Option<(&'p Path, PathBuf)>,
+}
+
+impl<'p> Walk<'p> {
+    /// Hidden folders are searched, since hosts keep workflows in them.
+    fn of_folder(named: &'p Path) -> Self {
+        let real = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
+        let levels_to_root = real.ancestors().position(|folder| folder.join(".git").exists());
+        let mut builder = WalkBuilder::new(&real);
+        builder.require_git(levels_to_root.is_some()).hidden(false).filter_entry(|entry| entry.file_name() != ".git");
+        // The walker would read `.ignore` files beyond the repository's root, so it is given the outer ignore files
+        // one by one. A later file takes precedence, and most of them do not exist.
+        builder.parents(false);
+        let parents: Vec<_> = real.ancestors().skip(1).take(levels_to_root.unwrap_or(0)).collect();
+        for name in [".git/info/exclude", ".gitignore", ".ignore"] {
+            for parent in parents.iter().rev() {
+                builder.current_dir(*parent).add_ignore(parent.join(name));
+            }
         }
+        Self { builder, folder: Some((named, real)) }
     }
-}
 
-/// One walk for the roots of each [`GitLocation`]. Hidden folders are searched, since hosts keep workflows in them.
-fn walks(roots: &[&Path]) -> impl Iterator<Item = WalkBuilder> + use<> {
-    let mut walks = BTreeMap::<GitLocation, WalkBuilder>::new();
-    for root in roots {
-        walks
-            .entry(GitLocation::of(root))
-            .and_modify(|walk| _ = walk.add(root))
-            .or_insert_with(|| WalkBuilder::new(root));
+    /// The path of `entry` as the user would write it.
+    fn path_of(&self, entry: &DirEntry) -> PathBuf {
+        let below =
+            self.folder.as_ref().and_then(|(named, real)| Some(named.join(entry.path().strip_prefix(real).ok()?)));
+        let path = below.as_deref().unwrap_or(entry.path());
+        path.strip_prefix(".").unwrap_or(path).to_owned()
     }
-    walks.into_iter().map(|(location, mut walk)| {
-        // The walker stops reading `.gitignore` files at a repository's root only if it requires a repository.
-        walk.require_git(location != GitLocation::OutsideRepository).parents(location == GitLocation::InsideRepository);
-        walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
-        walk
-    })
 }
