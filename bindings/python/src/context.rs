@@ -52,7 +52,11 @@ impl Context {
     fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let path = strings("path", path)?;
         let (common, python) = copies(&self.1, &path, value)?;
-        let stored = self.lock().set(&path, common, python);
+        let mut forms = self.lock();
+        // Dropping an object runs its finalizer, so the objects that `set` may drop outlive the guard.
+        let _objects = (python.clone(), forms.replaced_at(&path));
+        let stored = forms.set(&path, common, python);
+        drop(forms);
         Ok(stored.map_err(Failure::from)?)
     }
 
@@ -69,7 +73,7 @@ impl Context {
 
     fn __setstate__(&self, state: (Bound<'_, PyAny>,)) -> Result<(), Failure> {
         let python = roots_of(self.1.for_dialect(state.0.py(), Some(Dialect::Pyconveyor)).copy(&state.0)?)?;
-        self.lock().python = Some(python);
+        let _replaced = self.lock().python.replace(python);
         Ok(())
     }
 
@@ -99,6 +103,18 @@ fn fields_of(root: Value<'_>) -> Value<'_> {
 }
 
 impl Forms {
+    /// The part of the form for `pyconveyor` that setting `path` would replace.
+    fn replaced_at(&self, path: &[String]) -> Option<Data> {
+        let mut part = self.python.as_ref()?.as_data();
+        for key in path {
+            if !matches!(part, Data::Map(_)) {
+                break;
+            }
+            part = part.get(key)?;
+        }
+        Some(part.clone())
+    }
+
     fn set(&mut self, path: &[String], common: Data, python: Option<Data>) -> Result<(), Error> {
         if python.is_some() || self.python.is_some() {
             let roots = self.python.get_or_insert_with(|| self.common.clone());

@@ -1,6 +1,8 @@
 //! The engine's values as Python objects.
 
-use flowexpr::{Data, Error, Exporter, Opaque, ToValue, Unlisted, Value};
+use std::collections::hash_map::Entry;
+
+use flowexpr::{Data, Error, Exporter, Limits, Opaque, ToValue, Unlisted, Value};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
@@ -18,17 +20,47 @@ pub struct ToPython<'r, 'py> {
     keys: [Option<(*const str, Bound<'py, PyAny>)>; 4],
     /// Whether times are given as their text.
     gives_json: bool,
+    /// Whether each container that was searched, by its address, holds an integer that a double cannot.
+    searched: Option<foldhash::HashMap<usize, bool>>,
 }
 
 impl<'r, 'py> ToPython<'r, 'py> {
     #[inline]
     pub fn new(py: Python<'py>, reader: Option<&'r Reader<'r>>) -> Self {
-        Self { py, reader, keys: [const { None }; 4], gives_json: false }
+        Self { py, reader, keys: [const { None }; 4], gives_json: false, searched: None }
     }
 
     #[cold]
     fn shown(&mut self, opaque: &dyn Opaque) -> Option<Bound<'py, PyAny>> {
         opaque.shown()?.export(self).ok()
+    }
+
+    /// Whether `object` is, or has in its dicts, lists and tuples, an integer that a double cannot hold.
+    #[inline(never)]
+    fn has_large_integer(&mut self, object: &Bound<'py, PyAny>, depth: usize) -> bool {
+        if object.is_exact_instance_of::<PyInt>() {
+            return !object.extract::<i64>().is_ok_and(|int| int.unsigned_abs() <= 1 << 53);
+        }
+        let is_container = object.is_instance_of::<PyDict>()
+            || object.is_instance_of::<PyList>()
+            || object.is_instance_of::<PyTuple>();
+        if !is_container || depth > Limits::default().depth {
+            return false;
+        }
+        let address = object.as_ptr().addr();
+        // The entry is made first, so that the search ends in data that holds itself.
+        match self.searched.get_or_insert_default().entry(address) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(entry) => entry.insert(false),
+        };
+        let mut is_large = |part| self.has_large_integer(&part, depth + 1);
+        let found = match (object.cast::<PyDict>(), object.cast::<PyList>()) {
+            (Ok(dict), _) => dict.iter().any(|(_, value)| is_large(value)),
+            (_, Ok(list)) => list.iter().any(is_large),
+            _ => object.cast::<PyTuple>().is_ok_and(|tuple| tuple.iter().any(is_large)),
+        };
+        self.searched.get_or_insert_default().insert(address, found);
+        found
     }
 
     fn key(&mut self, position: usize, text: &str) -> Bound<'py, PyAny> {
@@ -59,7 +91,11 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             _ => None,
         }?;
         // SAFETY: only a reader's nodes have handles, and it keeps their objects alive while a value borrows from it.
-        Some(unsafe { Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle)) })
+        let object = unsafe { Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle)) };
+        let is_rounded = self.reader.is_some_and(|reader| reader.rules.rounds_integers())
+            && !matches!(value, Value::Opaque(_))
+            && self.has_large_integer(&object, 0);
+        (!is_rounded).then_some(object)
     }
 
     #[inline(always)]
@@ -142,7 +178,9 @@ impl<'py> Exporter for ToPickle<'py> {
 
     fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
         let Value::Opaque(opaque) = value else { return None };
-        python_half!(self.0.py, "_objects", "Lost").and_then(|lost| lost.call1((opaque.describe(),))).ok()
+        python_half!(self.0.py, "_objects", "Lost")
+            .and_then(|lost| lost.call1((opaque.describe(), opaque.is_property())))
+            .ok()
     }
 
     fn scalar(&mut self, value: Value<'_>) -> Result<Self::Output, Error> {

@@ -2,11 +2,12 @@
 //!
 //! A list or map that is used several times is copied for each use while that is cheap, so the host may change it.
 //! Past that it becomes one object for all its uses, which is read-only so that a change cannot reach the others.
+//! The uses are counted within one call. A run that has handed out much also shares from one call to the next.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use flowexpr::{Data, Error, Exporter, ToValue};
-use foldhash::HashMap;
+use flowexpr::{Data, DataList, DataMap, Error, Exporter, ToValue};
+use foldhash::{HashMap, HashSet};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
@@ -20,6 +21,8 @@ type Object<'py> = Bound<'py, PyAny>;
 const MOST_COPIED: usize = 10_000;
 /// How many values all such copies may come to. Past that, nothing is copied twice.
 const MOST_COPIED_IN_ALL: usize = 1_000_000;
+/// A task whose parameters have at most this many values shares no list or dict with the tasks of earlier calls.
+const SMALL_TASK: usize = 100;
 /// A string of this many bytes is made once.
 const LONG_TEXT: usize = 64;
 /// A run puts levels of its own around the data that it was given, and a loop can add more.
@@ -35,7 +38,7 @@ pub enum Form {
 
 /// `data` as Python objects.
 pub fn shared<'py>(py: Python<'py>, data: &Data, form: Form) -> PyResult<Object<'py>> {
-    Converter::new(py, [data], form)?.root(data)
+    Converter::new(py, [data], form, None)?.root(data)
 }
 
 struct Usage {
@@ -51,19 +54,79 @@ impl Usage {
     }
 }
 
+/// What the earlier calls of one run have handed out in their tasks.
+#[derive(Default)]
+pub struct HandedOut {
+    /// The number of values so far. Parts are remembered only once it has passed [`MOST_COPIED_IN_ALL`].
+    values: usize,
+    /// Each part by its address, with its shared object if it has one yet.
+    parts: HashMap<usize, (WeakPart, Option<Py<PyAny>>)>,
+    /// The number of values at which to forget the parts that the run has dropped.
+    next_sweep: usize,
+}
+
+/// A reference that reserves a part's address without holding the part, since `run_bytes` counts a value's holders.
+enum WeakPart {
+    Text(Weak<str>),
+    List(Weak<DataList>),
+    Map(Weak<DataMap>),
+}
+
+impl HandedOut {
+    /// Notes that the part `data` has been handed out, and as which object if that is shared.
+    fn remember(&mut self, data: &Data, shared: Option<&Object<'_>>) {
+        let (Some(address), true) = (data.address(), self.values > MOST_COPIED_IN_ALL) else { return };
+        let part = match data {
+            Data::Str(text) => WeakPart::Text(Arc::downgrade(text)),
+            Data::List(list) => WeakPart::List(Arc::downgrade(list)),
+            Data::Map(map) => WeakPart::Map(Arc::downgrade(map)),
+            _ => return,
+        };
+        let (_, object) = self.parts.entry(address).or_insert((part, None));
+        if object.is_none() {
+            *object = shared.map(|shared| shared.clone().unbind());
+        }
+    }
+
+    /// Forgets what the run has dropped, seldom enough that the conversions in between have paid for it.
+    fn sweep(&mut self) {
+        if self.values >= self.next_sweep {
+            self.parts.retain(|_, (part, _)| match part {
+                WeakPart::Text(text) => text.strong_count() > 0,
+                WeakPart::List(list) => list.strong_count() > 0,
+                WeakPart::Map(map) => map.strong_count() > 0,
+            });
+            self.next_sweep = self.values + self.parts.len();
+        }
+    }
+}
+
 /// Converts several pieces of data that may have parts in common. Parts are known by their addresses.
 pub struct Converter<'d, 'py> {
     py: Python<'py>,
     form: Form,
-    usage: HashMap<*const (), Usage>,
+    usage: HashMap<usize, Usage>,
     most_copied: usize,
     /// The long strings, and the read-only lists and dicts.
-    made: HashMap<*const (), Object<'py>>,
+    made: HashMap<usize, Object<'py>>,
     keys: HashMap<&'d str, Bound<'py, PyString>>,
+    /// This is `None` unless the roots are the parameters of tasks.
+    handed_out: Option<&'d mut HandedOut>,
+    /// The addresses of the roots that have more than [`SMALL_TASK`] values.
+    large_roots: HashSet<Option<usize>>,
+    is_in_large_root: bool,
 }
 
 impl<'d, 'py> Converter<'d, 'py> {
-    pub fn new(py: Python<'py>, roots: impl IntoIterator<Item = &'d Data>, form: Form) -> Result<Self, Failure> {
+    pub fn new(
+        py: Python<'py>,
+        roots: impl IntoIterator<Item = &'d Data>,
+        form: Form,
+        mut handed_out: Option<&'d mut HandedOut>,
+    ) -> Result<Self, Failure> {
+        if let Some(handed_out) = &mut handed_out {
+            handed_out.sweep();
+        }
         let mut converter = Self {
             py,
             form,
@@ -71,9 +134,15 @@ impl<'d, 'py> Converter<'d, 'py> {
             most_copied: MOST_COPIED,
             made: <_>::default(),
             keys: <_>::default(),
+            handed_out,
+            large_roots: <_>::default(),
+            is_in_large_root: false,
         };
         for root in roots {
-            if has_own_dict(root) { converter.survey_parts(root, 0) } else { converter.survey(root, 0) }?;
+            let values = if has_own_dict(root) { converter.survey_parts(root, 0) } else { converter.survey(root, 0) }?;
+            if values > SMALL_TASK {
+                converter.large_roots.insert(root.address());
+            }
         }
         let copied = converter.usage.values().map(Usage::repeated).filter(|&values| values <= MOST_COPIED);
         if copied.fold(0, usize::saturating_add) > MOST_COPIED_IN_ALL {
@@ -84,6 +153,7 @@ impl<'d, 'py> Converter<'d, 'py> {
 
     /// Converts one of the roots that it was made for.
     pub fn root(&mut self, root: &'d Data) -> PyResult<Object<'py>> {
+        self.is_in_large_root = self.large_roots.contains(&root.address());
         if has_own_dict(root) { self.build(root, false) } else { self.convert(root, false) }
     }
 
@@ -116,21 +186,34 @@ impl<'d, 'py> Converter<'d, 'py> {
     /// With `is_read_only`, `data` lies inside something that is shared.
     fn convert(&mut self, data: &'d Data, is_read_only: bool) -> PyResult<Object<'py>> {
         let is_costly = |usage: &Usage| usage.repeated() > self.most_copied;
-        let address = match data {
-            Data::Str(text) if text.len() >= LONG_TEXT => Some(text.as_ptr().cast()),
-            _ => address_of(data).filter(|address| is_read_only || self.usage.get(address).is_some_and(is_costly)),
+        let is_long_text = data.as_str().is_some_and(|text| text.len() >= LONG_TEXT);
+        let Some(address) = (if is_long_text { data.address() } else { address_of(data) }) else {
+            return self.build(data, is_read_only);
         };
-        let Some(address) = address else { return self.build(data, is_read_only) };
-        if let Some(made) = self.made.get(&address) {
+        let earlier = self.handed_out.as_ref().and_then(|handed_out| handed_out.parts.get(&address));
+        let is_shared = is_long_text
+            || is_read_only
+            || self.usage.get(&address).is_some_and(is_costly)
+            || (earlier.is_some() && self.is_in_large_root);
+        let earlier = earlier.and_then(|(_, object)| Some(object.as_ref()?.bind(self.py)));
+        if is_shared && let Some(made) = self.made.get(&address).or(earlier) {
             return Ok(made.clone());
         }
-        let made = self.build(data, true)?;
-        self.made.insert(address, made.clone());
+        let made = self.build(data, is_shared)?;
+        if is_shared {
+            self.made.insert(address, made.clone());
+        }
+        if let Some(handed_out) = &mut self.handed_out {
+            handed_out.remember(data, is_shared.then_some(&made));
+        }
         Ok(made)
     }
 
     fn build(&mut self, data: &'d Data, is_read_only: bool) -> PyResult<Object<'py>> {
         let py = self.py;
+        if let Some(handed_out) = &mut self.handed_out {
+            handed_out.values += 1 + data.as_str().map_or(0, |text| text.len() / LONG_TEXT);
+        }
         if self.form == Form::Native
             && let Some(original) = ToPython::new(py, None).reuse(data.to_value())
         {
@@ -158,12 +241,9 @@ impl<'d, 'py> Converter<'d, 'py> {
     }
 }
 
-fn address_of(data: &Data) -> Option<*const ()> {
-    match data {
-        Data::List(list) => Some(Arc::as_ptr(list).cast()),
-        Data::Map(map) => Some(Arc::as_ptr(map).cast()),
-        _ => None,
-    }
+/// The address of a list or map.
+fn address_of(data: &Data) -> Option<usize> {
+    data.address().filter(|_| data.as_str().is_none())
 }
 
 /// Whether a root gets a dict of its own however often it is used. Hosts add keys to a task's parameters.

@@ -6,7 +6,7 @@ use flowexpr::{Data, Error};
 use flowexpr_workflow::{Run, Start};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyList, PyString};
 use pyo3::{PyTraverseError, PyVisit};
 
 use crate::context::Context;
@@ -14,7 +14,7 @@ use crate::errors::Failure;
 use crate::export::objects;
 use crate::lock::{self, Release};
 use crate::python_half;
-use crate::sharing::{Converter, Form, shared};
+use crate::sharing::{Converter, Form, HandedOut, shared};
 use crate::workflow::Plan;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -36,6 +36,7 @@ struct Progress {
     start: Start,
     history: Vec<Event>,
     history_bytes: usize,
+    handed_out: HandedOut,
 }
 
 enum Event {
@@ -119,11 +120,13 @@ impl Stepper {
     fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let mut progress = self.progress()?;
         let ready = progress.run(py, self.plan.get())?.ready();
-        let mut converter = Converter::new(py, ready.iter().map(|task| &task.params), Form::Native)?;
+        let params = ready.iter().map(|task| &task.params);
+        let mut converter = Converter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
         let (tasks, record) = (PyList::empty(py), python_half!(py, "_workflow", "Task")?);
         for task in &ready {
             tasks.append(record.call1((&task.id, &task.step, converter.root(&task.params)?))?)?;
         }
+        drop(converter);
         if !ready.is_empty() {
             py.check_signals()?;
             progress.advance(py, self.plan.get(), Event::Taken)?;
@@ -136,7 +139,9 @@ impl Stepper {
         self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Ok(output)))
     }
 
-    fn fail(&self, py: Python<'_>, task_id: String, reason: String) -> PyResult<()> {
+    fn fail(&self, py: Python<'_>, task_id: String, reason: &Bound<'_, PyString>) -> PyResult<()> {
+        // A reason may quote a file's name that is no UTF-8, and the task has failed all the same.
+        let reason = reason.to_string_lossy().into_owned();
         self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Err(reason)))
     }
 
@@ -174,7 +179,8 @@ impl Stepper {
 impl Stepper {
     /// Begins a run, and takes it as far as it goes without the host.
     pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start) -> PyResult<Self> {
-        let mut progress = Progress { run: None, start, history: Vec::new(), history_bytes: 0 };
+        let mut progress =
+            Progress { run: None, start, history: Vec::new(), history_bytes: 0, handed_out: HandedOut::default() };
         progress.run(py, plan.get())?;
         Ok(Self { progress: Mutex::new(progress), plan })
     }

@@ -3,7 +3,7 @@
 import json
 import pickle
 import uuid
-from collections import ChainMap, deque
+from collections import ChainMap, OrderedDict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -167,16 +167,79 @@ def test_a_model_fits_its_own_serialization_schema() -> None:
     assert program.eval({"o": order}) == program.eval(Context({"o": order})) == ["1.50", True]
 
 
-def test_a_property_is_an_error_and_never_a_miss() -> None:
-    @dataclass
-    class Account:
-        @property
-        def locked(self) -> bool:
-            return True
+@dataclass
+class Account:
+    id: int = 1
 
-    for mode in ("expr", "condition"):
-        with pytest.raises(EvaluationError, match=r"`a\.locked` is a property"):
-            evaluate("a.locked | default(false)", {"a": Account()}, mode=mode)
+    @property
+    def locked(self) -> bool:
+        return True
+
+
+@dataclass
+class Session:
+    id: int = 1
+
+    def __post_init__(self) -> None:
+        self.locked = True
+
+
+@dataclass
+class Proxy:
+    id: int = 1
+
+    def __getattr__(self, name: str) -> bool:
+        return True
+
+
+class ProxyModel(pydantic.BaseModel):
+    id: int = 1
+
+    def __getattr__(self, name: str) -> Any:
+        return name == "locked" or super().__getattr__(name)  # type: ignore[misc]
+
+
+@pytest.mark.parametrize("read", [in_place, prepared, pickled, from_a_filter, in_a_run])
+@pytest.mark.parametrize("record", [Account, Session, Proxy, ProxyModel])
+def test_a_name_that_is_no_field_is_an_error_and_never_a_miss(
+    read: Callable[[str, object], Any], record: Callable[[], object]
+) -> None:
+    for source in ("u.locked | default(false)", "u.locked == null", "'locked' in u"):
+        with pytest.raises((EvaluationError, AssertionError), match=r"property or attribute|__getattr__"):
+            read(source, record())
+    assert read("u == {id: 1}", record()) is True
+    assert read("u | unique | to_json", [record(), record()]) == '[{"id":1}]'
+
+
+def test_the_error_for_a_property_names_its_path() -> None:
+    for context in ({"a": Account()}, Context({"a": Account()})):
+        with pytest.raises(EvaluationError, match=r"`a\.locked`.* is a property"):
+            evaluate("a.locked | default(false)", context, mode="condition")
+        assert evaluate("a.other | default(2)", context) == 2
+
+
+@pytest.mark.parametrize("form", [dict, OrderedDict])
+@pytest.mark.parametrize("key", [uuid.UUID(int=7), date(2027, 1, 4), Path("a")], ids=repr)
+def test_a_key_that_reads_as_text_is_found(form: Any, key: object) -> None:
+    context = {"a": {"banned": form({key: True})}, "key": key}
+    source = f"[a.banned[key], key in a.banned, a.banned['{key}'], a.banned.other | default(0)]"
+    assert evaluate(source, context) == [True, True, True, 0]
+
+
+def test_a_finalizer_may_use_the_context_that_drops_its_object() -> None:
+    seen = []
+
+    @dataclass
+    class Lease:
+        id: int = 1
+
+        def __del__(self) -> None:
+            seen.append(context.to_dict())
+
+    context = Context({"a": Lease(), "b": Lease()})
+    context.set(["a"], 1)
+    context.set(["b", "id"], 2)
+    assert seen == [{"a": 1, "b": {"id": 1}}, {"a": 1, "b": {"id": 2}}]
 
 
 @pytest.mark.parametrize(
@@ -244,6 +307,10 @@ def test_lwir_rounds_an_integer_in_objects_as_in_text() -> None:
     context = {"input": {"n": 2**64 - 1}}
     results = [evaluate("input.n", form, "lwir") for form in (context, json.dumps(context), Context(context))]
     assert list(map(repr, results)) == [repr(2.0**64)] * 3
+    whole: Any = {"input": {"large": [{"n": 2**64 - 1}, 2**53 + 1], "small": {"n": 2**53}}}
+    result = evaluate("input", whole, "lwir")
+    assert result == evaluate("input", json.dumps(whole), "lwir") != whole["input"]
+    assert result["small"] is whole["input"]["small"]
 
 
 def as_pair(thing: object) -> object:

@@ -77,6 +77,44 @@ def test_what_is_cheap_to_copy_is_each_tasks_own() -> None:
     assert run.report()["steps"][0]["params"] == [second.params] * 2
 
 
+@pytest.mark.parametrize("xs", [list(range(50_000)), ["x" * (4 << 20)]], ids=["list", "text"])
+def test_steps_in_a_row_share_once_the_run_has_handed_out_much(xs: list[Any]) -> None:
+    steps = [{"id": f"s{n}", "all": "{{ inputs.xs }}", "headers": {"accept": "text"}} for n in range(60)]
+    run, params = workflow(*steps).start({"xs": xs}), []
+    while tasks := run.take_ready():
+        params.append(tasks[0].params)
+        run.finish(tasks[0].id)
+    assert all(each["all"] == xs for each in params)
+    assert len({id(each["all"] if len(xs) > 1 else each["all"][0]) for each in params}) < 25
+    params[1]["all"].clear()
+    params[-1]["headers"]["auth"] = "token"
+    assert params[0]["all"] == params[2]["all"] == xs
+    assert params[-2]["headers"] == {"accept": "text"}
+
+
+def test_the_results_that_are_kept_for_replay_do_not_count_towards_run_bytes() -> None:
+    each = {"id": "each", "for_each": "{{ steps.a.output | map(it + '!') }}", "item": "{{ item }}"}
+    flow = workflow({"id": "a"}, each, {"id": "b", "all": "{{ steps.each.output }}"})
+
+    def status(run_bytes: int, output: object) -> str:
+        run = flow.start({"xs": []}, limits={"run_bytes": run_bytes})
+        while tasks := run.take_ready():
+            for task in tasks:
+                run.finish(task.id, ["x" * 200] * 3 if task.step == "a" else output)
+        return run.status
+
+    least = next(run_bytes for run_bytes in range(5000) if status(run_bytes, None) == "completed")
+    # The second output is so large that the run gives up its history.
+    for output in (["y" * 1000], ["y" * (33 << 20)]):
+        assert [status(least - 1, output), status(least, output)] == ["failed", "completed"]
+
+
+def test_a_reason_may_have_a_lone_surrogate() -> None:
+    run = workflow({"id": "a"}).start({"xs": []})
+    run.fail(run.take_ready()[0].id, "cannot open caf\udce9.txt")
+    assert "cannot open caf\ufffd" in (run.error or {})["message"]
+
+
 def test_a_report_shares_too() -> None:
     params = workflow(EACH).start({"xs": list(range(500))}).report()["steps"][0]["params"]
     assert params[0]["all"] is params[-1]["all"]

@@ -15,7 +15,9 @@ class NoField(Enum):
 
     ABSENT = "absent"
     # The object has a value under this name, which would take its own code to get or is no part of its data.
-    UNREAD = "unread"
+    UNREAD = "is a property or attribute"
+    # Only the class's own `__getattr__` could tell whether there is a value.
+    UNKNOWN = "is left to the `__getattr__`"
 
 
 class Layout(NamedTuple):
@@ -38,6 +40,11 @@ class Copied:
         self, listed: dict[str, object], unlisted: dict[str, object], aliases: list[tuple[str, str]], serialized: object
     ) -> None:
         self.listed, self.unlisted, self.aliases, self.serialized = listed, unlisted, dict(aliases), serialized
+
+
+def class_of(thing: object) -> type:
+    """`type(thing)`, in a form that type checkers take as the key of a cache."""
+    return type(thing)
 
 
 def is_subclass(cls: type, module: str, name: str) -> bool:
@@ -104,6 +111,23 @@ def _stored(record: object, name: str) -> Any:
         return NoField.ABSENT
 
 
+def _is_data(attribute: object) -> bool:
+    return not (inspect.isfunction(attribute) or isinstance(attribute, classmethod | staticmethod))
+
+
+@lru_cache(maxsize=1024)
+def _class_attributes(cls: Any) -> dict[str, NoField]:
+    """The public properties and attributes of `cls` that are no fields. `*` stands for what its `__getattr__` gives."""
+    own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("pydantic.")]
+    attributes = {name: attribute for base in reversed(own) for name, attribute in vars(base).items()}
+    layout = layout_of(cls)
+    fields = layout.fields | layout.computed if layout else {}
+    names = [name for name, found in attributes.items() if not name.startswith("_") and _is_data(found)]
+    unread = {name: NoField.UNREAD for name in names if name not in fields}
+    is_dynamic = "__getattr__" in attributes or "__getattribute__" in attributes
+    return unread | {"*": NoField.UNKNOWN} if is_dynamic else unread
+
+
 def extras_of(record: object) -> Mapping[str, object]:
     """The fields that a model has besides those of its class."""
     if isinstance(record, Copied):
@@ -134,11 +158,17 @@ class Fields:
             return self._extras[name]
         if by_alias and name in self._aliases:
             return self.find(self._aliases[name])
-        if name.startswith("_") or isinstance(self._record, Copied):
-            return NoField.ABSENT
-        found = inspect.getattr_static(self._record, name, NoField.ABSENT)
-        is_method = inspect.isfunction(found) or isinstance(found, classmethod | staticmethod)
-        return NoField.ABSENT if found is NoField.ABSENT or is_method else NoField.UNREAD
+        return self.unread.get(name) or self.unread.get("*", NoField.ABSENT)
+
+    @cached_property
+    def unread(self) -> dict[str, NoField]:
+        """The public names that the record answers to, but that are no fields."""
+        if isinstance(self._record, Copied):
+            return {}
+        unread, stored = _class_attributes(class_of(self._record)), _stored(self._record, "__dict__")
+        if isinstance(stored, dict) and (others := stored.keys() - self._layout.fields - self._layout.computed.keys()):
+            unread = unread | {name: NoField.UNREAD for name in sorted(others) if not name.startswith("_")}
+        return {name: why for name, why in unread.items() if name not in self._extras and name not in self._aliases}
 
     @cached_property
     def unlisted(self) -> list[str]:

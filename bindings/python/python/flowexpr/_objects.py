@@ -17,7 +17,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple, SupportsIndex
 from uuid import UUID
 
-from ._fields import Layout, is_subclass, layout_of
+from ._fields import Layout, class_of, is_subclass, layout_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
@@ -35,6 +35,7 @@ class Lost:
     """What a pickled `Context` keeps of an object. Stored pickles name this class."""
 
     description: str
+    is_property: bool = False
 
 
 class NamedItems(tuple[object, ...]):
@@ -86,11 +87,6 @@ def shape_of(cls: type) -> str | Layout:
     return layout or "opaque"
 
 
-def class_of(thing: object) -> type:
-    """`type(thing)`, in a form that type checkers take as the key of a cache."""
-    return type(thing)
-
-
 def stand_in(thing: Any) -> object:
     """What is read in place of an enum member, a root model or an object whose shape is `converted`."""
     if isinstance(thing, Enum):
@@ -112,6 +108,12 @@ def stand_in(thing: Any) -> object:
     if is_subclass(type(thing), "numpy", "longdouble"):
         return float(thing) if float(thing) == thing else Unreadable("a `longdouble` that no float can hold")
     return thing.item()
+
+
+def by_text(mapping: Mapping[object, object]) -> dict[str, object]:
+    """The entries whose keys are no strings but read as text, as a `UUID` does, each under that text."""
+    keys = [key for key in mapping if isinstance(key, Enum | UUID | PurePath | date) and not isinstance(key, datetime)]
+    return {text: mapping[key] for key in keys if isinstance(text := stand_in(key), str)}
 
 
 def _number_in(number: Decimal) -> int | float | Unreadable:

@@ -15,8 +15,8 @@ from pathlib import PurePath
 from typing import Any, Literal, TypeAlias
 from uuid import UUID
 
-from ._fields import Layout, extras_of, is_subclass, layout_of
-from ._objects import Unreadable, class_of, elements_of, shape_of, stand_in
+from ._fields import Layout, class_of, extras_of, is_subclass, layout_of
+from ._objects import Unreadable, elements_of, shape_of, stand_in
 
 # `plain` says that the object counts as `plain_of` it, and `field` that the attribute is a field to be read.
 Verdict: TypeAlias = Literal["value", "text", "plain", "field", "fails", "refused", "overflows"]

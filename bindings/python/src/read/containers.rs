@@ -52,6 +52,16 @@ impl<'a> Node<'a> {
         Some((key, self.reader.value(value.as_borrowed(), || self.trail.then(Step::Met(self.reader.alloc(key))))))
     }
 
+    /// The value in this map whose key is no string, but reads as the text `key`.
+    fn by_text(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
+        let Self { reader, object, .. } = self;
+        if reader.rules.follows_python() {
+            return Ok(None);
+        }
+        let entries = || python_half!(reader.py, "_objects", "by_text")?.call1((object,));
+        reader.once(Made::ByText, object, entries)?.cast_into::<PyDict>()?.get_item(key)
+    }
+
     /// The text of one of this map's keys.
     pub fn key(&self, key: &Object<'a>) -> Option<&'a str> {
         self.reader.text(key.clone()).ok().or_else(|| {
@@ -100,7 +110,19 @@ impl<'a> Dict<'a> {
     fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
         match entry(&self.0.object, key) {
             Some(found) => Ok(Some(found.to_owned())),
-            None => PyErr::take(key.py()).map_or(Ok(None), Err),
+            None => PyErr::take(key.py()).map_or_else(|| self.find_by_text(key), Err),
+        }
+    }
+
+    /// The entry whose key reads as the text `key`, as a `UUID` does. The first key tells whether to look for one,
+    /// so that a miss in the usual dict stays cheap.
+    #[inline(never)]
+    fn find_by_text(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
+        let first = self.0.object.cast::<PyDict>()?.iter().next();
+        if first.is_none_or(|(first, _)| first.is_exact_instance_of::<PyString>()) {
+            Ok(None)
+        } else {
+            self.0.by_text(key)
         }
     }
 
@@ -173,7 +195,7 @@ impl HostMap for Dict<'_> {
         let (Node { reader, object, trail }, first) = (&self.0, keys.first()?);
         let Some(found) = entry(object, reader.name(first)?) else {
             self.failed_lookup(&keys[..1]);
-            return None;
+            return step(&self.0, first, |name| self.find_by_text(name));
         };
         if keys.len() > 1 && found.is_exact_instance_of::<PyDict>() {
             return self.walk_on(found.to_owned(), keys);
@@ -188,7 +210,13 @@ pub struct Mapping<'a>(pub Node<'a>);
 impl<'a> Mapping<'a> {
     /// Asking first keeps a `defaultdict` from growing.
     fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
-        self.0.object.contains(key)?.then(|| self.0.object.get_item(key)).transpose()
+        if self.0.object.contains(key)? {
+            self.0.object.get_item(key).map(Some)
+        } else if self.0.object.is_instance_of::<PyDict>() {
+            Dict(self.0).find_by_text(key)
+        } else {
+            Ok(None)
+        }
     }
 }
 

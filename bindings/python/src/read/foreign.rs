@@ -5,6 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use flowexpr::{Answer, Data, Error, ErrorKind, Limits, Map, Opaque, Operation, SharedOpaque, ToValue, Value};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyList, PyString};
 
@@ -198,7 +199,15 @@ impl Opaque for Kept {
     }
 
     fn operate(&self, operation: Operation<'_>) -> Answer<'_> {
-        match (lock::attach(|py| ask(self.snapshot.0.bind(py), operation).ok()), operation) {
+        let verdict = lock::attach(|py| match ask(self.snapshot.0.bind(py), operation) {
+            // Ctrl-C arrives here as an exception, and must not turn into a refusal.
+            Err(raised) if !raised.is_instance_of::<PyException>(py) => {
+                lock::interrupt(raised);
+                None
+            }
+            verdict => verdict.ok(),
+        });
+        match (verdict, operation) {
             (Some(Verdict::Final(answer)), _) => answer,
             (Some(Verdict::Plain), _) if let Some(plain) = &self.plain => Answer::CountsAs(plain.to_value()),
             (Some(Verdict::Field), Operation::Attribute(name)) if let Some(fields) = &self.fields => {
@@ -209,15 +218,26 @@ impl Opaque for Kept {
     }
 }
 
-/// What a pickle has kept of an object: its description.
-pub struct Lost<T>(pub T);
+/// What a pickle has kept of an object, or of a property of a record.
+pub struct Lost<T> {
+    pub description: T,
+    pub is_property: bool,
+}
 
 impl<T: AsRef<str>> Opaque for Lost<T> {
     fn describe(&self) -> String {
-        self.0.as_ref().to_owned()
+        self.description.as_ref().to_owned()
+    }
+
+    fn unread_member_of(&self) -> Option<u64> {
+        self.is_property.then_some(0)
+    }
+
+    fn is_property(&self) -> bool {
+        self.is_property
     }
 
     fn share(&self) -> Option<SharedOpaque> {
-        Some(Arc::new(Lost(self.describe())))
+        if self.is_property { None } else { Some(Arc::new(Lost { description: self.describe(), is_property: false })) }
     }
 }

@@ -110,6 +110,7 @@ thread_local! {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Made {
     ByHook,
+    ByText,
     Count,
     Elements,
     Fields,

@@ -1,6 +1,6 @@
 //! Dataclasses, attrs classes and pydantic models as the engine's maps. `_fields.py` knows their libraries.
 
-use flowexpr::{Error, ErrorKind, HostMap, Key, Value};
+use flowexpr::{Error, ErrorKind, HostMap, Key, Opaque, Value};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -34,9 +34,10 @@ impl<'a> Record<'a> {
         if !found.get_type().is(python_half!(reader.py, "_fields", "NoField")?) {
             return Ok(Some(found));
         }
-        if found.getattr(intern!(reader.py, "value"))?.eq("unread")? {
+        let reason = found.getattr(intern!(reader.py, "value"))?;
+        if reason.ne("absent")? {
             let (place, class) = (trail.name(reader), class_name(object));
-            let message = format!("{place} is a property or attribute of `{class}` and not a field, so it is not read");
+            let message = format!("{place} {reason} of `{class}` and not a field, so it is not read");
             reader.fail(
                 Error::new(ErrorKind::Type, message)
                     .with_help("make it a field, or a computed field of a model")
@@ -65,6 +66,43 @@ impl<'a> Record<'a> {
             Some((name, self.field(name)?))
         })
     }
+
+    /// The names that are no fields, each with a value that cannot be used. `pyconveyor` has its own rules for them.
+    fn properties(&'a self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
+        let reader = self.node.reader;
+        let names = if reader.rules.follows_python() { None } else { self.part(intern!(reader.py, "unread")) };
+        names.and_then(|names| names.try_iter().ok()).into_iter().flatten().map_while(|name| {
+            let name = self.node.key(&name.ok()?)?;
+            Some((name, Value::Opaque(reader.alloc(Property { record: &self.node, name }))))
+        })
+    }
+}
+
+/// A name of a record that is no field. A copy keeps it, so that naming it is an error there too.
+struct Property<'a> {
+    record: &'a Node<'a>,
+    name: &'a str,
+}
+
+impl Opaque for Property<'_> {
+    fn describe(&self) -> String {
+        let Node { reader, object, trail } = self.record;
+        let class = class_name(object);
+        if self.name == "*" {
+            let place = trail.name(reader);
+            return format!("a name that is no field of {place}, since the `__getattr__` of `{class}` is not called");
+        }
+        let place = trail.then(Step::Met(&self.name)).name(reader);
+        format!("{place}, which is a property or attribute of `{class}` and not a field")
+    }
+
+    fn unread_member_of(&self) -> Option<u64> {
+        Some(0)
+    }
+
+    fn is_property(&self) -> bool {
+        true
+    }
 }
 
 impl HostMap for Record<'_> {
@@ -87,7 +125,7 @@ impl HostMap for Record<'_> {
     }
 
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
-        self.entries(intern!(self.node.reader.py, "unlisted")).collect()
+        self.entries(intern!(self.node.reader.py, "unlisted")).chain(self.properties()).collect()
     }
 
     fn aliases(&self) -> Vec<(&str, &str)> {

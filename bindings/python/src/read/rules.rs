@@ -45,6 +45,11 @@ impl Rules {
         self.dialect == Some(Dialect::Pyconveyor)
     }
 
+    /// Whether every number is a double, so that a large integer is rounded even where it is only handed on.
+    pub fn rounds_integers(&self) -> bool {
+        matches!(self.dialect, Some(Dialect::Lwir | Dialect::Algal))
+    }
+
     /// Lends `object` as a value to `work`.
     pub fn view<T>(
         &self,

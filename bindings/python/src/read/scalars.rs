@@ -141,7 +141,8 @@ impl<'a> Reader<'a> {
             "mapping" => return Ok(Value::Map(Map::new(self.alloc(Mapping(node))))),
             "lost" => {
                 let description = self.text(node.object.getattr("description")?).unwrap_or_default();
-                return Ok(Value::Opaque(self.alloc(Lost(description))));
+                let is_property = node.object.getattr("is_property")?.is_truthy()?;
+                return Ok(Value::Opaque(self.alloc(Lost { description, is_property })));
             }
             _ => self.rare().has_met_objects.set(true),
         }
@@ -168,8 +169,7 @@ impl<'a> Reader<'a> {
         let unusable = |what| Value::Opaque(self.alloc(Unusable { node, what }));
         Ok(match read {
             Ok(value @ (Value::Null | Value::List(_) | Value::Map(_))) => value,
-            // Such a dialect rounds an integer even where it only hands it on.
-            Ok(value @ Value::BigInt(_)) if matches!(self.rules.dialect, Some(Dialect::Lwir | Dialect::Algal)) => value,
+            Ok(value @ Value::BigInt(_)) if self.rules.rounds_integers() => value,
             Ok(_) if self.hands_on(&node.trail, Receiver::Result) => unusable(None),
             Ok(value) => value,
             // The hook is for classes, and a number or a string is of a known one.

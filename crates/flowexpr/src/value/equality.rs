@@ -159,7 +159,7 @@ fn records_equal<'v>(
 ) -> Result<bool, Error> {
     let mut pairs = BTreeMap::<&str, [Option<Value<'_>>; 2]>::new();
     for (side, (map, unlisted)) in records.into_iter().enumerate() {
-        for (key, value) in map.iter().chain(unlisted) {
+        for (key, value) in map.iter().chain(unlisted).filter(|(_, value)| !value.is_property()) {
             meter.charge(8 + key.len() as u64 / 16)?;
             pairs.entry(key).or_default()[side] = Some(value);
         }

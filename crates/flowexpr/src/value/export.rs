@@ -324,7 +324,7 @@ impl Exporter for ToData {
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
-        Some(Data::Opaque(Arc::new(Described(opaque.describe()))))
+        Some(Data::Opaque(Arc::new(Described::new(opaque.describe(), opaque))))
     }
 }
 
@@ -393,6 +393,6 @@ impl<'a> Exporter for ToArena<'_, 'a> {
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Value<'a>> {
-        Some(Value::Opaque(self.arena.alloc(Described(self.text(&opaque.describe()).ok()?))))
+        Some(Value::Opaque(self.arena.alloc(Described::new(self.text(&opaque.describe()).ok()?, opaque))))
     }
 }

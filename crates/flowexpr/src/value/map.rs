@@ -251,7 +251,8 @@ impl HostMap for Record<'_> {
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
         let key = self.aliases.get(key).and_then(Value::as_str).unwrap_or(key);
-        self.unlisted.get(key).or_else(|| self.listed.get(key))
+        let any_name = || self.unlisted.get("*").filter(|member| member.is_property());
+        self.unlisted.get(key).or_else(|| self.listed.get(key)).or_else(any_name)
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {

@@ -195,6 +195,11 @@ impl<'a> Value<'a> {
         if self.unread_member_of().is_some() { self.usable().map(|_| true) } else { Ok(true) }
     }
 
+    /// See [`Opaque::is_property`].
+    pub(crate) fn is_property(self) -> bool {
+        matches!(self, Self::Opaque(opaque) if opaque.is_property())
+    }
+
     /// Follows `keys` as far as they lead, and returns the value reached and the number of keys followed.
     #[inline]
     pub(crate) fn walk(mut self, keys: &[Key]) -> (Self, usize) {

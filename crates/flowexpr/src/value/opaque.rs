@@ -23,6 +23,12 @@ pub trait Opaque {
         None
     }
 
+    /// Whether this stands for an unread member that is no part of its record's data, such as a property in Python.
+    /// Records compare as if they lacked it. Under the key `*` it stands for every name that its record lacks.
+    fn is_property(&self) -> bool {
+        false
+    }
+
     /// The form in which [`Data`](crate::Data) keeps this value. Without one, it cannot be copied.
     fn share(&self) -> Option<SharedOpaque> {
         None
@@ -97,10 +103,28 @@ impl Answer<'_> {
 }
 
 /// What a copy keeps of an opaque value that it cannot own. Its text says what the value was.
-pub(crate) struct Described<T>(pub T);
+pub(crate) struct Described<T> {
+    text: T,
+    unread_member_of: Option<u64>,
+    is_property: bool,
+}
+
+impl<T> Described<T> {
+    pub fn new(text: T, opaque: &dyn Opaque) -> Self {
+        Self { text, unread_member_of: opaque.unread_member_of(), is_property: opaque.is_property() }
+    }
+}
 
 impl<T: AsRef<str>> Opaque for Described<T> {
     fn describe(&self) -> String {
-        self.0.as_ref().to_owned()
+        self.text.as_ref().to_owned()
+    }
+
+    fn unread_member_of(&self) -> Option<u64> {
+        self.unread_member_of
+    }
+
+    fn is_property(&self) -> bool {
+        self.is_property
     }
 }

@@ -40,9 +40,9 @@ impl StoredUnlisted {
 
     /// Finds an unlisted member by its key, or any member by an alias. The caller has already searched `listed`.
     pub fn get<'d>(&'d self, key: &str, listed: &'d Table<Data>) -> Option<&'d Data> {
-        self.members.get(key).or_else(|| {
-            let key = self.aliases.get(key)?;
-            listed.get(key).or_else(|| self.members.get(key))
-        })
+        let by_alias = || self.aliases.get(key).and_then(|key| listed.get(key).or_else(|| self.members.get(key)));
+        let any_name =
+            || self.members.get("*").filter(|member| matches!(member, Data::Opaque(any) if any.is_property()));
+        self.members.get(key).or_else(by_alias).or_else(any_name)
     }
 }
