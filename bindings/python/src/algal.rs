@@ -1,4 +1,4 @@
-//! algal's consumers, and the hashes by which dialects name their programs.
+//! This module has algal's consumers, and the hashes by which dialects name their programs.
 
 use flowexpr::Dialect;
 use flowexpr::algal::{self, Consumer};
@@ -14,9 +14,12 @@ use crate::read::{Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// A program that has passed its consumer's static check.
+/// This program has passed its consumer's static check.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Admitted(algal::Admitted, Rules);
+pub struct Admitted {
+    program: algal::Admitted,
+    rules: Rules,
+}
 
 #[pymethods]
 impl Admitted {
@@ -33,15 +36,15 @@ impl Admitted {
             Consumer::named(consumer, strings("inputs", inputs)?, &Reader::copy(output)?).map_err(Failure::from)?;
         consumer
             .admit(&Reader::copy(envelope)?)
-            .map(|admitted| Self(admitted, rules))
+            .map(|program| Self { program, rules })
             .map_err(|failure| exception(envelope.py(), failure))
     }
 
-    /// The value, the error and the work.
+    /// Runs the program, and returns the value, the error and the work.
     fn activate<'py>(&self, env: &Object<'py>) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
         let py = env.py();
-        let activation = Reader::under(py, &self.1, |reader| {
-            with_input(reader, Some(env), |env, release| Ok(release.during(py, || self.0.activate(env))))
+        let activation = Reader::under(py, &self.rules, |reader| {
+            with_input(reader, Some(env), |env, release| Ok(release.during(py, || self.program.activate(env))))
         })?;
         lock::raise_interrupt()?;
         Ok(match activation.result {
@@ -51,7 +54,7 @@ impl Admitted {
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.1.traverse(&visit)
+        self.rules.traverse(&visit)
     }
 }
 

@@ -1,4 +1,4 @@
-//! From a source and its options to a program.
+//! This module makes a program from a source and its options.
 
 use flowexpr::{Data, Dialect, Engine, Error, Limits, Mode, ToValue, Value};
 use pyo3::prelude::*;
@@ -9,7 +9,7 @@ use crate::errors::Failure;
 use crate::export::objects;
 use crate::functions::{Callables, declared_type};
 use crate::lock::{self, LONG_BYTES, Release};
-use crate::program::{Program, Recipe};
+use crate::program::{CompileArguments, Program};
 use crate::python_half;
 use crate::read::{Reader, Rules};
 
@@ -64,10 +64,10 @@ pub fn compile<'py>(
     let compiled = Reader::view(&source, |source| compile_copy(py, &engine, mode, source));
     let (program, source) = compiled.map_err(refuse)?;
     lock::raise_interrupt()?;
-    Ok(Program::new(program, Recipe { source, dialect, mode, origin, options, callables, kept }, rules))
+    Ok(Program::new(program, CompileArguments { source, dialect, mode, origin, options, callables, kept }, rules))
 }
 
-/// What to compile, and the parts of a `pyconveyor` template that reach the result as they are.
+/// Splits `source` into what to compile and the parts of a `pyconveyor` template that reach the result as they are.
 fn without_objects<'py>(
     source: &Object<'py>,
     dialect: Dialect,
@@ -79,7 +79,7 @@ fn without_objects<'py>(
     python_half!(source.py(), "_templates", "split")?.call1((source,))?.extract()
 }
 
-/// The program and a copy of its source. It is compiled from the copy, which can be read without the lock.
+/// Returns the program and a copy of its source. It compiles the copy, which can be read without the lock.
 fn compile_copy(
     py: Python<'_>,
     engine: &Engine,
@@ -122,7 +122,7 @@ pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>, default: Option<&
     objects(value.py(), &Rules::new(None, default)?.view(value, |value| declared.convert(&value))?)
 }
 
-/// A declared type of an older release, in the form that keeps its meaning.
+/// Rewrites a declared type of an older release into the form that keeps its meaning.
 #[pyfunction]
 pub fn migrate_type<'py>(declaration: &Object<'py>) -> PyResult<Object<'py>> {
     objects(declaration.py(), &flowexpr::Type::migrate(&Reader::copy(declaration)?))

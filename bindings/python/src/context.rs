@@ -1,4 +1,4 @@
-//! The forms that a context can take.
+//! This module has the class `Context`, and turns any context that Python passes into the engine's input.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -17,12 +17,16 @@ use crate::read::{Reader, Rules};
 ///
 /// Use one when many programs read the same data. `default` is as for `compile`, and also serves `set`.
 #[pyclass(frozen, module = "flowexpr")]
-pub struct Context(Mutex<Forms>, Rules);
+pub struct Context {
+    forms: Mutex<Forms>,
+    rules: Rules,
+}
 
+/// A context holds its data once for most dialects, and if need be a second time for `pyconveyor`.
 #[derive(Clone)]
 struct Forms {
     common: flowexpr::Context,
-    /// What `pyconveyor` reads, if the data has objects. There a path is not its text, nor a model a map.
+    /// `pyconveyor` reads this copy if the data has objects, since there a path is not its text, nor a model a map.
     python: Option<flowexpr::Context>,
 }
 
@@ -35,8 +39,8 @@ impl Context {
         let (common, python) = match data {
             None => (Data::Map(Default::default()), None),
             Some(other) if let Ok(other) = other.cast_exact::<Self>() => {
-                let rules = if default.is_some() { rules } else { other.get().1.for_dialect(other.py(), None) };
-                return Ok(Self(Mutex::new(other.get().lock().clone()), rules));
+                let rules = if default.is_some() { rules } else { other.get().rules.for_dialect(other.py(), None) };
+                return Ok(Self { forms: Mutex::new(other.get().lock().clone()), rules });
             }
             Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
                 let read = |json: &str| Release::for_text(json.len()).during(text.py(), || Data::from_json(json));
@@ -45,13 +49,13 @@ impl Context {
             Some(data) => copies(&rules, &[], data)?,
         };
         let common = common.try_into().map_err(Failure::from)?;
-        Ok(Self(Mutex::new(Forms { common, python: python.map(roots_of).transpose()? }), rules))
+        Ok(Self { forms: Mutex::new(Forms { common, python: python.map(roots_of).transpose()? }), rules })
     }
 
     /// Put a copy of `value` at `path`, a sequence of keys, and make the maps on the way.
     fn set(&self, path: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let path = strings("path", path)?;
-        let (common, python) = copies(&self.1, &path, value)?;
+        let (common, python) = copies(&self.rules, &path, value)?;
         let mut forms = self.lock();
         // Dropping an object runs its finalizer, so the objects that `set` may drop outlive the guard.
         let _objects = (python.clone(), forms.replaced_at(&path));
@@ -72,29 +76,29 @@ impl Context {
     }
 
     fn __setstate__(&self, state: (Bound<'_, PyAny>,)) -> Result<(), Failure> {
-        let python = roots_of(self.1.for_dialect(state.0.py(), Some(Dialect::Pyconveyor)).copy(&state.0)?)?;
+        let python = roots_of(self.rules.for_dialect(state.0.py(), Some(Dialect::Pyconveyor)).copy(&state.0)?)?;
         let _replaced = self.lock().python.replace(python);
         Ok(())
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.1.traverse(&visit)
+        self.rules.traverse(&visit)
     }
 }
 
-/// `object` in the common form, and in that for `pyconveyor` if the two differ.
+/// Copies `object` in the common form, and also in the form for `pyconveyor` if the two differ.
 fn copies(rules: &Rules, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, Option<Data>), Failure> {
     let (common, is_plain) = rules.copy_at(path, object)?;
     let python = (!is_plain).then(|| rules.for_dialect(object.py(), Some(Dialect::Pyconveyor)).copy_at(path, object));
     Ok((common, python.transpose()?.map(|(python, _)| python)))
 }
 
-/// The roots in `data`, which may be the fields of a record.
+/// Makes a context of `data`, which is a map or a record.
 fn roots_of(data: Data) -> Result<flowexpr::Context, Failure> {
     Ok(flowexpr::Context::copy_of(&fields_of(data.to_value()))?)
 }
 
-/// The fields of a record that `pyconveyor` keeps as an object. Any other value stays what it is.
+/// Returns the fields of a record that `pyconveyor` keeps as an object. Any other value stays what it is.
 fn fields_of(root: Value<'_>) -> Value<'_> {
     match root {
         Value::Opaque(object) if let Some(fields @ Value::Map(_)) = object.shown() => fields,
@@ -103,7 +107,7 @@ fn fields_of(root: Value<'_>) -> Value<'_> {
 }
 
 impl Forms {
-    /// The part of the form for `pyconveyor` that setting `path` would replace.
+    /// Returns the part of the form for `pyconveyor` that setting `path` would replace.
     fn replaced_at(&self, path: &[String]) -> Option<Data> {
         let mut part = self.python.as_ref()?.as_data();
         for key in path {
@@ -137,12 +141,12 @@ fn at<'d>(data: &'d Data, path: &[String]) -> Option<&'d Data> {
 }
 
 impl Context {
-    /// No Python code runs while this is held.
+    /// No Python code may run while this guard is held, or another user of the context could wait for ever.
     fn lock(&self) -> MutexGuard<'_, Forms> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.forms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The data as it is now, which a later `set` leaves alone.
+    /// Returns the data as it is now, which a later `set` leaves alone.
     fn snapshot(&self, follows_python: bool) -> flowexpr::Context {
         let forms = self.lock();
         forms.python.as_ref().filter(|_| follows_python).unwrap_or(&forms.common).clone()
@@ -151,7 +155,7 @@ impl Context {
 
 impl From<flowexpr::Context> for Context {
     fn from(common: flowexpr::Context) -> Self {
-        Self(Mutex::new(Forms { common, python: None }), Rules::COMMON)
+        Self { forms: Mutex::new(Forms { common, python: None }), rules: Rules::COMMON }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The engine's errors as the package's exceptions.
+//! This module turns the engine's errors into the package's exceptions.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,11 +12,11 @@ use crate::export::to_python;
 use crate::{lock, python_half};
 
 thread_local! {
-    /// What a filter raised, while its error travels through the engine.
+    /// This keeps what a filter raised while its error travels through the engine.
     static FILTER_CAUSE: Cell<Option<PyErr>> = const { Cell::new(None) };
 }
 
-/// An error of the engine, with the exception behind it.
+/// A failure is an error of the engine, with the Python exception that caused it, if one did.
 pub struct Failure(Box<(Error, Option<PyErr>)>);
 
 impl Failure {
@@ -26,7 +26,7 @@ impl Failure {
         Self(Box::new((Error::new(ErrorKind::Argument, format!("{doing} raised {class}")), Some(cause))))
     }
 
-    /// The error for a filter to return. Its cause joins it again when it comes out of the engine.
+    /// Gives the error for a filter to return. Its cause joins it again when it comes out of the engine.
     pub fn through_engine(self) -> Error {
         let (error, cause) = *self.0;
         FILTER_CAUSE.set(cause);
@@ -47,13 +47,13 @@ impl Failure {
         }
     }
 
-    /// The same as a fault of the source.
+    /// Marks the failure as a fault of the source, so that it becomes a `CompileError`.
     pub fn in_source(self) -> Self {
         let (error, cause) = *self.0;
         Self(Box::new((error.in_phase(Phase::Check), cause)))
     }
 
-    /// The exception, which tells where the source came from and how much fuel was burned.
+    /// Builds the exception, which tells where the source came from and how much fuel was burned.
     #[cold]
     pub fn raise(self, py: Python<'_>, origin: Option<&Py<PyAny>>, fuel: Option<u64>) -> PyErr {
         if let Err(interrupt) = lock::raise_interrupt() {
@@ -96,7 +96,7 @@ impl From<Failure> for PyErr {
     }
 }
 
-/// What errors and warnings have in common. The span counts characters, as Python's strings do.
+/// Returns the fields that errors and warnings have in common. The span counts characters, as Python's strings do.
 pub fn facts<'py>(
     py: Python<'py>,
     diagnostic: &Diagnostic,

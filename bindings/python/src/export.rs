@@ -1,4 +1,4 @@
-//! The engine's values as Python objects.
+//! This module turns the engine's values into Python objects.
 
 use std::collections::hash_map::Entry;
 
@@ -11,16 +11,16 @@ use crate::errors::Failure;
 use crate::python_half;
 use crate::read::Reader;
 
-/// Gives back the objects that a value was read from, and makes new ones for the rest.
+/// This exporter gives back the objects that a value was read from, and makes new ones for the rest.
 pub struct ToPython<'r, 'py> {
     py: Python<'py>,
-    /// Knows which strings were read from which objects.
+    /// The reader knows which strings were read from which objects.
     reader: Option<&'r Reader<'r>>,
-    /// The first keys of the latest map, each with the place of its text. The next map mostly has the same.
+    /// The first keys of the latest map are kept with their texts' addresses, since the next map mostly has the same.
     keys: [Option<(*const str, Bound<'py, PyAny>)>; 4],
-    /// Whether times are given as their text.
+    /// If this is set, times are given as their text.
     gives_json: bool,
-    /// Whether each container that was searched, by its address, holds an integer that a double cannot.
+    /// This remembers the answer of `has_large_integer` for each container, by its address.
     searched: Option<foldhash::HashMap<usize, bool>>,
 }
 
@@ -35,7 +35,7 @@ impl<'r, 'py> ToPython<'r, 'py> {
         opaque.shown()?.export(self).ok()
     }
 
-    /// Whether `object` is, or has in its dicts, lists and tuples, an integer that a double cannot hold.
+    /// Tells whether `object` is, or has in its dicts, lists and tuples, an integer that a double cannot hold.
     #[inline(never)]
     fn has_large_integer(&mut self, object: &Bound<'py, PyAny>, depth: usize) -> bool {
         if object.is_exact_instance_of::<PyInt>() {
@@ -149,23 +149,23 @@ fn unbuilt(py: Python<'_>, cause: PyErr) -> Error {
     Failure::raised(py, "building the result", cause).through_engine()
 }
 
-/// `value` as Python objects, within the default limits.
+/// Converts `value` to Python objects, within the default limits.
 pub fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> Result<Bound<'py, PyAny>, Error> {
     value.export(&mut ToPython::new(py, None))
 }
 
-/// `data` as new Python objects.
+/// Converts `data` to new Python objects.
 pub fn objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
     Ok(to_python(py, data.to_value()).map_err(Failure::from)?)
 }
 
-/// `data` as new Python objects that `json.dumps` takes, so with times as their text.
+/// Converts `data` to new Python objects that `json.dumps` takes, so with times as their text.
 pub fn json_objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
     let mut exporter = ToPython { gives_json: true, ..ToPython::new(py, None) };
     Ok(data.to_value().export(&mut exporter).map_err(Failure::from)?)
 }
 
-/// `data` as Python objects that can be pickled, and that read as `data` does.
+/// Converts `data` to Python objects that can be pickled, and that read as `data` does.
 pub fn to_pickle<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
     Ok(data.to_value().export(&mut ToPickle(ToPython::new(py, None))).map_err(Failure::from)?)
 }

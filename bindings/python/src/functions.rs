@@ -1,4 +1,4 @@
-//! Python callables as extension filters.
+//! This module makes Python's callables into filters of the engine.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::export::to_python;
 use crate::read::{Reader, Rules};
 use crate::{lock, python_half};
 
-/// A `flowexpr.Function`.
+/// These are the attributes of a `flowexpr.Function`.
 #[derive(FromPyObject)]
 struct Function<'py> {
     call: Py<PyAny>,
@@ -23,12 +23,15 @@ struct Function<'py> {
     fuel: u64,
 }
 
-/// The references to callables that filters hold, so that their owner can show them to the garbage collector.
+/// The owner of some filters keeps their Python references here, to show them to the garbage collector.
 #[derive(Default)]
-pub struct Callables(Vec<Arc<Py<PyAny>>>, Vec<Arc<Rules>>);
+pub struct Callables {
+    functions: Vec<Arc<Py<PyAny>>>,
+    rules: Vec<Arc<Rules>>,
+}
 
 impl Callables {
-    /// The filters for the argument `functions`, whose results are read with the hook `default`.
+    /// Makes the filters for the argument `functions`, whose results are read with the hook `default`.
     pub fn filters(
         &mut self,
         functions: &Bound<'_, PyAny>,
@@ -37,7 +40,7 @@ impl Callables {
         let declared = python_half!(functions.py(), "_functions", "declared")?.call1((functions,))?;
         let declared: Vec<(String, Function<'_>)> = declared.extract()?;
         let rules = Arc::new(Rules::new(None, default)?);
-        self.1.push(rules.clone());
+        self.rules.push(rules.clone());
         declared.into_iter().map(|(name, function)| Ok(self.filter(name, function, rules.clone())?)).collect()
     }
 
@@ -45,19 +48,19 @@ impl Callables {
         let args = function.args.iter().map(declared_type).collect::<Result<Vec<_>, _>>()?;
         let (input, returns) = (declared_type(&function.input)?, declared_type(&function.returns)?);
         let (callable, doing) = (Arc::new(function.call), format!("the filter `{name}`"));
-        self.0.push(callable.clone());
+        self.functions.push(callable.clone());
         Ok(Filter::new(&name, input, args, returns, function.fuel, move |input, args| {
             lock::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
         })?)
     }
 
     pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.1.iter().try_for_each(|rules| rules.traverse(visit))?;
-        self.0.iter().try_for_each(|callable| visit.call(&**callable))
+        self.rules.iter().try_for_each(|rules| rules.traverse(visit))?;
+        self.functions.iter().try_for_each(|callable| visit.call(&**callable))
     }
 }
 
-/// A type expression or a JSON Schema.
+/// Reads a type expression or a JSON Schema.
 pub fn declared_type(declaration: &Bound<'_, PyAny>) -> Result<Type, Failure> {
     Reader::view(declaration, |declaration| Type::new(&declaration))
 }

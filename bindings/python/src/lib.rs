@@ -1,4 +1,4 @@
-//! The native half of the Python package. It converts values and errors, and holds no semantics.
+//! This crate is the native half of the Python package. It converts values and errors, and holds no semantics.
 //!
 //! What is not on a hot path, such as the exceptions and the records, is Python, in `python/flowexpr`.
 
@@ -21,7 +21,7 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
-/// A function of the package's Python half, imported on first use.
+/// Gives a function or class of the package's Python half, which is imported on first use.
 macro_rules! python_half {
     ($py:expr, $module:literal, $name:literal) => {{
         static FOUND: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();

@@ -1,4 +1,4 @@
-//! How deeply callbacks have nested evaluations, each of which takes some of the thread's stack.
+//! This module bounds how deeply callbacks nest evaluations, since each takes some of the thread's stack.
 //!
 //! Counting those under way on a thread is cheap, but greenlets share a thread and their evaluations are not nested.
 //! So all but the thread's first few are counted in a context variable, of which each greenlet has its own.
@@ -15,10 +15,10 @@ const MAX_NESTING: usize = 16;
 /// An evaluation, and the copy of a filter's result inside it, need no variable.
 const UNTRACKED: usize = 2;
 
-/// Counts one evaluation as under way until it is dropped.
+/// This guard counts one evaluation as under way until it is dropped.
 pub struct Nested<'t, 'py> {
     under_way: &'t Cell<usize>,
-    /// What resets the context variable.
+    /// This token resets the context variable.
     token: Option<Bound<'py, PyAny>>,
 }
 

@@ -1,4 +1,4 @@
-//! A compiled source, and the ways to run it.
+//! This module has the class `Program`, which runs a compiled source.
 
 use flowexpr::{Data, Dialect, Mode, ToValue, Value};
 use pyo3::prelude::*;
@@ -11,21 +11,21 @@ use crate::errors::{Failure, facts};
 use crate::export::ToPython;
 use crate::functions::Callables;
 use crate::python_half;
-use crate::read::{Keys, Reader, Rules};
+use crate::read::{KeyCache, Reader, Rules};
 use crate::sharing::{Form, shared};
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// What a program was compiled from.
-pub struct Recipe {
+/// A program keeps the arguments of `compile`, for its pickle and for the garbage collector.
+pub struct CompileArguments {
     pub source: Data,
     pub dialect: Dialect,
     pub mode: Mode,
     pub origin: Option<Py<PyAny>>,
-    /// The other arguments of `compile` that were given.
+    /// These are the other arguments that the caller gave.
     pub options: Vec<(&'static str, Py<PyAny>)>,
     pub callables: Callables,
-    /// The parts of a `pyconveyor` template that reach the result as they are.
+    /// These parts of a `pyconveyor` template reach the result as they are.
     pub kept: Option<Py<PyAny>>,
 }
 
@@ -35,8 +35,8 @@ pub struct Recipe {
 #[pyclass(frozen, module = "flowexpr")]
 pub struct Program {
     program: flowexpr::Program,
-    keys: Keys,
-    recipe: Recipe,
+    keys: KeyCache,
+    arguments: CompileArguments,
 }
 
 #[pymethods]
@@ -44,7 +44,7 @@ impl Program {
     /// The result for `context`. `fuel` replaces the budget for this call.
     #[pyo3(signature = (context=None, fuel=None))]
     fn eval<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
-        if self.recipe.mode == Mode::Condition && fuel.is_none() {
+        if self.arguments.mode == Mode::Condition && fuel.is_none() {
             return Ok(PyBool::new(py, self.holds(py, context)?).to_owned().into_any());
         }
         Ok(self.evaluate(py, context, fuel)?.0)
@@ -109,21 +109,23 @@ impl Program {
     /// A copy of what was compiled.
     #[getter]
     fn source<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let source =
-            self.program.export(self.recipe.source.to_value(), &mut ToPython::new(py, None)).map_err(Failure::from)?;
+        let source = self
+            .program
+            .export(self.arguments.source.to_value(), &mut ToPython::new(py, None))
+            .map_err(Failure::from)?;
         self.with_kept(source)
     }
 
     /// The language of the source.
     #[getter]
     fn dialect(&self) -> &'static str {
-        self.recipe.dialect.name()
+        self.arguments.dialect.name()
     }
 
     /// `expr`, `condition`, `template` or `text`.
     #[getter]
     fn mode(&self) -> &'static str {
-        self.recipe.mode.name()
+        self.arguments.mode.name()
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -140,26 +142,26 @@ impl Program {
         arguments.set_item("source", self.source(py)?)?;
         arguments.set_item("dialect", self.dialect())?;
         arguments.set_item("mode", self.mode())?;
-        arguments.set_item("origin", &self.recipe.origin)?;
-        self.recipe.options.iter().try_for_each(|(name, value)| arguments.set_item(name, value))?;
+        arguments.set_item("origin", &self.arguments.origin)?;
+        self.arguments.options.iter().try_for_each(|(name, value)| arguments.set_item(name, value))?;
         python_half!(py, "_pickles", "reduce_program")?.call1((arguments,))
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.recipe.options.iter().try_for_each(|(_, value)| visit.call(value))?;
-        visit.call(&self.recipe.kept)?;
+        self.arguments.options.iter().try_for_each(|(_, value)| visit.call(value))?;
+        visit.call(&self.arguments.kept)?;
         self.keys.rules.traverse(&visit)?;
-        self.recipe.callables.traverse(&visit)
+        self.arguments.callables.traverse(&visit)
     }
 }
 
 impl Program {
-    pub fn new(program: flowexpr::Program, recipe: Recipe, rules: Rules) -> Self {
-        Self { keys: Keys::new(&program, rules), program, recipe }
+    pub fn new(program: flowexpr::Program, arguments: CompileArguments, rules: Rules) -> Self {
+        Self { keys: KeyCache::new(&program, rules), program, arguments }
     }
 
     #[inline(always)]
-    fn parts(&self) -> Option<(&flowexpr::Program, &Keys)> {
+    fn parts(&self) -> Option<(&flowexpr::Program, &KeyCache)> {
         Some((&self.program, &self.keys))
     }
 
@@ -200,13 +202,13 @@ impl Program {
     /// Puts the parts that were kept out of the template back into `result`.
     #[inline]
     fn with_kept<'py>(&self, result: Object<'py>) -> PyResult<Object<'py>> {
-        match &self.recipe.kept {
+        match &self.arguments.kept {
             None => Ok(result),
             Some(kept) => python_half!(result.py(), "_templates", "restore")?.call1((kept, result)),
         }
     }
 
     fn raise(&self, py: Python<'_>, failure: Failure, fuel: Option<u64>) -> PyErr {
-        failure.raise(py, self.recipe.origin.as_ref(), fuel)
+        failure.raise(py, self.arguments.origin.as_ref(), fuel)
     }
 }

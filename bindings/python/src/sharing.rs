@@ -1,4 +1,4 @@
-//! A run's data as Python objects, in memory that follows the size of the data and not how often its parts are used.
+//! This module turns a run's data into Python objects, without a copy for each use of a part that is used often.
 //!
 //! A list or map that is used several times is copied for each use while that is cheap, so the host may change it.
 //! Past that it becomes one object for all its uses, which is read-only so that a change cannot reach the others.
@@ -17,9 +17,9 @@ use crate::python_half;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// How many values the further copies of one list or map may come to.
+/// The further copies of one list or map may come to this many values.
 const MOST_COPIED: usize = 10_000;
-/// How many values all such copies may come to. Past that, nothing is copied twice.
+/// All such copies together may come to this many values. Past that, nothing is copied twice.
 const MOST_COPIED_IN_ALL: usize = 1_000_000;
 /// A task whose parameters have at most this many values shares no list or dict with the tasks of earlier calls.
 const SMALL_TASK: usize = 100;
@@ -28,7 +28,7 @@ const LONG_TEXT: usize = 64;
 /// A run puts levels of its own around the data that it was given, and a loop can add more.
 const MAX_DEPTH: usize = 512;
 
-/// What becomes of the values that JSON has no form for.
+/// This says what becomes of the values that JSON has no form for, such as times.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Native,
@@ -36,36 +36,36 @@ pub enum Form {
     Json,
 }
 
-/// `data` as Python objects.
+/// Converts `data` to Python objects.
 pub fn shared<'py>(py: Python<'py>, data: &Data, form: Form) -> PyResult<Object<'py>> {
-    Converter::new(py, [data], form, None)?.root(data)
+    SharingConverter::new(py, [data], form, None)?.root(data)
 }
 
 struct Usage {
     uses: usize,
-    /// The values in a whole copy.
+    /// A whole copy has this many values.
     values: usize,
 }
 
 impl Usage {
-    /// The values in the copies after the first.
+    /// Counts the values in the copies after the first.
     fn repeated(&self) -> usize {
         self.values.saturating_mul(self.uses - 1)
     }
 }
 
-/// What the earlier calls of one run have handed out in their tasks.
+/// A run remembers here what its earlier calls have handed out in their tasks.
 #[derive(Default)]
 pub struct HandedOut {
-    /// The number of values so far. Parts are remembered only once it has passed [`MOST_COPIED_IN_ALL`].
+    /// This counts the values so far. Parts are remembered only once it has passed [`MOST_COPIED_IN_ALL`].
     values: usize,
-    /// Each part by its address, with its shared object if it has one yet.
+    /// This has each part by its address, with its shared object if it has one yet.
     parts: HashMap<usize, (WeakPart, Option<Py<PyAny>>)>,
-    /// The number of values at which to forget the parts that the run has dropped.
+    /// At this number of values, the parts that the run has dropped are forgotten.
     next_sweep: usize,
 }
 
-/// A reference that reserves a part's address without holding the part, since `run_bytes` counts a value's holders.
+/// This reference reserves a part's address without holding the part, since `run_bytes` counts a value's holders.
 enum WeakPart {
     Text(Weak<str>),
     List(Weak<DataList>),
@@ -101,23 +101,23 @@ impl HandedOut {
     }
 }
 
-/// Converts several pieces of data that may have parts in common. Parts are known by their addresses.
-pub struct Converter<'d, 'py> {
+/// This converts several pieces of data that may have parts in common. Parts are known by their addresses.
+pub struct SharingConverter<'d, 'py> {
     py: Python<'py>,
     form: Form,
     usage: HashMap<usize, Usage>,
     most_copied: usize,
-    /// The long strings, and the read-only lists and dicts.
+    /// These are the long strings and the read-only lists and dicts that this call has made.
     made: HashMap<usize, Object<'py>>,
     keys: HashMap<&'d str, Bound<'py, PyString>>,
     /// This is `None` unless the roots are the parameters of tasks.
     handed_out: Option<&'d mut HandedOut>,
-    /// The addresses of the roots that have more than [`SMALL_TASK`] values.
+    /// These are the addresses of the roots that have more than [`SMALL_TASK`] values.
     large_roots: HashSet<Option<usize>>,
     is_in_large_root: bool,
 }
 
-impl<'d, 'py> Converter<'d, 'py> {
+impl<'d, 'py> SharingConverter<'d, 'py> {
     pub fn new(
         py: Python<'py>,
         roots: impl IntoIterator<Item = &'d Data>,
@@ -241,12 +241,12 @@ impl<'d, 'py> Converter<'d, 'py> {
     }
 }
 
-/// The address of a list or map.
+/// Returns the address of a list or map.
 fn address_of(data: &Data) -> Option<usize> {
     data.address().filter(|_| data.as_str().is_none())
 }
 
-/// Whether a root gets a dict of its own however often it is used. Hosts add keys to a task's parameters.
+/// Tells whether a root gets a dict of its own however often it is used. Hosts add keys to a task's parameters.
 fn has_own_dict(root: &Data) -> bool {
     matches!(root, Data::Map(entries) if entries.len() <= 256)
 }

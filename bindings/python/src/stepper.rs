@@ -1,4 +1,4 @@
-//! One run of a workflow. `_workflow.py` gives it its public form, and has threads take turns.
+//! This module drives one run of a workflow. `_workflow.py` gives it its public form, and has threads take turns.
 
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
@@ -14,7 +14,7 @@ use crate::errors::Failure;
 use crate::export::objects;
 use crate::lock::{self, Release};
 use crate::python_half;
-use crate::sharing::{Converter, Form, HandedOut, shared};
+use crate::sharing::{Form, HandedOut, SharingConverter, shared};
 use crate::workflow::Plan;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -22,7 +22,7 @@ type Object<'py> = Bound<'py, PyAny>;
 /// A loop forgets its earlier outputs, so a history must not keep them without bound.
 const MOST_HISTORY_BYTES: usize = 64 << 20;
 
-/// A run. It calls the plan's filters, so the garbage collector must see that it holds the plan.
+/// A run calls the plan's filters, so the garbage collector must see that it holds the plan.
 #[pyclass(frozen, module = "flowexpr._native")]
 pub struct Stepper {
     progress: Mutex<Progress>,
@@ -39,6 +39,7 @@ struct Progress {
     handed_out: HandedOut,
 }
 
+/// The history of a run consists of the calls that have changed it.
 enum Event {
     Taken,
     Finished(String, Result<Data, String>),
@@ -62,7 +63,7 @@ impl Event {
     }
 }
 
-/// Roughly the memory that `data` takes.
+/// Estimates the memory that `data` takes.
 fn bytes_in(data: &Data) -> usize {
     let held = match data {
         Data::Str(text) => text.len(),
@@ -80,7 +81,7 @@ impl Progress {
             return Ok(run);
         }
         let replayed = Release::IfLong.during(py, || {
-            let mut run = plan.0.start(self.start.clone());
+            let mut run = plan.workflow.start(self.start.clone());
             let mut events = self.history.iter().take_while(|_| !lock::is_interrupted());
             events.try_for_each(|event| event.apply(&mut run)).map(|()| run)
         });
@@ -116,12 +117,12 @@ impl Progress {
 
 #[pymethods]
 impl Stepper {
-    /// The tasks that have become ready. They count as taken only once nothing more can fail.
+    /// Returns the tasks that have become ready. They count as taken only once nothing more can fail.
     fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let mut progress = self.progress()?;
         let ready = progress.run(py, self.plan.get())?.ready();
         let params = ready.iter().map(|task| &task.params);
-        let mut converter = Converter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
+        let mut converter = SharingConverter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
         let (tasks, record) = (PyList::empty(py), python_half!(py, "_workflow", "Task")?);
         for task in &ready {
             tasks.append(record.call1((&task.id, &task.step, converter.root(&task.params)?))?)?;

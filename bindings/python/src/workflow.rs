@@ -1,4 +1,4 @@
-//! Workflow files: their findings, and their plans. `_workflow.py` gives these their public form.
+//! This module checks and compiles workflow files. `_workflow.py` gives the results their public form.
 
 use flowexpr::{Data, Dialect, Limits};
 use flowexpr_workflow::internals::{check_bytes, decode_workflow, parse_profile};
@@ -18,7 +18,7 @@ use crate::{lock, python_half};
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// The findings in a file, as dicts. `host` is the path and the content of a profile.
+/// Returns the findings in a file, as dicts. `host` is the path and the content of a profile.
 #[pyfunction]
 pub fn check<'py>(
     py: Python<'py>,
@@ -41,7 +41,7 @@ fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
     parse_profile(&file, &path).map_err(|error| PyValueError::new_err(error.message().to_owned()))
 }
 
-/// `limits` with the changes that the host has `given`, which may be `None`.
+/// Returns `limits` with the changes that the host has `given`, which may be `None`.
 fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
     Ok(limits.with_options(&Reader::copy(given).map_err(Failure::in_source)?)?)
 }
@@ -50,9 +50,13 @@ fn listing<'py>(py: Python<'py>, findings: &[Finding]) -> PyResult<Object<'py>> 
     objects(py, &Data::list(findings.iter().map(Finding::to_json)))
 }
 
-/// A checked and compiled workflow.
+/// A plan is a checked and compiled workflow.
 #[pyclass(frozen, module = "flowexpr._native")]
-pub struct Plan(pub Workflow, Callables, Rules);
+pub struct Plan {
+    pub workflow: Workflow,
+    callables: Callables,
+    rules: Rules,
+}
 
 #[pymethods]
 impl Plan {
@@ -77,7 +81,7 @@ impl Plan {
             Ok(workflow) => {
                 let rules =
                     Rules::new(Some(workflow.dialect()).filter(|dialect| dialect.operates_on_host_objects()), default)?;
-                Ok(Self(workflow, callables, rules))
+                Ok(Self { workflow, callables, rules })
             }
             Err(findings) => {
                 Err(PyErr::from_value(python_half!(py, "_errors", "from_findings")?.call1((listing(py, &findings)?,))?))
@@ -86,12 +90,12 @@ impl Plan {
     }
 
     fn dialect(&self) -> &'static str {
-        self.0.dialect().name()
+        self.workflow.dialect().name()
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.2.traverse(&visit)?;
-        self.1.traverse(&visit)
+        self.rules.traverse(&visit)?;
+        self.callables.traverse(&visit)
     }
 
     fn start(
@@ -102,21 +106,22 @@ impl Plan {
         explains: bool,
         limits: &Object<'_>,
     ) -> PyResult<Stepper> {
-        let roots = roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().2.copy_at(&[name], &value)?.0)));
+        let roots =
+            roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().rules.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
         let mut start = Start::new(plan.get().copy(&["ctx"], inputs)?);
         start.roots = roots;
         start.secrets = with_secrets(Some(secrets))?;
         start.explains = explains;
-        start.limits = Some(changed(plan.get().0.limits(), limits)?);
+        start.limits = Some(changed(plan.get().workflow.limits(), limits)?);
         Stepper::new(inputs.py(), plan, start)
     }
 }
 
 impl Plan {
-    /// A copy of what the host hands to a run. A `pyconveyor` run keeps objects, whose later errors say that they lie at `path`.
+    /// Copies what the host hands to a run. A `pyconveyor` run keeps objects, whose later errors name `path`.
     pub fn copy(&self, path: &[&str], object: &Object<'_>) -> Result<Data, Failure> {
-        let path: Vec<_> = path.iter().filter(|_| self.2.follows_python()).map(|&key| key.to_owned()).collect();
-        Ok(self.2.copy_at(&path, object)?.0)
+        let path: Vec<_> = path.iter().filter(|_| self.rules.follows_python()).map(|&key| key.to_owned()).collect();
+        Ok(self.rules.copy_at(&path, object)?.0)
     }
 }

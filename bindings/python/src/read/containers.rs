@@ -1,4 +1,4 @@
-//! Python's containers as the engine's lists and maps.
+//! This module shows Python's containers to the engine as lists and maps.
 
 use std::ptr;
 
@@ -7,30 +7,30 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString, PyTuple};
 use pyo3::{ffi, intern};
 
-use super::scalars::{UNREAD, attribute, class_name};
-use super::trail::{Step, Trail};
-use super::{Made, Reader};
+use super::scalars::{FAILED_READ, attribute, class_name};
+use super::trail::{Trail, TrailStep};
+use super::{Derived, Reader};
 use crate::export::to_python;
 use crate::python_half;
 
 pub type Object<'a> = Bound<'a, PyAny>;
 pub type Members<'s> = Box<dyn Iterator<Item = (&'s str, Value<'s>)> + 's>;
 
-/// An object that the reader keeps alive, and the way to it.
+/// This is an object that the reader keeps alive, with the path by which it was reached.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct Located<'a> {
     pub reader: &'a Reader<'a>,
     pub object: Borrowed<'a, 'a, PyAny>,
     pub trail: Trail<'a>,
 }
 
-impl<'a> Node<'a> {
-    /// The object's address, which [`export`](crate::export) turns back into the object.
+impl<'a> Located<'a> {
+    /// Returns the object's address, which [`export`](crate::export) turns back into the object.
     pub fn handle(&self) -> Option<usize> {
         Some(self.object.as_ptr().expose_provenance())
     }
 
-    /// `what`, and where the object lies.
+    /// Appends the object's path to the description `what`.
     pub fn located(&self, what: &str) -> String {
         self.trail.path(self.reader).map_or_else(|| what.to_owned(), |path| format!("{what} at {path}"))
     }
@@ -39,30 +39,30 @@ impl<'a> Node<'a> {
         self.reader.attempt(&self.trail, read)
     }
 
-    /// What `find` gives, as the value at `trail`.
+    /// Reads the object that `find` gives as the value at `trail`.
     pub fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
         self.reader
             .attempt(&trail, find)
-            .map_or(Some(UNREAD), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
+            .map_or(Some(FAILED_READ), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
     }
 
-    /// The entry of this map that holds `value` under `key`.
+    /// Reads the entry of this map that holds `value` under `key`.
     fn met(&'a self, key: &Object<'a>, value: &Object<'a>) -> Option<(&'a str, Value<'a>)> {
         let key = self.key(key)?;
-        Some((key, self.reader.value(value.as_borrowed(), || self.trail.then(Step::Met(self.reader.alloc(key))))))
+        Some((key, self.reader.value(value.as_borrowed(), || self.trail.then(TrailStep::Met(self.reader.alloc(key))))))
     }
 
-    /// The value in this map whose key is no string, but reads as the text `key`.
+    /// Finds the value in this map whose key is no string, but reads as the text `key`.
     fn by_text(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
         let Self { reader, object, .. } = self;
         if reader.rules.follows_python() {
             return Ok(None);
         }
         let entries = || python_half!(reader.py, "_objects", "by_text")?.call1((object,));
-        reader.once(Made::ByText, object, entries)?.cast_into::<PyDict>()?.get_item(key)
+        reader.once(Derived::ByText, object, entries)?.cast_into::<PyDict>()?.get_item(key)
     }
 
-    /// The text of one of this map's keys.
+    /// Reads one of this map's keys, and notes a failure if it is no string.
     pub fn key(&self, key: &Object<'a>) -> Option<&'a str> {
         self.reader.text(key.clone()).ok().or_else(|| {
             let (place, class) = (self.trail.name(self.reader), class_name(key));
@@ -73,18 +73,18 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The methods of [`HostMap`] that follow from `find`, which looks up one key.
+/// Defines the methods of [`HostMap`] that follow from `find`, which looks up one key.
 macro_rules! lookups {
     () => {
         fn member(&self, key: &str) -> Option<Value<'_>> {
             let node = &self.0;
-            node.child(node.trail.then(Step::Computed), || self.find(&PyString::new(node.reader.py, key)))
+            node.child(node.trail.then(TrailStep::Computed), || self.find(&PyString::new(node.reader.py, key)))
         }
 
         fn member_by_scalar(&self, key: Value<'_>) -> Option<Value<'_>> {
             let node = &self.0;
             let key = to_python(node.reader.py, key).ok()?;
-            node.child(node.trail.then(Step::Computed), || self.find(&key))
+            node.child(node.trail.then(TrailStep::Computed), || self.find(&key))
         }
 
         fn handle(&self) -> Option<usize> {
@@ -95,16 +95,16 @@ macro_rules! lookups {
 
 /// Follows one of the program's keys from `node`.
 pub fn step<'a>(
-    node: &'a Node<'a>,
+    node: &'a Located<'a>,
     key: &Key,
     find: impl FnOnce(&Object<'a>) -> PyResult<Option<Object<'a>>>,
 ) -> Option<(Value<'a>, usize)> {
     let name = node.reader.name(key)?;
-    Some((node.child(node.trail.then(Step::Written(key.id())), || find(name))?, 1))
+    Some((node.child(node.trail.then(TrailStep::Written(key.id())), || find(name))?, 1))
 }
 
-/// Exactly a `dict`.
-pub struct Dict<'a>(pub Node<'a>);
+/// This reads a `dict` that is of no subclass.
+pub struct Dict<'a>(pub Located<'a>);
 
 impl<'a> Dict<'a> {
     fn find(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
@@ -114,7 +114,7 @@ impl<'a> Dict<'a> {
         }
     }
 
-    /// The entry whose key reads as the text `key`, as a `UUID` does. The first key tells whether to look for one,
+    /// Finds the entry whose key reads as the text `key`, as a `UUID` does. The first key tells whether to look,
     /// so that a miss in the usual dict stays cheap.
     #[inline(never)]
     fn find_by_text(&self, key: &Object<'a>) -> PyResult<Option<Object<'a>>> {
@@ -126,10 +126,10 @@ impl<'a> Dict<'a> {
         }
     }
 
-    /// The way from here by `keys`, of which there is at least one.
+    /// Returns the trail from here along `keys`, of which there is at least one.
     fn trail(&'a self, keys: &[Key]) -> Trail<'a> {
-        let first = self.0.trail.then(Step::Written(keys[0].id()));
-        keys[1..].iter().fold(first, |from, key| self.0.reader.alloc(from).then(Step::Written(key.id())))
+        let first = self.0.trail.then(TrailStep::Written(keys[0].id()));
+        keys[1..].iter().fold(first, |from, key| self.0.reader.alloc(from).then(TrailStep::Written(key.id())))
     }
 
     /// Follows the rest of `keys` from `dict`, to which the first has led.
@@ -159,7 +159,7 @@ impl<'a> Dict<'a> {
     }
 }
 
-/// A `dict`'s own reference to the value under `key`, which is good only until Python code runs.
+/// Returns a `dict`'s own reference to the value under `key`, which is good only until Python code runs.
 /// After `None`, an exception may be pending.
 #[inline(always)]
 fn entry<'d, 'a>(dict: &'d Object<'a>, key: &Object<'a>) -> Option<Borrowed<'d, 'a, PyAny>> {
@@ -192,7 +192,7 @@ impl HostMap for Dict<'_> {
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
-        let (Node { reader, object, trail }, first) = (&self.0, keys.first()?);
+        let (Located { reader, object, trail }, first) = (&self.0, keys.first()?);
         let Some(found) = entry(object, reader.name(first)?) else {
             self.failed_lookup(&keys[..1]);
             return step(&self.0, first, |name| self.find_by_text(name));
@@ -200,12 +200,12 @@ impl HostMap for Dict<'_> {
         if keys.len() > 1 && found.is_exact_instance_of::<PyDict>() {
             return self.walk_on(found.to_owned(), keys);
         }
-        Some((reader.value(found, || trail.then(Step::Written(first.id()))), 1))
+        Some((reader.value(found, || trail.then(TrailStep::Written(first.id()))), 1))
     }
 }
 
-/// Any other `Mapping`.
-pub struct Mapping<'a>(pub Node<'a>);
+/// This reads any other `Mapping`.
+pub struct Mapping<'a>(pub Located<'a>);
 
 impl<'a> Mapping<'a> {
     /// Asking first keeps a `defaultdict` from growing.
@@ -224,10 +224,10 @@ impl HostMap for Mapping<'_> {
     lookups!();
 
     fn count(&self) -> usize {
-        let Node { reader, object, .. } = &self.0;
+        let Located { reader, object, .. } = &self.0;
         // A `ChainMap` goes through all its keys to count them.
         let count = || Ok(PyInt::new(reader.py, object.len()?).into_any());
-        self.0.attempt(|| reader.once(Made::Count, object, count)?.extract()).unwrap_or(0)
+        self.0.attempt(|| reader.once(Derived::Count, object, count)?.extract()).unwrap_or(0)
     }
 
     fn members(&self) -> Members<'_> {
@@ -245,8 +245,8 @@ impl HostMap for Mapping<'_> {
     }
 }
 
-/// Exactly a `list`.
-pub struct PlainList<'a>(pub Node<'a>);
+/// This reads a `list` that is of no subclass.
+pub struct PlainList<'a>(pub Located<'a>);
 
 impl HostList for PlainList<'_> {
     fn count(&self) -> usize {
@@ -255,11 +255,11 @@ impl HostList for PlainList<'_> {
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
-        let Node { reader, object, trail } = &self.0;
+        let Located { reader, object, trail } = &self.0;
         // SAFETY: the list is alive and checks the index. Its reference to the item is pinned or read at once.
         let item =
             unsafe { Borrowed::from_ptr_or_opt(reader.py, ffi::PyList_GetItem(object.as_ptr(), index as isize)) };
-        let trail = trail.then(Step::Index(index));
+        let trail = trail.then(TrailStep::Index(index));
         match item {
             Some(item) if item.is_exact_instance_of::<PyDict>() => Some(reader.dict(item.to_owned(), trail)),
             Some(item) => Some(reader.value(item, || trail)),
@@ -276,8 +276,8 @@ impl HostList for PlainList<'_> {
     }
 }
 
-/// Any other `Sequence`.
-pub struct Sequence<'a>(pub Node<'a>);
+/// This reads any other `Sequence`.
+pub struct Sequence<'a>(pub Located<'a>);
 
 impl HostList for Sequence<'_> {
     fn count(&self) -> usize {
@@ -285,8 +285,8 @@ impl HostList for Sequence<'_> {
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
-        let Node { object, trail, .. } = &self.0;
-        self.0.child(trail.then(Step::Index(index)), || {
+        let Located { object, trail, .. } = &self.0;
+        self.0.child(trail.then(TrailStep::Index(index)), || {
             (index < object.len()?).then(|| object.get_item(index)).transpose()
         })
     }
@@ -296,7 +296,7 @@ impl HostList for Sequence<'_> {
     }
 
     fn field_names(&self) -> Vec<&str> {
-        let Node { reader, object, .. } = &self.0;
+        let Located { reader, object, .. } = &self.0;
         if !self.is_tuple() || object.is_exact_instance_of::<PyTuple>() {
             return Vec::new();
         }
@@ -310,8 +310,8 @@ impl HostList for Sequence<'_> {
     }
 }
 
-/// A set or a deque, which has no quick way to an element by its index. Its elements are listed once.
-pub struct Collection<'a>(pub Node<'a>);
+/// This reads a set or a deque. Those have no quick way to an element by its index, so their elements are listed once.
+pub struct Collection<'a>(pub Located<'a>);
 
 impl HostList for Collection<'_> {
     fn count(&self) -> usize {
@@ -319,8 +319,8 @@ impl HostList for Collection<'_> {
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
-        let Node { reader, object, trail } = &self.0;
-        self.0.child(trail.then(Step::Index(index)), || {
+        let Located { reader, object, trail } = &self.0;
+        self.0.child(trail.then(TrailStep::Index(index)), || {
             // A history is mostly read at its ends, which a deque has at hand.
             let is_at_an_end = object.is_instance(python_half!(reader.py, "_objects", "deque")?)?
                 && object.len()?.checked_sub(index + 1).is_some_and(|after| after.min(index) < 64);
@@ -328,7 +328,7 @@ impl HostList for Collection<'_> {
                 return object.get_item(index).map(Some);
             }
             let listed = || python_half!(reader.py, "_objects", "elements_of")?.call1((object,));
-            let elements = reader.once(Made::Elements, object, listed)?;
+            let elements = reader.once(Derived::Elements, object, listed)?;
             (index < elements.len()?).then(|| elements.get_item(index)).transpose()
         })
     }

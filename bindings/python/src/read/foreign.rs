@@ -1,4 +1,5 @@
-//! Objects that are not plain, as `pyconveyor` has them. `_operations.py` says what each operation gives.
+//! This module serves `pyconveyor`, where an object that is not plain data behaves as it does in Python.
+//! The engine sees it as an opaque value, and `_operations.py` says what each operation on it gives.
 
 use std::mem::ManuallyDrop;
 use std::panic::AssertUnwindSafe;
@@ -9,15 +10,15 @@ use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyList, PyString};
 
-use super::Made;
-use super::containers::{Node, Object};
+use super::Derived;
+use super::containers::{Located, Object};
 use super::records::Record;
-use super::scalars::{UNREAD, class_name};
+use super::scalars::{FAILED_READ, class_name};
 use crate::export::to_python;
 use crate::{lock, python_half};
 
-/// What `_operations.py` has answered.
-enum Verdict {
+/// `_operations.py` answers in one of these ways.
+enum Reply {
     Final(Answer<'static>),
     /// The object counts as its plain value.
     Plain,
@@ -25,7 +26,7 @@ enum Verdict {
     Field,
 }
 
-fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Verdict> {
+fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Reply> {
     let py = object.py();
     let (name, operand) = match operation {
         Operation::Truth => ("truth", Value::Null),
@@ -38,7 +39,7 @@ fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Verdict> {
         Operation::Attribute(name) => ("attribute", Value::Str(name)),
         Operation::Item => ("item", Value::Null),
         Operation::Key => ("key", Value::Null),
-        _ => return Ok(Verdict::Final(Answer::Refused)),
+        _ => return Ok(Reply::Final(Answer::Refused)),
     };
     let operand = match operand {
         Value::List(_) => PyList::empty(py).into_any(),
@@ -48,13 +49,13 @@ fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Verdict> {
             PyString::new(py, "").into_any()
         }
         _ if let Ok(operand) = to_python(py, operand) => operand,
-        _ => return Ok(Verdict::Final(Answer::Refused)),
+        _ => return Ok(Reply::Final(Answer::Refused)),
     };
     let answer = python_half!(py, "_operations", "operate")?.call1((name, object, operand))?;
-    let (verdict, result): (Object<'_>, Object<'_>) = answer.extract()?;
-    Ok(Verdict::Final(match verdict.extract()? {
-        "plain" => return Ok(Verdict::Plain),
-        "field" => return Ok(Verdict::Field),
+    let (reply, result): (Object<'_>, Object<'_>) = answer.extract()?;
+    Ok(Reply::Final(match reply.extract()? {
+        "plain" => return Ok(Reply::Plain),
+        "field" => return Ok(Reply::Field),
         "value" if let Ok(bool) = result.cast_exact::<PyBool>() => Answer::Value(Value::Bool(bool.is_true())),
         "value" => Answer::Value(Value::Int(result.extract()?)),
         "text" => result.extract().map_or(Answer::Refused, Answer::Text),
@@ -64,33 +65,33 @@ fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Verdict> {
     }))
 }
 
-/// An object that is read where it lies.
-pub struct Foreign<'a>(pub Node<'a>);
+/// This object is read in place, for the length of one evaluation.
+pub struct LiveObject<'a>(pub Located<'a>);
 
-impl<'a> Foreign<'a> {
-    /// What `make` gives for the object, as a value, unless that is `None`.
-    fn derived(&self, made: Made, make: impl FnOnce() -> PyResult<&'a Object<'a>>) -> Option<Value<'a>> {
-        let Node { reader, object, trail } = self.0;
+impl<'a> LiveObject<'a> {
+    /// Calls the function that `make` gives on the object, and reads the result unless it is `None`.
+    fn derived(&self, made: Derived, make: impl FnOnce() -> PyResult<&'a Object<'a>>) -> Option<Value<'a>> {
+        let Located { reader, object, trail } = self.0;
         let derived = self.0.attempt(|| reader.once(made, &object, || make()?.call1((object,))))?;
         (!derived.is_none()).then(|| reader.value(derived.as_borrowed(), || trail))
     }
 
     fn plain(&self) -> Option<Value<'a>> {
-        self.derived(Made::StandIn, || python_half!(self.0.reader.py, "_operations", "plain_of"))
+        self.derived(Derived::StandIn, || python_half!(self.0.reader.py, "_operations", "plain_of"))
     }
 
     fn record(&self) -> Option<&'a Record<'a>> {
-        let Node { reader, object, .. } = self.0;
+        let Located { reader, object, .. } = self.0;
         let layout = self.0.attempt(|| python_half!(reader.py, "_operations", "fields_of")?.call1((object,)))?;
         (!layout.is_none()).then(|| reader.alloc(Record { node: self.0, layout: reader.pin(layout) }))
     }
 
     fn text(&self) -> Option<Value<'a>> {
-        self.derived(Made::Shown, || python_half!(self.0.reader.py, "_operations", "shown_of"))
+        self.derived(Derived::Shown, || python_half!(self.0.reader.py, "_operations", "shown_of"))
     }
 
-    fn keep(&self) -> Result<Option<Kept>, Error> {
-        let Node { reader, object, trail } = self.0;
+    fn keep(&self) -> Result<Option<CopiedObject>, Error> {
+        let Located { reader, object, trail } = self.0;
         // Each kept object starts a copy of its own, which would not notice that it has come round again.
         if trail.depth() > Limits::default().depth {
             return Err(Error::new(
@@ -112,9 +113,9 @@ impl<'a> Foreign<'a> {
             None => copy(self.text())?,
         };
         let snapshot = self.0.attempt(|| python_half!(reader.py, "_operations", "snapshot_of")?.call1((object,)));
-        Ok(snapshot.map(|snapshot| Kept {
-            object: Held::new(object.to_owned()),
-            snapshot: Held::new(snapshot),
+        Ok(snapshot.map(|snapshot| CopiedObject {
+            object: LockedRef::new(object.to_owned()),
+            snapshot: LockedRef::new(snapshot),
             description: self.describe(),
             plain,
             fields,
@@ -123,7 +124,7 @@ impl<'a> Foreign<'a> {
     }
 }
 
-impl Opaque for Foreign<'_> {
+impl Opaque for LiveObject<'_> {
     fn describe(&self) -> String {
         self.0.located(&format!("an object of the class `{}`", class_name(&self.0.object)))
     }
@@ -143,9 +144,9 @@ impl Opaque for Foreign<'_> {
 
     fn operate(&self, operation: Operation<'_>) -> Answer<'_> {
         match (self.0.attempt(|| ask(&self.0.object, operation)), operation) {
-            (Some(Verdict::Final(answer)), _) => answer,
-            (Some(Verdict::Plain), _) => Answer::CountsAs(self.plain().unwrap_or(UNREAD)),
-            (Some(Verdict::Field), Operation::Attribute(name)) => {
+            (Some(Reply::Final(answer)), _) => answer,
+            (Some(Reply::Plain), _) => Answer::CountsAs(self.plain().unwrap_or(FAILED_READ)),
+            (Some(Reply::Field), Operation::Attribute(name)) => {
                 let name = self.0.reader.workspace.arena.alloc_str(name);
                 self.record().and_then(|record| record.field(name)).map_or(Answer::Fails, Answer::Value)
             }
@@ -154,34 +155,34 @@ impl Opaque for Foreign<'_> {
     }
 }
 
-/// A reference in [`Data`], which the engine may drop while it does not have the interpreter's lock.
-struct Held(AssertUnwindSafe<ManuallyDrop<Py<PyAny>>>);
+/// This reference lives in [`Data`], and takes the interpreter's lock when it is dropped, since the engine may lack it.
+struct LockedRef(AssertUnwindSafe<ManuallyDrop<Py<PyAny>>>);
 
-impl Held {
+impl LockedRef {
     fn new(object: Object<'_>) -> Arc<Self> {
         Arc::new(Self(AssertUnwindSafe(ManuallyDrop::new(object.unbind()))))
     }
 }
 
-impl Drop for Held {
+impl Drop for LockedRef {
     fn drop(&mut self) {
         // SAFETY: the reference is taken once, and nothing uses it afterwards.
         lock::attach(|py| unsafe { ManuallyDrop::take(&mut self.0) }.drop_ref(py));
     }
 }
 
-/// An object in a copy. It is handed on as itself, and reads as it did when the copy was made.
+/// This object lies in a copy. It is handed on as itself, and reads as it did when the copy was made.
 #[derive(Clone)]
-struct Kept {
-    object: Arc<Held>,
-    snapshot: Arc<Held>,
+struct CopiedObject {
+    object: Arc<LockedRef>,
+    snapshot: Arc<LockedRef>,
     description: String,
     plain: Option<Data>,
     fields: Option<Data>,
     shown: Option<Data>,
 }
 
-impl Opaque for Kept {
+impl Opaque for CopiedObject {
     fn describe(&self) -> String {
         self.description.clone()
     }
@@ -199,18 +200,18 @@ impl Opaque for Kept {
     }
 
     fn operate(&self, operation: Operation<'_>) -> Answer<'_> {
-        let verdict = lock::attach(|py| match ask(self.snapshot.0.bind(py), operation) {
+        let reply = lock::attach(|py| match ask(self.snapshot.0.bind(py), operation) {
             // Ctrl-C arrives here as an exception, and must not turn into a refusal.
             Err(raised) if !raised.is_instance_of::<PyException>(py) => {
                 lock::interrupt(raised);
                 None
             }
-            verdict => verdict.ok(),
+            reply => reply.ok(),
         });
-        match (verdict, operation) {
-            (Some(Verdict::Final(answer)), _) => answer,
-            (Some(Verdict::Plain), _) if let Some(plain) = &self.plain => Answer::CountsAs(plain.to_value()),
-            (Some(Verdict::Field), Operation::Attribute(name)) if let Some(fields) = &self.fields => {
+        match (reply, operation) {
+            (Some(Reply::Final(answer)), _) => answer,
+            (Some(Reply::Plain), _) if let Some(plain) = &self.plain => Answer::CountsAs(plain.to_value()),
+            (Some(Reply::Field), Operation::Attribute(name)) if let Some(fields) = &self.fields => {
                 fields.get(name).map_or(Answer::Fails, |field| Answer::Value(field.to_value()))
             }
             _ => Answer::Refused,
@@ -218,7 +219,7 @@ impl Opaque for Kept {
     }
 }
 
-/// What a pickle has kept of an object, or of a property of a record.
+/// A pickle keeps only this of an object, or of a property of a record.
 pub struct Lost<T> {
     pub description: T,
     pub is_property: bool,

@@ -1,4 +1,4 @@
-//! Python objects as the engine's values, read where they lie.
+//! This module shows Python objects to the engine as its values, without copying them.
 //!
 //! Python code can run in the middle of an evaluation and drop any object, so the [`Reader`] keeps a reference to
 //! each one that a value borrows from. The engine's reads cannot fail: an exception is noted, answered with an
@@ -16,7 +16,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::OnceLock;
 
 use bumpalo::Bump;
-use containers::{Dict, Node};
+use containers::{Dict, Located};
 use flowexpr::internals::Passthrough;
 use flowexpr::{Data, Dialect, Error, Key, Map, Scratch, Value};
 use pyo3::prelude::*;
@@ -30,18 +30,18 @@ use crate::nesting::Nested;
 /// Memory beyond this is given back after an evaluation.
 const KEPT_BYTES: usize = 1 << 20;
 
-/// The address and the length of a text.
-type Place = (usize, usize);
+/// A text is identified by its address and its length.
+type TextAddress = (usize, usize);
 
-/// What a program keeps from one evaluation to the next to read Python objects quickly.
-pub struct Keys {
+/// A program keeps this from one evaluation to the next, to read Python objects quickly.
+pub struct KeyCache {
     names: Box<[OnceLock<Py<PyString>>]>,
     passthrough: OnceLock<Vec<Passthrough>>,
     passthrough_to_filters: OnceLock<Vec<Passthrough>>,
     pub rules: Rules,
 }
 
-impl Keys {
+impl KeyCache {
     pub fn new(program: &flowexpr::Program, rules: Rules) -> Self {
         let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
         Self { names, passthrough: OnceLock::new(), passthrough_to_filters: OnceLock::new(), rules }
@@ -54,17 +54,17 @@ fn intern<'k>(py: Python<'_>, key: &Key, kept: &'k OnceLock<Py<PyString>>) -> Op
     Some(kept.get_or_init(|| name))
 }
 
-/// Memory that a thread reuses for each evaluation.
+/// A thread reuses this memory for each evaluation.
 #[derive(Default)]
 struct Workspace {
     scratch: Scratch,
-    /// Whether the scratch has been lent.
+    /// This is set once the scratch has been lent, and so needs a reset.
     has_built: Cell<bool>,
-    /// Holds nothing unless something is pinned.
+    /// The arena holds nothing unless an object is pinned.
     arena: Bump,
     pinned: RefCell<Vec<Py<PyAny>>>,
-    /// Each `str` that was read.
-    texts: RefCell<Vec<(Place, Py<PyAny>)>>,
+    /// Each `str` that was read is kept alive here.
+    texts: RefCell<Vec<(TextAddress, Py<PyAny>)>>,
 }
 
 impl Workspace {
@@ -88,7 +88,9 @@ impl Workspace {
     #[inline(never)]
     fn clear_the_rest(&mut self, py: Python<'_>) {
         self.pinned.get_mut().drain(..).for_each(|object| object.drop_ref(py));
-        if self.arena.allocated_bytes() + self.texts.get_mut().capacity() * size_of::<(Place, usize)>() > KEPT_BYTES {
+        if self.arena.allocated_bytes() + self.texts.get_mut().capacity() * size_of::<(TextAddress, usize)>()
+            > KEPT_BYTES
+        {
             *self = Self::default();
         }
         self.scratch.reset();
@@ -96,7 +98,7 @@ impl Workspace {
     }
 }
 
-/// A thread's spare workspace, and how many evaluations it has under way.
+/// Each thread has a spare workspace, and counts the evaluations that it has under way.
 struct Thread {
     spare: Cell<Option<Box<Workspace>>>,
     nesting: Cell<usize>,
@@ -106,9 +108,9 @@ thread_local! {
     static THREAD: Thread = const { Thread { spare: Cell::new(None), nesting: Cell::new(0) } };
 }
 
-/// What is made of an object only once in an evaluation, because fuel does not see the work.
+/// Each of these is derived from an object only once in an evaluation, because fuel does not see the work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Made {
+enum Derived {
     ByHook,
     ByText,
     Count,
@@ -118,33 +120,33 @@ enum Made {
     StandIn,
 }
 
-/// To whom an object must be handed on for it to stay as it is.
+/// An object stays unconverted if the program only hands it on to such a receiver.
 #[derive(Clone, Copy, PartialEq)]
 enum Receiver {
     Result,
-    /// The result, or a filter of the user's.
+    /// The receiver is the result, or a filter of the user's.
     Any,
 }
 
-/// What few evaluations need.
+/// Few evaluations need this state, so it is made on first use.
 #[derive(Default)]
-struct Rare {
+struct ColdState {
     failure: RefCell<Option<Failure>>,
-    /// The path of the root, where that is a part of other data.
+    /// If the root is a part of other data, this is its path there.
     root: RefCell<Vec<String>>,
-    /// Whether an object was read that `pyconveyor` does not count as plain.
+    /// This is set once an object was read that `pyconveyor` does not count as plain.
     has_met_objects: Cell<bool>,
-    /// The addresses of the objects that have no UTF-8, each of which is pinned.
+    /// The objects at these addresses have no UTF-8. Each is pinned, so that its address is not reused.
     bad_texts: RefCell<foldhash::HashSet<usize>>,
-    /// What was made of the object at each address, which is pinned.
-    made: RefCell<foldhash::HashMap<(Made, usize), Py<PyAny>>>,
-    /// How many objects are being read in place of others just now.
+    /// This has what was derived from the object at each address, which is pinned.
+    made: RefCell<foldhash::HashMap<(Derived, usize), Py<PyAny>>>,
+    /// This many objects are being read in place of others just now.
     stand_ins: Cell<usize>,
-    /// The position in [`Workspace::texts`] of each text, once there are too many to scan.
-    text_index: OnceCell<foldhash::HashMap<Place, usize>>,
+    /// This gives each text's position in [`Workspace::texts`], once there are too many to scan.
+    text_index: OnceCell<foldhash::HashMap<TextAddress, usize>>,
 }
 
-impl Rare {
+impl ColdState {
     #[inline(never)]
     fn is_bad_text(&self, object: &Bound<'_, PyAny>) -> bool {
         self.bad_texts.borrow().contains(&object.as_ptr().addr())
@@ -152,7 +154,7 @@ impl Rare {
 
     #[cold]
     #[inline(never)]
-    fn judge<T>(&self, result: Result<T, Error>) -> Result<T, Failure> {
+    fn outcome<T>(&self, result: Result<T, Error>) -> Result<T, Failure> {
         match self.failure.take() {
             None => Ok(result?),
             Some(failure) => Err(failure.or_miss(result.err())),
@@ -160,17 +162,19 @@ impl Rare {
     }
 }
 
-/// Reads Python objects for the length of one evaluation.
+/// A reader reads Python objects for the length of one evaluation.
+///
+/// Its `inline` attributes, here and in the submodules, let a path through dicts to a scalar make no call.
 pub struct Reader<'a> {
     pub py: Python<'a>,
     workspace: &'a Workspace,
-    program: Option<(&'a flowexpr::Program, &'a Keys)>,
+    program: Option<(&'a flowexpr::Program, &'a KeyCache)>,
     pub rules: &'a Rules,
-    /// Whether what is only handed on stays the object that it is, even if it could be read as a scalar.
+    /// If this is set, what is only handed on stays the object that it is, even if it could be read as a scalar.
     pub keeps_objects: Cell<bool>,
-    /// Where [`source_of`](Self::source_of) last found a text. A result mostly has them in the order of reading.
+    /// [`source_of`](Self::source_of) last found a text here. A result mostly has its texts in the order of reading.
     last_source: Cell<usize>,
-    rare: OnceCell<Box<Rare>>,
+    cold: OnceCell<Box<ColdState>>,
 }
 
 impl<'a> Reader<'a> {
@@ -178,14 +182,14 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn with<T>(
         py: Python<'_>,
-        program: Option<(&flowexpr::Program, &Keys)>,
+        program: Option<(&flowexpr::Program, &KeyCache)>,
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         static COMMON: Rules = Rules::COMMON;
         Reader::lend(py, program, program.map_or(&COMMON, |(_, keys)| &keys.rules), work)
     }
 
-    /// As [`with`](Self::with), where no program reads.
+    /// Does the same as [`with`](Self::with), for work that runs no program.
     pub fn under<T>(
         py: Python<'_>,
         rules: &Rules,
@@ -197,7 +201,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn lend<T>(
         py: Python<'_>,
-        program: Option<(&flowexpr::Program, &Keys)>,
+        program: Option<(&flowexpr::Program, &KeyCache)>,
         rules: &Rules,
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
@@ -211,12 +215,12 @@ impl<'a> Reader<'a> {
                 rules,
                 keeps_objects: false.into(),
                 last_source: 0.into(),
-                rare: OnceCell::new(),
+                cold: OnceCell::new(),
             };
             let result = work(&reader);
-            let result = match reader.rare.into_inner() {
+            let result = match reader.cold.into_inner() {
                 None => result.map_err(Failure::from),
-                Some(rare) => rare.judge(result),
+                Some(cold) => cold.outcome(result),
             };
             workspace.clear(py);
             thread.spare.set(Some(workspace));
@@ -229,7 +233,7 @@ impl<'a> Reader<'a> {
         Reader::with(object.py(), None, |reader| reader.with_root(object, work))
     }
 
-    /// An owned copy of `object`.
+    /// Makes an owned copy of `object`.
     pub fn copy(object: &Bound<'_, PyAny>) -> Result<Data, Failure> {
         Reader::view(object, |value| Data::copy_of(&value))
     }
@@ -239,7 +243,7 @@ impl<'a> Reader<'a> {
     pub fn with_root<T>(&'a self, object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> T) -> T {
         let object = object.as_unbound().bind_borrowed(self.py);
         // The caller keeps the object alive, so the usual root needs no pin.
-        let dict = Dict(Node { reader: self, object, trail: Trail::ROOT });
+        let dict = Dict(Located { reader: self, object, trail: Trail::ROOT });
         work(if object.is_exact_instance_of::<PyDict>() {
             Value::Map(Map::new(&dict))
         } else {
@@ -252,7 +256,7 @@ impl<'a> Reader<'a> {
         &self.workspace.scratch
     }
 
-    /// The plain `str` that `text` is the whole of.
+    /// Finds the plain `str` that `text` was read from, if it is all of that string.
     pub fn source_of(&self, text: &str) -> Option<Py<PyAny>> {
         let (texts, sought) = (self.workspace.texts.borrow(), (text.as_ptr().addr(), text.len()));
         let recent = self.last_source.get();
@@ -262,7 +266,7 @@ impl<'a> Reader<'a> {
             None if texts.len() <= 64 => texts.iter().rposition(|(place, _)| *place == sought)?,
             None => {
                 let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
-                *self.rare().text_index.get_or_init(index).get(&sought)?
+                *self.cold().text_index.get_or_init(index).get(&sought)?
             }
         };
         self.last_source.set(position);
@@ -270,8 +274,8 @@ impl<'a> Reader<'a> {
         object.is_exact_instance_of::<PyString>().then(|| object.clone().unbind())
     }
 
-    fn rare(&self) -> &Rare {
-        self.rare.get_or_init(Box::default)
+    fn cold(&self) -> &ColdState {
+        self.cold.get_or_init(Box::default)
     }
 
     #[inline(always)]
@@ -288,19 +292,19 @@ impl<'a> Reader<'a> {
         unsafe { Borrowed::from_ptr(self.py, pointer) }
     }
 
-    /// The name of `key` as an interned `str`, whose hash is known.
+    /// Returns the name of `key` as an interned `str`, whose hash is known.
     #[inline(always)]
     fn name(&self, key: &Key) -> Option<&'a Bound<'a, PyString>> {
         let kept = self.program?.1.names.get(key.id())?;
         Some(kept.get().or_else(|| intern(self.py, key, kept))?.bind(self.py))
     }
 
-    /// The name of the key `id`, which has been looked up.
+    /// Returns the name of the key `id`, if it has been looked up.
     fn spelling(&self, id: usize) -> Option<String> {
         Some(self.program?.1.names.get(id)?.get()?.bind(self.py).to_string())
     }
 
-    /// Whether the program only hands on what `trail` leads to.
+    /// Tells whether the program only hands on what `trail` leads to.
     fn hands_on(&self, trail: &Trail<'_>, receiver: Receiver) -> bool {
         let Some(((program, keys), (key, depth))) = self.program.zip(trail.last_key()) else { return false };
         let is_in = |paths: &[Passthrough]| {
@@ -311,14 +315,14 @@ impl<'a> Reader<'a> {
                 && is_in(keys.passthrough_to_filters.get_or_init(|| program.passthrough_to_filters())))
     }
 
-    /// What `make` gives for `object`, which it is asked only the first time.
+    /// Returns what `make` gives for `object`. Later calls get the same answer without calling it.
     fn once(
         &self,
-        what: Made,
+        what: Derived,
         object: &Bound<'a, PyAny>,
         make: impl FnOnce() -> PyResult<Bound<'a, PyAny>>,
     ) -> PyResult<Bound<'a, PyAny>> {
-        let (made, key) = (&self.rare().made, (what, object.as_ptr().addr()));
+        let (made, key) = (&self.cold().made, (what, object.as_ptr().addr()));
         if let Some(known) = made.borrow().get(&key) {
             return Ok(known.bind(self.py).clone());
         }
@@ -336,12 +340,12 @@ impl<'a> Reader<'a> {
     #[cold]
     fn fail(&self, failure: Failure) {
         if !self.has_failed() {
-            self.rare().failure.replace(Some(failure));
+            self.cold().failure.replace(Some(failure));
         }
     }
 
     fn has_failed(&self) -> bool {
-        self.rare.get().is_some_and(|rare| rare.failure.borrow().is_some())
+        self.cold.get().is_some_and(|cold| cold.failure.borrow().is_some())
     }
 
     /// Runs Python code that reads the place `trail`, unless an earlier read has failed.

@@ -1,32 +1,35 @@
-//! Dataclasses, attrs classes and pydantic models as the engine's maps. `_fields.py` knows their libraries.
+//! This module shows dataclasses, attrs classes and pydantic models to the engine as maps. `_fields.py` knows their
+//! libraries.
 
 use flowexpr::{Error, ErrorKind, HostMap, Key, Opaque, Value};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::Made;
-use super::containers::{Members, Node, Object, step};
+use super::Derived;
+use super::containers::{Located, Members, Object, step};
 use super::scalars::{attribute, class_name};
-use super::trail::{Step, Trail};
+use super::trail::{Trail, TrailStep};
 use crate::python_half;
 
 pub struct Record<'a> {
-    pub node: Node<'a>,
-    /// The `Layout` of its class.
+    pub node: Located<'a>,
+    /// This is the `Layout` of its class, from `_fields.py`.
     pub layout: Borrowed<'a, 'a, PyAny>,
 }
 
 impl<'a> Record<'a> {
-    /// Its `Fields`.
+    /// Returns the record's `Fields`, from `_fields.py`.
     fn fields(&self) -> PyResult<Object<'a>> {
-        let Node { reader, object, .. } = &self.node;
-        reader.once(Made::Fields, object, || python_half!(reader.py, "_fields", "Fields")?.call1((object, self.layout)))
+        let Located { reader, object, .. } = &self.node;
+        reader.once(Derived::Fields, object, || {
+            python_half!(reader.py, "_fields", "Fields")?.call1((object, self.layout))
+        })
     }
 
-    /// The field `name`, which lies at `trail`.
+    /// Finds the field `name`, which lies at `trail`. It notes a failure for a property.
     fn find(&self, name: &Object<'a>, trail: &Trail<'_>) -> PyResult<Option<Object<'a>>> {
-        let Node { reader, object, .. } = &self.node;
+        let Located { reader, object, .. } = &self.node;
         if self.layout.get_item(0)?.contains(name)? {
             return attribute(object, name);
         }
@@ -47,18 +50,18 @@ impl<'a> Record<'a> {
         Ok(None)
     }
 
-    /// The field whose name is no value from the data, and so may be shown.
+    /// Reads the field `name`. That name must be no value from the data, since errors show it.
     pub fn field(&'a self, name: &'a str) -> Option<Value<'a>> {
-        let trail = self.node.trail.then(Step::Met(self.node.reader.alloc(name)));
+        let trail = self.node.trail.then(TrailStep::Met(self.node.reader.alloc(name)));
         self.node.child(trail, || self.find(&PyString::new(self.node.reader.py, name), &trail))
     }
 
-    /// The property `name` of its `Fields`.
+    /// Returns the attribute `name` of the record's `Fields`.
     fn part(&self, name: &Bound<'a, PyString>) -> Option<Object<'a>> {
         self.node.attempt(|| self.fields()?.getattr(name))
     }
 
-    /// The fields that `part` names.
+    /// Reads the fields whose names are in the attribute `part` of the record's `Fields`.
     fn entries(&'a self, part: &Bound<'a, PyString>) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
         let names = self.part(part).and_then(|names| names.try_iter().ok());
         names.into_iter().flatten().map_while(|name| {
@@ -67,7 +70,7 @@ impl<'a> Record<'a> {
         })
     }
 
-    /// The names that are no fields, each with a value that cannot be used. `pyconveyor` has its own rules for them.
+    /// Lists the names that are no fields, each with a value that cannot be used. `pyconveyor` has rules of its own.
     fn properties(&'a self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
         let reader = self.node.reader;
         let names = if reader.rules.follows_python() { None } else { self.part(intern!(reader.py, "unread")) };
@@ -78,21 +81,21 @@ impl<'a> Record<'a> {
     }
 }
 
-/// A name of a record that is no field. A copy keeps it, so that naming it is an error there too.
+/// This stands for a name of a record that is no field. A copy keeps it, so that naming it is an error there too.
 struct Property<'a> {
-    record: &'a Node<'a>,
+    record: &'a Located<'a>,
     name: &'a str,
 }
 
 impl Opaque for Property<'_> {
     fn describe(&self) -> String {
-        let Node { reader, object, trail } = self.record;
+        let Located { reader, object, trail } = self.record;
         let class = class_name(object);
         if self.name == "*" {
             let place = trail.name(reader);
             return format!("a name that is no field of {place}, since the `__getattr__` of `{class}` is not called");
         }
-        let place = trail.then(Step::Met(&self.name)).name(reader);
+        let place = trail.then(TrailStep::Met(&self.name)).name(reader);
         format!("{place}, which is a property or attribute of `{class}` and not a field")
     }
 
@@ -111,7 +114,7 @@ impl HostMap for Record<'_> {
     }
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
-        let trail = self.node.trail.then(Step::Computed);
+        let trail = self.node.trail.then(TrailStep::Computed);
         self.node.child(trail, || self.find(&PyString::new(self.node.reader.py, key), &trail))
     }
 
@@ -121,7 +124,7 @@ impl HostMap for Record<'_> {
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let key = keys.first()?;
-        step(&self.node, key, |name| self.find(name, &self.node.trail.then(Step::Written(key.id()))))
+        step(&self.node, key, |name| self.find(name, &self.node.trail.then(TrailStep::Written(key.id()))))
     }
 
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {

@@ -1,4 +1,4 @@
-//! What decides how objects other than the plain built-in ones are read.
+//! This module has the settings that decide how objects other than the plain built-in ones are read.
 
 use flowexpr::{Data, Dialect, Error, Value};
 use pyo3::exceptions::PyTypeError;
@@ -8,11 +8,11 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::Reader;
 use crate::errors::Failure;
 
-/// The dialect that objects are read for, and the user's hook for those that have no counterpart in it.
+/// The rules are the dialect that objects are read for, and the user's hook for those that have no counterpart in it.
 pub struct Rules {
-    /// `None` for data that any dialect but `pyconveyor` may come to read.
+    /// This is `None` for data that any dialect but `pyconveyor` may come to read.
     pub(super) dialect: Option<Dialect>,
-    /// Whether a `Decimal`, a path, a set and their like read as the nearest plain value.
+    /// If this is set, a `Decimal`, a path, a set and their like read as the nearest plain value.
     pub(super) converts: bool,
     pub(super) hook: Option<Py<PyAny>>,
 }
@@ -30,24 +30,24 @@ impl Rules {
         Ok(Self { dialect, converts: true, hook: hook.map(|hook| hook.clone().unbind()) })
     }
 
-    /// The same hook for another dialect.
+    /// Makes rules with the same hook for another dialect.
     pub fn for_dialect(&self, py: Python<'_>, dialect: Option<Dialect>) -> Self {
         Self { dialect, converts: true, hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)) }
     }
 
-    /// The same for a hash, which would name two different values alike if it converted one into the other.
+    /// Turns conversion off for a hash, which would name two different values alike if it converted one into the other.
     pub fn for_hash(self) -> Self {
         Self { converts: false, ..self }
     }
 
-    /// Whether objects behave as in Python, instead of being read as the engine's values.
+    /// Tells whether objects behave as in Python, instead of being read as the engine's values.
     pub fn follows_python(&self) -> bool {
-        self.dialect == Some(Dialect::Pyconveyor)
+        self.dialect.is_some_and(Dialect::operates_on_host_objects)
     }
 
-    /// Whether every number is a double, so that a large integer is rounded even where it is only handed on.
+    /// Tells whether every number is a double, so that a large integer is rounded even where it is only handed on.
     pub fn rounds_integers(&self) -> bool {
-        matches!(self.dialect, Some(Dialect::Lwir | Dialect::Algal))
+        self.dialect.is_some_and(Dialect::has_only_doubles)
     }
 
     /// Lends `object` as a value to `work`.
@@ -59,19 +59,19 @@ impl Rules {
         Reader::under(object.py(), self, |reader| reader.with_root(object, work))
     }
 
-    /// An owned copy of `object`.
+    /// Makes an owned copy of `object`.
     pub fn copy(&self, object: &Bound<'_, PyAny>) -> Result<Data, Failure> {
         Ok(self.copy_at(&[], object)?.0)
     }
 
-    /// An owned copy of `object`, whose errors say that it lies at `path`, and whether all of it was plain.
+    /// Copies `object`, whose errors say that it lies at `path`, and tells whether all of it was plain.
     pub fn copy_at(&self, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, bool), Failure> {
         Reader::under(object.py(), self, |reader| {
             if !path.is_empty() {
-                reader.rare().root.replace(path.to_vec());
+                reader.cold().root.replace(path.to_vec());
             }
             let copy = reader.with_root(object, |value| Data::copy_of(&value))?;
-            Ok((copy, reader.rare.get().is_none_or(|rare| !rare.has_met_objects.get())))
+            Ok((copy, reader.cold.get().is_none_or(|cold| !cold.has_met_objects.get())))
         })
     }
 

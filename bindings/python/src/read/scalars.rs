@@ -1,26 +1,26 @@
-//! Tells what an object is, and reads the ones that hold no others.
+//! This module tells what an object is, and reads the ones that hold no others.
 
 use std::{slice, str};
 
-use flowexpr::{BigInt, Dialect, Duration, HostList, List, Map, Opaque, Timestamp, Value};
+use flowexpr::{BigInt, Duration, HostList, List, Map, Opaque, Timestamp, Value};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyString, PyTuple};
 
-use super::containers::{Collection, Dict, Mapping, Node, PlainList, Sequence};
-use super::foreign::{Foreign, Lost};
+use super::containers::{Collection, Dict, Located, Mapping, PlainList, Sequence};
+use super::foreign::{LiveObject, Lost};
 use super::records::Record;
 use super::trail::Trail;
-use super::{Made, Reader, Receiver};
+use super::{Derived, Reader, Receiver};
 use crate::python_half;
 
-/// How many objects in a row may each stand in for the one before. A hook could give new ones for ever.
+/// At most this many objects in a row stand in for one another, since a hook could give new ones for ever.
 const LONGEST_CHAIN: usize = 8;
 
-/// An object that can be handed on, but not used.
+/// This object can be handed on, but not used.
 struct Unusable<'a> {
-    node: Node<'a>,
-    /// What it is, where its class does not say why it is of no use.
+    node: Located<'a>,
+    /// This describes it, where its class does not say why it is of no use.
     what: Option<&'a str>,
 }
 
@@ -37,22 +37,22 @@ impl Opaque for Unusable<'_> {
     }
 }
 
-/// The answer to a read that failed.
-struct Unread;
+/// The engine gets this in place of a value whose read has failed.
+struct FailedRead;
 
-impl Opaque for Unread {
+impl Opaque for FailedRead {
     fn describe(&self) -> String {
         "a value that could not be read".to_owned()
     }
 }
 
-pub const UNREAD: Value<'static> = Value::Opaque(&Unread);
+pub const FAILED_READ: Value<'static> = Value::Opaque(&FailedRead);
 
-/// A scalar, or what the object is instead.
+/// Reading a scalar gives its value, or fails with a description of what the object is.
 type Scalar<'a> = Result<Value<'a>, &'static str>;
 
 impl<'a> Reader<'a> {
-    /// `object` as a value. It may be a container's own reference, since no Python code runs before it is pinned.
+    /// Reads `object` as a value. It may be a container's own reference, since no Python code runs before it is pinned.
     /// `trail` is asked only if it matters.
     #[inline(always)]
     pub(super) fn value(&'a self, object: Borrowed<'_, 'a, PyAny>, trail: impl FnOnce() -> Trail<'a>) -> Value<'a> {
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
         self.other(object.to_owned(), trail())
     }
 
-    /// An object that is no plain number or string.
+    /// Reads an object that is no plain number or string.
     #[inline(never)]
     fn other(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Value<'a> {
         let class = object.get_type_ptr();
@@ -94,15 +94,15 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn node(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Node<'a> {
-        Node { reader: self, object: self.pin(object), trail }
+    fn node(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Located<'a> {
+        Located { reader: self, object: self.pin(object), trail }
     }
 
-    /// The text of a `str` that has no lone surrogate. Any other object is given back.
+    /// Returns the text of a `str` that has no lone surrogate. Any other object is given back.
     #[inline(always)]
     pub(super) fn text(&self, object: Bound<'a, PyAny>) -> Result<&'a str, Bound<'a, PyAny>> {
         // Python keeps the UTF-8 of a string that has one, but goes through any other each time to find that out.
-        if self.rare.get().is_some_and(|rare| rare.is_bad_text(&object)) {
+        if self.cold.get().is_some_and(|cold| cold.is_bad_text(&object)) {
             return Err(object);
         }
         let mut length = 0;
@@ -123,15 +123,15 @@ impl<'a> Reader<'a> {
     fn note_bad_text(&self, object: &Bound<'a, PyAny>) {
         // SAFETY: the thread is attached.
         unsafe { ffi::PyErr_Clear() };
-        self.rare().bad_texts.borrow_mut().insert(self.pin(object.clone()).as_ptr().addr());
+        self.cold().bad_texts.borrow_mut().insert(self.pin(object.clone()).as_ptr().addr());
     }
 
     #[inline(never)]
-    fn uncommon(&'a self, node: Node<'a>) -> Value<'a> {
-        self.attempt(&node.trail, || self.classify(node)).unwrap_or(UNREAD)
+    fn uncommon(&'a self, node: Located<'a>) -> Value<'a> {
+        self.attempt(&node.trail, || self.classify(node)).unwrap_or(FAILED_READ)
     }
 
-    fn classify(&'a self, node: Node<'a>) -> PyResult<Value<'a>> {
+    fn classify(&'a self, node: Located<'a>) -> PyResult<Value<'a>> {
         if node.object.is_exact_instance_of::<PyTuple>() {
             return Ok(self.list(Sequence(node)));
         }
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
                 let is_property = node.object.getattr("is_property")?.is_truthy()?;
                 return Ok(Value::Opaque(self.alloc(Lost { description, is_property })));
             }
-            _ => self.rare().has_met_objects.set(true),
+            _ => self.cold().has_met_objects.set(true),
         }
         if self.rules.follows_python() {
             return self.as_in_python(node, name);
@@ -179,40 +179,40 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn as_in_python(&'a self, node: Node<'a>, shape: &str) -> PyResult<Value<'a>> {
+    fn as_in_python(&'a self, node: Located<'a>, shape: &str) -> PyResult<Value<'a>> {
         let read = match shape {
             "int" if node.object.is_exact_instance_of::<PyInt>() => node.object.extract::<u64>().ok().map(Value::from),
             "opaque" if !self.hands_on(&node.trail, Receiver::Any) => self.by_hook(node)?,
             _ => None,
         };
-        Ok(read.unwrap_or_else(|| Value::Opaque(self.alloc(Foreign(node)))))
+        Ok(read.unwrap_or_else(|| Value::Opaque(self.alloc(LiveObject(node)))))
     }
 
     fn list(&self, list: impl HostList + 'a) -> Value<'a> {
         Value::List(List::new(self.alloc(list)))
     }
 
-    /// What the package reads in place of the object, or else what the object is, if its class does not say enough.
-    fn stand_in(&'a self, node: Node<'a>) -> PyResult<Result<Value<'a>, Option<&'a str>>> {
+    /// Reads what the package puts in place of the object. The failure may describe why there is nothing.
+    fn stand_in(&'a self, node: Located<'a>) -> PyResult<Result<Value<'a>, Option<&'a str>>> {
         let make = || python_half!(self.py, "_objects", "stand_in")?.call1((node.object,));
-        let stand_in = self.once(Made::StandIn, &node.object, make)?;
+        let stand_in = self.once(Derived::StandIn, &node.object, make)?;
         if stand_in.get_type().is(python_half!(self.py, "_objects", "Unreadable")?) {
             return Ok(Err(self.text(stand_in.get_item(0)?).ok()));
         }
         Ok(self.in_place_of(node, &stand_in).ok_or(None))
     }
 
-    /// What the hook `default` makes of the object, if there is one and it knows the object.
-    fn by_hook(&'a self, node: Node<'a>) -> PyResult<Option<Value<'a>>> {
+    /// Reads what the hook `default` makes of the object, if there is one and it knows the object.
+    fn by_hook(&'a self, node: Located<'a>) -> PyResult<Option<Value<'a>>> {
         let Some(hook) = &self.rules.hook else { return Ok(None) };
         let call = || python_half!(self.py, "_objects", "replaced")?.call1((hook, node.object));
-        let replaced = self.once(Made::ByHook, &node.object, call)?;
+        let replaced = self.once(Derived::ByHook, &node.object, call)?;
         Ok(if replaced.is(node.object) { None } else { self.in_place_of(node, &replaced) })
     }
 
-    /// `stand_in` as the value of `node`, unless it cannot be read either.
-    fn in_place_of(&'a self, node: Node<'a>, stand_in: &Bound<'a, PyAny>) -> Option<Value<'a>> {
-        let chain = &self.rare().stand_ins;
+    /// Reads `stand_in` as the value of `node`, unless it cannot be read either.
+    fn in_place_of(&'a self, node: Located<'a>, stand_in: &Bound<'a, PyAny>) -> Option<Value<'a>> {
+        let chain = &self.cold().stand_ins;
         if chain.get() == LONGEST_CHAIN {
             return None;
         }
@@ -274,7 +274,7 @@ pub fn class_name(object: &Bound<'_, PyAny>) -> String {
     object.get_type().name().map_or(String::new(), |name| name.to_string())
 }
 
-/// An attribute, if it is set, without asking the class's `__getattr__` or `__getattribute__`.
+/// Returns an attribute, if it is set, without asking the class's `__getattr__` or `__getattribute__`.
 pub fn attribute<'py>(object: &Bound<'py, PyAny>, name: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
     let py = object.py();
     // SAFETY: both objects are alive, and the call gives a new reference or null.

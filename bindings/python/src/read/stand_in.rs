@@ -1,17 +1,17 @@
-//! A list or map that is read in place of an object, such as the root of a root model.
+//! This module lets a list or map be read in place of an object, such as the root of a root model.
 
 use flowexpr::{HostList, HostMap, Key, List, Map, Value};
 
-use super::containers::{Members, Node};
+use super::containers::{Located, Members};
 
-/// It reads as `read` does, but a result that holds it holds the object of `node`.
+/// A stand-in reads as `read` does, but a result that holds it holds the object of `node`.
 struct StandIn<'a, T: ?Sized> {
-    node: Node<'a>,
+    node: Located<'a>,
     read: &'a T,
 }
 
-impl<'a> Node<'a> {
-    /// `value`, as what is read in place of this object.
+impl<'a> Located<'a> {
+    /// Wraps `value`, so that it is read in place of this object.
     pub fn read_as(self, value: Value<'a>) -> Value<'a> {
         match value {
             Value::List(list) if let Some(read) = list.host() => {
