@@ -77,7 +77,7 @@ fn a_folder_gives_each_workflow_once_and_in_order() {
 }
 
 #[test]
-fn no_gitignore_above_the_repository_counts() {
+fn no_ignore_file_above_the_repository_counts() {
     let sandbox = Sandbox::new();
     for folder in ["repo/.git", "repo/flows", "plain"] {
         fs::create_dir_all(sandbox.0.path().join(folder)).unwrap();
@@ -86,6 +86,9 @@ fn no_gitignore_above_the_repository_counts() {
         .iter()
         .fold(sandbox, |sandbox, name| sandbox.file(name, FAULTY))
         .file(".gitignore", "*\n")
+        .file(".ignore", "*\n")
+        .file("repo/.ignore", "/flows/draft.yaml\n")
+        .file("repo/flows/draft.yaml", FAULTY)
         .file("repo/.gitignore", "old.yaml\n")
         .file("plain/.gitignore", "old.yaml\n");
     let files = |args| findings(&sandbox, args).iter().map(|finding| finding["file"].clone()).collect::<Value>();
