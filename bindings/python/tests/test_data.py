@@ -138,7 +138,9 @@ def test_only_declared_fields_are_reached(record: object) -> None:
         '{"title":"t"}',
     ]
     assert evaluate("title", record) == "t"
-    for name in ["unset", "extra", "_private", "__class__", "__dict__", "model_dump"]:
+    # A ticket has a `__getattr__`, which might give a value for any other public name.
+    others = ["extra", "model_dump"] if isinstance(record, Model) else []
+    for name in ["unset", "_private", "__class__", "__dict__", *others]:
         assert evaluate(f"[r['{name}'] | exists, r[name] | exists]", {"r": record, "name": name}) == [False, False]
     with pytest.raises(flowexpr.EvaluationError, match=r"`r\[\*\]` is a property"):
         evaluate("r[name] | exists", {"r": record, "name": "hidden"})

@@ -158,6 +158,8 @@ class Fields:
             return self._extras[name]
         if by_alias and name in self._aliases:
             return self.find(self._aliases[name])
+        if name.startswith("_"):
+            return NoField.ABSENT
         return self.unread.get(name) or self.unread.get("*", NoField.ABSENT)
 
     @cached_property
