@@ -236,6 +236,11 @@ impl<'d> Diagnostics<'d> {
         self.errors.len() == MOST_FINDINGS
     }
 
+    /// How many errors have been reported so far, up to the most that are kept.
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
+    }
+
     /// Whether an error has been reported so far.
     pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()

@@ -6,6 +6,7 @@
 
 use flowexpr::internals::suggest::quote;
 
+use super::Rule;
 use super::rules::MISSPELLED_KEY;
 use super::{Diagnostics, lookalikes};
 use crate::document::site::Site;
@@ -53,6 +54,24 @@ impl Keys {
             let help = meant.map(|meant| format!("did you mean `{meant}`?"));
             diagnostics.report(&MISSPELLED_KEY, &value.at_key(), message).help(help);
         }
+    }
+
+    /// Reports an entry of `map` that a format with closed keys does not allow. `help` is for a key that is no slip.
+    pub fn refuse(
+        &self,
+        diagnostics: &mut Diagnostics<'_>,
+        rule: &Rule,
+        map: &Site<'_>,
+        (key, value): (&str, &Site<'_>),
+        subject: &str,
+        help: &str,
+    ) {
+        let message = match key.chars().find(|&c| lookalikes::is_invisible(c)) {
+            Some(c) => format!("this key holds {}", lookalikes::name(c)),
+            None => format!("{subject} has no key {}", quote(key)),
+        };
+        let help = self.meant(key, map).map_or_else(|| help.to_owned(), |meant| format!("did you mean `{meant}`?"));
+        diagnostics.report(rule, &value.at_key(), message).help([help]);
     }
 
     /// As [`Keys::check`], for the map under `key`, or for each map of the list there.

@@ -26,6 +26,10 @@ use crate::document::read::Options;
 pub struct Profile {
     /// Further roots that `flow` documents and the host's own formats may read.
     pub roots: Vec<(String, Type)>,
+    /// Further keys that a task of a `flow: 2` document may have, which are among its parameters.
+    pub step_keys: Vec<String>,
+    /// The tasks that the steps of a `flow: 2` document may name in `uses`. If there are none, they may name any.
+    pub uses: Vec<TaskType>,
     /// Extension filters.
     pub filters: Vec<Filter>,
     /// Further ops, for a format whose steps each name one.
@@ -36,6 +40,17 @@ pub struct Profile {
     pub formats: Vec<HostFormat>,
     /// The bounds of a file, of its expressions and of its runs.
     pub limits: Limits,
+}
+
+/// What one of the host's tasks takes and gives.
+#[derive(Clone, Debug)]
+pub struct TaskType {
+    /// What a step writes in `uses`.
+    pub name: String,
+    /// The type that the step's `with` is checked against and converted to.
+    pub with: Option<Type>,
+    /// The type of its output, for a step that declares none.
+    pub output: Option<Type>,
 }
 
 impl Profile {
@@ -61,6 +76,8 @@ impl Profile {
         }
         Ok(Self {
             roots: roots(&written.roots)?,
+            step_keys: written.step_keys,
+            uses: written.uses.iter().map(|(name, task)| task.read(name)).collect::<Result<_, _>>()?,
             filters: written
                 .filters
                 .iter()
@@ -104,6 +121,8 @@ struct ProfileFile {
     allow: Vec<String>,
     roots: BTreeMap<SpannedText, Declaration>,
     filters: BTreeMap<SpannedText, FilterTable>,
+    step_keys: Vec<String>,
+    uses: BTreeMap<String, TaskTable>,
     #[serde(skip)]
     ops: Vec<String>,
     formats: Vec<FormatTable>,
@@ -111,7 +130,7 @@ struct ProfileFile {
 }
 
 impl ProfileFile {
-    const KEYS: [&str; 5] = ["allow", "roots", "filters", "formats", "limits"];
+    const KEYS: [&str; 7] = ["allow", "roots", "step_keys", "uses", "filters", "formats", "limits"];
 
     /// The names of `ops_tables` are known only at run time, so serde cannot read those tables or refuse other keys.
     fn parse(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
@@ -147,6 +166,20 @@ struct FilterTable {
     returns: Declaration,
     #[serde(default)]
     doc: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `with` and `output`")]
+struct TaskTable {
+    with: Option<Declaration>,
+    output: Option<Declaration>,
+}
+
+impl TaskTable {
+    fn read(&self, name: &str) -> Result<TaskType, ReadError> {
+        let read = |declaration: &Option<Declaration>| declaration.as_ref().map(declared).transpose();
+        Ok(TaskType { name: name.to_owned(), with: read(&self.with)?, output: read(&self.output)? })
+    }
 }
 
 impl FilterTable {

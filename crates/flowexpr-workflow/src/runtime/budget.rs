@@ -35,6 +35,11 @@ impl Budget {
         self.halt.clone().map_or(Ok(()), Err)
     }
 
+    /// Ends the run with `fault`, unless it has passed a limit already.
+    pub fn stop(&mut self, fault: &Fault) {
+        self.halt.get_or_insert_with(|| fault.clone());
+    }
+
     /// Halts the run, and gives the fault of the first limit that it passed.
     fn refuse(&mut self, error: Error) -> Result<(), Fault> {
         Err(self.halt.get_or_insert_with(|| error.into()).clone())

@@ -59,7 +59,7 @@ pub(crate) struct ContextLayout {
     /// The other roots that a run fills in by itself.
     pub derived_roots: &'static [&'static str],
     /// Gives the paths at which one output of a step is read, the longest first. Each holds the step's id as a key.
-    pub output_paths: fn(id: &str, repeats: bool) -> Vec<KeyPath>,
+    pub output_paths: fn(id: &str, lists_outputs: bool) -> Vec<KeyPath>,
 }
 
 /// What a file says of a value that the host supplies. The placeholders of a first scenario are made from it.
@@ -115,6 +115,8 @@ pub struct StepOutline {
     pub takes_result: bool,
     /// Whether it may be handed to the host more than once, for visits or items.
     pub repeats: bool,
+    /// Whether expressions read its outputs as one list, as they do under `for_each`.
+    pub(crate) lists_outputs: bool,
     /// What the file says of its output.
     pub(crate) output: Declared,
 }
@@ -178,12 +180,6 @@ impl<'p> Planner<'p> {
         self.field_from(mode, site.path(), data_at(site))
     }
 
-    /// Compiles the entries of the map at `site` that `keep` accepts, as one template.
-    pub fn entries(&mut self, site: &Site<'_>, keep: impl Fn(&str) -> bool) -> Field {
-        let entries = site.entries().filter(|(key, _)| keep(key)).map(|(key, value)| Ok((key, data_at(&value)?)));
-        self.field_from(Mode::Template, site.path(), entries.collect::<Result<Vec<_>, _>>().map(Data::map))
-    }
-
     /// Compiles `source`, which stands at `path`. A bool is a condition too.
     pub fn field_from(&mut self, mode: Mode, path: KeyPath, source: Result<Data, Error>) -> Field {
         let mode = if let Ok(Data::Bool(_)) = source { Mode::Template } else { mode };
@@ -197,7 +193,13 @@ impl<'p> Planner<'p> {
 
     /// Adds a step to the outline. The caller may go on to declare its `output`.
     pub fn step(&mut self, id: &str, takes_result: bool, repeats: bool) -> &mut StepOutline {
-        self.outline.steps.push_mut(StepOutline { id: id.to_owned(), takes_result, repeats, output: Declared::Nothing })
+        self.outline.steps.push_mut(StepOutline {
+            id: id.to_owned(),
+            takes_result,
+            repeats,
+            lists_outputs: false,
+            output: Declared::Nothing,
+        })
     }
 
     /// Adds an edge of plain order to the outline, or with `jump` one that a run jumps along.

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flowexpr::internals::SharedStrings;
-use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, Value};
+use flowexpr::{Context, Data, Duration, Explanation, Limits, Program, Scratch, Secrets, Type, Value};
 use futures_channel::oneshot;
 
 use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};
@@ -28,7 +28,8 @@ pub(crate) type TaskResult = Result<Data, String>;
 
 /// All that a run has recorded, apart from its context.
 pub(crate) struct Records {
-    pub steps: BTreeMap<EntryOrder, StepReport>,
+    /// The entries as they were begun. One that was withdrawn has no order.
+    steps: Vec<(Option<EntryOrder>, StepReport)>,
     /// Tasks that the host has not been handed yet.
     pub ready: BTreeMap<EntryOrder, Task>,
     /// Each task that has no result yet, with the channel on which the plan waits for it.
@@ -46,6 +47,31 @@ pub(crate) struct Records {
     steps_address: Option<usize>,
     /// For each step, this has the last output that the host may give again, and what it was converted to.
     accepted: HashMap<String, (Data, Data)>,
+    /// The depth of each list and map that was measured, by its address. Keeping the value keeps that address taken.
+    depths: HashMap<usize, (Data, usize)>,
+}
+
+impl Records {
+    /// The entries in the order of the workflow.
+    pub fn steps_in_order(&self) -> Vec<StepReport> {
+        let mut steps: Vec<_> = self.steps.iter().filter(|(order, _)| order.is_some()).collect();
+        steps.sort_by_key(|(order, _)| order);
+        steps.into_iter().map(|(_, step)| step.clone()).collect()
+    }
+
+    fn depth_of(&mut self, data: &Data) -> usize {
+        if let Some((_, depth)) = data.address().and_then(|address| self.depths.get(&address)) {
+            return *depth;
+        }
+        let deepest = match data {
+            Data::List(items) => items.iter().map(|item| self.depth_of(item)).max(),
+            Data::Map(entries) => entries.iter().map(|(_, value)| self.depth_of(value)).max(),
+            _ => return 0,
+        };
+        let depth = 1 + deepest.unwrap_or(0);
+        self.depths.extend(data.address().map(|address| (address, (data.clone(), depth))));
+        depth
+    }
 }
 
 /// The state that a [`Run`](super::Run) shares with the recorders inside its plan.
@@ -57,7 +83,7 @@ pub(crate) struct SharedState {
 impl SharedState {
     pub fn new(limits: Limits, secrets: Secrets) -> Self {
         let records = Records {
-            steps: BTreeMap::new(),
+            steps: Vec::new(),
             ready: BTreeMap::new(),
             awaited: HashMap::new(),
             shown_output: None,
@@ -68,6 +94,7 @@ impl SharedState {
             strings: SharedStrings::default(),
             steps_address: None,
             accepted: HashMap::new(),
+            depths: HashMap::new(),
         };
         Self { records: Mutex::new(records), context: Mutex::default() }
     }
@@ -105,6 +132,27 @@ impl Resolved {
     pub fn plain(value: Data) -> Self {
         Self { shown: value.clone(), value, is_secret: false }
     }
+
+    /// A value that is secret as a whole.
+    pub fn secret(value: Data) -> Self {
+        Self { value, shown: Secrets::MASK.into(), is_secret: true }
+    }
+
+    pub fn list(items: Vec<Self>) -> Self {
+        let value = Data::list(items.iter().map(|item| item.value.clone()));
+        if items.iter().all(|item| !item.is_secret) {
+            return Self::plain(value);
+        }
+        Self { value, shown: Data::list(items.into_iter().map(|item| item.shown)), is_secret: true }
+    }
+
+    pub fn map<const N: usize>(entries: [(&str, Self); N]) -> Self {
+        let value = Data::map(entries.iter().map(|(key, entry)| (key, entry.value.clone())));
+        if entries.iter().all(|(_, entry)| !entry.is_secret) {
+            return Self::plain(value);
+        }
+        Self { value, shown: Data::map(entries.map(|(key, entry)| (key, entry.shown))), is_secret: true }
+    }
 }
 
 impl Recorder {
@@ -137,10 +185,36 @@ impl Recorder {
     /// Puts `value` into the context of a branch.
     pub fn store_in(&self, context: &mut Context, path: &[&str], value: Data) -> Result<(), Fault> {
         self.learn_secrets(path, &value);
-        let mut records = self.shared.records();
-        records.strings.add(&value);
-        records.secrecy.note_stored(&value);
+        self.note_stored(&value);
         Ok(context.set(path, value)?)
+    }
+
+    /// Notes a value that expressions can read from now on, so that tasks share its long strings and reports mask its
+    /// unlisted members.
+    pub fn note_stored(&self, value: &Data) {
+        let mut records = self.shared.records();
+        records.strings.add(value);
+        records.secrecy.note_stored(value);
+    }
+
+    /// Refuses a value that is nested more deeply than data may be. Each list and map is measured only once.
+    pub fn limit_depth(&self, value: &Data) -> Result<(), Fault> {
+        let mut records = self.shared.records();
+        let max = records.budget.limits.depth;
+        if records.depth_of(value) > max {
+            return Err(flowexpr::Error::limit("the value is nested too deeply", "depth", max).into());
+        }
+        Ok(())
+    }
+
+    /// Whether the run has passed a limit, so that no failure may be tolerated.
+    pub fn has_halted(&self) -> bool {
+        self.budget(|budget| budget.halt.is_some())
+    }
+
+    /// `shown` without the parts that `ty` declares secret. Their text in `value` is masked wherever it comes back.
+    pub fn mask_declared(&self, ty: &Type, value: &Data, shown: &Data) -> Data {
+        self.shared.records().secrecy.mask_declared(ty, value, shown)
     }
 
     /// Notes the secrets in a value that belongs at `path`, so that the report masks their text wherever it comes back.
@@ -172,18 +246,28 @@ impl Recorder {
     /// happen.
     pub fn branch(&mut self) -> Self {
         self.entries += 1;
-        let order = [&self.order[..], &[self.entries]].concat();
+        self.branch_at(self.entries as usize)
+    }
+
+    /// As [`branch`](Self::branch), for sequences that start in any order and have a `position` among each other.
+    pub fn branch_at(&self, position: usize) -> Self {
+        let order = [&self.order[..], &[position as u32]].concat();
         Self { shared: self.shared.clone(), secrets: self.secrets.clone(), explains: self.explains, order, entries: 0 }
     }
 
     /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
     pub fn begin(&mut self, name: &str, id: String) -> StepRecorder {
-        let recorder = self.branch();
+        self.branch().into_step(StepReport::pending(name, id))
+    }
+
+    fn into_step(self, entry: StepReport) -> StepRecorder {
         let mut records = self.shared.records();
-        records.steps.insert(recorder.order.clone(), StepReport::pending(name, id));
+        let index = records.steps.len();
+        records.steps.push((Some(self.order.clone()), entry));
         // If this is refused, so is whatever the step does first.
         _ = records.budget.burn(STEP_FUEL);
-        StepRecorder { recorder }
+        drop(records);
+        StepRecorder { recorder: self, index }
     }
 
     /// Enters a step that the run does not start, as `skipped` or `pending`.
@@ -304,13 +388,23 @@ impl Field {
 /// Records the entry of one step. Whatever is begun from its `recorder` is reported under that step.
 pub(crate) struct StepRecorder {
     pub recorder: Recorder,
+    index: usize,
 }
 
 impl StepRecorder {
     /// Lends the step's entry to `change`.
     pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
-        let mut records = self.recorder.shared.records();
-        change(records.steps.get_mut(&self.recorder.order).expect("a step has an entry from its start"))
+        change(&mut self.recorder.shared.records().steps[self.index].1)
+    }
+
+    pub fn id(&self) -> String {
+        self.update(|step| step.id.clone())
+    }
+
+    /// Begins the entry of one item, round or attempt of this step, whose id ends in `suffix`.
+    pub fn begin_part(&self, position: usize, suffix: std::fmt::Arguments<'_>) -> Self {
+        let entry = self.update(|step| StepReport::pending(&step.name, format!("{}{suffix}", step.id)));
+        self.recorder.branch_at(position).into_step(StepReport { is_part: true, ..entry })
     }
 
     /// Evaluates a condition, and notes the verdict.
@@ -328,6 +422,15 @@ impl StepRecorder {
 
     /// Makes a task ready at once, and gives a future of its result. `id` must be unique in the run.
     pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
+        self.delegate_after(id, params, None)
+    }
+
+    fn delegate_after(
+        &mut self,
+        id: String,
+        params: Data,
+        delay: Option<Duration>,
+    ) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let (sender, receiver) = oneshot::channel();
         let (step, order) = (self.update(|step| step.name.clone()), self.recorder.branch().order);
         self.start();
@@ -335,7 +438,7 @@ impl StepRecorder {
         let mut records = self.recorder.shared.records();
         if records.budget.count_tasks(1).is_ok() {
             records.awaited.insert(id.clone(), (order.clone(), sender));
-            records.ready.insert(order, Task { id, step, params });
+            records.ready.insert(order, Task { id, step, params, delay });
         }
         async move {
             let outcome = receiver.await;
@@ -351,16 +454,26 @@ impl StepRecorder {
 
     /// Hands the host the step's only task, which has the step's id, and puts its parameters into the report.
     pub fn perform(&mut self, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
+        self.perform_after(params, None)
+    }
+
+    /// As [`perform`](Self::perform), with a duration for the host to wait first.
+    pub fn perform_after(
+        &mut self,
+        params: Resolved,
+        delay: Option<Resolved>,
+    ) -> impl Future<Output = Result<Data, Fault>> + use<> {
         let id = self.update(|step| {
-            step.params = Some(params.shown);
+            (step.params, step.delay) = (Some(params.shown), delay.as_ref().map(|delay| delay.shown.clone()));
             step.id.clone()
         });
-        self.delegate(id, params.value)
+        let delay = if let Some(Resolved { value: Data::Duration(delay), .. }) = delay { Some(delay) } else { None };
+        self.delegate_after(id, params.value, delay)
     }
 
     /// Takes the entry back, for a step that turns out not to be ready.
     pub fn withdraw(self) {
-        self.recorder.shared.records().steps.remove(&self.recorder.order);
+        self.recorder.shared.records().steps[self.index].0 = None;
     }
 
     /// Marks the step as running.
@@ -379,8 +492,18 @@ impl StepRecorder {
     /// Marks the step as failed, and gives the fault back with the step's id.
     pub fn fail(&self, mut fault: Fault) -> Fault {
         self.update(|step| {
-            fault.step.get_or_insert_with(|| step.id.clone());
+            if fault.step.is_none() {
+                (fault.step, fault.step_name) = (Some(step.id.clone()), Some(step.name.clone()));
+            }
             (step.status, step.error, step.was_reached) = (Status::Failed, Some(fault.clone()), true);
+        });
+        // A limit that was passed is blamed on the first step that it fails.
+        self.recorder.budget(|budget| {
+            budget
+                .halt
+                .iter_mut()
+                .filter(|halt| halt.step.is_none() && halt.message == fault.message)
+                .for_each(|halt| *halt = fault.clone());
         });
         fault
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Severity};
+use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Secrets, Severity};
 
 use crate::document::Document;
 
@@ -47,13 +47,24 @@ pub struct Fault {
     pub message: String,
     /// The id of the step, if it belongs to one.
     pub step: Option<String>,
+    /// The id that this step has in the file, without its groups, items and visits.
+    pub step_name: Option<String>,
     /// For an error in an expression, the diagnostic. Its path starts at the top of the file.
     pub diagnostic: Option<Box<Diagnostic>>,
+    /// Whether the message was computed from a secret.
+    pub(crate) is_secret: bool,
 }
 
 impl Fault {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into(), step: None, diagnostic: None }
+        Self {
+            code: code.into(),
+            message: message.into(),
+            step: None,
+            step_name: None,
+            diagnostic: None,
+            is_secret: false,
+        }
     }
 
     /// The fault for an error of the expression at `path`.
@@ -123,6 +134,10 @@ pub struct StepReport {
     pub status: Status,
     /// Its parameters; a list of them if it ran for each of several items.
     pub params: Option<Data>,
+    /// For an attempt, how long the host was to wait before it.
+    pub delay: Option<Data>,
+    /// Whether this is one item, round or attempt of a step that has an entry of its own before it.
+    pub is_part: bool,
     /// Why it was skipped, or why the run jumped from it.
     pub reason: Option<String>,
     /// The step that the run jumped to.
@@ -168,6 +183,8 @@ impl StepReport {
             name,
             status: Status::Pending,
             params: None,
+            delay: None,
+            is_part: false,
             reason: None,
             next: None,
             error: None,
@@ -177,7 +194,7 @@ impl StepReport {
         }
     }
 
-    /// The step as a map of `id`, `status` and `params`, and where they apply `reason`, `next`, `error` and
+    /// The step as a map of `id`, `status` and `params`, and where they apply `delay`, `reason`, `next`, `error` and
     /// `explanations`.
     pub fn to_json(&self) -> Data {
         let explanations: Vec<_> =
@@ -186,6 +203,7 @@ impl StepReport {
             ("id", Some(self.id.as_str().into())),
             ("status", Some(self.status.name().into())),
             ("params", Some(self.params.clone().unwrap_or_default())),
+            ("delay", self.delay.clone()),
             ("reason", self.reason.as_deref().map(Data::from)),
             ("next", self.next.as_deref().map(Data::from)),
             ("error", self.error.as_ref().map(Fault::to_json)),
@@ -203,12 +221,12 @@ impl Report {
     /// Masks the text of secrets in its values and messages.
     pub(crate) fn mask(&mut self) {
         let texts = self.secret_texts.clone();
-        if texts.is_empty() {
-            return;
-        }
         let mut masker = Masker::new(&texts);
         self.values_mut().for_each(|value| *value = masker.mask(value));
         for fault in self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error) {
+            if fault.is_secret {
+                fault.message = Secrets::MASK.to_owned();
+            }
             let explanation = fault.diagnostic.iter_mut().flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
             explanation.chain([&mut fault.message]).for_each(|text| *text = texts.mask(text).into_owned());
         }

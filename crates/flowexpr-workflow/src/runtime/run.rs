@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{self, Poll, Wake, Waker};
 
 use flowexpr::internals::suggest;
-use flowexpr::{Context, Data, Error, ErrorKind, Limits};
+use flowexpr::{Context, Data, Duration, Error, ErrorKind, Limits};
 use futures_util::future::BoxFuture;
 
 use super::plan::Plan;
@@ -22,6 +22,8 @@ pub struct Task {
     pub step: String,
     /// The step's parameters, resolved.
     pub params: Data,
+    /// How long the host should wait before it does the work, as between the attempts of a step with `retry`.
+    pub delay: Option<Duration>,
 }
 
 /// A run in progress. Its state follows from its start and its results alone, whatever order those come in.
@@ -71,12 +73,7 @@ impl Run {
                 records.ready.clear();
             }
             if let Poll::Ready(outcome) = polled {
-                self.state = State::Ended(match (halt, outcome) {
-                    // The plan's own fault also names the step at which the limit was passed.
-                    (Some(halt), Err(fault)) if fault.message == halt.message => Err(fault),
-                    (Some(halt), _) => Err(halt),
-                    (None, outcome) => outcome,
-                });
+                self.state = State::Ended(halt.map_or(outcome, Err));
             }
         }
     }
@@ -132,7 +129,7 @@ impl Run {
         let output = self.outcome().and_then(|outcome| outcome.as_ref().ok());
         let mut report = Report {
             status: self.status(),
-            steps: records.steps.values().cloned().collect(),
+            steps: records.steps_in_order(),
             output: output.map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
             overflow: None,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::budget::is_unshared;
 use crate::document::tree::key_path;
-use flowexpr::{Data, SecretTexts, Secrets, ToValue, Value};
+use flowexpr::{Data, SecretTexts, Secrets, Segment, ToValue, Type, Value};
 
 /// Longer than any token, signature or header that is computed from a secret.
 const LONGEST_COMPUTED: usize = 4096;
@@ -73,7 +73,31 @@ impl Secrecy {
         }
     }
 
+    /// `shown` without the parts that `ty` declares secret, whose text it learns from `value`.
+    pub fn mask_declared(&mut self, ty: &Type, value: &Data, shown: &Data) -> Data {
+        ty.secret_paths().into_iter().fold(shown.clone(), |shown, path| {
+            let masked = masked_at(&shown, &path.0);
+            self.texts.collect(value, &Secrets::none().with(path));
+            masked
+        })
+    }
+
     pub fn holds_secret(&self, text: &str) -> bool {
         self.texts.mask(text) != text
+    }
+}
+
+/// `data` with a mask in the place of whatever lies at `path`.
+fn masked_at(data: &Data, path: &[Segment]) -> Data {
+    match (data, path) {
+        (_, []) => Secrets::MASK.into(),
+        (Data::List(items), [Segment::Each | Segment::Index(_), rest @ ..]) => {
+            Data::list(items.iter().map(|item| masked_at(item, rest)))
+        }
+        (Data::Map(entries), [first, rest @ ..]) => Data::map(entries.iter().map(|(key, value)| {
+            let is_on_path = !matches!(first, Segment::Key(named) if named != key);
+            (key, if is_on_path { masked_at(value, rest) } else { value.clone() })
+        })),
+        _ => data.clone(),
     }
 }

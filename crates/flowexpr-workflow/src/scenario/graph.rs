@@ -43,8 +43,10 @@ impl Subject {
         let mut statuses: IndexMap<_, _> = outline.steps.iter().map(|step| (&*step.id, Status::Pending)).collect();
         let (mut reached, mut departures) = (HashSet::new(), HashSet::new());
         for step in &report.steps {
-            let status = statuses.entry(&step.name).or_insert(Status::Pending);
-            *status = std::cmp::max_by_key(*status, step.status, rank);
+            if !step.is_part {
+                let status = statuses.entry(&step.name).or_insert(Status::Pending);
+                *status = std::cmp::max_by_key(*status, step.status, rank);
+            }
             if step.was_reached {
                 reached.insert(step.name.as_str());
                 departures.insert((step.name.as_str(), step.exit.as_deref(), step.next.as_deref()));

@@ -109,7 +109,7 @@ struct Skeleton<'s> {
     layout: ContextLayout,
     inputs: Placeholder,
     roots: Placeholder,
-    /// For each step that takes a result, this has its output and whether it repeats.
+    /// For each step that takes a result, this has its output and whether its outputs are read as a list.
     outputs: IndexMap<&'s str, (Placeholder, bool)>,
     /// The roots that a run fills in by itself.
     derived_roots: HashSet<&'s str>,
@@ -153,7 +153,9 @@ impl<'s> Skeleton<'s> {
             layout,
             inputs: Placeholder::new(&outline.inputs),
             roots: Placeholder::Unknown,
-            outputs: steps.map(|step| (step.id.as_str(), (Placeholder::new(&step.output), step.repeats))).collect(),
+            outputs: steps
+                .map(|step| (step.id.as_str(), (Placeholder::new(&step.output), step.lists_outputs)))
+                .collect(),
             derived_roots: derived_roots.chain(layout.derived_roots.iter().copied()).collect(),
         }
     }
@@ -175,9 +177,9 @@ impl<'s> Skeleton<'s> {
         }
         for segment in path {
             if let Segment::Key(id) = segment
-                && let Some((output, repeats)) = self.outputs.get_mut(id.as_str())
+                && let Some((output, lists_outputs)) = self.outputs.get_mut(id.as_str())
                 && let Some(rest) =
-                    (self.layout.output_paths)(id, *repeats).iter().find_map(|start| below(path, &start.0))
+                    (self.layout.output_paths)(id, *lists_outputs).iter().find_map(|start| below(path, &start.0))
             {
                 return output.reach(rest);
             }

@@ -20,6 +20,15 @@ impl Type {
         composer.finish(root)
     }
 
+    /// This type, or null.
+    #[must_use]
+    pub fn or_null(self) -> Self {
+        let mut composer = Composer::new();
+        let alternatives = vec![composer.import(&self.graph, self.root), composer.add(TypeNode::Null)];
+        let root = composer.add(TypeNode::AnyOf(alternatives));
+        composer.finish(root)
+    }
+
     /// A map that may have these `fields`. A `closed` one has no other key; in an open one, reading another is a warning.
     pub fn record(fields: impl IntoIterator<Item = (impl AsRef<str>, Self)>, closed: bool) -> Self {
         let mut composer = Composer::new();

@@ -3,7 +3,7 @@
 mod fixes;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Error, ErrorKind, Segment, Type};
+use flowexpr::{Data, Error, ErrorKind, Segment, Type};
 use indexmap::IndexMap;
 
 use super::names::Names;
@@ -11,7 +11,7 @@ use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::shape;
 use crate::document::site::Site;
 use crate::document::tree::Style;
-use crate::lint::Diagnostics;
+use crate::lint::{Diagnostics, slips};
 
 pub struct Inputs<'d> {
     pub names: Names<'d>,
@@ -31,6 +31,12 @@ impl<'d> Inputs<'d> {
             inputs.types.insert(name, declared_type(diagnostics, &declaration));
         }
         inputs
+    }
+
+    /// Each input with its type, and its default if the document `top` gives one.
+    pub fn declared(&self, top: &Site<'_>) -> IndexMap<String, (Type, Option<Data>)> {
+        let default = |name| top.node.get("defaults")?.get(name)?.to_data().ok();
+        self.types.iter().map(|(&name, ty)| (name.to_owned(), (ty.clone(), default(name)))).collect()
     }
 
     /// The type of the root `inputs`.
@@ -61,6 +67,7 @@ impl<'d> Inputs<'d> {
 
 /// The type that is written at `site`. A faulty one is `json`, so that its uses are not reported too.
 pub fn declared_type(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Type {
+    slips::check_schema(diagnostics, site);
     if site.as_str().is_none() && site.node.as_map().is_none() {
         shape::refuse(
             diagnostics,

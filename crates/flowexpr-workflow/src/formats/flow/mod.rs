@@ -1,17 +1,19 @@
-//! The `flow` document: inputs, steps that run in order, and outputs.
+//! The `flow` document: inputs, steps and outputs, for engines that have no format of their own.
 //!
-//! One type describes `steps` for the whole file, and each reference is judged by the position of the step that it
-//! names. So nothing is rebuilt from one step to the next, and time is linear in their number.
+//! [`model`] reads either version of it, [`check`] judges its expressions, and [`run`] steps through it.
 
+mod check;
 mod declarations;
+mod keys;
+mod model;
 mod names;
+mod order;
 mod rules;
 mod run;
 mod scope;
 mod shape;
 mod shell;
 mod skipped;
-mod steps;
 
 use std::sync::Arc;
 
@@ -19,15 +21,12 @@ use flowexpr::{Data, Dialect};
 pub(super) use names::Names;
 pub(super) use scope::Scope;
 
-use self::declarations::Inputs;
-use self::rules::STRUCTURE;
-use self::steps::Steps;
+use self::model::Model;
 use super::WorkflowFormat;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use crate::lint::slips::{self, Keys};
-use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, lints};
+use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips};
 use crate::runtime::plan::{Plan, Planner};
 
 pub(super) struct FlowFormat;
@@ -74,48 +73,7 @@ impl WorkflowFormat for FlowFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
-        if top.node.as_map().is_none() {
-            return shape::refuse(diagnostics, top, "a `flow` document must be a map with `flow: 1` and `steps`");
-        }
-        match top.get("flow") {
-            Some(version) if matches!(version.node.as_scalar(), Some(Data::Int(1))) => {}
-            Some(version) => shape::refuse(diagnostics, &version, "`flow` must be the number 1"),
-            None => {
-                let finding = diagnostics.report(&STRUCTURE, top, "the document has no `flow`");
-                finding.help(slips::hint_for_absent(top, "flow")).help(["start it with `flow: 1`"]);
-            }
-        }
-        TOP.check(diagnostics, top);
-        if top.get("flow").is_some() && top.get("inputs").is_none() && top.get("outputs").is_none() {
-            lints::empty_workflow(diagnostics, top, "steps");
-        }
-        top.get("inputs")
-            .iter()
-            .flat_map(Site::entries)
-            .for_each(|(_, schema)| slips::check_schema(diagnostics, &schema));
-        let (inputs, steps) = (Inputs::read(diagnostics, top), Steps::read(diagnostics, top));
-        let profile = diagnostics.profile;
-        let of_steps = profile.roots.iter().map(|(root, _)| root.as_str()).chain(["steps"]);
-        let hidden: Vec<_> = of_steps.map(|root| (root, ONLY_INPUTS)).chain([NO_ITEM]).collect();
-        let before_steps = Scope::new(Dialect::Flow, profile)
-            .with_roots([("inputs", inputs.ty())])
-            .with_names("inputs", &inputs.names)
-            .without(&hidden);
-        let with_steps = before_steps
-            .clone()
-            .with_roots(profile.roots.iter().cloned().chain([("steps".to_owned(), steps.ty())]))
-            .with_names("steps", &steps.ids)
-            .without(&[NO_ITEM]);
-
-        for (key, value) in top.entries() {
-            match key {
-                "flow" | "inputs" => {}
-                "defaults" => inputs.check_defaults(diagnostics, &value),
-                "steps" => steps.check(diagnostics, &with_steps),
-                "outputs" => steps.check_outputs(diagnostics, &with_steps, &value),
-                _ => value.for_each_leaf(&mut |leaf| _ = before_steps.leaf(diagnostics, leaf)),
-            }
-        }
+        self.read_and_check(diagnostics, top);
     }
 
     fn compile<'d>(
@@ -124,16 +82,16 @@ impl WorkflowFormat for FlowFormat {
         planner: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
-        self.check(diagnostics, top);
-        diagnostics.admits_run().then(|| run::plan(planner, top))
+        let model = self.read_and_check(diagnostics, top)?;
+        diagnostics.admits_run().then(|| run::plan(planner, model))
     }
 }
 
-const NO_ITEM: (&str, &str) = ("item", "`item` exists in a step with `for_each`, outside `when` and `for_each`");
-const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";
-
-const TOP: Keys =
-    Keys { synonyms: &[("steps", &["jobs", "tasks"])], ..Keys::of(&["inputs", "defaults", "steps", "outputs"]) };
+impl FlowFormat {
+    fn read_and_check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Model<'d>> {
+        Model::read(diagnostics, top).inspect(|model| check::check(diagnostics, model, self.conventions().dialect))
+    }
+}
 
 /// Whether `line` starts with `flow: 1`, however that is spaced, quoted or punctuated.
 fn states_flow_version(line: &str) -> bool {

@@ -10,7 +10,7 @@ use super::shape;
 use crate::document::site::Site;
 use crate::document::tree::Style;
 use crate::lint::Diagnostics;
-use crate::lint::view::Name;
+use crate::lint::view::{Name, View};
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;
@@ -26,8 +26,9 @@ struct Definition {
     offset: usize,
     /// Where the name itself is written.
     span: Range<usize>,
-    /// The first step that can read it.
-    ready_at: usize,
+    /// For a step, its index in the file.
+    index: usize,
+    is_duplicated: bool,
 }
 
 impl<'d> Names<'d> {
@@ -36,27 +37,26 @@ impl<'d> Names<'d> {
     }
 
     /// Defines the id that is the value at `site`, and gives it if it is a string.
-    pub fn define_id(
-        &mut self,
-        diagnostics: &mut Diagnostics<'_>,
-        site: &Site<'d>,
-        ready_at: usize,
-    ) -> Option<&'d str> {
+    pub fn define_id(&mut self, diagnostics: &mut Diagnostics<'_>, site: &Site<'d>, index: usize) -> Option<&'d str> {
         match site.as_str() {
-            Some(id) => self.define(diagnostics, id, site, ready_at),
+            Some(id) => self.define(diagnostics, id, site, index),
             None => shape::refuse(diagnostics, site, "a step's id must be a string"),
         }
         site.as_str()
     }
 
-    pub fn define(&mut self, diagnostics: &mut Diagnostics<'_>, name: &'d str, site: &Site<'_>, ready_at: usize) {
-        if let Some(first) = self.defined.get(name) {
+    pub fn define(&mut self, diagnostics: &mut Diagnostics<'_>, name: &'d str, site: &Site<'_>, index: usize) {
+        if let Some(first) = self.defined.get_mut(name) {
+            first.is_duplicated = true;
             let line = diagnostics.document.position(first.offset).line;
             let message = format!("the {} on line {line} has the id {} already", self.noun, suggest::quote(name));
             diagnostics.report(&DUPLICATE_ID, site, message);
         } else {
             let written = if site.as_str() == Some(name) { site.node } else { site.key.unwrap_or(site.node) };
-            self.defined.insert(name, Definition { offset: site.node.span().start, span: written.span(), ready_at });
+            self.defined.insert(
+                name,
+                Definition { offset: site.node.span().start, span: written.span(), index, is_duplicated: false },
+            );
         }
     }
 
@@ -64,17 +64,26 @@ impl<'d> Names<'d> {
         self.defined.keys().copied()
     }
 
-    /// The position of the first step that can read `name`.
-    pub fn ready_at(&self, name: &str) -> Option<usize> {
-        self.defined.get(name).map(|definition| definition.ready_at)
+    /// The index that `name` was first defined with.
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.defined.get(name).map(|definition| definition.index)
     }
 
-    /// Each as the step at `position` reads it under `root`. If that is empty, they are roots themselves.
-    pub fn seen_from(&self, root: &str, position: usize) -> impl Iterator<Item = Name> {
-        self.defined.iter().map(move |(id, Definition { span, ready_at, .. })| {
+    pub fn is_duplicated(&self, name: &str) -> bool {
+        self.defined.get(name).is_some_and(|definition| definition.is_duplicated)
+    }
+
+    /// Each name as an editor shows it under `root`. If that is empty, they are roots themselves.
+    pub fn for_editor(&self, root: &str, is_readable: impl Fn(usize) -> bool) -> impl Iterator<Item = Name> {
+        self.defined.iter().map(move |(id, Definition { span, index, .. })| {
             let name = if self.noun == "step" { Name::step } else { Name::data };
-            name(&[root, id][usize::from(root.is_empty())..], span.clone(), *ready_at <= position)
+            name(&[root, id][usize::from(root.is_empty())..], span.clone(), is_readable(*index))
         })
+    }
+
+    /// Tells an editor that the string at `site` is one of these ids.
+    pub fn show_as_ids(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, is_allowed: impl Fn(usize) -> bool) {
+        diagnostics.show(site, || View::of_step_id(self.for_editor("steps", is_allowed)));
     }
 
     /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in a string.

@@ -2,11 +2,12 @@
 
 use crate::lint::Rule;
 
-pub const STRUCTURE: Rule = Rule::error("structure", "A required key is absent, or a key has the wrong shape.");
+pub const STRUCTURE: Rule =
+    Rule::error("structure", "A required key is absent, or a key is unknown or has the wrong shape.");
 pub const DUPLICATE_ID: Rule = Rule::error("duplicate_id", "A step has the id of an earlier one.");
 pub const UNQUOTED_TYPE: Rule = Rule::error("unquoted_type", "A type expression is not in quotes.");
 pub const UNKNOWN_NAME: Rule = Rule::error("unknown_name", "A root, input or step does not exist.");
-pub const NOT_READY: Rule = Rule::error("not_ready", "A step reads itself or a later step.");
+pub const NOT_READY: Rule = Rule::error("not_ready", "A step reads or needs a step that may not have ended.");
 pub const TYPE: Rule = Rule::error("type", "A value can never have the type that its place needs.");
 pub const UNQUOTED_SHELL: Rule =
     Rule::warning("unquoted-shell", "An interpolation puts text where a shell could run it as code.");

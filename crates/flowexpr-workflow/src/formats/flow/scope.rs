@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use flowexpr::internals::{Reference, suggest};
+use flowexpr::internals::Reference;
 use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Type, Value};
 
 use super::names::Names;
@@ -23,20 +23,29 @@ pub(crate) struct Scope<'n> {
     /// The roots whose keys are the file's own names.
     names: Vec<(&'n str, &'n Names<'n>)>,
     /// Roots that exist elsewhere in the file, each with the reason why it does not here.
-    elsewhere: &'n [(&'n str, &'n str)],
-    /// The position of the step that reads.
-    position: usize,
+    elsewhere: Vec<(&'n str, &'n str)>,
+    /// Says why the step with an index cannot be read here, if it cannot.
+    unready: &'n dyn Fn(usize) -> Option<Unready>,
+}
+
+/// What to report of a step that exists but cannot be read.
+pub(crate) struct Unready {
+    pub message: String,
+    pub help: String,
 }
 
 impl<'n> Scope<'n> {
     /// A scope after the last step, in which any root may be read until some are declared.
     pub fn new(dialect: Dialect, profile: &Profile) -> Self {
-        let engine = profile.engine(dialect).with_shared_budget();
-        Self { dialect, engine: Cow::Owned(engine), names: Vec::new(), elsewhere: &[], position: usize::MAX }
+        let engine = Cow::Owned(profile.engine(dialect).with_shared_budget());
+        Self { dialect, engine, names: Vec::new(), elsewhere: Vec::new(), unready: &|_| None }
     }
 
-    pub fn with_roots(self, roots: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
-        Self { engine: Cow::Owned(self.engine.into_owned().with_types(roots)), ..self }
+    pub fn with_roots(mut self, roots: impl IntoIterator<Item = (impl AsRef<str>, Type)>) -> Self {
+        let roots =
+            roots.into_iter().inspect(|(root, _)| self.elsewhere.retain(|(absent, _)| *absent != root.as_ref()));
+        self.engine = Cow::Owned(self.engine.into_owned().with_types(roots));
+        self
     }
 
     pub fn with_returns(self, returns: Type) -> Self {
@@ -48,13 +57,31 @@ impl<'n> Scope<'n> {
         self
     }
 
-    pub fn without(self, elsewhere: &'n [(&'n str, &'n str)]) -> Self {
-        Self { elsewhere, ..self }
+    pub fn without(mut self, elsewhere: impl IntoIterator<Item = (&'n str, &'n str)>) -> Self {
+        self.elsewhere.extend(elsewhere);
+        self
     }
 
-    /// What the step at `position` sees.
-    pub fn at(&self, position: usize) -> Scope<'_> {
-        Scope { engine: Cow::Borrowed(&self.engine), names: self.names.clone(), position, ..*self }
+    /// The same roots, at a place from which only the steps can be read that are not `unready`.
+    pub fn seeing<'s>(&'s self, unready: &'s dyn Fn(usize) -> Option<Unready>) -> Scope<'s> {
+        let (names, elsewhere) = (self.names.clone(), self.elsewhere.clone());
+        Scope { dialect: self.dialect, engine: Cow::Borrowed(&self.engine), names, elsewhere, unready }
+    }
+
+    /// The ids of the steps that the condition at `site` names, unless it may read any.
+    pub fn steps_named_in(&self, site: &Site<'_>) -> Option<Vec<String>> {
+        let references = self.engine.references(Mode::Condition, Value::Str(site.as_str()?));
+        let of_steps = references.iter().filter(|reference| reference.key(0) == Some("steps"));
+        of_steps.map(|reference| reference.key(1).map(str::to_owned)).collect()
+    }
+
+    /// Reports a template whose value can never be of the type `returns`. Its strings must have no fault.
+    pub fn check_result(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, returns: &Type) {
+        let Some(template) = site.node.to_data().ok().filter(|_| !diagnostics.only_looks()) else { return };
+        let engine = Engine::clone(&self.engine).with_returns(returns.clone());
+        if let Err(error) = engine.template(&template) {
+            diagnostics.forward(error.diagnostic().clone(), &site.below(&error.diagnostic().path));
+        }
     }
 
     /// The type of what `source` gives, or `json` if it has a fault. Reports nothing.
@@ -81,9 +108,11 @@ impl<'n> Scope<'n> {
     }
 
     /// Checks the string at `site`, and gives its program if it has no fault.
-    fn string(&self, diagnostics: &mut Diagnostics<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
+    pub fn string(&self, diagnostics: &mut Diagnostics<'_>, mode: Mode, site: &Site<'_>) -> Option<Program> {
         diagnostics.show(site, || {
-            let names = self.names.iter().flat_map(|(root, names)| names.seen_from(root, self.position));
+            let names = self.names.iter().flat_map(|(root, names)| {
+                names.for_editor(root, move |index| *root == "inputs" || (self.unready)(index).is_none())
+            });
             View::of_expression(Assistant::new(Engine::clone(&self.engine), mode), names.collect())
         });
         if diagnostics.only_looks() {
@@ -114,16 +143,11 @@ impl<'n> Scope<'n> {
         let name = reference.key(1)?;
         // `inputs.n-1` is sound arithmetic, but nothing can be subtracted from a step.
         let is_cut_short = root != "inputs" && names.has_longer_name(site, reference);
-        let message = match names.ready_at(name).filter(|_| !is_cut_short) {
-            None => return Some(names.report_unknown(diagnostics, site, reference)),
-            Some(ready_at) if ready_at <= self.position => return None,
-            Some(ready_at) if ready_at == self.position + 1 => {
-                format!("the step {} reads itself", suggest::quote(name))
-            }
-            Some(_) => format!("the step {} has not run yet", suggest::quote(name)),
+        let Some(index) = names.index_of(name).filter(|_| !is_cut_short) else {
+            return Some(names.report_unknown(diagnostics, site, reference));
         };
-        let finding = diagnostics.report_in(&NOT_READY, site, reference.spans[1].clone(), message);
-        finding.help(["a step can read only the steps above it"]);
+        let Unready { message, help } = (root != "inputs").then(|| (self.unready)(index))??;
+        diagnostics.report_in(&NOT_READY, site, reference.spans[1].clone(), message).help([help]);
         Some(reference.span().end)
     }
 }

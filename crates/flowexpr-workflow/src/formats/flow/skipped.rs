@@ -1,6 +1,6 @@
 //! Reads of the output of a step that may have been skipped.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use flowexpr::Program;
@@ -10,21 +10,26 @@ use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
 
+#[derive(Clone)]
 pub struct Skips<'s> {
-    /// The steps that have a `when`.
-    conditional: &'s HashSet<&'s str>,
-    /// Those that the `when` of the reading step tests.
+    /// The steps that may end without an output, each with the reason.
+    conditional: &'s HashMap<&'s str, &'s str>,
+    /// Those that the `when` of the reading step, or of a group around it, tests.
     tested: HashSet<String>,
 }
 
 impl<'s> Skips<'s> {
-    pub fn of(conditional: &'s HashSet<&'s str>) -> Self {
+    pub fn of(conditional: &'s HashMap<&'s str, &'s str>) -> Self {
         Self { conditional, tested: HashSet::new() }
     }
 
     /// From here on, the steps that `when` tests count as having run.
     pub fn note_tests(&mut self, when: &Program) {
         self.tested.extend(when.references().iter().filter_map(tested_step).map(str::to_owned));
+    }
+
+    pub fn note_completed(&mut self, id: &str) {
+        self.tested.insert(id.to_owned());
     }
 
     /// Warns once for each step whose output the string at `site` reads without a test.
@@ -39,12 +44,12 @@ impl<'s> Skips<'s> {
             for reference in inside {
                 tested.extend(tested_step(reference));
                 if let Some(id) = step_of(reference, "output")
-                    && self.conditional.contains(id)
+                    && let Some(reason) = self.conditional.get(id)
                     && !tested.contains(id)
                     && !self.tested.contains(id)
                     && warned.insert(id)
                 {
-                    warn(diagnostics, site, reference, id);
+                    warn(diagnostics, site, reference, id, reason);
                 }
             }
         }
@@ -72,8 +77,8 @@ fn tested_step(reference: &Reference) -> Option<&str> {
     step_of(reference, "status").or(step_of(reference, "output").filter(|_| reference.is_caught))
 }
 
-fn warn(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference, id: &str) {
-    let message = format!("the step {} has a `when`, and no output if it is skipped", suggest::quote(id));
+fn warn(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference, id: &str, reason: &str) {
+    let message = format!("the step {} {reason}", suggest::quote(id));
     diagnostics
         .report_in(&MAYBE_SKIPPED, site, reference.span(), message)
         .help(["add `| default(…)`, or first test that its `status` is `'completed'`"]);
