@@ -123,6 +123,14 @@ impl Data {
         export(value.to_value(), &mut ToData { shares: true }, false, &limits)
     }
 
+    /// Compact JSON.
+    ///
+    /// # Errors
+    /// Where JSON cannot hold the value, as for an integer whose digits were not kept, or it is too deep or too large.
+    pub fn to_json_text(&self) -> Result<String, Error> {
+        super::print::JSON.print(self.to_value())
+    }
+
     /// The value under `key`, if this is a map that has it.
     pub fn get(&self, key: &str) -> Option<&Self> {
         if let Self::Map(map) = self { map.get(key) } else { None }

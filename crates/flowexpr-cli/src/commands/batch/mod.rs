@@ -1,5 +1,7 @@
 //! `flowexpr batch`: one response line for each request line, whatever the line holds.
 
+mod run;
+
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -15,9 +17,9 @@ use crate::report::{Failure, Status};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-const FIELDS: [&str; 9] = ["source", "id", "mode", "dialect", "context", "types", "returns", "fuel", "limits"];
-/// A recorded test case has these fields too. They are ignored, so that a file of cases can be sent as it is.
-const CASE_FIELDS: [&str; 4] = ["expect", "inputs", "roots", "results"];
+const FIELDS: [&str; 12] = ["source", "id", "mode", "dialect", "context", "types", "returns", "fuel", "limits", "inputs", "roots", "results"];
+/// A recorded test case has this field too. It is ignored, so that a file of cases can be sent as it is.
+const EXPECTATION: &str = "expect";
 
 pub fn run(dialect: Option<Dialect>) -> Result<Status, Failure> {
     let cannot_read = |error| Input::Stdin.cannot_read(&error);
@@ -82,7 +84,7 @@ impl<'a> Request<'a> {
 
     /// Refuses a misspelt field, which would otherwise leave its default in force without a word.
     fn refuse_unknown_fields(&self) -> Result<(), Error> {
-        let is_known = |name: &str| FIELDS.contains(&name) || CASE_FIELDS.contains(&name);
+        let is_known = |name: &str| FIELDS.contains(&name) || name == EXPECTATION;
         let Some(name) = self.0.keys().find(|name| !is_known(name)) else { return Ok(()) };
         let message =
             format!("there is no field {}; the fields are {}", suggest::quote(name), suggest::listing(FIELDS));
@@ -105,26 +107,52 @@ impl<'a> Request<'a> {
         text.parse().map(Some)
     }
 
-    /// Appends the findings in a workflow file to `out`.
-    fn check_document(&self, dialect: Option<Dialect>, out: &mut String) -> Result<(), Error> {
-        let source = self.data("source")?;
-        let text = source.as_ref().and_then(Data::as_str);
-        let text = text.ok_or_else(|| malformed("the `source` of a document must be its text, as a string".into()))?;
-        let findings = flowexpr_workflow::check(text, dialect, &Profile::default());
-        let _ = write!(out, r#""findings":{}"#, Data::list(findings.iter().map(Finding::to_json)));
-        Ok(())
+    /// The `source` of a request about a whole workflow file.
+    fn file_text(&self) -> Result<String, Error> {
+        let text = self.data("source")?.as_ref().and_then(Data::as_str).map(str::to_owned);
+        text.ok_or_else(|| malformed("the `source` of a document must be its text, as a string".into()))
     }
 
-    /// Appends the outcome of the run to `out`, or fails if there is no run.
+    fn fuel(&self) -> Result<Option<u64>, Error> {
+        let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
+        fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))
+    }
+
+    /// The profile for a workflow file: the request's `roots`, `limits` and `fuel`.
+    fn profile(&self) -> Result<Profile, Error> {
+        let roots = Vec::from_iter(self.entries("roots")?.into_iter().map(|(name, _)| name));
+        let mut profile = Profile::default().with_roots(&roots);
+        profile.limits = profile.limits.with_options(&self.data("limits")?.unwrap_or_default())?;
+        profile.limits.fuel = self.fuel()?.unwrap_or(profile.limits.fuel);
+        Ok(profile)
+    }
+
+    /// The entries of an optional field that holds a map.
+    fn entries(&self, name: &str) -> Result<Vec<(String, Data)>, Error> {
+        match self.data(name)? {
+            None => Ok(Vec::new()),
+            Some(Data::Map(map)) => Ok(map.iter().map(|(key, value)| (key.to_owned(), value.clone())).collect()),
+            Some(_) => Err(malformed(format!("`{name}` must be a map"))),
+        }
+    }
+
+    /// Appends the fields of the response to `out`, or fails.
     fn answer(&self, default_dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
         self.refuse_unknown_fields()?;
         let dialect = self.choice("dialect")?.or(default_dialect);
-        if self.data("mode")?.as_ref().and_then(Data::as_str) == Some("document") {
-            return self.check_document(dialect, out);
-        }
-        let mode = self.choice("mode")?.unwrap_or(Mode::Expr);
-        let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
-        let fuel = fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))?;
+        let fields = match self.data("mode")?.as_ref().and_then(Data::as_str) {
+            Some("document") => listing(&flowexpr_workflow::check(&self.file_text()?, dialect, &self.profile()?)),
+            Some("run") => run::answer(self, dialect)?,
+            _ => return self.evaluate(dialect, scratch, out),
+        };
+        let object = fields.to_json_text()?;
+        out.push_str(&object[1..object.len() - 1]);
+        Ok(())
+    }
+
+    /// Appends the value or the error of an evaluation to `out`, or fails if the source does not compile.
+    fn evaluate(&self, dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
+        let (mode, fuel) = (self.choice("mode")?.unwrap_or(Mode::Expr), self.fuel()?);
         let dialect = dialect.map(|dialect| Data::from(dialect.name()));
         let (types, returns, limits) = (self.data("types")?, self.data("returns")?, self.data("limits")?);
         let options = [("dialect", dialect), ("types", types), ("returns", returns), ("limits", limits)];
@@ -146,6 +174,10 @@ impl<'a> Request<'a> {
         let _ = write!(out, r#","fuel":{}"#, outcome.fuel);
         Ok(())
     }
+}
+
+fn listing(findings: &[Finding]) -> Data {
+    Data::map([("findings", Data::list(findings.iter().map(Finding::to_json)))])
 }
 
 /// Reads JSON that belongs to the program, so that a fault in it is found before evaluation.
