@@ -5,9 +5,18 @@ use serde_json::Value;
 /// The folder of the case files. Each line of one is a request with the response that it expects.
 pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/conformance");
 
-/// Returns the lines of every case file.
+/// Returns the cases on expressions and documents.
 pub fn lines() -> Vec<String> {
-    let mut files: Vec<_> = std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()).collect();
+    lines_in(FOLDER)
+}
+
+/// Returns the cases that need a stepper.
+pub fn run_lines() -> Vec<String> {
+    lines_in(&format!("{FOLDER}/runs"))
+}
+
+fn lines_in(folder: &str) -> Vec<String> {
+    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
     files.sort();
     let texts = files.iter().map(|file| std::fs::read_to_string(file).unwrap());

@@ -13,7 +13,7 @@ fn responses(requests: impl AsRef<[u8]>) -> Vec<Value> {
 
 #[test]
 fn every_recorded_case_passes() {
-    let lines = cases::lines();
+    let lines = [cases::lines(), cases::run_lines()].concat();
     let got = responses(lines.join("\n"));
     assert_eq!(got.len(), lines.len());
     let fails = |(line, response): &(&String, &Value)| {
@@ -40,6 +40,17 @@ fn a_line_that_outgrows_the_memory_is_refused() {
         let script = format!("ulimit -v 300000 && exec \"$0\" {command} < /dev/zero");
         finish(Sandbox::new().command("bash").args(["-c", &script, BINARY]), b"").ends(2, &["out of memory"]);
     }
+}
+
+#[test]
+fn a_run_refuses_what_it_cannot_read_or_print() {
+    let source = "flow: 2\nsteps: [{id: a, uses: t}]\noutputs: '{{ steps.a.output }}'";
+    let request = |results: &str| format!(r#"{{"mode": "run", "source": {}, "results": {results}}}"#, json!(source));
+    let results = [r#"{"a": 1}"#, r#"{"a": {"output": 1, "error": "x"}}"#, "[]", r#"{"a": {"output": 1e999}}"#];
+    let huge = r#"{"a": {"output": 111111111111111111111111111}}"#;
+    let got = responses(Vec::from_iter(results.into_iter().chain([huge]).map(request)).join("\n"));
+    assert!(got.iter().all(|response| response["error"]["message"].is_string()), "{got:?}");
+    assert_eq!(got[4]["error"]["kind"], "overflow");
 }
 
 #[test]

@@ -56,9 +56,9 @@ fn a_run_and_its_report_stop_at_their_limits() {
 #[test]
 fn the_examples_are_clean_and_pass_with_every_condition_covered() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run(&["check", "--deny-warnings", &example("")]).fine(), "Checked 6 files: no findings.\n");
+    assert_eq!(sandbox.run(&["check", "--deny-warnings", &example("")]).fine(), "Checked 8 files: no findings.\n");
     let tested = sandbox.run(&["test", &example("")]).fine();
-    assert!(tested.ends_with("7 of 7 conditions.\n11 scenarios: 11 passed, 0 failed.\n"), "{tested}");
+    assert!(tested.ends_with("11 of 11 conditions.\n15 scenarios: 15 passed, 0 failed.\n"), "{tested}");
 }
 
 #[test]

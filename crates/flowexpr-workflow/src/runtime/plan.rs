@@ -218,8 +218,3 @@ impl<'p> Planner<'p> {
 pub(crate) fn data_at(site: &Site<'_>) -> Result<Data, Error> {
     site.node.to_data().map_err(|error| Error::new(ErrorKind::Syntax, error.message))
 }
-
-/// The string under `key`, or an empty one.
-pub(crate) fn text_at<'d>(site: &Site<'d>, key: &str) -> &'d str {
-    site.node.get(key).and_then(|node| node.as_str()).unwrap_or_default()
-}

@@ -14,7 +14,7 @@ use crate::document::tree::entries;
 const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];
 const RESULT_KEYS: [&str; 2] = ["output", "error"];
 const REPORT_KEYS: [&str; 4] = ["status", "steps", "output", "error"];
-const STEP_KEYS: [&str; 6] = ["id", "status", "params", "reason", "next", "error"];
+const STEP_KEYS: [&str; 7] = ["id", "status", "params", "delay", "reason", "next", "error"];
 
 impl Scenario {
     /// Reads a scenario from `text`, as [`decode`](crate::decode) gives it.

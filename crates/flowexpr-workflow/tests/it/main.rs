@@ -7,6 +7,7 @@ mod completion;
 mod dry_runs;
 mod fixes;
 mod flow;
+mod flow_version_2;
 mod json;
 mod lemonade;
 mod limits;

@@ -17,7 +17,8 @@ use crate::report::{Failure, Status};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-const FIELDS: [&str; 12] = ["source", "id", "mode", "dialect", "context", "types", "returns", "fuel", "limits", "inputs", "roots", "results"];
+const FIELDS: [&str; 12] =
+    ["source", "id", "mode", "dialect", "context", "types", "returns", "fuel", "limits", "inputs", "roots", "results"];
 /// A recorded test case has this field too. It is ignored, so that a file of cases can be sent as it is.
 const EXPECTATION: &str = "expect";
 

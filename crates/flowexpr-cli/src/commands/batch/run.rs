@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use flowexpr::{Data, Dialect, Error, suggest};
+use flowexpr::internals::suggest;
+use flowexpr::{Data, Dialect, Error};
 use flowexpr_workflow::{Run, Start, Status, Task, Workflow};
 
 use super::{Request, listing, malformed};

@@ -29,6 +29,7 @@ pub fn render(report: &Report, max_bytes: usize) -> Result<String, Error> {
 
 fn step(step: &StepReport) -> Result<String, Error> {
     let mut line = format!("{:MARGIN$}{}", step.status.name(), step.id);
+    line.extend(step.delay.iter().map(|delay| format!(" after {}", delay.to_string().trim_matches('"'))));
     line.extend(step.next.iter().map(|next| format!(" -> {next}")));
     line.extend(step.reason.iter().map(|reason| format!(" ({reason})")));
     line.extend(step.error.iter().map(|fault| format!(": {}", fault.message)));

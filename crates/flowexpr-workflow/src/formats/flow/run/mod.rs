@@ -63,7 +63,18 @@ impl Plan for Flow {
             }
             let endings = self.list.endings();
             let environment = Environment::new(&self).entering(&endings, String::new());
-            self.list.run(&environment, &recorder).await?;
+            let outcome = self.list.run(&environment, &recorder).await;
+            if !self.order.is_sequence() {
+                // The context has the steps in the order in which they ended, which must not show in its final state.
+                let ended = self
+                    .list
+                    .steps
+                    .iter()
+                    .zip(&endings)
+                    .filter_map(|(step, ending)| Some((&step.id, ending.get()?.value.clone())));
+                recorder.store_learned(&["steps"], Data::map(ended))?;
+            }
+            outcome?;
             let Some(outputs) = &self.outputs else { return Ok(Data::Null) };
             let outputs = environment.resolve(outputs, &mut recorder)?;
             Ok(recorder.conclude(outputs))
