@@ -76,7 +76,7 @@ impl Context {
     }
 
     fn __setstate__(&self, state: (Bound<'_, PyAny>,)) -> Result<(), Failure> {
-        let python = roots_of(self.rules.for_dialect(state.0.py(), Some(Dialect::Pyconveyor)).copy(&state.0)?)?;
+        let python = roots_of(self.rules.for_dialect(state.0.py(), dialect_with_host_objects()).copy(&state.0)?)?;
         let _replaced = self.lock().python.replace(python);
         Ok(())
     }
@@ -89,7 +89,7 @@ impl Context {
 /// Copies `object` in the common form, and also in the form for `pyconveyor` if the two differ.
 fn copies(rules: &Rules, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, Option<Data>), Failure> {
     let (common, is_plain) = rules.copy_at(path, object)?;
-    let python = (!is_plain).then(|| rules.for_dialect(object.py(), Some(Dialect::Pyconveyor)).copy_at(path, object));
+    let python = (!is_plain).then(|| rules.for_dialect(object.py(), dialect_with_host_objects()).copy_at(path, object));
     Ok((common, python.transpose()?.map(|(python, _)| python)))
 }
 
@@ -199,4 +199,9 @@ fn with_other_input<'a, T>(
     } else {
         reader.with_root(context, |root| work(fields_of(root).into(), Release::Never))
     }
+}
+
+/// The dialect for which a context keeps Python's objects as they are.
+fn dialect_with_host_objects() -> Option<Dialect> {
+    Dialect::ALL.into_iter().find(|dialect| dialect.operates_on_host_objects())
 }
