@@ -10,6 +10,7 @@ mod explain;
 mod flow;
 mod host_api;
 mod json;
+mod layers;
 mod lemonade;
 mod limits;
 mod lwir;
