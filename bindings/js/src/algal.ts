@@ -1,4 +1,4 @@
-// The places where algal's contract puts a program, and the digest that names one.
+// A consumer is a place where algal's contract puts a program, and a digest names a program.
 
 import { command, commandIn } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";

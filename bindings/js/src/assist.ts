@@ -1,4 +1,4 @@
-// Completion and hover in sources and workflow files that may be half written.
+// These functions give completion and hover in sources and workflow files that may be half written.
 
 import { command, commandIn } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";

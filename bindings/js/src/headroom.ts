@@ -6,7 +6,7 @@
 // JavaScriptCore's interpreter has no such frames, so there an overflow can still cost a restart, which loses nothing.
 
 /** The frame holds `CALLS` times `WIDTH` values of 16 bytes. Wider types take V8 much longer to compile. */
-const [CALLS, WIDTH] = [70, 100];
+const [CALLS, WIDTH] = [78, 100];
 const [I32, V128] = [0x7f, 0x7b];
 
 const unsigned = (number: number): number[] => (number < 128 ? [number] : [number | 128, ...unsigned(number >> 7)]);

@@ -1,4 +1,4 @@
-// Runs of texts as they stand in an editor. A fault in a text is a problem with a place, not an exception.
+// These functions run texts as they stand in an editor. A fault in a text is reported with its place, never thrown.
 
 import { readable } from "./assist.js";
 import { command, commandIn } from "./calls.js";

@@ -1,4 +1,4 @@
-// The public types that are plain data.
+// These public types describe plain data.
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- What an expression takes and gives is known only to its author. */
 

@@ -209,7 +209,7 @@ export class Run {
     return this.#ask("output");
   }
 
-  /** Why the run failed. */
+  /** Why the run failed. Nothing in it is masked, so log the `error` of the report instead. */
   get error(): Fault | null {
     return this.#ask("error") as Fault | null;
   }

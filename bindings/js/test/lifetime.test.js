@@ -186,7 +186,11 @@ test("a context whose values keep being replaced holds only the latest", () => {
   const [context, text] = [new Context(), "x".repeat(1_000_000)];
   const peak = () => process.resourceUsage().maxRSS / 1024;
   const before = peak();
-  for (let turn = 0; turn < 1000; turn++) context.set(["latest"], [turn, text]);
+  for (let turn = 0; turn < 1000; turn++) {
+    context.set(["latest"], [turn, text]);
+    // Bun lets garbage grow with its heap, which the other tests have made large.
+    if (turn % 50 === 0) globalThis.Bun?.gc(true);
+  }
   assert(peak() - before < 500);
   crash();
   assert.equal(evaluate("latest[0]", context), 999);

@@ -1,4 +1,4 @@
-//! Errors and warnings as JavaScript wants them: with their source, and with spans in UTF-16 units.
+//! Errors and warnings go to JavaScript with their source, and with spans in UTF-16 units.
 
 use flowexpr::{Data, Diagnostic, Error, Severity, ToValue};
 

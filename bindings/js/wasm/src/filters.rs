@@ -1,4 +1,4 @@
-//! JavaScript's functions as extension filters. The glue keeps the functions, so the collector sees them.
+//! JavaScript's functions become extension filters. The glue keeps the functions, so the collector sees them.
 
 use flowexpr::{Data, Error, ErrorKind, Filter, Type, Value};
 

@@ -1,4 +1,4 @@
-//! Workflow files: their findings, and compiling them.
+//! These commands check and compile workflow files.
 
 use std::borrow::Cow;
 use std::convert::identity;

@@ -1,4 +1,4 @@
-//! Completion and hover.
+//! These commands give completion and hover.
 
 use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
 use flowexpr_workflow::FileAssistant;

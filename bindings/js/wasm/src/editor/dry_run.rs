@@ -1,4 +1,4 @@
-//! A workflow and a scenario, from their texts.
+//! A dry run takes a workflow and a scenario as texts.
 
 use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Secrets, Segment, Severity};
 use flowexpr_workflow::internals::{check_as, without_bom};

@@ -1,4 +1,4 @@
-//! What an editor asks about texts that may be half written.
+//! These commands answer an editor's questions about texts that may be half written.
 
 mod assist;
 mod dry_run;

@@ -1,4 +1,4 @@
-//! A source and a context, from their texts.
+//! A preview runs a source on a context, and takes both as texts.
 
 use flowexpr::{Data, Error};
 use flowexpr_workflow::internals::{Preview, PreviewRun, without_bom};

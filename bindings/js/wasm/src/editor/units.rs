@@ -1,4 +1,4 @@
-//! From offsets in bytes to those of a JavaScript string.
+//! The engine's offsets count bytes, and are converted here to those of a JavaScript string.
 
 use std::cell::Cell;
 use std::ops::Range;
