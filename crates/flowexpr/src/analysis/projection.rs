@@ -184,7 +184,7 @@ fn behind(keys: &[Key], projection: &Projection) -> Projection {
     })
 }
 
-/// Adds to `found` the path of each leaf of the projection `projection`, which lies at `path`.
+/// Adds to `found` the path of each leaf of `projection`, which lies at `path`.
 fn leaves(projection: &Projection, path: &mut Vec<Segment>, found: &mut BTreeSet<Vec<Segment>>) {
     let counts_items = projection.items.as_ref().is_some_and(|items| items.is_nothing() || items.whole);
     if projection.whole || projection.is_nothing() || counts_items {
