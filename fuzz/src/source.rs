@@ -49,6 +49,6 @@ fn typed(mut engine: Engine, roots: &str, result: &str) -> Result<Engine, Error>
 
 /// Asks all that a host may ask of a program without running it.
 fn analyse(program: &Program) {
-    black_box((program.reads(), program.references(), program.passthrough(), program.interpolations()));
+    black_box((program.reads(), program.references(), program.passthrough()));
     black_box((program.result_type().to_string(), program.foregone_verdict(), program.filled_with("0")));
 }

@@ -2,7 +2,6 @@
 //!
 //! The same holds for the methods of public types that are marked `#[doc(hidden)]`.
 
-pub use crate::analysis::interpolations::Interpolation;
 pub use crate::analysis::passthrough::Passthrough;
 pub use crate::analysis::pieces::Piece;
 pub use crate::analysis::references::Reference;

@@ -1,7 +1,6 @@
 //! What can be known of a program without running it: its types, the parts of the context that it
 //! reads, and where secrets can flow. Each module is one walk over the tree.
 
-pub(crate) mod interpolations;
 pub(crate) mod outline;
 pub(crate) mod passthrough;
 pub(crate) mod pieces;

@@ -1,7 +1,6 @@
 //! What a host can ask about a program without running it. The answers come from `analysis`.
 
 use super::Program;
-use crate::analysis::interpolations::{Interpolation, interpolations};
 use crate::analysis::passthrough::{Passthrough, passthrough_paths, passthrough_to_filters};
 use crate::analysis::pieces::{Piece, pieces};
 use crate::analysis::projection::ReadPaths;
@@ -43,12 +42,6 @@ impl Program {
     #[doc(hidden)]
     pub fn foregone_verdict(&self) -> Option<bool> {
         outline::foregone_verdict(&self.compiled().root, self.compiled().language.condition_rule().truth)
-    }
-
-    /// The whole expressions of a program that was compiled from one string, in the order of the source.
-    #[doc(hidden)]
-    pub fn interpolations(&self) -> Vec<Interpolation> {
-        interpolations(&self.compiled().root)
     }
 
     /// What the text of a program that was compiled from one string is made of, in order.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use flowexpr::Program;
-use flowexpr::internals::{Interpolation, Reference, suggest};
+use flowexpr::internals::{ExprView, Reference, suggest, tree};
 
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
@@ -38,9 +38,9 @@ impl<'s> Skips<'s> {
             return;
         }
         let (references, mut warned) = (program.references(), HashSet::new());
-        for expression in program.interpolations() {
-            let inside = within(&references, &expression.span);
-            let mut tested = tested_first(inside, &expression);
+        for expression in tree(program).interpolations() {
+            let inside = within(&references, &expression.span());
+            let mut tested = tested_first(inside, expression);
             for reference in inside {
                 tested.extend(tested_step(reference));
                 if let Some(id) = step_of(reference, "output")
@@ -63,8 +63,13 @@ fn within<'r>(references: &'r [Reference], span: &Range<usize>) -> &'r [Referenc
 }
 
 /// The steps that the conditionals of `expression` test.
-fn tested_first<'r>(references: &'r [Reference], expression: &Interpolation) -> HashSet<&'r str> {
-    expression.tests.iter().flat_map(|test| within(references, test)).filter_map(tested_step).collect()
+fn tested_first<'r>(references: &'r [Reference], expression: ExprView<'_>) -> HashSet<&'r str> {
+    expression
+        .walk()
+        .flat_map(ExprView::conditions)
+        .flat_map(|test| within(references, &test.span()))
+        .filter_map(tested_step)
+        .collect()
 }
 
 /// The `id` in `steps.id.member`.
