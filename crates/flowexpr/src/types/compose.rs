@@ -88,6 +88,7 @@ impl Composer {
             if other.secrets.contains(&id) {
                 graph.secrets.insert(copy);
             }
+            graph.annotations.extend(other.annotations.get(&id).map(|texts| (copy, texts.clone())));
         }
         root
     }

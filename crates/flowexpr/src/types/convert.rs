@@ -90,7 +90,7 @@ impl Type {
         let (mut value, 1) = context.walk(&path[..1]) else { return Ok((context, 0)) };
         let mut ids = TypeIds::from_slice(&[self.root]);
         for (taken, key) in path.iter().enumerate().skip(1) {
-            let (given, keys) = (serialized(value, &ids).unwrap_or(value), std::slice::from_ref(key));
+            let (given, keys) = (serialized(value, &ids, &self.graph).unwrap_or(value), std::slice::from_ref(key));
             let nodes = converter.resolve(given, &ids, 0).map_err(|failure| failed(failure, taken))?;
             // A field that is serialized under an alias can still be read by its name.
             let step = Some(given.walk(keys)).filter(|(_, taken)| *taken == 1).unwrap_or_else(|| value.walk(keys));
@@ -118,9 +118,9 @@ impl Type {
 /// Returns the form in which a host's record is checked against the nodes `ids`, if that differs
 /// from its entries.
 #[inline]
-fn serialized<'a>(value: Value<'a>, ids: &[TypeId]) -> Option<Value<'a>> {
+fn serialized<'a>(value: Value<'a>, ids: &[TypeId], graph: &TypeGraph) -> Option<Value<'a>> {
     let Value::Map(map) = value else { return None };
-    map.host().filter(|_| ids.iter().any(|&id| id != ANY))?.serialized()
+    map.host().filter(|_| ids.iter().any(|&id| !graph.accepts_anything(id)))?.serialized()
 }
 
 /// Why a conversion failed. Alternatives are tried and dropped all the time, so a mismatch builds
@@ -194,7 +194,7 @@ impl<'c, 'a> Converter<'c, 'a> {
     /// Checks the parts of `value` that `projection` names against all of the nodes `ids`, and converts
     /// them.
     fn convert(&mut self, value: Value<'a>, ids: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
-        let serialized = serialized(value, ids);
+        let serialized = serialized(value, ids, self.graph);
         let value = serialized.unwrap_or(value);
         let nodes = self.resolve(value, ids, depth)?;
         // Paths only pass through a map of which some keys are read, so its assertions are not checked.

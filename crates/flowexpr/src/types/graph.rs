@@ -1,7 +1,7 @@
 //! A type as a graph of nodes that refer to each other by index. A recursive schema is a cycle in
 //! the graph.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -131,6 +131,8 @@ pub(crate) struct TypeGraph {
     pub validates_containers: bool,
     /// The nodes whose values are secret.
     pub secrets: BTreeSet<TypeId>,
+    /// The keywords of a node that only describe it, such as `description`.
+    pub annotations: BTreeMap<TypeId, Vec<(&'static str, Data)>>,
 }
 
 impl TypeGraph {
@@ -142,6 +144,7 @@ impl TypeGraph {
             has_assertions: false,
             validates_containers: false,
             secrets: BTreeSet::new(),
+            annotations: BTreeMap::new(),
         }
     }
 

@@ -76,6 +76,35 @@ fn every_assertion_holds() {
 }
 
 #[test]
+fn a_written_schema_gives_the_verdicts_of_its_type() {
+    for [schema, fitting, unfit] in verdicts() {
+        let written = ty(&schema).to_schema();
+        let fits = |value| Type::new(&written).unwrap().convert(value).is_ok();
+        assert!(fitting.as_array().unwrap().iter().all(fits), "{schema} became {written}");
+        assert!(!unfit.as_array().unwrap().iter().any(fits), "{schema} became {written}");
+    }
+}
+
+#[test]
+fn a_written_schema_has_no_type_expression_and_keeps_its_descriptions() {
+    let review = json!({"description": "A verdict", "type": "object", "required": ["score"], "properties": {
+        "score": {"description": "Higher is better", "type": "number", "minimum": 0},
+        "tags": "list[enum[bug, idea]]", "due": "timestamp", "extra": {"description": "Anything"},
+        "mail": {"type": "string", "format": "email", "nullable": true}}, "additionalProperties": false});
+    let expected = json!({"description": "A verdict", "type": "object", "properties": {
+        "score": {"description": "Higher is better", "type": "number", "minimum": 0},
+        "tags": {"type": "array", "items": {"type": "string", "enum": ["bug", "idea"]}},
+        "due": {"type": "string", "format": "date-time"}, "extra": {"description": "Anything"},
+        "mail": {"format": "email", "type": ["string", "null"]}}, "required": ["score"], "additionalProperties": false});
+    assert_eq!(ty(&review).to_schema().to_string(), expected.to_string());
+    assert_eq!(Type::list_of(ty(&review)).to_schema(), data(&json!({"type": "array", "items": expected})));
+
+    let tree = ty(&json!({"type": "array", "items": {"$ref": "#"}})).to_schema();
+    let level = json!({"type": "array", "items": {"$ref": "#/$defs/type1"}});
+    assert_eq!(tree, data(&json!({"type": "array", "items": level["items"], "$defs": {"type1": level}})));
+}
+
+#[test]
 fn an_example_fits_its_type() {
     for [schema, ..] in verdicts() {
         let example = ty(&schema).example().unwrap_or_else(|| panic!("{schema} has no example"));

@@ -28,7 +28,7 @@ struct ConversionTarget<'c, 't> {
 impl<'t> ConversionTarget<'_, 't> {
     /// Returns how surely the node `id` accepts a value of `ty`.
     fn takes(self, ty: Ty<'t>, id: TypeId) -> Fit {
-        if id == ANY {
+        if self.graph.accepts_anything(id) {
             return Fit::Always;
         }
         let pieces = ty.alternatives().flat_map(|one| one.kinds.each().map(move |kind| one.only(kind)));
@@ -139,7 +139,8 @@ impl<'t> ConversionTarget<'_, 't> {
             return fields.iter().try_fold(fit, |fit, &(key, field)| Some(fit.min(takes_entry(key, field)?)));
         }
         let mut keys: Vec<_> = map.properties.keys().collect();
-        let binds_others = map.additional.is_some_and(|id| id != ANY) || !map.patterns.is_empty();
+        let binds_others =
+            map.additional.is_some_and(|id| !self.graph.accepts_anything(id)) || !map.patterns.is_empty();
         if binds_others {
             ty.add_keys(&mut keys, types.budget.get());
         }

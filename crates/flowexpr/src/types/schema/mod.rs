@@ -6,6 +6,7 @@
 mod assertions;
 mod keywords;
 pub(crate) mod migrate;
+mod write;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -213,6 +214,24 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             id = self.graph.add(TypeNode::AllOf(vec![id]));
             self.graph.secrets.insert(id);
         }
+        self.annotate(schema, id)
+    }
+
+    /// Keeps the texts of `schema` that [`Type::to_schema`](crate::Type::to_schema) writes again.
+    fn annotate(&mut self, schema: Map<'v>, id: TypeId) -> Result<TypeId, Error> {
+        let text = |keyword| Some((keyword, schema.get(keyword)?.as_str()?));
+        let texts: Vec<_> = ["title", "description", "format"].into_iter().filter_map(text).collect();
+        if texts.is_empty() {
+            return Ok(id);
+        }
+        self.count(texts.iter().map(|(_, text)| text.len() / 256).sum())?;
+        // `ANY` and the target of a reference are shared with other places.
+        let id = match id {
+            ANY => self.graph.add(TypeNode::Any),
+            _ if schema.get("$ref").is_some() => self.graph.add(TypeNode::AllOf(vec![id])),
+            _ => id,
+        };
+        self.graph.annotations.insert(id, texts.into_iter().map(|(keyword, text)| (keyword, text.into())).collect());
         Ok(id)
     }
 
