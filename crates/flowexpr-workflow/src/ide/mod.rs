@@ -21,7 +21,7 @@ use crate::document::text::without_bom;
 use crate::document::tree::{Node, OffsetMap, Style};
 use crate::formats::detect::by_tree;
 use crate::formats::{BuiltinFormat, WorkflowFormat};
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 use crate::lint::{Diagnostics, Finding};
 use crate::profile::{HostFormat, Profile};
 
@@ -170,7 +170,7 @@ impl Caret {
     }
 
     /// The completion that makes `name` the whole of a string that names a step.
-    fn mention(&self, name: &Name) -> Option<Completion> {
+    fn mention(&self, name: &DefinedName) -> Option<Completion> {
         let Segment::Key(id) = name.path.0.last()? else { return None };
         let symbol = Symbol { path: KeyPath::clone(&name.path), ..Symbol::new(SymbolKind::Step, id, "") };
         Some(Completion { span: 0..self.source.len(), insert: id.clone(), symbol })
@@ -199,6 +199,6 @@ impl Caret {
 }
 
 /// Shows `symbol` as a step if the file defines `name` as one.
-fn named(symbol: Symbol, name: Option<&Name>) -> Symbol {
+fn named(symbol: Symbol, name: Option<&DefinedName>) -> Symbol {
     if name.is_some_and(|name| name.is_step) { Symbol { kind: SymbolKind::Step, ..symbol } } else { symbol }
 }

@@ -41,7 +41,7 @@ impl Keys {
 
     /// Warns of each probable slip among the keys of the map at `site`.
     pub fn check(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
-        if diagnostics.only_looks() {
+        if diagnostics.is_for_editor() {
             return;
         }
         for (key, value) in site.entries().filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key)) {

@@ -12,14 +12,14 @@ use crate::lint::Diagnostics;
 pub(crate) struct View {
     /// This completes the expression at the caret. It is `None` where the whole string is the id of a step.
     pub assistant: Option<Assistant>,
-    pub names: Vec<Name>,
+    pub names: Vec<DefinedName>,
     /// Whether the expression is the JSON text of the value itself, and not the content of a string.
     pub is_json_program: bool,
 }
 
 impl View {
     /// The view from inside an expression, which may read `names`.
-    pub fn of_expression(assistant: Assistant, names: Vec<Name>) -> Self {
+    pub fn of_expression(assistant: Assistant, names: Vec<DefinedName>) -> Self {
         Self {
             assistant: Some(assistant.with_paths(names.iter().map(|name| name.path.clone()))),
             names,
@@ -28,13 +28,13 @@ impl View {
     }
 
     /// The view from a string that names one of `steps`, such as the target of a jump.
-    pub fn of_step_id(steps: impl IntoIterator<Item = Name>) -> Self {
+    pub fn of_step_id(steps: impl IntoIterator<Item = DefinedName>) -> Self {
         Self { assistant: None, names: steps.into_iter().collect(), is_json_program: false }
     }
 }
 
 /// A step, an input or another value that the file defines.
-pub(crate) struct Name {
+pub(crate) struct DefinedName {
     /// The path by which an expression reads it.
     pub path: KeyPath,
     /// The span in the file where it is defined.
@@ -44,7 +44,7 @@ pub(crate) struct Name {
     pub is_readable: bool,
 }
 
-impl Name {
+impl DefinedName {
     pub fn data(keys: &[&str], definition: impl Into<Option<Range<usize>>>, is_readable: bool) -> Self {
         let path = KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect());
         Self { path, definition: definition.into(), is_step: false, is_readable }
@@ -56,8 +56,8 @@ impl Name {
 }
 
 impl Diagnostics<'_> {
-    /// Whether the check runs only for its view, so that compiling a string just for its findings would be wasted.
-    pub fn only_looks(&self) -> bool {
+    /// Whether the check runs only for completion or hover, so that compiling a string just for its findings would be wasted.
+    pub fn is_for_editor(&self) -> bool {
         self.caret.is_some()
     }
 

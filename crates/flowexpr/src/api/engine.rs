@@ -141,7 +141,7 @@ impl Engine {
         self.compile(mode, Value::Str(text))
     }
 
-    /// ReadPaths a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
+    /// Reads a source for a host that has only text. A template or a [JSON program](Dialect::has_json_programs) is
     /// parsed as JSON, and any other source is the text itself.
     #[doc(hidden)]
     pub fn read_source(&self, mode: Mode, text: &str) -> Result<Data, Error> {

@@ -1,7 +1,7 @@
 //! The one tree that every dialect compiles to.
 //!
 //! Whatever differs between dialects is named in the tree: the [`Function`] behind an operator, the [`Truth`] of a
-//! condition, the [`Access`] that says what a missing key gives, and the [`Style`] of a text. Runs of operators,
+//! condition, the [`Access`] that says what a missing key gives, and the [`PrintStyle`] of a text. Runs of operators,
 //! filters and `else` branches are flat lists, so only brackets make the tree deep, and no length of source overflows
 //! the stack.
 //!
@@ -22,7 +22,7 @@ use crate::error::Error;
 use crate::runtime::{Evaluated, Machine, Stop, Stuck};
 use crate::types::{ScalarCheck, Type};
 use crate::value::pattern::Pattern;
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 use crate::value::{Data, Key, Name, Projection, Value};
 use filter::Filter;
 use function::Function;
@@ -205,7 +205,7 @@ pub(crate) struct Text {
     pub parts: Vec<(Box<str>, Expr)>,
     /// The literal text after the last interpolation.
     pub tail: Box<str>,
-    pub style: &'static Style,
+    pub style: &'static PrintStyle,
 }
 
 impl Expr {

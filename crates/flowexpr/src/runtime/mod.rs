@@ -32,7 +32,7 @@ use crate::ir::plan::Shortcut;
 use crate::ir::prices;
 use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth};
 use crate::value::meter::Meter;
-use crate::value::print::{Printer, Style};
+use crate::value::print::{PrintStyle, Printer};
 use crate::value::{AnyRef, Data, DataRef, List, Map, Name, ToValue, Value};
 
 /// What a slot holds before a name is bound in it.
@@ -320,7 +320,7 @@ impl<'a> Machine<'a> {
 
     /// Returns a printer that appends to `out` and pays from this evaluation's fuel.
     #[inline]
-    pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p Style) -> Printer<'p, 'a> {
+    pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p PrintStyle) -> Printer<'p, 'a> {
         Printer::new(out, style, &mut self.meter)
     }
 

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::runtime::Scratch;
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 use crate::value::{AnyRef, Data, Key, Value};
 
 /// All that the engine asks of a dialect.
@@ -30,7 +30,7 @@ pub(crate) trait Language: Sync {
     fn condition_rule(&self) -> &'static Connective;
 
     /// How a result is printed as JSON.
-    fn json(&self) -> &'static Style;
+    fn json(&self) -> &'static PrintStyle;
 
     /// The built-in functions, grouped under the headings of their subjects.
     fn functions(&self) -> &'static [(&'static str, &'static [Function])] {

@@ -7,7 +7,7 @@ use crate::base::span::Span;
 use crate::error::Error;
 use crate::error::sources::TemplatePosition;
 use crate::ir::{Expr, Op, Text};
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 use crate::value::{Data, Name, Value};
 
 /// Compiles each string in `source` by the dialect's rule, and keeps the rest as it is.
@@ -95,7 +95,7 @@ impl TextBuilder {
     }
 
     /// Builds the expression that joins the parts into text. `tail` follows the last interpolation.
-    pub fn finish(self, tail: &str, style: &'static Style, span: Span) -> Expr {
+    pub fn finish(self, tail: &str, style: &'static PrintStyle, span: Span) -> Expr {
         if self.parts.is_empty() {
             return Expr::new(Op::Const(tail.into()), span);
         }

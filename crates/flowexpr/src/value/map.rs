@@ -10,10 +10,10 @@ use bumpalo::collections::Vec as ArenaVec;
 use super::{Data, DataMap, HostMap, Key, KeyIndex, Measure, Name, ToValue, Value, same_text};
 use crate::error::Error;
 
-type Entry<'a> = (&'a str, Value<'a>);
+type Pair<'a> = (&'a str, Value<'a>);
 
 /// Whether an unlisted member stands only for its object's identity. See [`Opaque`](super::Opaque::unread_member_of).
-fn is_identity((name, value): Entry<'_>) -> bool {
+fn is_identity((name, value): Pair<'_>) -> bool {
     name.is_empty() && value.unread_member_of().is_some()
 }
 
@@ -46,7 +46,7 @@ enum Repr<'a> {
 
 /// A map that a program has built. Only a large one has an index.
 struct Built<'a> {
-    entries: &'a [Entry<'a>],
+    entries: &'a [Pair<'a>],
     index: Option<&'a KeyIndex<&'a Bump>>,
     measure: OnceCell<Measure>,
     has_computed_keys: Cell<bool>,
@@ -54,7 +54,7 @@ struct Built<'a> {
 
 /// Finds `key` through the index if there is one, and otherwise by a scan.
 #[inline(always)]
-fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -> Option<usize> {
+fn position(entries: &[Pair<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -> Option<usize> {
     match index {
         Some(index) => index.find(key, |at| entries[at].0),
         None => entries.iter().position(|entry| same_text(entry.0, key)),
@@ -63,7 +63,7 @@ fn position(entries: &[Entry<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) -
 
 /// Builds an index of `entries` that holds `capacity` keys before it grows.
 #[inline(never)]
-fn index_of<'a>(entries: &[Entry<'_>], capacity: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
+fn index_of<'a>(entries: &[Pair<'_>], capacity: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
     arena.alloc(KeyIndex::new(entries.len(), capacity, |at| entries[at].0, arena))
 }
 
@@ -87,7 +87,7 @@ impl<'a> Map<'a> {
 
     /// A map of entries whose keys are known to differ.
     #[inline(always)]
-    pub(crate) fn of(entries: &'a [Entry<'a>], arena: &'a Bump) -> Self {
+    pub(crate) fn of(entries: &'a [Pair<'a>], arena: &'a Bump) -> Self {
         // Most built maps are results that nothing looks into, so indexing pays only for large ones.
         let index = (entries.len() > 64).then(|| &*index_of(entries, entries.len(), arena));
         Self(Repr::Built(arena.alloc_with(|| Built {
@@ -270,16 +270,16 @@ impl HostMap for Record<'_> {
 
 /// An iterator over a map's entries, which needs a box only for a map of the host's.
 enum Entries<'a> {
-    Built(slice::Iter<'a, Entry<'a>>),
+    Built(slice::Iter<'a, Pair<'a>>),
     Stored(slice::Iter<'a, (Name, Data)>),
-    Host(Box<dyn Iterator<Item = Entry<'a>> + 'a>),
+    Host(Box<dyn Iterator<Item = Pair<'a>> + 'a>),
 }
 
 impl<'a> Iterator for Entries<'a> {
-    type Item = Entry<'a>;
+    type Item = Pair<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Entry<'a>> {
+    fn next(&mut self) -> Option<Pair<'a>> {
         match self {
             Self::Built(entries) => entries.next().copied(),
             Self::Stored(entries) => entries.next().map(|(name, data)| (name.as_str(), data.to_value())),
@@ -290,7 +290,7 @@ impl<'a> Iterator for Entries<'a> {
 
 /// A map that grows in the arena. The caller charges the fuel for each entry.
 pub(crate) struct MapBuilder<'a> {
-    entries: ArenaVec<'a, Entry<'a>>,
+    entries: ArenaVec<'a, Pair<'a>>,
     index: Option<&'a mut KeyIndex<&'a Bump>>,
 }
 

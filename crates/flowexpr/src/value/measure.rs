@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use super::json::plain_prefix;
-use super::print::{JSON, PLAIN_IN_ZMIJ, Style};
+use super::print::{JSON, PLAIN_IN_ZMIJ, PrintStyle};
 use super::{Data, List, Map, ToValue, Value, whole, with_values};
 use crate::base::limits::Limits;
 
@@ -145,7 +145,7 @@ impl Data {
 fn printed_size(value: Value<'_>) -> usize {
     match value {
         Value::Float(float) if PLAIN_IN_ZMIJ.contains(&float.abs()) => zmij::Buffer::new().format_finite(float).len(),
-        _ => Style { doubles: true, ..JSON }.print(value).map_or(0, |text| text.len()),
+        _ => PrintStyle { doubles: true, ..JSON }.print(value).map_or(0, |text| text.len()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The printer that turns values into JSON or text for every dialect. A [`Style`] says how a dialect spells them.
+//! The printer that turns values into JSON or text for every dialect. A [`PrintStyle`] says how a dialect spells them.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::value::meter::Meter;
 
 /// How values are spelled.
-pub(crate) struct Style {
+pub(crate) struct PrintStyle {
     /// Appends a finite float.
     pub float: fn(f64, &mut String),
     /// Whether every number is a double, so that large integers are rounded.
@@ -38,7 +38,7 @@ pub(crate) struct Style {
 }
 
 /// Compact JSON, as ECMAScript writes it.
-pub(crate) const JSON: Style = Style {
+pub(crate) const JSON: PrintStyle = PrintStyle {
     float: write_ecmascript_float,
     doubles: false,
     rounds_huge_integers: false,
@@ -57,7 +57,7 @@ pub(crate) const JSON: Style = Style {
 /// Text grows in a buffer before it is kept, so a byte of it costs twice the usual.
 const BYTES_PER_UNIT: usize = 8;
 
-impl Style {
+impl PrintStyle {
     /// Prints `value` with its strings quoted, within the default limit on results.
     pub fn print(&self, value: Value<'_>) -> Result<String, Error> {
         let mut text = String::new();
@@ -69,7 +69,7 @@ impl Style {
 /// Appends values to a string, and charges fuel as it goes.
 pub(crate) struct Printer<'p, 'm> {
     out: &'p mut String,
-    style: &'p Style,
+    style: &'p PrintStyle,
     meter: &'p mut Meter<'m>,
     /// The length that `out` had at first. Only what follows counts against the limit on results.
     start: usize,
@@ -77,7 +77,7 @@ pub(crate) struct Printer<'p, 'm> {
 
 impl<'p, 'm> Printer<'p, 'm> {
     #[inline]
-    pub fn new(out: &'p mut String, style: &'p Style, meter: &'p mut Meter<'m>) -> Self {
+    pub fn new(out: &'p mut String, style: &'p PrintStyle, meter: &'p mut Meter<'m>) -> Self {
         Self { start: out.len(), out, style, meter }
     }
 

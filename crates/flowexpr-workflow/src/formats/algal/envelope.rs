@@ -9,7 +9,7 @@ use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::CONSTANT_CONDITION;
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 
 /// A program that compiled, and where it stands.
 pub(super) struct Checked<'d> {
@@ -32,13 +32,13 @@ pub(super) fn check<'d>(
     };
     if let Some(program) = envelope.get("program") {
         let ports = parent.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
-        let ports = ports.map(|(port, site)| Name::data(&[port], site.at_key().node.span(), true));
+        let ports = ports.map(|(port, site)| DefinedName::data(&[port], site.at_key().node.span(), true));
         diagnostics.show(&program, || View {
             is_json_program: true,
             ..View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect())
         });
     }
-    if diagnostics.only_looks() {
+    if diagnostics.is_for_editor() {
         return None;
     }
     let data = envelope.node.to_data().ok()?;

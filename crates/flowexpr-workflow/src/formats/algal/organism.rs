@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
 use crate::document::site::Site;
 use crate::lint::slips::Keys;
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 use crate::lint::{Diagnostics, lints};
 
 const ORGANISM: Keys =
@@ -31,7 +31,7 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     lints::empty_workflow(diagnostics, top, "cells");
     top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(diagnostics, &cell));
     top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(diagnostics, &edge));
-    if diagnostics.only_looks() {
+    if diagnostics.is_for_editor() {
         show_ends(diagnostics, top);
     } else {
         check_ends(diagnostics, top);
@@ -63,7 +63,7 @@ fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     for end in under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
         let ids = under("cells").filter_map(|cell| cell.get("id"));
         diagnostics.show(&end, || {
-            View::of_step_id(ids.filter_map(|id| Some(Name::step(&[id.as_str()?], id.node.span(), true))))
+            View::of_step_id(ids.filter_map(|id| Some(DefinedName::step(&[id.as_str()?], id.node.span(), true))))
         });
     }
 }

@@ -10,7 +10,7 @@ use super::shape;
 use crate::document::site::Site;
 use crate::document::tree::Style;
 use crate::lint::Diagnostics;
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;
@@ -74,9 +74,9 @@ impl<'d> Names<'d> {
     }
 
     /// Each name as an editor shows it under `root`. If that is empty, they are roots themselves.
-    pub fn for_editor(&self, root: &str, is_readable: impl Fn(usize) -> bool) -> impl Iterator<Item = Name> {
+    pub fn for_editor(&self, root: &str, is_readable: impl Fn(usize) -> bool) -> impl Iterator<Item = DefinedName> {
         self.defined.iter().map(move |(id, Definition { span, index, .. })| {
-            let name = if self.noun == "step" { Name::step } else { Name::data };
+            let name = if self.noun == "step" { DefinedName::step } else { DefinedName::data };
             name(&[root, id][usize::from(root.is_empty())..], span.clone(), is_readable(*index))
         })
     }

@@ -77,7 +77,7 @@ impl<'n> Scope<'n> {
 
     /// Reports a template whose value can never be of the type `returns`. Its strings must have no fault.
     pub fn check_result(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, returns: &Type) {
-        let Some(template) = site.node.to_data().ok().filter(|_| !diagnostics.only_looks()) else { return };
+        let Some(template) = site.node.to_data().ok().filter(|_| !diagnostics.is_for_editor()) else { return };
         let engine = Engine::clone(&self.engine).with_returns(returns.clone());
         if let Err(error) = engine.template(&template) {
             diagnostics.forward(error.diagnostic().clone(), &site.below(&error.diagnostic().path));
@@ -115,7 +115,7 @@ impl<'n> Scope<'n> {
             });
             View::of_expression(Assistant::new(Engine::clone(&self.engine), mode), names.collect())
         });
-        if diagnostics.only_looks() {
+        if diagnostics.is_for_editor() {
             return None;
         }
         let mut fault_ends = None;

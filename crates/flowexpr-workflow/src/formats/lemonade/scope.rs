@@ -14,7 +14,7 @@ use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,
@@ -87,12 +87,13 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
         let is_stored = |key| self.stored.contains_key(key);
         let ids = self.steps.iter().flat_map(|step| &step.id);
-        let ids = ids.map(|id| Name::step(&[id.value], id.site.node.span(), is_stored(id.value)));
+        let ids = ids.map(|id| DefinedName::step(&[id.value], id.site.node.span(), is_stored(id.value)));
         let extracted = self.steps.iter().flat_map(|step| &step.extract);
-        let extracted = extracted.map(|(key, site)| Name::data(&[key], site.at_key().node.span(), is_stored(key)));
+        let extracted =
+            extracted.map(|(key, site)| DefinedName::data(&[key], site.at_key().node.span(), is_stored(key)));
         View::of_expression(
             assistant,
-            [Name::data(&["inputs"], None, true)].into_iter().chain(ids).chain(extracted).collect(),
+            [DefinedName::data(&["inputs"], None, true)].into_iter().chain(ids).chain(extracted).collect(),
         )
     }
 
@@ -188,7 +189,7 @@ pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]
         let on_fail = if let OnFail::Jump(target) = &step.on_fail { Some(target) } else { None };
         for target in step.branch.iter().flat_map(|case| &case.goto).chain(&step.on_done).chain(on_fail) {
             let ids = steps.iter().enumerate().filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
-            let names = ids.map(|(id, is_later)| Name::step(&[id.value], id.site.node.span(), is_later));
+            let names = ids.map(|(id, is_later)| DefinedName::step(&[id.value], id.site.node.span(), is_later));
             diagnostics.show(&target.site, || View::of_step_id(names));
         }
     }

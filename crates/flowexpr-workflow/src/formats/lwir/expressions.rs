@@ -82,7 +82,7 @@ impl<'d> StepChecker<'_, '_, 'd> {
     /// Checks each string at or below `site`.
     fn template(&mut self, site: &Site<'d>) {
         site.for_each_leaf(&mut |leaf| {
-            if self.diagnostics.only_looks() {
+            if self.diagnostics.is_for_editor() {
                 self.show(leaf, self.scope.item.as_ref());
             } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
                 self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.item.as_ref());

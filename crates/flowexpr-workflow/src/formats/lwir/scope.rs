@@ -13,7 +13,7 @@ use super::model::{Step, StepKind, StepList, input_schema};
 use crate::document::site::Site;
 use crate::document::tree::{Content, Node};
 use crate::lint::Diagnostics;
-use crate::lint::view::{Name, View};
+use crate::lint::view::{DefinedName, View};
 
 pub(super) struct Scope<'s, 'd> {
     pub list: &'s StepList<'d>,
@@ -150,8 +150,8 @@ fn output_type(reader: &Engine, step: &Step<'_>) -> Type {
     }
 }
 
-fn step_name(step: &Step<'_>, is_readable: bool) -> Name {
-    Name::step(&["steps", step.id], step.id_site().node.span(), is_readable)
+fn step_name(step: &Step<'_>, is_readable: bool) -> DefinedName {
+    DefinedName::step(&["steps", step.id], step.id_site().node.span(), is_readable)
 }
 
 /// Returns what an editor offers in an expression of `reader`. A step may read the steps that it needs, and the visits
@@ -166,7 +166,7 @@ pub(super) fn expression_view(
     let leads_here = flow.graph.leads(&pairs).into_iter().chain(std::iter::repeat(false));
     let names = scope.steps().zip(leads_here).flat_map(|(source, leads_here)| {
         let is_needed = reader.lists_need(source.id);
-        let key = |key, is_readable| Name::data(&["steps", source.id, key], None, is_readable);
+        let key = |key, is_readable| DefinedName::data(&["steps", source.id, key], None, is_readable);
         [
             step_name(source, is_needed || leads_here),
             key("output", is_needed && !source.may_repeat()),
@@ -179,7 +179,7 @@ pub(super) fn expression_view(
 
 /// Offers the ids of steps to an editor whose caret is in a need or a target of `step`.
 pub(super) fn show_step_refs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
-    if !diagnostics.only_looks() {
+    if !diagnostics.is_for_editor() {
         return;
     }
     for need in &step.needs {

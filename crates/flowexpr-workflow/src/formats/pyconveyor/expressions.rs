@@ -101,7 +101,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             _ => return expect(self.diagnostics, site, false, "an expression or a boolean"),
         };
         self.show(site, Mode::Condition, Some(reader));
-        if self.diagnostics.only_looks() {
+        if self.diagnostics.is_for_editor() {
             return false;
         }
         let (reader, reported) = (Some(reader), HashSet::new());
@@ -124,7 +124,7 @@ impl<'d> PipelineChecker<'_, 'd> {
     /// Checks each string at or below `field`.
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, whitelisting: Whitelisting) {
         field.for_each_leaf(&mut |site| {
-            if self.diagnostics.only_looks() {
+            if self.diagnostics.is_for_editor() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
                 let (is_condition, reported) = (false, HashSet::new());

@@ -13,7 +13,7 @@ use super::fields::name_at;
 use super::model::{Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable, is_empty};
 use crate::document::Document;
 use crate::document::tree::Node;
-use crate::lint::view::Name;
+use crate::lint::view::DefinedName;
 
 /// The names under the root `steps`. Several steps may have one name, in different lists.
 #[derive(Default)]
@@ -89,11 +89,11 @@ impl<'d> StepNames<'d> {
     }
 
     /// Returns what an editor offers to `reader`: each step, with its children and the keys of an inline schema.
-    pub fn offered(&self, pipeline: &Pipeline<'_>, reader: Option<usize>) -> Vec<Name> {
+    pub fn offered(&self, pipeline: &Pipeline<'_>, reader: Option<usize>) -> Vec<DefinedName> {
         let step = |keys: &[&str], at: usize, has_namesake| {
             let node = pipeline.steps[at].site.node;
             let id = node.get("name").or_else(|| node.get("model")).unwrap_or(node);
-            Name::step(keys, id.span(), pipeline.why_unfinished(at, reader, has_namesake).is_none())
+            DefinedName::step(keys, id.span(), pipeline.why_unfinished(at, reader, has_namesake).is_none())
         };
         let mut names = Vec::new();
         for (name, positions) in &self.positions {
@@ -102,8 +102,9 @@ impl<'d> StepNames<'d> {
             names.extend(children.map(|(child, &at)| step(&["steps", name, child], at, false)));
             let fields =
                 pipeline.steps[positions[0]].site.get("schema").into_iter().flat_map(|schema| schema.entries());
-            names
-                .extend(fields.map(|(key, field)| Name::data(&["steps", name, key], field.at_key().node.span(), true)));
+            names.extend(
+                fields.map(|(key, field)| DefinedName::data(&["steps", name, key], field.at_key().node.span(), true)),
+            );
         }
         names
     }

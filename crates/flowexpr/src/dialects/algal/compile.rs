@@ -19,7 +19,7 @@ use crate::ir::function::Function;
 use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op, Payload};
 use crate::syntax::Compiler;
 use crate::syntax::notation::SpecialForm;
-use crate::value::print::{JSON, Style};
+use crate::value::print::{JSON, PrintStyle};
 use crate::value::{Data, Key, List, Map, Measure, Name, Value};
 
 static AND: Connective = Connective::lazy("and", false, truth);
@@ -88,7 +88,7 @@ fn functions() -> impl Iterator<Item = &'static Function> {
 pub(super) fn program(compiler: &mut Compiler<'_>, program: Value<'_>) -> Result<Expr, Error> {
     let measure = Measure::of(program);
     PROGRAM_BYTES.check(measure.size as usize).and(PROGRAM_NODES.check(measure.nodes as usize))?;
-    let text = Style { doubles: true, key_order: Some(str::cmp), ..JSON }.print(program)?;
+    let text = PrintStyle { doubles: true, key_order: Some(str::cmp), ..JSON }.print(program)?;
     compiler.sources.add(&text, None);
     let mut builder = TreeBuilder { compiler, scope: Vec::new(), path: Vec::new() };
     builder.compile(ProgramNode { value: program, span: Span::new(0, text.len()), index: None }).map_err(|mut error| {

@@ -22,7 +22,7 @@ use crate::ir::{Connective, Expr};
 use crate::syntax::Compiler;
 use crate::syntax::language::{Gate, Language};
 use crate::syntax::notation::Notation;
-use crate::value::print::{JSON, Style, labelled_digest};
+use crate::value::print::{JSON, PrintStyle, labelled_digest};
 use crate::value::{ToValue, Value, key_order};
 
 /// Returns `sha256:` and the digest of the canonical text of `program`. Neither spacing nor key order changes it.
@@ -35,7 +35,7 @@ pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
 
 pub(super) struct Algal;
 
-pub(crate) static CANONICAL: Style = Style { doubles: true, key_order: Some(canonical_order), ..JSON };
+pub(crate) static CANONICAL: PrintStyle = PrintStyle { doubles: true, key_order: Some(canonical_order), ..JSON };
 static CONDITION: Connective = Connective::lazy("condition", false, errors::truth);
 
 /// These ops are functions. `and`, `or`, `if`, `get` and `quote` compile to nodes of the tree instead.
@@ -73,7 +73,7 @@ impl Language for Algal {
         &CONDITION
     }
 
-    fn json(&self) -> &'static Style {
+    fn json(&self) -> &'static PrintStyle {
         &CANONICAL
     }
 

@@ -19,7 +19,7 @@ use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::Value;
-use crate::value::print::{JSON, Style};
+use crate::value::print::{JSON, PrintStyle};
 
 pub(super) struct Flow;
 
@@ -79,7 +79,7 @@ impl Language for Flow {
         &operators::CONDITION
     }
 
-    fn json(&self) -> &'static Style {
+    fn json(&self) -> &'static PrintStyle {
         &JSON
     }
 

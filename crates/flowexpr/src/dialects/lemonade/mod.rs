@@ -15,7 +15,7 @@ use crate::ir::{Connective, Expr, Op};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
-use crate::value::print::{JSON, Style, write_pointed_float};
+use crate::value::print::{JSON, PrintStyle, write_pointed_float};
 use crate::value::{Data, Value};
 
 /// Follows a bare path such as `choices.0.text` in `data`, as a step's `extract` does in its output.
@@ -28,8 +28,8 @@ pub fn select<'d>(data: &'d Data, path: &str) -> Option<&'d Data> {
 
 pub(super) struct Lemonade;
 
-static STYLE: Style =
-    Style { float: write_pointed_float::<15>, embedded_null: Some(""), rounds_huge_integers: true, ..JSON };
+static STYLE: PrintStyle =
+    PrintStyle { float: write_pointed_float::<15>, embedded_null: Some(""), rounds_huge_integers: true, ..JSON };
 
 impl Grammar for Lemonade {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
@@ -67,7 +67,7 @@ impl Language for Lemonade {
         &operators::AND
     }
 
-    fn json(&self) -> &'static Style {
+    fn json(&self) -> &'static PrintStyle {
         &STYLE
     }
 }

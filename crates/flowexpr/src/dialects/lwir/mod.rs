@@ -19,7 +19,7 @@ use crate::ir::{Connective, Expr};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
-use crate::value::print::{JSON, Style, labelled_digest};
+use crate::value::print::{JSON, PrintStyle, labelled_digest};
 use crate::value::{ToValue, Value, key_order};
 
 /// Returns `sha256:` and the digest of the canonical JSON (RFC 8785) of `value`. The hash of a whole document is its
@@ -34,10 +34,10 @@ pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
 pub(super) struct Lwir;
 
 /// This style writes what `JSON.stringify` does.
-static STYLE: Style =
-    Style { doubles: true, key_order: Some(key_order::indexes_first), embedded_null: Some("null"), ..JSON };
+static STYLE: PrintStyle =
+    PrintStyle { doubles: true, key_order: Some(key_order::indexes_first), embedded_null: Some("null"), ..JSON };
 /// This style writes the canonical JSON of RFC 8785.
-static CANONICAL: Style = Style { doubles: true, key_order: Some(key_order::utf16), ..JSON };
+static CANONICAL: PrintStyle = PrintStyle { doubles: true, key_order: Some(key_order::utf16), ..JSON };
 
 const INVALID: &str = "expression.invalid";
 const INVALID_ROOT: &str = "expression.invalid_root";
@@ -140,7 +140,7 @@ impl Language for Lwir {
         &operators::AND
     }
 
-    fn json(&self) -> &'static Style {
+    fn json(&self) -> &'static PrintStyle {
         &STYLE
     }
 

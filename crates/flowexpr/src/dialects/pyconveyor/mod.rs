@@ -26,7 +26,7 @@ use crate::ir::{Connective, Expr, Op};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 use crate::value::{Data, Value};
 
 pub(super) struct Pyconveyor;
@@ -99,7 +99,7 @@ impl Language for Pyconveyor {
         &operators::CONDITION
     }
 
-    fn json(&self) -> &'static Style {
+    fn json(&self) -> &'static PrintStyle {
         &repr::JSON
     }
 

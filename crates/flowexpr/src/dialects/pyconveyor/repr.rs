@@ -1,12 +1,12 @@
 //! Prints values as Python does.
 
-use crate::value::print::{self, Style, push_hex, write_pointed_float};
+use crate::value::print::{self, PrintStyle, push_hex, write_pointed_float};
 
 /// This style writes JSON with Python's floats.
-pub(super) static JSON: Style = Style { float: write_pointed_float::<16>, ..print::JSON };
+pub(super) static JSON: PrintStyle = PrintStyle { float: write_pointed_float::<16>, ..print::JSON };
 
 /// This style writes a value into a template. Lists and maps look as Python's `repr` shows them.
-pub(super) static TEXT: Style = Style {
+pub(super) static TEXT: PrintStyle = PrintStyle {
     null: "None",
     embedded_null: Some(""),
     bools: ["False", "True"],

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::SecretTexts;
 use crate::value::Value;
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 
 const VALUE_BYTES: usize = 200;
 const SOURCE_BYTES: usize = 100;
@@ -37,7 +37,7 @@ pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
 }
 
 /// Writes the start of `value` as JSON. It takes no longer for a large value.
-pub(super) fn value(value: Value<'_>, style: &Style, secrets: &SecretTexts) -> String {
+pub(super) fn value(value: Value<'_>, style: &PrintStyle, secrets: &SecretTexts) -> String {
     let mut out = String::new();
     write_value(value, style, secrets, &mut out);
     if out.len() > VALUE_BYTES {
@@ -47,7 +47,7 @@ pub(super) fn value(value: Value<'_>, style: &Style, secrets: &SecretTexts) -> S
     out
 }
 
-fn write_value(value: Value<'_>, style: &Style, secrets: &SecretTexts, out: &mut String) {
+fn write_value(value: Value<'_>, style: &PrintStyle, secrets: &SecretTexts, out: &mut String) {
     let printed = |scalar: Value<'_>| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
     match value.shown() {
         Value::Absent => out.push_str("absent"),
@@ -74,7 +74,7 @@ fn write_value(value: Value<'_>, style: &Style, secrets: &SecretTexts, out: &mut
 fn write_entries<'a>(
     [open, close]: [char; 2],
     entries: impl Iterator<Item = (Option<&'a str>, Value<'a>)>,
-    style: &Style,
+    style: &PrintStyle,
     secrets: &SecretTexts,
     out: &mut String,
 ) {

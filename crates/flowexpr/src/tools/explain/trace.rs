@@ -5,7 +5,7 @@ use super::instrument::{Construct, ProbeSite};
 use super::{SecretTexts, excerpt};
 use crate::analysis::taint::{Taint, Taints};
 use crate::value::Value;
-use crate::value::print::Style;
+use crate::value::print::PrintStyle;
 
 /// A loop keeps this many rows: those of its first iterations, and that of its last.
 const ITERATIONS: usize = 10;
@@ -51,7 +51,7 @@ pub(super) struct Tracer {
     pub has_read_secret: bool,
     /// The nodes whose value came from an unlisted member in this run.
     pub from_unlisted: Taints,
-    style: &'static Style,
+    style: &'static PrintStyle,
     texts: SecretTexts,
     /// The rows being evaluated, from the root in.
     open: Vec<TraceRow>,
@@ -59,7 +59,7 @@ pub(super) struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(style: &'static Style, texts: SecretTexts) -> Self {
+    pub fn new(style: &'static PrintStyle, texts: SecretTexts) -> Self {
         Self {
             sites: Vec::new(),
             root: None,

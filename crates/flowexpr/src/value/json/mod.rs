@@ -16,7 +16,7 @@ use crate::error::Error;
 /// An object of which at most this many keys are wanted is built without a growing map or an index.
 const FEW_KEYS: usize = 4;
 
-/// Reads strict JSON, leaving out what `need` does not ask for. Of a repeated key the last value wins.
+/// Reads strict JSON, leaving out what `projection` does not ask for. Of a repeated key the last value wins.
 #[inline]
 pub(crate) fn read<'a>(
     text: &'a str,
