@@ -17,29 +17,32 @@ enum Identifier<'t> {
     Word(&'t [u8]),
 }
 
-const ZERO: Identifier<'static> = Identifier::Number(0, &[]);
-
 impl<'t> SemanticVersion<'t> {
     pub fn parse(text: &'t str) -> Result<Self, Error> {
-        let (rest, build) = split(text.strip_prefix('v').unwrap_or(text).as_bytes(), b'+');
-        let (numbers, pre_release) = split(rest, b'-');
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
-        if is_made_of(numbers, u8::is_ascii_digit)
-            && [pre_release, build].into_iter().flatten().all(|label| is_made_of(label, is_in_word))
-        {
-            return Ok(Self { numbers, pre_release });
+        Self::read(text.strip_prefix('v').unwrap_or(text).as_bytes()).ok_or_else(|| {
+            Error::argument("the string is not a version")
+                .with_help("a version looks like `1.10.2`, `v2` or `2.0.0-rc.1`")
+        })
+    }
+
+    fn read(mut text: &'t [u8]) -> Option<Self> {
+        let numbers = take_dotted(&mut text, |byte| byte.is_ascii_digit())?;
+        let [mut pre_release, mut build] = [None; 2];
+        for (mark, label) in [(b'-', &mut pre_release), (b'+', &mut build)] {
+            if let Some(rest) = text.strip_prefix(&[mark]) {
+                text = rest;
+                *label = Some(take_dotted(&mut text, |byte| byte.is_ascii_alphanumeric() || byte == b'-')?);
+            }
         }
-        Err(Error::argument("the string is not a version")
-            .with_help("a version looks like `1.10.2`, `v2` or `2.0.0-rc.1`"))
+        text.is_empty().then_some(Self { numbers, pre_release })
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
-        let (mut left, mut right) = (identifiers(self.numbers), identifiers(other.numbers));
-        loop {
-            let order = match (left.next(), right.next()) {
-                (None, None) => break,
-                (left, right) => left.unwrap_or(ZERO).cmp(&right.unwrap_or(ZERO)),
-            };
+        let (mut left, mut right) = (self.numbers, other.numbers);
+        while !(left.is_empty() && right.is_empty()) {
+            let (one, another) = (take_number(&mut left), take_number(&mut right));
+            // Numbers are a few digits long, so comparing them one by one is faster than a call of `memcmp`.
+            let order = one.len().cmp(&another.len()).then_with(|| one.iter().cmp(another));
             if order.is_ne() {
                 return order;
             }
@@ -51,22 +54,36 @@ impl<'t> SemanticVersion<'t> {
     }
 }
 
-/// Returns what comes before the first `mark`, and what comes after it.
-fn split(text: &[u8], mark: u8) -> (&[u8], Option<&[u8]>) {
-    text.iter().position(|&byte| byte == mark).map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
+/// Takes parts of allowed bytes that are joined by dots from the start of `text`. It fails if one of them is empty.
+fn take_dotted<'t>(text: &mut &'t [u8], is_allowed: impl Fn(u8) -> bool) -> Option<&'t [u8]> {
+    let (mut length, mut is_in_part) = (0, false);
+    for &byte in *text {
+        is_in_part = match byte {
+            b'.' if is_in_part => false,
+            _ if is_allowed(byte) => true,
+            _ => break,
+        };
+        length += 1;
+    }
+    text.split_off(..length).filter(|_| is_in_part)
 }
 
-/// Returns whether each part between the dots is not empty and has only allowed bytes.
-fn is_made_of(dotted: &[u8], is_allowed: impl Fn(&u8) -> bool) -> bool {
-    dotted.split(|&byte| byte == b'.').all(|part| !part.is_empty() && part.iter().all(&is_allowed))
+/// Takes the first of the dotted `numbers`, and gives its digits without leading zeros. An absent number has none.
+fn take_number<'t>(numbers: &mut &'t [u8]) -> &'t [u8] {
+    while let [b'0', rest @ ..] = numbers {
+        *numbers = rest;
+    }
+    let (digits, rest) = numbers.split_at(numbers.iter().take_while(|&&byte| byte != b'.').count());
+    *numbers = rest.get(1..).unwrap_or_default();
+    digits
 }
 
 fn identifiers(dotted: &[u8]) -> impl Iterator<Item = Identifier<'_>> {
-    dotted.split(|&byte| byte == b'.').map(|part| {
+    dotted.split(|&byte| byte == b'.').map(|mut part| {
         if !part.iter().all(u8::is_ascii_digit) {
             return Identifier::Word(part);
         }
-        let digits = &part[part.iter().take_while(|&&digit| digit == b'0').count()..];
+        let digits = take_number(&mut part);
         Identifier::Number(digits.len(), digits)
     })
 }
