@@ -68,7 +68,10 @@ export const EXAMPLES: Record<Dialect, Example[]> = {
     {
       name: "Sum the large lines",
       mode: "expr",
-      source: "order.lines | where(it.qty > order.limit) | map(it.qty * it.price) | sum",
+      source: `order.lines
+  | where(it.qty > order.limit) /* more than a customer usually takes */
+  | map(it.qty * it.price)
+  | sum`,
       data: order,
     },
     {
@@ -82,6 +85,21 @@ auth: "Bearer {{ secrets.pager_token }}"`,
       data: ticket,
     },
     { name: "A misspelt key", mode: "condition", source: "steps.triage.output.scroe > 0.8", data: ticket },
+    workflow("Triage a ticket", triage, triageScenario),
+  ],
+  "flow-core": [
+    {
+      name: "Sum the large lines",
+      mode: "expr",
+      source: "order.lines | where(it.qty > order.limit) | map(it.qty * it.price) | sum",
+      data: order,
+    },
+    {
+      name: "Without the extensions",
+      mode: "condition",
+      source: `not ("spam" in steps.triage.output.labels) and inputs.subject | matches("\\btwice\\b")`,
+      data: ticket,
+    },
     workflow("Triage a ticket", triage, triageScenario),
   ],
   lemonade: [

@@ -21,7 +21,8 @@ const CONFIRMED: usize = 4;
 
 fn main() {
     let words: Vec<_> = std::env::args().skip(1).map(|word| word.to_lowercase()).collect();
-    for dialect in Dialect::ALL {
+    // `flow-core` runs the same functions as `flow`.
+    for dialect in Dialect::ALL.into_iter().filter(|&dialect| dialect != Dialect::FlowCore) {
         let mut cases = cases::of(dialect);
         coverage::require_all(dialect, &cases);
         cases.retain(|case| words.iter().all(|word| format!("{dialect} {case}").to_lowercase().contains(word)));

@@ -8,7 +8,7 @@ use crate::generate::Grammar;
 /// Returns the grammar of `dialect`, whose start symbol is `E`. A new dialect fails the tests until it has one.
 pub fn of(dialect: Dialect) -> Grammar {
     match dialect.to_string().as_str() {
-        "flow" => FLOW,
+        "flow" | "flow-core" => FLOW,
         "lemonade" => LEMONADE,
         "algal" => ALGAL,
         "lwir" => LWIR,

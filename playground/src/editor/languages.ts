@@ -8,6 +8,7 @@ import { hasJsonPrograms, type State } from "../state.js";
 import { holes } from "./marks.js";
 
 const TOKENS: [RegExp, string | null][] = [
+  [/^r(["']).*?(?:\1|$)/, "string"],
   [/^(["'])(?:\\.|(?!\1)[^\\])*\1?/, "string"],
   [/^\d[\w.]*/, "number"],
   [/^(?:true|false|null|none)\b/i, "number"],
@@ -18,7 +19,14 @@ const TOKENS: [RegExp, string | null][] = [
 ];
 
 const expression = StreamLanguage.define({
-  token: (stream) => TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null,
+  // The editor hands over one line at a time, and a comment may have several.
+  startState: () => ({ isInComment: false }),
+  token(stream, state) {
+    if (!state.isInComment && !stream.match("/*")) return TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null;
+    state.isInComment = !stream.match(/^.*?\*\//);
+    if (state.isInComment) stream.skipToEnd();
+    return "comment";
+  },
 });
 
 /** JSON is YAML too. */

@@ -1,6 +1,6 @@
 //! These functions compile a program, run it and answer questions about it.
 
-use flowexpr::{Data, Dialect, Engine, Error, Input, Limits, Mode, Phase, Program, Scratch, Secrets, Value};
+use flowexpr::{Data, Engine, Error, Input, Limits, Mode, Phase, Program, Scratch, Secrets, Value};
 
 use crate::commands::Arguments;
 use crate::diagnostics::{fail, located, with};
@@ -122,7 +122,7 @@ fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     let engine = Engine::from_options(&options)?;
     let limits = engine.dialect().limits().with_options(options.get("limits").unwrap_or(&Data::Null))?;
     let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
-    let has_time = engine.dialect() == Dialect::Flow;
+    let has_time = engine.dialect().has_time();
     let program = Reader::with(has_time, |reader| {
         let source = arguments.view(reader, 0);
         match arguments.count() {

@@ -333,7 +333,7 @@ impl<'a> Reader<'a> {
     }
 
     fn has_time(&self) -> bool {
-        matches!(self.rules.dialect, None | Some(Dialect::Flow))
+        self.rules.dialect.is_none_or(Dialect::has_time)
     }
 
     /// Notes the first failure.

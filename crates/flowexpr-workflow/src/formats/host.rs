@@ -19,15 +19,15 @@ use crate::runtime::plan::{Plan, Planner};
 impl WorkflowFormat for HostFormat {
     fn conventions(&self) -> Conventions {
         let json_encoder = BuiltinFormat::of(self.dialect).and_then(|format| format.0.conventions().json_encoder);
-        Conventions { dialect: self.dialect, json_encoder, ..FlowFormat.conventions() }
+        Conventions { json_encoder, ..FlowFormat(self.dialect).conventions() }
     }
 
     fn rules(&self) -> &'static [Rule] {
-        FlowFormat.rules()
+        FlowFormat(self.dialect).rules()
     }
 
     fn options(&self, text: &str) -> Options {
-        FlowFormat.options(text)
+        FlowFormat(self.dialect).options(text)
     }
 
     fn recognises(&self, _: &Node) -> bool {

@@ -31,7 +31,8 @@ use crate::runtime::plan::{CellPlan, Plan, Planner};
 
 /// The registry. Where several formats recognise a file, the first of them wins.
 static FORMATS: &[&dyn WorkflowFormat] = &[
-    &flow::FlowFormat,
+    &flow::FlowFormat(Dialect::Flow),
+    &flow::FlowFormat(Dialect::FlowCore),
     #[cfg(feature = "lemonade")]
     &lemonade::LemonadeFormat,
     #[cfg(feature = "algal")]

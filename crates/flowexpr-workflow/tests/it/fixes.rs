@@ -23,7 +23,6 @@ fn a_fix_keeps_the_line_breaks_of_a_folded_string() {
         ("inputs.a↵AND↵inputs.b", "inputs.a↵and↵inputs.b"),
         ("inputs.a  &&  inputs.b", "inputs.a  and  inputs.b"),
         ("inputs.a &&↵!↵inputs.b", "inputs.a and↵not↵inputs.b"),
-        ("inputs.a not in↵inputs.xs", "not (inputs.a in↵inputs.xs)"),
         ("inputs.a ?↵inputs.b :↵false", "inputs.b if↵inputs.a else↵false"),
     ] {
         for (open, close) in [(">-↵", ""), ("'", "'"), ("\"", "\""), ("", "")] {

@@ -27,8 +27,12 @@ fn gives(body: &str, expected: &[&str]) {
 /// Asserts that the safe fixes turn `body` into `mended`, which has no finding.
 #[track_caller]
 fn mends(body: &str, mended: &str) {
+    mends_in(Dialect::Flow, body, mended);
+}
+
+fn mends_in(dialect: Dialect, body: &str, mended: &str) {
     let mut text = format!("{HEAD}{body}");
-    for finding in findings(&text).into_iter().rev().filter(|finding| finding.fix_is_safe) {
+    for finding in check(&text, dialect, &Profile::default()).into_iter().rev().filter(|finding| finding.fix_is_safe) {
         let fix = finding.diagnostic.fix.unwrap();
         text.replace_range(fix.span, &fix.replacement);
     }
@@ -120,6 +124,7 @@ fn fixes_add_quotes() {
 
 #[test]
 fn a_fix_joins_the_lines_of_an_expression_and_no_others() {
+    let mends = |before: &str, after: &str| mends_in(Dialect::FlowCore, before, after);
     for end in ["\n", "\r\n", "\r"] {
         mends(
             &format!("x: |-{end}  {{{{ 1 +{end}{end}    2 }}}}{end}y: 1"),

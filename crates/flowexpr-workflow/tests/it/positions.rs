@@ -79,8 +79,8 @@ fn a_fix_moves_into_the_file_only_if_it_needs_no_escaping() {
         let fix = document.locate(error.diagnostic()).fix?;
         Some(format!("{}{}{}", &text[..fix.span.start], fix.replacement, &text[fix.span.end..]))
     };
-    assert_eq!(fixed("k: '{{ input.ticketId }}'").as_deref(), Some(r#"k: '{{ input["ticketId"] }}'"#));
-    assert_eq!(fixed(r#"k: "{{ input.ticketId }}""#), None);
+    assert_eq!(fixed("k: '{{ input.größe }}'").as_deref(), Some(r#"k: '{{ input["größe"] }}'"#));
+    assert_eq!(fixed(r#"k: "{{ input.größe }}""#), None);
 }
 
 proptest! {

@@ -44,7 +44,8 @@ fn faults(page: &str, dialect: Option<Dialect>, rules: &[Rule]) -> Vec<String> {
 #[test]
 fn every_rule_has_an_entry_whose_example_gives_it() {
     let mut all = faults("rules.md", None, Rule::shared());
-    for dialect in Dialect::ALL {
+    // `flow-core` has the rules of `flow`.
+    for dialect in Dialect::ALL.into_iter().filter(|&dialect| dialect != Dialect::FlowCore) {
         all.extend(faults(&format!("rules/{dialect}.md"), Some(dialect), Rule::of(dialect)));
     }
     assert!(all.is_empty(), "{}", all.join("\n"));

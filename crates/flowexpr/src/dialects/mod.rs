@@ -22,32 +22,36 @@ use crate::syntax::language::Language;
 /// The name is also that of its cargo feature.
 macro_rules! registry {
     ($($(#[$doc:meta])* $variant:ident($name:literal, $language:path),)*) => {
-        /// An expression language. Each but `flow` is behind the cargo feature of its name.
+        /// An expression language. Each but `flow` and `flow-core` is behind the cargo feature of its name.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Dialect {
             /// This dialect is strict and typed, with filters and time. Choose it for a new engine.
             #[default]
             Flow,
+            /// `flow` in its published grammar alone, for sources that other implementations of it must read too.
+            FlowCore,
             $($(#[$doc])* #[cfg(feature = $name)] $variant,)*
         }
 
         impl Dialect {
             /// Every dialect of this build.
-            pub const ALL: [Self; 1 $(+ cfg!(feature = $name) as usize)*] =
-                [Self::Flow, $(#[cfg(feature = $name)] Self::$variant,)*];
+            pub const ALL: [Self; 2 $(+ cfg!(feature = $name) as usize)*] =
+                [Self::Flow, Self::FlowCore, $(#[cfg(feature = $name)] Self::$variant,)*];
 
             /// The name that [`FromStr`] reads, such as `flow`.
             pub fn name(self) -> &'static str {
                 match self {
                     Self::Flow => "flow",
+                    Self::FlowCore => "flow-core",
                     $(#[cfg(feature = $name)] Self::$variant => $name,)*
                 }
             }
 
             pub(crate) fn language(self) -> &'static dyn Language {
                 match self {
-                    Self::Flow => &flow::Flow,
+                    Self::Flow => &flow::Flow(flow::Variant::Extended),
+                    Self::FlowCore => &flow::Flow(flow::Variant::Core),
                     $(#[cfg(feature = $name)] Self::$variant => &$language,)*
                 }
             }
@@ -76,6 +80,11 @@ impl Dialect {
     /// `pyconveyor`. A host then passes every object that is not plain data as an [`Opaque`](crate::Opaque) value.
     pub fn operates_on_host_objects(self) -> bool {
         self.language().operates_on_host_objects()
+    }
+
+    /// Whether timestamps and durations are values of their own, as in `flow`, so that a host passes its dates as such.
+    pub fn has_time(self) -> bool {
+        self.language().has_time()
     }
 
     /// Whether every number in a result is a double, as in JavaScript, so that large integers are rounded.

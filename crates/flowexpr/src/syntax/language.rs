@@ -26,6 +26,11 @@ pub(crate) trait Language: Sync {
         false
     }
 
+    /// See [`Dialect::has_time`](crate::Dialect::has_time).
+    fn has_time(&self) -> bool {
+        false
+    }
+
     /// How a condition's value becomes a bool.
     fn condition_rule(&self) -> &'static Connective;
 

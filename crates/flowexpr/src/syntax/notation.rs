@@ -15,6 +15,10 @@ pub(crate) struct Notation {
     /// Whether a path is written `${a.b}`, which is then also the only interpolation.
     pub has_references: bool,
     pub has_filters: bool,
+    /// Whether `/* … */` is white space.
+    pub has_comments: bool,
+    /// Whether a backslash is itself in `r"…"`.
+    pub has_raw_strings: bool,
     /// The characters that a key after a dot may hold besides letters, digits and `_`.
     pub key_punctuation: &'static [char],
     /// The roots that are offered when the host declares none.
@@ -35,6 +39,8 @@ impl Notation {
     pub const PLAIN: Self = Self {
         has_references: false,
         has_filters: false,
+        has_comments: false,
+        has_raw_strings: false,
         key_punctuation: &[],
         roots: &[],
         operands: &["true", "false", "null"],

@@ -57,7 +57,13 @@ fn each_place_has_its_offers() {
         (Flow, "input.level == '‸", "low high"),
         (Flow, "input.level in ['low', \"‸", "low high"),
         (Flow, "input.level != ‸", "low high input true false null not"),
-        (Flow, "input.level ‸", "and or in if else"),
+        (Flow, "input.level ‸", "and or in not in if else"),
+        (FlowCore, "input.level ‸", "and or in if else"),
+        (Flow, "input.level not in ['‸", "low high"),
+        (Flow, "input.issues /* it's ( */\n  | map(Issue, Issue.‸", "votes tags"),
+        (Flow, "input.title /* input.‸", ""),
+        (Flow, r"input.title | matches(r'\') and input.‸", FIELDS),
+        (Flow, "input.title | matches(r'input.‸", ""),
         (Flow, "input.title == 'input.‸", ""),
         (Flow, "1.‸", ""),
         (Flow, "input.\u{a0}‸", ""),
@@ -138,25 +144,28 @@ fn a_sample_gives_types_to_what_is_not_declared() {
     let sample = json!({"input": 1, "Odd": 1, "rows": [{"a": 1, "b": null}, {"a": 1.5, "b": "x", "c": null}]});
     let flow = assistant(Dialect::Flow, Mode::Expr).with_sample(&sample);
     assert_eq!(labels(&flow, "input.‸"), FIELDS);
-    assert_eq!(labels(&flow, "‸"), "input rows true false null not");
+    assert_eq!(labels(&flow, "‸"), "input Odd rows true false null not");
+    assert_eq!(
+        labels(&assistant(Dialect::FlowCore, Mode::Expr).with_sample(&sample), "‸"),
+        "input rows true false null not"
+    );
     assert_eq!(hover(&flow, "ro‸ws").unwrap(), "root rows: list[{a: number, b: string or null, c: json}]");
 }
 
 #[test]
 fn any_offset_of_any_recorded_source_has_an_answer() {
     let mut answers = 0;
-    for dialect in Dialect::ALL {
-        let cases = std::fs::read_to_string(format!("{}/{dialect}.jsonl", flowexpr_testkit::cases::FOLDER)).unwrap();
-        for case in cases.lines().step_by(10).map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
-            let source = case["source"].as_str().map_or_else(|| case["source"].to_string(), str::to_owned);
-            let mode = case["mode"].as_str().and_then(|mode| mode.parse().ok()).unwrap_or(Mode::Expr);
-            let assistant = Assistant::new(Engine::new(dialect), mode).with_sample(&case["context"]);
-            for offset in 0..source.len().min(60) + 2 {
-                let spans = assistant.complete(&source, offset).into_iter().map(|completion| completion.span);
-                for span in spans.chain(assistant.hover(&source, offset).map(|hover| hover.span)) {
-                    assert!(source.get(span).is_some(), "{source} at {offset}");
-                    answers += 1;
-                }
+    for line in flowexpr_testkit::cases::lines().iter().step_by(10) {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let dialect = case["dialect"].as_str().unwrap().parse().unwrap();
+        let source = case["source"].as_str().map_or_else(|| case["source"].to_string(), str::to_owned);
+        let mode = case["mode"].as_str().and_then(|mode| mode.parse().ok()).unwrap_or(Mode::Expr);
+        let assistant = Assistant::new(Engine::new(dialect), mode).with_sample(&case["context"]);
+        for offset in 0..source.len().min(60) + 2 {
+            let spans = assistant.complete(&source, offset).into_iter().map(|completion| completion.span);
+            for span in spans.chain(assistant.hover(&source, offset).map(|hover| hover.span)) {
+                assert!(source.get(span).is_some(), "{source} at {offset}");
+                answers += 1;
             }
         }
     }

@@ -13,12 +13,10 @@ fn diagnostic(source: &str) -> Option<Diagnostic> {
     }
 }
 
-const TRAPS: [(&str, &str); 25] = [
-    ("input.ticketId", r#"input["ticketId"]"#),
+const TRAPS: [(&str, &str); 21] = [
     ("steps.fetch-data.output", r#"steps["fetch-data"].output"#),
     ("steps.run-a.output", r#"steps["run-a"].output"#),
     ("xs | first.name", "(xs | first).name"),
-    ("c and a not in b", "c and not (a in b)"),
     ("not(a)", "not (a)"),
     ("a&&b", "a and b"),
     ("a || b", "a or b"),
@@ -29,13 +27,11 @@ const TRAPS: [(&str, &str); 25] = [
     ("len(a) > 1", "a | length > 1"),
     ("a == True", "a == true"),
     ("None", "null"),
-    ("[1,]", "[1]"),
     ("1.5h", "1h30m"),
     ("30m1h", "1h30m"),
     ("- a", "-a"),
     (r#""\d""#, r#""\\d""#),
     ("a < b < c", "a < b and b < c"),
-    ("a and\n  b", "a and b"),
     ("not a == b", "not (a == b)"),
     ("-1 | abs", "(-1) | abs"),
     ("a + b | round", "(a + b) | round"),

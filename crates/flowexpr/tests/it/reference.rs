@@ -22,7 +22,9 @@ fn reference(dialect: Dialect) -> String {
 
 #[test]
 fn the_manual_lists_every_function() {
-    for dialect in Dialect::ALL.into_iter().filter(|dialect| !dialect.functions().is_empty()) {
+    // `flow-core` has the filters of `flow`.
+    let has_own = |dialect: &Dialect| !dialect.functions().is_empty() && *dialect != Dialect::FlowCore;
+    for dialect in Dialect::ALL.into_iter().filter(has_own) {
         let (marker, mut found) = (format!("<!-- functions: {dialect} -->\n"), false);
         for page in manual::pages() {
             manual::keep_current(&page, &marker, "<!-- end -->", |_| {

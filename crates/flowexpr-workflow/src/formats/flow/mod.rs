@@ -29,12 +29,13 @@ use crate::document::tree::Node;
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips};
 use crate::runtime::plan::{Plan, Planner};
 
-pub(super) struct FlowFormat;
+/// Its expressions are in `flow`, or in `flow-core` for a caller who names that dialect.
+pub(super) struct FlowFormat(pub Dialect);
 
 impl WorkflowFormat for FlowFormat {
     fn conventions(&self) -> Conventions {
         Conventions {
-            dialect: Dialect::Flow,
+            dialect: self.0,
             unreadable: "syntax",
             spell: ToString::to_string,
             reports_line_of_key: false,
@@ -89,7 +90,7 @@ impl WorkflowFormat for FlowFormat {
 
 impl FlowFormat {
     fn read_and_check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Model<'d>> {
-        Model::read(diagnostics, top).inspect(|model| check::check(diagnostics, model, self.conventions().dialect))
+        Model::read(diagnostics, top).inspect(|model| check::check(diagnostics, model, self.0))
     }
 }
 

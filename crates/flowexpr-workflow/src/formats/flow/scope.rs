@@ -99,7 +99,8 @@ impl<'n> Scope<'n> {
 
     /// Checks a part of a template that is no list or map.
     pub fn leaf(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Option<Program> {
-        let is_literal = self.dialect == Dialect::Flow && site.as_str().is_some_and(|text| !text.contains("{{"));
+        let is_flow = matches!(self.dialect, Dialect::Flow | Dialect::FlowCore);
+        let is_literal = is_flow && site.as_str().is_some_and(|text| !text.contains("{{") && !text.contains("{%"));
         if is_literal || shape::refuse_foreign(diagnostics, site) {
             None
         } else {

@@ -11,7 +11,7 @@ use super::members::KeyStatus;
 use super::ty::{Detail, Fit, LiteralKey, Ty};
 use super::{TypeChecker, TypedOperand, Typing, signature};
 use crate::base::span::Span;
-use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, Relation};
+use crate::ir::function::{Arithmetic, DataFlow, Intrinsic};
 use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Payload, Text};
 use crate::value::{Data, Name};
 
@@ -195,7 +195,7 @@ impl<'t> TypeChecker<'_, 't> {
         }
         let is_simple = |operand: &Ty<'_>| matches!(operand.detail, Detail::Plain | Detail::Literal(_));
         if !self.operands[base..].iter().all(is_simple)
-            && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(Relation::Equal))
+            && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(_))
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }

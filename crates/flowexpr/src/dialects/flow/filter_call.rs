@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::operators::NOT;
-use super::parser::{Parser, is_keyword};
+use super::parser::Parser;
+use super::tokens::{is_lower_case, is_name_byte, is_reserved};
 use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
@@ -65,8 +66,10 @@ impl<'s> Parser<'_, '_, 's> {
     /// Consumes `name,` if that comes next, as in `where(x, x > 1)`, and returns the name.
     fn element_name(&mut self) -> Option<&'s str> {
         let before = self.cursor.at;
-        let name = self.name();
-        if !name.is_empty() && !is_keyword(name) && self.eat_spaced(",") {
+        if let Some(name) = self.name()
+            && self.eat_spaced(",")
+            && !is_reserved(name)
+        {
             self.skip_space();
             if self.cursor.peek() != b')' {
                 return Some(name);
@@ -81,14 +84,17 @@ impl<'s> Parser<'_, '_, 's> {
     fn filter_name(&mut self, input_start: usize) -> Result<Link, Error> {
         self.skip_space();
         let start = self.cursor.at;
-        let first = self.name();
-        let first_end = self.cursor.span(input_start);
-        if first.is_empty() || self.is_in_word() {
+        let Some(first) = self.name().filter(|name| is_lower_case(name)) else {
             return Err(self.bad_filter_name(start));
-        }
-        if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_lowercase() {
+        };
+        let first_end = self.cursor.span(input_start);
+        let after_dot = self.cursor.peek_at(1);
+        if self.cursor.peek() == b'.' && is_name_byte(after_dot) && !after_dot.is_ascii_digit() {
+            let dot = self.cursor.at;
             self.cursor.at += 1;
-            self.name();
+            if !self.name().is_some_and(is_lower_case) {
+                return Err(self.key_after_filter(first, first_end, dot));
+            }
         }
         let (name, span) = (self.cursor.since(start), self.cursor.span(start));
         let link = |function| Link::new(function, Vec::new(), span, span);

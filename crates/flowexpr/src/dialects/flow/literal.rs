@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::parser::Parser;
+use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::{Expr, Op};
 use crate::value::{Data, Duration, DurationLiteral};
@@ -12,41 +13,63 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn literal(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
         let value = match self.cursor.peek() {
-            b'"' | b'\'' => Data::from(&*self.string_literal()?),
             b'0'..=b'9' => self.number()?,
+            _ if self.sees_string() => Data::from(&*self.string_literal()?),
             _ => return Err(self.no_operand()),
         };
         Ok(Expr::new(Op::Const(value), self.cursor.span(start)))
     }
 
-    /// Parses a quoted string. The result borrows from the source unless the string has escapes.
+    /// Parses a string, quoted or raw. The result borrows from the source unless the string has escapes.
     pub fn string_literal(&mut self) -> Result<Cow<'s, str>, Error> {
+        if self.cursor.peek() == b'r' {
+            return self.raw_string().map(Cow::Borrowed);
+        }
         let (open, quote) = (self.cursor.ahead(1), self.cursor.peek());
         self.cursor.at += 1;
         let is_plain = |byte: u8| byte >= b' ' && byte != quote && byte != b'\\';
         let mut text = Cow::Borrowed(self.cursor.take_while(is_plain));
         loop {
             match self.cursor.peek() {
-                _ if self.cursor.is_done() => return Err(Error::syntax("this string is never closed").at(open)),
                 b'\\' => text.to_mut().push(self.escape()?),
                 next if next == quote => {
                     self.cursor.at += 1;
                     return Ok(text);
                 }
-                control => {
-                    let escape = match control {
-                        b'\n' => r"\n".to_owned(),
-                        b'\r' => r"\r".to_owned(),
-                        b'\t' => r"\t".to_owned(),
-                        _ => format!(r"\u{{{control:x}}}"),
-                    };
-                    let error = Error::syntax("a string cannot hold a raw control character")
-                        .with_help(format!("write `{escape}`"));
-                    return Err(error.at(self.cursor.ahead(1)));
-                }
+                _ => return Err(self.unfinished_string(open, false)),
             }
             text.to_mut().push_str(self.cursor.take_while(is_plain));
         }
+    }
+
+    /// Parses `r"…"`, in which a backslash is itself.
+    #[inline(never)]
+    fn raw_string(&mut self) -> Result<&'s str, Error> {
+        let (start, open, quote) = (self.cursor.at, self.cursor.ahead(2), self.cursor.peek_at(1));
+        self.cursor.at += 2;
+        let text = self.cursor.take_while(|byte| byte >= b' ' && byte != quote);
+        if self.cursor.peek() != quote {
+            return Err(self.unfinished_string(open, true));
+        }
+        self.cursor.at += 1;
+        if self.is_extended() { Ok(text) } else { Err(self.raw_string_in_core(start)) }
+    }
+
+    /// The error for a string that stops at the cursor, because the source ends or a control character follows.
+    #[cold]
+    fn unfinished_string(&self, open: Span, is_raw: bool) -> Error {
+        let escape = match self.cursor.peek() {
+            _ if self.cursor.is_done() => return Error::syntax("this string is never closed").at(open),
+            b'\n' => r"\n".to_owned(),
+            b'\r' => r"\r".to_owned(),
+            b'\t' => r"\t".to_owned(),
+            control => format!(r"\u{{{control:x}}}"),
+        };
+        let error = Error::syntax("a string cannot hold a raw control character").at(self.cursor.ahead(1));
+        if is_raw {
+            return error.with_help(format!("write `{escape}`, in a string without the `r`"));
+        }
+        error.with_help(format!("write `{escape}`")).with_fix(self.cursor.ahead(1), escape)
     }
 
     fn escape(&mut self) -> Result<char, Error> {
@@ -69,6 +92,7 @@ impl<'s> Parser<'_, '_, 's> {
             }
             _ => Err(Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)))
                 .with_help(format!("for a backslash, as in a pattern, write `\\{}`", self.cursor.since(start)))
+                .with_hints(self.is_extended().then(|| r#"or write a raw string, as in `r"\d+"`"#.to_owned()))
                 .with_fix(backslash, r"\\")
                 .at(self.cursor.span(start))),
         }

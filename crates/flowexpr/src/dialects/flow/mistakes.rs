@@ -4,15 +4,16 @@
 //! the `flow` spelling as a fix.
 
 use super::filter_call::{core_filter, usual_name};
-use super::parser::{Parser, Precedence, is_keyword, is_name, is_name_byte, is_space};
+use super::parser::{Parser, Precedence};
+use super::tokens::{KEYWORDS, is_name_byte};
 use crate::base::span::Span;
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind};
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Op};
 use crate::value::{Data, Duration, whole};
 
 /// Makes a syntax error at `span`, with `replacement` as its fix.
-fn respell(message: impl Into<String>, span: Span, replacement: &str) -> Error {
+pub(super) fn respell(message: impl Into<String>, span: Span, replacement: &str) -> Error {
     Error::syntax(message)
         .with_help(format!("write {}", quote(replacement.trim())))
         .with_fix(span, replacement)
@@ -23,17 +24,7 @@ fn is_word_char(next: char) -> bool {
     next.is_alphanumeric() || next == '_'
 }
 
-fn last_link(expr: &Expr) -> Option<&Link> {
-    if let Op::Chain(chain) = &expr.op { chain.links.last() } else { None }
-}
-
 impl<'s> Parser<'_, '_, 's> {
-    /// Whether a name goes on with characters that names cannot have.
-    #[inline]
-    pub fn is_in_word(&self) -> bool {
-        matches!(self.cursor.peek(), b'A'..=b'Z' | 0x80..) && self.cursor.rest().starts_with(is_word_char)
-    }
-
     /// Goes back to `start`, and consumes what most languages would call a name.
     fn word_from(&mut self, start: usize) -> &'s str {
         self.cursor.at = start;
@@ -57,14 +48,14 @@ impl<'s> Parser<'_, '_, 's> {
         }
         let at = self.cursor.at;
         let word = self.word_from(at);
+        let is_spaced_after = self.skip_space();
         let lower = word.to_lowercase();
         if matches!(lower.as_str(), "and" | "or" | "in" | "if" | "else")
-            && (lower != word || !spaced || !is_space(self.cursor.peek()))
+            && (lower != word || !spaced || !is_spaced_after)
         {
-            if self.cursor.is_done() || matches!(self.cursor.peek(), b'\n' | b'\r' | b')' | b']' | b'}') {
+            if self.cursor.is_done() || matches!(self.cursor.peek(), b'\n' | b'\r' | b'/' | b')' | b']' | b'}') {
                 return self.expected("a value");
             }
-            self.skip_space();
             return respell(
                 format!("`{lower}` is lower case, with a space on each side"),
                 self.cursor.span(before),
@@ -76,6 +67,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.expected(wanted).with_hints(match next {
             b'.' | b'[' | b'(' if spaced => Some("no space may come before it".to_owned()),
             b'(' => Some("there are no methods; use a filter, as in `name | starts_with(\"a\")`".to_owned()),
+            _ if word == "not" => Some("`not` goes before what it negates".to_owned()),
             _ if word == "is" => Some("compare with `==` or `!=`, as in `x != null`".to_owned()),
             _ => None,
         })
@@ -85,12 +77,8 @@ impl<'s> Parser<'_, '_, 's> {
     #[cold]
     fn expected(&mut self, wanted: &str) -> Error {
         let start = self.cursor.at;
-        if matches!(self.cursor.peek(), b'\n' | b'\r') {
-            self.cursor.take_while(|byte| byte.is_ascii_whitespace());
-            return Error::syntax("an expression cannot hold a line break")
-                .with_help("in YAML, write a long expression as a folded block (`>-`), with every line indented alike")
-                .with_fix(self.cursor.span(start), " ")
-                .at(Span { end: self.cursor.span(start).start + 1, ..self.cursor.span(start) });
+        if let Some(error) = self.misplaced_space() {
+            return error;
         }
         if self.word_from(start).is_empty() {
             self.cursor.next_char();
@@ -129,14 +117,20 @@ impl<'s> Parser<'_, '_, 's> {
             (_, constant @ ("true" | "false" | "null"), _) if constant != word => {
                 respell("constants are lower case", span, constant)
             }
-            ("None" | "NONE" | "Nil", ..) => respell(format!("there is no constant `{word}`"), span, "null"),
-            _ if is_keyword(word) => Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span),
+            ("None", ..) => respell("there is no constant `None`", span, "null"),
+            _ if KEYWORDS.contains(&word) => self
+                .misplaced_space()
+                .unwrap_or_else(|| Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span)),
+            (_, keyword, _) if KEYWORDS.contains(&keyword) => respell("keywords are lower case", span, keyword),
             (_, _, b'(') => self.function_call(word, start),
-            _ => Error::syntax(format!(
-                "{} is not a name: a name is made of `a-z`, `0-9` and `_`, and begins with a letter",
-                quote(word)
-            ))
-            .at(span),
+            _ => {
+                let rule = if self.is_extended() {
+                    "a name is made of `a-z`, `A-Z`, `0-9` and `_`"
+                } else {
+                    "in `flow-core` a name is made of `a-z`, `0-9` and `_`, and begins with a letter"
+                };
+                Error::syntax(format!("{} is not a name: {rule}", quote(word))).at(span)
+            }
         }
     }
 
@@ -169,8 +163,30 @@ impl<'s> Parser<'_, '_, 's> {
         match key.parse::<u64>() {
             _ if key.is_empty() => self.expected("a name after `.`"),
             Ok(index) => respell("an index goes in brackets", self.cursor.span(dot), &format!("[{index}]")),
-            Err(_) => respell("only a lower-case name may follow `.`", self.cursor.span(dot), &format!("[\"{key}\"]")),
+            Err(_) => {
+                let message = format!("only {} may follow `.`", self.sort_of_name());
+                respell(message, self.cursor.span(dot), &format!("[\"{key}\"]"))
+            }
         }
+    }
+
+    fn sort_of_name(&self) -> &'static str {
+        if self.is_extended() { "a name of ASCII letters, digits and `_`" } else { "a lower-case name" }
+    }
+
+    /// The error for `xs | first.Name`, where `call` is the span of `xs | first`.
+    #[cold]
+    pub fn key_after_filter(&mut self, filter: &str, call: Span, dot: usize) -> Error {
+        let key = self.word_from(dot + 1);
+        let error = Error::syntax("the name of a filter is lower case").at(self.cursor.span(dot + 1));
+        if core_filter(filter).is_none() {
+            return error;
+        }
+        let access = if self.is_extended() && key.is_ascii() { format!(".{key}") } else { format!("[\"{key}\"]") };
+        let grouped = format!("({}){access}", self.cursor.text(call));
+        error
+            .with_help(format!("to read a key of the result, write {}", quote(&grouped)))
+            .with_fix(Span { end: self.cursor.span(dot).end, ..call }, grouped)
     }
 
     #[cold]
@@ -178,7 +194,7 @@ impl<'s> Parser<'_, '_, 's> {
         match self.word_from(start) {
             "" => self.expected("a key"),
             key => respell(
-                "a key that is not a lower-case name goes in quotes",
+                format!("a key that is not {} goes in quotes", self.sort_of_name()),
                 self.cursor.span(start),
                 &format!("\"{key}\""),
             ),
@@ -220,21 +236,6 @@ impl<'s> Parser<'_, '_, 's> {
         self.binary(loosest).ok().map(|_| self.cursor.since(start))
     }
 
-    /// The error for `a not in b`. The cursor is after the `not`, and `a` begins at `start`.
-    #[cold]
-    pub fn not_in(&mut self, start: usize) -> Error {
-        let item = self.cursor.since(start).trim_end().trim_end_matches("not").trim_end();
-        let error = Error::syntax("`not` goes before what it negates").at(self.cursor.span(start));
-        match (self.cursor.eat("in") && self.skip_space()).then(|| self.operand(Precedence::Relation)).flatten() {
-            Some(container) => respell(
-                "there is no operator `not in`",
-                self.cursor.span(start),
-                &format!("not ({item} in {container})"),
-            ),
-            None => error,
-        }
-    }
-
     /// The error for `c ? a : b`. The cursor is after the `?`, and `c` begins at `start`.
     #[cold]
     pub fn question_mark(&mut self, start: usize) -> Error {
@@ -249,10 +250,11 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    /// The error for `a ?? b`. The cursor is after the `??`, and `a` ends at `from`.
+    /// The error for `a ?? b`. The cursor is at the `??`, and `a` ends at `from`.
     #[cold]
     pub fn double_question_mark(&mut self, from: usize) -> Error {
-        let (message, mark) = ("there is no operator `??`", self.cursor.span(self.cursor.at - 2));
+        let (message, mark) = ("there is no operator `??`", self.cursor.ahead(2));
+        self.cursor.at += 2;
         match self.operand(Precedence::Unary) {
             Some(fallback) => respell(message, self.cursor.span(from), &format!(" | default({fallback})")),
             None => Error::syntax(message).with_help("write `a | default(b)`").at(mark),
@@ -264,7 +266,7 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn chained_comparison(&self, middle: usize, operator: Span) -> Error {
         let middle = self.cursor.text(Span { end: operator.start, ..self.cursor.span(middle) });
         let symbol = self.cursor.text(operator);
-        let gap = if middle.ends_with([' ', '\t']) { "" } else { " " };
+        let gap = if middle.ends_with(char::is_whitespace) { "" } else { " " };
         Error::syntax("comparisons do not chain")
             .with_help(format!("write `… and {} {symbol} …`, or put one comparison in parentheses", middle.trim_end()))
             .with_fix(operator, format!("{gap}and {} {symbol}", middle.trim_end()))
@@ -289,7 +291,7 @@ impl<'s> Parser<'_, '_, 's> {
             .cursor
             .since(start)
             .strip_prefix("not")
-            .filter(|rest| is_first_operator && rest.starts_with([' ', '\t']))
+            .filter(|rest| is_first_operator && rest.starts_with([' ', '\t', '\n', '\r', '/']))
         {
             let message = "`not` applies to the left side alone, before the comparison".to_owned();
             self.warn_of_grouping(message, start, format!("not ({})", rest.trim_start()));
@@ -314,14 +316,15 @@ impl<'s> Parser<'_, '_, 's> {
     /// Warns of `a + b | round`, which rounds only `b`. The cursor is at the end of the filter.
     #[inline]
     pub fn warn_of_rounding(&mut self, right: &Expr, start: usize, right_start: usize) {
-        let rounds =
-            |link: &&Link| matches!(link.function.name, "round" | "floor" | "ceil" | "fixed" | "abs" | "clamp");
-        let Some(link) = last_link(right).filter(rounds) else { return };
+        let Op::Chain(chain) = &right.op else { return };
+        let Some((link, earlier)) = chain.links.split_last() else { return };
+        let rounds = matches!(link.function.name, "round" | "floor" | "ceil" | "fixed" | "abs" | "clamp");
         // Parentheses around either the operand or the filter's input show that the author chose.
-        if !self.cursor.since(right_start).starts_with('(') {
-            let (before, filter) =
-                self.cursor.since(start).split_at((link.span.start - self.cursor.span(start).start) as usize);
-            let input = before.trim_end().trim_end_matches('|').trim_end();
+        if rounds && !self.cursor.since(right_start).starts_with('(') {
+            let whole = self.cursor.span(start);
+            let input_end = earlier.last().map_or(chain.first.span, |link| link.extent).end;
+            let input = self.cursor.text(Span { end: input_end, ..whole });
+            let filter = self.cursor.text(Span { start: link.span.start, ..whole });
             let message = format!("`{}` applies to the last operand alone", link.function.name);
             self.warn_of_grouping(message, start, format!("({input}) | {filter}"));
         }
@@ -337,7 +340,9 @@ pub(super) fn explain_hyphen(error: Error) -> Error {
     let end = span.start + source[span.start..].bytes().take_while(is_key_byte).count();
     let key = &source[start..end];
     if !source[..start].ends_with('.')
-        || !key.split_once('-').is_some_and(|(first, rest)| is_name(first) && !rest.is_empty())
+        || !key
+            .split_once('-')
+            .is_some_and(|(first, rest)| first.starts_with(|c: char| !c.is_ascii_digit()) && !rest.is_empty())
     {
         return error;
     }

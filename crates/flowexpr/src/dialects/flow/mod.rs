@@ -1,13 +1,18 @@
 //! `flow`: strict and typed, with filters and time. A mistake is an error that names it, never a plausible value.
+//!
+//! `flow-core` is the same language in its published grammar alone. One parser reads both, and [`Variant`] is its switch.
 
+mod extensions;
 mod filter_call;
 mod literal;
 mod mistakes;
 mod operators;
 mod parser;
 mod postfix;
+mod tokens;
 
 use parser::Parser;
+pub(super) use tokens::Variant;
 
 use crate::analysis::typing::Typing;
 use crate::base::mode::Mode;
@@ -21,13 +26,17 @@ use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::Value;
 use crate::value::print::{JSON, PrintStyle};
 
-pub(super) struct Flow;
+pub(super) struct Flow(pub Variant);
 
 impl Grammar for Flow {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
-        let mut parser = Parser::new(compiler, cursor.trimmed());
+        let mut parser = Parser::new(compiler, cursor.trimmed(), self.0);
+        parser.skip_padding();
         let expr = parser.whole_expression()?;
+        let end = parser.cursor.at;
+        parser.skip_padding();
         if !parser.cursor.is_done() {
+            parser.cursor.at = end;
             return Err(parser.unexpected("an operator or the end"));
         }
         parser.finish(expr)
@@ -37,7 +46,7 @@ impl Grammar for Flow {
         if !cursor.trimmed().sees("{{") {
             return self.expression(compiler, cursor);
         }
-        let mut parser = Parser::new(compiler, cursor.trimmed());
+        let mut parser = Parser::new(compiler, cursor.trimmed(), self.0);
         let expr = parser.interpolation()?;
         if !parser.cursor.is_done() {
             let error = Error::syntax("a condition is one expression, but text follows this interpolation");
@@ -50,7 +59,7 @@ impl Grammar for Flow {
 
     fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
         let whole = cursor.ahead(cursor.rest().len());
-        let (mut parser, mut text) = (Parser::new(compiler, cursor), TextBuilder::default());
+        let (mut parser, mut text) = (Parser::new(compiler, cursor, self.0), TextBuilder::default());
         while let Some(length) = parser.cursor.rest().find("{{") {
             let (before, hole) = (parser.cursor.take(length), parser.interpolation()?);
             text.push(parser.compiler, before, hole)?;
@@ -67,12 +76,23 @@ impl Language for Flow {
     }
 
     fn notation(&self) -> Notation {
+        let is_extended = self.0 == Variant::Extended;
         Notation {
             has_filters: true,
+            has_comments: is_extended,
+            has_raw_strings: is_extended,
             operands: &["true", "false", "null", "not"],
-            operators: &["and", "or", "in", "if", "else"],
+            operators: if is_extended {
+                &["and", "or", "in", "not in", "if", "else"]
+            } else {
+                &["and", "or", "in", "if", "else"]
+            },
             ..Notation::PLAIN
         }
+    }
+
+    fn has_time(&self) -> bool {
+        true
     }
 
     fn condition_rule(&self) -> &'static Connective {

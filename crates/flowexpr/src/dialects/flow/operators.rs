@@ -102,6 +102,11 @@ pub(super) static IN: Function =
     Function::binary("in", &|m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
         .acts_as(Intrinsic::Member(Relation::Equal))
         .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
+pub(super) static NOT_IN: Function = Function::binary("not in", &|m, &item, &container| {
+    Ok(Value::Bool(!order::contains(m, container, item, order::equal)?))
+})
+.acts_as(Intrinsic::Member(Relation::Unequal))
+.typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function = Function::unary("not", &|_, &input| Ok(Value::Bool(!only_bools(input, "not", 0)?)))
     .acts_as(Intrinsic::Not)

@@ -9,6 +9,7 @@
 use smallvec::SmallVec;
 
 use super::operators::*;
+use super::tokens::Variant;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::function::Function;
@@ -19,6 +20,7 @@ use crate::syntax::{Compiler, Cursor};
 pub(super) struct Parser<'p, 'e, 's> {
     pub compiler: &'p mut Compiler<'e>,
     pub cursor: Cursor<'s>,
+    pub variant: Variant,
     /// The element names in scope, outermost first.
     pub scope: Vec<&'s str>,
     /// The first error that is not a syntax error. It waits, because a later syntax error in the same string comes
@@ -59,26 +61,9 @@ enum Operator {
     Function(&'static Function),
 }
 
-pub(super) fn is_name_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')
-}
-
-pub(super) fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_lowercase()) && text.bytes().all(is_name_byte)
-}
-
-pub(super) fn is_keyword(name: &str) -> bool {
-    matches!(name, "true" | "false" | "null" | "not" | "and" | "or" | "in" | "if" | "else")
-}
-
-#[inline]
-pub(super) fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t')
-}
-
 impl<'p, 'e, 's> Parser<'p, 'e, 's> {
-    pub fn new(compiler: &'p mut Compiler<'e>, cursor: Cursor<'s>) -> Self {
-        Self { compiler, cursor, scope: Vec::new(), deferred: None, waiting: SmallVec::new() }
+    pub fn new(compiler: &'p mut Compiler<'e>, cursor: Cursor<'s>, variant: Variant) -> Self {
+        Self { compiler, cursor, variant, scope: Vec::new(), deferred: None, waiting: SmallVec::new() }
     }
 
     /// Keeps an error for [`finish`](Self::finish), so that parsing can go on.
@@ -89,35 +74,6 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     /// Returns `expr`, unless an error was deferred.
     pub fn finish(self, expr: Expr) -> Result<Expr, Error> {
         self.deferred.map_or(Ok(expr), Err)
-    }
-
-    /// Skips spaces and tabs, and returns whether it skipped any.
-    #[inline]
-    pub fn skip_space(&mut self) -> bool {
-        !self.cursor.take_while(is_space).is_empty()
-    }
-
-    /// Consumes `token` and any white space before it, and returns whether it was there.
-    #[inline]
-    pub fn eat_spaced(&mut self, token: &str) -> bool {
-        let start = self.cursor.at;
-        self.skip_space();
-        let seen = self.cursor.eat(token);
-        if !seen {
-            self.cursor.at = start;
-        }
-        seen
-    }
-
-    /// Consumes a keyword with white space on both sides, and returns whether it was there.
-    #[inline]
-    pub fn eat_word(&mut self, word: &str) -> bool {
-        let start = self.cursor.at;
-        let seen = self.skip_space() && self.cursor.eat(word) && self.skip_space();
-        if !seen {
-            self.cursor.at = start;
-        }
-        seen
     }
 
     /// Parses `{{ expression }}`, from the opening braces.
@@ -188,12 +144,6 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
                     loosest: operator.0.tighter(),
                     previous: None,
                 };
-            } else if operand.loosest <= Precedence::Equality && self.eat_word("not") {
-                let item = operand
-                    .previous
-                    .filter(|&(level, _)| level < Precedence::Equality)
-                    .map_or(operand.start, |(_, at)| at);
-                return Err(self.not_in(item));
             } else if self.waiting.len() > base {
                 self.join(&mut operand)?;
             } else {
@@ -220,7 +170,10 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
                 operand.expr = Expr::new(Op::Logic(Logic { connective, parts }), extent);
             }
             (Operator::Function(function), _) => {
-                if level > Precedence::Relation {
+                if level == Precedence::Equality && !self.is_extended() && std::ptr::eq(function, &NOT_IN) {
+                    let item = previous.filter(|&(looser, _)| looser < level).map_or(operand.start, |(_, at)| at);
+                    return Err(self.not_in(item, span));
+                } else if level > Precedence::Relation {
                     self.warn_of_rounding(&right, operand.start, right_start);
                 } else if let Some((_, middle)) = same_level {
                     return Err(self.chained_comparison(middle, span));
@@ -240,11 +193,14 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         let before = self.cursor.at;
         let spaced = self.skip_space();
         let cursor = &self.cursor;
-        let is_word = |word: &str| spaced && cursor.sees(word) && is_space(cursor.peek_at(word.len()));
+        let is_word = |word: &str| spaced && self.sees_word(word);
         let found = match (cursor.peek(), cursor.peek_at(1)) {
             (b'o', _) if is_word("or") => Some((Precedence::Or, Logic(&OR), 2)),
             (b'a', _) if is_word("and") => Some((Precedence::And, Logic(&AND), 3)),
             (b'i', _) if is_word("in") => Some((Precedence::Equality, Function(&IN), 2)),
+            (b'n', _) if is_word("not") => {
+                self.length_of_not_in().map(|length| (Precedence::Equality, Function(&NOT_IN), length))
+            }
             (b'=', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&EQUAL), 2)),
             (b'!', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&UNEQUAL), 2)),
             (b'<', b'=') => Some((Precedence::Relation, Function(&AT_MOST), 2)),
@@ -254,7 +210,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
             (b'+', _) => Some((Precedence::Sum, Function(&ADD), 1)),
             (b'-', _) => Some((Precedence::Sum, Function(&SUBTRACT), 1)),
             (b'*', _) => Some((Precedence::Product, Function(&MULTIPLY), 1)),
-            (b'/', _) => Some((Precedence::Product, Function(&DIVIDE), 1)),
+            (b'/', next) if next != b'*' => Some((Precedence::Product, Function(&DIVIDE), 1)),
             (b'%', _) => Some((Precedence::Product, Function(&REMAINDER), 1)),
             _ => None,
         };
@@ -268,12 +224,22 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         Some((level, operator, span))
     }
 
+    /// Measures `not in`, which may have any white space between its words. The cursor is before the `not`.
+    #[inline(never)]
+    fn length_of_not_in(&mut self) -> Option<usize> {
+        let start = self.cursor.at;
+        self.cursor.at += "not".len();
+        let length = (self.skip_space() && self.sees_word("in")).then(|| self.cursor.at + "in".len() - start);
+        self.cursor.at = start;
+        length
+    }
+
     /// Parses an operand with any `-` or `not` before it.
     #[inline]
     pub fn unary(&mut self) -> Result<Expr, Error> {
         match self.cursor.peek() {
             b'-' => self.prefixed(&NEGATE),
-            b'n' if self.cursor.sees("not") && is_space(self.cursor.peek_at(3)) => self.prefixed(&NOT),
+            b'n' if self.sees_word("not") => self.prefixed(&NOT),
             _ => self.postfix(),
         }
     }

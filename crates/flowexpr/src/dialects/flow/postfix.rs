@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
+use super::extensions::trailing_comma;
 use super::operators::{ACCESS, INDEX};
-use super::parser::{Parser, is_keyword, is_name_byte};
+use super::parser::Parser;
+use super::tokens::is_reserved;
 use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::Error;
@@ -16,7 +18,7 @@ impl<'s> Parser<'_, '_, 's> {
         self.cursor.check_size()?;
         let start = self.cursor.at;
         let mut expr = match self.cursor.peek() {
-            b'a'..=b'z' => self.named(),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' if !self.sees_string() => self.named(),
             b'(' => self.enclosed(")"),
             b'[' => self.list(),
             b'{' => self.map(),
@@ -35,25 +37,24 @@ impl<'s> Parser<'_, '_, 's> {
         let key = match self.cursor.peek() {
             b'.' => Expr::new(Op::Const(self.member()?.into()), self.cursor.span(from + 1)),
             b'[' => self.enclosed("]")?,
-            _ if self.eat_spaced("??") => return Err(self.double_question_mark(from)),
-            _ if self.eat_spaced("||") || !self.eat_spaced("|") => {
-                self.cursor.at = from;
-                return Ok(false);
-            }
             _ => {
-                let link = self.filter(start)?;
-                expr.push(link);
-                return Ok(true);
+                self.skip_space();
+                match (self.cursor.peek(), self.cursor.peek_at(1)) {
+                    (b'|', next) if next != b'|' => {
+                        self.cursor.at += 1;
+                        expr.push(self.filter(start)?);
+                        return Ok(true);
+                    }
+                    (b'?', b'?') => return Err(self.double_question_mark(from)),
+                    _ => {
+                        self.cursor.at = from;
+                        return Ok(false);
+                    }
+                }
             }
         };
         expr.push(Link::new(&INDEX, vec![key], self.cursor.span(from), self.cursor.span(start)));
         Ok(true)
-    }
-
-    /// Consumes a lower-case name. The result is empty if none comes next.
-    #[inline]
-    pub fn name(&mut self) -> &'s str {
-        if self.cursor.peek().is_ascii_lowercase() { self.cursor.take_while(is_name_byte) } else { "" }
     }
 
     /// Parses `.name`, and returns the name.
@@ -61,12 +62,7 @@ impl<'s> Parser<'_, '_, 's> {
     fn member(&mut self) -> Result<&'s str, Error> {
         let dot = self.cursor.at;
         self.cursor.at += 1;
-        match (self.name(), self.cursor.peek()) {
-            ("", _) | (_, b'A'..=b'Z' | 0x80..) if self.is_in_word() || self.cursor.at == dot + 1 => {
-                Err(self.bad_member(dot))
-            }
-            (name, _) => Ok(name),
-        }
+        self.name().ok_or_else(|| self.bad_member(dot))
     }
 
     /// Parses an expression between an opening bracket and `close`.
@@ -99,10 +95,11 @@ impl<'s> Parser<'_, '_, 's> {
         }
         let comma = self.cursor.span(self.cursor.at - 1);
         self.skip_space();
-        if self.cursor.sees(close) {
-            return Err(Error::syntax("a comma cannot come last").with_help("remove it").with_fix(comma, "").at(comma));
+        match self.cursor.sees(close) {
+            false => Ok(true),
+            true if self.is_extended() => self.close(close).map(|()| false),
+            true => Err(trailing_comma(comma)),
         }
-        Ok(true)
     }
 
     #[inline(never)]
@@ -131,12 +128,9 @@ impl<'s> Parser<'_, '_, 's> {
     fn map_key(&mut self, seen: &mut Table<()>) -> Result<Name, Error> {
         let start = self.cursor.at;
         let key = match self.cursor.peek() {
-            b'"' | b'\'' => self.string_literal()?,
             b'{' => return Err(self.nested_interpolation()),
-            _ => match self.name() {
-                name if name.is_empty() || self.is_in_word() => return Err(self.bad_map_key(start)),
-                name => name.into(),
-            },
+            _ if self.sees_string() => self.string_literal()?,
+            _ => self.name().ok_or_else(|| self.bad_map_key(start))?.into(),
         };
         if seen.insert(&key, ()).is_some() {
             return Err(Error::syntax(format!("the map has the key {} twice", suggest::quote(&key)))
@@ -153,13 +147,12 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     fn named(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
-        let name = self.name();
+        let Some(name) = self.name().filter(|_| self.cursor.peek() != b'(') else { return Err(self.bad_name(start)) };
         let head = self.cursor.span(start);
         match name {
-            _ if self.cursor.peek() == b'(' || self.is_in_word() => return Err(self.bad_name(start)),
             "true" | "false" => return Ok(Expr::new(Op::Const(Data::Bool(name == "true")), head)),
             "null" => return Ok(Expr::new(Op::Const(Data::Null), head)),
-            _ if is_keyword(name) => return Err(self.bad_name(start)),
+            _ if is_reserved(name) => return Err(self.bad_name(start)),
             _ => {}
         }
         let slot = self.scope.iter().rposition(|&bound| bound == name).map_or(0, |at| at as u32 + 1);
@@ -197,12 +190,11 @@ impl<'s> Parser<'_, '_, 's> {
         let before = self.cursor;
         let mut parse = || {
             self.open().ok()?;
-            let (name, index) = match self.cursor.peek() {
-                b'"' | b'\'' => (Some(self.string_literal().ok()?), None),
-                _ => {
-                    let sign = if self.cursor.eat("-") { -1 } else { 1 };
-                    (None, Some(sign * self.cursor.take_while(|byte| byte.is_ascii_digit()).parse::<i64>().ok()?))
-                }
+            let (name, index) = if self.sees_string() {
+                (Some(self.string_literal().ok()?), None)
+            } else {
+                let sign = if self.cursor.eat("-") { -1 } else { 1 };
+                (None, Some(sign * self.cursor.take_while(|byte| byte.is_ascii_digit()).parse::<i64>().ok()?))
             };
             self.cursor.leave();
             self.eat_spaced("]").then(|| self.compiler.key(name.as_deref(), index, self.cursor.span(before.at)))

@@ -92,11 +92,24 @@ impl CaretScanner<'_> {
                 self.at += next.len_utf8();
                 continue;
             }
+            if self.notation.has_comments && self.source[self.at..].starts_with("/*") {
+                let Some(length) = self.source[self.at..self.offset].get(2..).and_then(|inside| inside.find("*/"))
+                else {
+                    return ScanEnd::Nothing;
+                };
+                self.at += length + "/**/".len();
+                continue;
+            }
             if self.wanted == Wanted::Operand {
                 self.starts.push(self.at);
             }
             let found = match next {
                 '"' | '\'' => self.string(),
+                'r' if self.notation.has_raw_strings
+                    && self.source[self.at + 1..self.offset].starts_with(['"', '\'']) =>
+                {
+                    self.raw_string()
+                }
                 '$' if self.notation.has_references && self.source[self.at..self.offset].starts_with("${") => {
                     self.reference().or(is_in_interpolation.then_some(ScanEnd::EndOfInterpolation))
                 }
@@ -134,6 +147,14 @@ impl CaretScanner<'_> {
         Some(ScanEnd::Word(word, quote))
     }
 
+    /// Reads `r"…"`. Such a string is mostly a pattern, so nothing is offered inside it.
+    fn raw_string(&mut self) -> Option<ScanEnd> {
+        let (quote, inside) = self.source[self.at + 1..self.offset].split_at(1);
+        let Some(length) = inside.find(quote) else { return Some(ScanEnd::Nothing) };
+        (self.at, self.wanted) = (self.at + length + "r''".len(), Wanted::Operator);
+        None
+    }
+
     /// Reads `${a.b}`, whose keys may hold anything but a dot.
     fn reference(&mut self) -> Option<ScanEnd> {
         let inside = &self.source[self.at + 2..self.offset];
@@ -155,6 +176,10 @@ impl CaretScanner<'_> {
         if span.end >= self.offset {
             let is_number = word.starts_with(|first: char| first.is_ascii_digit());
             return Some(if is_number { ScanEnd::Nothing } else { ScanEnd::Word(span, None) });
+        }
+        if word == "not" && self.wanted == Wanted::Operator && self.notation.operators.contains(&"not in") {
+            self.at = span.end;
+            return None;
         }
         let is_keyword = matches!(self.wanted, Wanted::Operand | Wanted::Operator)
             && (word == "not" || self.notation.operators.contains(&word));
