@@ -2,6 +2,11 @@
 //!
 //! The same holds for the methods of public types that are marked `#[doc(hidden)]`.
 
+use std::ops::Range;
+
+use crate::dialects::Dialect;
+use crate::error::diagnostic::Fix;
+
 pub use crate::analysis::passthrough::Passthrough;
 pub use crate::analysis::pieces::Piece;
 pub use crate::analysis::references::Reference;
@@ -15,4 +20,9 @@ pub use crate::types::Rename;
 /// Returns the root of the tree that `program` was compiled to.
 pub fn tree(program: &crate::program::Program) -> ExprView<'_> {
     ExprView(&program.compiled().root)
+}
+
+/// The edit that puts `name` in the place of the root, key or string at `span` of `source`, as `dialect` spells it.
+pub fn respell(dialect: Dialect, source: &str, span: Range<usize>, name: &str) -> Option<Fix> {
+    dialect.language().notation().respell(source, span, name)
 }

@@ -137,7 +137,7 @@ fn warning_code(code: &str) -> Result<String, String> {
     } else if rules().any(|rule| rule.code == code) {
         Err("that is the code of an error, and only warnings can be allowed".into())
     } else {
-        let suggestion = suggest::did_you_mean(code, warnings()).map(|near| format!("; {near}"));
+        let suggestion = suggest::Hint::nearest(code, warnings()).map(|near| format!("; {}", near.text));
         Err(format!("no warning has that code{}", suggestion.unwrap_or_default()))
     }
 }

@@ -17,6 +17,7 @@ use flowexpr::{Data, Diagnostic, Dialect, Error};
 
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options};
+use crate::document::site::Site;
 use crate::document::text::{LineIndex, Position};
 use crate::document::tree::{Node, OffsetMap};
 
@@ -69,20 +70,21 @@ impl Document {
     }
 
     /// Moves a diagnostic about a template made from this document into the file: its source becomes the file's text
-    /// and its span the offending token there. A fix is kept if its text needs no escaping in the scalar.
+    /// and its span the offending token there. Its fix is escaped as the scalar needs.
     pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
         match self.root.at(&diagnostic.path) {
             Some(node) if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() => {
-                self.locate_in_string(node, &self.offsets(node), diagnostic.clone())
+                let site = Site::top(&self.root).below(&diagnostic.path);
+                self.locate_in_string(&site, &self.offsets(node), diagnostic.clone())
             }
             Some(node) => self.locate_at(node, diagnostic.clone()),
             None => diagnostic.clone(),
         }
     }
 
-    /// Moves a diagnostic whose spans count bytes of the string in `node`.
-    pub(crate) fn locate_in_string(&self, node: &Node, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
-        let fix = diagnostic.fix.and_then(|fix| offsets.fix_in_file(&self.text, node, &fix));
+    /// Moves a diagnostic whose spans count bytes of the string at `site`.
+    pub(crate) fn locate_in_string(&self, site: &Site<'_>, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
+        let fix = diagnostic.fix.and_then(|fix| offsets.fix_in_file(&self.text, site, &fix));
         Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
     }
 

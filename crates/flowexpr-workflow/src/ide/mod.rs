@@ -11,18 +11,16 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
-use flowexpr::internals::suggest;
-use flowexpr::{Completion, Dialect, Fix, Hover, KeyPath, Segment, Symbol, SymbolKind};
+use flowexpr::{Completion, Dialect, Hover, KeyPath, Segment, Symbol, SymbolKind};
 
 use crate::document::Document;
 use crate::document::read::YamlVersion;
 use crate::document::site::Site;
-use crate::document::text::without_bom;
 use crate::document::tree::{Node, OffsetMap, Style};
 use crate::formats::detect::by_tree;
 use crate::formats::{BuiltinFormat, WorkflowFormat};
+use crate::lint::Diagnostics;
 use crate::lint::view::{DefinedName, View};
-use crate::lint::{Diagnostics, Finding};
 use crate::profile::{HostFormat, Profile};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
@@ -68,19 +66,6 @@ impl<'p> FileAssistant<'p> {
         let path = caret.hover()?.symbol.path;
         let span = caret.view.names.iter().find(|name| name.path == path)?.definition.clone()?;
         Some(caret.draft.in_original(span))
-    }
-
-    /// The edit that puts right a misspelt name, where `finding` suggests one. It is a guess, so `check` has no such fix.
-    ///
-    /// Like the spans of findings, those of `text` and of the edit start after any byte order mark.
-    pub fn correction(&self, text: &str, finding: &Finding) -> Option<Fix> {
-        let (text, faulty) = (without_bom(text), &finding.diagnostic.span);
-        let word = text.get(faulty.clone())?.trim_matches(['[', ']', '"', '\'', '\\']);
-        let offered = self.complete(text, faulty.start + text[faulty.clone()].find(word)?);
-        let nearest = suggest::nearest(word, offered.iter().map(|completion| completion.symbol.label.as_str()))?;
-        let is_suggested = nearest != word && finding.diagnostic.help.iter().any(|help| help.contains(nearest));
-        let chosen = offered.iter().find(|completion| is_suggested && completion.symbol.label == nearest)?;
-        Some(Fix { span: chosen.span.clone(), replacement: chosen.insert.clone() })
     }
 
     /// Parses and checks the file to learn what is in scope at `offset`. It gives `None` where nothing can be

@@ -23,7 +23,7 @@ use crate::document::{Document, write};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Preview {
-    /// The source's error, whether of compiling or of running, and then its warnings.
+    /// The source's errors, whether of compiling or of running, and then its warnings.
     pub in_source: Vec<Diagnostic>,
     /// Why the context cannot be read.
     pub in_context: Option<Diagnostic>,
@@ -62,7 +62,8 @@ impl Preview {
             error = result.as_ref().err().cloned();
             preview.run = Some(PreviewRun { result: result.ok(), explanation });
         }
-        let faults = error.iter().map(Error::diagnostic).chain(program.iter().flat_map(Program::warnings));
+        let faults =
+            error.iter().flat_map(Error::all).map(Error::diagnostic).chain(program.iter().flat_map(Program::warnings));
         Self { in_source: faults.map(|fault| typed.locate(fault)).collect(), ..preview }
     }
 

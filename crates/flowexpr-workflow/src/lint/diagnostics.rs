@@ -4,8 +4,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use flowexpr::internals::respell;
+use flowexpr::internals::suggest::Hint;
 use flowexpr::{
-    Diagnostic, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Phase, Program, Segment, Severity, Value,
+    Diagnostic, Dialect, Engine, Error, ErrorKind, Fix, KeyPath, Mode, Phase, Program, Segment, Severity, Value,
 };
 
 use super::rules::{LIMIT, MORE_FINDINGS};
@@ -126,6 +128,45 @@ impl<'d> Diagnostics<'d> {
         self.add(diagnostic, site, Underline::InString)
     }
 
+    /// Reports that the value or key at `site` is a name that does not exist. What `hint` suggests becomes the fix.
+    pub fn report_name(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'_>,
+        message: impl Into<String>,
+        hint: Option<Hint>,
+    ) -> &mut Finding {
+        let fix = hint.as_ref().and_then(|hint| self.renaming(site, hint.meant.as_ref()?));
+        self.report(rule, site, message).help(hint.map(|hint| hint.text)).guess(fix)
+    }
+
+    /// As [`Diagnostics::report_name`], for a root or key at the bytes `span` of an expression.
+    pub fn report_name_in(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'_>,
+        span: Range<usize>,
+        message: impl Into<String>,
+        hint: Option<Hint>,
+    ) -> &mut Finding {
+        let fix = hint.as_ref().and_then(|hint| {
+            let fix = respell(self.conventions.dialect, site.as_str()?, span.clone(), hint.meant.as_ref()?)?;
+            self.fix_in_file(site, &fix)
+        });
+        self.report_in(rule, site, span, message).help(hint.map(|hint| hint.text)).guess(fix)
+    }
+
+    /// The edit of the file that makes the string at `site` into `name`.
+    pub fn renaming(&mut self, site: &Site<'_>, name: &str) -> Option<Fix> {
+        self.fix_in_file(site, &Fix { span: 0..site.as_str()?.len(), replacement: name.to_owned() })
+    }
+
+    /// A `fix` of the string at `site`, as an edit of the file.
+    pub fn fix_in_file(&mut self, site: &Site<'_>, fix: &Fix) -> Option<Fix> {
+        let text = self.document.text();
+        self.offsets(site.node).fix_in_file(text, site, fix)
+    }
+
     /// Reports that the map at `site` lacks `key`. The finding has the path that the key would have, and the position
     /// of the map.
     pub fn report_absent(
@@ -150,13 +191,13 @@ impl<'d> Diagnostics<'d> {
         self.add(Diagnostic { path: site.path(), ..diagnostic }, site, underline)
     }
 
-    /// Compiles the string at `site`, and reports its warnings, or else its error under the rule that `code_of` names.
+    /// Compiles the string at `site`, and reports its warnings, or else each of its errors under the rule that `code_of` names.
     pub fn compile(
         &mut self,
         engine: &Engine,
         mode: Mode,
         site: &Site<'_>,
-        code_of: impl FnOnce(&Error) -> &'static str,
+        code_of: impl Fn(&Error) -> &'static str,
     ) -> Option<Program> {
         self.compile_in_phase(Phase::Check, engine, mode, site, code_of)
     }
@@ -168,7 +209,7 @@ impl<'d> Diagnostics<'d> {
         engine: &Engine,
         mode: Mode,
         site: &Site<'_>,
-        code_of: impl FnOnce(&Error) -> &'static str,
+        code_of: impl Fn(&Error) -> &'static str,
     ) -> Option<Program> {
         match engine.compile(mode, Value::Str(site.as_str()?)) {
             Ok(program) => {
@@ -183,8 +224,10 @@ impl<'d> Diagnostics<'d> {
                 Some(program)
             }
             Err(error) => {
-                let code = if error.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(&error) };
-                self.forward(Diagnostic { code: code.into(), ..error.diagnostic().clone() }, site).phase = phase;
+                for fault in error.all() {
+                    let code = if fault.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(fault) };
+                    self.forward(Diagnostic { code: code.into(), ..fault.diagnostic().clone() }, site).phase = phase;
+                }
                 None
             }
         }
@@ -195,7 +238,7 @@ impl<'d> Diagnostics<'d> {
         let (document, node) = (self.document, site.node);
         let mut diagnostic = match underline {
             Underline::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
-                document.locate_in_string(node, self.offsets(node), diagnostic)
+                document.locate_in_string(site, self.offsets(node), diagnostic)
             }
             _ => document.locate_at(node, diagnostic),
         };
@@ -214,9 +257,9 @@ impl<'d> Diagnostics<'d> {
         // A line inside a block scalar cannot have a comment, so that of its key counts too.
         let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
         // A string that does not compile cannot be part of a file that works.
-        let fix_is_safe = diagnostic.fix.is_some() && is_error;
+        let fix_is_safe = diagnostic.fix.is_some() && is_error && !diagnostic.fix_is_guess;
         let path = (self.conventions.spell)(&diagnostic.path);
-        let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe };
+        let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe, fix_range: None };
         let kept = if is_error { &mut self.errors } else { &mut self.warnings };
         if is_silenced || kept.len() == MOST_FINDINGS {
             self.omitted += usize::from(!is_silenced);
@@ -262,6 +305,10 @@ impl<'d> Diagnostics<'d> {
         let mut findings = self.errors;
         findings.extend(self.warnings);
         super::fix::distrust_fixes_in_aliases(self.document.root(), &mut findings);
+        for finding in &mut findings {
+            let span = finding.diagnostic.fix.as_ref().map(|fix| &fix.span);
+            finding.fix_range = span.map(|span| (self.document.position(span.start), self.document.position(span.end)));
+        }
         let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
         findings.sort_by_key(|finding| finding.position);
@@ -271,7 +318,14 @@ impl<'d> Diagnostics<'d> {
             let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
             let diagnostic = Diagnostic { source, span, ..count };
             let path = (self.conventions.spell)(&diagnostic.path);
-            findings.push(Finding { diagnostic, phase: Phase::Check, path, fix_is_safe: false, ..*last });
+            findings.push(Finding {
+                diagnostic,
+                phase: Phase::Check,
+                path,
+                fix_is_safe: false,
+                fix_range: None,
+                ..*last
+            });
         }
         findings
     }

@@ -46,6 +46,8 @@ pub struct Finding {
     pub line: usize,
     /// Whether the fix cannot change the meaning of a file that works.
     pub fix_is_safe: bool,
+    /// Where the text that the fix replaces starts and ends.
+    pub fix_range: Option<(Position, Position)>,
 }
 
 impl Finding {
@@ -61,7 +63,15 @@ impl Finding {
                 diagnostic.help.push(format!("line {line}, column {column} holds {}", lookalikes::name(c)));
             }
         }
-        Self { diagnostic, phase: Phase::Check, path, position, line: position.line, fix_is_safe: false }
+        Self {
+            diagnostic,
+            phase: Phase::Check,
+            path,
+            position,
+            line: position.line,
+            fix_is_safe: false,
+            fix_range: None,
+        }
     }
 
     /// The code of its [`Rule`].
@@ -74,9 +84,10 @@ impl Finding {
         self.diagnostic.severity == Severity::Error
     }
 
-    /// The finding as a map of `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`.
+    /// The finding as a map of `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`, and `fix` if it
+    /// has one.
     pub fn to_json(&self) -> Data {
-        Data::map([
+        let fields = [
             ("code", self.code().into()),
             ("severity", if self.is_error() { "error" } else { "warning" }.into()),
             ("phase", self.phase.name().into()),
@@ -85,7 +96,29 @@ impl Finding {
             ("column", Data::from(self.position.column as u64)),
             ("message", self.diagnostic.message.as_str().into()),
             ("help", Data::list(self.diagnostic.help.iter().map(|help| help.as_str().into()))),
-        ])
+        ];
+        Data::map(fields.into_iter().chain(self.fix_to_json().map(|fix| ("fix", fix))))
+    }
+
+    fn fix_to_json(&self) -> Option<Data> {
+        let (Fix { span, replacement }, (start, end)) = self.diagnostic.fix.as_ref().zip(self.fix_range)?;
+        let number = |number: usize| Data::from(number as u64);
+        let place = |at: Position| Data::map([("line", number(at.line)), ("column", number(at.column))]);
+        Some(Data::map([
+            ("span", Data::list([span.start, span.end].map(number))),
+            ("start", place(start)),
+            ("end", place(end)),
+            ("replacement", replacement.as_str().into()),
+            ("safe", Data::Bool(self.fix_is_safe)),
+        ]))
+    }
+
+    /// Adds a fix that someone should confirm, if there is one. Its span counts bytes of the file.
+    pub(crate) fn guess(&mut self, fix: Option<Fix>) -> &mut Self {
+        if fix.is_some() {
+            (self.diagnostic.fix, self.diagnostic.fix_is_guess, self.fix_is_safe) = (fix, true, false);
+        }
+        self
     }
 
     /// Adds lines of help.
@@ -103,6 +136,7 @@ impl Finding {
     /// Adds a fix that cannot change the meaning of a file that works. `span` counts bytes of the file.
     pub(crate) fn safe_fix(&mut self, span: Range<usize>, replacement: String) -> &mut Self {
         (self.diagnostic.fix, self.fix_is_safe) = (Some(Fix { span, replacement }), true);
+        self.diagnostic.fix_is_guess = false;
         self
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {
 
 /// `text` with the safe fixes of its `findings` applied and all else kept, and the number of edits.
 ///
-/// Of fixes that overlap, the first is applied. A string shows one error at a time, so check the result again.
+/// Of fixes that overlap, the first is applied. One fix may uncover another fault, so check the result again.
 pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
     let safe = findings.iter().filter(|finding| finding.fix_is_safe);
     let mut fixes: Vec<_> = safe.filter_map(|finding| finding.diagnostic.fix.as_ref()).collect();

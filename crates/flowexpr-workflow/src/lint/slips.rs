@@ -4,8 +4,9 @@
 //! Every format lets a host add keys, so a key is suspect only if it is very close to a known one, or is another
 //! system's word for it.
 
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 
+use super::Finding;
 use super::Rule;
 use super::rules::MISSPELLED_KEY;
 use super::{Diagnostics, lookalikes};
@@ -51,8 +52,12 @@ impl Keys {
                 (_, Some(meant)) => format!("the key {} does not count as `{meant}`", quote(key)),
                 _ => continue,
             };
-            let help = meant.map(|meant| format!("did you mean `{meant}`?"));
-            diagnostics.report(&MISSPELLED_KEY, &value.at_key(), message).help(help);
+            diagnostics.report_name(
+                &MISSPELLED_KEY,
+                &value.at_key(),
+                message,
+                meant.map(|meant| hint_for_key(site, meant)),
+            );
         }
     }
 
@@ -70,8 +75,8 @@ impl Keys {
             Some(c) => format!("this key holds {}", lookalikes::name(c)),
             None => format!("{subject} has no key {}", quote(key)),
         };
-        let help = self.meant(key, map).map_or_else(|| help.to_owned(), |meant| format!("did you mean `{meant}`?"));
-        diagnostics.report(rule, &value.at_key(), message).help([help]);
+        let hint = self.meant(key, map).map_or_else(|| Hint::plain(help), |meant| hint_for_key(map, meant));
+        diagnostics.report_name(rule, &value.at_key(), message, Some(hint));
     }
 
     /// As [`Keys::check`], for the map under `key`, or for each map of the list there.
@@ -107,13 +112,29 @@ pub(crate) fn is_like(word: &str, name: &str) -> bool {
     plain(word).is_some_and(|word| is_near(&word, name) || is_swap(&word, name))
 }
 
-/// The help for an error that says that `map` lacks `name`, if one of its keys is a slip for that.
-pub(crate) fn hint_for_absent(map: &Site<'_>, name: &str) -> Option<String> {
-    let (key, _) = entry_like(map, name)?;
-    Some(match key.chars().find(|&c| lookalikes::is_invisible(c)) {
+/// Suggests `meant` for a key of `map`. If the map has that key already, no renaming can mend it.
+pub(crate) fn hint_for_key(map: &Site<'_>, meant: &str) -> Hint {
+    match map.get(meant) {
+        Some(_) => Hint::plain(format!("it looks like `{meant}`, which this map has already")),
+        None => Hint::meant(meant),
+    }
+}
+
+/// Reports that `map` lacks `name`. If one of its keys is a slip for that, the fix renames it.
+pub(crate) fn report_lacking<'r>(
+    diagnostics: &'r mut Diagnostics<'_>,
+    rule: &Rule,
+    map: &Site<'_>,
+    name: &str,
+    message: &str,
+) -> &'r mut Finding {
+    let Some((key, value)) = entry_like(map, name) else { return diagnostics.report(rule, map, message) };
+    let help = match key.chars().find(|&c| lookalikes::is_invisible(c)) {
         Some(c) => format!("the key that looks like `{name}` holds {}", lookalikes::name(c)),
         None => format!("did you mean `{name}` instead of {}?", quote(key)),
-    })
+    };
+    let fix = diagnostics.renaming(&value.at_key(), name);
+    diagnostics.report(rule, map, message).help([help]).guess(fix)
 }
 
 /// `key` in lower case and without separators, unless it is marked as the host's or is a word of its own.

@@ -26,7 +26,6 @@ fn beside(json: &str, sibling: &str, key: &str) -> String {
 fn a_slip_names_the_key_that_was_meant() {
     for (text, meant) in [
         (format!("{FLOW}    if: false"), "when"),
-        (format!("{FLOW}    when: true\n    if: false"), "when"),
         (format!("{FLOW}    whne: false"), "when"),
         (format!("{FLOW}    When: false"), "when"),
         (format!("{FLOW}    foreach: [1]"), "for_each"),

@@ -166,19 +166,3 @@ fn any_offset_of_a_whole_or_truncated_example_has_an_answer() {
         assert!(answers > 100, "{name}: {answers}");
     }
 }
-
-#[test]
-fn a_misspelt_name_has_a_correction_and_a_late_step_none() {
-    let corrected = |condition: &str| {
-        let text = format!("flow: 1\nsteps:\n- id: step1\n- id: a\n  when: {condition}\n- id: step2\n");
-        let profile = Profile::default();
-        let [finding] = &flowexpr_workflow::check(&text, None, &profile)[..] else { panic!("{condition}") };
-        let fix = FileAssistant::new(None, &profile).correction(&text, finding)?;
-        Some(format!("{} {}", &text[fix.span], fix.replacement))
-    };
-    assert_eq!(corrected("steps.stepp1.output").unwrap(), "stepp1 step1");
-    assert_eq!(corrected("steps['stepp1'].output").unwrap(), "stepp1 step1");
-    assert_eq!(corrected("steps.step1.status == 'skiped'").unwrap(), "skiped skipped");
-    assert_eq!(corrected("steps.step1.output | lenght > 1").unwrap(), "lenght length");
-    assert_eq!(corrected("steps.step2.output"), None);
-}

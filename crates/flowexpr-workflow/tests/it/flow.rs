@@ -96,7 +96,7 @@ fn each_place_sees_its_own_roots() {
         &["unknown_name outputs a", "unknown_name outputs b"],
     );
     gives("defaults: {m: 1, 2: 1}", &["unknown_name defaults.m m", "unknown_name defaults.2 2"]);
-    gives("outputs: '{{ steps.a.output }} {{ 1 + true }}'", &["unknown_name outputs a"]);
+    gives("outputs: '{{ steps.a.output }} {{ 1 + true }}'", &["unknown_name outputs a", "type outputs true"]);
     gives("steps: [{id: '{{', output: {description: '{{'}}]", &[]);
 }
 
@@ -148,8 +148,8 @@ fn a_hyphen_in_a_name_is_one_finding_with_a_fix() {
     gives("x: '{{ inputs.n-1 }}'", &[]);
     gives("steps: [{id: a}, {id: a-1}]\noutputs: '{{ steps.a-1.output }}'", &["unknown_name outputs a-1"]);
 
-    let in_braces = findings(&format!("{HEAD}steps: [{{id: a, when: inputs.max-age > 0}}]"));
-    assert_eq!(in_braces[0].diagnostic.fix, None, "brackets would end a scalar that has no quotes");
+    // Inside braces, a bracket would end a scalar that has no quotes.
+    mends("steps: [{id: a, when: inputs.max-age > 0}]", r#"steps: [{id: a, when: "inputs[\"max-age\"] > 0"}]"#);
 }
 
 #[test]

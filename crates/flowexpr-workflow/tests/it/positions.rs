@@ -72,7 +72,7 @@ fn lines_end_in_three_ways_and_columns_count_code_points() {
 }
 
 #[test]
-fn a_fix_moves_into_the_file_only_if_it_needs_no_escaping() {
+fn a_fix_is_escaped_as_its_scalar_needs() {
     let fixed = |text: &str| {
         let document = yaml(text);
         let error = Engine::new(Dialect::Flow).template(&document.to_data().unwrap()).unwrap_err();
@@ -80,7 +80,9 @@ fn a_fix_moves_into_the_file_only_if_it_needs_no_escaping() {
         Some(format!("{}{}{}", &text[..fix.span.start], fix.replacement, &text[fix.span.end..]))
     };
     assert_eq!(fixed("k: '{{ input.größe }}'").as_deref(), Some(r#"k: '{{ input["größe"] }}'"#));
-    assert_eq!(fixed(r#"k: "{{ input.größe }}""#), None);
+    assert_eq!(fixed(r#"k: "{{ input.größe }}""#).unwrap(), r#"k: "{{ input[\"größe\"] }}""#);
+    assert_eq!(fixed(r#"k: '{{ "\d" }}'"#).unwrap(), r#"k: '{{ "\\d" }}'"#);
+    assert_eq!(fixed(r#"k: "{{ '\\d' }}""#).unwrap(), r#"k: "{{ '\\\\d' }}""#);
 }
 
 proptest! {

@@ -9,13 +9,15 @@ use crate::analysis::typing::{self, Typing};
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
-use crate::error::{Error, Phase};
+use crate::error::diagnostic::MOST_OTHERS;
+use crate::error::{Error, ErrorKind, Phase};
 use crate::ir::Expr;
 use crate::ir::filter::Filter;
 use crate::passes::declare;
 use crate::passes::optimize;
 use crate::program::input::Input;
 use crate::program::{Compiled, Program};
+use crate::syntax::recovery;
 use crate::syntax::{Compiler, Settings};
 use crate::tools::complete::Assistant;
 use crate::types::Type;
@@ -177,8 +179,9 @@ impl Engine {
         let root =
             language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root, mode, &mut compiler));
         let Compiler { sources, warnings, key_count, required, .. } = compiler;
-        let mut root =
-            root.map_err(|error| language.finish_error(sources.locate_error(error.in_phase(Phase::Check))))?;
+        let mut root = root.map_err(|error| {
+            self.add_other_faults(language.present(error.in_phase(Phase::Check), &sources), mode, source)
+        })?;
         root.assign_ids();
         if self.optimizes {
             optimize(&mut root, &sources, &self.settings.limits);
@@ -197,11 +200,34 @@ impl Engine {
         }))
     }
 
+    /// Compiles `source` again, going on after each fault, and adds what that finds to its `first` error.
+    #[cold]
+    fn add_other_faults(&self, first: Error, mode: Mode, source: Value<'_>) -> Error {
+        if first.span().is_none() || matches!(first.kind(), ErrorKind::Limit | ErrorKind::Fuel) {
+            return first;
+        }
+        let language = self.dialect.language();
+        let mut compiler = Compiler::new(&self.settings);
+        compiler.faults = Some(Vec::new());
+        let root =
+            language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root, mode, &mut compiler));
+        // A limit may have been passed only because of the repetition.
+        let last = root.err().filter(|error| !matches!(error.kind(), ErrorKind::Limit | ErrorKind::Fuel));
+        let mut faults: Vec<_> = compiler.faults.into_iter().flatten().chain(last).collect();
+        faults.retain(|fault| fault.span().is_some());
+        faults.sort_by_key(|fault| fault.span().map(|span| span.end));
+        let present = |fault: Error| language.present(fault.in_phase(Phase::Check), &compiler.sources);
+        let mut others = recovery::distinct(&first, faults.into_iter().map(present));
+        others.truncate(MOST_OTHERS);
+        first.with_others(others)
+    }
+
     /// What [`Program::references`] would give, from parsing alone, so that a host can judge the names in a source
-    /// before types do. A source that does not parse has none.
+    /// before types do. The parts of a source that do not parse have none.
     #[doc(hidden)]
     pub fn references(&self, mode: Mode, source: Value<'_>) -> Vec<Reference> {
         let mut compiler = Compiler::new(&self.settings);
+        compiler.faults = Some(Vec::new());
         let root = self.dialect.language().compile(&mut compiler, mode, source);
         root.map_or_else(|_| Vec::new(), |root| references(&root, &compiler.sources))
     }
@@ -213,11 +239,18 @@ impl Engine {
             root = declare::returning(root, returns, typing);
         }
         if let Some(types) = self.settings.types.as_ref().filter(|_| typing != Typing::Advisory) {
-            declare::declare(&mut root, types, typing)?;
+            declare::declare(&mut root, types, typing, &mut |fault| compiler.recover(fault))?;
             ReadPaths::of(&root).inform_declarations();
         }
-        for (code, warning) in typing::check(&root, mode, typing, self.settings.types.as_deref(), &compiler.sources)? {
-            compiler.warn(code, &warning);
+        let (types, finds_all) = (self.settings.types.as_deref(), compiler.faults.is_some());
+        for (code, finding) in typing::check(&root, mode, typing, types, &compiler.sources, finds_all) {
+            match code {
+                Some(code) => {
+                    let warning = self.dialect.language().notation().spell_guess(finding, &compiler.sources);
+                    compiler.warn(code, &warning);
+                }
+                None => compiler.recover(finding)?,
+            }
         }
         Ok(root)
     }

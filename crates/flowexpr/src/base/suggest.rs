@@ -29,11 +29,6 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
     scored.filter(|&(distance, _)| distance <= tolerance).min().map(|(_, candidate)| candidate)
 }
 
-/// Suggests the [`nearest`] candidate in a sentence.
-pub fn did_you_mean<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
-    nearest(name, candidates).map(|near| format!("did you mean `{near}`?"))
-}
-
 /// Lists the first names in backticks, and counts the rest.
 pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     let mut names = names.into_iter();
@@ -44,8 +39,46 @@ pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     }
 }
 
-/// Suggests the nearest candidate, or else lists them all, as in "the `plural` are …".
+/// A line of help about a name that does not exist.
+///
+/// It is more than text because it keeps the name that it suggests. The error or finding that takes it makes a fix from
+/// that name, so no suggestion lacks one.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    /// The line of help.
+    pub text: String,
+    /// The name that was probably meant.
+    pub meant: Option<String>,
+}
+
+impl Hint {
+    /// Suggests `name`.
+    pub fn meant(name: &str) -> Self {
+        Self { text: format!("did you mean `{name}`?"), meant: Some(name.to_owned()) }
+    }
+
+    /// Help that suggests no name.
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), meant: None }
+    }
+
+    /// Suggests the [`nearest`] candidate.
+    pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<Self> {
+        nearest(name, candidates).map(Self::meant)
+    }
+
+    /// Suggests the nearest candidate, or else lists them all, as in "the `plural` are …".
+    pub fn among<'c, I: Iterator<Item = &'c str>>(
+        name: &str,
+        plural: &str,
+        candidates: impl Fn() -> I,
+    ) -> Option<Self> {
+        let list = |_| Self::plain(format!("the {plural} are {}", listing(candidates())));
+        Self::nearest(name, candidates()).or_else(|| candidates().next().map(list))
+    }
+}
+
+/// The text of [`Hint::among`], for a name that stands in no source, and so can have no fix.
 pub fn hint<'c, I: Iterator<Item = &'c str>>(name: &str, plural: &str, candidates: impl Fn() -> I) -> Option<String> {
-    did_you_mean(name, candidates())
-        .or_else(|| candidates().next().map(|_| format!("the {plural} are {}", listing(candidates()))))
+    Hint::among(name, plural, candidates).map(|hint| hint.text)
 }

@@ -12,6 +12,9 @@ use crate::value::Data;
 /// A program keeps no more warnings than this.
 pub(crate) const MOST_WARNINGS: usize = 1_000;
 
+/// An error names no more further faults than this.
+pub(crate) const MOST_OTHERS: usize = 20;
+
 /// Whether a [`Diagnostic`] stops the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -52,6 +55,8 @@ pub struct Diagnostic {
     pub path: KeyPath,
     /// The edit that mends it, where one is known.
     pub fix: Option<Fix>,
+    /// Whether the fix is only a guess at what was meant, such as the nearest name, which someone should confirm.
+    pub fix_is_guess: bool,
 }
 
 impl Diagnostic {
@@ -66,6 +71,7 @@ impl Diagnostic {
             span: 0..0,
             path: KeyPath::default(),
             fix: None,
+            fix_is_guess: false,
         }
     }
 
@@ -78,7 +84,12 @@ impl Diagnostic {
     pub(crate) fn json_fields(&self, placed: bool) -> impl Iterator<Item = (&'static str, Data)> {
         let Self { message, help, span, path, fix, .. } = self;
         let pair = |span: &Range<usize>| Data::list([span.start, span.end].map(|at| Data::from(at as u64)));
-        let edit = |fix: &Fix| Data::map([("span", pair(&fix.span)), ("replacement", fix.replacement.as_str().into())]);
+        let edit = |fix: &Fix| {
+            let guess = self.fix_is_guess.then_some(("guess", Data::Bool(true)));
+            Data::map(
+                [("span", pair(&fix.span)), ("replacement", fix.replacement.as_str().into())].into_iter().chain(guess),
+            )
+        };
         let fields = [
             ("message", Some(message.as_str().into())),
             ("span", placed.then(|| pair(span))),

@@ -10,7 +10,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::value::Data;
 use diagnostic::{Diagnostic, Fix, Severity};
 
@@ -88,7 +88,7 @@ impl Phase {
 
 /// Why a source did not compile, or a program did not give a value.
 ///
-/// `{}` prints one line; `{:#}` adds the source line and the suggestions.
+/// `{}` prints one line; `{:#}` adds the source line, the suggestions and the [other faults](Self::others).
 #[derive(Clone, PartialEq)]
 pub struct Error(Box<Inner>);
 
@@ -101,6 +101,9 @@ struct Inner {
     /// Whether the diagnostic has its span. The innermost node that knows one sets it.
     placed: bool,
     diagnostic: Diagnostic,
+    /// The name that a hint suggests for the error's span, until [`Error::spell_guess`] makes it the fix.
+    meant: Option<String>,
+    others: Vec<Error>,
 }
 
 impl Error {
@@ -108,7 +111,16 @@ impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let diagnostic = Diagnostic::new(Severity::Error, kind.name(), message);
-        Self(Box::new(Inner { kind, phase: Phase::Run, code: None, details: None, placed: false, diagnostic }))
+        Self(Box::new(Inner {
+            kind,
+            phase: Phase::Run,
+            code: None,
+            details: None,
+            placed: false,
+            diagnostic,
+            meant: None,
+            others: Vec::new(),
+        }))
     }
 
     /// What went wrong.
@@ -146,14 +158,27 @@ impl Error {
         &self.0.diagnostic
     }
 
-    /// The error as a map of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`
-    /// and `details`.
+    /// The further faults that compiling found in the same source, in the order of the source. There are at most 20.
+    pub fn others(&self) -> &[Error] {
+        &self.0.others
+    }
+
+    /// This error, and then the [others](Self::others).
+    pub fn all(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(self.others())
+    }
+
+    /// The error as a map of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`,
+    /// `details` and `others`.
     pub fn to_json(&self) -> Data {
         let mut fields = vec![("kind", self.kind().name().into())];
         fields.extend(self.code().map(|code| ("code", code.into())));
         fields.push(("phase", self.phase().name().into()));
         fields.extend(self.diagnostic().json_fields(self.0.placed));
         fields.extend(self.details().map(|details| ("details", details.clone())));
+        if !self.others().is_empty() {
+            fields.push(("others", Data::list(self.others().iter().map(Self::to_json))));
+        }
         Data::map(fields)
     }
 
@@ -214,8 +239,42 @@ impl Error {
         hints.into_iter().fold(self, Self::with_help)
     }
 
+    /// Adds a hint about the name at the error's span. The name that it suggests becomes the error's fix.
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        let Some(Hint { text, meant }) = hint.into() else { return self };
+        self.0.meant = meant;
+        self.with_help(text)
+    }
+
+    /// Turns the name that a hint suggests into a fix. `spell` gets the error's span and that name.
+    pub(crate) fn spell_guess(mut self, spell: impl FnOnce(Range<usize>, &str) -> Option<Fix>) -> Self {
+        match self.0.meant.take().zip(self.span()).and_then(|(meant, span)| spell(span, &meant)) {
+            Some(Fix { span, replacement }) => self.with_guess(Span::new(span.start, span.end), replacement),
+            None => self,
+        }
+    }
+
+    /// As [`Error::spell_guess`], where a name is always written as it is.
+    pub(crate) fn spell_guess_bare(self) -> Self {
+        self.spell_guess(|span, meant| Some(Fix { span, replacement: meant.to_owned() }))
+    }
+
+    /// Adds a rewrite that says what the author surely meant.
     pub(crate) fn with_fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
         self.0.diagnostic.fix = Some(Fix { span: span.range(), replacement: replacement.into() });
+        self.0.diagnostic.fix_is_guess = false;
+        self
+    }
+
+    /// Adds a rewrite that the author should confirm.
+    pub(crate) fn with_guess(self, span: Span, replacement: impl Into<String>) -> Self {
+        let mut error = self.with_fix(span, replacement);
+        error.0.diagnostic.fix_is_guess = true;
+        error
+    }
+
+    pub(crate) fn with_others(mut self, others: Vec<Error>) -> Self {
+        self.0.others = others;
         self
     }
 
@@ -238,7 +297,8 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let diagnostic = self.diagnostic();
         if f.alternate() {
-            return f.write_str(&diagnostic.render(None, false));
+            let reports: Vec<_> = self.all().map(|error| error.diagnostic().render(None, false)).collect();
+            return f.write_str(&reports.join("\n"));
         }
         if !diagnostic.path.0.is_empty() {
             write!(f, "{}: ", diagnostic.path)?;

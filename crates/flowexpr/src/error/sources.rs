@@ -46,6 +46,11 @@ impl Sources {
         self.text.len()
     }
 
+    /// All the strings, as spans count them.
+    pub fn all_text(&self) -> &str {
+        &self.text
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }

@@ -3,15 +3,20 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::analysis::typing::Typing;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{DeclaredType, Expr, Link, Op, Payload};
 use crate::types::{Conversions, ScalarCheck, Type};
 use crate::value::{Table, Value};
 
-/// Gives each path into the context the type of its root, and refuses a root that is not declared.
-pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> Result<(), Error> {
+/// Gives each path into the context the type of its root, and hands a root that is not declared to `refuse`.
+pub(crate) fn declare(
+    expr: &mut Expr,
+    types: &Table<Type>,
+    typing: Typing,
+    refuse: &mut impl FnMut(Error) -> Result<(), Error>,
+) -> Result<(), Error> {
     if let Op::Path(path) = &mut expr.op
         && let (0, Some(root)) = (path.slot, path.keys.first())
     {
@@ -19,7 +24,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
         let Some(ty) = types.get(name) else {
             let error =
                 Error::new(ErrorKind::UnknownName, format!("the root {} is not declared", suggest::quote(name)));
-            return Err(error.with_hints(suggest::hint(name, "declared roots", || types.keys())).at(root.span));
+            return refuse(error.with_hint(Hint::among(name, "declared roots", || types.keys())).at(root.span));
         };
         if !ty.graph.accepts_anything(ty.root) {
             // Any dialect but a strictly typed one has its own rules for values, whose answers a conversion would change.
@@ -32,7 +37,7 @@ pub(crate) fn declare(expr: &mut Expr, types: &Table<Type>, typing: Typing) -> R
     let mut outcome = Ok(());
     expr.for_each_child(|child| {
         if outcome.is_ok() {
-            outcome = declare(child, types, typing);
+            outcome = declare(child, types, typing, refuse);
         }
     });
     outcome

@@ -247,7 +247,7 @@ impl Program {
     /// Gives an error its source text, and the dialect's code and hints.
     #[cold]
     pub(crate) fn finish(&self, error: Error) -> Error {
-        self.0.language.finish_error(self.0.sources.locate_error(error))
+        self.0.language.present(error, &self.0.sources)
     }
 
     /// Appends a result as compact JSON, as the dialect prints it. After an error `out` is as it was.

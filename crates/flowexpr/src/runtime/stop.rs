@@ -4,7 +4,7 @@
 //! suggestion are made once it is certain that nothing catches it.
 
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Link, Path};
@@ -113,7 +113,7 @@ impl<'a> Lookup<'a> {
                     .with_help("its keys come from values, which an error never shows")
             }
             (Value::Map(map), Some(name)) => Error::new(kind, format!("{receiver} has no {sought}"))
-                .with_hints(suggest::hint(name, plural, || map.keys())),
+                .with_hint(Hint::among(name, plural, || map.keys())),
             (Value::Map(_), None) if kind == ErrorKind::Missing => {
                 Error::new(kind, format!("{receiver} has no {sought}"))
             }

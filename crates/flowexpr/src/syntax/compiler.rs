@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Cursor;
 use crate::base::limits::Limits;
 use crate::base::span::Span;
-use crate::error::Error;
-use crate::error::diagnostic::{Diagnostic, MOST_WARNINGS, Severity};
+use crate::error::diagnostic::{Diagnostic, MOST_OTHERS, MOST_WARNINGS, Severity};
 use crate::error::sources::{Sources, TemplatePosition};
+use crate::error::{Error, ErrorKind};
 use crate::ir::filter::Filter;
 use crate::types::Type;
 use crate::value::meter::Meter;
@@ -44,6 +44,8 @@ pub(crate) struct Compiler<'e> {
     pub settings: &'e Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
+    /// The faults so far, if this compilation goes on after one; see [`recovery`](super::recovery).
+    pub faults: Option<Vec<Error>>,
     /// The number of literal keys made so far, which is the id of the next.
     pub key_count: u32,
     /// Roots that a [`Gate`](super::language::Gate) must find in the context, even if they are never read.
@@ -62,6 +64,7 @@ impl<'e> Compiler<'e> {
             settings,
             sources: Sources::default(),
             warnings: Vec::new(),
+            faults: None,
             key_count: 0,
             required: Vec::new(),
             budget,
@@ -111,6 +114,20 @@ impl<'e> Compiler<'e> {
     pub fn key(&mut self, name: Option<&str>, index: Option<i64>, span: Span) -> Key {
         self.key_count += 1;
         Key::new(name, index, self.key_count - 1, span)
+    }
+
+    /// Keeps `fault` if this compilation gathers faults and can go on. Otherwise it fails with that fault.
+    #[cold]
+    pub fn recover(&mut self, fault: Error) -> Result<(), Error> {
+        match &mut self.faults {
+            Some(faults)
+                if faults.len() < MOST_OTHERS && !matches!(fault.kind(), ErrorKind::Limit | ErrorKind::Fuel) =>
+            {
+                faults.push(fault);
+                Ok(())
+            }
+            _ => Err(fault),
+        }
     }
 
     /// Keeps the diagnostic of `fault` as a warning.

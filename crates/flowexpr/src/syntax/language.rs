@@ -5,6 +5,7 @@ use super::{Compiler, Cursor, template};
 use crate::analysis::typing::Typing;
 use crate::base::mode::Mode;
 use crate::error::Error;
+use crate::error::sources::Sources;
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::runtime::Scratch;
@@ -58,6 +59,11 @@ pub(crate) trait Language: Sync {
     /// Adds the dialect's code and hints to an error that already has its place.
     fn finish_error(&self, error: Error) -> Error {
         error
+    }
+
+    /// Makes an error ready for the host: it gets its fix, its place in its own string, and the dialect's additions.
+    fn present(&self, error: Error, sources: &Sources) -> Error {
+        self.finish_error(sources.locate_error(self.notation().spell_guess(error, sources)))
     }
 }
 

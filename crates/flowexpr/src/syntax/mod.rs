@@ -5,6 +5,8 @@ mod compiler;
 mod cursor;
 pub(crate) mod language;
 pub(crate) mod notation;
+pub(crate) mod recovery;
+mod respell;
 mod template;
 
 pub(crate) use compiler::{Compiler, Settings};

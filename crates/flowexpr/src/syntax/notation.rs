@@ -21,6 +21,8 @@ pub(crate) struct Notation {
     pub has_raw_strings: bool,
     /// The characters that a key after a dot may hold besides letters, digits and `_`.
     pub key_punctuation: &'static [char],
+    /// Whether a name without quotes must start with a lower-case letter and hold no capital.
+    pub has_lower_case_names: bool,
     /// The roots that are offered when the host declares none.
     pub roots: &'static [&'static str],
     /// The keywords that may start an operand.
@@ -42,6 +44,7 @@ impl Notation {
         has_comments: false,
         has_raw_strings: false,
         key_punctuation: &[],
+        has_lower_case_names: false,
         roots: &[],
         operands: &["true", "false", "null"],
         operators: &[],

@@ -1,7 +1,7 @@
 //! Compiling templates, which are trees of lists and maps whose strings hold interpolations.
 
-use super::Compiler;
 use super::language::Grammar;
+use super::{Compiler, recovery};
 use crate::base::key_path::Segment;
 use crate::base::span::Span;
 use crate::error::Error;
@@ -32,7 +32,9 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
         let op = match source {
             Value::Str(text) => {
                 let cursor = self.compiler.open_at(text, position)?;
-                return self.language.string(self.compiler, cursor, false);
+                let unknown = || recovery::unknown_value(cursor.ahead(0));
+                let compiled = self.language.string(self.compiler, cursor, false);
+                return compiled.or_else(|error| self.compiler.recover(error).map(|()| unknown()));
             }
             Value::List(list) => {
                 limits.enter(depth)?;

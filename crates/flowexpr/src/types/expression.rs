@@ -5,7 +5,7 @@
 use super::graph::{ANY, ListType, MapType, TypeGraph, TypeId, TypeNode};
 use crate::base::limits::Limits;
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::Error;
 use crate::value::{Data, Table};
 
@@ -59,8 +59,9 @@ impl<'p> TypeParser<'p> {
             name => {
                 let error = Error::syntax(format!("there is no type {}", suggest::quote(name)));
                 return Err(error
-                    .with_hints(suggest::hint(name, "types", || NAMES.into_iter()))
-                    .at(Span::new(start, self.at)));
+                    .with_hint(Hint::among(name, "types", || NAMES.into_iter()))
+                    .at(Span::new(start, self.at))
+                    .spell_guess_bare());
             }
         };
         Ok(self.graph.add(node))

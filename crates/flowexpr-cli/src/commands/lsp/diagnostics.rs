@@ -9,9 +9,6 @@ use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, 
 
 use super::file::File;
 
-/// Each correction takes a pass over the file, and a selection may hold any number of findings.
-const MOST_FIXED: usize = 8;
-
 pub fn of(file: &File) -> Vec<Diagnostic> {
     file.findings.iter().map(|finding| diagnostic(file, finding)).collect()
 }
@@ -21,8 +18,7 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
     // An editor may ask at the caret, wherever that is in the line.
     let near = all.filter(|(_, it)| it.range.start.line <= range.end.line && range.start.line <= it.range.end.line);
     let action = |(finding, diagnostic): (&Finding, Diagnostic)| {
-        let fix = finding.diagnostic.fix.clone().or_else(|| file.assistant()?.correction(body(file), finding));
-        let Fix { span, replacement } = fix?;
+        let Fix { span, replacement } = finding.diagnostic.fix.clone()?;
         let title = match replacement.trim() {
             "" => format!("Remove {}", flowexpr::internals::suggest::quote(body(file).get(span.clone())?)),
             new => format!("Change to {}", flowexpr::internals::suggest::quote(new)),
@@ -37,7 +33,7 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
             ..Default::default()
         })
     };
-    near.take(MOST_FIXED).filter_map(action).collect()
+    near.filter_map(action).collect()
 }
 
 fn diagnostic(file: &File, finding: &Finding) -> Diagnostic {

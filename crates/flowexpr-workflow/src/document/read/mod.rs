@@ -16,6 +16,7 @@ use flowexpr::Limits;
 
 use crate::document::error::ReadError;
 use crate::document::tree::Node;
+pub(crate) use scalar::resolve;
 
 /// The help for a value that YAML takes for a map because it starts with braces.
 pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";

@@ -6,7 +6,7 @@ use super::YamlVersion;
 use crate::document::tree::{Content, Foreign};
 
 /// What `text` is in this version of YAML. JSON's numbers are a subset of those of 1.2.
-pub(super) fn resolve(text: &str, version: YamlVersion) -> Content {
+pub(crate) fn resolve(text: &str, version: YamlVersion) -> Content {
     let old = version == YamlVersion::V1_1;
     Content::Scalar(match text {
         "" | "~" | "null" | "Null" | "NULL" => Data::Null,

@@ -71,19 +71,6 @@ pub enum Style {
     Block,
 }
 
-impl Style {
-    /// Whether `text` stands for itself anywhere inside a scalar of this style.
-    pub(crate) fn holds_verbatim(self, text: &str) -> bool {
-        let special = match self {
-            Self::SingleQuoted => "'",
-            Self::DoubleQuoted => "\"\\",
-            Self::Literal | Self::Folded => "",
-            Self::Plain | Self::Flow | Self::Block => "'\":#,[]{}&*!|>%@`?-",
-        };
-        !text.contains(|c: char| c.is_control() || special.contains(c))
-    }
-}
-
 impl Node {
     pub(crate) fn new(content: Content, style: Style, span: Range<usize>) -> Self {
         Self { content, span, alias: None, style, tagged: false }

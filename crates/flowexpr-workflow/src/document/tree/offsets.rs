@@ -6,9 +6,11 @@
 
 use std::ops::Range;
 
-use flowexpr::Fix;
+use flowexpr::{Data, Fix};
 
-use super::{Node, Style};
+use super::{Content, Node, Style};
+use crate::document::read::{YamlVersion, resolve};
+use crate::document::site::Site;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
@@ -92,16 +94,33 @@ impl OffsetMap {
         Some(stretch.decoded.start + offset - stretch.written.start)
     }
 
-    /// A `fix` of the string in `node` as an edit of `text`, its file, if there is one that keeps the file's layout.
+    /// A `fix` of the string at `site` as an edit of `text`, its file. The new text is escaped as the scalar needs, and a
+    /// scalar without quotes gets them if it cannot hold that text.
+    pub(crate) fn fix_in_file(&self, text: &str, site: &Site<'_>, fix: &Fix) -> Option<Fix> {
+        let (node, string, new) = (site.node, site.as_str()?, &fix.replacement);
+        let fixed = || Some([string.get(..fix.span.start)?, new, string.get(fix.span.end..)?].concat());
+        let escaped = match node.style {
+            Style::DoubleQuoted => {
+                let quoted = Data::from(new.as_str()).to_string();
+                quoted[1..quoted.len() - 1].to_owned()
+            }
+            _ if new.contains(char::is_control) => return None,
+            Style::SingleQuoted => new.replace('\'', "''"),
+            Style::Plain if !can_be_plain(&fixed()?, site.is_in_brackets) => {
+                return Some(Fix { span: node.span(), replacement: Data::from(fixed()?.as_str()).to_string() });
+            }
+            _ => new.clone(),
+        };
+        self.fix_in_place(text, string, fix.span.clone(), &escaped)
+    }
+
+    /// The edit of `text` that writes `new` for the bytes `span` of `string`, if there is one that keeps the file's layout.
     ///
     /// A space of the string may be a line break and its indentation in the file. Those stay, unless the fix is to
     /// remove them.
-    pub(crate) fn fix_in_file(&self, text: &str, node: &Node, fix: &Fix) -> Option<Fix> {
-        let (string, Range { mut start, mut end }) = (node.as_str()?, fix.span.clone());
-        let (old, mut new) = (string.get(start..end)?, fix.replacement.as_str());
-        if !node.style.holds_verbatim(new) {
-            return None;
-        }
+    fn fix_in_place(&self, text: &str, string: &str, span: Range<usize>, mut new: &str) -> Option<Fix> {
+        let Range { mut start, mut end } = span;
+        let old = string.get(start..end)?;
         let is_between_words = !string[..start].trim_ascii().is_empty() && !string[end..].trim_ascii().is_empty();
         if !old.is_empty() && old.trim_ascii().is_empty() && is_between_words {
             // All the white space of a line break goes with it. At either end of the string, that is the file's own.
@@ -131,6 +150,17 @@ impl OffsetMap {
     fn translate_in(&self, count: usize, offset: usize) -> usize {
         self.stretches[..count].last().map_or(self.body.start, |stretch| stretch.translate(offset))
     }
+}
+
+/// Whether YAML reads `text` without quotes as that same string.
+fn can_be_plain(text: &str, is_in_brackets: bool) -> bool {
+    let is_string = |version| matches!(resolve(text, version), Content::Scalar(Data::Str(_)));
+    let is_syntax = text.starts_with(|first| "'\":#,[]{}&*!|>%@`?- ".contains(first))
+        || text.ends_with([':', ' '])
+        || text.contains(": ")
+        || text.contains(" #")
+        || is_in_brackets && text.contains([',', '[', ']', '{', '}']);
+    !is_syntax && is_string(YamlVersion::V1_1) && is_string(YamlVersion::V1_2)
 }
 
 /// Gives `new` with the line breaks of `written` in the place of some of its spaces. Each break stays before the same

@@ -62,7 +62,10 @@ fn forward(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>, error: &Error)
         _ => None,
     };
     let code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
-    diagnostics.forward(Diagnostic { code, ..error.diagnostic().clone() }, &word.unwrap_or(call));
+    // The engine's fix edits the program as JSON text, in which a plain name stands as it is.
+    let meant = error.diagnostic().fix.as_ref().map(|fix| &fix.replacement).filter(|name| !name.starts_with('"'));
+    let fix = word.as_ref().zip(meant).and_then(|(word, meant)| diagnostics.renaming(word, meant));
+    diagnostics.forward(Diagnostic { code, fix: None, ..error.diagnostic().clone() }, &word.unwrap_or(call)).guess(fix);
 }
 
 impl Checked<'_> {

@@ -2,7 +2,7 @@
 
 use flowexpr::Data;
 use flowexpr::algal::{Consumer, Output};
-use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::{self, Hint};
 use indexmap::IndexSet;
 
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
@@ -51,8 +51,8 @@ fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
         if let Some(cell) = end.get("cell")
             && let Some(id) = cell.as_str().filter(|id| !ids.contains(id))
         {
-            let hint = searches.next().and_then(|_| suggest::hint(id, "cells", || ids.iter().copied()));
-            diagnostics.report(&UNKNOWN_CELL, &cell, format!("there is no cell {}", suggest::quote(id))).help(hint);
+            let hint = searches.next().and_then(|_| Hint::among(id, "cells", || ids.iter().copied()));
+            diagnostics.report_name(&UNKNOWN_CELL, &cell, format!("there is no cell {}", suggest::quote(id)), hint);
         }
     }
 }

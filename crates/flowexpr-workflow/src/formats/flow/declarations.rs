@@ -59,7 +59,7 @@ impl<'d> Inputs<'d> {
                     );
                 }
             } else if self.names.is_complete {
-                self.names.report_absent(diagnostics, &value.at_key(), 0..name.len(), name);
+                self.names.report_absent(diagnostics, &value.at_key(), None, name);
             }
         }
     }
@@ -129,5 +129,8 @@ fn report(diagnostics: &mut Diagnostics<'_>, declaration: &Site<'_>, error: &Err
         Segment::Index(index) => site.items().nth(*index as usize),
         Segment::Each => None,
     });
-    diagnostics.forward(error.diagnostic().clone(), part.as_ref().unwrap_or(declaration));
+    let part = part.as_ref().unwrap_or(declaration);
+    // A keyword may hold a list of names, of which the error is about one.
+    let name = part.items().find(|item| item.as_str() == Some(&error.diagnostic().source));
+    diagnostics.forward(error.diagnostic().clone(), name.as_ref().unwrap_or(part));
 }

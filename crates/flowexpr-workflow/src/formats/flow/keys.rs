@@ -2,7 +2,7 @@
 //!
 //! In version 1 every other key is the host's, so a probable slip is only a warning. In version 2 keys are closed.
 
-use flowexpr::internals::suggest::{self, quote};
+use flowexpr::internals::suggest::{self, Hint, quote};
 
 use super::model::{Kind, Version};
 use super::rules::STRUCTURE;
@@ -113,8 +113,9 @@ pub fn check_settings(
         return shape::refuse(diagnostics, site, &format!("`{name}` must be a map with {}", suggest::listing(known())));
     }
     for (key, value) in site.entries().filter(|(key, _)| !known().any(|known| known == *key)) {
-        let hint = suggest::hint(key, "keys", known);
-        diagnostics.report(&STRUCTURE, &value.at_key(), format!("`{name}` has no key {}", quote(key))).help(hint);
+        let near = suggest::nearest(key, known()).map(|meant| slips::hint_for_key(site, meant));
+        let hint = near.or_else(|| Hint::among(key, "keys", known));
+        diagnostics.report_name(&STRUCTURE, &value.at_key(), format!("`{name}` has no key {}", quote(key)), hint);
     }
     for key in required.iter().filter(|key| slips::entry_like(site, key).is_none()) {
         diagnostics.report(&STRUCTURE, site, format!("`{name}` must have `{key}`"));

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use flowexpr::internals::suggest;
+use flowexpr::internals::suggest::{self, Hint};
 use flowexpr::{Data, Type};
 
 use super::declarations::{Inputs, declared_type};
@@ -171,7 +171,7 @@ impl<'d> Model<'d> {
 
     fn read_id(&mut self, diagnostics: &mut Diagnostics<'d>, step: &Site<'d>, at: usize) -> &'d str {
         let Some(site) = step.get("id") else {
-            diagnostics.report(&STRUCTURE, step, "this step has no `id`").help(slips::hint_for_absent(step, "id"));
+            slips::report_lacking(diagnostics, &STRUCTURE, step, "id", "this step has no `id`");
             return "";
         };
         let Some(id) = self.ids.define_id(diagnostics, &site, at) else { return "" };
@@ -240,7 +240,7 @@ impl<'d> Model<'d> {
         };
         let Some(need) = self.ids.index_of(id) else {
             if self.ids.is_complete {
-                self.ids.report_absent(diagnostics, entry, 0..id.len(), id);
+                self.ids.report_absent(diagnostics, entry, None, id);
             }
             return None;
         };
@@ -265,8 +265,8 @@ fn read_version(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> Version {
             _ => shape::refuse(diagnostics, &version, "`flow` must be the number 1 or 2"),
         },
         None => {
-            let finding = diagnostics.report(&STRUCTURE, top, "the document has no `flow`");
-            finding.help(slips::hint_for_absent(top, "flow")).help(["start it with `flow: 2`"]);
+            let finding = slips::report_lacking(diagnostics, &STRUCTURE, top, "flow", "the document has no `flow`");
+            finding.help(["start it with `flow: 2`"]);
         }
     }
     Version::One
@@ -304,9 +304,9 @@ fn apply_task_type<'d>(diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>) {
             step.output = step.output.take().or_else(|| task.output.clone());
         }
         None => {
-            let hint = suggest::hint(name, "tasks", || known.iter().map(|task| task.name.as_str()));
+            let hint = Hint::among(name, "tasks", || known.iter().map(|task| task.name.as_str()));
             let message = format!("the host has no task {}", suggest::quote(name));
-            diagnostics.report(&UNKNOWN_NAME, &uses, message).help(hint);
+            diagnostics.report_name(&UNKNOWN_NAME, &uses, message, hint);
         }
     }
 }

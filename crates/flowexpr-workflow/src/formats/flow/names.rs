@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use flowexpr::Fix;
+use flowexpr::internals::suggest::Hint;
 use flowexpr::internals::{Reference, suggest};
 use indexmap::IndexMap;
 
@@ -86,15 +88,28 @@ impl<'d> Names<'d> {
         diagnostics.show(site, || View::of_step_id(self.for_editor("steps", is_allowed)));
     }
 
-    /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in a string.
-    pub fn report_absent(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, span: Range<usize>, name: &str) {
+    /// Reports that there is no `name`, with the nearest one and what there is. `span` is its place in an expression;
+    /// without one, it is the whole string.
+    pub fn report_absent(
+        &self,
+        diagnostics: &mut Diagnostics<'_>,
+        site: &Site<'_>,
+        span: Option<Range<usize>>,
+        name: &str,
+    ) {
         let defined = match self.defined.is_empty() {
             true => format!("no {} is defined", self.noun),
             false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
         };
-        let nearest = if diagnostics.is_full() { None } else { suggest::did_you_mean(name, self.iter()) };
+        let nearest = if diagnostics.is_full() { None } else { Hint::nearest(name, self.iter()) };
         let message = format!("there is no {} {}", self.noun, suggest::quote(name));
-        diagnostics.report_in(&UNKNOWN_NAME, site, span, message).help(nearest).help([defined]);
+        let Some(span) = span else {
+            let fix = nearest.as_ref().and_then(|hint| diagnostics.renaming(site, hint.meant.as_ref()?));
+            let finding = diagnostics.report_in(&UNKNOWN_NAME, site, 0..name.len(), message);
+            finding.help(nearest.map(|hint| hint.text)).guess(fix).help([defined]);
+            return;
+        };
+        diagnostics.report_name_in(&UNKNOWN_NAME, site, span, message, nearest).help([defined]);
     }
 
     /// Whether the first key of `reference` is only the start of one of these names, up to a hyphen.
@@ -108,16 +123,18 @@ impl<'d> Names<'d> {
     pub fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference) -> usize {
         let (text, name) = (site.as_str().unwrap_or_default(), reference.key(1).unwrap_or_default());
         let Some(word) = hyphenated_word(text, reference) else {
-            self.report_absent(diagnostics, site, reference.spans[1].clone(), name);
+            self.report_absent(diagnostics, site, Some(reference.spans[1].clone()), name);
             return reference.spans[1].end;
         };
         // In `inputs.max-age-1`, only `max-age` is the name.
         let hyphens = text[word.clone()].rmatch_indices('-').take(MOST_HYPHENS).map(|(at, _)| word.start + at);
         match [word.end].into_iter().chain(hyphens).find(|&end| self.defined.contains_key(&text[word.start..end])) {
             Some(end) => self.report_hyphen(diagnostics, site, word.start..end, name),
-            None => self.report_absent(diagnostics, site, word.clone(), &text[word.clone()]),
+            None => self.report_absent(diagnostics, site, Some(word.clone()), &text[word.clone()]),
         }
-        word.end
+        // The keys after the name were read as part of what is subtracted.
+        let rest = text[word.end..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '.');
+        text.len() - rest.len()
     }
 
     /// The name at `span` exists, but was read as a subtraction from `first`.
@@ -125,12 +142,12 @@ impl<'d> Names<'d> {
         let name = &site.as_str().unwrap_or_default()[span.clone()];
         let style = site.node.style();
         let key = if style == Style::DoubleQuoted { format!("['{name}']") } else { format!("[\"{name}\"]") };
-        let with_dot = diagnostics.offsets(site.node).span(span.start - 1..span.end);
+        let fix = diagnostics.fix_in_file(site, &Fix { span: span.start - 1..span.end, replacement: key.clone() });
         let message = format!("`-` subtracts, so the {}'s name ends after {}", self.noun, suggest::quote(first));
         let finding = diagnostics.report_in(&UNKNOWN_NAME, site, span, message);
         finding.help([format!("for the {} {} write {}", self.noun, suggest::quote(name), suggest::quote(&key))]);
-        if style != Style::Plain || !site.is_in_brackets {
-            finding.safe_fix(with_dot, key);
+        if let Some(Fix { span, replacement }) = fix {
+            finding.safe_fix(span, replacement);
         }
     }
 }

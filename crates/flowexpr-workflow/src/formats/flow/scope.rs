@@ -4,7 +4,9 @@
 //! Only if all the names in a string are right do the types judge it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use flowexpr::Error;
 use flowexpr::internals::Reference;
 use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Type, Value};
 
@@ -119,17 +121,26 @@ impl<'n> Scope<'n> {
         if diagnostics.is_for_editor() {
             return None;
         }
-        let mut fault_ends = None;
-        for reference in self.engine.references(mode, Value::Str(site.as_str()?)) {
-            if fault_ends.is_none_or(|end| end <= reference.span().start) {
-                fault_ends = self.judge(diagnostics, site, &reference).or(fault_ends);
+        let source = Value::Str(site.as_str()?);
+        let mut faulty: Vec<Range<usize>> = Vec::new();
+        for reference in self.engine.references(mode, source) {
+            let start = reference.span().start;
+            if faulty.last().is_none_or(|last| last.end <= start) {
+                faulty.extend(self.judge(diagnostics, site, &reference).map(|end| start..end));
             }
         }
-        if fault_ends.is_some() {
-            None
-        } else {
-            diagnostics.compile(&self.engine, mode, site, |error| error.kind().name())
+        if faulty.is_empty() {
+            return diagnostics.compile(&self.engine, mode, site, |error| error.kind().name());
         }
+        // The engine finds those names too, in plainer words, so only its other faults are news.
+        for fault in self.engine.compile(mode, source).err().iter().flat_map(Error::all) {
+            let is_apart =
+                |span: Range<usize>| faulty.iter().all(|name| span.end <= name.start || name.end <= span.start);
+            if fault.span().is_some_and(is_apart) {
+                diagnostics.forward(fault.diagnostic().clone(), site);
+            }
+        }
+        None
     }
 
     /// Reports a name that cannot be read here, and gives the offset at which the fault ends.

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use flowexpr::Data;
-use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 
 use super::control_flow::check_jumps;
 use super::expressions::check_expressions;
@@ -111,8 +110,12 @@ fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
     let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
     if !ops().any(|known| known == op.value) {
         diagnostics
-            .report(&UNKNOWN_OP, &op.site, format!("there is no op {}", quote(op.value)))
-            .help(suggest::hint(op.value, "ops", ops))
+            .report_name(
+                &UNKNOWN_OP,
+                &op.site,
+                format!("there is no op {}", quote(op.value)),
+                Hint::among(op.value, "ops", ops),
+            )
             .help(["list a server's further ops under `ops` in `flowexpr.toml`"]);
     }
 }

@@ -9,7 +9,7 @@
 //! quadratic time on a long recipe whose steps all jump to the last one or read the first one.
 
 use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 
 use super::model::{OnFail, Recipe, Step, StringField};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
@@ -113,10 +113,9 @@ impl JumpChecker<'_, '_, '_> {
             let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
             let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
             let is_full = self.diagnostics.is_full();
-            let nearest = if is_full { None } else { suggest::did_you_mean(target.value, words.chain(later_ids())) };
+            let nearest = if is_full { None } else { Hint::nearest(target.value, words.chain(later_ids())) };
             self.diagnostics
-                .report(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"))
-                .help(nearest)
+                .report_name(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"), nearest)
                 .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))
         };
         let listing = list_first("the later steps are", later_ids(), later.len());

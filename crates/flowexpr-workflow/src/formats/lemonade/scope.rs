@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::quote;
+use flowexpr::Fix;
+use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch};
 use indexmap::IndexMap;
 
@@ -115,7 +115,13 @@ impl<'s, 'd> Scope<'s, 'd> {
                     let key = error.span().unwrap_or(0..read.span.len());
                     let span = read.span.start + key.start..read.span.start + key.end;
                     let message = format!("{} is not among the recipe's inputs", quote(read.path()));
-                    diagnostics.report_in(&UNKNOWN_INPUT, site, span, message).at_run().help(&error.diagnostic().help);
+                    let fix = error.diagnostic().fix.as_ref().map(|fix| Fix { span: span.clone(), ..fix.clone() });
+                    let fix = fix.and_then(|fix| diagnostics.fix_in_file(site, &fix));
+                    diagnostics
+                        .report_in(&UNKNOWN_INPUT, site, span, message)
+                        .at_run()
+                        .help(&error.diagnostic().help)
+                        .guess(fix);
                 }
                 (Some(&Some(writer)), _) if warned_of.insert(writer) => {
                     if let Some(reason) = self.why_missing(writer, at, stage) {
@@ -168,18 +174,25 @@ impl<'s, 'd> Scope<'s, 'd> {
             None => format!("no step or `extract` key is called {}", quote(root)),
         };
         let is_input = || Some(self.start.as_ref()?.as_data().get("inputs")?.get(root).is_some());
+        let mut fix = None;
         let hint = if is_input() == Some(true) {
-            Some(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path()))))
+            fix = Some(Fix { span: read.root_span(), replacement: format!("inputs.{root}") });
+            Some(Hint::plain(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path())))))
         } else if read.path().trim() != read.path() {
-            Some("spaces inside `${ }` are part of the path".to_owned())
+            Some(Hint::plain("spaces inside `${ }` are part of the path"))
         } else if self.first_writers.contains_key(root) || diagnostics.is_full() {
             None
         } else {
             // The search compares only so many names, so it gets `inputs` and then the latest keys first.
-            suggest::did_you_mean(root, names().take(1).chain(names().rev()))
+            Hint::nearest(root, names().take(1).chain(names().rev()))
         };
         let defined = list_first("defined here are", names(), self.stored.len());
-        diagnostics.report_in(&UNKNOWN_REFERENCE, site, read.root_span(), message).at_run().help(hint).help(defined);
+        let fix = fix.and_then(|fix| diagnostics.fix_in_file(site, &fix));
+        diagnostics
+            .report_name_in(&UNKNOWN_REFERENCE, site, read.root_span(), message, hint)
+            .guess(fix)
+            .at_run()
+            .help(defined);
     }
 }
 

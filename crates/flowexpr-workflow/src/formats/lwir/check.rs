@@ -5,8 +5,7 @@
 
 use std::collections::HashSet;
 
-use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Data, KeyPath, Program, Segment, Type};
 
 use super::control_flow::ControlFlow;
@@ -88,8 +87,12 @@ fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step
         let uses = step.site.get("uses").and_then(|uses| uses.as_str());
         let unknown = |uses| format!("there is no type of step {}", quote(uses));
         let message = uses.map_or_else(|| "a step needs a `uses` that names its type".to_owned(), unknown);
-        let hint = suggest::hint(uses.unwrap_or_default(), "types", || KINDS.iter().map(|&(name, _)| name));
-        report_under(diagnostics, &rules::INVALID_TYPE, &step.site, &["uses"], message).help(hint);
+        let hint = Hint::among(uses.unwrap_or_default(), "types", || KINDS.iter().map(|&(name, _)| name));
+        match step.site.get("uses") {
+            Some(site) => diagnostics.report_name(&rules::INVALID_TYPE, &site, message, hint),
+            None => report_under(diagnostics, &rules::INVALID_TYPE, &step.site, &["uses"], message)
+                .help(hint.map(|hint| hint.text)),
+        };
     }
     if let Some(visits) = step.site.get("maxVisits")
         && !number_at(&visits).is_some_and(|number| number.fract() == 0.0 && (1.0..=100.0).contains(&number))
@@ -122,8 +125,11 @@ fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, st
         if seen.insert(target.id) && list.get(target.id).is_none() {
             let message = format!("there is no step {} in the list of this decision", quote(target.id));
             let choices = || list.distinct().map(|step| step.id).chain([END]);
-            let help = name_hints(diagnostics, target.id, "possible targets", choices);
-            diagnostics.report(&rules::UNKNOWN_TARGET, &target.site, message).filed_under(with.path()).help(help);
+            let (hint, help) = name_hints(diagnostics, target.id, "possible targets", choices);
+            diagnostics
+                .report_name(&rules::UNKNOWN_TARGET, &target.site, message, hint)
+                .filed_under(with.path())
+                .help(help);
         }
     }
 }
@@ -184,8 +190,8 @@ fn check_output_step<'d>(diagnostics: &mut Diagnostics<'d>, site: &Site<'d>, bod
         None => format!("there is no step {} in the body", quote(id)),
     };
     let steps = || body.into_iter().flat_map(StepList::distinct).filter(|step| !step.is_decision()).map(|step| step.id);
-    let help = name_hints(diagnostics, id, "steps with an output", steps);
-    diagnostics.report(&rules::INVALID_OUTPUT_STEP, site, message).help(help);
+    let (hint, help) = name_hints(diagnostics, id, "steps with an output", steps);
+    diagnostics.report_name(&rules::INVALID_OUTPUT_STEP, site, message, hint).help(help);
 }
 
 // These are the keys of each kind of object. An unknown key that resembles one of them is reported as misspelled.

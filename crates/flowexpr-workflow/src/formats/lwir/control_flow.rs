@@ -66,8 +66,8 @@ impl ControlFlow {
 
     pub fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
         for need in scope.list.distinct().flat_map(|step| &step.needs).filter(|need| scope.visible(need.id).is_none()) {
-            let (message, help) = scope.explain_unknown(diagnostics, need.id);
-            diagnostics.report(&rules::MISSING_DEPENDENCY, &need.site, message).help(help);
+            let (message, (hint, help)) = scope.explain_unknown(diagnostics, need.id);
+            diagnostics.report_name(&rules::MISSING_DEPENDENCY, &need.site, message, hint).help(help);
         }
         self.check_cycles(diagnostics, scope.list);
         self.check_deadlocks(diagnostics, scope.list);

@@ -171,9 +171,9 @@ pub(super) fn check_step_reads<'d>(
     let (mut allowed, mut unlisted) = (Vec::new(), Vec::new());
     for read in reads {
         let Some(source) = scope.visible(read.id()) else {
-            let (message, help) = scope.explain_unknown(diagnostics, read.id());
+            let (message, (hint, help)) = scope.explain_unknown(diagnostics, read.id());
             diagnostics
-                .report_in(&rules::MISSING_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message)
+                .report_name_in(&rules::MISSING_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message, hint)
                 .help(help);
             continue;
         };

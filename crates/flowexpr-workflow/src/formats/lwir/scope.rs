@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type};
 use indexmap::IndexMap;
 
@@ -60,10 +60,10 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 
     /// Returns the message and the help for an id that is not visible.
-    pub fn explain_unknown(&self, diagnostics: &Diagnostics<'_>, id: &str) -> (String, Vec<String>) {
+    pub fn explain_unknown(&self, diagnostics: &Diagnostics<'_>, id: &str) -> (String, (Option<Hint>, Option<String>)) {
         if self.parent.is_some_and(|parent| parent.get(id).is_some()) {
             let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
-            return (format!("the step {} is outside this body", quote(id)), vec![help]);
+            return (format!("the step {} is outside this body", quote(id)), (None, Some(help)));
         }
         let names = || self.steps().map(|step| step.id);
         (format!("there is no step {} in this list", quote(id)), name_hints(diagnostics, id, "defined steps", names))
@@ -76,12 +76,12 @@ pub(super) fn name_hints<'n, I: Iterator<Item = &'n str>>(
     unknown: &str,
     plural: &str,
     names: impl Fn() -> I,
-) -> Vec<String> {
+) -> (Option<Hint>, Option<String>) {
     if diagnostics.is_full() {
-        return Vec::new();
+        return (None, None);
     }
     let listing = names().next().map(|_| format!("the {plural} are {}", suggest::listing(names())));
-    suggest::did_you_mean(unknown, names()).into_iter().chain(listing).collect()
+    (Hint::nearest(unknown, names()), listing)
 }
 
 /// Returns the type that a schema describes. A schema that is absent or cannot be read allows anything.

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use flowexpr::internals::suggest::Hint;
 use flowexpr::{Data, Dialect, Engine, KeyPath, pyconveyor};
 
 use super::expressions::Whitelisting;
@@ -124,12 +125,13 @@ pub(super) struct PipelineChecker<'c, 'd> {
 
 impl<'d> PipelineChecker<'_, 'd> {
     /// Returns help that names the nearest of the `candidates`, if one is near and searches are left.
-    pub fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
+    pub fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<Hint> {
         self.searches += 1;
         if self.searches > MOST_SEARCHES {
             return None;
         }
-        Some(format!("Did you mean: {}?", quote(pyconveyor::suggest(name, candidates)?)))
+        let meant = pyconveyor::suggest(name, candidates)?;
+        Some(Hint { text: format!("Did you mean: {}?", quote(meant)), ..Hint::meant(meant) })
     }
 
     /// Checks the sections `models` and `parsers`.
@@ -156,7 +158,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         let near = self.did_you_mean(name, names().into_iter().flatten());
         let defined = names().and_then(|names| listing(&format!("Defined {title}"), names));
         let message = format!("Reference error: {noun} {} is not defined.", quote(name));
-        self.diagnostics.report(rule, site, message).help(near).help(defined);
+        self.diagnostics.report_name(rule, site, message, near).help(defined);
     }
 
     fn outputs(&mut self) {
@@ -256,8 +258,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             let message =
                 format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
             self.diagnostics
-                .report(&UNKNOWN_ON_ERROR, &policy, message)
-                .help(near)
+                .report_name(&UNKNOWN_ON_ERROR, &policy, message, near)
                 .help(listing("Policies", policies.into_iter()));
         }
     }
@@ -267,9 +268,13 @@ impl<'d> PipelineChecker<'_, 'd> {
         let (name, names) = (name_at(self.diagnostics.document, site), StepKind::ALL.map(|(name, _)| name));
         if !has_variable(name) {
             let near = self.did_you_mean(name, names);
-            let finding =
-                self.diagnostics.report(&UNKNOWN_TYPE, site, format!("{} is not a type of step.", quote(name)));
-            finding.at_run().help(near).help(listing("Types", names.into_iter()));
+            let finding = self.diagnostics.report_name(
+                &UNKNOWN_TYPE,
+                site,
+                format!("{} is not a type of step.", quote(name)),
+                near,
+            );
+            finding.at_run().help(listing("Types", names.into_iter()));
         }
     }
 

@@ -204,17 +204,23 @@ impl<'d> PipelineChecker<'_, 'd> {
         if !source.first_report_of(&message) {
             return;
         }
-        let help = match error.kind() {
-            ErrorKind::UnknownName => self.did_you_mean(token, pyconveyor::ROOTS).into_iter().collect(),
+        let near = match error.kind() {
+            ErrorKind::UnknownName => self.did_you_mean(token, pyconveyor::ROOTS),
             ErrorKind::UnknownFunction => {
                 let helpers = Dialect::Pyconveyor.functions().iter().flat_map(|(_, group)| *group).map(Function::name);
-                self.did_you_mean(token, helpers).map_or_else(|| error.diagnostic().help.clone(), |near| vec![near])
+                self.did_you_mean(token, helpers)
             }
-            _ => error.diagnostic().help.clone(),
+            _ => None,
         };
+        let mut diagnostic = error.diagnostic().clone();
+        if near.is_some() || is_root {
+            diagnostic.help = near.into_iter().map(|hint| hint.text).collect();
+        }
+        if let Some(fix) = &mut diagnostic.fix {
+            fix.span = shifted(&fix.span, part.start);
+        }
         let (code, text) = (code_of(error).into(), source.text.into());
-        let diagnostic =
-            Diagnostic { code, message, help, source: text, span, fix: None, ..error.diagnostic().clone() };
+        let diagnostic = Diagnostic { code, message, source: text, span, ..diagnostic };
         let finding = self.diagnostics.forward(diagnostic, source.site);
         if is_root || error.kind() == ErrorKind::Arity || source.whitelisting == Whitelisting::Never {
             finding.at_run();
@@ -317,8 +323,9 @@ impl<'d> PipelineChecker<'_, 'd> {
                 if source.first_report_of(&message) {
                     let known = || children.by_name.keys().copied();
                     let (near, defined) = (self.did_you_mean(key, known()), listing("Defined steps", known()));
-                    let finding = self.diagnostics.report_in(rule, source.site, spans[inner].clone(), message);
-                    finding.at_run().help(near).help(defined);
+                    let finding =
+                        self.diagnostics.report_name_in(rule, source.site, spans[inner].clone(), message, near);
+                    finding.at_run().help(defined);
                 }
                 reads.clear();
             }
@@ -341,7 +348,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         let follows_unnamed = self.names.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
         if near.is_some() || !follows_unnamed {
             let defined = listing("Defined steps", self.names.all());
-            self.diagnostics.report_in(&UNKNOWN_STEP, source.site, span, message).at_run().help(near).help(defined);
+            self.diagnostics.report_name_in(&UNKNOWN_STEP, source.site, span, message, near).at_run().help(defined);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::kinds::Kinds;
 use super::ty::{Detail, Ty, TypeArena};
 use super::{TypeChecker, TypedOperand};
 use crate::base::limits::Limits;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::Error;
 use crate::ir::function::Intrinsic;
 use crate::ir::{Expr, Link, Op};
@@ -112,9 +112,11 @@ impl<'t> TypeChecker<'_, 't> {
             let error = Error::mistyped(format!("{found} is not a member of the enum of {subject}")).at(other.span);
             if members.contains(&word) {
                 let spelling = if value.as_str().is_some() { word } else { format!("\"{word}\"") };
-                return error.with_help(format!("did you mean {}?", suggest::quote(&spelling)));
+                return error
+                    .with_help(format!("did you mean {}?", suggest::quote(&spelling)))
+                    .with_guess(other.span, spelling);
             }
-            error.with_hints(suggest::hint(&word, "members", || members.iter().map(String::as_str)))
+            error.with_hint(Hint::among(&word, "members", || members.iter().map(String::as_str)))
         });
     }
 

@@ -7,7 +7,7 @@ use super::signature::{self, PatternTerm, Signature};
 use super::ty::{Fit, LiteralKey, Ty};
 use super::{TypeChecker, TypedOperand, Typing};
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
 use crate::ir::function::Intrinsic;
@@ -213,7 +213,15 @@ impl<'t> TypeChecker<'_, 't> {
                 Kinds::ALL => Some("a schema with no `type` lets any type in; give it one".to_owned()),
                 _ => help.filter(|_| this.typing == Typing::Strict),
             };
-            Error::mistyped(format!("{finding}, which has no {what}")).with_hints(help).at(key)
+            let is_length = matches!(literal_key, LiteralKey::Name("length"))
+                && (Kinds::LIST | Kinds::STRING).covers(within.ty.kinds - Kinds::NULL);
+            let error = Error::mistyped(format!("{finding}, which has no {what}")).with_hints(help).at(key);
+            if is_length && this.typing == Typing::Strict {
+                // The span of a key after a dot leaves the dot out.
+                let start = key.start - u32::from(this.sources.text(key) == "length");
+                return error.with_guess(Span { start, ..key }, " | length");
+            }
+            error
         });
     }
 
@@ -241,7 +249,7 @@ impl<'t> TypeChecker<'_, 't> {
             keys.retain(|&key| seen.insert(key));
             let message = format!("the type of {} {verb} key {}", this.quote(within.span), suggest::quote(name));
             Error::new(ErrorKind::Missing, message)
-                .with_hints(suggest::hint(name, "keys", || keys.iter().copied()))
+                .with_hint(Hint::among(name, "keys", || keys.iter().copied()))
                 .at(key)
         };
         if status == KeyStatus::Forbidden {

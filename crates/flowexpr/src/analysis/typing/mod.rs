@@ -38,7 +38,7 @@ use ty::{Fit, Ty, TypeArena};
 use crate::base::mode::Mode;
 use crate::base::span::Span;
 use crate::error::Error;
-use crate::error::diagnostic::MOST_WARNINGS;
+use crate::error::diagnostic::{MOST_OTHERS, MOST_WARNINGS};
 use crate::error::sources::Sources;
 use crate::ir::{Expr, Op, Payload};
 use crate::runtime::Scratch;
@@ -57,20 +57,18 @@ pub(crate) enum Typing {
     Advisory,
 }
 
-/// A warning with its code.
-pub(crate) type TypeWarning = (&'static str, Error);
-
-/// Checks `root` against the declared `roots`. It fails with the first type error, and otherwise
-/// returns the warnings.
+/// Checks `root` against the declared `roots`. It returns the first type error, or all of them if
+/// `finds_all`. If there is none, it returns the warnings.
 pub(crate) fn check(
     root: &Expr,
     mode: Mode,
     typing: Typing,
     roots: Option<&Table<Type>>,
     sources: &Sources,
-) -> Result<Vec<TypeWarning>, Error> {
+    finds_all: bool,
+) -> Vec<TypeFinding> {
     if typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let mut findings = Vec::new();
     Scratch::with(|scratch| {
@@ -79,25 +77,27 @@ pub(crate) fn check(
         }
         let mut checker = TypeChecker::new(scratch.arena(), typing, roots, sources, Some(&mut findings));
         checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;
+        checker.finds_all = finds_all;
         checker.expr(root);
-        if checker.has_doubts {
+        if checker.has_doubts && !finds_all {
             (checker.narrows, checker.types) = (true, TypeArena::new(scratch.arena(), checker.types.converts));
             checker.expr(root);
         }
     });
-    if findings.is_empty() { Ok(Vec::new()) } else { into_warnings(findings) }
+    if findings.is_empty() { findings } else { sifted(findings) }
 }
 
-/// Returns the error among `findings`, or else the warnings in the order of the source.
+/// Returns the errors among `findings`, or else the warnings in the order of the source.
 #[cold]
-fn into_warnings(mut findings: Vec<TypeFinding>) -> Result<Vec<TypeWarning>, Error> {
-    if let Some((_, error)) = findings.pop_if(|(code, _)| code.is_none()) {
-        return Err(error);
+fn sifted(mut findings: Vec<TypeFinding>) -> Vec<TypeFinding> {
+    if findings.iter().any(|(code, _)| code.is_none()) {
+        findings.retain(|(code, _)| code.is_none());
+        return findings;
     }
     // The second pass meets the faults of the first again.
     findings.sort_by_key(|(_, error)| error.span().map(|span| (span.start, span.end)));
     findings.dedup_by(|later, first| later.1.span() == first.1.span() && first.0 == Some(TYPE_FAULT));
-    Ok(findings.into_iter().map(|(code, error)| (code.unwrap_or(TYPE_FAULT), error)).collect())
+    findings
 }
 
 /// Returns a type that every result of `root` fits.
@@ -126,8 +126,8 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
 /// The code of the warning that stands for a type error where types are advisory.
 const TYPE_FAULT: &str = "type-fault";
 
-/// A warning with its code, or an error with none. No finding follows an error.
-type TypeFinding = (Option<&'static str>, Error);
+/// A warning with its code, or an error with none.
+pub(crate) type TypeFinding = (Option<&'static str>, Error);
 
 /// The type of an operand, with its span for messages.
 #[derive(Clone, Copy)]
@@ -149,6 +149,8 @@ struct TypeChecker<'c, 't> {
     facts: ArenaVec<'t, Fact<'t>>,
     /// It is `None` once nothing more is to be reported.
     findings: Option<&'c mut Vec<TypeFinding>>,
+    /// Whether reporting goes on after an error.
+    finds_all: bool,
     /// Whether this is the second pass.
     narrows: bool,
     has_doubts: bool,
@@ -176,6 +178,7 @@ impl<'c, 't> TypeChecker<'c, 't> {
             operands: ArenaVec::with_capacity_in(8, arena),
             facts: ArenaVec::new_in(arena),
             findings,
+            finds_all: false,
             narrows: false,
             has_doubts: false,
             keeps_lone_values: false,
@@ -195,20 +198,21 @@ impl<'c, 't> TypeChecker<'c, 't> {
         }
     }
 
-    /// Reports an operation that can never succeed. That is an error, which ends all reporting,
-    /// unless types are advisory.
+    /// Reports an operation that can never succeed. That is an error, unless types are advisory.
     fn fault(&mut self, explain: impl FnOnce(&Self) -> Error) {
         if self.typing == Typing::Advisory {
             self.warn_once(TYPE_FAULT, explain);
         } else if !self.narrows {
             self.add(None, explain);
-            (self.findings, self.has_doubts) = (None, false);
+            if !self.finds_all || self.findings.as_ref().is_some_and(|findings| findings.len() > MOST_OTHERS) {
+                (self.findings, self.has_doubts) = (None, false);
+            }
         }
     }
 
     /// Reports a warning that narrowing does not change, and so only in the first pass.
     fn warn_once(&mut self, code: &'static str, explain: impl FnOnce(&Self) -> Error) {
-        if !self.narrows {
+        if !self.narrows && !self.finds_all {
             self.add(Some(code), explain);
         }
     }

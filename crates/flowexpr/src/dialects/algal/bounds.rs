@@ -8,7 +8,7 @@ use bumpalo::Bump;
 
 use super::errors;
 use crate::base::limits::Limits;
-use crate::base::suggest;
+use crate::base::suggest::Hint;
 use crate::error::{Error, Phase};
 use crate::runtime::Scratch;
 use crate::syntax::language::Gate;
@@ -229,8 +229,8 @@ fn admit<'a>(context: AnyRef<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch
     if let Some((name, span)) =
         names.iter().filter_map(|key| Some((key.name()?, key.span))).find(|(name, _)| roots.get(name).is_none())
     {
-        let hint = suggest::hint(name, "names", || roots.keys());
-        return Err(errors::unbound(name, true).with_hints(hint).in_phase(Phase::Check).at(span));
+        let hint = Hint::among(name, "names", || roots.keys());
+        return Err(errors::unbound(name, true).with_hint(hint).in_phase(Phase::Check).at(span));
     }
     if fuel <= BUDGET.max as u64 { Ok(context) } else { Err(bad_budget()) }
 }

@@ -13,7 +13,7 @@ use super::operands::{MANY, as_index};
 use super::scopes::{ACCESS, GET_NAMED, GET_STEPS};
 use crate::base::key_path::Segment;
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op, Payload};
@@ -249,8 +249,8 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         let key = self.compiler.key(Some(name), None, span);
         match &self.compiler.settings.types {
             Some(declared) if declared.get(name).is_none() => {
-                let hint = suggest::hint(name, "names", || declared.keys().chain(self.scope.iter().copied()));
-                return Err(errors::unbound(name, true).with_hints(hint).at(span));
+                let hint = Hint::among(name, "names", || declared.keys().chain(self.scope.iter().copied()));
+                return Err(errors::unbound(name, true).with_hint(hint).at(span));
             }
             None if !self.compiler.required.iter().any(|known| known.is(name)) => {
                 self.compiler.required.push(key.without_hints())
@@ -269,12 +269,12 @@ fn check_call(name: &str, args: &[ProgramNode<'_>]) -> Result<Option<&'static Fu
         (Some(function), _) => (function.arity.0 + 1 + binders.len(), function.arity.1 + 1 + binders.len()),
         (_, Some(form)) => form.arity,
         _ => {
-            let hint = suggest::did_you_mean(
+            let hint = Hint::nearest(
                 name,
                 functions().map(|function| function.name).chain(FORMS.iter().map(|form| form.name)),
             );
             let error = Error::new(ErrorKind::UnknownFunction, format!("there is no op {}", suggest::quote(name)));
-            return Err(errors::with_op(error.with_hints(hint), name));
+            return Err(errors::with_op(error.with_hint(hint), name));
         }
     };
     Function::check_arity(name, (least, most), args.len(), 0).map_err(|error| {

@@ -7,7 +7,7 @@ use super::functions::FUNCTIONS;
 use super::operators::{AND, COMPARISONS, OR};
 use super::{INVALID, INVALID_ROOT, check_key, is_space, paths};
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr, Link, Op};
@@ -202,12 +202,11 @@ impl<'s> Parser<'_, '_, 's> {
             || ROOTS.into_iter().filter(|&root| root != "item" || types.is_none_or(|types| types.get(root).is_some()));
         if !roots().any(|known| known == root) {
             let hint = match root {
-                "item" => Some("`item` exists only in the body and the `itemKey` of a parallel step".to_owned()),
-                _ => suggest::did_you_mean(root, ["true", "false", "null"])
-                    .or_else(|| suggest::hint(root, "roots", roots)),
+                "item" => Some(Hint::plain("`item` exists only in the body and the `itemKey` of a parallel step")),
+                _ => Hint::nearest(root, ["true", "false", "null"]).or_else(|| Hint::among(root, "roots", roots)),
             };
             let error = Error::new(ErrorKind::UnknownName, format!("there is no root {}", suggest::quote(root)));
-            return Err(error.with_hints(hint).with_code(INVALID_ROOT).at(head));
+            return Err(error.with_hint(hint).with_code(INVALID_ROOT).at(head));
         }
         let mut keys = vec![self.compiler.key(Some(root), None, head)];
         loop {
@@ -253,6 +252,6 @@ impl<'s> Parser<'_, '_, 's> {
 #[cold]
 fn unknown_function(name: &str) -> Error {
     Error::new(ErrorKind::UnknownFunction, format!("there is no function {}", suggest::quote(name)))
-        .with_hints(suggest::hint(name, "functions", || FUNCTIONS.iter().map(|function| function.name)))
+        .with_hint(Hint::among(name, "functions", || FUNCTIONS.iter().map(|function| function.name)))
         .with_code("expression.invalid_function")
 }

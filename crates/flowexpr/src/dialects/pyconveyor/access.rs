@@ -197,7 +197,7 @@ fn unknown_step(stuck: Stuck<'_>) -> Error {
         .filter(|steps| !steps.has_computed_keys())
         .and_then(|steps| similarity::hint(&name, steps.keys()));
     Error::new(ErrorKind::UnknownName, format!("the step {} is not defined", suggest::quote(&name)))
-        .with_hints(hint)
+        .with_hint(hint)
         .at(key.span)
 }
 

@@ -7,7 +7,7 @@ use super::parser::{Parsed, Parser, forbidden};
 use super::similarity;
 use super::whitelist::{self, FORBIDDEN_OPERANDS, HELPERS, ROOTS};
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Expr, Link, Op};
@@ -237,11 +237,11 @@ impl<'s> Parser<'_, '_, 's> {
             return Ok(Term::of(Op::Const(constant), span));
         }
         if !ROOTS.contains(&name) {
-            let hint =
-                similarity::hint(name, ROOTS).unwrap_or_else(|| format!("the roots are {}", suggest::listing(ROOTS)));
+            let hint = similarity::hint(name, ROOTS)
+                .unwrap_or_else(|| Hint::plain(format!("the roots are {}", suggest::listing(ROOTS))));
             self.defer(
                 Error::new(ErrorKind::UnknownName, format!("{} is not a valid root", suggest::quote(name)))
-                    .with_help(hint)
+                    .with_hint(hint)
                     .at(span),
             );
         }
@@ -267,9 +267,9 @@ impl<'s> Parser<'_, '_, 's> {
         let Some(helper) = HELPERS.iter().find(|helper| helper.name == name) else {
             let names = || HELPERS.iter().map(|helper| helper.name);
             let hint = similarity::hint(name, names())
-                .unwrap_or_else(|| format!("the helpers are {}", suggest::listing(names())));
+                .unwrap_or_else(|| Hint::plain(format!("the helpers are {}", suggest::listing(names()))));
             return Err(Error::new(ErrorKind::UnknownFunction, format!("{} is not a helper", suggest::quote(name)))
-                .with_help(hint));
+                .with_hint(hint));
         };
         let input_is_optional = name == ACTIVE_MODELS.name || name == FIRST_NON_NONE.name;
         Function::check_arity(

@@ -1,5 +1,7 @@
 //! Suggests a name as Python's `difflib` does, by the Ratcliff–Obershelp score, so that hints match pyconveyor's.
 
+use crate::base::suggest::Hint;
+
 /// Scoring is slow, so longer names and further candidates are passed over.
 const LONGEST_NAME: usize = 64;
 const MOST_CANDIDATES: usize = 1_000;
@@ -44,6 +46,6 @@ fn count_matches(left: &[char], right: &[char]) -> usize {
     }
 }
 
-pub(super) fn hint<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
-    suggest(name, candidates).map(|near| format!("did you mean `{near}`?"))
+pub(super) fn hint<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<Hint> {
+    suggest(name, candidates).map(Hint::meant)
 }

@@ -136,11 +136,13 @@ impl SecretTexts {
 
     /// `error` with the secrets in its message, suggestions, details and source masked.
     pub fn mask_error(&self, error: &Error) -> Error {
-        let mut masked = error.clone();
+        let mut masked = error.clone().with_others(error.others().iter().map(|other| self.mask_error(other)).collect());
         if let Some(Data::Map(details)) = error.details() {
             masked = masked.with_details(details.iter().map(|(name, value)| (name, self.mask_data(value))));
         }
         let diagnostic = masked.diagnostic_mut();
+        // A fix may hold the name that the help suggests in an escaped form, which masking would not recognise.
+        diagnostic.fix.take_if(|_| diagnostic.help.iter().any(|help| self.mask(help) != *help));
         let keys = diagnostic.path.0.iter_mut().filter_map(|step| match step {
             Segment::Key(key) => Some(key),
             _ => None,

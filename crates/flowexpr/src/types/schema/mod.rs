@@ -18,7 +18,8 @@ use percent_encoding::percent_decode_str;
 use super::expression;
 use super::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeNode};
 use crate::base::key_path::{KeyPath, Segment};
-use crate::base::suggest;
+use crate::base::span::Span;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;
@@ -420,7 +421,7 @@ fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
         let name = name.as_str().ok_or_else(|| malformed("the name of a type", name))?;
         if !TYPES.contains(&name) {
             let error = Error::syntax(format!("JSON Schema has no type {}", suggest::quote(name)));
-            return Err(error.with_hints(suggest::hint(name, "types", || TYPES.into_iter())));
+            return Err(about_word(error, name, Hint::among(name, "types", || TYPES.into_iter())));
         }
         if !names.contains(&name) {
             names.push(name);
@@ -429,13 +430,23 @@ fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
     Ok(names)
 }
 
+/// Adds a hint about one word of a schema. A schema has no text, so if the hint suggests another word, the faulty one
+/// becomes the source that the fix edits.
+fn about_word(mut error: Error, word: &str, hint: Option<Hint>) -> Error {
+    if hint.as_ref().is_some_and(|hint| hint.meant.is_some()) {
+        error.diagnostic_mut().source = word.into();
+        error = error.at(Span::new(0, word.len()));
+    }
+    error.with_hint(hint).spell_guess_bare()
+}
+
 /// Returns the error for a schema that has `words` but no keyword, which is usually a map of
 /// fields.
 #[cold]
 fn no_keyword(words: &[&str]) -> Error {
     let word = words[0];
-    Error::syntax(format!("{} is no keyword of JSON Schema, so this would accept anything", suggest::quote(word)))
-        .with_hints(suggest::did_you_mean(word, keywords::all()))
+    let message = format!("{} is no keyword of JSON Schema, so this would accept anything", suggest::quote(word));
+    about_word(Error::syntax(message), word, Hint::nearest(word, keywords::all()))
         .with_help("for a map with these keys, write `{type: object, properties: {…}}`")
         .with_help("to keep a word that is only a note, start it with `x-`")
 }

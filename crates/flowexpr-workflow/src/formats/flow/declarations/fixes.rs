@@ -15,8 +15,10 @@ pub fn report_refused(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, declara
         let is_whole = reason.path.0.len() < first.len();
         let schema = top.below(&KeyPath(first[..first.len() - 1].to_vec()));
         if is_whole && group.iter().any(|rename| is_type(diagnostics, &top.below(&rename.path))) {
-            let fix = as_properties(diagnostics, &schema).filter(|_| !reason.help[0].starts_with("did you mean"));
-            let finding = diagnostics.forward(reason.clone(), &schema);
+            let fix = as_properties(diagnostics, &schema).filter(|_| reason.fix.is_none());
+            let key = schema.get(&reason.source).zip(reason.fix.as_ref());
+            let guess = key.and_then(|(entry, fix)| diagnostics.fix_in_file(&entry.at_key(), fix));
+            let finding = diagnostics.forward(reason.clone(), &schema).guess(guess);
             if let Some(fix) = fix {
                 finding.safe_fix(schema.node.span(), fix);
             }
