@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from . import case_data, tools
 
@@ -26,6 +26,7 @@ canonical = partial(json.dumps, sort_keys=True)
 LIBRARY = {"base64": base64, "hmac": hmac, "html": html, "json": json, "re": re, "sha256": hashlib.sha256}
 LIBRARY |= {"datetime": datetime, "instant": datetime.fromisoformat, "timedelta": timedelta}
 LIBRARY |= {"ceil": math.ceil, "floor": math.floor, "compact": compact, "quote": quote}
+LIBRARY |= {"math": math, "unquote": unquote}
 
 
 @dataclass(frozen=True)

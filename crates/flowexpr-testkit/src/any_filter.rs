@@ -89,7 +89,8 @@ const GRAMMAR: Grammar = &[
 /// Generates a source from `symbol`, which is `E` for any expression or `C` for a single call or operator.
 pub fn program(symbol: char, depth: usize, chooser: &mut impl Chooser) -> String {
     let filters = Dialect::Flow.functions().iter().flat_map(|(_, filters)| *filters).map(|filter| filter.name());
-    let filters: Vec<_> = filters.filter(|&name| name != "from_json").collect();
+    // These give `json`, of which the checker promises nothing.
+    let filters: Vec<_> = filters.filter(|name| !["from_json", "extract_json", "deep_merge"].contains(name)).collect();
     let source = generate::expand(GRAMMAR, symbol, depth, chooser);
     source
         .chars()

@@ -89,18 +89,21 @@ fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<P
             (DataFlow::Fallback, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
             (DataFlow::Index | DataFlow::Element, _, None) => depth += 1,
             (DataFlow::Sublist, _, None) => depth = depth.max(1),
-            (DataFlow::Map, ..) => return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found),
+            (DataFlow::Let, ..) => return visit(&link.args[0], depth, found),
+            (DataFlow::Map | DataFlow::MapValues, ..) => {
+                return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found);
+            }
             (_, Some(moves), binding) => {
                 depth = match (moves, binding) {
                     (Moves::Members | Moves::MembersOfBoth, _) => depth.max(1),
-                    (Moves::Inward, _) => depth.saturating_sub(1).max(1),
+                    (Moves::Inward | Moves::InwardOfBoth, _) => depth.saturating_sub(1).max(1),
                     (Moves::Outward, None) => depth.max(1) + 1,
                     (Moves::Outward, Some(_)) => depth + 1,
                 };
                 if let Some(binding) = binding {
                     let Some(levels) = levels_seen(&link.args[link.args.len() - 1], binding) else { return };
                     depth = depth.max(1 + levels);
-                } else if let Moves::MembersOfBoth = moves {
+                } else if let Moves::MembersOfBoth | Moves::InwardOfBoth = moves {
                     link.args.iter().for_each(|other| visit(other, depth, found));
                 }
             }

@@ -106,7 +106,10 @@ impl PieceFinder {
                 KnownValue::Text([element.clone(), separator, element].concat())
             }
             (_, input, [other])
-                if matches!(function.intrinsic, Intrinsic::Default | Intrinsic::Arithmetic(Arithmetic::Add)) =>
+                if matches!(
+                    function.intrinsic,
+                    Intrinsic::Default | Intrinsic::Catch | Intrinsic::Arithmetic(Arithmetic::Add)
+                ) =>
             {
                 self.both((input, span), (self.read(other), other.span.range()))
             }

@@ -126,7 +126,7 @@ impl<'p> ReadPaths<'p> {
         let mut projection = projection.clone();
         for link in chain.links.iter().rev() {
             let of_arguments = match link.function.data_flow {
-                DataFlow::Fallback => &projection,
+                DataFlow::Fallback | DataFlow::Let => &projection,
                 DataFlow::Map => projection.of_element().unwrap_or(Projection::nothing()),
                 _ => Projection::whole(),
             };
@@ -149,6 +149,8 @@ impl<'p> ReadPaths<'p> {
         }
         match (data_flow, link.args.first().and_then(Expr::constant)) {
             (DataFlow::Fallback, _) => output,
+            (DataFlow::Let, _) => Projection { peeks: true, ..element },
+            (DataFlow::MapValues, _) => Projection { any_key: true, ..Projection::of_items(element) },
             (DataFlow::Peek, _) => Projection { peeks: true, ..nothing },
             (_, Some(Data::Null)) if matches!(link.function.intrinsic, Intrinsic::Compare(relation) if relation.is_equality()) => {
                 Projection { peeks: true, ..nothing }

@@ -20,7 +20,7 @@ pub struct Reference {
     pub spans: Vec<Range<usize>>,
     /// Where that string stands in its template.
     pub leaf: KeyPath,
-    /// Whether the program goes on if it is missing, as under `default`, `exists` or `coalesce`.
+    /// Whether the program goes on if it is missing, as under `default`, `catch`, `exists` or `coalesce`.
     pub is_caught: bool,
 }
 
@@ -36,28 +36,43 @@ impl Reference {
     }
 }
 
+/// What the links around a sub-expression recover from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Recovery {
+    None,
+    Misses,
+    Faults,
+}
+
 /// Returns the references in `root`, in the order in which they are written.
 pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
     let mut found = Vec::new();
-    let mut open = vec![(root, false)];
-    while let Some((expr, is_caught)) = open.pop() {
+    let mut open = vec![(root, Recovery::None)];
+    while let Some((expr, recovery)) = open.pop() {
         match &expr.op {
-            Op::Path(path) => found.extend(reference(path, &[], is_caught, sources)),
+            Op::Path(path) => found.extend(reference(path, &[], recovery > Recovery::None, sources)),
             Op::Chain(chain) => {
-                let mut is_caught = is_caught;
+                let mut recovery = recovery;
                 for link in chain.links.iter().rev() {
                     let rescues = matches!(link.function.call, Call::Rescue(_));
-                    // `coalesce` takes any number of arguments and catches in all of them. A loop lets no miss out.
-                    let in_arguments = (is_caught || rescues && link.function.arity.1 > 1) && link.binding.is_none();
+                    let in_arguments = match recovery {
+                        // A loop turns a miss into a fault.
+                        Recovery::Misses if link.function.is_per_element => Recovery::None,
+                        // `coalesce` takes any number of arguments and catches in all of them.
+                        Recovery::None if rescues && link.function.arity.1 > 1 => Recovery::Misses,
+                        _ => recovery,
+                    };
                     open.extend(link.args.iter().map(|argument| (argument, in_arguments)));
-                    is_caught |= rescues;
+                    if rescues {
+                        recovery = recovery.max(if link.catches() { Recovery::Faults } else { Recovery::Misses });
+                    }
                 }
                 match &chain.first.op {
-                    Op::Path(path) => found.extend(reference(path, &chain.links, is_caught, sources)),
-                    _ => open.push((&chain.first, is_caught)),
+                    Op::Path(path) => found.extend(reference(path, &chain.links, recovery > Recovery::None, sources)),
+                    _ => open.push((&chain.first, recovery)),
                 }
             }
-            _ => open.extend(expr.children().into_iter().map(|child| (child, is_caught))),
+            _ => open.extend(expr.children().into_iter().map(|child| (child, recovery))),
         }
     }
     found.sort_by_key(|(start, _)| *start);

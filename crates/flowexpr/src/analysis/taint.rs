@@ -232,7 +232,10 @@ impl<'s> TaintAnalysis<'s> {
     fn bind(&mut self, link: &Link, input: &SecretSet<'s>, earlier_arguments: &SecretSet<'s>) {
         let Some(binding) = &link.binding else { return };
         let bound = match link.function.data_flow {
-            DataFlow::Map | DataFlow::Summary | DataFlow::Sublist | DataFlow::Element => input.any_part(),
+            DataFlow::Map | DataFlow::MapValues | DataFlow::Summary | DataFlow::Sublist | DataFlow::Element => {
+                input.any_part()
+            }
+            DataFlow::Let => input.clone(),
             _ => SecretSet::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
         };
         let end = link.slot() + binding.names.len();
@@ -256,11 +259,13 @@ pub(crate) fn gives_secret(link: &Link) -> bool {
 fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> SecretSet<'s> {
     match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
         (DataFlow::Fallback, _) => input.or(arguments),
+        // Even if the name is never read, a secret may decide whether there is an input at all.
+        (DataFlow::Let, _) => arguments.or(SecretSet::secret_if(input.is_secret)),
         _ if !arguments.is_clear() => SecretSet::secret_if(true),
         (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name)),
         (DataFlow::Index | DataFlow::Element, _) => input.any_part(),
         (DataFlow::Sublist, _) => input,
-        (DataFlow::Map | DataFlow::Summary | DataFlow::Size | DataFlow::Peek, _) => {
+        (DataFlow::Map | DataFlow::MapValues | DataFlow::Summary | DataFlow::Size | DataFlow::Peek, _) => {
             SecretSet::secret_if(input.taint() == Taint::Secret)
         }
         _ => SecretSet::secret_if(!input.is_clear()),

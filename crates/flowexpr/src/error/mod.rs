@@ -100,10 +100,24 @@ struct Inner {
     details: Option<Data>,
     /// Whether the diagnostic has its span. The innermost node that knows one sets it.
     placed: bool,
+    origin: Origin,
+    /// How many loops it has left, and how many bytes at the end of the message name its positions in them.
+    loops_left: u32,
+    position_bytes: usize,
     diagnostic: Diagnostic,
     /// The name that a hint suggests for the error's span, until [`Error::spell_guess`] makes it the fix.
     meant: Option<String>,
     others: Vec<Error>,
+}
+
+/// Where an error of a run comes from, as far as the evaluator must know.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Engine,
+    /// A host's filter has raised it, so `catch` lets it through.
+    Host,
+    /// It stands for a miss inside a loop, and gets its suggestions only if nothing catches it.
+    MissInLoop,
 }
 
 impl Error {
@@ -117,6 +131,9 @@ impl Error {
             code: None,
             details: None,
             placed: false,
+            origin: Origin::Engine,
+            loops_left: 0,
+            position_bytes: 0,
             diagnostic,
             meant: None,
             others: Vec::new(),
@@ -280,6 +297,37 @@ impl Error {
 
     pub(crate) fn with_details<'k>(mut self, details: impl IntoIterator<Item = (&'k str, Data)>) -> Self {
         self.0.details = Some(Data::map(details));
+        self
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.0.origin
+    }
+
+    pub(crate) fn with_origin(mut self, origin: Origin) -> Self {
+        self.0.origin = origin;
+        self
+    }
+
+    /// Ends the message with the position of the element that a loop was at. `place` names the loop's input.
+    pub(crate) fn in_element(mut self, position: usize, place: fmt::Arguments<'_>) -> Self {
+        let message = &mut self.0.diagnostic.message;
+        let length = message.len();
+        let _ = fmt::Write::write_fmt(message, format_args!(", at index {position} {place}"));
+        self.0.position_bytes += message.len() - length;
+        self.0.loops_left += 1;
+        self
+    }
+
+    pub(crate) fn loops_left(&self) -> u64 {
+        self.0.loops_left.into()
+    }
+
+    /// Takes the positions out of the message, since a secret may have decided at which element a loop failed.
+    pub(crate) fn without_positions(mut self) -> Self {
+        let length = self.message().len().saturating_sub(std::mem::take(&mut self.0.position_bytes));
+        let message = &mut self.0.diagnostic.message;
+        message.truncate(message.floor_char_boundary(length));
         self
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Link;
 use super::function::Function;
 use crate::base::suggest::quote;
-use crate::error::{Error, ErrorKind, Phase};
+use crate::error::{Error, ErrorKind, Origin, Phase};
 use crate::ir::Payload;
 use crate::ir::function::Purity;
 use crate::runtime::{Evaluated, Machine, Miss};
@@ -45,6 +45,7 @@ pub(crate) static EXTENSION: Function =
 impl Filter {
     /// A filter that costs `fuel` for each call. `call` gets the input and the arguments converted to their types,
     /// and its result is converted to `returns`. If it fails with [`ErrorKind::Missing`], `default` can catch that.
+    /// Nothing in a program catches any other error of `call`.
     ///
     /// # Errors
     /// `syntax` unless `name` is two lower-case names joined by a dot.
@@ -107,7 +108,7 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
             let reason = m.arena().alloc_str(error.message());
             return Err(m.miss(Miss::nothing(reason)));
         }
-        Err(error) => return Err(error.in_phase(Phase::Run).into()),
+        Err(error) => return Err(error.in_phase(Phase::Run).with_origin(Origin::Host).into()),
     };
     let (limits, arena) = (m.meter.limits, m.arena());
     let output = export(output.to_value(), &mut ToArena { arena, meter: &mut m.meter }, false, limits)?;

@@ -74,6 +74,10 @@ pub(crate) enum DataFlow {
     Element,
     /// It gives a list of its argument's value for each element.
     Map,
+    /// It gives a map of its argument's value for each value of its input map, under the same keys.
+    MapValues,
+    /// It gives its argument's value, in which a name stands for the whole input.
+    Let,
     /// It gives a count or a bool, and sees the elements only through its argument.
     Summary,
 }
@@ -87,6 +91,8 @@ pub(crate) enum Moves {
     MembersOfBoth,
     /// Each member lies one level deeper in the result.
     Inward,
+    /// Each member lies one level deeper in the result, and so does each of the argument.
+    InwardOfBoth,
     /// Each member lies one level higher in the result.
     Outward,
 }
@@ -112,6 +118,12 @@ pub(crate) enum Intrinsic {
     Negate,
     /// It gives its argument if its input is null or missing.
     Default,
+    /// It gives its argument if its input is missing, or has failed for a reason that lies in the data.
+    Catch,
+    /// It raises a number to the power of its argument.
+    Power,
+    /// It gives the first element for which its argument holds.
+    Find,
     /// It says whether its input is there.
     Exists,
     /// It makes a null or empty input missing, and passes any other on.
@@ -351,6 +363,11 @@ impl Function {
         Self { example: (source, result), ..self }
     }
 
+    /// Whether its last argument has a name for an element of its input, or for the whole input.
+    pub(crate) fn binds_name(&self) -> bool {
+        self.is_per_element || self.data_flow == DataFlow::Let
+    }
+
     /// The name that a program calls it by.
     pub fn name(&self) -> &'static str {
         self.name
@@ -358,7 +375,7 @@ impl Function {
 
     /// Each way to call it, as `input, name: argument -> result`.
     ///
-    /// `T` and `U` stand for any type, `T: a` for any within `a`, and `a|b` for either; `T|null` takes null without `T` doing so.
+    /// `T` and `U` stand for any type, `T: a` for any within `a`, `[a, b]` for a pair, and `a|b` for either; `T|null` takes null without `T` doing so.
     /// `text` is anything but null, `each[T]` an argument that is evaluated for each element, and `...` any number of
     /// arguments. The type checker works from these.
     #[doc(hidden)]

@@ -25,7 +25,7 @@ use crate::value::pattern::Pattern;
 use crate::value::print::PrintStyle;
 use crate::value::{Data, Key, Name, Projection, Value};
 use filter::Filter;
-use function::Function;
+use function::{Function, Intrinsic};
 use plan::{LoopPlan, Shortcut};
 
 /// Tells the expressions and links of one compiled program apart. [`Expr::assign_ids`] hands them out.
@@ -105,6 +105,15 @@ pub(crate) struct DeclaredType {
 pub(crate) struct Chain {
     pub first: Expr,
     pub links: Vec<Link>,
+    /// The number of links up to and with the last `catch`, or 0 if there is none. A fault need not search for one.
+    pub catching_links: usize,
+}
+
+impl Chain {
+    #[inline]
+    pub fn new(first: Expr, links: Vec<Link>) -> Self {
+        Self { first, catching_links: links.iter().rposition(Link::catches).map_or(0, |last| last + 1), links }
+    }
 }
 
 /// One operator or filter of a chain. Its input is the value so far.
@@ -238,10 +247,13 @@ impl Expr {
     pub fn then(mut self, link: Link) -> Self {
         let span = link.extent;
         if let Op::Chain(chain) = &mut self.op {
+            if link.catches() {
+                chain.catching_links = chain.links.len() + 1;
+            }
             chain.links.push(link);
             return Self { span, ..self };
         }
-        Self::new(Op::Chain(Box::new(Chain { first: self, links: vec![link] })), span)
+        Self::new(Op::Chain(Box::new(Chain::new(self, vec![link]))), span)
     }
 
     /// Joins `parts`, of which there is at least one. A lone part stays as it is.
@@ -346,6 +358,12 @@ impl Link {
             extent,
             plan: LoopPlan::default(),
         }
+    }
+
+    /// Returns whether it recovers from faults, and not only from a miss.
+    #[inline]
+    pub fn catches(&self) -> bool {
+        self.function.intrinsic == Intrinsic::Catch
     }
 
     /// Returns the names in the payload, if it has any.

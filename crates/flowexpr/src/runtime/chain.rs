@@ -1,12 +1,11 @@
 //! Evaluates a chain: one value, which each link in turn replaces.
 //!
 //! A miss does not end the chain. Each later link is paid for and skipped, until one that can recover from it, such as
-//! `default`.
+//! `default`. A fault travels in the same way if a `catch` lies ahead.
 
 use smallvec::SmallVec;
 
-use super::{Done, Machine, Miss, Stop};
-use crate::base::span::Span;
+use super::{Done, Machine, Stop};
 use crate::ir::call::{Call, Eager};
 use crate::ir::{Chain, Link};
 use crate::value::Value;
@@ -19,7 +18,10 @@ impl<'a> Machine<'a> {
         match self.eval_into(&chain.first, value) {
             Ok(()) => {}
             Err(Stop::Miss) => is_there = false,
-            Err(failed) => return self.locate(failed, rest.first().map_or(Span::NONE, |link| link.span)),
+            Err(failed) => {
+                self.stop_in_chain(failed, chain, rest.len())?;
+                is_there = false;
+            }
         }
         while let [link, later @ ..] = rest {
             if link.plan.fused > 0 && is_there && self.fuse(value, rest) {
@@ -29,7 +31,7 @@ impl<'a> Machine<'a> {
             is_there = match self.call(link, value, is_there) {
                 Ok(()) => true,
                 Err(stop) => {
-                    self.locate(stop, link.span)?;
+                    self.stop_in_chain(stop, chain, later.len())?;
                     false
                 }
             };
@@ -107,17 +109,5 @@ impl<'a> Machine<'a> {
         }
         self.may_attempt &= is_done;
         is_done
-    }
-
-    /// Gives a fault the position `span`, unless it has one. A miss is let through, since a later link may catch it.
-    #[cold]
-    #[inline(never)]
-    fn locate(&mut self, stop: Stop, span: Span) -> Done {
-        match (stop, &mut self.miss) {
-            (Stop::Error(error), _) => return Err(error.at(span).into()),
-            (Stop::Miss, Some(Miss::Other { span: unknown @ Span::NONE, .. })) => *unknown = span,
-            (Stop::Miss, _) => {}
-        }
-        Ok(())
     }
 }

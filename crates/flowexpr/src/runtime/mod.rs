@@ -10,6 +10,7 @@
 
 mod chain;
 pub(crate) mod fast;
+mod faults;
 pub(crate) mod numbers;
 mod operands;
 mod path;
@@ -26,7 +27,6 @@ pub(crate) use scratch::CachedPattern;
 pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
-use crate::error::Error;
 use crate::error::sources::Sources;
 use crate::ir::plan::Shortcut;
 use crate::ir::prices;
@@ -329,14 +329,5 @@ impl<'a> Machine<'a> {
     pub fn miss(&mut self, miss: Miss<'a>) -> Stop {
         self.miss = Some(miss);
         Stop::Miss
-    }
-
-    /// Turns a miss into an ordinary error, which nothing catches.
-    #[cold]
-    pub fn harden(&mut self, stop: Stop) -> Error {
-        match stop {
-            Stop::Error(error) => error,
-            Stop::Miss => self.miss.take().unwrap_or(Miss::nothing("a value is missing")).into_error(self.sources),
-        }
     }
 }

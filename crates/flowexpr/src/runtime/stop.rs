@@ -49,6 +49,8 @@ pub(crate) enum Miss<'a> {
     Index { link: &'a Link, within: Value<'a> },
     /// Something else is missing, for the given reason.
     Other { kind: ErrorKind, reason: &'a str, span: Span },
+    /// Nothing is missing, but a fault of this kind is on its way along a chain to a `catch`.
+    Fault(ErrorKind),
 }
 
 impl<'a> Miss<'a> {
@@ -57,16 +59,26 @@ impl<'a> Miss<'a> {
         Self::Other { kind: ErrorKind::Missing, reason, span: Span::NONE }
     }
 
-    pub(super) fn into_error(self, sources: &Sources) -> Error {
+    /// Makes its error, without suggestions.
+    pub(super) fn bare_error(self, sources: &Sources) -> Error {
         match self {
-            Self::Key(stuck) => stuck.error(ErrorKind::Missing, sources),
-            Self::Index { link, within } => Lookup::of_link(link, within).error(ErrorKind::Missing, sources),
+            Self::Key(stuck) => stuck.lookup().bare_error(ErrorKind::Missing, sources),
+            Self::Index { link, within } => Lookup::of_link(link, within).bare_error(ErrorKind::Missing, sources),
             Self::Other { kind, reason, span } => Error::new(kind, reason).at(span),
+            Self::Fault(kind) => Error::new(kind, "a value could not be computed"),
+        }
+    }
+
+    pub(super) fn add_suggestions(self, error: Error) -> Error {
+        match self {
+            Self::Key(stuck) => stuck.lookup().add_suggestions(error),
+            Self::Index { link, within } => Lookup::of_link(link, within).add_suggestions(error),
+            Self::Other { .. } | Self::Fault(_) => error,
         }
     }
 }
 
-impl Stuck<'_> {
+impl<'a> Stuck<'a> {
     /// Returns whether the missing key is the root itself.
     pub fn is_root(&self) -> bool {
         self.path.slot == 0 && self.at == 0
@@ -74,9 +86,13 @@ impl Stuck<'_> {
 
     #[cold]
     pub fn error(&self, kind: ErrorKind, sources: &Sources) -> Error {
+        self.lookup().error(kind, sources)
+    }
+
+    fn lookup(&self) -> Lookup<'a> {
         let key = &self.path.keys[self.at];
         let receiver = (!self.is_root()).then(|| self.path.before(self.at));
-        Lookup { receiver, within: self.within, name: key.name(), span: key.span }.error(kind, sources)
+        Lookup { receiver, within: self.within, name: key.name(), span: key.span }
     }
 }
 
@@ -99,22 +115,32 @@ impl<'a> Lookup<'a> {
 
     #[cold]
     pub fn error(&self, kind: ErrorKind, sources: &Sources) -> Error {
+        self.add_suggestions(self.bare_error(kind, sources))
+    }
+
+    /// Adds the nearest key, or a list of the keys.
+    fn add_suggestions(&self, error: Error) -> Error {
+        let plural = if self.receiver.is_some() { "keys" } else { "roots" };
+        match (self.within, self.name) {
+            (Value::Map(map), Some(_)) if map.has_computed_keys() => {
+                error.with_help("its keys come from values, which an error never shows")
+            }
+            (Value::Map(map), Some(name)) => error.with_hint(Hint::among(name, plural, || map.keys())),
+            _ => error,
+        }
+    }
+
+    fn bare_error(&self, kind: ErrorKind, sources: &Sources) -> Error {
         // What stands before a link's key may end with the dot.
         let written = |span| suggest::quote(sources.text(span).trim_end_matches('.'));
         let receiver = self.receiver.map_or_else(|| "the context".to_owned(), written);
-        let plural = if self.receiver.is_some() { "keys" } else { "roots" };
+        let noun = if self.receiver.is_some() { "key" } else { "root" };
         let sought = match self.name {
-            Some(name) => format!("{} {}", plural.trim_end_matches('s'), suggest::quote(name)),
+            Some(name) => format!("{noun} {}", suggest::quote(name)),
             None => format!("entry {}", sources.quote(self.span)),
         };
         let error = match (self.within, self.name) {
-            (Value::Map(map), Some(_)) if map.has_computed_keys() => {
-                Error::new(kind, format!("{receiver} has no {sought}"))
-                    .with_help("its keys come from values, which an error never shows")
-            }
-            (Value::Map(map), Some(name)) => Error::new(kind, format!("{receiver} has no {sought}"))
-                .with_hint(Hint::among(name, plural, || map.keys())),
-            (Value::Map(_), None) if kind == ErrorKind::Missing => {
+            (Value::Map(_), name) if name.is_some() || kind == ErrorKind::Missing => {
                 Error::new(kind, format!("{receiver} has no {sought}"))
             }
             (Value::List(_), None) if kind == ErrorKind::Missing => {

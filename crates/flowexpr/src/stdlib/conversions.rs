@@ -1,12 +1,13 @@
 //! Filters that convert a value from one type to another.
 
+use super::json::{extract_json, from_json};
 use super::numbers::to_int;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::numbers::{finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::JSON;
-use crate::value::{Value, json, reading_price};
+use crate::value::{Value, reading_price};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("type", &|_, &input| Ok(Value::Str(input.usable()?.type_name())))
@@ -70,6 +71,11 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["string -> json"])
         .described("Reads strict JSON. Of a repeated key the last value wins.")
         .shown_by("('{\"ok\": true}' | from_json).ok", "true"),
+    Function::unary("extract_json", &extract_json)
+        .costs(4)
+        .typed(&["string -> json"])
+        .described("The JSON in a model's answer. That is the whole string; or else the one fenced block that is JSON and is marked `json` or not at all, of which several are an error; or else the text from the first `{` to the last `}`, unless a `[` is open before it. It is missing if none of these is JSON.")
+        .shown_by(r#"'Sure! {"ok": true}' | extract_json"#, r#"{"ok":true}"#),
 ];
 
 /// Returns `text` without a leading sign.
@@ -99,21 +105,4 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         Ok(float) if is_literal => Ok(finite(float)?),
         _ => Err(Error::argument("the string is not a number").into()),
     }
-}
-
-fn from_json<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
-    let text = m.scan(input)?;
-    if text.starts_with('\u{feff}') {
-        return Err(Error::argument("invalid JSON: the text begins with a byte order mark").into());
-    }
-    // Every value but the first follows one of these, so their count bounds what is built.
-    m.meter.charge_stored(3 * memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count())?;
-    // A map starts with room for several entries, and escapes are decoded one by one.
-    m.meter.charge_stored(4 * memchr::memchr_iter(b'{', text.as_bytes()).count())?;
-    m.meter.charge_bytes(text.len()).and_then(|()| m.meter.charge(reading_price(text)))?;
-    json::read_value(text, m.meter.limits, m.arena()).map_err(|error| match error.kind() {
-        ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => Error::overflow(error.message()).into(),
-        ErrorKind::Syntax => Error::argument(error.message()).into(),
-        _ => error.into(),
-    })
 }

@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
 use super::strings::pieces_of;
@@ -23,6 +23,18 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["string -> string"])
     .described("Percent-encodes everything but letters, digits and `-._~`.")
     .shown_by("'a b&c' | url_encode", "\"a%20b%26c\""),
+    Function::unary("url_decode", &|m, &input| {
+        let text = input.string()?;
+        m.meter.charge(3 * (1 + Printer::price(text.len())))?;
+        let is_escape = |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        if !text.as_bytes().split(|&byte| byte == b'%').skip(1).all(is_escape) {
+            return Err(Error::argument("a `%` is not followed by two hex digits").into());
+        }
+        m.keep(&percent_decode_str(text).decode_utf8().map_err(|_| Error::argument("the decoded bytes are not UTF-8"))?)
+    })
+    .typed(&["string -> string"])
+    .described("Decodes each `%` with its two hex digits, and leaves `+` alone. The bytes must be UTF-8.")
+    .shown_by("'caf%C3%A9+x' | url_decode", "\"café+x\""),
     Function::unary("shell_quote", &|m, &input| {
         if m.scan(input)?.contains('\0') {
             return Err(Error::argument("a shell word cannot hold a NUL character").into());

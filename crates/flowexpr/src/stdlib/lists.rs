@@ -3,15 +3,15 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::arithmetic;
-use super::{Distinct, sort};
+use super::{Distinct, arithmetic, order, sort};
+use crate::error::Error;
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Moves, TextEffect};
-use crate::runtime::numbers::Sum;
+use crate::runtime::numbers::{Sum, int_overflow};
 use crate::runtime::{Evaluated, Machine, Miss};
-use crate::value::meter::Meter;
-use crate::value::{Value, equality, with_values};
+use crate::value::meter::{Meter, STORED_PRICE};
+use crate::value::{List, Value, equality, with_values};
 
-const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
+pub(super) const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("length", &length)
@@ -52,11 +52,35 @@ pub(super) const FILTERS: &[Function] = &[
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by("[1, 2] | reverse", "[2,1]"),
-    Function::unary("unique", &unique)
+    Function::unary("unique", &|m, &input| Ok(distinct(m, input.list()?, |_| {})?))
         .with_text_effect(TextEffect::KeepsElements)
         .typed(&["list[T] -> list[T]"])
         .described("Without the elements that equal an earlier one.")
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
+    Function::binary("index_of", &|m, &input, &item| {
+        let position = order::position_in(m, input.list()?, item, order::equal)?;
+        position.map(|at| Value::Int(at as i64)).ok_or_else(|| m.miss(Miss::nothing("no element equals the argument")))
+    })
+    .typed(&["list[T], x: U -> int"])
+    .described("The position of the first element that `in` would match; missing if there is none.")
+    .shown_by("['a', 'b'] | index_of('b')", "1"),
+    Function::eager("range", (0, 1), &|m, &input, args| match args {
+        [end] => range(m, input, *end),
+        _ => range(m, Value::Int(0), input),
+    })
+    .typed(&["int -> list[int]", "int, end: int -> list[int]"])
+    .described("The ints from 0 up to, but without, the input; or from the input up to, but without, `end`.")
+    .shown_by("1 | range(4)", "[1,2,3]"),
+    Function::binary("chunk", &chunk)
+        .moving(Moves::Inward)
+        .typed(&["list[T], n: int -> list[list[T]]"])
+        .described("Lists of `n` elements, of which the last may be shorter. `n` is at least 1.")
+        .shown_by("[1, 2, 3] | chunk(2)", "[[1,2],[3]]"),
+    Function::binary("zip", &zip)
+        .moving(Moves::InwardOfBoth)
+        .typed(&["list[T], other: list[U] -> list[[T, U]]"])
+        .described("Each element paired with the one at its position in `other`, which has the same length.")
+        .shown_by("['a', 'b'] | zip([1, 2])", r#"[["a",1],["b",2]]"#),
     Function::unary("flatten", &flatten)
         .moving(Moves::Outward)
         .typed(&["list[list[T]] -> list[T]"])
@@ -164,6 +188,46 @@ fn offset(text: &str, count: Option<usize>, from_end: bool) -> usize {
     }
 }
 
+fn range<'a>(m: &mut Machine<'a>, start: Value<'a>, end: Value<'a>) -> Evaluated<'a> {
+    let exact = |bound: Value<'_>| match bound {
+        Value::BigInt(int) => int.to_u64().map(i128::from),
+        _ => bound.int().map(i128::from),
+    };
+    start.int().and(end.int())?;
+    let (start, end) = (exact(start)?, exact(end)?);
+    let count = u64::try_from((end - start).max(0)).unwrap_or(u64::MAX);
+    m.meter.charge(count.saturating_mul(STORED_PRICE))?;
+    if count > 0 && end - 1 > i128::from(i64::MAX) {
+        return Err(int_overflow().into());
+    }
+    let count = usize::try_from(count).map_err(|_| int_overflow())?;
+    let ints = m.arena().alloc_slice_fill_with(count, |at| Value::Int(start as i64 + at as i64));
+    Ok(Value::List(List::of(ints, m.arena())))
+}
+
+fn chunk<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &size: &Value<'a>) -> Evaluated<'a> {
+    let (list, size) = (input.list()?, size.int()?);
+    if size < 1 {
+        return Err(Error::argument("the size of a chunk is below 1").into());
+    }
+    let (length, size) = (list.len(), usize::try_from(size).unwrap_or(usize::MAX));
+    let (count, arena) = (length.div_ceil(size), m.arena());
+    m.meter.charge_stored(2 * count)?;
+    let part = |start: usize| Value::List(list.part(start..start + size.min(length - start), arena));
+    m.collect(count, (0..length).step_by(size).map(part))
+}
+
+fn zip<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &other: &Value<'a>) -> Evaluated<'a> {
+    let (list, other) = (input.list()?, other.list()?);
+    if list.len() != other.len() {
+        return Err(Error::argument("the lists to zip differ in length").into());
+    }
+    m.meter.charge_stored(list.len().saturating_mul(4))?;
+    let arena = m.arena();
+    let pair = |(first, second)| Value::List(List::of(arena.alloc_with(|| [first, second]), arena));
+    m.collect(list.len(), list.iter().zip(other.iter()).map(pair))
+}
+
 fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let outer = input.list()?;
     m.meter.charge_items(outer.len())?;
@@ -176,23 +240,31 @@ fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     })
 }
 
-fn unique<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
-    let list = input.list()?;
+/// Returns the elements that equal no earlier one, and calls `on_kept` with the position of each.
+#[inline(always)]
+pub(super) fn distinct<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    mut on_kept: impl FnMut(usize),
+) -> Result<Value<'a>, Error> {
     m.meter.charge_stored(2 * list.len())?;
     let mut seen = Distinct::new(list.len(), m.arena());
-    with_values!(list, |values| for item in values {
+    with_values!(list, |values| for (position, item) in values.enumerate() {
         let hash = equality::hash(item, &seen.seed, &mut m.meter)?;
         // Hashing has paid for the item's size. Paying again here would make fuel depend on chance collisions.
         let mut meter = Meter::unmetered(m.meter.limits);
         // The hash passes over members that the host does not read, so comparing may still fail.
         let mut fault = None;
-        seen.add(item, hash, |other| {
+        let twin = seen.add(item, hash, |other| {
             equality::equal(item, other, equality::exact, &mut meter).unwrap_or_else(|error| {
                 fault = Some(error);
                 true
             })
         });
         fault.map_or(Ok(()), Err)?;
+        if twin.is_none() {
+            on_kept(position);
+        }
     });
     Ok(seen.kept.finish())
 }

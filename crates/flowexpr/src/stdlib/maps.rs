@@ -1,5 +1,6 @@
 //! Filters on maps.
 
+use super::merge::{deep_merge, merge, select};
 use crate::error::Error;
 use crate::ir::function::{Function, Moves};
 use crate::runtime::{Evaluated, Machine};
@@ -32,25 +33,21 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["list[{key: string, value: T}] -> map[T]"])
         .described("The reverse of `entries`. A repeated key keeps its first place and takes its last value.")
         .shown_by("[{key: 'a', value: 1}] | from_entries", r#"{"a":1}"#),
-    Function::binary("merge", &|m, &input, &other| {
-        let (map, other) = (input.map()?, other.map()?);
-        m.meter.charge_stored(map.len() + other.len())?;
-        let mut merged = MapBuilder::new(map.len() + other.len(), m.arena());
-        for part in [map, other] {
-            with_entries!(part, |mut entries| entries.try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
-        }
-        Ok(Value::Map(merged.finish().with_computed_keys(map.has_computed_keys() || other.has_computed_keys())))
-    })
-    .moving(Moves::MembersOfBoth)
-    .typed(&["map[T], other: map[U] -> map[T|U]"])
-    .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
-    .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
-    Function::binary("pick", &|m, &input, &keys| select(m, input, keys, true))
+    Function::binary("merge", &|m, &input, &other| Ok(Value::Map(merge(m, input.map()?, other.map()?)?)))
+        .moving(Moves::MembersOfBoth)
+        .typed(&["map[T], other: map[U] -> map[T|U]"])
+        .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
+        .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
+    Function::binary("deep_merge", &|m, &input, &other| Ok(Value::Map(deep_merge(m, input.map()?, other.map()?, 0)?)))
+        .typed(&["map[T], other: map[U] -> map[json]"])
+        .described("As `merge`, but two maps under one key are merged in turn.")
+        .shown_by("{a: {b: 1}} | deep_merge({a: {c: 2}})", r#"{"a":{"b":1,"c":2}}"#),
+    Function::binary("pick", &|m, &input, &keys| Ok(Value::Map(select(m, input.map()?, keys, true)?)))
         .moving(Moves::Members)
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Only the entries under `keys`, in the input's order. Keys that it lacks are passed over.")
         .shown_by("{a: 1, b: 2} | pick(['b', 'c'])", r#"{"b":2}"#),
-    Function::binary("omit", &|m, &input, &keys| select(m, input, keys, false))
+    Function::binary("omit", &|m, &input, &keys| Ok(Value::Map(select(m, input.map()?, keys, false)?)))
         .moving(Moves::Members)
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Without the entries under `keys`.")
@@ -63,11 +60,22 @@ fn each<'a>(m: &mut Machine<'a>, map: Map<'a>, part: impl Fn(&'a str, Value<'a>)
     with_entries!(map, |entries| m.collect(map.len(), entries.map(|(key, value)| part(key, value))))
 }
 
-/// Pays for an entry and inserts it. The price covers the entry, its room in the index, and the copies that are left
-/// behind as both grow.
+/// Returns the price of a new entry. It covers the entry, its room in the index, and the copies that are left behind as
+/// both grow.
 #[inline(always)]
-fn insert<'a>(m: &mut Machine<'a>, map: &mut MapBuilder<'a>, key: &'a str, value: Value<'a>) -> Result<(), Error> {
-    m.meter.charge(8 + Meter::bytes_price(key.len()))?;
+pub(super) fn entry_price(key: &str) -> u64 {
+    8 + Meter::bytes_price(key.len())
+}
+
+/// Pays for an entry and inserts it.
+#[inline(always)]
+pub(super) fn insert<'a>(
+    m: &mut Machine<'a>,
+    map: &mut MapBuilder<'a>,
+    key: &'a str,
+    value: Value<'a>,
+) -> Result<(), Error> {
+    m.meter.charge(entry_price(key))?;
     map.insert(key, value);
     Ok(())
 }
@@ -83,25 +91,4 @@ fn from_entries<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
         insert(m, &mut map, key.string()?, value)?;
     }
     Ok(Value::Map(map.finish().with_computed_keys(true)))
-}
-
-/// Returns the entries whose keys are among `keys` if `keep_listed`, and otherwise all the others.
-fn select<'a>(m: &mut Machine<'a>, input: Value<'a>, keys: Value<'a>, keep_listed: bool) -> Evaluated<'a> {
-    let (map, mut listed) = (input.map()?, MapBuilder::new(0, m.arena()));
-    for key in keys.list()?.iter() {
-        insert(m, &mut listed, key.string()?, Value::Null)?;
-    }
-    let (listed, mut selected) = (listed.finish(), MapBuilder::new(0, m.arena()));
-    for (key, value) in map.iter() {
-        m.meter.charge(1 + Meter::bytes_price(key.len()))?;
-        if listed.get(key).is_some() == keep_listed {
-            insert(m, &mut selected, key, value)?;
-        }
-    }
-    let selected = selected.finish();
-    if keep_listed && selected.len() < listed.len() {
-        // A member that the host does not read, such as a getter, must not be passed over as absent.
-        listed.keys().filter(|key| selected.get(key).is_none()).try_for_each(|key| map.has(key).map(drop))?;
-    }
-    Ok(Value::Map(selected.with_computed_keys(map.has_computed_keys())))
 }

@@ -1,10 +1,10 @@
-//! Filters that round and bound numbers.
+//! Filters that round and bound numbers, and powers, roots and logarithms.
 
 use super::arithmetic::on_sign;
 use super::order;
 use crate::error::Error;
-use crate::ir::function::{Function, TextEffect};
-use crate::runtime::numbers::{finite, int_overflow};
+use crate::ir::function::{Function, Intrinsic, TextEffect};
+use crate::runtime::numbers::{division_by_zero, finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Decimal, Value};
 
@@ -50,7 +50,54 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["T: number, low: T, high: T -> T", "T: timestamp|string, low: T, high: T -> T", "T: duration, low: T, high: T -> T"])
         .described("`low` if the input is less, `high` if it is greater, and otherwise the input. `low` may not be above `high`.")
         .shown_by("12 | clamp(1, 10)", "10"),
+    Function::binary("pow", &|_, &base, &exponent| Ok(power(base, exponent)?))
+        .costs(12)
+        .acts_as(Intrinsic::Power)
+        .typed(&["int, n: int -> number", "number, n: number -> float"])
+        .described("To the power of `n`. An int to an int that is not negative gives an exact int, and anything else a float.")
+        .shown_by("2 | pow(10)", "1024"),
+    Function::unary("sqrt", &|_, &input| match real(input)? {
+        ..0.0 => Err(Error::argument("a negative number has no square root").into()),
+        float => Ok(Value::Float(float.sqrt())),
+    })
+    .costs(2)
+    .typed(&["number -> float"])
+    .described("The square root. The input may not be negative.")
+    .shown_by("6.25 | sqrt", "2.5"),
+    Function::unary("log", &|_, &input| match real(input)? {
+        ..=0.0 => Err(Error::argument("only a number above zero has a logarithm").into()),
+        float => Ok(Value::Float(libm::log(float))),
+    })
+    .costs(4)
+    .typed(&["number -> float"])
+    .described("The natural logarithm. The input must be above zero.")
+    .shown_by("10 | log | round(3)", "2.303"),
 ];
+
+/// Takes a number as an operand of float arithmetic, which refuses an int beyond 64 signed bits.
+fn real(number: Value<'_>) -> Result<f64, Error> {
+    match number {
+        Value::BigInt(_) => Err(int_overflow()),
+        _ => number.as_f64().ok_or_else(|| number.is_not("a number")),
+    }
+}
+
+/// Raises `base` to `exponent`. Floats go through `libm`, because the systems' own libraries differ in the last bit.
+fn power(base: Value<'_>, exponent: Value<'_>) -> Result<Value<'static>, Error> {
+    if let (Value::Int(base), Value::Int(exponent @ 0..)) = (base, exponent) {
+        // From 64 on only -1, 0 and 1 have a power that fits, and it depends only on whether the exponent is odd.
+        let exponent = exponent.min(64 + exponent % 2) as u32;
+        return base.checked_pow(exponent).map(Value::Int).ok_or_else(int_overflow);
+    }
+    exponent.as_f64().ok_or_else(|| exponent.is_not("a number"))?;
+    match (real(base)?, real(exponent)?) {
+        (0.0, ..0.0) => Err(division_by_zero()),
+        (..0.0, exponent) if exponent.fract() != 0.0 => {
+            Err(Error::argument("a negative number has no power with a fraction"))
+        }
+        (base, exponent) => finite(libm::pow(base, exponent)),
+    }
+}
 
 /// Converts a number to an int. A float is cut towards zero, and `carry` says what the fraction that was cut off adds.
 #[inline(always)]

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::runtime::Machine;
 use crate::value::equality::{self, charge_texts};
 use crate::value::meter::Meter;
-use crate::value::{Timestamp, Value, compare_numbers, with_values};
+use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
 
 #[inline(always)]
 pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<bool, Error> {
@@ -29,19 +29,7 @@ pub(crate) fn contains<'a>(
     equal: impl Fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Result<bool, Error>,
 ) -> Result<bool, Error> {
     match (item, container) {
-        (_, Value::List(list)) => {
-            let looks_inside = matches!(item, Value::List(_) | Value::Map(_));
-            let price = 1 + if looks_inside { Meter::reach_price(list.len()) } else { 0 };
-            with_values!(list, |elements| for element in elements {
-                m.meter.charge(price)?;
-                match equality::agreed(item, element) {
-                    Some(true) => return Ok(true),
-                    None if equal(m, item.aside(), element.aside())? => return Ok(true),
-                    _ => {}
-                }
-            });
-            Ok(false)
-        }
+        (_, Value::List(list)) => Ok(position_in(m, list, item, equal)?.is_some()),
         (Value::Str(_), Value::Map(map)) => {
             m.meter.charge_lookups(1, map.len())?;
             map.has(m.scan(item)?)
@@ -53,6 +41,27 @@ pub(crate) fn contains<'a>(
             container.aside().described()
         ))),
     }
+}
+
+/// Returns the position of the first element of `list` that equals `item`.
+#[inline(always)]
+pub(super) fn position_in<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    item: Value<'a>,
+    equal: impl Fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Result<bool, Error>,
+) -> Result<Option<usize>, Error> {
+    let looks_inside = matches!(item, Value::List(_) | Value::Map(_));
+    let price = 1 + if looks_inside { Meter::reach_price(list.len()) } else { 0 };
+    with_values!(list, |elements| for (position, element) in elements.enumerate() {
+        m.meter.charge(price)?;
+        match equality::agreed(item, element) {
+            Some(true) => return Ok(Some(position)),
+            None if equal(m, item.aside(), element.aside())? => return Ok(Some(position)),
+            _ => {}
+        }
+    });
+    Ok(None)
 }
 
 #[inline(always)]

@@ -9,7 +9,7 @@ use crate::runtime::{CachedPattern, Evaluated, Machine, Miss, Stop};
 use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;
 use crate::value::print::Printer;
-use crate::value::{Data, Value};
+use crate::value::{Data, ListBuilder, Value};
 
 /// How many links of one evaluation keep their computed pattern.
 const MOST_REMEMBERED: usize = 16;
@@ -31,6 +31,12 @@ pub(super) const FILTERS: &[Function] = &[
             "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
         )
         .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
+    Function::lazy("extract_all", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract_all))
+        .prepared_by(compile_literal)
+        .with_purity(Purity::Caches)
+        .typed(&["string, pattern: string -> list[string]"])
+        .described("What `extract` gives, for every match. A group that took no part gives `\"\"`.")
+        .shown_by("'OPS-1, OPS-22' | extract_all('OPS-([0-9]+)')", r#"["1","22"]"#),
     Function::lazy("replace_matches", (2, 2), &|m, &input, link| with_pattern(m, input, link, replace))
         .prepared_by(compile_literal)
         .with_purity(Purity::Caches)
@@ -103,6 +109,16 @@ fn extract<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -
         Ok(false)
     })?;
     range.map(|range| Value::Str(&text[range])).ok_or_else(|| m.miss(Miss::nothing("the pattern does not match")))
+}
+
+fn extract_all<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -> Evaluated<'a> {
+    let (group, mut matches) = (usize::from(pattern.groups() > 1), ListBuilder::new(4, m.arena()));
+    pattern.search(text, group > 0, &mut m.meter, |found, meter| {
+        meter.charge_stored(2)?;
+        matches.push(Value::Str(&text[found.group(group).unwrap_or_default()]));
+        Ok(true)
+    })?;
+    Ok(matches.finish())
 }
 
 fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str) -> Evaluated<'a> {

@@ -6,14 +6,27 @@ use crate::value::Value;
 
 pub(super) const FILTERS: &[Function] = &[
     Function::rescue("default", (1, 1), |m, value, is_there, link| {
-        if is_there && !matches!(value, Value::Null) { Ok(()) } else { m.eval_into(&link.args[0], value) }
+        if is_there && !matches!(value, Value::Null) {
+            return Ok(());
+        }
+        m.pass_fault_on(is_there)?;
+        m.eval_into(&link.args[0], value)
     })
     .acts_as(Intrinsic::Default)
     .flows(DataFlow::Fallback)
     .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .shown_by("{a: 1}.b | default(0)", "0"),
-    Function::rescue("exists", (0, 0), |_, value, is_there, _| {
+    Function::rescue("catch", (1, 1), |m, value, is_there, link| {
+        if is_there { Ok(()) } else { m.eval_into(&link.args[0], value) }
+    })
+    .acts_as(Intrinsic::Catch)
+    .flows(DataFlow::Fallback)
+    .typed(&["T, fallback: U -> T|U"])
+    .described("`fallback` if evaluating the input fails with `missing`, `type`, `argument`, `div_zero` or `overflow`, inside a loop too. Null stays null. It hides no error at check, and none that a host's filter raises.")
+    .shown_by("'n/a' | int | catch(0)", "0"),
+    Function::rescue("exists", (0, 0), |m, value, is_there, _| {
+        m.pass_fault_on(is_there)?;
         *value = Value::Bool(is_there && value.is_present()?);
         Ok(())
     })

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::look_alike::{self, TimeSpelling};
 use super::order::unordered;
 use crate::error::Error;
-use crate::runtime::{Evaluated, Machine};
+use crate::runtime::{Evaluated, Machine, Stop};
 use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
 
 /// The keys of a sort with their positions, in the one form in which they compare fastest.
@@ -173,6 +173,21 @@ pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &
     m.collect(count, rows.into_iter().map(|row| elements[position(row)]))
 }
 
+/// Sorts as [`sorted_by`] does, but with the greatest key first. Equal ones still keep their order.
+pub(super) fn sorted_descending_by<'a>(
+    m: &mut Machine<'a>,
+    elements: &[Value<'a>],
+    keys: &[Value<'a>],
+) -> Evaluated<'a> {
+    // Equal keys are reversed twice, and all others once.
+    let count = elements.len().min(keys.len());
+    m.meter.charge_stored(2 * count)?;
+    let [elements, keys] =
+        [elements, keys].map(|all| &*m.arena().alloc_slice_fill_iter(all[..count].iter().rev().copied()));
+    let ascending = sorted_by(m, elements, keys)?.list()?;
+    m.build(count, |values| ascending.copy_reversed_to(values))
+}
+
 /// Returns the `elements` in the ascending order of their `keys`. Equal ones keep their order.
 pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
     // A host's list may have changed its length between the reads of the elements and of the keys.
@@ -233,14 +248,31 @@ fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Orderin
 /// Finds the extreme of any list, by converting its elements as a sort would.
 #[inline(never)]
 fn extreme_key<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
-    fn best<K>(keys: impl Iterator<Item = (K, u32)>, side: Ordering, order: fn(&K, &K) -> Ordering) -> Option<u32> {
-        keys.reduce(|best, next| if order(&next.0, &best.0) == side { next } else { best }).map(|key| key.1)
-    }
     let elements = values(m, list)?;
-    let at = match SortKeys::of(m, elements)? {
+    Ok(extreme_position(m, elements, side)?.map(|at| elements[at]))
+}
+
+/// Returns the position of the first of the least or the greatest `keys`.
+fn extreme_position<'a>(m: &mut Machine<'a>, keys: &[Value<'a>], side: Ordering) -> Result<Option<usize>, Error> {
+    fn best<K>(keys: impl Iterator<Item = (K, u32)>, side: Ordering, order: fn(&K, &K) -> Ordering) -> Option<usize> {
+        keys.reduce(|best, next| if order(&next.0, &best.0) == side { next } else { best }).map(|key| key.1 as usize)
+    }
+    Ok(match SortKeys::of(m, keys)? {
         SortKeys::Ranks(keys) => best(keys.iter().map(|&key| (key >> 32, key as u32)), side, Ord::cmp),
         SortKeys::Texts(keys) => best(keys.iter().copied(), side, Ord::cmp),
         SortKeys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| by_number(left, right)),
-    };
-    Ok(at.map(|at| elements[at as usize]))
+    })
+}
+
+/// Finds a position as [`extreme_position`] does, but the keys may also be lists, as in [`sorted_by`].
+pub(super) fn extreme_position_by<'a>(
+    m: &mut Machine<'a>,
+    keys: &[Value<'a>],
+    side: Ordering,
+) -> Result<Option<usize>, Stop> {
+    let Some(Value::List(_)) = keys.first() else { return Ok(extreme_position(m, keys, side)?) };
+    m.meter.charge_stored(keys.len())?;
+    let positions = m.arena().alloc_slice_fill_with(keys.len(), |at| Value::Int(at as i64));
+    let ordered = if side.is_lt() { sorted_by(m, positions, keys) } else { sorted_descending_by(m, positions, keys) };
+    Ok(ordered?.list()?.get(0).and_then(|first| first.int().ok()).map(|first| first as usize))
 }

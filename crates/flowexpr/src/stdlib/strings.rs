@@ -37,6 +37,39 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["string, suffix: string -> bool"])
         .described("Whether it ends with `suffix`.")
         .shown_by("'scan.pdf' | ends_with('.pdf')", "true"),
+    Function::binary("strip_prefix", &|m, &input, &prefix| {
+        let text = input.string()?;
+        Ok(Value::Str(text.strip_prefix(m.scan(prefix)?).unwrap_or(text)))
+    })
+    .typed(&["string, prefix: string -> string"])
+    .described("Without `prefix`, once, if it begins with that.")
+    .shown_by("'refs/heads/main' | strip_prefix('refs/heads/')", "\"main\""),
+    Function::binary("strip_suffix", &|m, &input, &suffix| {
+        let text = input.string()?;
+        Ok(Value::Str(text.strip_suffix(m.scan(suffix)?).unwrap_or(text)))
+    })
+    .typed(&["string, suffix: string -> string"])
+    .described("Without `suffix`, once, if it ends with that.")
+    .shown_by("'scan.pdf' | strip_suffix('.pdf')", "\"scan\""),
+    Function::eager("pad_left", (2, 2), &|m, &input, args| pad(m, input, args, Affix::Prefix))
+        .typed(&["string, width: int, fill: string -> string"])
+        .described("With enough of `fill`, which is one code point, before it to be `width` code points long.")
+        .shown_by("'7' | pad_left(3, '0')", "\"007\""),
+    Function::eager("pad_right", (2, 2), &|m, &input, args| pad(m, input, args, Affix::Suffix))
+        .typed(&["string, width: int, fill: string -> string"])
+        .described("With enough of `fill`, which is one code point, after it to be `width` code points long.")
+        .shown_by("'ok' | pad_right(4, '.')", "\"ok..\""),
+    Function::unary("lines", &|m, &input| {
+        let mut lines = ListBuilder::new(4, m.arena());
+        for line in m.scan(input)?.lines() {
+            m.meter.charge_stored(2)?;
+            *lines.next_entry() = Value::Str(line);
+        }
+        Ok(lines.finish())
+    })
+    .typed(&["string -> list[string]"])
+    .described("The lines, which end at LF or CRLF. A line end at the very end starts no further line.")
+    .shown_by(r"'a\r\nb\n' | lines", r#"["a","b"]"#),
     Function::binary("split", &|m, &input, &separator| {
         let (text, separator) = (m.scan(input)?, m.scan(separator)?);
         let mut pieces = ListBuilder::new(4, m.arena());
@@ -112,6 +145,27 @@ pub(crate) fn recase<'a>(
     // Outside ASCII each character is looked up, and may become three.
     m.meter.charge_bytes(6 * text.len())?;
     m.keep(&on_any(text))
+}
+
+/// Fills the input up to a width, at the given `end`.
+fn pad<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>], end: Affix) -> Evaluated<'a> {
+    let (text, width, fill) = (m.scan(input)?, args[0].int()?, args[1].string()?);
+    let width = u64::try_from(width).map_err(|_| Error::argument("the width is negative"))?;
+    if fill.parse::<char>().is_err() {
+        return Err(Error::argument("the fill is not exactly one code point").into());
+    }
+    let lacking = width.saturating_sub(text.chars().count() as u64);
+    if lacking == 0 {
+        return Ok(input);
+    }
+    m.meter.charge(lacking.saturating_mul(fill.len() as u64) / 4 + 1 + Printer::price(text.len()))?;
+    let (before, after) = if end == Affix::Prefix { ("", text) } else { (text, "") };
+    m.scratch.write(|out| {
+        out.push_str(before);
+        (0..lacking).for_each(|_| push_short(out, fill));
+        out.push_str(after);
+        Ok(())
+    })
 }
 
 /// Trims as `str::trim` does, but decodes no characters if both ends turn out to be plain ASCII.

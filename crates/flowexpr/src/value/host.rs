@@ -116,6 +116,12 @@ pub trait HostMap {
         None
     }
 
+    /// Whether some of its keys came from values, so that no error may name them. Only the engine's own maps say so.
+    #[doc(hidden)]
+    fn has_computed_keys(&self) -> bool {
+        self.stored().is_some_and(|stored| stored.has_computed_keys)
+    }
+
     /// Lets the engine recognize its own map, and read it without virtual calls.
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataMap>> {

@@ -12,11 +12,6 @@ use crate::error::Error;
 
 type Pair<'a> = (&'a str, Value<'a>);
 
-/// Whether an unlisted member stands only for its object's identity. See [`Opaque`](super::Opaque::unread_member_of).
-fn is_identity((name, value): Pair<'_>) -> bool {
-    name.is_empty() && value.unread_member_of().is_some()
-}
-
 /// Runs `$work` with `$entries` bound to an iterator over a map's entries, as `with_values` does for a list.
 macro_rules! with_entries {
     ($map:expr, |$entries:pat_param| $work:expr) => {
@@ -150,14 +145,19 @@ impl<'a> Map<'a> {
         self.get(key).map_or(Ok(false), Value::is_present)
     }
 
+    /// Whether an unlisted member stands only for its object's identity. See [`Opaque`](super::Opaque::unread_member_of).
+    pub(crate) fn is_identity((name, value): Pair<'_>) -> bool {
+        name.is_empty() && value.unread_member_of().is_some()
+    }
+
     /// Whether it has neither entries nor unlisted members.
     pub(crate) fn has_no_members(self) -> bool {
-        self.is_empty() && self.unlisted().into_iter().all(is_identity)
+        self.is_empty() && self.unlisted().into_iter().all(Self::is_identity)
     }
 
     /// Refuses to write a map without entries as `{}` if it has members that the host does not read.
     pub(super) fn check_written_empty(self) -> Result<(), Error> {
-        let mut members = self.unlisted().into_iter().filter(|&member| !is_identity(member));
+        let mut members = self.unlisted().into_iter().filter(|&member| !Self::is_identity(member));
         let present = members.try_for_each(|(_, value)| value.is_present().map(drop));
         present.map_err(|error| error.with_help("its object has nothing that can be written out"))
     }
@@ -175,7 +175,7 @@ impl<'a> Map<'a> {
     pub(crate) fn has_computed_keys(self) -> bool {
         match self.0 {
             Repr::Built(built) => built.has_computed_keys.get(),
-            Repr::Host(host) => host.stored().is_some_and(|stored| stored.has_computed_keys),
+            Repr::Host(host) => host.has_computed_keys(),
         }
     }
 
@@ -266,6 +266,10 @@ impl HostMap for Record<'_> {
     fn aliases(&self) -> Vec<(&str, &str)> {
         self.aliases.iter().filter_map(|(alias, key)| Some((alias, key.as_str()?))).collect()
     }
+
+    fn has_computed_keys(&self) -> bool {
+        self.listed.has_computed_keys()
+    }
 }
 
 /// An iterator over a map's entries, which needs a box only for a map of the host's.
@@ -313,6 +317,10 @@ impl<'a> MapBuilder<'a> {
     pub fn entry(&mut self, key: &'a str) -> &mut Value<'a> {
         let at = self.place(key);
         &mut self.entries[at].1
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        position(&self.entries, self.index.as_deref(), key).is_some()
     }
 
     /// The position of `key`, which is added with null if it is new.

@@ -7,6 +7,7 @@ mod conformance;
 mod dialects;
 mod differential;
 mod explain;
+mod filters;
 mod flow;
 mod host_api;
 mod json;

@@ -148,7 +148,7 @@ impl<'t> Descent<'_, 't> {
         self.names.extend(names.iter().map(|name| name.as_str().to_owned()));
         self.checker.bound.extend(names.iter().skip(1).map(|_| Ty::JSON));
         if link.function.is_per_element && !names.is_empty() {
-            self.checker.bind_element(input);
+            self.checker.bind_element(link, input);
         } else if !names.is_empty() {
             self.checker.bound.push(input);
         }

@@ -154,6 +154,8 @@ struct TypeChecker<'c, 't> {
     /// Whether this is the second pass.
     narrows: bool,
     has_doubts: bool,
+    /// Whether a `catch` recovers from a fault of the current node, so that a doubt needs no warning.
+    is_caught: bool,
     /// Whether a string that is one interpolation gives that value, and not its text.
     keeps_lone_values: bool,
     /// Whether something was read that may have no value at all.
@@ -181,6 +183,7 @@ impl<'c, 't> TypeChecker<'c, 't> {
             finds_all: false,
             narrows: false,
             has_doubts: false,
+            is_caught: false,
             keeps_lone_values: false,
             may_lack_value: false,
         }
@@ -191,6 +194,7 @@ impl<'c, 't> TypeChecker<'c, 't> {
     #[inline(never)]
     fn report_misfit(&mut self, fit: Fit, explain: impl FnOnce(&Self) -> Error) {
         match fit {
+            Fit::Never | Fit::Doubtful if self.narrows && self.is_caught => {}
             Fit::Never | Fit::Doubtful if self.narrows => self.add(Some("maybe-type"), explain),
             Fit::Never => self.fault(explain),
             Fit::Doubtful => self.has_doubts = true,

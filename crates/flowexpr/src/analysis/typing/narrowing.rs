@@ -46,6 +46,13 @@ impl<'t> TypeChecker<'_, 't> {
                 let verdict = verdict == (negations % 2 == 0);
                 match &chain.links[..chain.links.len() - negations] {
                     [] => self.add_facts(&chain.first, verdict),
+                    // A verdict that is not the fallback of `catch` is that of its input.
+                    [links @ .., last] if last.catches() && last.args[0].constant() == Some(&Data::Bool(!verdict)) => {
+                        match links {
+                            [] => self.add_facts(&chain.first, verdict),
+                            links => self.facts.extend(fact_of(&chain.first, links, verdict)),
+                        }
+                    }
                     links => self.facts.extend(fact_of(&chain.first, links, verdict)),
                 }
             }

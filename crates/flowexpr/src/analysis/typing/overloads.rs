@@ -102,6 +102,7 @@ impl<'t> TypeArena<'t> {
             PatternTerm::Map(inner) => {
                 self.admit(inner, self.any_member(ty.only(Kinds::MAP)), variables).max(Fit::Doubtful)
             }
+            PatternTerm::Pair(_) => Fit::Plausible,
             PatternTerm::Record(fields) => Fit::of_any(ty.only(Kinds::MAP).alternatives().map(|map| {
                 let fits = fields.iter().map(|(name, inner)| {
                     self.presence(map, name).min(self.admit(
@@ -145,6 +146,9 @@ impl<'t> TypeArena<'t> {
             PatternTerm::Map(inner) => {
                 let value = self.instantiate(inner, variables);
                 self.make(Kinds::MAP, value.depth, Detail::Map(value))
+            }
+            PatternTerm::Pair(items) => {
+                self.tuple(self.arena.alloc(items.each_ref().map(|item| self.instantiate(item, variables))))
             }
             PatternTerm::Record(fields) => {
                 let fields = fields.iter().map(|(name, inner)| (*name, self.instantiate(inner, variables)));

@@ -40,6 +40,8 @@ pub(super) enum PatternTerm {
     List(TypePattern),
     Map(TypePattern),
     Record(Vec<(&'static str, TypePattern)>),
+    /// A list of exactly two elements. Only a result may have it.
+    Pair([TypePattern; 2]),
 }
 
 impl Signature {
@@ -61,7 +63,7 @@ impl TypePattern {
         self.terms.iter().any(|term| match term {
             PatternTerm::Variable(..) => false,
             PatternTerm::List(inner) | PatternTerm::Map(inner) => inner.kinds != Kinds::ALL,
-            PatternTerm::Record(_) => true,
+            PatternTerm::Record(_) | PatternTerm::Pair(_) => true,
         })
     }
 }
@@ -145,6 +147,7 @@ impl SignatureParser {
                 "each" => return self.bracketed(),
                 "list" => pattern.terms.push(PatternTerm::List(self.bracketed())),
                 "map" => pattern.terms.push(PatternTerm::Map(self.bracketed())),
+                "" if self.eat("[") => pattern.terms.push(self.pair()),
                 "" => pattern.terms.push(self.record()),
                 word => match VARIABLES.iter().position(|&variable| variable == word) {
                     Some(variable) => pattern.terms.push(self.variable(variable)),
@@ -157,7 +160,7 @@ impl SignatureParser {
         }
         pattern.kinds = pattern.terms.iter().fold(pattern.plain, |kinds, term| match term {
             PatternTerm::Variable(_, bound) => kinds | *bound,
-            PatternTerm::List(_) => kinds | Kinds::LIST,
+            PatternTerm::List(_) | PatternTerm::Pair(_) => kinds | Kinds::LIST,
             PatternTerm::Map(_) | PatternTerm::Record(_) => kinds | Kinds::MAP,
         });
         pattern
@@ -168,6 +171,15 @@ impl SignatureParser {
             self.bounds[variable] = self.pattern().kinds;
         }
         PatternTerm::Variable(variable, self.bounds[variable])
+    }
+
+    /// Parses a pair after its opening bracket.
+    fn pair(&mut self) -> PatternTerm {
+        PatternTerm::Pair([", ", "]"].map(|end| {
+            let item = self.pattern();
+            self.expect(end);
+            item
+        }))
     }
 
     fn record(&mut self) -> PatternTerm {

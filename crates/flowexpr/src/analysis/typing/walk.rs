@@ -137,8 +137,11 @@ impl<'t> TypeChecker<'_, 't> {
 
     #[inline(never)]
     fn chain(&mut self, chain: &'t Chain) -> Ty<'t> {
+        let was_caught = self.is_caught;
+        self.is_caught |= chain.catching_links > 0;
         let mut ty = self.expr(&chain.first);
         for at in 0..chain.links.len() {
+            self.is_caught = was_caught || at + 1 < chain.catching_links;
             ty = self.check_link(chain, at, ty);
         }
         ty
@@ -151,7 +154,7 @@ impl<'t> TypeChecker<'_, 't> {
         let (link, base) = (&chain.links[at], self.operands.len());
         self.operands.push(ty);
         if link.binding.is_some() {
-            self.bind_element(ty);
+            self.bind_element(link, ty);
         }
         for argument in &link.args {
             let argument = self.expr(argument);
@@ -162,10 +165,16 @@ impl<'t> TypeChecker<'_, 't> {
         result
     }
 
-    /// Binds the name of a loop to the type of the elements of `list`.
+    /// Binds the name of `link` to the type of what it stands for in `input`.
     #[inline(never)]
-    pub(super) fn bind_element(&mut self, list: Ty<'t>) {
-        self.bound.push(if list.kinds.meets(Kinds::LIST) { self.types.element(list) } else { Ty::JSON });
+    pub(super) fn bind_element(&mut self, link: &Link, input: Ty<'t>) {
+        self.bound.push(match link.function.data_flow {
+            DataFlow::Let => input,
+            DataFlow::MapValues if input.kinds.meets(Kinds::MAP) => self.types.any_member(input.only(Kinds::MAP)),
+            DataFlow::MapValues => Ty::JSON,
+            _ if input.kinds.meets(Kinds::LIST) => self.types.element(input),
+            _ => Ty::JSON,
+        });
     }
 
     /// Checks the call of the link at position `at`, whose operands are on the stack from `base`
@@ -204,6 +213,12 @@ impl<'t> TypeChecker<'_, 't> {
         }
         match intrinsic {
             _ if fit == Fit::Never => Ty::JSON,
+            // An int to a literal power is an int, since a literal is never negative.
+            Intrinsic::Power
+                if input.ty.kinds == Kinds::INT && matches!(link.args[0].constant(), Some(Data::Int(0..))) =>
+            {
+                Ty::plain(Kinds::INT)
+            }
             // The sum of no durations is an int. For errors, no list counts as empty.
             Intrinsic::Sum
                 if (!self.narrows || input.ty.is_filled()) && self.types.element(input.ty).kinds == Kinds::DURATION =>
@@ -228,7 +243,7 @@ impl<'t> TypeChecker<'_, 't> {
         if element.is_never() {
             self.operands[base + 1] = Ty::NEVER;
         } else if self.narrows
-            && (link.function.intrinsic == Intrinsic::Where || link.function.data_flow == DataFlow::Element)
+            && matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Find)
             && list.known.meets(Kinds::LIST)
         {
             let kept = self.kept_by(link, element);

@@ -114,7 +114,7 @@ fn next_span(end: &mut usize, value: Value<'_>) -> Span {
 }
 
 fn single_call(first: Expr, link: Link) -> Op {
-    Op::Chain(Box::new(Chain { first, links: vec![link] }))
+    Op::Chain(Box::new(Chain::new(first, vec![link])))
 }
 
 /// Makes a node that burns no fuel, for a part of the tree that the contract does not have.

@@ -34,7 +34,7 @@ pub(super) const OPS: &[Function] = &[
         }
         with_data_refs!(list, |elements| for (at, element) in elements.take(results.len()).enumerate() {
             bind_element(m, args.link.slot(), element.to_any())?;
-            m.eval_into(body(args), &mut results[at])?;
+            m.eval_into(body(args), &mut results[at]).map_err(|stop| m.leave_loop(stop, args.link, at))?;
             bounds::check_nesting(results[at]).and_then(|()| counter.add_element(&results[..at], &results[at]))?;
         });
         Ok(Value::List(List::of(results, m.arena())))
@@ -46,7 +46,7 @@ pub(super) const OPS: &[Function] = &[
     op!("filter", 2..=2, |m, args| {
         let list = args.first().list()?;
         let mut kept = ListBuilder::new(list.len(), m.arena());
-        let test = ElementTest { link: args.link, truth, on_entry: 1, on_true: 0 };
+        let test = ElementTest { truth, on_entry: 1, ..ElementTest::of(args.link) };
         with_data_refs!(list, |elements| test.each(m, elements, |element, passes, _| {
             if passes {
                 *kept.next_entry() = element.value();
@@ -72,10 +72,10 @@ pub(super) const OPS: &[Function] = &[
         {
             return Ok(Value::Float(last));
         }
-        with_data_refs!(list, |elements| for element in elements {
+        with_data_refs!(list, |elements| for (at, element) in elements.enumerate() {
             m.bind(args.link.slot(), AnyRef::Value(total));
             bind_element(m, args.link.slot() + 1, element.to_any())?;
-            m.eval_into(body(args), &mut total)?;
+            m.eval_into(body(args), &mut total).map_err(|stop| m.leave_loop(stop, args.link, at))?;
         });
         Ok(total)
     })

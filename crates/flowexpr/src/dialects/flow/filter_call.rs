@@ -42,7 +42,7 @@ impl<'s> Parser<'_, '_, 's> {
         let mut element = "it";
         if self.cursor.peek() == b'(' {
             self.open()?;
-            let binds = link.function.is_per_element;
+            let binds = link.function.binds_name();
             if binds {
                 element = self.element_name().unwrap_or(element);
                 self.scope.push(element);
@@ -140,7 +140,7 @@ impl<'s> Parser<'_, '_, 's> {
         let name = self.cursor.text(link.span);
         Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
             let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
-            error.with_hints(link.function.is_per_element.then_some(usage))
+            error.with_hints(link.function.binds_name().then_some(usage))
         })?;
         link.function.prepare.map_or(Ok(()), |prepare| {
             self.compiler.settings.spend(&mut self.compiler.budget, |budget| prepare(link, budget))

@@ -9,16 +9,17 @@ use crate::ir::{Link, Truth};
 use crate::runtime::{Machine, only_bools};
 use crate::value::{AnyRef, DataRef, Value};
 
-/// Evaluates the argument for one element. A miss in it is the expression's fault, so nothing outside may catch it.
+/// Evaluates the argument for the element at `position`.
 #[inline(always)]
 pub(crate) fn evaluate_for<'a>(
     m: &mut Machine<'a>,
     link: &'a Link,
+    position: usize,
     element: AnyRef<'a>,
     out: &mut Value<'a>,
 ) -> Result<(), Error> {
     m.bind(link.slot(), element);
-    m.eval_into(&link.args[0], out).map_err(|stop| m.harden(stop))
+    m.eval_into(&link.args[0], out).map_err(|stop| m.leave_loop(stop, link, position))
 }
 
 /// A link's argument, used as a condition on the elements of a list.
@@ -30,13 +31,15 @@ pub(crate) struct ElementTest<'a> {
     pub on_entry: u64,
     /// What an element costs besides if it passes.
     pub on_true: u64,
+    /// How many elements of the list come before those that are tested, for the position in an error.
+    pub skipped: usize,
 }
 
 impl<'a> ElementTest<'a> {
     /// Makes a test that wants a bool, and costs nothing besides the argument.
     #[inline]
     pub fn of(link: &'a Link) -> Self {
-        Self { link, truth: only_bools, on_entry: 0, on_true: 0 }
+        Self { link, truth: only_bools, on_entry: 0, on_true: 0, skipped: 0 }
     }
 
     /// Tests each of `places`. It calls `take` with the place, its verdict and how many passed before it, and stops
@@ -76,7 +79,7 @@ impl<'a> ElementTest<'a> {
     fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
         m.meter.charge(self.on_entry)?;
         let verdict = m.test(&self.link.args[0], self.truth, self.link.function.name, position);
-        let verdict = verdict.map_err(|stop| m.harden(stop))?;
+        let verdict = verdict.map_err(|stop| m.leave_loop(stop, self.link, self.skipped + position))?;
         m.meter.charge(self.on_true * u64::from(verdict)).map(|()| verdict)
     }
 }

@@ -26,6 +26,8 @@ struct Pipeline<'a> {
     stages: &'a [Link],
     /// Whether there are several links. They then run only as an attempt, so their faults need not be exact.
     is_fused: bool,
+    /// The position in the list at which the current batch starts, for the errors of a loop that is not fused.
+    skipped: usize,
     sink: Sink,
     /// The result, if that is a list. Its end also holds the computed values of the current batch.
     kept: ListBuilder<'a>,
@@ -55,7 +57,8 @@ pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [L
         // The fuel that is left bounds how many elements can be kept.
         _ => (links, Sink::List, (m.meter.total() / STORED_PRICE).min(1 << 20).min(list.len() as u64) as usize),
     };
-    let mut pipeline = Pipeline { stages, is_fused: links.len() > 1, sink, kept: ListBuilder::new(room, m.arena()) };
+    let mut pipeline =
+        Pipeline { stages, is_fused: links.len() > 1, skipped: 0, sink, kept: ListBuilder::new(room, m.arena()) };
     if links[0].slot() > DEEPEST_BATCH {
         pipeline.one_by_one(m, list)?;
     } else {
@@ -87,7 +90,7 @@ impl<'a> Pipeline<'a> {
             let mut stages = self.stages;
             while let [stage, later @ ..] = stages {
                 if stage.function.intrinsic != Intrinsic::Map {
-                    count = retain(m, stage, &mut batch[..count])?;
+                    count = retain(m, stage, self.skipped, &mut batch[..count])?;
                 } else if self.is_fused
                     && let Some(keys) = columns::paid_keys(m, &stage.args[0], stage.slot(), count)?
                 {
@@ -105,6 +108,7 @@ impl<'a> Pipeline<'a> {
             } else if !self.sink.take(m, &batch[..count])? {
                 self.kept.extend(batch[..count].iter().map(|place| place.value()));
             }
+            self.skipped += BATCH;
         }
         Ok(())
     }
@@ -115,6 +119,7 @@ impl<'a> Pipeline<'a> {
             let start = self.kept.as_slice().len();
             self.kept.push(value);
             self.run_stages(m, start, self.stages)?;
+            self.skipped += 1;
         }
         Ok(())
     }
@@ -129,8 +134,8 @@ impl<'a> Pipeline<'a> {
             columns::evaluate(m, link, places, values)
         };
         if !(link.plan.in_columns && m.attempt(at_once)) {
-            for (place, value) in places.iter().zip(values) {
-                evaluate_for(m, link, place.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
+            for (position, (place, value)) in (self.skipped..).zip(places.iter().zip(values)) {
+                evaluate_for(m, link, position, place.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
             }
         }
         self.run_stages(m, start, &stages[1..])
@@ -142,11 +147,12 @@ impl<'a> Pipeline<'a> {
         for stage in stages {
             let values = self.kept.tail(start);
             if stage.function.intrinsic == Intrinsic::Map {
-                for value in values {
-                    evaluate_for(m, stage, value.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
+                for (position, value) in (self.skipped..).zip(values) {
+                    evaluate_for(m, stage, position, value.to_any(), value)
+                        .and_then(|()| m.meter.charge(STORED_PRICE))?;
                 }
             } else {
-                let count = retain(m, stage, values)?;
+                let count = retain(m, stage, self.skipped, values)?;
                 self.kept.truncate(start + count);
             }
         }
@@ -159,10 +165,16 @@ impl<'a> Pipeline<'a> {
 
 /// Moves the places that pass a `where` or `count` to the front, and returns their number.
 #[inline(never)]
-fn retain<'a, P: DataRef<'a>>(m: &mut Machine<'a>, link: &'a Link, places: &mut [P]) -> Result<usize, Error> {
+fn retain<'a, P: DataRef<'a>>(
+    m: &mut Machine<'a>,
+    link: &'a Link,
+    skipped: usize,
+    places: &mut [P],
+) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
     let test = ElementTest {
         on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED_PRICE },
+        skipped,
         ..ElementTest::of(link)
     };
     // There is no branch on the verdict, which data would make hard to predict.

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::trace::{Observed, Tracer};
 use crate::analysis::taint::{Taint, Taints, gives_secret};
 use crate::base::span::Span;
+use crate::error::Error;
 use crate::ir::call::Call;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::ir::{Chain, Choice, Connective, Expr, Link, Logic, NodeId, Observer, Op, Path, Payload, Text, Truth};
@@ -176,8 +177,9 @@ static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_ther
 })
 .costs(0);
 
-static AFTER_LINK: Function = Function::rescue("after", (0, 0), |_, output, is_there, link| {
-    probe(link).close(is_there.then_some(&*output).ok_or(&Stop::Miss));
+static AFTER_LINK: Function = Function::rescue("after", (0, 0), |m, output, is_there, link| {
+    let stop = m.fault_in_flight(is_there).map_or(Stop::Miss, |kind| Error::new(kind, "").into());
+    probe(link).close(is_there.then_some(&*output).ok_or(&stop));
     is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
@@ -243,7 +245,7 @@ impl Instrumenter<'_> {
         }
         self.depth = outer;
         let links = vec![self.call(&WATCH, site, vec![copy])];
-        Expr::new(Op::Chain(Box::new(Chain { first: Expr { cost: 0, ..Expr::null() }, links })), expr.span)
+        Expr::new(Op::Chain(Box::new(Chain::new(Expr { cost: 0, ..Expr::null() }, links))), expr.span)
     }
 
     /// Copies a part of the site `parent`. At the deepest level it gives a placeholder, which
@@ -347,7 +349,7 @@ impl Instrumenter<'_> {
                 self.link(link, site, &mut links);
             }
         }
-        Op::Chain(Box::new(Chain { first, links }))
+        Op::Chain(Box::new(Chain::new(first, links)))
     }
 
     /// Appends a copy of `link` between two probes.

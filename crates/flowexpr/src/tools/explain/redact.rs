@@ -52,7 +52,7 @@ pub(super) fn mask(expr: &Expr, result: &Data, taints: &Taints) -> Data {
 
 /// Removes from an error of `root` whatever could show a secret.
 pub(super) fn censor(root: &Expr, error: &Error) -> Error {
-    let mut error = error.clone().without_details();
+    let mut error = error.clone().without_details().without_positions();
     let diagnostic = error.diagnostic_mut();
     (diagnostic.help, diagnostic.fix) = (Vec::new(), None);
     if may_quote_data(root) {
