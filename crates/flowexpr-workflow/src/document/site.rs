@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flowexpr::{KeyPath, Segment};
+use flowexpr::{Data, KeyPath, Segment};
 
 use crate::document::tree::{Content, Node, Style};
 
@@ -46,6 +46,16 @@ impl<'d> Site<'d> {
         Some(self.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)))
     }
 
+    /// The value under `name`, unless it is absent or null.
+    pub fn given(&self, name: &str) -> Option<Self> {
+        self.get(name).filter(|site| !site.is_null())
+    }
+
+    /// The string under `name`, if there is one.
+    pub fn str_at(&self, name: &str) -> Option<&'d str> {
+        self.node.get(name)?.as_str()
+    }
+
     /// The entries of a map. Anything else has none.
     pub fn entries(&self) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
         let parent = self.clone();
@@ -55,15 +65,21 @@ impl<'d> Site<'d> {
         })
     }
 
+    /// The entries of the map under `name`, if there is one.
+    pub fn entries_at(&self, name: &str) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
+        self.get(name).into_iter().flat_map(|map| map.entries())
+    }
+
     /// The elements of a list. Anything else has none.
     pub fn items(&self) -> impl Iterator<Item = Self> + use<'d> {
         let parent = self.clone();
-        self.node
-            .as_list()
-            .unwrap_or_default()
-            .iter()
-            .enumerate()
-            .map(move |(at, item)| parent.child(item, None, BorrowedSegment::Index(at)))
+        let items = self.node.as_list().unwrap_or_default().iter().enumerate();
+        items.map(move |(at, item)| parent.child(item, None, BorrowedSegment::Index(at)))
+    }
+
+    /// The elements of the list under `name`, if there is one.
+    pub fn items_at(&self, name: &str) -> impl Iterator<Item = Self> + use<'d> {
+        self.get(name).into_iter().flat_map(|list| list.items())
     }
 
     /// The same place, pointing at the key instead of the value.
@@ -71,19 +87,27 @@ impl<'d> Site<'d> {
         Self { node: self.key.unwrap_or(self.node), ..self.clone() }
     }
 
+    /// The site that one key or index leads to.
+    pub fn follow(&self, segment: &Segment) -> Option<Self> {
+        match segment {
+            Segment::Key(key) => self.get(key),
+            Segment::Index(index) => self.items().nth(usize::try_from(*index).ok()?),
+            Segment::Each => None,
+        }
+    }
+
     /// The site at `path` below this one. If there is none, this gives the deepest site on that path that exists.
     pub fn below(&self, path: &KeyPath) -> Self {
         let mut site = self.clone();
         for segment in &path.0 {
-            let child = match segment {
-                Segment::Key(key) => site.get(key),
-                Segment::Index(index) => usize::try_from(*index).ok().and_then(|index| site.items().nth(index)),
-                Segment::Each => None,
-            };
-            let Some(child) = child else { break };
+            let Some(child) = site.follow(segment) else { break };
             site = child;
         }
         site
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.node.as_scalar(), Some(Data::Null))
     }
 
     pub fn as_str(&self) -> Option<&'d str> {

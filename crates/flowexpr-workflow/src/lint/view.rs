@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use flowexpr::{Assistant, KeyPath, Segment};
+use flowexpr::{Assistant, KeyPath};
 
 use crate::document::site::Site;
+use crate::document::tree::key_path;
 use crate::lint::Diagnostics;
 
 /// The names, types and functions that are in scope at the caret.
@@ -46,8 +47,7 @@ pub(crate) struct DefinedName {
 
 impl DefinedName {
     pub fn data(keys: &[&str], definition: impl Into<Option<Range<usize>>>, is_readable: bool) -> Self {
-        let path = KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect());
-        Self { path, definition: definition.into(), is_step: false, is_readable }
+        Self { path: key_path(keys), definition: definition.into(), is_step: false, is_readable }
     }
 
     pub fn step(keys: &[&str], definition: Range<usize>, is_readable: bool) -> Self {

@@ -63,8 +63,7 @@ impl PathPattern {
 /// The values that one segment of a pattern leads to from `site`.
 fn children<'d>(site: &Site<'d>, segment: &Segment) -> Vec<Site<'d>> {
     match segment {
-        Segment::Key(key) => site.get(key).into_iter().collect(),
-        Segment::Index(index) => site.items().nth(*index as usize).into_iter().collect(),
         Segment::Each => site.items().chain(site.entries().map(|(_, value)| value)).collect(),
+        _ => site.follow(segment).into_iter().collect(),
     }
 }

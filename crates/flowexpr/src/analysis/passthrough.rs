@@ -30,9 +30,8 @@ pub(crate) fn passthrough_paths(root: &Expr) -> Vec<Passthrough> {
 
 /// As [`passthrough_paths`], for the values that reach a host's filter that takes any type.
 pub(crate) fn passthrough_to_filters(root: &Expr) -> Vec<Passthrough> {
-    let (mut found, mut open) = (Vec::new(), vec![root]);
-    while let Some(expr) = open.pop() {
-        open.extend(expr.children());
+    let mut found = Vec::new();
+    for expr in root.walk() {
         let Op::Chain(chain) = &expr.op else { continue };
         for (position, link) in chain.links.iter().enumerate() {
             let Payload::Extension(filter) = &link.payload else { continue };

@@ -57,6 +57,7 @@ struct PieceFinder {
 }
 
 impl PieceFinder {
+    /// Returns the pieces that `expr` gives when it is interpolated.
     fn text_of(&self, expr: &Expr) -> Vec<Piece> {
         self.as_text(self.read(expr), expr.span.range())
     }
@@ -75,6 +76,7 @@ impl PieceFinder {
         pieces
     }
 
+    /// Returns what is known of the value of `expr`.
     fn read(&self, expr: &Expr) -> KnownValue {
         match &expr.op {
             Op::Const(data) => constant(data),
@@ -135,13 +137,14 @@ impl PieceFinder {
 }
 
 fn constant(data: &Data) -> KnownValue {
-    let piece = |data: &Data| Piece::Literal(data.as_str().map_or_else(|| data.to_string(), str::to_owned));
+    let piece = |data: &Data| Piece::Literal(data.to_unquoted());
     match data {
         Data::List(items) => KnownValue::List(items.iter().map(piece).collect()),
         _ => KnownValue::Text(vec![piece(data)]),
     }
 }
 
+/// Forgets a value whose pieces have grown past [`MAX_WEIGHT`].
 fn bounded(known: KnownValue) -> KnownValue {
     match &known {
         KnownValue::Text(pieces) | KnownValue::List(pieces) if weight(pieces) > MAX_WEIGHT => KnownValue::Nothing,

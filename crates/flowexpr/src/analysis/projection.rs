@@ -86,10 +86,8 @@ impl<'p> ReadPaths<'p> {
     /// Notes what `expr` reads, when `projection` is what is needed of its value.
     fn visit(&mut self, expr: &'p Expr, projection: &Projection) {
         match &expr.op {
-            Op::Const(_) => {}
             Op::Path(path) => self.path(path, projection),
             Op::Chain(chain) => self.chain(chain, projection),
-            Op::Logic(logic) => logic.parts.iter().for_each(|part| self.visit(part, Projection::whole())),
             Op::Choice(choice) => {
                 for (condition, value) in &choice.arms {
                     self.visit(condition, Projection::whole());
@@ -97,9 +95,7 @@ impl<'p> ReadPaths<'p> {
                 }
                 self.visit(&choice.otherwise, projection);
             }
-            Op::List(items) => items.iter().for_each(|item| self.visit(item, Projection::whole())),
-            Op::Map(entries) => entries.iter().for_each(|(_, value)| self.visit(value, Projection::whole())),
-            Op::Text(text) => text.parts.iter().for_each(|(_, hole)| self.visit(hole, Projection::whole())),
+            _ => expr.children().into_iter().for_each(|child| self.visit(child, Projection::whole())),
         }
     }
 

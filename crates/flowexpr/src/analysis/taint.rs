@@ -78,7 +78,7 @@ impl Taints {
 #[derive(Clone, Default)]
 struct SecretSet<'s> {
     is_secret: bool,
-    /// The secrets that may lie inside the value, as paths from it.
+    /// The secrets that may lie inside the value. Each *holder* is a trie of the paths from the value to some of them.
     holders: Vec<&'s Secrets>,
 }
 
@@ -124,6 +124,7 @@ impl<'s> SecretSet<'s> {
         if self.is_secret { Self::secret_if(true) } else { Self::of(self.holders.iter().copied().flat_map(parts)) }
     }
 
+    /// Returns the set for a member or an element that is not known.
     fn any_part(&self) -> Self {
         self.inside(|holder| holder.under.values())
     }
@@ -158,10 +159,12 @@ struct TaintAnalysis<'s> {
 }
 
 impl<'s> TaintAnalysis<'s> {
+    /// Records the taint of `expr` and of all inside it, and returns the secrets in its value.
     fn visit(&mut self, expr: &Expr) -> SecretSet<'s> {
         let set = match &expr.op {
             Op::Path(path) => self.path(path),
             Op::Chain(chain) => self.chain(chain),
+            // `any` would stop early, and leave the later children without a taint.
             _ => SecretSet::secret_if(
                 expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0,
             ),
@@ -170,6 +173,7 @@ impl<'s> TaintAnalysis<'s> {
         set
     }
 
+    /// Returns the secrets that `path` may read, by its own keys or by a detour.
     #[inline(never)]
     fn path(&self, path: &Path) -> SecretSet<'s> {
         let start = &self.slots[path.slot as usize];

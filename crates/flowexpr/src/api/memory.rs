@@ -26,11 +26,7 @@ impl Program {
         counter.bytes += 3 * compiled.sources.bytes();
         counter.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
         compiled.types.iter().flat_map(|types| types.iter()).for_each(|(_, declared)| counter.add_type(declared));
-        let mut open = vec![&compiled.root];
-        while let Some(expr) = open.pop() {
-            counter.add_node(expr);
-            open.extend(expr.children());
-        }
+        compiled.root.walk().for_each(|expr| counter.add_node(expr));
         counter.bytes
     }
 }
@@ -58,25 +54,24 @@ impl MemoryCounter {
 
     fn add_link(&mut self, link: &Link) {
         self.bytes += size_of::<Link>() + NODE_EXTRA;
-        if let Payload::Pattern(pattern) = &link.payload {
-            self.bytes += pattern.memory_usage();
-        }
-        if let Payload::Returns(returns) = &link.payload {
-            self.add_type(returns);
-        }
-        if let Payload::Extension(filter) = &link.payload {
-            filter.args.iter().chain([&filter.input, &filter.returns]).for_each(|declared| self.add_type(declared));
+        match &link.payload {
+            Payload::Pattern(pattern) => self.bytes += pattern.memory_usage(),
+            Payload::Returns(returns) => self.add_type(returns),
+            Payload::Extension(filter) => {
+                filter.args.iter().chain([&filter.input, &filter.returns]).for_each(|declared| self.add_type(declared))
+            }
+            _ => {}
         }
     }
 
     fn add_type(&mut self, declared: &Type) {
         if self.graphs.insert(Arc::as_ptr(&declared.graph)) {
-            self.bytes += declared.graph.nodes.iter().map(shape_bytes).sum::<usize>();
+            self.bytes += declared.graph.nodes.iter().map(type_bytes).sum::<usize>();
         }
     }
 }
 
-fn shape_bytes(node: &TypeNode) -> usize {
+fn type_bytes(node: &TypeNode) -> usize {
     let held: usize = match node {
         TypeNode::Enum(members) => members.iter().map(data_bytes).sum(),
         TypeNode::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),

@@ -104,6 +104,7 @@ impl Engine {
     }
 }
 
+/// Returns `value` as a map, or fails with the message `otherwise`.
 fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
     if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use crate::base::limits::Limits;
 use crate::error::Error;
-use crate::ir::Op;
+use crate::ir::Expr;
 use crate::program::Program;
 use crate::value::{Data, Exporter, Opaque, ToData, Unlisted, Value, export};
 
@@ -36,13 +36,7 @@ impl SharedStrings {
     fn owner_of(&mut self, text: &str, program: &Program) -> Option<Data> {
         let compiled = program.compiled();
         if self.programs.insert(std::ptr::from_ref(compiled).addr(), program.clone()).is_none() {
-            let mut open = vec![&compiled.root];
-            while let Some(expr) = open.pop() {
-                if let Op::Const(literal) = &expr.op {
-                    self.add(literal);
-                }
-                open.extend(expr.children());
-            }
+            compiled.root.walk().filter_map(Expr::constant).for_each(|literal| self.add(literal));
         }
         while let Some(data) = self.unsearched.pop() {
             if self.known.insert(data.address()?, data.clone()).is_none() {

@@ -303,6 +303,12 @@ impl Expr {
         assign(self, &mut 0);
     }
 
+    /// Returns this expression and all those inside it, each before its own parts. It does not recurse.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || open.pop().inspect(|expr| open.extend(expr.children().into_iter().rev())))
+    }
+
     /// Returns the direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {

@@ -1,6 +1,6 @@
 //! What a host can ask about a program without running it. The answers come from `analysis`.
 
-use super::Program;
+use super::{Compiled, Program};
 use crate::analysis::passthrough::{Passthrough, passthrough_paths, passthrough_to_filters};
 use crate::analysis::pieces::{Piece, pieces};
 use crate::analysis::projection::ReadPaths;
@@ -17,12 +17,8 @@ impl Program {
 
     /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.
     pub fn result_type(&self) -> Type {
-        typing::result_type(
-            &self.compiled().root,
-            self.compiled().language.typing(),
-            self.compiled().types.as_deref(),
-            &self.compiled().sources,
-        )
+        let Compiled { root, language, types, sources, .. } = self.compiled();
+        typing::result_type(root, language.typing(), types.as_deref(), sources)
     }
 
     /// Each path into the context as it is written, with its place, in the order of the source.

@@ -280,14 +280,13 @@ impl Program {
     /// The name of each function and operator in it, by which the benchmarks know what they cover.
     #[doc(hidden)]
     pub fn calls(&self) -> Vec<&'static str> {
-        let (mut names, mut open) = (Vec::new(), vec![&self.0.root]);
-        while let Some(expr) = open.pop() {
+        let mut names = Vec::new();
+        for expr in self.0.root.walk() {
             match &expr.op {
                 Op::Chain(chain) => names.extend(chain.links.iter().map(|link| link.function.name)),
                 Op::Logic(logic) if logic.parts.len() > 1 => names.push(logic.connective.name),
                 _ => {}
             }
-            open.extend(expr.children());
         }
         names.retain(|name| !name.is_empty());
         names

@@ -1,4 +1,6 @@
 //! Stands in for regular expressions in a build without them: none can be made.
+//!
+//! Each item mirrors the one in `pattern.rs`, which documents it.
 
 use std::ops::Range;
 

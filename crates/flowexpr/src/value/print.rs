@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::json::plain_prefix;
-use super::{Answer, Decimal, Map, Opaque, Operation, Value, whole};
+use super::{Answer, Data, Decimal, Map, Opaque, Operation, Value, whole};
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::value::meter::Meter;
@@ -63,6 +63,14 @@ impl PrintStyle {
         let mut text = String::new();
         Printer::new(&mut text, self, &mut Meter::unmetered(&Limits::DEFAULT)).value(value)?;
         Ok(text)
+    }
+}
+
+impl Data {
+    /// The text of a string, and the JSON of anything else.
+    #[doc(hidden)]
+    pub fn to_unquoted(&self) -> String {
+        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
     }
 }
 

@@ -39,7 +39,9 @@ impl OpenMap {
             }
             Content::Scalar(Data::Str(name)) => Arc::clone(name),
             Content::Scalar(_) | Content::Foreign(Foreign::Number) => text[key.span()].into(),
-            Content::Foreign(Foreign::Tag) => return Err(ReadError::syntax("a key has an unknown tag", key.site())),
+            Content::Foreign(Foreign::Tag) => {
+                return Err(ReadError::syntax("a key has an unknown tag", key.site()));
+            }
             _ => {
                 self.has_collection_key = true;
                 return Ok(0);

@@ -78,8 +78,7 @@ impl LocatedProgram {
 impl CompiledCell {
     /// Compiles the cell `id`. Without an `id`, the error lists the cells to choose from.
     pub fn plan(planner: &mut Planner<'_>, top: &Site<'_>, id: Option<&str>) -> Result<Self, String> {
-        let cells = || top.get("cells").into_iter().flat_map(|cells| cells.items());
-        let cells = || cells().filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"));
+        let cells = || top.items_at("cells").filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"));
         let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id)) else {
             let hint = suggest::hint(id.unwrap_or_default(), "cells with a program", || {
                 cells().map(|cell| text_at(&cell, &["id"]))
@@ -101,8 +100,8 @@ impl CompiledCell {
             ("expr", Consumer::Cell { inputs, output })
         };
         let program = LocatedProgram::admit(consumer, &cell.below(&key_path(&[key])))?;
-        let all_edges = top.get("edges").into_iter().flat_map(|edges| edges.items());
-        let edges: Vec<_> = all_edges
+        let edges: Vec<_> = top
+            .items_at("edges")
             .filter(|edge| text_at(edge, &["from", "cell"]) == id)
             .map(|edge| OutgoingEdge::read(&edge))
             .collect::<Result<_, _>>()?;

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use flowexpr::Data;
 use flowexpr::algal::Consumer;
 use flowexpr::internals::suggest::quote;
 
@@ -14,14 +13,10 @@ use crate::lint::slips::Keys;
 const MOST_AXES: usize = 8;
 const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);
 
-fn unless_null<'d>(top: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
-    top.get(key).filter(|site| site.node.as_scalar() != Some(&Data::Null))
-}
-
 pub(super) fn check_foundry(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     CONFIG.check(diagnostics, top);
     Keys::of(&["id", "split", "args", "expect"]).check_under(diagnostics, top, "cases");
-    if unless_null(top, "scorer").is_some()
+    if top.given("scorer").is_some()
         && let Some(checked) = envelope::check(diagnostics, top, "scorer", Consumer::Scorer)
     {
         checked.check_outcome(diagnostics);
@@ -30,7 +25,7 @@ pub(super) fn check_foundry(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 pub(super) fn check_bench(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     check_foundry(diagnostics, top);
-    let Some(axes) = unless_null(top, "axes") else { return };
+    let Some(axes) = top.given("axes") else { return };
     if !(1..=MOST_AXES).contains(&axes.items().count()) {
         diagnostics.report(&PARSE_FAILED, &axes, format!("`axes` must be a list of 1 to {MOST_AXES} axes"));
     }

@@ -31,7 +31,7 @@ pub(super) fn check<'d>(
         return None;
     };
     if let Some(program) = envelope.get("program") {
-        let ports = parent.get("inputs").into_iter().flat_map(|inputs| inputs.entries());
+        let ports = parent.entries_at("inputs");
         let ports = ports.map(|(port, site)| DefinedName::data(&[port], site.at_key().node.span(), true));
         diagnostics.show(&program, || View {
             is_json_program: true,

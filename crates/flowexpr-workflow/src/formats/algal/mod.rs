@@ -70,7 +70,7 @@ impl WorkflowFormat for AlgalFormat {
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
         if let Err(error) = top.node.to_data() {
             diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
-        } else if let Some(check) = check_of(top.node) {
+        } else if let Some((_, check)) = CONTRACTS.iter().find(|(name, _)| top.str_at("contract") == Some(name)) {
             check(diagnostics, top);
         } else {
             let finding = match top.get("contract") {
@@ -116,9 +116,3 @@ const CONTRACTS: [(&str, Check); 3] = [
     ("algal.foundry.config.v1", configs::check_foundry),
     ("algal.bench.config.v1", configs::check_bench),
 ];
-
-/// The check for the file's `contract`, if that is known.
-fn check_of(root: &Node) -> Option<Check> {
-    let contract = root.get("contract")?.as_str()?;
-    CONTRACTS.iter().find(|(name, _)| *name == contract).map(|&(_, check)| check)
-}

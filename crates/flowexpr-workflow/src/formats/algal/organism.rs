@@ -1,6 +1,5 @@
 //! Checks the expr cells, the recall cells and the guards of an organism, and that its edges name cells that exist.
 
-use flowexpr::Data;
 use flowexpr::algal::{Consumer, Output};
 use flowexpr::internals::suggest::{self, Hint};
 use indexmap::IndexSet;
@@ -29,8 +28,8 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     ORGANISM.check(diagnostics, top);
     Keys::of(&["inputs", "outputs"]).check_under(diagnostics, top, "interface");
     lints::empty_workflow(diagnostics, top, "cells");
-    top.get("cells").iter().flat_map(Site::items).for_each(|cell| check_cell(diagnostics, &cell));
-    top.get("edges").iter().flat_map(Site::items).for_each(|edge| check_edge(diagnostics, &edge));
+    top.items_at("cells").for_each(|cell| check_cell(diagnostics, &cell));
+    top.items_at("edges").for_each(|edge| check_edge(diagnostics, &edge));
     if diagnostics.is_for_editor() {
         show_ends(diagnostics, top);
     } else {
@@ -40,10 +39,9 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 /// Warns of each end of an edge, and each port of the interface, that names no cell.
 fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
-    let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
-    let ids: IndexSet<_> = under("cells").filter_map(|cell| cell.get("id")?.as_str()).collect();
-    let of_edges = under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end))).flatten();
-    let sides = top.get("interface").into_iter().flat_map(|interface| interface.entries());
+    let ids: IndexSet<_> = top.items_at("cells").filter_map(|cell| cell.str_at("id")).collect();
+    let of_edges = top.items_at("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end))).flatten();
+    let sides = top.entries_at("interface");
     let of_interface = sides.flat_map(|(_, side)| side.entries()).map(|(_, end)| end);
     let mut searches = 0..MOST_SEARCHES;
     for end in of_edges.chain(of_interface) {
@@ -59,9 +57,8 @@ fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 /// Offers an editor the ids of the cells, where the caret is in the end of an edge.
 fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
-    let under = |key| top.get(key).into_iter().flat_map(|list| list.items());
-    for end in under("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
-        let ids = under("cells").filter_map(|cell| cell.get("id"));
+    for end in top.items_at("edges").flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell"))).flatten() {
+        let ids = top.items_at("cells").filter_map(|cell| cell.get("id"));
         diagnostics.show(&end, || {
             View::of_step_id(ids.filter_map(|id| Some(DefinedName::step(&[id.as_str()?], id.node.span(), true))))
         });
@@ -70,9 +67,9 @@ fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 fn check_cell(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) {
     CELL.check(diagnostics, cell);
-    cell.get("inputs").iter().flat_map(Site::entries).for_each(|(_, port)| PORT.check(diagnostics, &port));
-    let inputs = cell.get("inputs").iter().flat_map(Site::entries).map(|(port, _)| port.to_owned()).collect();
-    let (key, consumer, knows_result) = match cell.get("kind").and_then(|kind| kind.as_str()) {
+    cell.entries_at("inputs").for_each(|(_, port)| PORT.check(diagnostics, &port));
+    let inputs = cell.entries_at("inputs").map(|(port, _)| port.to_owned()).collect();
+    let (key, consumer, knows_result) = match cell.str_at("kind") {
         Some("recall") => ("query", Consumer::Recall { inputs }, true),
         Some("expr") => match read_output(diagnostics, cell) {
             Some(output) => ("expr", Consumer::Cell { inputs, output }, true),
@@ -102,9 +99,9 @@ fn read_output(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) -> Option<Out
 fn check_edge(diagnostics: &mut Diagnostics<'_>, edge: &Site<'_>) {
     EDGE.check(diagnostics, edge);
     GUARD.check_under(diagnostics, edge, "guard");
-    let Some(guard) = edge.get("guard").filter(|guard| guard.node.as_scalar() != Some(&Data::Null)) else { return };
+    let Some(guard) = edge.given("guard") else { return };
     let has_expr = guard.get("expr").is_some();
-    if edge.get("on").and_then(|on| on.as_str()) == Some("fail") {
+    if edge.str_at("on") == Some("fail") {
         diagnostics.report(&PARSE_FAILED, &guard, r#"an edge with `"on": "fail"` cannot have a guard"#);
     } else if let Some(rival) = ["equals", "field"].into_iter().find(|&key| has_expr && guard.get(key).is_some()) {
         diagnostics.report(&PARSE_FAILED, &guard, format!("a guard cannot have both `expr` and `{rival}`"));

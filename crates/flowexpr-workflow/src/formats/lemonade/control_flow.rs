@@ -31,7 +31,7 @@ fn point(step: usize, stage: Stage) -> usize {
     3 * step + stage as usize
 }
 
-/// The paths that a job can take through a recipe whose jumps are all sound.
+/// The paths that a job can take through a recipe whose jumps are all *sound*: each names a later step.
 pub(super) struct ControlFlow(Dominators);
 
 impl ControlFlow {
@@ -45,7 +45,8 @@ impl ControlFlow {
         }
     }
 
-    /// Returns whether every job that brings `reader` to `stage` has brought `writer` to `passed`.
+    /// Returns whether every job that brings the step `reader` to `stage` has brought the step `writer`,
+    /// whose output it reads, to `passed`.
     pub fn has_passed(&self, writer: usize, passed: Stage, reader: usize, stage: Stage) -> bool {
         self.0.dominates(point(writer, passed), point(reader, stage))
     }

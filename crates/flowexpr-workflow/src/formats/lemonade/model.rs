@@ -22,7 +22,7 @@ pub(super) struct Recipe<'d> {
 impl<'d> Recipe<'d> {
     pub fn read(top: &Site<'d>) -> Self {
         let holder = holder_of_steps(top);
-        let steps: Vec<_> = holder.get("steps").iter().flat_map(Site::items).map(Step::read).collect();
+        let steps: Vec<_> = holder.items_at("steps").map(Step::read).collect();
         let positions = steps.iter().enumerate().filter_map(|(at, step)| Some((step.name()?, at))).collect();
         Self { inputs: top.node.get("inputs").and_then(|inputs| inputs.to_data().ok()), holder, steps, positions }
     }
@@ -64,8 +64,8 @@ impl<'d> Step<'d> {
             op: filled(&site, "op"),
             when: filled(&site, "when"),
             params: site.get("params").filter(|params| params.node.as_map().is_some()),
-            extract: site.get("extract").iter().flat_map(Site::entries).collect(),
-            branch: site.get("branch").iter().flat_map(Site::items).map(case).collect(),
+            extract: site.entries_at("extract").collect(),
+            branch: site.items_at("branch").map(case).collect(),
             on_done: filled(&site, "on_done"),
             on_fail,
             site,

@@ -85,11 +85,11 @@ impl ControlFlow {
         let use_a_decision = || "remove one of the needs; only a decision can lead back to an earlier step".to_owned();
 
         let mut reported = HashSet::new();
-        for cycle in self.graph.components().filter(|component| component.has_cycle) {
+        for cycle in self.graph.cycles() {
             let once: Vec<_> =
                 cycle.members.iter().copied().filter(|&step| list.steps[step].max_visits < 2.0).collect();
             let Some(&first) = once.first() else { continue };
-            reported.insert(self.graph.component_of(first));
+            reported.insert(self.graph.component_of[first]);
             if has_decision(cycle) {
                 let message = format!("the loop through {} has a step that may run only once", ids(&cycle.members));
                 report(first, message, format!("set `maxVisits` to 2 or more in {}", ids(&once)));
@@ -100,8 +100,8 @@ impl ControlFlow {
         // A loop that has a decision may still hold a circle of plain needs, which shows without the decisions' edges.
         let edges: Vec<_> =
             self.need_edges.iter().copied().filter(|&(from, _)| !list.steps[from].is_decision()).collect();
-        for cycle in Condensation::new(list.steps.len(), &edges).components().filter(|component| component.has_cycle) {
-            if !reported.contains(&self.graph.component_of(cycle.members[0])) {
+        for cycle in Condensation::new(list.steps.len(), &edges).cycles() {
+            if !reported.contains(&self.graph.component_of[cycle.members[0]]) {
                 report(cycle.members[0], needs_itself(cycle), use_a_decision());
             }
         }

@@ -258,7 +258,7 @@ fn check_skipped_sources<'d>(
 /// Returns, for each step that runs only on some branch, the decision that opens that branch.
 fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>> {
     let mut openers = vec![None; list.steps.len()];
-    for component in flow.graph.components() {
+    for component in &flow.graph.components {
         let members = || component.members.iter().copied();
         let from_outside =
             |step: usize| flow.deciders[step].iter().copied().find(|&by| !flow.graph.on_one_cycle(by, step));

@@ -20,8 +20,10 @@ pub(super) struct Component {
 
 /// A graph of steps, reduced to its strongly connected components.
 pub(super) struct Condensation {
-    components: Vec<Component>,
-    component_of: Vec<usize>,
+    /// Each comes after those that lead to it.
+    pub components: Vec<Component>,
+    /// For each step, this is the position of its component.
+    pub component_of: Vec<usize>,
 }
 
 impl Condensation {
@@ -48,14 +50,8 @@ impl Condensation {
         Self { components, component_of }
     }
 
-    /// Returns the components, each after those that lead to it.
-    pub fn components(&self) -> impl Iterator<Item = &Component> {
-        self.components.iter()
-    }
-
-    /// Returns the position of the component of `step` in [`components`](Self::components).
-    pub fn component_of(&self, step: usize) -> usize {
-        self.component_of[step]
+    pub fn cycles(&self) -> impl Iterator<Item = &Component> {
+        self.components.iter().filter(|component| component.has_cycle)
     }
 
     pub fn on_one_cycle(&self, first: usize, second: usize) -> bool {

@@ -92,7 +92,7 @@ impl<'d> StepList<'d> {
     pub fn terminals(&self) -> Vec<&Step<'d>> {
         let all = || self.steps.iter().chain(&self.invalid);
         let linked: HashSet<_> = all().flat_map(|step| step.need_ids.iter().copied().chain(step.targets())).collect();
-        let has_id = |step: &Step<'_>| step.site.node.get("id").and_then(Node::as_str).is_some();
+        let has_id = |step: &Step<'_>| step.site.str_at("id").is_some();
         let mut terminals: Vec<_> =
             all().filter(|step| has_id(step) && !step.is_decision() && !linked.contains(step.id)).collect();
         terminals.sort_by_key(|step| step.site.node.span().start);
@@ -125,9 +125,9 @@ pub(super) struct Step<'d> {
 
 impl<'d> Step<'d> {
     fn read(site: Site<'d>, index: usize) -> Self {
-        let text = |key| site.node.get(key).and_then(Node::as_str).unwrap_or_default();
+        let text = |key| site.str_at(key).unwrap_or_default();
         let kind = KINDS.iter().find(|(name, _)| *name == text("uses")).map(|&(_, kind)| kind);
-        let needs: Vec<_> = site.get("needs").iter().flat_map(Site::items).filter_map(StepRef::at).collect();
+        let needs: Vec<_> = site.items_at("needs").filter_map(StepRef::at).collect();
         let of_decision = |key| site.get("with")?.get(key).filter(|_| kind == Some(StepKind::Decision));
         let body = if kind == Some(StepKind::Parallel) { StepList::read(&site) } else { None };
         Self {

@@ -11,7 +11,7 @@ use super::fields::{
     described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing, name_at, quote,
     required,
 };
-use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, given, has_variable, is_null};
+use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable};
 use super::rules::{
     BRANCH_IS_TEXT, DUPLICATE_STEP, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL,
     UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
@@ -65,8 +65,8 @@ fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
         refused.get_or_insert((leaf.clone(), fault));
     });
     let Some((site, (cause, hint))) = refused else {
-        let is_mapping = !is_null(top) && expect_mapping(diagnostics, top);
-        if is_mapping || is_null(top) {
+        let is_mapping = !top.is_null() && expect_mapping(diagnostics, top);
+        if is_mapping || top.is_null() {
             lints::empty_workflow(diagnostics, top, "steps");
         }
         return is_mapping;
@@ -163,7 +163,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     fn outputs(&mut self) {
         let Some(outputs) =
-            given(&self.pipeline.top, "outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
+            self.pipeline.top.given("outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
         else {
             return;
         };
@@ -242,12 +242,12 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks `on_failure`, `save` and `on_error`, which any step may have.
     fn common_fields(&mut self, step: &Site<'d>, nesting: Nesting) {
-        given(step, "on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
-        if let Some(save) = given(step, "save") {
+        step.given("on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
+        if let Some(save) = step.given("save") {
             let fits = matches!(save.node.as_scalar(), Some(Data::Bool(false) | Data::Str(_)));
             expect(self.diagnostics, &save, fits, "false or a file name");
         }
-        let Some(policy) = given(step, "on_error") else { return };
+        let Some(policy) = step.given("on_error") else { return };
         let policies = OnError::ALL.map(|(name, _)| name);
         if nesting != Nesting::Top {
             let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
@@ -285,7 +285,7 @@ impl<'d> PipelineChecker<'_, 'd> {
                 _ = self.diagnostics.report_absent(&MISSING_MODEL, step, "model", "This 'llm' step names no model.")
             }
         }
-        if let Some(parser) = given(step, "parser").filter(|parser| !is_callable(parser)) {
+        if let Some(parser) = step.given("parser").filter(|parser| !is_callable(parser)) {
             self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
         }
         self.schema(step);
@@ -306,7 +306,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks the `if` of a `condition` step.
     fn choice(&mut self, step: &Site<'d>, at: usize) {
-        match given(step, "if") {
+        match step.given("if") {
             Some(test) => _ = self.condition(&test, at),
             None => _ = self.diagnostics.report_absent(&MISSING_IF, step, "if", "Without an 'if', 'then' never runs."),
         }
@@ -314,7 +314,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     fn ensemble(&mut self, step: &Site<'d>) {
         self.schema(step);
-        let Some(judge) = given(step, "judge") else { return };
+        let Some(judge) = step.given("judge") else { return };
         self.model_of(&judge, "judge");
         if let Some(condition) = judge.get("condition") {
             let fits = is_among(&condition, &["all_succeeded", "any_succeeded"]);
@@ -367,7 +367,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         if let Some(format) = step.get("response_format") {
             expect(self.diagnostics, &format, is_among(&format, &["json", "raw", "full"]), "'json', 'raw' or 'full'");
         }
-        if let Some(statuses) = given(step, "expected_status") {
+        if let Some(statuses) = step.given("expected_status") {
             let fits = statuses.node.as_list().is_some_and(|statuses| statuses.iter().all(is_integer));
             expect(self.diagnostics, &statuses, fits, "a list that holds only integers");
         }
@@ -420,7 +420,7 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
     let top = &pipeline.top;
     TOP.check(diagnostics, top);
     OUTPUTS.check_under(diagnostics, top, "outputs");
-    top.get("models").iter().flat_map(Site::entries).for_each(|(_, model)| MODEL.check(diagnostics, &model));
+    top.entries_at("models").for_each(|(_, model)| MODEL.check(diagnostics, &model));
     for step in &pipeline.steps {
         if step.kind == StepKind::Member {
             MEMBER.check(diagnostics, &step.site);

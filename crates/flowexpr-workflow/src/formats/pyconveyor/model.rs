@@ -90,20 +90,18 @@ impl<'d> Step<'d> {
         if self.kind == StepKind::Member {
             filled(&self.site, "name").or_else(|| filled(&self.site, "model"))
         } else {
-            given(&self.site, "name")
+            self.site.given("name")
         }
     }
 
     /// Returns whether it is a `validate` step without a function, whose `condition` is the validation itself.
     pub fn is_assertion(&self) -> bool {
-        self.kind == StepKind::Validate
-            && filled(&self.site, "fn").is_none()
-            && given(&self.site, "condition").is_some()
+        self.kind == StepKind::Validate && filled(&self.site, "fn").is_none() && self.site.given("condition").is_some()
     }
 
     /// Returns the `condition` that decides whether the step runs.
     pub fn gate(&self) -> Option<Site<'d>> {
-        given(&self.site, "condition").filter(|_| !self.is_assertion() && self.kind != StepKind::Member)
+        self.site.given("condition").filter(|_| !self.is_assertion() && self.kind != StepKind::Member)
     }
 
     /// Returns the key of the template that becomes the parameters of its task, if it is one field.
@@ -122,7 +120,7 @@ impl<'d> Step<'d> {
 
     /// Returns its policy. One that is unknown counts as `raise`.
     pub fn on_error(&self) -> OnError {
-        let written = self.site.node.get("on_error").and_then(Node::as_str);
+        let written = self.site.str_at("on_error");
         OnError::ALL.iter().find(|(name, _)| Some(*name) == written).map_or(OnError::Raise, |&(_, policy)| policy)
     }
 }
@@ -195,22 +193,13 @@ impl<'d> Pipeline<'d> {
     }
 }
 
-pub(super) fn is_null(site: &Site<'_>) -> bool {
-    matches!(site.node.as_scalar(), Some(Data::Null))
-}
-
 /// Returns whether the value is null, or an empty string, list or mapping.
 pub(super) fn is_empty(site: &Site<'_>) -> bool {
     match site.node.content() {
         Content::List(items) => items.is_empty(),
         Content::Map(map) => map.iter().len() == 0,
-        _ => is_null(site) || site.as_str() == Some(""),
+        _ => site.is_null() || site.as_str() == Some(""),
     }
-}
-
-/// Returns the field, unless it is absent or null.
-pub(super) fn given<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
-    owner.get(key).filter(|field| !is_null(field))
 }
 
 /// Returns the field, unless it is absent, null or empty.

@@ -100,8 +100,7 @@ impl<'d> StepNames<'d> {
             names.push(step(&["steps", name], positions[0], positions.len() > 1));
             let children = self.children(name).into_iter().flat_map(|children| &children.by_name);
             names.extend(children.map(|(child, &at)| step(&["steps", name, child], at, false)));
-            let fields =
-                pipeline.steps[positions[0]].site.get("schema").into_iter().flat_map(|schema| schema.entries());
+            let fields = pipeline.steps[positions[0]].site.entries_at("schema");
             names.extend(
                 fields.map(|(key, field)| DefinedName::data(&["steps", name, key], field.at_key().node.span(), true)),
             );
@@ -134,7 +133,7 @@ impl<'d> Step<'d> {
 
     /// Returns the expression in a condition field, without its braces.
     fn test(&self, key: &str) -> Option<&'d str> {
-        let text = self.site.node.get(key)?.as_str()?;
+        let text = self.site.str_at(key)?;
         Some(text.trim().trim_start_matches("{{").trim_end_matches("}}").trim())
     }
 }

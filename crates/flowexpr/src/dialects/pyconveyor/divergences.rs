@@ -27,11 +27,7 @@ pub fn divergences(program: &Program) -> Vec<(Range<usize>, &'static str)> {
         finder
             .note_inputs(items.iter().map(ChainPrefix::of), "puts a wrapper in a list for a value from 'ctx' or 'env'");
     }
-    let mut open = vec![&compiled.root];
-    while let Some(expr) = open.pop() {
-        finder.visit(expr);
-        open.extend(expr.children());
-    }
+    compiled.root.walk().for_each(|expr| finder.visit(expr));
     finder.found.sort_by_key(|(span, _)| span.start);
     finder.found
 }

@@ -65,6 +65,7 @@ fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
         .then(|| Token::Number(text.parse().ok().map(Data::Int)))
 }
 
+/// Returns whether `name` may stand directly before a quote, as `r` does in `r'…'`.
 pub(super) fn is_string_prefix(name: &str) -> bool {
     ["", "r", "u", "f", "b", "rf", "fr", "rb", "br"].iter().any(|prefix| name.eq_ignore_ascii_case(prefix))
 }
@@ -96,7 +97,7 @@ pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<
 /// Reads an escape and appends its character to `text`. The cursor is after the backslash.
 fn escape(cursor: &mut Cursor<'_>, text: &mut String) -> Result<(), Error> {
     let start = cursor.at - 1;
-    let (radix, least, most) = match cursor.peek() {
+    let (radix, least_digits, most_digits) = match cursor.peek() {
         b'0'..=b'7' => (8, 1, 3),
         b'x' => (16, 2, 2),
         b'u' => (16, 4, 4),
@@ -115,8 +116,9 @@ fn escape(cursor: &mut Cursor<'_>, text: &mut String) -> Result<(), Error> {
         }
     };
     cursor.at += usize::from(radix == 16);
-    let digits = cursor.take(cursor.rest().chars().take(most).take_while(|digit| digit.is_digit(radix)).count());
-    let decoded = u32::from_str_radix(digits, radix).ok().filter(|_| digits.len() >= least).and_then(char::from_u32);
+    let digits = cursor.take(cursor.rest().chars().take(most_digits).take_while(|digit| digit.is_digit(radix)).count());
+    let decoded =
+        u32::from_str_radix(digits, radix).ok().filter(|_| digits.len() >= least_digits).and_then(char::from_u32);
     text.push(decoded.ok_or_else(|| Error::syntax("this escape names no character").at(cursor.span(start)))?);
     Ok(())
 }

@@ -5,15 +5,13 @@
 //!
 //! The `#[inline]` functions run for every subscript, and return at once for plain values.
 
-use std::cmp::Ordering;
-
 use crate::error::Error;
 use crate::value::truth::by_emptiness;
 use crate::value::{Answer, Opaque, Operation, Value};
 
 /// The host's answer to a test on an object.
-pub(super) enum Tested<'a, T> {
-    Is(T),
+pub(super) enum Tested<'a> {
+    Is(bool),
     /// The operation is to be done on this value instead.
     CountsAs(Value<'a>),
 }
@@ -29,11 +27,7 @@ pub(super) fn truth(value: Value<'_>, asker: &'static str, position: usize) -> R
 
 /// Asks the host for an operation that gives a bool. `doing` describes the operation in an error.
 #[cold]
-pub(super) fn test<'a>(
-    object: &'a dyn Opaque,
-    operation: Operation<'_>,
-    doing: &str,
-) -> Result<Tested<'a, bool>, Error> {
+pub(super) fn test<'a>(object: &'a dyn Opaque, operation: Operation<'_>, doing: &str) -> Result<Tested<'a>, Error> {
     match object.operate(operation) {
         Answer::Value(Value::Bool(verdict)) => Ok(Tested::Is(verdict)),
         Answer::CountsAs(plain) => Ok(Tested::CountsAs(plain)),
@@ -42,24 +36,25 @@ pub(super) fn test<'a>(
 }
 
 /// The host's answer to a comparison with an object on one side or both.
-pub(super) enum Compared<'a, T> {
-    Is(T),
+pub(super) enum Compared<'a> {
+    /// The result, which the right side gave if `is_reversed`.
+    Is { result: Value<'a>, is_reversed: bool },
     /// These values are to be compared instead.
     CountsAs(Value<'a>, Value<'a>),
 }
 
-/// Asks each side that is an object in turn. The answer comes with a flag that is true if the right side gave it.
+/// Asks each side that is an object in turn.
 #[cold]
-fn compare<'a>(
+pub(super) fn compare<'a>(
     left: Value<'a>,
     right: Value<'a>,
     operation: fn(Value<'a>) -> Operation<'a>,
-) -> Result<Compared<'a, (Value<'a>, bool)>, Error> {
+) -> Result<Compared<'a>, Error> {
     let mut refusal = None;
     for (one, other, is_right) in [(left, right, false), (right, left, true)] {
         let Value::Opaque(object) = one else { continue };
         match object.operate(operation(other)) {
-            Answer::Value(result) => return Ok(Compared::Is((result, is_right))),
+            Answer::Value(result) => return Ok(Compared::Is { result, is_reversed: is_right }),
             Answer::CountsAs(plain) if is_right => return Ok(Compared::CountsAs(left, plain)),
             Answer::CountsAs(plain) => return Ok(Compared::CountsAs(plain, right)),
             answer @ Answer::Overflows => refusal = Some(answer.error("compare", object)),
@@ -68,21 +63,6 @@ fn compare<'a>(
     }
     Err(refusal
         .unwrap_or_else(|| Error::mistyped(format!("cannot compare {} with {}", left.described(), right.described()))))
-}
-
-pub(super) fn equal<'a>(left: Value<'a>, right: Value<'a>) -> Result<Compared<'a, bool>, Error> {
-    Ok(match compare(left, right, Operation::Equal)? {
-        Compared::Is((verdict, _)) => Compared::Is(matches!(verdict, Value::Bool(true))),
-        Compared::CountsAs(left, right) => Compared::CountsAs(left, right),
-    })
-}
-
-pub(super) fn order<'a>(left: Value<'a>, right: Value<'a>) -> Result<Compared<'a, Ordering>, Error> {
-    Ok(match compare(left, right, Operation::Order)? {
-        Compared::Is((sign, false)) => Compared::Is(sign.int()?.cmp(&0)),
-        Compared::Is((sign, true)) => Compared::Is(0.cmp(&sign.int()?)),
-        Compared::CountsAs(left, right) => Compared::CountsAs(left, right),
-    })
 }
 
 /// Returns the plain value that `value` counts as when it is a key, an index or a substring.

@@ -73,8 +73,8 @@ fn equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool,
     if !has_object(left, right) {
         return equality::equal(left, right, scalars_equal, &mut m.meter);
     }
-    match objects::equal(left, right)? {
-        Compared::Is(verdict) => Ok(verdict),
+    match objects::compare(left, right, Operation::Equal)? {
+        Compared::Is { result, .. } => Ok(matches!(result, Value::Bool(true))),
         Compared::CountsAs(left, right) => equal(m, left, right),
     }
 }
@@ -84,8 +84,8 @@ fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     if !has_object(left, right) {
         return equality::exact(bool_as_int(left), bool_as_int(right));
     }
-    match objects::equal(left, right)? {
-        Compared::Is(verdict) => Ok(verdict),
+    match objects::compare(left, right, Operation::Equal)? {
+        Compared::Is { result, .. } => Ok(matches!(result, Value::Bool(true))),
         Compared::CountsAs(Value::Str(one), Value::Str(other))
             if one.len().min(other.len()) <= equality::SHORT_TEXT =>
         {
@@ -130,8 +130,9 @@ fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -
             }
             Ok(left.len().cmp(&right.len()))
         }
-        _ if has_object(left, right) => match objects::order(left, right)? {
-            Compared::Is(found) => Ok(found),
+        _ if has_object(left, right) => match objects::compare(left, right, Operation::Order)? {
+            Compared::Is { result, is_reversed: false } => Ok(result.int()?.cmp(&0)),
+            Compared::Is { result, is_reversed: true } => Ok(0.cmp(&result.int()?)),
             Compared::CountsAs(left, right) => order(m, left, right, depth),
         },
         _ => compare_numbers(bool_as_int(left), bool_as_int(right))?.ok_or_else(|| unordered(left, right)),

@@ -32,15 +32,13 @@ enum Accessor<'s> {
     Slice(Vec<Expr>),
 }
 
-impl Term<'_> {
+impl<'s> Term<'s> {
     /// Makes a term with no accessors.
     #[inline(never)]
     pub fn of(op: Op, span: Span) -> Box<Self> {
         Self::starting(TermStart::Value(Expr::new(op, span)))
     }
-}
 
-impl<'s> Term<'s> {
     fn starting(start: TermStart<'s>) -> Box<Self> {
         Box::new(Self { start, accessors: Vec::new() })
     }

@@ -90,7 +90,7 @@ impl Observer for Probe {
     }
 }
 
-/// Returns the tracer and the site that a probe reports to.
+/// Returns the observer that the probe `link` reports to.
 fn probe(link: &Link) -> &dyn Observer {
     let Payload::Observer(probe) = &link.payload else { unreachable!("only links with an observer call this") };
     &***probe

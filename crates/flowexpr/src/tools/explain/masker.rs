@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use super::SecretTexts;
 use crate::value::{Data, DataList, DataMap};
@@ -36,9 +35,9 @@ impl<'t> Masker<'t> {
     fn changed(&mut self, data: &Data) -> Option<Data> {
         match data {
             Data::Str(text) if text.len() < REMEMBERED_BYTES => self.text(text),
-            Data::Str(text) => self.once(data, text, |masker| masker.text(text)),
-            Data::List(list) => self.once(data, list, |masker| masker.list(list)),
-            Data::Map(map) => self.once(data, map, |masker| masker.map(map)),
+            Data::Str(text) => self.once(data, |masker| masker.text(text)),
+            Data::List(list) => self.once(data, |masker| masker.list(list)),
+            Data::Map(map) => self.once(data, |masker| masker.map(map)),
             Data::Opaque(object) => self.changed(&Data::copy_of(&object.shown()?).ok()?),
             Data::Null | Data::Bool(_) => None,
             _ if self.texts.may_match_scalars => self.text(data.to_string().trim_matches('"')),
@@ -46,14 +45,9 @@ impl<'t> Masker<'t> {
         }
     }
 
-    /// Calls `mask` for a shared `part`, unless its result is known already.
-    fn once<T: ?Sized>(
-        &mut self,
-        data: &Data,
-        part: &Arc<T>,
-        mask: impl FnOnce(&mut Self) -> Option<Data>,
-    ) -> Option<Data> {
-        let address = Arc::as_ptr(part).addr();
+    /// Calls `mask` for a string, list or map, unless its result is known already.
+    fn once(&mut self, data: &Data, mask: impl FnOnce(&mut Self) -> Option<Data>) -> Option<Data> {
+        let address = data.address()?;
         if let Some((_, masked)) = self.done.get(&address) {
             return masked.clone();
         }

@@ -64,12 +64,11 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
 /// Returns whether an error of `expr` could quote data. A conversion names the keys that lead to a
 /// mismatch, and a host's filter may say anything.
 fn may_quote_data(expr: &Expr) -> bool {
-    let quotes = match &expr.op {
+    expr.walk().any(|expr| match &expr.op {
         Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()),
         Op::Chain(chain) => {
             chain.links.iter().any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_)))
         }
         _ => false,
-    };
-    quotes || expr.children().into_iter().any(may_quote_data)
+    })
 }

@@ -7,7 +7,7 @@ use flowexpr::{Data, Mode};
 use super::variables::{MaskedField, OtherForms, StepName, holds_variable, plain};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use crate::formats::pyconveyor::model::{BRANCHES, Nesting, OnError, Pipeline, StepKind, given};
+use crate::formats::pyconveyor::model::{BRANCHES, Nesting, OnError, Pipeline, StepKind};
 use crate::runtime::plan::Planner;
 
 pub struct CompiledPipeline {
@@ -88,7 +88,7 @@ impl CompiledPipeline {
         let (uses, ids) = (HashMap::new(), HashSet::new());
         let mut planner = StepPlanner { planner, pipeline, forms, names: Vec::new(), uses, ids };
         let steps = planner.sequence(None, Nesting::Top);
-        let models = pipeline.top.get("models").into_iter().flat_map(|models| models.entries());
+        let models = pipeline.top.entries_at("models");
         let models = Data::map(models.map(|(name, model)| {
             // An optional model that lacks one of its variables is null, so that a condition can test for it.
             let settings = plain(model.node);
@@ -96,7 +96,7 @@ impl CompiledPipeline {
                 settings.get("required") == Some(&Data::Bool(false)) && holds_variable(model.node, &|_| true);
             (name, if is_unresolved { Data::Null } else { settings })
         }));
-        let dir = pipeline.top.get("outputs").and_then(|outputs| planner.field(Mode::Template, given(&outputs, "dir")));
+        let dir = pipeline.top.get("outputs").and_then(|outputs| planner.field(Mode::Template, outputs.given("dir")));
         Self { steps, names: planner.names, models, dir }
     }
 }
@@ -141,7 +141,7 @@ impl StepPlanner<'_, '_, '_> {
         let gate = self.field(Mode::Condition, step.gate());
         let takes_result = match step.kind {
             StepKind::Parallel | StepKind::Condition => false,
-            StepKind::Ensemble => given(&step.site, "judge").is_some(),
+            StepKind::Ensemble => step.site.given("judge").is_some(),
             _ => !step.is_assertion(),
         };
         let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
@@ -176,7 +176,7 @@ impl StepPlanner<'_, '_, '_> {
         match step.kind {
             StepKind::Llm | StepKind::Member | StepKind::Transform | StepKind::Io | StepKind::Validate => {
                 Action::Task {
-                    params: self.field(Mode::Template, step.params_key().and_then(|key| given(site, key))),
+                    params: self.field(Mode::Template, step.params_key().and_then(|key| site.given(key))),
                     validates: step.kind == StepKind::Validate,
                 }
             }
@@ -186,7 +186,7 @@ impl StepPlanner<'_, '_, '_> {
             }
             StepKind::Parallel => Action::Parallel(self.together(at, name, Nesting::Child)),
             StepKind::Condition => {
-                let test = self.field(Mode::Condition, given(site, "if"));
+                let test = self.field(Mode::Condition, site.given("if"));
                 let [then, otherwise] = BRANCHES.map(|(label, nesting)| {
                     let steps = self.sequence(Some(at), nesting);
                     if let Some(first) = steps.first() {
@@ -197,10 +197,9 @@ impl StepPlanner<'_, '_, '_> {
                 Action::Choice { test, then, otherwise }
             }
             StepKind::Ensemble => {
-                let needs_all =
-                    |judge: Site<'_>| judge.node.get("condition").and_then(Node::as_str) != Some("any_succeeded");
+                let needs_all = |judge: Site<'_>| judge.str_at("condition") != Some("any_succeeded");
                 let members = self.together(at, name, Nesting::Member);
-                Action::Ensemble { members, judge: given(site, "judge").map(needs_all) }
+                Action::Ensemble { members, judge: site.given("judge").map(needs_all) }
             }
             StepKind::Unknown | StepKind::Malformed(_) => Action::Unknown,
         }
