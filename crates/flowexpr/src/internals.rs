@@ -15,7 +15,9 @@ pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
 pub use crate::ir::view::ExprView;
 pub use crate::tools::explain::mask_unlisted;
+pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter, sha256};
 pub use crate::types::Rename;
+pub use crate::value::exact::{read_exact, write_exact};
 
 /// Returns the root of the tree that `program` was compiled to.
 pub fn tree(program: &crate::program::Program) -> ExprView<'_> {

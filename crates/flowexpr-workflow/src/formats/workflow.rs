@@ -1,8 +1,8 @@
 //! Compiles a file of any format to a [`Workflow`], from which runs start.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use flowexpr::{Diagnostic, Dialect, Limits, Phase};
+use flowexpr::{Diagnostic, Dialect, Error, Limits, Phase};
 
 use super::detect::open;
 use crate::document::Document;
@@ -35,6 +35,7 @@ pub struct Workflow {
     pub(crate) plan: Arc<dyn Plan>,
     outline: Arc<Outline>,
     document: Arc<Document>,
+    hash: Arc<OnceLock<Option<String>>>,
     limits: Limits,
 }
 
@@ -57,6 +58,7 @@ impl Workflow {
             plan,
             outline: Arc::new(planner.outline),
             document: Arc::new(document),
+            hash: Arc::default(),
             limits: profile.limits,
         })
     }
@@ -81,16 +83,18 @@ impl Workflow {
         &self.document
     }
 
-    /// The hash by which the format's own system knows this version of the file, if the format has one. It is `sha256:`
-    /// and the digest of the file's canonical JSON, so layout and the order of keys do not count. A file with a number
-    /// beyond the range of a double has none.
+    /// What identifies this version of the file: `sha256:` and the digest of its content, in which layout and comments do
+    /// not count.
+    ///
+    /// For `lwir` it is the hash by which that system knows the file, that of its canonical JSON. There the order of keys
+    /// does not count either, and a file with a number beyond the range of a double has none.
     pub fn hash(&self) -> Option<String> {
-        Some(self.plan.version(&self.document)?.hash)
+        self.hash.get_or_init(|| self.plan.hash(&self.document)).clone()
     }
 
-    /// The short id that the format's own system makes of the [`hash`](Self::hash).
+    /// The short id that the format's own system makes of the [`hash`](Self::hash), if it has such ids.
     pub fn version_id(&self) -> Option<String> {
-        Some(self.plan.version(&self.document)?.id)
+        self.plan.version_id(&self.hash()?)
     }
 
     /// A fault of a run as a diagnostic, at its place in the file if it has one.
@@ -103,8 +107,26 @@ impl Workflow {
         self.start_exactly(Start { secrets: self.outline.with_secrets(start.secrets), ..start })
     }
 
+    /// Rebuilds a run from its [journal](Run::take_journal), which it goes on to keep. `start` must have the inputs and
+    /// roots that the run had, though secrets may have been rotated. An empty journal gives a new run.
+    ///
+    /// # Errors
+    /// `syntax` for a damaged journal, and `argument` for one with a result whose task this run does not have with the
+    /// same parameters. Both name the first such line.
+    pub fn resume(&self, start: Start, journal: impl AsRef<[u8]>) -> Result<Run, Error> {
+        let start = Start { secrets: self.outline.with_secrets(start.secrets), keeps_journal: true, ..start };
+        self.begin(start).resumed(journal.as_ref(), || self.hash())
+    }
+
     /// Begins a run that masks only the secrets of `start`.
     pub(crate) fn start_exactly(&self, start: Start) -> Run {
+        if start.keeps_journal {
+            return self.begin(start).resumed(&[], || self.hash()).expect("an empty journal fits any run");
+        }
+        self.begin(start)
+    }
+
+    fn begin(&self, start: Start) -> Run {
         let limits = start.limits.unwrap_or(self.limits);
         Run::new(self.plan.clone(), start, limits)
     }

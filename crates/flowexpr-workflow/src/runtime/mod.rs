@@ -1,16 +1,18 @@
 //! Runs a workflow without doing any of its work: the host is handed each step that is ready, and hands back its result.
 //!
 //! A format's [`Plan`](plan::Plan) is one `async` function, in which a step's work is an `await`. Nothing here does I/O
-//! or
-//! needs an executor: a [`Run`] polls that function whenever a result arrives.
+//! or needs an executor: a [`Run`] polls that function whenever a result arrives.
 
 pub(crate) mod budget;
+mod journal;
 pub(crate) mod plan;
 pub(crate) mod recorder;
 mod report;
+pub(crate) mod resolved;
 mod run;
 mod secrecy;
 mod snapshots;
+pub(crate) mod step_recorder;
 
 use flowexpr::{Data, Limits, Secrets};
 pub use plan::{Edge, Expression, Outline, StepOutline};
@@ -29,14 +31,23 @@ pub struct Start {
     pub secrets: Secrets,
     /// Whether each condition's [`Verdict`] has an explanation.
     pub explains: bool,
+    /// Whether the run keeps a journal, for [`Run::take_journal`]. One that is [resumed](crate::Workflow::resume) always does.
+    pub keeps_journal: bool,
     /// The bounds of this run, in place of [those of its workflow](crate::Workflow::limits). Of these, `fuel`, `run_fuel`,
     /// `run_bytes`, `tasks` and `result_bytes` apply; the others were used when the workflow was compiled.
     pub limits: Option<Limits>,
 }
 
 impl Start {
-    /// Makes a start with no other roots, the default secrets and no explanations. Set its fields to change those.
+    /// Makes a start with no other roots, the default secrets, no explanations and no journal. Set its fields to change those.
     pub fn new(inputs: Data) -> Self {
-        Self { inputs, roots: Vec::new(), secrets: Secrets::default(), explains: false, limits: None }
+        Self {
+            inputs,
+            roots: Vec::new(),
+            secrets: Secrets::default(),
+            explains: false,
+            keeps_journal: false,
+            limits: None,
+        }
     }
 }

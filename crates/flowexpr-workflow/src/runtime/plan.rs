@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use flowexpr::internals::{sha256, write_exact};
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type};
 use futures_util::future::BoxFuture;
 
@@ -21,8 +22,16 @@ pub(crate) trait Plan: Send + Sync {
     /// Where the format's expressions find what the host supplies.
     fn layout(&self) -> ContextLayout;
 
-    /// What identifies this version of the file, in a format that defines it.
-    fn version(&self, _: &Document) -> Option<Version> {
+    /// What identifies this version of the file. By default that is its content, with the keys in their order.
+    fn hash(&self, document: &Document) -> Option<String> {
+        let mut content = String::new();
+        // A file may hold what is no data, such as a YAML tag, under a key that its format ignores.
+        let is_data = document.to_data().is_ok_and(|data| write_exact(&data, &mut content, usize::MAX).is_ok());
+        Some(sha256(if is_data { &content } else { document.text() }.as_bytes()))
+    }
+
+    /// The short id that the format's own system makes of a hash.
+    fn version_id(&self, _hash: &str) -> Option<String> {
         None
     }
 }
@@ -43,12 +52,6 @@ pub(crate) struct StartError {
     pub code: &'static str,
     pub message: String,
     pub help: Option<String>,
-}
-
-/// What identifies a version of a file to the format's own system.
-pub(crate) struct Version {
-    pub hash: String,
-    pub id: String,
 }
 
 /// Where a format keeps the inputs and the steps' outputs in the context of a run.

@@ -6,15 +6,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use flowexpr::internals::SharedStrings;
-use flowexpr::{Context, Data, Duration, Explanation, Limits, Program, Scratch, Secrets, Type, Value};
+use flowexpr::internals::{Derived, Evaluation, Fingerprinter, SharedStrings};
+use flowexpr::{Context, Data, Explanation, Limits, Program, Scratch, Secrets, Type, Value};
 use futures_channel::oneshot;
 
 use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes};
+use super::journal::Journal;
 use super::plan::Field;
+use super::resolved::Resolved;
 use super::secrecy::Secrecy;
 use super::snapshots::{Snapshots, table_bytes};
-use super::{Fault, Start, Status, StepReport, Task, Verdict};
+use super::step_recorder::StepRecorder;
+use super::{Fault, Start, Status, StepReport, Task};
 use crate::document::tree::key_path;
 
 /// Copying the table of a map costs one unit of fuel for each entry, which [`table_bytes`] counts as this many bytes.
@@ -29,7 +32,7 @@ pub(crate) type TaskResult = Result<Data, String>;
 /// All that a run has recorded, apart from its context.
 pub(crate) struct Records {
     /// The entries as they were begun. One that was withdrawn has no order.
-    steps: Vec<(Option<EntryOrder>, StepReport)>,
+    pub steps: Vec<(Option<EntryOrder>, StepReport)>,
     /// Tasks that the host has not been handed yet.
     pub ready: BTreeMap<EntryOrder, Task>,
     /// Each task that has no result yet, with the channel on which the plan waits for it.
@@ -38,6 +41,7 @@ pub(crate) struct Records {
     pub shown_output: Option<Data>,
     pub budget: Budget,
     pub secrecy: Secrecy,
+    pub journal: Option<Box<Journal>>,
     pub snapshots: Snapshots,
     /// The size of the explanations so far. Once no report could hold them, no more are made.
     pub explained_bytes: usize,
@@ -81,14 +85,15 @@ pub(crate) struct SharedState {
 }
 
 impl SharedState {
-    pub fn new(limits: Limits, secrets: Secrets) -> Self {
+    pub fn new(limits: Limits, start: &Start) -> Self {
         let records = Records {
             steps: Vec::new(),
             ready: BTreeMap::new(),
             awaited: HashMap::new(),
             shown_output: None,
             budget: Budget::new(limits),
-            secrecy: Secrecy::new(secrets),
+            secrecy: Secrecy::new(start.secrets.clone()),
+            journal: start.keeps_journal.then(|| Box::new(Journal::new(start.secrets.clone()))),
             snapshots: Snapshots::default(),
             explained_bytes: 0,
             strings: SharedStrings::default(),
@@ -113,51 +118,25 @@ pub(crate) struct Recorder {
     pub shared: Arc<SharedState>,
     /// The paths that are secret in this sequence. They grow as secret values are stored under new names.
     pub secrets: Secrets,
+    /// The fingerprints of the values that were stored under those names. Only a run with a journal has this.
+    derived: Option<Arc<Derived>>,
     explains: bool,
-    order: EntryOrder,
+    pub(super) order: EntryOrder,
     /// How many entries and branches this sequence has begun.
     entries: u32,
 }
 
-/// A field's value, and the same with secrets masked.
-#[derive(Clone)]
-pub(crate) struct Resolved {
-    pub value: Data,
-    pub shown: Data,
-    pub is_secret: bool,
-}
-
-impl Resolved {
-    /// A value that holds no secret.
-    pub fn plain(value: Data) -> Self {
-        Self { shown: value.clone(), value, is_secret: false }
-    }
-
-    /// A value that is secret as a whole.
-    pub fn secret(value: Data) -> Self {
-        Self { value, shown: Secrets::MASK.into(), is_secret: true }
-    }
-
-    pub fn list(items: Vec<Self>) -> Self {
-        let value = Data::list(items.iter().map(|item| item.value.clone()));
-        if items.iter().all(|item| !item.is_secret) {
-            return Self::plain(value);
-        }
-        Self { value, shown: Data::list(items.into_iter().map(|item| item.shown)), is_secret: true }
-    }
-
-    pub fn map<const N: usize>(entries: [(&str, Self); N]) -> Self {
-        let value = Data::map(entries.iter().map(|(key, entry)| (key, entry.value.clone())));
-        if entries.iter().all(|(_, entry)| !entry.is_secret) {
-            return Self::plain(value);
-        }
-        Self { value, shown: Data::map(entries.map(|(key, entry)| (key, entry.shown))), is_secret: true }
-    }
-}
-
 impl Recorder {
     pub fn new(shared: Arc<SharedState>, start: &Start) -> Self {
-        Self { shared, secrets: start.secrets.clone(), explains: start.explains, order: EntryOrder::new(), entries: 0 }
+        let derived = start.keeps_journal.then(Arc::default);
+        Self {
+            shared,
+            secrets: start.secrets.clone(),
+            derived,
+            explains: start.explains,
+            order: EntryOrder::new(),
+            entries: 0,
+        }
     }
 
     /// The run's context, which [`Run::context`](super::Run::context) shows. Do not hold it across an `await`.
@@ -237,6 +216,39 @@ impl Recorder {
         self.secrets = self.secrets.clone().with(key_path(path));
     }
 
+    /// Notes the fingerprint of what now lies at `path`. Without one, all values at a concealed path look alike to the
+    /// journal.
+    pub fn derive(&mut self, path: &[&str], fingerprint: impl FnOnce() -> Data) {
+        if self.derived.is_some() && self.is_secret(path) {
+            let entry = (path.iter().map(|&key| key.to_owned()).collect(), fingerprint());
+            self.derived.iter_mut().for_each(|derived| Arc::make_mut(derived).extend([entry.clone()]));
+        }
+    }
+
+    /// Gives what `make` makes, if the run has a journal.
+    pub fn fingerprint(&self, make: impl FnOnce(&mut Fingerprinter) -> Data) -> Option<Data> {
+        self.derived.as_ref()?;
+        self.shared.records().journal.as_mut().map(|journal| make(&mut journal.fingerprinter))
+    }
+
+    /// Gives the element at `position` of `list`, whose value is `element`.
+    pub fn element(&self, list: &Resolved, position: usize, element: Data) -> Resolved {
+        if !list.is_secret {
+            return Resolved::plain(element);
+        }
+        Resolved::secret(element, self.fingerprint(|prints| prints.element(list.fingerprint(), position)))
+    }
+
+    /// Gives a fingerprint of all that `field` reads of `context`, if the run has a journal.
+    pub fn fingerprint_of_reads(&self, field: &Field, context: &Context) -> Option<Data> {
+        let (program, evaluation) = (field.compiled().ok()?, self.evaluation(context, true)?);
+        self.fingerprint(|prints| prints.of_reads(program, evaluation))
+    }
+
+    fn evaluation<'e>(&'e self, context: &'e Context, reads_unlisted: bool) -> Option<Evaluation<'e>> {
+        Some(Evaluation { context, secrets: &self.secrets, derived: self.derived.as_deref()?, reads_unlisted })
+    }
+
     /// Whether the value at `path` is secret, or holds a secret.
     pub fn is_secret(&self, path: &[&str]) -> bool {
         self.secrets.touches(&key_path(path))
@@ -252,7 +264,8 @@ impl Recorder {
     /// As [`branch`](Self::branch), for sequences that start in any order and have a `position` among each other.
     pub fn branch_at(&self, position: usize) -> Self {
         let order = [&self.order[..], &[position as u32]].concat();
-        Self { shared: self.shared.clone(), secrets: self.secrets.clone(), explains: self.explains, order, entries: 0 }
+        let (secrets, derived) = (self.secrets.clone(), self.derived.clone());
+        Self { shared: self.shared.clone(), secrets, derived, explains: self.explains, order, entries: 0 }
     }
 
     /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
@@ -260,7 +273,7 @@ impl Recorder {
         self.branch().into_step(StepReport::pending(name, id))
     }
 
-    fn into_step(self, entry: StepReport) -> StepRecorder {
+    pub(super) fn into_step(self, entry: StepReport) -> StepRecorder {
         let mut records = self.shared.records();
         let index = records.steps.len();
         records.steps.push((Some(self.order.clone()), entry));
@@ -276,7 +289,7 @@ impl Recorder {
     }
 
     /// Evaluates `field` on the run's fuel, and gives what `finish` makes of its value.
-    fn evaluate<T>(
+    pub(super) fn evaluate<T>(
         &self,
         field: &Field,
         context: &Context,
@@ -319,19 +332,22 @@ impl Recorder {
         let masked =
             if may_read_unlisted { flowexpr::internals::mask_unlisted(program, context.into(), &shown) } else { None };
         if masked.is_none() && !program.reads_secret(&self.secrets) {
-            return Ok(Resolved { value, shown, is_secret: false });
+            return Ok(Resolved { value, shown, is_secret: false, fingerprint: None });
         }
+        let evaluation = self.evaluation(context, masked.is_some());
         let shown = program.masked(&masked.unwrap_or(shown), &self.secrets);
+        let fingerprint =
+            evaluation.and_then(|it| self.fingerprint(|prints| prints.of_result(program, it, &value, &shown)));
         let mut records = self.shared.records();
         let learned = records.secrecy.learn_computed(&value, &shown);
         // The automaton that finds a text takes many times its size.
         records.budget.hold(learned * VALUE_BYTES)?;
-        Ok(Resolved { value, shown, is_secret: true })
+        Ok(Resolved { value, shown, is_secret: true, fingerprint })
     }
 
     /// Gives back the memory of those parts of a value that nothing else holds.
     pub fn discard(&self, resolved: Resolved) {
-        drop(resolved.shown);
+        drop((resolved.shown, resolved.fingerprint));
         self.budget(|budget| budget.release(unshared_bytes(&resolved.value)));
     }
 
@@ -358,7 +374,7 @@ impl Recorder {
     }
 
     /// Explains a condition, if the run asks for explanations and its report still has room for them.
-    fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
+    pub(super) fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
         if !self.explains {
             return None;
         }
@@ -380,142 +396,7 @@ impl Recorder {
 
 impl Field {
     /// The field's program, or the fault of compiling it.
-    fn compiled(&self) -> Result<&Program, Fault> {
+    pub(super) fn compiled(&self) -> Result<&Program, Fault> {
         self.program.as_ref().map_err(|error| Fault::at(&self.path, error))
-    }
-}
-
-/// Records the entry of one step. Whatever is begun from its `recorder` is reported under that step.
-pub(crate) struct StepRecorder {
-    pub recorder: Recorder,
-    index: usize,
-}
-
-impl StepRecorder {
-    /// Lends the step's entry to `change`.
-    pub fn update<T>(&self, change: impl FnOnce(&mut StepReport) -> T) -> T {
-        change(&mut self.recorder.shared.records().steps[self.index].1)
-    }
-
-    pub fn id(&self) -> String {
-        self.update(|step| step.id.clone())
-    }
-
-    /// Begins the entry of one item, round or attempt of this step, whose id ends in `suffix`.
-    pub fn begin_part(&self, position: usize, suffix: std::fmt::Arguments<'_>) -> Self {
-        let entry = self.update(|step| StepReport::pending(&step.name, format!("{}{suffix}", step.id)));
-        self.recorder.branch_at(position).into_step(StepReport { is_part: true, ..entry })
-    }
-
-    /// Evaluates a condition, and notes the verdict.
-    pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
-        let (recorder, program) = (&self.recorder, field.compiled()?);
-        let holds = recorder.evaluate(field, context, |_, value, _| Ok(matches!(value, Value::Bool(true))));
-        let explanation = recorder.explain(program, context);
-        self.update(|step| {
-            step.was_reached = true;
-            step.conditions.reserve_exact(1);
-            step.conditions.push(Verdict { path: field.path.clone(), holds: holds.clone().ok(), explanation })
-        });
-        holds
-    }
-
-    /// Makes a task ready at once, and gives a future of its result. `id` must be unique in the run.
-    pub fn delegate(&mut self, id: String, params: Data) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        self.delegate_after(id, params, None)
-    }
-
-    fn delegate_after(
-        &mut self,
-        id: String,
-        params: Data,
-        delay: Option<Duration>,
-    ) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        let (sender, receiver) = oneshot::channel();
-        let (step, order) = (self.update(|step| step.name.clone()), self.recorder.branch().order);
-        self.start();
-        let shared = self.recorder.shared.clone();
-        let mut records = self.recorder.shared.records();
-        if records.budget.count_tasks(1).is_ok() {
-            records.awaited.insert(id.clone(), (order.clone(), sender));
-            records.ready.insert(order, Task { id, step, params, delay });
-        }
-        async move {
-            let outcome = receiver.await;
-            let budget = &mut shared.records().budget;
-            // A sender is dropped only when the run has passed a limit.
-            budget.check()?;
-            outcome.unwrap_or(Ok(Data::Null)).map_err(|cause| match budget.hold(cause.len()) {
-                Ok(()) => Fault::new("failed", cause),
-                Err(halt) => halt,
-            })
-        }
-    }
-
-    /// Hands the host the step's only task, which has the step's id, and puts its parameters into the report.
-    pub fn perform(&mut self, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        self.perform_after(params, None)
-    }
-
-    /// As [`perform`](Self::perform), with a duration for the host to wait first.
-    pub fn perform_after(
-        &mut self,
-        params: Resolved,
-        delay: Option<Resolved>,
-    ) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        let id = self.update(|step| {
-            (step.params, step.delay) = (Some(params.shown), delay.as_ref().map(|delay| delay.shown.clone()));
-            step.id.clone()
-        });
-        let delay = if let Some(Resolved { value: Data::Duration(delay), .. }) = delay { Some(delay) } else { None };
-        self.delegate_after(id, params.value, delay)
-    }
-
-    /// Takes the entry back, for a step that turns out not to be ready.
-    pub fn withdraw(self) {
-        self.recorder.shared.records().steps[self.index].0 = None;
-    }
-
-    /// Marks the step as running.
-    pub fn start(&self) {
-        self.update(|step| (step.status, step.was_reached) = (Status::Running, true));
-    }
-
-    pub fn complete(&self) {
-        self.update(|step| (step.status, step.was_reached) = (Status::Completed, true));
-    }
-
-    pub fn skip(&self, reason: impl Into<String>) {
-        self.update(|step| (step.status, step.reason) = (Status::Skipped, Some(reason.into())));
-    }
-
-    /// Marks the step as failed, and gives the fault back with the step's id.
-    pub fn fail(&self, mut fault: Fault) -> Fault {
-        self.update(|step| {
-            if fault.step.is_none() {
-                (fault.step, fault.step_name) = (Some(step.id.clone()), Some(step.name.clone()));
-            }
-            (step.status, step.error, step.was_reached) = (Status::Failed, Some(fault.clone()), true);
-        });
-        // A limit that was passed is blamed on the first step that it fails.
-        self.recorder.budget(|budget| {
-            budget
-                .halt
-                .iter_mut()
-                .filter(|halt| halt.step.is_none() && halt.message == fault.message)
-                .for_each(|halt| *halt = fault.clone());
-        });
-        fault
-    }
-
-    /// Notes that the run leaves the step by the edge with `label`, for the step `target`, and why.
-    pub fn jump(&self, label: &str, target: &str, reason: impl Into<String>) {
-        self.leave_by(label);
-        self.update(|step| (step.next, step.reason) = (Some(target.to_owned()), Some(reason.into())));
-    }
-
-    /// Notes that the run leaves the step by the edge with `label`.
-    pub fn leave_by(&self, label: &str) {
-        self.update(|step| step.exit = Some(label.to_owned()));
     }
 }

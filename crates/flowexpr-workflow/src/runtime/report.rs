@@ -7,7 +7,7 @@ use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretText
 
 use crate::document::Document;
 
-/// Where a step or a run stands. A run is only ever running, completed or failed.
+/// Where a step or a run stands. A run is never pending or skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -21,6 +21,8 @@ pub enum Status {
     Skipped,
     /// The host failed it, or one of its expressions did.
     Failed,
+    /// The host cancelled the run while this was running.
+    Cancelled,
 }
 
 impl Status {
@@ -32,6 +34,7 @@ impl Status {
             Self::Completed => "completed",
             Self::Skipped => "skipped",
             Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
         }
     }
 }
@@ -53,6 +56,8 @@ pub struct Fault {
     pub diagnostic: Option<Box<Diagnostic>>,
     /// Whether the message was computed from a secret.
     pub(crate) is_secret: bool,
+    /// The fingerprint of such a message, in a run that has a journal.
+    pub(crate) fingerprint: Option<Box<Data>>,
 }
 
 impl Fault {
@@ -64,6 +69,7 @@ impl Fault {
             step_name: None,
             diagnostic: None,
             is_secret: false,
+            fingerprint: None,
         }
     }
 

@@ -1,15 +1,16 @@
 //! One run of a workflow. It is a tiny executor, which polls the plan's future until that waits for the host.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, MutexGuard};
 use std::task::{self, Poll, Wake, Waker};
 
 use flowexpr::internals::suggest;
 use flowexpr::{Context, Data, Duration, Error, ErrorKind, Limits};
 use futures_util::future::BoxFuture;
 
+use super::journal;
 use super::plan::Plan;
-use super::recorder::{Recorder, SharedState};
+use super::recorder::{Recorder, Records, SharedState, TaskResult};
 use super::{Fault, Report, Start, Status};
 
 /// Work for the host: one step, one visit of it, or one of its items.
@@ -24,10 +25,12 @@ pub struct Task {
     pub params: Data,
     /// How long the host should wait before it does the work, as between the attempts of a step with `retry`.
     pub delay: Option<Duration>,
+    /// The JSON Schema of the output that the step declares, which a host can give to a model.
+    pub output_schema: Option<Data>,
 }
 
 /// A run in progress. Its state follows from its start and its results alone, whatever order those come in.
-/// So a host resumes after a restart by starting again and passing the results that it recorded to [`finish`](Self::finish).
+/// So its [journal](Self::take_journal) is all that a host needs to [resume](crate::Workflow::resume) it after a restart.
 pub struct Run {
     shared: Arc<SharedState>,
     state: State,
@@ -36,6 +39,8 @@ pub struct Run {
 enum State {
     Running(BoxFuture<'static, Result<Data, Fault>>),
     Ended(Result<Data, Fault>),
+    /// This holds the outcome, which is the fault `cancelled`.
+    Cancelled(Result<Data, Fault>),
 }
 
 /// A waker that only notes that the future should be polled again.
@@ -50,11 +55,20 @@ impl Wake for Woken {
 
 impl Run {
     pub(crate) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
-        let shared = Arc::new(SharedState::new(limits, start.secrets.clone()));
+        let shared = Arc::new(SharedState::new(limits, &start));
         let recorder = Recorder::new(shared.clone(), &start);
         let mut run = Self { shared, state: State::Running(plan.run(start, recorder)) };
         run.advance();
         run
+    }
+
+    /// Replays `text` on a run that has just begun, and keeps a journal.
+    pub(crate) fn resumed(mut self, text: &[u8], hash: impl FnOnce() -> Option<String>) -> Result<Self, Error> {
+        journal::replay(&mut self, text, hash).map(|()| self)
+    }
+
+    pub(super) fn records(&self) -> MutexGuard<'_, Records> {
+        self.shared.records()
     }
 
     /// Polls the plan until it has ended or can get no further without a result.
@@ -91,31 +105,90 @@ impl Run {
     /// Takes a task's output, or why it failed, and goes on as far as that allows.
     ///
     /// # Errors
-    /// `argument` if the run is not waiting for a task of that id. Nothing has then changed.
+    /// `argument` if the run is not waiting for a task of that id. `type` or `limit` if the run keeps a journal that
+    /// could not give the result back exactly, as with an object of the host's. Nothing has then changed.
     pub fn finish(&mut self, task: &str, result: Result<Data, String>) -> Result<(), Error> {
-        let awaited = self.shared.records().awaited.remove(task);
-        let (order, sender) = awaited.ok_or_else(|| {
-            Error::new(ErrorKind::Argument, format!("the run is not waiting for {}", suggest::quote(task)))
-        })?;
-        self.shared.records().ready.remove(&order);
-        // If the run has failed meanwhile, nothing listens.
-        let _ = sender.send(result);
-        self.advance();
+        let mut records = self.records();
+        if !records.awaited.contains_key(task) {
+            let cause = if self.status() == Status::Cancelled { "was cancelled, and is" } else { "is" };
+            return Err(Error::new(
+                ErrorKind::Argument,
+                format!("the run {cause} not waiting for {}", suggest::quote(task)),
+            ));
+        }
+        let run_bytes = records.budget.limits.run_bytes;
+        if let Some(journal) = &mut records.journal {
+            journal.note_result(task, &result, run_bytes)?;
+        }
+        drop(records);
+        self.deliver(task, result);
         Ok(())
     }
 
-    /// Whether the run is `running`, `completed` or `failed`.
+    /// Hands the plan the result of a task, if it still waits for that.
+    pub(super) fn deliver(&mut self, task: &str, result: TaskResult) {
+        let mut records = self.records();
+        let Some((order, sender)) = records.awaited.remove(task) else { return };
+        records.ready.remove(&order);
+        drop(records);
+        // If the run has failed meanwhile, nothing listens.
+        let _ = sender.send(result);
+        self.advance();
+    }
+
+    /// Ends a run that is still running, and returns whether it was. Its status and that of its running steps is then
+    /// `cancelled`, and no task is open. Work that the host has begun is for the host to stop.
+    pub fn cancel(&mut self) -> bool {
+        let was_running = self.stop();
+        if was_running && let Some(journal) = &mut self.records().journal {
+            journal.note_cancel();
+        }
+        was_running
+    }
+
+    /// Does as [`cancel`](Self::cancel) does, without an entry in the journal.
+    pub(super) fn stop(&mut self) -> bool {
+        if !matches!(self.state, State::Running(_)) {
+            return false;
+        }
+        self.state = State::Cancelled(Err(Fault::new("cancelled", "the run was cancelled")));
+        let mut records = self.records();
+        records.awaited.clear();
+        records.ready.clear();
+        let running = records.steps.iter_mut().filter(|(_, step)| step.status == Status::Running);
+        running.for_each(|(_, step)| step.status = Status::Cancelled);
+        true
+    }
+
+    /// The text that the journal has gained since this was last called. Append it to what you have stored, as it is,
+    /// before you start the tasks that have become ready.
+    ///
+    /// # Errors
+    /// `argument` if the run [keeps no journal](Start::keeps_journal).
+    pub fn take_journal(&mut self) -> Result<String, Error> {
+        let untaken = self.records().journal.as_mut().map(|journal| std::mem::take(&mut journal.untaken));
+        untaken.ok_or_else(|| Error::new(ErrorKind::Argument, "the run was started without a journal"))
+    }
+
+    /// If the run was resumed from a journal whose last entry was cut short, the line of that entry, from 1. The entry
+    /// does not count, so its task is open again.
+    pub fn cut_short_line(&self) -> Option<usize> {
+        self.records().journal.as_ref()?.cut_line
+    }
+
+    /// Whether the run is `running`, `completed`, `failed` or `cancelled`.
     pub fn status(&self) -> Status {
         match self.state {
             State::Running(_) => Status::Running,
             State::Ended(Ok(_)) => Status::Completed,
             State::Ended(Err(_)) => Status::Failed,
+            State::Cancelled(_) => Status::Cancelled,
         }
     }
 
-    /// The output or the failure of a run that has ended. Nothing in it is masked.
+    /// The output or the failure of a run that has ended. A cancelled one has the fault `cancelled`. Nothing in it is masked.
     pub fn outcome(&self) -> Option<&Result<Data, Fault>> {
-        if let State::Ended(outcome) = &self.state { Some(outcome) } else { None }
+        if let State::Ended(outcome) | State::Cancelled(outcome) = &self.state { Some(outcome) } else { None }
     }
 
     /// What the workflow's expressions see now. Nothing in it is masked.

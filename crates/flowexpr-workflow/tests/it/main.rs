@@ -8,6 +8,7 @@ mod dry_runs;
 mod fixes;
 mod flow;
 mod flow_version_2;
+mod journal;
 mod json;
 mod lemonade;
 mod limits;

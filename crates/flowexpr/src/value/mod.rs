@@ -8,7 +8,7 @@
 //! - `stored` defines [`Data`], the owned form, and `context` wraps it. `table`, `key` and `unlisted` hold its maps.
 //! - `data_ref` and `elements` let hot loops read each form of data without virtual calls.
 //! - `meter` counts fuel. `equality`, `truth`, `print`, `measure` and `export` are the operations that dialects share.
-//! - `json` parses text, and builds only the parts that a projection asks for.
+//! - `json` parses text, and builds only the parts that a projection asks for. `exact` writes data without loss.
 //!
 //! The `#[inline]` attributes in this folder are on the evaluator's hot path, where a call would pass a three-word
 //! value through memory. `#[inline(never)]` and `#[cold]` keep rare cases out of those loops.
@@ -19,6 +19,7 @@ mod decimal;
 mod duration;
 mod elements;
 pub(crate) mod equality;
+pub(crate) mod exact;
 mod export;
 mod host;
 pub(crate) mod json;

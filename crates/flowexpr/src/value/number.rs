@@ -27,6 +27,11 @@ impl BigInt {
         Some(Self { exact: digits.parse().ok(), nearest })
     }
 
+    /// Makes an integer whose digits were not kept.
+    pub(super) fn inexact(nearest: f64) -> Self {
+        Self { exact: None, nearest }
+    }
+
     pub(super) fn from_u64(int: u64) -> Self {
         Self { exact: NonZeroU64::new(int), nearest: int as f64 }
     }

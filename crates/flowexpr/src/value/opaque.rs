@@ -113,6 +113,11 @@ impl<T> Described<T> {
     pub fn new(text: T, opaque: &dyn Opaque) -> Self {
         Self { text, unread_member_of: opaque.unread_member_of(), is_property: opaque.is_property() }
     }
+
+    /// Makes one that was written down. A property is still an unread member, but of no object that exists.
+    pub fn restored(text: T, is_property: bool) -> Self {
+        Self { text, unread_member_of: is_property.then_some(0), is_property }
+    }
 }
 
 impl<T: AsRef<str>> Opaque for Described<T> {

@@ -194,6 +194,16 @@ impl DataMap {
         self.unlisted.iter().flat_map(|unlisted| unlisted.members.iter())
     }
 
+    /// The value under `key`, unless that is an alias or an unlisted member.
+    pub(crate) fn listed(&self, key: &str) -> Option<&Data> {
+        self.table.get(key).filter(|_| self.hidden().is_none_or(|hidden| hidden.members.get(key).is_none()))
+    }
+
+    /// All that the map has besides its entries.
+    pub(super) fn hidden(&self) -> Option<&StoredUnlisted> {
+        self.unlisted.as_deref()
+    }
+
     /// A map of `entries` that keeps what this one does not list.
     #[doc(hidden)]
     pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {

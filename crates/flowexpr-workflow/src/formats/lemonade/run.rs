@@ -10,7 +10,9 @@ use futures_util::future::BoxFuture;
 use super::model::{Case, OnFail, Recipe, Step, StringField};
 use crate::document::tree::{entries, key_path};
 use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner};
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Start};
 
 struct CompiledRecipe {
@@ -113,7 +115,7 @@ impl CompiledRecipe {
             .map(|params| step.recorder.resolve(params, &step.recorder.context()))
             .transpose()?;
         let params = params.unwrap_or(Resolved::plain(Data::Map(Arc::default())));
-        let output = match (step.perform(params).await, &compiled.on_fail) {
+        let output = match (step.perform(params, TaskDetails::default()).await, &compiled.on_fail) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
             // A run that has used up its budget cannot recover.
@@ -201,6 +203,8 @@ impl CompiledStep {
             )) {
                 recorder.conceal(&[key]);
             }
+            // The journal has the output, so the step and the path tell the value.
+            recorder.derive(&[key], || Data::list([self.id.as_str().into(), path.into()]));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Compiles a checked document into the definitions that a run works from, and fills in its outline.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flowexpr::{Data, Mode, Type};
 
@@ -30,6 +30,8 @@ pub struct Definition {
     pub for_each: Option<Items>,
     pub repeat: Option<Rounds>,
     pub output: Option<Type>,
+    /// The JSON Schema of `output`. It is made for the first task.
+    pub output_schema: OnceLock<Option<Data>>,
     pub may_fail: bool,
     pub action: Action,
 }
@@ -147,6 +149,7 @@ impl Compiler<'_, '_, '_> {
             for_each,
             repeat,
             output: step.output.clone(),
+            output_schema: OnceLock::new(),
             may_fail: step.may_fail,
             action,
         }

@@ -10,7 +10,9 @@ use flowexpr::{Context, Data};
 use super::Flow;
 use super::compile::Expression;
 use crate::runtime::Fault;
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::StepRecorder;
 
 /// For each step of one run of a list, `steps.ID` once it has ended.
 pub type Endings = [OnceLock<Resolved>];
@@ -126,4 +128,5 @@ fn conceal(recorder: &mut Recorder, path: &[&str], resolved: &Resolved) {
     if resolved.is_secret {
         conceal_differences(recorder, path, &resolved.value, &resolved.shown);
     }
+    recorder.derive(path, || resolved.fingerprint().clone());
 }

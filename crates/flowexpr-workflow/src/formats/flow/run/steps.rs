@@ -6,7 +6,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, ToValue, Type};
+use flowexpr::{Data, Secrets, ToValue, Type};
 use futures_util::future::{BoxFuture, join_all};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -14,9 +14,11 @@ use futures_util::{FutureExt, StreamExt};
 use super::compile::{Action, Attempts, Definition, Expression, Items, List, REPEAT, Rounds, SKIPPED};
 use super::convert;
 use super::environment::Environment;
-use crate::document::tree::entries;
+use crate::document::tree::{entries, key_path};
 use crate::formats::flow::model::Version;
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
 
 static DURATION: LazyLock<Type> = LazyLock::new(|| Type::parse("duration").expect("the type is well formed"));
@@ -153,9 +155,9 @@ impl Definition {
             let id = step.id();
             self.pass_inner_steps(&mut step.recorder, &id, Status::Skipped, Some("there are no items"));
         }
+        let recorder = step.recorder.branch_at(0);
         let each = (0..elements.len()).map(|position| {
-            let element = elements[position].clone();
-            let element = if list.is_secret { Resolved::secret(element) } else { Resolved::plain(element) };
+            let element = recorder.element(&list, position, elements[position].clone());
             environment.clone().with(&items.name, element)
         });
         let outputs = match &self.action {
@@ -207,7 +209,7 @@ impl Definition {
         let params: Vec<_> = items.map(|item| item.resolve(params, &mut step.recorder)).collect::<Result<_, _>>()?;
         step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
         let tasks = params.into_iter().enumerate();
-        let tasks = tasks.map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params.value));
+        let tasks = tasks.map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params, self.details(None)));
         let results = join_all(tasks.collect::<Vec<_>>()).await;
         // Every output is accepted before the first failure counts, so that the secrets in all of them are known.
         let outputs: Vec<_> = results.into_iter().map(|result| self.accept(result?, &step.recorder)).collect();
@@ -262,7 +264,8 @@ impl Definition {
             Action::Fail(text) => {
                 let text = environment.resolve(text, &mut step.recorder)?;
                 let message = text.value.as_str().unwrap_or_default();
-                return Err(Fault { is_secret: text.is_secret, ..Fault::new("failed", message) });
+                let fingerprint = text.fingerprint.map(Box::new);
+                return Err(Fault { is_secret: text.is_secret, fingerprint, ..Fault::new("failed", message) });
             }
             Action::Value(value) => {
                 let output = self.resolve_value(environment, value, step)?;
@@ -275,7 +278,7 @@ impl Definition {
             }
             Action::Task { params, with, retry: None } => {
                 let params = resolve_params(environment, params, with.as_ref(), step)?;
-                let output = step.perform(params).await?;
+                let output = step.perform(params, self.details(None)).await?;
                 Resolved::plain(self.accept(output, &step.recorder)?)
             }
         };
@@ -335,7 +338,7 @@ impl Definition {
             let mut attempt = step.begin_part(number, format_args!("@{number}"));
             let resolved = resolve_params(&environment, params, with, &mut attempt);
             let resolved = resolved.map_err(|fault| fail(&attempt, fault))?;
-            let output = attempt.perform_after(resolved, delay).await;
+            let output = attempt.perform(resolved, self.details(delay)).await;
             let fault = match end(&attempt, output.and_then(|output| self.accept(output, &step.recorder))) {
                 Ok(output) => return Ok(Resolved::plain(output)),
                 Err(fault) if number == attempts.max || step.recorder.has_halted() => return Err(fault),
@@ -349,6 +352,11 @@ impl Definition {
             }
             delay = attempts.delay.as_ref().map(|delay| resolve_delay(&environment, delay, step)).transpose()?;
         }
+    }
+
+    fn details(&self, delay: Option<Resolved>) -> TaskDetails {
+        let output_schema = self.output_schema.get_or_init(|| self.output.as_ref().map(Type::to_schema)).clone();
+        TaskDetails { public_id: None, delay, output_schema }
     }
 
     fn resolve_value(
@@ -378,7 +386,18 @@ impl Definition {
 
     /// `output` for a place other than `steps.ID.output`, where the paths of its secrets would not cover it.
     fn under_another_path(&self, output: Resolved, recorder: &Recorder) -> Resolved {
-        if recorder.is_secret(&["steps", &self.id, "output"]) { Resolved::secret(output.value) } else { output }
+        let path = ["steps", &self.id, "output"];
+        if !recorder.is_secret(&path) {
+            return output;
+        }
+        let fingerprint = recorder.fingerprint(|prints| match self.for_each {
+            Some(_) => {
+                let whole = prints.at(&path, &Data::list([output.fingerprint().clone()]));
+                prints.element(&whole, 0)
+            }
+            None => prints.at(&path, output.fingerprint()),
+        });
+        Resolved::secret(output.value, fingerprint)
     }
 }
 
@@ -396,7 +415,12 @@ fn resolve_params(
     };
     let public = if resolved.is_secret { resolved.shown.get("with").unwrap_or(given) } else { &converted };
     let shown = replaced(&resolved.shown, step.recorder.mask_declared(ty, &converted, public));
-    Ok(Resolved { value: replaced(&resolved.value, converted), shown, ..resolved })
+    let value = replaced(&resolved.value, converted);
+    let fingerprint = step.recorder.fingerprint(|prints| {
+        let secrets = Secrets::none().with_declared(&key_path(&["with"]), ty);
+        prints.without(&secrets, if resolved.is_secret { resolved.fingerprint() } else { &value })
+    });
+    Ok(Resolved { value, shown, fingerprint, ..resolved })
 }
 
 fn resolve_delay(
@@ -407,7 +431,7 @@ fn resolve_delay(
     let resolved = environment.resolve(delay, &mut step.recorder)?;
     match convert(Some(&DURATION), &resolved.value, || "`retry.delay`".into())? {
         Data::Duration(length) if length.0 < 0 => Err(Fault::new("argument", "`retry.delay` is negative")),
-        delay => Ok(if resolved.is_secret { Resolved::secret(delay) } else { Resolved::plain(delay) }),
+        delay => Ok(if resolved.is_secret { Resolved::secret(delay, None) } else { Resolved::plain(delay) }),
     }
 }
 
@@ -421,7 +445,7 @@ fn completed(output: Resolved) -> Resolved {
 
 fn text_of(fault: &Fault) -> Resolved {
     let text = fault.message.as_str().into();
-    if fault.is_secret { Resolved::secret(text) } else { Resolved::plain(text) }
+    if fault.is_secret { Resolved::secret(text, fault.fingerprint.as_deref().cloned()) } else { Resolved::plain(text) }
 }
 
 /// Marks an entry as failed. Running out of fuel or passing a limit also ends the whole run.

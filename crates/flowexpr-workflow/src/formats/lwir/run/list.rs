@@ -4,14 +4,16 @@
 //! it is stored under `steps`, and the schedule learns of it.
 
 use flowexpr::internals::suggest::quote;
-use flowexpr::{Context, Data, Secrets};
+use flowexpr::{Context, Data};
 
 use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};
 use super::schedule::{Pick, Schedule};
 use super::{RunFailure, choice_made};
 use crate::document::tree::entries;
 use crate::runtime::plan::Field;
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
 
 /// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
@@ -117,15 +119,22 @@ impl<'w> ListRun<'w> {
         if self.recorder.is_secret(&path) {
             // `visits` holds the same values under a path that the secret does not name.
             self.recorder.conceal(&["steps", id, "visits"]);
-            (output.shown, output.is_secret) = (Secrets::MASK.into(), true);
+            let fingerprint =
+                self.recorder.fingerprint(|prints| prints.at(&["steps", id, "output"], output.fingerprint()));
+            output = Resolved::secret(output.value, fingerprint);
         }
         if is_from_secret {
             self.recorder.conceal(&path);
         }
-        let last = ("output", output.value.clone());
         self.outputs[at].push(output);
-        let visits = (*max_visits > 1).then(|| Data::list(self.outputs[at].iter().map(|visit| visit.value.clone())));
-        let entry = Data::map([last].into_iter().chain(visits.map(|visits| ("visits", visits))));
+        let outputs = &self.outputs[at];
+        let entry = |form: fn(&Resolved) -> &Data| {
+            let last = outputs.last().map(|output| ("output", form(output).clone()));
+            let visits = (*max_visits > 1).then(|| Data::list(outputs.iter().map(|visit| form(visit).clone())));
+            Data::map(last.into_iter().chain(visits.map(|visits| ("visits", visits))))
+        };
+        self.recorder.derive(&path, || entry(Resolved::fingerprint));
+        let entry = entry(|output| &output.value);
         match &mut self.own_context {
             Some(context) => self.recorder.store_in(context, &path, entry),
             None => self.recorder.store(&path, entry),
@@ -213,6 +222,7 @@ impl Visit<'_> {
             if input.is_secret {
                 self.step.recorder.conceal(keys);
             }
+            self.step.recorder.derive(keys, || input.fingerprint().clone());
         }
         Ok(input)
     }
@@ -232,7 +242,10 @@ impl Visit<'_> {
             Data::map(uses.into_iter().chain(settings).chain(resolved).map(|(name, value)| (name, value.clone())))
         };
         self.step.update(|step| step.params = Some(params(|field| &field.shown)));
-        let output = self.step.delegate(self.path.real, params(|field| &field.value)).await?;
+        let params = Resolved::built(resolved.iter().map(|(_, field)| field), params);
+        let output_schema = written.get("output").and_then(|output| output.get("schema")).cloned();
+        let details = TaskDetails { public_id: Some(self.path.shown), delay: None, output_schema };
+        let output = self.step.delegate(self.path.real, params, details).await?;
         let sorted = self.step.recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
         Ok(Resolved::plain(sorted))
     }

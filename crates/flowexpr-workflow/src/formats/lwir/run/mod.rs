@@ -19,7 +19,7 @@ use super::model::{StepList, input_schema};
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::{Node, entries, key_path};
-use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, Version, data_at};
+use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
 
@@ -54,10 +54,13 @@ impl Plan for LwirPlan {
         }
     }
 
-    /// The hash is that of the document's canonical JSON, and the id has its first 16 digits.
-    fn version(&self, document: &Document) -> Option<Version> {
-        let hash = flowexpr::lwir::hash(&document.to_data().ok()?).ok()?;
-        Some(Version { id: format!("wfver_{}", hash.strip_prefix("sha256:")?.get(..16)?), hash })
+    /// The hash is that of the document's canonical JSON.
+    fn hash(&self, document: &Document) -> Option<String> {
+        flowexpr::lwir::hash(&document.to_data().ok()?).ok()
+    }
+
+    fn version_id(&self, hash: &str) -> Option<String> {
+        Some(format!("wfver_{}", hash.strip_prefix("sha256:")?.get(..16)?))
     }
 
     fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {

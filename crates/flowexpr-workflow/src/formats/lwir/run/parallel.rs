@@ -12,7 +12,7 @@ use super::RunFailure;
 use super::compile::CompiledParallel;
 use super::list::{ListRun, Visit, report_unvisited};
 use crate::runtime::budget::VALUE_BYTES;
-use crate::runtime::recorder::Resolved;
+use crate::runtime::resolved::Resolved;
 use crate::runtime::{Fault, Status};
 
 /// These are the characters that JavaScript's `encodeURIComponent` encodes.
@@ -53,13 +53,14 @@ impl Visit<'_> {
         let mut branches = Vec::new();
         for (at, (item, key)) in items.into_iter().zip(&keys).enumerate() {
             let mut context = branch_context.clone();
-            context.set(&["item"], item).map_err(Fault::from)?;
+            let mut recorder = self.step.recorder.branch();
+            recorder.derive(&["item"], || item.fingerprint().clone());
+            context.set(&["item"], item.value).map_err(Fault::from)?;
             let real = format!("[{}].", utf8_percent_encode(key.value.as_str().unwrap_or_default(), ENCODED));
             // A secret key is shown as its position. No encoded key has a `#`, so the two forms cannot collide.
             let is_secret = key.is_secret || self.step.recorder.holds_secret(&real);
             let shown = if is_secret { &format!("[#{at}].") } else { &real };
-            let run =
-                ListRun::new(&parallel.body, self.step.recorder.branch(), self.path.join(&real, shown), Some(context));
+            let run = ListRun::new(&parallel.body, recorder, self.path.join(&real, shown), Some(context));
             branches.push(run_branch(run, parallel.output_step));
         }
         // All branches end before a failure counts, so that it does not matter which ends first.
@@ -72,7 +73,7 @@ impl Visit<'_> {
     }
 
     /// Returns each item with its key.
-    fn items(&mut self, parallel: &CompiledParallel) -> Result<Vec<(Data, Resolved)>, Fault> {
+    fn items(&mut self, parallel: &CompiledParallel) -> Result<Vec<(Resolved, Resolved)>, Fault> {
         let items = self.resolve(&parallel.items)?;
         let Data::List(list) = &items.value else {
             let found = items.value.to_value().type_name();
@@ -88,6 +89,8 @@ impl Visit<'_> {
         let mut positions = HashMap::new();
         let keyed = list.iter().enumerate().map(|(at, item)| {
             self.context.set(&["item"], item.clone())?;
+            let item = self.step.recorder.element(&items, at, item.clone());
+            self.step.recorder.derive(&["item"], || item.fingerprint().clone());
             let key = self.resolve(&parallel.item_key)?;
             let Some(text) = key.value.as_str().filter(|text| !text.is_empty()) else {
                 return Err(misconfigured(format!(
@@ -96,7 +99,7 @@ impl Visit<'_> {
             };
             match positions.insert(text.to_owned(), at) {
                 Some(first) => Err(misconfigured(format!("`itemKey` gives the same key for items {first} and {at}"))),
-                None => Ok((item.clone(), key)),
+                None => Ok((item, key)),
             }
         });
         keyed.collect()
@@ -141,9 +144,7 @@ impl CompiledParallel {
         let gather = |form: fn(&Resolved) -> &Data| {
             Data::list(settled.iter().map(|(key, outcome)| envelope(form(key), outcome.as_ref().map(form))))
         };
-        let is_secret =
-            settled.iter().any(|(key, outcome)| key.is_secret || outcome.as_ref().is_ok_and(|output| output.is_secret));
-        Ok(Resolved { value: gather(|part| &part.value), shown: gather(|part| &part.shown), is_secret })
+        Ok(Resolved::built(settled.iter().flat_map(|(key, outcome)| [key].into_iter().chain(outcome)), gather))
     }
 }
 

@@ -18,7 +18,8 @@ use crate::document::site::Site;
 use crate::document::tree::{Node, key_path};
 use crate::profile::Profile;
 use crate::runtime::plan::{ContextLayout, Plan, Planner};
-use crate::runtime::recorder::{Recorder, Resolved};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
 use crate::runtime::{Fault, Start, Status};
 
 struct PipelinePlan {

@@ -8,7 +8,9 @@ use futures_util::future::{BoxFuture, join_all};
 
 use super::compile::{Action, CompiledStep, SKIPPED};
 use super::variables::StepName;
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
 
 /// Why a step failed.
@@ -55,8 +57,9 @@ impl CompiledStep {
 
     /// Hands the step to the host as a task.
     fn perform(&self, step: &mut StepRecorder, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        step.update(|step| step.params = Some(params.shown));
-        step.delegate(self.id.real.clone(), params.value)
+        step.update(|step| step.params = Some(params.shown.clone()));
+        let public_id = (self.id.shown != self.id.real).then(|| self.id.written.clone());
+        step.delegate(self.id.real.clone(), params, TaskDetails { public_id, ..TaskDetails::default() })
     }
 }
 
@@ -163,7 +166,7 @@ impl StepContext {
                         Data::map([("members", Data::list(names))])
                     };
                     let (value, shown) = (params(|name| &name.real), params(|name| &name.shown));
-                    let params = Resolved { value, shown, is_secret: false };
+                    let params = Resolved { value, fingerprint: Some(shown.clone()), shown, is_secret: false };
                     let verdict = compiled.perform(step, params).await.unwrap_or_default();
                     step.recorder.budget(|budget| budget.check())?;
                     if !matches!(verdict, Data::Null) {

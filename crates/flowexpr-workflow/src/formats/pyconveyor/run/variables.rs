@@ -10,7 +10,9 @@ use crate::document::tree::{Content, Node};
 use crate::formats::pyconveyor::model::{has_variable, variables};
 use crate::runtime::Fault;
 use crate::runtime::plan::{Field, Planner};
-use crate::runtime::recorder::{Recorder, Resolved, StepRecorder};
+use crate::runtime::recorder::Recorder;
+use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::StepRecorder;
 
 /// Returns `node` with each `${NAME}` in its strings replaced, if `value_of` knows it.
 pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Node {
@@ -128,7 +130,14 @@ impl MaskedField {
         let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.without_source(fault))?;
         Ok(match &self.concealed {
             Some((source, public)) => {
-                Resolved { shown: mask_result(&resolved.shown, source, public), is_secret: true, ..resolved }
+                let reads = recorder.fingerprint_of_reads(&self.field, context);
+                let fingerprint = reads.map(|reads| Data::list([public.clone(), reads]));
+                Resolved {
+                    shown: mask_result(&resolved.shown, source, public),
+                    is_secret: true,
+                    fingerprint,
+                    ..resolved
+                }
             }
             None => resolved,
         })
