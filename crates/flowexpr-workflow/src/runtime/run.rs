@@ -8,10 +8,9 @@ use flowexpr::internals::suggest;
 use flowexpr::{Context, Data, Duration, Error, ErrorKind, Limits};
 use futures_util::future::BoxFuture;
 
-use super::journal;
 use super::plan::Plan;
 use super::recorder::{Recorder, Records, SharedState, TaskResult};
-use super::{Fault, Report, Start, Status};
+use super::{Fault, Report, Start, Status, journal};
 
 /// Work for the host: one step, one visit of it, or one of its items.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,8 +11,7 @@ use crate::ir::function::{Arithmetic, Intrinsic, Relation};
 use crate::ir::plan::{
     Branch, BranchTest, ConstOrLoad, FALSE, Formula, Guard, Load, MOST_TRIED, Numeric, TRUE, TYPED_SLOT,
 };
-use crate::ir::prices;
-use crate::ir::{Connective, Expr, Link, Logic, Op};
+use crate::ir::{Connective, Expr, Link, Logic, Op, prices};
 use crate::runtime::fast::{number, short_text};
 use crate::value::equality::agreed;
 use crate::value::{Data, Name, ToValue, Value};

@@ -29,8 +29,7 @@ pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
 use crate::error::sources::Sources;
 use crate::ir::plan::Shortcut;
-use crate::ir::prices;
-use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth};
+use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth, prices};
 use crate::value::meter::Meter;
 use crate::value::print::{PrintStyle, Printer};
 use crate::value::{AnyRef, Data, DataRef, List, Map, Name, ToValue, Value};

@@ -3,8 +3,7 @@
 
 use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
-use crate::ir::prices;
-use crate::ir::{DeclaredType, Path};
+use crate::ir::{DeclaredType, Path, prices};
 use crate::value::{AnyRef, DataRef, Projection, Value, with_data_ref};
 
 impl<'a> Machine<'a> {

@@ -24,9 +24,7 @@ impl Type {
             // Null has no text: interpolating it fails.
             TypeNode::Null | TypeNode::Bool | TypeNode::Int | TypeNode::Float | TypeNode::Number => true,
             TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration => true,
-            TypeNode::Enum(members) => {
-                members.iter().all(|member| member.as_str().map_or_else(|| is_plain(&member.to_string()), is_plain))
-            }
+            TypeNode::Enum(members) => members.iter().all(|member| is_plain(&member.to_unquoted())),
             TypeNode::AnyOf(alternatives) => alternatives.iter().all(|&id| self.is_word(id, remaining)),
             TypeNode::AllOf(parts) => parts.iter().any(|&id| self.is_word(id, remaining)),
             _ => false,

@@ -3,7 +3,7 @@
 mod fixes;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, Error, ErrorKind, Segment, Type};
+use flowexpr::{Data, Error, ErrorKind, Type};
 use indexmap::IndexMap;
 
 use super::names::Names;
@@ -124,11 +124,7 @@ fn require_quotes(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, expression
 
 /// Reports a fault of the type at `declaration`, at the part of it that the error names.
 fn report(diagnostics: &mut Diagnostics<'_>, declaration: &Site<'_>, error: &Error) {
-    let part = error.diagnostic().path.0.iter().try_fold(declaration.clone(), |site, segment| match segment {
-        Segment::Key(key) => site.get(key),
-        Segment::Index(index) => site.items().nth(*index as usize),
-        Segment::Each => None,
-    });
+    let part = error.diagnostic().path.0.iter().try_fold(declaration.clone(), |site, segment| site.follow(segment));
     let part = part.as_ref().unwrap_or(declaration);
     // A keyword may hold a list of names, of which the error is about one.
     let name = part.items().find(|item| item.as_str() == Some(&error.diagnostic().source));

@@ -8,8 +8,7 @@
 //! petgraph's `dominators::simple_fast` is not used, because it climbs the tree one point at a time. That takes
 //! quadratic time on a long recipe whose steps all jump to the last one or read the first one.
 
-use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::{Hint, quote};
+use flowexpr::internals::suggest::{self, Hint, quote};
 
 use super::model::{OnFail, Recipe, Step, StringField};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use flowexpr::Fix;
 use flowexpr::internals::suggest::{Hint, quote};
-use flowexpr::{Assistant, Context, Data, Engine, Error, Mode, Scratch};
+use flowexpr::{Assistant, Context, Data, Engine, Error, Fix, Mode, Scratch};
 use indexmap::IndexMap;
 
 use super::control_flow::{ControlFlow, Stage, list_first};

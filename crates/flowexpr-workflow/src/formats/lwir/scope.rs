@@ -3,8 +3,7 @@
 
 use std::sync::LazyLock;
 
-use flowexpr::internals::suggest;
-use flowexpr::internals::suggest::{Hint, quote};
+use flowexpr::internals::suggest::{self, Hint, quote};
 use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Type};
 use indexmap::IndexMap;
 

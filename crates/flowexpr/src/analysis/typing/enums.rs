@@ -106,8 +106,8 @@ impl<'t> TypeChecker<'_, 't> {
         }
         self.fault(|this| {
             let members = subject.ty.alternatives().filter_map(Ty::values).flatten().take(1_000);
-            let text = |member: &Data| member.as_str().map_or_else(|| member.to_string(), str::to_owned);
-            let (members, word): (Vec<_>, _) = (members.map(text).collect(), text(&value));
+
+            let (members, word): (Vec<_>, _) = (members.map(Data::to_unquoted).collect(), value.to_unquoted());
             let (found, subject) = (this.quote(other.span), this.quote(subject.span));
             let error = Error::mistyped(format!("{found} is not a member of the enum of {subject}")).at(other.span);
             if members.contains(&word) {

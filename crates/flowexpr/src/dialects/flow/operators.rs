@@ -3,8 +3,7 @@
 use crate::error::ErrorKind;
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Relation};
 use crate::ir::{Access, Connective, Link};
-use crate::runtime::only_bools;
-use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck};
+use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck, only_bools};
 use crate::stdlib::{arithmetic, order};
 use crate::value::meter::Meter;
 use crate::value::{Value, position_in};

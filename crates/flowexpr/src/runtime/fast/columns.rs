@@ -6,8 +6,7 @@
 
 use super::elements::ElementTest;
 use crate::ir::call::Call;
-use crate::ir::prices;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Link, Op, prices};
 use crate::runtime::{Done, Machine, Stop};
 use crate::value::{DataRef, Key, ToValue, Value};
 
