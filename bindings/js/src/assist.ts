@@ -1,4 +1,4 @@
-// These functions give completion and hover in sources and workflow files that may be half written.
+// These functions give completion and hover in sources and workflow files that may be half written, and a language's reference.
 
 import { command, commandIn } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";
@@ -69,4 +69,11 @@ export function completeFile(file: string, offset: number, options: CheckOptions
 /** What the name at `offset` in a workflow file stands for. */
 export function hoverFile(file: string, offset: number, options: CheckOptions = {}): Hover | null {
   return inFile("hoverFile", file, offset, options) as Hover | null;
+}
+
+/** The whole language as Markdown, for a model's prompt. The `types`, `returns` and `functions` are listed after it. */
+export function reference(options: CompileOptions = {}): string {
+  const { mode = "expr", functions, default: hook, ...settings } = only(options, COMPILE_OPTIONS);
+  const [frame, filters] = declare(functions, hook);
+  return commandIn(frame, "reference", "", mode, settings, filters) as string;
 }

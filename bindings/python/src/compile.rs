@@ -112,6 +112,26 @@ pub fn compile_for(
     })
 }
 
+/// The whole language as Markdown, for the prompt of a model that is to write it.
+///
+/// `types`, `returns` and `functions` are as for `compile`, and are listed after the language.
+#[pyfunction]
+#[pyo3(signature = (dialect="flow", *, types=None, returns=None, functions=None))]
+pub fn reference<'py>(
+    dialect: &str,
+    types: Option<&Object<'py>>,
+    returns: Option<&Object<'py>>,
+    functions: Option<&Bound<'py, PyMapping>>,
+) -> PyResult<String> {
+    let mut settings = vec![("dialect", Data::from(dialect))];
+    for (name, given) in [("types", types), ("returns", returns)] {
+        settings.extend(given.map(Reader::copy).transpose()?.map(|copy| (name, copy)));
+    }
+    let engine = Engine::from_options(&Data::map(settings)).map_err(Failure::from)?;
+    let filters = functions.map(|functions| Callables::default().filters(functions, None)).transpose()?;
+    Ok(filters.into_iter().flatten().fold(engine, Engine::with_filter).reference())
+}
+
 /// A copy of `value`, converted to `type`, which is a type expression or a JSON Schema.
 ///
 /// Raises `EvaluationError`, which names the first part that does not fit.

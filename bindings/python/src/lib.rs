@@ -43,7 +43,7 @@ mod _native {
     use super::{
         algal::{Admitted, algal_digest, lwir_hash},
         command,
-        compile::{compile, compile_for, convert, migrate_type},
+        compile::{compile, compile_for, convert, migrate_type, reference},
         context::Context,
         errors::render,
         program::Program,

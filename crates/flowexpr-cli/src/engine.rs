@@ -18,16 +18,19 @@ pub struct EngineArgs {
 
 impl EngineArgs {
     pub fn build(&self, dialect: Dialect) -> Result<Engine, Failure> {
-        let mut engine = Engine::new(dialect);
-        if let Some(file) = &self.types {
-            let options = Data::map([("dialect", dialect.name().into()), ("types", file.data()?)]);
-            engine = Engine::from_options(&options).map_err(|error| file.refuse(&error))?;
-        }
+        let mut engine = with_types(dialect, self.types.as_ref())?;
         if let Some(fuel) = self.fuel {
             engine = engine.with_limits(dialect.limits().with_fuel(fuel));
         }
         Ok(engine)
     }
+}
+
+/// Makes an engine that knows the roots which the file `types` declares.
+pub fn with_types(dialect: Dialect, types: Option<&Input>) -> Result<Engine, Failure> {
+    let Some(file) = types else { return Ok(Engine::new(dialect)) };
+    let options = Data::map([("dialect", dialect.name().into()), ("types", file.data()?)]);
+    Engine::from_options(&options).map_err(|error| file.refuse(&error))
 }
 
 /// Parses `--dialect`, whose help and completions list every dialect of the engine.

@@ -26,7 +26,9 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             let workflow = text.and_then(|text| Workflow::compile(&text, dialect, &profile));
             Ok(workflow.map_or_else(|findings| listing(&findings), |workflow| Held::Workflow(workflow).keep()))
         }),
-        "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "dryRun" => editor::perform(name, arguments),
+        "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "reference" | "dryRun" => {
+            editor::perform(name, arguments)
+        }
         "dialects" => Ok(Data::list(Dialect::ALL.map(describe))),
         "dialect" => Ok(arguments.held(0).workflow().dialect().name().into()),
         _ => crate::runs::perform(name, arguments),

@@ -18,7 +18,7 @@ from ._errors import (
 )
 from ._evaluate import evaluate
 from ._functions import Function
-from ._native import VERSION, Context, Program, compile, convert
+from ._native import VERSION, Context, Program, compile, convert, reference
 from ._records import Diagnostic, Dialect, Explanation, Finding, Limits, Mode, Origin, Outcome
 from ._workflow import Run, Task, Workflow, check
 
@@ -52,4 +52,5 @@ __all__ = [
     "convert",
     "evaluate",
     "lwir",
+    "reference",
 ]

@@ -7,6 +7,7 @@ mod dry_run;
 mod eval;
 mod filter;
 mod lsp;
+mod reference;
 mod render;
 mod test;
 
@@ -28,6 +29,8 @@ pub enum Command {
     DryRun(dry_run::Args),
     /// Run the scenarios that carry expectations, and report the conditions that they miss
     Test(test::Args),
+    /// Print the whole language in at most 8 KB, for a model's prompt
+    Reference(reference::Args),
     /// Answer JSON Lines requests from standard input, one response for each
     Batch,
     /// Serve an editor by the Language Server Protocol, on standard input and output
@@ -47,6 +50,7 @@ impl Command {
             Self::Check(args) => check::run(&args, chosen),
             Self::DryRun(args) => dry_run::run(&args, chosen),
             Self::Test(args) => test::run(&args, chosen),
+            Self::Reference(args) => reference::run(&args, dialect),
             Self::Batch => batch::run(chosen),
             Self::Lsp(args) => lsp::run(&args, chosen),
             Self::Completions(args) => completions::run(&args),

@@ -72,9 +72,7 @@ impl LocatedProfile {
     fn read(file: &Path, args: &HostArgs) -> Result<Self, Failure> {
         args.mend.map_or(Ok(()), |mend| mend(file))?;
         let input = Input::File(file.to_owned());
-        let text = input.text(Limits::default().document_bytes)?;
-        let profile = Profile::parse(&text)
-            .map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))?;
+        let profile = read_profile(file)?;
         for code in &profile.allow {
             let refusal = |why| format!("{input} allows {}, but {why}", suggest::quote(code));
             warning_code(code).map_err(|why| Failure::unusable("syntax", refusal(why)))?;
@@ -114,6 +112,12 @@ impl Profiles {
         };
         known.entry(folder.to_owned()).or_insert(found).clone()
     }
+}
+
+pub fn read_profile(file: &Path) -> Result<Profile, Failure> {
+    let input = Input::File(file.to_owned());
+    let text = input.text(Limits::default().document_bytes)?;
+    Profile::parse(&text).map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))
 }
 
 /// The real path of the folder that holds `file`. If there is none, reading the file will say so.

@@ -8,6 +8,7 @@ mod dry_run;
 mod eval;
 mod init;
 mod records;
+mod reference;
 mod render;
 mod run_extremes;
 mod sandbox;

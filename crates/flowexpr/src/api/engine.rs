@@ -20,6 +20,7 @@ use crate::program::{Compiled, Program};
 use crate::syntax::recovery;
 use crate::syntax::{Compiler, Settings};
 use crate::tools::complete::Assistant;
+use crate::tools::reference::reference;
 use crate::types::Type;
 use crate::types::schema::migrate::{self, Rename};
 use crate::value::meter::Meter;
@@ -113,6 +114,12 @@ impl Engine {
     #[must_use]
     pub fn without_optimizing(self) -> Self {
         Self { optimizes: false, ..self }
+    }
+
+    /// The whole language in Markdown, for the prompt of a model that is to write it: the grammar, the usual mistakes
+    /// and every function. That takes at most 8 KB. This engine's own filters and declared types follow.
+    pub fn reference(&self) -> String {
+        reference(self.dialect, &self.settings)
     }
 
     /// Compiles one bare expression. If the dialect has JSON programs, `source` is JSON text.

@@ -48,6 +48,16 @@ macro_rules! registry {
                 }
             }
 
+            /// The grammar and the traps in brief, in Markdown. It is no method of [`Language`], so that a program which
+            /// never asks for a reference carries none.
+            pub(crate) fn primer(self) -> &'static str {
+                match self {
+                    Self::Flow => concat!(include_str!("flow/primer.md"), include_str!("flow/extensions.md")),
+                    Self::FlowCore => concat!(include_str!("flow/primer.md"), include_str!("flow/core.md")),
+                    $(#[cfg(feature = $name)] Self::$variant => include_str!(concat!($name, "/primer.md")),)*
+                }
+            }
+
             pub(crate) fn language(self) -> &'static dyn Language {
                 match self {
                     Self::Flow => &flow::Flow(flow::Variant::Extended),

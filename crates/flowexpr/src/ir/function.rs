@@ -38,6 +38,8 @@ pub struct Function {
     pub(crate) prepare: Option<Prepare>,
     signatures: &'static [&'static str],
     doc: &'static str,
+    /// What a model's prompt says of it, if its name and its arguments would mislead or say too little.
+    pub(crate) note: &'static str,
     example: (&'static str, &'static str),
 }
 
@@ -266,6 +268,7 @@ impl Function {
             prepare: None,
             signatures: &[],
             doc: "",
+            note: "",
             example: ("", ""),
         }
     }
@@ -356,6 +359,10 @@ impl Function {
 
     pub(crate) const fn described(self, doc: &'static str) -> Self {
         Self { doc, ..self }
+    }
+
+    pub(crate) const fn noted(self, note: &'static str) -> Self {
+        Self { note, ..self }
     }
 
     /// Sets its [example](Self::example).

@@ -15,6 +15,7 @@ pub(super) const FILTERS: &[Function] = &[
         .flows(DataFlow::Peek)
         .typed(&["T -> string"])
         .described("`null`, `bool`, `int`, `float`, `string`, `list`, `map`, `timestamp` or `duration`.")
+        .noted(r#""null" "bool" "int" "float" "string" "list" "map" "timestamp" "duration""#)
         .shown_by("1.0 | type", "\"float\""),
     Function::unary("string", &|m, &input| match input {
         Value::Str(_) => Ok(input),
@@ -36,6 +37,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["number|string -> int"])
     .described("A float without its fraction, or the int that a string of digits spells, with an optional sign.")
+    .noted("cuts a float; a string must be digits")
     .shown_by("'-42' | int", "-42"),
     Function::unary("float", &float)
         .typed(&["number|string -> float"])
@@ -50,10 +52,12 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["bool|string -> bool"])
     .described("Reads `true` or `false`, in any letter case.")
+    .noted(r#"only from "true" or "false""#)
     .shown_by("'True' | bool", "true"),
     Function::unary("timestamp", &|m, &input| Ok(Value::Timestamp(input.timestamp(m)?)))
         .typed(&["timestamp|string -> timestamp"])
         .described("Reads an RFC 3339 date and time, which must have an offset.")
+        .noted("from RFC 3339 with an offset; a bare date needs parse_time")
         .shown_by("'2027-01-02T03:04:05.50+01:00' | timestamp", "\"2027-01-02T03:04:05.5+01:00\""),
     Function::unary("duration", &|m, &input| match input {
         Value::Duration(_) => Ok(input),
@@ -62,6 +66,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["duration|string -> duration"])
     .described("Reads a duration literal, with an optional `-`.")
+    .noted(r#"from text like "1h30m""#)
     .shown_by("'90s' | duration", "\"1m30s\""),
     Function::unary("to_json", &|m, &input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
         .typed(&["T -> string"])
@@ -75,6 +80,7 @@ pub(super) const FILTERS: &[Function] = &[
         .costs(4)
         .typed(&["string -> json"])
         .described("The JSON in a model's answer. That is the whole string; or else the one fenced block that is JSON and is marked `json` or not at all, of which several are an error; or else the text from the first `{` to the last `}`, unless a `[` is open before it. It is missing if none of these is JSON.")
+        .noted(r#"JSON in prose or a fence, or missing: `(s | extract_json).label | default("")`"#)
         .shown_by(r#"'Sure! {"ok": true}' | extract_json"#, r#"{"ok":true}"#),
 ];
 

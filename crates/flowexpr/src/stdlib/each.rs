@@ -53,6 +53,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .per_element()
         .typed(&["list[T], e: each[bool] -> int"])
         .described("The number of elements for which `e` is true.")
+        .noted("how many are true")
         .shown_by("[3, 8, 5] | count(it > 4)", "2"),
     Function::lazy("any", ONE, &|m, &input, link| Ok(Value::Bool(first_with_verdict(m, input, link, true)?.is_some())))
         .acts_as(Intrinsic::Any)
@@ -77,6 +78,7 @@ pub(crate) const FILTERS: &[Function] = &[
     .per_element()
     .typed(&["list[T], e: each[bool] -> T"])
     .described("The first element for which `e` is true; missing if there is none.")
+    .noted(r#"first match, or missing: `(xs | find(it.id == 1)).name | default("")`"#)
     .shown_by("[3, 8, 5] | find(it > 4)", "8"),
     Function::lazy("sort_by", ONE, &|m, &input, link| {
         let list = input.list()?;
@@ -89,6 +91,7 @@ pub(crate) const FILTERS: &[Function] = &[
     .per_element()
     .typed(SORTS)
     .described("The elements in the order that `sort` would give their values of `e`. Those may also be lists of one length, which are ordered by their first position, then their second.")
+    .noted("stable; several keys: `xs | sort_by([it.team, -it.age])`")
     .shown_by("['pear', 'fig'] | sort_by(it | length)", r#"["fig","pear"]"#),
     Function::lazy("sort_by_desc", ONE, &|m, &input, link| {
         let list = input.list()?;
@@ -108,6 +111,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .per_element()
         .typed(EXTREMES)
         .described("The first element with the least value of `e`, in the order of `sort_by`; missing if there is none.")
+        .noted("the element; missing if empty")
         .shown_by("['pear', 'fig'] | min_by(it | length)", "\"fig\""),
     Function::lazy("max_by", ONE, &|m, &input, link| extreme_by(m, input.list()?, link, Ordering::Greater))
         .flows(DataFlow::Element)
@@ -115,6 +119,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .per_element()
         .typed(EXTREMES)
         .described("The first element with the greatest value of `e`, in the order of `sort_by`; missing if there is none.")
+        .noted("likewise")
         .shown_by("['pear', 'plum'] | max_by(it | length)", "\"pear\""),
     Function::lazy("unique_by", ONE, &|m, &input, link| {
         let list = input.list()?;
@@ -135,18 +140,21 @@ pub(crate) const FILTERS: &[Function] = &[
         .per_element()
         .typed(&["list[T], e: each[string] -> map[list[T]]"])
         .described("The elements under their values of `e`, in the order in which those first come.")
+        .noted("map of lists; e must give a string: `xs | group_by(it.k) | map_values(it | length)`")
         .shown_by("[1, 2, 3] | group_by('odd' if it % 2 == 1 else 'even')", r#"{"odd":[1,3],"even":[2]}"#),
     Function::lazy("index_by", ONE, &index_by)
         .moving(Moves::Members)
         .per_element()
         .typed(&["list[T], e: each[string] -> map[T]"])
         .described("Each element under its value of `e`. A repeated value is an error.")
+        .noted("map from unique string key to element")
         .shown_by("[{id: 'a'}] | index_by(it.id)", r#"{"a":{"id":"a"}}"#),
     Function::lazy("map_values", ONE, &map_values)
         .flows(DataFlow::MapValues)
         .per_element()
         .typed(&["map[T], e: each[U] -> map[U]"])
         .described("The same keys, with `e` of each value.")
+        .noted("on a map; `it` is a value")
         .shown_by("{a: 1, b: 2} | map_values(it * 10)", r#"{"a":10,"b":20}"#),
     Function::lazy("let", ONE, &|m, input, link| {
         m.bind(link.slot(), input.to_any());
@@ -155,6 +163,7 @@ pub(crate) const FILTERS: &[Function] = &[
     .flows(DataFlow::Let)
     .typed(&["T, e: U -> U"])
     .described("The value of `e`, which is evaluated once with the whole input as its element. A miss in it is an ordinary one.")
+    .noted("names the whole input: `xs | sum | let(n, n * n)`")
     .shown_by("[1, 2] | sum | let(n, n * n)", "9"),
 ];
 

@@ -19,11 +19,13 @@ pub(super) const FILTERS: &[Function] = &[
         .flows(DataFlow::Size)
         .typed(&["string|list[T]|map[T] -> int"])
         .described("The number of code points, elements or entries.")
+        .noted("string, list or map")
         .shown_by("'héllo' | length", "5"),
     Function::unary("first", &|m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
         .flows(DataFlow::Element)
         .typed(&["list[T] -> T"])
         .described("The first element; missing if there is none.")
+        .noted("of a list, missing if empty, as are last, min, max and avg")
         .shown_by("[3, 8] | first", "3"),
     Function::unary("last", &|m, &input| {
         let list = input.list()?;
@@ -42,6 +44,7 @@ pub(super) const FILTERS: &[Function] = &[
             "string, start: int, end: int -> string",
         ])
         .described("From `start` up to, but without, `end`. Negative positions count from the end, and any beyond an end stop there.")
+        .noted("list or string; negatives from the end")
         .shown_by("'deadbeef' | slice(0, 4)", "\"dead\""),
     Function::unary("reverse", &|m, &input| {
         let list = input.list()?;
@@ -63,6 +66,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["list[T], x: U -> int"])
     .described("The position of the first element that `in` would match; missing if there is none.")
+    .noted("in a list, or missing")
     .shown_by("['a', 'b'] | index_of('b')", "1"),
     Function::eager("range", (0, 1), &|m, &input, args| match args {
         [end] => range(m, input, *end),
@@ -70,6 +74,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["int -> list[int]", "int, end: int -> list[int]"])
     .described("The ints from 0 up to, but without, the input; or from the input up to, but without, `end`.")
+    .noted("`3 | range` is [0,1,2]; `1 | range(3)` is [1,2]")
     .shown_by("1 | range(4)", "[1,2,3]"),
     Function::binary("chunk", &chunk)
         .moving(Moves::Inward)
@@ -80,11 +85,13 @@ pub(super) const FILTERS: &[Function] = &[
         .moving(Moves::InwardOfBoth)
         .typed(&["list[T], other: list[U] -> list[[T, U]]"])
         .described("Each element paired with the one at its position in `other`, which has the same length.")
+        .noted("list of [a, b]")
         .shown_by("['a', 'b'] | zip([1, 2])", r#"[["a",1],["b",2]]"#),
     Function::unary("flatten", &flatten)
         .moving(Moves::Outward)
         .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
+        .noted("one level")
         .shown_by("[[1], [2, 3]] | flatten", "[1,2,3]"),
     Function::unary("enumerate", &|m, &input| {
         let list = input.list()?;
@@ -93,6 +100,7 @@ pub(super) const FILTERS: &[Function] = &[
     .moving(Moves::Inward)
     .typed(&["list[T] -> list[{index: int, value: T}]"])
     .described("Each element with its position, from 0.")
+    .noted("list of {index, value}")
     .shown_by("['a'] | enumerate", r#"[{"index":0,"value":"a"}]"#),
     Function::unary("sort", &|m, &input| {
         let elements = sort::values(m, input.list()?)?;
@@ -114,6 +122,7 @@ pub(super) const FILTERS: &[Function] = &[
         .acts_as(Intrinsic::Sum)
         .typed(&["list[int] -> int", "list[number] -> number", "list[duration] -> duration|int"])
         .described("The elements added from the left. An empty list gives the int 0, so for durations write `([0s] + waits) | sum`.")
+        .noted("of durations: `([0s] + ds) | sum`")
         .shown_by("[1, 2.5] | sum", "3.5"),
     Function::unary("avg", &|m, &input| {
         let list = input.list()?;

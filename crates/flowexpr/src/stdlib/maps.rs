@@ -28,6 +28,7 @@ pub(super) const FILTERS: &[Function] = &[
     .moving(Moves::Inward)
     .typed(&["map[T] -> list[{key: string, value: T}]"])
     .described("Each key with its value, in order.")
+    .noted("list of {key, value}, as from_entries takes")
     .shown_by("{a: 1} | entries", r#"[{"key":"a","value":1}]"#),
     Function::unary("from_entries", &from_entries)
         .typed(&["list[{key: string, value: T}] -> map[T]"])
@@ -37,6 +38,7 @@ pub(super) const FILTERS: &[Function] = &[
         .moving(Moves::MembersOfBoth)
         .typed(&["map[T], other: map[U] -> map[T|U]"])
         .described("The entries of both, one level deep. Under a shared key, `other` wins and the place stays.")
+        .noted("shallow; other wins")
         .shown_by("{a: 1, b: 2} | merge({a: 3})", r#"{"a":3,"b":2}"#),
     Function::binary("deep_merge", &|m, &input, &other| Ok(Value::Map(deep_merge(m, input.map()?, other.map()?, 0)?)))
         .typed(&["map[T], other: map[U] -> map[json]"])
@@ -46,6 +48,7 @@ pub(super) const FILTERS: &[Function] = &[
         .moving(Moves::Members)
         .typed(&["map[T], keys: list[string] -> map[T]"])
         .described("Only the entries under `keys`, in the input's order. Keys that it lacks are passed over.")
+        .noted(r#"takes a list, as omit does: `m | pick(["a", "b"])`"#)
         .shown_by("{a: 1, b: 2} | pick(['b', 'c'])", r#"{"b":2}"#),
     Function::binary("omit", &|m, &input, &keys| Ok(Value::Map(select(m, input.map()?, keys, false)?)))
         .moving(Moves::Members)

@@ -35,6 +35,7 @@ pub(super) const FILTERS: &[Function] = &[
     .costs(4)
     .typed(&["number -> int", "number, digits: int -> float"])
     .described("The nearest int, or the nearest float with 0 to 15 `digits` after the point. Halves go away from zero, judged by the number as it is printed.")
+    .noted("an int without digits")
     .shown_by("2.675 | round(2)", "2.68"),
     Function::binary("fixed", &|m, &input, &digits| {
         let text = m.scratch.write(|out| Ok(write_rounded(input, digits, out)?))?;
@@ -45,6 +46,7 @@ pub(super) const FILTERS: &[Function] = &[
     .with_text_effect(TextEffect::Word)
     .typed(&["number, digits: int -> string"])
     .described("Rounded as by `round`, as text with exactly `digits` digits after the point.")
+    .noted(r#"text: `3 | fixed(2)` is "3.00""#)
     .shown_by("3 | fixed(2)", "\"3.00\""),
     Function::eager("clamp", (2, 2), &clamp)
         .typed(&["T: number, low: T, high: T -> T", "T: timestamp|string, low: T, high: T -> T", "T: duration, low: T, high: T -> T"])
@@ -71,6 +73,7 @@ pub(super) const FILTERS: &[Function] = &[
     .costs(4)
     .typed(&["number -> float"])
     .described("The natural logarithm. The input must be above zero.")
+    .noted("natural")
     .shown_by("10 | log | round(3)", "2.303"),
 ];
 

@@ -22,6 +22,7 @@ pub(super) const FILTERS: &[Function] = &[
     .with_purity(Purity::Caches)
     .typed(&["string, pattern: string -> bool"])
     .described("Whether `pattern` matches anywhere. The syntax is that of Rust's `regex` crate.")
+    .noted("anywhere; Rust regex, no lookaround; (?i) ignores case")
     .shown_by(r"'v12' | matches('^v\\d+$')", "true"),
     Function::lazy("extract", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract))
         .prepared_by(compile_literal)
@@ -30,6 +31,7 @@ pub(super) const FILTERS: &[Function] = &[
         .described(
             "The first group of the first match, or all of it if the pattern has no group; missing if there is none.",
         )
+        .noted("group 1 or the match, or missing")
         .shown_by(r"'took 85 ms' | extract('(\\d+) ms')", "\"85\""),
     Function::lazy("extract_all", (1, 1), &|m, &input, link| with_pattern(m, input, link, extract_all))
         .prepared_by(compile_literal)
@@ -44,6 +46,7 @@ pub(super) const FILTERS: &[Function] = &[
         .described(
             "With `new` for every match. In `new`, `$1`, `${1}` and `${name}` stand for groups, and `$$` for `$`.",
         )
+        .noted("all; $1 is a group")
         .shown_by("'k=v' | replace_matches('(.)=(.)', '$2=$1')", "\"v=k\""),
 ];
 

@@ -16,6 +16,7 @@ pub(super) const FILTERS: &[Function] = &[
     .flows(DataFlow::Fallback)
     .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
+    .noted("if null or missing")
     .shown_by("{a: 1}.b | default(0)", "0"),
     Function::rescue("catch", (1, 1), |m, value, is_there, link| {
         if is_there { Ok(()) } else { m.eval_into(&link.args[0], value) }
@@ -24,6 +25,7 @@ pub(super) const FILTERS: &[Function] = &[
     .flows(DataFlow::Fallback)
     .typed(&["T, fallback: U -> T|U"])
     .described("`fallback` if evaluating the input fails with `missing`, `type`, `argument`, `div_zero` or `overflow`, inside a loop too. Null stays null. It hides no error at check, and none that a host's filter raises.")
+    .noted("if the input fails: `s | int | catch(0)`")
     .shown_by("'n/a' | int | catch(0)", "0"),
     Function::rescue("exists", (0, 0), |m, value, is_there, _| {
         m.pass_fault_on(is_there)?;
@@ -34,6 +36,7 @@ pub(super) const FILTERS: &[Function] = &[
     .flows(DataFlow::Peek)
     .typed(&["T -> bool"])
     .described("Whether the input is there. A null is there.")
+    .noted("true for null too")
     .shown_by("{a: null}.a | exists", "true"),
     Function::unary("non_empty", &|m, &input| {
         let is_empty = match input {
@@ -48,5 +51,6 @@ pub(super) const FILTERS: &[Function] = &[
     .acts_as(Intrinsic::NonEmpty)
     .typed(&["T|null -> T"])
     .described("The input, except that null, `\"\"`, `[]` and `{}` count as missing.")
+    .noted(r#"makes "", [], {} and null missing"#)
     .shown_by("'' | non_empty | default('n/a')", "\"n/a\""),
 ];

@@ -54,6 +54,7 @@ pub(super) const FILTERS: &[Function] = &[
     Function::eager("pad_left", (2, 2), &|m, &input, args| pad(m, input, args, Affix::Prefix))
         .typed(&["string, width: int, fill: string -> string"])
         .described("With enough of `fill`, which is one code point, before it to be `width` code points long.")
+        .noted(r#"on a string: `n | string | pad_left(3, "0")`"#)
         .shown_by("'7' | pad_left(3, '0')", "\"007\""),
     Function::eager("pad_right", (2, 2), &|m, &input, args| pad(m, input, args, Affix::Suffix))
         .typed(&["string, width: int, fill: string -> string"])
@@ -117,6 +118,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["string, old: string, new: string -> string"])
     .described("With `new` for every occurrence of `old`, which may not be empty.")
+    .noted("literal, all")
     .shown_by("'a b c' | replace(' ', '-')", "\"a-b-c\""),
     Function::binary("compare_version", &|m, &input, &other| {
         let (left, right) = (input.string()?, other.string()?);
@@ -125,6 +127,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .typed(&["string, other: string -> int"])
     .described("-1, 0 or 1 as the version is before, equal to or after `other`. A version is an optional `v` and whole numbers joined by dots; absent numbers are 0. A pre-release after `-` and a build after `+` count as in Semantic Versioning 2.0.")
+    .noted(r#"-1, 0 or 1, by semver; "v" is allowed"#)
     .shown_by("'v1.10' | compare_version('1.9.3')", "1"),
 ];
 

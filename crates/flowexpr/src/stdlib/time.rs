@@ -23,6 +23,7 @@ pub(super) const FILTERS: &[Function] = &[
     .prepared_by(zone::require::<0>)
     .typed(&["timestamp|string, zone: string -> timestamp"])
     .described("The same instant, at the offset that the IANA `zone` has then. The result remembers `zone`, so `+`, `-`, `add_months` and `start_of` follow its changes of offset.")
+    .noted("IANA name")
     .shown_by("'2027-07-01T12:00:00Z' | in_zone('Europe/Berlin')", "\"2027-07-01T14:00:00+02:00\""),
     Function::binary("format_time", &format_time)
         .prepared_by(|link, _| match link.args[0].constant().and_then(Data::as_str) {
@@ -31,16 +32,19 @@ pub(super) const FILTERS: &[Function] = &[
         })
         .typed(&["timestamp|string, format: string -> string"])
         .described("As text at its own offset, by a `strftime` format as the `jiff` crate reads it. A format without `%` is an error.")
+        .noted(r#"strftime, also for parts: `t | format_time("%H") | int`; %u is 1 for Monday"#)
         .shown_by("'2027-07-01T12:00:00Z' | format_time('%d %b %Y')", "\"01 Jul 2027\""),
     Function::eager("parse_time", (1, 2), &parse_time)
         .prepared_by(zone::require::<1>)
         .typed(&["string, format: string -> timestamp", "string, format: string, zone: string -> timestamp"])
         .described("Reads a full date by a `strptime` format; without a time it is midnight. The offset is the text's own, or else that of `zone`, or else UTC.")
+        .noted(r#"strptime: `s | parse_time("%Y-%m-%d")`; UTC unless zone"#)
         .shown_by("'14/03/2027' | parse_time('%d/%m/%Y')", "\"2027-03-14T00:00:00Z\""),
     Function::eager("start_of", (1, 2), &start_of)
         .prepared_by(zone::require::<1>)
         .typed(&["timestamp|string, unit: string -> timestamp", "timestamp|string, unit: string, zone: string -> timestamp"])
         .described("The first instant of its `day`, `week` (from Monday), `month` or `year`, in `zone`, or else in the zone that it remembers, or else at its own offset.")
+        .noted(r#""day", "week", "month" or "year""#)
         .shown_by("'2027-07-15T12:00:00Z' | start_of('month')", "\"2027-07-01T00:00:00Z\""),
     Function::binary("add_months", &|m, &input, &months| {
         let (months, instant) = (months.int()?, input.timestamp(m)?);
@@ -57,6 +61,7 @@ pub(super) const FILTERS: &[Function] = &[
     Function::unary("from_unix_ms", &|_, &input| Ok(Value::Timestamp(Timestamp::new(i128::from(input.int()?) * NANOS_PER_MILLI, 0)?)))
         .typed(&["int -> timestamp"])
         .described("The reverse of `unix_ms`, in UTC.")
+        .noted("seconds: `(n * 1000) | from_unix_ms`")
         .shown_by("1000 | from_unix_ms", "\"1970-01-01T00:00:01Z\""),
 ];
 

@@ -262,15 +262,40 @@ impl TypeGraph {
 
     /// Writes the node `id` as a type expression, as far as there is one for it.
     pub fn describe(&self, id: TypeId) -> String {
-        self.describe_within(id, &mut 32)
+        self.describe_within(id, &mut 32, 0)
     }
 
-    /// `remaining` counts the nodes that may still be named, as a graph can unfold without end.
-    fn describe_within(&self, id: TypeId, remaining: &mut usize) -> String {
+    /// Describes a node with the keys of its records, for a reader who has nothing else to go by.
+    pub fn describe_in_full(&self, id: TypeId) -> String {
+        self.describe_within(id, &mut 512, 8)
+    }
+
+    fn describe_record(&self, map: &MapType, remaining: &mut usize, levels: usize) -> String {
+        let mut fields = Vec::new();
+        for (key, &id) in map.properties.iter() {
+            if *remaining == 0 {
+                fields.push("…".to_owned());
+                break;
+            }
+            let is_plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let name = if is_plain { key.to_owned() } else { Data::from(key).to_string() };
+            let mark = if map.required.iter().any(|required| required == key) { "" } else { "?" };
+            fields.push(format!("{name}{mark}: {}", self.describe_within(id, remaining, levels)));
+        }
+        format!("{{{}}}", fields.join(", "))
+    }
+
+    /// `remaining` counts the nodes that may still be named, as a graph can unfold without end. Records show their
+    /// keys down to `levels` of them.
+    fn describe_within(&self, id: TypeId, remaining: &mut usize, levels: usize) -> String {
         let Some(left) = remaining.checked_sub(1) else { return "…".to_owned() };
         *remaining = left;
         let mut joined = |ids: &[TypeId], separator| {
-            ids.iter().take(8).map(|&id| self.describe_within(id, remaining)).collect::<Vec<_>>().join(separator)
+            ids.iter()
+                .take(8)
+                .map(|&id| self.describe_within(id, remaining, levels))
+                .collect::<Vec<_>>()
+                .join(separator)
         };
         match self.node(id) {
             TypeNode::Any | TypeNode::Assert(_) => "json".to_owned(),
@@ -292,6 +317,7 @@ impl TypeGraph {
             TypeNode::Map(map) if map.properties.is_empty() && map.patterns.is_empty() => {
                 format!("map[string, {}]", joined(&[map.additional.unwrap_or(ANY)], ""))
             }
+            TypeNode::Map(map) if levels > 0 => self.describe_record(map, remaining, levels - 1),
             TypeNode::Map(_) => "object".to_owned(),
             TypeNode::AnyOf(alternatives) if alternatives.is_empty() => "nothing".to_owned(),
             TypeNode::AnyOf(alternatives) => joined(alternatives, " or "),

@@ -81,6 +81,11 @@ impl Type {
         Ok(Self::at(Arc::new(graph), root))
     }
 
+    /// Describes it as `Display` does, but with the keys of its records.
+    pub(crate) fn in_full(&self) -> String {
+        self.graph.describe_in_full(self.root)
+    }
+
     /// Whether some choice between alternatives depends on more than the type of a list or map.
     pub(crate) fn inspects_to_choose(&self) -> bool {
         self.graph.inspects_to_choose

@@ -1,7 +1,8 @@
 //! The reference of each dialect's functions, which comes from their definitions.
 
-use flowexpr::{Dialect, Engine, Function};
+use flowexpr::{Data, Dialect, Engine, Filter, Function, Type};
 use flowexpr_testkit::manual;
+use serde_json::json;
 
 fn row(function: &Function) -> String {
     let code = |text: &str| format!("`{text}`");
@@ -44,4 +45,49 @@ fn every_example_gives_its_result() {
             assert_eq!(Engine::new(dialect).expression(source).unwrap().eval_json("{}").unwrap(), result, "{source}");
         }
     }
+}
+
+#[test]
+fn the_reference_for_a_prompt_names_every_function_in_8_kb() {
+    for dialect in Dialect::ALL {
+        let text = Engine::new(dialect).reference();
+        assert!(text.len() <= 8_000, "{dialect} takes {} bytes", text.len());
+        let words: Vec<_> = text.split(|next: char| !next.is_alphanumeric() && next != '_').collect();
+        for function in dialect.functions().iter().flat_map(|(_, functions)| *functions) {
+            assert!(words.contains(&function.name()), "{dialect} lacks {}", function.name());
+        }
+    }
+    let text = Engine::new(Dialect::Flow).reference();
+    for call in ["slice(start, end?)", "clamp(low, high)", "zip(other)", "range(end?)", "- entries: "] {
+        assert!(text.contains(call), "{call}");
+    }
+}
+
+#[test]
+fn what_the_reference_recommends_compiles() {
+    for dialect in Dialect::ALL {
+        let (engine, mut count) = (Engine::new(dialect), 0);
+        let text = engine.reference();
+        let mended =
+            text.lines().flat_map(|line| line.split(" => ").skip(1)).map(|rest| rest.split("; ").next().unwrap());
+        let notes = text.split_once("## Filters\n").into_iter().flat_map(|(_, filters)| filters.lines().skip(1));
+        for source in mended.chain(notes).flat_map(|line| line.split('`').skip(1).step_by(2)) {
+            engine.expression(source).unwrap();
+            count += 1;
+        }
+        assert!(count >= 3, "{dialect} has {count} examples");
+    }
+}
+
+#[test]
+fn the_reference_ends_with_what_the_host_declares() {
+    let line = json!({"type": "object", "properties": {"unit price": "float", "parts": {"$ref": "#"}}});
+    let order = json!({"type": "object", "properties": {"id": "int", "tags": "list[enum[a, b]]"}, "required": ["id"]});
+    let [line, order, string] = [line, order, json!("string")].map(|schema| Type::new(&schema).unwrap());
+    let slug = Filter::new("acme.slug", string.clone(), [order.clone()], string, 1, |_, _| Ok(Data::Null)).unwrap();
+    let engine = Engine::new(Dialect::Flow).with_filter(slug.with_doc("For\na URL."));
+    let text = engine.with_types([("order", order), ("line", line)]).reference();
+    let order = "{id: int, tags?: list[enum[a, b]]}";
+    assert!(text.contains(&format!("- string | acme.slug({order}) gives string. For a URL.\n")), "{text}");
+    assert!(text.contains(&format!("- order: {order}\n- line: {{\"unit price\"?: float, parts?: {{")), "{text}");
 }

@@ -18,6 +18,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "completeFile" => assist::complete_file(arguments),
         "hoverFile" => assist::hover_file(arguments),
         "preview" => preview::preview(arguments),
+        "reference" => Ok(engine(arguments)?.0.reference().as_str().into()),
         _ => dry_run::dry_run(arguments),
     }
 }
