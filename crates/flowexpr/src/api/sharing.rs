@@ -104,6 +104,10 @@ impl Exporter for Sharing<'_> {
         self.plain.record(entries, unlisted)
     }
 
+    fn computed_record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+        Ok(Data::computed_record(entries, unlisted))
+    }
+
     fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {
         self.plain.tuple(items, names)
     }

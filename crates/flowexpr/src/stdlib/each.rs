@@ -10,7 +10,7 @@ use crate::ir::Link;
 use crate::ir::function::{DataFlow, Function, Intrinsic, Moves};
 use crate::runtime::fast::elements::{ElementTest, evaluate_for};
 use crate::runtime::fast::pipeline;
-use crate::runtime::{Evaluated, Machine, Miss};
+use crate::runtime::{Evaluated, Machine, Miss, Stop};
 use crate::value::meter::Meter;
 use crate::value::{DataRef, List, ListBuilder, MapBuilder, Value, with_data_refs};
 
@@ -84,7 +84,7 @@ pub(crate) const FILTERS: &[Function] = &[
         let list = input.list()?;
         let keys = values_for(m, list, link)?;
         let elements = sort::values(m, list)?;
-        sort::sorted_by(m, elements, keys)
+        sort::sorted_by(m, elements, keys).map_err(|stop| place_misfit(m, stop, link, keys))
     })
     .flows(DataFlow::Sublist)
     .moving(Moves::Members)
@@ -97,7 +97,7 @@ pub(crate) const FILTERS: &[Function] = &[
         let list = input.list()?;
         let keys = values_for(m, list, link)?;
         let elements = sort::values(m, list)?;
-        sort::sorted_descending_by(m, elements, keys)
+        sort::sorted_descending_by(m, elements, keys).map_err(|stop| place_misfit(m, stop, link, keys))
     })
     .flows(DataFlow::Sublist)
     .moving(Moves::Members)
@@ -268,6 +268,17 @@ fn map_values<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Ev
 /// Returns the first element with the least or the greatest value of the link's argument, as `side` says.
 fn extreme_by<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link, side: Ordering) -> Evaluated<'a> {
     let keys = values_for(m, list, link)?;
-    let position = sort::extreme_position_by(m, keys, side)?;
+    let position = sort::extreme_position_by(m, keys, side).map_err(|stop| place_misfit(m, stop, link, keys))?;
     position.and_then(|position| list.get(position)).ok_or_else(|| m.miss(lists::EMPTY))
+}
+
+/// If ordering `keys` has failed on their types, returns the fault of the first that does not fit, with its position.
+#[cold]
+fn place_misfit(m: &mut Machine<'_>, stop: Stop, link: &Link, keys: &[Value<'_>]) -> Stop {
+    if matches!(&stop, Stop::Error(error) if error.kind() == ErrorKind::Type)
+        && let Some((position, error)) = sort::first_misfit(keys)
+    {
+        return m.leave_loop(error.into(), link, position).into();
+    }
+    stop
 }

@@ -31,6 +31,34 @@ enum Family {
     Text,
 }
 
+impl Family {
+    #[inline(always)]
+    fn of(key: Value<'_>) -> Result<Self, Error> {
+        match key {
+            Value::Int(_) | Value::Float(_) | Value::BigInt(_) => Ok(Self::Number),
+            Value::Duration(_) => Ok(Self::Duration),
+            Value::Str(_) | Value::Timestamp(_) => Ok(Self::Text),
+            _ => Err(key.is_not("numbers, strings, timestamps or durations to order")),
+        }
+    }
+}
+
+/// Returns the position and the fault of the first key that has no order, or none beside the first key.
+#[cold]
+pub(super) fn first_misfit(keys: &[Value<'_>]) -> Option<(usize, Error)> {
+    let check = |first: Value<'_>, key: Value<'_>| match Family::of(key)? {
+        own if Family::of(first).is_ok_and(|family| family == own) => Ok(()),
+        _ => Err(unordered(first, key)),
+    };
+    keys.iter().enumerate().find_map(|(position, &key)| {
+        let checked = match (keys[0], key) {
+            (Value::List(first), Value::List(own)) => first.iter().zip(own.iter()).try_for_each(|(a, b)| check(a, b)),
+            (first, _) => check(first, key),
+        };
+        Some((position, checked.err()?))
+    })
+}
+
 /// Packs a rank and a position into one number. Equal ranks are then ordered by position, which makes any sort stable.
 #[inline]
 fn ranked(rank: i128, position: u32) -> i128 {
@@ -58,12 +86,7 @@ impl<'a> SortKeys<'a> {
         m.meter.charge_stored(keys.len())?;
         let (mut floats, mut wide_ints, mut timestamps, mut family) = (false, false, false, None);
         for &key in keys {
-            let own = match key {
-                Value::Int(_) | Value::Float(_) | Value::BigInt(_) => Family::Number,
-                Value::Duration(_) => Family::Duration,
-                Value::Str(_) | Value::Timestamp(_) => Family::Text,
-                _ => return Err(key.is_not("numbers, strings, timestamps or durations to order")),
-            };
+            let own = Family::of(key)?;
             if *family.get_or_insert(own) != own {
                 return Err(unordered(keys[0], key));
             }

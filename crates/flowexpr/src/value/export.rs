@@ -64,6 +64,16 @@ pub trait Exporter {
         self.map(entries)
     }
 
+    /// Makes a [`record`](Self::record) of which some keys came from values.
+    #[doc(hidden)]
+    fn computed_record(
+        &mut self,
+        entries: Vec<(&str, Self::Output)>,
+        unlisted: Unlisted<'_, Self::Output>,
+    ) -> Result<Self::Output, Error> {
+        self.record(entries, unlisted)
+    }
+
     /// Makes a tuple, whose fields may have names. It is called only if [`IS_COPY`](Self::IS_COPY).
     ///
     /// # Errors
@@ -223,7 +233,11 @@ impl<E: Exporter> Export<'_, E> {
         let members = self.entries(depth, unlisted.members.len(), unlisted.members.into_iter())?;
         let serialized = unlisted.serialized.map(|serialized| self.value(depth, serialized)).transpose()?;
         (self.is_unlisted, self.is_serialized) = outer_flags;
-        self.exporter.record(entries, Unlisted { members, aliases: unlisted.aliases, serialized })
+        let unlisted = Unlisted { members, aliases: unlisted.aliases, serialized };
+        if host.has_computed_keys() {
+            return self.exporter.computed_record(entries, unlisted);
+        }
+        self.exporter.record(entries, unlisted)
     }
 
     #[inline(always)]
@@ -317,6 +331,10 @@ impl Exporter for ToData {
 
     fn computed_map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
         Ok(Data::computed_map(entries))
+    }
+
+    fn computed_record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+        Ok(Data::computed_record(entries, unlisted))
     }
 
     fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {

@@ -88,6 +88,12 @@ impl Data {
         Self::Map(Arc::new(DataMap { table, has_computed_keys: true, ..DataMap::default() }))
     }
 
+    /// As [`record`](Self::record), for keys that came from values.
+    pub(crate) fn computed_record(entries: Vec<(&str, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
+        let map = DataMap::with_unlisted(entries.into_iter().collect(), Some(Box::new(StoredUnlisted::new(unlisted))));
+        Self::Map(Arc::new(DataMap { has_computed_keys: true, ..map }))
+    }
+
     /// A list that is a tuple. See [`HostList::is_tuple`] and [`HostList::field_names`].
     pub fn tuple(items: Vec<Self>, names: Vec<&str>) -> Self {
         let tuple = Some(names.into_iter().map(Box::from).collect());

@@ -1,7 +1,8 @@
 //! What the recorded cases cannot say of filters: what `catch` lets through, positions in errors, and hosts' records.
 
 use flowexpr::{
-    Dialect, Engine, Error, ErrorKind, Filter, HostMap, KeyPath, Limits, Map, Secrets, ToValue, Type, Value,
+    Data, Dialect, Engine, Error, ErrorKind, Filter, HostMap, KeyPath, Limits, Map, Scratch, Secrets, ToValue, Type,
+    Value,
 };
 use serde_json::json;
 
@@ -74,6 +75,8 @@ fn a_fault_in_a_loop_names_the_position() {
     for (source, ending) in [
         ("rows | slice(7) | map(it.n) | map(it | int)", "int, at index 430 of `rows | slice(7) | map(it.n)`"),
         ("groups | map(g, g | map(it.n | int))", "int, at index 437 of `g`, at index 1 of `groups`"),
+        ("rows | sort_by_desc(it.n | int | catch(null))", "found null, at index 437 of `rows`"),
+        ("rows | min_by([1, it.n | int | catch('')])", "an int and a string, at index 437 of `rows`"),
         ("rows | index_by(it.n)", "the same key, at index 1 of `rows`"),
         ("m | map_values(it | int)", "int, at index 1 of `m`"),
     ] {
@@ -152,4 +155,8 @@ fn what_a_record_does_not_list_stays_readable_and_unlisted() {
     }
     let error = run("(a | merge(['hunter2'] | index_by(it))).gone").unwrap_err();
     assert!(error.diagnostic().help.iter().all(|help| !help.contains("hunter2")), "{error:#}");
+    let (program, scratch) = (flow().expression("{m: a | merge(['hunter2'] | index_by(it))}").unwrap(), Scratch::new());
+    let copy = Data::copy_of(&program.run(context.to_value(), &scratch).result.unwrap()).unwrap();
+    let error = flow().expression("m.gone").unwrap().eval(&copy).unwrap_err();
+    assert!(!format!("{error:#}").contains("hunter2"), "{error:#}");
 }
