@@ -32,6 +32,8 @@ export interface Facts {
   help?: string[];
   fix?: Fix;
   details?: Record<string, unknown>;
+  /** The further faults that compiling found in the same source. */
+  others?: Facts[];
   /** An algal consumer's name for the fault. */
   failure?: string;
   /** The fuel burned, if the error is from `Program.run`. */
@@ -57,9 +59,9 @@ export class FlowexprError extends Error {
     this.prototype.name = "FlowexprError";
   }
 
-  /** The message over the source, with the span underlined. */
+  /** The message over the source, with the span underlined, and then the same for each of the `others`. */
   render(): string {
-    return command("render", this.#facts) as string;
+    return [this.#facts, ...(this.#facts.others ?? [])].map((facts) => command("render", facts) as string).join("\n");
   }
 
   toJSON(): Facts {

@@ -84,6 +84,8 @@ export interface Outcome<T = unknown> {
 export interface Fix {
   span: Span;
   replacement: string;
+  /** Set if it is only a guess at what was meant, such as the nearest name. */
+  guess?: true;
 }
 
 /** What is legal in a source but probably not what its author meant. */

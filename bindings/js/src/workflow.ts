@@ -39,6 +39,15 @@ export interface Finding {
   span: Span;
   message: string;
   help: string[];
+  /** The edit of the file's text that mends it. */
+  fix?: {
+    span: Span;
+    start: { line: number; column: number };
+    end: { line: number; column: number };
+    replacement: string;
+    /** Whether it is no guess, and cannot change the meaning of a file that works. */
+    safe: boolean;
+  };
 }
 
 export interface StartOptions {
@@ -110,7 +119,8 @@ function content(file: string | Uint8Array): string | Uint8Array {
 /** The engine counts from after a byte order mark, which a string still has. */
 function placed(findings: Finding[], file: string | Uint8Array): Finding[] {
   if (file[0] !== "\ufeff") return findings;
-  return findings.map((finding) => ({ ...finding, span: [finding.span[0] + 1, finding.span[1] + 1] }));
+  const moved = <T extends { span: Span }>(part: T): T => ({ ...part, span: [part.span[0] + 1, part.span[1] + 1] });
+  return findings.map((finding) => moved(finding.fix ? { ...finding, fix: moved(finding.fix) } : finding));
 }
 
 /** The findings in the content of a workflow file. A bad file throws nothing. */

@@ -65,17 +65,7 @@ impl Failure {
             Some(cause) if !cause.is_instance_of::<PyException>(py) => return cause,
             cause => cause,
         };
-        let build = || {
-            let fields = facts(py, error.diagnostic(), error.span())?;
-            fields.set_item("kind", error.kind().name())?;
-            fields.set_item("code", error.code())?;
-            fields.set_item("phase", error.phase().name())?;
-            fields.set_item("details", error.details().and_then(|details| to_python(py, details.to_value()).ok()))?;
-            fields.set_item("origin", origin)?;
-            fields.set_item("fuel", fuel)?;
-            python_half!(py, "_errors", "from_engine")?.call1((fields,))
-        };
-        let exception = build().map_or_else(|failed| failed, PyErr::from_value);
+        let exception = exception(py, &error, origin, fuel).map_or_else(|failed| failed, PyErr::from_value);
         if cause.is_some() {
             exception.set_cause(py, cause);
         }
@@ -96,6 +86,24 @@ impl From<Failure> for PyErr {
     }
 }
 
+fn exception<'py>(
+    py: Python<'py>,
+    error: &Error,
+    origin: Option<&Py<PyAny>>,
+    fuel: Option<u64>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let fields = facts(py, error.diagnostic(), error.span())?;
+    fields.set_item("kind", error.kind().name())?;
+    fields.set_item("code", error.code())?;
+    fields.set_item("phase", error.phase().name())?;
+    fields.set_item("details", error.details().and_then(|details| to_python(py, details.to_value()).ok()))?;
+    fields.set_item("origin", origin)?;
+    fields.set_item("fuel", fuel)?;
+    let others = error.others().iter().map(|other| exception(py, other, origin, None));
+    fields.set_item("others", others.collect::<PyResult<Vec<_>>>()?)?;
+    python_half!(py, "_errors", "from_engine")?.call1((fields,))
+}
+
 /// Returns the fields that errors and warnings have in common. The span counts characters, as Python's strings do.
 pub fn facts<'py>(
     py: Python<'py>,
@@ -110,6 +118,12 @@ pub fn facts<'py>(
     fields.set_item("source", &**source)?;
     fields.set_item("span", span.and_then(|span| characters(span.start).zip(characters(span.end))))?;
     fields.set_item("path", path.to_string())?;
+    if let Some(fix) = &diagnostic.fix
+        && let Some(span) = characters(fix.span.start).zip(characters(fix.span.end))
+    {
+        let is_safe = diagnostic.severity == Severity::Error && !diagnostic.fix_is_guess;
+        fields.set_item("fix", python_half!(py, "_records", "Fix")?.call1((span, &fix.replacement, is_safe))?)?;
+    }
     Ok(fields)
 }
 

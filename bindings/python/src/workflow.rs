@@ -29,7 +29,7 @@ pub fn check<'py>(
     let (dialect, profile) = (chosen(dialect)?, profile(host)?);
     let findings = py.detach(|| check_bytes(file, dialect, &profile));
     lock::raise_interrupt()?;
-    listing(py, &findings)
+    listing(py, file, &findings)
 }
 
 fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
@@ -46,8 +46,11 @@ fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
     Ok(limits.with_options(&Reader::copy(given).map_err(Failure::in_source)?)?)
 }
 
-fn listing<'py>(py: Python<'py>, findings: &[Finding]) -> PyResult<Object<'py>> {
-    objects(py, &Data::list(findings.iter().map(Finding::to_json)))
+/// Returns the findings of `file` as dicts. A fix's span counts characters, of which UTF-8's byte order mark is one.
+fn listing<'py>(py: Python<'py>, file: &[u8], findings: &[Finding]) -> PyResult<Object<'py>> {
+    let mark = usize::from(file.starts_with("\u{feff}".as_bytes()));
+    let to_json = |finding: &Finding| finding.to_json_with(|at| mark + finding.diagnostic.source[..at].chars().count());
+    objects(py, &Data::list(findings.iter().map(to_json)))
 }
 
 /// A plan is a checked and compiled workflow.
@@ -83,9 +86,9 @@ impl Plan {
                     Rules::new(Some(workflow.dialect()).filter(|dialect| dialect.operates_on_host_objects()), default)?;
                 Ok(Self { workflow, callables, rules })
             }
-            Err(findings) => {
-                Err(PyErr::from_value(python_half!(py, "_errors", "from_findings")?.call1((listing(py, &findings)?,))?))
-            }
+            Err(findings) => Err(PyErr::from_value(
+                python_half!(py, "_errors", "from_findings")?.call1((listing(py, file, &findings)?,))?,
+            )),
         }
     }
 

@@ -1,5 +1,8 @@
-//! The options that build a context: a file, and assignments on top of it.
+//! The options that build a context: files, the environment, and assignments on top of those.
 
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use flowexpr::{Context, Data};
 
@@ -8,24 +11,85 @@ use crate::report::Failure;
 
 #[derive(Args)]
 pub struct ContextArgs {
-    /// The JSON or YAML map that expressions read; `-` is standard input
-    #[arg(short, long, value_name = "FILE", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
-    pub context: Option<Input>,
+    /// The JSON or YAML map that expressions read, or with ROOT= the value of that root; `-` is standard input.
+    /// Several are merged, and the later one wins
+    #[arg(short, long, value_name = "[ROOT=]FILE", value_hint = clap::ValueHint::FilePath)]
+    #[arg(value_parser = PathBufValueParser::new().map(ContextFile::new))]
+    context: Vec<ContextFile>,
+    /// Put the environment variables under the root `env`
+    #[arg(long)]
+    env: bool,
     #[command(flatten)]
     assignments: Assignments,
 }
 
 impl ContextArgs {
+    /// The files that the context is read from.
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.context.iter().map(|file| &file.input)
+    }
+
     pub fn build(&self) -> Result<Context, Failure> {
-        let mut context = match &self.context {
-            Some(file) => Context::try_from(file.data()?).map_err(|error| file.refuse(&error))?,
-            None => Context::new(),
-        };
+        let mut layers = self.context.iter().map(ContextFile::data).collect::<Result<Vec<_>, _>>()?;
+        layers.extend(self.env.then(|| Data::map([("env", environment())])));
+        let roots = layers.into_iter().reduce(|under, over| merged(&under, &over));
+        let mut context = roots.map_or_else(|| Ok(Context::new()), Context::try_from)?;
         for assignment in &self.assignments.0 {
             assignment.apply(&mut context)?;
         }
         Ok(context)
     }
+}
+
+/// One `-c`.
+#[derive(Clone)]
+struct ContextFile {
+    /// The keys under which its data goes. With none, its own keys are the roots.
+    keys: Vec<String>,
+    input: Input,
+}
+
+impl ContextFile {
+    /// Takes `ROOT=FILE` apart, unless a file has that whole name, as `day=1/context.json` may.
+    fn new(argument: PathBuf) -> Self {
+        let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+        match argument.to_str().and_then(|text| text.split_once('=')) {
+            Some((root, file)) if root.split('.').all(is_key) && !argument.exists() => {
+                Self { keys: root.split('.').map(str::to_owned).collect(), input: Input::named(file.into()) }
+            }
+            _ => Self { keys: Vec::new(), input: Input::named(argument) },
+        }
+    }
+
+    /// The map of the roots that this file gives.
+    fn data(&self) -> Result<Data, Failure> {
+        let data = self.keys.iter().rev().fold(self.input.data()?, |data, key| Data::map([(key.as_str(), data)]));
+        if !matches!(data, Data::Map(_))
+            && let Err(error) = Context::try_from(data.clone())
+        {
+            let help = format!("to read it as one root, write `-c NAME={}`", self.input);
+            return Err(self.input.refuse(&error.with_help(help)));
+        }
+        Ok(data)
+    }
+}
+
+/// Lays `over` on `under`. Two maps are merged key by key, and anything else is replaced.
+fn merged(under: &Data, over: &Data) -> Data {
+    let (Data::Map(old), Data::Map(new)) = (under, over) else { return over.clone() };
+    let kept =
+        old.iter().map(|(key, value)| (key, over.get(key).map_or_else(|| value.clone(), |new| merged(value, new))));
+    let added = new.iter().filter(|(key, _)| under.get(key).is_none()).map(|(key, value)| (key, value.clone()));
+    Data::map(kept.chain(added))
+}
+
+/// The environment variables, by name. One that is not Unicode is left out, since no string could hold it.
+fn environment() -> Data {
+    let as_text =
+        |(name, value): (std::ffi::OsString, std::ffi::OsString)| name.into_string().ok().zip(value.into_string().ok());
+    let mut variables: Vec<_> = std::env::vars_os().filter_map(as_text).collect();
+    variables.sort();
+    Data::map(variables.iter().map(|(name, value)| (name.as_str(), value.as_str().into())))
 }
 
 const SET: &str = "set";

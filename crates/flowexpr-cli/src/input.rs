@@ -22,9 +22,11 @@ pub enum Input {
 impl Input {
     /// Parses arguments as paths, which need not be UTF-8, and which shells complete.
     pub fn parser() -> impl clap::builder::TypedValueParser<Value = Self> {
-        clap::builder::TypedValueParser::map(clap::builder::PathBufValueParser::new(), |path| {
-            if path.as_os_str() == "-" { Self::Stdin } else { Self::File(path) }
-        })
+        clap::builder::TypedValueParser::map(clap::builder::PathBufValueParser::new(), Self::named)
+    }
+
+    pub fn named(path: PathBuf) -> Self {
+        if path.as_os_str() == "-" { Self::Stdin } else { Self::File(path) }
     }
 
     /// Refuses a command line that would read standard input for two purposes.

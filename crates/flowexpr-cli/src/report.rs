@@ -33,6 +33,14 @@ impl Failure {
         Self { status: Status::Failed, text: render(diagnostic, origin) }
     }
 
+    /// Every fault of a source, each as `place` moves it into the file that `origin` names.
+    pub fn faults(error: &flowexpr::Error, origin: Option<&str>, place: impl Fn(&Diagnostic) -> Diagnostic) -> Self {
+        Self {
+            status: Status::Failed,
+            text: error.all().map(|fault| render(&place(fault.diagnostic()), origin)).collect(),
+        }
+    }
+
     /// Errors in a workflow, which `draw` renders with or without colour.
     pub fn rendered(draw: impl FnOnce(bool) -> String) -> Self {
         Self { status: Status::Failed, text: format!("{}\n", draw(has_colour()).trim_end()) }
@@ -70,7 +78,7 @@ impl Failure {
 
 impl From<flowexpr::Error> for Failure {
     fn from(error: flowexpr::Error) -> Self {
-        Self::expression(error.diagnostic(), None)
+        Self::faults(&error, None, Clone::clone)
     }
 }
 

@@ -17,7 +17,7 @@ pub fn in_units(json: &Data, source: &str) -> Data {
         Data::List(items) => Data::list(items.iter().map(|item| in_units(item, source))),
         Data::Map(fields) => Data::map(fields.iter().map(|(name, value)| match (name, value) {
             ("span", Data::List(ends)) => (name, Data::list(ends.iter().map(units))),
-            ("details", _) => (name, value.clone()),
+            ("details" | "others", _) => (name, value.clone()),
             _ => (name, in_units(value, source)),
         })),
         _ => json.clone(),
@@ -30,7 +30,9 @@ pub fn located(json: &Data, diagnostic: &Diagnostic) -> Data {
 }
 
 pub fn facts(error: &Error) -> Data {
-    located(&error.to_json(), error.diagnostic())
+    let own = located(&error.to_json(), error.diagnostic());
+    // In a template, each of the others may lie in a string of its own.
+    if error.others().is_empty() { own } else { with(&own, "others", Data::list(error.others().iter().map(facts))) }
 }
 
 /// A map with one more entry.

@@ -66,7 +66,9 @@ fn describe(dialect: Dialect) -> Data {
 /// Findings, each with its span in UTF-16 units.
 fn listing(findings: &[Finding]) -> Data {
     let units = Units::of(findings.first().map_or("", |finding| &finding.diagnostic.source));
-    Data::list(findings.iter().map(|finding| with(&finding.to_json(), "span", units.span(&finding.diagnostic.span))))
+    Data::list(findings.iter().map(|finding| {
+        with(&finding.to_json_with(|offset| units.at(offset)), "span", units.span(&finding.diagnostic.span))
+    }))
 }
 
 impl Held {

@@ -19,7 +19,7 @@ from ._errors import (
 from ._evaluate import evaluate
 from ._functions import Function
 from ._native import VERSION, Context, Program, compile, convert, reference
-from ._records import Diagnostic, Dialect, Explanation, Finding, Limits, Mode, Origin, Outcome
+from ._records import Diagnostic, Dialect, Explanation, Finding, Fix, Limits, Mode, Origin, Outcome
 from ._workflow import Run, Task, Workflow, check
 
 __version__ = VERSION
@@ -34,6 +34,7 @@ __all__ = [
     "Explanation",
     "ExpressionSecurityError",
     "Finding",
+    "Fix",
     "Function",
     "LimitError",
     "Limits",

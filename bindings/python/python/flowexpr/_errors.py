@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._records import Finding, Origin, Phase
+from ._records import Finding, Fix, Origin, Phase, as_finding
 
 
 class Error(Exception):
@@ -25,6 +25,10 @@ class Error(Exception):
     """Where `source` stands in its template."""
     help: Sequence[str] = ()
     """Suggestions."""
+    fix: Fix | None = None
+    """The edit of `source` that mends the fault, where one is known."""
+    others: Sequence["Error"] = ()
+    """The further faults that compiling found in the same source."""
     details: dict[str, Any] | None = None
     """Facts for programs, such as the limit that was passed."""
     origin: Origin | None = None
@@ -43,8 +47,9 @@ class Error(Exception):
         return "; ".join([self._headline(), *self.help])
 
     def render(self) -> str:
-        """The message over the source, with the span underlined."""
-        return _native.render(self.code or self.kind, self._headline(), self.source, self.span, self.help)
+        """The message over the source, with the span underlined, and then the same for each of the `others`."""
+        own = _native.render(self.code or self.kind, self._headline(), self.source, self.span, self.help)
+        return "\n".join([own, *(other.render() for other in self.others)])
 
     def _headline(self) -> str:
         file, line, outer = self.origin or Origin()
@@ -109,7 +114,7 @@ def from_engine(facts: dict[str, Any]) -> Error:
 
 def from_findings(listing: list[dict[str, Any]]) -> WorkflowError:
     """The exception for the errors in a workflow file."""
-    findings = [Finding(**finding) for finding in listing]
+    findings = [as_finding(finding) for finding in listing]
     error = WorkflowError("\n".join(map(str, findings)) or "the file is no workflow")
     error.findings = findings
     return error

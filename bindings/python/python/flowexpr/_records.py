@@ -55,6 +55,22 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Fix:
+    """An edit that mends a fault: `replacement` takes the place of the characters `span`.
+
+    It is `safe` if it is no guess, and cannot change the meaning of a source that works.
+    """
+
+    span: tuple[int, int]
+    replacement: str
+    safe: bool
+
+    def apply(self, source: str) -> str:
+        """`source` with this edit made."""
+        return source[: self.span[0]] + self.replacement + source[self.span[1] :]
+
+
+@dataclass(frozen=True)
 class Diagnostic:
     """A warning about the characters `span` of `source`, which stands at `path` in its template."""
 
@@ -64,6 +80,7 @@ class Diagnostic:
     source: str
     span: tuple[int, int] | None
     path: str
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,6 +114,13 @@ class Finding:
     column: int
     message: str
     help: list[str]
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         return "; ".join([f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}", *self.help])
+
+
+def as_finding(fields: dict[str, Any]) -> Finding:
+    """The finding that the engine gave as a dict."""
+    fix = fields.pop("fix", None)
+    return Finding(**fields, fix=fix and Fix(tuple(fix["span"]), fix["replacement"], fix["safe"]))

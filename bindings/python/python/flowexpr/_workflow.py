@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
 from ._functions import Functions
-from ._records import Default, Dialect, Finding, Limits
+from ._records import Default, Dialect, Finding, Limits, as_finding
 
 Host: TypeAlias = str | os.PathLike[str] | None
 
@@ -29,7 +29,7 @@ def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None) 
 
     Without a `dialect`, the content decides. `host` is the path of a host profile, such as `flowexpr.toml`.
     """
-    return [Finding(**finding) for finding in _native.check(_content(text), dialect, _profile(host))]
+    return [as_finding(finding) for finding in _native.check(_content(text), dialect, _profile(host))]
 
 
 class Task(NamedTuple):

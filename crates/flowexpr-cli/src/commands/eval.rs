@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     secrets: SecretArgs,
     /// Print one result for each JSON Lines record in the FILEs, with the record as the context
-    #[arg(long, conflicts_with_all = ["context", "set", "set-json"])]
+    #[arg(long, conflicts_with_all = ["context", "env", "set", "set-json"])]
     lines: bool,
     #[command(flatten)]
     records: RecordArgs,
@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: Args, dialect: Dialect) -> Result<Status, Failure> {
     let records = if args.lines { args.records.inputs() } else { Vec::new() };
-    Input::distinct(args.context.context.iter().chain(&args.engine.types).chain(&records))?;
+    Input::distinct(args.context.inputs().chain(&args.engine.types).chain(&records))?;
     let engine = args.engine.build(dialect)?;
     let program =
         if args.condition { engine.condition(&args.expression) } else { engine.expression(&args.expression) }?;

@@ -1,6 +1,6 @@
 //! `flowexpr render`
 
-use flowexpr::{Data, Diagnostic, Dialect, Error, Limits, Program, Scratch};
+use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Limits, Program, Scratch, Segment};
 use flowexpr_workflow::{Document, Format, Options, ReadError};
 
 use crate::context::ContextArgs;
@@ -30,16 +30,23 @@ enum TemplateFormat {
 }
 
 pub fn run(args: &Args, dialect: Dialect) -> Result<Status, Failure> {
-    Input::distinct([&args.template].into_iter().chain(&args.context.context).chain(&args.engine.types))?;
+    Input::distinct([&args.template].into_iter().chain(args.context.inputs()).chain(&args.engine.types))?;
     let engine = args.engine.build(dialect)?;
     // In UTF-16 a text within the limit can take twice as many bytes, and the mark two more.
     let text = args.template.text(2 * Limits::default().document_bytes + 2)?;
     let name = args.template.to_string();
     let unreadable = |error: ReadError| Failure::unreadable(&error.diagnostic(&text), Some(&name));
     let output = match args.parse(&text).map_err(unreadable)? {
-        Some(document) => {
-            let program = engine.template(&document.to_data().map_err(unreadable)?);
-            document.write(&args.resolve(program, |diagnostic| document.locate(diagnostic))?, dialect)?
+        Some(documents) => {
+            let templates =
+                documents.iter().map(Document::to_data).collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+            match (&documents[..], &templates[..]) {
+                ([document], [template]) => {
+                    let result = args.resolve(engine.template(template), |diagnostic| document.locate(diagnostic))?;
+                    document.write(&result, dialect)?
+                }
+                _ => args.resolve_stream(&documents, engine.template(&Data::list(templates)), dialect)?,
+            }
         }
         None => args.resolve(engine.text(&text), Clone::clone)?.as_str().unwrap_or_default().to_owned(),
     };
@@ -48,16 +55,38 @@ pub fn run(args: &Args, dialect: Dialect) -> Result<Status, Failure> {
 }
 
 impl Args {
-    /// The template's tree, or none if it is text.
-    fn parse(&self, text: &str) -> Result<Option<Document>, ReadError> {
-        let parse = |format| Document::parse(text, Options::new(format));
+    /// The template's documents, or none if it is text.
+    fn parse(&self, text: &str) -> Result<Option<Vec<Document>>, ReadError> {
+        let parse = |format| {
+            let mut options = Options::new(format);
+            options.keeps_tags = true;
+            Document::parse_all(text, options)
+        };
         match (self.format, self.template.format()) {
             (Some(TemplateFormat::Text), _) => Ok(None),
             (Some(TemplateFormat::Json), _) => parse(Format::Json).map(Some),
             (Some(TemplateFormat::Yaml), _) => parse(Format::Yaml).map(Some),
             (None, Some(format)) => parse(format).map(Some),
-            (None, None) => Ok(parse(Format::Json).ok().filter(|document| document.root().as_scalar().is_none())),
+            (None, None) => Ok(parse(Format::Json).ok().filter(|documents| documents[0].root().as_scalar().is_none())),
         }
+    }
+
+    /// Resolves and writes several documents. They were compiled as one list, so that the limits count the whole file.
+    fn resolve_stream(
+        &self,
+        documents: &[Document],
+        program: Result<Program, Error>,
+        dialect: Dialect,
+    ) -> Result<String, Failure> {
+        let place = |diagnostic: &Diagnostic| match diagnostic.path.0.split_first() {
+            Some((&Segment::Index(index), path)) => {
+                documents[index as usize].locate(&Diagnostic { path: KeyPath(path.to_vec()), ..diagnostic.clone() })
+            }
+            _ => diagnostic.clone(),
+        };
+        let Data::List(results) = self.resolve(program, place)? else { unreachable!("a list resolves to a list") };
+        let written = documents.iter().zip(results.iter()).map(|(document, result)| document.write(result, dialect));
+        Ok(written.collect::<Result<Vec<_>, _>>()?.join("---\n"))
     }
 
     /// Runs the compiled template. `place` moves a diagnostic into the template's file.
@@ -67,7 +96,7 @@ impl Args {
         place: impl Fn(&Diagnostic) -> Diagnostic,
     ) -> Result<Data, Failure> {
         let name = self.template.to_string();
-        let fail = |error: Error| Failure::expression(&place(error.diagnostic()), Some(&name));
+        let fail = |error: Error| Failure::faults(&error, Some(&name), &place);
         let program = program.map_err(fail)?;
         report::warn(program.warnings(), Some(&name), &place);
         let (context, scratch) = (self.context.build()?, Scratch::new());

@@ -13,7 +13,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
-use flowexpr::{Context, Data, Error, Scratch};
+use flowexpr::{Context, Data, Error, ErrorKind, Scratch};
 
 use crate::input::Input;
 use crate::report::{Failure, Status};
@@ -31,7 +31,7 @@ pub struct RecordArgs {
     /// JSON Lines files [default: standard input]
     #[arg(value_name = "FILE", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
     files: Vec<Input>,
-    /// Read each record as this one root, to reach keys that some records lack or that are not lower case
+    /// Read each record as this one root, to reach keys that some records lack or that are no names
     #[arg(long, value_name = "NAME")]
     root: Option<String>,
     /// How many threads work on the records [default: one for each core]
@@ -167,10 +167,22 @@ impl<J: Job> Pipeline<J> {
     }
 
     fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut J::Output) -> Result<bool, Error> {
-        let Some(root) = &self.root else { return self.job.apply(record, record.into(), scratch, out) };
+        let Some(root) = &self.root else {
+            return self.job.apply(record, record.into(), scratch, out).map_err(suggest_root);
+        };
         let context = Context::try_from(Data::map([(root.as_str(), Data::from_json_bytes(record)?)]))?;
         self.job.apply(record, (&context).into(), scratch, out)
     }
+}
+
+/// Tells of `--root` if a record lacks a root, which no `default` catches. An error with a code is of a dialect that has
+/// its own rules for names.
+#[cold]
+fn suggest_root(error: Error) -> Error {
+    if error.kind() != ErrorKind::UnknownName || error.code().is_some() {
+        return error;
+    }
+    error.with_help("if only some records have it, add `--root r` and write `r.KEY | default(…)`")
 }
 
 /// A worker's panic ends the whole run, so a poisoned lock needs no care of its own.

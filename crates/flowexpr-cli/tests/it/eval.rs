@@ -112,3 +112,33 @@ fn an_explanation_takes_the_place_of_the_result_and_masks_secrets() {
 fn a_secret_without_an_explanation_is_refused_since_nothing_would_be_masked() {
     eval(&["1", "--secret", "a"]).ends(2, &["--explain"]);
 }
+
+#[test]
+fn context_files_are_merged_and_can_name_a_root() {
+    let sandbox =
+        Sandbox::new().file("a.json", r#"{"x": {"a": 1, "b": 2}}"#).file("b.yaml", "b: 3").file("list.json", "[4]");
+    let merged = ["eval", "[x, y]", "-c", "a.json", "-c", "x=b.yaml", "-c", "y.z=list.json", "-c", "x.c=-"];
+    assert_eq!(sandbox.pipe("5", &merged).fine(), "[{\"a\":1,\"b\":3,\"c\":5},{\"z\":[4]}]\n");
+    sandbox.run(&["eval", "x", "-c", "list.json"]).ends(2, &["`-c NAME=list.json`"]);
+    sandbox.run(&["eval", "x", "-c", "-", "-c", "x=-"]).ends(2, &["only one file"]);
+    assert_eq!(sandbox.file("day=1.json", r#"{"x": 6}"#).run(&["eval", "x", "-c", "day=1.json"]).fine(), "6\n");
+}
+
+#[test]
+fn the_environment_is_read_only_on_request_and_is_masked() {
+    let sandbox = Sandbox::new();
+    let run = |more: &[&str]| {
+        let mut command = sandbox.command(crate::sandbox::BINARY);
+        crate::sandbox::finish(command.env("TOKEN", "hunter22").args(["eval", "env['TOKEN']"]).args(more), b"")
+    };
+    assert_eq!(run(&["--env"]).fine(), "\"hunter22\"\n");
+    assert!(!run(&["--env", "--explain"]).fine().contains("hunter22"));
+    run(&[]).ends(1, &["no root `env`"]);
+}
+
+#[test]
+fn a_record_that_lacks_a_root_is_told_of_the_option() {
+    for command in [&["filter", "ms > 1"][..], &["eval", "ms", "--lines"]] {
+        Sandbox::new().pipe("{\"id\": 1}\n", command).ends(1, &["`--root r`"]);
+    }
+}

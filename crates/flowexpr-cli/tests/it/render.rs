@@ -59,3 +59,21 @@ fn a_malformed_file_is_unreadable() {
     render("t.yaml", "with:\n  to: {{ n }}", &[]).ends(2, &["t.yaml:2:7", "with.to", "in quotes"]);
     render("t.yaml", "&a [*a]", &[]).ends(2, &["error[limit]"]);
 }
+
+#[test]
+fn each_document_of_a_stream_is_resolved() {
+    let stream = "---\na: '{{ n }}'\nb:\n---\n# empty\n---\n- '{{ n + 1 }}'\n-\n...\n---\n";
+    assert_eq!(render("t.yaml", stream, &[]).fine(), "a: 7\nb: null\n---\n- 8\n- null\n");
+    let faulty = "a: '{{ n | uper }}'\n---\nb: '{{ n | lenght }}'\n";
+    assert_eq!(render("t.yaml", faulty, &[]).ends(1, &["t.yaml:1:12", "t.yaml:3:12", "at: b"]).out, "");
+}
+
+#[test]
+fn tags_are_kept() {
+    let template = "a: !Ref Bucket\nb: !Sub 'x-{{ n }}'\nc: !Join ['', [!GetAtt b.Arn, '{{ n }}']]\nd: !reset\n\
+        e: !If {k: !!binary aGk=}\n!key f: !<tag:x.org,2000:y> 010\ng: !!str 1\n";
+    let expected = "a: !Ref Bucket\nb: !Sub x-7\nc: !Join\n  - \"\"\n  - - !GetAtt b.Arn\n    - 7\nd: !reset\n\
+        e: !If\n  k: !!binary aGk=\n!key f: !<tag:x.org,2000:y> 010\ng: \"1\"\n";
+    assert_eq!(render("t.yaml", template, &[]).fine(), expected);
+    assert_eq!(render("t.yaml", expected, &[]).fine(), expected);
+}

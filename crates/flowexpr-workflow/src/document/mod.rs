@@ -35,8 +35,21 @@ pub struct Document {
 impl Document {
     /// Reads one document from `text`, as [`decode`](crate::decode) gives it. Empty YAML is null.
     pub fn parse(text: &str, options: Options) -> Result<Self, ReadError> {
-        let (root, comments) = read::parse(text, options)?;
-        Ok(Self { text: text.into(), format: options.format, root, comments, lines: OnceLock::new() })
+        Ok(Self::read(text, options, false)?.remove(0))
+    }
+
+    /// Reads each document of a YAML stream, leaving out empty ones. There is always at least one, and each has the
+    /// whole `text` as its own.
+    pub fn parse_all(text: &str, options: Options) -> Result<Vec<Self>, ReadError> {
+        Self::read(text, options, true)
+    }
+
+    fn read(text: &str, options: Options, allows_several: bool) -> Result<Vec<Self>, ReadError> {
+        let parsed = read::parse(text, options, allows_several)?;
+        let (text, format) = (Arc::<str>::from(text), options.format);
+        let document =
+            |(root, comments)| Self { text: Arc::clone(&text), format, root, comments, lines: OnceLock::new() };
+        Ok(parsed.into_iter().map(document).collect())
     }
 
     /// The text that was parsed.

@@ -87,6 +87,21 @@ impl Finding {
     /// The finding as a map of `code`, `severity`, `phase`, `path`, `line`, `column`, `message` and `help`, and `fix` if it
     /// has one.
     pub fn to_json(&self) -> Data {
+        self.to_json_with(|offset| offset)
+    }
+
+    /// As [`Finding::to_json`], with a fix whose span counts the bytes of a file that starts as `file` does, with its
+    /// byte order mark and in its encoding.
+    pub fn to_json_in(&self, file: &[u8]) -> Data {
+        self.to_json_with(|offset| match file {
+            [0xEF, 0xBB, 0xBF, ..] => 3 + offset,
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => 2 + 2 * self.diagnostic.source[..offset].encode_utf16().count(),
+            _ => offset,
+        })
+    }
+
+    /// As [`Finding::to_json`], with each end of the fix's span as `convert` gives it from bytes of the text.
+    pub fn to_json_with(&self, convert: impl Fn(usize) -> usize) -> Data {
         let fields = [
             ("code", self.code().into()),
             ("severity", if self.is_error() { "error" } else { "warning" }.into()),
@@ -97,15 +112,15 @@ impl Finding {
             ("message", self.diagnostic.message.as_str().into()),
             ("help", Data::list(self.diagnostic.help.iter().map(|help| help.as_str().into()))),
         ];
-        Data::map(fields.into_iter().chain(self.fix_to_json().map(|fix| ("fix", fix))))
+        Data::map(fields.into_iter().chain(self.fix_to_json(convert).map(|fix| ("fix", fix))))
     }
 
-    fn fix_to_json(&self) -> Option<Data> {
+    fn fix_to_json(&self, convert: impl Fn(usize) -> usize) -> Option<Data> {
         let (Fix { span, replacement }, (start, end)) = self.diagnostic.fix.as_ref().zip(self.fix_range)?;
         let number = |number: usize| Data::from(number as u64);
         let place = |at: Position| Data::map([("line", number(at.line)), ("column", number(at.column))]);
         Some(Data::map([
-            ("span", Data::list([span.start, span.end].map(number))),
+            ("span", Data::list([span.start, span.end].map(convert).map(number))),
             ("start", place(start)),
             ("end", place(end)),
             ("replacement", replacement.as_str().into()),

@@ -22,6 +22,7 @@ mod run_limits;
 mod shell;
 mod stepper;
 mod stepper_lwir;
+mod suggestions;
 mod writing;
 mod yaml;
 

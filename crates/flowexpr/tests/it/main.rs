@@ -7,6 +7,7 @@ mod conformance;
 mod dialects;
 mod differential;
 mod explain;
+mod faults;
 mod filters;
 mod flow;
 mod host_api;

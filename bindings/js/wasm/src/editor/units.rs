@@ -24,7 +24,7 @@ impl<'t> Units<'t> {
         Data::list([bytes.start, bytes.end].map(|offset| Data::from(self.at(offset) as u64)))
     }
 
-    fn at(&self, offset: usize) -> usize {
+    pub fn at(&self, offset: usize) -> usize {
         let ((bytes, units), offset) = (self.last.get(), self.text.floor_char_boundary(offset));
         let between = self.text[bytes.min(offset)..bytes.max(offset)].encode_utf16().count();
         let units = if offset < bytes { units - between } else { units + between };

@@ -142,7 +142,10 @@ impl<'a> Request<'a> {
         self.refuse_unknown_fields()?;
         let dialect = self.choice("dialect")?.or(default_dialect);
         let fields = match self.data("mode")?.as_ref().and_then(Data::as_str) {
-            Some("document") => listing(&flowexpr_workflow::check(&self.file_text()?, dialect, &self.profile()?)),
+            Some("document") => {
+                let text = self.file_text()?;
+                listing(&text, &flowexpr_workflow::check(&text, dialect, &self.profile()?))
+            }
             Some("run") => run::answer(self, dialect)?,
             _ => return self.evaluate(dialect, scratch, out),
         };
@@ -177,8 +180,8 @@ impl<'a> Request<'a> {
     }
 }
 
-fn listing(findings: &[Finding]) -> Data {
-    Data::map([("findings", Data::list(findings.iter().map(Finding::to_json)))])
+fn listing(text: &str, findings: &[Finding]) -> Data {
+    Data::map([("findings", Data::list(findings.iter().map(|finding| finding.to_json_in(text.as_bytes()))))])
 }
 
 /// Reads JSON that belongs to the program, so that a fault in it is found before evaluation.

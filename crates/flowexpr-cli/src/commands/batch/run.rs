@@ -15,7 +15,7 @@ pub fn answer(request: &Request<'_>, dialect: Option<Dialect>) -> Result<Data, E
     let results = results.collect::<Result<_, Error>>()?;
     let workflow = match Workflow::compile(&request.file_text()?, dialect, &profile) {
         Ok(workflow) => workflow,
-        Err(findings) => return Ok(listing(&findings)),
+        Err(findings) => return Ok(listing(&request.file_text()?, &findings)),
     };
     let mut start = Start::new(request.data("inputs")?.unwrap_or_default());
     start.roots = request.entries("roots")?;

@@ -35,7 +35,9 @@ pub fn render(workflows: &[CheckedFile], layout: Layout, colour: bool) -> String
         Layout::Github => findings.map(|(file, finding)| github::annotation(&file, finding)).collect(),
         Layout::Sarif => sarif::log(workflows),
         Layout::Json => {
-            let lines: Vec<_> = findings.map(|(file, finding)| format!("\n  {}", json(&file, finding))).collect();
+            let findings =
+                workflows.iter().flat_map(|workflow| workflow.findings.iter().map(|finding| json(workflow, finding)));
+            let lines: Vec<_> = findings.map(|finding| format!("\n  {finding}")).collect();
             if lines.is_empty() { "[]\n".to_owned() } else { format!("[{}\n]\n", lines.join(",")) }
         }
     }
@@ -55,10 +57,13 @@ fn concise(file: &str, finding: &Finding) -> String {
     [place, said].into_iter().chain(help).map(|line| printable(line.trim_end()) + "\n").chain(["\n".into()]).collect()
 }
 
-fn json(file: &str, finding: &Finding) -> Data {
-    match finding.to_json() {
+fn json(workflow: &CheckedFile, finding: &Finding) -> Data {
+    let file = workflow.input.to_string();
+    match finding.to_json_in(&workflow.byte_order_mark) {
         Data::Map(fields) => Data::map(
-            [("file", file.into())].into_iter().chain(fields.iter().map(|(name, value)| (name, value.clone()))),
+            [("file", file.as_str().into())]
+                .into_iter()
+                .chain(fields.iter().map(|(name, value)| (name, value.clone()))),
         ),
         other => other,
     }

@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use flowexpr::Dialect;
 use flowexpr_workflow::internals::LineIndex;
-use flowexpr_workflow::{Finding, Rule};
+use flowexpr_workflow::{Finding, Position, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -41,18 +41,28 @@ pub(super) fn log(workflows: &[CheckedFile]) -> String {
 
 fn result(finding: &Finding, uri: &str, lines: &LineIndex) -> Value {
     let (start, end) = (finding.position, lines.position(&finding.diagnostic.source, finding.diagnostic.span.end));
-    let region =
-        json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
-    let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}});
+    let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region(start, end)}});
     if !finding.path.is_empty() {
         location["logicalLocations"] = json!([{"fullyQualifiedName": finding.path}]);
     }
-    json!({
+    let mut result = json!({
         "ruleId": finding.code(),
         "level": level(finding),
         "message": message(&full_message(finding)),
         "locations": [location],
-    })
+    });
+    if let Some((fix, (start, end))) = finding.diagnostic.fix.as_ref().zip(finding.fix_range) {
+        let replacement = json!({"deletedRegion": region(start, end), "insertedContent": {"text": fix.replacement}});
+        result["fixes"] = json!([{
+            "artifactChanges": [{"artifactLocation": {"uri": uri}, "replacements": [replacement]}],
+            "properties": {"safe": finding.fix_is_safe},
+        }]);
+    }
+    result
+}
+
+fn region(start: Position, end: Position) -> Value {
+    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
 }
 
 /// In a message, single braces mark a placeholder and `[text](target)` is a link.

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Options;
 use super::mapping::OpenMap;
@@ -12,10 +13,11 @@ use crate::document::error::ReadError;
 use crate::document::tree::{Content, Foreign, Node, Style};
 
 /// What YAML lets a node carry besides its content.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Properties {
     pub anchor: Option<usize>,
     pub foreign_tag: bool,
+    pub kept_tag: Option<Arc<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -137,12 +139,13 @@ impl<'t> Builder<'t> {
             Children::List(items) => Content::List(items.into()),
             Children::Map(map) => map.finish(&self.text[span.clone()]),
         };
-        let node = Node::new(content, open.style, span);
+        let node = Node { kept_tag: open.properties.kept_tag, ..Node::new(content, open.style, span) };
         self.attach(Subtree { node, height }, open.properties.anchor, open.size_before)
     }
 
-    pub fn finish(self) -> Option<Node> {
-        self.root
+    /// Takes the root of the document that has ended. The limits count all of a file's documents together.
+    pub fn finish(&mut self) -> Option<Node> {
+        self.root.take()
     }
 
     pub fn too_deep(&self, span: Range<usize>) -> ReadError {

@@ -65,6 +65,9 @@ pub struct Options {
     pub yaml_version: YamlVersion,
     /// Whether the last of a repeated key wins, in the first one's place. If not, a repeated key is an error.
     pub last_key_wins: bool,
+    /// Whether a value with a tag outside YAML's core schema, such as `!Ref`, reads as if it had none, and gets the tag
+    /// back from [`Document::write`](crate::Document::write). If not, it is [`Foreign`](crate::Foreign).
+    pub keeps_tags: bool,
     /// Of these, `document_bytes`, `document_nodes` and `depth` apply, also to what aliases expand to.
     pub limits: Limits,
 }
@@ -76,16 +79,20 @@ impl Options {
             format,
             yaml_version: YamlVersion::V1_2,
             last_key_wins: format == Format::Json,
+            keeps_tags: false,
             limits: Limits::default(),
         }
     }
 }
 
-/// Gives the root of `text`, and the spans of its comments.
-pub(crate) fn parse(text: &str, options: Options) -> Result<(Node, Vec<Range<usize>>), ReadError> {
+/// The root of one document, and the spans of its comments.
+pub(crate) type Parsed = (Node, Vec<Range<usize>>);
+
+/// Gives the documents of `text`: at least one, and only one unless it `allows_several`.
+pub(crate) fn parse(text: &str, options: Options, allows_several: bool) -> Result<Vec<Parsed>, ReadError> {
     let builder = builder::Builder::new(text, options)?;
     match options.format {
-        Format::Json => Ok((json::read(text, builder)?, Vec::new())),
-        Format::Yaml => yaml::read(text, options, builder),
+        Format::Json => Ok(vec![(json::read(text, builder)?, Vec::new())]),
+        Format::Yaml => yaml::read(text, options, builder, allows_several),
     }
 }

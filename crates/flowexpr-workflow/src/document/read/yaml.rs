@@ -1,54 +1,75 @@
 //! Reads YAML from the events of `granit-parser`.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use flowexpr::Data;
 use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, Span, StructureStyle, Tag};
 
 use super::builder::{Builder, Collection, Properties};
 use super::scalar::resolve;
-use super::{Options, QUOTE_INTERPOLATION, YamlVersion};
+use super::{Options, Parsed, QUOTE_INTERPOLATION, YamlVersion};
 use crate::document::error::ReadError;
 use crate::document::tree::{Content, Foreign, Node, Style};
 
-/// Gives the root of the one document in `text`, and the spans of its comments.
+/// Gives the documents in `text`. Empty ones are left out, unless there is no other.
 pub(super) fn read(
     text: &str,
     options: Options,
     mut builder: Builder<'_>,
-) -> Result<(Node, Vec<Range<usize>>), ReadError> {
-    let mut comments = Vec::new();
+    allows_several: bool,
+) -> Result<Vec<Parsed>, ReadError> {
+    let (mut parsed, mut comments) = (Vec::new(), Vec::new());
     let mut documents = 0;
     for event in Parser::new_from_str_with_options(text, parser_options(options)) {
         let (event, marks) = event.map_err(|error| refuse(&error, text, &builder))?;
         let span = marks.byte_range().unwrap_or_default();
         match event {
-            Event::DocumentStart { .. } => documents += 1,
+            Event::DocumentStart { .. } => {
+                documents += 1;
+                if allows_several && let Some(root) = builder.finish() {
+                    parsed.push((root, std::mem::take(&mut comments)));
+                }
+            }
             Event::Comment { .. } => comments.push(span),
             // A last `---` with nothing after it loses nothing.
-            Event::Scalar { style, tag: None, .. } if documents > 1 && style.is_omitted() => {}
-            _ if documents > 1 && event.is_node() => {
+            Event::Scalar { style, tag: None, .. }
+                if (documents > 1 || allows_several) && style.is_omitted() && builder.inside().is_none() => {}
+            _ if documents > 1 && !allows_several && event.is_node() => {
                 return Err(ReadError::syntax("the file holds more than one YAML document", span.start..span.start));
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let value = if style.is_omitted() { "" } else { &value };
+                let kept_tag = kept(tag.as_deref(), options);
+                let tag = tag.filter(|_| kept_tag.is_none());
                 let content = scalar(value, style.is_plain(), tag.as_deref(), options.yaml_version);
                 let node = Node::new(content, scalar_style(&style), scalar_span(text, &style, &marks));
-                builder.scalar(Node { tagged: tag.is_some(), ..node }, anchor(anchor_id))?;
+                builder.scalar(Node { tagged: tag.is_some(), kept_tag, ..node }, anchor(anchor_id))?;
             }
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
             Event::SequenceStart { style, anchor_id, tag, .. } => {
-                builder.start(Collection::List, layout(style), span, properties(anchor_id, tag.as_deref(), "seq"))?;
+                builder.start(
+                    Collection::List,
+                    layout(style),
+                    span,
+                    properties(anchor_id, tag.as_deref(), "seq", options),
+                )?;
             }
             Event::MappingStart { style, anchor_id, tag, .. } => {
-                builder.start(Collection::Map, layout(style), span, properties(anchor_id, tag.as_deref(), "map"))?;
+                builder.start(
+                    Collection::Map,
+                    layout(style),
+                    span,
+                    properties(anchor_id, tag.as_deref(), "map", options),
+                )?;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.end(span)?,
             _ => {}
         }
     }
-    let root = builder.finish().unwrap_or_else(|| Node::new(Content::Scalar(Data::Null), Style::Plain, 0..0));
-    Ok((root, comments))
+    let null = parsed.is_empty().then(|| Node::new(Content::Scalar(Data::Null), Style::Plain, 0..0));
+    parsed.extend(builder.finish().or(null).map(|root| (root, comments)));
+    Ok(parsed)
 }
 
 fn parser_options(options: Options) -> granit_parser::Options {
@@ -72,9 +93,29 @@ fn is_non_specific(tag: &Tag) -> bool {
 }
 
 /// The properties of a list or a map. `own_tag` is the one core tag that fits it.
-fn properties(anchor_id: usize, tag: Option<&Tag>, own_tag: &str) -> Properties {
-    let foreign_tag = tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
-    Properties { anchor: anchor(anchor_id), foreign_tag }
+fn properties(anchor_id: usize, tag: Option<&Tag>, own_tag: &str, options: Options) -> Properties {
+    let kept_tag = kept(tag, options);
+    let foreign_tag =
+        kept_tag.is_none() && tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
+    Properties { anchor: anchor(anchor_id), foreign_tag, kept_tag }
+}
+
+/// The text of `tag`, if it is one to keep. It needs no `%TAG` directive, since those are not written back.
+fn kept(tag: Option<&Tag>, options: Options) -> Option<Arc<String>> {
+    let (handle, suffix) =
+        tag.filter(|tag| options.keeps_tags && !is_non_specific(tag) && tag.core_suffix().is_none())?.parts();
+    let escaped = |name: &str, marks: &str| {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || marks.as_bytes().contains(&byte);
+        let escape = |byte| if is_allowed(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+        name.bytes().map(escape).collect::<String>()
+    };
+    const MARKS: &str = "-#;/?:@&=+$_.~*'()";
+    let name = format!("{handle}{suffix}");
+    Some(Arc::new(match (name.strip_prefix('!'), name.strip_prefix("tag:yaml.org,2002:")) {
+        (Some(local), _) => format!("!{}", escaped(local, MARKS)),
+        (_, Some(standard)) => format!("!!{}", escaped(standard, MARKS)),
+        _ => format!("!<{}>", escaped(&name, &format!("{MARKS},![]"))),
+    }))
 }
 
 /// The content of a scalar, whose type follows from its tag, its quotes or its text.

@@ -23,6 +23,8 @@ pub struct Node {
     pub(crate) style: Style,
     /// Whether the node has a YAML tag.
     pub(crate) tagged: bool,
+    /// A tag that means something only to the file's own reader, such as `!Ref`, if the options keep those.
+    pub(crate) kept_tag: Option<Arc<String>>,
 }
 
 /// What a node holds.
@@ -73,7 +75,7 @@ pub enum Style {
 
 impl Node {
     pub(crate) fn new(content: Content, style: Style, span: Range<usize>) -> Self {
-        Self { content, span, alias: None, style, tagged: false }
+        Self { content, span, alias: None, style, tagged: false, kept_tag: None }
     }
 
     /// What the node holds.

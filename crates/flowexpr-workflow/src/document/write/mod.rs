@@ -63,6 +63,10 @@ impl<'d> Original<'d> {
         (Self { node: entry.map(Entry::key), ..self }, Self { node: entry.map(Entry::value), ..self })
     }
 
+    fn tag(self) -> Option<&'d str> {
+        self.node?.kept_tag.as_deref().map(String::as_str)
+    }
+
     /// The node's text, if it is a scalar whose type was left to the reader.
     fn bare_text(self) -> Option<&'d str> {
         self.node.filter(|node| node.style == Style::Plain && !node.tagged).map(|node| &self.text[node.span()])

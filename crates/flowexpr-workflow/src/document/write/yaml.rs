@@ -11,6 +11,14 @@ const MAX_SIMPLE_KEY_BYTES: usize = 1024;
 /// Writes `data` from the current column on. Its further lines are indented `depth` levels.
 pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
     check_size(out)?;
+    if let Some(tag) = original.tag() {
+        out.push_str(tag);
+        // A tag may stand without a value, as `!reset` does.
+        if original.bare_text() == Some("") {
+            return Ok(());
+        }
+        if has_children(data) { new_line(out, depth) } else { out.push(' ') }
+    }
     match data {
         Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
@@ -28,7 +36,7 @@ pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth
                 }
                 let (original_key, original_value) = original.entry(name);
                 key(out, name, original_key, depth);
-                if has_children(item) {
+                if has_children(item) && original_value.tag().is_none() {
                     new_line(out, depth + 1);
                 } else {
                     out.push(' ');
@@ -51,6 +59,7 @@ fn has_children(data: &Data) -> bool {
 
 fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
     let start = out.len();
+    out.extend(original.tag().into_iter().flat_map(|tag| [tag, " "]));
     yaml_string::write(out, name, original.bare_text() == Some(name), Placement::OneLine);
     if out.len() - start >= MAX_SIMPLE_KEY_BYTES {
         out.insert_str(start, "? ");

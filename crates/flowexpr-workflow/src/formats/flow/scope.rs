@@ -20,7 +20,7 @@ use crate::profile::Profile;
 
 #[derive(Clone)]
 pub(crate) struct Scope<'n> {
-    dialect: Dialect,
+    pub dialect: Dialect,
     engine: Cow<'n, Engine>,
     /// The roots whose keys are the file's own names.
     names: Vec<(&'n str, &'n Names<'n>)>,

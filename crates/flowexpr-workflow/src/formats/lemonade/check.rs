@@ -126,8 +126,10 @@ fn check_extract_path(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
         return;
     };
     if let Some(inner) = path.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+        let fix = diagnostics.renaming(site, inner);
         diagnostics
             .report(&EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
+            .guess(fix)
             .at_run()
             .help([format!("write a bare path into this step's own output, as in {}", quote(inner))]);
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use flowexpr::internals::Piece;
-use flowexpr::{Mode, Program, Value};
+use flowexpr::{Dialect, Fix, Mode, Program, Value};
 
 use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;
@@ -95,10 +95,23 @@ impl Commands<'_, '_, '_> {
             exposures.into_iter().rev().map(|Exposure { hole, place }| (hole, place)).collect();
         for (hole, place) in by_hole {
             let (message, help) = explain(place);
+            let fix =
+                if let Place::Bare = place { self.quoting(&strings[hole.string], hole.start..hole.end) } else { None };
             self.diagnostics
                 .report_in(&UNQUOTED_SHELL, &strings[hole.string], hole.start..hole.end, message)
-                .help([help]);
+                .help([help])
+                .guess(fix);
         }
+    }
+
+    /// The edit that ends the expression at `span` of `site` with `| shell_quote`.
+    fn quoting(&mut self, site: &Site<'_>, span: Range<usize>) -> Option<Fix> {
+        let expression = site.as_str()?.get(span.clone()).filter(|_| self.scope.dialect == Dialect::Flow)?;
+        // A filter binds more tightly than any operator.
+        let is_path = expression.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c));
+        let replacement =
+            if is_path { format!("{expression} | shell_quote") } else { format!("({expression}) | shell_quote") };
+        self.diagnostics.fix_in_file(site, &Fix { span, replacement })
     }
 
     fn units_of(&self, site: &Site<'_>, string: usize) -> Vec<Unit> {
