@@ -94,7 +94,7 @@ impl Fault {
             ("code", Some((*self.code).into())),
             ("message", Some(self.message.as_str().into())),
             ("step", self.step.as_deref().map(Data::from)),
-            ("path", self.diagnostic.as_ref().map(|diagnostic| diagnostic.path.to_string().as_str().into())),
+            ("path", self.diagnostic.as_ref().map(|diagnostic| diagnostic.path.to_string().into())),
         ])
     }
 }

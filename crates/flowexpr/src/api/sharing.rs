@@ -9,7 +9,7 @@ use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::ir::Expr;
 use crate::program::Program;
-use crate::value::{Data, Exporter, Opaque, ToData, Unlisted, Value, export};
+use crate::value::{Data, ToData, Value, export};
 
 /// A shorter string is cheaper to copy than to look up.
 const LONG: usize = 128;
@@ -61,58 +61,7 @@ impl Program {
         strings: &mut SharedStrings,
         limits: &Limits,
     ) -> Result<Data, Error> {
-        let mut exporter = Sharing { program: self, strings, plain: ToData { shares: true } };
-        export(result, &mut exporter, false, limits).map_err(|error| self.finish(error))
-    }
-}
-
-/// Exports as [`ToData`] does, but shares long strings instead of copying them.
-struct Sharing<'s> {
-    program: &'s Program,
-    strings: &'s mut SharedStrings,
-    plain: ToData,
-}
-
-impl Exporter for Sharing<'_> {
-    type Output = Data;
-    const IS_COPY: bool = true;
-
-    fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
-        match value {
-            Value::Str(text) if text.len() >= LONG => self.strings.owner_of(text, self.program),
-            _ => self.plain.reuse(value),
-        }
-    }
-
-    fn scalar(&mut self, value: Value<'_>) -> Result<Data, Error> {
-        self.plain.scalar(value)
-    }
-
-    fn list(&mut self, items: Vec<Data>) -> Result<Data, Error> {
-        self.plain.list(items)
-    }
-
-    fn map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
-        self.plain.map(entries)
-    }
-
-    fn computed_map(&mut self, entries: Vec<(&str, Data)>) -> Result<Data, Error> {
-        self.plain.computed_map(entries)
-    }
-
-    fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
-        self.plain.record(entries, unlisted)
-    }
-
-    fn computed_record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
-        Ok(Data::computed_record(entries, unlisted))
-    }
-
-    fn tuple(&mut self, items: Vec<Data>, names: Vec<&str>) -> Result<Data, Error> {
-        self.plain.tuple(items, names)
-    }
-
-    fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
-        self.plain.placeholder(opaque)
+        let owner_of = |text: &str| if text.len() >= LONG { strings.owner_of(text, self) } else { None };
+        export(result, &mut ToData { shares: true, owner_of }, false, limits).map_err(|error| self.finish(error))
     }
 }

@@ -93,7 +93,7 @@ impl Diagnostic {
         let fields = [
             ("message", Some(message.as_str().into())),
             ("span", placed.then(|| pair(span))),
-            ("path", (!path.0.is_empty()).then(|| path.to_string().as_str().into())),
+            ("path", (!path.0.is_empty()).then(|| path.to_string().into())),
             ("help", (!help.is_empty()).then(|| Data::list(help.iter().map(|line| line.as_str().into())))),
             ("fix", fix.as_ref().map(edit)),
         ];

@@ -15,7 +15,7 @@ use crate::ir::plan::{Folded, Shortcut};
 use crate::ir::{Expr, Link, Op, Payload};
 use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
-use crate::value::{AnyRef, Data, ToData, Value, export};
+use crate::value::{AnyRef, Data, Value, data_exporter, export};
 
 /// What folding may spend on one program, in fuel and in bytes of results.
 const FOLDING_FUEL: u64 = 100_000;
@@ -127,7 +127,7 @@ impl Optimizer<'_> {
             // A value that is shared many times over is cheap to make but not to copy.
             let limits = Limits { result_bytes: (cost as usize * 64).min(FOLDING_BYTES), ..*self.limits };
             let value = value.ok().filter(|value| !matches!(value, Value::Absent))?;
-            let copy = export(value, &mut ToData { shares: true }, false, &limits).ok()?;
+            let copy = export(value, &mut data_exporter(true), false, &limits).ok()?;
             // A copy forgets zones. A list or map that kept them could be shared with a result, which must not.
             match value {
                 Value::Timestamp(instant) => Some(Folded { value: Data::Timestamp(instant), cost }),

@@ -24,7 +24,7 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToData, ToSerde, Value, export, json,
+    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToSerde, Value, data_exporter, export, json,
     with_data_ref,
 };
 use input::{Input, InputForm};
@@ -259,7 +259,7 @@ impl Program {
 
     /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
     pub fn to_data(&self, result: Value<'_>) -> Result<Data, Error> {
-        self.export(result, &mut ToData { shares: !self.0.language.json().doubles })
+        self.export(result, &mut data_exporter(!self.0.language.json().doubles))
     }
 
     /// A copy of a result as values of the host's own, within the limits on depth and size.

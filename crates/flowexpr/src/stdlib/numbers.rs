@@ -137,12 +137,7 @@ fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Resul
         out.extend([sign, whole.format(units / scale), point, &fraction.format(scale + units % scale)[1..]]);
         return Ok(());
     }
-    let decimal = match input {
-        Value::Int(int) => Decimal::parse(itoa::Buffer::new().format(int)),
-        Value::BigInt(int) => Decimal::parse(itoa::Buffer::new().format(int.to_u64()?)),
-        Value::Float(float) => Decimal::of(float),
-        _ => return Err(input.is_not("a number")),
-    };
+    let decimal = Decimal::of_number(input)?;
     let digits @ 0..=15 = digits.int()? else { return Err(Error::argument("the number of digits must be 0 to 15")) };
     decimal.round(digits as usize).write_plain(digits as usize, out);
     Ok(())

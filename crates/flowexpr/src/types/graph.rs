@@ -120,6 +120,7 @@ pub(crate) fn category_of(value: Value<'_>) -> Categories {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct TypeGraph {
     pub nodes: Vec<TypeNode>,
     /// The categories of value that each node might accept. `seal` fills it in.
@@ -137,15 +138,7 @@ pub(crate) struct TypeGraph {
 
 impl TypeGraph {
     pub fn new() -> Self {
-        Self {
-            nodes: vec![TypeNode::Any, TypeNode::AnyOf(Vec::new())],
-            accepts: Vec::new(),
-            inspects_to_choose: false,
-            has_assertions: false,
-            validates_containers: false,
-            secrets: BTreeSet::new(),
-            annotations: BTreeMap::new(),
-        }
+        Self { nodes: vec![TypeNode::Any, TypeNode::AnyOf(Vec::new())], ..Self::default() }
     }
 
     pub fn add(&mut self, node: TypeNode) -> TypeId {
@@ -308,9 +301,8 @@ impl TypeGraph {
             TypeNode::Timestamp | TypeNode::DateTime => "timestamp".to_owned(),
             TypeNode::Duration => "duration".to_owned(),
             TypeNode::Enum(members) => {
-                let text = |member: &Data| member.as_str().map_or_else(|| member.to_string(), str::to_owned);
                 let more = if members.len() > 20 { ", …" } else { "" };
-                format!("enum[{}{more}]", members.iter().take(20).map(text).collect::<Vec<_>>().join(", "))
+                format!("enum[{}{more}]", members.iter().take(20).map(Data::to_unquoted).collect::<Vec<_>>().join(", "))
             }
             TypeNode::List(list) if list.prefix.is_empty() => format!("list[{}]", joined(&[list.items], "")),
             TypeNode::List(list) => format!("[{}]", joined(&list.prefix, ", ")),

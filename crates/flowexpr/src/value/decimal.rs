@@ -4,6 +4,9 @@ use std::iter::repeat_n;
 
 use smallvec::SmallVec;
 
+use super::Value;
+use crate::error::Error;
+
 /// The number `0.DIGITS × 10^point`. Zero has no digits, and no other number begins or ends with `0`.
 pub(crate) struct Decimal {
     negative: bool,
@@ -17,8 +20,18 @@ impl Decimal {
         Self::parse(zmij::Buffer::new().format_finite(float))
     }
 
+    /// Finds the digits of an int or a float. Any other value is an error.
+    pub fn of_number(number: Value<'_>) -> Result<Self, Error> {
+        Ok(match number {
+            Value::Int(int) => Self::parse(itoa::Buffer::new().format(int)),
+            Value::BigInt(int) => Self::parse(itoa::Buffer::new().format(int.to_u64()?)),
+            Value::Float(float) => Self::of(float),
+            _ => return Err(number.is_not("a number")),
+        })
+    }
+
     /// Reads what `zmij` or `itoa` wrote.
-    pub fn parse(text: &str) -> Self {
+    fn parse(text: &str) -> Self {
         let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
         let unsigned = mantissa.trim_start_matches('-');
         let mut digits: SmallVec<_> = unsigned.bytes().filter(u8::is_ascii_digit).collect();

@@ -286,17 +286,25 @@ impl Exporter for ToSerde {
 }
 
 /// Exports to [`Data`].
-pub(crate) struct ToData {
+pub(crate) struct ToData<F> {
     /// Whether lists and maps that are already [`Data`] are shared as they are.
     pub shares: bool,
+    /// Finds the owned string that a text borrows from, which then is shared instead of copied.
+    pub owner_of: F,
 }
 
-impl Exporter for ToData {
+/// Returns a [`ToData`] that copies every string.
+pub(crate) fn data_exporter(shares: bool) -> impl Exporter<Output = Data> {
+    ToData { shares, owner_of: |_: &str| None }
+}
+
+impl<F: FnMut(&str) -> Option<Data>> Exporter for ToData<F> {
     type Output = Data;
     const IS_COPY: bool = true;
 
     fn reuse(&mut self, value: Value<'_>) -> Option<Data> {
         match value {
+            Value::Str(text) => (self.owner_of)(text),
             Value::List(list) if self.shares => list.stored().cloned().map(Data::List),
             Value::Map(map) if self.shares => map.stored().cloned().map(Data::Map),
             Value::Opaque(opaque) => opaque.share().map(Data::Opaque),

@@ -52,7 +52,7 @@ pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
 pub(crate) use elements::{Elements, with_data_refs, with_values};
 pub use export::Exporter;
-pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, export};
+pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, data_exporter, export};
 pub use host::{HostList, HostMap, ToValue};
 pub use key::Key;
 pub(crate) use key::{Name, position_in, same_text};

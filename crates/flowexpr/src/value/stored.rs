@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use super::unlisted::StoredUnlisted;
 use super::{
     BigInt, DataRef, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Projection, SharedOpaque,
-    Table, Timestamp, ToData, ToValue, Unlisted, Value, equality, export, json,
+    Table, Timestamp, ToValue, Unlisted, Value, data_exporter, equality, export, json,
 };
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -126,7 +126,7 @@ impl Data {
     #[doc(hidden)]
     pub fn copy_within(value: &(impl ToValue + ?Sized), bytes: usize) -> Result<Self, Error> {
         let limits = Limits { result_bytes: bytes, ..Limits::DEFAULT };
-        export(value.to_value(), &mut ToData { shares: true }, false, &limits)
+        export(value.to_value(), &mut data_exporter(true), false, &limits)
     }
 
     /// Compact JSON.
@@ -350,6 +350,12 @@ impl HostMap for Arc<DataMap> {
 
 impl From<&str> for Data {
     fn from(text: &str) -> Self {
+        Self::Str(text.into())
+    }
+}
+
+impl From<String> for Data {
+    fn from(text: String) -> Self {
         Self::Str(text.into())
     }
 }

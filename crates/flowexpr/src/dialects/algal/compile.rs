@@ -279,11 +279,7 @@ fn check_call(name: &str, args: &[ProgramNode<'_>]) -> Result<Option<&'static Fu
     };
     Function::check_arity(name, (least, most), args.len(), 0).map_err(|error| {
         let want = if most == MANY { format!("{least}..") } else { format!("{least}..{most}") };
-        error.with_details([
-            ("op", name.into()),
-            ("want", want.as_str().into()),
-            ("got", Data::from(args.len() as u64)),
-        ])
+        error.with_details([("op", name.into()), ("want", want.into()), ("got", Data::from(args.len() as u64))])
     })?;
     let is_binder = |name: &str| {
         (1..=64).contains(&name.len())

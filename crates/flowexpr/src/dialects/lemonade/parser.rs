@@ -128,7 +128,7 @@ impl Parser<'_, '_, '_> {
         loop {
             let next = match self.cursor.next_char() {
                 Some('\\') => self.cursor.next_char(),
-                Some(next) if next == quote => return Ok(text.as_str().into()),
+                Some(next) if next == quote => return Ok(text.into()),
                 next => next,
             };
             text.push(next.ok_or_else(|| Error::syntax("this string is never closed").at(open))?);

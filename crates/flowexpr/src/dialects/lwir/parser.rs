@@ -114,7 +114,7 @@ impl<'s> Parser<'_, '_, 's> {
     fn literal(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
         let value = match (self.cursor.peek(), self.cursor.peek_at(1)) {
-            (b'"' | b'\'', _) => self.string().map_err(|error| error.with_code(INVALID))?.as_str().into(),
+            (b'"' | b'\'', _) => self.string().map_err(|error| error.with_code(INVALID))?.into(),
             (b'0'..=b'9', _) | (b'-', b'0'..=b'9') => self.number()?,
             _ => return Err(self.expected("a value")),
         };

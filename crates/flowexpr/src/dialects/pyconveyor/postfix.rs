@@ -208,7 +208,7 @@ impl<'s> Parser<'_, '_, 's> {
             (Token::Refused { what, is_string: true }, _) | (Token::Refused { what, .. }, None) => {
                 return Err(forbidden(what, self.lexer.span));
             }
-            (_, Some(text)) => return Ok(Term::of(Op::Const(text.as_str().into()), self.since(start))),
+            (_, Some(text)) => return Ok(Term::of(Op::Const(text.into()), self.since(start))),
             (Token::Number(Some(number)), _) => number.clone(),
             (Token::Number(None), _) => {
                 self.defer(Error::overflow("the number is too large").at(start));

@@ -58,7 +58,7 @@ impl<'t> Masker<'t> {
 
     fn text(&self, text: &str) -> Option<Data> {
         match self.texts.mask(text) {
-            Cow::Owned(masked) => Some(masked.as_str().into()),
+            Cow::Owned(masked) => Some(masked.into()),
             Cow::Borrowed(_) => None,
         }
     }

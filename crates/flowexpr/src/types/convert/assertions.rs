@@ -142,21 +142,12 @@ fn is_multiple(number: Value<'_>, divisor: Value<'_>, meter: &mut Meter<'_>) -> 
     if let (Value::Int(number), Value::Int(divisor)) = (number, divisor) {
         return Ok(number % divisor == 0);
     }
-    let ((digits, power), (divisor, divisor_power)) = (scaled(number)?, scaled(divisor)?);
+    let (digits, power) = Decimal::of_number(number)?.scaled();
+    let (divisor, divisor_power) = Decimal::of_number(divisor)?.scaled();
     // The digits do not end in 0, so no power of ten divides them. No more than 64 zeros can help a 64-bit divisor.
     let Ok(zeros) = u32::try_from((power - divisor_power).min(64)) else { return Ok(digits == 0) };
     meter.charge(8 + u64::from(zeros))?;
     Ok((0..zeros).fold(digits % divisor, |rest, _| rest * 10 % divisor) == 0)
-}
-
-/// Returns the digits of a number, and the power of ten that they are multiplied by.
-fn scaled(number: Value<'_>) -> Result<(u128, i32), Error> {
-    let decimal = match number {
-        Value::Int(int) => Decimal::parse(itoa::Buffer::new().format(int)),
-        Value::BigInt(int) => Decimal::parse(itoa::Buffer::new().format(int.to_u64()?)),
-        _ => Decimal::of(number.as_f64().unwrap_or_default()),
-    };
-    Ok(decimal.scaled())
 }
 
 #[inline(never)]

@@ -242,7 +242,7 @@ impl<'t> ExampleSearch<'t> {
             _ => None,
         });
         match &schemas.collect::<Vec<_>>()[..] {
-            [] => (1..=count).map(|n| format!("key{n}").as_str().into()).collect(),
+            [] => (1..=count).map(|n| format!("key{n}").into()).collect(),
             // A schema with no `type` has a few values that are no strings.
             ids => self.values(ids, 2 * count + 8, depth),
         }

@@ -10,7 +10,7 @@ const SPARE: usize = 4;
 
 pub(super) fn candidates(constraints: &Constraints<'_>, wanted: usize) -> Vec<Data> {
     let count = wanted + SPARE;
-    let texts = |text: fn(usize) -> String| (0..count).map(|n| text(n).as_str().into()).collect();
+    let texts = |text: fn(usize) -> String| (0..count).map(|n| text(n).into()).collect();
     // A timestamp or duration says more than the `string` that may stand beside it.
     match constraints.nodes.iter().min_by_key(|node| matches!(node, TypeNode::String)) {
         Some(TypeNode::Null) => vec![Data::Null],
@@ -59,5 +59,5 @@ fn strings(constraints: &Constraints<'_>, count: usize) -> Vec<Data> {
         }
     }
     texts.extend((1..count).map(|n| format!("{n:a>least$}")));
-    texts.iter().map(|text| text.as_str().into()).collect()
+    texts.into_iter().map(Data::from).collect()
 }

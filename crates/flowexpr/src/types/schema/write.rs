@@ -86,7 +86,7 @@ impl<'g> SchemaWriter<'g> {
             self.defined.push(id);
             self.defined.len()
         });
-        vec![("$ref", format!("#/$defs/type{number}").as_str().into())]
+        vec![("$ref", format!("#/$defs/type{number}").into())]
     }
 
     fn schemas(&mut self, ids: &[TypeId], depth: usize) -> Data {

@@ -29,11 +29,11 @@ pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -
             for span in variables(text) {
                 if let Some(value) = value_of(&text[span.start + 2..span.end - 1]) {
                     result += &text[copied..span.start];
-                    result += &text_of(value);
+                    result += &value.to_unquoted();
                     copied = span.end;
                 }
             }
-            Content::Scalar((result + &text[copied..]).as_str().into())
+            Content::Scalar((result + &text[copied..]).into())
         }
         content => content.clone(),
     };
@@ -57,10 +57,6 @@ pub fn plain(node: &Node) -> Data {
         Content::Map(entries) => Data::map(entries.iter().map(|(key, entry)| (key, plain(entry.value())))),
         _ => node.as_scalar().cloned().unwrap_or_default(),
     }
-}
-
-fn text_of(value: &Data) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A name, in which variables may have been replaced.
@@ -99,8 +95,8 @@ impl OtherForms<'_> {
     /// Returns the value at `site` as the name of a step.
     pub fn name(self, site: &Site<'_>) -> StepName {
         let path = site.path();
-        let text_in = |form: &Node| form.at(&path).map(|node| text_of(&plain(node))).unwrap_or_default();
-        StepName { real: text_of(&plain(site.node)), shown: text_in(self.masked), written: text_in(self.written) }
+        let text_in = |form: &Node| form.at(&path).map(|node| plain(node).to_unquoted()).unwrap_or_default();
+        StepName { real: plain(site.node).to_unquoted(), shown: text_in(self.masked), written: text_in(self.written) }
     }
 
     /// Compiles what `select` makes of the value at `site`.
