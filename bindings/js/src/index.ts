@@ -13,4 +13,14 @@ export type {
   Problem,
 } from "./preview.js";
 export { check, Workflow, WorkflowError } from "./workflow.js";
-export type { CheckOptions, Fault, Finding, Report, Run, StartOptions, StepReport, Task } from "./workflow.js";
+export type {
+  CheckOptions,
+  Fault,
+  Finding,
+  Report,
+  ResumeOptions,
+  Run,
+  StartOptions,
+  StepReport,
+  Task,
+} from "./workflow.js";

@@ -7,13 +7,13 @@ import { FlowexprError } from "./errors.js";
 import { declare } from "./filters.js";
 import type { Frame } from "./frame.js";
 import { History } from "./history.js";
-import { CHECK_OPTIONS, only } from "./options.js";
+import { CHECK_OPTIONS, misuse, only } from "./options.js";
 import { snapshot } from "./program.js";
 import { DATA, CachedId } from "./cache.js";
 import { serializable } from "./serializable.js";
 import type { Dialect, Explanation, Functions, Limits, ReadOptions, Span } from "./types.js";
 
-const START_OPTIONS = ["roots", "secrets", "explain", "limits"] as const;
+const RESUME_OPTIONS = ["roots", "secrets", "explain", "limits"] as const;
 
 export interface CheckOptions {
   /** The file's format. Unless given, its content decides. */
@@ -50,7 +50,7 @@ export interface Finding {
   };
 }
 
-export interface StartOptions {
+export interface ResumeOptions {
   /** Other roots that the host supplies, such as `env`. */
   roots?: Readonly<Record<string, unknown>>;
   /** The paths that the report masks, besides the roots `secrets` and `env`. */
@@ -61,12 +61,23 @@ export interface StartOptions {
   limits?: Pick<Limits, "fuel" | "run_fuel" | "run_bytes" | "tasks" | "result_bytes">;
 }
 
-/** Work for the host. Its `id` is unique in the run, and the same whenever that run is replayed. */
+export interface StartOptions extends ResumeOptions {
+  /** Whether the run keeps a journal, for `takeJournal`. */
+  journal?: boolean;
+}
+
+/** Work for the host. Its `id` is unique in the run, and the same whenever that run is resumed. */
 export interface Task {
   id: string;
   step: string;
   /** A large part that several tasks share is the same frozen object in each. */
   params: unknown;
+  /** How long to wait before doing it, as between the attempts of a step with `retry`: a text such as `"1m30s"`. */
+  delay?: string;
+  /** The same in milliseconds, for `setTimeout`. */
+  delayMs?: number;
+  /** The JSON Schema of the output that the step declares. */
+  outputSchema?: unknown;
 }
 
 /** Why a step or a run failed. */
@@ -79,7 +90,7 @@ export interface Fault {
 
 export interface StepReport {
   id: string;
-  status: "completed" | "skipped" | "failed" | "pending" | "running";
+  status: "completed" | "skipped" | "failed" | "pending" | "running" | "cancelled";
   params: unknown;
   /** Why it was skipped, or why the run jumped from it to `next`. */
   reason?: string;
@@ -90,7 +101,7 @@ export interface StepReport {
 
 /** A run so far, with secrets masked. */
 export interface Report {
-  status: "running" | "completed" | "failed";
+  status: "running" | "completed" | "failed" | "cancelled";
   steps: StepReport[];
   output: unknown;
   error: Fault | null;
@@ -165,10 +176,42 @@ export class Workflow {
     return command("dialect", this.#cached.id) as Dialect;
   }
 
+  /**
+   * `sha256:` and the digest of the file's content, in which layout and comments do not count. For `lwir` it is the
+   * canonical hash, which a file with a number beyond the range of a double lacks.
+   */
+  get hash(): string | null {
+    return command("workflowHash", this.#cached.id) as string | null;
+  }
+
+  /** The short id that `lwir` makes of the hash. */
+  get versionId(): string | null {
+    return command("versionId", this.#cached.id) as string | null;
+  }
+
   /** Begins a run, and takes it as far as it goes without the host. */
   start(inputs: unknown = {}, options: StartOptions = {}): Run {
-    const { roots = {}, secrets = [], explain = false, limits } = only(options, START_OPTIONS);
-    const start = () => this.#ask("start", inputs, roots, secrets, explain, limits) as number;
+    const { journal = false, ...others } = only(options, [...RESUME_OPTIONS, "journal"]);
+    if (typeof journal !== "boolean") throw misuse("`journal` must be a boolean; to go on from one, call `resume`");
+    return this.#begin(journal ? "" : null, inputs, others);
+  }
+
+  /**
+   * Rebuilds a run from its journal, which it goes on to keep. An empty one gives a new run. Pass again what `start` was
+   * given; secrets may have been rotated.
+   *
+   * @throws {FlowexprError} for a damaged journal, and for one with a result whose task this run does not have with the
+   * same parameters.
+   */
+  resume(journal: string | Uint8Array, inputs: unknown = {}, options: ResumeOptions = {}): Run {
+    const content = typeof journal === "string" ? journal.toWellFormed() : journal;
+    if (content == null) throw misuse("a journal must be a string or a Uint8Array");
+    return this.#begin(content, inputs, only(options, RESUME_OPTIONS));
+  }
+
+  #begin(journal: string | Uint8Array | null, inputs: unknown, options: ResumeOptions): Run {
+    const { roots = {}, secrets = [], explain = false, limits } = options;
+    const start = () => this.#ask("start", inputs, roots, secrets, explain, limits, journal) as number;
     // The run keeps its last argument, and a closure would keep the caller's inputs with it.
     return new Run(this.#frame, start, this.#ask.bind(this, "startAgain"));
   }
@@ -178,7 +221,7 @@ export class Workflow {
   }
 }
 
-/** A run in progress. Its state follows from its start and its results alone, so to resume, start again and pass those. */
+/** A run in progress. Its state follows from its start and its results alone, so its journal is all that `resume` needs. */
 export class Run {
   readonly #frame: Frame;
   readonly #cached: CachedId;
@@ -208,6 +251,24 @@ export class Run {
   /** Takes the reason why a task failed, and goes on as far as that allows. */
   fail(taskId: string, reason: string): void {
     this.#advance("fail", taskId, reason);
+  }
+
+  /** Ends the run if it is still running, and says whether it was. No task is then open. */
+  cancel(): boolean {
+    return this.#advance("cancel") as boolean;
+  }
+
+  /**
+   * The text that the journal has gained since this was last called. Append it to what you have stored, as it is, before
+   * you start the tasks that have become ready.
+   */
+  takeJournal(): string {
+    return this.#advance("takeJournal") as string;
+  }
+
+  /** The line of the resumed journal's last entry, if that was cut short. Its task is open again. */
+  get cutShortLine(): number | null {
+    return this.#ask("cutShortLine") as number | null;
   }
 
   get status(): Report["status"] {

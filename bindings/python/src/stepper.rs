@@ -31,9 +31,13 @@ pub struct Stepper {
 
 /// An interrupt fails the expression that it stops, which spoils the run. So that run is dropped, and the next call
 /// makes it again from its start and its history. Once the history has grown too large to keep, a step is not stopped.
+///
+/// A journal could not serve as that history, since a run may hold Python's objects, which no journal can.
 struct Progress {
     run: Option<Run>,
     start: Start,
+    /// The journal that the run began with, if it keeps one.
+    journal: Option<Vec<u8>>,
     history: Vec<Event>,
     history_bytes: usize,
     handed_out: HandedOut,
@@ -42,6 +46,8 @@ struct Progress {
 /// The history of a run consists of the calls that have changed it.
 enum Event {
     Taken,
+    JournalTaken,
+    Cancelled,
     Finished(String, Result<Data, String>),
 }
 
@@ -49,7 +55,7 @@ impl Event {
     fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Taken => 0,
+                Self::Taken | Self::JournalTaken | Self::Cancelled => 0,
                 Self::Finished(task, result) => task.len() + result.as_ref().map_or_else(String::len, bytes_in),
             }
     }
@@ -57,6 +63,8 @@ impl Event {
     fn apply(&self, run: &mut Run) -> Result<(), Error> {
         match self {
             Self::Taken => drop(run.take_ready()),
+            Self::JournalTaken => drop(run.take_journal()?),
+            Self::Cancelled => drop(run.cancel()),
             Self::Finished(task, result) => run.finish(task, result.clone())?,
         }
         Ok(())
@@ -81,7 +89,10 @@ impl Progress {
             return Ok(run);
         }
         let replayed = Release::IfLong.during(py, || {
-            let mut run = plan.workflow.start(self.start.clone());
+            let mut run = match &self.journal {
+                Some(journal) => plan.workflow.resume(self.start.clone(), journal)?,
+                None => plan.workflow.start(self.start.clone()),
+            };
             let mut events = self.history.iter().take_while(|_| !lock::is_interrupted());
             events.try_for_each(|event| event.apply(&mut run)).map(|()| run)
         });
@@ -89,7 +100,7 @@ impl Progress {
         Ok(replayed.map_err(Failure::from)?)
     }
 
-    fn run(&mut self, py: Python<'_>, plan: &Plan) -> PyResult<&Run> {
+    fn run(&mut self, py: Python<'_>, plan: &Plan) -> PyResult<&mut Run> {
         let run = self.take_run(py, plan)?;
         Ok(self.run.insert(run))
     }
@@ -106,12 +117,17 @@ impl Progress {
         Failure::drop_filter_cause(py)?;
         self.run = Some(run);
         applied.map_err(Failure::from)?;
-        self.history_bytes += event.bytes();
+        self.remember(event);
+        Ok(())
+    }
+
+    /// Adds an event that has been applied to the history.
+    fn remember(&mut self, event: Event) {
+        self.history_bytes = self.history_bytes.saturating_add(event.bytes());
         self.history.push(event);
         if self.history_bytes > MOST_HISTORY_BYTES {
-            self.history = Vec::new();
+            (self.history, self.journal) = (Vec::new(), None);
         }
-        Ok(())
     }
 }
 
@@ -121,11 +137,18 @@ impl Stepper {
     fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let mut progress = self.progress()?;
         let ready = progress.run(py, self.plan.get())?.ready();
-        let params = ready.iter().map(|task| &task.params);
+        let params = ready.iter().flat_map(|task| [&task.params].into_iter().chain(&task.output_schema));
         let mut converter = SharingConverter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
         let (tasks, record) = (PyList::empty(py), python_half!(py, "_workflow", "Task")?);
         for task in &ready {
-            tasks.append(record.call1((&task.id, &task.step, converter.root(&task.params)?))?)?;
+            let made = record.call1((&task.id, &task.step, converter.root(&task.params)?))?;
+            if let Some(delay) = task.delay {
+                made.setattr("delay", objects(py, &Data::Duration(delay))?)?;
+            }
+            if let Some(schema) = &task.output_schema {
+                made.setattr("output_schema", converter.root(schema)?)?;
+            }
+            tasks.append(made)?;
         }
         drop(converter);
         if !ready.is_empty() {
@@ -144,6 +167,29 @@ impl Stepper {
         // A reason may quote a file's name that is no UTF-8, and the task has failed all the same.
         let reason = reason.to_string_lossy().into_owned();
         self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Err(reason)))
+    }
+
+    fn cancel(&self, py: Python<'_>) -> PyResult<bool> {
+        let mut progress = self.progress()?;
+        let was_running = progress.run(py, self.plan.get())?.cancel();
+        if was_running {
+            progress.remember(Event::Cancelled);
+        }
+        Ok(was_running)
+    }
+
+    fn take_journal(&self, py: Python<'_>) -> PyResult<String> {
+        let mut progress = self.progress()?;
+        let taken = progress.run(py, self.plan.get())?.take_journal();
+        let text = taken.map_err(|error| Failure::from(error.with_help("start it with `journal=True`")))?;
+        if !text.is_empty() {
+            progress.remember(Event::JournalTaken);
+        }
+        Ok(text)
+    }
+
+    fn cut_short_line(&self, py: Python<'_>) -> PyResult<Option<usize>> {
+        self.view(py, Run::cut_short_line)
     }
 
     fn status(&self, py: Python<'_>) -> PyResult<&'static str> {
@@ -178,10 +224,17 @@ impl Stepper {
 }
 
 impl Stepper {
-    /// Begins a run, and takes it as far as it goes without the host.
-    pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start) -> PyResult<Self> {
-        let mut progress =
-            Progress { run: None, start, history: Vec::new(), history_bytes: 0, handed_out: HandedOut::default() };
+    /// Begins a run, and takes it as far as it goes with the results in `journal`. Without one, it keeps no journal.
+    pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start, journal: Option<Vec<u8>>) -> PyResult<Self> {
+        let history_bytes = journal.as_ref().map_or(0, Vec::len);
+        let mut progress = Progress {
+            run: None,
+            start,
+            journal,
+            history: Vec::new(),
+            history_bytes,
+            handed_out: HandedOut::default(),
+        };
         progress.run(py, plan.get())?;
         Ok(Self { progress: Mutex::new(progress), plan })
     }

@@ -96,6 +96,14 @@ impl Plan {
         self.workflow.dialect().name()
     }
 
+    fn hash(&self) -> Option<String> {
+        self.workflow.hash()
+    }
+
+    fn version_id(&self) -> Option<String> {
+        self.workflow.version_id()
+    }
+
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         self.rules.traverse(&visit)?;
         self.callables.traverse(&visit)
@@ -108,6 +116,7 @@ impl Plan {
         secrets: &Object<'_>,
         explains: bool,
         limits: &Object<'_>,
+        journal: Option<&[u8]>,
     ) -> PyResult<Stepper> {
         let roots =
             roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().rules.copy_at(&[name], &value)?.0)));
@@ -117,7 +126,7 @@ impl Plan {
         start.secrets = with_secrets(Some(secrets))?;
         start.explains = explains;
         start.limits = Some(changed(plan.get().workflow.limits(), limits)?);
-        Stepper::new(inputs.py(), plan, start)
+        Stepper::new(inputs.py(), plan, start, journal.map(<[u8]>::to_vec))
     }
 }
 

@@ -1,13 +1,16 @@
 //! These commands start, advance and inspect runs. Each one that makes or changes a run records how to do so again.
+//!
+//! A journal could not serve as that record, which also has the inputs and what the host's filters answered.
 
 use std::cell::{RefCell, RefMut};
 
-use flowexpr::{Data, Error, ErrorKind, Secrets};
+use flowexpr::{Data, Error, ErrorKind, Secrets, Value};
 use flowexpr_workflow::{Run, Start, Task, Workflow};
 
 use crate::commands::{Arguments, wrong};
 use crate::held::Held;
 use crate::program::secrets;
+use crate::read::Reader;
 use crate::replies::{PushCheck, record};
 use crate::tape;
 
@@ -17,8 +20,8 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "start" => start(held.workflow(), arguments),
         "startAgain" => {
             let record = arguments.record(1)?;
-            let [start, answers] = parts(&record);
-            tape::replay(answers, || begin(held.workflow(), start))
+            let [start, journal, answers] = parts(&record);
+            tape::replay(answers, || begin(held.workflow(), start, journal.as_str().map(str::as_bytes)))
         }
         "takeReady" => {
             let mut run = held.run()?;
@@ -26,9 +29,14 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             if has_changed {
                 record(&Data::list([Data::Null, answers]));
             }
-            let text = |text: String| Data::from(text.as_str());
-            let entry = |task: Task| [("id", text(task.id)), ("step", text(task.step)), ("params", task.params)];
-            Ok(Data::list(tasks.into_iter().map(entry).map(Data::map)))
+            Ok(Data::list(tasks.into_iter().map(describe)))
+        }
+        "cancel" | "takeJournal" => {
+            let reply = change(&mut *held.run()?, name)?;
+            if reply != false.into() && reply != "".into() {
+                record(&Data::list([name.into(), Data::Null]));
+            }
+            Ok(reply)
         }
         "finish" | "fail" => {
             let task = arguments.text(1, "a task's id")?.as_str().into();
@@ -43,6 +51,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             let [result, answers] = parts(&record);
             match result {
                 Data::Null => drop(tape::replay(answers, || take_ready(&mut run))),
+                Data::Str(name) => drop(change(&mut run, name)?),
                 _ => tape::replay(answers, || finish(&mut run, result))?,
             }
             Ok(Data::Null)
@@ -64,15 +73,22 @@ fn parts<const N: usize>(list: &Data) -> &[Data; N] {
     list[..].try_into().expect("it was made with that many")
 }
 
-/// Starts a workflow with inputs, other roots, secrets, whether to explain, and limits.
+/// Starts a workflow with inputs, other roots, secrets, whether to explain, limits, and a journal or null.
 fn start(workflow: &Workflow, arguments: &Arguments) -> Result<Data, Error> {
     secrets(arguments, 3)?;
     let start = Data::list((1..=5).map(|position| arguments.copy(position)).collect::<Result<Vec<_>, _>>()?);
-    let (id, answers) = tape::record(|| begin(workflow, &start));
-    id.inspect(|_| record(&Data::list([start, answers])))
+    let journal = Reader::with(false, |reader| match arguments.view(reader, 6) {
+        Value::Null => Ok(None),
+        Value::Str(text) => Ok(Some(text.as_bytes().to_vec())),
+        other => Ok(Some(reader.bytes(other).ok_or_else(|| wrong("a journal", "a string or a Uint8Array"))?.to_vec())),
+    })?;
+    let (id, answers) = tape::record(|| begin(workflow, &start, journal.as_deref()));
+    // In a journal that was accepted, only a line that is cut short can have bytes that are no UTF-8.
+    let journal = journal.map_or(Data::Null, |bytes| (*String::from_utf8_lossy(&bytes)).into());
+    id.inspect(|_| record(&Data::list([start, journal, answers])))
 }
 
-fn begin(workflow: &Workflow, start: &Data) -> Result<Data, Error> {
+fn begin(workflow: &Workflow, start: &Data, journal: Option<&[u8]>) -> Result<Data, Error> {
     let [inputs, Data::Map(roots), Data::List(secrets), explains, limits] = parts(start) else {
         return Err(wrong("`roots`", "an object"));
     };
@@ -82,8 +98,32 @@ fn begin(workflow: &Workflow, start: &Data) -> Result<Data, Error> {
     start.secrets = paths.try_fold(Secrets::default(), |secrets, path| path.parse().map(|path| secrets.with(path)))?;
     start.explains = *explains == Data::Bool(true);
     start.limits = Some(workflow.limits().with_options(limits)?);
-    let run = workflow.start(start);
+    let run = match journal {
+        Some(journal) => workflow.resume(start, journal)?,
+        None => workflow.start(start),
+    };
     Ok(Held::Run(RefCell::new(run)).keep())
+}
+
+fn describe(task: Task) -> Data {
+    let fields = [
+        ("id", Some(task.id.as_str().into())),
+        ("step", Some(task.step.as_str().into())),
+        ("params", Some(task.params)),
+        ("delay", task.delay.map(Data::Duration)),
+        ("delayMs", task.delay.map(|delay| Data::Float(delay.0 as f64))),
+        ("outputSchema", task.output_schema),
+    ];
+    Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
+}
+
+/// Carries out a command that changes the run without evaluating anything.
+fn change(run: &mut Run, name: &str) -> Result<Data, Error> {
+    if name == "cancel" {
+        return Ok(run.cancel().into());
+    }
+    let text = run.take_journal().map_err(|error| error.with_help("start it with `journal: true`"))?;
+    Ok(text.as_str().into())
 }
 
 fn finish(run: &mut Run, result: &Data) -> Result<(), Error> {
@@ -101,7 +141,9 @@ fn take_ready(run: &mut Run) -> (Vec<Task>, bool) {
     loop {
         let (ready, mut check) = (run.ready(), PushCheck::default());
         has_changed |= !ready.is_empty();
-        let refused: Vec<_> = ready.iter().filter_map(|task| Some((task, check.value(&task.params).err()?))).collect();
+        let mut refusal =
+            |task: &Task| [&task.params].into_iter().chain(&task.output_schema).find_map(|it| check.value(it).err());
+        let refused: Vec<_> = ready.iter().filter_map(|task| Some((task, refusal(task)?))).collect();
         if refused.is_empty() {
             return (run.take_ready(), has_changed);
         }
@@ -117,6 +159,7 @@ fn fact(run: &Run, name: &str) -> Result<Data, Error> {
         ("status", _) => run.status().name().into(),
         ("output", Some(Ok(output))) => output.clone(),
         ("error", Some(Err(fault))) => fault.to_json(),
+        ("cutShortLine", _) => run.cut_short_line().map_or(Data::Null, |line| Data::Int(line as i64)),
         ("context", _) => Held::from(run.context()).keep(),
         ("report", _) => {
             let report = run.report();

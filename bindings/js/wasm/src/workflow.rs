@@ -31,6 +31,8 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         }
         "dialects" => Ok(Data::list(Dialect::ALL.map(describe))),
         "dialect" => Ok(arguments.held(0).workflow().dialect().name().into()),
+        "workflowHash" => Ok(arguments.held(0).workflow().hash().as_deref().map_or(Data::Null, Data::from)),
+        "versionId" => Ok(arguments.held(0).workflow().version_id().as_deref().map_or(Data::Null, Data::from)),
         _ => crate::runs::perform(name, arguments),
     }
 }

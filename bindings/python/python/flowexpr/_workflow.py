@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -32,18 +33,27 @@ def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None) 
     return [as_finding(finding) for finding in _native.check(_content(text), dialect, _profile(host))]
 
 
-class Task(NamedTuple):
-    """Work for the host. Its `id` is unique in the run, and the same whenever that run is replayed."""
-
+class _TaskFields(NamedTuple):
     id: str
     step: str
     params: Any
 
 
+class Task(_TaskFields):
+    """Work for the host. Its `id` is unique in the run, and the same whenever that run is resumed.
+
+    It unpacks as `id, step, params`. `delay` is how long to wait before doing it, as between the attempts of a step with
+    `retry`. `output_schema` is the JSON Schema of the output that the step declares.
+    """
+
+    delay: timedelta | None = None
+    output_schema: Any = None
+
+
 class Run:
     """A run in progress, from `Workflow.start`. Threads can share it.
 
-    Its state follows from its start and its results alone, so to resume, start again and pass the recorded results.
+    Its state follows from its start and its results alone, so its journal is all that `Workflow.resume` needs.
     """
 
     def __init__(self, stepper: _native.Stepper) -> None:
@@ -69,8 +79,27 @@ class Run:
         with self._turn:
             self._stepper.fail(task_id, reason)
 
+    def cancel(self) -> bool:
+        """End the run if it is still running, and say whether it was. No task is then open."""
+        with self._turn:
+            return self._stepper.cancel()
+
+    def take_journal(self) -> str:
+        """The text that the journal has gained since this was last called.
+
+        Append it to what you have stored, as it is, before you start the tasks that have become ready.
+        """
+        with self._turn:
+            return self._stepper.take_journal()
+
     @property
-    def status(self) -> Literal["running", "completed", "failed"]:
+    def cut_short_line(self) -> int | None:
+        """The line of the resumed journal's last entry, if that was cut short. Its task is open again."""
+        with self._turn:
+            return self._stepper.cut_short_line()
+
+    @property
+    def status(self) -> Literal["running", "completed", "failed", "cancelled"]:
         """Where the run stands."""
         with self._turn:
             return self._stepper.status()
@@ -124,6 +153,19 @@ class Workflow:
         """The file's format."""
         return self._plan.dialect()
 
+    @property
+    def hash(self) -> str | None:
+        """`sha256:` and the digest of the file's content, in which layout and comments do not count.
+
+        For `lwir` it is the canonical hash, which a file with a number beyond the range of a double lacks.
+        """
+        return self._plan.hash()
+
+    @property
+    def version_id(self) -> str | None:
+        """The short id that `lwir` makes of the hash."""
+        return self._plan.version_id()
+
     def start(
         self,
         inputs: object = None,
@@ -132,12 +174,48 @@ class Workflow:
         secrets: Sequence[str] = (),
         explain: bool = False,
         limits: Limits | None = None,
+        journal: bool = False,
     ) -> Run:
         """Begin a run, and take it as far as it goes without the host.
 
         `roots` are others that the host supplies, such as `env`. The report masks the paths in `secrets` besides the
         roots `secrets` and `env`, and with `explain` tells why each condition held or did not. `limits` replaces
-        some of the workflow's for this run: `fuel`, `run_fuel`, `run_bytes`, `tasks` and `result_bytes`.
+        some of the workflow's for this run: `fuel`, `run_fuel`, `run_bytes`, `tasks` and `result_bytes`. With `journal`
+        the run keeps one, for `Run.take_journal`.
         """
+        if not isinstance(journal, bool):
+            raise TypeError("`journal` must be True or False; to go on from a journal, call `resume`")
+        return self._begin(b"" if journal else None, inputs, roots, secrets, explain, limits)
+
+    def resume(
+        self,
+        journal: str | bytes,
+        inputs: object = None,
+        *,
+        roots: Mapping[str, object] | None = None,
+        secrets: Sequence[str] = (),
+        explain: bool = False,
+        limits: Limits | None = None,
+    ) -> Run:
+        """Rebuild a run from its journal, which it goes on to keep. An empty one gives a new run.
+
+        Pass again what `start` was given; secrets may have been rotated. Raises `Error` for a damaged journal, and for
+        one with a result whose task this run does not have with the same parameters.
+        """
+        if not isinstance(journal, str | bytes):
+            raise TypeError(
+                f"`journal` must be the content of a journal, as str or bytes, not {type(journal).__name__}"
+            )
+        return self._begin(_content(journal), inputs, roots, secrets, explain, limits)
+
+    def _begin(
+        self,
+        journal: bytes | None,
+        inputs: object,
+        roots: Mapping[str, object] | None,
+        secrets: Sequence[str],
+        explain: bool,
+        limits: Limits | None,
+    ) -> Run:
         inputs = {} if inputs is None else inputs
-        return Run(self._plan.start(inputs, list((roots or {}).items()), secrets, explain, limits))
+        return Run(self._plan.start(inputs, list((roots or {}).items()), secrets, explain, limits, journal))

@@ -86,8 +86,8 @@ impl Workflow {
     /// What identifies this version of the file: `sha256:` and the digest of its content, in which layout and comments do
     /// not count.
     ///
-    /// For `lwir` it is the hash by which that system knows the file, that of its canonical JSON. There the order of keys
-    /// does not count either, and a file with a number beyond the range of a double has none.
+    /// A format whose own system has a hash of the file's canonical JSON gives that one. There the order of keys does not
+    /// count either, and a file with a number beyond the range of a double has none.
     pub fn hash(&self) -> Option<String> {
         self.hash.get_or_init(|| self.plan.hash(&self.document)).clone()
     }
