@@ -49,7 +49,8 @@ test("the recorded runs pass when they are resumed after each wave", () => {
       continue;
     }
     const [workflow, tasks] = [compile(), {}];
-    let [journal, run, ready] = [""];
+    let journal = "";
+    let run, ready;
     for (;;) {
       run = workflow.resume(journal, inputs, { roots });
       ready = run.takeReady();
