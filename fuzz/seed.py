@@ -19,6 +19,7 @@ HAZARDS = [
     *["é", "😀", "\u2028", "\u0085", "\ufeff", "\u0301", "İ", "ß", "\r\n", "\t", "\\u0000", "\\ud83d", "\\ude00"],
     *["9223372036854775807", "-9223372036854775808", "18446744073709551616", "9007199254740993", "4294967296"],
     *["1e308", "5e-324", "-0.0", "9999-12-31T23:59:59.999999999-23:59", "0000-01-01T00:00:00+23:59"],
+    *["/*", "*/", " not in ", "r'", "=>", "lambda x:", " for x in ", " is not ", "?.", "`${", "{%", "%}", "[1:]"],
 ]
 YAML = ["&a ", "*a", "<<: *a", "!!str ", "!!int ", ": |\n", ": >-\n", "? ", "---\n", " # flowexpr: allow "]
 
@@ -36,7 +37,7 @@ def compact(value: object) -> str:
 def from_cases() -> Iterator[Seed]:
     for file in sorted(ROOT.glob("crates/flowexpr-testkit/conformance/*.jsonl")):
         for case in map(json.loads, file.read_bytes().splitlines()):
-            dialect, mode, source = case["dialect"], case["mode"], case["source"]
+            dialect, mode, source = case["dialect"].removesuffix("-core"), case["mode"], case["source"]
             if mode == "document":
                 yield f"workflow_{dialect}", joined(source if isinstance(source, str) else compact(source))
                 continue

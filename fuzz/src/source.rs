@@ -5,6 +5,7 @@ use std::hint::black_box;
 
 use fastrand::Rng;
 use flowexpr::{Data, Dialect, Engine, Error, Mode, Program, Type};
+use flowexpr_testkit::properties::assert_core_is_flow;
 use serde_json::{Map, Value};
 
 use crate::diagnostics::{assert_reportable, assert_within};
@@ -26,6 +27,9 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
     let (engine, context) = (program::with_small_limits(engine, dialect), Value::Object(map(&context)));
     if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(input.len() as u64)) {
         analyse(&program);
+    }
+    if dialect == Dialect::Flow {
+        assert_core_is_flow(|dialect| compile(&program::with_small_limits(Engine::new(dialect), dialect)), &context);
     }
     if dialect != Dialect::Algal && mode != Mode::Template {
         let references = engine.references(mode, flowexpr::Value::Str(&source));

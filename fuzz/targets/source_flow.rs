@@ -1,4 +1,4 @@
-//! Sources of `flow`, in every mode.
+//! Sources of `flow` and `flow-core`, in every mode.
 
 #![no_main]
 

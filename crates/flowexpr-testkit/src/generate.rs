@@ -33,6 +33,35 @@ pub fn expand(grammar: Grammar, symbol: char, depth: usize, chooser: &mut impl C
     text
 }
 
+/// Rewrites a source of `flow-core` with the extensions of `flow`, at random, so that it means the same. The source must
+/// have no space and no backslash inside a string.
+pub fn with_extensions(source: &str, chooser: &mut impl Chooser) -> String {
+    const SPACES: [&str; 6] = [" ", " ", "\n", "\r\n\t", "/**/", " /* it's }} */ "];
+    let (mut text, mut is_in_string, mut calls) = (String::new(), false, Vec::new());
+    for (at, next) in source.char_indices() {
+        let previous = source[..at].chars().next_back().unwrap_or(' ');
+        is_in_string ^= next == '\'';
+        match next {
+            '\'' if is_in_string && chooser.below(3) == 0 => text.push('r'),
+            _ if is_in_string => {}
+            ' ' => {
+                text += SPACES[chooser.below(SPACES.len())];
+                continue;
+            }
+            // A comma may end a list, a map or arguments, but not an index or a group.
+            '(' => calls.push(previous.is_alphanumeric()),
+            '[' => calls.push(" ([{".contains(previous)),
+            '{' => calls.push(true),
+            ')' | ']' | '}' if calls.pop() == Some(true) && !"([{".contains(previous) && chooser.below(3) == 0 => {
+                text.push(',');
+            }
+            _ => {}
+        }
+        text.push(next);
+    }
+    text
+}
+
 /// Returns `usual`, or now and then an edge case of any type.
 fn scalar(rng: &mut Rng, usual: Value) -> Value {
     let odd = [

@@ -1,5 +1,7 @@
 //! A grammar for each dialect, which generates programs that are mostly well typed on [`context`](crate::generate::context).
 
+use std::sync::LazyLock;
+
 use flowexpr::{Dialect, Type};
 use serde_json::json;
 
@@ -8,7 +10,8 @@ use crate::generate::Grammar;
 /// Returns the grammar of `dialect`, whose start symbol is `E`. A new dialect fails the tests until it has one.
 pub fn of(dialect: Dialect) -> Grammar {
     match dialect.to_string().as_str() {
-        "flow" | "flow-core" => FLOW,
+        "flow" => &FLOW,
+        "flow-core" => FLOW_CORE,
         "lemonade" => LEMONADE,
         "algal" => ALGAL,
         "lwir" => LWIR,
@@ -178,7 +181,22 @@ const ALGAL: Grammar = &[
     ),
 ];
 
-const FLOW: Grammar = &[
+/// A symbol stands for its first entry, so the `x` of the extensions hides that of [`FLOW_CORE`].
+static FLOW: LazyLock<Vec<(char, &[&str])>> = LazyLock::new(|| [FLOW_EXTENSIONS, FLOW_CORE].concat());
+
+const FLOW_EXTENSIONS: Grammar = &[(
+    'x',
+    &[
+        "‹n› not in input.ns",
+        "‹s› not\nin [r'a', r\"\\\", 1,]",
+        "‹s› not in ‹s›",
+        "input.rows /* each */\n| any(Row, Row.n ‹o› ‹n›,)",
+        "{isOn: input.b, _n: ‹n›,}.isOn",
+    ],
+)];
+
+const FLOW_CORE: Grammar = &[
+    ('x', &["not (‹n› in input.ns)"]),
     ('E', &["‹N›", "‹B›", "‹B›", "‹B›", "‹S›", "‹L›", "‹R›", "{a: ‹N›, b: [‹S›, ‹B›]}", "input.r"]),
     (
         'n',
@@ -243,6 +261,8 @@ const FLOW: Grammar = &[
             "input.b != input.r.b",
             "input.b == true",
             "‹n› in ‹L›",
+            "‹x›",
+            "‹x›",
             "‹s› in ‹s›",
             "‹s› in ['b', 1, 'a']",
             "‹s› | starts_with(‹s›) or ‹s› | ends_with('😀')",

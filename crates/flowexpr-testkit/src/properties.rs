@@ -48,6 +48,29 @@ impl ProgramPair {
     }
 }
 
+/// Asserts that a source which `flow-core` accepts gives the same value, error and fuel in `flow`. Returns whether it
+/// accepts it.
+pub fn assert_core_is_flow(compile: impl Fn(Dialect) -> Result<Program, Error>, context: &Value) -> bool {
+    let core = match compile(Dialect::FlowCore) {
+        Ok(core) => core,
+        Err(error) => {
+            // Only the extensions, which are syntax errors in `flow-core`, may change a refusal.
+            if ![ErrorKind::Syntax, ErrorKind::Limit].contains(&error.kind()) {
+                let other = compile(Dialect::Flow).err().map(|other| (other.kind(), other.span()));
+                assert_eq!(other, Some((error.kind(), error.span())), "{error:#}");
+            }
+            return false;
+        }
+    };
+    // A suggested key is spelled as each dialect allows, so the fixes may differ.
+    let facts = |program: &Program| {
+        let (result, fuel) = outcome(program, context.into(), FUEL);
+        (result.map_err(|error| (error.kind(), error.span(), error.to_string())), fuel)
+    };
+    assert_eq!(facts(&compile(Dialect::Flow).unwrap()), facts(&core), "{core:?} on {context}");
+    true
+}
+
 /// Runs `program`, and returns its result as JSON text with the fuel that it burned.
 fn outcome(program: &Program, context: Input<'_>, fuel: u64) -> (Result<String, Error>, u64) {
     let (scratch, mut text) = (Scratch::new(), String::new());

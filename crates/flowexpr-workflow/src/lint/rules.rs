@@ -34,6 +34,7 @@ define_rules! {
     MORE_FINDINGS = warning("more-findings", "A file has more findings than are shown.");
     // The rest are the engine's, and arrive as a program's warnings.
     PRECEDENCE = warning("precedence", "Operators group in another way than they seem to.");
+    TEMPLATE_BLOCK = warning("template-block", "A block of Jinja stands in a template, where it is only text.");
     MAYBE_TYPE = warning("maybe-type", "An operand has a usable type only some of the time.");
     UNLISTED_KEY = warning("unlisted-key", "A key is not among the properties that its schema lists.");
     TYPE_FAULT = warning("type-fault", "An expression does not fit the document's schemas.");

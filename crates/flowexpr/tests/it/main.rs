@@ -10,6 +10,8 @@ mod explain;
 mod faults;
 mod filters;
 mod flow;
+mod flow_core;
+mod habits;
 mod host_api;
 mod json;
 mod layers;

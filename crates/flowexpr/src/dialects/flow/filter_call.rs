@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::operators::NOT;
+use super::habits::filter_called;
 use super::parser::Parser;
 use super::tokens::{is_lower_case, is_name_byte, is_reserved};
 use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::filter::EXTENSION;
 use crate::ir::function::Function;
 use crate::ir::{Binding, Link, Payload};
 use crate::stdlib;
+use crate::syntax::recovery;
 use crate::value::Name;
 
 pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
@@ -20,47 +21,43 @@ pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
 
 /// Suggests the core filter that `name` may mean: the one that other languages call so, or one that is spelled alike.
 pub(super) fn usual_name(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "len" | "size" => "length",
-        "filter" | "select" => "where",
-        "str" | "to_string" => "string",
-        "strip" => "trim",
-        "sorted" => "sort",
-        "tojson" | "json" => "to_json",
-        "coalesce" | "or" => "default",
-        "mean" | "average" => "avg",
-        "distinct" | "uniq" => "unique",
-        _ => return suggest::nearest(name, stdlib::filters().map(|filter| filter.name)),
-    })
+    let names = stdlib::filters().map(|filter| filter.name);
+    filter_called(name).map(|filter| filter.name).or_else(|| suggest::nearest(name, names))
 }
 
 impl<'s> Parser<'_, '_, 's> {
-    /// Parses a filter call after its `|`. `start` is where the filter's input starts.
+    /// Parses a filter call after its `|`. Its input begins at `start`, and has the span `input`.
     #[inline(never)]
-    pub fn filter(&mut self, start: usize) -> Result<Link, Error> {
-        let mut link = self.filter_name(start)?;
-        let mut element = "it";
+    pub fn filter(&mut self, start: usize, input: Span) -> Result<Link, Error> {
+        let mut link = self.filter_name(start, input)?;
         if self.cursor.peek() == b'(' {
-            self.open()?;
-            let binds = link.function.binds_name();
-            if binds {
-                element = self.element_name().unwrap_or(element);
-                self.scope.push(element);
-            }
-            while self.has_item(link.args.is_empty(), ")")? {
-                link.args.push(self.expression()?);
-            }
-            if binds {
-                link.binding =
-                    Some(Box::new(Binding { slot: self.scope.len() as u32, names: vec![Name::new(element)] }));
-                self.scope.pop();
-            }
+            self.arguments(&mut link).map_err(|error| self.foreign_arguments(error, input, link.span))?;
         }
         link.extent = self.cursor.span(start);
-        if let Err(error) = self.check_call(&mut link) {
+        if recovery::is_unknown(&link) {
+            // Nothing is known of the names that its arguments may read.
+            link.args.clear();
+        } else if let Err(error) = self.check_call(&mut link, input) {
             self.defer(error.at(link.span));
+            link = recovery::unknown_link(link.span, link.extent);
         }
         Ok(link)
+    }
+
+    /// Parses the arguments of `link`, from their `(`.
+    #[inline]
+    fn arguments(&mut self, link: &mut Link) -> Result<(), Error> {
+        self.open()?;
+        let element = link.function.binds_name().then(|| self.element_name().unwrap_or("it"));
+        self.scope.extend(element);
+        while self.has_item(link.args.is_empty(), ")")? {
+            link.args.push(self.expression()?);
+        }
+        if let Some(element) = element {
+            link.binding = Some(Box::new(Binding { slot: self.scope.len() as u32, names: vec![Name::new(element)] }));
+            self.scope.pop();
+        }
+        Ok(())
     }
 
     /// Consumes `name,` if that comes next, as in `where(x, x > 1)`, and returns the name.
@@ -81,7 +78,7 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Parses the name of a filter and makes its link. For an unknown name it defers an error, and makes a placeholder.
     #[inline(never)]
-    fn filter_name(&mut self, input_start: usize) -> Result<Link, Error> {
+    fn filter_name(&mut self, input_start: usize, input: Span) -> Result<Link, Error> {
         self.skip_space();
         let start = self.cursor.at;
         let Some(first) = self.name().filter(|name| is_lower_case(name)) else {
@@ -104,16 +101,20 @@ impl<'s> Parser<'_, '_, 's> {
         if let Some(filter) = self.compiler.settings.filters.get(name) {
             return Ok(Link { payload: Payload::Extension(Arc::clone(filter)), ..link(&EXTENSION) });
         }
-        let error =
-            self.unknown_filter(name, span, (name != first && core_filter(first).is_some()).then_some(first_end));
+        let error = self.unknown_filter(
+            name,
+            span,
+            input,
+            (name != first && core_filter(first).is_some()).then_some(first_end),
+        );
         self.defer(error);
-        Ok(link(&NOT))
+        Ok(recovery::unknown_link(span, span))
     }
 
     /// The error for a filter that does not exist. In `x | first.name`, where `first` is a core filter, `core_call` is
     /// the span of `x | first`.
     #[cold]
-    fn unknown_filter(&self, name: &str, span: Span, core_call: Option<Span>) -> Error {
+    fn unknown_filter(&mut self, name: &str, span: Span, input: Span, core_call: Option<Span>) -> Error {
         let kind = if name.contains('.') { "extension filter" } else { "filter" };
         let error =
             Error::new(ErrorKind::UnknownFunction, format!("there is no {kind} {}", suggest::quote(name))).at(span);
@@ -124,15 +125,15 @@ impl<'s> Parser<'_, '_, 's> {
                 .with_help(format!("to read a key of the result, write {}", suggest::quote(&format!("{grouped}{key}"))))
                 .with_fix(call, grouped);
         }
-        match usual_name(name).or_else(|| suggest::nearest(name, self.compiler.settings.filters.keys())) {
-            Some(near) => error.with_help(format!("did you mean `{near}`?")),
-            None => error,
-        }
+        self.respell_filter(error, input, span).unwrap_or_else(|error| {
+            let near = usual_name(name).or_else(|| suggest::nearest(name, self.compiler.settings.filters.keys()));
+            error.with_hint(near.map(Hint::meant))
+        })
     }
 
     /// Checks the number of arguments, and lets the filter prepare its literal ones, as by compiling a pattern.
     #[inline(never)]
-    fn check_call(&mut self, link: &mut Link) -> Result<(), Error> {
+    fn check_call(&mut self, link: &mut Link, input: Span) -> Result<(), Error> {
         let arity = match &link.payload {
             Payload::Extension(filter) => (filter.args.len(), filter.args.len()),
             _ => link.function.arity,
@@ -140,7 +141,8 @@ impl<'s> Parser<'_, '_, 's> {
         let name = self.cursor.text(link.span);
         Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
             let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
-            error.with_hints(link.function.binds_name().then_some(usage))
+            self.respell_filter(error, input, link.span)
+                .unwrap_or_else(|error| error.with_hints(link.function.binds_name().then_some(usage)))
         })?;
         link.function.prepare.map_or(Ok(()), |prepare| {
             self.compiler.settings.spend(&mut self.compiler.budget, |budget| prepare(link, budget))

@@ -69,7 +69,7 @@ impl<'s> Parser<'_, '_, 's> {
         if is_raw {
             return error.with_help(format!("write `{escape}`, in a string without the `r`"));
         }
-        error.with_help(format!("write `{escape}`")).with_fix(self.cursor.ahead(1), escape)
+        error.with_help(format!("write `{escape}`")).with_guess(self.cursor.ahead(1), escape)
     }
 
     fn escape(&mut self) -> Result<char, Error> {

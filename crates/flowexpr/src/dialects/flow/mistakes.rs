@@ -4,10 +4,11 @@
 //! the `flow` spelling as a fix.
 
 use super::filter_call::{core_filter, usual_name};
+use super::habits::{OPERATORS, advice, is_module};
 use super::parser::{Parser, Precedence};
 use super::tokens::{KEYWORDS, is_name_byte};
 use crate::base::span::Span;
-use crate::base::suggest::quote;
+use crate::base::suggest::{Hint, quote};
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Expr, Op};
 use crate::value::{Data, Duration, whole};
@@ -37,8 +38,12 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn unexpected(&mut self, wanted: &str) -> Error {
         let before = self.cursor.at;
         let spaced = self.skip_space();
-        let foreign = [("&&", "and"), ("||", "or"), ("===", "=="), ("!==", "!="), ("<>", "!="), ("=", "==")];
-        if let Some((written, spelling)) = foreign.into_iter().find(|(written, _)| self.cursor.eat(written)) {
+        if let Some(error) = self.foreign_operator() {
+            return error;
+        }
+        if !self.cursor.sees("=>")
+            && let Some((written, spelling)) = OPERATORS.iter().find(|(written, _)| self.cursor.eat(written))
+        {
             self.skip_space();
             return respell(
                 format!("there is no operator `{written}`"),
@@ -66,9 +71,7 @@ impl<'s> Parser<'_, '_, 's> {
         let next = self.cursor.peek();
         self.expected(wanted).with_hints(match next {
             b'.' | b'[' | b'(' if spaced => Some("no space may come before it".to_owned()),
-            b'(' => Some("there are no methods; use a filter, as in `name | starts_with(\"a\")`".to_owned()),
             _ if word == "not" => Some("`not` goes before what it negates".to_owned()),
-            _ if word == "is" => Some("compare with `==` or `!=`, as in `x != null`".to_owned()),
             _ => None,
         })
     }
@@ -80,10 +83,11 @@ impl<'s> Parser<'_, '_, 's> {
         if let Some(error) = self.misplaced_space() {
             return error;
         }
+        let help = advice(self.cursor.rest());
         if self.word_from(start).is_empty() {
             self.cursor.next_char();
         }
-        self.cursor.expected(wanted, self.cursor.span(start))
+        self.cursor.expected(wanted, self.cursor.span(start)).with_hints(help)
     }
 
     /// The error for finding no operand where one should start.
@@ -101,7 +105,7 @@ impl<'s> Parser<'_, '_, 's> {
         if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
             return respell("a number begins with a digit", self.cursor.ahead(1), "0.");
         }
-        self.expected("a value")
+        self.foreign_operand().unwrap_or_else(|| self.expected("a value"))
     }
 
     /// The error for the word at `start`, which is not a valid name.
@@ -122,7 +126,12 @@ impl<'s> Parser<'_, '_, 's> {
                 .misplaced_space()
                 .unwrap_or_else(|| Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span)),
             (_, keyword, _) if KEYWORDS.contains(&keyword) => respell("keywords are lower case", span, keyword),
-            (_, _, b'(') => self.function_call(word, start),
+            (_, _, b'(') => self.foreign_call(start),
+            (_, _, b'.')
+                if is_module(word) && !self.word_from(self.cursor.at + 1).is_empty() && self.cursor.sees("(") =>
+            {
+                self.foreign_call(start)
+            }
             _ => {
                 let rule = if self.is_extended() {
                     "a name is made of `a-z`, `A-Z`, `0-9` and `_`"
@@ -132,28 +141,6 @@ impl<'s> Parser<'_, '_, 's> {
                 Error::syntax(format!("{} is not a name: {rule}", quote(word))).at(span)
             }
         }
-    }
-
-    /// The error for a call such as `len(a)`.
-    fn function_call(&mut self, name: &str, start: usize) -> Error {
-        let error = Error::syntax("there are no function calls").at(self.cursor.span(start));
-        let filter = core_filter(name).map(|filter| filter.name).or_else(|| usual_name(name));
-        let Some(filter) = filter else { return error.with_help("pass the value to a filter, as in `x | length`") };
-        match self.lone_argument() {
-            Some(input) => {
-                respell("there are no function calls", self.cursor.span(start), &format!("{input} | {filter}"))
-            }
-            None => error.with_help(format!("pass the value to the filter, as in `x | {filter}`")),
-        }
-    }
-
-    /// Consumes `(a)`, and returns its text as the input of a filter.
-    fn lone_argument(&mut self) -> Option<&'s str> {
-        let start = self.cursor.at;
-        self.open().ok()?;
-        let is_path = matches!(self.expression().ok()?.op, Op::Path(_));
-        let call = self.eat_spaced(")").then(|| self.cursor.since(start))?;
-        Some(if is_path { call[1..call.len() - 1].trim() } else { call })
     }
 
     /// The error for a key that may not follow a dot, as in `.ticketId` or `.0`.
@@ -205,7 +192,7 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn bad_filter_name(&mut self, start: usize) -> Error {
         let near = usual_name(self.word_from(start));
         self.cursor.at = start;
-        self.expected("the lower-case name of a filter").with_hints(near.map(|near| format!("did you mean `{near}`?")))
+        self.expected("the lower-case name of a filter").with_hint(near.map(Hint::meant))
     }
 
     #[cold]
@@ -228,7 +215,7 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     /// Consumes the next operand and returns its text, if it is well formed.
-    fn operand(&mut self, loosest: Precedence) -> Option<&'s str> {
+    pub fn operand(&mut self, loosest: Precedence) -> Option<&'s str> {
         self.skip_space();
         let start = self.cursor.at;
         // Looking ahead can meet the same mistake again, so it counts as a level.
@@ -279,7 +266,7 @@ impl<'s> Parser<'_, '_, 's> {
         let span = self.cursor.span(start);
         let fault = Error::syntax(message)
             .with_help(format!("did you mean {}?", quote(&grouped)))
-            .with_fix(span, grouped)
+            .with_guess(span, grouped)
             .at(span);
         self.compiler.warn("precedence", &fault);
     }

@@ -4,6 +4,7 @@
 
 mod extensions;
 mod filter_call;
+mod habits;
 mod literal;
 mod mistakes;
 mod operators;
@@ -22,7 +23,7 @@ use crate::ir::{Connective, Expr};
 use crate::stdlib;
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::syntax::{Compiler, Cursor, TextBuilder, recovery};
 use crate::value::Value;
 use crate::value::print::{JSON, PrintStyle};
 
@@ -60,8 +61,28 @@ impl Grammar for Flow {
     fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
         let whole = cursor.ahead(cursor.rest().len());
         let (mut parser, mut text) = (Parser::new(compiler, cursor, self.0), TextBuilder::default());
-        while let Some(length) = parser.cursor.rest().find("{{") {
-            let (before, hole) = (parser.cursor.take(length), parser.interpolation()?);
+        let (mut searched, mut has_met_block) = (0, false);
+        while let Some(brace) = parser.cursor.rest()[searched..].find('{').map(|brace| searched + brace) {
+            searched = brace + 1;
+            match parser.cursor.peek_at(searched) {
+                b'{' => searched = 0,
+                b'%' if !has_met_block => {
+                    has_met_block = true;
+                    parser.warn_of_block(brace);
+                    continue;
+                }
+                _ => continue,
+            }
+            let before = parser.cursor.take(brace);
+            let open = parser.cursor;
+            let hole = match parser.interpolation() {
+                Ok(hole) => hole,
+                Err(error) => {
+                    parser.compiler.recover(error)?;
+                    parser = Parser::new(parser.compiler, recovery::after_interpolation(open), self.0);
+                    recovery::unknown_value(open.ahead(2))
+                }
+            };
             text.push(parser.compiler, before, hole)?;
         }
         let tail = parser.cursor.rest();
@@ -79,6 +100,7 @@ impl Language for Flow {
         let is_extended = self.0 == Variant::Extended;
         Notation {
             has_filters: true,
+            has_lower_case_names: !is_extended,
             has_comments: is_extended,
             has_raw_strings: is_extended,
             operands: &["true", "false", "null", "not"],
@@ -112,6 +134,6 @@ impl Language for Flow {
     }
 
     fn finish_error(&self, error: Error) -> Error {
-        mistakes::explain_hyphen(error)
+        habits::explain_name(mistakes::explain_hyphen(error))
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Parser<'p, 'e, 's> {
     pub variant: Variant,
     /// The element names in scope, outermost first.
     pub scope: Vec<&'s str>,
+    /// Where the last operand so far starts and ends. A fix for what follows it may have to rewrite it.
+    pub last_operand: (usize, usize),
     /// The first error that is not a syntax error. It waits, because a later syntax error in the same string comes
     /// first.
     deferred: Option<Error>,
@@ -63,12 +65,26 @@ enum Operator {
 
 impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     pub fn new(compiler: &'p mut Compiler<'e>, cursor: Cursor<'s>, variant: Variant) -> Self {
-        Self { compiler, cursor, variant, scope: Vec::new(), deferred: None, waiting: SmallVec::new() }
+        Self {
+            compiler,
+            cursor,
+            variant,
+            scope: Vec::new(),
+            last_operand: (0, 0),
+            deferred: None,
+            waiting: SmallVec::new(),
+        }
     }
 
     /// Keeps an error for [`finish`](Self::finish), so that parsing can go on.
     pub fn defer(&mut self, error: Error) {
-        self.deferred.get_or_insert(error);
+        if let Err(error) = self.compiler.recover(error) {
+            self.deferred.get_or_insert(error);
+        }
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        self.deferred.is_some()
     }
 
     /// Returns `expr`, unless an error was deferred.

@@ -19,14 +19,15 @@ impl<'s> Parser<'_, '_, 's> {
         let start = self.cursor.at;
         let mut expr = match self.cursor.peek() {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' if !self.sees_string() => self.named(),
-            b'(' => self.enclosed(")"),
-            b'[' => self.list(),
+            b'(' => self.enclosed(")").map_err(|error| self.comprehension(error, start)),
+            b'[' => self.list().map_err(|error| self.comprehension(error, start)),
             b'{' => self.map(),
             _ => self.literal(),
         }?;
         while self.suffix(&mut expr, start)? {
             self.cursor.check_size()?;
         }
+        self.last_operand = (start, self.cursor.at);
         Ok(expr)
     }
 
@@ -36,15 +37,18 @@ impl<'s> Parser<'_, '_, 's> {
         let from = self.cursor.at;
         let key = match self.cursor.peek() {
             b'.' => Expr::new(Op::Const(self.member()?.into()), self.cursor.span(from + 1)),
-            b'[' => self.enclosed("]")?,
+            b'[' => self.enclosed("]").map_err(|error| self.slice(error, start, from))?,
+            b'(' => return Err(self.foreign_call(start)),
             _ => {
+                let input = self.cursor.span(start);
                 self.skip_space();
                 match (self.cursor.peek(), self.cursor.peek_at(1)) {
                     (b'|', next) if next != b'|' => {
                         self.cursor.at += 1;
-                        expr.push(self.filter(start)?);
+                        expr.push(self.filter(start, input)?);
                         return Ok(true);
                     }
+                    (b'?', b'.') if !self.cursor.peek_at(2).is_ascii_digit() => return Err(self.optional_chain(start)),
                     (b'?', b'?') => return Err(self.double_question_mark(from)),
                     _ => {
                         self.cursor.at = from;
@@ -62,7 +66,12 @@ impl<'s> Parser<'_, '_, 's> {
     fn member(&mut self) -> Result<&'s str, Error> {
         let dot = self.cursor.at;
         self.cursor.at += 1;
-        self.name().ok_or_else(|| self.bad_member(dot))
+        match self.name() {
+            Some(name) => Ok(name),
+            // This is a method, which gets a better error at its parenthesis.
+            None if self.cursor.peek() == b'(' && self.cursor.at > dot + 1 => Ok(self.cursor.since(dot + 1)),
+            None => Err(self.bad_member(dot)),
+        }
     }
 
     /// Parses an expression between an opening bracket and `close`.
