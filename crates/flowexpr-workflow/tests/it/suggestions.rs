@@ -47,6 +47,7 @@ const MISTAKES: &[Mistake] = &[
     (flow, "when: >-\n    1 <\n    inputs.limt", "when: >-\n    1 <\n    inputs.limit"),
     (flow, "when: imputs.limit > 1", "when: inputs.limit > 1"),
     (flow, "when: inputs.level == 'hihg'", "when: inputs.level == 'high'"),
+    (flow, "when: inputs.level | lenght > 1", "when: inputs.level | length > 1"),
     (flow, "run: cat {{ steps.fetch.output }}", "run: cat {{ steps.fetch.output | shell_quote }}"),
     (flow, "needs: [fetsh]", "needs: [fetch]"),
     (flow, "whne: inputs.limit > 1", "when: inputs.limit > 1"),
@@ -107,6 +108,14 @@ fn no_fix_repeats_a_key() {
     let [finding] = &findings(&flow("when: true\n  if: false"))[..] else { panic!() };
     assert_eq!(finding.diagnostic.help, ["it looks like `when`, which this map has already"]);
     assert_eq!(finding.diagnostic.fix, None);
+}
+
+#[test]
+fn a_string_reports_each_of_its_faults() {
+    let text = flow("with: '{{ steps.fetsh.output | lenght }} {{ 1 + }} {{ inputs.limit | upper }} {{ nope }}'");
+    let found = findings(&text);
+    let codes: Vec<_> = found.iter().map(Finding::code).collect();
+    assert_eq!(codes, ["unknown_name", "unknown_function", "syntax", "type", "unknown_name"]);
 }
 
 #[test]

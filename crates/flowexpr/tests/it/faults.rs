@@ -20,6 +20,8 @@ fn the_guess_of_an_error_mends_it() {
         (Dialect::Flow, "user.full_name", r#"user["full-name"]"#),
         (Dialect::Flow, r#"user[r"a_b"]"#, r#"user["a\"b"]"#),
         (Dialect::Flow, "input.ticketid", "input.ticketId"),
+        (Dialect::FlowCore, "input.ticketid", r#"input["ticketId"]"#),
+        (Dialect::Flow, "user | lenght", "user | length"),
         (Dialect::Lwir, "inptu.ticketId", "input.ticketId"),
         (Dialect::Lwir, "input.ticketid", "input.ticketId"),
         (Dialect::Lwir, "coalesec(1, 2)", "coalesce(1, 2)"),
@@ -49,6 +51,14 @@ fn faults(template: &str) -> Vec<String> {
     let describe =
         |fault: &Error| format!("{} {}", fault.kind().name(), &fault.diagnostic().source[fault.span().unwrap()]);
     error.all().map(describe).collect()
+}
+
+#[test]
+fn the_first_fault_is_the_error_and_the_others_follow_in_order() {
+    assert_eq!(
+        faults(r#"["{{ m }} {{ n | uper }} {{ 1 + * }} {{ xs | join }}", "{{ n | upper }} {{ (] }} {{ k }}"]"#),
+        ["syntax *", "unknown_name m", "unknown_function uper", "arity join", "type n", "syntax ]", "unknown_name k"]
+    );
 }
 
 #[test]
