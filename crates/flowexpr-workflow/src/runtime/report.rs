@@ -54,9 +54,7 @@ pub struct Fault {
     pub step_name: Option<String>,
     /// For an error in an expression, the diagnostic. Its path starts at the top of the file.
     pub diagnostic: Option<Box<Diagnostic>>,
-    /// Whether the message was computed from a secret.
-    pub(crate) is_secret: bool,
-    /// The fingerprint of such a message, in a run that has a journal.
+    /// Only a message that was computed from a secret has this, which stands for it in a journal's digests.
     pub(crate) fingerprint: Option<Box<Data>>,
 }
 
@@ -68,7 +66,6 @@ impl Fault {
             step: None,
             step_name: None,
             diagnostic: None,
-            is_secret: false,
             fingerprint: None,
         }
     }
@@ -230,7 +227,7 @@ impl Report {
         let mut masker = Masker::new(&texts);
         self.values_mut().for_each(|value| *value = masker.mask(value));
         for fault in self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error) {
-            if fault.is_secret {
+            if fault.fingerprint.is_some() {
                 fault.message = Secrets::MASK.to_owned();
             }
             let explanation = fault.diagnostic.iter_mut().flat_map(|it| it.help.iter_mut().chain([&mut it.message]));

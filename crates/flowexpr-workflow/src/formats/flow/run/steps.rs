@@ -264,8 +264,8 @@ impl Definition {
             Action::Fail(text) => {
                 let text = environment.resolve(text, &mut step.recorder)?;
                 let message = text.value.as_str().unwrap_or_default();
-                let fingerprint = text.fingerprint.map(Box::new);
-                return Err(Fault { is_secret: text.is_secret, fingerprint, ..Fault::new("failed", message) });
+                let fingerprint = text.is_secret.then(|| Box::new(text.fingerprint().clone()));
+                return Err(Fault { fingerprint, ..Fault::new("failed", message) });
             }
             Action::Value(value) => {
                 let output = self.resolve_value(environment, value, step)?;
@@ -445,7 +445,10 @@ fn completed(output: Resolved) -> Resolved {
 
 fn text_of(fault: &Fault) -> Resolved {
     let text = fault.message.as_str().into();
-    if fault.is_secret { Resolved::secret(text, fault.fingerprint.as_deref().cloned()) } else { Resolved::plain(text) }
+    match fault.fingerprint.as_deref() {
+        Some(fingerprint) => Resolved::secret(text, Some(fingerprint.clone())),
+        None => Resolved::plain(text),
+    }
 }
 
 /// Marks an entry as failed. Running out of fuel or passing a limit also ends the whole run.
