@@ -22,7 +22,8 @@ const expression = StreamLanguage.define({
   // The editor hands over one line at a time, and a comment may have several.
   startState: () => ({ isInComment: false }),
   token(stream, state) {
-    if (!state.isInComment && !stream.match("/*")) return TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null;
+    if (!state.isInComment && !stream.match("/*"))
+      return TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null;
     state.isInComment = !stream.match(/^.*?\*\//);
     if (state.isInComment) stream.skipToEnd();
     return "comment";
