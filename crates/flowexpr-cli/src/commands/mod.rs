@@ -9,6 +9,7 @@ mod filter;
 mod lsp;
 mod reference;
 mod render;
+mod schema;
 mod test;
 
 use flowexpr::Dialect;
@@ -31,6 +32,8 @@ pub enum Command {
     Test(test::Args),
     /// Print the whole language in at most 8 KB, for a model's prompt
     Reference(reference::Args),
+    /// Print the JSON Schema of a flow document, a scenario or a profile
+    Schema(schema::Args),
     /// Answer JSON Lines requests from standard input, one response for each
     Batch,
     /// Serve an editor by the Language Server Protocol, on standard input and output
@@ -51,6 +54,7 @@ impl Command {
             Self::DryRun(args) => dry_run::run(&args, chosen),
             Self::Test(args) => test::run(&args, chosen),
             Self::Reference(args) => reference::run(&args, dialect),
+            Self::Schema(args) => schema::run(&args, chosen),
             Self::Batch => batch::run(chosen),
             Self::Lsp(args) => lsp::run(&args, chosen),
             Self::Completions(args) => completions::run(&args),

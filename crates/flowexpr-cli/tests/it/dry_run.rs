@@ -202,7 +202,8 @@ fn a_skeleton_fits_its_workflow_and_overwrites_nothing() {
     sandbox.run(&["test", "0.scenario.json"]).fine();
     let skeleton: Value = serde_json::from_slice(&fs::read(sandbox.0.path().join("1.scenario.json")).unwrap()).unwrap();
     assert_eq!(skeleton["inputs"], json!({"version": "", "changes": [""]}));
-    assert_eq!(skeleton["results"]["review"], json!({"output": {"score": 0}}));
+    // This score ends the loop.
+    assert_eq!(skeleton["results"]["review"], json!({"output": {"score": 8}}));
 }
 
 fn organism(cell: Value, guard: Value) -> String {

@@ -12,5 +12,7 @@ mod reference;
 mod render;
 mod run_extremes;
 mod sandbox;
+mod schema;
 mod stored_types;
+mod test;
 mod usage;

@@ -27,6 +27,7 @@ use crate::document::read::Options;
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::lint::{Conventions, Diagnostics, Rule};
+use crate::runtime::Outline;
 use crate::runtime::plan::{CellPlan, Plan, Planner};
 
 /// The registry. Where several formats recognise a file, the first of them wins.
@@ -42,6 +43,9 @@ static FORMATS: &[&dyn WorkflowFormat] = &[
     #[cfg(feature = "pyconveyor")]
     &pyconveyor::PyconveyorFormat,
 ];
+
+/// Finds the step that a task's id belongs to. If no run can have that task, the error may say which ids there are.
+pub(crate) type StepOfTask<'d> = Box<dyn Fn(&str) -> Result<String, Option<String>> + 'd>;
 
 /// A kind of workflow file: how to recognise, check and compile one.
 ///
@@ -74,6 +78,11 @@ pub(crate) trait WorkflowFormat: Sync {
         planner: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>>;
+
+    /// How to read those ids of a compiled file's tasks that are not simply the ids of their steps.
+    fn step_of_task<'d>(&self, _top: &Site<'d>, _: &'d Outline) -> StepOfTask<'d> {
+        Box::new(|_| Err(None))
+    }
 
     /// Whether its files are played one cell at a time, with [`compile_cell`](Self::compile_cell).
     fn has_cells(&self) -> bool {

@@ -37,6 +37,7 @@ pub struct Workflow {
     document: Arc<Document>,
     hash: Arc<OnceLock<Option<String>>>,
     limits: Limits,
+    pub(crate) profile: Arc<Profile>,
 }
 
 impl Workflow {
@@ -60,6 +61,7 @@ impl Workflow {
             document: Arc::new(document),
             hash: Arc::default(),
             limits: profile.limits,
+            profile: Arc::new(profile.clone()),
         })
     }
 

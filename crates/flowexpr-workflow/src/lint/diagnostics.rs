@@ -284,6 +284,11 @@ impl<'d> Diagnostics<'d> {
         self.errors.len()
     }
 
+    /// The errors so far, for a format that can add help to those of the engine.
+    pub fn errors_mut(&mut self) -> &mut [Finding] {
+        &mut self.errors
+    }
+
     /// Whether an error has been reported so far.
     pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()

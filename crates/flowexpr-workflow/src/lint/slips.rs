@@ -88,7 +88,7 @@ impl Keys {
     }
 
     /// The key that `key` was probably meant as. If `map` already has that key, a mere likeness is not enough.
-    fn meant(&self, key: &str, map: &Site<'_>) -> Option<&'static str> {
+    pub fn meant(&self, key: &str, map: &Site<'_>) -> Option<&'static str> {
         let plain = plain(key)?;
         let is_absent = |name: &&str| map.node.get(name).is_none();
         let known = || self.known.iter().copied();

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Filter, Limits, Type};
+use flowexpr::{Data, Dialect, Engine, Filter, Limits, Type};
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;
@@ -186,12 +186,9 @@ impl FilterTable {
     /// Makes a filter that calls can be checked against. Running it is an error, since only the host has its code.
     fn filter(&self, name: &SpannedText) -> Result<Filter, ReadError> {
         let args = self.args.iter().map(declared).collect::<Result<Vec<_>, _>>()?;
-        let absent = format!("the host supplies the filter `{}`; the profile has only its signature", name.get_ref());
-        Filter::new(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?, 1, move |_, _| {
-            Err(Error::new(ErrorKind::UnknownFunction, &absent))
-        })
-        .map(|filter| filter.with_doc(&self.doc))
-        .map_err(|error| refuse(name, error.message()))
+        Filter::declared(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?)
+            .map(|filter| filter.with_doc(&self.doc))
+            .map_err(|error| refuse(name, error.message()))
     }
 }
 

@@ -101,6 +101,11 @@ impl Run {
         self.shared.records().ready.values().cloned().collect()
     }
 
+    /// The first of the [`ready`](Self::ready) tasks.
+    pub(crate) fn first_ready(&self) -> Option<Task> {
+        self.shared.records().ready.values().next().cloned()
+    }
+
     /// Takes a task's output, or why it failed, and goes on as far as that allows.
     ///
     /// # Errors

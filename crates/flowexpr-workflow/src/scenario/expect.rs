@@ -9,6 +9,8 @@ use std::fmt;
 use flowexpr::internals::suggest;
 use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
 
+use super::fit::TaskSteps;
+use super::play::Player;
 use super::{Misfit, Scenario, Subject};
 use crate::document::tree::{entries, key_path};
 use crate::runtime::plan::ContextLayout;
@@ -40,17 +42,18 @@ impl Subject {
     /// As [`play`](Self::play).
     pub fn test(&self, scenario: &Scenario, secrets: &Secrets) -> Result<(DryRun, Vec<Difference>), Misfit> {
         let secrets = &self.outline().with_secrets(secrets.clone());
-        let shown = self.play_exactly(scenario, secrets, false)?;
+        let player = Player::new(self, scenario)?;
+        let shown = player.play(secrets, false)?;
         let Some(expect) = scenario.expect.as_ref().filter(|_| shown.lack.is_none()) else {
             return Ok((shown, Vec::new()));
         };
-        let real = self.play_exactly(scenario, &Secrets::none(), false)?.report;
+        let real = player.play(&Secrets::none(), false)?.report;
         if let Some(overflow) = shown.report.overflow.as_ref().or(real.overflow.as_ref()) {
             return Err(scenario.misfit(&["expect"], "limit", overflow.message().to_owned()));
         }
         let mut comparison = Comparison {
             texts: shown.report.secret_texts.clone(),
-            hidden: scenario.secret_texts(self.layout(), secrets),
+            hidden: scenario.secret_texts(self.layout(), &player.task_steps, secrets),
             ..Comparison::default()
         };
         comparison.compare(expect, Some(&keyed(&shown.report, expect)), Some(&keyed(&real, expect)));
@@ -137,7 +140,7 @@ impl Comparison {
 }
 
 /// Whether `actual` is as expected. An expected map may leave out keys.
-fn fits(expected: &Data, actual: &Data) -> bool {
+pub(super) fn fits(expected: &Data, actual: &Data) -> bool {
     match (expected, actual) {
         (Data::Map(_), Data::Map(_)) => {
             entries(expected).all(|(key, expected)| actual.get(key).is_some_and(|actual| fits(expected, actual)))
@@ -181,11 +184,11 @@ fn cut_short(value: &Data) -> String {
 
 impl Scenario {
     /// The secret strings and numbers that it gives a run, as they look inside JSON text.
-    fn secret_texts(&self, layout: ContextLayout, secrets: &Secrets) -> BTreeSet<String> {
+    fn secret_texts(&self, layout: ContextLayout, task_steps: &TaskSteps<'_>, secrets: &Secrets) -> BTreeSet<String> {
         let roots = self.roots.iter().map(|(name, value)| (key_path(&[name]), value));
         let outputs = self.results.iter().flat_map(|(id, given)| {
             // It is safe to hide too much, so each step counts as one that repeats.
-            let paths = (layout.output_paths)(id, true);
+            let paths = (layout.output_paths)(task_steps.get(id.as_str()).unwrap_or(id), true);
             paths.into_iter().flat_map(|path| given.all().iter().flatten().map(move |output| (path.clone(), output)))
         });
         let mut unvisited: Vec<_> = roots.chain(outputs).chain([(key_path(layout.inputs), &self.inputs)]).collect();

@@ -1,15 +1,19 @@
 //! Dry runs, in which a scenario stands in for the host and gives each step its result.
 //!
-//! `read` parses a scenario and `play` drives a run from it. `expect` compares the report with what the scenario
-//! expects, `coverage` and `graph` sum runs up, and `skeleton` writes a first scenario.
+//! `read` parses a scenario, `fit` holds it against its workflow, `stubs` stands in for the host's filters, and `play`
+//! drives a run. `expect` compares the report with what the scenario expects, and `coverage` and `graph` sum runs up.
+//! `skeleton` writes a first scenario, whose placeholders `repair` changes until the run completes.
 
 mod coverage;
 mod expect;
+mod fit;
 mod graph;
 mod mermaid;
 mod play;
 mod read;
+mod repair;
 mod skeleton;
+mod stubs;
 mod subject;
 
 use std::ops::Range;
@@ -23,6 +27,7 @@ pub use graph::{Graph, GraphEdge};
 pub use play::DryRun;
 pub use subject::{Cell, Refusal, Subject};
 
+use self::stubs::Stub;
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::text::Position;
@@ -48,7 +53,9 @@ pub struct Scenario {
     pub cell: Option<String>,
     pub(crate) inputs: Data,
     pub(crate) roots: Vec<(String, Data)>,
+    /// The key is the id of a step or of one task.
     pub(crate) results: IndexMap<String, GivenResults>,
+    filters: IndexMap<String, Vec<Stub>>,
     expect: Option<Data>,
     document: Document,
 }

@@ -1,13 +1,14 @@
 //! Drives a run from a scenario.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use flowexpr::Secrets;
 use flowexpr::internals::suggest;
+use flowexpr::{Secrets, Severity};
 
+use super::fit::TaskSteps;
 use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::formats::workflow::Workflow;
-use crate::runtime::{Outline, Report, Start, Status, Task};
+use crate::runtime::{Report, Start, Status, Task};
 
 /// How often one result may serve a step. A loop may allow any number of visits, and would otherwise never end.
 const MOST_REPEATS: usize = 100_000;
@@ -18,100 +19,90 @@ const MOST_REPEATS: usize = 100_000;
 pub struct DryRun {
     /// What happened, with secrets masked.
     pub report: Report,
-    /// Why the run is still running: the scenario has no result for a step.
+    /// What the run needed but the scenario does not give: the result of a step, or that of a call of a host's filter.
     pub lack: Option<Misfit>,
+    /// A warning for each result that is given by the id of a task which the run did not have.
+    pub unused: Vec<Misfit>,
+}
+
+/// A scenario that fits its subject, which has the scenario's stubs as its filters.
+pub(super) struct Player<'s> {
+    subject: Subject,
+    scenario: &'s Scenario,
+    pub task_steps: TaskSteps<'s>,
+    /// How often one result may serve a step.
+    pub most_repeats: usize,
 }
 
 impl Subject {
     /// Runs as far as the results of `scenario` go. If it `explains`, each verdict has an explanation.
     ///
     /// # Errors
-    /// The scenario names a step or a port that does not exist, or gives a step results that it cannot take.
+    /// The scenario names a step, a task, a filter or a port that does not exist, or gives a step results that it
+    /// cannot take.
     pub fn play(&self, scenario: &Scenario, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
-        self.play_exactly(scenario, &self.outline().with_secrets(secrets.clone()), explains)
+        Player::new(self, scenario)?.play(&self.outline().with_secrets(secrets.clone()), explains)
+    }
+}
+
+impl<'s> Player<'s> {
+    pub fn new(subject: &Subject, scenario: &'s Scenario) -> Result<Self, Misfit> {
+        let task_steps = scenario.fit(subject)?;
+        Ok(Self { subject: scenario.stub_filters(subject)?, scenario, task_steps, most_repeats: MOST_REPEATS })
     }
 
-    /// Does as [`play`](Self::play) does, but masks only `secrets` and not the paths that declared types mark.
-    pub(super) fn play_exactly(
-        &self,
-        scenario: &Scenario,
-        secrets: &Secrets,
-        explains: bool,
-    ) -> Result<DryRun, Misfit> {
-        scenario.fit(self.outline())?;
-        let is_the_runs_own = |name: &str| name == "steps" || self.layout().inputs.contains(&name);
-        if let Some((name, _)) = scenario.roots.iter().find(|(name, _)| is_the_runs_own(name)) {
-            let message = format!("the run makes the root `{name}` itself, from `inputs` and `results`");
-            return Err(scenario.misfit(&["roots", name], "structure", message));
-        }
+    /// Plays the scenario. It masks only `secrets`, and not the paths that declared types mark.
+    pub fn play(&self, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
+        let scenario = self.scenario;
         let (inputs, roots) = (scenario.inputs.clone(), scenario.roots.clone());
         let start = Start { roots, secrets: secrets.clone(), explains, ..Start::new(inputs) };
-        match self {
-            Self::Workflow(workflow) => Ok(scenario.drive(workflow, start)),
-            Self::Cell(cell) => {
+        match &self.subject {
+            Subject::Workflow(workflow) => Ok(self.drive(workflow, start)),
+            Subject::Cell(cell) => {
                 let result = scenario.results.get(cell.plan.id()).and_then(|given| given.all().first());
                 let report = cell
                     .plan
                     .play(&start, result)
                     .map_err(|error| scenario.misfit_at(&error.path, error.code, error.message).help(error.help))?;
-                Ok(DryRun { report, lack: None })
+                Ok(DryRun { report, lack: None, unused: Vec::new() })
             }
         }
     }
-}
 
-impl Scenario {
-    /// Refuses a result for a step that does not exist or takes none, and more results than a step can have runs.
-    fn fit(&self, outline: &Outline) -> Result<(), Misfit> {
-        // Steps in different bodies may share an id, and then its results.
-        let mut capacities = HashMap::<&str, usize>::new();
-        for step in &outline.steps {
-            let capacity = capacities.entry(&step.id).or_default();
-            *capacity = if step.takes_result && step.repeats {
-                usize::MAX
-            } else {
-                capacity.saturating_add(step.takes_result.into())
-            };
-        }
-        for (id, given) in &self.results {
-            let refuse = |code, message| self.misfit(&["results", id], code, message);
-            let name = suggest::quote(id);
-            match capacities.get(id.as_str()) {
-                None => {
-                    let takers = || outline.steps.iter().filter(|step| step.takes_result).map(|step| step.id.as_str());
-                    let hint = suggest::hint(id, "steps", takers);
-                    return Err(refuse("unknown_name", format!("there is no step {name}")).help(hint));
-                }
-                Some(0) => {
-                    return Err(refuse("structure", format!("the step {name} takes no result: the run works it out")));
-                }
-                Some(&capacity) if given.all().len() > capacity => {
-                    return Err(refuse("structure", format!("the step {name} has more results than it can have runs")));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Runs `workflow` on the scenario's results. It goes depth first, so that a step's results go to its visits and
-    /// items in the order in which a report lists them.
+    /// Runs `workflow` on the scenario's results. It always takes the first task in the order of the report, so that a
+    /// step's results go to its visits and items in that order, however many are open at once.
     fn drive(&self, workflow: &Workflow, start: Start) -> DryRun {
-        let mut run = workflow.start_exactly(start);
-        let (mut waiting, mut turns) = (Vec::new(), HashMap::<String, usize>::new());
-        while run.status() == Status::Running {
-            waiting.extend(run.take_ready().into_iter().rev());
-            let Some(task) = waiting.pop() else { break };
+        let (scenario, mut run) = (self.scenario, workflow.start_exactly(start));
+        let (mut turns, mut used) = (HashMap::<String, usize>::new(), HashSet::new());
+        while let Some(task) = run.first_ready().filter(|_| run.status() == Status::Running) {
             let turn = turns.entry(task.step.clone()).or_default();
-            let result = match self.results.get(&task.step) {
-                Some(GivenResults::Always(result)) if *turn < MOST_REPEATS => result,
+            let own = self.task_steps.get_key_value(task.id.as_str()).map(|(&id, _)| id);
+            used.extend(own);
+            let result = match scenario.results.get(own.unwrap_or(&task.step)) {
+                Some(GivenResults::Always(result)) if own.is_some() || *turn < self.most_repeats => result,
                 Some(GivenResults::InTurn(results)) if *turn < results.len() => &results[*turn],
-                _ => return DryRun { report: run.report(), lack: Some(self.lack(&task, *turn)) },
+                _ => {
+                    let report = run.report();
+                    let lack = scenario.lack_of_filter(&self.subject, &report);
+                    let lack = lack.unwrap_or_else(|| scenario.lack(&task, *turn));
+                    return DryRun { report, lack: Some(lack), unused: Vec::new() };
+                }
             };
             *turn += 1;
             run.finish(&task.id, result.clone()).expect("a run waits for each task that it hands out");
         }
-        DryRun { report: run.report(), lack: None }
+        let report = run.report();
+        let unused = self.task_steps.keys().filter(|id| !used.contains(*id)).map(|id| scenario.unused(id));
+        DryRun { lack: scenario.lack_of_filter(&self.subject, &report), unused: unused.collect(), report }
+    }
+}
+
+impl Scenario {
+    fn unused(&self, task: &str) -> Misfit {
+        let message = format!("the run had no task {}, so this result was not used", suggest::quote(task));
+        let mut warning = self.misfit(&["results", task], "unused-result", message);
+        warning.diagnostic.severity = Severity::Warning;
+        warning
     }
 
     /// Says why the scenario has no result for `task`, whose step has had `turns` results already.

@@ -3,7 +3,7 @@
 use flowexpr::internals::suggest;
 use flowexpr::{Data, Diagnostic, Severity};
 
-use super::{GivenResults, Misfit, Scenario};
+use super::{GivenResults, Misfit, Scenario, Stub};
 use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options};
@@ -11,7 +11,8 @@ use crate::document::site::Site;
 use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
 
-const KEYS: [&str; 6] = ["workflow", "cell", "inputs", "roots", "results", "expect"];
+const KEYS: [&str; 7] = ["workflow", "cell", "inputs", "roots", "results", "filters", "expect"];
+const STUB_KEYS: [&str; 4] = ["input", "args", "output", "error"];
 const RESULT_KEYS: [&str; 2] = ["output", "error"];
 const REPORT_KEYS: [&str; 4] = ["status", "steps", "output", "error"];
 const STEP_KEYS: [&str; 7] = ["id", "status", "params", "delay", "reason", "next", "error"];
@@ -38,6 +39,8 @@ impl Scenario {
         top.get("roots").map(|roots| validator.map(&roots, "`roots`")).transpose()?;
         top.get("expect").map(|expect| validator.expectation(&expect)).transpose()?;
         top.get("results").map(|results| validator.map(&results, "`results`")).transpose()?;
+        top.get("filters").map(|filters| validator.map(&filters, "`filters`")).transpose()?;
+        let filters = top.get("filters").into_iter().flat_map(|filters| filters.entries());
         let results = top.get("results").into_iter().flat_map(|results| results.entries());
         let roots = data.get("roots").into_iter().flat_map(entries);
         Ok(Self {
@@ -47,6 +50,9 @@ impl Scenario {
             roots: roots.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
             results: results
                 .map(|(id, given)| Ok((id.to_owned(), validator.given(&given)?)))
+                .collect::<Result<_, _>>()?,
+            filters: filters
+                .map(|(name, stubs)| Ok((name.to_owned(), validator.stubs(&stubs)?)))
                 .collect::<Result<_, _>>()?,
             expect: data.get("expect").filter(|expect| entries(expect).next().is_some()).cloned(),
             document: document.clone(),
@@ -95,8 +101,30 @@ impl Validator<'_> {
     /// Reads one result. The inner error is the failure that the scenario gives the step.
     fn result(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
         self.keys(site, "a result", &RESULT_KEYS)?;
+        self.outcome(site)
+    }
+
+    /// Reads a filter's stub, or its list of stubs.
+    fn stubs(&self, site: &Site<'_>) -> Result<Vec<Stub>, Misfit> {
+        let stub = |site: Site<'_>| {
+            self.keys(&site, "a filter's stub", &STUB_KEYS)?;
+            if let Some(args) = site.get("args").filter(|args| args.node.as_list().is_none()) {
+                return Err(self.refuse(&args, "`args` must be a list"));
+            }
+            let data = |key| site.get(key).map(|value| self.data(&value)).transpose();
+            Ok(Stub { input: data("input")?, args: data("args")?, result: self.outcome(&site)? })
+        };
+        if site.node.as_list().is_some() { site.items().map(stub).collect() } else { Ok(vec![stub(site.clone())?]) }
+    }
+
+    fn data(&self, site: &Site<'_>) -> Result<Data, Misfit> {
+        site.node.to_data().map_err(|error| self.refuse(site, error.message))
+    }
+
+    /// Reads the `output` or the `error` of the map at `site`.
+    fn outcome(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
         match (site.get("output"), self.text(site, "error")?) {
-            (Some(output), None) => output.node.to_data().map(Ok).map_err(|error| self.refuse(&output, error.message)),
+            (Some(output), None) => self.data(&output).map(Ok),
             (None, Some(cause)) => Ok(Err(cause)),
             _ => Err(self.refuse(site, "a result must have either `output` or `error`")),
         }

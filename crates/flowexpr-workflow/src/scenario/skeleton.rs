@@ -2,6 +2,7 @@
 //!
 //! Each input, root and output starts as a placeholder for what the file declares. Then every path that an expression
 //! reads is added to the placeholder that it leads into, so that the user sees what there is to fill in.
+//! Last, `repair` changes those placeholders on which the run fails.
 
 use std::collections::HashSet;
 
@@ -9,12 +10,13 @@ use flowexpr::{Data, Dialect, Engine, Mode, Segment, Type, Value};
 use indexmap::IndexMap;
 
 use super::Subject;
+use super::repair::repair;
 use crate::document::tree::{entries, key_path};
 use crate::runtime::plan::{ContextLayout, Declared};
 
 /// A value that grows as paths into it become known.
 #[derive(Default)]
-enum Placeholder {
+pub(super) enum Placeholder {
     #[default]
     Unknown,
     /// A value that the file gives.
@@ -49,7 +51,7 @@ impl Placeholder {
     }
 
     /// Adds the maps and lists that `path` goes through, as far as it agrees with what is there.
-    fn reach(&mut self, path: &[Segment]) {
+    pub fn reach(&mut self, path: &[Segment]) {
         let Some((segment, rest)) = path.split_first() else { return };
         if let Self::Unknown = self {
             *self = if let Segment::Key(_) = segment { Self::Map(IndexMap::new()) } else { Self::List(Box::default()) };
@@ -62,7 +64,7 @@ impl Placeholder {
         }
     }
 
-    fn to_data(&self) -> Data {
+    pub fn to_data(&self) -> Data {
         match self {
             Self::Unknown => Data::Null,
             Self::Given(value) => value.clone(),
@@ -116,7 +118,8 @@ struct Skeleton<'s> {
 }
 
 impl Subject {
-    /// A scenario to fill in, for this workflow in the file `workflow`.
+    /// A scenario to fill in, for this workflow in the file `workflow`. Its run completes if placeholders could be found
+    /// that let it, and it expects the status that the run ends with.
     pub fn skeleton(&self, workflow: &str) -> Data {
         let mut skeleton = Skeleton::declared(self);
         let expressions = &self.outline().expressions;
@@ -135,11 +138,12 @@ impl Subject {
             ("inputs", skeleton.inputs.to_data()),
             ("roots", skeleton.roots.to_data()),
             ("results", results),
-            ("expect", Data::map([("status", "completed".into())])),
+            ("filters", self.placeholder_stubs()),
         ];
-        Data::map(parts.into_iter().filter(|(_, part)| {
+        let parts = parts.into_iter().filter(|(_, part)| {
             part.as_str().is_some() || entries(part).next().is_some() || matches!(part, Data::List(_))
-        }))
+        });
+        repair(self, Data::map(parts))
     }
 }
 

@@ -127,7 +127,8 @@ fn a_profile_types_the_tasks_of_the_host() {
     let findings =
         |steps: &str| summary(&check(&format!("flow: 2\nsteps: [{steps}]"), None, &Profile::parse(PROFILE).unwrap()));
     assert_eq!(findings("{id: a, uses: http.got}"), ["unknown_name steps[0].uses http.got"]);
-    assert_eq!(findings("{id: a, uses: http.get, with: {url: 3}}"), ["type steps[0].with"]);
+    assert_eq!(findings("{id: a, uses: http.get, with: {url: 3}}"), ["type steps[0].with.url 3"]);
+    assert_eq!(findings("{id: a, uses: http.get, wiht: {url: x}}"), ["structure steps[0].wiht wiht"]);
     assert_eq!(findings("{id: a, uses: http.get}"), ["type steps[0]"]);
     let reader = "{id: a, uses: http.get, with: {url: x}}, {id: b, queue: '{{ steps.a.output.code }}'}";
     assert_eq!(findings(reader), ["missing steps[1].queue code"]);
@@ -183,6 +184,9 @@ fn a_mistake_gets_the_help_that_mends_it() {
     };
     assert_eq!(help("{id: a, run: x, if: y}"), "did you mean `when`?");
     assert_eq!(help("{id: a, run: x, depends_on: []}"), "did you mean `needs`?");
+    for reader in ["when: steps.a.status == 'failed', run: x", "value: '{{ steps.a.error }}'"] {
+        assert!(help(&format!("{{id: a, run: x}}, {{id: b, {reader}}}")).contains("`on_error: continue`"));
+    }
     assert!(help("{id: a, prompt: x}").contains("`step_keys`"));
     let unneeded = "{id: a, run: x}, {id: g, needs: [], steps: [{id: b, with: '{{ steps.a.output }}'}]}";
     assert_eq!(help(unneeded), "add `a` to the `needs` of `g`");
@@ -190,6 +194,39 @@ fn a_mistake_gets_the_help_that_mends_it() {
         help("{id: g, steps: [{id: a, run: x}]}, {id: b, with: '{{ steps.a.output }}'}").contains("`value` of `g`")
     );
     assert!(help("{id: a, run: x, on_error: continue}, {id: b, with: '{{ steps.a.output }}'}").contains("default"));
+}
+
+#[test]
+fn a_faulty_key_is_not_reported_again_where_it_is_relied_on() {
+    for (steps, path) in [
+        ("{id: a, foreach: [1], with: '{{ item }}'}", "steps[0].foreach"),
+        ("{id: a, foreach: [1], as: k, concurrency: 2, with: '{{ k }}'}", "steps[0].foreach"),
+        (
+            "{id: a, foreach: [1], run: x, output: 'int'}, {id: b, value: '{{ steps.a.output | sum }}'}",
+            "steps[0].foreach",
+        ),
+        ("{id: a, as: k, with: '{{ k }}'}", "steps[0].as"),
+        ("{id: a, for_each: [1], as: 3, with: '{{ item }}'}", "steps[0].as"),
+        ("{id: a, for_each: [1], as: loop, with: '{{ loop }}'}", "steps[0].as"),
+        ("{id: a, loop: {max: 2}, with: '{{ loop.round }}'}", "steps[0].loop"),
+        ("{id: a, retries: 3, with: '{{ attempt.number }}'}", "steps[0].retries"),
+        ("{id: g, retry: {max: 2}, steps: [{id: a, with: '{{ attempt.number }}'}]}", "steps[0].retry"),
+        ("{id: a, run: x, retry: {attempts: 3}}", "steps[0].retry.attempts"),
+        ("{id: a, run: x, repeat: {while: true, max: 3}}", "steps[0].repeat.while"),
+        (
+            "{id: a, run: x, continue_on_error: true}, {id: b, fail: '{{ steps.a.error }}'}",
+            "steps[0].continue_on_error",
+        ),
+        ("{id: a, run: x, on_error: ignore}, {id: b, value: '{{ steps.a.output }}'}", "steps[0].on_error"),
+        ("{id: g, step: [{id: a, run: x}], value: '{{ steps.a.output }}'}", "steps[0].step"),
+        ("{id: a, value: '{{ inputs.n }}'}]\ninput: {n: 'int'}\nx-end: [", "input"),
+        ("{id: a, value: {n: x}, output: {properties: {n: 'int'}, type: object}}", "steps[0].value"),
+    ] {
+        let findings = check(&format!("flow: 2\nsteps: [{steps}]"), None, &Profile::default());
+        assert_eq!(Vec::from_iter(findings.iter().map(|finding| &finding.path)), [path], "{steps}");
+    }
+    let quoted = "flow: '2'\nsteps: [{id: g, steps: [{id: a, run: x}], value: '{{ steps.a.output }}'}]";
+    assert_eq!(check(quoted, None, &Profile::default()).len(), 1);
 }
 
 #[test]

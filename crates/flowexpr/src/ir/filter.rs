@@ -36,7 +36,8 @@ pub struct Filter {
     pub(crate) returns: Type,
     pub(crate) doc: String,
     fuel: u64,
-    call: Arc<Callback>,
+    /// A declaration has none.
+    call: Option<Arc<Callback>>,
 }
 
 pub(crate) static EXTENSION: Function =
@@ -57,6 +58,19 @@ impl Filter {
         fuel: u64,
         call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
+        Ok(Self { fuel, ..Self::declared(name, input, args, returns)?.with_code(call) })
+    }
+
+    /// A filter that calls can be checked against, but whose code is elsewhere. Running it is an `unknown_function` error.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn declared(
+        name: &str,
+        input: Type,
+        args: impl IntoIterator<Item = Type>,
+        returns: Type,
+    ) -> Result<Self, Error> {
         if !is_extension_name(name) {
             let message =
                 format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
@@ -68,9 +82,28 @@ impl Filter {
             args: args.into_iter().collect(),
             returns,
             doc: String::new(),
-            fuel,
-            call: Arc::new(call),
+            fuel: 1,
+            call: None,
         })
+    }
+
+    /// The same signature, with `call` as its code.
+    #[must_use]
+    pub fn with_code(
+        self,
+        call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { call: Some(Arc::new(call)), ..self }
+    }
+
+    /// Whether it can run, as one that is only [declared](Self::declared) cannot.
+    pub fn has_code(&self) -> bool {
+        self.call.is_some()
+    }
+
+    /// The type of its result.
+    pub fn returns(&self) -> &Type {
+        &self.returns
     }
 
     /// Says what it does, in plain text, for editors to show.
@@ -102,7 +135,11 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
         *argument = m.convert(ty, *argument, "an argument")?;
     }
     m.meter.charge(filter.fuel)?;
-    let output = match (filter.call)(input, &args) {
+    let Some(code) = &filter.call else {
+        let message = format!("the host supplies the filter `{}`; the profile has only its signature", filter.name);
+        return Err(Error::new(ErrorKind::UnknownFunction, message).in_phase(Phase::Run).into());
+    };
+    let output = match code(input, &args) {
         Ok(output) => output,
         Err(error) if error.kind() == ErrorKind::Missing => {
             let reason = m.arena().alloc_str(error.message());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::plan::LoopPlan;
-use super::{Expr, Link, Op};
+use super::{Expr, Link, Op, Payload};
 
 /// One expression of a compiled program.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +37,14 @@ impl<'p> ExprView<'p> {
     /// Returns the name of each operator and filter that this expression itself applies, in order.
     pub fn functions(self) -> impl Iterator<Item = &'static str> {
         self.links().iter().map(|link| link.function.name)
+    }
+
+    /// Returns the name of each filter of the host's that this expression itself applies.
+    pub fn extensions(self) -> impl Iterator<Item = &'p str> {
+        self.links().iter().filter_map(|link| match &link.payload {
+            Payload::Extension(filter) => Some(filter.name()),
+            _ => None,
+        })
     }
 
     /// Returns the name of each operator and function anywhere in this expression, with the bytes of its operands.

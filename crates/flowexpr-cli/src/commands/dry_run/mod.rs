@@ -58,7 +58,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let scenario = scenario::read(file)?;
     let subject = compile(args.cell.as_deref().or(scenario.cell.as_deref()), &scenario.roots())?;
     let played = subject.play(&scenario, &args.secrets.build(), args.explain);
-    let DryRun { report, lack, .. } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
+    let DryRun { report, lack, unused, .. } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
 
     let text = match args.format {
         Layout::Human => human::render(&report, subject.limits().result_bytes)?,
@@ -67,6 +67,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     };
     let printed = report::print(text.as_bytes()).map_or_else(Failure::report, |()| Status::Fine);
     let printed = printed.max(report.overflow.clone().map_or(Status::Fine, |error| Failure::from(error).report()));
+    report::warn(&Vec::from_iter(unused.iter().map(|unused| scenario::placed(file, unused))), None, Clone::clone);
     let failure = match (lack, &report.error) {
         (Some(lack), _) => Failure::expression(&scenario::placed(file, &lack), None),
         (_, Some(fault)) => {

@@ -6,17 +6,18 @@
 use std::collections::HashMap;
 
 use flowexpr::internals::suggest::quote;
-use flowexpr::{Data, Dialect, Mode, ToValue, Type};
+use flowexpr::{Data, Dialect, KeyPath, Mode, Segment, ToValue, Type};
 
 use super::model::{ForEach, Kind, Model, Retry, Step, Version};
 use super::order::Viewpoint;
+use super::returns::Mismatch;
 use super::rules::TYPE;
 use super::scope::{Scope, Unready};
 use super::skipped::Skips;
-use super::{shape, shell};
+use super::{keys, shape, shell};
 use crate::document::site::Site;
 use crate::document::tree::Content;
-use crate::lint::Diagnostics;
+use crate::lint::{Diagnostics, Finding};
 
 const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";
 /// The roots that exist only in some places, each with where that is.
@@ -58,6 +59,29 @@ pub fn check<'d>(diagnostics: &mut Diagnostics<'d>, model: &Model<'d>, dialect: 
             _ => value.for_each_leaf(&mut |leaf| _ = only_inputs.leaf(checker.diagnostics, leaf)),
         }
     }
+    if model.version == Version::Two {
+        advise_on_error(diagnostics);
+    }
+}
+
+/// The types rule out the status `failed` and the `error` of most steps, but cannot say what would allow them.
+fn advise_on_error(diagnostics: &mut Diagnostics<'_>) {
+    let text = diagnostics.document.text();
+    for finding in diagnostics.errors_mut() {
+        let token = text.get(finding.diagnostic.span.clone()).unwrap_or_default().trim_matches(['"', '\'', '\\']);
+        let subject =
+            finding.diagnostic.message.split('`').find(|quoted| quoted.starts_with("steps")).unwrap_or_default();
+        let is_about_failure = match subject.parse::<KeyPath>().as_ref().map(|path| &path.0[..]) {
+            Ok([_, _]) => token == "error",
+            Ok([_, _, Segment::Key(key)]) => key == "status" && token == "failed",
+            _ => false,
+        };
+        if is_about_failure {
+            finding.help([
+                "give that step `on_error: continue`; without it, nothing that needs the step runs after it fails",
+            ]);
+        }
+    }
 }
 
 impl Step<'_> {
@@ -67,7 +91,8 @@ impl Step<'_> {
             Some(when) if when.node.as_scalar() != Some(&Data::Bool(true)) => {
                 Some("has a `when`, and no output if it is skipped")
             }
-            _ => self.may_fail.then_some("has `on_error: continue`, and no output if it fails"),
+            _ => (self.may_fail && self.site.get("on_error").is_some_and(|it| it.as_str() == Some("continue")))
+                .then_some("has `on_error: continue`, and no output if it fails"),
         }
     }
 
@@ -160,6 +185,9 @@ impl<'d> Checker<'_, 'd> {
             let item = self.for_each(&scope, &skips, for_each);
             scope = scope.with_roots([(for_each.name, item)]);
         }
+        if !step.assumed_roots.is_empty() {
+            scope = scope.with_roots(step.assumed_roots.iter().map(|root| (root, Type::json())));
+        }
         if step.repeat.is_some() {
             let previous = step.output.clone().map_or_else(Type::json, Type::or_null);
             scope = scope
@@ -218,25 +246,37 @@ impl<'d> Checker<'_, 'd> {
 
     /// Checks each string of a template, and then whether its value can be of the type `returns`.
     fn template(&mut self, scope: &Scope<'_>, skips: &Skips<'_>, site: &Site<'_>, returns: Option<&Type>) {
-        self.template_into(scope, skips, site, returns, &mut shell::Programs::new());
+        let Some(mismatch) = self.template_into(scope, skips, site, returns, &mut shell::Programs::new()) else {
+            return;
+        };
+        // The type is declared for the template as a whole, so that is the faulty value wherever the finding points.
+        let path = site.path().to_string();
+        self.report_mismatch(mismatch).path = path;
     }
 
-    fn template_into(
+    /// Checks each string of a template, and adds its program to `programs`.
+    fn template_into<'s>(
         &mut self,
         scope: &Scope<'_>,
         skips: &Skips<'_>,
-        site: &Site<'_>,
+        site: &Site<'s>,
         returns: Option<&Type>,
         programs: &mut shell::Programs,
-    ) {
+    ) -> Option<Mismatch<'s>> {
         let errors_before = self.diagnostics.error_count();
         site.for_each_leaf(&mut |leaf| {
             let Some(program) = scope.leaf(self.diagnostics, leaf) else { return };
             skips.check(self.diagnostics, leaf, &program);
             programs.insert(leaf.node, program);
         });
-        if let Some(returns) = returns.filter(|_| self.diagnostics.error_count() == errors_before) {
-            scope.check_result(self.diagnostics, site, returns);
+        let is_sound = self.diagnostics.error_count() == errors_before && !self.diagnostics.is_for_editor();
+        scope.mismatch(site, returns.filter(|_| is_sound)?)
+    }
+
+    fn report_mismatch(&mut self, Mismatch { site, diagnostic, hint }: Mismatch<'_>) -> &mut Finding {
+        match hint {
+            Some(_) => self.diagnostics.report_name(&TYPE, &site, diagnostic.message, hint),
+            None => self.diagnostics.forward(diagnostic, &site),
         }
     }
 
@@ -279,11 +319,14 @@ impl<'d> Checker<'_, 'd> {
     ) {
         let mut programs = shell::Programs::new();
         for (key, value) in params {
-            self.template_into(scope, skips, value, with.filter(|_| *key == "with"), &mut programs);
+            if let Some(mismatch) =
+                self.template_into(scope, skips, value, with.filter(|_| *key == "with"), &mut programs)
+            {
+                self.report_mismatch(mismatch);
+            }
         }
-        if let Some(Err(error)) =
-            with.filter(|_| step.site.get("with").is_none()).map(|ty| ty.convert(&Data::map::<&str>([])))
-        {
+        let lacks_with = keys::entry_meant_as(&step.site, "with", self.diagnostics.profile).is_none();
+        if let Some(Err(error)) = with.filter(|_| lacks_with).map(|ty| ty.convert(&Data::map::<&str>([]))) {
             self.diagnostics.report(&TYPE, &step.site, format!("this task needs a `with`: {}", error.message()));
         }
         shell::check(self.diagnostics, scope, &step.site, &programs);

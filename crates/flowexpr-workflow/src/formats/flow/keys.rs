@@ -2,13 +2,13 @@
 //!
 //! In version 1 every other key is the host's, so a probable slip is only a warning. In version 2 keys are closed.
 
-use flowexpr::internals::suggest::{self, Hint, quote};
+use flowexpr::internals::suggest::{self, quote};
 
 use super::model::{Kind, Version};
 use super::rules::STRUCTURE;
 use super::shape;
 use crate::document::site::Site;
-use crate::lint::slips::{self, CONDITION_WORDS, Keys};
+use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::{Diagnostics, lints};
 use crate::profile::Profile;
 
@@ -40,6 +40,14 @@ const STEP_2: Keys = Keys {
         ("with", &["params", "parameters", "args", "input", "inputs"]),
     ],
 };
+const MAX_WORDS: &[&str] =
+    &["attempts", "max_attempts", "tries", "retries", "rounds", "max_rounds", "times", "count", "limit", "maximum"];
+pub const REPEAT: Keys =
+    Keys { synonyms: &[("max", MAX_WORDS), ("until", &["condition", "done_when"])], ..Keys::of(&["until", "max"]) };
+pub const RETRY: Keys = Keys {
+    synonyms: &[("max", MAX_WORDS), ("when", &["if", "condition"]), ("delay", &["wait", "sleep", "backoff"])],
+    ..Keys::of(&["max", "when", "delay"])
+};
 /// Those of the host's that need no profile.
 const HOST_KEYS: [&str; 5] = ["uses", "with", "run", "env", "timeout"];
 
@@ -52,6 +60,19 @@ pub fn is_the_hosts(key: &str, version: Version, profile: &Profile) -> bool {
             HOST_KEYS.contains(&key) || key.starts_with("x-") || is_listed()
         }
     }
+}
+
+/// The value under `name` in a step of version 2, or else that of an unknown key which was probably meant as `name`.
+pub fn entry_meant_as<'d>(step: &Site<'d>, name: &str, profile: &Profile) -> Option<Site<'d>> {
+    let is_unknown = |key: &str| !STEP_2.known.contains(&key) && !is_the_hosts(key, Version::Two, profile);
+    let is_slip = |key: &str| is_unknown(key) && STEP_2.meant(key, step) == Some(name);
+    step.get(name).or_else(|| step.entries().find(|(key, _)| is_slip(key)).map(|(_, value)| value))
+}
+
+/// Whether a document of version 2 lacks the key `name`, but has an unknown one that was probably meant as it.
+pub fn is_misspelt_at_top(top: &Site<'_>, name: &str) -> bool {
+    let is_slip = |key: &str| !TOP_2.known.contains(&key) && TOP_2.meant(key, top) == Some(name);
+    top.get(name).is_none() && top.entries().any(|(key, _)| is_slip(key))
 }
 
 pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site<'_>) {
@@ -78,7 +99,9 @@ pub fn check_step(diagnostics: &mut Diagnostics<'_>, version: Version, step: &Si
     for (key, value) in step.entries() {
         let is_for_tasks = key == "retry" || is_the_hosts(key, version, diagnostics.profile);
         let problem = match (key, kind) {
-            ("as" | "concurrency", _) if step.get("for_each").is_none() => "a step without `for_each`",
+            ("as" | "concurrency", _) if entry_meant_as(step, "for_each", diagnostics.profile).is_none() => {
+                "a step without `for_each`"
+            }
             (_, Kind::Group { .. }) if is_for_tasks || key == "fail" => "a group",
             (_, Kind::Fail(_)) if is_for_tasks || key == "value" => "a `fail` step",
             (_, Kind::Value(_)) if is_for_tasks => "a `value` step",
@@ -101,23 +124,25 @@ pub fn check_step(diagnostics: &mut Diagnostics<'_>, version: Version, step: &Si
 }
 
 /// Checks the map under `retry` or `repeat`.
-pub fn check_settings(
-    diagnostics: &mut Diagnostics<'_>,
-    site: &Site<'_>,
-    name: &str,
-    required: &[&'static str],
-    optional: &[&'static str],
-) {
-    let known = || required.iter().chain(optional).copied();
+pub fn check_settings(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, name: &str, keys: &Keys, required: &[&str]) {
+    let listing = || suggest::listing(keys.known.iter().copied());
     if site.node.as_map().is_none() {
-        return shape::refuse(diagnostics, site, &format!("`{name}` must be a map with {}", suggest::listing(known())));
+        let example = if name == "retry" { "{max: 3}" } else { "{until: CONDITION, max: 3}" };
+        return shape::refuse(diagnostics, site, &format!("`{name}` must be a map such as `{example}`"));
     }
-    for (key, value) in site.entries().filter(|(key, _)| !known().any(|known| known == *key)) {
-        let near = suggest::nearest(key, known()).map(|meant| slips::hint_for_key(site, meant));
-        let hint = near.or_else(|| Hint::among(key, "keys", known));
-        diagnostics.report_name(&STRUCTURE, &value.at_key(), format!("`{name}` has no key {}", quote(key)), hint);
+    let mut meant = Vec::new();
+    for (key, value) in site.entries().filter(|(key, _)| !keys.known.contains(key)) {
+        // Renaming `while` would turn the condition round, so that gets no fix.
+        let is_inverse = name == "repeat" && key == "while";
+        meant.extend(if is_inverse { Some("until") } else { keys.meant(key, site) });
+        let help = if is_inverse {
+            "write `until` with the opposite condition".into()
+        } else {
+            format!("the keys are {}", listing())
+        };
+        keys.refuse(diagnostics, &STRUCTURE, site, (key, &value), &format!("`{name}`"), &help);
     }
-    for key in required.iter().filter(|key| slips::entry_like(site, key).is_none()) {
+    for key in required.iter().filter(|key| site.get(key).is_none() && !meant.contains(key)) {
         diagnostics.report(&STRUCTURE, site, format!("`{name}` must have `{key}`"));
     }
 }

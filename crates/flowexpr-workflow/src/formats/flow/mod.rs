@@ -8,12 +8,14 @@ mod keys;
 mod model;
 mod names;
 mod order;
+mod returns;
 mod rules;
 mod run;
 mod scope;
 mod shape;
 mod shell;
 mod skipped;
+mod task_ids;
 
 use std::sync::Arc;
 
@@ -22,11 +24,12 @@ pub(super) use names::Names;
 pub(super) use scope::Scope;
 
 use self::model::Model;
-use super::WorkflowFormat;
+use super::{StepOfTask, WorkflowFormat};
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips};
+use crate::runtime::Outline;
 use crate::runtime::plan::{Plan, Planner};
 
 /// Its expressions are in `flow`, or in `flow-core` for a caller who names that dialect.
@@ -85,6 +88,11 @@ impl WorkflowFormat for FlowFormat {
     ) -> Option<Arc<dyn Plan>> {
         let model = self.read_and_check(diagnostics, top)?;
         diagnostics.admits_run().then(|| run::plan(planner, model))
+    }
+
+    fn step_of_task<'d>(&self, top: &Site<'d>, _: &'d Outline) -> StepOfTask<'d> {
+        let ids = task_ids::TaskIds::of(top.node);
+        Box::new(move |task| ids.step_of(task))
     }
 }
 

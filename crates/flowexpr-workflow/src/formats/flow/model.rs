@@ -15,6 +15,7 @@ use super::rules::{NOT_READY, STRUCTURE, UNKNOWN_NAME};
 use super::{keys, shape};
 use crate::document::site::Site;
 use crate::lint::{Diagnostics, slips};
+use crate::profile::Profile;
 
 const ROUNDS: RangeInclusive<i64> = 1..=10_000;
 const ATTEMPTS: RangeInclusive<i64> = 1..=100;
@@ -54,6 +55,8 @@ pub struct Step<'d> {
     /// Whether it has `on_error: continue`.
     pub may_fail: bool,
     pub kind: Kind<'d>,
+    /// The roots that a faulty key of the step was meant to give it. Reading one is not reported too.
+    pub assumed_roots: Vec<&'d str>,
 }
 
 pub struct ForEach<'d> {
@@ -108,6 +111,10 @@ impl<'d> Model<'d> {
             ids: Names::new("step"),
             order: Order::default(),
         };
+        if version == Version::Two {
+            model.inputs.names.is_complete &= !keys::is_misspelt_at_top(top, "inputs");
+            model.ids.is_complete = !keys::is_misspelt_at_top(top, "steps");
+        }
         if let Some(list) = top.get("steps") {
             model.list = model.read_list(diagnostics, &list, None);
         }
@@ -159,11 +166,13 @@ impl<'d> Model<'d> {
             repeat: None,
             output: site.get("output").map(|output| declared_type(diagnostics, &output)),
             may_fail: false,
+            assumed_roots: Vec::new(),
             kind: read_kind(diagnostics, self.version, &site),
             site,
         };
         if self.version == Version::Two {
             self.read_control(diagnostics, &mut step, at);
+            self.assume_what_was_meant(diagnostics.profile, &mut step);
             apply_task_type(diagnostics, &mut step);
         }
         step
@@ -186,14 +195,17 @@ impl<'d> Model<'d> {
     fn read_control(&self, diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>, at: usize) {
         if let Some(for_each) = &mut step.for_each {
             if let Some(name) = step.site.get("as") {
-                for_each.name = self.read_element_name(diagnostics, &name, at);
+                match self.element_name_fault(diagnostics.profile, name.as_str().unwrap_or_default(), at) {
+                    Some(fault) => shape::refuse(diagnostics, &name, &fault),
+                    None => for_each.name = name.as_str().unwrap_or_default(),
+                }
             }
             if let Some(concurrency) = step.site.get("concurrency") {
                 for_each.concurrency = count(diagnostics, &concurrency, "concurrency", 1..=i64::MAX);
             }
         }
         step.repeat = step.site.get("repeat").map(|repeat| {
-            keys::check_settings(diagnostics, &repeat, "repeat", &["until", "max"], &[]);
+            keys::check_settings(diagnostics, &repeat, "repeat", &keys::REPEAT, &["until", "max"]);
             let max = repeat.get("max").map_or(1, |max| count(diagnostics, &max, "max", ROUNDS));
             Repeat { until: repeat.get("until"), max }
         });
@@ -205,21 +217,43 @@ impl<'d> Model<'d> {
         }
     }
 
-    fn read_element_name(&self, diagnostics: &mut Diagnostics<'d>, site: &Site<'d>, at: usize) -> &'d str {
-        let name = site.as_str().unwrap_or_default();
+    /// Says why the step `at` cannot call its element `name`, if it cannot.
+    fn element_name_fault(&self, profile: &Profile, name: &str, at: usize) -> Option<String> {
         let is_outer =
             |group: usize| self.steps[group].site.get("as").is_some_and(|outer| outer.as_str() == Some(name));
-        if !is_name(name) {
-            shape::refuse(diagnostics, site, "`as` must be a name of letters, digits and `_`, such as `row`");
+        Some(if !is_name(name) {
+            "`as` must be a name of letters, digits and `_`, such as `row`".to_owned()
         } else if name == "None" || RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name)) {
-            shape::refuse(diagnostics, site, &format!("`{name}` is a reserved word, so it cannot name an element"));
-        } else if OWN_ROOTS.contains(&name) || diagnostics.profile.roots.iter().any(|(root, _)| root == name) {
-            shape::refuse(diagnostics, site, &format!("an element called `{name}` would hide the root of that name"));
-            return "item";
+            format!("`{name}` is a reserved word, so it cannot name an element")
+        } else if OWN_ROOTS.contains(&name) || profile.roots.iter().any(|(root, _)| root == name) {
+            format!("an element called `{name}` would hide the root of that name")
         } else if self.order.groups_around(at).any(is_outer) {
-            shape::refuse(diagnostics, site, &format!("a group around this step calls its element `{name}` already"));
+            format!("a group around this step calls its element `{name}` already")
+        } else {
+            return None;
+        })
+    }
+
+    /// Gives a step what its misspelt or misplaced keys would have. Each of those has its own finding.
+    fn assume_what_was_meant(&mut self, profile: &Profile, step: &mut Step<'d>) {
+        let meant = |name| keys::entry_meant_as(&step.site, name, profile);
+        let name =
+            step.site.get("as").and_then(|name| name.as_str()).filter(|name| !["inputs", "steps"].contains(name));
+        let has_retry = matches!(step.kind, Kind::Task { retry: Some(_), .. });
+        let roots = [
+            name.filter(|&name| step.for_each.as_ref().is_none_or(|for_each| for_each.name != name)),
+            meant("for_each").filter(|_| step.for_each.is_none()).map(|_| "item"),
+            meant("repeat").filter(|_| step.repeat.is_none()).map(|_| "loop"),
+            meant("retry").filter(|_| !has_retry).map(|_| "attempt"),
+        ];
+        step.assumed_roots.extend(roots.into_iter().flatten());
+        step.may_fail |= step.site.get("on_error").is_none() && meant("on_error").is_some();
+        if step.site.get("steps").is_none() && meant("steps").is_some_and(|inner| inner.node.as_list().is_some()) {
+            self.ids.is_complete = false;
         }
-        name
+        if step.for_each.is_none() && meant("for_each").is_some() {
+            step.output = None;
+        }
     }
 
     /// Gives `None` after a fault. The step then counts as needing all before it, so that its reads are not reported too.
@@ -261,7 +295,7 @@ fn read_version(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> Version {
     match top.get("flow") {
         Some(version) => match version.node.as_scalar() {
             Some(Data::Int(2)) => return Version::Two,
-            Some(Data::Int(1)) => {}
+            Some(Data::Int(1)) => return Version::One,
             _ => shape::refuse(diagnostics, &version, "`flow` must be the number 1 or 2"),
         },
         None => {
@@ -269,7 +303,11 @@ fn read_version(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> Version {
             finding.help(["start it with `flow: 2`"]);
         }
     }
-    Version::One
+    // The rest is read as the version that it seems to have, so that this stays the only finding.
+    let has_control = |step: Site<'_>| ["steps", "repeat", "as", "on_error"].iter().any(|key| step.get(key).is_some());
+    let is_second = top.get("flow").and_then(|version| version.as_str()) == Some("2")
+        || top.get("steps").is_some_and(|steps| steps.items().any(has_control));
+    if is_second { Version::Two } else { Version::One }
 }
 
 fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Site<'d>) -> Kind<'d> {
@@ -282,7 +320,7 @@ fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Sit
             let params = step.entries().filter(|(key, _)| keys::is_the_hosts(key, version, diagnostics.profile));
             let params = params.collect();
             let retry = own("retry").map(|retry| {
-                keys::check_settings(diagnostics, &retry, "retry", &["max"], &["when", "delay"]);
+                keys::check_settings(diagnostics, &retry, "retry", &keys::RETRY, &["max"]);
                 let max = retry.get("max").map_or(1, |max| count(diagnostics, &max, "max", ATTEMPTS));
                 Retry { max, when: retry.get("when"), delay: retry.get("delay") }
             });

@@ -11,6 +11,7 @@ use flowexpr::internals::Reference;
 use flowexpr::{Assistant, Data, Dialect, Engine, Mode, Program, Type, Value};
 
 use super::names::Names;
+use super::returns::{self, Mismatch};
 use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
 use crate::document::site::Site;
@@ -77,13 +78,10 @@ impl<'n> Scope<'n> {
         of_steps.map(|reference| reference.key(1).map(str::to_owned)).collect()
     }
 
-    /// Reports a template whose value can never be of the type `returns`. Its strings must have no fault.
-    pub fn check_result(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, returns: &Type) {
-        let Some(template) = site.node.to_data().ok().filter(|_| !diagnostics.is_for_editor()) else { return };
-        let engine = Engine::clone(&self.engine).with_returns(returns.clone());
-        if let Err(error) = engine.template(&template) {
-            diagnostics.forward(error.diagnostic().clone(), &site.below(&error.diagnostic().path));
-        }
+    /// Finds the part of a template that keeps its value from ever being of the type `returns`. Its strings must have
+    /// no fault.
+    pub fn mismatch<'d>(&self, site: &Site<'d>, returns: &Type) -> Option<Mismatch<'d>> {
+        returns::mismatch(&self.engine, site, returns)
     }
 
     /// The type of what `source` gives, or `json` if it has a fault. Reports nothing.

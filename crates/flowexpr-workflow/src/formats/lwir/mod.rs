@@ -12,6 +12,7 @@ mod rules;
 mod run;
 mod scope;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use flowexpr::{Dialect, KeyPath};
@@ -20,8 +21,9 @@ use self::check::check_document;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use crate::formats::WorkflowFormat;
+use crate::formats::{StepOfTask, WorkflowFormat};
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips, spell_unquoted};
+use crate::runtime::Outline;
 use crate::runtime::plan::{Plan, Planner};
 
 pub(super) struct LwirFormat;
@@ -56,6 +58,24 @@ impl WorkflowFormat for LwirFormat {
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
         check_document(diagnostics, top);
+    }
+
+    /// An id such as `each[a].check.visit[0]` names the parallel steps around its own, each with the key of an item.
+    fn step_of_task<'d>(&self, _: &Site<'d>, outline: &'d Outline) -> StepOfTask<'d> {
+        let steps: HashSet<_> = outline.steps.iter().map(|step| step.id.as_str()).collect();
+        Box::new(move |task| {
+            let step_of = |visit: &str| {
+                let numbered = visit.strip_suffix(']').and_then(|visit| visit.rsplit_once(".visit["));
+                let step =
+                    numbered.filter(|(_, number)| number.parse::<usize>().is_ok()).map_or(visit, |(step, _)| step);
+                steps.get(step).map(|&step| step.to_owned())
+            };
+            // Each piece but the last ends in the key of an item, and the number of a visit may stand before that.
+            let is_branch = |branch: &str| branch.rsplit_once('[').is_some_and(|(visit, _)| step_of(visit).is_some());
+            let mut pieces = task.rsplit("].");
+            let step = pieces.next().and_then(step_of);
+            step.filter(|_| pieces.all(is_branch)).ok_or(None)
+        })
     }
 
     fn compile<'d>(

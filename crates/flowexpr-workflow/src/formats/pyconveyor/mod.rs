@@ -10,6 +10,7 @@ mod rules;
 mod run;
 mod scope;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use flowexpr::Dialect;
@@ -19,8 +20,9 @@ use self::model::StepKind;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use crate::formats::WorkflowFormat;
+use crate::formats::{StepOfTask, WorkflowFormat};
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
+use crate::runtime::Outline;
 use crate::runtime::plan::{Plan, Planner};
 
 pub(super) struct PyconveyorFormat;
@@ -67,6 +69,17 @@ impl WorkflowFormat for PyconveyorFormat {
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
         check_pipeline(diagnostics, top);
+    }
+
+    /// The second step of a name has the id `name#2`.
+    fn step_of_task<'d>(&self, _: &Site<'d>, outline: &'d Outline) -> StepOfTask<'d> {
+        let steps: HashSet<_> = outline.steps.iter().map(|step| step.id.as_str()).collect();
+        Box::new(move |task| match task.rsplit_once('#') {
+            Some((step, number)) if steps.contains(step) && number.parse().is_ok_and(|n: usize| n > 1) => {
+                Ok(step.into())
+            }
+            _ => Err(None),
+        })
     }
 
     fn compile<'d>(

@@ -1,5 +1,8 @@
 //! `flowexpr test`: runs the scenarios that carry expectations.
 
+mod human;
+mod junit;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +11,7 @@ use flowexpr::{Dialect, Secrets};
 use flowexpr_workflow::{Coverage, Scenario, Subject};
 
 use crate::input::Input;
-use crate::report::{self, Failure, Status, count, indented, printable};
+use crate::report::{self, Failure, Status, count, printable};
 use crate::secrets::SecretArgs;
 use crate::workflow::{HostArgs, Profiles, scenario, walk};
 
@@ -17,10 +20,55 @@ pub struct Args {
     /// Scenario files, or folders to search for *.scenario.yaml, *.scenario.yml and *.scenario.json
     #[arg(value_name = "PATH", default_value = ".", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "human")]
+    format: Layout,
+    /// Fail unless at least this share of the conditions was both true and false
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_coverage: Option<f64>,
     #[command(flatten)]
     secrets: SecretArgs,
     #[command(flatten)]
     host: HostArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Layout {
+    /// A line for each scenario, and the conditions that they miss
+    Human,
+    /// JUnit XML, which CI servers read
+    Junit,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+}
+
+/// How one scenario went.
+struct Case {
+    name: String,
+    outcome: Outcome,
+    warnings: Vec<String>,
+}
+
+enum Outcome {
+    Passed,
+    /// The scenario has no `expect`.
+    Skipped,
+    /// There is a complaint for each thing that is not as the scenario expects.
+    Failed(Vec<String>),
+    /// The scenario or its workflow has an error, so nothing ran.
+    Broken(Failure),
+}
+
+/// What the scenarios have made of the conditions.
+struct Covered {
+    /// The conditions that were not both true and false, and then how many were.
+    listing: String,
+    /// Why that is too few, if `--min-coverage` asks for more.
+    shortfall: Option<String>,
+    is_required: bool,
 }
 
 /// A workflow's real path, and the cell if its format has cells.
@@ -39,45 +87,36 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let (profiles, secrets) = (args.host.profiles()?, args.secrets.build());
     let mut suite = Suite { dialect, profiles, secrets, compiled: BTreeMap::new(), covered: BTreeMap::new() };
     let files = walk::map_files(&args.paths, |input, is_named| Ok((is_named || is_scenario(&input)).then_some(input)));
-    let (mut text, mut failures, mut passed, mut failed) = (String::new(), Vec::new(), 0, 0);
+    let (mut cases, mut failures) = (Vec::new(), Vec::new());
     for file in files {
-        let file = match file {
-            Ok(file) => file,
-            Err(failure) => {
-                failures.push(failure);
-                continue;
-            }
+        let case = file.map(|file| suite.case(&file));
+        let failure = match &case {
+            Ok(Case { outcome: Outcome::Broken(failure), .. }) | Err(failure) => Some(failure),
+            Ok(_) => None,
         };
-        let outcome = scenario::read(&file).and_then(|it| it.expects().then(|| suite.test(&file, &it)).transpose());
-        let name = printable(&file.to_string());
-        match outcome {
-            Ok(None) => text += &format!("skipped  {name} (it has no `expect`)\n"),
-            Ok(Some(complaints)) if complaints.is_empty() => {
-                passed += 1;
-                text += &format!("ok       {name}\n");
-            }
-            outcome => {
-                failed += 1;
-                text += &format!("FAILED   {name}\n");
-                text.extend(outcome.iter().flatten().flatten().map(|complaint| indented(complaint, 2)));
-                // Every scenario of a faulty workflow fails in the same words.
-                failures.extend(outcome.err().filter(|failure| !failures.contains(failure)));
-            }
-        }
+        // Every scenario of a faulty workflow fails in the same words.
+        failures.extend(failure.filter(|&failure| !failures.contains(failure)).cloned());
+        cases.extend(case);
     }
-    if passed + failed > 0 {
-        text += &format!(
-            "\n{}{}: {passed} passed, {failed} failed.\n",
-            suite.coverage(),
-            count(passed + failed, "scenario")
-        );
-    } else if failures.is_empty() {
+    if failures.is_empty() && cases.iter().all(|case| matches!(case.outcome, Outcome::Skipped)) {
         let message = "no scenario with an `expect` was found; in a folder, one is named like `x.scenario.yaml`";
         failures.push(Failure::unusable("usage", message.into()));
     }
+    let covered = suite.coverage(args.min_coverage);
+    let text = match args.format {
+        Layout::Human => human::render(&cases, &covered),
+        Layout::Junit => junit::render(&cases, &covered),
+    };
     failures.extend(report::print(text.as_bytes()).err());
-    let verdict = if failed > 0 { Status::Failed } else { Status::Fine };
+    let has_failed = covered.shortfall.is_some() || cases.iter().any(Case::has_failed);
+    let verdict = if has_failed { Status::Failed } else { Status::Fine };
     Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
+}
+
+impl Case {
+    fn has_failed(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed(_) | Outcome::Broken(_))
+    }
 }
 
 fn is_scenario(input: &Input) -> bool {
@@ -87,8 +126,17 @@ fn is_scenario(input: &Input) -> bool {
 }
 
 impl Suite {
-    /// Plays the scenario, and gives a complaint for each thing that is not as it expects.
-    fn test(&mut self, file: &Input, scenario: &Scenario) -> Result<Vec<String>, Failure> {
+    fn case(&mut self, file: &Input) -> Case {
+        let tested = scenario::read(file).and_then(|scenario| match scenario.expects() {
+            true => self.test(file, &scenario),
+            false => Ok((Outcome::Skipped, Vec::new())),
+        });
+        let (outcome, warnings) = tested.unwrap_or_else(|failure| (Outcome::Broken(failure), Vec::new()));
+        Case { name: printable(&file.to_string()), outcome, warnings }
+    }
+
+    /// Plays the scenario, and gives its outcome and its warnings.
+    fn test(&mut self, file: &Input, scenario: &Scenario) -> Result<(Outcome, Vec<String>), Failure> {
         let lacks_workflow = || Failure::unusable("structure", format!("{file} does not name its `workflow`"));
         let workflow = scenario.workflow.as_ref().ok_or_else(lacks_workflow)?;
         let path = if let Input::File(path) = file { path.with_file_name("").join(workflow) } else { workflow.into() };
@@ -108,11 +156,12 @@ impl Suite {
         complaints.extend(
             cause.map(|fault| subject.locate(&fault).render(scenario::origin(&fault, &workflow).as_deref(), false)),
         );
-        Ok(complaints)
+        let warnings = run.unused.iter().map(|unused| scenario::placed(file, unused).render(None, false));
+        Ok((if complaints.is_empty() { Outcome::Passed } else { Outcome::Failed(complaints) }, warnings.collect()))
     }
 
     /// Lists the conditions that the scenarios have not made both true and false.
-    fn coverage(&self) -> String {
+    fn coverage(&self, least_percent: Option<f64>) -> Covered {
         let (mut text, mut conditions, mut gaps) = (String::new(), 0, 0);
         for (file, coverage) in self.covered.values() {
             conditions += coverage.conditions();
@@ -130,6 +179,12 @@ impl Suite {
         if conditions > 0 {
             text += &format!("Both true and false: {} of {}.\n", conditions - gaps, count(conditions, "condition"));
         }
-        text
+        let covered = 100.0 * (conditions - gaps) as f64;
+        let shortfall = least_percent.filter(|least| covered < least * conditions as f64).map(|least| {
+            // Rounding down keeps the figure below the least one.
+            let percent = (10.0 * covered / conditions as f64).floor() / 10.0;
+            format!("The coverage is {percent}%, below the {least}% of `--min-coverage`.")
+        });
+        Covered { listing: text, shortfall, is_required: least_percent.is_some() }
     }
 }
