@@ -43,7 +43,9 @@ export interface Preview {
   explanation?: Omit<Explanation, "error">;
 }
 
-export type DryRunOptions = CheckOptions & Pick<StartOptions, "secrets" | "explain">;
+export type DryRunOptions = CheckOptions &
+  Pick<StartOptions, "secrets" | "explain"> &
+  Pick<CompileOptions, "functions" | "default">;
 
 /** A workflow as one run left it. */
 export interface Graph {
@@ -93,8 +95,12 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
     limits,
     secrets = [],
     explain = false,
-  } = only(options, [...CHECK_OPTIONS, "secrets", "explain"]);
-  const played = command(
+    functions,
+    default: hook,
+  } = only(options, [...CHECK_OPTIONS, "secrets", "explain", "functions", "default"]);
+  const [frame, filters] = declare(functions, hook);
+  const played = commandIn(
+    frame,
     "dryRun",
     readable(workflow),
     dialect,
@@ -103,6 +109,7 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
     readable(scenario),
     secrets,
     explain,
+    filters,
   ) as DryRun;
   if (played.report !== undefined) serializable(played.report);
   return played;

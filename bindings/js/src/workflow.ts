@@ -92,6 +92,8 @@ export interface StepReport {
   id: string;
   status: "completed" | "skipped" | "failed" | "pending" | "running" | "cancelled";
   params: unknown;
+  /** For an attempt, how long the host was to wait before it. */
+  delay?: string;
   /** Why it was skipped, or why the run jumped from it to `next`. */
   reason?: string;
   next?: string;

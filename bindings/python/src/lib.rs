@@ -13,6 +13,7 @@ mod lock;
 mod nesting;
 mod program;
 mod read;
+mod scenarios;
 mod sharing;
 mod stepper;
 mod workflow;
@@ -47,6 +48,7 @@ mod _native {
         context::Context,
         errors::render,
         program::Program,
+        scenarios::play_scenario,
         stepper::Stepper,
         workflow::{Plan, check},
     };

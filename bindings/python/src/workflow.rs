@@ -32,22 +32,22 @@ pub fn check<'py>(
     listing(py, file, &findings)
 }
 
-fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
+pub fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
     Ok(dialect.map(str::parse).transpose()?)
 }
 
-fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
+pub fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
     let Some((path, file)) = host else { return Ok(Profile::default()) };
     parse_profile(&file, &path).map_err(|error| PyValueError::new_err(error.message().to_owned()))
 }
 
 /// Returns `limits` with the changes that the host has `given`, which may be `None`.
-fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
+pub fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
     Ok(limits.with_options(&Reader::copy(given).map_err(Failure::in_source)?)?)
 }
 
 /// Returns the findings of `file` as dicts. A fix's span counts characters, of which UTF-8's byte order mark is one.
-fn listing<'py>(py: Python<'py>, file: &[u8], findings: &[Finding]) -> PyResult<Object<'py>> {
+pub fn listing<'py>(py: Python<'py>, file: &[u8], findings: &[Finding]) -> PyResult<Object<'py>> {
     let mark = usize::from(file.starts_with("\u{feff}".as_bytes()));
     let to_json = |finding: &Finding| finding.to_json_with(|at| mark + finding.diagnostic.source[..at].chars().count());
     objects(py, &Data::list(findings.iter().map(to_json)))

@@ -20,6 +20,7 @@ from ._evaluate import evaluate
 from ._functions import Function
 from ._native import VERSION, Context, Program, compile, convert, reference
 from ._records import Diagnostic, Dialect, Explanation, Finding, Fix, Limits, Mode, Origin, Outcome
+from ._scenarios import ScenarioResult, run_scenario
 from ._workflow import Run, Task, Workflow, check
 
 __version__ = VERSION
@@ -44,6 +45,7 @@ __all__ = [
     "Outcome",
     "Program",
     "Run",
+    "ScenarioResult",
     "Task",
     "Workflow",
     "WorkflowError",
@@ -54,4 +56,5 @@ __all__ = [
     "evaluate",
     "lwir",
     "reference",
+    "run_scenario",
 ]

@@ -1,10 +1,11 @@
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, final
 
 from ._errors import Error
 from ._functions import Functions
 from ._records import Default, Diagnostic, Dialect, Explanation, Limits, Mode, Outcome, Type
+from ._scenarios import Options
 from ._workflow import Task
 
 __all__ = [
@@ -80,6 +81,9 @@ def command(args: Sequence[str]) -> int: ...
 def algal_digest(program: object, *, default: Default | None = None) -> str: ...
 def lwir_hash(value: object, *, default: Default | None = None) -> str: ...
 def check(file: bytes, dialect: Dialect | None, host: tuple[str, bytes] | None) -> list[dict[str, Any]]: ...
+def play_scenario(
+    path: str, file: bytes, read_workflow: Callable[[str], bytes], options: Options
+) -> tuple[dict[str, Any], list[str], list[str]]: ...
 
 @final
 class Admitted:

@@ -7,6 +7,7 @@ use flowexpr_workflow::{Difference, DryRun, Format, Misfit, Profile, Refusal, Sc
 use super::problems;
 use super::units::Units;
 use crate::commands::Arguments;
+use crate::filters::filters;
 use crate::program::secrets;
 use crate::workflow::with_file;
 
@@ -18,11 +19,12 @@ struct Reply {
     fields: Vec<(&'static str, Data)>,
 }
 
-/// The scenario, the secrets and whether to explain follow the file's own arguments.
+/// The scenario, the secrets, whether to explain and the filters follow the file's own arguments.
 pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
     let (file, written) = (arguments.text(0, "the workflow")?, arguments.text(4, "the scenario")?);
     let (secrets, explains) = (secrets(arguments, 5)?, arguments.copy(6)? == Data::Bool(true));
-    let (dialect, profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
+    let (dialect, mut profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
+    profile.filters.extend(filters(&arguments.copy(7)?)?);
     let mut reply = Reply::default();
     let scenario = Scenario::parse(&written, Format::Yaml).map_err(|misfit| reply.misfit(misfit)).ok();
     let subject = reply.compile(without_bom(&file), dialect, &profile, scenario.as_ref());
@@ -78,12 +80,13 @@ impl Reply {
         explains: bool,
         units: &Units<'_>,
     ) -> Result<(), Misfit> {
-        let DryRun { report, lack, .. } = subject.play(scenario, secrets, explains)?;
+        let DryRun { report, lack, unused, .. } = subject.play(scenario, secrets, explains)?;
         self.fields.extend([("report", report.to_json()), ("graph", subject.graph(&report).to_json())]);
         self.in_workflow.extend(report.overflow.iter().map(|overflow| overflow.diagnostic().clone()));
         if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
             self.fault(subject.locate(&fault));
         }
+        unused.into_iter().for_each(|warning| self.misfit(warning));
         lack.map_or(Ok(()), Err)?;
         if scenario.expects() {
             let difference = |Difference { path, expected, actual, .. }: &Difference| {
