@@ -4,6 +4,8 @@ import type { Dialect } from "flowexpr";
 
 import refundScenario from "../../examples/algal/late.scenario.yaml";
 import refund from "../../examples/algal/refund.algal.json";
+import review from "../../examples/flow/review.yaml";
+import reviewScenario from "../../examples/flow/second-draft.scenario.yaml";
 import triage from "../../examples/flow/triage.yaml";
 import triageScenario from "../../examples/flow/urgent.scenario.yaml";
 import benchmark from "../../examples/lemonade/benchmark.json";
@@ -59,6 +61,7 @@ steps:
 
 export const EXAMPLES: Record<Dialect, Example[]> = {
   flow: [
+    workflow("Review a draft until it is approved", review, reviewScenario),
     {
       name: "Should we page?",
       mode: "condition",

@@ -46,7 +46,14 @@ for (const [dialect, source, data, result, type] of [
   });
 }
 
+inTab("the page opens with the review loop, which ends on the second draft", async (tab, page) => {
+  await tab.shows("option:checked", "flow", "Workflow", /^Review a draft/);
+  await tab.shows("#result .badge", "completed", "as expected");
+  assert.match(await page.textContent(".steps"), /write#1\/review@1 rate limited.*write#1\/review@2 after 4s/s);
+});
+
 inTab("the explanation names the part that decided, and masks secrets", async (tab) => {
+  await tab.choose({ example: "Should we page?" });
   await tab.write("source", "inputs.ticket < 5 or secrets.pager_token == ''");
   await tab.shows("#explanation .outcome", "***", "false", "4821", "***", "***");
   await tab.write("source", "inputs.ticket < 5 and true");
@@ -54,6 +61,7 @@ inTab("the explanation names the part that decided, and masks secrets", async (t
 });
 
 inTab("an error is underlined in the text that has it, and can be fixed", async (tab, page) => {
+  await tab.choose({ example: "Should we page?" });
   await tab.write("source", "'😀' != inputs.subjetc");
   await tab.shows("#source .cm-lintRange-error", "subjetc");
   await tab.shows("#source .problems .help", "did you mean subject?");
@@ -90,8 +98,8 @@ inTab("no line of a graph is cut off", async (tab, page) => {
 });
 
 inTab("completion and hover work by keyboard, in a source and in a workflow", async (tab, page) => {
-  await tab.write("data", "user: {name: Ada, 'Full Name': Ada L}");
   await tab.choose({ mode: "Expression" });
+  await tab.write("data", "user: {name: Ada, 'Full Name': Ada L}");
   await tab.write("source", "user");
   await page.keyboard.type(".");
   await tab.shows(".cm-completionLabel", "name", "Full Name");
@@ -150,7 +158,7 @@ inTab("a link that is damaged, foreign or huge gives an example and says so", as
     await tab.shows("#result pre", "1");
     await page.goto(address + fragment);
     await tab.shows("#notice", /^This link is damaged/);
-    await tab.shows("#result pre", "false");
+    await tab.shows("#result pre", "answered: true");
   }
 });
 

@@ -45,8 +45,10 @@ export function runView({ report, differences, problems }: DryRun): Child[] {
   ];
 }
 
-function step({ id, status, params, reason, next, error, explanations = [] }: StepReport): HTMLElement {
-  const notes = [reason, error?.message, next && `went to \`${next}\``].filter(Boolean).join("; ");
+function step({ id, status, params, delay, reason, next, error, explanations = [] }: StepReport): HTMLElement {
+  const notes = [delay && `after ${delay}`, reason, error?.message, next && `went to \`${next}\``]
+    .filter(Boolean)
+    .join("; ");
   return html(
     "li",
     "",
