@@ -35,11 +35,15 @@ def compact(value: object) -> str:
 
 
 def from_cases() -> Iterator[Seed]:
-    for file in sorted(ROOT.glob("crates/flowexpr-testkit/conformance/*.jsonl")):
+    for file in sorted(ROOT.glob("crates/flowexpr-testkit/conformance/**/*.jsonl")):
         for case in map(json.loads, file.read_bytes().splitlines()):
             dialect, mode, source = case["dialect"].removesuffix("-core"), case["mode"], case["source"]
             if mode == "document":
                 yield f"workflow_{dialect}", joined(source if isinstance(source, str) else compact(source))
+                continue
+            if mode == "run":
+                scenario = {key: case[key] for key in ["inputs", "results"] if key in case}
+                yield f"workflow_{dialect}", joined(source, compact(scenario))
                 continue
             text = source if isinstance(source, str) and dialect != "algal" else compact(source)
             context, types, returns = (compact(case.get(key)) for key in ["context", "types", "returns"])

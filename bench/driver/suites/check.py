@@ -29,6 +29,20 @@ def flow(count: int) -> str:
     return 'flow: 1\ninputs: {topic: "string", retries: "int"}\nsteps:\n  - id: s0\n' + "".join(steps)
 
 
+def flow_needs(count: int) -> str:
+    """Version 2. Two chains run side by side, and each step reads one that it needs only by way of many others."""
+    steps = (
+        f"  - id: s{at}\n"
+        f"    needs: [s{at - 2}]\n"
+        f"    when: steps.s{at - 2}.output.score | default(0) > 0.5\n"
+        f'    with: {{before: "{{{{ steps.s{at // 4 * 2 + at % 2 if at > 3 else at - 2}.status }}}}"}}\n'
+        "    retry: {max: 3, delay: 1s}\n"
+        '    output: {type: object, properties: {score: "float"}, required: [score]}\n'
+        for at in range(2, count)
+    )
+    return "flow: 2\nsteps:\n  - {id: s0, uses: start}\n  - {id: s1, needs: [], uses: start}\n" + "".join(steps)
+
+
 def lemonade(count: int) -> str:
     def step(at: int) -> dict[str, object]:
         params = {"model": "${inputs.model}", "prompt": f"Beat ${{s{at - 1}.tps}}"}
@@ -84,6 +98,7 @@ def pyconveyor(count: int) -> str:
 
 FORMATS: list[tuple[Callable[[int], str], str]] = [
     (flow, "yaml"),
+    (flow_needs, "yaml"),
     (lemonade, "json"),
     (algal, "json"),
     (lwir, "json"),

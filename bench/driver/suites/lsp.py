@@ -18,7 +18,7 @@ RUNS = 41
 LIMIT = 20
 # What the last line that has it is cut short after. The steps before it are then offered, or a cell's ports.
 LEADS = {"flow": "{{ steps.", "lemonade": "Beat ${", "algal": '["add", ["get", "', "lwir": "{{ steps."}
-LEADS |= {"pyconveyor": "{{ steps.", "host": "{{ steps."}
+LEADS |= {"flow_needs": "{{ steps.", "pyconveyor": "{{ steps.", "host": "{{ steps."}
 PROFILE = """[[formats]]
 files = ["host.yaml"]
 conditions = ["steps[*].when"]
