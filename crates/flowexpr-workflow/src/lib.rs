@@ -19,7 +19,7 @@
 #![forbid(unsafe_code)]
 // The formats share their helpers, so a build that leaves some formats out leaves some helpers unused.
 #![cfg_attr(
-    not(all(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor")),
+    not(all(feature = "flow", feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor")),
     allow(dead_code, unused_imports)
 )]
 

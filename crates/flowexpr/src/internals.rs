@@ -11,6 +11,7 @@ pub use crate::analysis::passthrough::Passthrough;
 pub use crate::analysis::pieces::Piece;
 pub use crate::analysis::references::Reference;
 pub use crate::api::sharing::SharedStrings;
+pub use crate::base::features::HAS_FLOW;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
 pub use crate::ir::view::ExprView;

@@ -7,14 +7,29 @@ use crate::document::error::ReadError;
 
 /// The text of a UTF-8 file, or of a UTF-16 file that has a byte order mark. The mark is dropped.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if !malformed {
-        return Ok(text);
-    }
+    let (text, malformed_encoding) = decode_lossy(bytes);
+    let Some(encoding) = malformed_encoding else { return Ok(text) };
     let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
     let line = LineIndex::new(&text).position(&text, offset).line;
-    let error = ReadError::syntax(format!("line {line} is not valid {}", encoding.name()), offset..offset);
+    let error = ReadError::syntax(format!("line {line} is not valid {encoding}"), offset..offset);
     Err(ReadError { help: Some("save the file as UTF-8"), ..error })
+}
+
+/// Does as [`decode`] does, but replaces what is malformed. If anything was, it also gives the name of the encoding.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
+    let (body, encoding, unit): (_, _, fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, body @ ..] => (body, "UTF-16LE", u16::from_le_bytes),
+        [0xfe, 0xff, body @ ..] => (body, "UTF-16BE", u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, body @ ..] | body => {
+            return str::from_utf8(body)
+                .map_or_else(|_| (String::from_utf8_lossy(body), Some("UTF-8")), |text| (text.into(), None));
+        }
+    };
+    let (pairs, odd_byte) = body.as_chunks();
+    // Half a unit at the end is malformed, as is the lone surrogate that stands for it here.
+    let units: Vec<_> = pairs.iter().copied().map(unit).chain(odd_byte.first().map(|_| 0xd800)).collect();
+    String::from_utf16(&units)
+        .map_or_else(|_| (String::from_utf16_lossy(&units).into(), Some(encoding)), |text| (text.into(), None))
 }
 
 /// A place in a text, as people count it. It prints as `line:column`.

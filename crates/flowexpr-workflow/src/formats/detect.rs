@@ -13,7 +13,7 @@ use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::site::Site;
-use crate::document::text::{decode, without_bom};
+use crate::document::text::{decode, decode_lossy, without_bom};
 use crate::lint::rules::{LIMIT, SYNTAX, UNRECOGNISED};
 use crate::lint::{Diagnostics, Finding, lookalikes};
 use crate::profile::{HostFormat, Profile};
@@ -59,7 +59,7 @@ pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Ve
 /// Gives the text of a workflow file. The error holds the one finding of a file that is neither UTF-8 nor UTF-16.
 pub fn decode_workflow(file: &[u8]) -> Result<Cow<'_, str>, Vec<Finding>> {
     decode(file).map_err(|error| {
-        let damaged_text = encoding_rs::UTF_8.decode(file).0;
+        let damaged_text = decode_lossy(file).0;
         vec![Finding::unreadable(SYNTAX.code, &error, &damaged_text, String::new())]
     })
 }

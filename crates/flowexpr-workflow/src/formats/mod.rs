@@ -32,7 +32,15 @@ use crate::runtime::plan::{CellPlan, Plan, Planner};
 
 /// The registry. Where several formats recognise a file, the first of them wins.
 static FORMATS: &[&dyn WorkflowFormat] = &[
+    #[cfg(any(
+        feature = "flow",
+        not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
+    ))]
     &flow::FlowFormat(Dialect::Flow),
+    #[cfg(any(
+        feature = "flow",
+        not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
+    ))]
     &flow::FlowFormat(Dialect::FlowCore),
     #[cfg(feature = "lemonade")]
     &lemonade::LemonadeFormat,
@@ -111,7 +119,7 @@ pub(crate) trait WorkflowFormat: Sync {
 /// use flowexpr::Dialect;
 /// use flowexpr_workflow::BuiltinFormat;
 ///
-/// let format = BuiltinFormat::of(Dialect::Flow).expect("every build has it");
+/// let format = BuiltinFormat::of(Dialect::Flow).expect("a default build has it");
 /// assert!(format.rules().iter().any(|rule| rule.code == "structure"));
 /// ```
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! What every other layer builds on: spans, key paths, suggestions, modes and limits.
 
+pub(crate) mod features;
 pub(crate) mod interrupt;
 pub(crate) mod key_path;
 pub(crate) mod limits;

@@ -7,12 +7,14 @@ pub(crate) mod flow;
 pub mod lemonade;
 #[cfg(feature = "lwir")]
 pub mod lwir;
+mod no_flow;
 #[cfg(feature = "pyconveyor")]
 pub mod pyconveyor;
 
 use std::fmt;
 use std::str::FromStr;
 
+use crate::base::features::HAS_FLOW;
 use crate::base::limits::Limits;
 use crate::error::{Error, choose};
 use crate::ir::function::Function;
@@ -22,7 +24,7 @@ use crate::syntax::language::Language;
 /// The name is also that of its cargo feature.
 macro_rules! registry {
     ($($(#[$doc:meta])* $variant:ident($name:literal, $language:path),)*) => {
-        /// An expression language. Each but `flow` and `flow-core` is behind the cargo feature of its name.
+        /// An expression language. Each is behind the cargo feature of its name, and `flow-core` behind `flow`.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Dialect {
@@ -60,6 +62,7 @@ macro_rules! registry {
 
             pub(crate) fn language(self) -> &'static dyn Language {
                 match self {
+                    Self::Flow | Self::FlowCore if !HAS_FLOW => &no_flow::NoFlow,
                     Self::Flow => &flow::Flow(flow::Variant::Extended),
                     Self::FlowCore => &flow::Flow(flow::Variant::Core),
                     $(#[cfg(feature = $name)] Self::$variant => &$language,)*

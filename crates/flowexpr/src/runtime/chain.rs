@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Done, Machine, Stop};
+use crate::base::features::HAS_LOOPS;
 use crate::ir::call::{Call, Eager};
 use crate::ir::{Chain, Link};
 use crate::value::Value;
@@ -24,7 +25,7 @@ impl<'a> Machine<'a> {
             }
         }
         while let [link, later @ ..] = rest {
-            if link.plan.fused > 0 && is_there && self.fuse(value, rest) {
+            if HAS_LOOPS && link.plan.fused > 0 && is_there && self.fuse(value, rest) {
                 rest = &rest[link.plan.fused as usize..];
                 continue;
             }

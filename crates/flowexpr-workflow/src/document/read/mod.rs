@@ -21,6 +21,9 @@ pub(crate) use scalar::resolve;
 /// The help for a value that YAML takes for a map because it starts with braces.
 pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";
 
+/// Whether a format of this build may be written in YAML. If none may, the linker drops the parser.
+const READS_YAML: bool = flowexpr::internals::HAS_FLOW || cfg!(feature = "pyconveyor");
+
 /// The syntax of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -93,6 +96,7 @@ pub(crate) fn parse(text: &str, options: Options, allows_several: bool) -> Resul
     let builder = builder::Builder::new(text, options)?;
     match options.format {
         Format::Json => Ok(vec![(json::read(text, builder)?, Vec::new())]),
+        Format::Yaml if !READS_YAML => Err(ReadError::syntax("this is not JSON, and this build reads no YAML", 0..0)),
         Format::Yaml => yaml::read(text, options, builder, allows_several),
     }
 }
