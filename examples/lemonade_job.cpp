@@ -1,124 +1,77 @@
-// Runs a lemonade recipe as a job server would: flowexpr resolves its conditions and parameters, and the host does
-// the ops. Here the ops only pretend. docs/c.md tells how to build it.
+// Runs a lemonade recipe as a job server would: flowexpr decides which step is next and resolves its parameters, and
+// the host does the ops. Here the ops only pretend. docs/c.md tells how to build it.
 //
-//     lemonade_job examples/lemonade/benchmark.json
+//     lemonade_job RECIPE.json JOURNAL
+//
+// Each result goes to the journal before the next step starts, so a job that was stopped goes on where it was.
 
-#include <algorithm>
 #include <fstream>
 #include <iostream>
 #include <iterator>
-#include <optional>
 
 #include <flowexpr.hpp>
 
-using flowexpr::Context;
-using flowexpr::Program;
-
 namespace {
 
-const std::string LEMONADE = R"({"dialect": "lemonade"})";
+std::string read(const char *path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
 
-// A part of the recipe. A real server has a JSON library for this; the example makes do with `flow` expressions.
-struct Part {
-    Context recipe;
-    std::string path;
-
-    std::string json(const std::string &field) const { return Program(or_else(field, "{}")).eval(recipe); }
-    std::string text(const std::string &field) const {
-        return Program("{{ " + or_else(field, "''") + " }}", "text").eval(recipe);
+// Gives the output of an op as JSON, or throws. This machine has too little memory for a large context.
+std::string perform(const std::string &op, const std::string &params) {
+    if (op == "load" && params.find(R"("ctx_size":32768)") != std::string::npos) {
+        throw std::runtime_error("out of memory");
     }
-    std::vector<Part> list(const std::string &field) const { return items(or_else(field, "[]")); }
-    std::vector<Part> entries(const std::string &field) const { return items(or_else(field, "{}") + " | entries"); }
-
-private:
-    std::string or_else(const std::string &field, const std::string &absent) const {
-        return path + field + " | default(" + absent + ")";
-    }
-    std::vector<Part> items(const std::string &list) const {
-        std::vector<Part> parts;
-        for (int at = 0, count = std::stoi(Program(list + " | length").eval(recipe)); at < count; at++) {
-            parts.push_back({recipe, "(" + list + ")[" + std::to_string(at) + "]."});
-        }
-        return parts;
-    }
-};
-
-struct Step {
-    std::string id, op, on_done, on_fail;
-    Program when, params;
-    std::vector<std::pair<std::string, Program>> extracts;  // The name that each sets.
-    std::vector<std::pair<std::string, Program>> branches;  // The step that each goes to.
-
-    explicit Step(const Part &step)
-        : id(step.text("id")),
-          op(step.text("op")),
-          on_done(step.text("on_done")),
-          on_fail(step.text("on_fail")),
-          when(step.text("when"), "condition", LEMONADE),
-          params(step.json("params"), "template", LEMONADE) {
-        for (const Part &extract : step.entries("extract")) {
-            extracts.emplace_back(extract.text("key"), Program("${" + extract.text("value") + "}", "expr", LEMONADE));
-        }
-        for (const Part &branch : step.list("branch")) {
-            branches.emplace_back(branch.text("goto"), Program(branch.text("when"), "condition", LEMONADE));
-        }
-    }
-};
-
-// The output of an op, or nothing if it fails, on a machine with little memory.
-std::optional<std::string> perform(const std::string &op, const std::string &params) {
-    if (op == "load" && Program("ctx_size | default(0) > 8192").test(params)) return std::nullopt;
     return op == "chat" ? R"({"timings": {"predicted_per_second": 52.4}})" : "{}";
 }
 
-// Gives the id of the step to go to, which is empty for the next in line.
-std::string visit(const Step &step, Context &job) {
-    if (!step.when.test(job)) return "";
-    const std::string params = step.params.eval(job);
-    const auto output = perform(step.op, params);
-    std::cout << step.id << (output ? " completed: " : " failed: ") << params << '\n';
-    if (!output) {
-        if (step.on_fail.empty()) throw std::runtime_error("the job failed at " + step.id);
-        return step.on_fail;
+// Does one task, and tells the run how it went.
+void work(flowexpr::Run &run, const flowexpr::Task &task) {
+    const std::string params = task.params();
+    std::cout << task.step() << ": " << task.op() << ' ' << params << '\n';
+    std::string output;
+    try {
+        output = perform(task.op(), params);
+    } catch (const std::exception &failure) {
+        std::cout << "  failed: " << failure.what() << '\n';
+        return run.fail(task.id(), failure.what());
     }
-    job.set({step.id}, *output);
-    for (const auto &[name, path] : step.extracts) job.set({name}, path.eval(*output));
-    for (const auto &[target, condition] : step.branches) {
-        if (condition.test(job)) return target;
-    }
-    return step.on_done;
+    run.finish(task.id(), output);
 }
 
-void run(const std::string &text) {
-    const std::string findings = flowexpr::check(text, "lemonade");
-    if (Program("findings | any(it.severity == 'error')").test(R"({"findings": )" + findings + "}")) {
-        throw std::runtime_error("the recipe is refused: " + findings);
-    }
-    const Part recipe{Context(text), ""};
-    const std::vector<Part> parts = recipe.list("steps");
-    const std::vector<Step> steps(parts.begin(), parts.end());
+bool run_job(const char *recipe_path, const char *journal_path) {
+    flowexpr::Host host;
+    host.add_op("benchmark");  // The server has registered this op beside the usual ones.
+    const flowexpr::Workflow recipe(host, read(recipe_path), "lemonade");
 
-    Context job;
-    job.set({"inputs"}, recipe.json("inputs"));
-    for (auto step = steps.begin(); step != steps.end();) {
-        const std::string next = visit(*step, job);
-        const auto is_next = [&](const Step &other) { return next.empty() || other.id == next; };
-        step = std::find_if(step + 1, steps.end(), is_next);
+    flowexpr::Run run = recipe.resume(read(journal_path));
+    std::ofstream journal;
+    journal.exceptions(std::ios::failbit | std::ios::badbit);
+    journal.open(journal_path, std::ios::binary | std::ios::app);
+
+    for (auto ready = run.take_ready(); !ready.empty(); ready = run.take_ready()) {
+        for (const flowexpr::Task &task : ready) {
+            work(run, task);
+            journal << run.take_journal() << std::flush;
+        }
     }
+    const bool has_completed = run.status() == "completed";
+    std::cout << run.status() << ": " << (has_completed ? run.context().json() : run.error()) << '\n';
+    return has_completed;
 }
 
 }  // namespace
 
 int main(int argc, char **argv) {
-    std::ifstream file(argc == 2 ? argv[1] : "");
-    if (!file) {
-        std::cerr << "usage: lemonade_job RECIPE.json\n";
+    if (argc != 3 || !std::ifstream(argv[1])) {
+        std::cerr << "usage: lemonade_job RECIPE.json JOURNAL\n";
         return 2;
     }
     try {
-        run({std::istreambuf_iterator<char>(file), {}});
-        return 0;
+        return run_job(argv[1], argv[2]) ? 0 : 1;
     } catch (const flowexpr::Error &error) {
+        // For a recipe that is refused, `error.json()` has the findings that a server would send with HTTP 400.
         std::cerr << error.report() << '\n';
     } catch (const std::exception &error) {
         std::cerr << error.what() << '\n';

@@ -3,7 +3,8 @@
  * Errors. A function that can fail returns NULL, or an error that the caller frees. Its result goes through its last
  * argument, which after an error holds NULL, false or an empty flowexpr_string.
  *
- * Arguments. None is kept after the call. A pointer may be NULL only where that is said; elsewhere NULL is an error.
+ * Arguments. None is kept after the call, but for a filter and its data. A pointer may be NULL only where that is said;
+ * elsewhere NULL is an error.
  * Text is UTF-8. Where it has a length, that counts bytes or is FLOWEXPR_NUL_TERMINATED; other text ends with a NUL.
  *
  * Threads. Any number of threads may use what they pass as const at once, and any thread may free it afterwards.
@@ -21,6 +22,14 @@
 // In place of a length: the text ends with a NUL.
 #define FLOWEXPR_NUL_TERMINATED SIZE_MAX
 
+// Define FLOWEXPR_SHARED to use the DLL on Windows, as the CMake target does. Without it, the header serves either
+// library, and a call into the DLL takes one more jump.
+#if defined(_WIN32) && defined(FLOWEXPR_SHARED)
+#define FLOWEXPR_API __declspec(dllimport)
+#else
+#define FLOWEXPR_API
+#endif
+
 // As a budget: the limit `fuel` that the program was compiled with.
 #define FLOWEXPR_DEFAULT_BUDGET UINT64_MAX
 
@@ -30,8 +39,26 @@ typedef struct flowexpr_context flowexpr_context;
 // Why a call failed. It names paths, keys and types, never values from a context.
 typedef struct flowexpr_error flowexpr_error;
 
+// A host's own filters, ops and limits, and the rest of its profile. What is compiled with it keeps its own copy.
+typedef struct flowexpr_host flowexpr_host;
+
 // A compiled expression, condition or template. It never changes.
 typedef struct flowexpr_program flowexpr_program;
+
+// Where a filter puts its result. It lasts until the filter returns.
+typedef struct flowexpr_reply flowexpr_reply;
+
+// A run in progress. It has a lock of its own, so any thread may use it, but not from a filter that the run called.
+typedef struct flowexpr_run flowexpr_run;
+
+// Work for the host: one step, one visit of it, or one of its items.
+typedef struct flowexpr_task flowexpr_task;
+
+// The tasks that a run had ready, in the order of the workflow. They are independent of each other.
+typedef struct flowexpr_tasks flowexpr_tasks;
+
+// A checked and compiled workflow file. It never changes, and can start any number of runs.
+typedef struct flowexpr_workflow flowexpr_workflow;
 
 // UTF-8 text that the caller owns, and gives back unchanged to `flowexpr_string_free`.
 typedef struct {
@@ -49,17 +76,26 @@ typedef struct {
     uint64_t burned;
 } flowexpr_fuel;
 
+// A filter's code. `input` is JSON and `args` a JSON array, both converted to the types of the signature.
+// It answers with `flowexpr_reply_value` or `flowexpr_reply_error`; with neither, its value is missing, which `default`
+// catches. It must be pure, must not throw, and is called on each thread that runs a program.
+typedef void (*flowexpr_filter)(void *data, const char *input, const char *args, flowexpr_reply *reply);
+
+// Frees the data of a filter.
+typedef void (*flowexpr_release)(void *data);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // The library's version, such as "0.1.0".
-const char *flowexpr_version(void);
+FLOWEXPR_API const char *flowexpr_version(void);
 
 // Compiles `source`, which for a template or an `algal` program is JSON text.
 //
 // `mode` is "expr", "condition", "template" or "text"; NULL is "expr".
 // `options` is NULL, or a JSON object with any of `dialect`, `types`, `returns` and `limits`.
+FLOWEXPR_API
 flowexpr_error *flowexpr_compile(const char *source,
                                  size_t length,
                                  const char *mode,
@@ -68,6 +104,7 @@ flowexpr_error *flowexpr_compile(const char *source,
 
 // As `flowexpr_compile`, for a program that will run on `context` alone. `algal` counts an absent root as a fault of
 // the source, so only this reports the first of all its faults. In other dialects it makes no difference.
+FLOWEXPR_API
 flowexpr_error *flowexpr_compile_for(const char *source,
                                      size_t length,
                                      const char *mode,
@@ -75,36 +112,66 @@ flowexpr_error *flowexpr_compile_for(const char *source,
                                      const flowexpr_context *context,
                                      flowexpr_program **result);
 
+// As `flowexpr_compile`, with the host's filters. The host's limits apply where `options` sets none.
+FLOWEXPR_API
+flowexpr_error *flowexpr_host_compile(const flowexpr_host *host,
+                                      const char *source,
+                                      size_t length,
+                                      const char *mode,
+                                      const char *options,
+                                      flowexpr_program **result);
+
 // Gives a JSON object of `reads` (the paths that can affect the result), `result_type` and `warnings`.
-flowexpr_error *flowexpr_program_describe(const flowexpr_program *program, flowexpr_string *result);
+FLOWEXPR_API flowexpr_error *flowexpr_program_describe(const flowexpr_program *program, flowexpr_string *result);
 
 // Frees a program, which may be NULL.
-void flowexpr_program_free(flowexpr_program *program);
+FLOWEXPR_API void flowexpr_program_free(flowexpr_program *program);
 
 // Tells whether the program's result is true, by its dialect's rule.
-flowexpr_error *flowexpr_test(const flowexpr_program *program, const flowexpr_context *context, bool *result);
+FLOWEXPR_API
+flowexpr_error *flowexpr_test(const flowexpr_program *program,
+                              const flowexpr_context *context,
+                              bool *result);
 
 // As `flowexpr_test`, on a JSON object. All of the text is validated, but only what the program reads is built.
-flowexpr_error *flowexpr_test_json(const flowexpr_program *program, const char *json, size_t length, bool *result);
+FLOWEXPR_API
+flowexpr_error *flowexpr_test_json(const flowexpr_program *program,
+                                   const char *json,
+                                   size_t length,
+                                   bool *result);
 
 // Gives the program's result as JSON, but in the mode "text" a string as it is. `fuel` may be NULL.
+FLOWEXPR_API
 flowexpr_error *flowexpr_eval(const flowexpr_program *program,
                               const flowexpr_context *context,
                               flowexpr_fuel *fuel,
                               flowexpr_string *result);
 
 // As `flowexpr_eval`, on a JSON object.
+FLOWEXPR_API
 flowexpr_error *flowexpr_eval_json(const flowexpr_program *program,
                                    const char *json,
                                    size_t length,
                                    flowexpr_fuel *fuel,
                                    flowexpr_string *result);
 
+// Runs the program and tells how it came to its value or its error, with secrets masked.
+//
+// `secret_paths` is NULL, or a JSON array of paths to mask beside the root `secrets`, such as `["inputs.token"]`.
+// `format` is "text" or "json"; NULL is "text".
+FLOWEXPR_API
+flowexpr_error *flowexpr_explain(const flowexpr_program *program,
+                                 const flowexpr_context *context,
+                                 const char *secret_paths,
+                                 const char *format,
+                                 flowexpr_string *result);
+
 // Prepares a context from a JSON object; "{}" gives an empty one.
-flowexpr_error *flowexpr_context_new(const char *json, size_t length, flowexpr_context **result);
+FLOWEXPR_API flowexpr_error *flowexpr_context_new(const char *json, size_t length, flowexpr_context **result);
 
 // Puts a JSON value at the path of `count` `keys`, and makes the maps on the way. An error changes nothing.
 // No other thread may use this context meanwhile.
+FLOWEXPR_API
 flowexpr_error *flowexpr_context_set(flowexpr_context *context,
                                      const char *const *keys,
                                      size_t count,
@@ -112,41 +179,206 @@ flowexpr_error *flowexpr_context_set(flowexpr_context *context,
                                      size_t length);
 
 // Makes a context that changes independently of this one. They share their data, so it takes constant time.
-flowexpr_error *flowexpr_context_clone(const flowexpr_context *context, flowexpr_context **result);
+FLOWEXPR_API flowexpr_error *flowexpr_context_clone(const flowexpr_context *context, flowexpr_context **result);
+
+// Gives the whole context as a JSON object.
+FLOWEXPR_API flowexpr_error *flowexpr_context_json(const flowexpr_context *context, flowexpr_string *result);
 
 // Frees a context, which may be NULL.
-void flowexpr_context_free(flowexpr_context *context);
+FLOWEXPR_API void flowexpr_context_free(flowexpr_context *context);
 
 // Checks the content of a workflow file, and gives its findings as a JSON array. A bad file is no error, whatever its
 // bytes. `dialect` is NULL to detect it. `host` is NULL, or the TOML text of a host profile.
+FLOWEXPR_API
 flowexpr_error *flowexpr_check(const char *file,
                                size_t length,
                                const char *dialect,
                                const char *host,
                                flowexpr_string *result);
 
+// As `flowexpr_check`, with all that has been added to `host`.
+FLOWEXPR_API
+flowexpr_error *flowexpr_host_check(const flowexpr_host *host,
+                                    const char *file,
+                                    size_t length,
+                                    const char *dialect,
+                                    flowexpr_string *result);
+
 // Converts a JSON value, to JSON. `type` is a type expression such as "list[int]", or a JSON Schema object.
-flowexpr_error *flowexpr_convert(const char *json, size_t length, const char *type, flowexpr_string *result);
+FLOWEXPR_API
+flowexpr_error *flowexpr_convert(const char *json,
+                                 size_t length,
+                                 const char *type,
+                                 flowexpr_string *result);
+
+// Makes a host. `profile` is NULL, or the TOML text of a host profile to start from.
+FLOWEXPR_API flowexpr_error *flowexpr_host_new(const char *profile, flowexpr_host **result);
+
+// Adds an op that the steps of a `lemonade` recipe may name.
+FLOWEXPR_API flowexpr_error *flowexpr_host_add_op(flowexpr_host *host, const char *op);
+
+// Changes the limits that a JSON object names, such as `{"tasks": 500}`. An error changes none.
+FLOWEXPR_API flowexpr_error *flowexpr_host_set_limits(flowexpr_host *host, const char *limits);
+
+// Frees a host, which may be NULL.
+FLOWEXPR_API void flowexpr_host_free(flowexpr_host *host);
+
+// Adds a filter, which a `flow` program calls as `x | namespace.name(args)`.
+//
+// `signature` is a JSON object of the types `input`, `args` (an array) and `returns`, the `fuel` that a call costs, and
+// `doc`. An absent type is "json", there are no `args` by default, and a call costs 1.
+// `release` may be NULL. It is called once with `data`, on any thread, when the host and all that was compiled with it
+// have been freed, or at once after an error.
+FLOWEXPR_API
+flowexpr_error *flowexpr_host_add_filter(flowexpr_host *host,
+                                         const char *name,
+                                         const char *signature,
+                                         flowexpr_filter call,
+                                         void *data,
+                                         flowexpr_release release);
+
+// Gives a filter's result, as JSON. If that is malformed, the evaluation fails.
+FLOWEXPR_API void flowexpr_reply_value(flowexpr_reply *reply, const char *json, size_t length);
+
+// Fails the evaluation with an error of kind "argument". Errors go to logs, so `message` should not quote the input.
+FLOWEXPR_API void flowexpr_reply_error(flowexpr_reply *reply, const char *message);
+
+// Compiles the content of a workflow file. `dialect` is NULL to detect it, and `host` may be NULL.
+//
+// A file with errors of phase `check` gives an error of kind "invalid_workflow", whose JSON has them as `findings`.
+FLOWEXPR_API
+flowexpr_error *flowexpr_workflow_compile(const char *file,
+                                          size_t length,
+                                          const char *dialect,
+                                          const flowexpr_host *host,
+                                          flowexpr_workflow **result);
+
+// Gives what identifies this version of the file: "sha256:" and a digest, in which layout and comments do not count.
+// It gives "" for an `lwir` file that has no hash.
+FLOWEXPR_API flowexpr_error *flowexpr_workflow_hash(const flowexpr_workflow *workflow, flowexpr_string *result);
+
+// Gives a JSON object of the workflow's `dialect` and its `steps`, each with an `id` and an `op` or null.
+FLOWEXPR_API flowexpr_error *flowexpr_workflow_describe(const flowexpr_workflow *workflow, flowexpr_string *result);
+
+// Frees a workflow, which may be NULL. Its runs go on.
+FLOWEXPR_API void flowexpr_workflow_free(flowexpr_workflow *workflow);
+
+// Begins a run, and takes it as far as it goes without the host.
+//
+// `options` is NULL, or a JSON object with any of `inputs`, `roots` (an object of the host's other roots), `secrets`
+// (an array of paths that the report masks), `explain` (whether the report explains conditions), `journal` (whether
+// the run keeps one) and `limits`.
+// A recipe that is given no `inputs` has its own. Inputs that do not fit are no error: they fail the run.
+FLOWEXPR_API
+flowexpr_error *flowexpr_run_start(const flowexpr_workflow *workflow,
+                                   const char *options,
+                                   flowexpr_run **result);
+
+// Rebuilds a run from its journal, which it goes on to keep. An empty journal gives a new run.
+//
+// `options` are those of `flowexpr_run_start`. They must have the inputs and roots that the run had, though secrets
+// may have been rotated. A result whose task this run does not have with the same parameters is an error.
+FLOWEXPR_API
+flowexpr_error *flowexpr_run_resume(const flowexpr_workflow *workflow,
+                                    const char *journal,
+                                    size_t length,
+                                    const char *options,
+                                    flowexpr_run **result);
+
+// Gives the tasks that have become ready and were not given before.
+FLOWEXPR_API flowexpr_error *flowexpr_run_take_ready(const flowexpr_run *run, flowexpr_tasks **result);
+
+// Takes the JSON output of the task `id`, and goes on as far as that allows. An error changes nothing.
+FLOWEXPR_API
+flowexpr_error *flowexpr_run_finish(const flowexpr_run *run,
+                                    const char *id,
+                                    size_t id_length,
+                                    const char *json,
+                                    size_t length);
+
+// Tells the run that the task `id` has failed, and why. Bytes of `reason` that are not UTF-8 are replaced.
+FLOWEXPR_API
+flowexpr_error *flowexpr_run_fail(const flowexpr_run *run,
+                                  const char *id,
+                                  size_t id_length,
+                                  const char *reason,
+                                  size_t length);
+
+// Ends a run that is still running, and tells whether it was. No task is then open; work that the host has begun is
+// for the host to stop.
+FLOWEXPR_API flowexpr_error *flowexpr_run_cancel(const flowexpr_run *run, bool *result);
+
+// Gives the text that the journal has gained since this was last called. Append it to what you have stored, as it is,
+// before you start the tasks that have become ready.
+FLOWEXPR_API flowexpr_error *flowexpr_run_take_journal(const flowexpr_run *run, flowexpr_string *result);
+
+// If the run was resumed from a journal whose last entry was cut short, gives the line of that entry, from 1, and
+// else 0. The entry does not count, so its task is open again.
+FLOWEXPR_API flowexpr_error *flowexpr_run_cut_short_line(const flowexpr_run *run, size_t *result);
+
+// Gives "running", "completed", "failed" or "cancelled".
+FLOWEXPR_API flowexpr_error *flowexpr_run_status(const flowexpr_run *run, flowexpr_string *result);
+
+// Gives the output of a completed run as JSON, and else `null`. Nothing in it is masked.
+FLOWEXPR_API flowexpr_error *flowexpr_run_output(const flowexpr_run *run, flowexpr_string *result);
+
+// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Nothing in it is masked. It has `code`
+// and `message`, and where they apply `path`, `step`, and `step_name`, which is the id of that step in the file.
+FLOWEXPR_API flowexpr_error *flowexpr_run_error(const flowexpr_run *run, flowexpr_string *result);
+
+// Gives what the workflow's expressions see now, in constant time. Nothing in it is masked.
+FLOWEXPR_API flowexpr_error *flowexpr_run_context(const flowexpr_run *run, flowexpr_context **result);
+
+// Gives what has happened so far, with secrets masked, as a JSON object of `status`, `steps`, `output` and `error`.
+FLOWEXPR_API flowexpr_error *flowexpr_run_report(const flowexpr_run *run, flowexpr_string *result);
+
+// Frees a run, which may be NULL.
+FLOWEXPR_API void flowexpr_run_free(flowexpr_run *run);
+
+// The task at `index`, which lasts as long as `tasks`. Past the last one, or if `tasks` is NULL, it gives NULL.
+FLOWEXPR_API const flowexpr_task *flowexpr_tasks_at(const flowexpr_tasks *tasks, size_t index);
+
+// Frees tasks, which may be NULL. The run still waits for their results.
+FLOWEXPR_API void flowexpr_tasks_free(flowexpr_tasks *tasks);
+
+// The task's id, which is unique in its run and the same after a resume. `length` may be NULL.
+// This and the next two give text that ends with a NUL and lasts as long as the task, and "" for NULL.
+FLOWEXPR_API const char *flowexpr_task_id(const flowexpr_task *task, size_t *length);
+
+// The id of the task's step in the file. `length` may be NULL.
+FLOWEXPR_API const char *flowexpr_task_step(const flowexpr_task *task, size_t *length);
+
+// The `op` of a step of a `lemonade` recipe, or "" in another format.
+FLOWEXPR_API const char *flowexpr_task_op(const flowexpr_task *task);
+
+// How many seconds the host should wait before it does the work, as between the attempts of a step with `retry`.
+FLOWEXPR_API double flowexpr_task_delay(const flowexpr_task *task);
+
+// Gives the task's resolved parameters, as JSON. Nothing in them is masked.
+FLOWEXPR_API flowexpr_error *flowexpr_task_params(const flowexpr_task *task, flowexpr_string *result);
+
+// Gives the JSON Schema of the output that the task's step declares, or `null`.
+FLOWEXPR_API flowexpr_error *flowexpr_task_output_schema(const flowexpr_task *task, flowexpr_string *result);
 
 // What went wrong, such as "syntax", "missing" or "fuel".
 // This and the next three give text that lasts as long as the error, and "" for NULL.
-const char *flowexpr_error_kind(const flowexpr_error *error);
+FLOWEXPR_API const char *flowexpr_error_kind(const flowexpr_error *error);
 
 // The cause, in one line.
-const char *flowexpr_error_message(const flowexpr_error *error);
+FLOWEXPR_API const char *flowexpr_error_message(const flowexpr_error *error);
 
 // The cause over the source line, with the fault underlined and suggestions.
-const char *flowexpr_error_report(const flowexpr_error *error);
+FLOWEXPR_API const char *flowexpr_error_report(const flowexpr_error *error);
 
 // A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and
-// `details`.
-const char *flowexpr_error_json(const flowexpr_error *error);
+// `details`. The kind "invalid_workflow" has `findings`.
+FLOWEXPR_API const char *flowexpr_error_json(const flowexpr_error *error);
 
 // Frees an error, which may be NULL.
-void flowexpr_error_free(flowexpr_error *error);
+FLOWEXPR_API void flowexpr_error_free(flowexpr_error *error);
 
 // Frees the text and leaves `string` empty. It may be empty already, or NULL.
-void flowexpr_string_free(flowexpr_string *string);
+FLOWEXPR_API void flowexpr_string_free(flowexpr_string *string);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -3,12 +3,13 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use flowexpr::{Data, Dialect, Error, Phase};
+use flowexpr::{Data, Error};
 use flowexpr_workflow::internals::check_bytes;
 use flowexpr_workflow::{Finding, Profile};
 
-use crate::arguments::{bytes, optional};
+use crate::arguments::{bytes, optional_dialect, required};
 use crate::failure::{Failure, answer};
+use crate::host::{Host, read_profile};
 use crate::text::Text;
 
 /// Checks the content of a workflow file, and gives its findings as a JSON array. A bad file is no error, whatever its
@@ -21,13 +22,22 @@ pub unsafe extern "C" fn flowexpr_check(
     host: *const c_char,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || {
-        let file = unsafe { bytes("file", file, length) }?;
-        let dialect: Option<Dialect> = unsafe { optional("dialect", dialect) }?.map(str::parse).transpose()?;
-        let profile = unsafe { optional("host", host) }?.map(Profile::parse).transpose();
-        let profile = profile
-            .map_err(|error| Error::new(error.kind, format!("the argument `host`: {error}")).in_phase(Phase::Check))?;
-        let findings = check_bytes(file, dialect, &profile.unwrap_or_default());
-        Ok(Data::list(findings.iter().map(Finding::to_json)).into())
-    })
+    answer(result, || Ok(unsafe { check(file, length, dialect, &read_profile("host", host)?) }?))
+}
+
+/// As `flowexpr_check`, with all that has been added to `host`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_host_check(
+    host: Option<&Host>,
+    file: *const c_char,
+    length: usize,
+    dialect: *const c_char,
+    result: Option<&mut MaybeUninit<Text>>,
+) -> Option<Box<Failure>> {
+    answer(result, || Ok(unsafe { check(file, length, dialect, &required("host", host)?.profile) }?))
+}
+
+unsafe fn check(file: *const c_char, length: usize, dialect: *const c_char, profile: &Profile) -> Result<Text, Error> {
+    let findings = check_bytes(unsafe { bytes("file", file, length) }?, unsafe { optional_dialect(dialect) }?, profile);
+    Ok(Data::list(findings.iter().map(Finding::to_json)).into())
 }

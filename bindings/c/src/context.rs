@@ -7,6 +7,7 @@ use flowexpr::Data;
 
 use crate::arguments::{NUL_TERMINATED, array, required, text};
 use crate::failure::{Failure, answer, attempt};
+use crate::text::Text;
 
 /// The roots that programs read, in the form that is fastest to read.
 pub struct Context(pub flowexpr::Context);
@@ -38,7 +39,7 @@ pub unsafe extern "C" fn flowexpr_context_set(
         let keys = unsafe { array("keys", keys, count) }?;
         let path = keys.iter().map(|&key| unsafe { text("keys", key, NUL_TERMINATED) });
         let path = path.collect::<Result<Vec<_>, _>>()?;
-        required("context", context)?.0.set(&path, Data::from_json(unsafe { text("json", json, length) }?)?)
+        Ok(required("context", context)?.0.set(&path, Data::from_json(unsafe { text("json", json, length) }?)?)?)
     })
 }
 
@@ -49,6 +50,15 @@ pub extern "C" fn flowexpr_context_clone(
     result: Option<&mut MaybeUninit<Option<Box<Context>>>>,
 ) -> Option<Box<Failure>> {
     answer(result, || Ok(Some(Box::new(Context(required("context", context)?.0.clone())))))
+}
+
+/// Gives the whole context as a JSON object.
+#[unsafe(no_mangle)]
+pub extern "C" fn flowexpr_context_json(
+    context: Option<&Context>,
+    result: Option<&mut MaybeUninit<Text>>,
+) -> Option<Box<Failure>> {
+    answer(result, || Ok(required("context", context)?.0.as_data().to_json_text()?.into()))
 }
 
 /// Frees a context, which may be NULL.

@@ -5,8 +5,13 @@ use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flowexpr::{Data, Error};
+use flowexpr_workflow::Finding;
 
 use crate::arguments::required;
+use crate::quiet::with_quiet;
+
+/// How many findings a report draws. Each costs a pass over the file.
+const MOST_DRAWN: usize = 20;
 
 /// Why a call failed. It names paths, keys and types, never values from a context.
 pub struct Failure {
@@ -23,9 +28,19 @@ impl Failure {
         Box::new(Self { kind: c(kind), message: c(message), report: c(report), json: c(&json.to_string()) })
     }
 
-    #[cold]
-    fn of(error: Error) -> Box<Self> {
-        Self::new(error.kind().name(), &error.to_string(), &format!("{error:#}"), &error.to_json())
+    /// The refusal of a workflow file that has these errors.
+    pub fn of_findings(findings: &[Finding]) -> Box<Self> {
+        let line = |finding: &Finding| format!("{}: {}", finding.position, finding.diagnostic.message);
+        let (kind, message) = ("invalid_workflow", findings.first().map(line).unwrap_or_default());
+        let drawn = findings.iter().take(MOST_DRAWN).map(|finding| finding.diagnostic.render(None, false));
+        let more = (findings.len() > MOST_DRAWN).then(|| format!("and {} more", findings.len() - MOST_DRAWN));
+        let json = Data::map([
+            ("kind", kind.into()),
+            ("phase", "check".into()),
+            ("message", message.as_str().into()),
+            ("findings", Data::list(findings.iter().map(Finding::to_json))),
+        ]);
+        Self::new(kind, &message, &drawn.chain(more).collect::<Vec<_>>().join("\n\n"), &json)
     }
 
     /// A panic's own message is left out, because it may quote the data.
@@ -37,17 +52,24 @@ impl Failure {
     }
 }
 
+impl From<Error> for Box<Failure> {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Failure::new(error.kind().name(), &error.to_string(), &format!("{error:#}"), &error.to_json())
+    }
+}
+
 /// Runs the body of an exported function.
 #[inline(always)]
-pub fn attempt(work: impl FnOnce() -> Result<(), Error>) -> Option<Box<Failure>> {
-    catch_unwind(AssertUnwindSafe(|| work().err().map(Failure::of))).unwrap_or_else(|_| Some(Failure::internal()))
+pub fn attempt(work: impl FnOnce() -> Result<(), Box<Failure>>) -> Option<Box<Failure>> {
+    with_quiet(true, || catch_unwind(AssertUnwindSafe(work))).map_or_else(|_| Some(Failure::internal()), Result::err)
 }
 
 /// As `attempt`, for a function with a result. After a failure that is empty, so the caller may free it either way.
 #[inline(always)]
 pub fn answer<T: Default>(
     result: Option<&mut MaybeUninit<T>>,
-    work: impl FnOnce() -> Result<T, Error>,
+    work: impl FnOnce() -> Result<T, Box<Failure>>,
 ) -> Option<Box<Failure>> {
     attempt(|| {
         let result = required("result", result)?.write(T::default());
@@ -79,7 +101,7 @@ pub extern "C" fn flowexpr_error_report(error: Option<&Failure>) -> *const c_cha
 }
 
 /// A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and
-/// `details`.
+/// `details`. The kind "invalid_workflow" has `findings`.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_error_json(error: Option<&Failure>) -> *const c_char {
     part(error, |error| &error.json)
@@ -98,4 +120,19 @@ fn a_panic_becomes_an_error_without_its_message() {
     assert_eq!(error.kind.as_c_str(), c"internal");
     assert!(!error.json.to_string_lossy().contains("hunter2"));
     assert!(!unsafe { result.assume_init() });
+}
+
+#[test]
+fn only_the_panics_of_other_code_are_printed() {
+    if std::env::var_os("PANICS").is_some() {
+        attempt(|| panic!("in the library"));
+        attempt(|| Ok(with_quiet(false, || drop(catch_unwind(|| panic!("in a filter"))))));
+        drop(catch_unwind(|| panic!("in the host")));
+        return;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env("PANICS", "1");
+    let printed = String::from_utf8(again.output().unwrap().stderr).unwrap();
+    assert_eq!(printed.matches("panicked").count(), 2, "{printed}");
+    assert!(printed.contains("in a filter") && printed.contains("in the host"), "{printed}");
 }

@@ -5,15 +5,26 @@
 
 // The header follows this order, which the blank lines keep.
 mod program;
-mod run;
+
+mod evaluate;
 
 mod context;
 
 mod check;
 mod convert;
 
+mod host;
+
+mod filter;
+
+mod workflow;
+
+mod run;
+mod task;
+
 mod arguments;
 mod failure;
+mod quiet;
 mod text;
 
 use std::ffi::c_char;

@@ -3,11 +3,12 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use flowexpr::{Data, Diagnostic, Dialect, Engine, Error, Mode, ToValue};
+use flowexpr::{Data, Diagnostic, Engine, Mode, ToValue};
 
 use crate::arguments::{optional, required, setting, text};
 use crate::context::Context;
 use crate::failure::{Failure, answer};
+use crate::host::Host;
 use crate::text::Text;
 
 /// A compiled expression, condition or template. It never changes.
@@ -28,7 +29,7 @@ pub unsafe extern "C" fn flowexpr_compile(
     options: *const c_char,
     result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || unsafe { compile(source, length, mode, options, None) }.map(Some))
+    answer(result, || unsafe { compile(None, source, length, mode, options, None) }.map(Some))
 }
 
 /// As `flowexpr_compile`, for a program that will run on `context` alone. `algal` counts an absent root as a fault of
@@ -42,20 +43,38 @@ pub unsafe extern "C" fn flowexpr_compile_for(
     context: Option<&Context>,
     result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || unsafe { compile(source, length, mode, options, Some(required("context", context)?)) }.map(Some))
+    answer(result, || {
+        let context = required("context", context)?;
+        unsafe { compile(None, source, length, mode, options, Some(context)) }.map(Some)
+    })
+}
+
+/// As `flowexpr_compile`, with the host's filters. The host's limits apply where `options` sets none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_host_compile(
+    host: Option<&Host>,
+    source: *const c_char,
+    length: usize,
+    mode: *const c_char,
+    options: *const c_char,
+    result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
+) -> Option<Box<Failure>> {
+    answer(result, || unsafe { compile(Some(required("host", host)?), source, length, mode, options, None) }.map(Some))
 }
 
 unsafe fn compile(
+    host: Option<&Host>,
     source: *const c_char,
     length: usize,
     mode: *const c_char,
     options: *const c_char,
     context: Option<&Context>,
-) -> Result<Box<Program>, Error> {
+) -> Result<Box<Program>, Box<Failure>> {
     let mode = unsafe { optional("mode", mode) }?.map_or(Ok(Mode::Expr), str::parse)?;
-    let engine = match unsafe { optional("options", options) }? {
-        Some(options) => Engine::from_options(&setting("options", options)?)?,
-        None => Engine::new(Dialect::default()),
+    let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
+    let engine = match host {
+        Some(host) => host.engine(&options)?,
+        None => Engine::from_options(&options)?,
     };
     let source = engine.read_source(mode, unsafe { text("source", source, length) }?)?;
     let compiled = match context {

@@ -1,7 +1,8 @@
 //! Text that C is given to own.
 
 use std::ffi::c_char;
-use std::{mem, ptr};
+use std::mem::MaybeUninit;
+use std::ptr;
 
 use flowexpr::Data;
 
@@ -12,6 +13,26 @@ pub struct Text {
     data: *const c_char,
     /// How many there are, without that NUL.
     length: usize,
+}
+
+impl Text {
+    /// Gives the address of text that stays the library's, and its length if that is wanted. No text counts as "".
+    pub fn lend(text: Option<&Self>, length: Option<&mut MaybeUninit<usize>>) -> *const c_char {
+        if let Some(length) = length {
+            length.write(text.map_or(0, |text| text.length));
+        }
+        text.map_or(c"".as_ptr(), |text| text.data)
+    }
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        if !self.data.is_null() {
+            let bytes = ptr::slice_from_raw_parts_mut(self.data.cast::<u8>().cast_mut(), self.length + 1);
+            // SAFETY: `From<String>` made these bytes as a box.
+            drop(unsafe { Box::from_raw(bytes) });
+        }
+    }
 }
 
 impl Default for Text {
@@ -38,9 +59,5 @@ impl From<Data> for Text {
 /// Frees the text and leaves `string` empty. It may be empty already, or NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowexpr_string_free(string: Option<&mut Text>) {
-    if let Some(Text { data, length }) = string.map(mem::take)
-        && !data.is_null()
-    {
-        drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(data.cast::<u8>().cast_mut(), length + 1)) });
-    }
+    drop(string.map(std::mem::take));
 }

@@ -2,5 +2,7 @@
 
 mod conformance;
 mod header;
+mod install;
 mod programs;
+mod runs;
 mod toolchain;

@@ -13,7 +13,7 @@ pub enum Linking {
 }
 
 /// The folder of the libraries. `cargo test` does not build what Rust cannot link.
-static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(SCRATCH).parent().unwrap();
     let (profile, folder) = if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
     let build = ["build", "--package", "flowexpr-c", "--profile", profile, "--target-dir"];
@@ -34,12 +34,17 @@ pub fn output(command: &mut Command) -> String {
 
 /// Compiles a C or C++ file without a warning, and gives the program.
 pub fn build(source: &Path, linking: Linking) -> PathBuf {
+    build_with_headers(source, linking, "bindings/c/include")
+}
+
+/// As `build`, with the headers of another folder of the checkout.
+pub fn build_with_headers(source: &Path, linking: Linking, headers: &str) -> PathBuf {
     let is_c = source.extension().is_some_and(|extension| extension == "c");
     let (compiler, standard) = if is_c { ("cc", "-std=c99") } else { ("c++", "-std=c++17") };
     let program = Path::new(SCRATCH).join(format!("{}-{linking:?}", source.file_name().unwrap().display()));
     let mut command = Command::new(compiler);
     command.args([standard, "-Wall", "-Wextra", "-Werror", "-pedantic", "-pthread", "-I"]);
-    command.arg(in_checkout("bindings/c/include")).arg(source).arg("-o").arg(&program);
+    command.arg(in_checkout(headers)).arg(source).arg("-o").arg(&program);
     match linking {
         Linking::Static => command.arg(LIBRARIES.join("libflowexpr.a")).args(["-lm", "-ldl"]),
         Linking::Shared => {

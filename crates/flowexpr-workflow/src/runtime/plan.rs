@@ -114,6 +114,8 @@ impl Outline {
 pub struct StepOutline {
     /// Its id or name.
     pub id: String,
+    /// The kind of work that it names, in a format whose steps have an `op` beside their parameters.
+    pub op: Option<String>,
     /// Whether the host gives it a result. A decision, for one, needs none.
     pub takes_result: bool,
     /// Whether it may be handed to the host more than once, for visits or items.
@@ -198,6 +200,7 @@ impl<'p> Planner<'p> {
     pub fn step(&mut self, id: &str, takes_result: bool, repeats: bool) -> &mut StepOutline {
         self.outline.steps.push_mut(StepOutline {
             id: id.to_owned(),
+            op: None,
             takes_result,
             repeats,
             lists_outputs: false,

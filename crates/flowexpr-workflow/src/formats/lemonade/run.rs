@@ -47,7 +47,9 @@ pub(super) fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>) -> Arc<dyn Pl
         if let Some(next) = recipe.steps.get(at + 1).and_then(Step::name).filter(|_| compiled.may_go_on_in_order()) {
             planner.edge(id, next, None);
         }
-        planner.step(id, true, false).output = compiled.extracted_paths();
+        let outline = planner.step(id, true, false);
+        outline.op = step.op.as_ref().map(|op| op.value.to_owned());
+        outline.output = compiled.extracted_paths();
         planner.outline.derived_roots.extend(compiled.extract.iter().map(|(key, _)| key.clone()));
         steps.push(compiled);
     }
