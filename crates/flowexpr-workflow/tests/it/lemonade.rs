@@ -292,3 +292,11 @@ fn lints_follow_the_structure_of_a_condition_and_not_its_spelling() {
     assert!(reading("(${inputs.a} || ${inputs.b}) && ${inputs.a}").is_empty());
     assert_eq!(reading("${inputs.a} || ${inputs.b} && ${inputs.a}"), ["maybe-skipped"]);
 }
+
+#[test]
+fn an_unclosed_reference_in_parameters_is_told_how_to_be_text() {
+    let help = |step| findings(&steps([step]))[0].diagnostic.help.join("\n");
+    let in_parameters = help(json!({"params": {"prompt": "explain ${ to me"}}));
+    assert!(in_parameters.contains("passes such text on unchanged") && in_parameters.contains("`inputs`"));
+    assert!(!help(json!({"when": "${a"})).contains("unchanged"));
+}

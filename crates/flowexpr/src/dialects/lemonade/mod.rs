@@ -10,7 +10,7 @@ mod parser;
 pub use guards::{FutileGuard, Hazard, futile_guard};
 
 use crate::base::mode::Mode;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::ir::{Connective, Expr, Op};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
@@ -46,7 +46,7 @@ impl Grammar for Lemonade {
         while let Some(length) = cursor.rest().find("${") {
             let before = cursor.take(length);
             cursor.begin_expression();
-            let hole = parser::reference(compiler, &mut cursor)?;
+            let hole = parser::reference(compiler, &mut cursor).map_err(help_with_literal_text)?;
             text.push(compiler, before, hole)?;
         }
         let lone = text.take_lone(cursor.rest(), |padding| keeps_type && padding.is_empty());
@@ -70,4 +70,14 @@ impl Language for Lemonade {
     fn json(&self) -> &'static PrintStyle {
         &STYLE
     }
+}
+
+/// The only syntax error of a template is a `${` that is never closed, which its writer may have meant as text.
+fn help_with_literal_text(error: Error) -> Error {
+    if error.kind() != ErrorKind::Syntax {
+        return error;
+    }
+    error
+        .with_help("the Lemonade server passes such text on unchanged, but flowexpr takes it for a mistake")
+        .with_help("if it is meant as text, put it in `inputs` and refer to it, as in `${inputs.prompt}`")
 }
