@@ -370,8 +370,8 @@ FLOWEXPR_API const char *flowexpr_error_message(const flowexpr_error *error);
 // The cause over the source line, with the fault underlined and suggestions.
 FLOWEXPR_API const char *flowexpr_error_report(const flowexpr_error *error);
 
-// A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and
-// `details`. The kind "invalid_workflow" has `findings`.
+// A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`,
+// `details` and `others`, which are the further faults of a source. The kind "invalid_workflow" has `findings`.
 FLOWEXPR_API const char *flowexpr_error_json(const flowexpr_error *error);
 
 // Frees an error, which may be NULL.

@@ -4,11 +4,12 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use flowexpr::{Data, Error};
+use flowexpr_workflow::Profile;
 use flowexpr_workflow::internals::check_bytes;
-use flowexpr_workflow::{Finding, Profile};
 
 use crate::arguments::{bytes, optional_dialect, required};
 use crate::failure::{Failure, answer};
+use crate::features::WORKFLOWS;
 use crate::host::{Host, read_profile};
 use crate::text::Text;
 
@@ -38,6 +39,7 @@ pub unsafe extern "C" fn flowexpr_host_check(
 }
 
 unsafe fn check(file: *const c_char, length: usize, dialect: *const c_char, profile: &Profile) -> Result<Text, Error> {
-    let findings = check_bytes(unsafe { bytes("file", file, length) }?, unsafe { optional_dialect(dialect) }?, profile);
-    Ok(Data::list(findings.iter().map(Finding::to_json)).into())
+    WORKFLOWS.require()?;
+    let (file, dialect) = unsafe { (bytes("file", file, length)?, optional_dialect(dialect)?) };
+    Ok(Data::list(check_bytes(file, dialect, profile).iter().map(|finding| finding.to_json_in(file))).into())
 }

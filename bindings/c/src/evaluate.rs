@@ -8,6 +8,7 @@ use flowexpr::{Error, Input, Mode, Scratch, Value};
 use crate::arguments::{bytes, misused, optional, optional_setting, required, secrets};
 use crate::context::Context;
 use crate::failure::{Failure, answer};
+use crate::features::EXPLAIN;
 use crate::program::Program;
 use crate::text::Text;
 
@@ -80,6 +81,7 @@ pub unsafe extern "C" fn flowexpr_explain(
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
     answer(result, || {
+        EXPLAIN.require()?;
         let (program, context) = (required("program", program)?, required("context", context)?);
         let secrets = secrets("secret_paths", &unsafe { optional_setting("secret_paths", secret_paths) }?)?;
         let explain = || program.compiled.explain(&context.0, &secrets);

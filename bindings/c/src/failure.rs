@@ -29,7 +29,7 @@ impl Failure {
     }
 
     /// The refusal of a workflow file that has these errors.
-    pub fn of_findings(findings: &[Finding]) -> Box<Self> {
+    pub fn of_findings(findings: &[Finding], file: &[u8]) -> Box<Self> {
         let line = |finding: &Finding| format!("{}: {}", finding.position, finding.diagnostic.message);
         let (kind, message) = ("invalid_workflow", findings.first().map(line).unwrap_or_default());
         let drawn = findings.iter().take(MOST_DRAWN).map(|finding| finding.diagnostic.render(None, false));
@@ -38,7 +38,7 @@ impl Failure {
             ("kind", kind.into()),
             ("phase", "check".into()),
             ("message", message.as_str().into()),
-            ("findings", Data::list(findings.iter().map(Finding::to_json))),
+            ("findings", Data::list(findings.iter().map(|finding| finding.to_json_in(file)))),
         ]);
         Self::new(kind, &message, &drawn.chain(more).collect::<Vec<_>>().join("\n\n"), &json)
     }
@@ -100,8 +100,8 @@ pub extern "C" fn flowexpr_error_report(error: Option<&Failure>) -> *const c_cha
     part(error, |error| &error.report)
 }
 
-/// A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix` and
-/// `details`. The kind "invalid_workflow" has `findings`.
+/// A JSON object of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`,
+/// `details` and `others`, which are the further faults of a source. The kind "invalid_workflow" has `findings`.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_error_json(error: Option<&Failure>) -> *const c_char {
     part(error, |error| &error.json)
@@ -126,7 +126,10 @@ fn a_panic_becomes_an_error_without_its_message() {
 fn only_the_panics_of_other_code_are_printed() {
     if std::env::var_os("PANICS").is_some() {
         attempt(|| panic!("in the library"));
-        attempt(|| Ok(with_quiet(false, || drop(catch_unwind(|| panic!("in a filter"))))));
+        attempt(|| {
+            with_quiet(false, || drop(catch_unwind(|| panic!("in a filter"))));
+            Ok(())
+        });
         drop(catch_unwind(|| panic!("in the host")));
         return;
     }

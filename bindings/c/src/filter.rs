@@ -6,6 +6,7 @@ use flowexpr::{Data, Error, ErrorKind, Filter, Type, Value};
 
 use crate::arguments::{NUL_TERMINATED, bytes, members, misused, required, setting, text};
 use crate::failure::{Failure, attempt};
+use crate::features::TYPES;
 use crate::host::Host;
 use crate::quiet::with_quiet;
 
@@ -56,6 +57,7 @@ pub unsafe extern "C" fn flowexpr_host_add_filter(
 ) -> Option<Box<Failure>> {
     let data = HostData { pointer: data, release };
     attempt(|| {
+        TYPES.require()?;
         let (host, call) = (required("host", host)?, required("call", call)?);
         let name = unsafe { text("name", name, NUL_TERMINATED) }?;
         let signature = setting("signature", unsafe { text("signature", signature, NUL_TERMINATED) }?)?;

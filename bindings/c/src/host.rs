@@ -6,8 +6,9 @@ use std::mem::MaybeUninit;
 use flowexpr::{Data, Engine, Error, Filter, Limits, Phase};
 use flowexpr_workflow::Profile;
 
-use crate::arguments::{NUL_TERMINATED, misused, optional, required, setting, text};
+use crate::arguments::{NUL_TERMINATED, optional, required, setting, text};
 use crate::failure::{Failure, answer, attempt};
+use crate::features::PROFILES;
 
 /// A host's own filters, ops and limits, and the rest of its profile. What is compiled with it keeps its own copy.
 pub struct Host {
@@ -15,9 +16,8 @@ pub struct Host {
 }
 
 impl Host {
-    /// An engine with these `options`, and the filters and limits of the host.
-    pub fn engine(&self, options: &Data) -> Result<Engine, Error> {
-        let engine = Engine::from_options(options)?;
+    /// Gives the filters and limits of the host to an engine that was made from `options`, whose own limits win.
+    pub fn equip(&self, engine: Engine, options: &Data) -> Result<Engine, Error> {
         let mut limits = self.profile.limits;
         // A dialect may have a default budget of its own.
         if limits.fuel == Limits::default().fuel {
@@ -37,10 +37,7 @@ impl Host {
 /// Reads the argument `name`, which is NULL or the text of a `flowexpr.toml`.
 pub unsafe fn read_profile(name: &str, toml: *const c_char) -> Result<Profile, Error> {
     let Some(toml) = unsafe { optional(name, toml) }? else { return Ok(Profile::default()) };
-    if !cfg!(feature = "profiles") {
-        return Err(misused(name, "must be NULL, since this library was built without the feature `profiles`")
-            .with_help("`flowexpr_host_add_op` and `flowexpr_host_set_limits` need no profile"));
-    }
+    PROFILES.require()?;
     Profile::parse(toml)
         .map_err(|error| Error::new(error.kind, format!("the argument `{name}`: {error}")).in_phase(Phase::Check))
 }

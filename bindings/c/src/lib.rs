@@ -24,6 +24,7 @@ mod task;
 
 mod arguments;
 mod failure;
+mod features;
 mod quiet;
 mod text;
 

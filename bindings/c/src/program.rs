@@ -3,11 +3,12 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use flowexpr::{Data, Diagnostic, Engine, Mode, ToValue};
+use flowexpr::{Data, Diagnostic, Dialect, Engine, Error, Mode, ToValue};
 
-use crate::arguments::{optional, required, setting, text};
+use crate::arguments::{members, misused, optional, required, setting, text};
 use crate::context::Context;
 use crate::failure::{Failure, answer};
+use crate::features::TYPES;
 use crate::host::Host;
 use crate::text::Text;
 
@@ -72,16 +73,29 @@ unsafe fn compile(
 ) -> Result<Box<Program>, Box<Failure>> {
     let mode = unsafe { optional("mode", mode) }?.map_or(Ok(Mode::Expr), str::parse)?;
     let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
-    let engine = match host {
-        Some(host) => host.engine(&options)?,
-        None => Engine::from_options(&options)?,
-    };
+    let mut engine = if TYPES.is_on { Engine::from_options(&options) } else { untyped_engine(&options) }?;
+    if let Some(host) = host {
+        engine = host.equip(engine, &options)?;
+    }
     let source = engine.read_source(mode, unsafe { text("source", source, length) }?)?;
     let compiled = match context {
         Some(context) => engine.compile_for(mode, source.to_value(), &context.0)?,
         None => engine.compile(mode, source.to_value())?,
     };
     Ok(Box::new(Program { compiled, mode }))
+}
+
+/// Does as `Engine::from_options` does, but cannot reach the readers of types.
+fn untyped_engine(options: &Data) -> Result<Engine, Error> {
+    let [dialect, types, returns, limits] = members("options", options, ["dialect", "types", "returns", "limits"])?;
+    if !matches!((types, returns), (Data::Null, Data::Null)) {
+        TYPES.require()?;
+    }
+    let dialect = match &dialect {
+        Data::Null => Dialect::default(),
+        name => name.as_str().ok_or_else(|| misused("options", "must have a string as `dialect`"))?.parse()?,
+    };
+    Ok(Engine::new(dialect).with_limits(dialect.limits().with_options(&limits)?))
 }
 
 /// Gives a JSON object of `reads` (the paths that can affect the result), `result_type` and `warnings`.
@@ -92,9 +106,10 @@ pub extern "C" fn flowexpr_program_describe(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let program = &required("program", program)?.compiled;
+        let result_type = if TYPES.is_on { program.result_type().to_string() } else { "json".into() };
         let facts = Data::map([
             ("reads", Data::list(program.reads().iter().map(|path| path.to_string().as_str().into()))),
-            ("result_type", program.result_type().to_string().as_str().into()),
+            ("result_type", result_type.as_str().into()),
             ("warnings", Data::list(program.warnings().iter().map(Diagnostic::to_json))),
         ]);
         Ok(facts.into())

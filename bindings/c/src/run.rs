@@ -10,6 +10,7 @@ use flowexpr_workflow::Start;
 use crate::arguments::{bytes, members, misused, optional_setting, required, secrets, text};
 use crate::context::Context;
 use crate::failure::{Failure, answer, attempt};
+use crate::features::WORKFLOWS;
 use crate::task::{Task, Tasks};
 use crate::text::Text;
 use crate::workflow::{OpsByStep, Workflow};
@@ -27,6 +28,7 @@ impl Run {
 }
 
 fn lock(run: Option<&Run>) -> Result<MutexGuard<'_, flowexpr_workflow::Run>, Error> {
+    WORKFLOWS.require()?;
     // A run that has met a panic cannot be trusted, so each later call is an `internal` error too.
     Ok(required("run", run)?.stepper.lock().expect("no call has panicked"))
 }
@@ -69,6 +71,7 @@ pub unsafe extern "C" fn flowexpr_run_resume(
 }
 
 unsafe fn read_start(workflow: &Workflow, options: *const c_char) -> Result<Start, Error> {
+    WORKFLOWS.require()?;
     let options = unsafe { optional_setting("options", options) }?;
     let [inputs, roots, paths, explain, journal, limits] =
         members("options", &options, ["inputs", "roots", "secrets", "explain", "journal", "limits"])?;
@@ -191,7 +194,8 @@ pub extern "C" fn flowexpr_run_error(
     answer(result, || match lock(run)?.outcome() {
         Some(Err(fault)) => {
             let Data::Map(fields) = fault.to_json() else { unreachable!("a fault is written as a map") };
-            Ok(fields.with_entries(fault.step_name.as_deref().map(|name| ("step_name", name.into()))).into())
+            let step_name = fault.step_name.as_deref().map(|name| ("step_name", name.into()));
+            Ok(Data::map(fields.iter().map(|(key, value)| (key, value.clone())).chain(step_name)).into())
         }
         _ => Ok(Data::Null.into()),
     })

@@ -11,6 +11,7 @@ use flowexpr_workflow::{Profile, StepOutline};
 
 use crate::arguments::{bytes, optional_dialect, required};
 use crate::failure::{Failure, answer};
+use crate::features::WORKFLOWS;
 use crate::host::Host;
 use crate::text::Text;
 
@@ -34,12 +35,13 @@ pub unsafe extern "C" fn flowexpr_workflow_compile(
     result: Option<&mut MaybeUninit<Option<Box<Workflow>>>>,
 ) -> Option<Box<Failure>> {
     answer(result, || {
+        WORKFLOWS.require()?;
         let (file, dialect) = unsafe { (bytes("file", file, length)?, optional_dialect(dialect)?) };
         let no_profile = Profile::default();
         let profile = host.map_or(&no_profile, |host| &host.profile);
         let compiled = decode_workflow(file)
             .and_then(|text| flowexpr_workflow::Workflow::compile(&text, dialect, profile))
-            .map_err(|findings| Failure::of_findings(&findings))?;
+            .map_err(|findings| Failure::of_findings(&findings, file))?;
         let ops = compiled.outline().steps.iter().filter_map(|step| Some((step.id.clone(), step.op.clone()?)));
         Ok(Some(Box::new(Workflow { ops: Arc::new(ops.collect()), compiled })))
     })
@@ -52,7 +54,10 @@ pub extern "C" fn flowexpr_workflow_hash(
     workflow: Option<&Workflow>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("workflow", workflow)?.compiled.hash().unwrap_or_default().into()))
+    answer(result, || {
+        WORKFLOWS.require()?;
+        Ok(required("workflow", workflow)?.compiled.hash().unwrap_or_default().into())
+    })
 }
 
 /// Gives a JSON object of the workflow's `dialect` and its `steps`, each with an `id` and an `op` or null.

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
 use crate::analysis::typing::{self, Typing};
+use crate::base::features::HAS_SHORTCUTS;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
@@ -190,7 +191,7 @@ impl Engine {
             self.add_other_faults(language.present(error.in_phase(Phase::Check), &sources), mode, source)
         })?;
         root.assign_ids();
-        if self.optimizes {
+        if HAS_SHORTCUTS && self.optimizes {
             optimize(&mut root, &sources, &self.settings.limits);
         }
         Ok(Program::new(Compiled {

@@ -8,5 +8,12 @@ pub const HAS_FLOW: bool = cfg!(any(
     not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
 ));
 
-/// Whether a dialect of the build has loops, which the optimizer may fuse.
-pub(crate) const HAS_LOOPS: bool = HAS_FLOW || cfg!(feature = "algal");
+/// Whether the build has loops that the optimizer may fuse.
+pub(crate) const HAS_LOOPS: bool = HAS_SHORTCUTS && (HAS_FLOW || cfg!(feature = "algal"));
+
+/// Whether a dialect of the build has its types checked before a run.
+pub(crate) const HAS_TYPE_CHECK: bool = HAS_FLOW || cfg!(feature = "lwir");
+
+/// Whether programs get shortcuts. `--cfg flowexpr_small` trades their speed for the size of their code. It is no cargo
+/// feature, because only whoever links the final library may choose that.
+pub(crate) const HAS_SHORTCUTS: bool = !cfg!(flowexpr_small);

@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::analysis::projection::ReadPaths;
+use crate::base::features::HAS_SHORTCUTS;
 use crate::base::limits::Limits;
 use crate::error::diagnostic::Diagnostic;
 use crate::error::sources::Sources;
@@ -101,7 +102,8 @@ impl Program {
     /// Tries the program's guard shortcut, and runs the tree if there is none or it gives up.
     #[inline(never)]
     fn test_on<'a>(&self, context: impl DataRef<'a>) -> Result<bool, Error> {
-        if let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
+        if HAS_SHORTCUTS
+            && let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
             && is_map(context.to_any())
             && let Some((verdict, cost)) = guard.test_context(context)
             && cost <= self.0.limits.fuel

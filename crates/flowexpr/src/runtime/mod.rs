@@ -27,6 +27,7 @@ pub(crate) use scratch::CachedPattern;
 pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
+use crate::base::features::HAS_SHORTCUTS;
 use crate::error::sources::Sources;
 use crate::ir::plan::Shortcut;
 use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth, prices};
@@ -155,7 +156,7 @@ impl<'a> Machine<'a> {
     /// Returns and pays for the verdict of the guard of `expr`, unless there is none or it gives up.
     #[inline(always)]
     fn guard(&mut self, expr: &Expr) -> Option<bool> {
-        let Some(Shortcut::Guard(guard)) = &expr.shortcut else { return None };
+        let Some(Shortcut::Guard(guard)) = expr.shortcut.as_ref().filter(|_| HAS_SHORTCUTS) else { return None };
         let (verdict, cost) = guard.test_in(self.slots)?;
         self.meter.left = self.meter.left.checked_sub(cost)?;
         Some(verdict)
@@ -176,7 +177,8 @@ impl<'a> Machine<'a> {
                 *out = folded.value.to_value();
             }
             Some(Shortcut::Formula(formula))
-                if formula.cost <= self.meter.left
+                if HAS_SHORTCUTS
+                    && formula.cost <= self.meter.left
                     && let Some(number) = formula.within(self.slots) =>
             {
                 self.meter.left -= formula.cost;

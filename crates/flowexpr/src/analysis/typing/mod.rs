@@ -35,6 +35,7 @@ use kinds::Kinds;
 use narrowing::Fact;
 use ty::{Fit, Ty, TypeArena};
 
+use crate::base::features::HAS_TYPE_CHECK;
 use crate::base::mode::Mode;
 use crate::base::span::Span;
 use crate::error::Error;
@@ -67,7 +68,7 @@ pub(crate) fn check(
     sources: &Sources,
     finds_all: bool,
 ) -> Vec<TypeFinding> {
-    if typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none() {
+    if !HAS_TYPE_CHECK || typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none() {
         return Vec::new();
     }
     let mut findings = Vec::new();

@@ -2,9 +2,8 @@
 //!
 //! The checker is driven by these, so a new function needs no code in it.
 
-use std::sync::{LazyLock, PoisonError, RwLock};
-
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+use std::sync::{PoisonError, RwLock};
 
 use super::kinds::Kinds;
 use crate::ir::function::Function;
@@ -71,8 +70,8 @@ impl TypePattern {
 /// Returns the signatures of `function`. They are parsed on first use, and kept for the life of the
 /// process under the address and the length of their list.
 pub(super) fn of(function: &Function) -> &'static [Signature] {
-    type Cache = HashMap<(usize, usize), &'static [Signature]>;
-    static PARSED: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
+    // A hash table points into the middle of its memory, so a C host's leak checker would report it.
+    static PARSED: RwLock<BTreeMap<(usize, usize), &'static [Signature]>> = RwLock::new(BTreeMap::new());
 
     let texts = function.signatures();
     let key = (texts.as_ptr().addr(), texts.len());
