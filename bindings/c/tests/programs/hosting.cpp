@@ -41,7 +41,7 @@ static void filters() {
         const Workflow workflow(*host, "flow: 1\nsteps: [{id: a, n: \"{{ 'nested' | acme.odd }}\"}]");
         host.reset();
         flowexpr::Fuel fuel;
-        assert(pair.eval(R"({"n": "7"})", &fuel) == R"([7,["1h30m"]])" && fuel.burned > 50);
+        assert(pair.eval(R"({"n": 7})", &fuel) == R"([7,["1h30m"]])" && fuel.burned > 50);
         assert(odd.eval(R"({"s": "none"})") == "-1" && odd.eval(R"({"s": "nested"})") == "42");
         const std::string thrown = ERROR_OF(odd.eval(R"({"s": "throw"})"));
         assert(has(thrown, "threw an exception") && has(thrown, "acme.odd") && !has(thrown, "hunter2"));
