@@ -181,7 +181,7 @@ flowexpr_error *flowexpr_context_set(flowexpr_context *context,
 // Makes a context that changes independently of this one. They share their data, so it takes constant time.
 FLOWEXPR_API flowexpr_error *flowexpr_context_clone(const flowexpr_context *context, flowexpr_context **result);
 
-// Gives the whole context as a JSON object.
+// Gives the whole context as a JSON object. A float stays one, as in `2.0`.
 FLOWEXPR_API flowexpr_error *flowexpr_context_json(const flowexpr_context *context, flowexpr_string *result);
 
 // Frees a context, which may be NULL.

@@ -52,13 +52,13 @@ pub extern "C" fn flowexpr_context_clone(
     answer(result, || Ok(Some(Box::new(Context(required("context", context)?.0.clone())))))
 }
 
-/// Gives the whole context as a JSON object.
+/// Gives the whole context as a JSON object. A float stays one, as in `2.0`.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_context_json(
     context: Option<&Context>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("context", context)?.0.as_data().to_json_text()?.into()))
+    answer(result, || Ok(required("context", context)?.0.as_data().to_json_text_with_points()?.into()))
 }
 
 /// Frees a context, which may be NULL.

@@ -4,14 +4,14 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use flowexpr::{Data, Error};
+use flowexpr::{Data, Error, Limits};
 use flowexpr_workflow::Start;
 
 use crate::arguments::{bytes, members, misused, optional_setting, required, secrets, text};
 use crate::context::Context;
 use crate::failure::{Failure, answer, attempt};
 use crate::features::WORKFLOWS;
-use crate::task::{Task, Tasks};
+use crate::task::{JsonWriter, Task, Tasks};
 use crate::text::Text;
 use crate::workflow::{OpsByStep, Workflow};
 
@@ -19,11 +19,16 @@ use crate::workflow::{OpsByStep, Workflow};
 pub struct Run {
     stepper: Mutex<flowexpr_workflow::Run>,
     ops: Arc<OpsByStep>,
+    writer: JsonWriter,
 }
 
 impl Run {
-    fn new(workflow: &Workflow, stepper: flowexpr_workflow::Run) -> Option<Box<Self>> {
-        Some(Box::new(Self { stepper: Mutex::new(stepper), ops: workflow.ops.clone() }))
+    fn new(workflow: &Workflow, limits: Option<Limits>, stepper: flowexpr_workflow::Run) -> Option<Box<Self>> {
+        let mut limits = limits.unwrap_or(workflow.compiled.limits());
+        // The run has bounded its values. A report nests them deeper, and a float's point makes them longer.
+        (limits.depth, limits.result_bytes) = (limits.depth.saturating_add(8), limits.result_bytes.saturating_mul(3));
+        let writer = JsonWriter { dialect: workflow.compiled.dialect(), limits };
+        Some(Box::new(Self { stepper: Mutex::new(stepper), ops: workflow.ops.clone(), writer }))
     }
 }
 
@@ -47,7 +52,8 @@ pub unsafe extern "C" fn flowexpr_run_start(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let workflow = required("workflow", workflow)?;
-        Ok(Run::new(workflow, workflow.compiled.start(unsafe { read_start(workflow, options) }?)))
+        let start = unsafe { read_start(workflow, options) }?;
+        Ok(Run::new(workflow, start.limits, workflow.compiled.start(start)))
     })
 }
 
@@ -66,7 +72,7 @@ pub unsafe extern "C" fn flowexpr_run_resume(
     answer(result, || {
         let workflow = required("workflow", workflow)?;
         let (start, journal) = unsafe { (read_start(workflow, options)?, bytes("journal", journal, length)?) };
-        Ok(Run::new(workflow, workflow.compiled.resume(start, journal)?))
+        Ok(Run::new(workflow, start.limits, workflow.compiled.resume(start, journal)?))
     })
 }
 
@@ -100,8 +106,8 @@ pub extern "C" fn flowexpr_run_take_ready(
     result: Option<&mut MaybeUninit<Option<Box<Tasks>>>>,
 ) -> Option<Box<Failure>> {
     answer(result, || {
-        let (ready, ops) = (lock(run)?.take_ready(), &required("run", run)?.ops);
-        Ok(Some(Box::new(Tasks(ready.into_iter().map(|task| Task::new(task, ops)).collect()))))
+        let (ready, Run { ops, writer, .. }) = (lock(run)?.take_ready(), required("run", run)?);
+        Ok(Some(Box::new(Tasks(ready.into_iter().map(|task| Task::new(task, ops, *writer)).collect()))))
     })
 }
 
@@ -181,7 +187,10 @@ pub extern "C" fn flowexpr_run_output(
     run: Option<&Run>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(lock(run)?.outcome().and_then(|outcome| outcome.clone().ok()).unwrap_or_default().into()))
+    answer(result, || {
+        let output = lock(run)?.outcome().and_then(|outcome| outcome.clone().ok());
+        Ok(required("run", run)?.writer.write(&output.unwrap_or_default())?)
+    })
 }
 
 /// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Nothing in it is masked. It has `code`
@@ -218,7 +227,8 @@ pub extern "C" fn flowexpr_run_report(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let report = lock(run)?.report();
-        report.overflow.clone().map_or_else(|| Ok(report.to_json().into()), |overflow| Err(overflow.into()))
+        let writer = &required("run", run)?.writer;
+        Ok(report.overflow.clone().map_or_else(|| writer.write(&report.to_json()), Err)?)
     })
 }
 

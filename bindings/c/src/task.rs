@@ -3,12 +3,25 @@
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
-use flowexpr::Data;
+use flowexpr::{Data, Dialect, Error, Limits};
 
 use crate::arguments::required;
 use crate::failure::{Failure, answer};
 use crate::text::Text;
 use crate::workflow::OpsByStep;
+
+/// How a run's values are written. Dialects differ, as in whether a whole float is `2` or `2.0`.
+#[derive(Clone, Copy)]
+pub struct JsonWriter {
+    pub dialect: Dialect,
+    pub limits: Limits,
+}
+
+impl JsonWriter {
+    pub fn write(&self, value: &Data) -> Result<Text, Error> {
+        self.dialect.json_text(value, &self.limits).map(Text::from)
+    }
+}
 
 /// The tasks that a run had ready, in the order of the workflow. They are independent of each other.
 pub struct Tasks(pub Vec<Task>);
@@ -22,11 +35,13 @@ pub struct Task {
     params: Data,
     output_schema: Data,
     delay_seconds: f64,
+    writer: JsonWriter,
 }
 
 impl Task {
-    pub fn new(task: flowexpr_workflow::Task, ops: &OpsByStep) -> Self {
+    pub fn new(task: flowexpr_workflow::Task, ops: &OpsByStep, writer: JsonWriter) -> Self {
         Self {
+            writer,
             op: ops.get(&task.step).and_then(|op| CString::new(op.as_str()).ok()).unwrap_or_default(),
             id: task.id.into(),
             step: task.step.into(),
@@ -80,7 +95,10 @@ pub extern "C" fn flowexpr_task_params(
     task: Option<&Task>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("task", task)?.params.clone().into()))
+    answer(result, || {
+        let task = required("task", task)?;
+        Ok(task.writer.write(&task.params)?)
+    })
 }
 
 /// Gives the JSON Schema of the output that the task's step declares, or `null`.

@@ -19,6 +19,9 @@ use crate::base::limits::Limits;
 use crate::error::{Error, choose};
 use crate::ir::function::Function;
 use crate::syntax::language::Language;
+use crate::value::meter::Meter;
+use crate::value::print::Printer;
+use crate::value::{Data, ToValue};
 
 /// Defines [`Dialect`] from one line for each host dialect: its variant, its name and its [`Language`].
 /// The name is also that of its cargo feature.
@@ -116,6 +119,14 @@ impl Dialect {
         let mut text = String::new();
         (self.language().json().float)(float, &mut text);
         text
+    }
+
+    /// A value as the dialect writes it in JSON, within the `result_bytes` of `limits`.
+    #[doc(hidden)]
+    pub fn json_text(self, value: &Data, limits: &Limits) -> Result<String, Error> {
+        let mut text = String::new();
+        Printer::new(&mut text, self.language().json(), &mut Meter::unmetered(limits)).value(value.to_value())?;
+        Ok(text)
     }
 
     /// The limits that an [`Engine`](crate::Engine) starts with. They differ only in `algal`'s budget.

@@ -137,6 +137,13 @@ impl Data {
         super::print::JSON.print(self.to_value())
     }
 
+    /// As [`to_json_text`](Self::to_json_text), but a whole float is written as in `2.0`, so it reads back as a float.
+    #[doc(hidden)]
+    pub fn to_json_text_with_points(&self) -> Result<String, Error> {
+        use super::print::{JSON, PrintStyle, write_pointed_float};
+        PrintStyle { float: write_pointed_float::<15>, ..JSON }.print(self.to_value())
+    }
+
     /// The value under `key`, if this is a map that has it.
     pub fn get(&self, key: &str) -> Option<&Self> {
         if let Self::Map(map) = self { map.get(key) } else { None }
