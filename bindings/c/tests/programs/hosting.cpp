@@ -95,7 +95,7 @@ static void runs() {
     assert(resumed.status() == "failed" && has(resumed.error(), "woken") && resumed.output() == "null");
     assert(has(ERROR_OF(recipe.resume(journal)), "parameters"));
     assert(resumed.cut_short_line() == 0 && recipe.resume(journal.substr(0, journal.size() - 5), options).cut_short_line());
-    const Workflow typed("flow: 2\nsteps: [{id: a, uses: t, output: int}]");
+    const Workflow typed("flow: 2\nsteps: [{id: a, uses: t, output: 'int'}]");
     assert(probe.output_schema() == "null" && has(typed.start().take_ready().at(0).output_schema(), "integer"));
 
     std::thread([&] { assert(run.cancel()); }).join();
