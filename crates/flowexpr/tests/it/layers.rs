@@ -44,7 +44,7 @@ const KNOTS: [(&str, &str); 2] = [
 const HOST_DIALECTS: [&str; 4] = ["lemonade", "algal", "lwir", "pyconveyor"];
 
 /// The files outside a dialect's own folders that may name it.
-const REGISTRIES: [&str; 3] = ["lib.rs", "dialects/mod.rs", "formats/mod.rs"];
+const REGISTRIES: [&str; 4] = ["lib.rs", "base/features.rs", "dialects/mod.rs", "formats/mod.rs"];
 
 /// Returns each line of a library's source, with the path of its file from `src/` and its number.
 fn lines_of(library: &str) -> Vec<(String, usize, String)> {
