@@ -34,6 +34,7 @@ static std::string quoted(const std::string &text) {
 
 static void append(std::string &list, const std::string &item) { list += (list.empty() ? "" : ",") + item; }
 
+// Gives the members of the answer.
 static std::string play(const flowexpr::Workflow &workflow, const std::string &options, const Results &results) {
     flowexpr::Run run = workflow.resume("", options);
     std::string tasks, open, journal;
@@ -52,8 +53,8 @@ static std::string play(const flowexpr::Workflow &workflow, const std::string &o
     assert(workflow.resume(journal, options).report() == run.report());
     if (run.status() != "running") unanswered.clear();
     for (const std::string &id : unanswered) append(open, quoted(id));
-    return "{\"status\":" + quoted(run.status()) + ",\"output\":" + run.output() + ",\"fault\":" + run.error() +
-           ",\"tasks\":{" + tasks + "},\"open\":[" + open + "]}";
+    return "\"status\":" + quoted(run.status()) + ",\"output\":" + run.output() + ",\"fault\":" + run.error() +
+           ",\"tasks\":{" + tasks + "},\"open\":[" + open + "]";
 }
 
 static std::string play_to_the_end(flowexpr::Run run) {
@@ -81,7 +82,12 @@ int main(int argc, char **) {
             flowexpr::Host host(profile);
             host.set_limits(limits);
             const flowexpr::Workflow workflow(host, file, dialect);
-            std::cout << (argc > 1 ? play_to_the_end(workflow.start(options)) : play(workflow, options, results));
+            if (argc > 1) {
+                std::cout << play_to_the_end(workflow.start(options));
+            } else {
+                const std::string findings = flowexpr::check(host, file, dialect), run = play(workflow, options, results);
+                std::cout << "{\"findings\":" << findings << ',' << run << '}';
+            }
         } catch (const flowexpr::Error &error) {
             std::cout << (error.kind() == "invalid_workflow" && argc == 1 ? error.json() : "{\"error\":" + error.json() + "}");
         }
