@@ -40,7 +40,7 @@ function callFilter(index: number, count: number): Kind {
 }
 
 export const building = {
-  pushConstant: (kind: Kind) => push(kind === Kind.Null ? null : kind === Kind.True),
+  pushConstant: (kind: Kind) => push(kind === Kind.Null ? null : kind === Kind.Absent ? undefined : kind === Kind.True),
   pushNumber: push,
   pushText: (text: number, length: number) => push(textAt(text, length)),
   pushBigInt: (digits: number, length: number) => push(BigInt(textAt(digits, length))),

@@ -35,7 +35,9 @@ function respond({ compile, evaluate, FlowexprError }, { source, dialect, mode, 
     } catch {
       evaluate(source, context, { dialect, mode, types, returns });
     }
-    return plain(program.run(context, { fuel }));
+    const outcome = program.run(context, { fuel });
+    // The cases are JSON, so they write null for the `undefined` of `lwir`.
+    return plain(dialect === "lwir" ? { ...outcome, value: outcome.value ?? null } : outcome);
   } catch (error) {
     assert(error instanceof FlowexprError, error);
     return plain({ error, fuel: error.fuel });

@@ -1,12 +1,13 @@
-// Journals, cancelling, and the recorded runs of `flow`.
+// Journals, cancelling, and the recorded runs.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { Workflow, WorkflowError } from "flowexpr";
 
-const read = (path) => readFileSync(new URL(`../../../crates/flowexpr-testkit/${path}`, import.meta.url));
+const kit = new URL("../../../crates/flowexpr-testkit/", import.meta.url);
+const read = (path) => readFileSync(new URL(path, kit));
 const hostWith = (roots) =>
   `[roots]\n${Object.keys(roots)
     .map((root) => `${root} = "json"\n`)
@@ -40,10 +41,17 @@ test("the sample is resumed and cancelled", () => {
 });
 
 test("the recorded runs pass when they are resumed after each wave", () => {
-  const cases = String(read("conformance/runs/flow.jsonl")).split("\n").filter(Boolean).map(JSON.parse);
+  const cases = readdirSync(new URL("conformance/runs/", kit))
+    .flatMap((name) =>
+      String(read(`conformance/runs/${name}`))
+        .split("\n")
+        .filter(Boolean)
+        .map(JSON.parse),
+    )
+    .filter(({ mode }) => mode === "run");
   assert(cases.length > 0);
-  for (const { id, source, inputs, roots = {}, fuel, results, expect } of cases.filter(({ mode }) => mode === "run")) {
-    const compile = () => new Workflow(source, { dialect: "flow", host: hostWith(roots), limits: fuel && { fuel } });
+  for (const { id, dialect, source, inputs, roots = {}, fuel, results, expect } of cases) {
+    const compile = () => new Workflow(source, { dialect, host: hostWith(roots), limits: fuel && { fuel } });
     if (expect.findings) {
       assert.throws(compile, WorkflowError, id);
       continue;

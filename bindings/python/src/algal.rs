@@ -70,9 +70,8 @@ pub fn algal_digest(program: &Object<'_>, default: Option<&Object<'_>>) -> PyRes
     Ok(Rules::new(None, default)?.for_hash().view(program, |program| algal::digest(&program))?)
 }
 
-/// The hash by which LWIR names `value`, such as a workflow.
+/// The hash by which LWIR names `value`, which is plain JSON.
 #[pyfunction]
-#[pyo3(signature = (value, *, default=None))]
-pub fn lwir_hash(value: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
-    Ok(Rules::new(None, default)?.for_hash().view(value, |value| flowexpr::lwir::hash(&value))?)
+pub fn lwir_hash(value: &Object<'_>) -> PyResult<String> {
+    Ok(Rules::COMMON.view(value, |value| flowexpr::lwir::hash(&value))?)
 }

@@ -1,4 +1,4 @@
-"""Journals, cancelling, and the recorded runs of `flow`."""
+"""Journals, cancelling, and the recorded runs."""
 
 import dataclasses
 import json
@@ -16,15 +16,15 @@ SAMPLE = (KIT / "journals/orders.jsonl").read_bytes()
 INPUTS = {"payees": ["zed", "amy"]}
 
 
-def with_roots(tmp_path: Path, text: str | bytes, *roots: str, limits: Any = None) -> flowexpr.Workflow:
+def with_roots(tmp_path: Path, text: str | bytes, dialect: Any, *roots: str, limits: Any = None) -> flowexpr.Workflow:
     profile = tmp_path / "flowexpr.toml"
     profile.write_text("[roots]\n" + "".join(f"{root} = 'json'\n" for root in roots))
-    return flowexpr.Workflow(text, "flow", profile, limits=limits)
+    return flowexpr.Workflow(text, dialect, profile, limits=limits)
 
 
 @pytest.fixture
 def orders(tmp_path: Path) -> flowexpr.Workflow:
-    return with_roots(tmp_path, (KIT / "journals/orders.yaml").read_bytes(), "secrets")
+    return with_roots(tmp_path, (KIT / "journals/orders.yaml").read_bytes(), "flow", "secrets")
 
 
 def test_the_sample_that_all_languages_share_is_written(orders: flowexpr.Workflow) -> None:
@@ -78,8 +78,9 @@ def test_an_object_that_no_journal_can_keep_is_refused_when_it_is_given() -> Non
     assert (run.status, len(run.take_journal().splitlines())) == ("completed", 2)
 
 
-def test_the_recorded_runs_pass_when_resumed_after_each_wave(tmp_path: Path) -> None:
-    cases = [json.loads(line) for line in (KIT / "conformance/runs/flow.jsonl").read_bytes().splitlines()]
+@pytest.mark.parametrize("path", sorted(KIT.glob("conformance/runs/*.jsonl")), ids=lambda path: path.stem)
+def test_the_recorded_runs_pass_when_resumed_after_each_wave(path: Path, tmp_path: Path) -> None:
+    cases = [json.loads(line) for line in path.read_bytes().splitlines()]
     assert cases
     for case in cases:
         roots, expect, limits = (
@@ -91,9 +92,9 @@ def test_the_recorded_runs_pass_when_resumed_after_each_wave(tmp_path: Path) -> 
             continue
         if "findings" in expect:
             with pytest.raises(flowexpr.WorkflowError):
-                with_roots(tmp_path, case["source"], *roots)
+                with_roots(tmp_path, case["source"], case["dialect"], *roots)
             continue
-        workflow, journal = with_roots(tmp_path, case["source"], *roots, limits=limits), ""
+        workflow, journal = with_roots(tmp_path, case["source"], case["dialect"], *roots, limits=limits), ""
         tasks: dict[str, Any] = {}
         while True:
             run = workflow.resume(journal, case.get("inputs"), roots=roots)

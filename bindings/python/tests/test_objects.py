@@ -147,7 +147,7 @@ def test_pyconveyor_explains_no_excluded_field() -> None:
 @pytest.mark.parametrize("thing", [Path("a"), Decimal(1), {1}], ids=repr)
 def test_a_hash_converts_nothing(thing: object) -> None:
     with pytest.raises(EvaluationError, match="at `a`"):
-        flowexpr.lwir.hash({"a": thing})
+        flowexpr.algal.digest({"a": thing})
 
 
 def test_a_secret_string_is_not_read() -> None:

@@ -120,7 +120,7 @@ unsafe extern "C" {
     /// Writes UTF-8 and gives its length. It gives [`NEEDS_ROOM`] or [`ILL_FORMED`] if it cannot.
     pub fn copyText(text: Handle, to: *mut u8, room: usize) -> isize;
 
-    /// Pushes null, false or true.
+    /// Pushes `undefined`, null, false or true.
     pub safe fn pushConstant(kind: u32);
     pub safe fn pushNumber(number: f64);
     pub safe fn pushText(text: *const u8, length: usize);

@@ -5,7 +5,7 @@ use flowexpr::{Data, Engine, Error, Input, Limits, Mode, Phase, Program, Scratch
 use crate::commands::Arguments;
 use crate::diagnostics::{fail, located, with};
 use crate::filters::filters;
-use crate::glue::{self, Handle, SLOT};
+use crate::glue::{self, Handle, Kind, SLOT};
 use crate::held::Held;
 use crate::read::Reader;
 use crate::write::{Push, push_text};
@@ -76,12 +76,14 @@ impl Compiled {
     #[inline(never)]
     fn evaluate(&self, reader: &Reader<'_>, context: Input<'_>, want: Want, fuel: f64) -> Result<Status, Error> {
         Scratch::with(|scratch| {
-            let outcome = if fuel < 0.0 {
-                self.program.run(context, scratch)
-            } else {
-                self.program.run_with_fuel(context, scratch, fuel as u64)
-            };
+            let fuel = if fuel < 0.0 { self.limits.fuel } else { fuel as u64 };
+            let outcome = self.program.run_keeping_absent(context, scratch, fuel);
             let status = outcome.result.and_then(|value| match value {
+                Value::Absent if want == Want::Json => self.push_json(reader, Value::Null),
+                Value::Absent => {
+                    glue::pushConstant(Kind::Absent as u32);
+                    Ok(Status::Value)
+                }
                 _ if want == Want::Json => self.push_json(reader, value),
                 Value::Bool(holds) => Ok(verdict(holds)),
                 _ => self.program.export(value, &mut Push(Some(reader))).map(|()| Status::Value),

@@ -178,15 +178,37 @@ impl Program {
     #[inline(always)]
     pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
         let mut value = Value::Null;
-        let (fault, fuel) = match context.into().0 {
-            InputForm::AnyRef(any) => with_data_ref!(any, |data| self.run_into(data, scratch, fuel, &mut value)),
-            InputForm::Text(text) => self.run_on_text(text, scratch, fuel, &mut value),
+        let (fault, fuel) = self.run_on(context.into(), scratch, fuel, &mut value);
+        if let Value::Absent = value {
+            value = Value::Null;
+        }
+        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+    }
+
+    /// As [`run_with_fuel`](Self::run_with_fuel), but a result that has no value is [`Value::Absent`] instead of null.
+    #[inline(always)]
+    pub fn run_keeping_absent<'a>(
+        &'a self,
+        context: impl Into<Input<'a>>,
+        scratch: &'a Scratch,
+        fuel: u64,
+    ) -> Outcome<'a> {
+        let mut value = Value::Null;
+        let (fault, fuel) = self.run_on(context.into(), scratch, fuel, &mut value);
+        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+    }
+
+    /// Evaluates into `value`, on a context of any form.
+    #[inline(always)]
+    fn run_on<'a>(&'a self, context: Input<'a>, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
+        match context.0 {
+            InputForm::AnyRef(any) => with_data_ref!(any, |data| self.run_into(data, scratch, fuel, value)),
+            InputForm::Text(text) => self.run_on_text(text, scratch, fuel, value),
             InputForm::Bytes(bytes) => match json::utf8(bytes) {
-                Ok(text) => self.run_on_text(text, scratch, fuel, &mut value),
+                Ok(text) => self.run_on_text(text, scratch, fuel, value),
                 Err(error) => (Some(self.finish(error)), 0),
             },
-        };
-        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+        }
     }
 
     /// Evaluates the tree into `value`, between the checks of the dialect's gate if it has one.
@@ -211,9 +233,6 @@ impl Program {
             Ok(()) => self.0.gate.and_then(|gate| (gate.release)(value).err()),
             Err(stop) => Some(machine.harden(stop)),
         };
-        if let Value::Absent = value {
-            *value = Value::Null;
-        }
         (fault.map(|error| self.finish(error)), fuel - machine.meter.total())
     }
 
