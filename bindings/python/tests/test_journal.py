@@ -50,6 +50,12 @@ def test_the_sample_is_resumed_and_cancelled(orders: flowexpr.Workflow) -> None:
         orders.resume(SAMPLE, {"payees": ["amy", "zed"]}, roots=roots)
 
 
+@pytest.mark.parametrize("form", [bytearray, memoryview, bytes.decode])
+def test_a_journal_is_read_as_a_database_gives_it(orders: flowexpr.Workflow, form: Any) -> None:
+    run = orders.resume(form(SAMPLE), INPUTS, roots={"secrets": {"key": "new"}})
+    assert [task.id for task in run.take_ready()] == ["pay[1]@2"]
+
+
 @dataclasses.dataclass
 class Receipt:
     total: float

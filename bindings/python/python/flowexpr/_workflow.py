@@ -189,7 +189,7 @@ class Workflow:
 
     def resume(
         self,
-        journal: str | bytes,
+        journal: str | bytes | bytearray | memoryview,
         inputs: object = None,
         *,
         roots: Mapping[str, object] | None = None,
@@ -202,6 +202,9 @@ class Workflow:
         Pass again what `start` was given; secrets may have been rotated. Raises `Error` for a damaged journal, and for
         one with a result whose task this run does not have with the same parameters.
         """
+        # Database drivers give a binary column in these forms.
+        if isinstance(journal, bytearray | memoryview):
+            journal = bytes(journal)
         if not isinstance(journal, str | bytes):
             raise TypeError(
                 f"`journal` must be the content of a journal, as str or bytes, not {type(journal).__name__}"
