@@ -80,7 +80,14 @@ def lwir(count: int) -> str:
             "output": {"mode": "object", "schema": {"type": "object", "properties": {"score": {"type": "number"}}}},
         }
 
-    header = {"apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "input": {"schema": True}}
+    header: dict[str, object] = {
+        "apiVersion": "littleworkflow.dev/v0.1",
+        "kind": "Workflow",
+        "metadata": {"name": "rating"},
+        "input": {"schema": True},
+        "output": {"schema": True},
+        "permissions": {"tools": ["rate"]},
+    }
     return json.dumps(header | {"steps": [*map(step, range(count))]})
 
 

@@ -30,9 +30,21 @@ fn chain(dialect: Dialect, steps: usize) -> String {
         step.as_object_mut()
             .unwrap()
             .retain(|key, _| at > 0 || ["id", "name", "op", "uses", "type", "fn"].contains(&key.as_str()));
+        if dialect == Dialect::Lwir {
+            step["with"] = json!({"tool": "t"});
+            step["output"] = json!({"mode": "json", "schema": true});
+        }
         step
     };
-    json!({"flow": 1, "steps": (0..steps).map(step).collect::<Vec<_>>()}).to_string()
+    let mut document = match dialect {
+        Dialect::Lwir => json!({
+            "apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "metadata": {"name": "chain"},
+            "input": {"schema": true}, "output": {"schema": true}, "permissions": {"tools": ["t"]},
+        }),
+        _ => json!({"flow": 1}),
+    };
+    document["steps"] = (0..steps).map(step).collect();
+    document.to_string()
 }
 
 fn stepping(name: &'static str, dialect: Dialect, steps: usize, output_bytes: usize) -> Contender {

@@ -9,6 +9,7 @@ pub mod extremes;
 pub mod generate;
 pub mod grammars;
 mod host;
+pub mod lwir;
 pub mod manual;
 pub mod properties;
 #[cfg(feature = "workflow")]

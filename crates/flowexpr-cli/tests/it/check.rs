@@ -15,7 +15,11 @@ const SAMPLES: [&str; 5] = [
     "flow: 1\nsteps:\n  - id: 分類\n    text: |\n      Привет\n      😀 {{ nothing }}\n",
     "{\n  \"steps\": [\n    {\"id\": \"分類😀\", \"op\": \"nothing\"}\n  ]\n}\n",
     "{\n  \"contract\": \"algal.bench.config.v1\",\n  \"name\": \"分類😀\", \"scorer\": {\"contract\": \"algal.expr.v1\", \"program\": [\"nothing\"]}\n}\n",
-    "{\n  \"apiVersion\": \"littleworkflow.dev/v0.1\",\n  \"steps\": [{\"id\": \"分類😀\", \"uses\": \"tool.call\", \"input\": \"{{ nothing }}\"}]\n}\n",
+    r#"{"apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "metadata": {"name": "demo"},
+  "input": {"schema": true}, "output": {"schema": true}, "permissions": {"tools": ["t"]},
+  "steps": [{"id": "分類😀", "uses": "tool.call", "with": {"tool": "t"}, "output": {"mode": "text"}, "input": "{{ nothing }}"}]
+}
+"#,
     "steps:\n  - name: 分類\n    type: transform\n    fn: m:f\n    inputs: {😀: \"{{ nothing }}\"}\n",
 ];
 

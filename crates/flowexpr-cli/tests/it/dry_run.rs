@@ -56,7 +56,7 @@ fn a_run_and_its_report_stop_at_their_limits() {
 #[test]
 fn the_examples_are_clean_and_pass_with_every_condition_covered() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run(&["check", "--deny-warnings", &example("")]).fine(), "Checked 8 files: no findings.\n");
+    assert_eq!(sandbox.run(&["check", "--deny-warnings", &example("")]).fine(), "Checked 9 files: no findings.\n");
     let tested = sandbox.run(&["test", &example("")]).fine();
     assert!(tested.ends_with("11 of 11 conditions.\n15 scenarios: 15 passed, 0 failed.\n"), "{tested}");
 }
@@ -84,7 +84,7 @@ fn a_branch_takes_its_results_before_the_next_branch() {
     let judge = json!({"id": "judge", "uses": "decision", "needs": ["check"], "maxVisits": 2, "with": {"cases": [case], "default": "end"}});
     let each = json!({"id": "each", "uses": "parallel", "with": {"items": "{{ input }}", "itemKey": "{{ item }}"}, "steps": [check, judge]});
     let scenario = "inputs: [a, b]\nresults: {check: [{output: again}, {output: first}, {output: second}]}";
-    let report = report(&sandbox(&json!({"steps": [each]}).to_string(), scenario), &["-d", "lwir"]);
+    let report = report(&sandbox(&flowexpr_testkit::lwir::completed(json!({"steps": [each]})).to_string(), scenario), &["-d", "lwir"]);
     assert_eq!([&report["output"][0]["output"], &report["output"][1]["output"]], ["first", "second"]);
 }
 

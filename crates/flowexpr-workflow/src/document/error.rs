@@ -21,6 +21,8 @@ pub struct ReadError {
     pub path: KeyPath,
 }
 
+const LONE_SURROGATE: &str = "this escape is half of a surrogate pair, which is no character";
+
 impl ReadError {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, span: Range<usize>) -> Self {
         Self { kind, message: message.into(), help: None, span, path: KeyPath::default() }
@@ -28,6 +30,14 @@ impl ReadError {
 
     pub(crate) fn syntax(message: impl Into<String>, span: Range<usize>) -> Self {
         Self::new(ErrorKind::Syntax, message, span)
+    }
+
+    pub(crate) fn lone_surrogate(span: Range<usize>) -> Self {
+        Self::syntax(LONE_SURROGATE, span)
+    }
+
+    pub(crate) fn is_lone_surrogate(&self) -> bool {
+        self.message == LONE_SURROGATE
     }
 
     pub(crate) fn limit(message: impl Into<String>, span: Range<usize>) -> Self {

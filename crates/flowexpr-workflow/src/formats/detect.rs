@@ -150,7 +150,11 @@ pub(crate) fn open(
 fn parse(text: &str, format: &dyn WorkflowFormat, profile: &Profile) -> Result<Document, Vec<Finding>> {
     Document::parse(text, profile.bounded(format.options(text))).map_err(|error| {
         let conventions = format.conventions();
-        let code = if error.kind == ErrorKind::Limit { LIMIT.code } else { conventions.unreadable };
+        let code = match error.kind {
+            ErrorKind::Limit => LIMIT.code,
+            _ if error.is_lone_surrogate() => format.lone_surrogate_code(),
+            _ => conventions.unreadable,
+        };
         vec![Finding::unreadable(code, &error, text, (conventions.spell)(&KeyPath::default()))]
     })
 }

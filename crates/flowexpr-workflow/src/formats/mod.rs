@@ -63,6 +63,11 @@ pub(crate) trait WorkflowFormat: Sync {
     /// The dialect of its expressions, and how its findings are reported.
     fn conventions(&self) -> Conventions;
 
+    /// The code for JSON with half of a surrogate pair, which JavaScript can read and we cannot.
+    fn lone_surrogate_code(&self) -> &'static str {
+        self.conventions().unreadable
+    }
+
     /// Its own rules. Those that formats share are in [`crate::lint::rules`].
     fn rules(&self) -> &'static [Rule];
 

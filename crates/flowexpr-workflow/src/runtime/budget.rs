@@ -47,7 +47,11 @@ impl Budget {
 
     /// The fuel that the next evaluation gets.
     pub fn allowance(&self) -> u64 {
-        self.limits.fuel.min(self.limits.run_fuel.saturating_sub(self.fuel))
+        self.limits.fuel.min(self.fuel_left())
+    }
+
+    pub fn fuel_left(&self) -> u64 {
+        self.limits.run_fuel.saturating_sub(self.fuel)
     }
 
     /// Pays for an evaluation that had the [`allowance`](Self::allowance), and ended with `error` if it failed.

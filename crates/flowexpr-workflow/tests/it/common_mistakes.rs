@@ -84,7 +84,9 @@ fn a_file_with_nothing_to_run_never_passes_in_silence() {
     };
     for dialect in Dialect::ALL {
         for text in ["hello: world", r#"{"hello": "world"}"#, ""] {
-            assert_eq!(codes(text, dialect).len(), 1, "{dialect}: {text}");
+            // An LWIR document is told each member of the header that it lacks.
+            let count = if dialect == Dialect::Lwir && text.starts_with('{') { 6 } else { 1 };
+            assert_eq!(codes(text, dialect).len(), count, "{dialect}: {text}");
         }
     }
     assert_eq!(codes("hello: world", Dialect::Pyconveyor), ["empty-workflow"]);

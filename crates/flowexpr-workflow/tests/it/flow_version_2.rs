@@ -21,17 +21,18 @@ fn every_recorded_run_ends_as_expected_in_any_order() {
     let mut shuffled = 0;
     for case in cases::run_lines().iter().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         let (expect, text) = (&case["expect"], case["source"].as_str().unwrap());
+        let dialect: Dialect = case["dialect"].as_str().unwrap().parse().unwrap();
         let roots = case["roots"].as_object().into_iter().flatten();
         let roots: Vec<_> = roots.map(|(name, value)| (name.clone(), data(value))).collect();
         let mut profile = Profile::default().with_roots(&Vec::from_iter(roots.iter().map(|(name, _)| name.clone())));
         profile.limits.fuel = case["fuel"].as_u64().unwrap_or(profile.limits.fuel);
         if expect.get("findings").is_some() {
-            let findings = check(text, Dialect::Flow, &profile);
+            let findings = check(text, dialect, &profile);
             let findings = Vec::from_iter(findings.iter().map(|finding| json_of(&finding.to_json())));
             assert!(cases::passes(expect, &json!({"findings": findings})), "{case}\n got {findings:?}");
             continue;
         }
-        let workflow = Workflow::compile(text, Dialect::Flow, &profile).unwrap();
+        let workflow = Workflow::compile(text, dialect, &profile).unwrap();
         let mut start = Start::new(data(&case["inputs"]));
         start.roots = roots;
         let result = |task: &Task| match (&case["results"][&task.id]).get("output") {
@@ -42,7 +43,9 @@ fn every_recorded_run_ends_as_expected_in_any_order() {
             respond(workflow.start(start.clone()), |task| case["results"].get(&task.id).map(|_| result(task)));
         assert!(cases::passes(expect, &response), "{case}\n got {response}");
         // A run that is out of fuel stops at once, so how far its other steps came does depend on the order.
-        if case.get("fuel").is_none() {
+        // So it does where a failure keeps the branches that wait for `maxConcurrency` from starting.
+        let holds_back = text.contains("maxConcurrency") && expect["status"] == "failed";
+        if case.get("fuel").is_none() && !holds_back {
             shuffled += usize::from(assert_order_is_irrelevant(&workflow, &start, result, 0..3).is_some());
         }
     }

@@ -130,13 +130,10 @@ fn a_digest_tells_the_public_parts_apart_and_no_secret_goes_into_it() {
 
 #[test]
 fn the_other_formats_keep_secrets_out_of_ids_and_digests() {
-    let lwir = r#"{"apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "metadata": {"name": "pay"},
-        "input": {"schema": true}, "output": {"schema": true}, "steps": [
-        {"id": "each", "uses": "parallel", "with": {"items": "{{ input.users }}", "cardinality": {"kind": "matches_items"},
-         "itemKey": "{{ item.token }}", "maxBranches": 9, "maxConcurrency": 9, "failureMode": "fail_fast",
-         "fanIn": {"order": "input", "output": "array"}}, "output": {"mode": "array", "schema": true},
-         "steps": [{"id": "pay", "uses": "ai.generate", "with": {"model": "m", "prompt": "{{ item.name }} {{ item.token }}"},
-                    "output": {"mode": "text"}}]}], "permissions": {"models": ["m"]}}"#;
+    let pay = serde_json::json!({"id": "pay", "uses": "ai.generate", "with": {"prompt": "{{ item.name }} {{ item.token }}"}});
+    let with = serde_json::json!({"items": "{{ input.users }}", "itemKey": "{{ item.token }}"});
+    let each = serde_json::json!({"id": "each", "uses": "parallel", "with": with, "steps": [pay]});
+    let lwir = &*flowexpr_testkit::lwir::completed(serde_json::json!({"steps": [each]})).to_string();
     let pyconveyor =
         "steps:\n  - {name: 'pay${KEY}', type: transform, fn: 'm:f', inputs: {url: '{{ ctx.who }}?${KEY}'}}";
     let lemonade = r#"{"steps": [{"id": "pay", "op": "chat", "params": {"url": "${inputs.who}?${inputs.key}"}}]}"#;

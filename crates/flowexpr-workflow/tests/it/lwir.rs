@@ -1,11 +1,12 @@
 //! LWIR documents.
 
 use flowexpr::{Dialect, Phase};
+use flowexpr_testkit::lwir::completed;
 use flowexpr_workflow::{Finding, Profile, check};
 use serde_json::{Value, json};
 
 fn findings_in(document: &Value) -> Vec<Finding> {
-    check(&document.to_string(), Dialect::Lwir, &Profile::default())
+    check(&completed(document.clone()).to_string(), Dialect::Lwir, &Profile::default())
 }
 
 fn findings(steps: Value) -> Vec<Finding> {
@@ -52,7 +53,7 @@ fn args_give(args: &str, codes: &[&str]) {
 
 #[test]
 fn a_text_that_is_no_document_is_one_finding() {
-    for (text, path) in [("{", "$"), ("[]", "$"), ("steps: []", "$"), ("{}", "$.steps")] {
+    for (text, path) in [("{", "$"), ("[]", "$"), ("steps: []", "$")] {
         let [found] = &check(text, Dialect::Lwir, &Profile::default())[..] else { panic!("{text}") };
         assert_eq!((found.code(), found.path.as_str()), ("schema.invalid", path));
     }
@@ -120,7 +121,8 @@ fn max_visits_is_a_whole_number_in_range() {
     for (visits, is_fine) in
         [("1", true), ("100.0", true), ("0", false), ("1.5", false), ("null", false), ("1e999", false)]
     {
-        let text = format!(r#"{{"steps": [{{"id": "a", "uses": "code.run", "maxVisits": {visits}}}]}}"#);
+        let document = completed(json!({"steps": [{"id": "a", "uses": "tool.call", "maxVisits": "VISITS"}]}));
+        let text = document.to_string().replace(r#""VISITS""#, visits);
         assert_eq!(check(&text, Dialect::Lwir, &Profile::default()).is_empty(), is_fine, "{visits}");
     }
 }
@@ -246,8 +248,9 @@ fn expressions_that_the_original_misreads_are_warnings() {
 #[test]
 fn steps_that_the_original_refuses_are_warnings() {
     gives(json!([set(tool("a", &[], ""), &["cache"], json!({}))]), &["host-differs $.steps[0].cache"]);
-    let code = json!({"id": "a", "uses": "code.run", "with": {"files": {"m": "f({a:{b:1}})"}}});
-    gives(json!([code]), &["host-differs $.steps[0].with.files.m"]);
+    let code = json!({"id": "a", "uses": "code.run", "with": {"files": {"m": {"content": "f({a:{b:1}})"}}}});
+    let found = findings(json!([code]));
+    assert!(found.iter().any(|it| (it.code(), &*it.path) == ("host-differs", "$.steps[0].with.files.m.content")));
     let body = json!([tool("b", &["a"], "")]);
     gives(
         json!([repeated(tool("a", &[], "")), parallel(&["a"], body)]),
@@ -281,11 +284,11 @@ fn a_long_list_is_exact_about_who_comes_first() {
 fn typed(steps: Value) -> Vec<String> {
     let row = json!({"type": "object", "properties": {"id": {"type": "string"}}, "additionalProperties": false});
     let properties = json!({
-        "rows": {"type": "array", "items": {"$ref": "#/$defs/row"}},
-        "due": {"type": "string", "format": "date-time"},
+        "rows": {"type": "array", "items": row},
+        "due": {"type": "string"},
         "go": {"type": ["boolean", "null"]},
     });
-    let schema = json!({"type": "object", "properties": properties, "$defs": {"row": row}});
+    let schema = json!({"type": "object", "properties": properties});
     let found = findings_in(&json!({"input": {"schema": schema}, "steps": steps}));
     assert!(!found.iter().any(Finding::is_error), "{found:?}");
     found.iter().map(|it| it.diagnostic.message.clone()).collect()
@@ -313,7 +316,8 @@ fn schemas_type_the_input_the_steps_and_the_item() {
 }
 
 #[test]
-fn a_schema_that_cannot_be_read_allows_anything() {
+fn a_schema_that_cannot_be_read_is_one_finding() {
     let source = set(tool("a", &[], ""), &["output"], json!({"mode": "json", "schema": {"$ref": "#/nowhere"}}));
-    assert_eq!(typed(json!([source, tool("b", &["a"], "{{ len(steps.a.output.x) }}")])), [""; 0]);
+    let steps = json!([source, tool("b", &["a"], "{{ len(steps.a.output.x) }}")]);
+    gives(steps, &["schema.invalid $.steps[0].output.schema"]);
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use flowexpr::Dialect;
+use flowexpr_testkit::lwir;
 use flowexpr_workflow::{Profile, Rule, check};
 
 /// The code of each entry on a page, with its example if it has one.
@@ -14,7 +15,10 @@ fn entries(page: &str) -> Vec<(String, Option<String>)> {
         let block = body.split("\n#").next().unwrap().split("```").nth(1);
         (code.to_owned(), block.map(|block| block.split_once('\n').unwrap().1.to_owned()))
     };
-    text.split("\n### `").skip(1).map(entry).collect()
+    // A rule that needs no example may be a row of a table whose first column is `Code`.
+    let tables = text.split("\n| Code |").skip(1).flat_map(|table| table.split("\n\n").next().unwrap().lines());
+    let rows = tables.filter_map(|row| Some((row.strip_prefix("| `")?.split_once('`')?.0.to_owned(), None)));
+    text.split("\n### `").skip(1).map(entry).chain(rows).collect()
 }
 
 /// What is amiss on the page of `rules`.
@@ -30,6 +34,9 @@ fn faults(page: &str, dialect: Option<Dialect>, rules: &[Rule]) -> Vec<String> {
             continue;
         };
         let Some(example) = example else { continue };
+        let is_lwir = dialect == Some(Dialect::Lwir) || example.contains("littleworkflow.dev");
+        let document = serde_json::from_str(example).ok().filter(|_| is_lwir);
+        let example = &document.map_or(example.clone(), |document| lwir::completed(document).to_string());
         let findings = check(example, dialect, &Profile::default());
         if !findings.iter().any(|finding| finding.code() == code && finding.diagnostic.severity == rule.severity)
             || findings.iter().any(|finding| finding.code() != code && finding.is_error())

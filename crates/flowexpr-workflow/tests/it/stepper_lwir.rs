@@ -1,13 +1,14 @@
 //! The rules of a run for `lwir`, and a document's hash.
 
 use flowexpr::{Data, Dialect, Secrets};
+use flowexpr_testkit::lwir::completed;
 use flowexpr_workflow::{Profile, Start, Workflow};
 use serde_json::{Value, json};
 
 use crate::stepper::{self, Ended};
 
 fn document(steps: &[Value]) -> String {
-    json!({"metadata": {"version": "2", "name": "demo"}, "steps": steps}).to_string()
+    completed(json!({"metadata": {"version": "2", "name": "demo"}, "steps": steps})).to_string()
 }
 
 fn compile(text: &str) -> Workflow {
@@ -78,13 +79,13 @@ fn the_input_is_input_or_args_or_the_run_input() {
         tool(
             "a",
             &[],
-            json!({"input": "{{ input.n }}", "with": {"tool": "{{ input.n }}", "args": "{{ input.absent }}"}}),
+            json!({"input": "{{ input.n }}", "with": {"label": "{{ input.n }}", "args": "{{ input.absent }}"}}),
         ),
         tool("b", &["a"], json!({"with": {"args": ["{{ steps.a.output }}"]}, "cache": "{{ input.absent }}"})),
         plain("c", &["b"]),
     ];
     let ended = run(&steps, json!({"n": 1}), json!({"a": 2}));
-    assert_eq!(*ended.params("a"), json!({"uses": "tool.call", "tool": "{{ input.n }}", "input": 1}));
+    assert_eq!(*ended.params("a"), json!({"uses": "tool.call", "tool": "t", "label": "{{ input.n }}", "input": 1}));
     assert_eq!((&ended.params("b")["input"], &ended.params("c")["input"]), (&json!([2]), &json!({"n": 1})));
 }
 
@@ -389,7 +390,7 @@ fn what_comes_from_a_secret_input_is_masked() {
     steps.push(tool("last", &["each"], json!({"input": "{{ steps.each.output[0].itemKey }}"})));
     let (report, tasks) = with_secret("input.keys", &steps);
     assert!(report.contains("each[#0].ask") && report.contains(r#""system":"hello""#), "{report}");
-    assert!(tasks.contains(r#"each[hunter2].b {"uses":"tool.call","input":"hunter2"}"#), "{tasks}");
+    assert!(tasks.contains(r#"each[hunter2].b {"uses":"tool.call","tool":"t","input":"hunter2"}"#), "{tasks}");
 }
 
 #[test]

@@ -51,9 +51,10 @@ pub(super) fn read(text: &str, mut builder: Builder<'_>) -> Result<Node, ReadErr
 fn next_token<'t>(scanner: &mut Scanner<'t>) -> Result<Option<(Token<'t>, Range<usize>)>, ReadError> {
     let previous_end = scanner.token_end();
     let token = scanner.scan().map_err(|error| {
-        let mut cause = error.kind().to_string();
+        let (mut cause, span) = (error.kind().to_string(), error.range().start..error.range().start);
         cause.get_mut(..1).map(str::make_ascii_lowercase);
-        invalid(&cause, error.range().start..error.range().start)
+        // The scanner's wording alone tells this fault from other bad escapes.
+        if cause.contains("surrogate") { ReadError::lone_surrogate(span) } else { invalid(&cause, span) }
     })?;
     // The scanner passes over all of Unicode's white space, and no option stops it.
     let gap = &scanner.file_text()[previous_end..scanner.token_start()];

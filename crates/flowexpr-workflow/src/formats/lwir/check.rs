@@ -12,20 +12,27 @@ use super::control_flow::ControlFlow;
 use super::expressions::{StepChecker, check_step_reads};
 use super::model::{Case, END, KINDS, Step, StepKind, StepList, forbidden_part, number_at};
 use super::scope::{Scope, name_hints, show_step_refs};
-use super::{divergences, rules, spell};
+use super::{divergences, rules, settings, spell};
 use crate::document::site::Site;
 use crate::lint::rules::MISSPELLED_KEY;
-use crate::lint::slips::{Keys, check_schema};
+use crate::lint::slips::Keys;
 use crate::lint::{Diagnostics, Finding, Rule};
 
 /// Checks a document, and returns its steps if it has any.
 pub(super) fn check_document<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<StepList<'d>> {
-    check_document_keys(diagnostics, top);
     if top.node.as_map().is_none() {
         diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
         return None;
     }
-    let Some(list) = StepList::read(top) else {
+    if let Err(error) = top.node.to_data() {
+        let message = format!("the document has no hash: {}", error.message);
+        diagnostics.report(&rules::NON_HASHABLE, &top.below(&error.path), message).filed_under(KeyPath::default());
+        return None;
+    }
+    check_document_keys(diagnostics, top);
+    let list = StepList::read(top);
+    settings::check(diagnostics, top, list.as_ref());
+    let Some(list) = list else {
         report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
         return None;
     };
@@ -216,7 +223,6 @@ fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     PERMISSIONS.check_under(diagnostics, top, "permissions");
     for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {
         Keys::of(&["schema"]).check(diagnostics, &port);
-        port.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
     }
 }
 
@@ -229,7 +235,6 @@ fn check_step_keys(diagnostics: &mut Diagnostics<'_>, Step { site: step, kind, .
     }
     if let Some(output) = step.get("output") {
         OUTPUT.check(diagnostics, &output);
-        output.get("schema").iter().for_each(|schema| check_schema(diagnostics, schema));
     }
     if let Some(on_failure) = step.get("onFailure") {
         ON_FAILURE.check(diagnostics, &on_failure);

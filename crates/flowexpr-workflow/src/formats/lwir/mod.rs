@@ -10,7 +10,9 @@ mod graph;
 mod model;
 mod rules;
 mod run;
+mod schema;
 mod scope;
+mod settings;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -37,6 +39,10 @@ impl WorkflowFormat for LwirFormat {
             reports_line_of_key: false,
             json_encoder: Some(JsonEncoder { function: "json", example: "{{ json(value) }}" }),
         }
+    }
+
+    fn lone_surrogate_code(&self) -> &'static str {
+        rules::NON_HASHABLE.code
     }
 
     fn rules(&self) -> &'static [Rule] {

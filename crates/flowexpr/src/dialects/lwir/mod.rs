@@ -31,6 +31,11 @@ pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
     Ok(labelled_digest(&Sha256::digest(CANONICAL.print(value.to_value())?)))
 }
 
+/// Returns `sha256:` and the digest of the UTF-8 bytes of `text`, as a file of a `code.run` step states it.
+pub fn text_digest(text: &str) -> String {
+    labelled_digest(&Sha256::digest(text))
+}
+
 pub(super) struct Lwir;
 
 /// This style writes what `JSON.stringify` does.

@@ -10,8 +10,6 @@ use crate::document::site::Site;
 use crate::formats::lwir::model::{Case, END, Step, StepKind, StepList, number_at};
 use crate::runtime::plan::{Field, Planner};
 
-const DEFAULT_MAX_BRANCHES: f64 = 100.0;
-
 pub(super) struct CompiledList {
     pub steps: Vec<CompiledStep>,
     /// For each step, these are the steps that list it in `needs`.
@@ -60,7 +58,8 @@ pub(super) struct CompiledCase {
 pub(super) struct CompiledParallel {
     pub items: Field,
     pub item_key: Field,
-    pub max_branches: f64,
+    pub max_branches: usize,
+    pub max_concurrency: usize,
     /// Whether a branch that fails becomes an element of the output, instead of failing the step.
     pub settles_all: bool,
     pub sorts_by_key: bool,
@@ -132,6 +131,11 @@ impl CompiledList {
 }
 
 impl CompiledStep {
+    /// Returns the declaration of its output.
+    pub fn output(&self) -> &Data {
+        self.written.get("output").unwrap_or(&Data::Null)
+    }
+
     /// Returns the steps with which its work ends: the step itself, or the last steps of its body.
     fn last_steps(&self) -> Vec<&str> {
         match &self.action {
@@ -220,14 +224,13 @@ impl StepPlanner<'_, '_, '_> {
         });
         let body = self.step.body.as_ref().expect("the check requires it");
         let fan_in = |name| self.step.fan_in(name)?.as_str();
+        let count =
+            |name| self.step.setting(name).and_then(|most| number_at(&most)).expect("the check requires it") as usize;
         CompiledParallel {
             items,
             item_key,
-            max_branches: self
-                .step
-                .setting("maxBranches")
-                .and_then(|most| number_at(&most))
-                .unwrap_or(DEFAULT_MAX_BRANCHES),
+            max_branches: count("maxBranches"),
+            max_concurrency: count("maxConcurrency"),
             settles_all: self.step.setting("failureMode").and_then(|mode| mode.as_str()) == Some("all_settled"),
             sorts_by_key: fan_in("order") == Some("itemKey"),
             output_step: fan_in("outputStep").and_then(|id| body.index_of(id)),

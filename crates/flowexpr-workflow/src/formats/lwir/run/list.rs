@@ -7,6 +7,7 @@ use flowexpr::internals::suggest::quote;
 use flowexpr::{Context, Data};
 
 use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};
+use super::outputs;
 use super::schedule::{Pick, Schedule};
 use super::{RunFailure, choice_made};
 use crate::document::tree::entries;
@@ -40,7 +41,7 @@ pub(super) struct ListRun<'w> {
     /// For each step, these are the outputs of its visits.
     outputs: Vec<Vec<Resolved>>,
     /// The last step to commit that is no decision.
-    latest: Option<usize>,
+    pub latest: Option<usize>,
 }
 
 impl<'w> ListRun<'w> {
@@ -246,8 +247,10 @@ impl Visit<'_> {
         let output_schema = written.get("output").and_then(|output| output.get("schema")).cloned();
         let details = TaskDetails { public_id: Some(self.path.shown), delay: None, output_schema };
         let output = self.step.delegate(self.path.real, params, details).await?;
-        let sorted = self.step.recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
-        Ok(Resolved::plain(sorted))
+        let recorder = &self.step.recorder;
+        recorder.learn_secrets(&["steps", &self.definition.id, "output"], &output);
+        let sorted = recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
+        Ok(Resolved::plain(outputs::accept(self.definition.output(), sorted, recorder).map_err(RunFailure::fatal)?))
     }
 
     /// Returns the target of the first case that holds, or else `default`.

@@ -3,6 +3,7 @@
 
 mod compile;
 mod list;
+mod outputs;
 mod parallel;
 mod schedule;
 
@@ -13,9 +14,11 @@ use flowexpr::{Data, Error};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use self::compile::CompiledList;
+use self::compile::{Action, CompiledList};
 use self::list::{ListRun, StepPath};
+use self::outputs::STEP_SCHEMA_ERROR;
 use super::model::{StepList, input_schema};
+use super::settings::output_mismatch;
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::{Node, entries, key_path};
@@ -27,6 +30,8 @@ struct LwirPlan {
     /// The value of the root `workflow`: the document, with some of its metadata repeated at the top.
     workflow: Result<Data, Error>,
     steps: CompiledList,
+    /// Why no output of the last step could pass the workflow's schema, if that is known before a run.
+    output_mismatch: Option<String>,
 }
 
 pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'_>) -> Arc<dyn Plan> {
@@ -37,7 +42,8 @@ pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'
         Data::map(entries(&document).map(|(key, value)| (key, value.clone())).chain(lifted))
     });
     planner.outline.inputs = declared(input_schema(top));
-    Arc::new(LwirPlan { workflow, steps: CompiledList::plan(planner, steps, None) })
+    let output_mismatch = output_mismatch(top, steps).map(|(_, message)| message);
+    Arc::new(LwirPlan { workflow, steps: CompiledList::plan(planner, steps, None), output_mismatch })
 }
 
 /// Returns what a JSON Schema declares, if there is one.
@@ -65,12 +71,23 @@ impl Plan for LwirPlan {
 
     fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
-            recorder.store(&["input"], start.inputs)?;
-            recorder.store(&["workflow"], self.workflow.clone()?)?;
+            let workflow = self.workflow.clone()?;
+            let schema = |port| workflow.get(port).and_then(|port: &Data| port.get("schema")).unwrap_or(&Data::Null);
+            recorder.store(&["input"], start.inputs.clone())?;
+            recorder.store(&["workflow"], workflow.clone())?;
             recorder.store(&["steps"], Data::Map(Arc::default()))?;
+            outputs::test(schema("input"), &start.inputs, "the input", "input_schema_error", &recorder)?;
+            if let Some(message) = &self.output_mismatch {
+                return Err(Fault::new(STEP_SCHEMA_ERROR, message));
+            }
             let mut run = ListRun::new(&self.steps, recorder, StepPath::default(), None);
             run.finish().await.map_err(|failure| failure.fault)?;
-            let output = run.output(self.steps.terminals.first().copied())?;
+            let source = self.steps.terminals.first().copied();
+            let output = run.output(source)?;
+            let is_fan_in =
+                source.or(run.latest).is_some_and(|at| matches!(self.steps.steps[at].action, Action::FanOut(_)));
+            let stored = if is_fan_in { &outputs::as_stored(&output.value) } else { &output.value };
+            outputs::test(schema("output"), stored, "the workflow's output", STEP_SCHEMA_ERROR, &run.recorder)?;
             Ok(run.recorder.conclude(output))
         }
         .boxed()

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use flowexpr::{Context, Data, ToValue};
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::RunFailure;
 use super::compile::CompiledParallel;
 use super::list::{ListRun, Visit, report_unvisited};
-use crate::runtime::budget::VALUE_BYTES;
+use super::outputs;
 use crate::runtime::resolved::Resolved;
 use crate::runtime::{Fault, Status};
 
@@ -26,23 +27,17 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'(')
     .remove(b')');
 
-/// An open branch is charged this many bytes, besides those for the state of its steps.
-const BRANCH_BYTES: usize = 1024;
+type BranchOutcome = Result<Resolved, RunFailure>;
 
 fn misconfigured(message: String) -> Fault {
     Fault::new("runtime_config_error", message)
 }
 
 impl Visit<'_> {
-    /// Runs the body once for each item, with all branches side by side, and gathers their outputs.
+    /// Runs the body once for each item, with the branches side by side, and gathers their outputs.
     pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, RunFailure> {
         let (items, keys) = self.items(parallel)?.into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
-        if parallel.body.terminals.len() > 1 {
-            return Err(Fault::new("terminal.ambiguous", "the body has several steps that nothing follows").into());
-        }
         self.step.start();
-        let bytes = items.len().saturating_mul(BRANCH_BYTES + parallel.body.steps.len() * 2 * VALUE_BYTES);
-        self.step.recorder.budget(|budget| budget.hold(bytes))?;
         if items.is_empty() {
             let prefix = format!("{}.", self.path.shown);
             for inner in &parallel.body.steps {
@@ -63,13 +58,13 @@ impl Visit<'_> {
             let run = ListRun::new(&parallel.body, recorder, self.path.join(&real, shown), Some(context));
             branches.push(run_branch(run, parallel.output_step));
         }
-        // All branches end before a failure counts, so that it does not matter which ends first.
-        let outcomes = join_all(branches).await;
-        self.step.recorder.budget(|budget| {
-            budget.release(bytes);
-            budget.check()
-        })?;
-        parallel.fan_in(keys.into_iter().zip(outcomes))
+        let outcomes = parallel.run_in_order(branches).await;
+        let recorder = &self.step.recorder;
+        recorder.budget(|budget| budget.check())?;
+        let output = parallel.fan_in(keys.into_iter().zip(outcomes))?;
+        outputs::accept(self.definition.output(), outputs::as_stored(&output.value), recorder)
+            .map_err(RunFailure::fatal)?;
+        Ok(output)
     }
 
     /// Returns each item with its key.
@@ -79,7 +74,7 @@ impl Visit<'_> {
             let found = items.value.to_value().type_name();
             return Err(misconfigured(format!("`items` must give an array, but its type is {found}")));
         };
-        if list.len() as f64 > parallel.max_branches {
+        if list.len() > parallel.max_branches {
             let (count, most) = (list.len(), parallel.max_branches);
             return Err(misconfigured(format!("`items` gives {count} elements, but `maxBranches` is {most}")));
         }
@@ -115,7 +110,7 @@ impl Visit<'_> {
 }
 
 /// Runs one branch to its output. The future is boxed because lists and branches call each other.
-fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, Result<Resolved, RunFailure>> {
+fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_, BranchOutcome> {
     async move {
         run.finish().await?;
         Ok(run.output(output_step)?)
@@ -124,15 +119,31 @@ fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_,
 }
 
 impl CompiledParallel {
+    fn is_fatal(&self, failure: &RunFailure) -> bool {
+        failure.is_fatal || !self.settles_all
+    }
+
+    /// Starts the branches in order, `max_concurrency` at a time, and none after a fatal failure. Returns the outcomes of
+    /// those that started. They all go on to their end, so that the first failure by position is among them.
+    async fn run_in_order(&self, branches: Vec<BoxFuture<'_, BranchOutcome>>) -> Vec<BranchOutcome> {
+        let mut waiting = branches.into_iter().enumerate().map(|(at, branch)| branch.map(move |outcome| (at, outcome)));
+        let mut open: FuturesUnordered<_> = waiting.by_ref().take(self.max_concurrency).collect();
+        let (mut outcomes, mut is_stopped) = (Vec::new(), false);
+        while let Some((at, outcome)) = open.next().await {
+            is_stopped |= outcome.as_ref().is_err_and(|failure| self.is_fatal(failure));
+            outcomes.push((at, outcome));
+            open.extend(waiting.next().filter(|_| !is_stopped));
+        }
+        outcomes.sort_by_key(|(at, _)| *at);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
     /// Gathers the branches' outcomes into the step's output, or returns the first failure that counts.
-    fn fan_in(
-        &self,
-        branches: impl Iterator<Item = (Resolved, Result<Resolved, RunFailure>)>,
-    ) -> Result<Resolved, RunFailure> {
+    fn fan_in(&self, branches: impl Iterator<Item = (Resolved, BranchOutcome)>) -> Result<Resolved, RunFailure> {
         let mut settled = Vec::new();
         for (key, outcome) in branches {
             match outcome {
-                Err(failure) if failure.is_fatal || !self.settles_all => return Err(failure),
+                Err(failure) if self.is_fatal(&failure) => return Err(failure),
                 outcome => settled.push((key, outcome.map_err(|failure| failure.fault.message))),
             }
         }
