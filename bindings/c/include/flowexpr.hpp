@@ -287,6 +287,14 @@ inline std::string check(const Host &host, std::string_view file, const std::str
     return detail::text(flowexpr_host_check, host.get(), detail::start(file), file.size(), detail::unless_empty(dialect));
 }
 
+inline std::string reference(const std::string &options = "") {
+    return detail::text(flowexpr_reference, static_cast<const flowexpr_host *>(nullptr), detail::unless_empty(options));
+}
+
+inline std::string reference(const Host &host, const std::string &options = "") {
+    return detail::text(flowexpr_reference, host.get(), detail::unless_empty(options));
+}
+
 }  // namespace flowexpr
 
 #endif

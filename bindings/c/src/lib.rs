@@ -12,6 +12,7 @@ mod context;
 
 mod check;
 mod convert;
+mod reference;
 
 mod host;
 

@@ -1,0 +1,30 @@
+//! The reference of a language, for a model's prompt.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use flowexpr::Engine;
+
+use crate::arguments::{optional, setting};
+use crate::failure::{Failure, answer};
+use crate::host::Host;
+use crate::text::Text;
+
+/// Gives the whole language as Markdown, for a model's prompt. `options` is as for `flowexpr_compile`, and its types
+/// are listed after the language. So are the filters and roots of `host`, which may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_reference(
+    host: Option<&Host>,
+    options: *const c_char,
+    result: Option<&mut MaybeUninit<Text>>,
+) -> Option<Box<Failure>> {
+    answer(result, || {
+        let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
+        let engine = match host {
+            Some(host) if host.profile.roots.is_empty() => host.engine(&options)?,
+            Some(host) => host.engine(&options)?.with_types(host.profile.roots.clone()),
+            None => Engine::from_options(&options)?,
+        };
+        Ok(engine.reference().into())
+    })
+}
