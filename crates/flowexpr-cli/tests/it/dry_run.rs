@@ -84,7 +84,10 @@ fn a_branch_takes_its_results_before_the_next_branch() {
     let judge = json!({"id": "judge", "uses": "decision", "needs": ["check"], "maxVisits": 2, "with": {"cases": [case], "default": "end"}});
     let each = json!({"id": "each", "uses": "parallel", "with": {"items": "{{ input }}", "itemKey": "{{ item }}"}, "steps": [check, judge]});
     let scenario = "inputs: [a, b]\nresults: {check: [{output: again}, {output: first}, {output: second}]}";
-    let report = report(&sandbox(&flowexpr_testkit::lwir::completed(json!({"steps": [each]})).to_string(), scenario), &["-d", "lwir"]);
+    let report = report(
+        &sandbox(&flowexpr_testkit::lwir::completed(json!({"steps": [each]})).to_string(), scenario),
+        &["-d", "lwir"],
+    );
     assert_eq!([&report["output"][0]["output"], &report["output"][1]["output"]], ["first", "second"]);
 }
 

@@ -13,6 +13,8 @@ use super::{Fault, Status, StepReport, Task, Verdict};
 pub(crate) struct TaskDetails {
     /// The id without secrets, if the id may hold one.
     pub public_id: Option<String>,
+    /// The kind of work, in a format that keeps it beside the parameters. A journal's digest covers it too.
+    pub op: Option<Data>,
     pub delay: Option<Resolved>,
     pub output_schema: Option<Data>,
 }
@@ -69,7 +71,9 @@ impl StepRecorder {
         if records.budget.count_tasks(1).is_ok() {
             records.awaited.insert(id.clone(), (order.clone(), sender));
             if let Some(journal) = &mut records.journal {
-                journal.note_task(&id, details.public_id.as_ref().unwrap_or(&id), params.fingerprint());
+                let fingerprint = params.fingerprint().clone();
+                let fingerprint = details.op.map_or(fingerprint.clone(), |op| Data::list([op, fingerprint]));
+                journal.note_task(&id, details.public_id.as_ref().unwrap_or(&id), &fingerprint);
             }
             let (params, output_schema) = (params.value, details.output_schema);
             records.ready.insert(order, Task { id, step, params, delay, output_schema });

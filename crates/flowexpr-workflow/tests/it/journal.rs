@@ -129,8 +129,20 @@ fn a_digest_tells_the_public_parts_apart_and_no_secret_goes_into_it() {
 }
 
 #[test]
+fn a_task_that_does_other_work_is_another_task() {
+    let flow = "flow: 2\nsteps: [{id: a, uses: chat}]";
+    let lemonade = r#"{"steps": [{"id": "a", "op": "chat"}]}"#;
+    for file in [flow, lemonade] {
+        let journal = journal_after(&compile_with("", file), Start::new(json("{}")), 1);
+        let changed = compile_with("", &file.replace("chat", "load"));
+        assert!(refusal(&changed, Start::new(json("{}")), journal).ends_with("now different"), "{file}");
+    }
+}
+
+#[test]
 fn the_other_formats_keep_secrets_out_of_ids_and_digests() {
-    let pay = serde_json::json!({"id": "pay", "uses": "ai.generate", "with": {"prompt": "{{ item.name }} {{ item.token }}"}});
+    let pay =
+        serde_json::json!({"id": "pay", "uses": "ai.generate", "with": {"prompt": "{{ item.name }} {{ item.token }}"}});
     let with = serde_json::json!({"items": "{{ input.users }}", "itemKey": "{{ item.token }}"});
     let each = serde_json::json!({"id": "each", "uses": "parallel", "with": with, "steps": [pay]});
     let lwir = &*flowexpr_testkit::lwir::completed(serde_json::json!({"steps": [each]})).to_string();

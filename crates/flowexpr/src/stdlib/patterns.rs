@@ -38,6 +38,7 @@ pub(super) const FILTERS: &[Function] = &[
         .with_purity(Purity::Caches)
         .typed(&["string, pattern: string -> list[string]"])
         .described("What `extract` gives, for every match. A group that took no part gives `\"\"`.")
+        .noted("group 1 or the whole, of each match")
         .shown_by("'OPS-1, OPS-22' | extract_all('OPS-([0-9]+)')", r#"["1","22"]"#),
     Function::lazy("replace_matches", (2, 2), &|m, &input, link| with_pattern(m, input, link, replace))
         .prepared_by(compile_literal)

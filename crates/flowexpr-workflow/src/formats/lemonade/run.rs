@@ -23,6 +23,7 @@ struct CompiledRecipe {
 
 struct CompiledStep {
     id: String,
+    op: Option<Data>,
     when: Option<Field>,
     params: Option<Field>,
     /// Each key to store, with its path into the output. A path that is no string is `None`, and fails the job.
@@ -117,7 +118,8 @@ impl CompiledRecipe {
             .map(|params| step.recorder.resolve(params, &step.recorder.context()))
             .transpose()?;
         let params = params.unwrap_or(Resolved::plain(Data::Map(Arc::default())));
-        let output = match (step.perform(params, TaskDetails::default()).await, &compiled.on_fail) {
+        let details = TaskDetails { op: compiled.op.clone(), ..TaskDetails::default() };
+        let output = match (step.perform(params, details).await, &compiled.on_fail) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
             // A run that has used up its budget cannot recover.
@@ -155,6 +157,7 @@ impl CompiledStep {
             Some(CompiledCase { when, label: label.to_owned(), target: jump(planner, case.goto.as_ref()?, label)? })
         };
         Self {
+            op: step.op.as_ref().map(|op| op.value.into()),
             id: id.to_owned(),
             when: step.when.as_ref().map(|when| planner.field(Mode::Condition, &when.site)),
             params: step.params.as_ref().map(|params| planner.field(Mode::Template, params)),

@@ -356,7 +356,7 @@ impl Definition {
 
     fn details(&self, delay: Option<Resolved>) -> TaskDetails {
         let output_schema = self.output_schema.get_or_init(|| self.output.as_ref().map(Type::to_schema)).clone();
-        TaskDetails { public_id: None, delay, output_schema }
+        TaskDetails { delay, output_schema, ..TaskDetails::default() }
     }
 
     fn resolve_value(

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{declared, stored_at};
 use crate::document::site::Site;
 use crate::formats::lwir::model::{Case, END, Step, StepKind, StepList, number_at};
-use crate::runtime::plan::{Field, Planner};
+use crate::runtime::plan::{Declared, Field, Planner};
 
 pub(super) struct CompiledList {
     pub steps: Vec<CompiledStep>,
@@ -154,12 +154,24 @@ struct StepPlanner<'a, 'p, 'd> {
     step: &'a Step<'d>,
 }
 
+/// Returns what the schema of a step's output declares, or else its mode.
+fn declared_output(step: &Step<'_>) -> Declared {
+    let first_choice = || step.site.get("output")?.items_at("values").next()?.as_str().map(Data::from);
+    match (step.output_mode(), step.output_schema()) {
+        (Some("choice"), _) => first_choice().map_or(Declared::Nothing, Declared::Value),
+        (Some("text"), None) => Declared::Value("text".into()),
+        (Some("object"), None) => Declared::Entries(Vec::new()),
+        (Some("array"), None) => Declared::Value(Data::list([])),
+        (_, schema) => declared(schema),
+    }
+}
+
 impl StepPlanner<'_, '_, '_> {
     fn plan(mut self, is_in_body: bool) -> CompiledStep {
         let step @ &Step { ref site, id, kind, .. } = self.step;
         let max_visits = step.max_visits as usize;
         let is_for_host = !matches!(kind, Some(StepKind::Decision | StepKind::Parallel));
-        self.planner.step(id, is_for_host, is_in_body || max_visits > 1).output = declared(step.output_schema());
+        self.planner.step(id, is_for_host, is_in_body || max_visits > 1).output = declared_output(step);
 
         let input = site.get("input").map(|input| (input, &["step", "input"][..]));
         let input =

@@ -245,7 +245,7 @@ impl Visit<'_> {
         self.step.update(|step| step.params = Some(params(|field| &field.shown)));
         let params = Resolved::built(resolved.iter().map(|(_, field)| field), params);
         let output_schema = written.get("output").and_then(|output| output.get("schema")).cloned();
-        let details = TaskDetails { public_id: Some(self.path.shown), delay: None, output_schema };
+        let details = TaskDetails { public_id: Some(self.path.shown), output_schema, ..TaskDetails::default() };
         let output = self.step.delegate(self.path.real, params, details).await?;
         let recorder = &self.step.recorder;
         recorder.learn_secrets(&["steps", &self.definition.id, "output"], &output);
