@@ -23,6 +23,8 @@ __all__ = [
     "convert",
     "lwir_hash",
     "migrate_type",
+    "play_scenario",
+    "reference",
     "render",
 ]
 

@@ -126,8 +126,8 @@ async def test_a_workflow_that_breaks_beyond_recognition_stays_one(editor: Edito
 async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
     profile = editor.folder / "a b é/flowexpr.toml"
     (profile.parent / "deep").mkdir(parents=True)
-    [fault] = await editor.open(HEAD + "    text: '{{ region | acme.‸slug }}'\n", "a b é/deep/file.yaml")
-    assert fault.code == "unknown_function"
+    faults = await editor.open(HEAD + "    text: '{{ region | acme.‸slug }}'\n", "a b é/deep/file.yaml")
+    assert [fault.code for fault in faults] == ["unknown_name", "unknown_function"]
     [watch] = editor.client.registrations
     assert watch.register_options == {"watchers": [{"globPattern": "**/flowexpr.toml"}]}
 
@@ -146,7 +146,7 @@ async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
     assert "rots" in complaint.message and "flowexpr.toml" in complaint.message
 
     profile.unlink()
-    assert [fault.code for fault in await editor.type("")] == ["unknown_function"]
+    assert [fault.code for fault in await editor.type("")] == ["unknown_name", "unknown_function"]
 
 
 async def test_closing_clears_the_diagnostics(editor: Editor) -> None:
