@@ -1,7 +1,7 @@
 //! What a format makes of a checked file: a [`Plan`] that runs it, and an [`Outline`] that tools show. The format
 //! builds both with a [`Planner`].
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use flowexpr::internals::{sha256, write_exact};
 use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type};
@@ -157,6 +157,27 @@ pub struct Expression {
 pub(crate) struct Field {
     pub path: KeyPath,
     pub program: Result<Program, Error>,
+    /// The latest secrets of which the program was found to read none.
+    unread: Arc<Mutex<Option<Secrets>>>,
+}
+
+impl Field {
+    pub fn new(path: KeyPath, program: Result<Program, Error>) -> Self {
+        Self { path, program, unread: Arc::default() }
+    }
+
+    /// Whether the program could read one of `secrets`. Most runs ask about the same ones again and again.
+    pub(super) fn reads_secret(&self, secrets: &Secrets) -> bool {
+        let unread = || self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        if unread().as_ref().is_some_and(|unread| unread.is_clone_of(secrets)) {
+            return false;
+        }
+        let reads = self.program.as_ref().is_ok_and(|program| program.reads_secret(secrets));
+        if !reads {
+            *unread() = Some(secrets.clone());
+        }
+        reads
+    }
 }
 
 /// Compiles a file's fields, and notes its outline.
@@ -193,7 +214,7 @@ impl<'p> Planner<'p> {
             let is_condition = mode == Mode::Condition && !program.reads().is_empty();
             self.outline.expressions.push(Expression { path: path.clone(), is_condition, program: program.clone() });
         }
-        Field { path, program }
+        Field::new(path, program)
     }
 
     /// Adds a step to the outline. The caller may go on to declare its `output`.

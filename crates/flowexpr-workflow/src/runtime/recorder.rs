@@ -24,7 +24,7 @@ use crate::document::tree::key_path;
 const TABLE_BYTES_PER_FUEL: u64 = 4 * VALUE_BYTES as u64;
 
 /// The key by which entries and tasks are sorted: the position among siblings at each level, outermost first.
-type EntryOrder = Vec<u32>;
+type EntryOrder = smallvec::SmallVec<[u32; 6]>;
 
 /// What the host gives for a task: its output, or why it failed.
 pub(crate) type TaskResult = Result<Data, String>;
@@ -263,7 +263,7 @@ impl Recorder {
 
     /// As [`branch`](Self::branch), for sequences that start in any order and have a `position` among each other.
     pub fn branch_at(&self, position: usize) -> Self {
-        let order = [&self.order[..], &[position as u32]].concat();
+        let order = self.order.iter().copied().chain([position as u32]).collect();
         let (secrets, derived) = (self.secrets.clone(), self.derived.clone());
         Self { shared: self.shared.clone(), secrets, derived, explains: self.explains, order, entries: 0 }
     }
@@ -331,7 +331,7 @@ impl Recorder {
         drop(records);
         let masked =
             if may_read_unlisted { flowexpr::internals::mask_unlisted(program, context.into(), &shown) } else { None };
-        if masked.is_none() && !program.reads_secret(&self.secrets) {
+        if masked.is_none() && !field.reads_secret(&self.secrets) {
             return Ok(Resolved { value, shown, is_secret: false, fingerprint: None });
         }
         let evaluation = self.evaluation(context, masked.is_some());

@@ -33,6 +33,7 @@ pub struct Task {
 pub struct Run {
     shared: Arc<SharedState>,
     state: State,
+    woken: Arc<Woken>,
 }
 
 enum State {
@@ -56,7 +57,7 @@ impl Run {
     pub(crate) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
         let shared = Arc::new(SharedState::new(limits, &start));
         let recorder = Recorder::new(shared.clone(), &start);
-        let mut run = Self { shared, state: State::Running(plan.run(start, recorder)) };
+        let mut run = Self { shared, state: State::Running(plan.run(start, recorder)), woken: Arc::default() };
         run.advance();
         run
     }
@@ -72,9 +73,9 @@ impl Run {
 
     /// Polls the plan until it has ended or can get no further without a result.
     fn advance(&mut self) {
-        let woken = Arc::new(Woken(true.into()));
-        let waker = Waker::from(woken.clone());
-        while woken.0.swap(false, Ordering::Relaxed)
+        self.woken.0.store(true, Ordering::Relaxed);
+        let waker = Waker::from(self.woken.clone());
+        while self.woken.0.swap(false, Ordering::Relaxed)
             && let State::Running(rules) = &mut self.state
         {
             let polled = rules.as_mut().poll(&mut task::Context::from_waker(&waker));

@@ -28,7 +28,7 @@ impl Secrecy {
 
     /// Looks for a record with unlisted members in a value that is being stored in a context.
     pub fn note_stored(&mut self, value: &Data) {
-        let mut open = vec![value];
+        let mut open = smallvec::SmallVec::<[_; 16]>::from_slice(&[value]);
         while let Some(data) = open.pop().filter(|_| !self.has_unlisted) {
             let mut is_new = || is_unshared(data) || data.address().is_none_or(|address| self.searched.insert(address));
             match data {

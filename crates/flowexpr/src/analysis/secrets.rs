@@ -1,5 +1,7 @@
 //! The set of paths in a context whose values must not be shown.
 
+use std::sync::LazyLock;
+
 use rpds::RedBlackTreeMapSync;
 
 use crate::base::key_path::{KeyPath, Segment};
@@ -20,8 +22,11 @@ pub struct Secrets {
 
 impl Default for Secrets {
     fn default() -> Self {
-        let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())]));
-        paths.into_iter().fold(Self::none(), Self::with)
+        static DEFAULT: LazyLock<Secrets> = LazyLock::new(|| {
+            let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())]));
+            paths.into_iter().fold(Secrets::none(), Secrets::with)
+        });
+        DEFAULT.clone()
     }
 }
 
@@ -68,6 +73,12 @@ impl Secrets {
     #[doc(hidden)]
     pub fn touches(&self, path: &KeyPath) -> bool {
         self.touches_along(&path.0)
+    }
+
+    /// Whether one of the two is an unchanged clone of the other. Unlike `==`, this takes constant time.
+    #[doc(hidden)]
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        self.is_secret == other.is_secret && self.under.ptr_eq(&other.under)
     }
 
     fn touches_along(&self, steps: &[Segment]) -> bool {

@@ -79,7 +79,7 @@ impl CompiledList {
             readers: vec![Vec::new(); list.steps.len()],
             terminals: list.terminals().iter().map(|step| step.index).collect(),
             outer: IndexSet::new(),
-            fallback_input: Field { path: owner, program: fallback },
+            fallback_input: Field::new(owner, fallback),
         };
         for step in &list.steps {
             let first_expression = planner.outline.expressions.len();
