@@ -20,11 +20,13 @@ pub unsafe extern "C" fn flowexpr_reference(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
-        let engine = match host {
-            Some(host) if host.profile.roots.is_empty() => host.engine(&options)?,
-            Some(host) => host.engine(&options)?.with_types(host.profile.roots.clone()),
-            None => Engine::from_options(&options)?,
-        };
+        let mut engine = Engine::from_options(&options)?;
+        if let Some(host) = host {
+            engine = host.equip(engine, &options)?;
+            if !host.profile.roots.is_empty() {
+                engine = engine.with_types(host.profile.roots.clone());
+            }
+        }
         Ok(engine.reference().into())
     })
 }
