@@ -120,12 +120,17 @@ inTab("completion and hover work by keyboard, in a source and in a workflow", as
 });
 
 inTab("Tab goes through the choices and both editors, and is never trapped", async (tab, page) => {
-  for (const id of ["dialect", "mode", "example", "share", "source", "data"]) {
+  // Each reason that can be unfolded is a stop too.
+  const reasons = await page.$$eval("#explanation summary", (all) => all.map(() => "explanation"));
+  for (const id of ["dialect", "mode", "example", "share", "source", ...reasons, "data"]) {
     await page.keyboard.press("Tab");
     assert.equal(await page.$eval("body", (body) => body.ownerDocument.activeElement.closest("[id]").id), id);
   }
   await tab.choose({ example: "A misspelt key" });
-  await page.keyboard.press("Shift+Tab");
+  for (const button of ["Fix", "error 1:21"]) {
+    await page.keyboard.press("Shift+Tab");
+    assert.equal(await page.textContent(":focus"), button);
+  }
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("F8");
   await page.keyboard.insertText("score");

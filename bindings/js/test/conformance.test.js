@@ -98,8 +98,9 @@ for (const name of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
     test(`the documents in ${name}`, () => {
       for (const { request, native } of documents) {
         const findings = full.check(request.source, { dialect: request.dialect });
+        // Only JavaScript gives a finding a span.
         assert.deepEqual(
-          findings.map((finding) => only(native.findings[0], finding)),
+          findings.map((finding) => Object.fromEntries(Object.entries(finding).filter(([key]) => key !== "span"))),
           native.findings,
           request.id,
         );
