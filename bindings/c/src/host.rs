@@ -23,7 +23,7 @@ impl Host {
         if limits.fuel == Limits::default().fuel {
             limits.fuel = engine.dialect().limits().fuel;
         }
-        let limits = limits.with_options(options.get("limits").unwrap_or(&Data::Null))?;
+        let limits = limits.with_options_for(engine.dialect(), options.get("limits").unwrap_or(&Data::Null))?;
         Ok(self.profile.filters.iter().cloned().fold(engine.with_limits(limits), Engine::with_filter))
     }
 

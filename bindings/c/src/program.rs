@@ -95,7 +95,7 @@ fn untyped_engine(options: &Data) -> Result<Engine, Error> {
         Data::Null => Dialect::default(),
         name => name.as_str().ok_or_else(|| misused("options", "must have a string as `dialect`"))?.parse()?,
     };
-    Ok(Engine::new(dialect).with_limits(dialect.limits().with_options(&limits)?))
+    Ok(Engine::new(dialect).with_limits(dialect.limits().with_options_for(dialect, &limits)?))
 }
 
 /// Gives a JSON object of `reads` (the paths that can affect the result), `result_type` and `warnings`.

@@ -1,4 +1,4 @@
-// A consumer is a place where algal's contract puts a program, and a digest names a program.
+// This file has algal's two requests, the consumers in which its contract puts a program, and the digest of a program.
 
 import { command, commandIn } from "./calls.js";
 import { contextArguments, type Input } from "./context.js";
@@ -50,4 +50,46 @@ export class Consumer {
 /** `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it. */
 export function digest(program: unknown, options: ReadOptions = {}): string {
   return commandIn(readingFrame(options), "digest", program) as string;
+}
+
+/** A fault as the contract writes it: its code, such as `EXPR_TYPE`, beside its details. */
+export interface Fault {
+  code: string;
+  [detail: string]: string | number;
+}
+
+export interface EvaluateRequest {
+  program: unknown;
+  /** The values of the names that the program reads. */
+  env?: object;
+  /** The budget, a whole number up to 1,000,000. The default is 10,000. */
+  fuel?: number;
+}
+
+/** The value or the fault, and the fuel burned either way. */
+export type EvaluateResponse = { ok: true; value: unknown; fuel: number } | { ok: false; err: Fault; fuel: number };
+
+export interface CheckRequest {
+  program: unknown;
+  /** The names that the program may read. */
+  names?: readonly string[];
+}
+
+export type CheckResponse = { ok: true } | { ok: false; err: Fault };
+
+/**
+ * Answers algal's evaluate request. A fault is part of the response, and JSON text is answered with canonical text.
+ * Programs stay compiled, in at most 16 MiB.
+ */
+export function evaluate(request: string): string;
+export function evaluate(request: EvaluateRequest, options?: ReadOptions): EvaluateResponse;
+export function evaluate(request: EvaluateRequest | string, options: ReadOptions = {}): unknown {
+  return commandIn(readingFrame(options), "evaluateRequest", request);
+}
+
+/** Answers algal's check request, which evaluates nothing. It takes the same forms as `evaluate`. */
+export function check(request: string): string;
+export function check(request: CheckRequest, options?: ReadOptions): CheckResponse;
+export function check(request: CheckRequest | string, options: ReadOptions = {}): unknown {
+  return commandIn(readingFrame(options), "checkRequest", request);
 }

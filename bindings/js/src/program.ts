@@ -1,4 +1,4 @@
-import { command, commandIn, refusal, run } from "./calls.js";
+import { command, commandIn, run } from "./calls.js";
 import { isPlainObject } from "./classes.js";
 import { Context, contextArguments, idOf, type Input } from "./context.js";
 import { FlowexprError } from "./errors.js";
@@ -20,12 +20,14 @@ export let cachedIdOf: (program: Program) => CachedId;
 export class Program<T = unknown> {
   readonly #frame: Frame;
   readonly #cached: CachedId;
+  readonly #dialect: CompileOptions["dialect"];
 
   /** @internal */
   constructor(source: unknown, options: CompileOptions) {
     const [frame, recipe] = recipeOf(source, options);
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
+    this.#dialect = options.dialect;
     this.#cached = new CachedId(PROGRAMS, make);
   }
 
@@ -50,7 +52,7 @@ export class Program<T = unknown> {
 
   /** The result and the fuel burned. An error has that as its `fuel`. */
   run(context?: Input, options?: RunOptions): Outcome<T> {
-    budgetOf(options);
+    budgetOf(options, this.#dialect);
     try {
       return { value: this.#run(Want.ValueAndFuel, context, options) as T, fuel: fuelBurned() };
     } catch (error) {
@@ -81,7 +83,7 @@ export class Program<T = unknown> {
   }
 
   #run(want: Want, context: Input | null = NO_ROOTS, options: RunOptions | undefined): unknown {
-    const fuel = options === undefined ? -1 : budgetOf(options);
+    const fuel = options === undefined ? -1 : budgetOf(options, this.#dialect);
     let form = typeof context === "object" && context !== null && isPlainObject(context) ? Form.Object : Form.Other;
     let given: unknown = context;
     if (form === Form.Other && context instanceof Context) [form, given] = [Form.Prepared, idOf(context)];
@@ -90,11 +92,12 @@ export class Program<T = unknown> {
 }
 
 /** The module takes a negative budget to mean the program's own. */
-function budgetOf(options: RunOptions | undefined): number {
+function budgetOf(options: RunOptions | undefined, dialect: CompileOptions["dialect"]): number {
   const fuel = options === undefined ? undefined : only(options, RUN_OPTIONS).fuel;
-  if (fuel === undefined) return -1;
+  if (fuel === undefined || fuel === null) return -1;
   if (Number.isInteger(fuel) && fuel >= 0) return fuel;
-  throw refusal("argument", "`fuel` must be a whole number, 0 or more");
+  // What else counts as a budget, and how a bad one fails, depends on the dialect.
+  return command("budget", dialect ?? "flow", fuel) as number;
 }
 
 /** @internal A program's frame, and the arguments that compile it, again if need be, whatever has become of these. */

@@ -71,7 +71,7 @@ export interface CompileOptions extends ReadOptions {
 
 export interface RunOptions {
   /** The budget of this call. */
-  fuel?: number;
+  fuel?: number | null;
 }
 
 export interface Outcome<T = unknown> {

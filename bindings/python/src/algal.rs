@@ -1,7 +1,7 @@
-//! This module has algal's consumers, and the hashes by which dialects name their programs.
+//! This module has algal's requests and consumers, and the hashes by which dialects name their programs.
 
 use flowexpr::Dialect;
-use flowexpr::algal::{self, Consumer};
+use flowexpr::algal::{self, Consumer, Evaluator};
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
@@ -13,6 +13,24 @@ use crate::lock;
 use crate::read::{Reader, Rules};
 
 type Object<'py> = Bound<'py, PyAny>;
+
+static EVALUATOR: Evaluator = Evaluator::new();
+
+/// Answers algal's evaluate request.
+#[pyfunction]
+pub fn algal_evaluate<'py>(request: &Object<'py>, default: Option<&Object<'_>>) -> PyResult<Object<'py>> {
+    let response = Rules::new(Some(Dialect::Algal), default)?.view(request, |it| Ok(EVALUATOR.evaluate(it)))?;
+    lock::raise_interrupt()?;
+    objects(request.py(), &response)
+}
+
+/// Answers algal's check request.
+#[pyfunction]
+pub fn algal_check<'py>(request: &Object<'py>, default: Option<&Object<'_>>) -> PyResult<Object<'py>> {
+    let response = Rules::new(Some(Dialect::Algal), default)?.view(request, |it| Ok(EVALUATOR.check(it)))?;
+    lock::raise_interrupt()?;
+    objects(request.py(), &response)
+}
 
 /// This program has passed its consumer's static check.
 #[pyclass(frozen, module = "flowexpr._native")]

@@ -42,7 +42,7 @@ fn command(py: Python<'_>, args: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        algal::{Admitted, algal_digest, lwir_hash},
+        algal::{Admitted, algal_check, algal_digest, algal_evaluate, lwir_hash},
         command,
         compile::{compile, compile_for, convert, migrate_type, reference},
         context::Context,

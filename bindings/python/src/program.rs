@@ -1,6 +1,7 @@
 //! This module has the class `Program`, which runs a compiled source.
 
 use flowexpr::{Data, Dialect, Mode, ToValue, Value};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use pyo3::{PyTraverseError, PyVisit};
@@ -43,7 +44,12 @@ pub struct Program {
 impl Program {
     /// The result for `context`. `fuel` replaces the budget for this call.
     #[pyo3(signature = (context=None, fuel=None))]
-    fn eval<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
+    fn eval<'py>(
+        &self,
+        py: Python<'py>,
+        context: Option<&Object<'py>>,
+        fuel: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
         if self.arguments.mode == Mode::Condition && fuel.is_none() {
             return Ok(PyBool::new(py, self.holds(py, context)?).to_owned().into_any());
         }
@@ -58,7 +64,12 @@ impl Program {
 
     /// As `eval`, with the fuel that was burned. An error has that as its `fuel`.
     #[pyo3(signature = (context=None, fuel=None))]
-    fn run<'py>(&self, py: Python<'py>, context: Option<&Object<'py>>, fuel: Option<u64>) -> PyResult<Object<'py>> {
+    fn run<'py>(
+        &self,
+        py: Python<'py>,
+        context: Option<&Object<'py>>,
+        fuel: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
         python_half!(py, "_records", "Outcome")?.call1(self.evaluate(py, context, fuel)?)
     }
 
@@ -178,8 +189,9 @@ impl Program {
         &self,
         py: Python<'py>,
         context: Option<&Object<'py>>,
-        fuel: Option<u64>,
+        fuel: Option<&Object<'py>>,
     ) -> PyResult<(Object<'py>, u64)> {
+        let fuel = fuel.map(|fuel| self.budget(fuel)).transpose()?;
         let mut burned = 0;
         let result = Reader::with(py, self.parts(), |reader| {
             reader.keeps_objects.set(true);
@@ -197,6 +209,14 @@ impl Program {
         });
         let value = result.map_err(|failure| self.raise(py, failure, Some(burned)))?;
         Ok((self.with_kept(value)?, burned))
+    }
+
+    /// Reads the argument `fuel`. What else than an `int` counts, and how a bad one fails, depends on the dialect.
+    fn budget(&self, fuel: &Object<'_>) -> PyResult<u64> {
+        let count = if fuel.is_instance_of::<PyBool>() { None } else { fuel.extract().ok() };
+        count
+            .or_else(|| self.arguments.dialect.budget(&Reader::copy(fuel).unwrap_or_default()))
+            .ok_or_else(|| PyValueError::new_err("`fuel` must be a whole number, 0 or more"))
     }
 
     /// Puts the parts that were kept out of the template back into `result`.

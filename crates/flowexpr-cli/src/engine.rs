@@ -12,14 +12,17 @@ pub struct EngineArgs {
     #[arg(long, value_name = "FILE", value_parser = Input::parser(), value_hint = clap::ValueHint::FilePath)]
     pub types: Option<Input>,
     /// The budget of one evaluation: about one unit for a node, an element or 16 bytes
-    #[arg(long, value_name = "N")]
-    fuel: Option<u64>,
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fuel: Option<String>,
 }
 
 impl EngineArgs {
     pub fn build(&self, dialect: Dialect) -> Result<Engine, Failure> {
         let mut engine = with_types(dialect, self.types.as_ref())?;
-        if let Some(fuel) = self.fuel {
+        if let Some(text) = &self.fuel {
+            let fuel = text.parse().ok().or_else(|| dialect.budget(&Data::from_json(text).unwrap_or_default()));
+            let refuse = || Failure::unusable("usage", "`--fuel` must be a whole number, 0 or more".into());
+            let fuel = fuel.ok_or_else(refuse)?;
             engine = engine.with_limits(dialect.limits().with_fuel(fuel));
         }
         Ok(engine)

@@ -27,7 +27,15 @@ impl Case<'_> {
         serde_json::from_str(self.json(name, absent)).unwrap()
     }
 
+    /// The case's `fuel`, if it is something that C's type for a budget cannot hold. It then goes among the limits.
+    fn odd_budget(&self) -> Option<&str> {
+        Some(self.json("fuel", "0")).filter(|fuel| fuel.parse::<u64>().is_err())
+    }
+
     fn options(&self) -> String {
+        if let Some(fuel) = self.odd_budget() {
+            return format!(r#"{{"dialect": "{}", "limits": {{"fuel": {fuel}}}}}"#, self.text("dialect"));
+        }
         let option = |name| format!(r#""{name}": {}"#, self.json(name, "null"));
         format!("{{{}}}", ["dialect", "types", "returns", "limits"].map(option).join(", "))
     }
@@ -38,7 +46,8 @@ impl Case<'_> {
         let is_json = mode == "template" || (dialect == "algal" && mode != "document");
         let source = if is_json { self.0["source"].get().into() } else { self.text("source") };
         let options = if mode == "document" { dialect } else { self.options() };
-        let fields = [&mode, &options, &source, self.json("context", "{}"), self.json("fuel", "")];
+        let fuel = if self.odd_budget().is_some() { "" } else { self.json("fuel", "") };
+        let fields = [&mode, &options, &source, self.json("context", "{}"), fuel];
         fields.map(|field| format!("{}:{field}", field.len())).concat()
     }
 

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use flowexpr::algal::{self, Consumer};
-use flowexpr::{Data, Error, ErrorKind, Input, Phase, Type, Value};
+use flowexpr::algal::{self, Consumer, Evaluator};
+use flowexpr::{Data, Dialect, Error, ErrorKind, Input, Phase, Type, Value};
 
 use crate::diagnostics::{facts, fail, render, with};
 use crate::glue::{self, Handle};
 use crate::held::Held;
 use crate::read::Reader;
 use crate::{Status, contexts, pack, program, replies};
+
+static EVALUATOR: Evaluator = Evaluator::new();
 
 /// Takes the handle of an array of `count` arguments, with the command's name after them.
 #[unsafe(no_mangle)]
@@ -46,6 +48,9 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             Reader::with(true, |reader| declared.convert(&arguments.view(reader, 0)))
         }
         "render" => Ok(render(&arguments.copy(0)?)),
+        "budget" => budget(arguments),
+        "evaluateRequest" => Reader::with(false, |reader| Ok(EVALUATOR.evaluate(arguments.view(reader, 0)))),
+        "checkRequest" => Reader::with(false, |reader| Ok(EVALUATOR.check(arguments.view(reader, 0)))),
         "admit" => admit(arguments),
         "activate" => activate(arguments),
         "digest" => Reader::with(false, |reader| algal::digest(&arguments.view(reader, 0))).map(text),
@@ -55,6 +60,13 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         #[cfg(not(feature = "full"))]
         _ => unreachable!("the glue names a command"),
     }
+}
+
+/// Reads what was given as the `fuel` of a run in some dialect.
+fn budget(arguments: &Arguments) -> Result<Data, Error> {
+    let dialect: Dialect = arguments.text(0, "the dialect")?.parse()?;
+    let fuel = dialect.budget(&arguments.copy(1).unwrap_or_default());
+    fuel.map(|fuel| Data::Float(fuel as f64)).ok_or_else(|| wrong("`fuel`", "a whole number, 0 or more"))
 }
 
 /// Admits an envelope for a kind of consumer, with its inputs and output. A refusal is a reply, since it has a name.

@@ -122,7 +122,8 @@ fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     let mode = arguments.text(1, "the mode")?.parse()?;
     let options = arguments.copy(2)?;
     let engine = Engine::from_options(&options)?;
-    let limits = engine.dialect().limits().with_options(options.get("limits").unwrap_or(&Data::Null))?;
+    let limits =
+        engine.dialect().limits().with_options_for(engine.dialect(), options.get("limits").unwrap_or(&Data::Null))?;
     let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
     let has_time = engine.dialect().has_time();
     let program = Reader::with(has_time, |reader| {

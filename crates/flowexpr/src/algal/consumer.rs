@@ -165,10 +165,13 @@ impl Consumer {
 
     /// Checks that `result` is of the kind that this consumer needs.
     fn accept(&self, result: Data) -> Result<Data, Failure> {
+        if let Self::Cell { output, .. } = self
+            && let Some(breach) = output.breach(&result)
+        {
+            let error = Error::mistyped(format!("the result must be within the cell's `output`, but {breach}"));
+            return Err(Failure { name: "TYPE_MISMATCH", error });
+        }
         let (name, wanted) = match (self, &result) {
-            (Self::Cell { output, .. }, _) if !output.accepts(&result) => {
-                ("TYPE_MISMATCH", "within the cell's `output`")
-            }
             (Self::Recall { .. }, Data::Str(query)) if query.len() > LONGEST_QUERY => {
                 ("BUDGET_EXHAUSTED", "at most 4,096 bytes long")
             }

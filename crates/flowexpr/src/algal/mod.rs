@@ -3,10 +3,11 @@
 //!
 //! They are built on [`Engine`](crate::Engine), and so lie above it. The language itself is in `dialects/algal/`.
 
+mod cache;
 mod consumer;
 mod requests;
 
 pub use consumer::{Activation, Admitted, Consumer, Failure, program_in};
-pub use requests::{check, evaluate};
+pub use requests::{Evaluator, check, evaluate};
 
 pub use crate::dialects::algal::{Output, digest};

@@ -54,16 +54,42 @@ impl Limits {
     ///
     /// # Errors
     /// Of phase `check`: `argument` for a limit that does not exist, and `syntax` for a value that is no whole number.
-    pub fn with_options(mut self, options: &Data) -> Result<Self, Error> {
+    pub fn with_options(self, options: &Data) -> Result<Self, Error> {
+        self.changed_by(options, None)
+    }
+
+    /// As [`with_options`](Self::with_options), but `fuel` is read as a [budget](Dialect::budget) of `dialect`.
+    #[doc(hidden)]
+    pub fn with_options_for(self, dialect: Dialect, options: &Data) -> Result<Self, Error> {
+        self.changed_by(options, Some(dialect))
+    }
+
+    fn changed_by(mut self, options: &Data, dialect: Option<Dialect>) -> Result<Self, Error> {
         if let Data::Null = options {
             return Ok(self);
         }
         for (name, value) in map(options, "`limits` must be a map from names to numbers")?.iter() {
             let (name, set) = choose("limit", name, &LIMITS, |(name, _)| name)?;
+            let amount = match (name, dialect, value) {
+                ("fuel", Some(_), Data::Null) => continue,
+                ("fuel", Some(dialect), _) => dialect.budget(value),
+                _ => count(value),
+            };
             let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
-            set(&mut self, count(value).ok_or_else(refuse)?);
+            set(&mut self, amount.ok_or_else(refuse)?);
         }
         Ok(self)
+    }
+}
+
+impl Dialect {
+    /// Reads the fuel budget that a user gave, or returns `None` if that is a misuse.
+    ///
+    /// A contract that bounds the budget has its own error for a bad one. There, anything but a whole number becomes a
+    /// budget above every bound, so that the run reports that error.
+    #[doc(hidden)]
+    pub fn budget(self, given: &Data) -> Option<u64> {
+        count(given).or_else(|| self.language().gate().map(|_| u64::MAX))
     }
 }
 
@@ -98,7 +124,7 @@ impl Engine {
         }
         engine.settings.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
         if let Some(limits) = option("limits") {
-            engine.settings.limits = engine.settings.limits.with_options(limits)?;
+            engine.settings.limits = engine.settings.limits.with_options_for(dialect, limits)?;
         }
         Ok(engine)
     }

@@ -1,7 +1,7 @@
 //! What `algal.expr.v1` has around its programs: consumers, output contracts and JSON requests.
 
-use flowexpr::algal::{self, Consumer, Output};
-use flowexpr::{Context, Data, Dialect, Engine};
+use flowexpr::algal::{self, Consumer, Evaluator, Output};
+use flowexpr::{Context, Data, Dialect, Engine, ToValue};
 use serde_json::{Value, json};
 
 fn data(value: &Value) -> Data {
@@ -130,9 +130,76 @@ fn outputs_accept_what_they_promise() {
         (json!({"properties": {"a": {"type": "boolean"}}}), json!({"b": 1}), json!({"a": 1})),
         (json!({"properties": {"a": {}}}), json!({"a": {}}), json!({"a": 1})),
     ] {
-        let output = json!({"kind": "json", "schema": schema, "schemaVersion": 3});
+        let output = json!({"kind": "json", "schema": schema});
         assert!(accepts(&output, good) && !accepts(&output, bad), "{output}");
     }
+}
+
+#[test]
+fn later_schemas_enforce_their_keywords_and_name_the_first_failure() {
+    let text = |format| json!({"type": "string", "format": format});
+    let digest = format!("sha256:{}", "0a".repeat(32));
+    let record = json!({"properties": {"a": {"properties": {"b": {"type": "number"}}, "required": ["b"]}}});
+    let fields = json!({"properties": {"b": {"type": "null"}, "a": {"type": "null"}}, "additionalProperties": false});
+    let list = json!({"type": "array", "uniqueItems": true, "items": {"type": ["number", "object"]}});
+    for (version, schema, good, bad, failure) in [
+        (2, json!({"type": "number", "maximum": 5}), json!(5), json!(6), "it is above the `maximum`"),
+        (2, json!({"type": ["number", "null"], "minimum": 5}), json!(null), json!(4.5), "it is below the `minimum`"),
+        (2, json!({"type": "number", "enum": [0, 1]}), json!(1.0), json!(2), "it is not in the `enum`"),
+        (2, json!({"type": "integer"}), json!(1e300), json!(0.5), "it is not of type integer"),
+        (3, json!({"type": "integer"}), json!(1 - (1_i64 << 53)), json!(1_i64 << 53), "it is not of type integer"),
+        (2, record, json!({"a": {"b": 1}}), json!({"a": {}}), "`a` lacks the key `b`"),
+        (3, json!({"type": "string", "maxLength": 1}), json!("😀"), json!("ab"), "it is longer than `maxLength`"),
+        (3, json!({"type": "string", "minLength": 2}), json!("ab"), json!("😀"), "it is shorter than `minLength`"),
+        (3, text("digest"), json!(digest), json!(digest.replace("0a", "0A")), "the format `digest`"),
+        (3, text("name"), json!("a--"), json!("1a"), "the format `name`"),
+        (3, text("name"), json!("a".repeat(64)), json!("a".repeat(65)), "the format `name`"),
+        (3, text("slug"), json!("1-a"), json!("a--b"), "the format `slug`"),
+        (3, text("uri"), json!("a+b://c:1/%20"), json!("a:b c"), "the format `uri`"),
+        (3, text("uri"), json!("a::"), json!("a:"), "the format `uri`"),
+        (3, fields.clone(), json!({}), json!({"a": 1, "c": 1}), "it has the key `c`, which is not in `properties`"),
+        (3, fields, json!({"a": null}), json!({"b": 1, "a": 1}), "`a` is not of type null"),
+        (3, list.clone(), json!([1, 2]), json!(["", {"a": 0}, {"a": -0.0}]), "`[2]` repeats an earlier element"),
+        (3, list, json!([]), json!([1, ""]), "`[1]` is not of type number or object"),
+    ] {
+        let cell = cell(json!({"kind": "json", "schema": schema, "schemaVersion": version}));
+        let admitted = cell.admit(&envelope(json!(["get", "x"]))).unwrap();
+        assert!(admitted.activate(&json!({"x": good})).result.is_ok(), "{schema}");
+        let got = admitted.activate(&json!({"x": bad})).result.unwrap_err();
+        assert!(got.name == "TYPE_MISMATCH" && got.error.message().ends_with(failure), "{schema}: {got}");
+    }
+}
+
+#[test]
+fn a_malformed_schema_names_its_keyword() {
+    let output = json!({"kind": "json", "schema": {"properties": {"a": {"format": "uri"}}}, "schemaVersion": 2});
+    let error = Output::new(&data(&output)).unwrap_err();
+    assert_eq!(error.message(), "`schema.properties.a.format` needs `schemaVersion` 3");
+}
+
+#[test]
+fn a_bad_budget_among_the_limits_has_the_contracts_code() {
+    let run = |fuel: Value| {
+        let engine = Engine::from_options(&data(&json!({"dialect": "algal", "limits": {"fuel": fuel}}))).unwrap();
+        engine.expression("1").unwrap().eval_json("{}").map_err(|error| error.code().map(str::to_owned))
+    };
+    for fuel in [json!(-1), json!(0.5), json!("5"), json!(true), json!(1_000_001)] {
+        assert_eq!(run(fuel), Err(Some("EXPR_BOUNDS".into())));
+    }
+    assert_eq!((run(json!(null)), run(json!(10.0))), (Ok("1".into()), Ok("1".into())));
+}
+
+#[test]
+fn a_cached_program_is_held_to_the_names_of_each_request() {
+    let evaluator = Evaluator::new();
+    let program = json!(["if", true, ["get", "a"], ["get", "b"]]);
+    let evaluate = |env| evaluator.evaluate(json!({"program": program, "env": env}).to_value()).to_string();
+    let check = |names| evaluator.check(json!({"program": program, "names": names}).to_value()).to_string();
+    assert_eq!(evaluate(json!({"a": 1, "b": 0})), r#"{"ok":true,"value":1,"fuel":6}"#);
+    assert_eq!(evaluate(json!({"a": 2, "b": 0})), r#"{"ok":true,"value":2,"fuel":6}"#);
+    assert!(evaluate(json!({"a": 1})).contains("EXPR_PATH"));
+    assert_eq!(check(json!(["b", "a"])), r#"{"ok":true}"#);
+    assert!(check(json!(["a"])).contains("EXPR_PATH"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flowexpr::{Data, Engine, Error, Input, Program, Scratch, ToValue, Type};
+use flowexpr::{Data, Dialect, Engine, Error, Input, Program, Scratch, ToValue, Type};
 use flowexpr_testkit::cases;
 use flowexpr_testkit::contexts::Contexts;
 use serde::Deserialize;
@@ -18,7 +18,7 @@ struct Case<'l> {
     source: &'l RawValue,
     #[serde(borrow)]
     context: Option<&'l RawValue>,
-    fuel: Option<u64>,
+    fuel: Option<Value>,
     types: Option<BTreeMap<String, Value>>,
     returns: Option<Value>,
     expect: Value,
@@ -46,9 +46,10 @@ impl Case<'_> {
             Err(error) => return json!({"error": failure(error)}),
         };
         let scratch = Scratch::new();
-        let outcome = self
-            .fuel
-            .map_or_else(|| program.run(context, &scratch), |fuel| program.run_with_fuel(context, &scratch, fuel));
+        let dialect: Dialect = self.dialect.parse().unwrap();
+        let fuel = self.fuel.as_ref().map(|fuel| dialect.budget(&Data::copy_of(fuel).unwrap()).unwrap());
+        let outcome =
+            fuel.map_or_else(|| program.run(context, &scratch), |fuel| program.run_with_fuel(context, &scratch, fuel));
         let mut text = String::new();
         match outcome.result.and_then(|value| program.write_json(value, &mut text)) {
             Ok(()) => json!({"value": serde_json::from_str::<Value>(&text).unwrap(), "fuel": outcome.fuel}),

@@ -114,9 +114,10 @@ impl<'a> Request<'a> {
         text.ok_or_else(|| malformed("the `source` of a document must be its text, as a string".into()))
     }
 
-    fn fuel(&self) -> Result<Option<u64>, Error> {
-        let fuel = self.field("fuel").map(str::parse::<u64>).transpose();
-        fuel.map_err(|_| malformed("`fuel` must be a whole number, 0 or more".into()))
+    fn fuel(&self, dialect: Dialect) -> Result<Option<u64>, Error> {
+        let refuse = || malformed("`fuel` must be a whole number, 0 or more".into());
+        let read = |json| dialect.budget(&Data::from_json(json).unwrap_or_default()).ok_or_else(refuse);
+        self.field("fuel").map(read).transpose()
     }
 
     /// The profile for a workflow file: the request's `roots`, `limits` and `fuel`.
@@ -124,7 +125,7 @@ impl<'a> Request<'a> {
         let roots = Vec::from_iter(self.entries("roots")?.into_iter().map(|(name, _)| name));
         let mut profile = Profile::default().with_roots(&roots);
         profile.limits = profile.limits.with_options(&self.data("limits")?.unwrap_or_default())?;
-        profile.limits.fuel = self.fuel()?.unwrap_or(profile.limits.fuel);
+        profile.limits.fuel = self.fuel(Dialect::default())?.unwrap_or(profile.limits.fuel);
         Ok(profile)
     }
 
@@ -156,7 +157,7 @@ impl<'a> Request<'a> {
 
     /// Appends the value or the error of an evaluation to `out`, or fails if the source does not compile.
     fn evaluate(&self, dialect: Option<Dialect>, scratch: &Scratch, out: &mut String) -> Result<(), Error> {
-        let (mode, fuel) = (self.choice("mode")?.unwrap_or(Mode::Expr), self.fuel()?);
+        let (mode, fuel) = (self.choice("mode")?.unwrap_or(Mode::Expr), self.fuel(dialect.unwrap_or_default())?);
         let dialect = dialect.map(|dialect| Data::from(dialect.name()));
         let (types, returns, limits) = (self.data("types")?, self.data("returns")?, self.data("limits")?);
         let options = [("dialect", dialect), ("types", types), ("returns", returns), ("limits", limits)];

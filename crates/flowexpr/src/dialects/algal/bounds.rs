@@ -16,13 +16,13 @@ use crate::value::{AnyRef, Data, HostMap, Key, List, Map, Measure, Value, with_v
 
 /// One of the contract's upper bounds.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(crate) struct Bound {
     /// The contract's name for the bound, which errors repeat.
     name: &'static str,
     pub max: usize,
 }
 
-pub(super) const PROGRAM_BYTES: Bound = Bound { name: "program-bytes", max: 16_384 };
+pub(crate) const PROGRAM_BYTES: Bound = Bound { name: "program-bytes", max: 16_384 };
 pub(super) const PROGRAM_NODES: Bound = Bound { name: "program-nodes", max: 512 };
 pub(super) const PROGRAM_DEPTH: Bound = Bound { name: "program-depth", max: 16 };
 pub(super) const VALUE_BYTES: Bound = Bound { name: "value-bytes", max: 262_144 };
@@ -81,7 +81,7 @@ fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
 }
 
 /// Makes the error for a fuel budget that the contract does not allow.
-pub(crate) fn bad_budget() -> Error {
+fn bad_budget() -> Error {
     let mut error = BUDGET.exceeded().in_phase(Phase::Check);
     error.diagnostic_mut().message = format!("the {}", BUDGET.name);
     error

@@ -8,7 +8,9 @@ pub(crate) mod errors;
 mod numbers;
 mod operands;
 mod output;
+mod schema;
 mod scopes;
+mod string_formats;
 mod strings;
 mod values;
 

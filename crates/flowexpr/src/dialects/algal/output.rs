@@ -1,12 +1,9 @@
 //! Reads the `output` contract of an expr cell, and checks a result against it.
 
-use super::errors::type_name;
+use super::schema::{Problem, Schema};
+use crate::base::suggest::quote;
 use crate::error::{Error, Phase};
-use crate::value::{Data, Measure, ToValue, Value, key_order};
-
-const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
-/// Nothing in a schema may be more than this many levels below it.
-const SCHEMA_DEPTH: u8 = 4;
+use crate::value::{Data, ToValue, key_order};
 
 /// The `output` contract of an expr cell.
 #[derive(Clone, Debug)]
@@ -16,51 +13,56 @@ pub struct Output(OutputKind);
 enum OutputKind {
     Text,
     Choice(Vec<String>),
-    Json(Data),
-}
-
-/// Returns the elements of a list, or any other value as a list of one.
-fn items(data: Option<&Data>) -> &[Data] {
-    match data {
-        Some(Data::List(items)) => items,
-        other => other.map_or(&[], std::slice::from_ref),
-    }
-}
-
-fn properties(schema: &Data) -> impl Iterator<Item = (&str, &Data)> {
-    let properties = if let Some(Data::Map(properties)) = schema.get("properties") { Some(properties) } else { None };
-    properties.into_iter().flat_map(|properties| properties.iter())
+    Json(Box<Schema>),
 }
 
 impl Output {
-    /// Reads `{"kind": "text"}`, `{"kind": "choice", "labels": […]}` or `{"kind": "json", "schema": {…}}`.
+    /// Reads `{"kind": "text"}`, `{"kind": "choice", "labels": […]}` or `{"kind": "json", "schema": {…}}`. The last may
+    /// have a `schemaVersion` of 2 or 3.
     ///
     /// # Errors
     /// `syntax`, of phase `check`, for anything else.
     pub fn new(contract: &Data) -> Result<Self, Error> {
-        let kind = match (contract.get("kind").and_then(Data::as_str), contract.get("labels"), contract.get("schema")) {
-            _ if contract.get("onMiss").is_some() => Err("the `output` of an expr cell cannot have `onMiss`"),
-            (Some("text"), ..) => Ok(OutputKind::Text),
-            (Some("choice"), labels, _) => read_labels(labels)
-                .map(OutputKind::Choice)
-                .ok_or("`labels` must be 1 to 32 different strings of at most 64 characters"),
-            (Some("json"), _, Some(schema @ Data::Map(_))) => {
-                check_schema(schema).map(|()| OutputKind::Json(schema.clone()))
-            }
-            (Some("json"), ..) => Err("an `output` of kind `json` needs an object as its `schema`"),
-            _ => Err("`output` must be an object whose `kind` is `text`, `choice` or `json`"),
-        };
-        kind.map(Self).map_err(|message| Error::syntax(message).in_phase(Phase::Check))
+        read_kind(contract).map(Self).map_err(|message| Error::syntax(message).in_phase(Phase::Check))
     }
 
     /// Returns whether `value` keeps the contract.
     pub fn accepts(&self, value: &Data) -> bool {
+        self.breach(value).is_none()
+    }
+
+    /// Says how `value` first breaks the contract, if it does.
+    pub(crate) fn breach(&self, value: &Data) -> Option<String> {
         match &self.0 {
-            OutputKind::Text => value.as_str().is_some(),
-            OutputKind::Choice(labels) => labels.iter().any(|label| Some(label.as_str()) == value.as_str()),
-            OutputKind::Json(schema) => fits(value, schema),
+            OutputKind::Text => value.as_str().is_none().then(|| "it is no string".into()),
+            OutputKind::Choice(labels) => {
+                let is_label = labels.iter().any(|label| Some(label.as_str()) == value.as_str());
+                (!is_label).then(|| "it is none of the `labels`".into())
+            }
+            OutputKind::Json(schema) => schema.test(value).err().map(|Problem { path, predicate }| {
+                if path.0.is_empty() { format!("it {predicate}") } else { format!("`{path}` {predicate}") }
+            }),
         }
     }
+}
+
+fn read_kind(contract: &Data) -> Result<OutputKind, String> {
+    const LABELS: &str = "`labels` must be 1 to 32 different strings of at most 64 characters";
+    let (Data::Map(fields), Some(name @ ("text" | "choice" | "json"))) =
+        (contract, contract.get("kind").and_then(Data::as_str))
+    else {
+        return Err("`output` must be an object whose `kind` is `text`, `choice` or `json`".into());
+    };
+    let is_known =
+        |key| matches!((name, key), (_, "kind") | ("choice", "labels") | ("json", "schema" | "schemaVersion"));
+    if let Some((key, _)) = fields.iter().find(|&(key, _)| !is_known(key)) {
+        return Err(format!("an expr cell's `output` of kind `{name}` cannot have {}", quote(key)));
+    }
+    Ok(match name {
+        "text" => OutputKind::Text,
+        "choice" => OutputKind::Choice(read_labels(contract.get("labels")).ok_or(LABELS)?),
+        _ => OutputKind::Json(Box::new(read_schema(contract)?)),
+    })
 }
 
 /// Reads the labels of a `choice`, or returns `None` if they are not valid.
@@ -73,43 +75,17 @@ fn read_labels(labels: Option<&Data>) -> Option<Vec<String>> {
     if (1..=32).contains(&labels.len()) { (0..labels.len()).map(label).collect() } else { None }
 }
 
-/// Checks the depth of a schema and its type names.
-fn check_schema(schema: &Data) -> Result<(), &'static str> {
-    // An empty list or object is itself at a level, but has nothing below it.
-    fn levels_below(value: Value<'_>) -> u8 {
-        let below = match value {
-            Value::List(list) => list.iter().map(levels_below).max(),
-            Value::Map(map) => map.iter().map(|(_, field)| levels_below(field)).max(),
-            _ => None,
-        };
-        below.map_or(0, |levels| levels + 1)
-    }
-    // The measure is tested first, because it bounds the recursion.
-    if Measure::of(schema.to_value()).depth > SCHEMA_DEPTH + 1 || levels_below(schema.to_value()) > SCHEMA_DEPTH {
-        return Err("nothing in the `schema` may be more than 4 levels below it");
-    }
-    if !items(schema.get("type")).iter().all(|name| name.as_str().is_some_and(|name| TYPES.contains(&name))) {
-        return Err("a `type` in the `schema` is none of object, array, string, number, integer, boolean and null");
-    }
-    properties(schema).try_for_each(|(_, property)| check_schema(property))
-}
-
-/// Returns whether `value` fits `schema`. The contract knows only `type`, which defaults to `object`, `required` and
-/// `properties`.
-fn fits(value: &Data, schema: &Data) -> bool {
-    let has_type = |name: &str| match (name, type_name(value.to_value())) {
-        ("object", "map")
-        | ("array", "list")
-        | ("string", "text")
-        | ("number", "number")
-        | ("boolean", "bool")
-        | ("null", "null") => true,
-        ("integer", _) => value.to_value().as_f64().is_some_and(|number| number.fract() == 0.0),
-        _ => false,
+/// Reads the `schema` of a `json` contract by the rules of its `schemaVersion`.
+fn read_schema(contract: &Data) -> Result<Schema, String> {
+    let version = match contract.get("schemaVersion").map(|version| version.to_value().as_f64()) {
+        None => 1,
+        Some(Some(2.0)) => 2,
+        Some(Some(3.0)) => 3,
+        Some(_) => return Err("`schemaVersion` must be 2 or 3, or be left out for version 1".into()),
     };
-    schema
-        .get("type")
-        .map_or(has_type("object"), |names| items(Some(names)).iter().filter_map(Data::as_str).any(has_type))
-        && items(schema.get("required")).iter().filter_map(Data::as_str).all(|key| value.get(key).is_some())
-        && properties(schema).all(|(key, property)| value.get(key).is_none_or(|field| fits(field, property)))
+    let schema = contract.get("schema").ok_or("an `output` of kind `json` needs an object as its `schema`")?;
+    Schema::new(schema, version).map_err(|problem| {
+        let Problem { path, predicate } = problem.under("schema");
+        format!("`{path}` {predicate}")
+    })
 }
