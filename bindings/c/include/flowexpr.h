@@ -329,7 +329,7 @@ FLOWEXPR_API flowexpr_error *flowexpr_run_error(const flowexpr_run *run, flowexp
 // Gives what the workflow's expressions see now, in constant time. Nothing in it is masked.
 FLOWEXPR_API flowexpr_error *flowexpr_run_context(const flowexpr_run *run, flowexpr_context **result);
 
-// Gives what has happened so far, with secrets masked, as a JSON object of `status`, `steps`, `output` and `error`.
+// Gives the run so far, with secrets masked, as a JSON object of `status`, `steps`, `output`, `error` and `warnings`.
 FLOWEXPR_API flowexpr_error *flowexpr_run_report(const flowexpr_run *run, flowexpr_string *result);
 
 // Frees a run, which may be NULL.

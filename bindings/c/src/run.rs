@@ -219,7 +219,7 @@ pub extern "C" fn flowexpr_run_context(
     answer(result, || Ok(Some(Box::new(Context(lock(run)?.context())))))
 }
 
-/// Gives what has happened so far, with secrets masked, as a JSON object of `status`, `steps`, `output` and `error`.
+/// Gives the run so far, with secrets masked, as a JSON object of `status`, `steps`, `output`, `error` and `warnings`.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_run_report(
     run: Option<&Run>,

@@ -80,7 +80,7 @@ export interface Task {
   outputSchema?: unknown;
 }
 
-/** Why a step or a run failed. */
+/** Why a step or a run failed, or what a run warns of. */
 export interface Fault {
   code: string;
   message: string;
@@ -107,6 +107,8 @@ export interface Report {
   steps: StepReport[];
   output: unknown;
   error: Fault | null;
+  /** What the run met that fails nothing, such as `host-differs`. */
+  warnings: Fault[];
 }
 
 /** A workflow file has errors. */

@@ -122,7 +122,7 @@ class Run:
             return self._stepper.context()
 
     def report(self) -> dict[str, Any]:
-        """`status`, `steps`, `output` and `error` so far, with secrets masked, as data that `json.dumps` takes.
+        """`status`, `steps`, `output`, `error` and `warnings` so far, with secrets masked, as data that `json.dumps` takes.
 
         Raises `LimitError` for a report that is larger than the limit `result_bytes`.
         """

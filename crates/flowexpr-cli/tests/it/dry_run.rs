@@ -67,7 +67,8 @@ fn the_json_report_has_each_step_and_the_output() {
         {"id": "rate", "status": "completed", "params": {}},
         {"id": "page", "status": "completed", "params": [{"to": "ops"}, {"to": "lead"}]},
     ]);
-    let expected = json!({"status": "completed", "steps": steps, "output": {"pages": [1, 2]}, "error": null});
+    let expected =
+        json!({"status": "completed", "steps": steps, "output": {"pages": [1, 2]}, "error": null, "warnings": []});
     assert_eq!(report(&sandbox(WORKFLOW, SCENARIO), &[]), expected);
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Records {
     pub awaited: HashMap<String, (EntryOrder, oneshot::Sender<TaskResult>)>,
     /// The run's output as a report may show it, if that differs.
     pub shown_output: Option<Data>,
+    /// The warnings of each sequence of steps.
+    pub warnings: BTreeMap<EntryOrder, Vec<Fault>>,
     pub budget: Budget,
     pub secrecy: Secrecy,
     pub journal: Option<Box<Journal>>,
@@ -91,6 +93,7 @@ impl SharedState {
             ready: BTreeMap::new(),
             awaited: HashMap::new(),
             shown_output: None,
+            warnings: BTreeMap::new(),
             budget: Budget::new(limits),
             secrecy: Secrecy::new(start.secrets.clone()),
             journal: start.keeps_journal.then(|| Box::new(Journal::new(start.secrets.clone()))),
@@ -385,6 +388,13 @@ impl Recorder {
         let explanation = program.explain_with(context, &self.secrets, &texts);
         self.shared.records().explained_bytes += explanation.to_json().json_size_within(usize::MAX).unwrap_or_default();
         Some(explanation)
+    }
+
+    /// Adds a warning to the report, after those of the steps that this sequence has begun.
+    #[cfg(feature = "pyconveyor")]
+    pub fn warn(&self, warning: Fault) {
+        let order = [&self.order[..], &[self.entries + 1]].concat();
+        self.shared.records().warnings.entry(order).or_default().push(warning);
     }
 
     /// Makes `output` the run's output.

@@ -39,7 +39,7 @@ impl Status {
     }
 }
 
-/// Why a step or a run failed.
+/// Why a step or a run failed, or what a run warns of.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fault {
@@ -75,6 +75,15 @@ impl Fault {
         let mut diagnostic = Box::new(error.diagnostic().clone());
         diagnostic.path.0.splice(..0, path.0.iter().cloned());
         Self { diagnostic: Some(diagnostic), ..error.clone().into() }
+    }
+
+    /// The same place and message, as a warning with this `code`.
+    #[cfg(feature = "pyconveyor")]
+    pub(crate) fn into_warning(mut self, code: &'static str) -> Self {
+        let diagnostic =
+            self.diagnostic.get_or_insert_with(|| Diagnostic::new(Severity::Warning, code, &self.message).into());
+        (diagnostic.severity, diagnostic.code) = (Severity::Warning, code.into());
+        Self { code: code.into(), ..self }
     }
 
     /// The fault as a diagnostic, at its place in `document` if it has one.
@@ -167,6 +176,8 @@ pub struct Report {
     pub output: Option<Data>,
     /// Why the run failed.
     pub error: Option<Fault>,
+    /// What the run met that fails nothing, such as `host-differs`, in the order of the workflow.
+    pub warnings: Vec<Fault>,
     /// The `limit` error of a report that would be larger than `result_bytes`. It then has each step's status and
     /// error, but no parameters, explanations or output.
     pub overflow: Option<Error>,
@@ -226,7 +237,8 @@ impl Report {
         let texts = self.secret_texts.clone();
         let mut masker = Masker::new(&texts);
         self.values_mut().for_each(|value| *value = masker.mask(value));
-        for fault in self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error) {
+        let errors = self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error);
+        for fault in errors.chain(&mut self.warnings) {
             if fault.fingerprint.is_some() {
                 fault.message = Secrets::MASK.to_owned();
             }
@@ -237,7 +249,8 @@ impl Report {
 
     /// Leaves out all values if they and `reserved` bytes come to more than `max`. Returns whether they were kept.
     pub(crate) fn bound(&mut self, max: usize, reserved: usize) -> bool {
-        let mut parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone());
+        let warnings = self.warnings.iter().map(Fault::to_json);
+        let mut parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone()).chain(warnings);
         let mut left = max.checked_sub(reserved);
         let fits = |part: Data| {
             left = left.and_then(|left| Some(left - part.json_size_within(left)?));
@@ -255,13 +268,14 @@ impl Report {
         false
     }
 
-    /// The report as a map of `status`, `steps`, `output` and `error`.
+    /// The report as a map of `status`, `steps`, `output`, `error` and `warnings`.
     pub fn to_json(&self) -> Data {
         Data::map([
             ("status", self.status.name().into()),
             ("steps", Data::list(self.steps.iter().map(StepReport::to_json))),
             ("output", self.output.clone().unwrap_or_default()),
             ("error", self.error.as_ref().map_or(Data::Null, Fault::to_json)),
+            ("warnings", Data::list(self.warnings.iter().map(Fault::to_json))),
         ])
     }
 }

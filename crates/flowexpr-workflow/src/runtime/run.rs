@@ -210,6 +210,7 @@ impl Run {
             steps: records.steps_in_order(),
             output: output.map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
+            warnings: records.warnings.values().flatten().cloned().collect(),
             overflow: None,
             secret_texts: records.secrecy.texts.clone(),
         };

@@ -1,6 +1,7 @@
 //! The check of pyconveyor pipelines.
 
 use flowexpr::{Dialect, Phase};
+use flowexpr_testkit::cases;
 use flowexpr_workflow::{Finding, Profile, check};
 
 const NONE: [&str; 0] = [];
@@ -265,4 +266,40 @@ fn what_pyconveyor_misreads_is_a_warning() {
         of_steps(&["name: p, type: parallel, steps: [{name: a, IO, condition: ctx.a}]"]),
         ["host-differs steps[0].steps[0].condition"]
     );
+}
+
+#[test]
+fn every_recorded_document_gives_its_findings() {
+    let cases = cases::lines().into_iter().filter_map(|line| serde_json::from_str::<serde_json::Value>(&line).ok());
+    let documents: Vec<_> =
+        cases.filter(|case| case["dialect"] == "pyconveyor" && case["mode"] == "document").collect();
+    assert!(documents.len() > 135);
+    for case in documents {
+        let found = findings(case["source"].as_str().unwrap());
+        let found = flowexpr::Data::list(found.iter().map(Finding::to_json)).to_json_text().unwrap();
+        let response = serde_json::from_str(&format!("{{\"findings\": {found}}}")).unwrap();
+        assert!(cases::passes(&case["expect"], &response), "{case}\n got {found}");
+    }
+}
+
+#[test]
+fn a_misspelt_field_gets_a_suggestion() {
+    let found = reading(&["name: a, model: m, schema: {title: str, year: int}"], "{{ steps['a'].titel }}");
+    assert_eq!(
+        wording(&found[0]),
+        ["Reference error: step 'a' has no field 'titel'.", "Did you mean: 'title'?", "Defined fields: title, year"]
+    );
+    assert_eq!(found[0].phase, Phase::Run);
+}
+
+#[test]
+fn a_template_warns_of_what_json_lacks() {
+    let inputs = |value: &str| of_steps(&[&format!("name: a, IO, inputs: {{x: {value}}}")]);
+    for value in ["2027-03-01", ".inf", "!!binary d29yZA==", "!!set {a: null}", "!!pairs [a: 1]"] {
+        assert_eq!(inputs(value), ["host-differs steps[0].inputs.x"], "{value}");
+    }
+    assert_eq!(inputs("{yes: 1}"), ["host-differs steps[0].inputs.x.yes"]);
+    for value in ["'2027-03-01'", "2027-3-1", "!!str 2027-03-01", "{'yes': 1}"] {
+        assert_eq!(inputs(value), NONE, "{value}");
+    }
 }

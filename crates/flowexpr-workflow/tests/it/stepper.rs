@@ -224,6 +224,75 @@ fn pipeline(steps: &str, results: Value) -> Ended {
     )
 }
 
+/// The warnings of a run whose last step has the input `template`. `card` and `bare` have a schema.
+fn warnings_of(template: &str) -> Vec<String> {
+    let steps = format!(
+        "- {{name: both, type: parallel, steps: [{{name: card, model: m, schema: 'a:B'}}, {{name: plain, FN}}]}}
+- {{name: bare, model: m, schema: {{}}}}
+- {{name: none, FN}}
+- {{name: last, FN, inputs: {{x: \"{template}\"}}}}"
+    );
+    let object = json!({"title": "T", "meta": {"a": 1}});
+    let ended = pipeline(&steps, json!({"card": object, "plain": object, "bare": {}, "none": {}}));
+    assert_eq!(ended.report["status"], "completed", "{template}");
+    let warnings = ended.report["warnings"].as_array().unwrap().iter().inspect(|warning| {
+        let place = ["code", "step", "path"].map(|key| warning[key].as_str().unwrap());
+        assert_eq!(place, ["host-differs", "last", "steps[3].inputs.x"]);
+    });
+    warnings.map(|warning| warning["message"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn pyconveyor_warns_where_its_own_objects_behave_in_another_way() {
+    for (template, words) in [
+        ("{{ not steps.none }}", "empty"),
+        ("{{ 1 if steps['bare'] else 2 }}", "empty"),
+        ("{{ steps.bare or 1 }}", "empty"),
+        ("{{ len(steps.plain.meta) }}", "'len'"),
+        ("{{ len(first_non_none(None, steps.both.card)) }}", "'len'"),
+        ("{{ 'a' in steps.plain }}", "never ends"),
+        ("{{ 'a' not in steps.card }}", "finds nothing"),
+        ("{{ steps.plain == steps.plain }}", "equal"),
+        ("{{ ctx != steps.card }}", "equal"),
+        ("a {{ steps.card }}", "text"),
+        ("{{ steps.card['title'] }}", "'[…]'"),
+        ("{{ steps.both.card[ctx.n] }}", "'[…]'"),
+        ("{{ steps.plain }}", "stand-in"),
+    ] {
+        let found = warnings_of(template);
+        assert!(found.len() == 1 && found[0].contains(words), "{template}: {found:?}");
+    }
+    for same in [
+        "{{ steps.card }}",
+        "{{ steps.card.meta }}",
+        "{{ len(steps['plain']) }}",
+        "{{ steps.plain['meta'] }}",
+        "{{ not steps.plain }}",
+        "{{ steps.plain == 1 }}",
+        "{{ steps.card == steps.card }}",
+        "{{ steps.none is none }}",
+        "{{ False and len(steps.plain) }}",
+    ] {
+        assert_eq!(warnings_of(same), [""; 0], "{same}");
+    }
+}
+
+#[test]
+fn pyconveyor_fails_on_a_field_that_a_schema_lacks() {
+    let steps = "- {name: a, model: m, schema: {title: str}}\n- {name: b, FN, condition: steps.a.titel == 'T'}";
+    let ended = pipeline(steps, json!({"a": {"titel": "T"}}));
+    assert_eq!(ended.report["error"]["code"], "missing");
+    assert_eq!(ended.report["error"]["path"], "steps[1].condition");
+}
+
+#[test]
+fn pyconveyor_only_warns_of_a_directory_that_it_cannot_resolve() {
+    let ended = pipeline("- {name: a, FN}\noutputs: {dir: '{{ steps.a.b }}'}", json!({"a": 1}));
+    assert_eq!(ended.report["status"], "completed");
+    assert_eq!(ended.report["warnings"][0]["code"], "output-dir");
+    assert_eq!(ended.report["warnings"][0]["path"], "outputs.dir");
+}
+
 #[test]
 fn pyconveyor_resolves_each_type_of_step() {
     let ended = pipeline(
@@ -339,7 +408,7 @@ fn pyconveyor_judges_an_ensemble_only_when_it_can() {
 #[test]
 fn a_run_reads_a_file_as_its_check_does() {
     assert_eq!(pipeline("- {name: a, type: 5}", json!({})).report["error"]["code"], "unknown_type");
-    let empty_branch = pipeline("- {name: c, type: condition, if: true, then: {}}", json!({}));
+    let empty_branch = pipeline("- {name: c, type: condition, if: true, then: []}", json!({}));
     assert_eq!(empty_branch.statuses(), "c:completed => completed");
     let ensemble = pipeline("- {name: e, type: ensemble, members: [{name: '', model: m}]}", json!({}));
     assert_eq!(ensemble.statuses(), "e:completed e.m:completed => completed");

@@ -42,7 +42,7 @@ pub struct Args {
 enum Layout {
     /// Each step with its status and parameters
     Human,
-    /// One object with status, steps, output and error
+    /// One object with status, steps, output, error and warnings
     Json,
     /// A flowchart with the path taken
     Mermaid,
@@ -68,6 +68,8 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let printed = report::print(text.as_bytes()).map_or_else(Failure::report, |()| Status::Fine);
     let printed = printed.max(report.overflow.clone().map_or(Status::Fine, |error| Failure::from(error).report()));
     report::warn(&Vec::from_iter(unused.iter().map(|unused| scenario::placed(file, unused))), None, Clone::clone);
+    let warnings = Vec::from_iter(report.warnings.iter().map(|warning| subject.locate(warning)));
+    report::warn(&warnings, Some(&args.workflow.to_string()), Clone::clone);
     let failure = match (lack, &report.error) {
         (Some(lack), _) => Failure::expression(&scenario::placed(file, &lack), None),
         (_, Some(fault)) => {

@@ -1,11 +1,13 @@
 //! Parses YAML and JSON into a tree.
 //!
-//! Each of the two readers turns its parser's events into calls on one [`Builder`](builder::Builder). Nothing recurses,
-//! so a deeply nested file meets a limit before it can overflow the stack.
+//! Each reader makes calls on one [`Builder`](builder::Builder), so a deeply nested file meets a limit before it can
+//! overflow the stack.
 
 mod builder;
 mod json;
 mod mapping;
+#[cfg(feature = "pyconveyor")]
+pub(crate) mod pyyaml;
 mod scalar;
 mod yaml;
 
@@ -71,6 +73,8 @@ pub struct Options {
     pub keeps_tags: bool,
     /// Of these, `document_bytes`, `document_nodes` and `depth` apply, also to what aliases expand to.
     pub limits: Limits,
+    /// Whether the file must be one that PyYAML loads, in place of one that YAML 1.2 allows.
+    pub(crate) follows_pyyaml: bool,
 }
 
 impl Options {
@@ -82,6 +86,7 @@ impl Options {
             last_key_wins: format == Format::Json,
             keeps_tags: false,
             limits: Limits::default(),
+            follows_pyyaml: false,
         }
     }
 }
@@ -95,6 +100,8 @@ pub(crate) fn parse(text: &str, options: Options, allows_several: bool) -> Resul
     match options.format {
         Format::Json => Ok(vec![(json::read(text, builder)?, Vec::new())]),
         Format::Yaml if !READS_YAML => Err(ReadError::syntax("this is not JSON, and this build reads no YAML", 0..0)),
+        #[cfg(feature = "pyconveyor")]
+        Format::Yaml if options.follows_pyyaml => Ok(vec![pyyaml::read(text, builder)?]),
         Format::Yaml => yaml::read(text, options, builder, allows_several),
     }
 }

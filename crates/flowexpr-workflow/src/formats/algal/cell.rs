@@ -186,7 +186,7 @@ impl CellPlan for CompiledCell {
         let error = steps.iter().find_map(|step| step.error.clone());
         let status = if error.is_some() { Status::Failed } else { Status::Completed };
         let output = output.filter(|_| error.is_none());
-        let mut report = Report { status, steps, output, error, overflow: None, secret_texts };
+        let mut report = Report { status, steps, output, error, warnings: Vec::new(), overflow: None, secret_texts };
         report.mask();
         Ok(report)
     }

@@ -9,13 +9,14 @@ use flowexpr::{Data, Dialect, Engine, KeyPath, pyconveyor};
 use super::expressions::Whitelisting;
 use super::fields::{
     described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing, name_at, quote,
-    required,
+    required, text_of,
 };
 use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable};
 use super::rules::{
-    BRANCH_IS_TEXT, DUPLICATE_STEP, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL,
-    UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
+    BRANCH_IS_TEXT, DUPLICATE_STEP, INVALID_SCHEMA, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION,
+    UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
 };
+use super::schema::KnownFields;
 use super::scope::StepNames;
 use crate::document::read::QUOTE_INTERPOLATION;
 use crate::document::site::Site;
@@ -40,6 +41,7 @@ pub(super) fn check_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'
         diagnostics,
         pipeline: &pipeline,
         names: &names,
+        fields: &KnownFields::of(&pipeline),
         engine,
         tested: HashSet::new(),
         searches: 0,
@@ -59,7 +61,6 @@ fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
                 ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION))
             }
             Content::Foreign(Foreign::CollectionKey) => ("a list or a mapping cannot be a key", None),
-            Content::Foreign(Foreign::Tag) => ("the tag is unknown or does not fit its value", None),
             _ => return,
         };
         refused.get_or_insert((leaf.clone(), fault));
@@ -100,7 +101,16 @@ fn check_structure<'d>(diagnostics: &mut Diagnostics<'d>, pipeline: &Pipeline<'d
 /// Checks the name of a step. `is_first` tells whether no earlier step of its list has that name.
 fn check_name<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>, is_first: impl FnOnce(&'d str) -> bool) {
     let Some(field) = required(diagnostics, &step.site, "name", "step") else { return };
-    if field.as_str().is_none() {
+    let is_refused = match field.node.content() {
+        Content::List(_) | Content::Map(_) | Content::Scalar(Data::Bool(false) | Data::Int(0) | Data::Float(0.0)) => {
+            true
+        }
+        _ => text_of(field.node).is_none() && step.inline_schema().is_some(),
+    };
+    if !expect(diagnostics, &field, !is_refused, "a string") {
+        return;
+    }
+    if text_of(field.node).is_none() {
         let message = format!("The name is {}, which no expression can read.", described(diagnostics.document, &field));
         diagnostics.report(&UNUSABLE_NAME, &field, message).help(["Put it in quotes."]);
     }
@@ -115,6 +125,7 @@ pub(super) struct PipelineChecker<'c, 'd> {
     pub diagnostics: &'c mut Diagnostics<'d>,
     pub pipeline: &'c Pipeline<'d>,
     pub names: &'c StepNames<'d>,
+    pub fields: &'c KnownFields<'d>,
     pub engine: Engine,
     /// Each step whose conditions look at another step, paired with that other. A first part of `None` stands for the
     /// whole rest of the run, which a top-level assertion protects.
@@ -196,6 +207,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         if !matches!(step.kind, StepKind::Member | StepKind::Malformed(_)) {
             self.gate(at);
             self.common_fields(site, step.nesting);
+            self.schema(step);
         }
         match step.kind {
             StepKind::Llm => self.llm(site, at),
@@ -286,9 +298,13 @@ impl<'d> PipelineChecker<'_, 'd> {
             }
         }
         if let Some(parser) = step.given("parser").filter(|parser| !is_callable(parser)) {
-            self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
+            let is_listed = |name| self.pipeline.top.get("parsers").is_some_and(|parsers| parsers.get(name).is_some());
+            if parser.as_str().is_some_and(|name| name.contains(':') && !is_listed(name)) {
+                expect_callable(self.diagnostics, &parser);
+            } else {
+                self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
+            }
         }
-        self.schema(step);
         step.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
     }
 
@@ -313,7 +329,6 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     fn ensemble(&mut self, step: &Site<'d>) {
-        self.schema(step);
         let Some(judge) = step.given("judge") else { return };
         self.model_of(&judge, "judge");
         if let Some(condition) = judge.get("condition") {
@@ -329,9 +344,11 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    /// Checks a schema that names a Python class. Any other is written in place.
-    fn schema(&mut self, step: &Site<'d>) {
-        if let Some(schema) = step.get("schema").filter(|schema| schema.as_str().is_some()) {
+    fn schema(&mut self, step: &Step<'d>) {
+        let Some(schema) = step.schema() else { return };
+        if let Some(fault) = step.schema_fault() {
+            self.diagnostics.report(&INVALID_SCHEMA, &schema, fault);
+        } else if schema.as_str().is_some() {
             expect_callable(self.diagnostics, &schema);
         }
     }

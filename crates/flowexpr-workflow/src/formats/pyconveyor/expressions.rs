@@ -11,11 +11,11 @@ use flowexpr::{Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function,
 use unicode_normalization::is_nfkc;
 
 use super::check::PipelineChecker;
-use super::fields::{expect, listing, quote};
+use super::fields::{expect, is_python_object, listing, quote, text_of};
 use super::model::{Nesting, blank_variables, has_variable};
 use super::rules::{
-    EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FUNCTION, UNKNOWN_ROOT,
-    UNKNOWN_STEP,
+    EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FIELD, UNKNOWN_FUNCTION,
+    UNKNOWN_ROOT, UNKNOWN_STEP,
 };
 use crate::document::site::Site;
 use crate::lint::Finding;
@@ -123,6 +123,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks each string at or below `field`.
     pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, whitelisting: Whitelisting) {
+        self.python_objects(field);
         field.for_each_leaf(&mut |site| {
             if self.diagnostics.is_for_editor() {
                 self.show(site, Mode::Template, reader);
@@ -131,6 +132,21 @@ impl<'d> PipelineChecker<'_, 'd> {
                 self.template_string(ExpressionString { site, text, reader, is_condition, whitelisting, reported });
             }
         });
+    }
+
+    /// Warns of each value and key at or below `site` that JSON lacks.
+    fn python_objects(&mut self, site: &Site<'d>) {
+        if is_python_object(site.node) {
+            self.differs(site, "hands this on as a Python object that JSON lacks, where a task has plain data")
+                .help(["Put it in quotes, without a tag, if it is text."]);
+        }
+        site.items().for_each(|item| self.python_objects(&item));
+        for (_, value) in site.entries() {
+            if value.key.and_then(text_of).is_none() {
+                self.differs(&value.at_key(), "does not read this key as a string").help(["Put it in quotes."]);
+            }
+            self.python_objects(&value);
+        }
     }
 
     /// Checks each placeholder of a string, except for those that hold a variable.
@@ -305,6 +321,19 @@ impl<'d> PipelineChecker<'_, 'd> {
             let behaviour = "does not find an ensemble's member after a dot, only as steps[\"ENSEMBLE.MEMBER\"]";
             self.differs_in(source, spans[2].clone(), behaviour);
             return vec![read(listed, member, 2, 2)];
+        }
+        if let Some(field) = dotted(2)
+            && let Some(fields) = self.fields.lacking(name, field)
+        {
+            let message = format!("Reference error: step {} has no field {}.", quote(name), quote(field));
+            if source.first_report_of(&message) {
+                let known = || fields.iter().copied();
+                let (near, defined) = (self.did_you_mean(field, known()), listing("Defined fields", known()));
+                let finding =
+                    self.diagnostics.report_name_in(&UNKNOWN_FIELD, source.site, spans[2].clone(), message, near);
+                finding.at_run().help(defined);
+            }
+            return Vec::new();
         }
         let is_wrapped = dotted(2) == Some("value") && child_at(2).is_none();
         let schema = pipeline.steps[step].site.node.get("schema");

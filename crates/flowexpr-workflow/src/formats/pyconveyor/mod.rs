@@ -8,6 +8,7 @@ mod fields;
 mod model;
 mod rules;
 mod run;
+mod schema;
 mod scope;
 
 use std::collections::HashSet;
@@ -43,7 +44,12 @@ impl WorkflowFormat for PyconveyorFormat {
     }
 
     fn options(&self, _: &str) -> Options {
-        Options { yaml_version: YamlVersion::V1_1, last_key_wins: true, ..Options::new(Format::Yaml) }
+        Options {
+            yaml_version: YamlVersion::V1_1,
+            last_key_wins: true,
+            follows_pyyaml: true,
+            ..Options::new(Format::Yaml)
+        }
     }
 
     fn recognises(&self, root: &Node) -> bool {

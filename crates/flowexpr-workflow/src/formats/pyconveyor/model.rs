@@ -173,8 +173,8 @@ impl<'d> Pipeline<'d> {
             StepKind::Parallel => self.add_list(site.get("steps"), at, Nesting::Child),
             StepKind::Ensemble => self.add_list(filled(&site, "members"), at, Nesting::Member),
             StepKind::Condition => {
-                // A branch is one step or a list of them. One that is empty or a string runs nothing.
-                for (key, branch) in site.entries().filter(|(_, value)| !is_empty(value) && value.as_str().is_none()) {
+                // A branch is one step or a list of them. One that is null or a string runs nothing.
+                for (key, branch) in site.entries().filter(|(_, value)| !value.is_null() && value.as_str().is_none()) {
                     match BRANCHES.iter().find(|(name, _)| *name == key) {
                         Some(&(_, side)) if branch.node.as_list().is_some() => self.add_list(Some(branch), at, side),
                         Some(&(_, side)) => self.add_step(branch, at, side),

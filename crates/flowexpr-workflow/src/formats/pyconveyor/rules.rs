@@ -6,6 +6,7 @@ define_rules! {
     YAML_SYNTAX = error("yaml_syntax", "The file is not one YAML document of plain data.");
     MISSING_FIELD = error("missing_field", "A required field is absent, null or empty.");
     INVALID_FIELD = error("invalid_field", "A field has a value of the wrong shape.");
+    INVALID_SCHEMA = error("invalid_schema", "A step's schema is malformed.");
     DUPLICATE_STEP = error("duplicate_step", "Two steps of one list have the same name.");
     UNKNOWN_TYPE = error("unknown_type", "A step's type does not exist.");
     UNKNOWN_MODEL = error("unknown_model", "A model is not listed under `models`.");
@@ -18,6 +19,7 @@ define_rules! {
     EXPR_ARITY = error("expr_arity", "A helper is given the wrong number of arguments.");
     UNKNOWN_ROOT = error("unknown_root", "An expression starts from a name other than `ctx`, `steps` or `env`.");
     UNKNOWN_STEP = error("unknown_step", "An expression reads a step, or a parallel child, that is not defined.");
+    UNKNOWN_FIELD = error("unknown_field", "An expression reads a field that a step's schema lacks.");
     UNFINISHED_STEP = warning("unfinished-step", "An expression reads a step that cannot have finished.");
     UNKNOWN_CHILD = warning("unknown-child", "An expression reads a key that a parallel step's result never has.");
     MISSING_MODEL = warning("missing-model", "An `llm` step names no model.");

@@ -10,6 +10,7 @@ mod operators;
 mod parser;
 mod postfix;
 mod repr;
+pub(crate) mod results;
 mod similarity;
 mod whitelist;
 

@@ -8,6 +8,7 @@ use super::variables::{MaskedField, OtherForms, StepName, holds_variable, plain}
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::formats::pyconveyor::model::{BRANCHES, Nesting, OnError, Pipeline, StepKind};
+use crate::formats::pyconveyor::schema::KnownFields;
 use crate::runtime::plan::Planner;
 
 pub struct CompiledPipeline {
@@ -27,6 +28,8 @@ pub struct CompiledStep {
     /// The `condition` that decides whether the step runs.
     pub gate: Option<MaskedField>,
     pub is_required: bool,
+    /// Whether the result of its task is a pydantic model in pyconveyor.
+    pub gives_model: bool,
     pub on_error: OnError,
     pub action: Action,
 }
@@ -85,8 +88,8 @@ impl CompiledStep {
 
 impl CompiledPipeline {
     pub fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>, forms: OtherForms<'_>) -> Self {
-        let (uses, ids) = (HashMap::new(), HashSet::new());
-        let mut planner = StepPlanner { planner, pipeline, forms, names: Vec::new(), uses, ids };
+        let (uses, ids, fields) = (HashMap::new(), HashSet::new(), KnownFields::of(pipeline));
+        let mut planner = StepPlanner { planner, pipeline, forms, fields, names: Vec::new(), uses, ids };
         let steps = planner.sequence(None, Nesting::Top);
         let models = pipeline.top.entries_at("models");
         let models = Data::map(models.map(|(name, model)| {
@@ -105,6 +108,7 @@ struct StepPlanner<'a, 'p, 'd> {
     planner: &'a mut Planner<'p>,
     pipeline: &'a Pipeline<'d>,
     forms: OtherForms<'a>,
+    fields: KnownFields<'d>,
     names: Vec<String>,
     /// How many ids have been tried for each name.
     uses: HashMap<String, usize>,
@@ -113,7 +117,7 @@ struct StepPlanner<'a, 'p, 'd> {
 
 impl StepPlanner<'_, '_, '_> {
     fn field(&mut self, mode: Mode, site: Option<Site<'_>>) -> Option<MaskedField> {
-        Some(self.forms.compile(self.planner, mode, &site?, plain))
+        Some(self.forms.compile(self.planner, mode, &site?, plain).held_to(&self.fields))
     }
 
     /// Compiles steps that run one after the other.
@@ -145,7 +149,9 @@ impl StepPlanner<'_, '_, '_> {
             _ => !step.is_assertion(),
         };
         let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
-        CompiledStep { name, id, gate, is_required: step.is_required(), on_error: step.on_error(), action }
+        let owner = step.parent.filter(|_| step.kind == StepKind::Member).unwrap_or(at);
+        let gives_model = self.pipeline.steps[owner].schema().is_some();
+        CompiledStep { name, id, gate, gives_model, is_required: step.is_required(), on_error: step.on_error(), action }
     }
 
     /// Adds a name to the outline if it is new, and returns an id for its step that no other step has.
@@ -181,7 +187,7 @@ impl StepPlanner<'_, '_, '_> {
                 }
             }
             StepKind::Http => {
-                let params = self.forms.compile(self.planner, Mode::Template, site, request);
+                let params = self.forms.compile(self.planner, Mode::Template, site, request).held_to(&self.fields);
                 Action::Task { params: Some(params), validates: false }
             }
             StepKind::Parallel => Action::Parallel(self.together(at, name, Nesting::Child)),

@@ -1,6 +1,7 @@
 //! The run of a pipeline: its top-level steps go in order, and the `on_error` of each says what its failure means.
 
 mod compile;
+mod objects;
 mod steps;
 mod variables;
 
@@ -11,6 +12,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use self::compile::CompiledPipeline;
+use self::objects::Models;
 use self::steps::{RunFailure, StepContext};
 use self::variables::{OtherForms, expanded, holds_variable};
 use super::model::{OnError, Pipeline};
@@ -83,9 +85,10 @@ impl Plan for PipelinePlan {
 
 impl CompiledPipeline {
     async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
-        let mut steps = self.steps.iter();
+        let (mut steps, models) = (self.steps.iter(), Models::default());
         while let Some(step) = steps.next() {
-            let Err(RunFailure { fault, is_fatal }) = StepContext::default().run_and_store(step, recorder).await else {
+            let Err(RunFailure { fault, is_fatal }) = StepContext::new(&models).run_and_store(step, recorder).await
+            else {
                 continue;
             };
             let is_fatal = is_fatal || recorder.budget(|budget| budget.halt.is_some());
@@ -102,7 +105,11 @@ impl CompiledPipeline {
             }
         }
         // A directory that cannot be resolved does not fail a run whose work is done.
-        let dir = self.dir.as_ref().map(|dir| dir.resolve(recorder, &recorder.context()));
+        let context = recorder.context().clone();
+        let dir = self.dir.as_ref().map(|dir| {
+            dir.warnings(&models, &context).into_iter().for_each(|warning| recorder.warn(warning));
+            dir.resolve(recorder, &context).inspect_err(|fault| recorder.warn(fault.clone().into_warning("output-dir")))
+        });
         Ok(recorder.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
             Ok(dir) => {
                 Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir }

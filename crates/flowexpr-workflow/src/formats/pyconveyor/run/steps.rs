@@ -7,7 +7,8 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
 use super::compile::{Action, CompiledStep, SKIPPED};
-use super::variables::StepName;
+use super::objects::Models;
+use super::variables::{MaskedField, StepName};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::resolved::Resolved;
 use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
@@ -28,8 +29,8 @@ impl From<Fault> for RunFailure {
 
 /// The context that a step sees. That is the run's own, except in a child of a parallel step or a member of an
 /// ensemble, which works on a copy so that it cannot see the steps beside it.
-#[derive(Default)]
 pub struct StepContext {
+    models: Models,
     own: Option<Context>,
     /// What was stored in the copy, which the parent stores too once all its children have ended.
     stored: Vec<(String, Data)>,
@@ -64,6 +65,26 @@ impl CompiledStep {
 }
 
 impl StepContext {
+    pub fn new(models: &Models) -> Self {
+        Self { models: models.clone(), own: None, stored: Vec::new() }
+    }
+
+    /// Returns the context on which `step` evaluates `field`, and reports where pyconveyor would not do the same.
+    fn context_for(&self, field: &MaskedField, step: &StepRecorder) -> Context {
+        let context = self.context(&step.recorder);
+        if !step.recorder.has_halted() {
+            for warning in field.warnings(&self.models, &context) {
+                step.recorder.warn(Fault { step: Some(step.id()), ..warning });
+            }
+        }
+        context
+    }
+
+    /// Returns the result of a step's task as it is to be stored.
+    fn accept(&self, compiled: &CompiledStep, result: Data) -> Data {
+        if compiled.gives_model { self.models.add(result) } else { result }
+    }
+
     fn context(&self, recorder: &Recorder) -> Context {
         self.own.clone().unwrap_or_else(|| recorder.context().clone())
     }
@@ -89,12 +110,15 @@ impl StepContext {
     fn run<'r>(&'r mut self, compiled: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
         async move {
             let fatal = |fault| RunFailure { fault, is_fatal: true };
-            let ended =
-                match compiled.gate.as_ref().map_or(Ok(true), |gate| gate.test(&step, &self.context(&step.recorder))) {
-                    Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
-                    Ok(false) => Ok(None),
-                    Err(fault) => Err(fatal(fault)),
-                };
+            let ended = match compiled
+                .gate
+                .as_ref()
+                .map_or(Ok(true), |gate| gate.test(&step, &self.context_for(gate, &step)))
+            {
+                Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
+                Ok(false) => Ok(None),
+                Err(fault) => Err(fatal(fault)),
+            };
             match &ended {
                 Ok(Some(_)) => step.complete(),
                 Ok(None) => {
@@ -117,15 +141,19 @@ impl StepContext {
             Action::Task { params, validates } => {
                 let params = params
                     .as_ref()
-                    .map(|params| params.resolve(&step.recorder, &self.context(&step.recorder)))
+                    .map(|params| params.resolve(&step.recorder, &self.context_for(params, step)))
                     .transpose()?;
                 let result =
                     compiled.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
-                if *validates && !is_truthy(result.clone())? { Err(invalid()) } else { Ok(result) }
+                if *validates && !is_truthy(result.clone())? {
+                    Err(invalid())
+                } else {
+                    Ok(self.accept(compiled, result))
+                }
             }
             Action::Assertion(test) => {
                 let holds = test
-                    .test(step, &self.context(&step.recorder))
+                    .test(step, &self.context_for(test, step))
                     .map_err(|fault| RunFailure { fault, is_fatal: true })?;
                 if holds { Ok(true.into()) } else { Err(invalid()) }
             }
@@ -134,7 +162,7 @@ impl StepContext {
                 Ok(Data::map(children.iter().map(|child| &child.name.real).zip(results)))
             }
             Action::Choice { test, then, otherwise } => {
-                let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context(&step.recorder)))?;
+                let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context_for(test, step)))?;
                 let (label, taken, other) = if holds { ("then", then, otherwise) } else { ("else", otherwise, then) };
                 let reason = format!("`if` is {holds}");
                 match taken.first() {
@@ -170,7 +198,7 @@ impl StepContext {
                     let verdict = compiled.perform(step, params).await.unwrap_or_default();
                     step.recorder.budget(|budget| budget.check())?;
                     if !matches!(verdict, Data::Null) {
-                        return Ok(verdict);
+                        return Ok(self.accept(compiled, verdict));
                     }
                 }
                 // Without a judge, or after one that fails, the first answer stands.
@@ -189,7 +217,7 @@ impl StepContext {
         step: &mut StepRecorder,
     ) -> Result<Vec<Data>, RunFailure> {
         let runs = children.iter().map(|child| {
-            let mut context = Self { own: Some(self.context(&step.recorder)), stored: Vec::new() };
+            let mut context = Self { own: Some(self.context(&step.recorder)), ..Self::new(&self.models) };
             let entry = child.begin(&mut step.recorder);
             async move { (context.run(child, entry).await, context.stored) }
         });

@@ -3,11 +3,14 @@
 
 use std::sync::Arc;
 
+use flowexpr::internals::refuse_fields;
 use flowexpr::{Context, Data, Mode, Secrets};
 
+use super::objects::Models;
 use crate::document::site::Site;
 use crate::document::tree::{Content, Node};
 use crate::formats::pyconveyor::model::{has_variable, variables};
+use crate::formats::pyconveyor::schema::KnownFields;
 use crate::runtime::Fault;
 use crate::runtime::plan::{Field, Planner};
 use crate::runtime::recorder::Recorder;
@@ -122,6 +125,25 @@ pub struct MaskedField {
 }
 
 impl MaskedField {
+    /// Makes each read of a field that its step's schema lacks fail, whatever the result holds.
+    pub fn held_to(mut self, fields: &KnownFields<'_>) -> Self {
+        if let Ok(program) = &mut self.field.program {
+            *program = refuse_fields(program, &|step, field| fields.lacking(step, field).is_some());
+        }
+        self
+    }
+
+    /// Returns the warnings of evaluating it on `context`. They quote no source into which a secret is written.
+    pub fn warnings(&self, models: &Models, context: &Context) -> Vec<Fault> {
+        let mut warnings = models.warnings(&self.field, context);
+        if self.concealed.is_some() {
+            for diagnostic in warnings.iter_mut().filter_map(|warning| warning.diagnostic.as_mut()) {
+                (diagnostic.source, diagnostic.span) = ("".into(), 0..0);
+            }
+        }
+        warnings
+    }
+
     pub fn resolve(&self, recorder: &Recorder, context: &Context) -> Result<Resolved, Fault> {
         let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.without_source(fault))?;
         Ok(match &self.concealed {
