@@ -303,3 +303,8 @@ fn a_template_warns_of_what_json_lacks() {
         assert_eq!(inputs(value), NONE, "{value}");
     }
 }
+
+#[test]
+fn a_fault_directly_after_a_bracket_is_found() {
+    assert_eq!(brief("steps: []'open"), ["yaml_syntax "]);
+}

@@ -266,10 +266,10 @@ impl<'t> Parser<'t, '_> {
                 break;
             }
         }
+        let is_at_mark = matches!(self.scanner.peek()?.0, Token::Key | Token::Colon);
+        let help = is_at_mark.then_some("inside brackets, put a value that holds `?` or starts with `:` in quotes");
         let bracket = self.expect(&close, if is_list { "expected `,` or `]`" } else { "expected `,` or `}`" });
-        let help = Some("inside brackets, put a value that holds `?` or starts with `:` in quotes");
-        let is_at_mark = matches!(self.scanner.peek(), Ok((Token::Key | Token::Colon, _)));
-        self.builder.end(bracket.map_err(|error| ReadError { help: help.filter(|_| is_at_mark), ..error })?)?;
+        self.builder.end(bracket.map_err(|error| ReadError { help, ..error })?)?;
         Ok(match collection {
             Collection::List if has_only_pairs => Shape::ListOfPairs,
             Collection::Map if count == 1 => Shape::Pair,
