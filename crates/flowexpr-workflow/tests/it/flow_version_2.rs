@@ -35,7 +35,7 @@ fn every_recorded_run_ends_as_expected_in_any_order() {
         let workflow = Workflow::compile(text, dialect, &profile).unwrap();
         let mut start = Start::new(data(&case["inputs"]));
         start.roots = roots;
-        let result = |task: &Task| match (&case["results"][&task.id]).get("output") {
+        let result = |task: &Task| match case["results"][&task.id].get("output") {
             Some(output) => Ok(data(output)),
             None => Err(case["results"][&task.id]["error"].as_str().unwrap_or("there is no result").to_owned()),
         };
