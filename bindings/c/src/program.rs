@@ -72,17 +72,23 @@ unsafe fn compile(
     context: Option<&Context>,
 ) -> Result<Box<Program>, Box<Failure>> {
     let mode = unsafe { optional("mode", mode) }?.map_or(Ok(Mode::Expr), str::parse)?;
-    let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
-    let mut engine = if TYPES.is_on { Engine::from_options(&options) } else { untyped_engine(&options) }?;
-    if let Some(host) = host {
-        engine = host.equip(engine, &options)?;
-    }
+    let engine = unsafe { engine(host, options) }?;
     let source = engine.read_source(mode, unsafe { text("source", source, length) }?)?;
     let compiled = match context {
         Some(context) => engine.compile_for(mode, source.to_value(), &context.0)?,
         None => engine.compile(mode, source.to_value())?,
     };
     Ok(Box::new(Program { compiled, mode }))
+}
+
+/// Makes the engine that `options` describe, with the filters and limits of `host`.
+pub unsafe fn engine(host: Option<&Host>, options: *const c_char) -> Result<Engine, Box<Failure>> {
+    let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
+    let engine = if TYPES.is_on { Engine::from_options(&options) } else { untyped_engine(&options) }?;
+    Ok(match host {
+        Some(host) => host.equip(engine, &options)?,
+        None => engine,
+    })
 }
 
 /// Does as `Engine::from_options` does, but cannot reach the readers of types.

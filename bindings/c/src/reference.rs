@@ -3,11 +3,10 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use flowexpr::Engine;
-
-use crate::arguments::{optional, setting};
 use crate::failure::{Failure, answer};
+use crate::features::PROFILES;
 use crate::host::Host;
+use crate::program::engine;
 use crate::text::Text;
 
 /// Gives the whole language as Markdown, for a model's prompt. `options` is as for `flowexpr_compile`, and its types
@@ -19,13 +18,9 @@ pub unsafe extern "C" fn flowexpr_reference(
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
     answer(result, || {
-        let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
-        let mut engine = Engine::from_options(&options)?;
-        if let Some(host) = host {
-            engine = host.equip(engine, &options)?;
-            if !host.profile.roots.is_empty() {
-                engine = engine.with_types(host.profile.roots.clone());
-            }
+        let mut engine = unsafe { engine(host, options) }?;
+        if let Some(host) = host.filter(|host| PROFILES.is_on && !host.profile.roots.is_empty()) {
+            engine = engine.with_types(host.profile.roots.clone());
         }
         Ok(engine.reference().into())
     })

@@ -48,9 +48,6 @@ pub use runtime::{
 };
 pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Misfit, Refusal, Scenario, Subject};
 
-/// Whether a format of this build may be written in YAML. If none may, the linker drops the parser.
-const READS_YAML: bool = flowexpr::internals::HAS_FLOW || cfg!(feature = "pyconveyor");
-
 /// What only the command line and the bindings need. It may change in any release.
 #[doc(hidden)]
 pub mod internals {

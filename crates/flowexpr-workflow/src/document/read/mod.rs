@@ -16,10 +16,12 @@ use std::path::Path;
 
 use flowexpr::Limits;
 
-use crate::READS_YAML;
 use crate::document::error::ReadError;
 use crate::document::tree::Node;
 pub(crate) use scalar::resolve;
+
+/// Whether a format of this build may be written in YAML. If none may, the linker drops the parser.
+const READS_YAML: bool = flowexpr::internals::HAS_FLOW || cfg!(feature = "yaml");
 
 /// The help for a value that YAML takes for a map because it starts with braces.
 pub(crate) const QUOTE_INTERPOLATION: &str = "put a value that starts with `{{` in quotes";
