@@ -211,6 +211,13 @@ flowexpr_error *flowexpr_convert(const char *json,
                                  const char *type,
                                  flowexpr_string *result);
 
+// Gives the whole language as Markdown, for a model's prompt. `options` is as for `flowexpr_compile`, and its types
+// are listed after the language. So are the filters and roots of `host`, which may be NULL.
+FLOWEXPR_API
+flowexpr_error *flowexpr_reference(const flowexpr_host *host,
+                                   const char *options,
+                                   flowexpr_string *result);
+
 // Makes a host. `profile` is NULL, or the TOML text of a host profile to start from.
 FLOWEXPR_API flowexpr_error *flowexpr_host_new(const char *profile, flowexpr_host **result);
 
