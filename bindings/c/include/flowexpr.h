@@ -233,7 +233,8 @@ FLOWEXPR_API void flowexpr_host_free(flowexpr_host *host);
 // Adds a filter, which a `flow` program calls as `x | namespace.name(args)`.
 //
 // `signature` is a JSON object of the types `input`, `args` (an array) and `returns`, the `fuel` that a call costs, and
-// `doc`. An absent type is "json", there are no `args` by default, and a call costs 1.
+// `doc`. An absent type is "json", there are no `args` by default, and a call costs 1. For a filter that the profile
+// declares, "{}" keeps that whole signature, and an absent `returns` keeps that type.
 // `release` may be NULL. It is called once with `data`, on any thread, when the host and all that was compiled with it
 // have been freed, or at once after an error.
 FLOWEXPR_API

@@ -98,7 +98,11 @@ public:
                                                   new Filter(std::move(filter)), release_filter));
     }
 
-    const flowexpr_host *get() const { return handle_.get(); }
+    const flowexpr_host *get() const {
+        // To C a null host is no host, so its limits and secrets would silently be lost.
+        if (!handle_) throw std::invalid_argument("this Host has been moved from");
+        return handle_.get();
+    }
 
 private:
     static void call_filter(void *filter, const char *input, const char *args, flowexpr_reply *reply) noexcept {

@@ -43,7 +43,8 @@ impl Drop for HostData {
 /// Adds a filter, which a `flow` program calls as `x | namespace.name(args)`.
 ///
 /// `signature` is a JSON object of the types `input`, `args` (an array) and `returns`, the `fuel` that a call costs, and
-/// `doc`. An absent type is "json", there are no `args` by default, and a call costs 1.
+/// `doc`. An absent type is "json", there are no `args` by default, and a call costs 1. For a filter that the profile
+/// declares, "{}" keeps that whole signature, and an absent `returns` keeps that type.
 /// `release` may be NULL. It is called once with `data`, on any thread, when the host and all that was compiled with it
 /// have been freed, or at once after an error.
 #[unsafe(no_mangle)]
@@ -62,7 +63,8 @@ pub unsafe extern "C" fn flowexpr_host_add_filter(
         let name = unsafe { text("name", name, NUL_TERMINATED) }?;
         let signature = setting("signature", unsafe { text("signature", signature, NUL_TERMINATED) }?)?;
         let own_name = name.to_owned();
-        host.add_filter(filter(name, &signature, move |input, args| {
+        let known = host.profile.filters.iter().find(|filter| filter.name() == name).cloned();
+        host.add_filter(filter(name, &signature, known, move |input, args| {
             // The closure must own all of `data`, and not just its pointer.
             let data = &data;
             let args = Data::list(args.iter().map(Data::copy_of).collect::<Result<Vec<_>, _>>()?);
@@ -83,15 +85,24 @@ fn json(value: &Data) -> Result<CString, Error> {
     Ok(CString::new(value.to_json_text()?).expect("JSON escapes a NUL"))
 }
 
-/// Makes the filter that `signature` describes.
+/// Makes the filter that `signature` describes. `known` is the one of that name that the host has already.
 fn filter(
     name: &str,
     signature: &Data,
+    known: Option<Filter>,
     call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
 ) -> Result<Filter, Error> {
     let [input, args, returns, fuel, doc] =
         members("signature", signature, ["input", "args", "returns", "fuel", "doc"])?;
     let declared = |ty: &Data| if let Data::Null = ty { Ok(Type::json()) } else { Type::new(ty) };
+    let returns = match known {
+        Some(known) if matches!(signature, Data::Map(members) if members.is_empty()) => {
+            return Ok(known.with_code(call));
+        }
+        // The profile may have declared the result secret.
+        Some(known) if returns == Data::Null => known.returns().clone(),
+        _ => declared(&returns)?,
+    };
     let args = match &args {
         Data::Null => Vec::new(),
         Data::List(args) => args.iter().map(Type::new).collect::<Result<_, _>>()?,
@@ -106,7 +117,7 @@ fn filter(
         Data::Null => "",
         doc => doc.as_str().ok_or_else(|| misused("signature", "must have a string as `doc`"))?,
     };
-    Ok(Filter::new(name, declared(&input)?, args, declared(&returns)?, fuel, call)?.with_doc(doc))
+    Ok(Filter::new(name, declared(&input)?, args, returns, fuel, call)?.with_doc(doc))
 }
 
 /// Gives a filter's result, as JSON. If that is malformed, the evaluation fails.

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use flowexpr::{Data, Engine, Error, Filter, Limits, Phase};
+use flowexpr::{Data, Dialect, Engine, Error, Filter, Limits, Phase};
 use flowexpr_workflow::Profile;
 
 use crate::arguments::{NUL_TERMINATED, optional, required, setting, text};
@@ -16,8 +16,16 @@ pub struct Host {
 }
 
 impl Host {
-    /// Gives the filters and limits of the host to an engine that was made from `options`, whose own limits win.
-    pub fn equip(&self, engine: Engine, options: &Data) -> Result<Engine, Error> {
+    /// Gives the filters, roots and limits of the host to an engine that was made from `options`, whose own types and
+    /// limits win.
+    pub fn equip(&self, mut engine: Engine, options: &Data) -> Result<Engine, Error> {
+        if PROFILES.is_on
+            && matches!(engine.dialect(), Dialect::Flow | Dialect::FlowCore)
+            && !self.profile.roots.is_empty()
+        {
+            let is_typed = |root: &str| options.get("types").is_some_and(|types| types.get(root).is_some());
+            engine = engine.with_types(self.profile.roots.iter().filter(|(root, _)| !is_typed(root)).cloned());
+        }
         let mut limits = self.profile.limits;
         // A dialect may have a default budget of its own.
         if limits.fuel == Limits::default().fuel {

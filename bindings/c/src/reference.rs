@@ -4,7 +4,6 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use crate::failure::{Failure, answer};
-use crate::features::PROFILES;
 use crate::host::Host;
 use crate::program::engine;
 use crate::text::Text;
@@ -17,11 +16,5 @@ pub unsafe extern "C" fn flowexpr_reference(
     options: *const c_char,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || {
-        let mut engine = unsafe { engine(host, options) }?;
-        if let Some(host) = host.filter(|host| PROFILES.is_on && !host.profile.roots.is_empty()) {
-            engine = engine.with_types(host.profile.roots.clone());
-        }
-        Ok(engine.reference().into())
-    })
+    answer(result, || Ok(unsafe { engine(host, options) }?.reference().into()))
 }

@@ -53,6 +53,24 @@ static void filters() {
     assert(alive.use_count() == 1);
 }
 
+static void secrets_of_a_profile() {
+    Host host("[roots]\npw = {type = 'string', writeOnly = true}\n"
+              "[filters.'acme.key']\ninput = 'int'\nreturns = {type = 'string', writeOnly = true}");
+    host.add_filter("acme.key", "{}", [](auto, auto) { return R"("hunter3")"; });
+    const Context context(R"({"pw": "hunter2"})");
+    for (const char *source : {"pw", "1 | acme.key"}) {
+        const std::string explained = Program(host, source).explain(context);
+        assert(has(explained, "***") && !has(explained, "hunter"));
+    }
+    assert(has(flowexpr::reference(host, R"({"types": {"pw": "int"}})"), "- pw: int"));
+    const Host moved = std::move(host);
+    try {
+        flowexpr::reference(host);
+        assert(false);
+    } catch (const std::invalid_argument &) {
+    }
+}
+
 static void explanations() {
     const Program guard("${tps} > 40 && ${key} != ''", "condition", R"({"dialect": "lemonade"})");
     const Context job(R"({"tps": 12.5, "key": "hunter2"})");
@@ -127,6 +145,7 @@ static void null_pointers() {
 
 int main() {
     filters();
+    secrets_of_a_profile();
     explanations();
     runs();
     null_pointers();

@@ -129,7 +129,6 @@ static void values_convert_and_files_are_checked(void) {
     assert(!strcmp(out.data, "[]"));
     flowexpr_string_free(&out);
     GIVES(flowexpr_check(TEXT("a: \xff"), NULL, NULL, &out), "\"code\":\"syntax\"");
-    GIVES(flowexpr_reference(NULL, "{\"types\": {\"n\": \"int\"}}", &out), "- n: int");
     FAILS(flowexpr_check(TEXT(file), "cel", NULL, &out), "argument", "there is no dialect `cel`");
     FAILS(flowexpr_check(TEXT(file), NULL, "[roots", &out), "syntax", "`host`");
 }
