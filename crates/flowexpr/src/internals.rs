@@ -14,8 +14,6 @@ pub use crate::api::sharing::SharedStrings;
 pub use crate::base::features::HAS_FLOW;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
-#[cfg(feature = "pyconveyor")]
-pub use crate::dialects::pyconveyor::results::{object_divergences, refuse_fields};
 pub use crate::ir::view::ExprView;
 pub use crate::tools::explain::mask_unlisted;
 pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter, sha256};

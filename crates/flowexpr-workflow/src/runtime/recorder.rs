@@ -391,7 +391,6 @@ impl Recorder {
     }
 
     /// Adds a warning to the report, after those of the steps that this sequence has begun.
-    #[cfg(feature = "pyconveyor")]
     pub fn warn(&self, warning: Fault) {
         let order = self.order.iter().copied().chain([self.entries + 1]).collect();
         self.shared.records().warnings.entry(order).or_default().push(warning);

@@ -78,7 +78,6 @@ impl Fault {
     }
 
     /// The same place and message, as a warning with this `code`.
-    #[cfg(feature = "pyconveyor")]
     pub(crate) fn into_warning(mut self, code: &'static str) -> Self {
         let diagnostic =
             self.diagnostic.get_or_insert_with(|| Diagnostic::new(Severity::Warning, code, &self.message).into());

@@ -6,7 +6,6 @@
 mod builder;
 mod json;
 mod mapping;
-#[cfg(feature = "pyconveyor")]
 pub(crate) mod pyyaml;
 mod scalar;
 mod yaml;
@@ -102,7 +101,6 @@ pub(crate) fn parse(text: &str, options: Options, allows_several: bool) -> Resul
     match options.format {
         Format::Json => Ok(vec![(json::read(text, builder)?, Vec::new())]),
         Format::Yaml if !READS_YAML => Err(ReadError::syntax("this is not JSON, and this build reads no YAML", 0..0)),
-        #[cfg(feature = "pyconveyor")]
         Format::Yaml if options.follows_pyyaml => Ok(vec![pyyaml::read(text, builder)?]),
         Format::Yaml => yaml::read(text, options, builder, allows_several),
     }

@@ -10,13 +10,15 @@ mod operators;
 mod parser;
 mod postfix;
 mod repr;
-pub(crate) mod results;
+mod results;
 mod similarity;
 mod whitelist;
 
 use std::ops::Range;
 
 pub use divergences::divergences;
+#[doc(hidden)]
+pub use results::{object_divergences, refuse_fields};
 pub use similarity::suggest;
 pub use whitelist::ROOTS;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flowexpr::internals::object_divergences;
+use flowexpr::pyconveyor::object_divergences;
 use flowexpr::{Context, Data};
 
 use crate::lint::rules::HOST_DIFFERS;

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use flowexpr::internals::refuse_fields;
+use flowexpr::pyconveyor::refuse_fields;
 use flowexpr::{Context, Data, Mode, Secrets};
 
 use super::objects::Models;
