@@ -8,6 +8,7 @@ steps:
     type: llm
     model: fast
     prompt: prompts/extract.j2
+    schema: {total: int, confidence: float}
     vars:
       text: "{{ ctx.text }}"
 
@@ -17,6 +18,7 @@ steps:
     condition: steps.extract.confidence < 0.9
     on_error: continue
     prompt: prompts/recheck.j2
+    schema: {total: int}
     vars:
       text: "{{ ctx.text }}"
       total: "{{ steps.extract.total }}"

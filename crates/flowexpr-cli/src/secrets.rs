@@ -1,6 +1,9 @@
 //! The options that say what to mask.
 
-use flowexpr::{Error, KeyPath, Secrets};
+use flowexpr::{Error, KeyPath, Secrets, Severity};
+use flowexpr_workflow::{Scenario, Subject};
+
+use crate::report::{self, Failure};
 
 #[derive(clap::Args)]
 pub struct SecretArgs {
@@ -20,5 +23,15 @@ impl SecretArgs {
     pub fn build(&self) -> Secrets {
         let roots = if self.no_default_secrets { Secrets::none() } else { Secrets::default() };
         self.secret.iter().cloned().fold(roots, Secrets::with)
+    }
+
+    /// Warns of each path that matches nothing in the scenario, and refuses one that no run could match.
+    pub fn check(&self, subject: &Subject, scenario: &Scenario) -> Result<(), Failure> {
+        let unmatched = Vec::from_iter(self.secret.iter().filter_map(|path| scenario.unmatched_secret(subject, path)));
+        if let Some(error) = unmatched.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err(Failure::unreadable(error, None));
+        }
+        report::warn(&unmatched, None, Clone::clone);
+        Ok(())
     }
 }

@@ -291,3 +291,34 @@ fn a_test_run_that_compares_nothing_does_not_pass() {
         .run(&["test"])
         .ends(2, &["cannot read gone.yaml"]);
 }
+
+#[test]
+fn a_misspelled_secret_is_reported() {
+    let workflow = "flow: 2\ninputs: {pw: 'string'}\nsteps: [{id: a, run: '{{ inputs.pw }}'}]";
+    let sandbox = sandbox(workflow, "{inputs: {pw: hunter2}, results: {a: {output: {token: 1}}}}");
+    let masking = |path| dry_run(&sandbox, &["--secret", path]);
+    assert_eq!(masking("input.pw").ends(2, &["did you mean `inputs`?"]).out, "");
+    masking("inputs.pww").ends(0, &["`inputs.pww` matches nothing", "did you mean `pw`?"]);
+    masking("steps.a.output.tokn").ends(0, &["did you mean `token`?"]);
+    for path in ["inputs.pw", "inputs.*", "steps.a.output.token", "steps.a"] {
+        assert_eq!(masking(path).ends(0, &[]).err, "");
+    }
+}
+
+#[test]
+fn masked_parameters_are_not_called_the_same() {
+    let workflow = "flow: 2\ninputs: {pw: 'string'}\nsteps: [{id: a, for_each: [1, 2], run: '{{ item }}{{ inputs.pw }}'}]";
+    let sandbox = sandbox(workflow, "{inputs: {pw: hunter2}, results: {a: {output: 1}}}");
+    let shown = dry_run(&sandbox, &["--secret", "inputs.pw"]).fine();
+    assert!(!shown.contains("as above") && shown.matches("***").count() >= 2, "{shown}");
+}
+
+#[test]
+fn a_literal_delay_that_no_run_could_take_is_a_finding() {
+    let checked = |delay: &str| {
+        let workflow = format!("flow: 2\nsteps: [{{id: a, run: x, retry: {{max: 2, delay: {delay}}}}}]");
+        let ended = sandbox(&workflow, "").run(&["check", "w.yaml"]);
+        (ended.status, (ended.out + &ended.err).contains("`delay` must"))
+    };
+    assert_eq!(["30 seconds", "-1s", "1m30s"].map(checked), [(1, true), (1, true), (0, false)]);
+}

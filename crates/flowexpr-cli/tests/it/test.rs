@@ -104,3 +104,11 @@ fn junit_has_a_case_for_each_scenario_and_keeps_text_as_text() {
     assert!(named("testcase").next().unwrap().attribute("name").unwrap().ends_with("a&b.scenario.yaml"));
     assert!(named("failure").next().unwrap().text().unwrap().contains("]]><x y='"));
 }
+
+#[test]
+fn required_coverage_fails_when_the_workflow_does_not_compile() {
+    let flow = "flow: 2\nsteps: [{id: a, when: 1 < loop.round, run: x}]";
+    let args = ["--format", "junit", "--min-coverage", "80"];
+    let xml = tested(flow, "expect: {status: completed}", &args).ends(1, &[]).out;
+    assert!(xml.contains("<failure message=\"The coverage is unknown"), "{xml}");
+}

@@ -12,6 +12,7 @@ mod mermaid;
 mod play;
 mod read;
 mod repair;
+mod secret_paths;
 mod skeleton;
 mod stubs;
 mod subject;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use flowexpr::{Data, Error};
+use flowexpr::{Data, Error, Secrets};
 use flowexpr_workflow::{Fault, Report, Status, StepReport, to_yaml};
 
 use crate::report::{indented, printable};
@@ -31,8 +31,9 @@ pub fn render(report: &Report, max_bytes: usize) -> Result<String, Error> {
         if is_shown {
             let depth = around.iter().filter(|(_, is_shown)| *is_shown).count();
             let params = entry.params.as_ref().filter(|params| !matches!(params, Data::Map(map) if map.is_empty()));
-            let repeats =
-                params.is_some_and(|params| last_params.insert(&entry.name, params) == Some(params)) && depth > 0;
+            let looks_alike = params.is_some_and(|params| last_params.insert(&entry.name, params) == Some(params));
+            // Masks look alike whatever they hide.
+            let repeats = looks_alike && depth > 0 && !params.is_some_and(holds_mask);
             text += &line(entry, depth, repeats, error);
             text += &details(entry, depth, params.filter(|_| !repeats))?;
         }
@@ -57,6 +58,14 @@ fn holds(outer: &StepReport, inner: &StepReport) -> bool {
     let Some(rest) = inner.id.strip_prefix(&outer.id).filter(|_| inner.id != inner.name) else { return false };
     let is_in_group = rest.starts_with(['/', '[', '#']) && rest.contains('/');
     is_in_group || inner.is_part && rest.starts_with(['[', '#', '@'])
+}
+
+fn holds_mask(value: &Data) -> bool {
+    match value {
+        Data::List(items) => items.iter().any(holds_mask),
+        Data::Map(map) => map.iter().any(|(key, value)| key.contains(Secrets::MASK) || holds_mask(value)),
+        _ => value.as_str().is_some_and(|text| text.contains(Secrets::MASK)),
+    }
 }
 
 fn line(step: &StepReport, depth: usize, repeats_params: bool, error: Option<&Fault>) -> String {

@@ -57,6 +57,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     Input::distinct([&args.workflow, file])?;
     let scenario = scenario::read(file)?;
     let subject = compile(args.cell.as_deref().or(scenario.cell.as_deref()), &scenario.roots())?;
+    args.secrets.check(&subject, &scenario)?;
     let played = subject.play(&scenario, &args.secrets.build(), args.explain);
     let DryRun { report, lack, unused, .. } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
 

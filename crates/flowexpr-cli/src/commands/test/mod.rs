@@ -102,7 +102,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         let message = "no scenario with an `expect` was found; in a folder, one is named like `x.scenario.yaml`";
         failures.push(Failure::unusable("usage", message.into()));
     }
-    let covered = suite.coverage(args.min_coverage);
+    let covered = suite.coverage(args.min_coverage, !failures.is_empty());
     let text = match args.format {
         Layout::Human => human::render(&cases, &covered),
         Layout::Junit => junit::render(&cases, &covered),
@@ -160,8 +160,9 @@ impl Suite {
         Ok((if complaints.is_empty() { Outcome::Passed } else { Outcome::Failed(complaints) }, warnings.collect()))
     }
 
-    /// Lists the conditions that the scenarios have not made both true and false.
-    fn coverage(&self, least_percent: Option<f64>) -> Covered {
+    /// Lists the conditions that the scenarios have not made both true and false. `is_partial` says that some of
+    /// them could not run, so that conditions may be missing from the count.
+    fn coverage(&self, least_percent: Option<f64>, is_partial: bool) -> Covered {
         let (mut text, mut conditions, mut gaps) = (String::new(), 0, 0);
         for (file, coverage) in self.covered.values() {
             conditions += coverage.conditions();
@@ -185,6 +186,9 @@ impl Suite {
             let percent = (10.0 * covered / conditions as f64).floor() / 10.0;
             format!("The coverage is {percent}%, below the {least}% of `--min-coverage`.")
         });
+        let is_unknown = is_partial && least_percent.is_some();
+        let unknown = || "The coverage is unknown, since not every scenario could run.".to_owned();
+        let shortfall = shortfall.or_else(|| is_unknown.then(unknown));
         Covered { listing: text, shortfall, is_required: least_percent.is_some() }
     }
 }

@@ -305,7 +305,22 @@ impl<'d> Checker<'_, 'd> {
         // These two see the attempt that would come next, so there always is an error.
         let next = scope.clone().with_roots(attempt(known_type("string")));
         retry.when.iter().for_each(|when| _ = self.condition(&next, skips, when));
-        retry.delay.iter().for_each(|delay| self.template(&next, skips, delay, Some(&known_type("duration"))));
+        if let Some(delay) = &retry.delay {
+            let duration = known_type("duration");
+            // By its type any string may be a duration, so a literal one is converted as a run would convert it.
+            if let Some(text) = delay.node.as_str().filter(|text| !text.contains("{{")) {
+                let problem = match duration.convert(&Data::from(text)) {
+                    Ok(Data::Duration(length)) if length.0 < 0 => Some("`delay` must not be negative"),
+                    Ok(_) => None,
+                    Err(_) => Some("`delay` must be a duration"),
+                };
+                if let Some(problem) = problem {
+                    self.diagnostics.report(&TYPE, delay, problem).help(["write it like `30s` or `1m30s`"]);
+                }
+            } else {
+                self.template(&next, skips, delay, Some(&duration));
+            }
+        }
         scope.with_roots(attempt(known_type("string").or_null()))
     }
 
