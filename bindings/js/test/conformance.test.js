@@ -67,25 +67,28 @@ for (const name of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
     native: natives[at],
   }));
   const cases = all.filter(({ request }) => request.mode !== "document");
+  assert(all.length > 0, name);
 
-  test(`${name} on JSON text`, () => {
-    assert(cases.length > 0);
-    for (const { request, text, native } of cases) compare(request, respond(full, request, text), native);
-  });
+  // A file may hold documents alone.
+  if (cases.length > 0) {
+    test(`${name} on JSON text`, () => {
+      for (const { request, text, native } of cases) compare(request, respond(full, request, text), native);
+    });
 
-  test(`${name} in flowexpr/lite, but for what it refuses to compile`, () => {
-    let ran = 0;
-    for (const { request, text, native } of cases) {
-      const response = respond(lite, request, text);
-      if (/this build of flowexpr has no/.test(response.error?.message)) {
-        assert.equal(response.error.phase, "check", request.id);
-        continue;
+    test(`${name} in flowexpr/lite, but for what it refuses to compile`, () => {
+      let ran = 0;
+      for (const { request, text, native } of cases) {
+        const response = respond(lite, request, text);
+        if (/this build of flowexpr has no/.test(response.error?.message)) {
+          assert.equal(response.error.phase, "check", request.id);
+          continue;
+        }
+        compare(request, response, native);
+        ran++;
       }
-      compare(request, response, native);
-      ran++;
-    }
-    assert(ran > cases.length / 2);
-  });
+      assert(ran > cases.length / 2);
+    });
+  }
 
   if (/^(algal|lwir)/.test(name)) {
     test(`${name} on objects`, () => {
