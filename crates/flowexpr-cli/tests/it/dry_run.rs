@@ -307,7 +307,8 @@ fn a_misspelled_secret_is_reported() {
 
 #[test]
 fn masked_parameters_are_not_called_the_same() {
-    let workflow = "flow: 2\ninputs: {pw: 'string'}\nsteps: [{id: a, for_each: [1, 2], run: '{{ item }}{{ inputs.pw }}'}]";
+    let workflow =
+        "flow: 2\ninputs: {pw: 'string'}\nsteps: [{id: a, for_each: [1, 2], run: '{{ item }}{{ inputs.pw }}'}]";
     let sandbox = sandbox(workflow, "{inputs: {pw: hunter2}, results: {a: {output: 1}}}");
     let shown = dry_run(&sandbox, &["--secret", "inputs.pw"]).fine();
     assert!(!shown.contains("as above") && shown.matches("***").count() >= 2, "{shown}");

@@ -1,7 +1,7 @@
 //! Finds the paths of secrets that match nothing, since a misspelled one would leave its secret in plain view.
 
 use flowexpr::internals::suggest::{self, quote};
-use flowexpr::{Data, Diagnostic, Dialect, KeyPath, Segment, Severity};
+use flowexpr::{Data, Diagnostic, KeyPath, Segment, Severity};
 
 use super::{Scenario, Subject};
 use crate::document::tree::{entries, key_path};
@@ -73,9 +73,9 @@ impl Scenario {
     }
 }
 
-/// Whether a step's output can add any root to the context.
+/// Whether a step's output can add any root to the context, as it can where outputs are roots themselves.
 fn has_open_roots(subject: &Subject) -> bool {
-    matches!(subject, Subject::Workflow(workflow) if workflow.dialect() == Dialect::Lemonade)
+    (subject.layout().output_paths)("step", false).iter().any(|path| path.0.len() == 1)
 }
 
 /// Gives `None` if `path` may match something at, above or inside the place.
