@@ -18,11 +18,15 @@ fn enter(case: &Case) -> Result<Entry, String> {
     let limits = engine.dialect().limits();
     let engine = engine.with_limits(limits.with_fuel(limits.fuel.max(ALGAL_FUEL)));
     let source = Data::copy_of(case.source()).map_err(reason)?;
-    let program = engine.compile(name("mode").parse().map_err(reason)?, source.to_value()).map_err(reason)?;
+    let program = engine
+        .compile(name("mode").parse().map_err(reason)?, source.to_value())
+        .map_err(reason)?;
     let context = Context::from_json(&case.context().to_string()).map_err(reason)?;
     let answer = program.eval(&context).map_err(reason)?;
     if name("mode") == "condition" {
-        return Ok(Entry::new(answer, move || black_box(&program.test(black_box(&context))).is_ok()));
+        return Ok(Entry::new(answer, move || {
+            black_box(&program.test(black_box(&context))).is_ok()
+        }));
     }
     let mut scratch = Scratch::new();
     Ok(Entry::new(answer, move || {

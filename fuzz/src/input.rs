@@ -26,6 +26,8 @@ pub struct Choices<'i>(pub &'i [u8]);
 
 impl Chooser for Choices<'_> {
     fn below(&mut self, count: usize) -> usize {
-        self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % count)
+        self.0
+            .split_off_first()
+            .map_or(0, |&byte| usize::from(byte) % count)
     }
 }

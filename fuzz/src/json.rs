@@ -8,6 +8,8 @@ use crate::program::with_small_limits;
 
 pub fn examine(input: &[u8]) {
     let [text, source] = texts(input);
-    let projection = with_small_limits(Engine::new(Dialect::Flow), Dialect::Flow).expression(&source).ok();
+    let projection = with_small_limits(Engine::new(Dialect::Flow), Dialect::Flow)
+        .expression(&source)
+        .ok();
     assert_read_like_serde_json(&text, projection.as_slice());
 }

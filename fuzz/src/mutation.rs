@@ -25,15 +25,24 @@ macro_rules! target_of_texts {
 /// Changes the first `size` bytes of `buffer` and gives their new number.
 pub fn mutate(buffer: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
     let mut rng = Rng::with_seed(seed.into());
-    let changed =
-        if rng.bool() { with_tree(&buffer[..size], &mut rng, |_, tree, rng| change(tree, rng)) } else { None };
-    changed.and_then(|input| put(&input, &mut buffer[..most])).unwrap_or_else(|| fuzzer_mutate(buffer, size, most))
+    let changed = if rng.bool() {
+        with_tree(&buffer[..size], &mut rng, |_, tree, rng| change(tree, rng))
+    } else {
+        None
+    };
+    changed
+        .and_then(|input| put(&input, &mut buffer[..most]))
+        .unwrap_or_else(|| fuzzer_mutate(buffer, size, most))
 }
 
 /// Writes `input` with a part of `donor` to `out`, and gives the number of bytes. Zero means that it gave up.
 pub fn cross(input: &[u8], donor: &[u8], out: &mut [u8], seed: u32) -> usize {
     let crossed = with_tree(input, &mut Rng::with_seed(seed.into()), |at, tree, rng| {
-        splice(tree, &parse(donor.split(|&byte| byte == SEPARATOR).nth(at)?)?.0, rng)
+        splice(
+            tree,
+            &parse(donor.split(|&byte| byte == SEPARATOR).nth(at)?)?.0,
+            rng,
+        )
     });
     crossed.and_then(|input| put(&input, out)).unwrap_or(0)
 }
@@ -50,18 +59,30 @@ fn with_tree(
     edit: impl FnOnce(usize, &mut Value, &mut Rng) -> Option<()>,
 ) -> Option<Vec<u8>> {
     let mut texts: Vec<_> = input.split(|&byte| byte == SEPARATOR).collect();
-    let trees: Vec<_> = texts.iter().enumerate().filter_map(|(at, text)| Some((at, parse(text)?))).collect();
+    let trees: Vec<_> = texts
+        .iter()
+        .enumerate()
+        .filter_map(|(at, text)| Some((at, parse(text)?)))
+        .collect();
     let (at, (mut tree, is_json)) = rng.choice(trees)?;
     edit(at, &mut tree, rng)?;
-    let text = if is_json { tree.to_string() } else { to_yaml(&Data::copy_of(&tree).ok()?).ok()? };
+    let text = if is_json {
+        tree.to_string()
+    } else {
+        to_yaml(&Data::copy_of(&tree).ok()?).ok()?
+    };
     texts[at] = text.as_bytes();
     Some(texts.join(&SEPARATOR))
 }
 
 /// Parses a list or a map, and says whether it was written as JSON.
 fn parse(text: &[u8]) -> Option<(Value, bool)> {
-    let from_yaml = || serde_json::from_str(&read_yaml(str::from_utf8(text).ok()?)?.1.to_string()).ok();
-    let parsed = serde_json::from_slice(text).ok().map(|tree| (tree, true)).or_else(|| Some((from_yaml()?, false)));
+    let from_yaml =
+        || serde_json::from_str(&read_yaml(str::from_utf8(text).ok()?)?.1.to_string()).ok();
+    let parsed = serde_json::from_slice(text)
+        .ok()
+        .map(|tree| (tree, true))
+        .or_else(|| Some((from_yaml()?, false)));
     parsed.filter(|(tree, _): &(Value, _)| tree.is_array() || tree.is_object())
 }
 
@@ -86,7 +107,17 @@ fn change(tree: &mut Value, rng: &mut Rng) -> Option<()> {
         return splice(tree, &tree.clone(), rng);
     }
     let [(pointer, ..), (_, _, other)] = [rng.choice(nodes(tree))?, rng.choice(nodes(tree))?];
-    let (other, edge_values) = (other.clone(), [json!(null), json!(true), json!(""), json!([]), json!({}), json!(0)]);
+    let (other, edge_values) = (
+        other.clone(),
+        [
+            json!(null),
+            json!(true),
+            json!(""),
+            json!([]),
+            json!({}),
+            json!(0),
+        ],
+    );
     match (rng.usize(..8), tree.pointer_mut(&pointer)?) {
         (0, node) => *node = other,
         (1, node) => *node = rng.choice(edge_values)?,
@@ -116,7 +147,10 @@ fn splice(tree: &mut Value, donor: &Value, rng: &mut Rng) -> Option<()> {
             items.insert(rng.usize(..=items.len()), rng.choice(more)?.clone())
         }
         (true, Value::Object(map), Value::Object(more)) => {
-            map.extend(rng.choice(more).map(|(key, value)| (key.clone(), value.clone())));
+            map.extend(
+                rng.choice(more)
+                    .map(|(key, value)| (key.clone(), value.clone())),
+            );
         }
         (_, node, _) => *node = donated.clone(),
     }

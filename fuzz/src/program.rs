@@ -23,8 +23,13 @@ pub fn examine(
     context: &Value,
     chooser: &mut impl Chooser,
 ) -> Option<Program> {
-    let pair = ProgramPair::compile(engine, compile).inspect_err(assert_reportable).ok()?;
-    pair.optimized.warnings().iter().for_each(assert_presentable);
+    let pair = ProgramPair::compile(engine, compile)
+        .inspect_err(assert_reportable)
+        .ok()?;
+    pair.optimized
+        .warnings()
+        .iter()
+        .for_each(assert_presentable);
     if let Err(error) = pair.assert_agreement(context, chooser) {
         assert_reportable(&error);
     }

@@ -15,7 +15,10 @@ use crate::program;
 pub fn examine(dialect: Dialect, input: &[u8]) {
     let [digit, source, context, roots, result] = texts(input);
     let mode = Mode::ALL[digit.bytes().next().map_or(0, usize::from) % Mode::ALL.len()];
-    let Ok(engine) = typed(Engine::new(dialect), &roots, &result).inspect_err(assert_reportable) else { return };
+    let Ok(engine) = typed(Engine::new(dialect), &roots, &result).inspect_err(assert_reportable)
+    else {
+        return;
+    };
 
     let template = Data::from_json(&source).unwrap_or_else(|_| Data::from(&*source));
     let compile = |engine: &Engine| match mode {
@@ -24,16 +27,30 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
         Mode::Text => engine.text(&source),
         _ => engine.template(&template),
     };
-    let (engine, context) = (program::with_small_limits(engine, dialect), Value::Object(map(&context)));
-    if let Some(program) = program::examine(&engine, compile, &context, &mut Rng::with_seed(input.len() as u64)) {
+    let (engine, context) = (
+        program::with_small_limits(engine, dialect),
+        Value::Object(map(&context)),
+    );
+    if let Some(program) = program::examine(
+        &engine,
+        compile,
+        &context,
+        &mut Rng::with_seed(input.len() as u64),
+    ) {
         analyse(&program);
     }
     if dialect == Dialect::Flow {
-        assert_core_is_flow(|dialect| compile(&program::with_small_limits(Engine::new(dialect), dialect)), &context);
+        assert_core_is_flow(
+            |dialect| compile(&program::with_small_limits(Engine::new(dialect), dialect)),
+            &context,
+        );
     }
     if dialect != Dialect::Algal && mode != Mode::Template {
         let references = engine.references(mode, flowexpr::Value::Str(&source));
-        references.iter().flat_map(|reference| &reference.spans).for_each(|span| assert_within(&source, span));
+        references
+            .iter()
+            .flat_map(|reference| &reference.spans)
+            .for_each(|span| assert_within(&source, span));
     }
 }
 
@@ -54,5 +71,9 @@ fn typed(mut engine: Engine, roots: &str, result: &str) -> Result<Engine, Error>
 /// Asks all that a host may ask of a program without running it.
 fn analyse(program: &Program) {
     black_box((program.reads(), program.references(), program.passthrough()));
-    black_box((program.result_type().to_string(), program.foregone_verdict(), program.filled_with("0")));
+    black_box((
+        program.result_type().to_string(),
+        program.foregone_verdict(),
+        program.filled_with("0"),
+    ));
 }

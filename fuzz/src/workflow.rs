@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use flowexpr::{Data, Dialect, Secrets};
 use flowexpr_testkit::runs::assert_order_is_irrelevant;
 use flowexpr_workflow::{
-    Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task, Workflow, apply_fixes,
-    check, check_detected, check_host_file, to_yaml,
+    Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task,
+    Workflow, apply_fixes, check, check_detected, check_host_file, to_yaml,
 };
 
 use crate::diagnostics::assert_presentable;
@@ -29,7 +29,10 @@ pub fn examine(dialect: Dialect, input: &[u8]) {
     let text = fixed(&text, dialect);
     for subject in subjects(&text, dialect) {
         let skeleton = to_yaml(&subject.skeleton("file")).unwrap();
-        for scenario in [&skeleton, &*scenario].into_iter().filter(|scenario| !scenario.is_empty()) {
+        for scenario in [&skeleton, &*scenario]
+            .into_iter()
+            .filter(|scenario| !scenario.is_empty())
+        {
             play(&subject, scenario);
             if let Subject::Workflow(workflow) = &subject {
                 step_through(workflow, scenario);
@@ -45,14 +48,25 @@ fn checked(text: &str, dialect: Dialect) -> Vec<Finding> {
 }
 
 fn assert_all_presentable(findings: &[Finding]) {
-    findings.iter().take(MOST_DRAWN).for_each(|finding| assert_presentable(&finding.diagnostic));
+    findings
+        .iter()
+        .take(MOST_DRAWN)
+        .for_each(|finding| assert_presentable(&finding.diagnostic));
 }
 
 /// Asserts that rendering a template that has no interpolation changes none of its data.
 fn assert_written_back(text: &str) {
-    let Some((document, data)) = read_yaml(text) else { return };
-    let Ok(written) = document.write(&data, Dialect::Flow) else { return };
-    assert_eq!(read_yaml(&written).map(|(_, data)| data.to_string()), Some(data.to_string()), "{written}");
+    let Some((document, data)) = read_yaml(text) else {
+        return;
+    };
+    let Ok(written) = document.write(&data, Dialect::Flow) else {
+        return;
+    };
+    assert_eq!(
+        read_yaml(&written).map(|(_, data)| data.to_string()),
+        Some(data.to_string()),
+        "{written}"
+    );
 }
 
 /// Applies fixes until none is left, and asserts that they come to an end and keep a readable file readable.
@@ -60,8 +74,13 @@ fn fixed(text: &str, dialect: Dialect) -> String {
     let is_readable = |text: &str| Document::parse(text, Options::new(Format::Yaml)).is_ok();
     let mut fixed = text.to_owned();
     for _ in 0..=text.len() {
-        let (next, 1..) = apply_fixes(&fixed, &checked(&fixed, dialect)) else { return fixed };
-        assert!(is_readable(&next) || !is_readable(&fixed), "fixes broke\n{fixed}\ninto\n{next}");
+        let (next, 1..) = apply_fixes(&fixed, &checked(&fixed, dialect)) else {
+            return fixed;
+        };
+        assert!(
+            is_readable(&next) || !is_readable(&fixed),
+            "fixes broke\n{fixed}\ninto\n{next}"
+        );
         fixed = next;
     }
     panic!("fixes never end: {fixed}");
@@ -73,8 +92,13 @@ fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
         return Vec::from_iter(Workflow::compile(text, dialect, &PROFILE).map(Subject::Workflow));
     }
     let organism: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-    let ids = organism["cells"].as_array().into_iter().flatten().map(|cell| cell["id"].as_str());
-    ids.filter_map(|id| Subject::compile(text, dialect, id, &PROFILE).ok()).collect()
+    let ids = organism["cells"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|cell| cell["id"].as_str());
+    ids.filter_map(|id| Subject::compile(text, dialect, id, &PROFILE).ok())
+        .collect()
 }
 
 fn play(subject: &Subject, scenario: &str) {
@@ -85,8 +109,14 @@ fn play(subject: &Subject, scenario: &str) {
     }) {
         Ok(dry_run) => {
             let report = dry_run.report;
-            let faults = report.steps.iter().flat_map(|step| &step.error).chain(&report.error);
-            faults.take(MOST_DRAWN).for_each(|fault| assert_presentable(&subject.locate(fault)));
+            let faults = report
+                .steps
+                .iter()
+                .flat_map(|step| &step.error)
+                .chain(&report.error);
+            faults
+                .take(MOST_DRAWN)
+                .for_each(|fault| assert_presentable(&subject.locate(fault)));
             Coverage::of(subject).add(&report);
             black_box((report.to_json(), subject.to_mermaid(&report)));
         }
@@ -96,8 +126,21 @@ fn play(subject: &Subject, scenario: &str) {
 
 /// Runs the workflow. Each task gets the output that `scenario` has for its step, or else fails.
 fn step_through(workflow: &Workflow, scenario: &str) {
-    let Some((_, given)) = read_yaml(scenario) else { return };
-    let output = |task: &Task| given.get("results")?.get(&task.step)?.get("output").cloned();
+    let Some((_, given)) = read_yaml(scenario) else {
+        return;
+    };
+    let output = |task: &Task| {
+        given
+            .get("results")?
+            .get(&task.step)?
+            .get("output")
+            .cloned()
+    };
     let start = Start::new(given.get("inputs").cloned().unwrap_or(Data::Null));
-    assert_order_is_irrelevant(workflow, &start, |task| output(task).ok_or("it broke".into()), 0..1);
+    assert_order_is_irrelevant(
+        workflow,
+        &start,
+        |task| output(task).ok_or("it broke".into()),
+        0..1,
+    );
 }

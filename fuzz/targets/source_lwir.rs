@@ -2,4 +2,7 @@
 
 #![no_main]
 
-flowexpr_fuzz::target_of_texts!(|input| flowexpr_fuzz::source::examine(flowexpr::Dialect::Lwir, input));
+flowexpr_fuzz::target_of_texts!(|input| flowexpr_fuzz::source::examine(
+    flowexpr::Dialect::Lwir,
+    input
+));

@@ -18,9 +18,16 @@ pub struct Case {
 }
 
 pub fn of(dialect: Dialect) -> Vec<Case> {
-    let text = fs::read_to_string(format!("{}/cases/{dialect}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let text = fs::read_to_string(format!(
+        "{}/cases/{dialect}.txt",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap();
     let mut cases = Vec::new();
-    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         let fields: Vec<_> = line.split(" ; ").collect();
         for name in fields[0].split(", ") {
             let source = fields[1].replace('@', name);
@@ -43,8 +50,16 @@ impl Case {
 
     /// The program of `source`, which holds this case's own.
     pub fn program_around(&self, source: &str, inputs: &Inputs) -> Program {
-        let returns = self.schema.as_ref().map(|schema| Type::new(inputs.named(schema)).unwrap());
-        self.compile(&returns.into_iter().fold(Engine::new(self.dialect), Engine::with_returns), source)
+        let returns = self
+            .schema
+            .as_ref()
+            .map(|schema| Type::new(inputs.named(schema)).unwrap());
+        self.compile(
+            &returns
+                .into_iter()
+                .fold(Engine::new(self.dialect), Engine::with_returns),
+            source,
+        )
     }
 
     pub fn is_text(&self) -> bool {
@@ -53,7 +68,11 @@ impl Case {
 
     fn compile(&self, engine: &Engine, source: &str) -> Program {
         let source = inputs::with_literals(source);
-        let program = if self.is_text() { engine.text(source.trim_matches('`')) } else { engine.expression(&source) };
+        let program = if self.is_text() {
+            engine.text(source.trim_matches('`'))
+        } else {
+            engine.expression(&source)
+        };
         program.unwrap_or_else(|error| panic!("{self}: {error}"))
     }
 }
@@ -61,6 +80,8 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.source)?;
-        self.schema.as_ref().map_or(Ok(()), |schema| write!(f, " as {schema}"))
+        self.schema
+            .as_ref()
+            .map_or(Ok(()), |schema| write!(f, " as {schema}"))
     }
 }

@@ -24,7 +24,13 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn of(dialect: Dialect) -> Self {
-        let all = || object([scalars(), texts(), lists(), maps(), patterns(), schemas()].into_iter().flatten());
+        let all = || {
+            object(
+                [scalars(), texts(), lists(), maps(), patterns(), schemas()]
+                    .into_iter()
+                    .flatten(),
+            )
+        };
         let steps = json!({"a": {"output": {"k": 1}, "visits": [{"k": 1}]}, "a.b": 1});
         let serde = match dialect {
             Dialect::Algal => object(within_algal_bounds()),
@@ -32,7 +38,11 @@ impl Inputs {
             Dialect::Pyconveyor => object([("ctx", all()), ("steps", steps)]),
             _ => all(),
         };
-        Self { dialect, prepared: Context::copy_of(&serde).unwrap(), serde }
+        Self {
+            dialect,
+            prepared: Context::copy_of(&serde).unwrap(),
+            serde,
+        }
     }
 
     pub fn named(&self, name: &str) -> &Value {
@@ -41,7 +51,11 @@ impl Inputs {
 
     /// `algal` copies any other context before it runs.
     pub fn forms(&self) -> &[Form] {
-        if self.dialect == Dialect::Algal { &[Form::Prepared] } else { &[Form::Prepared, Form::Serde] }
+        if self.dialect == Dialect::Algal {
+            &[Form::Prepared]
+        } else {
+            &[Form::Prepared, Form::Serde]
+        }
     }
 
     pub fn context(&self, form: Form) -> Input<'_> {
@@ -54,7 +68,9 @@ impl Inputs {
 
 /// Writes out the parts of a source that are too long to list.
 pub fn with_literals(source: &str) -> String {
-    let entries: Vec<_> = (0..64).map(|at| format!("{}: it", look_alike(at))).collect();
+    let entries: Vec<_> = (0..64)
+        .map(|at| format!("{}: it", look_alike(at)))
+        .collect();
     source
         .replace("TOO_WIDE_MAP", &keyed(257, key).to_string())
         .replace("LONG_KEY", &long_key(0))
@@ -69,7 +85,12 @@ macro_rules! named {
 }
 
 fn object<K: ToString>(entries: impl IntoIterator<Item = (K, Value)>) -> Value {
-    Value::Object(entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect::<Map<_, _>>())
+    Value::Object(
+        entries
+            .into_iter()
+            .map(|(key, value)| (key.to_string(), value))
+            .collect::<Map<_, _>>(),
+    )
 }
 
 /// The values of `make` for `0..count`, shuffled.
@@ -160,7 +181,17 @@ fn texts() -> Named {
 
 fn lists() -> Named {
     // Types whose hashes could be taken for each other.
-    let confusable = |at: usize| (0..11).map(|bit| if at >> bit & 1 == 1 { json!(true) } else { json!(257) }).collect();
+    let confusable = |at: usize| {
+        (0..11)
+            .map(|bit| {
+                if at >> bit & 1 == 1 {
+                    json!(true)
+                } else {
+                    json!(257)
+                }
+            })
+            .collect()
+    };
     named! {
         many: list(SMALL, |_| 0),
         ints: list(LARGE, |at| at),

@@ -37,7 +37,10 @@ impl Spent {
 pub fn sample(case: &Case, inputs: &Inputs) -> Spent {
     let (program, budget) = match case.dialect {
         Dialect::Algal => (looped(case, inputs, "one"), ALGAL_FUEL),
-        dialect => (case.program_around(&case.source, inputs), dialect.limits().fuel),
+        dialect => (
+            case.program_around(&case.source, inputs),
+            dialect.limits().fuel,
+        ),
     };
     let spell = |form| {
         spend(inputs, form, |context, scratch, start| {
@@ -45,7 +48,9 @@ pub fn sample(case: &Case, inputs: &Inputs) -> Spent {
             while fuel < SAMPLE_FUEL && start.elapsed() < SAMPLE_TIME {
                 for _ in 0..runs {
                     let outcome = program.run_with_fuel(context, scratch, budget);
-                    outcome.result.unwrap_or_else(|error| panic!("{case}: {error}"));
+                    outcome
+                        .result
+                        .unwrap_or_else(|error| panic!("{case}: {error}"));
                     fuel += outcome.fuel;
                 }
                 runs += runs / 2 + 1;
@@ -53,15 +58,22 @@ pub fn sample(case: &Case, inputs: &Inputs) -> Spent {
             fuel
         })
     };
-    let by_time = |left: &Spent, right: &Spent| left.nanos_per_unit().total_cmp(&right.nanos_per_unit());
+    let by_time =
+        |left: &Spent, right: &Spent| left.nanos_per_unit().total_cmp(&right.nanos_per_unit());
     let on = |&form| std::cmp::min_by(spell(form), spell(form), by_time);
     inputs.forms().iter().map(on).max_by(by_time).unwrap()
 }
 
 /// Burns `budget`: in one evaluation where the dialect has loops, and otherwise in as many as it takes.
 pub fn whole(budget: u64, case: &Case, inputs: &Inputs, form: Form) -> Spent {
-    let has_loops = matches!(case.dialect, Dialect::Flow | Dialect::Algal) && case.schema.is_none() && !case.is_text();
-    let program = if has_loops { looped(case, inputs, "many") } else { case.program_around(&case.source, inputs) };
+    let has_loops = matches!(case.dialect, Dialect::Flow | Dialect::Algal)
+        && case.schema.is_none()
+        && !case.is_text();
+    let program = if has_loops {
+        looped(case, inputs, "many")
+    } else {
+        case.program_around(&case.source, inputs)
+    };
     spend(inputs, form, |context, scratch, _| {
         let mut left = budget;
         loop {
@@ -85,15 +97,30 @@ pub fn whole(budget: u64, case: &Case, inputs: &Inputs, form: Form) -> Spent {
 fn looped(case: &Case, inputs: &Inputs, list: &str) -> Program {
     let fold = |body: &str, names| format!(r#"["fold", ["get", "{list}"], 0, {names}, {body}]"#);
     let source = match case.dialect {
-        Dialect::Algal => format!(r#"["isNull", {}]"#, fold(&fold(&case.source, r#""i", "j""#), r#""k", "l""#)),
-        _ => format!("{list} | map({list} | count(({}) | exists)) | length", case.source),
+        Dialect::Algal => format!(
+            r#"["isNull", {}]"#,
+            fold(&fold(&case.source, r#""i", "j""#), r#""k", "l""#)
+        ),
+        _ => format!(
+            "{list} | map({list} | count(({}) | exists)) | length",
+            case.source
+        ),
     };
     case.program_around(&source, inputs)
 }
 
-fn spend(inputs: &Inputs, form: Form, burn: impl FnOnce(Input<'_>, &mut Scratch, ThreadTime) -> u64) -> Spent {
+fn spend(
+    inputs: &Inputs,
+    form: Form,
+    burn: impl FnOnce(Input<'_>, &mut Scratch, ThreadTime) -> u64,
+) -> Spent {
     HEAP.reset_peak_usage();
     let (held, start) = (HEAP.current_usage(), ThreadTime::now());
     let fuel = burn(inputs.context(form), &mut Scratch::new(), start);
-    Spent { form, fuel, time: start.elapsed(), bytes: HEAP.peak_usage() - held }
+    Spent {
+        form,
+        fuel,
+        time: start.elapsed(),
+        bytes: HEAP.peak_usage() - held,
+    }
 }

@@ -28,7 +28,10 @@ impl Row {
 
     fn to_json(&self) -> Value {
         let times = |contenders: &[Contender]| -> Value {
-            contenders.iter().map(|contender| json!([contender.name, contender.best_ns])).collect()
+            contenders
+                .iter()
+                .map(|contender| json!([contender.name, contender.best_ns]))
+                .collect()
         };
         json!({
             "table": self.table,
@@ -43,13 +46,22 @@ impl Row {
 
 /// Times and prints the rows whose table and name contain every word on the command line.
 pub fn run(mut rows: Vec<Row>) {
-    let words: Vec<String> = std::env::args().skip(1).map(|word| word.to_lowercase()).collect();
-    rows.retain(|row| words.iter().all(|word| row.label().to_lowercase().contains(word)));
+    let words: Vec<String> = std::env::args()
+        .skip(1)
+        .map(|word| word.to_lowercase())
+        .collect();
+    rows.retain(|row| {
+        words
+            .iter()
+            .all(|word| row.label().to_lowercase().contains(word))
+    });
 
     let mut contenders = Vec::new();
     for row in &mut rows {
         let label = row.label();
-        let in_row = once(&mut row.ours).chain(&mut row.peers).chain(&mut row.references);
+        let in_row = once(&mut row.ours)
+            .chain(&mut row.peers)
+            .chain(&mut row.references);
         contenders.extend(in_row.map(|contender| (label.clone(), contender)));
     }
     race(&mut contenders, ROUNDS);

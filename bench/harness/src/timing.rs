@@ -24,12 +24,21 @@ impl Contender {
     /// `call` does the work once and tells whether the answer was right. It should pass its input through `black_box`.
     pub fn new(name: &'static str, mut call: impl FnMut() -> bool + 'static) -> Self {
         let batch = Box::new(move |calls| (0..calls).all(|_| call()));
-        Self { name, batch, calls_per_batch: 1, units: 1.0, best_ns: f64::INFINITY }
+        Self {
+            name,
+            batch,
+            calls_per_batch: 1,
+            units: 1.0,
+            best_ns: f64::INFINITY,
+        }
     }
 
     /// Reports the time for each of the `units` of work that one call does.
     pub fn per(self, units: usize) -> Self {
-        Self { units: units as f64, ..self }
+        Self {
+            units: units as f64,
+            ..self
+        }
     }
 
     fn take_turn(&mut self, row: &str) {
@@ -47,7 +56,9 @@ impl Contender {
         let right = (self.batch)(self.calls_per_batch);
         let elapsed = start.elapsed();
         assert!(right, "{} gave a wrong answer on {row}", self.name);
-        self.best_ns = self.best_ns.min(elapsed.as_nanos() as f64 / f64::from(self.calls_per_batch) / self.units);
+        self.best_ns = self
+            .best_ns
+            .min(elapsed.as_nanos() as f64 / f64::from(self.calls_per_batch) / self.units);
         if elapsed < BATCH {
             self.calls_per_batch *= 2;
         }

@@ -29,14 +29,23 @@ pub struct Document {
 impl Document {
     pub fn new(text: String) -> Self {
         let value = serde_json::from_str(&text).expect("a context is JSON");
-        Self { text: text.leak(), value: Box::leak(Box::new(value)) }
+        Self {
+            text: text.leak(),
+            value: Box::leak(Box::new(value)),
+        }
     }
 
     /// Reads one of the files that `driver/data.py` writes.
     pub fn load(name: &str) -> Self {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.work/data").join(name);
-        let text = std::fs::read_to_string(&path)
-            .unwrap_or_else(|error| panic!("cannot read {}, which bench/run writes: {error}", path.display()));
+        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../.work/data")
+            .join(name);
+        let text = std::fs::read_to_string(&path).unwrap_or_else(|error| {
+            panic!(
+                "cannot read {}, which bench/run writes: {error}",
+                path.display()
+            )
+        });
         Self::new(text)
     }
 }
@@ -84,8 +93,7 @@ pub fn flat_guard() -> Workload {
 
 /// W2 and W6: a guard over three deep paths of a 1 KB context.
 pub fn nested_guard() -> Workload {
-    let source =
-        r#"steps.run_a.output.timings.tps / steps.run_b.output.timings.tps > 1.05 and input.backend == "vulkan""#;
+    let source = r#"steps.run_a.output.timings.tps / steps.run_b.output.timings.tps > 1.05 and input.backend == "vulkan""#;
     Workload {
         context: Document::load("run.json"),
         answer: Answer::Bool(true),
@@ -118,7 +126,9 @@ pub fn template() -> Workload {
         ),
         zen: Some("`Ticket ${input.id} for ${input.user} at ${input.threshold}`"),
         jinja: Some(source),
-        cel: Some(r#""Ticket " + string(input.id) + " for " + input.user + " at " + string(input.threshold)"#),
+        cel: Some(
+            r#""Ticket " + string(input.id) + " for " + input.user + " at " + string(input.threshold)"#,
+        ),
         hand_written: Some(hand_written::TEMPLATE),
     }
 }
@@ -145,5 +155,8 @@ pub fn filtered_sum() -> Workload {
 
 /// W5: the nested guard, with 1 MB of other steps' output in the context.
 pub fn large_context() -> Workload {
-    Workload { context: Document::load("large-run.json"), ..nested_guard() }
+    Workload {
+        context: Document::load("large-run.json"),
+        ..nested_guard()
+    }
 }

@@ -11,7 +11,10 @@ const SAME_LOOP: f64 = 2.0;
 
 /// The guard has no arithmetic, which two of the dialects lack.
 const GUARDS: [(Dialect, &str); 5] = [
-    (Dialect::Flow, r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps and input.backend == "vulkan""#),
+    (
+        Dialect::Flow,
+        r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps and input.backend == "vulkan""#,
+    ),
     (
         Dialect::Lemonade,
         "${steps.run_a.output.timings.tps} > ${steps.run_b.output.timings.tps} && ${input.backend} == 'vulkan'",
@@ -22,7 +25,10 @@ const GUARDS: [(Dialect, &str); 5] = [
             ["gt", ["get", "steps", "run_a", "output", "timings", "tps"], ["get", "steps", "run_b", "output", "timings", "tps"]],
             ["eq", ["get", "input", "backend"], "vulkan"]]"#,
     ),
-    (Dialect::Lwir, r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps && input.backend === "vulkan""#),
+    (
+        Dialect::Lwir,
+        r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps && input.backend === "vulkan""#,
+    ),
     (
         Dialect::Pyconveyor,
         r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps and ctx.backend == "vulkan""#,
@@ -30,19 +36,34 @@ const GUARDS: [(Dialect, &str); 5] = [
 ];
 
 const TEMPLATES: [(Dialect, &str); 5] = [
-    (Dialect::Flow, "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}"),
-    (Dialect::Lemonade, "Ticket ${input.id} for ${input.user} at ${input.threshold}"),
+    (
+        Dialect::Flow,
+        "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}",
+    ),
+    (
+        Dialect::Lemonade,
+        "Ticket ${input.id} for ${input.user} at ${input.threshold}",
+    ),
     (
         Dialect::Algal,
         r#"["sconcat", "Ticket ", ["toText", ["get", "input", "id"]], " for ", ["get", "input", "user"],
             " at ", ["toText", ["get", "input", "threshold"]]]"#,
     ),
-    (Dialect::Lwir, "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}"),
-    (Dialect::Pyconveyor, "Ticket {{ ctx.id }} for {{ ctx.user }} at {{ ctx.threshold }}"),
+    (
+        Dialect::Lwir,
+        "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}",
+    ),
+    (
+        Dialect::Pyconveyor,
+        "Ticket {{ ctx.id }} for {{ ctx.user }} at {{ ctx.threshold }}",
+    ),
 ];
 
 const LOOPS: [(Dialect, &str); 2] = [
-    (Dialect::Flow, "numbers | map(it * 2) | where(it > 500) | sum"),
+    (
+        Dialect::Flow,
+        "numbers | map(it * 2) | where(it > 500) | sum",
+    ),
     (
         Dialect::Algal,
         r#"["fold",
@@ -55,16 +76,40 @@ fn main() {
     let mut rows = Vec::new();
     add(&mut rows, "guard", &GUARDS, SAME_WORK, |dialect, source| {
         let (program, context) = (Engine::new(dialect).condition(source).unwrap(), context());
-        Contender::new(dialect.name(), move || program.test(black_box(&context)).unwrap())
+        Contender::new(dialect.name(), move || {
+            program.test(black_box(&context)).unwrap()
+        })
     });
-    add(&mut rows, "template", &TEMPLATES, SAME_WORK, |dialect, source| {
-        let engine = Engine::new(dialect);
-        let program = if dialect == Dialect::Algal { engine.expression(source) } else { engine.text(source) };
-        running(dialect, program.unwrap(), |text| text.as_str() == Some("Ticket 48213 for ada.lovelace at 0.85"))
-    });
-    add(&mut rows, "map, filter and fold 1,000 numbers", &LOOPS, SAME_LOOP, |dialect, source| {
-        running(dialect, Engine::new(dialect).expression(source).unwrap(), |sum| sum.as_f64() == Some(936_250.0))
-    });
+    add(
+        &mut rows,
+        "template",
+        &TEMPLATES,
+        SAME_WORK,
+        |dialect, source| {
+            let engine = Engine::new(dialect);
+            let program = if dialect == Dialect::Algal {
+                engine.expression(source)
+            } else {
+                engine.text(source)
+            };
+            running(dialect, program.unwrap(), |text| {
+                text.as_str() == Some("Ticket 48213 for ada.lovelace at 0.85")
+            })
+        },
+    );
+    add(
+        &mut rows,
+        "map, filter and fold 1,000 numbers",
+        &LOOPS,
+        SAME_LOOP,
+        |dialect, source| {
+            running(
+                dialect,
+                Engine::new(dialect).expression(source).unwrap(),
+                |sum| sum.as_f64() == Some(936_250.0),
+            )
+        },
+    );
     harness::run(rows);
 }
 
@@ -86,11 +131,20 @@ fn add(
     }));
 }
 
-fn running(dialect: Dialect, program: Program, is_right: impl Fn(Value<'_>) -> bool + 'static) -> Contender {
+fn running(
+    dialect: Dialect,
+    program: Program,
+    is_right: impl Fn(Value<'_>) -> bool + 'static,
+) -> Contender {
     let (context, mut scratch) = (context(), Scratch::new());
     Contender::new(dialect.name(), move || {
         scratch.reset();
-        is_right(program.run_with_fuel(black_box(&context), &scratch, 100_000).result.unwrap())
+        is_right(
+            program
+                .run_with_fuel(black_box(&context), &scratch, 100_000)
+                .result
+                .unwrap(),
+        )
     })
 }
 
@@ -98,6 +152,11 @@ fn context() -> Context {
     let mut context = Context::from_json(Document::load("run.json").text).unwrap();
     let input = context.as_data().get("input").unwrap().clone();
     context.set(&["ctx"], input).unwrap();
-    context.set(&["numbers"], Data::list((0..1_000).map(|at| Data::Int(at * 7_919 % 1_000)))).unwrap();
+    context
+        .set(
+            &["numbers"],
+            Data::list((0..1_000).map(|at| Data::Int(at * 7_919 % 1_000))),
+        )
+        .unwrap();
     context
 }

@@ -31,7 +31,10 @@ fn main() {
 fn row(interface: Interface, (name, work): (&str, Workload), target: f64) -> Row {
     let (table, reference) = match interface {
         Prepared | Uncompiled => ("Prepared context".into(), None),
-        SerdeValue => (format!("&serde_json::Value with {} keys", key_order()), hand_written::contender(work)),
+        SerdeValue => (
+            format!("&serde_json::Value with {} keys", key_order()),
+            hand_written::contender(work),
+        ),
         JsonText => ("JSON text".into(), None),
     };
     Row {
@@ -46,6 +49,12 @@ fn row(interface: Interface, (name, work): (&str, Workload), target: f64) -> Row
 
 /// Any crate in the build can switch on serde_json's `preserve_order`, which changes what a lookup costs.
 fn key_order() -> &'static str {
-    let preserved = serde_json::json!({"b": 0, "a": 0}).to_string().starts_with(r#"{"b""#);
-    if preserved { "insertion-ordered" } else { "sorted" }
+    let preserved = serde_json::json!({"b": 0, "a": 0})
+        .to_string()
+        .starts_with(r#"{"b""#);
+    if preserved {
+        "insertion-ordered"
+    } else {
+        "sorted"
+    }
 }

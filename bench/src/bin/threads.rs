@@ -11,27 +11,53 @@ const TARGET: f64 = 1.8;
 fn main() {
     // Each thread works for some milliseconds, so that starting it does not count.
     harness::run(vec![
-        row("W2 nested guard", workload::nested_guard(), Engine::condition, 200_000),
+        row(
+            "W2 nested guard",
+            workload::nested_guard(),
+            Engine::condition,
+            200_000,
+        ),
         row("W3 template", workload::template(), Engine::text, 100_000),
-        row("W4 1,000 objects", workload::filtered_sum(), Engine::expression, 1_000),
+        row(
+            "W4 1,000 objects",
+            workload::filtered_sum(),
+            Engine::expression,
+            1_000,
+        ),
     ]);
 }
 
-fn row(name: &str, work: Workload, compile: fn(&Engine, &str) -> Result<Program, flowexpr::Error>, runs: usize) -> Row {
+fn row(
+    name: &str,
+    work: Workload,
+    compile: fn(&Engine, &str) -> Result<Program, flowexpr::Error>,
+    runs: usize,
+) -> Row {
     let program = compile(&Engine::new(Dialect::Flow), work.flow).unwrap();
-    let contexts =
-        [work.context.value.clone(), shifted(work.context.value)].map(|json| Context::copy_of(&json).unwrap());
-    assert_eq!(program.eval(&contexts[0]).unwrap(), program.eval(&contexts[1]).unwrap());
+    let contexts = [work.context.value.clone(), shifted(work.context.value)]
+        .map(|json| Context::copy_of(&json).unwrap());
+    assert_eq!(
+        program.eval(&contexts[0]).unwrap(),
+        program.eval(&contexts[1]).unwrap()
+    );
     let job = move |shape: usize| {
         let mut scratch = Scratch::new();
         (0..runs).all(|_| {
             scratch.reset();
-            program.run(black_box(&contexts[shape]), &scratch).result.is_ok()
+            program
+                .run(black_box(&contexts[shape]), &scratch)
+                .result
+                .is_ok()
         })
     };
     let job = &*Box::leak(Box::new(job));
-    let together =
-        move || std::thread::scope(|scope| [0, 1].map(|shape| scope.spawn(move || job(shape))).map(|run| run.join()));
+    let together = move || {
+        std::thread::scope(|scope| {
+            [0, 1]
+                .map(|shape| scope.spawn(move || job(shape)))
+                .map(|run| run.join())
+        })
+    };
     let together = move || together().into_iter().all(|is_right| is_right.unwrap());
     Row {
         table: "Two threads on one program".into(),
@@ -49,7 +75,11 @@ fn shifted(json: &Value) -> Value {
         Value::Array(items) => items.iter().map(shifted).collect(),
         Value::Object(map) => {
             let entries = map.iter().map(|(key, value)| (key.clone(), shifted(value)));
-            [("_".to_owned(), Value::Null)].into_iter().chain(entries).collect::<Map<_, _>>().into()
+            [("_".to_owned(), Value::Null)]
+                .into_iter()
+                .chain(entries)
+                .collect::<Map<_, _>>()
+                .into()
         }
         scalar => scalar.clone(),
     }

@@ -23,7 +23,9 @@ pub unsafe extern "C" fn flowexpr_check(
     host: *const c_char,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(unsafe { check(file, length, dialect, &read_profile("host", host)?) }?))
+    answer(result, || {
+        Ok(unsafe { check(file, length, dialect, &read_profile("host", host)?) }?)
+    })
 }
 
 /// As `flowexpr_check`, with all that has been added to `host`.
@@ -35,11 +37,23 @@ pub unsafe extern "C" fn flowexpr_host_check(
     dialect: *const c_char,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(unsafe { check(file, length, dialect, &required("host", host)?.profile) }?))
+    answer(result, || {
+        Ok(unsafe { check(file, length, dialect, &required("host", host)?.profile) }?)
+    })
 }
 
-unsafe fn check(file: *const c_char, length: usize, dialect: *const c_char, profile: &Profile) -> Result<Text, Error> {
+unsafe fn check(
+    file: *const c_char,
+    length: usize,
+    dialect: *const c_char,
+    profile: &Profile,
+) -> Result<Text, Error> {
     WORKFLOWS.require()?;
     let (file, dialect) = unsafe { (bytes("file", file, length)?, optional_dialect(dialect)?) };
-    Ok(Data::list(check_bytes(file, dialect, profile).iter().map(|finding| finding.to_json_in(file))).into())
+    Ok(Data::list(
+        check_bytes(file, dialect, profile)
+            .iter()
+            .map(|finding| finding.to_json_in(file)),
+    )
+    .into())
 }

@@ -37,9 +37,14 @@ pub unsafe extern "C" fn flowexpr_context_set(
 ) -> Option<Box<Failure>> {
     attempt(|| {
         let keys = unsafe { array("keys", keys, count) }?;
-        let path = keys.iter().map(|&key| unsafe { text("keys", key, NUL_TERMINATED) });
+        let path = keys
+            .iter()
+            .map(|&key| unsafe { text("keys", key, NUL_TERMINATED) });
         let path = path.collect::<Result<Vec<_>, _>>()?;
-        Ok(required("context", context)?.0.set(&path, Data::from_json(unsafe { text("json", json, length) }?)?)?)
+        Ok(required("context", context)?.0.set(
+            &path,
+            Data::from_json(unsafe { text("json", json, length) }?)?,
+        )?)
     })
 }
 
@@ -49,7 +54,11 @@ pub extern "C" fn flowexpr_context_clone(
     context: Option<&Context>,
     result: Option<&mut MaybeUninit<Option<Box<Context>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(Some(Box::new(Context(required("context", context)?.0.clone())))))
+    answer(result, || {
+        Ok(Some(Box::new(Context(
+            required("context", context)?.0.clone(),
+        ))))
+    })
 }
 
 /// Gives the whole context as a JSON object. A float stays one, as in `2.0`.
@@ -58,7 +67,13 @@ pub extern "C" fn flowexpr_context_json(
     context: Option<&Context>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("context", context)?.0.as_data().to_json_text_with_points()?.into()))
+    answer(result, || {
+        Ok(required("context", context)?
+            .0
+            .as_data()
+            .to_json_text_with_points()?
+            .into())
+    })
 }
 
 /// Frees a context, which may be NULL.

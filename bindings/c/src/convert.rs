@@ -24,6 +24,8 @@ pub unsafe extern "C" fn flowexpr_convert(
             schema if schema.trim_start().starts_with('{') => Type::new(&setting("type", schema)?)?,
             expression => Type::parse(expression)?,
         };
-        Ok(declared.convert(&Data::from_json(unsafe { text("json", json, length) }?)?)?.into())
+        Ok(declared
+            .convert(&Data::from_json(unsafe { text("json", json, length) }?)?)?
+            .into())
     })
 }

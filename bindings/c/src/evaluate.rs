@@ -31,7 +31,11 @@ pub extern "C" fn flowexpr_test(
     context: Option<&Context>,
     result: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("program", program)?.compiled.test(&required("context", context)?.0)?))
+    answer(result, || {
+        Ok(required("program", program)?
+            .compiled
+            .test(&required("context", context)?.0)?)
+    })
 }
 
 /// As `flowexpr_test`, on a JSON object. All of the text is validated, but only what the program reads is built.
@@ -42,7 +46,11 @@ pub unsafe extern "C" fn flowexpr_test_json(
     length: usize,
     result: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("program", program)?.compiled.test(unsafe { bytes("json", json, length) }?)?))
+    answer(result, || {
+        Ok(required("program", program)?
+            .compiled
+            .test(unsafe { bytes("json", json, length) }?)?)
+    })
 }
 
 /// Gives the program's result as JSON, but in the mode "text" a string as it is. `fuel` may be NULL.
@@ -53,7 +61,12 @@ pub extern "C" fn flowexpr_eval(
     fuel: Option<&mut Fuel>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    eval(program, || Ok((&required("context", context)?.0).into()), fuel, result)
+    eval(
+        program,
+        || Ok((&required("context", context)?.0).into()),
+        fuel,
+        result,
+    )
 }
 
 /// As `flowexpr_eval`, on a JSON object.
@@ -65,7 +78,12 @@ pub unsafe extern "C" fn flowexpr_eval_json(
     fuel: Option<&mut Fuel>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    eval(program, || Ok(unsafe { bytes("json", json, length) }?.into()), fuel, result)
+    eval(
+        program,
+        || Ok(unsafe { bytes("json", json, length) }?.into()),
+        fuel,
+        result,
+    )
 }
 
 /// Runs the program and tells how it came to its value or its error, with secrets masked.
@@ -83,7 +101,9 @@ pub unsafe extern "C" fn flowexpr_explain(
     answer(result, || {
         EXPLAIN.require()?;
         let (program, context) = (required("program", program)?, required("context", context)?);
-        let secrets = secrets("secret_paths", &unsafe { optional_setting("secret_paths", secret_paths) }?)?;
+        let secrets = secrets("secret_paths", &unsafe {
+            optional_setting("secret_paths", secret_paths)
+        }?)?;
         let explain = || program.compiled.explain(&context.0, &secrets);
         match unsafe { optional("format", format) }? {
             None | Some("text") => Ok(explain().to_string().into()),
@@ -99,7 +119,10 @@ fn eval<'a>(
     fuel: Option<&mut Fuel>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    let mut unasked = Fuel { budget: FLOWEXPR_DEFAULT_BUDGET, burned: 0 };
+    let mut unasked = Fuel {
+        budget: FLOWEXPR_DEFAULT_BUDGET,
+        burned: 0,
+    };
     let fuel = fuel.unwrap_or(&mut unasked);
     fuel.burned = 0;
     answer(result, || {
@@ -113,7 +136,9 @@ fn eval<'a>(
             let mut written = String::new();
             match outcome.result? {
                 // The copy goes through the engine, which bounds the size of a result.
-                text @ Value::Str(_) if *mode == Mode::Text => written.extend(compiled.to_data(text)?.as_str()),
+                text @ Value::Str(_) if *mode == Mode::Text => {
+                    written.extend(compiled.to_data(text)?.as_str())
+                }
                 value => compiled.write_json(value, &mut written)?,
             }
             Ok(written.into())

@@ -25,22 +25,43 @@ impl Failure {
     fn new(kind: &str, message: &str, report: &str, json: &Data) -> Box<Self> {
         // A key in a message may hold a NUL, which would cut the message short.
         let c = |text: &str| CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default();
-        Box::new(Self { kind: c(kind), message: c(message), report: c(report), json: c(&json.to_string()) })
+        Box::new(Self {
+            kind: c(kind),
+            message: c(message),
+            report: c(report),
+            json: c(&json.to_string()),
+        })
     }
 
     /// The refusal of a workflow file that has these errors.
     pub fn of_findings(findings: &[Finding], file: &[u8]) -> Box<Self> {
-        let line = |finding: &Finding| format!("{}: {}", finding.position, finding.diagnostic.message);
-        let (kind, message) = ("invalid_workflow", findings.first().map(line).unwrap_or_default());
-        let drawn = findings.iter().take(MOST_DRAWN).map(|finding| finding.diagnostic.render(None, false));
-        let more = (findings.len() > MOST_DRAWN).then(|| format!("and {} more", findings.len() - MOST_DRAWN));
+        let line =
+            |finding: &Finding| format!("{}: {}", finding.position, finding.diagnostic.message);
+        let (kind, message) = (
+            "invalid_workflow",
+            findings.first().map(line).unwrap_or_default(),
+        );
+        let drawn = findings
+            .iter()
+            .take(MOST_DRAWN)
+            .map(|finding| finding.diagnostic.render(None, false));
+        let more = (findings.len() > MOST_DRAWN)
+            .then(|| format!("and {} more", findings.len() - MOST_DRAWN));
         let json = Data::map([
             ("kind", kind.into()),
             ("phase", "check".into()),
             ("message", message.as_str().into()),
-            ("findings", Data::list(findings.iter().map(|finding| finding.to_json_in(file)))),
+            (
+                "findings",
+                Data::list(findings.iter().map(|finding| finding.to_json_in(file))),
+            ),
         ]);
-        Self::new(kind, &message, &drawn.chain(more).collect::<Vec<_>>().join("\n\n"), &json)
+        Self::new(
+            kind,
+            &message,
+            &drawn.chain(more).collect::<Vec<_>>().join("\n\n"),
+            &json,
+        )
     }
 
     /// A panic's own message is left out, because it may quote the data.
@@ -48,21 +69,32 @@ impl Failure {
     fn internal() -> Box<Self> {
         let (kind, message) = ("internal", "flowexpr has a bug, and gave up on this call");
         let fields = [("kind", kind), ("phase", "run"), ("message", message)];
-        Self::new(kind, message, message, &Data::map(fields.map(|(name, text)| (name, text.into()))))
+        Self::new(
+            kind,
+            message,
+            message,
+            &Data::map(fields.map(|(name, text)| (name, text.into()))),
+        )
     }
 }
 
 impl From<Error> for Box<Failure> {
     #[cold]
     fn from(error: Error) -> Self {
-        Failure::new(error.kind().name(), &error.to_string(), &format!("{error:#}"), &error.to_json())
+        Failure::new(
+            error.kind().name(),
+            &error.to_string(),
+            &format!("{error:#}"),
+            &error.to_json(),
+        )
     }
 }
 
 /// Runs the body of an exported function.
 #[inline(always)]
 pub fn attempt(work: impl FnOnce() -> Result<(), Box<Failure>>) -> Option<Box<Failure>> {
-    with_quiet(true, || catch_unwind(AssertUnwindSafe(work))).map_or_else(|_| Some(Failure::internal()), Result::err)
+    with_quiet(true, || catch_unwind(AssertUnwindSafe(work)))
+        .map_or_else(|_| Some(Failure::internal()), Result::err)
 }
 
 /// As `attempt`, for a function with a result. After a failure that is empty, so the caller may free it either way.
@@ -134,8 +166,17 @@ fn only_the_panics_of_other_code_are_printed() {
         return;
     }
     let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-    again.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env("PANICS", "1");
+    again
+        .args([
+            "--exact",
+            std::thread::current().name().unwrap(),
+            "--nocapture",
+        ])
+        .env("PANICS", "1");
     let printed = String::from_utf8(again.output().unwrap().stderr).unwrap();
     assert_eq!(printed.matches("panicked").count(), 2, "{printed}");
-    assert!(printed.contains("in a filter") && printed.contains("in the host"), "{printed}");
+    assert!(
+        printed.contains("in a filter") && printed.contains("in the host"),
+        "{printed}"
+    );
 }

@@ -10,20 +10,39 @@ pub struct Feature {
     pub is_on: bool,
 }
 
-pub const EXPLAIN: Feature = Feature { name: "explain", is_on: cfg!(feature = "explain") };
-pub const PROFILES: Feature = Feature { name: "profiles", is_on: cfg!(feature = "profiles") };
-pub const TYPES: Feature = Feature { name: "types", is_on: cfg!(feature = "types") };
-pub const WORKFLOWS: Feature = Feature { name: "workflows", is_on: cfg!(feature = "workflows") };
+pub const EXPLAIN: Feature = Feature {
+    name: "explain",
+    is_on: cfg!(feature = "explain"),
+};
+pub const PROFILES: Feature = Feature {
+    name: "profiles",
+    is_on: cfg!(feature = "profiles"),
+};
+pub const TYPES: Feature = Feature {
+    name: "types",
+    is_on: cfg!(feature = "types"),
+};
+pub const WORKFLOWS: Feature = Feature {
+    name: "workflows",
+    is_on: cfg!(feature = "workflows"),
+};
 
 impl Feature {
     #[inline(always)]
     pub fn require(self) -> Result<(), Error> {
-        if self.is_on { Ok(()) } else { Err(absent(self.name)) }
+        if self.is_on {
+            Ok(())
+        } else {
+            Err(absent(self.name))
+        }
     }
 }
 
 #[cold]
 fn absent(name: &str) -> Error {
-    Error::new(ErrorKind::Argument, format!("this library was built without the feature `{name}`"))
-        .in_phase(Phase::Check)
+    Error::new(
+        ErrorKind::Argument,
+        format!("this library was built without the feature `{name}`"),
+    )
+    .in_phase(Phase::Check)
 }

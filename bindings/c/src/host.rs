@@ -23,31 +23,54 @@ impl Host {
             && matches!(engine.dialect(), Dialect::Flow | Dialect::FlowCore)
             && !self.profile.roots.is_empty()
         {
-            let is_typed = |root: &str| options.get("types").is_some_and(|types| types.get(root).is_some());
-            engine = engine.with_types(self.profile.roots.iter().filter(|(root, _)| !is_typed(root)).cloned());
+            let is_typed = |root: &str| {
+                options
+                    .get("types")
+                    .is_some_and(|types| types.get(root).is_some())
+            };
+            engine = engine.with_types(
+                self.profile
+                    .roots
+                    .iter()
+                    .filter(|(root, _)| !is_typed(root))
+                    .cloned(),
+            );
         }
         let mut limits = self.profile.limits;
         // A dialect may have a default budget of its own.
         if limits.fuel == Limits::default().fuel {
             limits.fuel = engine.dialect().limits().fuel;
         }
-        let limits = limits.with_options_for(engine.dialect(), options.get("limits").unwrap_or(&Data::Null))?;
-        Ok(self.profile.filters.iter().cloned().fold(engine.with_limits(limits), Engine::with_filter))
+        let limits = limits.with_options_for(
+            engine.dialect(),
+            options.get("limits").unwrap_or(&Data::Null),
+        )?;
+        Ok(self
+            .profile
+            .filters
+            .iter()
+            .cloned()
+            .fold(engine.with_limits(limits), Engine::with_filter))
     }
 
     /// Adds a filter, in place of any of the same name, such as one whose signature the profile gave.
     pub fn add_filter(&mut self, filter: Filter) {
-        self.profile.filters.retain(|other| other.name() != filter.name());
+        self.profile
+            .filters
+            .retain(|other| other.name() != filter.name());
         self.profile.filters.push(filter);
     }
 }
 
 /// Reads the argument `name`, which is NULL or the text of a `flowexpr.toml`.
 pub unsafe fn read_profile(name: &str, toml: *const c_char) -> Result<Profile, Error> {
-    let Some(toml) = unsafe { optional(name, toml) }? else { return Ok(Profile::default()) };
+    let Some(toml) = unsafe { optional(name, toml) }? else {
+        return Ok(Profile::default());
+    };
     PROFILES.require()?;
-    Profile::parse(toml)
-        .map_err(|error| Error::new(error.kind, format!("the argument `{name}`: {error}")).in_phase(Phase::Check))
+    Profile::parse(toml).map_err(|error| {
+        Error::new(error.kind, format!("the argument `{name}`: {error}")).in_phase(Phase::Check)
+    })
 }
 
 /// Makes a host. `profile` is NULL, or the TOML text of a host profile to start from.
@@ -56,14 +79,24 @@ pub unsafe extern "C" fn flowexpr_host_new(
     profile: *const c_char,
     result: Option<&mut MaybeUninit<Option<Box<Host>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(Some(Box::new(Host { profile: unsafe { read_profile("profile", profile) }? }))))
+    answer(result, || {
+        Ok(Some(Box::new(Host {
+            profile: unsafe { read_profile("profile", profile) }?,
+        })))
+    })
 }
 
 /// Adds an op that the steps of a `lemonade` recipe may name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn flowexpr_host_add_op(host: Option<&mut Host>, op: *const c_char) -> Option<Box<Failure>> {
+pub unsafe extern "C" fn flowexpr_host_add_op(
+    host: Option<&mut Host>,
+    op: *const c_char,
+) -> Option<Box<Failure>> {
     attempt(|| {
-        required("host", host)?.profile.ops.push(unsafe { text("op", op, NUL_TERMINATED) }?.to_owned());
+        required("host", host)?
+            .profile
+            .ops
+            .push(unsafe { text("op", op, NUL_TERMINATED) }?.to_owned());
         Ok(())
     })
 }

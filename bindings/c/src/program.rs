@@ -30,7 +30,9 @@ pub unsafe extern "C" fn flowexpr_compile(
     options: *const c_char,
     result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || unsafe { compile(None, source, length, mode, options, None) }.map(Some))
+    answer(result, || {
+        unsafe { compile(None, source, length, mode, options, None) }.map(Some)
+    })
 }
 
 /// As `flowexpr_compile`, for a program that will run on `context` alone. `algal` counts an absent root as a fault of
@@ -60,7 +62,19 @@ pub unsafe extern "C" fn flowexpr_host_compile(
     options: *const c_char,
     result: Option<&mut MaybeUninit<Option<Box<Program>>>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || unsafe { compile(Some(required("host", host)?), source, length, mode, options, None) }.map(Some))
+    answer(result, || {
+        unsafe {
+            compile(
+                Some(required("host", host)?),
+                source,
+                length,
+                mode,
+                options,
+                None,
+            )
+        }
+        .map(Some)
+    })
 }
 
 unsafe fn compile(
@@ -83,8 +97,15 @@ unsafe fn compile(
 
 /// Makes the engine that `options` describe, with the filters and limits of `host`.
 pub unsafe fn engine(host: Option<&Host>, options: *const c_char) -> Result<Engine, Box<Failure>> {
-    let options = setting("options", unsafe { optional("options", options) }?.unwrap_or("{}"))?;
-    let engine = if TYPES.is_on { Engine::from_options(&options) } else { untyped_engine(&options) }?;
+    let options = setting(
+        "options",
+        unsafe { optional("options", options) }?.unwrap_or("{}"),
+    )?;
+    let engine = if TYPES.is_on {
+        Engine::from_options(&options)
+    } else {
+        untyped_engine(&options)
+    }?;
     Ok(match host {
         Some(host) => host.equip(engine, &options)?,
         None => engine,
@@ -93,13 +114,20 @@ pub unsafe fn engine(host: Option<&Host>, options: *const c_char) -> Result<Engi
 
 /// Does as `Engine::from_options` does, but cannot reach the readers of types.
 fn untyped_engine(options: &Data) -> Result<Engine, Error> {
-    let [dialect, types, returns, limits] = members("options", options, ["dialect", "types", "returns", "limits"])?;
+    let [dialect, types, returns, limits] = members(
+        "options",
+        options,
+        ["dialect", "types", "returns", "limits"],
+    )?;
     if !matches!((types, returns), (Data::Null, Data::Null)) {
         TYPES.require()?;
     }
     let dialect = match &dialect {
         Data::Null => Dialect::default(),
-        name => name.as_str().ok_or_else(|| misused("options", "must have a string as `dialect`"))?.parse()?,
+        name => name
+            .as_str()
+            .ok_or_else(|| misused("options", "must have a string as `dialect`"))?
+            .parse()?,
     };
     Ok(Engine::new(dialect).with_limits(dialect.limits().with_options_for(dialect, &limits)?))
 }
@@ -112,11 +140,26 @@ pub extern "C" fn flowexpr_program_describe(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let program = &required("program", program)?.compiled;
-        let result_type = if TYPES.is_on { program.result_type().to_string() } else { "json".into() };
+        let result_type = if TYPES.is_on {
+            program.result_type().to_string()
+        } else {
+            "json".into()
+        };
         let facts = Data::map([
-            ("reads", Data::list(program.reads().iter().map(|path| path.to_string().as_str().into()))),
+            (
+                "reads",
+                Data::list(
+                    program
+                        .reads()
+                        .iter()
+                        .map(|path| path.to_string().as_str().into()),
+                ),
+            ),
             ("result_type", result_type.as_str().into()),
-            ("warnings", Data::list(program.warnings().iter().map(Diagnostic::to_json))),
+            (
+                "warnings",
+                Data::list(program.warnings().iter().map(Diagnostic::to_json)),
+            ),
         ]);
         Ok(facts.into())
     })

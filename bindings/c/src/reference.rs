@@ -16,5 +16,7 @@ pub unsafe extern "C" fn flowexpr_reference(
     options: *const c_char,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(unsafe { engine(host, options) }?.reference().into()))
+    answer(result, || {
+        Ok(unsafe { engine(host, options) }?.reference().into())
+    })
 }

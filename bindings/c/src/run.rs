@@ -23,19 +23,36 @@ pub struct Run {
 }
 
 impl Run {
-    fn new(workflow: &Workflow, limits: Option<Limits>, stepper: flowexpr_workflow::Run) -> Option<Box<Self>> {
+    fn new(
+        workflow: &Workflow,
+        limits: Option<Limits>,
+        stepper: flowexpr_workflow::Run,
+    ) -> Option<Box<Self>> {
         let mut limits = limits.unwrap_or(workflow.compiled.limits());
         // The run has bounded its values. A report nests them deeper, and a float's point makes them longer.
-        (limits.depth, limits.result_bytes) = (limits.depth.saturating_add(8), limits.result_bytes.saturating_mul(3));
-        let writer = JsonWriter { dialect: workflow.compiled.dialect(), limits };
-        Some(Box::new(Self { stepper: Mutex::new(stepper), ops: workflow.ops.clone(), writer }))
+        (limits.depth, limits.result_bytes) = (
+            limits.depth.saturating_add(8),
+            limits.result_bytes.saturating_mul(3),
+        );
+        let writer = JsonWriter {
+            dialect: workflow.compiled.dialect(),
+            limits,
+        };
+        Some(Box::new(Self {
+            stepper: Mutex::new(stepper),
+            ops: workflow.ops.clone(),
+            writer,
+        }))
     }
 }
 
 fn lock(run: Option<&Run>) -> Result<MutexGuard<'_, flowexpr_workflow::Run>, Error> {
     WORKFLOWS.require()?;
     // A run that has met a panic cannot be trusted, so each later call is an `internal` error too.
-    Ok(required("run", run)?.stepper.lock().expect("no call has panicked"))
+    Ok(required("run", run)?
+        .stepper
+        .lock()
+        .expect("no call has panicked"))
 }
 
 /// Begins a run, and takes it as far as it goes without the host.
@@ -53,7 +70,11 @@ pub unsafe extern "C" fn flowexpr_run_start(
     answer(result, || {
         let workflow = required("workflow", workflow)?;
         let start = unsafe { read_start(workflow, options) }?;
-        Ok(Run::new(workflow, start.limits, workflow.compiled.start(start)))
+        Ok(Run::new(
+            workflow,
+            start.limits,
+            workflow.compiled.start(start),
+        ))
     })
 }
 
@@ -71,27 +92,45 @@ pub unsafe extern "C" fn flowexpr_run_resume(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let workflow = required("workflow", workflow)?;
-        let (start, journal) = unsafe { (read_start(workflow, options)?, bytes("journal", journal, length)?) };
-        Ok(Run::new(workflow, start.limits, workflow.compiled.resume(start, journal)?))
+        let (start, journal) = unsafe {
+            (
+                read_start(workflow, options)?,
+                bytes("journal", journal, length)?,
+            )
+        };
+        Ok(Run::new(
+            workflow,
+            start.limits,
+            workflow.compiled.resume(start, journal)?,
+        ))
     })
 }
 
 unsafe fn read_start(workflow: &Workflow, options: *const c_char) -> Result<Start, Error> {
     WORKFLOWS.require()?;
     let options = unsafe { optional_setting("options", options) }?;
-    let [inputs, roots, paths, explain, journal, limits] =
-        members("options", &options, ["inputs", "roots", "secrets", "explain", "journal", "limits"])?;
+    let [inputs, roots, paths, explain, journal, limits] = members(
+        "options",
+        &options,
+        ["inputs", "roots", "secrets", "explain", "journal", "limits"],
+    )?;
     let mut start = Start::new(inputs);
     start.roots = match &roots {
         Data::Null => Vec::new(),
-        Data::Map(roots) => roots.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+        Data::Map(roots) => roots
+            .iter()
+            .map(|(name, value)| (name.to_owned(), value.clone()))
+            .collect(),
         _ => return Err(misused("options", "must have an object as `roots`")),
     };
     start.secrets = secrets("options", &paths)?;
     let flag = |name, value| match value {
         Data::Null => Ok(false),
         Data::Bool(is_set) => Ok(is_set),
-        _ => Err(misused("options", &format!("must have true or false as `{name}`"))),
+        _ => Err(misused(
+            "options",
+            &format!("must have true or false as `{name}`"),
+        )),
     };
     start.explains = flag("explain", explain)?;
     start.keeps_journal = flag("journal", journal)?;
@@ -107,7 +146,12 @@ pub extern "C" fn flowexpr_run_take_ready(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         let (ready, Run { ops, writer, .. }) = (lock(run)?.take_ready(), required("run", run)?);
-        Ok(Some(Box::new(Tasks(ready.into_iter().map(|task| Task::new(task, ops, *writer)).collect()))))
+        Ok(Some(Box::new(Tasks(
+            ready
+                .into_iter()
+                .map(|task| Task::new(task, ops, *writer))
+                .collect(),
+        ))))
     })
 }
 
@@ -137,7 +181,8 @@ pub unsafe extern "C" fn flowexpr_run_fail(
     length: usize,
 ) -> Option<Box<Failure>> {
     attempt(|| {
-        let (id, reason) = unsafe { (text("id", id, id_length)?, bytes("reason", reason, length)?) };
+        let (id, reason) =
+            unsafe { (text("id", id, id_length)?, bytes("reason", reason, length)?) };
         Ok(lock(run)?.finish(id, Err(String::from_utf8_lossy(reason).into_owned()))?)
     })
 }
@@ -188,8 +233,12 @@ pub extern "C" fn flowexpr_run_output(
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
     answer(result, || {
-        let output = lock(run)?.outcome().and_then(|outcome| outcome.clone().ok());
-        Ok(required("run", run)?.writer.write(&output.unwrap_or_default())?)
+        let output = lock(run)?
+            .outcome()
+            .and_then(|outcome| outcome.clone().ok());
+        Ok(required("run", run)?
+            .writer
+            .write(&output.unwrap_or_default())?)
     })
 }
 
@@ -202,9 +251,20 @@ pub extern "C" fn flowexpr_run_error(
 ) -> Option<Box<Failure>> {
     answer(result, || match lock(run)?.outcome() {
         Some(Err(fault)) => {
-            let Data::Map(fields) = fault.to_json() else { unreachable!("a fault is written as a map") };
-            let step_name = fault.step_name.as_deref().map(|name| ("step_name", name.into()));
-            Ok(Data::map(fields.iter().map(|(key, value)| (key, value.clone())).chain(step_name)).into())
+            let Data::Map(fields) = fault.to_json() else {
+                unreachable!("a fault is written as a map")
+            };
+            let step_name = fault
+                .step_name
+                .as_deref()
+                .map(|name| ("step_name", name.into()));
+            Ok(Data::map(
+                fields
+                    .iter()
+                    .map(|(key, value)| (key, value.clone()))
+                    .chain(step_name),
+            )
+            .into())
         }
         _ => Ok(Data::Null.into()),
     })
@@ -228,7 +288,10 @@ pub extern "C" fn flowexpr_run_report(
     answer(result, || {
         let report = lock(run)?.report();
         let writer = &required("run", run)?.writer;
-        Ok(report.overflow.clone().map_or_else(|| writer.write(&report.to_json()), Err)?)
+        Ok(report
+            .overflow
+            .clone()
+            .map_or_else(|| writer.write(&report.to_json()), Err)?)
     })
 }
 

@@ -42,7 +42,10 @@ impl Task {
     pub fn new(task: flowexpr_workflow::Task, ops: &OpsByStep, writer: JsonWriter) -> Self {
         Self {
             writer,
-            op: ops.get(&task.step).and_then(|op| CString::new(op.as_str()).ok()).unwrap_or_default(),
+            op: ops
+                .get(&task.step)
+                .and_then(|op| CString::new(op.as_str()).ok())
+                .unwrap_or_default(),
             id: task.id.into(),
             step: task.step.into(),
             params: task.params,
@@ -67,13 +70,19 @@ pub extern "C" fn flowexpr_tasks_free(tasks: Option<Box<Tasks>>) {
 /// The task's id, which is unique in its run and the same after a resume. `length` may be NULL.
 /// This and the next two give text that ends with a NUL and lasts as long as the task, and "" for NULL.
 #[unsafe(no_mangle)]
-pub extern "C" fn flowexpr_task_id(task: Option<&Task>, length: Option<&mut MaybeUninit<usize>>) -> *const c_char {
+pub extern "C" fn flowexpr_task_id(
+    task: Option<&Task>,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> *const c_char {
     Text::lend(task.map(|task| &task.id), length)
 }
 
 /// The id of the task's step in the file. `length` may be NULL.
 #[unsafe(no_mangle)]
-pub extern "C" fn flowexpr_task_step(task: Option<&Task>, length: Option<&mut MaybeUninit<usize>>) -> *const c_char {
+pub extern "C" fn flowexpr_task_step(
+    task: Option<&Task>,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> *const c_char {
     Text::lend(task.map(|task| &task.step), length)
 }
 
@@ -107,5 +116,7 @@ pub extern "C" fn flowexpr_task_output_schema(
     task: Option<&Task>,
     result: Option<&mut MaybeUninit<Text>>,
 ) -> Option<Box<Failure>> {
-    answer(result, || Ok(required("task", task)?.output_schema.clone().into()))
+    answer(result, || {
+        Ok(required("task", task)?.output_schema.clone().into())
+    })
 }

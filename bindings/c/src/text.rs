@@ -28,7 +28,8 @@ impl Text {
 impl Drop for Text {
     fn drop(&mut self) {
         if !self.data.is_null() {
-            let bytes = ptr::slice_from_raw_parts_mut(self.data.cast::<u8>().cast_mut(), self.length + 1);
+            let bytes =
+                ptr::slice_from_raw_parts_mut(self.data.cast::<u8>().cast_mut(), self.length + 1);
             // SAFETY: `From<String>` made these bytes as a box.
             drop(unsafe { Box::from_raw(bytes) });
         }
@@ -37,7 +38,10 @@ impl Drop for Text {
 
 impl Default for Text {
     fn default() -> Self {
-        Self { data: ptr::null(), length: 0 }
+        Self {
+            data: ptr::null(),
+            length: 0,
+        }
     }
 }
 
@@ -46,7 +50,10 @@ impl From<String> for Text {
         let length = text.len();
         text.reserve_exact(1);
         text.push('\0');
-        Self { data: Box::into_raw(text.into_bytes().into_boxed_slice()).cast(), length }
+        Self {
+            data: Box::into_raw(text.into_bytes().into_boxed_slice()).cast(),
+            length,
+        }
     }
 }
 

@@ -42,8 +42,15 @@ pub unsafe extern "C" fn flowexpr_workflow_compile(
         let compiled = decode_workflow(file)
             .and_then(|text| flowexpr_workflow::Workflow::compile(&text, dialect, profile))
             .map_err(|findings| Failure::of_findings(&findings, file))?;
-        let ops = compiled.outline().steps.iter().filter_map(|step| Some((step.id.clone(), step.op.clone()?)));
-        Ok(Some(Box::new(Workflow { ops: Arc::new(ops.collect()), compiled })))
+        let ops = compiled
+            .outline()
+            .steps
+            .iter()
+            .filter_map(|step| Some((step.id.clone(), step.op.clone()?)));
+        Ok(Some(Box::new(Workflow {
+            ops: Arc::new(ops.collect()),
+            compiled,
+        })))
     })
 }
 
@@ -56,7 +63,11 @@ pub extern "C" fn flowexpr_workflow_hash(
 ) -> Option<Box<Failure>> {
     answer(result, || {
         WORKFLOWS.require()?;
-        Ok(required("workflow", workflow)?.compiled.hash().unwrap_or_default().into())
+        Ok(required("workflow", workflow)?
+            .compiled
+            .hash()
+            .unwrap_or_default()
+            .into())
     })
 }
 
@@ -69,10 +80,14 @@ pub extern "C" fn flowexpr_workflow_describe(
     answer(result, || {
         let workflow = &required("workflow", workflow)?.compiled;
         let op = |step: &StepOutline| step.op.as_deref().map_or(Data::Null, Data::from);
-        let step = |step: &StepOutline| Data::map([("id", step.id.as_str().into()), ("op", op(step))]);
+        let step =
+            |step: &StepOutline| Data::map([("id", step.id.as_str().into()), ("op", op(step))]);
         let facts = Data::map([
             ("dialect", workflow.dialect().name().into()),
-            ("steps", Data::list(workflow.outline().steps.iter().map(step))),
+            (
+                "steps",
+                Data::list(workflow.outline().steps.iter().map(step)),
+            ),
         ]);
         Ok(facts.into())
     })

@@ -18,16 +18,24 @@ static EVALUATOR: Evaluator = Evaluator::new();
 
 /// Answers algal's evaluate request.
 #[pyfunction]
-pub fn algal_evaluate<'py>(request: &Object<'py>, default: Option<&Object<'_>>) -> PyResult<Object<'py>> {
-    let response = Rules::new(Some(Dialect::Algal), default)?.view(request, |it| Ok(EVALUATOR.evaluate(it)))?;
+pub fn algal_evaluate<'py>(
+    request: &Object<'py>,
+    default: Option<&Object<'_>>,
+) -> PyResult<Object<'py>> {
+    let response = Rules::new(Some(Dialect::Algal), default)?
+        .view(request, |it| Ok(EVALUATOR.evaluate(it)))?;
     lock::raise_interrupt()?;
     objects(request.py(), &response)
 }
 
 /// Answers algal's check request.
 #[pyfunction]
-pub fn algal_check<'py>(request: &Object<'py>, default: Option<&Object<'_>>) -> PyResult<Object<'py>> {
-    let response = Rules::new(Some(Dialect::Algal), default)?.view(request, |it| Ok(EVALUATOR.check(it)))?;
+pub fn algal_check<'py>(
+    request: &Object<'py>,
+    default: Option<&Object<'_>>,
+) -> PyResult<Object<'py>> {
+    let response =
+        Rules::new(Some(Dialect::Algal), default)?.view(request, |it| Ok(EVALUATOR.check(it)))?;
     lock::raise_interrupt()?;
     objects(request.py(), &response)
 }
@@ -51,7 +59,8 @@ impl Admitted {
     ) -> PyResult<Self> {
         let rules = Rules::new(Some(Dialect::Algal), default)?;
         let consumer =
-            Consumer::named(consumer, strings("inputs", inputs)?, &Reader::copy(output)?).map_err(Failure::from)?;
+            Consumer::named(consumer, strings("inputs", inputs)?, &Reader::copy(output)?)
+                .map_err(Failure::from)?;
         consumer
             .admit(&Reader::copy(envelope)?)
             .map(|program| Self { program, rules })
@@ -59,10 +68,15 @@ impl Admitted {
     }
 
     /// Runs the program, and returns the value, the error and the work.
-    fn activate<'py>(&self, env: &Object<'py>) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
+    fn activate<'py>(
+        &self,
+        env: &Object<'py>,
+    ) -> PyResult<(Option<Object<'py>>, Option<PyErr>, u64)> {
         let py = env.py();
         let activation = Reader::under(py, &self.rules, |reader| {
-            with_input(reader, Some(env), |env, release| Ok(release.during(py, || self.program.activate(env))))
+            with_input(reader, Some(env), |env, release| {
+                Ok(release.during(py, || self.program.activate(env)))
+            })
         })?;
         lock::raise_interrupt()?;
         Ok(match activation.result {
@@ -78,14 +92,20 @@ impl Admitted {
 
 fn exception(py: Python<'_>, failure: algal::Failure) -> PyErr {
     let exception = PyErr::from(Failure::from(failure.error));
-    exception.value(py).setattr("failure", failure.name).err().unwrap_or(exception)
+    exception
+        .value(py)
+        .setattr("failure", failure.name)
+        .err()
+        .unwrap_or(exception)
 }
 
 /// `sha256:` and the digest of the canonical text of `program`, so neither spacing nor key order changes it.
 #[pyfunction]
 #[pyo3(signature = (program, *, default=None))]
 pub fn algal_digest(program: &Object<'_>, default: Option<&Object<'_>>) -> PyResult<String> {
-    Ok(Rules::new(None, default)?.for_hash().view(program, |program| algal::digest(&program))?)
+    Ok(Rules::new(None, default)?
+        .for_hash()
+        .view(program, |program| algal::digest(&program))?)
 }
 
 /// The hash by which LWIR names `value`, which is plain JSON.

@@ -39,12 +39,18 @@ pub fn compile<'py>(
     default: Option<&Object<'py>>,
 ) -> PyResult<Program> {
     let py = source.py();
-    let origin = origin.map(|origin| python_half!(py, "_records", "as_origin")?.call1((origin,))).transpose()?;
+    let origin = origin
+        .map(|origin| python_half!(py, "_records", "as_origin")?.call1((origin,)))
+        .transpose()?;
     let origin = origin.map(Bound::unbind);
     let refuse = |failure: Failure| failure.in_source().raise(py, origin.as_ref(), None);
     let (dialect, mode) = choices(dialect, mode).map_err(refuse)?;
     let (mut settings, mut options) = (vec![("dialect", Data::from(dialect.name()))], Vec::new());
-    for (name, given) in [("types", types), ("returns", returns), ("limits", limits.map(Bound::as_any))] {
+    for (name, given) in [
+        ("types", types),
+        ("returns", returns),
+        ("limits", limits.map(Bound::as_any)),
+    ] {
         let Some(given) = given else { continue };
         let copy = Reader::copy(given).map_err(refuse)?;
         // Options are kept as copies, so that a pickle holds what was compiled whatever becomes of the arguments.
@@ -57,14 +63,34 @@ pub fn compile<'py>(
     options.extend(default.map(|hook| ("default", hook.clone().unbind())));
     let mut callables = Callables::default();
     if let Some(functions) = functions {
-        engine = callables.filters(functions, default)?.into_iter().fold(engine, Engine::with_filter);
-        options.push(("functions", PyDict::from_sequence(functions.items()?.as_any())?.into_any().unbind()));
+        engine = callables
+            .filters(functions, default)?
+            .into_iter()
+            .fold(engine, Engine::with_filter);
+        options.push((
+            "functions",
+            PyDict::from_sequence(functions.items()?.as_any())?
+                .into_any()
+                .unbind(),
+        ));
     }
     let (source, kept) = without_objects(source, dialect, mode)?;
     let compiled = Reader::view(&source, |source| compile_copy(py, &engine, mode, source));
     let (program, source) = compiled.map_err(refuse)?;
     lock::raise_interrupt()?;
-    Ok(Program::new(program, CompileArguments { source, dialect, mode, origin, options, callables, kept }, rules))
+    Ok(Program::new(
+        program,
+        CompileArguments {
+            source,
+            dialect,
+            mode,
+            origin,
+            options,
+            callables,
+            kept,
+        },
+        rules,
+    ))
 }
 
 /// Splits `source` into what to compile and the parts of a `pyconveyor` template that reach the result as they are.
@@ -76,7 +102,9 @@ fn without_objects<'py>(
     if mode != Mode::Template || !dialect.operates_on_host_objects() {
         return Ok((source.clone(), None));
     }
-    python_half!(source.py(), "_templates", "split")?.call1((source,))?.extract()
+    python_half!(source.py(), "_templates", "split")?
+        .call1((source,))?
+        .extract()
 }
 
 /// Returns the program and a copy of its source. It compiles the copy, which can be read without the lock.
@@ -86,9 +114,15 @@ fn compile_copy(
     mode: Mode,
     source: Value<'_>,
 ) -> Result<(flowexpr::Program, Data), Error> {
-    for (bytes, release) in [(LONG_BYTES / 4, Release::IfLong), (Limits::default().result_bytes, Release::AtOnce)] {
+    for (bytes, release) in [
+        (LONG_BYTES / 4, Release::IfLong),
+        (Limits::default().result_bytes, Release::AtOnce),
+    ] {
         if let Ok(copy) = Data::copy_within(&source, bytes) {
-            return Ok((release.during(py, || engine.compile(mode, copy.to_value()))?, copy));
+            return Ok((
+                release.during(py, || engine.compile(mode, copy.to_value()))?,
+                copy,
+            ));
         }
     }
     // The compiler has the better words for a source that cannot be copied.
@@ -107,7 +141,9 @@ pub fn compile_for(
     Reader::with(source.py(), None, |reader| {
         let engine = Engine::new(dialect);
         reader.with_root(source, |source| {
-            with_input(reader, context, |roots, _| engine.compile_for(mode, source, roots).map(drop))
+            with_input(reader, context, |roots, _| {
+                engine.compile_for(mode, source, roots).map(drop)
+            })
         })
     })
 }
@@ -125,11 +161,22 @@ pub fn reference<'py>(
 ) -> PyResult<String> {
     let mut settings = vec![("dialect", Data::from(dialect))];
     for (name, given) in [("types", types), ("returns", returns)] {
-        settings.extend(given.map(Reader::copy).transpose()?.map(|copy| (name, copy)));
+        settings.extend(
+            given
+                .map(Reader::copy)
+                .transpose()?
+                .map(|copy| (name, copy)),
+        );
     }
     let engine = Engine::from_options(&Data::map(settings)).map_err(Failure::from)?;
-    let filters = functions.map(|functions| Callables::default().filters(functions, None)).transpose()?;
-    Ok(filters.into_iter().flatten().fold(engine, Engine::with_filter).reference())
+    let filters = functions
+        .map(|functions| Callables::default().filters(functions, None))
+        .transpose()?;
+    Ok(filters
+        .into_iter()
+        .flatten()
+        .fold(engine, Engine::with_filter)
+        .reference())
 }
 
 /// A copy of `value`, converted to `type`, which is a type expression or a JSON Schema.
@@ -137,15 +184,25 @@ pub fn reference<'py>(
 /// Raises `EvaluationError`, which names the first part that does not fit.
 #[pyfunction]
 #[pyo3(signature = (value, r#type, *, default=None))]
-pub fn convert<'py>(value: &Object<'py>, r#type: &Object<'py>, default: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+pub fn convert<'py>(
+    value: &Object<'py>,
+    r#type: &Object<'py>,
+    default: Option<&Object<'py>>,
+) -> PyResult<Object<'py>> {
     let declared = declared_type(r#type)?;
-    objects(value.py(), &Rules::new(None, default)?.view(value, |value| declared.convert(&value))?)
+    objects(
+        value.py(),
+        &Rules::new(None, default)?.view(value, |value| declared.convert(&value))?,
+    )
 }
 
 /// Rewrites a declared type of an older release into the form that keeps its meaning.
 #[pyfunction]
 pub fn migrate_type<'py>(declaration: &Object<'py>) -> PyResult<Object<'py>> {
-    objects(declaration.py(), &flowexpr::Type::migrate(&Reader::copy(declaration)?))
+    objects(
+        declaration.py(),
+        &flowexpr::Type::migrate(&Reader::copy(declaration)?),
+    )
 }
 
 fn choices(dialect: &str, mode: &str) -> Result<(Dialect, Mode), Failure> {

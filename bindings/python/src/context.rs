@@ -39,17 +39,32 @@ impl Context {
         let (common, python) = match data {
             None => (Data::Map(Default::default()), None),
             Some(other) if let Ok(other) = other.cast_exact::<Self>() => {
-                let rules = if default.is_some() { rules } else { other.get().rules.for_dialect(other.py(), None) };
-                return Ok(Self { forms: Mutex::new(other.get().lock().clone()), rules });
+                let rules = if default.is_some() {
+                    rules
+                } else {
+                    other.get().rules.for_dialect(other.py(), None)
+                };
+                return Ok(Self {
+                    forms: Mutex::new(other.get().lock().clone()),
+                    rules,
+                });
             }
             Some(text) if text.is_instance_of::<PyString>() || text.is_instance_of::<PyBytes>() => {
-                let read = |json: &str| Release::for_text(json.len()).during(text.py(), || Data::from_json(json));
+                let read = |json: &str| {
+                    Release::for_text(json.len()).during(text.py(), || Data::from_json(json))
+                };
                 (json_text(text).and_then(read).map_err(Failure::from)?, None)
             }
             Some(data) => copies(&rules, &[], data)?,
         };
         let common = common.try_into().map_err(Failure::from)?;
-        Ok(Self { forms: Mutex::new(Forms { common, python: python.map(roots_of).transpose()? }), rules })
+        Ok(Self {
+            forms: Mutex::new(Forms {
+                common,
+                python: python.map(roots_of).transpose()?,
+            }),
+            rules,
+        })
     }
 
     /// Put a copy of `value` at `path`, a sequence of keys, and make the maps on the way.
@@ -71,12 +86,23 @@ impl Context {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let Forms { common, python } = self.lock().clone();
-        let state = python.map(|python| to_pickle(py, python.as_data()).map(|roots| (roots,))).transpose()?;
-        (py.get_type::<Self>(), (to_pickle(py, common.as_data())?,), state).into_pyobject(py)
+        let state = python
+            .map(|python| to_pickle(py, python.as_data()).map(|roots| (roots,)))
+            .transpose()?;
+        (
+            py.get_type::<Self>(),
+            (to_pickle(py, common.as_data())?,),
+            state,
+        )
+            .into_pyobject(py)
     }
 
     fn __setstate__(&self, state: (Bound<'_, PyAny>,)) -> Result<(), Failure> {
-        let python = roots_of(self.rules.for_dialect(state.0.py(), dialect_with_host_objects()).copy(&state.0)?)?;
+        let python = roots_of(
+            self.rules
+                .for_dialect(state.0.py(), dialect_with_host_objects())
+                .copy(&state.0)?,
+        )?;
         let _replaced = self.lock().python.replace(python);
         Ok(())
     }
@@ -87,9 +113,17 @@ impl Context {
 }
 
 /// Copies `object` in the common form, and also in the form for `pyconveyor` if the two differ.
-fn copies(rules: &Rules, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, Option<Data>), Failure> {
+fn copies(
+    rules: &Rules,
+    path: &[String],
+    object: &Bound<'_, PyAny>,
+) -> Result<(Data, Option<Data>), Failure> {
     let (common, is_plain) = rules.copy_at(path, object)?;
-    let python = (!is_plain).then(|| rules.for_dialect(object.py(), dialect_with_host_objects()).copy_at(path, object));
+    let python = (!is_plain).then(|| {
+        rules
+            .for_dialect(object.py(), dialect_with_host_objects())
+            .copy_at(path, object)
+    });
     Ok((common, python.transpose()?.map(|(python, _)| python)))
 }
 
@@ -126,9 +160,16 @@ impl Forms {
             self.common.set(path, common)?;
             // Only an object can be in the way here. The common form has changed it, so it is no longer itself.
             if roots.set(path, value).is_err() {
-                let is_object = |end: &usize| matches!(at(roots.as_data(), &path[..*end]), Some(Data::Opaque(_)));
+                let is_object = |end: &usize| {
+                    matches!(at(roots.as_data(), &path[..*end]), Some(Data::Opaque(_)))
+                };
                 let changed = &path[..(1..path.len()).find(is_object).unwrap_or(1)];
-                roots.set(changed, at(self.common.as_data(), changed).cloned().unwrap_or_default())?;
+                roots.set(
+                    changed,
+                    at(self.common.as_data(), changed)
+                        .cloned()
+                        .unwrap_or_default(),
+                )?;
             }
             return Ok(());
         }
@@ -149,20 +190,34 @@ impl Context {
     /// Returns the data as it is now, which a later `set` leaves alone.
     fn snapshot(&self, follows_python: bool) -> flowexpr::Context {
         let forms = self.lock();
-        forms.python.as_ref().filter(|_| follows_python).unwrap_or(&forms.common).clone()
+        forms
+            .python
+            .as_ref()
+            .filter(|_| follows_python)
+            .unwrap_or(&forms.common)
+            .clone()
     }
 }
 
 impl From<flowexpr::Context> for Context {
     fn from(common: flowexpr::Context) -> Self {
-        Self { forms: Mutex::new(Forms { common, python: None }), rules: Rules::COMMON }
+        Self {
+            forms: Mutex::new(Forms {
+                common,
+                python: None,
+            }),
+            rules: Rules::COMMON,
+        }
     }
 }
 
 fn json_text<'a>(text: &'a Bound<'_, PyAny>) -> Result<&'a str, Error> {
     let text = match text.cast::<PyBytes>() {
         Ok(bytes) => str::from_utf8(bytes.as_bytes()).ok(),
-        Err(_) => text.cast::<PyString>().ok().and_then(|text| text.to_str().ok()),
+        Err(_) => text
+            .cast::<PyString>()
+            .ok()
+            .and_then(|text| text.to_str().ok()),
     };
     text.ok_or_else(|| Error::new(ErrorKind::Syntax, "the JSON text is not valid UTF-8"))
 }
@@ -188,11 +243,19 @@ fn with_other_input<'a, T>(
     context: Option<&Bound<'_, PyAny>>,
     work: impl FnOnce(Input<'_>, Release) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let Some(context) = context else { return work((&flowexpr::Context::new()).into(), Release::IfLong) };
+    let Some(context) = context else {
+        return work((&flowexpr::Context::new()).into(), Release::IfLong);
+    };
     if let Ok(prepared) = context.cast_exact::<Context>() {
-        work((&prepared.get().snapshot(reader.rules.follows_python())).into(), Release::IfLong)
+        work(
+            (&prepared.get().snapshot(reader.rules.follows_python())).into(),
+            Release::IfLong,
+        )
     } else if let Ok(bytes) = context.cast::<PyBytes>() {
-        work(bytes.as_bytes().into(), Release::for_text(bytes.as_bytes().len()))
+        work(
+            bytes.as_bytes().into(),
+            Release::for_text(bytes.as_bytes().len()),
+        )
     } else if context.is_instance_of::<PyString>() {
         let text = json_text(context)?;
         work(text.into(), Release::for_text(text.len()))
@@ -203,5 +266,7 @@ fn with_other_input<'a, T>(
 
 /// The dialect for which a context keeps Python's objects as they are.
 fn dialect_with_host_objects() -> Option<Dialect> {
-    Dialect::ALL.into_iter().find(|dialect| dialect.operates_on_host_objects())
+    Dialect::ALL
+        .into_iter()
+        .find(|dialect| dialect.operates_on_host_objects())
 }

@@ -22,8 +22,14 @@ pub struct Failure(Box<(Error, Option<PyErr>)>);
 impl Failure {
     /// `doing` raised `cause`, whose own message is left out because it may quote the data.
     pub fn raised(py: Python<'_>, doing: &str, cause: PyErr) -> Self {
-        let class = cause.get_type(py).name().map_or(String::new(), |name| name.to_string());
-        Self(Box::new((Error::new(ErrorKind::Argument, format!("{doing} raised {class}")), Some(cause))))
+        let class = cause
+            .get_type(py)
+            .name()
+            .map_or(String::new(), |name| name.to_string());
+        Self(Box::new((
+            Error::new(ErrorKind::Argument, format!("{doing} raised {class}")),
+            Some(cause),
+        )))
     }
 
     /// Gives the error for a filter to return. Its cause joins it again when it comes out of the engine.
@@ -35,7 +41,9 @@ impl Failure {
 
     /// Forgets what a filter raised, where its error went into a report. An interrupt or an exit goes on.
     pub fn drop_filter_cause(py: Python<'_>) -> PyResult<()> {
-        let cause = FILTER_CAUSE.take().filter(|cause| !cause.is_instance_of::<PyException>(py));
+        let cause = FILTER_CAUSE
+            .take()
+            .filter(|cause| !cause.is_instance_of::<PyException>(py));
         lock::raise_interrupt().and(cause.map_or(Ok(()), Err))
     }
 
@@ -65,7 +73,8 @@ impl Failure {
             Some(cause) if !cause.is_instance_of::<PyException>(py) => return cause,
             cause => cause,
         };
-        let exception = exception(py, &error, origin, fuel).map_or_else(|failed| failed, PyErr::from_value);
+        let exception =
+            exception(py, &error, origin, fuel).map_or_else(|failed| failed, PyErr::from_value);
         if cause.is_some() {
             exception.set_cause(py, cause);
         }
@@ -96,10 +105,18 @@ fn exception<'py>(
     fields.set_item("kind", error.kind().name())?;
     fields.set_item("code", error.code())?;
     fields.set_item("phase", error.phase().name())?;
-    fields.set_item("details", error.details().and_then(|details| to_python(py, details.to_value()).ok()))?;
+    fields.set_item(
+        "details",
+        error
+            .details()
+            .and_then(|details| to_python(py, details.to_value()).ok()),
+    )?;
     fields.set_item("origin", origin)?;
     fields.set_item("fuel", fuel)?;
-    let others = error.others().iter().map(|other| exception(py, other, origin, None));
+    let others = error
+        .others()
+        .iter()
+        .map(|other| exception(py, other, origin, None));
     fields.set_item("others", others.collect::<PyResult<Vec<_>>>()?)?;
     python_half!(py, "_errors", "from_engine")?.call1((fields,))
 }
@@ -110,29 +127,55 @@ pub fn facts<'py>(
     diagnostic: &Diagnostic,
     span: Option<Range<usize>>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let Diagnostic { message, help, source, path, .. } = diagnostic;
+    let Diagnostic {
+        message,
+        help,
+        source,
+        path,
+        ..
+    } = diagnostic;
     let characters = |bytes| Some(source.get(..bytes)?.chars().count());
     let fields = PyDict::new(py);
     fields.set_item("message", message)?;
     fields.set_item("help", help)?;
     fields.set_item("source", &**source)?;
-    fields.set_item("span", span.and_then(|span| characters(span.start).zip(characters(span.end))))?;
+    fields.set_item(
+        "span",
+        span.and_then(|span| characters(span.start).zip(characters(span.end))),
+    )?;
     fields.set_item("path", path.to_string())?;
     if let Some(fix) = &diagnostic.fix
         && let Some(span) = characters(fix.span.start).zip(characters(fix.span.end))
     {
         let is_safe = diagnostic.severity == Severity::Error && !diagnostic.fix_is_guess;
-        fields.set_item("fix", python_half!(py, "_records", "Fix")?.call1((span, &fix.replacement, is_safe))?)?;
+        fields.set_item(
+            "fix",
+            python_half!(py, "_records", "Fix")?.call1((span, &fix.replacement, is_safe))?,
+        )?;
     }
     Ok(fields)
 }
 
 /// Draws an error over its source, with the span underlined.
 #[pyfunction]
-pub fn render(code: String, message: &str, source: &str, span: Option<(usize, usize)>, help: Vec<String>) -> String {
-    let mut diagnostic = Diagnostic { help, ..Diagnostic::new(Severity::Error, code, message) };
+pub fn render(
+    code: String,
+    message: &str,
+    source: &str,
+    span: Option<(usize, usize)>,
+    help: Vec<String>,
+) -> String {
+    let mut diagnostic = Diagnostic {
+        help,
+        ..Diagnostic::new(Severity::Error, code, message)
+    };
     if let Some((start, end)) = span {
-        let bytes = |characters| source.char_indices().nth(characters).map_or(source.len(), |(at, _)| at);
+        let bytes = |characters| {
+            source
+                .char_indices()
+                .nth(characters)
+                .map_or(source.len(), |(at, _)| at)
+        };
         (diagnostic.source, diagnostic.span) = (source.into(), bytes(start)..bytes(end));
     }
     diagnostic.render(None, false)

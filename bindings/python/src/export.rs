@@ -27,7 +27,13 @@ pub struct ToPython<'r, 'py> {
 impl<'r, 'py> ToPython<'r, 'py> {
     #[inline]
     pub fn new(py: Python<'py>, reader: Option<&'r Reader<'r>>) -> Self {
-        Self { py, reader, keys: [const { None }; 4], gives_json: false, searched: None }
+        Self {
+            py,
+            reader,
+            keys: [const { None }; 4],
+            gives_json: false,
+            searched: None,
+        }
     }
 
     #[cold]
@@ -39,7 +45,9 @@ impl<'r, 'py> ToPython<'r, 'py> {
     #[inline(never)]
     fn has_large_integer(&mut self, object: &Bound<'py, PyAny>, depth: usize) -> bool {
         if object.is_exact_instance_of::<PyInt>() {
-            return !object.extract::<i64>().is_ok_and(|int| int.unsigned_abs() <= 1 << 53);
+            return !object
+                .extract::<i64>()
+                .is_ok_and(|int| int.unsigned_abs() <= 1 << 53);
         }
         let is_container = object.is_instance_of::<PyDict>()
             || object.is_instance_of::<PyList>()
@@ -57,7 +65,9 @@ impl<'r, 'py> ToPython<'r, 'py> {
         let found = match (object.cast::<PyDict>(), object.cast::<PyList>()) {
             (Ok(dict), _) => dict.iter().any(|(_, value)| is_large(value)),
             (_, Ok(list)) => list.iter().any(is_large),
-            _ => object.cast::<PyTuple>().is_ok_and(|tuple| tuple.iter().any(is_large)),
+            _ => object
+                .cast::<PyTuple>()
+                .is_ok_and(|tuple| tuple.iter().any(is_large)),
         };
         self.searched.get_or_insert_default().insert(address, found);
         found
@@ -69,7 +79,9 @@ impl<'r, 'py> ToPython<'r, 'py> {
         {
             return key.clone();
         }
-        let key = self.reuse(Value::Str(text)).unwrap_or_else(|| PyString::new(self.py, text).into_any());
+        let key = self
+            .reuse(Value::Str(text))
+            .unwrap_or_else(|| PyString::new(self.py, text).into_any());
         if let Some(kept) = self.keys.get_mut(position) {
             *kept = Some((text, key.clone()));
         }
@@ -91,8 +103,12 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             _ => None,
         }?;
         // SAFETY: only a reader's nodes have handles, and it keeps their objects alive while a value borrows from it.
-        let object = unsafe { Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle)) };
-        let is_rounded = self.reader.is_some_and(|reader| reader.rules.rounds_integers())
+        let object = unsafe {
+            Bound::from_borrowed_ptr(self.py, std::ptr::with_exposed_provenance_mut(handle))
+        };
+        let is_rounded = self
+            .reader
+            .is_some_and(|reader| reader.rules.rounds_integers())
             && !matches!(value, Value::Opaque(_))
             && self.has_large_integer(&object, 0);
         (!is_rounded).then_some(object)
@@ -107,8 +123,12 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             Value::BigInt(int) => PyInt::new(py, int.to_u64()?).into_any(),
             Value::Float(float) => PyFloat::new(py, float).into_any(),
             Value::Str(text) => PyString::new(py, text).into_any(),
-            Value::Timestamp(instant) if self.gives_json => PyString::new(py, &instant.to_string()).into_any(),
-            Value::Duration(duration) if self.gives_json => PyString::new(py, &duration.to_string()).into_any(),
+            Value::Timestamp(instant) if self.gives_json => {
+                PyString::new(py, &instant.to_string()).into_any()
+            }
+            Value::Duration(duration) if self.gives_json => {
+                PyString::new(py, &duration.to_string()).into_any()
+            }
             Value::Timestamp(instant) => python_half!(py, "_objects", "datetime_at")
                 .and_then(|make| make.call1((instant.unix_nanos(), instant.offset_minutes())))
                 .or_else(|error| beyond_range(py, error, instant))?,
@@ -120,7 +140,9 @@ impl<'py> Exporter for ToPython<'_, 'py> {
     }
 
     fn list(&mut self, items: Vec<Self::Output>) -> Result<Self::Output, Error> {
-        PyList::new(self.py, items).map(Bound::into_any).map_err(|error| unbuilt(self.py, error))
+        PyList::new(self.py, items)
+            .map(Bound::into_any)
+            .map_err(|error| unbuilt(self.py, error))
     }
 
     fn map(&mut self, entries: Vec<(&str, Self::Output)>) -> Result<Self::Output, Error> {
@@ -136,7 +158,11 @@ impl<'py> Exporter for ToPython<'_, 'py> {
 
 /// A time that Python's classes cannot hold is given as its text, as in JSON.
 #[cold]
-fn beyond_range<'py>(py: Python<'py>, error: PyErr, time: impl ToString) -> Result<Bound<'py, PyAny>, Error> {
+fn beyond_range<'py>(
+    py: Python<'py>,
+    error: PyErr,
+    time: impl ToString,
+) -> Result<Bound<'py, PyAny>, Error> {
     if error.is_instance_of::<PyOverflowError>(py) {
         Ok(PyString::new(py, &time.to_string()).into_any())
     } else {
@@ -161,13 +187,22 @@ pub fn objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>>
 
 /// Converts `data` to new Python objects that `json.dumps` takes, so with times as their text.
 pub fn json_objects<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
-    let mut exporter = ToPython { gives_json: true, ..ToPython::new(py, None) };
-    Ok(data.to_value().export(&mut exporter).map_err(Failure::from)?)
+    let mut exporter = ToPython {
+        gives_json: true,
+        ..ToPython::new(py, None)
+    };
+    Ok(data
+        .to_value()
+        .export(&mut exporter)
+        .map_err(Failure::from)?)
 }
 
 /// Converts `data` to Python objects that can be pickled, and that read as `data` does.
 pub fn to_pickle<'py>(py: Python<'py>, data: &Data) -> PyResult<Bound<'py, PyAny>> {
-    Ok(data.to_value().export(&mut ToPickle(ToPython::new(py, None))).map_err(Failure::from)?)
+    Ok(data
+        .to_value()
+        .export(&mut ToPickle(ToPython::new(py, None)))
+        .map_err(Failure::from)?)
 }
 
 struct ToPickle<'py>(ToPython<'py, 'py>);
@@ -177,7 +212,9 @@ impl<'py> Exporter for ToPickle<'py> {
     const IS_COPY: bool = true;
 
     fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
-        let Value::Opaque(opaque) = value else { return None };
+        let Value::Opaque(opaque) = value else {
+            return None;
+        };
         python_half!(self.0.py, "_objects", "Lost")
             .and_then(|lost| lost.call1((opaque.describe(), opaque.is_property())))
             .ok()
@@ -195,7 +232,8 @@ impl<'py> Exporter for ToPickle<'py> {
         let py = self.0.py;
         let tuple = match names.is_empty() {
             true => PyTuple::new(py, items).map(Bound::into_any),
-            false => python_half!(py, "_objects", "named_items").and_then(|make| make.call1((items, names))),
+            false => python_half!(py, "_objects", "named_items")
+                .and_then(|make| make.call1((items, names))),
         };
         tuple.map_err(|error| unbuilt(py, error))
     }
@@ -207,9 +245,18 @@ impl<'py> Exporter for ToPickle<'py> {
     fn record(
         &mut self,
         entries: Vec<(&str, Self::Output)>,
-        Unlisted { members, aliases, serialized }: Unlisted<'_, Self::Output>,
+        Unlisted {
+            members,
+            aliases,
+            serialized,
+        }: Unlisted<'_, Self::Output>,
     ) -> Result<Self::Output, Error> {
-        let (py, parts) = (self.0.py, (self.map(entries)?, self.map(members)?, aliases, serialized));
-        python_half!(py, "_fields", "Copied").and_then(|copied| copied.call1(parts)).map_err(|error| unbuilt(py, error))
+        let (py, parts) = (
+            self.0.py,
+            (self.map(entries)?, self.map(members)?, aliases, serialized),
+        );
+        python_half!(py, "_fields", "Copied")
+            .and_then(|copied| copied.call1(parts))
+            .map_err(|error| unbuilt(py, error))
     }
 }

@@ -37,26 +37,53 @@ impl Callables {
         functions: &Bound<'_, PyAny>,
         default: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Vec<Filter>> {
-        let declared = python_half!(functions.py(), "_functions", "declared")?.call1((functions,))?;
+        let declared =
+            python_half!(functions.py(), "_functions", "declared")?.call1((functions,))?;
         let declared: Vec<(String, Function<'_>)> = declared.extract()?;
         let rules = Arc::new(Rules::new(None, default)?);
         self.rules.push(rules.clone());
-        declared.into_iter().map(|(name, function)| Ok(self.filter(name, function, rules.clone())?)).collect()
+        declared
+            .into_iter()
+            .map(|(name, function)| Ok(self.filter(name, function, rules.clone())?))
+            .collect()
     }
 
-    fn filter(&mut self, name: String, function: Function<'_>, rules: Arc<Rules>) -> Result<Filter, Failure> {
-        let args = function.args.iter().map(declared_type).collect::<Result<Vec<_>, _>>()?;
-        let (input, returns) = (declared_type(&function.input)?, declared_type(&function.returns)?);
+    fn filter(
+        &mut self,
+        name: String,
+        function: Function<'_>,
+        rules: Arc<Rules>,
+    ) -> Result<Filter, Failure> {
+        let args = function
+            .args
+            .iter()
+            .map(declared_type)
+            .collect::<Result<Vec<_>, _>>()?;
+        let (input, returns) = (
+            declared_type(&function.input)?,
+            declared_type(&function.returns)?,
+        );
         let (callable, doing) = (Arc::new(function.call), format!("the filter `{name}`"));
         self.functions.push(callable.clone());
-        Ok(Filter::new(&name, input, args, returns, function.fuel, move |input, args| {
-            lock::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
-        })?)
+        Ok(Filter::new(
+            &name,
+            input,
+            args,
+            returns,
+            function.fuel,
+            move |input, args| {
+                lock::attach(|py| call(callable.bind(py), &doing, &rules, input, args))
+            },
+        )?)
     }
 
     pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.rules.iter().try_for_each(|rules| rules.traverse(visit))?;
-        self.functions.iter().try_for_each(|callable| visit.call(&**callable))
+        self.rules
+            .iter()
+            .try_for_each(|rules| rules.traverse(visit))?;
+        self.functions
+            .iter()
+            .try_for_each(|callable| visit.call(&**callable))
     }
 }
 
@@ -77,15 +104,22 @@ fn call(
     if lock::is_interrupted() {
         return Err(interrupted());
     }
-    let values = std::iter::once(&input).chain(args).map(|&value| to_python(py, value));
+    let values = std::iter::once(&input)
+        .chain(args)
+        .map(|&value| to_python(py, value));
     let values = values.collect::<Result<Vec<_>, _>>()?;
-    let is_miss =
-        |raised: &PyErr| python_half!(py, "_errors", "MissingError").is_ok_and(|miss| raised.is_instance(py, miss));
+    let is_miss = |raised: &PyErr| {
+        python_half!(py, "_errors", "MissingError").is_ok_and(|miss| raised.is_instance(py, miss))
+    };
     match PyTuple::new(py, values).and_then(|values| callable.call1(values)) {
-        Ok(output) => rules
-            .copy(&output)
-            .map_err(|failure| failure.through_engine().with_help(format!("it is in the result of {doing}"))),
-        Err(raised) if is_miss(&raised) => Err(Error::new(ErrorKind::Missing, raised.value(py).to_string())),
+        Ok(output) => rules.copy(&output).map_err(|failure| {
+            failure
+                .through_engine()
+                .with_help(format!("it is in the result of {doing}"))
+        }),
+        Err(raised) if is_miss(&raised) => {
+            Err(Error::new(ErrorKind::Missing, raised.value(py).to_string()))
+        }
         Err(raised) if !raised.is_instance_of::<PyException>(py) => {
             lock::interrupt(raised);
             Err(interrupted())

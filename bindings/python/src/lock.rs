@@ -49,7 +49,11 @@ pub enum Release {
 impl Release {
     /// Chooses for work that starts by reading `bytes` of text.
     pub fn for_text(bytes: usize) -> Self {
-        if bytes < LONG_BYTES { Self::IfLong } else { Self::AtOnce }
+        if bytes < LONG_BYTES {
+            Self::IfLong
+        } else {
+            Self::AtOnce
+        }
     }
 
     /// Does `work`, and has the lock again when it returns.
@@ -113,7 +117,9 @@ pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
 /// The engine calls this during long work. It runs Python's signal handlers, releases the lock if that is allowed,
 /// and returns whether the work must stop.
 pub fn during_long_work() -> bool {
-    let is_due = LAST_SIGNAL_CHECK.get().is_none_or(|last| last.elapsed() >= SIGNAL_INTERVAL);
+    let is_due = LAST_SIGNAL_CHECK
+        .get()
+        .is_none_or(|last| last.elapsed() >= SIGNAL_INTERVAL);
     if is_due && !DEFERS_SIGNALS.get() && !is_interrupted() {
         attach(|py| py.check_signals().unwrap_or_else(interrupt));
         LAST_SIGNAL_CHECK.set(Some(Instant::now()));

@@ -25,7 +25,11 @@ pub struct Nested<'t, 'py> {
 impl<'t, 'py> Nested<'t, 'py> {
     #[inline(always)]
     pub fn enter(py: Python<'py>, under_way: &'t Cell<usize>) -> Result<Self, Failure> {
-        let token = if under_way.get() < UNTRACKED { None } else { Some(deepen(py)?) };
+        let token = if under_way.get() < UNTRACKED {
+            None
+        } else {
+            Some(deepen(py)?)
+        };
         under_way.set(under_way.get() + 1);
         Ok(Self { under_way, token })
     }
@@ -49,12 +53,17 @@ fn variable(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
 #[inline(never)]
 fn deepen(py: Python<'_>) -> Result<Bound<'_, PyAny>, Failure> {
     let failed = |cause| Failure::raised(py, "nesting an evaluation", cause);
-    let depth: usize = variable(py).and_then(|variable| variable.call_method0("get")?.extract()).map_err(failed)?;
+    let depth: usize = variable(py)
+        .and_then(|variable| variable.call_method0("get")?.extract())
+        .map_err(failed)?;
     if UNTRACKED + depth >= MAX_NESTING {
-        let message = format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
+        let message =
+            format!("Python code has nested more than {MAX_NESTING} evaluations in one another");
         return Err(Error::new(ErrorKind::Limit, message).into());
     }
-    variable(py).and_then(|variable| variable.call_method1("set", (depth + 1,))).map_err(failed)
+    variable(py)
+        .and_then(|variable| variable.call_method1("set", (depth + 1,)))
+        .map_err(failed)
 }
 
 #[cold]

@@ -51,7 +51,9 @@ impl Program {
         fuel: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
         if self.arguments.mode == Mode::Condition && fuel.is_none() {
-            return Ok(PyBool::new(py, self.holds(py, context)?).to_owned().into_any());
+            return Ok(PyBool::new(py, self.holds(py, context)?)
+                .to_owned()
+                .into_any());
         }
         Ok(self.evaluate(py, context, fuel)?.0)
     }
@@ -91,14 +93,22 @@ impl Program {
         });
         Failure::drop_filter_cause(py)?;
         let explained = explained.map_err(|failure| self.raise(py, failure, None))?;
-        let fields = (explained.summary(), explained.to_string(), shared(py, &explained.to_json(), Form::Json)?);
+        let fields = (
+            explained.summary(),
+            explained.to_string(),
+            shared(py, &explained.to_json(), Form::Json)?,
+        );
         python_half!(py, "_records", "Explanation")?.call1(fields)
     }
 
     /// The parts of the context that can affect the result, such as `items[*].score`, in sorted order.
     #[getter]
     fn reads(&self) -> Vec<String> {
-        self.program.reads().iter().map(ToString::to_string).collect()
+        self.program
+            .reads()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
     }
 
     /// A type that every result fits, such as `list[string]`.
@@ -113,7 +123,12 @@ impl Program {
         let record = python_half!(py, "_records", "Diagnostic")?;
         let warnings = self.program.warnings().iter();
         warnings
-            .map(|warning| record.call((&*warning.code,), Some(&facts(py, warning, Some(warning.span.clone()))?)))
+            .map(|warning| {
+                record.call(
+                    (&*warning.code,),
+                    Some(&facts(py, warning, Some(warning.span.clone()))?),
+                )
+            })
             .collect()
     }
 
@@ -122,7 +137,10 @@ impl Program {
     fn source<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let source = self
             .program
-            .export(self.arguments.source.to_value(), &mut ToPython::new(py, None))
+            .export(
+                self.arguments.source.to_value(),
+                &mut ToPython::new(py, None),
+            )
             .map_err(Failure::from)?;
         self.with_kept(source)
     }
@@ -141,7 +159,11 @@ impl Program {
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let source = self.source(py)?.repr()?;
-        Ok(format!("flowexpr.compile({source}, dialect='{}', mode='{}')", self.dialect(), self.mode()))
+        Ok(format!(
+            "flowexpr.compile({source}, dialect='{}', mode='{}')",
+            self.dialect(),
+            self.mode()
+        ))
     }
 
     fn __sizeof__(&self) -> usize {
@@ -154,12 +176,18 @@ impl Program {
         arguments.set_item("dialect", self.dialect())?;
         arguments.set_item("mode", self.mode())?;
         arguments.set_item("origin", &self.arguments.origin)?;
-        self.arguments.options.iter().try_for_each(|(name, value)| arguments.set_item(name, value))?;
+        self.arguments
+            .options
+            .iter()
+            .try_for_each(|(name, value)| arguments.set_item(name, value))?;
         python_half!(py, "_pickles", "reduce_program")?.call1((arguments,))
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.arguments.options.iter().try_for_each(|(_, value)| visit.call(value))?;
+        self.arguments
+            .options
+            .iter()
+            .try_for_each(|(_, value)| visit.call(value))?;
         visit.call(&self.arguments.kept)?;
         self.keys.rules.traverse(&visit)?;
         self.arguments.callables.traverse(&visit)
@@ -168,7 +196,11 @@ impl Program {
 
 impl Program {
     pub fn new(program: flowexpr::Program, arguments: CompileArguments, rules: Rules) -> Self {
-        Self { keys: KeyCache::new(&program, rules), program, arguments }
+        Self {
+            keys: KeyCache::new(&program, rules),
+            program,
+            arguments,
+        }
     }
 
     #[inline(always)]
@@ -179,7 +211,9 @@ impl Program {
     #[inline(always)]
     fn holds(&self, py: Python<'_>, context: Option<&Object<'_>>) -> PyResult<bool> {
         Reader::with(py, self.parts(), |reader| {
-            with_input(reader, context, |context, release| release.during(py, || self.program.test(context)))
+            with_input(reader, context, |context, release| {
+                release.during(py, || self.program.test(context))
+            })
         })
         .map_err(|failure| self.raise(py, failure, None))
     }
@@ -203,7 +237,9 @@ impl Program {
                 burned = outcome.fuel;
                 match outcome.result? {
                     Value::Bool(verdict) => Ok(PyBool::new(py, verdict).to_owned().into_any()),
-                    value => self.program.export(value, &mut ToPython::new(py, Some(reader))),
+                    value => self
+                        .program
+                        .export(value, &mut ToPython::new(py, Some(reader))),
                 }
             })
         });
@@ -213,9 +249,17 @@ impl Program {
 
     /// Reads the argument `fuel`. What else than an `int` counts, and how a bad one fails, depends on the dialect.
     fn budget(&self, fuel: &Object<'_>) -> PyResult<u64> {
-        let count = if fuel.is_instance_of::<PyBool>() { None } else { fuel.extract().ok() };
+        let count = if fuel.is_instance_of::<PyBool>() {
+            None
+        } else {
+            fuel.extract().ok()
+        };
         count
-            .or_else(|| self.arguments.dialect.budget(&Reader::copy(fuel).unwrap_or_default()))
+            .or_else(|| {
+                self.arguments
+                    .dialect
+                    .budget(&Reader::copy(fuel).unwrap_or_default())
+            })
             .ok_or_else(|| PyValueError::new_err("`fuel` must be a whole number, 0 or more"))
     }
 

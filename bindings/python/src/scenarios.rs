@@ -36,20 +36,38 @@ pub fn play_scenario<'py>(
     options: Options<'py>,
 ) -> PyResult<(Object<'py>, Vec<String>, Vec<String>)> {
     let describe = |misfit: &Misfit| {
-        let help = misfit.diagnostic.help.iter().map(|help| format!("; {help}"));
-        format!("{path}:{}: {}{}", misfit.position, misfit.diagnostic.message, String::from_iter(help))
+        let help = misfit
+            .diagnostic
+            .help
+            .iter()
+            .map(|help| format!("; {help}"));
+        format!(
+            "{path}:{}: {}{}",
+            misfit.position,
+            misfit.diagnostic.message,
+            String::from_iter(help)
+        )
     };
     let refuse = |misfit: Misfit| PyValueError::new_err(describe(&misfit));
     let unusable = |problem: &str| PyValueError::new_err(format!("{path}: {problem}"));
     let text = decode(file).map_err(|error| unusable(&error.message))?;
-    let format = if path.to_lowercase().ends_with(".json") { Format::Json } else { Format::Yaml };
+    let format = if path.to_lowercase().ends_with(".json") {
+        Format::Json
+    } else {
+        Format::Yaml
+    };
     let scenario = Scenario::parse(&text, format).map_err(refuse)?;
-    let name = scenario.workflow.as_ref().ok_or_else(|| unusable("the scenario does not name its `workflow`"))?;
+    let name = scenario
+        .workflow
+        .as_ref()
+        .ok_or_else(|| unusable("the scenario does not name its `workflow`"))?;
     let workflow: Vec<u8> = read_workflow.call1((name,))?.extract()?;
 
     let mut profile = profile(options.host)?.with_roots(&scenario.roots());
     profile.limits = changed(profile.limits, &options.limits)?;
-    profile.filters.extend(Callables::default().filters(&options.functions, options.default.as_ref())?);
+    profile
+        .filters
+        .extend(Callables::default().filters(&options.functions, options.default.as_ref())?);
     let dialect = chosen(options.dialect.as_deref())?;
     let compiled = py.detach(|| {
         let text = decode_workflow(&workflow).map_err(Refusal::Errors)?;
@@ -71,10 +89,20 @@ pub fn play_scenario<'py>(
     if let Some(overflow) = run.report.overflow.take() {
         return Err(Failure::from(overflow).into());
     }
-    let failures = differences.iter().map(ToString::to_string).chain(run.lack.iter().map(describe)).collect();
-    Ok((shared(py, &run.report.to_json(), Form::Json)?, failures, run.unused.iter().map(describe).collect()))
+    let failures = differences
+        .iter()
+        .map(ToString::to_string)
+        .chain(run.lack.iter().map(describe))
+        .collect();
+    Ok((
+        shared(py, &run.report.to_json(), Form::Json)?,
+        failures,
+        run.unused.iter().map(describe).collect(),
+    ))
 }
 
 fn workflow_error(py: Python<'_>, file: &[u8], findings: &[Finding]) -> PyResult<PyErr> {
-    Ok(PyErr::from_value(python_half!(py, "_errors", "from_findings")?.call1((listing(py, file, findings)?,))?))
+    Ok(PyErr::from_value(
+        python_half!(py, "_errors", "from_findings")?.call1((listing(py, file, findings)?,))?,
+    ))
 }

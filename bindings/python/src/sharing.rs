@@ -75,7 +75,9 @@ enum WeakPart {
 impl HandedOut {
     /// Notes that the part `data` has been handed out, and as which object if that is shared.
     fn remember(&mut self, data: &Data, shared: Option<&Object<'_>>) {
-        let (Some(address), true) = (data.address(), self.values > MOST_COPIED_IN_ALL) else { return };
+        let (Some(address), true) = (data.address(), self.values > MOST_COPIED_IN_ALL) else {
+            return;
+        };
         let part = match data {
             Data::Str(text) => WeakPart::Text(Arc::downgrade(text)),
             Data::List(list) => WeakPart::List(Arc::downgrade(list)),
@@ -139,12 +141,20 @@ impl<'d, 'py> SharingConverter<'d, 'py> {
             is_in_large_root: false,
         };
         for root in roots {
-            let values = if has_own_dict(root) { converter.survey_parts(root, 0) } else { converter.survey(root, 0) }?;
+            let values = if has_own_dict(root) {
+                converter.survey_parts(root, 0)
+            } else {
+                converter.survey(root, 0)
+            }?;
             if values > SMALL_TASK {
                 converter.large_roots.insert(root.address());
             }
         }
-        let copied = converter.usage.values().map(Usage::repeated).filter(|&values| values <= MOST_COPIED);
+        let copied = converter
+            .usage
+            .values()
+            .map(Usage::repeated)
+            .filter(|&values| values <= MOST_COPIED);
         if copied.fold(0, usize::saturating_add) > MOST_COPIED_IN_ALL {
             converter.most_copied = 0;
         }
@@ -154,12 +164,18 @@ impl<'d, 'py> SharingConverter<'d, 'py> {
     /// Converts one of the roots that it was made for.
     pub fn root(&mut self, root: &'d Data) -> PyResult<Object<'py>> {
         self.is_in_large_root = self.large_roots.contains(&root.address());
-        if has_own_dict(root) { self.build(root, false) } else { self.convert(root, false) }
+        if has_own_dict(root) {
+            self.build(root, false)
+        } else {
+            self.convert(root, false)
+        }
     }
 
     /// Counts a use of `data`, and gives the values in a whole copy of it.
     fn survey(&mut self, data: &Data, depth: usize) -> Result<usize, Error> {
-        let Some(address) = address_of(data) else { return self.survey_parts(data, depth) };
+        let Some(address) = address_of(data) else {
+            return self.survey_parts(data, depth);
+        };
         if let Some(usage) = self.usage.get_mut(&address) {
             usage.uses += 1;
             return Ok(usage.values);
@@ -171,14 +187,19 @@ impl<'d, 'py> SharingConverter<'d, 'py> {
 
     fn survey_parts(&mut self, data: &Data, depth: usize) -> Result<usize, Error> {
         if depth > MAX_DEPTH {
-            return Err(Error::limit("the run's data is nested too deeply", "depth", MAX_DEPTH));
+            return Err(Error::limit(
+                "the run's data is nested too deeply",
+                "depth",
+                MAX_DEPTH,
+            ));
         }
-        let mut add = |values: usize, part| Ok(values.saturating_add(self.survey(part, depth + 1)?));
+        let mut add =
+            |values: usize, part| Ok(values.saturating_add(self.survey(part, depth + 1)?));
         match data {
             Data::List(items) => items.iter().try_fold(1, add),
-            Data::Map(entries) => entries
-                .iter()
-                .try_fold(1, |values: usize, (key, part)| add(values.saturating_add(1 + key.len() / LONG_TEXT), part)),
+            Data::Map(entries) => entries.iter().try_fold(1, |values: usize, (key, part)| {
+                add(values.saturating_add(1 + key.len() / LONG_TEXT), part)
+            }),
             _ => Ok(1),
         }
     }
@@ -187,10 +208,17 @@ impl<'d, 'py> SharingConverter<'d, 'py> {
     fn convert(&mut self, data: &'d Data, is_read_only: bool) -> PyResult<Object<'py>> {
         let is_costly = |usage: &Usage| usage.repeated() > self.most_copied;
         let is_long_text = data.as_str().is_some_and(|text| text.len() >= LONG_TEXT);
-        let Some(address) = (if is_long_text { data.address() } else { address_of(data) }) else {
+        let Some(address) = (if is_long_text {
+            data.address()
+        } else {
+            address_of(data)
+        }) else {
             return self.build(data, is_read_only);
         };
-        let earlier = self.handed_out.as_ref().and_then(|handed_out| handed_out.parts.get(&address));
+        let earlier = self
+            .handed_out
+            .as_ref()
+            .and_then(|handed_out| handed_out.parts.get(&address));
         let is_shared = is_long_text
             || is_read_only
             || self.usage.get(&address).is_some_and(is_costly)
@@ -223,16 +251,30 @@ impl<'d, 'py> SharingConverter<'d, 'py> {
             Data::List(items) => {
                 let items = items.iter().map(|item| self.convert(item, is_read_only));
                 let list = PyList::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_any();
-                if is_read_only { python_half!(py, "_shared", "SharedList")?.call1((list,)) } else { Ok(list) }
+                if is_read_only {
+                    python_half!(py, "_shared", "SharedList")?.call1((list,))
+                } else {
+                    Ok(list)
+                }
             }
             Data::Map(entries) => {
                 let dict = PyDict::new(py);
                 for (key, value) in entries.iter() {
                     let value = self.convert(value, is_read_only)?;
-                    dict.set_item(&*self.keys.entry(key).or_insert_with(|| PyString::new(py, key)), value)?;
+                    dict.set_item(
+                        &*self
+                            .keys
+                            .entry(key)
+                            .or_insert_with(|| PyString::new(py, key)),
+                        value,
+                    )?;
                 }
                 let dict = dict.into_any();
-                if is_read_only { python_half!(py, "_shared", "SharedDict")?.call1((dict,)) } else { Ok(dict) }
+                if is_read_only {
+                    python_half!(py, "_shared", "SharedDict")?.call1((dict,))
+                } else {
+                    Ok(dict)
+                }
             }
             Data::Str(text) => Ok(PyString::new(py, text).into_any()),
             _ if self.form == Form::Json => json_objects(py, data),

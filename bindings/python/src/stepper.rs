@@ -56,7 +56,9 @@ impl Event {
         size_of::<Self>()
             + match self {
                 Self::Taken | Self::JournalTaken | Self::Cancelled => 0,
-                Self::Finished(task, result) => task.len() + result.as_ref().map_or_else(String::len, bytes_in),
+                Self::Finished(task, result) => {
+                    task.len() + result.as_ref().map_or_else(String::len, bytes_in)
+                }
             }
     }
 
@@ -76,7 +78,10 @@ fn bytes_in(data: &Data) -> usize {
     let held = match data {
         Data::Str(text) => text.len(),
         Data::List(items) => items.iter().map(bytes_in).sum(),
-        Data::Map(entries) => entries.iter().map(|(key, value)| 40 + key.len() + bytes_in(value)).sum(),
+        Data::Map(entries) => entries
+            .iter()
+            .map(|(key, value)| 40 + key.len() + bytes_in(value))
+            .sum(),
         _ => 0,
     };
     size_of::<Data>() + held
@@ -94,7 +99,9 @@ impl Progress {
                 None => plan.workflow.start(self.start.clone()),
             };
             let mut events = self.history.iter().take_while(|_| !lock::is_interrupted());
-            events.try_for_each(|event| event.apply(&mut run)).map(|()| run)
+            events
+                .try_for_each(|event| event.apply(&mut run))
+                .map(|()| run)
         });
         Failure::drop_filter_cause(py)?;
         Ok(replayed.map_err(Failure::from)?)
@@ -107,8 +114,13 @@ impl Progress {
 
     /// Applies `event`. An interrupt undoes it, as long as there is a history.
     fn advance(&mut self, py: Python<'_>, plan: &Plan, event: Event) -> PyResult<()> {
-        if let Some(run) = self.run.as_mut().filter(|_| self.history_bytes > MOST_HISTORY_BYTES) {
-            let applied = Release::IfLong.during(py, || lock::deferring_signals(|| event.apply(run)));
+        if let Some(run) = self
+            .run
+            .as_mut()
+            .filter(|_| self.history_bytes > MOST_HISTORY_BYTES)
+        {
+            let applied =
+                Release::IfLong.during(py, || lock::deferring_signals(|| event.apply(run)));
             Failure::drop_filter_cause(py)?;
             return Ok(applied.map_err(Failure::from)?);
         }
@@ -137,8 +149,11 @@ impl Stepper {
     fn take_ready<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let mut progress = self.progress()?;
         let ready = progress.run(py, self.plan.get())?.ready();
-        let params = ready.iter().flat_map(|task| [&task.params].into_iter().chain(&task.output_schema));
-        let mut converter = SharingConverter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
+        let params = ready
+            .iter()
+            .flat_map(|task| [&task.params].into_iter().chain(&task.output_schema));
+        let mut converter =
+            SharingConverter::new(py, params, Form::Native, Some(&mut progress.handed_out))?;
         let (tasks, record) = (PyList::empty(py), python_half!(py, "_workflow", "Task")?);
         for task in &ready {
             let made = record.call1((&task.id, &task.step, converter.root(&task.params)?))?;
@@ -160,13 +175,15 @@ impl Stepper {
 
     fn finish(&self, py: Python<'_>, task_id: String, output: &Object<'_>) -> PyResult<()> {
         let output = self.plan.get().copy(&["steps", &task_id], output)?;
-        self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Ok(output)))
+        self.progress()?
+            .advance(py, self.plan.get(), Event::Finished(task_id, Ok(output)))
     }
 
     fn fail(&self, py: Python<'_>, task_id: String, reason: &Bound<'_, PyString>) -> PyResult<()> {
         // A reason may quote a file's name that is no UTF-8, and the task has failed all the same.
         let reason = reason.to_string_lossy().into_owned();
-        self.progress()?.advance(py, self.plan.get(), Event::Finished(task_id, Err(reason)))
+        self.progress()?
+            .advance(py, self.plan.get(), Event::Finished(task_id, Err(reason)))
     }
 
     fn cancel(&self, py: Python<'_>) -> PyResult<bool> {
@@ -181,7 +198,8 @@ impl Stepper {
     fn take_journal(&self, py: Python<'_>) -> PyResult<String> {
         let mut progress = self.progress()?;
         let taken = progress.run(py, self.plan.get())?.take_journal();
-        let text = taken.map_err(|error| Failure::from(error.with_help("start it with `journal=True`")))?;
+        let text = taken
+            .map_err(|error| Failure::from(error.with_help("start it with `journal=True`")))?;
         if !text.is_empty() {
             progress.remember(Event::JournalTaken);
         }
@@ -225,7 +243,12 @@ impl Stepper {
 
 impl Stepper {
     /// Begins a run, and takes it as far as it goes with the results in `journal`. Without one, it keeps no journal.
-    pub fn new(py: Python<'_>, plan: Py<Plan>, start: Start, journal: Option<Vec<u8>>) -> PyResult<Self> {
+    pub fn new(
+        py: Python<'_>,
+        plan: Py<Plan>,
+        start: Start,
+        journal: Option<Vec<u8>>,
+    ) -> PyResult<Self> {
         let history_bytes = journal.as_ref().map_or(0, Vec::len);
         let mut progress = Progress {
             run: None,
@@ -236,7 +259,10 @@ impl Stepper {
             handed_out: HandedOut::default(),
         };
         progress.run(py, plan.get())?;
-        Ok(Self { progress: Mutex::new(progress), plan })
+        Ok(Self {
+            progress: Mutex::new(progress),
+            plan,
+        })
     }
 
     fn view<T>(&self, py: Python<'_>, look: impl FnOnce(&Run) -> T) -> PyResult<T> {
@@ -248,7 +274,9 @@ impl Stepper {
         match self.progress.try_lock() {
             Ok(progress) => Ok(progress),
             Err(TryLockError::Poisoned(progress)) => Ok(progress.into_inner()),
-            Err(TryLockError::WouldBlock) => Err(PyRuntimeError::new_err("a filter cannot use the run that called it")),
+            Err(TryLockError::WouldBlock) => Err(PyRuntimeError::new_err(
+                "a filter cannot use the run that called it",
+            )),
         }
     }
 }

@@ -37,7 +37,9 @@ pub fn chosen(dialect: Option<&str>) -> Result<Option<Dialect>, Failure> {
 }
 
 pub fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
-    let Some((path, file)) = host else { return Ok(Profile::default()) };
+    let Some((path, file)) = host else {
+        return Ok(Profile::default());
+    };
     parse_profile(&file, &path).map_err(|error| PyValueError::new_err(error.message().to_owned()))
 }
 
@@ -49,7 +51,9 @@ pub fn changed(limits: Limits, given: &Object<'_>) -> Result<Limits, Failure> {
 /// Returns the findings of `file` as dicts. A fix's span counts characters, of which UTF-8's byte order mark is one.
 pub fn listing<'py>(py: Python<'py>, file: &[u8], findings: &[Finding]) -> PyResult<Object<'py>> {
     let mark = usize::from(file.starts_with("\u{feff}".as_bytes()));
-    let to_json = |finding: &Finding| finding.to_json_with(|at| mark + finding.diagnostic.source[..at].chars().count());
+    let to_json = |finding: &Finding| {
+        finding.to_json_with(|at| mark + finding.diagnostic.source[..at].chars().count())
+    };
     objects(py, &Data::list(findings.iter().map(to_json)))
 }
 
@@ -77,17 +81,26 @@ impl Plan {
         profile.limits = changed(profile.limits, limits)?;
         // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
-        profile.filters.extend(callables.filters(functions, default)?);
+        profile
+            .filters
+            .extend(callables.filters(functions, default)?);
         let compiled = py.detach(|| Workflow::compile(&decode_workflow(file)?, dialect, &profile));
         lock::raise_interrupt()?;
         match compiled {
             Ok(workflow) => {
-                let rules =
-                    Rules::new(Some(workflow.dialect()).filter(|dialect| dialect.operates_on_host_objects()), default)?;
-                Ok(Self { workflow, callables, rules })
+                let rules = Rules::new(
+                    Some(workflow.dialect()).filter(|dialect| dialect.operates_on_host_objects()),
+                    default,
+                )?;
+                Ok(Self {
+                    workflow,
+                    callables,
+                    rules,
+                })
             }
             Err(findings) => Err(PyErr::from_value(
-                python_half!(py, "_errors", "from_findings")?.call1((listing(py, file, &findings)?,))?,
+                python_half!(py, "_errors", "from_findings")?
+                    .call1((listing(py, file, &findings)?,))?,
             )),
         }
     }
@@ -118,8 +131,9 @@ impl Plan {
         limits: &Object<'_>,
         journal: Option<&[u8]>,
     ) -> PyResult<Stepper> {
-        let roots =
-            roots.into_iter().map(|(name, value)| Ok((name.clone(), plan.get().rules.copy_at(&[name], &value)?.0)));
+        let roots = roots
+            .into_iter()
+            .map(|(name, value)| Ok((name.clone(), plan.get().rules.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
         let mut start = Start::new(plan.get().copy(&["ctx"], inputs)?);
         start.roots = roots;
@@ -133,7 +147,11 @@ impl Plan {
 impl Plan {
     /// Copies what the host hands to a run. A `pyconveyor` run keeps objects, whose later errors name `path`.
     pub fn copy(&self, path: &[&str], object: &Object<'_>) -> Result<Data, Failure> {
-        let path: Vec<_> = path.iter().filter(|_| self.rules.follows_python()).map(|&key| key.to_owned()).collect();
+        let path: Vec<_> = path
+            .iter()
+            .filter(|_| self.rules.follows_python())
+            .map(|&key| key.to_owned())
+            .collect();
         Ok(self.rules.copy_at(&path, object)?.0)
     }
 }

@@ -26,26 +26,44 @@ impl Input {
     }
 
     pub fn named(path: PathBuf) -> Self {
-        if path.as_os_str() == "-" { Self::Stdin } else { Self::File(path) }
+        if path.as_os_str() == "-" {
+            Self::Stdin
+        } else {
+            Self::File(path)
+        }
     }
 
     /// Refuses a command line that would read standard input for two purposes.
     pub fn distinct<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Result<(), Failure> {
-        match inputs.into_iter().filter(|&input| *input == Self::Stdin).nth(1) {
-            Some(_) => Err(Failure::unusable("usage", "standard input (`-`) can stand for only one file".into())),
+        match inputs
+            .into_iter()
+            .filter(|&input| *input == Self::Stdin)
+            .nth(1)
+        {
+            Some(_) => Err(Failure::unusable(
+                "usage",
+                "standard input (`-`) can stand for only one file".into(),
+            )),
             None => Ok(()),
         }
     }
 
     /// The format that the file's extension names.
     pub fn format(&self) -> Option<Format> {
-        if let Self::File(path) = self { Format::of_path(path) } else { None }
+        if let Self::File(path) = self {
+            Format::of_path(path)
+        } else {
+            None
+        }
     }
 
     /// The length in bytes, where it is known before reading.
     pub fn len(&self) -> Option<u64> {
         let Self::File(path) = self else { return None };
-        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+        fs::metadata(path)
+            .ok()
+            .filter(fs::Metadata::is_file)
+            .map(|metadata| metadata.len())
     }
 
     pub fn is_keyboard(&self) -> bool {
@@ -54,23 +72,36 @@ impl Input {
 
     /// The file as a stream. UTF-16 with a byte order mark becomes UTF-8; all else passes unchanged, but for the mark.
     pub fn stream(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.open()?)))
+        Ok(Box::new(
+            DecodeReaderBytesBuilder::new()
+                .utf8_passthru(true)
+                .strip_bom(true)
+                .build(self.open()?),
+        ))
     }
 
     /// The file's first `count` bytes, or all if it has fewer.
     pub fn bytes(&self, count: usize) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::with_capacity(self.len().unwrap_or(0).min(count as u64) as usize);
-        let read = self.open().and_then(|file| file.take(count as u64).read_to_end(&mut bytes));
-        read.map(|_| bytes).map_err(|error| self.cannot_read(&error))
+        let read = self
+            .open()
+            .and_then(|file| file.take(count as u64).read_to_end(&mut bytes));
+        read.map(|_| bytes)
+            .map_err(|error| self.cannot_read(&error))
     }
 
     /// The whole text, or an error if the file is longer than `max_bytes`.
     pub fn text(&self, max_bytes: usize) -> Result<String, Failure> {
         let bytes = self.bytes(max_bytes.saturating_add(1))?;
         if bytes.len() > max_bytes {
-            return Err(Failure::unusable("limit", format!("{self} is too large: it has more than {max_bytes} bytes")));
+            return Err(Failure::unusable(
+                "limit",
+                format!("{self} is too large: it has more than {max_bytes} bytes"),
+            ));
         }
-        flowexpr_workflow::decode(&bytes).map(Into::into).map_err(|error| self.refuse_bytes(&error))
+        flowexpr_workflow::decode(&bytes)
+            .map(Into::into)
+            .map_err(|error| self.refuse_bytes(&error))
     }
 
     /// The data in a JSON or YAML file. Without a telling extension, it is JSON if it starts with a bracket.
@@ -89,7 +120,10 @@ impl Input {
     pub fn refuse(&self, error: &flowexpr::Error) -> Failure {
         let diagnostic = error.diagnostic();
         Failure::unreadable(
-            &Diagnostic { message: format!("{self}: {}", diagnostic.message), ..diagnostic.clone() },
+            &Diagnostic {
+                message: format!("{self}: {}", diagnostic.message),
+                ..diagnostic.clone()
+            },
             None,
         )
     }
@@ -130,6 +164,16 @@ fn yaml_data(text: &str) -> Result<Data, ReadError> {
 
 /// Names the place without showing the line, since data holds secrets and errors go to logs.
 fn refuse_data(place: &str, error: &ReadError) -> Failure {
-    let plain = Diagnostic::new(Severity::Error, error.kind.name(), format!("{place}: {error}"));
-    Failure::unreadable(&Diagnostic { help: error.help.map(String::from).into_iter().collect(), ..plain }, None)
+    let plain = Diagnostic::new(
+        Severity::Error,
+        error.kind.name(),
+        format!("{place}: {error}"),
+    );
+    Failure::unreadable(
+        &Diagnostic {
+            help: error.help.map(String::from).into_iter().collect(),
+            ..plain
+        },
+        None,
+    )
 }

@@ -46,10 +46,17 @@ Exit status: 0 if all is well, 1 for an error in an expression, a record or a wo
 /// wrong usage or an unreadable file.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let status = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command.run(cli.dialect).unwrap_or_else(report::Failure::report),
+        Ok(cli) => cli
+            .command
+            .run(cli.dialect)
+            .unwrap_or_else(report::Failure::report),
         Err(usage) => {
             let _ = usage.print();
-            if usage.use_stderr() { Status::Unusable } else { Status::Fine }
+            if usage.use_stderr() {
+                Status::Unusable
+            } else {
+                Status::Fine
+            }
         }
     };
     status as u8

@@ -30,25 +30,41 @@ pub struct Failure {
 impl Failure {
     /// An error in an expression. `origin` names the file that is the diagnostic's source.
     pub fn expression(diagnostic: &Diagnostic, origin: Option<&str>) -> Self {
-        Self { status: Status::Failed, text: render(diagnostic, origin) }
+        Self {
+            status: Status::Failed,
+            text: render(diagnostic, origin),
+        }
     }
 
     /// Every fault of a source, each as `place` moves it into the file that `origin` names.
-    pub fn faults(error: &flowexpr::Error, origin: Option<&str>, place: impl Fn(&Diagnostic) -> Diagnostic) -> Self {
+    pub fn faults(
+        error: &flowexpr::Error,
+        origin: Option<&str>,
+        place: impl Fn(&Diagnostic) -> Diagnostic,
+    ) -> Self {
         Self {
             status: Status::Failed,
-            text: error.all().map(|fault| render(&place(fault.diagnostic()), origin)).collect(),
+            text: error
+                .all()
+                .map(|fault| render(&place(fault.diagnostic()), origin))
+                .collect(),
         }
     }
 
     /// Errors in a workflow, which `draw` renders with or without colour.
     pub fn rendered(draw: impl FnOnce(bool) -> String) -> Self {
-        Self { status: Status::Failed, text: format!("{}\n", draw(has_colour()).trim_end()) }
+        Self {
+            status: Status::Failed,
+            text: format!("{}\n", draw(has_colour()).trim_end()),
+        }
     }
 
     /// A file that cannot be read, with the place in it.
     pub fn unreadable(diagnostic: &Diagnostic, origin: Option<&str>) -> Self {
-        Self { status: Status::Unusable, text: render(diagnostic, origin) }
+        Self {
+            status: Status::Unusable,
+            text: render(diagnostic, origin),
+        }
     }
 
     /// Something that the command cannot work with; `code` says in a word what it is.
@@ -59,7 +75,10 @@ impl Failure {
     /// A failed write to standard output. If the reader has gone, as `head` does, that is a quiet end.
     pub fn output(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe {
-            return Self { status: Status::Fine, text: String::new() };
+            return Self {
+                status: Status::Fine,
+                text: String::new(),
+            };
         }
         Self::unusable("io", format!("cannot write to standard output: {error}"))
     }
@@ -85,11 +104,18 @@ impl From<flowexpr::Error> for Failure {
 /// Writes to standard output and flushes it.
 pub fn print(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(Failure::output)
+    stdout
+        .write_all(bytes)
+        .and_then(|()| stdout.flush())
+        .map_err(Failure::output)
 }
 
 /// Prints warnings, each as `place` moves it into the file that `origin` names.
-pub fn warn(warnings: &[Diagnostic], origin: Option<&str>, place: impl Fn(&Diagnostic) -> Diagnostic) {
+pub fn warn(
+    warnings: &[Diagnostic],
+    origin: Option<&str>,
+    place: impl Fn(&Diagnostic) -> Diagnostic,
+) {
     for warning in warnings.iter().take(MAX_WARNINGS) {
         eprint(&render(&place(warning), origin));
     }
@@ -114,7 +140,14 @@ pub fn printable(text: &str) -> String {
 
 /// The lines of `text`, printable and moved right by `margin`.
 pub fn indented(text: &str, margin: usize) -> String {
-    text.lines().map(|line| format!("{:margin$}{}", "", printable(line)).trim_end().to_owned() + "\n").collect()
+    text.lines()
+        .map(|line| {
+            format!("{:margin$}{}", "", printable(line))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        })
+        .collect()
 }
 
 /// Writes a number with its noun, as in "1 file" and "2 files".

@@ -21,14 +21,25 @@ fn path(text: &str) -> Result<KeyPath, String> {
 
 impl SecretArgs {
     pub fn build(&self) -> Secrets {
-        let roots = if self.no_default_secrets { Secrets::none() } else { Secrets::default() };
+        let roots = if self.no_default_secrets {
+            Secrets::none()
+        } else {
+            Secrets::default()
+        };
         self.secret.iter().cloned().fold(roots, Secrets::with)
     }
 
     /// Warns of each path that matches nothing in the scenario, and refuses one that no run could match.
     pub fn check(&self, subject: &Subject, scenario: &Scenario) -> Result<(), Failure> {
-        let unmatched = Vec::from_iter(self.secret.iter().filter_map(|path| scenario.unmatched_secret(subject, path)));
-        if let Some(error) = unmatched.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
+        let unmatched = Vec::from_iter(
+            self.secret
+                .iter()
+                .filter_map(|path| scenario.unmatched_secret(subject, path)),
+        );
+        if let Some(error) = unmatched
+            .iter()
+            .find(|diagnostic| diagnostic.severity == Severity::Error)
+        {
             return Err(Failure::unreadable(error, None));
         }
         report::warn(&unmatched, None, Clone::clone);

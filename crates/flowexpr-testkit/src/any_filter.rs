@@ -48,11 +48,19 @@ pub fn schema() -> Value {
 /// Makes a random value that fits [`schema`], whose lists have at least `least_length` elements.
 pub fn data(rng: &mut Rng, least_length: usize) -> Value {
     let rng = RefCell::new(rng);
-    let any = |choices: Value| choices[rng.borrow_mut().usize(..choices.as_array().unwrap().len())].clone();
-    let list = |item: &dyn Fn() -> Value| -> Value {
-        (0..least_length as u64 + any(json!([0, 1, 2])).as_u64().unwrap()).map(|_| item()).collect()
+    let any = |choices: Value| {
+        choices[rng.borrow_mut().usize(..choices.as_array().unwrap().len())].clone()
     };
-    let (int, text, instant) = (|| any(json!([0, 1, 2.0])), || any(json!(["a", "", "7"])), "2027-01-01T00:00:00Z");
+    let list = |item: &dyn Fn() -> Value| -> Value {
+        (0..least_length as u64 + any(json!([0, 1, 2])).as_u64().unwrap())
+            .map(|_| item())
+            .collect()
+    };
+    let (int, text, instant) = (
+        || any(json!([0, 1, 2.0])),
+        || any(json!(["a", "", "7"])),
+        "2027-01-01T00:00:00Z",
+    );
     let row = || json!({"n": int(), "m": any(json!([1, null])), "s": text(), "b": any(json!([true, false]))});
     json!({
         "n": int(), "x": any(json!([1, 0.5])), "s": text(), "b": any(json!([true, false])), "t": instant, "d": "1h",
@@ -88,12 +96,24 @@ const GRAMMAR: Grammar = &[
 
 /// Generates a source from `symbol`, which is `E` for any expression or `C` for a single call or operator.
 pub fn program(symbol: char, depth: usize, chooser: &mut impl Chooser) -> String {
-    let filters = Dialect::Flow.functions().iter().flat_map(|(_, filters)| *filters).map(|filter| filter.name());
+    let filters = Dialect::Flow
+        .functions()
+        .iter()
+        .flat_map(|(_, filters)| *filters)
+        .map(|filter| filter.name());
     // These give `json`, of which the checker promises nothing.
-    let filters: Vec<_> = filters.filter(|name| !["from_json", "extract_json", "deep_merge"].contains(name)).collect();
+    let filters: Vec<_> = filters
+        .filter(|name| !["from_json", "extract_json", "deep_merge"].contains(name))
+        .collect();
     let source = generate::expand(GRAMMAR, symbol, depth, chooser);
     source
         .chars()
-        .map(|next| if next == 'F' { filters[chooser.below(filters.len())].into() } else { String::from(next) })
+        .map(|next| {
+            if next == 'F' {
+                filters[chooser.below(filters.len())].into()
+            } else {
+                String::from(next)
+            }
+        })
         .collect()
 }

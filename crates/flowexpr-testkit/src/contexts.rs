@@ -19,7 +19,12 @@ impl Contexts {
     /// Makes every form from `text`, which must be a JSON object.
     pub fn from_json(text: &str) -> Self {
         let tree: Value = serde_json::from_str(text).unwrap();
-        Self { text: text.to_owned(), prepared: Context::from_json(text).unwrap(), host: (&tree).into(), tree }
+        Self {
+            text: text.to_owned(),
+            prepared: Context::from_json(text).unwrap(),
+            host: (&tree).into(),
+            tree,
+        }
     }
 
     /// Makes every form from `tree`, which must be an object.

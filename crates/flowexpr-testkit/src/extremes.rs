@@ -10,7 +10,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// The size of the stack on which every extreme must pass. Unoptimized code has far larger frames.
-pub const STACK: usize = if cfg!(debug_assertions) { 32 << 20 } else { 512 << 10 };
+pub const STACK: usize = if cfg!(debug_assertions) {
+    32 << 20
+} else {
+    512 << 10
+};
 
 /// One request of the table.
 pub struct Extreme {
@@ -34,18 +38,29 @@ pub fn runs() -> Vec<Extreme> {
 
 fn select(wants_runs: bool) -> Vec<Extreme> {
     let mut extremes = Vec::new();
-    for line in include_str!("../extremes/table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    for line in include_str!("../extremes/table.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
         let (outcome, request) = line.split_once(' ').unwrap();
         if request.starts_with(r#"{"mode": "run""#) != wants_runs {
             continue;
         }
-        let mut add = |refusal, written: String| extremes.push(Extreme { request: expand(&written), written, refusal });
+        let mut add = |refusal, written: String| {
+            extremes.push(Extreme {
+                request: expand(&written),
+                written,
+                refusal,
+            })
+        };
         match outcome.split_once('@') {
             Some((refusal, most)) => {
                 let most: usize = most.parse().unwrap();
                 add(None, request.replace("«N", &format!("«{most}")));
-                add(Some(refusal), request.replace("«N", &format!("«{}", most + 1)));
+                add(
+                    Some(refusal),
+                    request.replace("«N", &format!("«{}", most + 1)),
+                );
             }
             None => add((outcome != "-").then_some(outcome), request.to_owned()),
         }
@@ -56,11 +71,20 @@ fn select(wants_runs: bool) -> Vec<Extreme> {
 /// Writes out each `«count×text»`. The parts in `‹›` lower limits, and `FULL_LIMITS` drops them.
 fn expand(written: &str) -> String {
     let lowers_limits = std::env::var_os("FULL_LIMITS").is_none();
-    let kept: String = written.split(['‹', '›']).step_by(if lowers_limits { 1 } else { 2 }).collect();
-    let repeat = |part: &str| match part.split_once('×').map(|(count, text)| (count.parse().unwrap(), text)) {
-        Some((count, text)) if text.contains(['%', '§']) => {
-            (0..count).map(|at| text.replace('%', &at.to_string()).replace('§', &(at + 1).to_string())).collect()
-        }
+    let kept: String = written
+        .split(['‹', '›'])
+        .step_by(if lowers_limits { 1 } else { 2 })
+        .collect();
+    let repeat = |part: &str| match part
+        .split_once('×')
+        .map(|(count, text)| (count.parse().unwrap(), text))
+    {
+        Some((count, text)) if text.contains(['%', '§']) => (0..count)
+            .map(|at| {
+                text.replace('%', &at.to_string())
+                    .replace('§', &(at + 1).to_string())
+            })
+            .collect(),
         Some((count, text)) => text.repeat(count),
         None => part.to_owned(),
     };
@@ -70,7 +94,14 @@ fn expand(written: &str) -> String {
 /// Makes a command for `program` with bounded time, memory and stack.
 pub fn confined(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/extremes/confined"));
-    command.args(["bash", "-c", &format!("ulimit -s {} && exec \"$@\"", STACK >> 10), "bash"]).arg(program);
+    command
+        .args([
+            "bash",
+            "-c",
+            &format!("ulimit -s {} && exec \"$@\"", STACK >> 10),
+            "bash",
+        ])
+        .arg(program);
     command
 }
 
@@ -82,9 +113,17 @@ pub fn is_confined() -> bool {
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let mut again = confined(std::env::current_exe().unwrap());
-    let output = again.args(["--exact", &name]).env("CONFINED", "1").output().unwrap();
+    let output = again
+        .args(["--exact", &name])
+        .env("CONFINED", "1")
+        .output()
+        .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    assert!(printed.contains("ok. 1 passed"), "{}\n{printed}", output.status);
+    assert!(
+        printed.contains("ok. 1 passed"),
+        "{}\n{printed}",
+        output.status
+    );
     false
 }
 
@@ -97,8 +136,18 @@ impl Extreme {
     /// Says what is wrong with a response in the form of `flowexpr batch`.
     fn fault_in(&self, response: &str) -> Option<String> {
         let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(response).unwrap();
-        let field = |name| fields.get(name).map(|json| serde_json::from_str::<Value>(json.get()).unwrap());
-        let limit = |findings: Value| findings.as_array()?.iter().find(|finding| finding["code"] == "limit").cloned();
+        let field = |name| {
+            fields
+                .get(name)
+                .map(|json| serde_json::from_str::<Value>(json.get()).unwrap())
+        };
+        let limit = |findings: Value| {
+            findings
+                .as_array()?
+                .iter()
+                .find(|finding| finding["code"] == "limit")
+                .cloned()
+        };
         let refusal = field("error").or_else(|| field("findings").and_then(limit));
         let got = refusal.map(|refusal| format!("{} {}", refusal["kind"], refusal["message"]));
         match (self.refusal, &got) {
@@ -111,10 +160,18 @@ impl Extreme {
 
 /// Asserts that each extreme got the result or the refusal that the table expects.
 #[track_caller]
-pub fn assert_responses<R: AsRef<str>>(extremes: &[Extreme], responses: impl IntoIterator<Item = R>) {
+pub fn assert_responses<R: AsRef<str>>(
+    extremes: &[Extreme],
+    responses: impl IntoIterator<Item = R>,
+) {
     let mut responses = responses.into_iter();
     let mut judge = |extreme: &Extreme| {
-        extreme.fault_in(responses.next().unwrap_or_else(|| panic!("no response to {}", extreme.written)).as_ref())
+        extreme.fault_in(
+            responses
+                .next()
+                .unwrap_or_else(|| panic!("no response to {}", extreme.written))
+                .as_ref(),
+        )
     };
     let faults: Vec<_> = extremes.iter().filter_map(&mut judge).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

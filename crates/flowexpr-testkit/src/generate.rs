@@ -22,12 +22,26 @@ impl Chooser for Rng {
 /// Generates a text from `symbol`. Below `depth` levels, it takes the first rule of each symbol.
 pub fn expand(grammar: Grammar, symbol: char, depth: usize, chooser: &mut impl Chooser) -> String {
     let rules = grammar.iter().find(|(name, _)| *name == symbol).unwrap().1;
-    let mut pieces = rules[if depth == 0 { 0 } else { chooser.below(rules.len()) }].split(['‹', '›']);
+    let mut pieces = rules[if depth == 0 {
+        0
+    } else {
+        chooser.below(rules.len())
+    }]
+    .split(['‹', '›']);
     let mut text = pieces.next().unwrap().to_owned();
     while let (Some(symbol), Some(after)) = (pieces.next(), pieces.next()) {
         let symbol = symbol.chars().next().unwrap();
         // Lower-case symbols are leaves, which always have their full choice.
-        text += &expand(grammar, symbol, if symbol.is_lowercase() { 1 } else { depth.saturating_sub(1) }, chooser);
+        text += &expand(
+            grammar,
+            symbol,
+            if symbol.is_lowercase() {
+                1
+            } else {
+                depth.saturating_sub(1)
+            },
+            chooser,
+        );
         text += after;
     }
     text
@@ -52,7 +66,11 @@ pub fn with_extensions(source: &str, chooser: &mut impl Chooser) -> String {
             '(' => calls.push(previous.is_alphanumeric()),
             '[' => calls.push(" ([{".contains(previous)),
             '{' => calls.push(true),
-            ')' | ']' | '}' if calls.pop() == Some(true) && !"([{".contains(previous) && chooser.below(3) == 0 => {
+            ')' | ']' | '}'
+                if calls.pop() == Some(true)
+                    && !"([{".contains(previous)
+                    && chooser.below(3) == 0 =>
+            {
                 text.push(',');
             }
             _ => {}
@@ -80,7 +98,11 @@ fn scalar(rng: &mut Rng, usual: Value) -> Value {
         json!("x".repeat(300)),
         json!("2027-01-01T00:00:00Z"),
     ];
-    if rng.usize(..25) == 0 { odd[rng.usize(..odd.len())].clone() } else { usual }
+    if rng.usize(..25) == 0 {
+        odd[rng.usize(..odd.len())].clone()
+    } else {
+        usual
+    }
 }
 
 /// Makes a map with the numbers `n` and `x`, the string `s` and the bool `b`, in any order.
@@ -93,7 +115,10 @@ fn record(rng: &mut Rng) -> Value {
         ("s", json!(text)),
         ("b", json!(rng.bool())),
     ];
-    let mut entries: Vec<_> = usual.into_iter().map(|(key, value)| (key, scalar(rng, value))).collect();
+    let mut entries: Vec<_> = usual
+        .into_iter()
+        .map(|(key, value)| (key, scalar(rng, value)))
+        .collect();
     rng.shuffle(&mut entries);
     entries.truncate(if rng.usize(..30) == 0 { 3 } else { 4 });
     entries.into_iter().collect()
@@ -105,6 +130,8 @@ pub fn context(rng: &mut Rng) -> Value {
     let many = if rng.usize(..8) == 0 { 70 } else { 4 };
     input["r"] = record(rng);
     input["rows"] = (0..rng.usize(..4)).map(|_| record(rng)).collect();
-    input["ns"] = (0..rng.usize(..many)).map(|_| json!(rng.i64(-3..9))).collect();
+    input["ns"] = (0..rng.usize(..many))
+        .map(|_| json!(rng.i64(-3..9)))
+        .collect();
     json!({"input": input, "ctx": input})
 }

@@ -35,7 +35,18 @@ const ORDER: (char, &[&str]) = ('o', &["<", "<=", ">", ">=", "==", "!="]);
 
 const LEMONADE: Grammar = &[
     ('E', &["‹B›", "‹B›", "‹N›"]),
-    ('n', &["${input.n}", "${input.x}", "${input.r.n}", "${input.ns.0}", "2", "-1", "0.5"]),
+    (
+        'n',
+        &[
+            "${input.n}",
+            "${input.x}",
+            "${input.r.n}",
+            "${input.ns.0}",
+            "2",
+            "-1",
+            "0.5",
+        ],
+    ),
     ('a', &["+", "-", "*", "/"]),
     ORDER,
     ('N', &["‹n›", "‹n› ‹a› ‹N›", "(‹N›) ‹a› ‹n›"]),
@@ -87,14 +98,50 @@ const LWIR: Grammar = &[
             "sha256(‹V›)",
         ],
     ),
-    ('B', &["‹v› ‹e› ‹v›", "‹V› ‹o› ‹V›", "input.b", "‹v›", "‹B› && ‹B›", "‹B› || ‹B›", "coalesce(‹g›, ‹v›) ‹e› ‹v›"]),
-    ('g', &["input.gone", "input.r.s", "input.gone.k", "steps.a.output"]),
+    (
+        'B',
+        &[
+            "‹v› ‹e› ‹v›",
+            "‹V› ‹o› ‹V›",
+            "input.b",
+            "‹v›",
+            "‹B› && ‹B›",
+            "‹B› || ‹B›",
+            "coalesce(‹g›, ‹v›) ‹e› ‹v›",
+        ],
+    ),
+    (
+        'g',
+        &["input.gone", "input.r.s", "input.gone.k", "steps.a.output"],
+    ),
 ];
 
 const PYCONVEYOR: Grammar = &[
     ('E', &["‹B›", "‹B›", "‹V›"]),
-    ('v', &["ctx.n", "ctx.x", "ctx.b", "ctx.r.n", "ctx.r['x']", "2", "True"]),
-    ('w', &["ctx.s", "ctx.s[0]", "ctx.gone.k", "ctx.ns[ctx.n]", "ctx.rows[0].s", "'a'", "None"]),
+    (
+        'v',
+        &[
+            "ctx.n",
+            "ctx.x",
+            "ctx.b",
+            "ctx.r.n",
+            "ctx.r['x']",
+            "2",
+            "True",
+        ],
+    ),
+    (
+        'w',
+        &[
+            "ctx.s",
+            "ctx.s[0]",
+            "ctx.gone.k",
+            "ctx.ns[ctx.n]",
+            "ctx.rows[0].s",
+            "'a'",
+            "None",
+        ],
+    ),
     ORDER,
     (
         'V',
@@ -141,7 +188,16 @@ const ALGAL: Grammar = &[
             r#"["sconcat", "n=", ["toText", ‹n›], ["get", "input", "s"]]"#,
         ],
     ),
-    ('n', &[r#"["get", "input", "n"]"#, r#"["get", "input", "r", "x"]"#, "2", "0.5", r#"["neg", 1]"#]),
+    (
+        'n',
+        &[
+            r#"["get", "input", "n"]"#,
+            r#"["get", "input", "r", "x"]"#,
+            "2",
+            "0.5",
+            r#"["neg", 1]"#,
+        ],
+    ),
     ('a', &["add", "sub", "mul", "div", "mod", "max"]),
     ('o', &["lt", "lte", "gt", "gte", "eq", "neq"]),
     (
@@ -182,7 +238,8 @@ const ALGAL: Grammar = &[
 ];
 
 /// A symbol stands for its first entry, so the `x` of the extensions hides that of [`FLOW_CORE`].
-static FLOW: LazyLock<Vec<(char, &[&str])>> = LazyLock::new(|| [FLOW_EXTENSIONS, FLOW_CORE].concat());
+static FLOW: LazyLock<Vec<(char, &[&str])>> =
+    LazyLock::new(|| [FLOW_EXTENSIONS, FLOW_CORE].concat());
 
 const FLOW_EXTENSIONS: Grammar = &[(
     'x',
@@ -197,10 +254,34 @@ const FLOW_EXTENSIONS: Grammar = &[(
 
 const FLOW_CORE: Grammar = &[
     ('x', &["not (‹n› in input.ns)"]),
-    ('E', &["‹N›", "‹B›", "‹B›", "‹B›", "‹S›", "‹L›", "‹R›", "{a: ‹N›, b: [‹S›, ‹B›]}", "input.r"]),
+    (
+        'E',
+        &[
+            "‹N›",
+            "‹B›",
+            "‹B›",
+            "‹B›",
+            "‹S›",
+            "‹L›",
+            "‹R›",
+            "{a: ‹N›, b: [‹S›, ‹B›]}",
+            "input.r",
+        ],
+    ),
     (
         'n',
-        &["input.n", "input.x", "input.r.n", "input['r'].x", "input.ns[-1]", "0", "2", "0.5", "-1", "9007199254740992"],
+        &[
+            "input.n",
+            "input.x",
+            "input.r.n",
+            "input['r'].x",
+            "input.ns[-1]",
+            "0",
+            "2",
+            "0.5",
+            "-1",
+            "9007199254740992",
+        ],
     ),
     ('s', &["input.s", "input.r.s", "'a'", "'é😀'"]),
     ORDER,
@@ -218,7 +299,18 @@ const FLOW_CORE: Grammar = &[
             "it.b | default(true)",
         ],
     ),
-    ('g', &["input.gone", "input.r.gone", "input.gone.k", "input.r.n", "input.r.s", "input.r.b", "gone"]),
+    (
+        'g',
+        &[
+            "input.gone",
+            "input.r.gone",
+            "input.gone.k",
+            "input.r.n",
+            "input.r.s",
+            "input.r.b",
+            "gone",
+        ],
+    ),
     ('d', &["true", "false", "2", "'a'", "null"]),
     (
         'N',
@@ -276,7 +368,18 @@ const FLOW_CORE: Grammar = &[
             "input.r == input.rows[0]",
         ],
     ),
-    ('S', &["‹s›", "‹s›", "(‹S›) | upper", "(‹N›) | string", "‹s› + ‹S›", "(‹L›) | join('-')", "(‹S›) | ‹f›"]),
+    (
+        'S',
+        &[
+            "‹s›",
+            "‹s›",
+            "(‹S›) | upper",
+            "(‹N›) | string",
+            "‹s› + ‹S›",
+            "(‹L›) | join('-')",
+            "(‹S›) | ‹f›",
+        ],
+    ),
     (
         'f',
         &[

@@ -21,7 +21,11 @@ impl From<&Json> for HostValue {
     fn from(json: &Json) -> Self {
         match json {
             Json::Array(items) => Self::List(Elements(items.iter().map(Self::from).collect())),
-            Json::Object(map) => Self::Map(Members(map.iter().map(|(key, item)| (key.clone(), item.into())).collect())),
+            Json::Object(map) => Self::Map(Members(
+                map.iter()
+                    .map(|(key, item)| (key.clone(), item.into()))
+                    .collect(),
+            )),
             scalar => Self::Scalar(scalar.clone()),
         }
     }
@@ -53,10 +57,17 @@ impl HostMap for Members {
     }
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, item)| item.to_value())
+        self.0
+            .iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, item)| item.to_value())
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
-        Box::new(self.0.iter().map(|(name, item)| (name.as_str(), item.to_value())))
+        Box::new(
+            self.0
+                .iter()
+                .map(|(name, item)| (name.as_str(), item.to_value())),
+        )
     }
 }

@@ -14,14 +14,20 @@ pub fn completed(mut document: Value) -> Value {
 }
 
 fn complete_steps(owner: &mut Value) {
-    for step in owner.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten() {
+    for step in owner
+        .get_mut("steps")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+    {
         let mut output = json!({"mode": "json", "schema": true});
         let with = match step["uses"].as_str() {
             Some("decision") => continue,
             Some("ai.generate") => json!({"model": "m"}),
             Some("tool.call") => json!({"tool": "t"}),
             Some("parallel") => {
-                let properties = json!({"itemKey": true, "status": true, "artifacts": true, "output": true});
+                let properties =
+                    json!({"itemKey": true, "status": true, "artifacts": true, "output": true});
                 let items = json!({"required": ["itemKey", "status", "artifacts"], "properties": properties});
                 output = json!({"mode": "array", "schema": {"items": items}});
                 if let Some(fan_in) = step.pointer_mut("/with/fanIn") {
@@ -36,7 +42,9 @@ fn complete_steps(owner: &mut Value) {
             _ => json!({}),
         };
         fill(step, json!({"with": with, "output": output}));
-        step.get_mut("with").into_iter().for_each(|given| fill(given, with.clone()));
+        step.get_mut("with")
+            .into_iter()
+            .for_each(|given| fill(given, with.clone()));
         complete_steps(step);
     }
 }

@@ -10,7 +10,9 @@ pub fn root() -> PathBuf {
 
 /// Returns the pages under `docs/` and the README.
 pub fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(root().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain([root().join("README.md")])
         .collect()
@@ -19,7 +21,10 @@ pub fn pages() -> Vec<PathBuf> {
 /// Asserts that each part of `page` between `open` and `close` is what `current` makes of it.
 /// With `UPDATE_DOCS` set, it rewrites the page instead.
 pub fn keep_current(page: &Path, open: &str, close: &str, mut current: impl FnMut(&str) -> String) {
-    let (text, updates) = (fs::read_to_string(page).unwrap(), env::var_os("UPDATE_DOCS").is_some());
+    let (text, updates) = (
+        fs::read_to_string(page).unwrap(),
+        env::var_os("UPDATE_DOCS").is_some(),
+    );
     let mut pieces = text.split(open);
     let mut updated = pieces.next().unwrap().to_owned();
     for piece in pieces {

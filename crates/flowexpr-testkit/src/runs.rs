@@ -22,7 +22,12 @@ pub fn assert_order_is_irrelevant(
     let resume = |journal: &str| workflow.resume(start.clone(), journal).unwrap();
     let start = || workflow.start(start.clone());
     let finish = |run: &mut Run, task: &Task| run.finish(&task.id, result(task)).unwrap();
-    let state = |run: &Run| (run.report().to_json().to_string(), run.context().as_data().to_string());
+    let state = |run: &Run| {
+        (
+            run.report().to_json().to_string(),
+            run.context().as_data().to_string(),
+        )
+    };
 
     let (mut first, mut waves, mut tasks) = (start(), Vec::new(), 0);
     while first.status() == Status::Running {
@@ -36,7 +41,8 @@ pub fn assert_order_is_irrelevant(
         waves.push(wave.into_iter().map(|task| task.id).collect());
     }
     for seed in seeds {
-        let (mut shuffled, mut replayed, mut open, mut rng) = (start(), resume(""), Vec::new(), Rng::with_seed(seed));
+        let (mut shuffled, mut replayed, mut open, mut rng) =
+            (start(), resume(""), Vec::new(), Rng::with_seed(seed));
         let mut journal = String::new();
         while shuffled.status() == Status::Running {
             open.extend(shuffled.take_ready());

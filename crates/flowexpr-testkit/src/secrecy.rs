@@ -18,14 +18,22 @@ pub struct Trial {
 }
 
 /// Runs `program` twice, with different secrets at `paths` in `tree`, and asserts that neither run shows them.
-pub fn assert_hides_secrets(program: &Program, tree: &Value, paths: &[KeyPath], rng: &mut Rng) -> Trial {
+pub fn assert_hides_secrets(
+    program: &Program,
+    tree: &Value,
+    paths: &[KeyPath],
+    rng: &mut Rng,
+) -> Trial {
     let secrets = paths.iter().cloned().fold(Secrets::none(), Secrets::with);
     let trees = [(); 2].map(|()| {
         let mut tree = tree.clone();
         paths.iter().for_each(|path| plant(&mut tree, &path.0, rng));
         tree
     });
-    let reached_secret = program.explain(&trees[0], &Secrets::none()).to_string().contains(MARK);
+    let reached_secret = program
+        .explain(&trees[0], &Secrets::none())
+        .to_string()
+        .contains(MARK);
     let [one, other] = trees.map(|tree| {
         let explanation = program.explain(&tree, &secrets);
         let masked = match explanation.result() {
@@ -36,26 +44,38 @@ pub fn assert_hides_secrets(program: &Program, tree: &Value, paths: &[KeyPath], 
     });
     assert!(!one.contains(MARK), "{program:?} with {}:\n{one}", paths[0]);
     // Whether a step fails is all that may differ when the secrets do.
-    let is_comparable = ![&one, &other].iter().any(|shown| shown.contains("failed") || shown.contains("missing"));
+    let is_comparable = ![&one, &other]
+        .iter()
+        .any(|shown| shown.contains("failed") || shown.contains("missing"));
     if is_comparable {
         assert_eq!(one, other, "{program:?} with {}", paths[0]);
     }
-    Trial { reached_secret, compared_masks: is_comparable && one.contains(Secrets::MASK) }
+    Trial {
+        reached_secret,
+        compared_masks: is_comparable && one.contains(Secrets::MASK),
+    }
 }
 
 /// Returns every rendering of `explanation` that a host could show or log.
 pub fn everything_shown(explanation: &Explanation) -> String {
-    format!("{explanation}\n{explanation:?}\n{}\n{:?}", explanation.to_json(), explanation.masked_result())
+    format!(
+        "{explanation}\n{explanation:?}\n{}\n{:?}",
+        explanation.to_json(),
+        explanation.masked_result()
+    )
 }
 
 /// Gives new values to all that `path` leads to, with the mark in each string and in a key of each map.
 fn plant(value: &mut Value, path: &[Segment], rng: &mut Rng) {
     match (value, path) {
-        (Value::Object(map), [Segment::Key(key), rest @ ..]) => {
-            map.get_mut(key).into_iter().for_each(|it| plant(it, rest, rng))
-        }
+        (Value::Object(map), [Segment::Key(key), rest @ ..]) => map
+            .get_mut(key)
+            .into_iter()
+            .for_each(|it| plant(it, rest, rng)),
         (Value::Array(items), [] | [Segment::Each, ..]) => {
-            items.iter_mut().for_each(|item| plant(item, path.get(1..).unwrap_or_default(), rng));
+            items
+                .iter_mut()
+                .for_each(|item| plant(item, path.get(1..).unwrap_or_default(), rng));
         }
         (Value::Object(map), []) => {
             map.values_mut().for_each(|item| plant(item, &[], rng));

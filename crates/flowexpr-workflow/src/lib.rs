@@ -19,7 +19,13 @@
 #![forbid(unsafe_code)]
 // The formats share their helpers, so a build that leaves some formats out leaves some helpers unused.
 #![cfg_attr(
-    not(all(feature = "flow", feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor")),
+    not(all(
+        feature = "flow",
+        feature = "lemonade",
+        feature = "algal",
+        feature = "lwir",
+        feature = "pyconveyor"
+    )),
     allow(dead_code, unused_imports)
 )]
 
@@ -44,9 +50,12 @@ pub use ide::FileAssistant;
 pub use lint::{Finding, Rule, apply_fixes};
 pub use profile::{HostFormat, Profile, TaskType};
 pub use runtime::{
-    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task, Verdict,
+    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task,
+    Verdict,
 };
-pub use scenario::{Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Misfit, Refusal, Scenario, Subject};
+pub use scenario::{
+    Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Misfit, Refusal, Scenario, Subject,
+};
 
 /// What only the command line and the bindings need. It may change in any release.
 #[doc(hidden)]

@@ -22,7 +22,12 @@
 #![forbid(unsafe_code)]
 // Parts of the core serve only some dialects. A build without those leaves them to the linker instead of marking each.
 #![cfg_attr(
-    not(all(feature = "algal", feature = "lemonade", feature = "lwir", feature = "pyconveyor")),
+    not(all(
+        feature = "algal",
+        feature = "lemonade",
+        feature = "lwir",
+        feature = "pyconveyor"
+    )),
     allow(dead_code, unused_imports)
 )]
 
@@ -69,6 +74,6 @@ pub use tools::complete::{Assistant, Completion, Hover, Symbol, SymbolKind};
 pub use tools::explain::{Explanation, Masker, SecretTexts};
 pub use types::{Type, convert};
 pub use value::{
-    Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key, List, Map, Opaque,
-    Operation, SharedOpaque, Timestamp, ToValue, Unlisted, Value,
+    Answer, BigInt, Context, Data, DataList, DataMap, Duration, Exporter, HostList, HostMap, Key,
+    List, Map, Opaque, Operation, SharedOpaque, Timestamp, ToValue, Unlisted, Value,
 };

@@ -39,12 +39,22 @@ fn a_guard_allocates_nothing() {
         ALLOCATIONS.get() - before
     };
     for context in [Input::from(&prepared), Input::from(&tree)] {
-        assert_eq!(allocations("run.tps / run.base > 1.05 and run.backend == 'Vulkan'", context, 0), 0);
+        assert_eq!(
+            allocations(
+                "run.tps / run.base > 1.05 and run.backend == 'Vulkan'",
+                context,
+                0
+            ),
+            0
+        );
     }
     // A guard that builds values uses the thread's scratch, which earlier runs have grown.
-    for context in [Input::from(&prepared), Input::from(&tree), Input::from(&text)] {
-        let source =
-            "run.backend | lower in ['vulkan'] and run.gone | default(true) and run.tags | count(it == 'gpu') > 0";
+    for context in [
+        Input::from(&prepared),
+        Input::from(&tree),
+        Input::from(&text),
+    ] {
+        let source = "run.backend | lower in ['vulkan'] and run.gone | default(true) and run.tags | count(it == 'gpu') > 0";
         assert_eq!(allocations(source, context, 2), 0);
     }
 }

@@ -12,7 +12,11 @@ pub const NAME: &str = "datalogic-rs";
 
 pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     let source = work.json_logic?;
-    let Workload { context: Document { text, value }, answer, .. } = work;
+    let Workload {
+        context: Document { text, value },
+        answer,
+        ..
+    } = work;
     let engine = Engine::new();
     let logic = engine.compile(source).unwrap();
     let prepared = ParsedData::from_json(text).unwrap();
@@ -20,7 +24,10 @@ pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     Some(match interface {
         Interface::Prepared => Contender::new(NAME, move || {
             arena.reset();
-            is(engine.evaluate(&logic, black_box(&prepared), &arena), answer)
+            is(
+                engine.evaluate(&logic, black_box(&prepared), &arena),
+                answer,
+            )
         }),
         Interface::SerdeValue => Contender::new(NAME, move || {
             arena.reset();
@@ -53,11 +60,14 @@ fn is(result: Result<&DataValue>, answer: Answer) -> bool {
 }
 
 pub fn enter(case: &Case, source: &str) -> std::result::Result<Entry, String> {
-    let engine = Engine::builder().with_templating(Engine::new().compile(source).is_err()).build();
+    let engine = Engine::builder()
+        .with_templating(Engine::new().compile(source).is_err())
+        .build();
     let logic = engine.compile(source).map_err(reason)?;
     let prepared = ParsedData::from_json(&case.context().to_string()).map_err(reason)?;
     let mut arena = Bump::new();
-    let answer = serde_json::to_value(engine.evaluate(&logic, &prepared, &arena).map_err(reason)?).map_err(reason)?;
+    let answer = serde_json::to_value(engine.evaluate(&logic, &prepared, &arena).map_err(reason)?)
+        .map_err(reason)?;
     Ok(Entry::new(answer, move || {
         arena.reset();
         black_box(&engine.evaluate(&logic, black_box(&prepared), &arena)).is_ok()

@@ -34,7 +34,10 @@ pub fn contender(work: Workload) -> Option<Contender> {
                 function(black_box(value), &mut text).is_some() && text == expected
             })
         }
-        _ => panic!("the hand-written form of `{}` gives another kind of answer", work.flow),
+        _ => panic!(
+            "the hand-written form of `{}` gives another kind of answer",
+            work.flow
+        ),
     })
 }
 
@@ -47,14 +50,26 @@ pub(crate) const FLAT_GUARD: Function = Function::Bool(|booking| {
 
 pub(crate) const NESTED_GUARD: Function = Function::Bool(|run| {
     let steps = run.get("steps")?;
-    let tps = |step| steps.get(step)?.get("output")?.get("timings")?.get("tps")?.as_f64();
+    let tps = |step| {
+        steps
+            .get(step)?
+            .get("output")?
+            .get("timings")?
+            .get("tps")?
+            .as_f64()
+    };
     Some(tps("run_a")? / tps("run_b")? > 1.05 && run.get("input")?.get("backend")? == "vulkan")
 });
 
 pub(crate) const TEMPLATE: Function = Function::Text(|run, text| {
     let input = run.get("input")?;
     let (id, user) = (input.get("id")?.as_number()?, input.get("user")?.as_str()?);
-    write!(text, "Ticket {id} for {user} at {}", input.get("threshold")?.as_number()?).ok()
+    write!(
+        text,
+        "Ticket {id} for {user} at {}",
+        input.get("threshold")?.as_number()?
+    )
+    .ok()
 });
 
 pub(crate) const FILTERED_SUM: Function = Function::Int(|context| {

@@ -12,24 +12,38 @@ pub const NAME: &str = "zen-expression";
 
 pub fn contender(work: Workload, interface: Interface) -> Option<Contender> {
     let source = work.zen?;
-    let Workload { context: Document { text, value }, answer, .. } = work;
+    let Workload {
+        context: Document { text, value },
+        answer,
+        ..
+    } = work;
     let expression = compile_expression(source).unwrap();
     let mut vm = VM::new();
     Some(match interface {
         Interface::Prepared => {
             let scope = Scope::new(value.into());
-            Contender::new(NAME, move || is(expression.evaluate_with_scope(black_box(&scope), &mut vm), answer))
+            Contender::new(NAME, move || {
+                is(
+                    expression.evaluate_with_scope(black_box(&scope), &mut vm),
+                    answer,
+                )
+            })
         }
-        Interface::SerdeValue => {
-            Contender::new(NAME, move || is(expression.evaluate_with(black_box(value).into(), &mut vm), answer))
-        }
+        Interface::SerdeValue => Contender::new(NAME, move || {
+            is(
+                expression.evaluate_with(black_box(value).into(), &mut vm),
+                answer,
+            )
+        }),
         Interface::JsonText => Contender::new(NAME, move || {
             let context = serde_json::from_str(black_box(text)).unwrap();
             is(expression.evaluate_with(context, &mut vm), answer)
         }),
         Interface::Uncompiled => {
             let mut isolate = Isolate::with_environment(value.into());
-            Contender::new(NAME, move || is(isolate.run_standard(black_box(source)), answer))
+            Contender::new(NAME, move || {
+                is(isolate.run_standard(black_box(source)), answer)
+            })
         }
     })
 }
@@ -47,6 +61,11 @@ fn is(result: Result<Variable, IsolateError>, answer: Answer) -> bool {
 pub fn enter(case: &Case, source: &str) -> Result<Entry, String> {
     let expression = compile_expression(source).map_err(reason)?;
     let (scope, mut vm) = (Scope::new(case.context().into()), VM::new());
-    let answer = expression.evaluate_with_scope(&scope, &mut vm).map_err(reason)?.to_value();
-    Ok(Entry::new(answer, move || black_box(&expression.evaluate_with_scope(black_box(&scope), &mut vm)).is_ok()))
+    let answer = expression
+        .evaluate_with_scope(&scope, &mut vm)
+        .map_err(reason)?
+        .to_value();
+    Ok(Entry::new(answer, move || {
+        black_box(&expression.evaluate_with_scope(black_box(&scope), &mut vm)).is_ok()
+    }))
 }

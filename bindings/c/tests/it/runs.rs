@@ -12,8 +12,12 @@ use serde_json::{Value, json};
 
 use crate::toolchain::{Linking, SCRATCH, build, in_checkout, output};
 
-static STEPPER: LazyLock<PathBuf> =
-    LazyLock::new(|| build(&in_checkout("bindings/c/tests/programs/step.cpp"), Linking::Shared));
+static STEPPER: LazyLock<PathBuf> = LazyLock::new(|| {
+    build(
+        &in_checkout("bindings/c/tests/programs/step.cpp"),
+        Linking::Shared,
+    )
+});
 
 /// An object whose values stay JSON text, so that integers and key order stay exact.
 type Members<'l> = BTreeMap<String, &'l RawValue>;
@@ -25,7 +29,10 @@ fn request(case: &str) -> String {
     let members = |name| serde_json::from_str::<Members<'_>>(json(name, "{}")).unwrap();
     let text = |json| serde_json::from_str::<String>(json).unwrap();
 
-    let profile = members("roots").keys().map(|root| format!("roots.{root} = 'json'\n")).collect();
+    let profile = members("roots")
+        .keys()
+        .map(|root| format!("roots.{root} = 'json'\n"))
+        .collect();
     let mut limits = members("limits");
     limits.extend(case.get("fuel").map(|&fuel| ("fuel".into(), fuel)));
     let mut fields = vec![
@@ -33,15 +40,29 @@ fn request(case: &str) -> String {
         text(json("source", "")),
         profile,
         serde_json::to_string(&limits).unwrap(),
-        format!(r#"{{"inputs": {}, "roots": {}}}"#, json("inputs", "null"), json("roots", "null")),
+        format!(
+            r#"{{"inputs": {}, "roots": {}}}"#,
+            json("inputs", "null"),
+            json("roots", "null")
+        ),
         members("results").len().to_string(),
     ];
     for (id, result) in members("results") {
-        let (kind, value) = serde_json::from_str::<Members<'_>>(result.get()).unwrap().pop_first().unwrap();
-        let value = if kind == "output" { value.get().into() } else { text(value.get()) };
+        let (kind, value) = serde_json::from_str::<Members<'_>>(result.get())
+            .unwrap()
+            .pop_first()
+            .unwrap();
+        let value = if kind == "output" {
+            value.get().into()
+        } else {
+            text(value.get())
+        };
         fields.extend([id, kind, value]);
     }
-    fields.iter().map(|field| format!("{}:{field}", field.len())).collect()
+    fields
+        .iter()
+        .map(|field| format!("{}:{field}", field.len()))
+        .collect()
 }
 
 fn requests<'l>(name: &str, cases: impl Iterator<Item = &'l String>) -> File {
@@ -54,10 +75,21 @@ fn requests<'l>(name: &str, cases: impl Iterator<Item = &'l String>) -> File {
 fn response(line: &str) -> Value {
     let mut response: Value = serde_json::from_str(line).unwrap();
     response["failed"] = response["fault"]["step_name"].clone();
-    for task in response["tasks"].as_object_mut().into_iter().flat_map(|tasks| tasks.values_mut()) {
-        let seconds = task.as_object_mut().unwrap().remove("delay").unwrap().as_f64().unwrap();
+    for task in response["tasks"]
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|tasks| tasks.values_mut())
+    {
+        let seconds = task
+            .as_object_mut()
+            .unwrap()
+            .remove("delay")
+            .unwrap()
+            .as_f64()
+            .unwrap();
         if seconds > 0.0 {
-            task["delay"] = json!(flowexpr::Duration((seconds * 1000.0).round() as i64).to_string());
+            task["delay"] =
+                json!(flowexpr::Duration((seconds * 1000.0).round() as i64).to_string());
         }
     }
     response
@@ -72,7 +104,11 @@ fn every_run_ends_as_recorded_and_resumes_from_its_journal() {
     for (case, got) in all.iter().zip(&responses) {
         // To C, a delay of zero is no delay.
         let case: Value = serde_json::from_str(&case.replace(r#","delay":"0s""#, "")).unwrap();
-        assert!(cases::passes(&case["expect"], got), "{} gave {got}", case["id"]);
+        assert!(
+            cases::passes(&case["expect"], got),
+            "{} gave {got}",
+            case["id"]
+        );
     }
 }
 
@@ -80,6 +116,10 @@ fn every_run_ends_as_recorded_and_resumes_from_its_journal() {
 fn every_extreme_run_ends_or_gets_its_refusal() {
     let all = extremes::runs();
     let requests = requests("extreme-runs", all.iter().map(|extreme| &extreme.request));
-    let printed = extremes::confined(&*STEPPER).arg("extremes").stdin(requests).output().unwrap();
+    let printed = extremes::confined(&*STEPPER)
+        .arg("extremes")
+        .stdin(requests)
+        .output()
+        .unwrap();
     extremes::assert_responses(&all, String::from_utf8(printed.stdout).unwrap().lines());
 }

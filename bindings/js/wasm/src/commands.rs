@@ -19,7 +19,10 @@ extern "C" fn command(array: Handle, count: usize) -> Status {
     let arguments = Arguments { array, count };
     let reply = |name: String| {
         // A report only shows values, and one that cannot be shown exactly must not hide all the others.
-        replies::push(&perform(&name, &arguments)?, matches!(&*name, "report" | "dryRun"))
+        replies::push(
+            &perform(&name, &arguments)?,
+            matches!(&*name, "report" | "dryRun"),
+        )
     };
     match arguments.text(count, "a command").and_then(reply) {
         Ok(()) => Status::Value,
@@ -42,19 +45,30 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "save" => Ok(contexts::save(&arguments.held(0))),
         "roots" => Ok(arguments.held(0).context().borrow().as_data().clone()),
         "clone" => Ok(Held::Context(arguments.held(0).context().clone()).keep()),
-        "copy" => arguments.copy(0).map_err(|error| error.in_phase(Phase::Check)),
+        "copy" => arguments
+            .copy(0)
+            .map_err(|error| error.in_phase(Phase::Check)),
         "convert" => {
             let declared = Type::new(&arguments.copy(1)?)?;
             Reader::with(true, |reader| declared.convert(&arguments.view(reader, 0)))
         }
         "render" => Ok(render(&arguments.copy(0)?)),
         "budget" => budget(arguments),
-        "evaluateRequest" => Reader::with(false, |reader| Ok(EVALUATOR.evaluate(arguments.view(reader, 0)))),
-        "checkRequest" => Reader::with(false, |reader| Ok(EVALUATOR.check(arguments.view(reader, 0)))),
+        "evaluateRequest" => Reader::with(false, |reader| {
+            Ok(EVALUATOR.evaluate(arguments.view(reader, 0)))
+        }),
+        "checkRequest" => Reader::with(false, |reader| {
+            Ok(EVALUATOR.check(arguments.view(reader, 0)))
+        }),
         "admit" => admit(arguments),
         "activate" => activate(arguments),
-        "digest" => Reader::with(false, |reader| algal::digest(&arguments.view(reader, 0))).map(text),
-        "hash" => Reader::with(false, |reader| flowexpr::lwir::hash(&arguments.view(reader, 0))).map(text),
+        "digest" => {
+            Reader::with(false, |reader| algal::digest(&arguments.view(reader, 0))).map(text)
+        }
+        "hash" => Reader::with(false, |reader| {
+            flowexpr::lwir::hash(&arguments.view(reader, 0))
+        })
+        .map(text),
         #[cfg(feature = "full")]
         _ => crate::workflow::perform(name, arguments),
         #[cfg(not(feature = "full"))]
@@ -66,20 +80,33 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
 fn budget(arguments: &Arguments) -> Result<Data, Error> {
     let dialect: Dialect = arguments.text(0, "the dialect")?.parse()?;
     let fuel = dialect.budget(&arguments.copy(1).unwrap_or_default());
-    fuel.map(|fuel| Data::Float(fuel as f64)).ok_or_else(|| wrong("`fuel`", "a whole number, 0 or more"))
+    fuel.map(|fuel| Data::Float(fuel as f64))
+        .ok_or_else(|| wrong("`fuel`", "a whole number, 0 or more"))
 }
 
 /// Admits an envelope for a kind of consumer, with its inputs and output. A refusal is a reply, since it has a name.
 fn admit(arguments: &Arguments) -> Result<Data, Error> {
-    let (kind, inputs) = (arguments.text(1, "the kind")?, arguments.texts(2, "`inputs`")?);
+    let (kind, inputs) = (
+        arguments.text(1, "the kind")?,
+        arguments.texts(2, "`inputs`")?,
+    );
     let consumer = Consumer::named(&kind, inputs, &arguments.copy(3)?)?;
-    Ok(consumer.admit(&arguments.copy(0)?).map_or_else(|failure| named(&failure), |it| Held::Consumer(it).keep()))
+    Ok(consumer
+        .admit(&arguments.copy(0)?)
+        .map_or_else(|failure| named(&failure), |it| Held::Consumer(it).keep()))
 }
 
 fn activate(arguments: &Arguments) -> Result<Data, Error> {
-    let Held::Consumer(admitted) = &*arguments.held(0) else { unreachable!("the glue names a consumer") };
-    let activation = Reader::with(false, |reader| arguments.with_context(reader, 1, |env| Ok(admitted.activate(env))))?;
-    let outcome = activation.result.map_or_else(|failure| ("error", named(&failure)), |value| ("value", value));
+    let Held::Consumer(admitted) = &*arguments.held(0) else {
+        unreachable!("the glue names a consumer")
+    };
+    let activation = Reader::with(false, |reader| {
+        arguments.with_context(reader, 1, |env| Ok(admitted.activate(env)))
+    })?;
+    let outcome = activation.result.map_or_else(
+        |failure| ("error", named(&failure)),
+        |value| ("value", value),
+    );
     Ok(Data::map([outcome, ("work", activation.work.into())]))
 }
 
@@ -109,13 +136,17 @@ impl Arguments {
     pub fn text(&self, position: usize, what: &str) -> Result<String, Error> {
         Reader::with(false, |reader| {
             let text = self.view(reader, position).as_str();
-            text.map(str::to_owned).ok_or_else(|| wrong(what, "a string"))
+            text.map(str::to_owned)
+                .ok_or_else(|| wrong(what, "a string"))
         })
     }
 
     pub fn texts(&self, position: usize, what: &str) -> Result<Vec<String>, Error> {
         let texts = match self.copy(position)? {
-            Data::List(items) => items.iter().map(|item| item.as_str().map(str::to_owned)).collect(),
+            Data::List(items) => items
+                .iter()
+                .map(|item| item.as_str().map(str::to_owned))
+                .collect(),
             _ => None,
         };
         texts.ok_or_else(|| wrong(what, "an array of strings"))
@@ -124,12 +155,17 @@ impl Arguments {
     /// What an earlier command left with [`replies::record`].
     pub fn record(&self, position: usize) -> Result<Data, Error> {
         Reader::with(false, |reader| {
-            Ok(reader.bytes(self.view(reader, position)).and_then(pack::unpack).expect("the glue passes a record"))
+            Ok(reader
+                .bytes(self.view(reader, position))
+                .and_then(pack::unpack)
+                .expect("the glue passes a record"))
         })
     }
 
     pub fn held(&self, position: usize) -> Rc<Held> {
-        let Ok(Data::Int(id)) = self.copy(position) else { unreachable!("the glue passes an id") };
+        let Ok(Data::Int(id)) = self.copy(position) else {
+            unreachable!("the glue passes an id")
+        };
         Held::get(id as usize)
     }
 

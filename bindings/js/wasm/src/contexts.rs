@@ -36,14 +36,29 @@ pub fn save(held: &Held) -> Data {
 
 pub fn set(arguments: &Arguments) -> Result<Data, Error> {
     let (path, value) = (arguments.texts(1, "the path")?, arguments.copy(2)?);
-    arguments.held(0).context().borrow_mut().set(&path, value.clone())?;
-    record(&Data::list(path.iter().map(|key| key.as_str().into()).chain([value])));
+    arguments
+        .held(0)
+        .context()
+        .borrow_mut()
+        .set(&path, value.clone())?;
+    record(&Data::list(
+        path.iter().map(|key| key.as_str().into()).chain([value]),
+    ));
     Ok(Data::Null)
 }
 
 pub fn set_again(arguments: &Arguments) -> Result<Data, Error> {
-    let Data::List(change) = arguments.record(1)? else { unreachable!("`set` records a list") };
-    let [path @ .., value] = &change[..] else { unreachable!("`set` records a value") };
+    let Data::List(change) = arguments.record(1)? else {
+        unreachable!("`set` records a list")
+    };
+    let [path @ .., value] = &change[..] else {
+        unreachable!("`set` records a value")
+    };
     let path: Vec<_> = path.iter().filter_map(Data::as_str).collect();
-    arguments.held(0).context().borrow_mut().set(&path, value.clone()).map(|()| Data::Null)
+    arguments
+        .held(0)
+        .context()
+        .borrow_mut()
+        .set(&path, value.clone())
+        .map(|()| Data::Null)
 }

@@ -34,7 +34,9 @@ impl Held {
     }
 
     pub fn context(&self) -> &RefCell<Context> {
-        let Self::Context(context) = self else { unreachable!("the glue names a context") };
+        let Self::Context(context) = self else {
+            unreachable!("the glue names a context")
+        };
         context
     }
 }

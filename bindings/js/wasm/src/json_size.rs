@@ -15,7 +15,15 @@ const FEW_OBJECTS: usize = 16;
 
 /// Fails if `result` is sure to be too large as JSON.
 pub fn check(program: &Program, result: Value<'_>, limits: &Limits) -> Result<(), Error> {
-    LowerBound { program, limits, bytes: 0, objects: 0, newest: 0, sizes: BTreeMap::new() }.add(0, result)
+    LowerBound {
+        program,
+        limits,
+        bytes: 0,
+        objects: 0,
+        newest: 0,
+        sizes: BTreeMap::new(),
+    }
+    .add(0, result)
 }
 
 struct LowerBound<'p> {
@@ -75,6 +83,10 @@ impl LowerBound<'_> {
     fn add_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         self.bytes = self.bytes.saturating_add(bytes);
         let max = self.limits.result_bytes;
-        if self.bytes > max { Err(Error::limit("the result is too large", "result_bytes", max)) } else { Ok(()) }
+        if self.bytes > max {
+            Err(Error::limit("the result is too large", "result_bytes", max))
+        } else {
+            Ok(())
+        }
     }
 }

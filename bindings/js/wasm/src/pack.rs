@@ -32,7 +32,11 @@ pub fn pack(data: &Data) -> Vec<u8> {
 
 /// `None` for bytes that [`pack`] did not make.
 pub fn unpack(bytes: &[u8]) -> Option<Data> {
-    Unpacker { bytes, shared: Vec::new() }.value()
+    Unpacker {
+        bytes,
+        shared: Vec::new(),
+    }
+    .value()
 }
 
 #[derive(Default)]
@@ -81,7 +85,9 @@ impl Packer {
                 self.put(LIST, &list.len().to_le_bytes());
                 list.iter().for_each(|item| self.value(item));
             }
-            Data::Map(map) if map.unlisted().next().is_none() => self.entries(MAP, map.len(), map.iter()),
+            Data::Map(map) if map.unlisted().next().is_none() => {
+                self.entries(MAP, map.len(), map.iter())
+            }
             Data::Map(map) => {
                 self.entries(RECORD, map.len(), map.iter());
                 self.entries(MAP, map.unlisted().count(), map.unlisted());
@@ -89,12 +95,18 @@ impl Packer {
             Data::Opaque(opaque) => {
                 self.text(OPAQUE, &opaque.describe());
                 // Identities start at 1.
-                self.bytes.extend(opaque.unread_member_of().unwrap_or(0).to_le_bytes());
+                self.bytes
+                    .extend(opaque.unread_member_of().unwrap_or(0).to_le_bytes());
             }
         }
     }
 
-    fn entries<'d>(&mut self, tag: u8, count: usize, entries: impl Iterator<Item = (&'d str, &'d Data)>) {
+    fn entries<'d>(
+        &mut self,
+        tag: u8,
+        count: usize,
+        entries: impl Iterator<Item = (&'d str, &'d Data)>,
+    ) {
         self.put(tag, &count.to_le_bytes());
         for (key, value) in entries {
             self.text(TEXT, key);
@@ -150,18 +162,39 @@ impl<'b> Unpacker<'b> {
             [TEXT] => self.text()?.into(),
             [TIMESTAMP] => Data::Timestamp(self.text()?.parse().ok()?),
             [DURATION] => Data::Duration(Duration(i64::from_le_bytes(self.take()?))),
-            [LIST] => Data::list((0..self.count()?).map(|_| self.value()).collect::<Option<Vec<_>>>()?),
+            [LIST] => Data::list(
+                (0..self.count()?)
+                    .map(|_| self.value())
+                    .collect::<Option<Vec<_>>>()?,
+            ),
             [MAP] => Data::map(self.entries()?),
             [RECORD] => {
-                let (entries, [MAP]) = (self.entries()?, self.take()?) else { return None };
-                Data::record(entries, Unlisted { members: self.entries()?, ..Unlisted::default() })
+                let (entries, [MAP]) = (self.entries()?, self.take()?) else {
+                    return None;
+                };
+                Data::record(
+                    entries,
+                    Unlisted {
+                        members: self.entries()?,
+                        ..Unlisted::default()
+                    },
+                )
             }
             [OPAQUE] => {
-                let (description, owner) = (self.text()?.to_owned(), u64::from_le_bytes(self.take()?));
-                Data::Opaque(Arc::new(Kept { description, owner: (owner != 0).then_some(owner) }))
+                let (description, owner) =
+                    (self.text()?.to_owned(), u64::from_le_bytes(self.take()?));
+                Data::Opaque(Arc::new(Kept {
+                    description,
+                    owner: (owner != 0).then_some(owner),
+                }))
             }
-            [SHARED] => self.value().inspect(|value| self.shared.push(value.clone()))?,
-            [AGAIN] => self.count().and_then(|number| self.shared.get(number))?.clone(),
+            [SHARED] => self
+                .value()
+                .inspect(|value| self.shared.push(value.clone()))?,
+            [AGAIN] => self
+                .count()
+                .and_then(|number| self.shared.get(number))?
+                .clone(),
             _ => return None,
         })
     }

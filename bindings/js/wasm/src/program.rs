@@ -56,7 +56,9 @@ extern "C" fn run(program: usize, want: Want, form: Form, context: Handle, fuel:
                 (&prepared).into()
             }
         };
-        if want == Want::Verdict || want == Want::Value && compiled.mode == Mode::Condition && fuel < 0.0 {
+        if want == Want::Verdict
+            || want == Want::Value && compiled.mode == Mode::Condition && fuel < 0.0
+        {
             return compiled.program.test(context).map(verdict);
         }
         compiled.evaluate(reader, context, want, fuel)
@@ -74,9 +76,19 @@ impl Compiled {
     }
 
     #[inline(never)]
-    fn evaluate(&self, reader: &Reader<'_>, context: Input<'_>, want: Want, fuel: f64) -> Result<Status, Error> {
+    fn evaluate(
+        &self,
+        reader: &Reader<'_>,
+        context: Input<'_>,
+        want: Want,
+        fuel: f64,
+    ) -> Result<Status, Error> {
         Scratch::with(|scratch| {
-            let fuel = if fuel < 0.0 { self.limits.fuel } else { fuel as u64 };
+            let fuel = if fuel < 0.0 {
+                self.limits.fuel
+            } else {
+                fuel as u64
+            };
             let outcome = self.program.run_keeping_absent(context, scratch, fuel);
             let status = outcome.result.and_then(|value| match value {
                 Value::Absent if want == Want::Json => self.push_json(reader, Value::Null),
@@ -86,7 +98,10 @@ impl Compiled {
                 }
                 _ if want == Want::Json => self.push_json(reader, value),
                 Value::Bool(holds) => Ok(verdict(holds)),
-                _ => self.program.export(value, &mut Push(Some(reader))).map(|()| Status::Value),
+                _ => self
+                    .program
+                    .export(value, &mut Push(Some(reader)))
+                    .map(|()| Status::Value),
             });
             SLOT.burned.set(outcome.fuel as f64);
             status
@@ -107,7 +122,9 @@ impl Compiled {
 impl Held {
     #[inline(always)]
     fn program(&self) -> &Compiled {
-        let Self::Program(compiled) = self else { unreachable!("the glue names a program") };
+        let Self::Program(compiled) = self else {
+            unreachable!("the glue names a program")
+        };
         compiled
     }
 }
@@ -122,44 +139,79 @@ fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     let mode = arguments.text(1, "the mode")?.parse()?;
     let options = arguments.copy(2)?;
     let engine = Engine::from_options(&options)?;
-    let limits =
-        engine.dialect().limits().with_options_for(engine.dialect(), options.get("limits").unwrap_or(&Data::Null))?;
-    let engine = filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter);
+    let limits = engine.dialect().limits().with_options_for(
+        engine.dialect(),
+        options.get("limits").unwrap_or(&Data::Null),
+    )?;
+    let engine = filters(&arguments.copy(3)?)?
+        .into_iter()
+        .fold(engine, Engine::with_filter);
     let has_time = engine.dialect().has_time();
     let program = Reader::with(has_time, |reader| {
         let source = arguments.view(reader, 0);
         match arguments.count() {
             ..=4 => engine.compile(mode, source),
-            _ => arguments.with_context(reader, 4, |context| engine.compile_for(mode, source, context)),
+            _ => arguments.with_context(reader, 4, |context| {
+                engine.compile_for(mode, source, context)
+            }),
         }
     })?;
-    Ok(Compiled { program, mode, has_time, limits })
+    Ok(Compiled {
+        program,
+        mode,
+        has_time,
+        limits,
+    })
 }
 
 pub fn reads(held: &Held) -> Data {
-    Data::list(held.program().program.reads().iter().map(|path| path.to_string().as_str().into()))
+    Data::list(
+        held.program()
+            .program
+            .reads()
+            .iter()
+            .map(|path| path.to_string().as_str().into()),
+    )
 }
 
 pub fn result_type(held: &Held) -> Data {
-    held.program().program.result_type().to_string().as_str().into()
+    held.program()
+        .program
+        .result_type()
+        .to_string()
+        .as_str()
+        .into()
 }
 
 pub fn warnings(held: &Held) -> Data {
-    Data::list(held.program().program.warnings().iter().map(|warning| located(&warning.to_json(), warning)))
+    Data::list(
+        held.program()
+            .program
+            .warnings()
+            .iter()
+            .map(|warning| located(&warning.to_json(), warning)),
+    )
 }
 
 /// Explains a program's run, with secrets and a context.
 pub fn explain(arguments: &Arguments) -> Result<Data, Error> {
     let (held, secrets) = (arguments.held(0), secrets(arguments, 1)?);
-    let Compiled { program, has_time, .. } = held.program();
+    let Compiled {
+        program, has_time, ..
+    } = held.program();
     let explanation = Reader::with(*has_time, |reader| {
-        let explanation = arguments.with_context(reader, 2, |context| Ok(program.explain(context, &secrets)))?;
+        let explanation =
+            arguments.with_context(reader, 2, |context| Ok(program.explain(context, &secrets)))?;
         if explanation.masked_result().is_err() {
             reader.forget_faults();
         }
         Ok(explanation)
     })?;
-    let json = with(&explanation.to_json(), "text", explanation.to_string().as_str().into());
+    let json = with(
+        &explanation.to_json(),
+        "text",
+        explanation.to_string().as_str().into(),
+    );
     Ok(match explanation.masked_result() {
         Ok(_) => json,
         Err(error) => with(&json, "error", crate::diagnostics::facts(error)),
@@ -169,5 +221,7 @@ pub fn explain(arguments: &Arguments) -> Result<Data, Error> {
 /// The default secrets, and those at the paths in an argument.
 pub fn secrets(arguments: &Arguments, position: usize) -> Result<Secrets, Error> {
     let paths = arguments.texts(position, "`secrets`")?;
-    paths.iter().try_fold(Secrets::default(), |secrets, path| Ok(secrets.with(path.parse()?)))
+    paths.iter().try_fold(Secrets::default(), |secrets, path| {
+        Ok(secrets.with(path.parse()?))
+    })
 }

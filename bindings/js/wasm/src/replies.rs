@@ -35,7 +35,11 @@ pub fn record(change: &Data) {
 /// Pushes a reply. Its size and its depth are those of data that the module already holds.
 /// With `rounds`, an integer beyond 64 bits is the nearest number instead of an error.
 pub fn push(reply: &Data, rounds: bool) -> Result<(), Error> {
-    let mut writer = ReplyWriter { rounds, shared: BTreeMap::new(), values: 0 };
+    let mut writer = ReplyWriter {
+        rounds,
+        shared: BTreeMap::new(),
+        values: 0,
+    };
     let pushed = writer.push(reply);
     if !writer.shared.is_empty() {
         forgetShared();
@@ -46,7 +50,9 @@ pub fn push(reply: &Data, rounds: bool) -> Result<(), Error> {
 /// The address of a value that is worth converting only once.
 fn shared_address(data: &Data) -> Option<*const u8> {
     match data {
-        Data::Str(text) if text.len() > SHORT_TEXT && Arc::strong_count(text) > 1 => Some(text.as_ptr()),
+        Data::Str(text) if text.len() > SHORT_TEXT && Arc::strong_count(text) > 1 => {
+            Some(text.as_ptr())
+        }
         Data::List(list) if Arc::strong_count(list) > 1 => Some(Arc::as_ptr(list).cast()),
         Data::Map(map) if Arc::strong_count(map) > 1 => Some(Arc::as_ptr(map).cast()),
         _ => None,
@@ -71,7 +77,9 @@ impl ReplyWriter {
         }
         match data {
             Data::Str(text) => push_text(text),
-            Data::BigInt(int) if self.rounds && int.to_u64().is_err() => glue::pushNumber(int.to_f64()),
+            Data::BigInt(int) if self.rounds && int.to_u64().is_err() => {
+                glue::pushNumber(int.to_f64())
+            }
             Data::List(items) => {
                 items.iter().try_for_each(|item| self.push(item))?;
                 glue::makeList(items.len());
@@ -83,8 +91,12 @@ impl ReplyWriter {
             }
             _ => data.to_value().export(&mut Push(None))?,
         }
-        if matches!(data, Data::Str(_)) || self.values - before > SMALL_PART || self.values > SMALL_REPLY {
-            self.shared.extend(address.map(|address| (address, share())));
+        if matches!(data, Data::Str(_))
+            || self.values - before > SMALL_PART
+            || self.values > SMALL_REPLY
+        {
+            self.shared
+                .extend(address.map(|address| (address, share())));
         }
         Ok(())
     }
@@ -129,7 +141,9 @@ impl PushCheck {
         match data {
             Data::List(items) => items.iter().try_for_each(|item| self.value(item))?,
             Data::Map(entries) if entries.is_empty() => data.to_value().export(&mut Discard)?,
-            Data::Map(entries) => entries.iter().try_for_each(|(_, value)| self.value(value))?,
+            Data::Map(entries) => entries
+                .iter()
+                .try_for_each(|(_, value)| self.value(value))?,
             Data::BigInt(int) => drop(int.to_u64()?),
             Data::Opaque(_) => drop(Data::copy_of(data)?),
             _ => {}

@@ -6,8 +6,13 @@ use std::cell::RefCell;
 use flowexpr::{Data, Error, ErrorKind};
 
 /// The ways in which a call of a filter fails.
-const KINDS: [ErrorKind; 5] =
-    [ErrorKind::Argument, ErrorKind::Missing, ErrorKind::Type, ErrorKind::Limit, ErrorKind::Overflow];
+const KINDS: [ErrorKind; 5] = [
+    ErrorKind::Argument,
+    ErrorKind::Missing,
+    ErrorKind::Type,
+    ErrorKind::Limit,
+    ErrorKind::Overflow,
+];
 
 enum Tape {
     Recording(Vec<Data>),
@@ -22,14 +27,22 @@ thread_local! {
 /// The result of `work`, and the answers of the filters that it called.
 pub fn record<T>(work: impl FnOnce() -> T) -> (T, Data) {
     let (result, tape) = with(Some(Tape::Recording(Vec::new())), work);
-    let Some(Tape::Recording(answers)) = tape else { unreachable!("each tape is put back") };
+    let Some(Tape::Recording(answers)) = tape else {
+        unreachable!("each tape is put back")
+    };
     (result, Data::list(answers))
 }
 
 /// Does `work` with the answers that [`record`] gave.
 pub fn replay<T>(answers: &Data, work: impl FnOnce() -> T) -> T {
-    let Data::List(answers) = answers else { unreachable!("the answers are a list") };
-    with(Some(Tape::Replaying(answers.iter().rev().cloned().collect())), work).0
+    let Data::List(answers) = answers else {
+        unreachable!("the answers are a list")
+    };
+    with(
+        Some(Tape::Replaying(answers.iter().rev().cloned().collect())),
+        work,
+    )
+    .0
 }
 
 fn with<T>(tape: Option<Tape>, work: impl FnOnce() -> T) -> (T, Option<Tape>) {
@@ -41,12 +54,18 @@ fn with<T>(tape: Option<Tape>, work: impl FnOnce() -> T) -> (T, Option<Tape>) {
 /// The answer of a filter: from the tape that is being replayed, or else from `call`.
 pub fn answer(call: impl FnOnce() -> Result<Data, Error>) -> Result<Data, Error> {
     // What the filter itself evaluates is no part of the run.
-    let Some(mut tape) = TAPE.take() else { return call() };
+    let Some(mut tape) = TAPE.take() else {
+        return call();
+    };
     let answer = match &mut tape {
         Tape::Replaying(answers) => answers.pop().map_or_else(call, |answer| decode(&answer)),
         Tape::Recording(answers) => {
             let answer = call();
-            answers.push(answer.as_ref().map_or_else(Error::to_json, |value| Data::list([value.clone()])));
+            answers.push(
+                answer
+                    .as_ref()
+                    .map_or_else(Error::to_json, |value| Data::list([value.clone()])),
+            );
             answer
         }
     };
@@ -59,7 +78,17 @@ fn decode(answer: &Data) -> Result<Data, Error> {
         return Ok(value[0].clone());
     }
     let text = |name| answer.get(name).and_then(Data::as_str).unwrap_or_default();
-    let kind = KINDS.into_iter().find(|kind| kind.name() == text("kind")).unwrap_or(ErrorKind::Argument);
-    let help = if let Some(Data::List(help)) = answer.get("help") { &help[..] } else { &[] };
-    Err(help.iter().filter_map(Data::as_str).fold(Error::new(kind, text("message")), Error::with_help))
+    let kind = KINDS
+        .into_iter()
+        .find(|kind| kind.name() == text("kind"))
+        .unwrap_or(ErrorKind::Argument);
+    let help = if let Some(Data::List(help)) = answer.get("help") {
+        &help[..]
+    } else {
+        &[]
+    };
+    Err(help
+        .iter()
+        .filter_map(Data::as_str)
+        .fold(Error::new(kind, text("message")), Error::with_help))
 }

@@ -17,22 +17,36 @@ use crate::read::Reader;
 pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
     match name {
         "check" => with_file(arguments, |text, dialect, profile| {
-            let findings = text.map_or_else(identity, |text| flowexpr_workflow::check(&text, dialect, &profile));
+            let findings = text.map_or_else(identity, |text| {
+                flowexpr_workflow::check(&text, dialect, &profile)
+            });
             Ok(listing(&findings))
         }),
         "plan" => with_file(arguments, |text, dialect, mut profile| {
             // A later filter replaces the profile's declaration of the same name.
             profile.filters.extend(filters(&arguments.copy(4)?)?);
             let workflow = text.and_then(|text| Workflow::compile(&text, dialect, &profile));
-            Ok(workflow.map_or_else(|findings| listing(&findings), |workflow| Held::Workflow(workflow).keep()))
+            Ok(workflow.map_or_else(
+                |findings| listing(&findings),
+                |workflow| Held::Workflow(workflow).keep(),
+            ))
         }),
-        "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "reference" | "dryRun" => {
-            editor::perform(name, arguments)
-        }
+        "complete" | "hover" | "completeFile" | "hoverFile" | "preview" | "reference"
+        | "dryRun" => editor::perform(name, arguments),
         "dialects" => Ok(Data::list(Dialect::ALL.map(describe))),
         "dialect" => Ok(arguments.held(0).workflow().dialect().name().into()),
-        "workflowHash" => Ok(arguments.held(0).workflow().hash().as_deref().map_or(Data::Null, Data::from)),
-        "versionId" => Ok(arguments.held(0).workflow().version_id().as_deref().map_or(Data::Null, Data::from)),
+        "workflowHash" => Ok(arguments
+            .held(0)
+            .workflow()
+            .hash()
+            .as_deref()
+            .map_or(Data::Null, Data::from)),
+        "versionId" => Ok(arguments
+            .held(0)
+            .workflow()
+            .version_id()
+            .as_deref()
+            .map_or(Data::Null, Data::from)),
         _ => crate::runs::perform(name, arguments),
     }
 }
@@ -44,7 +58,9 @@ pub fn with_file<T>(
 ) -> Result<T, Error> {
     Reader::with(false, |reader| {
         let given = |position| !matches!(arguments.view(reader, position), Value::Null);
-        let dialect = given(1).then(|| arguments.text(1, "the dialect")?.parse()).transpose()?;
+        let dialect = given(1)
+            .then(|| arguments.text(1, "the dialect")?.parse())
+            .transpose()?;
         let mut profile = given(2)
             .then(|| parse_profile(arguments.text(2, "`host`")?.as_bytes(), "the host profile"))
             .transpose()?
@@ -62,20 +78,33 @@ pub fn with_file<T>(
 
 /// What an editor needs to know of a dialect.
 fn describe(dialect: Dialect) -> Data {
-    Data::map([("name", dialect.name().into()), ("hasJsonPrograms", Data::Bool(dialect.has_json_programs()))])
+    Data::map([
+        ("name", dialect.name().into()),
+        ("hasJsonPrograms", Data::Bool(dialect.has_json_programs())),
+    ])
 }
 
 /// Findings, each with its span in UTF-16 units.
 fn listing(findings: &[Finding]) -> Data {
-    let units = Units::of(findings.first().map_or("", |finding| &finding.diagnostic.source));
+    let units = Units::of(
+        findings
+            .first()
+            .map_or("", |finding| &finding.diagnostic.source),
+    );
     Data::list(findings.iter().map(|finding| {
-        with(&finding.to_json_with(|offset| units.at(offset)), "span", units.span(&finding.diagnostic.span))
+        with(
+            &finding.to_json_with(|offset| units.at(offset)),
+            "span",
+            units.span(&finding.diagnostic.span),
+        )
     }))
 }
 
 impl Held {
     pub fn workflow(&self) -> &Workflow {
-        let Self::Workflow(workflow) = self else { unreachable!("the glue names a workflow") };
+        let Self::Workflow(workflow) = self else {
+            unreachable!("the glue names a workflow")
+        };
         workflow
     }
 }

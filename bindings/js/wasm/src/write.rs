@@ -31,7 +31,9 @@ impl Exporter for Push<'_, '_> {
 
     fn scalar(&mut self, value: Value<'_>) -> Result<(), Error> {
         match value {
-            Value::Bool(bool) => glue::pushConstant(if bool { Kind::True } else { Kind::False } as u32),
+            Value::Bool(bool) => {
+                glue::pushConstant(if bool { Kind::True } else { Kind::False } as u32)
+            }
             Value::Int(int) if int.unsigned_abs() < 1 << 53 => glue::pushNumber(int as f64),
             Value::Int(int) => push_big_int(&int.to_string()),
             Value::BigInt(int) => push_big_int(&int.to_u64()?.to_string()),
@@ -39,7 +41,11 @@ impl Exporter for Push<'_, '_> {
             Value::Str(text) => push_text(text),
             Value::Timestamp(instant) => {
                 let exact = instant.to_string();
-                glue::pushDate(instant.unix_nanos().div_euclid(1_000_000) as f64, exact.as_ptr(), exact.len());
+                glue::pushDate(
+                    instant.unix_nanos().div_euclid(1_000_000) as f64,
+                    exact.as_ptr(),
+                    exact.len(),
+                );
             }
             Value::Duration(duration) => push_text(&duration.to_string()),
             _ => glue::pushConstant(Kind::Null as u32),
@@ -53,7 +59,9 @@ impl Exporter for Push<'_, '_> {
     }
 
     fn map(&mut self, entries: Vec<(&str, ())>) -> Result<(), Error> {
-        entries.iter().for_each(|(key, ())| glue::pushKey(key.as_ptr(), key.len()));
+        entries
+            .iter()
+            .for_each(|(key, ())| glue::pushKey(key.as_ptr(), key.len()));
         glue::makeMap(entries.len());
         Ok(())
     }

@@ -32,7 +32,9 @@ impl<'a> Located<'a> {
 
     /// Appends the object's path to the description `what`.
     pub fn located(&self, what: &str) -> String {
-        self.trail.path(self.reader).map_or_else(|| what.to_owned(), |path| format!("{what} at {path}"))
+        self.trail
+            .path(self.reader)
+            .map_or_else(|| what.to_owned(), |path| format!("{what} at {path}"))
     }
 
     pub fn attempt<T>(&self, read: impl FnOnce() -> PyResult<T>) -> Option<T> {
@@ -40,16 +42,27 @@ impl<'a> Located<'a> {
     }
 
     /// Reads the object that `find` gives as the value at `trail`.
-    pub fn child(&self, trail: Trail<'a>, find: impl FnOnce() -> PyResult<Option<Object<'a>>>) -> Option<Value<'a>> {
+    pub fn child(
+        &self,
+        trail: Trail<'a>,
+        find: impl FnOnce() -> PyResult<Option<Object<'a>>>,
+    ) -> Option<Value<'a>> {
         self.reader
             .attempt(&trail, find)
-            .map_or(Some(FAILED_READ), |found| Some(self.reader.value(found?.as_borrowed(), || trail)))
+            .map_or(Some(FAILED_READ), |found| {
+                Some(self.reader.value(found?.as_borrowed(), || trail))
+            })
     }
 
     /// Reads the entry of this map that holds `value` under `key`.
     fn met(&'a self, key: &Object<'a>, value: &Object<'a>) -> Option<(&'a str, Value<'a>)> {
         let key = self.key(key)?;
-        Some((key, self.reader.value(value.as_borrowed(), || self.trail.then(TrailStep::Met(self.reader.alloc(key))))))
+        Some((
+            key,
+            self.reader.value(value.as_borrowed(), || {
+                self.trail.then(TrailStep::Met(self.reader.alloc(key)))
+            }),
+        ))
     }
 
     /// Finds the value in this map whose key is no string, but reads as the text `key`.
@@ -59,15 +72,20 @@ impl<'a> Located<'a> {
             return Ok(None);
         }
         let entries = || python_half!(reader.py, "_objects", "by_text")?.call1((object,));
-        reader.once(Derived::ByText, object, entries)?.cast_into::<PyDict>()?.get_item(key)
+        reader
+            .once(Derived::ByText, object, entries)?
+            .cast_into::<PyDict>()?
+            .get_item(key)
     }
 
     /// Reads one of this map's keys, and notes a failure if it is no string.
     pub fn key(&self, key: &Object<'a>) -> Option<&'a str> {
         self.reader.text(key.clone()).ok().or_else(|| {
             let (place, class) = (self.trail.name(self.reader), class_name(key));
-            let message = format!("{place} has a key that is not a valid string, of the class `{class}`");
-            self.reader.fail(Error::new(ErrorKind::Type, message).into());
+            let message =
+                format!("{place} has a key that is not a valid string, of the class `{class}`");
+            self.reader
+                .fail(Error::new(ErrorKind::Type, message).into());
             None
         })
     }
@@ -78,7 +96,9 @@ macro_rules! lookups {
     () => {
         fn member(&self, key: &str) -> Option<Value<'_>> {
             let node = &self.0;
-            node.child(node.trail.then(TrailStep::Computed), || self.find(&PyString::new(node.reader.py, key)))
+            node.child(node.trail.then(TrailStep::Computed), || {
+                self.find(&PyString::new(node.reader.py, key))
+            })
         }
 
         fn member_by_scalar(&self, key: Value<'_>) -> Option<Value<'_>> {
@@ -100,7 +120,10 @@ pub fn step<'a>(
     find: impl FnOnce(&Object<'a>) -> PyResult<Option<Object<'a>>>,
 ) -> Option<(Value<'a>, usize)> {
     let name = node.reader.name(key)?;
-    Some((node.child(node.trail.then(TrailStep::Written(key.id())), || find(name))?, 1))
+    Some((
+        node.child(node.trail.then(TrailStep::Written(key.id())), || find(name))?,
+        1,
+    ))
 }
 
 /// This reads a `dict` that is of no subclass.
@@ -129,7 +152,9 @@ impl<'a> Dict<'a> {
     /// Returns the trail from here along `keys`, of which there is at least one.
     fn trail(&'a self, keys: &[Key]) -> Trail<'a> {
         let first = self.0.trail.then(TrailStep::Written(keys[0].id()));
-        keys[1..].iter().fold(first, |from, key| self.0.reader.alloc(from).then(TrailStep::Written(key.id())))
+        keys[1..].iter().fold(first, |from, key| {
+            self.0.reader.alloc(from).then(TrailStep::Written(key.id()))
+        })
     }
 
     /// Follows the rest of `keys` from `dict`, to which the first has led.
@@ -154,7 +179,9 @@ impl<'a> Dict<'a> {
     #[inline(never)]
     fn failed_lookup(&'a self, keys: &[Key]) {
         if let Some(cause) = PyErr::take(self.0.reader.py) {
-            self.0.reader.attempt(&self.trail(keys), || Err::<(), _>(cause));
+            self.0
+                .reader
+                .attempt(&self.trail(keys), || Err::<(), _>(cause));
         }
     }
 }
@@ -164,7 +191,12 @@ impl<'a> Dict<'a> {
 #[inline(always)]
 fn entry<'d, 'a>(dict: &'d Object<'a>, key: &Object<'a>) -> Option<Borrowed<'d, 'a, PyAny>> {
     // SAFETY: both objects are alive, and each caller pins or reads the result at once.
-    unsafe { Borrowed::from_ptr_or_opt(dict.py(), ffi::PyDict_GetItemWithError(dict.as_ptr(), key.as_ptr())) }
+    unsafe {
+        Borrowed::from_ptr_or_opt(
+            dict.py(),
+            ffi::PyDict_GetItemWithError(dict.as_ptr(), key.as_ptr()),
+        )
+    }
 }
 
 impl HostMap for Dict<'_> {
@@ -181,10 +213,14 @@ impl HostMap for Dict<'_> {
             let (mut key, mut value, py) = (ptr::null_mut(), ptr::null_mut(), node.reader.py);
             // SAFETY: the dict is alive, `PyDict_Next` checks the position, and both results are made our own at once.
             let (key, value) = unsafe {
-                if ffi::PyDict_Next(node.object.as_ptr(), &mut position, &mut key, &mut value) == 0 {
+                if ffi::PyDict_Next(node.object.as_ptr(), &mut position, &mut key, &mut value) == 0
+                {
                     return None;
                 }
-                (Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value))
+                (
+                    Bound::from_borrowed_ptr(py, key),
+                    Bound::from_borrowed_ptr(py, value),
+                )
             };
             node.met(&key, &value)
         };
@@ -192,7 +228,14 @@ impl HostMap for Dict<'_> {
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
-        let (Located { reader, object, trail }, first) = (&self.0, keys.first()?);
+        let (
+            Located {
+                reader,
+                object,
+                trail,
+            },
+            first,
+        ) = (&self.0, keys.first()?);
         let Some(found) = entry(object, reader.name(first)?) else {
             self.failed_lookup(&keys[..1]);
             return step(&self.0, first, |name| self.find_by_text(name));
@@ -200,7 +243,10 @@ impl HostMap for Dict<'_> {
         if keys.len() > 1 && found.is_exact_instance_of::<PyDict>() {
             return self.walk_on(found.to_owned(), keys);
         }
-        Some((reader.value(found, || trail.then(TrailStep::Written(first.id()))), 1))
+        Some((
+            reader.value(found, || trail.then(TrailStep::Written(first.id()))),
+            1,
+        ))
     }
 }
 
@@ -227,7 +273,9 @@ impl HostMap for Mapping<'_> {
         let Located { reader, object, .. } = &self.0;
         // A `ChainMap` goes through all its keys to count them.
         let count = || Ok(PyInt::new(reader.py, object.len()?).into_any());
-        self.0.attempt(|| reader.once(Derived::Count, object, count)?.extract()).unwrap_or(0)
+        self.0
+            .attempt(|| reader.once(Derived::Count, object, count)?.extract())
+            .unwrap_or(0)
     }
 
     fn members(&self) -> Members<'_> {
@@ -255,13 +303,23 @@ impl HostList for PlainList<'_> {
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
-        let Located { reader, object, trail } = &self.0;
+        let Located {
+            reader,
+            object,
+            trail,
+        } = &self.0;
         // SAFETY: the list is alive and checks the index. Its reference to the item is pinned or read at once.
-        let item =
-            unsafe { Borrowed::from_ptr_or_opt(reader.py, ffi::PyList_GetItem(object.as_ptr(), index as isize)) };
+        let item = unsafe {
+            Borrowed::from_ptr_or_opt(
+                reader.py,
+                ffi::PyList_GetItem(object.as_ptr(), index as isize),
+            )
+        };
         let trail = trail.then(TrailStep::Index(index));
         match item {
-            Some(item) if item.is_exact_instance_of::<PyDict>() => Some(reader.dict(item.to_owned(), trail)),
+            Some(item) if item.is_exact_instance_of::<PyDict>() => {
+                Some(reader.dict(item.to_owned(), trail))
+            }
             Some(item) => Some(reader.value(item, || trail)),
             None => {
                 // SAFETY: the thread is attached.
@@ -287,7 +345,9 @@ impl HostList for Sequence<'_> {
     fn element(&self, index: usize) -> Option<Value<'_>> {
         let Located { object, trail, .. } = &self.0;
         self.0.child(trail.then(TrailStep::Index(index)), || {
-            (index < object.len()?).then(|| object.get_item(index)).transpose()
+            (index < object.len()?)
+                .then(|| object.get_item(index))
+                .transpose()
         })
     }
 
@@ -300,7 +360,11 @@ impl HostList for Sequence<'_> {
         if !self.is_tuple() || object.is_exact_instance_of::<PyTuple>() {
             return Vec::new();
         }
-        let names = || attribute(object, intern!(reader.py, "_fields"))?.map(|names| names.extract()).transpose();
+        let names = || {
+            attribute(object, intern!(reader.py, "_fields"))?
+                .map(|names| names.extract())
+                .transpose()
+        };
         let names: Vec<Object<'_>> = self.0.attempt(names).flatten().unwrap_or_default();
         names.iter().map_while(|name| self.0.key(name)).collect()
     }
@@ -319,17 +383,26 @@ impl HostList for Collection<'_> {
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
-        let Located { reader, object, trail } = &self.0;
+        let Located {
+            reader,
+            object,
+            trail,
+        } = &self.0;
         self.0.child(trail.then(TrailStep::Index(index)), || {
             // A history is mostly read at its ends, which a deque has at hand.
             let is_at_an_end = object.is_instance(python_half!(reader.py, "_objects", "deque")?)?
-                && object.len()?.checked_sub(index + 1).is_some_and(|after| after.min(index) < 64);
+                && object
+                    .len()?
+                    .checked_sub(index + 1)
+                    .is_some_and(|after| after.min(index) < 64);
             if is_at_an_end {
                 return object.get_item(index).map(Some);
             }
             let listed = || python_half!(reader.py, "_objects", "elements_of")?.call1((object,));
             let elements = reader.once(Derived::Elements, object, listed)?;
-            (index < elements.len()?).then(|| elements.get_item(index)).transpose()
+            (index < elements.len()?)
+                .then(|| elements.get_item(index))
+                .transpose()
         })
     }
 

@@ -5,7 +5,9 @@ use std::mem::ManuallyDrop;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use flowexpr::{Answer, Data, Error, ErrorKind, Limits, Map, Opaque, Operation, SharedOpaque, ToValue, Value};
+use flowexpr::{
+    Answer, Data, Error, ErrorKind, Limits, Map, Opaque, Operation, SharedOpaque, ToValue, Value,
+};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyList, PyString};
@@ -56,7 +58,9 @@ fn ask(object: &Object<'_>, operation: Operation<'_>) -> PyResult<Reply> {
     Ok(Reply::Final(match reply.extract()? {
         "plain" => return Ok(Reply::Plain),
         "field" => return Ok(Reply::Field),
-        "value" if let Ok(bool) = result.cast_exact::<PyBool>() => Answer::Value(Value::Bool(bool.is_true())),
+        "value" if let Ok(bool) = result.cast_exact::<PyBool>() => {
+            Answer::Value(Value::Bool(bool.is_true()))
+        }
         "value" => Answer::Value(Value::Int(result.extract()?)),
         "text" => result.extract().map_or(Answer::Refused, Answer::Text),
         "fails" => Answer::Fails,
@@ -70,33 +74,61 @@ pub struct LiveObject<'a>(pub Located<'a>);
 
 impl<'a> LiveObject<'a> {
     /// Calls the function that `make` gives on the object, and reads the result unless it is `None`.
-    fn derived(&self, made: Derived, make: impl FnOnce() -> PyResult<&'a Object<'a>>) -> Option<Value<'a>> {
-        let Located { reader, object, trail } = self.0;
-        let derived = self.0.attempt(|| reader.once(made, &object, || make()?.call1((object,))))?;
+    fn derived(
+        &self,
+        made: Derived,
+        make: impl FnOnce() -> PyResult<&'a Object<'a>>,
+    ) -> Option<Value<'a>> {
+        let Located {
+            reader,
+            object,
+            trail,
+        } = self.0;
+        let derived = self
+            .0
+            .attempt(|| reader.once(made, &object, || make()?.call1((object,))))?;
         (!derived.is_none()).then(|| reader.value(derived.as_borrowed(), || trail))
     }
 
     fn plain(&self) -> Option<Value<'a>> {
-        self.derived(Derived::StandIn, || python_half!(self.0.reader.py, "_operations", "plain_of"))
+        self.derived(Derived::StandIn, || {
+            python_half!(self.0.reader.py, "_operations", "plain_of")
+        })
     }
 
     fn record(&self) -> Option<&'a Record<'a>> {
         let Located { reader, object, .. } = self.0;
-        let layout = self.0.attempt(|| python_half!(reader.py, "_operations", "fields_of")?.call1((object,)))?;
-        (!layout.is_none()).then(|| reader.alloc(Record { node: self.0, layout: reader.pin(layout) }))
+        let layout = self
+            .0
+            .attempt(|| python_half!(reader.py, "_operations", "fields_of")?.call1((object,)))?;
+        (!layout.is_none()).then(|| {
+            reader.alloc(Record {
+                node: self.0,
+                layout: reader.pin(layout),
+            })
+        })
     }
 
     fn text(&self) -> Option<Value<'a>> {
-        self.derived(Derived::Shown, || python_half!(self.0.reader.py, "_operations", "shown_of"))
+        self.derived(Derived::Shown, || {
+            python_half!(self.0.reader.py, "_operations", "shown_of")
+        })
     }
 
     fn keep(&self) -> Result<Option<CopiedObject>, Error> {
-        let Located { reader, object, trail } = self.0;
+        let Located {
+            reader,
+            object,
+            trail,
+        } = self.0;
         // Each kept object starts a copy of its own, which would not notice that it has come round again.
         if trail.depth() > Limits::default().depth {
             return Err(Error::new(
                 ErrorKind::Limit,
-                format!("the data is nested more than {} deep", Limits::default().depth),
+                format!(
+                    "the data is nested more than {} deep",
+                    Limits::default().depth
+                ),
             ));
         }
         let copy = |value: Option<Value<'_>>| value.map(|value| Data::copy_of(&value)).transpose();
@@ -104,7 +136,10 @@ impl<'a> LiveObject<'a> {
         let plain = match (self.plain(), &fields) {
             // The items of a named tuple are its fields, and a second copy at each level would double the work.
             (Some(Value::List(list)), Some(Data::Map(fields))) if list.len() == fields.len() => {
-                Some(Data::tuple(fields.iter().map(|(_, item)| item.clone()).collect(), Vec::new()))
+                Some(Data::tuple(
+                    fields.iter().map(|(_, item)| item.clone()).collect(),
+                    Vec::new(),
+                ))
             }
             (plain, _) => copy(plain)?,
         };
@@ -112,7 +147,9 @@ impl<'a> LiveObject<'a> {
             Some(shown) => Some(shown.clone()),
             None => copy(self.text())?,
         };
-        let snapshot = self.0.attempt(|| python_half!(reader.py, "_operations", "snapshot_of")?.call1((object,)));
+        let snapshot = self
+            .0
+            .attempt(|| python_half!(reader.py, "_operations", "snapshot_of")?.call1((object,)));
         Ok(snapshot.map(|snapshot| CopiedObject {
             object: LockedRef::new(object.to_owned()),
             snapshot: LockedRef::new(snapshot),
@@ -126,7 +163,10 @@ impl<'a> LiveObject<'a> {
 
 impl Opaque for LiveObject<'_> {
     fn describe(&self) -> String {
-        self.0.located(&format!("an object of the class `{}`", class_name(&self.0.object)))
+        self.0.located(&format!(
+            "an object of the class `{}`",
+            class_name(&self.0.object)
+        ))
     }
 
     fn handle(&self) -> Option<usize> {
@@ -134,12 +174,17 @@ impl Opaque for LiveObject<'_> {
     }
 
     fn share(&self) -> Option<SharedOpaque> {
-        let kept = self.keep().map_err(|error| self.0.reader.fail(error.into())).ok()??;
+        let kept = self
+            .keep()
+            .map_err(|error| self.0.reader.fail(error.into()))
+            .ok()??;
         Some(Arc::new(kept))
     }
 
     fn shown(&self) -> Option<Value<'_>> {
-        self.plain().or_else(|| Some(Value::Map(Map::new(self.record()?)))).or_else(|| self.text())
+        self.plain()
+            .or_else(|| Some(Value::Map(Map::new(self.record()?))))
+            .or_else(|| self.text())
     }
 
     fn operate(&self, operation: Operation<'_>) -> Answer<'_> {
@@ -148,7 +193,9 @@ impl Opaque for LiveObject<'_> {
             (Some(Reply::Plain), _) => Answer::CountsAs(self.plain().unwrap_or(FAILED_READ)),
             (Some(Reply::Field), Operation::Attribute(name)) => {
                 let name = self.0.reader.workspace.arena.alloc_str(name);
-                self.record().and_then(|record| record.field(name)).map_or(Answer::Fails, Answer::Value)
+                self.record()
+                    .and_then(|record| record.field(name))
+                    .map_or(Answer::Fails, Answer::Value)
             }
             _ => Answer::Refused,
         }
@@ -210,9 +257,13 @@ impl Opaque for CopiedObject {
         });
         match (reply, operation) {
             (Some(Reply::Final(answer)), _) => answer,
-            (Some(Reply::Plain), _) if let Some(plain) = &self.plain => Answer::CountsAs(plain.to_value()),
+            (Some(Reply::Plain), _) if let Some(plain) = &self.plain => {
+                Answer::CountsAs(plain.to_value())
+            }
             (Some(Reply::Field), Operation::Attribute(name)) if let Some(fields) = &self.fields => {
-                fields.get(name).map_or(Answer::Fails, |field| Answer::Value(field.to_value()))
+                fields
+                    .get(name)
+                    .map_or(Answer::Fails, |field| Answer::Value(field.to_value()))
             }
             _ => Answer::Refused,
         }
@@ -239,6 +290,13 @@ impl<T: AsRef<str>> Opaque for Lost<T> {
     }
 
     fn share(&self) -> Option<SharedOpaque> {
-        if self.is_property { None } else { Some(Arc::new(Lost { description: self.describe(), is_property: false })) }
+        if self.is_property {
+            None
+        } else {
+            Some(Arc::new(Lost {
+                description: self.describe(),
+                is_property: false,
+            }))
+        }
     }
 }

@@ -44,12 +44,21 @@ pub struct KeyCache {
 impl KeyCache {
     pub fn new(program: &flowexpr::Program, rules: Rules) -> Self {
         let names = (0..program.key_count()).map(|_| OnceLock::new()).collect();
-        Self { names, passthrough: OnceLock::new(), passthrough_to_filters: OnceLock::new(), rules }
+        Self {
+            names,
+            passthrough: OnceLock::new(),
+            passthrough_to_filters: OnceLock::new(),
+            rules,
+        }
     }
 }
 
 #[cold]
-fn intern<'k>(py: Python<'_>, key: &Key, kept: &'k OnceLock<Py<PyString>>) -> Option<&'k Py<PyString>> {
+fn intern<'k>(
+    py: Python<'_>,
+    key: &Key,
+    kept: &'k OnceLock<Py<PyString>>,
+) -> Option<&'k Py<PyString>> {
     let name = PyString::intern(py, key.name()?).unbind();
     Some(kept.get_or_init(|| name))
 }
@@ -87,8 +96,12 @@ impl Workspace {
 
     #[inline(never)]
     fn clear_the_rest(&mut self, py: Python<'_>) {
-        self.pinned.get_mut().drain(..).for_each(|object| object.drop_ref(py));
-        if self.arena.allocated_bytes() + self.texts.get_mut().capacity() * size_of::<(TextAddress, usize)>()
+        self.pinned
+            .get_mut()
+            .drain(..)
+            .for_each(|object| object.drop_ref(py));
+        if self.arena.allocated_bytes()
+            + self.texts.get_mut().capacity() * size_of::<(TextAddress, usize)>()
             > KEPT_BYTES
         {
             *self = Self::default();
@@ -186,7 +199,12 @@ impl<'a> Reader<'a> {
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         static COMMON: Rules = Rules::COMMON;
-        Reader::lend(py, program, program.map_or(&COMMON, |(_, keys)| &keys.rules), work)
+        Reader::lend(
+            py,
+            program,
+            program.map_or(&COMMON, |(_, keys)| &keys.rules),
+            work,
+        )
     }
 
     /// Does the same as [`with`](Self::with), for work that runs no program.
@@ -229,7 +247,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Lends `object` as a value to `work`.
-    pub fn view<T>(object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> Result<T, Error>) -> Result<T, Failure> {
+    pub fn view<T>(
+        object: &Bound<'_, PyAny>,
+        work: impl FnOnce(Value<'_>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
         Reader::with(object.py(), None, |reader| reader.with_root(object, work))
     }
 
@@ -240,10 +261,18 @@ impl<'a> Reader<'a> {
 
     /// Lends `object` to `work` as the value that paths start from.
     #[inline(always)]
-    pub fn with_root<T>(&'a self, object: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> T) -> T {
+    pub fn with_root<T>(
+        &'a self,
+        object: &Bound<'_, PyAny>,
+        work: impl FnOnce(Value<'_>) -> T,
+    ) -> T {
         let object = object.as_unbound().bind_borrowed(self.py);
         // The caller keeps the object alive, so the usual root needs no pin.
-        let dict = Dict(Located { reader: self, object, trail: Trail::ROOT });
+        let dict = Dict(Located {
+            reader: self,
+            object,
+            trail: Trail::ROOT,
+        });
         work(if object.is_exact_instance_of::<PyDict>() {
             Value::Map(Map::new(&dict))
         } else {
@@ -258,20 +287,31 @@ impl<'a> Reader<'a> {
 
     /// Finds the plain `str` that `text` was read from, if it is all of that string.
     pub fn source_of(&self, text: &str) -> Option<Py<PyAny>> {
-        let (texts, sought) = (self.workspace.texts.borrow(), (text.as_ptr().addr(), text.len()));
+        let (texts, sought) = (
+            self.workspace.texts.borrow(),
+            (text.as_ptr().addr(), text.len()),
+        );
         let recent = self.last_source.get();
         let mut ahead = texts.iter().enumerate().skip(recent).take(4);
         let position = match ahead.find(|(_, (place, _))| *place == sought) {
             Some((position, _)) => position,
             None if texts.len() <= 64 => texts.iter().rposition(|(place, _)| *place == sought)?,
             None => {
-                let index = || texts.iter().enumerate().map(|(position, (place, _))| (*place, position)).collect();
+                let index = || {
+                    texts
+                        .iter()
+                        .enumerate()
+                        .map(|(position, (place, _))| (*place, position))
+                        .collect()
+                };
                 *self.cold().text_index.get_or_init(index).get(&sought)?
             }
         };
         self.last_source.set(position);
         let object = texts[position].1.bind(self.py);
-        object.is_exact_instance_of::<PyString>().then(|| object.clone().unbind())
+        object
+            .is_exact_instance_of::<PyString>()
+            .then(|| object.clone().unbind())
     }
 
     fn cold(&self) -> &ColdState {
@@ -296,23 +336,42 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn name(&self, key: &Key) -> Option<&'a Bound<'a, PyString>> {
         let kept = self.program?.1.names.get(key.id())?;
-        Some(kept.get().or_else(|| intern(self.py, key, kept))?.bind(self.py))
+        Some(
+            kept.get()
+                .or_else(|| intern(self.py, key, kept))?
+                .bind(self.py),
+        )
     }
 
     /// Returns the name of the key `id`, if it has been looked up.
     fn spelling(&self, id: usize) -> Option<String> {
-        Some(self.program?.1.names.get(id)?.get()?.bind(self.py).to_string())
+        Some(
+            self.program?
+                .1
+                .names
+                .get(id)?
+                .get()?
+                .bind(self.py)
+                .to_string(),
+        )
     }
 
     /// Tells whether the program only hands on what `trail` leads to.
     fn hands_on(&self, trail: &Trail<'_>, receiver: Receiver) -> bool {
-        let Some(((program, keys), (key, depth))) = self.program.zip(trail.last_key()) else { return false };
+        let Some(((program, keys), (key, depth))) = self.program.zip(trail.last_key()) else {
+            return false;
+        };
         let is_in = |paths: &[Passthrough]| {
-            paths.binary_search_by_key(&key, |path| path.key).is_ok_and(|found| depth >= paths[found].depth)
+            paths
+                .binary_search_by_key(&key, |path| path.key)
+                .is_ok_and(|found| depth >= paths[found].depth)
         };
         (self.keeps_objects.get() && is_in(keys.passthrough.get_or_init(|| program.passthrough())))
             || (receiver == Receiver::Any
-                && is_in(keys.passthrough_to_filters.get_or_init(|| program.passthrough_to_filters())))
+                && is_in(
+                    keys.passthrough_to_filters
+                        .get_or_init(|| program.passthrough_to_filters()),
+                ))
     }
 
     /// Returns what `make` gives for `object`. Later calls get the same answer without calling it.
@@ -345,7 +404,9 @@ impl<'a> Reader<'a> {
     }
 
     fn has_failed(&self) -> bool {
-        self.cold.get().is_some_and(|cold| cold.failure.borrow().is_some())
+        self.cold
+            .get()
+            .is_some_and(|cold| cold.failure.borrow().is_some())
     }
 
     /// Runs Python code that reads the place `trail`, unless an earlier read has failed.
@@ -354,7 +415,13 @@ impl<'a> Reader<'a> {
             return None;
         }
         read()
-            .map_err(|cause| self.fail(Failure::raised(self.py, &format!("reading {}", trail.name(self)), cause)))
+            .map_err(|cause| {
+                self.fail(Failure::raised(
+                    self.py,
+                    &format!("reading {}", trail.name(self)),
+                    cause,
+                ))
+            })
             .ok()
     }
 }

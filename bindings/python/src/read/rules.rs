@@ -18,7 +18,11 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub const COMMON: Self = Self { dialect: None, converts: true, hook: None };
+    pub const COMMON: Self = Self {
+        dialect: None,
+        converts: true,
+        hook: None,
+    };
 
     /// `hook` is the argument `default`.
     pub fn new(dialect: Option<Dialect>, hook: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
@@ -27,17 +31,28 @@ impl Rules {
                 "`default` must be a function that takes an object and gives what to read",
             ));
         }
-        Ok(Self { dialect, converts: true, hook: hook.map(|hook| hook.clone().unbind()) })
+        Ok(Self {
+            dialect,
+            converts: true,
+            hook: hook.map(|hook| hook.clone().unbind()),
+        })
     }
 
     /// Makes rules with the same hook for another dialect.
     pub fn for_dialect(&self, py: Python<'_>, dialect: Option<Dialect>) -> Self {
-        Self { dialect, converts: true, hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)) }
+        Self {
+            dialect,
+            converts: true,
+            hook: self.hook.as_ref().map(|hook| hook.clone_ref(py)),
+        }
     }
 
     /// Turns conversion off for a hash, which would name two different values alike if it converted one into the other.
     pub fn for_hash(self) -> Self {
-        Self { converts: false, ..self }
+        Self {
+            converts: false,
+            ..self
+        }
     }
 
     /// Tells whether objects behave as in Python, instead of being read as the engine's values.
@@ -65,13 +80,23 @@ impl Rules {
     }
 
     /// Copies `object`, whose errors say that it lies at `path`, and tells whether all of it was plain.
-    pub fn copy_at(&self, path: &[String], object: &Bound<'_, PyAny>) -> Result<(Data, bool), Failure> {
+    pub fn copy_at(
+        &self,
+        path: &[String],
+        object: &Bound<'_, PyAny>,
+    ) -> Result<(Data, bool), Failure> {
         Reader::under(object.py(), self, |reader| {
             if !path.is_empty() {
                 reader.cold().root.replace(path.to_vec());
             }
             let copy = reader.with_root(object, |value| Data::copy_of(&value))?;
-            Ok((copy, reader.cold.get().is_none_or(|cold| !cold.has_met_objects.get())))
+            Ok((
+                copy,
+                reader
+                    .cold
+                    .get()
+                    .is_none_or(|cold| !cold.has_met_objects.get()),
+            ))
         })
     }
 

@@ -28,7 +28,10 @@ impl Opaque for Unusable<'_> {
     fn describe(&self) -> String {
         match self.what {
             Some(what) => self.node.located(what),
-            None => self.node.located(&format!("an object of the class `{}`", class_name(&self.node.object))),
+            None => self.node.located(&format!(
+                "an object of the class `{}`",
+                class_name(&self.node.object)
+            )),
         }
     }
 
@@ -55,7 +58,11 @@ impl<'a> Reader<'a> {
     /// Reads `object` as a value. It may be a container's own reference, since no Python code runs before it is pinned.
     /// `trail` is asked only if it matters.
     #[inline(always)]
-    pub(super) fn value(&'a self, object: Borrowed<'_, 'a, PyAny>, trail: impl FnOnce() -> Trail<'a>) -> Value<'a> {
+    pub(super) fn value(
+        &'a self,
+        object: Borrowed<'_, 'a, PyAny>,
+        trail: impl FnOnce() -> Trail<'a>,
+    ) -> Value<'a> {
         let class = object.get_type_ptr();
         if class == &raw mut ffi::PyFloat_Type {
             if let Ok(float) = float(&object) {
@@ -66,7 +73,9 @@ impl<'a> Reader<'a> {
                 return Value::Int(int);
             }
         } else if class == &raw mut ffi::PyUnicode_Type {
-            return self.text(object.to_owned()).map_or_else(|text| self.other(text, trail()), Value::Str);
+            return self
+                .text(object.to_owned())
+                .map_or_else(|text| self.other(text, trail()), Value::Str);
         }
         self.other(object.to_owned(), trail())
     }
@@ -95,14 +104,22 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn node(&'a self, object: Bound<'a, PyAny>, trail: Trail<'a>) -> Located<'a> {
-        Located { reader: self, object: self.pin(object), trail }
+        Located {
+            reader: self,
+            object: self.pin(object),
+            trail,
+        }
     }
 
     /// Returns the text of a `str` that has no lone surrogate. Any other object is given back.
     #[inline(always)]
     pub(super) fn text(&self, object: Bound<'a, PyAny>) -> Result<&'a str, Bound<'a, PyAny>> {
         // Python keeps the UTF-8 of a string that has one, but goes through any other each time to find that out.
-        if self.cold.get().is_some_and(|cold| cold.is_bad_text(&object)) {
+        if self
+            .cold
+            .get()
+            .is_some_and(|cold| cold.is_bad_text(&object))
+        {
             return Err(object);
         }
         let mut length = 0;
@@ -113,8 +130,13 @@ impl<'a> Reader<'a> {
             return Err(object);
         }
         // SAFETY: a `str` keeps its UTF-8 unchanged while it lives, and the workspace keeps it alive for `'a`.
-        let text = unsafe { str::from_utf8_unchecked(slice::from_raw_parts(start.cast(), length as usize)) };
-        self.workspace.texts.borrow_mut().push(((start.addr(), text.len()), object.unbind()));
+        let text = unsafe {
+            str::from_utf8_unchecked(slice::from_raw_parts(start.cast(), length as usize))
+        };
+        self.workspace
+            .texts
+            .borrow_mut()
+            .push(((start.addr(), text.len()), object.unbind()));
         Ok(text)
     }
 
@@ -123,26 +145,38 @@ impl<'a> Reader<'a> {
     fn note_bad_text(&self, object: &Bound<'a, PyAny>) {
         // SAFETY: the thread is attached.
         unsafe { ffi::PyErr_Clear() };
-        self.cold().bad_texts.borrow_mut().insert(self.pin(object.clone()).as_ptr().addr());
+        self.cold()
+            .bad_texts
+            .borrow_mut()
+            .insert(self.pin(object.clone()).as_ptr().addr());
     }
 
     #[inline(never)]
     fn uncommon(&'a self, node: Located<'a>) -> Value<'a> {
-        self.attempt(&node.trail, || self.classify(node)).unwrap_or(FAILED_READ)
+        self.attempt(&node.trail, || self.classify(node))
+            .unwrap_or(FAILED_READ)
     }
 
     fn classify(&'a self, node: Located<'a>) -> PyResult<Value<'a>> {
         if node.object.is_exact_instance_of::<PyTuple>() {
             return Ok(self.list(Sequence(node)));
         }
-        let shape = python_half!(self.py, "_objects", "shape_of")?.call1((node.object.get_type(),))?;
-        let name = shape.cast_exact::<PyString>().map_or(Ok("record"), |name| name.to_str())?;
+        let shape =
+            python_half!(self.py, "_objects", "shape_of")?.call1((node.object.get_type(),))?;
+        let name = shape
+            .cast_exact::<PyString>()
+            .map_or(Ok("record"), |name| name.to_str())?;
         match name {
             "mapping" => return Ok(Value::Map(Map::new(self.alloc(Mapping(node))))),
             "lost" => {
-                let description = self.text(node.object.getattr("description")?).unwrap_or_default();
+                let description = self
+                    .text(node.object.getattr("description")?)
+                    .unwrap_or_default();
                 let is_property = node.object.getattr("is_property")?.is_truthy()?;
-                return Ok(Value::Opaque(self.alloc(Lost { description, is_property })));
+                return Ok(Value::Opaque(self.alloc(Lost {
+                    description,
+                    is_property,
+                })));
             }
             _ => self.cold().has_met_objects.set(true),
         }
@@ -150,16 +184,24 @@ impl<'a> Reader<'a> {
             return self.as_in_python(node, name);
         }
         let read = match name {
-            "record" => return Ok(Value::Map(Map::new(self.alloc(Record { node, layout: self.pin(shape) })))),
+            "record" => {
+                return Ok(Value::Map(Map::new(self.alloc(Record {
+                    node,
+                    layout: self.pin(shape),
+                }))));
+            }
             "sequence" | "tuple" => return Ok(self.list(Sequence(node))),
             "set" | "converted" | "numpy time" if !self.rules.converts => Err(None),
             "set" | "deque" => return Ok(self.list(Collection(node))),
-            "converted" | "numpy time" | "opaque" if self.hands_on(&node.trail, Receiver::Any) => Err(None),
+            "converted" | "numpy time" | "opaque" if self.hands_on(&node.trail, Receiver::Any) => {
+                Err(None)
+            }
             "converted" | "enum" | "root" => self.stand_in(node)?,
             "numpy time" if self.has_time() => self.stand_in(node)?,
-            "str" => {
-                self.text(node.object.to_owned()).map(Value::Str).map_err(|_| Some("a string with a lone surrogate"))
-            }
+            "str" => self
+                .text(node.object.to_owned())
+                .map(Value::Str)
+                .map_err(|_| Some("a string with a lone surrogate")),
             "int" => int(&node.object)?.map_err(Some),
             "float" => float(&node.object).map_err(Some),
             "datetime" if self.has_time() => self.timestamp(&node.object)?.map_err(Some),
@@ -181,7 +223,9 @@ impl<'a> Reader<'a> {
 
     fn as_in_python(&'a self, node: Located<'a>, shape: &str) -> PyResult<Value<'a>> {
         let read = match shape {
-            "int" if node.object.is_exact_instance_of::<PyInt>() => node.object.extract::<u64>().ok().map(Value::from),
+            "int" if node.object.is_exact_instance_of::<PyInt>() => {
+                node.object.extract::<u64>().ok().map(Value::from)
+            }
             "opaque" if !self.hands_on(&node.trail, Receiver::Any) => self.by_hook(node)?,
             _ => None,
         };
@@ -196,7 +240,10 @@ impl<'a> Reader<'a> {
     fn stand_in(&'a self, node: Located<'a>) -> PyResult<Result<Value<'a>, Option<&'a str>>> {
         let make = || python_half!(self.py, "_objects", "stand_in")?.call1((node.object,));
         let stand_in = self.once(Derived::StandIn, &node.object, make)?;
-        if stand_in.get_type().is(python_half!(self.py, "_objects", "Unreadable")?) {
+        if stand_in
+            .get_type()
+            .is(python_half!(self.py, "_objects", "Unreadable")?)
+        {
             return Ok(Err(self.text(stand_in.get_item(0)?).ok()));
         }
         Ok(self.in_place_of(node, &stand_in).ok_or(None))
@@ -204,10 +251,16 @@ impl<'a> Reader<'a> {
 
     /// Reads what the hook `default` makes of the object, if there is one and it knows the object.
     fn by_hook(&'a self, node: Located<'a>) -> PyResult<Option<Value<'a>>> {
-        let Some(hook) = &self.rules.hook else { return Ok(None) };
+        let Some(hook) = &self.rules.hook else {
+            return Ok(None);
+        };
         let call = || python_half!(self.py, "_objects", "replaced")?.call1((hook, node.object));
         let replaced = self.once(Derived::ByHook, &node.object, call)?;
-        Ok(if replaced.is(node.object) { None } else { self.in_place_of(node, &replaced) })
+        Ok(if replaced.is(node.object) {
+            None
+        } else {
+            self.in_place_of(node, &replaced)
+        })
     }
 
     /// Reads `stand_in` as the value of `node`, unless it cannot be read either.
@@ -219,12 +272,17 @@ impl<'a> Reader<'a> {
         chain.set(chain.get() + 1);
         let value = self.value(stand_in.as_borrowed(), || node.trail);
         chain.set(chain.get() - 1);
-        (self.rules.follows_python() || !matches!(value, Value::Opaque(_))).then(|| node.read_as(value))
+        (self.rules.follows_python() || !matches!(value, Value::Opaque(_)))
+            .then(|| node.read_as(value))
     }
 
     fn duration(&self, span: &Bound<'a, PyAny>) -> PyResult<Scalar<'a>> {
-        let millis: Option<i128> = python_half!(self.py, "_objects", "milliseconds_in")?.call1((span,))?.extract()?;
-        let Some(millis) = millis else { return Ok(Err("a timedelta that is no whole number of milliseconds")) };
+        let millis: Option<i128> = python_half!(self.py, "_objects", "milliseconds_in")?
+            .call1((span,))?
+            .extract()?;
+        let Some(millis) = millis else {
+            return Ok(Err("a timedelta that is no whole number of milliseconds"));
+        };
         Ok(millis
             .try_into()
             .map(|millis| Value::Duration(Duration(millis)))
@@ -233,8 +291,12 @@ impl<'a> Reader<'a> {
 
     fn timestamp(&self, datetime: &Bound<'a, PyAny>) -> PyResult<Scalar<'a>> {
         let parts = python_half!(self.py, "_objects", "instant_of")?.call1((datetime,))?;
-        let Some((nanos, offset)) = parts.extract::<Option<(i128, i16)>>()? else { return Ok(Err("a naive datetime")) };
-        Ok(Timestamp::new(nanos, offset).map(Value::Timestamp).map_err(|_| "a datetime that is out of range"))
+        let Some((nanos, offset)) = parts.extract::<Option<(i128, i16)>>()? else {
+            return Ok(Err("a naive datetime"));
+        };
+        Ok(Timestamp::new(nanos, offset)
+            .map(Value::Timestamp)
+            .map_err(|_| "a datetime that is out of range"))
     }
 }
 
@@ -265,20 +327,35 @@ fn int(object: &Bound<'_, PyAny>) -> PyResult<Scalar<'static>> {
     // The methods are those of `int` itself, whatever a subclass has made of them.
     let int = object.py().get_type::<PyInt>();
     let bits: u64 = int.call_method1("bit_length", (object,))?.extract()?;
-    let digits = (bits <= f64::MAX_EXP as u64).then(|| int.call_method1("__repr__", (object,))).transpose()?;
+    let digits = (bits <= f64::MAX_EXP as u64)
+        .then(|| int.call_method1("__repr__", (object,)))
+        .transpose()?;
     let big = digits.and_then(|digits| BigInt::parse(&digits.to_string()));
-    Ok(big.map(Value::BigInt).ok_or("an integer that is too large for a float"))
+    Ok(big
+        .map(Value::BigInt)
+        .ok_or("an integer that is too large for a float"))
 }
 
 pub fn class_name(object: &Bound<'_, PyAny>) -> String {
-    object.get_type().name().map_or(String::new(), |name| name.to_string())
+    object
+        .get_type()
+        .name()
+        .map_or(String::new(), |name| name.to_string())
 }
 
 /// Returns an attribute, if it is set, without asking the class's `__getattr__` or `__getattribute__`.
-pub fn attribute<'py>(object: &Bound<'py, PyAny>, name: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+pub fn attribute<'py>(
+    object: &Bound<'py, PyAny>,
+    name: &Bound<'py, PyAny>,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
     let py = object.py();
     // SAFETY: both objects are alive, and the call gives a new reference or null.
-    match unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyObject_GenericGetAttr(object.as_ptr(), name.as_ptr())) } {
+    match unsafe {
+        Bound::from_owned_ptr_or_err(
+            py,
+            ffi::PyObject_GenericGetAttr(object.as_ptr(), name.as_ptr()),
+        )
+    } {
         Err(error) if error.is_instance_of::<pyo3::exceptions::PyAttributeError>(py) => Ok(None),
         found => found.map(Some),
     }

@@ -23,16 +23,23 @@ pub enum TrailStep<'a> {
 }
 
 impl<'a> Trail<'a> {
-    pub const ROOT: Self = Self { parent: None, step: TrailStep::Computed };
+    pub const ROOT: Self = Self {
+        parent: None,
+        step: TrailStep::Computed,
+    };
 
     #[inline(always)]
     pub fn then(&'a self, step: TrailStep<'a>) -> Self {
-        Self { parent: Some(self), step }
+        Self {
+            parent: Some(self),
+            step,
+        }
     }
 
     /// Lists the steps, from the last to the first.
     fn steps(&self) -> impl Iterator<Item = TrailStep<'a>> {
-        std::iter::successors(Some(self), |here| here.parent).filter_map(|here| here.parent.and(Some(here.step)))
+        std::iter::successors(Some(self), |here| here.parent)
+            .filter_map(|here| here.parent.and(Some(here.step)))
     }
 
     pub fn depth(&self) -> usize {
@@ -41,10 +48,12 @@ impl<'a> Trail<'a> {
 
     /// Returns the id of the last key on the way that is written in the program, and how many steps follow it.
     pub fn last_key(&self) -> Option<(usize, usize)> {
-        self.steps().enumerate().find_map(|(after, step)| match step {
-            TrailStep::Written(key) => Some((key, after)),
-            _ => None,
-        })
+        self.steps()
+            .enumerate()
+            .find_map(|(after, step)| match step {
+                TrailStep::Written(key) => Some((key, after)),
+                _ => None,
+            })
     }
 
     /// Writes the path in backquotes, unless this is the root.

@@ -13,7 +13,12 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Failure> {
     // Into memory first: the generator panics if a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "flowexpr", &mut script);
+    clap_complete::generate(
+        args.shell,
+        &mut crate::Cli::command(),
+        "flowexpr",
+        &mut script,
+    );
     report::print(&script)?;
     Ok(Status::Fine)
 }

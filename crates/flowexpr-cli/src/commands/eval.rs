@@ -39,18 +39,36 @@ pub struct Args {
 }
 
 pub fn run(args: Args, dialect: Dialect) -> Result<Status, Failure> {
-    let records = if args.lines { args.records.inputs() } else { Vec::new() };
-    Input::distinct(args.context.inputs().chain(&args.engine.types).chain(&records))?;
+    let records = if args.lines {
+        args.records.inputs()
+    } else {
+        Vec::new()
+    };
+    Input::distinct(
+        args.context
+            .inputs()
+            .chain(&args.engine.types)
+            .chain(&records),
+    )?;
     let engine = args.engine.build(dialect)?;
-    let program =
-        if args.condition { engine.condition(&args.expression) } else { engine.expression(&args.expression) }?;
+    let program = if args.condition {
+        engine.condition(&args.expression)
+    } else {
+        engine.expression(&args.expression)
+    }?;
     report::warn(program.warnings(), None, Clone::clone);
     if args.explain {
         let explanation = program.explain(&args.context.build()?, &args.secrets.build());
         report::print(format!("{explanation}\n").as_bytes())?;
-        return explanation.masked_result().map(|_| Status::Fine).map_err(|error| error.clone().into());
+        return explanation
+            .masked_result()
+            .map(|_| Status::Fine)
+            .map_err(|error| error.clone().into());
     }
-    let printer = Printer { program, raw: args.raw };
+    let printer = Printer {
+        program,
+        raw: args.raw,
+    };
     if args.lines {
         return Ok(records::process(&args.records, printer).status);
     }

@@ -25,7 +25,13 @@ pub fn run(args: Args, dialect: Dialect) -> Result<Status, Failure> {
     Input::distinct(args.records.inputs().iter().chain(&args.engine.types))?;
     let condition = args.engine.build(dialect)?.condition(&args.condition)?;
     report::warn(condition.warnings(), None, Clone::clone);
-    let summary = records::process(&args.records, Selector { condition, print: !args.count });
+    let summary = records::process(
+        &args.records,
+        Selector {
+            condition,
+            print: !args.count,
+        },
+    );
     if args.count
         && summary.reached_end
         && let Err(failure) = report::print(format!("{}\n", summary.counted).as_bytes())
@@ -50,7 +56,10 @@ impl Job for Selector {
         scratch: &'a Scratch,
         out: &mut Vec<u8>,
     ) -> Result<bool, Error> {
-        let holds = matches!(self.condition.run(context, scratch).result?, Value::Bool(true));
+        let holds = matches!(
+            self.condition.run(context, scratch).result?,
+            Value::Bool(true)
+        );
         if holds && self.print {
             out.extend_from_slice(record);
             out.push(b'\n');

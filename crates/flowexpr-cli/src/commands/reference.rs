@@ -24,8 +24,16 @@ pub struct Args {
 
 pub fn run(args: &Args, dialect: Dialect) -> Result<Status, Failure> {
     let engine = engine::with_types(args.language.unwrap_or(dialect), args.types.as_ref())?;
-    let profile = args.host.as_deref().map(read_profile).transpose()?.unwrap_or_default();
-    let mut engine = profile.filters.into_iter().fold(engine, Engine::with_filter);
+    let profile = args
+        .host
+        .as_deref()
+        .map(read_profile)
+        .transpose()?
+        .unwrap_or_default();
+    let mut engine = profile
+        .filters
+        .into_iter()
+        .fold(engine, Engine::with_filter);
     if !profile.roots.is_empty() {
         engine = engine.with_types(profile.roots);
     }

@@ -30,25 +30,45 @@ enum TemplateFormat {
 }
 
 pub fn run(args: &Args, dialect: Dialect) -> Result<Status, Failure> {
-    Input::distinct([&args.template].into_iter().chain(args.context.inputs()).chain(&args.engine.types))?;
+    Input::distinct(
+        [&args.template]
+            .into_iter()
+            .chain(args.context.inputs())
+            .chain(&args.engine.types),
+    )?;
     let engine = args.engine.build(dialect)?;
     // In UTF-16 a text within the limit can take twice as many bytes, and the mark two more.
-    let text = args.template.text(2 * Limits::default().document_bytes + 2)?;
+    let text = args
+        .template
+        .text(2 * Limits::default().document_bytes + 2)?;
     let name = args.template.to_string();
     let unreadable = |error: ReadError| Failure::unreadable(&error.diagnostic(&text), Some(&name));
     let output = match args.parse(&text).map_err(unreadable)? {
         Some(documents) => {
-            let templates =
-                documents.iter().map(Document::to_data).collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+            let templates = documents
+                .iter()
+                .map(Document::to_data)
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(unreadable)?;
             match (&documents[..], &templates[..]) {
                 ([document], [template]) => {
-                    let result = args.resolve(engine.template(template), |diagnostic| document.locate(diagnostic))?;
+                    let result = args.resolve(engine.template(template), |diagnostic| {
+                        document.locate(diagnostic)
+                    })?;
                     document.write(&result, dialect)?
                 }
-                _ => args.resolve_stream(&documents, engine.template(&Data::list(templates)), dialect)?,
+                _ => args.resolve_stream(
+                    &documents,
+                    engine.template(&Data::list(templates)),
+                    dialect,
+                )?,
             }
         }
-        None => args.resolve(engine.text(&text), Clone::clone)?.as_str().unwrap_or_default().to_owned(),
+        None => args
+            .resolve(engine.text(&text), Clone::clone)?
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
     };
     report::print(output.as_bytes())?;
     Ok(Status::Fine)
@@ -67,7 +87,9 @@ impl Args {
             (Some(TemplateFormat::Json), _) => parse(Format::Json).map(Some),
             (Some(TemplateFormat::Yaml), _) => parse(Format::Yaml).map(Some),
             (None, Some(format)) => parse(format).map(Some),
-            (None, None) => Ok(parse(Format::Json).ok().filter(|documents| documents[0].root().as_scalar().is_none())),
+            (None, None) => Ok(parse(Format::Json)
+                .ok()
+                .filter(|documents| documents[0].root().as_scalar().is_none())),
         }
     }
 
@@ -79,13 +101,19 @@ impl Args {
         dialect: Dialect,
     ) -> Result<String, Failure> {
         let place = |diagnostic: &Diagnostic| match diagnostic.path.0.split_first() {
-            Some((&Segment::Index(index), path)) => {
-                documents[index as usize].locate(&Diagnostic { path: KeyPath(path.to_vec()), ..diagnostic.clone() })
-            }
+            Some((&Segment::Index(index), path)) => documents[index as usize].locate(&Diagnostic {
+                path: KeyPath(path.to_vec()),
+                ..diagnostic.clone()
+            }),
             _ => diagnostic.clone(),
         };
-        let Data::List(results) = self.resolve(program, place)? else { unreachable!("a list resolves to a list") };
-        let written = documents.iter().zip(results.iter()).map(|(document, result)| document.write(result, dialect));
+        let Data::List(results) = self.resolve(program, place)? else {
+            unreachable!("a list resolves to a list")
+        };
+        let written = documents
+            .iter()
+            .zip(results.iter())
+            .map(|(document, result)| document.write(result, dialect));
         Ok(written.collect::<Result<Vec<_>, _>>()?.join("---\n"))
     }
 
@@ -100,6 +128,10 @@ impl Args {
         let program = program.map_err(fail)?;
         report::warn(program.warnings(), Some(&name), &place);
         let (context, scratch) = (self.context.build()?, Scratch::new());
-        program.run(&context, &scratch).result.and_then(|value| program.to_data(value)).map_err(fail)
+        program
+            .run(&context, &scratch)
+            .result
+            .and_then(|value| program.to_data(value))
+            .map_err(fail)
     }
 }

@@ -44,7 +44,11 @@ pub struct RecordArgs {
 
 impl RecordArgs {
     pub fn inputs(&self) -> Vec<Input> {
-        if self.files.is_empty() { vec![Input::Stdin] } else { self.files.clone() }
+        if self.files.is_empty() {
+            vec![Input::Stdin]
+        } else {
+            self.files.clone()
+        }
     }
 }
 
@@ -97,20 +101,35 @@ pub fn process(args: &RecordArgs, job: impl Job) -> Summary {
         sink: Sink::new(inputs.clone(), args.keep_going),
         source: Mutex::new(Source::new(inputs)),
     });
-    let workers = args.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let workers = args
+        .threads
+        .or_else(|| thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get);
     // The workers are not joined: when one stops the run, another may be waiting for input that never comes.
     let (sender, endings) = mpsc::channel();
     for started in 0..workers.min(MAX_WORKERS) {
         let (pipeline, sender) = (Arc::clone(&pipeline), sender.clone());
-        let work = move || _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| pipeline.work())));
+        let work =
+            move || _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| pipeline.work())));
         if let (Err(error), 0) = (thread::Builder::new().spawn(work), started) {
-            let status = Failure::unusable("io", format!("cannot start a thread: {error}")).report();
-            return Summary { status, ..Summary::default() };
+            let status =
+                Failure::unusable("io", format!("cannot start a thread: {error}")).report();
+            return Summary {
+                status,
+                ..Summary::default()
+            };
         }
     }
     drop(sender);
-    let reached_end = endings.iter().all(|ending| ending.unwrap_or_else(|panic| panic::resume_unwind(panic)).is_ok());
-    Summary { reached_end, ..pipeline.sink.finish() }
+    let reached_end = endings.iter().all(|ending| {
+        ending
+            .unwrap_or_else(|panic| panic::resume_unwind(panic))
+            .is_ok()
+    });
+    Summary {
+        reached_end,
+        ..pipeline.sink.finish()
+    }
 }
 
 struct Pipeline<J> {
@@ -125,9 +144,13 @@ impl<J: Job> Pipeline<J> {
     fn work(&self) -> Result<(), Stopped> {
         let (mut buffer, mut out, mut scratch) = (Vec::new(), J::Output::default(), Scratch::new());
         loop {
-            let Some(chunk) = lock(&self.source).next(&mut buffer) else { return Ok(()) };
+            let Some(chunk) = lock(&self.source).next(&mut buffer) else {
+                return Ok(());
+            };
             match &chunk.length {
-                Ok(length) => self.work_through(&chunk, &buffer[..*length], &mut out, &mut scratch)?,
+                Ok(length) => {
+                    self.work_through(&chunk, &buffer[..*length], &mut out, &mut scratch)?
+                }
                 Err(error) => self.sink.deliver_unreadable(&chunk, error)?,
             }
         }
@@ -156,21 +179,35 @@ impl<J: Job> Pipeline<J> {
                 Err(error) => held.add_fault(out.as_ref().len(), error),
             }
             scratch.reset();
-            if out.as_ref().len() >= MAX_HELD_BYTES || held.faults.len() >= self.sink.faults_to_hold() {
-                self.sink.deliver(chunk, std::mem::take(&mut held), out.as_ref())?;
+            if out.as_ref().len() >= MAX_HELD_BYTES
+                || held.faults.len() >= self.sink.faults_to_hold()
+            {
+                self.sink
+                    .deliver(chunk, std::mem::take(&mut held), out.as_ref())?;
                 out.clear();
             }
         }
-        self.sink.deliver(chunk, Delivery { ends_chunk: true, ..held }, out.as_ref())?;
+        self.sink.deliver(
+            chunk,
+            Delivery {
+                ends_chunk: true,
+                ..held
+            },
+            out.as_ref(),
+        )?;
         out.clear();
         Ok(())
     }
 
     fn apply(&self, record: &[u8], scratch: &Scratch, out: &mut J::Output) -> Result<bool, Error> {
         let Some(root) = &self.root else {
-            return self.job.apply(record, record.into(), scratch, out).map_err(suggest_root);
+            return self
+                .job
+                .apply(record, record.into(), scratch, out)
+                .map_err(suggest_root);
         };
-        let context = Context::try_from(Data::map([(root.as_str(), Data::from_json_bytes(record)?)]))?;
+        let context =
+            Context::try_from(Data::map([(root.as_str(), Data::from_json_bytes(record)?)]))?;
         self.job.apply(record, (&context).into(), scratch, out)
     }
 }

@@ -28,7 +28,11 @@ impl Progress {
 
     pub fn advance(&mut self, bytes: usize) {
         let Some(bar) = &self.bar else { return };
-        if self.shows_at.take_if(|moment| *moment <= Instant::now()).is_some() {
+        if self
+            .shows_at
+            .take_if(|moment| *moment <= Instant::now())
+            .is_some()
+        {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         bar.inc(bytes as u64);
@@ -36,7 +40,11 @@ impl Progress {
 
     /// Takes the bar off the screen while `print` writes to standard output.
     pub fn around_output<T>(&self, print: impl FnOnce() -> T) -> T {
-        if self.shares_screen_with_output { self.around_message(print) } else { print() }
+        if self.shares_screen_with_output {
+            self.around_message(print)
+        } else {
+            print()
+        }
     }
 
     /// Takes the bar off the screen while `print` writes to standard error.
@@ -56,9 +64,12 @@ impl Progress {
 
 fn hidden_bar(total_bytes: Option<u64>) -> ProgressBar {
     let template = match total_bytes {
-        Some(_) => "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",
+        Some(_) => {
+            "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left"
+        }
         None => "{spinner} {decimal_bytes} read, {decimal_bytes_per_sec}",
     };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::with_draw_target(total_bytes, ProgressDrawTarget::hidden()).with_style(style)
 }

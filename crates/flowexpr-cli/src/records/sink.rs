@@ -36,7 +36,11 @@ pub struct BadRecord {
 impl Delivery {
     /// Notes that the line counted last is a bad record.
     pub fn add_fault(&mut self, output_before: usize, error: Error) {
-        self.faults.push(BadRecord { line: self.lines, output_before, error });
+        self.faults.push(BadRecord {
+            line: self.lines,
+            output_before,
+            error,
+        });
     }
 }
 
@@ -74,7 +78,12 @@ impl Sink {
             summary,
             progress,
         };
-        Self { inputs, keep_going, state: Mutex::new(state), turn_passed: Condvar::new() }
+        Self {
+            inputs,
+            keep_going,
+            state: Mutex::new(state),
+            turn_passed: Condvar::new(),
+        }
     }
 
     /// How many faults a worker may collect before it delivers them.
@@ -101,7 +110,9 @@ impl Sink {
     }
 
     pub fn deliver_unreadable(&self, chunk: &Chunk, error: &io::Error) -> Result<(), Stopped> {
-        self.in_turn(chunk, true, |state| self.fail(state, self.inputs[chunk.input].cannot_read(error)))
+        self.in_turn(chunk, true, |state| {
+            self.fail(state, self.inputs[chunk.input].cannot_read(error))
+        })
     }
 
     pub fn finish(&self) -> Summary {
@@ -118,11 +129,18 @@ impl Sink {
         act: impl FnOnce(&mut State) -> Result<(), Stopped>,
     ) -> Result<(), Stopped> {
         let waiting = |state: &mut State| state.turn != chunk.number && !state.stopped;
-        let mut state = self.turn_passed.wait_while(lock(&self.state), waiting).unwrap_or_else(PoisonError::into_inner);
+        let mut state = self
+            .turn_passed
+            .wait_while(lock(&self.state), waiting)
+            .unwrap_or_else(PoisonError::into_inner);
         if state.input != chunk.input {
             (state.input, state.lines) = (chunk.input, 0);
         }
-        let outcome = if state.stopped { Err(Stopped) } else { act(&mut state) };
+        let outcome = if state.stopped {
+            Err(Stopped)
+        } else {
+            act(&mut state)
+        };
         state.stopped = outcome.is_err();
         state.turn += u64::from(ends_chunk);
         drop(state);
@@ -132,7 +150,11 @@ impl Sink {
 
     fn fail(&self, state: &mut State, failure: Failure) -> Result<(), Stopped> {
         state.report(failure);
-        if self.keep_going { Ok(()) } else { Err(Stopped) }
+        if self.keep_going {
+            Ok(())
+        } else {
+            Err(Stopped)
+        }
     }
 }
 
@@ -141,14 +163,19 @@ impl State {
         if output.is_empty() {
             return Ok(());
         }
-        self.progress.around_output(|| report::print(output)).map_err(|failure| {
-            self.report(failure);
-            Stopped
-        })
+        self.progress
+            .around_output(|| report::print(output))
+            .map_err(|failure| {
+                self.report(failure);
+                Stopped
+            })
     }
 
     fn report(&mut self, failure: Failure) {
-        self.summary.status = self.summary.status.max(self.progress.around_message(|| failure.report()));
+        self.summary.status = self
+            .summary
+            .status
+            .max(self.progress.around_message(|| failure.report()));
     }
 
     /// The first fault in the expression shows its source, and the first in a record's form gets a reminder of the
@@ -156,13 +183,23 @@ impl State {
     fn bad_record(&mut self, input: &Input, fault: &BadRecord) -> Failure {
         let cause = fault.error.diagnostic();
         let message = format!("{input}:{}: {}", self.lines + fault.line, cause.message);
-        let mut diagnostic = Diagnostic { message, ..cause.clone() };
-        let malformed = cause.source.is_empty() && matches!(fault.error.kind(), ErrorKind::Syntax | ErrorKind::Type);
-        let explained = if malformed { &mut self.has_explained_format } else { &mut self.has_shown_source };
+        let mut diagnostic = Diagnostic {
+            message,
+            ..cause.clone()
+        };
+        let malformed = cause.source.is_empty()
+            && matches!(fault.error.kind(), ErrorKind::Syntax | ErrorKind::Type);
+        let explained = if malformed {
+            &mut self.has_explained_format
+        } else {
+            &mut self.has_shown_source
+        };
         if std::mem::replace(explained, true) {
             diagnostic = Diagnostic::new(Severity::Error, diagnostic.code, diagnostic.message);
         } else if malformed {
-            diagnostic.help.push("each line must be one whole JSON object, and end with LF or CRLF".into());
+            diagnostic
+                .help
+                .push("each line must be one whole JSON object, and end with LF or CRLF".into());
         }
         Failure::expression(&diagnostic, None)
     }

@@ -29,7 +29,13 @@ pub struct Source {
 
 impl Source {
     pub fn new(inputs: Vec<Input>) -> Self {
-        Self { inputs, current: 0, stream: None, unfinished: Vec::new(), chunks: 0 }
+        Self {
+            inputs,
+            current: 0,
+            stream: None,
+            unfinished: Vec::new(),
+            chunks: 0,
+        }
     }
 
     /// Reads the next chunk into `buffer`. It returns as soon as it has one whole line, so a slow pipe is not held up.
@@ -44,12 +50,20 @@ impl Source {
             self.current += 1;
         }
         self.chunks += 1;
-        Some(Chunk { number: self.chunks - 1, input, length })
+        Some(Chunk {
+            number: self.chunks - 1,
+            input,
+            length,
+        })
     }
 
     /// Reads at least one whole line into `buffer`, and gives the length of the whole lines. It keeps the stream for
     /// the next call, unless that has ended.
-    fn read_lines(&mut self, mut stream: Box<dyn Read + Send>, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    fn read_lines(
+        &mut self,
+        mut stream: Box<dyn Read + Send>,
+        buffer: &mut Vec<u8>,
+    ) -> io::Result<usize> {
         let mut filled = self.unfinished.len();
         // This also gives back what one very long line has taken.
         buffer.resize(CHUNK_BYTES.max(filled), 0);
@@ -71,7 +85,8 @@ impl Source {
             }
             if let Some(last_break) = memchr::memrchr(b'\n', &buffer[filled..filled + read]) {
                 let length = filled + last_break + 1;
-                self.unfinished.extend_from_slice(&buffer[length..filled + read]);
+                self.unfinished
+                    .extend_from_slice(&buffer[length..filled + read]);
                 self.stream = Some(stream);
                 return Ok(length);
             }

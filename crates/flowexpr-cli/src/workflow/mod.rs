@@ -33,7 +33,11 @@ pub struct CheckedFile {
 
 impl CheckedFile {
     /// Reads and checks a file that the user named. Without a `dialect`, it must be recognised.
-    pub fn named(input: Input, dialect: Option<Dialect>, profiles: &Profiles) -> Result<Self, Failure> {
+    pub fn named(
+        input: Input,
+        dialect: Option<Dialect>,
+        profiles: &Profiles,
+    ) -> Result<Self, Failure> {
         let (profile, format) = profiles.of(&input, dialect)?;
         let (workflow, undecodable) = Self::read(input, dialect, profile, format)?;
         if let Some(failure) = undecodable {
@@ -42,12 +46,18 @@ impl CheckedFile {
         match &workflow.findings[..] {
             [lone] if workflow.dialect.is_none() && lone.code() == "unrecognised" => {
                 let message = format!("{} is no workflow file of a known format", workflow.input);
-                let names = BuiltinFormat::all().map(|format| format.dialect().name()).collect::<Vec<_>>().join("|");
+                let names = BuiltinFormat::all()
+                    .map(|format| format.dialect().name())
+                    .collect::<Vec<_>>()
+                    .join("|");
                 let help = vec![
                     format!("choose its dialect with `--dialect {names}`"),
                     "or describe its format in a `flowexpr.toml`".to_owned(),
                 ];
-                let refusal = Diagnostic { help, ..Diagnostic::new(Severity::Error, "unrecognised", message) };
+                let refusal = Diagnostic {
+                    help,
+                    ..Diagnostic::new(Severity::Error, "unrecognised", message)
+                };
                 Err(Failure::unreadable(&refusal, None))
             }
             _ => Ok(workflow),
@@ -80,13 +90,20 @@ impl CheckedFile {
         host_format: Option<HostFormat>,
     ) -> Result<(Self, Option<Failure>), Failure> {
         // UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
-        let most_bytes = profile.limits.document_bytes.saturating_mul(2).saturating_add(4);
+        let most_bytes = profile
+            .limits
+            .document_bytes
+            .saturating_mul(2)
+            .saturating_add(4);
         let bytes = input.bytes(most_bytes)?;
         let (text, undecodable) = match decode(&bytes) {
             Ok(text) => (text, None),
             Err(error) => {
                 let is_cut_short = bytes.len() == most_bytes;
-                (encoding_rs::UTF_8.decode(&bytes).0, (!is_cut_short).then(|| input.refuse_bytes(&error)))
+                (
+                    encoding_rs::UTF_8.decode(&bytes).0,
+                    (!is_cut_short).then(|| input.refuse_bytes(&error)),
+                )
             }
         };
         let mark_length = encoding_rs::Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
@@ -106,8 +123,16 @@ impl CheckedFile {
 
     /// Brings the findings up to date with the text.
     pub fn check(&mut self) {
-        Detected { dialect: self.dialect, findings: self.findings, .. } =
-            check_as(&self.text, self.chosen, self.host_format.as_ref(), &self.profile);
+        Detected {
+            dialect: self.dialect,
+            findings: self.findings,
+            ..
+        } = check_as(
+            &self.text,
+            self.chosen,
+            self.host_format.as_ref(),
+            &self.profile,
+        );
     }
 
     pub fn has_errors(&self) -> bool {

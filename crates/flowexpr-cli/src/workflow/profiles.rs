@@ -35,19 +35,34 @@ type Mend = fn(&Path) -> Result<(), Failure>;
 impl HostArgs {
     /// Fails if `--host` names a profile that cannot be read.
     pub fn profiles(&self) -> Result<Profiles, Failure> {
-        let named = self.host.as_deref().map(|file| LocatedProfile::read(file, self)).transpose()?;
-        Ok(Profiles { named, args: self.clone(), nearest: Mutex::default() })
+        let named = self
+            .host
+            .as_deref()
+            .map(|file| LocatedProfile::read(file, self))
+            .transpose()?;
+        Ok(Profiles {
+            named,
+            args: self.clone(),
+            nearest: Mutex::default(),
+        })
     }
 
     /// As [`profiles`](Self::profiles), but each file goes to `mend` before it is read.
     pub fn mended_profiles(&self, mend: Mend) -> Result<Profiles, Failure> {
-        Self { mend: Some(mend), ..self.clone() }.profiles()
+        Self {
+            mend: Some(mend),
+            ..self.clone()
+        }
+        .profiles()
     }
 
     /// `profile` as the options change it.
     fn apply_to(&self, mut profile: Profile) -> Result<Arc<Profile>, Failure> {
         profile.allow.extend_from_slice(&self.allow);
-        profile.limits = self.limit.iter().try_fold(profile.limits, Limits::with_options)?;
+        profile.limits = self
+            .limit
+            .iter()
+            .try_fold(profile.limits, Limits::with_options)?;
         Ok(Arc::new(profile))
     }
 }
@@ -77,23 +92,42 @@ impl LocatedProfile {
             let refusal = |why| format!("{input} allows {}, but {why}", suggest::quote(code));
             warning_code(code).map_err(|why| Failure::unusable("syntax", refusal(why)))?;
         }
-        Ok(Self { profile: args.apply_to(profile)?, folder: folder_of(file) })
+        Ok(Self {
+            profile: args.apply_to(profile)?,
+            folder: folder_of(file),
+        })
     }
 }
 
 impl Profiles {
     /// The profile of `input`, and its format if the profile describes one that fits the `chosen` dialect.
     /// Standard input is in the current folder.
-    pub fn of(&self, input: &Input, chosen: Option<Dialect>) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
-        let file = if let Input::File(path) = input { path } else { Path::new("-") };
+    pub fn of(
+        &self,
+        input: &Input,
+        chosen: Option<Dialect>,
+    ) -> Result<(Arc<Profile>, Option<HostFormat>), Failure> {
+        let file = if let Input::File(path) = input {
+            path
+        } else {
+            Path::new("-")
+        };
         let folder = folder_of(file);
         let located = match &self.named {
             Some(named) => named.clone(),
-            None => self.nearest(&folder, &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner))?,
+            None => self.nearest(
+                &folder,
+                &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner),
+            )?,
         };
-        let below = folder.strip_prefix(&located.folder).ok().zip(file.file_name());
+        let below = folder
+            .strip_prefix(&located.folder)
+            .ok()
+            .zip(file.file_name());
         let format = below.and_then(|(folder, name)| located.profile.format_for(folder.join(name)));
-        let format = format.filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect())).cloned();
+        let format = format
+            .filter(|format| chosen.is_none_or(|dialect| dialect == format.dialect()))
+            .cloned();
         Ok((located.profile, format))
     }
 
@@ -108,7 +142,10 @@ impl Profiles {
             None => self
                 .args
                 .apply_to(Profile::default())
-                .map(|profile| LocatedProfile { profile, folder: folder.to_owned() }),
+                .map(|profile| LocatedProfile {
+                    profile,
+                    folder: folder.to_owned(),
+                }),
         };
         known.entry(folder.to_owned()).or_insert(found).clone()
     }
@@ -117,7 +154,8 @@ impl Profiles {
 pub fn read_profile(file: &Path) -> Result<Profile, Failure> {
     let input = Input::File(file.to_owned());
     let text = input.text(Limits::default().document_bytes)?;
-    Profile::parse(&text).map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))
+    Profile::parse(&text)
+        .map_err(|error| Failure::unreadable(&error.diagnostic(&text), Some(&input.to_string())))
 }
 
 /// The real path of the folder that holds `file`. If there is none, reading the file will say so.
@@ -128,20 +166,37 @@ fn folder_of(file: &Path) -> PathBuf {
 
 /// Reads `NAME=N` as the option that changes that limit.
 fn limit(text: &str) -> Result<Data, String> {
-    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a number")?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("write a name, `=` and a number")?;
     let option = Data::map([(name, Data::from_json(value).unwrap_or_default())]);
-    Limits::default().with_options(&option).map(|_| option).map_err(|error| error.message().to_owned())
+    Limits::default()
+        .with_options(&option)
+        .map(|_| option)
+        .map_err(|error| error.message().to_owned())
 }
 
 fn warning_code(code: &str) -> Result<String, String> {
-    let rules = || Rule::shared().iter().chain(BuiltinFormat::all().flat_map(BuiltinFormat::rules));
-    let warnings = || rules().filter(|rule| rule.severity == Severity::Warning).map(|rule| rule.code);
+    let rules = || {
+        Rule::shared()
+            .iter()
+            .chain(BuiltinFormat::all().flat_map(BuiltinFormat::rules))
+    };
+    let warnings = || {
+        rules()
+            .filter(|rule| rule.severity == Severity::Warning)
+            .map(|rule| rule.code)
+    };
     if warnings().any(|known| known == code) {
         Ok(code.to_owned())
     } else if rules().any(|rule| rule.code == code) {
         Err("that is the code of an error, and only warnings can be allowed".into())
     } else {
-        let suggestion = suggest::Hint::nearest(code, warnings()).map(|near| format!("; {}", near.text));
-        Err(format!("no warning has that code{}", suggestion.unwrap_or_default()))
+        let suggestion =
+            suggest::Hint::nearest(code, warnings()).map(|near| format!("; {}", near.text));
+        Err(format!(
+            "no warning has that code{}",
+            suggestion.unwrap_or_default()
+        ))
     }
 }

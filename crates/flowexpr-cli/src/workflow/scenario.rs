@@ -12,7 +12,8 @@ const SKIPPED_BY_RUNS: [&str; 3] = ["empty-workflow", "misspelled-key", "unknown
 
 pub fn read(input: &Input) -> Result<Scenario, Failure> {
     let text = input.text(2 * Limits::default().document_bytes)?;
-    Scenario::parse(&text, input.format().unwrap_or(Format::Yaml)).map_err(|misfit| refuse(input, &misfit))
+    Scenario::parse(&text, input.format().unwrap_or(Format::Yaml))
+        .map_err(|misfit| refuse(input, &misfit))
 }
 
 pub fn refuse(scenario: &Input, misfit: &Misfit) -> Failure {
@@ -21,8 +22,14 @@ pub fn refuse(scenario: &Input, misfit: &Misfit) -> Failure {
 
 /// The misfit as a diagnostic that names its place without showing the line, since a scenario may hold secrets.
 pub fn placed(scenario: &Input, misfit: &Misfit) -> Diagnostic {
-    let message = format!("{scenario}:{}: {}", misfit.position, misfit.diagnostic.message);
-    Diagnostic { message, ..(*misfit.diagnostic).clone() }
+    let message = format!(
+        "{scenario}:{}: {}",
+        misfit.position, misfit.diagnostic.message
+    );
+    Diagnostic {
+        message,
+        ..(*misfit.diagnostic).clone()
+    }
 }
 
 /// The file to name with a fault: only one in an expression has a place there.
@@ -41,21 +48,30 @@ pub fn subject(
     let mut file = CheckedFile::named(input.clone(), dialect, profiles)?;
     let misuse = |problem: &str| Failure::unusable("usage", format!("{input}: {problem}"));
     if file.host_format.is_some() {
-        return Err(misuse("a format of the host's own can be checked, but has no rules to be run by"));
+        return Err(misuse(
+            "a format of the host's own can be checked, but has no rules to be run by",
+        ));
     }
     if let Some(dialect) = file.dialect {
         match Subject::compile(&file.text, dialect, cell, &file.profile.with_roots(roots)) {
             Ok(subject) => {
-                file.findings.retain(|finding| SKIPPED_BY_RUNS.contains(&finding.code()));
+                file.findings
+                    .retain(|finding| SKIPPED_BY_RUNS.contains(&finding.code()));
                 report::eprint(&findings::render(&[file], findings::Layout::Human, false));
                 return Ok(subject);
             }
             Err(Refusal::Cell(problem)) => {
-                let how = if cell.is_none() { " (choose one with `--cell`, or `cell` in the scenario)" } else { "" };
+                let how = if cell.is_none() {
+                    " (choose one with `--cell`, or `cell` in the scenario)"
+                } else {
+                    ""
+                };
                 return Err(misuse(&(problem + how)));
             }
             Err(Refusal::Errors(errors)) => file.findings = errors,
         }
     }
-    Err(Failure::rendered(|colour| findings::render(&[file], findings::Layout::Human, colour)))
+    Err(Failure::rendered(|colour| {
+        findings::render(&[file], findings::Layout::Human, colour)
+    }))
 }

@@ -22,7 +22,10 @@ pub fn map_files<T: Send>(
     // The walker's own error for such a path names it twice.
     roots.retain(|&root| match fs::metadata(root) {
         Err(error) if root != Path::new("-") => {
-            let _ = sender.send((root.to_owned(), Err(Input::File(root.to_owned()).cannot_read(&error))));
+            let _ = sender.send((
+                root.to_owned(),
+                Err(Input::File(root.to_owned()).cannot_read(&error)),
+            ));
             false
         }
         _ => true,
@@ -32,7 +35,11 @@ pub fn map_files<T: Send>(
             let (path, outcome) = match entry {
                 Ok(entry) => {
                     let path = walk.path_of(&entry);
-                    let input = if entry.is_stdin() { Input::Stdin } else { Input::File(path.clone()) };
+                    let input = if entry.is_stdin() {
+                        Input::Stdin
+                    } else {
+                        Input::File(path.clone())
+                    };
                     let is_named = entry.depth() == 0;
                     // A file that is named, and also lies in a named folder, has its own turn.
                     let is_due = if is_named {
@@ -40,9 +47,19 @@ pub fn map_files<T: Send>(
                     } else {
                         entry.path().is_file() && roots.binary_search(&&*path).is_err()
                     };
-                    (path, if is_due { work(input, is_named).transpose() } else { None })
+                    (
+                        path,
+                        if is_due {
+                            work(input, is_named).transpose()
+                        } else {
+                            None
+                        },
+                    )
                 }
-                Err(error) => (PathBuf::new(), Some(Err(Failure::unusable("io", format!("cannot read {error}"))))),
+                Err(error) => (
+                    PathBuf::new(),
+                    Some(Err(Failure::unusable("io", format!("cannot read {error}")))),
+                ),
             };
             if let Some(outcome) = outcome {
                 let _ = sender.send((path, outcome));
@@ -60,7 +77,10 @@ pub fn map_files<T: Send>(
 /// A walk for each folder among `roots`, and one for all the files.
 fn walks<'p>(roots: &[&'p Path]) -> impl Iterator<Item = Walk<'p>> + use<'p> {
     let (folders, files): (Vec<&Path>, Vec<&Path>) = roots.iter().partition(|root| root.is_dir());
-    let files = (!files.is_empty()).then(|| Walk { builder: WalkBuilder::from_iter(files), folder: None });
+    let files = (!files.is_empty()).then(|| Walk {
+        builder: WalkBuilder::from_iter(files),
+        folder: None,
+    });
     folders.into_iter().map(Walk::of_folder).chain(files)
 }
 
@@ -74,25 +94,39 @@ impl<'p> Walk<'p> {
     /// Hidden folders are searched, since hosts keep workflows in them.
     fn of_folder(named: &'p Path) -> Self {
         let real = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
-        let levels_to_root = real.ancestors().position(|folder| folder.join(".git").exists());
+        let levels_to_root = real
+            .ancestors()
+            .position(|folder| folder.join(".git").exists());
         let mut builder = WalkBuilder::new(&real);
-        builder.require_git(levels_to_root.is_some()).hidden(false).filter_entry(|entry| entry.file_name() != ".git");
+        builder
+            .require_git(levels_to_root.is_some())
+            .hidden(false)
+            .filter_entry(|entry| entry.file_name() != ".git");
         // The walker would read `.ignore` files beyond the repository's root, so it is given the outer ignore files
         // one by one. A later file takes precedence, and most of them do not exist.
         builder.parents(false);
-        let parents: Vec<_> = real.ancestors().skip(1).take(levels_to_root.unwrap_or(0)).collect();
+        let parents: Vec<_> = real
+            .ancestors()
+            .skip(1)
+            .take(levels_to_root.unwrap_or(0))
+            .collect();
         for name in [".git/info/exclude", ".gitignore", ".ignore"] {
             for parent in parents.iter().rev() {
                 builder.current_dir(*parent).add_ignore(parent.join(name));
             }
         }
-        Self { builder, folder: Some((named, real)) }
+        Self {
+            builder,
+            folder: Some((named, real)),
+        }
     }
 
     /// The path of `entry` as the user would write it.
     fn path_of(&self, entry: &DirEntry) -> PathBuf {
-        let below =
-            self.folder.as_ref().and_then(|(named, real)| Some(named.join(entry.path().strip_prefix(real).ok()?)));
+        let below = self
+            .folder
+            .as_ref()
+            .and_then(|(named, real)| Some(named.join(entry.path().strip_prefix(real).ok()?)));
         let path = below.as_deref().unwrap_or(entry.path());
         path.strip_prefix(".").unwrap_or(path).to_owned()
     }

@@ -11,19 +11,39 @@ use flowexpr_testkit::manual;
 
 /// `block` with what each of its commands prints now.
 fn rerun(block: &str, sandbox: &Sandbox) -> String {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        env::var("PATH").unwrap()
+    );
     let mut current = String::new();
-    for exchange in format!("\n{block}").trim_end_matches('\n').split("\n$ ").skip(1) {
+    for exchange in format!("\n{block}")
+        .trim_end_matches('\n')
+        .split("\n$ ")
+        .skip(1)
+    {
         let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
-        if let Some(file) =
-            command.strip_prefix("cat ").map(|name| sandbox.0.path().join(name)).filter(|file| !file.exists())
+        if let Some(file) = command
+            .strip_prefix("cat ")
+            .map(|name| sandbox.0.path().join(name))
+            .filter(|file| !file.exists())
         {
             fs::write(file, format!("{shown}\n")).unwrap();
         }
-        let script = format!("exec 2>&1; {}", command.replace("cargo run -q --", "flowexpr"));
+        let script = format!(
+            "exec 2>&1; {}",
+            command.replace("cargo run -q --", "flowexpr")
+        );
         current += &format!(
             "$ {command}\n{}",
-            finish(sandbox.command("sh").args(["-c", &script]).env("PATH", &path), b"").out
+            finish(
+                sandbox
+                    .command("sh")
+                    .args(["-c", &script])
+                    .env("PATH", &path),
+                b""
+            )
+            .out
         );
     }
     current
@@ -33,7 +53,13 @@ fn rerun(block: &str, sandbox: &Sandbox) -> String {
 fn the_examples_print_what_the_manual_shows() {
     for page in manual::pages() {
         let sandbox = Sandbox::new();
-        std::os::unix::fs::symlink(manual::root().join("examples"), sandbox.0.path().join("examples")).unwrap();
-        manual::keep_current(&page, "```console\n", "```\n", |block| rerun(block, &sandbox));
+        std::os::unix::fs::symlink(
+            manual::root().join("examples"),
+            sandbox.0.path().join("examples"),
+        )
+        .unwrap();
+        manual::keep_current(&page, "```console\n", "```\n", |block| {
+            rerun(block, &sandbox)
+        });
     }
 }

@@ -16,16 +16,30 @@ fn respond(extreme: &Extreme) -> String {
     let text = |name| serde_json::from_str::<String>(json(name)).unwrap();
     let (source, dialect) = (text("source"), text("dialect"));
 
-    let workflow = Workflow::compile(&source, dialect.parse::<Dialect>().unwrap(), &Profile::default()).unwrap();
-    let tasks = workflow.outline().steps.iter().filter(|step| step.takes_result);
+    let workflow = Workflow::compile(
+        &source,
+        dialect.parse::<Dialect>().unwrap(),
+        &Profile::default(),
+    )
+    .unwrap();
+    let tasks = workflow
+        .outline()
+        .steps
+        .iter()
+        .filter(|step| step.takes_result);
     let results = Value::from_iter(tasks.map(|step| (step.id.as_str(), json!({"output": 1}))));
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("workflow"), source).unwrap();
-    fs::write(folder.path().join("s.json"), format!(r#"{{"inputs": {}, "results": {results}}}"#, json("inputs")))
-        .unwrap();
+    fs::write(
+        folder.path().join("s.json"),
+        format!(r#"{{"inputs": {}, "results": {results}}}"#, json("inputs")),
+    )
+    .unwrap();
 
     let mut command = extremes::confined(BINARY);
-    command.current_dir(&folder).args(["dry-run", "workflow", "-s", "s.json", "-d", &dialect, "--format", "json"]);
+    command.current_dir(&folder).args([
+        "dry-run", "workflow", "-s", "s.json", "-d", &dialect, "--format", "json",
+    ]);
     for (name, value) in serde_json::from_str::<Map<_, _>>(json("limits")).unwrap() {
         command.args(["--limit", &format!("{name}={value}")]);
     }

@@ -28,8 +28,14 @@ impl Sandbox {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .current_dir(&self.0)
+            .env_remove("NO_COLOR")
+            .env_remove("CLICOLOR_FORCE");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -44,7 +50,11 @@ impl Sandbox {
     /// Starts the binary, to talk with it line by line.
     pub fn start(&self, args: &[&str]) -> Conversation {
         let mut child = self.command(BINARY).args(args).spawn().unwrap();
-        Conversation { input: child.stdin.take().unwrap(), output: BufReader::new(child.stdout.take().unwrap()), child }
+        Conversation {
+            input: child.stdin.take().unwrap(),
+            output: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 }
 
@@ -61,7 +71,11 @@ pub fn finish(command: &mut Command, input: &[u8]) -> Ended {
 fn wait(child: Child) -> Ended {
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ended { status: output.status.code().expect("no signal"), out: text(output.stdout), err: text(output.stderr) }
+    Ended {
+        status: output.status.code().expect("no signal"),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 impl Ended {
@@ -75,7 +89,10 @@ impl Ended {
     /// Asserts the status, and that the diagnostics hold each of `parts`.
     #[track_caller]
     pub fn ends(self, status: i32, parts: &[&str]) -> Self {
-        assert!(self.status == status && parts.iter().all(|part| self.err.contains(part)), "{self:#?}");
+        assert!(
+            self.status == status && parts.iter().all(|part| self.err.contains(part)),
+            "{self:#?}"
+        );
         self
     }
 }
@@ -109,5 +126,9 @@ impl Conversation {
 pub fn encodings(text: &str) -> [Vec<u8>; 3] {
     let marked = format!("\u{FEFF}{text}");
     let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
-    [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
+    [
+        marked.clone().into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ]
 }

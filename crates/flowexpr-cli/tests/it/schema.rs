@@ -20,22 +20,38 @@ fn validator(kind: &str) -> Validator {
 }
 
 fn yaml(text: &str) -> Option<Value> {
-    let data = Document::parse(text, Options::new(Format::Yaml)).ok()?.to_data().ok()?;
+    let data = Document::parse(text, Options::new(Format::Yaml))
+        .ok()?
+        .to_data()
+        .ok()?;
     serde_json::from_str(&data.to_json_text().ok()?).ok()
 }
 
 #[test]
 fn every_example_fits_its_schema() {
     let (flow, scenario, mut counts) = (validator("flow"), validator("scenario"), [0, 0]);
-    let folders = fs::read_dir(manual::root().join("examples")).unwrap().map(|folder| folder.unwrap().path());
-    for path in folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten().map(|file| file.unwrap().path()) {
+    let folders = fs::read_dir(manual::root().join("examples"))
+        .unwrap()
+        .map(|folder| folder.unwrap().path());
+    for path in folders
+        .filter_map(|folder| fs::read_dir(folder).ok())
+        .flatten()
+        .map(|file| file.unwrap().path())
+    {
         let name = path.to_string_lossy();
-        let Some(file) = fs::read_to_string(&path).ok().filter(|_| name.ends_with(".yaml")) else { continue };
+        let Some(file) = fs::read_to_string(&path)
+            .ok()
+            .filter(|_| name.ends_with(".yaml"))
+        else {
+            continue;
+        };
         let file = yaml(&file).unwrap();
         if name.contains(".scenario.") || file.get("flow").is_some() {
             let is_flow = file.get("flow").is_some();
             counts[usize::from(is_flow)] += 1;
-            if is_flow { &flow } else { &scenario }.validate(&file).unwrap_or_else(|error| panic!("{name}: {error}"));
+            if is_flow { &flow } else { &scenario }
+                .validate(&file)
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
         }
     }
     assert!(counts[0] >= 15 && counts[1] >= 3, "{counts:?}");
@@ -47,12 +63,26 @@ fn sound_documents_fit_and_most_with_a_fault_of_structure_do_not() {
     let (mut sound, mut refused, mut missed) = (0, 0, Vec::new());
     for case in cases::lines().into_iter().chain(cases::run_lines()) {
         let case: Value = serde_json::from_str(&case).unwrap_or_default();
-        let is_document = case["dialect"] == "flow" && (case["mode"] == "document" || case["mode"] == "run");
-        let Some(file) = case["source"].as_str().filter(|_| is_document).and_then(yaml) else { continue };
+        let is_document =
+            case["dialect"] == "flow" && (case["mode"] == "document" || case["mode"] == "run");
+        let Some(file) = case["source"]
+            .as_str()
+            .filter(|_| is_document)
+            .and_then(yaml)
+        else {
+            continue;
+        };
         match &case["expect"]["findings"][0]["code"] {
             Value::Null => {
-                let (own, other) = if file["flow"] == 1 { (&first, &second) } else { (&second, &first) };
-                assert!(either.is_valid(&file) && own.is_valid(&file) && !other.is_valid(&file), "{case}");
+                let (own, other) = if file["flow"] == 1 {
+                    (&first, &second)
+                } else {
+                    (&second, &first)
+                };
+                assert!(
+                    either.is_valid(&file) && own.is_valid(&file) && !other.is_valid(&file),
+                    "{case}"
+                );
                 sound += 1;
             }
             code if code != "structure" => {}
@@ -61,7 +91,10 @@ fn sound_documents_fit_and_most_with_a_fault_of_structure_do_not() {
         }
     }
     // The schema leaves to `check` a step that does nothing, and what depends on another key or step.
-    assert!(sound > 300 && refused > 25 && missed.len() <= 5, "{sound} {refused} {missed:?}");
+    assert!(
+        sound > 300 && refused > 25 && missed.len() <= 5,
+        "{sound} {refused} {missed:?}"
+    );
 }
 
 #[test]
@@ -78,7 +111,11 @@ fn the_schema_of_a_scenario_agrees_with_its_reader() {
         "filters: {a.b: {args: 1, output: 1}}",
         "expect: {steps: {a: {output: 1}}}",
     ] {
-        assert_eq!(schema.is_valid(&yaml(text).unwrap()), Scenario::parse(text, Format::Yaml).is_ok(), "{text}");
+        assert_eq!(
+            schema.is_valid(&yaml(text).unwrap()),
+            Scenario::parse(text, Format::Yaml).is_ok(),
+            "{text}"
+        );
     }
 }
 
@@ -95,19 +132,34 @@ fn the_schema_of_a_profile_agrees_with_its_reader() {
         "filters.'a.b' = {input = 'int'}",
         "formats = [{conditions = ['if']}]",
     ] {
-        assert_eq!(schema.is_valid(&toml::from_str(text).unwrap()), Profile::parse(text).is_ok(), "{text}");
+        assert_eq!(
+            schema.is_valid(&toml::from_str(text).unwrap()),
+            Profile::parse(text).is_ok(),
+            "{text}"
+        );
     }
     // A limit that the engine gains must be described too.
     let described = &printed(&Sandbox::new(), "profile")["properties"]["limits"]["properties"];
     let fields = format!("{:#?}", Limits::default());
-    let names = fields.lines().filter_map(|line| Some(line.split_once(':')?.0.trim()));
-    assert_eq!(Vec::from_iter(names.filter(|name| described.get(name).is_none())), [""; 0]);
+    let names = fields
+        .lines()
+        .filter_map(|line| Some(line.split_once(':')?.0.trim()));
+    assert_eq!(
+        Vec::from_iter(names.filter(|name| described.get(name).is_none())),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_task_may_have_the_keys_of_the_profile() {
     let file = json!({"flow": 2, "steps": [{"id": "a", "queue": "slow"}]});
-    let schema = printed(&Sandbox::new().file("flowexpr.toml", "step_keys = ['queue']\n[uses.mail]"), "flow-2");
+    let schema = printed(
+        &Sandbox::new().file("flowexpr.toml", "step_keys = ['queue']\n[uses.mail]"),
+        "flow-2",
+    );
     assert!(jsonschema::is_valid(&schema, &file) && !validator("flow-2").is_valid(&file));
-    assert_eq!(schema["$defs"]["task"]["properties"]["uses"]["examples"], json!(["mail"]));
+    assert_eq!(
+        schema["$defs"]["task"]["properties"]["uses"]["examples"],
+        json!(["mail"])
+    );
 }

@@ -57,20 +57,44 @@ fn read(sandbox: &Sandbox, name: &str) -> Vec<u8> {
 
 #[test]
 fn fix_renames_what_cannot_be_checked_and_keeps_the_rest() {
-    let sandbox = Sandbox::new().file("w.yaml", stored(WORKFLOW)).file("flowexpr.toml", stored(PROFILE));
-    sandbox.run(&["check", "w.yaml"]).ends(2, &["flowexpr.toml", "check --fix"]);
-    sandbox.run(&["check", "--fix", "w.yaml"]).ends(0, &["Put `x-` before"]);
-    assert_eq!(String::from_utf8(read(&sandbox, "flowexpr.toml")).unwrap(), PROFILE.replace('·', "x-"));
-    assert_eq!(String::from_utf8(read(&sandbox, "w.yaml")).unwrap(), WORKFLOW.replace('·', "x-"));
-    assert!(sandbox.run(&["check", "--fix", "w.yaml"]).fine().contains("no findings."));
+    let sandbox = Sandbox::new()
+        .file("w.yaml", stored(WORKFLOW))
+        .file("flowexpr.toml", stored(PROFILE));
+    sandbox
+        .run(&["check", "w.yaml"])
+        .ends(2, &["flowexpr.toml", "check --fix"]);
+    sandbox
+        .run(&["check", "--fix", "w.yaml"])
+        .ends(0, &["Put `x-` before"]);
+    assert_eq!(
+        String::from_utf8(read(&sandbox, "flowexpr.toml")).unwrap(),
+        PROFILE.replace('·', "x-")
+    );
+    assert_eq!(
+        String::from_utf8(read(&sandbox, "w.yaml")).unwrap(),
+        WORKFLOW.replace('·', "x-")
+    );
+    assert!(
+        sandbox
+            .run(&["check", "--fix", "w.yaml"])
+            .fine()
+            .contains("no findings.")
+    );
 }
 
 #[test]
 fn a_profile_keeps_its_encoding() {
     let profile = PROFILE.replace('\n', "\r\n");
-    for (old, new) in encodings(&stored(&profile)).into_iter().zip(encodings(&profile.replace('·', "x-"))) {
-        let sandbox = Sandbox::new().file("w.yaml", WORKFLOW.replace('·', "x-")).file("host.toml", old);
-        sandbox.run(&["check", "--fix", "--host", "host.toml", "w.yaml"]).ends(0, &[]);
+    for (old, new) in encodings(&stored(&profile))
+        .into_iter()
+        .zip(encodings(&profile.replace('·', "x-")))
+    {
+        let sandbox = Sandbox::new()
+            .file("w.yaml", WORKFLOW.replace('·', "x-"))
+            .file("host.toml", old);
+        sandbox
+            .run(&["check", "--fix", "--host", "host.toml", "w.yaml"])
+            .ends(0, &[]);
         assert!(read(&sandbox, "host.toml") == new);
     }
 }
@@ -95,7 +119,13 @@ fn a_map_of_types_goes_under_properties() {
         ),
     ] {
         let sandbox = Sandbox::new().file(name, old);
-        assert!(sandbox.run(&["check", name]).ends(1, &[]).out.contains("`score` is no keyword"));
+        assert!(
+            sandbox
+                .run(&["check", name])
+                .ends(1, &[])
+                .out
+                .contains("`score` is no keyword")
+        );
         sandbox.run(&["check", "--fix", name]).fine();
         assert_eq!(String::from_utf8(read(&sandbox, name)).unwrap(), new);
     }

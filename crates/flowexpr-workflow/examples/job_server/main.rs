@@ -38,11 +38,19 @@ async fn main() -> std::io::Result<()> {
 
 /// The server, with no jobs yet.
 fn routes() -> Router {
-    Router::new().route("/v1/jobs", post(create)).route("/v1/jobs/{id}", get(show)).with_state(Jobs::default())
+    Router::new()
+        .route("/v1/jobs", post(create))
+        .route("/v1/jobs/{id}", get(show))
+        .with_state(Jobs::default())
 }
 
 fn reply<const N: usize>(status: StatusCode, fields: [(&str, Data); N]) -> Response {
-    (status, [(header::CONTENT_TYPE, "application/json")], Data::map(fields).to_string()).into_response()
+    (
+        status,
+        [(header::CONTENT_TYPE, "application/json")],
+        Data::map(fields).to_string(),
+    )
+        .into_response()
 }
 
 async fn create(State(jobs): State<Jobs>, recipe: String) -> Response {
@@ -51,7 +59,13 @@ async fn create(State(jobs): State<Jobs>, recipe: String) -> Response {
     let workflow = match Workflow::compile(&recipe, Dialect::Lemonade, &profile) {
         Ok(workflow) => workflow,
         Err(findings) => {
-            return reply(StatusCode::BAD_REQUEST, [("findings", Data::list(findings.iter().map(Finding::to_json)))]);
+            return reply(
+                StatusCode::BAD_REQUEST,
+                [(
+                    "findings",
+                    Data::list(findings.iter().map(Finding::to_json)),
+                )],
+            );
         }
     };
     // Given no inputs, a recipe runs on its own.
@@ -59,34 +73,69 @@ async fn create(State(jobs): State<Jobs>, recipe: String) -> Response {
     let mut jobs = jobs.lock().unwrap();
     jobs.push(job.clone());
     tokio::spawn(drive(job, ops_of(&workflow)));
-    reply(StatusCode::ACCEPTED, [("id", Data::from(jobs.len() as u64))])
+    reply(
+        StatusCode::ACCEPTED,
+        [("id", Data::from(jobs.len() as u64))],
+    )
 }
 
 async fn show(State(jobs): State<Jobs>, Path(id): Path<usize>) -> Response {
-    let Some(job) = id.checked_sub(1).and_then(|at| jobs.lock().unwrap().get(at).cloned()) else {
-        return reply(StatusCode::NOT_FOUND, [("error", "there is no such job".into())]);
+    let Some(job) = id
+        .checked_sub(1)
+        .and_then(|at| jobs.lock().unwrap().get(at).cloned())
+    else {
+        return reply(
+            StatusCode::NOT_FOUND,
+            [("error", "there is no such job".into())],
+        );
     };
     let run = job.lock().unwrap();
     let report = run.report().to_json();
     let [status, steps, error] =
         ["status", "steps", "error"].map(|key| (key, report.get(key).cloned().unwrap_or_default()));
-    reply(StatusCode::OK, [status, steps, error, ("context", run.context().as_data().clone())])
+    reply(
+        StatusCode::OK,
+        [
+            status,
+            steps,
+            error,
+            ("context", run.context().as_data().clone()),
+        ],
+    )
 }
 
 /// Each step's op, by the step's id.
 fn ops_of(workflow: &Workflow) -> HashMap<String, String> {
     let recipe = workflow.document().root();
-    let steps = recipe.get("definition").and_then(|definition| definition.get("steps")).or(recipe.get("steps"));
-    let text = |step: &Node, key| step.get(key).and_then(Node::as_str).unwrap_or_default().to_owned();
-    steps.and_then(Node::as_list).unwrap_or_default().iter().map(|step| (text(step, "id"), text(step, "op"))).collect()
+    let steps = recipe
+        .get("definition")
+        .and_then(|definition| definition.get("steps"))
+        .or(recipe.get("steps"));
+    let text = |step: &Node, key| {
+        step.get(key)
+            .and_then(Node::as_str)
+            .unwrap_or_default()
+            .to_owned()
+    };
+    steps
+        .and_then(Node::as_list)
+        .unwrap_or_default()
+        .iter()
+        .map(|step| (text(step, "id"), text(step, "op")))
+        .collect()
 }
 
 /// A recipe has one task at a time. The lock is not held during the work, so the job can be watched.
 async fn drive(job: Job, ops: HashMap<String, String>) {
     loop {
-        let Some(task) = job.lock().unwrap().take_ready().pop() else { return };
+        let Some(task) = job.lock().unwrap().take_ready().pop() else {
+            return;
+        };
         let result = perform(&ops[&task.step], &task).await;
-        job.lock().unwrap().finish(&task.id, result).expect("the run handed out this task");
+        job.lock()
+            .unwrap()
+            .finish(&task.id, result)
+            .expect("the run handed out this task");
     }
 }
 
@@ -95,16 +144,29 @@ async fn perform(op: &str, task: &Task) -> Result<Data, String> {
     match op {
         "system_info" => {
             let cores = std::thread::available_parallelism().map_err(|error| error.to_string())?;
-            Ok(Data::map([("os", std::env::consts::OS.into()), ("cores", Data::from(cores.get() as u64))]))
+            Ok(Data::map([
+                ("os", std::env::consts::OS.into()),
+                ("cores", Data::from(cores.get() as u64)),
+            ]))
         }
         "sleep" => {
-            let time = param("ms").and_then(|ms| Duration::try_from_secs_f64(ms.as_f64()? / 1e3).ok());
-            tokio::time::sleep(time.filter(|&time| time <= LONGEST_SLEEP).ok_or("`ms` must be 0 to 60000")?).await;
+            let time =
+                param("ms").and_then(|ms| Duration::try_from_secs_f64(ms.as_f64()? / 1e3).ok());
+            tokio::time::sleep(
+                time.filter(|&time| time <= LONGEST_SLEEP)
+                    .ok_or("`ms` must be 0 to 60000")?,
+            )
+            .await;
             Ok(Data::Null)
         }
         "count_words" => {
-            let text = param("text").and_then(|text| text.as_str()).ok_or("`text` must be a string")?;
-            Ok(Data::map([("words", Data::from(text.split_whitespace().count() as u64))]))
+            let text = param("text")
+                .and_then(|text| text.as_str())
+                .ok_or("`text` must be a string")?;
+            Ok(Data::map([(
+                "words",
+                Data::from(text.split_whitespace().count() as u64),
+            )]))
         }
         other => Err(format!("this server does not have the op `{other}`")),
     }

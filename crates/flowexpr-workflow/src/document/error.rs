@@ -25,7 +25,13 @@ const LONE_SURROGATE: &str = "this escape is half of a surrogate pair, which is 
 
 impl ReadError {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, span: Range<usize>) -> Self {
-        Self { kind, message: message.into(), help: None, span, path: KeyPath::default() }
+        Self {
+            kind,
+            message: message.into(),
+            help: None,
+            span,
+            path: KeyPath::default(),
+        }
     }
 
     pub(crate) fn syntax(message: impl Into<String>, span: Range<usize>) -> Self {

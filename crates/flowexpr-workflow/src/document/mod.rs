@@ -47,8 +47,13 @@ impl Document {
     fn read(text: &str, options: Options, allows_several: bool) -> Result<Vec<Self>, ReadError> {
         let parsed = read::parse(text, options, allows_several)?;
         let (text, format) = (Arc::<str>::from(text), options.format);
-        let document =
-            |(root, comments)| Self { text: Arc::clone(&text), format, root, comments, lines: OnceLock::new() };
+        let document = |(root, comments)| Self {
+            text: Arc::clone(&text),
+            format,
+            root,
+            comments,
+            lines: OnceLock::new(),
+        };
         Ok(parsed.into_iter().map(document).collect())
     }
 
@@ -69,7 +74,9 @@ impl Document {
 
     /// The line and column of a byte offset.
     pub fn position(&self, offset: usize) -> Position {
-        self.lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, offset)
+        self.lines
+            .get_or_init(|| LineIndex::new(&self.text))
+            .position(&self.text, offset)
     }
 
     /// The whole tree as plain data; see [`Node::to_data`].
@@ -86,7 +93,9 @@ impl Document {
     /// and its span the offending token there. Its fix is escaped as the scalar needs.
     pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
         match self.root.at(&diagnostic.path) {
-            Some(node) if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() => {
+            Some(node)
+                if node.as_str() == Some(&diagnostic.source) && !diagnostic.source.is_empty() =>
+            {
                 let site = Site::top(&self.root).below(&diagnostic.path);
                 self.locate_in_string(&site, &self.offsets(node), diagnostic.clone())
             }
@@ -96,21 +105,39 @@ impl Document {
     }
 
     /// Moves a diagnostic whose spans count bytes of the string at `site`.
-    pub(crate) fn locate_in_string(&self, site: &Site<'_>, offsets: &OffsetMap, diagnostic: Diagnostic) -> Diagnostic {
-        let fix = diagnostic.fix.and_then(|fix| offsets.fix_in_file(&self.text, site, &fix));
-        Diagnostic { source: Arc::clone(&self.text), span: offsets.span(diagnostic.span), fix, ..diagnostic }
+    pub(crate) fn locate_in_string(
+        &self,
+        site: &Site<'_>,
+        offsets: &OffsetMap,
+        diagnostic: Diagnostic,
+    ) -> Diagnostic {
+        let fix = diagnostic
+            .fix
+            .and_then(|fix| offsets.fix_in_file(&self.text, site, &fix));
+        Diagnostic {
+            source: Arc::clone(&self.text),
+            span: offsets.span(diagnostic.span),
+            fix,
+            ..diagnostic
+        }
     }
 
     /// Moves a diagnostic about `node` as a whole.
     pub(crate) fn locate_at(&self, node: &Node, diagnostic: Diagnostic) -> Diagnostic {
-        Diagnostic { source: Arc::clone(&self.text), span: self.underline(node), fix: None, ..diagnostic }
+        Diagnostic {
+            source: Arc::clone(&self.text),
+            span: self.underline(node),
+            fix: None,
+            ..diagnostic
+        }
     }
 
     /// The bytes to underline for `node`: all of a scalar on one line, and an empty span at the start of any other
     /// node.
     pub(crate) fn underline(&self, node: &Node) -> Range<usize> {
         let Range { start, end } = node.span();
-        let is_underlined = node.as_scalar().is_some() && self.position(start).line == self.position(end).line;
+        let is_underlined =
+            node.as_scalar().is_some() && self.position(start).line == self.position(end).line;
         start..if is_underlined { end } else { start }
     }
 

@@ -32,12 +32,25 @@ enum BorrowedSegment<'d> {
 impl<'d> Site<'d> {
     /// The site of a document's root.
     pub fn top(node: &'d Node) -> Self {
-        Self { node, key: None, is_in_brackets: false, link: None }
+        Self {
+            node,
+            key: None,
+            is_in_brackets: false,
+            link: None,
+        }
     }
 
     fn child(&self, node: &'d Node, key: Option<&'d Node>, segment: BorrowedSegment<'d>) -> Self {
         let is_in_brackets = self.node.style() == Style::Flow;
-        Self { node, key, is_in_brackets, link: Some(Rc::new(PathLink { parent: self.link.clone(), segment })) }
+        Self {
+            node,
+            key,
+            is_in_brackets,
+            link: Some(Rc::new(PathLink {
+                parent: self.link.clone(),
+                segment,
+            })),
+        }
     }
 
     /// The value under `name`, if this is a map that has it.
@@ -61,7 +74,10 @@ impl<'d> Site<'d> {
         let parent = self.clone();
         let entries = self.node.as_map().into_iter().flat_map(|map| map.iter());
         entries.map(move |(name, entry)| {
-            (name, parent.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)))
+            (
+                name,
+                parent.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)),
+            )
         })
     }
 
@@ -84,7 +100,10 @@ impl<'d> Site<'d> {
 
     /// The same place, pointing at the key instead of the value.
     pub fn at_key(&self) -> Self {
-        Self { node: self.key.unwrap_or(self.node), ..self.clone() }
+        Self {
+            node: self.key.unwrap_or(self.node),
+            ..self.clone()
+        }
     }
 
     /// The site that one key or index leads to.
@@ -100,7 +119,9 @@ impl<'d> Site<'d> {
     pub fn below(&self, path: &KeyPath) -> Self {
         let mut site = self.clone();
         for segment in &path.0 {
-            let Some(child) = site.follow(segment) else { break };
+            let Some(child) = site.follow(segment) else {
+                break;
+            };
             site = child;
         }
         site
@@ -118,7 +139,9 @@ impl<'d> Site<'d> {
     pub fn for_each_leaf(&self, visit: &mut impl FnMut(&Self)) {
         match self.node.content() {
             Content::List(_) => self.items().for_each(|item| item.for_each_leaf(visit)),
-            Content::Map(_) => self.entries().for_each(|(_, value)| value.for_each_leaf(visit)),
+            Content::Map(_) => self
+                .entries()
+                .for_each(|(_, value)| value.for_each_leaf(visit)),
             _ => visit(self),
         }
     }

@@ -8,11 +8,19 @@ use crate::document::error::ReadError;
 /// The text of a UTF-8 file, or of a UTF-16 file that has a byte order mark. The mark is dropped.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let (text, malformed_encoding) = decode_lossy(bytes);
-    let Some(encoding) = malformed_encoding else { return Ok(text) };
+    let Some(encoding) = malformed_encoding else {
+        return Ok(text);
+    };
     let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
     let line = LineIndex::new(&text).position(&text, offset).line;
-    let error = ReadError::syntax(format!("line {line} is not valid {encoding}"), offset..offset);
-    Err(ReadError { help: Some("save the file as UTF-8"), ..error })
+    let error = ReadError::syntax(
+        format!("line {line} is not valid {encoding}"),
+        offset..offset,
+    );
+    Err(ReadError {
+        help: Some("save the file as UTF-8"),
+        ..error
+    })
 }
 
 /// Does as [`decode`] does, but replaces what is malformed. If anything was, it also gives the name of the encoding.
@@ -21,15 +29,24 @@ pub(crate) fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>)
         [0xff, 0xfe, body @ ..] => (body, "UTF-16LE", u16::from_le_bytes),
         [0xfe, 0xff, body @ ..] => (body, "UTF-16BE", u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, body @ ..] | body => {
-            return str::from_utf8(body)
-                .map_or_else(|_| (String::from_utf8_lossy(body), Some("UTF-8")), |text| (text.into(), None));
+            return str::from_utf8(body).map_or_else(
+                |_| (String::from_utf8_lossy(body), Some("UTF-8")),
+                |text| (text.into(), None),
+            );
         }
     };
     let (pairs, odd_byte) = body.as_chunks();
     // Half a unit at the end is malformed, as is the lone surrogate that stands for it here.
-    let units: Vec<_> = pairs.iter().copied().map(unit).chain(odd_byte.first().map(|_| 0xd800)).collect();
-    String::from_utf16(&units)
-        .map_or_else(|_| (String::from_utf16_lossy(&units).into(), Some(encoding)), |text| (text.into(), None))
+    let units: Vec<_> = pairs
+        .iter()
+        .copied()
+        .map(unit)
+        .chain(odd_byte.first().map(|_| 0xd800))
+        .collect();
+    String::from_utf16(&units).map_or_else(
+        |_| (String::from_utf16_lossy(&units).into(), Some(encoding)),
+        |text| (text.into(), None),
+    )
 }
 
 /// A place in a text, as people count it. It prints as `line:column`.
@@ -67,14 +84,18 @@ impl LineIndex {
     /// Finds the lines of `text`.
     pub fn new(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let follows_break =
-            |&at: &usize| bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'));
+        let follows_break = |&at: &usize| {
+            bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'))
+        };
         let totals = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
             *total += characters(block);
             Some(*total)
         });
         Self {
-            starts: [0].into_iter().chain((1..=bytes.len()).filter(follows_break)).collect(),
+            starts: [0]
+                .into_iter()
+                .chain((1..=bytes.len()).filter(follows_break))
+                .collect(),
             characters: [0].into_iter().chain(totals).collect(),
         }
     }
@@ -83,9 +104,14 @@ impl LineIndex {
     pub fn position(&self, text: &str, offset: usize) -> Position {
         let offset = text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start <= offset);
-        let before =
-            |at: usize| self.characters[at / BLOCK_BYTES] + characters(&text.as_bytes()[at - at % BLOCK_BYTES..at]);
-        Position { line, column: before(offset) - before(self.starts[line - 1]) + 1 }
+        let before = |at: usize| {
+            self.characters[at / BLOCK_BYTES]
+                + characters(&text.as_bytes()[at - at % BLOCK_BYTES..at])
+        };
+        Position {
+            line,
+            column: before(offset) - before(self.starts[line - 1]) + 1,
+        }
     }
 
     /// The byte offset at which `line`, counted from 1, starts.

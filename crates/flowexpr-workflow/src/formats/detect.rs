@@ -60,7 +60,12 @@ pub fn check_host_file(text: &str, format: &HostFormat, profile: &Profile) -> Ve
 pub fn decode_workflow(file: &[u8]) -> Result<Cow<'_, str>, Vec<Finding>> {
     decode(file).map_err(|error| {
         let damaged_text = decode_lossy(file).0;
-        vec![Finding::unreadable(SYNTAX.code, &error, &damaged_text, String::new())]
+        vec![Finding::unreadable(
+            SYNTAX.code,
+            &error,
+            &damaged_text,
+            String::new(),
+        )]
     })
 }
 
@@ -73,20 +78,33 @@ pub fn check_bytes(file: &[u8], dialect: Option<Dialect>, profile: &Profile) -> 
 }
 
 /// Checks `text` as the host's format, or else as `dialect`, or else as its content says.
-pub fn check_as(text: &str, dialect: Option<Dialect>, host_format: Option<&HostFormat>, profile: &Profile) -> Detected {
+pub fn check_as(
+    text: &str,
+    dialect: Option<Dialect>,
+    host_format: Option<&HostFormat>,
+    profile: &Profile,
+) -> Detected {
     if let Some(format) = host_format {
-        return Detected { dialect: Some(format.dialect()), findings: check_host_file(text, format, profile) };
+        return Detected {
+            dialect: Some(format.dialect()),
+            findings: check_host_file(text, format, profile),
+        };
     }
     match open(text, dialect, profile) {
-        Ok((format, document)) => {
-            Detected { dialect: Some(format.dialect()), findings: findings(&document, format.0, profile) }
-        }
+        Ok((format, document)) => Detected {
+            dialect: Some(format.dialect()),
+            findings: findings(&document, format.0, profile),
+        },
         Err(unreadable) => unreadable,
     }
 }
 
 /// Checks a parsed file as one of `format`.
-pub(crate) fn findings(document: &Document, format: &dyn WorkflowFormat, profile: &Profile) -> Vec<Finding> {
+pub(crate) fn findings(
+    document: &Document,
+    format: &dyn WorkflowFormat,
+    profile: &Profile,
+) -> Vec<Finding> {
     let mut diagnostics = Diagnostics::new(document, format.conventions(), profile);
     format.check(&mut diagnostics, &Site::top(document.root()));
     diagnostics.finish()
@@ -105,15 +123,26 @@ pub(crate) fn open(
     };
     let parse_as = |format: BuiltinFormat| match parse(text, format.0, profile) {
         Ok(document) => Ok((format, document)),
-        Err(findings) => Err(Detected { dialect: Some(format.dialect()), findings }),
+        Err(findings) => Err(Detected {
+            dialect: Some(format.dialect()),
+            findings,
+        }),
     };
     if let Some(dialect) = dialect {
-        let absent = || ReadError::syntax(format!("this build cannot read `{}` files", dialect.name()), 0..0);
-        return parse_as(BuiltinFormat::of(dialect).ok_or_else(|| refuse(absent(), UNRECOGNISED.code))?);
+        let absent = || {
+            ReadError::syntax(
+                format!("this build cannot read `{}` files", dialect.name()),
+                0..0,
+            )
+        };
+        return parse_as(
+            BuiltinFormat::of(dialect).ok_or_else(|| refuse(absent(), UNRECOGNISED.code))?,
+        );
     }
 
     // A format that reads another version of YAML is tried first, which saves parsing its files twice.
-    let unusual = BuiltinFormat::all().filter(|format| format.0.options("").yaml_version != YamlVersion::V1_2);
+    let unusual = BuiltinFormat::all()
+        .filter(|format| format.0.options("").yaml_version != YamlVersion::V1_2);
     for format in unusual.filter(|format| format.0.resembles(text)) {
         let is_format = |other: BuiltinFormat| other.dialect() == format.dialect();
         if by_text(text).is_some_and(is_format) {
@@ -133,13 +162,22 @@ pub(crate) fn open(
                 // YAML reads a comment followed by compact JSON as one string.
                 let meant = document.root().as_str().and_then(|_| by_text(text));
                 let error = ReadError::syntax("this is no workflow file of a known format", 0..0);
-                let error = ReadError { help: Some("name its dialect"), ..error };
-                meant.or_else(|| once_cleaned(text)).ok_or_else(|| refuse(error, UNRECOGNISED.code))
+                let error = ReadError {
+                    help: Some("name its dialect"),
+                    ..error
+                };
+                meant
+                    .or_else(|| once_cleaned(text))
+                    .ok_or_else(|| refuse(error, UNRECOGNISED.code))
             }
         },
-        Err(error) if error.kind == ErrorKind::Limit => by_text(text).ok_or_else(|| refuse(error, LIMIT.code)),
+        Err(error) if error.kind == ErrorKind::Limit => {
+            by_text(text).ok_or_else(|| refuse(error, LIMIT.code))
+        }
         Err(error) => {
-            let meant = by_lenient_reading(text).or_else(|| once_cleaned(text)).or_else(|| by_text(text));
+            let meant = by_lenient_reading(text)
+                .or_else(|| once_cleaned(text))
+                .or_else(|| by_text(text));
             meant.ok_or_else(|| refuse(error, SYNTAX.code))
         }
     };
@@ -147,7 +185,11 @@ pub(crate) fn open(
 }
 
 /// Parses `text` as `format` says. The error holds the one finding of a file that cannot be parsed.
-fn parse(text: &str, format: &dyn WorkflowFormat, profile: &Profile) -> Result<Document, Vec<Finding>> {
+fn parse(
+    text: &str,
+    format: &dyn WorkflowFormat,
+    profile: &Profile,
+) -> Result<Document, Vec<Finding>> {
     Document::parse(text, profile.bounded(format.options(text))).map_err(|error| {
         let conventions = format.conventions();
         let code = match error.kind {
@@ -155,7 +197,12 @@ fn parse(text: &str, format: &dyn WorkflowFormat, profile: &Profile) -> Result<D
             _ if error.is_lone_surrogate() => format.lone_surrogate_code(),
             _ => conventions.unreadable,
         };
-        vec![Finding::unreadable(code, &error, text, (conventions.spell)(&KeyPath::default()))]
+        vec![Finding::unreadable(
+            code,
+            &error,
+            text,
+            (conventions.spell)(&KeyPath::default()),
+        )]
     })
 }
 
@@ -166,17 +213,30 @@ pub(crate) fn by_tree(document: &Document) -> Option<BuiltinFormat> {
 
 /// This reading lets repeated keys pass, YAML in brackets, and JSON with a trailing comma.
 fn by_lenient_reading(text: &str) -> Option<BuiltinFormat> {
-    by_tree(&Document::parse(text, Options { last_key_wins: true, ..Options::new(Format::Yaml) }).ok()?)
+    by_tree(
+        &Document::parse(
+            text,
+            Options {
+                last_key_wins: true,
+                ..Options::new(Format::Yaml)
+            },
+        )
+        .ok()?,
+    )
 }
 
 /// The format of a file that only its odd white space or punctuation keeps from being recognised.
 fn once_cleaned(text: &str) -> Option<BuiltinFormat> {
-    let Cow::Owned(clean) = lookalikes::cleaned(text) else { return None };
+    let Cow::Owned(clean) = lookalikes::cleaned(text) else {
+        return None;
+    };
     by_lenient_reading(&clean)
 }
 
 /// The first format that the bare text resembles, whatever its quotes and white space.
 fn by_text(text: &str) -> Option<BuiltinFormat> {
-    let text = lookalikes::cleaned(text).replace('\'', "\"").replace('\t', " ");
+    let text = lookalikes::cleaned(text)
+        .replace('\'', "\"")
+        .replace('\t', " ");
     BuiltinFormat::all().find(|format| format.0.resembles(&text))
 }

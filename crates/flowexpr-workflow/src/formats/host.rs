@@ -18,8 +18,12 @@ use crate::runtime::plan::{Plan, Planner};
 /// Such a file is parsed and reported as a `flow` document is. Only its path says that it has the format.
 impl WorkflowFormat for HostFormat {
     fn conventions(&self) -> Conventions {
-        let json_encoder = BuiltinFormat::of(self.dialect).and_then(|format| format.0.conventions().json_encoder);
-        Conventions { json_encoder, ..FlowFormat(self.dialect).conventions() }
+        let json_encoder =
+            BuiltinFormat::of(self.dialect).and_then(|format| format.0.conventions().json_encoder);
+        Conventions {
+            json_encoder,
+            ..FlowFormat(self.dialect).conventions()
+        }
     }
 
     fn rules(&self) -> &'static [Rule] {
@@ -44,7 +48,11 @@ impl WorkflowFormat for HostFormat {
         _: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
-        diagnostics.report(&UNRECOGNISED, top, "only the host can run a file of its own format");
+        diagnostics.report(
+            &UNRECOGNISED,
+            top,
+            "only the host can run a file of its own format",
+        );
         None
     }
 
@@ -78,7 +86,9 @@ impl HostFormat {
             for site in pattern.find(top) {
                 match site.key.filter(|_| pattern.ends_in_wildcard()) {
                     Some(key) => {
-                        let id = key.as_str().unwrap_or(&diagnostics.document.text()[key.span()]);
+                        let id = key
+                            .as_str()
+                            .unwrap_or(&diagnostics.document.text()[key.span()]);
                         steps.define(diagnostics, id, &site, 0);
                     }
                     None => _ = steps.define_id(diagnostics, &site, 0),
@@ -102,6 +112,10 @@ impl HostFormat {
                 roots.push((self.steps_root.clone(), Type::json()));
             }
         }
-        if roots.is_empty() { scope } else { scope.with_roots(roots) }
+        if roots.is_empty() {
+            scope
+        } else {
+            scope.with_roots(roots)
+        }
     }
 }

@@ -34,12 +34,22 @@ use crate::runtime::plan::{CellPlan, Plan, Planner};
 static FORMATS: &[&dyn WorkflowFormat] = &[
     #[cfg(any(
         feature = "flow",
-        not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
+        not(any(
+            feature = "lemonade",
+            feature = "algal",
+            feature = "lwir",
+            feature = "pyconveyor"
+        ))
     ))]
     &flow::FlowFormat(Dialect::Flow),
     #[cfg(any(
         feature = "flow",
-        not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
+        not(any(
+            feature = "lemonade",
+            feature = "algal",
+            feature = "lwir",
+            feature = "pyconveyor"
+        ))
     ))]
     &flow::FlowFormat(Dialect::FlowCore),
     #[cfg(feature = "lemonade")]

@@ -20,14 +20,20 @@ impl Profile {
     /// The first fault, such as an unknown key or a malformed type, with its place in `text`.
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         let takers = BuiltinFormat::all().filter(|format| format.0.takes_ops());
-        Self::read(text, &takers.map(|format| format.dialect().name()).collect::<Vec<_>>())
+        Self::read(
+            text,
+            &takers
+                .map(|format| format.dialect().name())
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
 /// Decodes and parses a profile. The message of the error shows the faulty line, in a file that is called `name`.
 pub fn parse_profile(file: &[u8], name: &str) -> Result<Profile, Error> {
     let refuse = |error: ReadError, text: &str| {
-        Error::new(error.kind, error.diagnostic(text).render(Some(name), false)).in_phase(Phase::Check)
+        Error::new(error.kind, error.diagnostic(text).render(Some(name), false))
+            .in_phase(Phase::Check)
     };
     let text = decode(file).map_err(|error| refuse(error, ""))?;
     Profile::parse(&text).map_err(|error| refuse(error, &text))

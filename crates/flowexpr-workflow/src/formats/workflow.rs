@@ -45,11 +45,20 @@ impl Workflow {
     ///
     /// # Errors
     /// The errors of phase `check`. A fault that the format's own system finds only when it gets there fails the run instead.
-    pub fn compile(text: &str, dialect: impl Into<Option<Dialect>>, profile: &Profile) -> Result<Self, Vec<Finding>> {
-        let (format, document) = open(text, dialect.into(), profile).map_err(|unreadable| unreadable.findings)?;
+    pub fn compile(
+        text: &str,
+        dialect: impl Into<Option<Dialect>>,
+        profile: &Profile,
+    ) -> Result<Self, Vec<Finding>> {
+        let (format, document) =
+            open(text, dialect.into(), profile).map_err(|unreadable| unreadable.findings)?;
         let mut diagnostics = Diagnostics::new(&document, format.0.conventions(), profile);
         let mut planner = Planner::new(format.dialect(), profile);
-        let Some(plan) = format.0.compile(&mut diagnostics, &mut planner, &Site::top(document.root())) else {
+        let Some(plan) =
+            format
+                .0
+                .compile(&mut diagnostics, &mut planner, &Site::top(document.root()))
+        else {
             let mut errors = diagnostics.finish();
             errors.retain(|finding| finding.is_error() && finding.phase == Phase::Check);
             return Err(errors);
@@ -91,7 +100,9 @@ impl Workflow {
     /// A format whose own system has a hash of the file's canonical JSON gives that one. There the order of keys does not
     /// count either, and a file with a number beyond the range of a double has none.
     pub fn hash(&self) -> Option<String> {
-        self.hash.get_or_init(|| self.plan.hash(&self.document)).clone()
+        self.hash
+            .get_or_init(|| self.plan.hash(&self.document))
+            .clone()
     }
 
     /// The short id that the format's own system makes of the [`hash`](Self::hash), if it has such ids.
@@ -106,7 +117,10 @@ impl Workflow {
 
     /// Begins a run, and takes it as far as it goes without the host.
     pub fn start(&self, start: Start) -> Run {
-        self.start_exactly(Start { secrets: self.outline.with_secrets(start.secrets), ..start })
+        self.start_exactly(Start {
+            secrets: self.outline.with_secrets(start.secrets),
+            ..start
+        })
     }
 
     /// Rebuilds a run from its [journal](Run::take_journal), which it goes on to keep. `start` must have the inputs and
@@ -116,14 +130,21 @@ impl Workflow {
     /// `syntax` for a damaged journal, and `argument` for one with a result whose task this run does not have with the
     /// same parameters. Both name the first such line.
     pub fn resume(&self, start: Start, journal: impl AsRef<[u8]>) -> Result<Run, Error> {
-        let start = Start { secrets: self.outline.with_secrets(start.secrets), keeps_journal: true, ..start };
+        let start = Start {
+            secrets: self.outline.with_secrets(start.secrets),
+            keeps_journal: true,
+            ..start
+        };
         self.begin(start).resumed(journal.as_ref(), || self.hash())
     }
 
     /// Begins a run that masks only the secrets of `start`.
     pub(crate) fn start_exactly(&self, start: Start) -> Run {
         if start.keeps_journal {
-            return self.begin(start).resumed(&[], || self.hash()).expect("an empty journal fits any run");
+            return self
+                .begin(start)
+                .resumed(&[], || self.hash())
+                .expect("an empty journal fits any run");
         }
         self.begin(start)
     }

@@ -49,7 +49,9 @@ impl Draft {
             for guess in repairer.guesses() {
                 match repairer.attempt(&guess) {
                     (draft, Ok(document)) => return Some((draft, document)),
-                    (draft, Err(error)) => furthest = furthest.max(draft.original(error.span.start)),
+                    (draft, Err(error)) => {
+                        furthest = furthest.max(draft.original(error.span.start))
+                    }
                 }
             }
             if !repairer.drop_line_at(furthest) {
@@ -57,9 +59,17 @@ impl Draft {
             }
         }
         // All else has failed, so the file ends at the caret.
-        let start = if repairer.options.format == Format::Json { 0 } else { repairer.line.start };
+        let start = if repairer.options.format == Format::Json {
+            0
+        } else {
+            repairer.line.start
+        };
         let at_caret = Unclosed::after(&repairer.text[start..repairer.caret]).closers(usize::MAX);
-        let (draft, document) = repairer.attempt(&Guess { at_caret, blanked_to: text.len(), ..Guess::default() });
+        let (draft, document) = repairer.attempt(&Guess {
+            at_caret,
+            blanked_to: text.len(),
+            ..Guess::default()
+        });
         Some((draft, document.ok()?))
     }
 
@@ -70,7 +80,12 @@ impl Draft {
 
     /// Maps an offset of the draft to the file, not counting a byte order mark.
     fn original(&self, offset: usize) -> usize {
-        offset - self.inserted.iter().map(|new| offset.min(new.end).saturating_sub(new.start)).sum::<usize>()
+        offset
+            - self
+                .inserted
+                .iter()
+                .map(|new| offset.min(new.end).saturating_sub(new.start))
+                .sum::<usize>()
     }
 }
 
@@ -87,25 +102,51 @@ struct Repairer {
 
 impl Repairer {
     fn new(text: &str, caret: usize, skipped: usize) -> Self {
-        let is_json = text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
-        let options =
-            Options { last_key_wins: true, ..Options::new(if is_json { Format::Json } else { Format::Yaml }) };
+        let is_json = text
+            .trim_start()
+            .strip_prefix('{')
+            .is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let options = Options {
+            last_key_wins: true,
+            ..Options::new(if is_json { Format::Json } else { Format::Yaml })
+        };
         let line = line_around(text, caret);
-        Self { open: Unclosed::after(&text[line.start..caret]), text: text.to_owned(), caret, skipped, line, options }
+        Self {
+            open: Unclosed::after(&text[line.start..caret]),
+            text: text.to_owned(),
+            caret,
+            skipped,
+            line,
+            options,
+        }
     }
 
     /// The guesses to try. Those that keep the most of the text come first.
     fn guesses(&self) -> Vec<Guess> {
-        let (whole_line, mut guesses) = (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
+        let (whole_line, mut guesses) =
+            (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
         let is_in_open_string = self.open.quote.is_some() && whole_line.quote.is_some();
         guesses.extend((!is_in_open_string).then(Guess::default));
         if !self.text[self.caret..self.line.end].trim().is_empty() {
-            guesses.extend(is_in_open_string.then(|| Guess { at_caret: self.open.closers(0), ..Guess::default() }));
+            guesses.extend(is_in_open_string.then(|| Guess {
+                at_caret: self.open.closers(0),
+                ..Guess::default()
+            }));
             let endings = whole_line.endings().filter(|ending| !ending.is_empty());
-            guesses.extend(endings.map(|at_line_end| Guess { at_line_end, ..Guess::default() }));
+            guesses.extend(endings.map(|at_line_end| Guess {
+                at_line_end,
+                ..Guess::default()
+            }));
         }
-        let endings = self.balancing_ending().into_iter().chain(self.open.endings());
-        guesses.extend(endings.map(|at_caret| Guess { at_caret, blanked_to: self.line.end, ..Guess::default() }));
+        let endings = self
+            .balancing_ending()
+            .into_iter()
+            .chain(self.open.endings());
+        guesses.extend(endings.map(|at_caret| Guess {
+            at_caret,
+            blanked_to: self.line.end,
+            ..Guess::default()
+        }));
         // A string of YAML may go on in the next line.
         guesses.extend(is_in_open_string.then(Guess::default));
         guesses
@@ -115,20 +156,41 @@ impl Repairer {
     fn balancing_ending(&self) -> Option<String> {
         let (before, after) = (&self.text[..self.caret], &self.text[self.line.end..]);
         let open = (self.options.format == Format::Json).then(|| Unclosed::after(before))?;
-        let left_open = Unclosed::after(&[before, &open.closers(0), after].concat()).brackets.len();
-        Some(open.closers(left_open) + if after.trim_start().starts_with(['"', '{', '[']) { "," } else { "" })
+        let left_open = Unclosed::after(&[before, &open.closers(0), after].concat())
+            .brackets
+            .len();
+        Some(
+            open.closers(left_open)
+                + if after.trim_start().starts_with(['"', '{', '[']) {
+                    ","
+                } else {
+                    ""
+                },
+        )
     }
 
     /// Applies `guess` and parses the result.
     fn attempt(&self, guess: &Guess) -> (Draft, Result<Document, ReadError>) {
-        let filler = if self.options.format == Format::Json && self.open.quote.is_none() { "\"\"" } else { "x" };
+        let filler = if self.options.format == Format::Json && self.open.quote.is_none() {
+            "\"\""
+        } else {
+            "x"
+        };
         // After a letter, the braces are part of a scalar.
-        let (lead, letter) = self.open.bare_interpolation.map_or((self.caret, ""), |at| (self.line.start + at, "x"));
-        let insertions =
-            [(lead, letter), (self.caret, filler), (self.caret, &guess.at_caret), (self.line.end, &guess.at_line_end)];
+        let (lead, letter) = self
+            .open
+            .bare_interpolation
+            .map_or((self.caret, ""), |at| (self.line.start + at, "x"));
+        let insertions = [
+            (lead, letter),
+            (self.caret, filler),
+            (self.caret, &guess.at_caret),
+            (self.line.end, &guess.at_line_end),
+        ];
         let mut source = self.text.clone();
         blank(&mut source, self.caret..guess.blanked_to.max(self.caret));
-        let (mut text, mut inserted, mut copied) = (String::with_capacity(source.len() + 16), Vec::new(), 0);
+        let (mut text, mut inserted, mut copied) =
+            (String::with_capacity(source.len() + 16), Vec::new(), 0);
         for (at, new) in insertions {
             text += &source[copied..at];
             inserted.push(text.len()..text.len() + new.len());
@@ -136,7 +198,11 @@ impl Repairer {
             copied = at;
         }
         text += &source[copied..];
-        let draft = Draft { filler: inserted[1].clone(), inserted, skipped: self.skipped };
+        let draft = Draft {
+            filler: inserted[1].clone(),
+            inserted,
+            skipped: self.skipped,
+        };
         (draft, Document::parse(&text, self.options))
     }
 
@@ -144,8 +210,9 @@ impl Repairer {
     /// is.
     fn drop_line_at(&mut self, offset: usize) -> bool {
         let line = line_around(&self.text, self.text.floor_char_boundary(offset));
-        let drops =
-            self.options.format == Format::Yaml && line != self.line && !self.text[line.clone()].trim().is_empty();
+        let drops = self.options.format == Format::Yaml
+            && line != self.line
+            && !self.text[line.clone()].trim().is_empty();
         if drops {
             blank(&mut self.text, line);
         }
@@ -154,7 +221,9 @@ impl Repairer {
 }
 
 fn line_around(text: &str, offset: usize) -> Range<usize> {
-    let end = text[offset..].find(BREAKS).map_or(text.len(), |length| offset + length);
+    let end = text[offset..]
+        .find(BREAKS)
+        .map_or(text.len(), |length| offset + length);
     text[..offset].rfind(BREAKS).map_or(0, |at| at + 1)..end
 }
 

@@ -42,17 +42,26 @@ pub struct FileAssistant<'p> {
 impl<'p> FileAssistant<'p> {
     /// Makes an assistant for files of `dialect`. Without one, a file's content decides.
     pub fn new(dialect: impl Into<Option<Dialect>>, profile: &'p Profile) -> Self {
-        Self { dialect: dialect.into(), host_format: None, profile }
+        Self {
+            dialect: dialect.into(),
+            host_format: None,
+            profile,
+        }
     }
 
     /// Makes an assistant for files of one of the host's own formats.
     pub fn for_host_file(format: &'p HostFormat, profile: &'p Profile) -> Self {
-        Self { dialect: Some(format.dialect()), host_format: Some(format), profile }
+        Self {
+            dialect: Some(format.dialect()),
+            host_format: Some(format),
+            profile,
+        }
     }
 
     /// All that may stand at `offset`, in an expression or where a step is named. Each is escaped as its string needs.
     pub fn complete(&self, text: &str, offset: usize) -> Vec<Completion> {
-        self.caret(text, offset).map_or_else(Vec::new, |caret| caret.complete())
+        self.caret(text, offset)
+            .map_or_else(Vec::new, |caret| caret.complete())
     }
 
     /// What the name at `offset` stands for.
@@ -64,7 +73,13 @@ impl<'p> FileAssistant<'p> {
     pub fn definition(&self, text: &str, offset: usize) -> Option<Range<usize>> {
         let caret = self.caret(text, offset)?;
         let path = caret.hover()?.symbol.path;
-        let span = caret.view.names.iter().find(|name| name.path == path)?.definition.clone()?;
+        let span = caret
+            .view
+            .names
+            .iter()
+            .find(|name| name.path == path)?
+            .definition
+            .clone()?;
         Some(caret.draft.in_original(span))
     }
 
@@ -114,29 +129,59 @@ impl Caret {
     fn new(draft: Draft, document: &Document, node: &Node, view: View) -> Option<Self> {
         let (source, offset, embedding) = if view.is_json_program {
             let span = node.span();
-            (&document.text()[span.clone()], draft.filler.start - span.start, Embedding::Verbatim(span.start))
+            (
+                &document.text()[span.clone()],
+                draft.filler.start - span.start,
+                Embedding::Verbatim(span.start),
+            )
         } else {
             let offsets = document.offsets(node);
-            (node.as_str()?, offsets.decoded(draft.filler.start)?, Embedding::Scalar(offsets, node.style()))
+            (
+                node.as_str()?,
+                offsets.decoded(draft.filler.start)?,
+                Embedding::Scalar(offsets, node.style()),
+            )
         };
         let gap = draft.filler.len();
         let source = [source.get(..offset)?, source.get(offset + gap..)?].concat();
-        Some(Self { draft, view, source, offset, gap, embedding })
+        Some(Self {
+            draft,
+            view,
+            source,
+            offset,
+            gap,
+            embedding,
+        })
     }
 
     fn complete(&self) -> Vec<Completion> {
         let offered = match &self.view.assistant {
             Some(assistant) => assistant.complete(&self.source, self.offset),
-            None => self.view.names.iter().filter_map(|name| self.mention(name)).collect(),
+            None => self
+                .view
+                .names
+                .iter()
+                .filter_map(|name| self.mention(name))
+                .collect(),
         };
-        let names: HashMap<_, _> = self.view.names.iter().map(|name| (&name.path, name)).collect();
-        let in_file = |Completion { span, insert, symbol }| {
+        let names: HashMap<_, _> = self
+            .view
+            .names
+            .iter()
+            .map(|name| (&name.path, name))
+            .collect();
+        let in_file = |Completion {
+                           span,
+                           insert,
+                           symbol,
+                       }| {
             let name = names.get(&symbol.path).copied();
-            name.is_none_or(|name| name.is_readable).then(|| Completion {
-                span: self.in_file(span),
-                insert: self.escaped(insert),
-                symbol: named(symbol, name),
-            })
+            name.is_none_or(|name| name.is_readable)
+                .then(|| Completion {
+                    span: self.in_file(span),
+                    insert: self.escaped(insert),
+                    symbol: named(symbol, name),
+                })
         };
         offered.into_iter().filter_map(in_file).collect()
     }
@@ -146,19 +191,32 @@ impl Caret {
             Some(assistant) => assistant.hover(&self.source, self.offset)?,
             None => {
                 let mut mentions = self.view.names.iter().filter_map(|name| self.mention(name));
-                let Completion { span, symbol, .. } = mentions.find(|mention| mention.insert == self.source)?;
+                let Completion { span, symbol, .. } =
+                    mentions.find(|mention| mention.insert == self.source)?;
                 Hover { span, symbol }
             }
         };
         let name = self.view.names.iter().find(|name| name.path == symbol.path);
-        Some(Hover { span: self.in_file(span), symbol: named(symbol, name) })
+        Some(Hover {
+            span: self.in_file(span),
+            symbol: named(symbol, name),
+        })
     }
 
     /// The completion that makes `name` the whole of a string that names a step.
     fn mention(&self, name: &DefinedName) -> Option<Completion> {
-        let Segment::Key(id) = name.path.0.last()? else { return None };
-        let symbol = Symbol { path: KeyPath::clone(&name.path), ..Symbol::new(SymbolKind::Step, id, "") };
-        Some(Completion { span: 0..self.source.len(), insert: id.clone(), symbol })
+        let Segment::Key(id) = name.path.0.last()? else {
+            return None;
+        };
+        let symbol = Symbol {
+            path: KeyPath::clone(&name.path),
+            ..Symbol::new(SymbolKind::Step, id, "")
+        };
+        Some(Completion {
+            span: 0..self.source.len(),
+            insert: id.clone(),
+            symbol,
+        })
     }
 
     /// Maps a span of the source to the file. The span holds the caret, so in the draft it holds the filler too.
@@ -185,5 +243,12 @@ impl Caret {
 
 /// Shows `symbol` as a step if the file defines `name` as one.
 fn named(symbol: Symbol, name: Option<&DefinedName>) -> Symbol {
-    if name.is_some_and(|name| name.is_step) { Symbol { kind: SymbolKind::Step, ..symbol } } else { symbol }
+    if name.is_some_and(|name| name.is_step) {
+        Symbol {
+            kind: SymbolKind::Step,
+            ..symbol
+        }
+    } else {
+        symbol
+    }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use flowexpr::{
-    Context, Data, Diagnostic, Dialect, Engine, Error, Explanation, Mode, Program, Secrets, ToValue, Type, Value,
+    Context, Data, Diagnostic, Dialect, Engine, Error, Explanation, Mode, Program, Secrets,
+    ToValue, Type, Value,
 };
 
 use crate::document::error::ReadError;
@@ -43,12 +44,26 @@ pub struct PreviewRun {
 impl Preview {
     /// Compiles, runs and explains `source`. A template is YAML or JSON text, as is the context. In a dialect whose
     /// programs are JSON, the source is JSON text. Any other source is taken as it is.
-    pub fn new(engine: &Engine, mode: Mode, source: &str, context: &str, secrets: &Secrets) -> Self {
+    pub fn new(
+        engine: &Engine,
+        mode: Mode,
+        source: &str,
+        context: &str,
+        secrets: &Secrets,
+    ) -> Self {
         let context = Self::context(context);
-        let mut preview = Self { in_context: context.as_ref().err().map(|fault| (**fault).clone()), ..Self::default() };
+        let mut preview = Self {
+            in_context: context.as_ref().err().map(|fault| (**fault).clone()),
+            ..Self::default()
+        };
         let typed = match TypedSource::read(source, engine.dialect(), mode) {
             Ok(typed) => typed,
-            Err(error) => return Self { in_source: vec![error.diagnostic(source)], ..preview },
+            Err(error) => {
+                return Self {
+                    in_source: vec![error.diagnostic(source)],
+                    ..preview
+                };
+            }
         };
         let program = match &context {
             Ok(context) => engine.compile_for(mode, typed.value(), context),
@@ -57,30 +72,53 @@ impl Preview {
         let mut error = program.as_ref().err().cloned();
         if let (Ok(program), Ok(context)) = (&program, &context) {
             let explanation = program.explain(context, secrets);
-            let shown = |result| Ok((typed.print(result, engine.dialect(), mode)?, type_name(result)));
+            let shown = |result| {
+                Ok((
+                    typed.print(result, engine.dialect(), mode)?,
+                    type_name(result),
+                ))
+            };
             let result = explanation.result().map_err(Error::clone).and_then(shown);
             error = result.as_ref().err().cloned();
-            preview.run = Some(PreviewRun { result: result.ok(), explanation });
+            preview.run = Some(PreviewRun {
+                result: result.ok(),
+                explanation,
+            });
         }
-        let faults =
-            error.iter().flat_map(Error::all).map(Error::diagnostic).chain(program.iter().flat_map(Program::warnings));
-        Self { in_source: faults.map(|fault| typed.locate(fault)).collect(), ..preview }
+        let faults = error
+            .iter()
+            .flat_map(Error::all)
+            .map(Error::diagnostic)
+            .chain(program.iter().flat_map(Program::warnings));
+        Self {
+            in_source: faults.map(|fault| typed.locate(fault)).collect(),
+            ..preview
+        }
     }
 
     /// Reads a context from YAML or JSON. An empty text has no roots.
     pub fn context(text: &str) -> Result<Context, Box<Diagnostic>> {
-        let (document, data) = parse(text, Format::of_text(text)).map_err(|error| error.diagnostic(text))?;
+        let (document, data) =
+            parse(text, Format::of_text(text)).map_err(|error| error.diagnostic(text))?;
         if data == Data::Null {
             return Ok(Context::new());
         }
-        Context::try_from(data).map_err(|error| document.locate_at(document.root(), error.diagnostic().clone()).into())
+        Context::try_from(data).map_err(|error| {
+            document
+                .locate_at(document.root(), error.diagnostic().clone())
+                .into()
+        })
     }
 }
 
 /// The type of a result, as a type expression.
 fn type_name(value: &Data) -> String {
     // As a sample, null would stand for anything.
-    if *value == Data::Null { "null".into() } else { Type::of_sample(value.to_value()).to_string() }
+    if *value == Data::Null {
+        "null".into()
+    } else {
+        Type::of_sample(value.to_value()).to_string()
+    }
 }
 
 fn parse(text: &str, format: Format) -> Result<(Document, Data), ReadError> {
@@ -103,7 +141,11 @@ impl<'t> TypedSource<'t> {
             }
             Mode::Template => {
                 // The YAML reader knows what to advise for a bare interpolation.
-                let format = if text.trim_start().starts_with("{{") { Format::Yaml } else { Format::of_text(text) };
+                let format = if text.trim_start().starts_with("{{") {
+                    Format::Yaml
+                } else {
+                    Format::of_text(text)
+                };
                 parse(text, format).map(|(document, data)| Self::Template(document, data))
             }
             _ => Ok(Self::Text(text)),
@@ -135,7 +177,12 @@ impl<'t> TypedSource<'t> {
             Self::Template(document, _) => document.locate(diagnostic),
             Self::JsonProgram(document, _) => {
                 let span = node_in_json_program(document.root(), diagnostic).span();
-                Diagnostic { source: document.text().into(), span, fix: None, ..diagnostic.clone() }
+                Diagnostic {
+                    source: document.text().into(),
+                    span,
+                    fix: None,
+                    ..diagnostic.clone()
+                }
             }
         }
     }
@@ -144,16 +191,24 @@ impl<'t> TypedSource<'t> {
 /// The node of a JSON program that `diagnostic` is about. It has a path, or else a span in the program's compact JSON.
 fn node_in_json_program<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
     match Document::parse(&diagnostic.source, Options::new(Format::Json)) {
-        Ok(compact) if diagnostic.path.0.is_empty() => counterpart(compact.root(), &diagnostic.span, program),
+        Ok(compact) if diagnostic.path.0.is_empty() => {
+            counterpart(compact.root(), &diagnostic.span, program)
+        }
         _ => program.at(&diagnostic.path).unwrap_or(program),
     }
 }
 
 /// The node of `twin` that stands where the smallest node around `span` does in `node`.
 fn counterpart<'d>(node: &Node, span: &Range<usize>, twin: &'d Node) -> &'d Node {
-    let items = node.as_list().into_iter().flatten().zip(twin.as_list().into_iter().flatten());
+    let items = node
+        .as_list()
+        .into_iter()
+        .flatten()
+        .zip(twin.as_list().into_iter().flatten());
     let entries = node.as_map().into_iter().flat_map(|map| map.iter());
-    let mut pairs = items.chain(entries.filter_map(|(key, entry)| Some((entry.value(), twin.get(key)?))));
-    let around = pairs.find(|(child, _)| child.span().start <= span.start && span.end <= child.span().end);
+    let mut pairs =
+        items.chain(entries.filter_map(|(key, entry)| Some((entry.value(), twin.get(key)?))));
+    let around =
+        pairs.find(|(child, _)| child.span().start <= span.start && span.end <= child.span().end);
     around.map_or(twin, |(child, twin)| counterpart(child, span, twin))
 }

@@ -16,7 +16,8 @@ impl Unclosed {
     /// Scans `text`, which starts between two values or at the start of a line. Inside a scalar without quotes, nothing
     /// opens.
     pub fn after(text: &str) -> Self {
-        let (mut open, mut in_plain, mut chars) = (Self::default(), false, text.char_indices().peekable());
+        let (mut open, mut in_plain, mut chars) =
+            (Self::default(), false, text.char_indices().peekable());
         while let Some((at, next)) = chars.next() {
             let follower = chars.peek().map(|&(_, follower)| follower);
             let is_spaced = follower.is_none_or(char::is_whitespace);
@@ -50,6 +51,9 @@ impl Unclosed {
 
     /// The text that closes the quote, and the innermost `count` of the brackets.
     pub fn closers(&self, count: usize) -> String {
-        self.quote.iter().chain(self.brackets.iter().rev().take(count)).collect()
+        self.quote
+            .iter()
+            .chain(self.brackets.iter().rev().take(count))
+            .collect()
     }
 }

@@ -7,7 +7,8 @@ use std::ops::Range;
 use flowexpr::internals::respell;
 use flowexpr::internals::suggest::Hint;
 use flowexpr::{
-    Diagnostic, Dialect, Engine, Error, ErrorKind, Fix, KeyPath, Mode, Phase, Program, Segment, Severity, Value,
+    Diagnostic, Dialect, Engine, Error, ErrorKind, Fix, KeyPath, Mode, Phase, Program, Segment,
+    Severity, Value,
 };
 
 use super::rules::{LIMIT, MORE_FINDINGS};
@@ -108,9 +109,17 @@ impl<'d> Diagnostics<'d> {
     }
 
     /// Reports a fault of the value at `site`.
-    pub fn report(&mut self, rule: &Rule, site: &Site<'_>, message: impl Into<String>) -> &mut Finding {
+    pub fn report(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'_>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
         self.add(
-            Diagnostic { path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) },
+            Diagnostic {
+                path: site.path(),
+                ..Diagnostic::new(rule.severity, rule.code, message)
+            },
             site,
             Underline::Value,
         )
@@ -124,7 +133,11 @@ impl<'d> Diagnostics<'d> {
         span: Range<usize>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let diagnostic = Diagnostic { span, path: site.path(), ..Diagnostic::new(rule.severity, rule.code, message) };
+        let diagnostic = Diagnostic {
+            span,
+            path: site.path(),
+            ..Diagnostic::new(rule.severity, rule.code, message)
+        };
         self.add(diagnostic, site, Underline::InString)
     }
 
@@ -136,8 +149,12 @@ impl<'d> Diagnostics<'d> {
         message: impl Into<String>,
         hint: Option<Hint>,
     ) -> &mut Finding {
-        let fix = hint.as_ref().and_then(|hint| self.renaming(site, hint.meant.as_ref()?));
-        self.report(rule, site, message).help(hint.map(|hint| hint.text)).guess(fix)
+        let fix = hint
+            .as_ref()
+            .and_then(|hint| self.renaming(site, hint.meant.as_ref()?));
+        self.report(rule, site, message)
+            .help(hint.map(|hint| hint.text))
+            .guess(fix)
     }
 
     /// As [`Diagnostics::report_name`], for a root or key at the bytes `span` of an expression.
@@ -150,15 +167,28 @@ impl<'d> Diagnostics<'d> {
         hint: Option<Hint>,
     ) -> &mut Finding {
         let fix = hint.as_ref().and_then(|hint| {
-            let fix = respell(self.conventions.dialect, site.as_str()?, span.clone(), hint.meant.as_ref()?)?;
+            let fix = respell(
+                self.conventions.dialect,
+                site.as_str()?,
+                span.clone(),
+                hint.meant.as_ref()?,
+            )?;
             self.fix_in_file(site, &fix)
         });
-        self.report_in(rule, site, span, message).help(hint.map(|hint| hint.text)).guess(fix)
+        self.report_in(rule, site, span, message)
+            .help(hint.map(|hint| hint.text))
+            .guess(fix)
     }
 
     /// The edit of the file that makes the string at `site` into `name`.
     pub fn renaming(&mut self, site: &Site<'_>, name: &str) -> Option<Fix> {
-        self.fix_in_file(site, &Fix { span: 0..site.as_str()?.len(), replacement: name.to_owned() })
+        self.fix_in_file(
+            site,
+            &Fix {
+                span: 0..site.as_str()?.len(),
+                replacement: name.to_owned(),
+            },
+        )
     }
 
     /// A `fix` of the string at `site`, as an edit of the file.
@@ -178,7 +208,14 @@ impl<'d> Diagnostics<'d> {
     ) -> &mut Finding {
         let mut path = site.path();
         path.0.push(Segment::Key(key.to_owned()));
-        self.add(Diagnostic { path, ..Diagnostic::new(rule.severity, rule.code, message) }, site, Underline::Absent)
+        self.add(
+            Diagnostic {
+                path,
+                ..Diagnostic::new(rule.severity, rule.code, message)
+            },
+            site,
+            Underline::Absent,
+        )
     }
 
     /// Reports what the engine said of the string at `site`.
@@ -188,7 +225,14 @@ impl<'d> Diagnostics<'d> {
         } else {
             Underline::Value
         };
-        self.add(Diagnostic { path: site.path(), ..diagnostic }, site, underline)
+        self.add(
+            Diagnostic {
+                path: site.path(),
+                ..diagnostic
+            },
+            site,
+            underline,
+        )
     }
 
     /// Compiles the string at `site`, and reports its warnings, or else each of its errors under the rule that `code_of` names.
@@ -213,20 +257,37 @@ impl<'d> Diagnostics<'d> {
     ) -> Option<Program> {
         match engine.compile(mode, Value::Str(site.as_str()?)) {
             Ok(program) => {
-                program.warnings().iter().for_each(|warning| _ = self.forward(warning.clone(), site));
+                program
+                    .warnings()
+                    .iter()
+                    .for_each(|warning| _ = self.forward(warning.clone(), site));
                 match mode {
                     Mode::Condition => lints::constant_condition(self, &program, site),
-                    Mode::Template | Mode::Text => {
-                        lints::json_interpolation(self, self.conventions.json_encoder, &program, site)
-                    }
+                    Mode::Template | Mode::Text => lints::json_interpolation(
+                        self,
+                        self.conventions.json_encoder,
+                        &program,
+                        site,
+                    ),
                     _ => {}
                 }
                 Some(program)
             }
             Err(error) => {
                 for fault in error.all() {
-                    let code = if fault.kind() == ErrorKind::Limit { LIMIT.code } else { code_of(fault) };
-                    self.forward(Diagnostic { code: code.into(), ..fault.diagnostic().clone() }, site).phase = phase;
+                    let code = if fault.kind() == ErrorKind::Limit {
+                        LIMIT.code
+                    } else {
+                        code_of(fault)
+                    };
+                    self.forward(
+                        Diagnostic {
+                            code: code.into(),
+                            ..fault.diagnostic().clone()
+                        },
+                        site,
+                    )
+                    .phase = phase;
                 }
                 None
             }
@@ -234,7 +295,12 @@ impl<'d> Diagnostics<'d> {
     }
 
     /// Moves `diagnostic` into the file and keeps it as a finding, unless it is silenced or there are too many.
-    fn add(&mut self, diagnostic: Diagnostic, site: &Site<'_>, underline: Underline) -> &mut Finding {
+    fn add(
+        &mut self,
+        diagnostic: Diagnostic,
+        site: &Site<'_>,
+        underline: Underline,
+    ) -> &mut Finding {
         let (document, node) = (self.document, site.node);
         let mut diagnostic = match underline {
             Underline::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
@@ -242,25 +308,44 @@ impl<'d> Diagnostics<'d> {
             }
             _ => document.locate_at(node, diagnostic),
         };
-        let line_of_key = document.position(site.key.unwrap_or(node).site().start).line;
+        let line_of_key = document
+            .position(site.key.unwrap_or(node).site().start)
+            .line;
         if let Underline::Absent = underline {
             diagnostic.span.end = diagnostic.span.start;
         }
         let position = document.position(diagnostic.span.start);
-        let by_key = self.conventions.reports_line_of_key && !matches!(underline, Underline::Absent);
+        let by_key =
+            self.conventions.reports_line_of_key && !matches!(underline, Underline::Absent);
         let line = if by_key { line_of_key } else { position.line };
         let is_error = diagnostic.severity == Severity::Error;
         if is_error && let Underline::Value = underline {
-            let invisible = node.as_str().and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
-            diagnostic.help.extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
+            let invisible = node
+                .as_str()
+                .and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
+            diagnostic
+                .help
+                .extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
         }
         // A line inside a block scalar cannot have a comment, so that of its key counts too.
         let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
         // A string that does not compile cannot be part of a file that works.
         let fix_is_safe = diagnostic.fix.is_some() && is_error && !diagnostic.fix_is_guess;
         let path = (self.conventions.spell)(&diagnostic.path);
-        let finding = Finding { diagnostic, phase: Phase::Check, path, position, line, fix_is_safe, fix_range: None };
-        let kept = if is_error { &mut self.errors } else { &mut self.warnings };
+        let finding = Finding {
+            diagnostic,
+            phase: Phase::Check,
+            path,
+            position,
+            line,
+            fix_is_safe,
+            fix_range: None,
+        };
+        let kept = if is_error {
+            &mut self.errors
+        } else {
+            &mut self.warnings
+        };
         if is_silenced || kept.len() == MOST_FINDINGS {
             self.omitted += usize::from(!is_silenced);
             return self.discarded.insert(finding);
@@ -271,7 +356,10 @@ impl<'d> Diagnostics<'d> {
     /// Where each byte of the string in `node` was written.
     pub fn offsets(&mut self, node: &Node) -> &OffsetMap {
         self.offsets.take_if(|(span, _)| *span != node.span);
-        &self.offsets.get_or_insert_with(|| (node.span(), self.document.offsets(node))).1
+        &self
+            .offsets
+            .get_or_insert_with(|| (node.span(), self.document.offsets(node)))
+            .1
     }
 
     /// Whether a further error would only be counted, so that a search for its suggestions would be wasted.
@@ -302,7 +390,9 @@ impl<'d> Diagnostics<'d> {
     /// Whether the profile, or a comment on one of `lines`, silences the warning `code`.
     fn allows(&self, code: &str, lines: &[usize]) -> bool {
         self.profile.allow.iter().any(|allowed| allowed == code)
-            || lines.iter().any(|&line| self.allowed_on_lines.contains(&(line, code)))
+            || lines
+                .iter()
+                .any(|&line| self.allowed_on_lines.contains(&(line, code)))
     }
 
     /// Gives the findings in the order of the file. If some did not fit, a last one counts them.
@@ -312,7 +402,12 @@ impl<'d> Diagnostics<'d> {
         super::fix::distrust_fixes_in_aliases(self.document.root(), &mut findings);
         for finding in &mut findings {
             let span = finding.diagnostic.fix.as_ref().map(|fix| &fix.span);
-            finding.fix_range = span.map(|span| (self.document.position(span.start), self.document.position(span.end)));
+            finding.fix_range = span.map(|span| {
+                (
+                    self.document.position(span.start),
+                    self.document.position(span.end),
+                )
+            });
         }
         let omitted = self.omitted + findings.len().saturating_sub(MOST_FINDINGS);
         findings.truncate(MOST_FINDINGS);
@@ -321,7 +416,11 @@ impl<'d> Diagnostics<'d> {
             let message = format!("{omitted} more findings are not shown");
             let Diagnostic { source, span, .. } = last.diagnostic.clone();
             let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
-            let diagnostic = Diagnostic { source, span, ..count };
+            let diagnostic = Diagnostic {
+                source,
+                span,
+                ..count
+            };
             let path = (self.conventions.spell)(&diagnostic.path);
             findings.push(Finding {
                 diagnostic,

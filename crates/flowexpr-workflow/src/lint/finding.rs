@@ -22,11 +22,19 @@ pub struct Rule {
 
 impl Rule {
     pub(crate) const fn error(code: &'static str, summary: &'static str) -> Self {
-        Self { code, severity: Severity::Error, summary }
+        Self {
+            code,
+            severity: Severity::Error,
+            summary,
+        }
     }
 
     pub(crate) const fn warning(code: &'static str, summary: &'static str) -> Self {
-        Self { code, severity: Severity::Warning, summary }
+        Self {
+            code,
+            severity: Severity::Warning,
+            summary,
+        }
     }
 }
 
@@ -52,15 +60,28 @@ pub struct Finding {
 
 impl Finding {
     /// The one finding of a file that cannot be parsed. Its help names any lookalike character that may be the cause.
-    pub(crate) fn unreadable(code: &'static str, error: &ReadError, text: &str, path: String) -> Self {
+    pub(crate) fn unreadable(
+        code: &'static str,
+        error: &ReadError,
+        text: &str,
+        path: String,
+    ) -> Self {
         let lines = LineIndex::new(text);
         let position = lines.position(text, error.span.start);
-        let mut diagnostic = Diagnostic { code: code.into(), ..error.diagnostic(text) };
-        if let Some((at, c)) = lookalikes::first_in_syntax(text).filter(|_| error.kind == ErrorKind::Syntax) {
+        let mut diagnostic = Diagnostic {
+            code: code.into(),
+            ..error.diagnostic(text)
+        };
+        if let Some((at, c)) =
+            lookalikes::first_in_syntax(text).filter(|_| error.kind == ErrorKind::Syntax)
+        {
             let Position { line, column } = lines.position(text, at);
             // A parser may notice the damage only some lines later, but never earlier.
             if line <= position.line {
-                diagnostic.help.push(format!("line {line}, column {column} holds {}", lookalikes::name(c)));
+                diagnostic.help.push(format!(
+                    "line {line}, column {column} holds {}",
+                    lookalikes::name(c)
+                ));
             }
         }
         Self {
@@ -95,7 +116,9 @@ impl Finding {
     pub fn to_json_in(&self, file: &[u8]) -> Data {
         self.to_json_with(|offset| match file {
             [0xEF, 0xBB, 0xBF, ..] => 3 + offset,
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => 2 + 2 * self.diagnostic.source[..offset].encode_utf16().count(),
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+                2 + 2 * self.diagnostic.source[..offset].encode_utf16().count()
+            }
             _ => offset,
         })
     }
@@ -104,23 +127,38 @@ impl Finding {
     pub fn to_json_with(&self, convert: impl Fn(usize) -> usize) -> Data {
         let fields = [
             ("code", self.code().into()),
-            ("severity", if self.is_error() { "error" } else { "warning" }.into()),
+            (
+                "severity",
+                if self.is_error() { "error" } else { "warning" }.into(),
+            ),
             ("phase", self.phase.name().into()),
             ("path", self.path.as_str().into()),
             ("line", Data::from(self.line as u64)),
             ("column", Data::from(self.position.column as u64)),
             ("message", self.diagnostic.message.as_str().into()),
-            ("help", Data::list(self.diagnostic.help.iter().map(|help| help.as_str().into()))),
+            (
+                "help",
+                Data::list(self.diagnostic.help.iter().map(|help| help.as_str().into())),
+            ),
         ];
-        Data::map(fields.into_iter().chain(self.fix_to_json(convert).map(|fix| ("fix", fix))))
+        Data::map(
+            fields
+                .into_iter()
+                .chain(self.fix_to_json(convert).map(|fix| ("fix", fix))),
+        )
     }
 
     fn fix_to_json(&self, convert: impl Fn(usize) -> usize) -> Option<Data> {
-        let (Fix { span, replacement }, (start, end)) = self.diagnostic.fix.as_ref().zip(self.fix_range)?;
+        let (Fix { span, replacement }, (start, end)) =
+            self.diagnostic.fix.as_ref().zip(self.fix_range)?;
         let number = |number: usize| Data::from(number as u64);
-        let place = |at: Position| Data::map([("line", number(at.line)), ("column", number(at.column))]);
+        let place =
+            |at: Position| Data::map([("line", number(at.line)), ("column", number(at.column))]);
         Some(Data::map([
-            ("span", Data::list([span.start, span.end].map(convert).map(number))),
+            (
+                "span",
+                Data::list([span.start, span.end].map(convert).map(number)),
+            ),
             ("start", place(start)),
             ("end", place(end)),
             ("replacement", replacement.as_str().into()),
@@ -131,14 +169,20 @@ impl Finding {
     /// Adds a fix that someone should confirm, if there is one. Its span counts bytes of the file.
     pub(crate) fn guess(&mut self, fix: Option<Fix>) -> &mut Self {
         if fix.is_some() {
-            (self.diagnostic.fix, self.diagnostic.fix_is_guess, self.fix_is_safe) = (fix, true, false);
+            (
+                self.diagnostic.fix,
+                self.diagnostic.fix_is_guess,
+                self.fix_is_safe,
+            ) = (fix, true, false);
         }
         self
     }
 
     /// Adds lines of help.
     pub(crate) fn help(&mut self, help: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
-        self.diagnostic.help.extend(help.into_iter().map(Into::into));
+        self.diagnostic
+            .help
+            .extend(help.into_iter().map(Into::into));
         self
     }
 

@@ -8,9 +8,17 @@ use super::{Diagnostics, JsonEncoder, slips};
 use crate::document::site::Site;
 
 /// Warns of a condition whose result does not depend on the context.
-pub(crate) fn constant_condition(diagnostics: &mut Diagnostics<'_>, program: &Program, site: &Site<'_>) {
+pub(crate) fn constant_condition(
+    diagnostics: &mut Diagnostics<'_>,
+    program: &Program,
+    site: &Site<'_>,
+) {
     if let Some(verdict) = program.foregone_verdict() {
-        diagnostics.report(&CONSTANT_CONDITION, site, format!("this condition is always {verdict}"));
+        diagnostics.report(
+            &CONSTANT_CONDITION,
+            site,
+            format!("this condition is always {verdict}"),
+        );
     }
 }
 
@@ -18,8 +26,14 @@ pub(crate) fn constant_condition(diagnostics: &mut Diagnostics<'_>, program: &Pr
 pub(crate) fn empty_workflow(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>, key: &str) {
     if !diagnostics.has_errors() && slips::entry_like(top, key).is_none() {
         diagnostics
-            .report(&EMPTY_WORKFLOW, top, format!("this file has no `{key}`, so a run of it does nothing"))
-            .help([format!("see that it is the right file and dialect, or give it an empty list of `{key}`")]);
+            .report(
+                &EMPTY_WORKFLOW,
+                top,
+                format!("this file has no `{key}`, so a run of it does nothing"),
+            )
+            .help([format!(
+                "see that it is the right file and dialect, or give it an empty list of `{key}`"
+            )]);
     }
 }
 
@@ -30,12 +44,17 @@ pub(super) fn json_interpolation(
     program: &Program,
     site: &Site<'_>,
 ) {
-    if !site.as_str().is_some_and(|text| text.trim_start().starts_with(['{', '[']) && text.contains('"')) {
+    if !site
+        .as_str()
+        .is_some_and(|text| text.trim_start().starts_with(['{', '[']) && text.contains('"'))
+    {
         return;
     }
     // A digit is valid both as a value and inside a string. The quote tells JSON from a label such as `[{{ level }}]`.
     let sample = program.filled_with("0").unwrap_or_default();
-    if !sample.contains('"') || !matches!(Data::from_json(&sample), Ok(Data::List(_) | Data::Map(_))) {
+    if !sample.contains('"')
+        || !matches!(Data::from_json(&sample), Ok(Data::List(_) | Data::Map(_)))
+    {
         return;
     }
     let help = match encoder {
@@ -44,8 +63,11 @@ pub(super) fn json_interpolation(
     };
     for value in tree(program).interpolations() {
         if encoder.is_none_or(|encoder| value.functions().last() != Some(encoder.function)) {
-            let message = "a quote or a line break in this value would break the JSON text around it";
-            diagnostics.report_in(&JSON_INTERPOLATION, site, value.span(), message).help([&help]);
+            let message =
+                "a quote or a line break in this value would break the JSON text around it";
+            diagnostics
+                .report_in(&JSON_INTERPOLATION, site, value.span(), message)
+                .help([&help]);
         }
     }
 }

@@ -12,9 +12,13 @@ pub(crate) fn is_invisible(c: char) -> bool {
 fn stand_in(c: char) -> Option<&'static str> {
     match c {
         '\t' | '\n' | '\r' | ' '..='~' => None,
-        '\0' | '\u{1a}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}' => {
-            Some("")
-        }
+        '\0'
+        | '\u{1a}'
+        | '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'
+        | '\u{feff}' => Some(""),
         '\u{85}' | '\u{2028}' | '\u{2029}' => Some("\n"),
         '“' | '”' | '„' => Some("\""),
         '‘' | '’' => Some("'"),
@@ -61,7 +65,9 @@ pub(crate) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
 /// `c` as a message names it.
 pub(crate) fn name(c: char) -> String {
     let sort = match (c, stand_in(c)) {
-        ('\0', _) => return "a NUL character, as UTF-16 without a byte order mark and UTF-32 do".to_owned(),
+        ('\0', _) => {
+            return "a NUL character, as UTF-16 without a byte order mark and UTF-32 do".to_owned();
+        }
         ('\u{a0}', _) => "a no-break space",
         ('\u{feff}', _) => "a byte order mark",
         (char::REPLACEMENT_CHARACTER, _) => "a character that was lost in decoding",

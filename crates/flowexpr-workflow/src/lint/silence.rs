@@ -12,7 +12,11 @@ pub(super) fn allowed_on_lines(document: &Document) -> HashSet<(usize, &str)> {
     for comment in document.comments() {
         if let Some((_, codes)) = document.text()[comment.clone()].split_once(MARKER) {
             let line = document.position(comment.start).line;
-            allowed.extend(codes.split([',', ' ', '\t', '\r', ':', ';']).map(|code| (line, code)));
+            allowed.extend(
+                codes
+                    .split([',', ' ', '\t', '\r', ':', ';'])
+                    .map(|code| (line, code)),
+            );
         }
     }
     allowed

@@ -17,13 +17,21 @@ const LONGEST_KEY: usize = 40;
 
 /// These are words in their own right and no slips, although each is one edit away from a key of some format.
 const ORDINARY_WORDS: [&str; 18] = [
-    "user", "users", "used", "width", "mode", "modes", "modal", "stops", "safe", "vary", "part", "post", "sort",
-    "contact", "brand", "extra", "formal", "prompts",
+    "user", "users", "used", "width", "mode", "modes", "modal", "stops", "safe", "vary", "part",
+    "post", "sort", "contact", "brand", "extra", "formal", "prompts",
 ];
 
 /// What other systems call the condition of a step.
-pub(crate) const CONDITION_WORDS: &[&str] =
-    &["if", "when", "condition", "cond", "only_if", "run_if", "skip_if", "unless"];
+pub(crate) const CONDITION_WORDS: &[&str] = &[
+    "if",
+    "when",
+    "condition",
+    "cond",
+    "only_if",
+    "run_if",
+    "skip_if",
+    "unless",
+];
 
 /// The keys of one kind of map.
 pub(crate) struct Keys {
@@ -37,7 +45,11 @@ pub(crate) struct Keys {
 
 impl Keys {
     pub const fn of(known: &'static [&'static str]) -> Self {
-        Self { known, usual: &[], synonyms: &[] }
+        Self {
+            known,
+            usual: &[],
+            synonyms: &[],
+        }
     }
 
     /// Warns of each probable slip among the keys of the map at `site`.
@@ -45,7 +57,10 @@ impl Keys {
         if diagnostics.is_for_editor() {
             return;
         }
-        for (key, value) in site.entries().filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key)) {
+        for (key, value) in site
+            .entries()
+            .filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key))
+        {
             let meant = self.meant(key, site);
             let message = match (key.chars().find(|&c| lookalikes::is_invisible(c)), meant) {
                 (Some(c), _) => format!("this key holds {}", lookalikes::name(c)),
@@ -75,7 +90,9 @@ impl Keys {
             Some(c) => format!("this key holds {}", lookalikes::name(c)),
             None => format!("{subject} has no key {}", quote(key)),
         };
-        let hint = self.meant(key, map).map_or_else(|| Hint::plain(help), |meant| hint_for_key(map, meant));
+        let hint = self
+            .meant(key, map)
+            .map_or_else(|| Hint::plain(help), |meant| hint_for_key(map, meant));
         diagnostics.report_name(rule, &value.at_key(), message, Some(hint));
     }
 
@@ -93,18 +110,28 @@ impl Keys {
         let is_absent = |name: &&str| map.node.get(name).is_none();
         let known = || self.known.iter().copied();
         let is_synonym = |words: &[&str]| words.iter().any(|word| letters(word).eq(plain.chars()));
-        let mut synonyms = self.synonyms.iter().filter(|(_, words)| is_synonym(words)).map(|(name, _)| *name);
+        let mut synonyms = self
+            .synonyms
+            .iter()
+            .filter(|(_, words)| is_synonym(words))
+            .map(|(name, _)| *name);
         known()
             .find(|name| letters(name).eq(plain.chars()))
             .or_else(|| synonyms.find(|name| is_absent(name) || key == "if"))
             .or_else(|| known().filter(is_absent).find(|name| is_near(&plain, name)))
-            .or_else(|| known().chain(self.usual.iter().copied()).find(|name| is_swap(&plain, name)))
+            .or_else(|| {
+                known()
+                    .chain(self.usual.iter().copied())
+                    .find(|name| is_swap(&plain, name))
+            })
     }
 }
 
 /// The entry of `map` whose key is `name`, or else a slip for it.
 pub(crate) fn entry_like<'d>(map: &Site<'d>, name: &str) -> Option<(&'d str, Site<'d>)> {
-    map.entries().find(|(key, _)| *key == name).or_else(|| map.entries().find(|(key, _)| is_like(key, name)))
+    map.entries()
+        .find(|(key, _)| *key == name)
+        .or_else(|| map.entries().find(|(key, _)| is_like(key, name)))
 }
 
 /// Whether `word` is `name`, or a slip for it.
@@ -115,7 +142,9 @@ pub(crate) fn is_like(word: &str, name: &str) -> bool {
 /// Suggests `meant` for a key of `map`. If the map has that key already, no renaming can mend it.
 pub(crate) fn hint_for_key(map: &Site<'_>, meant: &str) -> Hint {
     match map.get(meant) {
-        Some(_) => Hint::plain(format!("it looks like `{meant}`, which this map has already")),
+        Some(_) => Hint::plain(format!(
+            "it looks like `{meant}`, which this map has already"
+        )),
         None => Hint::meant(meant),
     }
 }
@@ -128,13 +157,21 @@ pub(crate) fn report_lacking<'r>(
     name: &str,
     message: &str,
 ) -> &'r mut Finding {
-    let Some((key, value)) = entry_like(map, name) else { return diagnostics.report(rule, map, message) };
+    let Some((key, value)) = entry_like(map, name) else {
+        return diagnostics.report(rule, map, message);
+    };
     let help = match key.chars().find(|&c| lookalikes::is_invisible(c)) {
-        Some(c) => format!("the key that looks like `{name}` holds {}", lookalikes::name(c)),
+        Some(c) => format!(
+            "the key that looks like `{name}` holds {}",
+            lookalikes::name(c)
+        ),
         None => format!("did you mean `{name}` instead of {}?", quote(key)),
     };
     let fix = diagnostics.renaming(&value.at_key(), name);
-    diagnostics.report(rule, map, message).help([help]).guess(fix)
+    diagnostics
+        .report(rule, map, message)
+        .help([help])
+        .guess(fix)
 }
 
 /// `key` in lower case and without separators, unless it is marked as the host's or is a word of its own.
@@ -146,7 +183,9 @@ fn plain(key: &str) -> Option<String> {
 /// The characters of `key` in lower case, without separators and invisible ones.
 fn letters(key: &str) -> impl Iterator<Item = char> {
     let is_separator = |c: char| matches!(c, '_' | '-' | ':' | ' ') || lookalikes::is_invisible(c);
-    key.chars().filter(move |&c| !is_separator(c)).map(|c| c.to_ascii_lowercase())
+    key.chars()
+        .filter(move |&c| !is_separator(c))
+        .map(|c| c.to_ascii_lowercase())
 }
 
 /// Whether `plain` is within a few edits of `name`; the longer the name, the more are allowed. A short word with
@@ -186,11 +225,21 @@ pub(crate) fn check_schema(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>)
     for (keyword, value) in schema.entries() {
         match keyword {
             "properties" | "patternProperties" | "$defs" | "definitions" => {
-                value.entries().for_each(|(_, inner)| check_schema(diagnostics, &inner));
+                value
+                    .entries()
+                    .for_each(|(_, inner)| check_schema(diagnostics, &inner));
             }
-            "items" | "prefixItems" | "additionalProperties" | "anyOf" | "oneOf" | "allOf" | "not" => {
+            "items"
+            | "prefixItems"
+            | "additionalProperties"
+            | "anyOf"
+            | "oneOf"
+            | "allOf"
+            | "not" => {
                 check_schema(diagnostics, &value);
-                value.items().for_each(|inner| check_schema(diagnostics, &inner));
+                value
+                    .items()
+                    .for_each(|inner| check_schema(diagnostics, &inner));
             }
             _ => {}
         }

@@ -30,7 +30,11 @@ impl View {
 
     /// The view from a string that names one of `steps`, such as the target of a jump.
     pub fn of_step_id(steps: impl IntoIterator<Item = DefinedName>) -> Self {
-        Self { assistant: None, names: steps.into_iter().collect(), is_json_program: false }
+        Self {
+            assistant: None,
+            names: steps.into_iter().collect(),
+            is_json_program: false,
+        }
     }
 }
 
@@ -46,12 +50,24 @@ pub(crate) struct DefinedName {
 }
 
 impl DefinedName {
-    pub fn data(keys: &[&str], definition: impl Into<Option<Range<usize>>>, is_readable: bool) -> Self {
-        Self { path: key_path(keys), definition: definition.into(), is_step: false, is_readable }
+    pub fn data(
+        keys: &[&str],
+        definition: impl Into<Option<Range<usize>>>,
+        is_readable: bool,
+    ) -> Self {
+        Self {
+            path: key_path(keys),
+            definition: definition.into(),
+            is_step: false,
+            is_readable,
+        }
     }
 
     pub fn step(keys: &[&str], definition: Range<usize>, is_readable: bool) -> Self {
-        Self { is_step: true, ..Self::data(keys, definition, is_readable) }
+        Self {
+            is_step: true,
+            ..Self::data(keys, definition, is_readable)
+        }
     }
 }
 
@@ -65,7 +81,11 @@ impl Diagnostics<'_> {
     /// a caret pays for one comparison and no call.
     #[inline]
     pub fn show(&mut self, site: &Site<'_>, see: impl FnOnce() -> View) {
-        if self.caret.is_some_and(|caret| site.node.span.contains(&caret)) && self.view.is_none() {
+        if self
+            .caret
+            .is_some_and(|caret| site.node.span.contains(&caret))
+            && self.view.is_none()
+        {
             self.view = Some((site.node.clone(), see()));
         }
     }

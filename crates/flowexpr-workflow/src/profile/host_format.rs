@@ -37,21 +37,36 @@ impl PathPattern {
         let quoted = |part: &str| match part.split_at(part.find('[').unwrap_or(part.len())) {
             ("*", brackets) => Some(format!("[*]{brackets}")),
             ("", brackets) => (!brackets.is_empty()).then(|| brackets.to_owned()),
-            (key, brackets) => (!key.contains(['*', ']'])).then(|| format!("[{}]{brackets}", Data::from(key))),
+            (key, brackets) => {
+                (!key.contains(['*', ']'])).then(|| format!("[{}]{brackets}", Data::from(key)))
+            }
         };
-        let path =
-            text.split('.').map(quoted).collect::<Option<String>>().and_then(|text| text.parse::<KeyPath>().ok());
+        let path = text
+            .split('.')
+            .map(quoted)
+            .collect::<Option<String>>()
+            .and_then(|text| text.parse::<KeyPath>().ok());
         match path {
-            Some(KeyPath(segments)) if !segments.iter().any(|it| matches!(it, Segment::Index(..0))) => {
+            Some(KeyPath(segments))
+                if !segments.iter().any(|it| matches!(it, Segment::Index(..0))) =>
+            {
                 Ok(Self(segments))
             }
-            _ => Err(format!("{} is not a key path such as `tasks[*].if` or `jobs.*.env`", suggest::quote(text))),
+            _ => Err(format!(
+                "{} is not a key path such as `tasks[*].if` or `jobs.*.env`",
+                suggest::quote(text)
+            )),
         }
     }
 
     /// The values that it leads to from `top`, in the order of the file.
     pub fn find<'d>(&self, top: &Site<'d>) -> Vec<Site<'d>> {
-        let descend = |sites: Vec<Site<'d>>, segment| sites.iter().flat_map(|site| children(site, segment)).collect();
+        let descend = |sites: Vec<Site<'d>>, segment| {
+            sites
+                .iter()
+                .flat_map(|site| children(site, segment))
+                .collect()
+        };
         self.0.iter().fold(vec![top.clone()], descend)
     }
 
@@ -63,7 +78,10 @@ impl PathPattern {
 /// The values that one segment of a pattern leads to from `site`.
 fn children<'d>(site: &Site<'d>, segment: &Segment) -> Vec<Site<'d>> {
     match segment {
-        Segment::Each => site.items().chain(site.entries().map(|(_, value)| value)).collect(),
+        Segment::Each => site
+            .items()
+            .chain(site.entries().map(|(_, value)| value))
+            .collect(),
         _ => site.follow(segment).into_iter().collect(),
     }
 }

@@ -51,7 +51,9 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
     for _ in 0..MOST_REPEATS {
         let top = DeValue::Table(DeTable::parse(&text).ok()?.into_inner());
         let insertion = |(path, name): &(Vec<Segment>, String)| {
-            let (Segment::Key(old), key) = (path.last()?, key_at(&top, path)?) else { return None };
+            let (Segment::Key(old), key) = (path.last()?, key_at(&top, path)?) else {
+                return None;
+            };
             let start = key.start + usize::from(text[key].starts_with(['"', '\'']));
             Some((start, name.strip_suffix(old.as_str())?.to_owned()))
         };
@@ -59,36 +61,62 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
         if insertions.is_empty() {
             return Some(text);
         }
-        insertions.iter().rev().for_each(|(at, prefix)| text.insert_str(*at, prefix));
+        insertions
+            .iter()
+            .rev()
+            .for_each(|(at, prefix)| text.insert_str(*at, prefix));
     }
     None
 }
 
 /// Where the last key of `path` is written.
 fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
-    let (Segment::Key(last), ancestors) = path.split_last()? else { return None };
-    let parent = ancestors.iter().try_fold(top, |value, segment| match segment {
-        Segment::Key(key) => value.get(key.as_str()).map(Spanned::get_ref),
-        Segment::Index(at) => value.get(*at as usize).map(Spanned::get_ref),
-        Segment::Each => None,
-    })?;
-    parent.as_table()?.get_key_value(last.as_str()).map(|(key, _)| key.span())
+    let (Segment::Key(last), ancestors) = path.split_last()? else {
+        return None;
+    };
+    let parent = ancestors
+        .iter()
+        .try_fold(top, |value, segment| match segment {
+            Segment::Key(key) => value.get(key.as_str()).map(Spanned::get_ref),
+            Segment::Index(at) => value.get(*at as usize).map(Spanned::get_ref),
+            Segment::Each => None,
+        })?;
+    parent
+        .as_table()?
+        .get_key_value(last.as_str())
+        .map(|(key, _)| key.span())
 }
 
 impl ProfileFile {
     /// Each declared type, with its path in the file.
     fn declarations(&self) -> Vec<(Vec<Segment>, &Declaration)> {
         let key = |name: &str| Segment::Key(name.to_owned());
-        let mut found: Vec<_> =
-            self.roots.iter().map(|(name, ty)| (vec![key("roots"), key(name.get_ref())], ty)).collect();
+        let mut found: Vec<_> = self
+            .roots
+            .iter()
+            .map(|(name, ty)| (vec![key("roots"), key(name.get_ref())], ty))
+            .collect();
         for (name, signature) in &self.filters {
             let under = |rest: &[Segment]| [&[key("filters"), key(name.get_ref())], rest].concat();
-            found.extend([(under(&[key("input")]), &signature.input), (under(&[key("returns")]), &signature.returns)]);
-            found.extend((0..).zip(&signature.args).map(|(at, ty)| (under(&[key("args"), Segment::Index(at)]), ty)));
+            found.extend([
+                (under(&[key("input")]), &signature.input),
+                (under(&[key("returns")]), &signature.returns),
+            ]);
+            found.extend(
+                (0..)
+                    .zip(&signature.args)
+                    .map(|(at, ty)| (under(&[key("args"), Segment::Index(at)]), ty)),
+            );
         }
         for (at, format) in (0..).zip(&self.formats) {
-            let place = |name: &str| vec![key("formats"), Segment::Index(at), key("roots"), key(name)];
-            found.extend(format.roots.iter().map(|(name, ty)| (place(name.get_ref()), ty)));
+            let place =
+                |name: &str| vec![key("formats"), Segment::Index(at), key("roots"), key(name)];
+            found.extend(
+                format
+                    .roots
+                    .iter()
+                    .map(|(name, ty)| (place(name.get_ref()), ty)),
+            );
         }
         found
     }

@@ -59,16 +59,30 @@ impl Profile {
     #[must_use]
     pub fn with_roots(&self, roots: &[String]) -> Self {
         let mut profile = self.clone();
-        let undeclared = roots.iter().filter(|&root| self.roots.iter().all(|(declared, _)| declared != root));
-        profile.roots.extend(undeclared.map(|root| (root.clone(), Type::json())));
+        let undeclared = roots
+            .iter()
+            .filter(|&root| self.roots.iter().all(|(declared, _)| declared != root));
+        profile
+            .roots
+            .extend(undeclared.map(|root| (root.clone(), Type::json())));
         profile
     }
 
     /// Does the work of [`parse`](Self::parse). `ops_tables` are the names of the tables that may list `ops`.
     pub(crate) fn read(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
         let written = ProfileFile::parse(text, ops_tables)?;
-        if let Some(root) = written.roots.keys().find(|root| ["inputs", "steps", "item"].contains(&&**root.get_ref())) {
-            let error = refuse(root, format!("`{}` is a root that `flow` documents define", root.get_ref()));
+        if let Some(root) = written
+            .roots
+            .keys()
+            .find(|root| ["inputs", "steps", "item"].contains(&&**root.get_ref()))
+        {
+            let error = refuse(
+                root,
+                format!(
+                    "`{}` is a root that `flow` documents define",
+                    root.get_ref()
+                ),
+            );
             return Err(ReadError {
                 help: Some("for a format of your own, declare it in that format's `roots`"),
                 ..error
@@ -77,7 +91,11 @@ impl Profile {
         Ok(Self {
             roots: roots(&written.roots)?,
             step_keys: written.step_keys,
-            uses: written.uses.iter().map(|(name, task)| task.read(name)).collect::<Result<_, _>>()?,
+            uses: written
+                .uses
+                .iter()
+                .map(|(name, task)| task.read(name))
+                .collect::<Result<_, _>>()?,
             filters: written
                 .filters
                 .iter()
@@ -85,28 +103,47 @@ impl Profile {
                 .collect::<Result<_, _>>()?,
             ops: written.ops,
             allow: written.allow,
-            formats: written.formats.iter().map(FormatTable::read).collect::<Result<_, _>>()?,
-            limits: written.limits.iter().try_fold(Limits::default(), |limits, (name, value)| {
-                let option = Data::map([(name.get_ref(), Data::from(*value))]);
-                limits.with_options(&option).map_err(|error| refuse(name, error.message()))
-            })?,
+            formats: written
+                .formats
+                .iter()
+                .map(FormatTable::read)
+                .collect::<Result<_, _>>()?,
+            limits: written.limits.iter().try_fold(
+                Limits::default(),
+                |limits, (name, value)| {
+                    let option = Data::map([(name.get_ref(), Data::from(*value))]);
+                    limits
+                        .with_options(&option)
+                        .map_err(|error| refuse(name, error.message()))
+                },
+            )?,
         })
     }
 
     /// An engine for the expressions of one file, with the host's filters and limits.
     pub(crate) fn engine(&self, dialect: Dialect) -> Engine {
-        self.filters.iter().cloned().fold(Engine::new(dialect).with_limits(self.limits), Engine::with_filter)
+        self.filters.iter().cloned().fold(
+            Engine::new(dialect).with_limits(self.limits),
+            Engine::with_filter,
+        )
     }
 
     /// Gives `options` with the host's limits.
     pub(crate) fn bounded(&self, options: Options) -> Options {
-        Options { limits: self.limits, ..options }
+        Options {
+            limits: self.limits,
+            ..options
+        }
     }
 
     /// The first of the host's formats whose globs match `path`, which is relative to the profile's folder.
     pub fn format_for(&self, path: impl AsRef<Path>) -> Option<&HostFormat> {
         let path = path.as_ref();
-        self.formats.iter().find(|format| format.files.is_match(path.strip_prefix(".").unwrap_or(path)))
+        self.formats.iter().find(|format| {
+            format
+                .files
+                .is_match(path.strip_prefix(".").unwrap_or(path))
+        })
     }
 }
 
@@ -130,22 +167,49 @@ struct ProfileFile {
 }
 
 impl ProfileFile {
-    const KEYS: [&str; 7] = ["allow", "roots", "step_keys", "uses", "filters", "formats", "limits"];
+    const KEYS: [&str; 7] = [
+        "allow",
+        "roots",
+        "step_keys",
+        "uses",
+        "filters",
+        "formats",
+        "limits",
+    ];
 
     /// The names of `ops_tables` are known only at run time, so serde cannot read those tables or refuse other keys.
     fn parse(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
-        let malformed = |error: toml::de::Error| ReadError::syntax(error.message(), error.span().unwrap_or_default());
+        let malformed = |error: toml::de::Error| {
+            ReadError::syntax(error.message(), error.span().unwrap_or_default())
+        };
         let mut top = DeTable::parse(text).map_err(malformed)?;
         let known = || Self::KEYS.iter().chain(ops_tables).copied();
-        if let Some(key) = top.get_ref().keys().find(|key| known().all(|name| name != key.get_ref())) {
+        if let Some(key) = top
+            .get_ref()
+            .keys()
+            .find(|key| known().all(|name| name != key.get_ref()))
+        {
             let (name, expected) = (suggest::quote(key.get_ref()), suggest::listing(known()));
-            return Err(refuse(key, format!("unknown field {name}, expected one of {expected}")));
+            return Err(refuse(
+                key,
+                format!("unknown field {name}, expected one of {expected}"),
+            ));
         }
         let mut ops = Vec::new();
-        for table in ops_tables.iter().filter_map(|&name| top.get_mut().remove(name)) {
-            ops.extend(OpsTable::deserialize(ValueDeserializer::from(table)).map_err(malformed)?.ops);
+        for table in ops_tables
+            .iter()
+            .filter_map(|&name| top.get_mut().remove(name))
+        {
+            ops.extend(
+                OpsTable::deserialize(ValueDeserializer::from(table))
+                    .map_err(malformed)?
+                    .ops,
+            );
         }
-        Ok(Self { ops, ..Self::deserialize(Deserializer::from(top)).map_err(malformed)? })
+        Ok(Self {
+            ops,
+            ..Self::deserialize(Deserializer::from(top)).map_err(malformed)?
+        })
     }
 }
 
@@ -158,7 +222,10 @@ struct OpsTable {
 
 /// The signature of an extension filter, under `[filters]`.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with `input`, `args` and `returns`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table with `input`, `args` and `returns`"
+)]
 struct FilterTable {
     input: Declaration,
     #[serde(default)]
@@ -177,18 +244,32 @@ struct TaskTable {
 
 impl TaskTable {
     fn read(&self, name: &str) -> Result<TaskType, ReadError> {
-        let read = |declaration: &Option<Declaration>| declaration.as_ref().map(declared).transpose();
-        Ok(TaskType { name: name.to_owned(), with: read(&self.with)?, output: read(&self.output)? })
+        let read =
+            |declaration: &Option<Declaration>| declaration.as_ref().map(declared).transpose();
+        Ok(TaskType {
+            name: name.to_owned(),
+            with: read(&self.with)?,
+            output: read(&self.output)?,
+        })
     }
 }
 
 impl FilterTable {
     /// Makes a filter that calls can be checked against. Running it is an error, since only the host has its code.
     fn filter(&self, name: &SpannedText) -> Result<Filter, ReadError> {
-        let args = self.args.iter().map(declared).collect::<Result<Vec<_>, _>>()?;
-        Filter::declared(name.get_ref(), declared(&self.input)?, args, declared(&self.returns)?)
-            .map(|filter| filter.with_doc(&self.doc))
-            .map_err(|error| refuse(name, error.message()))
+        let args = self
+            .args
+            .iter()
+            .map(declared)
+            .collect::<Result<Vec<_>, _>>()?;
+        Filter::declared(
+            name.get_ref(),
+            declared(&self.input)?,
+            args,
+            declared(&self.returns)?,
+        )
+        .map(|filter| filter.with_doc(&self.doc))
+        .map_err(|error| refuse(name, error.message()))
     }
 }
 
@@ -218,7 +299,10 @@ impl FormatTable {
             ));
         }
         let patterns = |written: &[SpannedText]| -> Result<Vec<_>, _> {
-            written.iter().map(|text| PathPattern::parse(text.get_ref()).map_err(|why| refuse(text, why))).collect()
+            written
+                .iter()
+                .map(|text| PathPattern::parse(text.get_ref()).map_err(|why| refuse(text, why)))
+                .collect()
         };
         Ok(HostFormat {
             files: globs(&self.files)?,
@@ -226,7 +310,10 @@ impl FormatTable {
             conditions: patterns(&self.conditions)?,
             templates: patterns(&self.templates)?,
             step_ids: patterns(&self.step_ids)?,
-            steps_root: self.steps_root.clone().unwrap_or_else(|| "steps".to_owned()),
+            steps_root: self
+                .steps_root
+                .clone()
+                .unwrap_or_else(|| "steps".to_owned()),
             roots: roots(&self.roots)?,
         })
     }
@@ -234,9 +321,15 @@ impl FormatTable {
 
 /// Reads the dialect of one of the host's formats.
 fn dialect(name: &SpannedText) -> Result<Dialect, ReadError> {
-    let dialect = name.get_ref().parse::<Dialect>().map_err(|error| refuse(name, error.message()))?;
+    let dialect = name
+        .get_ref()
+        .parse::<Dialect>()
+        .map_err(|error| refuse(name, error.message()))?;
     if dialect.has_json_programs() {
-        let message = format!("a format's expressions are strings, which `{}` programs are not", dialect.name());
+        let message = format!(
+            "a format's expressions are strings, which `{}` programs are not",
+            dialect.name()
+        );
         return Err(refuse(name, message));
     }
     Ok(dialect)
@@ -245,23 +338,41 @@ fn dialect(name: &SpannedText) -> Result<Dialect, ReadError> {
 fn globs(files: &Spanned<Vec<SpannedText>>) -> Result<GlobSet, ReadError> {
     let glob = |text: &SpannedText| {
         let pattern = text.get_ref().strip_prefix("./").unwrap_or(text.get_ref());
-        GlobBuilder::new(pattern).literal_separator(true).build().map_err(|error| refuse(text, error.to_string()))
+        GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .build()
+            .map_err(|error| refuse(text, error.to_string()))
     };
-    let globs = files.get_ref().iter().map(glob).collect::<Result<Vec<_>, _>>()?;
+    let globs = files
+        .get_ref()
+        .iter()
+        .map(glob)
+        .collect::<Result<Vec<_>, _>>()?;
     GlobSet::new(globs).map_err(|error| refuse(files, error.to_string()))
 }
 
 fn roots(written: &BTreeMap<SpannedText, Declaration>) -> Result<Vec<(String, Type)>, ReadError> {
-    written.iter().map(|(name, declaration)| Ok((name.get_ref().clone(), declared(declaration)?))).collect()
+    written
+        .iter()
+        .map(|(name, declaration)| Ok((name.get_ref().clone(), declared(declaration)?)))
+        .collect()
 }
 
 /// Reads a declared type. The error says so if `check --fix` can repair it.
 fn declared(declaration: &Declaration) -> Result<Type, ReadError> {
     Type::new(declaration.get_ref()).map_err(|error| {
-        let message = [&[error.to_string()], &error.diagnostic().help[..]].concat().join("; ");
-        let is_mendable = !Engine::new(Dialect::Flow).type_renames(declaration.get_ref()).is_empty();
-        let help = is_mendable.then_some("`flowexpr check --fix` puts `x-` before what cannot be checked");
-        ReadError { help, ..ReadError::new(error.kind(), message, declaration.span()) }
+        let message = [&[error.to_string()], &error.diagnostic().help[..]]
+            .concat()
+            .join("; ");
+        let is_mendable = !Engine::new(Dialect::Flow)
+            .type_renames(declaration.get_ref())
+            .is_empty();
+        let help =
+            is_mendable.then_some("`flowexpr check --fix` puts `x-` before what cannot be checked");
+        ReadError {
+            help,
+            ..ReadError::new(error.kind(), message, declaration.span())
+        }
     })
 }
 

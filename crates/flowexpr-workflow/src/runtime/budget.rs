@@ -27,7 +27,13 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, fuel: 0, bytes: 0, tasks: 0, halt: None }
+        Self {
+            limits,
+            fuel: 0,
+            bytes: 0,
+            tasks: 0,
+            halt: None,
+        }
     }
 
     /// Fails once the run has passed a limit.
@@ -56,21 +62,33 @@ impl Budget {
 
     /// Pays for an evaluation that had the [`allowance`](Self::allowance), and ended with `error` if it failed.
     pub fn settle(&mut self, burned: u64, error: Option<&Error>) -> Result<(), Fault> {
-        let was_cut_short =
-            self.allowance() < self.limits.fuel && error.is_some_and(|error| error.kind() == ErrorKind::Fuel);
-        if was_cut_short { self.run_out_of_fuel() } else { self.burn(burned) }
+        let was_cut_short = self.allowance() < self.limits.fuel
+            && error.is_some_and(|error| error.kind() == ErrorKind::Fuel);
+        if was_cut_short {
+            self.run_out_of_fuel()
+        } else {
+            self.burn(burned)
+        }
     }
 
     /// Charges `fuel` to the run, and now and then asks the host whether to stop.
     pub fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
         let before = self.fuel;
         self.fuel = self.fuel.saturating_add(fuel);
-        let is_interrupted = before / FUEL_BETWEEN_INTERRUPTS < self.fuel / FUEL_BETWEEN_INTERRUPTS && is_interrupted();
-        if self.fuel > self.limits.run_fuel || is_interrupted { self.run_out_of_fuel() } else { self.check() }
+        let is_interrupted = before / FUEL_BETWEEN_INTERRUPTS < self.fuel / FUEL_BETWEEN_INTERRUPTS
+            && is_interrupted();
+        if self.fuel > self.limits.run_fuel || is_interrupted {
+            self.run_out_of_fuel()
+        } else {
+            self.check()
+        }
     }
 
     fn run_out_of_fuel(&mut self) -> Result<(), Fault> {
-        let message = format!("the run ran out of fuel: the limit `run_fuel` is {}", self.limits.run_fuel);
+        let message = format!(
+            "the run ran out of fuel: the limit `run_fuel` is {}",
+            self.limits.run_fuel
+        );
         self.refuse(Error::new(ErrorKind::Fuel, message))
     }
 
@@ -78,7 +96,11 @@ impl Budget {
     pub fn hold(&mut self, bytes: usize) -> Result<(), Fault> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > self.limits.run_bytes {
-            return self.refuse(Error::limit("the run holds too much data", "run_bytes", self.limits.run_bytes));
+            return self.refuse(Error::limit(
+                "the run holds too much data",
+                "run_bytes",
+                self.limits.run_bytes,
+            ));
         }
         self.check()
     }
@@ -97,7 +119,11 @@ impl Budget {
     /// Refuses `count` more tasks before any work is spent on them.
     pub fn expect_tasks(&mut self, count: usize) -> Result<(), Fault> {
         if self.tasks.saturating_add(count) > self.limits.tasks {
-            return self.refuse(Error::limit("the run has too many tasks", "tasks", self.limits.tasks));
+            return self.refuse(Error::limit(
+                "the run has too many tasks",
+                "tasks",
+                self.limits.tasks,
+            ));
         }
         self.check()
     }
@@ -118,8 +144,14 @@ pub(crate) fn unshared_bytes(data: &Data) -> usize {
     match data {
         _ if !is_unshared(data) => 0,
         Data::Str(text) => text.len(),
-        Data::List(items) => items.iter().map(|item| VALUE_BYTES + unshared_bytes(item)).sum(),
-        Data::Map(map) => map.iter().map(|(key, value)| 2 * VALUE_BYTES + key.len() + unshared_bytes(value)).sum(),
+        Data::List(items) => items
+            .iter()
+            .map(|item| VALUE_BYTES + unshared_bytes(item))
+            .sum(),
+        Data::Map(map) => map
+            .iter()
+            .map(|(key, value)| 2 * VALUE_BYTES + key.len() + unshared_bytes(value))
+            .sum(),
         _ => 0,
     }
 }

@@ -4,7 +4,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flowexpr::internals::{sha256, write_exact};
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type};
+use flowexpr::{
+    Data, Dialect, Engine, Error, ErrorKind, KeyPath, Mode, Program, Secrets, ToValue, Type,
+};
 use futures_util::future::BoxFuture;
 
 use super::recorder::Recorder;
@@ -17,7 +19,11 @@ use crate::profile::Profile;
 /// One compiled file, which knows how its format runs it.
 pub(crate) trait Plan: Send + Sync {
     /// Takes a run to its output.
-    fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>>;
+    fn run(
+        self: Arc<Self>,
+        start: Start,
+        recorder: Recorder,
+    ) -> BoxFuture<'static, Result<Data, Fault>>;
 
     /// Where the format's expressions find what the host supplies.
     fn layout(&self) -> ContextLayout;
@@ -26,8 +32,12 @@ pub(crate) trait Plan: Send + Sync {
     fn hash(&self, document: &Document) -> Option<String> {
         let mut content = String::new();
         // A file may hold what is no data, such as a YAML tag, under a key that its format ignores.
-        let is_data = document.to_data().is_ok_and(|data| write_exact(&data, &mut content, usize::MAX).is_ok());
-        Some(sha256(if is_data { &content } else { document.text() }.as_bytes()))
+        let is_data = document
+            .to_data()
+            .is_ok_and(|data| write_exact(&data, &mut content, usize::MAX).is_ok());
+        Some(sha256(
+            if is_data { &content } else { document.text() }.as_bytes(),
+        ))
     }
 
     /// The short id that the format's own system makes of a hash.
@@ -42,7 +52,11 @@ pub(crate) trait CellPlan: Send + Sync {
     fn id(&self) -> &str;
 
     /// Evaluates the cell and the edges that leave it. `result` stands in for the cell's work, if it has any.
-    fn play(&self, start: &Start, result: Option<&Result<Data, String>>) -> Result<Report, StartError>;
+    fn play(
+        &self,
+        start: &Start,
+        result: Option<&Result<Data, String>>,
+    ) -> Result<Report, StartError>;
 }
 
 /// Why a [`Start`] does not fit a cell.
@@ -163,16 +177,26 @@ pub(crate) struct Field {
 
 impl Field {
     pub fn new(path: KeyPath, program: Result<Program, Error>) -> Self {
-        Self { path, program, unread: Arc::default() }
+        Self {
+            path,
+            program,
+            unread: Arc::default(),
+        }
     }
 
     /// Whether the program could read one of `secrets`. Most runs ask about the same ones again and again.
     pub(super) fn reads_secret(&self, secrets: &Secrets) -> bool {
         let unread = || self.unread.lock().unwrap_or_else(PoisonError::into_inner);
-        if unread().as_ref().is_some_and(|unread| unread.is_clone_of(secrets)) {
+        if unread()
+            .as_ref()
+            .is_some_and(|unread| unread.is_clone_of(secrets))
+        {
             return false;
         }
-        let reads = self.program.as_ref().is_ok_and(|program| program.reads_secret(secrets));
+        let reads = self
+            .program
+            .as_ref()
+            .is_ok_and(|program| program.reads_secret(secrets));
         if !reads {
             *unread() = Some(secrets.clone());
         }
@@ -190,14 +214,24 @@ pub(crate) struct Planner<'p> {
 impl<'p> Planner<'p> {
     /// Makes a planner whose outline has the secrets of the profile's roots.
     pub fn new(dialect: Dialect, profile: &'p Profile) -> Self {
-        let mut planner = Self { engine: profile.engine(dialect), profile, outline: Outline::default() };
-        profile.roots.iter().for_each(|(root, ty)| planner.declare(&[root], ty));
+        let mut planner = Self {
+            engine: profile.engine(dialect),
+            profile,
+            outline: Outline::default(),
+        };
+        profile
+            .roots
+            .iter()
+            .for_each(|(root, ty)| planner.declare(&[root], ty));
         planner
     }
 
     /// Notes the secrets of a type that is declared for `path` of the context.
     pub fn declare(&mut self, path: &[&str], ty: &Type) {
-        let paths = ty.secret_paths().into_iter().map(|inner| KeyPath([key_path(path).0, inner.0].concat()));
+        let paths = ty
+            .secret_paths()
+            .into_iter()
+            .map(|inner| KeyPath([key_path(path).0, inner.0].concat()));
         self.outline.secrets.extend(paths);
     }
 
@@ -208,11 +242,19 @@ impl<'p> Planner<'p> {
 
     /// Compiles `source`, which stands at `path`. A bool is a condition too.
     pub fn field_from(&mut self, mode: Mode, path: KeyPath, source: Result<Data, Error>) -> Field {
-        let mode = if let Ok(Data::Bool(_)) = source { Mode::Template } else { mode };
+        let mode = if let Ok(Data::Bool(_)) = source {
+            Mode::Template
+        } else {
+            mode
+        };
         let program = source.and_then(|source| self.engine.compile(mode, source.to_value()));
         if let Ok(program) = &program {
             let is_condition = mode == Mode::Condition && !program.reads().is_empty();
-            self.outline.expressions.push(Expression { path: path.clone(), is_condition, program: program.clone() });
+            self.outline.expressions.push(Expression {
+                path: path.clone(),
+                is_condition,
+                program: program.clone(),
+            });
         }
         Field::new(path, program)
     }
@@ -232,16 +274,28 @@ impl<'p> Planner<'p> {
     /// Adds an edge of plain order to the outline, or with `jump` one that a run jumps along.
     pub fn edge(&mut self, from: &str, to: &str, jump: Option<&str>) {
         let (from, to, jump) = (from.to_owned(), to.to_owned(), jump.map(str::to_owned));
-        self.outline.edges.push(Edge { from, to, jump, is_dependency: false });
+        self.outline.edges.push(Edge {
+            from,
+            to,
+            jump,
+            is_dependency: false,
+        });
     }
 
     /// Adds an edge to the outline which says that `to` waits for `from`, or lies inside it.
     pub fn dependency(&mut self, from: &str, to: &str) {
-        self.outline.edges.push(Edge { from: from.to_owned(), to: to.to_owned(), jump: None, is_dependency: true });
+        self.outline.edges.push(Edge {
+            from: from.to_owned(),
+            to: to.to_owned(),
+            jump: None,
+            is_dependency: true,
+        });
     }
 }
 
 /// The value at `site` as plain data.
 pub(crate) fn data_at(site: &Site<'_>) -> Result<Data, Error> {
-    site.node.to_data().map_err(|error| Error::new(ErrorKind::Syntax, error.message))
+    site.node
+        .to_data()
+        .map_err(|error| Error::new(ErrorKind::Syntax, error.message))
 }

@@ -60,7 +60,11 @@ pub(crate) struct Records {
 impl Records {
     /// The entries in the order of the workflow.
     pub fn steps_in_order(&self) -> Vec<StepReport> {
-        let mut steps: Vec<_> = self.steps.iter().filter(|(order, _)| order.is_some()).collect();
+        let mut steps: Vec<_> = self
+            .steps
+            .iter()
+            .filter(|(order, _)| order.is_some())
+            .collect();
         steps.sort_by_key(|(order, _)| order);
         steps.into_iter().map(|(_, step)| step.clone()).collect()
     }
@@ -75,7 +79,10 @@ impl Records {
             _ => return 0,
         };
         let depth = 1 + deepest.unwrap_or(0);
-        self.depths.extend(data.address().map(|address| (address, (data.clone(), depth))));
+        self.depths.extend(
+            data.address()
+                .map(|address| (address, (data.clone(), depth))),
+        );
         depth
     }
 }
@@ -96,7 +103,9 @@ impl SharedState {
             warnings: BTreeMap::new(),
             budget: Budget::new(limits),
             secrecy: Secrecy::new(start.secrets.clone()),
-            journal: start.keeps_journal.then(|| Box::new(Journal::new(start.secrets.clone()))),
+            journal: start
+                .keeps_journal
+                .then(|| Box::new(Journal::new(start.secrets.clone()))),
             snapshots: Snapshots::default(),
             explained_bytes: 0,
             strings: SharedStrings::default(),
@@ -104,7 +113,10 @@ impl SharedState {
             accepted: HashMap::new(),
             depths: HashMap::new(),
         };
-        Self { records: Mutex::new(records), context: Mutex::default() }
+        Self {
+            records: Mutex::new(records),
+            context: Mutex::default(),
+        }
     }
 
     pub fn records(&self) -> MutexGuard<'_, Records> {
@@ -184,7 +196,9 @@ impl Recorder {
         let mut records = self.shared.records();
         let max = records.budget.limits.depth;
         if records.depth_of(value) > max {
-            return Err(flowexpr::Error::limit("the value is nested too deeply", "depth", max).into());
+            return Err(
+                flowexpr::Error::limit("the value is nested too deeply", "depth", max).into(),
+            );
         }
         Ok(())
     }
@@ -196,7 +210,10 @@ impl Recorder {
 
     /// `shown` without the parts that `ty` declares secret. Their text in `value` is masked wherever it comes back.
     pub fn mask_declared(&self, ty: &Type, value: &Data, shown: &Data) -> Data {
-        self.shared.records().secrecy.mask_declared(ty, value, shown)
+        self.shared
+            .records()
+            .secrecy
+            .mask_declared(ty, value, shown)
     }
 
     /// Notes the secrets in a value that belongs at `path`, so that the report masks their text wherever it comes back.
@@ -223,15 +240,24 @@ impl Recorder {
     /// journal.
     pub fn derive(&mut self, path: &[&str], fingerprint: impl FnOnce() -> Data) {
         if self.derived.is_some() && self.is_secret(path) {
-            let entry = (path.iter().map(|&key| key.to_owned()).collect(), fingerprint());
-            self.derived.iter_mut().for_each(|derived| Arc::make_mut(derived).extend([entry.clone()]));
+            let entry = (
+                path.iter().map(|&key| key.to_owned()).collect(),
+                fingerprint(),
+            );
+            self.derived
+                .iter_mut()
+                .for_each(|derived| Arc::make_mut(derived).extend([entry.clone()]));
         }
     }
 
     /// Gives what `make` makes, if the run has a journal.
     pub fn fingerprint(&self, make: impl FnOnce(&mut Fingerprinter) -> Data) -> Option<Data> {
         self.derived.as_ref()?;
-        self.shared.records().journal.as_mut().map(|journal| make(&mut journal.fingerprinter))
+        self.shared
+            .records()
+            .journal
+            .as_mut()
+            .map(|journal| make(&mut journal.fingerprinter))
     }
 
     /// Gives the element at `position` of `list`, whose value is `element`.
@@ -239,7 +265,10 @@ impl Recorder {
         if !list.is_secret {
             return Resolved::plain(element);
         }
-        Resolved::secret(element, self.fingerprint(|prints| prints.element(list.fingerprint(), position)))
+        Resolved::secret(
+            element,
+            self.fingerprint(|prints| prints.element(list.fingerprint(), position)),
+        )
     }
 
     /// Gives a fingerprint of all that `field` reads of `context`, if the run has a journal.
@@ -248,8 +277,17 @@ impl Recorder {
         self.fingerprint(|prints| prints.of_reads(program, evaluation))
     }
 
-    fn evaluation<'e>(&'e self, context: &'e Context, reads_unlisted: bool) -> Option<Evaluation<'e>> {
-        Some(Evaluation { context, secrets: &self.secrets, derived: self.derived.as_deref()?, reads_unlisted })
+    fn evaluation<'e>(
+        &'e self,
+        context: &'e Context,
+        reads_unlisted: bool,
+    ) -> Option<Evaluation<'e>> {
+        Some(Evaluation {
+            context,
+            secrets: &self.secrets,
+            derived: self.derived.as_deref()?,
+            reads_unlisted,
+        })
     }
 
     /// Whether the value at `path` is secret, or holds a secret.
@@ -266,9 +304,21 @@ impl Recorder {
 
     /// As [`branch`](Self::branch), for sequences that start in any order and have a `position` among each other.
     pub fn branch_at(&self, position: usize) -> Self {
-        let order = self.order.iter().copied().chain([position as u32]).collect();
+        let order = self
+            .order
+            .iter()
+            .copied()
+            .chain([position as u32])
+            .collect();
         let (secrets, derived) = (self.secrets.clone(), self.derived.clone());
-        Self { shared: self.shared.clone(), secrets, derived, explains: self.explains, order, entries: 0 }
+        Self {
+            shared: self.shared.clone(),
+            secrets,
+            derived,
+            explains: self.explains,
+            order,
+            entries: 0,
+        }
     }
 
     /// Begins the entry of a step, as `pending`. `id` tells apart the visits and branches of the step `name`.
@@ -283,12 +333,16 @@ impl Recorder {
         // If this is refused, so is whatever the step does first.
         _ = records.budget.burn(STEP_FUEL);
         drop(records);
-        StepRecorder { recorder: self, index }
+        StepRecorder {
+            recorder: self,
+            index,
+        }
     }
 
     /// Enters a step that the run does not start, as `skipped` or `pending`.
     pub fn pass(&mut self, name: &str, id: &str, status: Status, reason: Option<String>) {
-        self.begin(name, id.to_owned()).update(|step| (step.status, step.reason) = (status, reason));
+        self.begin(name, id.to_owned())
+            .update(|step| (step.status, step.reason) = (status, reason));
     }
 
     /// Evaluates `field` on the run's fuel, and gives what `finish` makes of its value.
@@ -303,16 +357,28 @@ impl Recorder {
         Scratch::with(|scratch| {
             let outcome = program.run_with_fuel(context, scratch, allowance);
             let mut records = self.shared.records();
-            records.budget.settle(outcome.fuel, outcome.result.as_ref().err())?;
-            let finished = outcome.result.and_then(|value| finish(program, value, &mut records));
-            finished.map_err(|error| Fault::at(&field.path, &program.masked_error(&error, &self.secrets)))
+            records
+                .budget
+                .settle(outcome.fuel, outcome.result.as_ref().err())?;
+            let finished = outcome
+                .result
+                .and_then(|value| finish(program, value, &mut records));
+            finished.map_err(|error| {
+                Fault::at(&field.path, &program.masked_error(&error, &self.secrets))
+            })
         })
     }
 
     /// Evaluates a template. What it builds counts towards `run_bytes` until it is [discarded](Self::discard).
     pub fn resolve(&self, field: &Field, context: &Context) -> Result<Resolved, Fault> {
         let steps = context.as_data().get("steps");
-        let holders = || if let Some(Data::Map(steps)) = steps { Arc::strong_count(steps) } else { 0 };
+        let holders = || {
+            if let Some(Data::Map(steps)) = steps {
+                Arc::strong_count(steps)
+            } else {
+                0
+            }
+        };
         let holders_before = holders();
         let value = self.evaluate(field, context, |program, value, records| {
             program.to_shared_data(value, &mut records.strings, &records.budget.limits)
@@ -322,7 +388,9 @@ impl Recorder {
         let mut shown = None;
         if let Some(steps) = steps.filter(|_| holders() > holders_before) {
             // The next change to `steps` will have to copy it, since the value holds it as it is now.
-            records.budget.burn(table_bytes(steps) as u64 / TABLE_BYTES_PER_FUEL)?;
+            records
+                .budget
+                .burn(table_bytes(steps) as u64 / TABLE_BYTES_PER_FUEL)?;
             if steps.address() == records.steps_address {
                 shown = Some(records.snapshots.detach(&value, steps));
             } else {
@@ -332,20 +400,34 @@ impl Recorder {
         let (program, shown) = (field.compiled()?, shown.unwrap_or_else(|| value.clone()));
         let may_read_unlisted = records.secrecy.has_unlisted;
         drop(records);
-        let masked =
-            if may_read_unlisted { flowexpr::internals::mask_unlisted(program, context.into(), &shown) } else { None };
+        let masked = if may_read_unlisted {
+            flowexpr::internals::mask_unlisted(program, context.into(), &shown)
+        } else {
+            None
+        };
         if masked.is_none() && !field.reads_secret(&self.secrets) {
-            return Ok(Resolved { value, shown, is_secret: false, fingerprint: None });
+            return Ok(Resolved {
+                value,
+                shown,
+                is_secret: false,
+                fingerprint: None,
+            });
         }
         let evaluation = self.evaluation(context, masked.is_some());
         let shown = program.masked(&masked.unwrap_or(shown), &self.secrets);
-        let fingerprint =
-            evaluation.and_then(|it| self.fingerprint(|prints| prints.of_result(program, it, &value, &shown)));
+        let fingerprint = evaluation.and_then(|it| {
+            self.fingerprint(|prints| prints.of_result(program, it, &value, &shown))
+        });
         let mut records = self.shared.records();
         let learned = records.secrecy.learn_computed(&value, &shown);
         // The automaton that finds a text takes many times its size.
         records.budget.hold(learned * VALUE_BYTES)?;
-        Ok(Resolved { value, shown, is_secret: true, fingerprint })
+        Ok(Resolved {
+            value,
+            shown,
+            is_secret: true,
+            fingerprint,
+        })
     }
 
     /// Gives back the memory of those parts of a value that nothing else holds.
@@ -367,10 +449,14 @@ impl Recorder {
         }
         let mut records = self.shared.records();
         match records.accepted.get(name) {
-            Some((given, converted)) if given.address() == output.address() => Ok(converted.clone()),
+            Some((given, converted)) if given.address() == output.address() => {
+                Ok(converted.clone())
+            }
             _ => {
                 let converted = convert(&output)?;
-                records.accepted.insert(name.to_owned(), (output, converted.clone()));
+                records
+                    .accepted
+                    .insert(name.to_owned(), (output, converted.clone()));
                 Ok(converted)
             }
         }
@@ -382,18 +468,37 @@ impl Recorder {
             return None;
         }
         let texts = {
-            let Records { budget, explained_bytes, secrecy, .. } = &*self.shared.records();
-            (budget.halt.is_none() && *explained_bytes <= budget.limits.result_bytes).then(|| secrecy.texts.clone())?
+            let Records {
+                budget,
+                explained_bytes,
+                secrecy,
+                ..
+            } = &*self.shared.records();
+            (budget.halt.is_none() && *explained_bytes <= budget.limits.result_bytes)
+                .then(|| secrecy.texts.clone())?
         };
         let explanation = program.explain_with(context, &self.secrets, &texts);
-        self.shared.records().explained_bytes += explanation.to_json().json_size_within(usize::MAX).unwrap_or_default();
+        self.shared.records().explained_bytes += explanation
+            .to_json()
+            .json_size_within(usize::MAX)
+            .unwrap_or_default();
         Some(explanation)
     }
 
     /// Adds a warning to the report, after those of the steps that this sequence has begun.
     pub fn warn(&self, warning: Fault) {
-        let order = self.order.iter().copied().chain([self.entries + 1]).collect();
-        self.shared.records().warnings.entry(order).or_default().push(warning);
+        let order = self
+            .order
+            .iter()
+            .copied()
+            .chain([self.entries + 1])
+            .collect();
+        self.shared
+            .records()
+            .warnings
+            .entry(order)
+            .or_default()
+            .push(warning);
     }
 
     /// Makes `output` the run's output.
@@ -406,6 +511,8 @@ impl Recorder {
 impl Field {
     /// The field's program, or the fault of compiling it.
     pub(super) fn compiled(&self) -> Result<&Program, Fault> {
-        self.program.as_ref().map_err(|error| Fault::at(&self.path, error))
+        self.program
+            .as_ref()
+            .map_err(|error| Fault::at(&self.path, error))
     }
 }

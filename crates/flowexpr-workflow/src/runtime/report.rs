@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use flowexpr::{Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Secrets, Severity};
+use flowexpr::{
+    Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Secrets, Severity,
+};
 
 use crate::document::Document;
 
@@ -74,15 +76,22 @@ impl Fault {
     pub(crate) fn at(path: &KeyPath, error: &Error) -> Self {
         let mut diagnostic = Box::new(error.diagnostic().clone());
         diagnostic.path.0.splice(..0, path.0.iter().cloned());
-        Self { diagnostic: Some(diagnostic), ..error.clone().into() }
+        Self {
+            diagnostic: Some(diagnostic),
+            ..error.clone().into()
+        }
     }
 
     /// The same place and message, as a warning with this `code`.
     pub(crate) fn into_warning(mut self, code: &'static str) -> Self {
-        let diagnostic =
-            self.diagnostic.get_or_insert_with(|| Diagnostic::new(Severity::Warning, code, &self.message).into());
+        let diagnostic = self
+            .diagnostic
+            .get_or_insert_with(|| Diagnostic::new(Severity::Warning, code, &self.message).into());
         (diagnostic.severity, diagnostic.code) = (Severity::Warning, code.into());
-        Self { code: code.into(), ..self }
+        Self {
+            code: code.into(),
+            ..self
+        }
     }
 
     /// The fault as a diagnostic, at its place in `document` if it has one.
@@ -99,14 +108,22 @@ impl Fault {
             ("code", Some((*self.code).into())),
             ("message", Some(self.message.as_str().into())),
             ("step", self.step.as_deref().map(Data::from)),
-            ("path", self.diagnostic.as_ref().map(|diagnostic| diagnostic.path.to_string().into())),
+            (
+                "path",
+                self.diagnostic
+                    .as_ref()
+                    .map(|diagnostic| diagnostic.path.to_string().into()),
+            ),
         ])
     }
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { code: error.diagnostic().code.clone(), ..Self::new("", error.message()) }
+        Self {
+            code: error.diagnostic().code.clone(),
+            ..Self::new("", error.message())
+        }
     }
 }
 
@@ -185,7 +202,11 @@ pub struct Report {
 
 /// A map of those `fields` that have a value.
 fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
-    Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
+    Data::map(
+        fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?))),
+    )
 }
 
 impl StepReport {
@@ -210,8 +231,11 @@ impl StepReport {
     /// The step as a map of `id`, `status` and `params`, and where they apply `delay`, `reason`, `next`, `error` and
     /// `explanations`.
     pub fn to_json(&self) -> Data {
-        let explanations: Vec<_> =
-            self.conditions.iter().filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json())).collect();
+        let explanations: Vec<_> = self
+            .conditions
+            .iter()
+            .filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json()))
+            .collect();
         present([
             ("id", Some(self.id.as_str().into())),
             ("status", Some(self.status.name().into())),
@@ -220,7 +244,10 @@ impl StepReport {
             ("reason", self.reason.as_deref().map(Data::from)),
             ("next", self.next.as_deref().map(Data::from)),
             ("error", self.error.as_ref().map(Fault::to_json)),
-            ("explanations", (!explanations.is_empty()).then(|| Data::list(explanations))),
+            (
+                "explanations",
+                (!explanations.is_empty()).then(|| Data::list(explanations)),
+            ),
         ])
     }
 }
@@ -228,28 +255,46 @@ impl StepReport {
 impl Report {
     /// The parameters of its steps, and its output.
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Data> {
-        self.steps.iter_mut().filter_map(|step| step.params.as_mut()).chain(&mut self.output)
+        self.steps
+            .iter_mut()
+            .filter_map(|step| step.params.as_mut())
+            .chain(&mut self.output)
     }
 
     /// Masks the text of secrets in its values and messages.
     pub(crate) fn mask(&mut self) {
         let texts = self.secret_texts.clone();
         let mut masker = Masker::new(&texts);
-        self.values_mut().for_each(|value| *value = masker.mask(value));
-        let errors = self.steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(&mut self.error);
+        self.values_mut()
+            .for_each(|value| *value = masker.mask(value));
+        let errors = self
+            .steps
+            .iter_mut()
+            .filter_map(|step| step.error.as_mut())
+            .chain(&mut self.error);
         for fault in errors.chain(&mut self.warnings) {
             if fault.fingerprint.is_some() {
                 fault.message = Secrets::MASK.to_owned();
             }
-            let explanation = fault.diagnostic.iter_mut().flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
-            explanation.chain([&mut fault.message]).for_each(|text| *text = texts.mask(text).into_owned());
+            let explanation = fault
+                .diagnostic
+                .iter_mut()
+                .flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
+            explanation
+                .chain([&mut fault.message])
+                .for_each(|text| *text = texts.mask(text).into_owned());
         }
     }
 
     /// Leaves out all values if they and `reserved` bytes come to more than `max`. Returns whether they were kept.
     pub(crate) fn bound(&mut self, max: usize, reserved: usize) -> bool {
         let warnings = self.warnings.iter().map(Fault::to_json);
-        let mut parts = self.steps.iter().map(StepReport::to_json).chain(self.output.clone()).chain(warnings);
+        let mut parts = self
+            .steps
+            .iter()
+            .map(StepReport::to_json)
+            .chain(self.output.clone())
+            .chain(warnings);
         let mut left = max.checked_sub(reserved);
         let fits = |part: Data| {
             left = left.and_then(|left| Some(left - part.json_size_within(left)?));
@@ -260,7 +305,9 @@ impl Report {
         }
         for step in &mut self.steps {
             step.params = None;
-            step.conditions.iter_mut().for_each(|verdict| verdict.explanation = None);
+            step.conditions
+                .iter_mut()
+                .for_each(|verdict| verdict.explanation = None);
         }
         self.output = None;
         self.overflow = Some(Error::limit("the report is too large", "result_bytes", max));
@@ -271,10 +318,19 @@ impl Report {
     pub fn to_json(&self) -> Data {
         Data::map([
             ("status", self.status.name().into()),
-            ("steps", Data::list(self.steps.iter().map(StepReport::to_json))),
+            (
+                "steps",
+                Data::list(self.steps.iter().map(StepReport::to_json)),
+            ),
             ("output", self.output.clone().unwrap_or_default()),
-            ("error", self.error.as_ref().map_or(Data::Null, Fault::to_json)),
-            ("warnings", Data::list(self.warnings.iter().map(Fault::to_json))),
+            (
+                "error",
+                self.error.as_ref().map_or(Data::Null, Fault::to_json),
+            ),
+            (
+                "warnings",
+                Data::list(self.warnings.iter().map(Fault::to_json)),
+            ),
         ])
     }
 }

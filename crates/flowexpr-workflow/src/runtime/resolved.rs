@@ -15,12 +15,22 @@ pub(crate) struct Resolved {
 impl Resolved {
     /// A value that holds no secret.
     pub fn plain(value: Data) -> Self {
-        Self { shown: value.clone(), value, is_secret: false, fingerprint: None }
+        Self {
+            shown: value.clone(),
+            value,
+            is_secret: false,
+            fingerprint: None,
+        }
     }
 
     /// A value that is secret as a whole.
     pub fn secret(value: Data, fingerprint: Option<Data>) -> Self {
-        Self { value, shown: Secrets::MASK.into(), is_secret: true, fingerprint }
+        Self {
+            value,
+            shown: Secrets::MASK.into(),
+            is_secret: true,
+            fingerprint,
+        }
     }
 
     /// The value that `build` makes of `parts`. It is given the function that picks one form of a part.
@@ -32,21 +42,40 @@ impl Resolved {
         if parts.clone().all(|part| !part.is_secret) {
             return Self::plain(value);
         }
-        let fingerprint = parts.any(|part| part.fingerprint.is_some()).then(|| build(Self::fingerprint));
-        Self { value, shown: build(|part| &part.shown), is_secret: true, fingerprint }
+        let fingerprint = parts
+            .any(|part| part.fingerprint.is_some())
+            .then(|| build(Self::fingerprint));
+        Self {
+            value,
+            shown: build(|part| &part.shown),
+            is_secret: true,
+            fingerprint,
+        }
     }
 
     pub fn list(items: Vec<Self>) -> Self {
-        Self::built(items.iter(), |form| Data::list(items.iter().map(|item| form(item).clone())))
+        Self::built(items.iter(), |form| {
+            Data::list(items.iter().map(|item| form(item).clone()))
+        })
     }
 
     pub fn map<const N: usize>(entries: [(&str, Self); N]) -> Self {
         let parts = entries.iter().map(|(_, entry)| entry);
-        Self::built(parts, |form| Data::map(entries.iter().map(|(key, entry)| (key, form(entry).clone()))))
+        Self::built(parts, |form| {
+            Data::map(
+                entries
+                    .iter()
+                    .map(|(key, entry)| (key, form(entry).clone())),
+            )
+        })
     }
 
     /// The form that a journal may depend on, which no secret goes into.
     pub fn fingerprint(&self) -> &Data {
-        self.fingerprint.as_ref().unwrap_or(if self.is_secret { &self.shown } else { &self.value })
+        self.fingerprint.as_ref().unwrap_or(if self.is_secret {
+            &self.shown
+        } else {
+            &self.value
+        })
     }
 }

@@ -57,13 +57,21 @@ impl Run {
     pub(crate) fn new(plan: Arc<dyn Plan>, start: Start, limits: Limits) -> Self {
         let shared = Arc::new(SharedState::new(limits, &start));
         let recorder = Recorder::new(shared.clone(), &start);
-        let mut run = Self { shared, state: State::Running(plan.run(start, recorder)), woken: Arc::default() };
+        let mut run = Self {
+            shared,
+            state: State::Running(plan.run(start, recorder)),
+            woken: Arc::default(),
+        };
         run.advance();
         run
     }
 
     /// Replays `text` on a run that has just begun, and keeps a journal.
-    pub(crate) fn resumed(mut self, text: &[u8], hash: impl FnOnce() -> Option<String>) -> Result<Self, Error> {
+    pub(crate) fn resumed(
+        mut self,
+        text: &[u8],
+        hash: impl FnOnce() -> Option<String>,
+    ) -> Result<Self, Error> {
         journal::replay(&mut self, text, hash).map(|()| self)
     }
 
@@ -94,7 +102,9 @@ impl Run {
 
     /// The tasks that have become ready and are not yet taken or finished, in the order of the workflow. They are independent.
     pub fn take_ready(&mut self) -> Vec<Task> {
-        std::mem::take(&mut self.shared.records().ready).into_values().collect()
+        std::mem::take(&mut self.shared.records().ready)
+            .into_values()
+            .collect()
     }
 
     /// The tasks that [`take_ready`](Self::take_ready) would give, which stay ready.
@@ -115,7 +125,11 @@ impl Run {
     pub fn finish(&mut self, task: &str, result: Result<Data, String>) -> Result<(), Error> {
         let mut records = self.records();
         if !records.awaited.contains_key(task) {
-            let cause = if self.status() == Status::Cancelled { "was cancelled, and is" } else { "is" };
+            let cause = if self.status() == Status::Cancelled {
+                "was cancelled, and is"
+            } else {
+                "is"
+            };
             return Err(Error::new(
                 ErrorKind::Argument,
                 format!("the run {cause} not waiting for {}", suggest::quote(task)),
@@ -133,7 +147,9 @@ impl Run {
     /// Hands the plan the result of a task, if it still waits for that.
     pub(super) fn deliver(&mut self, task: &str, result: TaskResult) {
         let mut records = self.records();
-        let Some((order, sender)) = records.awaited.remove(task) else { return };
+        let Some((order, sender)) = records.awaited.remove(task) else {
+            return;
+        };
         records.ready.remove(&order);
         drop(records);
         // If the run has failed meanwhile, nothing listens.
@@ -160,7 +176,10 @@ impl Run {
         let mut records = self.records();
         records.awaited.clear();
         records.ready.clear();
-        let running = records.steps.iter_mut().filter(|(_, step)| step.status == Status::Running);
+        let running = records
+            .steps
+            .iter_mut()
+            .filter(|(_, step)| step.status == Status::Running);
         running.for_each(|(_, step)| step.status = Status::Cancelled);
         true
     }
@@ -171,8 +190,13 @@ impl Run {
     /// # Errors
     /// `argument` if the run [keeps no journal](Start::keeps_journal).
     pub fn take_journal(&mut self) -> Result<String, Error> {
-        let untaken = self.records().journal.as_mut().map(|journal| std::mem::take(&mut journal.untaken));
-        untaken.ok_or_else(|| Error::new(ErrorKind::Argument, "the run was started without a journal"))
+        let untaken = self
+            .records()
+            .journal
+            .as_mut()
+            .map(|journal| std::mem::take(&mut journal.untaken));
+        untaken
+            .ok_or_else(|| Error::new(ErrorKind::Argument, "the run was started without a journal"))
     }
 
     /// If the run was resumed from a journal whose last entry was cut short, the line of that entry, from 1. The entry
@@ -193,7 +217,11 @@ impl Run {
 
     /// The output or the failure of a run that has ended. A cancelled one has the fault `cancelled`. Nothing in it is masked.
     pub fn outcome(&self) -> Option<&Result<Data, Fault>> {
-        if let State::Ended(outcome) | State::Cancelled(outcome) = &self.state { Some(outcome) } else { None }
+        if let State::Ended(outcome) | State::Cancelled(outcome) = &self.state {
+            Some(outcome)
+        } else {
+            None
+        }
     }
 
     /// What the workflow's expressions see now. Nothing in it is masked.
@@ -217,7 +245,9 @@ impl Run {
         let max = records.budget.limits.result_bytes;
         if records.snapshots.bytes > 0 && report.bound(max, records.snapshots.bytes) {
             let restore = records.snapshots.restorer();
-            report.values_mut().for_each(|value| *value = restore(value));
+            report
+                .values_mut()
+                .for_each(|value| *value = restore(value));
         }
         report.bound(max, 0);
         report.mask();

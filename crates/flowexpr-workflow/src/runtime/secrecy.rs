@@ -23,23 +23,35 @@ pub(crate) struct Secrecy {
 
 impl Secrecy {
     pub fn new(paths: Secrets) -> Self {
-        Self { paths, texts: SecretTexts::default(), has_unlisted: false, searched: HashSet::new() }
+        Self {
+            paths,
+            texts: SecretTexts::default(),
+            has_unlisted: false,
+            searched: HashSet::new(),
+        }
     }
 
     /// Looks for a record with unlisted members in a value that is being stored in a context.
     pub fn note_stored(&mut self, value: &Data) {
         let mut open = smallvec::SmallVec::<[_; 16]>::from_slice(&[value]);
         while let Some(data) = open.pop().filter(|_| !self.has_unlisted) {
-            let mut is_new = || is_unshared(data) || data.address().is_none_or(|address| self.searched.insert(address));
+            let mut is_new = || {
+                is_unshared(data)
+                    || data
+                        .address()
+                        .is_none_or(|address| self.searched.insert(address))
+            };
             match data {
                 Data::List(items) if is_new() => open.extend(items.iter()),
                 Data::Map(entries) if is_new() => {
-                    self.has_unlisted = matches!(data.to_value(), Value::Map(map) if !map.unlisted().is_empty());
+                    self.has_unlisted =
+                        matches!(data.to_value(), Value::Map(map) if !map.unlisted().is_empty());
                     open.extend(entries.iter().map(|(_, member)| member));
                 }
                 // The inside of a host's object is not searched, since it may be endless.
                 Data::Opaque(object) => {
-                    self.has_unlisted = matches!(object.shown(), Some(Value::Map(_) | Value::List(_)))
+                    self.has_unlisted =
+                        matches!(object.shown(), Some(Value::Map(_) | Value::List(_)))
                 }
                 _ => {}
             }
@@ -49,7 +61,10 @@ impl Secrecy {
     /// Learns the secrets in a value that belongs at `path` of the context.
     pub fn learn(&mut self, path: &[&str], value: &Data) {
         if self.paths.touches(&key_path(path)) {
-            let context = path.iter().rev().fold(value.clone(), |inner, key| Data::map([(key, inner)]));
+            let context = path
+                .iter()
+                .rev()
+                .fold(value.clone(), |inner, key| Data::map([(key, inner)]));
             self.texts.collect(&context, &self.paths);
         }
     }
@@ -63,23 +78,28 @@ impl Secrecy {
                 self.texts.add(text);
                 text.len()
             }
-            (Data::List(items), Data::List(shown)) => {
-                items.iter().zip(shown.iter()).map(|(item, shown)| self.learn_computed(item, shown)).sum()
-            }
-            (Data::Map(entries), Data::Map(_)) => {
-                entries.iter().filter_map(|(key, value)| Some(self.learn_computed(value, shown.get(key)?))).sum()
-            }
+            (Data::List(items), Data::List(shown)) => items
+                .iter()
+                .zip(shown.iter())
+                .map(|(item, shown)| self.learn_computed(item, shown))
+                .sum(),
+            (Data::Map(entries), Data::Map(_)) => entries
+                .iter()
+                .filter_map(|(key, value)| Some(self.learn_computed(value, shown.get(key)?)))
+                .sum(),
             _ => 0,
         }
     }
 
     /// `shown` without the parts that `ty` declares secret, whose text it learns from `value`.
     pub fn mask_declared(&mut self, ty: &Type, value: &Data, shown: &Data) -> Data {
-        ty.secret_paths().into_iter().fold(shown.clone(), |shown, path| {
-            let masked = masked_at(&shown, &path.0);
-            self.texts.collect(value, &Secrets::none().with(path));
-            masked
-        })
+        ty.secret_paths()
+            .into_iter()
+            .fold(shown.clone(), |shown, path| {
+                let masked = masked_at(&shown, &path.0);
+                self.texts.collect(value, &Secrets::none().with(path));
+                masked
+            })
     }
 
     pub fn holds_secret(&self, text: &str) -> bool {
@@ -94,10 +114,19 @@ fn masked_at(data: &Data, path: &[Segment]) -> Data {
         (Data::List(items), [Segment::Each | Segment::Index(_), rest @ ..]) => {
             Data::list(items.iter().map(|item| masked_at(item, rest)))
         }
-        (Data::Map(entries), [first, rest @ ..]) => Data::map(entries.iter().map(|(key, value)| {
-            let is_on_path = !matches!(first, Segment::Key(named) if named != key);
-            (key, if is_on_path { masked_at(value, rest) } else { value.clone() })
-        })),
+        (Data::Map(entries), [first, rest @ ..]) => {
+            Data::map(entries.iter().map(|(key, value)| {
+                let is_on_path = !matches!(first, Segment::Key(named) if named != key);
+                (
+                    key,
+                    if is_on_path {
+                        masked_at(value, rest)
+                    } else {
+                        value.clone()
+                    },
+                )
+            }))
+        }
         _ => data.clone(),
     }
 }

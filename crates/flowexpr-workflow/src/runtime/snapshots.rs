@@ -26,15 +26,23 @@ impl Snapshots {
     /// Notes a change to the run's context.
     pub fn record(&mut self, path: &[&str], value: &Data) {
         if self.first.is_some() && path.first() == Some(&"steps") {
-            self.changes.push((path.iter().map(|&key| key.to_owned()).collect(), value.clone()));
+            self.changes.push((
+                path.iter().map(|&key| key.to_owned()).collect(),
+                value.clone(),
+            ));
         }
     }
 
     /// Gives a copy of a fresh `result` that has a placeholder wherever `result` holds `steps`, the present state.
     pub fn detach(&mut self, result: &Data, steps: &Data) -> Data {
         self.first.get_or_insert_with(|| steps.clone());
-        if self.placeholders.last().is_none_or(|&(_, changes)| changes < self.changes.len()) {
-            self.placeholders.push((Data::Map(Arc::default()), self.changes.len()));
+        if self
+            .placeholders
+            .last()
+            .is_none_or(|&(_, changes)| changes < self.changes.len())
+        {
+            self.placeholders
+                .push((Data::Map(Arc::default()), self.changes.len()));
             self.bytes = self.bytes.saturating_add(table_bytes(steps));
         }
         let (placeholder, _) = &self.placeholders[self.placeholders.len() - 1];
@@ -54,9 +62,14 @@ impl Snapshots {
         // These changes all succeeded when the run made them.
         _ = context.set(&["steps"], self.first.clone().unwrap_or_default());
         for (placeholder, changes) in &self.placeholders {
-            self.changes[applied..*changes].iter().for_each(|(path, value)| _ = context.set(path, value.clone()));
+            self.changes[applied..*changes]
+                .iter()
+                .for_each(|(path, value)| _ = context.set(path, value.clone()));
             applied = *changes;
-            states.insert(placeholder.address(), context.as_data().get("steps").cloned().unwrap_or_default());
+            states.insert(
+                placeholder.address(),
+                context.as_data().get("steps").cloned().unwrap_or_default(),
+            );
         }
         move |data| {
             if states.is_empty() {
@@ -70,7 +83,11 @@ impl Snapshots {
 
 /// How many bytes a copy of a map takes, without its values.
 pub(crate) fn table_bytes(map: &Data) -> usize {
-    if let Data::Map(map) = map { map.len() * 4 * VALUE_BYTES } else { 0 }
+    if let Data::Map(map) = map {
+        map.len() * 4 * VALUE_BYTES
+    } else {
+        0
+    }
 }
 
 /// Gives `data` with each part replaced for which `replacement` gives something. Parts without a change stay shared.
@@ -78,13 +95,27 @@ fn substitute(data: &Data, replacement: &impl Fn(&Data) -> Option<Data>) -> Data
     let is_same = |(old, new): (&Data, &Data)| old.address() == new.address();
     replacement(data).unwrap_or_else(|| match data {
         Data::List(old) => {
-            let new: Vec<_> = old.iter().map(|item| substitute(item, replacement)).collect();
-            if old.iter().zip(&new).all(is_same) { data.clone() } else { Data::list(new) }
+            let new: Vec<_> = old
+                .iter()
+                .map(|item| substitute(item, replacement))
+                .collect();
+            if old.iter().zip(&new).all(is_same) {
+                data.clone()
+            } else {
+                Data::list(new)
+            }
         }
         Data::Map(old) => {
-            let new: Vec<_> = old.iter().map(|(_, value)| substitute(value, replacement)).collect();
+            let new: Vec<_> = old
+                .iter()
+                .map(|(_, value)| substitute(value, replacement))
+                .collect();
             let is_unchanged = old.iter().map(|(_, value)| value).zip(&new).all(is_same);
-            if is_unchanged { data.clone() } else { Data::map(old.iter().map(|(key, _)| key).zip(new)) }
+            if is_unchanged {
+                data.clone()
+            } else {
+                Data::map(old.iter().map(|(key, _)| key).zip(new))
+            }
         }
         _ => data.clone(),
     })

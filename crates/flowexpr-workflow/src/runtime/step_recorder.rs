@@ -37,19 +37,29 @@ impl StepRecorder {
 
     /// Begins the entry of one item, round or attempt of this step, whose id ends in `suffix`.
     pub fn begin_part(&self, position: usize, suffix: std::fmt::Arguments<'_>) -> Self {
-        let entry = self.update(|step| StepReport::pending(&step.name, format!("{}{suffix}", step.id)));
-        self.recorder.branch_at(position).into_step(StepReport { is_part: true, ..entry })
+        let entry =
+            self.update(|step| StepReport::pending(&step.name, format!("{}{suffix}", step.id)));
+        self.recorder.branch_at(position).into_step(StepReport {
+            is_part: true,
+            ..entry
+        })
     }
 
     /// Evaluates a condition, and notes the verdict.
     pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
         let (recorder, program) = (&self.recorder, field.compiled()?);
-        let holds = recorder.evaluate(field, context, |_, value, _| Ok(matches!(value, Value::Bool(true))));
+        let holds = recorder.evaluate(field, context, |_, value, _| {
+            Ok(matches!(value, Value::Bool(true)))
+        });
         let explanation = recorder.explain(program, context);
         self.update(|step| {
             step.was_reached = true;
             step.conditions.reserve_exact(1);
-            step.conditions.push(Verdict { path: field.path.clone(), holds: holds.clone().ok(), explanation })
+            step.conditions.push(Verdict {
+                path: field.path.clone(),
+                holds: holds.clone().ok(),
+                explanation,
+            })
         });
         holds
     }
@@ -61,10 +71,20 @@ impl StepRecorder {
         params: Resolved,
         details: TaskDetails,
     ) -> impl Future<Output = Result<Data, Fault>> + use<> {
-        let delay =
-            if let Some(Resolved { value: Data::Duration(delay), .. }) = details.delay { Some(delay) } else { None };
+        let delay = if let Some(Resolved {
+            value: Data::Duration(delay),
+            ..
+        }) = details.delay
+        {
+            Some(delay)
+        } else {
+            None
+        };
         let (sender, receiver) = oneshot::channel();
-        let (step, order) = (self.update(|step| step.name.clone()), self.recorder.branch().order);
+        let (step, order) = (
+            self.update(|step| step.name.clone()),
+            self.recorder.branch().order,
+        );
         self.start();
         let shared = self.recorder.shared.clone();
         let mut records = self.recorder.shared.records();
@@ -72,21 +92,34 @@ impl StepRecorder {
             records.awaited.insert(id.clone(), (order.clone(), sender));
             if let Some(journal) = &mut records.journal {
                 let fingerprint = params.fingerprint().clone();
-                let fingerprint = details.op.map_or(fingerprint.clone(), |op| Data::list([op, fingerprint]));
+                let fingerprint = details
+                    .op
+                    .map_or(fingerprint.clone(), |op| Data::list([op, fingerprint]));
                 journal.note_task(&id, details.public_id.as_ref().unwrap_or(&id), &fingerprint);
             }
             let (params, output_schema) = (params.value, details.output_schema);
-            records.ready.insert(order, Task { id, step, params, delay, output_schema });
+            records.ready.insert(
+                order,
+                Task {
+                    id,
+                    step,
+                    params,
+                    delay,
+                    output_schema,
+                },
+            );
         }
         async move {
             let outcome = receiver.await;
             let budget = &mut shared.records().budget;
             // A sender is dropped only when the run has passed a limit.
             budget.check()?;
-            outcome.unwrap_or(Ok(Data::Null)).map_err(|cause| match budget.hold(cause.len()) {
-                Ok(()) => Fault::new("failed", cause),
-                Err(halt) => halt,
-            })
+            outcome
+                .unwrap_or(Ok(Data::Null))
+                .map_err(|cause| match budget.hold(cause.len()) {
+                    Ok(()) => Fault::new("failed", cause),
+                    Err(halt) => halt,
+                })
         }
     }
 
@@ -128,7 +161,8 @@ impl StepRecorder {
             if fault.step.is_none() {
                 (fault.step, fault.step_name) = (Some(step.id.clone()), Some(step.name.clone()));
             }
-            (step.status, step.error, step.was_reached) = (Status::Failed, Some(fault.clone()), true);
+            (step.status, step.error, step.was_reached) =
+                (Status::Failed, Some(fault.clone()), true);
         });
         // A limit that was passed is blamed on the first step that it fails.
         self.recorder.budget(|budget| {
@@ -144,7 +178,9 @@ impl StepRecorder {
     /// Notes that the run leaves the step by the edge with `label`, for the step `target`, and why.
     pub fn jump(&self, label: &str, target: &str, reason: impl Into<String>) {
         self.leave_by(label);
-        self.update(|step| (step.next, step.reason) = (Some(target.to_owned()), Some(reason.into())));
+        self.update(|step| {
+            (step.next, step.reason) = (Some(target.to_owned()), Some(reason.into()))
+        });
     }
 
     /// Notes that the run leaves the step by the edge with `label`.

@@ -29,13 +29,28 @@ impl Coverage {
     /// The coverage of `subject` before any run. Conditions that read nothing do not count.
     pub fn of(subject: &Subject) -> Self {
         let document = subject.document();
-        let conditions = subject.outline().expressions.iter().filter(|expression| expression.is_condition);
+        let conditions = subject
+            .outline()
+            .expressions
+            .iter()
+            .filter(|expression| expression.is_condition);
         let mut gaps: IndexMap<_, _> = conditions
             .filter_map(|condition| {
                 let node = document.root().at(&condition.path)?;
-                let source = node.as_str().map(str::to_owned).or_else(|| Some(node.to_data().ok()?.to_string()))?;
+                let source = node
+                    .as_str()
+                    .map(str::to_owned)
+                    .or_else(|| Some(node.to_data().ok()?.to_string()))?;
                 let position = document.position(node.span().start);
-                Some((condition.path.clone(), Gap { position, source, was_true: false, was_false: false }))
+                Some((
+                    condition.path.clone(),
+                    Gap {
+                        position,
+                        source,
+                        was_true: false,
+                        was_false: false,
+                    },
+                ))
             })
             .collect();
         gaps.sort_by_cached_key(|_, gap| gap.position);
@@ -59,6 +74,8 @@ impl Coverage {
 
     /// The conditions that have not been both true and false, in the order of the file.
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
-        self.0.values().filter(|gap| !(gap.was_true && gap.was_false))
+        self.0
+            .values()
+            .filter(|gap| !(gap.was_true && gap.was_false))
     }
 }

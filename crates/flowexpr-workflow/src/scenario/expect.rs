@@ -31,7 +31,11 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n  expected: {}\n  actual:   {}", self.path, self.expected, self.actual)
+        write!(
+            f,
+            "{}\n  expected: {}\n  actual:   {}",
+            self.path, self.expected, self.actual
+        )
     }
 }
 
@@ -40,7 +44,11 @@ impl Subject {
     ///
     /// # Errors
     /// As [`play`](Self::play).
-    pub fn test(&self, scenario: &Scenario, secrets: &Secrets) -> Result<(DryRun, Vec<Difference>), Misfit> {
+    pub fn test(
+        &self,
+        scenario: &Scenario,
+        secrets: &Secrets,
+    ) -> Result<(DryRun, Vec<Difference>), Misfit> {
         let secrets = &self.outline().with_secrets(secrets.clone());
         let player = Player::new(self, scenario)?;
         let shown = player.play(secrets, false)?;
@@ -56,7 +64,11 @@ impl Subject {
             hidden: scenario.secret_texts(self.layout(), &player.task_steps, secrets),
             ..Comparison::default()
         };
-        comparison.compare(expect, Some(&keyed(&shown.report, expect)), Some(&keyed(&real, expect)));
+        comparison.compare(
+            expect,
+            Some(&keyed(&shown.report, expect)),
+            Some(&keyed(&real, expect)),
+        );
         Ok((shown, comparison.differences))
     }
 }
@@ -64,18 +76,35 @@ impl Subject {
 /// The report with its steps keyed by id. The id in the file stands for a step's last run, or for all where a list is expected.
 fn keyed(report: &Report, expect: &Data) -> Data {
     let mut runs = HashMap::<&str, Vec<&StepReport>>::new();
-    report.steps.iter().filter(|step| !step.is_part).for_each(|step| runs.entry(&step.name).or_default().push(step));
-    let by_name = expect.get("steps").into_iter().flat_map(entries).filter_map(|(name, expected)| {
-        let runs = runs.get(name)?;
-        let actual = match expected {
-            Data::List(_) => Data::list(runs.iter().map(|run| run.to_json())),
-            _ => runs.last()?.to_json(),
-        };
-        Some((name, actual))
-    });
-    let steps = Data::map(report.steps.iter().map(|step| (step.id.as_str(), step.to_json())).chain(by_name));
+    report
+        .steps
+        .iter()
+        .filter(|step| !step.is_part)
+        .for_each(|step| runs.entry(&step.name).or_default().push(step));
+    let by_name = expect
+        .get("steps")
+        .into_iter()
+        .flat_map(entries)
+        .filter_map(|(name, expected)| {
+            let runs = runs.get(name)?;
+            let actual = match expected {
+                Data::List(_) => Data::list(runs.iter().map(|run| run.to_json())),
+                _ => runs.last()?.to_json(),
+            };
+            Some((name, actual))
+        });
+    let steps = Data::map(
+        report
+            .steps
+            .iter()
+            .map(|step| (step.id.as_str(), step.to_json()))
+            .chain(by_name),
+    );
     let plain = report.to_json();
-    Data::map(entries(&plain).map(|(key, value)| (key, if key == "steps" { &steps } else { value }.clone())))
+    Data::map(
+        entries(&plain)
+            .map(|(key, value)| (key, if key == "steps" { &steps } else { value }.clone())),
+    )
 }
 
 /// Walks the expectation and the report side by side, and gathers their differences.
@@ -92,10 +121,17 @@ impl Comparison {
     /// A map may leave out keys, but a list must have every element. `shown` is `real` with secrets masked.
     fn compare(&mut self, expected: &Data, shown: Option<&Data>, real: Option<&Data>) {
         match (expected, shown, real) {
-            _ if [shown, real].into_iter().flatten().any(|actual| fits(expected, actual)) => {}
+            _ if [shown, real]
+                .into_iter()
+                .flatten()
+                .any(|actual| fits(expected, actual)) => {}
             (Data::Map(_), Some(shown @ Data::Map(_)), Some(real)) => {
                 for (key, expected) in entries(expected) {
-                    let shown_key = if shown.get(key).is_some() { key.into() } else { self.texts.mask(key) };
+                    let shown_key = if shown.get(key).is_some() {
+                        key.into()
+                    } else {
+                        self.texts.mask(key)
+                    };
                     self.path.0.push(Segment::Key(shown_key.to_string()));
                     match shown.get(&shown_key) {
                         Some(value) => self.compare(expected, Some(value), real.get(key)),
@@ -116,15 +152,23 @@ impl Comparison {
             (_, Some(mask), _) if mask.as_str() == Some(Secrets::MASK) && shown != real => {
                 self.differ("another value".into(), format!("{mask} (masked)"))
             }
-            (Data::BigInt(int), Some(Data::BigInt(_)), _) if int.to_u64().is_err() => {
-                self.differ(self.describe(expected), "an integer whose digits are not all kept".into())
-            }
-            _ => self.differ(self.describe(expected), shown.map(cut_short).unwrap_or_default()),
+            (Data::BigInt(int), Some(Data::BigInt(_)), _) if int.to_u64().is_err() => self.differ(
+                self.describe(expected),
+                "an integer whose digits are not all kept".into(),
+            ),
+            _ => self.differ(
+                self.describe(expected),
+                shown.map(cut_short).unwrap_or_default(),
+            ),
         }
     }
 
     fn differ(&mut self, expected: String, actual: String) {
-        self.differences.push(Difference { path: self.path.clone(), expected, actual });
+        self.differences.push(Difference {
+            path: self.path.clone(),
+            expected,
+            actual,
+        });
     }
 
     /// The text of an expected value, with no secret in it.
@@ -142,12 +186,14 @@ impl Comparison {
 /// Whether `actual` is as expected. An expected map may leave out keys.
 pub(super) fn fits(expected: &Data, actual: &Data) -> bool {
     match (expected, actual) {
-        (Data::Map(_), Data::Map(_)) => {
-            entries(expected).all(|(key, expected)| actual.get(key).is_some_and(|actual| fits(expected, actual)))
-        }
+        (Data::Map(_), Data::Map(_)) => entries(expected)
+            .all(|(key, expected)| actual.get(key).is_some_and(|actual| fits(expected, actual))),
         (Data::List(expected), Data::List(actual)) => {
             expected.len() == actual.len()
-                && expected.iter().zip(actual.iter()).all(|(expected, actual)| fits(expected, actual))
+                && expected
+                    .iter()
+                    .zip(actual.iter())
+                    .all(|(expected, actual)| fits(expected, actual))
         }
         // A file can state a timestamp or a duration only as its text.
         (Data::Str(text), Data::Timestamp(instant)) => **text == instant.to_string(),
@@ -166,12 +212,19 @@ fn absence(key: &str, map: &Data) -> String {
 /// would fail as a whole.
 fn text_of(value: &Data) -> String {
     match value {
-        Data::List(items) => format!("[{}]", items.iter().map(text_of).collect::<Vec<_>>().join(",")),
+        Data::List(items) => format!(
+            "[{}]",
+            items.iter().map(text_of).collect::<Vec<_>>().join(",")
+        ),
         Data::Map(map) => {
-            let entries = map.iter().map(|(key, value)| format!("{}:{}", Data::from(key), text_of(value)));
+            let entries = map
+                .iter()
+                .map(|(key, value)| format!("{}:{}", Data::from(key), text_of(value)));
             format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
         }
-        Data::BigInt(int) if int.to_u64().is_err() => format!("<an integer of about {:e}>", int.to_f64()),
+        Data::BigInt(int) if int.to_u64().is_err() => {
+            format!("<an integer of about {:e}>", int.to_f64())
+        }
         _ => value.to_string(),
     }
 }
@@ -179,30 +232,57 @@ fn text_of(value: &Data) -> String {
 fn cut_short(value: &Data) -> String {
     const LONGEST: usize = 1000;
     let text = text_of(value);
-    if text.len() <= LONGEST { text } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) }
+    if text.len() <= LONGEST {
+        text
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(LONGEST)])
+    }
 }
 
 impl Scenario {
     /// The secret strings and numbers that it gives a run, as they look inside JSON text.
-    fn secret_texts(&self, layout: ContextLayout, task_steps: &TaskSteps<'_>, secrets: &Secrets) -> BTreeSet<String> {
-        let roots = self.roots.iter().map(|(name, value)| (key_path(&[name]), value));
+    fn secret_texts(
+        &self,
+        layout: ContextLayout,
+        task_steps: &TaskSteps<'_>,
+        secrets: &Secrets,
+    ) -> BTreeSet<String> {
+        let roots = self
+            .roots
+            .iter()
+            .map(|(name, value)| (key_path(&[name]), value));
         let outputs = self.results.iter().flat_map(|(id, given)| {
             // It is safe to hide too much, so each step counts as one that repeats.
             let paths = (layout.output_paths)(task_steps.get(id.as_str()).unwrap_or(id), true);
-            paths.into_iter().flat_map(|path| given.all().iter().flatten().map(move |output| (path.clone(), output)))
+            paths.into_iter().flat_map(|path| {
+                given
+                    .all()
+                    .iter()
+                    .flatten()
+                    .map(move |output| (path.clone(), output))
+            })
         });
-        let mut unvisited: Vec<_> = roots.chain(outputs).chain([(key_path(layout.inputs), &self.inputs)]).collect();
+        let mut unvisited: Vec<_> = roots
+            .chain(outputs)
+            .chain([(key_path(layout.inputs), &self.inputs)])
+            .collect();
         let mut texts = BTreeSet::new();
         while let Some((path, value)) = unvisited.pop() {
             let below = |segment| KeyPath(path.0.iter().cloned().chain([segment]).collect());
             match value {
                 _ if !secrets.touches(&path) => {}
-                Data::Map(map) => {
-                    unvisited.extend(map.iter().map(|(key, value)| (below(Segment::Key(key.to_owned())), value)))
+                Data::Map(map) => unvisited.extend(
+                    map.iter()
+                        .map(|(key, value)| (below(Segment::Key(key.to_owned())), value)),
+                ),
+                Data::List(items) => {
+                    unvisited.extend(items.iter().map(|item| (below(Segment::Each), item)))
                 }
-                Data::List(items) => unvisited.extend(items.iter().map(|item| (below(Segment::Each), item))),
                 Data::Null | Data::Bool(_) => {}
-                _ => texts.extend(Some(value.to_string().trim_matches('"').to_owned()).filter(|text| !text.is_empty())),
+                _ => texts.extend(
+                    Some(value.to_string().trim_matches('"').to_owned())
+                        .filter(|text| !text.is_empty()),
+                ),
             }
         }
         texts

@@ -21,30 +21,54 @@ impl Scenario {
         for (id, given) in &self.results {
             let refuse = |code, message| self.misfit(&["results", id], code, message);
             if !capacities.contains_key(id.as_str()) {
-                let step = step_of_task.get_or_insert_with(|| subject.step_of_task())(id).map_err(|help| {
-                    let takers = || outline.steps.iter().filter(|step| step.takes_result).map(|step| step.id.as_str());
-                    match help {
-                        Some(_) => refuse("unknown_name", format!("no run can have a task {}", quote(id))).help(help),
-                        None => refuse("unknown_name", format!("there is no step {}", quote(id)))
-                            .help(suggest::hint(id, "steps", takers)),
-                    }
-                })?;
+                let step = step_of_task.get_or_insert_with(|| subject.step_of_task())(id).map_err(
+                    |help| {
+                        let takers = || {
+                            outline
+                                .steps
+                                .iter()
+                                .filter(|step| step.takes_result)
+                                .map(|step| step.id.as_str())
+                        };
+                        match help {
+                            Some(_) => refuse(
+                                "unknown_name",
+                                format!("no run can have a task {}", quote(id)),
+                            )
+                            .help(help),
+                            None => {
+                                refuse("unknown_name", format!("there is no step {}", quote(id)))
+                                    .help(suggest::hint(id, "steps", takers))
+                            }
+                        }
+                    },
+                )?;
                 if let GivenResults::InTurn(_) = given {
-                    return Err(refuse("structure", format!("the task {} takes one result, not a list", quote(id))));
+                    return Err(refuse(
+                        "structure",
+                        format!("the task {} takes one result, not a list", quote(id)),
+                    ));
                 }
                 task_steps.insert(id, step);
             }
             let step = task_steps.get(id.as_str()).unwrap_or(id);
             let problem = match capacities[step.as_str()] {
                 0 => "takes no result: the run works it out",
-                capacity if given.all().len() > capacity => "has more results than it can have runs",
+                capacity if given.all().len() > capacity => {
+                    "has more results than it can have runs"
+                }
                 _ => continue,
             };
-            return Err(refuse("structure", format!("the step {} {problem}", quote(step))));
+            return Err(refuse(
+                "structure",
+                format!("the step {} {problem}", quote(step)),
+            ));
         }
-        let is_the_runs_own = |name: &str| name == "steps" || subject.layout().inputs.contains(&name);
+        let is_the_runs_own =
+            |name: &str| name == "steps" || subject.layout().inputs.contains(&name);
         if let Some((name, _)) = self.roots.iter().find(|(name, _)| is_the_runs_own(name)) {
-            let message = format!("the run makes the root `{name}` itself, from `inputs` and `results`");
+            let message =
+                format!("the run makes the root `{name}` itself, from `inputs` and `results`");
             return Err(self.misfit(&["roots", name], "structure", message));
         }
         Ok(task_steps)
@@ -56,7 +80,11 @@ fn capacities(outline: &Outline) -> HashMap<&str, usize> {
     let mut capacities = HashMap::<&str, usize>::new();
     for step in &outline.steps {
         let capacity = capacities.entry(&step.id).or_default();
-        let own = if step.takes_result && step.repeats { usize::MAX } else { step.takes_result.into() };
+        let own = if step.takes_result && step.repeats {
+            usize::MAX
+        } else {
+            step.takes_result.into()
+        };
         *capacity = capacity.saturating_add(own);
     }
     capacities
@@ -67,7 +95,9 @@ impl Subject {
         if let Self::Workflow(workflow) = self
             && let Some(format) = BuiltinFormat::of(workflow.dialect())
         {
-            return format.0.step_of_task(&Site::top(self.document().root()), self.outline());
+            return format
+                .0
+                .step_of_task(&Site::top(self.document().root()), self.outline());
         }
         Box::new(|_| Err(None))
     }

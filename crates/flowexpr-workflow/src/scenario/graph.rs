@@ -9,7 +9,13 @@ use super::Subject;
 use crate::runtime::{Report, Status};
 
 /// A step with several runs shows the status that is latest here.
-const PRECEDENCE: [Status; 5] = [Status::Pending, Status::Skipped, Status::Completed, Status::Running, Status::Failed];
+const PRECEDENCE: [Status; 5] = [
+    Status::Pending,
+    Status::Skipped,
+    Status::Completed,
+    Status::Running,
+    Status::Failed,
+];
 
 /// A workflow as one run left it.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +46,11 @@ impl Subject {
     pub fn graph(&self, report: &Report) -> Graph {
         let outline = self.outline();
         let rank = |status: &Status| PRECEDENCE.iter().position(|other| other == status);
-        let mut statuses: IndexMap<_, _> = outline.steps.iter().map(|step| (&*step.id, Status::Pending)).collect();
+        let mut statuses: IndexMap<_, _> = outline
+            .steps
+            .iter()
+            .map(|step| (&*step.id, Status::Pending))
+            .collect();
         let (mut reached, mut departures) = (HashSet::new(), HashSet::new());
         for step in &report.steps {
             if !step.is_part {
@@ -49,25 +59,47 @@ impl Subject {
             }
             if step.was_reached {
                 reached.insert(step.name.as_str());
-                departures.insert((step.name.as_str(), step.exit.as_deref(), step.next.as_deref()));
+                departures.insert((
+                    step.name.as_str(),
+                    step.exit.as_deref(),
+                    step.next.as_deref(),
+                ));
             }
         }
         // Jumps to one step share an edge, but the one that the run took stands apart, as does plain order.
         let mut ways = IndexMap::new();
         for edge in &outline.edges {
             let (start, end, label) = (edge.from.as_str(), edge.to.as_str(), edge.jump.as_deref());
-            let Some((from, to)) = statuses.get_index_of(start).zip(statuses.get_index_of(end)) else { continue };
-            let has_left =
-                if edge.is_dependency { reached.contains(start) } else { departures.contains(&(start, label, None)) };
-            let is_taken = has_left && reached.contains(end) || departures.contains(&(start, label, Some(end)));
-            let way = GraphEdge { from, to, jumps: Vec::new(), is_taken };
+            let Some((from, to)) = statuses.get_index_of(start).zip(statuses.get_index_of(end))
+            else {
+                continue;
+            };
+            let has_left = if edge.is_dependency {
+                reached.contains(start)
+            } else {
+                departures.contains(&(start, label, None))
+            };
+            let is_taken = has_left && reached.contains(end)
+                || departures.contains(&(start, label, Some(end)));
+            let way = GraphEdge {
+                from,
+                to,
+                jumps: Vec::new(),
+                is_taken,
+            };
             ways.entry((from, to, label.is_some(), is_taken))
                 .or_insert(way)
                 .jumps
                 .extend(label.map(|label| report.secret_texts.mask(label).into_owned()));
         }
-        let steps = statuses.into_iter().map(|(id, status)| (id.to_owned(), status)).collect();
-        Graph { steps, ways: ways.into_values().collect() }
+        let steps = statuses
+            .into_iter()
+            .map(|(id, status)| (id.to_owned(), status))
+            .collect();
+        Graph {
+            steps,
+            ways: ways.into_values().collect(),
+        }
     }
 }
 
@@ -75,16 +107,23 @@ impl Graph {
     /// The graph as a map of `steps`, each with `id` and `status`, and `ways`, each with the ids `from` and `to`,
     /// `jumps` and `taken`.
     pub fn to_json(&self) -> Data {
-        let step =
-            |(id, status): &(String, Status)| Data::map([("id", id.as_str().into()), ("status", status.name().into())]);
+        let step = |(id, status): &(String, Status)| {
+            Data::map([("id", id.as_str().into()), ("status", status.name().into())])
+        };
         let way = |way: &GraphEdge| {
             Data::map([
                 ("from", self.steps[way.from].0.as_str().into()),
                 ("to", self.steps[way.to].0.as_str().into()),
-                ("jumps", Data::list(way.jumps.iter().map(|jump| jump.as_str().into()))),
+                (
+                    "jumps",
+                    Data::list(way.jumps.iter().map(|jump| jump.as_str().into())),
+                ),
                 ("taken", Data::Bool(way.is_taken)),
             ])
         };
-        Data::map([("steps", Data::list(self.steps.iter().map(step))), ("ways", Data::list(self.ways.iter().map(way)))])
+        Data::map([
+            ("steps", Data::list(self.steps.iter().map(step))),
+            ("ways", Data::list(self.ways.iter().map(way))),
+        ])
     }
 }

@@ -5,7 +5,10 @@ use crate::runtime::{Report, Status};
 
 const STYLES: [(Status, &str); 5] = [
     (Status::Pending, "fill:#fff,stroke:#bbb,color:#767676"),
-    (Status::Skipped, "fill:#eee,stroke:#999,stroke-dasharray:4,color:#555"),
+    (
+        Status::Skipped,
+        "fill:#eee,stroke:#999,stroke-dasharray:4,color:#555",
+    ),
     (Status::Completed, "fill:#dcf5e0,stroke:#1a7f37,color:#000"),
     (Status::Running, "fill:#fff4c2,stroke:#9a6700,color:#000"),
     (Status::Failed, "fill:#ffe0e0,stroke:#cf222e,color:#000"),
@@ -23,10 +26,17 @@ impl Subject {
         for way in &graph.ways {
             let line = if way.is_taken { "==>" } else { "-.->" };
             let label = escape(&way.jumps.join(", "));
-            let label = if label.is_empty() { label } else { format!("|\"{label}\"|") };
+            let label = if label.is_empty() {
+                label
+            } else {
+                format!("|\"{label}\"|")
+            };
             chart += &format!("  s{} {line}{label} s{}\n", way.from, way.to);
         }
-        for (status, style) in STYLES.iter().filter(|(status, _)| graph.steps.iter().any(|(_, used)| used == status)) {
+        for (status, style) in STYLES
+            .iter()
+            .filter(|(status, _)| graph.steps.iter().any(|(_, used)| used == status))
+        {
             chart += &format!("  classDef {} {style}\n", status.name());
         }
         chart
@@ -35,8 +45,16 @@ impl Subject {
 
 /// Even between quotes Mermaid reads HTML, Markdown, icons and directives, so all but words become entity codes.
 fn escape(text: &str) -> String {
-    let chars: Vec<char> = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
-    let is_word = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
+    let chars: Vec<char> = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .collect();
+    let is_word = |at: Option<usize>| {
+        at.and_then(|at| chars.get(at))
+            .is_some_and(|c| c.is_alphanumeric())
+    };
     let escaped = chars.iter().enumerate().map(|(at, &c)| match c {
         _ if c.is_alphanumeric() || c == ' ' => c.to_string(),
         '_' | '-' | '.' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => c.to_string(),
@@ -44,5 +62,8 @@ fn escape(text: &str) -> String {
         _ => format!("#{};", u32::from(c)),
     });
     // `direction LR` takes over its whole line, and Markdown makes a link of `www.`.
-    escaped.collect::<String>().replace("direction ", "direction#32;").replace("www.", "www#46;")
+    escaped
+        .collect::<String>()
+        .replace("direction ", "direction#32;")
+        .replace("www.", "www#46;")
 }

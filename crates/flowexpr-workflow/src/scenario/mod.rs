@@ -92,9 +92,18 @@ pub struct Misfit {
 }
 
 impl Misfit {
-    fn at(document: &Document, site: &Site<'_>, code: &'static str, message: impl Into<String>) -> Self {
+    fn at(
+        document: &Document,
+        site: &Site<'_>,
+        code: &'static str,
+        message: impl Into<String>,
+    ) -> Self {
         let diagnostic = Box::new(Diagnostic::new(Severity::Error, code, message.into()));
-        Self { diagnostic, position: document.position(site.node.span().start), span: document.underline(site.node) }
+        Self {
+            diagnostic,
+            position: document.position(site.node.span().start),
+            span: document.underline(site.node),
+        }
     }
 
     pub(crate) fn help(mut self, help: Option<String>) -> Self {
@@ -116,7 +125,8 @@ impl Scenario {
 
     /// The bytes of the key that `path` leads to, or of the deepest key on that path that exists.
     pub fn span_of(&self, path: &KeyPath) -> Range<usize> {
-        self.document.underline(Site::top(self.document.root()).below(path).at_key().node)
+        self.document
+            .underline(Site::top(self.document.root()).below(path).at_key().node)
     }
 
     /// A misfit at the key that `keys` lead to, or at the deepest of them that exists.

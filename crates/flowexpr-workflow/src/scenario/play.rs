@@ -40,7 +40,12 @@ impl Subject {
     /// # Errors
     /// The scenario names a step, a task, a filter or a port that does not exist, or gives a step results that it
     /// cannot take.
-    pub fn play(&self, scenario: &Scenario, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
+    pub fn play(
+        &self,
+        scenario: &Scenario,
+        secrets: &Secrets,
+        explains: bool,
+    ) -> Result<DryRun, Misfit> {
         Player::new(self, scenario)?.play(&self.outline().with_secrets(secrets.clone()), explains)
     }
 }
@@ -48,23 +53,41 @@ impl Subject {
 impl<'s> Player<'s> {
     pub fn new(subject: &Subject, scenario: &'s Scenario) -> Result<Self, Misfit> {
         let task_steps = scenario.fit(subject)?;
-        Ok(Self { subject: scenario.stub_filters(subject)?, scenario, task_steps, most_repeats: MOST_REPEATS })
+        Ok(Self {
+            subject: scenario.stub_filters(subject)?,
+            scenario,
+            task_steps,
+            most_repeats: MOST_REPEATS,
+        })
     }
 
     /// Plays the scenario. It masks only `secrets`, and not the paths that declared types mark.
     pub fn play(&self, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
         let scenario = self.scenario;
         let (inputs, roots) = (scenario.inputs.clone(), scenario.roots.clone());
-        let start = Start { roots, secrets: secrets.clone(), explains, ..Start::new(inputs) };
+        let start = Start {
+            roots,
+            secrets: secrets.clone(),
+            explains,
+            ..Start::new(inputs)
+        };
         match &self.subject {
             Subject::Workflow(workflow) => Ok(self.drive(workflow, start)),
             Subject::Cell(cell) => {
-                let result = scenario.results.get(cell.plan.id()).and_then(|given| given.all().first());
-                let report = cell
-                    .plan
-                    .play(&start, result)
-                    .map_err(|error| scenario.misfit_at(&error.path, error.code, error.message).help(error.help))?;
-                Ok(DryRun { report, lack: None, unused: Vec::new() })
+                let result = scenario
+                    .results
+                    .get(cell.plan.id())
+                    .and_then(|given| given.all().first());
+                let report = cell.plan.play(&start, result).map_err(|error| {
+                    scenario
+                        .misfit_at(&error.path, error.code, error.message)
+                        .help(error.help)
+                })?;
+                Ok(DryRun {
+                    report,
+                    lack: None,
+                    unused: Vec::new(),
+                })
             }
         }
     }
@@ -74,32 +97,58 @@ impl<'s> Player<'s> {
     fn drive(&self, workflow: &Workflow, start: Start) -> DryRun {
         let (scenario, mut run) = (self.scenario, workflow.start_exactly(start));
         let (mut turns, mut used) = (HashMap::<String, usize>::new(), HashSet::new());
-        while let Some(task) = run.first_ready().filter(|_| run.status() == Status::Running) {
+        while let Some(task) = run
+            .first_ready()
+            .filter(|_| run.status() == Status::Running)
+        {
             let turn = turns.entry(task.step.clone()).or_default();
-            let own = self.task_steps.get_key_value(task.id.as_str()).map(|(&id, _)| id);
+            let own = self
+                .task_steps
+                .get_key_value(task.id.as_str())
+                .map(|(&id, _)| id);
             used.extend(own);
             let result = match scenario.results.get(own.unwrap_or(&task.step)) {
-                Some(GivenResults::Always(result)) if own.is_some() || *turn < self.most_repeats => result,
+                Some(GivenResults::Always(result))
+                    if own.is_some() || *turn < self.most_repeats =>
+                {
+                    result
+                }
                 Some(GivenResults::InTurn(results)) if *turn < results.len() => &results[*turn],
                 _ => {
                     let report = run.report();
                     let lack = scenario.lack_of_filter(&self.subject, &report);
                     let lack = lack.unwrap_or_else(|| scenario.lack(&task, *turn));
-                    return DryRun { report, lack: Some(lack), unused: Vec::new() };
+                    return DryRun {
+                        report,
+                        lack: Some(lack),
+                        unused: Vec::new(),
+                    };
                 }
             };
             *turn += 1;
-            run.finish(&task.id, result.clone()).expect("a run waits for each task that it hands out");
+            run.finish(&task.id, result.clone())
+                .expect("a run waits for each task that it hands out");
         }
         let report = run.report();
-        let unused = self.task_steps.keys().filter(|id| !used.contains(*id)).map(|id| scenario.unused(id));
-        DryRun { lack: scenario.lack_of_filter(&self.subject, &report), unused: unused.collect(), report }
+        let unused = self
+            .task_steps
+            .keys()
+            .filter(|id| !used.contains(*id))
+            .map(|id| scenario.unused(id));
+        DryRun {
+            lack: scenario.lack_of_filter(&self.subject, &report),
+            unused: unused.collect(),
+            report,
+        }
     }
 }
 
 impl Scenario {
     fn unused(&self, task: &str) -> Misfit {
-        let message = format!("the run had no task {}, so this result was not used", suggest::quote(task));
+        let message = format!(
+            "the run had no task {}, so this result was not used",
+            suggest::quote(task)
+        );
         let mut warning = self.misfit(&["results", task], "unused-result", message);
         warning.diagnostic.severity = Severity::Warning;
         warning
@@ -116,7 +165,10 @@ impl Scenario {
             ),
             Some(GivenResults::InTurn(_)) => (
                 "no_result",
-                format!("the step {name} has no result for its run number {}", turns + 1),
+                format!(
+                    "the step {name} has no result for its run number {}",
+                    turns + 1
+                ),
                 "add one to its list, or give one result without a list for all its runs",
             ),
             Some(GivenResults::Always(_)) => (
@@ -125,6 +177,7 @@ impl Scenario {
                 "if it is in a loop, give it a list of results that ends the loop",
             ),
         };
-        self.misfit(&["results", &task.step], code, message).help(Some(help.to_owned()))
+        self.misfit(&["results", &task.step], code, message)
+            .help(Some(help.to_owned()))
     }
 }

@@ -11,7 +11,9 @@ use crate::document::site::Site;
 use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
 
-const KEYS: [&str; 7] = ["workflow", "cell", "inputs", "roots", "results", "filters", "expect"];
+const KEYS: [&str; 7] = [
+    "workflow", "cell", "inputs", "roots", "results", "filters", "expect",
+];
 const STUB_KEYS: [&str; 4] = ["input", "args", "output", "error"];
 const RESULT_KEYS: [&str; 2] = ["output", "error"];
 const REPORT_KEYS: [&str; 4] = ["status", "steps", "output", "error"];
@@ -26,35 +28,67 @@ impl Scenario {
         let text = without_bom(text);
         let unreadable = |error: ReadError| {
             let help = error.help.map(String::from).into_iter().collect();
-            let diagnostic = Diagnostic { help, ..Diagnostic::new(Severity::Error, error.kind.name(), error.message) };
+            let diagnostic = Diagnostic {
+                help,
+                ..Diagnostic::new(Severity::Error, error.kind.name(), error.message)
+            };
             let position = LineIndex::new(text).position(text, error.span.start);
-            Misfit { diagnostic: Box::new(diagnostic), position, span: error.span }
+            Misfit {
+                diagnostic: Box::new(diagnostic),
+                position,
+                span: error.span,
+            }
         };
-        let document = Document::parse(text, Options { last_key_wins: false, ..Options::new(format) });
+        let document = Document::parse(
+            text,
+            Options {
+                last_key_wins: false,
+                ..Options::new(format)
+            },
+        );
         let document = document.map_err(unreadable)?;
         let data = document.to_data().map_err(unreadable)?;
 
         let (validator, top) = (Validator(&document), Site::top(document.root()));
         validator.keys(&top, "a scenario", &KEYS)?;
-        top.get("roots").map(|roots| validator.map(&roots, "`roots`")).transpose()?;
-        top.get("expect").map(|expect| validator.expectation(&expect)).transpose()?;
-        top.get("results").map(|results| validator.map(&results, "`results`")).transpose()?;
-        top.get("filters").map(|filters| validator.map(&filters, "`filters`")).transpose()?;
-        let filters = top.get("filters").into_iter().flat_map(|filters| filters.entries());
-        let results = top.get("results").into_iter().flat_map(|results| results.entries());
+        top.get("roots")
+            .map(|roots| validator.map(&roots, "`roots`"))
+            .transpose()?;
+        top.get("expect")
+            .map(|expect| validator.expectation(&expect))
+            .transpose()?;
+        top.get("results")
+            .map(|results| validator.map(&results, "`results`"))
+            .transpose()?;
+        top.get("filters")
+            .map(|filters| validator.map(&filters, "`filters`"))
+            .transpose()?;
+        let filters = top
+            .get("filters")
+            .into_iter()
+            .flat_map(|filters| filters.entries());
+        let results = top
+            .get("results")
+            .into_iter()
+            .flat_map(|results| results.entries());
         let roots = data.get("roots").into_iter().flat_map(entries);
         Ok(Self {
             workflow: validator.text(&top, "workflow")?,
             cell: validator.text(&top, "cell")?,
             inputs: data.get("inputs").cloned().unwrap_or_default(),
-            roots: roots.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+            roots: roots
+                .map(|(name, value)| (name.to_owned(), value.clone()))
+                .collect(),
             results: results
                 .map(|(id, given)| Ok((id.to_owned(), validator.given(&given)?)))
                 .collect::<Result<_, _>>()?,
             filters: filters
                 .map(|(name, stubs)| Ok((name.to_owned(), validator.stubs(&stubs)?)))
                 .collect::<Result<_, _>>()?,
-            expect: data.get("expect").filter(|expect| entries(expect).next().is_some()).cloned(),
+            expect: data
+                .get("expect")
+                .filter(|expect| entries(expect).next().is_some())
+                .cloned(),
             document: document.clone(),
         })
     }
@@ -71,21 +105,34 @@ impl Validator<'_> {
     /// Requires a map, which the message calls `subject`. A key with nothing after it stands for an empty map.
     fn map(&self, site: &Site<'_>, subject: &str) -> Result<(), Misfit> {
         let is_map = site.node.as_map().is_some() || site.node.as_scalar() == Some(&Data::Null);
-        if is_map { Ok(()) } else { Err(self.refuse(site, format!("{subject} must be a map"))) }
+        if is_map {
+            Ok(())
+        } else {
+            Err(self.refuse(site, format!("{subject} must be a map")))
+        }
     }
 
     /// Requires a map that has only `known` keys.
     fn keys(&self, site: &Site<'_>, subject: &str, known: &[&str]) -> Result<(), Misfit> {
         self.map(site, subject)?;
-        let Some((key, value)) = site.entries().find(|(key, _)| !known.contains(key)) else { return Ok(()) };
+        let Some((key, value)) = site.entries().find(|(key, _)| !known.contains(key)) else {
+            return Ok(());
+        };
         let hint = suggest::hint(key, "keys", || known.iter().copied());
-        Err(self.refuse(&value.at_key(), format!("{subject} has no key {}", suggest::quote(key))).help(hint))
+        Err(self
+            .refuse(
+                &value.at_key(),
+                format!("{subject} has no key {}", suggest::quote(key)),
+            )
+            .help(hint))
     }
 
     /// Reads the optional string under `key`.
     fn text(&self, parent: &Site<'_>, key: &str) -> Result<Option<String>, Misfit> {
         let text = |site: Site<'_>| {
-            site.as_str().map(str::to_owned).ok_or_else(|| self.refuse(&site, format!("`{key}` must be a string")))
+            site.as_str()
+                .map(str::to_owned)
+                .ok_or_else(|| self.refuse(&site, format!("`{key}` must be a string")))
         };
         parent.get(key).map(text).transpose()
     }
@@ -93,7 +140,11 @@ impl Validator<'_> {
     /// Reads a step's result, or its list of results.
     fn given(&self, site: &Site<'_>) -> Result<GivenResults, Misfit> {
         match site.node.as_list() {
-            Some(_) => site.items().map(|item| self.result(&item)).collect::<Result<_, _>>().map(GivenResults::InTurn),
+            Some(_) => site
+                .items()
+                .map(|item| self.result(&item))
+                .collect::<Result<_, _>>()
+                .map(GivenResults::InTurn),
             None => self.result(site).map(GivenResults::Always),
         }
     }
@@ -108,17 +159,30 @@ impl Validator<'_> {
     fn stubs(&self, site: &Site<'_>) -> Result<Vec<Stub>, Misfit> {
         let stub = |site: Site<'_>| {
             self.keys(&site, "a filter's stub", &STUB_KEYS)?;
-            if let Some(args) = site.get("args").filter(|args| args.node.as_list().is_none()) {
+            if let Some(args) = site
+                .get("args")
+                .filter(|args| args.node.as_list().is_none())
+            {
                 return Err(self.refuse(&args, "`args` must be a list"));
             }
             let data = |key| site.get(key).map(|value| self.data(&value)).transpose();
-            Ok(Stub { input: data("input")?, args: data("args")?, result: self.outcome(&site)? })
+            Ok(Stub {
+                input: data("input")?,
+                args: data("args")?,
+                result: self.outcome(&site)?,
+            })
         };
-        if site.node.as_list().is_some() { site.items().map(stub).collect() } else { Ok(vec![stub(site.clone())?]) }
+        if site.node.as_list().is_some() {
+            site.items().map(stub).collect()
+        } else {
+            Ok(vec![stub(site.clone())?])
+        }
     }
 
     fn data(&self, site: &Site<'_>) -> Result<Data, Misfit> {
-        site.node.to_data().map_err(|error| self.refuse(site, error.message))
+        site.node
+            .to_data()
+            .map_err(|error| self.refuse(site, error.message))
     }
 
     /// Reads the `output` or the `error` of the map at `site`.
@@ -133,12 +197,16 @@ impl Validator<'_> {
     /// Checks the keys of `expect`, and those of each step in it.
     fn expectation(&self, site: &Site<'_>) -> Result<(), Misfit> {
         self.keys(site, "`expect`", &REPORT_KEYS)?;
-        let Some(steps) = site.get("steps") else { return Ok(()) };
+        let Some(steps) = site.get("steps") else {
+            return Ok(());
+        };
         self.map(&steps, "`expect.steps`, which is keyed by id,")?;
         let check = |step: Site<'_>| self.keys(&step, "a step's report", &STEP_KEYS);
-        steps.entries().try_for_each(|(_, step)| match step.node.as_list() {
-            Some(_) => step.items().try_for_each(check),
-            None => check(step),
-        })
+        steps
+            .entries()
+            .try_for_each(|(_, step)| match step.node.as_list() {
+                Some(_) => step.items().try_for_each(check),
+                None => check(step),
+            })
     }
 }

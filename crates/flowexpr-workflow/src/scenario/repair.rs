@@ -33,23 +33,50 @@ const MOST_COMBINATIONS: usize = 600;
 
 /// Gives `scenario` with placeholders that work, and an `expect` that its run meets.
 pub(super) fn repair(subject: &Subject, scenario: Data) -> Data {
-    let mut search = Search { subject, remaining: BUDGET, faults: HashSet::new(), untyped: HashSet::new() };
+    let mut search = Search {
+        subject,
+        remaining: BUDGET,
+        faults: HashSet::new(),
+        untyped: HashSet::new(),
+    };
     let mut best = search.trial(scenario.clone(), Some(MOST_ROUNDS));
-    let mut kept = best.as_ref().map(|trial| (trial.scenario.clone(), trial.progress));
+    let mut kept = best
+        .as_ref()
+        .map(|trial| (trial.scenario.clone(), trial.progress));
     while let Some(better) = best.and_then(|trial| search.improve(&trial)) {
         // A change that only moves the fault is worth keeping once a later one has mended it.
-        if kept.as_ref().is_none_or(|(_, progress)| better.progress > *progress) {
+        if kept
+            .as_ref()
+            .is_none_or(|(_, progress)| better.progress > *progress)
+        {
             kept = Some((better.scenario.clone(), better.progress));
         }
         best = Some(better);
     }
     let scenario = kept.map_or(scenario, |(scenario, _)| scenario);
     search.remaining = usize::MAX;
-    let failure = search.trial(scenario.clone(), None).and_then(|trial| trial.report.error);
-    let status = ("status", if failure.is_some() { Status::Failed } else { Status::Completed }.name().into());
-    let step = failure.and_then(|fault| fault.step).map(|step| ("error", Data::map([("step", step.as_str().into())])));
+    let failure = search
+        .trial(scenario.clone(), None)
+        .and_then(|trial| trial.report.error);
+    let status = (
+        "status",
+        if failure.is_some() {
+            Status::Failed
+        } else {
+            Status::Completed
+        }
+        .name()
+        .into(),
+    );
+    let step = failure
+        .and_then(|fault| fault.step)
+        .map(|step| ("error", Data::map([("step", step.as_str().into())])));
     let expect = ("expect", Data::map([status].into_iter().chain(step)));
-    Data::map(entries(&scenario).map(|(key, part)| (key, part.clone())).chain([expect]))
+    Data::map(
+        entries(&scenario)
+            .map(|(key, part)| (key, part.clone()))
+            .chain([expect]),
+    )
 }
 
 /// How well a run went: whether it completed, how many steps ended well, how few failed, and how many were not skipped.
@@ -74,20 +101,36 @@ impl Search<'_> {
     /// Plays `scenario` as it will be read from its file, unless the budget is spent.
     fn trial(&mut self, scenario: Data, most_rounds: Option<usize>) -> Option<Trial> {
         let text = scenario.to_json_text().ok()?;
-        self.remaining = self.remaining.checked_sub(text.len() + self.subject.document().text().len())?;
+        self.remaining = self
+            .remaining
+            .checked_sub(text.len() + self.subject.document().text().len())?;
         let read = Scenario::parse(&text, Format::Json).ok()?;
         let mut player = Player::new(self.subject, &read).ok()?;
         player.most_repeats = most_rounds.unwrap_or(player.most_repeats);
         let DryRun { report, .. } = player.play(&Secrets::none(), false).ok()?;
-        self.remaining = self.remaining.saturating_sub(report.steps.len() * BYTES_FOR_AN_ENTRY);
+        self.remaining = self
+            .remaining
+            .saturating_sub(report.steps.len() * BYTES_FOR_AN_ENTRY);
         let count = |statuses: &[Status]| {
-            let steps = report.steps.iter().filter(|step| !step.is_part && statuses.contains(&step.status));
+            let steps = report
+                .steps
+                .iter()
+                .filter(|step| !step.is_part && statuses.contains(&step.status));
             steps.map(|step| &step.name).collect::<HashSet<_>>().len()
         };
         let failed = count(&[Status::Failed, Status::Running]);
         let ended_well = count(&[Status::Completed, Status::Skipped]);
-        let progress = (report.status == Status::Completed, ended_well, Reverse(failed), count(&[Status::Completed]));
-        Some(Trial { scenario, report, progress })
+        let progress = (
+            report.status == Status::Completed,
+            ended_well,
+            Reverse(failed),
+            count(&[Status::Completed]),
+        );
+        Some(Trial {
+            scenario,
+            report,
+            progress,
+        })
     }
 
     /// Finds a change that takes the run further, or else one that at least moves its fault to a new place.
@@ -104,12 +147,17 @@ impl Search<'_> {
     fn improve_by(&mut self, current: &Trial, suspects: &[&Expression]) -> Option<Trial> {
         let mut moved = None;
         for change in self.changes(current, suspects) {
-            let scenario = change.iter().fold(current.scenario.clone(), |all, (path, new)| replaced(&all, path, new));
+            let scenario = change
+                .iter()
+                .fold(current.scenario.clone(), |all, (path, new)| {
+                    replaced(&all, path, new)
+                });
             let trial = self.trial(scenario, Some(MOST_ROUNDS))?;
             if trial.progress > current.progress {
                 return Some(trial);
             }
-            let is_new = place_of_fault(&trial.report).is_some_and(|place| !self.faults.contains(&place));
+            let is_new =
+                place_of_fault(&trial.report).is_some_and(|place| !self.faults.contains(&place));
             if moved.is_none() && is_new && trial.progress == current.progress {
                 moved = Some(trial);
             }
@@ -123,44 +171,67 @@ impl Search<'_> {
         current: &Trial,
         suspects: &[&Expression],
     ) -> impl Iterator<Item = Vec<(Vec<Segment>, Data)>> + use<> {
-        let reads: Vec<_> = suspects.iter().flat_map(|suspect| suspect.program.reads()).collect();
+        let reads: Vec<_> = suspects
+            .iter()
+            .flat_map(|suspect| suspect.program.reads())
+            .collect();
         let segments: HashSet<_> = reads.iter().flat_map(|read| &read.0).collect();
         let is_read = |segment: &Segment| segments.contains(segment);
         let (literals, shapes) = (self.literals(suspects, &segments), shapes(&reads));
 
         let mut leaves = Vec::new();
-        for (key, part) in entries(&current.scenario).filter(|(key, _)| !["workflow", "cell"].contains(key)) {
+        for (key, part) in
+            entries(&current.scenario).filter(|(key, _)| !["workflow", "cell"].contains(key))
+        {
             add_leaves(part, &mut vec![Segment::Key(key.to_owned())], &mut leaves);
         }
         let mut options = Vec::new();
         for (path, value) in leaves {
             let was_null = self.untyped.contains(&path);
-            self.untyped.extend((value == Data::Null && !was_null).then(|| path.clone()));
+            self.untyped
+                .extend((value == Data::Null && !was_null).then(|| path.clone()));
             let mut values = alternatives(&value, &literals);
             if was_null || value == Data::Null {
-                values = literals.iter().chain(&shapes).filter(|&other| *other != value).cloned().collect();
+                values = literals
+                    .iter()
+                    .chain(&shapes)
+                    .filter(|&other| *other != value)
+                    .cloned()
+                    .collect();
             }
             // A placeholder is known by its last name, which also finds it behind an element or another step's value.
-            let is_name = |segment: &&Segment| matches!(segment, Segment::Key(key) if key != "output");
+            let is_name =
+                |segment: &&Segment| matches!(segment, Segment::Key(key) if key != "output");
             let mut names = path[1..].iter().rev().filter(is_name);
             let is_suspect = names.next().is_some_and(is_read);
-            options.push(((is_suspect, names.filter(|name| is_read(name)).count()), path, values));
+            options.push((
+                (is_suspect, names.filter(|name| is_read(name)).count()),
+                path,
+                values,
+            ));
         }
         options.sort_by_key(|(likelihood, ..)| Reverse(*likelihood));
 
-        let likely = options.iter().filter(|((is_suspect, _), ..)| *is_suspect).count();
+        let likely = options
+            .iter()
+            .filter(|((is_suspect, _), ..)| *is_suspect)
+            .count();
         let mut combinations = vec![Vec::new()];
         for (_, path, values) in options.iter().take(likely.min(MOST_AT_ONCE)) {
-            let with = |value: &Data, change: &Vec<_>| [&change[..], &[(path.clone(), value.clone())]].concat();
-            let longer = combinations.iter().flat_map(|change| values.iter().map(move |value| with(value, change)));
+            let with = |value: &Data, change: &Vec<_>| {
+                [&change[..], &[(path.clone(), value.clone())]].concat()
+            };
+            let longer = combinations
+                .iter()
+                .flat_map(|change| values.iter().map(move |value| with(value, change)));
             combinations.extend(longer.take(MOST_COMBINATIONS).collect::<Vec<_>>());
         }
         combinations.retain(|change| change.len() > 1);
         combinations.sort_by_key(Vec::len);
         let singly = |options: Vec<(_, Vec<Segment>, Vec<Data>)>| {
-            options
-                .into_iter()
-                .flat_map(|(_, path, values)| values.into_iter().map(move |new| vec![(path.clone(), new)]))
+            options.into_iter().flat_map(|(_, path, values)| {
+                values.into_iter().map(move |new| vec![(path.clone(), new)])
+            })
         };
         let unlikely = options.split_off(likely);
         singly(options).chain(combinations).chain(singly(unlikely))
@@ -170,15 +241,30 @@ impl Search<'_> {
     fn literals(&self, suspects: &[&Expression], read: &HashSet<&Segment>) -> Vec<Data> {
         let mut found = Vec::new();
         for suspect in suspects.iter().take(MOST_LITERALS) {
-            Site::top(self.subject.document().root()).below(&suspect.path).for_each_leaf(&mut |leaf| {
-                let source =
-                    leaf.as_str().filter(|text| suspect.is_condition || text.contains("{{")).unwrap_or_default();
-                found.extend(source.split(['"', '\'']).skip(1).step_by(2).map(Data::from));
-                let words = source.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
-                found.extend(words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).flat_map(around));
-            });
+            Site::top(self.subject.document().root())
+                .below(&suspect.path)
+                .for_each_leaf(&mut |leaf| {
+                    let source = leaf
+                        .as_str()
+                        .filter(|text| suspect.is_condition || text.contains("{{"))
+                        .unwrap_or_default();
+                    found.extend(source.split(['"', '\'']).skip(1).step_by(2).map(Data::from));
+                    let words =
+                        source.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+                    found.extend(
+                        words
+                            .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+                            .flat_map(around),
+                    );
+                });
         }
-        found.extend(["text".into(), Data::Int(1), Data::Int(0), true.into(), false.into()]);
+        found.extend([
+            "text".into(),
+            Data::Int(1),
+            Data::Int(0),
+            true.into(),
+            false.into(),
+        ]);
         // An enum may have to be any member but the one that a condition names.
         for step in &self.subject.outline().steps {
             if let Declared::Type(ty) = &step.output
@@ -196,36 +282,64 @@ impl Search<'_> {
 
 /// The first failure that is not merely that of a step inside, or else the run's.
 fn first_fault(report: &Report) -> Option<&Fault> {
-    let own =
-        report.steps.iter().filter_map(|step| step.error.as_ref().filter(|it| it.step.as_ref() == Some(&step.id)));
+    let own = report.steps.iter().filter_map(|step| {
+        step.error
+            .as_ref()
+            .filter(|it| it.step.as_ref() == Some(&step.id))
+    });
     report.error.iter().chain(own).next()
 }
 
 fn place_of_fault(report: &Report) -> Option<(KeyPath, Range<usize>, String)> {
     let diagnostic = first_fault(report)?.diagnostic.as_ref()?;
-    Some((diagnostic.path.clone(), diagnostic.span.clone(), diagnostic.code.to_string()))
+    Some((
+        diagnostic.path.clone(),
+        diagnostic.span.clone(),
+        diagnostic.code.to_string(),
+    ))
 }
 
 /// The expression that failed, or else the conditions of the step that failed or never ended, and of those around it.
 fn suspects<'s>(subject: &'s Subject, report: &Report) -> Vec<&'s Expression> {
     let expressions = subject.outline().expressions.iter();
     if let Some((path, ..)) = place_of_fault(report) {
-        return expressions.filter(|expression| path.0.starts_with(&expression.path.0)).collect();
+        return expressions
+            .filter(|expression| path.0.starts_with(&expression.path.0))
+            .collect();
     }
     let is_stuck = |status| matches!(status, Status::Failed | Status::Running);
-    let stuck: HashSet<_> = report.steps.iter().filter(|step| is_stuck(step.status)).map(|step| &step.name).collect();
-    let verdicts = report.steps.iter().filter(|step| stuck.contains(&step.name)).flat_map(|step| &step.conditions);
+    let stuck: HashSet<_> = report
+        .steps
+        .iter()
+        .filter(|step| is_stuck(step.status))
+        .map(|step| &step.name)
+        .collect();
+    let verdicts = report
+        .steps
+        .iter()
+        .filter(|step| stuck.contains(&step.name))
+        .flat_map(|step| &step.conditions);
     let paths: HashSet<_> = verdicts.map(|verdict| &verdict.path).collect();
-    expressions.filter(|expression| paths.contains(&expression.path)).collect()
+    expressions
+        .filter(|expression| paths.contains(&expression.path))
+        .collect()
 }
 
 /// The number or duration that `word` spells, and values on both sides of it.
 fn around(word: &str) -> Vec<Data> {
     let evaluate = |source: String| {
-        let (program, scratch) = (Engine::new(Dialect::Flow).expression(&source).ok()?, Scratch::new());
-        program.to_data(program.run("{}", &scratch).result.ok()?).ok()
+        let (program, scratch) = (
+            Engine::new(Dialect::Flow).expression(&source).ok()?,
+            Scratch::new(),
+        );
+        program
+            .to_data(program.run("{}", &scratch).result.ok()?)
+            .ok()
     };
-    ["", " + 1", " - 1", " * 2", " * 0"].into_iter().filter_map(|rest| evaluate(format!("{word}{rest}"))).collect()
+    ["", " + 1", " - 1", " * 2", " * 0"]
+        .into_iter()
+        .filter_map(|rest| evaluate(format!("{word}{rest}")))
+        .collect()
 }
 
 /// Adds the members of each `enum` in `schema`.
@@ -241,7 +355,11 @@ fn add_members(schema: &Data, members: &mut Vec<Data>) {
 
 /// Lists and maps for a placeholder without a type, which have the last keys of `reads`.
 fn shapes(reads: &[KeyPath]) -> Vec<Data> {
-    let mut shapes = vec![Data::list(["text".into()]), Data::list([]), Data::map::<&str>([])];
+    let mut shapes = vec![
+        Data::list(["text".into()]),
+        Data::list([]),
+        Data::map::<&str>([]),
+    ];
     for length in 1..=2 {
         let mut shape = Placeholder::default();
         reads
@@ -256,19 +374,30 @@ fn shapes(reads: &[KeyPath]) -> Vec<Data> {
 /// The other values that a placeholder of a declared type could have.
 fn alternatives(value: &Data, literals: &[Data]) -> Vec<Data> {
     let is_alike = |other: &&Data| match (value, other) {
-        (Data::Int(_) | Data::Float(_), Data::Int(_) | Data::Float(_)) | (Data::Str(_), Data::Duration(_)) => true,
+        (Data::Int(_) | Data::Float(_), Data::Int(_) | Data::Float(_))
+        | (Data::Str(_), Data::Duration(_)) => true,
         _ => std::mem::discriminant(value) == std::mem::discriminant(other),
     };
     match value {
         Data::List(items) if !items.is_empty() => {
-            let lengths =
-                literals.iter().filter_map(|literal| if let Data::Int(n @ 0..=20) = literal { Some(*n) } else { None });
+            let lengths = literals.iter().filter_map(|literal| {
+                if let Data::Int(n @ 0..=20) = literal {
+                    Some(*n)
+                } else {
+                    None
+                }
+            });
             lengths
                 .filter(|&n| n as usize != items.len())
                 .map(|n| Data::list((0..n).map(|_| items[0].clone())))
                 .collect()
         }
-        _ => literals.iter().filter(is_alike).filter(|&other| other != value).cloned().collect(),
+        _ => literals
+            .iter()
+            .filter(is_alike)
+            .filter(|&other| other != value)
+            .cloned()
+            .collect(),
     }
 }
 
@@ -276,7 +405,9 @@ fn alternatives(value: &Data, literals: &[Data]) -> Vec<Data> {
 fn add_leaves(value: &Data, path: &mut Vec<Segment>, leaves: &mut Vec<(Vec<Segment>, Data)>) {
     let inner: Vec<_> = match value {
         Data::List(items) => (0..).map(Segment::Index).zip(items.iter()).collect(),
-        _ => entries(value).map(|(key, inner)| (Segment::Key(key.to_owned()), inner)).collect(),
+        _ => entries(value)
+            .map(|(key, inner)| (Segment::Key(key.to_owned()), inner))
+            .collect(),
     };
     for (segment, inner) in inner {
         path.push(segment);
@@ -288,13 +419,25 @@ fn add_leaves(value: &Data, path: &mut Vec<Segment>, leaves: &mut Vec<(Vec<Segme
 
 /// `value` with `new` at `path`, if it has that path.
 fn replaced(value: &Data, path: &[Segment], new: &Data) -> Data {
-    let Some((first, rest)) = path.split_first() else { return new.clone() };
-    let part = |is_on_path, part: &Data| if is_on_path { replaced(part, rest, new) } else { part.clone() };
-    match (value, first) {
-        (Data::Map(map), Segment::Key(wanted)) => Data::map(map.iter().map(|(key, it)| (key, part(key == wanted, it)))),
-        (Data::List(items), Segment::Index(wanted)) => {
-            Data::list((0..).zip(items.iter()).map(|(at, item)| part(at == *wanted, item)))
+    let Some((first, rest)) = path.split_first() else {
+        return new.clone();
+    };
+    let part = |is_on_path, part: &Data| {
+        if is_on_path {
+            replaced(part, rest, new)
+        } else {
+            part.clone()
         }
+    };
+    match (value, first) {
+        (Data::Map(map), Segment::Key(wanted)) => {
+            Data::map(map.iter().map(|(key, it)| (key, part(key == wanted, it))))
+        }
+        (Data::List(items), Segment::Index(wanted)) => Data::list(
+            (0..)
+                .zip(items.iter())
+                .map(|(at, item)| part(at == *wanted, item)),
+        ),
         _ => value.clone(),
     }
 }

@@ -19,24 +19,44 @@ impl Scenario {
     pub fn unmatched_secret(&self, subject: &Subject, path: &KeyPath) -> Option<Diagnostic> {
         let mut places = self.places(subject);
         // What is read may come from a default, or from a step that this scenario does not reach.
-        let reads = subject.outline().expressions.iter().flat_map(|expression| expression.program.reads());
+        let reads = subject
+            .outline()
+            .expressions
+            .iter()
+            .flat_map(|expression| expression.program.reads());
         places.extend(reads.map(|read| (KeyPath(read.0.to_vec()), Some(&Data::Null))));
-        let misses: Vec<_> = places.iter().map(|place| miss(&path.0, place)).collect::<Option<_>>()?;
-        let depth = misses.iter().map(|(depth, _)| *depth).max().unwrap_or_default();
-        let mut keys: Vec<_> = misses.into_iter().filter(|(at, _)| *at == depth).flat_map(|(_, keys)| keys).collect();
+        let misses: Vec<_> = places
+            .iter()
+            .map(|place| miss(&path.0, place))
+            .collect::<Option<_>>()?;
+        let depth = misses
+            .iter()
+            .map(|(depth, _)| *depth)
+            .max()
+            .unwrap_or_default();
+        let mut keys: Vec<_> = misses
+            .into_iter()
+            .filter(|(at, _)| *at == depth)
+            .flat_map(|(_, keys)| keys)
+            .collect();
         keys.sort_unstable();
         keys.dedup();
 
         let is_impossible = depth == 0 && !has_open_roots(subject);
         let (severity, problem) = match is_impossible {
-            true => (Severity::Error, "starts with a root that this workflow does not have"),
+            true => (
+                Severity::Error,
+                "starts with a root that this workflow does not have",
+            ),
             false => (Severity::Warning, "matches nothing in this scenario"),
         };
         let message = format!("the secret {} {problem}", quote(&path.to_string()));
         let mut diagnostic = Diagnostic::new(severity, "unknown_name", message);
         // Keys are listed only for a root, since those of a value may be secret themselves.
         diagnostic.help.extend(match path.0.get(depth) {
-            Some(Segment::Key(key)) if depth == 0 => suggest::hint(key, "roots", || keys.iter().copied()),
+            Some(Segment::Key(key)) if depth == 0 => {
+                suggest::hint(key, "roots", || keys.iter().copied())
+            }
             Some(Segment::Key(key)) => suggest::Hint::nearest(key, keys).map(|hint| hint.text),
             _ => None,
         });
@@ -46,12 +66,32 @@ impl Scenario {
     fn places(&self, subject: &Subject) -> Vec<Place<'_>> {
         let (layout, outline) = (subject.layout(), subject.outline());
         let root = |name: &str, value| (key_path(&[name]), value);
-        let mut places: Vec<_> = layout.inputs.iter().map(|name| root(name, Some(&self.inputs))).collect();
-        places.extend(self.roots.iter().map(|(name, value)| root(name, Some(value))));
+        let mut places: Vec<_> = layout
+            .inputs
+            .iter()
+            .map(|name| root(name, Some(&self.inputs)))
+            .collect();
+        places.extend(
+            self.roots
+                .iter()
+                .map(|(name, value)| root(name, Some(value))),
+        );
         let declared = outline.roots.iter().map(|(name, _)| name.as_str());
-        places.extend(declared.chain(["env", "secrets"]).map(|name| root(name, Some(&Data::Null))));
-        let derived = layout.derived_roots.iter().copied().chain(outline.derived_roots.iter().map(String::as_str));
-        places.extend(derived.filter(|name| *name != "steps").map(|name| root(name, None)));
+        places.extend(
+            declared
+                .chain(["env", "secrets"])
+                .map(|name| root(name, Some(&Data::Null))),
+        );
+        let derived = layout
+            .derived_roots
+            .iter()
+            .copied()
+            .chain(outline.derived_roots.iter().map(String::as_str));
+        places.extend(
+            derived
+                .filter(|name| *name != "steps")
+                .map(|name| root(name, None)),
+        );
         if layout.inputs.is_empty() || has_open_roots(subject) {
             places.extend(entries(&self.inputs).map(|(name, value)| root(name, Some(value))));
         }
@@ -60,13 +100,22 @@ impl Scenario {
         }
         for step in &outline.steps {
             let given = self.results.get(&step.id).filter(|_| !step.lists_outputs);
-            let outputs: Vec<_> = given.into_iter().flat_map(|given| given.all()).flatten().collect();
+            let outputs: Vec<_> = given
+                .into_iter()
+                .flat_map(|given| given.all())
+                .flatten()
+                .collect();
             for path in (layout.output_paths)(&step.id, step.lists_outputs) {
                 places.extend(outputs.iter().map(|output| (path.clone(), Some(*output))));
                 places.extend(outputs.is_empty().then_some((path, None)));
             }
             if has_open_roots(subject) {
-                places.extend(outputs.into_iter().flat_map(entries).map(|(name, value)| root(name, Some(value))));
+                places.extend(
+                    outputs
+                        .into_iter()
+                        .flat_map(entries)
+                        .map(|(name, value)| root(name, Some(value))),
+                );
             }
         }
         places
@@ -75,7 +124,9 @@ impl Scenario {
 
 /// Whether a step's output can add any root to the context, as it can where outputs are roots themselves.
 fn has_open_roots(subject: &Subject) -> bool {
-    (subject.layout().output_paths)("step", false).iter().any(|path| path.0.len() == 1)
+    (subject.layout().output_paths)("step", false)
+        .iter()
+        .any(|path| path.0.len() == 1)
 }
 
 /// Gives `None` if `path` may match something at, above or inside the place.
@@ -96,7 +147,10 @@ fn miss_inside<'d>(path: &[Segment], depth: usize, value: &'d Data) -> Option<Mi
         (_, Data::List(items)) => items.iter().collect(),
         _ => entries(value).map(|(_, value)| value).collect(),
     };
-    let misses: Vec<_> = inner.into_iter().map(|value| miss_inside(path, depth + 1, value)).collect::<Option<_>>()?;
+    let misses: Vec<_> = inner
+        .into_iter()
+        .map(|value| miss_inside(path, depth + 1, value))
+        .collect::<Option<_>>()?;
     let deepest = misses.into_iter().max_by_key(|(depth, _)| *depth);
     Some(deepest.unwrap_or_else(|| (depth, entries(value).map(|(key, _)| key).collect())))
 }

@@ -36,12 +36,18 @@ impl Placeholder {
             Declared::Value(value) => Self::Given(value.clone()),
             Declared::Type(ty) => typed(ty.clone()),
             Declared::Schema(schema) => {
-                let ty = schema.to_data().ok().and_then(|schema| Type::new(&Type::migrate(&schema)).ok());
+                let ty = schema
+                    .to_data()
+                    .ok()
+                    .and_then(|schema| Type::new(&Type::migrate(&schema)).ok());
                 ty.map_or(Self::Unknown, typed)
             }
-            Declared::Entries(entries) => {
-                Self::Map(entries.iter().map(|(key, entry)| (key.clone(), Self::new(entry))).collect())
-            }
+            Declared::Entries(entries) => Self::Map(
+                entries
+                    .iter()
+                    .map(|(key, entry)| (key.clone(), Self::new(entry)))
+                    .collect(),
+            ),
             Declared::Paths(paths) => {
                 let mut placeholder = Self::Unknown;
                 paths.iter().for_each(|path| placeholder.reach(&path.0));
@@ -52,9 +58,15 @@ impl Placeholder {
 
     /// Adds the maps and lists that `path` goes through, as far as it agrees with what is there.
     pub fn reach(&mut self, path: &[Segment]) {
-        let Some((segment, rest)) = path.split_first() else { return };
+        let Some((segment, rest)) = path.split_first() else {
+            return;
+        };
         if let Self::Unknown = self {
-            *self = if let Segment::Key(_) = segment { Self::Map(IndexMap::new()) } else { Self::List(Box::default()) };
+            *self = if let Segment::Key(_) = segment {
+                Self::Map(IndexMap::new())
+            } else {
+                Self::List(Box::default())
+            };
         }
         match (self, segment) {
             (Self::Typed(_, reads), _) => reads.reach(path),
@@ -71,10 +83,17 @@ impl Placeholder {
             Self::Typed(ty, reads) => {
                 let example = ty.example().unwrap_or_default();
                 let filled = reads.added_to(example.clone(), ty);
-                if ty.convert(&filled).is_ok() { filled } else { example }
+                if ty.convert(&filled).is_ok() {
+                    filled
+                } else {
+                    example
+                }
             }
             Self::List(element) => Data::list([element.to_data()]),
-            Self::Map(map) => Data::map(map.iter().map(|(key, placeholder)| (key, placeholder.to_data()))),
+            Self::Map(map) => Data::map(
+                map.iter()
+                    .map(|(key, placeholder)| (key, placeholder.to_data())),
+            ),
         }
     }
 
@@ -82,22 +101,35 @@ impl Placeholder {
     /// map's keys.
     fn added_to(&self, example: Data, ty: &Type) -> Data {
         let part = |placeholder: &Self, present: Option<&Data>, ty: Type| {
-            placeholder.added_to(present.cloned().or_else(|| ty.example()).unwrap_or_default(), &ty)
+            placeholder.added_to(
+                present
+                    .cloned()
+                    .or_else(|| ty.example())
+                    .unwrap_or_default(),
+                &ty,
+            )
         };
         match (self, &example) {
             (Self::Map(reads), Data::Map(_) | Data::Null) => {
-                let mut all: IndexMap<_, _> = entries(&example).map(|(key, value)| (key, value.clone())).collect();
+                let mut all: IndexMap<_, _> = entries(&example)
+                    .map(|(key, value)| (key, value.clone()))
+                    .collect();
                 let engine = Engine::new(Dialect::Flow).with_types([("map", ty.clone())]);
                 for (key, placeholder) in reads {
-                    let read = engine.compile(Mode::Expr, Value::Str(&format!("map[{}]", Data::from(key.as_str()))));
+                    let read = engine.compile(
+                        Mode::Expr,
+                        Value::Str(&format!("map[{}]", Data::from(key.as_str()))),
+                    );
                     let ty = read.map_or_else(|_| Type::json(), |program| program.result_type());
                     all.insert(key, part(placeholder, example.get(key), ty));
                 }
                 Data::map(all)
             }
-            (Self::List(placeholder), Data::List(items)) if !items.is_empty() => {
-                Data::list(items.iter().map(|item| part(placeholder, Some(item), ty.element())))
-            }
+            (Self::List(placeholder), Data::List(items)) if !items.is_empty() => Data::list(
+                items
+                    .iter()
+                    .map(|item| part(placeholder, Some(item), ty.element())),
+            ),
             (Self::List(placeholder), Data::List(_) | Data::Null) => {
                 Data::list([part(placeholder, None, ty.element())])
             }
@@ -124,14 +156,25 @@ impl Subject {
         let mut skeleton = Skeleton::declared(self);
         let expressions = &self.outline().expressions;
         // The guard of a cell's edge reads only the cell's own result.
-        let readers =
-            expressions.iter().filter(|expression| !(matches!(self, Self::Cell(_)) && expression.is_condition));
-        readers.flat_map(|expression| expression.program.reads()).for_each(|path| skeleton.add_read(&path.0));
+        let readers = expressions
+            .iter()
+            .filter(|expression| !(matches!(self, Self::Cell(_)) && expression.is_condition));
+        readers
+            .flat_map(|expression| expression.program.reads())
+            .for_each(|path| skeleton.add_read(&path.0));
         skeleton.declare_roots(&self.outline().roots);
 
-        let results =
-            Data::map(skeleton.outputs.iter().map(|(id, (output, _))| (id, Data::map([("output", output.to_data())]))));
-        let cell = if let Self::Cell(cell) = self { cell.plan.id().into() } else { Data::Null };
+        let results = Data::map(
+            skeleton
+                .outputs
+                .iter()
+                .map(|(id, (output, _))| (id, Data::map([("output", output.to_data())]))),
+        );
+        let cell = if let Self::Cell(cell) = self {
+            cell.plan.id().into()
+        } else {
+            Data::Null
+        };
         let parts = [
             ("workflow", workflow.into()),
             ("cell", cell),
@@ -141,7 +184,9 @@ impl Subject {
             ("filters", self.placeholder_stubs()),
         ];
         let parts = parts.into_iter().filter(|(_, part)| {
-            part.as_str().is_some() || entries(part).next().is_some() || matches!(part, Data::List(_))
+            part.as_str().is_some()
+                || entries(part).next().is_some()
+                || matches!(part, Data::List(_))
         });
         repair(self, Data::map(parts))
     }
@@ -158,15 +203,24 @@ impl<'s> Skeleton<'s> {
             inputs: Placeholder::new(&outline.inputs),
             roots: Placeholder::Unknown,
             outputs: steps
-                .map(|step| (step.id.as_str(), (Placeholder::new(&step.output), step.lists_outputs)))
+                .map(|step| {
+                    (
+                        step.id.as_str(),
+                        (Placeholder::new(&step.output), step.lists_outputs),
+                    )
+                })
                 .collect(),
-            derived_roots: derived_roots.chain(layout.derived_roots.iter().copied()).collect(),
+            derived_roots: derived_roots
+                .chain(layout.derived_roots.iter().copied())
+                .collect(),
         }
     }
 
     /// Gives each root that is read the type that the host's profile declares for it.
     fn declare_roots(&mut self, declared: &[(String, Type)]) {
-        let Placeholder::Map(roots) = &mut self.roots else { return };
+        let Placeholder::Map(roots) = &mut self.roots else {
+            return;
+        };
         for (name, ty) in declared {
             if let Some(root) = roots.get_mut(name) {
                 *root = Placeholder::Typed(ty.clone(), Box::new(std::mem::take(root)));
@@ -182,13 +236,15 @@ impl<'s> Skeleton<'s> {
         for segment in path {
             if let Segment::Key(id) = segment
                 && let Some((output, lists_outputs)) = self.outputs.get_mut(id.as_str())
-                && let Some(rest) =
-                    (self.layout.output_paths)(id, *lists_outputs).iter().find_map(|start| below(path, &start.0))
+                && let Some(rest) = (self.layout.output_paths)(id, *lists_outputs)
+                    .iter()
+                    .find_map(|start| below(path, &start.0))
             {
                 return output.reach(rest);
             }
         }
-        if !matches!(path.first(), Some(Segment::Key(root)) if self.derived_roots.contains(root.as_str())) {
+        if !matches!(path.first(), Some(Segment::Key(root)) if self.derived_roots.contains(root.as_str()))
+        {
             self.roots.reach(path);
         }
     }
@@ -197,5 +253,8 @@ impl<'s> Skeleton<'s> {
 /// The rest of `path` if it begins with `start`, in which a wildcard stands for any segment.
 fn below<'p>(path: &'p [Segment], start: &[Segment]) -> Option<&'p [Segment]> {
     let (head, rest) = path.split_at_checked(start.len())?;
-    head.iter().zip(start).all(|(segment, wanted)| *wanted == Segment::Each || segment == wanted).then_some(rest)
+    head.iter()
+        .zip(start)
+        .all(|(segment, wanted)| *wanted == Segment::Each || segment == wanted)
+        .then_some(rest)
 }

@@ -45,15 +45,25 @@ pub enum Refusal {
 
 impl Subject {
     /// Compiles the workflow in `text`, or its `cell` if its format has cells.
-    pub fn compile(text: &str, dialect: Dialect, cell: Option<&str>, profile: &Profile) -> Result<Self, Refusal> {
+    pub fn compile(
+        text: &str,
+        dialect: Dialect,
+        cell: Option<&str>,
+        profile: &Profile,
+    ) -> Result<Self, Refusal> {
         let has_cells = BuiltinFormat::of(dialect).is_some_and(BuiltinFormat::has_cells);
         if cell.is_none() && !has_cells {
-            return Workflow::compile(text, dialect, profile).map(Self::Workflow).map_err(Refusal::Errors);
+            return Workflow::compile(text, dialect, profile)
+                .map(Self::Workflow)
+                .map_err(Refusal::Errors);
         }
-        let (format, document) =
-            open(text, Some(dialect), profile).map_err(|unreadable| Refusal::Errors(unreadable.findings))?;
+        let (format, document) = open(text, Some(dialect), profile)
+            .map_err(|unreadable| Refusal::Errors(unreadable.findings))?;
         if has_cells {
-            let errors: Vec<_> = findings(&document, format.0, profile).into_iter().filter(Finding::is_error).collect();
+            let errors: Vec<_> = findings(&document, format.0, profile)
+                .into_iter()
+                .filter(Finding::is_error)
+                .collect();
             if !errors.is_empty() {
                 return Err(Refusal::Errors(errors));
             }
@@ -61,8 +71,16 @@ impl Subject {
         // The format's contract fixes the names and the limits of a cell's program, so the profile has no say in it.
         let no_profile = Profile::default();
         let mut planner = Planner::new(dialect, &no_profile);
-        let plan = format.0.compile_cell(&mut planner, &Site::top(document.root()), cell).map_err(Refusal::Cell)?;
-        Ok(Self::Cell(Box::new(Cell { plan, outline: planner.outline, document, limits: dialect.limits() })))
+        let plan = format
+            .0
+            .compile_cell(&mut planner, &Site::top(document.root()), cell)
+            .map_err(Refusal::Cell)?;
+        Ok(Self::Cell(Box::new(Cell {
+            plan,
+            outline: planner.outline,
+            document,
+            limits: dialect.limits(),
+        })))
     }
 
     /// Its steps, the edges between them, and its expressions.

@@ -8,7 +8,10 @@ fn findings(text: &str) -> Vec<Finding> {
 }
 
 fn codes(text: &str) -> Vec<String> {
-    findings(text).iter().map(|finding| finding.code().to_owned()).collect()
+    findings(text)
+        .iter()
+        .map(|finding| finding.code().to_owned())
+        .collect()
 }
 
 /// A flow document with one step that has these lines.
@@ -20,16 +23,52 @@ fn step(lines: &str) -> String {
 fn a_malformed_file_is_recognised_by_its_look() {
     for (text, dialect, code) in [
         ("flow: 1\nsteps: [\n", Some(Dialect::Flow), "syntax"),
-        ("flow: 1\nflow: 1\nsteps: []\n", Some(Dialect::Flow), "syntax"),
-        (r#"{"steps": [{"id": "a", "op": "chat"},]}"#, Some(Dialect::Lemonade), "invalid_json"),
-        (r#"{"steps": [{"id": "a", "op": "chat""#, Some(Dialect::Lemonade), "invalid_json"),
-        (r#"{"contract": "algal.organism.v1", "cells": ["#, Some(Dialect::Algal), "PARSE_FAILED"),
-        (r#"{"apiVersion": "littleworkflow.dev/v0.1" "steps": []}"#, Some(Dialect::Lwir), "schema.invalid"),
-        ("steps:\n  - name: a\n    fn: m:f\n   type: io\n", Some(Dialect::Pyconveyor), "yaml_syntax"),
-        ("// Warm up\n{\"steps\":[{\"id\":\"a\",\"op\":\"load\"}]}", Some(Dialect::Lemonade), "invalid_json"),
-        ("```json\n{\"contract\": \"algal.organism.v1\"}\n```\n", Some(Dialect::Algal), "PARSE_FAILED"),
+        (
+            "flow: 1\nflow: 1\nsteps: []\n",
+            Some(Dialect::Flow),
+            "syntax",
+        ),
+        (
+            r#"{"steps": [{"id": "a", "op": "chat"},]}"#,
+            Some(Dialect::Lemonade),
+            "invalid_json",
+        ),
+        (
+            r#"{"steps": [{"id": "a", "op": "chat""#,
+            Some(Dialect::Lemonade),
+            "invalid_json",
+        ),
+        (
+            r#"{"contract": "algal.organism.v1", "cells": ["#,
+            Some(Dialect::Algal),
+            "PARSE_FAILED",
+        ),
+        (
+            r#"{"apiVersion": "littleworkflow.dev/v0.1" "steps": []}"#,
+            Some(Dialect::Lwir),
+            "schema.invalid",
+        ),
+        (
+            "steps:\n  - name: a\n    fn: m:f\n   type: io\n",
+            Some(Dialect::Pyconveyor),
+            "yaml_syntax",
+        ),
+        (
+            "// Warm up\n{\"steps\":[{\"id\":\"a\",\"op\":\"load\"}]}",
+            Some(Dialect::Lemonade),
+            "invalid_json",
+        ),
+        (
+            "```json\n{\"contract\": \"algal.organism.v1\"}\n```\n",
+            Some(Dialect::Algal),
+            "PARSE_FAILED",
+        ),
         ("kind: Pod\n---\nkind: Service\n", None, "syntax"),
-        ("jobs:\n  test:\n    steps: [{run: make}]\n", None, "unrecognised"),
+        (
+            "jobs:\n  test:\n    steps: [{run: make}]\n",
+            None,
+            "unrecognised",
+        ),
         ("", None, "unrecognised"),
     ] {
         let detected = check_detected(text, &Profile::default());
@@ -48,9 +87,12 @@ fn a_condition_with_one_verdict_is_a_warning_unless_it_is_a_literal() {
         ("'{{ false }}'", None),
         ("true", None),
     ] {
-        let messages: Vec<_> =
-            findings(&step(&format!("when: {condition}"))).into_iter().map(|it| it.diagnostic.message).collect();
-        let expected = Vec::from_iter(verdict.map(|verdict| format!("this condition is always {verdict}")));
+        let messages: Vec<_> = findings(&step(&format!("when: {condition}")))
+            .into_iter()
+            .map(|it| it.diagnostic.message)
+            .collect();
+        let expected =
+            Vec::from_iter(verdict.map(|verdict| format!("this condition is always {verdict}")));
         assert_eq!(messages, expected, "{condition}");
     }
 }
@@ -63,7 +105,11 @@ fn only_an_unencoded_value_in_json_text_is_a_warning() {
         (r#"[{{ inputs.s | default("x") }}]"#, 0),
         (r#"[{{ inputs.s }}] said "no""#, 0),
     ] {
-        assert_eq!(codes(&step(&format!("body: '{text}'"))), vec!["json-interpolation"; count], "{text}");
+        assert_eq!(
+            codes(&step(&format!("body: '{text}'"))),
+            vec!["json-interpolation"; count],
+            "{text}"
+        );
     }
 }
 
@@ -71,8 +117,14 @@ fn only_an_unencoded_value_in_json_text_is_a_warning() {
 fn a_comment_silences_the_warnings_that_it_names_on_its_line() {
     for (lines, left) in [
         ("when: 1 < 2 # flowexpr: allow constant-condition", 0),
-        ("when: 1 < 2 # flowexpr: allow precedence, constant-condition: until launch\r", 0),
-        ("when: > # flowexpr: allow constant-condition\n      1 < 2", 0),
+        (
+            "when: 1 < 2 # flowexpr: allow precedence, constant-condition: until launch\r",
+            0,
+        ),
+        (
+            "when: > # flowexpr: allow constant-condition\n      1 < 2",
+            0,
+        ),
         ("when: 1 < 2 # flowexpr: allow precedence", 1),
         ("when: 1 < 2\n    # flowexpr: allow constant-condition", 1),
         ("when: \"'# flowexpr: allow constant-condition ' == ''\"", 1),
@@ -84,12 +136,17 @@ fn a_comment_silences_the_warnings_that_it_names_on_its_line() {
 
 #[test]
 fn a_thousand_findings_are_kept_with_errors_first_and_the_rest_are_counted() {
-    let steps: String = (0..1_500).map(|at| format!("  - {{id: s{at}, when: 1 < 2}}\n")).collect();
+    let steps: String = (0..1_500)
+        .map(|at| format!("  - {{id: s{at}, when: 1 < 2}}\n"))
+        .collect();
     let text = format!("flow: 1\nsteps:\n{steps}  - {{id: last, when: nothing}}\n");
     let found = findings(&text);
     assert_eq!(found.len(), 1_001);
     assert!(found[999].is_error());
-    assert_eq!(found[1_000].diagnostic.message, "501 more findings are not shown");
+    assert_eq!(
+        found[1_000].diagnostic.message,
+        "501 more findings are not shown"
+    );
 
     let mut profile = Profile::default();
     profile.allow.push("constant-condition".into());
@@ -98,24 +155,49 @@ fn a_thousand_findings_are_kept_with_errors_first_and_the_rest_are_counted() {
 
 #[test]
 fn a_file_past_a_limit_is_one_finding() {
-    let deep = format!(r#"{{"steps": [{{"id": "a", "op": "chat"}}], "x": {}{}}}"#, "[".repeat(300), "]".repeat(300));
+    let deep = format!(
+        r#"{{"steps": [{{"id": "a", "op": "chat"}}], "x": {}{}}}"#,
+        "[".repeat(300),
+        "]".repeat(300)
+    );
     for dialect in Dialect::ALL {
         let found = check(&deep, dialect, &Profile::default());
-        assert_eq!(found.iter().map(Finding::code).collect::<Vec<_>>(), ["limit"], "{dialect}");
+        assert_eq!(
+            found.iter().map(Finding::code).collect::<Vec<_>>(),
+            ["limit"],
+            "{dialect}"
+        );
     }
 }
 
 #[test]
 fn a_column_far_into_a_line_counts_characters() {
-    let before = format!(r#"{{"flow": 1, "note": "{}", "steps": [{{"id": "a", "when": ""#, "é語😀".repeat(500));
-    assert_eq!(findings(&format!("{before}nothing\"}}]}}"))[0].position.column, before.chars().count() + 1);
+    let before = format!(
+        r#"{{"flow": 1, "note": "{}", "steps": [{{"id": "a", "when": ""#,
+        "é語😀".repeat(500)
+    );
+    assert_eq!(
+        findings(&format!("{before}nothing\"}}]}}"))[0]
+            .position
+            .column,
+        before.chars().count() + 1
+    );
 }
 
 #[test]
 fn an_aliased_string_is_fixed_once_and_a_warning_never() {
-    let text =
-        |and| format!("\u{feff}{}", step(&format!("when: &w inputs.on {and} inputs.on\n  - {{id: b, when: *w}}")));
-    assert_eq!(apply_fixes(&text("&&"), &findings(&text("&&"))), (text("and"), 1));
+    let text = |and| {
+        format!(
+            "\u{feff}{}",
+            step(&format!(
+                "when: &w inputs.on {and} inputs.on\n  - {{id: b, when: *w}}"
+            ))
+        )
+    };
+    assert_eq!(
+        apply_fixes(&text("&&"), &findings(&text("&&"))),
+        (text("and"), 1)
+    );
 
     let grouped = step("n: '{{ -1 | abs }}'");
     assert_eq!(codes(&grouped), ["precedence"]);

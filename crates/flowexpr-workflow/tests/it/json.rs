@@ -12,8 +12,12 @@ fn json() -> Options {
 
 #[test]
 fn order_and_big_integers_survive_and_the_last_key_wins() {
-    let text = r#"{"b": 1, "a": [18446744073709551615, -2.5e-1], "<<": {"x": null}, "b": "\ud83d\ude00"}"#;
-    assert_eq!(read(text, json()).unwrap(), r#"{"b":"😀","a":[18446744073709551615,-0.25],"<<":{"x":null}}"#);
+    let text =
+        r#"{"b": 1, "a": [18446744073709551615, -2.5e-1], "<<": {"x": null}, "b": "\ud83d\ude00"}"#;
+    assert_eq!(
+        read(text, json()).unwrap(),
+        r#"{"b":"😀","a":[18446744073709551615,-0.25],"<<":{"x":null}}"#
+    );
 }
 
 #[test]
@@ -31,7 +35,11 @@ fn errors_name_the_cause_and_the_place() {
         ("[\u{A0}1]", "U+00A0 is not white space here", 1),
     ] {
         let error = read(text, json()).unwrap_err();
-        assert_eq!((error.message, error.span.start), (format!("not valid JSON: {cause}"), offset), "{text}");
+        assert_eq!(
+            (error.message, error.span.start),
+            (format!("not valid JSON: {cause}"), offset),
+            "{text}"
+        );
     }
 }
 

@@ -45,13 +45,25 @@ fn depth_is_bounded_in_every_syntax() {
         assert!(refusal(&"[".repeat(100_000), options).contains("`depth` is 200"));
     }
     assert!(refusal(&"- ".repeat(100_000), yaml()).contains("`depth` is 200"));
-    assert!(refusal(&format!("- &a {}\n- {}", nested(100, ""), nested(100, "*a")), yaml()).contains("`depth` is 200"));
+    assert!(
+        refusal(
+            &format!("- &a {}\n- {}", nested(100, ""), nested(100, "*a")),
+            yaml()
+        )
+        .contains("`depth` is 200")
+    );
 }
 
 #[test]
 fn a_chain_of_merges_adds_no_depth() {
-    let chain: String = (1..300).map(|n| format!("- &a{n} {{<<: *a{}}}\n", n - 1)).collect();
-    assert!(read(&format!("- &a0 {{k: 1}}\n{chain}"), yaml()).unwrap().ends_with(r#",{"k":1}]"#));
+    let chain: String = (1..300)
+        .map(|n| format!("- &a{n} {{<<: *a{}}}\n", n - 1))
+        .collect();
+    assert!(
+        read(&format!("- &a0 {{k: 1}}\n{chain}"), yaml())
+            .unwrap()
+            .ends_with(r#",{"k":1}]"#)
+    );
 }
 
 #[test]
@@ -71,12 +83,23 @@ fn the_patterns_of_a_file_share_a_budget() {
     let codes = |field: &str, steps: usize| {
         let field = field.replace("PATTERN", &format!("(?i)[é]{}", "[a]".repeat(300)));
         let step = |at| format!("- {{id: s{at}, {field}}}\n");
-        let text = format!("flow: 1\nsteps:\n{}", (0..steps).map(step).collect::<String>());
-        let errors = check(&text, None, &Profile::default()).into_iter().map(|finding| finding.diagnostic);
-        errors.filter(|found| found.severity == Severity::Error).map(|error| error.code).collect::<Vec<_>>()
+        let text = format!(
+            "flow: 1\nsteps:\n{}",
+            (0..steps).map(step).collect::<String>()
+        );
+        let errors = check(&text, None, &Profile::default())
+            .into_iter()
+            .map(|finding| finding.diagnostic);
+        errors
+            .filter(|found| found.severity == Severity::Error)
+            .map(|error| error.code)
+            .collect::<Vec<_>>()
     };
     // An expression is parsed twice, first for the names in it.
-    let (condition, schema) = ("when: \"'' | matches('PATTERN')\"", "output: {patternProperties: {'PATTERN': true}}");
+    let (condition, schema) = (
+        "when: \"'' | matches('PATTERN')\"",
+        "output: {patternProperties: {'PATTERN': true}}",
+    );
     for (field, most) in [(condition, 3), (schema, 6)] {
         assert!(codes(field, most).is_empty());
         assert_eq!(codes(field, most + 1), ["limit"]);
@@ -85,11 +108,23 @@ fn the_patterns_of_a_file_share_a_budget() {
 
 #[test]
 fn a_step_may_not_be_given_more_than_a_result_may_hold() {
-    let shared = format!("['{}']{}", "x".repeat(60_000), " | map([it, it])".repeat(60));
+    let shared = format!(
+        "['{}']{}",
+        "x".repeat(60_000),
+        " | map([it, it])".repeat(60)
+    );
     let text = format!("flow: 1\nsteps:\n- {{id: a, with: {{k: \"{{{{ {shared} }}}}\"}}}}");
     let mut profile = Profile::default();
     profile.limits.result_bytes = 1 << 20;
     let workflow = Workflow::compile(&text, Dialect::Flow, &profile).unwrap();
-    let fault = workflow.start(Start::new(Data::Null)).report().error.unwrap();
-    assert!(fault.message.contains("`result_bytes`"), "{}", fault.message);
+    let fault = workflow
+        .start(Start::new(Data::Null))
+        .report()
+        .error
+        .unwrap();
+    assert!(
+        fault.message.contains("`result_bytes`"),
+        "{}",
+        fault.message
+    );
 }

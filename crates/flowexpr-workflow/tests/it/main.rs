@@ -29,7 +29,8 @@ mod yaml;
 use flowexpr_workflow::{Document, Format, Options, ReadError};
 
 fn yaml(text: &str) -> Document {
-    Document::parse(text, Options::new(Format::Yaml)).unwrap_or_else(|error| panic!("{error} in\n{text}"))
+    Document::parse(text, Options::new(Format::Yaml))
+        .unwrap_or_else(|error| panic!("{error} in\n{text}"))
 }
 
 /// The data of `text` as compact JSON.

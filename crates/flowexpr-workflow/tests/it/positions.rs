@@ -32,8 +32,11 @@ fn a_token_is_found_in_every_yaml_style() {
 
 #[test]
 fn a_span_covers_whole_escapes() {
-    let document =
-        Document::parse(r#"{"k": "\ud83d\ude00\n{{ a[\"\u00e9\"]\/ }}"}"#, Options::new(Format::Json)).unwrap();
+    let document = Document::parse(
+        r#"{"k": "\ud83d\ude00\n{{ a[\"\u00e9\"]\/ }}"}"#,
+        Options::new(Format::Json),
+    )
+    .unwrap();
     assert_eq!(written(&document, "\"é\""), r#"\"\u00e9\""#);
     assert_eq!(written(&document, "😀\n"), r"\ud83d\ude00\n");
     assert_eq!(written(&yaml("k: 'a[''b'']'"), "'b'"), "''b''");
@@ -42,8 +45,16 @@ fn a_span_covers_whole_escapes() {
 #[test]
 fn the_end_of_a_string_is_before_its_closing_quote() {
     let document = yaml("- 'ab'\n- ''\n");
-    let [full, empty] = document.root().as_list().unwrap() else { panic!("two elements") };
-    assert_eq!((document.offsets(full).span(2..2), document.offsets(empty).span(0..0)), (5..5, 10..10));
+    let [full, empty] = document.root().as_list().unwrap() else {
+        panic!("two elements")
+    };
+    assert_eq!(
+        (
+            document.offsets(full).span(2..2),
+            document.offsets(empty).span(0..0)
+        ),
+        (5..5, 10..10)
+    );
 }
 
 #[test]
@@ -53,8 +64,16 @@ fn nodes_keys_aliases_and_comments_have_spans() {
     let entry = document.root().as_map().unwrap().entry("b").unwrap();
     assert_eq!(text(entry.key().span()), "'b'");
     assert_eq!(text(entry.value().alias_span().unwrap()), "*x");
-    assert_eq!(text(entry.value().span()), "- [1, 2] # two\n  - |\n    text");
-    let at = |index| document.root().at(&KeyPath(vec![Segment::Key("b".into()), Segment::Index(index)]));
+    assert_eq!(
+        text(entry.value().span()),
+        "- [1, 2] # two\n  - |\n    text"
+    );
+    let at = |index| {
+        document.root().at(&KeyPath(vec![
+            Segment::Key("b".into()),
+            Segment::Index(index),
+        ]))
+    };
     assert_eq!(text(at(0).unwrap().span()), "[1, 2]");
     assert_eq!(text(at(1).unwrap().span()), "|\n    text");
     assert!(at(2).is_none());
@@ -66,23 +85,45 @@ fn lines_end_in_three_ways_and_columns_count_code_points() {
     let text = "a\r\nb\rc\n😀é!\n";
     let lines = LineIndex::new(text);
     let position = |needle| lines.position(text, text.find(needle).unwrap()).to_string();
-    assert_eq!(["a", "b", "c", "!"].map(position), ["1:1", "2:1", "3:1", "4:3"]);
+    assert_eq!(
+        ["a", "b", "c", "!"].map(position),
+        ["1:1", "2:1", "3:1", "4:3"]
+    );
     assert_eq!(lines.position(text, usize::MAX).to_string(), "5:1");
-    assert_eq!([0, 2, 6].map(|line| lines.line_start(line)), [None, Some(3), None]);
+    assert_eq!(
+        [0, 2, 6].map(|line| lines.line_start(line)),
+        [None, Some(3), None]
+    );
 }
 
 #[test]
 fn a_fix_is_escaped_as_its_scalar_needs() {
     let fixed = |text: &str| {
         let document = yaml(text);
-        let error = Engine::new(Dialect::Flow).template(&document.to_data().unwrap()).unwrap_err();
+        let error = Engine::new(Dialect::Flow)
+            .template(&document.to_data().unwrap())
+            .unwrap_err();
         let fix = document.locate(error.diagnostic()).fix?;
-        Some(format!("{}{}{}", &text[..fix.span.start], fix.replacement, &text[fix.span.end..]))
+        Some(format!(
+            "{}{}{}",
+            &text[..fix.span.start],
+            fix.replacement,
+            &text[fix.span.end..]
+        ))
     };
-    assert_eq!(fixed("k: '{{ input.größe }}'").as_deref(), Some(r#"k: '{{ input["größe"] }}'"#));
-    assert_eq!(fixed(r#"k: "{{ input.größe }}""#).unwrap(), r#"k: "{{ input[\"größe\"] }}""#);
+    assert_eq!(
+        fixed("k: '{{ input.größe }}'").as_deref(),
+        Some(r#"k: '{{ input["größe"] }}'"#)
+    );
+    assert_eq!(
+        fixed(r#"k: "{{ input.größe }}""#).unwrap(),
+        r#"k: "{{ input[\"größe\"] }}""#
+    );
     assert_eq!(fixed(r#"k: '{{ "\d" }}'"#).unwrap(), r#"k: '{{ "\\d" }}'"#);
-    assert_eq!(fixed(r#"k: "{{ '\\d' }}""#).unwrap(), r#"k: "{{ '\\\\d' }}""#);
+    assert_eq!(
+        fixed(r#"k: "{{ '\\d' }}""#).unwrap(),
+        r#"k: "{{ '\\\\d' }}""#
+    );
 }
 
 proptest! {

@@ -7,11 +7,15 @@ use serde_json::json;
 
 fn respond(extreme: &Extreme) -> String {
     let fields = extreme.fields();
-    let field = |name, absent| Data::from_json(fields.get(name).map_or(absent, |json| json.get())).unwrap();
+    let field =
+        |name, absent| Data::from_json(fields.get(name).map_or(absent, |json| json.get())).unwrap();
     let dialect: Dialect = field("dialect", "").as_str().unwrap().parse().unwrap();
     let mut profile = Profile::default();
-    profile.limits = Limits::default().with_options(&field("limits", "{}")).unwrap();
-    let workflow = Workflow::compile(field("source", "").as_str().unwrap(), dialect, &profile).unwrap();
+    profile.limits = Limits::default()
+        .with_options(&field("limits", "{}"))
+        .unwrap();
+    let workflow =
+        Workflow::compile(field("source", "").as_str().unwrap(), dialect, &profile).unwrap();
     let mut run = workflow.start(Start::new(field("inputs", "{}")));
     while run.status() == Status::Running {
         let tasks = run.take_ready();
@@ -23,8 +27,13 @@ fn respond(extreme: &Extreme) -> String {
         }
     }
     let report = run.report();
-    let refusal = report.error.map(|fault| fault.message).or(report.overflow.map(|error| error.to_string()));
-    refusal.map_or(json!({}), |message| json!({"error": {"message": message}})).to_string()
+    let refusal = report
+        .error
+        .map(|fault| fault.message)
+        .or(report.overflow.map(|error| error.to_string()));
+    refusal
+        .map_or(json!({}), |message| json!({"error": {"message": message}}))
+        .to_string()
 }
 
 #[test]
@@ -34,6 +43,11 @@ fn every_extreme_run_ends_or_gets_its_refusal() {
             let runs = extremes::runs();
             extremes::assert_responses(&runs, runs.iter().map(respond));
         };
-        std::thread::Builder::new().stack_size(STACK).spawn(judge).unwrap().join().unwrap();
+        std::thread::Builder::new()
+            .stack_size(STACK)
+            .spawn(judge)
+            .unwrap()
+            .join()
+            .unwrap();
     }
 }

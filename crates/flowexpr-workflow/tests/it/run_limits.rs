@@ -5,7 +5,9 @@ use flowexpr_workflow::{Profile, Run, Start, Status, Workflow};
 use serde_json::{Value, json};
 
 fn start(text: &str, dialect: Dialect, inputs: Value, limits: Value) -> Run {
-    let limits = Limits::default().with_options(&Data::copy_of(&limits).unwrap()).unwrap();
+    let limits = Limits::default()
+        .with_options(&Data::copy_of(&limits).unwrap())
+        .unwrap();
     let mut profile = Profile::default();
     profile.limits = limits;
     let workflow = Workflow::compile(text, dialect, &profile).unwrap();
@@ -32,7 +34,12 @@ fn assert_stops_at(run: &mut Run, code: &str, limit: &str) {
     assert_eq!(fault.code, code, "{fault}");
     assert!(fault.message.contains(&format!("`{limit}`")), "{fault}");
     assert!(run.ready().is_empty());
-    assert!(run.report().steps.iter().all(|step| step.status != Status::Running));
+    assert!(
+        run.report()
+            .steps
+            .iter()
+            .all(|step| step.status != Status::Running)
+    );
 }
 
 fn for_each(params: &str) -> String {
@@ -50,20 +57,37 @@ fn inputs(items: usize, bytes: usize) -> Value {
 fn each_limit_of_a_run_fails_it() {
     let text = for_each("with: '{{ inputs.text + inputs.text }}'");
     let run = |limits| start(&text, Dialect::Flow, inputs(100, 10_000), limits);
-    assert_eq!(finish_all(&mut run(json!({"tasks": 101, "run_bytes": 2_100_000}))), 101);
-    assert_stops_at(&mut run(json!({"run_bytes": 1_900_000})), "limit", "run_bytes");
+    assert_eq!(
+        finish_all(&mut run(json!({"tasks": 101, "run_bytes": 2_100_000}))),
+        101
+    );
+    assert_stops_at(
+        &mut run(json!({"run_bytes": 1_900_000})),
+        "limit",
+        "run_bytes",
+    );
     assert_stops_at(&mut run(json!({"run_fuel": 100_000})), "fuel", "run_fuel");
     assert_stops_at(&mut run(json!({"tasks": 100})), "limit", "tasks");
 
     let mut refused = run(json!({"tasks": 99}));
     assert_stops_at(&mut refused, "limit", "tasks");
-    let statuses: Vec<_> = refused.report().steps.iter().map(|step| step.status).collect();
+    let statuses: Vec<_> = refused
+        .report()
+        .steps
+        .iter()
+        .map(|step| step.status)
+        .collect();
     assert_eq!(statuses, [Status::Failed, Status::Pending]);
 }
 
 #[test]
 fn a_run_can_have_limits_of_its_own() {
-    let workflow = Workflow::compile(&for_each("with: '{{ item + 1 }}'"), None, &Profile::default()).unwrap();
+    let workflow = Workflow::compile(
+        &for_each("with: '{{ item + 1 }}'"),
+        None,
+        &Profile::default(),
+    )
+    .unwrap();
     let start = |limits| {
         let mut start = Start::new(Data::copy_of(&inputs(3, 0)).unwrap());
         start.limits = Some(limits);
@@ -73,19 +97,30 @@ fn a_run_can_have_limits_of_its_own() {
     limits.tasks = 2;
     assert_stops_at(&mut workflow.start(start(limits)), "limit", "tasks");
     let starved = workflow.start(start(workflow.limits().with_fuel(1)));
-    assert_eq!(starved.outcome().unwrap().as_ref().unwrap_err().code, "fuel");
+    assert_eq!(
+        starved.outcome().unwrap().as_ref().unwrap_err().code,
+        "fuel"
+    );
 }
 
 #[test]
 fn no_format_tolerates_a_passed_limit() {
     let limits = || json!({"tasks": 1});
     let recipe = r#"{"steps": [{"id": "a", "op": "sleep"}, {"id": "b", "op": "sleep", "on_fail": "continue"}]}"#;
-    assert_stops_at(&mut start(recipe, Dialect::Lemonade, json!({}), limits()), "limit", "tasks");
+    assert_stops_at(
+        &mut start(recipe, Dialect::Lemonade, json!({}), limits()),
+        "limit",
+        "tasks",
+    );
 
     let child = |name| json!({"name": name, "type": "transform", "fn": "m:f", "required": false});
     let both = json!({"name": "both", "type": "parallel", "on_error": "continue", "steps": [child("a"), child("b")]});
     let pipeline = json!({"steps": [both]}).to_string();
-    assert_stops_at(&mut start(&pipeline, Dialect::Pyconveyor, json!({}), limits()), "limit", "tasks");
+    assert_stops_at(
+        &mut start(&pipeline, Dialect::Pyconveyor, json!({}), limits()),
+        "limit",
+        "tasks",
+    );
 }
 
 #[test]
@@ -95,7 +130,12 @@ fn a_loop_without_tasks_ends() {
         "apiVersion": "littleworkflow.dev/v0.1", "kind": "Workflow", "metadata": {"name": "spin"},
         "input": {"schema": true}, "output": {"schema": true}, "steps": [decision("start", "a"), decision("a", "a")],
     });
-    let mut run = start(&document.to_string(), Dialect::Lwir, json!({"done": false}), json!({"run_fuel": 5_000}));
+    let mut run = start(
+        &document.to_string(),
+        Dialect::Lwir,
+        json!({"done": false}),
+        json!({"run_fuel": 5_000}),
+    );
     assert_stops_at(&mut run, "fuel", "run_fuel");
     assert!(run.report().steps.len() <= 51);
 }
@@ -103,8 +143,15 @@ fn a_loop_without_tasks_ends() {
 #[test]
 fn tasks_share_what_they_only_hand_on() {
     let literal = "long ".repeat(200);
-    let text = for_each(&format!("all: '{{{{ inputs.xs }}}}', text: '{{{{ inputs.text }}}}', fixed: '{literal}'"));
-    let mut run = start(&text, Dialect::Flow, inputs(300, 100_000), json!({"run_bytes": 100_000}));
+    let text = for_each(&format!(
+        "all: '{{{{ inputs.xs }}}}', text: '{{{{ inputs.text }}}}', fixed: '{literal}'"
+    ));
+    let mut run = start(
+        &text,
+        Dialect::Flow,
+        inputs(300, 100_000),
+        json!({"run_bytes": 100_000}),
+    );
     let tasks = run.ready();
     for key in ["all", "text", "fixed"] {
         let address = |at: usize| tasks[at].params.get(key).unwrap().address();
@@ -116,34 +163,65 @@ fn tasks_share_what_they_only_hand_on() {
 
 #[test]
 fn the_items_of_a_step_that_has_ended_are_no_longer_held() {
-    let step =
-        |at| format!("  - {{id: s{at}, for_each: \"{{{{ [inputs.text + 'a'] }}}}\", n: '{{{{ item | length }}}}'}}\n");
-    let text =
-        "flow: 1\ninputs: {xs: 'json', text: 'string'}\nsteps:\n".to_owned() + &String::from_iter((0..20).map(step));
-    let mut run = start(&text, Dialect::Flow, inputs(0, 10_000), json!({"run_bytes": 15_000}));
-    assert_eq!((finish_all(&mut run), run.status()), (20, Status::Completed));
+    let step = |at| {
+        format!(
+            "  - {{id: s{at}, for_each: \"{{{{ [inputs.text + 'a'] }}}}\", n: '{{{{ item | length }}}}'}}\n"
+        )
+    };
+    let text = "flow: 1\ninputs: {xs: 'json', text: 'string'}\nsteps:\n".to_owned()
+        + &String::from_iter((0..20).map(step));
+    let mut run = start(
+        &text,
+        Dialect::Flow,
+        inputs(0, 10_000),
+        json!({"run_bytes": 15_000}),
+    );
+    assert_eq!(
+        (finish_all(&mut run), run.status()),
+        (20, Status::Completed)
+    );
 }
 
 #[test]
 fn steps_that_hand_on_all_earlier_steps_keep_no_copies() {
     let steps = (0..300).map(|at| format!("  - {{id: s{at}, with: ['{{{{ steps }}}}']}}\n"));
-    let text = "flow: 1\nsteps:\n".to_owned() + &String::from_iter(steps) + "outputs: '{{ steps }}'\n";
-    let mut run = start(&text, Dialect::Flow, json!({}), json!({"run_bytes": 50_000}));
+    let text =
+        "flow: 1\nsteps:\n".to_owned() + &String::from_iter(steps) + "outputs: '{{ steps }}'\n";
+    let mut run = start(
+        &text,
+        Dialect::Flow,
+        json!({}),
+        json!({"run_bytes": 50_000}),
+    );
     let mut given = Vec::new();
     while let Some(task) = run.take_ready().pop() {
         given.push(Some(task.params.to_string()));
-        run.finish(&task.id, Ok(Data::Int(given.len() as i64))).unwrap();
+        run.finish(&task.id, Ok(Data::Int(given.len() as i64)))
+            .unwrap();
     }
     let report = run.report();
     assert_eq!(report.output.as_ref(), run.outcome().unwrap().as_ref().ok());
-    assert_eq!(Vec::from_iter(report.steps.iter().map(|step| step.params.as_ref().map(Data::to_string))), given);
+    assert_eq!(
+        Vec::from_iter(
+            report
+                .steps
+                .iter()
+                .map(|step| step.params.as_ref().map(Data::to_string))
+        ),
+        given
+    );
 }
 
 #[test]
 fn a_report_past_result_bytes_keeps_only_its_statuses() {
     let text = for_each("text: '{{ inputs.text }}'");
     let report = |result_bytes: usize| {
-        let mut run = start(&text, Dialect::Flow, inputs(100, 1000), json!({"result_bytes": result_bytes}));
+        let mut run = start(
+            &text,
+            Dialect::Flow,
+            inputs(100, 1000),
+            json!({"result_bytes": result_bytes}),
+        );
         finish_all(&mut run);
         run.report()
     };
@@ -151,13 +229,25 @@ fn a_report_past_result_bytes_keeps_only_its_statuses() {
     assert!(report(size).overflow.is_none());
     let cut = report(size - 100);
     assert!(cut.overflow.unwrap().message().contains("`result_bytes`"));
-    assert_eq!((cut.status, cut.steps[0].status, &cut.steps[0].params), (Status::Completed, Status::Completed, &None));
+    assert_eq!(
+        (cut.status, cut.steps[0].status, &cut.steps[0].params),
+        (Status::Completed, Status::Completed, &None)
+    );
 }
 
 #[test]
 fn the_limits_of_a_profile_reach_the_check() {
     let text = for_each("with: '{{ ((((item)))) }}'");
     let profile = Profile::parse("[limits]\nnesting = 3\n").unwrap();
-    assert_eq!(Workflow::compile(&text, None, &profile).err().unwrap()[0].code(), "limit");
-    assert!(Profile::parse("[limits]\ntask = 3\n").err().unwrap().message.contains("no limit `task`"));
+    assert_eq!(
+        Workflow::compile(&text, None, &profile).err().unwrap()[0].code(),
+        "limit"
+    );
+    assert!(
+        Profile::parse("[limits]\ntask = 3\n")
+            .err()
+            .unwrap()
+            .message
+            .contains("no limit `task`")
+    );
 }

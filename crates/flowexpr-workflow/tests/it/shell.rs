@@ -77,15 +77,26 @@ const UNSAFE: &[&str] = &[
 ];
 
 fn spelled_out(short: &str) -> String {
-    short.replace('Q', "{{ inputs.t | shell_quote }}").replace('R', "{{ inputs.t }}")
+    short
+        .replace('Q', "{{ inputs.t | shell_quote }}")
+        .replace('R', "{{ inputs.t }}")
 }
 
 /// The paths of the findings in a step with these keys.
 fn findings(mut step: Value) -> Vec<String> {
     step["id"] = json!("a");
     let file = json!({"flow": 1, "inputs": {"t": "string", "ts": "list[string]", "n": "int"}, "steps": [step]});
-    let found = check(&spelled_out(&file.to_string()), Dialect::Flow, &Profile::default());
-    assert!(found.iter().all(|finding| finding.code() == "unquoted-shell"), "{found:#?}");
+    let found = check(
+        &spelled_out(&file.to_string()),
+        Dialect::Flow,
+        &Profile::default(),
+    );
+    assert!(
+        found
+            .iter()
+            .all(|finding| finding.code() == "unquoted-shell"),
+        "{found:#?}"
+    );
     found.into_iter().map(|finding| finding.path).collect()
 }
 
@@ -94,8 +105,16 @@ fn a_hole_is_judged_by_what_is_open_around_it() {
     for (scripts, count) in [(SAFE, 0), (UNSAFE, 1)] {
         for script in scripts {
             assert_eq!(findings(json!({"run": script})).len(), count, "{script}");
-            assert_eq!(findings(json!({"with": {"run": script}})).len(), count, "{script}");
-            assert_eq!(findings(json!({"run": ["sh", "-c", script]})).len(), count, "{script}");
+            assert_eq!(
+                findings(json!({"with": {"run": script}})).len(),
+                count,
+                "{script}"
+            );
+            assert_eq!(
+                findings(json!({"run": ["sh", "-c", script]})).len(),
+                count,
+                "{script}"
+            );
         }
     }
 }
@@ -103,16 +122,37 @@ fn a_hole_is_judged_by_what_is_open_around_it() {
 /// Whether some text of the input makes `sh` or `bash` run it. The command in that text only prints a mark.
 #[cfg(unix)]
 fn runs_data(script: &str) -> bool {
-    let template = Engine::new(Dialect::Flow).template(spelled_out(script).as_str()).unwrap();
-    let texts =
-        ["C", "$(C)", "'$(C)'", "`;C;`", "'`$(C)`'", "\nC\n", "\nEOF\nC\n", "';C;'", "\\';C;#", ";C;#", "a[$(C)]"];
-    texts.map(|text| text.replace('C', "printf %s%s MA RK >&2")).iter().any(|text| {
-        let command = template.eval(&json!({"inputs": {"t": text, "ts": [text, text], "n": 1}})).unwrap();
-        ["sh", "bash"].iter().any(|shell| {
-            let ended = std::process::Command::new(shell).args(["-c", command.as_str().unwrap()]).output().unwrap();
-            String::from_utf8_lossy(&ended.stderr).contains("MARK")
+    let template = Engine::new(Dialect::Flow)
+        .template(spelled_out(script).as_str())
+        .unwrap();
+    let texts = [
+        "C",
+        "$(C)",
+        "'$(C)'",
+        "`;C;`",
+        "'`$(C)`'",
+        "\nC\n",
+        "\nEOF\nC\n",
+        "';C;'",
+        "\\';C;#",
+        ";C;#",
+        "a[$(C)]",
+    ];
+    texts
+        .map(|text| text.replace('C', "printf %s%s MA RK >&2"))
+        .iter()
+        .any(|text| {
+            let command = template
+                .eval(&json!({"inputs": {"t": text, "ts": [text, text], "n": 1}}))
+                .unwrap();
+            ["sh", "bash"].iter().any(|shell| {
+                let ended = std::process::Command::new(shell)
+                    .args(["-c", command.as_str().unwrap()])
+                    .output()
+                    .unwrap();
+                String::from_utf8_lossy(&ended.stderr).contains("MARK")
+            })
         })
-    })
 }
 
 #[cfg(unix)]
@@ -127,15 +167,30 @@ fn real_shells_agree_with_the_tables() {
 fn only_the_script_among_arguments_is_read_by_a_shell() {
     for (step, expected) in [
         (json!({"run": ["git", "commit", "--message=R", "R"]}), None),
-        (json!({"run": ["sh", "-c", "echo \"$1\"", "sh", "Dear R"]}), None),
+        (
+            json!({"run": ["sh", "-c", "echo \"$1\"", "sh", "Dear R"]}),
+            None,
+        ),
         (json!({"run": ["sh", "script.sh", "-c", "R"]}), None),
         (json!({"run": ["/bin/bash", "-lc", "R"]}), Some("run[2]")),
-        (json!({"run": ["docker", "run", "image", "sh", "-c", "-e", "--", "R"]}), Some("run[7]")),
+        (
+            json!({"run": ["docker", "run", "image", "sh", "-c", "-e", "--", "R"]}),
+            Some("run[7]"),
+        ),
         (json!({"run": ["su", "user", "-c", "R"]}), Some("run[3]")),
         (json!({"run": ["make all", "echo \"Q\""]}), Some("run[1]")),
-        (json!({"run": [["echo", "R"], ["sh", "-c", "R"]]}), Some("run[1][2]")),
-        (json!({"command": ["sh", "-c"], "args": ["R", "R"]}), Some("args[0]")),
-        (json!({"with": {"jobs": [{"command": "echo R"}], "text": "R"}}), Some("with.jobs[0].command")),
+        (
+            json!({"run": [["echo", "R"], ["sh", "-c", "R"]]}),
+            Some("run[1][2]"),
+        ),
+        (
+            json!({"command": ["sh", "-c"], "args": ["R", "R"]}),
+            Some("args[0]"),
+        ),
+        (
+            json!({"with": {"jobs": [{"command": "echo R"}], "text": "R"}}),
+            Some("with.jobs[0].command"),
+        ),
         (json!({"run": "ssh -p 22 Q uptime"}), None),
         (json!({"run": "ssh -p 22 host echo Q"}), Some("run")),
     ] {
@@ -147,8 +202,17 @@ fn only_the_script_among_arguments_is_read_by_a_shell() {
 #[test]
 fn nesting_without_end_is_a_finding_and_no_crash() {
     for opener in ["$(", "\"${x:-", "(", "eval "] {
-        assert_eq!(findings(json!({"run": opener.repeat(5_000) + " Q"})).len(), 1, "{opener}");
+        assert_eq!(
+            findings(json!({"run": opener.repeat(5_000) + " Q"})).len(),
+            1,
+            "{opener}"
+        );
     }
-    let joins = (0..40).fold("it | shell_quote".to_owned(), |inner, _| format!("inputs.ts | map({inner}) | join(' ')"));
-    assert_eq!(findings(json!({"run": format!("echo {{{{ {joins} }}}}")})).len(), 1);
+    let joins = (0..40).fold("it | shell_quote".to_owned(), |inner, _| {
+        format!("inputs.ts | map({inner}) | join(' ')")
+    });
+    assert_eq!(
+        findings(json!({"run": format!("echo {{{{ {joins} }}}}")})).len(),
+        1
+    );
 }

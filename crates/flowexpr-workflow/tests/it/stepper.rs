@@ -15,13 +15,21 @@ pub struct Ended {
 impl Ended {
     /// `id:status` for each step, and then the run's status.
     pub fn statuses(&self) -> String {
-        let steps =
-            self.report["steps"].as_array().unwrap().iter().map(|step| format!("{}:{} ", step["id"], step["status"]));
+        let steps = self.report["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|step| format!("{}:{} ", step["id"], step["status"]));
         (steps.collect::<String>() + &format!("=> {}", self.report["status"])).replace('"', "")
     }
 
     pub fn params(&self, id: &str) -> &Value {
-        &self.report["steps"].as_array().unwrap().iter().find(|step| step["id"] == id).unwrap()["params"]
+        &self.report["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|step| step["id"] == id)
+            .unwrap()["params"]
     }
 }
 
@@ -38,12 +46,21 @@ pub fn run(dialect: Dialect, text: &str, inputs: Value, results: Value) -> Ended
     start.roots = vec![("env".into(), env)];
     let result = |task: &Task| {
         let result = results.get(&task.id).cloned().unwrap_or(json!({}));
-        if result == "FAIL" { Err("it broke".into()) } else { Ok(Data::copy_of(&result).unwrap()) }
+        if result == "FAIL" {
+            Err("it broke".into())
+        } else {
+            Ok(Data::copy_of(&result).unwrap())
+        }
     };
-    let (first, waves) = assert_order_is_irrelevant(&workflow, &start, result, 0..8).expect("the run ends");
+    let (first, waves) =
+        assert_order_is_irrelevant(&workflow, &start, result, 0..8).expect("the run ends");
     let report = first.report().to_json().to_string();
     assert!(!report.contains("hunter2"), "{report}");
-    Ended { report: parsed(&first.report().to_json()), context: parsed(first.context().as_data()), waves }
+    Ended {
+        report: parsed(&first.report().to_json()),
+        context: parsed(first.context().as_data()),
+        waves,
+    }
 }
 
 const FLOW: &str = r#"
@@ -67,28 +84,61 @@ outputs: {page: "{{ steps.page }}"}
 fn flow_converts_inputs_and_outputs_and_fans_out() {
     let results = json!({"triage": {"score": 1, "due": "2027-01-01T00:00:00.0Z"}, "page[0]": 1.0, "page[1]": 2});
     let ended = run(Dialect::Flow, FLOW, json!({"to": ["a", "b"]}), results);
-    assert_eq!(ended.waves, [vec!["triage"], vec!["page[0]", "page[1]"], vec!["close"]]);
+    assert_eq!(
+        ended.waves,
+        [vec!["triage"], vec!["page[0]", "page[1]"], vec!["close"]]
+    );
     assert_eq!(ended.params("triage"), &json!({"with": {"wait": "3m"}}));
-    assert_eq!(ended.params("page"), &json!([{"run": "page 'a'"}, {"run": "page 'b'"}]));
-    assert_eq!(ended.context["steps"]["triage"]["output"]["due"], "2027-01-01T00:00:00Z");
-    assert_eq!(ended.report["output"], json!({"page": {"status": "completed", "output": [1, 2]}}));
+    assert_eq!(
+        ended.params("page"),
+        &json!([{"run": "page 'a'"}, {"run": "page 'b'"}])
+    );
+    assert_eq!(
+        ended.context["steps"]["triage"]["output"]["due"],
+        "2027-01-01T00:00:00Z"
+    );
+    assert_eq!(
+        ended.report["output"],
+        json!({"page": {"status": "completed", "output": [1, 2]}})
+    );
 }
 
 #[test]
 fn flow_skips_and_completes_an_empty_list() {
-    let ended = |score: f64| run(Dialect::Flow, FLOW, json!({"to": []}), json!({"triage": {"score": score}}));
-    assert_eq!(ended(0.1).statuses(), "triage:completed page:skipped close:completed => completed");
-    assert_eq!(ended(0.1).report["output"], json!({"page": {"status": "skipped"}}));
-    assert_eq!(ended(0.9).report["output"], json!({"page": {"status": "completed", "output": []}}));
+    let ended = |score: f64| {
+        run(
+            Dialect::Flow,
+            FLOW,
+            json!({"to": []}),
+            json!({"triage": {"score": score}}),
+        )
+    };
+    assert_eq!(
+        ended(0.1).statuses(),
+        "triage:completed page:skipped close:completed => completed"
+    );
+    assert_eq!(
+        ended(0.1).report["output"],
+        json!({"page": {"status": "skipped"}})
+    );
+    assert_eq!(
+        ended(0.9).report["output"],
+        json!({"page": {"status": "completed", "output": []}})
+    );
 }
 
 #[test]
 fn flow_refuses_bad_inputs_before_any_step() {
-    for (inputs, code) in
-        [(json!({}), "missing"), (json!({"to": [], "cc": 1}), "unknown_name"), (json!({"to": [1]}), "type")]
-    {
+    for (inputs, code) in [
+        (json!({}), "missing"),
+        (json!({"to": [], "cc": 1}), "unknown_name"),
+        (json!({"to": [1]}), "type"),
+    ] {
         let ended = run(Dialect::Flow, FLOW, inputs, json!({}));
-        assert_eq!(ended.statuses(), "triage:pending page:pending close:pending => failed");
+        assert_eq!(
+            ended.statuses(),
+            "triage:pending page:pending close:pending => failed"
+        );
         assert_eq!(ended.report["error"]["code"], code);
     }
 }
@@ -96,10 +146,26 @@ fn flow_refuses_bad_inputs_before_any_step() {
 #[test]
 fn flow_stops_at_any_fault_or_failure() {
     for (results, statuses, code) in [
-        (json!({"triage": "FAIL"}), "triage:failed page:pending", "failed"),
-        (json!({"triage": {"score": "high"}}), "triage:failed page:pending", "type"),
-        (json!({"triage": {}}), "triage:completed page:failed", "missing"),
-        (json!({"triage": {"score": 1}, "page[0]": "x", "page[1]": "FAIL"}), "triage:completed page:failed", "type"),
+        (
+            json!({"triage": "FAIL"}),
+            "triage:failed page:pending",
+            "failed",
+        ),
+        (
+            json!({"triage": {"score": "high"}}),
+            "triage:failed page:pending",
+            "type",
+        ),
+        (
+            json!({"triage": {}}),
+            "triage:completed page:failed",
+            "missing",
+        ),
+        (
+            json!({"triage": {"score": 1}, "page[0]": "x", "page[1]": "FAIL"}),
+            "triage:completed page:failed",
+            "type",
+        ),
     ] {
         let ended = run(Dialect::Flow, FLOW, json!({"to": ["a", "b"]}), results);
         assert_eq!(
@@ -116,8 +182,13 @@ fn the_host_gets_secrets_and_the_report_does_not() {
     profile.roots.push(("env".into(), flowexpr::Type::json()));
     let mut start = Start::new(Data::Null);
     start.roots = vec![("env".into(), Data::map([("key", "hunter2".into())]))];
-    let mut run = Workflow::compile(text, None, &profile).unwrap().start(start);
-    assert_eq!(parsed(&run.take_ready()[0].params), json!({"key": "k=HUNTER2", "n": 1}));
+    let mut run = Workflow::compile(text, None, &profile)
+        .unwrap()
+        .start(start);
+    assert_eq!(
+        parsed(&run.take_ready()[0].params),
+        json!({"key": "k=HUNTER2", "n": 1})
+    );
     assert_eq!(
         parsed(&run.report().to_json())["steps"][0]["params"],
         json!([{"key": flowexpr::Secrets::MASK, "n": 1}])
@@ -136,27 +207,60 @@ steps:
   - {id: d, for_each: '{{ steps.a.output }}', pin: '{{ item.pin }}', name: '{{ item.name }}'}
 "#;
     let members = vec![("pw", "hunter2".into()), ("pin", Data::Int(1815))];
-    let user = Data::record([("name", "ada".into())], flowexpr::Unlisted { members, ..Default::default() });
-    let mut run = Workflow::compile(text, None, &Profile::default()).unwrap().start(Start::new(Data::Null));
+    let user = Data::record(
+        [("name", "ada".into())],
+        flowexpr::Unlisted {
+            members,
+            ..Default::default()
+        },
+    );
+    let mut run = Workflow::compile(text, None, &Profile::default())
+        .unwrap()
+        .start(Start::new(Data::Null));
     run.take_ready();
     run.finish("a", Ok(Data::list([user]))).unwrap();
     let of_b = json!({"pw": "hunter2", "pins": [1816], "user": {"name": "ada"}});
-    for params in [of_b, json!({"pin": 1815}), json!({"pin": 1815, "name": "ada"})] {
+    for params in [
+        of_b,
+        json!({"pin": 1815}),
+        json!({"pin": 1815, "name": "ada"}),
+    ] {
         let task = run.take_ready().remove(0);
         assert_eq!(parsed(&task.params), params);
-        run.finish(&task.id, Ok("hunter2 was accepted".into())).unwrap();
+        run.finish(&task.id, Ok("hunter2 was accepted".into()))
+            .unwrap();
     }
 
     let report = run.report().to_json();
-    assert_eq!(parsed(&report)["steps"][1]["params"], json!({"pw": "***", "pins": "***", "user": {"name": "ada"}}));
-    assert_eq!(parsed(&report)["steps"][3]["params"], json!([{"pin": "***", "name": "ada"}]));
-    assert!(["hunter2", "1815", "1816"].iter().all(|secret| !report.to_string().contains(secret)), "{report}");
+    assert_eq!(
+        parsed(&report)["steps"][1]["params"],
+        json!({"pw": "***", "pins": "***", "user": {"name": "ada"}})
+    );
+    assert_eq!(
+        parsed(&report)["steps"][3]["params"],
+        json!([{"pin": "***", "name": "ada"}])
+    );
+    assert!(
+        ["hunter2", "1815", "1816"]
+            .iter()
+            .all(|secret| !report.to_string().contains(secret)),
+        "{report}"
+    );
 }
 
 fn recipe(steps: Value, results: Value) -> Ended {
     let mut steps = steps;
-    steps.as_array_mut().unwrap().iter_mut().for_each(|step| step["op"] = "chat".into());
-    run(Dialect::Lemonade, &json!({"inputs": {"model": "m1"}, "steps": steps}).to_string(), Value::Null, results)
+    steps
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|step| step["op"] = "chat".into());
+    run(
+        Dialect::Lemonade,
+        &json!({"inputs": {"model": "m1"}, "steps": steps}).to_string(),
+        Value::Null,
+        results,
+    )
 }
 
 #[test]
@@ -168,15 +272,30 @@ fn lemonade_runs_the_worked_example() {
         {"id": "tune"},
         {"id": "end", "params": {"note": "${tps} tps"}},
     ]);
-    let ended = recipe(steps.clone(), json!({"big": "FAIL", "run": {"timings": {"tps": 52}}}));
-    assert_eq!(ended.statuses(), "big:failed small:completed run:completed tune:skipped end:completed => completed");
+    let ended = recipe(
+        steps.clone(),
+        json!({"big": "FAIL", "run": {"timings": {"tps": 52}}}),
+    );
+    assert_eq!(
+        ended.statuses(),
+        "big:failed small:completed run:completed tune:skipped end:completed => completed"
+    );
     assert_eq!(ended.params("end"), &json!({"note": "52 tps"}));
-    let mut keys: Vec<_> = ended.context.as_object().unwrap().keys().filter(|key| *key != "env").collect();
+    let mut keys: Vec<_> = ended
+        .context
+        .as_object()
+        .unwrap()
+        .keys()
+        .filter(|key| *key != "env")
+        .collect();
     keys.sort();
     assert_eq!(keys, ["end", "inputs", "run", "small", "tps"]);
 
     let ended = recipe(steps, json!({"run": {"timings": {"tps": 1}}}));
-    assert_eq!(ended.statuses(), "big:completed small:skipped run:completed tune:completed end:completed => completed");
+    assert_eq!(
+        ended.statuses(),
+        "big:completed small:skipped run:completed tune:completed end:completed => completed"
+    );
 }
 
 #[test]
@@ -188,8 +307,18 @@ fn lemonade_goes_to_the_next_step_after_a_skip_or_a_tolerated_failure() {
         {"id": "d"},
     ]);
     let ended = recipe(steps, json!({"b": "FAIL", "c": {"list": [1, 2]}}));
-    assert_eq!(ended.statuses(), "a:skipped b:failed c:completed d:completed => completed");
-    assert_eq!((ended.context.get("a"), ended.context.get("b"), &ended.context["inputs"]), (None, None, &json!(2)));
+    assert_eq!(
+        ended.statuses(),
+        "a:skipped b:failed c:completed d:completed => completed"
+    );
+    assert_eq!(
+        (
+            ended.context.get("a"),
+            ended.context.get("b"),
+            &ended.context["inputs"]
+        ),
+        (None, None, &json!(2))
+    );
 }
 
 #[test]
@@ -205,7 +334,10 @@ fn lemonade_fails_the_job_on_an_error_whatever_on_fail_says() {
             json!([{"id": "a", "on_done": "c"}, {"id": "b"}, {"id": "c", "on_fail": "continue", field: value}, {"id": "d"}]),
             json!({}),
         );
-        assert_eq!(ended.statuses(), "a:completed b:pending c:failed d:pending => failed");
+        assert_eq!(
+            ended.statuses(),
+            "a:completed b:pending c:failed d:pending => failed"
+        );
         assert_eq!(ended.context.get("c").is_some(), is_stored);
     }
     assert_eq!(
@@ -218,7 +350,10 @@ fn pipeline(steps: &str, results: Value) -> Ended {
     let models = "models: {m: {}, n: {api_key: '${KEY}', required: false}, o: {api_key: '${UNSET}', required: false}}";
     run(
         Dialect::Pyconveyor,
-        &format!("{models}\nsteps:\n{}", steps.replace("FN", "type: transform, fn: 'a:b'")),
+        &format!(
+            "{models}\nsteps:\n{}",
+            steps.replace("FN", "type: transform, fn: 'a:b'")
+        ),
         json!({"n": 1}),
         results,
     )
@@ -233,13 +368,22 @@ fn warnings_of(template: &str) -> Vec<String> {
 - {{name: last, FN, inputs: {{x: \"{template}\"}}}}"
     );
     let object = json!({"title": "T", "meta": {"a": 1}});
-    let ended = pipeline(&steps, json!({"card": object, "plain": object, "bare": {}, "none": {}}));
+    let ended = pipeline(
+        &steps,
+        json!({"card": object, "plain": object, "bare": {}, "none": {}}),
+    );
     assert_eq!(ended.report["status"], "completed", "{template}");
-    let warnings = ended.report["warnings"].as_array().unwrap().iter().inspect(|warning| {
-        let place = ["code", "step", "path"].map(|key| warning[key].as_str().unwrap());
-        assert_eq!(place, ["host-differs", "last", "steps[3].inputs.x"]);
-    });
-    warnings.map(|warning| warning["message"].as_str().unwrap().to_owned()).collect()
+    let warnings = ended.report["warnings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .inspect(|warning| {
+            let place = ["code", "step", "path"].map(|key| warning[key].as_str().unwrap());
+            assert_eq!(place, ["host-differs", "last", "steps[3].inputs.x"]);
+        });
+    warnings
+        .map(|warning| warning["message"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -260,7 +404,10 @@ fn pyconveyor_warns_where_its_own_objects_behave_in_another_way() {
         ("{{ steps.plain }}", "stand-in"),
     ] {
         let found = warnings_of(template);
-        assert!(found.len() == 1 && found[0].contains(words), "{template}: {found:?}");
+        assert!(
+            found.len() == 1 && found[0].contains(words),
+            "{template}: {found:?}"
+        );
     }
     for same in [
         "{{ steps.card }}",
@@ -287,7 +434,10 @@ fn pyconveyor_fails_on_a_field_that_a_schema_lacks() {
 
 #[test]
 fn pyconveyor_only_warns_of_a_directory_that_it_cannot_resolve() {
-    let ended = pipeline("- {name: a, FN}\noutputs: {dir: '{{ steps.a.b }}'}", json!({"a": 1}));
+    let ended = pipeline(
+        "- {name: a, FN}\noutputs: {dir: '{{ steps.a.b }}'}",
+        json!({"a": 1}),
+    );
     assert_eq!(ended.report["status"], "completed");
     assert_eq!(ended.report["warnings"][0]["code"], "output-dir");
     assert_eq!(ended.report["warnings"][0]["path"], "outputs.dir");
@@ -304,13 +454,19 @@ fn pyconveyor_resolves_each_type_of_step() {
 outputs: {dir: 'out/{{ ctx.n }}'}",
         json!({"a": 7}),
     );
-    assert_eq!(ended.statuses(), "a:completed b:completed c:skipped d:completed e:completed => completed");
+    assert_eq!(
+        ended.statuses(),
+        "a:completed b:completed c:skipped d:completed e:completed => completed"
+    );
     assert_eq!(ended.params("a"), &json!({"later": null, "on": ["m", "n"]}));
     assert_eq!(
         ended.params("b"),
         &json!({"method": "GET", "url": "u/7", "headers": {"auth": flowexpr::Secrets::MASK, "x": "${UNSET}"}})
     );
-    assert_eq!((ended.params("e"), &ended.report["output"]), (&json!({"ok": true}), &json!({"dir": "out/1"})));
+    assert_eq!(
+        (ended.params("e"), &ended.report["output"]),
+        (&json!({"ok": true}), &json!({"dir": "out/1"}))
+    );
 }
 
 #[test]
@@ -318,22 +474,53 @@ fn pyconveyor_follows_on_error() {
     for (first, statuses) in [
         ("FN", "a:failed b:pending => failed"),
         ("FN, on_error: whatever", "a:failed b:pending => failed"),
-        ("FN, on_error: continue", "a:failed b:completed => completed"),
-        ("FN, on_error: skip_remaining", "a:failed b:skipped => completed"),
-        ("FN, on_error: continue, inputs: {x: '{{ steps.b.x }}'}", "a:failed b:completed => completed"),
-        ("FN, on_error: continue, condition: steps.b.x", "a:failed b:pending => failed"),
-        ("type: condition, on_error: continue, if: steps.b.x", "a:failed b:completed => completed"),
-        ("type: validate, condition: ctx.nope", "a:failed b:pending => failed"),
+        (
+            "FN, on_error: continue",
+            "a:failed b:completed => completed",
+        ),
+        (
+            "FN, on_error: skip_remaining",
+            "a:failed b:skipped => completed",
+        ),
+        (
+            "FN, on_error: continue, inputs: {x: '{{ steps.b.x }}'}",
+            "a:failed b:completed => completed",
+        ),
+        (
+            "FN, on_error: continue, condition: steps.b.x",
+            "a:failed b:pending => failed",
+        ),
+        (
+            "type: condition, on_error: continue, if: steps.b.x",
+            "a:failed b:completed => completed",
+        ),
+        (
+            "type: validate, condition: ctx.nope",
+            "a:failed b:pending => failed",
+        ),
     ] {
         assert_eq!(
-            pipeline(&format!("- {{name: a, {first}}}\n- {{name: b, FN}}"), json!({"a": "FAIL"})).statuses(),
+            pipeline(
+                &format!("- {{name: a, {first}}}\n- {{name: b, FN}}"),
+                json!({"a": "FAIL"})
+            )
+            .statuses(),
             statuses,
             "{first}"
         );
     }
-    assert_eq!(pipeline("- {name: a, type: validate, fn: 'a:b'}", json!({"a": []})).statuses(), "a:failed => failed");
-    let ended = pipeline("- {name: a, FN}\noutputs: {dir: '{{ steps.a.x.y }}'}", json!({}));
-    assert_eq!((ended.statuses().as_str(), &ended.report["output"]["dir"]), ("a:completed => completed", &Value::Null));
+    assert_eq!(
+        pipeline("- {name: a, type: validate, fn: 'a:b'}", json!({"a": []})).statuses(),
+        "a:failed => failed"
+    );
+    let ended = pipeline(
+        "- {name: a, FN}\noutputs: {dir: '{{ steps.a.x.y }}'}",
+        json!({}),
+    );
+    assert_eq!(
+        (ended.statuses().as_str(), &ended.report["output"]["dir"]),
+        ("a:completed => completed", &Value::Null)
+    );
 }
 
 #[test]
@@ -353,8 +540,14 @@ fn pyconveyor_runs_parallel_children_on_the_context_before_them() {
     );
 
     let ended = pipeline(steps, json!({"x": 4, "y": "FAIL"}));
-    assert_eq!(ended.statuses(), "p:failed x:completed c:completed t:completed u:completed y:failed => failed");
-    assert_eq!((&ended.context["steps"]["x"], &ended.context["steps"]["p"]), (&json!(4), &Value::Null));
+    assert_eq!(
+        ended.statuses(),
+        "p:failed x:completed c:completed t:completed u:completed y:failed => failed"
+    );
+    assert_eq!(
+        (&ended.context["steps"]["x"], &ended.context["steps"]["p"]),
+        (&json!(4), &Value::Null)
+    );
 }
 
 #[test]
@@ -372,10 +565,16 @@ fn pyconveyor_takes_one_branch() {
         pipeline(&steps("ctx.n"), json!({"t": "FAIL"})).statuses(),
         "c:failed t:failed u:pending e:skipped => failed"
     );
-    assert_eq!(pipeline(&steps("ctx.nope"), json!({"e": 5})).context["steps"]["c"], 5);
     assert_eq!(
-        pipeline("- {name: c, FN}\n- {name: d, type: condition, if: true, then: {name: c, FN}}", json!({"c#2": 6}))
-            .context["steps"]["c"],
+        pipeline(&steps("ctx.nope"), json!({"e": 5})).context["steps"]["c"],
+        5
+    );
+    assert_eq!(
+        pipeline(
+            "- {name: c, FN}\n- {name: d, type: condition, if: true, then: {name: c, FN}}",
+            json!({"c#2": 6})
+        )
+        .context["steps"]["c"],
         6
     );
 }
@@ -388,11 +587,31 @@ fn pyconveyor_judges_an_ensemble_only_when_it_can() {
         )
     };
     for (judge, results, result) in [
-        ("judge: {model: m}", json!({"e.m": 1, "e.n": "FAIL", "e.z": 3, "e": 9}), json!(9)),
-        ("judge: {model: m}", json!({"e.m": 1, "e.n": 2, "e.z": 3, "e": null}), json!(1)),
-        ("judge: {model: m}", json!({"e.m": null, "e.n": 2, "e.z": 3, "e": 9}), json!(2)),
-        ("judge: {model: m, condition: any_succeeded}", json!({"e.m": null, "e.n": 2, "e.z": 3, "e": 9}), json!(9)),
-        ("judge: {model: m, condition: any_succeeded}", json!({"e.m": null, "e.n": null, "e.z": 3, "e": 9}), json!(3)),
+        (
+            "judge: {model: m}",
+            json!({"e.m": 1, "e.n": "FAIL", "e.z": 3, "e": 9}),
+            json!(9),
+        ),
+        (
+            "judge: {model: m}",
+            json!({"e.m": 1, "e.n": 2, "e.z": 3, "e": null}),
+            json!(1),
+        ),
+        (
+            "judge: {model: m}",
+            json!({"e.m": null, "e.n": 2, "e.z": 3, "e": 9}),
+            json!(2),
+        ),
+        (
+            "judge: {model: m, condition: any_succeeded}",
+            json!({"e.m": null, "e.n": 2, "e.z": 3, "e": 9}),
+            json!(9),
+        ),
+        (
+            "judge: {model: m, condition: any_succeeded}",
+            json!({"e.m": null, "e.n": null, "e.z": 3, "e": 9}),
+            json!(3),
+        ),
         ("save: false", json!({"e.m": 1, "e": 9}), json!(1)),
     ] {
         let ended = pipeline(&steps(judge), results.clone());
@@ -402,18 +621,39 @@ fn pyconveyor_judges_an_ensemble_only_when_it_can() {
             "{judge}"
         );
     }
-    assert_eq!(pipeline(&steps("save: false"), json!({"e.z": "FAIL"})).report["status"], "failed");
+    assert_eq!(
+        pipeline(&steps("save: false"), json!({"e.z": "FAIL"})).report["status"],
+        "failed"
+    );
 }
 
 #[test]
 fn a_run_reads_a_file_as_its_check_does() {
-    assert_eq!(pipeline("- {name: a, type: 5}", json!({})).report["error"]["code"], "unknown_type");
-    let empty_branch = pipeline("- {name: c, type: condition, if: true, then: []}", json!({}));
+    assert_eq!(
+        pipeline("- {name: a, type: 5}", json!({})).report["error"]["code"],
+        "unknown_type"
+    );
+    let empty_branch = pipeline(
+        "- {name: c, type: condition, if: true, then: []}",
+        json!({}),
+    );
     assert_eq!(empty_branch.statuses(), "c:completed => completed");
-    let ensemble = pipeline("- {name: e, type: ensemble, members: [{name: '', model: m}]}", json!({}));
-    assert_eq!(ensemble.statuses(), "e:completed e.m:completed => completed");
+    let ensemble = pipeline(
+        "- {name: e, type: ensemble, members: [{name: '', model: m}]}",
+        json!({}),
+    );
+    assert_eq!(
+        ensemble.statuses(),
+        "e:completed e.m:completed => completed"
+    );
 
     let text = r#"{"steps": [{"id": "a", "op": "chat", "when": "", "on_done": "c"}, {"id": "b", "op": "chat"}, {"id": "c", "op": "chat"}]}"#;
     let workflow = Workflow::compile(text, Dialect::Lemonade, &Profile::default()).unwrap();
-    assert!(!workflow.outline().edges.iter().any(|edge| edge.from == "a" && edge.to == "b"));
+    assert!(
+        !workflow
+            .outline()
+            .edges
+            .iter()
+            .any(|edge| edge.from == "a" && edge.to == "b")
+    );
 }

@@ -9,9 +9,18 @@ use crate::read;
 
 fn render(text: &str, format: Format, context: &str) -> String {
     let document = Document::parse(text, Options::new(format)).unwrap();
-    let program = Engine::new(Dialect::Flow).template(&document.to_data().unwrap()).unwrap();
+    let program = Engine::new(Dialect::Flow)
+        .template(&document.to_data().unwrap())
+        .unwrap();
     let (context, scratch) = (Context::from_json(context).unwrap(), Scratch::new());
-    document.write(&program.to_data(program.run(&context, &scratch).result.unwrap()).unwrap(), Dialect::Flow).unwrap()
+    document
+        .write(
+            &program
+                .to_data(program.run(&context, &scratch).result.unwrap())
+                .unwrap(),
+            Dialect::Flow,
+        )
+        .unwrap()
 }
 
 #[test]
@@ -38,22 +47,37 @@ steps:
 #[test]
 fn json_is_indented() {
     let data = Data::from_json(r#"{"a": [1, {}], "b\"": []}"#).unwrap();
-    assert_eq!(to_json(&data).unwrap(), "{\n  \"a\": [\n    1,\n    {}\n  ],\n  \"b\\\"\": []\n}\n");
+    assert_eq!(
+        to_json(&data).unwrap(),
+        "{\n  \"a\": [\n    1,\n    {}\n  ],\n  \"b\\\"\": []\n}\n"
+    );
 }
 
 #[test]
 fn what_did_not_change_keeps_its_spelling_and_data_gets_quotes() {
     let fixed = "on: yes\n200: 0755\npython: 3.10\nsince: 2027-01-02\n";
     let text = format!("{fixed}tagged: !!str 1\nanswer: '{{{{ answer }}}}'\n");
-    assert_eq!(render(&text, Format::Yaml, r#"{"answer": "yes"}"#), format!("{fixed}tagged: \"1\"\nanswer: \"yes\"\n"));
-    assert_eq!(render(r#"[1.0, "{{ 1.50 }}"]"#, Format::Json, "{}"), "[\n  1.0,\n  1.5\n]\n");
+    assert_eq!(
+        render(&text, Format::Yaml, r#"{"answer": "yes"}"#),
+        format!("{fixed}tagged: \"1\"\nanswer: \"yes\"\n")
+    );
+    assert_eq!(
+        render(r#"[1.0, "{{ 1.50 }}"]"#, Format::Json, "{}"),
+        "[\n  1.0,\n  1.5\n]\n"
+    );
 }
 
 #[test]
 fn an_integer_beyond_64_bits_is_copied_or_refused_but_never_rounded() {
     let huge = "123456789012345678901234567890";
-    assert_eq!(render(&format!("- {huge}"), Format::Yaml, "{}"), format!("- {huge}\n"));
-    assert_eq!(to_json(&Data::from_json(huge).unwrap()).unwrap_err().kind(), ErrorKind::Overflow);
+    assert_eq!(
+        render(&format!("- {huge}"), Format::Yaml, "{}"),
+        format!("- {huge}\n")
+    );
+    assert_eq!(
+        to_json(&Data::from_json(huge).unwrap()).unwrap_err().kind(),
+        ErrorKind::Overflow
+    );
 }
 
 fn text() -> impl Strategy<Value = String> {

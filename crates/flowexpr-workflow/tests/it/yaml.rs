@@ -57,32 +57,66 @@ fn plain_scalars_follow_the_chosen_version() {
 
 #[test]
 fn integers_are_exact() {
-    let text = "[-9223372036854775808, 0018446744073709551615, 9007199254740993, 0xFFFFFFFFFFFFFFFE]";
+    let text =
+        "[-9223372036854775808, 0018446744073709551615, 9007199254740993, 0xFFFFFFFFFFFFFFFE]";
     let exact = "[-9223372036854775808,18446744073709551615,9007199254740993,18446744073709551614]";
     assert_eq!(read(text, new()).unwrap(), exact);
-    assert!(matches!(yaml("-9223372036854775808").root().as_scalar(), Some(Data::Int(i64::MIN))));
+    assert!(matches!(
+        yaml("-9223372036854775808").root().as_scalar(),
+        Some(Data::Int(i64::MIN))
+    ));
 }
 
 #[test]
 fn a_key_is_named_by_its_text() {
-    assert_eq!(read("{on: a, 0x10: b, 1.50: c, ~: d}", old()).unwrap(), r#"{"on":"a","0x10":"b","1.50":"c","~":"d"}"#);
+    assert_eq!(
+        read("{on: a, 0x10: b, 1.50: c, ~: d}", old()).unwrap(),
+        r#"{"on":"a","0x10":"b","1.50":"c","~":"d"}"#
+    );
 }
 
 #[test]
 fn styles_are_kept() {
     let document = yaml("- a\n- 'a'\n- \"a\"\n- |\n  a\n- >\n  a\n- [a]\n- a: b\n");
-    let styles: Vec<_> = document.root().as_list().unwrap().iter().map(|node| node.style()).collect();
+    let styles: Vec<_> = document
+        .root()
+        .as_list()
+        .unwrap()
+        .iter()
+        .map(|node| node.style())
+        .collect();
     use Style::*;
-    assert_eq!(styles, [Plain, SingleQuoted, DoubleQuoted, Literal, Folded, Flow, Block]);
+    assert_eq!(
+        styles,
+        [
+            Plain,
+            SingleQuoted,
+            DoubleQuoted,
+            Literal,
+            Folded,
+            Flow,
+            Block
+        ]
+    );
 }
 
 #[test]
 fn own_keys_outrank_merged_ones_and_the_first_merged_map_outranks_the_second() {
-    let text = "- &a {x: 1, y: 1, z: 1}\n- &b {y: 2, w: 2}\n- {x: 0, <<: [*a, *b], z: 0}\n- {'<<': *b}";
-    let expected = r#"[{"x":1,"y":1,"z":1},{"y":2,"w":2},{"x":0,"y":1,"z":0,"w":2},{"<<":{"y":2,"w":2}}]"#;
+    let text =
+        "- &a {x: 1, y: 1, z: 1}\n- &b {y: 2, w: 2}\n- {x: 0, <<: [*a, *b], z: 0}\n- {'<<': *b}";
+    let expected =
+        r#"[{"x":1,"y":1,"z":1},{"y":2,"w":2},{"x":0,"y":1,"z":0,"w":2},{"<<":{"y":2,"w":2}}]"#;
     assert_eq!(read(text, new()).unwrap(), expected);
-    assert_eq!(read("{<<: {a: 1}, <<: {a: 2}}", new()).unwrap(), r#"{"a":2}"#);
-    assert!(read("<<: 1", new()).unwrap_err().message.contains("takes a map"));
+    assert_eq!(
+        read("{<<: {a: 1}, <<: {a: 2}}", new()).unwrap(),
+        r#"{"a":2}"#
+    );
+    assert!(
+        read("<<: 1", new())
+            .unwrap_err()
+            .message
+            .contains("takes a map")
+    );
 }
 
 #[test]
@@ -98,7 +132,12 @@ fn a_repeated_key_is_an_error_unless_the_last_may_win() {
 fn a_file_holds_one_document() {
     assert_eq!(read("# nothing\n", new()).unwrap(), "null");
     assert_eq!(read("---\na: 1\n---\n", new()).unwrap(), r#"{"a":1}"#);
-    assert!(read("a: 1\n---\nb: 2\n", new()).unwrap_err().message.contains("more than one"));
+    assert!(
+        read("a: 1\n---\nb: 2\n", new())
+            .unwrap_err()
+            .message
+            .contains("more than one")
+    );
 }
 
 #[test]
@@ -114,23 +153,48 @@ fn what_is_not_data_stays_in_the_tree_and_fails_to_convert() {
     ] {
         let document = yaml(&format!("steps:\n  - to: {value}\n    id: a\n"));
         let step = &document.root().get("steps").unwrap().as_list().unwrap()[0];
-        assert!(matches!(step.get("to").unwrap().content(), Content::Foreign(found) if *found == expected), "{value}");
+        assert!(
+            matches!(step.get("to").unwrap().content(), Content::Foreign(found) if *found == expected),
+            "{value}"
+        );
         assert_eq!(step.get("id").unwrap().as_str(), Some("a"));
-        assert_eq!(document.to_data().unwrap_err().path.to_string(), "steps[0].to");
+        assert_eq!(
+            document.to_data().unwrap_err().path.to_string(),
+            "steps[0].to"
+        );
     }
 }
 
 #[test]
 fn text_after_an_unquoted_interpolation_gets_a_hint() {
-    assert!(read("to: {{ name }} and co\n", new()).unwrap_err().help.unwrap().contains("quotes"));
+    assert!(
+        read("to: {{ name }} and co\n", new())
+            .unwrap_err()
+            .help
+            .unwrap()
+            .contains("quotes")
+    );
 }
 
 #[test]
 fn files_read_alike_however_they_were_saved() {
     let clean = "name: Zoë\nbody: |\n  a\n  b\n";
-    let utf16: Vec<u8> = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{FEFF}{clean}").into_bytes(), clean.replace('\n', "\r\n").into_bytes(), utf16] {
-        assert_eq!(read(&decode(&bytes).unwrap(), new()).unwrap(), r#"{"name":"Zoë","body":"a\nb\n"}"#);
+    let utf16: Vec<u8> = format!("\u{FEFF}{clean}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for bytes in [
+        format!("\u{FEFF}{clean}").into_bytes(),
+        clean.replace('\n', "\r\n").into_bytes(),
+        utf16,
+    ] {
+        assert_eq!(
+            read(&decode(&bytes).unwrap(), new()).unwrap(),
+            r#"{"name":"Zoë","body":"a\nb\n"}"#
+        );
     }
-    assert_eq!(decode(b"a: 1\nname: Zo\xEB\n").unwrap_err().message, "line 2 is not valid UTF-8");
+    assert_eq!(
+        decode(b"a: 1\nname: Zo\xEB\n").unwrap_err().message,
+        "line 2 is not valid UTF-8"
+    );
 }

@@ -27,14 +27,22 @@ struct Entries {
 
 impl ProgramCache {
     pub const fn new() -> Self {
-        Self(Mutex::new(Entries { programs: BTreeMap::new(), bytes: 0 }))
+        Self(Mutex::new(Entries {
+            programs: BTreeMap::new(),
+            bytes: 0,
+        }))
     }
 
     /// Returns `source` compiled for any names, or `None` if it has a fault.
     pub fn get(&self, source: Value<'_>) -> Option<Program> {
-        let limits = Limits { result_bytes: PROGRAM_BYTES.max, ..Limits::DEFAULT };
+        let limits = Limits {
+            result_bytes: PROGRAM_BYTES.max,
+            ..Limits::DEFAULT
+        };
         let mut text = String::new();
-        Printer::new(&mut text, &CANONICAL, &mut Meter::unmetered(&limits)).value(source).ok()?;
+        Printer::new(&mut text, &CANONICAL, &mut Meter::unmetered(&limits))
+            .value(source)
+            .ok()?;
         if let Some(program) = self.entries().programs.get(&text) {
             return Some(program.clone());
         }

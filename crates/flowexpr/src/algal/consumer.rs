@@ -21,8 +21,17 @@ const BUDGET: u64 = 100_000;
 /// A cell is billed this much work besides its fuel.
 const ACTIVATION_WORK: u64 = 100;
 const LONGEST_QUERY: usize = 4_096;
-const AXIS_NAMES: [&str; 9] =
-    ["id", "manifestKey", "manifestDigest", "passed", "total", "effectCalls", "work", "usage", "attribution"];
+const AXIS_NAMES: [&str; 9] = [
+    "id",
+    "manifestKey",
+    "manifestDigest",
+    "passed",
+    "total",
+    "effectCalls",
+    "work",
+    "usage",
+    "attribution",
+];
 
 /// Returns the program in the envelope `{"contract": "algal.expr.v1", "program": …}`.
 ///
@@ -30,7 +39,9 @@ const AXIS_NAMES: [&str; 9] =
 /// `syntax`, of phase `check`, unless the envelope has exactly those keys and that contract.
 pub fn program_in(envelope: &Data) -> Result<&Data, Error> {
     let message = match (envelope, envelope.get("contract"), envelope.get("program")) {
-        (Data::Map(keys), Some(contract), Some(program)) if keys.len() == 2 && contract.as_str() == Some(CONTRACT) => {
+        (Data::Map(keys), Some(contract), Some(program))
+            if keys.len() == 2 && contract.as_str() == Some(CONTRACT) =>
+        {
             return Ok(program);
         }
         (Data::Map(keys), Some(_), Some(_)) if keys.len() == 2 => {
@@ -108,19 +119,31 @@ impl Consumer {
     /// # Errors
     /// `argument` for another name, and those of [`Output::new`].
     pub fn named(name: &str, inputs: Vec<String>, output: &Data) -> Result<Self, Error> {
-        Ok(match choose("consumer", name, &["cell", "recall", "guard", "scorer", "axis"], |name| name)? {
-            "cell" => Self::Cell { inputs, output: Output::new(output)? },
-            "recall" => Self::Recall { inputs },
-            "guard" => Self::Guard,
-            "scorer" => Self::Scorer,
-            _ => Self::Axis,
-        })
+        Ok(
+            match choose(
+                "consumer",
+                name,
+                &["cell", "recall", "guard", "scorer", "axis"],
+                |name| name,
+            )? {
+                "cell" => Self::Cell {
+                    inputs,
+                    output: Output::new(output)?,
+                },
+                "recall" => Self::Recall { inputs },
+                "guard" => Self::Guard,
+                "scorer" => Self::Scorer,
+                _ => Self::Axis,
+            },
+        )
     }
 
     /// Returns the names that its program may read.
     pub fn names(&self) -> Vec<&str> {
         match self {
-            Self::Cell { inputs, .. } | Self::Recall { inputs } => inputs.iter().map(String::as_str).collect(),
+            Self::Cell { inputs, .. } | Self::Recall { inputs } => {
+                inputs.iter().map(String::as_str).collect()
+            }
             Self::Guard => vec!["value"],
             Self::Scorer => vec!["args", "expect", "outputs"],
             Self::Axis => AXIS_NAMES.into(),
@@ -130,7 +153,10 @@ impl Consumer {
     /// Returns the engine that compiles its programs.
     pub fn engine(&self) -> Engine {
         Engine::new(Dialect::Algal)
-            .with_limits(Limits { fuel: BUDGET, ..Limits::DEFAULT })
+            .with_limits(Limits {
+                fuel: BUDGET,
+                ..Limits::DEFAULT
+            })
             .with_types(self.names().into_iter().map(|name| (name, Type::json())))
     }
 
@@ -139,9 +165,15 @@ impl Consumer {
     /// # Errors
     /// The first error of either.
     pub fn admit(self, envelope: &Data) -> Result<Admitted, Failure> {
-        let program = program_in(envelope).map_err(|error| Failure { name: "PARSE_FAILED", error })?;
+        let program = program_in(envelope).map_err(|error| Failure {
+            name: "PARSE_FAILED",
+            error,
+        })?;
         match self.engine().compile(Mode::Expr, program.to_value()) {
-            Ok(program) => Ok(Admitted { consumer: self, program }),
+            Ok(program) => Ok(Admitted {
+                consumer: self,
+                program,
+            }),
             Err(error) => {
                 let name = match self {
                     Self::Cell { .. } | Self::Recall { .. } | Self::Guard => "PARSE_FAILED",
@@ -168,8 +200,13 @@ impl Consumer {
         if let Self::Cell { output, .. } = self
             && let Some(breach) = output.breach(&result)
         {
-            let error = Error::mistyped(format!("the result must be within the cell's `output`, but {breach}"));
-            return Err(Failure { name: "TYPE_MISMATCH", error });
+            let error = Error::mistyped(format!(
+                "the result must be within the cell's `output`, but {breach}"
+            ));
+            return Err(Failure {
+                name: "TYPE_MISMATCH",
+                error,
+            });
         }
         let (name, wanted) = match (self, &result) {
             (Self::Recall { .. }, Data::Str(query)) if query.len() > LONGEST_QUERY => {
@@ -183,7 +220,10 @@ impl Consumer {
             (Self::Axis, _) if result.to_value().as_f64().is_none() => ("AXIS_INVALID", "a number"),
             _ => return Ok(result),
         };
-        Err(Failure { name, error: Error::mistyped(format!("the result must be {wanted}")) })
+        Err(Failure {
+            name,
+            error: Error::mistyped(format!("the result must be {wanted}")),
+        })
     }
 }
 
@@ -198,14 +238,19 @@ impl Admitted {
         let (env, consumer) = (env.into(), &self.consumer);
         let (result, fuel) = Scratch::with(|scratch| {
             let outcome = self.program.run(env, scratch);
-            (outcome.result.and_then(|value| self.program.to_data(value)), outcome.fuel)
+            (
+                outcome.result.and_then(|value| self.program.to_data(value)),
+                outcome.fuel,
+            )
         });
         let name = |error: &Error| {
-            consumer.single_failure_name().unwrap_or(if error.kind() == ErrorKind::Fuel {
-                "BUDGET_EXHAUSTED"
-            } else {
-                "EXPR_FAILED"
-            })
+            consumer
+                .single_failure_name()
+                .unwrap_or(if error.kind() == ErrorKind::Fuel {
+                    "BUDGET_EXHAUSTED"
+                } else {
+                    "EXPR_FAILED"
+                })
         };
         let work = match consumer {
             Consumer::Cell { .. } | Consumer::Recall { .. } => ACTIVATION_WORK + fuel,
@@ -214,7 +259,10 @@ impl Admitted {
         };
         Activation {
             result: result
-                .map_err(|error| Failure { name: name(&error), error })
+                .map_err(|error| Failure {
+                    name: name(&error),
+                    error,
+                })
                 .and_then(|result| consumer.accept(result)),
             work,
         }

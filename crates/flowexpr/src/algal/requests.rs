@@ -47,7 +47,9 @@ pub struct Evaluator {
 impl Evaluator {
     /// An evaluator that has compiled nothing yet.
     pub const fn new() -> Self {
-        Self { programs: ProgramCache::new() }
+        Self {
+            programs: ProgramCache::new(),
+        }
     }
 
     /// Answers `{"program", "env"?, "fuel"?}`.
@@ -61,7 +63,14 @@ impl Evaluator {
 
     /// Answers `{"program", "names"?}`.
     pub fn check(&self, request: Value<'_>) -> Data {
-        in_form_of(request, |request| respond(request.and_then(|request| self.admit(request)).map(|()| None), None))
+        in_form_of(request, |request| {
+            respond(
+                request
+                    .and_then(|request| self.admit(request))
+                    .map(|()| None),
+                None,
+            )
+        })
     }
 
     fn run(&self, request: Value<'_>, burned: &mut u64) -> Result<Data, Error> {
@@ -96,27 +105,49 @@ impl Evaluator {
             Some(Value::List(names)) => names.iter().map(|name| name.as_str()).collect(),
             Some(_) => None,
         };
-        let names: Vec<_> = names.ok_or_else(|| Error::syntax("`names` must be a list of strings"))?;
+        let names: Vec<_> =
+            names.ok_or_else(|| Error::syntax("`names` must be a list of strings"))?;
         if let Some(program) = self.programs.get(source)
-            && program.compiled().required.iter().filter_map(|key| key.name()).all(|name| names.contains(&name))
+            && program
+                .compiled()
+                .required
+                .iter()
+                .filter_map(|key| key.name())
+                .all(|name| names.contains(&name))
         {
             return Ok(());
         }
         // Only a compiler that knows the names can tell which fault is the first.
-        let engine = Engine::new(Dialect::Algal).with_types(names.into_iter().map(|name| (name, Type::json())));
+        let engine = Engine::new(Dialect::Algal)
+            .with_types(names.into_iter().map(|name| (name, Type::json())));
         engine.compile(Mode::Expr, source).map(drop)
     }
 }
 
 /// Lets `answer` respond to a request. If the request is text, it is parsed first and the response is printed.
 fn in_form_of(request: Value<'_>, answer: impl FnOnce(Result<Value<'_>, Error>) -> Data) -> Data {
-    let Value::Str(text) = request else { return answer(Ok(request)) };
-    let response = answer(Data::from_json(text).as_ref().map(ToValue::to_value).map_err(Error::clone));
-    CANONICAL.print(response.to_value()).expect("a result is within the contract's bounds").as_str().into()
+    let Value::Str(text) = request else {
+        return answer(Ok(request));
+    };
+    let response = answer(
+        Data::from_json(text)
+            .as_ref()
+            .map(ToValue::to_value)
+            .map_err(Error::clone),
+    );
+    CANONICAL
+        .print(response.to_value())
+        .expect("a result is within the contract's bounds")
+        .as_str()
+        .into()
 }
 
 fn field<'a>(request: Value<'a>, name: &str) -> Option<Value<'a>> {
-    request.map().ok()?.get(name).filter(|value| !matches!(value, Value::Absent))
+    request
+        .map()
+        .ok()?
+        .get(name)
+        .filter(|value| !matches!(value, Value::Absent))
 }
 
 fn program_of(request: Value<'_>) -> Result<Value<'_>, Error> {
@@ -128,7 +159,12 @@ pub(super) fn in_contract_form(error: &Error) -> Data {
     let error = errors::with_contract_code(error.clone());
     let code = ("code", error.code().unwrap_or_default().into());
     match error.details() {
-        Some(Data::Map(details)) => Data::map(details.iter().map(|(name, value)| (name, value.clone())).chain([code])),
+        Some(Data::Map(details)) => Data::map(
+            details
+                .iter()
+                .map(|(name, value)| (name, value.clone()))
+                .chain([code]),
+        ),
         _ => Data::map([("what", error.message().into()), code]),
     }
 }
@@ -137,5 +173,9 @@ pub(super) fn in_contract_form(error: &Error) -> Data {
 fn respond(result: Result<Option<(&str, Data)>, Error>, fuel: Option<u64>) -> Data {
     let ok = ("ok", result.is_ok().into());
     let outcome = result.unwrap_or_else(|error| Some(("err", in_contract_form(&error))));
-    Data::map([Some(ok), outcome, fuel.map(|fuel| ("fuel", fuel.into()))].into_iter().flatten())
+    Data::map(
+        [Some(ok), outcome, fuel.map(|fuel| ("fuel", fuel.into()))]
+            .into_iter()
+            .flatten(),
+    )
 }

@@ -7,8 +7,16 @@ use crate::value::{ToValue, Value};
 /// Returns the text of a string that mixes text and interpolations, with `filler` for each
 /// interpolation.
 pub(crate) fn filled_with(root: &Expr, filler: &str) -> Option<String> {
-    let Op::Text(text) = &root.op else { return None };
-    Some(text.parts.iter().flat_map(|(before, _)| [&**before, filler]).chain([&*text.tail]).collect())
+    let Op::Text(text) = &root.op else {
+        return None;
+    };
+    Some(
+        text.parts
+            .iter()
+            .flat_map(|(before, _)| [&**before, filler])
+            .chain([&*text.tail])
+            .collect(),
+    )
 }
 
 /// Returns the verdict of a condition that can have only one, unless the condition is a lone
@@ -16,7 +24,11 @@ pub(crate) fn filled_with(root: &Expr, filler: &str) -> Option<String> {
 pub(crate) fn foregone_verdict(root: &Expr, truth: Truth) -> Option<bool> {
     let is_literal = root.constant().is_some()
         || matches!(&root.op, Op::Logic(logic) if matches!(&logic.parts[..], [lone] if lone.constant().is_some()));
-    if is_literal { None } else { verdict(root, truth) }
+    if is_literal {
+        None
+    } else {
+        verdict(root, truth)
+    }
 }
 
 /// Returns the truth of `expr`, if its constants decide it.

@@ -34,11 +34,17 @@ pub(crate) fn passthrough_to_filters(root: &Expr) -> Vec<Passthrough> {
     for expr in root.walk() {
         let Op::Chain(chain) = &expr.op else { continue };
         for (position, link) in chain.links.iter().enumerate() {
-            let Payload::Extension(filter) = &link.payload else { continue };
+            let Payload::Extension(filter) = &link.payload else {
+                continue;
+            };
             if takes_anything(&filter.input) {
                 visit_chain(&chain.first, &chain.links[..position], 0, &mut found);
             }
-            let untyped = link.args.iter().zip(&filter.args).filter(|(_, ty)| takes_anything(ty));
+            let untyped = link
+                .args
+                .iter()
+                .zip(&filter.args)
+                .filter(|(_, ty)| takes_anything(ty));
             untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
         }
     }
@@ -57,14 +63,19 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
         Op::Path(path) if path.declared.is_none() => {
             // A list is not told the key by which its element is read, so the keys before an index count too.
             for (after, key) in path.keys.iter().rev().enumerate() {
-                found.push(Passthrough { key: key.id(), depth: depth + after });
+                found.push(Passthrough {
+                    key: key.id(),
+                    depth: depth + after,
+                });
                 if key.index().is_none() {
                     break;
                 }
             }
         }
         Op::List(items) => items.iter().for_each(|item| visit(item, inner, found)),
-        Op::Map(entries) => entries.iter().for_each(|(_, item)| visit(item, inner, found)),
+        Op::Map(entries) => entries
+            .iter()
+            .for_each(|(_, item)| visit(item, inner, found)),
         Op::Choice(choice) => {
             choice
                 .arms
@@ -74,7 +85,11 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
                 .for_each(|arm| visit(arm, depth, found));
         }
         Op::Logic(logic) if logic.connective.gives_operand => {
-            logic.parts.last().into_iter().for_each(|last| visit(last, depth, found));
+            logic
+                .parts
+                .last()
+                .into_iter()
+                .for_each(|last| visit(last, depth, found));
         }
         Op::Chain(chain) => visit_chain(&chain.first, &chain.links, depth, found),
         Op::Const(_) | Op::Path(_) | Op::Logic(_) | Op::Text(_) => {}
@@ -85,12 +100,19 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
 fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<Passthrough>) {
     for link in links.iter().rev() {
         match (link.function.data_flow, link.function.moves, &link.binding) {
-            (DataFlow::Fallback, ..) => link.args.iter().for_each(|fallback| visit(fallback, depth, found)),
+            (DataFlow::Fallback, ..) => link
+                .args
+                .iter()
+                .for_each(|fallback| visit(fallback, depth, found)),
             (DataFlow::Index | DataFlow::Element, _, None) => depth += 1,
             (DataFlow::Sublist, _, None) => depth = depth.max(1),
             (DataFlow::Let, ..) => return visit(&link.args[0], depth, found),
             (DataFlow::Map | DataFlow::MapValues, ..) => {
-                return visit(&link.args[link.args.len() - 1], depth.saturating_sub(1), found);
+                return visit(
+                    &link.args[link.args.len() - 1],
+                    depth.saturating_sub(1),
+                    found,
+                );
             }
             (_, Some(moves), binding) => {
                 depth = match (moves, binding) {
@@ -100,10 +122,14 @@ fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<P
                     (Moves::Outward, Some(_)) => depth + 1,
                 };
                 if let Some(binding) = binding {
-                    let Some(levels) = levels_seen(&link.args[link.args.len() - 1], binding) else { return };
+                    let Some(levels) = levels_seen(&link.args[link.args.len() - 1], binding) else {
+                        return;
+                    };
                     depth = depth.max(1 + levels);
                 } else if let Moves::MembersOfBoth | Moves::InwardOfBoth = moves {
-                    link.args.iter().for_each(|other| visit(other, depth, found));
+                    link.args
+                        .iter()
+                        .for_each(|other| visit(other, depth, found));
                 }
             }
             _ => return,
@@ -115,9 +141,15 @@ fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<P
 /// Returns how many levels of a loop's element `expr` looks at, besides what it reads by a literal
 /// key. It returns `None` if `expr` may look at all of them.
 fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
-    let is_bound = |slot: u32| (binding.slot..binding.slot + binding.names.len().max(1) as u32).contains(&slot);
+    let is_bound = |slot: u32| {
+        (binding.slot..binding.slot + binding.names.len().max(1) as u32).contains(&slot)
+    };
     match &expr.op {
-        Op::Path(path) if is_bound(path.slot) => path.keys.first().filter(|key| key.index().is_none()).map(|_| 1),
+        Op::Path(path) if is_bound(path.slot) => path
+            .keys
+            .first()
+            .filter(|key| key.index().is_none())
+            .map(|_| 1),
         Op::Chain(chain)
             if let (Op::Path(path), [link]) = (&chain.first.op, &chain.links[..])
                 && path.keys.is_empty()
@@ -126,6 +158,8 @@ fn levels_seen(expr: &Expr, binding: &Binding) -> Option<usize> {
         {
             Some(0)
         }
-        _ => expr.children().into_iter().try_fold(0, |most, child| Some(levels_seen(child, binding)?.max(most))),
+        _ => expr.children().into_iter().try_fold(0, |most, child| {
+            Some(levels_seen(child, binding)?.max(most))
+        }),
     }
 }

@@ -38,8 +38,16 @@ enum KnownValue {
 }
 
 pub(crate) fn pieces(root: &Expr) -> Vec<Piece> {
-    let of_hole = |hole: &Expr| PieceFinder { interpolation: hole.span.range(), is_in_loop: false }.text_of(hole);
-    let Op::Text(text) = &root.op else { return of_hole(root) };
+    let of_hole = |hole: &Expr| {
+        PieceFinder {
+            interpolation: hole.span.range(),
+            is_in_loop: false,
+        }
+        .text_of(hole)
+    };
+    let Op::Text(text) = &root.op else {
+        return of_hole(root);
+    };
     let mut pieces = Vec::new();
     for (before, hole) in &text.parts {
         pieces.push(Piece::Literal(before.to_string()));
@@ -69,7 +77,11 @@ impl PieceFinder {
         let KnownValue::Text(pieces) = known else {
             let interpolation = self.interpolation.clone();
             return vec![Piece::Value {
-                span: if self.is_in_loop { interpolation.clone() } else { span },
+                span: if self.is_in_loop {
+                    interpolation.clone()
+                } else {
+                    span
+                },
                 interpolation,
             }];
         };
@@ -80,9 +92,15 @@ impl PieceFinder {
     fn read(&self, expr: &Expr) -> KnownValue {
         match &expr.op {
             Op::Const(data) => constant(data),
-            Op::List(items) => KnownValue::List(items.iter().flat_map(|item| self.text_of(item)).collect()),
+            Op::List(items) => {
+                KnownValue::List(items.iter().flat_map(|item| self.text_of(item)).collect())
+            }
             Op::Choice(choice) => {
-                let values = choice.arms.iter().map(|(_, value)| value).chain([&choice.otherwise]);
+                let values = choice
+                    .arms
+                    .iter()
+                    .map(|(_, value)| value)
+                    .chain([&choice.otherwise]);
                 let values = values.map(|value| (self.read(value), value.span.range()));
                 values
                     .reduce(|one, other| (self.both(one, other), expr.span.range()))
@@ -90,7 +108,13 @@ impl PieceFinder {
             }
             Op::Chain(chain) => {
                 let first = (self.read(&chain.first), chain.first.span.range());
-                chain.links.iter().fold(first, |input, link| (bounded(self.apply(input, link)), link.extent.range())).0
+                chain
+                    .links
+                    .iter()
+                    .fold(first, |input, link| {
+                        (bounded(self.apply(input, link)), link.extent.range())
+                    })
+                    .0
             }
             _ => KnownValue::Nothing,
         }
@@ -100,11 +124,16 @@ impl PieceFinder {
     fn apply(&self, (input, span): (KnownValue, Range<usize>), link: &Link) -> KnownValue {
         let function = link.function;
         match (function.text_effect, input, &link.args[..]) {
-            (TextEffect::ShellQuote, input, _) => KnownValue::Text(vec![Piece::ShellQuoted(self.as_text(input, span))]),
+            (TextEffect::ShellQuote, input, _) => {
+                KnownValue::Text(vec![Piece::ShellQuoted(self.as_text(input, span))])
+            }
             (TextEffect::Word, ..) => KnownValue::Text(vec![Piece::Word]),
             (TextEffect::KeepsElements, list @ KnownValue::List(_), _) => list,
             (TextEffect::Join, KnownValue::List(element), separator) => {
-                let separator = separator.iter().flat_map(|separator| self.text_of(separator)).collect();
+                let separator = separator
+                    .iter()
+                    .flat_map(|separator| self.text_of(separator))
+                    .collect();
                 KnownValue::Text([element.clone(), separator, element].concat())
             }
             (_, input, [other])
@@ -115,23 +144,31 @@ impl PieceFinder {
             {
                 self.both((input, span), (self.read(other), other.span.range()))
             }
-            (_, _, [.., body]) if function.data_flow == DataFlow::Map => {
-                KnownValue::List(Self { is_in_loop: true, ..self.clone() }.text_of(body))
-            }
+            (_, _, [.., body]) if function.data_flow == DataFlow::Map => KnownValue::List(
+                Self {
+                    is_in_loop: true,
+                    ..self.clone()
+                }
+                .text_of(body),
+            ),
             _ => KnownValue::Nothing,
         }
     }
 
     /// Combines two values that the result is made of, or that it is one of.
-    fn both(&self, one: (KnownValue, Range<usize>), other: (KnownValue, Range<usize>)) -> KnownValue {
+    fn both(
+        &self,
+        one: (KnownValue, Range<usize>),
+        other: (KnownValue, Range<usize>),
+    ) -> KnownValue {
         match (one, other) {
             ((KnownValue::List(one), _), (KnownValue::List(other), _)) => {
                 bounded(KnownValue::List([one, other].concat()))
             }
             ((KnownValue::List(_), _), _) | (_, (KnownValue::List(_), _)) => KnownValue::Nothing,
-            (one, other) => {
-                bounded(KnownValue::Text([self.as_text(one.0, one.1), self.as_text(other.0, other.1)].concat()))
-            }
+            (one, other) => bounded(KnownValue::Text(
+                [self.as_text(one.0, one.1), self.as_text(other.0, other.1)].concat(),
+            )),
         }
     }
 }
@@ -147,7 +184,9 @@ fn constant(data: &Data) -> KnownValue {
 /// Forgets a value whose pieces have grown past [`MAX_WEIGHT`].
 fn bounded(known: KnownValue) -> KnownValue {
     match &known {
-        KnownValue::Text(pieces) | KnownValue::List(pieces) if weight(pieces) > MAX_WEIGHT => KnownValue::Nothing,
+        KnownValue::Text(pieces) | KnownValue::List(pieces) if weight(pieces) > MAX_WEIGHT => {
+            KnownValue::Nothing
+        }
         _ => known,
     }
 }

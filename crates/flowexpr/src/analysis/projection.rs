@@ -27,7 +27,11 @@ pub(crate) struct ReadPaths<'p> {
 
 impl<'p> ReadPaths<'p> {
     pub fn of(root: &'p Expr) -> Self {
-        let mut reads = Self { paths: Vec::new(), bound: Vec::new(), calls_host: false };
+        let mut reads = Self {
+            paths: Vec::new(),
+            bound: Vec::new(),
+            calls_host: false,
+        };
         reads.visit(root, &Projection::WHOLE);
         reads
     }
@@ -50,7 +54,9 @@ impl<'p> ReadPaths<'p> {
         }
         let mut context = Projection::default();
         for (path, projection) in &self.paths {
-            Self::each_route(path, projection, |keys, projection| context.add(&behind(keys, projection)));
+            Self::each_route(path, projection, |keys, projection| {
+                context.add(&behind(keys, projection))
+            });
         }
         context
     }
@@ -60,7 +66,11 @@ impl<'p> ReadPaths<'p> {
         let mut found = BTreeSet::new();
         for (path, projection) in &self.paths {
             Self::each_route(path, projection, |keys, projection| {
-                leaves(projection, &mut keys.iter().map(Key::segment).collect(), &mut found)
+                leaves(
+                    projection,
+                    &mut keys.iter().map(Key::segment).collect(),
+                    &mut found,
+                )
             });
         }
         let mut listing: Vec<KeyPath> = Vec::new();
@@ -73,14 +83,24 @@ impl<'p> ReadPaths<'p> {
     }
 
     /// Calls `visit` with each list of keys by which `path` may get its value.
-    fn each_route(path: &Path, projection: &Projection, mut visit: impl FnMut(&[Key], &Projection)) {
+    fn each_route(
+        path: &Path,
+        projection: &Projection,
+        mut visit: impl FnMut(&[Key], &Projection),
+    ) {
         match &path.declared {
             // A type may have to see all of a root to choose between its alternatives.
-            Some(declared) if declared.root.inspects_to_choose() => visit(&path.keys[..1], Projection::whole()),
-            Some(declared) if declared.root.validates_containers() => visit(&path.keys, Projection::whole()),
+            Some(declared) if declared.root.inspects_to_choose() => {
+                visit(&path.keys[..1], Projection::whole())
+            }
+            Some(declared) if declared.root.validates_containers() => {
+                visit(&path.keys, Projection::whole())
+            }
             _ => visit(&path.keys, projection),
         }
-        (path.access.detours)(&path.keys).iter().for_each(|keys| visit(keys, projection));
+        (path.access.detours)(&path.keys)
+            .iter()
+            .for_each(|keys| visit(keys, projection));
     }
 
     /// Notes what `expr` reads, when `projection` is what is needed of its value.
@@ -95,7 +115,10 @@ impl<'p> ReadPaths<'p> {
                 }
                 self.visit(&choice.otherwise, projection);
             }
-            _ => expr.children().into_iter().for_each(|child| self.visit(child, Projection::whole())),
+            _ => expr
+                .children()
+                .into_iter()
+                .for_each(|child| self.visit(child, Projection::whole())),
         }
     }
 
@@ -126,7 +149,9 @@ impl<'p> ReadPaths<'p> {
                 DataFlow::Map => projection.of_element().unwrap_or(Projection::nothing()),
                 _ => Projection::whole(),
             };
-            link.args.iter().for_each(|argument| self.visit(argument, of_arguments));
+            link.args
+                .iter()
+                .for_each(|argument| self.visit(argument, of_arguments));
             projection = bounded(self.of_input(link, projection));
         }
         self.visit(&chain.first, &projection);
@@ -141,23 +166,47 @@ impl<'p> ReadPaths<'p> {
         let mut element = nothing.clone();
         if let Some(binding) = &link.binding {
             element = std::mem::take(self.slot(link.slot()));
-            (1..binding.names.len()).for_each(|later| *self.slot(link.slot() + later) = Projection::default());
+            (1..binding.names.len())
+                .for_each(|later| *self.slot(link.slot() + later) = Projection::default());
         }
         match (data_flow, link.args.first().and_then(Expr::constant)) {
             (DataFlow::Fallback, _) => output,
-            (DataFlow::Let, _) => Projection { peeks: true, ..element },
-            (DataFlow::MapValues, _) => Projection { any_key: true, ..Projection::of_items(element) },
-            (DataFlow::Peek, _) => Projection { peeks: true, ..nothing },
+            (DataFlow::Let, _) => Projection {
+                peeks: true,
+                ..element
+            },
+            (DataFlow::MapValues, _) => Projection {
+                any_key: true,
+                ..Projection::of_items(element)
+            },
+            (DataFlow::Peek, _) => Projection {
+                peeks: true,
+                ..nothing
+            },
             (_, Some(Data::Null)) if matches!(link.function.intrinsic, Intrinsic::Compare(relation) if relation.is_equality()) => {
-                Projection { peeks: true, ..nothing }
+                Projection {
+                    peeks: true,
+                    ..nothing
+                }
             }
-            (DataFlow::Index, Some(Data::Str(key))) => {
-                Projection { keys: [(key, output)].into_iter().collect(), ..nothing }
-            }
-            (DataFlow::Index, _) => Projection { any_key: true, ..Projection::of_items(output) },
-            (DataFlow::Size, _) => Projection { any_key: true, ..Projection::of_items(nothing) },
+            (DataFlow::Index, Some(Data::Str(key))) => Projection {
+                keys: [(key, output)].into_iter().collect(),
+                ..nothing
+            },
+            (DataFlow::Index, _) => Projection {
+                any_key: true,
+                ..Projection::of_items(output)
+            },
+            (DataFlow::Size, _) => Projection {
+                any_key: true,
+                ..Projection::of_items(nothing)
+            },
             (DataFlow::Sublist | DataFlow::Element, _) => {
-                element.add(if data_flow == DataFlow::Element { &output } else { kept });
+                element.add(if data_flow == DataFlow::Element {
+                    &output
+                } else {
+                    kept
+                });
                 Projection::of_items(element)
             }
             (DataFlow::Map | DataFlow::Summary, _) => Projection::of_items(element),
@@ -167,30 +216,55 @@ impl<'p> ReadPaths<'p> {
 }
 
 fn bounded(projection: Projection) -> Projection {
-    if projection.size() > MAX_PROJECTION_SIZE { Projection::WHOLE } else { projection }
+    if projection.size() > MAX_PROJECTION_SIZE {
+        Projection::WHOLE
+    } else {
+        projection
+    }
 }
 
 /// Returns what is needed of a value, when `projection` is needed of what `keys` lead to.
 fn behind(keys: &[Key], projection: &Projection) -> Projection {
     let (keys, last) = keys
         .split_at_checked(MAX_PROJECTION_SIZE)
-        .map_or((keys, projection.clone()), |(first, _)| (first, Projection::WHOLE));
-    keys.iter().rev().fold(last, |inner, key| match (key.name(), key.index()) {
-        (Some(name), None) => Projection { keys: [(name, inner)].into_iter().collect(), ..Projection::default() },
-        (Some(_), Some(_)) => Projection { any_key: true, ..Projection::of_items(inner) },
-        (None, _) => Projection::of_items(inner),
-    })
+        .map_or((keys, projection.clone()), |(first, _)| {
+            (first, Projection::WHOLE)
+        });
+    keys.iter()
+        .rev()
+        .fold(last, |inner, key| match (key.name(), key.index()) {
+            (Some(name), None) => Projection {
+                keys: [(name, inner)].into_iter().collect(),
+                ..Projection::default()
+            },
+            (Some(_), Some(_)) => Projection {
+                any_key: true,
+                ..Projection::of_items(inner)
+            },
+            (None, _) => Projection::of_items(inner),
+        })
 }
 
 /// Adds to `found` the path of each leaf of `projection`, which lies at `path`.
 fn leaves(projection: &Projection, path: &mut Vec<Segment>, found: &mut BTreeSet<Vec<Segment>>) {
-    let counts_items = projection.items.as_ref().is_some_and(|items| items.is_nothing() || items.whole);
+    let counts_items = projection
+        .items
+        .as_ref()
+        .is_some_and(|items| items.is_nothing() || items.whole);
     if projection.whole || projection.is_nothing() || counts_items {
         found.insert(path.clone());
         return;
     }
-    let keys = projection.keys.iter().map(|(key, projection)| (Segment::Key(key.to_owned()), projection));
-    for (segment, projection) in keys.chain(projection.items.as_deref().map(|projection| (Segment::Each, projection))) {
+    let keys = projection
+        .keys
+        .iter()
+        .map(|(key, projection)| (Segment::Key(key.to_owned()), projection));
+    for (segment, projection) in keys.chain(
+        projection
+            .items
+            .as_deref()
+            .map(|projection| (Segment::Each, projection)),
+    ) {
         path.push(segment);
         leaves(projection, path, found);
         path.pop();

@@ -27,12 +27,19 @@ pub struct Reference {
 impl Reference {
     /// The key at `position`, where 0 is the root.
     pub fn key(&self, position: usize) -> Option<&str> {
-        if let Segment::Key(key) = self.path.0.get(position)? { Some(key) } else { None }
+        if let Segment::Key(key) = self.path.0.get(position)? {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     /// The bytes of all its segments.
     pub fn span(&self) -> Range<usize> {
-        self.spans.first().zip(self.spans.last()).map_or(0..0, |(first, last)| first.start..last.end)
+        self.spans
+            .first()
+            .zip(self.spans.last())
+            .map_or(0..0, |(first, last)| first.start..last.end)
     }
 }
 
@@ -50,7 +57,9 @@ pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
     let mut open = vec![(root, Recovery::None)];
     while let Some((expr, recovery)) = open.pop() {
         match &expr.op {
-            Op::Path(path) => found.extend(reference(path, &[], recovery > Recovery::None, sources)),
+            Op::Path(path) => {
+                found.extend(reference(path, &[], recovery > Recovery::None, sources))
+            }
             Op::Chain(chain) => {
                 let mut recovery = recovery;
                 for link in chain.links.iter().rev() {
@@ -64,11 +73,20 @@ pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
                     };
                     open.extend(link.args.iter().map(|argument| (argument, in_arguments)));
                     if rescues {
-                        recovery = recovery.max(if link.catches() { Recovery::Faults } else { Recovery::Misses });
+                        recovery = recovery.max(if link.catches() {
+                            Recovery::Faults
+                        } else {
+                            Recovery::Misses
+                        });
                     }
                 }
                 match &chain.first.op {
-                    Op::Path(path) => found.extend(reference(path, &chain.links, recovery > Recovery::None, sources)),
+                    Op::Path(path) => found.extend(reference(
+                        path,
+                        &chain.links,
+                        recovery > Recovery::None,
+                        sources,
+                    )),
                     _ => open.push((&chain.first, recovery)),
                 }
             }
@@ -81,12 +99,24 @@ pub(crate) fn references(root: &Expr, sources: &Sources) -> Vec<Reference> {
 
 /// Returns the reference that `path` and the literal selections at the start of `links` make, with
 /// its offset in the sources.
-fn reference(path: &Path, links: &[Link], is_caught: bool, sources: &Sources) -> Option<(u32, Reference)> {
+fn reference(
+    path: &Path,
+    links: &[Link],
+    is_caught: bool,
+    sources: &Sources,
+) -> Option<(u32, Reference)> {
     let root = path.keys.first().filter(|_| path.slot == 0)?;
-    let selections =
-        links.iter().filter(|link| link.function.intrinsic != Intrinsic::ImplicitAccessor).map_while(|link| {
-            let segment = match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
-                _ if link.function.intrinsic == Intrinsic::Accessor => Segment::Key(link.function.name.to_owned()),
+    let selections = links
+        .iter()
+        .filter(|link| link.function.intrinsic != Intrinsic::ImplicitAccessor)
+        .map_while(|link| {
+            let segment = match (
+                link.function.data_flow,
+                link.args.first().and_then(Expr::constant),
+            ) {
+                _ if link.function.intrinsic == Intrinsic::Accessor => {
+                    Segment::Key(link.function.name.to_owned())
+                }
                 (DataFlow::Index, Some(Data::Str(key))) => Segment::Key(key.to_string()),
                 (DataFlow::Index, Some(Data::Int(index))) => Segment::Index(*index),
                 _ => return None,
@@ -95,7 +125,21 @@ fn reference(path: &Path, links: &[Link], is_caught: bool, sources: &Sources) ->
         });
     let (base, leaf) = sources.leaf_at(root.span.start as usize);
     let local = |span: Span| span.start as usize - base.start..span.end as usize - base.start;
-    let segments = path.keys.iter().map(|key| (key.segment(), key.span)).chain(selections);
-    let (segments, spans) = segments.map(|(segment, span)| (segment, local(span))).unzip();
-    Some((root.span.start, Reference { path: KeyPath(segments), spans, leaf, is_caught }))
+    let segments = path
+        .keys
+        .iter()
+        .map(|key| (key.segment(), key.span))
+        .chain(selections);
+    let (segments, spans) = segments
+        .map(|(segment, span)| (segment, local(span)))
+        .unzip();
+    Some((
+        root.span.start,
+        Reference {
+            path: KeyPath(segments),
+            spans,
+            leaf,
+            is_caught,
+        },
+    ))
 }

@@ -36,7 +36,10 @@ impl Secrets {
 
     /// Masks nothing.
     pub fn none() -> Self {
-        Self { is_secret: false, under: RedBlackTreeMapSync::new_sync() }
+        Self {
+            is_secret: false,
+            under: RedBlackTreeMapSync::new_sync(),
+        }
     }
 
     /// Whether there are no paths.
@@ -55,7 +58,10 @@ impl Secrets {
     /// Adds the secrets that `ty` declares for the value at `path`. See [`Type::secret_paths`].
     #[must_use]
     pub fn with_declared(self, path: &KeyPath, ty: &Type) -> Self {
-        let paths = ty.secret_paths().into_iter().map(|inner| KeyPath([&path.0[..], &inner.0].concat()));
+        let paths = ty
+            .secret_paths()
+            .into_iter()
+            .map(|inner| KeyPath([&path.0[..], &inner.0].concat()));
         paths.fold(self, Self::with)
     }
 
@@ -87,8 +93,15 @@ impl Secrets {
             [] => !self.under.is_empty(),
             [key @ Segment::Key(_), rest @ ..] => {
                 // Indexes and `[*]` sort after all keys.
-                let unnamed = self.under.range(Segment::Index(i64::MIN)..).map(|(_, inner)| inner);
-                self.under.get(key).into_iter().chain(unnamed).any(|inner| inner.touches_along(rest))
+                let unnamed = self
+                    .under
+                    .range(Segment::Index(i64::MIN)..)
+                    .map(|(_, inner)| inner);
+                self.under
+                    .get(key)
+                    .into_iter()
+                    .chain(unnamed)
+                    .any(|inner| inner.touches_along(rest))
             }
             [_, rest @ ..] => self.under.values().any(|inner| inner.touches_along(rest)),
         }

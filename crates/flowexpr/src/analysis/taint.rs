@@ -31,7 +31,10 @@ pub(crate) struct Taints(HashMap<NodeId, Taint>);
 impl Taints {
     pub fn of(root: &Expr, secrets: &Secrets) -> Self {
         let context = SecretSet::of([secrets]);
-        let mut analysis = TaintAnalysis { slots: vec![context], taints: Self(HashMap::new()) };
+        let mut analysis = TaintAnalysis {
+            slots: vec![context],
+            taints: Self(HashMap::new()),
+        };
         analysis.visit(root);
         analysis.taints
     }
@@ -51,7 +54,10 @@ impl Taints {
             Op::Map(entries) if !secrets.is_secret => {
                 for (key, item) in entries {
                     let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
-                    steps.iter().filter_map(|step| secrets.under.get(step)).for_each(|inner| self.conceal(item, inner));
+                    steps
+                        .iter()
+                        .filter_map(|step| secrets.under.get(step))
+                        .for_each(|inner| self.conceal(item, inner));
                 }
             }
             _ => self.conceal_all(expr),
@@ -62,9 +68,14 @@ impl Taints {
     fn conceal_all(&mut self, expr: &Expr) {
         self.set(expr.id, Taint::Secret);
         if let Op::Chain(chain) = &expr.op {
-            chain.links.iter().for_each(|link| self.set(link.id, Taint::Secret));
+            chain
+                .links
+                .iter()
+                .for_each(|link| self.set(link.id, Taint::Secret));
         }
-        expr.children().into_iter().for_each(|child| self.conceal_all(child));
+        expr.children()
+            .into_iter()
+            .for_each(|child| self.conceal_all(child));
     }
 
     pub fn set(&mut self, node: NodeId, taint: Taint) {
@@ -84,7 +95,10 @@ struct SecretSet<'s> {
 
 impl<'s> SecretSet<'s> {
     fn secret_if(is_secret: bool) -> Self {
-        Self { is_secret, holders: Vec::new() }
+        Self {
+            is_secret,
+            holders: Vec::new(),
+        }
     }
 
     /// Returns the set for a value that may be any of `places`.
@@ -92,7 +106,8 @@ impl<'s> SecretSet<'s> {
         let mut set = Self::default();
         for place in places {
             set.is_secret |= place.is_secret;
-            set.holders.extend(Some(place).filter(|place| !place.under.is_empty()));
+            set.holders
+                .extend(Some(place).filter(|place| !place.under.is_empty()));
         }
         set
     }
@@ -113,15 +128,21 @@ impl<'s> SecretSet<'s> {
     fn or(mut self, other: Self) -> Self {
         self.is_secret |= other.is_secret;
         self.holders.extend(other.holders);
-        self.holders.sort_unstable_by_key(|&holder| std::ptr::from_ref(holder));
-        self.holders.dedup_by_key(|&mut holder| std::ptr::from_ref(holder));
+        self.holders
+            .sort_unstable_by_key(|&holder| std::ptr::from_ref(holder));
+        self.holders
+            .dedup_by_key(|&mut holder| std::ptr::from_ref(holder));
         self
     }
 
     /// Returns the set for a part of this value. `parts` picks the branches of a holder that the
     /// part could be.
     fn inside<I: Iterator<Item = &'s Secrets>>(&self, parts: impl Fn(&'s Secrets) -> I) -> Self {
-        if self.is_secret { Self::secret_if(true) } else { Self::of(self.holders.iter().copied().flat_map(parts)) }
+        if self.is_secret {
+            Self::secret_if(true)
+        } else {
+            Self::of(self.holders.iter().copied().flat_map(parts))
+        }
     }
 
     /// Returns the set for a member or an element that is not known.
@@ -135,7 +156,10 @@ impl<'s> SecretSet<'s> {
         let is_number = |text: &str| text.parse::<i64>().is_ok();
         match name.filter(|name| !is_number(name)) {
             Some(name) => self.inside(|holder| {
-                [Segment::Key(name.to_owned()), Segment::Each].map(|step| holder.under.get(&step)).into_iter().flatten()
+                [Segment::Key(name.to_owned()), Segment::Each]
+                    .map(|step| holder.under.get(&step))
+                    .into_iter()
+                    .flatten()
             }),
             None => self.inside(|holder| {
                 let entries = holder.under.iter();
@@ -148,7 +172,8 @@ impl<'s> SecretSet<'s> {
 
     /// Returns the set for what `keys` lead to.
     fn under(&self, keys: &[Key]) -> Self {
-        keys.iter().fold(self.clone(), |set, key| set.entry(key.name()))
+        keys.iter()
+            .fold(self.clone(), |set, key| set.entry(key.name()))
     }
 }
 
@@ -166,7 +191,11 @@ impl<'s> TaintAnalysis<'s> {
             Op::Chain(chain) => self.chain(chain),
             // `any` would stop early, and leave the later children without a taint.
             _ => SecretSet::secret_if(
-                expr.children().into_iter().filter(|child| !self.visit(child).is_clear()).count() > 0,
+                expr.children()
+                    .into_iter()
+                    .filter(|child| !self.visit(child).is_clear())
+                    .count()
+                    > 0,
             ),
         };
         self.taints.set(expr.id, set.taint());
@@ -178,7 +207,9 @@ impl<'s> TaintAnalysis<'s> {
     fn path(&self, path: &Path) -> SecretSet<'s> {
         let start = &self.slots[path.slot as usize];
         let detours = (path.access.detours)(&path.keys);
-        detours.iter().fold(start.under(&path.keys), |set, keys| set.or(start.under(keys)))
+        detours.iter().fold(start.under(&path.keys), |set, keys| {
+            set.or(start.under(keys))
+        })
     }
 
     #[inline(never)]
@@ -214,11 +245,18 @@ impl<'s> TaintAnalysis<'s> {
             _ => return false,
         };
         let mut takes_secret = false;
-        for (argument, secrets) in link.args.iter().zip(arguments).filter_map(|(it, ty)| Some((it, declared_by(ty)?))) {
+        for (argument, secrets) in link
+            .args
+            .iter()
+            .zip(arguments)
+            .filter_map(|(it, ty)| Some((it, declared_by(ty)?)))
+        {
             self.taints.conceal(argument, &secrets);
             takes_secret = true;
         }
-        let Some(secrets) = declared_by(input) else { return takes_secret };
+        let Some(secrets) = declared_by(input) else {
+            return takes_secret;
+        };
         match (at, *concealed) {
             (0, _) => self.taints.conceal(&chain.first, &secrets),
             (_, 0) => self.taints.conceal_all(&chain.first),
@@ -226,7 +264,10 @@ impl<'s> TaintAnalysis<'s> {
         }
         for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
             self.taints.set(earlier.id, Taint::Secret);
-            earlier.args.iter().for_each(|argument| self.taints.conceal_all(argument));
+            earlier
+                .args
+                .iter()
+                .for_each(|argument| self.taints.conceal_all(argument));
         }
         true
     }
@@ -236,21 +277,25 @@ impl<'s> TaintAnalysis<'s> {
     fn bind(&mut self, link: &Link, input: &SecretSet<'s>, earlier_arguments: &SecretSet<'s>) {
         let Some(binding) = &link.binding else { return };
         let bound = match link.function.data_flow {
-            DataFlow::Map | DataFlow::MapValues | DataFlow::Summary | DataFlow::Sublist | DataFlow::Element => {
-                input.any_part()
-            }
+            DataFlow::Map
+            | DataFlow::MapValues
+            | DataFlow::Summary
+            | DataFlow::Sublist
+            | DataFlow::Element => input.any_part(),
             DataFlow::Let => input.clone(),
             _ => SecretSet::secret_if(!input.is_clear() || !earlier_arguments.is_clear()),
         };
         let end = link.slot() + binding.names.len();
-        self.slots.resize(end.max(self.slots.len()), SecretSet::default());
+        self.slots
+            .resize(end.max(self.slots.len()), SecretSet::default());
         self.slots[link.slot()..end].fill(bound);
     }
 }
 
 /// Returns the secrets within a value of `ty`, if it declares any.
 fn declared_by(ty: &Type) -> Option<Secrets> {
-    Some(Secrets::none().with_declared(&KeyPath::default(), ty)).filter(|secrets| !secrets.is_empty())
+    Some(Secrets::none().with_declared(&KeyPath::default(), ty))
+        .filter(|secrets| !secrets.is_empty())
 }
 
 /// Whether `link` calls a filter of the host's whose result is declared to hold a secret.
@@ -261,7 +306,10 @@ pub(crate) fn gives_secret(link: &Link) -> bool {
 /// Returns the secrets in the result of `link`, given those in its input and its arguments.
 #[inline(never)]
 fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> SecretSet<'s> {
-    match (link.function.data_flow, link.args.first().and_then(Expr::constant)) {
+    match (
+        link.function.data_flow,
+        link.args.first().and_then(Expr::constant),
+    ) {
         (DataFlow::Fallback, _) => input.or(arguments),
         // Even if the name is never read, a secret may decide whether there is an input at all.
         (DataFlow::Let, _) => arguments.or(SecretSet::secret_if(input.is_secret)),
@@ -269,9 +317,14 @@ fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> Se
         (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name)),
         (DataFlow::Index | DataFlow::Element, _) => input.any_part(),
         (DataFlow::Sublist, _) => input,
-        (DataFlow::Map | DataFlow::MapValues | DataFlow::Summary | DataFlow::Size | DataFlow::Peek, _) => {
-            SecretSet::secret_if(input.taint() == Taint::Secret)
-        }
+        (
+            DataFlow::Map
+            | DataFlow::MapValues
+            | DataFlow::Summary
+            | DataFlow::Size
+            | DataFlow::Peek,
+            _,
+        ) => SecretSet::secret_if(input.taint() == Taint::Secret),
         _ => SecretSet::secret_if(!input.is_clear()),
     }
 }

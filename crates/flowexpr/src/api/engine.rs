@@ -38,7 +38,14 @@ pub struct Engine {
 impl Engine {
     /// An engine with the dialect's [default limits](Dialect::limits).
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, settings: Settings { limits: dialect.limits(), ..Settings::default() }, optimizes: true }
+        Self {
+            dialect,
+            settings: Settings {
+                limits: dialect.limits(),
+                ..Settings::default()
+            },
+            optimizes: true,
+        }
     }
 
     /// The language that it compiles.
@@ -93,7 +100,9 @@ impl Engine {
     #[doc(hidden)]
     pub fn read_type(&self, declaration: &(impl ToValue + ?Sized)) -> Result<Type, Error> {
         self.settings
-            .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| Type::read(declaration.to_value(), budget))
+            .spend(&mut Meter::for_compiling(&Limits::DEFAULT), |budget| {
+                Type::read(declaration.to_value(), budget)
+            })
     }
 
     /// As [`Type::migrate`], on the [shared budget](Self::with_shared_budget).
@@ -107,14 +116,19 @@ impl Engine {
     #[doc(hidden)]
     pub fn type_renames(&self, declaration: &(impl ToValue + ?Sized)) -> Vec<Rename> {
         let budget = &mut Meter::for_compiling(&Limits::DEFAULT);
-        self.settings.spend(budget, |budget| migrate::renames(declaration.to_value(), budget))
+        self.settings.spend(budget, |budget| {
+            migrate::renames(declaration.to_value(), budget)
+        })
     }
 
     /// Leaves programs as they were parsed. They are slower and otherwise the same, which tests rely on.
     #[doc(hidden)]
     #[must_use]
     pub fn without_optimizing(self) -> Self {
-        Self { optimizes: false, ..self }
+        Self {
+            optimizes: false,
+            ..self
+        }
     }
 
     /// The whole language in Markdown, for the prompt of a model that is to write it: the grammar, the usual mistakes
@@ -159,7 +173,11 @@ impl Engine {
         if self.dialect.has_json_programs() {
             return read_json().map_err(|error| self.dialect.language().finish_error(error));
         }
-        if mode == Mode::Template { read_json() } else { Ok(text.into()) }
+        if mode == Mode::Template {
+            read_json()
+        } else {
+            Ok(text.into())
+        }
     }
 
     /// Compiles a program that will run on `context` alone. If the dialect counts an absent root as an error in the
@@ -175,7 +193,11 @@ impl Engine {
             if self.settings.types.is_some() || self.dialect.language().gate().is_none() {
                 return Err(error);
             }
-            let roots = context.into().roots().into_iter().map(|root| (root, Type::json()));
+            let roots = context
+                .into()
+                .roots()
+                .into_iter()
+                .map(|root| (root, Type::json()));
             self.clone().with_types(roots).compile(mode, source)
         })
     }
@@ -184,11 +206,22 @@ impl Engine {
     pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(&self.settings);
-        let root =
-            language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root, mode, &mut compiler));
-        let Compiler { sources, warnings, key_count, required, .. } = compiler;
+        let root = language
+            .compile(&mut compiler, mode, source)
+            .and_then(|root| self.apply_types(root, mode, &mut compiler));
+        let Compiler {
+            sources,
+            warnings,
+            key_count,
+            required,
+            ..
+        } = compiler;
         let mut root = root.map_err(|error| {
-            self.add_other_faults(language.present(error.in_phase(Phase::Check), &sources), mode, source)
+            self.add_other_faults(
+                language.present(error.in_phase(Phase::Check), &sources),
+                mode,
+                source,
+            )
         })?;
         root.assign_ids();
         if HAS_SHORTCUTS && self.optimizes {
@@ -217,14 +250,18 @@ impl Engine {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(&self.settings);
         compiler.faults = Some(Vec::new());
-        let root =
-            language.compile(&mut compiler, mode, source).and_then(|root| self.apply_types(root, mode, &mut compiler));
+        let root = language
+            .compile(&mut compiler, mode, source)
+            .and_then(|root| self.apply_types(root, mode, &mut compiler));
         // A limit may have been passed only because of the repetition.
-        let last = root.err().filter(|error| !matches!(error.kind(), ErrorKind::Limit | ErrorKind::Fuel));
+        let last = root
+            .err()
+            .filter(|error| !matches!(error.kind(), ErrorKind::Limit | ErrorKind::Fuel));
         let mut faults: Vec<_> = compiler.faults.into_iter().flatten().chain(last).collect();
         faults.retain(|fault| fault.span().is_some());
         faults.sort_by_key(|fault| fault.span().map(|span| span.end));
-        let present = |fault: Error| language.present(fault.in_phase(Phase::Check), &compiler.sources);
+        let present =
+            |fault: Error| language.present(fault.in_phase(Phase::Check), &compiler.sources);
         let mut others = recovery::distinct(&first, faults.into_iter().map(present));
         others.truncate(MOST_OTHERS);
         first.with_others(others)
@@ -241,20 +278,38 @@ impl Engine {
     }
 
     /// Adds the conversions for the declared roots and result to the tree, and checks its types.
-    fn apply_types(&self, mut root: Expr, mode: Mode, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
+    fn apply_types(
+        &self,
+        mut root: Expr,
+        mode: Mode,
+        compiler: &mut Compiler<'_>,
+    ) -> Result<Expr, Error> {
         let typing = self.dialect.language().typing();
         if let Some(returns) = &self.settings.returns {
             root = declare::returning(root, returns, typing);
         }
-        if let Some(types) = self.settings.types.as_ref().filter(|_| typing != Typing::Advisory) {
-            declare::declare(&mut root, types, typing, &mut |fault| compiler.recover(fault))?;
+        if let Some(types) = self
+            .settings
+            .types
+            .as_ref()
+            .filter(|_| typing != Typing::Advisory)
+        {
+            declare::declare(&mut root, types, typing, &mut |fault| {
+                compiler.recover(fault)
+            })?;
             ReadPaths::of(&root).inform_declarations();
         }
         let (types, finds_all) = (self.settings.types.as_deref(), compiler.faults.is_some());
-        for (code, finding) in typing::check(&root, mode, typing, types, &compiler.sources, finds_all) {
+        for (code, finding) in
+            typing::check(&root, mode, typing, types, &compiler.sources, finds_all)
+        {
             match code {
                 Some(code) => {
-                    let warning = self.dialect.language().notation().spell_guess(finding, &compiler.sources);
+                    let warning = self
+                        .dialect
+                        .language()
+                        .notation()
+                        .spell_guess(finding, &compiler.sources);
                     compiler.warn(code, &warning);
                 }
                 None => compiler.recover(finding)?,
@@ -267,6 +322,11 @@ impl Engine {
 impl Assistant {
     /// An assistant that knows the dialect, the declared types and the filters of `engine`.
     pub fn new(engine: Engine, mode: Mode) -> Self {
-        Self { dialect: engine.dialect, settings: engine.settings, mode, paths: Vec::new() }
+        Self {
+            dialect: engine.dialect,
+            settings: engine.settings,
+            mode,
+            paths: Vec::new(),
+        }
     }
 }

@@ -21,11 +21,18 @@ impl Program {
     /// A pattern counts with all that one thread's searches may come to cache, so the figure does not grow with use.
     pub fn memory_usage(&self) -> usize {
         let compiled = self.compiled();
-        let mut counter = MemoryCounter { bytes: size_of::<Compiled>(), graphs: HashSet::new() };
+        let mut counter = MemoryCounter {
+            bytes: size_of::<Compiled>(),
+            graphs: HashSet::new(),
+        };
         // The text is held once more as the keys and literal parts of the tree, and once for the warnings.
         counter.bytes += 3 * compiled.sources.bytes();
         counter.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
-        compiled.types.iter().flat_map(|types| types.iter()).for_each(|(_, declared)| counter.add_type(declared));
+        compiled
+            .types
+            .iter()
+            .flat_map(|types| types.iter())
+            .for_each(|(_, declared)| counter.add_type(declared));
         compiled.root.walk().for_each(|expr| counter.add_node(expr));
         counter.bytes
     }
@@ -57,9 +64,11 @@ impl MemoryCounter {
         match &link.payload {
             Payload::Pattern(pattern) => self.bytes += pattern.memory_usage(),
             Payload::Returns(returns) => self.add_type(returns),
-            Payload::Extension(filter) => {
-                filter.args.iter().chain([&filter.input, &filter.returns]).for_each(|declared| self.add_type(declared))
-            }
+            Payload::Extension(filter) => filter
+                .args
+                .iter()
+                .chain([&filter.input, &filter.returns])
+                .for_each(|declared| self.add_type(declared)),
             _ => {}
         }
     }
@@ -74,15 +83,22 @@ impl MemoryCounter {
 fn type_bytes(node: &TypeNode) -> usize {
     let held: usize = match node {
         TypeNode::Enum(members) => members.iter().map(data_bytes).sum(),
-        TypeNode::Map(map) => map.patterns.iter().map(|(pattern, _)| pattern.memory_usage()).sum(),
-        TypeNode::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => pattern.memory_usage(),
+        TypeNode::Map(map) => map
+            .patterns
+            .iter()
+            .map(|(pattern, _)| pattern.memory_usage())
+            .sum(),
+        TypeNode::Assert(assertion) if let Assertion::Pattern(pattern) = &**assertion => {
+            pattern.memory_usage()
+        }
         _ => 0,
     };
     size_of::<TypeNode>() + NODE_EXTRA + held
 }
 
 fn data_bytes(data: &Data) -> usize {
-    let entry_bytes = |(key, value): (&str, &Data)| size_of::<Name>() + key.len() + data_bytes(value);
+    let entry_bytes =
+        |(key, value): (&str, &Data)| size_of::<Name>() + key.len() + data_bytes(value);
     let held = match data {
         Data::Str(text) => 32 + text.len(),
         Data::List(items) => NODE_EXTRA + items.iter().map(data_bytes).sum::<usize>(),

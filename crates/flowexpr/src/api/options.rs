@@ -26,7 +26,8 @@ impl FromStr for KeyPath {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let examples = r#"`inputs.token`, `rows[*].key` or `headers["X Key"]`"#;
-        Self::parse(text).ok_or_else(|| malformed(&format!("{} is not a path such as {examples}", quote(text))))
+        Self::parse(text)
+            .ok_or_else(|| malformed(&format!("{} is not a path such as {examples}", quote(text))))
     }
 }
 
@@ -36,14 +37,24 @@ type Setter = fn(&mut Limits, u64);
 
 const LIMITS: [(&str, Setter); 12] = [
     ("fuel", |limits, to| limits.fuel = to),
-    ("expression_bytes", |limits, to| limits.expression_bytes = size(to)),
+    ("expression_bytes", |limits, to| {
+        limits.expression_bytes = size(to)
+    }),
     ("nesting", |limits, to| limits.nesting = size(to)),
-    ("document_bytes", |limits, to| limits.document_bytes = size(to)),
-    ("document_nodes", |limits, to| limits.document_nodes = size(to)),
+    ("document_bytes", |limits, to| {
+        limits.document_bytes = size(to)
+    }),
+    ("document_nodes", |limits, to| {
+        limits.document_nodes = size(to)
+    }),
     ("depth", |limits, to| limits.depth = size(to)),
     ("result_bytes", |limits, to| limits.result_bytes = size(to)),
-    ("pattern_bytes", |limits, to| limits.pattern_bytes = size(to)),
-    ("compiled_pattern_bytes", |limits, to| limits.compiled_pattern_bytes = size(to)),
+    ("pattern_bytes", |limits, to| {
+        limits.pattern_bytes = size(to)
+    }),
+    ("compiled_pattern_bytes", |limits, to| {
+        limits.compiled_pattern_bytes = size(to)
+    }),
     ("run_fuel", |limits, to| limits.run_fuel = to),
     ("run_bytes", |limits, to| limits.run_bytes = size(to)),
     ("tasks", |limits, to| limits.tasks = size(to)),
@@ -75,7 +86,11 @@ impl Limits {
                 ("fuel", Some(dialect), _) => dialect.budget(value),
                 _ => count(value),
             };
-            let refuse = || malformed(&format!("the limit `{name}` must be a whole number, 0 or more"));
+            let refuse = || {
+                malformed(&format!(
+                    "the limit `{name}` must be a whole number, 0 or more"
+                ))
+            };
             set(&mut self, amount.ok_or_else(refuse)?);
         }
         Ok(self)
@@ -109,20 +124,35 @@ impl Engine {
     /// wrong shape, and those of [`Type::new`].
     pub fn from_options(options: &Data) -> Result<Self, Error> {
         let options = map(options, "the options must be a map")?;
-        options.iter().try_for_each(|(name, _)| choose("option", name, &OPTIONS, |option| option).map(drop))?;
-        let option = |name| options.get(name).filter(|value| !matches!(value, Data::Null));
+        options.iter().try_for_each(|(name, _)| {
+            choose("option", name, &OPTIONS, |option| option).map(drop)
+        })?;
+        let option = |name| {
+            options
+                .get(name)
+                .filter(|value| !matches!(value, Data::Null))
+        };
 
         let dialect = match option("dialect") {
-            Some(name) => name.as_str().ok_or_else(|| malformed("`dialect` must be a string"))?.parse()?,
+            Some(name) => name
+                .as_str()
+                .ok_or_else(|| malformed("`dialect` must be a string"))?
+                .parse()?,
             None => Dialect::default(),
         };
         let mut engine = Self::new(dialect);
         if let Some(types) = option("types") {
-            let roots = map(types, "the declared types must be a map from root names to types")?.iter();
+            let roots = map(
+                types,
+                "the declared types must be a map from root names to types",
+            )?
+            .iter();
             let roots = roots.map(|(root, declared)| Ok((root, named_type(root, declared)?)));
             engine = engine.with_types(roots.collect::<Result<Vec<_>, Error>>()?);
         }
-        engine.settings.returns = option("returns").map(|declared| named_type("returns", declared)).transpose()?;
+        engine.settings.returns = option("returns")
+            .map(|declared| named_type("returns", declared))
+            .transpose()?;
         if let Some(limits) = option("limits") {
             engine.settings.limits = engine.settings.limits.with_options_for(dialect, limits)?;
         }
@@ -132,13 +162,21 @@ impl Engine {
 
 /// Returns `value` as a map, or fails with the message `otherwise`.
 fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
-    if let Data::Map(map) = value { Ok(map) } else { Err(malformed(otherwise)) }
+    if let Data::Map(map) = value {
+        Ok(map)
+    } else {
+        Err(malformed(otherwise))
+    }
 }
 
 /// Reads a declared type. An error's path starts with `name`, which tells which of the types is at fault.
 fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
     Type::new(declared).map_err(|mut error| {
-        error.diagnostic_mut().path.0.insert(0, Segment::Key(name.into()));
+        error
+            .diagnostic_mut()
+            .path
+            .0
+            .insert(0, Segment::Key(name.into()));
         error
     })
 }

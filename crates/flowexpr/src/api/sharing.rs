@@ -35,8 +35,16 @@ impl SharedStrings {
     /// Finds the owned string that `text` borrows from, among the added data and the literals of `program`.
     fn owner_of(&mut self, text: &str, program: &Program) -> Option<Data> {
         let compiled = program.compiled();
-        if self.programs.insert(std::ptr::from_ref(compiled).addr(), program.clone()).is_none() {
-            compiled.root.walk().filter_map(Expr::constant).for_each(|literal| self.add(literal));
+        if self
+            .programs
+            .insert(std::ptr::from_ref(compiled).addr(), program.clone())
+            .is_none()
+        {
+            compiled
+                .root
+                .walk()
+                .filter_map(Expr::constant)
+                .for_each(|literal| self.add(literal));
         }
         while let Some(data) = self.unsearched.pop() {
             if self.known.insert(data.address()?, data.clone()).is_none() {
@@ -47,7 +55,10 @@ impl SharedStrings {
                 }
             }
         }
-        self.known.get(&text.as_ptr().addr()).filter(|owner| owner.as_str().map(str::len) == Some(text.len())).cloned()
+        self.known
+            .get(&text.as_ptr().addr())
+            .filter(|owner| owner.as_str().map(str::len) == Some(text.len()))
+            .cloned()
     }
 }
 
@@ -61,7 +72,22 @@ impl Program {
         strings: &mut SharedStrings,
         limits: &Limits,
     ) -> Result<Data, Error> {
-        let owner_of = |text: &str| if text.len() >= LONG { strings.owner_of(text, self) } else { None };
-        export(result, &mut ToData { shares: true, owner_of }, false, limits).map_err(|error| self.finish(error))
+        let owner_of = |text: &str| {
+            if text.len() >= LONG {
+                strings.owner_of(text, self)
+            } else {
+                None
+            }
+        };
+        export(
+            result,
+            &mut ToData {
+                shares: true,
+                owner_of,
+            },
+            false,
+            limits,
+        )
+        .map_err(|error| self.finish(error))
     }
 }

@@ -5,7 +5,12 @@
 /// Code that only `flow` needs is always compiled. It is reached through a test of this constant, so the linker drops it.
 pub const HAS_FLOW: bool = cfg!(any(
     feature = "flow",
-    not(any(feature = "lemonade", feature = "algal", feature = "lwir", feature = "pyconveyor"))
+    not(any(
+        feature = "lemonade",
+        feature = "algal",
+        feature = "lwir",
+        feature = "pyconveyor"
+    ))
 ));
 
 /// Whether the build has loops that the optimizer may fuse.

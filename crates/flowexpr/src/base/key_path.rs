@@ -21,7 +21,9 @@ impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, segment) in self.0.iter().enumerate() {
             match segment {
-                Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", serde_json::Value::from(key.as_str()))?,
+                Segment::Key(key) if !is_plain(key) => {
+                    write!(f, "[{}]", serde_json::Value::from(key.as_str()))?
+                }
                 Segment::Key(key) if position == 0 => f.write_str(key)?,
                 Segment::Key(key) => write!(f, ".{key}")?,
                 Segment::Index(index) => write!(f, "[{index}]")?,
@@ -35,7 +37,11 @@ impl fmt::Display for KeyPath {
 impl KeyPath {
     /// Parses a path as it is displayed, and accepts `.*` for `[*]`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let dotted = if text.starts_with('[') { text.to_owned() } else { format!(".{text}") };
+        let dotted = if text.starts_with('[') {
+            text.to_owned()
+        } else {
+            format!(".{text}")
+        };
         let (mut rest, mut segments) = (dotted.as_str(), Vec::new());
         while !rest.is_empty() {
             let (segment, after) = first_segment(rest)?;
@@ -59,13 +65,26 @@ fn first_segment(text: &str) -> Option<(Segment, &str)> {
     let inside = text.strip_prefix('[')?;
     if inside.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(inside).into_iter();
-        return Some((Segment::Key(strings.next()?.ok()?), inside[strings.byte_offset()..].strip_prefix(']')?));
+        return Some((
+            Segment::Key(strings.next()?.ok()?),
+            inside[strings.byte_offset()..].strip_prefix(']')?,
+        ));
     }
     let (index, rest) = inside.split_once(']')?;
-    Some((if index == "*" { Segment::Each } else { Segment::Index(index.parse().ok()?) }, rest))
+    Some((
+        if index == "*" {
+            Segment::Each
+        } else {
+            Segment::Index(index.parse().ok()?)
+        },
+        rest,
+    ))
 }
 
 /// Returns whether `key` can be written after a dot, without quotes.
 fn is_plain(key: &str) -> bool {
-    !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+    !key.is_empty()
+        && key
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
 }

@@ -11,15 +11,24 @@ pub(crate) struct Span {
 
 impl Span {
     /// The span of what has no text, such as the lists and maps of a template.
-    pub const NONE: Self = Self { start: u32::MAX, end: u32::MAX };
+    pub const NONE: Self = Self {
+        start: u32::MAX,
+        end: u32::MAX,
+    };
 
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     /// Returns the span from the start of this one to the end of `last`.
     pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
+        Self {
+            start: self.start,
+            end: last.end,
+        }
     }
 
     pub fn range(self) -> Range<usize> {

@@ -24,15 +24,26 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
     let length = name.chars().count();
     let tolerance = if length < 3 { 0 } else { length / 3 };
     let distance = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
-    let scored =
-        candidates.into_iter().take(CANDIDATES).filter(|candidate| is_short(candidate)).map(|c| (distance(c), c));
-    scored.filter(|&(distance, _)| distance <= tolerance).min().map(|(_, candidate)| candidate)
+    let scored = candidates
+        .into_iter()
+        .take(CANDIDATES)
+        .filter(|candidate| is_short(candidate))
+        .map(|c| (distance(c), c));
+    scored
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// Lists the first names in backticks, and counts the rest.
 pub fn listing<'c>(names: impl IntoIterator<Item = &'c str>) -> String {
     let mut names = names.into_iter();
-    let listed = names.by_ref().take(LISTED).map(quote).collect::<Vec<_>>().join(", ");
+    let listed = names
+        .by_ref()
+        .take(LISTED)
+        .map(quote)
+        .collect::<Vec<_>>()
+        .join(", ");
     match names.count() {
         0 => listed,
         more => format!("{listed} and {more} more"),
@@ -54,12 +65,18 @@ pub struct Hint {
 impl Hint {
     /// Suggests `name`.
     pub fn meant(name: &str) -> Self {
-        Self { text: format!("did you mean `{name}`?"), meant: Some(name.to_owned()) }
+        Self {
+            text: format!("did you mean `{name}`?"),
+            meant: Some(name.to_owned()),
+        }
     }
 
     /// Help that suggests no name.
     pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), meant: None }
+        Self {
+            text: text.into(),
+            meant: None,
+        }
     }
 
     /// Suggests the [`nearest`] candidate.
@@ -79,6 +96,10 @@ impl Hint {
 }
 
 /// The text of [`Hint::among`], for a name that stands in no source, and so can have no fix.
-pub fn hint<'c, I: Iterator<Item = &'c str>>(name: &str, plural: &str, candidates: impl Fn() -> I) -> Option<String> {
+pub fn hint<'c, I: Iterator<Item = &'c str>>(
+    name: &str,
+    plural: &str,
+    candidates: impl Fn() -> I,
+) -> Option<String> {
     Hint::among(name, plural, candidates).map(|hint| hint.text)
 }

@@ -125,13 +125,24 @@ impl Dialect {
     #[doc(hidden)]
     pub fn json_text(self, value: &Data, limits: &Limits) -> Result<String, Error> {
         let mut text = String::new();
-        Printer::new(&mut text, self.language().json(), &mut Meter::unmetered(limits)).value(value.to_value())?;
+        Printer::new(
+            &mut text,
+            self.language().json(),
+            &mut Meter::unmetered(limits),
+        )
+        .value(value.to_value())?;
         Ok(text)
     }
 
     /// The limits that an [`Engine`](crate::Engine) starts with. They differ only in `algal`'s budget.
     pub fn limits(self) -> Limits {
-        Limits { fuel: self.language().gate().map_or(Limits::DEFAULT.fuel, |gate| gate.usual_fuel), ..Limits::DEFAULT }
+        Limits {
+            fuel: self
+                .language()
+                .gate()
+                .map_or(Limits::DEFAULT.fuel, |gate| gate.usual_fuel),
+            ..Limits::DEFAULT
+        }
     }
 }
 

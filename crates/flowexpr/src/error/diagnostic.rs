@@ -61,7 +61,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// A diagnostic that has no place yet.
-    pub fn new(severity: Severity, code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
+    pub fn new(
+        severity: Severity,
+        code: impl Into<Cow<'static, str>>,
+        message: impl Into<String>,
+    ) -> Self {
         Self {
             severity,
             code: code.into(),
@@ -77,34 +81,66 @@ impl Diagnostic {
 
     /// The diagnostic as a map of `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
     pub fn to_json(&self) -> Data {
-        Data::map([("code", Data::from(&*self.code))].into_iter().chain(self.json_fields(true)))
+        Data::map(
+            [("code", Data::from(&*self.code))]
+                .into_iter()
+                .chain(self.json_fields(true)),
+        )
     }
 
     /// What the JSON forms of errors and warnings have in common.
     pub(crate) fn json_fields(&self, placed: bool) -> impl Iterator<Item = (&'static str, Data)> {
-        let Self { message, help, span, path, fix, .. } = self;
-        let pair = |span: &Range<usize>| Data::list([span.start, span.end].map(|at| Data::from(at as u64)));
+        let Self {
+            message,
+            help,
+            span,
+            path,
+            fix,
+            ..
+        } = self;
+        let pair = |span: &Range<usize>| {
+            Data::list([span.start, span.end].map(|at| Data::from(at as u64)))
+        };
         let edit = |fix: &Fix| {
             let guess = self.fix_is_guess.then_some(("guess", Data::Bool(true)));
             Data::map(
-                [("span", pair(&fix.span)), ("replacement", fix.replacement.as_str().into())].into_iter().chain(guess),
+                [
+                    ("span", pair(&fix.span)),
+                    ("replacement", fix.replacement.as_str().into()),
+                ]
+                .into_iter()
+                .chain(guess),
             )
         };
         let fields = [
             ("message", Some(message.as_str().into())),
             ("span", placed.then(|| pair(span))),
-            ("path", (!path.0.is_empty()).then(|| path.to_string().into())),
-            ("help", (!help.is_empty()).then(|| Data::list(help.iter().map(|line| line.as_str().into())))),
+            (
+                "path",
+                (!path.0.is_empty()).then(|| path.to_string().into()),
+            ),
+            (
+                "help",
+                (!help.is_empty())
+                    .then(|| Data::list(help.iter().map(|line| line.as_str().into()))),
+            ),
             ("fix", fix.as_ref().map(edit)),
         ];
-        fields.into_iter().filter_map(|(name, value)| Some((name, value?)))
+        fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
     }
 
     /// Renders the message above the source line, with the span underlined. `origin` names the file.
     pub fn render(&self, origin: Option<&str>, colour: bool) -> String {
         let place = if !self.source.is_empty() && self.source.get(self.span.clone()).is_some() {
             let underline = AnnotationKind::Primary.span(self.span.clone());
-            Some(Snippet::source(&*self.source).path(origin).annotation(underline).into())
+            Some(
+                Snippet::source(&*self.source)
+                    .path(origin)
+                    .annotation(underline)
+                    .into(),
+            )
         } else {
             origin.map(|origin| Origin::path(origin).into())
         };
@@ -120,13 +156,25 @@ impl Diagnostic {
         let start = source.floor_char_boundary(self.span.start);
         let before = &source[source.floor_char_boundary(start.saturating_sub(REACH))..start];
         let before = before.rsplit(breaks).next().unwrap_or_default().len();
-        let after = source[start..source.floor_char_boundary(start + REACH)].split(breaks).next().unwrap_or_default();
-        let underline = AnnotationKind::Primary.span(before..before + after.floor_char_boundary(self.span.len()));
-        let excerpt = Snippet::source(&source[start - before..start + after.len()]).line_start(line);
-        let drawn = self.draw(Some(excerpt.path(origin).annotation(underline).into()), colour);
+        let after = source[start..source.floor_char_boundary(start + REACH)]
+            .split(breaks)
+            .next()
+            .unwrap_or_default();
+        let underline = AnnotationKind::Primary
+            .span(before..before + after.floor_char_boundary(self.span.len()));
+        let excerpt =
+            Snippet::source(&source[start - before..start + after.len()]).line_start(line);
+        let drawn = self.draw(
+            Some(excerpt.path(origin).annotation(underline).into()),
+            colour,
+        );
         // The renderer counts the column from the start of the excerpt, which in a long line is not that of the line.
         let place = |column| format!("{origin}:{line}:{column}");
-        drawn.replacen(&place(source[start - before..start].chars().count() + 1), &place(column), 1)
+        drawn.replacen(
+            &place(source[start - before..start].chars().count() + 1),
+            &place(column),
+            1,
+        )
     }
 
     /// Renders the message, the excerpt or file name in `place`, and the notes.
@@ -135,13 +183,21 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(&*self.code)).elements(place);
+        let mut group =
+            Group::with_title(level.primary_title(&self.message).id(&*self.code)).elements(place);
         // Unlike a title, a message is printed as it is, so users' text in it must not reach the terminal raw.
-        let note = |level: Level<'static>, text: &str| level.message(text.replace(char::is_control, "\u{fffd}"));
+        let note = |level: Level<'static>, text: &str| {
+            level.message(text.replace(char::is_control, "\u{fffd}"))
+        };
         if !self.path.0.is_empty() {
             group = group.element(note(Level::NOTE.with_name("at"), &self.path.to_string()));
         }
         group = group.elements(self.help.iter().map(|help| note(Level::HELP, help)));
-        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        if colour {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        }
+        .render(&[group])
     }
 }

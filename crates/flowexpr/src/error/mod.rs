@@ -194,7 +194,10 @@ impl Error {
         fields.extend(self.diagnostic().json_fields(self.0.placed));
         fields.extend(self.details().map(|details| ("details", details.clone())));
         if !self.others().is_empty() {
-            fields.push(("others", Data::list(self.others().iter().map(Self::to_json))));
+            fields.push((
+                "others",
+                Data::list(self.others().iter().map(Self::to_json)),
+            ));
         }
         Data::map(fields)
     }
@@ -218,8 +221,11 @@ impl Error {
     /// The error for passing a limit. `name` is its field in [`crate::Limits`], and `max` its value.
     #[cold]
     pub fn limit(cause: &str, name: &str, max: usize) -> Self {
-        Self::new(ErrorKind::Limit, format!("{cause}: the limit `{name}` is {max}"))
-            .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
+        Self::new(
+            ErrorKind::Limit,
+            format!("{cause}: the limit `{name}` is {max}"),
+        )
+        .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
     }
 
     /// Gives the error its span, unless it has one.
@@ -258,27 +264,48 @@ impl Error {
 
     /// Adds a hint about the name at the error's span. The name that it suggests becomes the error's fix.
     pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
-        let Some(Hint { text, meant }) = hint.into() else { return self };
+        let Some(Hint { text, meant }) = hint.into() else {
+            return self;
+        };
         self.0.meant = meant;
         self.with_help(text)
     }
 
     /// Turns the name that a hint suggests into a fix. `spell` gets the error's span and that name.
-    pub(crate) fn spell_guess(mut self, spell: impl FnOnce(Range<usize>, &str) -> Option<Fix>) -> Self {
-        match self.0.meant.take().zip(self.span()).and_then(|(meant, span)| spell(span, &meant)) {
-            Some(Fix { span, replacement }) => self.with_guess(Span::new(span.start, span.end), replacement),
+    pub(crate) fn spell_guess(
+        mut self,
+        spell: impl FnOnce(Range<usize>, &str) -> Option<Fix>,
+    ) -> Self {
+        match self
+            .0
+            .meant
+            .take()
+            .zip(self.span())
+            .and_then(|(meant, span)| spell(span, &meant))
+        {
+            Some(Fix { span, replacement }) => {
+                self.with_guess(Span::new(span.start, span.end), replacement)
+            }
             None => self,
         }
     }
 
     /// As [`Error::spell_guess`], where a name is always written as it is.
     pub(crate) fn spell_guess_bare(self) -> Self {
-        self.spell_guess(|span, meant| Some(Fix { span, replacement: meant.to_owned() }))
+        self.spell_guess(|span, meant| {
+            Some(Fix {
+                span,
+                replacement: meant.to_owned(),
+            })
+        })
     }
 
     /// Adds a rewrite that says what the author surely meant.
     pub(crate) fn with_fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
-        self.0.diagnostic.fix = Some(Fix { span: span.range(), replacement: replacement.into() });
+        self.0.diagnostic.fix = Some(Fix {
+            span: span.range(),
+            replacement: replacement.into(),
+        });
         self.0.diagnostic.fix_is_guess = false;
         self
     }
@@ -295,7 +322,10 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_details<'k>(mut self, details: impl IntoIterator<Item = (&'k str, Data)>) -> Self {
+    pub(crate) fn with_details<'k>(
+        mut self,
+        details: impl IntoIterator<Item = (&'k str, Data)>,
+    ) -> Self {
         self.0.details = Some(Data::map(details));
         self
     }
@@ -325,7 +355,10 @@ impl Error {
 
     /// Takes the positions out of the message, since a secret may have decided at which element a loop failed.
     pub(crate) fn without_positions(mut self) -> Self {
-        let length = self.message().len().saturating_sub(std::mem::take(&mut self.0.position_bytes));
+        let length = self
+            .message()
+            .len()
+            .saturating_sub(std::mem::take(&mut self.0.position_bytes));
         let message = &mut self.0.diagnostic.message;
         message.truncate(message.floor_char_boundary(length));
         self
@@ -345,7 +378,10 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let diagnostic = self.diagnostic();
         if f.alternate() {
-            let reports: Vec<_> = self.all().map(|error| error.diagnostic().render(None, false)).collect();
+            let reports: Vec<_> = self
+                .all()
+                .map(|error| error.diagnostic().render(None, false))
+                .collect();
             return f.write_str(&reports.join("\n"));
         }
         if !diagnostic.path.0.is_empty() {
@@ -371,9 +407,16 @@ pub(crate) fn choose<T: Copy>(
     choices: &[T],
     name_of: fn(T) -> &'static str,
 ) -> Result<T, Error> {
-    choices.iter().copied().find(|&choice| name_of(choice) == name).ok_or_else(|| {
-        let known = suggest::listing(choices.iter().map(|&choice| name_of(choice)));
-        Error::argument(format!("there is no {what} {}; the {what}s are {known}", suggest::quote(name)))
+    choices
+        .iter()
+        .copied()
+        .find(|&choice| name_of(choice) == name)
+        .ok_or_else(|| {
+            let known = suggest::listing(choices.iter().map(|&choice| name_of(choice)));
+            Error::argument(format!(
+                "there is no {what} {}; the {what}s are {known}",
+                suggest::quote(name)
+            ))
             .in_phase(Phase::Check)
-    })
+        })
 }

@@ -62,7 +62,8 @@ impl Sources {
 
     pub fn key_path(&self, mut position: TemplatePosition) -> KeyPath {
         let mut segments = Vec::new();
-        while let Some((parent, step)) = position.map(|position| &self.positions[position as usize]) {
+        while let Some((parent, step)) = position.map(|position| &self.positions[position as usize])
+        {
             segments.push(step.clone());
             position = *parent;
         }
@@ -72,9 +73,14 @@ impl Sources {
 
     /// Returns the range and the key path of the string that holds `offset`.
     pub fn leaf_at(&self, offset: usize) -> (Range<usize>, KeyPath) {
-        let next = self.leaves.partition_point(|&(start, _)| start as usize <= offset);
+        let next = self
+            .leaves
+            .partition_point(|&(start, _)| start as usize <= offset);
         let (start, position) = next.checked_sub(1).map_or((0, None), |at| self.leaves[at]);
-        let end = self.leaves.get(next).map_or(self.text.len(), |&(start, _)| start as usize - 1);
+        let end = self
+            .leaves
+            .get(next)
+            .map_or(self.text.len(), |&(start, _)| start as usize - 1);
         (start as usize..end, self.key_path(position))
     }
 
@@ -87,7 +93,12 @@ impl Sources {
             Some(previous) if previous.path == diagnostic.path => previous.source.clone(),
             _ => Arc::from(&self.text[start..end]),
         };
-        for span in [Some(&mut diagnostic.span), diagnostic.fix.as_mut().map(|fix| &mut fix.span)].into_iter().flatten()
+        for span in [
+            Some(&mut diagnostic.span),
+            diagnostic.fix.as_mut().map(|fix| &mut fix.span),
+        ]
+        .into_iter()
+        .flatten()
         {
             *span = span.start - start..span.end - start;
         }

@@ -58,7 +58,10 @@ impl Filter {
         fuel: u64,
         call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        Ok(Self { fuel, ..Self::declared(name, input, args, returns)?.with_code(call) })
+        Ok(Self {
+            fuel,
+            ..Self::declared(name, input, args, returns)?.with_code(call)
+        })
     }
 
     /// A filter that calls can be checked against, but whose code is elsewhere. Running it is an `unknown_function` error.
@@ -72,8 +75,10 @@ impl Filter {
         returns: Type,
     ) -> Result<Self, Error> {
         if !is_extension_name(name) {
-            let message =
-                format!("{} cannot name an extension filter, which has the form `namespace.name`", quote(name));
+            let message = format!(
+                "{} cannot name an extension filter, which has the form `namespace.name`",
+                quote(name)
+            );
             return Err(Error::syntax(message).in_phase(Phase::Check));
         }
         Ok(Self {
@@ -93,7 +98,10 @@ impl Filter {
         self,
         call: impl Fn(Value<'_>, &[Value<'_>]) -> Result<Data, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self { call: Some(Arc::new(call)), ..self }
+        Self {
+            call: Some(Arc::new(call)),
+            ..self
+        }
     }
 
     /// Whether it can run, as one that is only [declared](Self::declared) cannot.
@@ -109,7 +117,10 @@ impl Filter {
     /// Says what it does, in plain text, for editors to show.
     #[must_use]
     pub fn with_doc(self, doc: impl Into<String>) -> Self {
-        Self { doc: doc.into(), ..self }
+        Self {
+            doc: doc.into(),
+            ..self
+        }
     }
 
     /// The name that programs call it by.
@@ -122,13 +133,18 @@ impl Filter {
 fn is_extension_name(name: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|first: char| first.is_ascii_lowercase())
-            && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+            && part
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
     };
-    name.split_once('.').is_some_and(|(namespace, name)| is_part(namespace) && is_part(name))
+    name.split_once('.')
+        .is_some_and(|(namespace, name)| is_part(namespace) && is_part(name))
 }
 
 fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
-    let Payload::Extension(filter) = &link.payload else { unreachable!("the parser gives each extension its filter") };
+    let Payload::Extension(filter) = &link.payload else {
+        unreachable!("the parser gives each extension its filter")
+    };
     let mut args = m.arguments(link)?;
     let input = m.convert(&filter.input, input, "the input")?;
     for (argument, ty) in args.iter_mut().zip(&filter.args) {
@@ -136,8 +152,13 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
     }
     m.meter.charge(filter.fuel)?;
     let Some(code) = &filter.call else {
-        let message = format!("the host supplies the filter `{}`; the profile has only its signature", filter.name);
-        return Err(Error::new(ErrorKind::UnknownFunction, message).in_phase(Phase::Run).into());
+        let message = format!(
+            "the host supplies the filter `{}`; the profile has only its signature",
+            filter.name
+        );
+        return Err(Error::new(ErrorKind::UnknownFunction, message)
+            .in_phase(Phase::Run)
+            .into());
     };
     let output = match code(input, &args) {
         Ok(output) => output,
@@ -148,6 +169,14 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
         Err(error) => return Err(error.in_phase(Phase::Run).with_origin(Origin::Host).into()),
     };
     let (limits, arena) = (m.meter.limits, m.arena());
-    let output = export(output.to_value(), &mut ToArena { arena, meter: &mut m.meter }, false, limits)?;
+    let output = export(
+        output.to_value(),
+        &mut ToArena {
+            arena,
+            meter: &mut m.meter,
+        },
+        false,
+        limits,
+    )?;
     Ok(m.convert(&filter.returns, output, "the filter's result")?)
 }

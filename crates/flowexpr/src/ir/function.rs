@@ -157,7 +157,10 @@ pub(crate) enum Intrinsic {
 impl Intrinsic {
     /// Whether the function asks if its input equals its argument, or an element of that.
     pub fn tests_equality(self) -> bool {
-        matches!(self, Self::Compare(Relation::Equal | Relation::Unequal) | Self::Member(_))
+        matches!(
+            self,
+            Self::Compare(Relation::Equal | Relation::Unequal) | Self::Member(_)
+        )
     }
 }
 
@@ -282,7 +285,9 @@ impl Function {
 
     pub(crate) const fn binary(
         name: &'static str,
-        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &Value<'a>) -> Evaluated<'a> + Sync),
+        call: &'static (
+                     impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &Value<'a>) -> Evaluated<'a> + Sync
+                 ),
     ) -> Self {
         Self::new(name, Call::Binary(call), (1, 1))
     }
@@ -290,7 +295,9 @@ impl Function {
     pub(crate) const fn eager(
         name: &'static str,
         arity: (usize, usize),
-        call: &'static (impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &[Value<'a>]) -> Evaluated<'a> + Sync),
+        call: &'static (
+                     impl for<'a> Fn(&mut Machine<'a>, &Value<'a>, &[Value<'a>]) -> Evaluated<'a> + Sync
+                 ),
     ) -> Self {
         Self::new(name, Call::Eager(call), arity)
     }
@@ -316,7 +323,10 @@ impl Function {
     }
 
     pub(crate) const fn moving(self, moves: Moves) -> Self {
-        Self { moves: Some(moves), ..self }
+        Self {
+            moves: Some(moves),
+            ..self
+        }
     }
 
     pub(crate) const fn acts_as(self, intrinsic: Intrinsic) -> Self {
@@ -328,24 +338,40 @@ impl Function {
     }
 
     pub(crate) const fn with_text_effect(self, text_effect: TextEffect) -> Self {
-        Self { text_effect, ..self }
+        Self {
+            text_effect,
+            ..self
+        }
     }
 
     pub(crate) const fn following_keys(self) -> Self {
-        Self { follows_keys: true, ..self }
+        Self {
+            follows_keys: true,
+            ..self
+        }
     }
 
     pub(crate) const fn per_element(self) -> Self {
-        Self { is_per_element: true, ..self }
+        Self {
+            is_per_element: true,
+            ..self
+        }
     }
 
     /// Marks it as arithmetic that always gives a float.
     pub(crate) const fn on_floats(self, operation: Arithmetic) -> Self {
-        Self { intrinsic: Intrinsic::Arithmetic(operation), gives_floats: true, ..self }
+        Self {
+            intrinsic: Intrinsic::Arithmetic(operation),
+            gives_floats: true,
+            ..self
+        }
     }
 
     pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {
-        Self { prepare: Some(prepare), ..self }
+        Self {
+            prepare: Some(prepare),
+            ..self
+        }
     }
 
     pub(crate) const fn with_purity(self, purity: Purity) -> Self {
@@ -367,7 +393,10 @@ impl Function {
 
     /// Sets its [example](Self::example).
     pub(crate) const fn shown_by(self, source: &'static str, result: &'static str) -> Self {
-        Self { example: (source, result), ..self }
+        Self {
+            example: (source, result),
+            ..self
+        }
     }
 
     /// Whether its last argument has a name for an element of its input, or for the whole input.
@@ -417,7 +446,10 @@ impl Function {
             _ if least == most => format!("{least} arguments"),
             _ => format!("{least} or {most} arguments"),
         };
-        Err(Error::new(ErrorKind::Arity, format!("`{name}` takes {wanted}, not {count}")))
+        Err(Error::new(
+            ErrorKind::Arity,
+            format!("`{name}` takes {wanted}, not {count}"),
+        ))
     }
 }
 

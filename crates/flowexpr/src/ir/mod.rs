@@ -86,7 +86,10 @@ type OnStuck = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
 impl Access {
     /// Makes a rule whose `stuck` reads no other path.
     pub const fn new(stuck: OnStuck) -> Self {
-        Self { stuck, detours: |_| Vec::new() }
+        Self {
+            stuck,
+            detours: |_| Vec::new(),
+        }
     }
 }
 
@@ -112,7 +115,14 @@ pub(crate) struct Chain {
 impl Chain {
     #[inline]
     pub fn new(first: Expr, links: Vec<Link>) -> Self {
-        Self { first, catching_links: links.iter().rposition(Link::catches).map_or(0, |last| last + 1), links }
+        Self {
+            first,
+            catching_links: links
+                .iter()
+                .rposition(Link::catches)
+                .map_or(0, |last| last + 1),
+            links,
+        }
     }
 }
 
@@ -188,7 +198,13 @@ pub(crate) struct Connective {
 impl Connective {
     /// Makes a connective that stops as soon as it can, and gives a bool.
     pub const fn lazy(name: &'static str, settled_by: bool, truth: Truth) -> Self {
-        Self { name, settled_by, eager: false, gives_operand: false, truth }
+        Self {
+            name,
+            settled_by,
+            eager: false,
+            gives_operand: false,
+            truth,
+        }
     }
 }
 
@@ -221,7 +237,13 @@ impl Expr {
     /// Makes a node at the usual price.
     #[inline]
     pub fn new(op: Op, span: Span) -> Self {
-        Self { id: NodeId::default(), cost: prices::on_entry(&op), op, span, shortcut: None }
+        Self {
+            id: NodeId::default(),
+            cost: prices::on_entry(&op),
+            op,
+            span,
+            shortcut: None,
+        }
     }
 
     #[inline]
@@ -258,24 +280,50 @@ impl Expr {
 
     /// Joins `parts`, of which there is at least one. A lone part stays as it is.
     pub fn joined(connective: &'static Connective, mut parts: Vec<Self>, span: Span) -> Self {
-        if parts.len() == 1 { parts.remove(0) } else { Self::new(Op::Logic(Logic { connective, parts }), span) }
+        if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Self::new(Op::Logic(Logic { connective, parts }), span)
+        }
     }
 
     /// Makes a path with no declared type. `head` is the span of its root or bound name.
     pub fn path(slot: u32, head: Span, keys: Arc<[Key]>, access: &'static Access) -> Self {
         let span = keys.last().map_or(head, |last| head.to(last.span));
-        Self::new(Op::Path(Path { slot, head, keys, access, declared: None }), span)
+        Self::new(
+            Op::Path(Path {
+                slot,
+                head,
+                keys,
+                access,
+                declared: None,
+            }),
+            span,
+        )
     }
 
     /// Reduces this value to a bool, by the rule of truth of `connective`.
     pub fn into_condition(self, connective: &'static Connective) -> Self {
         let span = self.span;
-        Self { cost: 0, ..Self::new(Op::Logic(Logic { connective, parts: vec![self] }), span) }
+        Self {
+            cost: 0,
+            ..Self::new(
+                Op::Logic(Logic {
+                    connective,
+                    parts: vec![self],
+                }),
+                span,
+            )
+        }
     }
 
     /// Returns the value of a literal.
     pub fn constant(&self) -> Option<&Data> {
-        if let Op::Const(data) = &self.op { Some(data) } else { None }
+        if let Op::Const(data) = &self.op {
+            Some(data)
+        } else {
+            None
+        }
     }
 
     /// Returns the value of a literal or of what the optimizer has folded, and what evaluating it costs.
@@ -306,20 +354,27 @@ impl Expr {
     /// Returns this expression and all those inside it, each before its own parts. It does not recurse.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         let mut open = vec![self];
-        std::iter::from_fn(move || open.pop().inspect(|expr| open.extend(expr.children().into_iter().rev())))
+        std::iter::from_fn(move || {
+            open.pop()
+                .inspect(|expr| open.extend(expr.children().into_iter().rev()))
+        })
     }
 
     /// Returns the direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {
             Op::Const(_) | Op::Path(_) => Vec::new(),
-            Op::Chain(chain) => {
-                [&chain.first].into_iter().chain(chain.links.iter().flat_map(|link| &link.args)).collect()
-            }
+            Op::Chain(chain) => [&chain.first]
+                .into_iter()
+                .chain(chain.links.iter().flat_map(|link| &link.args))
+                .collect(),
             Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter().collect(),
-            Op::Choice(choice) => {
-                choice.arms.iter().flat_map(|(test, value)| [test, value]).chain([&choice.otherwise]).collect()
-            }
+            Op::Choice(choice) => choice
+                .arms
+                .iter()
+                .flat_map(|(test, value)| [test, value])
+                .chain([&choice.otherwise])
+                .collect(),
             Op::Map(entries) => entries.iter().map(|(_, value)| value).collect(),
             Op::Text(text) => text.parts.iter().map(|(_, hole)| hole).collect(),
         }
@@ -331,11 +386,19 @@ impl Expr {
             Op::Const(_) | Op::Path(_) => {}
             Op::Chain(chain) => {
                 visit(&mut chain.first);
-                chain.links.iter_mut().flat_map(|link| &mut link.args).for_each(visit);
+                chain
+                    .links
+                    .iter_mut()
+                    .flat_map(|link| &mut link.args)
+                    .for_each(visit);
             }
             Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter_mut().for_each(visit),
             Op::Choice(choice) => {
-                choice.arms.iter_mut().flat_map(|(condition, value)| [condition, value]).for_each(&mut visit);
+                choice
+                    .arms
+                    .iter_mut()
+                    .flat_map(|(condition, value)| [condition, value])
+                    .for_each(&mut visit);
                 visit(&mut choice.otherwise);
             }
             Op::Map(entries) => entries.iter_mut().for_each(|(_, value)| visit(value)),
@@ -347,7 +410,9 @@ impl Expr {
 impl Path {
     /// Returns the span of the path up to, but without, the key at `position`.
     pub fn before(&self, position: usize) -> Span {
-        position.checked_sub(1).map_or(self.head, |last| self.head.to(self.keys[last].span))
+        position
+            .checked_sub(1)
+            .map_or(self.head, |last| self.head.to(self.keys[last].span))
     }
 }
 
@@ -374,18 +439,28 @@ impl Link {
 
     /// Returns the names in the payload, if it has any.
     pub fn names(&self) -> &[Name] {
-        if let Payload::Names(names) = &self.payload { names } else { &[] }
+        if let Payload::Names(names) = &self.payload {
+            names
+        } else {
+            &[]
+        }
     }
 
     /// Returns the operators of a chained comparison, or else the link's own function.
     pub fn operators(&self) -> &[&'static Function] {
-        if let Payload::Operators(operators) = &self.payload { operators } else { std::slice::from_ref(&self.function) }
+        if let Payload::Operators(operators) = &self.payload {
+            operators
+        } else {
+            std::slice::from_ref(&self.function)
+        }
     }
 
     /// Returns the slot of the first name that this link binds.
     #[inline]
     pub fn slot(&self) -> usize {
-        self.binding.as_ref().map_or(0, |binding| binding.slot as usize)
+        self.binding
+            .as_ref()
+            .map_or(0, |binding| binding.slot as usize)
     }
 }
 
@@ -394,7 +469,9 @@ impl Link {
 impl fmt::Debug for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "${}{:?}", self.slot, self.keys)?;
-        self.declared.as_ref().map_or(Ok(()), |declared| write!(f, " in {}", declared.root))
+        self.declared
+            .as_ref()
+            .map_or(Ok(()), |declared| write!(f, " in {}", declared.root))
     }
 }
 
@@ -420,12 +497,18 @@ impl fmt::Debug for Connective {
 
 impl fmt::Debug for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(&self.arms).entry(&self.otherwise).finish()
+        f.debug_list()
+            .entries(&self.arms)
+            .entry(&self.otherwise)
+            .finish()
     }
 }
 
 impl fmt::Debug for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(&self.parts).entry(&self.tail).finish()
+        f.debug_list()
+            .entries(&self.parts)
+            .entry(&self.tail)
+            .finish()
     }
 }

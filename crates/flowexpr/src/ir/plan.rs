@@ -140,7 +140,11 @@ impl fmt::Debug for Branch {
             FALSE => "false".to_owned(),
             position => format!("#{position}"),
         });
-        write!(f, "{:?} costs {} then {on_true} else {on_false}", self.test, self.cost)
+        write!(
+            f,
+            "{:?} costs {} then {on_true} else {on_false}",
+            self.test, self.cost
+        )
     }
 }
 

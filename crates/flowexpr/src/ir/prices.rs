@@ -19,7 +19,12 @@ pub(crate) fn on_entry(op: &Op) -> u32 {
         Op::List(items) => 2 + items.len() as u32,
         Op::Map(entries) => 3 + 2 * entries.len() as u32,
         Op::Text(text) => {
-            let literal_bytes = text.tail.len() + text.parts.iter().map(|(before, _)| before.len()).sum::<usize>();
+            let literal_bytes = text.tail.len()
+                + text
+                    .parts
+                    .iter()
+                    .map(|(before, _)| before.len())
+                    .sum::<usize>();
             1 + text.parts.len() as u32 + Printer::price(literal_bytes) as u32
         }
         Op::Const(_) | Op::Logic(_) | Op::Choice(_) => 1,

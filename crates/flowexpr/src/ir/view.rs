@@ -49,12 +49,25 @@ impl<'p> ExprView<'p> {
 
     /// Returns the name of each operator and function anywhere in this expression, with the bytes of its operands.
     pub fn calls(self) -> impl Iterator<Item = (&'static str, Vec<Range<usize>>)> {
-        let chains = self.walk().filter_map(|expr| if let Op::Chain(chain) = &expr.0.op { Some(chain) } else { None });
+        let chains = self.walk().filter_map(|expr| {
+            if let Op::Chain(chain) = &expr.0.op {
+                Some(chain)
+            } else {
+                None
+            }
+        });
         chains.flat_map(|chain| {
-            let inputs = [chain.first.span].into_iter().chain(chain.links.iter().map(|link| link.extent));
+            let inputs = [chain.first.span]
+                .into_iter()
+                .chain(chain.links.iter().map(|link| link.extent));
             chain.links.iter().zip(inputs).map(|(link, input)| {
-                let operands = [input].into_iter().chain(link.args.iter().map(|arg| arg.span));
-                (link.function.name, operands.map(|span| span.range()).collect())
+                let operands = [input]
+                    .into_iter()
+                    .chain(link.args.iter().map(|arg| arg.span));
+                (
+                    link.function.name,
+                    operands.map(|span| span.range()).collect(),
+                )
             })
         })
     }
@@ -62,27 +75,44 @@ impl<'p> ExprView<'p> {
     /// Returns the operands of its outermost `and`, which must all hold for it to hold, or else just itself.
     pub fn conjuncts(self) -> Vec<Self> {
         match &self.0.op {
-            Op::Logic(logic) if logic.parts.len() == 1 || !logic.connective.settled_by => {
-                logic.parts.iter().flat_map(|part| Self(part).conjuncts()).collect()
-            }
+            Op::Logic(logic) if logic.parts.len() == 1 || !logic.connective.settled_by => logic
+                .parts
+                .iter()
+                .flat_map(|part| Self(part).conjuncts())
+                .collect(),
             _ => vec![self],
         }
     }
 
     /// Returns each `c` if this expression is an `a if c else b`, and otherwise nothing.
     pub fn conditions(self) -> impl Iterator<Item = Self> {
-        let arms = if let Op::Choice(choice) = &self.0.op { &choice.arms[..] } else { &[] };
+        let arms = if let Op::Choice(choice) = &self.0.op {
+            &choice.arms[..]
+        } else {
+            &[]
+        };
         arms.iter().map(|(condition, _)| Self(condition))
     }
 
     /// Describes each shortcut that the optimizer has given this expression itself, for tests that pin them.
     pub fn shortcuts(self) -> impl Iterator<Item = String> {
-        let loops = self.links().iter().filter(|link| link.plan != LoopPlan::default());
+        let loops = self
+            .links()
+            .iter()
+            .filter(|link| link.plan != LoopPlan::default());
         let loops = loops.map(|link| format!("{:?} {:?}", link.function, link.plan));
-        self.0.shortcut.iter().map(|shortcut| format!("{shortcut:?}")).chain(loops)
+        self.0
+            .shortcut
+            .iter()
+            .map(|shortcut| format!("{shortcut:?}"))
+            .chain(loops)
     }
 
     fn links(self) -> &'p [Link] {
-        if let Op::Chain(chain) = &self.0.op { &chain.links } else { &[] }
+        if let Op::Chain(chain) = &self.0.op {
+            &chain.links
+        } else {
+            &[]
+        }
     }
 }

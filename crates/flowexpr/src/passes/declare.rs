@@ -22,16 +22,30 @@ pub(crate) fn declare(
     {
         let name = root.name().unwrap_or_default();
         let Some(ty) = types.get(name) else {
-            let error =
-                Error::new(ErrorKind::UnknownName, format!("the root {} is not declared", suggest::quote(name)));
-            return refuse(error.with_hint(Hint::among(name, "declared roots", || types.keys())).at(root.span));
+            let error = Error::new(
+                ErrorKind::UnknownName,
+                format!("the root {} is not declared", suggest::quote(name)),
+            );
+            return refuse(
+                error
+                    .with_hint(Hint::among(name, "declared roots", || types.keys()))
+                    .at(root.span),
+            );
         };
         if !ty.graph.accepts_anything(ty.root) {
             // Any dialect but a strictly typed one has its own rules for values, whose answers a conversion would change.
-            let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::None };
+            let conversions = if typing == Typing::Strict {
+                Conversions::All
+            } else {
+                Conversions::None
+            };
             let root = ty.with_conversions(conversions);
             let scalar_check = ScalarCheck::of(&root, &path.keys[1..]).map(Arc::new);
-            path.declared = Some(Box::new(DeclaredType { root, scalar_check, projection: OnceLock::new() }));
+            path.declared = Some(Box::new(DeclaredType {
+                root,
+                scalar_check,
+                projection: OnceLock::new(),
+            }));
         }
     }
     let mut outcome = Ok(());
@@ -45,15 +59,32 @@ pub(crate) fn declare(
 
 /// The last link of a program whose result has a declared type.
 static RETURNS: Function = Function::lazy("returns", (0, 0), &|m, &result, link| {
-    let Payload::Returns(returns) = &link.payload else { unreachable!("`returning` gives the link its type") };
-    Ok(m.convert(returns, if let Value::Absent = result { Value::Null } else { result }, "the result")?)
+    let Payload::Returns(returns) = &link.payload else {
+        unreachable!("`returning` gives the link its type")
+    };
+    Ok(m.convert(
+        returns,
+        if let Value::Absent = result {
+            Value::Null
+        } else {
+            result
+        },
+        "the result",
+    )?)
 })
 .costs(0);
 
 /// Returns `root` with a last link that converts its value to `returns`.
 pub(crate) fn returning(root: Expr, returns: &Type, typing: Typing) -> Expr {
-    let conversions = if typing == Typing::Strict { Conversions::All } else { Conversions::WithoutFormats };
+    let conversions = if typing == Typing::Strict {
+        Conversions::All
+    } else {
+        Conversions::WithoutFormats
+    };
     let returns = returns.with_conversions(conversions);
     let span = root.span;
-    root.then(Link { payload: Payload::Returns(Arc::new(returns)), ..Link::new(&RETURNS, Vec::new(), span, span) })
+    root.then(Link {
+        payload: Payload::Returns(Arc::new(returns)),
+        ..Link::new(&RETURNS, Vec::new(), span, span)
+    })
 }

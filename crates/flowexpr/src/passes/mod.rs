@@ -38,7 +38,12 @@ enum ExprClass {
 pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
     // A short source gets less, so that a file of very many is compiled in time proportional to its size.
     let fuel = FOLDING_FUEL.min(128 + 8 * sources.bytes() as u64);
-    let mut optimizer = Optimizer { sources, limits, fuel, classes: Vec::new() };
+    let mut optimizer = Optimizer {
+        sources,
+        limits,
+        fuel,
+        classes: Vec::new(),
+    };
     let class = optimizer.classify(root);
     optimizer.add_shortcut(root, class);
 }
@@ -59,11 +64,21 @@ impl Optimizer<'_> {
         let own = match &expr.op {
             Op::Const(_) => return ExprClass::Constant,
             // The first conversion of a declared list or map costs more than later ones.
-            Op::Path(path) if path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()) => {
+            Op::Path(path)
+                if path
+                    .declared
+                    .as_ref()
+                    .is_some_and(|declared| declared.scalar_check.is_none()) =>
+            {
                 return ExprClass::Ordered;
             }
             Op::Path(_) => return ExprClass::Simple,
-            Op::Chain(chain) => chain.links.iter().map(class_of).max().unwrap_or(ExprClass::Simple),
+            Op::Chain(chain) => chain
+                .links
+                .iter()
+                .map(class_of)
+                .max()
+                .unwrap_or(ExprClass::Simple),
             Op::Logic(_) => ExprClass::Simple,
             _ => ExprClass::Pure,
         };
@@ -72,10 +87,22 @@ impl Optimizer<'_> {
             let class = self.classify(child);
             self.classes.push(class);
         });
-        let widest = self.classes[base..].iter().copied().max().unwrap_or(ExprClass::Constant);
-        let class = if widest == ExprClass::Constant && own != ExprClass::Ordered { widest } else { widest.max(own) };
-        let bodies_are_pure =
-            own != ExprClass::Ordered && !self.classes.iter().skip(base + 1).any(|&class| class == ExprClass::Ordered);
+        let widest = self.classes[base..]
+            .iter()
+            .copied()
+            .max()
+            .unwrap_or(ExprClass::Constant);
+        let class = if widest == ExprClass::Constant && own != ExprClass::Ordered {
+            widest
+        } else {
+            widest.max(own)
+        };
+        let bodies_are_pure = own != ExprClass::Ordered
+            && !self
+                .classes
+                .iter()
+                .skip(base + 1)
+                .any(|&class| class == ExprClass::Ordered);
         let mut next = base;
         expr.for_each_child(|child| {
             if self.classes[next] < class {
@@ -88,7 +115,10 @@ impl Optimizer<'_> {
             guard_lone_paths(&mut chain.links);
             if bodies_are_pure {
                 fuse(&mut chain.links);
-                chain.links.iter_mut().for_each(|link| link.plan.in_columns = suits_columns(link));
+                chain
+                    .links
+                    .iter_mut()
+                    .for_each(|link| link.plan.in_columns = suits_columns(link));
             }
         }
         class
@@ -99,7 +129,9 @@ impl Optimizer<'_> {
     #[inline(never)]
     fn add_shortcut(&mut self, expr: &mut Expr, class: ExprClass) {
         expr.shortcut = match class {
-            ExprClass::Constant if expr.constant().is_none() => self.fold(expr).map(Box::new).map(Shortcut::Constant),
+            ExprClass::Constant if expr.constant().is_none() => {
+                self.fold(expr).map(Box::new).map(Shortcut::Constant)
+            }
             // A lone path is most likely not a condition, and is as quick without a guard.
             ExprClass::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
                 .map(Box::new)
@@ -120,17 +152,24 @@ impl Optimizer<'_> {
     fn fold(&mut self, expr: &Expr) -> Option<Folded> {
         Scratch::with(|scratch| {
             let meter = Meter::new(self.fuel, self.limits);
-            let mut machine = Machine::new(AnyRef::Value(Value::Null), meter, scratch, self.sources);
+            let mut machine =
+                Machine::new(AnyRef::Value(Value::Null), meter, scratch, self.sources);
             let value = machine.eval(expr);
             let cost = self.fuel - machine.meter.left;
             self.fuel = machine.meter.left;
             // A value that is shared many times over is cheap to make but not to copy.
-            let limits = Limits { result_bytes: (cost as usize * 64).min(FOLDING_BYTES), ..*self.limits };
+            let limits = Limits {
+                result_bytes: (cost as usize * 64).min(FOLDING_BYTES),
+                ..*self.limits
+            };
             let value = value.ok().filter(|value| !matches!(value, Value::Absent))?;
             let copy = export(value, &mut data_exporter(true), false, &limits).ok()?;
             // A copy forgets zones. A list or map that kept them could be shared with a result, which must not.
             match value {
-                Value::Timestamp(instant) => Some(Folded { value: Data::Timestamp(instant), cost }),
+                Value::Timestamp(instant) => Some(Folded {
+                    value: Data::Timestamp(instant),
+                    cost,
+                }),
                 _ => (!remembers_zone(value)).then_some(Folded { value: copy, cost }),
             }
         })
@@ -142,7 +181,9 @@ fn remembers_zone(value: Value<'_>) -> bool {
     match value {
         Value::Timestamp(instant) => instant.zone().is_some(),
         Value::List(list) => list.stored().is_none() && list.iter().any(remembers_zone),
-        Value::Map(map) => map.stored().is_none() && map.iter().any(|(_, item)| remembers_zone(item)),
+        Value::Map(map) => {
+            map.stored().is_none() && map.iter().any(|(_, item)| remembers_zone(item))
+        }
         _ => false,
     }
 }
@@ -151,7 +192,9 @@ fn remembers_zone(value: Value<'_>) -> bool {
 fn class_of(link: &Link) -> ExprClass {
     match link.function.intrinsic {
         _ if link.function.purity == Purity::CallsHost => ExprClass::Ordered,
-        _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => ExprClass::Ordered,
+        _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => {
+            ExprClass::Ordered
+        }
         Intrinsic::Arithmetic(_) | Intrinsic::Compare(_) | Intrinsic::Not => ExprClass::Simple,
         Intrinsic::Member(_)
         | Intrinsic::Affix(_)
@@ -166,9 +209,15 @@ fn class_of(link: &Link) -> ExprClass {
 /// Gives a guard to each lone path that is a condition after all, as in `where(it.active)`.
 fn guard_lone_paths(links: &mut [Link]) {
     let tests = links.iter_mut().filter(|link| {
-        matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Count | Intrinsic::Any | Intrinsic::All)
+        matches!(
+            link.function.intrinsic,
+            Intrinsic::Where | Intrinsic::Count | Intrinsic::Any | Intrinsic::All
+        )
     });
-    for body in tests.flat_map(|link| &mut link.args).filter(|body| matches!(body.op, Op::Path(_))) {
+    for body in tests
+        .flat_map(|link| &mut link.args)
+        .filter(|body| matches!(body.op, Op::Path(_)))
+    {
         body.shortcut = lower::guard(body).map(Shortcut::Guard);
     }
 }
@@ -176,10 +225,31 @@ fn guard_lone_paths(links: &mut [Link]) {
 /// Returns whether `link` is a `map` that can be evaluated column by column. In a column a miss cannot be told from a
 /// fault, so nothing in the argument may recover from one.
 fn suits_columns(link: &Link) -> bool {
-    let is_plain = |link: &Link| link.plan.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
+    let is_plain =
+        |link: &Link| link.plan.fused == 0 && !matches!(link.function.call, Call::Rescue(_));
     match (link.function.intrinsic, &link.args[..]) {
-        (Intrinsic::Map, [Expr { shortcut: Some(Shortcut::Guard(_)), .. } | Expr { op: Op::Path(_), .. }]) => true,
-        (Intrinsic::Map, [Expr { op: Op::Chain(chain), shortcut: None, .. }]) => chain.links.iter().all(is_plain),
+        (
+            Intrinsic::Map,
+            [
+                Expr {
+                    shortcut: Some(Shortcut::Guard(_)),
+                    ..
+                }
+                | Expr {
+                    op: Op::Path(_), ..
+                },
+            ],
+        ) => true,
+        (
+            Intrinsic::Map,
+            [
+                Expr {
+                    op: Op::Chain(chain),
+                    shortcut: None,
+                    ..
+                },
+            ],
+        ) => chain.links.iter().all(is_plain),
         _ => false,
     }
 }
@@ -193,7 +263,10 @@ fn fuse(mut links: &mut [Link]) {
             .take_while(|link| matches!(link.function.intrinsic, Intrinsic::Where | Intrinsic::Map))
             .count();
         let ends = links.get(stages).is_some_and(|link| {
-            matches!(link.function.intrinsic, Intrinsic::Sum | Intrinsic::Length | Intrinsic::Count)
+            matches!(
+                link.function.intrinsic,
+                Intrinsic::Sum | Intrinsic::Length | Intrinsic::Count
+            )
         });
         let run = stages + usize::from(ends);
         if run > 1 {

@@ -53,7 +53,8 @@ impl Input<'_> {
 
     /// The keys of the context, or none if it is no map.
     pub(crate) fn roots(self) -> Vec<String> {
-        let keys = |context: Value<'_>| Some(context.map().ok()?.keys().map(str::to_owned).collect());
+        let keys =
+            |context: Value<'_>| Some(context.map().ok()?.keys().map(str::to_owned).collect());
         self.inspect(keys).flatten().unwrap_or_default()
     }
 }

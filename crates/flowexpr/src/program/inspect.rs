@@ -17,7 +17,13 @@ impl Program {
 
     /// A type that every result fits, as far as literals, declared types and functions tell. It is worked out on each call.
     pub fn result_type(&self) -> Type {
-        let Compiled { root, language, types, sources, .. } = self.compiled();
+        let Compiled {
+            root,
+            language,
+            types,
+            sources,
+            ..
+        } = self.compiled();
         typing::result_type(root, language.typing(), types.as_deref(), sources)
     }
 
@@ -37,7 +43,10 @@ impl Program {
     /// A condition that is empty or a lone literal has none, since its author meant it.
     #[doc(hidden)]
     pub fn foregone_verdict(&self) -> Option<bool> {
-        outline::foregone_verdict(&self.compiled().root, self.compiled().language.condition_rule().truth)
+        outline::foregone_verdict(
+            &self.compiled().root,
+            self.compiled().language.condition_rule().truth,
+        )
     }
 
     /// What the text of a program that was compiled from one string is made of, in order.

@@ -25,8 +25,8 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToSerde, Value, data_exporter, export, json,
-    with_data_ref,
+    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToSerde, Value,
+    data_exporter, export, json, with_data_ref,
 };
 use input::{Input, InputForm};
 
@@ -107,7 +107,10 @@ impl Program {
             && is_map(context.to_any())
             && let Some((verdict, cost)) = guard.test_context(context)
             && cost <= self.0.limits.fuel
-            && self.0.gate.is_none_or(|gate| self.passes(gate, context.to_any(), self.0.limits.fuel))
+            && self
+                .0
+                .gate
+                .is_none_or(|gate| self.passes(gate, context.to_any(), self.0.limits.fuel))
         {
             return Ok(verdict);
         }
@@ -120,8 +123,13 @@ impl Program {
     fn test_plainly<'a>(&self, context: impl FnOnce() -> Input<'a>) -> Result<bool, Error> {
         let mut verdict = false;
         let fault = Scratch::with(|scratch| {
-            let result = self.run_with_fuel(context(), scratch, self.0.limits.fuel).result;
-            result.and_then(|value| self.verdict(value)).map(|truth| verdict = truth).err()
+            let result = self
+                .run_with_fuel(context(), scratch, self.0.limits.fuel)
+                .result;
+            result
+                .and_then(|value| self.verdict(value))
+                .map(|truth| verdict = truth)
+                .err()
         });
         fault.map_or(Ok(verdict), Err)
     }
@@ -133,7 +141,8 @@ impl Program {
             return Ok(verdict);
         }
         let rule = self.0.language.condition_rule();
-        (rule.truth)(value.aside(), rule.name, 0).map_err(|error| self.finish(error.at(self.0.root.span)))
+        (rule.truth)(value.aside(), rule.name, 0)
+            .map_err(|error| self.finish(error.at(self.0.root.span)))
     }
 
     /// The result as a `serde_json::Value`. Timestamps and durations become their text.
@@ -142,19 +151,26 @@ impl Program {
     }
 
     /// The result as any type that can be deserialized. One that does not fit is a `type` error.
-    pub fn eval_as<'a, T: DeserializeOwned>(&self, context: impl Into<Input<'a>>) -> Result<T, Error> {
+    pub fn eval_as<'a, T: DeserializeOwned>(
+        &self,
+        context: impl Into<Input<'a>>,
+    ) -> Result<T, Error> {
         serde_json::from_value(self.eval(context)?).map_err(|cause| {
             // All but this one of serde's messages quote the value, which may be a secret.
             let cause = Some(cause.to_string()).filter(|cause| cause.starts_with("missing field"));
-            Error::mistyped(format!("the result does not fit the type `{}`", std::any::type_name::<T>()))
-                .with_hints(cause)
+            Error::mistyped(format!(
+                "the result does not fit the type `{}`",
+                std::any::type_name::<T>()
+            ))
+            .with_hints(cause)
         })
     }
 
     /// The result as compact JSON text.
     pub fn eval_json<'a>(&self, context: impl Into<Input<'a>>) -> Result<String, Error> {
         let mut text = String::new();
-        self.with_result(context.into(), |value| self.write_json(value, &mut text)).map(|()| text)
+        self.with_result(context.into(), |value| self.write_json(value, &mut text))
+            .map(|()| text)
     }
 
     /// Runs the program in this thread's scratch space, and passes its value to `finish`.
@@ -176,13 +192,21 @@ impl Program {
     /// As [`run`](Self::run), with a budget of its own.
     // Inlined, so that the caller reads the value where it was written.
     #[inline(always)]
-    pub fn run_with_fuel<'a>(&'a self, context: impl Into<Input<'a>>, scratch: &'a Scratch, fuel: u64) -> Outcome<'a> {
+    pub fn run_with_fuel<'a>(
+        &'a self,
+        context: impl Into<Input<'a>>,
+        scratch: &'a Scratch,
+        fuel: u64,
+    ) -> Outcome<'a> {
         let mut value = Value::Null;
         let (fault, fuel) = self.run_on(context.into(), scratch, fuel, &mut value);
         if let Value::Absent = value {
             value = Value::Null;
         }
-        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+        Outcome {
+            result: fault.map_or(Ok(value), Err),
+            fuel,
+        }
     }
 
     /// As [`run_with_fuel`](Self::run_with_fuel), but a result that has no value is [`Value::Absent`] instead of null.
@@ -195,14 +219,25 @@ impl Program {
     ) -> Outcome<'a> {
         let mut value = Value::Null;
         let (fault, fuel) = self.run_on(context.into(), scratch, fuel, &mut value);
-        Outcome { result: fault.map_or(Ok(value), Err), fuel }
+        Outcome {
+            result: fault.map_or(Ok(value), Err),
+            fuel,
+        }
     }
 
     /// Evaluates into `value`, on a context of any form.
     #[inline(always)]
-    fn run_on<'a>(&'a self, context: Input<'a>, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
+    fn run_on<'a>(
+        &'a self,
+        context: Input<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> Ending {
         match context.0 {
-            InputForm::AnyRef(any) => with_data_ref!(any, |data| self.run_into(data, scratch, fuel, value)),
+            InputForm::AnyRef(any) => {
+                with_data_ref!(any, |data| self.run_into(data, scratch, fuel, value))
+            }
             InputForm::Text(text) => self.run_on_text(text, scratch, fuel, value),
             InputForm::Bytes(bytes) => match json::utf8(bytes) {
                 Ok(text) => self.run_on_text(text, scratch, fuel, value),
@@ -220,11 +255,27 @@ impl Program {
         fuel: u64,
         value: &mut Value<'a>,
     ) -> Ending {
-        let mut machine = Machine::new(context.to_any(), Meter::sliced(fuel, &self.0.limits), scratch, &self.0.sources);
+        let mut machine = Machine::new(
+            context.to_any(),
+            Meter::sliced(fuel, &self.0.limits),
+            scratch,
+            &self.0.sources,
+        );
         let is_map = is_map(context.to_any());
-        if !is_map || self.0.gate.is_some_and(|gate| !self.passes(gate, context.to_any(), fuel)) {
-            let admit = |gate: &Gate| (gate.admit)(context.to_any(), &self.0.required, fuel, scratch);
-            match self.0.gate.filter(|_| is_map).map_or_else(|| Err(Context::no_map(context.value())), admit) {
+        if !is_map
+            || self
+                .0
+                .gate
+                .is_some_and(|gate| !self.passes(gate, context.to_any(), fuel))
+        {
+            let admit =
+                |gate: &Gate| (gate.admit)(context.to_any(), &self.0.required, fuel, scratch);
+            match self
+                .0
+                .gate
+                .filter(|_| is_map)
+                .map_or_else(|| Err(Context::no_map(context.value())), admit)
+            {
                 Ok(admitted) => machine.bind(0, admitted),
                 Err(error) => return (Some(self.finish(error)), 0),
             }
@@ -233,7 +284,10 @@ impl Program {
             Ok(()) => self.0.gate.and_then(|gate| (gate.release)(value).err()),
             Err(stop) => Some(machine.harden(stop)),
         };
-        (fault.map(|error| self.finish(error)), fuel - machine.meter.total())
+        (
+            fault.map(|error| self.finish(error)),
+            fuel - machine.meter.total(),
+        )
     }
 
     /// Whether `context` is prepared data that the gate admits as it is.
@@ -243,19 +297,33 @@ impl Program {
     }
 
     /// Parses the parts of JSON `text` that the program reads, and runs on those.
-    fn run_on_text<'a>(&'a self, text: &'a str, scratch: &'a Scratch, fuel: u64, value: &mut Value<'a>) -> Ending {
-        let mut attempt = |projection| match json::read(text, projection, &self.0.limits, scratch.arena()) {
-            Ok(context) => self.run_into(context, scratch, fuel, value),
-            Err(error) => (Some(self.finish(error)), 0),
-        };
+    fn run_on_text<'a>(
+        &'a self,
+        text: &'a str,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> Ending {
+        let mut attempt =
+            |projection| match json::read(text, projection, &self.0.limits, scratch.arena()) {
+                Ok(context) => self.run_into(context, scratch, fuel, value),
+                Err(error) => (Some(self.finish(error)), 0),
+            };
         let projection = self.0.projection.get_or_init(|| {
-            if self.0.gate.is_some() { Projection::WHOLE } else { ReadPaths::of(&self.0.root).projection() }
+            if self.0.gate.is_some() {
+                Projection::WHOLE
+            } else {
+                ReadPaths::of(&self.0.root).projection()
+            }
         });
         let (mut fault, burned) = attempt(projection);
         // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
         if let Some(error) = &mut fault
             && !projection.whole
-            && !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel)
+            && !matches!(
+                error.kind(),
+                ErrorKind::Syntax | ErrorKind::Limit | ErrorKind::Fuel
+            )
         {
             if burned <= REPEATABLE_FUEL {
                 return attempt(Projection::whole());
@@ -274,8 +342,15 @@ impl Program {
     /// Appends a result as compact JSON, as the dialect prints it. After an error `out` is as it was.
     pub fn write_json(&self, result: Value<'_>, out: &mut String) -> Result<(), Error> {
         let start = out.len();
-        let written = Printer::new(out, self.0.language.json(), &mut Meter::unmetered(&self.0.limits)).value(result);
-        written.inspect_err(|_| out.truncate(start)).map_err(|error| self.finish(error))
+        let written = Printer::new(
+            out,
+            self.0.language.json(),
+            &mut Meter::unmetered(&self.0.limits),
+        )
+        .value(result);
+        written
+            .inspect_err(|_| out.truncate(start))
+            .map_err(|error| self.finish(error))
     }
 
     /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
@@ -284,8 +359,18 @@ impl Program {
     }
 
     /// A copy of a result as values of the host's own, within the limits on depth and size.
-    pub fn export<E: Exporter>(&self, result: Value<'_>, exporter: &mut E) -> Result<E::Output, Error> {
-        export(result, exporter, self.0.language.json().doubles, &self.0.limits).map_err(|error| self.finish(error))
+    pub fn export<E: Exporter>(
+        &self,
+        result: Value<'_>,
+        exporter: &mut E,
+    ) -> Result<E::Output, Error> {
+        export(
+            result,
+            exporter,
+            self.0.language.json().doubles,
+            &self.0.limits,
+        )
+        .map_err(|error| self.finish(error))
     }
 
     /// What is legal in the source but probably not what its author meant.
@@ -318,12 +403,16 @@ impl Program {
 fn is_map(context: AnyRef<'_>) -> bool {
     matches!(
         context,
-        AnyRef::Stored(Data::Map(_)) | AnyRef::Json(serde_json::Value::Object(_)) | AnyRef::Value(Value::Map(_))
+        AnyRef::Stored(Data::Map(_))
+            | AnyRef::Json(serde_json::Value::Object(_))
+            | AnyRef::Value(Value::Map(_))
     )
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Program").field(&self.0.sources.text(self.0.root.span)).finish()
+        f.debug_tuple("Program")
+            .field(&self.0.sources.text(self.0.root.span))
+            .finish()
     }
 }

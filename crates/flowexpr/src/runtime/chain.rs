@@ -61,7 +61,12 @@ impl<'a> Machine<'a> {
 
     /// Evaluates the arguments and calls `function`. Up to three arguments lie in a plain array on the stack.
     #[inline(never)]
-    fn call_eagerly(&mut self, function: &dyn Eager, link: &'a Link, value: &mut Value<'a>) -> Done {
+    fn call_eagerly(
+        &mut self,
+        function: &dyn Eager,
+        link: &'a Link,
+        value: &mut Value<'a>,
+    ) -> Done {
         let mut few = [Value::Null; 3];
         let Some(arguments) = few.get_mut(..link.args.len()) else {
             let arguments = self.arguments(link)?;
@@ -86,8 +91,12 @@ impl<'a> Machine<'a> {
     /// Takes `value` through the fused run that `links` start with, and says whether that worked.
     #[inline(never)]
     fn fuse(&mut self, value: &mut Value<'a>, links: &'a [Link]) -> bool {
-        let &Value::List(list) = &*value else { return false };
-        self.attempt(|m| super::fast::pipeline::run(m, list, &links[..links[0].plan.fused as usize], value))
+        let &Value::List(list) = &*value else {
+            return false;
+        };
+        self.attempt(|m| {
+            super::fast::pipeline::run(m, list, &links[..links[0].plan.fused as usize], value)
+        })
     }
 
     /// Does `work`, which evaluates in an order of its own, and returns whether it succeeded. If not, its fuel is
@@ -100,7 +109,9 @@ impl<'a> Machine<'a> {
         }
         // What a failure has burned is burned again, so an attempt gets only half of a large budget.
         let (fuel, left, reserve) = (self.meter.total(), self.meter.left, self.meter.reserve);
-        let withheld = (fuel / 2).min(fuel.saturating_sub(REPEATABLE_FUEL)).min(reserve);
+        let withheld = (fuel / 2)
+            .min(fuel.saturating_sub(REPEATABLE_FUEL))
+            .min(reserve);
         self.meter.reserve -= withheld;
         let is_done = work(self).is_ok();
         if is_done {

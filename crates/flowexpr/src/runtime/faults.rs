@@ -21,7 +21,10 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn stop_in_chain(&mut self, stop: Stop, chain: &Chain, later: usize) -> Done {
         let next = chain.links.len() - later;
-        let span = chain.links.get(next.saturating_sub(1)).map_or(Span::NONE, |link| link.span);
+        let span = chain
+            .links
+            .get(next.saturating_sub(1))
+            .map_or(Span::NONE, |link| link.span);
         match (stop, &mut self.miss) {
             (Stop::Error(error), _) if next < chain.catching_links && is_catchable(&error) => {
                 let price = Self::DISCARDED_ERROR_PRICE * (1 + error.loops_left());
@@ -29,7 +32,13 @@ impl Machine<'_> {
                 self.miss = Some(Miss::Fault(error.kind()));
             }
             (Stop::Error(error), _) => return Err(error.at(span).into()),
-            (Stop::Miss, Some(Miss::Other { span: unknown @ Span::NONE, .. })) => *unknown = span,
+            (
+                Stop::Miss,
+                Some(Miss::Other {
+                    span: unknown @ Span::NONE,
+                    ..
+                }),
+            ) => *unknown = span,
             (Stop::Miss, _) => {}
         }
         Ok(())
@@ -47,7 +56,8 @@ impl Machine<'_> {
     /// Skips a link that recovers only from a miss, if a [fault is in flight](Self::fault_in_flight).
     #[inline]
     pub fn pass_fault_on(&self, is_there: bool) -> Done {
-        self.fault_in_flight(is_there).map_or(Ok(()), |_| Err(Stop::Miss))
+        self.fault_in_flight(is_there)
+            .map_or(Ok(()), |_| Err(Stop::Miss))
     }
 
     /// Returns the error of the loop `link`, whose argument has stopped at the element at `position`. A miss in there is
@@ -59,16 +69,28 @@ impl Machine<'_> {
             // Any element may be the one that finds the fuel spent.
             Stop::Error(error) if error.kind() == ErrorKind::Fuel => return error,
             Stop::Error(error) => error,
-            Stop::Miss => self.miss.unwrap_or(UNKNOWN_MISS).bare_error(self.sources).with_origin(Origin::MissInLoop),
+            Stop::Miss => self
+                .miss
+                .unwrap_or(UNKNOWN_MISS)
+                .bare_error(self.sources)
+                .with_origin(Origin::MissInLoop),
         };
         let error = error.at(link.args.last().map_or(Span::NONE, |body| body.span));
         // The input of a filter is written before its name. Any other loop is known by its function.
-        let before = self.sources.text(Span { start: link.extent.start, end: link.span.start });
+        let before = self.sources.text(Span {
+            start: link.extent.start,
+            end: link.span.start,
+        });
         match before.trim_end().strip_suffix('|').map(str::trim_end) {
-            Some(input) if input.len() <= suggest::LONGEST_NAME && !input.contains(['\n', '\r']) => {
+            Some(input)
+                if input.len() <= suggest::LONGEST_NAME && !input.contains(['\n', '\r']) =>
+            {
                 error.in_element(position, format_args!("of `{input}`"))
             }
-            _ => error.in_element(position, format_args!("of the input of `{}`", link.function.name)),
+            _ => error.in_element(
+                position,
+                format_args!("of the input of `{}`", link.function.name),
+            ),
         }
     }
 
@@ -77,7 +99,9 @@ impl Machine<'_> {
     pub fn harden(&mut self, stop: Stop) -> Error {
         let miss = self.miss.take().unwrap_or(UNKNOWN_MISS);
         match stop {
-            Stop::Error(error) if error.origin() == Origin::MissInLoop => miss.add_suggestions(error),
+            Stop::Error(error) if error.origin() == Origin::MissInLoop => {
+                miss.add_suggestions(error)
+            }
             Stop::Error(error) => error,
             Stop::Miss => miss.add_suggestions(miss.bare_error(self.sources)),
         }
@@ -87,5 +111,6 @@ impl Machine<'_> {
 /// Returns whether `catch` recovers from `error`: whether other data could have spared the program it.
 fn is_catchable(error: &Error) -> bool {
     use ErrorKind::{Argument, DivZero, Missing, Overflow, Type};
-    matches!(error.kind(), Missing | Type | Argument | DivZero | Overflow) && error.origin() != Origin::Host
+    matches!(error.kind(), Missing | Type | Argument | DivZero | Overflow)
+        && error.origin() != Origin::Host
 }

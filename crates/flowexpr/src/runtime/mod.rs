@@ -60,7 +60,12 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     #[inline(always)]
-    pub fn new(context: AnyRef<'a>, meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
+    pub fn new(
+        context: AnyRef<'a>,
+        meter: Meter<'a>,
+        scratch: &'a Scratch,
+        sources: &'a Sources,
+    ) -> Self {
         let slots = scratch.arena.alloc([context, UNBOUND, UNBOUND]);
         Self {
             meter,
@@ -92,7 +97,9 @@ impl<'a> Machine<'a> {
     /// Makes room for `slot`, in a program whose bindings nest deeply.
     #[cold]
     fn widen(&mut self, slot: usize) {
-        let wider = self.arena().alloc_slice_fill_with(2 * slot, |at| self.slots.get(at).copied().unwrap_or(UNBOUND));
+        let wider = self.arena().alloc_slice_fill_with(2 * slot, |at| {
+            self.slots.get(at).copied().unwrap_or(UNBOUND)
+        });
         self.slots = wider;
     }
 
@@ -130,7 +137,9 @@ impl<'a> Machine<'a> {
         let (data, cost) = match &expr.op {
             Op::Const(data) => (data, expr.cost.into()),
             Op::Path(path) if path.declared.is_none() => {
-                let AnyRef::Stored(start) = self.slots.get(path.slot as usize)? else { return None };
+                let AnyRef::Stored(start) = self.slots.get(path.slot as usize)? else {
+                    return None;
+                };
                 (start.follow(&path.keys)?, prices::of_whole_path(expr, path))
             }
             _ => return None,
@@ -141,7 +150,13 @@ impl<'a> Machine<'a> {
 
     /// Evaluates `expr` as the operand at `position` of the operator `name`, which wants a bool.
     #[inline(always)]
-    pub fn test(&mut self, expr: &'a Expr, truth: Truth, name: &'static str, position: usize) -> Result<bool, Stop> {
+    pub fn test(
+        &mut self,
+        expr: &'a Expr,
+        truth: Truth,
+        name: &'static str,
+        position: usize,
+    ) -> Result<bool, Stop> {
         if let Some(verdict) = self.guard(expr) {
             return Ok(verdict);
         }
@@ -156,7 +171,9 @@ impl<'a> Machine<'a> {
     /// Returns and pays for the verdict of the guard of `expr`, unless there is none or it gives up.
     #[inline(always)]
     fn guard(&mut self, expr: &Expr) -> Option<bool> {
-        let Some(Shortcut::Guard(guard)) = expr.shortcut.as_ref().filter(|_| HAS_SHORTCUTS) else { return None };
+        let Some(Shortcut::Guard(guard)) = expr.shortcut.as_ref().filter(|_| HAS_SHORTCUTS) else {
+            return None;
+        };
         let (verdict, cost) = guard.test_in(self.slots)?;
         self.meter.left = self.meter.left.checked_sub(cost)?;
         Some(verdict)
@@ -165,7 +182,11 @@ impl<'a> Machine<'a> {
     /// Evaluates an expression that is not [at hand](Self::at_hand).
     #[inline(never)]
     fn compound(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
-        if expr.shortcut.is_some() { self.shortcut(expr, out) } else { self.plain(expr, out) }
+        if expr.shortcut.is_some() {
+            self.shortcut(expr, out)
+        } else {
+            self.plain(expr, out)
+        }
     }
 
     /// Evaluates `expr` by its shortcut, or plainly if that gives up.
@@ -195,7 +216,9 @@ impl<'a> Machine<'a> {
     /// Evaluates `expr` without its own shortcut.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn plain(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
-        let Some(left) = self.meter.left.checked_sub(expr.cost.into()) else { return self.in_next_slice(expr, out) };
+        let Some(left) = self.meter.left.checked_sub(expr.cost.into()) else {
+            return self.in_next_slice(expr, out);
+        };
         self.meter.left = left;
         self.paid(expr, out)
     }
@@ -219,7 +242,9 @@ impl<'a> Machine<'a> {
     #[cold]
     #[inline(never)]
     fn in_next_slice(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
-        self.meter.charge(expr.cost.into()).map_err(|error| error.at(expr.span))?;
+        self.meter
+            .charge(expr.cost.into())
+            .map_err(|error| error.at(expr.span))?;
         self.paid(expr, out)
     }
 
@@ -237,12 +262,15 @@ impl<'a> Machine<'a> {
                 self.eval_into(part, out)?;
                 let truth = || match *out {
                     Value::Bool(verdict) => Ok(verdict),
-                    _ => (connective.truth)(*out, connective.name, position).map_err(|error| error.at(part.span)),
+                    _ => (connective.truth)(*out, connective.name, position)
+                        .map_err(|error| error.at(part.span)),
                 };
                 if position + 1 == parts.len() || truth()? == connective.settled_by {
                     return Ok(());
                 }
-            } else if self.test(part, connective.truth, connective.name, position)? == connective.settled_by {
+            } else if self.test(part, connective.truth, connective.name, position)?
+                == connective.settled_by
+            {
                 verdict = connective.settled_by;
                 if !connective.eager {
                     break;
@@ -286,7 +314,11 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn map(&mut self, items: &'a [(Name, Expr)], out: &mut Value<'a>) -> Done {
-        let (entries, mut count) = (self.arena().alloc_slice_fill_with(items.len(), |_| ("", Value::Null)), 0);
+        let (entries, mut count) = (
+            self.arena()
+                .alloc_slice_fill_with(items.len(), |_| ("", Value::Null)),
+            0,
+        );
         for (key, item) in items {
             let entry = &mut entries[count];
             entry.0 = key.as_str();
@@ -321,7 +353,11 @@ impl<'a> Machine<'a> {
 
     /// Returns a printer that appends to `out` and pays from this evaluation's fuel.
     #[inline]
-    pub fn printer<'p>(&'p mut self, out: &'p mut String, style: &'p PrintStyle) -> Printer<'p, 'a> {
+    pub fn printer<'p>(
+        &'p mut self,
+        out: &'p mut String,
+        style: &'p PrintStyle,
+    ) -> Printer<'p, 'a> {
         Printer::new(out, style, &mut self.meter)
     }
 

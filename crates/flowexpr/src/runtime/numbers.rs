@@ -41,10 +41,19 @@ pub(crate) fn on_numbers(
         (Value::Int(left), Value::Float(right)) => (left as f64, right),
         (Value::Float(left), Value::Int(right)) => (left, right as f64),
         (Value::Float(left), Value::Float(right)) => (left, right),
-        _ => return left.as_f64().and(right.as_f64()).map(|_| Err(int_overflow())),
+        _ => {
+            return left
+                .as_f64()
+                .and(right.as_f64())
+                .map(|_| Err(int_overflow()));
+        }
     };
     let is_by_zero = right == 0.0 && matches!(operation, Divide | Remainder);
-    Some(if is_by_zero { Err(division_by_zero()) } else { finite(operation.on_floats(left, right)) })
+    Some(if is_by_zero {
+        Err(division_by_zero())
+    } else {
+        finite(operation.on_floats(left, right))
+    })
 }
 
 /// Applies `operation` without wrapping. A division rounds halves away from zero, as durations need.
@@ -58,14 +67,20 @@ fn on_ints(operation: Arithmetic, left: i64, right: i64) -> Result<i64, Error> {
         Remainder => Some(left.wrapping_rem(right)),
         Divide => {
             let (left, right) = (i128::from(left), i128::from(right));
-            ((2 * left + left.signum() * right.abs()) / (2 * right)).try_into().ok()
+            ((2 * left + left.signum() * right.abs()) / (2 * right))
+                .try_into()
+                .ok()
         }
     }
     .ok_or_else(int_overflow)
 }
 
 /// Applies `operation` to two counts of milliseconds, and gives a duration.
-pub(crate) fn on_durations(operation: Arithmetic, left: i64, right: i64) -> Result<Value<'static>, Error> {
+pub(crate) fn on_durations(
+    operation: Arithmetic,
+    left: i64,
+    right: i64,
+) -> Result<Value<'static>, Error> {
     match on_ints(operation, left, right) {
         Err(error) if error.kind() == ErrorKind::Overflow => Duration::checked(None),
         millis => millis.map(Duration),
@@ -112,9 +127,12 @@ impl Sum {
     fn add_other(&mut self, item: Value<'_>) -> Result<(), Error> {
         self.0 = Some(match (self.0, item) {
             (None, Value::Duration(first)) => Value::Duration(first),
-            (Some(Value::Duration(total)), Value::Duration(next)) => on_durations(Add, total.0, next.0)?,
-            _ => on_numbers(Add, self.total(), item)
-                .unwrap_or_else(|| Err(item.is_not("only numbers or only durations in the list")))?,
+            (Some(Value::Duration(total)), Value::Duration(next)) => {
+                on_durations(Add, total.0, next.0)?
+            }
+            _ => on_numbers(Add, self.total(), item).unwrap_or_else(|| {
+                Err(item.is_not("only numbers or only durations in the list"))
+            })?,
         });
         Ok(())
     }
@@ -135,7 +153,9 @@ fn add_run<'v, T: Copy>(
     let mut running = *total;
     let refused = loop {
         let Some(item) = items.next() else { break None };
-        let Some(sum) = add(running, item) else { break Some(item) };
+        let Some(sum) = add(running, item) else {
+            break Some(item);
+        };
         running = sum;
     };
     *total = running;

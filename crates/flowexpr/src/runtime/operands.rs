@@ -11,17 +11,29 @@ use crate::value::{List, Map, Timestamp, Value};
 impl<'a> Value<'a> {
     #[inline(always)]
     pub(crate) fn string(self) -> Result<&'a str, Error> {
-        if let Self::Str(text) = self { Ok(text) } else { Err(self.is_not("a string")) }
+        if let Self::Str(text) = self {
+            Ok(text)
+        } else {
+            Err(self.is_not("a string"))
+        }
     }
 
     #[inline(always)]
     pub(crate) fn list(self) -> Result<List<'a>, Error> {
-        if let Self::List(list) = self { Ok(list) } else { Err(self.is_not("a list")) }
+        if let Self::List(list) = self {
+            Ok(list)
+        } else {
+            Err(self.is_not("a list"))
+        }
     }
 
     #[inline(always)]
     pub(crate) fn map(self) -> Result<Map<'a>, Error> {
-        if let Self::Map(map) = self { Ok(map) } else { Err(self.is_not("a map")) }
+        if let Self::Map(map) = self {
+            Ok(map)
+        } else {
+            Err(self.is_not("a map"))
+        }
     }
 
     /// Takes an int as a position or a count, for which any huge one is as good as another.
@@ -54,7 +66,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Converts all of `value` to `ty`. An error calls the value `subject`.
-    pub(crate) fn convert(&mut self, ty: &Type, value: Value<'a>, subject: &str) -> Result<Value<'a>, Error> {
+    pub(crate) fn convert(
+        &mut self,
+        ty: &Type,
+        value: Value<'a>,
+        subject: &str,
+    ) -> Result<Value<'a>, Error> {
         ty.convert_in(self.arena(), &mut self.meter, value, subject)
     }
 
@@ -66,7 +83,11 @@ impl<'a> Machine<'a> {
 
     /// Pays for a list of `count` elements, and lets `fill` write them.
     #[inline(always)]
-    pub(crate) fn build(&mut self, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
+    pub(crate) fn build(
+        &mut self,
+        count: usize,
+        fill: impl FnOnce(&mut [Value<'a>]),
+    ) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
         Ok(self.filled(count, fill))
     }
@@ -81,7 +102,11 @@ impl<'a> Machine<'a> {
 
     /// Pays for `count` elements, and makes a list of `items`, of which there are no more than that.
     #[inline(always)]
-    pub(crate) fn collect(&mut self, count: usize, items: impl IntoIterator<Item = Value<'a>>) -> Evaluated<'a> {
+    pub(crate) fn collect(
+        &mut self,
+        count: usize,
+        items: impl IntoIterator<Item = Value<'a>>,
+    ) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
         Ok(Value::List(List::collect(count, items, self.arena())))
     }
@@ -96,15 +121,28 @@ impl<'a> Machine<'a> {
     ) -> Evaluated<'a> {
         self.meter.charge_stored(count.saturating_mul(4))?;
         let arena = self.arena();
-        let map = |(first, second)| Map::of(arena.alloc_with(|| [(keys[0], first), (keys[1], second)]), arena);
+        let map = |(first, second)| {
+            Map::of(
+                arena.alloc_with(|| [(keys[0], first), (keys[1], second)]),
+                arena,
+            )
+        };
         self.collect(count, pairs.map(|pair| Value::Map(map(pair))))
     }
 }
 
 /// This is the [`Truth`](crate::ir::Truth) of a dialect in which a condition must be a bool.
 #[inline(always)]
-pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize) -> Result<bool, Error> {
-    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(no_bool(value.aside(), asker)) }
+pub(crate) fn only_bools(
+    value: Value<'_>,
+    asker: &'static str,
+    _position: usize,
+) -> Result<bool, Error> {
+    if let Value::Bool(verdict) = value {
+        Ok(verdict)
+    } else {
+        Err(no_bool(value.aside(), asker))
+    }
 }
 
 /// Makes the error for a condition that is no bool. `asker` is an operator, or a phrase such as "a condition".
@@ -112,10 +150,16 @@ pub(crate) fn only_bools(value: Value<'_>, asker: &'static str, _position: usize
 fn no_bool(value: Value<'_>, asker: &str) -> Error {
     let hint = match value {
         Value::Null => "say what null means with `| default(false)`, or compare with `!= null`",
-        Value::Str(_) => "compare it, as in `!= \"\"`, or read the words true and false with `| bool`",
+        Value::Str(_) => {
+            "compare it, as in `!= \"\"`, or read the words true and false with `| bool`"
+        }
         Value::List(_) | Value::Map(_) => "test its size, as in `| length > 0`",
         _ => "compare it with something",
     };
-    let asker = if asker.contains(' ') { asker.to_owned() } else { format!("`{asker}`") };
+    let asker = if asker.contains(' ') {
+        asker.to_owned()
+    } else {
+        format!("`{asker}`")
+    };
     Error::mistyped(format!("{asker} needs a bool, found {}", value.described())).with_help(hint)
 }

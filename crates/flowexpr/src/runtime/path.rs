@@ -20,7 +20,11 @@ impl<'a> Machine<'a> {
         with_data_ref!(self.slots[path.slot as usize], |start| {
             let (reached, taken) = start.walk(&path.keys);
             if taken < path.keys.len() {
-                *out = self.stuck(Stuck { path, at: taken, within: reached.value() })?;
+                *out = self.stuck(Stuck {
+                    path,
+                    at: taken,
+                    within: reached.value(),
+                })?;
                 return Ok(());
             }
             *out = reached.value();
@@ -31,7 +35,9 @@ impl<'a> Machine<'a> {
     /// Pays for the first `tried` keys of `path`, which is all that it has looked up.
     #[inline(always)]
     fn pay_for_keys(&mut self, path: &Path, tried: usize) -> Result<(), Error> {
-        self.meter.charge_singly(prices::of_keys(path, tried)).map_err(|error| error.at(path.before(tried)))
+        self.meter
+            .charge_singly(prices::of_keys(path, tried))
+            .map_err(|error| error.at(path.before(tried)))
     }
 
     /// Pays for a path up to its missing key, and asks the dialect's rule for the result.
@@ -47,26 +53,44 @@ impl<'a> Machine<'a> {
     fn declared_path(&mut self, path: &'a Path, declared: &'a DeclaredType) -> Evaluated<'a> {
         if let Some(scalar_check) = &declared.scalar_check
             && let (reached, taken) = self.slots[0].walk(&path.keys)
-            && let Some(value) = scalar_check.fit(reached).filter(|_| taken == path.keys.len())
+            && let Some(value) = scalar_check
+                .fit(reached)
+                .filter(|_| taken == path.keys.len())
         {
             self.pay_for_keys(path, taken)?;
             return Ok(value);
         }
         let id = path.keys[0].id();
-        if let Some(&known) = self.converted.as_ref().and_then(|converted| converted.get(&id)) {
+        if let Some(&known) = self
+            .converted
+            .as_ref()
+            .and_then(|converted| converted.get(&id))
+        {
             self.pay_for_keys(path, path.keys.len())?;
             return Ok(known);
         }
         let (context, sources) = (self.slots[0].value(), self.sources);
         let projection = declared.projection.get().unwrap_or(Projection::whole());
         let locate = |taken| (sources.quote(path.before(taken)), path.before(taken));
-        let (reached, taken) =
-            declared.root.read_path(self.arena(), &mut self.meter, context, &path.keys, projection, locate)?;
+        let (reached, taken) = declared.root.read_path(
+            self.arena(),
+            &mut self.meter,
+            context,
+            &path.keys,
+            projection,
+            locate,
+        )?;
         if taken < path.keys.len() {
-            return self.stuck(Stuck { path, at: taken, within: reached });
+            return self.stuck(Stuck {
+                path,
+                at: taken,
+                within: reached,
+            });
         }
         self.pay_for_keys(path, taken)?;
-        if self.slots.len() > 1 && declared.scalar_check.is_none() && matches!(reached, Value::List(_) | Value::Map(_))
+        if self.slots.len() > 1
+            && declared.scalar_check.is_none()
+            && matches!(reached, Value::List(_) | Value::Map(_))
         {
             self.converted.get_or_insert_default().insert(id, reached);
         }

@@ -51,7 +51,11 @@ impl Scratch {
     /// Calls `work` with this thread's spare scratch, and resets that afterwards.
     #[inline]
     pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
-        let mut scratch = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let mut scratch = SPARE
+            .try_with(Cell::take)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         let output = work(&scratch);
         scratch.reset();
         // While the thread ends there is no spare to put back.
@@ -65,13 +69,19 @@ impl Scratch {
 
     /// Returns the string that `write` makes, as a value in the arena.
     #[inline(always)]
-    pub(crate) fn write(&self, write: impl FnOnce(&mut String) -> Result<(), Stop>) -> Evaluated<'_> {
+    pub(crate) fn write(
+        &self,
+        write: impl FnOnce(&mut String) -> Result<(), Stop>,
+    ) -> Evaluated<'_> {
         self.text(write).map(Value::Str)
     }
 
     /// Returns the string that `write` makes, copied to the arena.
     #[inline(always)]
-    pub(crate) fn text<E>(&self, write: impl FnOnce(&mut String) -> Result<(), E>) -> Result<&str, E> {
+    pub(crate) fn text<E>(
+        &self,
+        write: impl FnOnce(&mut String) -> Result<(), E>,
+    ) -> Result<&str, E> {
         let mut buffer = self.buffer.take();
         let written = write(&mut buffer).map(|()| &*self.arena.alloc_str(&buffer));
         if buffer.capacity() <= KEPT_BYTES {

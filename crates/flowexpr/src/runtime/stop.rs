@@ -48,7 +48,11 @@ pub(crate) enum Miss<'a> {
     /// The argument of `link` names nothing in `within`.
     Index { link: &'a Link, within: Value<'a> },
     /// Something else is missing, for the given reason.
-    Other { kind: ErrorKind, reason: &'a str, span: Span },
+    Other {
+        kind: ErrorKind,
+        reason: &'a str,
+        span: Span,
+    },
     /// Nothing is missing, but a fault of this kind is on its way along a chain to a `catch`.
     Fault(ErrorKind),
 }
@@ -56,14 +60,20 @@ pub(crate) enum Miss<'a> {
 impl<'a> Miss<'a> {
     /// Makes the miss of a function that has nothing to give, such as `first` of an empty list.
     pub const fn nothing(reason: &'a str) -> Self {
-        Self::Other { kind: ErrorKind::Missing, reason, span: Span::NONE }
+        Self::Other {
+            kind: ErrorKind::Missing,
+            reason,
+            span: Span::NONE,
+        }
     }
 
     /// Makes its error, without suggestions.
     pub(super) fn bare_error(self, sources: &Sources) -> Error {
         match self {
             Self::Key(stuck) => stuck.lookup().bare_error(ErrorKind::Missing, sources),
-            Self::Index { link, within } => Lookup::of_link(link, within).bare_error(ErrorKind::Missing, sources),
+            Self::Index { link, within } => {
+                Lookup::of_link(link, within).bare_error(ErrorKind::Missing, sources)
+            }
             Self::Other { kind, reason, span } => Error::new(kind, reason).at(span),
             Self::Fault(kind) => Error::new(kind, "a value could not be computed"),
         }
@@ -92,7 +102,12 @@ impl<'a> Stuck<'a> {
     fn lookup(&self) -> Lookup<'a> {
         let key = &self.path.keys[self.at];
         let receiver = (!self.is_root()).then(|| self.path.before(self.at));
-        Lookup { receiver, within: self.within, name: key.name(), span: key.span }
+        Lookup {
+            receiver,
+            within: self.within,
+            name: key.name(),
+            span: key.span,
+        }
     }
 }
 
@@ -109,8 +124,16 @@ pub(crate) struct Lookup<'a> {
 impl<'a> Lookup<'a> {
     /// Describes the failure of a link that indexes `within` by its argument.
     pub fn of_link(link: &'a Link, within: Value<'a>) -> Self {
-        let receiver = Span { start: link.extent.start, end: link.span.start };
-        Self { receiver: Some(receiver), within, name: link.args[0].constant().and_then(Data::as_str), span: link.span }
+        let receiver = Span {
+            start: link.extent.start,
+            end: link.span.start,
+        };
+        Self {
+            receiver: Some(receiver),
+            within,
+            name: link.args[0].constant().and_then(Data::as_str),
+            span: link.span,
+        }
     }
 
     #[cold]
@@ -120,12 +143,18 @@ impl<'a> Lookup<'a> {
 
     /// Adds the nearest key, or a list of the keys.
     fn add_suggestions(&self, error: Error) -> Error {
-        let plural = if self.receiver.is_some() { "keys" } else { "roots" };
+        let plural = if self.receiver.is_some() {
+            "keys"
+        } else {
+            "roots"
+        };
         match (self.within, self.name) {
             (Value::Map(map), Some(_)) if map.has_computed_keys() => {
                 error.with_help("its keys come from values, which an error never shows")
             }
-            (Value::Map(map), Some(name)) => error.with_hint(Hint::among(name, plural, || map.keys())),
+            (Value::Map(map), Some(name)) => {
+                error.with_hint(Hint::among(name, plural, || map.keys()))
+            }
             _ => error,
         }
     }
@@ -133,8 +162,14 @@ impl<'a> Lookup<'a> {
     fn bare_error(&self, kind: ErrorKind, sources: &Sources) -> Error {
         // What stands before a link's key may end with the dot.
         let written = |span| suggest::quote(sources.text(span).trim_end_matches('.'));
-        let receiver = self.receiver.map_or_else(|| "the context".to_owned(), written);
-        let noun = if self.receiver.is_some() { "key" } else { "root" };
+        let receiver = self
+            .receiver
+            .map_or_else(|| "the context".to_owned(), written);
+        let noun = if self.receiver.is_some() {
+            "key"
+        } else {
+            "root"
+        };
         let sought = match self.name {
             Some(name) => format!("{noun} {}", suggest::quote(name)),
             None => format!("entry {}", sources.quote(self.span)),
@@ -143,14 +178,22 @@ impl<'a> Lookup<'a> {
             (Value::Map(_), name) if name.is_some() || kind == ErrorKind::Missing => {
                 Error::new(kind, format!("{receiver} has no {sought}"))
             }
-            (Value::List(_), None) if kind == ErrorKind::Missing => {
-                Error::new(kind, format!("the index {} is beyond the end of {receiver}", sources.quote(self.span)))
-            }
+            (Value::List(_), None) if kind == ErrorKind::Missing => Error::new(
+                kind,
+                format!(
+                    "the index {} is beyond the end of {receiver}",
+                    sources.quote(self.span)
+                ),
+            ),
             // A host's description says where the value is.
-            (Value::Opaque(opaque), _) => {
-                Error::new(kind, format!("cannot look for {sought} in {}", opaque.describe()))
-            }
-            (other, _) => Error::new(kind, format!("{receiver} is {}, which has no {sought}", other.described())),
+            (Value::Opaque(opaque), _) => Error::new(
+                kind,
+                format!("cannot look for {sought} in {}", opaque.describe()),
+            ),
+            (other, _) => Error::new(
+                kind,
+                format!("{receiver} is {}, which has no {sought}", other.described()),
+            ),
         };
         error.at(self.span)
     }

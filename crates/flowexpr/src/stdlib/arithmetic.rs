@@ -32,23 +32,34 @@ pub(crate) fn apply<'a>(
 
 /// Applies an operator to the rarer operands: lists, durations and timestamps.
 #[inline(never)]
-fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, right: Value<'a>) -> Evaluated<'a> {
+fn on_others<'a>(
+    m: &mut Machine<'a>,
+    operation: Arithmetic,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Evaluated<'a> {
     use Value::{BigInt, Duration, Float, Int, List, Str, Timestamp};
     Ok(match (operation, left, right) {
-        (Add, List(left), List(right)) => {
-            m.build(left.len() + right.len(), |all| _ = right.copy_to(left.copy_to(all)))?
+        (Add, List(left), List(right)) => m.build(left.len() + right.len(), |all| {
+            _ = right.copy_to(left.copy_to(all))
+        })?,
+        (Add | Subtract | Remainder, Duration(left), Duration(right)) => {
+            on_durations(operation, left.0, right.0)?
         }
-        (Add | Subtract | Remainder, Duration(left), Duration(right)) => on_durations(operation, left.0, right.0)?,
         (Divide, Duration(left), Duration(right)) => apply(m, Divide, Int(left.0), Int(right.0))?,
-        (Multiply | Divide, Duration(duration), Int(factor)) | (Multiply, Int(factor), Duration(duration)) => {
+        (Multiply | Divide, Duration(duration), Int(factor))
+        | (Multiply, Int(factor), Duration(duration)) => {
             on_durations(operation, duration.0, factor)?
         }
         (Multiply | Divide, Duration(_), BigInt(_)) | (Multiply, BigInt(_), Duration(_)) => {
             return Err(int_overflow().into());
         }
-        (Multiply | Divide, Duration(duration), Float(factor)) | (Multiply, Float(factor), Duration(duration)) => {
+        (Multiply | Divide, Duration(duration), Float(factor))
+        | (Multiply, Float(factor), Duration(duration)) => {
             let millis = apply(m, operation, Int(duration.0), Float(factor))?.as_f64();
-            Duration(value::Duration::checked(millis.map(|millis| millis.round() as i128))?)
+            Duration(value::Duration::checked(
+                millis.map(|millis| millis.round() as i128),
+            )?)
         }
         (Add | Subtract, instant @ (Timestamp(_) | Str(_)), Duration(duration))
         | (Add, Duration(duration), instant @ (Timestamp(_) | Str(_))) => {
@@ -57,7 +68,9 @@ fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, ri
             Timestamp(zone::view_like(instant, unix_nanos, &mut m.meter)?)
         }
         (Subtract, Timestamp(_) | Str(_), Timestamp(_) | Str(_)) => {
-            Duration(value::Duration::checked(Some(left.timestamp(m)?.millis_since(right.timestamp(m)?).into()))?)
+            Duration(value::Duration::checked(Some(
+                left.timestamp(m)?.millis_since(right.timestamp(m)?).into(),
+            ))?)
         }
         _ => return Err(mismatch(operation, left, right).into()),
     })
@@ -67,7 +80,9 @@ fn on_others<'a>(m: &mut Machine<'a>, operation: Arithmetic, left: Value<'a>, ri
 #[cold]
 fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
     let hint = match (operation, left, right) {
-        (_, Value::Null, _) | (_, _, Value::Null) => Some("say what stands for null with `| default(…)`"),
+        (_, Value::Null, _) | (_, _, Value::Null) => {
+            Some("say what stands for null with `| default(…)`")
+        }
         (Add, Value::Str(_), _) | (Add, _, Value::Str(_)) => {
             Some("convert one side with `| string`, `| int` or `| float`")
         }
@@ -94,7 +109,9 @@ pub(crate) fn on_sign(
         Value::Int(int) => on_int(int).map(Value::Int).ok_or_else(int_overflow),
         Value::BigInt(_) => Err(int_overflow()),
         Value::Float(float) => Ok(Value::Float(on_float(float))),
-        Value::Duration(duration) => value::Duration::checked(on_int(duration.0).map(i128::from)).map(Value::Duration),
+        Value::Duration(duration) => {
+            value::Duration::checked(on_int(duration.0).map(i128::from)).map(Value::Duration)
+        }
         _ => Err(input.is_not("a number or a duration")),
     }
 }

@@ -98,15 +98,22 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     if let Some(float) = input.as_f64() {
         return Ok(Value::Float(float));
     }
-    let text = m
-        .scan(input)
-        .map_err(|error| if input.as_str().is_some() { error } else { input.is_not("a number or a string") })?;
+    let text = m.scan(input).map_err(|error| {
+        if input.as_str().is_some() {
+            error
+        } else {
+            input.is_not("a number or a string")
+        }
+    })?;
     m.meter.charge(reading_price(text))?;
     // Rust's parser also reads `.5`, `5.`, `inf` and `nan`, which are no number literals.
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let is_literal = is_digit(text.len() - unsigned(text).len())
-        && bytes.iter().position(|&byte| byte == b'.').is_none_or(|point| is_digit(point + 1));
+        && bytes
+            .iter()
+            .position(|&byte| byte == b'.')
+            .is_none_or(|point| is_digit(point + 1));
     match text.parse() {
         Ok(float) if is_literal => Ok(finite(float)?),
         _ => Err(Error::argument("the string is not a number").into()),

@@ -20,16 +20,29 @@ impl<'a> Distinct<'a> {
     #[inline]
     pub fn new(most: usize, arena: &'a Bump) -> Self {
         let positions = HashTable::with_capacity_in(most, arena);
-        Self { seed: RandomState::default(), kept: ListBuilder::new(most, arena), positions }
+        Self {
+            seed: RandomState::default(),
+            kept: ListBuilder::new(most, arena),
+            positions,
+        }
     }
 
     /// Returns the position of an earlier value that `equals` accepts, or else keeps `item` and returns `None`.
     #[inline(always)]
-    pub fn add(&mut self, item: Value<'a>, hash: u64, mut equals: impl FnMut(Value<'a>) -> bool) -> Option<usize> {
+    pub fn add(
+        &mut self,
+        item: Value<'a>,
+        hash: u64,
+        mut equals: impl FnMut(Value<'a>) -> bool,
+    ) -> Option<usize> {
         let kept = self.kept.as_slice();
-        let twin = self.positions.find(hash, |&(other, at)| other == hash && equals(kept[at])).map(|twin| twin.1);
+        let twin = self
+            .positions
+            .find(hash, |&(other, at)| other == hash && equals(kept[at]))
+            .map(|twin| twin.1);
         if twin.is_none() {
-            self.positions.insert_unique(hash, (hash, kept.len()), |entry| entry.0);
+            self.positions
+                .insert_unique(hash, (hash, kept.len()), |entry| entry.0);
             *self.kept.next_entry() = item;
         }
         twin

@@ -183,7 +183,10 @@ fn first_with_verdict<'a>(
     link: &'a Link,
     verdict: bool,
 ) -> Result<Option<Value<'a>>, Error> {
-    Ok(with_data_refs!(input.list()?, |places| first_among(m, places, link, verdict)?.map(DataRef::value)))
+    Ok(with_data_refs!(input.list()?, |places| first_among(
+        m, places, link, verdict
+    )?
+    .map(DataRef::value)))
 }
 
 /// This is the loop of [`first_with_verdict`], compiled once for each form of data.
@@ -195,7 +198,11 @@ fn first_among<'a, P: DataRef<'a>>(
     wanted: bool,
 ) -> Result<Option<P>, Error> {
     let (mut found, on_entry) = (None, Meter::reach_price(places.len()));
-    ElementTest { on_entry, ..ElementTest::of(link) }.each(m, places, |place, verdict, _| {
+    ElementTest {
+        on_entry,
+        ..ElementTest::of(link)
+    }
+    .each(m, places, |place, verdict, _| {
         if verdict == wanted {
             found = Some(place);
         }
@@ -205,32 +212,48 @@ fn first_among<'a, P: DataRef<'a>>(
 }
 
 /// Returns the value of the link's argument for each element.
-fn values_for<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link) -> Result<&'a [Value<'a>], Error> {
+fn values_for<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    link: &'a Link,
+) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
     let values = m.blanks(list.len());
     with_data_refs!(list, |places| {
-        (places.zip(&mut *values).enumerate())
-            .try_for_each(|(position, (place, value))| evaluate_for(m, link, position, place.to_any(), value))
+        (places.zip(&mut *values).enumerate()).try_for_each(|(position, (place, value))| {
+            evaluate_for(m, link, position, place.to_any(), value)
+        })
     })?;
     Ok(values)
 }
 
 fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let arena = m.arena();
-    let (mut by_key, mut groups) = (MapBuilder::new(0, arena), bumpalo::collections::Vec::new_in(arena));
+    let (mut by_key, mut groups) = (
+        MapBuilder::new(0, arena),
+        bumpalo::collections::Vec::new_in(arena),
+    );
     let mut key = Value::Null;
-    with_data_refs!(input.list()?, |elements| for (position, element) in elements.enumerate() {
-        evaluate_for(m, link, position, element.to_any(), &mut key)?;
-        let key = m.scan(key).map_err(|error| m.leave_loop(error.into(), link, position))?;
-        m.meter.charge_stored(3)?;
-        let position = by_key.place(key);
-        if position == groups.len() {
-            m.meter.charge_stored(8)?;
-            groups.push(ListBuilder::new(4, arena));
+    with_data_refs!(
+        input.list()?,
+        |elements| for (position, element) in elements.enumerate() {
+            evaluate_for(m, link, position, element.to_any(), &mut key)?;
+            let key = m
+                .scan(key)
+                .map_err(|error| m.leave_loop(error.into(), link, position))?;
+            m.meter.charge_stored(3)?;
+            let position = by_key.place(key);
+            if position == groups.len() {
+                m.meter.charge_stored(8)?;
+                groups.push(ListBuilder::new(4, arena));
+            }
+            *groups[position].next_entry() = element.value();
         }
-        *groups[position].next_entry() = element.value();
-    });
-    by_key.values_mut().zip(groups).for_each(|(value, group)| *value = group.finish());
+    );
+    by_key
+        .values_mut()
+        .zip(groups)
+        .for_each(|(value, group)| *value = group.finish());
     Ok(Value::Map(by_key.finish().with_computed_keys(true)))
 }
 
@@ -240,11 +263,14 @@ fn index_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Eval
     m.meter.charge_stored(keys.len())?;
     let mut by_key = MapBuilder::new(keys.len(), m.arena());
     for (position, (&key, element)) in keys.iter().zip(list.iter()).enumerate() {
-        let key = key.string().map_err(|error| m.leave_loop(error.into(), link, position))?;
+        let key = key
+            .string()
+            .map_err(|error| m.leave_loop(error.into(), link, position))?;
         m.meter.charge(entry_price(key))?;
         if by_key.insert(key, element) != position {
-            let error = Error::argument("an earlier element has the same key")
-                .with_help("keep all with `group_by`, or the first with `unique_by` before `index_by`");
+            let error = Error::argument("an earlier element has the same key").with_help(
+                "keep all with `group_by`, or the first with `unique_by` before `index_by`",
+            );
             return Err(m.leave_loop(error.into(), link, position).into());
         }
     }
@@ -259,17 +285,29 @@ fn map_values<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Ev
         m.meter.charge(entry_price(key))?;
         evaluate_for(m, link, position, value.to_any(), mapped.entry(key)).map_err(|error| {
             let is_named = !map.has_computed_keys() && error.kind() != ErrorKind::Fuel;
-            error.with_hints(is_named.then(|| format!("that entry has the key {}", suggest::quote(key))))
+            error.with_hints(
+                is_named.then(|| format!("that entry has the key {}", suggest::quote(key))),
+            )
         })?;
     }
-    Ok(Value::Map(mapped.finish().with_computed_keys(map.has_computed_keys())))
+    Ok(Value::Map(
+        mapped.finish().with_computed_keys(map.has_computed_keys()),
+    ))
 }
 
 /// Returns the first element with the least or the greatest value of the link's argument, as `side` says.
-fn extreme_by<'a>(m: &mut Machine<'a>, list: List<'a>, link: &'a Link, side: Ordering) -> Evaluated<'a> {
+fn extreme_by<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    link: &'a Link,
+    side: Ordering,
+) -> Evaluated<'a> {
     let keys = values_for(m, list, link)?;
-    let position = sort::extreme_position_by(m, keys, side).map_err(|stop| place_misfit(m, stop, link, keys))?;
-    position.and_then(|position| list.get(position)).ok_or_else(|| m.miss(lists::EMPTY))
+    let position = sort::extreme_position_by(m, keys, side)
+        .map_err(|stop| place_misfit(m, stop, link, keys))?;
+    position
+        .and_then(|position| list.get(position))
+        .ok_or_else(|| m.miss(lists::EMPTY))
 }
 
 /// If ordering `keys` has failed on their types, returns the fault of the first that does not fit, with its position.

@@ -13,11 +13,17 @@ use crate::value::Value;
 use crate::value::print::{Printer, push_hex};
 
 /// The bytes that `url_encode` escapes: all but the unreserved characters of RFC 3986.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("url_encode", &|m, &input| {
-        encode(m, input, 3, |text, out| out.extend(utf8_percent_encode(text, RESERVED)))
+        encode(m, input, 3, |text, out| {
+            out.extend(utf8_percent_encode(text, RESERVED))
+        })
     })
     .with_text_effect(TextEffect::Word)
     .typed(&["string -> string"])
@@ -26,14 +32,28 @@ pub(super) const FILTERS: &[Function] = &[
     Function::unary("url_decode", &|m, &input| {
         let text = input.string()?;
         m.meter.charge(3 * (1 + Printer::price(text.len())))?;
-        let is_escape = |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-        if !text.as_bytes().split(|&byte| byte == b'%').skip(1).all(is_escape) {
+        let is_escape = |rest: &[u8]| {
+            rest.get(..2)
+                .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+        };
+        if !text
+            .as_bytes()
+            .split(|&byte| byte == b'%')
+            .skip(1)
+            .all(is_escape)
+        {
             return Err(Error::argument("a `%` is not followed by two hex digits").into());
         }
-        m.keep(&percent_decode_str(text).decode_utf8().map_err(|_| Error::argument("the decoded bytes are not UTF-8"))?)
+        m.keep(
+            &percent_decode_str(text)
+                .decode_utf8()
+                .map_err(|_| Error::argument("the decoded bytes are not UTF-8"))?,
+        )
     })
     .typed(&["string -> string"])
-    .described("Decodes each `%` with its two hex digits, and leaves `+` alone. The bytes must be UTF-8.")
+    .described(
+        "Decodes each `%` with its two hex digits, and leaves `+` alone. The bytes must be UTF-8.",
+    )
     .shown_by("'caf%C3%A9+x' | url_decode", "\"café+x\""),
     Function::unary("shell_quote", &|m, &input| {
         if m.scan(input)?.contains('\0') {
@@ -53,19 +73,28 @@ pub(super) const FILTERS: &[Function] = &[
         .typed(&["string -> string"])
         .described("With entities for `&`, `<`, `>` and both quotes.")
         .shown_by("'<b>' | html_escape", "\"&lt;b&gt;\""),
-    Function::unary("base64_encode", &|m, &input| encode(m, input, 2, |text, out| STANDARD.encode_string(text, out)))
-        .with_text_effect(TextEffect::Word)
-        .typed(&["string -> string"])
-        .described("Its UTF-8 bytes in standard, padded Base64.")
-        .shown_by("'hi' | base64_encode", "\"aGk=\""),
+    Function::unary("base64_encode", &|m, &input| {
+        encode(m, input, 2, |text, out| STANDARD.encode_string(text, out))
+    })
+    .with_text_effect(TextEffect::Word)
+    .typed(&["string -> string"])
+    .described("Its UTF-8 bytes in standard, padded Base64.")
+    .shown_by("'hi' | base64_encode", "\"aGk=\""),
     Function::unary("base64_decode", &|m, &input| {
         let text = input.string()?;
         m.meter.charge(Printer::price(text.len()))?;
-        let bytes = STANDARD.decode(text).map_err(|_| Error::argument("the string is not standard, padded Base64"))?;
-        m.keep(str::from_utf8(&bytes).map_err(|_| Error::argument("the decoded bytes are not UTF-8"))?)
+        let bytes = STANDARD
+            .decode(text)
+            .map_err(|_| Error::argument("the string is not standard, padded Base64"))?;
+        m.keep(
+            str::from_utf8(&bytes)
+                .map_err(|_| Error::argument("the decoded bytes are not UTF-8"))?,
+        )
     })
     .typed(&["string -> string"])
-    .described("The reverse of `base64_encode`. Anything that it could not have written is an error.")
+    .described(
+        "The reverse of `base64_encode`. Anything that it could not have written is an error.",
+    )
     .shown_by("'aGk=' | base64_decode", "\"hi\""),
     Function::unary("sha256", &|m, &input| {
         let digest = Sha256::digest(m.scan(input)?);

@@ -35,12 +35,18 @@ pub(super) fn extract_json<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evalu
 #[inline(always)]
 fn read<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Value<'a>, Error> {
     // Every value but the first follows one of these, so their count bounds what is built.
-    m.meter.charge_stored(3 * memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count())?;
+    m.meter
+        .charge_stored(3 * memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count())?;
     // A map starts with room for several entries, and escapes are decoded one by one.
-    m.meter.charge_stored(4 * memchr::memchr_iter(b'{', text.as_bytes()).count())?;
-    m.meter.charge_bytes(text.len()).and_then(|()| m.meter.charge(reading_price(text)))?;
+    m.meter
+        .charge_stored(4 * memchr::memchr_iter(b'{', text.as_bytes()).count())?;
+    m.meter
+        .charge_bytes(text.len())
+        .and_then(|()| m.meter.charge(reading_price(text)))?;
     json::read_value(text, m.meter.limits, m.arena()).map_err(|error| match error.kind() {
-        ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => Error::overflow(error.message()),
+        ErrorKind::Syntax if error.message().contains(json::HUGE_NUMBER) => {
+            Error::overflow(error.message())
+        }
         _ => error,
     })
 }
@@ -51,16 +57,21 @@ fn read_if_json<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Option<Value<'
     // Prose is turned away by its ends, so that it pays for no parse, and a number in it cannot overflow.
     let may_be_json = matches!(
         text.trim_ascii().as_bytes(),
-        [b'{', .., b'}'] | [b'[', .., b']'] | [b'"', .., b'"'] | [b'0'..=b'9'] | [b'-' | b'0'..=b'9', .., b'0'..=b'9']
+        [b'{', .., b'}']
+            | [b'[', .., b']']
+            | [b'"', .., b'"']
+            | [b'0'..=b'9']
+            | [b'-' | b'0'..=b'9', .., b'0'..=b'9']
     ) || matches!(text.trim_ascii(), "true" | "false" | "null");
     if !may_be_json {
         return Ok(None);
     }
     match read(m, text) {
         Ok(value) => Ok(Some(value)),
-        Err(error) if error.kind() == ErrorKind::Syntax => {
-            m.meter.charge(Machine::DISCARDED_ERROR_PRICE).map(|()| None)
-        }
+        Err(error) if error.kind() == ErrorKind::Syntax => m
+            .meter
+            .charge(Machine::DISCARDED_ERROR_PRICE)
+            .map(|()| None),
         Err(error) => Err(error),
     }
 }
@@ -81,7 +92,9 @@ fn fenced<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Option<Value<'a>>, E
                     && let Some(value) = read_if_json(m, &text[start..offset])?
                     && found.replace(value).is_some()
                 {
-                    return Err(Error::argument("the string has several fenced blocks of JSON"));
+                    return Err(Error::argument(
+                        "the string has several fenced blocks of JSON",
+                    ));
                 }
             }
             _ => {}

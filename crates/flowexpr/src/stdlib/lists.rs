@@ -159,19 +159,31 @@ fn sum<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
 
 #[inline(always)]
 fn slice<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
-    let (start, end) = (args[0].int()?, args.get(1).map_or(Ok(i64::MAX), |end| end.int())?);
+    let (start, end) = (
+        args[0].int()?,
+        args.get(1).map_or(Ok(i64::MAX), |end| end.int())?,
+    );
     match input {
         Value::List(list) => {
             let length = list.len() as i64;
-            let range = between(start, end, |at| if at < 0 { at + length } else { at }.clamp(0, length) as usize);
+            let range = between(start, end, |at| {
+                if at < 0 { at + length } else { at }.clamp(0, length) as usize
+            });
             m.meter.charge_stored(2)?;
             Ok(Value::List(list.part(range, m.arena())))
         }
         Value::Str(text) => {
             // Only the characters that are counted are paid for, so the start of a long text is cheap.
-            let counted = |at: i64| usize::try_from(at.unsigned_abs()).ok().filter(|&count| count < text.len());
-            m.meter.charge_bytes(4 * (counted(start).unwrap_or(0) + counted(end).unwrap_or(0)))?;
-            Ok(Value::Str(&text[between(start, end, |at| offset(text, counted(at), at < 0))]))
+            let counted = |at: i64| {
+                usize::try_from(at.unsigned_abs())
+                    .ok()
+                    .filter(|&count| count < text.len())
+            };
+            m.meter
+                .charge_bytes(4 * (counted(start).unwrap_or(0) + counted(end).unwrap_or(0)))?;
+            Ok(Value::Str(
+                &text[between(start, end, |at| offset(text, counted(at), at < 0))],
+            ))
         }
         _ => Err(input.is_not("a string or a list").into()),
     }
@@ -190,8 +202,14 @@ fn between(start: i64, end: i64, position: impl Fn(i64) -> usize) -> Range<usize
 fn offset(text: &str, count: Option<usize>, from_end: bool) -> usize {
     match (count, from_end) {
         (Some(count), false) if text.as_bytes()[..count].is_ascii() => count,
-        (Some(count), false) => text.char_indices().nth(count).map_or(text.len(), |(at, _)| at),
-        (Some(count), true) => text.char_indices().nth_back(count - 1).map_or(0, |(at, _)| at),
+        (Some(count), false) => text
+            .char_indices()
+            .nth(count)
+            .map_or(text.len(), |(at, _)| at),
+        (Some(count), true) => text
+            .char_indices()
+            .nth_back(count - 1)
+            .map_or(0, |(at, _)| at),
         (None, false) => text.len(),
         (None, true) => 0,
     }
@@ -210,7 +228,9 @@ fn range<'a>(m: &mut Machine<'a>, start: Value<'a>, end: Value<'a>) -> Evaluated
         return Err(int_overflow().into());
     }
     let count = usize::try_from(count).map_err(|_| int_overflow())?;
-    let ints = m.arena().alloc_slice_fill_with(count, |at| Value::Int(start as i64 + at as i64));
+    let ints = m
+        .arena()
+        .alloc_slice_fill_with(count, |at| Value::Int(start as i64 + at as i64));
     Ok(Value::List(List::of(ints, m.arena())))
 }
 
@@ -222,7 +242,8 @@ fn chunk<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &size: &Value<'a>) -> Eval
     let (length, size) = (list.len(), usize::try_from(size).unwrap_or(usize::MAX));
     let (count, arena) = (length.div_ceil(size), m.arena());
     m.meter.charge_stored(2 * count)?;
-    let part = |start: usize| Value::List(list.part(start..start + size.min(length - start), arena));
+    let part =
+        |start: usize| Value::List(list.part(start..start + size.min(length - start), arena));
     m.collect(count, (0..length).step_by(size).map(part))
 }
 
@@ -240,8 +261,9 @@ fn zip<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &other: &Value<'a>) -> Evalu
 fn flatten<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
     let outer = input.list()?;
     m.meter.charge_items(outer.len())?;
-    let count =
-        outer.iter().try_fold(0usize, |count, inner| inner.list().map(|inner| count.saturating_add(inner.len())))?;
+    let count = outer.iter().try_fold(0usize, |count, inner| {
+        inner.list().map(|inner| count.saturating_add(inner.len()))
+    })?;
     m.build(count, |mut rest| {
         for inner in outer.iter().flat_map(Value::list) {
             rest = inner.copy_to(rest);

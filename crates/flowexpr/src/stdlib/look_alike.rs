@@ -21,12 +21,18 @@ impl<'t> TimeSpelling<'t> {
         let rest = rest.strip_prefix(b" ").unwrap_or(rest);
         let length = match rest {
             [b'+' | b'-', b'0'..=b'9', more @ ..] => {
-                2 + more.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b':')).count()
+                2 + more
+                    .iter()
+                    .take_while(|byte| matches!(byte, b'0'..=b'9' | b':'))
+                    .count()
             }
             _ if rest.iter().all(u8::is_ascii_uppercase) => rest.len(),
             _ => 0,
         };
-        Self { separator: bytes[10], zone: &rest[..length] }
+        Self {
+            separator: bytes[10],
+            zone: &rest[..length],
+        }
     }
 
     /// Refuses to order two look-alikes that are spelled differently.
@@ -34,7 +40,11 @@ impl<'t> TimeSpelling<'t> {
         if self == other {
             return Ok(());
         }
-        let difference = if self.zone == other.zone { "the character after the date" } else { "their zones" };
+        let difference = if self.zone == other.zone {
+            "the character after the date"
+        } else {
+            "their zones"
+        };
         Err(Error::argument(format!(
             "cannot order two dates and times that are not RFC 3339 and differ in {difference}"
         ))
@@ -45,11 +55,12 @@ impl<'t> TimeSpelling<'t> {
 /// Returns what follows one of `marks` and the digits after it, or all of `text` if it does not begin so.
 fn after_number<'t>(text: &'t [u8], marks: &[u8]) -> &'t [u8] {
     match text {
-        [mark, rest @ ..] if marks.contains(mark) => match rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
-        {
-            0 => text,
-            digits => &rest[digits..],
-        },
+        [mark, rest @ ..] if marks.contains(mark) => {
+            match rest.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+                0 => text,
+                digits => &rest[digits..],
+            }
+        }
         _ => text,
     }
 }

@@ -59,8 +59,13 @@ pub(super) const FILTERS: &[Function] = &[
 
 /// Returns a list of what `part` makes of each entry.
 #[inline(always)]
-fn each<'a>(m: &mut Machine<'a>, map: Map<'a>, part: impl Fn(&'a str, Value<'a>) -> Value<'a>) -> Evaluated<'a> {
-    with_entries!(map, |entries| m.collect(map.len(), entries.map(|(key, value)| part(key, value))))
+fn each<'a>(
+    m: &mut Machine<'a>,
+    map: Map<'a>,
+    part: impl Fn(&'a str, Value<'a>) -> Value<'a>,
+) -> Evaluated<'a> {
+    with_entries!(map, |entries| m
+        .collect(map.len(), entries.map(|(key, value)| part(key, value))))
 }
 
 /// Returns the price of a new entry. It covers the entry, its room in the index, and the copies that are left behind as

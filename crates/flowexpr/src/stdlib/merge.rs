@@ -19,7 +19,10 @@ struct FurtherNames<'a> {
 impl<'a> FurtherNames<'a> {
     #[inline]
     fn of(map: Map<'a>) -> Self {
-        Self { unlisted: map.unlisted(), aliases: map.host().map_or_else(Vec::new, HostMap::aliases) }
+        Self {
+            unlisted: map.unlisted(),
+            aliases: map.host().map_or_else(Vec::new, HostMap::aliases),
+        }
     }
 
     #[inline]
@@ -30,9 +33,14 @@ impl<'a> FurtherNames<'a> {
     /// Makes the record of the `listed` entries and these names.
     #[cold]
     fn beside(self, m: &mut Machine<'a>, listed: Map<'a>) -> Result<Map<'a>, Error> {
-        let (mut unlisted, mut aliases) = (MapBuilder::new(0, m.arena()), MapBuilder::new(0, m.arena()));
+        let (mut unlisted, mut aliases) =
+            (MapBuilder::new(0, m.arena()), MapBuilder::new(0, m.arena()));
         // The result is a new object, so it does not take over a member that stands for the old one's identity.
-        for (key, value) in self.unlisted.into_iter().filter(|&member| !Map::is_identity(member)) {
+        for (key, value) in self
+            .unlisted
+            .into_iter()
+            .filter(|&member| !Map::is_identity(member))
+        {
             insert(m, &mut unlisted, key, value)?;
         }
         for (alias, key) in self.aliases {
@@ -40,7 +48,11 @@ impl<'a> FurtherNames<'a> {
         }
         let (unlisted, aliases) = (unlisted.finish(), aliases.finish());
         let is_plain = unlisted.is_empty() && aliases.is_empty();
-        Ok(if is_plain { listed } else { Map::record(listed, unlisted, aliases, m.arena()) })
+        Ok(if is_plain {
+            listed
+        } else {
+            Map::record(listed, unlisted, aliases, m.arena())
+        })
     }
 }
 
@@ -54,18 +66,29 @@ fn merge_with<'a>(
 ) -> Result<Map<'a>, Error> {
     m.meter.charge_stored(map.len() + other.len())?;
     let mut merged = MapBuilder::new(map.len() + other.len(), m.arena());
-    with_entries!(map, |mut entries| entries.try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
+    with_entries!(map, |mut entries| entries
+        .try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
     with_entries!(other, |entries| for (key, value) in entries {
         m.meter.charge(super::maps::entry_price(key))?;
         let entry = merged.entry(key);
         *entry = resolve(m, *entry, value)?;
     });
-    let merged = merged.finish().with_computed_keys(map.has_computed_keys() || other.has_computed_keys());
+    let merged = merged
+        .finish()
+        .with_computed_keys(map.has_computed_keys() || other.has_computed_keys());
     let names = [map, other].map(FurtherNames::of);
-    if names.iter().all(FurtherNames::is_empty) { Ok(merged) } else { merge_records(m, merged, other, names) }
+    if names.iter().all(FurtherNames::is_empty) {
+        Ok(merged)
+    } else {
+        merge_records(m, merged, other, names)
+    }
 }
 
-pub(super) fn merge<'a>(m: &mut Machine<'a>, map: Map<'a>, other: Map<'a>) -> Result<Map<'a>, Error> {
+pub(super) fn merge<'a>(
+    m: &mut Machine<'a>,
+    map: Map<'a>,
+    other: Map<'a>,
+) -> Result<Map<'a>, Error> {
     merge_with(m, map, other, |_, _, later| Ok(later))
 }
 
@@ -79,7 +102,9 @@ pub(super) fn deep_merge<'a>(
     m.meter.limits.enter(depth)?;
     m.meter.charge(8)?;
     merge_with(m, map, other, |m, earlier, later| match (earlier, later) {
-        (Value::Map(earlier), Value::Map(later)) => deep_merge(m, earlier, later, depth + 1).map(Value::Map),
+        (Value::Map(earlier), Value::Map(later)) => {
+            deep_merge(m, earlier, later, depth + 1).map(Value::Map)
+        }
         _ => Ok(later),
     })
 }
@@ -93,13 +118,22 @@ fn merge_records<'a>(
     [mut names, mut later]: [FurtherNames<'a>; 2],
 ) -> Result<Map<'a>, Error> {
     // A property is no part of its record's data, so it gives way to any member.
-    later.unlisted.retain(|&(key, value)| !value.is_property() || merged.get(key).is_none());
+    later
+        .unlisted
+        .retain(|&(key, value)| !value.is_property() || merged.get(key).is_none());
     let mut shadows = MapBuilder::new(0, m.arena());
-    for (key, value) in later.unlisted.iter().copied().chain(later.aliases.iter().map(|alias| (alias.0, Value::Null))) {
+    for (key, value) in later
+        .unlisted
+        .iter()
+        .copied()
+        .chain(later.aliases.iter().map(|alias| (alias.0, Value::Null)))
+    {
         insert(m, &mut shadows, key, value)?;
     }
     let mut listed_later = MapBuilder::new(0, m.arena());
-    other.keys().try_for_each(|key| insert(m, &mut listed_later, key, Value::Null))?;
+    other
+        .keys()
+        .try_for_each(|key| insert(m, &mut listed_later, key, Value::Null))?;
     let (shadows, listed_later) = (shadows.finish(), listed_later.finish());
     let mut listed = MapBuilder::new(0, m.arena());
     for (key, value) in merged.iter() {
@@ -108,13 +142,23 @@ fn merge_records<'a>(
             None => insert(m, &mut listed, key, value)?,
         }
     }
-    let is_kept = |key: &str| listed_later.get(key).is_none() && shadows.get(key).is_none_or(Value::is_property);
+    let is_kept = |key: &str| {
+        listed_later.get(key).is_none() && shadows.get(key).is_none_or(Value::is_property)
+    };
     names.unlisted.retain(|&(key, _)| is_kept(key));
     names.aliases.retain(|&(alias, _)| is_kept(alias));
-    let (properties, members) = later.unlisted.into_iter().partition::<Vec<_>, _>(|member| member.1.is_property());
+    let (properties, members) = later
+        .unlisted
+        .into_iter()
+        .partition::<Vec<_>, _>(|member| member.1.is_property());
     names.unlisted = [properties, names.unlisted, members].concat();
     names.aliases.extend(later.aliases);
-    names.beside(m, listed.finish().with_computed_keys(merged.has_computed_keys()))
+    names.beside(
+        m,
+        listed
+            .finish()
+            .with_computed_keys(merged.has_computed_keys()),
+    )
 }
 
 /// Returns the members that `keys` name if `keeps_named`, and otherwise all the others.
@@ -143,13 +187,22 @@ pub(super) fn select<'a>(
             insert(m, &mut selected, key, value)?;
         }
     }
-    let selected = selected.finish().with_computed_keys(map.has_computed_keys());
+    let selected = selected
+        .finish()
+        .with_computed_keys(map.has_computed_keys());
     if keeps_named && selected.len() < named.len() {
         // A member that the host does not read, such as a getter, must not be passed over as absent.
-        named.keys().filter(|key| selected.get(key).is_none()).try_for_each(|key| map.has(key).map(drop))?;
+        named
+            .keys()
+            .filter(|key| selected.get(key).is_none())
+            .try_for_each(|key| map.has(key).map(drop))?;
     }
     m.meter.charge_items(names.unlisted.len())?;
     names.unlisted.retain(|&(key, _)| is_kept(key));
     names.aliases.retain(|&(_, key)| is_kept(key));
-    if names.is_empty() { Ok(selected) } else { names.beside(m, selected) }
+    if names.is_empty() {
+        Ok(selected)
+    } else {
+        names.beside(m, selected)
+    }
 }

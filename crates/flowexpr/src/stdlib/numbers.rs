@@ -90,26 +90,34 @@ fn power(base: Value<'_>, exponent: Value<'_>) -> Result<Value<'static>, Error> 
     if let (Value::Int(base), Value::Int(exponent @ 0..)) = (base, exponent) {
         // From 64 on only -1, 0 and 1 have a power that fits, and it depends only on whether the exponent is odd.
         let exponent = exponent.min(64 + exponent % 2) as u32;
-        return base.checked_pow(exponent).map(Value::Int).ok_or_else(int_overflow);
+        return base
+            .checked_pow(exponent)
+            .map(Value::Int)
+            .ok_or_else(int_overflow);
     }
-    exponent.as_f64().ok_or_else(|| exponent.is_not("a number"))?;
+    exponent
+        .as_f64()
+        .ok_or_else(|| exponent.is_not("a number"))?;
     match (real(base)?, real(exponent)?) {
         (0.0, ..0.0) => Err(division_by_zero()),
-        (..0.0, exponent) if exponent.fract() != 0.0 => {
-            Err(Error::argument("a negative number has no power with a fraction"))
-        }
+        (..0.0, exponent) if exponent.fract() != 0.0 => Err(Error::argument(
+            "a negative number has no power with a fraction",
+        )),
         (base, exponent) => finite(libm::pow(base, exponent)),
     }
 }
 
 /// Converts a number to an int. A float is cut towards zero, and `carry` says what the fraction that was cut off adds.
 #[inline(always)]
-pub(super) fn to_int(input: Value<'_>, carry: impl Fn(f64) -> i64) -> Result<Value<'static>, Error> {
+pub(super) fn to_int(
+    input: Value<'_>,
+    carry: impl Fn(f64) -> i64,
+) -> Result<Value<'static>, Error> {
     match input {
         Value::Int(int) => Ok(Value::Int(int)),
-        Value::Float(float) if (i64::MIN as f64..i64::MAX as f64).contains(&float) => {
-            Ok(Value::Int(float as i64 + carry(float - float as i64 as f64)))
-        }
+        Value::Float(float) if (i64::MIN as f64..i64::MAX as f64).contains(&float) => Ok(
+            Value::Int(float as i64 + carry(float - float as i64 as f64)),
+        ),
         Value::Float(_) | Value::BigInt(_) => Err(int_overflow()),
         _ => Err(input.is_not("a number")),
     }
@@ -119,7 +127,9 @@ pub(super) fn to_int(input: Value<'_>, carry: impl Fn(f64) -> i64) -> Result<Val
 /// the float is large or near a half, where only its printed digits can tell.
 #[inline(always)]
 fn in_units(input: Value<'_>, digits: Value<'_>) -> Option<(i64, i64)> {
-    let (Value::Float(float), Value::Int(digits @ 0..=9)) = (input, digits) else { return None };
+    let (Value::Float(float), Value::Int(digits @ 0..=9)) = (input, digits) else {
+        return None;
+    };
     let scale = 10_i64.pow(digits as u32);
     let scaled = float.abs() * scale as f64 + 0.5;
     let units = scaled as i64;
@@ -130,23 +140,39 @@ fn in_units(input: Value<'_>, digits: Value<'_>) -> Option<(i64, i64)> {
 /// Writes a number with exactly `digits` digits after the point.
 fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Result<(), Error> {
     if let Some((units, scale)) = in_units(input, digits) {
-        let (units, scale, sign) = (units.unsigned_abs(), scale as u64, if units < 0 { "-" } else { "" });
+        let (units, scale, sign) = (
+            units.unsigned_abs(),
+            scale as u64,
+            if units < 0 { "-" } else { "" },
+        );
         // The scale's leading one keeps the fraction's zeros, and is then dropped.
         let (mut whole, mut fraction) = (itoa::Buffer::new(), itoa::Buffer::new());
         let point = if scale > 1 { "." } else { "" };
-        out.extend([sign, whole.format(units / scale), point, &fraction.format(scale + units % scale)[1..]]);
+        out.extend([
+            sign,
+            whole.format(units / scale),
+            point,
+            &fraction.format(scale + units % scale)[1..],
+        ]);
         return Ok(());
     }
     let decimal = Decimal::of_number(input)?;
-    let digits @ 0..=15 = digits.int()? else { return Err(Error::argument("the number of digits must be 0 to 15")) };
-    decimal.round(digits as usize).write_plain(digits as usize, out);
+    let digits @ 0..=15 = digits.int()? else {
+        return Err(Error::argument("the number of digits must be 0 to 15"));
+    };
+    decimal
+        .round(digits as usize)
+        .write_plain(digits as usize, out);
     Ok(())
 }
 
 #[inline(always)]
 fn clamp<'a>(m: &mut Machine<'a>, &input: &Value<'a>, bounds: &[Value<'a>]) -> Evaluated<'a> {
     let (low, high) = (bounds[0], bounds[1]);
-    let (to_low, to_high) = (order::compare(m, input, low)?, order::compare(m, input, high)?);
+    let (to_low, to_high) = (
+        order::compare(m, input, low)?,
+        order::compare(m, input, high)?,
+    );
     if order::compare(m, low, high)?.is_gt() {
         return Err(Error::argument("the lower bound is above the upper one").into());
     }

@@ -10,9 +10,14 @@ use crate::value::meter::Meter;
 use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
 
 #[inline(always)]
-pub(crate) fn equal<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<bool, Error> {
+pub(crate) fn equal<'a>(
+    m: &mut Machine<'a>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Result<bool, Error> {
     match (left, right) {
-        (Value::Timestamp(instant), Value::Str(text)) | (Value::Str(text), Value::Timestamp(instant)) => {
+        (Value::Timestamp(instant), Value::Str(text))
+        | (Value::Str(text), Value::Timestamp(instant)) => {
             Ok(Timestamp::parse(m.scan(Value::Str(text))?)
                 .is_some_and(|other| other.unix_nanos() == instant.unix_nanos()))
         }
@@ -52,20 +57,31 @@ pub(super) fn position_in<'a>(
     equal: impl Fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Result<bool, Error>,
 ) -> Result<Option<usize>, Error> {
     let looks_inside = matches!(item, Value::List(_) | Value::Map(_));
-    let price = 1 + if looks_inside { Meter::reach_price(list.len()) } else { 0 };
-    with_values!(list, |elements| for (position, element) in elements.enumerate() {
-        m.meter.charge(price)?;
-        match equality::agreed(item, element) {
-            Some(true) => return Ok(Some(position)),
-            None if equal(m, item.aside(), element.aside())? => return Ok(Some(position)),
-            _ => {}
+    let price = 1 + if looks_inside {
+        Meter::reach_price(list.len())
+    } else {
+        0
+    };
+    with_values!(
+        list,
+        |elements| for (position, element) in elements.enumerate() {
+            m.meter.charge(price)?;
+            match equality::agreed(item, element) {
+                Some(true) => return Ok(Some(position)),
+                None if equal(m, item.aside(), element.aside())? => return Ok(Some(position)),
+                _ => {}
+            }
         }
-    });
+    );
     Ok(None)
 }
 
 #[inline(always)]
-pub(crate) fn compare<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<Ordering, Error> {
+pub(crate) fn compare<'a>(
+    m: &mut Machine<'a>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Result<Ordering, Error> {
     match compare_numbers(left, right)? {
         Some(order) => Ok(order),
         None => compare_others(m, left.aside(), right.aside()),
@@ -74,7 +90,11 @@ pub(crate) fn compare<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>
 
 /// Orders two values that are not both numbers. Two strings are ordered as instants if both spell one, and otherwise as
 /// text.
-fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) -> Result<Ordering, Error> {
+fn compare_others<'a>(
+    m: &mut Machine<'a>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Result<Ordering, Error> {
     match (left, right) {
         (Value::Duration(left), Value::Duration(right)) => Ok(left.cmp(&right)),
         (Value::Str(first), Value::Str(second)) => {
@@ -82,17 +102,21 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
             if !Timestamp::resembled_by(first) || !Timestamp::resembled_by(second) {
                 return Ok(first.cmp(second));
             }
-            match (Timestamp::parse(m.scan(left)?), Timestamp::parse(m.scan(right)?)) {
+            match (
+                Timestamp::parse(m.scan(left)?),
+                Timestamp::parse(m.scan(right)?),
+            ) {
                 (Some(left), Some(right)) => Ok(left.unix_nanos().cmp(&right.unix_nanos())),
-                (None, None) => {
-                    TimeSpelling::of(first).require_same(&TimeSpelling::of(second)).map(|()| first.cmp(second))
-                }
+                (None, None) => TimeSpelling::of(first)
+                    .require_same(&TimeSpelling::of(second))
+                    .map(|()| first.cmp(second)),
                 _ => Err(look_alike::beside_timestamp()),
             }
         }
-        (Value::Timestamp(_) | Value::Str(_), Value::Timestamp(_) | Value::Str(_)) => {
-            Ok(left.timestamp(m)?.unix_nanos().cmp(&right.timestamp(m)?.unix_nanos()))
-        }
+        (Value::Timestamp(_) | Value::Str(_), Value::Timestamp(_) | Value::Str(_)) => Ok(left
+            .timestamp(m)?
+            .unix_nanos()
+            .cmp(&right.timestamp(m)?.unix_nanos())),
         _ => Err(unordered(left, right)),
     }
 }
@@ -100,5 +124,9 @@ fn compare_others<'a>(m: &mut Machine<'a>, left: Value<'a>, right: Value<'a>) ->
 /// Makes the error for two values that have no order.
 #[cold]
 pub(crate) fn unordered(left: Value<'_>, right: Value<'_>) -> Error {
-    Error::mistyped(format!("cannot order {} and {}", left.described(), right.described()))
+    Error::mistyped(format!(
+        "cannot order {} and {}",
+        left.described(),
+        right.described()
+    ))
 }

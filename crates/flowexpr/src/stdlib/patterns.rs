@@ -56,8 +56,9 @@ fn compile_literal(link: &mut Link, budget: &mut Meter<'_>) -> Result<(), Error>
     let source = &link.args[0];
     match source.constant().and_then(Data::as_str) {
         Some(text) => {
-            link.payload =
-                Payload::Pattern(Arc::new(Pattern::kept(text, budget).map_err(|error| error.at(source.span))?))
+            link.payload = Payload::Pattern(Arc::new(
+                Pattern::kept(text, budget).map_err(|error| error.at(source.span))?,
+            ))
         }
         None if !cfg!(feature = "patterns") => _ = Pattern::new("", budget)?,
         None => {}
@@ -73,7 +74,11 @@ fn with_pattern<'a>(
     work: impl FnOnce(&mut Machine<'a>, &'a str, &Pattern, &'a str) -> Evaluated<'a>,
 ) -> Evaluated<'a> {
     let args = m.arguments(link)?;
-    let (text, source, last) = (input.string()?, args[0].string()?, args[args.len() - 1].string()?);
+    let (text, source, last) = (
+        input.string()?,
+        args[0].string()?,
+        args[args.len() - 1].string()?,
+    );
     if let Payload::Pattern(pattern) = &link.payload {
         return work(m, text, pattern, last);
     }
@@ -83,11 +88,19 @@ fn with_pattern<'a>(
 
 /// Compiles a pattern that was computed at run time. A link remembers its latest one, so a loop pays only once for a
 /// pattern that stays the same. The scratch keeps one between evaluations, which saves time but never fuel.
-fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc<CachedPattern>, Error> {
-    let is_same =
-        |compiled: &Arc<CachedPattern>| compiled.pattern.source() == source && compiled.limits == *m.meter.limits;
+fn computed<'a>(
+    m: &mut Machine<'a>,
+    link: &'a Link,
+    source: &str,
+) -> Result<Arc<CachedPattern>, Error> {
+    let is_same = |compiled: &Arc<CachedPattern>| {
+        compiled.pattern.source() == source && compiled.limits == *m.meter.limits
+    };
     let position = m.remembered.iter().position(|(owner, _)| *owner == link.id);
-    if let Some(same) = position.map(|position| m.remembered[position].1.clone()).filter(is_same) {
+    if let Some(same) = position
+        .map(|position| m.remembered[position].1.clone())
+        .filter(is_same)
+    {
         return m.meter.charge_bytes(source.len()).map(|()| same);
     }
     let compiled = match m.scratch.recent.take().filter(is_same) {
@@ -95,12 +108,17 @@ fn computed<'a>(m: &mut Machine<'a>, link: &'a Link, source: &str) -> Result<Arc
         Some(recent) if recent.pattern.price() <= m.meter.total() => {
             m.meter.charge(recent.pattern.price()).map(|()| recent)?
         }
-        _ => Arc::new(CachedPattern { pattern: Pattern::new(source, &mut m.meter)?, limits: *m.meter.limits }),
+        _ => Arc::new(CachedPattern {
+            pattern: Pattern::new(source, &mut m.meter)?,
+            limits: *m.meter.limits,
+        }),
     };
     m.scratch.recent.set(Some(compiled.clone()));
     match position {
         Some(position) => m.remembered[position].1 = compiled.clone(),
-        None if m.remembered.len() < MOST_REMEMBERED => m.remembered.push((link.id, compiled.clone())),
+        None if m.remembered.len() < MOST_REMEMBERED => {
+            m.remembered.push((link.id, compiled.clone()))
+        }
         None => {}
     }
     Ok(compiled)
@@ -112,11 +130,21 @@ fn extract<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -
         range = found.group(group);
         Ok(false)
     })?;
-    range.map(|range| Value::Str(&text[range])).ok_or_else(|| m.miss(Miss::nothing("the pattern does not match")))
+    range
+        .map(|range| Value::Str(&text[range]))
+        .ok_or_else(|| m.miss(Miss::nothing("the pattern does not match")))
 }
 
-fn extract_all<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -> Evaluated<'a> {
-    let (group, mut matches) = (usize::from(pattern.groups() > 1), ListBuilder::new(4, m.arena()));
+fn extract_all<'a>(
+    m: &mut Machine<'a>,
+    text: &'a str,
+    pattern: &Pattern,
+    _: &str,
+) -> Evaluated<'a> {
+    let (group, mut matches) = (
+        usize::from(pattern.groups() > 1),
+        ListBuilder::new(4, m.arena()),
+    );
     pattern.search(text, group > 0, &mut m.meter, |found, meter| {
         meter.charge_stored(2)?;
         matches.push(Value::Str(&text[found.group(group).unwrap_or_default()]));
@@ -128,7 +156,9 @@ fn extract_all<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &st
 fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str) -> Evaluated<'a> {
     m.meter.charge(Printer::price(text.len() + 8 * new.len()))?;
     let pieces = replacement(new, pattern)?;
-    let with_groups = pieces.iter().any(|(_, group)| group.is_some_and(|group| group > 0));
+    let with_groups = pieces
+        .iter()
+        .any(|(_, group)| group.is_some_and(|group| group > 0));
     m.scratch.write(|out| {
         let mut written = 0;
         pattern.search(text, with_groups, &mut m.meter, |found, meter| {
@@ -136,7 +166,9 @@ fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str)
             out.push_str(&text[written..whole.start]);
             written = whole.end;
             for (literal, group) in &pieces {
-                let group = &text[group.and_then(|group| found.group(group)).unwrap_or_default()];
+                let group = &text[group
+                    .and_then(|group| found.group(group))
+                    .unwrap_or_default()];
                 meter.charge(1 + Printer::price(literal.len() + group.len()))?;
                 out.extend([literal, group]);
             }
@@ -148,7 +180,10 @@ fn replace<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, new: &str)
 }
 
 /// Parses a replacement into runs of literal text, each with the group that follows it, if any.
-fn replacement<'n>(mut new: &'n str, pattern: &Pattern) -> Result<Vec<(&'n str, Option<usize>)>, Error> {
+fn replacement<'n>(
+    mut new: &'n str,
+    pattern: &Pattern,
+) -> Result<Vec<(&'n str, Option<usize>)>, Error> {
     let mut pieces = Vec::new();
     while let Some((literal, rest)) = new.split_once('$') {
         if let Some(rest) = rest.strip_prefix('$') {
@@ -157,12 +192,13 @@ fn replacement<'n>(mut new: &'n str, pattern: &Pattern) -> Result<Vec<(&'n str, 
             continue;
         }
         let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-        let (name, rest) =
-            rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or(rest.split_at(digits(rest)));
+        let (name, rest) = rest
+            .strip_prefix('{')
+            .and_then(|rest| rest.split_once('}'))
+            .unwrap_or(rest.split_at(digits(rest)));
         if name.is_empty() {
-            return Err(
-                Error::argument("a `$` in the replacement names no group").with_help("write `$$` for a dollar sign")
-            );
+            return Err(Error::argument("a `$` in the replacement names no group")
+                .with_help("write `$$` for a dollar sign"));
         }
         let group = if digits(name) == name.len() {
             name.parse().ok().filter(|&at| at < pattern.groups())
@@ -171,7 +207,9 @@ fn replacement<'n>(mut new: &'n str, pattern: &Pattern) -> Result<Vec<(&'n str, 
         };
         pieces.push((
             literal,
-            Some(group.ok_or_else(|| Error::argument("the replacement names a group that the pattern lacks"))?),
+            Some(group.ok_or_else(|| {
+                Error::argument("the replacement names a group that the pattern lacks")
+            })?),
         ));
         new = rest;
     }

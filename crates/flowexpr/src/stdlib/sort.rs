@@ -52,7 +52,10 @@ pub(super) fn first_misfit(keys: &[Value<'_>]) -> Option<(usize, Error)> {
     };
     keys.iter().enumerate().find_map(|(position, &key)| {
         let checked = match (keys[0], key) {
-            (Value::List(first), Value::List(own)) => first.iter().zip(own.iter()).try_for_each(|(a, b)| check(a, b)),
+            (Value::List(first), Value::List(own)) => first
+                .iter()
+                .zip(own.iter())
+                .try_for_each(|(a, b)| check(a, b)),
             (first, _) => check(first, key),
         };
         Some((position, checked.err()?))
@@ -75,8 +78,17 @@ fn float_rank(float: f64) -> i128 {
 #[inline]
 fn text_key(text: &str) -> TextKey<'_> {
     let bytes = text.as_bytes();
-    let padded = || (0..8).fold(0, |head, at| head << 8 | u64::from(bytes.get(at).copied().unwrap_or(0)));
-    (bytes.first_chunk().map_or_else(padded, |&head| u64::from_be_bytes(head)), text)
+    let padded = || {
+        (0..8).fold(0, |head, at| {
+            head << 8 | u64::from(bytes.get(at).copied().unwrap_or(0))
+        })
+    };
+    (
+        bytes
+            .first_chunk()
+            .map_or_else(padded, |&head| u64::from_be_bytes(head)),
+        text,
+    )
 }
 
 impl<'a> SortKeys<'a> {
@@ -102,7 +114,10 @@ impl<'a> SortKeys<'a> {
             return Self::of_texts(m, keys);
         }
         if floats && wide_ints {
-            return Ok(Self::Numbers(m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at], at as u32))));
+            return Ok(Self::Numbers(
+                m.arena()
+                    .alloc_slice_fill_with(keys.len(), |at| (keys[at], at as u32)),
+            ));
         }
         let ranks = m.arena().alloc_slice_fill_copy(keys.len(), 0);
         for ((&key, at), rank) in keys.iter().zip(0..).zip(&mut *ranks) {
@@ -121,14 +136,17 @@ impl<'a> SortKeys<'a> {
     /// Converts keys that are all strings. They are ordered as instants if all spell one, and otherwise as text.
     fn of_texts(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         let text = |at: usize| keys[at].as_str().unwrap_or_default();
-        m.meter.charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
+        m.meter
+            .charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
         let (mut instants, mut spelling) = (bumpalo::collections::Vec::new_in(m.arena()), None);
         for at in (0..keys.len()).filter(|&at| Timestamp::resembled_by(text(at))) {
             match Timestamp::parse(text(at)) {
                 Some(instant) => instants.push(ranked(instant.unix_nanos(), at as u32)),
                 None => {
                     let own = TimeSpelling::of(text(at));
-                    spelling.as_ref().map_or(Ok(()), |earlier| own.require_same(earlier))?;
+                    spelling
+                        .as_ref()
+                        .map_or(Ok(()), |earlier| own.require_same(earlier))?;
                     spelling = Some(own);
                 }
             }
@@ -142,50 +160,81 @@ impl<'a> SortKeys<'a> {
         if instants.len() > 1 {
             require_order_of_text(m, &mut instants, keys)?;
         }
-        Ok(Self::Texts(m.arena().alloc_slice_fill_with(keys.len(), |at| (text_key(text(at)), at as u32))))
+        Ok(Self::Texts(
+            m.arena()
+                .alloc_slice_fill_with(keys.len(), |at| (text_key(text(at)), at as u32)),
+        ))
     }
 }
 
 /// Among other strings, timestamps are ordered as text. This refuses the keys if that would reverse any two `instants`.
-fn require_order_of_text(m: &mut Machine<'_>, instants: &mut [i128], keys: &[Value<'_>]) -> Result<(), Error> {
+fn require_order_of_text(
+    m: &mut Machine<'_>,
+    instants: &mut [i128],
+    keys: &[Value<'_>],
+) -> Result<(), Error> {
     let text = |rank: i128| keys[rank as u32 as usize].as_str().unwrap_or_default();
     let rounds = instants.len().ilog2() as usize;
     m.meter.charge_items(instants.len() * rounds / 4)?;
-    m.meter.charge_bytes(instants.iter().map(|&rank| text(rank).len()).sum::<usize>() / 16 * rounds)?;
+    m.meter
+        .charge_bytes(instants.iter().map(|&rank| text(rank).len()).sum::<usize>() / 16 * rounds)?;
     instants.sort_unstable_by_key(|&rank| (rank >> 32, text(rank)));
     if instants.is_sorted_by_key(|&rank| text(rank)) {
         return Ok(());
     }
-    Err(Error::argument("only some of the strings are timestamps, and as text those would be in the wrong order")
-        .with_help("leave the other strings out first, as in `| where(it != \"\")`"))
+    Err(Error::argument(
+        "only some of the strings are timestamps, and as text those would be in the wrong order",
+    )
+    .with_help("leave the other strings out first, as in `| where(it != \"\")`"))
 }
 
 /// Orders two numbers, which [`SortKeys::of`] has checked to have exact values.
 fn by_number(left: Value<'_>, right: Value<'_>) -> Ordering {
-    compare_numbers(left, right).ok().flatten().unwrap_or(Ordering::Equal)
+    compare_numbers(left, right)
+        .ok()
+        .flatten()
+        .unwrap_or(Ordering::Equal)
 }
 
 /// Pays for and copies the elements, so that a host's list is read only once.
 #[inline]
 pub(super) fn values<'a>(m: &mut Machine<'a>, list: List<'a>) -> Result<&'a [Value<'a>], Error> {
     m.meter.charge_stored(list.len())?;
-    Ok(with_values!(list, |values| m.arena().alloc_slice_fill_iter(values)))
+    Ok(with_values!(list, |values| m
+        .arena()
+        .alloc_slice_fill_iter(values)))
 }
 
 /// Sorts as [`sorted`] does, but the keys may also be lists of one length, which are ordered position by position.
-pub(super) fn sorted_by<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
-    let Some(Value::List(first)) = keys.first() else { return sorted(m, elements, keys) };
+pub(super) fn sorted_by<'a>(
+    m: &mut Machine<'a>,
+    elements: &[Value<'a>],
+    keys: &[Value<'a>],
+) -> Evaluated<'a> {
+    let Some(Value::List(first)) = keys.first() else {
+        return sorted(m, elements, keys);
+    };
     let (count, width) = (elements.len().min(keys.len()), first.len());
-    let lists = keys[..count].iter().map(|&key| key.list().map_err(|_| unordered(keys[0], key)));
+    let lists = keys[..count]
+        .iter()
+        .map(|&key| key.list().map_err(|_| unordered(keys[0], key)));
     let lists = lists.collect::<Result<Vec<_>, _>>()?;
     if lists.iter().any(|list| list.len() != width) {
         return Err(Error::argument("the lists to sort by differ in length").into());
     }
     // Each position is judged in turn, so that the first fault is the one reported.
     m.meter.charge_stored(count.saturating_mul(width))?;
-    let columns: Vec<Vec<_>> =
-        (0..width).map(|at| lists.iter().map(|list| list.get(at).unwrap_or(Value::Null)).collect()).collect();
-    columns.iter().try_for_each(|column| SortKeys::of(m, column).map(drop))?;
+    let columns: Vec<Vec<_>> = (0..width)
+        .map(|at| {
+            lists
+                .iter()
+                .map(|list| list.get(at).unwrap_or(Value::Null))
+                .collect()
+        })
+        .collect();
+    columns
+        .iter()
+        .try_for_each(|column| SortKeys::of(m, column).map(drop))?;
     // Stable sorts from the last position to the first leave the rows in the order of the whole lists.
     let mut rows: Vec<_> = (0..count as i64).map(Value::Int).collect();
     let position = |row: Value<'_>| row.int().unwrap_or_default() as usize;
@@ -205,17 +254,26 @@ pub(super) fn sorted_descending_by<'a>(
     // Equal keys are reversed twice, and all others once.
     let count = elements.len().min(keys.len());
     m.meter.charge_stored(2 * count)?;
-    let [elements, keys] =
-        [elements, keys].map(|all| &*m.arena().alloc_slice_fill_iter(all[..count].iter().rev().copied()));
+    let [elements, keys] = [elements, keys].map(|all| {
+        &*m.arena()
+            .alloc_slice_fill_iter(all[..count].iter().rev().copied())
+    });
     let ascending = sorted_by(m, elements, keys)?.list()?;
     m.build(count, |values| ascending.copy_reversed_to(values))
 }
 
 /// Returns the `elements` in the ascending order of their `keys`. Equal ones keep their order.
-pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Value<'a>]) -> Evaluated<'a> {
+pub(super) fn sorted<'a>(
+    m: &mut Machine<'a>,
+    elements: &[Value<'a>],
+    keys: &[Value<'a>],
+) -> Evaluated<'a> {
     // A host's list may have changed its length between the reads of the elements and of the keys.
     let count = elements.len().min(keys.len());
-    let (keys, rounds) = (SortKeys::of(m, &keys[..count])?, count.max(1).ilog2() as usize);
+    let (keys, rounds) = (
+        SortKeys::of(m, &keys[..count])?,
+        count.max(1).ilog2() as usize,
+    );
     m.meter.charge_items(count * rounds / 4)?;
     match keys {
         SortKeys::Ranks(keys) => {
@@ -223,7 +281,9 @@ pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Va
             m.collect(count, keys.iter().map(|&key| elements[key as u32 as usize]))
         }
         SortKeys::Texts(keys) => {
-            m.meter.charge_bytes(keys.iter().map(|((_, text), _)| text.len()).sum::<usize>() / 16 * rounds)?;
+            m.meter.charge_bytes(
+                keys.iter().map(|((_, text), _)| text.len()).sum::<usize>() / 16 * rounds,
+            )?;
             keys.sort_unstable();
             m.collect(count, keys.iter().map(|key| elements[key.1 as usize]))
         }
@@ -236,7 +296,11 @@ pub(super) fn sorted<'a>(m: &mut Machine<'a>, elements: &[Value<'a>], keys: &[Va
 
 /// Returns the first of the least or the greatest elements, as `side` says.
 #[inline(always)]
-pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
+pub(super) fn extreme<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    side: Ordering,
+) -> Result<Option<Value<'a>>, Error> {
     m.meter.charge_items(list.len())?;
     match with_values!(list, |values| extreme_number(values, side)) {
         Some(number) => Ok(Some(number)),
@@ -246,23 +310,36 @@ pub(super) fn extreme<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -
 
 /// Finds the extreme in one pass if all values are ints or all are floats, and otherwise returns `None`.
 #[inline(always)]
-fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Ordering) -> Option<Value<'a>> {
+fn extreme_number<'a>(
+    mut values: impl Iterator<Item = Value<'a>>,
+    side: Ordering,
+) -> Option<Value<'a>> {
     fn better<T: PartialOrd>(best: T, next: T, side: Ordering) -> T {
-        let is_better = if side.is_lt() { next < best } else { next > best };
+        let is_better = if side.is_lt() {
+            next < best
+        } else {
+            next > best
+        };
         if is_better { next } else { best }
     }
     match values.next()? {
         Value::Int(first) => values
-            .try_fold(
-                first,
-                |best, next| if let Value::Int(next) = next { Some(better(best, next, side)) } else { None },
-            )
+            .try_fold(first, |best, next| {
+                if let Value::Int(next) = next {
+                    Some(better(best, next, side))
+                } else {
+                    None
+                }
+            })
             .map(Value::Int),
         Value::Float(first) => values
-            .try_fold(
-                first,
-                |best, next| if let Value::Float(next) = next { Some(better(best, next, side)) } else { None },
-            )
+            .try_fold(first, |best, next| {
+                if let Value::Float(next) = next {
+                    Some(better(best, next, side))
+                } else {
+                    None
+                }
+            })
             .map(Value::Float),
         _ => None,
     }
@@ -270,20 +347,45 @@ fn extreme_number<'a>(mut values: impl Iterator<Item = Value<'a>>, side: Orderin
 
 /// Finds the extreme of any list, by converting its elements as a sort would.
 #[inline(never)]
-fn extreme_key<'a>(m: &mut Machine<'a>, list: List<'a>, side: Ordering) -> Result<Option<Value<'a>>, Error> {
+fn extreme_key<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    side: Ordering,
+) -> Result<Option<Value<'a>>, Error> {
     let elements = values(m, list)?;
     Ok(extreme_position(m, elements, side)?.map(|at| elements[at]))
 }
 
 /// Returns the position of the first of the least or the greatest `keys`.
-fn extreme_position<'a>(m: &mut Machine<'a>, keys: &[Value<'a>], side: Ordering) -> Result<Option<usize>, Error> {
-    fn best<K>(keys: impl Iterator<Item = (K, u32)>, side: Ordering, order: fn(&K, &K) -> Ordering) -> Option<usize> {
-        keys.reduce(|best, next| if order(&next.0, &best.0) == side { next } else { best }).map(|key| key.1 as usize)
+fn extreme_position<'a>(
+    m: &mut Machine<'a>,
+    keys: &[Value<'a>],
+    side: Ordering,
+) -> Result<Option<usize>, Error> {
+    fn best<K>(
+        keys: impl Iterator<Item = (K, u32)>,
+        side: Ordering,
+        order: fn(&K, &K) -> Ordering,
+    ) -> Option<usize> {
+        keys.reduce(|best, next| {
+            if order(&next.0, &best.0) == side {
+                next
+            } else {
+                best
+            }
+        })
+        .map(|key| key.1 as usize)
     }
     Ok(match SortKeys::of(m, keys)? {
-        SortKeys::Ranks(keys) => best(keys.iter().map(|&key| (key >> 32, key as u32)), side, Ord::cmp),
+        SortKeys::Ranks(keys) => best(
+            keys.iter().map(|&key| (key >> 32, key as u32)),
+            side,
+            Ord::cmp,
+        ),
         SortKeys::Texts(keys) => best(keys.iter().copied(), side, Ord::cmp),
-        SortKeys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| by_number(left, right)),
+        SortKeys::Numbers(keys) => best(keys.iter().copied(), side, |&left, &right| {
+            by_number(left, right)
+        }),
     })
 }
 
@@ -293,9 +395,21 @@ pub(super) fn extreme_position_by<'a>(
     keys: &[Value<'a>],
     side: Ordering,
 ) -> Result<Option<usize>, Stop> {
-    let Some(Value::List(_)) = keys.first() else { return Ok(extreme_position(m, keys, side)?) };
+    let Some(Value::List(_)) = keys.first() else {
+        return Ok(extreme_position(m, keys, side)?);
+    };
     m.meter.charge_stored(keys.len())?;
-    let positions = m.arena().alloc_slice_fill_with(keys.len(), |at| Value::Int(at as i64));
-    let ordered = if side.is_lt() { sorted_by(m, positions, keys) } else { sorted_descending_by(m, positions, keys) };
-    Ok(ordered?.list()?.get(0).and_then(|first| first.int().ok()).map(|first| first as usize))
+    let positions = m
+        .arena()
+        .alloc_slice_fill_with(keys.len(), |at| Value::Int(at as i64));
+    let ordered = if side.is_lt() {
+        sorted_by(m, positions, keys)
+    } else {
+        sorted_descending_by(m, positions, keys)
+    };
+    Ok(ordered?
+        .list()?
+        .get(0)
+        .and_then(|first| first.int().ok())
+        .map(|first| first as usize))
 }

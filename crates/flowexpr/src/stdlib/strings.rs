@@ -161,8 +161,13 @@ fn pad<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>], end: Affix
     if lacking == 0 {
         return Ok(input);
     }
-    m.meter.charge(lacking.saturating_mul(fill.len() as u64) / 4 + 1 + Printer::price(text.len()))?;
-    let (before, after) = if end == Affix::Prefix { ("", text) } else { (text, "") };
+    m.meter
+        .charge(lacking.saturating_mul(fill.len() as u64) / 4 + 1 + Printer::price(text.len()))?;
+    let (before, after) = if end == Affix::Prefix {
+        ("", text)
+    } else {
+        (text, "")
+    };
     m.scratch.write(|out| {
         out.push_str(before);
         (0..lacking).for_each(|_| push_short(out, fill));
@@ -176,7 +181,11 @@ fn pad<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>], end: Affix
 fn trim(text: &str) -> &str {
     let is_plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     let trimmed = text.trim_ascii();
-    if is_plain(trimmed.as_bytes().first()) && is_plain(trimmed.as_bytes().last()) { trimmed } else { trimmed.trim() }
+    if is_plain(trimmed.as_bytes().first()) && is_plain(trimmed.as_bytes().last()) {
+        trimmed
+    } else {
+        trimmed.trim()
+    }
 }
 
 /// Appends `text`. Separators are mostly one or two bytes, and a copy of a known length needs no call of `memcpy`.
@@ -192,7 +201,10 @@ fn push_short(out: &mut String, text: &str) {
 /// Returns the pieces with `separator` between them. The caller has paid for the bytes.
 #[inline(always)]
 pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &'a str {
-    let length = pieces.iter().map(|piece| piece.len() + separator.len()).sum();
+    let length = pieces
+        .iter()
+        .map(|piece| piece.len() + separator.len())
+        .sum();
     let mut text = bumpalo::collections::String::with_capacity_in(length, arena);
     for (position, piece) in pieces.iter().enumerate() {
         if position > 0 && !separator.is_empty() {
@@ -204,7 +216,11 @@ pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &
 }
 
 fn non_empty<'t>(text: &'t str, what: &str) -> Result<&'t str, Error> {
-    if text.is_empty() { Err(Error::argument(format!("{what} is empty"))) } else { Ok(text) }
+    if text.is_empty() {
+        Err(Error::argument(format!("{what} is empty")))
+    } else {
+        Ok(text)
+    }
 }
 
 /// Splits as `str::split` does, with a searcher that is quick to set up and quick on long texts.

@@ -70,11 +70,15 @@ fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>)
     // A directive of five bytes can ask for a width of 255.
     m.meter.charge(4 + 8 * format.len() as u64)?;
     require_directive(format)?;
-    let offset = Offset::from_seconds(i32::from(instant.offset_minutes()) * 60).unwrap_or(Offset::UTC);
+    let offset =
+        Offset::from_seconds(i32::from(instant.offset_minutes()) * 60).unwrap_or(Offset::UTC);
     let zoned = TimeZone::fixed(offset).to_zoned_datetime(instant.local());
     let (mut parts, format) = match &zoned {
         Ok(zoned) => (BrokenDownTime::from(zoned), Cow::Borrowed(format)),
-        Err(_) => (BrokenDownTime::from(instant.local()), Cow::Owned(with_instant_written(format, instant, offset))),
+        Err(_) => (
+            BrokenDownTime::from(instant.local()),
+            Cow::Owned(with_instant_written(format, instant, offset)),
+        ),
     };
     parts.set_offset(Some(offset));
     m.scratch.write(|out| {
@@ -89,21 +93,32 @@ fn require_directive(format: &str) -> Result<(), Error> {
     if format.contains('%') {
         return Ok(());
     }
-    Err(Error::argument("the format has no `%`, so it would write no part of the time")
-        .with_help("a format is written as for `strftime`: `%Y-%m-%d %H:%M:%S`, not `yyyy-MM-dd HH:mm:ss`"))
+    Err(
+        Error::argument("the format has no `%`, so it would write no part of the time").with_help(
+            "a format is written as for `strftime`: `%Y-%m-%d %H:%M:%S`, not `yyyy-MM-dd HH:mm:ss`",
+        ),
+    )
 }
 
 /// Fills in the directives that `jiff` cannot write in the last two days of 9999, where its instants end.
 #[cold]
 fn with_instant_written(format: &str, instant: Timestamp, offset: Offset) -> String {
     let seconds = (instant.unix_nanos() / (1_000 * NANOS_PER_MILLI)).to_string();
-    let earlier = TimeZone::fixed(offset).to_zoned_datetime(Date::ZERO.to_datetime(Time::midnight()));
-    let zone = earlier.and_then(|zoned| BrokenDownTime::from(&zoned).to_string("%Z")).unwrap_or_default();
-    format.split("%%").map(|run| run.replace("%s", &seconds).replace("%Z", &zone)).collect::<Vec<_>>().join("%%")
+    let earlier =
+        TimeZone::fixed(offset).to_zoned_datetime(Date::ZERO.to_datetime(Time::midnight()));
+    let zone = earlier
+        .and_then(|zoned| BrokenDownTime::from(&zoned).to_string("%Z"))
+        .unwrap_or_default();
+    format
+        .split("%%")
+        .map(|run| run.replace("%s", &seconds).replace("%Z", &zone))
+        .collect::<Vec<_>>()
+        .join("%%")
 }
 
 fn optional_zone(name: Option<&Value<'_>>, m: &mut Machine<'_>) -> Result<Option<Zone>, Error> {
-    name.map(|&name| Zone::named(name, &mut m.meter)).transpose()
+    name.map(|&name| Zone::named(name, &mut m.meter))
+        .transpose()
 }
 
 fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
@@ -111,18 +126,24 @@ fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -
     m.meter.charge(4 + format.len() as u64)?;
     let zone = optional_zone(args.get(1), m)?;
     // The messages of `jiff` quote the text, which is data.
-    let parts = BrokenDownTime::parse(format, text).map_err(|_| Error::argument("the text does not fit the format"))?;
+    let parts = BrokenDownTime::parse(format, text)
+        .map_err(|_| Error::argument("the text does not fit the format"))?;
     let offset = parts.offset().map(zone::minutes);
     if offset.is_some_and(|minutes| minutes.abs() >= 24 * 60) {
         return Err(Error::argument("the offset in the text is a day or more").into());
     }
     // A zone that `%Q` reads is how the text gives its offset.
-    let own_zone = parts.iana_time_zone().filter(|_| offset.is_none()).map(Value::Str);
+    let own_zone = parts
+        .iana_time_zone()
+        .filter(|_| offset.is_none())
+        .map(Value::Str);
     let zone = optional_zone(own_zone.as_ref(), m)?.or(zone);
     let instant = match (parts.timestamp(), parts.to_datetime(), offset, zone) {
         (Some(instant), _, None, Some(zone)) => zone.view(instant.as_nanosecond()),
         (Some(instant), ..) => Timestamp::new(instant.as_nanosecond(), offset.unwrap_or(0)),
-        (_, Err(_), ..) => Err(Error::argument("the text does not give a full, real date and time")),
+        (_, Err(_), ..) => Err(Error::argument(
+            "the text does not give a full, real date and time",
+        )),
         (_, Ok(local), None, Some(zone)) => zone.resolve(local),
         (_, Ok(local), ..) => {
             let odd_seconds = parts.offset().map_or(0, |offset| offset.seconds() % 60);
@@ -144,12 +165,19 @@ fn start_of<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> 
     let (instant, zone) = (input.timestamp(m)?, optional_zone(args.get(1), m)?);
     let first_day: fn(Date) -> Date = match unit {
         "day" => |date| date,
-        "week" => |date| date.saturating_sub(jiff::Span::new().days(date.weekday().to_monday_zero_offset())),
+        "week" => |date| {
+            date.saturating_sub(jiff::Span::new().days(date.weekday().to_monday_zero_offset()))
+        },
         "month" => Date::first_of_month,
         "year" => Date::first_of_year,
-        _ => return Err(Error::argument("the unit must be `day`, `week`, `month` or `year`").into()),
+        _ => {
+            return Err(
+                Error::argument("the unit must be `day`, `week`, `month` or `year`").into(),
+            );
+        }
     };
-    let midnight = |instant: Timestamp| first_day(instant.local().date()).to_datetime(Time::midnight());
+    let midnight =
+        |instant: Timestamp| first_day(instant.local().date()).to_datetime(Time::midnight());
     Ok(Value::Timestamp(match zone {
         Some(zone) => zone.resolve(midnight(zone.view(instant.unix_nanos())?))?,
         None => zone::resolve_like(instant, midnight(instant), &mut m.meter)?,

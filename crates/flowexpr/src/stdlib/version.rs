@@ -31,10 +31,15 @@ impl<'t> SemanticVersion<'t> {
         for (mark, label) in [(b'-', &mut pre_release), (b'+', &mut build)] {
             if let Some(rest) = text.strip_prefix(&[mark]) {
                 text = rest;
-                *label = Some(take_dotted(&mut text, |byte| byte.is_ascii_alphanumeric() || byte == b'-')?);
+                *label = Some(take_dotted(&mut text, |byte| {
+                    byte.is_ascii_alphanumeric() || byte == b'-'
+                })?);
             }
         }
-        text.is_empty().then_some(Self { numbers, pre_release })
+        text.is_empty().then_some(Self {
+            numbers,
+            pre_release,
+        })
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
@@ -42,7 +47,10 @@ impl<'t> SemanticVersion<'t> {
         while !(left.is_empty() && right.is_empty()) {
             let (one, another) = (take_number(&mut left), take_number(&mut right));
             // Numbers are a few digits long, so comparing them one by one is faster than a call of `memcmp`.
-            let order = one.len().cmp(&another.len()).then_with(|| one.iter().cmp(another));
+            let order = one
+                .len()
+                .cmp(&another.len())
+                .then_with(|| one.iter().cmp(another));
             if order.is_ne() {
                 return order;
             }

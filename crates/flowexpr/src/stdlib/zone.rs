@@ -16,10 +16,15 @@ const PRICE: u64 = 4;
 
 /// Each zone's name in lower case, in order, with its rules once they have been read.
 static ZONES: LazyLock<Vec<(String, OnceLock<Option<TimeZone>>)>> = LazyLock::new(|| {
-    let mut names: Vec<_> =
-        TimeZoneDatabase::bundled().available().map(|name| name.as_str().to_ascii_lowercase()).collect();
+    let mut names: Vec<_> = TimeZoneDatabase::bundled()
+        .available()
+        .map(|name| name.as_str().to_ascii_lowercase())
+        .collect();
     names.sort_unstable();
-    names.into_iter().map(|name| (name, OnceLock::new())).collect()
+    names
+        .into_iter()
+        .map(|name| (name, OnceLock::new()))
+        .collect()
 });
 
 /// An IANA time zone. A timestamp remembers it by its id, which is its position in [`ZONES`] plus one.
@@ -29,11 +34,17 @@ pub(super) struct Zone {
 }
 
 /// Refuses a call that has a zone as its argument at `POSITION`, if this build has no zones.
-pub(super) fn require<const POSITION: usize>(link: &mut Link, _: &mut Meter<'_>) -> Result<(), Error> {
+pub(super) fn require<const POSITION: usize>(
+    link: &mut Link,
+    _: &mut Meter<'_>,
+) -> Result<(), Error> {
     if cfg!(feature = "zones") || link.args.len() <= POSITION {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::UnknownFunction, "this build of flowexpr has no time zones"))
+    Err(Error::new(
+        ErrorKind::UnknownFunction,
+        "this build of flowexpr has no time zones",
+    ))
 }
 
 /// Returns `offset` in whole minutes. Old local mean times have seconds too, which RFC 3339 cannot write.
@@ -43,7 +54,11 @@ pub(super) fn minutes(offset: Offset) -> i16 {
 
 /// Returns the instant `unix_nanos` in the zone that `origin` remembers, or else at its offset.
 #[inline]
-pub(super) fn view_like(origin: Timestamp, unix_nanos: i128, meter: &mut Meter<'_>) -> Result<Timestamp, Error> {
+pub(super) fn view_like(
+    origin: Timestamp,
+    unix_nanos: i128,
+    meter: &mut Meter<'_>,
+) -> Result<Timestamp, Error> {
     match Zone::of(origin, meter)? {
         Some(zone) => zone.view(unix_nanos),
         None => Timestamp::new(unix_nanos, origin.offset_minutes()),
@@ -51,7 +66,11 @@ pub(super) fn view_like(origin: Timestamp, unix_nanos: i128, meter: &mut Meter<'
 }
 
 /// Returns the instant at which clocks show `local`, in the zone that `origin` remembers or else at its offset.
-pub(super) fn resolve_like(origin: Timestamp, local: DateTime, meter: &mut Meter<'_>) -> Result<Timestamp, Error> {
+pub(super) fn resolve_like(
+    origin: Timestamp,
+    local: DateTime,
+    meter: &mut Meter<'_>,
+) -> Result<Timestamp, Error> {
     match Zone::of(origin, meter)? {
         Some(zone) => zone.resolve(local),
         None => Timestamp::from_local(local, origin.offset_minutes()),
@@ -64,23 +83,38 @@ impl Zone {
         let name = name.string()?;
         meter.charge(PRICE + Meter::bytes_price(name.len()))?;
         let lower_case = name.bytes().map(|byte| byte.to_ascii_lowercase());
-        let position = ZONES.binary_search_by(|(known, _)| known.bytes().cmp(lower_case.clone())).ok();
-        position.and_then(|position| Self::with_id(NonZeroU16::new(position as u16 + 1)?)).ok_or_else(|| {
-            Error::argument("the string names no IANA time zone").with_help("a zone looks like `Europe/Berlin`")
-        })
+        let position = ZONES
+            .binary_search_by(|(known, _)| known.bytes().cmp(lower_case.clone()))
+            .ok();
+        position
+            .and_then(|position| Self::with_id(NonZeroU16::new(position as u16 + 1)?))
+            .ok_or_else(|| {
+                Error::argument("the string names no IANA time zone")
+                    .with_help("a zone looks like `Europe/Berlin`")
+            })
     }
 
     /// Pays for and returns the zone that `instant` remembers.
     #[inline]
     fn of(instant: Timestamp, meter: &mut Meter<'_>) -> Result<Option<Self>, Error> {
-        let Some(id) = instant.zone() else { return Ok(None) };
+        let Some(id) = instant.zone() else {
+            return Ok(None);
+        };
         meter.charge(PRICE).map(|()| Self::with_id(id))
     }
 
     fn with_id(id: NonZeroU16) -> Option<Self> {
         let (name, rules) = ZONES.get(usize::from(id.get()) - 1)?;
-        let rules = rules.get_or_init(|| TimeZoneDatabase::bundled().get(name).ok().filter(|zone| !zone.is_unknown()));
-        Some(Self { id, rules: rules.as_ref()? })
+        let rules = rules.get_or_init(|| {
+            TimeZoneDatabase::bundled()
+                .get(name)
+                .ok()
+                .filter(|zone| !zone.is_unknown())
+        });
+        Some(Self {
+            id,
+            rules: rules.as_ref()?,
+        })
     }
 
     /// Returns the instant `unix_nanos` at the offset that the zone has then.
@@ -95,12 +129,14 @@ impl Zone {
     /// they skip it, it is later by the length of the gap.
     pub fn resolve(&self, local: DateTime) -> Result<Timestamp, Error> {
         let instant = match self.rules.to_ambiguous_timestamp(local).offset() {
-            AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
+            AmbiguousOffset::Unambiguous { offset }
+            | AmbiguousOffset::Fold { before: offset, .. } => {
                 Timestamp::from_local(local, minutes(offset))
             }
-            AmbiguousOffset::Gap { before, after } => {
-                Timestamp::new(Timestamp::from_local(local, minutes(before))?.unix_nanos(), minutes(after))
-            }
+            AmbiguousOffset::Gap { before, after } => Timestamp::new(
+                Timestamp::from_local(local, minutes(before))?.unix_nanos(),
+                minutes(after),
+            ),
         };
         Ok(instant?.in_zone(Some(self.id)))
     }

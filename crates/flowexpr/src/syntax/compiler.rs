@@ -30,11 +30,15 @@ pub(crate) struct Settings {
 impl Settings {
     /// Runs `work` on `budget`, and deducts what it burns from the shared budget too.
     pub fn spend<T>(&self, budget: &mut Meter<'_>, work: impl FnOnce(&mut Meter<'_>) -> T) -> T {
-        let Some(shared) = &self.shared_budget else { return work(budget) };
+        let Some(shared) = &self.shared_budget else {
+            return work(budget);
+        };
         let before = budget.left.min(shared.load(Relaxed));
         budget.left = before;
         let outcome = work(budget);
-        shared.update(Relaxed, Relaxed, |left| left.saturating_sub(before - budget.left));
+        shared.update(Relaxed, Relaxed, |left| {
+            left.saturating_sub(before - budget.left)
+        });
         outcome
     }
 }
@@ -78,26 +82,45 @@ impl<'e> Compiler<'e> {
     where
         'e: 's,
     {
-        let text = source
-            .as_str()
-            .ok_or_else(|| Error::syntax(format!("the source must be a string, not {}", source.described())))?;
+        let text = source.as_str().ok_or_else(|| {
+            Error::syntax(format!(
+                "the source must be a string, not {}",
+                source.described()
+            ))
+        })?;
         self.open_at(text, None)
     }
 
     /// Records one string of a template, and returns a cursor at its start.
-    pub(super) fn open_at<'s>(&mut self, text: &'s str, position: TemplatePosition) -> Result<Cursor<'s>, Error>
+    pub(super) fn open_at<'s>(
+        &mut self,
+        text: &'s str,
+        position: TemplatePosition,
+    ) -> Result<Cursor<'s>, Error>
     where
         'e: 's,
     {
         self.count_bytes(text.len())?;
-        Ok(Cursor::new(text, self.sources.add(text, position), &self.settings.limits))
+        Ok(Cursor::new(
+            text,
+            self.sources.add(text, position),
+            &self.settings.limits,
+        ))
     }
 
     pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         // Spans have 32 bits.
         let max = self.settings.limits.document_bytes.min(i32::MAX as usize);
         self.bytes += bytes;
-        if self.bytes <= max { Ok(()) } else { Err(Error::limit("the source is too long", "document_bytes", max)) }
+        if self.bytes <= max {
+            Ok(())
+        } else {
+            Err(Error::limit(
+                "the source is too long",
+                "document_bytes",
+                max,
+            ))
+        }
     }
 
     pub(super) fn count_nodes(&mut self, nodes: usize) -> Result<(), Error> {
@@ -106,7 +129,11 @@ impl<'e> Compiler<'e> {
         if self.nodes <= max {
             return Ok(());
         }
-        Err(Error::limit("the template has too many values and bytes of expressions", "document_nodes", max))
+        Err(Error::limit(
+            "the template has too many values and bytes of expressions",
+            "document_nodes",
+            max,
+        ))
     }
 
     /// Makes a literal key of a path, with the next free id.
@@ -121,7 +148,8 @@ impl<'e> Compiler<'e> {
     pub fn recover(&mut self, fault: Error) -> Result<(), Error> {
         match &mut self.faults {
             Some(faults)
-                if faults.len() < MOST_OTHERS && !matches!(fault.kind(), ErrorKind::Limit | ErrorKind::Fuel) =>
+                if faults.len() < MOST_OTHERS
+                    && !matches!(fault.kind(), ErrorKind::Limit | ErrorKind::Fuel) =>
             {
                 faults.push(fault);
                 Ok(())
@@ -133,8 +161,11 @@ impl<'e> Compiler<'e> {
     /// Keeps the diagnostic of `fault` as a warning.
     pub fn warn(&mut self, code: &'static str, fault: &Error) {
         if self.warnings.len() < MOST_WARNINGS {
-            let mut warning =
-                Diagnostic { severity: Severity::Warning, code: code.into(), ..fault.diagnostic().clone() };
+            let mut warning = Diagnostic {
+                severity: Severity::Warning,
+                code: code.into(),
+                ..fault.diagnostic().clone()
+            };
             self.sources.locate(&mut warning, self.warnings.last());
             self.warnings.push(warning);
         }

@@ -20,7 +20,14 @@ pub(crate) struct Cursor<'s> {
 
 impl<'s> Cursor<'s> {
     pub fn new(text: &'s str, base: usize, limits: &'s Limits) -> Self {
-        Self { text, at: 0, base, limits, expression_start: 0, nesting: 0 }
+        Self {
+            text,
+            at: 0,
+            base,
+            limits,
+            expression_start: 0,
+            nesting: 0,
+        }
     }
 
     /// Leaves out white space at both ends of what remains.
@@ -31,7 +38,11 @@ impl<'s> Cursor<'s> {
 
     /// Returns a cursor that sees only the next `bytes`, as one expression.
     pub fn first(self, bytes: usize) -> Self {
-        Self { text: &self.text[..self.at + bytes], expression_start: self.at, ..self }
+        Self {
+            text: &self.text[..self.at + bytes],
+            expression_start: self.at,
+            ..self
+        }
     }
 
     /// Consumes and returns the next `bytes`.
@@ -83,7 +94,11 @@ impl<'s> Cursor<'s> {
 
     #[inline]
     pub fn peek_at(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+        self.text
+            .as_bytes()
+            .get(self.at + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     /// Returns whether `token` comes next.
@@ -107,12 +122,18 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'s str {
         let start = self.at;
-        self.at += self.text.as_bytes()[start..].iter().take_while(|&&byte| accept(byte)).count();
+        self.at += self.text.as_bytes()[start..]
+            .iter()
+            .take_while(|&&byte| accept(byte))
+            .count();
         self.since(start)
     }
 
     pub fn next_char(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|next| self.at += next.len_utf8())
+        self.rest()
+            .chars()
+            .next()
+            .inspect(|next| self.at += next.len_utf8())
     }
 
     /// The span from `start` to here.
@@ -123,7 +144,10 @@ impl<'s> Cursor<'s> {
 
     /// The span of the next `bytes`, or of as many whole characters as cover them.
     pub fn ahead(&self, bytes: usize) -> Span {
-        Span::new(self.base + self.at, self.base + self.text.ceil_char_boundary(self.at.saturating_add(bytes)))
+        Span::new(
+            self.base + self.at,
+            self.base + self.text.ceil_char_boundary(self.at.saturating_add(bytes)),
+        )
     }
 
     /// Starts to count an expression's bytes from here.
@@ -148,7 +172,12 @@ impl<'s> Cursor<'s> {
         if self.nesting <= self.limits.nesting {
             return Ok(());
         }
-        Err(Error::limit("the expression is nested too deeply", "nesting", self.limits.nesting).at(self.ahead(1)))
+        Err(Error::limit(
+            "the expression is nested too deeply",
+            "nesting",
+            self.limits.nesting,
+        )
+        .at(self.ahead(1)))
     }
 
     #[inline]

@@ -15,7 +15,12 @@ use crate::value::{AnyRef, Data, Key, Value};
 /// All that the engine asks of a dialect.
 pub(crate) trait Language: Sync {
     /// Parses `source` into the shared tree.
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error>;
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error>;
 
     /// See [`Dialect::has_json_programs`](crate::Dialect::has_json_programs).
     fn has_json_programs(&self) -> bool {
@@ -78,7 +83,12 @@ pub(crate) trait Grammar: Language {
     }
 
     /// Parses one string of a template. With `as_text`, even a lone interpolation gives text.
-    fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error>;
+    fn string(
+        &self,
+        compiler: &mut Compiler<'_>,
+        cursor: Cursor<'_>,
+        as_text: bool,
+    ) -> Result<Expr, Error>;
 
     /// Refuses a key that a template's maps may not have.
     fn check_key(&self, _key: &str) -> Result<(), Error> {
@@ -86,13 +96,20 @@ pub(crate) trait Grammar: Language {
     }
 
     /// Implements [`Language::compile`] by calling the method for `mode`.
-    fn parse(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn parse(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         if mode == Mode::Template {
             return template(self, compiler, source);
         }
         let cursor = compiler.open(source)?;
         match mode {
-            Mode::Condition => Ok(self.condition(compiler, cursor)?.into_condition(self.condition_rule())),
+            Mode::Condition => Ok(self
+                .condition(compiler, cursor)?
+                .into_condition(self.condition_rule())),
             Mode::Text => self.string(compiler, cursor, true),
             _ => self.expression(compiler, cursor),
         }

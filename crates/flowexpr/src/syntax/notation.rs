@@ -113,10 +113,18 @@ pub(crate) fn string_end(source: &str, open: usize) -> Option<usize> {
 /// Returns the word and the quote for a caret at `offset`, in the string that starts at `open`.
 pub(crate) fn in_string(source: &str, open: usize, offset: usize) -> (Range<usize>, Option<Quote>) {
     // A quote beyond an operator or a bracket is likelier to open the next string than to close this one.
-    let is_own = |&end: &usize| end >= offset && !source[offset..end].contains(['=', ']', '}', ')', ',', '|']);
+    let is_own = |&end: &usize| {
+        end >= offset && !source[offset..end].contains(['=', ']', '}', ')', ',', '|'])
+    };
     let close = string_end(source, open).filter(is_own);
     let end = close.unwrap_or_else(|| word_end(source, offset, is_word_char));
-    (open + 1..end, Some(Quote { mark: source.as_bytes()[open].into(), is_closed: close.is_some() }))
+    (
+        open + 1..end,
+        Some(Quote {
+            mark: source.as_bytes()[open].into(),
+            is_closed: close.is_some(),
+        }),
+    )
 }
 
 pub(crate) fn is_word_char(next: char) -> bool {
@@ -125,5 +133,7 @@ pub(crate) fn is_word_char(next: char) -> bool {
 
 /// Returns the offset of the first character from `from` on that does not continue a word.
 pub(crate) fn word_end(source: &str, from: usize, continues: impl Fn(char) -> bool) -> usize {
-    source[from..].find(|next| !continues(next)).map_or(source.len(), |length| from + length)
+    source[from..]
+        .find(|next| !continues(next))
+        .map_or(source.len(), |length| from + length)
 }

@@ -12,8 +12,10 @@ use crate::ir::function::Function;
 use crate::ir::{Expr, Link, Op};
 use crate::value::Data;
 
-static UNKNOWN: Function =
-    Function::unary("unknown", &|_, _| unreachable!("a tree with a fault is not run")).typed(&["T -> json"]);
+static UNKNOWN: Function = Function::unary("unknown", &|_, _| {
+    unreachable!("a tree with a fault is not run")
+})
+.typed(&["T -> json"]);
 
 /// Stands for a call that has a fault.
 pub(crate) fn unknown_link(span: Span, extent: Span) -> Link {
@@ -54,9 +56,13 @@ pub(crate) fn after_interpolation(mut cursor: Cursor<'_>) -> Cursor<'_> {
 pub(crate) fn distinct(first: &Error, faults: impl IntoIterator<Item = Error>) -> Vec<Error> {
     let follows = |later: &Error, earlier: &Error| {
         let (later, earlier) = (later.diagnostic(), earlier.diagnostic());
-        let mut claimed = [&earlier.span].into_iter().chain(earlier.fix.as_ref().map(|fix| &fix.span));
+        let mut claimed = [&earlier.span]
+            .into_iter()
+            .chain(earlier.fix.as_ref().map(|fix| &fix.span));
         later.path == earlier.path
-            && claimed.any(|span| *span == later.span || span.start < later.span.end && later.span.start < span.end)
+            && claimed.any(|span| {
+                *span == later.span || span.start < later.span.end && later.span.start < span.end
+            })
     };
     let mut kept = Vec::new();
     for fault in faults {

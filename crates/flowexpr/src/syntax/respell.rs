@@ -11,9 +11,13 @@ use crate::value::Data;
 impl Notation {
     /// Gives `error` the fix for the name that it suggests. Its span must still count from the start of `sources`.
     pub fn spell_guess(&self, error: Error, sources: &Sources) -> Error {
-        let names_a_function = error.kind() == ErrorKind::UnknownFunction && self.json_scanner.is_none();
+        let names_a_function =
+            error.kind() == ErrorKind::UnknownFunction && self.json_scanner.is_none();
         error.spell_guess(|span, meant| match names_a_function {
-            true => Some(Fix { span, replacement: meant.to_owned() }),
+            true => Some(Fix {
+                span,
+                replacement: meant.to_owned(),
+            }),
             false => self.respell(sources.all_text(), span, meant),
         })
     }
@@ -22,21 +26,37 @@ impl Notation {
     /// dialect cannot write that name there.
     pub fn respell(&self, source: &str, mut span: Range<usize>, name: &str) -> Option<Fix> {
         span.start += usize::from(source.get(span.clone())?.starts_with('.'));
-        let fix = |span, replacement: &str| Some(Fix { span, replacement: replacement.to_owned() });
+        let fix = |span, replacement: &str| {
+            Some(Fix {
+                span,
+                replacement: replacement.to_owned(),
+            })
+        };
         if name.contains(char::is_control) {
             return None;
         }
-        if self.has_references && source[..span.start].rfind("${") > source[..span.start].rfind('}') {
-            return if name.contains(['.', '}']) { None } else { fix(span, name) };
+        if self.has_references && source[..span.start].rfind("${") > source[..span.start].rfind('}')
+        {
+            return if name.contains(['.', '}']) {
+                None
+            } else {
+                fix(span, name)
+            };
         }
         let literal = Data::from(name).to_string();
-        if let Some(open) = source[span.clone()].find(['"', '\'']).map(|at| span.start + at) {
+        if let Some(open) = source[span.clone()]
+            .find(['"', '\''])
+            .map(|at| span.start + at)
+        {
             let close = string_end(source, open).filter(|&close| close < span.end)?;
             if !name.contains(['\\', char::from(source.as_bytes()[open])]) {
                 return fix(open + 1..close, name);
             }
             // A raw string has no escapes, so its `r` goes too.
-            return fix(open - usize::from(source[span.start..open].ends_with('r'))..close + 1, &literal);
+            return fix(
+                open - usize::from(source[span.start..open].ends_with('r'))..close + 1,
+                &literal,
+            );
         }
         if self.is_bare(name) {
             return fix(span, name);
@@ -47,9 +67,13 @@ impl Notation {
 
     /// Whether `name` needs no quotes.
     fn is_bare(&self, name: &str) -> bool {
-        let is_letter =
-            |c: char| c.is_ascii_lowercase() || !self.has_lower_case_names && (c.is_ascii_uppercase() || c == '_');
+        let is_letter = |c: char| {
+            c.is_ascii_lowercase()
+                || !self.has_lower_case_names && (c.is_ascii_uppercase() || c == '_')
+        };
         name.starts_with(is_letter)
-            && name.chars().all(|c| is_letter(c) || c.is_ascii_digit() || c == '_' || self.key_punctuation.contains(&c))
+            && name.chars().all(|c| {
+                is_letter(c) || c.is_ascii_digit() || c == '_' || self.key_punctuation.contains(&c)
+            })
     }
 }

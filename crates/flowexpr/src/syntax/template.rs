@@ -26,7 +26,12 @@ struct TemplateWalk<'w, 'e, L: ?Sized> {
 
 impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
     /// Compiles one value of the template. A list or map without interpolations becomes one constant.
-    fn value(&mut self, source: Value<'_>, position: TemplatePosition, depth: usize) -> Result<Expr, Error> {
+    fn value(
+        &mut self,
+        source: Value<'_>,
+        position: TemplatePosition,
+        depth: usize,
+    ) -> Result<Expr, Error> {
         let limits = &self.compiler.settings.limits;
         self.compiler.count_nodes(1)?;
         let op = match source {
@@ -40,10 +45,17 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
                 limits.enter(depth)?;
                 let mut items = Vec::new();
                 for (index, item) in list.iter().enumerate() {
-                    let position = self.compiler.sources.child(position, Segment::Index(index as i64));
+                    let position = self
+                        .compiler
+                        .sources
+                        .child(position, Segment::Index(index as i64));
                     items.push(self.value(item, position, depth + 1)?);
                 }
-                match items.iter().map(|item| item.constant().cloned()).collect::<Option<Vec<_>>>() {
+                match items
+                    .iter()
+                    .map(|item| item.constant().cloned())
+                    .collect::<Option<Vec<_>>>()
+                {
                     Some(plain) => Op::Const(Data::list(plain)),
                     None => Op::List(items),
                 }
@@ -53,7 +65,10 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
                 let mut entries = Vec::new();
                 for (key, item) in map.iter() {
                     self.compiler.count_bytes(key.len())?;
-                    let position = self.compiler.sources.child(position, Segment::Key(key.to_owned()));
+                    let position = self
+                        .compiler
+                        .sources
+                        .child(position, Segment::Key(key.to_owned()));
                     self.language.check_key(key).map_err(|mut error| {
                         error.diagnostic_mut().path = self.compiler.sources.key_path(position);
                         error
@@ -84,15 +99,23 @@ pub(crate) struct TextBuilder {
 impl TextBuilder {
     /// Adds the interpolation `hole` and the text before it. Each byte of it counts against the limit on nodes, because
     /// each may have become one.
-    pub fn push(&mut self, compiler: &mut Compiler<'_>, before: &str, hole: Expr) -> Result<(), Error> {
-        compiler.count_nodes(hole.span.range().len().max(1)).map_err(|error| error.at(hole.span))?;
+    pub fn push(
+        &mut self,
+        compiler: &mut Compiler<'_>,
+        before: &str,
+        hole: Expr,
+    ) -> Result<(), Error> {
+        compiler
+            .count_nodes(hole.span.range().len().max(1))
+            .map_err(|error| error.at(hole.span))?;
         self.parts.push((before.into(), hole));
         Ok(())
     }
 
     /// Takes the expression out if the string is a single interpolation, with only what `is_padding` accepts around it.
     pub fn take_lone(&mut self, tail: &str, is_padding: impl Fn(&str) -> bool) -> Option<Expr> {
-        let is_lone = matches!(&self.parts[..], [(before, _)] if is_padding(before) && is_padding(tail));
+        let is_lone =
+            matches!(&self.parts[..], [(before, _)] if is_padding(before) && is_padding(tail));
         self.parts.pop_if(|_| is_lone).map(|(_, hole)| hole)
     }
 
@@ -101,6 +124,13 @@ impl TextBuilder {
         if self.parts.is_empty() {
             return Expr::new(Op::Const(tail.into()), span);
         }
-        Expr::new(Op::Text(Box::new(Text { parts: self.parts, tail: tail.into(), style })), span)
+        Expr::new(
+            Op::Text(Box::new(Text {
+                parts: self.parts,
+                tail: tail.into(),
+                style,
+            })),
+            span,
+        )
     }
 }

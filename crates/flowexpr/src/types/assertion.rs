@@ -58,7 +58,13 @@ impl Assertion {
     pub fn validates_containers(&self) -> bool {
         !matches!(
             self,
-            Self::Bound { .. } | Self::MultipleOf(_) | Self::Pattern(_) | Self::Size { of: Counted::Characters, .. }
+            Self::Bound { .. }
+                | Self::MultipleOf(_)
+                | Self::Pattern(_)
+                | Self::Size {
+                    of: Counted::Characters,
+                    ..
+                }
         )
     }
 
@@ -66,7 +72,11 @@ impl Assertion {
     pub fn schemas_in_place(&self) -> Vec<TypeId> {
         match self {
             Self::Not(schema) => vec![*schema],
-            Self::If { condition, then, otherwise } => vec![*condition, *then, *otherwise],
+            Self::If {
+                condition,
+                then,
+                otherwise,
+            } => vec![*condition, *then, *otherwise],
             Self::Dependent(schemas) => schemas.iter().map(|(_, schema)| *schema).collect(),
             _ => Vec::new(),
         }
@@ -75,15 +85,32 @@ impl Assertion {
     /// Returns a copy in which `moved` has replaced each id.
     pub fn with_ids(&self, mut moved: impl FnMut(TypeId) -> TypeId) -> Self {
         match *self {
-            Self::Contains { schema, least, most } => Self::Contains { schema: moved(schema), least, most },
+            Self::Contains {
+                schema,
+                least,
+                most,
+            } => Self::Contains {
+                schema: moved(schema),
+                least,
+                most,
+            },
             Self::PropertyNames(schema) => Self::PropertyNames(moved(schema)),
             Self::Not(schema) => Self::Not(moved(schema)),
-            Self::If { condition, then, otherwise } => {
-                Self::If { condition: moved(condition), then: moved(then), otherwise: moved(otherwise) }
-            }
-            Self::Dependent(ref schemas) => {
-                Self::Dependent(schemas.iter().map(|(key, schema)| (key.clone(), moved(*schema))).collect())
-            }
+            Self::If {
+                condition,
+                then,
+                otherwise,
+            } => Self::If {
+                condition: moved(condition),
+                then: moved(then),
+                otherwise: moved(otherwise),
+            },
+            Self::Dependent(ref schemas) => Self::Dependent(
+                schemas
+                    .iter()
+                    .map(|(key, schema)| (key.clone(), moved(*schema)))
+                    .collect(),
+            ),
             _ => self.clone(),
         }
     }
@@ -96,9 +123,19 @@ impl Assertion {
             Self::Size { keyword, limit, .. } => format!("{keyword}: {limit}"),
             Self::Pattern(pattern) => format!("pattern: {}", pattern.source()),
             Self::UniqueItems => "uniqueItems".to_owned(),
-            Self::Contains { least: 1, most: None, .. } => "contains".to_owned(),
-            Self::Contains { least, most: None, .. } => format!("minContains: {least}"),
-            Self::Contains { least, most: Some(most), .. } => format!("minContains: {least}, maxContains: {most}"),
+            Self::Contains {
+                least: 1,
+                most: None,
+                ..
+            } => "contains".to_owned(),
+            Self::Contains {
+                least, most: None, ..
+            } => format!("minContains: {least}"),
+            Self::Contains {
+                least,
+                most: Some(most),
+                ..
+            } => format!("minContains: {least}, maxContains: {most}"),
             Self::PropertyNames(_) => "propertyNames".to_owned(),
             Self::Not(_) => "not".to_owned(),
             Self::If { .. } => "if".to_owned(),

@@ -16,7 +16,10 @@ impl Type {
     pub fn list_of(element: Self) -> Self {
         let mut composer = Composer::new();
         let items = composer.import(&element.graph, element.root);
-        let root = composer.add(TypeNode::List(ListType { prefix: Vec::new(), items }));
+        let root = composer.add(TypeNode::List(ListType {
+            prefix: Vec::new(),
+            items,
+        }));
         composer.finish(root)
     }
 
@@ -24,7 +27,10 @@ impl Type {
     #[must_use]
     pub fn or_null(self) -> Self {
         let mut composer = Composer::new();
-        let alternatives = vec![composer.import(&self.graph, self.root), composer.add(TypeNode::Null)];
+        let alternatives = vec![
+            composer.import(&self.graph, self.root),
+            composer.add(TypeNode::Null),
+        ];
         let root = composer.add(TypeNode::AnyOf(alternatives));
         composer.finish(root)
     }
@@ -32,8 +38,15 @@ impl Type {
     /// A map that may have these `fields`. A `closed` one has no other key; in an open one, reading another is a warning.
     pub fn record(fields: impl IntoIterator<Item = (impl AsRef<str>, Self)>, closed: bool) -> Self {
         let mut composer = Composer::new();
-        let properties = fields.into_iter().map(|(name, ty)| (name, composer.import(&ty.graph, ty.root))).collect();
-        let map = MapType { properties, additional: closed.then_some(NEVER), ..MapType::default() };
+        let properties = fields
+            .into_iter()
+            .map(|(name, ty)| (name, composer.import(&ty.graph, ty.root)))
+            .collect();
+        let map = MapType {
+            properties,
+            additional: closed.then_some(NEVER),
+            ..MapType::default()
+        };
         let root = composer.add(TypeNode::Map(Box::new(map)));
         composer.finish(root)
     }
@@ -53,8 +66,15 @@ pub(crate) struct Composer {
 impl Composer {
     pub fn new() -> Self {
         let mut graph = TypeGraph::new();
-        graph.accepts = graph.nodes.iter().map(|node| graph.accepted_by(node)).collect();
-        Self { graph, imported: HashMap::new() }
+        graph.accepts = graph
+            .nodes
+            .iter()
+            .map(|node| graph.accepted_by(node))
+            .collect();
+        Self {
+            graph,
+            imported: HashMap::new(),
+        }
     }
 
     pub fn add(&mut self, node: TypeNode) -> TypeId {
@@ -68,7 +88,9 @@ impl Composer {
     /// leads to are copied, each once, so that a part of a large type costs no more than the part.
     pub fn import(&mut self, other: &Arc<TypeGraph>, id: TypeId) -> TypeId {
         let Self { graph, imported } = self;
-        let (moved, _) = imported.entry(Arc::as_ptr(other)).or_insert_with(|| (HashMap::new(), other.clone()));
+        let (moved, _) = imported
+            .entry(Arc::as_ptr(other))
+            .or_insert_with(|| (HashMap::new(), other.clone()));
         graph.inspects_to_choose |= other.inspects_to_choose;
         // Nodes get their ids in the order in which they are met, and are copied in that order.
         let mut next = graph.nodes.len() as TypeId;
@@ -88,7 +110,12 @@ impl Composer {
             if other.secrets.contains(&id) {
                 graph.secrets.insert(copy);
             }
-            graph.annotations.extend(other.annotations.get(&id).map(|texts| (copy, texts.clone())));
+            graph.annotations.extend(
+                other
+                    .annotations
+                    .get(&id)
+                    .map(|texts| (copy, texts.clone())),
+            );
         }
         root
     }
@@ -103,11 +130,22 @@ impl TypeNode {
     fn with_ids(&self, mut moved: impl FnMut(TypeId) -> TypeId) -> Self {
         let mut all = |ids: &[TypeId]| ids.iter().copied().map(&mut moved).collect();
         match self {
-            Self::List(list) => Self::List(ListType { prefix: all(&list.prefix), items: moved(list.items) }),
+            Self::List(list) => Self::List(ListType {
+                prefix: all(&list.prefix),
+                items: moved(list.items),
+            }),
             Self::Map(map) => Self::Map(Box::new(MapType {
-                properties: map.properties.iter().map(|(name, &id)| (name, moved(id))).collect(),
+                properties: map
+                    .properties
+                    .iter()
+                    .map(|(name, &id)| (name, moved(id)))
+                    .collect(),
                 required: map.required.clone(),
-                patterns: map.patterns.iter().map(|(pattern, id)| (pattern.clone(), moved(*id))).collect(),
+                patterns: map
+                    .patterns
+                    .iter()
+                    .map(|(pattern, id)| (pattern.clone(), moved(*id)))
+                    .collect(),
                 additional: map.additional.map(moved),
             })),
             Self::AnyOf(alternatives) => Self::AnyOf(all(alternatives)),

@@ -19,7 +19,9 @@ use crate::base::suggest;
 use crate::error::Error;
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;
-use crate::value::{Data, Key, List, ListBuilder, Map, MapBuilder, Projection, Timestamp, ToValue, Value, whole};
+use crate::value::{
+    Data, Key, List, ListBuilder, Map, MapBuilder, Projection, Timestamp, ToValue, Value, whole,
+};
 
 /// Checks all of `value` against `ty` and gives it converted, as a host does to admit an input.
 ///
@@ -44,15 +46,19 @@ pub fn convert(value: &(impl ToValue + ?Sized), ty: &Type) -> Result<Data, Error
 impl Type {
     /// The same as [`convert`].
     pub fn convert(&self, value: &(impl ToValue + ?Sized)) -> Result<Data, Error> {
-        let (arena, mut meter) = (Bump::new(), Meter::new(Limits::DEFAULT.fuel, &Limits::DEFAULT));
+        let (arena, mut meter) = (
+            Bump::new(),
+            Meter::new(Limits::DEFAULT.fuel, &Limits::DEFAULT),
+        );
         Data::copy_of(&self.convert_in(&arena, &mut meter, value.to_value(), "the value")?)
     }
 
     /// Returns whether all of `value` fits. The work is paid from `fuel`.
     pub(super) fn admits(&self, value: Value<'_>, fuel: &mut u64) -> bool {
         let (arena, mut meter) = (Bump::new(), Meter::new(*fuel, &Limits::DEFAULT));
-        let fits =
-            Converter::new(self, &arena, &mut meter).convert(value, &[self.root], Projection::whole(), 0).is_ok();
+        let fits = Converter::new(self, &arena, &mut meter)
+            .convert(value, &[self.root], Projection::whole(), 0)
+            .is_ok();
         *fuel = meter.total();
         fits
     }
@@ -65,7 +71,12 @@ impl Type {
         value: Value<'a>,
         subject: &str,
     ) -> Result<Value<'a>, Error> {
-        match Converter::new(self, arena, meter).convert(value, &[self.root], Projection::whole(), 0) {
+        match Converter::new(self, arena, meter).convert(
+            value,
+            &[self.root],
+            Projection::whole(),
+            0,
+        ) {
             Ok(changed) => Ok(changed.unwrap_or(value)),
             Err(failure) => Err(failure.into_error(&self.graph, subject)),
         }
@@ -87,13 +98,22 @@ impl Type {
             failure.into_error(&self.graph, &subject).at(span)
         };
         let mut converter = Converter::new(self, arena, meter);
-        let (mut value, 1) = context.walk(&path[..1]) else { return Ok((context, 0)) };
+        let (mut value, 1) = context.walk(&path[..1]) else {
+            return Ok((context, 0));
+        };
         let mut ids = TypeIds::from_slice(&[self.root]);
         for (taken, key) in path.iter().enumerate().skip(1) {
-            let (given, keys) = (serialized(value, &ids, &self.graph).unwrap_or(value), std::slice::from_ref(key));
-            let nodes = converter.resolve(given, &ids, 0).map_err(|failure| failed(failure, taken))?;
+            let (given, keys) = (
+                serialized(value, &ids, &self.graph).unwrap_or(value),
+                std::slice::from_ref(key),
+            );
+            let nodes = converter
+                .resolve(given, &ids, 0)
+                .map_err(|failure| failed(failure, taken))?;
             // A field that is serialized under an alias can still be read by its name.
-            let step = Some(given.walk(keys)).filter(|(_, taken)| *taken == 1).unwrap_or_else(|| value.walk(keys));
+            let step = Some(given.walk(keys))
+                .filter(|(_, taken)| *taken == 1)
+                .unwrap_or_else(|| value.walk(keys));
             ids = match (value, step) {
                 (Value::List(list), (next, 1)) => {
                     value = next;
@@ -120,7 +140,9 @@ impl Type {
 #[inline]
 fn serialized<'a>(value: Value<'a>, ids: &[TypeId], graph: &TypeGraph) -> Option<Value<'a>> {
     let Value::Map(map) = value else { return None };
-    map.host().filter(|_| ids.iter().any(|&id| !graph.accepts_anything(id)))?.serialized()
+    map.host()
+        .filter(|_| ids.iter().any(|&id| !graph.accepts_anything(id)))?
+        .serialized()
 }
 
 /// Why a conversion failed. Alternatives are tried and dropped all the time, so a mismatch builds
@@ -128,7 +150,11 @@ fn serialized<'a>(value: Value<'a>, ids: &[TypeId], graph: &TypeGraph) -> Option
 enum ConversionFailure<'a> {
     /// `found` is `None` for a required key that is absent. `path` leads from the mismatch out to
     /// the whole value.
-    Mismatch { expected: TypeId, found: Option<Value<'a>>, path: Vec<Segment> },
+    Mismatch {
+        expected: TypeId,
+        found: Option<Value<'a>>,
+        path: Vec<Segment>,
+    },
     /// The conversion could not go on, as when the fuel has run out.
     Error(Error),
 }
@@ -141,7 +167,11 @@ impl From<Error> for ConversionFailure<'_> {
 
 impl<'a> ConversionFailure<'a> {
     fn new(expected: TypeId, found: Option<Value<'a>>) -> Self {
-        Self::Mismatch { expected, found, path: Vec::new() }
+        Self::Mismatch {
+            expected,
+            found,
+            path: Vec::new(),
+        }
     }
 
     /// Notes that the mismatch lies under `segment`.
@@ -156,20 +186,34 @@ impl<'a> ConversionFailure<'a> {
     #[cold]
     fn into_error(self, graph: &TypeGraph, subject: &str) -> Error {
         let (expected, found, mut path) = match self {
-            Self::Mismatch { expected, found, path } => (expected, found, path),
+            Self::Mismatch {
+                expected,
+                found,
+                path,
+            } => (expected, found, path),
             Self::Error(error) => return error,
         };
         path.reverse();
-        let place = if path.is_empty() { subject.to_owned() } else { format!("`{}` in {subject}", KeyPath(path)) };
+        let place = if path.is_empty() {
+            subject.to_owned()
+        } else {
+            format!("`{}` in {subject}", KeyPath(path))
+        };
         Error::mistyped(match found {
             None => format!("{place} is required, but absent"),
             Some(_) if expected == NEVER => format!("{place} is not allowed by its declared type"),
-            Some(found) if let TypeNode::Assert(assertion) = graph.node(expected) => {
-                format!("{place} is {} that breaks {}", found.described(), suggest::quote(&assertion.describe()))
-                    .replace("is null that", "is null, which")
-            }
-            Some(found) => format!("{place} is {} that does not fit `{}`", found.described(), graph.describe(expected))
-                .replace("is null that", "is null, which"),
+            Some(found) if let TypeNode::Assert(assertion) = graph.node(expected) => format!(
+                "{place} is {} that breaks {}",
+                found.described(),
+                suggest::quote(&assertion.describe())
+            )
+            .replace("is null that", "is null, which"),
+            Some(found) => format!(
+                "{place} is {} that does not fit `{}`",
+                found.described(),
+                graph.describe(expected)
+            )
+            .replace("is null that", "is null, which"),
         })
     }
 }
@@ -188,12 +232,24 @@ struct Converter<'c, 'a> {
 
 impl<'c, 'a> Converter<'c, 'a> {
     fn new(ty: &'c Type, arena: &'a Bump, meter: &'c mut Meter<'a>) -> Self {
-        Self { graph: &ty.graph, conversions: ty.conversions, arena, meter, nesting: 0 }
+        Self {
+            graph: &ty.graph,
+            conversions: ty.conversions,
+            arena,
+            meter,
+            nesting: 0,
+        }
     }
 
     /// Checks the parts of `value` that `projection` names against all of the nodes `ids`, and converts
     /// them.
-    fn convert(&mut self, value: Value<'a>, ids: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
+    fn convert(
+        &mut self,
+        value: Value<'a>,
+        ids: &[TypeId],
+        projection: &Projection,
+        depth: usize,
+    ) -> Converted<'a> {
         let serialized = serialized(value, ids, self.graph);
         let value = serialized.unwrap_or(value);
         let nodes = self.resolve(value, ids, depth)?;
@@ -210,16 +266,25 @@ impl<'c, 'a> Converter<'c, 'a> {
                 let changed = self.map(map, &nodes, projection, depth)?;
                 Ok(changed.or(serialized.filter(|_| self.conversions != Conversions::None)))
             }
-            _ => Ok(nodes.iter().find_map(|&id| match (self.graph.node(id), self.conversions) {
-                (_, Conversions::None) | (TypeNode::DateTime, Conversions::WithoutFormats) => None,
-                (node, _) => node.fit_scalar(value).flatten(),
-            })),
+            _ => Ok(nodes
+                .iter()
+                .find_map(|&id| match (self.graph.node(id), self.conversions) {
+                    (_, Conversions::None) | (TypeNode::DateTime, Conversions::WithoutFormats) => {
+                        None
+                    }
+                    (node, _) => node.fit_scalar(value).flatten(),
+                })),
         }
     }
 
     /// Chooses among alternatives, and returns the plain nodes that then apply to `value`. It
     /// checks neither the contents of a list or map nor assertions.
-    fn resolve(&mut self, value: Value<'a>, ids: &[TypeId], depth: usize) -> Result<TypeIds, ConversionFailure<'a>> {
+    fn resolve(
+        &mut self,
+        value: Value<'a>,
+        ids: &[TypeId],
+        depth: usize,
+    ) -> Result<TypeIds, ConversionFailure<'a>> {
         let (mut open, mut nodes) = (TypeIds::from_slice(ids), TypeIds::new());
         while let Some(id) = open.pop() {
             self.meter.charge(1 + nodes.len() as u64 / 16)?;
@@ -238,10 +303,13 @@ impl<'c, 'a> Converter<'c, 'a> {
                     continue;
                 }
                 (TypeNode::Enum(members), _) => self.is_member(value, members)?,
-                (TypeNode::List(_), Value::List(_)) | (TypeNode::Map(_), Value::Map(_)) | (TypeNode::Assert(_), _) => {
-                    true
-                }
-                (node @ (TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration), Value::Str(text)) => {
+                (TypeNode::List(_), Value::List(_))
+                | (TypeNode::Map(_), Value::Map(_))
+                | (TypeNode::Assert(_), _) => true,
+                (
+                    node @ (TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration),
+                    Value::Str(text),
+                ) => {
                     self.meter.charge_bytes(text.len())?;
                     node.fit_scalar(value).is_some()
                 }
@@ -278,8 +346,10 @@ impl<'c, 'a> Converter<'c, 'a> {
     ) -> Result<(TypeId, bool), ConversionFailure<'a>> {
         self.meter.charge_items(alternatives.len() / 16)?;
         let graph = self.graph;
-        let candidates =
-            alternatives.iter().copied().filter(|&id| graph.accepts[id as usize] & category_of(value) != 0);
+        let candidates = alternatives
+            .iter()
+            .copied()
+            .filter(|&id| graph.accepts[id as usize] & category_of(value) != 0);
         if matches!(value, Value::List(_) | Value::Map(_)) && candidates.clone().nth(1).is_none() {
             return candidates
                 .clone()
@@ -292,7 +362,9 @@ impl<'c, 'a> Converter<'c, 'a> {
             match self.trial(value, alternative, depth) {
                 Ok(()) => return Ok((alternative, true)),
                 // A value that only breaks an assertion has one of the types, so the list of them would mislead.
-                Err(failure @ ConversionFailure::Mismatch { expected, .. }) if graph.is_assertion(expected) => {
+                Err(failure @ ConversionFailure::Mismatch { expected, .. })
+                    if graph.is_assertion(expected) =>
+                {
                     nearest.get_or_insert(failure);
                 }
                 Err(ConversionFailure::Mismatch { .. }) => {}
@@ -316,7 +388,9 @@ impl<'c, 'a> Converter<'c, 'a> {
         let mut ids = TypeIds::new();
         for &id in nodes {
             self.meter.charge(1 + key.len() as u64 / 16)?;
-            let TypeNode::Map(map) = self.graph.node(id) else { continue };
+            let TypeNode::Map(map) = self.graph.node(id) else {
+                continue;
+            };
             let before = ids.len();
             map.add_named(key, &mut ids, self.meter)?;
             if ids.len() == before {
@@ -327,18 +401,35 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     #[inline(never)]
-    fn list(&mut self, list: List<'a>, nodes: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
-        let Some(projection) = projection.of_element().filter(|projection| !projection.is_unused()) else {
+    fn list(
+        &mut self,
+        list: List<'a>,
+        nodes: &[TypeId],
+        projection: &Projection,
+        depth: usize,
+    ) -> Converted<'a> {
+        let Some(projection) = projection
+            .of_element()
+            .filter(|projection| !projection.is_unused())
+        else {
             return Ok(None);
         };
         self.meter.limits.enter(depth)?;
         let mut rebuilt = None;
         for (position, item) in list.iter().enumerate() {
-            let changed = self.convert(item, &self.of_element(nodes, position), projection, depth + 1);
-            let changed = changed.map_err(|failure| failure.under(Segment::Index(position as i64)))?;
+            let changed = self.convert(
+                item,
+                &self.of_element(nodes, position),
+                projection,
+                depth + 1,
+            );
+            let changed =
+                changed.map_err(|failure| failure.under(Segment::Index(position as i64)))?;
             if changed.is_some() && rebuilt.is_none() {
                 self.meter.charge_stored(list.len())?;
-                rebuilt.insert(ListBuilder::new(list.len(), self.arena)).extend(list.iter().take(position));
+                rebuilt
+                    .insert(ListBuilder::new(list.len(), self.arena))
+                    .extend(list.iter().take(position));
             }
             if let Some(rebuilt) = &mut rebuilt {
                 rebuilt.push(changed.unwrap_or(item));
@@ -348,7 +439,13 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     #[inline(never)]
-    fn map(&mut self, map: Map<'a>, nodes: &[TypeId], projection: &Projection, depth: usize) -> Converted<'a> {
+    fn map(
+        &mut self,
+        map: Map<'a>,
+        nodes: &[TypeId],
+        projection: &Projection,
+        depth: usize,
+    ) -> Converted<'a> {
         self.meter.limits.enter(depth)?;
         if projection.whole {
             self.require(map, nodes)?;
@@ -360,8 +457,12 @@ impl<'c, 'a> Converter<'c, 'a> {
                 self.meter.charge_items(map.len())?;
                 entries.extend(map.iter().map(|(key, item)| (key, item, every)));
             }
-            None => entries
-                .extend(projection.keys.iter().filter_map(|(key, projection)| Some((key, map.get(key)?, projection)))),
+            None => entries.extend(
+                projection
+                    .keys
+                    .iter()
+                    .filter_map(|(key, projection)| Some((key, map.get(key)?, projection))),
+            ),
         }
         let mut is_changed = false;
         for (key, item, projection) in &mut entries {
@@ -381,22 +482,29 @@ impl<'c, 'a> Converter<'c, 'a> {
         for (key, item, _) in entries {
             rebuilt.insert(self.arena.alloc_str(key), item);
         }
-        Ok(Some(Value::Map(rebuilt.finish().with_computed_keys(map.has_computed_keys()))))
+        Ok(Some(Value::Map(
+            rebuilt.finish().with_computed_keys(map.has_computed_keys()),
+        )))
     }
 
     /// Returns how a message names `key`. A key that was computed from a value is not shown, unless
     /// the type names it too.
     #[cold]
     fn segment(&self, map: Map<'a>, key: &str, nodes: &[TypeId]) -> Segment {
-        let names =
-            |&id: &TypeId| matches!(self.graph.node(id), TypeNode::Map(node) if node.properties.get(key).is_some());
-        if !map.has_computed_keys() || nodes.iter().any(names) { Segment::Key(key.to_owned()) } else { Segment::Each }
+        let names = |&id: &TypeId| matches!(self.graph.node(id), TypeNode::Map(node) if node.properties.get(key).is_some());
+        if !map.has_computed_keys() || nodes.iter().any(names) {
+            Segment::Key(key.to_owned())
+        } else {
+            Segment::Each
+        }
     }
 
     /// Fails if `map` lacks a key that one of `nodes` requires.
     fn require(&mut self, map: Map<'a>, nodes: &[TypeId]) -> Result<(), ConversionFailure<'a>> {
         for &id in nodes {
-            let TypeNode::Map(node) = self.graph.node(id) else { continue };
+            let TypeNode::Map(node) = self.graph.node(id) else {
+                continue;
+            };
             self.meter.charge_items(node.required.len())?;
             if let Some(absent) = node.required.iter().find(|key| map.get(key).is_none()) {
                 return Err(ConversionFailure::new(id, None).under(Segment::Key(absent.clone())));

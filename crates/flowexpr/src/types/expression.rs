@@ -9,17 +9,42 @@ use crate::base::suggest::{self, Hint};
 use crate::error::Error;
 use crate::value::{Data, Table};
 
-const NAMES: [&str; 11] =
-    ["string", "int", "float", "bool", "timestamp", "duration", "file", "json", "enum", "list", "map"];
+const NAMES: [&str; 11] = [
+    "string",
+    "int",
+    "float",
+    "bool",
+    "timestamp",
+    "duration",
+    "file",
+    "json",
+    "enum",
+    "list",
+    "map",
+];
 
 /// Adds the type that `text` spells to `graph`. `depth` is the number of levels of a schema around
 /// the expression.
 #[inline(never)]
-pub(super) fn read(text: &str, depth: usize, graph: &mut TypeGraph, limits: &Limits) -> Result<TypeId, Error> {
-    let mut parser = TypeParser { text, at: 0, graph, limits };
-    let id = parser
-        .ty(depth)
-        .and_then(|id| if parser.at == text.len() { Ok(id) } else { Err(parser.expected("the end of the type")) });
+pub(super) fn read(
+    text: &str,
+    depth: usize,
+    graph: &mut TypeGraph,
+    limits: &Limits,
+) -> Result<TypeId, Error> {
+    let mut parser = TypeParser {
+        text,
+        at: 0,
+        graph,
+        limits,
+    };
+    let id = parser.ty(depth).and_then(|id| {
+        if parser.at == text.len() {
+            Ok(id)
+        } else {
+            Err(parser.expected("the end of the type"))
+        }
+    });
     id.map_err(|mut error| {
         error.diagnostic_mut().source = text.into();
         error
@@ -48,12 +73,18 @@ impl<'p> TypeParser<'p> {
             "enum" => self.members()?,
             "list" => {
                 self.expect("[")?;
-                TypeNode::List(ListType { prefix: Vec::new(), items: self.inner(depth)? })
+                TypeNode::List(ListType {
+                    prefix: Vec::new(),
+                    items: self.inner(depth)?,
+                })
             }
             "map" => {
                 self.expect("[string,")?;
                 self.skip_space();
-                TypeNode::Map(Box::new(MapType { additional: Some(self.inner(depth)?), ..MapType::default() }))
+                TypeNode::Map(Box::new(MapType {
+                    additional: Some(self.inner(depth)?),
+                    ..MapType::default()
+                }))
             }
             "" => return Err(self.expected("a type")),
             name => {
@@ -77,9 +108,18 @@ impl<'p> TypeParser<'p> {
     /// Builds the record that the type `file` stands for.
     #[inline(never)]
     fn file(&mut self) -> TypeNode {
-        let (string, int) = (self.graph.add(TypeNode::String), self.graph.add(TypeNode::Int));
-        let properties =
-            [("uri", string), ("name", string), ("media_type", string), ("size", int)].into_iter().collect();
+        let (string, int) = (
+            self.graph.add(TypeNode::String),
+            self.graph.add(TypeNode::Int),
+        );
+        let properties = [
+            ("uri", string),
+            ("name", string),
+            ("media_type", string),
+            ("size", int),
+        ]
+        .into_iter()
+        .collect();
         TypeNode::Map(Box::new(MapType {
             properties,
             required: vec!["uri".to_owned()],
@@ -100,11 +140,16 @@ impl<'p> TypeParser<'p> {
                 return Err(self.expected("a member made of `a-z`, `0-9` and `_`"));
             }
             if members.insert(member, ()).is_some() {
-                return Err(Error::syntax(format!("the enum has {} twice", suggest::quote(member)))
-                    .at(Span::new(start, self.at)));
+                return Err(Error::syntax(format!(
+                    "the enum has {} twice",
+                    suggest::quote(member)
+                ))
+                .at(Span::new(start, self.at)));
             }
             if !self.eat(",") {
-                return self.expect("]").map(|()| TypeNode::Enum(members.keys().map(Data::from).collect()));
+                return self
+                    .expect("]")
+                    .map(|()| TypeNode::Enum(members.keys().map(Data::from).collect()));
             }
             self.skip_space();
         }
@@ -122,7 +167,10 @@ impl<'p> TypeParser<'p> {
     /// Steps over the ASCII characters that `accept` takes, and returns them.
     fn take_while(&mut self, accept: fn(u8) -> bool) -> &'p str {
         let start = self.at;
-        self.at += self.text[start..].bytes().take_while(|&byte| accept(byte)).count();
+        self.at += self.text[start..]
+            .bytes()
+            .take_while(|&byte| accept(byte))
+            .count();
         &self.text[start..self.at]
     }
 
@@ -131,11 +179,17 @@ impl<'p> TypeParser<'p> {
     }
 
     fn expect(&mut self, token: &str) -> Result<(), Error> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{token}`")))
+        }
     }
 
     fn expected(&self, what: &str) -> Error {
-        Error::syntax(format!("malformed type: expected {what}"))
-            .at(Span::new(self.at, self.text.ceil_char_boundary(self.at + 1)))
+        Error::syntax(format!("malformed type: expected {what}")).at(Span::new(
+            self.at,
+            self.text.ceil_char_boundary(self.at + 1),
+        ))
     }
 }

@@ -53,10 +53,14 @@ impl TypeNode {
             Self::List(list) => list.prefix.iter().copied().chain([list.items]).collect(),
             Self::Map(map) => {
                 let named = map.properties.iter().map(|(_, &id)| id);
-                named.chain(map.patterns.iter().map(|(_, id)| *id)).chain(map.additional).collect()
+                named
+                    .chain(map.patterns.iter().map(|(_, id)| *id))
+                    .chain(map.additional)
+                    .collect()
             }
             Self::Assert(assertion)
-                if let Assertion::Contains { schema, .. } | Assertion::PropertyNames(schema) = **assertion =>
+                if let Assertion::Contains { schema, .. } | Assertion::PropertyNames(schema) =
+                    **assertion =>
             {
                 vec![schema]
             }
@@ -94,7 +98,12 @@ pub(crate) struct MapType {
 
 impl MapType {
     /// Adds the nodes that `properties` and the patterns give to `key`.
-    pub fn add_named(&self, key: &str, ids: &mut TypeIds, meter: &mut Meter<'_>) -> Result<(), Error> {
+    pub fn add_named(
+        &self,
+        key: &str,
+        ids: &mut TypeIds,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
         ids.extend(self.properties.get(key).copied());
         for (pattern, id) in &self.patterns {
             if pattern.is_match(key, meter)? {
@@ -138,7 +147,10 @@ pub(crate) struct TypeGraph {
 
 impl TypeGraph {
     pub fn new() -> Self {
-        Self { nodes: vec![TypeNode::Any, TypeNode::AnyOf(Vec::new())], ..Self::default() }
+        Self {
+            nodes: vec![TypeNode::Any, TypeNode::AnyOf(Vec::new())],
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, node: TypeNode) -> TypeId {
@@ -166,7 +178,9 @@ impl TypeGraph {
     pub fn leading_to(&self, goals: impl Iterator<Item = TypeId>) -> Vec<bool> {
         let mut parents = vec![Vec::new(); self.nodes.len()];
         for (parent, node) in (0..).zip(&self.nodes) {
-            node.children().into_iter().for_each(|child| parents[child as usize].push(parent));
+            node.children()
+                .into_iter()
+                .for_each(|child| parents[child as usize].push(parent));
         }
         let (mut open, mut leads) = (Vec::from_iter(goals), vec![false; self.nodes.len()]);
         while let Some(id) = open.pop() {
@@ -190,14 +204,22 @@ impl TypeGraph {
                 )
             })?;
         }
-        self.inspects_to_choose =
-            self.nodes.iter().zip(&self.accepts).any(|(node, &accepts)| self.is_chosen_by_inspection(node, accepts));
+        self.inspects_to_choose = self
+            .nodes
+            .iter()
+            .zip(&self.accepts)
+            .any(|(node, &accepts)| self.is_chosen_by_inspection(node, accepts));
         Ok(())
     }
 
     /// Notes what the node `id` accepts, and returns how deeply its alternatives and parts are
     /// nested. It returns `None` if that is more than `remaining`.
-    fn survey(&mut self, id: TypeId, remaining: usize, heights: &mut [Option<usize>]) -> Option<usize> {
+    fn survey(
+        &mut self,
+        id: TypeId,
+        remaining: usize,
+        heights: &mut [Option<usize>],
+    ) -> Option<usize> {
         if let Some(height) = heights[id as usize] {
             return (height <= remaining).then_some(height);
         }
@@ -217,15 +239,15 @@ impl TypeGraph {
             TypeNode::Any | TypeNode::Assert(_) => SCALARS | LISTS | MAPS,
             TypeNode::List(_) => LISTS,
             TypeNode::Map(_) => MAPS,
-            TypeNode::Enum(members) => {
-                members.iter().fold(0, |accepts, member| accepts | category_of(crate::value::ToValue::to_value(member)))
-            }
-            TypeNode::AnyOf(alternatives) => {
-                alternatives.iter().fold(0, |accepts, &id| accepts | self.accepts[id as usize])
-            }
-            TypeNode::AllOf(parts) => {
-                parts.iter().fold(SCALARS | LISTS | MAPS, |accepts, &id| accepts & self.accepts[id as usize])
-            }
+            TypeNode::Enum(members) => members.iter().fold(0, |accepts, member| {
+                accepts | category_of(crate::value::ToValue::to_value(member))
+            }),
+            TypeNode::AnyOf(alternatives) => alternatives
+                .iter()
+                .fold(0, |accepts, &id| accepts | self.accepts[id as usize]),
+            TypeNode::AllOf(parts) => parts.iter().fold(SCALARS | LISTS | MAPS, |accepts, &id| {
+                accepts & self.accepts[id as usize]
+            }),
             _ => SCALARS,
         }
     }
@@ -233,10 +255,15 @@ impl TypeGraph {
     /// Whether the category of a list or map is too little to tell which alternative or member of
     /// `node` it fits.
     pub fn is_chosen_by_inspection(&self, node: &TypeNode, accepts: Categories) -> bool {
-        let candidates =
-            |ids: &[TypeId], category| ids.iter().filter(|&&id| self.accepts[id as usize] & category != 0).count();
+        let candidates = |ids: &[TypeId], category| {
+            ids.iter()
+                .filter(|&&id| self.accepts[id as usize] & category != 0)
+                .count()
+        };
         match node {
-            TypeNode::AnyOf(alternatives) => candidates(alternatives, LISTS) > 1 || candidates(alternatives, MAPS) > 1,
+            TypeNode::AnyOf(alternatives) => {
+                candidates(alternatives, LISTS) > 1 || candidates(alternatives, MAPS) > 1
+            }
             TypeNode::Enum(_) => accepts & (LISTS | MAPS) != 0,
             _ => false,
         }
@@ -270,10 +297,23 @@ impl TypeGraph {
                 fields.push("…".to_owned());
                 break;
             }
-            let is_plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            let name = if is_plain { key.to_owned() } else { Data::from(key).to_string() };
-            let mark = if map.required.iter().any(|required| required == key) { "" } else { "?" };
-            fields.push(format!("{name}{mark}: {}", self.describe_within(id, remaining, levels)));
+            let is_plain = key
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let name = if is_plain {
+                key.to_owned()
+            } else {
+                Data::from(key).to_string()
+            };
+            let mark = if map.required.iter().any(|required| required == key) {
+                ""
+            } else {
+                "?"
+            };
+            fields.push(format!(
+                "{name}{mark}: {}",
+                self.describe_within(id, remaining, levels)
+            ));
         }
         format!("{{{}}}", fields.join(", "))
     }
@@ -281,7 +321,9 @@ impl TypeGraph {
     /// `remaining` counts the nodes that may still be named, as a graph can unfold without end. Records show their
     /// keys down to `levels` of them.
     fn describe_within(&self, id: TypeId, remaining: &mut usize, levels: usize) -> String {
-        let Some(left) = remaining.checked_sub(1) else { return "…".to_owned() };
+        let Some(left) = remaining.checked_sub(1) else {
+            return "…".to_owned();
+        };
         *remaining = left;
         let mut joined = |ids: &[TypeId], separator| {
             ids.iter()
@@ -302,19 +344,36 @@ impl TypeGraph {
             TypeNode::Duration => "duration".to_owned(),
             TypeNode::Enum(members) => {
                 let more = if members.len() > 20 { ", …" } else { "" };
-                format!("enum[{}{more}]", members.iter().take(20).map(Data::to_unquoted).collect::<Vec<_>>().join(", "))
+                format!(
+                    "enum[{}{more}]",
+                    members
+                        .iter()
+                        .take(20)
+                        .map(Data::to_unquoted)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
-            TypeNode::List(list) if list.prefix.is_empty() => format!("list[{}]", joined(&[list.items], "")),
+            TypeNode::List(list) if list.prefix.is_empty() => {
+                format!("list[{}]", joined(&[list.items], ""))
+            }
             TypeNode::List(list) => format!("[{}]", joined(&list.prefix, ", ")),
             TypeNode::Map(map) if map.properties.is_empty() && map.patterns.is_empty() => {
-                format!("map[string, {}]", joined(&[map.additional.unwrap_or(ANY)], ""))
+                format!(
+                    "map[string, {}]",
+                    joined(&[map.additional.unwrap_or(ANY)], "")
+                )
             }
             TypeNode::Map(map) if levels > 0 => self.describe_record(map, remaining, levels - 1),
             TypeNode::Map(_) => "object".to_owned(),
             TypeNode::AnyOf(alternatives) if alternatives.is_empty() => "nothing".to_owned(),
             TypeNode::AnyOf(alternatives) => joined(alternatives, " or "),
             TypeNode::AllOf(parts) => {
-                let typing: TypeIds = parts.iter().copied().filter(|&id| !self.is_assertion(id)).collect();
+                let typing: TypeIds = parts
+                    .iter()
+                    .copied()
+                    .filter(|&id| !self.is_assertion(id))
+                    .collect();
                 joined(if typing.is_empty() { &[ANY] } else { &typing }, " and ")
             }
         }

@@ -52,11 +52,18 @@ pub(crate) enum Conversions {
 impl Type {
     /// Makes the type that starts at the node `root` of `graph`.
     pub(crate) fn at(graph: Arc<TypeGraph>, root: TypeId) -> Self {
-        Self { graph, root, conversions: Conversions::All }
+        Self {
+            graph,
+            root,
+            conversions: Conversions::All,
+        }
     }
 
     pub(crate) fn with_conversions(&self, conversions: Conversions) -> Self {
-        Self { conversions, ..self.clone() }
+        Self {
+            conversions,
+            ..self.clone()
+        }
     }
 
     /// Reads a type expression, such as `list[enum[low, high]]`.
@@ -72,12 +79,16 @@ impl Type {
     /// # Errors
     /// `syntax` or `limit`, of phase `check`.
     pub fn new(declaration: &(impl ToValue + ?Sized)) -> Result<Self, Error> {
-        Self::read(declaration.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT))
+        Self::read(
+            declaration.to_value(),
+            &mut Meter::for_compiling(&Limits::DEFAULT),
+        )
     }
 
     /// As [`Type::new`], but the patterns in the schema are compiled on `budget`.
     pub(crate) fn read(declaration: Value<'_>, budget: &mut Meter<'_>) -> Result<Self, Error> {
-        let (graph, root) = schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
+        let (graph, root) =
+            schema::read(declaration, budget).map_err(|error| error.in_phase(Phase::Check))?;
         Ok(Self::at(Arc::new(graph), root))
     }
 

@@ -13,7 +13,10 @@ impl Type {
     /// The type that `value` suggests. Of a huge value it looks at a part.
     #[doc(hidden)]
     pub fn of_sample(value: Value<'_>) -> Self {
-        let mut sampler = Sampler { composer: Composer::new(), remaining: MAX_VALUES };
+        let mut sampler = Sampler {
+            composer: Composer::new(),
+            remaining: MAX_VALUES,
+        };
         let root = sampler.common(&[value], 0);
         sampler.composer.finish(root)
     }
@@ -34,10 +37,15 @@ impl Sampler {
         let (mut elements, mut fields) = (Vec::new(), Table::<Vec<Value<'_>>>::new());
         for &value in values {
             match value {
-                Value::List(list) => elements.extend(list.iter().take(self.take(list.len().min(SAMPLED_ELEMENTS)))),
+                Value::List(list) => elements.extend(
+                    list.iter()
+                        .take(self.take(list.len().min(SAMPLED_ELEMENTS))),
+                ),
                 Value::Map(map) => {
                     let entries = map.iter().take(self.take(map.len()));
-                    entries.for_each(|(key, field)| fields.get_or_insert_with(key, Vec::new).push(field));
+                    entries.for_each(|(key, field)| {
+                        fields.get_or_insert_with(key, Vec::new).push(field)
+                    });
                 }
                 _ => {}
             }
@@ -46,22 +54,45 @@ impl Sampler {
         let scalars = [
             (has("bool"), TypeNode::Bool),
             (has("int") && !has("float"), TypeNode::Int),
-            (has("float"), if has("int") { TypeNode::Number } else { TypeNode::Float }),
+            (
+                has("float"),
+                if has("int") {
+                    TypeNode::Number
+                } else {
+                    TypeNode::Float
+                },
+            ),
             (has("string"), TypeNode::String),
             (has("timestamp"), TypeNode::Timestamp),
             (has("duration"), TypeNode::Duration),
         ];
-        let mut nodes: Vec<_> = scalars.into_iter().filter_map(|(is_there, node)| is_there.then_some(node)).collect();
+        let mut nodes: Vec<_> = scalars
+            .into_iter()
+            .filter_map(|(is_there, node)| is_there.then_some(node))
+            .collect();
         if has("list") {
-            nodes.push(TypeNode::List(ListType { prefix: Vec::new(), items: self.common(&elements, depth + 1) }));
+            nodes.push(TypeNode::List(ListType {
+                prefix: Vec::new(),
+                items: self.common(&elements, depth + 1),
+            }));
         }
         if has("map") {
-            let properties = fields.iter().map(|(key, values)| (key, self.common(values, depth + 1))).collect();
-            nodes.push(TypeNode::Map(Box::new(MapType { properties, ..MapType::default() })));
+            let properties = fields
+                .iter()
+                .map(|(key, values)| (key, self.common(values, depth + 1)))
+                .collect();
+            nodes.push(TypeNode::Map(Box::new(MapType {
+                properties,
+                ..MapType::default()
+            })));
         }
         // Null alone says nothing of what a value is when it is there.
         nodes.extend((has("null") && !nodes.is_empty()).then_some(TypeNode::Null));
-        match &nodes.into_iter().map(|node| self.composer.add(node)).collect::<Vec<_>>()[..] {
+        match &nodes
+            .into_iter()
+            .map(|node| self.composer.add(node))
+            .collect::<Vec<_>>()[..]
+        {
             [] => ANY,
             &[only] => only,
             ids => self.composer.add(TypeNode::AnyOf(ids.to_vec())),

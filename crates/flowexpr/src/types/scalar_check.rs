@@ -27,12 +27,14 @@ impl ScalarCheck {
     /// the data.
     pub(crate) fn of(ty: &Type, keys: &[Key]) -> Option<Self> {
         let graph = &*ty.graph;
-        let end = keys.iter().try_fold(ty.root, |id, key| select(graph, id, key))?;
+        let end = keys
+            .iter()
+            .try_fold(ty.root, |id, key| select(graph, id, key))?;
         let mut check = Self::default();
         match graph.node(graph.unwrapped(end)) {
-            TypeNode::AnyOf(alternatives) if alternatives.len() <= 4 => {
-                alternatives.iter().try_for_each(|&id| check.add(graph, graph.node(graph.unwrapped(id))))
-            }
+            TypeNode::AnyOf(alternatives) if alternatives.len() <= 4 => alternatives
+                .iter()
+                .try_for_each(|&id| check.add(graph, graph.node(graph.unwrapped(id)))),
             node => check.add(graph, node),
         }?;
         check.widens &= ty.conversions != Conversions::None;
@@ -44,9 +46,12 @@ impl ScalarCheck {
     fn add(&mut self, graph: &TypeGraph, node: &TypeNode) -> Option<()> {
         match node {
             // Between two kinds of number, the first that fits decides what the value becomes.
-            TypeNode::Int | TypeNode::Float | TypeNode::Number | TypeNode::Any if self.ints => return None,
+            TypeNode::Int | TypeNode::Float | TypeNode::Number | TypeNode::Any if self.ints => {
+                return None;
+            }
             TypeNode::Any => {
-                (self.null, self.bools, self.ints, self.floats, self.strings) = (true, true, true, true, true)
+                (self.null, self.bools, self.ints, self.floats, self.strings) =
+                    (true, true, true, true, true)
             }
             TypeNode::Null => self.null = true,
             TypeNode::Bool => self.bools = true,
@@ -55,12 +60,19 @@ impl ScalarCheck {
             TypeNode::Number => (self.ints, self.floats) = (true, true),
             TypeNode::Float => (self.ints, self.floats, self.widens) = (true, true, true),
             TypeNode::Enum(members) if members.len() <= MAX_MEMBERS => {
-                self.members
-                    .extend(members.iter().map(|member| member.as_str().map(Name::new)).collect::<Option<Vec<_>>>()?);
+                self.members.extend(
+                    members
+                        .iter()
+                        .map(|member| member.as_str().map(Name::new))
+                        .collect::<Option<Vec<_>>>()?,
+                );
             }
             TypeNode::AllOf(parts) => match parts[..] {
                 [own, members]
-                    if matches!((graph.node(own), graph.node(members)), (TypeNode::String, TypeNode::Enum(_))) =>
+                    if matches!(
+                        (graph.node(own), graph.node(members)),
+                        (TypeNode::String, TypeNode::Enum(_))
+                    ) =>
                 {
                     self.add(graph, graph.node(members))?;
                 }
@@ -82,7 +94,8 @@ impl ScalarCheck {
             Value::Int(_) => self.ints,
             Value::Float(_) => self.floats,
             Value::Str(text) => {
-                self.strings || text.len() <= 64 && self.members.iter().any(|member| member.is_text(text))
+                self.strings
+                    || text.len() <= 64 && self.members.iter().any(|member| member.is_text(text))
             }
             _ => false,
         }
@@ -94,15 +107,21 @@ impl ScalarCheck {
 fn select(graph: &TypeGraph, id: TypeId, key: &Key) -> Option<TypeId> {
     match (graph.node(graph.unwrapped(id)), key.name(), key.index()) {
         (TypeNode::Any, ..) => Some(ANY),
-        (TypeNode::Map(map), Some(name), None) if map.patterns.is_empty() => {
-            Some(map.properties.get(name).copied().or(map.additional).unwrap_or(ANY))
-        }
+        (TypeNode::Map(map), Some(name), None) if map.patterns.is_empty() => Some(
+            map.properties
+                .get(name)
+                .copied()
+                .or(map.additional)
+                .unwrap_or(ANY),
+        ),
         (TypeNode::List(list), None, _) if list.prefix.is_empty() => Some(list.items),
         (TypeNode::AnyOf(alternatives), name, index)
             if alternatives.len() <= 4 && name.is_some() != index.is_some() =>
         {
             let category = if name.is_some() { MAPS } else { LISTS };
-            let mut candidates = alternatives.iter().filter(|&&id| graph.accepts[id as usize] & category != 0);
+            let mut candidates = alternatives
+                .iter()
+                .filter(|&&id| graph.accepts[id as usize] & category != 0);
             let only = candidates.next().filter(|_| candidates.next().is_none())?;
             select(graph, *only, key)
         }

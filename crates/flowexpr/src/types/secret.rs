@@ -72,14 +72,19 @@ impl SecretSearch<'_> {
         self.open.push(id);
         match self.graph.node(id) {
             TypeNode::Map(map) => {
-                map.properties.iter().for_each(|(key, &id)| self.visit_under(Segment::Key(key.to_owned()), id));
+                map.properties
+                    .iter()
+                    .for_each(|(key, &id)| self.visit_under(Segment::Key(key.to_owned()), id));
                 let others = map.patterns.iter().map(|(_, id)| *id).chain(map.additional);
                 others.for_each(|id| self.visit_under(Segment::Each, id));
             }
             TypeNode::Assert(assertion) if let Assertion::Contains { schema, .. } = **assertion => {
                 self.visit_under(Segment::Each, schema);
             }
-            list @ TypeNode::List(_) => list.children().into_iter().for_each(|id| self.visit_under(Segment::Each, id)),
+            list @ TypeNode::List(_) => list
+                .children()
+                .into_iter()
+                .for_each(|id| self.visit_under(Segment::Each, id)),
             node => node.children().into_iter().for_each(|id| self.visit(id)),
         }
         self.open.pop();

@@ -16,16 +16,28 @@ impl Type {
 
     /// `remaining` counts the nodes that may still be visited.
     fn is_word(&self, id: TypeId, remaining: &mut usize) -> bool {
-        let Some(left) = remaining.checked_sub(1) else { return false };
+        let Some(left) = remaining.checked_sub(1) else {
+            return false;
+        };
         *remaining = left;
-        let is_plain =
-            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.:+-".contains(c));
+        let is_plain = |text: &str| {
+            !text.is_empty()
+                && text
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "_.:+-".contains(c))
+        };
         match self.graph.node(id) {
             // Null has no text: interpolating it fails.
-            TypeNode::Null | TypeNode::Bool | TypeNode::Int | TypeNode::Float | TypeNode::Number => true,
+            TypeNode::Null
+            | TypeNode::Bool
+            | TypeNode::Int
+            | TypeNode::Float
+            | TypeNode::Number => true,
             TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration => true,
             TypeNode::Enum(members) => members.iter().all(|member| is_plain(&member.to_unquoted())),
-            TypeNode::AnyOf(alternatives) => alternatives.iter().all(|&id| self.is_word(id, remaining)),
+            TypeNode::AnyOf(alternatives) => {
+                alternatives.iter().all(|&id| self.is_word(id, remaining))
+            }
             TypeNode::AllOf(parts) => parts.iter().any(|&id| self.is_word(id, remaining)),
             _ => false,
         }

@@ -57,9 +57,16 @@ impl Context {
         let mut place = &mut self.0;
         for (depth, key) in path.iter().enumerate() {
             let Data::Map(map) = place else {
-                let parent = KeyPath(path[..depth].iter().map(|key| Segment::Key(key.as_ref().to_owned())).collect());
+                let parent = KeyPath(
+                    path[..depth]
+                        .iter()
+                        .map(|key| Segment::Key(key.as_ref().to_owned()))
+                        .collect(),
+                );
                 let found = place.to_value().described();
-                return Err(Error::mistyped(format!("cannot set a key in `{parent}`, which is {found}")));
+                return Err(Error::mistyped(format!(
+                    "cannot set a key in `{parent}`, which is {found}"
+                )));
             };
             place = Arc::make_mut(map).member_mut(key.as_ref(), || Self::new().0);
         }
@@ -76,7 +83,10 @@ impl Context {
     /// The error for a context that is not a map.
     #[cold]
     pub(crate) fn no_map(found: Value<'_>) -> Error {
-        Error::mistyped(format!("a context must be a map of roots, not {}", found.described()))
+        Error::mistyped(format!(
+            "a context must be a map of roots, not {}",
+            found.described()
+        ))
     }
 }
 
@@ -90,7 +100,11 @@ impl TryFrom<Data> for Context {
     type Error = Error;
 
     fn try_from(data: Data) -> Result<Self, Error> {
-        if matches!(data, Data::Map(_)) { Ok(Self(data)) } else { Err(Self::no_map(data.to_value())) }
+        if matches!(data, Data::Map(_)) {
+            Ok(Self(data))
+        } else {
+            Err(Self::no_map(data.to_value()))
+        }
     }
 }
 

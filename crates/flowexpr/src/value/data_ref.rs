@@ -52,7 +52,11 @@ pub(crate) trait DataRef<'a>: Copy {
 
     #[inline(always)]
     fn bool_at(self, keys: &[Key]) -> Option<bool> {
-        if let Value::Bool(verdict) = self.follow(keys)?.value() { Some(verdict) } else { None }
+        if let Value::Bool(verdict) = self.follow(keys)?.value() {
+            Some(verdict)
+        } else {
+            None
+        }
     }
 }
 
@@ -141,7 +145,11 @@ impl<'a> DataRef<'a> for Value<'a> {
 /// Follows all of `keys` and applies `take` to the value there. It borrows the host's answer instead of copying it,
 /// because copying a value that has only just been written stalls the processor.
 #[inline(always)]
-fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'a>) -> Option<T>) -> Option<T> {
+fn take_at<'a, T>(
+    mut value: Value<'a>,
+    mut keys: &[Key],
+    take: impl Fn(&Value<'a>) -> Option<T>,
+) -> Option<T> {
     if keys.is_empty() {
         return take(&value);
     }
@@ -149,7 +157,9 @@ fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'
     if let Value::Map(map) = value {
         let (reached, taken) = match map.host() {
             Some(host) => {
-                let Some((reached, taken)) = &host.walk(keys) else { return None };
+                let Some((reached, taken)) = &host.walk(keys) else {
+                    return None;
+                };
                 if *taken == keys.len() {
                     return take(reached);
                 }
@@ -163,7 +173,11 @@ fn take_at<'a, T>(mut value: Value<'a>, mut keys: &[Key], take: impl Fn(&Value<'
         (value, keys) = (reached, keys.get(taken..)?);
     }
     let (reached, taken) = Value::walk(value.aside(), keys);
-    if taken == keys.len() { take(&reached) } else { None }
+    if taken == keys.len() {
+        take(&reached)
+    } else {
+        None
+    }
 }
 
 /// Runs `$work` with `$data` bound to the [`DataRef`] inside a [`AnyRef`].

@@ -37,8 +37,13 @@ impl Decimal {
         let mut digits: SmallVec<_> = unsigned.bytes().filter(u8::is_ascii_digit).collect();
         let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
         digits.drain(..zeros);
-        let point = unsigned.find('.').unwrap_or(unsigned.len()) as i32 - zeros as i32 + exponent.parse().unwrap_or(0);
-        let mut decimal = Self { negative: text.starts_with('-'), digits, point };
+        let point = unsigned.find('.').unwrap_or(unsigned.len()) as i32 - zeros as i32
+            + exponent.parse().unwrap_or(0);
+        let mut decimal = Self {
+            negative: text.starts_with('-'),
+            digits,
+            point,
+        };
         decimal.trim();
         decimal
     }
@@ -60,7 +65,10 @@ impl Decimal {
 
     /// Returns the absolute value as an integer and the power of ten that multiplies it.
     pub fn scaled(&self) -> (u128, i32) {
-        let digits = self.digits.iter().fold(0, |sum, digit| sum * 10 + u128::from(digit - b'0'));
+        let digits = self
+            .digits
+            .iter()
+            .fold(0, |sum, digit| sum * 10 + u128::from(digit - b'0'));
         (digits, self.point - self.digits.len() as i32)
     }
 
@@ -88,8 +96,12 @@ impl Decimal {
 
     /// Writes `120.5`, with at least `decimals` digits after the point.
     pub fn write_plain(&self, decimals: usize, out: &mut String) {
-        let digit =
-            |at: i32| usize::try_from(at).ok().and_then(|at| self.digits.get(at)).map_or('0', |&digit| digit.into());
+        let digit = |at: i32| {
+            usize::try_from(at)
+                .ok()
+                .and_then(|at| self.digits.get(at))
+                .map_or('0', |&digit| digit.into())
+        };
         out.extend(self.negative.then_some('-'));
         out.extend((self.point.min(1) - 1..self.point).map(digit));
         let end = (self.digits.len() as i32).max(self.point + decimals as i32);
@@ -101,7 +113,12 @@ impl Decimal {
 
     /// Writes `1.205e+2`, with at least `width` digits in the exponent.
     pub fn write_scientific(&self, width: usize, out: &mut String) {
-        Self { negative: self.negative, digits: self.digits.clone(), point: 1 }.write_plain(0, out);
+        Self {
+            negative: self.negative,
+            digits: self.digits.clone(),
+            point: 1,
+        }
+        .write_plain(0, out);
         out.push_str(if self.exponent() < 0 { "e-" } else { "e+" });
         let mut buffer = itoa::Buffer::new();
         let exponent = buffer.format(self.exponent().abs());

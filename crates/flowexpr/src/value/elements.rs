@@ -77,7 +77,9 @@ impl<'a> Iterator for Elements<'a> {
             Self::Stored(items) => items.next().map(AnyRef::Stored),
             Self::Json(items) => items.next().map(AnyRef::Json),
             // A host's list may shrink during the loop, which must still yield the length that it promised.
-            Self::Host(host, range) => range.next().map(|at| AnyRef::Value(host.element(at).unwrap_or(Value::Null))),
+            Self::Host(host, range) => range
+                .next()
+                .map(|at| AnyRef::Value(host.element(at).unwrap_or(Value::Null))),
         }
     }
 

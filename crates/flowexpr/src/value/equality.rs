@@ -27,7 +27,9 @@ pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
         (Value::Null, other) | (other, Value::Null) if other.unread_member_of().is_none() => false,
         (Value::Bool(left), Value::Bool(right)) => left == right,
         (Value::Duration(left), Value::Duration(right)) => left == right,
-        (Value::Timestamp(left), Value::Timestamp(right)) => left.unix_nanos() == right.unix_nanos(),
+        (Value::Timestamp(left), Value::Timestamp(right)) => {
+            left.unix_nanos() == right.unix_nanos()
+        }
         _ => compare_numbers(left.usable()?, right.usable()?)?.is_some_and(|order| order.is_eq()),
     })
 }
@@ -35,15 +37,21 @@ pub(crate) fn exact(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
 /// Compares as [`exact`] does, but rounds every number to a double first.
 #[inline]
 pub(crate) fn as_doubles(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
-    left.as_f64().zip(right.as_f64()).map_or_else(|| exact(left, right), |(left, right)| Ok(left == right))
+    left.as_f64()
+        .zip(right.as_f64())
+        .map_or_else(|| exact(left, right), |(left, right)| Ok(left == right))
 }
 
 /// Compares two values if every dialect gives the same answer for them and charges nothing. Returns `None` otherwise.
 #[inline(always)]
 pub(crate) fn agreed(left: Value<'_>, right: Value<'_>) -> Option<bool> {
     match (left, right) {
-        (Value::Int(left), Value::Int(right)) if left.unsigned_abs() < 1 << 53 => Some(left == right),
-        (Value::Str(left), Value::Str(right)) if left.len() <= SHORT_TEXT => Some(same_text(left, right)),
+        (Value::Int(left), Value::Int(right)) if left.unsigned_abs() < 1 << 53 => {
+            Some(left == right)
+        }
+        (Value::Str(left), Value::Str(right)) if left.len() <= SHORT_TEXT => {
+            Some(same_text(left, right))
+        }
         (Value::Float(left), Value::Float(right)) => Some(left == right),
         _ => None,
     }
@@ -79,7 +87,9 @@ fn equal_at(
         return Ok(verdict);
     }
     match (left, right) {
-        (Value::Str(left), Value::Str(right)) => charge_texts(left, right, meter).map(|()| left == right),
+        (Value::Str(left), Value::Str(right)) => {
+            charge_texts(left, right, meter).map(|()| left == right)
+        }
         (Value::List(left), Value::List(right)) => lists_equal(depth, left, right, scalars, meter),
         (Value::Map(left), Value::Map(right)) => maps_equal(depth, left, right, scalars, meter),
         _ => scalars(left.aside(), right.aside()),
@@ -106,11 +116,19 @@ fn lists_equal(
     match (left.elements(), right.elements()) {
         (Elements::Stored(left), Elements::Stored(right)) => all_equal(
             depth,
-            left.zip(right).map(|(left, right)| (1, left.to_value(), right.to_value())),
+            left.zip(right)
+                .map(|(left, right)| (1, left.to_value(), right.to_value())),
             scalars,
             meter,
         ),
-        _ => all_equal(depth, left.iter().zip(right.iter()).map(|(left, right)| (1, left, right)), scalars, meter),
+        _ => all_equal(
+            depth,
+            left.iter()
+                .zip(right.iter())
+                .map(|(left, right)| (1, left, right)),
+            scalars,
+            meter,
+        ),
     }
 }
 
@@ -127,7 +145,8 @@ fn maps_equal(
     if let (Some(left), Some(right)) = (left.stored(), right.stored())
         && let Some(entries) = left.zip_same_keys(right)
     {
-        let pairs = entries.map(|(key, one, other)| (price(key, left.len()), one.to_value(), other.to_value()));
+        let pairs = entries
+            .map(|(key, one, other)| (price(key, left.len()), one.to_value(), other.to_value()));
         return all_equal(depth, pairs, scalars, meter);
     }
     let count = right.len();
@@ -159,7 +178,11 @@ fn records_equal<'v>(
 ) -> Result<bool, Error> {
     let mut pairs = BTreeMap::<&str, [Option<Value<'_>>; 2]>::new();
     for (side, (map, unlisted)) in records.into_iter().enumerate() {
-        for (key, value) in map.iter().chain(unlisted).filter(|(_, value)| !value.is_property()) {
+        for (key, value) in map
+            .iter()
+            .chain(unlisted)
+            .filter(|(_, value)| !value.is_property())
+        {
             meter.charge(8 + key.len() as u64 / 16)?;
             pairs.entry(key).or_default()[side] = Some(value);
         }
@@ -171,7 +194,9 @@ fn records_equal<'v>(
             let [left, right] = pair;
             undecided = undecided.or(if left_owner.is_some() { left } else { right });
         } else if left_owner.is_none() {
-            let [Some(left), Some(right)] = pair else { return Ok(false) };
+            let [Some(left), Some(right)] = pair else {
+                return Ok(false);
+            };
             if !equal_at(depth + 1, left, right, scalars, meter)? {
                 return Ok(false);
             }
@@ -199,7 +224,11 @@ fn all_equal<'v>(
 
 /// Hashes a value so that values which are equal by [`exact`] have the same hash.
 #[inline(always)]
-pub(crate) fn hash(value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+pub(crate) fn hash(
+    value: Value<'_>,
+    seed: &RandomState,
+    meter: &mut Meter<'_>,
+) -> Result<u64, Error> {
     match value {
         Value::Str(text) => meter.charge(1).and_then(|()| hash_text(text, seed, meter)),
         _ => hash_at(0, value.aside(), seed, meter),
@@ -211,7 +240,12 @@ fn hash_text(text: &str, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u6
     meter.charge_bytes(text.len()).map(|()| seed.hash_one(text))
 }
 
-fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter<'_>) -> Result<u64, Error> {
+fn hash_at(
+    depth: usize,
+    value: Value<'_>,
+    seed: &RandomState,
+    meter: &mut Meter<'_>,
+) -> Result<u64, Error> {
     // The hasher packs small fields into one number, so a narrower payload would hash as some int does.
     let tagged = |tag: u8, payload: i128| seed.hash_one((tag, payload));
     meter.charge(1)?;
@@ -220,7 +254,9 @@ fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter
         Value::Bool(bool) => tagged(1, bool.into()),
         Value::Int(int) => seed.hash_one(i128::from(int)),
         Value::BigInt(int) => seed.hash_one(i128::from(int.to_u64()?)),
-        Value::Float(float) if float.fract() == 0.0 && float.abs() < 1e20 => seed.hash_one(float as i128),
+        Value::Float(float) if float.fract() == 0.0 && float.abs() < 1e20 => {
+            seed.hash_one(float as i128)
+        }
         Value::Float(float) => tagged(2, float.to_bits().into()),
         Value::Timestamp(instant) => tagged(3, instant.unix_nanos()),
         Value::Duration(duration) => tagged(4, duration.0.into()),
@@ -228,20 +264,33 @@ fn hash_at(depth: usize, value: Value<'_>, seed: &RandomState, meter: &mut Meter
         Value::List(list) => {
             meter.limits.enter(depth)?;
             list.iter().try_fold(5, |sum, item| {
-                Ok::<_, Error>(tagged(5, i128::from(sum) << 64 | i128::from(hash_at(depth + 1, item, seed, meter)?)))
+                Ok::<_, Error>(tagged(
+                    5,
+                    i128::from(sum) << 64 | i128::from(hash_at(depth + 1, item, seed, meter)?),
+                ))
             })?
         }
         Value::Map(map) => {
             meter.limits.enter(depth)?;
             // This also pays for comparing it with a map of the same hash.
-            meter.charge_items(1 + map.len()).and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
+            meter
+                .charge_items(1 + map.len())
+                .and_then(|()| meter.charge_lookups(map.len(), map.len()))?;
             let unlisted = map.unlisted();
             meter.charge_items(unlisted.len())?;
-            let unlisted = unlisted.into_iter().filter(|(_, item)| item.unread_member_of().is_none());
-            map.iter().chain(unlisted).try_fold(6u64, |sum, (key, item)| {
-                meter.charge_bytes(key.len())?;
-                Ok::<_, Error>(sum.wrapping_add(seed.hash_one((key, hash_at(depth + 1, item, seed, meter)?))))
-            })?
+            let unlisted = unlisted
+                .into_iter()
+                .filter(|(_, item)| item.unread_member_of().is_none());
+            map.iter()
+                .chain(unlisted)
+                .try_fold(6u64, |sum, (key, item)| {
+                    meter.charge_bytes(key.len())?;
+                    Ok::<_, Error>(
+                        sum.wrapping_add(
+                            seed.hash_one((key, hash_at(depth + 1, item, seed, meter)?)),
+                        ),
+                    )
+                })?
         }
     })
 }

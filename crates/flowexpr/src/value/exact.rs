@@ -11,7 +11,8 @@ use bumpalo::Bump;
 use super::opaque::Described;
 use super::print::JSON;
 use super::{
-    BigInt, Data, DataList, DataMap, Duration, HostList, HostMap, Map, Projection, SharedOpaque, Unlisted, Value, json,
+    BigInt, Data, DataList, DataMap, Duration, HostList, HostMap, Map, Projection, SharedOpaque,
+    Unlisted, Value, json,
 };
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
@@ -29,7 +30,10 @@ pub fn write_exact(data: &Data, out: &mut String, run_bytes: usize) -> Result<()
 /// Reads what [`write_exact`] has written. Returns `None` for any other text.
 pub fn read_exact(text: &str) -> Option<Data> {
     // One level of data takes up to two of JSON.
-    let limits = Limits { depth: 2 * Limits::DEFAULT.depth + 3, ..Limits::DEFAULT };
+    let limits = Limits {
+        depth: 2 * Limits::DEFAULT.depth + 3,
+        ..Limits::DEFAULT
+    };
     decode(json::read(text, &Projection::WHOLE, &limits, &Bump::new()).ok()?)
 }
 
@@ -47,7 +51,11 @@ impl Writer<'_> {
             scalar => self.scalar(scalar),
         }
         if self.out.len() > self.run_bytes {
-            return Err(Error::limit("the value is too large", "run_bytes", self.run_bytes));
+            return Err(Error::limit(
+                "the value is too large",
+                "run_bytes",
+                self.run_bytes,
+            ));
         }
         Ok(())
     }
@@ -59,7 +67,9 @@ impl Writer<'_> {
             Data::Str(text) => return self.text(text),
             Data::Float(float) if float.is_finite() => write!(out, "{float:?}"),
             Data::Float(float) => write!(out, r#"{{"$float":"{float}"}}"#),
-            Data::BigInt(int) if int.to_u64().is_err() => write!(out, r#"{{"$integer":{:?}}}"#, int.to_f64()),
+            Data::BigInt(int) if int.to_u64().is_err() => {
+                write!(out, r#"{{"$integer":{:?}}}"#, int.to_f64())
+            }
             Data::Timestamp(instant) => write!(out, r#"{{"$timestamp":"{instant}"}}"#),
             Data::Duration(duration) => write!(out, r#"{{"$duration":{}}}"#, duration.0),
             plain => write!(out, "{plain}"),
@@ -81,15 +91,23 @@ impl Writer<'_> {
 
     fn list(&mut self, list: &Arc<DataList>, depth: usize) -> Result<(), Error> {
         Limits::DEFAULT.enter(depth)?;
-        self.out.push_str(if list.is_tuple() { r#"{"$tuple":["# } else { "[" });
+        self.out.push_str(if list.is_tuple() {
+            r#"{"$tuple":["#
+        } else {
+            "["
+        });
         for (at, item) in list.iter().enumerate() {
             self.out.extend((at > 0).then_some(','));
-            self.value(item, depth + 1).map_err(|error| inside(Segment::Index(at as i64), error))?;
+            self.value(item, depth + 1)
+                .map_err(|error| inside(Segment::Index(at as i64), error))?;
         }
         self.out.push(']');
         if list.is_tuple() {
             self.key("$names");
-            self.value(&Data::list(list.field_names().into_iter().map(Data::from)), 0)?;
+            self.value(
+                &Data::list(list.field_names().into_iter().map(Data::from)),
+                0,
+            )?;
             self.out.push('}');
         }
         Ok(())
@@ -109,7 +127,14 @@ impl Writer<'_> {
             self.entries(hidden.members.iter(), depth)?;
             self.out.push('}');
             self.key("$aliases");
-            self.value(&Data::map(map.aliases().into_iter().map(|(alias, key)| (alias, key.into()))), 0)?;
+            self.value(
+                &Data::map(
+                    map.aliases()
+                        .into_iter()
+                        .map(|(alias, key)| (alias, key.into())),
+                ),
+                0,
+            )?;
             if let Some(serialized) = &hidden.serialized {
                 self.key("$serialized");
                 self.value(serialized, depth + 1)?;
@@ -119,14 +144,19 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn entries<'d>(&mut self, entries: impl Iterator<Item = (&'d str, &'d Data)>, depth: usize) -> Result<(), Error> {
+    fn entries<'d>(
+        &mut self,
+        entries: impl Iterator<Item = (&'d str, &'d Data)>,
+        depth: usize,
+    ) -> Result<(), Error> {
         for (key, value) in entries {
             if key.starts_with('$') {
                 self.key(&["$", key].concat());
             } else {
                 self.key(key);
             }
-            self.value(value, depth + 1).map_err(|error| inside(Segment::Key(key.to_owned()), error))?;
+            self.value(value, depth + 1)
+                .map_err(|error| inside(Segment::Key(key.to_owned()), error))?;
         }
         Ok(())
     }
@@ -134,11 +164,19 @@ impl Writer<'_> {
     /// Writes an opaque value that is nothing but its description.
     #[inline(never)]
     fn placeholder(&mut self, opaque: &SharedOpaque) -> Result<(), Error> {
-        let has_identity = opaque.handle().is_some() || (opaque.unread_member_of().is_some() && !opaque.is_property());
+        let has_identity = opaque.handle().is_some()
+            || (opaque.unread_member_of().is_some() && !opaque.is_property());
         if has_identity || opaque.share().is_some() || opaque.shown().is_some() {
-            return Err(Error::mistyped(format!("{} exists only in this process", opaque.describe())));
+            return Err(Error::mistyped(format!(
+                "{} exists only in this process",
+                opaque.describe()
+            )));
         }
-        self.out.push_str(if opaque.is_property() { r#"{"$property":"# } else { r#"{"$unusable":"# });
+        self.out.push_str(if opaque.is_property() {
+            r#"{"$property":"#
+        } else {
+            r#"{"$unusable":"#
+        });
         self.text(&opaque.describe());
         self.out.push('}');
         Ok(())
@@ -166,7 +204,9 @@ fn decode(value: Value<'_>) -> Option<Data> {
 }
 
 fn decode_items(value: Value<'_>) -> Option<Vec<Data>> {
-    let Value::List(list) = value else { return None };
+    let Value::List(list) = value else {
+        return None;
+    };
     let mut items = Vec::with_capacity(list.len());
     for item in list.iter() {
         items.push(decode(item)?);
@@ -176,7 +216,13 @@ fn decode_items(value: Value<'_>) -> Option<Vec<Data>> {
 
 #[inline(never)]
 fn decode_tuple(items: Vec<Data>, names: Value<'_>) -> Option<Data> {
-    Some(Data::tuple(items, decode_items(names)?.iter().map(Data::as_str).collect::<Option<_>>()?))
+    Some(Data::tuple(
+        items,
+        decode_items(names)?
+            .iter()
+            .map(Data::as_str)
+            .collect::<Option<_>>()?,
+    ))
 }
 
 /// Returns the entries that are the data's own, or `None` if there is a key that no map is written with.
@@ -196,16 +242,25 @@ fn decode_entries(value: Value<'_>) -> Option<Vec<(&str, Data)>> {
 
 #[inline(never)]
 fn decode_map(map: Map<'_>) -> Option<Data> {
-    let (entries, mut unlisted, aliases) = (decode_entries(Value::Map(map))?, Unlisted::default(), map.get("$aliases"));
+    let (entries, mut unlisted, aliases) = (
+        decode_entries(Value::Map(map))?,
+        Unlisted::default(),
+        map.get("$aliases"),
+    );
     let aliases = aliases.map_or(Some(Vec::new()), decode_entries)?;
     if let Some(members) = map.get("$unlisted") {
         unlisted.members = decode_entries(members)?;
-        unlisted.aliases = aliases.iter().map(|(alias, key)| Some((*alias, key.as_str()?))).collect::<Option<_>>()?;
+        unlisted.aliases = aliases
+            .iter()
+            .map(|(alias, key)| Some((*alias, key.as_str()?)))
+            .collect::<Option<_>>()?;
     }
     if let Some(serialized) = map.get("$serialized") {
         unlisted.serialized = Some(decode(serialized)?);
     }
-    let Data::Map(mut decoded) = Data::record(entries, unlisted) else { return None };
+    let Data::Map(mut decoded) = Data::record(entries, unlisted) else {
+        return None;
+    };
     Arc::make_mut(&mut decoded).has_computed_keys = map.get("$computed").is_some();
     Some(Data::Map(decoded))
 }
@@ -217,9 +272,9 @@ fn decode_scalar(tag: &str, content: Value<'_>) -> Option<Data> {
         ("$integer", Value::Float(nearest)) => Data::BigInt(BigInt::inexact(nearest)),
         ("$timestamp", Value::Str(text)) => Data::Timestamp(text.parse().ok()?),
         ("$duration", Value::Int(length)) => Data::Duration(Duration(length)),
-        ("$property" | "$unusable", Value::Str(text)) => {
-            Data::Opaque(Arc::new(Described::restored(text.to_owned(), tag == "$property")))
-        }
+        ("$property" | "$unusable", Value::Str(text)) => Data::Opaque(Arc::new(
+            Described::restored(text.to_owned(), tag == "$property"),
+        )),
         _ => return None,
     })
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::{Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values};
+use super::{
+    Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values,
+};
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::value::meter::Meter;
@@ -78,7 +80,11 @@ pub trait Exporter {
     ///
     /// # Errors
     /// Where the host cannot.
-    fn tuple(&mut self, items: Vec<Self::Output>, _names: Vec<&str>) -> Result<Self::Output, Error> {
+    fn tuple(
+        &mut self,
+        items: Vec<Self::Output>,
+        _names: Vec<&str>,
+    ) -> Result<Self::Output, Error> {
         self.list(items)
     }
 
@@ -104,8 +110,15 @@ pub(crate) fn export<E: Exporter>(
     doubles: bool,
     limits: &Limits,
 ) -> Result<E::Output, Error> {
-    Export { exporter, doubles, limits, bytes_left: limits.result_bytes, is_unlisted: false, is_serialized: false }
-        .value(0, value)
+    Export {
+        exporter,
+        doubles,
+        limits,
+        bytes_left: limits.result_bytes,
+        is_unlisted: false,
+        is_serialized: false,
+    }
+    .value(0, value)
 }
 
 impl Value<'_> {
@@ -144,11 +157,15 @@ impl<E: Exporter> Export<'_, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, depth: usize, value: Value<'_>) -> Result<E::Output, Error> {
         match value {
-            Value::Int(int) if !self.doubles || int.unsigned_abs() < 1 << 53 => self.exporter.scalar(Value::Int(int)),
+            Value::Int(int) if !self.doubles || int.unsigned_abs() < 1 << 53 => {
+                self.exporter.scalar(Value::Int(int))
+            }
             Value::Float(float) if !self.doubles => self.exporter.scalar(Value::Float(float)),
             Value::Str(text) => match self.exporter.reuse(Value::Str(text)) {
                 Some(existing) => Ok(existing),
-                None => self.take(text.len(), 1).and_then(|()| self.exporter.scalar(Value::Str(text))),
+                None => self
+                    .take(text.len(), 1)
+                    .and_then(|()| self.exporter.scalar(Value::Str(text))),
             },
             _ => self.other(depth, value.aside()),
         }
@@ -172,7 +189,9 @@ impl<E: Exporter> Export<'_, E> {
             Value::List(list) => self.list(depth, list),
             Value::Map(map) => self.map(depth, map),
             Value::Absent => self.exporter.scalar(Value::Null),
-            Value::Timestamp(instant) => self.exporter.scalar(Value::Timestamp(instant.in_zone(None))),
+            Value::Timestamp(instant) => self
+                .exporter
+                .scalar(Value::Timestamp(instant.in_zone(None))),
             _ => self.exporter.scalar(match value.as_f64() {
                 Some(float) if self.doubles => whole(float).map_or(Value::Float(float), Value::Int),
                 _ => value,
@@ -203,8 +222,16 @@ impl<E: Exporter> Export<'_, E> {
         if E::IS_COPY
             && let Some(host) = map.host()
         {
-            let serialized = if self.is_serialized { None } else { host.serialized() };
-            let unlisted = Unlisted { members: host.unlisted(), aliases: host.aliases(), serialized };
+            let serialized = if self.is_serialized {
+                None
+            } else {
+                host.serialized()
+            };
+            let unlisted = Unlisted {
+                members: host.unlisted(),
+                aliases: host.aliases(),
+                serialized,
+            };
             if !unlisted.is_empty() {
                 return self.record(depth, host, unlisted);
             }
@@ -231,9 +258,16 @@ impl<E: Exporter> Export<'_, E> {
         let entries = self.entries(depth, host.count(), host.members())?;
         self.is_unlisted = true;
         let members = self.entries(depth, unlisted.members.len(), unlisted.members.into_iter())?;
-        let serialized = unlisted.serialized.map(|serialized| self.value(depth, serialized)).transpose()?;
+        let serialized = unlisted
+            .serialized
+            .map(|serialized| self.value(depth, serialized))
+            .transpose()?;
         (self.is_unlisted, self.is_serialized) = outer_flags;
-        let unlisted = Unlisted { members, aliases: unlisted.aliases, serialized };
+        let unlisted = Unlisted {
+            members,
+            aliases: unlisted.aliases,
+            serialized,
+        };
         if host.has_computed_keys() {
             return self.exporter.computed_record(entries, unlisted);
         }
@@ -295,7 +329,10 @@ pub(crate) struct ToData<F> {
 
 /// Returns a [`ToData`] that copies every string.
 pub(crate) fn data_exporter(shares: bool) -> impl Exporter<Output = Data> {
-    ToData { shares, owner_of: |_: &str| None }
+    ToData {
+        shares,
+        owner_of: |_: &str| None,
+    }
 }
 
 impl<F: FnMut(&str) -> Option<Data>> Exporter for ToData<F> {
@@ -333,7 +370,11 @@ impl<F: FnMut(&str) -> Option<Data>> Exporter for ToData<F> {
         Ok(Data::map(entries))
     }
 
-    fn record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+    fn record(
+        &mut self,
+        entries: Vec<(&str, Data)>,
+        unlisted: Unlisted<'_, Data>,
+    ) -> Result<Data, Error> {
         Ok(Data::record(entries, unlisted))
     }
 
@@ -341,7 +382,11 @@ impl<F: FnMut(&str) -> Option<Data>> Exporter for ToData<F> {
         Ok(Data::computed_map(entries))
     }
 
-    fn computed_record(&mut self, entries: Vec<(&str, Data)>, unlisted: Unlisted<'_, Data>) -> Result<Data, Error> {
+    fn computed_record(
+        &mut self,
+        entries: Vec<(&str, Data)>,
+        unlisted: Unlisted<'_, Data>,
+    ) -> Result<Data, Error> {
         Ok(Data::computed_record(entries, unlisted))
     }
 
@@ -350,7 +395,10 @@ impl<F: FnMut(&str) -> Option<Data>> Exporter for ToData<F> {
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Data> {
-        Some(Data::Opaque(Arc::new(Described::new(opaque.describe(), opaque))))
+        Some(Data::Opaque(Arc::new(Described::new(
+            opaque.describe(),
+            opaque,
+        ))))
     }
 }
 
@@ -386,18 +434,28 @@ impl<'a> Exporter for ToArena<'_, 'a> {
 
     fn list(&mut self, items: Vec<Value<'a>>) -> Result<Value<'a>, Error> {
         self.meter.charge_stored(items.len())?;
-        Ok(Value::List(List::of(self.arena.alloc_slice_copy(&items), self.arena)))
+        Ok(Value::List(List::of(
+            self.arena.alloc_slice_copy(&items),
+            self.arena,
+        )))
     }
 
     fn map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
         self.meter.charge_stored(2 * entries.len())?;
-        let entries =
-            entries.into_iter().map(|(key, value)| Ok((self.text(key)?, value))).collect::<Result<Vec<_>, Error>>()?;
-        Ok(Value::Map(Map::of(self.arena.alloc_slice_copy(&entries), self.arena)))
+        let entries = entries
+            .into_iter()
+            .map(|(key, value)| Ok((self.text(key)?, value)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        Ok(Value::Map(Map::of(
+            self.arena.alloc_slice_copy(&entries),
+            self.arena,
+        )))
     }
 
     fn computed_map(&mut self, entries: Vec<(&str, Value<'a>)>) -> Result<Value<'a>, Error> {
-        Ok(Value::Map(self.map(entries)?.map()?.with_computed_keys(true)))
+        Ok(Value::Map(
+            self.map(entries)?.map()?.with_computed_keys(true),
+        ))
     }
 
     fn record(
@@ -405,20 +463,37 @@ impl<'a> Exporter for ToArena<'_, 'a> {
         entries: Vec<(&str, Value<'a>)>,
         unlisted: Unlisted<'_, Value<'a>>,
     ) -> Result<Value<'a>, Error> {
-        let aliases = unlisted.aliases.into_iter().map(|(alias, key)| Ok((alias, Value::Str(self.text(key)?))));
+        let aliases = unlisted
+            .aliases
+            .into_iter()
+            .map(|(alias, key)| Ok((alias, Value::Str(self.text(key)?))));
         let aliases = aliases.collect::<Result<_, Error>>()?;
         let listed = self.map(entries)?.map()?;
         let members = self.map(unlisted.members)?.map()?;
-        Ok(Value::Map(Map::record(listed, members, self.map(aliases)?.map()?, self.arena)))
+        Ok(Value::Map(Map::record(
+            listed,
+            members,
+            self.map(aliases)?.map()?,
+            self.arena,
+        )))
     }
 
     fn tuple(&mut self, items: Vec<Value<'a>>, names: Vec<&str>) -> Result<Value<'a>, Error> {
-        let names = names.into_iter().map(|name| self.text(name)).collect::<Result<Vec<_>, _>>()?;
-        let tuple = Tuple { items: self.list(items)?.list()?, names: self.arena.alloc_slice_copy(&names) };
+        let names = names
+            .into_iter()
+            .map(|name| self.text(name))
+            .collect::<Result<Vec<_>, _>>()?;
+        let tuple = Tuple {
+            items: self.list(items)?.list()?,
+            names: self.arena.alloc_slice_copy(&names),
+        };
         Ok(Value::List(List::new(self.arena.alloc(tuple))))
     }
 
     fn placeholder(&mut self, opaque: &dyn Opaque) -> Option<Value<'a>> {
-        Some(Value::Opaque(self.arena.alloc(Described::new(self.text(&opaque.describe()).ok()?, opaque))))
+        Some(Value::Opaque(self.arena.alloc(Described::new(
+            self.text(&opaque.describe()).ok()?,
+            opaque,
+        ))))
     }
 }

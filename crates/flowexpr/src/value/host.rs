@@ -203,7 +203,10 @@ impl<T: ToValue> HostMap for BTreeMap<String, T> {
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
-        Box::new(self.iter().map(|(key, value)| (key.as_str(), value.to_value())))
+        Box::new(
+            self.iter()
+                .map(|(key, value)| (key.as_str(), value.to_value())),
+        )
     }
 }
 

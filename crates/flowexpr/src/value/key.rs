@@ -31,11 +31,20 @@ impl Tag {
         let length = (bytes.len() as u64).min(Self::LONG) << 56;
         // The first and last bytes overlap, and so cover a short text without a loop.
         if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            Self(u64::from_le_bytes(*first), u64::from_le_bytes(*last) >> 8 | length)
+            Self(
+                u64::from_le_bytes(*first),
+                u64::from_le_bytes(*last) >> 8 | length,
+            )
         } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            Self(u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32, length)
+            Self(
+                u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32,
+                length,
+            )
         } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
-            Self(u64::from(u32::from_le_bytes([first, bytes[bytes.len() / 2], last, 0])), length)
+            Self(
+                u64::from(u32::from_le_bytes([first, bytes[bytes.len() / 2], last, 0])),
+                length,
+            )
         } else {
             Self(0, 0)
         }
@@ -52,7 +61,11 @@ impl Tag {
 #[inline(always)]
 pub(crate) fn same_text(left: &str, right: &str) -> bool {
     left.len() == right.len()
-        && if left.len() < Tag::LONG as usize { Tag::of(left) == Tag::of(right) } else { left == right }
+        && if left.len() < Tag::LONG as usize {
+            Tag::of(left) == Tag::of(right)
+        } else {
+            left == right
+        }
 }
 
 /// A key of a map, with its tag.
@@ -65,7 +78,10 @@ pub(crate) struct Name {
 impl Name {
     #[inline]
     pub fn new(text: &str) -> Self {
-        Self { tag: Tag::of(text), text: text.into() }
+        Self {
+            tag: Tag::of(text),
+            text: text.into(),
+        }
     }
 
     #[inline]
@@ -104,13 +120,28 @@ pub struct Key {
 impl Key {
     #[inline]
     pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
-        let exact_tag = name.map(Tag::of).filter(|tag| tag.is_exact()).unwrap_or(Tag::NONE);
+        let exact_tag = name
+            .map(Tag::of)
+            .filter(|tag| tag.is_exact())
+            .unwrap_or(Tag::NONE);
         let (hint, former_hint, hint_changes) = Default::default();
-        Self { exact_tag, name: name.map(CompactString::new), index, hint, former_hint, hint_changes, id, span }
+        Self {
+            exact_tag,
+            name: name.map(CompactString::new),
+            index,
+            hint,
+            former_hint,
+            hint_changes,
+            id,
+            span,
+        }
     }
 
     pub(crate) fn segment(&self) -> Segment {
-        self.name().map_or(Segment::Index(self.index.unwrap_or(0)), |name| Segment::Key(name.into()))
+        self.name()
+            .map_or(Segment::Index(self.index.unwrap_or(0)), |name| {
+                Segment::Key(name.into())
+            })
     }
 
     /// Copies the key without its hints.
@@ -187,5 +218,11 @@ impl fmt::Debug for Key {
 /// The position of `index`, counted from the end if it is negative.
 #[inline]
 pub(crate) fn position_in(index: i64, length: usize) -> Option<usize> {
-    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&at| at < length)
+    usize::try_from(if index < 0 {
+        index + length as i64
+    } else {
+        index
+    })
+    .ok()
+    .filter(|&at| at < length)
 }

@@ -5,8 +5,18 @@ use std::cmp::Ordering;
 /// Orders by UTF-16 code units, in which U+E000 to U+FFFF come after every character that needs a surrogate pair.
 pub(crate) fn utf16(left: &str, right: &str) -> Ordering {
     // In UTF-8 those characters begin with 0xEE or 0xEF, and the paired ones with 0xF0 to 0xF4.
-    let rank = |byte: u8| if matches!(byte, 0xee | 0xef) { byte + 0x10 } else { byte };
-    match left.bytes().zip(right.bytes()).find(|(left, right)| left != right) {
+    let rank = |byte: u8| {
+        if matches!(byte, 0xee | 0xef) {
+            byte + 0x10
+        } else {
+            byte
+        }
+    };
+    match left
+        .bytes()
+        .zip(right.bytes())
+        .find(|(left, right)| left != right)
+    {
         Some((left, right)) => rank(left).cmp(&rank(right)),
         None => left.len().cmp(&right.len()),
     }

@@ -46,7 +46,11 @@ impl<'a> List<'a> {
 
     /// Collects `items`, of which there are at most `count`, into the arena.
     #[inline(always)]
-    pub(crate) fn collect(count: usize, items: impl IntoIterator<Item = Value<'a>>, arena: &'a Bump) -> Self {
+    pub(crate) fn collect(
+        count: usize,
+        items: impl IntoIterator<Item = Value<'a>>,
+        arena: &'a Bump,
+    ) -> Self {
         let (mut items, mut lacking) = (items.into_iter(), 0);
         let values = arena.alloc_slice_fill_with(count, |_| {
             items.next().unwrap_or_else(|| {
@@ -60,19 +64,27 @@ impl<'a> List<'a> {
     /// Copies the elements to the start of `out`, and returns the rest of `out`.
     #[inline(never)]
     pub(crate) fn copy_to<'o>(self, out: &'o mut [Value<'a>]) -> &'o mut [Value<'a>] {
-        let count = with_values!(self, |values| values.zip(&mut *out).map(|(value, out)| *out = value).count());
+        let count = with_values!(self, |values| values
+            .zip(&mut *out)
+            .map(|(value, out)| *out = value)
+            .count());
         &mut out[count..]
     }
 
     /// Copies the elements in reverse order to `out`, which has the same length.
     #[inline(never)]
     pub(crate) fn copy_reversed_to(self, out: &mut [Value<'a>]) {
-        with_values!(self, |values| values.zip(out.iter_mut().rev()).for_each(|(value, out)| *out = value));
+        with_values!(self, |values| values
+            .zip(out.iter_mut().rev())
+            .for_each(|(value, out)| *out = value));
     }
 
     #[inline(always)]
     fn built(items: Elements<'a>, arena: &'a Bump) -> Self {
-        Self(Repr::Built(arena.alloc_with(|| Built { items, measure: OnceCell::new() })))
+        Self(Repr::Built(arena.alloc_with(|| Built {
+            items,
+            measure: OnceCell::new(),
+        })))
     }
 
     /// Returns a view of the elements in `range`, which must lie within the list.
@@ -82,7 +94,9 @@ impl<'a> List<'a> {
             Elements::Built(items) => Elements::Built(items.as_slice()[range].iter()),
             Elements::Stored(items) => Elements::Stored(items.as_slice()[range].iter()),
             Elements::Json(items) => Elements::Json(items.as_slice()[range].iter()),
-            Elements::Host(host, all) => Elements::Host(host, all.start + range.start..all.start + range.end),
+            Elements::Host(host, all) => {
+                Elements::Host(host, all.start + range.start..all.start + range.end)
+            }
         };
         Self::built(items, arena)
     }
@@ -105,7 +119,10 @@ impl<'a> List<'a> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn get(self, index: usize) -> Option<Value<'a>> {
         match self.0 {
-            Repr::Built(Built { items: Elements::Built(items), .. }) => items.as_slice().get(index).copied(),
+            Repr::Built(Built {
+                items: Elements::Built(items),
+                ..
+            }) => items.as_slice().get(index).copied(),
             Repr::Built(built) => built.items.get(index).map(Value::aside),
             Repr::Host(host) => match host.stored() {
                 Some(stored) => stored.get(index).map(ToValue::to_value),
@@ -117,14 +134,18 @@ impl<'a> List<'a> {
     /// The position that `key` names in this list, which has `length` elements.
     #[inline(always)]
     pub(crate) fn position_of(self, key: &Key, length: usize) -> Option<usize> {
-        key.position_in(length).or_else(|| self.position_of_field(key.name()?))
+        key.position_in(length)
+            .or_else(|| self.position_of_field(key.name()?))
     }
 
     /// The position of the field `name`, if this is a named tuple that has it.
     #[cold]
     #[inline(never)]
     pub(crate) fn position_of_field(self, name: &str) -> Option<usize> {
-        self.host()?.field_names().iter().position(|field| *field == name)
+        self.host()?
+            .field_names()
+            .iter()
+            .position(|field| *field == name)
     }
 
     pub(crate) fn is_tuple(self) -> bool {
@@ -139,7 +160,11 @@ impl<'a> List<'a> {
 
     /// The host's list, unless a program built this one and it has elements.
     pub fn host(self) -> Option<&'a dyn HostList> {
-        if let Repr::Host(host) = self.0 { Some(host) } else { None }
+        if let Repr::Host(host) = self.0 {
+            Some(host)
+        } else {
+            None
+        }
     }
 
     /// Returns the cached measure, or calls `compute`. The measure of a host's list is never cached.
@@ -147,7 +172,9 @@ impl<'a> List<'a> {
     pub(super) fn measure(self, compute: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
         match self.0 {
             Repr::Built(built) => Measure::remembered(Some(&built.measure), None, compute),
-            Repr::Host(host) => Measure::remembered(None, host.stored().map(|list| &list.measure), compute),
+            Repr::Host(host) => {
+                Measure::remembered(None, host.stored().map(|list| &list.measure), compute)
+            }
         }
     }
 
@@ -164,9 +191,10 @@ impl<'a> List<'a> {
             Repr::Built(built) => built.items.clone(),
             Repr::Host(host) => match host.stored() {
                 Some(stored) => Elements::Stored(stored.iter()),
-                None => host
-                    .json()
-                    .map_or_else(|| Elements::Host(host, 0..host.count()), |json| Elements::Json(json.iter())),
+                None => host.json().map_or_else(
+                    || Elements::Host(host, 0..host.count()),
+                    |json| Elements::Json(json.iter()),
+                ),
             },
         }
     }
@@ -206,7 +234,8 @@ impl<'a> ListBuilder<'a> {
     #[inline(always)]
     pub fn grow(&mut self, count: usize) -> &mut [Value<'a>] {
         let start = self.0.len();
-        self.0.extend_from_slice_copy(&const { [Value::Null; ListBuilder::BATCH] }[..count]);
+        self.0
+            .extend_from_slice_copy(&const { [Value::Null; ListBuilder::BATCH] }[..count]);
         &mut self.0[start..]
     }
 

@@ -17,7 +17,9 @@ macro_rules! with_entries {
     ($map:expr, |$entries:pat_param| $work:expr) => {
         match $map.stored() {
             Some(stored) => {
-                let $entries = stored.iter().map(|(key, data)| (key, $crate::value::ToValue::to_value(data)));
+                let $entries = stored
+                    .iter()
+                    .map(|(key, data)| (key, $crate::value::ToValue::to_value(data)));
                 $work
             }
             None => {
@@ -58,8 +60,17 @@ fn position(entries: &[Pair<'_>], index: Option<&KeyIndex<&Bump>>, key: &str) ->
 
 /// Builds an index of `entries` that holds `capacity` keys before it grows.
 #[inline(never)]
-fn index_of<'a>(entries: &[Pair<'_>], capacity: usize, arena: &'a Bump) -> &'a mut KeyIndex<&'a Bump> {
-    arena.alloc(KeyIndex::new(entries.len(), capacity, |at| entries[at].0, arena))
+fn index_of<'a>(
+    entries: &[Pair<'_>],
+    capacity: usize,
+    arena: &'a Bump,
+) -> &'a mut KeyIndex<&'a Bump> {
+    arena.alloc(KeyIndex::new(
+        entries.len(),
+        capacity,
+        |at| entries[at].0,
+        arena,
+    ))
 }
 
 impl<'a> Built<'a> {
@@ -67,7 +78,9 @@ impl<'a> Built<'a> {
     fn member(&self, key: &Key) -> Option<&'a Value<'a>> {
         match self.index {
             None => self.entries.iter().find(|entry| key.is(entry.0)),
-            index => self.entries.get(position(self.entries, index, key.name()?)?),
+            index => self
+                .entries
+                .get(position(self.entries, index, key.name()?)?),
         }
         .map(|entry| &entry.1)
     }
@@ -95,7 +108,11 @@ impl<'a> Map<'a> {
 
     /// Makes a map of the `listed` entries in which `unlisted` members and `aliases` can be read by name too.
     pub(crate) fn record(listed: Self, unlisted: Self, aliases: Self, arena: &'a Bump) -> Self {
-        Self::new(arena.alloc(Record { listed, unlisted, aliases }))
+        Self::new(arena.alloc(Record {
+            listed,
+            unlisted,
+            aliases,
+        }))
     }
 
     /// The number of entries.
@@ -116,7 +133,9 @@ impl<'a> Map<'a> {
     #[inline]
     pub fn get(self, key: &str) -> Option<Value<'a>> {
         match self.0 {
-            Repr::Built(built) => position(built.entries, built.index, key).map(|at| built.entries[at].1),
+            Repr::Built(built) => {
+                position(built.entries, built.index, key).map(|at| built.entries[at].1)
+            }
             Repr::Host(host) => host.member(key),
         }
     }
@@ -157,7 +176,10 @@ impl<'a> Map<'a> {
 
     /// Refuses to write a map without entries as `{}` if it has members that the host does not read.
     pub(super) fn check_written_empty(self) -> Result<(), Error> {
-        let mut members = self.unlisted().into_iter().filter(|&member| !Self::is_identity(member));
+        let mut members = self
+            .unlisted()
+            .into_iter()
+            .filter(|&member| !Self::is_identity(member));
         let present = members.try_for_each(|(_, value)| value.is_present().map(drop));
         present.map_err(|error| error.with_help("its object has nothing that can be written out"))
     }
@@ -165,8 +187,14 @@ impl<'a> Map<'a> {
     /// Whether `key` reads a member that is never listed, by its own name or by an alias.
     #[doc(hidden)]
     pub fn hides(self, key: &str) -> bool {
-        let Some(host) = self.host() else { return false };
-        let key = host.aliases().into_iter().find(|(alias, _)| *alias == key).map_or(key, |(_, own)| own);
+        let Some(host) = self.host() else {
+            return false;
+        };
+        let key = host
+            .aliases()
+            .into_iter()
+            .find(|(alias, _)| *alias == key)
+            .map_or(key, |(_, own)| own);
         host.unlisted().iter().any(|(name, _)| *name == key)
     }
 
@@ -190,7 +218,11 @@ impl<'a> Map<'a> {
 
     /// The host's map, unless a program built this one.
     pub fn host(self) -> Option<&'a dyn HostMap> {
-        if let Repr::Host(host) = self.0 { Some(host) } else { None }
+        if let Repr::Host(host) = self.0 {
+            Some(host)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -203,7 +235,9 @@ impl<'a> Map<'a> {
     pub(super) fn measure(self, compute: impl FnOnce() -> Option<Measure>) -> Option<Measure> {
         match self.0 {
             Repr::Built(built) => Measure::remembered(Some(&built.measure), None, compute),
-            Repr::Host(host) => Measure::remembered(None, host.stored().map(|map| &map.measure), compute),
+            Repr::Host(host) => {
+                Measure::remembered(None, host.stored().map(|map| &map.measure), compute)
+            }
         }
     }
 
@@ -217,7 +251,9 @@ impl<'a> Map<'a> {
     #[inline]
     pub(super) fn walk(self, keys: &[Key]) -> Option<(Value<'a>, usize)> {
         match self.0 {
-            Repr::Built(_) => self.walk_built(keys).map(|(reached, taken)| (*reached, taken)),
+            Repr::Built(_) => self
+                .walk_built(keys)
+                .map(|(reached, taken)| (*reached, taken)),
             Repr::Host(host) => host.walk(keys),
         }
     }
@@ -225,7 +261,9 @@ impl<'a> Map<'a> {
     /// Follows `keys` as [`walk`](Self::walk) does, but stops at a map that belongs to the host.
     #[inline(never)]
     pub(crate) fn walk_built(self, keys: &[Key]) -> Option<(&'a Value<'a>, usize)> {
-        let Repr::Built(built) = self.0 else { return None };
+        let Repr::Built(built) = self.0 else {
+            return None;
+        };
         let (mut reached, mut taken) = (built.member(keys.first()?)?, 1);
         while let (Value::Map(Self(Repr::Built(inner))), Some(key)) = (reached, keys.get(taken))
             && let Some(next) = inner.member(key)
@@ -252,7 +290,10 @@ impl HostMap for Record<'_> {
     fn member(&self, key: &str) -> Option<Value<'_>> {
         let key = self.aliases.get(key).and_then(Value::as_str).unwrap_or(key);
         let any_name = || self.unlisted.get("*").filter(|member| member.is_property());
-        self.unlisted.get(key).or_else(|| self.listed.get(key)).or_else(any_name)
+        self.unlisted
+            .get(key)
+            .or_else(|| self.listed.get(key))
+            .or_else(any_name)
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
@@ -264,7 +305,10 @@ impl HostMap for Record<'_> {
     }
 
     fn aliases(&self) -> Vec<(&str, &str)> {
-        self.aliases.iter().filter_map(|(alias, key)| Some((alias, key.as_str()?))).collect()
+        self.aliases
+            .iter()
+            .filter_map(|(alias, key)| Some((alias, key.as_str()?)))
+            .collect()
     }
 
     fn has_computed_keys(&self) -> bool {
@@ -286,7 +330,9 @@ impl<'a> Iterator for Entries<'a> {
     fn next(&mut self) -> Option<Pair<'a>> {
         match self {
             Self::Built(entries) => entries.next().copied(),
-            Self::Stored(entries) => entries.next().map(|(name, data)| (name.as_str(), data.to_value())),
+            Self::Stored(entries) => entries
+                .next()
+                .map(|(name, data)| (name.as_str(), data.to_value())),
             Self::Host(entries) => entries.next().map(|(key, value)| (key, value.aside())),
         }
     }
@@ -301,7 +347,10 @@ pub(crate) struct MapBuilder<'a> {
 impl<'a> MapBuilder<'a> {
     #[inline]
     pub fn new(capacity: usize, arena: &'a Bump) -> Self {
-        Self { entries: ArenaVec::with_capacity_in(capacity, arena), index: None }
+        Self {
+            entries: ArenaVec::with_capacity_in(capacity, arena),
+            index: None,
+        }
     }
 
     /// Sets `key` and returns its position. A repeated key keeps its first position and takes the last value.

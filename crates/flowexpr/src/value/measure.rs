@@ -32,7 +32,14 @@ fn narrow<T: TryFrom<usize>>(count: usize, max: T) -> T {
 
 impl Measure {
     /// The measure of a value that is nested more deeply than data may be. Its depth exceeds any bound.
-    const TOO_DEEP: Self = Self { size: 0, nodes: 0, longest_text: 0, longest_list: 0, widest_map: 0, depth: u8::MAX };
+    const TOO_DEEP: Self = Self {
+        size: 0,
+        nodes: 0,
+        longest_text: 0,
+        longest_list: 0,
+        widest_map: 0,
+        depth: u8::MAX,
+    };
 
     pub fn of(value: Value<'_>) -> Self {
         Self::within(value, Limits::DEFAULT.depth).unwrap_or(Self::TOO_DEEP)
@@ -46,7 +53,10 @@ impl Measure {
         shared: Option<&OnceLock<Self>>,
         compute: impl FnOnce() -> Option<Self>,
     ) -> Option<Self> {
-        if let Some(known) = local.and_then(OnceCell::get).or(shared.and_then(OnceLock::get)) {
+        if let Some(known) = local
+            .and_then(OnceCell::get)
+            .or(shared.and_then(OnceLock::get))
+        {
             return Some(*known);
         }
         let measure = compute()?;
@@ -65,7 +75,11 @@ impl Measure {
             Value::Null | Value::Bool(true) => Self::scalar(4),
             Value::Bool(false) => Self::scalar(5),
             _ => Self::scalar(match value.as_f64().and_then(whole) {
-                Some(int) => usize::from(int < 0) + 1 + int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize,
+                Some(int) => {
+                    usize::from(int < 0)
+                        + 1
+                        + int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize
+                }
                 None => printed_size(value.aside()),
             }),
         })
@@ -73,7 +87,10 @@ impl Measure {
 
     fn of_list(list: List<'_>, levels_left: usize) -> Option<Self> {
         list.measure(|| {
-            let mut sum = Self { longest_list: narrow(list.len(), u16::MAX), ..Self::container(list.len()) };
+            let mut sum = Self {
+                longest_list: narrow(list.len(), u16::MAX),
+                ..Self::container(list.len())
+            };
             with_values!(list, |items| for item in items {
                 sum = sum.holding(Self::within(item, levels_left.checked_sub(1)?)?);
             });
@@ -83,29 +100,49 @@ impl Measure {
 
     fn of_map(map: Map<'_>, levels_left: usize) -> Option<Self> {
         map.measure(|| {
-            let start = Self { widest_map: narrow(map.len(), u16::MAX), ..Self::container(map.len()) };
+            let start = Self {
+                widest_map: narrow(map.len(), u16::MAX),
+                ..Self::container(map.len())
+            };
             map.iter().try_fold(start, |sum, (key, item)| {
                 let key = Self::of_text(key);
-                let key = Self { nodes: 0, size: key.size.saturating_add(1), ..key };
-                Some(sum.holding(key).holding(Self::within(item, levels_left.checked_sub(1)?)?))
+                let key = Self {
+                    nodes: 0,
+                    size: key.size.saturating_add(1),
+                    ..key
+                };
+                Some(
+                    sum.holding(key)
+                        .holding(Self::within(item, levels_left.checked_sub(1)?)?),
+                )
             })
         })
     }
 
     #[inline]
     fn of_text(text: &str) -> Self {
-        Self { longest_text: narrow(text.len(), u32::MAX), ..Self::scalar(quoted_size(text)) }
+        Self {
+            longest_text: narrow(text.len(), u32::MAX),
+            ..Self::scalar(quoted_size(text))
+        }
     }
 
     #[inline]
     fn scalar(size: usize) -> Self {
-        Self { size: narrow(size, u32::MAX), nodes: 1, ..Self::default() }
+        Self {
+            size: narrow(size, u32::MAX),
+            nodes: 1,
+            ..Self::default()
+        }
     }
 
     /// The measure of the brackets and commas around `count` elements.
     #[inline]
     fn container(count: usize) -> Self {
-        Self { depth: 1, ..Self::scalar(1 + count.max(1)) }
+        Self {
+            depth: 1,
+            ..Self::scalar(1 + count.max(1))
+        }
     }
 
     /// Adds the measure of one more element or key to that of a list or map.
@@ -126,13 +163,18 @@ impl Data {
     /// The bytes of this value as compact JSON, unless that is more than `max`. It stops counting there.
     #[doc(hidden)]
     pub fn json_size_within(&self, max: usize) -> Option<usize> {
-        let add = |size: usize, part: &Self| Some(size + part.json_size_within(max.checked_sub(size)?)?);
+        let add =
+            |size: usize, part: &Self| Some(size + part.json_size_within(max.checked_sub(size)?)?);
         match self {
             Self::List(items) => items.iter().try_fold(1 + items.len().max(1), add),
-            Self::Map(map) => {
-                map.iter().try_fold(1 + map.len().max(1), |size, (key, value)| add(size + quoted_size(key) + 1, value))
-            }
-            Self::Opaque(object) if let Some(Ok(shown)) = object.shown().as_ref().map(Self::copy_of) => {
+            Self::Map(map) => map
+                .iter()
+                .try_fold(1 + map.len().max(1), |size, (key, value)| {
+                    add(size + quoted_size(key) + 1, value)
+                }),
+            Self::Opaque(object)
+                if let Some(Ok(shown)) = object.shown().as_ref().map(Self::copy_of) =>
+            {
                 shown.json_size_within(max)
             }
             scalar => Some(Measure::of(scalar.to_value()).size as usize),
@@ -144,8 +186,15 @@ impl Data {
 /// The length of the JSON text of a scalar that is not a whole number.
 fn printed_size(value: Value<'_>) -> usize {
     match value {
-        Value::Float(float) if PLAIN_IN_ZMIJ.contains(&float.abs()) => zmij::Buffer::new().format_finite(float).len(),
-        _ => PrintStyle { doubles: true, ..JSON }.print(value).map_or(0, |text| text.len()),
+        Value::Float(float) if PLAIN_IN_ZMIJ.contains(&float.abs()) => {
+            zmij::Buffer::new().format_finite(float).len()
+        }
+        _ => PrintStyle {
+            doubles: true,
+            ..JSON
+        }
+        .print(value)
+        .map_or(0, |text| text.len()),
     }
 }
 
@@ -154,7 +203,11 @@ fn quoted_size(text: &str) -> usize {
     let (bytes, mut size) = (text.as_bytes(), text.len() + 2);
     let mut at = plain_prefix(bytes, 0);
     while let Some(special) = bytes.get(at) {
-        size += if matches!(special, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c) { 1 } else { 5 };
+        size += if matches!(special, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c) {
+            1
+        } else {
+            5
+        };
         at = plain_prefix(bytes, at + 1);
     }
     size

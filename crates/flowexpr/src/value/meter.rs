@@ -30,14 +30,22 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(fuel: u64, limits: &'a Limits) -> Self {
-        Self { left: fuel, reserve: 0, limits }
+        Self {
+            left: fuel,
+            reserve: 0,
+            limits,
+        }
     }
 
     /// Makes the meter of an evaluation, which the host may interrupt between slices.
     #[inline]
     pub fn sliced(fuel: u64, limits: &'a Limits) -> Self {
         let left = fuel.min(SLICE);
-        Self { left, reserve: fuel - left, limits }
+        Self {
+            left,
+            reserve: fuel - left,
+            limits,
+        }
     }
 
     /// All the fuel that is left.
@@ -66,7 +74,9 @@ impl<'a> Meter<'a> {
     /// Takes `cost`, or takes nothing and fails.
     #[inline]
     pub fn charge(&mut self, cost: u64) -> Result<(), Error> {
-        let Some(left) = self.left.checked_sub(cost) else { return self.charge_beyond_slice(cost) };
+        let Some(left) = self.left.checked_sub(cost) else {
+            return self.charge_beyond_slice(cost);
+        };
         self.left = left;
         Ok(())
     }
@@ -137,7 +147,10 @@ impl<'a> Meter<'a> {
     fn exhausted(&self, cost: u64) -> Error {
         Error::new(ErrorKind::Fuel, "the evaluation ran out of fuel")
             .with_help("work on less data, or raise the limit `fuel`")
-            .with_details([("cost", Data::from(cost)), ("left", Data::from(self.total()))])
+            .with_details([
+                ("cost", Data::from(cost)),
+                ("left", Data::from(self.total())),
+            ])
     }
 }
 
@@ -148,7 +161,11 @@ impl Limits {
         if depth < self.depth {
             Ok(())
         } else {
-            Err(Error::limit("the data is nested too deeply", "depth", self.depth))
+            Err(Error::limit(
+                "the data is nested too deeply",
+                "depth",
+                self.depth,
+            ))
         }
     }
 }

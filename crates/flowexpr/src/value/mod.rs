@@ -62,7 +62,9 @@ pub use map::Map;
 pub(crate) use map::{MapBuilder, with_entries};
 pub(crate) use measure::Measure;
 pub use number::BigInt;
-pub(crate) use number::{EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole};
+pub(crate) use number::{
+    EXACT_IN_FLOAT, compare_numbers, from_binary_digits, reading_price, whole,
+};
 pub(crate) use opaque::Described;
 pub use opaque::{Answer, Opaque, Operation, SharedOpaque};
 pub(crate) use projection::Projection;
@@ -111,7 +113,11 @@ impl<'a> Value<'a> {
     /// The text of a string.
     #[inline]
     pub fn as_str(self) -> Option<&'a str> {
-        if let Self::Str(text) = self { Some(text) } else { None }
+        if let Self::Str(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// The float nearest to a number.
@@ -172,14 +178,20 @@ impl<'a> Value<'a> {
 
     /// The plain value that stands for this one in reports and explanations. Most values stand for themselves.
     pub(crate) fn shown(self) -> Self {
-        if let Self::Opaque(opaque) = self { opaque.shown().unwrap_or(self) } else { self }
+        if let Self::Opaque(opaque) = self {
+            opaque.shown().unwrap_or(self)
+        } else {
+            self
+        }
     }
 
     /// Refuses a value that no operation may look into.
     #[inline]
     pub(crate) fn usable(self) -> Result<Self, Error> {
         match self {
-            Self::Opaque(opaque) => Err(Error::mistyped(format!("cannot use {}", opaque.describe()))),
+            Self::Opaque(opaque) => {
+                Err(Error::mistyped(format!("cannot use {}", opaque.describe())))
+            }
             _ => Ok(self),
         }
     }
@@ -187,13 +199,21 @@ impl<'a> Value<'a> {
     /// See [`Opaque::unread_member_of`].
     #[inline]
     pub(crate) fn unread_member_of(self) -> Option<u64> {
-        if let Self::Opaque(opaque) = self { opaque.unread_member_of() } else { None }
+        if let Self::Opaque(opaque) = self {
+            opaque.unread_member_of()
+        } else {
+            None
+        }
     }
 
     /// Gives true, except that it is an error to ask this of a member that the host does not read.
     #[inline]
     pub(crate) fn is_present(self) -> Result<bool, Error> {
-        if self.unread_member_of().is_some() { self.usable().map(|_| true) } else { Ok(true) }
+        if self.unread_member_of().is_some() {
+            self.usable().map(|_| true)
+        } else {
+            Ok(true)
+        }
     }
 
     /// See [`Opaque::is_property`].
@@ -208,9 +228,10 @@ impl<'a> Value<'a> {
         while taken < keys.len() {
             let (next, count) = match self {
                 Self::Map(map) => map.walk(&keys[taken..]),
-                Self::List(list) => {
-                    list.position_of(&keys[taken], list.len()).and_then(|at| list.get(at)).map(|next| (next, 1))
-                }
+                Self::List(list) => list
+                    .position_of(&keys[taken], list.len())
+                    .and_then(|at| list.get(at))
+                    .map(|next| (next, 1)),
                 _ => None,
             }
             .unwrap_or((self, 0));
@@ -231,6 +252,10 @@ impl From<u64> for Value<'_> {
 
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&print::JSON.print(*self).unwrap_or_else(|error| format!("<{error}>")))
+        f.write_str(
+            &print::JSON
+                .print(*self)
+                .unwrap_or_else(|error| format!("<{error}>")),
+        )
     }
 }

@@ -19,7 +19,10 @@ impl Found<'_> {
 
 impl Pattern {
     pub fn new(_source: &str, _meter: &mut Meter<'_>) -> Result<Self, Error> {
-        Err(Error::new(ErrorKind::UnknownFunction, "this build of flowexpr has no patterns"))
+        Err(Error::new(
+            ErrorKind::UnknownFunction,
+            "this build of flowexpr has no patterns",
+        ))
     }
 
     pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {

@@ -23,17 +23,29 @@ impl BigInt {
         if !unsigned.bytes().all(|byte| byte.is_ascii_digit()) || digits.parse::<i64>().is_ok() {
             return None;
         }
-        let nearest = digits.parse().ok().filter(|nearest: &f64| nearest.is_finite())?;
-        Some(Self { exact: digits.parse().ok(), nearest })
+        let nearest = digits
+            .parse()
+            .ok()
+            .filter(|nearest: &f64| nearest.is_finite())?;
+        Some(Self {
+            exact: digits.parse().ok(),
+            nearest,
+        })
     }
 
     /// Makes an integer whose digits were not kept.
     pub(super) fn inexact(nearest: f64) -> Self {
-        Self { exact: None, nearest }
+        Self {
+            exact: None,
+            nearest,
+        }
     }
 
     pub(super) fn from_u64(int: u64) -> Self {
-        Self { exact: NonZeroU64::new(int), nearest: int as f64 }
+        Self {
+            exact: NonZeroU64::new(int),
+            nearest: int as f64,
+        }
     }
 
     /// The exact value.
@@ -41,7 +53,9 @@ impl BigInt {
     /// # Errors
     /// `overflow` for an integer above 2^64−1 or below −2^63.
     pub fn to_u64(self) -> Result<u64, Error> {
-        self.exact.map(u64::from).ok_or_else(|| Error::overflow("an integer in the data does not fit in 64 bits"))
+        self.exact
+            .map(u64::from)
+            .ok_or_else(|| Error::overflow("an integer in the data does not fit in 64 bits"))
     }
 
     /// The nearest float.
@@ -58,10 +72,17 @@ pub(crate) fn whole(float: f64) -> Option<i64> {
 
 /// Orders two numbers by their exact values. Returns `None` if either is not a number.
 #[inline(always)]
-pub(crate) fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, Error> {
+pub(crate) fn compare_numbers(
+    left: Value<'_>,
+    right: Value<'_>,
+) -> Result<Option<Ordering>, Error> {
     Ok(match (left, right) {
         (Value::Int(left), Value::Int(right)) => Some(left.cmp(&right)),
-        _ => match left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)) {
+        _ => match left
+            .as_f64()
+            .zip(right.as_f64())
+            .and_then(|(left, right)| left.partial_cmp(&right))
+        {
             // Rounding keeps order, so only a tie needs the exact values.
             Some(Ordering::Equal) => Some(exact(left.aside())?.cmp(&exact(right.aside())?)),
             order => order,
@@ -100,7 +121,11 @@ pub(crate) fn reading_price(text: &str) -> u64 {
 }
 
 /// The float nearest to `digits` × 2^`scale`, where a digit has `width` bits, at most 4.
-pub(crate) fn from_binary_digits(digits: impl IntoIterator<Item = u32>, width: u32, mut scale: i64) -> f64 {
+pub(crate) fn from_binary_digits(
+    digits: impl IntoIterator<Item = u32>,
+    width: u32,
+    mut scale: i64,
+) -> f64 {
     let mut bits = 0u64;
     for digit in digits.into_iter().map(u64::from) {
         if bits >> 60 == 0 {

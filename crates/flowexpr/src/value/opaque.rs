@@ -96,7 +96,9 @@ impl Answer<'_> {
     #[cold]
     pub(crate) fn error(&self, doing: &str, object: &dyn Opaque) -> Error {
         match self {
-            Self::Overflows => Error::overflow(format!("{} does not fit in 64 bits", object.describe())),
+            Self::Overflows => {
+                Error::overflow(format!("{} does not fit in 64 bits", object.describe()))
+            }
             _ => Error::mistyped(format!("cannot {doing} {}", object.describe())),
         }
     }
@@ -111,12 +113,20 @@ pub(crate) struct Described<T> {
 
 impl<T> Described<T> {
     pub fn new(text: T, opaque: &dyn Opaque) -> Self {
-        Self { text, unread_member_of: opaque.unread_member_of(), is_property: opaque.is_property() }
+        Self {
+            text,
+            unread_member_of: opaque.unread_member_of(),
+            is_property: opaque.is_property(),
+        }
     }
 
     /// Makes one that was written down. A property is still an unread member, but of no object that exists.
     pub fn restored(text: T, is_property: bool) -> Self {
-        Self { text, unread_member_of: is_property.then_some(0), is_property }
+        Self {
+            text,
+            unread_member_of: is_property.then_some(0),
+            is_property,
+        }
     }
 }
 

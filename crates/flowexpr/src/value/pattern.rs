@@ -51,20 +51,34 @@ impl PatternSize {
             let (positions, ranges, factor) = match hir.kind() {
                 HirKind::Literal(literal) => (overlaps(&literal.0), literal.0.len(), 1),
                 // A range beyond ASCII is several sequences of bytes.
-                HirKind::Class(Class::Unicode(class)) => {
-                    (1, class.ranges().len() + if class.is_ascii() { 0 } else { 6 }, 1)
-                }
+                HirKind::Class(Class::Unicode(class)) => (
+                    1,
+                    class.ranges().len() + if class.is_ascii() { 0 } else { 6 },
+                    1,
+                ),
                 HirKind::Class(Class::Bytes(class)) => (1, class.ranges().len(), 1),
                 HirKind::Repetition(repeat) => (1, 1, repeat.max.unwrap_or(repeat.min).max(1)),
                 _ => (1, 1, 1),
             };
-            total.positions = total.positions.saturating_add(copies.saturating_mul(positions as u64));
-            total.ranges = total.ranges.saturating_add(copies.saturating_mul(ranges as u64));
-            open.extend(hir.kind().subs().iter().map(|sub| (sub, copies.saturating_mul(factor.into()))));
+            total.positions = total
+                .positions
+                .saturating_add(copies.saturating_mul(positions as u64));
+            total.ranges = total
+                .ranges
+                .saturating_add(copies.saturating_mul(ranges as u64));
+            open.extend(
+                hir.kind()
+                    .subs()
+                    .iter()
+                    .map(|sub| (sub, copies.saturating_mul(factor.into()))),
+            );
         }
         // A search may keep the places of all groups for each state.
         let groups = hir.properties().explicit_captures_len() as u64;
-        Self { ranges: total.ranges.saturating_mul(1 + groups / 16), ..total }
+        Self {
+            ranges: total.ranges.saturating_mul(1 + groups / 16),
+            ..total
+        }
     }
 
     /// Returns the size of the cache in which searches remember the states that they have met.
@@ -80,25 +94,41 @@ impl PatternSize {
 /// Returns the price of parsing. It pays by the byte, more for a Unicode property, and far more for folding the case of
 /// a class that may reach beyond ASCII, which walks through all of its characters.
 fn parse_price(source: &str) -> u64 {
-    let count = |marks: &[&str]| marks.iter().map(|mark| source.matches(mark).count() as u64).sum::<u64>();
-    let may_fold = source
-        .split("(?")
-        .skip(1)
-        .any(|group| group.split([':', ')', '<']).next().is_some_and(|flags| flags.contains('i')));
+    let count = |marks: &[&str]| {
+        marks
+            .iter()
+            .map(|mark| source.matches(mark).count() as u64)
+            .sum::<u64>()
+    };
+    let may_fold = source.split("(?").skip(1).any(|group| {
+        group
+            .split([':', ')', '<'])
+            .next()
+            .is_some_and(|flags| flags.contains('i'))
+    });
     let may_be_wide = || {
-        let has_named_escape = source.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
+        let has_named_escape = source
+            .split('\\')
+            .skip(1)
+            .any(|rest| rest.starts_with(char::is_alphabetic));
         has_named_escape || !source.is_ascii() || count(&["[^", ":^"]) > 0
     };
     let properties = count(&[r"\p", r"\P"]);
-    let folded =
-        if may_fold && may_be_wide() { properties + count(&["["]) + 2 * count(&["&&", "--", "~~"]) } else { 0 };
+    let folded = if may_fold && may_be_wide() {
+        properties + count(&["["]) + 2 * count(&["&&", "--", "~~"])
+    } else {
+        0
+    };
     4 * source.len() as u64 + 100 * count(&["[", "\\"]) + 1_200 * properties + 50_000 * folded
 }
 
 /// Returns at most how many positions within `literal` a search can be at together. Each began at a byte like its
 /// first.
 fn overlaps(literal: &[u8]) -> usize {
-    literal.iter().filter(|&byte| Some(byte) == literal.first()).count()
+    literal
+        .iter()
+        .filter(|&byte| Some(byte) == literal.first())
+        .count()
 }
 
 /// The groups of one match.
@@ -116,31 +146,54 @@ impl Pattern {
     pub fn new(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let limits = meter.limits;
         if source.len() > limits.pattern_bytes {
-            return Err(Error::limit("the pattern is too long", "pattern_bytes", limits.pattern_bytes));
+            return Err(Error::limit(
+                "the pattern is too long",
+                "pattern_bytes",
+                limits.pattern_bytes,
+            ));
         }
         let parsing = parse_price(source);
         meter.charge(parsing)?;
-        let hir = regex_syntax::ParserBuilder::new().nest_limit(100).build().parse(source).map_err(|error| {
-            Error::argument(match error {
-                regex_syntax::Error::Parse(error) => format!("malformed pattern: {}", error.kind()),
-                regex_syntax::Error::Translate(error) => format!("malformed pattern: {}", error.kind()),
-                _ => "malformed pattern".to_owned(),
-            })
-        })?;
-        let too_large =
-            || Error::limit("the pattern is too complex", "compiled_pattern_bytes", limits.compiled_pattern_bytes);
+        let hir = regex_syntax::ParserBuilder::new()
+            .nest_limit(100)
+            .build()
+            .parse(source)
+            .map_err(|error| {
+                Error::argument(match error {
+                    regex_syntax::Error::Parse(error) => {
+                        format!("malformed pattern: {}", error.kind())
+                    }
+                    regex_syntax::Error::Translate(error) => {
+                        format!("malformed pattern: {}", error.kind())
+                    }
+                    _ => "malformed pattern".to_owned(),
+                })
+            })?;
+        let too_large = || {
+            Error::limit(
+                "the pattern is too complex",
+                "compiled_pattern_bytes",
+                limits.compiled_pattern_bytes,
+            )
+        };
         let size = PatternSize::of(&hir);
         if size.ranges > limits.compiled_pattern_bytes as u64 / 64 {
             return Err(too_large());
         }
         meter.charge(size.compile_price())?;
         if size.ranges > SLOW_RANGES && is_interrupted() {
-            return Err(Error::new(ErrorKind::Limit, "compiling the pattern was interrupted"));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                "compiling the pattern was interrupted",
+            ));
         }
         let config = Regex::config()
             .nfa_size_limit(Some(limits.compiled_pattern_bytes))
             .hybrid_cache_capacity(size.cache_bytes() as usize);
-        let regex = Regex::builder().configure(config).build_from_hir(&hir).map_err(|_| too_large())?;
+        let regex = Regex::builder()
+            .configure(config)
+            .build_from_hir(&hir)
+            .map_err(|_| too_large())?;
         Ok(Self {
             source: source.to_owned(),
             regex,
@@ -154,11 +207,17 @@ impl Pattern {
     /// Compiles a pattern that a program keeps beside others. It also pays for the memory that its searches may come to
     /// hold.
     pub fn kept(source: &str, meter: &mut Meter<'_>) -> Result<Self, Error> {
-        let kept = Self::new(source, meter)
-            .and_then(|pattern| meter.charge_bytes(pattern.size.cache_bytes() as usize).map(|()| pattern));
+        let kept = Self::new(source, meter).and_then(|pattern| {
+            meter
+                .charge_bytes(pattern.size.cache_bytes() as usize)
+                .map(|()| pattern)
+        });
         kept.map_err(|error| match error.kind() {
-            ErrorKind::Fuel => Error::new(ErrorKind::Limit, "the patterns up to here are too much to compile")
-                .with_help("use fewer patterns, or simpler ones"),
+            ErrorKind::Fuel => Error::new(
+                ErrorKind::Limit,
+                "the patterns up to here are too much to compile",
+            )
+            .with_help("use fewer patterns, or simpler ones"),
             _ => error,
         })
     }
@@ -188,7 +247,9 @@ impl Pattern {
     }
 
     pub fn group_named(&self, name: &str) -> Option<usize> {
-        self.regex.group_info().to_index(regex_automata::PatternID::ZERO, name)
+        self.regex
+            .group_info()
+            .to_index(regex_automata::PatternID::ZERO, name)
     }
 
     /// Pays for searching `bytes` bytes while tracking `groups` groups.
@@ -198,7 +259,8 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str, meter: &mut Meter<'_>) -> Result<bool, Error> {
-        self.charge_scan(text.len(), 0, meter).map(|()| self.regex.is_match(text))
+        self.charge_scan(text.len(), 0, meter)
+            .map(|()| self.regex.is_match(text))
     }
 
     /// Visits the matches in order, for as long as `visit` says to go on. Only with `with_groups` does it see more than group 0.
@@ -212,7 +274,11 @@ impl Pattern {
         let groups = if with_groups { self.groups() } else { 1 };
         self.charge_scan(text.len(), groups, meter)?;
         let info = self.regex.group_info().clone();
-        let mut captures = if with_groups { Captures::all(info) } else { Captures::matches(info) };
+        let mut captures = if with_groups {
+            Captures::all(info)
+        } else {
+            Captures::matches(info)
+        };
         let (mut searcher, mut cache) = (Searcher::new(Input::new(text)), None);
         loop {
             let start = searcher.input().start();
@@ -241,15 +307,24 @@ impl Pattern {
                 .configure(thompson::Config::new().which_captures(WhichCaptures::None))
                 .build_from_hir(&self.hir);
             DFA::builder()
-                .configure(DFA::config().unicode_word_boundary(true).skip_cache_capacity_check(true))
+                .configure(
+                    DFA::config()
+                        .unicode_word_boundary(true)
+                        .skip_cache_capacity_check(true),
+                )
                 .build_from_nfa(nfa.ok()?)
                 .ok()
         };
         let dfa = self.probe.get_or_init(build).as_ref()?;
         let cache = cache.get_or_insert_with(|| dfa.create_cache());
-        let mut state = dfa.start_state_forward(cache, &Input::new(text).range(start..)).ok()?;
+        let mut state = dfa
+            .start_state_forward(cache, &Input::new(text).range(start..))
+            .ok()?;
         for (at, byte) in text.bytes().enumerate().skip(start) {
-            state = dfa.next_state(cache, state, byte).ok().filter(|state| !state.is_quit())?;
+            state = dfa
+                .next_state(cache, state, byte)
+                .ok()
+                .filter(|state| !state.is_quit())?;
             if state.is_dead() {
                 return Some(at);
             }

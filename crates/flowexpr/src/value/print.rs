@@ -70,7 +70,8 @@ impl Data {
     /// The text of a string, and the JSON of anything else.
     #[doc(hidden)]
     pub fn to_unquoted(&self) -> String {
-        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
+        self.as_str()
+            .map_or_else(|| self.to_string(), str::to_owned)
     }
 }
 
@@ -86,7 +87,12 @@ pub(crate) struct Printer<'p, 'm> {
 impl<'p, 'm> Printer<'p, 'm> {
     #[inline]
     pub fn new(out: &'p mut String, style: &'p PrintStyle, meter: &'p mut Meter<'m>) -> Self {
-        Self { start: out.len(), out, style, meter }
+        Self {
+            start: out.len(),
+            out,
+            style,
+            meter,
+        }
     }
 
     /// What `bytes` of text cost.
@@ -104,7 +110,9 @@ impl<'p, 'm> Printer<'p, 'm> {
                 self.out.push_str(text);
             }
             // Up to seven bytes are free, as they are in a float.
-            Value::Int(int @ -999_999..=9_999_999) => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::Int(int @ -999_999..=9_999_999) => {
+                self.out.push_str(itoa::Buffer::new().format(int))
+            }
             Value::Float(float) => return self.float(float),
             _ => return self.embedded_other(value.aside()),
         }
@@ -116,11 +124,14 @@ impl<'p, 'm> Printer<'p, 'm> {
         match value {
             Value::Absent => {}
             Value::Null => self.out.push_str(self.style.embedded_null.ok_or_else(|| {
-                Error::mistyped("null has no text").with_help("say what stands for it: `| default(\"\")`")
+                Error::mistyped("null has no text")
+                    .with_help("say what stands for it: `| default(\"\")`")
             })?),
             Value::Int(_) | Value::BigInt(_) => return self.integer(value),
             Value::Timestamp(_) | Value::Duration(_) => return self.time(value),
-            Value::Opaque(object) if self.style.follows_host => return self.object(0, object, Operation::Text),
+            Value::Opaque(object) if self.style.follows_host => {
+                return self.object(0, object, Operation::Text);
+            }
             _ => return self.value(value),
         }
         Ok(())
@@ -128,7 +139,12 @@ impl<'p, 'm> Printer<'p, 'm> {
 
     /// Writes the text that the host gives for one of its objects.
     #[cold]
-    fn object(&mut self, depth: usize, object: &dyn Opaque, operation: Operation<'_>) -> Result<(), Error> {
+    fn object(
+        &mut self,
+        depth: usize,
+        object: &dyn Opaque,
+        operation: Operation<'_>,
+    ) -> Result<(), Error> {
         match object.operate(operation) {
             Answer::Text(text) => self.embedded(Value::Str(&text)),
             Answer::CountsAs(plain) if matches!(operation, Operation::Text) => self.embedded(plain),
@@ -145,7 +161,9 @@ impl<'p, 'm> Printer<'p, 'm> {
     fn value_at(&mut self, depth: usize, value: Value<'_>) -> Result<(), Error> {
         self.pay(1)?;
         match value {
-            Value::Opaque(object) if self.style.follows_host => self.object(depth, object, Operation::Repr)?,
+            Value::Opaque(object) if self.style.follows_host => {
+                self.object(depth, object, Operation::Repr)?
+            }
             Value::Opaque(_) => value.usable().map(drop)?,
             Value::Absent | Value::Null => self.out.push_str(self.style.null),
             Value::Bool(bool) => self.out.push_str(self.style.bools[usize::from(bool)]),
@@ -186,11 +204,15 @@ impl<'p, 'm> Printer<'p, 'm> {
     fn integer(&mut self, value: Value<'_>) -> Result<(), Error> {
         let before = self.out.len();
         match value {
-            Value::Int(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int)),
+            Value::Int(int) if !self.style.doubles => {
+                self.out.push_str(itoa::Buffer::new().format(int))
+            }
             Value::BigInt(int) if self.style.rounds_huge_integers && int.to_u64().is_err() => {
                 (self.style.float)(int.to_f64(), self.out);
             }
-            Value::BigInt(int) if !self.style.doubles => self.out.push_str(itoa::Buffer::new().format(int.to_u64()?)),
+            Value::BigInt(int) if !self.style.doubles => {
+                self.out.push_str(itoa::Buffer::new().format(int.to_u64()?))
+            }
             _ => (self.style.float)(value.as_f64().unwrap_or_default(), self.out),
         }
         self.meter.charge(Self::price(self.out.len() - before))
@@ -217,7 +239,11 @@ impl<'p, 'm> Printer<'p, 'm> {
         Ok(())
     }
 
-    fn entries<'v>(&mut self, depth: usize, entries: impl Iterator<Item = (&'v str, Value<'v>)>) -> Result<(), Error> {
+    fn entries<'v>(
+        &mut self,
+        depth: usize,
+        entries: impl Iterator<Item = (&'v str, Value<'v>)>,
+    ) -> Result<(), Error> {
         for (position, (key, item)) in entries.enumerate() {
             self.separate(position);
             self.quoted(key)?;
@@ -288,7 +314,11 @@ fn write_ecmascript_float(float: f64, out: &mut String) {
         return out.push_str(zmij::Buffer::new().format_finite(float));
     }
     let decimal = Decimal::of(float);
-    if (-6..21).contains(&decimal.exponent()) { decimal.write_plain(0, out) } else { decimal.write_scientific(1, out) }
+    if (-6..21).contains(&decimal.exponent()) {
+        decimal.write_plain(0, out)
+    } else {
+        decimal.write_scientific(1, out)
+    }
 }
 
 /// Writes a float so that it does not look like an int: `2.0`, `1e-05`. From 10^`PLAIN_DIGITS` on it has an exponent.
@@ -343,7 +373,9 @@ fn escape_json(mut text: &str, out: &mut String) {
     loop {
         let (plain, rest) = text.split_at(plain_prefix(text.as_bytes(), 0));
         out.push_str(plain);
-        let Some(&special) = rest.as_bytes().first() else { return };
+        let Some(&special) = rest.as_bytes().first() else {
+            return;
+        };
         match special {
             b'"' => out.push_str("\\\""),
             b'\\' => out.push_str("\\\\"),
@@ -364,6 +396,9 @@ fn escape_json(mut text: &str, out: &mut String) {
 /// Appends two lower-case digits for each byte.
 pub(crate) fn push_hex(bytes: &[u8], out: &mut String) {
     out.extend(
-        bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| b"0123456789abcdef"[digit as usize] as char),
+        bytes
+            .iter()
+            .flat_map(|byte| [byte >> 4, byte & 15])
+            .map(|digit| b"0123456789abcdef"[digit as usize] as char),
     );
 }

@@ -17,7 +17,13 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
-    pub const WHOLE: Self = Self { whole: true, keys: Table::new(), items: None, any_key: false, peeks: false };
+    pub const WHOLE: Self = Self {
+        whole: true,
+        keys: Table::new(),
+        items: None,
+        any_key: false,
+        peeks: false,
+    };
 
     pub fn whole() -> &'static Self {
         static WHOLE: Projection = Projection::WHOLE;
@@ -25,14 +31,22 @@ impl Projection {
     }
 
     pub fn nothing() -> &'static Self {
-        static NOTHING: Projection =
-            Projection { whole: false, keys: Table::new(), items: None, any_key: false, peeks: false };
+        static NOTHING: Projection = Projection {
+            whole: false,
+            keys: Table::new(),
+            items: None,
+            any_key: false,
+            peeks: false,
+        };
         &NOTHING
     }
 
     /// `projection` of each element of a list.
     pub fn of_items(projection: Self) -> Self {
-        Self { items: Some(Box::new(projection)), ..Self::default() }
+        Self {
+            items: Some(Box::new(projection)),
+            ..Self::default()
+        }
     }
 
     /// Whether the type alone is needed.
@@ -48,7 +62,11 @@ impl Projection {
     /// What is needed of each element of a list.
     #[inline]
     pub fn of_element(&self) -> Option<&Self> {
-        if self.whole { Some(self) } else { self.items.as_deref() }
+        if self.whole {
+            Some(self)
+        } else {
+            self.items.as_deref()
+        }
     }
 
     /// What is needed of every value of a map, unless only some keys are.
@@ -67,7 +85,9 @@ impl Projection {
             return;
         }
         for (key, projection) in other.keys.iter() {
-            self.keys.get_or_insert_with(key, Self::default).add(projection);
+            self.keys
+                .get_or_insert_with(key, Self::default)
+                .add(projection);
         }
         if let Some(projection) = &other.items {
             self.items.get_or_insert_default().add(projection);
@@ -78,7 +98,14 @@ impl Projection {
 
     /// The number of nodes in this tree.
     pub fn size(&self) -> usize {
-        1 + self.keys.iter().map(|(_, projection)| projection.size()).sum::<usize>()
-            + self.items.as_ref().map_or(0, |projection| projection.size())
+        1 + self
+            .keys
+            .iter()
+            .map(|(_, projection)| projection.size())
+            .sum::<usize>()
+            + self
+                .items
+                .as_ref()
+                .map_or(0, |projection| projection.size())
     }
 }

@@ -18,7 +18,9 @@ impl ToValue for Json {
             Json::Number(number) => match (number.as_i64(), number.as_u64()) {
                 (Some(int), _) => Value::Int(int),
                 (_, Some(int)) => Value::from(int),
-                _ => number.as_f64().map_or(f64::INFINITY.to_value(), Value::Float),
+                _ => number
+                    .as_f64()
+                    .map_or(f64::INFINITY.to_value(), Value::Float),
             },
             Json::String(text) => Value::Str(text),
             Json::Array(_) => Value::List(List::new(self)),
@@ -34,7 +36,8 @@ pub(super) fn step<'a>(json: &'a Json, key: &Key) -> Option<&'a Json> {
         return lookup(object, key);
     }
     std::hint::cold_path();
-    json.as_array().and_then(|items| items.get(key.position_in(items.len())?))
+    json.as_array()
+        .and_then(|items| items.get(key.position_in(items.len())?))
 }
 
 /// Looks `key` up, first at the position where it was last found. In a small map that is faster than the map's own
@@ -54,7 +57,10 @@ fn search<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
     if object.len() > SCANNED {
         return object.get(key.name()?);
     }
-    let (at, (_, value)) = object.iter().enumerate().find(|(_, (name, _))| key.is(name))?;
+    let (at, (_, value)) = object
+        .iter()
+        .enumerate()
+        .find(|(_, (name, _))| key.is(name))?;
     key.remember(at);
     Some(value)
 }
@@ -83,7 +89,10 @@ impl HostMap for Object {
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
-        Box::new(self.iter().map(|(key, value)| (key.as_str(), value.to_value())))
+        Box::new(
+            self.iter()
+                .map(|(key, value)| (key.as_str(), value.to_value())),
+        )
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {

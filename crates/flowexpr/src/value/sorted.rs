@@ -25,8 +25,10 @@ impl Data {
                 Self::list(list.iter().map(|item| item.sorted_within(levels - 1)))
             }
             Self::Map(map) if !self.is_sorted_within(levels) => {
-                let mut entries: Vec<_> =
-                    map.iter().map(|(key, value)| (key, value.sorted_within(levels - 1))).collect();
+                let mut entries: Vec<_> = map
+                    .iter()
+                    .map(|(key, value)| (key, value.sorted_within(levels - 1)))
+                    .collect();
                 entries.sort_unstable_by(|left, right| key_order::utf16(left.0, right.0));
                 map.with_entries(entries)
             }
@@ -36,13 +38,16 @@ impl Data {
 
     /// Whether the top `levels` levels are sorted already. Each list and map caches its answer.
     fn is_sorted_within(&self, levels: usize) -> bool {
-        let Some(levels) = levels.checked_sub(1) else { return true };
+        let Some(levels) = levels.checked_sub(1) else {
+            return true;
+        };
         match self {
-            Self::List(list) => {
-                *list.has_sorted_keys.get_or_init(|| list.iter().all(|item| item.is_sorted_within(levels)))
-            }
+            Self::List(list) => *list
+                .has_sorted_keys
+                .get_or_init(|| list.iter().all(|item| item.is_sorted_within(levels))),
             Self::Map(map) => *map.has_sorted_keys.get_or_init(|| {
-                map.iter().is_sorted_by(|left, right| key_order::utf16(left.0, right.0).is_le())
+                map.iter()
+                    .is_sorted_by(|left, right| key_order::utf16(left.0, right.0).is_le())
                     && map.iter().all(|(_, value)| value.is_sorted_within(levels))
             }),
             _ => true,

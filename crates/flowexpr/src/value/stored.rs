@@ -8,8 +8,9 @@ use bumpalo::Bump;
 
 use super::unlisted::StoredUnlisted;
 use super::{
-    BigInt, DataRef, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name, Projection, SharedOpaque,
-    Table, Timestamp, ToValue, Unlisted, Value, data_exporter, equality, export, json,
+    BigInt, DataRef, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name,
+    Projection, SharedOpaque, Table, Timestamp, ToValue, Unlisted, Value, data_exporter, equality,
+    export, json,
 };
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -68,36 +69,65 @@ pub struct DataMap {
 impl Data {
     /// A list of `items`.
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::List(Arc::new(DataList { items: items.into_iter().collect(), ..DataList::default() }))
+        Self::List(Arc::new(DataList {
+            items: items.into_iter().collect(),
+            ..DataList::default()
+        }))
     }
 
     /// A map of `entries`. A repeated key keeps its first place and takes the last value.
     pub fn map<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Map(Arc::new(DataMap { table: entries.into_iter().collect(), ..DataMap::default() }))
+        Self::Map(Arc::new(DataMap {
+            table: entries.into_iter().collect(),
+            ..DataMap::default()
+        }))
     }
 
     /// As [`map`](Self::map), with members that can be read by name but are never listed.
-    pub fn record<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
+    pub fn record<K: AsRef<str>>(
+        entries: impl IntoIterator<Item = (K, Self)>,
+        unlisted: Unlisted<'_, Self>,
+    ) -> Self {
         let unlisted = (!unlisted.is_empty()).then(|| Box::new(StoredUnlisted::new(unlisted)));
-        Self::Map(Arc::new(DataMap::with_unlisted(entries.into_iter().collect(), unlisted)))
+        Self::Map(Arc::new(DataMap::with_unlisted(
+            entries.into_iter().collect(),
+            unlisted,
+        )))
     }
 
     /// As [`map`](Self::map), for keys that came from values.
     pub(crate) fn computed_map(entries: Vec<(&str, Self)>) -> Self {
         let table = entries.into_iter().collect();
-        Self::Map(Arc::new(DataMap { table, has_computed_keys: true, ..DataMap::default() }))
+        Self::Map(Arc::new(DataMap {
+            table,
+            has_computed_keys: true,
+            ..DataMap::default()
+        }))
     }
 
     /// As [`record`](Self::record), for keys that came from values.
-    pub(crate) fn computed_record(entries: Vec<(&str, Self)>, unlisted: Unlisted<'_, Self>) -> Self {
-        let map = DataMap::with_unlisted(entries.into_iter().collect(), Some(Box::new(StoredUnlisted::new(unlisted))));
-        Self::Map(Arc::new(DataMap { has_computed_keys: true, ..map }))
+    pub(crate) fn computed_record(
+        entries: Vec<(&str, Self)>,
+        unlisted: Unlisted<'_, Self>,
+    ) -> Self {
+        let map = DataMap::with_unlisted(
+            entries.into_iter().collect(),
+            Some(Box::new(StoredUnlisted::new(unlisted))),
+        );
+        Self::Map(Arc::new(DataMap {
+            has_computed_keys: true,
+            ..map
+        }))
     }
 
     /// A list that is a tuple. See [`HostList::is_tuple`] and [`HostList::field_names`].
     pub fn tuple(items: Vec<Self>, names: Vec<&str>) -> Self {
         let tuple = Some(names.into_iter().map(Box::from).collect());
-        Self::List(Arc::new(DataList { items, tuple, ..DataList::default() }))
+        Self::List(Arc::new(DataList {
+            items,
+            tuple,
+            ..DataList::default()
+        }))
     }
 
     /// Reads strict JSON. Integers stay exact and keys stay in order.
@@ -105,7 +135,12 @@ impl Data {
     /// # Errors
     /// `syntax` for malformed text, and `limit` past the default depth.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        Self::copy_of(&json::read(text, &Projection::WHOLE, &Limits::DEFAULT, &Bump::new())?)
+        Self::copy_of(&json::read(
+            text,
+            &Projection::WHOLE,
+            &Limits::DEFAULT,
+            &Bump::new(),
+        )?)
     }
 
     /// As [`from_json`](Self::from_json), for bytes that should be UTF-8.
@@ -125,7 +160,10 @@ impl Data {
     /// As [`copy_of`](Self::copy_of), with a `limit` error for a copy of more than about `bytes`.
     #[doc(hidden)]
     pub fn copy_within(value: &(impl ToValue + ?Sized), bytes: usize) -> Result<Self, Error> {
-        let limits = Limits { result_bytes: bytes, ..Limits::DEFAULT };
+        let limits = Limits {
+            result_bytes: bytes,
+            ..Limits::DEFAULT
+        };
         export(value.to_value(), &mut data_exporter(true), false, &limits)
     }
 
@@ -141,17 +179,29 @@ impl Data {
     #[doc(hidden)]
     pub fn to_json_text_with_points(&self) -> Result<String, Error> {
         use super::print::{JSON, PrintStyle, write_pointed_float};
-        PrintStyle { float: write_pointed_float::<15>, ..JSON }.print(self.to_value())
+        PrintStyle {
+            float: write_pointed_float::<15>,
+            ..JSON
+        }
+        .print(self.to_value())
     }
 
     /// The value under `key`, if this is a map that has it.
     pub fn get(&self, key: &str) -> Option<&Self> {
-        if let Self::Map(map) = self { map.get(key) } else { None }
+        if let Self::Map(map) = self {
+            map.get(key)
+        } else {
+            None
+        }
     }
 
     /// The text of a string.
     pub fn as_str(&self) -> Option<&str> {
-        if let Self::Str(text) = self { Some(text) } else { None }
+        if let Self::Str(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Follows one key into a map or a list.
@@ -161,7 +211,11 @@ impl Data {
             return map.lookup(key);
         }
         std::hint::cold_path();
-        if let Self::List(list) = self { list.get(List::new(list).position_of(key, list.len())?) } else { None }
+        if let Self::List(list) = self {
+            list.get(List::new(list).position_of(key, list.len())?)
+        } else {
+            None
+        }
     }
 
     /// Reads an int or a float as a float.
@@ -188,7 +242,9 @@ impl DataMap {
 
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&Data> {
-        self.table.get(key).or_else(|| self.unlisted.as_ref()?.get(key, &self.table))
+        self.table
+            .get(key)
+            .or_else(|| self.unlisted.as_ref()?.get(key, &self.table))
     }
 
     #[inline(always)]
@@ -204,12 +260,17 @@ impl DataMap {
 
     /// The members that can be read by name alone. See [`HostMap::unlisted`].
     pub fn unlisted(&self) -> impl Iterator<Item = (&str, &Data)> {
-        self.unlisted.iter().flat_map(|unlisted| unlisted.members.iter())
+        self.unlisted
+            .iter()
+            .flat_map(|unlisted| unlisted.members.iter())
     }
 
     /// The value under `key`, unless that is an alias or an unlisted member.
     pub(crate) fn listed(&self, key: &str) -> Option<&Data> {
-        self.table.get(key).filter(|_| self.hidden().is_none_or(|hidden| hidden.members.get(key).is_none()))
+        self.table.get(key).filter(|_| {
+            self.hidden()
+                .is_none_or(|hidden| hidden.members.get(key).is_none())
+        })
     }
 
     /// All that the map has besides its entries.
@@ -219,15 +280,28 @@ impl DataMap {
 
     /// A map of `entries` that keeps what this one does not list.
     #[doc(hidden)]
-    pub fn with_entries<K: AsRef<str>>(&self, entries: impl IntoIterator<Item = (K, Data)>) -> Data {
+    pub fn with_entries<K: AsRef<str>>(
+        &self,
+        entries: impl IntoIterator<Item = (K, Data)>,
+    ) -> Data {
         let map = Self::with_unlisted(entries.into_iter().collect(), self.unlisted.clone());
-        Data::Map(Arc::new(Self { has_computed_keys: self.has_computed_keys, ..map }))
+        Data::Map(Arc::new(Self {
+            has_computed_keys: self.has_computed_keys,
+            ..map
+        }))
     }
 
     fn with_unlisted(mut table: Table<Data>, unlisted: Option<Box<StoredUnlisted>>) -> Self {
         // A name reads the unlisted member, and the listed entry of that name is only what is shown of it.
-        unlisted.iter().flat_map(|unlisted| unlisted.members.keys()).for_each(|key| table.shadow(key));
-        Self { table, unlisted, ..Self::default() }
+        unlisted
+            .iter()
+            .flat_map(|unlisted| unlisted.members.keys())
+            .for_each(|key| table.shadow(key));
+        Self {
+            table,
+            unlisted,
+            ..Self::default()
+        }
     }
 
     /// The entries in order.
@@ -251,7 +325,9 @@ impl DataMap {
             && self.unlisted.is_none()
             && other.unlisted.is_none()
             && self.len() <= KeyIndex::SCANNED
-            && pairs.clone().all(|((one, _), (other, _))| one.tag == other.tag && one.tag.is_exact());
+            && pairs
+                .clone()
+                .all(|((one, _), (other, _))| one.tag == other.tag && one.tag.is_exact());
         is_alike.then(|| pairs.map(|((name, one), (_, other))| (name.as_str(), one, other)))
     }
 
@@ -259,12 +335,21 @@ impl DataMap {
     pub(super) fn member_mut(&mut self, key: &str, make: impl FnOnce() -> Data) -> &mut Data {
         self.measure.take();
         self.has_sorted_keys.take();
-        let Some(StoredUnlisted { members, aliases, serialized }) = self.unlisted.as_deref_mut() else {
+        let Some(StoredUnlisted {
+            members,
+            aliases,
+            serialized,
+        }) = self.unlisted.as_deref_mut()
+        else {
             return self.table.get_or_insert_with(key, make);
         };
         *serialized = None;
         let key = aliases.get(key).map_or(key, |own| own);
-        let table = if members.get(key).is_some() { members } else { &mut self.table };
+        let table = if members.get(key).is_some() {
+            members
+        } else {
+            &mut self.table
+        };
         table.get_or_insert_with(key, make)
     }
 }
@@ -339,15 +424,25 @@ impl HostMap for Arc<DataMap> {
     }
 
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
-        DataMap::unlisted(self).map(|(key, value)| (key, value.to_value())).collect()
+        DataMap::unlisted(self)
+            .map(|(key, value)| (key, value.to_value()))
+            .collect()
     }
 
     fn aliases(&self) -> Vec<(&str, &str)> {
-        self.unlisted.iter().flat_map(|unlisted| unlisted.aliases.iter()).map(|(alias, key)| (alias, &**key)).collect()
+        self.unlisted
+            .iter()
+            .flat_map(|unlisted| unlisted.aliases.iter())
+            .map(|(alias, key)| (alias, &**key))
+            .collect()
     }
 
     fn serialized(&self) -> Option<Value<'_>> {
-        self.unlisted.as_ref()?.serialized.as_ref().map(Data::to_value)
+        self.unlisted
+            .as_ref()?
+            .serialized
+            .as_ref()
+            .map(Data::to_value)
     }
 
     fn stored(&self) -> Option<&Self> {
@@ -381,7 +476,11 @@ impl From<i64> for Data {
 
 impl From<u64> for Data {
     fn from(int: u64) -> Self {
-        if let Value::BigInt(big) = Value::from(int) { Self::BigInt(big) } else { Self::Int(int as i64) }
+        if let Value::BigInt(big) = Value::from(int) {
+            Self::BigInt(big)
+        } else {
+            Self::Int(int as i64)
+        }
     }
 }
 
@@ -395,7 +494,13 @@ impl From<f64> for Data {
 impl PartialEq for Data {
     fn eq(&self, other: &Self) -> bool {
         let mut meter = Meter::unmetered(&Limits::DEFAULT);
-        equality::equal(self.to_value(), other.to_value(), equality::exact, &mut meter).unwrap_or(false)
+        equality::equal(
+            self.to_value(),
+            other.to_value(),
+            equality::exact,
+            &mut meter,
+        )
+        .unwrap_or(false)
     }
 }
 
@@ -421,14 +526,20 @@ impl Data {
             (Self::BigInt(one), Self::BigInt(other)) => one == other,
             (Self::Float(one), Self::Float(other)) => one.to_bits() == other.to_bits(),
             (Self::List(one), Self::List(other)) => {
-                one.len() == other.len() && one.iter().zip(other.iter()).all(|(one, other)| one.is_identical_to(other))
+                one.len() == other.len()
+                    && one
+                        .iter()
+                        .zip(other.iter())
+                        .all(|(one, other)| one.is_identical_to(other))
             }
             (Self::Map(one), Self::Map(other)) => {
                 let mut pairs = one.iter().zip(other.iter());
-                one.len() == other.len() && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_identical_to(other.1))
+                one.len() == other.len()
+                    && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_identical_to(other.1))
             }
             (Self::Opaque(one), Self::Opaque(other)) => {
-                Arc::ptr_eq(one, other) || (one.handle().is_some() && one.handle() == other.handle())
+                Arc::ptr_eq(one, other)
+                    || (one.handle().is_some() && one.handle() == other.handle())
             }
             _ => self == other,
         }

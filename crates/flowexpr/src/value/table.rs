@@ -22,9 +22,16 @@ impl KeyIndex {
 
 impl<A: Allocator> KeyIndex<A> {
     /// Indexes the first `count` keys, with space for `capacity` of them.
-    pub fn new<'k>(count: usize, capacity: usize, key_at: impl Fn(usize) -> &'k str + Copy, allocator: A) -> Self {
-        let mut index =
-            Self { positions: HashTable::with_capacity_in(capacity, allocator), seed: RandomState::default() };
+    pub fn new<'k>(
+        count: usize,
+        capacity: usize,
+        key_at: impl Fn(usize) -> &'k str + Copy,
+        allocator: A,
+    ) -> Self {
+        let mut index = Self {
+            positions: HashTable::with_capacity_in(capacity, allocator),
+            seed: RandomState::default(),
+        };
         (0..count).for_each(|_| index.push(key_at));
         index
     }
@@ -37,7 +44,9 @@ impl<A: Allocator> KeyIndex<A> {
     }
 
     pub fn find<'k>(&self, key: &str, key_at: impl Fn(usize) -> &'k str) -> Option<usize> {
-        self.positions.find(self.seed.hash_one(key), |&at| key_at(at as usize) == key).map(|&at| at as usize)
+        self.positions
+            .find(self.seed.hash_one(key), |&at| key_at(at as usize) == key)
+            .map(|&at| at as usize)
     }
 }
 
@@ -52,7 +61,11 @@ pub(crate) struct Table<T> {
 
 impl<T> Table<T> {
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), index: None, lengths: 0 }
+        Self {
+            entries: Vec::new(),
+            index: None,
+            lengths: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -64,7 +77,9 @@ impl<T> Table<T> {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &T)> {
-        self.entries.iter().map(|(name, value)| (name.as_str(), value))
+        self.entries
+            .iter()
+            .map(|(name, value)| (name.as_str(), value))
     }
 
     pub fn entries(&self) -> &[(Name, T)] {
@@ -85,15 +100,16 @@ impl<T> Table<T> {
     fn position(&self, tag: Tag, key: &str) -> Option<usize> {
         match &self.index {
             None => self.entries.iter().position(|(name, _)| name.is(tag, key)),
-            Some(index) => {
-                index.find(key, |at| self.entries[at].0.as_str()).filter(|&at| self.entries[at].0.tag == tag)
-            }
+            Some(index) => index
+                .find(key, |at| self.entries[at].0.as_str())
+                .filter(|&at| self.entries[at].0.tag == tag),
         }
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn get(&self, key: &str) -> Option<&T> {
-        self.position(Tag::of(key), key).map(|at| &self.entries[at].1)
+        self.position(Tag::of(key), key)
+            .map(|at| &self.entries[at].1)
     }
 
     /// Looks `key` up, first at the positions where it was found before.
@@ -103,13 +119,17 @@ impl<T> Table<T> {
             return Some(value);
         }
         std::hint::cold_path();
-        self.hinted(key, key.former_hint()).or_else(|| self.search(key))
+        self.hinted(key, key.former_hint())
+            .or_else(|| self.search(key))
     }
 
     /// The value at position `hint`, if that entry has the short name of `key`.
     #[inline(always)]
     fn hinted(&self, key: &Key, hint: usize) -> Option<&T> {
-        self.entries.get(hint).filter(|(name, _)| name.tag == key.exact_tag).map(|(_, value)| value)
+        self.entries
+            .get(hint)
+            .filter(|(name, _)| name.tag == key.exact_tag)
+            .map(|(_, value)| value)
     }
 
     /// Looks `key` up after both hints have missed. In a small table a short name needs only its tag compared.
@@ -117,7 +137,10 @@ impl<T> Table<T> {
     fn search(&self, key: &Key) -> Option<&T> {
         let text = key.name().filter(|text| self.may_have(text.len()))?;
         if self.index.is_none() && text.len() < Tag::LONG as usize {
-            let at = self.entries.iter().position(|(name, _)| name.tag == key.exact_tag)?;
+            let at = self
+                .entries
+                .iter()
+                .position(|(name, _)| name.tag == key.exact_tag)?;
             key.remember(at);
             return Some(&self.entries[at].1);
         }
@@ -140,7 +163,9 @@ impl<T> Table<T> {
 
     /// The value under `key`, which `make` gives if the key is new.
     pub fn get_or_insert_with(&mut self, key: &str, make: impl FnOnce() -> T) -> &mut T {
-        let at = self.position(Tag::of(key), key).unwrap_or_else(|| self.push(key, make()));
+        let at = self
+            .position(Tag::of(key), key)
+            .unwrap_or_else(|| self.push(key, make()));
         &mut self.entries[at].1
     }
 
@@ -170,7 +195,12 @@ impl<T> Table<T> {
         match &mut self.index {
             Some(index) => index.push(key_at),
             None if self.entries.len() > KeyIndex::SCANNED => {
-                self.index = Some(Box::new(KeyIndex::new(self.entries.len(), self.entries.capacity(), key_at, Global)));
+                self.index = Some(Box::new(KeyIndex::new(
+                    self.entries.len(),
+                    self.entries.capacity(),
+                    key_at,
+                    Global,
+                )));
             }
             None => {}
         }
@@ -187,7 +217,11 @@ impl<T> Default for Table<T> {
 impl<K: AsRef<str>, T> FromIterator<(K, T)> for Table<T> {
     fn from_iter<I: IntoIterator<Item = (K, T)>>(entries: I) -> Self {
         let entries = entries.into_iter();
-        let mut table = Self { entries: Vec::with_capacity(entries.size_hint().0), index: None, lengths: 0 };
+        let mut table = Self {
+            entries: Vec::with_capacity(entries.size_hint().0),
+            index: None,
+            lengths: 0,
+        };
         for (key, value) in entries {
             table.insert(key.as_ref(), value);
         }

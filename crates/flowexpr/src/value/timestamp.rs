@@ -37,15 +37,26 @@ impl Timestamp {
         // A billion is 2^9 × 5^9, and after the shift a division of 64 bits will do.
         let scaled = i64::try_from(unix_nanos >> 9).map_err(|_| Self::out_of_range())?;
         let seconds = scaled.div_euclid(5_i64.pow(9));
-        Self::of_parts(seconds, (unix_nanos - i128::from(seconds) * NANOS) as u32, offset_minutes)
+        Self::of_parts(
+            seconds,
+            (unix_nanos - i128::from(seconds) * NANOS) as u32,
+            offset_minutes,
+        )
     }
 
     #[inline]
     fn of_parts(seconds: i64, nanos: u32, offset_minutes: i16) -> Result<Self, Error> {
-        if offset_minutes.unsigned_abs() >= 24 * 60 || !YEARS.contains(&(seconds + i64::from(offset_minutes) * 60)) {
+        if offset_minutes.unsigned_abs() >= 24 * 60
+            || !YEARS.contains(&(seconds + i64::from(offset_minutes) * 60))
+        {
             return Err(Self::out_of_range());
         }
-        Ok(Self { seconds, nanos, offset_minutes, zone: None })
+        Ok(Self {
+            seconds,
+            nanos,
+            offset_minutes,
+            zone: None,
+        })
     }
 
     #[inline]
@@ -86,22 +97,34 @@ impl Timestamp {
     }
 
     pub(crate) fn from_local(local: DateTime, offset_minutes: i16) -> Result<Self, Error> {
-        Self::new(local.duration_since(EPOCH).as_nanos() - i128::from(offset_minutes) * 60 * NANOS, offset_minutes)
+        Self::new(
+            local.duration_since(EPOCH).as_nanos() - i128::from(offset_minutes) * 60 * NANOS,
+            offset_minutes,
+        )
     }
 
     /// The date and time on the clock at its own offset.
     pub(crate) fn local(self) -> DateTime {
-        EPOCH.saturating_add(SignedDuration::new(self.seconds + i64::from(self.offset_minutes) * 60, self.nanos as i32))
+        EPOCH.saturating_add(SignedDuration::new(
+            self.seconds + i64::from(self.offset_minutes) * 60,
+            self.nanos as i32,
+        ))
     }
 
     /// Whether `text` begins with a date and a time of day, whatever follows.
     #[inline]
     pub(crate) fn resembled_by(text: &str) -> bool {
-        let Some(start) = text.as_bytes().first_chunk::<16>() else { return false };
+        let Some(start) = text.as_bytes().first_chunk::<16>() else {
+            return false;
+        };
         // `slack` is how far each byte may lie above the pattern. Without an early exit, all are compared at once.
-        let (pattern, slack) = (b"0000-00-00T00:00", [9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 255, 9, 9, 0, 9, 9]);
-        (0..16).fold(true, |fits, at| fits & (start[at].wrapping_sub(pattern[at]) <= slack[at]))
-            && matches!(start[10], b'T' | b't' | b' ')
+        let (pattern, slack) = (
+            b"0000-00-00T00:00",
+            [9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 255, 9, 9, 0, 9, 9],
+        );
+        (0..16).fold(true, |fits, at| {
+            fits & (start[at].wrapping_sub(pattern[at]) <= slack[at])
+        }) && matches!(start[10], b'T' | b't' | b' ')
     }
 
     /// Parses RFC 3339, where a space may stand for the `T`. Digits beyond nanoseconds are dropped.
@@ -112,24 +135,38 @@ impl Timestamp {
             return None;
         }
         let two_digits = |at: usize| match bytes.get(at..at + 2)? {
-            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => Some(((tens - b'0') * 10 + (ones - b'0')) as i8),
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                Some(((tens - b'0') * 10 + (ones - b'0')) as i8)
+            }
             _ => None,
         };
         let second = two_digits(17)?;
         let (mut end, mut nanos) = (19, 0);
         if bytes.get(end) == Some(&b'.') {
-            let digits = bytes[20..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let digits = bytes[20..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit())
+                .count();
             if digits == 0 {
                 return None;
             }
             end += 1 + digits;
-            nanos = (0..9).fold(0, |sum, at| sum * 10 + if at < digits { i32::from(bytes[20 + at] - b'0') } else { 0 });
+            nanos = (0..9).fold(0, |sum, at| {
+                sum * 10
+                    + if at < digits {
+                        i32::from(bytes[20 + at] - b'0')
+                    } else {
+                        0
+                    }
+            });
         }
         let offset = match bytes[end..] {
             [b'Z' | b'z'] => 0,
             [sign @ (b'+' | b'-'), _, _, b':', _, _] => {
-                let (hours, minutes) =
-                    (two_digits(end + 1).filter(|&h| h < 24)?, two_digits(end + 4).filter(|&m| m < 60)?);
+                let (hours, minutes) = (
+                    two_digits(end + 1).filter(|&h| h < 24)?,
+                    two_digits(end + 4).filter(|&m| m < 60)?,
+                );
                 (i16::from(hours) * 60 + i16::from(minutes)) * if sign == b'-' { -1 } else { 1 }
             }
             _ => return None,
@@ -141,7 +178,12 @@ impl Timestamp {
         let seconds = 86_400 * days_since_epoch(Date::new(year, known(5), known(8)).ok()?)
             + 60 * (60 * i64::from(time.hour()) + i64::from(time.minute()) - i64::from(offset))
             + i64::from(second);
-        Some(Self { seconds, nanos: nanos as u32, offset_minutes: offset, zone: None })
+        Some(Self {
+            seconds,
+            nanos: nanos as u32,
+            offset_minutes: offset,
+            zone: None,
+        })
     }
 }
 
@@ -149,8 +191,12 @@ impl Timestamp {
 /// years, so that no year is negative.
 #[inline]
 fn days_since_epoch(date: Date) -> i64 {
-    let (year, month) = ((date.year() + 400) as u32 - u32::from(date.month() < 3), (date.month() + 9) as u32 % 12);
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date.day() as u32;
+    let (year, month) = (
+        (date.year() + 400) as u32 - u32::from(date.month() < 3),
+        (date.month() + 9) as u32 % 12,
+    );
+    let days =
+        365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date.day() as u32;
     i64::from(days) - 865_566
 }
 
@@ -173,7 +219,13 @@ impl fmt::Display for Timestamp {
         let minutes = self.offset_minutes.abs();
         match self.offset_minutes {
             0 => f.write_str("Z"),
-            offset => write!(f, "{}{:02}:{:02}", if offset < 0 { '-' } else { '+' }, minutes / 60, minutes % 60),
+            offset => write!(
+                f,
+                "{}{:02}:{:02}",
+                if offset < 0 { '-' } else { '+' },
+                minutes / 60,
+                minutes % 60
+            ),
         }
     }
 }

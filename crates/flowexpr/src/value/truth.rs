@@ -6,7 +6,11 @@ use super::Value;
 use crate::error::Error;
 
 /// Counts null, zero and every empty string, list or map as false.
-pub(crate) fn by_emptiness(value: Value<'_>, asker: &'static str, position: usize) -> Result<bool, Error> {
+pub(crate) fn by_emptiness(
+    value: Value<'_>,
+    asker: &'static str,
+    position: usize,
+) -> Result<bool, Error> {
     match value {
         Value::List(list) => Ok(!list.is_empty()),
         Value::Map(map) => Ok(!map.has_no_members()),
@@ -15,7 +19,11 @@ pub(crate) fn by_emptiness(value: Value<'_>, asker: &'static str, position: usiz
 }
 
 /// Null, no value, zero and the empty string are false. Every list and map is true.
-pub(crate) fn as_in_javascript(value: Value<'_>, _asker: &'static str, _position: usize) -> Result<bool, Error> {
+pub(crate) fn as_in_javascript(
+    value: Value<'_>,
+    _asker: &'static str,
+    _position: usize,
+) -> Result<bool, Error> {
     Ok(match value.usable()? {
         Value::Absent | Value::Null => false,
         Value::Bool(bool) => bool,

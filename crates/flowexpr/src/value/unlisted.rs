@@ -20,7 +20,11 @@ impl<T> Unlisted<'_, T> {
 
 impl<T> Default for Unlisted<'_, T> {
     fn default() -> Self {
-        Self { members: Vec::new(), aliases: Vec::new(), serialized: None }
+        Self {
+            members: Vec::new(),
+            aliases: Vec::new(),
+            serialized: None,
+        }
     }
 }
 
@@ -33,16 +37,36 @@ pub(super) struct StoredUnlisted {
 }
 
 impl StoredUnlisted {
-    pub fn new(Unlisted { members, aliases, serialized }: Unlisted<'_, Data>) -> Self {
-        let aliases = aliases.into_iter().map(|(alias, key)| (alias, key.into())).collect();
-        Self { members: members.into_iter().collect(), aliases, serialized }
+    pub fn new(
+        Unlisted {
+            members,
+            aliases,
+            serialized,
+        }: Unlisted<'_, Data>,
+    ) -> Self {
+        let aliases = aliases
+            .into_iter()
+            .map(|(alias, key)| (alias, key.into()))
+            .collect();
+        Self {
+            members: members.into_iter().collect(),
+            aliases,
+            serialized,
+        }
     }
 
     /// Finds an unlisted member by its key, or any member by an alias. The caller has already searched `listed`.
     pub fn get<'d>(&'d self, key: &str, listed: &'d Table<Data>) -> Option<&'d Data> {
-        let by_alias = || self.aliases.get(key).and_then(|key| listed.get(key).or_else(|| self.members.get(key)));
-        let any_name =
-            || self.members.get("*").filter(|member| matches!(member, Data::Opaque(any) if any.is_property()));
+        let by_alias = || {
+            self.aliases
+                .get(key)
+                .and_then(|key| listed.get(key).or_else(|| self.members.get(key)))
+        };
+        let any_name = || {
+            self.members
+                .get("*")
+                .filter(|member| matches!(member, Data::Opaque(any) if any.is_property()))
+        };
         self.members.get(key).or_else(by_alias).or_else(any_name)
     }
 }

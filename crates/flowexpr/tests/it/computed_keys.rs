@@ -27,7 +27,14 @@ fn context() -> Value {
 }
 
 fn engine() -> Engine {
-    let same = Filter::new("host.same", Type::json(), [], Type::json(), 1, |input, _| Data::copy_of(&input));
+    let same = Filter::new(
+        "host.same",
+        Type::json(),
+        [],
+        Type::json(),
+        1,
+        |input, _| Data::copy_of(&input),
+    );
     Engine::new(Dialect::Flow).with_filter(same.unwrap())
 }
 
@@ -40,7 +47,11 @@ fn assert_hides_secrets(error: &Error) {
 #[test]
 fn a_miss_neither_lists_nor_suggests_them() {
     for map in COMPUTED {
-        for source in [format!("({map}).x"), format!("({map})['token_2']"), format!("[{map}] | map(it.token_2)")] {
+        for source in [
+            format!("({map}).x"),
+            format!("({map})['token_2']"),
+            format!("[{map}] | map(it.token_2)"),
+        ] {
             let program = engine().expression(&source).unwrap();
             assert_hides_secrets(&program.eval(&context()).unwrap_err());
             assert_hides_secrets(&program.eval(&context().to_string()).unwrap_err());
@@ -50,15 +61,23 @@ fn a_miss_neither_lists_nor_suggests_them() {
 
 #[test]
 fn they_stay_values_in_the_context_of_a_later_program() {
-    let first = engine().expression("{steps: users | from_entries}").unwrap();
+    let first = engine()
+        .expression("{steps: users | from_entries}")
+        .unwrap();
     let (context, scratch) = (context(), Scratch::new());
     let result = first.run(&context, &scratch).result.unwrap();
     let shared = first.to_shared_data(result, &mut SharedStrings::default(), &Limits::default());
     let copies = [first.to_data(result).unwrap(), shared.unwrap()];
     for dialect in [Dialect::Flow, Dialect::Lemonade, Dialect::Pyconveyor] {
-        let source = if dialect == Dialect::Lemonade { "${steps.token_2}" } else { "steps.token_2" };
+        let source = if dialect == Dialect::Lemonade {
+            "${steps.token_2}"
+        } else {
+            "steps.token_2"
+        };
         let later = Engine::new(dialect).expression(source).unwrap();
-        copies.iter().for_each(|copy| assert_hides_secrets(&later.eval(copy).unwrap_err()));
+        copies
+            .iter()
+            .for_each(|copy| assert_hides_secrets(&later.eval(copy).unwrap_err()));
     }
 }
 
@@ -70,8 +89,16 @@ fn the_keys_of_the_host_and_of_literals_are_still_suggested() {
         "{colour: own}.color",
         "([own] | group_by('a')).a[0].color",
     ] {
-        let error = engine().expression(source).unwrap().eval(&context().to_string()).unwrap_err();
-        assert_eq!(error.diagnostic().help, ["did you mean `colour`?"], "{source}");
+        let error = engine()
+            .expression(source)
+            .unwrap()
+            .eval(&context().to_string())
+            .unwrap_err();
+        assert_eq!(
+            error.diagnostic().help,
+            ["did you mean `colour`?"],
+            "{source}"
+        );
     }
 }
 
@@ -86,23 +113,51 @@ fn a_misfit_names_only_the_keys_that_the_type_or_the_host_does() {
         json!({"allOf": [{"additionalProperties": "bool"}]}),
     ];
     for ty in types.iter().map(|ty| Type::new(ty).unwrap()) {
-        let takes = Filter::new("host.takes", ty.clone(), [], Type::json(), 1, |_, _| Ok(Data::Null)).unwrap();
+        let takes = Filter::new("host.takes", ty.clone(), [], Type::json(), 1, |_, _| {
+            Ok(Data::Null)
+        })
+        .unwrap();
         for map in COMPUTED {
             let returned = engine().with_returns(ty.clone()).expression(map);
-            let passed = engine().with_filter(takes.clone()).expression(&format!("{map} | host.takes"));
+            let passed = engine()
+                .with_filter(takes.clone())
+                .expression(&format!("{map} | host.takes"));
             for program in [returned, passed] {
-                assert_hides_secrets(&program.and_then(|program| program.eval(&context())).unwrap_err());
+                assert_hides_secrets(
+                    &program
+                        .and_then(|program| program.eval(&context()))
+                        .unwrap_err(),
+                );
             }
         }
     }
-    let error = engine().with_returns(Type::parse("map[string, bool]").unwrap()).expression("own").unwrap();
-    assert!(error.eval(&context().to_string()).unwrap_err().message().contains("`colour`"));
+    let error = engine()
+        .with_returns(Type::parse("map[string, bool]").unwrap())
+        .expression("own")
+        .unwrap();
+    assert!(
+        error
+            .eval(&context().to_string())
+            .unwrap_err()
+            .message()
+            .contains("`colour`")
+    );
 }
 
 #[test]
 fn they_stay_values_when_the_map_is_converted() {
     let floats = Type::parse("map[string, float]").unwrap();
-    let same = Filter::new("host.floats", floats, [], Type::json(), 1, |input, _| Data::copy_of(&input)).unwrap();
+    let same = Filter::new("host.floats", floats, [], Type::json(), 1, |input, _| {
+        Data::copy_of(&input)
+    })
+    .unwrap();
     let source = "([{key: users[0].key, value: 1}] | from_entries | host.floats).x";
-    assert_hides_secrets(&engine().with_filter(same).expression(source).unwrap().eval(&context()).unwrap_err());
+    assert_hides_secrets(
+        &engine()
+            .with_filter(same)
+            .expression(source)
+            .unwrap()
+            .eval(&context())
+            .unwrap_err(),
+    );
 }

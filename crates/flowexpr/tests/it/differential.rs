@@ -10,9 +10,14 @@ fn assert_agreement(engine: &Engine, dialect: Dialect) {
     let (mut rng, mut values) = (Rng::with_seed(1), 0);
     for _ in 0..PROGRAMS {
         let source = generate::expand(grammars::of(dialect), 'E', rng.usize(1..5), &mut rng);
-        let Ok(pair) = ProgramPair::compile(engine, |engine| engine.expression(&source)) else { continue };
+        let Ok(pair) = ProgramPair::compile(engine, |engine| engine.expression(&source)) else {
+            continue;
+        };
         for _ in 0..2 {
-            values += usize::from(pair.assert_agreement(&generate::context(&mut rng), &mut rng).is_ok());
+            values += usize::from(
+                pair.assert_agreement(&generate::context(&mut rng), &mut rng)
+                    .is_ok(),
+            );
         }
     }
     assert!(values > PROGRAMS, "only {values} runs gave a value");
@@ -27,5 +32,8 @@ fn in_every_dialect() {
 
 #[test]
 fn under_declared_types() {
-    assert_agreement(&Engine::new(Dialect::Flow).with_types([("input", grammars::input_type())]), Dialect::Flow);
+    assert_agreement(
+        &Engine::new(Dialect::Flow).with_types([("input", grammars::input_type())]),
+        Dialect::Flow,
+    );
 }

@@ -18,7 +18,9 @@ fn mended(dialect: Dialect, mode: Mode, written: &str) -> String {
             },
             Err(error) => error.diagnostic().clone(),
         };
-        let Some(fix) = &diagnostic.fix else { return diagnostic.render(None, false) };
+        let Some(fix) = &diagnostic.fix else {
+            return diagnostic.render(None, false);
+        };
         source.replace_range(fix.span.clone(), &fix.replacement);
     }
     source
@@ -27,22 +29,34 @@ fn mended(dialect: Dialect, mode: Mode, written: &str) -> String {
 const HABITS: &[(&str, &str)] = &[
     ("rows | map(x => x.sku)", r#"["b","a"]"#),
     ("rows | filter(lambda r: r.n > 2) | length", "1"),
-    ("rows.filter((r) => r.sku.toUpperCase() === 'A').map(r => ({k: r.n}))", r#"[{"k":5}]"#),
+    (
+        "rows.filter((r) => r.sku.toUpperCase() === 'A').map(r => ({k: r.n}))",
+        r#"[{"k":5}]"#,
+    ),
     ("rows.find(r => r.n > 2).sku", r#""a""#),
     ("s.trim().toLowerCase().length", "2"),
     ("xs.length > 2 && !xs.includes(n)", "true"),
     ("s | uppercase", r#"" AB ""#),
     ("m | tojson", r#""{\"a\":null}""#),
-    ("JSON.parse('[1]')[0] + Math.max(n, 2) + Object.keys(m).length", "9"),
+    (
+        "JSON.parse('[1]')[0] + Math.max(n, 2) + Object.keys(m).length",
+        "9",
+    ),
     ("Math.floor(n / 2)", "3"),
     ("re.findall('[a-z]', s)", r#"["b"]"#),
     ("'-'.join(xs)", r#""3-1-2""#),
     ("m.get('b', 4)", "4"),
-    ("sorted(rows, key=lambda r: r.n, reverse=True)[0].sku", r#""a""#),
+    (
+        "sorted(rows, key=lambda r: r.n, reverse=True)[0].sku",
+        r#""a""#,
+    ),
     ("sum(r.n for r in rows if r.n > 2)", "5"),
     ("[x * 2 for x in xs]", "[6,2,4]"),
     ("xs[1:] + xs[:1] + xs[::-1]", "[1,2,3,2,1,3]"),
-    ("rows | selectattr('sku', 'equalto', 'a') | map(attribute='n') | list", "[5]"),
+    (
+        "rows | selectattr('sku', 'equalto', 'a') | map(attribute='n') | list",
+        "[5]",
+    ),
     ("rows | sum(attribute='n')", "7"),
     ("n | max(9)", "9"),
     ("m.a is none and m.b is not defined and n is odd", "true"),
@@ -58,8 +72,12 @@ const HABITS: &[(&str, &str)] = &[
 #[test]
 fn fixes_lead_to_what_the_author_meant() {
     for dialect in [Dialect::Flow, Dialect::FlowCore] {
-        let results = HABITS.iter().map(|&(written, meant)| (written, mended(dialect, Mode::Expr, written), meant));
-        let wrong: Vec<_> = results.filter(|(_, result, meant)| result != meant).collect();
+        let results = HABITS
+            .iter()
+            .map(|&(written, meant)| (written, mended(dialect, Mode::Expr, written), meant));
+        let wrong: Vec<_> = results
+            .filter(|(_, result, meant)| result != meant)
+            .collect();
         assert!(wrong.is_empty(), "{dialect}: {wrong:#?}");
     }
 }
@@ -67,8 +85,14 @@ fn fixes_lead_to_what_the_author_meant() {
 #[test]
 fn a_block_is_a_warning_with_a_fix() {
     for (written, meant) in [
-        ("a {% if n > 9 %}b{% elif n > 1 %}c {{ n }}{% else %}d{% endif %}!", r#""a c 7!""#),
-        ("{%- for x in xs if x > 1 %}<{{ x }}>{% endfor %}", r#""<3><2>""#),
+        (
+            "a {% if n > 9 %}b{% elif n > 1 %}c {{ n }}{% else %}d{% endif %}!",
+            r#""a c 7!""#,
+        ),
+        (
+            "{%- for x in xs if x > 1 %}<{{ x }}>{% endfor %}",
+            r#""<3><2>""#,
+        ),
         ("{ % %} {{ '{% x %}' }}", "no fault"),
     ] {
         assert_eq!(mended(Dialect::Flow, Mode::Text, written), meant);
@@ -79,9 +103,22 @@ fn a_block_is_a_warning_with_a_fix() {
 fn a_habit_that_is_cut_short_has_a_valid_fix_or_none() {
     for (written, _) in HABITS {
         for (at, _) in written.char_indices() {
-            for source in [&written[..at], &written[at..], &format!("{}é{}", &written[..at], &written[at..])] {
-                let Err(error) = Engine::new(Dialect::Flow).expression(source) else { continue };
-                assert!(error.diagnostic().fix.iter().all(|fix| source.get(fix.span.clone()).is_some()), "{source}");
+            for source in [
+                &written[..at],
+                &written[at..],
+                &format!("{}é{}", &written[..at], &written[at..]),
+            ] {
+                let Err(error) = Engine::new(Dialect::Flow).expression(source) else {
+                    continue;
+                };
+                assert!(
+                    error
+                        .diagnostic()
+                        .fix
+                        .iter()
+                        .all(|fix| source.get(fix.span.clone()).is_some()),
+                    "{source}"
+                );
             }
         }
     }

@@ -33,13 +33,22 @@ fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
         "é",
     ];
     let engine = Engine::new(Dialect::Flow);
-    let projections = [engine.expression("[input.r.n, ctx.rows | map(it.s)]").unwrap()];
+    let projections = [engine
+        .expression("[input.r.n, ctx.rows | map(it.s)]")
+        .unwrap()];
     let (mut rng, mut accepted) = (Rng::with_seed(2), 0);
     for _ in 0..6_000 {
         let tree = generate::context(&mut rng);
-        let mut text = if rng.bool() { tree.to_string() } else { format!("{tree:#}") };
+        let mut text = if rng.bool() {
+            tree.to_string()
+        } else {
+            format!("{tree:#}")
+        };
         let start = text.ceil_char_boundary(rng.usize(1..text.len()));
-        text.replace_range(start..text.ceil_char_boundary(start + rng.usize(..3)), pieces[rng.usize(..pieces.len())]);
+        text.replace_range(
+            start..text.ceil_char_boundary(start + rng.usize(..3)),
+            pieces[rng.usize(..pieces.len())],
+        );
         accepted += usize::from(assert_read_like_serde_json(&text, &projections));
     }
     assert!(accepted > 500);
@@ -47,16 +56,30 @@ fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
 
 #[test]
 fn the_last_of_a_repeated_key_wins_also_when_projected() {
-    let program = Engine::new(Dialect::Flow).expression("a.x | default(0)").unwrap();
-    assert_eq!(program.eval(r#"{"a": {"x": 1}, "\u0061": {"y": 2}}"#).unwrap(), json!(0));
+    let program = Engine::new(Dialect::Flow)
+        .expression("a.x | default(0)")
+        .unwrap();
+    assert_eq!(
+        program
+            .eval(r#"{"a": {"x": 1}, "\u0061": {"y": 2}}"#)
+            .unwrap(),
+        json!(0)
+    );
 }
 
 #[test]
 fn a_fault_names_its_place() {
-    let error = Engine::new(Dialect::Flow).expression("1").unwrap().eval(&b"{\n \"a\": \"\xff\"}"[..]).unwrap_err();
+    let error = Engine::new(Dialect::Flow)
+        .expression("1")
+        .unwrap()
+        .eval(&b"{\n \"a\": \"\xff\"}"[..])
+        .unwrap_err();
     assert_eq!(
         (error.kind(), error.message()),
-        (ErrorKind::Syntax, "invalid JSON: bytes that are not UTF-8 at line 2, column 8")
+        (
+            ErrorKind::Syntax,
+            "invalid JSON: bytes that are not UTF-8 at line 2, column 8"
+        )
     );
 }
 

@@ -5,18 +5,30 @@ use serde_json::json;
 
 fn error(source: &str) -> Error {
     let context = json!({"input": {"xs": []}, "steps": {"a": {"output": {"note": 1}}}});
-    Engine::new(Dialect::Lwir).expression(source).and_then(|program| program.eval(&context)).unwrap_err()
+    Engine::new(Dialect::Lwir)
+        .expression(source)
+        .and_then(|program| program.eval(&context))
+        .unwrap_err()
 }
 
 #[test]
 fn a_miss_after_an_accessor_names_what_was_read() {
-    assert_eq!(error("steps.a.lastOutput.nte").message(), "`steps.a.lastOutput` has no key `nte`");
-    assert_eq!(error("steps.a.ouput").message(), "`steps.a` has no key `ouput`");
+    assert_eq!(
+        error("steps.a.lastOutput.nte").message(),
+        "`steps.a.lastOutput` has no key `nte`"
+    );
+    assert_eq!(
+        error("steps.a.ouput").message(),
+        "`steps.a` has no key `ouput`"
+    );
 }
 
 #[test]
 fn left_over_text_is_quoted_as_a_whole_word() {
-    assert_eq!(error("input.a and input.b").message(), "expected an operator or the end, found `and`");
+    assert_eq!(
+        error("input.a and input.b").message(),
+        "expected an operator or the end, found `and`"
+    );
 }
 
 #[test]
@@ -40,5 +52,10 @@ fn habits_from_other_languages_get_a_hint() {
 #[test]
 fn holes_are_found_without_regard_to_quotes() {
     let text = "{{{ a }}} {{}} '{{b}}' {{ '}' }}";
-    assert_eq!(lwir::holes(text).map(|hole| &text[hole]).collect::<Vec<_>>(), ["{{ a }}", "{{b}}"]);
+    assert_eq!(
+        lwir::holes(text)
+            .map(|hole| &text[hole])
+            .collect::<Vec<_>>(),
+        ["{{ a }}", "{{b}}"]
+    );
 }

@@ -66,7 +66,10 @@ fn verdicts() -> Vec<[Value; 3]> {
 fn every_assertion_holds() {
     for [schema, fitting, unfit] in verdicts() {
         for value in fitting.as_array().unwrap() {
-            assert!(ty(&schema).convert(value).is_ok(), "{schema} refuses {value}");
+            assert!(
+                ty(&schema).convert(value).is_ok(),
+                "{schema} refuses {value}"
+            );
         }
         for value in unfit.as_array().unwrap() {
             let kind = ty(&schema).convert(value).map_err(|error| error.kind());
@@ -80,8 +83,14 @@ fn a_written_schema_gives_the_verdicts_of_its_type() {
     for [schema, fitting, unfit] in verdicts() {
         let written = ty(&schema).to_schema();
         let fits = |value| Type::new(&written).unwrap().convert(value).is_ok();
-        assert!(fitting.as_array().unwrap().iter().all(fits), "{schema} became {written}");
-        assert!(!unfit.as_array().unwrap().iter().any(fits), "{schema} became {written}");
+        assert!(
+            fitting.as_array().unwrap().iter().all(fits),
+            "{schema} became {written}"
+        );
+        assert!(
+            !unfit.as_array().unwrap().iter().any(fits),
+            "{schema} became {written}"
+        );
     }
 }
 
@@ -97,27 +106,45 @@ fn a_written_schema_has_no_type_expression_and_keeps_its_descriptions() {
         "due": {"type": "string", "format": "date-time"}, "extra": {"description": "Anything"},
         "mail": {"format": "email", "type": ["string", "null"]}}, "required": ["score"], "additionalProperties": false});
     assert_eq!(ty(&review).to_schema().to_string(), expected.to_string());
-    assert_eq!(Type::list_of(ty(&review)).to_schema(), data(&json!({"type": "array", "items": expected})));
+    assert_eq!(
+        Type::list_of(ty(&review)).to_schema(),
+        data(&json!({"type": "array", "items": expected}))
+    );
 
     let tree = ty(&json!({"type": "array", "items": {"$ref": "#"}})).to_schema();
     let level = json!({"type": "array", "items": {"$ref": "#/$defs/type1"}});
-    assert_eq!(tree, data(&json!({"type": "array", "items": level["items"], "$defs": {"type1": level}})));
+    assert_eq!(
+        tree,
+        data(&json!({"type": "array", "items": level["items"], "$defs": {"type1": level}}))
+    );
 }
 
 #[test]
 fn an_example_fits_its_type() {
     for [schema, ..] in verdicts() {
-        let example = ty(&schema).example().unwrap_or_else(|| panic!("{schema} has no example"));
-        assert!(ty(&schema).convert(&example).is_ok(), "{schema} refuses {example}");
+        let example = ty(&schema)
+            .example()
+            .unwrap_or_else(|| panic!("{schema} has no example"));
+        assert!(
+            ty(&schema).convert(&example).is_ok(),
+            "{schema} refuses {example}"
+        );
     }
     let order = json!({"properties": {"id": {"pattern": r"^ORD-\d{4}$", "type": "string"}, "at": "timestamp",
         "tier": "enum[free, pro]", "qty": {"type": "integer", "minimum": 1, "nullable": true}, "next": false},
         "type": "object"});
-    let expected = json!({"id": "ORD-0000", "at": "2000-01-01T00:00:00Z", "tier": "free", "qty": 1});
+    let expected =
+        json!({"id": "ORD-0000", "at": "2000-01-01T00:00:00Z", "tier": "free", "qty": 1});
     assert_eq!(ty(&order).example().unwrap(), data(&expected));
-    assert_eq!(ty(&json!({"type": "integer", "minimum": 2, "maximum": 1})).example(), None);
+    assert_eq!(
+        ty(&json!({"type": "integer", "minimum": 2, "maximum": 1})).example(),
+        None
+    );
 
-    let huge = (0..8).fold(json!("int"), |items, _| json!({"type": "array", "items": items, "minItems": 1000}));
+    let huge = (0..8).fold(
+        json!("int"),
+        |items, _| json!({"type": "array", "items": items, "minItems": 1000}),
+    );
     assert_eq!(ty(&huge).example(), None);
 }
 
@@ -152,9 +179,17 @@ fn a_broken_assertion_is_named_and_the_value_is_not() {
     ] {
         assert_eq!(ty(&schema).convert(&value).unwrap_err().message(), message);
     }
-    let engine = Engine::new(Dialect::Flow).with_returns(ty(&json!({"additionalProperties": {"minItems": 2}})));
-    let error = engine.expression("us | group_by(it)").unwrap().eval(r#"{"us": ["tok-1"]}"#).unwrap_err();
-    assert_eq!(error.message(), "`[*]` in the result is a list that breaks `minItems: 2`");
+    let engine = Engine::new(Dialect::Flow)
+        .with_returns(ty(&json!({"additionalProperties": {"minItems": 2}})));
+    let error = engine
+        .expression("us | group_by(it)")
+        .unwrap()
+        .eval(r#"{"us": ["tok-1"]}"#)
+        .unwrap_err();
+    assert_eq!(
+        error.message(),
+        "`[*]` in the result is a list that breaks `minItems: 2`"
+    );
 }
 
 #[test]
@@ -164,20 +199,34 @@ fn a_container_is_judged_alike_in_json_text_and_not_when_a_path_passes_through()
     for (source, rows, expected) in [
         ("rows | length", json!([{"a": 1}, {"a": 2}]), Some("2")),
         ("rows | length", json!([{"a": 1}, {"a": 1}]), None),
-        ("rows | map(it.a)", json!([{"a": 1, "b": 1}, {"a": 1, "b": 2}]), Some("[1,1]")),
+        (
+            "rows | map(it.a)",
+            json!([{"a": 1, "b": 1}, {"a": 1, "b": 2}]),
+            Some("[1,1]"),
+        ),
         ("rows[0].a", json!([{"a": 1, "b": 1, "c": 1}]), Some("1")),
         ("rows[0] | length", json!([{"a": 1, "b": 1, "c": 1}]), None),
     ] {
         let (program, context) = (engine.expression(source).unwrap(), json!({"rows": rows}));
-        for result in [program.eval(&context), program.eval(context.to_string().as_str())] {
-            assert_eq!(result.ok().map(|value| value.to_string()).as_deref(), expected, "{source} on {context}");
+        for result in [
+            program.eval(&context),
+            program.eval(context.to_string().as_str()),
+        ] {
+            assert_eq!(
+                result.ok().map(|value| value.to_string()).as_deref(),
+                expected,
+                "{source} on {context}"
+            );
         }
     }
 }
 
 #[test]
 fn assertions_pay_fuel() {
-    let (text, numbers) = (json!("a".repeat(100_000)), json!((0..5_000).collect::<Vec<_>>()));
+    let (text, numbers) = (
+        json!("a".repeat(100_000)),
+        json!((0..5_000).collect::<Vec<_>>()),
+    );
     for (schema, value) in [
         (json!({"minLength": 1}), &text),
         (json!({"pattern": "b$|^a"}), &text),
@@ -185,7 +234,12 @@ fn assertions_pay_fuel() {
         (json!({"contains": {"const": 4_999}}), &numbers),
     ] {
         let engine = Engine::new(Dialect::Flow).with_types([("v", ty(&schema))]);
-        let test = |engine: &Engine| engine.condition("v != null").unwrap().test(&json!({"v": value}));
+        let test = |engine: &Engine| {
+            engine
+                .condition("v != null")
+                .unwrap()
+                .test(&json!({"v": value}))
+        };
         assert!(test(&engine).unwrap());
         let error = test(&engine.with_limits(Limits::default().with_fuel(2_000))).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Fuel, "{schema}");
@@ -219,29 +273,48 @@ fn what_cannot_be_checked_is_refused_and_migrates() {
     ]);
     for [stored, place, expected] in serde_json::from_value::<Vec<[Value; 3]>>(table).unwrap() {
         let error = Type::new(&stored).unwrap_err();
-        assert_eq!((error.kind(), json!(error.diagnostic().path.to_string())), (ErrorKind::Syntax, place));
+        assert_eq!(
+            (error.kind(), json!(error.diagnostic().path.to_string())),
+            (ErrorKind::Syntax, place)
+        );
         assert_eq!(Type::migrate(&data(&stored)), data(&expected));
         assert!(Type::new(&expected).is_ok(), "{expected}");
     }
-    for kept in [json!("list[int]"), json!({"type": "text"}), json!({"properties": {"pattern": {"const": {"a": 1}}}})] {
+    for kept in [
+        json!("list[int]"),
+        json!({"type": "text"}),
+        json!({"properties": {"pattern": {"const": {"a": 1}}}}),
+    ] {
         assert_eq!(Type::migrate(&data(&kept)), data(&kept));
     }
 }
 
 #[test]
 fn a_type_lists_its_secrets() {
-    let paths = |ty: Type| ty.secret_paths().iter().map(ToString::to_string).collect::<Vec<_>>();
-    let login = ty(&json!({"$defs": {"text": {"type": "string"}}, "properties": {
-        "user": {"$ref": "#/$defs/text"},
-        "key": {"$ref": "#/$defs/text", "writeOnly": true},
-        "pins": {"items": {"format": "password", "nullable": true}},
-        "shown": {"writeOnly": false},
-    }}));
+    let paths = |ty: Type| {
+        ty.secret_paths()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+    };
+    let login = ty(
+        &json!({"$defs": {"text": {"type": "string"}}, "properties": {
+            "user": {"$ref": "#/$defs/text"},
+            "key": {"$ref": "#/$defs/text", "writeOnly": true},
+            "pins": {"items": {"format": "password", "nullable": true}},
+            "shown": {"writeOnly": false},
+        }}),
+    );
     assert_eq!(paths(login.clone()), ["key", "pins[*]"]);
-    assert_eq!(paths(Type::record([("all", Type::list_of(login))], true)), ["all[*].key", "all[*].pins[*]"]);
+    assert_eq!(
+        paths(Type::record([("all", Type::list_of(login))], true)),
+        ["all[*].key", "all[*].pins[*]"]
+    );
     assert_eq!(paths(ty(&json!({"writeOnly": true}))), [""]);
     assert_eq!(
-        paths(ty(&json!({"properties": {"key": {"writeOnly": true}, "next": {"$ref": "#"}}}))),
+        paths(ty(
+            &json!({"properties": {"key": {"writeOnly": true}, "next": {"$ref": "#"}}})
+        )),
         ["key", "next.key", "next.next"]
     );
     assert_eq!(paths(ty(&json!("list[string]"))), [""; 0]);
@@ -250,25 +323,59 @@ fn a_type_lists_its_secrets() {
 #[test]
 fn the_other_dialects_check_a_value_and_leave_it_as_it_is() {
     let date_time = json!({"type": "string", "format": "date-time"});
-    let types = [("at", ty(&date_time)), ("waits", ty(&json!("list[duration]"))), ("n", ty(&json!("float")))];
-    let context = json!({"at": "2027-01-01T00:00:00.0Z", "waits": ["90m"], "n": 9_007_199_254_740_993_u64});
+    let types = [
+        ("at", ty(&date_time)),
+        ("waits", ty(&json!("list[duration]"))),
+        ("n", ty(&json!("float"))),
+    ];
+    let context =
+        json!({"at": "2027-01-01T00:00:00.0Z", "waits": ["90m"], "n": 9_007_199_254_740_993_u64});
     for (dialect, source) in [
         (Dialect::Lemonade, "${at} == '2027-01-01T00:00:00.0Z'"),
         (Dialect::Lemonade, "${waits}"),
         (Dialect::Lemonade, "${n}"),
-        (Dialect::Algal, r#"["eq", ["get", "at"], "2027-01-01T00:00:00.0Z"]"#),
+        (
+            Dialect::Algal,
+            r#"["eq", ["get", "at"], "2027-01-01T00:00:00.0Z"]"#,
+        ),
     ] {
-        let result = |engine: Engine| engine.expression(source).unwrap().eval(&context).unwrap().to_string();
-        assert_eq!(result(Engine::new(dialect).with_types(types.clone())), result(Engine::new(dialect)), "{source}");
+        let result = |engine: Engine| {
+            engine
+                .expression(source)
+                .unwrap()
+                .eval(&context)
+                .unwrap()
+                .to_string()
+        };
+        assert_eq!(
+            result(Engine::new(dialect).with_types(types.clone())),
+            result(Engine::new(dialect)),
+            "{source}"
+        );
     }
     let lemonade = Engine::new(Dialect::Lemonade).with_types(types);
-    assert_eq!(lemonade.expression("${n}").unwrap().eval(r#"{"n": "1"}"#).unwrap_err().kind(), ErrorKind::Type);
-    let returning = lemonade.with_returns(ty(&date_time)).expression("${at}").unwrap();
+    assert_eq!(
+        lemonade
+            .expression("${n}")
+            .unwrap()
+            .eval(r#"{"n": "1"}"#)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Type
+    );
+    let returning = lemonade
+        .with_returns(ty(&date_time))
+        .expression("${at}")
+        .unwrap();
     assert_eq!(returning.eval(&context).unwrap(), "2027-01-01T00:00:00.0Z");
 
-    let pyconveyor =
-        Engine::new(Dialect::Pyconveyor).with_types([("ctx", ty(&json!({"properties": {"at": date_time}})))]);
+    let pyconveyor = Engine::new(Dialect::Pyconveyor)
+        .with_types([("ctx", ty(&json!({"properties": {"at": date_time}})))]);
     assert!(
-        pyconveyor.condition("ctx.at == '2027-01-01T00:00:00.0Z'").unwrap().test(&json!({"ctx": context})).unwrap()
+        pyconveyor
+            .condition("ctx.at == '2027-01-01T00:00:00.0Z'")
+            .unwrap()
+            .test(&json!({"ctx": context}))
+            .unwrap()
     );
 }

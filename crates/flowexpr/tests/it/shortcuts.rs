@@ -110,7 +110,11 @@ fn report(describe: impl Fn(&Program) -> String) -> String {
     let input_type = Type::new(&json!({"type": "object", "properties": fields})).unwrap();
     let groups = [
         ("flow", Engine::new(Dialect::Flow), FLOW),
-        ("flow with declared types", Engine::new(Dialect::Flow).with_types([("input", input_type)]), TYPED_FLOW),
+        (
+            "flow with declared types",
+            Engine::new(Dialect::Flow).with_types([("input", input_type)]),
+            TYPED_FLOW,
+        ),
         ("lemonade", Engine::new(Dialect::Lemonade), LEMONADE),
         ("algal", Engine::new(Dialect::Algal), ALGAL),
         ("lwir", Engine::new(Dialect::Lwir), LWIR),
@@ -120,7 +124,9 @@ fn report(describe: impl Fn(&Program) -> String) -> String {
     for (name, engine, sources) in groups {
         writeln!(report, "\n# {name}").unwrap();
         for source in sources {
-            let program = engine.expression(source).unwrap_or_else(|error| panic!("{error:#}"));
+            let program = engine
+                .expression(source)
+                .unwrap_or_else(|error| panic!("{error:#}"));
             writeln!(report, "{source}").unwrap();
             for line in describe(&program).lines() {
                 writeln!(report, "    {line}").unwrap();
@@ -141,7 +147,10 @@ fn fuel_of_typical_expressions() {
                 Err(error) => format!("fuel {}: {:?} error", outcome.fuel, error.kind()),
             }
         });
-        assert!(others.iter().all(|other| *other == first), "{program:?} gives {first} and {others:?}");
+        assert!(
+            others.iter().all(|other| *other == first),
+            "{program:?} gives {first} and {others:?}"
+        );
         first
     });
     insta::assert_snapshot!(fuel);
@@ -150,8 +159,15 @@ fn fuel_of_typical_expressions() {
 #[test]
 fn shortcuts_of_typical_expressions() {
     let shortcuts = report(|program| {
-        let shortcuts: Vec<_> = internals::tree(program).walk().flat_map(ExprView::shortcuts).collect();
-        if shortcuts.is_empty() { "no shortcut".to_owned() } else { shortcuts.join("\n") }
+        let shortcuts: Vec<_> = internals::tree(program)
+            .walk()
+            .flat_map(ExprView::shortcuts)
+            .collect();
+        if shortcuts.is_empty() {
+            "no shortcut".to_owned()
+        } else {
+            shortcuts.join("\n")
+        }
     });
     insta::assert_snapshot!(shortcuts);
 }

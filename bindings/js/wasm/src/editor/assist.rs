@@ -24,14 +24,18 @@ pub fn hover(arguments: &Arguments) -> Result<Data, Error> {
 pub fn complete_file(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
     with_file(arguments, |_, dialect, profile| {
-        Ok(caret.completions(&FileAssistant::new(dialect, &profile).complete(without_bom(&caret.text), caret.offset)))
+        Ok(caret.completions(
+            &FileAssistant::new(dialect, &profile).complete(without_bom(&caret.text), caret.offset),
+        ))
     })
 }
 
 pub fn hover_file(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
     with_file(arguments, |_, dialect, profile| {
-        Ok(caret.hover(FileAssistant::new(dialect, &profile).hover(without_bom(&caret.text), caret.offset)))
+        Ok(caret.hover(
+            FileAssistant::new(dialect, &profile).hover(without_bom(&caret.text), caret.offset),
+        ))
     })
 }
 
@@ -40,14 +44,18 @@ fn assistant(arguments: &Arguments) -> Result<Assistant, Error> {
     let (engine, mode) = engine(arguments)?;
     let assistant = Assistant::new(engine, mode);
     Reader::with(true, |reader| {
-        Ok(match (arguments.view(reader, 4), arguments.view(reader, 5)) {
-            (Value::Bool(true), _) => assistant.with_sample(arguments.held(5).context().borrow().as_data()),
-            (_, Value::Str(text)) => match Preview::context(without_bom(text)) {
-                Ok(context) => assistant.with_sample(context.as_data()),
-                Err(_) => assistant,
+        Ok(
+            match (arguments.view(reader, 4), arguments.view(reader, 5)) {
+                (Value::Bool(true), _) => {
+                    assistant.with_sample(arguments.held(5).context().borrow().as_data())
+                }
+                (_, Value::Str(text)) => match Preview::context(without_bom(text)) {
+                    Ok(context) => assistant.with_sample(context.as_data()),
+                    Err(_) => assistant,
+                },
+                (_, object) => assistant.with_sample(&object),
             },
-            (_, object) => assistant.with_sample(&object),
-        })
+        )
     })
 }
 
@@ -64,15 +72,28 @@ impl Caret {
             return Err(wrong("the offset", "a whole number, 0 or more"));
         };
         let mark = text.len() - without_bom(&text).len();
-        Ok(Self { offset: bytes(&text, units.try_into().unwrap_or(usize::MAX)).saturating_sub(mark), text })
+        Ok(Self {
+            offset: bytes(&text, units.try_into().unwrap_or(usize::MAX)).saturating_sub(mark),
+            text,
+        })
     }
 
     fn completions(&self, offered: &[Completion]) -> Data {
         let units = Units::of(&self.text);
-        Data::list(offered.iter().map(|completion| with(&completion.to_json(), "span", units.span(&completion.span))))
+        Data::list(
+            offered.iter().map(|completion| {
+                with(&completion.to_json(), "span", units.span(&completion.span))
+            }),
+        )
     }
 
     fn hover(&self, hover: Option<Hover>) -> Data {
-        hover.map_or(Data::Null, |hover| with(&hover.to_json(), "span", Units::of(&self.text).span(&hover.span)))
+        hover.map_or(Data::Null, |hover| {
+            with(
+                &hover.to_json(),
+                "span",
+                Units::of(&self.text).span(&hover.span),
+            )
+        })
     }
 }

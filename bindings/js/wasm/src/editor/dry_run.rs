@@ -21,25 +21,49 @@ struct Reply {
 
 /// The scenario, the secrets, whether to explain and the filters follow the file's own arguments.
 pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
-    let (file, written) = (arguments.text(0, "the workflow")?, arguments.text(4, "the scenario")?);
-    let (secrets, explains) = (secrets(arguments, 5)?, arguments.copy(6)? == Data::Bool(true));
-    let (dialect, mut profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
+    let (file, written) = (
+        arguments.text(0, "the workflow")?,
+        arguments.text(4, "the scenario")?,
+    );
+    let (secrets, explains) = (
+        secrets(arguments, 5)?,
+        arguments.copy(6)? == Data::Bool(true),
+    );
+    let (dialect, mut profile) =
+        with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
     profile.filters.extend(filters(&arguments.copy(7)?)?);
     let mut reply = Reply::default();
-    let scenario = Scenario::parse(&written, Format::Yaml).map_err(|misfit| reply.misfit(misfit)).ok();
+    let scenario = Scenario::parse(&written, Format::Yaml)
+        .map_err(|misfit| reply.misfit(misfit))
+        .ok();
     let subject = reply.compile(without_bom(&file), dialect, &profile, scenario.as_ref());
     if let Some((subject, scenario)) = subject.zip(scenario) {
-        let played = reply.play(&subject, &scenario, &secrets, explains, &Units::of(&written));
+        let played = reply.play(
+            &subject,
+            &scenario,
+            &secrets,
+            explains,
+            &Units::of(&written),
+        );
         played.unwrap_or_else(|misfit| reply.misfit(misfit));
     }
-    let problems =
-        [("workflow", problems(&file, &reply.in_workflow)), ("scenario", problems(&written, &reply.in_scenario))];
-    Ok(Data::map([("problems", Data::map(problems))].into_iter().chain(reply.fields)))
+    let problems = [
+        ("workflow", problems(&file, &reply.in_workflow)),
+        ("scenario", problems(&written, &reply.in_scenario)),
+    ];
+    Ok(Data::map(
+        [("problems", Data::map(problems))]
+            .into_iter()
+            .chain(reply.fields),
+    ))
 }
 
 impl Reply {
     fn misfit(&mut self, misfit: Misfit) {
-        self.in_scenario.push(Diagnostic { span: misfit.span, ..*misfit.diagnostic });
+        self.in_scenario.push(Diagnostic {
+            span: misfit.span,
+            ..*misfit.diagnostic
+        });
     }
 
     /// Checks the file even if there is no scenario to play.
@@ -52,14 +76,24 @@ impl Reply {
     ) -> Option<Subject> {
         let profile = profile.with_roots(&scenario.map(Scenario::roots).unwrap_or_default());
         let checked = check_as(file, dialect, None, &profile);
-        self.in_workflow.extend(checked.findings.into_iter().map(|finding| finding.diagnostic));
+        self.in_workflow.extend(
+            checked
+                .findings
+                .into_iter()
+                .map(|finding| finding.diagnostic),
+        );
         let scenario = scenario?;
         match Subject::compile(file, checked.dialect?, scenario.cell.as_deref(), &profile) {
             Ok(subject) => return Some(subject),
-            Err(Refusal::Errors(errors)) => errors.into_iter().for_each(|error| self.fault(error.diagnostic)),
+            Err(Refusal::Errors(errors)) => errors
+                .into_iter()
+                .for_each(|error| self.fault(error.diagnostic)),
             Err(Refusal::Cell(problem)) => {
                 let span = scenario.span_of(&below("cell", &KeyPath::default()));
-                self.in_scenario.push(Diagnostic { span, ..Diagnostic::new(Severity::Error, "cell", problem) });
+                self.in_scenario.push(Diagnostic {
+                    span,
+                    ..Diagnostic::new(Severity::Error, "cell", problem)
+                });
             }
         }
         None
@@ -67,7 +101,11 @@ impl Reply {
 
     /// Notes an error, unless the check has foreseen it.
     fn fault(&mut self, error: Diagnostic) {
-        if !self.in_workflow.iter().any(|known| (known.severity, &known.span) == (error.severity, &error.span)) {
+        if !self
+            .in_workflow
+            .iter()
+            .any(|known| (known.severity, &known.span) == (error.severity, &error.span))
+        {
             self.in_workflow.push(error);
         }
     }
@@ -80,29 +118,58 @@ impl Reply {
         explains: bool,
         units: &Units<'_>,
     ) -> Result<(), Misfit> {
-        let DryRun { report, lack, unused, .. } = subject.play(scenario, secrets, explains)?;
-        self.fields.extend([("report", report.to_json()), ("graph", subject.graph(&report).to_json())]);
-        self.in_workflow.extend(report.overflow.iter().map(|overflow| overflow.diagnostic().clone()));
+        let DryRun {
+            report,
+            lack,
+            unused,
+            ..
+        } = subject.play(scenario, secrets, explains)?;
+        self.fields.extend([
+            ("report", report.to_json()),
+            ("graph", subject.graph(&report).to_json()),
+        ]);
+        self.in_workflow.extend(
+            report
+                .overflow
+                .iter()
+                .map(|overflow| overflow.diagnostic().clone()),
+        );
         if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
             self.fault(subject.locate(&fault));
         }
         unused.into_iter().for_each(|warning| self.misfit(warning));
         lack.map_or(Ok(()), Err)?;
         if scenario.expects() {
-            let difference = |Difference { path, expected, actual, .. }: &Difference| {
+            let difference = |Difference {
+                                  path,
+                                  expected,
+                                  actual,
+                                  ..
+                              }: &Difference| {
                 Data::map([
                     ("path", path.to_string().as_str().into()),
                     ("expected", expected.as_str().into()),
                     ("actual", actual.as_str().into()),
-                    ("span", units.span(&scenario.span_of(&below("expect", path)))),
+                    (
+                        "span",
+                        units.span(&scenario.span_of(&below("expect", path))),
+                    ),
                 ])
             };
-            self.fields.push(("differences", Data::list(subject.test(scenario, secrets)?.1.iter().map(difference))));
+            self.fields.push((
+                "differences",
+                Data::list(subject.test(scenario, secrets)?.1.iter().map(difference)),
+            ));
         }
         Ok(())
     }
 }
 
 fn below(key: &str, path: &KeyPath) -> KeyPath {
-    KeyPath([Segment::Key(key.into())].into_iter().chain(path.0.iter().cloned()).collect())
+    KeyPath(
+        [Segment::Key(key.into())]
+            .into_iter()
+            .chain(path.0.iter().cloned())
+            .collect(),
+    )
 }

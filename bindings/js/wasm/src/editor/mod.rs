@@ -27,7 +27,12 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
 fn engine(arguments: &Arguments) -> Result<(Engine, Mode), Error> {
     let mode = arguments.text(1, "the mode")?.parse()?;
     let engine = Engine::from_options(&arguments.copy(2)?)?;
-    Ok((filters(&arguments.copy(3)?)?.into_iter().fold(engine, Engine::with_filter), mode))
+    Ok((
+        filters(&arguments.copy(3)?)?
+            .into_iter()
+            .fold(engine, Engine::with_filter),
+        mode,
+    ))
 }
 
 /// Diagnostics whose spans lie in `text`.
@@ -35,13 +40,30 @@ fn problems<'d>(text: &str, diagnostics: impl IntoIterator<Item = &'d Diagnostic
     let units = Units::of(text);
     Data::list(diagnostics.into_iter().map(|diagnostic| {
         let fix = diagnostic.fix.as_ref().map(|fix| {
-            ("fix", Data::map([("span", units.span(&fix.span)), ("replacement", fix.replacement.as_str().into())]))
+            (
+                "fix",
+                Data::map([
+                    ("span", units.span(&fix.span)),
+                    ("replacement", fix.replacement.as_str().into()),
+                ]),
+            )
         });
         let fields = [
-            ("severity", if diagnostic.severity == Severity::Error { "error" } else { "warning" }.into()),
+            (
+                "severity",
+                if diagnostic.severity == Severity::Error {
+                    "error"
+                } else {
+                    "warning"
+                }
+                .into(),
+            ),
             ("code", (*diagnostic.code).into()),
             ("message", diagnostic.message.as_str().into()),
-            ("help", Data::list(diagnostic.help.iter().map(|help| help.as_str().into()))),
+            (
+                "help",
+                Data::list(diagnostic.help.iter().map(|help| help.as_str().into())),
+            ),
             ("span", units.span(&diagnostic.span)),
         ];
         Data::map(fields.into_iter().chain(fix))

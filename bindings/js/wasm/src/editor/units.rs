@@ -17,7 +17,10 @@ impl<'t> Units<'t> {
     /// For offsets that count from after a byte order mark, which the string still has.
     pub fn of(text: &'t str) -> Self {
         let body = without_bom(text);
-        Self { text: body, last: Cell::new((0, usize::from(body.len() < text.len()))) }
+        Self {
+            text: body,
+            last: Cell::new((0, usize::from(body.len() < text.len()))),
+        }
     }
 
     pub fn span(&self, bytes: &Range<usize>) -> Data {
@@ -26,8 +29,14 @@ impl<'t> Units<'t> {
 
     pub fn at(&self, offset: usize) -> usize {
         let ((bytes, units), offset) = (self.last.get(), self.text.floor_char_boundary(offset));
-        let between = self.text[bytes.min(offset)..bytes.max(offset)].encode_utf16().count();
-        let units = if offset < bytes { units - between } else { units + between };
+        let between = self.text[bytes.min(offset)..bytes.max(offset)]
+            .encode_utf16()
+            .count();
+        let units = if offset < bytes {
+            units - between
+        } else {
+            units + between
+        };
         self.last.set((offset, units));
         units
     }

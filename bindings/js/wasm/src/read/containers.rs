@@ -23,29 +23,44 @@ impl<'a> Container<'a> {
     #[inline(always)]
     fn then(&self, access: Access<'a>) -> Trail<'a> {
         // SAFETY: every container lies in the reader's arena, which lasts for `'a`.
-        Trail { parent: Some(unsafe { &*std::ptr::from_ref(self) }), access }
+        Trail {
+            parent: Some(unsafe { &*std::ptr::from_ref(self) }),
+            access,
+        }
     }
 
     /// The handle and the length of the list that the glue has answered with.
     fn listing(&self, kind: Kind) -> (Handle, usize) {
         match kind {
             Kind::List | Kind::ListAgain => return (SLOT.handle.get(), SLOT.length.get() as usize),
-            Kind::Unusable => self.reader.defer_fault(Cause::Held(SLOT.handle.get()), self.trail),
+            Kind::Unusable => self
+                .reader
+                .defer_fault(Cause::Held(SLOT.handle.get()), self.trail),
             _ => {}
         }
         (0, 0)
     }
 
     fn key(&self, keys: Handle, index: usize) -> &'a str {
-        self.reader.text(glue::element(keys, index)).unwrap_or_else(|| {
-            self.reader.defer_fault(Cause::Described("a key with a lone surrogate"), self.then(Access::Computed));
-            "\u{fffd}"
-        })
+        self.reader
+            .text(glue::element(keys, index))
+            .unwrap_or_else(|| {
+                self.reader.defer_fault(
+                    Cause::Described("a key with a lone surrogate"),
+                    self.then(Access::Computed),
+                );
+                "\u{fffd}"
+            })
     }
 
     fn entry(&self, keys: Handle, index: usize) -> Entry<'a> {
         let key = self.key(keys, index);
-        (key, self.reader.value(glue::memberAt(keys, index), self.then(Access::Name(key))).unwrap_or(Value::Null))
+        (
+            key,
+            self.reader
+                .value(glue::memberAt(keys, index), self.then(Access::Name(key)))
+                .unwrap_or(Value::Null),
+        )
     }
 
     /// The entries of an object that is listed again and again. They are kept, so that memory does not grow each time.
@@ -63,12 +78,25 @@ impl<'a> Container<'a> {
         let key = self.key(members, 2 * index);
         let answer = glue::unlistedValue(members, 2 * index + 1);
         // The member without a name stands for the object itself.
-        let trail = if key.is_empty() { self.trail } else { self.then(Access::Name(key)) };
+        let trail = if key.is_empty() {
+            self.trail
+        } else {
+            self.then(Access::Name(key))
+        };
         if !matches!(answer.kind(), Kind::Unread | Kind::Unusable) {
             return (key, self.reader.value(answer, trail).unwrap_or(Value::Null));
         }
-        let member = Unusable { cause: Cause::Held(SLOT.handle.get()), trail };
-        (key, Value::Opaque(self.reader.arena.alloc(Unread { member, owner: glue::identity(self.handle) as u64 })))
+        let member = Unusable {
+            cause: Cause::Held(SLOT.handle.get()),
+            trail,
+        };
+        (
+            key,
+            Value::Opaque(self.reader.arena.alloc(Unread {
+                member,
+                owner: glue::identity(self.handle) as u64,
+            })),
+        )
     }
 
     #[cold]
@@ -87,7 +115,12 @@ impl HostList for Container<'_> {
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
         // As in JSON, `undefined` in an array is null.
-        let value = || self.reader.value(glue::element(self.handle, index), self.then(Access::Index(index)));
+        let value = || {
+            self.reader.value(
+                glue::element(self.handle, index),
+                self.then(Access::Index(index)),
+            )
+        };
         (index < self.length as usize).then(|| value().unwrap_or(Value::Null))
     }
 
@@ -102,32 +135,48 @@ impl HostMap for Container<'_> {
     }
 
     fn member(&self, key: &str) -> Option<Value<'_>> {
-        self.reader.value(glue::member(self.handle, key.as_ptr(), key.len()), self.then(Access::Computed))
+        self.reader.value(
+            glue::member(self.handle, key.as_ptr(), key.len()),
+            self.then(Access::Computed),
+        )
     }
 
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_> {
         let kind = glue::keys(self.handle).kind();
         let (keys, count) = self.listing(kind);
         if kind == Kind::ListAgain {
-            return Box::new(self.kept_entries(keys, count).iter().map(|&(key, value)| (key, value)));
+            return Box::new(
+                self.kept_entries(keys, count)
+                    .iter()
+                    .map(|&(key, value)| (key, value)),
+            );
         }
         Box::new((0..count).map(move |index| self.entry(keys, index)))
     }
 
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
         let (members, length) = self.listing(glue::unlisted(self.handle).kind());
-        (0..length / 2).map(|index| self.unlisted_entry(members, index)).collect()
+        (0..length / 2)
+            .map(|index| self.unlisted_entry(members, index))
+            .collect()
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let first = keys.first().filter(|key| key.name().is_some())?.id();
-        let more = keys[1..].iter().zip(first + 1..).take_while(|(key, id)| key.id() == *id && key.name().is_some());
+        let more = keys[1..]
+            .iter()
+            .zip(first + 1..)
+            .take_while(|(key, id)| key.id() == *id && key.name().is_some());
         let answer = glue::walk(self.handle, first, 1 + more.count());
         if answer.kind() == Kind::Unnamed {
             return self.walk_once_named(keys);
         }
         let taken = answer.taken();
-        Some((self.reader.value(answer, self.then(Access::Keys(first, taken)))?, taken))
+        Some((
+            self.reader
+                .value(answer, self.then(Access::Keys(first, taken)))?,
+            taken,
+        ))
     }
 
     fn handle(&self) -> Option<usize> {

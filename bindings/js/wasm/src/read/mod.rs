@@ -54,9 +54,13 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Lends a reader to `work`, and then reports any fault that was deferred.
     #[inline(always)]
-    pub fn with<T>(has_time: bool, work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>) -> Result<T, Error> {
+    pub fn with<T>(
+        has_time: bool,
+        work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let mut arena = SPARE.take().unwrap_or_default();
-        let (latest, deferred_fault, texts, handles, text_bytes, listings, is_full) = Default::default();
+        let (latest, deferred_fault, texts, handles, text_bytes, listings, is_full) =
+            Default::default();
         let reader = &*arena.alloc(Reader {
             arena: &arena,
             has_time,
@@ -76,7 +80,11 @@ impl<'a> Reader<'a> {
         };
         if !reader.texts.borrow().is_empty() || !reader.listings.borrow().is_empty() {
             // The arena drops nothing.
-            drop((reader.texts.take(), reader.handles.take(), reader.listings.take()));
+            drop((
+                reader.texts.take(),
+                reader.handles.take(),
+                reader.listings.take(),
+            ));
         }
         if arena.allocated_bytes() <= KEPT_BYTES {
             arena.reset();
@@ -111,9 +119,14 @@ impl<'a> Reader<'a> {
 
     /// The content of a `Uint8Array`.
     pub fn bytes(&self, value: Value<'_>) -> Option<&'a [u8]> {
-        let Value::Opaque(opaque) = value else { return None };
+        let Value::Opaque(opaque) = value else {
+            return None;
+        };
         let handle = opaque.handle()? as Handle;
-        let bytes = self.arena.try_alloc_slice_fill_copy(glue::byteLength(handle).try_into().ok()?, 0).ok()?;
+        let bytes = self
+            .arena
+            .try_alloc_slice_fill_copy(glue::byteLength(handle).try_into().ok()?, 0)
+            .ok()?;
         // SAFETY: the glue writes exactly as many bytes as it is told to.
         unsafe { glue::copyBytes(handle, bytes.as_mut_ptr(), bytes.len()) };
         Some(bytes)
@@ -121,7 +134,10 @@ impl<'a> Reader<'a> {
 
     /// The string that `text` is a copy of.
     pub fn origin_of(&self, text: &str) -> Option<Handle> {
-        self.handles.borrow().get(&(text.as_ptr(), text.len())).copied()
+        self.handles
+            .borrow()
+            .get(&(text.as_ptr(), text.len()))
+            .copied()
     }
 
     #[inline(always)]
@@ -130,7 +146,9 @@ impl<'a> Reader<'a> {
             Kind::SmallInt => Value::Int((SLOT.length.get() as i32).into()),
             Kind::Number => number(SLOT.number.get()),
             Kind::ShortText => Value::Str(self.short_text()),
-            Kind::Map if SLOT.handle.get() < HANDLES => Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail))),
+            Kind::Map if SLOT.handle.get() < HANDLES => {
+                Value::Map(Map::new(self.open(SLOT.handle.get(), 0, trail)))
+            }
             _ => return self.other_value(answer.kind(), trail),
         })
     }
@@ -152,15 +170,23 @@ impl<'a> Reader<'a> {
                 .and_then(integer)
                 .unwrap_or_else(|| refuse("a BigInt that is beyond every number")),
             Kind::Date | Kind::Timestamp if !self.has_time => refuse("a Date"),
-            Kind::Date => Timestamp::new(SLOT.number.get() as i128 * 1_000_000, 0)
-                .map_or_else(|_| refuse("a Date outside the years 0 to 9999"), Value::Timestamp),
-            Kind::Timestamp => self.short_text().parse().map_or_else(|_| refuse("an invalid Date"), Value::Timestamp),
+            Kind::Date => Timestamp::new(SLOT.number.get() as i128 * 1_000_000, 0).map_or_else(
+                |_| refuse("a Date outside the years 0 to 9999"),
+                Value::Timestamp,
+            ),
+            Kind::Timestamp => self
+                .short_text()
+                .parse()
+                .map_or_else(|_| refuse("an invalid Date"), Value::Timestamp),
             Kind::Unusable => unusable(Cause::Held(handle)),
             Kind::Unread => {
                 // Not every test of presence looks at the value, so the call fails in any case.
                 let cause = Cause::Held(handle);
                 self.defer_fault(cause, trail);
-                Value::Opaque(self.arena.alloc(Unread { member: Unusable { cause, trail }, owner: 0 }))
+                Value::Opaque(self.arena.alloc(Unread {
+                    member: Unusable { cause, trail },
+                    owner: 0,
+                }))
             }
             _ => return None,
         })
@@ -187,12 +213,18 @@ impl<'a> Reader<'a> {
     #[cold]
     fn defer_fault(&self, cause: Cause, trail: Trail<'a>) {
         let fault = &*self.arena.alloc(Unusable { cause, trail });
-        self.deferred_fault.set(self.deferred_fault.get().or(Some(fault)));
+        self.deferred_fault
+            .set(self.deferred_fault.get().or(Some(fault)));
     }
 
     #[inline(always)]
     fn open(&'a self, handle: Handle, length: u32, trail: Trail<'a>) -> &'a Container<'a> {
-        let container = &*self.arena.alloc(Container { reader: self, handle, length, trail });
+        let container = &*self.arena.alloc(Container {
+            reader: self,
+            handle,
+            length,
+            trail,
+        });
         self.latest.set(Some(container));
         container
     }
@@ -212,7 +244,11 @@ impl<'a> Reader<'a> {
     /// The text that was just answered, or else a description of it.
     fn long_text(&self) -> Result<&'a str, &'static str> {
         let (handle, units) = (SLOT.handle.get(), SLOT.length.get() as usize);
-        *self.texts.borrow_mut().entry(handle).or_insert_with(|| self.copy_text(handle, units))
+        *self
+            .texts
+            .borrow_mut()
+            .entry(handle)
+            .or_insert_with(|| self.copy_text(handle, units))
     }
 
     fn copy_text(&self, handle: Handle, units: usize) -> Result<&'a str, &'static str> {
@@ -227,15 +263,27 @@ impl<'a> Reader<'a> {
             };
             self.handles.borrow_mut().insert((start, length), handle);
             // SAFETY: the glue wrote this many bytes of UTF-8.
-            return Ok(unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)) });
+            return Ok(unsafe {
+                str::from_utf8_unchecked(std::slice::from_raw_parts(start, length))
+            });
         }
         Err(self.overflow())
     }
 
     /// Makes room for text, unless the call has had its share.
     fn reserve_text(&self, room: usize) -> Option<*mut u8> {
-        self.text_bytes.set(self.text_bytes.get().checked_add(room).filter(|bytes| *bytes <= TEXT_BYTES)?);
-        Some(self.arena.try_alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?).ok()?.as_ptr())
+        self.text_bytes.set(
+            self.text_bytes
+                .get()
+                .checked_add(room)
+                .filter(|bytes| *bytes <= TEXT_BYTES)?,
+        );
+        Some(
+            self.arena
+                .try_alloc_layout(std::alloc::Layout::array::<u8>(room).ok()?)
+                .ok()?
+                .as_ptr(),
+        )
     }
 
     /// Text that the glue answered with, such as a key. A lone surrogate makes it `None`.
@@ -246,8 +294,15 @@ impl<'a> Reader<'a> {
     /// Data that holds itself ends at the limit on depth, which then is not the cause to name.
     #[cold]
     fn name_cycle(&'a self, error: Error) -> Error {
-        match self.latest.get().filter(|_| error.kind() == ErrorKind::Limit).and_then(Container::cycle) {
-            Some(cycle) => error.with_help(format!("the data holds itself at `{}`", cycle.trail.path())),
+        match self
+            .latest
+            .get()
+            .filter(|_| error.kind() == ErrorKind::Limit)
+            .and_then(Container::cycle)
+        {
+            Some(cycle) => {
+                error.with_help(format!("the data holds itself at `{}`", cycle.trail.path()))
+            }
             None => error,
         }
     }
@@ -255,21 +310,35 @@ impl<'a> Reader<'a> {
 
 #[cold]
 fn too_much() -> Error {
-    Error::new(ErrorKind::Limit, "one call may read at most 1 GiB of text and 20,000,000 arrays and objects")
+    Error::new(
+        ErrorKind::Limit,
+        "one call may read at most 1 GiB of text and 20,000,000 arrays and objects",
+    )
 }
 
 /// Text that the glue answered with, for a message.
 fn description(answer: Answer) -> String {
-    Reader::with(false, |reader| Ok(reader.text(answer).unwrap_or_default().to_owned())).unwrap_or_default()
+    Reader::with(false, |reader| {
+        Ok(reader.text(answer).unwrap_or_default().to_owned())
+    })
+    .unwrap_or_default()
 }
 
 /// A whole number is an int, up to where a double stands for only one.
 #[inline(always)]
 fn number(double: f64) -> Value<'static> {
     let is_int = double.trunc() == double && double.abs() < (1u64 << 53) as f64;
-    if is_int { Value::Int(double as i64) } else { Value::Float(double) }
+    if is_int {
+        Value::Int(double as i64)
+    } else {
+        Value::Float(double)
+    }
 }
 
 fn integer(digits: &str) -> Option<Value<'static>> {
-    digits.parse().map(Value::Int).ok().or_else(|| BigInt::parse(digits).map(Value::BigInt))
+    digits
+        .parse()
+        .map(Value::Int)
+        .ok()
+        .or_else(|| BigInt::parse(digits).map(Value::BigInt))
 }

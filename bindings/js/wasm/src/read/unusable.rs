@@ -67,7 +67,10 @@ impl Opaque for Unread<'_> {
     }
 
     fn share(&self) -> Option<SharedOpaque> {
-        Some(Arc::new(Kept { description: self.describe(), owner: Some(self.owner) }))
+        Some(Arc::new(Kept {
+            description: self.describe(),
+            owner: Some(self.owner),
+        }))
     }
 }
 

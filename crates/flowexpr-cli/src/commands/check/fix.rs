@@ -19,14 +19,22 @@ const MOST_PASSES: usize = 20;
 pub fn mend(workflow: &mut CheckedFile) -> Result<usize, Failure> {
     let (old, mut total) = (encode(&workflow.byte_order_mark, &workflow.text), 0);
     for _ in 0..MOST_PASSES {
-        let (fixed, edits @ 1..) = apply_fixes(&workflow.text, &workflow.findings) else { break };
+        let (fixed, edits @ 1..) = apply_fixes(&workflow.text, &workflow.findings) else {
+            break;
+        };
         workflow.text = fixed;
         workflow.check();
         total += edits;
     }
     if let (Input::File(path), 1..) = (&workflow.input, total) {
-        rewrite(path, &old, &encode(&workflow.byte_order_mark, &workflow.text))
-            .map_err(|error| Failure::unusable("io", format!("cannot fix {}: {error}", workflow.input)))?;
+        rewrite(
+            path,
+            &old,
+            &encode(&workflow.byte_order_mark, &workflow.text),
+        )
+        .map_err(|error| {
+            Failure::unusable("io", format!("cannot fix {}: {error}", workflow.input))
+        })?;
     }
     Ok(total)
 }
@@ -39,11 +47,16 @@ pub fn mend_profile(path: &Path) -> Result<(), Failure> {
     }
     let input = Input::File(path.to_owned());
     let old = input.bytes(Limits::default().document_bytes)?;
-    let Ok((text, edits @ 1..)) = decode(&old).map(|text| Profile::migrate(&text)) else { return Ok(()) };
+    let Ok((text, edits @ 1..)) = decode(&old).map(|text| Profile::migrate(&text)) else {
+        return Ok(());
+    };
     let mark_length = encoding_rs::Encoding::for_bom(&old).map_or(0, |(_, length)| length);
     rewrite(path, &old, &encode(&old[..mark_length], &text))
         .map_err(|error| Failure::unusable("io", format!("cannot fix {input}: {error}")))?;
-    report::eprint(&format!("Put `x-` before {} in {input}.\n", count(edits, "keyword")));
+    report::eprint(&format!(
+        "Put `x-` before {} in {input}.\n",
+        count(edits, "keyword")
+    ));
     Ok(())
 }
 
@@ -68,7 +81,9 @@ fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     if metadata.permissions().readonly() || !metadata.is_file() {
         return Err(io::Error::other("it is not a writable file"));
     }
-    let mut copy = tempfile::Builder::new().prefix(".flowexpr-fix-").tempfile_in(target.parent().unwrap_or(&target))?;
+    let mut copy = tempfile::Builder::new()
+        .prefix(".flowexpr-fix-")
+        .tempfile_in(target.parent().unwrap_or(&target))?;
     copy.write_all(new)?;
     copy.as_file().sync_all()?;
 
@@ -77,20 +92,32 @@ fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     let turn = TURN.lock();
     let mut file = File::options().read(true).write(true).open(&target)?;
     let mut current = Vec::new();
-    (&file).take(old.len().max(new.len()) as u64 + 1).read_to_end(&mut current)?;
+    (&file)
+        .take(old.len().max(new.len()) as u64 + 1)
+        .read_to_end(&mut current)?;
     if current == new {
         return Ok(());
     }
     if current != old {
-        return Err(io::Error::other("it changed while it was being checked, and was left alone; run `--fix` again"));
+        return Err(io::Error::other(
+            "it changed while it was being checked, and was left alone; run `--fix` again",
+        ));
     }
     let written = overwrite(&mut file, new);
     drop(turn);
-    let Err(error) = written.and_then(|()| file.sync_all()) else { return Ok(()) };
-    if overwrite(&mut file, old).and_then(|()| file.sync_all()).is_ok() {
+    let Err(error) = written.and_then(|()| file.sync_all()) else {
+        return Ok(());
+    };
+    if overwrite(&mut file, old)
+        .and_then(|()| file.sync_all())
+        .is_ok()
+    {
         return Err(error);
     }
-    Err(io::Error::other(format!("{error}; its fixed content is in {}", copy.keep()?.1.display())))
+    Err(io::Error::other(format!(
+        "{error}; its fixed content is in {}",
+        copy.keep()?.1.display()
+    )))
 }
 
 fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
@@ -107,7 +134,12 @@ mod tests {
     fn a_save_since_the_file_was_read_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("w.yaml");
-        for saved in ["a && c", "a && b\n# and more than the fix would write", "a", ""] {
+        for saved in [
+            "a && c",
+            "a && b\n# and more than the fix would write",
+            "a",
+            "",
+        ] {
             fs::write(&path, saved).unwrap();
             let error = rewrite(&path, b"a && b", b"a and b").unwrap_err();
             assert!(error.to_string().contains("changed while"), "{error}");

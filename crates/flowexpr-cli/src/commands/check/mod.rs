@@ -36,11 +36,19 @@ pub struct Args {
 
 pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     if args.fix && args.paths.iter().any(|path| path.as_os_str() == "-") {
-        return Err(Failure::unusable("usage", "`--fix` needs a file to write, and cannot take standard input".into()));
+        return Err(Failure::unusable(
+            "usage",
+            "`--fix` needs a file to write, and cannot take standard input".into(),
+        ));
     }
-    let profiles = if args.fix { args.host.mended_profiles(fix::mend_profile) } else { args.host.profiles() }?;
-    let outcomes =
-        walk::map_files(&args.paths, |input, is_named| check_file(args, dialect, &profiles, input, is_named));
+    let profiles = if args.fix {
+        args.host.mended_profiles(fix::mend_profile)
+    } else {
+        args.host.profiles()
+    }?;
+    let outcomes = walk::map_files(&args.paths, |input, is_named| {
+        check_file(args, dialect, &profiles, input, is_named)
+    });
 
     let (mut workflows, mut failures, mut fixes) = (Vec::new(), Vec::<Failure>::new(), 0);
     for outcome in outcomes {
@@ -54,7 +62,11 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
             Err(failure) => failures.push(failure),
         }
     }
-    let mut text = findings::render(&workflows, args.format, AutoStream::choice(&io::stdout()) != ColorChoice::Never);
+    let mut text = findings::render(
+        &workflows,
+        args.format,
+        AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+    );
     // A hook names whatever files have changed, and need not name a workflow.
     let expects_workflows = !args.only_workflows || args.paths.iter().any(|path| path.is_dir());
     let found_none = expects_workflows && workflows.is_empty() && failures.is_empty();
@@ -64,15 +76,26 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         text += &summary(&workflows, fixes);
     }
     let printed = match args.format {
-        Layout::Human => anstream::stdout().write_all(text.as_bytes()).map_err(Failure::output),
+        Layout::Human => anstream::stdout()
+            .write_all(text.as_bytes())
+            .map_err(Failure::output),
         _ => report::print(text.as_bytes()),
     };
     failures.extend(printed.err());
 
-    let fails = |workflow: &CheckedFile| workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty();
+    let fails = |workflow: &CheckedFile| {
+        workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty()
+    };
     let has_failed = workflows.iter().any(fails) || found_none && args.deny_warnings;
-    let verdict = if has_failed { Status::Failed } else { Status::Fine };
-    Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
+    let verdict = if has_failed {
+        Status::Failed
+    } else {
+        Status::Fine
+    };
+    Ok(failures
+        .into_iter()
+        .map(Failure::report)
+        .fold(verdict, Status::max))
 }
 
 /// The workflow in `input`, if it holds one, and the number of fixes made in it.
@@ -88,8 +111,14 @@ fn check_file(
     } else {
         CheckedFile::found_in_folder(input, dialect, profiles)?
     };
-    let Some(mut workflow) = workflow else { return Ok(None) };
-    let fixes = if args.fix { fix::mend(&mut workflow)? } else { 0 };
+    let Some(mut workflow) = workflow else {
+        return Ok(None);
+    };
+    let fixes = if args.fix {
+        fix::mend(&mut workflow)?
+    } else {
+        0
+    };
     if workflow.findings.is_empty() {
         // Nothing will be shown of it, and a folder may hold any number.
         workflow.text = String::new();
@@ -98,14 +127,20 @@ fn check_file(
 }
 
 fn summary(workflows: &[CheckedFile], fixes: usize) -> String {
-    let (counts, shown): (Vec<_>, Vec<_>) =
-        workflows.iter().flat_map(|workflow| &workflow.findings).partition(|finding| finding.code() == "more-findings");
+    let (counts, shown): (Vec<_>, Vec<_>) = workflows
+        .iter()
+        .flat_map(|workflow| &workflow.findings)
+        .partition(|finding| finding.code() == "more-findings");
     let errors = shown.iter().filter(|finding| finding.is_error()).count();
     let fixable = shown.iter().filter(|finding| finding.fix_is_safe).count();
     let mut text = format!("Checked {}: ", count(workflows.len(), "file"));
     text += &match shown.len() {
         0 => "no findings".to_owned(),
-        all => format!("{}, {}", count(errors, "error"), count(all - errors, "warning")),
+        all => format!(
+            "{}, {}",
+            count(errors, "error"),
+            count(all - errors, "warning")
+        ),
     };
     if !counts.is_empty() {
         text += ", and more that are not shown";

@@ -10,18 +10,30 @@ use crate::input::Input;
 use crate::report::{self, Failure, Status};
 
 /// Writes a skeleton scenario to standard output, or to `target` if that does not exist yet.
-pub fn write(subject: &Subject, workflow: &Input, target: Option<&Input>) -> Result<Status, Failure> {
+pub fn write(
+    subject: &Subject,
+    workflow: &Input,
+    target: Option<&Input>,
+) -> Result<Status, Failure> {
     let Some(target @ Input::File(path)) = target else {
-        return report::print(to_yaml(&subject.skeleton(&workflow.to_string()))?.as_bytes()).map(|()| Status::Fine);
+        return report::print(to_yaml(&subject.skeleton(&workflow.to_string()))?.as_bytes())
+            .map(|()| Status::Fine);
     };
-    let cannot_write = |error: io::Error| Failure::unusable("io", format!("cannot write {target}: {error}"));
+    let cannot_write =
+        |error: io::Error| Failure::unusable("io", format!("cannot write {target}: {error}"));
     let name = match workflow {
         Input::File(workflow) => relative(workflow, path).map_err(cannot_write)?,
         Input::Stdin => workflow.to_string(),
     };
     let skeleton = subject.skeleton(&name);
-    let text = if target.format() == Some(Format::Json) { to_json(&skeleton) } else { to_yaml(&skeleton) }?;
-    File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(cannot_write)?;
+    let text = if target.format() == Some(Format::Json) {
+        to_json(&skeleton)
+    } else {
+        to_yaml(&skeleton)
+    }?;
+    File::create_new(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(cannot_write)?;
     Ok(Status::Fine)
 }
 
@@ -29,8 +41,17 @@ pub fn write(subject: &Subject, workflow: &Input, target: Option<&Input>) -> Res
 fn relative(workflow: &Path, scenario: &Path) -> io::Result<String> {
     let folder = fs::canonicalize(Path::new(".").join(scenario.parent().unwrap_or(scenario)))?;
     let workflow = fs::canonicalize(workflow)?;
-    let shared = folder.components().zip(workflow.components()).take_while(|(one, other)| one == other).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let shared = folder
+        .components()
+        .zip(workflow.components())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(workflow.components().skip(shared)).collect();
-    Ok(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Ok(way
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/"))
 }

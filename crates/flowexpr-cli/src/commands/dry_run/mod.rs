@@ -50,16 +50,30 @@ enum Layout {
 
 pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let profiles = args.host.profiles()?;
-    let compile = |cell, roots: &[String]| scenario::subject(args.workflow.clone(), cell, roots, dialect, &profiles);
+    let compile = |cell, roots: &[String]| {
+        scenario::subject(args.workflow.clone(), cell, roots, dialect, &profiles)
+    };
     let Some(file) = args.scenario.as_ref().filter(|_| !args.init) else {
-        return init::write(&compile(args.cell.as_deref(), &[])?, &args.workflow, args.scenario.as_ref());
+        return init::write(
+            &compile(args.cell.as_deref(), &[])?,
+            &args.workflow,
+            args.scenario.as_ref(),
+        );
     };
     Input::distinct([&args.workflow, file])?;
     let scenario = scenario::read(file)?;
-    let subject = compile(args.cell.as_deref().or(scenario.cell.as_deref()), &scenario.roots())?;
+    let subject = compile(
+        args.cell.as_deref().or(scenario.cell.as_deref()),
+        &scenario.roots(),
+    )?;
     args.secrets.check(&subject, &scenario)?;
     let played = subject.play(&scenario, &args.secrets.build(), args.explain);
-    let DryRun { report, lack, unused, .. } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
+    let DryRun {
+        report,
+        lack,
+        unused,
+        ..
+    } = played.map_err(|misfit| scenario::refuse(file, &misfit))?;
 
     let text = match args.format {
         Layout::Human => human::render(&report, subject.limits().result_bytes)?,
@@ -67,15 +81,30 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         Layout::Mermaid => subject.to_mermaid(&report),
     };
     let printed = report::print(text.as_bytes()).map_or_else(Failure::report, |()| Status::Fine);
-    let printed = printed.max(report.overflow.clone().map_or(Status::Fine, |error| Failure::from(error).report()));
-    report::warn(&Vec::from_iter(unused.iter().map(|unused| scenario::placed(file, unused))), None, Clone::clone);
-    let warnings = Vec::from_iter(report.warnings.iter().map(|warning| subject.locate(warning)));
+    let printed = printed.max(
+        report
+            .overflow
+            .clone()
+            .map_or(Status::Fine, |error| Failure::from(error).report()),
+    );
+    report::warn(
+        &Vec::from_iter(unused.iter().map(|unused| scenario::placed(file, unused))),
+        None,
+        Clone::clone,
+    );
+    let warnings = Vec::from_iter(
+        report
+            .warnings
+            .iter()
+            .map(|warning| subject.locate(warning)),
+    );
     report::warn(&warnings, Some(&args.workflow.to_string()), Clone::clone);
     let failure = match (lack, &report.error) {
         (Some(lack), _) => Failure::expression(&scenario::placed(file, &lack), None),
-        (_, Some(fault)) => {
-            Failure::expression(&subject.locate(fault), scenario::origin(fault, &args.workflow).as_deref())
-        }
+        (_, Some(fault)) => Failure::expression(
+            &subject.locate(fault),
+            scenario::origin(fault, &args.workflow).as_deref(),
+        ),
         _ => return Ok(printed),
     };
     Ok(failure.report().max(printed))

@@ -1,7 +1,9 @@
 //! Completions, hovers and definitions in the protocol's form.
 
 use flowexpr::{Completion, Symbol, SymbolKind};
-use gen_lsp_types::{CompletionItem, CompletionItemKind, Hover, Location, MarkupContent, MarkupKind, TextEdit};
+use gen_lsp_types::{
+    CompletionItem, CompletionItemKind, Hover, Location, MarkupContent, MarkupKind, TextEdit,
+};
 use serde_json::Value;
 
 use super::file::File;
@@ -16,56 +18,119 @@ pub enum Markup {
 impl Markup {
     /// Markdown if it is among the `formats` that the client can show.
     pub fn among(formats: &Value) -> Self {
-        let has_markdown = formats.as_array().is_some_and(|formats| formats.iter().any(|format| format == "markdown"));
-        if has_markdown { Self::Markdown } else { Self::Plain }
+        let has_markdown = formats
+            .as_array()
+            .is_some_and(|formats| formats.iter().any(|format| format == "markdown"));
+        if has_markdown {
+            Self::Markdown
+        } else {
+            Self::Plain
+        }
     }
 
     fn content(self, value: String) -> MarkupContent {
-        MarkupContent { kind: if self == Self::Markdown { MarkupKind::Markdown } else { MarkupKind::PlainText }, value }
+        MarkupContent {
+            kind: if self == Self::Markdown {
+                MarkupKind::Markdown
+            } else {
+                MarkupKind::PlainText
+            },
+            value,
+        }
     }
 
     /// Fences `text`, since names and types are users' text. No line of it can end a fence that is longer than its
     /// backticks.
     fn verbatim(self, text: &str) -> String {
-        let longest_run = text.split(|next| next != '`').map(str::len).max().unwrap_or(0);
+        let longest_run = text
+            .split(|next| next != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or(0);
         let fence = "`".repeat(longest_run.max(2) + 1);
-        if self == Self::Markdown { format!("{fence}text\n{text}\n{fence}") } else { text.to_owned() }
+        if self == Self::Markdown {
+            format!("{fence}text\n{text}\n{fence}")
+        } else {
+            text.to_owned()
+        }
     }
 }
 
 pub fn completions(file: &File, offset: usize, markup: Markup) -> Option<Vec<CompletionItem>> {
     let text = file.lines.text();
-    let item = |(rank, Completion { span, insert, symbol }): (usize, Completion)| CompletionItem {
+    let item = |(
+        rank,
+        Completion {
+            span,
+            insert,
+            symbol,
+        },
+    ): (usize, Completion)| CompletionItem {
         kind: Some(item_kind(symbol.kind)),
         detail: (!symbol.detail.is_empty()).then(|| symbol.detail.replace('\n', "; ")),
-        documentation: (!symbol.documentation.is_empty()).then(|| markup.content(symbol.documentation).into()),
+        documentation: (!symbol.documentation.is_empty())
+            .then(|| markup.content(symbol.documentation).into()),
         sort_text: Some(format!("{rank:05}")),
         // Editors match this against the text that the edit replaces, which may start with a dot.
-        filter_text: text[span.clone()].starts_with('.').then(|| format!(".{}", symbol.label)),
-        text_edit: Some(TextEdit { range: file.lines.range(&span), new_text: insert }.into()),
+        filter_text: text[span.clone()]
+            .starts_with('.')
+            .then(|| format!(".{}", symbol.label)),
+        text_edit: Some(
+            TextEdit {
+                range: file.lines.range(&span),
+                new_text: insert,
+            }
+            .into(),
+        ),
         label: symbol.label,
         ..Default::default()
     };
-    Some(file.assistant()?.complete(text, offset).into_iter().enumerate().map(item).collect())
+    Some(
+        file.assistant()?
+            .complete(text, offset)
+            .into_iter()
+            .enumerate()
+            .map(item)
+            .collect(),
+    )
 }
 
 pub fn hover(file: &File, offset: usize, markup: Markup) -> Option<Hover> {
     let flowexpr::Hover { span, symbol } = file.assistant()?.hover(file.lines.text(), offset)?;
-    let text = format!("{}\n\n{}", markup.verbatim(&headline(&symbol)), symbol.documentation);
-    Some(Hover { contents: markup.content(text.trim_end().to_owned()).into(), range: Some(file.lines.range(&span)) })
+    let text = format!(
+        "{}\n\n{}",
+        markup.verbatim(&headline(&symbol)),
+        symbol.documentation
+    );
+    Some(Hover {
+        contents: markup.content(text.trim_end().to_owned()).into(),
+        range: Some(file.lines.range(&span)),
+    })
 }
 
 pub fn definition(file: &File, offset: usize) -> Option<Location> {
     let span = file.assistant()?.definition(file.lines.text(), offset)?;
-    Some(Location { uri: file.uri.clone(), range: file.lines.range(&span) })
+    Some(Location {
+        uri: file.uri.clone(),
+        range: file.lines.range(&span),
+    })
 }
 
 /// The first lines of a hover: the symbol's name with its type or signatures.
-fn headline(Symbol { label, kind, detail, .. }: &Symbol) -> String {
+fn headline(
+    Symbol {
+        label,
+        kind,
+        detail,
+        ..
+    }: &Symbol,
+) -> String {
     match kind {
-        SymbolKind::Filter | SymbolKind::Function => {
-            detail.lines().map(|signature| format!("{label}: {signature}")).collect::<Vec<_>>().join("\n")
-        }
+        SymbolKind::Filter | SymbolKind::Function => detail
+            .lines()
+            .map(|signature| format!("{label}: {signature}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
         SymbolKind::Step if matches!(detail.as_str(), "" | "json") => format!("step {label}"),
         SymbolKind::Step => format!("step {label}: {detail}"),
         _ => format!("{label}: {detail}"),

@@ -5,31 +5,50 @@ use std::ops::Range as Span;
 use flowexpr::Fix;
 use flowexpr_workflow::Finding;
 use flowexpr_workflow::internals::without_bom;
-use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range, TextEdit, WorkspaceEdit};
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range, TextEdit, WorkspaceEdit,
+};
 
 use super::file::File;
 
 pub fn of(file: &File) -> Vec<Diagnostic> {
-    file.findings.iter().map(|finding| diagnostic(file, finding)).collect()
+    file.findings
+        .iter()
+        .map(|finding| diagnostic(file, finding))
+        .collect()
 }
 
 pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
-    let all = file.findings.iter().map(|finding| (finding, diagnostic(file, finding)));
+    let all = file
+        .findings
+        .iter()
+        .map(|finding| (finding, diagnostic(file, finding)));
     // An editor may ask at the caret, wherever that is in the line.
-    let near = all.filter(|(_, it)| it.range.start.line <= range.end.line && range.start.line <= it.range.end.line);
+    let near = all.filter(|(_, it)| {
+        it.range.start.line <= range.end.line && range.start.line <= it.range.end.line
+    });
     let action = |(finding, diagnostic): (&Finding, Diagnostic)| {
         let Fix { span, replacement } = finding.diagnostic.fix.clone()?;
         let title = match replacement.trim() {
-            "" => format!("Remove {}", flowexpr::internals::suggest::quote(body(file).get(span.clone())?)),
+            "" => format!(
+                "Remove {}",
+                flowexpr::internals::suggest::quote(body(file).get(span.clone())?)
+            ),
             new => format!("Change to {}", flowexpr::internals::suggest::quote(new)),
         };
-        let edits = vec![TextEdit { range: range_in_body(file, span), new_text: replacement }];
+        let edits = vec![TextEdit {
+            range: range_in_body(file, span),
+            new_text: replacement,
+        }];
         Some(CodeAction {
             title,
             kind: Some(CodeActionKind::QuickFix),
             diagnostics: Some(vec![diagnostic]),
             is_preferred: finding.fix_is_safe.then_some(true),
-            edit: Some(WorkspaceEdit { changes: Some([(file.uri.clone(), edits)].into()), ..Default::default() }),
+            edit: Some(WorkspaceEdit {
+                changes: Some([(file.uri.clone(), edits)].into()),
+                ..Default::default()
+            }),
             ..Default::default()
         })
     };
@@ -37,17 +56,38 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
 }
 
 fn diagnostic(file: &File, finding: &Finding) -> Diagnostic {
-    let flowexpr::Diagnostic { message, help, span, .. } = &finding.diagnostic;
+    let flowexpr::Diagnostic {
+        message,
+        help,
+        span,
+        ..
+    } = &finding.diagnostic;
     // An empty range is hard to see, so it takes in the token that starts there.
-    let token =
-        body(file).get(span.start..).and_then(|rest| rest.split(char::is_whitespace).next()).unwrap_or_default();
-    let end = if span.is_empty() { span.start + token.floor_char_boundary(32) } else { span.end };
+    let token = body(file)
+        .get(span.start..)
+        .and_then(|rest| rest.split(char::is_whitespace).next())
+        .unwrap_or_default();
+    let end = if span.is_empty() {
+        span.start + token.floor_char_boundary(32)
+    } else {
+        span.end
+    };
     Diagnostic {
         range: range_in_body(file, span.start..end),
-        severity: Some(if finding.is_error() { DiagnosticSeverity::Error } else { DiagnosticSeverity::Warning }),
+        severity: Some(if finding.is_error() {
+            DiagnosticSeverity::Error
+        } else {
+            DiagnosticSeverity::Warning
+        }),
         code: Some(finding.code().to_owned().into()),
         source: Some("flowexpr".into()),
-        message: [message].into_iter().chain(help).map(String::as_str).collect::<Vec<_>>().join("\n").into(),
+        message: [message]
+            .into_iter()
+            .chain(help)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .into(),
         ..Default::default()
     }
 }
@@ -59,5 +99,6 @@ fn body(file: &File) -> &str {
 
 fn range_in_body(file: &File, span: Span<usize>) -> Range {
     let skipped = file.lines.text().len() - body(file).len();
-    file.lines.range(&(span.start + skipped..span.end + skipped))
+    file.lines
+        .range(&(span.start + skipped..span.end + skipped))
 }

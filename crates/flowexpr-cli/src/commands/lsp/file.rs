@@ -38,10 +38,22 @@ enum FileKind {
 }
 
 impl File {
-    pub fn open(TextDocumentItem { uri, language_id, version, text }: TextDocumentItem) -> Self {
-        let (input, language) = (uri::to_path(&uri).map_or(Input::Stdin, Input::File), language_id.to_string());
+    pub fn open(
+        TextDocumentItem {
+            uri,
+            language_id,
+            version,
+            text,
+        }: TextDocumentItem,
+    ) -> Self {
+        let (input, language) = (
+            uri::to_path(&uri).map_or(Input::Stdin, Input::File),
+            language_id.to_string(),
+        );
         Self {
-            is_json_or_yaml: input.format().is_some() || language.starts_with("json") || language.starts_with("yaml"),
+            is_json_or_yaml: input.format().is_some()
+                || language.starts_with("json")
+                || language.starts_with("yaml"),
             uri,
             version,
             lines: Lines::new(text),
@@ -57,8 +69,12 @@ impl File {
     pub fn change(&mut self, version: i32, changes: Vec<Change>) {
         for change in changes {
             match change {
-                Change::TextDocumentContentChangePartial(part) => self.lines.replace(part.range, &part.text),
-                Change::TextDocumentContentChangeWholeDocument(whole) => self.lines = Lines::new(whole.text),
+                Change::TextDocumentContentChangePartial(part) => {
+                    self.lines.replace(part.range, &part.text)
+                }
+                Change::TextDocumentContentChangeWholeDocument(whole) => {
+                    self.lines = Lines::new(whole.text)
+                }
             }
         }
         self.version = version;
@@ -75,7 +91,9 @@ impl File {
         if std::mem::replace(&mut self.is_checked, true) {
             return Ok(());
         }
-        let outcome = host.profiles().and_then(|profiles| profiles.of(&self.input, chosen));
+        let outcome = host
+            .profiles()
+            .and_then(|profiles| profiles.of(&self.input, chosen));
         let outcome = outcome.map(|found| self.profile = Some(found));
         (self.kind, self.findings) = self.examine(chosen);
         outcome
@@ -83,15 +101,24 @@ impl File {
 
     /// Works out whether the file is a workflow, and checks it if so.
     fn examine(&self, chosen: Option<Dialect>) -> (FileKind, Vec<Finding>) {
-        let Some((profile, format)) =
-            self.profile.as_ref().filter(|(_, format)| format.is_some() || self.is_json_or_yaml)
+        let Some((profile, format)) = self
+            .profile
+            .as_ref()
+            .filter(|(_, format)| format.is_some() || self.is_json_or_yaml)
         else {
             return (FileKind::Other, Vec::new());
         };
-        let Detected { dialect, findings, .. } = check_as(self.lines.text(), chosen, format.as_ref(), profile);
+        let Detected {
+            dialect, findings, ..
+        } = check_as(self.lines.text(), chosen, format.as_ref(), profile);
         match (dialect, self.kind) {
             (Some(dialect), _) => (FileKind::CheckedFile(dialect), findings),
-            _ if findings.iter().any(|finding| finding.code() == "unrecognised") => (FileKind::Other, Vec::new()),
+            _ if findings
+                .iter()
+                .any(|finding| finding.code() == "unrecognised") =>
+            {
+                (FileKind::Other, Vec::new())
+            }
             // Text that cannot be read stays what it was.
             (None, FileKind::CheckedFile(_)) => (self.kind, findings),
             (None, _) => (self.kind, Vec::new()),
@@ -101,7 +128,9 @@ impl File {
     pub fn assistant(&self) -> Option<FileAssistant<'_>> {
         match (self.profile.as_ref()?, self.kind) {
             ((profile, Some(format)), _) => Some(FileAssistant::for_host_file(format, profile)),
-            ((profile, None), FileKind::CheckedFile(dialect)) => Some(FileAssistant::new(dialect, profile)),
+            ((profile, None), FileKind::CheckedFile(dialect)) => {
+                Some(FileAssistant::new(dialect, profile))
+            }
             ((profile, None), FileKind::Unknown) => Some(FileAssistant::new(None, profile)),
             (_, FileKind::Other) => None,
         }

@@ -12,7 +12,10 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(text: String) -> Self {
-        Self { index: LineIndex::new(&text), text }
+        Self {
+            index: LineIndex::new(&text),
+            text,
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -21,13 +24,16 @@ impl Lines {
 
     pub fn replace(&mut self, range: Range, new: &str) {
         let start = self.offset(range.start);
-        self.text.replace_range(start..self.offset(range.end).max(start), new);
+        self.text
+            .replace_range(start..self.offset(range.end).max(start), new);
         self.index = LineIndex::new(&self.text);
     }
 
     /// A position past the end of its line or of the text is that end, and one inside a character is its start.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(start) = self.index.line_start((line as usize).saturating_add(1)) else { return self.text.len() };
+        let Some(start) = self.index.line_start((line as usize).saturating_add(1)) else {
+            return self.text.len();
+        };
         let mut units = 0;
         let stop = self.text[start..].find(|next: char| {
             units += next.len_utf16();
@@ -37,14 +43,24 @@ impl Lines {
     }
 
     pub fn range(&self, span: &Span<usize>) -> Range {
-        Range { start: self.position(span.start), end: self.position(span.end) }
+        Range {
+            start: self.position(span.start),
+            end: self.position(span.end),
+        }
     }
 
     fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.index.position(&self.text, offset).line;
         let before = &self.text[self.index.line_start(line).unwrap_or(0)..offset];
-        let units = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
-        Position { line: line as u32 - 1, character: units as u32 }
+        let units = if before.is_ascii() {
+            before.len()
+        } else {
+            before.encode_utf16().count()
+        };
+        Position {
+            line: line as u32 - 1,
+            character: units as u32,
+        }
     }
 }

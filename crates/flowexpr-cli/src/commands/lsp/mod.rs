@@ -27,7 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
-    let (mut input, mut server) = (BufReader::with_capacity(1 << 16, io::stdin()), Server::new(&args.host, dialect));
+    let (mut input, mut server) = (
+        BufReader::with_capacity(1 << 16, io::stdin()),
+        Server::new(&args.host, dialect),
+    );
     loop {
         match Message::read(&mut input) {
             Ok(Some(message)) => {
@@ -40,14 +43,21 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 report::eprint("warning: a message that is not JSON-RPC was passed over\n");
             }
-            Err(error) => return Err(Failure::unusable("io", format!("cannot read from standard input: {error}"))),
+            Err(error) => {
+                return Err(Failure::unusable(
+                    "io",
+                    format!("cannot read from standard input: {error}"),
+                ));
+            }
         }
         // A text that the next message replaces is not worth checking.
         if input.buffer().is_empty() {
             server.publish();
         }
         for message in server.outbox.drain(..) {
-            message.write(&mut io::stdout().lock()).map_err(Failure::output)?;
+            message
+                .write(&mut io::stdout().lock())
+                .map_err(Failure::output)?;
         }
     }
 }

@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flowexpr::Dialect;
 use gen_lsp_types::{
-    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
+    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
@@ -58,17 +58,31 @@ impl<'a> Server<'a> {
         match message {
             Message::Request(Request { id, method, params }) => {
                 let response = match self.guarded(|server| server.handle_request(&method, params)) {
-                    Ok(result) => Response { id, response_result: Ok(result) },
+                    Ok(result) => Response {
+                        id,
+                        response_result: Ok(result),
+                    },
                     Err((code, message)) => Response::new_err(id, code as i32, message),
                 };
                 self.outbox.push(response.into());
             }
             Message::Notification(Notification { method, .. }) if method == "exit" => {
-                return ControlFlow::Break(if self.stage == Stage::ShutDown { Status::Fine } else { Status::Failed });
+                return ControlFlow::Break(if self.stage == Stage::ShutDown {
+                    Status::Fine
+                } else {
+                    Status::Failed
+                });
             }
-            Message::Notification(Notification { method, params }) if self.stage == Stage::Serving => {
-                if let Err((_, message)) = self.guarded(|server| server.handle_notification(&method, params)) {
-                    self.notify("window/logMessage", json!({"type": 1, "message": format!("{method}: {message}")}));
+            Message::Notification(Notification { method, params })
+                if self.stage == Stage::Serving =>
+            {
+                if let Err((_, message)) =
+                    self.guarded(|server| server.handle_notification(&method, params))
+                {
+                    self.notify(
+                        "window/logMessage",
+                        json!({"type": 1, "message": format!("{method}: {message}")}),
+                    );
                 }
             }
             Message::Notification(_) | Message::Response(_) => {}
@@ -78,23 +92,41 @@ impl<'a> Server<'a> {
 
     /// Sends the diagnostics of each file that has changed.
     pub fn publish(&mut self) {
-        let changed: Vec<_> =
-            self.files.iter().filter(|(_, file)| !file.is_published).map(|(uri, _)| uri.clone()).collect();
+        let changed: Vec<_> = self
+            .files
+            .iter()
+            .filter(|(_, file)| !file.is_published)
+            .map(|(uri, _)| uri.clone())
+            .collect();
         for uri in changed {
             let found = self.guarded(|server| Ok(server.checked(&uri).map(diagnostics::of)));
             if let Some(file) = self.files.get_mut(&uri) {
                 file.is_published = true;
-                let (version, diagnostics) = (Some(file.version), found.ok().flatten().unwrap_or_default());
-                self.notify("textDocument/publishDiagnostics", PublishDiagnosticsParams { uri, version, diagnostics });
+                let (version, diagnostics) =
+                    (Some(file.version), found.ok().flatten().unwrap_or_default());
+                self.notify(
+                    "textDocument/publishDiagnostics",
+                    PublishDiagnosticsParams {
+                        uri,
+                        version,
+                        diagnostics,
+                    },
+                );
             }
         }
     }
 
     /// Turns a panic in `work` into an error, since a bug that one message meets must not take the editor's server
     /// away.
-    fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, RpcError>) -> Result<R, RpcError> {
+    fn guarded<R>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<R, RpcError>,
+    ) -> Result<R, RpcError> {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
-            Err((ErrorCode::InternalError, "flowexpr has a bug; its standard error says where".into()))
+            Err((
+                ErrorCode::InternalError,
+                "flowexpr has a bug; its standard error says where".into(),
+            ))
         })
     }
 
@@ -104,9 +136,17 @@ impl<'a> Server<'a> {
                 (self.stage, self.capabilities) = (Stage::Serving, params["capabilities"].clone());
                 initialize_result()
             }
-            (Stage::Starting, _) => return Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
+            (Stage::Starting, _) => {
+                return Err((
+                    ErrorCode::ServerNotInitialized,
+                    "`initialize` comes first".into(),
+                ));
+            }
             (Stage::ShutDown, _) | (_, "initialize") => {
-                return Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")));
+                return Err((
+                    ErrorCode::InvalidRequest,
+                    format!("it is too late for `{method}`"),
+                ));
             }
             (_, "shutdown") => {
                 self.stage = Stage::ShutDown;
@@ -116,27 +156,53 @@ impl<'a> Server<'a> {
                 let markup = Markup::among(
                     &self.capabilities["textDocument"]["completion"]["completionItem"]["documentationFormat"],
                 );
-                self.at_position(params, |file, offset| json!(answers::completions(file, offset, markup)))?
+                self.at_position(params, |file, offset| {
+                    json!(answers::completions(file, offset, markup))
+                })?
             }
             (_, "textDocument/hover") => {
-                let markup = Markup::among(&self.capabilities["textDocument"]["hover"]["contentFormat"]);
-                self.at_position(params, |file, offset| json!(answers::hover(file, offset, markup)))?
+                let markup =
+                    Markup::among(&self.capabilities["textDocument"]["hover"]["contentFormat"]);
+                self.at_position(params, |file, offset| {
+                    json!(answers::hover(file, offset, markup))
+                })?
             }
-            (_, "textDocument/definition") => {
-                self.at_position(params, |file, offset| json!(answers::definition(file, offset)))?
-            }
+            (_, "textDocument/definition") => self.at_position(params, |file, offset| {
+                json!(answers::definition(file, offset))
+            })?,
             (_, "textDocument/codeAction") => {
-                let CodeActionParams { text_document, range, .. } = read(params)?;
-                json!(self.checked(&text_document.uri).map(|file| diagnostics::quick_fixes(file, range)))
+                let CodeActionParams {
+                    text_document,
+                    range,
+                    ..
+                } = read(params)?;
+                json!(
+                    self.checked(&text_document.uri)
+                        .map(|file| diagnostics::quick_fixes(file, range))
+                )
             }
-            _ => return Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+            _ => {
+                return Err((
+                    ErrorCode::MethodNotFound,
+                    format!("there is no method `{method}`"),
+                ));
+            }
         })
     }
 
     /// Answers a request about one position in an open file.
-    fn at_position(&mut self, params: Value, ask: impl FnOnce(&File, usize) -> Value) -> Result<Value, RpcError> {
-        let TextDocumentPositionParams { text_document, position } = read(params)?;
-        Ok(self.checked(&text_document.uri).map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
+    fn at_position(
+        &mut self,
+        params: Value,
+        ask: impl FnOnce(&File, usize) -> Value,
+    ) -> Result<Value, RpcError> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = read(params)?;
+        Ok(self
+            .checked(&text_document.uri)
+            .map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
     }
 
     fn handle_notification(&mut self, method: &str, params: Value) -> Result<(), RpcError> {
@@ -144,18 +210,31 @@ impl<'a> Server<'a> {
             "initialized" => self.watch_profiles(),
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document } = read(params)?;
-                self.files.insert(text_document.uri.clone(), File::open(text_document));
+                self.files
+                    .insert(text_document.uri.clone(), File::open(text_document));
             }
             "textDocument/didChange" => {
-                let DidChangeTextDocumentParams { text_document, content_changes } = read(params)?;
-                if let Some(file) = self.files.get_mut(&text_document.text_document_identifier.uri) {
+                let DidChangeTextDocumentParams {
+                    text_document,
+                    content_changes,
+                } = read(params)?;
+                if let Some(file) = self
+                    .files
+                    .get_mut(&text_document.text_document_identifier.uri)
+                {
                     file.change(text_document.version, content_changes);
                 }
             }
             "textDocument/didClose" => {
-                let uri = read::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                let uri = read::<DidCloseTextDocumentParams>(params)?
+                    .text_document
+                    .uri;
                 self.files.remove(&uri);
-                let cleared = PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() };
+                let cleared = PublishDiagnosticsParams {
+                    uri,
+                    version: None,
+                    diagnostics: Vec::new(),
+                };
                 self.notify("textDocument/publishDiagnostics", cleared);
             }
             // What was saved may be a profile, and not every client watches files.
@@ -171,9 +250,12 @@ impl<'a> Server<'a> {
     fn watch_profiles(&mut self) {
         if self.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
             let options = json!({"watchers": [{"globPattern": format!("**/{PROFILE_NAME}")}]});
-            let watch =
-                json!({"id": "profiles", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
-            let request = Request::new(0.into(), "client/registerCapability".into(), json!({"registrations": [watch]}));
+            let watch = json!({"id": "profiles", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
+            let request = Request::new(
+                0.into(),
+                "client/registerCapability".into(),
+                json!({"registrations": [watch]}),
+            );
             self.outbox.push(request.into());
         }
     }
@@ -184,13 +266,17 @@ impl<'a> Server<'a> {
             && self.complaint != failure.plain_text()
         {
             self.complaint = failure.plain_text();
-            self.notify("window/showMessage", json!({"type": 1, "message": self.complaint}));
+            self.notify(
+                "window/showMessage",
+                json!({"type": 1, "message": self.complaint}),
+            );
         }
         self.files.get(uri)
     }
 
     fn notify(&mut self, method: &str, params: impl serde::Serialize) {
-        self.outbox.push(Notification::new(method.to_owned(), params).into());
+        self.outbox
+            .push(Notification::new(method.to_owned(), params).into());
     }
 }
 

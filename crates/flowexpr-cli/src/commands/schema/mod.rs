@@ -35,8 +35,13 @@ enum Kind {
 
 pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let all = Document::parse(include_str!("definitions.yaml"), Options::new(Format::Yaml));
-    let all = all.and_then(|document| document.to_data()).expect("the definitions are well formed");
-    let name = args.kind.to_possible_value().expect("every kind has a name");
+    let all = all
+        .and_then(|document| document.to_data())
+        .expect("the definitions are well formed");
+    let name = args
+        .kind
+        .to_possible_value()
+        .expect("every kind has a name");
     let definition = |name: &str| all.get(name).expect("every reference has a definition");
 
     let (root, mut names) = (definition(name.get_name()), Vec::new());
@@ -45,28 +50,48 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     while let Some(&name) = names.get(definitions.len()) {
         add_references(definition(name), &mut names);
         let schema = match name {
-            "task" => with_profile(definition(name), &args.host.profiles()?.of(&Input::Stdin, dialect)?.0),
+            "task" => with_profile(
+                definition(name),
+                &args.host.profiles()?.of(&Input::Stdin, dialect)?.0,
+            ),
             _ => definition(name).clone(),
         };
         definitions.push((name, schema));
     }
-    let draft = ("$schema", "https://json-schema.org/draft/2020-12/schema".into());
-    let schema = [draft].into_iter().chain(entries(root)).chain([("$defs", Data::map(definitions))]);
+    let draft = (
+        "$schema",
+        "https://json-schema.org/draft/2020-12/schema".into(),
+    );
+    let schema = [draft]
+        .into_iter()
+        .chain(entries(root))
+        .chain([("$defs", Data::map(definitions))]);
     report::print(to_json(&Data::map(schema))?.as_bytes()).map(|()| Status::Fine)
 }
 
 fn entries(map: &Data) -> impl Iterator<Item = (&str, Data)> {
-    let map = if let Data::Map(map) = map { Some(map) } else { None };
-    map.into_iter().flat_map(|map| map.iter()).map(|(key, value)| (key, value.clone()))
+    let map = if let Data::Map(map) = map {
+        Some(map)
+    } else {
+        None
+    };
+    map.into_iter()
+        .flat_map(|map| map.iter())
+        .map(|(key, value)| (key, value.clone()))
 }
 
 /// Adds the name of each definition that `schema` refers to, unless `names` has it.
 fn add_references<'s>(schema: &'s Data, names: &mut Vec<&'s str>) {
-    let name = schema.get("$ref").and_then(Data::as_str).and_then(|pointer| pointer.strip_prefix("#/$defs/"));
+    let name = schema
+        .get("$ref")
+        .and_then(Data::as_str)
+        .and_then(|pointer| pointer.strip_prefix("#/$defs/"));
     names.extend(name.filter(|name| !names.contains(name)));
     match schema {
         Data::List(items) => items.iter().for_each(|item| add_references(item, names)),
-        Data::Map(map) => map.iter().for_each(|(_, value)| add_references(value, names)),
+        Data::Map(map) => map
+            .iter()
+            .for_each(|(_, value)| add_references(value, names)),
         _ => {}
     }
 }
@@ -77,8 +102,15 @@ fn with_profile(task: &Data, profile: &Profile) -> Data {
     let with = |map: &Data, key: &str, value| Data::map(entries(map).chain([(key, value)]));
     let mut properties = task.get("properties").cloned().unwrap_or_default();
     for key in &profile.step_keys {
-        let parameter = Data::map([("description", "A template for a parameter of the host's own.".into())]);
-        properties = with(&properties, key, properties.get(key).cloned().unwrap_or(parameter));
+        let parameter = Data::map([(
+            "description",
+            "A template for a parameter of the host's own.".into(),
+        )]);
+        properties = with(
+            &properties,
+            key,
+            properties.get(key).cloned().unwrap_or(parameter),
+        );
     }
     if let Some(uses) = properties.get("uses").filter(|_| !profile.uses.is_empty()) {
         let names = Data::list(profile.uses.iter().map(|task| task.name.as_str().into()));

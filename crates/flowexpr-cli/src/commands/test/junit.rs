@@ -7,9 +7,21 @@ pub fn render(cases: &[Case], covered: &Covered) -> String {
         Some(shortfall) => Outcome::Failed(vec![shortfall.clone(), covered.listing.clone()]),
         None => Outcome::Passed,
     };
-    let coverage = Case { name: "coverage".into(), outcome, warnings: Vec::new() };
-    let cases: Vec<_> = cases.iter().chain(covered.is_required.then_some(&coverage)).collect();
-    let count = |is_counted: fn(&Outcome) -> bool| cases.iter().filter(|case| is_counted(&case.outcome)).count();
+    let coverage = Case {
+        name: "coverage".into(),
+        outcome,
+        warnings: Vec::new(),
+    };
+    let cases: Vec<_> = cases
+        .iter()
+        .chain(covered.is_required.then_some(&coverage))
+        .collect();
+    let count = |is_counted: fn(&Outcome) -> bool| {
+        cases
+            .iter()
+            .filter(|case| is_counted(&case.outcome))
+            .count()
+    };
     let mut xml = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  \
          <testsuite name=\"flowexpr\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
@@ -20,15 +32,27 @@ pub fn render(cases: &[Case], covered: &Covered) -> String {
     );
     xml.extend(cases.into_iter().map(test_case));
     if !covered.listing.is_empty() {
-        xml += &format!("    <system-out>{}</system-out>\n", escape(&covered.listing));
+        xml += &format!(
+            "    <system-out>{}</system-out>\n",
+            escape(&covered.listing)
+        );
     }
     xml + "  </testsuite>\n</testsuites>\n"
 }
 
-fn test_case(Case { name, outcome, warnings }: &Case) -> String {
+fn test_case(
+    Case {
+        name,
+        outcome,
+        warnings,
+    }: &Case,
+) -> String {
     let problem = |element: &str, text: &str| {
         let summary = escape(text.lines().next().unwrap_or_default());
-        format!("      <{element} message=\"{summary}\">{}</{element}>\n", escape(text))
+        format!(
+            "      <{element} message=\"{summary}\">{}</{element}>\n",
+            escape(text)
+        )
     };
     let mut inner = match outcome {
         Outcome::Passed => String::new(),
@@ -37,10 +61,20 @@ fn test_case(Case { name, outcome, warnings }: &Case) -> String {
         Outcome::Broken(failure) => problem("error", &failure.plain_text()),
     };
     if !warnings.is_empty() {
-        inner += &format!("      <system-err>{}</system-err>\n", escape(&warnings.join("\n")));
+        inner += &format!(
+            "      <system-err>{}</system-err>\n",
+            escape(&warnings.join("\n"))
+        );
     }
-    let start = format!("    <testcase classname=\"flowexpr\" name=\"{}\"", escape(name));
-    if inner.is_empty() { format!("{start}/>\n") } else { format!("{start}>\n{inner}    </testcase>\n") }
+    let start = format!(
+        "    <testcase classname=\"flowexpr\" name=\"{}\"",
+        escape(name)
+    );
+    if inner.is_empty() {
+        format!("{start}/>\n")
+    } else {
+        format!("{start}>\n{inner}    </testcase>\n")
+    }
 }
 
 /// Makes `text` fit for an attribute or an element. XML 1.0 cannot hold most control characters even as references.
@@ -54,7 +88,9 @@ fn escape(text: &str) -> String {
             '>' => escaped += "&gt;",
             '"' => escaped += "&quot;",
             '\n' => escaped.push(c),
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                escaped.push(char::REPLACEMENT_CHARACTER)
+            }
             _ => escaped.push(c),
         }
     }

@@ -42,7 +42,9 @@ enum Layout {
 
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or("write a number from 0 to 100")
 }
 
 /// How one scenario went.
@@ -85,20 +87,40 @@ struct Suite {
 
 pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     let (profiles, secrets) = (args.host.profiles()?, args.secrets.build());
-    let mut suite = Suite { dialect, profiles, secrets, compiled: BTreeMap::new(), covered: BTreeMap::new() };
-    let files = walk::map_files(&args.paths, |input, is_named| Ok((is_named || is_scenario(&input)).then_some(input)));
+    let mut suite = Suite {
+        dialect,
+        profiles,
+        secrets,
+        compiled: BTreeMap::new(),
+        covered: BTreeMap::new(),
+    };
+    let files = walk::map_files(&args.paths, |input, is_named| {
+        Ok((is_named || is_scenario(&input)).then_some(input))
+    });
     let (mut cases, mut failures) = (Vec::new(), Vec::new());
     for file in files {
         let case = file.map(|file| suite.case(&file));
         let failure = match &case {
-            Ok(Case { outcome: Outcome::Broken(failure), .. }) | Err(failure) => Some(failure),
+            Ok(Case {
+                outcome: Outcome::Broken(failure),
+                ..
+            })
+            | Err(failure) => Some(failure),
             Ok(_) => None,
         };
         // Every scenario of a faulty workflow fails in the same words.
-        failures.extend(failure.filter(|&failure| !failures.contains(failure)).cloned());
+        failures.extend(
+            failure
+                .filter(|&failure| !failures.contains(failure))
+                .cloned(),
+        );
         cases.extend(case);
     }
-    if failures.is_empty() && cases.iter().all(|case| matches!(case.outcome, Outcome::Skipped)) {
+    if failures.is_empty()
+        && cases
+            .iter()
+            .all(|case| matches!(case.outcome, Outcome::Skipped))
+    {
         let message = "no scenario with an `expect` was found; in a folder, one is named like `x.scenario.yaml`";
         failures.push(Failure::unusable("usage", message.into()));
     }
@@ -109,8 +131,15 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     };
     failures.extend(report::print(text.as_bytes()).err());
     let has_failed = covered.shortfall.is_some() || cases.iter().any(Case::has_failed);
-    let verdict = if has_failed { Status::Failed } else { Status::Fine };
-    Ok(failures.into_iter().map(Failure::report).fold(verdict, Status::max))
+    let verdict = if has_failed {
+        Status::Failed
+    } else {
+        Status::Fine
+    };
+    Ok(failures
+        .into_iter()
+        .map(Failure::report)
+        .fold(verdict, Status::max))
 }
 
 impl Case {
@@ -120,7 +149,9 @@ impl Case {
 }
 
 fn is_scenario(input: &Input) -> bool {
-    let Input::File(path) = input else { return false };
+    let Input::File(path) = input else {
+        return false;
+    };
     let inner = path.file_stem().map(Path::new).and_then(Path::extension);
     input.format().is_some() && inner.is_some_and(|inner| inner.eq_ignore_ascii_case("scenario"))
 }
@@ -131,33 +162,81 @@ impl Suite {
             true => self.test(file, &scenario),
             false => Ok((Outcome::Skipped, Vec::new())),
         });
-        let (outcome, warnings) = tested.unwrap_or_else(|failure| (Outcome::Broken(failure), Vec::new()));
-        Case { name: printable(&file.to_string()), outcome, warnings }
+        let (outcome, warnings) =
+            tested.unwrap_or_else(|failure| (Outcome::Broken(failure), Vec::new()));
+        Case {
+            name: printable(&file.to_string()),
+            outcome,
+            warnings,
+        }
     }
 
     /// Plays the scenario, and gives its outcome and its warnings.
-    fn test(&mut self, file: &Input, scenario: &Scenario) -> Result<(Outcome, Vec<String>), Failure> {
-        let lacks_workflow = || Failure::unusable("structure", format!("{file} does not name its `workflow`"));
+    fn test(
+        &mut self,
+        file: &Input,
+        scenario: &Scenario,
+    ) -> Result<(Outcome, Vec<String>), Failure> {
+        let lacks_workflow =
+            || Failure::unusable("structure", format!("{file} does not name its `workflow`"));
         let workflow = scenario.workflow.as_ref().ok_or_else(lacks_workflow)?;
-        let path = if let Input::File(path) = file { path.with_file_name("").join(workflow) } else { workflow.into() };
+        let path = if let Input::File(path) = file {
+            path.with_file_name("").join(workflow)
+        } else {
+            workflow.into()
+        };
         let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
-        let (workflow, target, roots) = (Input::File(path), (real, scenario.cell.clone()), scenario.roots());
-        let compile =
-            || scenario::subject(workflow.clone(), scenario.cell.as_deref(), &roots, self.dialect, &self.profiles);
-        let subject = self.compiled.entry((target.clone(), roots.clone())).or_insert_with(compile).clone()?;
-        let (_, coverage) = self.covered.entry(target).or_insert_with(|| (workflow.clone(), Coverage::of(&subject)));
-        let (run, differences) =
-            subject.test(scenario, &self.secrets).map_err(|misfit| scenario::refuse(file, &misfit))?;
+        let (workflow, target, roots) = (
+            Input::File(path),
+            (real, scenario.cell.clone()),
+            scenario.roots(),
+        );
+        let compile = || {
+            scenario::subject(
+                workflow.clone(),
+                scenario.cell.as_deref(),
+                &roots,
+                self.dialect,
+                &self.profiles,
+            )
+        };
+        let subject = self
+            .compiled
+            .entry((target.clone(), roots.clone()))
+            .or_insert_with(compile)
+            .clone()?;
+        let (_, coverage) = self
+            .covered
+            .entry(target)
+            .or_insert_with(|| (workflow.clone(), Coverage::of(&subject)));
+        let (run, differences) = subject
+            .test(scenario, &self.secrets)
+            .map_err(|misfit| scenario::refuse(file, &misfit))?;
         coverage.add(&run.report);
 
         let mut complaints: Vec<_> = differences.iter().map(ToString::to_string).collect();
-        complaints.extend(run.lack.map(|lack| scenario::placed(file, &lack).render(None, false)));
-        let cause = run.report.error.filter(|_| !complaints.is_empty());
         complaints.extend(
-            cause.map(|fault| subject.locate(&fault).render(scenario::origin(&fault, &workflow).as_deref(), false)),
+            run.lack
+                .map(|lack| scenario::placed(file, &lack).render(None, false)),
         );
-        let warnings = run.unused.iter().map(|unused| scenario::placed(file, unused).render(None, false));
-        Ok((if complaints.is_empty() { Outcome::Passed } else { Outcome::Failed(complaints) }, warnings.collect()))
+        let cause = run.report.error.filter(|_| !complaints.is_empty());
+        complaints.extend(cause.map(|fault| {
+            subject
+                .locate(&fault)
+                .render(scenario::origin(&fault, &workflow).as_deref(), false)
+        }));
+        let warnings = run
+            .unused
+            .iter()
+            .map(|unused| scenario::placed(file, unused).render(None, false));
+        Ok((
+            if complaints.is_empty() {
+                Outcome::Passed
+            } else {
+                Outcome::Failed(complaints)
+            },
+            warnings.collect(),
+        ))
     }
 
     /// Lists the conditions that the scenarios have not made both true and false. `is_partial` says that some of
@@ -174,21 +253,34 @@ impl Suite {
                     _ => "evaluated",
                 };
                 let source = gap.source.split_whitespace().collect::<Vec<_>>().join(" ");
-                text += &(printable(&format!("{file}:{}: never {never}: {source}", gap.position.line)) + "\n");
+                text += &(printable(&format!(
+                    "{file}:{}: never {never}: {source}",
+                    gap.position.line
+                )) + "\n");
             }
         }
         if conditions > 0 {
-            text += &format!("Both true and false: {} of {}.\n", conditions - gaps, count(conditions, "condition"));
+            text += &format!(
+                "Both true and false: {} of {}.\n",
+                conditions - gaps,
+                count(conditions, "condition")
+            );
         }
         let covered = 100.0 * (conditions - gaps) as f64;
-        let shortfall = least_percent.filter(|least| covered < least * conditions as f64).map(|least| {
-            // Rounding down keeps the figure below the least one.
-            let percent = (10.0 * covered / conditions as f64).floor() / 10.0;
-            format!("The coverage is {percent}%, below the {least}% of `--min-coverage`.")
-        });
+        let shortfall = least_percent
+            .filter(|least| covered < least * conditions as f64)
+            .map(|least| {
+                // Rounding down keeps the figure below the least one.
+                let percent = (10.0 * covered / conditions as f64).floor() / 10.0;
+                format!("The coverage is {percent}%, below the {least}% of `--min-coverage`.")
+            });
         let is_unknown = is_partial && least_percent.is_some();
         let unknown = || "The coverage is unknown, since not every scenario could run.".to_owned();
         let shortfall = shortfall.or_else(|| is_unknown.then(unknown));
-        Covered { listing: text, shortfall, is_required: least_percent.is_some() }
+        Covered {
+            listing: text,
+            shortfall,
+            is_required: least_percent.is_some(),
+        }
     }
 }

@@ -11,17 +11,36 @@ use serde_json::{Value, json};
 
 use super::{CheckedFile, full_message, level};
 
-const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 pub(super) fn log(workflows: &[CheckedFile]) -> String {
     let (mut summaries, mut results) = (BTreeMap::new(), Vec::new());
-    for workflow in workflows.iter().filter(|workflow| !workflow.findings.is_empty()) {
-        let (uri, lines) = (uri(&workflow.input.to_string()), LineIndex::new(&workflow.text));
+    for workflow in workflows
+        .iter()
+        .filter(|workflow| !workflow.findings.is_empty())
+    {
+        let (uri, lines) = (
+            uri(&workflow.input.to_string()),
+            LineIndex::new(&workflow.text),
+        );
         // A host's own format has the rules of `flow`, whatever its expressions are written in.
-        let dialect = if workflow.host_format.is_some() { Some(Dialect::Flow) } else { workflow.dialect };
+        let dialect = if workflow.host_format.is_some() {
+            Some(Dialect::Flow)
+        } else {
+            workflow.dialect
+        };
         let rules = || dialect.into_iter().flat_map(Rule::of).chain(Rule::shared());
         for finding in &workflow.findings {
-            summaries.extend(rules().find(|rule| rule.code == finding.code()).map(|rule| (rule.code, rule.summary)));
+            summaries.extend(
+                rules()
+                    .find(|rule| rule.code == finding.code())
+                    .map(|rule| (rule.code, rule.summary)),
+            );
             results.push(result(finding, &uri, &lines));
         }
     }
@@ -40,7 +59,10 @@ pub(super) fn log(workflows: &[CheckedFile]) -> String {
 }
 
 fn result(finding: &Finding, uri: &str, lines: &LineIndex) -> Value {
-    let (start, end) = (finding.position, lines.position(&finding.diagnostic.source, finding.diagnostic.span.end));
+    let (start, end) = (
+        finding.position,
+        lines.position(&finding.diagnostic.source, finding.diagnostic.span.end),
+    );
     let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region(start, end)}});
     if !finding.path.is_empty() {
         location["logicalLocations"] = json!([{"fullyQualifiedName": finding.path}]);
@@ -73,5 +95,9 @@ fn message(text: &str) -> Value {
 
 fn uri(file: &str) -> String {
     let path = utf8_percent_encode(&file.replace(MAIN_SEPARATOR, "/"), ESCAPED_IN_URI).to_string();
-    if Path::new(file).is_absolute() { format!("file:///{}", path.trim_start_matches('/')) } else { path }
+    if Path::new(file).is_absolute() {
+        format!("file:///{}", path.trim_start_matches('/'))
+    } else {
+        path
+    }
 }

@@ -93,7 +93,13 @@ impl<'t> Builder<'t> {
 
     pub fn scalar(&mut self, node: Node, anchor: Option<usize>) -> Result<(), ReadError> {
         let size_before = self.size;
-        self.charge(Size { nodes: 1, scalar_bytes: node.span.len() }, node.span())?;
+        self.charge(
+            Size {
+                nodes: 1,
+                scalar_bytes: node.span.len(),
+            },
+            node.span(),
+        )?;
         self.attach(Subtree { node, height: 0 }, anchor, size_before)
     }
 
@@ -101,7 +107,10 @@ impl<'t> Builder<'t> {
     pub fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<(), ReadError> {
         // The parser knows the anchor, so if its node is not finished, the alias is inside it.
         let Some((mut subtree, size)) = self.anchors.get(&anchor).cloned() else {
-            return Err(ReadError::limit("this alias is inside its own anchor, so it would expand without end", span));
+            return Err(ReadError::limit(
+                "this alias is inside its own anchor, so it would expand without end",
+                span,
+            ));
         };
         self.expanded_bytes = self.expanded_bytes.saturating_add(size.scalar_bytes);
         self.charge(size, span.clone())?;
@@ -118,20 +127,39 @@ impl<'t> Builder<'t> {
         properties: Properties,
     ) -> Result<(), ReadError> {
         let size_before = self.size;
-        self.charge(Size { nodes: 1, scalar_bytes: 0 }, span.clone())?;
+        self.charge(
+            Size {
+                nodes: 1,
+                scalar_bytes: 0,
+            },
+            span.clone(),
+        )?;
         self.check_depth(1, span.clone())?;
         let children = match collection {
             Collection::List => Children::List(Vec::new()),
             Collection::Map => Children::Map(OpenMap::default()),
         };
-        self.open.push(OpenCollection { children, style, span, properties, size_before, tallest_child: 0 });
+        self.open.push(OpenCollection {
+            children,
+            style,
+            span,
+            properties,
+            size_before,
+            tallest_child: 0,
+        });
         Ok(())
     }
 
     /// Closes the innermost collection. Without a `bracket` (an empty span), it ends where its last child does.
     pub fn end(&mut self, bracket: Range<usize>) -> Result<(), ReadError> {
-        let Some(open) = self.open.pop() else { return Ok(()) };
-        let span = open.span.start..if bracket.is_empty() { open.span.end } else { bracket.end };
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
+        let span = open.span.start..if bracket.is_empty() {
+            open.span.end
+        } else {
+            bracket.end
+        };
         let height = open.tallest_child + 1;
         self.check_depth(height, span.clone())?;
         let content = match open.children {
@@ -139,8 +167,15 @@ impl<'t> Builder<'t> {
             Children::List(items) => Content::List(items.into()),
             Children::Map(map) => map.finish(&self.text[span.clone()]),
         };
-        let node = Node { kept_tag: open.properties.kept_tag, ..Node::new(content, open.style, span) };
-        self.attach(Subtree { node, height }, open.properties.anchor, open.size_before)
+        let node = Node {
+            kept_tag: open.properties.kept_tag,
+            ..Node::new(content, open.style, span)
+        };
+        self.attach(
+            Subtree { node, height },
+            open.properties.anchor,
+            open.size_before,
+        )
     }
 
     /// Takes the root of the document that has ended. The limits count all of a file's documents together.
@@ -150,18 +185,35 @@ impl<'t> Builder<'t> {
 
     pub fn too_deep(&self, span: Range<usize>) -> ReadError {
         ReadError::limit(
-            format!("the file is nested too deeply: the limit `depth` is {}", self.options.limits.depth),
+            format!(
+                "the file is nested too deeply: the limit `depth` is {}",
+                self.options.limits.depth
+            ),
             span,
         )
     }
 
     /// Adds a finished node to the collection that is open, or makes it the root. `size_before` is the size of the tree
     /// before the node began.
-    fn attach(&mut self, subtree: Subtree, anchor: Option<usize>, size_before: Size) -> Result<(), ReadError> {
+    fn attach(
+        &mut self,
+        subtree: Subtree,
+        anchor: Option<usize>,
+        size_before: Size,
+    ) -> Result<(), ReadError> {
         if let Some(anchor) = anchor {
             let nodes = self.size.nodes - size_before.nodes;
             let scalar_bytes = self.size.scalar_bytes - size_before.scalar_bytes;
-            self.anchors.insert(anchor, (subtree.clone(), Size { nodes, scalar_bytes }));
+            self.anchors.insert(
+                anchor,
+                (
+                    subtree.clone(),
+                    Size {
+                        nodes,
+                        scalar_bytes,
+                    },
+                ),
+            );
         }
         let Subtree { node, mut height } = subtree;
         let Some(parent) = self.open.last_mut() else {
@@ -171,7 +223,9 @@ impl<'t> Builder<'t> {
         parent.span.end = parent.span.end.max(node.site().end);
         match &mut parent.children {
             Children::List(items) => items.push(node),
-            Children::Map(map) => height = height.saturating_sub(map.push(node, self.text, self.options)?),
+            Children::Map(map) => {
+                height = height.saturating_sub(map.push(node, self.text, self.options)?)
+            }
         }
         parent.tallest_child = parent.tallest_child.max(height);
         Ok(())
@@ -180,9 +234,11 @@ impl<'t> Builder<'t> {
     /// Adds `size` to that of the tree, and fails if that passes a limit.
     fn charge(&mut self, size: Size, span: Range<usize>) -> Result<(), ReadError> {
         // A key does not count as a node, just as the engine does not count it in a template.
-        let is_key =
-            matches!(self.open.last(), Some(OpenCollection { children: Children::Map(map), .. }) if map.awaits_key());
-        self.size.nodes = self.size.nodes.saturating_add(size.nodes - usize::from(is_key && size.nodes > 0));
+        let is_key = matches!(self.open.last(), Some(OpenCollection { children: Children::Map(map), .. }) if map.awaits_key());
+        self.size.nodes = self
+            .size
+            .nodes
+            .saturating_add(size.nodes - usize::from(is_key && size.nodes > 0));
         self.size.scalar_bytes = self.size.scalar_bytes.saturating_add(size.scalar_bytes);
         self.check_size(span)
     }
@@ -196,11 +252,22 @@ impl<'t> Builder<'t> {
         } else {
             return Ok(());
         };
-        let expanded = if self.anchors.is_empty() { "" } else { ", with its aliases expanded," };
-        Err(ReadError::limit(format!("the file{expanded} is too large: the limit `{name}` is {limit}"), span))
+        let expanded = if self.anchors.is_empty() {
+            ""
+        } else {
+            ", with its aliases expanded,"
+        };
+        Err(ReadError::limit(
+            format!("the file{expanded} is too large: the limit `{name}` is {limit}"),
+            span,
+        ))
     }
 
     fn check_depth(&self, height: usize, span: Range<usize>) -> Result<(), ReadError> {
-        if self.open.len() + height > self.options.limits.depth { Err(self.too_deep(span)) } else { Ok(()) }
+        if self.open.len() + height > self.options.limits.depth {
+            Err(self.too_deep(span))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -34,7 +34,9 @@ impl OpenMap {
             return Ok(0);
         };
         let name: Arc<str> = match &key.content {
-            Content::Scalar(Data::Str(name)) if &**name == "<<" && key.style == Style::Plain && !key.tagged => {
+            Content::Scalar(Data::Str(name))
+                if &**name == "<<" && key.style == Style::Plain && !key.tagged =>
+            {
                 return self.merge(&node);
             }
             Content::Scalar(Data::Str(name)) => Arc::clone(name),
@@ -49,10 +51,16 @@ impl OpenMap {
         };
         let site = key.site();
         let overrides_merge = self.merged.swap_remove(&name).is_some();
-        let repeated = self.entries.insert(Arc::clone(&name), Entry { key, value: node }).is_some();
+        let repeated = self
+            .entries
+            .insert(Arc::clone(&name), Entry { key, value: node })
+            .is_some();
         if repeated && !overrides_merge && !options.last_key_wins {
             let shown = &name[..name.floor_char_boundary(64)];
-            return Err(ReadError::syntax(format!("the key {shown:?} appears twice in one map"), site));
+            return Err(ReadError::syntax(
+                format!("the key {shown:?} appears twice in one map"),
+                site,
+            ));
         }
         Ok(0)
     }
@@ -61,13 +69,21 @@ impl OpenMap {
     /// one, and within one list the first map wins.
     fn merge(&mut self, value: &Node) -> Result<usize, ReadError> {
         self.merge_keys += 1;
-        let (sources, levels) = value.as_list().map_or((std::slice::from_ref(value), 1), |items| (items, 2));
+        let (sources, levels) = value
+            .as_list()
+            .map_or((std::slice::from_ref(value), 1), |items| (items, 2));
         for source in sources {
-            let mapping = source
-                .as_map()
-                .ok_or_else(|| ReadError::syntax("the merge key `<<` takes a map or a list of maps", source.site()))?;
+            let mapping = source.as_map().ok_or_else(|| {
+                ReadError::syntax(
+                    "the merge key `<<` takes a map or a list of maps",
+                    source.site(),
+                )
+            })?;
             for (name, entry) in &mapping.entries {
-                let outranked = self.merged.get(name).is_some_and(|&merge_key| merge_key < self.merge_keys);
+                let outranked = self
+                    .merged
+                    .get(name)
+                    .is_some_and(|&merge_key| merge_key < self.merge_keys);
                 if outranked || !self.entries.contains_key(name) {
                     self.entries.insert(Arc::clone(name), entry.clone());
                     self.merged.insert(Arc::clone(name), self.merge_keys);
@@ -80,7 +96,9 @@ impl OpenMap {
     /// Gives the finished map. `written` is its text, which shows whether it was meant as `{{ … }}`.
     pub fn finish(self, written: &str) -> Content {
         match self.has_collection_key {
-            false => Content::Map(Arc::new(Mapping { entries: self.entries })),
+            false => Content::Map(Arc::new(Mapping {
+                entries: self.entries,
+            })),
             true if written.starts_with("{{") => Content::Foreign(Foreign::UnquotedInterpolation),
             true => Content::Foreign(Foreign::CollectionKey),
         }

@@ -46,7 +46,11 @@ impl Format {
 
     /// The format of a text that has no name: JSON if it starts with a bracket.
     pub fn of_text(text: &str) -> Self {
-        if text.trim_start().starts_with(['{', '[']) { Self::Json } else { Self::Yaml }
+        if text.trim_start().starts_with(['{', '[']) {
+            Self::Json
+        } else {
+            Self::Yaml
+        }
     }
 }
 
@@ -96,11 +100,18 @@ impl Options {
 pub(crate) type Parsed = (Node, Vec<Range<usize>>);
 
 /// Gives the documents of `text`: at least one, and only one unless it `allows_several`.
-pub(crate) fn parse(text: &str, options: Options, allows_several: bool) -> Result<Vec<Parsed>, ReadError> {
+pub(crate) fn parse(
+    text: &str,
+    options: Options,
+    allows_several: bool,
+) -> Result<Vec<Parsed>, ReadError> {
     let builder = builder::Builder::new(text, options)?;
     match options.format {
         Format::Json => Ok(vec![(json::read(text, builder)?, Vec::new())]),
-        Format::Yaml if !READS_YAML => Err(ReadError::syntax("this is not JSON, and this build reads no YAML", 0..0)),
+        Format::Yaml if !READS_YAML => Err(ReadError::syntax(
+            "this is not JSON, and this build reads no YAML",
+            0..0,
+        )),
         Format::Yaml if options.follows_pyyaml => Ok(vec![pyyaml::read(text, builder)?]),
         Format::Yaml => yaml::read(text, options, builder, allows_several),
     }

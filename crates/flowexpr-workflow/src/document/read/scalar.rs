@@ -47,9 +47,17 @@ fn number_1_1(sign: &str, unsigned: &str) -> Option<Content> {
         return sexagesimal(sign, &bare).filter(|_| !has_stray_underscore);
     }
     if let Some((whole, fraction)) = bare.split_once('.') {
-        let exponent_has_sign = fraction.split_once(['e', 'E']).is_none_or(|(_, power)| power.starts_with(['+', '-']));
-        let well_formed = exponent_has_sign && !unsigned.starts_with("._") && (!whole.is_empty() || sign.is_empty());
-        return format!("{sign}{bare}").parse().ok().filter(|_| well_formed).map(float);
+        let exponent_has_sign = fraction
+            .split_once(['e', 'E'])
+            .is_none_or(|(_, power)| power.starts_with(['+', '-']));
+        let well_formed = exponent_has_sign
+            && !unsigned.starts_with("._")
+            && (!whole.is_empty() || sign.is_empty());
+        return format!("{sign}{bare}")
+            .parse()
+            .ok()
+            .filter(|_| well_formed)
+            .map(float);
     }
     match unsigned.get(..2) {
         Some("0x") => integer(sign, &bare[2..], 16),
@@ -60,7 +68,9 @@ fn number_1_1(sign: &str, unsigned: &str) -> Option<Content> {
 
 /// Reads a number in base 60: `1:30` is 90, and `1:30.5` is 90.5.
 fn sexagesimal(sign: &str, text: &str) -> Option<Content> {
-    let (whole, fraction) = text.split_once('.').map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    let (whole, fraction) = text
+        .split_once('.')
+        .map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
     let (first, rest) = whole.split_once(':')?;
     let only_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     if !only_digits(first) || !fraction.map_or(!first.starts_with('0'), only_digits) {
@@ -68,18 +78,27 @@ fn sexagesimal(sign: &str, text: &str) -> Option<Content> {
     }
     let mut total = first.parse::<u128>().ok();
     for part in rest.split(':') {
-        let sixtieths = part.parse::<u128>().ok().filter(|&n| n < 60 && part.len() <= 2 && only_digits(part))?;
+        let sixtieths = part
+            .parse::<u128>()
+            .ok()
+            .filter(|&n| n < 60 && part.len() <= 2 && only_digits(part))?;
         total = total.and_then(|total| total.checked_mul(60)?.checked_add(sixtieths));
     }
     match (total, fraction) {
         (None, _) => Some(Content::Foreign(Foreign::Number)),
         (Some(total), None) => integer(sign, &total.to_string(), 10),
-        (Some(total), Some(fraction)) => format!("{sign}{total}.{fraction}").parse().ok().map(float),
+        (Some(total), Some(fraction)) => {
+            format!("{sign}{total}.{fraction}").parse().ok().map(float)
+        }
     }
 }
 
 fn float(value: f64) -> Content {
-    if value.is_finite() { Content::Scalar(Data::Float(value)) } else { Content::Foreign(Foreign::Number) }
+    if value.is_finite() {
+        Content::Scalar(Data::Float(value))
+    } else {
+        Content::Foreign(Foreign::Number)
+    }
 }
 
 fn integer(sign: &str, digits: &str, radix: u32) -> Option<Content> {
@@ -89,7 +108,10 @@ fn integer(sign: &str, digits: &str, radix: u32) -> Option<Content> {
     let value = match i128::from_str_radix(digits, radix) {
         Ok(size) => {
             let exact = if sign == "-" { -size } else { size };
-            i64::try_from(exact).ok().map(Data::Int).or_else(|| BigInt::parse(&exact.to_string()).map(Data::BigInt))
+            i64::try_from(exact)
+                .ok()
+                .map(Data::Int)
+                .or_else(|| BigInt::parse(&exact.to_string()).map(Data::BigInt))
         }
         Err(_) if radix == 10 => BigInt::parse(&format!("{sign}{digits}")).map(Data::BigInt),
         Err(_) => None,

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flowexpr::Data;
-use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, Span, StructureStyle, Tag};
+use granit_parser::{
+    ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, Span, StructureStyle, Tag,
+};
 
 use super::builder::{Builder, Collection, Properties};
 use super::scalar::resolve;
@@ -33,21 +35,54 @@ pub(super) fn read(
             }
             Event::Comment { .. } => comments.push(span),
             // A last `---` with nothing after it loses nothing.
-            Event::Scalar { style, tag: None, .. }
-                if (documents > 1 || allows_several) && style.is_omitted() && builder.inside().is_none() => {}
+            Event::Scalar {
+                style, tag: None, ..
+            } if (documents > 1 || allows_several)
+                && style.is_omitted()
+                && builder.inside().is_none() => {}
             _ if documents > 1 && !allows_several && event.is_node() => {
-                return Err(ReadError::syntax("the file holds more than one YAML document", span.start..span.start));
+                return Err(ReadError::syntax(
+                    "the file holds more than one YAML document",
+                    span.start..span.start,
+                ));
             }
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let value = if style.is_omitted() { "" } else { &value };
                 let kept_tag = kept(tag.as_deref(), options);
                 let tag = tag.filter(|_| kept_tag.is_none());
-                let content = scalar(value, style.is_plain(), tag.as_deref(), options.yaml_version);
-                let node = Node::new(content, scalar_style(&style), scalar_span(text, &style, &marks));
-                builder.scalar(Node { tagged: tag.is_some(), kept_tag, ..node }, anchor(anchor_id))?;
+                let content = scalar(
+                    value,
+                    style.is_plain(),
+                    tag.as_deref(),
+                    options.yaml_version,
+                );
+                let node = Node::new(
+                    content,
+                    scalar_style(&style),
+                    scalar_span(text, &style, &marks),
+                );
+                builder.scalar(
+                    Node {
+                        tagged: tag.is_some(),
+                        kept_tag,
+                        ..node
+                    },
+                    anchor(anchor_id),
+                )?;
             }
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
-            Event::SequenceStart { style, anchor_id, tag, .. } => {
+            Event::SequenceStart {
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 builder.start(
                     Collection::List,
                     layout(style),
@@ -55,7 +90,12 @@ pub(super) fn read(
                     properties(anchor_id, tag.as_deref(), "seq", options),
                 )?;
             }
-            Event::MappingStart { style, anchor_id, tag, .. } => {
+            Event::MappingStart {
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 builder.start(
                     Collection::Map,
                     layout(style),
@@ -67,7 +107,9 @@ pub(super) fn read(
             _ => {}
         }
     }
-    let null = parsed.is_empty().then(|| Node::new(Content::Scalar(Data::Null), Style::Plain, 0..0));
+    let null = parsed
+        .is_empty()
+        .then(|| Node::new(Content::Scalar(Data::Null), Style::Plain, 0..0));
     parsed.extend(builder.finish().or(null).map(|root| (root, comments)));
     Ok(parsed)
 }
@@ -95,27 +137,44 @@ fn is_non_specific(tag: &Tag) -> bool {
 /// The properties of a list or a map. `own_tag` is the one core tag that fits it.
 fn properties(anchor_id: usize, tag: Option<&Tag>, own_tag: &str, options: Options) -> Properties {
     let kept_tag = kept(tag, options);
-    let foreign_tag =
-        kept_tag.is_none() && tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
-    Properties { anchor: anchor(anchor_id), foreign_tag, kept_tag }
+    let foreign_tag = kept_tag.is_none()
+        && tag.is_some_and(|tag| !is_non_specific(tag) && !tag.is_yaml_core_schema_tag(own_tag));
+    Properties {
+        anchor: anchor(anchor_id),
+        foreign_tag,
+        kept_tag,
+    }
 }
 
 /// The text of `tag`, if it is one to keep. It needs no `%TAG` directive, since those are not written back.
 fn kept(tag: Option<&Tag>, options: Options) -> Option<Arc<String>> {
-    let (handle, suffix) =
-        tag.filter(|tag| options.keeps_tags && !is_non_specific(tag) && tag.core_suffix().is_none())?.parts();
+    let (handle, suffix) = tag
+        .filter(|tag| options.keeps_tags && !is_non_specific(tag) && tag.core_suffix().is_none())?
+        .parts();
     let escaped = |name: &str, marks: &str| {
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || marks.as_bytes().contains(&byte);
-        let escape = |byte| if is_allowed(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+        let is_allowed =
+            |byte: u8| byte.is_ascii_alphanumeric() || marks.as_bytes().contains(&byte);
+        let escape = |byte| {
+            if is_allowed(byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
         name.bytes().map(escape).collect::<String>()
     };
     const MARKS: &str = "-#;/?:@&=+$_.~*'()";
     let name = format!("{handle}{suffix}");
-    Some(Arc::new(match (name.strip_prefix('!'), name.strip_prefix("tag:yaml.org,2002:")) {
-        (Some(local), _) => format!("!{}", escaped(local, MARKS)),
-        (_, Some(standard)) => format!("!!{}", escaped(standard, MARKS)),
-        _ => format!("!<{}>", escaped(&name, &format!("{MARKS},![]"))),
-    }))
+    Some(Arc::new(
+        match (
+            name.strip_prefix('!'),
+            name.strip_prefix("tag:yaml.org,2002:"),
+        ) {
+            (Some(local), _) => format!("!{}", escaped(local, MARKS)),
+            (_, Some(standard)) => format!("!!{}", escaped(standard, MARKS)),
+            _ => format!("!<{}>", escaped(&name, &format!("{MARKS},![]"))),
+        },
+    ))
 }
 
 /// The content of a scalar, whose type follows from its tag, its quotes or its text.
@@ -129,7 +188,9 @@ fn scalar(value: &str, plain: bool, tag: Option<&Tag>, version: YamlVersion) -> 
         return Content::Scalar(value.into());
     }
     match (name, resolve(value, version)) {
-        (Some("float"), Content::Scalar(Data::Int(whole))) => Content::Scalar(Data::Float(whole as f64)),
+        (Some("float"), Content::Scalar(Data::Int(whole))) => {
+            Content::Scalar(Data::Float(whole as f64))
+        }
         (Some("null"), fits @ Content::Scalar(Data::Null))
         | (Some("bool"), fits @ Content::Scalar(Data::Bool(_)))
         | (Some("int"), fits @ Content::Scalar(Data::Int(_) | Data::BigInt(_)))
@@ -149,7 +210,11 @@ fn scalar_style(style: &ScalarStyle) -> Style {
 }
 
 fn layout(style: StructureStyle) -> Style {
-    if style == StructureStyle::Flow { Style::Flow } else { Style::Block }
+    if style == StructureStyle::Flow {
+        Style::Flow
+    } else {
+        Style::Block
+    }
 }
 
 /// The span of a scalar. For a block scalar, the parser leaves out the header and includes the blank lines that follow,
@@ -159,8 +224,17 @@ fn scalar_span(text: &str, style: &ScalarStyle, marks: &Span) -> Range<usize> {
     if style.is_omitted() {
         return span.start..span.start;
     }
-    let Some(header) = style.block_syntax().and_then(|syntax| syntax.header_byte_range(marks)) else { return span };
-    header.start..header.start + text[header.start..span.end].trim_end_matches([' ', '\t', '\r', '\n']).len()
+    let Some(header) = style
+        .block_syntax()
+        .and_then(|syntax| syntax.header_byte_range(marks))
+    else {
+        return span;
+    };
+    header.start
+        ..header.start
+            + text[header.start..span.end]
+                .trim_end_matches([' ', '\t', '\r', '\n'])
+                .len()
 }
 
 /// Turns the parser's error into ours, with help for the two most common mistakes.
@@ -178,5 +252,8 @@ fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
     } else {
         None
     };
-    ReadError { help, ..ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at) }
+    ReadError {
+        help,
+        ..ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at)
+    }
 }

@@ -75,7 +75,14 @@ pub enum Style {
 
 impl Node {
     pub(crate) fn new(content: Content, style: Style, span: Range<usize>) -> Self {
-        Self { content, span, alias: None, style, tagged: false, kept_tag: None }
+        Self {
+            content,
+            span,
+            alias: None,
+            style,
+            tagged: false,
+            kept_tag: None,
+        }
     }
 
     /// What the node holds.
@@ -105,7 +112,11 @@ impl Node {
 
     /// The value of a scalar.
     pub fn as_scalar(&self) -> Option<&Data> {
-        if let Content::Scalar(data) = &self.content { Some(data) } else { None }
+        if let Content::Scalar(data) = &self.content {
+            Some(data)
+        } else {
+            None
+        }
     }
 
     /// The decoded text of a string.
@@ -115,12 +126,20 @@ impl Node {
 
     /// The elements of a list.
     pub fn as_list(&self) -> Option<&[Node]> {
-        if let Content::List(items) = &self.content { Some(items) } else { None }
+        if let Content::List(items) = &self.content {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     /// The entries of a map.
     pub fn as_map(&self) -> Option<&Mapping> {
-        if let Content::Map(mapping) = &self.content { Some(mapping) } else { None }
+        if let Content::Map(mapping) = &self.content {
+            Some(mapping)
+        } else {
+            None
+        }
     }
 
     /// The value that a map has for `key`.
@@ -177,11 +196,19 @@ impl Entry {
 
 /// The path that goes through each of `keys` in turn.
 pub(crate) fn key_path(keys: &[&str]) -> KeyPath {
-    KeyPath(keys.iter().map(|&key| Segment::Key(key.to_owned())).collect())
+    KeyPath(
+        keys.iter()
+            .map(|&key| Segment::Key(key.to_owned()))
+            .collect(),
+    )
 }
 
 /// The entries of a map. Anything else has none.
 pub(crate) fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
-    let map = if let Data::Map(map) = data { Some(map) } else { None };
+    let map = if let Data::Map(map) = data {
+        Some(map)
+    } else {
+        None
+    };
     map.into_iter().flat_map(|map| map.iter())
 }

@@ -37,22 +37,35 @@ impl Stretch {
     }
 
     fn translate(&self, offset: usize) -> usize {
-        if offset >= self.decoded.end { self.written.end } else { self.written.start + (offset - self.decoded.start) }
+        if offset >= self.decoded.end {
+            self.written.end
+        } else {
+            self.written.start + (offset - self.decoded.start)
+        }
     }
 }
 
 impl OffsetMap {
     pub(crate) fn new(text: &str, node: &Node) -> Self {
-        let mut map = Self { stretches: Vec::new(), body: body(text, node) };
+        let mut map = Self {
+            stretches: Vec::new(),
+            body: body(text, node),
+        };
         let mut decoded = node.as_str().unwrap_or_default().char_indices().peekable();
         let mut at = map.body.start;
-        while let Some((length, blank)) = text.get(at..map.body.end).and_then(|rest| next_piece(rest, node.style)) {
+        while let Some((length, blank)) = text
+            .get(at..map.body.end)
+            .and_then(|rest| next_piece(rest, node.style))
+        {
             let partner = match blank {
                 Some(blank) => decoded.next_if(|&(_, c)| c == blank),
                 None => decoded.find(|&(_, c)| !is_blank(c)),
             };
             if let Some((offset, c)) = partner {
-                map.push(Stretch { decoded: offset..offset + c.len_utf8(), written: at..at + length });
+                map.push(Stretch {
+                    decoded: offset..offset + c.len_utf8(),
+                    written: at..at + length,
+                });
             }
             at += length;
         }
@@ -65,7 +78,8 @@ impl OffsetMap {
             Some(last)
                 if last.is_verbatim()
                     && stretch.is_verbatim()
-                    && (last.decoded.end, last.written.end) == (stretch.decoded.start, stretch.written.start) =>
+                    && (last.decoded.end, last.written.end)
+                        == (stretch.decoded.start, stretch.written.start) =>
             {
                 last.decoded.end = stretch.decoded.end;
                 last.written.end = stretch.written.end;
@@ -76,21 +90,30 @@ impl OffsetMap {
 
     /// Where the character at byte `offset` of the string starts in the file.
     pub fn offset(&self, offset: usize) -> usize {
-        self.translate_in(self.stretches.partition_point(|stretch| stretch.decoded.start <= offset), offset)
+        self.translate_in(
+            self.stretches
+                .partition_point(|stretch| stretch.decoded.start <= offset),
+            offset,
+        )
     }
 
     /// The bytes of the file that these bytes of the string were written as.
     pub fn span(&self, span: Range<usize>) -> Range<usize> {
         let start = self.offset(span.start);
-        let end =
-            self.translate_in(self.stretches.partition_point(|stretch| stretch.decoded.start < span.end), span.end);
+        let end = self.translate_in(
+            self.stretches
+                .partition_point(|stretch| stretch.decoded.start < span.end),
+            span.end,
+        );
         start..end.max(start)
     }
 
     /// The byte of the string that was written at `offset` in the file, if one was written there as it is.
     pub(crate) fn decoded(&self, offset: usize) -> Option<usize> {
-        let stretch =
-            self.stretches.iter().find(|stretch| stretch.is_verbatim() && stretch.written.contains(&offset))?;
+        let stretch = self
+            .stretches
+            .iter()
+            .find(|stretch| stretch.is_verbatim() && stretch.written.contains(&offset))?;
         Some(stretch.decoded.start + offset - stretch.written.start)
     }
 
@@ -98,7 +121,16 @@ impl OffsetMap {
     /// scalar without quotes gets them if it cannot hold that text.
     pub(crate) fn fix_in_file(&self, text: &str, site: &Site<'_>, fix: &Fix) -> Option<Fix> {
         let (node, string, new) = (site.node, site.as_str()?, &fix.replacement);
-        let fixed = || Some([string.get(..fix.span.start)?, new, string.get(fix.span.end..)?].concat());
+        let fixed = || {
+            Some(
+                [
+                    string.get(..fix.span.start)?,
+                    new,
+                    string.get(fix.span.end..)?,
+                ]
+                .concat(),
+            )
+        };
         let escaped = match node.style {
             Style::DoubleQuoted => {
                 let quoted = Data::from(new.as_str()).to_string();
@@ -107,7 +139,10 @@ impl OffsetMap {
             _ if new.contains(char::is_control) => return None,
             Style::SingleQuoted => new.replace('\'', "''"),
             Style::Plain if !can_be_plain(&fixed()?, site.is_in_brackets) => {
-                return Some(Fix { span: node.span(), replacement: Data::from(fixed()?.as_str()).to_string() });
+                return Some(Fix {
+                    span: node.span(),
+                    replacement: Data::from(fixed()?.as_str()).to_string(),
+                });
             }
             _ => new.clone(),
         };
@@ -118,21 +153,34 @@ impl OffsetMap {
     ///
     /// A space of the string may be a line break and its indentation in the file. Those stay, unless the fix is to
     /// remove them.
-    fn fix_in_place(&self, text: &str, string: &str, span: Range<usize>, mut new: &str) -> Option<Fix> {
+    fn fix_in_place(
+        &self,
+        text: &str,
+        string: &str,
+        span: Range<usize>,
+        mut new: &str,
+    ) -> Option<Fix> {
         let Range { mut start, mut end } = span;
         let old = string.get(start..end)?;
-        let is_between_words = !string[..start].trim_ascii().is_empty() && !string[end..].trim_ascii().is_empty();
+        let is_between_words =
+            !string[..start].trim_ascii().is_empty() && !string[end..].trim_ascii().is_empty();
         if !old.is_empty() && old.trim_ascii().is_empty() && is_between_words {
             // All the white space of a line break goes with it. At either end of the string, that is the file's own.
             let span = self.span(0..string[..start].trim_ascii_end().len()).end
                 ..self.offset(string.len() - string[end..].trim_ascii_start().len());
-            return Some(Fix { span, replacement: new.to_owned() });
+            return Some(Fix {
+                span,
+                replacement: new.to_owned(),
+            });
         }
         if old.contains(LINE_ENDS) {
             return None;
         }
         // Where the string has white space already, it stands in for that of the replacement.
-        let (leading, trailing) = (old.len() - old.trim_ascii_start().len(), old.len() - old.trim_ascii_end().len());
+        let (leading, trailing) = (
+            old.len() - old.trim_ascii_start().len(),
+            old.len() - old.trim_ascii_end().len(),
+        );
         if new.starts_with(' ') && string[..start + leading].ends_with(is_blank) {
             (start, new) = (start + leading, new.trim_ascii_start());
         }
@@ -140,15 +188,26 @@ impl OffsetMap {
             (end, new) = (end - trailing, new.trim_ascii_end());
         }
         let span = self.span(start..end.max(start));
-        let (before, written, after) = (text.get(..span.start)?, text.get(span.clone())?, text.get(span.end..)?);
-        let cuts_a_break = written.starts_with(is_blank) && before.trim_end_matches([' ', '\t']).ends_with(LINE_ENDS)
-            || written.ends_with(is_blank) && after.trim_start_matches([' ', '\t']).starts_with(LINE_ENDS);
-        (!cuts_a_break).then_some(Fix { span, replacement: folded_like(written, new)? })
+        let (before, written, after) = (
+            text.get(..span.start)?,
+            text.get(span.clone())?,
+            text.get(span.end..)?,
+        );
+        let cuts_a_break = written.starts_with(is_blank)
+            && before.trim_end_matches([' ', '\t']).ends_with(LINE_ENDS)
+            || written.ends_with(is_blank)
+                && after.trim_start_matches([' ', '\t']).starts_with(LINE_ENDS);
+        (!cuts_a_break).then_some(Fix {
+            span,
+            replacement: folded_like(written, new)?,
+        })
     }
 
     /// Translates `offset` by the last of the first `count` stretches.
     fn translate_in(&self, count: usize, offset: usize) -> usize {
-        self.stretches[..count].last().map_or(self.body.start, |stretch| stretch.translate(offset))
+        self.stretches[..count]
+            .last()
+            .map_or(self.body.start, |stretch| stretch.translate(offset))
     }
 }
 
@@ -170,14 +229,30 @@ fn folded_like(mut written: &str, new: &str) -> Option<String> {
     let mut gaps = vec![" "; words.len() - 1];
     while let Some(line_end) = written.find(LINE_ENDS) {
         let next_line = written[line_end..].trim_ascii_start();
-        let next_word = next_line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let next_word = next_line
+            .split(|c: char| !c.is_alphanumeric())
+            .next()
+            .unwrap_or_default();
         // Only a lone space is the same after folding.
-        let is_free = |&at: &usize| gaps[at] == " " && !words[at].is_empty() && !words[at + 1].is_empty();
+        let is_free =
+            |&at: &usize| gaps[at] == " " && !words[at].is_empty() && !words[at + 1].is_empty();
         let mut free = (0..gaps.len()).filter(is_free);
-        let at = free.clone().find(|&at| words[at + 1].starts_with(next_word)).or_else(|| free.next())?;
-        (gaps[at], written) = (&written[line_end..written.len() - next_line.len()], next_line);
+        let at = free
+            .clone()
+            .find(|&at| words[at + 1].starts_with(next_word))
+            .or_else(|| free.next())?;
+        (gaps[at], written) = (
+            &written[line_end..written.len() - next_line.len()],
+            next_line,
+        );
     }
-    Some(words.into_iter().zip(gaps.into_iter().chain([""])).flat_map(<[&str; 2]>::from).collect())
+    Some(
+        words
+            .into_iter()
+            .zip(gaps.into_iter().chain([""]))
+            .flat_map(<[&str; 2]>::from)
+            .collect(),
+    )
 }
 
 /// A scalar's span without its quotes or its header line.
@@ -186,7 +261,9 @@ fn body(text: &str, node: &Node) -> Range<usize> {
     match node.style {
         Style::SingleQuoted | Style::DoubleQuoted => start + 1..end - 1,
         Style::Literal | Style::Folded => {
-            text.get(start..end).and_then(|block| block.find(['\n', '\r'])).map_or(end, |header| start + header)..end
+            text.get(start..end)
+                .and_then(|block| block.find(['\n', '\r']))
+                .map_or(end, |header| start + header)..end
         }
         Style::Plain | Style::Flow | Style::Block => start..end,
     }
@@ -219,7 +296,10 @@ fn escape(rest: &str) -> (usize, Option<char>) {
         other => return (2, other.map(|&byte| char::from(byte))),
     };
     let length = 2 + digits;
-    match rest.get(2..length).and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
+    match rest
+        .get(2..length)
+        .and_then(|hex| u32::from_str_radix(hex, 16).ok())
+    {
         // A high surrogate: the escape of the low one belongs to it.
         Some(0xD800..=0xDBFF) => (length + 6, None),
         code => (length, code.and_then(char::from_u32)),

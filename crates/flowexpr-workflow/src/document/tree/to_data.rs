@@ -12,14 +12,23 @@ impl Node {
         match &self.content {
             Content::Scalar(data) => Ok(data.clone()),
             Content::List(items) => {
-                let convert = |(index, item): (i64, &Node)| item.to_data().map_err(|e| under(Segment::Index(index), e));
-                Ok(Data::list((0..).zip(items.iter()).map(convert).collect::<Result<Vec<_>, _>>()?))
+                let convert = |(index, item): (i64, &Node)| {
+                    item.to_data().map_err(|e| under(Segment::Index(index), e))
+                };
+                Ok(Data::list(
+                    (0..)
+                        .zip(items.iter())
+                        .map(convert)
+                        .collect::<Result<Vec<_>, _>>()?,
+                ))
             }
             Content::Map(mapping) => {
-                let entries = mapping.iter().map(|(name, entry)| match entry.value.to_data() {
-                    Ok(value) => Ok((name, value)),
-                    Err(error) => Err(under(Segment::Key(name.into()), error)),
-                });
+                let entries = mapping
+                    .iter()
+                    .map(|(name, entry)| match entry.value.to_data() {
+                        Ok(value) => Ok((name, value)),
+                        Err(error) => Err(under(Segment::Key(name.into()), error)),
+                    });
                 Ok(Data::map(entries.collect::<Result<Vec<_>, _>>()?))
             }
             Content::Foreign(foreign) => Err(refuse(*foreign, self)),
@@ -35,16 +44,29 @@ fn under(parent: Segment, mut error: ReadError) -> ReadError {
 
 fn refuse(foreign: Foreign, node: &Node) -> ReadError {
     let (kind, message, help) = match foreign {
-        Foreign::UnquotedInterpolation => {
-            (ErrorKind::Syntax, "YAML reads `{{ … }}` without quotes as a map", QUOTE_INTERPOLATION)
-        }
-        Foreign::CollectionKey => (ErrorKind::Syntax, "a key of this map is a list or a map", "put the key in quotes"),
-        Foreign::Number => (ErrorKind::Overflow, "this number is out of range", "put it in quotes if it is text"),
+        Foreign::UnquotedInterpolation => (
+            ErrorKind::Syntax,
+            "YAML reads `{{ … }}` without quotes as a map",
+            QUOTE_INTERPOLATION,
+        ),
+        Foreign::CollectionKey => (
+            ErrorKind::Syntax,
+            "a key of this map is a list or a map",
+            "put the key in quotes",
+        ),
+        Foreign::Number => (
+            ErrorKind::Overflow,
+            "this number is out of range",
+            "put it in quotes if it is text",
+        ),
         Foreign::Tag => (
             ErrorKind::Syntax,
             "the YAML tag of this value is unknown or does not fit it",
             "the known tags are !!str, !!int, !!float, !!bool, !!null, !!seq and !!map; quote text that starts with `!`",
         ),
     };
-    ReadError { help: Some(help), ..ReadError::new(kind, message, node.span()) }
+    ReadError {
+        help: Some(help),
+        ..ReadError::new(kind, message, node.span())
+    }
 }

@@ -5,7 +5,12 @@ use flowexpr::{Data, Error};
 use super::{Original, check_size, leaf, new_line};
 
 /// Writes `data` from the current column on. Its further lines are indented `depth` levels.
-pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+pub(super) fn value(
+    out: &mut String,
+    data: &Data,
+    original: Original<'_>,
+    depth: usize,
+) -> Result<(), Error> {
     check_size(out)?;
     match data {
         Data::List(items) if !items.is_empty() => {

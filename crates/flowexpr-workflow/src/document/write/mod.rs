@@ -45,22 +45,41 @@ pub(crate) struct Original<'d> {
 
 impl<'d> Original<'d> {
     pub fn of(document: &'d Document, dialect: Dialect) -> Self {
-        Self { text: document.text(), node: Some(document.root()), dialect }
+        Self {
+            text: document.text(),
+            node: Some(document.root()),
+            dialect,
+        }
     }
 
     /// Stands for the original of a value that was resolved from no document.
     pub fn none(dialect: Dialect) -> Self {
-        Self { dialect, ..Self::default() }
+        Self {
+            dialect,
+            ..Self::default()
+        }
     }
 
     fn item(self, index: usize) -> Self {
-        Self { node: self.node.and_then(|node| node.as_list()?.get(index)), ..self }
+        Self {
+            node: self.node.and_then(|node| node.as_list()?.get(index)),
+            ..self
+        }
     }
 
     /// The key and the value of an entry.
     fn entry(self, name: &str) -> (Self, Self) {
         let entry = self.node.and_then(|node| node.as_map()?.entry(name));
-        (Self { node: entry.map(Entry::key), ..self }, Self { node: entry.map(Entry::value), ..self })
+        (
+            Self {
+                node: entry.map(Entry::key),
+                ..self
+            },
+            Self {
+                node: entry.map(Entry::value),
+                ..self
+            },
+        )
     }
 
     fn tag(self) -> Option<&'d str> {
@@ -69,13 +88,16 @@ impl<'d> Original<'d> {
 
     /// The node's text, if it is a scalar whose type was left to the reader.
     fn bare_text(self) -> Option<&'d str> {
-        self.node.filter(|node| node.style == Style::Plain && !node.tagged).map(|node| &self.text[node.span()])
+        self.node
+            .filter(|node| node.style == Style::Plain && !node.tagged)
+            .map(|node| &self.text[node.span()])
     }
 
     /// How `value` was spelled, if it is the node's own value and stood there without quotes.
     fn spelling(self, value: &Data) -> Option<&'d str> {
         let unchanged = self.node?.as_scalar()?.is_identical_to(value);
-        self.bare_text().filter(|text| unchanged && !text.is_empty())
+        self.bare_text()
+            .filter(|text| unchanged && !text.is_empty())
     }
 }
 
@@ -86,7 +108,13 @@ fn leaf(data: &Data, dialect: Dialect) -> Result<String, Error> {
         Data::Float(float) if float.is_finite() => {
             let text = dialect.float_text(*float);
             // Without the point these digits would read back as an integer, and not the one that the float stands for.
-            Ok(if float.abs() >= 2f64.powi(53) && !text.contains(['.', 'e']) { text + ".0" } else { text })
+            Ok(
+                if float.abs() >= 2f64.powi(53) && !text.contains(['.', 'e']) {
+                    text + ".0"
+                } else {
+                    text
+                },
+            )
         }
         _ => Ok(data.to_string()),
     }
@@ -100,5 +128,9 @@ fn new_line(out: &mut String, depth: usize) {
 /// Refuses a text that has outgrown `result_bytes`. Shared values and indentation can make it far larger than the data.
 fn check_size(out: &str) -> Result<(), Error> {
     let max = Limits::default().result_bytes;
-    if out.len() > max { Err(Error::limit("the result is too large", "result_bytes", max)) } else { Ok(()) }
+    if out.len() > max {
+        Err(Error::limit("the result is too large", "result_bytes", max))
+    } else {
+        Ok(())
+    }
 }

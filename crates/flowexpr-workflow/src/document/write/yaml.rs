@@ -9,7 +9,12 @@ use super::{Original, check_size, leaf, new_line};
 const MAX_SIMPLE_KEY_BYTES: usize = 1024;
 
 /// Writes `data` from the current column on. Its further lines are indented `depth` levels.
-pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+pub(super) fn value(
+    out: &mut String,
+    data: &Data,
+    original: Original<'_>,
+    depth: usize,
+) -> Result<(), Error> {
     check_size(out)?;
     if let Some(tag) = original.tag() {
         out.push_str(tag);
@@ -17,7 +22,11 @@ pub(super) fn value(out: &mut String, data: &Data, original: Original<'_>, depth
         if original.bare_text() == Some("") {
             return Ok(());
         }
-        if has_children(data) { new_line(out, depth) } else { out.push(' ') }
+        if has_children(data) {
+            new_line(out, depth)
+        } else {
+            out.push(' ')
+        }
     }
     match data {
         Data::List(items) if !items.is_empty() => {
@@ -60,7 +69,12 @@ fn has_children(data: &Data) -> bool {
 fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
     let start = out.len();
     out.extend(original.tag().into_iter().flat_map(|tag| [tag, " "]));
-    yaml_string::write(out, name, original.bare_text() == Some(name), Placement::OneLine);
+    yaml_string::write(
+        out,
+        name,
+        original.bare_text() == Some(name),
+        Placement::OneLine,
+    );
     if out.len() - start >= MAX_SIMPLE_KEY_BYTES {
         out.insert_str(start, "? ");
         new_line(out, depth);
@@ -68,9 +82,18 @@ fn key(out: &mut String, name: &str, original: Original<'_>, depth: usize) {
     out.push(':');
 }
 
-fn scalar(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -> Result<(), Error> {
+fn scalar(
+    out: &mut String,
+    data: &Data,
+    original: Original<'_>,
+    depth: usize,
+) -> Result<(), Error> {
     // Readers disagree on the indentation of a block scalar that is the whole document.
-    let place = if depth == 0 { Placement::OneLine } else { Placement::Nested { depth } };
+    let place = if depth == 0 {
+        Placement::OneLine
+    } else {
+        Placement::Nested { depth }
+    };
     let spelling = original.spelling(data);
     match (data, spelling) {
         (Data::Str(text), _) => yaml_string::write(out, text, spelling == Some(text), place),
@@ -78,7 +101,11 @@ fn scalar(out: &mut String, data: &Data, original: Original<'_>, depth: usize) -
         (Data::Float(_), None) => {
             let text = leaf(data, original.dialect)?;
             // YAML 1.1 reads `1e+21` as a string: a float needs a point.
-            out.push_str(&if text.contains('.') { text } else { text.replace('e', ".0e") });
+            out.push_str(&if text.contains('.') {
+                text
+            } else {
+                text.replace('e', ".0e")
+            });
         }
         // JSON's spelling of the rest is YAML too, and puts a timestamp or duration in quotes.
         _ => out.push_str(&leaf(data, original.dialect)?),

@@ -17,7 +17,9 @@ pub(super) enum Placement {
 /// without quotes, so whatever type it reads as is intended.
 pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Placement) {
     match place {
-        _ if fits_plain(text) && (was_bare || !may_read_as_another_type(text)) => out.push_str(text),
+        _ if fits_plain(text) && (was_bare || !may_read_as_another_type(text)) => {
+            out.push_str(text)
+        }
         Placement::Nested { depth } if fits_literal(text) => literal(out, text, depth),
         _ => double_quoted(out, text),
     }
@@ -25,7 +27,11 @@ pub(super) fn write(out: &mut String, text: &str, was_bare: bool, place: Placeme
 
 /// Whether `c` is a control character, a line break to YAML 1.1, or a character that YAML does not allow in a file.
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}'
+        )
 }
 
 /// Whether YAML's syntax allows `text` without quotes.
@@ -44,10 +50,15 @@ fn fits_plain(text: &str) -> bool {
 /// Whether some reader may take `text` for something other than a string. Readers differ, so this is true of whatever
 /// starts like a number or a date, and of every special word.
 fn may_read_as_another_type(text: &str) -> bool {
-    const WORDS: [&str; 15] =
-        ["~", "null", "true", "false", "yes", "no", "on", "off", "y", "n", "=", "<<", ".", ".inf", ".nan"];
+    const WORDS: [&str; 15] = [
+        "~", "null", "true", "false", "yes", "no", "on", "off", "y", "n", "=", "<<", ".", ".inf",
+        ".nan",
+    ];
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit() || matches!(c, '_' | '.'))
+    unsigned
+        .strip_prefix('.')
+        .unwrap_or(unsigned)
+        .starts_with(|c: char| c.is_ascii_digit() || matches!(c, '_' | '.'))
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(unsigned))
 }
 

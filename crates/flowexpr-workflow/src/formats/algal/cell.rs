@@ -42,7 +42,10 @@ struct OutgoingEdge {
 
 /// The string that `keys` lead to from `site`, or an empty one.
 fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
-    site.node.at(&key_path(keys)).and_then(|node| node.as_str()).unwrap_or_default()
+    site.node
+        .at(&key_path(keys))
+        .and_then(|node| node.as_str())
+        .unwrap_or_default()
 }
 
 impl LocatedProgram {
@@ -50,25 +53,57 @@ impl LocatedProgram {
     fn admit(consumer: Consumer, envelope: &Site<'_>) -> Result<Self, String> {
         let admitted = consumer.admit(&envelope.node.to_data().map_err(|error| error.message)?);
         let path = envelope.below(&key_path(&["program"])).path();
-        Ok(Self { path, admitted: admitted.map_err(|failure| failure.to_string())? })
+        Ok(Self {
+            path,
+            admitted: admitted.map_err(|failure| failure.to_string())?,
+        })
     }
 
     /// The program as the outline lists it.
     fn expression(&self, is_guard: bool) -> Expression {
         let program = self.admitted.program().clone();
-        Expression { path: self.path.clone(), is_condition: is_guard && !program.reads().is_empty(), program }
+        Expression {
+            path: self.path.clone(),
+            is_condition: is_guard && !program.reads().is_empty(),
+            program,
+        }
     }
 
     /// Runs the program and notes its verdict in `step`, which fails if the program does.
-    fn activate(&self, env: &Context, start: &Start, texts: &SecretTexts, step: &mut StepReport) -> Option<Data> {
+    fn activate(
+        &self,
+        env: &Context,
+        start: &Start,
+        texts: &SecretTexts,
+        step: &mut StepReport,
+    ) -> Option<Data> {
         let result = self.admitted.activate(env).result;
-        let explanation = start.explains.then(|| self.admitted.program().explain_with(env, &start.secrets, texts));
-        let holds = if let Ok(Data::Bool(holds)) = result { Some(holds) } else { None };
-        step.conditions.push(Verdict { path: self.path.clone(), holds, explanation });
+        let explanation = start.explains.then(|| {
+            self.admitted
+                .program()
+                .explain_with(env, &start.secrets, texts)
+        });
+        let holds = if let Ok(Data::Bool(holds)) = result {
+            Some(holds)
+        } else {
+            None
+        };
+        step.conditions.push(Verdict {
+            path: self.path.clone(),
+            holds,
+            explanation,
+        });
         let fail = |Failure { name, error }| {
             let error = self.admitted.program().masked_error(&error, &start.secrets);
-            let mut fault = Fault { code: name.into(), step: Some(step.id.clone()), ..Fault::at(&self.path, &error) };
-            fault.diagnostic.iter_mut().for_each(|diagnostic| diagnostic.code = name.into());
+            let mut fault = Fault {
+                code: name.into(),
+                step: Some(step.id.clone()),
+                ..Fault::at(&self.path, &error)
+            };
+            fault
+                .diagnostic
+                .iter_mut()
+                .for_each(|diagnostic| diagnostic.code = name.into());
             (step.status, step.error) = (Status::Failed, Some(fault));
         };
         result.map_err(fail).ok()
@@ -77,26 +112,43 @@ impl LocatedProgram {
 
 impl CompiledCell {
     /// Compiles the cell `id`. Without an `id`, the error lists the cells to choose from.
-    pub fn plan(planner: &mut Planner<'_>, top: &Site<'_>, id: Option<&str>) -> Result<Self, String> {
-        let cells = || top.items_at("cells").filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"));
-        let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id)) else {
+    pub fn plan(
+        planner: &mut Planner<'_>,
+        top: &Site<'_>,
+        id: Option<&str>,
+    ) -> Result<Self, String> {
+        let cells = || {
+            top.items_at("cells")
+                .filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"))
+        };
+        let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id))
+        else {
             let hint = suggest::hint(id.unwrap_or_default(), "cells with a program", || {
                 cells().map(|cell| text_at(&cell, &["id"]))
             });
             let problem = id.map_or("an algal organism is run one cell at a time".into(), |id| {
                 format!("there is no expr or recall cell {}", suggest::quote(id))
             });
-            return Err(format!("{problem}; {}", hint.as_deref().unwrap_or("this file has no cell with a program")));
+            return Err(format!(
+                "{problem}; {}",
+                hint.as_deref()
+                    .unwrap_or("this file has no cell with a program")
+            ));
         };
         let data = cell.node.to_data().map_err(|error| error.message)?;
         let ports = data.get("inputs").into_iter().flat_map(entries);
-        let ports: IndexMap<_, _> = ports.map(|(name, declaration)| (name.to_owned(), declaration.clone())).collect();
-        let (inputs, is_recall) = (ports.keys().cloned().collect(), text_at(&cell, &["kind"]) == "recall");
+        let ports: IndexMap<_, _> = ports
+            .map(|(name, declaration)| (name.to_owned(), declaration.clone()))
+            .collect();
+        let (inputs, is_recall) = (
+            ports.keys().cloned().collect(),
+            text_at(&cell, &["kind"]) == "recall",
+        );
         let (key, consumer) = if is_recall {
             ("query", Consumer::Recall { inputs })
         } else {
-            let output =
-                Output::new(data.get("output").unwrap_or(&Data::Null)).map_err(|error| error.message().to_owned())?;
+            let output = Output::new(data.get("output").unwrap_or(&Data::Null))
+                .map_err(|error| error.message().to_owned())?;
             ("expr", Consumer::Cell { inputs, output })
         };
         let program = LocatedProgram::admit(consumer, &cell.below(&key_path(&[key])))?;
@@ -107,28 +159,59 @@ impl CompiledCell {
             .collect::<Result<_, _>>()?;
 
         planner.step(id, is_recall, false);
-        planner.outline.inputs =
-            Declared::Entries(ports.keys().map(|port| (port.clone(), Declared::Nothing)).collect());
+        planner.outline.inputs = Declared::Entries(
+            ports
+                .keys()
+                .map(|port| (port.clone(), Declared::Nothing))
+                .collect(),
+        );
         planner.outline.expressions.push(program.expression(false));
         for edge in &edges {
             planner.step(&edge.target, false, false);
             planner.dependency(id, &edge.target);
-            planner.outline.expressions.extend(edge.guard.as_ref().map(|guard| guard.expression(true)));
+            planner
+                .outline
+                .expressions
+                .extend(edge.guard.as_ref().map(|guard| guard.expression(true)));
         }
-        Ok(Self { id: id.to_owned(), ports, is_recall, program, edges })
+        Ok(Self {
+            id: id.to_owned(),
+            ports,
+            is_recall,
+            program,
+            edges,
+        })
     }
 
     /// Makes the context of the cell's program, in which each input is the value of a port.
     fn deliver(&self, start: &Start) -> Result<Context, StartError> {
-        let refuse = |keys: &[&str], code, message| StartError { path: key_path(keys), code, message, help: None };
+        let refuse = |keys: &[&str], code, message| StartError {
+            path: key_path(keys),
+            code,
+            message,
+            help: None,
+        };
         if !matches!(start.inputs, Data::Map(_) | Data::Null) {
-            return Err(refuse(&["inputs"], "structure", "`inputs` must be a map from ports to values".into()));
+            return Err(refuse(
+                &["inputs"],
+                "structure",
+                "`inputs` must be a map from ports to values".into(),
+            ));
         } else if !start.roots.is_empty() {
-            return Err(refuse(&["roots"], "structure", "a cell sees only its ports, which go under `inputs`".into()));
-        } else if let Some((port, _)) = entries(&start.inputs).find(|(port, _)| !self.ports.contains_key(*port)) {
+            return Err(refuse(
+                &["roots"],
+                "structure",
+                "a cell sees only its ports, which go under `inputs`".into(),
+            ));
+        } else if let Some((port, _)) =
+            entries(&start.inputs).find(|(port, _)| !self.ports.contains_key(*port))
+        {
             let help = suggest::hint(port, "ports", || self.ports.keys().map(String::as_str));
             let message = format!("the cell has no port {}", suggest::quote(port));
-            return Err(StartError { help, ..refuse(&["inputs", port], "unknown_name", message) });
+            return Err(StartError {
+                help,
+                ..refuse(&["inputs", port], "unknown_name", message)
+            });
         }
         let mut env = Context::new();
         for (port, declaration) in &self.ports {
@@ -142,7 +225,8 @@ impl CompiledCell {
                 None if is("many") => Data::list([]),
                 None => continue,
             };
-            env.set(&[port], value).map_err(|error| refuse(&["inputs", port], "limit", error.message().to_owned()))?;
+            env.set(&[port], value)
+                .map_err(|error| refuse(&["inputs", port], "limit", error.message().to_owned()))?;
         }
         Ok(env)
     }
@@ -154,17 +238,26 @@ impl CellPlan for CompiledCell {
     }
 
     /// The run's output is what the program gives. The edges of a recall cell carry the ports of its given result.
-    fn play(&self, start: &Start, given: Option<&Result<Data, String>>) -> Result<Report, StartError> {
+    fn play(
+        &self,
+        start: &Start,
+        given: Option<&Result<Data, String>>,
+    ) -> Result<Report, StartError> {
         let env = self.deliver(start)?;
         let mut secret_texts = SecretTexts::default();
         secret_texts.collect(&env, &start.secrets);
         let mut step = StepReport::pending(&self.id, self.id.clone());
         let value = self.program.activate(&env, start, &secret_texts, &mut step);
         let program = self.program.admitted.program();
-        let output = value.as_ref().map(|value| program.masked(value, &start.secrets));
+        let output = value
+            .as_ref()
+            .map(|value| program.masked(value, &start.secrets));
         let sent = match (value, given) {
             (Some(_), Some(Err(cause))) => {
-                step.error = Some(Fault { step: Some(self.id.clone()), ..Fault::new("failed", cause) });
+                step.error = Some(Fault {
+                    step: Some(self.id.clone()),
+                    ..Fault::new("failed", cause)
+                });
                 None
             }
             (Some(_), Some(Ok(ports))) => Some(ports.clone()),
@@ -172,21 +265,45 @@ impl CellPlan for CompiledCell {
             (value, _) => value.map(|value| Data::map([("out", value)])),
         };
         step.was_reached = true;
-        step.status = if sent.is_some() { Status::Completed } else { Status::Failed };
+        step.status = if sent.is_some() {
+            Status::Completed
+        } else {
+            Status::Failed
+        };
 
         let secrets = start.secrets.clone();
         let start = Start {
-            secrets: if program.reads_secret(&secrets) { secrets.with(key_path(&["value"])) } else { secrets },
+            secrets: if program.reads_secret(&secrets) {
+                secrets.with(key_path(&["value"]))
+            } else {
+                secrets
+            },
             ..start.clone()
         };
         let steps: Vec<_> = [step]
             .into_iter()
-            .chain(self.edges.iter().map(|edge| edge.follow(sent.as_ref(), &start, &secret_texts)))
+            .chain(
+                self.edges
+                    .iter()
+                    .map(|edge| edge.follow(sent.as_ref(), &start, &secret_texts)),
+            )
             .collect();
         let error = steps.iter().find_map(|step| step.error.clone());
-        let status = if error.is_some() { Status::Failed } else { Status::Completed };
+        let status = if error.is_some() {
+            Status::Failed
+        } else {
+            Status::Completed
+        };
         let output = output.filter(|_| error.is_none());
-        let mut report = Report { status, steps, output, error, warnings: Vec::new(), overflow: None, secret_texts };
+        let mut report = Report {
+            status,
+            steps,
+            output,
+            error,
+            warnings: Vec::new(),
+            overflow: None,
+            secret_texts,
+        };
         report.mask();
         Ok(report)
     }
@@ -194,10 +311,16 @@ impl CellPlan for CompiledCell {
 
 impl OutgoingEdge {
     fn read(edge: &Site<'_>) -> Result<Self, String> {
-        let guard = edge.get("guard").filter(|guard| guard.node.as_map().is_some());
+        let guard = edge
+            .get("guard")
+            .filter(|guard| guard.node.as_map().is_some());
         Ok(Self {
             port: text_at(edge, &["from", "port"]).to_owned(),
-            target: format!("{}.{}", text_at(edge, &["to", "cell"]), text_at(edge, &["to", "port"])),
+            target: format!(
+                "{}.{}",
+                text_at(edge, &["to", "cell"]),
+                text_at(edge, &["to", "port"])
+            ),
             is_on_failure: text_at(edge, &["on"]) == "fail",
             is_guarded: guard.is_some(),
             guard: guard
@@ -211,13 +334,17 @@ impl OutgoingEdge {
     fn follow(&self, sent: Option<&Data>, start: &Start, texts: &SecretTexts) -> StepReport {
         let mut step = StepReport::pending(&self.target, self.target.clone());
         let value = sent.and_then(|ports| ports.get(&self.port));
-        let env = value.and_then(|value| Context::try_from(Data::map([("value", value.clone())])).ok());
+        let env =
+            value.and_then(|value| Context::try_from(Data::map([("value", value.clone())])).ok());
         let (status, reason) = match (&self.guard, env) {
             _ if self.is_on_failure && sent.is_some() => (Status::Skipped, "the cell did not fail"),
             _ if self.is_on_failure => (Status::Completed, "the cell failed"),
             _ if sent.is_none() => (Status::Skipped, "the cell failed"),
             _ if !self.is_guarded => (Status::Completed, "the edge has no guard"),
-            (None, _) => (Status::Pending, "the guard holds no program, and is left to algal"),
+            (None, _) => (
+                Status::Pending,
+                "the guard holds no program, and is left to algal",
+            ),
             (_, None) => (Status::Pending, "no value is given for the edge's port"),
             (Some(guard), Some(env)) => match guard.activate(&env, start, texts, &mut step) {
                 Some(Data::Bool(true)) => (Status::Completed, "the guard is true"),
@@ -225,6 +352,11 @@ impl OutgoingEdge {
                 None => return step,
             },
         };
-        StepReport { status, reason: Some(reason.to_owned()), was_reached: status == Status::Completed, ..step }
+        StepReport {
+            status,
+            reason: Some(reason.to_owned()),
+            was_reached: status == Status::Completed,
+            ..step
+        }
     }
 }

@@ -11,7 +11,14 @@ use crate::lint::Diagnostics;
 use crate::lint::slips::Keys;
 
 const MOST_AXES: usize = 8;
-const CONFIG: Keys = Keys::of(&["contract", "scorer", "axes", "cases", "candidates", "systems"]);
+const CONFIG: Keys = Keys::of(&[
+    "contract",
+    "scorer",
+    "axes",
+    "cases",
+    "candidates",
+    "systems",
+]);
 
 pub(super) fn check_foundry(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     CONFIG.check(diagnostics, top);
@@ -25,30 +32,50 @@ pub(super) fn check_foundry(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 pub(super) fn check_bench(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     check_foundry(diagnostics, top);
-    let Some(axes) = top.given("axes") else { return };
+    let Some(axes) = top.given("axes") else {
+        return;
+    };
     if !(1..=MOST_AXES).contains(&axes.items().count()) {
-        diagnostics.report(&PARSE_FAILED, &axes, format!("`axes` must be a list of 1 to {MOST_AXES} axes"));
+        diagnostics.report(
+            &PARSE_FAILED,
+            &axes,
+            format!("`axes` must be a list of 1 to {MOST_AXES} axes"),
+        );
     }
     let mut names = HashSet::new();
-    axes.items().for_each(|axis| check_axis(diagnostics, &axis, &mut names));
+    axes.items()
+        .for_each(|axis| check_axis(diagnostics, &axis, &mut names));
 }
 
 /// Checks one axis of a bench config. `names` holds the names of the earlier axes.
-fn check_axis<'d>(diagnostics: &mut Diagnostics<'_>, axis: &Site<'d>, names: &mut HashSet<&'d str>) {
+fn check_axis<'d>(
+    diagnostics: &mut Diagnostics<'_>,
+    axis: &Site<'d>,
+    names: &mut HashSet<&'d str>,
+) {
     const DIRECTIONS: &str = "an axis needs `up` or `down` as its `dir`";
     if axis.node.as_map().is_none() {
-        diagnostics.report(&PARSE_FAILED, axis, "an axis must be an object with `name`, `dir` and `expr`");
+        diagnostics.report(
+            &PARSE_FAILED,
+            axis,
+            "an axis must be an object with `name`, `dir` and `expr`",
+        );
         return;
     }
     Keys::of(&["name", "dir", "expr"]).check(diagnostics, axis);
-    let repeated = axis.get("name").filter(|name| name.as_str().is_some_and(|name| !names.insert(name)));
+    let repeated = axis
+        .get("name")
+        .filter(|name| name.as_str().is_some_and(|name| !names.insert(name)));
     match (axis.get("dir"), repeated) {
         (None, _) => _ = diagnostics.report_absent(&PARSE_FAILED, axis, "dir", DIRECTIONS),
         (Some(dir), _) if !matches!(dir.as_str(), Some("up" | "down")) => {
             diagnostics.report(&PARSE_FAILED, &dir, DIRECTIONS);
         }
         (_, Some(name)) => {
-            let message = format!("an earlier axis is called {}", quote(name.as_str().unwrap_or_default()));
+            let message = format!(
+                "an earlier axis is called {}",
+                quote(name.as_str().unwrap_or_default())
+            );
             diagnostics.report(&PARSE_FAILED, &name, message);
         }
         _ => {}

@@ -12,14 +12,24 @@ use crate::lint::rules::HOST_DIFFERS;
 
 /// Warns of a program that reads an optional port. algal checks a program again on each run, against only the ports
 /// that got a value. A `many` port always gets one.
-pub(super) fn check_optional_ports(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>, checked: &Checked<'_>) {
-    let Some(ports) = cell.node.get("inputs") else { return };
-    let has_flag = |port, flag| ports.get(port).and_then(|port| port.get(flag)?.as_scalar()) == Some(&Data::Bool(true));
+pub(super) fn check_optional_ports(
+    diagnostics: &mut Diagnostics<'_>,
+    cell: &Site<'_>,
+    checked: &Checked<'_>,
+) {
+    let Some(ports) = cell.node.get("inputs") else {
+        return;
+    };
+    let has_flag = |port, flag| {
+        ports.get(port).and_then(|port| port.get(flag)?.as_scalar()) == Some(&Data::Bool(true))
+    };
     let (references, mut seen) = (checked.program().references(), HashSet::new());
     for port in references.iter().filter_map(|reference| reference.key(0)) {
         if has_flag(port, "optional") && !has_flag(port, "many") && seen.insert(port) {
-            let message =
-                format!("algal refuses this program in any run where the optional port {} is empty", quote(port));
+            let message = format!(
+                "algal refuses this program in any run where the optional port {} is empty",
+                quote(port)
+            );
             diagnostics.report(&HOST_DIFFERS, &checked.site, message).at_run().help([format!(
                 r#"a computed name is looked up only when it is read: `["get", ["quote", {}]]`"#,
                 Data::from(port)
@@ -36,7 +46,11 @@ pub(super) fn check_numbers(diagnostics: &mut Diagnostics<'_>, program: &Site<'_
             && read_hastily(&text[leaf.node.span()]).is_some_and(|hasty| hasty != exact.abs())
         {
             diagnostics
-                .report(&HOST_DIFFERS, leaf, "algal reads this number one unit in the last place off")
+                .report(
+                    &HOST_DIFFERS,
+                    leaf,
+                    "algal reads this number one unit in the last place off",
+                )
                 .help(["up to 15 digits, with an exponent near zero, are read exactly"]);
         }
     });
@@ -49,6 +63,13 @@ fn read_hastily(number: &str) -> Option<f64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = format!("{whole}{fraction}").parse::<u64>().ok()? as f64;
     let exponent = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
-    let scale = format!("1e{}", exponent.abs()).parse::<f64>().ok().filter(|scale| scale.is_finite())?;
-    Some(if exponent < 0 { digits / scale } else { digits * scale })
+    let scale = format!("1e{}", exponent.abs())
+        .parse::<f64>()
+        .ok()
+        .filter(|scale| scale.is_finite())?;
+    Some(if exponent < 0 {
+        digits / scale
+    } else {
+        digits * scale
+    })
 }

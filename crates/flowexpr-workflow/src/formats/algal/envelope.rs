@@ -27,15 +27,21 @@ pub(super) fn check<'d>(
 ) -> Option<Checked<'d>> {
     const SHAPE: &str = r#"write `{"contract": "algal.expr.v1", "program": …}`"#;
     let Some(envelope) = parent.get(key) else {
-        diagnostics.report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing")).help([SHAPE]);
+        diagnostics
+            .report_absent(&PARSE_FAILED, parent, key, format!("`{key}` is missing"))
+            .help([SHAPE]);
         return None;
     };
     if let Some(program) = envelope.get("program") {
         let ports = parent.entries_at("inputs");
-        let ports = ports.map(|(port, site)| DefinedName::data(&[port], site.at_key().node.span(), true));
+        let ports =
+            ports.map(|(port, site)| DefinedName::data(&[port], site.at_key().node.span(), true));
         diagnostics.show(&program, || View {
             is_json_program: true,
-            ..View::of_expression(Assistant::new(consumer.engine(), Mode::Expr), ports.collect())
+            ..View::of_expression(
+                Assistant::new(consumer.engine(), Mode::Expr),
+                ports.collect(),
+            )
         });
     }
     if diagnostics.is_for_editor() {
@@ -43,14 +49,23 @@ pub(super) fn check<'d>(
     }
     let data = envelope.node.to_data().ok()?;
     if let Err(error) = program_in(&data) {
-        diagnostics.report(&PARSE_FAILED, &envelope, error.message()).help([SHAPE]);
+        diagnostics
+            .report(&PARSE_FAILED, &envelope, error.message())
+            .help([SHAPE]);
         return None;
     }
     let site = envelope.get("program")?;
-    let admitted =
-        consumer.clone().admit(&data).inspect_err(|failure| forward(diagnostics, &site, &failure.error)).ok()?;
+    let admitted = consumer
+        .clone()
+        .admit(&data)
+        .inspect_err(|failure| forward(diagnostics, &site, &failure.error))
+        .ok()?;
     divergences::check_numbers(diagnostics, &site);
-    Some(Checked { site, consumer, admitted })
+    Some(Checked {
+        site,
+        consumer,
+        admitted,
+    })
 }
 
 /// Reports the engine's error at the faulty call that its path leads to, or at the unknown op or name in that call.
@@ -63,9 +78,26 @@ fn forward(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>, error: &Error)
     };
     let code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
     // The engine's fix edits the program as JSON text, in which a plain name stands as it is.
-    let meant = error.diagnostic().fix.as_ref().map(|fix| &fix.replacement).filter(|name| !name.starts_with('"'));
-    let fix = word.as_ref().zip(meant).and_then(|(word, meant)| diagnostics.renaming(word, meant));
-    diagnostics.forward(Diagnostic { code, fix: None, ..error.diagnostic().clone() }, &word.unwrap_or(call)).guess(fix);
+    let meant = error
+        .diagnostic()
+        .fix
+        .as_ref()
+        .map(|fix| &fix.replacement)
+        .filter(|name| !name.starts_with('"'));
+    let fix = word
+        .as_ref()
+        .zip(meant)
+        .and_then(|(word, meant)| diagnostics.renaming(word, meant));
+    diagnostics
+        .forward(
+            Diagnostic {
+                code,
+                fix: None,
+                ..error.diagnostic().clone()
+            },
+            &word.unwrap_or(call),
+        )
+        .guess(fix);
 }
 
 impl Checked<'_> {
@@ -79,13 +111,26 @@ impl Checked<'_> {
         if !self.program().reads().is_empty() {
             return;
         }
-        match (self.admitted.activate(&Context::new()).result, &self.consumer) {
+        match (
+            self.admitted.activate(&Context::new()).result,
+            &self.consumer,
+        ) {
             (Err(failure), _) => {
-                let message = format!("this always ends in `{}`: {}", failure.name, failure.error.message());
-                diagnostics.report(&ALWAYS_FAILS, &self.site, message).at_run();
+                let message = format!(
+                    "this always ends in `{}`: {}",
+                    failure.name,
+                    failure.error.message()
+                );
+                diagnostics
+                    .report(&ALWAYS_FAILS, &self.site, message)
+                    .at_run();
             }
             (Ok(Data::Bool(verdict)), Consumer::Guard | Consumer::Scorer) => {
-                diagnostics.report(&CONSTANT_CONDITION, &self.site, format!("this condition is always {verdict}"));
+                diagnostics.report(
+                    &CONSTANT_CONDITION,
+                    &self.site,
+                    format!("this condition is always {verdict}"),
+                );
             }
             _ => {}
         }

@@ -21,16 +21,31 @@ use crate::document::tree::Node;
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
 use crate::runtime::plan::{CellPlan, Plan, Planner};
 
-const PARSE_FAILED: Rule = Rule::error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");
-const ALWAYS_FAILS: Rule = Rule::warning("always-fails", "A program reads nothing, and fails or gives the wrong type.");
-const UNKNOWN_CELL: Rule = Rule::warning("unknown-cell", "An edge or the interface names a cell that does not exist.");
+const PARSE_FAILED: Rule = Rule::error(
+    "PARSE_FAILED",
+    "The document, or what frames a program in it, is malformed.",
+);
+const ALWAYS_FAILS: Rule = Rule::warning(
+    "always-fails",
+    "A program reads nothing, and fails or gives the wrong type.",
+);
+const UNKNOWN_CELL: Rule = Rule::warning(
+    "unknown-cell",
+    "An edge or the interface names a cell that does not exist.",
+);
 
 static RULES: &[Rule] = &[
     PARSE_FAILED,
-    Rule::error("EXPR_PARSE", "An array does not begin with an op, or a binder is no identifier."),
+    Rule::error(
+        "EXPR_PARSE",
+        "An array does not begin with an op, or a binder is no identifier.",
+    ),
     Rule::error("EXPR_OP", "A program calls an op that does not exist."),
     Rule::error("EXPR_ARITY", "An op has too few or too many arguments."),
-    Rule::error("EXPR_PATH", "A program reads a name that is not visible to it."),
+    Rule::error(
+        "EXPR_PATH",
+        "A program reads a name that is not visible to it.",
+    ),
     Rule::error("EXPR_BOUNDS", "A program is too large or too deep."),
     ALWAYS_FAILS,
     UNKNOWN_CELL,
@@ -59,8 +74,13 @@ impl WorkflowFormat for AlgalFormat {
 
     /// A misspelt key or contract name will do, so that a search does not pass over the file.
     fn recognises(&self, root: &Node) -> bool {
-        let contract = slips::entry_like(&Site::top(root), "contract").and_then(|(_, contract)| contract.as_str());
-        contract.is_some_and(|contract| CONTRACTS.iter().any(|(name, _)| slips::is_like(contract, name)))
+        let contract = slips::entry_like(&Site::top(root), "contract")
+            .and_then(|(_, contract)| contract.as_str());
+        contract.is_some_and(|contract| {
+            CONTRACTS
+                .iter()
+                .any(|(name, _)| slips::is_like(contract, name))
+        })
     }
 
     fn resembles(&self, text: &str) -> bool {
@@ -70,14 +90,26 @@ impl WorkflowFormat for AlgalFormat {
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
         if let Err(error) = top.node.to_data() {
             diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
-        } else if let Some((_, check)) = CONTRACTS.iter().find(|(name, _)| top.str_at("contract") == Some(name)) {
+        } else if let Some((_, check)) = CONTRACTS
+            .iter()
+            .find(|(name, _)| top.str_at("contract") == Some(name))
+        {
             check(diagnostics, top);
         } else {
             let finding = match top.get("contract") {
-                Some(contract) => diagnostics.report(&PARSE_FAILED, &contract, "this `contract` is unknown"),
-                None => diagnostics.report(&PARSE_FAILED, top, "the document must be an object with a `contract`"),
+                Some(contract) => {
+                    diagnostics.report(&PARSE_FAILED, &contract, "this `contract` is unknown")
+                }
+                None => diagnostics.report(
+                    &PARSE_FAILED,
+                    top,
+                    "the document must be an object with a `contract`",
+                ),
             };
-            finding.help([format!("the contracts are {}", suggest::listing(CONTRACTS.map(|(name, _)| name)))]);
+            finding.help([format!(
+                "the contracts are {}",
+                suggest::listing(CONTRACTS.map(|(name, _)| name))
+            )]);
         }
     }
 

@@ -22,9 +22,18 @@ use crate::lint::{Diagnostics, Finding};
 const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";
 /// The roots that exist only in some places, each with where that is.
 const LOCAL_ROOTS: [(&str, &str); 3] = [
-    ("item", "`item` exists in a step with `for_each` and no `as`, outside its `when` and `for_each`"),
-    ("loop", "`loop` exists in a step with `repeat`, outside its `when` and `for_each`"),
-    ("attempt", "`attempt` exists in the parameters and the `retry` of a task that has `retry`"),
+    (
+        "item",
+        "`item` exists in a step with `for_each` and no `as`, outside its `when` and `for_each`",
+    ),
+    (
+        "loop",
+        "`loop` exists in a step with `repeat`, outside its `when` and `for_each`",
+    ),
+    (
+        "attempt",
+        "`attempt` exists in the parameters and the `retry` of a task that has `retry`",
+    ),
 ];
 
 pub fn check<'d>(diagnostics: &mut Diagnostics<'d>, model: &Model<'d>, dialect: Dialect) {
@@ -36,21 +45,36 @@ pub fn check<'d>(diagnostics: &mut Diagnostics<'d>, model: &Model<'d>, dialect: 
         .with_names("inputs", &model.inputs.names);
     let scope = only_inputs
         .clone()
-        .with_roots(profile.roots.iter().map(|(root, ty)| (root.as_str(), ty.clone())))
+        .with_roots(
+            profile
+                .roots
+                .iter()
+                .map(|(root, ty)| (root.as_str(), ty.clone())),
+        )
         .with_roots([("steps", steps_type(model))])
         .with_names("steps", &model.ids);
-    let of_steps = profile.roots.iter().map(|(root, _)| root.as_str()).chain(["steps"]);
+    let of_steps = profile
+        .roots
+        .iter()
+        .map(|(root, _)| root.as_str())
+        .chain(["steps"]);
     let only_inputs = only_inputs.without(of_steps.map(|root| (root, ONLY_INPUTS)));
 
-    let may_lack_output: HashMap<_, _> =
-        model.steps.iter().filter_map(|step| Some((step.id, step.why_no_output()?))).collect();
+    let may_lack_output: HashMap<_, _> = model
+        .steps
+        .iter()
+        .filter_map(|step| Some((step.id, step.why_no_output()?)))
+        .collect();
     let skips = Skips::of(&may_lack_output);
     let mut checker = Checker { diagnostics, model };
     for (key, value) in model.top.entries() {
         match key {
             "flow" | "inputs" => {}
             "defaults" => model.inputs.check_defaults(checker.diagnostics, &value),
-            "steps" => model.list.iter().for_each(|&at| checker.step(at, &scope, skips.clone())),
+            "steps" => model
+                .list
+                .iter()
+                .for_each(|&at| checker.step(at, &scope, skips.clone())),
             "outputs" => {
                 let unready = |target| unready(model, Viewpoint::Outputs, target);
                 checker.template(&scope.seeing(&unready), &skips, &value, None);
@@ -68,9 +92,16 @@ pub fn check<'d>(diagnostics: &mut Diagnostics<'d>, model: &Model<'d>, dialect: 
 fn advise_on_error(diagnostics: &mut Diagnostics<'_>) {
     let text = diagnostics.document.text();
     for finding in diagnostics.errors_mut() {
-        let token = text.get(finding.diagnostic.span.clone()).unwrap_or_default().trim_matches(['"', '\'', '\\']);
-        let subject =
-            finding.diagnostic.message.split('`').find(|quoted| quoted.starts_with("steps")).unwrap_or_default();
+        let token = text
+            .get(finding.diagnostic.span.clone())
+            .unwrap_or_default()
+            .trim_matches(['"', '\'', '\\']);
+        let subject = finding
+            .diagnostic
+            .message
+            .split('`')
+            .find(|quoted| quoted.starts_with("steps"))
+            .unwrap_or_default();
         let is_about_failure = match subject.parse::<KeyPath>().as_ref().map(|path| &path.0[..]) {
             Ok([_, _]) => token == "error",
             Ok([_, _, Segment::Key(key)]) => key == "status" && token == "failed",
@@ -91,8 +122,12 @@ impl Step<'_> {
             Some(when) if when.node.as_scalar() != Some(&Data::Bool(true)) => {
                 Some("has a `when`, and no output if it is skipped")
             }
-            _ => (self.may_fail && self.site.get("on_error").is_some_and(|it| it.as_str() == Some("continue")))
-                .then_some("has `on_error: continue`, and no output if it fails"),
+            _ => (self.may_fail
+                && self
+                    .site
+                    .get("on_error")
+                    .is_some_and(|it| it.as_str() == Some("continue")))
+            .then_some("has `on_error: continue`, and no output if it fails"),
         }
     }
 
@@ -103,7 +138,11 @@ impl Step<'_> {
 
     /// The type of `steps.ID.output`.
     pub fn whole_output(&self) -> Type {
-        if self.for_each.is_some() { Type::list_of(self.single_output()) } else { self.single_output() }
+        if self.for_each.is_some() {
+            Type::list_of(self.single_output())
+        } else {
+            self.single_output()
+        }
     }
 }
 
@@ -120,17 +159,34 @@ fn steps_type(model: &Model<'_>) -> Type {
     let entries = model.steps.iter().map(|step| {
         // A reader of an id that two steps have may mean either.
         let is_duplicated = model.ids.is_duplicated(step.id);
-        (step.id, if is_duplicated { Type::json() } else { entry_type(step, step.whole_output()) })
+        (
+            step.id,
+            if is_duplicated {
+                Type::json()
+            } else {
+                entry_type(step, step.whole_output())
+            },
+        )
     });
-    Type::record(entries.filter(|(id, _)| model.ids.index_of(id).is_some()), true)
+    Type::record(
+        entries.filter(|(id, _)| model.ids.index_of(id).is_some()),
+        true,
+    )
 }
 
 /// A function that gives the type of `steps.ID` for a step with that output.
 fn entry_types() -> impl Fn(&Step<'_>, Type) -> Type {
-    let [status, any_status, error] =
-        ["enum[completed, skipped]", "enum[completed, skipped, failed]", "string"].map(known_type);
+    let [status, any_status, error] = [
+        "enum[completed, skipped]",
+        "enum[completed, skipped, failed]",
+        "string",
+    ]
+    .map(known_type);
     move |step, output| {
-        let status = ("status", if step.may_fail { &any_status } else { &status }.clone());
+        let status = (
+            "status",
+            if step.may_fail { &any_status } else { &status }.clone(),
+        );
         let error = step.may_fail.then(|| ("error", error.clone()));
         Type::record([status, ("output", output)].into_iter().chain(error), true)
     }
@@ -139,32 +195,59 @@ fn entry_types() -> impl Fn(&Step<'_>, Type) -> Type {
 /// Why the step `target` cannot be read from `viewpoint`, if it cannot.
 fn unready(model: &Model<'_>, viewpoint: Viewpoint, target: usize) -> Option<Unready> {
     let (order, id) = (&model.order, model.steps[target].id);
-    if order.can_read(viewpoint, target) || model.ids.is_duplicated(id) && model.version == Version::Two {
+    if order.can_read(viewpoint, target)
+        || model.ids.is_duplicated(id) && model.version == Version::Two
+    {
         return None;
     }
     let name = |step: usize| quote(model.steps[step].id);
     let reader = match viewpoint {
-        Viewpoint::Before(reader) | Viewpoint::Value(reader) | Viewpoint::Until(reader) => Some(reader),
+        Viewpoint::Before(reader) | Viewpoint::Value(reader) | Viewpoint::Until(reader) => {
+            Some(reader)
+        }
         Viewpoint::Outputs => None,
     };
-    let is_around_reader = |step| reader.is_some_and(|reader| order.groups_around(reader).any(|group| group == step));
-    let hiding_group = order.groups_around(target).take_while(|&group| !is_around_reader(group)).last();
-    let (problem, help) = match (reader.and_then(|reader| order.could_need(reader, target)), hiding_group) {
-        _ if reader == Some(target) => ("reads itself".into(), "a step can read only the steps above it".into()),
+    let is_around_reader =
+        |step| reader.is_some_and(|reader| order.groups_around(reader).any(|group| group == step));
+    let hiding_group = order
+        .groups_around(target)
+        .take_while(|&group| !is_around_reader(group))
+        .last();
+    let (problem, help) = match (
+        reader.and_then(|reader| order.could_need(reader, target)),
+        hiding_group,
+    ) {
+        _ if reader == Some(target) => (
+            "reads itself".into(),
+            "a step can read only the steps above it".into(),
+        ),
         (Some(step), _) => (
-            format!("may not have run yet, since {} does not need it", name(step)),
+            format!(
+                "may not have run yet, since {} does not need it",
+                name(step)
+            ),
             format!("add {} to the `needs` of {}", name(target), name(step)),
         ),
         (_, Some(group)) if Some(group) != reader => (
             format!("is inside the group {}", name(group)),
-            format!("hand on what you need in the `value` of {}, and read its output", name(group)),
+            format!(
+                "hand on what you need in the `value` of {}, and read its output",
+                name(group)
+            ),
         ),
-        _ if is_around_reader(target) => {
-            ("is a group that has not ended".into(), "under `repeat`, `loop.previous` is its last output".into())
-        }
-        _ => ("has not run yet".into(), "a step can read only the steps above it".into()),
+        _ if is_around_reader(target) => (
+            "is a group that has not ended".into(),
+            "under `repeat`, `loop.previous` is its last output".into(),
+        ),
+        _ => (
+            "has not run yet".into(),
+            "a step can read only the steps above it".into(),
+        ),
     };
-    Some(Unready { message: format!("the step {} {problem}", name(target)), help })
+    Some(Unready {
+        message: format!("the step {} {problem}", name(target)),
+        help,
+    })
 }
 
 struct Checker<'c, 'd> {
@@ -179,7 +262,8 @@ impl<'d> Checker<'_, 'd> {
         let before = |target| unready(model, Viewpoint::Before(at), target);
         let mut scope = scope.seeing(&before);
         if let Some(when) = &step.when {
-            self.condition(&scope, &skips, when).inspect(|program| skips.note_tests(program));
+            self.condition(&scope, &skips, when)
+                .inspect(|program| skips.note_tests(program));
         }
         if let Some(for_each) = &step.for_each {
             let item = self.for_each(&scope, &skips, for_each);
@@ -190,16 +274,19 @@ impl<'d> Checker<'_, 'd> {
         }
         if step.repeat.is_some() {
             let previous = step.output.clone().map_or_else(Type::json, Type::or_null);
-            scope = scope
-                .with_roots([("loop", Type::record([("round", known_type("int")), ("previous", previous)], true))]);
+            scope = scope.with_roots([(
+                "loop",
+                Type::record([("round", known_type("int")), ("previous", previous)], true),
+            )]);
         }
         match &step.kind {
             Kind::Group { list, value } => {
-                list.iter().for_each(|&inner| self.step(inner, &scope, skips.clone()));
+                list.iter()
+                    .for_each(|&inner| self.step(inner, &scope, skips.clone()));
                 let after = |target| unready(model, Viewpoint::Value(at), target);
-                value
-                    .iter()
-                    .for_each(|value| self.template(&scope.seeing(&after), &skips, value, step.output.as_ref()));
+                value.iter().for_each(|value| {
+                    self.template(&scope.seeing(&after), &skips, value, step.output.as_ref())
+                });
             }
             Kind::Fail(text) if text.as_str().is_none() => {
                 shape::refuse(self.diagnostics, text, "`fail` must be a string")
@@ -210,29 +297,50 @@ impl<'d> Checker<'_, 'd> {
                     .inspect(|program| skips.check(self.diagnostics, text, program));
             }
             Kind::Value(value) => self.template(&scope, &skips, value, step.output.as_ref()),
-            Kind::Task { params, with, retry } => {
-                let scope = retry
-                    .as_ref()
-                    .map_or_else(|| scope.seeing(&before), |retry| self.retry(scope.seeing(&before), &skips, retry));
+            Kind::Task {
+                params,
+                with,
+                retry,
+            } => {
+                let scope = retry.as_ref().map_or_else(
+                    || scope.seeing(&before),
+                    |retry| self.retry(scope.seeing(&before), &skips, retry),
+                );
                 self.task(&scope, &skips, step, params, with.as_ref());
             }
         }
-        if let Some(until) = step.repeat.as_ref().and_then(|repeat| repeat.until.as_ref()) {
+        if let Some(until) = step
+            .repeat
+            .as_ref()
+            .and_then(|repeat| repeat.until.as_ref())
+        {
             let after = |target| unready(model, Viewpoint::Until(at), target);
             let mut scope = scope.seeing(&after);
             if step.for_each.is_some() {
                 // Here the step's own output is that of one item. Only the steps that are named get a type, to stay linear.
-                let ty = scope.steps_named_in(until).map_or_else(Type::json, |named| {
-                    let (entry_type, named) = (entry_types(), named.iter().filter_map(|id| model.ids.index_of(id)));
-                    let entries = named.map(|index| {
-                        let other = &model.steps[index];
-                        (
-                            other.id,
-                            entry_type(other, if index == at { other.single_output() } else { other.whole_output() }),
-                        )
+                let ty = scope
+                    .steps_named_in(until)
+                    .map_or_else(Type::json, |named| {
+                        let (entry_type, named) = (
+                            entry_types(),
+                            named.iter().filter_map(|id| model.ids.index_of(id)),
+                        );
+                        let entries = named.map(|index| {
+                            let other = &model.steps[index];
+                            (
+                                other.id,
+                                entry_type(
+                                    other,
+                                    if index == at {
+                                        other.single_output()
+                                    } else {
+                                        other.whole_output()
+                                    },
+                                ),
+                            )
+                        });
+                        Type::record(entries, false)
                     });
-                    Type::record(entries, false)
-                });
                 scope = scope.with_roots([("steps", ty)]);
             }
             skips.note_completed(step.id);
@@ -240,13 +348,28 @@ impl<'d> Checker<'_, 'd> {
         }
     }
 
-    fn condition(&mut self, scope: &Scope<'_>, skips: &Skips<'_>, site: &Site<'_>) -> Option<flowexpr::Program> {
-        scope.condition(self.diagnostics, site).inspect(|program| skips.check(self.diagnostics, site, program))
+    fn condition(
+        &mut self,
+        scope: &Scope<'_>,
+        skips: &Skips<'_>,
+        site: &Site<'_>,
+    ) -> Option<flowexpr::Program> {
+        scope
+            .condition(self.diagnostics, site)
+            .inspect(|program| skips.check(self.diagnostics, site, program))
     }
 
     /// Checks each string of a template, and then whether its value can be of the type `returns`.
-    fn template(&mut self, scope: &Scope<'_>, skips: &Skips<'_>, site: &Site<'_>, returns: Option<&Type>) {
-        let Some(mismatch) = self.template_into(scope, skips, site, returns, &mut shell::Programs::new()) else {
+    fn template(
+        &mut self,
+        scope: &Scope<'_>,
+        skips: &Skips<'_>,
+        site: &Site<'_>,
+        returns: Option<&Type>,
+    ) {
+        let Some(mismatch) =
+            self.template_into(scope, skips, site, returns, &mut shell::Programs::new())
+        else {
             return;
         };
         // The type is declared for the template as a whole, so that is the faulty value wherever the finding points.
@@ -265,34 +388,61 @@ impl<'d> Checker<'_, 'd> {
     ) -> Option<Mismatch<'s>> {
         let errors_before = self.diagnostics.error_count();
         site.for_each_leaf(&mut |leaf| {
-            let Some(program) = scope.leaf(self.diagnostics, leaf) else { return };
+            let Some(program) = scope.leaf(self.diagnostics, leaf) else {
+                return;
+            };
             skips.check(self.diagnostics, leaf, &program);
             programs.insert(leaf.node, program);
         });
-        let is_sound = self.diagnostics.error_count() == errors_before && !self.diagnostics.is_for_editor();
+        let is_sound =
+            self.diagnostics.error_count() == errors_before && !self.diagnostics.is_for_editor();
         scope.mismatch(site, returns.filter(|_| is_sound)?)
     }
 
-    fn report_mismatch(&mut self, Mismatch { site, diagnostic, hint }: Mismatch<'_>) -> &mut Finding {
+    fn report_mismatch(
+        &mut self,
+        Mismatch {
+            site,
+            diagnostic,
+            hint,
+        }: Mismatch<'_>,
+    ) -> &mut Finding {
         match hint {
-            Some(_) => self.diagnostics.report_name(&TYPE, &site, diagnostic.message, hint),
+            Some(_) => self
+                .diagnostics
+                .report_name(&TYPE, &site, diagnostic.message, hint),
             None => self.diagnostics.forward(diagnostic, &site),
         }
     }
 
     /// Gives the type of the element.
-    fn for_each(&mut self, scope: &Scope<'_>, skips: &Skips<'_>, ForEach { items, .. }: &ForEach<'_>) -> Type {
-        let list = items.node.to_data().map(|data| scope.type_of(Mode::Template, data.to_value()));
+    fn for_each(
+        &mut self,
+        scope: &Scope<'_>,
+        skips: &Skips<'_>,
+        ForEach { items, .. }: &ForEach<'_>,
+    ) -> Type {
+        let list = items
+            .node
+            .to_data()
+            .map(|data| scope.type_of(Mode::Template, data.to_value()));
         match items.node.content() {
             Content::List(_) => self.template(scope, skips, items, None),
             Content::Scalar(Data::Str(text)) if text.contains("{{") => {
-                self.template(&scope.clone().with_returns(Type::list_of(Type::json())), skips, items, None);
+                self.template(
+                    &scope.clone().with_returns(Type::list_of(Type::json())),
+                    skips,
+                    items,
+                    None,
+                );
             }
             Content::Foreign(_) | Content::Scalar(Data::Null) => {
                 shape::refuse(self.diagnostics, items, "`for_each` must give a list");
             }
             _ => {
-                let finding = self.diagnostics.report(&TYPE, items, "`for_each` must give a list");
+                let finding = self
+                    .diagnostics
+                    .report(&TYPE, items, "`for_each` must give a list");
                 finding.help(["write a list, or an expression inside `\"{{ }}\"`"]);
             }
         }
@@ -301,21 +451,33 @@ impl<'d> Checker<'_, 'd> {
 
     /// Gives the scope of the task's parameters, which has `attempt`.
     fn retry<'s>(&mut self, scope: Scope<'s>, skips: &Skips<'_>, retry: &Retry<'_>) -> Scope<'s> {
-        let attempt = |error| [("attempt", Type::record([("number", known_type("int")), ("error", error)], true))];
+        let attempt = |error| {
+            [(
+                "attempt",
+                Type::record([("number", known_type("int")), ("error", error)], true),
+            )]
+        };
         // These two see the attempt that would come next, so there always is an error.
         let next = scope.clone().with_roots(attempt(known_type("string")));
-        retry.when.iter().for_each(|when| _ = self.condition(&next, skips, when));
+        retry
+            .when
+            .iter()
+            .for_each(|when| _ = self.condition(&next, skips, when));
         if let Some(delay) = &retry.delay {
             let duration = known_type("duration");
             // By its type any string may be a duration, so a literal one is converted as a run would convert it.
             if let Some(text) = delay.node.as_str().filter(|text| !text.contains("{{")) {
                 let problem = match duration.convert(&Data::from(text)) {
-                    Ok(Data::Duration(length)) if length.0 < 0 => Some("`delay` must not be negative"),
+                    Ok(Data::Duration(length)) if length.0 < 0 => {
+                        Some("`delay` must not be negative")
+                    }
                     Ok(_) => None,
                     Err(_) => Some("`delay` must be a duration"),
                 };
                 if let Some(problem) = problem {
-                    self.diagnostics.report(&TYPE, delay, problem).help(["write it like `30s` or `1m30s`"]);
+                    self.diagnostics
+                        .report(&TYPE, delay, problem)
+                        .help(["write it like `30s` or `1m30s`"]);
                 }
             } else {
                 self.template(&next, skips, delay, Some(&duration));
@@ -334,15 +496,27 @@ impl<'d> Checker<'_, 'd> {
     ) {
         let mut programs = shell::Programs::new();
         for (key, value) in params {
-            if let Some(mismatch) =
-                self.template_into(scope, skips, value, with.filter(|_| *key == "with"), &mut programs)
-            {
+            if let Some(mismatch) = self.template_into(
+                scope,
+                skips,
+                value,
+                with.filter(|_| *key == "with"),
+                &mut programs,
+            ) {
                 self.report_mismatch(mismatch);
             }
         }
-        let lacks_with = keys::entry_meant_as(&step.site, "with", self.diagnostics.profile).is_none();
-        if let Some(Err(error)) = with.filter(|_| lacks_with).map(|ty| ty.convert(&Data::map::<&str>([]))) {
-            self.diagnostics.report(&TYPE, &step.site, format!("this task needs a `with`: {}", error.message()));
+        let lacks_with =
+            keys::entry_meant_as(&step.site, "with", self.diagnostics.profile).is_none();
+        if let Some(Err(error)) = with
+            .filter(|_| lacks_with)
+            .map(|ty| ty.convert(&Data::map::<&str>([])))
+        {
+            self.diagnostics.report(
+                &TYPE,
+                &step.site,
+                format!("this task needs a `with`: {}", error.message()),
+            );
         }
         shell::check(self.diagnostics, scope, &step.site, &programs);
     }

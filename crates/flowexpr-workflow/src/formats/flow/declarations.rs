@@ -20,15 +20,26 @@ pub struct Inputs<'d> {
 
 impl<'d> Inputs<'d> {
     pub fn read(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Self {
-        let mut inputs = Self { names: Names::new("input"), types: IndexMap::new() };
-        let Some(site) = top.get("inputs") else { return inputs };
+        let mut inputs = Self {
+            names: Names::new("input"),
+            types: IndexMap::new(),
+        };
+        let Some(site) = top.get("inputs") else {
+            return inputs;
+        };
         if site.node.as_map().is_none() {
-            shape::refuse(diagnostics, &site, "`inputs` must be a map from names to types");
+            shape::refuse(
+                diagnostics,
+                &site,
+                "`inputs` must be a map from names to types",
+            );
             inputs.names.is_complete = false;
         }
         for (name, declaration) in site.entries() {
             inputs.names.define(diagnostics, name, &declaration, 0);
-            inputs.types.insert(name, declared_type(diagnostics, &declaration));
+            inputs
+                .types
+                .insert(name, declared_type(diagnostics, &declaration));
         }
         inputs
     }
@@ -36,17 +47,28 @@ impl<'d> Inputs<'d> {
     /// Each input with its type, and its default if the document `top` gives one.
     pub fn declared(&self, top: &Site<'_>) -> IndexMap<String, (Type, Option<Data>)> {
         let default = |name| top.node.get("defaults")?.get(name)?.to_data().ok();
-        self.types.iter().map(|(&name, ty)| (name.to_owned(), (ty.clone(), default(name)))).collect()
+        self.types
+            .iter()
+            .map(|(&name, ty)| (name.to_owned(), (ty.clone(), default(name))))
+            .collect()
     }
 
     /// The type of the root `inputs`.
     pub fn ty(&self) -> Type {
-        if self.names.is_complete { Type::record(self.types.clone(), true) } else { Type::json() }
+        if self.names.is_complete {
+            Type::record(self.types.clone(), true)
+        } else {
+            Type::json()
+        }
     }
 
     pub fn check_defaults(&self, diagnostics: &mut Diagnostics<'d>, defaults: &Site<'d>) {
         if defaults.node.as_map().is_none() {
-            shape::refuse(diagnostics, defaults, "`defaults` must be a map from the names of inputs to values");
+            shape::refuse(
+                diagnostics,
+                defaults,
+                "`defaults` must be a map from the names of inputs to values",
+            );
         }
         for (name, value) in defaults.entries() {
             let (data, quoted) = (shape::data(diagnostics, &value), suggest::quote(name));
@@ -59,7 +81,8 @@ impl<'d> Inputs<'d> {
                     );
                 }
             } else if self.names.is_complete {
-                self.names.report_absent(diagnostics, &value.at_key(), None, name);
+                self.names
+                    .report_absent(diagnostics, &value.at_key(), None, name);
             }
         }
     }
@@ -77,20 +100,29 @@ pub fn declared_type(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Type
         return Type::json();
     }
     let is_sound = check_expressions(diagnostics, site);
-    let Some(declaration) = shape::data(diagnostics, site).filter(|_| is_sound) else { return Type::json() };
-    diagnostics.schema_reader.read_type(&declaration).unwrap_or_else(|error| {
-        if error.kind() != ErrorKind::Syntax || !fixes::report_refused(diagnostics, site, &declaration) {
-            report(diagnostics, site, &error);
-        }
-        Type::json()
-    })
+    let Some(declaration) = shape::data(diagnostics, site).filter(|_| is_sound) else {
+        return Type::json();
+    };
+    diagnostics
+        .schema_reader
+        .read_type(&declaration)
+        .unwrap_or_else(|error| {
+            if error.kind() != ErrorKind::Syntax
+                || !fixes::report_refused(diagnostics, site, &declaration)
+            {
+                report(diagnostics, site, &error);
+            }
+            Type::json()
+        })
 }
 
 /// Checks each string that stands where a schema belongs, and tells whether all are well formed.
 fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bool {
     if let Some(expression) = schema.as_str() {
         require_quotes(diagnostics, schema, expression);
-        return Type::parse(expression).inspect_err(|error| report(diagnostics, schema, error)).is_ok();
+        return Type::parse(expression)
+            .inspect_err(|error| report(diagnostics, schema, error))
+            .is_ok();
     }
     let mut is_sound = true;
     for (keyword, value) in schema.entries() {
@@ -104,7 +136,9 @@ fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bo
             "not" | "if" | "then" | "else" | "contains" | "propertyNames" => vec![value],
             _ => continue,
         };
-        inner.iter().for_each(|inner| is_sound &= check_expressions(diagnostics, inner));
+        inner
+            .iter()
+            .for_each(|inner| is_sound &= check_expressions(diagnostics, inner));
     }
     is_sound
 }
@@ -124,9 +158,16 @@ fn require_quotes(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, expression
 
 /// Reports a fault of the type at `declaration`, at the part of it that the error names.
 fn report(diagnostics: &mut Diagnostics<'_>, declaration: &Site<'_>, error: &Error) {
-    let part = error.diagnostic().path.0.iter().try_fold(declaration.clone(), |site, segment| site.follow(segment));
+    let part = error
+        .diagnostic()
+        .path
+        .0
+        .iter()
+        .try_fold(declaration.clone(), |site, segment| site.follow(segment));
     let part = part.as_ref().unwrap_or(declaration);
     // A keyword may hold a list of names, of which the error is about one.
-    let name = part.items().find(|item| item.as_str() == Some(&error.diagnostic().source));
+    let name = part
+        .items()
+        .find(|item| item.as_str() == Some(&error.diagnostic().source));
     diagnostics.forward(error.diagnostic().clone(), name.as_ref().unwrap_or(part));
 }

@@ -12,15 +12,33 @@ use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::{Diagnostics, lints};
 use crate::profile::Profile;
 
-const TOP_1: Keys =
-    Keys { synonyms: &[("steps", &["jobs", "tasks"])], ..Keys::of(&["inputs", "defaults", "steps", "outputs"]) };
-const TOP_2: Keys = Keys { known: &["flow", "name", "description", "inputs", "defaults", "steps", "outputs"], ..TOP_1 };
+const TOP_1: Keys = Keys {
+    synonyms: &[("steps", &["jobs", "tasks"])],
+    ..Keys::of(&["inputs", "defaults", "steps", "outputs"])
+};
+const TOP_2: Keys = Keys {
+    known: &[
+        "flow",
+        "name",
+        "description",
+        "inputs",
+        "defaults",
+        "steps",
+        "outputs",
+    ],
+    ..TOP_1
+};
 
 const FOR_EACH_WORDS: &[&str] = &["for", "each", "with_items", "items", "matrix"];
 const STEP_1: Keys = Keys {
     known: &["when", "for_each", "output"],
-    usual: &["id", "uses", "with", "run", "command", "env", "timeout", "retry"],
-    synonyms: &[("when", CONDITION_WORDS), ("for_each", FOR_EACH_WORDS.split_at(3).0)],
+    usual: &[
+        "id", "uses", "with", "run", "command", "env", "timeout", "retry",
+    ],
+    synonyms: &[
+        ("when", CONDITION_WORDS),
+        ("for_each", FOR_EACH_WORDS.split_at(3).0),
+    ],
 };
 #[rustfmt::skip]
 const STEP_2: Keys = Keys {
@@ -40,12 +58,28 @@ const STEP_2: Keys = Keys {
         ("with", &["params", "parameters", "args", "input", "inputs"]),
     ],
 };
-const MAX_WORDS: &[&str] =
-    &["attempts", "max_attempts", "tries", "retries", "rounds", "max_rounds", "times", "count", "limit", "maximum"];
-pub const REPEAT: Keys =
-    Keys { synonyms: &[("max", MAX_WORDS), ("until", &["condition", "done_when"])], ..Keys::of(&["until", "max"]) };
+const MAX_WORDS: &[&str] = &[
+    "attempts",
+    "max_attempts",
+    "tries",
+    "retries",
+    "rounds",
+    "max_rounds",
+    "times",
+    "count",
+    "limit",
+    "maximum",
+];
+pub const REPEAT: Keys = Keys {
+    synonyms: &[("max", MAX_WORDS), ("until", &["condition", "done_when"])],
+    ..Keys::of(&["until", "max"])
+};
 pub const RETRY: Keys = Keys {
-    synonyms: &[("max", MAX_WORDS), ("when", &["if", "condition"]), ("delay", &["wait", "sleep", "backoff"])],
+    synonyms: &[
+        ("max", MAX_WORDS),
+        ("when", &["if", "condition"]),
+        ("delay", &["wait", "sleep", "backoff"]),
+    ],
     ..Keys::of(&["max", "when", "delay"])
 };
 /// Those of the host's that need no profile.
@@ -56,7 +90,9 @@ pub fn is_the_hosts(key: &str, version: Version, profile: &Profile) -> bool {
     match version {
         Version::One => key != "id" && !STEP_1.known.contains(&key),
         Version::Two => {
-            let is_listed = || !STEP_2.known.contains(&key) && profile.step_keys.iter().any(|listed| listed == key);
+            let is_listed = || {
+                !STEP_2.known.contains(&key) && profile.step_keys.iter().any(|listed| listed == key)
+            };
             HOST_KEYS.contains(&key) || key.starts_with("x-") || is_listed()
         }
     }
@@ -64,9 +100,14 @@ pub fn is_the_hosts(key: &str, version: Version, profile: &Profile) -> bool {
 
 /// The value under `name` in a step of version 2, or else that of an unknown key which was probably meant as `name`.
 pub fn entry_meant_as<'d>(step: &Site<'d>, name: &str, profile: &Profile) -> Option<Site<'d>> {
-    let is_unknown = |key: &str| !STEP_2.known.contains(&key) && !is_the_hosts(key, Version::Two, profile);
+    let is_unknown =
+        |key: &str| !STEP_2.known.contains(&key) && !is_the_hosts(key, Version::Two, profile);
     let is_slip = |key: &str| is_unknown(key) && STEP_2.meant(key, step) == Some(name);
-    step.get(name).or_else(|| step.entries().find(|(key, _)| is_slip(key)).map(|(_, value)| value))
+    step.get(name).or_else(|| {
+        step.entries()
+            .find(|(key, _)| is_slip(key))
+            .map(|(_, value)| value)
+    })
 }
 
 /// Whether a document of version 2 lacks the key `name`, but has an unknown one that was probably meant as it.
@@ -80,9 +121,19 @@ pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site
         TOP_1.check(diagnostics, top);
     } else {
         check_texts(diagnostics, top);
-        for (key, value) in top.entries().filter(|(key, _)| !TOP_2.known.contains(key) && !key.starts_with("x-")) {
+        for (key, value) in top
+            .entries()
+            .filter(|(key, _)| !TOP_2.known.contains(key) && !key.starts_with("x-"))
+        {
             let help = "a key of your own must start with `x-`";
-            TOP_2.refuse(diagnostics, &STRUCTURE, top, (key, &value), "a `flow: 2` document", help);
+            TOP_2.refuse(
+                diagnostics,
+                &STRUCTURE,
+                top,
+                (key, &value),
+                "a `flow: 2` document",
+                help,
+            );
         }
     }
     if top.get("flow").is_some() && top.get("inputs").is_none() && top.get("outputs").is_none() {
@@ -90,7 +141,12 @@ pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site
     }
 }
 
-pub fn check_step(diagnostics: &mut Diagnostics<'_>, version: Version, step: &Site<'_>, kind: &Kind<'_>) {
+pub fn check_step(
+    diagnostics: &mut Diagnostics<'_>,
+    version: Version,
+    step: &Site<'_>,
+    kind: &Kind<'_>,
+) {
     if version == Version::One {
         return STEP_1.check(diagnostics, step);
     }
@@ -99,7 +155,9 @@ pub fn check_step(diagnostics: &mut Diagnostics<'_>, version: Version, step: &Si
     for (key, value) in step.entries() {
         let is_for_tasks = key == "retry" || is_the_hosts(key, version, diagnostics.profile);
         let problem = match (key, kind) {
-            ("as" | "concurrency", _) if entry_meant_as(step, "for_each", diagnostics.profile).is_none() => {
+            ("as" | "concurrency", _)
+                if entry_meant_as(step, "for_each", diagnostics.profile).is_none() =>
+            {
                 "a step without `for_each`"
             }
             (_, Kind::Group { .. }) if is_for_tasks || key == "fail" => "a group",
@@ -113,36 +171,70 @@ pub fn check_step(diagnostics: &mut Diagnostics<'_>, version: Version, step: &Si
                 continue;
             }
         };
-        diagnostics.report(&STRUCTURE, &value.at_key(), format!("{problem} cannot have {}", quote(key)));
+        diagnostics.report(
+            &STRUCTURE,
+            &value.at_key(),
+            format!("{problem} cannot have {}", quote(key)),
+        );
     }
     // An unknown key may have been meant to give the step its kind, and has its own finding.
     if matches!(kind, Kind::Task { params, .. } if params.is_empty()) && !has_unknown_key {
         diagnostics
             .report(&STRUCTURE, step, "this step does nothing")
-            .help(["give it `steps`, `value`, `fail`, or a key for the host such as `uses` or `run`"]);
+            .help([
+                "give it `steps`, `value`, `fail`, or a key for the host such as `uses` or `run`",
+            ]);
     }
 }
 
 /// Checks the map under `retry` or `repeat`.
-pub fn check_settings(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, name: &str, keys: &Keys, required: &[&str]) {
+pub fn check_settings(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    name: &str,
+    keys: &Keys,
+    required: &[&str],
+) {
     let listing = || suggest::listing(keys.known.iter().copied());
     if site.node.as_map().is_none() {
-        let example = if name == "retry" { "{max: 3}" } else { "{until: CONDITION, max: 3}" };
-        return shape::refuse(diagnostics, site, &format!("`{name}` must be a map such as `{example}`"));
+        let example = if name == "retry" {
+            "{max: 3}"
+        } else {
+            "{until: CONDITION, max: 3}"
+        };
+        return shape::refuse(
+            diagnostics,
+            site,
+            &format!("`{name}` must be a map such as `{example}`"),
+        );
     }
     let mut meant = Vec::new();
     for (key, value) in site.entries().filter(|(key, _)| !keys.known.contains(key)) {
         // Renaming `while` would turn the condition round, so that gets no fix.
         let is_inverse = name == "repeat" && key == "while";
-        meant.extend(if is_inverse { Some("until") } else { keys.meant(key, site) });
+        meant.extend(if is_inverse {
+            Some("until")
+        } else {
+            keys.meant(key, site)
+        });
         let help = if is_inverse {
             "write `until` with the opposite condition".into()
         } else {
             format!("the keys are {}", listing())
         };
-        keys.refuse(diagnostics, &STRUCTURE, site, (key, &value), &format!("`{name}`"), &help);
+        keys.refuse(
+            diagnostics,
+            &STRUCTURE,
+            site,
+            (key, &value),
+            &format!("`{name}`"),
+            &help,
+        );
     }
-    for key in required.iter().filter(|key| site.get(key).is_none() && !meant.contains(key)) {
+    for key in required
+        .iter()
+        .filter(|key| site.get(key).is_none() && !meant.contains(key))
+    {
         diagnostics.report(&STRUCTURE, site, format!("`{name}` must have `{key}`"));
     }
 }

@@ -42,7 +42,10 @@ impl WorkflowFormat for FlowFormat {
             unreadable: "syntax",
             spell: ToString::to_string,
             reports_line_of_key: false,
-            json_encoder: Some(JsonEncoder { function: "to_json", example: "{{ value | to_json }}" }),
+            json_encoder: Some(JsonEncoder {
+                function: "to_json",
+                example: "{{ value | to_json }}",
+            }),
         }
     }
 
@@ -61,7 +64,8 @@ impl WorkflowFormat for FlowFormat {
         let is_version = |version: &Node| matches!(version.as_scalar(), Some(Data::Int(_)));
         match (top.get("flow"), top.get("steps")) {
             (Some(version), steps) => is_version(version) || steps.is_some(),
-            (None, Some(_)) => slips::entry_like(&Site::top(top), "flow").is_some_and(|(_, it)| is_version(it.node)),
+            (None, Some(_)) => slips::entry_like(&Site::top(top), "flow")
+                .is_some_and(|(_, it)| is_version(it.node)),
             (None, None) => false,
         }
     }
@@ -97,7 +101,11 @@ impl WorkflowFormat for FlowFormat {
 }
 
 impl FlowFormat {
-    fn read_and_check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Model<'d>> {
+    fn read_and_check<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        top: &Site<'d>,
+    ) -> Option<Model<'d>> {
         Model::read(diagnostics, top).inspect(|model| check::check(diagnostics, model, self.0))
     }
 }
@@ -105,8 +113,12 @@ impl FlowFormat {
 /// Whether `line` starts with `flow: 1`, however that is spaced, quoted or punctuated.
 fn states_flow_version(line: &str) -> bool {
     let opened = line.strip_prefix('{').map_or(line, str::trim_start);
-    let Some(rest) = opened.trim_start_matches('"').strip_prefix("flow") else { return false };
+    let Some(rest) = opened.trim_start_matches('"').strip_prefix("flow") else {
+        return false;
+    };
     let version = rest.trim_start_matches(['"', ' ', ':', '=', ';']);
     version.len() < rest.len()
-        && version.strip_prefix(['1', '2']).is_some_and(|after| !after.starts_with(char::is_alphanumeric))
+        && version
+            .strip_prefix(['1', '2'])
+            .is_some_and(|after| !after.starts_with(char::is_alphanumeric))
 }

@@ -21,7 +21,9 @@ const ROUNDS: RangeInclusive<i64> = 1..=10_000;
 const ATTEMPTS: RangeInclusive<i64> = 1..=100;
 /// The roots that a run of version 2 defines.
 const OWN_ROOTS: [&str; 4] = ["inputs", "steps", "loop", "attempt"];
-const RESERVED_WORDS: [&str; 9] = ["true", "false", "null", "not", "and", "or", "in", "if", "else"];
+const RESERVED_WORDS: [&str; 9] = [
+    "true", "false", "null", "not", "and", "or", "in", "if", "else",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
@@ -97,7 +99,11 @@ impl<'d> Model<'d> {
     /// Gives `None` if the document is no map.
     pub fn read(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Self> {
         if top.node.as_map().is_none() {
-            shape::refuse(diagnostics, top, "a `flow` document must be a map with `flow: 2` and `steps`");
+            shape::refuse(
+                diagnostics,
+                top,
+                "a `flow` document must be a map with `flow: 2` and `steps`",
+            );
             return None;
         }
         let version = read_version(diagnostics, top);
@@ -120,20 +126,30 @@ impl<'d> Model<'d> {
         }
         // An entry of `needs` may name any step, so all ids must be known first.
         for at in 0..model.steps.len() {
-            let needs = model.steps[at].site.get("needs").filter(|_| version == Version::Two);
+            let needs = model.steps[at]
+                .site
+                .get("needs")
+                .filter(|_| version == Version::Two);
             let needs = needs.and_then(|needs| model.read_needs(diagnostics, at, &needs));
             model.order.set_needs(at, needs);
         }
         Some(model)
     }
 
-    fn read_list(&mut self, diagnostics: &mut Diagnostics<'d>, list: &Site<'d>, group: Option<usize>) -> Vec<usize> {
+    fn read_list(
+        &mut self,
+        diagnostics: &mut Diagnostics<'d>,
+        list: &Site<'d>,
+        group: Option<usize>,
+    ) -> Vec<usize> {
         match list.node.as_list() {
             None => {
                 shape::refuse(diagnostics, list, "`steps` must be a list");
                 self.ids.is_complete = false;
             }
-            Some([]) if group.is_some() => shape::refuse(diagnostics, list, "a group must have at least one step"),
+            Some([]) if group.is_some() => {
+                shape::refuse(diagnostics, list, "a group must have at least one step")
+            }
             Some(_) => {}
         }
         let mut steps = Vec::new();
@@ -145,7 +161,10 @@ impl<'d> Model<'d> {
             let at = self.order.add(group, steps.last().copied());
             steps.push(at);
             let step = self.read_step(diagnostics, site, at);
-            let inner = step.site.get("steps").filter(|_| matches!(step.kind, Kind::Group { .. }));
+            let inner = step
+                .site
+                .get("steps")
+                .filter(|_| matches!(step.kind, Kind::Group { .. }));
             self.steps.push(step);
             let inner = inner.map(|inner| self.read_list(diagnostics, &inner, Some(at)));
             if let Kind::Group { list, .. } = &mut self.steps[at].kind {
@@ -156,15 +175,26 @@ impl<'d> Model<'d> {
     }
 
     /// Reads all of a step but its `needs` and its inner steps.
-    fn read_step(&mut self, diagnostics: &mut Diagnostics<'d>, site: Site<'d>, at: usize) -> Step<'d> {
+    fn read_step(
+        &mut self,
+        diagnostics: &mut Diagnostics<'d>,
+        site: Site<'d>,
+        at: usize,
+    ) -> Step<'d> {
         let id = self.read_id(diagnostics, &site, at);
-        let for_each = site.get("for_each").map(|items| ForEach { items, name: "item", concurrency: usize::MAX });
+        let for_each = site.get("for_each").map(|items| ForEach {
+            items,
+            name: "item",
+            concurrency: usize::MAX,
+        });
         let mut step = Step {
             id,
             when: site.get("when"),
             for_each,
             repeat: None,
-            output: site.get("output").map(|output| declared_type(diagnostics, &output)),
+            output: site
+                .get("output")
+                .map(|output| declared_type(diagnostics, &output)),
             may_fail: false,
             assumed_roots: Vec::new(),
             kind: read_kind(diagnostics, self.version, &site),
@@ -178,13 +208,21 @@ impl<'d> Model<'d> {
         step
     }
 
-    fn read_id(&mut self, diagnostics: &mut Diagnostics<'d>, step: &Site<'d>, at: usize) -> &'d str {
+    fn read_id(
+        &mut self,
+        diagnostics: &mut Diagnostics<'d>,
+        step: &Site<'d>,
+        at: usize,
+    ) -> &'d str {
         let Some(site) = step.get("id") else {
             slips::report_lacking(diagnostics, &STRUCTURE, step, "id", "this step has no `id`");
             return "";
         };
-        let Some(id) = self.ids.define_id(diagnostics, &site, at) else { return "" };
-        if self.version == Version::Two && (id.starts_with('-') || !is_name(&id.replace('-', "_"))) {
+        let Some(id) = self.ids.define_id(diagnostics, &site, at) else {
+            return "";
+        };
+        if self.version == Version::Two && (id.starts_with('-') || !is_name(&id.replace('-', "_")))
+        {
             let demand = "an id must start with a letter or `_`, and go on with letters, digits, `_` and `-`";
             shape::refuse(diagnostics, &site, demand);
         }
@@ -195,35 +233,63 @@ impl<'d> Model<'d> {
     fn read_control(&self, diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>, at: usize) {
         if let Some(for_each) = &mut step.for_each {
             if let Some(name) = step.site.get("as") {
-                match self.element_name_fault(diagnostics.profile, name.as_str().unwrap_or_default(), at) {
+                match self.element_name_fault(
+                    diagnostics.profile,
+                    name.as_str().unwrap_or_default(),
+                    at,
+                ) {
                     Some(fault) => shape::refuse(diagnostics, &name, &fault),
                     None => for_each.name = name.as_str().unwrap_or_default(),
                 }
             }
             if let Some(concurrency) = step.site.get("concurrency") {
-                for_each.concurrency = count(diagnostics, &concurrency, "concurrency", 1..=i64::MAX);
+                for_each.concurrency =
+                    count(diagnostics, &concurrency, "concurrency", 1..=i64::MAX);
             }
         }
         step.repeat = step.site.get("repeat").map(|repeat| {
-            keys::check_settings(diagnostics, &repeat, "repeat", &keys::REPEAT, &["until", "max"]);
-            let max = repeat.get("max").map_or(1, |max| count(diagnostics, &max, "max", ROUNDS));
-            Repeat { until: repeat.get("until"), max }
+            keys::check_settings(
+                diagnostics,
+                &repeat,
+                "repeat",
+                &keys::REPEAT,
+                &["until", "max"],
+            );
+            let max = repeat
+                .get("max")
+                .map_or(1, |max| count(diagnostics, &max, "max", ROUNDS));
+            Repeat {
+                until: repeat.get("until"),
+                max,
+            }
         });
         if let Some(on_error) = step.site.get("on_error") {
             step.may_fail = on_error.as_str() != Some("fail");
             if !matches!(on_error.as_str(), Some("fail" | "continue")) {
-                shape::refuse(diagnostics, &on_error, "`on_error` must be `fail` or `continue`");
+                shape::refuse(
+                    diagnostics,
+                    &on_error,
+                    "`on_error` must be `fail` or `continue`",
+                );
             }
         }
     }
 
     /// Says why the step `at` cannot call its element `name`, if it cannot.
     fn element_name_fault(&self, profile: &Profile, name: &str, at: usize) -> Option<String> {
-        let is_outer =
-            |group: usize| self.steps[group].site.get("as").is_some_and(|outer| outer.as_str() == Some(name));
+        let is_outer = |group: usize| {
+            self.steps[group]
+                .site
+                .get("as")
+                .is_some_and(|outer| outer.as_str() == Some(name))
+        };
         Some(if !is_name(name) {
             "`as` must be a name of letters, digits and `_`, such as `row`".to_owned()
-        } else if name == "None" || RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name)) {
+        } else if name == "None"
+            || RESERVED_WORDS
+                .iter()
+                .any(|word| word.eq_ignore_ascii_case(name))
+        {
             format!("`{name}` is a reserved word, so it cannot name an element")
         } else if OWN_ROOTS.contains(&name) || profile.roots.iter().any(|(root, _)| root == name) {
             format!("an element called `{name}` would hide the root of that name")
@@ -237,18 +303,31 @@ impl<'d> Model<'d> {
     /// Gives a step what its misspelt or misplaced keys would have. Each of those has its own finding.
     fn assume_what_was_meant(&mut self, profile: &Profile, step: &mut Step<'d>) {
         let meant = |name| keys::entry_meant_as(&step.site, name, profile);
-        let name =
-            step.site.get("as").and_then(|name| name.as_str()).filter(|name| !["inputs", "steps"].contains(name));
+        let name = step
+            .site
+            .get("as")
+            .and_then(|name| name.as_str())
+            .filter(|name| !["inputs", "steps"].contains(name));
         let has_retry = matches!(step.kind, Kind::Task { retry: Some(_), .. });
         let roots = [
-            name.filter(|&name| step.for_each.as_ref().is_none_or(|for_each| for_each.name != name)),
-            meant("for_each").filter(|_| step.for_each.is_none()).map(|_| "item"),
-            meant("repeat").filter(|_| step.repeat.is_none()).map(|_| "loop"),
+            name.filter(|&name| {
+                step.for_each
+                    .as_ref()
+                    .is_none_or(|for_each| for_each.name != name)
+            }),
+            meant("for_each")
+                .filter(|_| step.for_each.is_none())
+                .map(|_| "item"),
+            meant("repeat")
+                .filter(|_| step.repeat.is_none())
+                .map(|_| "loop"),
             meant("retry").filter(|_| !has_retry).map(|_| "attempt"),
         ];
         step.assumed_roots.extend(roots.into_iter().flatten());
         step.may_fail |= step.site.get("on_error").is_none() && meant("on_error").is_some();
-        if step.site.get("steps").is_none() && meant("steps").is_some_and(|inner| inner.node.as_list().is_some()) {
+        if step.site.get("steps").is_none()
+            && meant("steps").is_some_and(|inner| inner.node.as_list().is_some())
+        {
             self.ids.is_complete = false;
         }
         if step.for_each.is_none() && meant("for_each").is_some() {
@@ -257,19 +336,42 @@ impl<'d> Model<'d> {
     }
 
     /// Gives `None` after a fault. The step then counts as needing all before it, so that its reads are not reported too.
-    fn read_needs(&self, diagnostics: &mut Diagnostics<'d>, at: usize, needs: &Site<'d>) -> Option<Vec<usize>> {
+    fn read_needs(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        at: usize,
+        needs: &Site<'d>,
+    ) -> Option<Vec<usize>> {
         if needs.node.as_list().is_none() {
-            shape::refuse(diagnostics, needs, "`needs` must be a list of ids, such as `[build]`");
+            shape::refuse(
+                diagnostics,
+                needs,
+                "`needs` must be a list of ids, such as `[build]`",
+            );
             return None;
         }
-        let entries: Vec<_> = needs.items().map(|entry| self.read_need(diagnostics, at, &entry)).collect();
+        let entries: Vec<_> = needs
+            .items()
+            .map(|entry| self.read_need(diagnostics, at, &entry))
+            .collect();
         entries.into_iter().collect()
     }
 
-    fn read_need(&self, diagnostics: &mut Diagnostics<'d>, at: usize, entry: &Site<'d>) -> Option<usize> {
-        self.ids.show_as_ids(diagnostics, entry, |other| self.order.is_earlier_sibling(other, at));
+    fn read_need(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        at: usize,
+        entry: &Site<'d>,
+    ) -> Option<usize> {
+        self.ids.show_as_ids(diagnostics, entry, |other| {
+            self.order.is_earlier_sibling(other, at)
+        });
         let Some(id) = entry.as_str() else {
-            shape::refuse(diagnostics, entry, "an entry of `needs` must be the id of a step");
+            shape::refuse(
+                diagnostics,
+                entry,
+                "an entry of `needs` must be the id of a step",
+            );
             return None;
         };
         let Some(need) = self.ids.index_of(id) else {
@@ -283,7 +385,10 @@ impl<'d> Model<'d> {
         }
         // The name may belong to a second step too, which has its own finding.
         if !self.ids.is_duplicated(id) {
-            let message = format!("the step {} is not an earlier step of this list", suggest::quote(id));
+            let message = format!(
+                "the step {} is not an earlier step of this list",
+                suggest::quote(id)
+            );
             let help = "a step can need only the steps above it in its own list; it also sees what its group needs";
             diagnostics.report(&NOT_READY, entry, message).help([help]);
         }
@@ -299,32 +404,63 @@ fn read_version(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> Version {
             _ => shape::refuse(diagnostics, &version, "`flow` must be the number 1 or 2"),
         },
         None => {
-            let finding = slips::report_lacking(diagnostics, &STRUCTURE, top, "flow", "the document has no `flow`");
+            let finding = slips::report_lacking(
+                diagnostics,
+                &STRUCTURE,
+                top,
+                "flow",
+                "the document has no `flow`",
+            );
             finding.help(["start it with `flow: 2`"]);
         }
     }
     // The rest is read as the version that it seems to have, so that this stays the only finding.
-    let has_control = |step: Site<'_>| ["steps", "repeat", "as", "on_error"].iter().any(|key| step.get(key).is_some());
+    let has_control = |step: Site<'_>| {
+        ["steps", "repeat", "as", "on_error"]
+            .iter()
+            .any(|key| step.get(key).is_some())
+    };
     let is_second = top.get("flow").and_then(|version| version.as_str()) == Some("2")
-        || top.get("steps").is_some_and(|steps| steps.items().any(has_control));
-    if is_second { Version::Two } else { Version::One }
+        || top
+            .get("steps")
+            .is_some_and(|steps| steps.items().any(has_control));
+    if is_second {
+        Version::Two
+    } else {
+        Version::One
+    }
 }
 
 fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Site<'d>) -> Kind<'d> {
     let own = |key| step.get(key).filter(|_| version == Version::Two);
     let kind = match (own("steps"), own("fail"), own("value")) {
-        (Some(_), _, value) => Kind::Group { list: Vec::new(), value },
+        (Some(_), _, value) => Kind::Group {
+            list: Vec::new(),
+            value,
+        },
         (_, Some(text), _) => Kind::Fail(text),
         (_, _, Some(value)) => Kind::Value(value),
         _ => {
-            let params = step.entries().filter(|(key, _)| keys::is_the_hosts(key, version, diagnostics.profile));
+            let params = step
+                .entries()
+                .filter(|(key, _)| keys::is_the_hosts(key, version, diagnostics.profile));
             let params = params.collect();
             let retry = own("retry").map(|retry| {
                 keys::check_settings(diagnostics, &retry, "retry", &keys::RETRY, &["max"]);
-                let max = retry.get("max").map_or(1, |max| count(diagnostics, &max, "max", ATTEMPTS));
-                Retry { max, when: retry.get("when"), delay: retry.get("delay") }
+                let max = retry
+                    .get("max")
+                    .map_or(1, |max| count(diagnostics, &max, "max", ATTEMPTS));
+                Retry {
+                    max,
+                    when: retry.get("when"),
+                    delay: retry.get("delay"),
+                }
             });
-            Kind::Task { params, with: None, retry }
+            Kind::Task {
+                params,
+                with: None,
+                retry,
+            }
         }
     };
     keys::check_step(diagnostics, version, step, &kind);
@@ -334,29 +470,51 @@ fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Sit
 /// Gives a task the types that the profile declares for what it `uses`.
 fn apply_task_type<'d>(diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>) {
     let known = &diagnostics.profile.uses;
-    let (Kind::Task { with, .. }, Some(uses)) = (&mut step.kind, step.site.get("uses")) else { return };
-    let Some(name) = uses.as_str().filter(|name| !known.is_empty() && !name.contains("{{")) else { return };
+    let (Kind::Task { with, .. }, Some(uses)) = (&mut step.kind, step.site.get("uses")) else {
+        return;
+    };
+    let Some(name) = uses
+        .as_str()
+        .filter(|name| !known.is_empty() && !name.contains("{{"))
+    else {
+        return;
+    };
     match known.iter().find(|task| task.name == name) {
         Some(task) => {
             with.clone_from(&task.with);
             step.output = step.output.take().or_else(|| task.output.clone());
         }
         None => {
-            let hint = Hint::among(name, "tasks", || known.iter().map(|task| task.name.as_str()));
+            let hint = Hint::among(name, "tasks", || {
+                known.iter().map(|task| task.name.as_str())
+            });
             let message = format!("the host has no task {}", suggest::quote(name));
             diagnostics.report_name(&UNKNOWN_NAME, &uses, message, hint);
         }
     }
 }
 
-fn count(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, key: &str, range: RangeInclusive<i64>) -> usize {
+fn count(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    key: &str,
+    range: RangeInclusive<i64>,
+) -> usize {
     if let Some(&Data::Int(count)) = site.node.as_scalar()
         && range.contains(&count)
     {
         return count.try_into().unwrap_or(usize::MAX);
     }
-    let to = if *range.end() == i64::MAX { String::new() } else { format!(" to {}", range.end()) };
-    shape::refuse(diagnostics, site, &format!("`{key}` must be a whole number from 1{to}, written out"));
+    let to = if *range.end() == i64::MAX {
+        String::new()
+    } else {
+        format!(" to {}", range.end())
+    };
+    shape::refuse(
+        diagnostics,
+        site,
+        &format!("`{key}` must be a whole number from 1{to}, written out"),
+    );
     1
 }
 

@@ -47,7 +47,12 @@ impl Order {
     /// Adds the next step of the file, and gives its index.
     pub fn add(&mut self, group: Option<usize>, previous: Option<usize>) -> usize {
         let position = previous.map_or(0, |previous| self.steps[previous].position + 1);
-        self.steps.push(Links { group, previous, position, ..Links::default() });
+        self.steps.push(Links {
+            group,
+            previous,
+            position,
+            ..Links::default()
+        });
         self.steps.len() - 1
     }
 
@@ -55,12 +60,20 @@ impl Order {
     pub fn set_needs(&mut self, at: usize, needs: Option<Vec<usize>>) {
         let has_own_needs = needs.is_some();
         let mut needs = needs.unwrap_or_else(|| {
-            let above = |step: &usize| Some(&self.steps[*step]).filter(|links| links.has_own_needs)?.previous;
+            let above = |step: &usize| {
+                Some(&self.steps[*step])
+                    .filter(|links| links.has_own_needs)?
+                    .previous
+            };
             std::iter::successors(self.steps[at].previous, above).collect()
         });
         needs.sort_unstable();
         needs.dedup();
-        let mut first = needs.iter().map(|&need| self.steps[need].waits_for_first).max().unwrap_or(0);
+        let mut first = needs
+            .iter()
+            .map(|&need| self.steps[need].waits_for_first)
+            .max()
+            .unwrap_or(0);
         for &need in &needs {
             first += usize::from(self.steps[need].position == first);
         }
@@ -93,12 +106,17 @@ impl Order {
 
     /// Whether the steps at the top run one after the other.
     pub fn is_sequence(&self) -> bool {
-        self.steps.iter().all(|links| links.group.is_some() || links.waits_for_first == links.position)
+        self.steps
+            .iter()
+            .all(|links| links.group.is_some() || links.waits_for_first == links.position)
     }
 
     /// The step that would have to need `target` for `reader` to see it: `reader` itself, or a group around it.
     pub fn could_need(&self, reader: usize, target: usize) -> Option<usize> {
-        [reader].into_iter().chain(self.groups_around(reader)).find(|&step| self.is_earlier_sibling(target, step))
+        [reader]
+            .into_iter()
+            .chain(self.groups_around(reader))
+            .find(|&step| self.is_earlier_sibling(target, step))
     }
 
     pub fn can_read(&self, viewpoint: Viewpoint, target: usize) -> bool {
@@ -107,16 +125,18 @@ impl Order {
             Viewpoint::Outputs => group.is_none(),
             Viewpoint::Until(reader) if reader == target => true,
             Viewpoint::Value(reader) | Viewpoint::Until(reader) if group == Some(reader) => true,
-            Viewpoint::Before(reader) | Viewpoint::Value(reader) | Viewpoint::Until(reader) => {
-                self.could_need(reader, target).is_some_and(|step| self.waits_for(step, target))
-            }
+            Viewpoint::Before(reader) | Viewpoint::Value(reader) | Viewpoint::Until(reader) => self
+                .could_need(reader, target)
+                .is_some_and(|step| self.waits_for(step, target)),
         }
     }
 
     /// Whether `step` needs its earlier sibling `target`, directly or not.
     fn waits_for(&self, step: usize, target: usize) -> bool {
         let links = &self.steps[step];
-        if self.steps[target].position < links.waits_for_first || links.needs.binary_search(&target).is_ok() {
+        if self.steps[target].position < links.waits_for_first
+            || links.needs.binary_search(&target).is_ok()
+        {
             return true;
         }
         let start = target / 64 * 64;
@@ -126,8 +146,13 @@ impl Order {
         }
         let words = blocks.entry(start).or_default();
         for at in start + words.len()..=step {
-            let needs = self.steps[at].needs.iter().filter_map(|need| need.checked_sub(start));
-            let word = needs.fold(0, |word, need| word | words[need] | if need < 64 { 1 << need } else { 0 });
+            let needs = self.steps[at]
+                .needs
+                .iter()
+                .filter_map(|need| need.checked_sub(start));
+            let word = needs.fold(0, |word, need| {
+                word | words[need] | if need < 64 { 1 << need } else { 0 }
+            });
             words.push(word);
         }
         words[step - start] >> (target - start) & 1 == 1

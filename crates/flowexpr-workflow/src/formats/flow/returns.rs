@@ -18,19 +18,39 @@ pub struct Mismatch<'d> {
 
 /// Gives `None` if the template at `site` can have a value of the type `returns`.
 pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<Mismatch<'d>> {
-    let error = engine.clone().with_returns(returns.clone()).template(&site.node.to_data().ok()?).err()?;
+    let error = engine
+        .clone()
+        .with_returns(returns.clone())
+        .template(&site.node.to_data().ok()?)
+        .err()?;
     let mut diagnostic = error.diagnostic().clone();
     if let Some(name) = site.key.and_then(|key| key.as_str()) {
         diagnostic.message = diagnostic.message.replacen("the result", &quote(name), 1);
     }
     let with_message = |site: Site<'d>, message, hint| {
-        Some(Mismatch { site, diagnostic: Diagnostic { message, ..diagnostic.clone() }, hint })
+        Some(Mismatch {
+            site,
+            diagnostic: Diagnostic {
+                message,
+                ..diagnostic.clone()
+            },
+            hint,
+        })
     };
-    let (schema, reader) = (returns.to_schema(), Engine::new(Dialect::Flow).with_types([("map", returns.clone())]));
+    let (schema, reader) = (
+        returns.to_schema(),
+        Engine::new(Dialect::Flow).with_types([("map", returns.clone())]),
+    );
     if site.node.as_map().is_some() && schema.get("type").and_then(Data::as_str) == Some("object") {
         for (key, value) in site.entries() {
             let Ok(member) = reader.expression(&format!("map[{}]", Data::from(key))) else {
-                let keys = || schema.get("properties").into_iter().flat_map(entries).map(|(key, _)| key);
+                let keys = || {
+                    schema
+                        .get("properties")
+                        .into_iter()
+                        .flat_map(entries)
+                        .map(|(key, _)| key)
+                };
                 let message = format!("the declared type has no key {}", quote(key));
                 return with_message(value.at_key(), message, Hint::among(key, "keys", keys));
             };
@@ -39,10 +59,21 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
             }
         }
         if let Some(Data::List(required)) = schema.get("required")
-            && let Some(key) = required.iter().filter_map(Data::as_str).find(|key| site.get(key).is_none())
+            && let Some(key) = required
+                .iter()
+                .filter_map(Data::as_str)
+                .find(|key| site.get(key).is_none())
         {
-            return with_message(site.clone(), format!("the declared type requires the key {}", quote(key)), None);
+            return with_message(
+                site.clone(),
+                format!("the declared type requires the key {}", quote(key)),
+                None,
+            );
         }
     }
-    Some(Mismatch { site: site.below(&diagnostic.path), diagnostic, hint: None })
+    Some(Mismatch {
+        site: site.below(&diagnostic.path),
+        diagnostic,
+        hint: None,
+    })
 }

@@ -20,12 +20,20 @@ pub struct Skips<'s> {
 
 impl<'s> Skips<'s> {
     pub fn of(conditional: &'s HashMap<&'s str, &'s str>) -> Self {
-        Self { conditional, tested: HashSet::new() }
+        Self {
+            conditional,
+            tested: HashSet::new(),
+        }
     }
 
     /// From here on, the steps that `when` tests count as having run.
     pub fn note_tests(&mut self, when: &Program) {
-        self.tested.extend(when.references().iter().filter_map(tested_step).map(str::to_owned));
+        self.tested.extend(
+            when.references()
+                .iter()
+                .filter_map(tested_step)
+                .map(str::to_owned),
+        );
     }
 
     pub fn note_completed(&mut self, id: &str) {
@@ -74,7 +82,9 @@ fn tested_first<'r>(references: &'r [Reference], expression: ExprView<'_>) -> Ha
 
 /// The `id` in `steps.id.member`.
 fn step_of<'r>(reference: &'r Reference, member: &str) -> Option<&'r str> {
-    reference.key(1).filter(|_| reference.key(0) == Some("steps") && reference.key(2) == Some(member))
+    reference
+        .key(1)
+        .filter(|_| reference.key(0) == Some("steps") && reference.key(2) == Some(member))
 }
 
 /// The step of which `reference` asks whether it ran: by its status, or by its output under `exists` or `default`.
@@ -82,7 +92,13 @@ fn tested_step(reference: &Reference) -> Option<&str> {
     step_of(reference, "status").or(step_of(reference, "output").filter(|_| reference.is_caught))
 }
 
-fn warn(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reference: &Reference, id: &str, reason: &str) {
+fn warn(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    reference: &Reference,
+    id: &str,
+    reason: &str,
+) {
     let message = format!("the step {} {reason}", suggest::quote(id));
     diagnostics
         .report_in(&MAYBE_SKIPPED, site, reference.span(), message)

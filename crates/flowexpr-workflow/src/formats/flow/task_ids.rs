@@ -33,7 +33,11 @@ impl<'d> TaskIds<'d> {
         let is_version_2 = top.get("flow").and_then(Node::as_scalar) == Some(&Data::Int(2));
         let (mut steps, mut lists) = (HashMap::new(), vec![(None, top)]);
         while let Some((group, holder)) = lists.pop() {
-            for step in holder.get("steps").and_then(Node::as_list).unwrap_or_default() {
+            for step in holder
+                .get("steps")
+                .and_then(Node::as_list)
+                .unwrap_or_default()
+            {
                 let id = step.get("id").and_then(Node::as_str).unwrap_or_default();
                 let items = step.get("for_each").map(|items| Counter {
                     before: "[",
@@ -42,23 +46,38 @@ impl<'d> TaskIds<'d> {
                     after: "]",
                 });
                 let up_to_max = |key, before| match step.get(key)?.get("max")?.as_scalar()? {
-                    &Data::Int(max) if is_version_2 => {
-                        Some(Counter { before, first: 1, end: max as usize + 1, after: "" })
-                    }
+                    &Data::Int(max) if is_version_2 => Some(Counter {
+                        before,
+                        first: 1,
+                        end: max as usize + 1,
+                        after: "",
+                    }),
                     _ => None,
                 };
                 let counters = [items, up_to_max("repeat", "#"), up_to_max("retry", "@")];
-                steps.insert(id, Step { group, counters: counters.into_iter().flatten().collect() });
+                steps.insert(
+                    id,
+                    Step {
+                        group,
+                        counters: counters.into_iter().flatten().collect(),
+                    },
+                );
                 lists.extend(is_version_2.then_some((Some(id), step)));
             }
         }
-        Self { is_version_2, steps }
+        Self {
+            is_version_2,
+            steps,
+        }
     }
 
     /// The step that `task` belongs to. If it names a step but cannot be one of its tasks, the error says which can.
     pub fn step_of(&self, task: &str) -> Result<String, Option<String>> {
         let id = match self.is_version_2 {
-            true => task.rsplit('/').next().and_then(|segment| segment.split(['[', '#', '@']).next()),
+            true => task
+                .rsplit('/')
+                .next()
+                .and_then(|segment| segment.split(['[', '#', '@']).next()),
             // Here an id may hold any sign, and only an item's number can follow it.
             false => task.rsplit_once('[').map(|(id, _)| id),
         };
@@ -67,8 +86,18 @@ impl<'d> TaskIds<'d> {
         path.reverse();
         let mut rest = Some(task);
         for (depth, id) in path.iter().enumerate() {
-            rest = rest.and_then(|rest| if depth == 0 { Some(rest) } else { rest.strip_prefix('/') }?.strip_prefix(id));
-            rest = self.steps[id].counters.iter().fold(rest, |rest, counter| counter.strip_from(rest?));
+            rest = rest.and_then(|rest| {
+                if depth == 0 {
+                    Some(rest)
+                } else {
+                    rest.strip_prefix('/')
+                }?
+                .strip_prefix(id)
+            });
+            rest = self.steps[id]
+                .counters
+                .iter()
+                .fold(rest, |rest, counter| counter.strip_from(rest?));
         }
         if rest == Some("") {
             return Ok(id.to_owned());
@@ -76,13 +105,20 @@ impl<'d> TaskIds<'d> {
         let spell = |number: fn(&Counter) -> String| {
             let segment = |id: &&str| {
                 let counters = self.steps[id].counters.iter();
-                counters
-                    .fold((*id).to_owned(), |text, counter| text + counter.before + &number(counter) + counter.after)
+                counters.fold((*id).to_owned(), |text, counter| {
+                    text + counter.before + &number(counter) + counter.after
+                })
             };
             quote(&path.iter().map(segment).collect::<Vec<_>>().join("/"))
         };
         let first = spell(|counter| counter.first.to_string());
-        let last = spell(|it| if it.end == usize::MAX { "N".into() } else { it.end.saturating_sub(1).to_string() });
+        let last = spell(|it| {
+            if it.end == usize::MAX {
+                "N".into()
+            } else {
+                it.end.saturating_sub(1).to_string()
+            }
+        });
         Err(Some(match first == last {
             true => format!("the task of that step is {first}"),
             false => format!("the tasks of that step go from {first} to {last}"),

@@ -9,8 +9,8 @@ use super::control_flow::check_jumps;
 use super::expressions::check_expressions;
 use super::model::{Recipe, Step, StringField};
 use super::rules::{
-    DUPLICATE_ID, EXTRACT_OVERWRITES, EXTRACT_REFERENCE, IGNORED_FIELD, INVALID_FIELD, INVALID_ID, INVALID_JSON,
-    MISSING_GOTO, MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
+    DUPLICATE_ID, EXTRACT_OVERWRITES, EXTRACT_REFERENCE, IGNORED_FIELD, INVALID_FIELD, INVALID_ID,
+    INVALID_JSON, MISSING_GOTO, MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
 };
 use super::scope::show_targets;
 use crate::document::site::Site;
@@ -18,12 +18,25 @@ use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::{Diagnostics, Rule};
 
 /// These are the ops that every Lemonade server has.
-const OPS: [&str; 7] = ["system_info", "system_stats", "models", "sleep", "load", "unload", "chat"];
+const OPS: [&str; 7] = [
+    "system_info",
+    "system_stats",
+    "models",
+    "sleep",
+    "load",
+    "unload",
+    "chat",
+];
 
 // These are the keys of each kind of object. An unknown key that resembles one of them is reported as misspelled.
-const RECIPE: Keys = Keys { usual: &["name"], ..Keys::of(&["inputs", "definition", "steps"]) };
+const RECIPE: Keys = Keys {
+    usual: &["name"],
+    ..Keys::of(&["inputs", "definition", "steps"])
+};
 const STEP: Keys = Keys {
-    known: &["id", "op", "when", "params", "extract", "branch", "on_done", "on_fail"],
+    known: &[
+        "id", "op", "when", "params", "extract", "branch", "on_done", "on_fail",
+    ],
     usual: &[],
     synonyms: &[
         ("when", CONDITION_WORDS),
@@ -33,14 +46,23 @@ const STEP: Keys = Keys {
         ("on_fail", &["on_failure", "on_error"]),
     ],
 };
-const CASE: Keys =
-    Keys { synonyms: &[("when", CONDITION_WORDS), ("goto", &["to", "then", "next"])], ..Keys::of(&["when", "goto"]) };
+const CASE: Keys = Keys {
+    synonyms: &[("when", CONDITION_WORDS), ("goto", &["to", "then", "next"])],
+    ..Keys::of(&["when", "goto"])
+};
 
 /// Checks a recipe, and returns its model unless the file cannot be one.
-pub(super) fn check_recipe<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Recipe<'d>> {
+pub(super) fn check_recipe<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    top: &Site<'d>,
+) -> Option<Recipe<'d>> {
     if let Err(error) = top.node.to_data() {
         let at = diagnostics.document.position(error.span.start);
-        diagnostics.report(&INVALID_JSON, top, format!("the number at {at} is out of range"));
+        diagnostics.report(
+            &INVALID_JSON,
+            top,
+            format!("the number at {at} is out of range"),
+        );
         return None;
     }
     if !expect_object(diagnostics, top, "a recipe") {
@@ -55,9 +77,20 @@ pub(super) fn check_recipe<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>
         is_well_typed &= check_step(diagnostics, step);
     }
     match recipe.holder.get("steps") {
-        None => _ = diagnostics.report_absent(&NO_STEPS, &recipe.holder, "steps", "the recipe has no `steps`"),
+        None => {
+            _ = diagnostics.report_absent(
+                &NO_STEPS,
+                &recipe.holder,
+                "steps",
+                "the recipe has no `steps`",
+            )
+        }
         Some(list) if recipe.steps.is_empty() => {
-            diagnostics.report(&NO_STEPS, &list, "`steps` must be an array of one step or more");
+            diagnostics.report(
+                &NO_STEPS,
+                &list,
+                "`steps` must be an array of one step or more",
+            );
         }
         Some(_) => check_names(diagnostics, &recipe.steps),
     }
@@ -79,24 +112,49 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
     }
     require(diagnostics, site, "op", &MISSING_OP, "this step");
     require(diagnostics, site, "id", &MISSING_ID, "this step");
-    let mut is_well_typed = expect_strings(diagnostics, site, &["op", "id", "when", "on_done", "on_fail"]);
+    let mut is_well_typed = expect_strings(
+        diagnostics,
+        site,
+        &["op", "id", "when", "on_done", "on_fail"],
+    );
     if let Some(op) = &step.op {
         check_op(diagnostics, op);
     }
-    for (key, wanted) in [("params", "an object"), ("extract", "an object"), ("branch", "an array")] {
+    for (key, wanted) in [
+        ("params", "an object"),
+        ("extract", "an object"),
+        ("branch", "an array"),
+    ] {
         // Generators write null for "none", and the server takes it so.
-        let Some(field) = site.get(key).filter(|field| field.node.as_scalar() != Some(&Data::Null)) else { continue };
-        let fits = if key == "branch" { field.node.as_list().is_some() } else { field.node.as_map().is_some() };
+        let Some(field) = site
+            .get(key)
+            .filter(|field| field.node.as_scalar() != Some(&Data::Null))
+        else {
+            continue;
+        };
+        let fits = if key == "branch" {
+            field.node.as_list().is_some()
+        } else {
+            field.node.as_map().is_some()
+        };
         if !fits {
             let message = format!("`{key}` is not {wanted}, so the server ignores it");
             diagnostics.report(&IGNORED_FIELD, &field, message);
         }
     }
-    step.extract.iter().for_each(|(_, path)| check_extract_path(diagnostics, path));
+    step.extract
+        .iter()
+        .for_each(|(_, path)| check_extract_path(diagnostics, path));
     for case in &step.branch {
         CASE.check(diagnostics, &case.site);
         if expect_object(diagnostics, &case.site, "a branch case") {
-            require(diagnostics, &case.site, "goto", &MISSING_GOTO, "this branch case");
+            require(
+                diagnostics,
+                &case.site,
+                "goto",
+                &MISSING_GOTO,
+                "this branch case",
+            );
             is_well_typed &= expect_strings(diagnostics, &case.site, &["goto", "when"]);
         } else {
             is_well_typed = false;
@@ -107,7 +165,10 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
 
 fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
     let profile = diagnostics.profile;
-    let ops = || OPS.into_iter().chain(profile.ops.iter().map(String::as_str));
+    let ops = || {
+        OPS.into_iter()
+            .chain(profile.ops.iter().map(String::as_str))
+    };
     if !ops().any(|known| known == op.value) {
         diagnostics
             .report_name(
@@ -122,16 +183,28 @@ fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
 
 fn check_extract_path(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
     let Some(path) = site.as_str() else {
-        diagnostics.report(&INVALID_FIELD, site, "an `extract` path must be a string").at_run();
+        diagnostics
+            .report(&INVALID_FIELD, site, "an `extract` path must be a string")
+            .at_run();
         return;
     };
-    if let Some(inner) = path.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+    if let Some(inner) = path
+        .strip_prefix("${")
+        .and_then(|rest| rest.strip_suffix('}'))
+    {
         let fix = diagnostics.renaming(site, inner);
         diagnostics
-            .report(&EXTRACT_REFERENCE, site, "`${` and `}` count as part of the keys in an `extract` path")
+            .report(
+                &EXTRACT_REFERENCE,
+                site,
+                "`${` and `}` count as part of the keys in an `extract` path",
+            )
             .guess(fix)
             .at_run()
-            .help([format!("write a bare path into this step's own output, as in {}", quote(inner))]);
+            .help([format!(
+                "write a bare path into this step's own output, as in {}",
+                quote(inner)
+            )]);
     }
 }
 
@@ -157,10 +230,20 @@ fn expect_strings(diagnostics: &mut Diagnostics<'_>, parent: &Site<'_>, keys: &[
 }
 
 /// Reports the field `key` if it is absent or empty.
-fn require(diagnostics: &mut Diagnostics<'_>, parent: &Site<'_>, key: &str, rule: &Rule, subject: &str) {
+fn require(
+    diagnostics: &mut Diagnostics<'_>,
+    parent: &Site<'_>,
+    key: &str,
+    rule: &Rule,
+    subject: &str,
+) {
     match parent.get(key) {
-        None => _ = diagnostics.report_absent(rule, parent, key, format!("{subject} has no `{key}`")),
-        Some(site) if site.as_str() == Some("") => _ = diagnostics.report(rule, &site, format!("`{key}` is empty")),
+        None => {
+            _ = diagnostics.report_absent(rule, parent, key, format!("{subject} has no `{key}`"))
+        }
+        Some(site) if site.as_str() == Some("") => {
+            _ = diagnostics.report(rule, &site, format!("`{key}` is empty"))
+        }
         Some(_) => {}
     }
 }
@@ -172,9 +255,17 @@ fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
         if let Some(StringField { value: id, site }) = &step.id {
             let first = *seen.entry(*id).or_insert(site.node);
             if *id == "inputs" {
-                diagnostics.report(&RESERVED_ID, site, "the id `inputs` is reserved for the job's inputs");
+                diagnostics.report(
+                    &RESERVED_ID,
+                    site,
+                    "the id `inputs` is reserved for the job's inputs",
+                );
             } else if id.contains('.') {
-                diagnostics.report(&INVALID_ID, site, format!("the id {} has a `.`, which splits paths", quote(id)));
+                diagnostics.report(
+                    &INVALID_ID,
+                    site,
+                    format!("the id {} has a `.`, which splits paths", quote(id)),
+                );
             } else if !std::ptr::eq(first, site.node) {
                 let line = diagnostics.document.position(first.span().start).line;
                 diagnostics.report(
@@ -190,7 +281,11 @@ fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
                 _ if seen.contains_key(key) => format!("the output of step {}", quote(key)),
                 _ => continue,
             };
-            diagnostics.report(&EXTRACT_OVERWRITES, site, format!("this value replaces {replaced}"));
+            diagnostics.report(
+                &EXTRACT_OVERWRITES,
+                site,
+                format!("this value replaces {replaced}"),
+            );
         }
     }
 }

@@ -37,27 +37,45 @@ impl ControlFlow {
     /// Reports the steps that no job can reach. Of several in a row, the first stands for all.
     pub fn report_unreachable(&self, diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
         let is_reached = |at| self.0.is_reached(point(at, Stage::Reached));
-        for id in (1..steps.len()).filter(|&at| is_reached(at - 1) && !is_reached(at)).flat_map(|at| &steps[at].id) {
+        for id in (1..steps.len())
+            .filter(|&at| is_reached(at - 1) && !is_reached(at))
+            .flat_map(|at| &steps[at].id)
+        {
             diagnostics
-                .report(&UNREACHABLE_STEP, &id.site, format!("step {} can never run", quote(id.value)))
-                .help(["the step before it always jumps elsewhere, and nothing that runs jumps here"]);
+                .report(
+                    &UNREACHABLE_STEP,
+                    &id.site,
+                    format!("step {} can never run", quote(id.value)),
+                )
+                .help([
+                    "the step before it always jumps elsewhere, and nothing that runs jumps here",
+                ]);
         }
     }
 
     /// Returns whether every job that brings the step `reader` to `stage` has brought the step `writer`,
     /// whose output it reads, to `passed`.
     pub fn has_passed(&self, writer: usize, passed: Stage, reader: usize, stage: Stage) -> bool {
-        self.0.dominates(point(writer, passed), point(reader, stage))
+        self.0
+            .dominates(point(writer, passed), point(reader, stage))
     }
 }
 
 /// Checks every jump, and returns the control flow if all of them are sound.
-pub(super) fn check_jumps(diagnostics: &mut Diagnostics<'_>, recipe: &Recipe<'_>) -> Option<ControlFlow> {
+pub(super) fn check_jumps(
+    diagnostics: &mut Diagnostics<'_>,
+    recipe: &Recipe<'_>,
+) -> Option<ControlFlow> {
     let steps = &recipe.steps;
-    let mut targets = JumpChecker { diagnostics, recipe, are_sound: true };
+    let mut targets = JumpChecker {
+        diagnostics,
+        recipe,
+        are_sound: true,
+    };
     let mut graph = Dominators::new(point(steps.len() + 1, Stage::Reached));
     for (at, step) in steps.iter().enumerate() {
-        let [reached, started, succeeded] = [Stage::Reached, Stage::Started, Stage::Succeeded].map(|s| point(at, s));
+        let [reached, started, succeeded] =
+            [Stage::Reached, Stage::Started, Stage::Succeeded].map(|s| point(at, s));
         graph.connect(reached, started);
         graph.connect(started, succeeded);
         let mut leave = |from, to| graph.connect(from, point(to, Stage::Reached));
@@ -78,7 +96,10 @@ pub(super) fn check_jumps(diagnostics: &mut Diagnostics<'_>, recipe: &Recipe<'_>
             }
             always_jumps |= case.when.is_none();
         }
-        let next = step.on_done.as_ref().map_or(at + 1, |on_done| targets.resolve(at, on_done));
+        let next = step
+            .on_done
+            .as_ref()
+            .map_or(at + 1, |on_done| targets.resolve(at, on_done));
         if !always_jumps {
             leave(succeeded, next);
         }
@@ -103,7 +124,11 @@ impl JumpChecker<'_, '_, '_> {
         let (name, later) = (quote(target.value), &self.recipe.steps[from + 1..]);
         let later_ids = || later.iter().filter_map(Step::name);
         let finding = if let Some(to) = position {
-            let which = if to == from { "this very step" } else { "an earlier step" };
+            let which = if to == from {
+                "this very step"
+            } else {
+                "an earlier step"
+            };
             self.diagnostics.report(
                 &BACKWARD_TARGET,
                 &target.site,
@@ -113,10 +138,22 @@ impl JumpChecker<'_, '_, '_> {
             let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
             let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
             let is_full = self.diagnostics.is_full();
-            let nearest = if is_full { None } else { Hint::nearest(target.value, words.chain(later_ids())) };
+            let nearest = if is_full {
+                None
+            } else {
+                Hint::nearest(target.value, words.chain(later_ids()))
+            };
             self.diagnostics
-                .report_name(&UNKNOWN_TARGET, &target.site, format!("there is no step {name}"), nearest)
-                .help(is_on_fail.then_some("`on_fail` is `abort`, `continue` or the id of a later step"))
+                .report_name(
+                    &UNKNOWN_TARGET,
+                    &target.site,
+                    format!("there is no step {name}"),
+                    nearest,
+                )
+                .help(
+                    is_on_fail
+                        .then_some("`on_fail` is `abort`, `continue` or the id of a later step"),
+                )
         };
         let listing = list_first("the later steps are", later_ids(), later.len());
         finding.help([listing.unwrap_or_else(|| "this is the last step".to_owned())]);
@@ -126,9 +163,17 @@ impl JumpChecker<'_, '_, '_> {
 }
 
 /// Returns `intro` and the first few of `count` names, without walking the rest.
-pub(super) fn list_first<'n>(intro: &str, names: impl Iterator<Item = &'n str>, count: usize) -> Option<String> {
+pub(super) fn list_first<'n>(
+    intro: &str,
+    names: impl Iterator<Item = &'n str>,
+    count: usize,
+) -> Option<String> {
     const SHOWN: usize = 20;
-    let more = if count > SHOWN { format!(" and {} more", count - SHOWN) } else { String::new() };
+    let more = if count > SHOWN {
+        format!(" and {} more", count - SHOWN)
+    } else {
+        String::new()
+    };
     (count > 0).then(|| format!("{intro} {}{more}", suggest::listing(names.take(SHOWN))))
 }
 
@@ -150,7 +195,11 @@ struct Dominators {
 impl Dominators {
     /// Starts a graph of `count` points, in which runs begin at point 0.
     fn new(count: usize) -> Self {
-        Self { points: (0..count).map(|point| (point == 0).then(TreeLinks::default)).collect() }
+        Self {
+            points: (0..count)
+                .map(|point| (point == 0).then(TreeLinks::default))
+                .collect(),
+        }
     }
 
     /// Adds an edge. All edges into `from` must have been added.
@@ -163,7 +212,11 @@ impl Dominators {
         let far = self.links(above.skip);
         let skips_are_equal = above.depth - far.depth == far.depth - self.links(far.skip).depth;
         let skip = if skips_are_equal { far.skip } else { parent };
-        self.points[to] = Some(TreeLinks { parent, skip, depth: above.depth + 1 });
+        self.points[to] = Some(TreeLinks {
+            parent,
+            skip,
+            depth: above.depth + 1,
+        });
     }
 
     fn is_reached(&self, point: usize) -> bool {
@@ -183,7 +236,11 @@ impl Dominators {
     fn climb(&self, mut point: usize, depth: usize) -> usize {
         while self.links(point).depth > depth {
             let TreeLinks { parent, skip, .. } = self.links(point);
-            point = if self.links(skip).depth >= depth { skip } else { parent };
+            point = if self.links(skip).depth >= depth {
+                skip
+            } else {
+                parent
+            };
         }
         point
     }
@@ -193,7 +250,11 @@ impl Dominators {
         let (mut left, mut right) = (self.climb(left, depth), self.climb(right, depth));
         while left != right {
             let (one, other) = (self.links(left), self.links(right));
-            (left, right) = if one.skip == other.skip { (one.parent, other.parent) } else { (one.skip, other.skip) };
+            (left, right) = if one.skip == other.skip {
+                (one.parent, other.parent)
+            } else {
+                (one.skip, other.skip)
+            };
         }
         left
     }

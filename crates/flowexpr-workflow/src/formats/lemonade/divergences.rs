@@ -17,10 +17,17 @@ fn known_value<'r>(read: &'r PathRead<'_>) -> Option<&'r Data> {
 }
 
 /// Reports floats that are written into text.
-pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
+pub(super) fn check_embedding(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    reads: &[PathRead<'_>],
+) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
         if let Some(Data::Float(_)) = known_value(read) {
-            let message = format!("{} is a float, which the server writes with six decimals", quote(read.path()));
+            let message = format!(
+                "{} is a float, which the server writes with six decimals",
+                quote(read.path())
+            );
             diagnostics
                 .report_in(&HOST_DIFFERS, site, read.span.clone(), message)
                 .help(["give the input as a string to choose its digits"]);
@@ -29,12 +36,19 @@ pub(super) fn check_embedding(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
 }
 
 /// Reports integers that are too large for the server to write into text or to compute with.
-pub(super) fn check_integers(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, reads: &[PathRead<'_>]) {
+pub(super) fn check_integers(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    reads: &[PathRead<'_>],
+) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
-        if known_value(read)
-            .is_some_and(|value| matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok())
-        {
-            let message = format!("{} is 2^63 or more, which the server wraps to a negative", quote(read.path()));
+        if known_value(read).is_some_and(|value| {
+            matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok()
+        }) {
+            let message = format!(
+                "{} is 2^63 or more, which the server wraps to a negative",
+                quote(read.path())
+            );
             diagnostics.report_in(&HOST_DIFFERS, site, read.span.clone(), message);
         }
     }
@@ -53,9 +67,15 @@ pub(super) fn check_comparisons(
         (read.span.start <= operand.start && operand.end <= read.span.end).then_some(read)
     };
     for (operator, operands) in tree(program).calls() {
-        let [left, right] = &operands[..] else { continue };
-        let Some((left, right)) = read_at(left).zip(read_at(right)) else { continue };
-        let Some((one, other)) = known_value(left).zip(known_value(right)) else { continue };
+        let [left, right] = &operands[..] else {
+            continue;
+        };
+        let Some((left, right)) = read_at(left).zip(read_at(right)) else {
+            continue;
+        };
+        let Some((one, other)) = known_value(left).zip(known_value(right)) else {
+            continue;
+        };
         let message = match (operator, one, other) {
             ("==" | "!=", ..) if differ_in_key_order(one, other) && one == other => {
                 "these differ only in the order of their keys, which makes them unequal on the server"
@@ -67,17 +87,26 @@ pub(super) fn check_comparisons(
             }
             _ => continue,
         };
-        diagnostics.report_in(&HOST_DIFFERS, site, left.span.start..right.span.end, message);
+        diagnostics.report_in(
+            &HOST_DIFFERS,
+            site,
+            left.span.start..right.span.end,
+            message,
+        );
     }
 }
 
 /// Returns whether any two maps that correspond have their keys in different orders.
 fn differ_in_key_order(left: &Data, right: &Data) -> bool {
     match (left, right) {
-        (Data::List(left), Data::List(right)) => left.iter().zip(right.iter()).any(|(l, r)| differ_in_key_order(l, r)),
-        (Data::Map(left), Data::Map(right)) => {
-            left.iter().zip(right.iter()).any(|(l, r)| l.0 != r.0 || differ_in_key_order(l.1, r.1))
-        }
+        (Data::List(left), Data::List(right)) => left
+            .iter()
+            .zip(right.iter())
+            .any(|(l, r)| differ_in_key_order(l, r)),
+        (Data::Map(left), Data::Map(right)) => left
+            .iter()
+            .zip(right.iter())
+            .any(|(l, r)| l.0 != r.0 || differ_in_key_order(l.1, r.1)),
         _ => false,
     }
 }

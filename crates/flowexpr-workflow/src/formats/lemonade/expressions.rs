@@ -56,8 +56,11 @@ pub(super) fn check_expressions<'d>(
 ) {
     let (steps, inputs) = (&recipe.steps, recipe.inputs.as_ref());
     let engine = diagnostics.profile.engine(Dialect::Lemonade);
-    let mut checker =
-        ExpressionChecker { diagnostics, engine: &engine, scope: Scope::new(&engine, steps, inputs, flow) };
+    let mut checker = ExpressionChecker {
+        diagnostics,
+        engine: &engine,
+        scope: Scope::new(&engine, steps, inputs, flow),
+    };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {
             checker.condition(&when.site, at, Stage::Reached);
@@ -80,11 +83,20 @@ struct ExpressionChecker<'w, 'd> {
 
 impl<'d> ExpressionChecker<'_, 'd> {
     fn condition(&mut self, site: &Site<'d>, step: usize, stage: Stage) {
-        self.diagnostics.show(site, || self.scope.view(Mode::Condition));
-        let program = self.diagnostics.compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code);
+        self.diagnostics
+            .show(site, || self.scope.view(Mode::Condition));
+        let program = self
+            .diagnostics
+            .compile(self.engine, Mode::Condition, site, |_| EXPR_SYNTAX.code);
         if let (Stage::Reached, Some(text)) = (stage, site.as_str()) {
             // A condition that does not compile counts as one operand, so that it causes no further finding.
-            let parts = |program| tree(program).conjuncts().iter().filter_map(|part| text.get(part.span())).collect();
+            let parts = |program| {
+                tree(program)
+                    .conjuncts()
+                    .iter()
+                    .filter_map(|part| text.get(part.span()))
+                    .collect()
+            };
             self.scope.conjuncts[step] = program.as_ref().map_or(vec![text], parts);
         }
         if let Some(program) = program {
@@ -99,10 +111,16 @@ impl<'d> ExpressionChecker<'_, 'd> {
         if !site.as_str().is_some_and(|text| text.contains("${")) {
             return;
         }
-        self.diagnostics.show(site, || self.scope.view(Mode::Template));
+        self.diagnostics
+            .show(site, || self.scope.view(Mode::Template));
         // The server does not look at parameters when it creates the job.
-        let program =
-            self.diagnostics.compile_in_phase(Phase::Run, self.engine, Mode::Template, site, |_| EXPR_SYNTAX.code);
+        let program = self.diagnostics.compile_in_phase(
+            Phase::Run,
+            self.engine,
+            Mode::Template,
+            site,
+            |_| EXPR_SYNTAX.code,
+        );
         let Some(program) = program else { return };
         let reads = self.check_reads(&program, site, step, Stage::Started);
         divergences::check_embedding(self.diagnostics, site, &reads);
@@ -112,20 +130,43 @@ impl<'d> ExpressionChecker<'_, 'd> {
             && !matches!(read.input, Some(Ok(Data::Str(_))))
         {
             self.diagnostics
-                .report_in(&PADDED_VALUE, site, read.span.clone(), "the white space around this turns it into text")
+                .report_in(
+                    &PADDED_VALUE,
+                    site,
+                    read.span.clone(),
+                    "the white space around this turns it into text",
+                )
                 .help(["a value keeps its type only if its reference is the whole string"]);
         }
     }
 
     /// Checks the references of `program`, and returns them.
-    fn check_reads(&mut self, program: &Program, site: &Site<'d>, step: usize, stage: Stage) -> Vec<PathRead<'d>> {
+    fn check_reads(
+        &mut self,
+        program: &Program,
+        site: &Site<'d>,
+        step: usize,
+        stage: Stage,
+    ) -> Vec<PathRead<'d>> {
         let source = site.as_str().unwrap_or_default();
         let read = |path: Range<usize>| {
-            let read = PathRead { source, span: path.start - 2..path.end + 1, input: None };
-            PathRead { input: self.scope.input(&read), ..read }
+            let read = PathRead {
+                source,
+                span: path.start - 2..path.end + 1,
+                input: None,
+            };
+            PathRead {
+                input: self.scope.input(&read),
+                ..read
+            }
         };
-        let reads: Vec<_> = program.references().iter().map(|reference| read(reference.span())).collect();
-        self.scope.check(self.diagnostics, site, &reads, step, stage);
+        let reads: Vec<_> = program
+            .references()
+            .iter()
+            .map(|reference| read(reference.span()))
+            .collect();
+        self.scope
+            .check(self.diagnostics, site, &reads, step, stage);
         divergences::check_integers(self.diagnostics, site, &reads);
         reads
     }
@@ -133,29 +174,56 @@ impl<'d> ExpressionChecker<'_, 'd> {
 
 /// Reports a test for null or zero that does not protect the other operand of its `&&` or `||`.
 fn check_guards(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, condition: &Program) {
-    let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else { return };
-    let value = if hazard == Hazard::Null { "null" } else { "zero" };
-    let message = format!("`&&` and `||` evaluate both sides, so this fails when {} is {value}", quote(&path));
+    let Some(FutileGuard { span, path, hazard }) = futile_guard(condition) else {
+        return;
+    };
+    let value = if hazard == Hazard::Null {
+        "null"
+    } else {
+        "zero"
+    };
+    let message = format!(
+        "`&&` and `||` evaluate both sides, so this fails when {} is {value}",
+        quote(&path)
+    );
     diagnostics
         .report_in(&EAGER_GUARD, site, span, message)
         .at_run()
-        .help(["make the test a `branch` case of its own, which jumps away before this is evaluated"]);
+        .help([
+            "make the test a `branch` case of its own, which jumps away before this is evaluated",
+        ]);
 }
 
 /// Reports a condition that fails on any data, by trying it with a literal in place of each reference. Every operator
 /// that takes anything takes numbers or strings, so it is enough that both fail alike.
-fn check_constant_fault(diagnostics: &mut Diagnostics<'_>, engine: &Engine, site: &Site<'_>, reads: &[PathRead<'_>]) {
+fn check_constant_fault(
+    diagnostics: &mut Diagnostics<'_>,
+    engine: &Engine,
+    site: &Site<'_>,
+    reads: &[PathRead<'_>],
+) {
     let fault_with = |stand_in: &str| {
         let mut source = site.as_str()?.to_owned();
         for PathRead { span, .. } in reads {
-            source.replace_range(span.clone(), &(stand_in.to_owned() + &" ".repeat(span.len() - stand_in.len())));
+            source.replace_range(
+                span.clone(),
+                &(stand_in.to_owned() + &" ".repeat(span.len() - stand_in.len())),
+            );
         }
         engine.condition(&source).ok()?.test(&Context::new()).err()
     };
     let Some(fault) = fault_with("1") else { return };
     if let Some(span) = fault.span()
-        && fault_with("''").is_some_and(|other| other.kind() == fault.kind() && other.span() == fault.span())
+        && fault_with("''")
+            .is_some_and(|other| other.kind() == fault.kind() && other.span() == fault.span())
     {
-        diagnostics.report_in(&CONSTANT_FAULT, site, span, format!("this always fails: {}", fault.message())).at_run();
+        diagnostics
+            .report_in(
+                &CONSTANT_FAULT,
+                site,
+                span,
+                format!("this always fails: {}", fault.message()),
+            )
+            .at_run();
     }
 }

@@ -47,11 +47,14 @@ impl WorkflowFormat for LemonadeFormat {
 
     fn recognises(&self, root: &Node) -> bool {
         let steps = holder_of_steps(&Site::top(root)).get("steps");
-        root.style() == Style::Flow && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
+        root.style() == Style::Flow
+            && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
     }
 
     fn resembles(&self, text: &str) -> bool {
-        ["\"steps\"", "\"id\"", "\"op\""].iter().all(|part| text.contains(part))
+        ["\"steps\"", "\"id\"", "\"op\""]
+            .iter()
+            .all(|part| text.contains(part))
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
@@ -65,7 +68,9 @@ impl WorkflowFormat for LemonadeFormat {
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
         let recipe = check_recipe(diagnostics, top)?;
-        diagnostics.admits_run().then(|| run::plan(planner, &recipe))
+        diagnostics
+            .admits_run()
+            .then(|| run::plan(planner, &recipe))
     }
 
     fn takes_ops(&self) -> bool {

@@ -23,8 +23,20 @@ impl<'d> Recipe<'d> {
     pub fn read(top: &Site<'d>) -> Self {
         let holder = holder_of_steps(top);
         let steps: Vec<_> = holder.items_at("steps").map(Step::read).collect();
-        let positions = steps.iter().enumerate().filter_map(|(at, step)| Some((step.name()?, at))).collect();
-        Self { inputs: top.node.get("inputs").and_then(|inputs| inputs.to_data().ok()), holder, steps, positions }
+        let positions = steps
+            .iter()
+            .enumerate()
+            .filter_map(|(at, step)| Some((step.name()?, at)))
+            .collect();
+        Self {
+            inputs: top
+                .node
+                .get("inputs")
+                .and_then(|inputs| inputs.to_data().ok()),
+            holder,
+            steps,
+            positions,
+        }
     }
 
     /// Returns the position of the step with this id.
@@ -35,7 +47,9 @@ impl<'d> Recipe<'d> {
 
 /// Returns `definition` if that has the member `steps`, or else the recipe itself.
 pub(super) fn holder_of_steps<'d>(top: &Site<'d>) -> Site<'d> {
-    top.get("definition").filter(|definition| definition.get("steps").is_some()).unwrap_or_else(|| top.clone())
+    top.get("definition")
+        .filter(|definition| definition.get("steps").is_some())
+        .unwrap_or_else(|| top.clone())
 }
 
 pub(super) struct Step<'d> {
@@ -53,17 +67,24 @@ pub(super) struct Step<'d> {
 
 impl<'d> Step<'d> {
     fn read(site: Site<'d>) -> Self {
-        let on_fail = StringField::at(&site, "on_fail").map_or(OnFail::Abort, |field| match field.value {
-            "abort" => OnFail::Abort,
-            "continue" => OnFail::Continue,
-            _ => OnFail::Jump(field),
-        });
-        let case = |site| Case { when: filled(&site, "when"), goto: filled(&site, "goto"), site };
+        let on_fail =
+            StringField::at(&site, "on_fail").map_or(OnFail::Abort, |field| match field.value {
+                "abort" => OnFail::Abort,
+                "continue" => OnFail::Continue,
+                _ => OnFail::Jump(field),
+            });
+        let case = |site| Case {
+            when: filled(&site, "when"),
+            goto: filled(&site, "goto"),
+            site,
+        };
         Self {
             id: filled(&site, "id"),
             op: filled(&site, "op"),
             when: filled(&site, "when"),
-            params: site.get("params").filter(|params| params.node.as_map().is_some()),
+            params: site
+                .get("params")
+                .filter(|params| params.node.as_map().is_some()),
             extract: site.entries_at("extract").collect(),
             branch: site.items_at("branch").map(case).collect(),
             on_done: filled(&site, "on_done"),
@@ -78,7 +99,9 @@ impl<'d> Step<'d> {
 
     /// Returns the keys that the step writes into the context when it succeeds.
     pub fn stores(&self) -> impl Iterator<Item = &'d str> {
-        self.name().into_iter().chain(self.extract.iter().map(|&(key, _)| key))
+        self.name()
+            .into_iter()
+            .chain(self.extract.iter().map(|&(key, _)| key))
     }
 }
 
@@ -105,7 +128,10 @@ pub(super) struct StringField<'d> {
 impl<'d> StringField<'d> {
     fn at(parent: &Site<'d>, key: &str) -> Option<Self> {
         let site = parent.get(key)?;
-        Some(Self { value: site.as_str()?, site })
+        Some(Self {
+            value: site.as_str()?,
+            site,
+        })
     }
 }
 

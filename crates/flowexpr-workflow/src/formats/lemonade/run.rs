@@ -44,32 +44,57 @@ struct CompiledCase {
 pub(super) fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>) -> Arc<dyn Plan> {
     let mut steps = Vec::new();
     for (at, step) in recipe.steps.iter().enumerate() {
-        let (id, compiled) = (step.name().unwrap_or_default(), CompiledStep::plan(planner, recipe, step));
-        if let Some(next) = recipe.steps.get(at + 1).and_then(Step::name).filter(|_| compiled.may_go_on_in_order()) {
+        let (id, compiled) = (
+            step.name().unwrap_or_default(),
+            CompiledStep::plan(planner, recipe, step),
+        );
+        if let Some(next) = recipe
+            .steps
+            .get(at + 1)
+            .and_then(Step::name)
+            .filter(|_| compiled.may_go_on_in_order())
+        {
             planner.edge(id, next, None);
         }
         let outline = planner.step(id, true, false);
         outline.op = step.op.as_ref().map(|op| op.value.to_owned());
         outline.output = compiled.extracted_paths();
-        planner.outline.derived_roots.extend(compiled.extract.iter().map(|(key, _)| key.clone()));
+        planner
+            .outline
+            .derived_roots
+            .extend(compiled.extract.iter().map(|(key, _)| key.clone()));
         steps.push(compiled);
     }
     let inputs = recipe.inputs.clone().unwrap_or_default();
-    let defaults = entries(&inputs).map(|(name, value)| (name.to_owned(), Declared::Value(value.clone())));
+    let defaults =
+        entries(&inputs).map(|(name, value)| (name.to_owned(), Declared::Value(value.clone())));
     planner.outline.inputs = Declared::Entries(defaults.collect());
     Arc::new(CompiledRecipe { inputs, steps })
 }
 
 impl Plan for CompiledRecipe {
     fn layout(&self) -> ContextLayout {
-        ContextLayout { inputs: &["inputs"], derived_roots: &[], output_paths: |id, _| vec![key_path(&[id])] }
+        ContextLayout {
+            inputs: &["inputs"],
+            derived_roots: &[],
+            output_paths: |id, _| vec![key_path(&[id])],
+        }
     }
 
-    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(
+        self: Arc<Self>,
+        start: Start,
+        mut recorder: Recorder,
+    ) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
-            let inputs = [start.inputs, self.inputs.clone()].into_iter().find(|inputs| !matches!(inputs, Data::Null));
+            let inputs = [start.inputs, self.inputs.clone()]
+                .into_iter()
+                .find(|inputs| !matches!(inputs, Data::Null));
             recorder.store(&["inputs"], inputs.unwrap_or(Data::Map(Arc::default())))?;
-            start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            start
+                .roots
+                .into_iter()
+                .try_for_each(|(name, value)| recorder.store(&[&name], value))?;
             // `outcome` holds the first position that may run next, or the fault that ended the job.
             let (mut outcome, mut jumped_over) = (Ok(0), Vec::new());
             for (at, compiled) in self.steps.iter().enumerate() {
@@ -90,7 +115,10 @@ impl Plan for CompiledRecipe {
             // In a job that fails, a step that was jumped over stays pending.
             outcome?;
             jumped_over.iter().for_each(|(step, target)| {
-                step.skip(format!("the job jumped to {}", suggest::quote(&self.steps[*target].id)))
+                step.skip(format!(
+                    "the job jumped to {}",
+                    suggest::quote(&self.steps[*target].id)
+                ))
             });
             Ok(Data::Null)
         }
@@ -100,9 +128,14 @@ impl Plan for CompiledRecipe {
 
 impl CompiledRecipe {
     /// Runs a step, and returns the position to jump to if the job does not go on in order. An error fails the job.
-    async fn run_step(&self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Option<usize>, Fault> {
+    async fn run_step(
+        &self,
+        compiled: &CompiledStep,
+        step: &mut StepRecorder,
+    ) -> Result<Option<usize>, Fault> {
         let holds = |step: &StepRecorder, when: &Option<Field>| {
-            when.as_ref().map_or(Ok(true), |when| step.test(when, &step.recorder.context()))
+            when.as_ref()
+                .map_or(Ok(true), |when| step.test(when, &step.recorder.context()))
         };
         let jump = |step: &StepRecorder, target: usize, label: &str, reason: &str| {
             step.jump(label, &self.steps[target].id, reason);
@@ -118,12 +151,17 @@ impl CompiledRecipe {
             .map(|params| step.recorder.resolve(params, &step.recorder.context()))
             .transpose()?;
         let params = params.unwrap_or(Resolved::plain(Data::Map(Arc::default())));
-        let details = TaskDetails { op: compiled.op.clone(), ..TaskDetails::default() };
+        let details = TaskDetails {
+            op: compiled.op.clone(),
+            ..TaskDetails::default()
+        };
         let output = match (step.perform(params, details).await, &compiled.on_fail) {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
             // A run that has used up its budget cannot recover.
-            (Err(fault), _) if step.recorder.budget(|budget| budget.halt.is_some()) => return Err(fault),
+            (Err(fault), _) if step.recorder.budget(|budget| budget.halt.is_some()) => {
+                return Err(fault);
+            }
             (Err(fault), OnFail::Continue) => {
                 step.fail(fault);
                 return Ok(None);
@@ -138,10 +176,17 @@ impl CompiledRecipe {
         step.complete();
         for (at, case) in compiled.branch.iter().enumerate() {
             if holds(step, &case.when)? {
-                return Ok(jump(step, case.target, &case.label, &format!("`branch[{at}]` holds")));
+                return Ok(jump(
+                    step,
+                    case.target,
+                    &case.label,
+                    &format!("`branch[{at}]` holds"),
+                ));
             }
         }
-        Ok(compiled.on_done.and_then(|target| jump(step, target, "on_done", "`on_done`")))
+        Ok(compiled
+            .on_done
+            .and_then(|target| jump(step, target, "on_done", "`on_done`")))
     }
 }
 
@@ -149,43 +194,84 @@ impl CompiledStep {
     fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>, step: &Step<'_>) -> Self {
         let id = step.name().unwrap_or_default();
         let jump = |planner: &mut Planner<'_>, target: &StringField<'_>, label: &str| {
-            recipe.position(target.value).inspect(|_| planner.edge(id, target.value, Some(label)))
+            recipe
+                .position(target.value)
+                .inspect(|_| planner.edge(id, target.value, Some(label)))
         };
         let case = |planner: &mut Planner<'_>, case: &Case<'_>| {
             let label = case.when.as_ref().map_or("branch", |when| when.value);
-            let when = case.when.as_ref().map(|when| planner.field(Mode::Condition, &when.site));
-            Some(CompiledCase { when, label: label.to_owned(), target: jump(planner, case.goto.as_ref()?, label)? })
+            let when = case
+                .when
+                .as_ref()
+                .map(|when| planner.field(Mode::Condition, &when.site));
+            Some(CompiledCase {
+                when,
+                label: label.to_owned(),
+                target: jump(planner, case.goto.as_ref()?, label)?,
+            })
         };
         Self {
             op: step.op.as_ref().map(|op| op.value.into()),
             id: id.to_owned(),
-            when: step.when.as_ref().map(|when| planner.field(Mode::Condition, &when.site)),
-            params: step.params.as_ref().map(|params| planner.field(Mode::Template, params)),
+            when: step
+                .when
+                .as_ref()
+                .map(|when| planner.field(Mode::Condition, &when.site)),
+            params: step
+                .params
+                .as_ref()
+                .map(|params| planner.field(Mode::Template, params)),
             extract: step
                 .extract
                 .iter()
                 .map(|(key, path)| ((*key).to_owned(), path.as_str().map(str::to_owned)))
                 .collect(),
-            branch: step.branch.iter().filter_map(|written| case(planner, written)).collect(),
-            on_done: step.on_done.as_ref().and_then(|target| jump(planner, target, "on_done")),
+            branch: step
+                .branch
+                .iter()
+                .filter_map(|written| case(planner, written))
+                .collect(),
+            on_done: step
+                .on_done
+                .as_ref()
+                .and_then(|target| jump(planner, target, "on_done")),
             on_fail: match &step.on_fail {
                 OnFail::Abort => OnFail::Abort,
                 OnFail::Continue => OnFail::Continue,
-                OnFail::Jump(target) => jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump),
+                OnFail::Jump(target) => {
+                    jump(planner, target, "on_fail").map_or(OnFail::Abort, OnFail::Jump)
+                }
             },
         }
     }
 
     /// Returns the parts of the step's output that its `extract` reads.
     fn extracted_paths(&self) -> Declared {
-        let segment = |key: &str| key.parse().map_or_else(|_| Segment::Key(key.into()), Segment::Index);
-        let parse = |path: &str| KeyPath(path.split('.').filter(|key| !key.is_empty()).map(segment).collect());
-        Declared::Paths(self.extract.iter().filter_map(|(_, path)| path.as_deref()).map(parse).collect())
+        let segment = |key: &str| {
+            key.parse()
+                .map_or_else(|_| Segment::Key(key.into()), Segment::Index)
+        };
+        let parse = |path: &str| {
+            KeyPath(
+                path.split('.')
+                    .filter(|key| !key.is_empty())
+                    .map(segment)
+                    .collect(),
+            )
+        };
+        Declared::Paths(
+            self.extract
+                .iter()
+                .filter_map(|(_, path)| path.as_deref())
+                .map(parse)
+                .collect(),
+        )
     }
 
     /// Returns whether a job can pass from this step to the next without a jump.
     fn may_go_on_in_order(&self) -> bool {
-        let always_jumps = self.on_done.is_some() || self.branch.iter().any(|case| case.when.is_none());
+        let always_jumps =
+            self.on_done.is_some() || self.branch.iter().any(|case| case.when.is_none());
         self.when.is_some() || matches!(self.on_fail, OnFail::Continue) || !always_jumps
     }
 
@@ -193,23 +279,44 @@ impl CompiledStep {
     fn extract(&self, output: &Data, recorder: &mut Recorder) -> Result<(), Fault> {
         for (key, path) in &self.extract {
             let path = path.as_deref().ok_or_else(|| {
-                Fault::new("type", format!("the `extract` path of {} is not a string", suggest::quote(key)))
+                Fault::new(
+                    "type",
+                    format!(
+                        "the `extract` path of {} is not a string",
+                        suggest::quote(key)
+                    ),
+                )
             })?;
             let value = lemonade::select(output, path).ok_or_else(|| {
-                Fault::new("missing", format!("the output has nothing at {} to extract", suggest::quote(path)))
+                Fault::new(
+                    "missing",
+                    format!(
+                        "the output has nothing at {} to extract",
+                        suggest::quote(path)
+                    ),
+                )
             })?;
             recorder.store(&[key], value.clone())?;
             // A segment of digits may be a key or an index.
             let segment = |key: &str| {
-                if key.trim().parse::<i64>().is_ok() { Segment::Each } else { Segment::Key(key.to_owned()) }
+                if key.trim().parse::<i64>().is_ok() {
+                    Segment::Each
+                } else {
+                    Segment::Key(key.to_owned())
+                }
             };
             if recorder.secrets.touches(&KeyPath(
-                [Segment::Key(self.id.clone())].into_iter().chain(path.split('.').map(segment)).collect(),
+                [Segment::Key(self.id.clone())]
+                    .into_iter()
+                    .chain(path.split('.').map(segment))
+                    .collect(),
             )) {
                 recorder.conceal(&[key]);
             }
             // The journal has the output, so the step and the path tell the value.
-            recorder.derive(&[key], || Data::list([self.id.as_str().into(), path.into()]));
+            recorder.derive(&[key], || {
+                Data::list([self.id.as_str().into(), path.into()])
+            });
         }
         Ok(())
     }

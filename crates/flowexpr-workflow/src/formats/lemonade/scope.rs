@@ -39,12 +39,23 @@ impl<'s, 'd> Scope<'s, 'd> {
         inputs: Option<&Data>,
         flow: Option<&'s ControlFlow>,
     ) -> Self {
-        let is_replaced = steps.iter().flat_map(|step| &step.extract).any(|&(key, _)| key == "inputs");
+        let is_replaced = steps
+            .iter()
+            .flat_map(|step| &step.extract)
+            .any(|&(key, _)| key == "inputs");
         let start = inputs.filter(|_| !is_replaced).and_then(|inputs| {
-            let inputs = if *inputs == Data::Null { Data::map::<&str>([]) } else { inputs.clone() };
+            let inputs = if *inputs == Data::Null {
+                Data::map::<&str>([])
+            } else {
+                inputs.clone()
+            };
             Data::map([("inputs", inputs)]).try_into().ok()
         });
-        let writers = steps.iter().enumerate().rev().flat_map(|(at, step)| step.stores().map(move |key| (key, at)));
+        let writers = steps
+            .iter()
+            .enumerate()
+            .rev()
+            .flat_map(|(at, step)| step.stores().map(move |key| (key, at)));
         let stored = IndexMap::from([("inputs", None)]);
         Self {
             engine,
@@ -65,7 +76,8 @@ impl<'s, 'd> Scope<'s, 'd> {
             let writer = self.stored.entry(key).or_insert(Some(at));
             *writer = writer.filter(|&writer| writer == at);
         }
-        self.dotted_id_prefixes.extend(step.name().and_then(|id| Some(id.split_once('.')?.0)));
+        self.dotted_id_prefixes
+            .extend(step.name().and_then(|id| Some(id.split_once('.')?.0)));
         if step.name() == Some("inputs") {
             self.start = None;
         }
@@ -75,7 +87,12 @@ impl<'s, 'd> Scope<'s, 'd> {
     pub fn input(&self, read: &PathRead<'_>) -> Option<Result<Data, Error>> {
         let start = self.start.as_ref().filter(|_| read.root() == "inputs")?;
         let program = self.engine.expression(read.written()).ok()?;
-        Some(Scratch::with(|scratch| program.run(start, scratch).result.and_then(|value| program.to_data(value))))
+        Some(Scratch::with(|scratch| {
+            program
+                .run(start, scratch)
+                .result
+                .and_then(|value| program.to_data(value))
+        }))
     }
 
     /// Returns what an editor offers at this point, in a string of `mode`.
@@ -86,13 +103,19 @@ impl<'s, 'd> Scope<'s, 'd> {
         }
         let is_stored = |key| self.stored.contains_key(key);
         let ids = self.steps.iter().flat_map(|step| &step.id);
-        let ids = ids.map(|id| DefinedName::step(&[id.value], id.site.node.span(), is_stored(id.value)));
+        let ids =
+            ids.map(|id| DefinedName::step(&[id.value], id.site.node.span(), is_stored(id.value)));
         let extracted = self.steps.iter().flat_map(|step| &step.extract);
-        let extracted =
-            extracted.map(|(key, site)| DefinedName::data(&[key], site.at_key().node.span(), is_stored(key)));
+        let extracted = extracted.map(|(key, site)| {
+            DefinedName::data(&[key], site.at_key().node.span(), is_stored(key))
+        });
         View::of_expression(
             assistant,
-            [DefinedName::data(&["inputs"], None, true)].into_iter().chain(ids).chain(extracted).collect(),
+            [DefinedName::data(&["inputs"], None, true)]
+                .into_iter()
+                .chain(ids)
+                .chain(extracted)
+                .collect(),
         )
     }
 
@@ -113,8 +136,12 @@ impl<'s, 'd> Scope<'s, 'd> {
                 (_, Some(Err(error))) => {
                     let key = error.span().unwrap_or(0..read.span.len());
                     let span = read.span.start + key.start..read.span.start + key.end;
-                    let message = format!("{} is not among the recipe's inputs", quote(read.path()));
-                    let fix = error.diagnostic().fix.as_ref().map(|fix| Fix { span: span.clone(), ..fix.clone() });
+                    let message =
+                        format!("{} is not among the recipe's inputs", quote(read.path()));
+                    let fix = error.diagnostic().fix.as_ref().map(|fix| Fix {
+                        span: span.clone(),
+                        ..fix.clone()
+                    });
                     let fix = fix.and_then(|fix| diagnostics.fix_in_file(site, &fix));
                     diagnostics
                         .report_in(&UNKNOWN_INPUT, site, span, message)
@@ -143,7 +170,8 @@ impl<'s, 'd> Scope<'s, 'd> {
         // A reader whose own `when` has held, and starts with that of the writer, knows that the writer was not
         // skipped.
         let (own, writers) = (&self.conjuncts[reader], &self.conjuncts[writer]);
-        let is_guarded_alike = stage != Stage::Reached && !writers.is_empty() && own.starts_with(writers);
+        let is_guarded_alike =
+            stage != Stage::Reached && !writers.is_empty() && own.starts_with(writers);
         if has_passed(Stage::Succeeded) {
             None
         } else if !has_passed(Stage::Reached) {
@@ -165,18 +193,41 @@ impl<'s, 'd> Scope<'s, 'd> {
     }
 
     /// Reports a reference whose root is not in the context yet.
-    fn report_unknown(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, read: &PathRead<'_>, at: usize) {
+    fn report_unknown(
+        &self,
+        diagnostics: &mut Diagnostics<'_>,
+        site: &Site<'_>,
+        read: &PathRead<'_>,
+        at: usize,
+    ) {
         let (root, names) = (read.root(), || self.stored.keys().copied());
         let message = match self.first_writers.get(root) {
-            Some(&writer) if writer == at => format!("{} has not finished yet", self.describe(root, writer)),
+            Some(&writer) if writer == at => {
+                format!("{} has not finished yet", self.describe(root, writer))
+            }
             Some(&writer) => format!("{} comes later", self.describe(root, writer)),
             None => format!("no step or `extract` key is called {}", quote(root)),
         };
-        let is_input = || Some(self.start.as_ref()?.as_data().get("inputs")?.get(root).is_some());
+        let is_input = || {
+            Some(
+                self.start
+                    .as_ref()?
+                    .as_data()
+                    .get("inputs")?
+                    .get(root)
+                    .is_some(),
+            )
+        };
         let mut fix = None;
         let hint = if is_input() == Some(true) {
-            fix = Some(Fix { span: read.root_span(), replacement: format!("inputs.{root}") });
-            Some(Hint::plain(format!("for the input, write {}", quote(&format!("${{inputs.{}}}", read.path())))))
+            fix = Some(Fix {
+                span: read.root_span(),
+                replacement: format!("inputs.{root}"),
+            });
+            Some(Hint::plain(format!(
+                "for the input, write {}",
+                quote(&format!("${{inputs.{}}}", read.path()))
+            )))
         } else if read.path().trim() != read.path() {
             Some(Hint::plain("spaces inside `${ }` are part of the path"))
         } else if self.first_writers.contains_key(root) || diagnostics.is_full() {
@@ -198,10 +249,25 @@ impl<'s, 'd> Scope<'s, 'd> {
 /// Offers the ids of the later steps to an editor whose caret is in the target of a jump.
 pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
     for (at, step) in steps.iter().enumerate() {
-        let on_fail = if let OnFail::Jump(target) = &step.on_fail { Some(target) } else { None };
-        for target in step.branch.iter().flat_map(|case| &case.goto).chain(&step.on_done).chain(on_fail) {
-            let ids = steps.iter().enumerate().filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
-            let names = ids.map(|(id, is_later)| DefinedName::step(&[id.value], id.site.node.span(), is_later));
+        let on_fail = if let OnFail::Jump(target) = &step.on_fail {
+            Some(target)
+        } else {
+            None
+        };
+        for target in step
+            .branch
+            .iter()
+            .flat_map(|case| &case.goto)
+            .chain(&step.on_done)
+            .chain(on_fail)
+        {
+            let ids = steps
+                .iter()
+                .enumerate()
+                .filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
+            let names = ids.map(|(id, is_later)| {
+                DefinedName::step(&[id.value], id.site.node.span(), is_later)
+            });
             diagnostics.show(&target.site, || View::of_step_id(names));
         }
     }

@@ -19,21 +19,36 @@ use crate::lint::slips::Keys;
 use crate::lint::{Diagnostics, Finding, Rule};
 
 /// Checks a document, and returns its steps if it has any.
-pub(super) fn check_document<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<StepList<'d>> {
+pub(super) fn check_document<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    top: &Site<'d>,
+) -> Option<StepList<'d>> {
     if top.node.as_map().is_none() {
-        diagnostics.report(&rules::SCHEMA_INVALID, top, "an LWIR document must be a JSON object");
+        diagnostics.report(
+            &rules::SCHEMA_INVALID,
+            top,
+            "an LWIR document must be a JSON object",
+        );
         return None;
     }
     if let Err(error) = top.node.to_data() {
         let message = format!("the document has no hash: {}", error.message);
-        diagnostics.report(&rules::NON_HASHABLE, &top.below(&error.path), message).filed_under(KeyPath::default());
+        diagnostics
+            .report(&rules::NON_HASHABLE, &top.below(&error.path), message)
+            .filed_under(KeyPath::default());
         return None;
     }
     check_document_keys(diagnostics, top);
     let list = StepList::read(top);
     settings::check(diagnostics, top, list.as_ref());
     let Some(list) = list else {
-        report_under(diagnostics, &rules::SCHEMA_INVALID, top, &["steps"], "`steps` must be an array of steps");
+        report_under(
+            diagnostics,
+            &rules::SCHEMA_INVALID,
+            top,
+            &["steps"],
+            "`steps` must be an array of steps",
+        );
         return None;
     };
     let scope = Scope::of_document(&list, top, diagnostics.schema_reader.clone());
@@ -43,14 +58,24 @@ pub(super) fn check_document<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'
 
 fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
     let list = scope.list;
-    list.invalid.iter().for_each(|step| report_invalid(diagnostics, step));
-    list.steps.iter().for_each(|step| check_fields(diagnostics, list, step));
+    list.invalid
+        .iter()
+        .for_each(|step| report_invalid(diagnostics, step));
+    list.steps
+        .iter()
+        .for_each(|step| check_fields(diagnostics, list, step));
     let flow = ControlFlow::of(list);
     flow.check(diagnostics, scope);
     let mut reads = Vec::new();
     for step in &list.steps {
         show_step_refs(diagnostics, scope, step);
-        let mut checker = StepChecker { diagnostics, scope, flow: &flow, step, reads: &mut reads };
+        let mut checker = StepChecker {
+            diagnostics,
+            scope,
+            flow: &flow,
+            step,
+            reads: &mut reads,
+        };
         checker.check();
         if step.kind == Some(StepKind::Parallel) {
             check_parallel(&mut checker);
@@ -64,47 +89,96 @@ fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
 fn report_invalid<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>) {
     check_step_keys(diagnostics, step);
     if step.site.node.as_map().is_none() {
-        diagnostics.report(&rules::INVALID_STEP, &step.site, "a step must be an object with an `id` and a `uses`");
+        diagnostics.report(
+            &rules::INVALID_STEP,
+            &step.site,
+            "a step must be an object with an `id` and a `uses`",
+        );
         return;
     }
     let message = match forbidden_part(step.id) {
         Some(part) => format!("an id cannot hold `{part}`"),
         None => "a step needs an `id`, a string that is not empty".to_owned(),
     };
-    report_under(diagnostics, &rules::INVALID_ID, &step.site, &["id"], message);
+    report_under(
+        diagnostics,
+        &rules::INVALID_ID,
+        &step.site,
+        &["id"],
+        message,
+    );
 }
 
 /// Checks the fields of a step that hold no expressions.
 fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
     check_step_keys(diagnostics, step);
     if let Some(first) = list.get(step.id).filter(|_| step.is_duplicate) {
-        let line = diagnostics.document.position(first.site.node.span().start).line;
-        let message = format!("the id {} is already that of the step on line {line}", quote(step.id));
-        report_under(diagnostics, &rules::DUPLICATE_ID, &step.site, &["id"], message);
+        let line = diagnostics
+            .document
+            .position(first.site.node.span().start)
+            .line;
+        let message = format!(
+            "the id {} is already that of the step on line {line}",
+            quote(step.id)
+        );
+        report_under(
+            diagnostics,
+            &rules::DUPLICATE_ID,
+            &step.site,
+            &["id"],
+            message,
+        );
     }
     if let Some(needs) = step.site.get("needs") {
         if needs.node.as_list().is_none() {
-            diagnostics.report(&rules::INVALID_NEEDS, &needs, "`needs` must be an array of ids");
+            diagnostics.report(
+                &rules::INVALID_NEEDS,
+                &needs,
+                "`needs` must be an array of ids",
+            );
         }
-        for need in needs.items().filter(|need| need.as_str().is_none_or(str::is_empty)) {
-            diagnostics.report(&rules::INVALID_NEEDS, &need, "a need must be the id of a step");
+        for need in needs
+            .items()
+            .filter(|need| need.as_str().is_none_or(str::is_empty))
+        {
+            diagnostics.report(
+                &rules::INVALID_NEEDS,
+                &need,
+                "a need must be the id of a step",
+            );
         }
     }
     if step.kind.is_none() {
         let uses = step.site.get("uses").and_then(|uses| uses.as_str());
         let unknown = |uses| format!("there is no type of step {}", quote(uses));
-        let message = uses.map_or_else(|| "a step needs a `uses` that names its type".to_owned(), unknown);
-        let hint = Hint::among(uses.unwrap_or_default(), "types", || KINDS.iter().map(|&(name, _)| name));
+        let message = uses.map_or_else(
+            || "a step needs a `uses` that names its type".to_owned(),
+            unknown,
+        );
+        let hint = Hint::among(uses.unwrap_or_default(), "types", || {
+            KINDS.iter().map(|&(name, _)| name)
+        });
         match step.site.get("uses") {
             Some(site) => diagnostics.report_name(&rules::INVALID_TYPE, &site, message, hint),
-            None => report_under(diagnostics, &rules::INVALID_TYPE, &step.site, &["uses"], message)
-                .help(hint.map(|hint| hint.text)),
+            None => report_under(
+                diagnostics,
+                &rules::INVALID_TYPE,
+                &step.site,
+                &["uses"],
+                message,
+            )
+            .help(hint.map(|hint| hint.text)),
         };
     }
     if let Some(visits) = step.site.get("maxVisits")
-        && !number_at(&visits).is_some_and(|number| number.fract() == 0.0 && (1.0..=100.0).contains(&number))
+        && !number_at(&visits)
+            .is_some_and(|number| number.fract() == 0.0 && (1.0..=100.0).contains(&number))
     {
-        diagnostics.report(&rules::MAX_VISITS, &visits, "`maxVisits` must be an integer from 1 to 100");
+        diagnostics.report(
+            &rules::MAX_VISITS,
+            &visits,
+            "`maxVisits` must be an integer from 1 to 100",
+        );
     }
     if step.is_decision() {
         check_decision(diagnostics, list, step);
@@ -114,9 +188,17 @@ fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step
 fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
     if step.default.is_none() {
         let message = "a decision needs a `default`: the id of a step, or `end`";
-        report_under(diagnostics, &rules::DEFAULT_REQUIRED, &step.site, &["with", "default"], message);
+        report_under(
+            diagnostics,
+            &rules::DEFAULT_REQUIRED,
+            &step.site,
+            &["with", "default"],
+            message,
+        );
     }
-    let Some(with) = step.site.get("with") else { return };
+    let Some(with) = step.site.get("with") else {
+        return;
+    };
     if let Some(cases) = with.get("cases")
         && cases.node.as_list().is_none()
         && cases.node.as_scalar() != Some(&Data::Null)
@@ -128,9 +210,18 @@ fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, st
         diagnostics.report(&rules::INVALID_CASE, &case.site, message);
     }
     let mut seen = HashSet::from([END]);
-    for target in step.cases.iter().filter_map(Case::parts).map(|(_, to)| to).chain(&step.default) {
+    for target in step
+        .cases
+        .iter()
+        .filter_map(Case::parts)
+        .map(|(_, to)| to)
+        .chain(&step.default)
+    {
         if seen.insert(target.id) && list.get(target.id).is_none() {
-            let message = format!("there is no step {} in the list of this decision", quote(target.id));
+            let message = format!(
+                "there is no step {} in the list of this decision",
+                quote(target.id)
+            );
             let choices = || list.distinct().map(|step| step.id).chain([END]);
             let (hint, help) = name_hints(diagnostics, target.id, "possible targets", choices);
             diagnostics
@@ -146,19 +237,57 @@ fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
     let (scope, step) = (checker.scope, checker.step);
     if scope.is_body() {
         let message = "a parallel step cannot stand in the body of another";
-        report_under(checker.diagnostics, &rules::NESTED_PARALLEL, &step.site, &["uses"], message);
+        report_under(
+            checker.diagnostics,
+            &rules::NESTED_PARALLEL,
+            &step.site,
+            &["uses"],
+            message,
+        );
     }
-    let Some(with) = step.site.get("with").filter(|with| with.node.as_map().is_some()) else {
+    let Some(with) = step
+        .site
+        .get("with")
+        .filter(|with| with.node.as_map().is_some())
+    else {
         let message = "a parallel step needs a `with` object that has `items` and `itemKey`";
-        report_under(checker.diagnostics, &rules::INVALID_PARALLEL, &step.site, &["with"], message);
+        report_under(
+            checker.diagnostics,
+            &rules::INVALID_PARALLEL,
+            &step.site,
+            &["with"],
+            message,
+        );
         return;
     };
-    let items = required_single(checker, &with, "items", &rules::INVALID_ITEMS, scope.item.as_ref());
+    let items = required_single(
+        checker,
+        &with,
+        "items",
+        &rules::INVALID_ITEMS,
+        scope.item.as_ref(),
+    );
     let item = items.map_or_else(Type::json, |items| items.result_type().element());
-    let key = required_single(checker, &with, "itemKey", &rules::INVALID_ITEM_KEY, Some(&item));
-    if key.is_some_and(|key| key.references().iter().all(|reference| reference.key(0) != Some("item"))) {
+    let key = required_single(
+        checker,
+        &with,
+        "itemKey",
+        &rules::INVALID_ITEM_KEY,
+        Some(&item),
+    );
+    if key.is_some_and(|key| {
+        key.references()
+            .iter()
+            .all(|reference| reference.key(0) != Some("item"))
+    }) {
         let message = "`itemKey` does not read `item`, so all the branches would have one key";
-        report_under(checker.diagnostics, &rules::INVALID_ITEM_KEY, &with, &["itemKey"], message);
+        report_under(
+            checker.diagnostics,
+            &rules::INVALID_ITEM_KEY,
+            &with,
+            &["itemKey"],
+            message,
+        );
     }
 
     if let Some(output_step) = step.fan_in("outputStep") {
@@ -168,7 +297,13 @@ fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
         Some(body) => check_list(checker.diagnostics, &scope.of_body(step, body, item)),
         None => {
             let message = "a parallel step needs `steps`, an array of at least one step";
-            report_under(checker.diagnostics, &rules::MISSING_BODY, &step.site, &["steps"], message);
+            report_under(
+                checker.diagnostics,
+                &rules::MISSING_BODY,
+                &step.site,
+                &["steps"],
+                message,
+            );
         }
     }
 }
@@ -182,36 +317,84 @@ fn required_single<'d>(
     item: Option<&Type>,
 ) -> Option<Program> {
     let Some(site) = with.get(name) else {
-        checker.diagnostics.report_absent(rule, with, name, format!("a parallel step needs `{name}`"));
+        checker.diagnostics.report_absent(
+            rule,
+            with,
+            name,
+            format!("a parallel step needs `{name}`"),
+        );
         return None;
     };
     checker.single(&site, name, rule, item)
 }
 
-fn check_output_step<'d>(diagnostics: &mut Diagnostics<'d>, site: &Site<'d>, body: Option<&StepList<'d>>) {
+fn check_output_step<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    site: &Site<'d>,
+    body: Option<&StepList<'d>>,
+) {
     let id = site.as_str().unwrap_or_default();
     let message = match body.and_then(|body| body.get(id)) {
-        Some(step) if step.is_decision() => format!("{} is a decision, which cannot give a branch's output", quote(id)),
+        Some(step) if step.is_decision() => format!(
+            "{} is a decision, which cannot give a branch's output",
+            quote(id)
+        ),
         Some(_) => return,
         None if id.is_empty() => "`outputStep` must be the id of a step in the body".to_owned(),
         None => format!("there is no step {} in the body", quote(id)),
     };
-    let steps = || body.into_iter().flat_map(StepList::distinct).filter(|step| !step.is_decision()).map(|step| step.id);
+    let steps = || {
+        body.into_iter()
+            .flat_map(StepList::distinct)
+            .filter(|step| !step.is_decision())
+            .map(|step| step.id)
+    };
     let (hint, help) = name_hints(diagnostics, id, "steps with an output", steps);
-    diagnostics.report_name(&rules::INVALID_OUTPUT_STEP, site, message, hint).help(help);
+    diagnostics
+        .report_name(&rules::INVALID_OUTPUT_STEP, site, message, hint)
+        .help(help);
 }
 
 // These are the keys of each kind of object. An unknown key that resembles one of them is reported as misspelled.
-const TOP: Keys = Keys::of(&["apiVersion", "kind", "metadata", "input", "output", "permissions", "steps"]);
+const TOP: Keys = Keys::of(&[
+    "apiVersion",
+    "kind",
+    "metadata",
+    "input",
+    "output",
+    "permissions",
+    "steps",
+]);
 const PERMISSIONS: Keys = Keys::of(&["models", "tools", "secrets", "network"]);
 const STEP: Keys = Keys {
-    known: &["id", "uses", "with", "output", "needs", "maxVisits", "input", "cache", "sensitive", "onFailure", "steps"],
+    known: &[
+        "id",
+        "uses",
+        "with",
+        "output",
+        "needs",
+        "maxVisits",
+        "input",
+        "cache",
+        "sensitive",
+        "onFailure",
+        "steps",
+    ],
     usual: &[],
-    synonyms: &[("needs", &["depends_on", "depends", "after", "requires"]), ("onFailure", &["on_error", "on_fail"])],
+    synonyms: &[
+        ("needs", &["depends_on", "depends", "after", "requires"]),
+        ("onFailure", &["on_error", "on_fail"]),
+    ],
 };
-const OUTPUT: Keys = Keys { usual: &["name", "description"], ..Keys::of(&["mode", "schema", "values"]) };
+const OUTPUT: Keys = Keys {
+    usual: &["name", "description"],
+    ..Keys::of(&["mode", "schema", "values"])
+};
 const CASE: Keys = Keys {
-    synonyms: &[("when", &["if", "condition"]), ("to", &["goto", "then", "next"])],
+    synonyms: &[
+        ("when", &["if", "condition"]),
+        ("to", &["goto", "then", "next"]),
+    ],
     ..Keys::of(&["when", "to"])
 };
 const FAN_IN: Keys = Keys::of(&["order", "output", "outputStep"]);
@@ -226,29 +409,53 @@ fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     }
 }
 
-fn check_step_keys(diagnostics: &mut Diagnostics<'_>, Step { site: step, kind, .. }: &Step<'_>) {
+fn check_step_keys(
+    diagnostics: &mut Diagnostics<'_>,
+    Step {
+        site: step, kind, ..
+    }: &Step<'_>,
+) {
     STEP.check(diagnostics, step);
-    for gate in ["if", "when", "condition"].iter().filter_map(|key| step.get(key)) {
-        let message = "a step has no condition in this format, so this key does not keep it from running";
+    for gate in ["if", "when", "condition"]
+        .iter()
+        .filter_map(|key| step.get(key))
+    {
+        let message =
+            "a step has no condition in this format, so this key does not keep it from running";
         let finding = diagnostics.report(&MISSPELLED_KEY, &gate.at_key(), message);
-        finding.help(["put a `decision` step before it, with the condition as the `when` of a case"]);
+        finding
+            .help(["put a `decision` step before it, with the condition as the `when` of a case"]);
     }
     if let Some(output) = step.get("output") {
         OUTPUT.check(diagnostics, &output);
     }
     if let Some(on_failure) = step.get("onFailure") {
         ON_FAILURE.check(diagnostics, &on_failure);
-        ON_FAILURE.known.iter().for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
+        ON_FAILURE
+            .known
+            .iter()
+            .for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
     }
-    let (Some(kind), Some(with)) = (kind, step.get("with")) else { return };
+    let (Some(kind), Some(with)) = (kind, step.get("with")) else {
+        return;
+    };
     let keys = match kind {
         StepKind::Generate => Keys::of(&["model", "prompt", "system"]),
-        StepKind::Tool => Keys { synonyms: &[("args", &["arguments", "params"])], ..Keys::of(&["tool", "args"]) },
+        StepKind::Tool => Keys {
+            synonyms: &[("args", &["arguments", "params"])],
+            ..Keys::of(&["tool", "args"])
+        },
         StepKind::Code => Keys::of(&["entrypoint", "files", "sandbox"]),
         StepKind::Decision => Keys::of(&["cases", "default"]),
-        StepKind::Parallel => {
-            Keys::of(&["items", "itemKey", "maxBranches", "maxConcurrency", "cardinality", "failureMode", "fanIn"])
-        }
+        StepKind::Parallel => Keys::of(&[
+            "items",
+            "itemKey",
+            "maxBranches",
+            "maxConcurrency",
+            "cardinality",
+            "failureMode",
+            "fanIn",
+        ]),
     };
     keys.check(diagnostics, &with);
     match kind {
@@ -268,9 +475,18 @@ pub(super) fn report_under<'r, 'd>(
     message: impl Into<String>,
 ) -> &'r mut Finding {
     let mut path = site.path();
-    path.0.extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
-    let present = keys.iter().scan(site.clone(), |at, key| at.get(key).inspect(|next| *at = next.clone()));
-    diagnostics.report(rule, &present.last().unwrap_or_else(|| site.clone()), message).filed_under(path)
+    path.0
+        .extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
+    let present = keys.iter().scan(site.clone(), |at, key| {
+        at.get(key).inspect(|next| *at = next.clone())
+    });
+    diagnostics
+        .report(
+            rule,
+            &present.last().unwrap_or_else(|| site.clone()),
+            message,
+        )
+        .filed_under(path)
 }
 
 impl Finding {

@@ -28,12 +28,22 @@ impl ControlFlow {
         let count = list.steps.len();
         let (mut need_edges, mut choices) = (Vec::new(), Vec::new());
         for step in list.distinct() {
-            need_edges.extend(step.needs.iter().filter_map(|need| Some((list.index_of(need.id)?, step.index))));
-            choices.extend(step.targets().filter_map(|id| Some((step.index, list.index_of(id)?))));
+            need_edges.extend(
+                step.needs
+                    .iter()
+                    .filter_map(|need| Some((list.index_of(need.id)?, step.index))),
+            );
+            choices.extend(
+                step.targets()
+                    .filter_map(|id| Some((step.index, list.index_of(id)?))),
+            );
         }
         choices.sort_unstable();
         choices.dedup();
-        let backwards: Vec<_> = choices.iter().map(|&(decision, target)| (target, decision)).collect();
+        let backwards: Vec<_> = choices
+            .iter()
+            .map(|&(decision, target)| (target, decision))
+            .collect();
         let (mut deciders, mut independent_decider) = (vec![Vec::new(); count], vec![None; count]);
         let needs = Condensation::new(count, &need_edges);
         for (&(target, decision), depends) in backwards.iter().zip(needs.leads(&backwards)) {
@@ -43,7 +53,13 @@ impl ControlFlow {
             }
         }
         choices.extend(&need_edges);
-        Self { graph: Condensation::new(count, &choices), needs, deciders, independent_decider, need_edges }
+        Self {
+            graph: Condensation::new(count, &choices),
+            needs,
+            deciders,
+            independent_decider,
+            need_edges,
+        }
     }
 
     pub fn is_target(&self, step: &Step<'_>) -> bool {
@@ -57,17 +73,34 @@ impl ControlFlow {
         &self,
         list: &'l StepList<'d>,
     ) -> impl Iterator<Item = (&'l Step<'d>, &'l StepRef<'d>, Option<&'l Step<'d>>)> {
-        let waiting = list.distinct().filter(|step| !step.is_decision() && !self.is_target(step));
-        waiting.flat_map(|step| step.needs.iter().map(move |need| (step, need))).filter_map(|(step, need)| {
-            let target = list.get(need.id).filter(|target| self.is_target(target) && !target.needs.is_empty())?;
-            Some((step, need, self.independent_decider[target.index].map(|decision| &list.steps[decision])))
-        })
+        let waiting = list
+            .distinct()
+            .filter(|step| !step.is_decision() && !self.is_target(step));
+        waiting
+            .flat_map(|step| step.needs.iter().map(move |need| (step, need)))
+            .filter_map(|(step, need)| {
+                let target = list
+                    .get(need.id)
+                    .filter(|target| self.is_target(target) && !target.needs.is_empty())?;
+                Some((
+                    step,
+                    need,
+                    self.independent_decider[target.index].map(|decision| &list.steps[decision]),
+                ))
+            })
     }
 
     pub fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
-        for need in scope.list.distinct().flat_map(|step| &step.needs).filter(|need| scope.visible(need.id).is_none()) {
+        for need in scope
+            .list
+            .distinct()
+            .flat_map(|step| &step.needs)
+            .filter(|need| scope.visible(need.id).is_none())
+        {
             let (message, (hint, help)) = scope.explain_unknown(diagnostics, need.id);
-            diagnostics.report_name(&rules::MISSING_DEPENDENCY, &need.site, message, hint).help(help);
+            diagnostics
+                .report_name(&rules::MISSING_DEPENDENCY, &need.site, message, hint)
+                .help(help);
         }
         self.check_cycles(diagnostics, scope.list);
         self.check_deadlocks(diagnostics, scope.list);
@@ -77,29 +110,57 @@ impl ControlFlow {
     fn check_cycles<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
         let mut report = |step: usize, message: String, help: String| {
-            let finding = diagnostics.report(&rules::INVALID_CYCLE, &list.steps[step].id_site(), message);
+            let finding =
+                diagnostics.report(&rules::INVALID_CYCLE, &list.steps[step].id_site(), message);
             finding.filed_under(list.site.path()).help([help]);
         };
-        let has_decision = |cycle: &Component| cycle.members.iter().any(|&step| list.steps[step].is_decision());
-        let needs_itself = |cycle: &Component| format!("`needs` go round in a circle through {}", ids(&cycle.members));
-        let use_a_decision = || "remove one of the needs; only a decision can lead back to an earlier step".to_owned();
+        let has_decision = |cycle: &Component| {
+            cycle
+                .members
+                .iter()
+                .any(|&step| list.steps[step].is_decision())
+        };
+        let needs_itself = |cycle: &Component| {
+            format!(
+                "`needs` go round in a circle through {}",
+                ids(&cycle.members)
+            )
+        };
+        let use_a_decision = || {
+            "remove one of the needs; only a decision can lead back to an earlier step".to_owned()
+        };
 
         let mut reported = HashSet::new();
         for cycle in self.graph.cycles() {
-            let once: Vec<_> =
-                cycle.members.iter().copied().filter(|&step| list.steps[step].max_visits < 2.0).collect();
+            let once: Vec<_> = cycle
+                .members
+                .iter()
+                .copied()
+                .filter(|&step| list.steps[step].max_visits < 2.0)
+                .collect();
             let Some(&first) = once.first() else { continue };
             reported.insert(self.graph.component_of[first]);
             if has_decision(cycle) {
-                let message = format!("the loop through {} has a step that may run only once", ids(&cycle.members));
-                report(first, message, format!("set `maxVisits` to 2 or more in {}", ids(&once)));
+                let message = format!(
+                    "the loop through {} has a step that may run only once",
+                    ids(&cycle.members)
+                );
+                report(
+                    first,
+                    message,
+                    format!("set `maxVisits` to 2 or more in {}", ids(&once)),
+                );
             } else {
                 report(first, needs_itself(cycle), use_a_decision());
             }
         }
         // A loop that has a decision may still hold a circle of plain needs, which shows without the decisions' edges.
-        let edges: Vec<_> =
-            self.need_edges.iter().copied().filter(|&(from, _)| !list.steps[from].is_decision()).collect();
+        let edges: Vec<_> = self
+            .need_edges
+            .iter()
+            .copied()
+            .filter(|&(from, _)| !list.steps[from].is_decision())
+            .collect();
         for cycle in Condensation::new(list.steps.len(), &edges).cycles() {
             if !reported.contains(&self.graph.component_of[cycle.members[0]]) {
                 report(cycle.members[0], needs_itself(cycle), use_a_decision());
@@ -109,11 +170,18 @@ impl ControlFlow {
 
     fn check_deadlocks<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         for (step, need, decision) in self.waits_for_targets(list) {
-            let Some((decision, needs)) = decision.zip(step.site.get("needs")) else { continue };
+            let Some((decision, needs)) = decision.zip(step.site.get("needs")) else {
+                continue;
+            };
             let (step, target, decision) = (quote(step.id), quote(need.id), quote(decision.id));
-            let message = format!("{step} waits for {target}, which the decision {decision} may never choose");
+            let message = format!(
+                "{step} waits for {target}, which the decision {decision} may never choose"
+            );
             let help = format!("add a decision that needs {target} and leads to {step}");
-            diagnostics.report(&rules::TARGET_NEEDED, &need.site, message).filed_under(needs.path()).help([help]);
+            diagnostics
+                .report(&rules::TARGET_NEEDED, &need.site, message)
+                .filed_under(needs.path())
+                .help([help]);
         }
     }
 }
@@ -121,11 +189,14 @@ impl ControlFlow {
 /// Reports a list in which more than one step could give the output.
 fn check_terminals<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
     let terminals = scope.list.terminals();
-    let [_, second, ..] = &terminals[..] else { return };
+    let [_, second, ..] = &terminals[..] else {
+        return;
+    };
     let names = listing(terminals.iter().map(|step| step.id));
     let message = format!("only one step can give the output, but nothing follows {names}");
-    let finding =
-        diagnostics.report(&rules::AMBIGUOUS_TERMINAL, &second.id_site(), message).filed_under(scope.list.site.path());
+    let finding = diagnostics
+        .report(&rules::AMBIGUOUS_TERMINAL, &second.id_site(), message)
+        .filed_under(scope.list.site.path());
     finding.help(["list the others in the `needs` of the step that comes last"]);
     if scope.is_body() {
         finding.at_run();

@@ -44,18 +44,26 @@ pub(super) fn check_string<'d>(
         end = hole.end;
         if let Some(banned) = first_banned(&text[hole.clone()]) {
             let span = hole.start + banned.start..hole.start + banned.end;
-            let message = format!("Little Workflow refuses any expression that holds {}", quote(&text[span.clone()]));
-            diagnostics.report_in(&HOST_DIFFERS, site, span, message).help(["the ban covers keys and quoted text too"]);
+            let message = format!(
+                "Little Workflow refuses any expression that holds {}",
+                quote(&text[span.clone()])
+            );
+            diagnostics
+                .report_in(&HOST_DIFFERS, site, span, message)
+                .help(["the ban covers keys and quoted text too"]);
         }
     }
     if has_double_brace(&(literal + &text[end..])) {
-        let message =
-            "Little Workflow joins the text around the expressions, and refuses the two braces that then meet";
-        diagnostics.report(&HOST_DIFFERS, site, message).help(["put a space beside one of the single braces"]);
+        let message = "Little Workflow joins the text around the expressions, and refuses the two braces that then meet";
+        diagnostics
+            .report(&HOST_DIFFERS, site, message)
+            .help(["put a space beside one of the single braces"]);
     }
     for reference in references {
         if let Some((message, help)) = misread_path(step, text, reference) {
-            diagnostics.report_in(&HOST_DIFFERS, site, reference.span(), message).help(help);
+            diagnostics
+                .report_in(&HOST_DIFFERS, site, reference.span(), message)
+                .help(help);
         }
     }
 }
@@ -66,13 +74,23 @@ fn has_double_brace(text: &str) -> bool {
 
 /// Returns the span of the first banned sign or whole word.
 fn first_banned(expression: &str) -> Option<Range<usize>> {
-    let signs = BANNED_SIGNS.iter().filter_map(|sign| expression.find(sign).map(|at| at..at + sign.len()));
+    let signs = BANNED_SIGNS
+        .iter()
+        .filter_map(|sign| expression.find(sign).map(|at| at..at + sign.len()));
     let is_in_word = |next: char| next.is_ascii_alphanumeric() || next == '_';
     let is_whole = |span: &Range<usize>| {
-        !expression[..span.start].ends_with(is_in_word) && !expression[span.end..].starts_with(is_in_word)
+        !expression[..span.start].ends_with(is_in_word)
+            && !expression[span.end..].starts_with(is_in_word)
     };
-    let first_whole = |word| expression.match_indices(word).map(|(at, word)| at..at + word.len()).find(is_whole);
-    signs.chain(BANNED_WORDS.into_iter().filter_map(first_whole)).min_by_key(|span| span.start)
+    let first_whole = |word| {
+        expression
+            .match_indices(word)
+            .map(|(at, word)| at..at + word.len())
+            .find(is_whole)
+    };
+    signs
+        .chain(BANNED_WORDS.into_iter().filter_map(first_whole))
+        .min_by_key(|span| span.start)
 }
 
 /// Returns whether the segment at `position` is written in brackets.
@@ -81,29 +99,49 @@ fn is_quoted(text: &str, reference: &Reference, position: usize) -> bool {
 }
 
 /// Returns the message and the help for a path that Little Workflow reads differently.
-fn misread_path(step: &Step<'_>, text: &str, reference: &Reference) -> Option<(String, Option<String>)> {
+fn misread_path(
+    step: &Step<'_>,
+    text: &str,
+    reference: &Reference,
+) -> Option<(String, Option<String>)> {
     match (reference.key(0), reference.key(1), reference.key(2)) {
         (Some("workflow"), Some(key @ ("id" | "name" | "version" | "description")), _) => {
             let kept_as = if key == "id" { "name" } else { key };
-            let message = format!("in Little Workflow, `workflow` is the bare document and has no `{key}`");
+            let message =
+                format!("in Little Workflow, `workflow` is the bare document and has no `{key}`");
             Some((message, Some(format!("read `workflow.metadata.{kept_as}`"))))
         }
-        (Some("step"), Some("input"), _) | (Some("step"), Some("with"), Some("args")) => {
-            Some(("Little Workflow gives this as it is written, with its expressions unresolved".to_owned(), None))
-        }
+        (Some("step"), Some("input"), _) | (Some("step"), Some("with"), Some("args")) => Some((
+            "Little Workflow gives this as it is written, with its expressions unresolved"
+                .to_owned(),
+            None,
+        )),
         _ => {
-            let is_dotted_steps = |&at: &usize| reference.key(at) == Some("steps") && !is_quoted(text, reference, at);
-            let mut ids = (1..reference.spans.len()).filter(is_dotted_steps).filter_map(|at| reference.key(at + 1));
+            let is_dotted_steps =
+                |&at: &usize| reference.key(at) == Some("steps") && !is_quoted(text, reference, at);
+            let mut ids = (1..reference.spans.len())
+                .filter(is_dotted_steps)
+                .filter_map(|at| reference.key(at + 1));
             let id = ids.find(|id| !step.lists_need(id))?;
-            let message = format!("Little Workflow takes this path for a read of a step {}", quote(id));
+            let message = format!(
+                "Little Workflow takes this path for a read of a step {}",
+                quote(id)
+            );
             Some((message, Some("write the key as `['steps']`".to_owned())))
         }
     }
 }
 
 /// Checks a read of `lastOutput` or `allVisits` whose step is not among the needs, but leads to the reader.
-pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, is_in_loop: bool) {
-    let (text, span) = (read.site.as_str().unwrap_or_default(), read.reference.span());
+pub(super) fn check_unlisted_read<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    read: &StepRead<'_, 'd>,
+    is_in_loop: bool,
+) {
+    let (text, span) = (
+        read.site.as_str().unwrap_or_default(),
+        read.reference.span(),
+    );
     let (message, help) = if is_quoted(text, &read.reference, 2) {
         (
             "Little Workflow does not see an accessor in brackets, and asks for the step in `needs`",
@@ -117,23 +155,38 @@ pub(super) fn check_unlisted_read<'d>(diagnostics: &mut Diagnostics<'d>, read: &
     } else {
         return;
     };
-    diagnostics.report_in(&HOST_DIFFERS, &read.site, span, message).help([help]);
+    diagnostics
+        .report_in(&HOST_DIFFERS, &read.site, span, message)
+        .help([help]);
 }
 
 /// Checks the fields and the needs of each step of a list.
-pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &ControlFlow) {
+pub(super) fn check_steps<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    scope: &Scope<'_, 'd>,
+    flow: &ControlFlow,
+) {
     for step in scope.list.distinct() {
         if let Some(cache) = step.site.get("cache") {
-            diagnostics.report(&HOST_DIFFERS, &cache, "Little Workflow refuses any step with a `cache`");
+            diagnostics.report(
+                &HOST_DIFFERS,
+                &cache,
+                "Little Workflow refuses any step with a `cache`",
+            );
         }
         if let (Some(StepKind::Code), Some(files)) = (step.kind, step.setting("files")) {
             files.for_each_leaf(&mut |file| check_source_file(diagnostics, file));
         }
         check_needs(diagnostics, scope, flow, step);
     }
-    for (_, need, _) in flow.waits_for_targets(scope.list).filter(|(.., decision)| decision.is_none()) {
-        let message =
-            format!("Little Workflow reports a deadlock here, as {} starts a loop and has `needs`", quote(need.id));
+    for (_, need, _) in flow
+        .waits_for_targets(scope.list)
+        .filter(|(.., decision)| decision.is_none())
+    {
+        let message = format!(
+            "Little Workflow reports a deadlock here, as {} starts a loop and has `needs`",
+            quote(need.id)
+        );
         diagnostics.report(&HOST_DIFFERS, &need.site, message);
     }
 }
@@ -141,21 +194,36 @@ pub(super) fn check_steps<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'
 fn check_source_file(diagnostics: &mut Diagnostics<'_>, file: &Site<'_>) {
     let code = file.as_str().unwrap_or_default();
     if has_double_brace(code) && plain_engine(false).template(code).is_err() {
-        let at = ["{{", "}}"].iter().filter_map(|braces| code.find(braces)).min().unwrap_or_default();
+        let at = ["{{", "}}"]
+            .iter()
+            .filter_map(|braces| code.find(braces))
+            .min()
+            .unwrap_or_default();
         let message = "Little Workflow reads source files as templates, and refuses these braces";
-        diagnostics.report_in(&HOST_DIFFERS, file, at..at + 2, message).help(["put a space between them"]);
+        diagnostics
+            .report_in(&HOST_DIFFERS, file, at..at + 2, message)
+            .help(["put a space between them"]);
     }
 }
 
-fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flow: &ControlFlow, step: &Step<'d>) {
+fn check_needs<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    scope: &Scope<'_, 'd>,
+    flow: &ControlFlow,
+    step: &Step<'d>,
+) {
     for need in &step.needs {
         let (id, needed) = (|| quote(step.id), || quote(need.id));
         match (scope.list.get(need.id), scope.visible(need.id)) {
             (None, Some(outer)) if outer.may_repeat() => {
-                let message =
-                    format!("in Little Workflow a body gets stuck on {}, which may run more than once", needed());
+                let message = format!(
+                    "in Little Workflow a body gets stuck on {}, which may run more than once",
+                    needed()
+                );
                 let help = "pass its `lastOutput` on through a step that runs once";
-                diagnostics.report(&HOST_DIFFERS, &need.site, message).help([help]);
+                diagnostics
+                    .report(&HOST_DIFFERS, &need.site, message)
+                    .help([help]);
             }
             (Some(later), _)
                 if later.index > step.index
@@ -164,9 +232,15 @@ fn check_needs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, flo
                     && !flow.is_target(step)
                     && !flow.needs.on_one_cycle(later.index, step.index) =>
             {
-                let message = format!("after the first pass, Little Workflow runs {} before {}", id(), needed());
+                let message = format!(
+                    "after the first pass, Little Workflow runs {} before {}",
+                    id(),
+                    needed()
+                );
                 let help = "write the steps of a loop in the order in which they run";
-                diagnostics.report(&HOST_DIFFERS, &need.site, message).help([help]);
+                diagnostics
+                    .report(&HOST_DIFFERS, &need.site, message)
+                    .help([help]);
             }
             _ => {}
         }

@@ -56,16 +56,25 @@ impl<'d> StepChecker<'_, '_, 'd> {
     /// Checks every field that holds expressions, except for the `with` of a parallel step.
     pub fn check(&mut self) {
         let (step, item) = (&self.step.site, self.scope.item.as_ref());
-        for field in ["input", "cache"].into_iter().filter_map(|name| step.get(name)) {
+        for field in ["input", "cache"]
+            .into_iter()
+            .filter_map(|name| step.get(name))
+        {
             self.template_with_keys(&field);
         }
         match (self.step.kind, step.get("with")) {
             (Some(StepKind::Parallel), _) | (_, None) => {}
             (Some(StepKind::Decision), _) => {
                 // An author writes `when` before `to`, so an editor also helps in a case that is not complete.
-                self.step.cases.iter().flat_map(|case| &case.when).for_each(|when| self.show(when, item));
+                self.step
+                    .cases
+                    .iter()
+                    .flat_map(|case| &case.when)
+                    .for_each(|when| self.show(when, item));
                 for (when, _) in self.step.cases.iter().filter_map(Case::parts) {
-                    if let Some(program) = self.single(when, "when", &rules::INVALID_EXPRESSION, item) {
+                    if let Some(program) =
+                        self.single(when, "when", &rules::INVALID_EXPRESSION, item)
+                    {
                         lints::constant_condition(self.diagnostics, &program, when);
                     }
                 }
@@ -96,7 +105,11 @@ impl<'d> StepChecker<'_, '_, 'd> {
             Content::List(_) => site.items().for_each(|item| self.template_with_keys(&item)),
             Content::Map(_) => site.entries().for_each(|(key, value)| {
                 if let (Err(error), Some(key)) = (lwir::check_key(key), value.key) {
-                    let finding = self.diagnostics.report(&rules::FORBIDDEN_SEGMENT, &Site::top(key), error.message());
+                    let finding = self.diagnostics.report(
+                        &rules::FORBIDDEN_SEGMENT,
+                        &Site::top(key),
+                        error.message(),
+                    );
                     finding.filed_under(value.path());
                 }
                 self.template_with_keys(&value);
@@ -107,7 +120,13 @@ impl<'d> StepChecker<'_, '_, 'd> {
 
     /// Compiles a string that must be one `{{ }}` and nothing else. Faults without a code of their own are reported
     /// under the rule `malformed`.
-    pub fn single(&mut self, site: &Site<'d>, name: &str, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+    pub fn single(
+        &mut self,
+        site: &Site<'d>,
+        name: &str,
+        malformed: &Rule,
+        item: Option<&Type>,
+    ) -> Option<Program> {
         self.show(site, item);
         let text = site.as_str().unwrap_or_default();
         let is_one_hole = |text: &str| lwir::holes(text).next() == Some(0..text.len());
@@ -120,40 +139,70 @@ impl<'d> StepChecker<'_, '_, 'd> {
             1 if is_one_hole(text.trim()) => Some("remove the white space around the braces"),
             _ => Some("move the whole expression into one pair of `{{` and `}}`"),
         };
-        let message = format!("`{name}` must be a string that is one `{{{{ }}}}` expression and nothing else");
+        let message = format!(
+            "`{name}` must be a string that is one `{{{{ }}}}` expression and nothing else"
+        );
         self.diagnostics.report(malformed, site, message).help(help);
         None
     }
 
     fn show(&mut self, site: &Site<'d>, item: Option<&Type>) {
-        self.diagnostics.show(site, || expression_view(self.scope, self.flow, self.step, item));
+        self.diagnostics.show(site, || {
+            expression_view(self.scope, self.flow, self.step, item)
+        });
     }
 
     /// Compiles a string twice: without schemas for its errors, and then with those of the steps that it reads for its
     /// warnings.
-    fn compile(&mut self, site: &Site<'d>, malformed: &Rule, item: Option<&Type>) -> Option<Program> {
+    fn compile(
+        &mut self,
+        site: &Site<'d>,
+        malformed: &Rule,
+        item: Option<&Type>,
+    ) -> Option<Program> {
         let code_of = |error: &Error| {
-            let specific = rules::ALL.iter().find(|rule| Some(rule.code) == error.code());
-            specific.filter(|&rule| *rule != rules::INVALID_EXPRESSION).unwrap_or(malformed).code
+            let specific = rules::ALL
+                .iter()
+                .find(|rule| Some(rule.code) == error.code());
+            specific
+                .filter(|&rule| *rule != rules::INVALID_EXPRESSION)
+                .unwrap_or(malformed)
+                .code
         };
-        let engine = plain_engine(item.is_some()).clone().with_limits(self.diagnostics.profile.limits);
-        let plain = self.diagnostics.compile(&engine, Mode::Template, site, code_of)?;
+        let engine = plain_engine(item.is_some())
+            .clone()
+            .with_limits(self.diagnostics.profile.limits);
+        let plain = self
+            .diagnostics
+            .compile(&engine, Mode::Template, site, code_of)?;
         let (text, references) = (site.as_str()?, plain.references());
         divergences::check_string(self.diagnostics, self.step, site, &references);
 
-        let ids = references.iter().filter(|path| path.key(0) == Some("steps")).filter_map(|path| path.key(1));
+        let ids = references
+            .iter()
+            .filter(|path| path.key(0) == Some("steps"))
+            .filter_map(|path| path.key(1));
         let typed = engine_with_steps(self.scope, item, ids).template(text).ok();
         let is_new = |warning: &&Diagnostic| !plain.warnings().contains(warning);
         for warning in typed.iter().flat_map(Program::warnings).filter(is_new) {
             self.diagnostics.forward(warning.clone(), site);
         }
         if !self.step.is_duplicate {
-            let of_steps = references.into_iter().filter(|reference| reference.key(0) == Some("steps"));
-            let recasings = tree(&plain).calls().filter(|(name, _)| matches!(*name, "lower" | "upper"));
+            let of_steps = references
+                .into_iter()
+                .filter(|reference| reference.key(0) == Some("steps"));
+            let recasings = tree(&plain)
+                .calls()
+                .filter(|(name, _)| matches!(*name, "lower" | "upper"));
             let recased: HashSet<_> = recasings.flat_map(|(_, operands)| operands).collect();
             for reference in of_steps {
                 let is_recased = recased.contains(&reference.span());
-                self.reads.push(StepRead { reader: self.step, site: site.clone(), reference, is_recased });
+                self.reads.push(StepRead {
+                    reader: self.step,
+                    site: site.clone(),
+                    reference,
+                    is_recased,
+                });
             }
         }
         Some(typed.unwrap_or(plain))
@@ -173,7 +222,13 @@ pub(super) fn check_step_reads<'d>(
         let Some(source) = scope.visible(read.id()) else {
             let (message, (hint, help)) = scope.explain_unknown(diagnostics, read.id());
             diagnostics
-                .report_name_in(&rules::MISSING_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message, hint)
+                .report_name_in(
+                    &rules::MISSING_DEPENDENCY,
+                    &read.site,
+                    read.reference.spans[1].clone(),
+                    message,
+                    hint,
+                )
                 .help(help);
             continue;
         };
@@ -184,7 +239,10 @@ pub(super) fn check_step_reads<'d>(
             (false, _) => report_undeclared(diagnostics, read),
         }
     }
-    let pairs: Vec<_> = unlisted.iter().map(|(source, read)| (source.index, read.reader.index)).collect();
+    let pairs: Vec<_> = unlisted
+        .iter()
+        .map(|(source, read)| (source.index, read.reader.index))
+        .collect();
     for ((source, read), is_exempt) in unlisted.into_iter().zip(flow.graph.leads(&pairs)) {
         if is_exempt {
             divergences::check_unlisted_read(
@@ -203,27 +261,54 @@ pub(super) fn check_step_reads<'d>(
 fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>) {
     let (reader, source) = (quote(read.reader.id), quote(read.id()));
     let (message, help) = if read.reader.id == read.id() {
-        (format!("{reader} reads itself"), "only a step in a loop can, with `lastOutput` or `allVisits`".to_owned())
+        (
+            format!("{reader} reads itself"),
+            "only a step in a loop can, with `lastOutput` or `allVisits`".to_owned(),
+        )
     } else {
-        (format!("{reader} reads {source}, but does not need it"), format!("add {source} to the `needs` of {reader}"))
+        (
+            format!("{reader} reads {source}, but does not need it"),
+            format!("add {source} to the `needs` of {reader}"),
+        )
     };
     diagnostics
-        .report_in(&rules::UNDECLARED_DEPENDENCY, &read.site, read.reference.spans[1].clone(), message)
+        .report_in(
+            &rules::UNDECLARED_DEPENDENCY,
+            &read.site,
+            read.reference.spans[1].clone(),
+            message,
+        )
         .help([help]);
 }
 
 /// Checks that `source` has one output to read, and a schema for it if it needs one.
 fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, source: &Step<'d>) {
     if read.accessor() == Some("output") && source.may_repeat() {
-        let message = format!("{} may run more than once, so its `output` is ambiguous", quote(source.id));
-        let finding =
-            diagnostics.report_in(&rules::AMBIGUOUS_OUTPUT, &read.site, read.reference.spans[2].clone(), message);
+        let message = format!(
+            "{} may run more than once, so its `output` is ambiguous",
+            quote(source.id)
+        );
+        let finding = diagnostics.report_in(
+            &rules::AMBIGUOUS_OUTPUT,
+            &read.site,
+            read.reference.spans[2].clone(),
+            message,
+        );
         finding.help(["read `lastOutput` for the latest visit, or `allVisits` for all of them"]);
     }
     if source.output_mode() == Some("json") && source.output_schema().is_none() {
-        let message =
-            format!("{} reads {}, whose `json` output has no schema", quote(read.reader.id), quote(source.id));
-        let finding = report_under(diagnostics, &rules::MISSING_SCHEMA, &source.site, &["output", "schema"], message);
+        let message = format!(
+            "{} reads {}, whose `json` output has no schema",
+            quote(read.reader.id),
+            quote(source.id)
+        );
+        let finding = report_under(
+            diagnostics,
+            &rules::MISSING_SCHEMA,
+            &source.site,
+            &["output", "schema"],
+            message,
+        );
         finding.help(["add a `schema`; `true` accepts anything"]);
     }
 }
@@ -236,22 +321,35 @@ fn check_skipped_sources<'d>(
     mut reads: Vec<(&Step<'d>, &StepRead<'_, 'd>)>,
 ) {
     reads.retain(|(_, read)| !read.reference.is_caught && read.accessor() != Some("allVisits"));
-    let pairs: Vec<_> = reads.iter().map(|(source, read)| (source.index, read.reader.index)).collect();
+    let pairs: Vec<_> = reads
+        .iter()
+        .map(|(source, read)| (source.index, read.reader.index))
+        .collect();
     let has_run = flow.graph.precedes(&pairs, |step| &flow.deciders[step]);
     let (openers, exclusive) = (branch_openers(list, flow), exclusive_needs(list, flow));
     for ((source, read), has_run) in reads.into_iter().zip(has_run) {
-        let Some(opener) = openers[source.index] else { continue };
+        let Some(opener) = openers[source.index] else {
+            continue;
+        };
         let reader = quote(read.reader.id);
         let help = if !has_run {
             "give it a fallback with `coalesce`".to_owned()
-        } else if exclusive.get(&(read.reader.index, opener)).is_some_and(|&(_, are_several)| are_several) {
-            format!("{reader} waits for two steps of which only one runs; let a decision after each lead to it")
+        } else if exclusive
+            .get(&(read.reader.index, opener))
+            .is_some_and(|&(_, are_several)| are_several)
+        {
+            format!(
+                "{reader} waits for two steps of which only one runs; let a decision after each lead to it"
+            )
         } else {
             continue;
         };
         let (source, decision) = (quote(source.id), quote(list.steps[opener].id));
-        let message = format!("{source} may not have run, since the decision {decision} can go another way");
-        diagnostics.report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message).help([help]);
+        let message =
+            format!("{source} may not have run, since the decision {decision} can go another way");
+        diagnostics
+            .report_in(&MAYBE_SKIPPED, &read.site, read.reference.span(), message)
+            .help([help]);
     }
 }
 
@@ -260,11 +358,18 @@ fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>>
     let mut openers = vec![None; list.steps.len()];
     for component in &flow.graph.components {
         let members = || component.members.iter().copied();
-        let from_outside =
-            |step: usize| flow.deciders[step].iter().copied().find(|&by| !flow.graph.on_one_cycle(by, step));
-        let needs = members().flat_map(|step| &list.steps[step].needs).filter_map(|need| list.get(need.id));
-        let opener =
-            members().find_map(from_outside).or_else(|| needs.into_iter().find_map(|need| openers[need.index]));
+        let from_outside = |step: usize| {
+            flow.deciders[step]
+                .iter()
+                .copied()
+                .find(|&by| !flow.graph.on_one_cycle(by, step))
+        };
+        let needs = members()
+            .flat_map(|step| &list.steps[step].needs)
+            .filter_map(|need| list.get(need.id));
+        let opener = members()
+            .find_map(from_outside)
+            .or_else(|| needs.into_iter().find_map(|need| openers[need.index]));
         members().for_each(|step| openers[step] = opener);
     }
     openers
@@ -272,14 +377,19 @@ fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>>
 
 /// Finds the needs that exclude each other. Each key is a step and a decision that runs once. Its value is the first
 /// need of the step that only this decision chooses, and whether there is a second.
-fn exclusive_needs(list: &StepList<'_>, flow: &ControlFlow) -> HashMap<(usize, usize), (usize, bool)> {
+fn exclusive_needs(
+    list: &StepList<'_>,
+    flow: &ControlFlow,
+) -> HashMap<(usize, usize), (usize, bool)> {
     let mut exclusive = HashMap::new();
     for step in list.distinct() {
         for need in step.needs.iter().filter_map(|need| list.get(need.id)) {
             if let [decision] = flow.deciders[need.index][..]
                 && !flow.graph.on_one_cycle(decision, decision)
             {
-                let (first, are_several) = exclusive.entry((step.index, decision)).or_insert((need.index, false));
+                let (first, are_several) = exclusive
+                    .entry((step.index, decision))
+                    .or_insert((need.index, false));
                 *are_several |= *first != need.index;
             }
         }

@@ -36,8 +36,14 @@ impl Condensation {
         for members in kosaraju_scc(&graph).into_iter().rev() {
             let mut members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
             members.sort_unstable();
-            members.iter().for_each(|&member| component_of[member] = components.len());
-            components.push(Component { members, has_cycle: false, entered_from: Vec::new() });
+            members
+                .iter()
+                .for_each(|&member| component_of[member] = components.len());
+            components.push(Component {
+                members,
+                has_cycle: false,
+                entered_from: Vec::new(),
+            });
         }
         for &(from, to) in edges {
             let (from, to) = (component_of[from], component_of[to]);
@@ -47,15 +53,21 @@ impl Condensation {
                 components[to].entered_from.push(from);
             }
         }
-        Self { components, component_of }
+        Self {
+            components,
+            component_of,
+        }
     }
 
     pub fn cycles(&self) -> impl Iterator<Item = &Component> {
-        self.components.iter().filter(|component| component.has_cycle)
+        self.components
+            .iter()
+            .filter(|component| component.has_cycle)
     }
 
     pub fn on_one_cycle(&self, first: usize, second: usize) -> bool {
-        self.component_of[first] == self.component_of[second] && self.components[self.component_of[first]].has_cycle
+        self.component_of[first] == self.component_of[second]
+            && self.components[self.component_of[first]].has_cycle
     }
 
     /// Returns, for each pair, whether one or more edges lead from the first step to the second.
@@ -65,31 +77,52 @@ impl Condensation {
 
     /// Works as [`leads`](Self::leads) does, except for a step outside any cycle that has `alternatives`. A run enters
     /// that step from just one of them, so only what precedes them all precedes it.
-    pub fn precedes<'a>(&self, pairs: &[StepPair], alternatives: impl Fn(usize) -> &'a [usize]) -> Vec<bool> {
-        let mut answers: Vec<_> = pairs.iter().map(|&(from, to)| self.on_one_cycle(from, to)).collect();
-        let ends =
-            pairs.iter().enumerate().map(|(at, &(from, to))| (self.component_of[from], self.component_of[to], at));
+    pub fn precedes<'a>(
+        &self,
+        pairs: &[StepPair],
+        alternatives: impl Fn(usize) -> &'a [usize],
+    ) -> Vec<bool> {
+        let mut answers: Vec<_> = pairs
+            .iter()
+            .map(|&(from, to)| self.on_one_cycle(from, to))
+            .collect();
+        let ends = pairs
+            .iter()
+            .enumerate()
+            .map(|(at, &(from, to))| (self.component_of[from], self.component_of[to], at));
         let mut open: Vec<_> = ends.filter(|(source, goal, _)| source < goal).collect();
         open.sort_unstable();
         let by_source: Vec<_> = open.chunk_by(|a, b| a.0 == b.0).collect();
         for batch in by_source.chunks(u64::BITS as usize) {
-            let questions =
-                || batch.iter().enumerate().flat_map(|(bit, group)| group.iter().map(move |q| (1 << bit, q)));
+            let questions = || {
+                batch
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(bit, group)| group.iter().map(move |q| (1 << bit, q)))
+            };
             let first = batch[0][0].0;
-            let last = questions().map(|(_, &(_, goal, _))| goal).max().unwrap_or(first);
+            let last = questions()
+                .map(|(_, &(_, goal, _))| goal)
+                .max()
+                .unwrap_or(first);
             // Bit `n` of a component's mask says that the `n`th source of this batch precedes it.
             let mut masks = vec![0_u64; last + 1 - first];
             questions().for_each(|(bit, &(source, ..))| masks[source - first] |= bit);
             for (at, component) in self.components[first..=last].iter().enumerate() {
-                let mask = |component: usize| component.checked_sub(first).map_or(0, |at| masks[at]);
+                let mask =
+                    |component: usize| component.checked_sub(first).map_or(0, |at| masks[at]);
                 masks[at] |= match alternatives(component.members[0]) {
-                    entries @ [_, ..] if !component.has_cycle => {
-                        entries.iter().fold(u64::MAX, |all, &step| all & mask(self.component_of[step]))
-                    }
-                    _ => component.entered_from.iter().fold(0, |any, &before| any | mask(before)),
+                    entries @ [_, ..] if !component.has_cycle => entries
+                        .iter()
+                        .fold(u64::MAX, |all, &step| all & mask(self.component_of[step])),
+                    _ => component
+                        .entered_from
+                        .iter()
+                        .fold(0, |any, &before| any | mask(before)),
                 };
             }
-            questions().for_each(|(bit, &(_, goal, at))| answers[at] = masks[goal - first] & bit != 0);
+            questions()
+                .for_each(|(bit, &(_, goal, at))| answers[at] = masks[goal - first] & bit != 0);
         }
         answers
     }

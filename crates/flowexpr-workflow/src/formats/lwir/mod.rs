@@ -37,7 +37,10 @@ impl WorkflowFormat for LwirFormat {
             unreadable: rules::SCHEMA_INVALID.code,
             spell,
             reports_line_of_key: false,
-            json_encoder: Some(JsonEncoder { function: "json", example: "{{ json(value) }}" }),
+            json_encoder: Some(JsonEncoder {
+                function: "json",
+                example: "{{ json(value) }}",
+            }),
         }
     }
 
@@ -54,7 +57,8 @@ impl WorkflowFormat for LwirFormat {
     }
 
     fn recognises(&self, top: &Node) -> bool {
-        let version = slips::entry_like(&Site::top(top), "apiVersion").and_then(|(_, version)| version.as_str());
+        let version = slips::entry_like(&Site::top(top), "apiVersion")
+            .and_then(|(_, version)| version.as_str());
         version.is_some_and(|version| version.starts_with("littleworkflow.dev/"))
     }
 
@@ -71,13 +75,20 @@ impl WorkflowFormat for LwirFormat {
         let steps: HashSet<_> = outline.steps.iter().map(|step| step.id.as_str()).collect();
         Box::new(move |task| {
             let step_of = |visit: &str| {
-                let numbered = visit.strip_suffix(']').and_then(|visit| visit.rsplit_once(".visit["));
-                let step =
-                    numbered.filter(|(_, number)| number.parse::<usize>().is_ok()).map_or(visit, |(step, _)| step);
+                let numbered = visit
+                    .strip_suffix(']')
+                    .and_then(|visit| visit.rsplit_once(".visit["));
+                let step = numbered
+                    .filter(|(_, number)| number.parse::<usize>().is_ok())
+                    .map_or(visit, |(step, _)| step);
                 steps.get(step).map(|&step| step.to_owned())
             };
             // Each piece but the last ends in the key of an item, and the number of a visit may stand before that.
-            let is_branch = |branch: &str| branch.rsplit_once('[').is_some_and(|(visit, _)| step_of(visit).is_some());
+            let is_branch = |branch: &str| {
+                branch
+                    .rsplit_once('[')
+                    .is_some_and(|(visit, _)| step_of(visit).is_some())
+            };
             let mut pieces = task.rsplit("].");
             let step = pieces.next().and_then(step_of);
             step.filter(|_| pieces.all(is_branch)).ok_or(None)
@@ -91,10 +102,16 @@ impl WorkflowFormat for LwirFormat {
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
         let steps = check_document(diagnostics, top)?;
-        diagnostics.admits_run().then(|| run::plan(planner, top, &steps))
+        diagnostics
+            .admits_run()
+            .then(|| run::plan(planner, top, &steps))
     }
 }
 
 fn spell(path: &KeyPath) -> String {
-    if path.0.is_empty() { "$".to_owned() } else { format!("$.{}", spell_unquoted(path)) }
+    if path.0.is_empty() {
+        "$".to_owned()
+    } else {
+        format!("$.{}", spell_unquoted(path))
+    }
 }

@@ -38,7 +38,9 @@ pub(super) fn input_schema<'d>(top: &Site<'d>) -> Option<&'d Node> {
 
 /// Returns the part of `id` that an id may not hold, if it has one.
 pub(super) fn forbidden_part(id: &str) -> Option<&'static str> {
-    [".", "[", "]", "@attempt_"].into_iter().find(|part| id.contains(part))
+    [".", "[", "]", "@attempt_"]
+        .into_iter()
+        .find(|part| id.contains(part))
 }
 
 /// Returns the value at `site` if it is a number.
@@ -59,7 +61,9 @@ pub(super) struct StepList<'d> {
 impl<'d> StepList<'d> {
     /// Reads the `steps` of `owner`, which is the document or a parallel step, if they are an array.
     pub fn read(owner: &Site<'d>) -> Option<Self> {
-        let site = owner.get("steps").filter(|steps| steps.node.as_list().is_some())?;
+        let site = owner
+            .get("steps")
+            .filter(|steps| steps.node.as_list().is_some())?;
         let (mut steps, mut invalid, mut by_id) = (Vec::new(), Vec::new(), HashMap::new());
         for item in site.items() {
             let mut step = Step::read(item, steps.len());
@@ -70,7 +74,12 @@ impl<'d> StepList<'d> {
                 steps.push(step);
             }
         }
-        Some(Self { site, steps, invalid, by_id })
+        Some(Self {
+            site,
+            steps,
+            invalid,
+            by_id,
+        })
     }
 
     /// Returns the first step with this id.
@@ -91,10 +100,13 @@ impl<'d> StepList<'d> {
     /// A step with an invalid id counts too, as long as that id is a string.
     pub fn terminals(&self) -> Vec<&Step<'d>> {
         let all = || self.steps.iter().chain(&self.invalid);
-        let linked: HashSet<_> = all().flat_map(|step| step.need_ids.iter().copied().chain(step.targets())).collect();
+        let linked: HashSet<_> = all()
+            .flat_map(|step| step.need_ids.iter().copied().chain(step.targets()))
+            .collect();
         let has_id = |step: &Step<'_>| step.site.str_at("id").is_some();
-        let mut terminals: Vec<_> =
-            all().filter(|step| has_id(step) && !step.is_decision() && !linked.contains(step.id)).collect();
+        let mut terminals: Vec<_> = all()
+            .filter(|step| has_id(step) && !step.is_decision() && !linked.contains(step.id))
+            .collect();
         terminals.sort_by_key(|step| step.site.node.span().start);
         terminals
     }
@@ -126,10 +138,21 @@ pub(super) struct Step<'d> {
 impl<'d> Step<'d> {
     fn read(site: Site<'d>, index: usize) -> Self {
         let text = |key| site.str_at(key).unwrap_or_default();
-        let kind = KINDS.iter().find(|(name, _)| *name == text("uses")).map(|&(_, kind)| kind);
+        let kind = KINDS
+            .iter()
+            .find(|(name, _)| *name == text("uses"))
+            .map(|&(_, kind)| kind);
         let needs: Vec<_> = site.items_at("needs").filter_map(StepRef::at).collect();
-        let of_decision = |key| site.get("with")?.get(key).filter(|_| kind == Some(StepKind::Decision));
-        let body = if kind == Some(StepKind::Parallel) { StepList::read(&site) } else { None };
+        let of_decision = |key| {
+            site.get("with")?
+                .get(key)
+                .filter(|_| kind == Some(StepKind::Decision))
+        };
+        let body = if kind == Some(StepKind::Parallel) {
+            StepList::read(&site)
+        } else {
+            None
+        };
         Self {
             id: text("id"),
             index,
@@ -137,8 +160,15 @@ impl<'d> Step<'d> {
             kind,
             need_ids: needs.iter().map(|need| need.id).collect(),
             needs,
-            max_visits: site.get("maxVisits").and_then(|visits| number_at(&visits)).unwrap_or(1.0),
-            cases: of_decision("cases").iter().flat_map(Site::items).map(Case::read).collect(),
+            max_visits: site
+                .get("maxVisits")
+                .and_then(|visits| number_at(&visits))
+                .unwrap_or(1.0),
+            cases: of_decision("cases")
+                .iter()
+                .flat_map(Site::items)
+                .map(Case::read)
+                .collect(),
             default: of_decision("default").and_then(StepRef::at),
             body: body.filter(|body| body.site.items().next().is_some()),
             entry_type: OnceCell::new(),
@@ -171,7 +201,11 @@ impl<'d> Step<'d> {
 
     /// Returns the ids of the steps that a decision may choose.
     pub fn targets(&self) -> impl Iterator<Item = &'d str> {
-        let targets = self.cases.iter().flat_map(|case| &case.to).chain(&self.default);
+        let targets = self
+            .cases
+            .iter()
+            .flat_map(|case| &case.to)
+            .chain(&self.default);
         targets.map(|target| target.id).filter(|&id| id != END)
     }
 
@@ -197,12 +231,19 @@ pub(super) struct Case<'d> {
 
 impl<'d> Case<'d> {
     fn read(site: Site<'d>) -> Self {
-        Self { when: site.get("when"), to: site.get("to").and_then(StepRef::at), site }
+        Self {
+            when: site.get("when"),
+            to: site.get("to").and_then(StepRef::at),
+            site,
+        }
     }
 
     /// Returns its `when` and its `to` if both are well formed.
     pub fn parts(&self) -> Option<(&Site<'d>, &StepRef<'d>)> {
-        self.when.as_ref().filter(|when| when.as_str().is_some()).zip(self.to.as_ref())
+        self.when
+            .as_ref()
+            .filter(|when| when.as_str().is_some())
+            .zip(self.to.as_ref())
     }
 }
 
@@ -214,6 +255,8 @@ pub(super) struct StepRef<'d> {
 
 impl<'d> StepRef<'d> {
     fn at(site: Site<'d>) -> Option<Self> {
-        site.as_str().filter(|id| !id.is_empty()).map(|id| Self { id, site })
+        site.as_str()
+            .filter(|id| !id.is_empty())
+            .map(|id| Self { id, site })
     }
 }

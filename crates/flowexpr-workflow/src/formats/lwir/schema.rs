@@ -10,13 +10,19 @@ use flowexpr::{Data, KeyPath, Segment, ToValue, lwir};
 
 use crate::document::tree::entries;
 
-const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const TYPES: [&str; 7] = [
+    "object", "array", "string", "number", "integer", "boolean", "null",
+];
 #[rustfmt::skip]
 const KEYWORDS: [&str; 19] = [
     "type", "const", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "items", "properties",
     "required", "additionalProperties", "propertyNames", "anyOf", "oneOf", "title", "description", "examples",
 ];
-const RANGES: [(&str, &str); 3] = [("minimum", "maximum"), ("minLength", "maxLength"), ("minItems", "maxItems")];
+const RANGES: [(&str, &str); 3] = [
+    ("minimum", "maximum"),
+    ("minLength", "maxLength"),
+    ("minItems", "maxItems"),
+];
 
 /// What is wrong with a schema or a value, and where in it.
 pub(super) struct Violation {
@@ -26,7 +32,10 @@ pub(super) struct Violation {
 
 impl Violation {
     fn new(problem: impl Into<String>) -> Self {
-        Self { path: KeyPath::default(), problem: problem.into() }
+        Self {
+            path: KeyPath::default(),
+            problem: problem.into(),
+        }
     }
 
     fn under(mut self, segment: Segment) -> Self {
@@ -36,14 +45,21 @@ impl Violation {
 
     /// The problem with its place, for a message about `subject`.
     pub fn describe(&self, subject: &str) -> String {
-        let place =
-            if self.path.0.is_empty() { String::new() } else { format!(" at {}", quote(&self.path.to_string())) };
+        let place = if self.path.0.is_empty() {
+            String::new()
+        } else {
+            format!(" at {}", quote(&self.path.to_string()))
+        };
         format!("{subject}{place} {}", self.problem)
     }
 }
 
 fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(Violation::new(problem())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Violation::new(problem()))
+    }
 }
 
 fn key(name: &str) -> Segment {
@@ -51,7 +67,11 @@ fn key(name: &str) -> Segment {
 }
 
 fn items(data: &Data) -> Option<&[Data]> {
-    if let Data::List(items) = data { Some(items) } else { None }
+    if let Data::List(items) = data {
+        Some(items)
+    } else {
+        None
+    }
 }
 
 fn number(data: &Data) -> Option<f64> {
@@ -60,28 +80,43 @@ fn number(data: &Data) -> Option<f64> {
 
 /// Returns the names in the `type` of `schema`.
 fn type_names(schema: &Data) -> impl Iterator<Item = &str> {
-    let names = schema.get("type").map_or(&[][..], |ty| items(ty).unwrap_or(std::slice::from_ref(ty)));
+    let names = schema
+        .get("type")
+        .map_or(&[][..], |ty| items(ty).unwrap_or(std::slice::from_ref(ty)));
     names.iter().filter_map(Data::as_str)
 }
 
 /// Returns the type of a schema that names exactly one.
 pub(super) fn known_type(schema: &Data) -> Option<&str> {
-    type_names(schema).next().filter(|_| type_names(schema).count() == 1)
+    type_names(schema)
+        .next()
+        .filter(|_| type_names(schema).count() == 1)
 }
 
 fn branches(schema: &Data) -> impl Iterator<Item = &Data> {
-    ["anyOf", "oneOf"].into_iter().filter_map(|keyword| items(schema.get(keyword)?)).flatten()
+    ["anyOf", "oneOf"]
+        .into_iter()
+        .filter_map(|keyword| items(schema.get(keyword)?))
+        .flatten()
 }
 
 /// Returns the first fault of `schema`.
 pub(super) fn validate(schema: &Data) -> Result<(), Violation> {
-    require(matches!(schema, Data::Bool(_) | Data::Map(_)), || "must be an object, `true` or `false`".into())?;
+    require(matches!(schema, Data::Bool(_) | Data::Map(_)), || {
+        "must be an object, `true` or `false`".into()
+    })?;
     for (keyword, value) in entries(schema) {
-        validate_keyword(schema, keyword, value).map_err(|violation| violation.under(key(keyword)))?;
+        validate_keyword(schema, keyword, value)
+            .map_err(|violation| violation.under(key(keyword)))?;
     }
     for (least, most) in RANGES {
-        let bounds = schema.get(least).and_then(number).zip(schema.get(most).and_then(number));
-        require(bounds.is_none_or(|(low, high)| low <= high), || format!("has a `{least}` above its `{most}`"))?;
+        let bounds = schema
+            .get(least)
+            .and_then(number)
+            .zip(schema.get(most).and_then(number));
+        require(bounds.is_none_or(|(low, high)| low <= high), || {
+            format!("has a `{least}` above its `{most}`")
+        })?;
     }
     Ok(())
 }
@@ -96,13 +131,19 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
             &format!("one of {}", suggest::listing(TYPES)),
         ),
         "type" => {
-            let are_scalar =
-                distinct_strings(value).is_some_and(|names| names.iter().all(|name| TYPES[2..].contains(name)));
-            must_be(is_filled && are_scalar, "one type, or a list of different types other than `object` and `array`")
+            let are_scalar = distinct_strings(value)
+                .is_some_and(|names| names.iter().all(|name| TYPES[2..].contains(name)));
+            must_be(
+                is_filled && are_scalar,
+                "one type, or a list of different types other than `object` and `array`",
+            )
         }
         "enum" => {
-            let texts: HashSet<_> =
-                items(value).unwrap_or_default().iter().map(|member| lwir::hash(member).ok()).collect();
+            let texts: HashSet<_> = items(value)
+                .unwrap_or_default()
+                .iter()
+                .map(|member| lwir::hash(member).ok())
+                .collect();
             must_be(
                 is_filled && Some(texts.len()) == items(value).map(<[_]>::len),
                 "an array of different values, and not empty",
@@ -116,19 +157,26 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
         "items" | "additionalProperties" => validate(value),
         "properties" => {
             must_be(matches!(value, Data::Map(_)), "an object of schemas")?;
-            entries(value).try_for_each(|(name, inner)| validate(inner).map_err(|violation| violation.under(key(name))))
+            entries(value).try_for_each(|(name, inner)| {
+                validate(inner).map_err(|violation| violation.under(key(name)))
+            })
         }
         "required" => {
-            let names =
-                distinct_strings(value).ok_or_else(|| Violation::new("must be an array of different strings"))?;
+            let names = distinct_strings(value)
+                .ok_or_else(|| Violation::new("must be an array of different strings"))?;
             match schema.get("properties") {
-                Some(properties) => {
-                    must_be(names.iter().all(|name| properties.get(name).is_some()), "keys of `properties`")
-                }
-                None => require(schema.get("propertyNames").is_some(), || "needs `properties` beside it".into()),
+                Some(properties) => must_be(
+                    names.iter().all(|name| properties.get(name).is_some()),
+                    "keys of `properties`",
+                ),
+                None => require(schema.get("propertyNames").is_some(), || {
+                    "needs `properties` beside it".into()
+                }),
             }
         }
-        "propertyNames" => validate(value).and_then(|()| must_be(names_only_strings(value), "a schema of strings")),
+        "propertyNames" => {
+            validate(value).and_then(|()| must_be(names_only_strings(value), "a schema of strings"))
+        }
         "anyOf" | "oneOf" => {
             must_be(is_filled, "an array of schemas, and not empty")?;
             let branches = items(value).unwrap_or_default();
@@ -136,7 +184,8 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
                 validate(branch).map_err(|violation| violation.under(Segment::Index(index)))?;
             }
             let first_tag = tag(&branches[0]);
-            let share_tag = first_tag.is_some() && branches.iter().all(|branch| tag(branch) == first_tag);
+            let share_tag =
+                first_tag.is_some() && branches.iter().all(|branch| tag(branch) == first_tag);
             must_be(
                 share_tag || branches.iter().all(is_scalar_branch),
                 "branches of one scalar `type` each, or objects that one required property with `const` or `enum` tells apart",
@@ -145,8 +194,12 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
         "title" | "description" => must_be(value.as_str().is_some(), "a string"),
         "examples" => must_be(items(value).is_some(), "an array"),
         _ => {
-            let hint = Hint::nearest(keyword, KEYWORDS).map(|hint| format!("; {}", hint.text)).unwrap_or_default();
-            Err(Violation::new(format!("has a keyword that LWIR does not support{hint}")))
+            let hint = Hint::nearest(keyword, KEYWORDS)
+                .map(|hint| format!("; {}", hint.text))
+                .unwrap_or_default();
+            Err(Violation::new(format!(
+                "has a keyword that LWIR does not support{hint}"
+            )))
         }
     }
 }
@@ -168,15 +221,23 @@ fn is_scalar_branch(branch: &Data) -> bool {
 /// Returns the property that tells an object's branch from the others: the first that is required and has a fixed value.
 fn tag(branch: &Data) -> Option<&str> {
     let required = distinct_strings(branch.get("required")?)?;
-    let properties =
-        entries(branch.get("properties")?).filter(|_| branch.get("type").and_then(Data::as_str) == Some("object"));
-    let candidates = properties
-        .filter(|(name, inner)| required.contains(name) && inner.get("const").or(inner.get("enum")).is_some());
+    let properties = entries(branch.get("properties")?)
+        .filter(|_| branch.get("type").and_then(Data::as_str) == Some("object"));
+    let candidates = properties.filter(|(name, inner)| {
+        required.contains(name) && inner.get("const").or(inner.get("enum")).is_some()
+    });
     // JavaScript lists the keys that are array indexes first, and the document is stored with the rest sorted.
-    let index = |name: &str| name.parse::<u32>().ok().filter(|index| *index < u32::MAX && index.to_string() == name);
-    candidates
-        .map(|(name, _)| name)
-        .min_by_key(|name| (index(name).unwrap_or(u32::MAX), Vec::from_iter(name.encode_utf16())))
+    let index = |name: &str| {
+        name.parse::<u32>()
+            .ok()
+            .filter(|index| *index < u32::MAX && index.to_string() == name)
+    };
+    candidates.map(|(name, _)| name).min_by_key(|name| {
+        (
+            index(name).unwrap_or(u32::MAX),
+            Vec::from_iter(name.encode_utf16()),
+        )
+    })
 }
 
 /// Tests values against valid schemas, and counts the work.
@@ -187,8 +248,11 @@ pub(super) struct Tester {
 
 impl Tester {
     pub fn test(&mut self, schema: &Data, value: &Data) -> Result<(), Violation> {
-        require(self.pay(1) && !matches!(schema, Data::Bool(false)), || "is not allowed".into())?;
-        entries(schema).try_for_each(|(keyword, demand)| self.test_keyword(schema, keyword, demand, value))
+        require(self.pay(1) && !matches!(schema, Data::Bool(false)), || {
+            "is not allowed".into()
+        })?;
+        entries(schema)
+            .try_for_each(|(keyword, demand)| self.test_keyword(schema, keyword, demand, value))
     }
 
     fn pay(&mut self, fuel: usize) -> bool {
@@ -196,53 +260,94 @@ impl Tester {
         self.fuel > 0
     }
 
-    fn test_keyword(&mut self, schema: &Data, keyword: &str, demand: &Data, value: &Data) -> Result<(), Violation> {
+    fn test_keyword(
+        &mut self,
+        schema: &Data,
+        keyword: &str,
+        demand: &Data,
+        value: &Data,
+    ) -> Result<(), Violation> {
         let breaks = |holds: bool| require(holds, || format!("breaks the schema's `{keyword}`"));
         let bound = |measure: Option<f64>| {
             let is_within = |(measure, bound): (f64, f64)| {
-                if keyword.starts_with("min") { measure >= bound } else { measure <= bound }
+                if keyword.starts_with("min") {
+                    measure >= bound
+                } else {
+                    measure <= bound
+                }
             };
             require(measure.zip(number(demand)).is_none_or(is_within), || {
                 format!("breaks the schema's `{keyword}` of {demand}")
             })
         };
-        let mut member =
-            |inner: &Data, name: &str, member: &Data| self.test(inner, member).map_err(|it| it.under(key(name)));
+        let mut member = |inner: &Data, name: &str, member: &Data| {
+            self.test(inner, member).map_err(|it| it.under(key(name)))
+        };
         match keyword {
-            "type" => {
-                require(type_names(schema).any(|name| has_type(value, name)), || format!("is not of the type {demand}"))
-            }
-            "const" => breaks(self.equals(demand, value)),
-            "enum" => breaks(items(demand).unwrap_or_default().iter().any(|member| self.equals(member, value))),
-            "minimum" | "maximum" => bound(number(value)),
-            "minLength" | "maxLength" => {
-                bound(value.as_str().filter(|text| self.pay(text.len() / 64)).map(|text| text.chars().count() as f64))
-            }
-            "minItems" | "maxItems" => bound(items(value).map(|items| items.len() as f64)),
-            "items" => items(value).unwrap_or_default().iter().zip(0..).try_for_each(|(item, index)| {
-                self.test(demand, item).map_err(|violation| violation.under(Segment::Index(index)))
+            "type" => require(type_names(schema).any(|name| has_type(value, name)), || {
+                format!("is not of the type {demand}")
             }),
+            "const" => breaks(self.equals(demand, value)),
+            "enum" => breaks(
+                items(demand)
+                    .unwrap_or_default()
+                    .iter()
+                    .any(|member| self.equals(member, value)),
+            ),
+            "minimum" | "maximum" => bound(number(value)),
+            "minLength" | "maxLength" => bound(
+                value
+                    .as_str()
+                    .filter(|text| self.pay(text.len() / 64))
+                    .map(|text| text.chars().count() as f64),
+            ),
+            "minItems" | "maxItems" => bound(items(value).map(|items| items.len() as f64)),
+            "items" => items(value)
+                .unwrap_or_default()
+                .iter()
+                .zip(0..)
+                .try_for_each(|(item, index)| {
+                    self.test(demand, item)
+                        .map_err(|violation| violation.under(Segment::Index(index)))
+                }),
             "properties" => {
-                let listed = entries(demand).filter_map(|(name, inner)| Some((inner, name, value.get(name)?)));
-                listed.into_iter().try_for_each(|(inner, name, value)| member(inner, name, value))?;
+                let listed = entries(demand)
+                    .filter_map(|(name, inner)| Some((inner, name, value.get(name)?)));
+                listed
+                    .into_iter()
+                    .try_for_each(|(inner, name, value)| member(inner, name, value))?;
                 breaks(self.pay(entries(demand).count()))
             }
             "required" if matches!(value, Data::Map(_)) => {
-                let mut names = items(demand).unwrap_or_default().iter().filter_map(Data::as_str);
+                let mut names = items(demand)
+                    .unwrap_or_default()
+                    .iter()
+                    .filter_map(Data::as_str);
                 names.try_for_each(|name| {
-                    require(self.pay(1) && value.get(name).is_some(), || format!("lacks {}", quote(name)))
+                    require(self.pay(1) && value.get(name).is_some(), || {
+                        format!("lacks {}", quote(name))
+                    })
                 })
             }
             "additionalProperties" => {
-                let is_named = |name| schema.get("properties").and_then(|properties| properties.get(name)).is_some();
+                let is_named = |name| {
+                    schema
+                        .get("properties")
+                        .and_then(|properties| properties.get(name))
+                        .is_some()
+                };
                 entries(value)
                     .filter(|(name, _)| !is_named(name))
                     .try_for_each(|(name, value)| member(demand, name, value))
             }
-            "propertyNames" => entries(value).try_for_each(|(name, _)| member(demand, name, &name.into())),
+            "propertyNames" => {
+                entries(value).try_for_each(|(name, _)| member(demand, name, &name.into()))
+            }
             "anyOf" | "oneOf" => {
-                let passing =
-                    items(demand).unwrap_or_default().iter().filter(|branch| self.test(branch, value).is_ok());
+                let passing = items(demand)
+                    .unwrap_or_default()
+                    .iter()
+                    .filter(|branch| self.test(branch, value).is_ok());
                 breaks(passing.take(if keyword == "oneOf" { 2 } else { 1 }).count() == 1)
             }
             _ => Ok(()),
@@ -255,13 +360,23 @@ impl Tester {
             && match (constant, value) {
                 (Data::List(left), Data::List(right)) => {
                     left.len() == right.len()
-                        && left.iter().zip(right.iter()).all(|(left, right)| self.equals(left, right))
+                        && left
+                            .iter()
+                            .zip(right.iter())
+                            .all(|(left, right)| self.equals(left, right))
                 }
                 (Data::Map(left), Data::Map(right)) => {
                     left.len() == right.len()
-                        && left.iter().all(|(name, left)| right.get(name).is_some_and(|right| self.equals(left, right)))
+                        && left.iter().all(|(name, left)| {
+                            right
+                                .get(name)
+                                .is_some_and(|right| self.equals(left, right))
+                        })
                 }
-                _ => number(constant).map_or_else(|| constant == value, |constant| number(value) == Some(constant)),
+                _ => number(constant).map_or_else(
+                    || constant == value,
+                    |constant| number(value) == Some(constant),
+                ),
             }
     }
 }
@@ -272,7 +387,10 @@ fn has_type(value: &Data, name: &str) -> bool {
         ("integer", _) => number(value).is_some_and(|number| number.fract() == 0.0),
         // A time of the host's reaches LWIR as its text.
         ("string", Data::Str(_) | Data::Timestamp(_) | Data::Duration(_)) => true,
-        ("object", Data::Map(_)) | ("array", Data::List(_)) | ("boolean", Data::Bool(_)) | ("null", Data::Null) => true,
+        ("object", Data::Map(_))
+        | ("array", Data::List(_))
+        | ("boolean", Data::Bool(_))
+        | ("null", Data::Null) => true,
         _ => false,
     }
 }

@@ -29,7 +29,14 @@ pub(super) struct Scope<'s, 'd> {
 impl<'s, 'd> Scope<'s, 'd> {
     pub fn of_document(list: &'s StepList<'d>, top: &Site<'d>, schema_reader: Engine) -> Self {
         let input = schema_type(&schema_reader, input_schema(top));
-        Self { list, item: None, input, schema_reader, parent: None, outer_steps: IndexMap::new() }
+        Self {
+            list,
+            item: None,
+            input,
+            schema_reader,
+            parent: None,
+            outer_steps: IndexMap::new(),
+        }
     }
 
     /// Returns the scope of `body`, which belongs to the step `parallel` of this list.
@@ -40,7 +47,11 @@ impl<'s, 'd> Scope<'s, 'd> {
             input: self.input.clone(),
             schema_reader: self.schema_reader.clone(),
             parent: Some(self.list),
-            outer_steps: parallel.needs.iter().filter_map(|need| Some((need.id, self.visible(need.id)?))).collect(),
+            outer_steps: parallel
+                .needs
+                .iter()
+                .filter_map(|need| Some((need.id, self.visible(need.id)?)))
+                .collect(),
         }
     }
 
@@ -50,22 +61,39 @@ impl<'s, 'd> Scope<'s, 'd> {
 
     /// Returns the step with this id, from this list or from those that its parallel step needs.
     pub fn visible(&self, id: &str) -> Option<&'s Step<'d>> {
-        self.list.get(id).or_else(|| self.outer_steps.get(id).copied())
+        self.list
+            .get(id)
+            .or_else(|| self.outer_steps.get(id).copied())
     }
 
     /// Returns every visible step, with those of this list first.
     pub fn steps(&self) -> impl Iterator<Item = &'s Step<'d>> {
-        self.list.distinct().chain(self.outer_steps.values().copied())
+        self.list
+            .distinct()
+            .chain(self.outer_steps.values().copied())
     }
 
     /// Returns the message and the help for an id that is not visible.
-    pub fn explain_unknown(&self, diagnostics: &Diagnostics<'_>, id: &str) -> (String, (Option<Hint>, Option<String>)) {
+    pub fn explain_unknown(
+        &self,
+        diagnostics: &Diagnostics<'_>,
+        id: &str,
+    ) -> (String, (Option<Hint>, Option<String>)) {
         if self.parent.is_some_and(|parent| parent.get(id).is_some()) {
-            let help = format!("add {} to the `needs` of the parallel step, and of this one", quote(id));
-            return (format!("the step {} is outside this body", quote(id)), (None, Some(help)));
+            let help = format!(
+                "add {} to the `needs` of the parallel step, and of this one",
+                quote(id)
+            );
+            return (
+                format!("the step {} is outside this body", quote(id)),
+                (None, Some(help)),
+            );
         }
         let names = || self.steps().map(|step| step.id);
-        (format!("there is no step {} in this list", quote(id)), name_hints(diagnostics, id, "defined steps", names))
+        (
+            format!("there is no step {} in this list", quote(id)),
+            name_hints(diagnostics, id, "defined steps", names),
+        )
     }
 }
 
@@ -79,18 +107,26 @@ pub(super) fn name_hints<'n, I: Iterator<Item = &'n str>>(
     if diagnostics.is_full() {
         return (None, None);
     }
-    let listing = names().next().map(|_| format!("the {plural} are {}", suggest::listing(names())));
+    let listing = names()
+        .next()
+        .map(|_| format!("the {plural} are {}", suggest::listing(names())));
     (Hint::nearest(unknown, names()), listing)
 }
 
 /// Returns the type that a schema describes. A schema that is absent or cannot be read allows anything.
 fn schema_type(reader: &Engine, schema: Option<&Node>) -> Type {
-    let Some(schema) = schema.filter(|schema| schema.as_map().is_some()).map(without_formats) else {
+    let Some(schema) = schema
+        .filter(|schema| schema.as_map().is_some())
+        .map(without_formats)
+    else {
         return Type::json();
     };
     // LWIR validates with a library of its own, so a keyword that the engine cannot check is no fault.
     let migrated = |_| reader.read_type(&reader.migrate_type(&schema));
-    reader.read_type(&schema).or_else(migrated).unwrap_or_else(|_| Type::json())
+    reader
+        .read_type(&schema)
+        .or_else(migrated)
+        .unwrap_or_else(|_| Type::json())
 }
 
 /// Removes each `format: date-time`. The engine would read such a value as a timestamp, but in LWIR it stays a string.
@@ -99,7 +135,8 @@ fn without_formats(schema: &Node) -> Data {
         Content::List(items) => Data::list(items.iter().map(without_formats)),
         Content::Map(map) => {
             let entries = map.iter().map(|(key, entry)| (key, entry.value()));
-            let kept = entries.filter(|(key, value)| (*key, value.as_str()) != ("format", Some("date-time")));
+            let kept = entries
+                .filter(|(key, value)| (*key, value.as_str()) != ("format", Some("date-time")));
             Data::map(kept.map(|(key, value)| (key, without_formats(value))))
         }
         _ => schema.as_scalar().cloned().unwrap_or(Data::Null),
@@ -107,14 +144,20 @@ fn without_formats(schema: &Node) -> Data {
 }
 
 fn engine_with_roots(input: Type, steps: Type, item: Option<Type>) -> Engine {
-    let roots = [("input", input), ("steps", steps), ("step", Type::json()), ("workflow", Type::json())];
+    let roots = [
+        ("input", input),
+        ("steps", steps),
+        ("step", Type::json()),
+        ("workflow", Type::json()),
+    ];
     Engine::new(Dialect::Lwir).with_types(roots.into_iter().chain(item.map(|item| ("item", item))))
 }
 
 /// Returns an engine that knows the names of the roots, but not their types.
 pub(super) fn plain_engine(has_item: bool) -> &'static Engine {
-    static ENGINES: LazyLock<[Engine; 2]> =
-        LazyLock::new(|| [None, Some(Type::json())].map(|item| engine_with_roots(Type::json(), Type::json(), item)));
+    static ENGINES: LazyLock<[Engine; 2]> = LazyLock::new(|| {
+        [None, Some(Type::json())].map(|item| engine_with_roots(Type::json(), Type::json(), item))
+    });
     &ENGINES[usize::from(has_item)]
 }
 
@@ -125,15 +168,27 @@ pub(super) fn engine_with_steps<'i>(
     item: Option<&Type>,
     ids: impl Iterator<Item = &'i str>,
 ) -> Engine {
-    let entry = |step: &Step<'_>| step.entry_type.get_or_init(|| entry_type(&scope.schema_reader, step)).clone();
-    let entries: IndexMap<_, _> = ids.map(|id| (id, scope.visible(id).map_or_else(Type::json, entry))).collect();
-    engine_with_roots(scope.input.clone(), Type::record(entries, true), item.cloned())
+    let entry = |step: &Step<'_>| {
+        step.entry_type
+            .get_or_init(|| entry_type(&scope.schema_reader, step))
+            .clone()
+    };
+    let entries: IndexMap<_, _> = ids
+        .map(|id| (id, scope.visible(id).map_or_else(Type::json, entry)))
+        .collect();
+    engine_with_roots(
+        scope.input.clone(),
+        Type::record(entries, true),
+        item.cloned(),
+    )
 }
 
 /// Returns the type of `steps.ID` for this step.
 fn entry_type(reader: &Engine, step: &Step<'_>) -> Type {
     let output = output_type(reader, step);
-    let visits = step.may_repeat().then(|| ("visits", Type::list_of(output.clone())));
+    let visits = step
+        .may_repeat()
+        .then(|| ("visits", Type::list_of(output.clone())));
     Type::record([("output", output)].into_iter().chain(visits), true)
 }
 
@@ -161,33 +216,56 @@ pub(super) fn expression_view(
     reader: &Step<'_>,
     item: Option<&Type>,
 ) -> View {
-    let pairs: Vec<_> = scope.list.distinct().map(|source| (source.index, reader.index)).collect();
-    let leads_here = flow.graph.leads(&pairs).into_iter().chain(std::iter::repeat(false));
-    let names = scope.steps().zip(leads_here).flat_map(|(source, leads_here)| {
-        let is_needed = reader.lists_need(source.id);
-        let key = |key, is_readable| DefinedName::data(&["steps", source.id, key], None, is_readable);
-        [
-            step_name(source, is_needed || leads_here),
-            key("output", is_needed && !source.may_repeat()),
-            key("visits", false),
-        ]
-    });
+    let pairs: Vec<_> = scope
+        .list
+        .distinct()
+        .map(|source| (source.index, reader.index))
+        .collect();
+    let leads_here = flow
+        .graph
+        .leads(&pairs)
+        .into_iter()
+        .chain(std::iter::repeat(false));
+    let names = scope
+        .steps()
+        .zip(leads_here)
+        .flat_map(|(source, leads_here)| {
+            let is_needed = reader.lists_need(source.id);
+            let key =
+                |key, is_readable| DefinedName::data(&["steps", source.id, key], None, is_readable);
+            [
+                step_name(source, is_needed || leads_here),
+                key("output", is_needed && !source.may_repeat()),
+                key("visits", false),
+            ]
+        });
     let engine = engine_with_steps(scope, item, scope.steps().map(|step| step.id));
     View::of_expression(Assistant::new(engine, Mode::Template), names.collect())
 }
 
 /// Offers the ids of steps to an editor whose caret is in a need or a target of `step`.
-pub(super) fn show_step_refs<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>, step: &Step<'d>) {
+pub(super) fn show_step_refs<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    scope: &Scope<'_, 'd>,
+    step: &Step<'d>,
+) {
     if !diagnostics.is_for_editor() {
         return;
     }
     for need in &step.needs {
-        diagnostics
-            .show(&need.site, || View::of_step_id(scope.steps().map(|other| step_name(other, other.id != step.id))));
+        diagnostics.show(&need.site, || {
+            View::of_step_id(
+                scope
+                    .steps()
+                    .map(|other| step_name(other, other.id != step.id)),
+            )
+        });
     }
     // A case's `to` is offered targets while it is still empty, too.
     let targets = step.cases.iter().filter_map(|case| case.site.get("to"));
     for target in targets.chain(step.default.as_ref().map(|default| default.site.clone())) {
-        diagnostics.show(&target, || View::of_step_id(scope.list.distinct().map(|other| step_name(other, true))));
+        diagnostics.show(&target, || {
+            View::of_step_id(scope.list.distinct().map(|other| step_name(other, true)))
+        });
     }
 }

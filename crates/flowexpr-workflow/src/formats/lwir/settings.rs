@@ -16,32 +16,62 @@ const API_VERSION: &str = "littleworkflow.dev/v0.1";
 const MODES: [&str; 5] = ["text", "object", "array", "choice", "json"];
 
 /// Checks the header and the settings of all steps.
-pub(super) fn check<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>, list: Option<&StepList<'d>>) {
+pub(super) fn check<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    top: &Site<'d>,
+    list: Option<&StepList<'d>>,
+) {
     let allowed = |key| {
-        let names = top.get("permissions").and_then(|permissions| permissions.get(key));
-        names.as_ref().and_then(strings).unwrap_or_default().into_iter().collect()
+        let names = top
+            .get("permissions")
+            .and_then(|permissions| permissions.get(key));
+        names
+            .as_ref()
+            .and_then(strings)
+            .unwrap_or_default()
+            .into_iter()
+            .collect()
     };
-    let mut checker = SettingsChecker { diagnostics, models: allowed("models"), tools: allowed("tools") };
+    let mut checker = SettingsChecker {
+        diagnostics,
+        models: allowed("models"),
+        tools: allowed("tools"),
+    };
     checker.header(top);
     if let Some(list) = list {
         checker.list(list);
         if let Some((step, message)) = output_mismatch(top, list) {
-            report_under(diagnostics, &rules::OUTPUT_MISMATCH, &step.site, &["output"], message);
+            report_under(
+                diagnostics,
+                &rules::OUTPUT_MISMATCH,
+                &step.site,
+                &["output"],
+                message,
+            );
         }
     }
 }
 
 /// Returns the terminal step and a message, if its type is known to differ from that of the workflow's output.
-pub(super) fn output_mismatch<'l, 'd>(top: &Site<'d>, list: &'l StepList<'d>) -> Option<(&'l Step<'d>, String)> {
+pub(super) fn output_mismatch<'l, 'd>(
+    top: &Site<'d>,
+    list: &'l StepList<'d>,
+) -> Option<(&'l Step<'d>, String)> {
     let type_of = |schema: &Node| schema::known_type(&schema.to_data().ok()?).map(str::to_owned);
-    let (wanted, step) = (type_of(top.node.get("output")?.get("schema")?)?, *list.terminals().first()?);
+    let (wanted, step) = (
+        type_of(top.node.get("output")?.get("schema")?)?,
+        *list.terminals().first()?,
+    );
     let given = match step.output_mode()? {
         "text" | "choice" => "string".to_owned(),
         mode @ ("object" | "array") => mode.to_owned(),
         _ => type_of(step.output_schema()?)?,
     };
     let message = || {
-        format!("the last step {} gives the type `{given}`, but the workflow's output has `{wanted}`", quote(step.id))
+        format!(
+            "the last step {} gives the type `{given}`, but the workflow's output has `{wanted}`",
+            quote(step.id)
+        )
     };
     (given != wanted).then(|| (step, message()))
 }
@@ -80,7 +110,14 @@ struct SettingsChecker<'c, 'd> {
 
 impl<'d> SettingsChecker<'_, 'd> {
     /// Reports that the value at `keys` below `site` must be as `demand` says, unless that `holds`. Returns `holds`.
-    fn require(&mut self, holds: bool, rule: &Rule, site: &Site<'d>, keys: &[&'static str], demand: &str) -> bool {
+    fn require(
+        &mut self,
+        holds: bool,
+        rule: &Rule,
+        site: &Site<'d>,
+        keys: &[&'static str],
+        demand: &str,
+    ) -> bool {
         if !holds {
             self.report(rule, site, keys, &format!("must be {demand}"));
         }
@@ -88,17 +125,38 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     fn report(&mut self, rule: &Rule, site: &Site<'d>, keys: &[&'static str], problem: &str) {
-        report_under(self.diagnostics, rule, site, keys, format!("`{}` {problem}", keys.join(".")));
+        report_under(
+            self.diagnostics,
+            rule,
+            site,
+            keys,
+            format!("`{}` {problem}", keys.join(".")),
+        );
     }
 
     /// Reports the name at `keys` below `site`. What `hint` suggests becomes its fix.
-    fn report_misspelt(&mut self, rule: &Rule, site: &Site<'d>, keys: &[&str], message: String, hint: Option<Hint>) {
+    fn report_misspelt(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'d>,
+        keys: &[&str],
+        message: String,
+        hint: Option<Hint>,
+    ) {
         let path = KeyPath([site.path().0, key_path(keys).0].concat());
-        self.diagnostics.report_name(rule, &site.below(&key_path(keys)), message, hint).filed_under(path);
+        self.diagnostics
+            .report_name(rule, &site.below(&key_path(keys)), message, hint)
+            .filed_under(path);
     }
 
     /// Requires one of `words` under `key`, and returns it.
-    fn word(&mut self, rule: &Rule, site: &Site<'d>, key: &'static str, words: &[&str]) -> Option<&'d str> {
+    fn word(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'d>,
+        key: &'static str,
+        words: &[&str],
+    ) -> Option<&'d str> {
         let given = string(site, key);
         if given.is_some_and(|word| words.contains(&word)) {
             return given;
@@ -109,13 +167,25 @@ impl<'d> SettingsChecker<'_, 'd> {
             format!("one of {}", suggest::listing(words.iter().copied()))
         };
         let hint = given.and_then(|word| Hint::nearest(word, words.iter().copied()));
-        self.report_misspelt(rule, site, &[key], format!("`{key}` must be {demand}"), hint);
+        self.report_misspelt(
+            rule,
+            site,
+            &[key],
+            format!("`{key}` must be {demand}"),
+            hint,
+        );
         None
     }
 
     /// Returns the object under `key`, and reports anything else that is there.
-    fn optional_object(&mut self, rule: &Rule, site: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
-        site.get(key).filter(|value| self.require(is_map(value), rule, site, &[key], "an object"))
+    fn optional_object(
+        &mut self,
+        rule: &Rule,
+        site: &Site<'d>,
+        key: &'static str,
+    ) -> Option<Site<'d>> {
+        site.get(key)
+            .filter(|value| self.require(is_map(value), rule, site, &[key], "an object"))
     }
 
     fn object(&mut self, rule: &Rule, site: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
@@ -129,20 +199,40 @@ impl<'d> SettingsChecker<'_, 'd> {
         self.word(rule, top, "apiVersion", &[API_VERSION]);
         self.word(rule, top, "kind", &["Workflow"]);
         if let Some(metadata) = self.object(rule, top, "metadata") {
-            self.require(text(&metadata, "name").is_some(), rule, &metadata, &["name"], "a string that is not empty");
+            self.require(
+                text(&metadata, "name").is_some(),
+                rule,
+                &metadata,
+                &["name"],
+                "a string that is not empty",
+            );
         }
         for port in ["input", "output"] {
             match top.get(port).and_then(|port| port.get("schema")) {
                 Some(schema) => self.schema(&schema),
-                None => self.report(rule, top, &[port], "must be an object with a `schema`, which may be `true`"),
+                None => self.report(
+                    rule,
+                    top,
+                    &[port],
+                    "must be an object with a `schema`, which may be `true`",
+                ),
             }
         }
-        let Some(permissions) = self.optional_object(rule, top, "permissions") else { return };
+        let Some(permissions) = self.optional_object(rule, top, "permissions") else {
+            return;
+        };
         for key in ["models", "tools", "secrets", "network"] {
             match permissions.get(key).map(|names| strings(&names)) {
-                Some(None) => self.report(rule, &permissions, &[key], "must be an array of strings"),
+                Some(None) => {
+                    self.report(rule, &permissions, &[key], "must be an array of strings")
+                }
                 Some(Some(names)) if !names.is_empty() && matches!(key, "secrets" | "network") => {
-                    self.report(&rules::UNIMPLEMENTED, &permissions, &[key], "is not implemented, so it must be empty");
+                    self.report(
+                        &rules::UNIMPLEMENTED,
+                        &permissions,
+                        &[key],
+                        "is not implemented, so it must be empty",
+                    );
                 }
                 _ => {}
             }
@@ -153,7 +243,11 @@ impl<'d> SettingsChecker<'_, 'd> {
         if let Ok(Err(violation)) = site.node.to_data().as_ref().map(schema::validate) {
             let message = violation.describe("the schema");
             self.diagnostics
-                .report(&rules::SCHEMA_INVALID, &site.below(&violation.path), message)
+                .report(
+                    &rules::SCHEMA_INVALID,
+                    &site.below(&violation.path),
+                    message,
+                )
                 .filed_under(site.path());
         }
     }
@@ -171,19 +265,38 @@ impl<'d> SettingsChecker<'_, 'd> {
 
     fn step(&mut self, step: &Step<'d>) {
         let site = &step.site;
-        let is_bool = site.get("sensitive").is_none_or(|it| matches!(it.node.as_scalar(), Some(Data::Bool(_))));
-        self.require(is_bool, &rules::INVALID_SENSITIVE, site, &["sensitive"], "`true` or `false`");
+        let is_bool = site
+            .get("sensitive")
+            .is_none_or(|it| matches!(it.node.as_scalar(), Some(Data::Bool(_))));
+        self.require(
+            is_bool,
+            &rules::INVALID_SENSITIVE,
+            site,
+            &["sensitive"],
+            "`true` or `false`",
+        );
         if !step.is_decision() {
             self.output(step);
         } else if site.get("output").is_some() {
-            self.report(&rules::DECISION_OUTPUT, site, &["output"], "is not allowed on a decision");
+            self.report(
+                &rules::DECISION_OUTPUT,
+                site,
+                &["output"],
+                "is not allowed on a decision",
+            );
         }
         let Some(kind) = step.kind else { return };
         match kind {
-            StepKind::Generate => {
-                self.permitted(site, &["with", "model"], [&rules::MISSING_MODEL, &rules::DISALLOWED_MODEL])
-            }
-            StepKind::Tool => self.permitted(site, &["with", "tool"], [&rules::MISSING_TOOL, &rules::DISALLOWED_TOOL]),
+            StepKind::Generate => self.permitted(
+                site,
+                &["with", "model"],
+                [&rules::MISSING_MODEL, &rules::DISALLOWED_MODEL],
+            ),
+            StepKind::Tool => self.permitted(
+                site,
+                &["with", "tool"],
+                [&rules::MISSING_TOOL, &rules::DISALLOWED_TOOL],
+            ),
             StepKind::Code => self.code(site),
             StepKind::Parallel => self.parallel(step),
             StepKind::Decision => {}
@@ -195,31 +308,69 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     fn output(&mut self, step: &Step<'d>) {
-        let (Some(output), Some(mode)) =
-            (step.site.get("output"), step.output_mode().filter(|mode| MODES.contains(mode)))
-        else {
-            let problem = format!("must be an object whose `mode` is one of {}", suggest::listing(MODES));
-            let hint = step.output_mode().and_then(|mode| Hint::nearest(mode, MODES));
-            let (mode, output) = (step.site.below(&key_path(&["output", "mode"])), step.site.path());
-            let finding =
-                self.diagnostics.report_name(&rules::INVALID_OUTPUT, &mode, format!("`output` {problem}"), hint);
+        let (Some(output), Some(mode)) = (
+            step.site.get("output"),
+            step.output_mode().filter(|mode| MODES.contains(mode)),
+        ) else {
+            let problem = format!(
+                "must be an object whose `mode` is one of {}",
+                suggest::listing(MODES)
+            );
+            let hint = step
+                .output_mode()
+                .and_then(|mode| Hint::nearest(mode, MODES));
+            let (mode, output) = (
+                step.site.below(&key_path(&["output", "mode"])),
+                step.site.path(),
+            );
+            let finding = self.diagnostics.report_name(
+                &rules::INVALID_OUTPUT,
+                &mode,
+                format!("`output` {problem}"),
+                hint,
+            );
             finding.filed_under(KeyPath([output.0, key_path(&["output"]).0].concat()));
             return;
         };
         for key in ["name", "description"] {
             let is_string = output.get(key).is_none_or(|value| value.as_str().is_some());
-            self.require(is_string, &rules::INVALID_OUTPUT_METADATA, &output, &[key], "a string");
+            self.require(
+                is_string,
+                &rules::INVALID_OUTPUT_METADATA,
+                &output,
+                &[key],
+                "a string",
+            );
         }
         match (mode, output.get("schema")) {
-            ("object" | "array", None) => {
-                self.report(&rules::MISSING_SCHEMA, &output, &["schema"], "is needed in this mode")
-            }
+            ("object" | "array", None) => self.report(
+                &rules::MISSING_SCHEMA,
+                &output,
+                &["schema"],
+                "is needed in this mode",
+            ),
             ("object" | "array" | "json", Some(schema)) => self.schema(&schema),
             ("choice", _) => {
-                let values = output.get("values").filter(|values| values.node.as_list().is_some());
-                self.require(values.is_some(), &rules::MISSING_VALUES, &output, &["values"], "an array of strings");
-                for value in values.iter().flat_map(Site::items).filter(|value| value.as_str().is_none()) {
-                    self.diagnostics.report(&rules::INVALID_VALUES, &value, "a value to choose must be a string");
+                let values = output
+                    .get("values")
+                    .filter(|values| values.node.as_list().is_some());
+                self.require(
+                    values.is_some(),
+                    &rules::MISSING_VALUES,
+                    &output,
+                    &["values"],
+                    "an array of strings",
+                );
+                for value in values
+                    .iter()
+                    .flat_map(Site::items)
+                    .filter(|value| value.as_str().is_none())
+                {
+                    self.diagnostics.report(
+                        &rules::INVALID_VALUES,
+                        &value,
+                        "a value to choose must be a string",
+                    );
                 }
             }
             _ => {}
@@ -227,25 +378,51 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     /// Checks that `keys` lead to the name of a model or a tool that the document's `permissions` list.
-    fn permitted(&mut self, site: &Site<'d>, keys: &[&'static str; 2], [missing, disallowed]: [&Rule; 2]) {
+    fn permitted(
+        &mut self,
+        site: &Site<'d>,
+        keys: &[&'static str; 2],
+        [missing, disallowed]: [&Rule; 2],
+    ) {
         let Some(name) = site.get(keys[0]).and_then(|parent| text(&parent, keys[1])) else {
-            self.report(missing, site, keys, &format!("must be the name of a {}", keys[1]));
+            self.report(
+                missing,
+                site,
+                keys,
+                &format!("must be the name of a {}", keys[1]),
+            );
             return;
         };
-        let allowed = if keys[1] == "tool" { &self.tools } else { &self.models };
+        let allowed = if keys[1] == "tool" {
+            &self.tools
+        } else {
+            &self.models
+        };
         if !allowed.contains(name) {
             let message = format!("{} is not among `permissions.{}s`", quote(name), keys[1]);
-            let mut names = Vec::from_iter(allowed.iter().copied().filter(|_| !self.diagnostics.is_full()));
+            let mut names = Vec::from_iter(
+                allowed
+                    .iter()
+                    .copied()
+                    .filter(|_| !self.diagnostics.is_full()),
+            );
             names.sort_unstable();
             self.report_misspelt(disallowed, site, keys, message, Hint::nearest(name, names));
         }
     }
 
     fn code(&mut self, step: &Site<'d>) {
-        let Some(with) = self.object(&rules::INVALID_CODE, step, "with") else { return };
+        let Some(with) = self.object(&rules::INVALID_CODE, step, "with") else {
+            return;
+        };
         let entrypoint = text(&with, "entrypoint");
-        if self.require(entrypoint.is_some(), &rules::MISSING_ENTRYPOINT, &with, &["entrypoint"], "the name of a file")
-        {
+        if self.require(
+            entrypoint.is_some(),
+            &rules::MISSING_ENTRYPOINT,
+            &with,
+            &["entrypoint"],
+            "the name of a file",
+        ) {
             let is_valid = entrypoint.is_some_and(|name| is_safe(name) && name.ends_with(".ts"));
             self.require(
                 is_valid,
@@ -255,27 +432,61 @@ impl<'d> SettingsChecker<'_, 'd> {
                 "a relative path that ends in `.ts`",
             );
         }
-        let files = with.get("files").filter(|files| files.entries().next().is_some());
-        self.require(files.is_some(), &rules::MISSING_FILES, &with, &["files"], "an object with at least one file");
+        let files = with
+            .get("files")
+            .filter(|files| files.entries().next().is_some());
+        self.require(
+            files.is_some(),
+            &rules::MISSING_FILES,
+            &with,
+            &["files"],
+            "an object with at least one file",
+        );
         if let Some(files) = files {
-            let is_listed = string(&with, "entrypoint").is_none_or(|name| files.get(name).is_some());
-            self.require(is_listed, &rules::INVALID_ENTRYPOINT, &with, &["entrypoint"], "one of the `files`");
-            files.entries().for_each(|(name, file)| self.file(&files, name, &file));
+            let is_listed =
+                string(&with, "entrypoint").is_none_or(|name| files.get(name).is_some());
+            self.require(
+                is_listed,
+                &rules::INVALID_ENTRYPOINT,
+                &with,
+                &["entrypoint"],
+                "one of the `files`",
+            );
+            files
+                .entries()
+                .for_each(|(name, file)| self.file(&files, name, &file));
         }
         if with.get("sandbox").is_none() {
-            self.report(&rules::MISSING_SANDBOX, &with, &["sandbox"], "is needed, such as `{\"network\": \"deny\"}`");
+            self.report(
+                &rules::MISSING_SANDBOX,
+                &with,
+                &["sandbox"],
+                "is needed, such as `{\"network\": \"deny\"}`",
+            );
         }
-        let Some(sandbox) = self.optional_object(&rules::INVALID_SANDBOX, &with, "sandbox") else { return };
+        let Some(sandbox) = self.optional_object(&rules::INVALID_SANDBOX, &with, "sandbox") else {
+            return;
+        };
         for key in ["network", "env", "fs"] {
-            let denies = |it: Site<'_>| it.as_str() == Some("deny") || it.node.as_scalar() == Some(&Data::Bool(false));
+            let denies = |it: Site<'_>| {
+                it.as_str() == Some("deny") || it.node.as_scalar() == Some(&Data::Bool(false))
+            };
             let is_denied = sandbox.get(key).map_or(key != "network", denies);
-            self.require(is_denied, &rules::INVALID_SANDBOX, &sandbox, &[key], "`\"deny\"` or `false`");
+            self.require(
+                is_denied,
+                &rules::INVALID_SANDBOX,
+                &sandbox,
+                &[key],
+                "`\"deny\"` or `false`",
+            );
         }
     }
 
     fn file(&mut self, files: &Site<'d>, name: &str, file: &Site<'d>) {
         let mut report = |rule: &Rule, key: Option<&str>, message: String| {
-            let site = key.and_then(|key| file.get(key)).unwrap_or_else(|| file.clone());
+            let site = key
+                .and_then(|key| file.get(key))
+                .unwrap_or_else(|| file.clone());
             // This is the one kind of path in which LWIR quotes a key.
             let path = format!("{}[{}]", super::spell(&files.path()), Data::from(name));
             self.diagnostics.report(rule, &site, message).path =
@@ -289,25 +500,47 @@ impl<'d> SettingsChecker<'_, 'd> {
             );
         }
         if !is_map(file) {
-            return report(&rules::INVALID_FILE, None, "a file must be an object with `content` and `sha256`".into());
+            return report(
+                &rules::INVALID_FILE,
+                None,
+                "a file must be an object with `content` and `sha256`".into(),
+            );
         }
         let digest = string(file, "content").map(lwir::text_digest);
         if digest.is_none() {
-            report(&rules::INVALID_FILE, Some("content"), "`content` must be a string".into());
+            report(
+                &rules::INVALID_FILE,
+                Some("content"),
+                "`content` must be a string".into(),
+            );
         }
         let given = string(file, "sha256").unwrap_or_default();
-        let is_hex =
-            |digits: &str| digits.len() == 64 && digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-        if digest.as_deref().map_or(!given.strip_prefix("sha256:").is_some_and(is_hex), |digest| digest != given) {
-            let demand =
-                digest.map_or("`sha256:` and 64 hex digits".into(), |digest| format!("`{digest}`, that of `content`"));
-            report(&rules::INVALID_FILE_HASH, Some("sha256"), format!("`sha256` must be {demand}"));
+        let is_hex = |digits: &str| {
+            digits.len() == 64
+                && digits
+                    .bytes()
+                    .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        };
+        if digest.as_deref().map_or(
+            !given.strip_prefix("sha256:").is_some_and(is_hex),
+            |digest| digest != given,
+        ) {
+            let demand = digest.map_or("`sha256:` and 64 hex digits".into(), |digest| {
+                format!("`{digest}`, that of `content`")
+            });
+            report(
+                &rules::INVALID_FILE_HASH,
+                Some("sha256"),
+                format!("`sha256` must be {demand}"),
+            );
         }
     }
 
     fn parallel(&mut self, step: &Step<'d>) {
         if let Some(with) = step.site.get("with").filter(is_map) {
-            let matches_items = with.get("cardinality").is_some_and(|it| string(&it, "kind") == Some("matches_items"));
+            let matches_items = with
+                .get("cardinality")
+                .is_some_and(|it| string(&it, "kind") == Some("matches_items"));
             self.require(
                 matches_items,
                 &rules::INVALID_CARDINALITY,
@@ -315,10 +548,18 @@ impl<'d> SettingsChecker<'_, 'd> {
                 &["cardinality", "kind"],
                 "`matches_items`",
             );
-            let (branches, concurrency) = (whole(&with, "maxBranches"), whole(&with, "maxConcurrency"));
+            let (branches, concurrency) =
+                (whole(&with, "maxBranches"), whole(&with, "maxConcurrency"));
             let is_valid = branches.is_some_and(|most| (1.0..=100.0).contains(&most));
-            self.require(is_valid, &rules::INVALID_BRANCHES, &with, &["maxBranches"], "an integer from 1 to 100");
-            let is_valid = concurrency.is_some_and(|most| (1.0..=branches.unwrap_or(most)).contains(&most));
+            self.require(
+                is_valid,
+                &rules::INVALID_BRANCHES,
+                &with,
+                &["maxBranches"],
+                "an integer from 1 to 100",
+            );
+            let is_valid =
+                concurrency.is_some_and(|most| (1.0..=branches.unwrap_or(most)).contains(&most));
             self.require(
                 is_valid,
                 &rules::INVALID_CONCURRENCY,
@@ -326,38 +567,82 @@ impl<'d> SettingsChecker<'_, 'd> {
                 &["maxConcurrency"],
                 "an integer from 1 to `maxBranches`",
             );
-            self.word(&rules::INVALID_FAILURE_MODE, &with, "failureMode", &["fail_fast", "all_settled"]);
+            self.word(
+                &rules::INVALID_FAILURE_MODE,
+                &with,
+                "failureMode",
+                &["fail_fast", "all_settled"],
+            );
             if let Some(fan_in) = self.object(&rules::INVALID_FAN_IN, &with, "fanIn") {
-                self.word(&rules::INVALID_FAN_IN, &fan_in, "order", &["input", "itemKey"]);
+                self.word(
+                    &rules::INVALID_FAN_IN,
+                    &fan_in,
+                    "order",
+                    &["input", "itemKey"],
+                );
                 self.word(&rules::INVALID_FAN_IN, &fan_in, "output", &["array"]);
             }
         }
         match (step.output_mode(), step.site.get("output")) {
             (Some("array"), Some(output)) => {
-                let Some(schema) = self.object(&rules::INVALID_FAN_IN, &output, "schema") else { return };
+                let Some(schema) = self.object(&rules::INVALID_FAN_IN, &output, "schema") else {
+                    return;
+                };
                 let demand = "an object's schema that requires `itemKey`, `status` and `artifacts`, and has properties for those \
                               and for `output`, `outputRef` or `error`";
                 let is_valid = schema.get("items").is_some_and(|items| is_envelope(&items));
-                self.require(is_valid, &rules::INVALID_FAN_IN, &schema, &["items"], demand);
+                self.require(
+                    is_valid,
+                    &rules::INVALID_FAN_IN,
+                    &schema,
+                    &["items"],
+                    demand,
+                );
             }
             (Some(mode), Some(output)) if MODES.contains(&mode) => {
-                self.report(&rules::INVALID_FOR_STEP, &output, &["mode"], "must be `array` for a parallel step");
+                self.report(
+                    &rules::INVALID_FOR_STEP,
+                    &output,
+                    &["mode"],
+                    "must be `array` for a parallel step",
+                );
             }
             _ => {}
         }
     }
 
     fn fixer(&mut self, on_failure: &Site<'d>, kind: StepKind) {
-        let Some(fixer) = self.optional_object(&rules::INVALID_FIXER, on_failure, "fixer") else { return };
-        self.require(kind == StepKind::Code, &rules::UNSUPPORTED_FIXER, on_failure, &["fixer"], "on a `code.run` step");
-        self.permitted(on_failure, &["fixer", "model"], [&rules::MISSING_FIXER_MODEL, &rules::DISALLOWED_FIXER_MODEL]);
+        let Some(fixer) = self.optional_object(&rules::INVALID_FIXER, on_failure, "fixer") else {
+            return;
+        };
+        self.require(
+            kind == StepKind::Code,
+            &rules::UNSUPPORTED_FIXER,
+            on_failure,
+            &["fixer"],
+            "on a `code.run` step",
+        );
+        self.permitted(
+            on_failure,
+            &["fixer", "model"],
+            [&rules::MISSING_FIXER_MODEL, &rules::DISALLOWED_FIXER_MODEL],
+        );
         self.attempts(&rules::INVALID_FIXER_ATTEMPTS, &fixer);
         let has_system = text(&fixer, "system").is_some();
-        self.require(has_system, &rules::MISSING_FIXER_SYSTEM, &fixer, &["system"], "a string that is not empty");
+        self.require(
+            has_system,
+            &rules::MISSING_FIXER_SYSTEM,
+            &fixer,
+            &["system"],
+            "a string that is not empty",
+        );
     }
 
     fn repair(&mut self, on_failure: &Site<'d>, kind: StepKind) {
-        let Some(repair) = self.optional_object(&rules::INVALID_REPAIR, on_failure, "repair") else { return };
+        let Some(repair) = self.optional_object(&rules::INVALID_REPAIR, on_failure, "repair")
+        else {
+            return;
+        };
         self.require(
             kind == StepKind::Generate,
             &rules::UNSUPPORTED_REPAIR,
@@ -365,27 +650,61 @@ impl<'d> SettingsChecker<'_, 'd> {
             &["repair"],
             "on an `ai.generate` step",
         );
-        if self.word(&rules::INVALID_REPAIR_MODE, &repair, "mode", &["self", "escalate"]) == Some("escalate") {
-            self.report(&rules::UNIMPLEMENTED, &repair, &["mode"], "cannot be `escalate`, which is not implemented");
+        if self.word(
+            &rules::INVALID_REPAIR_MODE,
+            &repair,
+            "mode",
+            &["self", "escalate"],
+        ) == Some("escalate")
+        {
+            self.report(
+                &rules::UNIMPLEMENTED,
+                &repair,
+                &["mode"],
+                "cannot be `escalate`, which is not implemented",
+            );
         }
         self.attempts(&rules::INVALID_REPAIR_ATTEMPTS, &repair);
         if repair.get("model").is_some() {
-            self.report(&rules::UNIMPLEMENTED, &repair, &["model"], "is not implemented for a repair");
+            self.report(
+                &rules::UNIMPLEMENTED,
+                &repair,
+                &["model"],
+                "is not implemented for a repair",
+            );
         }
     }
 
     fn attempts(&mut self, rule: &Rule, remedy: &Site<'d>) {
         let is_valid = whole(remedy, "maxAttempts").is_some_and(|most| most >= 1.0);
-        self.require(is_valid, rule, remedy, &["maxAttempts"], "an integer, 1 or more");
+        self.require(
+            is_valid,
+            rule,
+            remedy,
+            &["maxAttempts"],
+            "an integer, 1 or more",
+        );
     }
 }
 
 /// Whether `schema` describes the element that a parallel step gives for one branch.
 fn is_envelope(schema: &Site<'_>) -> bool {
     let is_object = |ty: &Site<'_>| ty.as_str() == Some("object");
-    let required = schema.get("required").as_ref().and_then(strings).unwrap_or_default();
-    let has = |name| schema.get("properties").is_some_and(|properties| properties.get(name).is_some());
-    schema.get("type").is_none_or(|ty| is_object(&ty) || ty.items().any(|name| is_object(&name)))
-        && ["itemKey", "status", "artifacts"].into_iter().all(|name| required.contains(&name) && has(name))
+    let required = schema
+        .get("required")
+        .as_ref()
+        .and_then(strings)
+        .unwrap_or_default();
+    let has = |name| {
+        schema
+            .get("properties")
+            .is_some_and(|properties| properties.get(name).is_some())
+    };
+    schema
+        .get("type")
+        .is_none_or(|ty| is_object(&ty) || ty.items().any(|name| is_object(&name)))
+        && ["itemKey", "status", "artifacts"]
+            .into_iter()
+            .all(|name| required.contains(&name) && has(name))
         && ["output", "outputRef", "error"].into_iter().any(has)
 }

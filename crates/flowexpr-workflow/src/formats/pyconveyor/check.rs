@@ -8,13 +8,14 @@ use flowexpr::{Data, Dialect, Engine, KeyPath, pyconveyor};
 
 use super::expressions::Whitelisting;
 use super::fields::{
-    described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing, name_at, quote,
-    required, text_of,
+    described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable,
+    listing, name_at, quote, required, text_of,
 };
 use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable};
 use super::rules::{
-    BRANCH_IS_TEXT, DUPLICATE_STEP, INVALID_SCHEMA, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION,
-    UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
+    BRANCH_IS_TEXT, DUPLICATE_STEP, INVALID_SCHEMA, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR,
+    OUTPUT_COLLISION, UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE,
+    UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
 };
 use super::schema::KnownFields;
 use super::scope::StepNames;
@@ -28,15 +29,20 @@ use crate::lint::{Diagnostics, Rule, lints};
 const MOST_SEARCHES: usize = 100;
 
 /// Checks a pipeline, and returns its model unless the file cannot be one.
-pub(super) fn check_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Pipeline<'d>> {
+pub(super) fn check_pipeline<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    top: &Site<'d>,
+) -> Option<Pipeline<'d>> {
     if !is_pipeline(diagnostics, top) {
         return None;
     }
     let pipeline = Pipeline::read(top);
     check_structure(diagnostics, &pipeline);
     check_keys(diagnostics, &pipeline);
-    let (names, engine) =
-        (StepNames::of(&pipeline, diagnostics.document), diagnostics.profile.engine(Dialect::Pyconveyor));
+    let (names, engine) = (
+        StepNames::of(&pipeline, diagnostics.document),
+        diagnostics.profile.engine(Dialect::Pyconveyor),
+    );
     let mut checker = PipelineChecker {
         diagnostics,
         pipeline: &pipeline,
@@ -60,7 +66,9 @@ fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
             Content::Foreign(Foreign::UnquotedInterpolation) => {
                 ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION))
             }
-            Content::Foreign(Foreign::CollectionKey) => ("a list or a mapping cannot be a key", None),
+            Content::Foreign(Foreign::CollectionKey) => {
+                ("a list or a mapping cannot be a key", None)
+            }
             _ => return,
         };
         refused.get_or_insert((leaf.clone(), fault));
@@ -72,7 +80,9 @@ fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
         }
         return is_mapping;
     };
-    let finding = diagnostics.report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}")).help(hint);
+    let finding = diagnostics
+        .report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}"))
+        .help(hint);
     (finding.path, finding.diagnostic.path) = (String::new(), KeyPath::default());
     false
 }
@@ -84,39 +94,64 @@ fn check_structure<'d>(diagnostics: &mut Diagnostics<'d>, pipeline: &Pipeline<'d
         match step.kind {
             StepKind::Malformed(wanted) => _ = expect(diagnostics, &step.site, false, wanted),
             StepKind::Member => {}
-            _ => check_name(diagnostics, step, |name| seen.insert((step.parent, step.nesting, name))),
+            _ => check_name(diagnostics, step, |name| {
+                seen.insert((step.parent, step.nesting, name))
+            }),
         }
         if step.kind == StepKind::Ensemble {
             required(diagnostics, &step.site, "members", "step");
         } else if step.kind == StepKind::Condition {
-            let branches = BRANCHES.iter().filter_map(|(key, _)| filled(&step.site, key));
+            let branches = BRANCHES
+                .iter()
+                .filter_map(|(key, _)| filled(&step.site, key));
             for branch in branches.filter(|branch| branch.as_str().is_some()) {
                 let help = ["Write the step itself here, or a list of steps."];
-                diagnostics.report(&BRANCH_IS_TEXT, &branch, "A branch that is a string runs nothing.").help(help);
+                diagnostics
+                    .report(
+                        &BRANCH_IS_TEXT,
+                        &branch,
+                        "A branch that is a string runs nothing.",
+                    )
+                    .help(help);
             }
         }
     }
 }
 
 /// Checks the name of a step. `is_first` tells whether no earlier step of its list has that name.
-fn check_name<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>, is_first: impl FnOnce(&'d str) -> bool) {
-    let Some(field) = required(diagnostics, &step.site, "name", "step") else { return };
+fn check_name<'d>(
+    diagnostics: &mut Diagnostics<'d>,
+    step: &Step<'d>,
+    is_first: impl FnOnce(&'d str) -> bool,
+) {
+    let Some(field) = required(diagnostics, &step.site, "name", "step") else {
+        return;
+    };
     let is_refused = match field.node.content() {
-        Content::List(_) | Content::Map(_) | Content::Scalar(Data::Bool(false) | Data::Int(0) | Data::Float(0.0)) => {
-            true
-        }
+        Content::List(_)
+        | Content::Map(_)
+        | Content::Scalar(Data::Bool(false) | Data::Int(0) | Data::Float(0.0)) => true,
         _ => text_of(field.node).is_none() && step.inline_schema().is_some(),
     };
     if !expect(diagnostics, &field, !is_refused, "a string") {
         return;
     }
     if text_of(field.node).is_none() {
-        let message = format!("The name is {}, which no expression can read.", described(diagnostics.document, &field));
-        diagnostics.report(&UNUSABLE_NAME, &field, message).help(["Put it in quotes."]);
+        let message = format!(
+            "The name is {}, which no expression can read.",
+            described(diagnostics.document, &field)
+        );
+        diagnostics
+            .report(&UNUSABLE_NAME, &field, message)
+            .help(["Put it in quotes."]);
     }
     let name = name_at(diagnostics.document, &field);
     if !is_first(name) && !has_variable(name) {
-        diagnostics.report(&DUPLICATE_STEP, &field, format!("This list already has a step {}.", quote(name)));
+        diagnostics.report(
+            &DUPLICATE_STEP,
+            &field,
+            format!("This list already has a step {}.", quote(name)),
+        );
     }
 }
 
@@ -136,13 +171,20 @@ pub(super) struct PipelineChecker<'c, 'd> {
 
 impl<'d> PipelineChecker<'_, 'd> {
     /// Returns help that names the nearest of the `candidates`, if one is near and searches are left.
-    pub fn did_you_mean<'n>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<Hint> {
+    pub fn did_you_mean<'n>(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<Hint> {
         self.searches += 1;
         if self.searches > MOST_SEARCHES {
             return None;
         }
         let meant = pyconveyor::suggest(name, candidates)?;
-        Some(Hint { text: format!("Did you mean: {}?", quote(meant)), ..Hint::meant(meant) })
+        Some(Hint {
+            text: format!("Did you mean: {}?", quote(meant)),
+            ..Hint::meant(meant)
+        })
     }
 
     /// Checks the sections `models` and `parsers`.
@@ -150,10 +192,15 @@ impl<'d> PipelineChecker<'_, 'd> {
         if let Some(models) = self.pipeline.top.get("models") {
             expect_mapping(self.diagnostics, &models);
         }
-        if let Some(parsers) =
-            self.pipeline.top.get("parsers").filter(|parsers| expect_mapping(self.diagnostics, parsers))
+        if let Some(parsers) = self
+            .pipeline
+            .top
+            .get("parsers")
+            .filter(|parsers| expect_mapping(self.diagnostics, parsers))
         {
-            parsers.entries().for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
+            parsers
+                .entries()
+                .for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
         }
     }
 
@@ -161,40 +208,66 @@ impl<'d> PipelineChecker<'_, 'd> {
     fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
         let (name, title) = (name_at(self.diagnostics.document, site), format!("{noun}s"));
         let section = self.pipeline.top.node.get(&title);
-        let is_excused = section.is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());
+        let is_excused = section
+            .is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());
         if is_excused || has_variable(name) {
             return;
         }
-        let names = || section.and_then(|section| section.as_map()).map(|map| map.iter().map(|(name, _)| name));
+        let names = || {
+            section
+                .and_then(|section| section.as_map())
+                .map(|map| map.iter().map(|(name, _)| name))
+        };
         let near = self.did_you_mean(name, names().into_iter().flatten());
         let defined = names().and_then(|names| listing(&format!("Defined {title}"), names));
         let message = format!("Reference error: {noun} {} is not defined.", quote(name));
-        self.diagnostics.report_name(rule, site, message, near).help(defined);
+        self.diagnostics
+            .report_name(rule, site, message, near)
+            .help(defined);
     }
 
     fn outputs(&mut self) {
-        let Some(outputs) =
-            self.pipeline.top.given("outputs").filter(|outputs| expect_mapping(self.diagnostics, outputs))
+        let Some(outputs) = self
+            .pipeline
+            .top
+            .given("outputs")
+            .filter(|outputs| expect_mapping(self.diagnostics, outputs))
         else {
             return;
         };
-        if let Some(dir) = outputs.get("dir").filter(|dir| expect_string(self.diagnostics, dir)) {
+        if let Some(dir) = outputs
+            .get("dir")
+            .filter(|dir| expect_string(self.diagnostics, dir))
+        {
             self.template(&dir, None, Whitelisting::Never);
         }
-        if let Some(file) = outputs.get("final_as").filter(|file| expect_string(self.diagnostics, file)) {
+        if let Some(file) = outputs
+            .get("final_as")
+            .filter(|file| expect_string(self.diagnostics, file))
+        {
             self.final_file(&file);
         }
     }
 
     /// Reports a final output that would overwrite a step's own file.
     fn final_file(&mut self, file: &Site<'d>) {
-        let Some((stem, "json" | "yaml" | "yml")) = file.as_str().and_then(|file| file.rsplit_once('.')) else {
+        let Some((stem, "json" | "yaml" | "yml")) =
+            file.as_str().and_then(|file| file.rsplit_once('.'))
+        else {
             return;
         };
-        let mut namesakes = self.names.named(stem).iter().map(|&at| &self.pipeline.steps[at]);
-        if !has_variable(stem) && namesakes.any(|step| step.nesting == Nesting::Top && step.site.get("save").is_none())
+        let mut namesakes = self
+            .names
+            .named(stem)
+            .iter()
+            .map(|&at| &self.pipeline.steps[at]);
+        if !has_variable(stem)
+            && namesakes.any(|step| step.nesting == Nesting::Top && step.site.get("save").is_none())
         {
-            let message = format!("The step {} saves its own result under this name.", quote(stem));
+            let message = format!(
+                "The step {} saves its own result under this name.",
+                quote(stem)
+            );
             self.diagnostics
                 .report(&OUTPUT_COLLISION, file, message)
                 .help(["Choose another, or give the step a 'save'."]);
@@ -224,7 +297,10 @@ impl<'d> PipelineChecker<'_, 'd> {
             ("inputs", "a 'transform', 'io' or 'validate' step"),
             ("vars", "an 'llm' step or a member of an ensemble"),
         ];
-        for (key, readers) in readers.into_iter().filter(|&(key, _)| step.params_key() != Some(key)) {
+        for (key, readers) in readers
+            .into_iter()
+            .filter(|&(key, _)| step.params_key() != Some(key))
+        {
             self.unread(site, key, readers);
         }
     }
@@ -239,27 +315,46 @@ impl<'d> PipelineChecker<'_, 'd> {
     /// Checks a step's `condition`, and warns where pyconveyor treats it differently.
     fn gate(&mut self, at: usize) {
         let step = &self.pipeline.steps[at];
-        let Some(gate) = step.site.get("condition") else { return };
+        let Some(gate) = step.site.get("condition") else {
+            return;
+        };
         if !self.condition(&gate, at) {
             return;
         }
         if step.is_assertion() {
             self.differs(&gate, "refuses a 'validate' step that has no 'fn'");
         } else if step.nesting != Nesting::Top {
-            self.differs(&gate, "ignores the 'condition' of a nested step, and always runs the step");
+            self.differs(
+                &gate,
+                "ignores the 'condition' of a nested step, and always runs the step",
+            );
         } else if let Some(Data::Bool(holds)) = gate.node.as_scalar() {
-            self.differs(&gate, if *holds { "cannot load 'condition: true'" } else { "runs the step all the same" });
+            self.differs(
+                &gate,
+                if *holds {
+                    "cannot load 'condition: true'"
+                } else {
+                    "runs the step all the same"
+                },
+            );
         }
     }
 
     /// Checks `on_failure`, `save` and `on_error`, which any step may have.
     fn common_fields(&mut self, step: &Site<'d>, nesting: Nesting) {
-        step.given("on_failure").iter().for_each(|hook| expect_callable(self.diagnostics, hook));
+        step.given("on_failure")
+            .iter()
+            .for_each(|hook| expect_callable(self.diagnostics, hook));
         if let Some(save) = step.given("save") {
-            let fits = matches!(save.node.as_scalar(), Some(Data::Bool(false) | Data::Str(_)));
+            let fits = matches!(
+                save.node.as_scalar(),
+                Some(Data::Bool(false) | Data::Str(_))
+            );
             expect(self.diagnostics, &save, fits, "false or a file name");
         }
-        let Some(policy) = step.given("on_error") else { return };
+        let Some(policy) = step.given("on_error") else {
+            return;
+        };
         let policies = OnError::ALL.map(|(name, _)| name);
         if nesting != Nesting::Top {
             let message = "The 'on_error' of a nested step is never read: that of its top-level step applies.";
@@ -267,8 +362,10 @@ impl<'d> PipelineChecker<'_, 'd> {
         } else if !is_among(&policy, &policies) {
             let name = name_at(self.diagnostics.document, &policy);
             let near = self.did_you_mean(name, policies);
-            let message =
-                format!("{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.", quote(name));
+            let message = format!(
+                "{} is no policy: flowexpr takes it as 'raise', pyconveyor as 'continue'.",
+                quote(name)
+            );
             self.diagnostics
                 .report_name(&UNKNOWN_ON_ERROR, &policy, message, near)
                 .help(listing("Policies", policies.into_iter()));
@@ -276,8 +373,13 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     fn unknown_type(&mut self, step: &Site<'d>) {
-        let Some(site) = &step.get("type") else { return };
-        let (name, names) = (name_at(self.diagnostics.document, site), StepKind::ALL.map(|(name, _)| name));
+        let Some(site) = &step.get("type") else {
+            return;
+        };
+        let (name, names) = (
+            name_at(self.diagnostics.document, site),
+            StepKind::ALL.map(|(name, _)| name),
+        );
         if !has_variable(name) {
             let near = self.did_you_mean(name, names);
             let finding = self.diagnostics.report_name(
@@ -294,18 +396,33 @@ impl<'d> PipelineChecker<'_, 'd> {
         match filled(step, "model") {
             Some(model) => self.expect_listed(&model, "model", &UNKNOWN_MODEL),
             None => {
-                _ = self.diagnostics.report_absent(&MISSING_MODEL, step, "model", "This 'llm' step names no model.")
+                _ = self.diagnostics.report_absent(
+                    &MISSING_MODEL,
+                    step,
+                    "model",
+                    "This 'llm' step names no model.",
+                )
             }
         }
         if let Some(parser) = step.given("parser").filter(|parser| !is_callable(parser)) {
-            let is_listed = |name| self.pipeline.top.get("parsers").is_some_and(|parsers| parsers.get(name).is_some());
-            if parser.as_str().is_some_and(|name| name.contains(':') && !is_listed(name)) {
+            let is_listed = |name| {
+                self.pipeline
+                    .top
+                    .get("parsers")
+                    .is_some_and(|parsers| parsers.get(name).is_some())
+            };
+            if parser
+                .as_str()
+                .is_some_and(|name| name.contains(':') && !is_listed(name))
+            {
                 expect_callable(self.diagnostics, &parser);
             } else {
                 self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
             }
         }
-        step.get("vars").iter().for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
+        step.get("vars")
+            .iter()
+            .for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
     }
 
     /// Checks a step that calls a Python function.
@@ -315,7 +432,10 @@ impl<'d> PipelineChecker<'_, 'd> {
                 .iter()
                 .for_each(|name| expect_callable(self.diagnostics, name));
         }
-        if let Some(inputs) = step.get("inputs").filter(|inputs| expect_mapping(self.diagnostics, inputs)) {
+        if let Some(inputs) = step
+            .get("inputs")
+            .filter(|inputs| expect_mapping(self.diagnostics, inputs))
+        {
             self.template(&inputs, Some(at), Whitelisting::AtLoad);
         }
     }
@@ -324,16 +444,30 @@ impl<'d> PipelineChecker<'_, 'd> {
     fn choice(&mut self, step: &Site<'d>, at: usize) {
         match step.given("if") {
             Some(test) => _ = self.condition(&test, at),
-            None => _ = self.diagnostics.report_absent(&MISSING_IF, step, "if", "Without an 'if', 'then' never runs."),
+            None => {
+                _ = self.diagnostics.report_absent(
+                    &MISSING_IF,
+                    step,
+                    "if",
+                    "Without an 'if', 'then' never runs.",
+                )
+            }
         }
     }
 
     fn ensemble(&mut self, step: &Site<'d>) {
-        let Some(judge) = step.given("judge") else { return };
+        let Some(judge) = step.given("judge") else {
+            return;
+        };
         self.model_of(&judge, "judge");
         if let Some(condition) = judge.get("condition") {
             let fits = is_among(&condition, &["all_succeeded", "any_succeeded"]);
-            expect(self.diagnostics, &condition, fits, "'all_succeeded' or 'any_succeeded'");
+            expect(
+                self.diagnostics,
+                &condition,
+                fits,
+                "'all_succeeded' or 'any_succeeded'",
+            );
         }
     }
 
@@ -358,42 +492,66 @@ impl<'d> PipelineChecker<'_, 'd> {
         let Some(field) = step.get(key) else { return };
         let mut has_placeholder = false;
         field.for_each_leaf(&mut |leaf| {
-            has_placeholder |= leaf.as_str().is_some_and(|text| pyconveyor::placeholders(text).next().is_some());
+            has_placeholder |= leaf
+                .as_str()
+                .is_some_and(|text| pyconveyor::placeholders(text).next().is_some());
         });
         if has_placeholder {
-            let message = format!("These placeholders are never resolved: only {readers} reads '{key}'.");
+            let message =
+                format!("These placeholders are never resolved: only {readers} reads '{key}'.");
             self.diagnostics.report(&UNREAD_TEMPLATE, &field, message);
         }
     }
 
     fn http(&mut self, step: &Site<'d>, at: usize) {
-        if let Some(url) =
-            required(self.diagnostics, step, "url", "step").filter(|url| expect_string(self.diagnostics, url))
+        if let Some(url) = required(self.diagnostics, step, "url", "step")
+            .filter(|url| expect_string(self.diagnostics, url))
         {
             self.template(&url, Some(at), Whitelisting::AtLoad);
         }
         if let Some(method) = step.get("method") {
-            let fits = method.as_str().is_some_and(|method| !method.trim().is_empty());
+            let fits = method
+                .as_str()
+                .is_some_and(|method| !method.trim().is_empty());
             if expect(self.diagnostics, &method, fits, "a method such as 'GET'") {
                 self.template(&method, Some(at), Whitelisting::Never);
             }
         }
-        for field in ["headers", "params", "body"].into_iter().filter_map(|key| step.get(key)) {
+        for field in ["headers", "params", "body"]
+            .into_iter()
+            .filter_map(|key| step.get(key))
+        {
             self.template(&field, Some(at), Whitelisting::AtLoad);
         }
         if let Some(format) = step.get("response_format") {
-            expect(self.diagnostics, &format, is_among(&format, &["json", "raw", "full"]), "'json', 'raw' or 'full'");
+            expect(
+                self.diagnostics,
+                &format,
+                is_among(&format, &["json", "raw", "full"]),
+                "'json', 'raw' or 'full'",
+            );
         }
         if let Some(statuses) = step.given("expected_status") {
-            let fits = statuses.node.as_list().is_some_and(|statuses| statuses.iter().all(is_integer));
-            expect(self.diagnostics, &statuses, fits, "a list that holds only integers");
+            let fits = statuses
+                .node
+                .as_list()
+                .is_some_and(|statuses| statuses.iter().all(is_integer));
+            expect(
+                self.diagnostics,
+                &statuses,
+                fits,
+                "a list that holds only integers",
+            );
         }
         if let Some(retries) = step.get("retries") {
-            let fits = is_integer(retries.node) && self.magnitude(&retries).is_some_and(|count| count >= 0.0);
+            let fits = is_integer(retries.node)
+                && self.magnitude(&retries).is_some_and(|count| count >= 0.0);
             expect(self.diagnostics, &retries, fits, "an integer of at least 0");
         }
         if let Some(timeout) = step.get("timeout_seconds") {
-            let fits = self.magnitude(&timeout).is_some_and(|seconds| seconds > 0.0);
+            let fits = self
+                .magnitude(&timeout)
+                .is_some_and(|seconds| seconds > 0.0);
             expect(self.diagnostics, &timeout, fits, "a number above 0");
         }
     }
@@ -421,10 +579,16 @@ fn is_integer(node: &Node) -> bool {
 
 // These are the keys of each kind of mapping. An unknown key that resembles one of them is reported as misspelled.
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
-const MODEL: Keys = Keys { usual: &["provider", "model", "api_key", "base_url"], ..Keys::of(&["required"]) };
+const MODEL: Keys = Keys {
+    usual: &["provider", "model", "api_key", "base_url"],
+    ..Keys::of(&["required"])
+};
 const OUTPUTS: Keys = Keys::of(&["dir", "final_as"]);
 const MEMBER: Keys = Keys::of(&["model", "name", "required", "vars"]);
-const JUDGE: Keys = Keys { synonyms: &[("condition", CONDITION_WORDS)], ..Keys::of(&["model", "condition"]) };
+const JUDGE: Keys = Keys {
+    synonyms: &[("condition", CONDITION_WORDS)],
+    ..Keys::of(&["model", "condition"])
+};
 
 /// Lists the keys that every step has, and then the given ones.
 macro_rules! step_keys {
@@ -437,7 +601,8 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
     let top = &pipeline.top;
     TOP.check(diagnostics, top);
     OUTPUTS.check_under(diagnostics, top, "outputs");
-    top.entries_at("models").for_each(|(_, model)| MODEL.check(diagnostics, &model));
+    top.entries_at("models")
+        .for_each(|(_, model)| MODEL.check(diagnostics, &model));
     for step in &pipeline.steps {
         if step.kind == StepKind::Member {
             MEMBER.check(diagnostics, &step.site);
@@ -452,7 +617,16 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
 fn keys_of(kind: StepKind) -> Option<Keys> {
     let known: &[&str] = match kind {
         StepKind::Llm => {
-            step_keys!("vars", "model", "prompt", "prompt_string", "system", "schema", "schema_strict", "parser")
+            step_keys!(
+                "vars",
+                "model",
+                "prompt",
+                "prompt_string",
+                "system",
+                "schema",
+                "schema_strict",
+                "parser"
+            )
         }
         StepKind::Transform | StepKind::Io | StepKind::Validate => step_keys!("fn", "inputs"),
         StepKind::Http => step_keys!(
@@ -475,5 +649,9 @@ fn keys_of(kind: StepKind) -> Option<Keys> {
         StepKind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
         _ => &[("condition", CONDITION_WORDS)],
     };
-    Some(Keys { known, usual: &["max_attempts", "error_feedback", "retry_on"], synonyms })
+    Some(Keys {
+        known,
+        usual: &["max_attempts", "error_feedback", "retry_on"],
+        synonyms,
+    })
 }

@@ -7,15 +7,18 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use flowexpr::internals::{Reference, tree};
-use flowexpr::{Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Value, pyconveyor};
+use flowexpr::{
+    Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Value,
+    pyconveyor,
+};
 use unicode_normalization::is_nfkc;
 
 use super::check::PipelineChecker;
 use super::fields::{expect, is_python_object, listing, quote, text_of};
 use super::model::{Nesting, blank_variables, has_variable};
 use super::rules::{
-    EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FIELD, UNKNOWN_FUNCTION,
-    UNKNOWN_ROOT, UNKNOWN_STEP,
+    EXPR_ARITY, EXPR_FORBIDDEN, EXPR_SYNTAX, UNFINISHED_STEP, UNKNOWN_CHILD, UNKNOWN_FIELD,
+    UNKNOWN_FUNCTION, UNKNOWN_ROOT, UNKNOWN_STEP,
 };
 use crate::document::site::Site;
 use crate::lint::Finding;
@@ -83,12 +86,15 @@ impl<'d> PipelineChecker<'_, 'd> {
     /// Tells an editor whose caret is at `site` what it may offer there.
     fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {
         let offered = || self.names.offered(self.pipeline, reader);
-        self.diagnostics.show(site, || View::of_expression(Assistant::new(self.engine.clone(), mode), offered()));
+        self.diagnostics.show(site, || {
+            View::of_expression(Assistant::new(self.engine.clone(), mode), offered())
+        });
     }
 
     /// Warns that pyconveyor itself has another `behaviour` for the value at `site`.
     pub fn differs(&mut self, site: &Site<'d>, behaviour: &str) -> &mut Finding {
-        self.diagnostics.report(&HOST_DIFFERS, site, divergence_message(behaviour))
+        self.diagnostics
+            .report(&HOST_DIFFERS, site, divergence_message(behaviour))
     }
 
     /// Checks a condition, and returns whether it is a sound test, neither blank nor faulty.
@@ -105,16 +111,24 @@ impl<'d> PipelineChecker<'_, 'd> {
             return false;
         }
         let (reader, reported) = (Some(reader), HashSet::new());
-        let mut source =
-            ExpressionString { site, text, reader, is_condition: true, whitelisting: Whitelisting::AtLoad, reported };
+        let mut source = ExpressionString {
+            site,
+            text,
+            reader,
+            is_condition: true,
+            whitelisting: Whitelisting::AtLoad,
+            reported,
+        };
         if !has_variable(text) {
             if !self.expression(&mut source, 0..text.len(), Mode::Condition) {
                 return false;
             }
-            self.diagnostics.compile(&self.engine, Mode::Condition, site, code_of);
+            self.diagnostics
+                .compile(&self.engine, Mode::Condition, site, code_of);
         }
         if text.trim_start().starts_with("{{") {
-            self.differs(site, "refuses a condition in '{{ }}'").help(["Leave the braces out."]);
+            self.differs(site, "refuses a condition in '{{ }}'")
+                .help(["Leave the braces out."]);
         } else if text.starts_with([' ', '\t']) {
             self.differs(site, "refuses a condition that starts with a space");
         }
@@ -122,14 +136,26 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Checks each string at or below `field`.
-    pub fn template(&mut self, field: &Site<'d>, reader: Option<usize>, whitelisting: Whitelisting) {
+    pub fn template(
+        &mut self,
+        field: &Site<'d>,
+        reader: Option<usize>,
+        whitelisting: Whitelisting,
+    ) {
         self.python_objects(field);
         field.for_each_leaf(&mut |site| {
             if self.diagnostics.is_for_editor() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
                 let (is_condition, reported) = (false, HashSet::new());
-                self.template_string(ExpressionString { site, text, reader, is_condition, whitelisting, reported });
+                self.template_string(ExpressionString {
+                    site,
+                    text,
+                    reader,
+                    is_condition,
+                    whitelisting,
+                    reported,
+                });
             }
         });
     }
@@ -137,13 +163,17 @@ impl<'d> PipelineChecker<'_, 'd> {
     /// Warns of each value and key at or below `site` that JSON lacks.
     fn python_objects(&mut self, site: &Site<'d>) {
         if is_python_object(site.node) {
-            self.differs(site, "hands this on as a Python object that JSON lacks, where a task has plain data")
-                .help(["Put it in quotes, without a tag, if it is text."]);
+            self.differs(
+                site,
+                "hands this on as a Python object that JSON lacks, where a task has plain data",
+            )
+            .help(["Put it in quotes, without a tag, if it is text."]);
         }
         site.items().for_each(|item| self.python_objects(&item));
         for (_, value) in site.entries() {
             if value.key.and_then(text_of).is_none() {
-                self.differs(&value.at_key(), "does not read this key as a string").help(["Put it in quotes."]);
+                self.differs(&value.at_key(), "does not read this key as a string")
+                    .help(["Put it in quotes."]);
             }
             self.python_objects(&value);
         }
@@ -161,10 +191,12 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
         // Compiling the whole string adds the warnings and lints that all formats share.
         if all_compile {
-            self.diagnostics.compile(&self.engine, Mode::Template, site, code_of);
+            self.diagnostics
+                .compile(&self.engine, Mode::Template, site, code_of);
         }
         let is_whole = count == 1 && end == text.trim_end().len();
-        if !is_whole && blanked.trim_start().starts_with("{{") && blanked.trim_end().ends_with("}}") {
+        if !is_whole && blanked.trim_start().starts_with("{{") && blanked.trim_end().ends_with("}}")
+        {
             self.differs(site, "takes a string that starts with '{{' and ends with '}}' for one expression, and fails")
                 .at_run()
                 .help(["Put some text before the first placeholder or after the last."]);
@@ -172,8 +204,15 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Checks the bytes `part` of the source, and returns whether they compile.
-    fn expression(&mut self, source: &mut ExpressionString<'_, 'd>, part: Range<usize>, mode: Mode) -> bool {
-        let compiled = self.engine.compile(mode, Value::Str(&source.text[part.clone()]));
+    fn expression(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        part: Range<usize>,
+        mode: Mode,
+    ) -> bool {
+        let compiled = self
+            .engine
+            .compile(mode, Value::Str(&source.text[part.clone()]));
         match &compiled {
             Ok(program) => self.check_program(source, program, part.start),
             Err(error) => self.report_error(source, error, part),
@@ -182,20 +221,37 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Checks a program that was compiled from the source at the byte `start`.
-    fn check_program(&mut self, source: &mut ExpressionString<'_, 'd>, program: &Program, start: usize) {
+    fn check_program(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        program: &Program,
+        start: usize,
+    ) {
         let moved = |reference: Reference| Reference {
-            spans: reference.spans.iter().map(|span| shifted(span, start)).collect(),
+            spans: reference
+                .spans
+                .iter()
+                .map(|span| shifted(span, start))
+                .collect(),
             ..reference
         };
         let mut references: Vec<_> = program.references().into_iter().map(moved).collect();
         for span in references.iter().flat_map(|reference| &reference.spans) {
             let key = &source.text[span.clone()];
             if !key.starts_with('[') && !is_nfkc(key) {
-                self.differs_in(source, span.clone(), "folds this name to another; write it as [\"name\"]");
+                self.differs_in(
+                    source,
+                    span.clone(),
+                    "folds this name to another; write it as [\"name\"]",
+                );
             }
         }
-        let containers = tree(program).calls().filter(|(name, _)| matches!(*name, "len" | "in" | "not in"));
-        let containers = containers.filter_map(|(_, operands)| Some(shifted(operands.last()?, start))).collect();
+        let containers = tree(program)
+            .calls()
+            .filter(|(name, _)| matches!(*name, "len" | "in" | "not in"));
+        let containers = containers
+            .filter_map(|(_, operands)| Some(shifted(operands.last()?, start)))
+            .collect();
         references.retain(|reference| reference.key(0) == Some("steps"));
         self.check_step_reads(source, &references, &containers);
         for (span, behaviour) in pyconveyor::divergences(program) {
@@ -204,18 +260,41 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Warns that pyconveyor itself has another `behaviour` for the bytes `span` of the source.
-    fn differs_in(&mut self, source: &mut ExpressionString<'_, 'd>, span: Range<usize>, behaviour: &str) {
+    fn differs_in(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        span: Range<usize>,
+        behaviour: &str,
+    ) {
         if source.first_report_of(behaviour) {
-            self.diagnostics.report_in(&HOST_DIFFERS, source.site, span, divergence_message(behaviour)).at_run();
+            self.diagnostics
+                .report_in(
+                    &HOST_DIFFERS,
+                    source.site,
+                    span,
+                    divergence_message(behaviour),
+                )
+                .at_run();
         }
     }
 
     /// Reports why the bytes `part` of the source do not compile, in pyconveyor's words.
-    fn report_error(&mut self, source: &mut ExpressionString<'_, 'd>, error: &Error, part: Range<usize>) {
-        let span = error.span().map_or(part.clone(), |span| shifted(&span, part.start));
+    fn report_error(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        error: &Error,
+        part: Range<usize>,
+    ) {
+        let span = error
+            .span()
+            .map_or(part.clone(), |span| shifted(&span, part.start));
         let token = &source.text[span.clone()];
         let is_root = error.kind() == ErrorKind::UnknownName;
-        let cause = if is_root { format!("{} is not a valid root", quote(token)) } else { error.message().to_owned() };
+        let cause = if is_root {
+            format!("{} is not a valid root", quote(token))
+        } else {
+            error.message().to_owned()
+        };
         let message = format!("Expression error: {cause}.");
         if !source.first_report_of(&message) {
             return;
@@ -223,7 +302,11 @@ impl<'d> PipelineChecker<'_, 'd> {
         let near = match error.kind() {
             ErrorKind::UnknownName => self.did_you_mean(token, pyconveyor::ROOTS),
             ErrorKind::UnknownFunction => {
-                let helpers = Dialect::Pyconveyor.functions().iter().flat_map(|(_, group)| *group).map(Function::name);
+                let helpers = Dialect::Pyconveyor
+                    .functions()
+                    .iter()
+                    .flat_map(|(_, group)| *group)
+                    .map(Function::name);
                 self.did_you_mean(token, helpers)
             }
             _ => None,
@@ -236,9 +319,16 @@ impl<'d> PipelineChecker<'_, 'd> {
             fix.span = shifted(&fix.span, part.start);
         }
         let (code, text) = (code_of(error).into(), source.text.into());
-        let diagnostic = Diagnostic { code, message, source: text, span, ..diagnostic };
+        let diagnostic = Diagnostic {
+            code,
+            message,
+            source: text,
+            span,
+            ..diagnostic
+        };
         let finding = self.diagnostics.forward(diagnostic, source.site);
-        if is_root || error.kind() == ErrorKind::Arity || source.whitelisting == Whitelisting::Never {
+        if is_root || error.kind() == ErrorKind::Arity || source.whitelisting == Whitelisting::Never
+        {
             finding.at_run();
         }
     }
@@ -251,24 +341,44 @@ impl<'d> PipelineChecker<'_, 'd> {
         references: &[Reference],
         containers: &HashSet<Range<usize>>,
     ) {
-        let reads: Vec<_> =
-            references.iter().flat_map(|path| self.follow(source, path, containers.contains(&path.span()))).collect();
+        let reads: Vec<_> = references
+            .iter()
+            .flat_map(|path| self.follow(source, path, containers.contains(&path.span())))
+            .collect();
         // The outcome of a test is not followed, since an author who looks at a result has thought of null.
-        let looked_at: HashSet<_> = reads.iter().filter(|read| !read.goes_inside).map(|read| read.step).collect();
+        let looked_at: HashSet<_> = reads
+            .iter()
+            .filter(|read| !read.goes_inside)
+            .map(|read| read.step)
+            .collect();
         for read in &reads {
             let is_tested = |step| {
-                let mut around = self.pipeline.ancestors(source.reader).map(Some).chain([None]);
-                looked_at.contains(&step) || around.any(|owner| self.tested.contains(&(owner, step)))
+                let mut around = self
+                    .pipeline
+                    .ancestors(source.reader)
+                    .map(Some)
+                    .chain([None]);
+                looked_at.contains(&step)
+                    || around.any(|owner| self.tested.contains(&(owner, step)))
             };
             let name = quote(read.name);
-            let unfinished = self.pipeline.why_unfinished(read.step, source.reader, read.has_namesake);
+            let unfinished =
+                self.pipeline
+                    .why_unfinished(read.step, source.reader, read.has_namesake);
             let (rule, message, help) = if let Some(cause) = unfinished {
-                (&UNFINISHED_STEP, format!("Step {name} has no result here: {cause}."), None)
+                (
+                    &UNFINISHED_STEP,
+                    format!("Step {name} has no result here: {cause}."),
+                    None,
+                )
             } else if read.goes_inside
                 && !read.has_namesake
                 && let Some(cause) = self.pipeline.why_null(read.step, source.reader, is_tested)
             {
-                let help = format!("Test it first, with '{} is not none'.", &source.text[read.span.clone()]);
+                let help = format!(
+                    "Test it first, with '{} is not none'.",
+                    &source.text[read.span.clone()]
+                );
                 (
                     &MAYBE_SKIPPED,
                     format!("Reading into step {name} fails when its result is null: {cause}."),
@@ -278,16 +388,21 @@ impl<'d> PipelineChecker<'_, 'd> {
                 continue;
             };
             if source.first_report_of(&message) {
-                self.diagnostics.report_in(rule, source.site, read.span.clone(), message).at_run().help(help);
+                self.diagnostics
+                    .report_in(rule, source.site, read.span.clone(), message)
+                    .at_run()
+                    .help(help);
             }
         }
         if source.is_condition {
             // A top-level assertion protects every later step, since the run ends if it fails.
             let holds_onwards = |&reader: &usize| {
-                self.pipeline.steps[reader].is_assertion() && self.pipeline.steps[reader].nesting == Nesting::Top
+                self.pipeline.steps[reader].is_assertion()
+                    && self.pipeline.steps[reader].nesting == Nesting::Top
             };
             let owner = source.reader.filter(|reader| !holds_onwards(reader));
-            self.tested.extend(reads.iter().map(|read| (owner, read.step)));
+            self.tested
+                .extend(reads.iter().map(|read| (owner, read.step)));
         }
     }
 
@@ -298,13 +413,20 @@ impl<'d> PipelineChecker<'_, 'd> {
         reference: &'r Reference,
         is_container: bool,
     ) -> Vec<StepRead<'r>> {
-        let (pipeline, names, text, spans) = (self.pipeline, self.names, source.text, &reference.spans);
-        let Some(name) = reference.key(1) else { return Vec::new() };
+        let (pipeline, names, text, spans) =
+            (self.pipeline, self.names, source.text, &reference.spans);
+        let Some(name) = reference.key(1) else {
+            return Vec::new();
+        };
         let Some(&step) = names.named(name).first() else {
             self.report_undefined(source, name, spans[1].clone());
             return Vec::new();
         };
-        let dotted = |at: usize| reference.key(at).filter(|_| !text[spans[at].clone()].starts_with('['));
+        let dotted = |at: usize| {
+            reference
+                .key(at)
+                .filter(|_| !text[spans[at].clone()].starts_with('['))
+        };
         // The segment `named_at` names the step, and the path to its result ends with the segment `ends_at`.
         let read = |step, name, named_at: usize, ends_at: usize| StepRead {
             step,
@@ -325,12 +447,24 @@ impl<'d> PipelineChecker<'_, 'd> {
         if let Some(field) = dotted(2)
             && let Some(fields) = self.fields.lacking(name, field)
         {
-            let message = format!("Reference error: step {} has no field {}.", quote(name), quote(field));
+            let message = format!(
+                "Reference error: step {} has no field {}.",
+                quote(name),
+                quote(field)
+            );
             if source.first_report_of(&message) {
                 let known = || fields.iter().copied();
-                let (near, defined) = (self.did_you_mean(field, known()), listing("Defined fields", known()));
-                let finding =
-                    self.diagnostics.report_name_in(&UNKNOWN_FIELD, source.site, spans[2].clone(), message, near);
+                let (near, defined) = (
+                    self.did_you_mean(field, known()),
+                    listing("Defined fields", known()),
+                );
+                let finding = self.diagnostics.report_name_in(
+                    &UNKNOWN_FIELD,
+                    source.site,
+                    spans[2].clone(),
+                    message,
+                    near,
+                );
                 finding.at_run().help(defined);
             }
             return Vec::new();
@@ -347,19 +481,39 @@ impl<'d> PipelineChecker<'_, 'd> {
         match (reference.key(inner), child_at(inner), children) {
             (Some(key), Some(child), _) => reads.push(read(child, key, inner, inner)),
             (Some(key), None, Some(children)) if !children.is_open => {
-                let rule = if inner == 2 && dotted(2).is_some() { &UNKNOWN_STEP } else { &UNKNOWN_CHILD };
-                let message = format!("Reference error: step {} is not defined in {}.", quote(key), quote(name));
+                let rule = if inner == 2 && dotted(2).is_some() {
+                    &UNKNOWN_STEP
+                } else {
+                    &UNKNOWN_CHILD
+                };
+                let message = format!(
+                    "Reference error: step {} is not defined in {}.",
+                    quote(key),
+                    quote(name)
+                );
                 if source.first_report_of(&message) {
                     let known = || children.by_name.keys().copied();
-                    let (near, defined) = (self.did_you_mean(key, known()), listing("Defined steps", known()));
-                    let finding =
-                        self.diagnostics.report_name_in(rule, source.site, spans[inner].clone(), message, near);
+                    let (near, defined) = (
+                        self.did_you_mean(key, known()),
+                        listing("Defined steps", known()),
+                    );
+                    let finding = self.diagnostics.report_name_in(
+                        rule,
+                        source.site,
+                        spans[inner].clone(),
+                        message,
+                        near,
+                    );
                     finding.at_run().help(defined);
                 }
                 reads.clear();
             }
             (None, _, Some(children)) if !children.is_open && is_container => {
-                self.differs_in(source, reference.span(), "can neither measure nor search a parallel step's result");
+                self.differs_in(
+                    source,
+                    reference.span(),
+                    "can neither measure nor search a parallel step's result",
+                );
             }
             _ => {}
         }
@@ -367,17 +521,28 @@ impl<'d> PipelineChecker<'_, 'd> {
     }
 
     /// Reports a read of a step that the pipeline does not define.
-    fn report_undefined(&mut self, source: &mut ExpressionString<'_, 'd>, name: &str, span: Range<usize>) {
+    fn report_undefined(
+        &mut self,
+        source: &mut ExpressionString<'_, 'd>,
+        name: &str,
+        span: Range<usize>,
+    ) {
         let message = format!("Reference error: step {} is not defined.", quote(name));
         if !source.first_report_of(&message) || self.names.may_expand_to(name) {
             return;
         }
         let near = self.did_you_mean(name, self.names.all());
         // An earlier step that has lost its name is already a finding, and is likely the one meant.
-        let follows_unnamed = self.names.first_unnamed.is_some_and(|first| source.reader.is_none_or(|at| first <= at));
+        let follows_unnamed = self
+            .names
+            .first_unnamed
+            .is_some_and(|first| source.reader.is_none_or(|at| first <= at));
         if near.is_some() || !follows_unnamed {
             let defined = listing("Defined steps", self.names.all());
-            self.diagnostics.report_name_in(&UNKNOWN_STEP, source.site, span, message, near).at_run().help(defined);
+            self.diagnostics
+                .report_name_in(&UNKNOWN_STEP, source.site, span, message, near)
+                .at_run()
+                .help(defined);
         }
     }
 }

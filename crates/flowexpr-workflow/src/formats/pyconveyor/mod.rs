@@ -56,20 +56,38 @@ impl WorkflowFormat for PyconveyorFormat {
         let steps_entry = slips::entry_like(&Site::top(root), "steps").map(|(_, steps)| steps.node);
         let steps = steps_entry.and_then(Node::as_list).unwrap_or_default();
         let is_typical = |step: &Node| {
-            ["fn", "model", "prompt", "prompt_string"].iter().any(|key| step.get(key).is_some())
-                || step.get("type").and_then(Node::as_str).and_then(StepKind::named).is_some()
+            ["fn", "model", "prompt", "prompt_string"]
+                .iter()
+                .any(|key| step.get(key).is_some())
+                || step
+                    .get("type")
+                    .and_then(Node::as_str)
+                    .and_then(StepKind::named)
+                    .is_some()
         };
-        let has_own_section = ["models", "parsers"].iter().any(|key| root.get(key).and_then(Node::as_map).is_some());
+        let has_own_section = ["models", "parsers"]
+            .iter()
+            .any(|key| root.get(key).and_then(Node::as_map).is_some());
         steps_entry.is_some()
             && steps.iter().all(|step| step.get("id").is_none())
             && (has_own_section || steps.iter().any(is_typical))
     }
 
     fn resembles(&self, text: &str) -> bool {
-        let starts_line = |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
-        let marks = [" fn: ", " prompt_string: ", " type: llm", " type: http", " type: ensemble", " type: transform"];
-        let has_mark =
-            || marks.iter().any(|mark| text.contains(mark)) || text.contains(" model: ") && text.contains(" prompt: ");
+        let starts_line =
+            |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
+        let marks = [
+            " fn: ",
+            " prompt_string: ",
+            " type: llm",
+            " type: http",
+            " type: ensemble",
+            " type: transform",
+        ];
+        let has_mark = || {
+            marks.iter().any(|mark| text.contains(mark))
+                || text.contains(" model: ") && text.contains(" prompt: ")
+        };
         starts_line("steps") && (starts_line("models:") || has_mark())
     }
 
@@ -81,7 +99,9 @@ impl WorkflowFormat for PyconveyorFormat {
     fn step_of_task<'d>(&self, _: &Site<'d>, outline: &'d Outline) -> StepOfTask<'d> {
         let steps: HashSet<_> = outline.steps.iter().map(|step| step.id.as_str()).collect();
         Box::new(move |task| match task.rsplit_once('#') {
-            Some((step, number)) if steps.contains(step) && number.parse().is_ok_and(|n: usize| n > 1) => {
+            Some((step, number))
+                if steps.contains(step) && number.parse().is_ok_and(|n: usize| n > 1) =>
+            {
                 Ok(step.into())
             }
             _ => Err(None),
@@ -95,6 +115,8 @@ impl WorkflowFormat for PyconveyorFormat {
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
         let pipeline = check_pipeline(diagnostics, top)?;
-        diagnostics.admits_run().then(|| run::plan(planner, &pipeline))
+        diagnostics
+            .admits_run()
+            .then(|| run::plan(planner, &pipeline))
     }
 }

@@ -43,7 +43,10 @@ impl StepKind {
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind)
+        Self::ALL
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|&(_, kind)| kind)
     }
 }
 
@@ -59,7 +62,8 @@ pub(super) enum Nesting {
 }
 
 /// The keys of a `condition` step's branches, with the nesting of the steps in each.
-pub(super) const BRANCHES: [(&str, Nesting); 2] = [("then", Nesting::Then), ("else", Nesting::Else)];
+pub(super) const BRANCHES: [(&str, Nesting); 2] =
+    [("then", Nesting::Then), ("else", Nesting::Else)];
 
 /// What the failure of a top-level step means for the run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,8 +74,11 @@ pub(super) enum OnError {
 }
 
 impl OnError {
-    pub const ALL: [(&str, Self); 3] =
-        [("raise", Self::Raise), ("continue", Self::Continue), ("skip_remaining", Self::SkipRemaining)];
+    pub const ALL: [(&str, Self); 3] = [
+        ("raise", Self::Raise),
+        ("continue", Self::Continue),
+        ("skip_remaining", Self::SkipRemaining),
+    ];
 }
 
 /// A step, or a member of an ensemble.
@@ -96,12 +103,16 @@ impl<'d> Step<'d> {
 
     /// Returns whether it is a `validate` step without a function, whose `condition` is the validation itself.
     pub fn is_assertion(&self) -> bool {
-        self.kind == StepKind::Validate && filled(&self.site, "fn").is_none() && self.site.given("condition").is_some()
+        self.kind == StepKind::Validate
+            && filled(&self.site, "fn").is_none()
+            && self.site.given("condition").is_some()
     }
 
     /// Returns the `condition` that decides whether the step runs.
     pub fn gate(&self) -> Option<Site<'d>> {
-        self.site.given("condition").filter(|_| !self.is_assertion() && self.kind != StepKind::Member)
+        self.site
+            .given("condition")
+            .filter(|_| !self.is_assertion() && self.kind != StepKind::Member)
     }
 
     /// Returns the key of the template that becomes the parameters of its task, if it is one field.
@@ -121,7 +132,10 @@ impl<'d> Step<'d> {
     /// Returns its policy. One that is unknown counts as `raise`.
     pub fn on_error(&self) -> OnError {
         let written = self.site.str_at("on_error");
-        OnError::ALL.iter().find(|(name, _)| Some(*name) == written).map_or(OnError::Raise, |&(_, policy)| policy)
+        OnError::ALL
+            .iter()
+            .find(|(name, _)| Some(*name) == written)
+            .map_or(OnError::Raise, |&(_, policy)| policy)
     }
 }
 
@@ -134,7 +148,11 @@ pub(super) struct Pipeline<'d> {
 
 impl<'d> Pipeline<'d> {
     pub fn read(top: &Site<'d>) -> Self {
-        let mut pipeline = Self { top: top.clone(), steps: Vec::new(), top_level: Vec::new() };
+        let mut pipeline = Self {
+            top: top.clone(),
+            steps: Vec::new(),
+            top_level: Vec::new(),
+        };
         pipeline.add_list(top.get("steps"), None, Nesting::Top);
         pipeline
     }
@@ -142,7 +160,10 @@ impl<'d> Pipeline<'d> {
     /// Returns the positions of the steps that have this nesting in `parent`.
     pub fn steps_in(&self, parent: Option<usize>, nesting: Nesting) -> impl Iterator<Item = usize> {
         let inner = parent.map_or(&self.top_level, |parent| &self.steps[parent].inner);
-        inner.iter().copied().filter(move |&at| self.steps[at].nesting == nesting)
+        inner
+            .iter()
+            .copied()
+            .filter(move |&at| self.steps[at].nesting == nesting)
     }
 
     /// Returns the step at `at` and those around it, innermost first.
@@ -153,9 +174,14 @@ impl<'d> Pipeline<'d> {
     fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, nesting: Nesting) {
         let Some(list) = list else { return };
         if list.node.as_list().is_some() {
-            list.items().for_each(|site| self.add_step(site, parent, nesting));
+            list.items()
+                .for_each(|site| self.add_step(site, parent, nesting));
         } else {
-            let wanted = if nesting == Nesting::Member { "a list of members" } else { "a list of steps" };
+            let wanted = if nesting == Nesting::Member {
+                "a list of members"
+            } else {
+                "a list of steps"
+            };
             self.push(list, StepKind::Malformed(wanted), parent, nesting);
         }
     }
@@ -164,7 +190,10 @@ impl<'d> Pipeline<'d> {
         let kind = match site.node.get("type") {
             _ if site.node.as_map().is_none() => StepKind::Malformed("a mapping"),
             _ if nesting == Nesting::Member => StepKind::Member,
-            Some(name) => name.as_str().and_then(StepKind::named).unwrap_or(StepKind::Unknown),
+            Some(name) => name
+                .as_str()
+                .and_then(StepKind::named)
+                .unwrap_or(StepKind::Unknown),
             None => StepKind::Llm,
         };
         let at = Some(self.steps.len());
@@ -174,9 +203,14 @@ impl<'d> Pipeline<'d> {
             StepKind::Ensemble => self.add_list(filled(&site, "members"), at, Nesting::Member),
             StepKind::Condition => {
                 // A branch is one step or a list of them. One that is null or a string runs nothing.
-                for (key, branch) in site.entries().filter(|(_, value)| !value.is_null() && value.as_str().is_none()) {
+                for (key, branch) in site
+                    .entries()
+                    .filter(|(_, value)| !value.is_null() && value.as_str().is_none())
+                {
                     match BRANCHES.iter().find(|(name, _)| *name == key) {
-                        Some(&(_, side)) if branch.node.as_list().is_some() => self.add_list(Some(branch), at, side),
+                        Some(&(_, side)) if branch.node.as_list().is_some() => {
+                            self.add_list(Some(branch), at, side)
+                        }
                         Some(&(_, side)) => self.add_step(branch, at, side),
                         None => {}
                     }
@@ -188,8 +222,16 @@ impl<'d> Pipeline<'d> {
 
     fn push(&mut self, site: Site<'d>, kind: StepKind, parent: Option<usize>, nesting: Nesting) {
         let at = self.steps.len();
-        parent.map_or(&mut self.top_level, |parent| &mut self.steps[parent].inner).push(at);
-        self.steps.push(Step { site, kind, parent, nesting, inner: Vec::new() });
+        parent
+            .map_or(&mut self.top_level, |parent| &mut self.steps[parent].inner)
+            .push(at);
+        self.steps.push(Step {
+            site,
+            kind,
+            parent,
+            nesting,
+            inner: Vec::new(),
+        });
     }
 }
 
@@ -211,7 +253,9 @@ pub(super) fn filled<'d>(owner: &Site<'d>, key: &'d str) -> Option<Site<'d>> {
 pub(super) fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("${").filter_map(|(start, _)| {
         let name = &text[start + 2..];
-        let length = name.find(['{', '}']).filter(|&length| length > 0 && name[length..].starts_with('}'))?;
+        let length = name
+            .find(['{', '}'])
+            .filter(|&length| length > 0 && name[length..].starts_with('}'))?;
         Some(start..start + length + 3)
     })
 }
@@ -223,7 +267,9 @@ pub(super) fn has_variable(text: &str) -> bool {
 /// Returns `text` with each variable overwritten by as many `$`, so that its brace cannot close a placeholder.
 pub(super) fn blank_variables(text: &str) -> Cow<'_, str> {
     variables(text).fold(Cow::Borrowed(text), |mut masked, variable| {
-        masked.to_mut().replace_range(variable.clone(), &"$".repeat(variable.len()));
+        masked
+            .to_mut()
+            .replace_range(variable.clone(), &"$".repeat(variable.len()));
         masked
     })
 }

@@ -33,10 +33,19 @@ impl Entry {
         let text = |text: &String| Data::from(text.as_str());
         let fields = match self {
             Self::Start { workflow } => {
-                vec![("journal", Data::Int(VERSION)), ("workflow", workflow.as_ref().map_or(Data::Null, text))]
+                vec![
+                    ("journal", Data::Int(VERSION)),
+                    ("workflow", workflow.as_ref().map_or(Data::Null, text)),
+                ]
             }
-            Self::Result { task, params, result } => {
-                let result = result.as_ref().map_or_else(|why| ("error", text(why)), |it| ("output", it.clone()));
+            Self::Result {
+                task,
+                params,
+                result,
+            } => {
+                let result = result
+                    .as_ref()
+                    .map_or_else(|why| ("error", text(why)), |it| ("output", it.clone()));
                 vec![("task", text(task)), ("params", text(params)), result]
             }
             Self::Cancel => vec![("cancelled", true.into())],
@@ -47,7 +56,11 @@ impl Entry {
             write_exact(value, &mut line, run_bytes)?;
         }
         // Some readers take these for line breaks. They can stand only inside strings.
-        const SEPARATORS: [(char, &str); 3] = [('\u{85}', "\\u0085"), ('\u{2028}', "\\u2028"), ('\u{2029}', "\\u2029")];
+        const SEPARATORS: [(char, &str); 3] = [
+            ('\u{85}', "\\u0085"),
+            ('\u{2028}', "\\u2028"),
+            ('\u{2029}', "\\u2029"),
+        ];
         for (separator, escaped) in SEPARATORS {
             if line.contains(separator) {
                 line = line.replace(separator, escaped);
@@ -61,13 +74,23 @@ impl Entry {
     fn from_fields(fields: &Data) -> Option<Self> {
         let text = |name| Some(fields.get(name)?.as_str()?.to_owned());
         if fields.get("journal").is_some() {
-            return Some(Self::Start { workflow: text("workflow") });
+            return Some(Self::Start {
+                workflow: text("workflow"),
+            });
         }
         if fields.get("cancelled").is_some() {
             return Some(Self::Cancel);
         }
-        let result = fields.get("output").cloned().map(Ok).or_else(|| text("error").map(Err))?;
-        Some(Self::Result { task: text("task")?, params: text("params")?, result })
+        let result = fields
+            .get("output")
+            .cloned()
+            .map(Ok)
+            .or_else(|| text("error").map(Err))?;
+        Some(Self::Result {
+            task: text("task")?,
+            params: text("params")?,
+            result,
+        })
     }
 }
 
@@ -81,7 +104,9 @@ fn checksum(body: &[u8]) -> String {
 
 /// Splits a line that ends as an entry does into what is checked and the checksum.
 fn split_check(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (body, check) = line.strip_suffix(b"\"}")?.split_last_chunk::<CHECK_DIGITS>()?;
+    let (body, check) = line
+        .strip_suffix(b"\"}")?
+        .split_last_chunk::<CHECK_DIGITS>()?;
     Some((body.strip_suffix(BEFORE_CHECK.as_bytes())?, check))
 }
 
@@ -103,7 +128,12 @@ pub(super) struct Reader<'j> {
 
 impl<'j> Reader<'j> {
     pub fn new(journal: &'j [u8]) -> Self {
-        Self { rest: journal, line: 0, entries: 0, cut_line: None }
+        Self {
+            rest: journal,
+            line: 0,
+            entries: 0,
+            cut_line: None,
+        }
     }
 
     pub fn next_entry(&mut self) -> Result<Option<Entry>, Error> {
@@ -121,17 +151,27 @@ impl<'j> Reader<'j> {
     fn read(&mut self, line: &[u8]) -> Result<Option<Entry>, Error> {
         let at = self.line;
         let damaged = |cause: &str| Err(refusal(ErrorKind::Syntax, at, cause));
-        if at == 1 && matches!(line, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{', 0, b'"', ..] | [0, b'{', ..]) {
+        if at == 1
+            && matches!(
+                line,
+                [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{', 0, b'"', ..] | [0, b'{', ..]
+            )
+        {
             return damaged("is in UTF-16, but a journal must be kept in UTF-8");
         }
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let line = line
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(line)
+            .trim_ascii();
         if line.is_empty() {
             return Ok(None);
         }
         let fields = str::from_utf8(line).ok().and_then(read_exact);
         match fields.as_ref().and_then(|fields| fields.get("journal")) {
             Some(Data::Int(version)) if *version != VERSION => {
-                return damaged(&format!("names version {version} of the format, but this release reads {VERSION}"));
+                return damaged(&format!(
+                    "names version {version} of the format, but this release reads {VERSION}"
+                ));
             }
             _ => {}
         }
@@ -142,17 +182,26 @@ impl<'j> Reader<'j> {
         }
         let is_intact = checked.is_some_and(|(body, check)| checksum(body).as_bytes() == check);
         let fields = fields.filter(|_| is_intact);
-        let Some((Data::Int(number), entry)) =
-            fields.as_ref().and_then(|it| it.get("entry").zip(Entry::from_fields(it)))
+        let Some((Data::Int(number), entry)) = fields
+            .as_ref()
+            .and_then(|it| it.get("entry").zip(Entry::from_fields(it)))
         else {
             return match self.cut_line {
-                Some(cut) => Err(refusal(ErrorKind::Syntax, cut, "is damaged: it is no whole entry")),
+                Some(cut) => Err(refusal(
+                    ErrorKind::Syntax,
+                    cut,
+                    "is damaged: it is no whole entry",
+                )),
                 None => damaged("is damaged: it is not an entry exactly as a run wrote it"),
             };
         };
         match self.cut_line {
             _ if *number == self.entries as i64 => Ok(Some(entry)),
-            Some(cut) => Err(refusal(ErrorKind::Syntax, cut, "is damaged: it is cut short, and later entries follow")),
+            Some(cut) => Err(refusal(
+                ErrorKind::Syntax,
+                cut,
+                "is damaged: it is cut short, and later entries follow",
+            )),
             None => damaged(&format!(
                 "has entry {number} where entry {} belongs: lines are missing, repeated or out of order",
                 self.entries
@@ -162,7 +211,13 @@ impl<'j> Reader<'j> {
 
     /// Whether `line` could be the start of the next entry. A file system may fill what it has lost with zeros.
     fn could_begin(&self, line: &[u8]) -> bool {
-        let written = line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        line[..written].iter().zip(opening(self.entries).bytes()).all(|(found, expected)| *found == expected)
+        let written = line
+            .iter()
+            .rposition(|&byte| byte != 0)
+            .map_or(0, |last| last + 1);
+        line[..written]
+            .iter()
+            .zip(opening(self.entries).bytes())
+            .all(|(found, expected)| *found == expected)
     }
 }

@@ -55,22 +55,48 @@ impl Journal {
     /// Notes a task that has become ready. `name` is its id without secrets.
     pub fn note_task(&mut self, id: &str, name: &str, fingerprint: &Data) {
         let digest = self.fingerprinter.digest(fingerprint)[..DIGEST_DIGITS].to_owned();
-        self.open.insert(id.to_owned(), OpenTask { name: name.to_owned(), digest });
-        self.unseen.iter_mut().for_each(|unseen| unseen.push(id.to_owned()));
+        self.open.insert(
+            id.to_owned(),
+            OpenTask {
+                name: name.to_owned(),
+                digest,
+            },
+        );
+        self.unseen
+            .iter_mut()
+            .for_each(|unseen| unseen.push(id.to_owned()));
     }
 
     /// Adds the entry for the result of the open task `id`. Nothing changes if no entry can hold it.
-    pub fn note_result(&mut self, id: &str, result: &TaskResult, run_bytes: usize) -> Result<(), Error> {
+    pub fn note_result(
+        &mut self,
+        id: &str,
+        result: &TaskResult,
+        run_bytes: usize,
+    ) -> Result<(), Error> {
         let OpenTask { name, digest } = self.open[id].clone();
-        self.add(&Entry::Result { task: name.clone(), params: digest, result: result.clone() }, run_bytes).map_err(
-            |error| {
-                let (task, path) = (suggest::quote(&name), &error.diagnostic().path);
-                let is_worth_naming = !path.0.is_empty() && error.kind() != flowexpr::ErrorKind::Limit;
-                let place = if is_worth_naming { format!(" at `{path}`") } else { String::new() };
-                let message = format!("the journal cannot keep the result of {task}{place}: {}", error.message());
-                Error::new(error.kind(), message)
+        self.add(
+            &Entry::Result {
+                task: name.clone(),
+                params: digest,
+                result: result.clone(),
             },
-        )?;
+            run_bytes,
+        )
+        .map_err(|error| {
+            let (task, path) = (suggest::quote(&name), &error.diagnostic().path);
+            let is_worth_naming = !path.0.is_empty() && error.kind() != flowexpr::ErrorKind::Limit;
+            let place = if is_worth_naming {
+                format!(" at `{path}`")
+            } else {
+                String::new()
+            };
+            let message = format!(
+                "the journal cannot keep the result of {task}{place}: {}",
+                error.message()
+            );
+            Error::new(error.kind(), message)
+        })?;
         self.open.remove(id);
         Ok(())
     }
@@ -86,6 +112,7 @@ impl Journal {
     }
 
     fn add_small(&mut self, entry: &Entry) {
-        self.add(entry, usize::MAX).expect("only a result can be refused");
+        self.add(entry, usize::MAX)
+            .expect("only a result can be refused");
     }
 }

@@ -17,18 +17,33 @@ use crate::runtime::recorder::TaskResult;
 type Signature = (String, String);
 
 /// Replays `text` on `run`, which has just begun, and has the run's journal go on where `text` ends.
-pub(crate) fn replay(run: &mut Run, text: &[u8], workflow_hash: impl FnOnce() -> Option<String>) -> Result<(), Error> {
+pub(crate) fn replay(
+    run: &mut Run,
+    text: &[u8],
+    workflow_hash: impl FnOnce() -> Option<String>,
+) -> Result<(), Error> {
     let mut reader = Reader::new(text);
-    let mut replay = Replay { run, open: HashMap::new(), early: HashMap::new() };
+    let mut replay = Replay {
+        run,
+        open: HashMap::new(),
+        early: HashMap::new(),
+    };
     let mut is_cancelled = false;
     replay.give_early_results();
     while let Some(entry) = reader.next_entry()? {
         if is_interrupted() {
-            return Err(Error::new(ErrorKind::Fuel, "the replay of the journal was interrupted"));
+            return Err(Error::new(
+                ErrorKind::Fuel,
+                "the replay of the journal was interrupted",
+            ));
         }
         match entry {
             Entry::Start { .. } => {}
-            Entry::Result { task, params, result } => replay.give((task, params), reader.line, result),
+            Entry::Result {
+                task,
+                params,
+                result,
+            } => replay.give((task, params), reader.line, result),
             Entry::Cancel => is_cancelled = true,
         }
     }
@@ -37,19 +52,27 @@ pub(crate) fn replay(run: &mut Run, text: &[u8], workflow_hash: impl FnOnce() ->
         run.stop();
     }
     with_journal(run, |journal| {
-        (journal.unseen, journal.entries, journal.cut_line) = (None, reader.entries, reader.cut_line);
+        (journal.unseen, journal.entries, journal.cut_line) =
+            (None, reader.entries, reader.cut_line);
         if text.last().is_some_and(|&last| last != b'\n') {
             journal.untaken.push('\n');
         }
         if journal.entries == 0 {
-            journal.add_small(&Entry::Start { workflow: workflow_hash() });
+            journal.add_small(&Entry::Start {
+                workflow: workflow_hash(),
+            });
         }
     });
     Ok(())
 }
 
 fn with_journal<T>(run: &Run, change: impl FnOnce(&mut Journal) -> T) -> T {
-    change(run.records().journal.as_mut().expect("a run that is replayed has a journal"))
+    change(
+        run.records()
+            .journal
+            .as_mut()
+            .expect("a run that is replayed has a journal"),
+    )
 }
 
 struct Replay<'r> {
@@ -71,7 +94,13 @@ impl Replay<'_> {
                 self.finish(&id, result);
                 self.give_early_results();
             }
-            None => _ = self.early.entry(signature).or_default().insert(line, result),
+            None => {
+                _ = self
+                    .early
+                    .entry(signature)
+                    .or_default()
+                    .insert(line, result)
+            }
         }
     }
 
@@ -83,7 +112,8 @@ impl Replay<'_> {
     /// Takes note of the tasks that have become ready, and finishes those whose results have been read already.
     fn give_early_results(&mut self) {
         loop {
-            let unseen = with_journal(self.run, |journal| journal.unseen.replace(Vec::new())).unwrap_or_default();
+            let unseen = with_journal(self.run, |journal| journal.unseen.replace(Vec::new()))
+                .unwrap_or_default();
             if unseen.is_empty() {
                 return;
             }
@@ -91,7 +121,12 @@ impl Replay<'_> {
                 let task = with_journal(self.run, |journal| journal.open[&id].clone());
                 let signature = (task.name, task.digest);
                 let is_awaited = self.run.records().awaited.contains_key(&id);
-                match self.early.get_mut(&signature).filter(|_| is_awaited).and_then(BTreeMap::pop_first) {
+                match self
+                    .early
+                    .get_mut(&signature)
+                    .filter(|_| is_awaited)
+                    .and_then(BTreeMap::pop_first)
+                {
                     Some((_, result)) => self.finish(&id, result),
                     None => self.open.entry(signature).or_default().push_back(id),
                 }
@@ -101,13 +136,25 @@ impl Replay<'_> {
 
     /// Refuses the journal at the first result that no task has taken.
     fn refuse_leftovers(&self) -> Result<(), Error> {
-        let leftovers = self.early.iter().filter_map(|((name, _), results)| Some((*results.keys().next()?, name)));
-        let Some((line, name)) = leftovers.min() else { return Ok(()) };
+        let leftovers = self
+            .early
+            .iter()
+            .filter_map(|((name, _), results)| Some((*results.keys().next()?, name)));
+        let Some((line, name)) = leftovers.min() else {
+            return Ok(());
+        };
         let task = suggest::quote(name);
-        let is_open = self.open.iter().any(|((open, _), ids)| open == name && !ids.is_empty());
+        let is_open = self
+            .open
+            .iter()
+            .any(|((open, _), ids)| open == name && !ids.is_empty());
         let cause = match self.run.report().error {
-            Some(fault) => format!("has a result for {task}, but the run now fails without that task: {fault}"),
-            None if is_open => format!("has a result for {task}, whose parameters are now different"),
+            Some(fault) => {
+                format!("has a result for {task}, but the run now fails without that task: {fault}")
+            }
+            None if is_open => {
+                format!("has a result for {task}, whose parameters are now different")
+            }
             None => format!("has a result for {task}, but the run does not come to that task"),
         };
         let help = "resume with the file and the inputs that the run had, or start a new run";

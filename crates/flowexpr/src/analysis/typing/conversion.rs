@@ -12,7 +12,12 @@ use crate::value::{Data, ToValue};
 
 impl<'t> TypeArena<'t> {
     pub fn converts_to(&self, ty: Ty<'t>, target: &'t Type) -> Fit {
-        ConversionTarget { types: self, graph: &target.graph, remaining: MAX_DEPTH }.takes(ty, target.root)
+        ConversionTarget {
+            types: self,
+            graph: &target.graph,
+            remaining: MAX_DEPTH,
+        }
+        .takes(ty, target.root)
     }
 }
 
@@ -31,7 +36,9 @@ impl<'t> ConversionTarget<'_, 't> {
         if self.graph.accepts_anything(id) {
             return Fit::Always;
         }
-        let pieces = ty.alternatives().flat_map(|one| one.kinds.each().map(move |kind| one.only(kind)));
+        let pieces = ty
+            .alternatives()
+            .flat_map(|one| one.kinds.each().map(move |kind| one.only(kind)));
         Fit::of_any(pieces.map(|piece| (piece, self.takes_one(piece, id))))
     }
 
@@ -40,21 +47,38 @@ impl<'t> ConversionTarget<'_, 't> {
         if self.remaining == 0 || !self.types.spend(1) {
             return Fit::Plausible;
         }
-        let (id, inner) = (self.graph.unwrapped(id), Self { remaining: self.remaining - 1, ..self });
-        if matches!(*ty.detail, Detail::Declared(graph, own) if own == id && Arc::ptr_eq(graph, self.graph)) {
+        let (id, inner) = (
+            self.graph.unwrapped(id),
+            Self {
+                remaining: self.remaining - 1,
+                ..self
+            },
+        );
+        if matches!(*ty.detail, Detail::Declared(graph, own) if own == id && Arc::ptr_eq(graph, self.graph))
+        {
             return Fit::Always;
         }
         let node = self.graph.node(id);
         // A scalar node accepts some kinds always, and others only for some of their values.
         let (always, by_value) = match node {
             TypeNode::AnyOf(ids) if self.types.spend(ids.len()) => {
-                return ids.iter().map(|&id| inner.takes_one(ty, id)).max().unwrap_or(Fit::Never);
+                return ids
+                    .iter()
+                    .map(|&id| inner.takes_one(ty, id))
+                    .max()
+                    .unwrap_or(Fit::Never);
             }
             TypeNode::AllOf(ids) if self.types.spend(ids.len()) => {
-                return ids.iter().map(|&id| inner.takes_one(ty, id)).min().unwrap_or(Fit::Always);
+                return ids
+                    .iter()
+                    .map(|&id| inner.takes_one(ty, id))
+                    .min()
+                    .unwrap_or(Fit::Always);
             }
             TypeNode::List(list) if ty.kinds == Kinds::LIST => return inner.list(ty, list),
-            TypeNode::Map(map) if ty.kinds == Kinds::MAP => return inner.map(ty, map).unwrap_or(Fit::Plausible),
+            TypeNode::Map(map) if ty.kinds == Kinds::MAP => {
+                return inner.map(ty, map).unwrap_or(Fit::Plausible);
+            }
             TypeNode::List(_) | TypeNode::Map(_) => return Fit::Never,
             TypeNode::Any | TypeNode::AnyOf(_) | TypeNode::AllOf(_) => return Fit::Always,
             // An assertion depends on the value, which is left to the run.
@@ -81,14 +105,17 @@ impl<'t> ConversionTarget<'_, 't> {
     /// all fit `node`.
     fn takes_every_value(self, ty: Ty<'t>, node: &TypeNode) -> bool {
         let takes = |value: &Data| match node {
-            TypeNode::Enum(members) => !self.types.spend(1 + members.len() / 16) || is_member(value, members),
+            TypeNode::Enum(members) => {
+                !self.types.spend(1 + members.len() / 16) || is_member(value, members)
+            }
             _ => node.fit_scalar(value.to_value()).is_some(),
         };
         match *ty.detail {
             Detail::Literal(value) => takes(value),
-            Detail::Enum(values) => {
-                values.iter().filter(|value| Kinds::of(value).with_equals().meets(ty.kinds)).all(takes)
-            }
+            Detail::Enum(values) => values
+                .iter()
+                .filter(|value| Kinds::of(value).with_equals().meets(ty.kinds))
+                .all(takes),
             _ => ty.kinds == Kinds::BOOL && [false, true].map(Data::Bool).iter().all(takes),
         }
     }
@@ -109,17 +136,25 @@ impl<'t> ConversionTarget<'_, 't> {
                 .unwrap_or(Fit::Always);
         }
         let own_prefix = match *ty.detail {
-            Detail::Declared(graph, id) if let TypeNode::List(own) = graph.node(id) => own.prefix.len(),
+            Detail::Declared(graph, id) if let TypeNode::List(own) = graph.node(id) => {
+                own.prefix.len()
+            }
             _ => 0,
         };
-        let (last, is_uniform) =
-            (list.prefix.len().max(own_prefix), matches!(ty.detail, Detail::Declared(..) | Detail::List { .. }));
+        let (last, is_uniform) = (
+            list.prefix.len().max(own_prefix),
+            matches!(ty.detail, Detail::Declared(..) | Detail::List { .. }),
+        );
         let fits = (0..=last).take_while(|_| self.types.spend(1)).map(|at| {
             let is_any = at == last && !is_uniform;
-            let item =
-                if is_any { self.types.element(ty) } else { self.types.member(ty, LiteralKey::Index(at as i64)).0 };
+            let item = if is_any {
+                self.types.element(ty)
+            } else {
+                self.types.member(ty, LiteralKey::Index(at as i64)).0
+            };
             // Only the first element counts as being there.
-            self.takes(item, node_at(at)).max(if at == 0 { Fit::Never } else { Fit::Doubtful })
+            self.takes(item, node_at(at))
+                .max(if at == 0 { Fit::Never } else { Fit::Doubtful })
         });
         fits.min().unwrap_or(Fit::Plausible)
     }
@@ -128,24 +163,44 @@ impl<'t> ConversionTarget<'_, 't> {
     /// too small to tell.
     fn map(self, ty: Ty<'t>, map: &'t MapType) -> Option<Fit> {
         let types = self.types;
-        types.spend(map.required.len() + map.properties.len()).then_some(())?;
-        let mut fit = map.required.iter().map(|key| types.presence(ty, key)).min().unwrap_or(Fit::Always);
+        types
+            .spend(map.required.len() + map.properties.len())
+            .then_some(())?;
+        let mut fit = map
+            .required
+            .iter()
+            .map(|key| types.presence(ty, key))
+            .min()
+            .unwrap_or(Fit::Always);
         let takes_entry = |key: &str, value: Ty<'t>| {
             let mut ids = types.nodes_named(map, key).filter(|_| types.spend(1))?;
             ids.extend(map.additional.filter(|_| ids.is_empty()));
-            Some(ids.iter().map(|&id| self.takes(value, id)).min().unwrap_or(Fit::Always))
+            Some(
+                ids.iter()
+                    .map(|&id| self.takes(value, id))
+                    .min()
+                    .unwrap_or(Fit::Always),
+            )
         };
         if let Detail::Record(fields) = ty.detail {
-            return fields.iter().try_fold(fit, |fit, &(key, field)| Some(fit.min(takes_entry(key, field)?)));
+            return fields.iter().try_fold(fit, |fit, &(key, field)| {
+                Some(fit.min(takes_entry(key, field)?))
+            });
         }
         let mut keys: Vec<_> = map.properties.keys().collect();
-        let binds_others =
-            map.additional.is_some_and(|id| !self.graph.accepts_anything(id)) || !map.patterns.is_empty();
+        let binds_others = map
+            .additional
+            .is_some_and(|id| !self.graph.accepts_anything(id))
+            || !map.patterns.is_empty();
         if binds_others {
             ty.add_keys(&mut keys, types.budget.get());
         }
         for key in keys {
-            let floor = if types.has_key(ty, key) == Some(true) { Fit::Never } else { Fit::Doubtful };
+            let floor = if types.has_key(ty, key) == Some(true) {
+                Fit::Never
+            } else {
+                Fit::Doubtful
+            };
             fit = fit.min(takes_entry(key, types.member(ty, LiteralKey::Name(key)).0)?.max(floor));
         }
         let others = match (ty.detail, ty.declared_map()) {
@@ -155,7 +210,15 @@ impl<'t> ConversionTarget<'_, 't> {
             }
             _ => types.any_member(ty),
         };
-        let nodes = map.patterns.iter().map(|pattern| pattern.1).chain(map.additional);
-        Some(nodes.map(|id| self.takes(others, id).max(Fit::Doubtful)).fold(fit, Fit::min))
+        let nodes = map
+            .patterns
+            .iter()
+            .map(|pattern| pattern.1)
+            .chain(map.additional);
+        Some(
+            nodes
+                .map(|id| self.takes(others, id).max(Fit::Doubtful))
+                .fold(fit, Fit::min),
+        )
     }
 }

@@ -31,23 +31,32 @@ impl<'t> TypeArena<'t> {
             TypeNode::Bool => Ty::plain(Kinds::BOOL),
             TypeNode::Int if self.converts => Ty::plain(Kinds::INT),
             TypeNode::Float if self.converts => Ty::plain(Kinds::FLOAT),
-            TypeNode::Timestamp | TypeNode::DateTime if self.converts => Ty::plain(Kinds::TIMESTAMP),
+            TypeNode::Timestamp | TypeNode::DateTime if self.converts => {
+                Ty::plain(Kinds::TIMESTAMP)
+            }
             TypeNode::Duration if self.converts => Ty::plain(Kinds::DURATION),
             TypeNode::Int | TypeNode::Float | TypeNode::Number => Ty::plain(Kinds::NUMBER),
             TypeNode::String | TypeNode::Timestamp | TypeNode::DateTime | TypeNode::Duration => {
                 Ty::plain(Kinds::STRING)
             }
             TypeNode::Enum(members) if self.spend(members.len() / 16) => {
-                let kinds = members.iter().fold(Kinds::NONE, |kinds, member| kinds | Kinds::of(member));
+                let kinds = members
+                    .iter()
+                    .fold(Kinds::NONE, |kinds, member| kinds | Kinds::of(member));
                 // The member 1 lets 1.0 in, as it is.
-                self.make(kinds | (kinds.with_equals() & Kinds::NUMBER), 0, Detail::Enum(members))
+                self.make(
+                    kinds | (kinds.with_equals() & Kinds::NUMBER),
+                    0,
+                    Detail::Enum(members),
+                )
             }
             TypeNode::List(_) => self.make(Kinds::LIST, 0, Detail::Declared(graph, id)),
             TypeNode::Map(_) => self.make(Kinds::MAP, 0, Detail::Declared(graph, id)),
             TypeNode::AnyOf(ids) if self.spend(ids.len()) => self.union(ids.iter().map(inner)),
-            TypeNode::AllOf(ids) if self.spend(ids.len()) => {
-                ids.iter().map(inner).fold(Ty::JSON, |all, part| self.both(all, part))
-            }
+            TypeNode::AllOf(ids) if self.spend(ids.len()) => ids
+                .iter()
+                .map(inner)
+                .fold(Ty::JSON, |all, part| self.both(all, part)),
             _ => Ty::JSON,
         }
     }
@@ -62,21 +71,32 @@ impl<'t> TypeArena<'t> {
         if !self.spend(first.alternatives().count() * second.alternatives().count()) {
             return Ty::JSON;
         }
-        let pairs = first.alternatives().flat_map(|one| second.alternatives().map(move |other| (one, other)));
+        let pairs = first
+            .alternatives()
+            .flat_map(|one| second.alternatives().map(move |other| (one, other)));
         self.union(pairs.map(|(one, other)| self.pair(one, other)))
     }
 
     /// As `both`, for two types that are no unions.
     fn pair(&self, first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
         let shared = first.kinds & second.kinds;
-        let converted = converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
+        let converted =
+            converted_by(first.kinds, second.kinds) | converted_by(second.kinds, first.kinds);
         let kept = match (first.detail, second.detail) {
             _ if shared.is_empty() => Ty::NEVER,
             // Either enum holds all that fits both, and the shorter one says more.
-            (Detail::Enum(one), Detail::Enum(other)) if other.len() < one.len() => second.only(shared),
-            (Detail::Plain, _) | (Detail::Declared(..) | Detail::Both(..), Detail::Enum(_)) => second.only(shared),
+            (Detail::Enum(one), Detail::Enum(other)) if other.len() < one.len() => {
+                second.only(shared)
+            }
+            (Detail::Plain, _) | (Detail::Declared(..) | Detail::Both(..), Detail::Enum(_)) => {
+                second.only(shared)
+            }
             (_, Detail::Plain) | (Detail::Enum(_), _) => first.only(shared),
-            _ => self.make(shared, first.depth.max(second.depth), Detail::Both(first, second)),
+            _ => self.make(
+                shared,
+                first.depth.max(second.depth),
+                Detail::Both(first, second),
+            ),
         };
         self.either(kept, Ty::plain(converted))
     }
@@ -84,7 +104,10 @@ impl<'t> TypeArena<'t> {
     /// Returns the nodes that `map` gives to `key` by name or by pattern, or `None` if the budget
     /// is too small to tell.
     pub fn nodes_named(&self, map: &MapType, key: &str) -> Option<TypeIds> {
-        let (mut ids, mut meter) = (TypeIds::new(), Meter::new(self.budget.get() as u64, &Limits::DEFAULT));
+        let (mut ids, mut meter) = (
+            TypeIds::new(),
+            Meter::new(self.budget.get() as u64, &Limits::DEFAULT),
+        );
         let outcome = map.add_named(key, &mut ids, &mut meter);
         self.budget.set(meter.left as usize);
         outcome.ok().map(|()| ids)
@@ -131,7 +154,11 @@ impl<'t> TypeArena<'t> {
                 ids.push(composer.add(node));
             }
         }
-        if let [only] = ids[..] { only } else { composer.add(TypeNode::AnyOf(ids)) }
+        if let [only] = ids[..] {
+            only
+        } else {
+            composer.add(TypeNode::AnyOf(ids))
+        }
     }
 
     /// As `compose`, for a type that is no union. It returns `None` if the kinds say all that there
@@ -147,7 +174,9 @@ impl<'t> TypeArena<'t> {
                 let is_left = |member: &&_| Kinds::of(member).with_equals().meets(ty.kinds);
                 TypeNode::Enum(members.iter().filter(is_left).cloned().collect())
             }
-            Detail::List { .. } | Detail::Tuple(_) => list_of(self.compose(self.element(ty), composer)),
+            Detail::List { .. } | Detail::Tuple(_) => {
+                list_of(self.compose(self.element(ty), composer))
+            }
             Detail::Map(value) => TypeNode::Map(Box::new(MapType {
                 additional: Some(self.compose(value, composer)),
                 ..MapType::default()
@@ -155,29 +184,49 @@ impl<'t> TypeArena<'t> {
             Detail::Record(fields) => {
                 self.spend(fields.len());
                 TypeNode::Map(Box::new(MapType {
-                    properties: fields.iter().map(|&(key, field)| (key, self.compose(field, composer))).collect(),
+                    properties: fields
+                        .iter()
+                        .map(|&(key, field)| (key, self.compose(field, composer)))
+                        .collect(),
                     required: fields.iter().map(|&(key, _)| key.to_owned()).collect(),
                     patterns: Vec::new(),
                     additional: Some(NEVER),
                 }))
             }
-            Detail::Both(first, second) => {
-                TypeNode::AllOf([first, second].map(|part| self.compose(part, composer)).into())
-            }
+            Detail::Both(first, second) => TypeNode::AllOf(
+                [first, second]
+                    .map(|part| self.compose(part, composer))
+                    .into(),
+            ),
         };
         Some(composer.add(node))
     }
 }
 
 fn list_of(items: TypeId) -> TypeNode {
-    TypeNode::List(ListType { prefix: Vec::new(), items })
+    TypeNode::List(ListType {
+        prefix: Vec::new(),
+        items,
+    })
 }
 
 /// Returns the kinds that conversion adds when a value must fit two types, one with `kinds` and one
 /// with `other`. A string that must also be a `timestamp` becomes one, for example.
 fn converted_by(kinds: Kinds, other: Kinds) -> Kinds {
-    let from_text = if other.meets(Kinds::STRING) { Kinds::TIMESTAMP | Kinds::DURATION } else { Kinds::NONE };
+    let from_text = if other.meets(Kinds::STRING) {
+        Kinds::TIMESTAMP | Kinds::DURATION
+    } else {
+        Kinds::NONE
+    };
     let numbers = [Kinds::INT, Kinds::FLOAT];
-    let are_opposed = numbers.contains(&(kinds & Kinds::NUMBER)) && numbers.contains(&(other & Kinds::NUMBER));
-    (kinds & (from_text | if are_opposed { Kinds::NUMBER } else { Kinds::NONE })) - other
+    let are_opposed =
+        numbers.contains(&(kinds & Kinds::NUMBER)) && numbers.contains(&(other & Kinds::NUMBER));
+    (kinds
+        & (from_text
+            | if are_opposed {
+                Kinds::NUMBER
+            } else {
+                Kinds::NONE
+            }))
+        - other
 }

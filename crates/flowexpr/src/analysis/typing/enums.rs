@@ -15,7 +15,9 @@ use crate::value::{Data, ToValue};
 
 pub(super) fn is_member(value: &Data, members: &[Data]) -> bool {
     let meter = &mut Meter::unmetered(&Limits::DEFAULT);
-    members.iter().any(|member| equal(value.to_value(), member.to_value(), exact, meter).unwrap_or(true))
+    members
+        .iter()
+        .any(|member| equal(value.to_value(), member.to_value(), exact, meter).unwrap_or(true))
 }
 
 impl<'t> Ty<'t> {
@@ -30,14 +32,17 @@ impl<'t> Ty<'t> {
 
     fn has_enum(self) -> bool {
         matches!(self.detail, Detail::Enum(_) | Detail::Union(_))
-            && self.alternatives().any(|alternative| matches!(alternative.detail, Detail::Enum(_)))
+            && self
+                .alternatives()
+                .any(|alternative| matches!(alternative.detail, Detail::Enum(_)))
     }
 }
 
 impl<'t> TypeArena<'t> {
     /// Whether a value of `ty`, which has no alternatives, may equal `literal`.
     pub fn may_equal(&self, ty: Ty<'t>, literal: &Data) -> bool {
-        let is_listed = |values: &[Data]| !self.spend(1 + values.len() / 16) || is_member(literal, values);
+        let is_listed =
+            |values: &[Data]| !self.spend(1 + values.len() / 16) || is_member(literal, values);
         ty.kinds.meets(Kinds::of(literal).with_equals()) && ty.values().is_none_or(is_listed)
     }
 }
@@ -46,7 +51,11 @@ impl<'t> TypeArena<'t> {
 fn literal(expr: &Expr) -> Option<Data> {
     match &expr.op {
         Op::Const(value) => Some(value.clone()),
-        Op::List(items) => items.iter().map(literal).collect::<Option<Vec<_>>>().map(Data::list),
+        Op::List(items) => items
+            .iter()
+            .map(literal)
+            .collect::<Option<Vec<_>>>()
+            .map(Data::list),
         Op::Map(entries) => entries
             .iter()
             .map(|(key, item)| Some((key.as_str(), literal(item)?)))
@@ -74,19 +83,34 @@ impl<'t> TypeChecker<'_, 't> {
         right: Ty<'t>,
     ) {
         let other = &link.args[0];
-        let right = TypedOperand { ty: right, span: other.span };
+        let right = TypedOperand {
+            ty: right,
+            span: other.span,
+        };
         match link.function.intrinsic {
             Intrinsic::Compare(relation) if relation.is_equality() => {
                 self.check_member(left, Some(other));
                 self.check_member(right, written);
             }
-            Intrinsic::Compare(_) => [left, right].into_iter().for_each(|side| self.check_order(side, link)),
+            Intrinsic::Compare(_) => [left, right]
+                .into_iter()
+                .for_each(|side| self.check_order(side, link)),
             _ => {
                 if let Op::List(items) = &other.op {
-                    items.iter().for_each(|item| self.check_member(left, Some(item)));
+                    items
+                        .iter()
+                        .for_each(|item| self.check_member(left, Some(item)));
                 }
-                if written.and_then(literal).is_some() && !right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) {
-                    self.check_member(TypedOperand { ty: self.types.element(right.ty), ..right }, written);
+                if written.and_then(literal).is_some()
+                    && !right.ty.kinds.meets(Kinds::STRING | Kinds::MAP)
+                {
+                    self.check_member(
+                        TypedOperand {
+                            ty: self.types.element(right.ty),
+                            ..right
+                        },
+                        written,
+                    );
                 }
             }
         }
@@ -94,29 +118,52 @@ impl<'t> TypeChecker<'_, 't> {
 
     /// Reports `other` if it is a literal that the enum `subject` can never equal.
     fn check_member(&mut self, subject: TypedOperand<'t>, other: Option<&Expr>) {
-        let Some((other, value)) =
-            other.filter(|_| subject.ty.has_enum()).and_then(|expr| Some((expr, literal(expr)?)))
+        let Some((other, value)) = other
+            .filter(|_| subject.ty.has_enum())
+            .and_then(|expr| Some((expr, literal(expr)?)))
         else {
             return;
         };
         // A dialect that converts nothing beforehand may coerce as it compares.
-        let may_be_coerced = !self.types.converts && subject.ty.kinds - Kinds::NULL != Kinds::of(&value);
-        if may_be_coerced || subject.ty.alternatives().any(|alternative| self.types.may_equal(alternative, &value)) {
+        let may_be_coerced =
+            !self.types.converts && subject.ty.kinds - Kinds::NULL != Kinds::of(&value);
+        if may_be_coerced
+            || subject
+                .ty
+                .alternatives()
+                .any(|alternative| self.types.may_equal(alternative, &value))
+        {
             return;
         }
         self.fault(|this| {
-            let members = subject.ty.alternatives().filter_map(Ty::values).flatten().take(1_000);
+            let members = subject
+                .ty
+                .alternatives()
+                .filter_map(Ty::values)
+                .flatten()
+                .take(1_000);
 
-            let (members, word): (Vec<_>, _) = (members.map(Data::to_unquoted).collect(), value.to_unquoted());
+            let (members, word): (Vec<_>, _) = (
+                members.map(Data::to_unquoted).collect(),
+                value.to_unquoted(),
+            );
             let (found, subject) = (this.quote(other.span), this.quote(subject.span));
-            let error = Error::mistyped(format!("{found} is not a member of the enum of {subject}")).at(other.span);
+            let error =
+                Error::mistyped(format!("{found} is not a member of the enum of {subject}"))
+                    .at(other.span);
             if members.contains(&word) {
-                let spelling = if value.as_str().is_some() { word } else { format!("\"{word}\"") };
+                let spelling = if value.as_str().is_some() {
+                    word
+                } else {
+                    format!("\"{word}\"")
+                };
                 return error
                     .with_help(format!("did you mean {}?", suggest::quote(&spelling)))
                     .with_guess(other.span, spelling);
             }
-            error.with_hint(Hint::among(&word, "members", || members.iter().map(String::as_str)))
+            error.with_hint(Hint::among(&word, "members", || {
+                members.iter().map(String::as_str)
+            }))
         });
     }
 
@@ -129,9 +176,11 @@ impl<'t> TypeChecker<'_, 't> {
         {
             self.fault(|this| {
                 let (name, subject) = (link.function.name, this.quote(side.span));
-                Error::mistyped(format!("{subject} is an enum, which `{name}` would order alphabetically"))
-                    .with_help("test for the members that you mean")
-                    .at(link.span)
+                Error::mistyped(format!(
+                    "{subject} is an enum, which `{name}` would order alphabetically"
+                ))
+                .with_help("test for the members that you mean")
+                .at(link.span)
             });
         }
     }

@@ -54,11 +54,17 @@ impl Kinds {
     /// Returns the kinds of the values that may equal a value of these kinds.
     pub fn with_equals(self) -> Self {
         let families = [Self::NUMBER, Self::STRING | Self::TIMESTAMP];
-        families.into_iter().filter(|&family| self.meets(family)).fold(self, BitOr::bitor)
+        families
+            .into_iter()
+            .filter(|&family| self.meets(family))
+            .fold(self, BitOr::bitor)
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, names)| names[0] == name).map(|&(kinds, _)| kinds)
+        NAMES
+            .iter()
+            .find(|(_, names)| names[0] == name)
+            .map(|&(kinds, _)| kinds)
     }
 
     pub fn is_empty(self) -> bool {
@@ -79,7 +85,9 @@ impl Kinds {
 
     /// Returns each kind in the set by itself.
     pub fn each(self) -> impl Iterator<Item = Self> {
-        (0..9).map(|bit| Self(1 << bit)).filter(move |&kind| self.meets(kind))
+        (0..9)
+            .map(|bit| Self(1 << bit))
+            .filter(move |&kind| self.meets(kind))
     }
 
     /// Words the set, as in `a number or null`, or with `many`, `numbers or nulls`.

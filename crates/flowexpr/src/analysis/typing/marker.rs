@@ -36,16 +36,33 @@ pub(crate) fn types_at_marker(
     sources: &Sources,
 ) -> TypesAtMarker {
     let arena = Bump::new();
-    let checker = TypeChecker { narrows: true, ..TypeChecker::new(&arena, typing, roots, sources, None) };
-    let mut descent = Descent { checker, names: Vec::new() };
+    let checker = TypeChecker {
+        narrows: true,
+        ..TypeChecker::new(&arena, typing, roots, sources, None)
+    };
+    let mut descent = Descent {
+        checker,
+        names: Vec::new(),
+    };
     let subject = descent.subject(root);
     let Descent { checker, names } = descent;
     let path = references(root, sources).into_iter().find_map(|reference| {
-        let length = reference.path.0.iter().position(|key| matches!(key, Segment::Key(key) if key == MARKER))?;
+        let length = reference
+            .path
+            .0
+            .iter()
+            .position(|key| matches!(key, Segment::Key(key) if key == MARKER))?;
         Some(KeyPath(reference.path.0[..length].to_vec()))
     });
-    let bound = names.into_iter().zip(checker.bound.iter().map(|&ty| checker.types.to_type(ty))).collect();
-    TypesAtMarker { bound, subject: subject.map(|ty| checker.types.to_type(ty)), path }
+    let bound = names
+        .into_iter()
+        .zip(checker.bound.iter().map(|&ty| checker.types.to_type(ty)))
+        .collect();
+    TypesAtMarker {
+        bound,
+        subject: subject.map(|ty| checker.types.to_type(ty)),
+        path,
+    }
 }
 
 fn is_marker(expr: &Expr) -> bool {
@@ -78,21 +95,33 @@ impl<'t> Descent<'_, 't> {
     /// Descends from `expr` to the marker, and returns the type for [`TypesAtMarker::subject`].
     fn subject(&mut self, mut expr: &'t Expr) -> Option<Ty<'t>> {
         loop {
-            let child = expr.children().into_iter().find(|child| holds_marker(child));
+            let child = expr
+                .children()
+                .into_iter()
+                .find(|child| holds_marker(child));
             let precedes = |part: &&Expr| child.is_some_and(|child| !std::ptr::eq(*part, child));
             match &expr.op {
                 Op::Path(path) => return marker_in(path).map(|length| self.reached(path, length)),
                 Op::Logic(logic) => {
                     let verdict = !logic.connective.settled_by;
-                    logic.parts.iter().take_while(precedes).for_each(|part| self.checker.assume(part, verdict));
+                    logic
+                        .parts
+                        .iter()
+                        .take_while(precedes)
+                        .for_each(|part| self.checker.assume(part, verdict));
                 }
                 Op::Chain(chain) if precedes(&&chain.first) => {
-                    let at = chain.links.iter().position(|link| !link.args.iter().all(|arg| precedes(&arg)))?;
-                    let (link, input, argument) = (&chain.links[at], self.passed(chain, at), child?);
+                    let at = chain
+                        .links
+                        .iter()
+                        .position(|link| !link.args.iter().all(|arg| precedes(&arg)))?;
+                    let (link, input, argument) =
+                        (&chain.links[at], self.passed(chain, at), child?);
                     if link.args.last().is_some_and(|last| !precedes(&last)) {
                         self.bind(link, input);
                     }
-                    let is_listed = matches!(&argument.op, Op::List(items) if items.iter().any(is_marker));
+                    let is_listed =
+                        matches!(&argument.op, Op::List(items) if items.iter().any(is_marker));
                     if is_marker(argument) || is_listed {
                         return Some(input);
                     }
@@ -105,17 +134,29 @@ impl<'t> Descent<'_, 't> {
 
     /// Returns the type that the first `length` keys of `path` lead to.
     fn reached(&mut self, path: &'t Path, length: usize) -> Ty<'t> {
-        let start = if path.slot == 0 && length == 0 { Ty::JSON } else { self.checker.start_of(path) };
-        path.keys[..length].iter().skip(usize::from(path.slot == 0)).fold(start, |within, key| {
-            // In some dialects a key such as `0` is both a name and an index.
-            let index = key.index().filter(|_| within.kinds == Kinds::LIST);
-            self.member(within, index.map_or_else(|| LiteralKey::of(key), LiteralKey::Index))
-        })
+        let start = if path.slot == 0 && length == 0 {
+            Ty::JSON
+        } else {
+            self.checker.start_of(path)
+        };
+        path.keys[..length]
+            .iter()
+            .skip(usize::from(path.slot == 0))
+            .fold(start, |within, key| {
+                // In some dialects a key such as `0` is both a name and an index.
+                let index = key.index().filter(|_| within.kinds == Kinds::LIST);
+                self.member(
+                    within,
+                    index.map_or_else(|| LiteralKey::of(key), LiteralKey::Index),
+                )
+            })
     }
 
     /// Returns the type under `literal_key`, or `json` if nothing can be there.
     fn member(&self, within: Ty<'t>, literal_key: LiteralKey<'t>) -> Ty<'t> {
-        Some(self.checker.types.member(within, literal_key).0).filter(|member| !member.is_never()).unwrap_or(Ty::JSON)
+        Some(self.checker.types.member(within, literal_key).0)
+            .filter(|member| !member.is_never())
+            .unwrap_or(Ty::JSON)
     }
 
     /// Returns the type of `chain` after its first `length` links. In a dialect that checks no
@@ -131,22 +172,30 @@ impl<'t> Descent<'_, 't> {
             Op::Chain(inner) => self.passed(inner, inner.links.len()),
             _ => Ty::JSON,
         };
-        chain.links[..length].iter().fold(first, |input, link| match (link.function.data_flow, &link.args[..]) {
-            (DataFlow::Index, [key]) => match key.constant().and_then(Data::as_str) {
-                Some(name) => self.member(input, LiteralKey::Name(name)),
-                None => self.member(input, LiteralKey::Index(-1)),
-            },
-            (DataFlow::Sublist, _) => input,
-            _ => Ty::JSON,
+        chain.links[..length].iter().fold(first, |input, link| {
+            match (link.function.data_flow, &link.args[..]) {
+                (DataFlow::Index, [key]) => match key.constant().and_then(Data::as_str) {
+                    Some(name) => self.member(input, LiteralKey::Name(name)),
+                    None => self.member(input, LiteralKey::Index(-1)),
+                },
+                (DataFlow::Sublist, _) => input,
+                _ => Ty::JSON,
+            }
         })
     }
 
     /// Binds the names of `link`. The last is the element of a loop, or else the input itself. A
     /// name before it is the total of a fold.
     fn bind(&mut self, link: &Link, input: Ty<'t>) {
-        let names = link.binding.as_ref().map_or(&[][..], |binding| &binding.names);
-        self.names.extend(names.iter().map(|name| name.as_str().to_owned()));
-        self.checker.bound.extend(names.iter().skip(1).map(|_| Ty::JSON));
+        let names = link
+            .binding
+            .as_ref()
+            .map_or(&[][..], |binding| &binding.names);
+        self.names
+            .extend(names.iter().map(|name| name.as_str().to_owned()));
+        self.checker
+            .bound
+            .extend(names.iter().skip(1).map(|_| Ty::JSON));
         if link.function.is_per_element && !names.is_empty() {
             self.checker.bind_element(link, input);
         } else if !names.is_empty() {

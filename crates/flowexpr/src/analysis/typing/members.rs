@@ -22,20 +22,31 @@ pub(super) enum KeyStatus {
 
 impl<'t> LiteralKey<'t> {
     pub fn of(key: &'t Key) -> Self {
-        key.name().map_or_else(|| Self::Index(key.index().unwrap_or(0)), Self::Name)
+        key.name()
+            .map_or_else(|| Self::Index(key.index().unwrap_or(0)), Self::Name)
     }
 
     /// Returns the kind of value that has such keys.
     pub fn container(self) -> Kinds {
-        if let Self::Name(_) = self { Kinds::MAP } else { Kinds::LIST }
+        if let Self::Name(_) = self {
+            Kinds::MAP
+        } else {
+            Kinds::LIST
+        }
     }
 }
 
 impl<'t> Ty<'t> {
     /// Returns the declaration, if this is the type of a declared map.
     pub fn declared_map(self) -> Option<&'t MapType> {
-        let Detail::Declared(graph, id) = *self.detail else { return None };
-        if let TypeNode::Map(map) = graph.node(id) { Some(map) } else { None }
+        let Detail::Declared(graph, id) = *self.detail else {
+            return None;
+        };
+        if let TypeNode::Map(map) = graph.node(id) {
+            Some(map)
+        } else {
+            None
+        }
     }
 
     /// Adds the declared keys to `keys`, until it holds about `most`.
@@ -44,8 +55,15 @@ impl<'t> Ty<'t> {
             match *alternative.detail {
                 _ if keys.len() >= most => return,
                 Detail::Refined { base, .. } => base.add_keys(keys, most),
-                Detail::Both(first, second) => [first, second].into_iter().for_each(|part| part.add_keys(keys, most)),
-                _ => keys.extend(alternative.declared_map().iter().flat_map(|map| map.properties.keys().take(most))),
+                Detail::Both(first, second) => [first, second]
+                    .into_iter()
+                    .for_each(|part| part.add_keys(keys, most)),
+                _ => keys.extend(
+                    alternative
+                        .declared_map()
+                        .iter()
+                        .flat_map(|map| map.properties.keys().take(most)),
+                ),
             }
         }
     }
@@ -56,11 +74,13 @@ impl<'t> TypeArena<'t> {
     /// say about the key.
     pub fn member(&self, within: Ty<'t>, literal_key: LiteralKey<'t>) -> (Ty<'t>, KeyStatus) {
         let mut status = None::<KeyStatus>;
-        let member = self.union(within.only(literal_key.container()).alternatives().map(|alternative| {
-            let (member, own) = self.member_of_one(alternative, literal_key);
-            status = Some(status.map_or(own, |best| best.min(own)));
-            member
-        }));
+        let member = self.union(within.only(literal_key.container()).alternatives().map(
+            |alternative| {
+                let (member, own) = self.member_of_one(alternative, literal_key);
+                status = Some(status.map_or(own, |best| best.min(own)));
+                member
+            },
+        ));
         (member, status.unwrap_or(KeyStatus::Open))
     }
 
@@ -68,27 +88,50 @@ impl<'t> TypeArena<'t> {
     fn member_of_one(&self, within: Ty<'t>, literal_key: LiteralKey<'t>) -> (Ty<'t>, KeyStatus) {
         let member = match (within.detail, literal_key) {
             _ if !self.spend(1) => Ty::JSON,
-            (&Detail::Refined { key, member, .. }, _) if key == literal_key => return (member, KeyStatus::Named),
+            (&Detail::Refined { key, member, .. }, _) if key == literal_key => {
+                return (member, KeyStatus::Named);
+            }
             (&Detail::Refined { base, .. }, _) => return self.member_of_one(base, literal_key),
             (&Detail::Both(first, second), _) => {
-                let ((first, one), (second, other)) =
-                    (self.member(first, literal_key), self.member(second, literal_key));
-                let is_named = one.min(other) == KeyStatus::Named && one.max(other) != KeyStatus::Forbidden;
-                return (self.both(first, second), if is_named { KeyStatus::Named } else { one.max(other) });
+                let ((first, one), (second, other)) = (
+                    self.member(first, literal_key),
+                    self.member(second, literal_key),
+                );
+                let is_named =
+                    one.min(other) == KeyStatus::Named && one.max(other) != KeyStatus::Forbidden;
+                return (
+                    self.both(first, second),
+                    if is_named {
+                        KeyStatus::Named
+                    } else {
+                        one.max(other)
+                    },
+                );
             }
             (&Detail::Declared(graph, id), _) => match (graph.node(id), literal_key) {
                 (TypeNode::Map(map), LiteralKey::Name(name)) => {
-                    let Some(named) = self.nodes_named(map, name) else { return (Ty::JSON, KeyStatus::Open) };
+                    let Some(named) = self.nodes_named(map, name) else {
+                        return (Ty::JSON, KeyStatus::Open);
+                    };
                     let types = named.iter().map(|&id| self.unfold(graph, id));
-                    return match (types.reduce(|first, second| self.both(first, second)), map.additional) {
+                    return match (
+                        types.reduce(|first, second| self.both(first, second)),
+                        map.additional,
+                    ) {
                         (Some(member), _) => (member, KeyStatus::Named),
                         (None, Some(NEVER)) => (Ty::NEVER, KeyStatus::Forbidden),
-                        (None, None) if !map.properties.is_empty() => (Ty::JSON, KeyStatus::Unlisted),
-                        (None, other) => (self.unfold(graph, other.unwrap_or(ANY)), KeyStatus::Open),
+                        (None, None) if !map.properties.is_empty() => {
+                            (Ty::JSON, KeyStatus::Unlisted)
+                        }
+                        (None, other) => {
+                            (self.unfold(graph, other.unwrap_or(ANY)), KeyStatus::Open)
+                        }
                     };
                 }
                 (TypeNode::List(list), LiteralKey::Index(index @ 0..)) => {
-                    let own = usize::try_from(index).ok().and_then(|at| list.prefix.get(at));
+                    let own = usize::try_from(index)
+                        .ok()
+                        .and_then(|at| list.prefix.get(at));
                     self.unfold(graph, own.copied().unwrap_or(list.items))
                 }
                 _ => self.any_of_one(within),
@@ -97,7 +140,10 @@ impl<'t> TypeArena<'t> {
                 position_in(index, items.len()).map_or(Ty::NEVER, |at| items[at])
             }
             (Detail::Record(fields), LiteralKey::Name(name)) if self.spend(fields.len() / 8) => {
-                fields.iter().find(|field| field.0 == name).map_or(Ty::NEVER, |field| field.1)
+                fields
+                    .iter()
+                    .find(|field| field.0 == name)
+                    .map_or(Ty::NEVER, |field| field.1)
             }
             _ => self.any_of_one(within),
         };
@@ -112,31 +158,57 @@ impl<'t> TypeArena<'t> {
     /// list and map.
     pub fn any_member(&self, within: Ty<'t>) -> Ty<'t> {
         if within.is_plain() {
-            return if within.is_never() { Ty::NEVER } else { Ty::JSON };
+            return if within.is_never() {
+                Ty::NEVER
+            } else {
+                Ty::JSON
+            };
         }
-        self.union(within.alternatives().map(|alternative| self.any_of_one(alternative)))
+        self.union(
+            within
+                .alternatives()
+                .map(|alternative| self.any_of_one(alternative)),
+        )
     }
 
     /// As `any_member`, for a type that is no union.
     fn any_of_one(&self, within: Ty<'t>) -> Ty<'t> {
         match *within.detail {
             _ if !self.spend(1) => Ty::JSON,
-            Detail::List { element: member, .. } | Detail::Map(member) => member,
+            Detail::List {
+                element: member, ..
+            }
+            | Detail::Map(member) => member,
             Detail::Tuple(items) if self.spend(items.len()) => self.union(items.iter().copied()),
-            Detail::Record(fields) if self.spend(fields.len()) => self.union(fields.iter().map(|field| field.1)),
+            Detail::Record(fields) if self.spend(fields.len()) => {
+                self.union(fields.iter().map(|field| field.1))
+            }
             Detail::Refined { base, .. } => self.any_of_one(base),
-            Detail::Both(first, second) => self.both(self.any_member(first), self.any_member(second)),
+            Detail::Both(first, second) => {
+                self.both(self.any_member(first), self.any_member(second))
+            }
             Detail::Declared(graph, id) => match graph.node(id) {
-                TypeNode::List(list) if self.spend(list.prefix.len()) => {
-                    self.union(list.prefix.iter().chain([&list.items]).map(|&id| self.unfold(graph, id)))
-                }
-                TypeNode::Map(map) if map.properties.len() <= MAX_PROPERTIES && map.patterns.is_empty() => {
-                    let ids = map.properties.iter().map(|(_, &id)| id).chain([map.additional.unwrap_or(ANY)]);
+                TypeNode::List(list) if self.spend(list.prefix.len()) => self.union(
+                    list.prefix
+                        .iter()
+                        .chain([&list.items])
+                        .map(|&id| self.unfold(graph, id)),
+                ),
+                TypeNode::Map(map)
+                    if map.properties.len() <= MAX_PROPERTIES && map.patterns.is_empty() =>
+                {
+                    let ids = map
+                        .properties
+                        .iter()
+                        .map(|(_, &id)| id)
+                        .chain([map.additional.unwrap_or(ANY)]);
                     self.union(ids.map(|id| self.unfold(graph, id)))
                 }
-                TypeNode::Map(map) if map.properties.is_empty() && map.patterns.len() == 1 => {
-                    self.union([map.patterns[0].1, map.additional.unwrap_or(ANY)].map(|id| self.unfold(graph, id)))
-                }
+                TypeNode::Map(map) if map.properties.is_empty() && map.patterns.len() == 1 => self
+                    .union(
+                        [map.patterns[0].1, map.additional.unwrap_or(ANY)]
+                            .map(|id| self.unfold(graph, id)),
+                    ),
                 _ => Ty::JSON,
             },
             _ => Ty::JSON,
@@ -148,14 +220,22 @@ impl<'t> TypeArena<'t> {
     pub fn has_key(&self, map: Ty<'t>, name: &str) -> Option<bool> {
         match *map.detail {
             _ if !self.spend(1) => None,
-            Detail::Record(fields) if self.spend(fields.len() / 8) => Some(fields.iter().any(|field| field.0 == name)),
-            Detail::Refined { key: LiteralKey::Name(key), .. } if key == name => Some(true),
+            Detail::Record(fields) if self.spend(fields.len() / 8) => {
+                Some(fields.iter().any(|field| field.0 == name))
+            }
+            Detail::Refined {
+                key: LiteralKey::Name(key),
+                ..
+            } if key == name => Some(true),
             Detail::Refined { base, .. } => self.has_key(base, name),
-            Detail::Both(first, second) => self.has_key(first, name).max(self.has_key(second, name)),
+            Detail::Both(first, second) => {
+                self.has_key(first, name).max(self.has_key(second, name))
+            }
             Detail::Map(_) => Some(false),
             _ => {
                 let required = &map.declared_map()?.required;
-                self.spend(required.len() / 8).then(|| required.iter().any(|key| key == name))
+                self.spend(required.len() / 8)
+                    .then(|| required.iter().any(|key| key == name))
             }
         }
     }

@@ -68,7 +68,8 @@ pub(crate) fn check(
     sources: &Sources,
     finds_all: bool,
 ) -> Vec<TypeFinding> {
-    if !HAS_TYPE_CHECK || typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none() {
+    if !HAS_TYPE_CHECK || typing == Typing::Dynamic || typing == Typing::Advisory && roots.is_none()
+    {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -76,16 +77,24 @@ pub(crate) fn check(
         if roots.is_none() && precheck::is_clear(root, scratch.arena()) {
             return;
         }
-        let mut checker = TypeChecker::new(scratch.arena(), typing, roots, sources, Some(&mut findings));
+        let mut checker =
+            TypeChecker::new(scratch.arena(), typing, roots, sources, Some(&mut findings));
         checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;
         checker.finds_all = finds_all;
         checker.expr(root);
         if checker.has_doubts && !finds_all {
-            (checker.narrows, checker.types) = (true, TypeArena::new(scratch.arena(), checker.types.converts));
+            (checker.narrows, checker.types) = (
+                true,
+                TypeArena::new(scratch.arena(), checker.types.converts),
+            );
             checker.expr(root);
         }
     });
-    if findings.is_empty() { findings } else { sifted(findings) }
+    if findings.is_empty() {
+        findings
+    } else {
+        sifted(findings)
+    }
 }
 
 /// Returns the errors among `findings`, or else the warnings in the order of the source.
@@ -97,18 +106,31 @@ fn sifted(mut findings: Vec<TypeFinding>) -> Vec<TypeFinding> {
     }
     // The second pass meets the faults of the first again.
     findings.sort_by_key(|(_, error)| error.span().map(|span| (span.start, span.end)));
-    findings.dedup_by(|later, first| later.1.span() == first.1.span() && first.0 == Some(TYPE_FAULT));
+    findings
+        .dedup_by(|later, first| later.1.span() == first.1.span() && first.0 == Some(TYPE_FAULT));
     findings
 }
 
 /// Returns a type that every result of `root` fits.
-pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type>>, sources: &Sources) -> Type {
-    let last = if let Op::Chain(chain) = &root.op { chain.links.last() } else { None };
+pub(crate) fn result_type(
+    root: &Expr,
+    typing: Typing,
+    roots: Option<&Table<Type>>,
+    sources: &Sources,
+) -> Type {
+    let last = if let Op::Chain(chain) = &root.op {
+        chain.links.last()
+    } else {
+        None
+    };
     if let Some(Payload::Returns(returns)) = last.map(|link| &link.payload) {
         return Type::clone(returns);
     }
     let arena = Bump::new();
-    let mut checker = TypeChecker { narrows: true, ..TypeChecker::new(&arena, typing, roots, sources, None) };
+    let mut checker = TypeChecker {
+        narrows: true,
+        ..TypeChecker::new(&arena, typing, roots, sources, None)
+    };
     let ty = match &root.op {
         Op::Text(_) => Ty::plain(Kinds::STRING),
         Op::Logic(logic) if !logic.connective.gives_operand => Ty::plain(Kinds::BOOL),
@@ -116,12 +138,15 @@ pub(crate) fn result_type(root: &Expr, typing: Typing, roots: Option<&Table<Type
         _ => checker.expr(root),
     };
     // A read that has no value gives null by itself, null in a list, and no entry in a map.
-    let is_built_here = ty.kinds.meets(Kinds::LIST | Kinds::MAP) && !matches!(root.op, Op::Chain(_));
-    checker.types.to_type(match (checker.may_lack_value, is_built_here) {
-        (false, _) => ty,
-        (true, true) => Ty::plain(ty.kinds),
-        (true, false) => checker.types.either(ty, Ty::plain(Kinds::NULL)),
-    })
+    let is_built_here =
+        ty.kinds.meets(Kinds::LIST | Kinds::MAP) && !matches!(root.op, Op::Chain(_));
+    checker
+        .types
+        .to_type(match (checker.may_lack_value, is_built_here) {
+            (false, _) => ty,
+            (true, true) => Ty::plain(ty.kinds),
+            (true, false) => checker.types.either(ty, Ty::plain(Kinds::NULL)),
+        })
 }
 
 /// The code of the warning that stands for a type error where types are advisory.
@@ -209,7 +234,12 @@ impl<'c, 't> TypeChecker<'c, 't> {
             self.warn_once(TYPE_FAULT, explain);
         } else if !self.narrows {
             self.add(None, explain);
-            if !self.finds_all || self.findings.as_ref().is_some_and(|findings| findings.len() > MOST_OTHERS) {
+            if !self.finds_all
+                || self
+                    .findings
+                    .as_ref()
+                    .is_some_and(|findings| findings.len() > MOST_OTHERS)
+            {
                 (self.findings, self.has_doubts) = (None, false);
             }
         }
@@ -223,7 +253,11 @@ impl<'c, 't> TypeChecker<'c, 't> {
     }
 
     fn add(&mut self, code: Option<&'static str>, explain: impl FnOnce(&Self) -> Error) {
-        if self.findings.as_ref().is_some_and(|findings| code.is_none() || findings.len() < MOST_WARNINGS) {
+        if self
+            .findings
+            .as_ref()
+            .is_some_and(|findings| code.is_none() || findings.len() < MOST_WARNINGS)
+        {
             let error = explain(self);
             if let Some(findings) = &mut self.findings {
                 findings.push((code, error));

@@ -41,13 +41,20 @@ impl<'t> TypeChecker<'_, 't> {
         match &condition.op {
             _ if !self.types.spend(1) => {}
             Op::Chain(chain) => {
-                let negations =
-                    chain.links.iter().rev().take_while(|link| link.function.intrinsic == Intrinsic::Not).count();
+                let negations = chain
+                    .links
+                    .iter()
+                    .rev()
+                    .take_while(|link| link.function.intrinsic == Intrinsic::Not)
+                    .count();
                 let verdict = verdict == (negations % 2 == 0);
                 match &chain.links[..chain.links.len() - negations] {
                     [] => self.add_facts(&chain.first, verdict),
                     // A verdict that is not the fallback of `catch` is that of its input.
-                    [links @ .., last] if last.catches() && last.args[0].constant() == Some(&Data::Bool(!verdict)) => {
+                    [links @ .., last]
+                        if last.catches()
+                            && last.args[0].constant() == Some(&Data::Bool(!verdict)) =>
+                    {
                         match links {
                             [] => self.add_facts(&chain.first, verdict),
                             links => self.facts.extend(fact_of(&chain.first, links, verdict)),
@@ -56,12 +63,18 @@ impl<'t> TypeChecker<'_, 't> {
                     links => self.facts.extend(fact_of(&chain.first, links, verdict)),
                 }
             }
-            Op::Logic(logic) if logic.connective.settled_by != verdict || logic.parts.len() == 1 => {
-                logic.parts.iter().for_each(|part| self.add_facts(part, verdict));
+            Op::Logic(logic)
+                if logic.connective.settled_by != verdict || logic.parts.len() == 1 =>
+            {
+                logic
+                    .parts
+                    .iter()
+                    .for_each(|part| self.add_facts(part, verdict));
             }
-            Op::Path(path) if verdict => {
-                self.facts.push(Fact { path, test: Predicate::Only(Kinds::ALL - Kinds::NULL) })
-            }
+            Op::Path(path) if verdict => self.facts.push(Fact {
+                path,
+                test: Predicate::Only(Kinds::ALL - Kinds::NULL),
+            }),
             _ => {}
         }
     }
@@ -84,19 +97,35 @@ impl<'t> TypeChecker<'_, 't> {
                 .zip(&*path.keys)
                 .take_while(|(a, b)| LiteralKey::of(a) == LiteralKey::of(b))
                 .count();
-            let detour = if shared == path.keys.len() { 0 } else { fact.path.keys.len() - shared };
+            let detour = if shared == path.keys.len() {
+                0
+            } else {
+                fact.path.keys.len() - shared
+            };
             (fact.path.slot == path.slot && shared >= skipped).then_some(detour)
         };
-        let facts = (0..2).flat_map(|wanted| latest.iter().rev().filter(move |fact| detour(fact) == Some(wanted)));
-        facts.take(APPLIED).fold(start, |ty, fact| self.types.refine(ty, &fact.path.keys[skipped..], fact.test))
+        let facts = (0..2).flat_map(|wanted| {
+            latest
+                .iter()
+                .rev()
+                .filter(move |fact| detour(fact) == Some(wanted))
+        });
+        facts.take(APPLIED).fold(start, |ty, fact| {
+            self.types.refine(ty, &fact.path.keys[skipped..], fact.test)
+        })
     }
 
     /// Narrows the type of a loop's `element` to those for which the condition of `link` holds.
     pub(super) fn kept_by(&mut self, link: &'t Link, element: Ty<'t>) -> Ty<'t> {
         let before = self.facts.len();
         self.assume(&link.args[0], true);
-        let about_element = self.facts.drain(before..).filter(|fact| fact.path.slot as usize == link.slot());
-        about_element.take(APPLIED).fold(element, |ty, fact| self.types.refine(ty, &fact.path.keys, fact.test))
+        let about_element = self
+            .facts
+            .drain(before..)
+            .filter(|fact| fact.path.slot as usize == link.slot());
+        about_element.take(APPLIED).fold(element, |ty, fact| {
+            self.types.refine(ty, &fact.path.keys, fact.test)
+        })
     }
 }
 
@@ -105,20 +134,28 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
     let (last, before) = links.split_last()?;
     let present = Predicate::Only(Kinds::ALL - Kinds::NULL);
     let fallback = |link: &'t Link| {
-        link.args.first()?.constant().filter(|_| link.function.intrinsic == Intrinsic::Default && link.args.len() == 1)
+        link.args
+            .first()?
+            .constant()
+            .filter(|_| link.function.intrinsic == Intrinsic::Default && link.args.len() == 1)
     };
     let (subject, test) = match (last.function.intrinsic, before) {
         (Intrinsic::Compare(relation), _) if relation.is_equality() => {
             let (subject, literal) = match last.args[0].constant() {
                 Some(literal) => (first, literal),
-                None => (&last.args[0], first.constant().filter(|_| before.is_empty())?),
+                None => (
+                    &last.args[0],
+                    first.constant().filter(|_| before.is_empty())?,
+                ),
             };
             let test = match (before, literal, verdict == (relation == Relation::Equal)) {
                 ([], Data::Null, true) => Predicate::Only(Kinds::NULL),
                 ([], Data::Null, false) => present,
                 ([], _, true) => Predicate::Is(literal),
                 ([], _, false) => Predicate::IsNot(literal),
-                ([link], Data::Str(name), is_equal) if link.function.intrinsic == Intrinsic::TypeName => {
+                ([link], Data::Str(name), is_equal)
+                    if link.function.intrinsic == Intrinsic::TypeName =>
+                {
                     let kind = Kinds::named(name).filter(|kind| kind.is_single())?;
                     Predicate::Only(if is_equal { kind } else { Kinds::ALL - kind })
                 }
@@ -129,19 +166,27 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
         }
         _ if !verdict => return None,
         (Intrinsic::Exists | Intrinsic::TypeName, []) => (first, Predicate::Only(Kinds::ALL)),
-        (Intrinsic::Exists | Intrinsic::TypeName, [link]) if link.function.intrinsic == Intrinsic::NonEmpty => {
+        (Intrinsic::Exists | Intrinsic::TypeName, [link])
+            if link.function.intrinsic == Intrinsic::NonEmpty =>
+        {
             (first, present)
         }
         (Intrinsic::Default, []) if fallback(last) == Some(&Data::Bool(false)) => (first, present),
         _ => return None,
     };
-    if let Op::Path(path) = &subject.op { Some(Fact { path, test }) } else { None }
+    if let Op::Path(path) = &subject.op {
+        Some(Fact { path, test })
+    } else {
+        None
+    }
 }
 
 impl<'t> TypeArena<'t> {
     /// Narrows `ty` to the values in which `keys` lead to something that passes `test`.
     fn refine(&self, ty: Ty<'t>, keys: &'t [Key], test: Predicate<'t>) -> Ty<'t> {
-        let Some((key, rest)) = keys.split_first() else { return self.passing(ty, test) };
+        let Some((key, rest)) = keys.split_first() else {
+            return self.passing(ty, test);
+        };
         if rest.len() >= usize::from(MAX_DEPTH) {
             return ty;
         }
@@ -154,9 +199,10 @@ impl<'t> TypeArena<'t> {
             match base.depth.max(member.depth) {
                 _ if member.is_never() => Ty::NEVER,
                 MAX_DEPTH.. => base,
-                depth => {
-                    Ty { known: base.known, ..self.make(base.kinds, depth, Detail::Refined { base, key, member }) }
-                }
+                depth => Ty {
+                    known: base.known,
+                    ..self.make(base.kinds, depth, Detail::Refined { base, key, member })
+                },
             }
         }))
     }
@@ -166,14 +212,22 @@ impl<'t> TypeArena<'t> {
         match test {
             Predicate::Only(kinds) => ty.only(kinds),
             // Without conversions, equality may coerce.
-            Predicate::Is(literal) if !self.converts && literal.as_str().is_none() => ty.only(Kinds::ALL - Kinds::NULL),
+            Predicate::Is(literal) if !self.converts && literal.as_str().is_none() => {
+                ty.only(Kinds::ALL - Kinds::NULL)
+            }
             Predicate::Is(literal) => {
-                let equal = ty.alternatives().filter(|&alternative| self.may_equal(alternative, literal));
+                let equal = ty
+                    .alternatives()
+                    .filter(|&alternative| self.may_equal(alternative, literal));
                 self.union(equal).only(Kinds::of(literal).with_equals())
             }
             Predicate::IsNot(literal) => {
-                let is_just_that = |ty: &Ty<'_>| matches!(ty.values(), Some([only]) if only == literal);
-                self.union(ty.alternatives().filter(|alternative| !is_just_that(alternative)))
+                let is_just_that =
+                    |ty: &Ty<'_>| matches!(ty.values(), Some([only]) if only == literal);
+                self.union(
+                    ty.alternatives()
+                        .filter(|alternative| !is_just_that(alternative)),
+                )
             }
         }
     }

@@ -17,7 +17,10 @@ impl<'t> TypeArena<'t> {
     #[inline]
     pub fn call(&self, signatures: &'t [Signature], operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
         let (mut result, mut best, mut matches) = (Ty::NEVER, Fit::Never, 0);
-        for signature in signatures.iter().filter_map(|signature| signature.taking(operands.len())) {
+        for signature in signatures
+            .iter()
+            .filter_map(|signature| signature.taking(operands.len()))
+        {
             let mut fit = Fit::Always;
             for (position, operand) in operands.iter().enumerate() {
                 fit = fit.min(operand.fit(signature.operand(position).kinds));
@@ -48,7 +51,9 @@ impl<'t> TypeArena<'t> {
     #[inline]
     fn may_be_anything(&self, operands: &[Ty<'t>]) -> bool {
         let is_vague = |ty: Ty<'_>| ty.known != ty.kinds;
-        operands.iter().any(|&operand| is_vague(operand) || is_vague(self.element(operand)))
+        operands
+            .iter()
+            .any(|&operand| is_vague(operand) || is_vague(self.element(operand)))
     }
 
     /// As `call`, for one signature that has type variables or looks inside a list or map.
@@ -65,24 +70,47 @@ impl<'t> TypeArena<'t> {
     #[inline(never)]
     fn cover(&self, signatures: &'t [Signature], operands: &[Ty<'t>]) -> bool {
         fn each_combination(left: &[&Signature], operands: &[Ty<'_>], position: usize) -> bool {
-            let Some(operand) = operands.get(position).filter(|_| !left.is_empty()) else { return !left.is_empty() };
-            let holds_for = |kinds: Kinds| {
-                let takes =
-                    |signature: &&Signature| operand.only(kinds).fit(signature.operand(position).kinds) > Fit::Never;
-                each_combination(&left.iter().copied().filter(takes).collect::<Vec<_>>(), operands, position + 1)
+            let Some(operand) = operands.get(position).filter(|_| !left.is_empty()) else {
+                return !left.is_empty();
             };
-            if operand.known.is_empty() { holds_for(Kinds::ALL) } else { operand.known.each().all(holds_for) }
+            let holds_for = |kinds: Kinds| {
+                let takes = |signature: &&Signature| {
+                    operand.only(kinds).fit(signature.operand(position).kinds) > Fit::Never
+                };
+                each_combination(
+                    &left.iter().copied().filter(takes).collect::<Vec<_>>(),
+                    operands,
+                    position + 1,
+                )
+            };
+            if operand.known.is_empty() {
+                holds_for(Kinds::ALL)
+            } else {
+                operand.known.each().all(holds_for)
+            }
         }
-        let takes_contents =
-            |signature: &&'t Signature| signature.is_flat || self.call_generic(signature, operands).1 >= Fit::Plausible;
-        let candidates = signatures.iter().filter_map(|signature| signature.taking(operands.len()));
+        let takes_contents = |signature: &&'t Signature| {
+            signature.is_flat || self.call_generic(signature, operands).1 >= Fit::Plausible
+        };
+        let candidates = signatures
+            .iter()
+            .filter_map(|signature| signature.taking(operands.len()));
         signatures.len() > 1
             && !signatures[0].is_per_element
-            && each_combination(&candidates.filter(takes_contents).collect::<Vec<_>>(), operands, 0)
+            && each_combination(
+                &candidates.filter(takes_contents).collect::<Vec<_>>(),
+                operands,
+                0,
+            )
     }
 
     /// Returns how `ty` fits `pattern`, by its kinds and by its contents.
-    pub fn admit(&self, pattern: &'t TypePattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
+    pub fn admit(
+        &self,
+        pattern: &'t TypePattern,
+        ty: Ty<'t>,
+        variables: &mut Variables<'t>,
+    ) -> Fit {
         ty.fit(pattern.kinds).min(self.bind(pattern, ty, variables))
     }
 
@@ -91,28 +119,34 @@ impl<'t> TypeArena<'t> {
     fn bind(&self, pattern: &'t TypePattern, ty: Ty<'t>, variables: &mut Variables<'t>) -> Fit {
         let fits = pattern.terms.iter().map(|term| match term {
             &PatternTerm::Variable(variable, bound) => {
-                variables[variable] = self.either(variables[variable], ty.only(bound - pattern.plain));
+                variables[variable] =
+                    self.either(variables[variable], ty.only(bound - pattern.plain));
                 Fit::Always
             }
-            PatternTerm::List(inner) => Fit::of_any(
-                ty.only(Kinds::LIST)
-                    .alternatives()
-                    .map(|list| (list, self.of_elements(list, |element| self.admit(inner, element, variables)))),
-            ),
-            PatternTerm::Map(inner) => {
-                self.admit(inner, self.any_member(ty.only(Kinds::MAP)), variables).max(Fit::Doubtful)
+            PatternTerm::List(inner) => {
+                Fit::of_any(ty.only(Kinds::LIST).alternatives().map(|list| {
+                    (
+                        list,
+                        self.of_elements(list, |element| self.admit(inner, element, variables)),
+                    )
+                }))
             }
+            PatternTerm::Map(inner) => self
+                .admit(inner, self.any_member(ty.only(Kinds::MAP)), variables)
+                .max(Fit::Doubtful),
             PatternTerm::Pair(_) => Fit::Plausible,
-            PatternTerm::Record(fields) => Fit::of_any(ty.only(Kinds::MAP).alternatives().map(|map| {
-                let fits = fields.iter().map(|(name, inner)| {
-                    self.presence(map, name).min(self.admit(
-                        inner,
-                        self.member(map, LiteralKey::Name(name)).0,
-                        variables,
-                    ))
-                });
-                (map, fits.min().unwrap_or(Fit::Always))
-            })),
+            PatternTerm::Record(fields) => {
+                Fit::of_any(ty.only(Kinds::MAP).alternatives().map(|map| {
+                    let fits = fields.iter().map(|(name, inner)| {
+                        self.presence(map, name).min(self.admit(
+                            inner,
+                            self.member(map, LiteralKey::Name(name)).0,
+                            variables,
+                        ))
+                    });
+                    (map, fits.min().unwrap_or(Fit::Always))
+                }))
+            }
         });
         fits.min().unwrap_or(Fit::Always)
     }
@@ -147,11 +181,17 @@ impl<'t> TypeArena<'t> {
                 let value = self.instantiate(inner, variables);
                 self.make(Kinds::MAP, value.depth, Detail::Map(value))
             }
-            PatternTerm::Pair(items) => {
-                self.tuple(self.arena.alloc(items.each_ref().map(|item| self.instantiate(item, variables))))
-            }
+            PatternTerm::Pair(items) => self.tuple(
+                self.arena.alloc(
+                    items
+                        .each_ref()
+                        .map(|item| self.instantiate(item, variables)),
+                ),
+            ),
             PatternTerm::Record(fields) => {
-                let fields = fields.iter().map(|(name, inner)| (*name, self.instantiate(inner, variables)));
+                let fields = fields
+                    .iter()
+                    .map(|(name, inner)| (*name, self.instantiate(inner, variables)));
                 self.record(self.arena.alloc_slice_fill_iter(fields))
             }
         });
@@ -162,5 +202,9 @@ impl<'t> TypeArena<'t> {
 /// Returns the type of the kinds that `pattern` names without further detail.
 #[inline]
 fn given_plainly(pattern: &TypePattern) -> Ty<'static> {
-    if pattern.plain == Kinds::ALL { Ty::JSON } else { Ty::plain(pattern.plain) }
+    if pattern.plain == Kinds::ALL {
+        Ty::JSON
+    } else {
+        Ty::plain(pattern.plain)
+    }
 }

@@ -29,16 +29,29 @@ fn plain_type<'t>(types: &TypeArena<'t>, expr: &Expr) -> Option<Ty<'t>> {
 
 /// As `plain_type`, for a node that has parts.
 fn compound<'t>(types: &TypeArena<'t>, op: &Op) -> Option<Ty<'t>> {
-    let fits = |expr, wanted| plain_type(types, expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
+    let fits =
+        |expr, wanted| plain_type(types, expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
     let (parts_fit, kinds) = match op {
         Op::Chain(chain) => {
             let first = plain_type(types, &chain.first)?;
-            return chain.links.iter().try_fold(first, |input, link| call(types, input, link));
+            return chain
+                .links
+                .iter()
+                .try_fold(first, |input, link| call(types, input, link));
         }
-        Op::Logic(logic) => (logic.parts.iter().all(|part| fits(part, Kinds::BOOL)), Kinds::BOOL),
-        Op::Text(text) => (text.parts.iter().all(|(_, hole)| fits(hole, Kinds::STRING)), Kinds::STRING),
+        Op::Logic(logic) => (
+            logic.parts.iter().all(|part| fits(part, Kinds::BOOL)),
+            Kinds::BOOL,
+        ),
+        Op::Text(text) => (
+            text.parts.iter().all(|(_, hole)| fits(hole, Kinds::STRING)),
+            Kinds::STRING,
+        ),
         Op::List(items) => (items.iter().all(|item| fits(item, Kinds::ALL)), Kinds::LIST),
-        Op::Map(entries) => (entries.iter().all(|(_, item)| fits(item, Kinds::ALL)), Kinds::MAP),
+        Op::Map(entries) => (
+            entries.iter().all(|(_, item)| fits(item, Kinds::ALL)),
+            Kinds::MAP,
+        ),
         _ => return None,
     };
     parts_fit.then_some(Ty::plain(kinds))
@@ -54,13 +67,19 @@ fn call<'t>(types: &TypeArena<'t>, input: Ty<'t>, link: &Link) -> Option<Ty<'t>>
     };
     // The checker knows what a list or map literal holds, and so may find more wherever that matters.
     let signatures = signature::of(link.function);
-    let has_literal_container = operands.iter().any(|ty| ty.known.meets(Kinds::LIST | Kinds::MAP));
+    let has_literal_container = operands
+        .iter()
+        .any(|ty| ty.known.meets(Kinds::LIST | Kinds::MAP));
     if has_literal_container && !signatures.iter().all(|signature| signature.is_flat) {
         return None;
     }
     let may_be_unrelated = match (link.function.intrinsic, operands) {
-        (Intrinsic::Member(_), [left, right]) => left.kinds != Kinds::ALL && right.kinds != Kinds::ALL,
-        (intrinsic, [left, right]) => intrinsic.tests_equality() && are_unrelated(left.kinds, right.kinds),
+        (Intrinsic::Member(_), [left, right]) => {
+            left.kinds != Kinds::ALL && right.kinds != Kinds::ALL
+        }
+        (intrinsic, [left, right]) => {
+            intrinsic.tests_equality() && are_unrelated(left.kinds, right.kinds)
+        }
         _ => false,
     };
     let (result, fit) = types.call(signatures, operands);

@@ -24,10 +24,13 @@ impl Type {
         {
             return Self::at(self.graph.clone(), list.items);
         }
-        ask(
-            self,
-            |types, list| if list.kinds.meets(Kinds::LIST) { types.to_type(types.element(list)) } else { Self::json() },
-        )
+        ask(self, |types, list| {
+            if list.kinds.meets(Kinds::LIST) {
+                types.to_type(types.element(list))
+            } else {
+                Self::json()
+            }
+        })
     }
 }
 
@@ -42,7 +45,12 @@ fn ask<R>(ty: &Type, question: impl for<'t> FnOnce(&TypeArena<'t>, Ty<'t>) -> R)
 fn keys_of(ty: Ty<'_>, most: usize) -> Vec<String> {
     let mut keys = Vec::new();
     ty.add_keys(&mut keys, most);
-    keys.into_iter().map(|key| (key, ())).collect::<Table<()>>().keys().map(str::to_owned).collect()
+    keys.into_iter()
+        .map(|key| (key, ()))
+        .collect::<Table<()>>()
+        .keys()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Returns the keys that `map` names.
@@ -52,31 +60,44 @@ pub(crate) fn keys(map: &Type) -> Vec<String> {
 
 /// Returns the type under `key`, unless nothing can be there.
 pub(crate) fn member(map: &Type, key: &str) -> Option<Type> {
-    ask(map, |types, map| match types.member(map, LiteralKey::Name(types.arena.alloc_str(key))) {
-        (member, status) if member.is_never() || status == KeyStatus::Forbidden => None,
-        (member, _) => Some(types.to_type(member)),
+    ask(map, |types, map| {
+        match types.member(map, LiteralKey::Name(types.arena.alloc_str(key))) {
+            (member, status) if member.is_never() || status == KeyStatus::Forbidden => None,
+            (member, _) => Some(types.to_type(member)),
+        }
     })
 }
 
 pub(crate) fn enum_members(ty: &Type) -> Vec<Data> {
     ask(ty, |_, ty| {
-        let enums = ty.alternatives().filter(|alternative| matches!(alternative.detail, Detail::Enum(_)));
-        enums.filter_map(Ty::values).flatten().take(MAX_KEYS).cloned().collect()
+        let enums = ty
+            .alternatives()
+            .filter(|alternative| matches!(alternative.detail, Detail::Enum(_)));
+        enums
+            .filter_map(Ty::values)
+            .flatten()
+            .take(MAX_KEYS)
+            .cloned()
+            .collect()
     })
 }
 
 /// Returns the type that `function`, which has no arguments, gives for `input`.
 pub(crate) fn result(function: &Function, input: &Type) -> Type {
-    ask(input, |types, input| match types.call(signature::of(function), &[input]) {
-        (_, Fit::Never) => Type::json(),
-        (result, _) => types.to_type(result),
+    ask(input, |types, input| {
+        match types.call(signature::of(function), &[input]) {
+            (_, Fit::Never) => Type::json(),
+            (result, _) => types.to_type(result),
+        }
     })
 }
 
 /// Whether some signature of `function` takes some value of `input`.
 pub(crate) fn may_take(function: &Function, input: &Type) -> bool {
     ask(input, |types, input| {
-        let mut inputs = signature::of(function).iter().map(|signature| signature.operand(0));
+        let mut inputs = signature::of(function)
+            .iter()
+            .map(|signature| signature.operand(0));
         inputs.any(|pattern| types.admit(pattern, input, &mut unbound()) > Fit::Never)
     })
 }
@@ -103,5 +124,13 @@ fn fields(map: &Type) -> String {
     let keys = ask(map, |_, map| keys_of(map, OUTLINED_KEYS + 1));
     let field = |key: &String| Some(format!("{key}: {}", member(map, key)?));
     let more = (keys.len() > OUTLINED_KEYS).then(|| "…".to_owned());
-    format!("{{{}}}", keys.iter().take(OUTLINED_KEYS).filter_map(field).chain(more).collect::<Vec<_>>().join(", "))
+    format!(
+        "{{{}}}",
+        keys.iter()
+            .take(OUTLINED_KEYS)
+            .filter_map(field)
+            .chain(more)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }

@@ -47,7 +47,8 @@ impl Signature {
     /// Returns this signature if it takes `count` operands.
     #[inline]
     pub fn taking(&self, count: usize) -> Option<&Self> {
-        (count == self.operands.len() || self.repeats && count + 1 >= self.operands.len()).then_some(self)
+        (count == self.operands.len() || self.repeats && count + 1 >= self.operands.len())
+            .then_some(self)
     }
 
     #[inline]
@@ -71,20 +72,30 @@ impl TypePattern {
 /// process under the address and the length of their list.
 pub(super) fn of(function: &Function) -> &'static [Signature] {
     // A hash table points into the middle of its memory, so a C host's leak checker would report it.
-    static PARSED: RwLock<BTreeMap<(usize, usize), &'static [Signature]>> = RwLock::new(BTreeMap::new());
+    static PARSED: RwLock<BTreeMap<(usize, usize), &'static [Signature]>> =
+        RwLock::new(BTreeMap::new());
 
     let texts = function.signatures();
     let key = (texts.as_ptr().addr(), texts.len());
-    if let Some(signatures) = PARSED.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+    if let Some(signatures) = PARSED
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&key)
+    {
         return signatures;
     }
     let mut parsed = PARSED.write().unwrap_or_else(PoisonError::into_inner);
-    parsed.entry(key).or_insert_with(|| texts.iter().copied().map(parse).collect::<Vec<_>>().leak())
+    parsed
+        .entry(key)
+        .or_insert_with(|| texts.iter().copied().map(parse).collect::<Vec<_>>().leak())
 }
 
 #[cold]
 fn parse(text: &'static str) -> Signature {
-    let mut parser = SignatureParser { rest: text, bounds: [Kinds::ALL; VARIABLES.len()] };
+    let mut parser = SignatureParser {
+        rest: text,
+        bounds: [Kinds::ALL; VARIABLES.len()],
+    };
     let mut operands = vec![parser.pattern()];
     while parser.eat(", ") {
         operands.push(parser.labelled().1);
@@ -94,7 +105,13 @@ fn parse(text: &'static str) -> Signature {
     let result = parser.pattern();
     debug_assert!(parser.rest.is_empty(), "text follows the signature {text}");
     let is_flat = result.terms.is_empty() && !operands.iter().any(TypePattern::looks_inside);
-    Signature { operands, repeats, result, is_flat, is_per_element: text.contains("each[") }
+    Signature {
+        operands,
+        repeats,
+        result,
+        is_flat,
+        is_per_element: text.contains("each["),
+    }
 }
 
 /// Its input is part of this crate and the tests parse all of it, so it checks the syntax only in
@@ -107,16 +124,27 @@ struct SignatureParser {
 
 impl SignatureParser {
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn expect(&mut self, token: &str) {
         let is_there = self.eat(token);
-        debug_assert!(is_there, "a signature lacks `{token}` before `{}`", self.rest);
+        debug_assert!(
+            is_there,
+            "a signature lacks `{token}` before `{}`",
+            self.rest
+        );
     }
 
     fn word(&mut self) -> &'static str {
-        let length = self.rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let length = self
+            .rest
+            .bytes()
+            .take_while(u8::is_ascii_alphabetic)
+            .count();
         let word;
         (word, self.rest) = self.rest.split_at(length);
         word
@@ -140,7 +168,11 @@ impl SignatureParser {
     }
 
     fn pattern(&mut self) -> TypePattern {
-        let mut pattern = TypePattern { kinds: Kinds::NONE, plain: Kinds::NONE, terms: Vec::new() };
+        let mut pattern = TypePattern {
+            kinds: Kinds::NONE,
+            plain: Kinds::NONE,
+            terms: Vec::new(),
+        };
         loop {
             match self.word() {
                 "each" => return self.bracketed(),
@@ -157,11 +189,14 @@ impl SignatureParser {
                 break;
             }
         }
-        pattern.kinds = pattern.terms.iter().fold(pattern.plain, |kinds, term| match term {
-            PatternTerm::Variable(_, bound) => kinds | *bound,
-            PatternTerm::List(_) | PatternTerm::Pair(_) => kinds | Kinds::LIST,
-            PatternTerm::Map(_) | PatternTerm::Record(_) => kinds | Kinds::MAP,
-        });
+        pattern.kinds = pattern
+            .terms
+            .iter()
+            .fold(pattern.plain, |kinds, term| match term {
+                PatternTerm::Variable(_, bound) => kinds | *bound,
+                PatternTerm::List(_) | PatternTerm::Pair(_) => kinds | Kinds::LIST,
+                PatternTerm::Map(_) | PatternTerm::Record(_) => kinds | Kinds::MAP,
+            });
         pattern
     }
 

@@ -88,19 +88,35 @@ impl Fit {
         let (mut best, mut worst) = (None, Self::Always);
         for (ty, fit) in fits {
             best = best.max(Some(fit));
-            worst = worst.min(fit.max(if ty.known.is_empty() { Self::Plausible } else { Self::Doubtful }));
+            worst = worst.min(fit.max(if ty.known.is_empty() {
+                Self::Plausible
+            } else {
+                Self::Doubtful
+            }));
         }
-        if best == Some(Self::Never) { Self::Never } else { worst }
+        if best == Some(Self::Never) {
+            Self::Never
+        } else {
+            worst
+        }
     }
 }
 
 impl<'t> Ty<'t> {
-    pub const JSON: Self = Self { known: Kinds::NONE, ..Self::plain(Kinds::ALL) };
+    pub const JSON: Self = Self {
+        known: Kinds::NONE,
+        ..Self::plain(Kinds::ALL)
+    };
     /// The type of what never gives a value, such as an element of `[]`.
     pub const NEVER: Self = Self::plain(Kinds::NONE);
 
     pub const fn plain(kinds: Kinds) -> Self {
-        Self { kinds, known: kinds, depth: 0, detail: &Detail::Plain }
+        Self {
+            kinds,
+            known: kinds,
+            depth: 0,
+            detail: &Detail::Plain,
+        }
     }
 
     pub fn is_never(self) -> bool {
@@ -113,7 +129,11 @@ impl<'t> Ty<'t> {
 
     /// Restricts the type to `kinds`.
     pub fn only(self, kinds: Kinds) -> Self {
-        Self { kinds: self.kinds & kinds, known: self.known & kinds, ..self }
+        Self {
+            kinds: self.kinds & kinds,
+            known: self.known & kinds,
+            ..self
+        }
     }
 
     /// Returns how its kinds alone fit `wanted`.
@@ -131,14 +151,32 @@ impl<'t> Ty<'t> {
 
     /// Returns the members of a union, or else the type itself.
     pub fn alternatives(self) -> impl Iterator<Item = Self> + Clone {
-        let (many, one) = if let Detail::Union(many) = self.detail { (*many, None) } else { (&[][..], Some(self)) };
-        let masked = move |ty: Self| Self { kinds: ty.kinds & self.kinds, known: ty.known & self.known, ..ty };
-        many.iter().copied().chain(one).map(masked).filter(|ty| !ty.is_never())
+        let (many, one) = if let Detail::Union(many) = self.detail {
+            (*many, None)
+        } else {
+            (&[][..], Some(self))
+        };
+        let masked = move |ty: Self| Self {
+            kinds: ty.kinds & self.kinds,
+            known: ty.known & self.known,
+            ..ty
+        };
+        many.iter()
+            .copied()
+            .chain(one)
+            .map(masked)
+            .filter(|ty| !ty.is_never())
     }
 
     /// Whether it is a list that has an element for sure.
     pub fn is_filled(self) -> bool {
-        matches!(self.detail, Detail::List { is_filled: true, .. } | Detail::Tuple([_, ..]))
+        matches!(
+            self.detail,
+            Detail::List {
+                is_filled: true,
+                ..
+            } | Detail::Tuple([_, ..])
+        )
     }
 }
 
@@ -152,7 +190,11 @@ pub(super) struct TypeArena<'t> {
 
 impl<'t> TypeArena<'t> {
     pub fn new(arena: &'t Bump, converts: bool) -> Self {
-        Self { arena, budget: Cell::new(BUDGET), converts }
+        Self {
+            arena,
+            budget: Cell::new(BUDGET),
+            converts,
+        }
     }
 
     /// Takes `cost` from the budget. It returns false once the budget is spent, and the caller then
@@ -168,30 +210,50 @@ impl<'t> TypeArena<'t> {
         if inner >= MAX_DEPTH {
             return Ty::plain(kinds);
         }
-        Ty { kinds, known: kinds, depth: inner + 1, detail: self.arena.alloc(detail) }
+        Ty {
+            kinds,
+            known: kinds,
+            depth: inner + 1,
+            detail: self.arena.alloc(detail),
+        }
     }
 
     pub fn list(&self, element: Ty<'t>, is_filled: bool) -> Ty<'t> {
-        self.make(Kinds::LIST, element.depth, Detail::List { element, is_filled })
+        self.make(
+            Kinds::LIST,
+            element.depth,
+            Detail::List { element, is_filled },
+        )
     }
 
     pub fn tuple(&self, items: &'t [Ty<'t>]) -> Ty<'t> {
-        self.make(Kinds::LIST, deepest(items.iter().copied()), Detail::Tuple(items))
+        self.make(
+            Kinds::LIST,
+            deepest(items.iter().copied()),
+            Detail::Tuple(items),
+        )
     }
 
     pub fn record(&self, fields: &'t [(&'t str, Ty<'t>)]) -> Ty<'t> {
-        self.make(Kinds::MAP, deepest(fields.iter().map(|field| field.1)), Detail::Record(fields))
+        self.make(
+            Kinds::MAP,
+            deepest(fields.iter().map(|field| field.1)),
+            Detail::Record(fields),
+        )
     }
 
     /// Returns the type of a literal that lies `depth` levels inside another.
     pub fn literal(&self, data: &'t Data, depth: u8) -> Ty<'t> {
         match data {
             Data::Null => Ty::plain(Kinds::NULL),
-            Data::List(items) if depth < MAX_DEPTH => {
-                self.tuple(self.arena.alloc_slice_fill_iter(items.iter().map(|item| self.literal(item, depth + 1))))
-            }
+            Data::List(items) if depth < MAX_DEPTH => self.tuple(
+                self.arena
+                    .alloc_slice_fill_iter(items.iter().map(|item| self.literal(item, depth + 1))),
+            ),
             Data::Map(map) if depth < MAX_DEPTH => {
-                let fields = map.iter().map(|(key, item)| (key, self.literal(item, depth + 1)));
+                let fields = map
+                    .iter()
+                    .map(|(key, item)| (key, self.literal(item, depth + 1)));
                 self.record(self.arena.alloc_slice_fill_iter(fields))
             }
             _ => self.make(Kinds::of(data), 0, Detail::Literal(data)),
@@ -212,14 +274,19 @@ impl<'t> TypeArena<'t> {
 
     #[inline(never)]
     pub fn union(&self, types: impl IntoIterator<Item = Ty<'t>>) -> Ty<'t> {
-        let (mut whole, mut plain, mut others) = (Ty::NEVER, Ty::NEVER, SmallVec::<[Ty<'t>; 4]>::new());
+        let (mut whole, mut plain, mut others) =
+            (Ty::NEVER, Ty::NEVER, SmallVec::<[Ty<'t>; 4]>::new());
         for ty in types {
             whole = merged(whole, ty);
             if others.len() > MAX_ALTERNATIVES || !self.spend(1) {
                 continue;
             }
             for alternative in ty.alternatives() {
-                if alternative.is_plain() { plain = merged(plain, alternative) } else { others.push(alternative) }
+                if alternative.is_plain() {
+                    plain = merged(plain, alternative)
+                } else {
+                    others.push(alternative)
+                }
             }
         }
         if others.is_empty() || others.len() > MAX_ALTERNATIVES || !self.spend(others.len()) {
@@ -229,14 +296,23 @@ impl<'t> TypeArena<'t> {
         if let [only] = others[..] {
             return only;
         }
-        let detail = self.arena.alloc(Detail::Union(self.arena.alloc_slice_copy(&others)));
-        Ty { depth: deepest(others.iter().copied()), detail, ..whole }
+        let detail = self
+            .arena
+            .alloc(Detail::Union(self.arena.alloc_slice_copy(&others)));
+        Ty {
+            depth: deepest(others.iter().copied()),
+            detail,
+            ..whole
+        }
     }
 }
 
 /// Returns the union of the kinds of two types, without their details.
 fn merged<'t>(first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
-    Ty { known: first.known | second.known, ..Ty::plain(first.kinds | second.kinds) }
+    Ty {
+        known: first.known | second.known,
+        ..Ty::plain(first.kinds | second.kinds)
+    }
 }
 
 fn deepest<'t>(types: impl Iterator<Item = Ty<'t>>) -> u8 {

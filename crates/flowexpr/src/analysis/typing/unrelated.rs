@@ -27,7 +27,11 @@ impl<'t> TypeChecker<'_, 't> {
     ) {
         let is_search = matches!(chain.links[at].function.intrinsic, Intrinsic::Member(_));
         let other = match is_search {
-            true if left.ty.kinds.meets(Kinds::STRING) && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) => return,
+            true if left.ty.kinds.meets(Kinds::STRING)
+                && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) =>
+            {
+                return;
+            }
             true => self.types.element(right.ty).kinds,
             false => right.ty.kinds,
         };
@@ -40,33 +44,56 @@ impl<'t> TypeChecker<'_, 't> {
     /// compared with.
     #[cold]
     #[inline(never)]
-    fn unrelated(&mut self, chain: &'t Chain, at: usize, [left, right]: [TypedOperand<'t>; 2], other: Kinds) {
+    fn unrelated(
+        &mut self,
+        chain: &'t Chain,
+        at: usize,
+        [left, right]: [TypedOperand<'t>; 2],
+        other: Kinds,
+    ) {
         let link = &chain.links[at];
         let (first, second) = ((at == 0).then_some(&chain.first), &link.args[0]);
-        let mut operands = chain.links[..=at].iter().flat_map(|link| &link.args).chain([&chain.first]);
+        let mut operands = chain.links[..=at]
+            .iter()
+            .flat_map(|link| &link.args)
+            .chain([&chain.first]);
         if first.into_iter().chain([second]).any(is_null_or_empty) || !operands.any(reads) {
             return;
         }
         self.fault(|this| {
-            let (subject, kinds, object) = (this.quote(left.span), left.ty.kinds, this.quote(right.span));
-            let (own, is_search) = (kinds.described(false), matches!(link.function.intrinsic, Intrinsic::Member(_)));
+            let (subject, kinds, object) =
+                (this.quote(left.span), left.ty.kinds, this.quote(right.span));
+            let (own, is_search) = (
+                kinds.described(false),
+                matches!(link.function.intrinsic, Intrinsic::Member(_)),
+            );
             let error = Error::mistyped(if is_search {
-                format!("{subject} is {own}, so it is never in {object}, which holds {}", other.described(true))
+                format!(
+                    "{subject} is {own}, so it is never in {object}, which holds {}",
+                    other.described(true)
+                )
             } else {
-                format!("{subject} is {own} and {object} is {}, so they are never equal", other.described(false))
+                format!(
+                    "{subject} is {own} and {object} is {}, so they are never equal",
+                    other.described(false)
+                )
             })
             .at(link.span);
             let respelled = [(Some(second), kinds), (first, other)]
                 .into_iter()
-                .find_map(|(side, wanted)| Some((side?.span, respelled(side?.constant()?, wanted)?)));
+                .find_map(|(side, wanted)| {
+                    Some((side?.span, respelled(side?.constant()?, wanted)?))
+                });
             match respelled {
-                Some((span, text)) => {
-                    error.with_help(format!("did you mean {}?", suggest::quote(&text))).with_fix(span, text)
-                }
+                Some((span, text)) => error
+                    .with_help(format!("did you mean {}?", suggest::quote(&text)))
+                    .with_fix(span, text),
                 None if !is_search && (kinds == Kinds::LIST || other == Kinds::LIST) => {
                     error.with_help("to look for an element of a list, write `in`")
                 }
-                None => error.with_help("convert one side, as with `| string`, `| int`, `| bool` or `| duration`"),
+                None => error.with_help(
+                    "convert one side, as with `| string`, `| int`, `| bool` or `| duration`",
+                ),
             }
         });
     }
@@ -92,12 +119,19 @@ fn reads(expr: &Expr) -> bool {
 /// there is one.
 fn respelled(literal: &Data, wanted: Kinds) -> Option<String> {
     match literal {
-        Data::Str(text) if wanted.meets(Kinds::DURATION) && text.parse::<Duration>().is_ok() => Some(text.to_string()),
+        Data::Str(text) if wanted.meets(Kinds::DURATION) && text.parse::<Duration>().is_ok() => {
+            Some(text.to_string())
+        }
         Data::Str(text) => {
             let kinds = Kinds::of(&Data::from_json(text).ok()?);
-            (wanted & (Kinds::BOOL | Kinds::NUMBER)).with_equals().meets(kinds).then(|| text.trim().to_owned())
+            (wanted & (Kinds::BOOL | Kinds::NUMBER))
+                .with_equals()
+                .meets(kinds)
+                .then(|| text.trim().to_owned())
         }
-        Data::Bool(_) | Data::Int(_) if wanted.meets(Kinds::STRING) => Some(format!("\"{literal}\"")),
+        Data::Bool(_) | Data::Int(_) if wanted.meets(Kinds::STRING) => {
+            Some(format!("\"{literal}\""))
+        }
         _ => None,
     }
 }

@@ -41,7 +41,11 @@ impl<'t> TypeChecker<'_, 't> {
     #[inline(never)]
     fn map(&mut self, entries: &'t [(Name, Expr)]) -> Ty<'t> {
         let arena = self.types.arena;
-        let fields = arena.alloc_slice_fill_iter(entries.iter().map(|(key, item)| (key.as_str(), self.expr(item))));
+        let fields = arena.alloc_slice_fill_iter(
+            entries
+                .iter()
+                .map(|(key, item)| (key.as_str(), self.expr(item))),
+        );
         self.types.record(fields)
     }
 
@@ -50,10 +54,28 @@ impl<'t> TypeChecker<'_, 't> {
         for (before, hole) in &text.parts {
             let ty = self.expr(hole);
             if text.style.embedded_null.is_none() {
-                self.require(TypedOperand { ty, span: hole.span }, Kinds::ALL - Kinds::NULL, "an interpolation");
+                self.require(
+                    TypedOperand {
+                        ty,
+                        span: hole.span,
+                    },
+                    Kinds::ALL - Kinds::NULL,
+                    "an interpolation",
+                );
             }
-            if self.keeps_lone_values && text.parts.len() == 1 && !ty.is_never() && !ty.kinds.meets(Kinds::STRING) {
-                self.check_padding([before, &text.tail], TypedOperand { ty, span: hole.span }, span);
+            if self.keeps_lone_values
+                && text.parts.len() == 1
+                && !ty.is_never()
+                && !ty.kinds.meets(Kinds::STRING)
+            {
+                self.check_padding(
+                    [before, &text.tail],
+                    TypedOperand {
+                        ty,
+                        span: hole.span,
+                    },
+                    span,
+                );
             }
         }
         Ty::plain(Kinds::STRING)
@@ -63,7 +85,14 @@ impl<'t> TypeChecker<'_, 't> {
     fn condition(&mut self, expr: &'t Expr, asker: &'static str) {
         let ty = self.expr(expr);
         if self.typing == Typing::Strict {
-            self.require(TypedOperand { ty, span: expr.span }, Kinds::BOOL, asker);
+            self.require(
+                TypedOperand {
+                    ty,
+                    span: expr.span,
+                },
+                Kinds::BOOL,
+                asker,
+            );
         }
     }
 
@@ -80,8 +109,10 @@ impl<'t> TypeChecker<'_, 't> {
 
     #[inline(never)]
     fn choice(&mut self, choice: &'t Choice) -> Ty<'t> {
-        let (before, mut values) =
-            (self.facts.len(), ArenaVec::with_capacity_in(choice.arms.len() + 1, self.types.arena));
+        let (before, mut values) = (
+            self.facts.len(),
+            ArenaVec::with_capacity_in(choice.arms.len() + 1, self.types.arena),
+        );
         for (condition, value) in &choice.arms {
             self.condition(condition, "if");
             let so_far = self.facts.len();
@@ -99,25 +130,54 @@ impl<'t> TypeChecker<'_, 't> {
     #[inline(always)]
     pub(super) fn start_of(&self, path: &'t Path) -> Ty<'t> {
         let start = match path.slot {
-            0 => path.keys[0].name().and_then(|root| self.roots?.get(root)).map(|ty| self.types.declared(ty)),
+            0 => path.keys[0]
+                .name()
+                .and_then(|root| self.roots?.get(root))
+                .map(|ty| self.types.declared(ty)),
             slot => self.bound.get(slot as usize - 1).copied(),
         };
-        start.map_or(Ty::JSON, |ty| if self.facts.is_empty() { ty } else { self.narrowed(ty, path) })
+        start.map_or(Ty::JSON, |ty| {
+            if self.facts.is_empty() {
+                ty
+            } else {
+                self.narrowed(ty, path)
+            }
+        })
     }
 
     #[inline(never)]
     fn path(&mut self, path: &'t Path) -> Ty<'t> {
         let mut ty = self.start_of(path);
-        for (at, key) in path.keys.iter().enumerate().skip(usize::from(path.slot == 0)) {
-            ty = self.select(TypedOperand { ty, span: path.before(at) }, LiteralKey::of(key), key.span);
+        for (at, key) in path
+            .keys
+            .iter()
+            .enumerate()
+            .skip(usize::from(path.slot == 0))
+        {
+            ty = self.select(
+                TypedOperand {
+                    ty,
+                    span: path.before(at),
+                },
+                LiteralKey::of(key),
+                key.span,
+            );
         }
         ty
     }
 
     /// Checks the selection of a literal key or index, whose span is `key`, and returns the type
     /// found there.
-    fn select(&mut self, within: TypedOperand<'t>, literal_key: LiteralKey<'t>, key: Span) -> Ty<'t> {
-        if within.ty.is_plain() && within.ty.known.is_empty() && within.ty.kinds.meets(literal_key.container()) {
+    fn select(
+        &mut self,
+        within: TypedOperand<'t>,
+        literal_key: LiteralKey<'t>,
+        key: Span,
+    ) -> Ty<'t> {
+        if within.ty.is_plain()
+            && within.ty.known.is_empty()
+            && within.ty.kinds.meets(literal_key.container())
+        {
             return Ty::JSON;
         }
         // Any key of null is missing, which is no fault of type.
@@ -127,9 +187,16 @@ impl<'t> TypeChecker<'_, 't> {
         }
         match (self.types.member(within.ty, literal_key), literal_key) {
             _ if fit == Fit::Never => Ty::JSON,
-            ((_, status @ (KeyStatus::Unlisted | KeyStatus::Forbidden)), LiteralKey::Name(name)) => {
+            (
+                (_, status @ (KeyStatus::Unlisted | KeyStatus::Forbidden)),
+                LiteralKey::Name(name),
+            ) => {
                 self.bad_key(status, within, name, key);
-                if self.narrows && status == KeyStatus::Forbidden { Ty::NEVER } else { Ty::JSON }
+                if self.narrows && status == KeyStatus::Forbidden {
+                    Ty::NEVER
+                } else {
+                    Ty::JSON
+                }
             }
             ((member, _), _) => member,
         }
@@ -170,7 +237,9 @@ impl<'t> TypeChecker<'_, 't> {
     pub(super) fn bind_element(&mut self, link: &Link, input: Ty<'t>) {
         self.bound.push(match link.function.data_flow {
             DataFlow::Let => input,
-            DataFlow::MapValues if input.kinds.meets(Kinds::MAP) => self.types.any_member(input.only(Kinds::MAP)),
+            DataFlow::MapValues if input.kinds.meets(Kinds::MAP) => {
+                self.types.any_member(input.only(Kinds::MAP))
+            }
             DataFlow::MapValues => Ty::JSON,
             _ if input.kinds.meets(Kinds::LIST) => self.types.element(input),
             _ => Ty::JSON,
@@ -194,7 +263,9 @@ impl<'t> TypeChecker<'_, 't> {
         } else if link.function.signatures().is_empty() {
             return self.declared_call(link, input, base);
         }
-        let (result, fit) = self.types.call(signature::of(link.function), &self.operands[base..]);
+        let (result, fit) = self
+            .types
+            .call(signature::of(link.function), &self.operands[base..]);
         if matches!(intrinsic, Intrinsic::Accessor | Intrinsic::ImplicitAccessor) {
             self.may_lack_value |= intrinsic == Intrinsic::Accessor;
             return if result.is_never() { Ty::JSON } else { result };
@@ -202,32 +273,45 @@ impl<'t> TypeChecker<'_, 't> {
         if fit <= Fit::Doubtful {
             self.bad_call(fit, link, input.span, base);
         }
-        let is_simple = |operand: &Ty<'_>| matches!(operand.detail, Detail::Plain | Detail::Literal(_));
+        let is_simple =
+            |operand: &Ty<'_>| matches!(operand.detail, Detail::Plain | Detail::Literal(_));
         if !self.operands[base..].iter().all(is_simple)
             && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(_))
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }
         if self.typing == Typing::Strict && intrinsic.tests_equality() {
-            self.check_related(chain, at, input, TypedOperand { ty: self.operands[base + 1], span: link.args[0].span });
+            self.check_related(
+                chain,
+                at,
+                input,
+                TypedOperand {
+                    ty: self.operands[base + 1],
+                    span: link.args[0].span,
+                },
+            );
         }
         match intrinsic {
             _ if fit == Fit::Never => Ty::JSON,
             // An int to a literal power is an int, since a literal is never negative.
             Intrinsic::Power
-                if input.ty.kinds == Kinds::INT && matches!(link.args[0].constant(), Some(Data::Int(0..))) =>
+                if input.ty.kinds == Kinds::INT
+                    && matches!(link.args[0].constant(), Some(Data::Int(0..))) =>
             {
                 Ty::plain(Kinds::INT)
             }
             // The sum of no durations is an int. For errors, no list counts as empty.
             Intrinsic::Sum
-                if (!self.narrows || input.ty.is_filled()) && self.types.element(input.ty).kinds == Kinds::DURATION =>
+                if (!self.narrows || input.ty.is_filled())
+                    && self.types.element(input.ty).kinds == Kinds::DURATION =>
             {
                 self.has_doubts |= !input.ty.is_filled();
                 Ty::plain(Kinds::DURATION)
             }
             Intrinsic::Arithmetic(Arithmetic::Add)
-                if self.operands[base..].iter().any(|operand| operand.is_filled()) =>
+                if self.operands[base..]
+                    .iter()
+                    .any(|operand| operand.is_filled()) =>
             {
                 self.types.list(self.types.element(result), true)
             }
@@ -247,7 +331,10 @@ impl<'t> TypeChecker<'_, 't> {
             && list.known.meets(Kinds::LIST)
         {
             let kept = self.kept_by(link, element);
-            self.operands[base] = self.types.either(list.only(Kinds::ALL - Kinds::LIST), self.types.list(kept, false));
+            self.operands[base] = self.types.either(
+                list.only(Kinds::ALL - Kinds::LIST),
+                self.types.list(kept, false),
+            );
         }
     }
 
@@ -256,13 +343,25 @@ impl<'t> TypeChecker<'_, 't> {
     fn index(&mut self, within: TypedOperand<'t>, key: Ty<'t>, link: &'t Link) -> Ty<'t> {
         let selector = &link.args[0];
         match selector.constant() {
-            Some(Data::Str(name)) => return self.select(within, LiteralKey::Name(name), selector.span),
-            Some(&Data::Int(index)) => return self.select(within, LiteralKey::Index(index), link.span),
+            Some(Data::Str(name)) => {
+                return self.select(within, LiteralKey::Name(name), selector.span);
+            }
+            Some(&Data::Int(index)) => {
+                return self.select(within, LiteralKey::Index(index), link.span);
+            }
             _ => {}
         }
-        let pairs = [(Kinds::MAP, Kinds::STRING), (Kinds::LIST, Kinds::INT), (Kinds::NULL, Kinds::ALL)];
-        let wanted =
-            |within: Ty<'_>| pairs.iter().find(|pair| pair.0 == within.kinds).map_or(Kinds::NONE, |pair| pair.1);
+        let pairs = [
+            (Kinds::MAP, Kinds::STRING),
+            (Kinds::LIST, Kinds::INT),
+            (Kinds::NULL, Kinds::ALL),
+        ];
+        let wanted = |within: Ty<'_>| {
+            pairs
+                .iter()
+                .find(|pair| pair.0 == within.kinds)
+                .map_or(Kinds::NONE, |pair| pair.1)
+        };
         let pieces = within.ty.kinds.each().map(|kind| within.ty.only(kind));
         let fit = Fit::of_any(pieces.map(|piece| match wanted(piece) {
             Kinds::NONE => (piece, Fit::Never),
@@ -271,11 +370,25 @@ impl<'t> TypeChecker<'_, 't> {
         // Whatever `json` turns out to be, it takes only some keys.
         let fit = fit.min(key.fit(Kinds::STRING | Kinds::INT).max(Fit::Doubtful));
         if fit <= Fit::Doubtful {
-            self.bad_index(fit, within, TypedOperand { ty: key, span: selector.span }, link);
+            self.bad_index(
+                fit,
+                within,
+                TypedOperand {
+                    ty: key,
+                    span: selector.span,
+                },
+                link,
+            );
         }
-        let reached =
-            pairs[..2].iter().filter(|pair| key.kinds.meets(pair.1)).fold(Kinds::NONE, |all, pair| all | pair.0);
-        if fit == Fit::Never { Ty::JSON } else { self.types.any_member(within.ty.only(reached)) }
+        let reached = pairs[..2]
+            .iter()
+            .filter(|pair| key.kinds.meets(pair.1))
+            .fold(Kinds::NONE, |all, pair| all | pair.0);
+        if fit == Fit::Never {
+            Ty::JSON
+        } else {
+            self.types.any_member(within.ty.only(reached))
+        }
     }
 
     /// Checks a call whose types the host has declared: an extension filter, or the conversion of
@@ -286,9 +399,14 @@ impl<'t> TypeChecker<'_, 't> {
             self.require_declared(input, returns, None);
             return self.types.declared(returns);
         }
-        let Payload::Extension(filter) = &link.payload else { return Ty::JSON };
+        let Payload::Extension(filter) = &link.payload else {
+            return Ty::JSON;
+        };
         let operands: SmallVec<[_; 4]> = self.operands_of(link, input.span, base).collect();
-        for (operand, ty) in operands.into_iter().zip([&filter.input].into_iter().chain(&filter.args)) {
+        for (operand, ty) in operands
+            .into_iter()
+            .zip([&filter.input].into_iter().chain(&filter.args))
+        {
             self.require_declared(operand, ty, Some(filter.name()));
         }
         self.types.declared(&filter.returns)
@@ -301,7 +419,12 @@ impl<'t> TypeChecker<'_, 't> {
         input: Span,
         base: usize,
     ) -> impl Iterator<Item = TypedOperand<'t>> {
-        let spans = [input].into_iter().chain(link.args.iter().map(|argument| argument.span));
-        self.operands[base..].iter().zip(spans).map(|(&ty, span)| TypedOperand { ty, span })
+        let spans = [input]
+            .into_iter()
+            .chain(link.args.iter().map(|argument| argument.span));
+        self.operands[base..]
+            .iter()
+            .zip(spans)
+            .map(|(&ty, span)| TypedOperand { ty, span })
     }
 }

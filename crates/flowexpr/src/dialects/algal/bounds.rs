@@ -22,22 +22,59 @@ pub(crate) struct Bound {
     pub max: usize,
 }
 
-pub(crate) const PROGRAM_BYTES: Bound = Bound { name: "program-bytes", max: 16_384 };
-pub(super) const PROGRAM_NODES: Bound = Bound { name: "program-nodes", max: 512 };
-pub(super) const PROGRAM_DEPTH: Bound = Bound { name: "program-depth", max: 16 };
-pub(super) const VALUE_BYTES: Bound = Bound { name: "value-bytes", max: 262_144 };
-pub(super) const VALUE_DEPTH: Bound = Bound { name: "value-depth", max: 32 };
-pub(super) const LIST_LEN: Bound = Bound { name: "list-len", max: 1_024 };
-pub(super) const OBJECT_KEYS: Bound = Bound { name: "object-keys", max: 256 };
-pub(super) const STRING_BYTES: Bound = Bound { name: "string-bytes", max: 65_536 };
-const ENV_BYTES: Bound = Bound { name: "env-bytes", max: 262_144 };
-const OUTPUT_BYTES: Bound = Bound { name: "output-bytes", max: 65_536 };
-const BUDGET: Bound = Bound { name: "fuel budget must be an integer in [0, 1000000]", max: 1_000_000 };
+pub(crate) const PROGRAM_BYTES: Bound = Bound {
+    name: "program-bytes",
+    max: 16_384,
+};
+pub(super) const PROGRAM_NODES: Bound = Bound {
+    name: "program-nodes",
+    max: 512,
+};
+pub(super) const PROGRAM_DEPTH: Bound = Bound {
+    name: "program-depth",
+    max: 16,
+};
+pub(super) const VALUE_BYTES: Bound = Bound {
+    name: "value-bytes",
+    max: 262_144,
+};
+pub(super) const VALUE_DEPTH: Bound = Bound {
+    name: "value-depth",
+    max: 32,
+};
+pub(super) const LIST_LEN: Bound = Bound {
+    name: "list-len",
+    max: 1_024,
+};
+pub(super) const OBJECT_KEYS: Bound = Bound {
+    name: "object-keys",
+    max: 256,
+};
+pub(super) const STRING_BYTES: Bound = Bound {
+    name: "string-bytes",
+    max: 65_536,
+};
+const ENV_BYTES: Bound = Bound {
+    name: "env-bytes",
+    max: 262_144,
+};
+const OUTPUT_BYTES: Bound = Bound {
+    name: "output-bytes",
+    max: 65_536,
+};
+const BUDGET: Bound = Bound {
+    name: "fuel budget must be an integer in [0, 1000000]",
+    max: 1_000_000,
+};
 
 impl Bound {
     #[inline]
     pub fn check(self, amount: usize) -> Result<(), Error> {
-        if amount <= self.max { Ok(()) } else { Err(self.exceeded()) }
+        if amount <= self.max {
+            Ok(())
+        } else {
+            Err(self.exceeded())
+        }
     }
 
     /// Makes the error for an amount above this bound.
@@ -49,7 +86,11 @@ impl Bound {
     /// Checks the size of `value`, measuring it only if it could be too large.
     #[inline]
     pub fn check_size(self, value: Value<'_>) -> Result<(), Error> {
-        if room_after(value, self.max, VALUE_DEPTH.max).is_some() { Ok(()) } else { self.check(size(value.aside())) }
+        if room_after(value, self.max, VALUE_DEPTH.max).is_some() {
+            Ok(())
+        } else {
+            self.check(size(value.aside()))
+        }
     }
 }
 
@@ -58,8 +99,12 @@ impl Bound {
 #[inline(always)]
 fn room_after(value: Value<'_>, room: usize, levels: usize) -> Option<usize> {
     match value {
-        Value::List(list) if list.stored().is_none() => room_after_list(list, room, levels.checked_sub(1)?),
-        Value::Map(map) if map.stored().is_none() => room_after_map(map, room, levels.checked_sub(1)?),
+        Value::List(list) if list.stored().is_none() => {
+            room_after_list(list, room, levels.checked_sub(1)?)
+        }
+        Value::Map(map) if map.stored().is_none() => {
+            room_after_map(map, room, levels.checked_sub(1)?)
+        }
         _ => room.checked_sub(size_at_most(value)),
     }
 }
@@ -75,7 +120,11 @@ fn room_after_list(list: List<'_>, room: usize, levels: usize) -> Option<usize> 
 fn room_after_map(map: Map<'_>, room: usize, levels: usize) -> Option<usize> {
     let mut room = room.checked_sub(2)?;
     for (key, item) in map.iter() {
-        room = room_after(item, room.checked_sub(size_at_most(Value::Str(key)) + 2)?, levels)?;
+        room = room_after(
+            item,
+            room.checked_sub(size_at_most(Value::Str(key)) + 2)?,
+            levels,
+        )?;
     }
     Some(room)
 }
@@ -123,20 +172,32 @@ pub(super) struct SizeCounter {
 
 impl SizeCounter {
     pub fn new() -> Self {
-        Self { bytes: 1, is_exact: false }
+        Self {
+            bytes: 1,
+            is_exact: false,
+        }
     }
 
     /// Counts `value`, which comes after `earlier` in a list.
     #[inline(always)]
     pub fn add_element(&mut self, earlier: &[Value<'_>], value: &Value<'_>) -> Result<(), Error> {
-        self.add(value, 1, || earlier.iter().map(|&value| size(value) + 1).sum())
+        self.add(value, 1, || {
+            earlier.iter().map(|&value| size(value) + 1).sum()
+        })
     }
 
     /// Counts the last of an object's `fields`: its key, and then its value, which must not be too deep.
     #[inline(always)]
     pub fn add_field(&mut self, fields: &[(&str, Value<'_>)]) -> Result<(), Error> {
-        let Some(((key, value), earlier)) = fields.split_last() else { return Ok(()) };
-        let before = || earlier.iter().map(|&(key, value)| size(Value::Str(key)) + 2 + size(value)).sum();
+        let Some(((key, value), earlier)) = fields.split_last() else {
+            return Ok(());
+        };
+        let before = || {
+            earlier
+                .iter()
+                .map(|&(key, value)| size(Value::Str(key)) + 2 + size(value))
+                .sum()
+        };
         self.add(&Value::Str(key), 2, before)?;
         check_nesting(*value)?;
         self.add(value, 0, || before() + size(Value::Str(key)) + 2)
@@ -144,7 +205,12 @@ impl SizeCounter {
 
     /// Counts `value` and its punctuation. `before` measures all that was counted so far.
     #[inline(always)]
-    fn add(&mut self, value: &Value<'_>, punctuation: usize, before: impl FnOnce() -> usize) -> Result<(), Error> {
+    fn add(
+        &mut self,
+        value: &Value<'_>,
+        punctuation: usize,
+        before: impl FnOnce() -> usize,
+    ) -> Result<(), Error> {
         let estimate = self.bytes + size_at_most(*value) + punctuation;
         if estimate <= VALUE_BYTES.max && !self.is_exact {
             self.bytes = estimate;
@@ -166,16 +232,29 @@ pub(super) fn check_parts(value: Value<'_>, depth: usize) -> Result<(), Error> {
     match value {
         Value::Str(text) => STRING_BYTES.check(text.len()),
         Value::List(list) => {
-            VALUE_DEPTH.check(depth + 1).and(LIST_LEN.check(list.len()))?;
-            list.iter().try_for_each(|item| check_parts(item, depth + 1))
+            VALUE_DEPTH
+                .check(depth + 1)
+                .and(LIST_LEN.check(list.len()))?;
+            list.iter()
+                .try_for_each(|item| check_parts(item, depth + 1))
         }
         Value::Map(map) => {
-            VALUE_DEPTH.check(depth + 1).and(OBJECT_KEYS.check(map.len()))?;
+            VALUE_DEPTH
+                .check(depth + 1)
+                .and(OBJECT_KEYS.check(map.len()))?;
             // The context's own names are not values, and so have no bound of their own.
-            let check_key = |key: &str| if depth == 0 { Ok(()) } else { STRING_BYTES.check(key.len()) };
+            let check_key = |key: &str| {
+                if depth == 0 {
+                    Ok(())
+                } else {
+                    STRING_BYTES.check(key.len())
+                }
+            };
             entries_in_byte_order(map)
                 .into_iter()
-                .try_for_each(|(key, item)| check_key(key).and_then(|()| check_parts(item, depth + 1)))
+                .try_for_each(|(key, item)| {
+                    check_key(key).and_then(|()| check_parts(item, depth + 1))
+                })
         }
         _ => Ok(()),
     }
@@ -188,8 +267,12 @@ pub(super) fn entries_in_byte_order(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
 }
 
 /// The engine calls these checks before and after each run.
-pub(super) static GATE: Gate =
-    Gate { usual_fuel: 10_000, passes, admit, release: |&result| OUTPUT_BYTES.check_size(result) };
+pub(super) static GATE: Gate = Gate {
+    usual_fuel: 10_000,
+    passes,
+    admit,
+    release: |&result| OUTPUT_BYTES.check_size(result),
+};
 
 /// Returns whether the measure of a context shows that it keeps every bound.
 #[inline]
@@ -211,28 +294,47 @@ fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
 
 /// Checks a context, the `names` that it must have and the budget. Returns the context to run on, which is a copy if
 /// the original is the host's.
-fn admit<'a>(context: AnyRef<'a>, names: &[Key], fuel: u64, scratch: &'a Scratch) -> Result<AnyRef<'a>, Error> {
+fn admit<'a>(
+    context: AnyRef<'a>,
+    names: &[Key],
+    fuel: u64,
+    scratch: &'a Scratch,
+) -> Result<AnyRef<'a>, Error> {
     let roots = context.value().map()?;
     OBJECT_KEYS.check(roots.len())?;
     let context = match roots.host() {
         Some(host) if host.stored().is_none() => {
-            let mut copier = ContextCopier { arena: scratch.arena(), room: ENV_BYTES.max };
+            let mut copier = ContextCopier {
+                arena: scratch.arena(),
+                room: ENV_BYTES.max,
+            };
             AnyRef::Value(copier.copy(context.value(), 0)?)
         }
         _ => context,
     };
     let measure = Measure::of(context.value());
     if !is_within_bounds(measure) {
-        ENV_BYTES.check(measure.size as usize).and(VALUE_DEPTH.check(measure.depth.into()))?;
+        ENV_BYTES
+            .check(measure.size as usize)
+            .and(VALUE_DEPTH.check(measure.depth.into()))?;
         check_parts(context.value(), 0)?;
     }
-    if let Some((name, span)) =
-        names.iter().filter_map(|key| Some((key.name()?, key.span))).find(|(name, _)| roots.get(name).is_none())
+    if let Some((name, span)) = names
+        .iter()
+        .filter_map(|key| Some((key.name()?, key.span)))
+        .find(|(name, _)| roots.get(name).is_none())
     {
         let hint = Hint::among(name, "names", || roots.keys());
-        return Err(errors::unbound(name, true).with_hint(hint).in_phase(Phase::Check).at(span));
+        return Err(errors::unbound(name, true)
+            .with_hint(hint)
+            .in_phase(Phase::Check)
+            .at(span));
     }
-    if fuel <= BUDGET.max as u64 { Ok(context) } else { Err(bad_budget()) }
+    if fuel <= BUDGET.max as u64 {
+        Ok(context)
+    } else {
+        Err(bad_budget())
+    }
 }
 
 /// Copies the host's lists and maps to ones that can remember their measures.
@@ -256,14 +358,21 @@ impl<'a> ContextCopier<'a> {
     /// Takes `bytes` from the room that is left.
     #[inline]
     fn take(&mut self, bytes: usize) -> Result<(), Error> {
-        self.room = self.room.checked_sub(bytes).ok_or_else(|| ENV_BYTES.exceeded())?;
+        self.room = self
+            .room
+            .checked_sub(bytes)
+            .ok_or_else(|| ENV_BYTES.exceeded())?;
         Ok(())
     }
 
     fn list(&mut self, list: List<'a>, depth: usize) -> Result<List<'a>, Error> {
         let items = list.iter();
-        Limits::DEFAULT.enter(depth).and_then(|()| self.take(items.len()))?;
-        let copies = self.arena.alloc_slice_fill_with(items.len(), |_| Value::Null);
+        Limits::DEFAULT
+            .enter(depth)
+            .and_then(|()| self.take(items.len()))?;
+        let copies = self
+            .arena
+            .alloc_slice_fill_with(items.len(), |_| Value::Null);
         for (item, copy) in items.zip(&mut *copies) {
             *copy = self.copy(item, depth + 1)?;
         }
@@ -272,14 +381,20 @@ impl<'a> ContextCopier<'a> {
 
     fn map(&mut self, map: Map<'a>, depth: usize) -> Result<Map<'a>, Error> {
         let count = map.len();
-        Limits::DEFAULT.enter(depth).and_then(|()| self.take(count))?;
+        Limits::DEFAULT
+            .enter(depth)
+            .and_then(|()| self.take(count))?;
         let mut copies = bumpalo::collections::Vec::with_capacity_in(count, self.arena);
         for (key, item) in map.iter() {
             self.take(key.len())?;
             copies.push((key, self.copy(item, depth + 1)?));
         }
-        let listed = Map::of(copies.into_bump_slice(), self.arena).with_computed_keys(map.has_computed_keys());
-        let (unlisted, aliases) = (map.unlisted(), map.host().map_or_else(Vec::new, HostMap::aliases));
+        let listed = Map::of(copies.into_bump_slice(), self.arena)
+            .with_computed_keys(map.has_computed_keys());
+        let (unlisted, aliases) = (
+            map.unlisted(),
+            map.host().map_or_else(Vec::new, HostMap::aliases),
+        );
         if unlisted.is_empty() && aliases.is_empty() {
             Ok(listed)
         } else {
@@ -297,11 +412,16 @@ impl<'a> ContextCopier<'a> {
         depth: usize,
     ) -> Result<Map<'a>, Error> {
         self.take(unlisted.len())?;
-        for (_, item) in unlisted.iter_mut().filter(|(_, item)| !matches!(item, Value::Opaque(_))) {
+        for (_, item) in unlisted
+            .iter_mut()
+            .filter(|(_, item)| !matches!(item, Value::Opaque(_)))
+        {
             *item = self.copy(*item, depth + 1)?;
         }
         let unlisted = Map::of(self.arena.alloc_slice_copy(&unlisted), self.arena);
-        let aliases = aliases.into_iter().map(|(alias, key)| (alias, Value::Str(key)));
+        let aliases = aliases
+            .into_iter()
+            .map(|(alias, key)| (alias, Value::Str(key)));
         let aliases = Map::of(self.arena.alloc_slice_fill_iter(aliases), self.arena);
         Ok(Map::record(listed, unlisted, aliases, self.arena))
     }

@@ -145,8 +145,11 @@ pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).co
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let keys = link.names();
     OBJECT_KEYS.check(keys.len())?;
-    let (fields, mut counter) =
-        (m.arena().alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)), SizeCounter::new());
+    let (fields, mut counter) = (
+        m.arena()
+            .alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)),
+        SizeCounter::new(),
+    );
     for (at, field) in link.args.iter().enumerate() {
         m.eval_into(field, &mut fields[at].1)?;
         counter.add_field(&fields[..=at])?;
@@ -161,21 +164,32 @@ fn count_unpaid(m: &mut Machine<'_>, count: usize) -> Result<(), Error> {
     let max = m.meter.limits.result_bytes;
     m.unpaid_items += count;
     if m.unpaid_items > max / VALUE_WEIGHT {
-        return Err(Error::limit("the program builds too many lists", "result_bytes", max));
+        return Err(Error::limit(
+            "the program builds too many lists",
+            "result_bytes",
+            max,
+        ));
     }
     Ok(())
 }
 
 /// Builds a list of `count` elements, which `fill` writes, and counts them as unpaid.
 #[inline(always)]
-fn list_of<'a>(m: &mut Machine<'a>, count: usize, fill: impl FnOnce(&mut [Value<'a>])) -> Evaluated<'a> {
+fn list_of<'a>(
+    m: &mut Machine<'a>,
+    count: usize,
+    fill: impl FnOnce(&mut [Value<'a>]),
+) -> Evaluated<'a> {
     count_unpaid(m, count)?;
     Ok(m.filled(count, fill))
 }
 
 /// Builds a list of `items`, and counts them as unpaid.
 #[inline(always)]
-fn list_from<'a>(m: &mut Machine<'a>, items: impl ExactSizeIterator<Item = Value<'a>>) -> Evaluated<'a> {
+fn list_from<'a>(
+    m: &mut Machine<'a>,
+    items: impl ExactSizeIterator<Item = Value<'a>>,
+) -> Evaluated<'a> {
     count_unpaid(m, items.len())?;
     Ok(Value::List(List::collect(items.len(), items, m.arena())))
 }
@@ -184,9 +198,16 @@ fn list_from<'a>(m: &mut Machine<'a>, items: impl ExactSizeIterator<Item = Value
 fn nth<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
     let (list, index) = (args.first().list()?, args.eval(m, 1)?);
     let Some(element) = list.get(index.index()?) else {
-        let what = format!("index {} out of range {}", CANONICAL.print(index.value)?, list.len());
+        let what = format!(
+            "index {} out of range {}",
+            CANONICAL.print(index.value)?,
+            list.len()
+        );
         return Err(with_op_and_reason(
-            Error::new(ErrorKind::Missing, "the index is beyond the end of the list"),
+            Error::new(
+                ErrorKind::Missing,
+                "the index is beyond the end of the list",
+            ),
             "nth",
             &what,
         )
@@ -197,8 +218,12 @@ fn nth<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
 
 fn concatenate_lists<'a>(m: &mut Machine<'a>, lists: &[List<'a>]) -> Evaluated<'a> {
     let count = lists.iter().map(|list| list.len()).sum();
-    m.meter.charge_items(count).and_then(|()| LIST_LEN.check(count))?;
-    list_of(m, count, |items| _ = lists.iter().fold(items, |rest, list| list.copy_to(rest)))
+    m.meter
+        .charge_items(count)
+        .and_then(|()| LIST_LEN.check(count))?;
+    list_of(m, count, |items| {
+        _ = lists.iter().fold(items, |rest, list| list.copy_to(rest))
+    })
 }
 
 /// Returns a hash on which equal values agree. It looks at little of a value, because no fuel pays for it.
@@ -220,9 +245,15 @@ fn each_entry<'a>(
     map: Map<'a>,
     part: impl Fn((&'a str, Value<'a>)) -> Value<'a>,
 ) -> Evaluated<'a> {
-    if map.keys().is_sorted_by(|left, right| canonical_order(left, right).is_le()) {
+    if map
+        .keys()
+        .is_sorted_by(|left, right| canonical_order(left, right).is_le())
+    {
         return list_of(m, map.len(), |items| {
-            items.iter_mut().zip(map.iter()).for_each(|(item, entry)| *item = part(entry))
+            items
+                .iter_mut()
+                .zip(map.iter())
+                .for_each(|(item, entry)| *item = part(entry))
         });
     }
     let mut entries: Vec<_> = map.iter().collect();

@@ -26,8 +26,10 @@ static AND: Connective = Connective::lazy("and", false, truth);
 static OR: Connective = Connective::lazy("or", true, truth);
 
 /// This wraps a quoted value that exceeds a bound, which is an error only if it is evaluated.
-static OVERSIZED: Function =
-    Function::unary("quote", &|_, &payload| Ok(bounds::check_parts(payload, 0).map(|()| payload)?)).costs(0);
+static OVERSIZED: Function = Function::unary("quote", &|_, &payload| {
+    Ok(bounds::check_parts(payload, 0).map(|()| payload)?)
+})
+.costs(0);
 
 /// These ops compile to nodes of the tree, and not to calls.
 pub(super) static FORMS: [SpecialForm; 5] = [
@@ -37,7 +39,12 @@ pub(super) static FORMS: [SpecialForm; 5] = [
         signature: "name, steps: string|number... -> json",
         doc: "A binder or a name of the context, then keys and indexes. A miss is null.",
     },
-    SpecialForm { name: "if", arity: (3, 3), signature: "bool, then: T, else: U -> T|U", doc: "One of two branches." },
+    SpecialForm {
+        name: "if",
+        arity: (3, 3),
+        signature: "bool, then: T, else: U -> T|U",
+        doc: "One of two branches.",
+    },
     SpecialForm {
         name: "and",
         arity: (1, MANY),
@@ -50,7 +57,12 @@ pub(super) static FORMS: [SpecialForm; 5] = [
         signature: "bool... -> bool",
         doc: "Whether any is true. It stops at the first.",
     },
-    SpecialForm { name: "quote", arity: (1, 1), signature: "T -> T", doc: "The value, as data." },
+    SpecialForm {
+        name: "quote",
+        arity: (1, 1),
+        signature: "T -> T",
+        doc: "The value, as data.",
+    },
 ];
 
 /// Returns the positions of an op's binders among its arguments.
@@ -87,15 +99,32 @@ fn functions() -> impl Iterator<Item = &'static Function> {
 /// Checks and compiles a whole program.
 pub(super) fn program(compiler: &mut Compiler<'_>, program: Value<'_>) -> Result<Expr, Error> {
     let measure = Measure::of(program);
-    PROGRAM_BYTES.check(measure.size as usize).and(PROGRAM_NODES.check(measure.nodes as usize))?;
-    let text = PrintStyle { doubles: true, key_order: Some(str::cmp), ..JSON }.print(program)?;
+    PROGRAM_BYTES
+        .check(measure.size as usize)
+        .and(PROGRAM_NODES.check(measure.nodes as usize))?;
+    let text = PrintStyle {
+        doubles: true,
+        key_order: Some(str::cmp),
+        ..JSON
+    }
+    .print(program)?;
     compiler.sources.add(&text, None);
-    let mut builder = TreeBuilder { compiler, scope: Vec::new(), path: Vec::new() };
-    builder.compile(ProgramNode { value: program, span: Span::new(0, text.len()), index: None }).map_err(|mut error| {
-        let diagnostic = error.diagnostic_mut();
-        (diagnostic.source, diagnostic.path.0) = (text.into(), builder.path);
-        error
-    })
+    let mut builder = TreeBuilder {
+        compiler,
+        scope: Vec::new(),
+        path: Vec::new(),
+    };
+    builder
+        .compile(ProgramNode {
+            value: program,
+            span: Span::new(0, text.len()),
+            index: None,
+        })
+        .map_err(|mut error| {
+            let diagnostic = error.diagnostic_mut();
+            (diagnostic.source, diagnostic.path.0) = (text.into(), builder.path);
+            error
+        })
 }
 
 /// A JSON value of the program, with its index if it is an element of an array.
@@ -119,7 +148,10 @@ fn single_call(first: Expr, link: Link) -> Op {
 
 /// Makes a node that burns no fuel, for a part of the tree that the contract does not have.
 fn without_cost(op: Op, span: Span) -> Expr {
-    Expr { cost: 0, ..Expr::new(op, span) }
+    Expr {
+        cost: 0,
+        ..Expr::new(op, span)
+    }
 }
 
 struct TreeBuilder<'w, 'e, 'v> {
@@ -133,11 +165,13 @@ struct TreeBuilder<'w, 'e, 'v> {
 impl<'v> TreeBuilder<'_, '_, 'v> {
     fn compile(&mut self, node: ProgramNode<'v>) -> Result<Expr, Error> {
         self.path.extend(node.index.map(Segment::Index));
-        let expr = PROGRAM_DEPTH.check(self.path.len() + 1).and_then(|()| match node.value {
-            Value::List(list) => self.op(list, node.span),
-            Value::Map(map) => self.object(map, node.span),
-            scalar => Ok(Expr::new(Op::Const(Data::copy_of(&scalar)?), node.span)),
-        });
+        let expr = PROGRAM_DEPTH
+            .check(self.path.len() + 1)
+            .and_then(|()| match node.value {
+                Value::List(list) => self.op(list, node.span),
+                Value::Map(map) => self.object(map, node.span),
+                scalar => Ok(Expr::new(Op::Const(Data::copy_of(&scalar)?), node.span)),
+            });
         let expr = expr.map_err(|error| error.at(node.span))?;
         if node.index.is_some() {
             self.path.pop();
@@ -155,12 +189,25 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         for (key, value) in bounds::entries_in_byte_order(map) {
             next_span(&mut end, Value::Str(key));
             self.path.push(Segment::Key(key.to_owned()));
-            fields.push(self.compile(ProgramNode { value, span: next_span(&mut end, value), index: None })?);
+            fields.push(self.compile(ProgramNode {
+                value,
+                span: next_span(&mut end, value),
+                index: None,
+            })?);
             self.path.pop();
             keys.push(Name::new(key));
         }
-        let link = Link { payload: Payload::Names(Arc::new(keys)), ..Link::new(&OBJECT, fields, span, span) };
-        Ok(Expr { cost: 1, ..Expr::new(single_call(without_cost(Op::Const(Data::Null), Span::NONE), link), span) })
+        let link = Link {
+            payload: Payload::Names(Arc::new(keys)),
+            ..Link::new(&OBJECT, fields, span, span)
+        };
+        Ok(Expr {
+            cost: 1,
+            ..Expr::new(
+                single_call(without_cost(Op::Const(Data::Null), Span::NONE), link),
+                span,
+            )
+        })
     }
 
     /// Compiles an array, which is a call of an op.
@@ -169,9 +216,21 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         let nodes: Vec<_> = list
             .iter()
             .zip(0..)
-            .map(|(value, at)| ProgramNode { value, span: next_span(&mut end, value), index: Some(at) })
+            .map(|(value, at)| ProgramNode {
+                value,
+                span: next_span(&mut end, value),
+                index: Some(at),
+            })
             .collect();
-        let [ProgramNode { value: Value::Str(name), span: head, .. }, ref args @ ..] = nodes[..] else {
+        let [
+            ProgramNode {
+                value: Value::Str(name),
+                span: head,
+                ..
+            },
+            ref args @ ..,
+        ] = nodes[..]
+        else {
             let error = Error::syntax("an array is a call, and must begin with the name of an op");
             return Err(error
                 .with_help(r#"for a list of data write `["quote", […]]`"#)
@@ -179,33 +238,51 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         };
         let function = check_call(name, args).map_err(|error| error.at(head))?;
         let op = match (name, function) {
-            ("and" | "or", _) => {
-                Op::Logic(Logic { connective: if name == "or" { &OR } else { &AND }, parts: self.compile_all(args)? })
-            }
+            ("and" | "or", _) => Op::Logic(Logic {
+                connective: if name == "or" { &OR } else { &AND },
+                parts: self.compile_all(args)?,
+            }),
             ("if", _) => Op::Choice(Box::new(Choice {
                 arms: vec![(self.compile(args[0])?, self.compile(args[1])?)],
                 otherwise: self.compile(args[2])?,
                 truth,
             })),
-            ("quote", _) => match (Op::Const(Data::copy_of(&args[0].value)?), bounds::check_parts(args[0].value, 0)) {
+            ("quote", _) => match (
+                Op::Const(Data::copy_of(&args[0].value)?),
+                bounds::check_parts(args[0].value, 0),
+            ) {
                 (payload, Ok(())) => payload,
-                (payload, Err(_)) => {
-                    single_call(without_cost(payload, span), Link::new(&OVERSIZED, Vec::new(), head, span))
-                }
+                (payload, Err(_)) => single_call(
+                    without_cost(payload, span),
+                    Link::new(&OVERSIZED, Vec::new(), head, span),
+                ),
             },
             ("list", _) if args.is_empty() => Op::Const(Data::list([])),
-            (_, Some(function)) => self.application(Link::new(function, Vec::new(), head, span), args)?,
+            (_, Some(function)) => {
+                self.application(Link::new(function, Vec::new(), head, span), args)?
+            }
             (_, None) => self.get(args, Link::new(&GET_STEPS, Vec::new(), head, span))?,
         };
-        Ok(Expr { cost: entry_cost(name, args.len()), ..Expr::new(op, span) })
+        Ok(Expr {
+            cost: entry_cost(name, args.len()),
+            ..Expr::new(op, span)
+        })
     }
 
     /// Compiles the arguments of an op that is a function, and binds the names of its binders.
     fn application(&mut self, mut link: Link, args: &[ProgramNode<'v>]) -> Result<Op, Error> {
         let binders = binders_of(link.function.name);
-        let (outer, names) =
-            (self.scope.len(), args[binders.clone()].iter().filter_map(|binder| binder.value.as_str()));
-        for (at, &arg) in args.iter().enumerate().filter(|(at, _)| !binders.contains(at)) {
+        let (outer, names) = (
+            self.scope.len(),
+            args[binders.clone()]
+                .iter()
+                .filter_map(|binder| binder.value.as_str()),
+        );
+        for (at, &arg) in args
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !binders.contains(at))
+        {
             // The names are in scope only in the body, which comes last.
             if at + 1 == args.len() {
                 self.scope.extend(names.clone());
@@ -213,34 +290,72 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
             link.args.push(self.compile(arg)?);
         }
         self.scope.truncate(outer);
-        link.binding = (!binders.is_empty())
-            .then(|| Box::new(Binding { slot: outer as u32 + 1, names: names.map(Name::new).collect() }));
+        link.binding = (!binders.is_empty()).then(|| {
+            Box::new(Binding {
+                slot: outer as u32 + 1,
+                names: names.map(Name::new).collect(),
+            })
+        });
         Ok(single_call(link.args.remove(0), link))
     }
 
     /// Compiles `get` to a path if its name and steps are all literal, and otherwise to a call.
     fn get(&mut self, args: &[ProgramNode<'v>], mut link: Link) -> Result<Op, Error> {
         let Value::Str(name) = args[0].value else {
-            let (name, binders) =
-                (self.compile(args[0])?, self.scope.iter().copied().map(Name::new).collect::<Vec<_>>());
+            let (name, binders) = (
+                self.compile(args[0])?,
+                self.scope
+                    .iter()
+                    .copied()
+                    .map(Name::new)
+                    .collect::<Vec<_>>(),
+            );
             link.args = self.compile_all(&args[1..])?;
-            link.args.push(Expr::path(0, link.span, Arc::default(), &ACCESS));
+            link.args
+                .push(Expr::path(0, link.span, Arc::default(), &ACCESS));
             return Ok(single_call(
                 name,
-                Link { function: &GET_NAMED, payload: Payload::Names(Arc::new(binders)), ..link },
+                Link {
+                    function: &GET_NAMED,
+                    payload: Payload::Names(Arc::new(binders)),
+                    ..link
+                },
             ));
         };
-        let (head, slot) =
-            (args[0].span, self.scope.iter().rposition(|&binder| binder == name).map_or(0, |at| at as u32 + 1));
-        let mut keys: Vec<Key> = if slot == 0 { vec![self.root(name, head)?] } else { Vec::new() };
+        let (head, slot) = (
+            args[0].span,
+            self.scope
+                .iter()
+                .rposition(|&binder| binder == name)
+                .map_or(0, |at| at as u32 + 1),
+        );
+        let mut keys: Vec<Key> = if slot == 0 {
+            vec![self.root(name, head)?]
+        } else {
+            Vec::new()
+        };
         // The name becomes no node, but it counts towards the depth of the program.
         self.compile(args[0])?;
         link.args = self.compile_all(&args[1..])?;
-        if !args[1..].iter().all(|step| step.value.as_str().is_some() || as_index(step.value).is_some()) {
-            return Ok(single_call(Expr { cost: 0, ..Expr::path(slot, head, keys.into(), &ACCESS) }, link));
+        if !args[1..]
+            .iter()
+            .all(|step| step.value.as_str().is_some() || as_index(step.value).is_some())
+        {
+            return Ok(single_call(
+                Expr {
+                    cost: 0,
+                    ..Expr::path(slot, head, keys.into(), &ACCESS)
+                },
+                link,
+            ));
         }
-        let index = |step: &ProgramNode<'_>| as_index(step.value).map(|index| index.try_into().unwrap_or(i64::MAX));
-        keys.extend(args[1..].iter().map(|step| self.compiler.key(step.value.as_str(), index(step), step.span)));
+        let index = |step: &ProgramNode<'_>| {
+            as_index(step.value).map(|index| index.try_into().unwrap_or(i64::MAX))
+        };
+        keys.extend(args[1..].iter().map(|step| {
+            self.compiler
+                .key(step.value.as_str(), index(step), step.span)
+        }));
         Ok(Expr::path(slot, head, keys.into(), &ACCESS).op)
     }
 
@@ -249,7 +364,9 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         let key = self.compiler.key(Some(name), None, span);
         match &self.compiler.settings.types {
             Some(declared) if declared.get(name).is_none() => {
-                let hint = Hint::among(name, "names", || declared.keys().chain(self.scope.iter().copied()));
+                let hint = Hint::among(name, "names", || {
+                    declared.keys().chain(self.scope.iter().copied())
+                });
                 return Err(errors::unbound(name, true).with_hint(hint).at(span));
             }
             None if !self.compiler.required.iter().any(|known| known.is(name)) => {
@@ -263,34 +380,63 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
 
 /// Checks the op's name, the number of its arguments and its binders. Returns its function, if it has one.
 fn check_call(name: &str, args: &[ProgramNode<'_>]) -> Result<Option<&'static Function>, Error> {
-    let (function, binders) = (functions().find(|function| function.name == name), binders_of(name));
+    let (function, binders) = (
+        functions().find(|function| function.name == name),
+        binders_of(name),
+    );
     let (least, most) = match (function, FORMS.iter().find(|form| form.name == name)) {
         _ if name == "list" => (0, MANY),
-        (Some(function), _) => (function.arity.0 + 1 + binders.len(), function.arity.1 + 1 + binders.len()),
+        (Some(function), _) => (
+            function.arity.0 + 1 + binders.len(),
+            function.arity.1 + 1 + binders.len(),
+        ),
         (_, Some(form)) => form.arity,
         _ => {
             let hint = Hint::nearest(
                 name,
-                functions().map(|function| function.name).chain(FORMS.iter().map(|form| form.name)),
+                functions()
+                    .map(|function| function.name)
+                    .chain(FORMS.iter().map(|form| form.name)),
             );
-            let error = Error::new(ErrorKind::UnknownFunction, format!("there is no op {}", suggest::quote(name)));
+            let error = Error::new(
+                ErrorKind::UnknownFunction,
+                format!("there is no op {}", suggest::quote(name)),
+            );
             return Err(errors::with_op(error.with_hint(hint), name));
         }
     };
     Function::check_arity(name, (least, most), args.len(), 0).map_err(|error| {
-        let want = if most == MANY { format!("{least}..") } else { format!("{least}..{most}") };
-        error.with_details([("op", name.into()), ("want", want.into()), ("got", Data::from(args.len() as u64))])
+        let want = if most == MANY {
+            format!("{least}..")
+        } else {
+            format!("{least}..{most}")
+        };
+        error.with_details([
+            ("op", name.into()),
+            ("want", want.into()),
+            ("got", Data::from(args.len() as u64)),
+        ])
     })?;
     let is_binder = |name: &str| {
         (1..=64).contains(&name.len())
             && !name.as_bytes()[0].is_ascii_digit()
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
-    let Some(at) = binders.into_iter().find(|&at| !args[at].value.as_str().is_some_and(is_binder)) else {
+    let Some(at) = binders
+        .into_iter()
+        .find(|&at| !args[at].value.as_str().is_some_and(is_binder))
+    else {
         return Ok(function);
     };
-    let error =
-        Error::syntax("a binder must be a string of up to 64 letters, digits and `_` that does not begin with a digit");
-    Err(errors::with_op_and_reason(error, name, &format!("binder arg {at} must be an identifier <= 64 chars"))
-        .at(args[at].span))
+    let error = Error::syntax(
+        "a binder must be a string of up to 64 letters, digits and `_` that does not begin with a digit",
+    );
+    Err(errors::with_op_and_reason(
+        error,
+        name,
+        &format!("binder arg {at} must be an identifier <= 64 chars"),
+    )
+    .at(args[at].span))
 }

@@ -2,7 +2,9 @@
 
 use super::compile::body_of;
 use crate::analysis::typing::marker::MARKER;
-use crate::syntax::notation::{CompletionPoint, Wanted, in_string, is_word_char, string_end, word_end};
+use crate::syntax::notation::{
+    CompletionPoint, Wanted, in_string, is_word_char, string_end, word_end,
+};
 
 /// An array or object that is still open.
 struct OpenBracket<'s> {
@@ -24,7 +26,12 @@ pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
                     string = Some(at);
                     break;
                 };
-                if let Some(OpenBracket { op: Some(op), commas: 0, .. }) = open.last_mut() {
+                if let Some(OpenBracket {
+                    op: Some(op),
+                    commas: 0,
+                    ..
+                }) = open.last_mut()
+                {
                     *op = &source[at + 1..end];
                 }
                 at = end;
@@ -50,11 +57,15 @@ pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
     }
     let (call, around) = open.split_last()?;
     let start = string.unwrap_or_else(|| source[..offset].trim_end_matches(is_word_char).len());
-    if open.iter().any(|open| open.op == Some("quote")) || !source[call.item_start..start].trim().is_empty() {
+    if open.iter().any(|open| open.op == Some("quote"))
+        || !source[call.item_start..start].trim().is_empty()
+    {
         return None;
     }
-    let (word, quote) = string
-        .map_or_else(|| (start..word_end(source, offset, is_word_char), None), |open| in_string(source, open, offset));
+    let (word, quote) = string.map_or_else(
+        || (start..word_end(source, offset, is_word_char), None),
+        |open| in_string(source, open, offset),
+    );
     let wanted = match (call.op?, call.commas) {
         (_, 0) => Wanted::Callee,
         ("get", 1) => Wanted::Name,
@@ -62,10 +73,25 @@ pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
         _ => Wanted::Literal,
     };
     let lead = |call: &OpenBracket<'_>| &source[call.start..call.item_start];
-    let own = if wanted == Wanted::Name { format!("\"{MARKER}\"") } else { format!("{}\"{MARKER}\"]", lead(call)) };
+    let own = if wanted == Wanted::Name {
+        format!("\"{MARKER}\"")
+    } else {
+        format!("{}\"{MARKER}\"]", lead(call))
+    };
     // Only the enclosing calls that bind names matter. A body is their last argument, so a bracket completes each.
-    let binders: Vec<_> =
-        around.iter().filter(|call| call.op.and_then(body_of) == Some(call.commas)).map(lead).collect();
-    let drafts = vec![format!("{}{own}{}", binders.concat(), "]".repeat(binders.len())), own];
-    Some(CompletionPoint { wanted, word, quote, drafts })
+    let binders: Vec<_> = around
+        .iter()
+        .filter(|call| call.op.and_then(body_of) == Some(call.commas))
+        .map(lead)
+        .collect();
+    let drafts = vec![
+        format!("{}{own}{}", binders.concat(), "]".repeat(binders.len())),
+        own,
+    ];
+    Some(CompletionPoint {
+        wanted,
+        word,
+        quote,
+        drafts,
+    })
 }

@@ -20,8 +20,16 @@ pub(crate) fn with_contract_code(error: Error) -> Error {
         ErrorKind::Fuel => "EXPR_FUEL",
     };
     // Data that is too deep for the engine to read also exceeds the contract's lower bound.
-    let is_too_deep = error.details().and_then(|details| details.get("what")?.as_str()) == Some("depth");
-    if is_too_deep { VALUE_DEPTH.exceeded().in_phase(error.phase()) } else { error }.with_code(code)
+    let is_too_deep = error
+        .details()
+        .and_then(|details| details.get("what")?.as_str())
+        == Some("depth");
+    if is_too_deep {
+        VALUE_DEPTH.exceeded().in_phase(error.phase())
+    } else {
+        error
+    }
+    .with_code(code)
 }
 
 /// Returns the contract's name for the type of `value`.
@@ -37,8 +45,16 @@ pub(super) fn type_name(value: Value<'_>) -> &'static str {
 /// Makes the error for an argument whose type is `got` where `op` wants `want`.
 #[cold]
 pub(super) fn mismatch(op: &str, position: usize, want: &str, got: &str) -> Error {
-    let details = [("op", op.into()), ("arg", Data::from(position as u64)), ("want", want.into()), ("got", got.into())];
-    Error::mistyped(format!("`{op}` wants {want} at position {position}, but got {got}")).with_details(details)
+    let details = [
+        ("op", op.into()),
+        ("arg", Data::from(position as u64)),
+        ("want", want.into()),
+        ("got", got.into()),
+    ];
+    Error::mistyped(format!(
+        "`{op}` wants {want} at position {position}, but got {got}"
+    ))
+    .with_details(details)
 }
 
 #[cold]
@@ -49,7 +65,11 @@ pub(super) fn wrong_type(op: &str, position: usize, want: &str, got: Value<'_>) 
 /// Accepts only a bool as a condition. It is inlined because every test calls it.
 #[inline(always)]
 pub(super) fn truth(value: Value<'_>, op: &'static str, position: usize) -> Result<bool, Error> {
-    if let Value::Bool(verdict) = value { Ok(verdict) } else { Err(wrong_type(op, position, "bool", value.aside())) }
+    if let Value::Bool(verdict) = value {
+        Ok(verdict)
+    } else {
+        Err(wrong_type(op, position, "bool", value.aside()))
+    }
 }
 
 /// Adds the op as the only detail of `error`.
@@ -68,8 +88,11 @@ pub(super) fn with_op_and_reason(error: Error, op: &str, what: &str) -> Error {
 /// repeat it, because the contract fixes them.
 #[cold]
 pub(super) fn unbound(name: &str, is_literal: bool) -> Error {
-    let subject =
-        if is_literal { format!("the name {}", suggest::quote(name)) } else { "the computed name".to_owned() };
+    let subject = if is_literal {
+        format!("the name {}", suggest::quote(name))
+    } else {
+        "the computed name".to_owned()
+    };
     with_op_and_reason(
         Error::new(ErrorKind::UnknownName, format!("{subject} is not bound")),
         "get",

@@ -32,12 +32,18 @@ use crate::value::{ToValue, Value, key_order};
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
 pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
-    Ok(labelled_digest(&Sha256::digest(CANONICAL.print(program.to_value())?)))
+    Ok(labelled_digest(&Sha256::digest(
+        CANONICAL.print(program.to_value())?,
+    )))
 }
 
 pub(super) struct Algal;
 
-pub(crate) static CANONICAL: PrintStyle = PrintStyle { doubles: true, key_order: Some(canonical_order), ..JSON };
+pub(crate) static CANONICAL: PrintStyle = PrintStyle {
+    doubles: true,
+    key_order: Some(canonical_order),
+    ..JSON
+};
 static CONDITION: Connective = Connective::lazy("condition", false, errors::truth);
 
 /// These ops are functions. `and`, `or`, `if`, `get` and `quote` compile to nodes of the tree instead.
@@ -55,9 +61,17 @@ fn canonical_order(left: &str, right: &str) -> std::cmp::Ordering {
 }
 
 impl Language for Algal {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         match mode {
-            Mode::Text => Err(Error::new(ErrorKind::Forbidden, "`algal` has no text templates")),
+            Mode::Text => Err(Error::new(
+                ErrorKind::Forbidden,
+                "`algal` has no text templates",
+            )),
             Mode::Condition => Ok(compile::program(compiler, source)?.into_condition(&CONDITION)),
             Mode::Expr | Mode::Template => compile::program(compiler, source),
         }
@@ -68,7 +82,11 @@ impl Language for Algal {
     }
 
     fn notation(&self) -> Notation {
-        Notation { special_forms: &compile::FORMS, json_scanner: Some(completion::scan), ..Notation::PLAIN }
+        Notation {
+            special_forms: &compile::FORMS,
+            json_scanner: Some(completion::scan),
+            ..Notation::PLAIN
+        }
     }
 
     fn condition_rule(&self) -> &'static Connective {

@@ -39,12 +39,20 @@ impl<'a> Operand<'a> {
 
     #[inline(always)]
     pub fn list(self) -> Result<List<'a>, Error> {
-        if let Value::List(list) = self.value { Ok(list) } else { Err(self.is_not("list")) }
+        if let Value::List(list) = self.value {
+            Ok(list)
+        } else {
+            Err(self.is_not("list"))
+        }
     }
 
     #[inline(always)]
     pub fn map(self) -> Result<Map<'a>, Error> {
-        if let Value::Map(map) = self.value { Ok(map) } else { Err(self.is_not("map")) }
+        if let Value::Map(map) = self.value {
+            Ok(map)
+        } else {
+            Err(self.is_not("map"))
+        }
     }
 
     #[inline(always)]
@@ -59,7 +67,10 @@ pub(super) fn as_index(value: Value<'_>) -> Option<usize> {
     if let Value::Int(int @ 0..=0xffff_ffff) = value {
         return Some(int as usize);
     }
-    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+    value
+        .as_f64()
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .map(|number| number as usize)
 }
 
 /// The arguments of one call, of which only the first has been evaluated.
@@ -78,7 +89,11 @@ impl<'a> OpArgs<'_, 'a> {
     /// Wraps `value` as the argument, or the element, at `position`.
     #[inline(always)]
     pub fn at(self, position: usize, value: Value<'a>) -> Operand<'a> {
-        Operand { value, op: self.op(), position }
+        Operand {
+            value,
+            op: self.op(),
+            position,
+        }
     }
 
     #[inline(always)]
@@ -99,9 +114,17 @@ impl<'a> OpArgs<'_, 'a> {
 
     /// Finishes [`Self::eval_all`] when the first arguments are already known to be `numbers` and then `next`.
     #[inline(always)]
-    fn eval_rest(self, m: &mut Machine<'a>, numbers: &[f64], next: Value<'a>) -> Result<&'a [Value<'a>], Stop> {
+    fn eval_rest(
+        self,
+        m: &mut Machine<'a>,
+        numbers: &[f64],
+        next: Value<'a>,
+    ) -> Result<&'a [Value<'a>], Stop> {
         let (values, mut counter) = (m.blanks(1 + self.link.args.len()), SizeCounter::new());
-        values.iter_mut().zip(numbers).for_each(|(value, &number)| *value = Value::Float(number));
+        values
+            .iter_mut()
+            .zip(numbers)
+            .for_each(|(value, &number)| *value = Value::Float(number));
         values[numbers.len()] = next;
         for at in 0..values.len() {
             if at > numbers.len() {
@@ -129,8 +152,14 @@ impl<'a> OpArgs<'_, 'a> {
     /// Evaluates all arguments as numbers, and combines them from the left. Numbers alone cannot reach the bound on
     /// size, so none is measured.
     #[inline(always)]
-    pub fn reduce_numbers(self, m: &mut Machine<'a>, combine: impl Fn(f64, f64) -> f64) -> Result<f64, Stop> {
-        let Some(mut total) = self.input.as_f64() else { return Err(self.not_a_number(m, &[], *self.input)) };
+    pub fn reduce_numbers(
+        self,
+        m: &mut Machine<'a>,
+        combine: impl Fn(f64, f64) -> f64,
+    ) -> Result<f64, Stop> {
+        let Some(mut total) = self.input.as_f64() else {
+            return Err(self.not_a_number(m, &[], *self.input));
+        };
         if let [only] = &self.link.args[..] {
             let second = m.eval(only)?;
             return second
@@ -142,7 +171,9 @@ impl<'a> OpArgs<'_, 'a> {
         numbers.push(total);
         for argument in &self.link.args {
             let value = m.eval(argument)?;
-            let Some(number) = value.as_f64() else { return Err(self.not_a_number(m, &numbers, value.aside())) };
+            let Some(number) = value.as_f64() else {
+                return Err(self.not_a_number(m, &numbers, value.aside()));
+            };
             numbers.push(number);
             total = combine(total, number);
         }
@@ -154,7 +185,9 @@ impl<'a> OpArgs<'_, 'a> {
     #[cold]
     fn not_a_number(self, m: &mut Machine<'a>, before: &[f64], found: Value<'a>) -> Stop {
         let evaluated = self.eval_rest(m, before, found);
-        evaluated.err().unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
+        evaluated
+            .err()
+            .unwrap_or_else(|| self.at(before.len(), found).is_not("number").into())
     }
 }
 

@@ -23,7 +23,9 @@ impl Output {
     /// # Errors
     /// `syntax`, of phase `check`, for anything else.
     pub fn new(contract: &Data) -> Result<Self, Error> {
-        read_kind(contract).map(Self).map_err(|message| Error::syntax(message).in_phase(Phase::Check))
+        read_kind(contract)
+            .map(Self)
+            .map_err(|message| Error::syntax(message).in_phase(Phase::Check))
     }
 
     /// Returns whether `value` keeps the contract.
@@ -36,12 +38,20 @@ impl Output {
         match &self.0 {
             OutputKind::Text => value.as_str().is_none().then(|| "it is no string".into()),
             OutputKind::Choice(labels) => {
-                let is_label = labels.iter().any(|label| Some(label.as_str()) == value.as_str());
+                let is_label = labels
+                    .iter()
+                    .any(|label| Some(label.as_str()) == value.as_str());
                 (!is_label).then(|| "it is none of the `labels`".into())
             }
-            OutputKind::Json(schema) => schema.test(value).err().map(|Problem { path, predicate }| {
-                if path.0.is_empty() { format!("it {predicate}") } else { format!("`{path}` {predicate}") }
-            }),
+            OutputKind::Json(schema) => {
+                schema.test(value).err().map(|Problem { path, predicate }| {
+                    if path.0.is_empty() {
+                        format!("it {predicate}")
+                    } else {
+                        format!("`{path}` {predicate}")
+                    }
+                })
+            }
         }
     }
 }
@@ -53,10 +63,17 @@ fn read_kind(contract: &Data) -> Result<OutputKind, String> {
     else {
         return Err("`output` must be an object whose `kind` is `text`, `choice` or `json`".into());
     };
-    let is_known =
-        |key| matches!((name, key), (_, "kind") | ("choice", "labels") | ("json", "schema" | "schemaVersion"));
+    let is_known = |key| {
+        matches!(
+            (name, key),
+            (_, "kind") | ("choice", "labels") | ("json", "schema" | "schemaVersion")
+        )
+    };
     if let Some((key, _)) = fields.iter().find(|&(key, _)| !is_known(key)) {
-        return Err(format!("an expr cell's `output` of kind `{name}` cannot have {}", quote(key)));
+        return Err(format!(
+            "an expr cell's `output` of kind `{name}` cannot have {}",
+            quote(key)
+        ));
     }
     Ok(match name {
         "text" => OutputKind::Text,
@@ -67,23 +84,39 @@ fn read_kind(contract: &Data) -> Result<OutputKind, String> {
 
 /// Reads the labels of a `choice`, or returns `None` if they are not valid.
 fn read_labels(labels: Option<&Data>) -> Option<Vec<String>> {
-    let Data::List(labels) = labels? else { return None };
+    let Data::List(labels) = labels? else {
+        return None;
+    };
     let is_new = |at: usize| !labels[..at].contains(&labels[at]);
     let label = |at: usize| {
-        labels[at].as_str().filter(|label| key_order::utf16_length(label) <= 64 && is_new(at)).map(str::to_owned)
+        labels[at]
+            .as_str()
+            .filter(|label| key_order::utf16_length(label) <= 64 && is_new(at))
+            .map(str::to_owned)
     };
-    if (1..=32).contains(&labels.len()) { (0..labels.len()).map(label).collect() } else { None }
+    if (1..=32).contains(&labels.len()) {
+        (0..labels.len()).map(label).collect()
+    } else {
+        None
+    }
 }
 
 /// Reads the `schema` of a `json` contract by the rules of its `schemaVersion`.
 fn read_schema(contract: &Data) -> Result<Schema, String> {
-    let version = match contract.get("schemaVersion").map(|version| version.to_value().as_f64()) {
+    let version = match contract
+        .get("schemaVersion")
+        .map(|version| version.to_value().as_f64())
+    {
         None => 1,
         Some(Some(2.0)) => 2,
         Some(Some(3.0)) => 3,
-        Some(_) => return Err("`schemaVersion` must be 2 or 3, or be left out for version 1".into()),
+        Some(_) => {
+            return Err("`schemaVersion` must be 2 or 3, or be left out for version 1".into());
+        }
     };
-    let schema = contract.get("schema").ok_or("an `output` of kind `json` needs an object as its `schema`")?;
+    let schema = contract
+        .get("schema")
+        .ok_or("an `output` of kind `json` needs an object as its `schema`")?;
     Schema::new(schema, version).map_err(|problem| {
         let Problem { path, predicate } = problem.under("schema");
         format!("`{path}` {predicate}")

@@ -100,39 +100,63 @@ fn bind_element<'a>(m: &mut Machine<'a>, slot: usize, element: AnyRef<'a>) -> Re
 
 /// This is the access for a `get` whose name and steps are all literal. A missing key gives null.
 pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys[..] {
-    [name, ..] if stuck.is_root() => Err(errors::unbound(name.name().unwrap_or_default(), true).at(name.span).into()),
+    [name, ..] if stuck.is_root() => Err(errors::unbound(name.name().unwrap_or_default(), true)
+        .at(name.span)
+        .into()),
     _ => Ok(Value::Null),
 });
 
 /// This is a `get` with a literal name and steps that are not all literal. Its input is the value of the name.
-pub(super) static GET_STEPS: Function =
-    op!("get", 1..=MANY, |m, args| follow(m, args, *args.input, args.link.args.len())).following_keys();
+pub(super) static GET_STEPS: Function = op!("get", 1..=MANY, |m, args| follow(
+    m,
+    args,
+    *args.input,
+    args.link.args.len()
+))
+.following_keys();
 
 /// This is a `get` with a computed name, which is its input. Its link holds the names of the binders in scope. Its last
 /// argument is never evaluated: it stands for the whole context, so that the analyses know that it may be read.
 pub(super) static GET_NAMED: Function = op!("get", 1..=MANY, |m, args| {
-    let name = args.input.as_str().ok_or_else(|| args.first().is_not("name string"))?;
+    let name = args
+        .input
+        .as_str()
+        .ok_or_else(|| args.first().is_not("name string"))?;
     let binders = args.link.names();
     let value = match binders.iter().rposition(|binder| binder.as_str() == name) {
         Some(at) => m.slots().get(at + 1).map(|bound| bound.value()),
         None => m.slots()[0].value().map()?.get(name),
     };
-    follow(m, args, value.ok_or_else(|| errors::unbound(name, false))?, args.link.args.len() - 1)
+    follow(
+        m,
+        args,
+        value.ok_or_else(|| errors::unbound(name, false))?,
+        args.link.args.len() - 1,
+    )
 })
 .following_keys();
 
 /// Follows the first `steps` arguments from `value`. After a miss it gives null, and evaluates no further step.
-fn follow<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, mut value: Value<'a>, steps: usize) -> Evaluated<'a> {
+fn follow<'a>(
+    m: &mut Machine<'a>,
+    args: OpArgs<'_, 'a>,
+    mut value: Value<'a>,
+    steps: usize,
+) -> Evaluated<'a> {
     for position in 1..=steps {
         let step = args.eval(m, position)?;
         let next = match (value, step.value, as_index(step.value)) {
             (Value::Map(map), Value::Str(key), _) => map.get(key),
             (Value::List(list), _, Some(index)) => list.get(index),
             (_, Value::Str(_), _) | (_, _, Some(_)) => None,
-            _ if step.value.as_f64().is_some() => return Err(step.is_not("nonneg integer index").into()),
+            _ if step.value.as_f64().is_some() => {
+                return Err(step.is_not("nonneg integer index").into());
+            }
             _ => return Err(step.is_not("string key or nonneg integer index").into()),
         };
-        let Some(next) = next else { return Ok(Value::Null) };
+        let Some(next) = next else {
+            return Ok(Value::Null);
+        };
         value = next;
     }
     Ok(value)

@@ -16,18 +16,23 @@ const ONE: &[&str] = &["string -> string"];
 const TEST: &[&str] = &["string, part: string -> bool"];
 
 pub(super) const OPS: &[Function] = &[
-    op!("slen", 1..=1, |_, args| Ok(Value::Int(key_order::utf16_length(args.first().string()?) as i64)))
-        .typed(&["string -> number"])
-        .described("The number of UTF-16 code units.")
-        .shown_by(r#"["slen", "😀"]"#, "2"),
+    op!("slen", 1..=1, |_, args| Ok(Value::Int(
+        key_order::utf16_length(args.first().string()?) as i64
+    )))
+    .typed(&["string -> number"])
+    .described("The number of UTF-16 code units.")
+    .shown_by(r#"["slen", "😀"]"#, "2"),
     op!("sconcat", 1..=MANY, |m, args| concatenate(m, args))
         .typed(&["string... -> string"])
         .described("The strings, one after another.")
         .shown_by(r#"["sconcat", "a", "b"]"#, "\"ab\""),
     op!("join", 2..=2, |m, args| {
         let (list, separator) = (args.first().list()?, args.eval(m, 1)?.string()?);
-        let pieces =
-            list.iter().enumerate().map(|(at, item)| args.at(at, item).string()).collect::<Result<Vec<_>, _>>()?;
+        let pieces = list
+            .iter()
+            .enumerate()
+            .map(|(at, item)| args.at(at, item).string())
+            .collect::<Result<Vec<_>, _>>()?;
         joined(m, &pieces, separator).and_then(within_size)
     })
     .typed(&["list[string], separator: string -> string"])
@@ -45,49 +50,76 @@ pub(super) const OPS: &[Function] = &[
         }
         m.meter.charge_items(text.len())?;
         let mut pieces = ListBuilder::new(4, m.arena());
-        pieces.extend(pieces_of(text, separator).take(LIST_LEN.max + 1).map(Value::Str));
+        pieces.extend(
+            pieces_of(text, separator)
+                .take(LIST_LEN.max + 1)
+                .map(Value::Str),
+        );
         let count = pieces.as_slice().len();
-        LIST_LEN.check(count).and_then(|()| m.meter.charge_items(count))?;
+        LIST_LEN
+            .check(count)
+            .and_then(|()| m.meter.charge_items(count))?;
         within_size(pieces.finish())
     })
     .typed(&["string, separator: string -> list[string]"])
     .described("The pieces between occurrences of `separator`, empty ones too.")
     .shown_by(r#"["split", "a,,b", ","]"#, r#"["a","","b"]"#),
-    op!("upper", 1..=1, |m, args| recased(m, args, str::make_ascii_uppercase))
-        .typed(ONE)
-        .described("With `A` to `Z` for `a` to `z`.")
-        .shown_by(r#"["upper", "aé"]"#, "\"Aé\""),
-    op!("lower", 1..=1, |m, args| recased(m, args, str::make_ascii_lowercase))
-        .typed(ONE)
-        .described("With `a` to `z` for `A` to `Z`.")
-        .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
+    op!("upper", 1..=1, |m, args| recased(
+        m,
+        args,
+        str::make_ascii_uppercase
+    ))
+    .typed(ONE)
+    .described("With `A` to `Z` for `a` to `z`.")
+    .shown_by(r#"["upper", "aé"]"#, "\"Aé\""),
+    op!("lower", 1..=1, |m, args| recased(
+        m,
+        args,
+        str::make_ascii_lowercase
+    ))
+    .typed(ONE)
+    .described("With `a` to `z` for `A` to `Z`.")
+    .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
     op!("trim", 1..=1, |m, args| Ok(Value::Str(
         charged_input(m, args)?.trim_matches(|next| matches!(next, ' ' | '\t'..='\r'))
     )))
     .typed(ONE)
     .described("Without ASCII white space at either end.")
     .shown_by(r#"["trim", " a\n"]"#, "\"a\""),
-    op!("scontains", 2..=2, |m, args| search(m, args, |text, part| text.contains(part)))
-        .typed(TEST)
-        .described("Whether `part` is in it.")
-        .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
-    op!("starts", 2..=2, |m, args| search(m, args, |text, part| Affix::Prefix.is_in(text, part)))
-        .typed(TEST)
-        .described("Whether it begins with `part`.")
-        .shown_by(r#"["starts", "abc", "b"]"#, "false"),
-    op!("ends", 2..=2, |m, args| search(m, args, |text, part| Affix::Suffix.is_in(text, part)))
-        .typed(TEST)
-        .described("Whether it ends with `part`.")
-        .shown_by(r#"["ends", "abc", "c"]"#, "true"),
+    op!("scontains", 2..=2, |m, args| search(
+        m,
+        args,
+        |text, part| text.contains(part)
+    ))
+    .typed(TEST)
+    .described("Whether `part` is in it.")
+    .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
+    op!("starts", 2..=2, |m, args| search(m, args, |text, part| {
+        Affix::Prefix.is_in(text, part)
+    }))
+    .typed(TEST)
+    .described("Whether it begins with `part`.")
+    .shown_by(r#"["starts", "abc", "b"]"#, "false"),
+    op!("ends", 2..=2, |m, args| search(m, args, |text, part| {
+        Affix::Suffix.is_in(text, part)
+    }))
+    .typed(TEST)
+    .described("Whether it ends with `part`.")
+    .shown_by(r#"["ends", "abc", "c"]"#, "true"),
     op!("toText", 1..=1, |m, args| {
         let size = bounds::size(*args.input);
-        m.meter.charge_items(size).and_then(|()| STRING_BYTES.check(size))?;
+        m.meter
+            .charge_items(size)
+            .and_then(|()| STRING_BYTES.check(size))?;
         m.keep(&CANONICAL.print(*args.input)?)
     })
     .acts_as(Intrinsic::Json)
     .typed(&["T -> string"])
     .described("The canonical JSON of any value.")
-    .shown_by(r#"["toText", {"b": 1.0, "a": 2}]"#, r#""{\"a\":2,\"b\":1}""#),
+    .shown_by(
+        r#"["toText", {"b": 1.0, "a": 2}]"#,
+        r#""{\"a\":2,\"b\":1}""#,
+    ),
 ];
 
 /// Returns the first argument, which must be a string, and burns one unit of fuel for each of its bytes.
@@ -98,7 +130,11 @@ fn charged_input<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Result<&'a st
 }
 
 #[inline(always)]
-fn recased<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, recase: impl Fn(&mut str)) -> Evaluated<'a> {
+fn recased<'a>(
+    m: &mut Machine<'a>,
+    args: OpArgs<'_, 'a>,
+    recase: impl Fn(&mut str),
+) -> Evaluated<'a> {
     let copy = m.arena().alloc_str(charged_input(m, args)?);
     recase(copy);
     Ok(Value::Str(copy))
@@ -106,7 +142,11 @@ fn recased<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, recase: impl Fn(&mut s
 
 /// Applies `finds` to two strings. Both types are checked, in order, before any fuel is burned for the text.
 #[inline(always)]
-fn search<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, finds: impl Fn(&str, &str) -> bool) -> Evaluated<'a> {
+fn search<'a>(
+    m: &mut Machine<'a>,
+    args: OpArgs<'_, 'a>,
+    finds: impl Fn(&str, &str) -> bool,
+) -> Evaluated<'a> {
     args.first().string()?;
     let part = args.eval(m, 1)?.string()?;
     Ok(Value::Bool(finds(charged_input(m, args)?, part)))
@@ -117,17 +157,25 @@ fn search<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, finds: impl Fn(&str, &s
 #[inline(always)]
 fn concatenate<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
     let fuel = m.meter.left;
-    if let Ok(text) = m.scratch.text(|out| write_plain_pieces(m, args, out).ok_or(())) {
+    if let Ok(text) = m
+        .scratch
+        .text(|out| write_plain_pieces(m, args, out).ok_or(()))
+    {
         return Ok(Value::Str(text));
     }
     m.meter.left = fuel;
-    args.eval_all_as(m, Operand::string).and_then(|pieces| joined(m, &pieces, ""))
+    args.eval_all_as(m, Operand::string)
+        .and_then(|pieces| joined(m, &pieces, ""))
 }
 
 /// Writes and pays for pieces that are strings, or `toText` of numbers. Gives up unless each is short and is a constant
 /// or a path in prepared data.
 #[inline(always)]
-fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, out: &mut String) -> Option<()> {
+fn write_plain_pieces<'a>(
+    m: &mut Machine<'a>,
+    args: OpArgs<'_, 'a>,
+    out: &mut String,
+) -> Option<()> {
     // Even with every byte escaped, this much is within the bound on all arguments together.
     let fits = |length: usize| (length <= STRING_BYTES.max / 2).then_some(());
     let (first, mut cost) = (args.input.as_str()?, 0);
@@ -135,9 +183,13 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, out: &mut S
     for piece in &args.link.args {
         if let Op::Chain(call) = &piece.op {
             let start = out.len();
-            let number = m.at_hand(&call.first).filter(|_| call.links[0].function.intrinsic == Intrinsic::Json)?;
+            let number = m
+                .at_hand(&call.first)
+                .filter(|_| call.links[0].function.intrinsic == Intrinsic::Json)?;
             match number {
-                Data::Int(int) if int.unsigned_abs() < 1 << 53 => out.push_str(itoa::Buffer::new().format(*int)),
+                Data::Int(int) if int.unsigned_abs() < 1 << 53 => {
+                    out.push_str(itoa::Buffer::new().format(*int))
+                }
                 _ => (CANONICAL.float)(number.to_value().as_f64()?, out),
             }
             cost += piece.cost as usize + out.len() - start;
@@ -152,9 +204,11 @@ fn write_plain_pieces<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>, out: &mut S
 
 /// Joins `pieces`, after checking the length of the result and paying for it.
 fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluated<'a> {
-    let length =
-        pieces.iter().map(|piece| piece.len()).sum::<usize>() + separator.len() * pieces.len().saturating_sub(1);
-    STRING_BYTES.check(length).and_then(|()| m.meter.charge_items(length))?;
+    let length = pieces.iter().map(|piece| piece.len()).sum::<usize>()
+        + separator.len() * pieces.len().saturating_sub(1);
+    STRING_BYTES
+        .check(length)
+        .and_then(|()| m.meter.charge_items(length))?;
     Ok(Value::Str(strings::joined(pieces, separator, m.arena())))
 }
 

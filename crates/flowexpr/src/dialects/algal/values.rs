@@ -14,11 +14,15 @@ use crate::value::{Measure, Value, equality, key_order};
 
 macro_rules! ordering {
     ($name:literal, $relation:ident, $doc:literal, $result:literal) => {
-        op!($name, 2..=2, |m, args| ordered(m, args, Relation::$relation))
-            .acts_as(Intrinsic::Compare(Relation::$relation))
-            .typed(&["number, number -> bool", "string, string -> bool"])
-            .described($doc)
-            .shown_by(concat!("[\"", $name, "\", 1, 2]"), $result)
+        op!($name, 2..=2, |m, args| ordered(
+            m,
+            args,
+            Relation::$relation
+        ))
+        .acts_as(Intrinsic::Compare(Relation::$relation))
+        .typed(&["number, number -> bool", "string, string -> bool"])
+        .described($doc)
+        .shown_by(concat!("[\"", $name, "\", 1, 2]"), $result)
     };
 }
 
@@ -26,8 +30,11 @@ macro_rules! equality {
     ($name:literal, $relation:ident, $doc:literal, $result:literal) => {
         op!($name, 2..=2, |m, args| {
             let pair = args.eval_all(m)?;
-            m.meter.charge(pair.iter().map(|&value| count_nodes(value)).sum())?;
-            Ok(Value::Bool(equal(pair[0], pair[1])? == (Relation::$relation == Relation::Equal)))
+            m.meter
+                .charge(pair.iter().map(|&value| count_nodes(value)).sum())?;
+            Ok(Value::Bool(
+                equal(pair[0], pair[1])? == (Relation::$relation == Relation::Equal),
+            ))
         })
         .surcharged(2)
         .acts_as(Intrinsic::Compare(Relation::$relation))
@@ -39,25 +46,46 @@ macro_rules! equality {
 
 macro_rules! is {
     ($name:literal, $type:literal, $result:literal) => {
-        op!($name, 1..=1, |_, args| Ok(Value::Bool(type_name(*args.input) == $type)))
-            .typed(&["T -> bool"])
-            .described(concat!("Whether its type is `", $type, "`."))
-            .shown_by(concat!("[\"", $name, "\", 1]"), $result)
+        op!($name, 1..=1, |_, args| Ok(Value::Bool(
+            type_name(*args.input) == $type
+        )))
+        .typed(&["T -> bool"])
+        .described(concat!("Whether its type is `", $type, "`."))
+        .shown_by(concat!("[\"", $name, "\", 1]"), $result)
     };
 }
 
 pub(super) const OPS: &[Function] = &[
-    ordering!("lt", Less, "Whether the first is less. Strings are ordered by UTF-16 code units.", "true"),
+    ordering!(
+        "lt",
+        Less,
+        "Whether the first is less. Strings are ordered by UTF-16 code units.",
+        "true"
+    ),
     ordering!("lte", AtMost, "Whether the first is less or equal.", "true"),
     ordering!("gt", Greater, "Whether the first is greater.", "false"),
-    ordering!("gte", AtLeast, "Whether the first is greater or equal.", "false"),
-    equality!("eq", Equal, "Whether they are deeply equal, in any key order.", "false"),
+    ordering!(
+        "gte",
+        AtLeast,
+        "Whether the first is greater or equal.",
+        "false"
+    ),
+    equality!(
+        "eq",
+        Equal,
+        "Whether they are deeply equal, in any key order.",
+        "false"
+    ),
     equality!("neq", Unequal, "Whether they differ.", "true"),
-    op!("not", 1..=1, |_, args| Ok(Value::Bool(!truth(*args.input, "not", 0)?)))
-        .acts_as(Intrinsic::Not)
-        .typed(&["bool -> bool"])
-        .described("The other bool.")
-        .shown_by(r#"["not", true]"#, "false"),
+    op!("not", 1..=1, |_, args| Ok(Value::Bool(!truth(
+        *args.input,
+        "not",
+        0
+    )?)))
+    .acts_as(Intrinsic::Not)
+    .typed(&["bool -> bool"])
+    .described("The other bool.")
+    .shown_by(r#"["not", true]"#, "false"),
     is!("isText", "text", "false"),
     is!("isNum", "number", "true"),
     is!("isBool", "bool", "false"),
@@ -68,14 +96,23 @@ pub(super) const OPS: &[Function] = &[
 
 #[inline(always)]
 fn count_nodes(value: Value<'_>) -> u64 {
-    if let Value::List(_) | Value::Map(_) = value { Measure::of(value.aside()).nodes.into() } else { 1 }
+    if let Value::List(_) | Value::Map(_) = value {
+        Measure::of(value.aside()).nodes.into()
+    } else {
+        1
+    }
 }
 
 /// Compares two values deeply. It burns no fuel, because each op pays what the contract fixes, and the contract's
 /// bounds keep the values small.
 #[inline(always)]
 pub(super) fn equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
-    equality::equal(left, right, equality::as_doubles, &mut Meter::unmetered(&Limits::DEFAULT))
+    equality::equal(
+        left,
+        right,
+        equality::as_doubles,
+        &mut Meter::unmetered(&Limits::DEFAULT),
+    )
 }
 
 /// Orders two strings or two numbers, and returns `None` for anything else.
@@ -124,7 +161,10 @@ impl<'a> SortKey<'a> {
             Value::Str(text) => Self::Text(Utf16Order(text)),
             Value::List(list) => Self::List(list.iter().map(Self::of).collect::<Result<_, _>>()?),
             Value::Map(_) => Self::Map(CANONICAL.print(value)?),
-            _ => value.as_f64().filter(|number| !number.is_nan()).map_or(Self::Null, Self::Number),
+            _ => value
+                .as_f64()
+                .filter(|number| !number.is_nan())
+                .map_or(Self::Null, Self::Number),
         })
     }
 }

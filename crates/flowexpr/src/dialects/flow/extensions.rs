@@ -8,7 +8,10 @@ use crate::error::Error;
 
 #[cold]
 pub(super) fn trailing_comma(comma: Span) -> Error {
-    Error::syntax("in `flow-core` a comma cannot come last").with_help("remove it").with_fix(comma, "").at(comma)
+    Error::syntax("in `flow-core` a comma cannot come last")
+        .with_help("remove it")
+        .with_fix(comma, "")
+        .at(comma)
 }
 
 impl Parser<'_, '_, '_> {
@@ -19,7 +22,8 @@ impl Parser<'_, '_, '_> {
         let (start, first) = (self.cursor.at, self.cursor.ahead(1));
         if self.cursor.sees("/*") {
             let Some(length) = comment_length(self.cursor.rest()) else {
-                let error = Error::syntax("this comment is never closed").with_help("end it with `*/`");
+                let error =
+                    Error::syntax("this comment is never closed").with_help("end it with `*/`");
                 return Some(error.at(self.cursor.ahead(2)));
             };
             let comment = self.cursor.ahead(length);
@@ -39,15 +43,29 @@ impl Parser<'_, '_, '_> {
     #[cold]
     pub fn not_in(&self, start: usize, operator: Span) -> Error {
         let whole = self.cursor.span(start);
-        let item = self.cursor.text(Span { end: operator.start, ..whole });
-        let container = self.cursor.text(Span { start: operator.end, ..whole });
-        respell("`flow-core` has no operator `not in`", whole, &format!("not ({item}in{container})"))
+        let item = self.cursor.text(Span {
+            end: operator.start,
+            ..whole
+        });
+        let container = self.cursor.text(Span {
+            start: operator.end,
+            ..whole
+        });
+        respell(
+            "`flow-core` has no operator `not in`",
+            whole,
+            &format!("not ({item}in{container})"),
+        )
     }
 
     /// The error for the raw string from `start` to the cursor.
     #[cold]
     pub fn raw_string_in_core(&self, start: usize) -> Error {
         let quoted = self.cursor.since(start + 1).replace('\\', r"\\");
-        respell("`flow-core` has no raw strings", self.cursor.span(start), &quoted)
+        respell(
+            "`flow-core` has no raw strings",
+            self.cursor.span(start),
+            &quoted,
+        )
     }
 }

@@ -22,7 +22,9 @@ pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
 /// Suggests the core filter that `name` may mean: the one that other languages call so, or one that is spelled alike.
 pub(super) fn usual_name(name: &str) -> Option<&'static str> {
     let names = stdlib::filters().map(|filter| filter.name);
-    filter_called(name).map(|filter| filter.name).or_else(|| suggest::nearest(name, names))
+    filter_called(name)
+        .map(|filter| filter.name)
+        .or_else(|| suggest::nearest(name, names))
 }
 
 impl<'s> Parser<'_, '_, 's> {
@@ -31,7 +33,8 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn filter(&mut self, start: usize, input: Span) -> Result<Link, Error> {
         let mut link = self.filter_name(start, input)?;
         if self.cursor.peek() == b'(' {
-            self.arguments(&mut link).map_err(|error| self.foreign_arguments(error, input, link.span))?;
+            self.arguments(&mut link)
+                .map_err(|error| self.foreign_arguments(error, input, link.span))?;
         }
         link.extent = self.cursor.span(start);
         if recovery::is_unknown(&link) {
@@ -48,13 +51,19 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline]
     fn arguments(&mut self, link: &mut Link) -> Result<(), Error> {
         self.open()?;
-        let element = link.function.binds_name().then(|| self.element_name().unwrap_or("it"));
+        let element = link
+            .function
+            .binds_name()
+            .then(|| self.element_name().unwrap_or("it"));
         self.scope.extend(element);
         while self.has_item(link.args.is_empty(), ")")? {
             link.args.push(self.expression()?);
         }
         if let Some(element) = element {
-            link.binding = Some(Box::new(Binding { slot: self.scope.len() as u32, names: vec![Name::new(element)] }));
+            link.binding = Some(Box::new(Binding {
+                slot: self.scope.len() as u32,
+                names: vec![Name::new(element)],
+            }));
             self.scope.pop();
         }
         Ok(())
@@ -99,7 +108,10 @@ impl<'s> Parser<'_, '_, 's> {
             return Ok(link(function));
         }
         if let Some(filter) = self.compiler.settings.filters.get(name) {
-            return Ok(Link { payload: Payload::Extension(Arc::clone(filter)), ..link(&EXTENSION) });
+            return Ok(Link {
+                payload: Payload::Extension(Arc::clone(filter)),
+                ..link(&EXTENSION)
+            });
         }
         let error = self.unknown_filter(
             name,
@@ -114,21 +126,39 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for a filter that does not exist. In `x | first.name`, where `first` is a core filter, `core_call` is
     /// the span of `x | first`.
     #[cold]
-    fn unknown_filter(&mut self, name: &str, span: Span, input: Span, core_call: Option<Span>) -> Error {
-        let kind = if name.contains('.') { "extension filter" } else { "filter" };
-        let error =
-            Error::new(ErrorKind::UnknownFunction, format!("there is no {kind} {}", suggest::quote(name))).at(span);
+    fn unknown_filter(
+        &mut self,
+        name: &str,
+        span: Span,
+        input: Span,
+        core_call: Option<Span>,
+    ) -> Error {
+        let kind = if name.contains('.') {
+            "extension filter"
+        } else {
+            "filter"
+        };
+        let error = Error::new(
+            ErrorKind::UnknownFunction,
+            format!("there is no {kind} {}", suggest::quote(name)),
+        )
+        .at(span);
         if let Some(call) = core_call {
             let grouped = format!("({})", self.cursor.text(call));
             let key = &name[name.find('.').unwrap_or(0)..];
             return error
-                .with_help(format!("to read a key of the result, write {}", suggest::quote(&format!("{grouped}{key}"))))
+                .with_help(format!(
+                    "to read a key of the result, write {}",
+                    suggest::quote(&format!("{grouped}{key}"))
+                ))
                 .with_fix(call, grouped);
         }
-        self.respell_filter(error, input, span).unwrap_or_else(|error| {
-            let near = usual_name(name).or_else(|| suggest::nearest(name, self.compiler.settings.filters.keys()));
-            error.with_hint(near.map(Hint::meant))
-        })
+        self.respell_filter(error, input, span)
+            .unwrap_or_else(|error| {
+                let near = usual_name(name)
+                    .or_else(|| suggest::nearest(name, self.compiler.settings.filters.keys()));
+                error.with_hint(near.map(Hint::meant))
+            })
     }
 
     /// Checks the number of arguments, and lets the filter prepare its literal ones, as by compiling a pattern.
@@ -142,10 +172,14 @@ impl<'s> Parser<'_, '_, 's> {
         Function::check_arity(name, arity, link.args.len(), 0).map_err(|error| {
             let usage = format!("write `{name}(it…)`, or name the element first: `{name}(x, x…)`");
             self.respell_filter(error, input, link.span)
-                .unwrap_or_else(|error| error.with_hints(link.function.binds_name().then_some(usage)))
+                .unwrap_or_else(|error| {
+                    error.with_hints(link.function.binds_name().then_some(usage))
+                })
         })?;
         link.function.prepare.map_or(Ok(()), |prepare| {
-            self.compiler.settings.spend(&mut self.compiler.budget, |budget| prepare(link, budget))
+            self.compiler
+                .settings
+                .spend(&mut self.compiler.budget, |budget| prepare(link, budget))
         })
     }
 }

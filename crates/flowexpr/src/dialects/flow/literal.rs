@@ -52,24 +52,33 @@ impl<'s> Parser<'_, '_, 's> {
             return Err(self.unfinished_string(open, true));
         }
         self.cursor.at += 1;
-        if self.is_extended() { Ok(text) } else { Err(self.raw_string_in_core(start)) }
+        if self.is_extended() {
+            Ok(text)
+        } else {
+            Err(self.raw_string_in_core(start))
+        }
     }
 
     /// The error for a string that stops at the cursor, because the source ends or a control character follows.
     #[cold]
     fn unfinished_string(&self, open: Span, is_raw: bool) -> Error {
         let escape = match self.cursor.peek() {
-            _ if self.cursor.is_done() => return Error::syntax("this string is never closed").at(open),
+            _ if self.cursor.is_done() => {
+                return Error::syntax("this string is never closed").at(open);
+            }
             b'\n' => r"\n".to_owned(),
             b'\r' => r"\r".to_owned(),
             b'\t' => r"\t".to_owned(),
             control => format!(r"\u{{{control:x}}}"),
         };
-        let error = Error::syntax("a string cannot hold a raw control character").at(self.cursor.ahead(1));
+        let error =
+            Error::syntax("a string cannot hold a raw control character").at(self.cursor.ahead(1));
         if is_raw {
             return error.with_help(format!("write `{escape}`, in a string without the `r`"));
         }
-        error.with_help(format!("write `{escape}`")).with_guess(self.cursor.ahead(1), escape)
+        error
+            .with_help(format!("write `{escape}`"))
+            .with_guess(self.cursor.ahead(1), escape)
     }
 
     fn escape(&mut self) -> Result<char, Error> {
@@ -81,20 +90,33 @@ impl<'s> Parser<'_, '_, 's> {
             Some('r') => Ok('\r'),
             Some('t') => Ok('\t'),
             Some('u') => {
-                let digits =
-                    if self.cursor.eat("{") { self.cursor.take_while(|byte| byte.is_ascii_hexdigit()) } else { "" };
-                let code = u32::from_str_radix(digits, 16).ok().filter(|_| self.cursor.eat("}") && digits.len() <= 6);
+                let digits = if self.cursor.eat("{") {
+                    self.cursor.take_while(|byte| byte.is_ascii_hexdigit())
+                } else {
+                    ""
+                };
+                let code = u32::from_str_radix(digits, 16)
+                    .ok()
+                    .filter(|_| self.cursor.eat("}") && digits.len() <= 6);
                 code.and_then(char::from_u32).ok_or_else(|| {
                     Error::syntax("this escape names no character")
                         .with_help(r"write 1 to 6 hex digits in braces, as in `\u{e9}`; surrogates are not characters")
                         .at(self.cursor.span(start))
                 })
             }
-            _ => Err(Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)))
-                .with_help(format!("for a backslash, as in a pattern, write `\\{}`", self.cursor.since(start)))
-                .with_hints(self.is_extended().then(|| r#"or write a raw string, as in `r"\d+"`"#.to_owned()))
-                .with_fix(backslash, r"\\")
-                .at(self.cursor.span(start))),
+            _ => Err(
+                Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)))
+                    .with_help(format!(
+                        "for a backslash, as in a pattern, write `\\{}`",
+                        self.cursor.since(start)
+                    ))
+                    .with_hints(
+                        self.is_extended()
+                            .then(|| r#"or write a raw string, as in `r"\d+"`"#.to_owned()),
+                    )
+                    .with_fix(backslash, r"\\")
+                    .at(self.cursor.span(start)),
+            ),
         }
     }
 
@@ -115,7 +137,9 @@ impl<'s> Parser<'_, '_, 's> {
             self.digits();
         }
         let sign = usize::from(matches!(self.cursor.peek_at(1), b'+' | b'-'));
-        if matches!(self.cursor.peek(), b'e' | b'E') && self.cursor.peek_at(1 + sign).is_ascii_digit() {
+        if matches!(self.cursor.peek(), b'e' | b'E')
+            && self.cursor.peek_at(1 + sign).is_ascii_digit()
+        {
             self.cursor.at += 1 + sign;
             self.digits();
         }
@@ -125,10 +149,19 @@ impl<'s> Parser<'_, '_, 's> {
         } else if let Some(unit) = Duration::unit(self.cursor.rest()) {
             return Err(self.fractional_duration(start, unit));
         } else {
-            (text.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float), "a float")
+            (
+                text.parse()
+                    .ok()
+                    .filter(|float: &f64| float.is_finite())
+                    .map(Data::Float),
+                "a float",
+            )
         };
         Ok(value.unwrap_or_else(|| {
-            self.defer(Error::overflow(format!("the number is too large for {kind}")).at(self.cursor.span(start)));
+            self.defer(
+                Error::overflow(format!("the number is too large for {kind}"))
+                    .at(self.cursor.span(start)),
+            );
             Data::Null
         }))
     }
@@ -138,10 +171,14 @@ impl<'s> Parser<'_, '_, 's> {
         self.cursor.at += literal.bytes;
         let duration = Duration::checked(literal.millis);
         if !literal.descending {
-            let error =
-                Error::syntax("the units of a duration go from largest to smallest, each at most once").at(span);
+            let error = Error::syntax(
+                "the units of a duration go from largest to smallest, each at most once",
+            )
+            .at(span);
             return Err(match duration {
-                Ok(duration) => error.with_help(format!("write `{duration}`")).with_fix(span, duration.to_string()),
+                Ok(duration) => error
+                    .with_help(format!("write `{duration}`"))
+                    .with_fix(span, duration.to_string()),
                 Err(_) => error,
             });
         }

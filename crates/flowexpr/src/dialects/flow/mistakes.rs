@@ -29,7 +29,11 @@ impl<'s> Parser<'_, '_, 's> {
     /// Goes back to `start`, and consumes what most languages would call a name.
     fn word_from(&mut self, start: usize) -> &'s str {
         self.cursor.at = start;
-        self.cursor.at += self.cursor.rest().find(|next| !is_word_char(next)).unwrap_or(self.cursor.rest().len());
+        self.cursor.at += self
+            .cursor
+            .rest()
+            .find(|next| !is_word_char(next))
+            .unwrap_or(self.cursor.rest().len());
         self.cursor.since(start)
     }
 
@@ -42,7 +46,9 @@ impl<'s> Parser<'_, '_, 's> {
             return error;
         }
         if !self.cursor.sees("=>")
-            && let Some((written, spelling)) = OPERATORS.iter().find(|(written, _)| self.cursor.eat(written))
+            && let Some((written, spelling)) = OPERATORS
+                .iter()
+                .find(|(written, _)| self.cursor.eat(written))
         {
             self.skip_space();
             return respell(
@@ -58,7 +64,12 @@ impl<'s> Parser<'_, '_, 's> {
         if matches!(lower.as_str(), "and" | "or" | "in" | "if" | "else")
             && (lower != word || !spaced || !is_spaced_after)
         {
-            if self.cursor.is_done() || matches!(self.cursor.peek(), b'\n' | b'\r' | b'/' | b')' | b']' | b'}') {
+            if self.cursor.is_done()
+                || matches!(
+                    self.cursor.peek(),
+                    b'\n' | b'\r' | b'/' | b')' | b']' | b'}'
+                )
+            {
                 return self.expected("a value");
             }
             return respell(
@@ -87,7 +98,9 @@ impl<'s> Parser<'_, '_, 's> {
         if self.word_from(start).is_empty() {
             self.cursor.next_char();
         }
-        self.cursor.expected(wanted, self.cursor.span(start)).with_hints(help)
+        self.cursor
+            .expected(wanted, self.cursor.span(start))
+            .with_hints(help)
     }
 
     /// The error for finding no operand where one should start.
@@ -105,7 +118,8 @@ impl<'s> Parser<'_, '_, 's> {
         if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
             return respell("a number begins with a digit", self.cursor.ahead(1), "0.");
         }
-        self.foreign_operand().unwrap_or_else(|| self.expected("a value"))
+        self.foreign_operand()
+            .unwrap_or_else(|| self.expected("a value"))
     }
 
     /// The error for the word at `start`, which is not a valid name.
@@ -122,13 +136,17 @@ impl<'s> Parser<'_, '_, 's> {
                 respell("constants are lower case", span, constant)
             }
             ("None", ..) => respell("there is no constant `None`", span, "null"),
-            _ if KEYWORDS.contains(&word) => self
-                .misplaced_space()
-                .unwrap_or_else(|| Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span)),
-            (_, keyword, _) if KEYWORDS.contains(&keyword) => respell("keywords are lower case", span, keyword),
+            _ if KEYWORDS.contains(&word) => self.misplaced_space().unwrap_or_else(|| {
+                Error::syntax(format!("expected a value, found the keyword `{word}`")).at(span)
+            }),
+            (_, keyword, _) if KEYWORDS.contains(&keyword) => {
+                respell("keywords are lower case", span, keyword)
+            }
             (_, _, b'(') => self.foreign_call(start),
             (_, _, b'.')
-                if is_module(word) && !self.word_from(self.cursor.at + 1).is_empty() && self.cursor.sees("(") =>
+                if is_module(word)
+                    && !self.word_from(self.cursor.at + 1).is_empty()
+                    && self.cursor.sees("(") =>
             {
                 self.foreign_call(start)
             }
@@ -149,7 +167,11 @@ impl<'s> Parser<'_, '_, 's> {
         let key = self.word_from(dot + 1);
         match key.parse::<u64>() {
             _ if key.is_empty() => self.expected("a name after `.`"),
-            Ok(index) => respell("an index goes in brackets", self.cursor.span(dot), &format!("[{index}]")),
+            Ok(index) => respell(
+                "an index goes in brackets",
+                self.cursor.span(dot),
+                &format!("[{index}]"),
+            ),
             Err(_) => {
                 let message = format!("only {} may follow `.`", self.sort_of_name());
                 respell(message, self.cursor.span(dot), &format!("[\"{key}\"]"))
@@ -158,22 +180,40 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     fn sort_of_name(&self) -> &'static str {
-        if self.is_extended() { "a name of ASCII letters, digits and `_`" } else { "a lower-case name" }
+        if self.is_extended() {
+            "a name of ASCII letters, digits and `_`"
+        } else {
+            "a lower-case name"
+        }
     }
 
     /// The error for `xs | first.Name`, where `call` is the span of `xs | first`.
     #[cold]
     pub fn key_after_filter(&mut self, filter: &str, call: Span, dot: usize) -> Error {
         let key = self.word_from(dot + 1);
-        let error = Error::syntax("the name of a filter is lower case").at(self.cursor.span(dot + 1));
+        let error =
+            Error::syntax("the name of a filter is lower case").at(self.cursor.span(dot + 1));
         if core_filter(filter).is_none() {
             return error;
         }
-        let access = if self.is_extended() && key.is_ascii() { format!(".{key}") } else { format!("[\"{key}\"]") };
+        let access = if self.is_extended() && key.is_ascii() {
+            format!(".{key}")
+        } else {
+            format!("[\"{key}\"]")
+        };
         let grouped = format!("({}){access}", self.cursor.text(call));
         error
-            .with_help(format!("to read a key of the result, write {}", quote(&grouped)))
-            .with_fix(Span { end: self.cursor.span(dot).end, ..call }, grouped)
+            .with_help(format!(
+                "to read a key of the result, write {}",
+                quote(&grouped)
+            ))
+            .with_fix(
+                Span {
+                    end: self.cursor.span(dot).end,
+                    ..call
+                },
+                grouped,
+            )
     }
 
     #[cold]
@@ -192,7 +232,8 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn bad_filter_name(&mut self, start: usize) -> Error {
         let near = usual_name(self.word_from(start));
         self.cursor.at = start;
-        self.expected("the lower-case name of a filter").with_hint(near.map(Hint::meant))
+        self.expected("the lower-case name of a filter")
+            .with_hint(near.map(Hint::meant))
     }
 
     #[cold]
@@ -205,9 +246,17 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for a duration with a fraction, such as `1.5h`.
     #[cold]
     pub fn fractional_duration(&mut self, start: usize, (unit, millis): (&str, u64)) -> Error {
-        let millis = self.cursor.since(start).parse().ok().and_then(|count: f64| whole(count * millis as f64));
+        let millis = self
+            .cursor
+            .since(start)
+            .parse()
+            .ok()
+            .and_then(|count: f64| whole(count * millis as f64));
         self.cursor.at += unit.len();
-        let (message, span) = ("a duration is written in whole units", self.cursor.span(start));
+        let (message, span) = (
+            "a duration is written in whole units",
+            self.cursor.span(start),
+        );
         millis.map_or_else(
             || Error::syntax(message).at(span),
             |millis| respell(message, span, &Duration(millis).to_string()),
@@ -226,11 +275,24 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for `c ? a : b`. The cursor is after the `?`, and `c` begins at `start`.
     #[cold]
     pub fn question_mark(&mut self, start: usize) -> Error {
-        let (mark, condition) =
-            (self.cursor.span(self.cursor.at - 1), self.cursor.since(start).trim_end_matches('?').trim_end());
-        let yes = self.operand(Precedence::Or).filter(|_| self.eat_spaced(":"));
-        match yes.and_then(|yes| Some(format!("{yes} if {condition} else {}", self.operand(Precedence::Or)?))) {
-            Some(choice) => respell("there is no operator `? :`", self.cursor.span(start), &choice),
+        let (mark, condition) = (
+            self.cursor.span(self.cursor.at - 1),
+            self.cursor.since(start).trim_end_matches('?').trim_end(),
+        );
+        let yes = self
+            .operand(Precedence::Or)
+            .filter(|_| self.eat_spaced(":"));
+        match yes.and_then(|yes| {
+            Some(format!(
+                "{yes} if {condition} else {}",
+                self.operand(Precedence::Or)?
+            ))
+        }) {
+            Some(choice) => respell(
+                "there is no operator `? :`",
+                self.cursor.span(start),
+                &choice,
+            ),
             None => Error::syntax("there is no operator `?`")
                 .with_help("write `a if c else b`, or `a.b | default(c)`")
                 .at(mark),
@@ -243,19 +305,35 @@ impl<'s> Parser<'_, '_, 's> {
         let (message, mark) = ("there is no operator `??`", self.cursor.ahead(2));
         self.cursor.at += 2;
         match self.operand(Precedence::Unary) {
-            Some(fallback) => respell(message, self.cursor.span(from), &format!(" | default({fallback})")),
-            None => Error::syntax(message).with_help("write `a | default(b)`").at(mark),
+            Some(fallback) => respell(
+                message,
+                self.cursor.span(from),
+                &format!(" | default({fallback})"),
+            ),
+            None => Error::syntax(message)
+                .with_help("write `a | default(b)`")
+                .at(mark),
         }
     }
 
     /// The error for `a < b < c`, where `b` starts at `middle`.
     #[cold]
     pub fn chained_comparison(&self, middle: usize, operator: Span) -> Error {
-        let middle = self.cursor.text(Span { end: operator.start, ..self.cursor.span(middle) });
+        let middle = self.cursor.text(Span {
+            end: operator.start,
+            ..self.cursor.span(middle)
+        });
         let symbol = self.cursor.text(operator);
-        let gap = if middle.ends_with(char::is_whitespace) { "" } else { " " };
+        let gap = if middle.ends_with(char::is_whitespace) {
+            ""
+        } else {
+            " "
+        };
         Error::syntax("comparisons do not chain")
-            .with_help(format!("write `… and {} {symbol} …`, or put one comparison in parentheses", middle.trim_end()))
+            .with_help(format!(
+                "write `… and {} {symbol} …`, or put one comparison in parentheses",
+                middle.trim_end()
+            ))
             .with_fix(operator, format!("{gap}and {} {symbol}", middle.trim_end()))
             .at(operator)
     }
@@ -287,9 +365,14 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Warns of `-1 | abs`, which negates after the filter. The cursor is at the end of the filter.
     pub fn warn_of_sign(&mut self, operand: &Expr, start: usize) {
-        let Op::Chain(chain) = &operand.op else { return };
+        let Op::Chain(chain) = &operand.op else {
+            return;
+        };
         let text = self.cursor.since(start);
-        let is_literal = matches!(chain.first.constant(), Some(Data::Int(_) | Data::Float(_) | Data::Duration(_)));
+        let is_literal = matches!(
+            chain.first.constant(),
+            Some(Data::Int(_) | Data::Float(_) | Data::Duration(_))
+        );
         if is_literal && text.as_bytes()[1].is_ascii_digit() && text.contains('|') {
             let (number, filters) = text.split_at(1 + chain.first.span.range().len());
             self.warn_of_grouping(
@@ -304,14 +387,28 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline]
     pub fn warn_of_rounding(&mut self, right: &Expr, start: usize, right_start: usize) {
         let Op::Chain(chain) = &right.op else { return };
-        let Some((link, earlier)) = chain.links.split_last() else { return };
-        let rounds = matches!(link.function.name, "round" | "floor" | "ceil" | "fixed" | "abs" | "clamp");
+        let Some((link, earlier)) = chain.links.split_last() else {
+            return;
+        };
+        let rounds = matches!(
+            link.function.name,
+            "round" | "floor" | "ceil" | "fixed" | "abs" | "clamp"
+        );
         // Parentheses around either the operand or the filter's input show that the author chose.
         if rounds && !self.cursor.since(right_start).starts_with('(') {
             let whole = self.cursor.span(start);
-            let input_end = earlier.last().map_or(chain.first.span, |link| link.extent).end;
-            let input = self.cursor.text(Span { end: input_end, ..whole });
-            let filter = self.cursor.text(Span { start: link.span.start, ..whole });
+            let input_end = earlier
+                .last()
+                .map_or(chain.first.span, |link| link.extent)
+                .end;
+            let input = self.cursor.text(Span {
+                end: input_end,
+                ..whole
+            });
+            let filter = self.cursor.text(Span {
+                start: link.span.start,
+                ..whole
+            });
             let message = format!("`{}` applies to the last operand alone", link.function.name);
             self.warn_of_grouping(message, start, format!("({input}) | {filter}"));
         }
@@ -320,20 +417,30 @@ impl<'s> Parser<'_, '_, 's> {
 
 /// Adds a fix to the error of a path such as `steps.fetch-data`, which is parsed as a subtraction.
 pub(super) fn explain_hyphen(error: Error) -> Error {
-    let (ErrorKind::Missing | ErrorKind::UnknownName, Some(span)) = (error.kind(), error.span()) else { return error };
+    let (ErrorKind::Missing | ErrorKind::UnknownName, Some(span)) = (error.kind(), error.span())
+    else {
+        return error;
+    };
     let source = error.diagnostic().source.clone();
     let is_key_byte = |byte: &u8| is_name_byte(*byte) || *byte == b'-';
-    let start = span.start - source[..span.start].bytes().rev().take_while(is_key_byte).count();
+    let start = span.start
+        - source[..span.start]
+            .bytes()
+            .rev()
+            .take_while(is_key_byte)
+            .count();
     let end = span.start + source[span.start..].bytes().take_while(is_key_byte).count();
     let key = &source[start..end];
     if !source[..start].ends_with('.')
-        || !key
-            .split_once('-')
-            .is_some_and(|(first, rest)| first.starts_with(|c: char| !c.is_ascii_digit()) && !rest.is_empty())
+        || !key.split_once('-').is_some_and(|(first, rest)| {
+            first.starts_with(|c: char| !c.is_ascii_digit()) && !rest.is_empty()
+        })
     {
         return error;
     }
     error
-        .with_help(format!("`-` subtracts; for a key with a hyphen write `[\"{key}\"]`"))
+        .with_help(format!(
+            "`-` subtracts; for a key with a hyphen write `[\"{key}\"]`"
+        ))
         .with_fix(Span::new(start - 1, end), format!("[\"{key}\"]"))
 }

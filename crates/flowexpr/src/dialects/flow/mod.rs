@@ -50,7 +50,8 @@ impl Grammar for Flow {
         let mut parser = Parser::new(compiler, cursor.trimmed(), self.0);
         let expr = parser.interpolation()?;
         if !parser.cursor.is_done() {
-            let error = Error::syntax("a condition is one expression, but text follows this interpolation");
+            let error =
+                Error::syntax("a condition is one expression, but text follows this interpolation");
             return Err(error
                 .with_help("put all of the condition inside one `{{ }}`")
                 .at(parser.cursor.ahead(usize::MAX)));
@@ -58,11 +59,22 @@ impl Grammar for Flow {
         parser.finish(expr)
     }
 
-    fn string(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+    fn string(
+        &self,
+        compiler: &mut Compiler<'_>,
+        cursor: Cursor<'_>,
+        as_text: bool,
+    ) -> Result<Expr, Error> {
         let whole = cursor.ahead(cursor.rest().len());
-        let (mut parser, mut text) = (Parser::new(compiler, cursor, self.0), TextBuilder::default());
+        let (mut parser, mut text) = (
+            Parser::new(compiler, cursor, self.0),
+            TextBuilder::default(),
+        );
         let (mut searched, mut has_met_block) = (0, false);
-        while let Some(brace) = parser.cursor.rest()[searched..].find('{').map(|brace| searched + brace) {
+        while let Some(brace) = parser.cursor.rest()[searched..]
+            .find('{')
+            .map(|brace| searched + brace)
+        {
             searched = brace + 1;
             match parser.cursor.peek_at(searched) {
                 b'{' => searched = 0,
@@ -79,7 +91,8 @@ impl Grammar for Flow {
                 Ok(hole) => hole,
                 Err(error) => {
                     parser.compiler.recover(error)?;
-                    parser = Parser::new(parser.compiler, recovery::after_interpolation(open), self.0);
+                    parser =
+                        Parser::new(parser.compiler, recovery::after_interpolation(open), self.0);
                     recovery::unknown_value(open.ahead(2))
                 }
             };
@@ -92,7 +105,12 @@ impl Grammar for Flow {
 }
 
 impl Language for Flow {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
     }
 

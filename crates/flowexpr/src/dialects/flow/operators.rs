@@ -15,9 +15,11 @@ pub(super) static CONDITION: Connective = Connective::lazy("a condition", false,
 /// Defines an arithmetic operator from its symbol, its operation and its signatures.
 macro_rules! arithmetic {
     ($name:literal, $operation:ident, $signatures:expr) => {
-        Function::binary($name, &|m, &left, &right| arithmetic::apply(m, Arithmetic::$operation, left, right))
-            .acts_as(Intrinsic::Arithmetic(Arithmetic::$operation))
-            .typed($signatures)
+        Function::binary($name, &|m, &left, &right| {
+            arithmetic::apply(m, Arithmetic::$operation, left, right)
+        })
+        .acts_as(Intrinsic::Arithmetic(Arithmetic::$operation))
+        .typed($signatures)
     };
 }
 
@@ -25,7 +27,9 @@ macro_rules! arithmetic {
 macro_rules! ordering {
     ($name:literal, $relation:ident) => {
         Function::binary($name, &|m, &left, &right| {
-            Ok(Value::Bool(Relation::$relation.holds(order::compare(m, left, right)?)))
+            Ok(Value::Bool(
+                Relation::$relation.holds(order::compare(m, left, right)?),
+            ))
         })
         .acts_as(Intrinsic::Compare(Relation::$relation))
         .typed(&[
@@ -76,12 +80,21 @@ pub(super) static MULTIPLY: Function = arithmetic!(
 pub(super) static DIVIDE: Function = arithmetic!(
     "/",
     Divide,
-    &["number, number -> float", "duration, number -> duration", "duration, duration -> float"]
+    &[
+        "number, number -> float",
+        "duration, number -> duration",
+        "duration, duration -> float"
+    ]
 );
 pub(super) static REMAINDER: Function = arithmetic!(
     "%",
     Remainder,
-    &["int, int -> int", "float, number -> float", "number, float -> float", "duration, duration -> duration"]
+    &[
+        "int, int -> int",
+        "float, number -> float",
+        "number, float -> float",
+        "duration, duration -> duration"
+    ]
 );
 
 pub(super) static LESS: Function = ordering!("<", Less);
@@ -89,38 +102,59 @@ pub(super) static AT_MOST: Function = ordering!("<=", AtMost);
 pub(super) static GREATER: Function = ordering!(">", Greater);
 pub(super) static AT_LEAST: Function = ordering!(">=", AtLeast);
 
-pub(super) static EQUAL: Function =
-    Function::binary("==", &|m, &left, &right| Ok(Value::Bool(order::equal(m, left, right)?)))
-        .acts_as(Intrinsic::Compare(Relation::Equal))
-        .typed(&["T, U -> bool"]);
-pub(super) static UNEQUAL: Function =
-    Function::binary("!=", &|m, &left, &right| Ok(Value::Bool(!order::equal(m, left, right)?)))
-        .acts_as(Intrinsic::Compare(Relation::Unequal))
-        .typed(&["T, U -> bool"]);
-pub(super) static IN: Function =
-    Function::binary("in", &|m, &item, &container| Ok(Value::Bool(order::contains(m, container, item, order::equal)?)))
-        .acts_as(Intrinsic::Member(Relation::Equal))
-        .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
+pub(super) static EQUAL: Function = Function::binary("==", &|m, &left, &right| {
+    Ok(Value::Bool(order::equal(m, left, right)?))
+})
+.acts_as(Intrinsic::Compare(Relation::Equal))
+.typed(&["T, U -> bool"]);
+pub(super) static UNEQUAL: Function = Function::binary("!=", &|m, &left, &right| {
+    Ok(Value::Bool(!order::equal(m, left, right)?))
+})
+.acts_as(Intrinsic::Compare(Relation::Unequal))
+.typed(&["T, U -> bool"]);
+pub(super) static IN: Function = Function::binary("in", &|m, &item, &container| {
+    Ok(Value::Bool(order::contains(
+        m,
+        container,
+        item,
+        order::equal,
+    )?))
+})
+.acts_as(Intrinsic::Member(Relation::Equal))
+.typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 pub(super) static NOT_IN: Function = Function::binary("not in", &|m, &item, &container| {
-    Ok(Value::Bool(!order::contains(m, container, item, order::equal)?))
+    Ok(Value::Bool(!order::contains(
+        m,
+        container,
+        item,
+        order::equal,
+    )?))
 })
 .acts_as(Intrinsic::Member(Relation::Unequal))
 .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
-pub(super) static NOT: Function = Function::unary("not", &|_, &input| Ok(Value::Bool(!only_bools(input, "not", 0)?)))
-    .acts_as(Intrinsic::Not)
-    .typed(&["bool -> bool"]);
-pub(super) static NEGATE: Function =
-    Function::unary("-", &|_, &input| Ok(arithmetic::on_sign(input, i64::checked_neg, |float| -float)?))
-        .acts_as(Intrinsic::Negate)
-        .typed(&["int -> int", "float -> float", "duration -> duration"]);
+pub(super) static NOT: Function = Function::unary("not", &|_, &input| {
+    Ok(Value::Bool(!only_bools(input, "not", 0)?))
+})
+.acts_as(Intrinsic::Not)
+.typed(&["bool -> bool"]);
+pub(super) static NEGATE: Function = Function::unary("-", &|_, &input| {
+    Ok(arithmetic::on_sign(input, i64::checked_neg, |float| {
+        -float
+    })?)
+})
+.acts_as(Intrinsic::Negate)
+.typed(&["int -> int", "float -> float", "duration -> duration"]);
 
 pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).flows(DataFlow::Index);
 pub(super) static ACCESS: Access = Access::new(stuck);
 
 /// Whether a failed lookup is a missing key, which `default` can catch, instead of a key of the wrong type.
 fn is_miss(within: Value<'_>, by_name: bool) -> bool {
-    matches!((within, by_name), (Value::Null, _) | (Value::Map(_), true) | (Value::List(_), false))
+    matches!(
+        (within, by_name),
+        (Value::Null, _) | (Value::Map(_), true) | (Value::List(_), false)
+    )
 }
 
 /// Reports a path that could not be followed to its end.
@@ -147,13 +181,19 @@ fn index<'a>(m: &mut Machine<'a>, &within: &Value<'a>, link: &'a Link) -> Evalua
     }
     let found = match (within, key) {
         (Value::Map(map), Value::Str(_)) => map.get(m.scan(key)?),
-        (Value::List(list), Value::Int(index)) => position_in(index, list.len()).and_then(|at| list.get(at)),
+        (Value::List(list), Value::Int(index)) => {
+            position_in(index, list.len()).and_then(|at| list.get(at))
+        }
         (Value::Null, _) | (Value::List(_), Value::BigInt(_)) => None,
         (Value::List(_), _) if link.args[0].constant().is_none() => {
             return Err(key.is_not("an int as the index of a list").into());
         }
         (Value::Map(_), _) => return Err(key.is_not("a string as the key of a map").into()),
-        _ => return Err(Lookup::of_link(link, within).error(ErrorKind::Type, m.sources).into()),
+        _ => {
+            return Err(Lookup::of_link(link, within)
+                .error(ErrorKind::Type, m.sources)
+                .into());
+        }
     };
     found.ok_or_else(|| m.miss(Miss::Index { link, within }))
 }

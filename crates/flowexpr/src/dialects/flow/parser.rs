@@ -140,8 +140,15 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
             arms.push((condition, value));
             value = self.binary(Precedence::Or)?;
             if !self.eat_word("if") {
-                let choice = Choice { arms, otherwise: value, truth: only_bools };
-                return Ok(Expr::new(Op::Choice(Box::new(choice)), self.cursor.span(start)));
+                let choice = Choice {
+                    arms,
+                    otherwise: value,
+                    truth: only_bools,
+                };
+                return Ok(Expr::new(
+                    Op::Choice(Box::new(choice)),
+                    self.cursor.span(start),
+                ));
             }
         }
     }
@@ -150,7 +157,12 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     /// their own, so that only brackets recurse.
     pub fn binary(&mut self, loosest: Precedence) -> Result<Expr, Error> {
         let base = self.waiting.len();
-        let mut operand = PartialExpr { start: self.cursor.at, expr: self.unary()?, loosest, previous: None };
+        let mut operand = PartialExpr {
+            start: self.cursor.at,
+            expr: self.unary()?,
+            loosest,
+            previous: None,
+        };
         loop {
             if let Some(operator) = self.operator(operand.loosest) {
                 self.waiting.push((operand, operator));
@@ -171,8 +183,14 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     /// Applies the innermost waiting operator, with `operand` on its right. `operand` becomes the result.
     #[inline(never)]
     fn join(&mut self, operand: &mut PartialExpr) -> Result<(), Error> {
-        let Some((outer, (level, operator, span))) = self.waiting.pop() else { return Ok(()) };
-        let PartialExpr { expr: right, start: right_start, .. } = std::mem::replace(operand, outer);
+        let Some((outer, (level, operator, span))) = self.waiting.pop() else {
+            return Ok(());
+        };
+        let PartialExpr {
+            expr: right,
+            start: right_start,
+            ..
+        } = std::mem::replace(operand, outer);
         let extent = self.cursor.span(operand.start);
         let previous = operand.previous.replace((level, right_start));
         let same_level = previous.filter(|&(previous, _)| previous == level);
@@ -186,8 +204,13 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
                 operand.expr = Expr::new(Op::Logic(Logic { connective, parts }), extent);
             }
             (Operator::Function(function), _) => {
-                if level == Precedence::Equality && !self.is_extended() && std::ptr::eq(function, &NOT_IN) {
-                    let item = previous.filter(|&(looser, _)| looser < level).map_or(operand.start, |(_, at)| at);
+                if level == Precedence::Equality
+                    && !self.is_extended()
+                    && std::ptr::eq(function, &NOT_IN)
+                {
+                    let item = previous
+                        .filter(|&(looser, _)| looser < level)
+                        .map_or(operand.start, |(_, at)| at);
                     return Err(self.not_in(item, span));
                 } else if level > Precedence::Relation {
                     self.warn_of_rounding(&right, operand.start, right_start);
@@ -196,7 +219,11 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
                 } else {
                     self.warn_of_not(operand.start, previous.is_none());
                 }
-                operand.expr = operand.expr.take().then(Link::new(function, vec![right], span, extent));
+                operand.expr =
+                    operand
+                        .expr
+                        .take()
+                        .then(Link::new(function, vec![right], span, extent));
             }
         }
         Ok(())
@@ -214,11 +241,15 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
             (b'o', _) if is_word("or") => Some((Precedence::Or, Logic(&OR), 2)),
             (b'a', _) if is_word("and") => Some((Precedence::And, Logic(&AND), 3)),
             (b'i', _) if is_word("in") => Some((Precedence::Equality, Function(&IN), 2)),
-            (b'n', _) if is_word("not") => {
-                self.length_of_not_in().map(|length| (Precedence::Equality, Function(&NOT_IN), length))
+            (b'n', _) if is_word("not") => self
+                .length_of_not_in()
+                .map(|length| (Precedence::Equality, Function(&NOT_IN), length)),
+            (b'=', b'=') if cursor.peek_at(2) != b'=' => {
+                Some((Precedence::Equality, Function(&EQUAL), 2))
             }
-            (b'=', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&EQUAL), 2)),
-            (b'!', b'=') if cursor.peek_at(2) != b'=' => Some((Precedence::Equality, Function(&UNEQUAL), 2)),
+            (b'!', b'=') if cursor.peek_at(2) != b'=' => {
+                Some((Precedence::Equality, Function(&UNEQUAL), 2))
+            }
             (b'<', b'=') => Some((Precedence::Relation, Function(&AT_MOST), 2)),
             (b'>', b'=') => Some((Precedence::Relation, Function(&AT_LEAST), 2)),
             (b'<', next) if next != b'>' => Some((Precedence::Relation, Function(&LESS), 1)),
@@ -245,7 +276,8 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     fn length_of_not_in(&mut self) -> Option<usize> {
         let start = self.cursor.at;
         self.cursor.at += "not".len();
-        let length = (self.skip_space() && self.sees_word("in")).then(|| self.cursor.at + "in".len() - start);
+        let length = (self.skip_space() && self.sees_word("in"))
+            .then(|| self.cursor.at + "in".len() - start);
         self.cursor.at = start;
         length
     }
@@ -269,14 +301,21 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
         let after = self.cursor.at;
         if self.skip_space() && function.name == "-" {
             let error = Error::syntax("no space may follow a `-` sign").with_help("write `-a`");
-            return Err(error.with_fix(self.cursor.span(after), "").at(self.cursor.span(start)));
+            return Err(error
+                .with_fix(self.cursor.span(after), "")
+                .at(self.cursor.span(start)));
         }
         let inner = self.unary()?;
         self.cursor.leave();
         if function.name == "-" {
             self.warn_of_sign(&inner, start);
         }
-        Ok(inner.then(Link::new(function, Vec::new(), span, self.cursor.span(start))))
+        Ok(inner.then(Link::new(
+            function,
+            Vec::new(),
+            span,
+            self.cursor.span(start),
+        )))
     }
 }
 

@@ -19,8 +19,12 @@ impl<'s> Parser<'_, '_, 's> {
         let start = self.cursor.at;
         let mut expr = match self.cursor.peek() {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' if !self.sees_string() => self.named(),
-            b'(' => self.enclosed(")").map_err(|error| self.comprehension(error, start)),
-            b'[' => self.list().map_err(|error| self.comprehension(error, start)),
+            b'(' => self
+                .enclosed(")")
+                .map_err(|error| self.comprehension(error, start)),
+            b'[' => self
+                .list()
+                .map_err(|error| self.comprehension(error, start)),
             b'{' => self.map(),
             _ => self.literal(),
         }?;
@@ -37,7 +41,9 @@ impl<'s> Parser<'_, '_, 's> {
         let from = self.cursor.at;
         let key = match self.cursor.peek() {
             b'.' => Expr::new(Op::Const(self.member()?.into()), self.cursor.span(from + 1)),
-            b'[' => self.enclosed("]").map_err(|error| self.slice(error, start, from))?,
+            b'[' => self
+                .enclosed("]")
+                .map_err(|error| self.slice(error, start, from))?,
             b'(' => return Err(self.foreign_call(start)),
             _ => {
                 let input = self.cursor.span(start);
@@ -48,7 +54,9 @@ impl<'s> Parser<'_, '_, 's> {
                         expr.push(self.filter(start, input)?);
                         return Ok(true);
                     }
-                    (b'?', b'.') if !self.cursor.peek_at(2).is_ascii_digit() => return Err(self.optional_chain(start)),
+                    (b'?', b'.') if !self.cursor.peek_at(2).is_ascii_digit() => {
+                        return Err(self.optional_chain(start));
+                    }
                     (b'?', b'?') => return Err(self.double_question_mark(from)),
                     _ => {
                         self.cursor.at = from;
@@ -57,7 +65,12 @@ impl<'s> Parser<'_, '_, 's> {
                 }
             }
         };
-        expr.push(Link::new(&INDEX, vec![key], self.cursor.span(from), self.cursor.span(start)));
+        expr.push(Link::new(
+            &INDEX,
+            vec![key],
+            self.cursor.span(from),
+            self.cursor.span(start),
+        ));
         Ok(true)
     }
 
@@ -69,7 +82,9 @@ impl<'s> Parser<'_, '_, 's> {
         match self.name() {
             Some(name) => Ok(name),
             // This is a method, which gets a better error at its parenthesis.
-            None if self.cursor.peek() == b'(' && self.cursor.at > dot + 1 => Ok(self.cursor.since(dot + 1)),
+            None if self.cursor.peek() == b'(' && self.cursor.at > dot + 1 => {
+                Ok(self.cursor.since(dot + 1))
+            }
             None => Err(self.bad_member(dot)),
         }
     }
@@ -91,7 +106,11 @@ impl<'s> Parser<'_, '_, 's> {
 
     fn close(&mut self, bracket: &str) -> Result<(), Error> {
         self.cursor.leave();
-        if self.eat_spaced(bracket) { Ok(()) } else { Err(self.unexpected(&format!("`{bracket}`"))) }
+        if self.eat_spaced(bracket) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{bracket}`")))
+        }
     }
 
     /// Returns whether another item follows inside brackets. It consumes the comma before that item, or else `close`.
@@ -142,8 +161,11 @@ impl<'s> Parser<'_, '_, 's> {
             _ => self.name().ok_or_else(|| self.bad_map_key(start))?.into(),
         };
         if seen.insert(&key, ()).is_some() {
-            return Err(Error::syntax(format!("the map has the key {} twice", suggest::quote(&key)))
-                .at(self.cursor.span(start)));
+            return Err(Error::syntax(format!(
+                "the map has the key {} twice",
+                suggest::quote(&key)
+            ))
+            .at(self.cursor.span(start)));
         }
         if !self.eat_spaced(":") {
             return Err(self.unexpected("`:`"));
@@ -156,7 +178,9 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     fn named(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
-        let Some(name) = self.name().filter(|_| self.cursor.peek() != b'(') else { return Err(self.bad_name(start)) };
+        let Some(name) = self.name().filter(|_| self.cursor.peek() != b'(') else {
+            return Err(self.bad_name(start));
+        };
         let head = self.cursor.span(start);
         match name {
             "true" | "false" => return Ok(Expr::new(Op::Const(Data::Bool(name == "true")), head)),
@@ -164,7 +188,11 @@ impl<'s> Parser<'_, '_, 's> {
             _ if is_reserved(name) => return Err(self.bad_name(start)),
             _ => {}
         }
-        let slot = self.scope.iter().rposition(|&bound| bound == name).map_or(0, |at| at as u32 + 1);
+        let slot = self
+            .scope
+            .iter()
+            .rposition(|&bound| bound == name)
+            .map_or(0, |at| at as u32 + 1);
         self.path(slot, name, head)
     }
 
@@ -181,7 +209,8 @@ impl<'s> Parser<'_, '_, 's> {
             keys.push(match self.cursor.peek() {
                 b'.' => {
                     let name = self.member()?;
-                    self.compiler.key(Some(name), None, self.cursor.span(from + 1))
+                    self.compiler
+                        .key(Some(name), None, self.cursor.span(from + 1))
                 }
                 b'[' => match self.literal_key() {
                     Some(key) => key,
@@ -203,10 +232,22 @@ impl<'s> Parser<'_, '_, 's> {
                 (Some(self.string_literal().ok()?), None)
             } else {
                 let sign = if self.cursor.eat("-") { -1 } else { 1 };
-                (None, Some(sign * self.cursor.take_while(|byte| byte.is_ascii_digit()).parse::<i64>().ok()?))
+                (
+                    None,
+                    Some(
+                        sign * self
+                            .cursor
+                            .take_while(|byte| byte.is_ascii_digit())
+                            .parse::<i64>()
+                            .ok()?,
+                    ),
+                )
             };
             self.cursor.leave();
-            self.eat_spaced("]").then(|| self.compiler.key(name.as_deref(), index, self.cursor.span(before.at)))
+            self.eat_spaced("]").then(|| {
+                self.compiler
+                    .key(name.as_deref(), index, self.cursor.span(before.at))
+            })
         };
         let key = parse();
         if key.is_none() {

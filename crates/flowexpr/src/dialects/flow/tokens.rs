@@ -12,12 +12,18 @@ pub(in crate::dialects) enum Variant {
 }
 
 /// The words that cannot name a root or an element.
-pub(super) const KEYWORDS: [&str; 9] = ["true", "false", "null", "not", "and", "or", "in", "if", "else"];
+pub(super) const KEYWORDS: [&str; 9] = [
+    "true", "false", "null", "not", "and", "or", "in", "if", "else",
+];
 
 /// Returns whether `name` is a keyword in any letter case, or `None`. Such a word is far likelier a slip than a root.
 #[inline]
 pub(super) fn is_reserved(name: &str) -> bool {
-    name.len() <= 5 && (name == "None" || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name)))
+    name.len() <= 5
+        && (name == "None"
+            || KEYWORDS
+                .iter()
+                .any(|keyword| keyword.eq_ignore_ascii_case(name)))
 }
 
 #[inline]
@@ -28,7 +34,8 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 /// Returns whether the published grammar has this name. The names of filters are always of this sort.
 #[inline]
 pub(super) fn is_lower_case(name: &str) -> bool {
-    name.as_bytes().first().is_some_and(u8::is_ascii_lowercase) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
+    name.as_bytes().first().is_some_and(u8::is_ascii_lowercase)
+        && !name.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
 #[inline]
@@ -64,8 +71,11 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     fn skip_lines_and_comments(&mut self) {
         loop {
-            self.cursor.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
-            let Some(length) = comment_length(self.cursor.rest()) else { return };
+            self.cursor
+                .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
+            let Some(length) = comment_length(self.cursor.rest()) else {
+                return;
+            };
             self.cursor.at += length;
         }
     }
@@ -119,15 +129,22 @@ impl<'s> Parser<'_, '_, 's> {
         let name = self.cursor.take_while(is_name_byte);
         let is_valid = match self.variant {
             Variant::Core => is_lower_case(name),
-            Variant::Extended => name.as_bytes().first().is_some_and(|first| !first.is_ascii_digit()),
+            Variant::Extended => name
+                .as_bytes()
+                .first()
+                .is_some_and(|first| !first.is_ascii_digit()),
         };
-        let goes_on = !self.cursor.peek().is_ascii() && self.cursor.rest().starts_with(char::is_alphanumeric);
+        let goes_on =
+            !self.cursor.peek().is_ascii() && self.cursor.rest().starts_with(char::is_alphanumeric);
         (is_valid && !goes_on).then_some(name)
     }
 
     /// Returns whether a string literal comes next, quoted or raw.
     #[inline]
     pub fn sees_string(&self) -> bool {
-        matches!(self.cursor.peek_at(usize::from(self.cursor.peek() == b'r')), b'"' | b'\'')
+        matches!(
+            self.cursor.peek_at(usize::from(self.cursor.peek() == b'r')),
+            b'"' | b'\''
+        )
     }
 }

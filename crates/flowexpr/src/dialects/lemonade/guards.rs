@@ -48,10 +48,17 @@ impl<'e> GuardFinder<'e> {
         match &expr.op {
             Op::Path(_) => {
                 let keys = keys_of(expr)?;
-                let parents = (1..keys.len()).take(Limits::DEFAULT.depth).map(|end| (&keys[..end], Hazard::Null));
+                let parents = (1..keys.len())
+                    .take(Limits::DEFAULT.depth)
+                    .map(|end| (&keys[..end], Hazard::Null));
                 let mut met = parents.chain(hazards.iter().map(|&hazard| (&keys[..], hazard)));
-                let (path, hazard) = met.find(|&(path, hazard)| self.tested.contains(&(path.to_vec(), hazard)))?;
-                Some(FutileGuard { span: expr.span.range(), path: path.join("."), hazard })
+                let (path, hazard) =
+                    met.find(|&(path, hazard)| self.tested.contains(&(path.to_vec(), hazard)))?;
+                Some(FutileGuard {
+                    span: expr.span.range(),
+                    path: path.join("."),
+                    hazard,
+                })
             }
             Op::Logic(logic) => {
                 let (last, earlier) = logic.parts.split_last()?;
@@ -65,17 +72,23 @@ impl<'e> GuardFinder<'e> {
             }
             Op::Chain(chain) => {
                 // A product or a quotient is zero if its first operand is, and a product also if any other is.
-                let zero_spreads = hazards.contains(&Hazard::Zero) && chain.links.iter().all(keeps_zero);
+                let zero_spreads =
+                    hazards.contains(&Hazard::Zero) && chain.links.iter().all(keeps_zero);
                 let of_operand = |link: &Link, is_divisor: bool| match link.function.name {
                     "!" | "==" | "!=" => &[][..],
                     _ if is_divisor || zero_spreads => &[Hazard::Zero, Hazard::Null],
                     _ => &[Hazard::Null],
                 };
-                self.visit(&chain.first, of_operand(chain.links.first()?, false)).or_else(|| {
-                    let visit =
-                        |link: &'e Link| self.visit(link.args.first()?, of_operand(link, link.function.name == "/"));
-                    chain.links.iter().find_map(visit)
-                })
+                self.visit(&chain.first, of_operand(chain.links.first()?, false))
+                    .or_else(|| {
+                        let visit = |link: &'e Link| {
+                            self.visit(
+                                link.args.first()?,
+                                of_operand(link, link.function.name == "/"),
+                            )
+                        };
+                        chain.links.iter().find_map(visit)
+                    })
             }
             _ => None,
         }
@@ -89,9 +102,17 @@ impl<'e> GuardFinder<'e> {
             Op::Chain(chain) => match &chain.links[..] {
                 links if links.iter().all(is_not) => self.note_tests(&chain.first),
                 [link, rest @ ..] if rest.iter().all(is_not) => {
-                    let Some(right) = link.args.first() else { return };
-                    self.note(&chain.first, tested_by(link.function.name, right, ["<", ">="]));
-                    self.note(right, tested_by(link.function.name, &chain.first, [">", "<="]));
+                    let Some(right) = link.args.first() else {
+                        return;
+                    };
+                    self.note(
+                        &chain.first,
+                        tested_by(link.function.name, right, ["<", ">="]),
+                    );
+                    self.note(
+                        right,
+                        tested_by(link.function.name, &chain.first, [">", "<="]),
+                    );
                 }
                 _ => {}
             },
@@ -102,7 +123,8 @@ impl<'e> GuardFinder<'e> {
     /// Notes that `reference`, if it is a path, is tested for `hazards`.
     fn note(&mut self, reference: &'e Expr, hazards: &[Hazard]) {
         if let Some(keys) = keys_of(reference) {
-            self.tested.extend(hazards.iter().map(|&hazard| (keys.clone(), hazard)));
+            self.tested
+                .extend(hazards.iter().map(|&hazard| (keys.clone(), hazard)));
         }
     }
 }
@@ -120,7 +142,9 @@ fn tested_by(operator: &str, other: &Expr, below_one: [&str; 2]) -> &'static [Ha
 
 /// Returns the keys of `reference`, or `None` if it is no path.
 fn keys_of(reference: &Expr) -> Option<Vec<&str>> {
-    let Op::Path(path) = &reference.op else { return None };
+    let Op::Path(path) = &reference.op else {
+        return None;
+    };
     path.keys.iter().map(Key::name).collect()
 }
 
@@ -130,5 +154,8 @@ fn is_not(link: &Link) -> bool {
 
 /// Returns whether `link` gives zero whenever its input is zero.
 fn keeps_zero(link: &Link) -> bool {
-    matches!((link.function.name, link.args.len()), ("*" | "/", _) | ("-", 0))
+    matches!(
+        (link.function.name, link.args.len()),
+        ("*" | "/", _) | ("-", 0)
+    )
 }

@@ -28,8 +28,12 @@ pub fn select<'d>(data: &'d Data, path: &str) -> Option<&'d Data> {
 
 pub(super) struct Lemonade;
 
-static STYLE: PrintStyle =
-    PrintStyle { float: write_pointed_float::<15>, embedded_null: Some(""), rounds_huge_integers: true, ..JSON };
+static STYLE: PrintStyle = PrintStyle {
+    float: write_pointed_float::<15>,
+    embedded_null: Some(""),
+    rounds_huge_integers: true,
+    ..JSON
+};
 
 impl Grammar for Lemonade {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
@@ -39,7 +43,12 @@ impl Grammar for Lemonade {
         parser::condition(compiler, cursor)
     }
 
-    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+    fn string(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mut cursor: Cursor<'_>,
+        as_text: bool,
+    ) -> Result<Expr, Error> {
         let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
         // A string that is exactly one reference gives that value with its type.
         let keeps_type = !as_text && cursor.rest().matches("${").nth(1).is_none();
@@ -55,12 +64,20 @@ impl Grammar for Lemonade {
 }
 
 impl Language for Lemonade {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
     }
 
     fn notation(&self) -> Notation {
-        Notation { has_references: true, ..Notation::PLAIN }
+        Notation {
+            has_references: true,
+            ..Notation::PLAIN
+        }
     }
 
     fn condition_rule(&self) -> &'static Connective {

@@ -11,26 +11,38 @@ use crate::stdlib::order::unordered;
 use crate::value::truth::by_emptiness;
 use crate::value::{Value, compare_numbers, equality};
 
-pub(super) static AND: Connective = Connective { eager: true, ..Connective::lazy("&&", false, by_emptiness) };
-pub(super) static OR: Connective = Connective { eager: true, ..Connective::lazy("||", true, by_emptiness) };
+pub(super) static AND: Connective = Connective {
+    eager: true,
+    ..Connective::lazy("&&", false, by_emptiness)
+};
+pub(super) static OR: Connective = Connective {
+    eager: true,
+    ..Connective::lazy("||", true, by_emptiness)
+};
 pub(super) static ACCESS: Access = Access::new(|m, stuck| Err(m.miss(Miss::Key(stuck))));
 
-pub(super) static NOT: Function =
-    Function::unary("!", &|_, &input| Ok(Value::Bool(!by_emptiness(input, "!", 0)?))).acts_as(Intrinsic::Not);
+pub(super) static NOT: Function = Function::unary("!", &|_, &input| {
+    Ok(Value::Bool(!by_emptiness(input, "!", 0)?))
+})
+.acts_as(Intrinsic::Not);
 pub(super) static NEGATE: Function =
     Function::unary("-", &|_, &input| Ok(Value::Float(-number(input)?))).acts_as(Intrinsic::Negate);
 
 macro_rules! arithmetic {
     ($name:literal, $operation:ident) => {
-        Function::binary($name, &|_, &left, &right| calculate(Arithmetic::$operation, left, right))
-            .on_floats(Arithmetic::$operation)
+        Function::binary($name, &|_, &left, &right| {
+            calculate(Arithmetic::$operation, left, right)
+        })
+        .on_floats(Arithmetic::$operation)
     };
 }
 
 macro_rules! comparison {
     ($name:literal, $relation:ident) => {
-        Function::binary($name, &|m, &left, &right| Ok(Value::Bool(compare(m, Relation::$relation, left, right)?)))
-            .acts_as(Intrinsic::Compare(Relation::$relation))
+        Function::binary($name, &|m, &left, &right| {
+            Ok(Value::Bool(compare(m, Relation::$relation, left, right)?))
+        })
+        .acts_as(Intrinsic::Compare(Relation::$relation))
     };
 }
 
@@ -66,18 +78,28 @@ fn order_numbers(left: Value<'_>, right: Value<'_>) -> Result<Option<Ordering>, 
         _ => matches!(value, Value::Float(_)),
     };
     if is_float(left) || is_float(right) {
-        return Ok(left.as_f64().zip(right.as_f64()).and_then(|(left, right)| left.partial_cmp(&right)));
+        return Ok(left
+            .as_f64()
+            .zip(right.as_f64())
+            .and_then(|(left, right)| left.partial_cmp(&right)));
     }
     compare_numbers(left, right)
 }
 
 fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
-    order_numbers(left, right)?.map_or_else(|| equality::exact(left, right), |order| Ok(order.is_eq()))
+    order_numbers(left, right)?
+        .map_or_else(|| equality::exact(left, right), |order| Ok(order.is_eq()))
 }
 
-fn compare(m: &mut Machine<'_>, relation: Relation, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+fn compare(
+    m: &mut Machine<'_>,
+    relation: Relation,
+    left: Value<'_>,
+    right: Value<'_>,
+) -> Result<bool, Error> {
     if relation.is_equality() {
-        return Ok(equality::equal(left, right, scalars_equal, &mut m.meter)? == (relation == Relation::Equal));
+        return Ok(equality::equal(left, right, scalars_equal, &mut m.meter)?
+            == (relation == Relation::Equal));
     }
     Ok(relation.holds(match (left, right) {
         (Value::Str(left), Value::Str(right)) => {

@@ -14,7 +14,9 @@ use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
 /// Each symbol comes before any shorter one that it begins with.
-const SYMBOLS: [&str; 15] = ["&&", "||", "==", "!=", "<=", ">=", "!", "<", ">", "+", "-", "*", "/", "(", ")"];
+const SYMBOLS: [&str; 15] = [
+    "&&", "||", "==", "!=", "<=", ">=", "!", "<", ">", "+", "-", "*", "/", "(", ")",
+];
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -30,26 +32,49 @@ pub(super) fn index_in(segment: &str) -> Option<i64> {
 }
 
 /// Parses `${path}`.
-pub(super) fn reference(compiler: &mut Compiler<'_>, cursor: &mut Cursor<'_>) -> Result<Expr, Error> {
+pub(super) fn reference(
+    compiler: &mut Compiler<'_>,
+    cursor: &mut Cursor<'_>,
+) -> Result<Expr, Error> {
     let (start, open) = (cursor.at, cursor.ahead(2));
     cursor.at += 2;
-    let length = cursor.rest().find('}').ok_or_else(|| Error::syntax("this `${` is never closed").at(open))?;
+    let length = cursor
+        .rest()
+        .find('}')
+        .ok_or_else(|| Error::syntax("this `${` is never closed").at(open))?;
     let mut path = *cursor;
     cursor.at += length + 1;
     cursor.check_size()?;
     let head = path.ahead(0);
-    let keys = path.rest()[..length].split('.').enumerate().map(|(position, segment)| {
-        let span = path.ahead(segment.len());
-        path.at += segment.len() + 1;
-        compiler.key(Some(segment), index_in(segment).filter(|_| position > 0), span)
-    });
-    Ok(Expr { span: cursor.span(start), ..Expr::path(0, head, keys.collect(), &ACCESS) })
+    let keys = path.rest()[..length]
+        .split('.')
+        .enumerate()
+        .map(|(position, segment)| {
+            let span = path.ahead(segment.len());
+            path.at += segment.len() + 1;
+            compiler.key(
+                Some(segment),
+                index_in(segment).filter(|_| position > 0),
+                span,
+            )
+        });
+    Ok(Expr {
+        span: cursor.span(start),
+        ..Expr::path(0, head, keys.collect(), &ACCESS)
+    })
 }
 
 /// Parses all that is left of `cursor` as a condition.
 pub(super) fn condition(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
     let span = cursor.ahead(0);
-    let mut parser = Parser { compiler, cursor, token: Token::End, span, previous: span, overflow: None };
+    let mut parser = Parser {
+        compiler,
+        cursor,
+        token: Token::End,
+        span,
+        previous: span,
+        overflow: None,
+    };
     parser.advance()?;
     let expr = parser.logic(&OR)?;
     match parser.token {
@@ -87,7 +112,10 @@ impl Parser<'_, '_, '_> {
             (b'$', b'{') => Token::Operand(reference(self.compiler, &mut self.cursor)?),
             _ => match SYMBOLS.into_iter().find(|symbol| self.cursor.eat(symbol)) {
                 Some(symbol) => Token::Symbol(symbol),
-                None => Token::Operand(Expr::new(Op::Const(self.literal()?), self.cursor.span(start))),
+                None => Token::Operand(Expr::new(
+                    Op::Const(self.literal()?),
+                    self.cursor.span(start),
+                )),
             },
         };
         self.previous = std::mem::replace(&mut self.span, self.cursor.span(start));
@@ -101,24 +129,30 @@ impl Parser<'_, '_, '_> {
                 let float = number::scan(&mut self.cursor);
                 if !float.is_finite() {
                     self.overflow.get_or_insert(
-                        Error::overflow("the number is too large for a float").at(self.cursor.span(start)),
+                        Error::overflow("the number is too large for a float")
+                            .at(self.cursor.span(start)),
                     );
                 }
                 Ok(Data::Float(float))
             }
             (quote @ (b'"' | b'\''), _) => self.string(quote.into()),
             (first, _) if first.is_ascii_alphabetic() => {
-                match self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                match self
+                    .cursor
+                    .take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                {
                     "true" => Ok(Data::Bool(true)),
                     "false" => Ok(Data::Bool(false)),
                     "null" => Ok(Data::Null),
                     word => Err(unknown_word(word, self.cursor.span(start))),
                 }
             }
-            (b'=', _) => {
-                Err(Error::syntax("there is no operator `=`").with_help("write `==`").at(self.cursor.ahead(1)))
-            }
-            _ => Err(self.cursor.expected("a value or an operator", self.cursor.ahead(1))),
+            (b'=', _) => Err(Error::syntax("there is no operator `=`")
+                .with_help("write `==`")
+                .at(self.cursor.ahead(1))),
+            _ => Err(self
+                .cursor
+                .expected("a value or an operator", self.cursor.ahead(1))),
         }
     }
 
@@ -142,7 +176,11 @@ impl Parser<'_, '_, '_> {
         let error = self.cursor.expected(wanted, self.span);
         while !matches!(self.token, Token::End) {
             if let Err(lexical) = self.advance() {
-                return if lexical.kind() == ErrorKind::Syntax { lexical } else { error };
+                return if lexical.kind() == ErrorKind::Syntax {
+                    lexical
+                } else {
+                    error
+                };
             }
         }
         error
@@ -156,7 +194,11 @@ impl Parser<'_, '_, '_> {
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
         let (start, mut parts) = (self.span, Vec::new());
         loop {
-            parts.push(if connective.settled_by { self.logic(&AND) } else { self.prefixed(&NOT) }?);
+            parts.push(if connective.settled_by {
+                self.logic(&AND)
+            } else {
+                self.prefixed(&NOT)
+            }?);
             if !self.sees(connective.name) {
                 return Ok(Expr::joined(connective, parts, start.to(self.previous)));
             }
@@ -167,14 +209,23 @@ impl Parser<'_, '_, '_> {
     /// Parses any number of `!` before a comparison, or of `-` before a value.
     fn prefixed(&mut self, operator: &'static Function) -> Result<Expr, Error> {
         if !self.sees(operator.name) {
-            return if operator.name == "!" { self.operations(0) } else { self.primary() };
+            return if operator.name == "!" {
+                self.operations(0)
+            } else {
+                self.primary()
+            };
         }
         let span = self.span;
         self.cursor.enter()?;
         self.advance()?;
         let operand = self.prefixed(operator)?;
         self.cursor.leave();
-        Ok(operand.then(Link::new(operator, Vec::new(), span, span.to(self.previous))))
+        Ok(operand.then(Link::new(
+            operator,
+            Vec::new(),
+            span,
+            span.to(self.previous),
+        )))
     }
 
     /// Parses a comparison at `level` 0, a sum at level 1 or a product at level 2.
@@ -212,7 +263,11 @@ impl Parser<'_, '_, '_> {
         self.advance()?;
         let inner = self.logic(&OR)?;
         self.cursor.leave();
-        if self.sees(")") { self.advance().map(|_| inner) } else { Err(self.expected("`)`")) }
+        if self.sees(")") {
+            self.advance().map(|_| inner)
+        } else {
+            Err(self.expected("`)`"))
+        }
     }
 }
 
@@ -226,7 +281,13 @@ fn unknown_word(word: &str, span: Span) -> Error {
         "true" => "true",
         "false" => "false",
         "null" | "none" => "null",
-        _ => return error.with_help("a value from the context is written `${path}`, and a string has quotes"),
+        _ => {
+            return error.with_help(
+                "a value from the context is written `${path}`, and a string has quotes",
+            );
+        }
     };
-    error.with_help(format!("write `{spelling}`")).with_fix(span, spelling)
+    error
+        .with_help(format!("write `{spelling}`"))
+        .with_fix(span, spelling)
 }

@@ -9,19 +9,34 @@ pub(super) fn in_utc(text: &str) -> Option<String> {
     let year = text.digits(4)?;
     let month = text.after("-");
     let day = month.and_then(|_| text.after("-"));
-    let millis = if day.is_some() && text.eat(&['T', 't', ' ']) { text.time()? } else { 0 };
+    let millis = if day.is_some() && text.eat(&['T', 't', ' ']) {
+        text.time()?
+    } else {
+        0
+    };
     if !text.0.is_empty() {
         return None;
     }
     // The calendar repeats every 400 years, which lets `jiff` reach the year 10000.
     let shift = year / 400 * 400 - 2000;
-    let date = Date::new((year - shift) as i16, month.unwrap_or(1) as i8, day.unwrap_or(1) as i8).ok()?;
-    let instant = date.at(0, 0, 0, 0).checked_add(SignedDuration::from_millis(millis)).ok()?;
+    let date = Date::new(
+        (year - shift) as i16,
+        month.unwrap_or(1) as i8,
+        day.unwrap_or(1) as i8,
+    )
+    .ok()?;
+    let instant = date
+        .at(0, 0, 0, 0)
+        .checked_add(SignedDuration::from_millis(millis))
+        .ok()?;
     let year = match i64::from(instant.year()) + shift {
         year @ 0..=9999 => format!("{year:04}"),
         year => format!("{year:+07}"),
     };
-    Some(format!("{year}{}Z", instant.strftime("-%m-%dT%H:%M:%S%.3f")))
+    Some(format!(
+        "{year}{}Z",
+        instant.strftime("-%m-%dT%H:%M:%S%.3f")
+    ))
 }
 
 /// The text of a date that has not been read yet.
@@ -30,15 +45,19 @@ struct DateScanner<'t>(&'t str);
 impl DateScanner<'_> {
     /// Steps over the next character if it is one of `any`, and returns whether it did.
     fn eat(&mut self, any: &[char]) -> bool {
-        let Some(rest) = self.0.strip_prefix(any) else { return false };
+        let Some(rest) = self.0.strip_prefix(any) else {
+            return false;
+        };
         self.0 = rest;
         true
     }
 
     /// Reads a number of exactly `count` digits.
     fn digits(&mut self, count: usize) -> Option<i64> {
-        let (digits, rest) =
-            self.0.split_at_checked(count).filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+        let (digits, rest) = self
+            .0
+            .split_at_checked(count)
+            .filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
         self.0 = rest;
         digits.parse().ok()
     }
@@ -56,13 +75,16 @@ impl DateScanner<'_> {
         let (hours, minutes, seconds) = (self.digits(2)?, self.after(":")?, self.after(":"));
         let mut fraction = "";
         if seconds.is_some() && self.eat(&['.']) {
-            (fraction, self.0) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
+            (fraction, self.0) = self
+                .0
+                .split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
             if fraction.is_empty() {
                 return None;
             }
         }
         let seconds = seconds.unwrap_or(0);
-        let is_next_midnight = (hours, minutes, seconds) == (24, 0, 0) && fraction.bytes().all(|digit| digit == b'0');
+        let is_next_midnight =
+            (hours, minutes, seconds) == (24, 0, 0) && fraction.bytes().all(|digit| digit == b'0');
         if hours > 23 && !is_next_midnight || minutes > 59 || seconds > 59 {
             return None;
         }

@@ -70,7 +70,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// Replaces `value` by the first argument that is neither missing nor null. `was_found` is false if the first argument
 /// missed.
-fn coalesce<'a>(m: &mut Machine<'a>, value: &mut Value<'a>, mut was_found: bool, link: &'a Link) -> Done {
+fn coalesce<'a>(
+    m: &mut Machine<'a>,
+    value: &mut Value<'a>,
+    mut was_found: bool,
+    link: &'a Link,
+) -> Done {
     let mut others = link.args.iter();
     while !was_found || matches!(value, Value::Null | Value::Absent) {
         let Some(next) = others.next() else {
@@ -90,25 +95,41 @@ fn text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {
     let text = if let Value::Str(_) = value {
         value
     } else {
-        m.scratch.write(|out| Ok(m.printer(out, &STYLE).embedded(value)?))?
+        m.scratch
+            .write(|out| Ok(m.printer(out, &STYLE).embedded(value)?))?
     };
     Ok(m.scan(text)?)
 }
 
 /// Does what [`text`] does, but refuses lists and maps.
 fn scalar_text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Stop> {
-    if let Value::List(_) | Value::Map(_) = value { Err(value.is_not("a scalar").into()) } else { text(m, value) }
+    if let Value::List(_) | Value::Map(_) = value {
+        Err(value.is_not("a scalar").into())
+    } else {
+        text(m, value)
+    }
 }
 
 /// Refuses an absent value, which is JavaScript's `undefined`.
 fn present(value: Value<'_>) -> Result<Value<'_>, Error> {
-    if let Value::Absent = value { Err(value.is_not("a value")) } else { Ok(value) }
+    if let Value::Absent = value {
+        Err(value.is_not("a value"))
+    } else {
+        Ok(value)
+    }
 }
 
 fn sha256<'a>(m: &mut Machine<'a>, &first: &Value<'a>, more: &[Value<'a>]) -> Evaluated<'a> {
     let all = std::iter::once(first).chain(more.iter().copied());
     all.clone().try_for_each(|value| present(value).map(drop))?;
-    let (subject, mut json) = (if more.is_empty() { first } else { m.collect(1 + more.len(), all)? }, String::new());
+    let (subject, mut json) = (
+        if more.is_empty() {
+            first
+        } else {
+            m.collect(1 + more.len(), all)?
+        },
+        String::new(),
+    );
     m.printer(&mut json, &CANONICAL).value(subject)?;
     m.keep(&labelled_digest(&Sha256::digest(json)))
 }
@@ -117,7 +138,11 @@ fn hmac<'a>(m: &mut Machine<'a>, &key: &Value<'a>, &message: &Value<'a>) -> Eval
     if key.as_str().is_none() && key.as_f64().is_none() {
         return Err(key.is_not("a string or a number as the key").into());
     }
-    let signer = Hmac::<Sha256>::new_from_slice(text(m, key)?.as_bytes()).expect("HMAC takes a key of any length");
-    let signature = signer.chain_update(text(m, present(message)?)?).finalize().into_bytes();
+    let signer = Hmac::<Sha256>::new_from_slice(text(m, key)?.as_bytes())
+        .expect("HMAC takes a key of any length");
+    let signature = signer
+        .chain_update(text(m, present(message)?)?)
+        .finalize()
+        .into_bytes();
     m.keep(&labelled_digest(&signature))
 }

@@ -28,7 +28,9 @@ use crate::value::{ToValue, Value, key_order};
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
 pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
-    Ok(labelled_digest(&Sha256::digest(CANONICAL.print(value.to_value())?)))
+    Ok(labelled_digest(&Sha256::digest(
+        CANONICAL.print(value.to_value())?,
+    )))
 }
 
 /// Returns `sha256:` and the digest of the UTF-8 bytes of `text`, as a file of a `code.run` step states it.
@@ -39,10 +41,18 @@ pub fn text_digest(text: &str) -> String {
 pub(super) struct Lwir;
 
 /// This style writes what `JSON.stringify` does.
-static STYLE: PrintStyle =
-    PrintStyle { doubles: true, key_order: Some(key_order::indexes_first), embedded_null: Some("null"), ..JSON };
+static STYLE: PrintStyle = PrintStyle {
+    doubles: true,
+    key_order: Some(key_order::indexes_first),
+    embedded_null: Some("null"),
+    ..JSON
+};
 /// This style writes the canonical JSON of RFC 8785.
-static CANONICAL: PrintStyle = PrintStyle { doubles: true, key_order: Some(key_order::utf16), ..JSON };
+static CANONICAL: PrintStyle = PrintStyle {
+    doubles: true,
+    key_order: Some(key_order::utf16),
+    ..JSON
+};
 
 const INVALID: &str = "expression.invalid";
 const INVALID_ROOT: &str = "expression.invalid_root";
@@ -60,13 +70,18 @@ pub fn check_key(key: &str) -> Result<(), Error> {
     if !matches!(key, "__proto__" | "constructor" | "prototype") {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::Forbidden, format!("the key `{key}` is forbidden"))
-        .with_code("expression.forbidden_segment"))
+    Err(Error::new(
+        ErrorKind::Forbidden,
+        format!("the key `{key}` is forbidden"),
+    )
+    .with_code("expression.forbidden_segment"))
 }
 
 /// Returns the byte range of each `{{ … }}` in `text`, braces included. Quotes do not hide one, and none holds a brace.
 pub fn holes(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let after = |from: usize| next_hole(&text[from..]).map(|(open, length)| from + open..from + open + length + 4);
+    let after = |from: usize| {
+        next_hole(&text[from..]).map(|(open, length)| from + open..from + open + length + 4)
+    };
     std::iter::successors(after(0), move |hole| after(hole.end))
 }
 
@@ -85,12 +100,18 @@ fn next_hole(text: &str) -> Option<(usize, usize)> {
 
 /// Steps over `length` bytes of literal text, in which `{{` and `}}` are errors.
 fn literal<'s>(cursor: &mut Cursor<'s>, length: usize) -> Result<&'s str, Error> {
-    let Some(stray) = cursor.rest().as_bytes()[..length].windows(2).position(|pair| pair == b"{{" || pair == b"}}")
+    let Some(stray) = cursor.rest().as_bytes()[..length]
+        .windows(2)
+        .position(|pair| pair == b"{{" || pair == b"}}")
     else {
         return Ok(cursor.take(length));
     };
     cursor.at += stray;
-    let error = Error::syntax(format!("this `{}` belongs to no expression", &cursor.rest()[..2])).with_code(INVALID);
+    let error = Error::syntax(format!(
+        "this `{}` belongs to no expression",
+        &cursor.rest()[..2]
+    ))
+    .with_code(INVALID);
     Err(error
         .with_help("an expression cannot hold a brace, even in a string, and text cannot hold two in a row")
         .at(cursor.ahead(2)))
@@ -101,7 +122,12 @@ impl Grammar for Lwir {
         parser::expression(compiler, cursor)
     }
 
-    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+    fn string(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mut cursor: Cursor<'_>,
+        as_text: bool,
+    ) -> Result<Expr, Error> {
         let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
         while let Some((open, length)) = next_hole(cursor.rest()) {
             let before = literal(&mut cursor, open)?;
@@ -112,14 +138,16 @@ impl Grammar for Lwir {
         }
         let length = cursor.rest().len();
         let tail = literal(&mut cursor, length)?;
-        Ok(match text.take_lone(tail, |padding| padding.chars().all(is_space)) {
-            Some(lone) if as_text => {
-                text.push(compiler, "", lone)?;
-                text.finish("", &STYLE, whole)
-            }
-            Some(lone) => lone,
-            None => text.finish(tail, &STYLE, whole),
-        })
+        Ok(
+            match text.take_lone(tail, |padding| padding.chars().all(is_space)) {
+                Some(lone) if as_text => {
+                    text.push(compiler, "", lone)?;
+                    text.finish("", &STYLE, whole)
+                }
+                Some(lone) => lone,
+                None => text.finish(tail, &STYLE, whole),
+            },
+        )
     }
 
     fn check_key(&self, key: &str) -> Result<(), Error> {
@@ -128,7 +156,12 @@ impl Grammar for Lwir {
 }
 
 impl Language for Lwir {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
     }
 
@@ -158,11 +191,17 @@ impl Language for Lwir {
     }
 
     fn finish_error(&self, mut error: Error) -> Error {
-        let (kind, Some(span)) = (error.kind(), error.span()) else { return error };
+        let (kind, Some(span)) = (error.kind(), error.span()) else {
+            return error;
+        };
         let diagnostic = error.diagnostic_mut();
         match (kind, &diagnostic.source[span]) {
-            (ErrorKind::NotReady, step) => diagnostic.message = format!("{} has not completed", suggest::quote(step)),
-            (ErrorKind::Missing, "length") => diagnostic.help.push("`len(…)` gives a length".to_owned()),
+            (ErrorKind::NotReady, step) => {
+                diagnostic.message = format!("{} has not completed", suggest::quote(step))
+            }
+            (ErrorKind::Missing, "length") => {
+                diagnostic.help.push("`len(…)` gives a length".to_owned())
+            }
             _ => {}
         }
         error

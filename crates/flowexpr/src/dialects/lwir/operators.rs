@@ -19,17 +19,28 @@ macro_rules! comparison {
             .typed(&["T, U -> bool"])
     };
     ($name:literal, $relation:ident) => {
-        comparison!($name, $relation, |m, left, right| ordered(m, Relation::$relation, left, right)?)
-            .typed(&["scalar, scalar -> bool"])
+        comparison!($name, $relation, |m, left, right| ordered(
+            m,
+            Relation::$relation,
+            left,
+            right
+        )?)
+        .typed(&["scalar, scalar -> bool"])
     };
 }
 
 /// The parser takes the first that matches, so each operator comes before any shorter one that it begins with.
 pub(super) static COMPARISONS: [Function; 8] = [
-    comparison!("===", Equal, |m, left, right| strictly_equal(m, left, right)?),
-    comparison!("!==", Unequal, |m, left, right| !strictly_equal(m, left, right)?),
+    comparison!("===", Equal, |m, left, right| strictly_equal(
+        m, left, right
+    )?),
+    comparison!("!==", Unequal, |m, left, right| !strictly_equal(
+        m, left, right
+    )?),
     comparison!("==", Equal, |m, left, right| loosely_equal(m, left, right)?),
-    comparison!("!=", Unequal, |m, left, right| !loosely_equal(m, left, right)?),
+    comparison!("!=", Unequal, |m, left, right| !loosely_equal(
+        m, left, right
+    )?),
     comparison!("<=", AtMost),
     comparison!(">=", AtLeast),
     comparison!("<", Less),
@@ -53,13 +64,22 @@ fn loosely_equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Resu
     strictly_equal(m, left, right)
 }
 
-fn ordered(m: &mut Machine<'_>, relation: Relation, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+fn ordered(
+    m: &mut Machine<'_>,
+    relation: Relation,
+    left: Value<'_>,
+    right: Value<'_>,
+) -> Result<bool, Error> {
     if let (Value::Str(left), Value::Str(right)) = (left, right) {
         return equality::charge_texts(left, right, &mut m.meter)
             .map(|()| relation.holds(key_order::utf16(left, right)));
     }
-    let (first, second) = number(m, left)?.zip(number(m, right)?).ok_or_else(|| unordered(left, right))?;
-    Ok(first.partial_cmp(&second).is_some_and(|order| relation.holds(order)))
+    let (first, second) = number(m, left)?
+        .zip(number(m, right)?)
+        .ok_or_else(|| unordered(left, right))?;
+    Ok(first
+        .partial_cmp(&second)
+        .is_some_and(|order| relation.holds(order)))
 }
 
 /// Coerces a scalar to a number, which may be NaN. Returns `None` for any other value.
@@ -87,10 +107,15 @@ fn parse_number(text: &str) -> Option<f64> {
         _ => {
             // Rust also reads `inf` and `nan`, in any case.
             let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-            return text.parse().ok().filter(|_| unsigned == "Infinity" || !unsigned.starts_with(char::is_alphabetic));
+            return text
+                .parse()
+                .ok()
+                .filter(|_| unsigned == "Infinity" || !unsigned.starts_with(char::is_alphabetic));
         }
     };
-    let digits = text[2..].chars().map(|digit| digit.to_digit(1 << bits_per_digit));
+    let digits = text[2..]
+        .chars()
+        .map(|digit| digit.to_digit(1 << bits_per_digit));
     let is_number = digits.clone().all(|digit| digit.is_some());
     is_number.then(|| crate::value::from_binary_digits(digits.flatten(), bits_per_digit, 0))
 }

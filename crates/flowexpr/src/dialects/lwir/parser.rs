@@ -18,11 +18,19 @@ pub(crate) const ROOTS: [&str; 5] = ["input", "item", "step", "steps", "workflow
 const INVALID_PATH: &str = "expression.invalid_path";
 
 pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
-    let mut parser = Parser { compiler, cursor, end: cursor.ahead(0) };
+    let mut parser = Parser {
+        compiler,
+        cursor,
+        end: cursor.ahead(0),
+    };
     parser.skip_space();
     let expr = parser.logic(&OR)?;
     parser.cursor.check_size()?;
-    if parser.cursor.is_done() { Ok(expr) } else { Err(parser.expected("an operator or the end")) }
+    if parser.cursor.is_done() {
+        Ok(expr)
+    } else {
+        Err(parser.expected("an operator or the end"))
+    }
 }
 
 struct Parser<'p, 'e, 's> {
@@ -42,7 +50,8 @@ fn continues_name(byte: u8) -> bool {
 
 impl<'s> Parser<'_, '_, 's> {
     fn skip_space(&mut self) {
-        self.cursor.at += self.cursor.rest().len() - self.cursor.rest().trim_start_matches(is_space).len();
+        self.cursor.at +=
+            self.cursor.rest().len() - self.cursor.rest().trim_start_matches(is_space).len();
     }
 
     /// Steps over `token` and the white space after it.
@@ -58,7 +67,9 @@ impl<'s> Parser<'_, '_, 's> {
         let mut ahead = self.cursor;
         let word = ahead.take_while(continues_name);
         let hint = match (word, self.cursor.peek()) {
-            ("and" | "or", _) | (_, b'&' | b'|') => Some("the connectives are `&&` and `||`, and there are no filters"),
+            ("and" | "or", _) | (_, b'&' | b'|') => {
+                Some("the connectives are `&&` and `||`, and there are no filters")
+            }
             (_, b'=' | b'!' | b'<' | b'>') if self.sees_comparison().is_some() => {
                 Some("a comparison stands between two values; join several with `&&`")
             }
@@ -67,23 +78,36 @@ impl<'s> Parser<'_, '_, 's> {
             (_, b'(') => Some("there are no grouping parentheses or methods"),
             (_, b'+' | b'-' | b'*' | b'/' | b'%') => Some("there is no arithmetic"),
             (_, b'?') => Some("there is no `? :` or `??`; `coalesce(a, b)` gives a fallback"),
-            (_, b'{') if self.cursor.sees("{{") => Some("a bare expression has no `{{ }}` around it"),
-            (_, b'.' | b'[') => Some("only a path takes keys, with no space before them, and no list can be written"),
+            (_, b'{') if self.cursor.sees("{{") => {
+                Some("a bare expression has no `{{ }}` around it")
+            }
+            (_, b'.' | b'[') => Some(
+                "only a path takes keys, with no space before them, and no list can be written",
+            ),
             _ => None,
         };
         let found = self.cursor.ahead(word.len().max(1));
-        self.cursor.expected(wanted, found).with_hints(hint.map(str::to_owned)).with_code(INVALID)
+        self.cursor
+            .expected(wanted, found)
+            .with_hints(hint.map(str::to_owned))
+            .with_code(INVALID)
     }
 
     fn sees_comparison(&self) -> Option<&'static Function> {
-        COMPARISONS.iter().find(|operator| self.cursor.sees(operator.name))
+        COMPARISONS
+            .iter()
+            .find(|operator| self.cursor.sees(operator.name))
     }
 
     /// Parses operands that are joined by `connective`. The operands of `||` are those of `&&`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
         let (start, mut parts) = (self.cursor.ahead(0), Vec::new());
         loop {
-            parts.push(if connective.settled_by { self.logic(&AND) } else { self.comparison() }?);
+            parts.push(if connective.settled_by {
+                self.logic(&AND)
+            } else {
+                self.comparison()
+            }?);
             if !self.eat(connective.name) {
                 return Ok(Expr::joined(connective, parts, start.to(self.end)));
             }
@@ -104,7 +128,11 @@ impl<'s> Parser<'_, '_, 's> {
     /// Parses an operand, and steps over the white space after it.
     fn operand(&mut self) -> Result<Expr, Error> {
         self.cursor.check_size()?;
-        let expr = if starts_name(self.cursor.peek()) { self.named() } else { self.literal() }?;
+        let expr = if starts_name(self.cursor.peek()) {
+            self.named()
+        } else {
+            self.literal()
+        }?;
         self.end = self.cursor.ahead(0);
         self.skip_space();
         Ok(expr)
@@ -114,7 +142,10 @@ impl<'s> Parser<'_, '_, 's> {
     fn literal(&mut self) -> Result<Expr, Error> {
         let start = self.cursor.at;
         let value = match (self.cursor.peek(), self.cursor.peek_at(1)) {
-            (b'"' | b'\'', _) => self.string().map_err(|error| error.with_code(INVALID))?.into(),
+            (b'"' | b'\'', _) => self
+                .string()
+                .map_err(|error| error.with_code(INVALID))?
+                .into(),
             (b'0'..=b'9', _) | (b'-', b'0'..=b'9') => self.number()?,
             _ => return Err(self.expected("a value")),
         };
@@ -134,21 +165,32 @@ impl<'s> Parser<'_, '_, 's> {
         if self.cursor.peek_at(1).is_ascii_digit() && self.cursor.eat(".") {
             self.digits();
         }
-        let float = self.cursor.since(start).parse().ok().filter(|float: &f64| float.is_finite());
-        float
-            .map(Data::Float)
-            .ok_or_else(|| Error::overflow("the number is too large").with_code(INVALID).at(self.cursor.span(start)))
+        let float = self
+            .cursor
+            .since(start)
+            .parse()
+            .ok()
+            .filter(|float: &f64| float.is_finite());
+        float.map(Data::Float).ok_or_else(|| {
+            Error::overflow("the number is too large")
+                .with_code(INVALID)
+                .at(self.cursor.span(start))
+        })
     }
 
     fn string(&mut self) -> Result<String, Error> {
-        let (open, quote, mut text) = (self.cursor.ahead(1), self.cursor.next_char(), String::new());
+        let (open, quote, mut text) =
+            (self.cursor.ahead(1), self.cursor.next_char(), String::new());
         loop {
             let start = self.cursor.at;
             let next = match self.cursor.next_char() {
                 Some('\\') if self.cursor.peek().is_ascii_alphanumeric() => {
                     self.cursor.at += 1;
-                    let error = Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)));
-                    return Err(error.with_help("write the character itself").at(self.cursor.span(start)));
+                    let error =
+                        Error::syntax(format!("there is no escape `{}`", self.cursor.since(start)));
+                    return Err(error
+                        .with_help("write the character itself")
+                        .at(self.cursor.span(start)));
                 }
                 Some('\\') => self.cursor.next_char(),
                 next if next == quote => return Ok(text),
@@ -163,7 +205,12 @@ impl<'s> Parser<'_, '_, 's> {
         let start = self.cursor.at;
         let name = self.cursor.take_while(continues_name);
         let span = self.cursor.span(start);
-        if self.cursor.rest().trim_start_matches(is_space).starts_with('(') {
+        if self
+            .cursor
+            .rest()
+            .trim_start_matches(is_space)
+            .starts_with('(')
+        {
             return self.call(name, span);
         }
         match name {
@@ -174,8 +221,10 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     fn call(&mut self, name: &str, span: Span) -> Result<Expr, Error> {
-        let function =
-            FUNCTIONS.iter().find(|function| function.name == name).ok_or_else(|| unknown_function(name).at(span))?;
+        let function = FUNCTIONS
+            .iter()
+            .find(|function| function.name == name)
+            .ok_or_else(|| unknown_function(name).at(span))?;
         self.skip_space();
         self.cursor.enter()?;
         self.eat("(");
@@ -189,32 +238,58 @@ impl<'s> Parser<'_, '_, 's> {
             return Err(self.expected("`,` or `)`"));
         }
         self.cursor.leave();
-        Function::check_arity(name, function.arity, args.len(), 1)
-            .map_err(|error| error.with_code("expression.invalid_function_arity").at(span))?;
-        Ok(args.remove(0).then(Link::new(function, args, span, span.to(self.cursor.ahead(0)))))
+        Function::check_arity(name, function.arity, args.len(), 1).map_err(|error| {
+            error
+                .with_code("expression.invalid_function_arity")
+                .at(span)
+        })?;
+        Ok(args.remove(0).then(Link::new(
+            function,
+            args,
+            span,
+            span.to(self.cursor.ahead(0)),
+        )))
     }
 
     #[inline(never)]
     fn path(&mut self, root: &str, head: Span) -> Result<Expr, Error> {
         // An undeclared `item` is refused here, and not after parsing, so that the leftmost error is the one reported.
         let types = self.compiler.settings.types.as_ref();
-        let roots =
-            || ROOTS.into_iter().filter(|&root| root != "item" || types.is_none_or(|types| types.get(root).is_some()));
+        let roots = || {
+            ROOTS.into_iter().filter(|&root| {
+                root != "item" || types.is_none_or(|types| types.get(root).is_some())
+            })
+        };
         if !roots().any(|known| known == root) {
             let hint = match root {
-                "item" => Some(Hint::plain("`item` exists only in the body and the `itemKey` of a parallel step")),
-                _ => Hint::nearest(root, ["true", "false", "null"]).or_else(|| Hint::among(root, "roots", roots)),
+                "item" => Some(Hint::plain(
+                    "`item` exists only in the body and the `itemKey` of a parallel step",
+                )),
+                _ => Hint::nearest(root, ["true", "false", "null"])
+                    .or_else(|| Hint::among(root, "roots", roots)),
             };
-            let error = Error::new(ErrorKind::UnknownName, format!("there is no root {}", suggest::quote(root)));
+            let error = Error::new(
+                ErrorKind::UnknownName,
+                format!("there is no root {}", suggest::quote(root)),
+            );
             return Err(error.with_hint(hint).with_code(INVALID_ROOT).at(head));
         }
         let mut keys = vec![self.compiler.key(Some(root), None, head)];
         loop {
-            let key = self.segment().map_err(|error| error.with_code(INVALID_PATH))?;
-            if root == "steps" && keys.len() == 1 && key.as_ref().and_then(Key::name).is_none_or(str::is_empty) {
-                return Err(Error::syntax("the id of a step must follow `steps`").with_code(INVALID_PATH).at(head));
+            let key = self
+                .segment()
+                .map_err(|error| error.with_code(INVALID_PATH))?;
+            if root == "steps"
+                && keys.len() == 1
+                && key.as_ref().and_then(Key::name).is_none_or(str::is_empty)
+            {
+                return Err(Error::syntax("the id of a step must follow `steps`")
+                    .with_code(INVALID_PATH)
+                    .at(head));
             }
-            let Some(key) = key else { return Ok(paths::compile(keys)) };
+            let Some(key) = key else {
+                return Ok(paths::compile(keys));
+            };
             check_key(key.name().unwrap_or_default()).map_err(|error| error.at(key.span))?;
             self.cursor.check_size()?;
             keys.push(key);
@@ -231,8 +306,14 @@ impl<'s> Parser<'_, '_, 's> {
                     .expected("a key after `.`", self.cursor.ahead(1))
                     .with_help("an index or any other key goes in brackets"));
             }
-            let key = self.cursor.take_while(|byte| continues_name(byte) || byte == b'-');
-            return Ok(Some(self.compiler.key(Some(key), None, self.cursor.span(start + 1))));
+            let key = self
+                .cursor
+                .take_while(|byte| continues_name(byte) || byte == b'-');
+            return Ok(Some(self.compiler.key(
+                Some(key),
+                None,
+                self.cursor.span(start + 1),
+            )));
         }
         if !self.cursor.eat("[") {
             return Ok(None);
@@ -240,18 +321,31 @@ impl<'s> Parser<'_, '_, 's> {
         let (name, index) = match self.cursor.peek() {
             b'"' | b'\'' => (Some(self.string()?), None),
             b'0'..=b'9' => (None, Some(self.digits().parse().unwrap_or(i64::MAX))),
-            _ => return Err(self.cursor.expected("digits or a string", self.cursor.ahead(1))),
+            _ => {
+                return Err(self
+                    .cursor
+                    .expected("digits or a string", self.cursor.ahead(1)));
+            }
         };
         if !self.cursor.eat("]") {
             return Err(self.cursor.expected("`]`", self.cursor.ahead(1)));
         }
-        Ok(Some(self.compiler.key(name.as_deref(), index, self.cursor.span(start))))
+        Ok(Some(self.compiler.key(
+            name.as_deref(),
+            index,
+            self.cursor.span(start),
+        )))
     }
 }
 
 #[cold]
 fn unknown_function(name: &str) -> Error {
-    Error::new(ErrorKind::UnknownFunction, format!("there is no function {}", suggest::quote(name)))
-        .with_hint(Hint::among(name, "functions", || FUNCTIONS.iter().map(|function| function.name)))
-        .with_code("expression.invalid_function")
+    Error::new(
+        ErrorKind::UnknownFunction,
+        format!("there is no function {}", suggest::quote(name)),
+    )
+    .with_hint(Hint::among(name, "functions", || {
+        FUNCTIONS.iter().map(|function| function.name)
+    }))
+    .with_code("expression.invalid_function")
 }

@@ -15,19 +15,27 @@ use crate::value::{Data, Key, List, Map, Value, position_in};
 /// This is the access for every path outside `steps`.
 static PLAIN: Access = Access::new(stuck_in_data);
 /// This is the access for `steps.ID.output`, which is a plain path whenever it has a value.
-static OUTPUT: Access = Access { stuck: stuck_in_output, detours: to_visits };
+static OUTPUT: Access = Access {
+    stuck: stuck_in_output,
+    detours: to_visits,
+};
 /// This is the access for `steps.ID` before any other accessor.
 static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));
 
 /// This unnamed accessor passes on the entry of a completed step, and refuses any other as not ready.
-static COMPLETED: Function =
-    Function::unary("", &|m, &entry| completed(entry).map(Value::Map).ok_or_else(|| not_ready(m, Span::NONE)))
-        .acts_as(Intrinsic::ImplicitAccessor)
-        .typed(&["T -> T"]);
+static COMPLETED: Function = Function::unary("", &|m, &entry| {
+    completed(entry)
+        .map(Value::Map)
+        .ok_or_else(|| not_ready(m, Span::NONE))
+})
+.acts_as(Intrinsic::ImplicitAccessor)
+.typed(&["T -> T"]);
 
 static LAST_OUTPUT: Function = Function::unary("lastOutput", &|_, &entry| {
     let last = |entry| {
-        visits(entry).and_then(|visits| visits.get(visits.len().checked_sub(1)?)).or_else(|| entry.get("output"))
+        visits(entry)
+            .and_then(|visits| visits.get(visits.len().checked_sub(1)?))
+            .or_else(|| entry.get("output"))
     };
     Ok(completed(entry).and_then(last).unwrap_or(Value::Absent))
 })
@@ -36,7 +44,10 @@ static LAST_OUTPUT: Function = Function::unary("lastOutput", &|_, &entry| {
 .described("The output of the latest visit. It has no value before the first.");
 
 static ALL_VISITS: Function = Function::unary("allVisits", &|m, &entry| match completed(entry) {
-    Some(entry) => visits(entry).map_or_else(|| m.collect(1, entry.get("output")), |visits| Ok(Value::List(visits))),
+    Some(entry) => visits(entry).map_or_else(
+        || m.collect(1, entry.get("output")),
+        |visits| Ok(Value::List(visits)),
+    ),
     None => m.collect(0, None),
 })
 .acts_as(Intrinsic::Accessor)
@@ -46,7 +57,11 @@ static ALL_VISITS: Function = Function::unary("allVisits", &|m, &entry| match co
 /// Returns the accessors that may follow `path` as if they were keys.
 pub(crate) fn accessors_after(path: &KeyPath) -> &'static [&'static Function] {
     static OF_STEPS: [&Function; 2] = [&LAST_OUTPUT, &ALL_VISITS];
-    if matches!(&path.0[..], [Segment::Key(root), _] if root == "steps") { &OF_STEPS } else { &[] }
+    if matches!(&path.0[..], [Segment::Key(root), _] if root == "steps") {
+        &OF_STEPS
+    } else {
+        &[]
+    }
 }
 
 /// This reads one key or index after an accessor, where the plain path has ended.
@@ -54,7 +69,9 @@ static SELECT: Function = Function::lazy("[]", (1, 1), &|m, &within, link| {
     let found = match (within, m.eval(&link.args[0])?) {
         (Value::Absent, _) => Some(Value::Absent),
         (Value::Map(map), Value::Str(key)) => map.get(key),
-        (Value::List(list), Value::Int(index)) => position_in(index, list.len()).and_then(|at| list.get(at)),
+        (Value::List(list), Value::Int(index)) => {
+            position_in(index, list.len()).and_then(|at| list.get(at))
+        }
         _ => None,
     };
     found.ok_or_else(|| m.miss(Miss::Index { link, within }))
@@ -73,36 +90,59 @@ pub(super) fn compile(mut keys: Vec<Key>) -> Expr {
     };
     let mut rest = keys.split_off(2).into_iter();
     let mut expr = Expr::path(0, head, keys.into(), &ENTRY);
-    let span = if accessor.intrinsic == Intrinsic::ImplicitAccessor { None } else { rest.next() }
-        .map_or(expr.span, |key| key.span);
+    let span = if accessor.intrinsic == Intrinsic::ImplicitAccessor {
+        None
+    } else {
+        rest.next()
+    }
+    .map_or(expr.span, |key| key.span);
     expr.push(Link::new(accessor, Vec::new(), span, head.to(span)));
     for key in rest {
-        let selector = key.name().map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
-        expr.push(Link::new(&SELECT, vec![Expr::new(Op::Const(selector), key.span)], key.span, head.to(key.span)));
+        let selector = key
+            .name()
+            .map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
+        expr.push(Link::new(
+            &SELECT,
+            vec![Expr::new(Op::Const(selector), key.span)],
+            key.span,
+            head.to(key.span),
+        ));
     }
     expr
 }
 
 fn visits(entry: Map<'_>) -> Option<List<'_>> {
-    if let Value::List(visits) = entry.get("visits")? { Some(visits) } else { None }
+    if let Value::List(visits) = entry.get("visits")? {
+        Some(visits)
+    } else {
+        None
+    }
 }
 
 /// Returns a step's entry if the step has completed.
 fn completed(entry: Value<'_>) -> Option<Map<'_>> {
-    let Value::Map(entry) = entry else { return None };
-    (entry.get("output").is_some() || visits(entry).is_some_and(|visits| !visits.is_empty())).then_some(entry)
+    let Value::Map(entry) = entry else {
+        return None;
+    };
+    (entry.get("output").is_some() || visits(entry).is_some_and(|visits| !visits.is_empty()))
+        .then_some(entry)
 }
 
 fn not_ready(m: &mut Machine<'_>, span: Span) -> Stop {
-    m.miss(Miss::Other { kind: ErrorKind::NotReady, reason: "the step has not completed", span })
+    m.miss(Miss::Other {
+        kind: ErrorKind::NotReady,
+        reason: "the step has not completed",
+        span,
+    })
 }
 
 /// Handles a missing key outside `steps`. A root by itself is absent, but a missing `item` is an error.
 fn stuck_in_data<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
     match &stuck.path.keys[..] {
-        [root, ..] if stuck.is_root() && root.name() == Some("item") => {
-            Err(stuck.error(ErrorKind::UnknownName, m.sources).with_code(INVALID_ROOT).into())
-        }
+        [root, ..] if stuck.is_root() && root.name() == Some("item") => Err(stuck
+            .error(ErrorKind::UnknownName, m.sources)
+            .with_code(INVALID_ROOT)
+            .into()),
         [_] => Ok(Value::Absent),
         _ => Err(m.miss(Miss::Key(stuck))),
     }
@@ -111,11 +151,20 @@ fn stuck_in_data<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
 /// Handles a missing key in `steps.ID.output…`, which means "not ready" unless the step has completed.
 fn stuck_in_output<'a>(m: &mut Machine<'a>, stuck: Stuck<'a>) -> Evaluated<'a> {
     let is_pending = stuck.at < 2 || stuck.at == 2 && completed(stuck.within).is_none();
-    Err(if is_pending { not_ready(m, stuck.path.before(2)) } else { m.miss(Miss::Key(stuck)) })
+    Err(if is_pending {
+        not_ready(m, stuck.path.before(2))
+    } else {
+        m.miss(Miss::Key(stuck))
+    })
 }
 
 /// Returns `steps.ID.visits[0]`, which [`stuck_in_output`] reads too, so that projection keeps it.
 fn to_visits(keys: &[Key]) -> Vec<Vec<Key>> {
     let key = |name, index| Key::new(name, index, 0, Span::NONE);
-    vec![vec![keys[0].without_hints(), keys[1].without_hints(), key(Some("visits"), None), key(None, Some(0))]]
+    vec![vec![
+        keys[0].without_hints(),
+        keys[1].without_hints(),
+        key(Some("visits"), None),
+        key(None, Some(0)),
+    ]]
 }

@@ -22,10 +22,15 @@ use crate::value::Data;
 /// ```
 pub fn divergences(program: &Program) -> Vec<(Range<usize>, &'static str)> {
     let compiled = program.compiled();
-    let mut finder = DivergenceFinder { sources: &compiled.sources, found: Vec::new() };
+    let mut finder = DivergenceFinder {
+        sources: &compiled.sources,
+        found: Vec::new(),
+    };
     if let Op::List(items) = &compiled.root.op {
-        finder
-            .note_inputs(items.iter().map(ChainPrefix::of), "puts a wrapper in a list for a value from 'ctx' or 'env'");
+        finder.note_inputs(
+            items.iter().map(ChainPrefix::of),
+            "puts a wrapper in a list for a value from 'ctx' or 'env'",
+        );
     }
     compiled.root.walk().for_each(|expr| finder.visit(expr));
     finder.found.sort_by_key(|(span, _)| span.start);
@@ -42,19 +47,32 @@ struct ChainPrefix<'p> {
 impl<'p> ChainPrefix<'p> {
     fn of(expr: &'p Expr) -> Self {
         match &expr.op {
-            Op::Chain(chain) => Self { start: &chain.first, links: &chain.links },
-            _ => Self { start: expr, links: &[] },
+            Op::Chain(chain) => Self {
+                start: &chain.first,
+                links: &chain.links,
+            },
+            _ => Self {
+                start: expr,
+                links: &[],
+            },
         }
     }
 
     fn span(self) -> Span {
-        self.links.last().map_or(self.start.span, |link| link.extent)
+        self.links
+            .last()
+            .map_or(self.start.span, |link| link.extent)
     }
 
     /// Returns the name of the root, if this does nothing but select from one.
     fn root(self) -> Option<&'p str> {
-        let Op::Path(path) = &self.start.op else { return None };
-        path.keys.first()?.name().filter(|_| self.links.iter().all(is_accessor))
+        let Op::Path(path) = &self.start.op else {
+            return None;
+        };
+        path.keys
+            .first()?
+            .name()
+            .filter(|_| self.links.iter().all(is_accessor))
     }
 
     /// Returns whether this selects from `ctx` or `env`, whose values pyconveyor wraps.
@@ -69,9 +87,14 @@ impl<'p> ChainPrefix<'p> {
     /// Returns whether this is a tuple literal. The tree holds a tuple as a list, so the source text decides: only a
     /// list starts with a bracket of its own.
     fn is_tuple(self, sources: &Sources) -> bool {
-        let Op::List(items) = &self.start.op else { return false };
-        let starts_with_item = items.first().is_some_and(|item| item.span.start == self.start.span.start);
-        self.links.is_empty() && (starts_with_item || !sources.text(self.start.span).starts_with('['))
+        let Op::List(items) = &self.start.op else {
+            return false;
+        };
+        let starts_with_item = items
+            .first()
+            .is_some_and(|item| item.span.start == self.start.span.start);
+        self.links.is_empty()
+            && (starts_with_item || !sources.text(self.start.span).starts_with('['))
     }
 }
 
@@ -90,7 +113,11 @@ impl DivergenceFinder<'_> {
     }
 
     /// Notes `behaviour` at the first of `operands` that selects from `ctx` or `env`.
-    fn note_inputs<'o>(&mut self, operands: impl IntoIterator<Item = ChainPrefix<'o>>, behaviour: &'static str) {
+    fn note_inputs<'o>(
+        &mut self,
+        operands: impl IntoIterator<Item = ChainPrefix<'o>>,
+        behaviour: &'static str,
+    ) {
         if let Some(input) = operands.into_iter().find(|operand| operand.is_input()) {
             self.note(input.span(), behaviour);
         }
@@ -113,8 +140,13 @@ impl DivergenceFinder<'_> {
             Some("models") => self.note(path.head, "needs an argument for 'active_models'"),
             Some("steps") => {
                 let mut pairs = path.keys.windows(2).skip(2);
-                if let Some(pair) = pairs.find(|pair| is_item(pair[0].span) && !is_item(pair[1].span)) {
-                    self.note(pair[1].span, "cannot read '.name' after '[…]' in a step's result; write [\"name\"]");
+                if let Some(pair) =
+                    pairs.find(|pair| is_item(pair[0].span) && !is_item(pair[1].span))
+                {
+                    self.note(
+                        pair[1].span,
+                        "cannot read '.name' after '[…]' in a step's result; write [\"name\"]",
+                    );
                 }
             }
             _ => {}
@@ -123,10 +155,16 @@ impl DivergenceFinder<'_> {
 
     fn chain(&mut self, chain: &Chain) {
         for (at, link) in chain.links.iter().enumerate() {
-            let input = ChainPrefix { start: &chain.first, links: &chain.links[..at] };
+            let input = ChainPrefix {
+                start: &chain.first,
+                links: &chain.links[..at],
+            };
             let arguments = link.args.iter().map(ChainPrefix::of);
             if is_accessor(link) {
-                self.note_inputs(arguments, "cannot use a value from 'ctx' or 'env' as a key, index or bound");
+                self.note_inputs(
+                    arguments,
+                    "cannot use a value from 'ctx' or 'env' as a key, index or bound",
+                );
             } else if link.function.name == ACTIVE_MODELS.name && input.root() == Some("steps") {
                 self.note(link.span, "finds no active models in a step's result");
             } else {
@@ -143,17 +181,28 @@ impl DivergenceFinder<'_> {
 
     fn comparison(&mut self, operator: &str, left: ChainPrefix<'_>, right: ChainPrefix<'_>) {
         match (operator, right.constant()) {
-            ("<" | "<=" | ">" | ">=", _) => self.note_inputs([left, right], "cannot order a value from 'ctx' or 'env'"),
+            ("<" | "<=" | ">" | ">=", _) => {
+                self.note_inputs([left, right], "cannot order a value from 'ctx' or 'env'")
+            }
             ("in" | "not in", Some(Data::Str(_))) => {
-                self.note_inputs([left], "cannot look for a value from 'ctx' or 'env' in a string");
+                self.note_inputs(
+                    [left],
+                    "cannot look for a value from 'ctx' or 'env' in a string",
+                );
             }
             ("is" | "is not", Some(Data::Null)) => {}
             ("is" | "is not", Some(Data::Bool(_))) if !left.is_input() => {}
             ("is" | "is not", _) => {
-                self.note(left.span().to(right.span()), "takes 'is' for the identity of Python objects; write '=='");
+                self.note(
+                    left.span().to(right.span()),
+                    "takes 'is' for the identity of Python objects; write '=='",
+                );
             }
             ("==" | "!=", _) if left.is_tuple(self.sources) != right.is_tuple(self.sources) => {
-                self.note(left.span().to(right.span()), "never finds a tuple equal to a list");
+                self.note(
+                    left.span().to(right.span()),
+                    "never finds a tuple equal to a list",
+                );
             }
             _ => {}
         }
@@ -163,6 +212,8 @@ impl DivergenceFinder<'_> {
 /// Returns whether `text` has the words `is none` or `is not none`, in any letter case.
 fn says_is_none(text: &str) -> bool {
     let lowered = text.to_ascii_lowercase();
-    let words: Vec<_> = lowered.split(|next: char| !next.is_alphanumeric() && next != '_').collect();
+    let words: Vec<_> = lowered
+        .split(|next: char| !next.is_alphanumeric() && next != '_')
+        .collect();
     (0..words.len()).any(|at| matches!(words[at..], ["is", "none", ..] | ["is", "not", "none", ..]))
 }

@@ -4,14 +4,19 @@ use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Answer, ListBuilder, Operation, Value};
 
-pub(super) const FIRST_NON_NONE: Function = Function::eager("first_non_none", (0, usize::MAX), &|_, first, others| {
-    Ok(std::iter::once(first).chain(others).copied().find(|value| !matches!(value, Value::Null)).unwrap_or(Value::Null))
-})
-.acts_as(Intrinsic::Default)
-.flows(DataFlow::Fallback)
-.typed(&["T, others: U... -> T|U"])
-.described("The first argument that is not `None`, or else `None`. All of them are evaluated.")
-.shown_by("first_non_none(ctx.title, 0, 1)", "0");
+pub(super) const FIRST_NON_NONE: Function =
+    Function::eager("first_non_none", (0, usize::MAX), &|_, first, others| {
+        Ok(std::iter::once(first)
+            .chain(others)
+            .copied()
+            .find(|value| !matches!(value, Value::Null))
+            .unwrap_or(Value::Null))
+    })
+    .acts_as(Intrinsic::Default)
+    .flows(DataFlow::Fallback)
+    .typed(&["T, others: U... -> T|U"])
+    .described("The first argument that is not `None`, or else `None`. All of them are evaluated.")
+    .shown_by("first_non_none(ctx.title, 0, 1)", "0");
 
 pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", &|m, &models| {
     let mut names = ListBuilder::new(0, m.arena());

@@ -7,16 +7,17 @@ use crate::syntax::Cursor;
 use crate::value::Data;
 
 const KEYWORDS: [&str; 35] = [
-    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
-    "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal",
-    "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
+    "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import",
+    "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while",
+    "with", "yield",
 ];
 
 /// These symbols have several characters. Each comes before any shorter one that it begins with. `&&` and `||` are not
 /// Python's, and are read only for a better message.
 const LONG_SYMBOLS: [&str; 26] = [
-    "...", "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", ":=", "->", "+=", "-=", "*=",
-    "/=", "%=", "@=", "&=", "|=", "^=", "&&", "||",
+    "...", "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", ":=", "->",
+    "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "&&", "||",
 ];
 
 #[derive(Clone)]
@@ -48,8 +49,13 @@ pub(super) struct Lexer<'s> {
 
 impl<'s> Lexer<'s> {
     pub fn new(cursor: Cursor<'s>) -> Result<Self, Error> {
-        let mut lexer =
-            Self { cursor, token: Token::End, span: cursor.ahead(0), previous: cursor.ahead(0), brackets: 0 };
+        let mut lexer = Self {
+            cursor,
+            token: Token::End,
+            span: cursor.ahead(0),
+            previous: cursor.ahead(0),
+            brackets: 0,
+        };
         lexer.advance().map(|_| lexer)
     }
 
@@ -60,16 +66,20 @@ impl<'s> Lexer<'s> {
 
     /// Steps over the keyword or symbol `fixed`, and returns whether it was there.
     pub fn eat(&mut self, fixed: &str) -> Result<bool, Error> {
-        if self.sees(fixed) { self.advance().map(|_| true) } else { Ok(false) }
+        if self.sees(fixed) {
+            self.advance().map(|_| true)
+        } else {
+            Ok(false)
+        }
     }
 
     /// Returns the current token, and reads the next. It is not inlined, to keep the parser's recursive frames small.
     #[inline(never)]
     pub fn advance(&mut self) -> Result<Token<'s>, Error> {
         let line_break = self.skip_space();
-        if let Some(span) =
-            line_break.filter(|_| self.brackets == 0 && !self.cursor.is_done() && !matches!(self.token, Token::End))
-        {
+        if let Some(span) = line_break.filter(|_| {
+            self.brackets == 0 && !self.cursor.is_done() && !matches!(self.token, Token::End)
+        }) {
             return Err(Error::syntax("a line break may only stand inside brackets").at(span));
         }
         let start = self.cursor.at;
@@ -83,14 +93,21 @@ impl<'s> Lexer<'s> {
     fn skip_space(&mut self) -> Option<Span> {
         let mut line_break = None;
         loop {
-            self.cursor.take_while(|byte| matches!(byte, b' ' | b'\t' | 0x0c));
+            self.cursor
+                .take_while(|byte| matches!(byte, b' ' | b'\t' | 0x0c));
             match self.cursor.peek() {
-                b'#' => _ = self.cursor.take_while(|byte| !matches!(byte, b'\n' | b'\r')),
+                b'#' => {
+                    _ = self
+                        .cursor
+                        .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
+                }
                 b'\n' | b'\r' => {
                     line_break.get_or_insert(self.cursor.ahead(1));
                     self.cursor.at += 1;
                 }
-                _ if ["\\\r\n", "\\\n", "\\\r"].iter().any(|continuation| self.cursor.eat(continuation)) => {}
+                _ if ["\\\r\n", "\\\n", "\\\r"]
+                    .iter()
+                    .any(|continuation| self.cursor.eat(continuation)) => {}
                 _ => return line_break,
             }
         }
@@ -101,9 +118,11 @@ impl<'s> Lexer<'s> {
         if first.is_ascii_digit() || first == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
             return literal::number(&mut self.cursor);
         }
-        let starts_name = rest.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first));
+        let starts_name =
+            rest.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first));
         let name = self.cursor.take(if starts_name {
-            rest.find(|next| !unicode_ident::is_xid_continue(next)).unwrap_or(rest.len())
+            rest.find(|next| !unicode_ident::is_xid_continue(next))
+                .unwrap_or(rest.len())
         } else {
             0
         });
@@ -111,7 +130,11 @@ impl<'s> Lexer<'s> {
             return literal::string(&mut self.cursor, name);
         }
         if starts_name {
-            return Ok(if KEYWORDS.contains(&name) { Token::Fixed(name) } else { Token::Name(name) });
+            return Ok(if KEYWORDS.contains(&name) {
+                Token::Fixed(name)
+            } else {
+                Token::Name(name)
+            });
         }
         match first {
             _ if rest.is_empty() => return Ok(Token::End),

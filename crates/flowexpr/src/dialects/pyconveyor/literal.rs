@@ -8,7 +8,10 @@ use crate::value::Data;
 /// Steps over digits with single underscores between them.
 fn digits(cursor: &mut Cursor<'_>, radix: u32) {
     let is_digit = |byte: u8| char::from(byte).is_digit(radix);
-    while !cursor.take_while(is_digit).is_empty() && cursor.peek() == b'_' && is_digit(cursor.peek_at(1)) {
+    while !cursor.take_while(is_digit).is_empty()
+        && cursor.peek() == b'_'
+        && is_digit(cursor.peek_at(1))
+    {
         cursor.at += 1;
     }
 }
@@ -22,12 +25,18 @@ pub(super) fn number<'s>(cursor: &mut Cursor<'s>) -> Result<Token<'s>, Error> {
         (b'0', b'b') => 2,
         _ => 10,
     };
-    let token = if radix == 10 { decimal(cursor) } else { prefixed(cursor, radix) };
+    let token = if radix == 10 {
+        decimal(cursor)
+    } else {
+        prefixed(cursor, radix)
+    };
     let runs_on = cursor.rest().starts_with(unicode_ident::is_xid_continue)
-        && !["and", "else", "if", "in", "is", "not", "or"].iter().any(|keyword| cursor.sees(keyword));
-    token
-        .filter(|_| !runs_on)
-        .ok_or_else(|| Error::syntax("malformed number").at(cursor.span(start).to(cursor.ahead(runs_on.into()))))
+        && !["and", "else", "if", "in", "is", "not", "or"]
+            .iter()
+            .any(|keyword| cursor.sees(keyword));
+    token.filter(|_| !runs_on).ok_or_else(|| {
+        Error::syntax("malformed number").at(cursor.span(start).to(cursor.ahead(runs_on.into())))
+    })
 }
 
 /// Reads an int that starts with `0x`, `0o` or `0b`. Returns `None` if it is malformed.
@@ -36,8 +45,13 @@ fn prefixed<'s>(cursor: &mut Cursor<'s>, radix: u32) -> Option<Token<'s>> {
     cursor.eat("_");
     let start = cursor.at;
     digits(cursor, radix);
-    (cursor.at > start)
-        .then(|| Token::Number(i64::from_str_radix(&cursor.since(start).replace('_', ""), radix).ok().map(Data::Int)))
+    (cursor.at > start).then(|| {
+        Token::Number(
+            i64::from_str_radix(&cursor.since(start).replace('_', ""), radix)
+                .ok()
+                .map(Data::Int),
+        )
+    })
 }
 
 /// Reads a decimal int or float. Returns `None` if it is malformed.
@@ -55,10 +69,18 @@ fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
     }
     let text = cursor.since(start).replace('_', "");
     if cursor.eat("j") || cursor.eat("J") {
-        return Some(Token::Refused { what: "an imaginary number", is_string: false });
+        return Some(Token::Refused {
+            what: "an imaginary number",
+            is_string: false,
+        });
     }
     if cursor.at > whole_end {
-        return Some(Token::Number(text.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float)));
+        return Some(Token::Number(
+            text.parse()
+                .ok()
+                .filter(|float: &f64| float.is_finite())
+                .map(Data::Float),
+        ));
     }
     // Python allows a leading zero only in zero itself.
     (!text.starts_with('0') || text.bytes().all(|digit| digit == b'0'))
@@ -67,12 +89,18 @@ fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
 
 /// Returns whether `name` may stand directly before a quote, as `r` does in `r'…'`.
 pub(super) fn is_string_prefix(name: &str) -> bool {
-    ["", "r", "u", "f", "b", "rf", "fr", "rb", "br"].iter().any(|prefix| name.eq_ignore_ascii_case(prefix))
+    ["", "r", "u", "f", "b", "rf", "fr", "rb", "br"]
+        .iter()
+        .any(|prefix| name.eq_ignore_ascii_case(prefix))
 }
 
 /// Reads the next character, and turns any line break into `\n`.
 fn next_char(cursor: &mut Cursor<'_>) -> Option<char> {
-    if cursor.eat("\r\n") || cursor.eat("\r") { Some('\n') } else { cursor.next_char() }
+    if cursor.eat("\r\n") || cursor.eat("\r") {
+        Some('\n')
+    } else {
+        cursor.next_char()
+    }
 }
 
 /// Reads a string. The cursor is after `prefix`, at the opening quote.
@@ -80,7 +108,11 @@ pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<
     let (open, is_triple) = (cursor.ahead(1), cursor.sees("'''") || cursor.sees("\"\"\""));
     let quote = cursor.take(if is_triple { 3 } else { 1 });
     let has = |letter: char| prefix.contains([letter, letter.to_ascii_uppercase()]);
-    let mut refused = if has('f') { Some("an f-string") } else { has('b').then_some("a bytes literal") };
+    let mut refused = if has('f') {
+        Some("an f-string")
+    } else {
+        has('b').then_some("a bytes literal")
+    };
     let (is_raw, mut text) = (has('r') || refused.is_some(), String::new());
     while !cursor.eat(quote) {
         match next_char(cursor).filter(|&next| is_triple || next != '\n') {
@@ -91,7 +123,10 @@ pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<
             Some(next) => text.push(next),
         }
     }
-    Ok(refused.map_or(Token::Text(text), |what| Token::Refused { what, is_string: true }))
+    Ok(refused.map_or(Token::Text(text), |what| Token::Refused {
+        what,
+        is_string: true,
+    }))
 }
 
 /// Reads an escape and appends its character to `text`. The cursor is after the backslash.
@@ -116,9 +151,22 @@ fn escape(cursor: &mut Cursor<'_>, text: &mut String) -> Result<(), Error> {
         }
     };
     cursor.at += usize::from(radix == 16);
-    let digits = cursor.take(cursor.rest().chars().take(most_digits).take_while(|digit| digit.is_digit(radix)).count());
-    let decoded =
-        u32::from_str_radix(digits, radix).ok().filter(|_| digits.len() >= least_digits).and_then(char::from_u32);
-    text.push(decoded.ok_or_else(|| Error::syntax("this escape names no character").at(cursor.span(start)))?);
+    let digits = cursor.take(
+        cursor
+            .rest()
+            .chars()
+            .take(most_digits)
+            .take_while(|digit| digit.is_digit(radix))
+            .count(),
+    );
+    let decoded = u32::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| digits.len() >= least_digits)
+        .and_then(char::from_u32);
+    text.push(
+        decoded.ok_or_else(|| {
+            Error::syntax("this escape names no character").at(cursor.span(start))
+        })?,
+    );
     Ok(())
 }

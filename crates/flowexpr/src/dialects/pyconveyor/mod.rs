@@ -46,7 +46,9 @@ fn next_placeholder(text: &str) -> Option<(usize, usize)> {
 /// assert!(flowexpr::pyconveyor::placeholders("{{ a }} or {{b}} {{").eq([2..5, 13..14]));
 /// ```
 pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let after = |at: usize| next_placeholder(&text[at..]).map(|(open, length)| at + open + 2..at + open + 2 + length);
+    let after = |at: usize| {
+        next_placeholder(&text[at..]).map(|(open, length)| at + open + 2..at + open + 2 + length)
+    };
     std::iter::successors(after(0), move |inside| after(inside.end + 2))
 }
 
@@ -61,12 +63,19 @@ impl Grammar for Pyconveyor {
         }
         let trimmed = cursor.trimmed().rest();
         match next_placeholder(trimmed) {
-            Some((0, length)) if length + 4 == trimmed.len() => self.string(compiler, cursor, false),
+            Some((0, length)) if length + 4 == trimmed.len() => {
+                self.string(compiler, cursor, false)
+            }
             _ => self.expression(compiler, cursor),
         }
     }
 
-    fn string(&self, compiler: &mut Compiler<'_>, mut cursor: Cursor<'_>, as_text: bool) -> Result<Expr, Error> {
+    fn string(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mut cursor: Cursor<'_>,
+        as_text: bool,
+    ) -> Result<Expr, Error> {
         let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
         while let Some((open, length)) = next_placeholder(cursor.rest()) {
             let before = cursor.take(open);
@@ -75,13 +84,20 @@ impl Grammar for Pyconveyor {
             text.push(compiler, before, hole)?;
             cursor.at += length + 2;
         }
-        let lone = text.take_lone(cursor.rest(), |padding| !as_text && padding.trim().is_empty());
+        let lone = text.take_lone(cursor.rest(), |padding| {
+            !as_text && padding.trim().is_empty()
+        });
         Ok(lone.unwrap_or_else(|| text.finish(cursor.rest(), &repr::TEXT, whole)))
     }
 }
 
 impl Language for Pyconveyor {
-    fn compile(&self, compiler: &mut Compiler<'_>, mode: Mode, source: Value<'_>) -> Result<Expr, Error> {
+    fn compile(
+        &self,
+        compiler: &mut Compiler<'_>,
+        mode: Mode,
+        source: Value<'_>,
+    ) -> Result<Expr, Error> {
         self.parse(compiler, mode, source)
     }
 

@@ -18,7 +18,9 @@ pub(super) enum Tested<'a> {
 
 /// Returns Python's truth of `value`. `asker` and `position` name the operator and its operand in an error.
 pub(super) fn truth(value: Value<'_>, asker: &'static str, position: usize) -> Result<bool, Error> {
-    let Value::Opaque(object) = value else { return by_emptiness(value, asker, position) };
+    let Value::Opaque(object) = value else {
+        return by_emptiness(value, asker, position);
+    };
     match test(object, Operation::Truth, "tell the truth of")? {
         Tested::Is(verdict) => Ok(verdict),
         Tested::CountsAs(plain) => truth(plain, asker, position),
@@ -27,7 +29,11 @@ pub(super) fn truth(value: Value<'_>, asker: &'static str, position: usize) -> R
 
 /// Asks the host for an operation that gives a bool. `doing` describes the operation in an error.
 #[cold]
-pub(super) fn test<'a>(object: &'a dyn Opaque, operation: Operation<'_>, doing: &str) -> Result<Tested<'a>, Error> {
+pub(super) fn test<'a>(
+    object: &'a dyn Opaque,
+    operation: Operation<'_>,
+    doing: &str,
+) -> Result<Tested<'a>, Error> {
     match object.operate(operation) {
         Answer::Value(Value::Bool(verdict)) => Ok(Tested::Is(verdict)),
         Answer::CountsAs(plain) => Ok(Tested::CountsAs(plain)),
@@ -38,7 +44,10 @@ pub(super) fn test<'a>(object: &'a dyn Opaque, operation: Operation<'_>, doing: 
 /// The host's answer to a comparison with an object on one side or both.
 pub(super) enum Compared<'a> {
     /// The result, which the right side gave if `is_reversed`.
-    Is { result: Value<'a>, is_reversed: bool },
+    Is {
+        result: Value<'a>,
+        is_reversed: bool,
+    },
     /// These values are to be compared instead.
     CountsAs(Value<'a>, Value<'a>),
 }
@@ -54,21 +63,33 @@ pub(super) fn compare<'a>(
     for (one, other, is_right) in [(left, right, false), (right, left, true)] {
         let Value::Opaque(object) = one else { continue };
         match object.operate(operation(other)) {
-            Answer::Value(result) => return Ok(Compared::Is { result, is_reversed: is_right }),
+            Answer::Value(result) => {
+                return Ok(Compared::Is {
+                    result,
+                    is_reversed: is_right,
+                });
+            }
             Answer::CountsAs(plain) if is_right => return Ok(Compared::CountsAs(left, plain)),
             Answer::CountsAs(plain) => return Ok(Compared::CountsAs(plain, right)),
             answer @ Answer::Overflows => refusal = Some(answer.error("compare", object)),
             _ => {}
         }
     }
-    Err(refusal
-        .unwrap_or_else(|| Error::mistyped(format!("cannot compare {} with {}", left.described(), right.described()))))
+    Err(refusal.unwrap_or_else(|| {
+        Error::mistyped(format!(
+            "cannot compare {} with {}",
+            left.described(),
+            right.described()
+        ))
+    }))
 }
 
 /// Returns the plain value that `value` counts as when it is a key, an index or a substring.
 #[inline]
 pub(super) fn as_key(value: Value<'_>) -> Result<Value<'_>, Error> {
-    let Value::Opaque(object) = value else { return Ok(value) };
+    let Value::Opaque(object) = value else {
+        return Ok(value);
+    };
     match object.operate(Operation::Key) {
         Answer::CountsAs(plain) => as_key(plain),
         other => Err(other.error("look anything up by", object)),
@@ -78,7 +99,9 @@ pub(super) fn as_key(value: Value<'_>) -> Result<Value<'_>, Error> {
 /// Returns the plain value to take an element or a slice of, or `None` where Python would fail.
 #[inline]
 pub(super) fn subscripted(value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
-    let Value::Opaque(object) = value else { return Ok(Some(value)) };
+    let Value::Opaque(object) = value else {
+        return Ok(Some(value));
+    };
     match object.operate(Operation::Item) {
         Answer::CountsAs(plain) => subscripted(plain),
         Answer::Fails => Ok(None),
@@ -87,7 +110,10 @@ pub(super) fn subscripted(value: Value<'_>) -> Result<Option<Value<'_>>, Error> 
 }
 
 /// Returns the attribute `name`, or `None` if the object has none.
-pub(super) fn attribute<'a>(object: &'a dyn Opaque, name: &str) -> Result<Option<Value<'a>>, Error> {
+pub(super) fn attribute<'a>(
+    object: &'a dyn Opaque,
+    name: &str,
+) -> Result<Option<Value<'a>>, Error> {
     match object.operate(Operation::Attribute(name)) {
         Answer::Value(value) => Ok(Some(value)),
         Answer::Fails => Ok(None),

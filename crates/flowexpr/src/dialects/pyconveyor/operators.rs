@@ -11,45 +11,64 @@ use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::order::unordered;
 use crate::value::{Operation, Value, compare_numbers, equality};
 
-pub(super) static AND: Connective = Connective { gives_operand: true, ..Connective::lazy("and", false, truth) };
-pub(super) static OR: Connective = Connective { gives_operand: true, ..Connective::lazy("or", true, truth) };
+pub(super) static AND: Connective = Connective {
+    gives_operand: true,
+    ..Connective::lazy("and", false, truth)
+};
+pub(super) static OR: Connective = Connective {
+    gives_operand: true,
+    ..Connective::lazy("or", true, truth)
+};
 pub(super) static CONDITION: Connective = Connective::lazy("a condition", false, truth);
-pub(super) static NOT: Function =
-    Function::unary("not", &|_, &input| Ok(Value::Bool(!truth(input, "not", 0)?))).acts_as(Intrinsic::Not);
+pub(super) static NOT: Function = Function::unary("not", &|_, &input| {
+    Ok(Value::Bool(!truth(input, "not", 0)?))
+})
+.acts_as(Intrinsic::Not);
 
 macro_rules! comparison {
     ($name:literal, |$m:ident, $left:ident, $right:ident| $holds:expr) => {
         Function::binary($name, &|$m, &$left, &$right| Ok(Value::Bool($holds)))
     };
     ($name:literal, $relation:ident) => {
-        comparison!($name, |m, left, right| Relation::$relation.holds(order(m, left, right, 0)?))
-            .acts_as(Intrinsic::Compare(Relation::$relation))
+        comparison!($name, |m, left, right| Relation::$relation
+            .holds(order(m, left, right, 0)?))
+        .acts_as(Intrinsic::Compare(Relation::$relation))
     };
 }
 
-pub(super) const EQUAL: Function =
-    comparison!("==", |m, left, right| equal(m, left, right)?).acts_as(Intrinsic::Compare(Relation::Equal));
-pub(super) const UNEQUAL: Function =
-    comparison!("!=", |m, left, right| !equal(m, left, right)?).acts_as(Intrinsic::Compare(Relation::Unequal));
+pub(super) const EQUAL: Function = comparison!("==", |m, left, right| equal(m, left, right)?)
+    .acts_as(Intrinsic::Compare(Relation::Equal));
+pub(super) const UNEQUAL: Function = comparison!("!=", |m, left, right| !equal(m, left, right)?)
+    .acts_as(Intrinsic::Compare(Relation::Unequal));
 pub(super) const LESS: Function = comparison!("<", Less);
 pub(super) const AT_MOST: Function = comparison!("<=", AtMost);
 pub(super) const GREATER: Function = comparison!(">", Greater);
 pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
 pub(super) const IN: Function =
-    comparison!("in", |m, item, container| contains(m, container, item)?).acts_as(Intrinsic::Member(Relation::Equal));
-pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(m, container, item)?)
-    .acts_as(Intrinsic::Member(Relation::Unequal));
+    comparison!("in", |m, item, container| contains(m, container, item)?)
+        .acts_as(Intrinsic::Member(Relation::Equal));
+pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(
+    m, container, item
+)?)
+.acts_as(Intrinsic::Member(Relation::Unequal));
 pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
 pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
 pub(super) static IS_NONE: Function =
-    comparison!("is", |_m, left, _none| matches!(left, Value::Null)).acts_as(Intrinsic::Compare(Relation::Equal));
-pub(super) static IS_NOT_NONE: Function = comparison!("is not", |_m, left, _none| !matches!(left, Value::Null))
-    .acts_as(Intrinsic::Compare(Relation::Unequal));
+    comparison!("is", |_m, left, _none| matches!(left, Value::Null))
+        .acts_as(Intrinsic::Compare(Relation::Equal));
+pub(super) static IS_NOT_NONE: Function =
+    comparison!("is not", |_m, left, _none| !matches!(left, Value::Null))
+        .acts_as(Intrinsic::Compare(Relation::Unequal));
 
 /// This evaluates `a < b <= c`. Its link holds the later operands as arguments, and their operators as its payload.
-pub(super) static CHAINED_COMPARISON: Function = Function::lazy("comparison", (2, usize::MAX), &chained_comparison);
+pub(super) static CHAINED_COMPARISON: Function =
+    Function::lazy("comparison", (2, usize::MAX), &chained_comparison);
 
-fn chained_comparison<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+fn chained_comparison<'a>(
+    m: &mut Machine<'a>,
+    &first: &Value<'a>,
+    link: &'a Link,
+) -> Evaluated<'a> {
     let mut left = first;
     for (comparison, operand) in link.operators().iter().zip(&link.args) {
         let right = m.eval(operand)?;
@@ -66,7 +85,11 @@ fn chained_comparison<'a>(m: &mut Machine<'a>, &first: &Value<'a>, link: &'a Lin
 }
 
 pub(super) fn bool_as_int(value: Value<'_>) -> Value<'_> {
-    if let Value::Bool(bool) = value { Value::Int(bool.into()) } else { value }
+    if let Value::Bool(bool) = value {
+        Value::Int(bool.into())
+    } else {
+        value
+    }
 }
 
 fn equal(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
@@ -92,7 +115,8 @@ fn scalars_equal(left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
             Ok(one == other)
         }
         // There is no fuel here to pay for going through what the object counts as.
-        Compared::CountsAs(Value::Str(_), Value::Str(_)) | Compared::CountsAs(Value::List(_), Value::List(_)) => {
+        Compared::CountsAs(Value::Str(_), Value::Str(_))
+        | Compared::CountsAs(Value::List(_), Value::List(_)) => {
             left.usable().and(right.usable()).map(|_| false)
         }
         Compared::CountsAs(left, right) => scalars_equal(left, right),
@@ -107,7 +131,9 @@ fn has_object(left: Value<'_>, right: Value<'_>) -> bool {
 /// Implements `is`. Objects of the host's are compared by identity, and plain values by type and equality.
 fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
     match (left, right) {
-        (Value::Opaque(one), Value::Opaque(other)) if one.handle().and(other.handle()).is_some() => {
+        (Value::Opaque(one), Value::Opaque(other))
+            if one.handle().and(other.handle()).is_some() =>
+        {
             Ok(one.handle() == other.handle())
         }
         _ => Ok(left.type_name() == right.type_name() && equal(m, left, right)?),
@@ -115,7 +141,12 @@ fn is(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>) -> Result<bool, Er
 }
 
 /// Orders two values as Python does. `depth` counts the lists around them.
-fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -> Result<Ordering, Error> {
+fn order(
+    m: &mut Machine<'_>,
+    left: Value<'_>,
+    right: Value<'_>,
+    depth: usize,
+) -> Result<Ordering, Error> {
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => {
             equality::charge_texts(left, right, &mut m.meter).map(|()| left.cmp(right))
@@ -131,11 +162,18 @@ fn order(m: &mut Machine<'_>, left: Value<'_>, right: Value<'_>, depth: usize) -
             Ok(left.len().cmp(&right.len()))
         }
         _ if has_object(left, right) => match objects::compare(left, right, Operation::Order)? {
-            Compared::Is { result, is_reversed: false } => Ok(result.int()?.cmp(&0)),
-            Compared::Is { result, is_reversed: true } => Ok(0.cmp(&result.int()?)),
+            Compared::Is {
+                result,
+                is_reversed: false,
+            } => Ok(result.int()?.cmp(&0)),
+            Compared::Is {
+                result,
+                is_reversed: true,
+            } => Ok(0.cmp(&result.int()?)),
             Compared::CountsAs(left, right) => order(m, left, right, depth),
         },
-        _ => compare_numbers(bool_as_int(left), bool_as_int(right))?.ok_or_else(|| unordered(left, right)),
+        _ => compare_numbers(bool_as_int(left), bool_as_int(right))?
+            .ok_or_else(|| unordered(left, right)),
     }
 }
 
@@ -149,10 +187,16 @@ fn contains<'a>(m: &mut Machine<'a>, container: Value<'a>, item: Value<'a>) -> R
                 Tested::CountsAs(plain) => contains(m, plain, item),
             }
         }
-        (Value::Map(_) | Value::Str(_), Value::Opaque(_)) => contains(m, container, objects::as_key(item)?),
-        (Value::Map(map), Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
-            Ok(map.host().and_then(|host| host.member_by_scalar(item)).is_some())
+        (Value::Map(_) | Value::Str(_), Value::Opaque(_)) => {
+            contains(m, container, objects::as_key(item)?)
         }
+        (
+            Value::Map(map),
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_),
+        ) => Ok(map
+            .host()
+            .and_then(|host| host.member_by_scalar(item))
+            .is_some()),
         _ => crate::stdlib::order::contains(m, container, item, equal),
     }
 }

@@ -26,14 +26,23 @@ const QUOTED_BYTES: usize = 400;
 /// Parses all that is left of `cursor` as an expression.
 pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
     let mut parse = || {
-        let mut parser = Parser { compiler, lexer: Lexer::new(cursor)?, deferred: Vec::new() };
+        let mut parser = Parser {
+            compiler,
+            lexer: Lexer::new(cursor)?,
+            deferred: Vec::new(),
+        };
         let term = parser.tuple_or_value()?;
         if !matches!(parser.lexer.token, Token::End) {
             return Err(parser.unexpected("an operator or the end"));
         }
         let expr = parser.build(term);
         // Among deferred errors, the kind that comes first here is reported.
-        let order = [ErrorKind::UnknownFunction, ErrorKind::UnknownName, ErrorKind::Arity, ErrorKind::Overflow];
+        let order = [
+            ErrorKind::UnknownFunction,
+            ErrorKind::UnknownName,
+            ErrorKind::Arity,
+            ErrorKind::Overflow,
+        ];
         parser
             .deferred
             .into_iter()
@@ -41,10 +50,15 @@ pub(super) fn expression(compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Res
             .map_or(Ok(expr), Err)
     };
     parse().map_err(|mut error| {
-        if !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Forbidden | ErrorKind::UnknownFunction) {
+        if !matches!(
+            error.kind(),
+            ErrorKind::Syntax | ErrorKind::Forbidden | ErrorKind::UnknownFunction
+        ) {
             return error;
         }
-        let (shown, cut) = cursor.rest().split_at(cursor.rest().floor_char_boundary(QUOTED_BYTES));
+        let (shown, cut) = cursor
+            .rest()
+            .split_at(cursor.rest().floor_char_boundary(QUOTED_BYTES));
         let message = &mut error.diagnostic_mut().message;
         if shown.is_empty() {
             "the expression is empty".clone_into(message);
@@ -69,13 +83,19 @@ pub(super) fn forbidden(what: &str, span: Span) -> Error {
 }
 
 fn comparison(name: &str) -> Option<&'static Function> {
-    COMPARISONS.iter().find(|comparison| comparison.name == name)
+    COMPARISONS
+        .iter()
+        .find(|comparison| comparison.name == name)
 }
 
 impl<'s> Parser<'_, '_, 's> {
     /// Keeps `error` for the end of parsing, unless one of its kind came earlier.
     pub fn defer(&mut self, error: Error) {
-        if self.deferred.iter().all(|earlier| earlier.kind() != error.kind()) {
+        if self
+            .deferred
+            .iter()
+            .all(|earlier| earlier.kind() != error.kind())
+        {
             self.deferred.push(error);
         }
     }
@@ -85,9 +105,9 @@ impl<'s> Parser<'_, '_, 's> {
     pub fn unexpected(&self, wanted: &str) -> Error {
         let hint = match self.lexer.token {
             Token::Fixed("|") => Some("these expressions are not Jinja, and have no filters"),
-            Token::Fixed("-") => {
-                Some("there is no arithmetic; a key with a hyphen goes in brackets, as in `ctx[\"my-key\"]`")
-            }
+            Token::Fixed("-") => Some(
+                "there is no arithmetic; a key with a hyphen goes in brackets, as in `ctx[\"my-key\"]`",
+            ),
             Token::Fixed("(") => Some("there are no methods; only a helper can be called"),
             Token::Fixed("&&" | "||") => Some("write `and` or `or`"),
             Token::Fixed("=") => Some("write `==`"),
@@ -121,9 +141,15 @@ impl<'s> Parser<'_, '_, 's> {
     /// Parses expressions with commas between them, up to a closing bracket or the end. `first` is one that has been
     /// parsed already.
     #[inline(never)]
-    pub fn items(&mut self, first: Option<Box<Term<'s>>>, are_arguments: bool) -> Result<Vec<Expr>, Error> {
+    pub fn items(
+        &mut self,
+        first: Option<Box<Term<'s>>>,
+        are_arguments: bool,
+    ) -> Result<Vec<Expr>, Error> {
         let mut items = Vec::new();
-        first.into_iter().for_each(|first| self.add(&mut items, first));
+        first
+            .into_iter()
+            .for_each(|first| self.add(&mut items, first));
         while (items.is_empty() || self.lexer.eat(",")?)
             && !matches!(self.lexer.token, Token::End | Token::Fixed(")" | "]"))
         {
@@ -154,7 +180,11 @@ impl<'s> Parser<'_, '_, 's> {
         loop {
             let value = self.logic(&OR)?;
             if !self.lexer.eat("if")? {
-                return Ok(if parts.is_empty() { value } else { self.build_conditional(parts, value, start) });
+                return Ok(if parts.is_empty() {
+                    value
+                } else {
+                    self.build_conditional(parts, value, start)
+                });
             }
             self.add(&mut parts, value);
             let condition = self.logic(&OR)?;
@@ -167,24 +197,45 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Builds a conditional from `parts`, in which each value is followed by its condition.
     #[inline(never)]
-    fn build_conditional(&mut self, parts: Vec<Expr>, otherwise: Box<Term<'s>>, start: Span) -> Box<Term<'s>> {
+    fn build_conditional(
+        &mut self,
+        parts: Vec<Expr>,
+        otherwise: Box<Term<'s>>,
+        start: Span,
+    ) -> Box<Term<'s>> {
         let mut parts = parts.into_iter();
-        let arms = std::iter::from_fn(|| parts.next().and_then(|value| Some((parts.next()?, value)))).collect();
-        Term::of(Op::Choice(Box::new(Choice { arms, otherwise: self.build(otherwise), truth })), self.since(start))
+        let arms =
+            std::iter::from_fn(|| parts.next().and_then(|value| Some((parts.next()?, value))))
+                .collect();
+        Term::of(
+            Op::Choice(Box::new(Choice {
+                arms,
+                otherwise: self.build(otherwise),
+                truth,
+            })),
+            self.since(start),
+        )
     }
 
     /// Parses operands that are joined by `connective`. The operands of `or` are those of `and`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Parsed<'s> {
         let (start, mut parts) = (self.lexer.span, Vec::new());
         loop {
-            let part = if connective.settled_by { self.logic(&AND) } else { self.negation() }?;
+            let part = if connective.settled_by {
+                self.logic(&AND)
+            } else {
+                self.negation()
+            }?;
             let goes_on = self.lexer.eat(connective.name)?;
             if !goes_on && parts.is_empty() {
                 return Ok(part);
             }
             self.add(&mut parts, part);
             if !goes_on {
-                return Ok(Term::of(Op::Logic(crate::ir::Logic { connective, parts }), self.since(start)));
+                return Ok(Term::of(
+                    Op::Logic(crate::ir::Logic { connective, parts }),
+                    self.since(start),
+                ));
             }
         }
     }
@@ -210,7 +261,11 @@ impl<'s> Parser<'_, '_, 's> {
             let operand = self.postfix()?;
             self.add(&mut operands, operand);
         }
-        Ok(if operators.is_empty() { first } else { self.build_comparison(first, operators, operands, span, start) })
+        Ok(if operators.is_empty() {
+            first
+        } else {
+            self.build_comparison(first, operators, operands, span, start)
+        })
     }
 
     #[inline(never)]
@@ -226,10 +281,20 @@ impl<'s> Parser<'_, '_, 's> {
         let link = Link::new(operators[0], operands, span, self.since(start));
         // Identity with `None` is plain equality, for which the optimizer has a shortcut.
         let link = match operators[..] {
-            [only] if is_with_none && only.name == "is" => Link { function: &IS_NONE, ..link },
-            [only] if is_with_none && only.name == "is not" => Link { function: &IS_NOT_NONE, ..link },
+            [only] if is_with_none && only.name == "is" => Link {
+                function: &IS_NONE,
+                ..link
+            },
+            [only] if is_with_none && only.name == "is not" => Link {
+                function: &IS_NOT_NONE,
+                ..link
+            },
             [_] => link,
-            _ => Link { function: &CHAINED_COMPARISON, payload: Payload::Operators(Arc::new(operators)), ..link },
+            _ => Link {
+                function: &CHAINED_COMPARISON,
+                payload: Payload::Operators(Arc::new(operators)),
+                ..link
+            },
         };
         self.then(first, link)
     }
@@ -240,7 +305,9 @@ impl<'s> Parser<'_, '_, 's> {
         if let Some(name) = self.eat_is_none() {
             return Ok(comparison(name));
         }
-        let Token::Fixed(first) = self.lexer.token else { return Ok(None) };
+        let Token::Fixed(first) = self.lexer.token else {
+            return Ok(None);
+        };
         if first != "not" && comparison(first).is_none() {
             return Ok(None);
         }

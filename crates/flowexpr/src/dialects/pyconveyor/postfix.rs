@@ -40,7 +40,10 @@ impl<'s> Term<'s> {
     }
 
     fn starting(start: TermStart<'s>) -> Box<Self> {
-        Box::new(Self { start, accessors: Vec::new() })
+        Box::new(Self {
+            start,
+            accessors: Vec::new(),
+        })
     }
 }
 
@@ -49,8 +52,14 @@ impl Accessor<'_> {
     fn literal(&self) -> Option<(Option<&str>, Option<i64>)> {
         match self {
             Self::Attribute(name) => Some((Some(name), None)),
-            Self::Item(Expr { op: Op::Const(Data::Str(name)), .. }) => Some((Some(name), None)),
-            Self::Item(Expr { op: Op::Const(Data::Int(index)), .. }) => Some((None, Some(*index))),
+            Self::Item(Expr {
+                op: Op::Const(Data::Str(name)),
+                ..
+            }) => Some((Some(name), None)),
+            Self::Item(Expr {
+                op: Op::Const(Data::Int(index)),
+                ..
+            }) => Some((None, Some(*index))),
             _ => None,
         }
     }
@@ -59,7 +68,10 @@ impl Accessor<'_> {
 /// Refuses names such as `__class__`.
 fn refuse_dunder(name: &str, span: Span) -> Result<(), Error> {
     if name.starts_with("__") && name.ends_with("__") {
-        Err(forbidden(&format!("the name {}", suggest::quote(name)), span))
+        Err(forbidden(
+            &format!("the name {}", suggest::quote(name)),
+            span,
+        ))
     } else {
         Ok(())
     }
@@ -68,18 +80,29 @@ fn refuse_dunder(name: &str, span: Span) -> Result<(), Error> {
 impl<'s> Parser<'_, '_, 's> {
     /// Ends the chain of `term`. Constant accessors after a root become one path, and each later one becomes a link.
     #[inline(never)]
-    #[expect(clippy::boxed_local, reason = "terms are boxed to keep the frames of the recursion small")]
+    #[expect(
+        clippy::boxed_local,
+        reason = "terms are boxed to keep the frames of the recursion small"
+    )]
     pub fn build(&mut self, term: Box<Term<'s>>) -> Expr {
         let is_strict = matches!(term.start, TermStart::Root("steps", _));
-        let (rules, mut accessors) =
-            (if is_strict { &STRICT } else { &NULL_SAFE }, term.accessors.into_iter().peekable());
+        let (rules, mut accessors) = (
+            if is_strict { &STRICT } else { &NULL_SAFE },
+            term.accessors.into_iter().peekable(),
+        );
         let mut selects_step = false;
         let mut expr = match term.start {
             TermStart::Value(expr) => expr,
             TermStart::Root(root, head) => {
                 let mut keys = vec![self.compiler.key(Some(root), None, head)];
-                while let Some((accessor, span)) = accessors.next_if(|(accessor, _)| accessor.literal().is_some()) {
-                    keys.extend(accessor.literal().map(|(name, index)| self.compiler.key(name, index, span)));
+                while let Some((accessor, span)) =
+                    accessors.next_if(|(accessor, _)| accessor.literal().is_some())
+                {
+                    keys.extend(
+                        accessor
+                            .literal()
+                            .map(|(name, index)| self.compiler.key(name, index, span)),
+                    );
                 }
                 selects_step = is_strict && keys.len() == 1;
                 Expr::path(0, head, keys.into(), &rules.path)
@@ -90,7 +113,9 @@ impl<'s> Parser<'_, '_, 's> {
             let (function, args) = match accessor {
                 Accessor::Item(key) if selects_step => {
                     match accessors.next_if(|(next, _)| matches!(next, Accessor::Attribute(_))) {
-                        Some((Accessor::Attribute(name), span)) => (&STEP, vec![key, text(name, span)]),
+                        Some((Accessor::Attribute(name), span)) => {
+                            (&STEP, vec![key, text(name, span)])
+                        }
                         _ => (&STEP, vec![key]),
                     }
                 }
@@ -126,11 +151,17 @@ impl<'s> Parser<'_, '_, 's> {
     fn attribute(&mut self, term: &mut Term<'s>) -> Result<(), Error> {
         self.lexer.advance()?;
         let Token::Name(name) = self.lexer.token else {
-            let hint = "a key that is a keyword or no name goes in brackets, as in `ctx[\"class\"]`";
-            return Err(self.lexer.cursor.expected("a name after `.`", self.lexer.span).with_help(hint));
+            let hint =
+                "a key that is a keyword or no name goes in brackets, as in `ctx[\"class\"]`";
+            return Err(self
+                .lexer
+                .cursor
+                .expected("a name after `.`", self.lexer.span)
+                .with_help(hint));
         };
         refuse_dunder(name, self.lexer.span)?;
-        term.accessors.push((Accessor::Attribute(name), self.lexer.span));
+        term.accessors
+            .push((Accessor::Attribute(name), self.lexer.span));
         self.lexer.advance().map(drop)
     }
 
@@ -143,17 +174,26 @@ impl<'s> Parser<'_, '_, 's> {
     /// Steps over the closing `bracket`, which must come next.
     fn close(&mut self, bracket: &str) -> Result<(), Error> {
         self.lexer.cursor.leave();
-        if self.lexer.eat(bracket)? { Ok(()) } else { Err(self.unexpected(&format!("`{bracket}`"))) }
+        if self.lexer.eat(bracket)? {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{bracket}`")))
+        }
     }
 
     #[inline(never)]
     fn subscript(&mut self, term: &mut Term<'s>) -> Result<(), Error> {
         let start = self.open()?;
-        let first = if self.lexer.sees(":") { None } else { Some(self.conditional()?) };
+        let first = if self.lexer.sees(":") {
+            None
+        } else {
+            Some(self.conditional()?)
+        };
         let accessor = match first {
-            Some(key) if self.lexer.sees(",") => {
-                Accessor::Item(Expr::new(Op::List(self.items(Some(key), false)?), self.since(start)))
-            }
+            Some(key) if self.lexer.sees(",") => Accessor::Item(Expr::new(
+                Op::List(self.items(Some(key), false)?),
+                self.since(start),
+            )),
             Some(key) if !self.lexer.sees(":") => Accessor::Item(self.build(key)),
             _ => Accessor::Slice(self.slice(first)?),
         };
@@ -167,10 +207,18 @@ impl<'s> Parser<'_, '_, 's> {
     fn slice(&mut self, start: Option<Box<Term<'s>>>) -> Result<Vec<Expr>, Error> {
         let mut parts = vec![start];
         while parts.len() < 3 {
-            let is_given = self.lexer.eat(":")? && !matches!(self.lexer.token, Token::Fixed(":" | "]"));
-            parts.push(if is_given { Some(self.conditional()?) } else { None });
+            let is_given =
+                self.lexer.eat(":")? && !matches!(self.lexer.token, Token::Fixed(":" | "]"));
+            parts.push(if is_given {
+                Some(self.conditional()?)
+            } else {
+                None
+            });
         }
-        Ok(parts.into_iter().map(|part| part.map_or_else(Expr::null, |part| self.build(part))).collect())
+        Ok(parts
+            .into_iter()
+            .map(|part| part.map_or_else(Expr::null, |part| self.build(part)))
+            .collect())
     }
 
     fn atom(&mut self) -> Parsed<'s> {
@@ -186,11 +234,16 @@ impl<'s> Parser<'_, '_, 's> {
             }
             Token::Fixed("[") => {
                 let (start, items) = (self.open()?, self.items(None, false)?);
-                self.close("]").map(|()| Term::of(Op::List(items), self.since(start)))
+                self.close("]")
+                    .map(|()| Term::of(Op::List(items), self.since(start)))
             }
             Token::Name(name) => {
                 self.lexer.advance()?;
-                if self.lexer.sees("(") { self.call(name) } else { self.named(name) }
+                if self.lexer.sees("(") {
+                    self.call(name)
+                } else {
+                    self.named(name)
+                }
             }
             _ => self.literal(),
         }
@@ -205,7 +258,14 @@ impl<'s> Parser<'_, '_, 's> {
             self.lexer.advance()?;
         }
         let value = match (&self.lexer.token, text) {
-            (Token::Refused { what, is_string: true }, _) | (Token::Refused { what, .. }, None) => {
+            (
+                Token::Refused {
+                    what,
+                    is_string: true,
+                },
+                _,
+            )
+            | (Token::Refused { what, .. }, None) => {
                 return Err(forbidden(what, self.lexer.span));
             }
             (_, Some(text)) => return Ok(Term::of(Op::Const(text.into()), self.since(start))),
@@ -220,7 +280,9 @@ impl<'s> Parser<'_, '_, 's> {
             (Token::Fixed(fixed), _) if let Some(constant) = whitelist::constant(fixed) => constant,
             _ => return Err(self.lexer.cursor.expected("a value", start)),
         };
-        self.lexer.advance().map(|_| Term::of(Op::Const(value), start))
+        self.lexer
+            .advance()
+            .map(|_| Term::of(Op::Const(value), start))
     }
 
     /// Makes the term for a name that has just been read and is not called.
@@ -235,12 +297,16 @@ impl<'s> Parser<'_, '_, 's> {
             return Ok(Term::of(Op::Const(constant), span));
         }
         if !ROOTS.contains(&name) {
-            let hint = similarity::hint(name, ROOTS)
-                .unwrap_or_else(|| Hint::plain(format!("the roots are {}", suggest::listing(ROOTS))));
+            let hint = similarity::hint(name, ROOTS).unwrap_or_else(|| {
+                Hint::plain(format!("the roots are {}", suggest::listing(ROOTS)))
+            });
             self.defer(
-                Error::new(ErrorKind::UnknownName, format!("{} is not a valid root", suggest::quote(name)))
-                    .with_hint(hint)
-                    .at(span),
+                Error::new(
+                    ErrorKind::UnknownName,
+                    format!("{} is not a valid root", suggest::quote(name)),
+                )
+                .with_hint(hint)
+                .at(span),
             );
         }
         Ok(Term::starting(TermStart::Root(name, span)))
@@ -264,15 +330,22 @@ impl<'s> Parser<'_, '_, 's> {
     fn build_call(&mut self, name: &str, mut args: Vec<Expr>, span: Span) -> Parsed<'s> {
         let Some(helper) = HELPERS.iter().find(|helper| helper.name == name) else {
             let names = || HELPERS.iter().map(|helper| helper.name);
-            let hint = similarity::hint(name, names())
-                .unwrap_or_else(|| Hint::plain(format!("the helpers are {}", suggest::listing(names()))));
-            return Err(Error::new(ErrorKind::UnknownFunction, format!("{} is not a helper", suggest::quote(name)))
-                .with_hint(hint));
+            let hint = similarity::hint(name, names()).unwrap_or_else(|| {
+                Hint::plain(format!("the helpers are {}", suggest::listing(names())))
+            });
+            return Err(Error::new(
+                ErrorKind::UnknownFunction,
+                format!("{} is not a helper", suggest::quote(name)),
+            )
+            .with_hint(hint));
         };
         let input_is_optional = name == ACTIVE_MODELS.name || name == FIRST_NON_NONE.name;
         Function::check_arity(
             name,
-            (usize::from(!input_is_optional), helper.arity.1.saturating_add(1)),
+            (
+                usize::from(!input_is_optional),
+                helper.arity.1.saturating_add(1),
+            ),
             args.len(),
             0,
         )?;
@@ -281,6 +354,9 @@ impl<'s> Parser<'_, '_, 's> {
         } else if args.is_empty() {
             args.push(Expr::null());
         }
-        Ok(Term::starting(TermStart::Value(args.remove(0).then(Link::new(helper, args, span, self.since(span))))))
+        Ok(Term::starting(TermStart::Value(
+            args.remove(0)
+                .then(Link::new(helper, args, span, self.since(span))),
+        )))
     }
 }

@@ -3,7 +3,10 @@
 use crate::value::print::{self, PrintStyle, push_hex, write_pointed_float};
 
 /// This style writes JSON with Python's floats.
-pub(super) static JSON: PrintStyle = PrintStyle { float: write_pointed_float::<16>, ..print::JSON };
+pub(super) static JSON: PrintStyle = PrintStyle {
+    float: write_pointed_float::<16>,
+    ..print::JSON
+};
 
 /// This style writes a value into a template. Lists and maps look as Python's `repr` shows them.
 pub(super) static TEXT: PrintStyle = PrintStyle {
@@ -12,7 +15,13 @@ pub(super) static TEXT: PrintStyle = PrintStyle {
     bools: ["False", "True"],
     comma: ", ",
     colon: ": ",
-    quote: |text| if text.contains('\'') && !text.contains('"') { '"' } else { '\'' },
+    quote: |text| {
+        if text.contains('\'') && !text.contains('"') {
+            '"'
+        } else {
+            '\''
+        }
+    },
     escape,
     consults_unicode: true,
     follows_host: true,
@@ -33,7 +42,11 @@ fn escape(text: &str, quote: char, out: &mut String) {
             _ if next == quote || next == '\\' => out.extend(['\\', next]),
             '\u{100}'.. if !is_printable(next) => {
                 let bytes = u32::from(next).to_be_bytes();
-                let (prefix, bytes) = if next <= '\u{ffff}' { ("\\u", &bytes[2..]) } else { ("\\U", &bytes[..]) };
+                let (prefix, bytes) = if next <= '\u{ffff}' {
+                    ("\\u", &bytes[2..])
+                } else {
+                    ("\\U", &bytes[..])
+                };
                 out.push_str(prefix);
                 push_hex(bytes, out);
             }
@@ -47,5 +60,6 @@ fn escape(text: &str, quote: char, out: &mut String) {
 fn is_printable(next: char) -> bool {
     let mut after_space = [b' '; 5];
     let length = 1 + next.encode_utf8(&mut after_space[1..]).len();
-    str::from_utf8(&after_space[..length]).is_ok_and(|text| text.escape_debug().nth(1) == Some(next))
+    str::from_utf8(&after_space[..length])
+        .is_ok_and(|text| text.escape_debug().nth(1) == Some(next))
 }

@@ -16,7 +16,9 @@ use crate::runtime::{Scratch, Stop};
 use crate::value::{Data, Key, ToValue, Value};
 
 fn steps_path(expr: &Expr) -> Option<&Path> {
-    let Op::Path(path) = &expr.op else { return None };
+    let Op::Path(path) = &expr.op else {
+        return None;
+    };
     (path.keys.first()?.name() == Some("steps")).then_some(path)
 }
 
@@ -26,7 +28,12 @@ fn is_item(key: &Key, sources: &Sources) -> bool {
 
 /// Returns `path` with only its first `length` keys.
 fn prefix(path: &Path, length: usize) -> Expr {
-    Expr::path(path.slot, path.head, path.keys[..length].iter().map(Key::without_hints).collect(), path.access)
+    Expr::path(
+        path.slot,
+        path.head,
+        path.keys[..length].iter().map(Key::without_hints).collect(),
+        path.access,
+    )
 }
 
 /// Returns `program` with `change` made to each node, from the leaves up.
@@ -44,7 +51,10 @@ fn rewritten(program: &Program, change: &mut dyn FnMut(&mut Expr)) -> Program {
 
 /// Its argument is the name of the field.
 static NO_SUCH_FIELD: Function = Function::eager(".", (1, 1), &|_, _, field| {
-    let message = format!("the step's schema has no field {}", quote(field[0].string()?));
+    let message = format!(
+        "the step's schema has no field {}",
+        quote(field[0].string()?)
+    );
     Err(Error::new(ErrorKind::Missing, message).into())
 })
 .flows(DataFlow::Index);
@@ -54,8 +64,11 @@ pub fn refuse_fields(program: &Program, is_unknown: &dyn Fn(&str, &str) -> bool)
     let compiled = program.compiled();
     let refusal = |expr: &Expr| {
         let path = steps_path(expr)?;
-        let [_, step, field, ..] = &path.keys[..] else { return None };
-        (!is_item(field, &compiled.sources) && is_unknown(step.name()?, field.name()?)).then_some(())?;
+        let [_, step, field, ..] = &path.keys[..] else {
+            return None;
+        };
+        (!is_item(field, &compiled.sources) && is_unknown(step.name()?, field.name()?))
+            .then_some(())?;
         let name = Expr::new(Op::Const(field.name()?.into()), field.span);
         Some(prefix(path, 2).then(Link::new(&NO_SUCH_FIELD, vec![name], field.span, expr.span)))
     };
@@ -117,9 +130,15 @@ impl Observer for Probe {
 
     fn close(&self, outcome: Result<&Value<'_>, &Stop>) {
         if let Ok(&value @ Value::Map(map)) = outcome {
-            let sighting =
-                Sighting { probe: self.number, address: address(value).unwrap_or(0), is_empty: map.is_empty() };
-            self.sightings.lock().unwrap_or_else(PoisonError::into_inner).push(sighting);
+            let sighting = Sighting {
+                probe: self.number,
+                address: address(value).unwrap_or(0),
+                is_empty: map.is_empty(),
+            };
+            self.sightings
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(sighting);
         }
     }
 
@@ -145,9 +164,15 @@ struct Prober<'p> {
 
 impl Prober<'_> {
     fn probe(&mut self, purpose: Use, span: Span) -> Link {
-        let probe = Probe { number: self.uses.len(), sightings: Arc::clone(&self.sightings) };
+        let probe = Probe {
+            number: self.uses.len(),
+            sightings: Arc::clone(&self.sightings),
+        };
         self.uses.push((purpose, span));
-        Link { payload: Payload::Observer(Arc::new(Box::new(probe))), ..Link::new(&SHOW, Vec::new(), span, span) }
+        Link {
+            payload: Payload::Observer(Arc::new(Box::new(probe))),
+            ..Link::new(&SHOW, Vec::new(), span, span)
+        }
     }
 
     fn watch(&mut self, expr: &mut Expr, purpose: Use) {
@@ -162,10 +187,18 @@ impl Prober<'_> {
         match &mut expr.op {
             Op::Logic(logic) => {
                 let tested = logic.parts.len() - usize::from(logic.connective.gives_operand);
-                logic.parts[..tested].iter_mut().for_each(|part| self.watch(part, Use::Truth));
+                logic.parts[..tested]
+                    .iter_mut()
+                    .for_each(|part| self.watch(part, Use::Truth));
             }
-            Op::Choice(choice) => choice.arms.iter_mut().for_each(|(test, _)| self.watch(test, Use::Truth)),
-            Op::Text(text) => text.parts.iter_mut().for_each(|(_, hole)| self.watch(hole, Use::Text)),
+            Op::Choice(choice) => choice
+                .arms
+                .iter_mut()
+                .for_each(|(test, _)| self.watch(test, Use::Truth)),
+            Op::Text(text) => text
+                .parts
+                .iter_mut()
+                .for_each(|(_, hole)| self.watch(hole, Use::Text)),
             Op::List(_) | Op::Map(_) => expr.for_each_child(|item| self.watch(item, Use::HandedOn)),
             Op::Chain(chain) => {
                 let mut input = chain.first.span;
@@ -188,7 +221,11 @@ impl Prober<'_> {
             _ => Use::Operand,
         };
         let probe = self.probe(purpose, input);
-        let operators: Vec<_> = link.operators().iter().map(|operator| operator.name).collect();
+        let operators: Vec<_> = link
+            .operators()
+            .iter()
+            .map(|operator| operator.name)
+            .collect();
         for (operator, right) in operators.into_iter().zip(&mut link.args) {
             let purpose = match operator {
                 "in" | "not in" => Use::Search,
@@ -203,7 +240,9 @@ impl Prober<'_> {
     /// Splits a path at its first `[…]` after the step's name, so that a probe sees what each is applied to.
     fn path(&mut self, path: &Path) -> Expr {
         let (keys, sources) = (&path.keys, self.sources);
-        let length = (2..keys.len()).find(|&at| is_item(&keys[at], sources)).unwrap_or(keys.len());
+        let length = (2..keys.len())
+            .find(|&at| is_item(&keys[at], sources))
+            .unwrap_or(keys.len());
         let (mut within, mut gives_stand_in) = (self.context, true);
         for key in &keys[..length] {
             gives_stand_in &= !is_item(key, sources) && !address(within).is_some_and(self.is_model);
@@ -212,11 +251,17 @@ impl Prober<'_> {
         let mut expr = prefix(path, length);
         self.watch(&mut expr, Use::Read { gives_stand_in });
         for key in &keys[length..] {
-            let function = if is_item(key, sources) { &STRICT.item } else { &STRICT.attribute };
+            let function = if is_item(key, sources) {
+                &STRICT.item
+            } else {
+                &STRICT.attribute
+            };
             if is_item(key, sources) {
                 self.watch(&mut expr, Use::Item);
             }
-            let name = key.name().map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
+            let name = key
+                .name()
+                .map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
             expr.push(Link::new(
                 function,
                 vec![Expr::new(Op::Const(name), key.span)],
@@ -225,7 +270,12 @@ impl Prober<'_> {
             ));
         }
         if length < keys.len() {
-            self.watch(&mut expr, Use::Read { gives_stand_in: false });
+            self.watch(
+                &mut expr,
+                Use::Read {
+                    gives_stand_in: false,
+                },
+            );
         }
         expr
     }
@@ -233,7 +283,11 @@ impl Prober<'_> {
 
 /// Evaluates `program`, and returns each use of a step's result that pyconveyor 1.10 answers in another way, as an error
 /// at that place. `is_model` is asked about the [address](Data::address) of a map in `context`.
-pub fn object_divergences(program: &Program, context: &Data, is_model: &dyn Fn(usize) -> bool) -> Vec<Error> {
+pub fn object_divergences(
+    program: &Program,
+    context: &Data,
+    is_model: &dyn Fn(usize) -> bool,
+) -> Vec<Error> {
     let (compiled, roots) = (program.compiled(), context.to_value());
     let sources = &compiled.sources;
     // Most expressions only pick scalars out of results, and need no second evaluation.
@@ -243,17 +297,36 @@ pub fn object_divergences(program: &Program, context: &Data, is_model: &dyn Fn(u
             || matches!(value, Value::Map(_) | Value::List(_))
             || path.keys.iter().any(|key| is_item(key, sources))
     };
-    if !compiled.root.walk().filter_map(steps_path).any(may_meet_map) {
+    if !compiled
+        .root
+        .walk()
+        .filter_map(steps_path)
+        .any(may_meet_map)
+    {
         return Vec::new();
     }
-    let mut prober = Prober { sources, context: roots, is_model, uses: Vec::new(), sightings: Arc::default() };
-    let mut probed = rewritten(program, &mut |expr| prober.visit(expr)).compiled().root.clone();
+    let mut prober = Prober {
+        sources,
+        context: roots,
+        is_model,
+        uses: Vec::new(),
+        sightings: Arc::default(),
+    };
+    let mut probed = rewritten(program, &mut |expr| prober.visit(expr))
+        .compiled()
+        .root
+        .clone();
     prober.watch(&mut probed, Use::HandedOn);
     let probed = program.with_root(probed);
     Scratch::with(|scratch| drop(probed.run(context, scratch)));
 
     let (mut stand_ins, mut seen, mut found) = (HashMap::new(), HashMap::new(), Vec::new());
-    for sighting in prober.sightings.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    for sighting in prober
+        .sightings
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .iter()
+    {
         let (purpose, span) = prober.uses[sighting.probe];
         if let Use::Read { gives_stand_in } = purpose {
             stand_ins.insert(sighting.address, gives_stand_in);
@@ -265,20 +338,30 @@ pub fn object_divergences(program: &Program, context: &Data, is_model: &dyn Fn(u
         };
         seen.insert(sighting.probe, object);
         let behaviour = match (purpose, object) {
-            (Use::Equality(left), _) if seen.get(&left).is_some_and(|&it| it != object || it == Object::StandIn) => {
+            (Use::Equality(left), _)
+                if seen
+                    .get(&left)
+                    .is_some_and(|&it| it != object || it == Object::StandIn) =>
+            {
                 "never finds a step's result equal to a dict"
             }
             (_, Object::Dict) => continue,
             (Use::Truth, _) if sighting.is_empty => "takes an empty result of a step for true",
             (Use::Length, _) => "fails on the 'len' of a step's result that is an object",
-            (Use::Search, Object::StandIn) => "never ends a search with 'in' in a step's result that is a dict",
+            (Use::Search, Object::StandIn) => {
+                "never ends a search with 'in' in a step's result that is a dict"
+            }
             (Use::Search, _) => "finds nothing with 'in' in the result of a step with a schema",
             (Use::Text, _) => "writes another text for a step's result that is an object",
             (Use::Item, Object::Model) => "fails on '[…]' after the result of a step with a schema",
-            (Use::HandedOn, Object::StandIn) => "hands on a stand-in for this object, which is no dict",
+            (Use::HandedOn, Object::StandIn) => {
+                "hands on a stand-in for this object, which is no dict"
+            }
             _ => continue,
         };
-        found.push(sources.locate_error(Error::new(ErrorKind::Type, format!("pyconveyor 1.10 {behaviour}")).at(span)));
+        found.push(sources.locate_error(
+            Error::new(ErrorKind::Type, format!("pyconveyor 1.10 {behaviour}")).at(span),
+        ));
     }
     found
 }

@@ -14,13 +14,20 @@ const MOST_CANDIDATES: usize = 1_000;
 /// ```
 pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let letters = |text: &str| {
-        Some(text.chars().take(LONGEST_NAME + 1).collect::<Vec<_>>()).filter(|letters| letters.len() <= LONGEST_NAME)
+        Some(text.chars().take(LONGEST_NAME + 1).collect::<Vec<_>>())
+            .filter(|letters| letters.len() <= LONGEST_NAME)
     };
     let name = letters(name)?;
-    let scored = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
-        let letters = letters(candidate)?;
-        Some((2.0 * count_matches(&letters, &name) as f64 / (letters.len() + name.len()) as f64, candidate))
-    });
+    let scored = candidates
+        .into_iter()
+        .take(MOST_CANDIDATES)
+        .filter_map(|candidate| {
+            let letters = letters(candidate)?;
+            Some((
+                2.0 * count_matches(&letters, &name) as f64 / (letters.len() + name.len()) as f64,
+                candidate,
+            ))
+        });
     scored
         .filter(|&(score, _)| score >= 0.6)
         .max_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(right.1)))
@@ -32,8 +39,15 @@ pub fn suggest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
 fn count_matches(left: &[char], right: &[char]) -> usize {
     let mut best = (0, 0, 0);
     let starts_run = |&(i, j): &(usize, usize)| i == 0 || j == 0 || left[i - 1] != right[j - 1];
-    for (i, j) in (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(starts_run) {
-        let length = left[i..].iter().zip(&right[j..]).take_while(|(left, right)| left == right).count();
+    for (i, j) in (0..left.len())
+        .flat_map(|i| (0..right.len()).map(move |j| (i, j)))
+        .filter(starts_run)
+    {
+        let length = left[i..]
+            .iter()
+            .zip(&right[j..])
+            .take_while(|(left, right)| left == right)
+            .count();
         if length > best.0 {
             best = (length, i, j);
         }
@@ -41,7 +55,9 @@ fn count_matches(left: &[char], right: &[char]) -> usize {
     match best {
         (0, ..) => 0,
         (length, i, j) => {
-            length + count_matches(&left[..i], &right[..j]) + count_matches(&left[i + length..], &right[j + length..])
+            length
+                + count_matches(&left[..i], &right[..j])
+                + count_matches(&left[i + length..], &right[j + length..])
         }
     }
 }

@@ -12,7 +12,9 @@ use crate::value::Data;
 /// The names that an expression may start from.
 pub const ROOTS: [&str; 3] = ["ctx", "steps", "env"];
 pub(super) const HELPERS: &[Function] = &[FIRST_NON_NONE, ACTIVE_MODELS, LEN];
-pub(super) const COMPARISONS: &[Function] = &[EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IN, NOT_IN, IS, IS_NOT];
+pub(super) const COMPARISONS: &[Function] = &[
+    EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IN, NOT_IN, IS, IS_NOT,
+];
 
 /// Returns the value of the constant called `name`.
 pub(super) fn constant(name: &str) -> Option<Data> {
@@ -25,6 +27,9 @@ pub(super) fn constant(name: &str) -> Option<Data> {
 }
 
 // These lists only choose the error: real Python that is refused is `forbidden`, and anything else is `syntax`.
-pub(super) const FORBIDDEN_OPERANDS: [&str; 10] = ["-", "+", "~", "*", "**", "{", "lambda", "await", "yield", "..."];
-pub(super) const FORBIDDEN_OPERATORS: [&str; 17] =
-    ["+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>", "for", "async", ":=", "("];
+pub(super) const FORBIDDEN_OPERANDS: [&str; 10] = [
+    "-", "+", "~", "*", "**", "{", "lambda", "await", "yield", "...",
+];
+pub(super) const FORBIDDEN_OPERATORS: [&str; 17] = [
+    "+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>", "for", "async", ":=", "(",
+];

@@ -23,7 +23,12 @@ pub(crate) fn evaluate<'a>(
         // A guard is the only shortcut with which a body is planned for columns.
         (_, Some(_)) => {
             let mut values = values.iter_mut();
-            let write = |_, verdict, _| values.next().map(|value| *value = Value::Bool(verdict)).is_some();
+            let write = |_, verdict, _| {
+                values
+                    .next()
+                    .map(|value| *value = Value::Bool(verdict))
+                    .is_some()
+            };
             ElementTest::of(map).each(m, places.iter().copied(), write)?;
             return Ok(());
         }
@@ -64,7 +69,8 @@ pub(crate) fn paid_keys<'a>(
 ) -> Result<Option<&'a [Key]>, Stop> {
     match &expr.op {
         Op::Path(path) if path.slot as usize == slot => {
-            m.meter.charge(prices::of_whole_path(expr, path) * count as u64)?;
+            m.meter
+                .charge(prices::of_whole_path(expr, path) * count as u64)?;
             Ok(Some(&path.keys))
         }
         _ => Ok(None),
@@ -73,11 +79,19 @@ pub(crate) fn paid_keys<'a>(
 
 /// Applies `link` to all of `values` if its arguments are constants, and returns whether it did.
 #[inline(never)]
-fn with_constants<'a>(m: &mut Machine<'a>, link: &'a Link, values: &mut [Value<'a>]) -> Result<bool, Stop> {
+fn with_constants<'a>(
+    m: &mut Machine<'a>,
+    link: &'a Link,
+    values: &mut [Value<'a>],
+) -> Result<bool, Stop> {
     let (mut arguments, mut cost) = ([Value::Null; 2], u64::from(link.function.cost));
-    let Some(arguments) = arguments.get_mut(..link.args.len()) else { return Ok(false) };
+    let Some(arguments) = arguments.get_mut(..link.args.len()) else {
+        return Ok(false);
+    };
     for (argument, out) in link.args.iter().zip(&mut *arguments) {
-        let Some((data, price)) = argument.folded() else { return Ok(false) };
+        let Some((data, price)) = argument.folded() else {
+            return Ok(false);
+        };
         (*out, cost) = (data.to_value(), cost + price);
     }
     if matches!(link.function.call, Call::Lazy(_) | Call::Rescue(_)) {
@@ -87,7 +101,9 @@ fn with_constants<'a>(m: &mut Machine<'a>, link: &'a Link, values: &mut [Value<'
     let mut values = values.iter_mut();
     match link.function.call {
         Call::Unary(function) => values.try_for_each(|value| function.apply(m, value)),
-        Call::Binary(function) => values.try_for_each(|value| function.apply(m, value, &arguments[0])),
+        Call::Binary(function) => {
+            values.try_for_each(|value| function.apply(m, value, &arguments[0]))
+        }
         Call::Eager(function) => values.try_for_each(|value| function.apply(m, value, arguments)),
         Call::Lazy(_) | Call::Rescue(_) => Ok(()),
     }

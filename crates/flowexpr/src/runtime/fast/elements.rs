@@ -19,7 +19,8 @@ pub(crate) fn evaluate_for<'a>(
     out: &mut Value<'a>,
 ) -> Result<(), Error> {
     m.bind(link.slot(), element);
-    m.eval_into(&link.args[0], out).map_err(|stop| m.leave_loop(stop, link, position))
+    m.eval_into(&link.args[0], out)
+        .map_err(|stop| m.leave_loop(stop, link, position))
 }
 
 /// A link's argument, used as a condition on the elements of a list.
@@ -39,7 +40,13 @@ impl<'a> ElementTest<'a> {
     /// Makes a test that wants a bool, and costs nothing besides the argument.
     #[inline]
     pub fn of(link: &'a Link) -> Self {
-        Self { link, truth: only_bools, on_entry: 0, on_true: 0, skipped: 0 }
+        Self {
+            link,
+            truth: only_bools,
+            on_entry: 0,
+            on_true: 0,
+            skipped: 0,
+        }
     }
 
     /// Tests each of `places`. It calls `take` with the place, its verdict and how many passed before it, and stops
@@ -53,10 +60,15 @@ impl<'a> ElementTest<'a> {
     ) -> Result<usize, Error> {
         let (mut position, mut passed, mut next) = (0, 0, None);
         if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
-            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64) <= m.meter.total()
+            && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64)
+                <= m.meter.total()
         {
             let scanned = guard.scan(&mut places, (self.link.slot() as u32, m.slots()), &mut take);
-            m.meter.deduct(scanned.cost + self.on_entry * scanned.tested as u64 + self.on_true * scanned.passed as u64);
+            m.meter.deduct(
+                scanned.cost
+                    + self.on_entry * scanned.tested as u64
+                    + self.on_true * scanned.passed as u64,
+            );
             if scanned.left_over.is_none() {
                 return Ok(scanned.passed);
             }
@@ -78,8 +90,16 @@ impl<'a> ElementTest<'a> {
     #[inline(never)]
     fn bound(&self, m: &mut Machine<'a>, position: usize) -> Result<bool, Error> {
         m.meter.charge(self.on_entry)?;
-        let verdict = m.test(&self.link.args[0], self.truth, self.link.function.name, position);
-        let verdict = verdict.map_err(|stop| m.leave_loop(stop, self.link, self.skipped + position))?;
-        m.meter.charge(self.on_true * u64::from(verdict)).map(|()| verdict)
+        let verdict = m.test(
+            &self.link.args[0],
+            self.truth,
+            self.link.function.name,
+            position,
+        );
+        let verdict =
+            verdict.map_err(|stop| m.leave_loop(stop, self.link, self.skipped + position))?;
+        m.meter
+            .charge(self.on_true * u64::from(verdict))
+            .map(|()| verdict)
     }
 }

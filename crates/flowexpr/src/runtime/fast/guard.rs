@@ -35,7 +35,14 @@ impl Guard {
         take: &mut impl FnMut(P, bool, usize) -> bool,
     ) -> Scanned<P> {
         let loader = |near| Loader { near, slot, others };
-        if let [Branch { test, cost, on_false, on_true }] = &*self.branches
+        if let [
+            Branch {
+                test,
+                cost,
+                on_false,
+                on_true,
+            },
+        ] = &*self.branches
             && on_false != on_true
         {
             // A lone test needs no branch on its verdict.
@@ -43,16 +50,22 @@ impl Guard {
             let outcome = move |holds: bool| Some((holds != is_negated, cost));
             match test {
                 &BranchTest::Bound(ref load, relation, bound) if load.slot == slot => {
-                    let holds = move |number: Option<f64>| outcome(compare(small(number?)?, relation, bound));
+                    let holds = move |number: Option<f64>| {
+                        outcome(compare(small(number?)?, relation, bound))
+                    };
                     // With a known number of keys there is no loop inside the loop.
                     return match &load.keys[..] {
                         [] => scan(places, take, move |place| holds(place.number())),
-                        [key] => scan(places, take, move |place| holds(place.number_at(std::slice::from_ref(key)))),
+                        [key] => scan(places, take, move |place| {
+                            holds(place.number_at(std::slice::from_ref(key)))
+                        }),
                         keys => scan(places, take, move |place| holds(place.number_at(keys))),
                     };
                 }
                 BranchTest::IsText(load, text) if load.slot == slot => {
-                    return scan(places, take, |place| outcome(text.is_text(short(place.text_at(&load.keys)?)?)));
+                    return scan(places, take, |place| {
+                        outcome(text.is_text(short(place.text_at(&load.keys)?)?))
+                    });
                 }
                 BranchTest::IsTrue(load, _) if load.slot == slot => {
                     return scan(places, take, |place| outcome(place.bool_at(&load.keys)?));
@@ -66,7 +79,11 @@ impl Guard {
     /// Runs the guard of a whole program, which has no bound names.
     #[inline(always)]
     pub fn test_context<'a>(&self, context: impl DataRef<'a>) -> Option<(bool, u64)> {
-        self.test(Loader { near: context, slot: 0, others: &[] })
+        self.test(Loader {
+            near: context,
+            slot: 0,
+            others: &[],
+        })
     }
 
     /// Runs the guard on the slots of an evaluation.
@@ -100,7 +117,12 @@ fn scan<P: Copy>(
     let (mut tested, mut passed, mut cost) = (0, 0, 0);
     for place in places {
         let Some((passes, price)) = test(place) else {
-            return Scanned { tested, passed, cost, left_over: Some(place) };
+            return Scanned {
+                tested,
+                passed,
+                cost,
+                left_over: Some(place),
+            };
         };
         let goes_on = take(place, passes, passed);
         (tested, passed, cost) = (tested + 1, passed + usize::from(passes), cost + price);
@@ -108,5 +130,10 @@ fn scan<P: Copy>(
             break;
         }
     }
-    Scanned { tested, passed, cost, left_over: None }
+    Scanned {
+        tested,
+        passed,
+        cost,
+        left_over: None,
+    }
 }

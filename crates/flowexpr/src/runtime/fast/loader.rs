@@ -63,13 +63,21 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     /// Follows a path that starts in another slot, or whose declared type must be checked.
     #[inline(never)]
     fn far(&self, load: &Load) -> Option<Value<'a>> {
-        let slot = if load.scalar_check.is_some() { 0 } else { load.slot };
+        let slot = if load.scalar_check.is_some() {
+            0
+        } else {
+            load.slot
+        };
         let reached = if slot == self.slot {
             self.near.follow(&load.keys)?.value()
         } else {
-            with_data_ref!(*self.others.get(slot as usize)?, |place| place.follow(&load.keys)?.value())
+            with_data_ref!(*self.others.get(slot as usize)?, |place| place
+                .follow(&load.keys)?
+                .value())
         };
-        load.scalar_check.as_ref().map_or(Some(reached), |scalar_check| scalar_check.fit(reached))
+        load.scalar_check
+            .as_ref()
+            .map_or(Some(reached), |scalar_check| scalar_check.fit(reached))
     }
 
     #[inline(always)]
@@ -80,7 +88,9 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
             Numeric::Pair(left, operation, right) => {
                 small(operation.on_floats(self.number(left)?, self.number(right)?))
             }
-            Numeric::WithConst(left, operation, right) => small(operation.on_floats(self.number(left)?, *right)),
+            Numeric::WithConst(left, operation, right) => {
+                small(operation.on_floats(self.number(left)?, *right))
+            }
             Numeric::Fold(operands) => self.fold(operands),
             Numeric::Length(load) => self.length(load),
         }
@@ -196,9 +206,14 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
                 (left, right) => Some(number(left)? == number(right)?),
             },
             BranchTest::IsMissing { path, or_null } => self.is_missing(path, *or_null),
-            BranchTest::HasAffix(load, end, affix) => Some(end.is_in(self.text(load)?, affix.as_str())),
+            BranchTest::HasAffix(load, end, affix) => {
+                Some(end.is_in(self.text(load)?, affix.as_str()))
+            }
             BranchTest::Always(verdict) => Some(*verdict),
-            BranchTest::Bound(..) | BranchTest::Numbers(..) | BranchTest::IsText(..) | BranchTest::Member(_) => None,
+            BranchTest::Bound(..)
+            | BranchTest::Numbers(..)
+            | BranchTest::IsText(..)
+            | BranchTest::Member(_) => None,
         }
     }
 }

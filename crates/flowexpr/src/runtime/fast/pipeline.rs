@@ -41,24 +41,49 @@ enum Sink {
 }
 
 /// Runs all of `links`, and pays for entering them.
-pub(crate) fn run<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
-    m.meter.charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
+pub(crate) fn run<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    links: &'a [Link],
+    out: &mut Value<'a>,
+) -> Done {
+    m.meter
+        .charge(links.iter().map(|link| u64::from(link.function.cost)).sum())?;
     run_entered(m, list, links, out)
 }
 
 /// Runs all of `links`, when entering them is paid for already.
 #[inline(never)]
-pub(crate) fn run_entered<'a>(m: &mut Machine<'a>, list: List<'a>, links: &'a [Link], out: &mut Value<'a>) -> Done {
-    let (last, before) = (links[links.len() - 1].function.intrinsic, &links[..links.len() - 1]);
+pub(crate) fn run_entered<'a>(
+    m: &mut Machine<'a>,
+    list: List<'a>,
+    links: &'a [Link],
+    out: &mut Value<'a>,
+) -> Done {
+    let (last, before) = (
+        links[links.len() - 1].function.intrinsic,
+        &links[..links.len() - 1],
+    );
     let (stages, sink, room) = match last {
         Intrinsic::Sum => (before, Sink::Sum(Sum::new()), 0),
         Intrinsic::Length => (before, Sink::Count(0), 0),
         Intrinsic::Count => (links, Sink::Count(0), 0),
         // The fuel that is left bounds how many elements can be kept.
-        _ => (links, Sink::List, (m.meter.total() / STORED_PRICE).min(1 << 20).min(list.len() as u64) as usize),
+        _ => (
+            links,
+            Sink::List,
+            (m.meter.total() / STORED_PRICE)
+                .min(1 << 20)
+                .min(list.len() as u64) as usize,
+        ),
     };
-    let mut pipeline =
-        Pipeline { stages, is_fused: links.len() > 1, skipped: 0, sink, kept: ListBuilder::new(room, m.arena()) };
+    let mut pipeline = Pipeline {
+        stages,
+        is_fused: links.len() > 1,
+        skipped: 0,
+        sink,
+        kept: ListBuilder::new(room, m.arena()),
+    };
     if links[0].slot() > DEEPEST_BATCH {
         pipeline.one_by_one(m, list)?;
     } else {
@@ -79,7 +104,11 @@ impl<'a> Pipeline<'a> {
     /// Takes the elements through the stages. A `where`, and a `map` that only follows a path, work on the references
     /// in the batch; from any other `map` on, the stages work on values.
     #[inline(never)]
-    fn in_batches<P: DataRef<'a>>(&mut self, m: &mut Machine<'a>, mut places: impl Iterator<Item = P>) -> Done {
+    fn in_batches<P: DataRef<'a>>(
+        &mut self,
+        m: &mut Machine<'a>,
+        mut places: impl Iterator<Item = P>,
+    ) -> Done {
         while let Some(first) = places.next() {
             let mut batch = [first; BATCH];
             let mut count = 1;
@@ -106,7 +135,8 @@ impl<'a> Pipeline<'a> {
             if !stages.is_empty() {
                 self.compute(m, &batch[..count], stages)?;
             } else if !self.sink.take(m, &batch[..count])? {
-                self.kept.extend(batch[..count].iter().map(|place| place.value()));
+                self.kept
+                    .extend(batch[..count].iter().map(|place| place.value()));
             }
             self.skipped += BATCH;
         }
@@ -126,7 +156,12 @@ impl<'a> Pipeline<'a> {
 
     /// Takes `places` through `stages`, of which the first is a `map`.
     #[inline(always)]
-    fn compute(&mut self, m: &mut Machine<'a>, places: &[impl DataRef<'a>], stages: &'a [Link]) -> Result<(), Error> {
+    fn compute(
+        &mut self,
+        m: &mut Machine<'a>,
+        places: &[impl DataRef<'a>],
+        stages: &'a [Link],
+    ) -> Result<(), Error> {
         let (start, link) = (self.kept.as_slice().len(), &stages[0]);
         let values = self.kept.grow(places.len());
         let at_once = |m: &mut Machine<'a>| {
@@ -135,7 +170,8 @@ impl<'a> Pipeline<'a> {
         };
         if !(link.plan.in_columns && m.attempt(at_once)) {
             for (position, (place, value)) in (self.skipped..).zip(places.iter().zip(values)) {
-                evaluate_for(m, link, position, place.to_any(), value).and_then(|()| m.meter.charge(STORED_PRICE))?;
+                evaluate_for(m, link, position, place.to_any(), value)
+                    .and_then(|()| m.meter.charge(STORED_PRICE))?;
             }
         }
         self.run_stages(m, start, &stages[1..])
@@ -143,7 +179,12 @@ impl<'a> Pipeline<'a> {
 
     /// Takes the kept values from `start` on through `stages`, and then to the sink.
     #[inline(never)]
-    fn run_stages(&mut self, m: &mut Machine<'a>, start: usize, stages: &'a [Link]) -> Result<(), Error> {
+    fn run_stages(
+        &mut self,
+        m: &mut Machine<'a>,
+        start: usize,
+        stages: &'a [Link],
+    ) -> Result<(), Error> {
         for stage in stages {
             let values = self.kept.tail(start);
             if stage.function.intrinsic == Intrinsic::Map {
@@ -173,7 +214,11 @@ fn retain<'a, P: DataRef<'a>>(
 ) -> Result<usize, Error> {
     let places = Cell::from_mut(places).as_slice_of_cells();
     let test = ElementTest {
-        on_true: if link.function.intrinsic == Intrinsic::Count { 0 } else { STORED_PRICE },
+        on_true: if link.function.intrinsic == Intrinsic::Count {
+            0
+        } else {
+            STORED_PRICE
+        },
         skipped,
         ..ElementTest::of(link)
     };
@@ -187,9 +232,15 @@ fn retain<'a, P: DataRef<'a>>(
 impl Sink {
     /// Adds `places` to the sum or the count, and returns whether it did. For a list, it leaves them to the caller.
     #[inline(always)]
-    fn take<'a>(&mut self, m: &mut Machine<'a>, places: &[impl DataRef<'a>]) -> Result<bool, Error> {
+    fn take<'a>(
+        &mut self,
+        m: &mut Machine<'a>,
+        places: &[impl DataRef<'a>],
+    ) -> Result<bool, Error> {
         match self {
-            Self::Sum(sum) => sum.add_all(places.iter().map(|place| place.value()), &mut m.meter)?,
+            Self::Sum(sum) => {
+                sum.add_all(places.iter().map(|place| place.value()), &mut m.meter)?
+            }
             Self::Count(count) => *count += places.len() as i64,
             Self::List => return Ok(false),
         }

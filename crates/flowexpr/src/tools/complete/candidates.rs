@@ -28,35 +28,79 @@ pub(super) struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn at(assistant: &'a Assistant, point: &'a CompletionPoint, written: Option<&'a str>) -> Self {
-        let (language, roots) = (assistant.dialect.language(), assistant.settings.types.as_deref());
+    pub fn at(
+        assistant: &'a Assistant,
+        point: &'a CompletionPoint,
+        written: Option<&'a str>,
+    ) -> Self {
+        let (language, roots) = (
+            assistant.dialect.language(),
+            assistant.settings.types.as_deref(),
+        );
         // A parser may refuse an undeclared root, and the marker is one.
-        let undeclared = Settings { types: None, ..assistant.settings.clone() };
-        let types = match point.drafts.iter().find_map(|draft| parse(language, &undeclared, draft)) {
+        let undeclared = Settings {
+            types: None,
+            ..assistant.settings.clone()
+        };
+        let types = match point
+            .drafts
+            .iter()
+            .find_map(|draft| parse(language, &undeclared, draft))
+        {
             Some((root, sources)) => types_at_marker(&root, language.typing(), roots, &sources),
             None => TypesAtMarker::default(),
         };
-        Self { assistant, notation: language.notation(), point, types, written }
+        Self {
+            assistant,
+            notation: language.notation(),
+            point,
+            types,
+            written,
+        }
     }
 
     pub fn symbols(&self) -> Vec<Symbol> {
-        let keywords = |words: &[&str]| words.iter().map(|&word| Symbol::new(SymbolKind::Keyword, word, "")).collect();
+        let keywords = |words: &[&str]| {
+            words
+                .iter()
+                .map(|&word| Symbol::new(SymbolKind::Keyword, word, ""))
+                .collect()
+        };
         match self.point.wanted {
             Wanted::Operand => {
-                let functions = if self.notation.has_filters { Vec::new() } else { self.functions() };
-                [self.members(), self.names(), functions, keywords(self.notation.operands)].concat()
+                let functions = if self.notation.has_filters {
+                    Vec::new()
+                } else {
+                    self.functions()
+                };
+                [
+                    self.members(),
+                    self.names(),
+                    functions,
+                    keywords(self.notation.operands),
+                ]
+                .concat()
             }
             Wanted::Literal => self.members(),
             Wanted::Name => self.names(),
             Wanted::Key => self.keys(),
             Wanted::Filter => self.filters(),
-            Wanted::Callee => self.notation.special_forms.iter().map(of_form).chain(self.functions()).collect(),
+            Wanted::Callee => self
+                .notation
+                .special_forms
+                .iter()
+                .map(of_form)
+                .chain(self.functions())
+                .collect(),
             Wanted::Operator => keywords(self.notation.operators),
         }
     }
 
     pub fn completions(&self) -> Vec<Completion> {
-        self.symbols().into_iter().filter_map(|symbol| self.completion(symbol)).collect()
+        self.symbols()
+            .into_iter()
+            .filter_map(|symbol| self.completion(symbol))
+            .collect()
     }
 
     /// Returns the edit that writes `symbol` at the point, or `None` if it cannot be written there.
@@ -66,14 +110,20 @@ impl<'a> Candidates<'a> {
         let insert = match (self.point.quote, symbol.kind) {
             (Some(_), _) if !is_text => return None,
             (Some(Quote { mark, is_closed }), _) => {
-                let closer = if is_closed { String::new() } else { mark.to_string() };
+                let closer = if is_closed {
+                    String::new()
+                } else {
+                    mark.to_string()
+                };
                 escaped(label, mark) + &closer
             }
             (None, _) if !is_text => label.to_owned(),
             (None, _) if self.notation.json_scanner.is_some() => Data::from(label).to_string(),
             (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
             (None, SymbolKind::Root) if !self.is_read_as(&[label, "key"]) => return None,
-            (None, SymbolKind::Root) if self.notation.has_references && self.point.wanted == Wanted::Operand => {
+            (None, SymbolKind::Root)
+                if self.notation.has_references && self.point.wanted == Wanted::Operand =>
+            {
                 format!("${{{label}}}")
             }
             (None, SymbolKind::Field) if !self.is_read_as(&["steps", label]) => {
@@ -82,14 +132,26 @@ impl<'a> Candidates<'a> {
             }
             (None, _) => label.to_owned(),
         };
-        Some(Completion { span, insert, symbol })
+        Some(Completion {
+            span,
+            insert,
+            symbol,
+        })
     }
 
     /// Whether the dialect reads `keys`, joined by dots, as just that path.
     fn is_read_as(&self, keys: &[&str]) -> bool {
         let dotted = keys.join(".");
-        let source = if self.notation.has_references { format!("${{{dotted}}}") } else { dotted };
-        let Some((root, sources)) = parse(self.assistant.dialect.language(), &Settings::default(), &source) else {
+        let source = if self.notation.has_references {
+            format!("${{{dotted}}}")
+        } else {
+            dotted
+        };
+        let Some((root, sources)) = parse(
+            self.assistant.dialect.language(),
+            &Settings::default(),
+            &source,
+        ) else {
             return false;
         };
         let found = references(&root, &sources);
@@ -98,102 +160,201 @@ impl<'a> Candidates<'a> {
 
     /// Returns the keys that follow `within` in the paths that the host has added.
     fn known_under(&self, within: &'a [Segment]) -> impl Iterator<Item = &'a str> {
-        self.assistant.paths.iter().filter_map(move |path| match path.0.strip_prefix(within)?.first()? {
-            Segment::Key(key) => Some(key.as_str()),
-            _ => None,
+        self.assistant.paths.iter().filter_map(move |path| {
+            match path.0.strip_prefix(within)?.first()? {
+                Segment::Key(key) => Some(key.as_str()),
+                _ => None,
+            }
         })
     }
 
     /// Lists the bound names, innermost first, and then the roots.
     fn names(&self) -> Vec<Symbol> {
         let (declared, mut seen) = (self.assistant.settings.types.as_deref(), HashSet::new());
-        let bound = self.types.bound.iter().rev().filter(|(name, _)| seen.insert(name.as_str()));
-        let mut symbols: Vec<_> =
-            bound.map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, queries::outline(ty))).collect();
-        let roots = declared.map_or_else(|| self.notation.roots.to_vec(), |declared| declared.keys().collect());
-        symbols.extend(roots.into_iter().chain(self.known_under(&[])).filter(|root| seen.insert(root)).map(|root| {
-            let ty = declared.and_then(|declared| declared.get(root)).cloned().unwrap_or_else(Type::json);
-            of_data(SymbolKind::Root, root, &ty, Some(&KeyPath::default()))
-        }));
+        let bound = self
+            .types
+            .bound
+            .iter()
+            .rev()
+            .filter(|(name, _)| seen.insert(name.as_str()));
+        let mut symbols: Vec<_> = bound
+            .map(|(name, ty)| Symbol::new(SymbolKind::Variable, name, queries::outline(ty)))
+            .collect();
+        let roots = declared.map_or_else(
+            || self.notation.roots.to_vec(),
+            |declared| declared.keys().collect(),
+        );
+        symbols.extend(
+            roots
+                .into_iter()
+                .chain(self.known_under(&[]))
+                .filter(|root| seen.insert(root))
+                .map(|root| {
+                    let ty = declared
+                        .and_then(|declared| declared.get(root))
+                        .cloned()
+                        .unwrap_or_else(Type::json);
+                    of_data(SymbolKind::Root, root, &ty, Some(&KeyPath::default()))
+                }),
+        );
         symbols
     }
 
     /// Lists the accessors and keys of the value before the caret.
     fn keys(&self) -> Vec<Symbol> {
-        let Some(within) = &self.types.subject else { return Vec::new() };
-        let (path, declared, mut seen) = (self.types.path.as_ref(), queries::keys(within), HashSet::new());
+        let Some(within) = &self.types.subject else {
+            return Vec::new();
+        };
+        let (path, declared, mut seen) = (
+            self.types.path.as_ref(),
+            queries::keys(within),
+            HashSet::new(),
+        );
         let known = path.into_iter().flat_map(|path| self.known_under(&path.0));
         let keys = match self.written {
             Some(key) => vec![key],
-            None => declared.iter().map(String::as_str).chain(known).filter(|key| seen.insert(*key)).collect(),
+            None => declared
+                .iter()
+                .map(String::as_str)
+                .chain(known)
+                .filter(|key| seen.insert(*key))
+                .collect(),
         };
-        let field = |key| Some(of_data(SymbolKind::Field, key, &queries::member(within, key)?, path));
+        let field = |key| {
+            Some(of_data(
+                SymbolKind::Field,
+                key,
+                &queries::member(within, key)?,
+                path,
+            ))
+        };
         let accessors = path.map_or(&[][..], self.notation.accessors_after);
         let accessors = accessors.iter().map(|accessor| Symbol {
             documentation: accessor.doc().to_owned(),
-            ..of_data(SymbolKind::Field, accessor.name, &queries::result(accessor, within), path)
+            ..of_data(
+                SymbolKind::Field,
+                accessor.name,
+                &queries::result(accessor, within),
+                path,
+            )
         });
-        accessors.chain(keys.into_iter().filter_map(field)).collect()
+        accessors
+            .chain(keys.into_iter().filter_map(field))
+            .collect()
     }
 
     /// Lists the members of the enum that the operand at the caret is compared with.
     fn members(&self) -> Vec<Symbol> {
         let member = |member: Data| match member.as_str() {
             Some(text) => Symbol::new(SymbolKind::Member, text, "string"),
-            None => Symbol::new(SymbolKind::Member, member.to_string(), member.to_value().type_name()),
+            None => Symbol::new(
+                SymbolKind::Member,
+                member.to_string(),
+                member.to_value().type_name(),
+            ),
         };
-        self.types.subject.iter().flat_map(queries::enum_members).map(member).collect()
+        self.types
+            .subject
+            .iter()
+            .flat_map(queries::enum_members)
+            .map(member)
+            .collect()
     }
 
     fn built_in(&self) -> impl Iterator<Item = &'static Function> {
-        self.assistant.dialect.functions().iter().flat_map(|(_, functions)| *functions)
+        self.assistant
+            .dialect
+            .functions()
+            .iter()
+            .flat_map(|(_, functions)| *functions)
     }
 
     fn functions(&self) -> Vec<Symbol> {
-        self.built_in().map(|function| of_function(SymbolKind::Function, function)).collect()
+        self.built_in()
+            .map(|function| of_function(SymbolKind::Function, function))
+            .collect()
     }
 
     /// Lists the filters that can take the value before the caret.
     fn filters(&self) -> Vec<Symbol> {
-        let input = self.types.subject.clone().filter(|_| self.written.is_none()).unwrap_or_else(Type::json);
-        let core = self.built_in().filter(|filter| queries::may_take(filter, &input));
-        let extensions =
-            self.assistant.settings.filters.iter().filter(|(_, filter)| queries::may_fit(&input, &filter.input));
+        let input = self
+            .types
+            .subject
+            .clone()
+            .filter(|_| self.written.is_none())
+            .unwrap_or_else(Type::json);
+        let core = self
+            .built_in()
+            .filter(|filter| queries::may_take(filter, &input));
+        let extensions = self
+            .assistant
+            .settings
+            .filters
+            .iter()
+            .filter(|(_, filter)| queries::may_fit(&input, &filter.input));
         let extensions = extensions.map(|(_, filter)| of_extension(filter));
-        core.map(|filter| of_function(SymbolKind::Filter, filter)).chain(extensions).collect()
+        core.map(|filter| of_function(SymbolKind::Filter, filter))
+            .chain(extensions)
+            .collect()
     }
 }
 
 /// Parses one bare expression, and returns its tree and its sources.
 fn parse(language: &dyn Language, settings: &Settings, text: &str) -> Option<(Expr, Sources)> {
-    let source = if language.has_json_programs() { Data::from_json(text).ok()? } else { text.into() };
+    let source = if language.has_json_programs() {
+        Data::from_json(text).ok()?
+    } else {
+        text.into()
+    };
     let mut compiler = Compiler::new(settings);
-    let root = language.compile(&mut compiler, Mode::Expr, source.to_value()).ok()?;
+    let root = language
+        .compile(&mut compiler, Mode::Expr, source.to_value())
+        .ok()?;
     Some((root, compiler.sources))
 }
 
 fn escaped(text: &str, quote: char) -> String {
-    text.replace('\\', r"\\").replace(quote, &format!(r"\{quote}"))
+    text.replace('\\', r"\\")
+        .replace(quote, &format!(r"\{quote}"))
 }
 
 /// Describes a root or a key, which lies at the path `within` if that is known.
 fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
-    let path = within.into_iter().flat_map(|within| within.0.iter().cloned().chain([Segment::Key(key.to_owned())]));
-    Symbol { path: KeyPath(path.collect()), ..Symbol::new(kind, key, queries::outline(ty)) }
+    let path = within.into_iter().flat_map(|within| {
+        within
+            .0
+            .iter()
+            .cloned()
+            .chain([Segment::Key(key.to_owned())])
+    });
+    Symbol {
+        path: KeyPath(path.collect()),
+        ..Symbol::new(kind, key, queries::outline(ty))
+    }
 }
 
 fn of_function(kind: SymbolKind, function: &Function) -> Symbol {
     let (source, result) = function.example();
     let documentation = format!("{}\n\n`{source}` gives `{result}`", function.doc());
-    Symbol { documentation, ..Symbol::new(kind, function.name, function.signatures().join("\n")) }
+    Symbol {
+        documentation,
+        ..Symbol::new(kind, function.name, function.signatures().join("\n"))
+    }
 }
 
 fn of_form(form: &SpecialForm) -> Symbol {
-    Symbol { documentation: form.doc.to_owned(), ..Symbol::new(SymbolKind::Function, form.name, form.signature) }
+    Symbol {
+        documentation: form.doc.to_owned(),
+        ..Symbol::new(SymbolKind::Function, form.name, form.signature)
+    }
 }
 
 fn of_extension(filter: &Filter) -> Symbol {
-    let operands: Vec<_> = [&filter.input].into_iter().chain(&filter.args).map(Type::to_string).collect();
+    let operands: Vec<_> = [&filter.input]
+        .into_iter()
+        .chain(&filter.args)
+        .map(Type::to_string)
+        .collect();
     let signature = format!("{} -> {}", operands.join(", "), filter.returns);
     // The host's words are plain text, and a backslash takes the meaning from any mark of Markdown.
     let mut documentation = String::new();
@@ -203,5 +364,8 @@ fn of_extension(filter: &Filter) -> Symbol {
         }
         documentation.push(next);
     }
-    Symbol { documentation, ..Symbol::new(SymbolKind::Filter, filter.name(), signature) }
+    Symbol {
+        documentation,
+        ..Symbol::new(SymbolKind::Filter, filter.name(), signature)
+    }
 }

@@ -68,17 +68,27 @@ impl Assistant {
 
     /// All that may stand at `offset`, the likeliest first. The editor narrows it by what has been typed.
     pub fn complete(&self, source: &str, offset: usize) -> Vec<Completion> {
-        let Some(point) = self.point(source, offset) else { return Vec::new() };
+        let Some(point) = self.point(source, offset) else {
+            return Vec::new();
+        };
         Candidates::at(self, &point, None).completions()
     }
 
     /// What the name at `offset` stands for.
     pub fn hover(&self, source: &str, offset: usize) -> Option<Hover> {
-        let point = self.point(source, offset).filter(|point| !point.word.is_empty())?;
+        let point = self
+            .point(source, offset)
+            .filter(|point| !point.word.is_empty())?;
         let name = &source[point.word.clone()];
-        let mut symbols = Candidates::at(self, &point, Some(name)).symbols().into_iter();
-        let symbol = symbols.find(|symbol| symbol.label == name && symbol.kind != SymbolKind::Keyword)?;
-        Some(Hover { span: point.word, symbol })
+        let mut symbols = Candidates::at(self, &point, Some(name))
+            .symbols()
+            .into_iter();
+        let symbol =
+            symbols.find(|symbol| symbol.label == name && symbol.kind != SymbolKind::Keyword)?;
+        Some(Hover {
+            span: point.word,
+            symbol,
+        })
     }
 
     fn point(&self, source: &str, offset: usize) -> Option<CompletionPoint> {

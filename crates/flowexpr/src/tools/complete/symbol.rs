@@ -73,7 +73,10 @@ impl Symbol {
     /// Returns the JSON entries that a completion and a hover share.
     fn entries(&self, span: &Range<usize>) -> [(&'static str, Data); 5] {
         [
-            ("span", Data::list([span.start, span.end].map(|offset| Data::from(offset as u64)))),
+            (
+                "span",
+                Data::list([span.start, span.end].map(|offset| Data::from(offset as u64))),
+            ),
             ("label", self.label.as_str().into()),
             ("kind", self.kind.name().into()),
             ("detail", self.detail.as_str().into()),
@@ -96,7 +99,12 @@ pub struct Completion {
 impl Completion {
     /// `span` as two numbers, `label`, `kind`, `detail`, `documentation` and `insert`.
     pub fn to_json(&self) -> Data {
-        Data::map(self.symbol.entries(&self.span).into_iter().chain([("insert", self.insert.as_str().into())]))
+        Data::map(
+            self.symbol
+                .entries(&self.span)
+                .into_iter()
+                .chain([("insert", self.insert.as_str().into())]),
+        )
     }
 }
 

@@ -30,18 +30,33 @@ pub(super) fn point(
     let before = &source[..offset];
     let has_interpolations = match mode {
         Mode::Expr => false,
-        Mode::Condition => before.split_once("{{").is_some_and(|(lead, _)| !lead.contains(['\'', '"'])),
+        Mode::Condition => before
+            .split_once("{{")
+            .is_some_and(|(lead, _)| !lead.contains(['\'', '"'])),
         Mode::Template | Mode::Text => true,
     };
     let mut at = 0;
     loop {
         if has_interpolations {
-            at += if notation.has_references { before[at..].find("${")? } else { before[at..].find("{{")? + 2 };
+            at += if notation.has_references {
+                before[at..].find("${")?
+            } else {
+                before[at..].find("{{")? + 2
+            };
         }
-        let mut scan =
-            CaretScanner { notation, source, offset, at, wanted: Wanted::Operand, open: Vec::new(), starts: vec![] };
+        let mut scan = CaretScanner {
+            notation,
+            source,
+            offset,
+            at,
+            wanted: Wanted::Operand,
+            open: Vec::new(),
+            starts: vec![],
+        };
         match scan.run(has_interpolations) {
-            ScanEnd::Word(word, None) if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') => {
+            ScanEnd::Word(word, None)
+                if scan.wanted == Wanted::Key && !source[..word.start].ends_with('.') =>
+            {
                 return None;
             }
             ScanEnd::Word(word, quote) => {
@@ -93,7 +108,9 @@ impl CaretScanner<'_> {
                 continue;
             }
             if self.notation.has_comments && self.source[self.at..].starts_with("/*") {
-                let Some(length) = self.source[self.at..self.offset].get(2..).and_then(|inside| inside.find("*/"))
+                let Some(length) = self.source[self.at..self.offset]
+                    .get(2..)
+                    .and_then(|inside| inside.find("*/"))
                 else {
                     return ScanEnd::Nothing;
                 };
@@ -110,8 +127,11 @@ impl CaretScanner<'_> {
                 {
                     self.raw_string()
                 }
-                '$' if self.notation.has_references && self.source[self.at..self.offset].starts_with("${") => {
-                    self.reference().or(is_in_interpolation.then_some(ScanEnd::EndOfInterpolation))
+                '$' if self.notation.has_references
+                    && self.source[self.at..self.offset].starts_with("${") =>
+                {
+                    self.reference()
+                        .or(is_in_interpolation.then_some(ScanEnd::EndOfInterpolation))
                 }
                 '}' if is_in_interpolation && self.open.iter().all(|open| open.closer != "}") => {
                     Some(ScanEnd::EndOfInterpolation)
@@ -126,7 +146,10 @@ impl CaretScanner<'_> {
                 return found;
             }
         }
-        ScanEnd::Word(self.offset..word_end(self.source, self.offset, |next| self.continues_word(next)), None)
+        ScanEnd::Word(
+            self.offset..word_end(self.source, self.offset, |next| self.continues_word(next)),
+            None,
+        )
     }
 
     fn continues_word(&self, next: char) -> bool {
@@ -140,9 +163,14 @@ impl CaretScanner<'_> {
             (self.at, self.wanted) = (end + 1, Wanted::Operator);
             return None;
         }
-        let starts_selection =
-            |open: &UnclosedBracket| open.selects && self.source[open.at + 1..self.at].trim().is_empty();
-        self.wanted = if self.open.last().is_some_and(starts_selection) { Wanted::Key } else { Wanted::Literal };
+        let starts_selection = |open: &UnclosedBracket| {
+            open.selects && self.source[open.at + 1..self.at].trim().is_empty()
+        };
+        self.wanted = if self.open.last().is_some_and(starts_selection) {
+            Wanted::Key
+        } else {
+            Wanted::Literal
+        };
         let (word, quote) = in_string(self.source, self.at, self.offset);
         Some(ScanEnd::Word(word, quote))
     }
@@ -150,7 +178,9 @@ impl CaretScanner<'_> {
     /// Reads `r"…"`. Such a string is mostly a pattern, so nothing is offered inside it.
     fn raw_string(&mut self) -> Option<ScanEnd> {
         let (quote, inside) = self.source[self.at + 1..self.offset].split_at(1);
-        let Some(length) = inside.find(quote) else { return Some(ScanEnd::Nothing) };
+        let Some(length) = inside.find(quote) else {
+            return Some(ScanEnd::Nothing);
+        };
         (self.at, self.wanted) = (self.at + length + "r''".len(), Wanted::Operator);
         None
     }
@@ -163,11 +193,24 @@ impl CaretScanner<'_> {
             return None;
         }
         let dot = inside.rfind('.');
-        self.wanted = if dot.is_some() { Wanted::Key } else { Wanted::Name };
-        self.open.push(UnclosedBracket { at: self.at, closer: "}", selects: false });
+        self.wanted = if dot.is_some() {
+            Wanted::Key
+        } else {
+            Wanted::Name
+        };
+        self.open.push(UnclosedBracket {
+            at: self.at,
+            closer: "}",
+            selects: false,
+        });
         self.starts = vec![self.at];
-        let end = word_end(self.source, self.offset, |next| is_word_char(next) || next == '-');
-        Some(ScanEnd::Word(self.at + 2 + dot.map_or(0, |dot| dot + 1)..end, None))
+        let end = word_end(self.source, self.offset, |next| {
+            is_word_char(next) || next == '-'
+        });
+        Some(ScanEnd::Word(
+            self.at + 2 + dot.map_or(0, |dot| dot + 1)..end,
+            None,
+        ))
     }
 
     fn word(&mut self) -> Option<ScanEnd> {
@@ -175,25 +218,46 @@ impl CaretScanner<'_> {
         let word = &self.source[span.clone()];
         if span.end >= self.offset {
             let is_number = word.starts_with(|first: char| first.is_ascii_digit());
-            return Some(if is_number { ScanEnd::Nothing } else { ScanEnd::Word(span, None) });
+            return Some(if is_number {
+                ScanEnd::Nothing
+            } else {
+                ScanEnd::Word(span, None)
+            });
         }
-        if word == "not" && self.wanted == Wanted::Operator && self.notation.operators.contains(&"not in") {
+        if word == "not"
+            && self.wanted == Wanted::Operator
+            && self.notation.operators.contains(&"not in")
+        {
             self.at = span.end;
             return None;
         }
         let is_keyword = matches!(self.wanted, Wanted::Operand | Wanted::Operator)
             && (word == "not" || self.notation.operators.contains(&word));
         match word {
-            "if" if is_keyword => self.open.push(UnclosedBracket { at: self.at, closer: ELSE, selects: false }),
+            "if" if is_keyword => self.open.push(UnclosedBracket {
+                at: self.at,
+                closer: ELSE,
+                selects: false,
+            }),
             "else" if is_keyword => _ = self.open.pop_if(|open| open.closer == ELSE),
             _ => {}
         }
-        (self.at, self.wanted) = (span.end, if is_keyword { Wanted::Operand } else { Wanted::Operator });
+        (self.at, self.wanted) = (
+            span.end,
+            if is_keyword {
+                Wanted::Operand
+            } else {
+                Wanted::Operator
+            },
+        );
         None
     }
 
     fn punctuation(&mut self, next: char) {
-        if let Some((_, closer)) = [('(', ")"), ('[', "]"), ('{', "}")].into_iter().find(|pair| pair.0 == next) {
+        if let Some((_, closer)) = [('(', ")"), ('[', "]"), ('{', "}")]
+            .into_iter()
+            .find(|pair| pair.0 == next)
+        {
             self.open.push(UnclosedBracket {
                 at: self.at,
                 closer,
@@ -224,14 +288,31 @@ impl CaretScanner<'_> {
         if self.starts.is_empty() {
             self.starts.push(cut);
         }
-        self.starts.drain(1..self.starts.len().saturating_sub(MAX_STARTS).max(1));
+        self.starts
+            .drain(1..self.starts.len().saturating_sub(MAX_STARTS).max(1));
         let drafts = self.starts.iter().flat_map(|&start| {
-            let closers = self.open.iter().rev().take_while(|open| open.at >= start).map(|open| open.closer);
+            let closers = self
+                .open
+                .iter()
+                .rev()
+                .take_while(|open| open.at >= start)
+                .map(|open| open.closer);
             let (lead, closers) = (&self.source[start..cut], closers.collect::<String>());
             // The innermost call may need a further argument.
-            let padded = closers.contains(')').then(|| closers.replacen(')', ", '')", 1));
-            [closers].into_iter().chain(padded).map(|closers| format!("{lead}{mark}{closers}")).collect::<Vec<_>>()
+            let padded = closers
+                .contains(')')
+                .then(|| closers.replacen(')', ", '')", 1));
+            [closers]
+                .into_iter()
+                .chain(padded)
+                .map(|closers| format!("{lead}{mark}{closers}"))
+                .collect::<Vec<_>>()
         });
-        CompletionPoint { wanted: self.wanted, word, quote, drafts: drafts.collect() }
+        CompletionPoint {
+            wanted: self.wanted,
+            word,
+            quote,
+            drafts: drafts.collect(),
+        }
     }
 }

@@ -33,7 +33,11 @@ pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
         return joined(text);
     }
     let (head, tail) = (SOURCE_BYTES / 2, text.len() - SOURCE_BYTES / 2);
-    [joined(&text[..text.floor_char_boundary(head)]), joined(&text[text.floor_char_boundary(tail)..])].join(CUT)
+    [
+        joined(&text[..text.floor_char_boundary(head)]),
+        joined(&text[text.floor_char_boundary(tail)..]),
+    ]
+    .join(CUT)
 }
 
 /// Writes the start of `value` as JSON. It takes no longer for a large value.
@@ -48,13 +52,27 @@ pub(super) fn value(value: Value<'_>, style: &PrintStyle, secrets: &SecretTexts)
 }
 
 fn write_value(value: Value<'_>, style: &PrintStyle, secrets: &SecretTexts, out: &mut String) {
-    let printed = |scalar: Value<'_>| style.print(scalar).unwrap_or_else(|_| format!("<{}>", value.described()));
+    let printed = |scalar: Value<'_>| {
+        style
+            .print(scalar)
+            .unwrap_or_else(|_| format!("<{}>", value.described()))
+    };
     match value.shown() {
         Value::Absent => out.push_str("absent"),
-        Value::List(list) => write_entries(['[', ']'], list.iter().map(|item| (None, item)), style, secrets, out),
-        Value::Map(map) => {
-            write_entries(['{', '}'], map.iter().map(|(key, item)| (Some(key), item)), style, secrets, out)
-        }
+        Value::List(list) => write_entries(
+            ['[', ']'],
+            list.iter().map(|item| (None, item)),
+            style,
+            secrets,
+            out,
+        ),
+        Value::Map(map) => write_entries(
+            ['{', '}'],
+            map.iter().map(|(key, item)| (Some(key), item)),
+            style,
+            secrets,
+            out,
+        ),
         Value::Str(text) => {
             let length = text.floor_char_boundary(VALUE_BYTES + 4);
             let mut start = secrets.mask_start(text, length);

@@ -12,7 +12,9 @@ use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::call::Call;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::{Chain, Choice, Connective, Expr, Link, Logic, NodeId, Observer, Op, Path, Payload, Text, Truth};
+use crate::ir::{
+    Chain, Choice, Connective, Expr, Link, Logic, NodeId, Observer, Op, Path, Payload, Text, Truth,
+};
 use crate::runtime::{Machine, Stop};
 use crate::value::{Data, Name, Value};
 
@@ -58,7 +60,11 @@ impl Construct {
     }
 
     pub fn intrinsic(self) -> Intrinsic {
-        if let Self::Call(function) = self { function.intrinsic } else { Intrinsic::None }
+        if let Self::Call(function) = self {
+            function.intrinsic
+        } else {
+            Intrinsic::None
+        }
     }
 }
 
@@ -80,8 +86,13 @@ impl Observer for Probe {
     }
 
     fn close(&self, outcome: Result<&Value<'_>, &Stop>) {
-        let outcome =
-            outcome.copied().map_err(|stop| if let Stop::Miss = stop { Observed::Missing } else { Observed::Failed });
+        let outcome = outcome.copied().map_err(|stop| {
+            if let Stop::Miss = stop {
+                Observed::Missing
+            } else {
+                Observed::Failed
+            }
+        });
         lock(&self.tracer).close(self.site, outcome);
     }
 
@@ -92,18 +103,25 @@ impl Observer for Probe {
 
 /// Returns the observer that the probe `link` reports to.
 fn probe(link: &Link) -> &dyn Observer {
-    let Payload::Observer(probe) = &link.payload else { unreachable!("only links with an observer call this") };
+    let Payload::Observer(probe) = &link.payload else {
+        unreachable!("only links with an observer call this")
+    };
     &***probe
 }
 
 /// Returns whether `key` reads a member of `within` that is never listed. Without a key, it returns
 /// whether any key could.
 fn reads_unlisted(within: Value<'_>, key: Option<&str>) -> bool {
-    let Value::Map(map) = within.shown() else { return false };
+    let Value::Map(map) = within.shown() else {
+        return false;
+    };
     let is_readable = |value| !matches!(value, Value::Opaque(_));
     match key {
         Some(key) => map.hides(key) && map.get(key).is_some_and(is_readable),
-        None => map.unlisted().into_iter().any(|(_, value)| is_readable(value)),
+        None => map
+            .unlisted()
+            .into_iter()
+            .any(|(_, value)| is_readable(value)),
     }
 }
 
@@ -115,7 +133,9 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
         if key.name().is_some() && reads_unlisted(within, key.name()) {
             return probe(link).note_unlisted();
         }
-        let (next, 1) = within.shown().walk(std::slice::from_ref(key)) else { return };
+        let (next, 1) = within.shown().walk(std::slice::from_ref(key)) else {
+            return;
+        };
         within = next;
     }
 }
@@ -123,39 +143,51 @@ fn watch_path(m: &Machine<'_>, path: &Path, link: &Link) {
 /// Returns whether following `keys` from `within` could read an unlisted member. A key that is no
 /// literal string stands for any key or index.
 fn leads_to_unlisted(within: Value<'_>, keys: &[Expr]) -> bool {
-    let Some((key, rest)) = keys.split_first() else { return false };
+    let Some((key, rest)) = keys.split_first() else {
+        return false;
+    };
     let key = key.constant().and_then(Data::as_str);
     reads_unlisted(within, key)
         || !rest.is_empty()
             && match (within.shown(), key) {
-                (Value::Map(map), Some(key)) => map.get(key).is_some_and(|member| leads_to_unlisted(member, rest)),
-                (Value::Map(map), None) => map.iter().any(|(_, member)| leads_to_unlisted(member, rest)),
-                (Value::List(list), None) => list.iter().any(|element| leads_to_unlisted(element, rest)),
+                (Value::Map(map), Some(key)) => map
+                    .get(key)
+                    .is_some_and(|member| leads_to_unlisted(member, rest)),
+                (Value::Map(map), None) => map
+                    .iter()
+                    .any(|(_, member)| leads_to_unlisted(member, rest)),
+                (Value::List(list), None) => {
+                    list.iter().any(|element| leads_to_unlisted(element, rest))
+                }
                 _ => false,
             }
 }
 
 /// The probe before a link that looks up keys in its input. Its arguments, which are never
 /// evaluated, are the literal keys, with null for each computed one.
-static BEFORE_LOOKUP: Function = Function::rescue("before", (0, usize::MAX), |_, input, is_there, link| {
-    if is_there && leads_to_unlisted(*input, &link.args) {
-        probe(link).note_unlisted();
-    }
-    is_there.then_some(()).ok_or(Stop::Miss)
-})
-.costs(0);
+static BEFORE_LOOKUP: Function =
+    Function::rescue("before", (0, usize::MAX), |_, input, is_there, link| {
+        if is_there && leads_to_unlisted(*input, &link.args) {
+            probe(link).note_unlisted();
+        }
+        is_there.then_some(()).ok_or(Stop::Miss)
+    })
+    .costs(0);
 
 /// As [`BEFORE_LOOKUP`], where the first key is the computed name of a root or of a binding.
-static BEFORE_NAMED_LOOKUP: Function = Function::rescue("before", (1, usize::MAX), |m, _, is_there, link| {
-    let (context, bindings) = (m.slots()[0].value(), &m.slots()[1..]);
-    if leads_to_unlisted(context, &link.args)
-        || bindings.iter().any(|bound| leads_to_unlisted(bound.value(), &link.args[1..]))
-    {
-        probe(link).note_unlisted();
-    }
-    is_there.then_some(()).ok_or(Stop::Miss)
-})
-.costs(0);
+static BEFORE_NAMED_LOOKUP: Function =
+    Function::rescue("before", (1, usize::MAX), |m, _, is_there, link| {
+        let (context, bindings) = (m.slots()[0].value(), &m.slots()[1..]);
+        if leads_to_unlisted(context, &link.args)
+            || bindings
+                .iter()
+                .any(|bound| leads_to_unlisted(bound.value(), &link.args[1..]))
+        {
+            probe(link).note_unlisted();
+        }
+        is_there.then_some(()).ok_or(Stop::Miss)
+    })
+    .costs(0);
 
 /// The probe around a whole expression, which is its argument.
 static WATCH: Function = Function::lazy("watch", (1, 1), &|m, _, link| {
@@ -178,15 +210,26 @@ static BEFORE_LINK: Function = Function::rescue("before", (0, 0), |_, _, is_ther
 .costs(0);
 
 static AFTER_LINK: Function = Function::rescue("after", (0, 0), |m, output, is_there, link| {
-    let stop = m.fault_in_flight(is_there).map_or(Stop::Miss, |kind| Error::new(kind, "").into());
+    let stop = m
+        .fault_in_flight(is_there)
+        .map_or(Stop::Miss, |kind| Error::new(kind, "").into());
     probe(link).close(is_there.then_some(&*output).ok_or(&stop));
     is_there.then_some(()).ok_or(Stop::Miss)
 })
 .costs(0);
 
 /// Returns the instrumented copy of `root`, and its sites. The root is site 0.
-pub(super) fn instrument(root: &Expr, taints: &Taints, tracer: &SharedTracer) -> (Expr, Vec<ProbeSite>) {
-    let mut instrumenter = Instrumenter { taints, tracer, sites: Vec::new(), depth: 0 };
+pub(super) fn instrument(
+    root: &Expr,
+    taints: &Taints,
+    tracer: &SharedTracer,
+) -> (Expr, Vec<ProbeSite>) {
+    let mut instrumenter = Instrumenter {
+        taints,
+        tracer,
+        sites: Vec::new(),
+        depth: 0,
+    };
     (instrumenter.watched(root, None), instrumenter.sites)
 }
 
@@ -221,7 +264,10 @@ impl Instrumenter<'_> {
 
     /// Makes a link that calls the probe `function` for `site`.
     fn call(&self, function: &'static Function, site: usize, args: Vec<Expr>) -> Link {
-        let probe = Probe { tracer: self.tracer.clone(), site };
+        let probe = Probe {
+            tracer: self.tracer.clone(),
+            site,
+        };
         Link {
             payload: Payload::Observer(Arc::new(Box::new(probe))),
             ..Link::new(function, args, Span::NONE, Span::NONE)
@@ -230,7 +276,11 @@ impl Instrumenter<'_> {
 
     /// Copies the node `expr`, whose site is `site`, without its shortcut. Its parts get probes.
     fn copy(&mut self, expr: &Expr, site: usize) -> Expr {
-        Expr { op: self.op(&expr.op, site), shortcut: None, ..*expr }
+        Expr {
+            op: self.op(&expr.op, site),
+            shortcut: None,
+            ..*expr
+        }
     }
 
     /// Copies `expr` and wraps it in a probe.
@@ -245,13 +295,26 @@ impl Instrumenter<'_> {
         }
         self.depth = outer;
         let links = vec![self.call(&WATCH, site, vec![copy])];
-        Expr::new(Op::Chain(Box::new(Chain::new(Expr { cost: 0, ..Expr::null() }, links))), expr.span)
+        Expr::new(
+            Op::Chain(Box::new(Chain::new(
+                Expr {
+                    cost: 0,
+                    ..Expr::null()
+                },
+                links,
+            ))),
+            expr.span,
+        )
     }
 
     /// Copies a part of the site `parent`. At the deepest level it gives a placeholder, which
     /// `fill_in` replaces.
     fn part(&mut self, expr: &Expr, parent: usize) -> Expr {
-        if self.depth == MAX_DEPTH { Expr::null() } else { self.watched(expr, Some(parent)) }
+        if self.depth == MAX_DEPTH {
+            Expr::null()
+        } else {
+            self.watched(expr, Some(parent))
+        }
     }
 
     /// Copies the parts of `expr` level by level, which keeps the frames of the recursion small.
@@ -271,7 +334,12 @@ impl Instrumenter<'_> {
 
     /// Copies each of `exprs` with `copy`. A loop takes less stack than `collect`.
     #[inline(never)]
-    fn each(&mut self, exprs: &[Expr], site: usize, copy: fn(&mut Self, &Expr, usize) -> Expr) -> Vec<Expr> {
+    fn each(
+        &mut self,
+        exprs: &[Expr],
+        site: usize,
+        copy: fn(&mut Self, &Expr, usize) -> Expr,
+    ) -> Vec<Expr> {
         let mut copies = Vec::with_capacity(exprs.len());
         for expr in exprs {
             copies.push(copy(self, expr, site));
@@ -291,7 +359,11 @@ impl Instrumenter<'_> {
             }
             _ => return self.part(expr, parent),
         };
-        Expr { op, shortcut: None, ..*expr }
+        Expr {
+            op,
+            shortcut: None,
+            ..*expr
+        }
     }
 
     fn op(&mut self, op: &Op, site: usize) -> Op {
@@ -307,7 +379,10 @@ impl Instrumenter<'_> {
             Op::Chain(chain) => self.chain(chain, site),
             Op::Logic(Logic { connective, parts }) => {
                 self.sites[site].construct = Construct::Logic(connective);
-                Op::Logic(Logic { connective, parts: self.each(parts, site, Self::part) })
+                Op::Logic(Logic {
+                    connective,
+                    parts: self.each(parts, site, Self::part),
+                })
             }
             Op::Choice(choice) => self.choice(choice, site),
             Op::List(items) => Op::List(self.each(items, site, Self::operand)),
@@ -318,13 +393,25 @@ impl Instrumenter<'_> {
 
     #[inline(never)]
     fn map(&mut self, entries: &[(Name, Expr)], site: usize) -> Op {
-        Op::Map(entries.iter().map(|(key, item)| (key.clone(), self.operand(item, site))).collect())
+        Op::Map(
+            entries
+                .iter()
+                .map(|(key, item)| (key.clone(), self.operand(item, site)))
+                .collect(),
+        )
     }
 
     #[inline(never)]
     fn text(&mut self, text: &Text, site: usize) -> Op {
-        let parts = text.parts.iter().map(|(before, hole)| (before.clone(), self.operand(hole, site)));
-        Op::Text(Box::new(Text { parts: parts.collect(), tail: text.tail.clone(), style: text.style }))
+        let parts = text
+            .parts
+            .iter()
+            .map(|(before, hole)| (before.clone(), self.operand(hole, site)));
+        Op::Text(Box::new(Text {
+            parts: parts.collect(),
+            tail: text.tail.clone(),
+            style: text.style,
+        }))
     }
 
     #[inline(never)]
@@ -334,7 +421,11 @@ impl Instrumenter<'_> {
         for (condition, value) in &choice.arms {
             arms.push((self.part(condition, site), self.part(value, site)));
         }
-        Op::Choice(Box::new(Choice { arms, otherwise: self.part(&choice.otherwise, site), truth: choice.truth }))
+        Op::Choice(Box::new(Choice {
+            arms,
+            otherwise: self.part(&choice.otherwise, site),
+            truth: choice.truth,
+        }))
     }
 
     /// Copies a chain. Each link but the last is a stage, with a site of its own. The last link has
@@ -358,7 +449,10 @@ impl Instrumenter<'_> {
         let stage = self.site(link.id, link.extent, Some(parent));
         self.sites[stage].is_stage = true;
         // An error of the input that has no place yet takes that of the next link.
-        links.push(Link { span: link.span, ..self.call(&BEFORE_LINK, stage, Vec::new()) });
+        links.push(Link {
+            span: link.span,
+            ..self.call(&BEFORE_LINK, stage, Vec::new())
+        });
         self.link(link, stage, links);
         links.push(self.call(&AFTER_LINK, stage, Vec::new()));
     }
@@ -369,12 +463,17 @@ impl Instrumenter<'_> {
         self.sites[site].construct = Construct::Call(link.function);
         self.sites[site].reads |= gives_secret(link);
         // `fill_in` pairs the parts of the copy with those of the original, so it must find no probe's arguments.
-        if (link.function.data_flow == DataFlow::Index || link.function.follows_keys) && self.depth < MAX_DEPTH {
+        if (link.function.data_flow == DataFlow::Index || link.function.follows_keys)
+            && self.depth < MAX_DEPTH
+        {
             self.before_lookup(link, site, links);
         }
         let args = self.each(&link.args, site, Self::operand);
         if link.binding.is_some()
-            && link.args.last().is_some_and(|body| body.constant().is_none())
+            && link
+                .args
+                .last()
+                .is_some_and(|body| body.constant().is_none())
             && let Some(&body) = self.sites[site].parts.last()
         {
             self.sites[body].repeats = link.function.is_per_element;
@@ -385,14 +484,26 @@ impl Instrumenter<'_> {
     /// Appends the probe that tells whether `link` looks up an unlisted member.
     #[inline(never)]
     fn before_lookup(&self, link: &Link, site: usize, links: &mut Vec<Link>) {
-        let literal = |key: &Expr| Expr::new(Op::Const(key.constant().cloned().unwrap_or_default()), Span::NONE);
+        let literal = |key: &Expr| {
+            Expr::new(
+                Op::Const(key.constant().cloned().unwrap_or_default()),
+                Span::NONE,
+            )
+        };
         let (probe, keys) = match &link.args[..] {
-            [keys @ .., last] if is_whole_context(last) => {
-                (&BEFORE_NAMED_LOOKUP, [Expr::null()].into_iter().chain(keys.iter().map(literal)).collect())
-            }
+            [keys @ .., last] if is_whole_context(last) => (
+                &BEFORE_NAMED_LOOKUP,
+                [Expr::null()]
+                    .into_iter()
+                    .chain(keys.iter().map(literal))
+                    .collect(),
+            ),
             keys => (&BEFORE_LOOKUP, keys.iter().map(literal).collect()),
         };
-        links.push(Link { span: link.span, ..self.call(probe, site, keys) });
+        links.push(Link {
+            span: link.span,
+            ..self.call(probe, site, keys)
+        });
     }
 }
 
@@ -404,7 +515,13 @@ fn is_whole_context(expr: &Expr) -> bool {
 #[inline(never)]
 fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
     let (binding, payload) = (link.binding.clone(), link.payload.clone());
-    links.push(Link { args, binding, payload, plan: Default::default(), ..*link });
+    links.push(Link {
+        args,
+        binding,
+        payload,
+        plan: Default::default(),
+        ..*link
+    });
 }
 
 #[inline(never)]

@@ -44,9 +44,20 @@ pub(super) struct PartBuilder<'l> {
 
 impl<'l> PartBuilder<'l> {
     /// Returns one part for an expression, or one for each computed string of a template.
-    pub fn of(root: &TraceRow, sites: &'l [ProbeSite], sources: &'l Sources, texts: &'l SecretTexts) -> Vec<ShownPart> {
+    pub fn of(
+        root: &TraceRow,
+        sites: &'l [ProbeSite],
+        sources: &'l Sources,
+        texts: &'l SecretTexts,
+    ) -> Vec<ShownPart> {
         let mut parts = Vec::new();
-        Self { sites, sources, texts, remaining: 2 * ROWS }.row(root, 0, &mut parts);
+        Self {
+            sites,
+            sources,
+            texts,
+            remaining: 2 * ROWS,
+        }
+        .row(root, 0, &mut parts);
         parts
     }
 
@@ -54,7 +65,9 @@ impl<'l> PartBuilder<'l> {
     fn expression(&mut self, site: usize, level: usize) -> Expression {
         self.remaining = self.remaining.saturating_sub(1);
         let span = self.sites[site].span;
-        let path = (level == 0).then(|| self.sources.leaf_at(span.start as usize).1).filter(|path| !path.0.is_empty());
+        let path = (level == 0)
+            .then(|| self.sources.leaf_at(span.start as usize).1)
+            .filter(|path| !path.0.is_empty());
         Expression {
             source: excerpt::source(self.sources.text(span), self.texts),
             path: path.map(|path| excerpt::source(&path.to_string(), self.texts)),
@@ -71,7 +84,11 @@ impl<'l> PartBuilder<'l> {
             _ if matches!(site.construct, Construct::Literal) => {}
             _ if site.span == Span::NONE => self.parts(row, level, out),
             // The reduction of a condition to a bool has no text of its own.
-            [only] if self.sites[only.site].span == site.span && only.seen == row.seen && !site.repeats => {
+            [only]
+                if self.sites[only.site].span == site.span
+                    && only.seen == row.seen
+                    && !site.repeats =>
+            {
                 self.row(only, level, out);
             }
             _ => {
@@ -89,7 +106,9 @@ impl<'l> PartBuilder<'l> {
         let mut rest = &self.sites[row.site].parts[..];
         for (position, part) in row.parts.iter().enumerate() {
             if self.remaining == 0 || level == LEVELS {
-                return out.push(ShownPart::Omitted(row.parts[position..].iter().map(|part| 1 + part.gap).sum()));
+                return out.push(ShownPart::Omitted(
+                    row.parts[position..].iter().map(|part| 1 + part.gap).sum(),
+                ));
             }
             let passed = &rest[..rest.partition_point(|&site| site < part.site)];
             rest = &rest[rest.partition_point(|&site| site <= part.site)..];
@@ -110,8 +129,14 @@ impl<'l> PartBuilder<'l> {
     fn unevaluated(&mut self, sites: &[usize], level: usize, out: &mut Vec<ShownPart>) {
         for (position, &site) in sites.iter().enumerate() {
             match &self.sites[site] {
-                _ if self.remaining == 0 => return out.push(ShownPart::Omitted(sites.len() - position)),
-                ProbeSite { span: Span::NONE, parts, .. } => self.unevaluated(parts, level, out),
+                _ if self.remaining == 0 => {
+                    return out.push(ShownPart::Omitted(sites.len() - position));
+                }
+                ProbeSite {
+                    span: Span::NONE,
+                    parts,
+                    ..
+                } => self.unevaluated(parts, level, out),
                 _ => out.push(ShownPart::Expression(self.expression(site, level))),
             }
         }
@@ -121,7 +146,13 @@ impl<'l> PartBuilder<'l> {
 impl ShownPart {
     /// Writes its line, and those of its parts after `indent`.
     pub fn write(&self, indent: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Expression { source, path, iteration, seen, parts } = match self {
+        let Expression {
+            source,
+            path,
+            iteration,
+            seen,
+            parts,
+        } = match self {
             Self::Expression(expression) => expression,
             Self::Omitted(count) => return write!(f, "… {count} more"),
             Self::Hidden => return f.write_str("… the rest depends on a secret"),
@@ -141,7 +172,11 @@ impl ShownPart {
         };
         write!(f, "{source}  →  {outcome}")?;
         for (position, part) in parts.iter().enumerate() {
-            let (branch, trunk) = if position + 1 == parts.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            let (branch, trunk) = if position + 1 == parts.len() {
+                ("└─ ", "   ")
+            } else {
+                ("├─ ", "│  ")
+            };
             write!(f, "\n{indent}{branch}")?;
             part.write(&format!("{indent}{trunk}"), f)?;
         }
@@ -149,10 +184,19 @@ impl ShownPart {
     }
 
     pub fn to_json(&self) -> Data {
-        let Expression { source, path, iteration, seen, parts } = match self {
+        let Expression {
+            source,
+            path,
+            iteration,
+            seen,
+            parts,
+        } = match self {
             Self::Expression(expression) => expression,
             Self::Omitted(count) => {
-                return Data::map([("status", "omitted".into()), ("count", (*count as u64).into())]);
+                return Data::map([
+                    ("status", "omitted".into()),
+                    ("count", (*count as u64).into()),
+                ]);
             }
             Self::Hidden => return Data::map([("status", "hidden".into())]),
         };
@@ -166,15 +210,25 @@ impl ShownPart {
         object([
             ("status", Some(status.into())),
             ("path", path.as_deref().map(Data::from)),
-            ("iteration", iteration.map(|iteration| (iteration as u64).into())),
+            (
+                "iteration",
+                iteration.map(|iteration| (iteration as u64).into()),
+            ),
             ("source", Some(source.as_str().into())),
             ("value", value.map(Data::from)),
-            ("parts", (!parts.is_empty()).then(|| Data::list(parts.iter().map(Self::to_json)))),
+            (
+                "parts",
+                (!parts.is_empty()).then(|| Data::list(parts.iter().map(Self::to_json))),
+            ),
         ])
     }
 }
 
 /// Makes a map of the fields that have a value.
 pub(super) fn object<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
-    Data::map(fields.into_iter().filter_map(|(name, value)| Some((name, value?))))
+    Data::map(
+        fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?))),
+    )
 }

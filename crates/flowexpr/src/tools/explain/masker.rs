@@ -21,13 +21,20 @@ pub struct Masker<'t> {
 impl<'t> Masker<'t> {
     /// A masker that has seen no value yet.
     pub fn new(texts: &'t SecretTexts) -> Self {
-        Self { texts, done: HashMap::new() }
+        Self {
+            texts,
+            done: HashMap::new(),
+        }
     }
 
     /// `data` with the secrets in its strings and keys masked. A number whose digits hold one becomes a string.
     /// Keys that become equal are numbered, as in `*** (2)`, so that no entry is lost.
     pub fn mask(&mut self, data: &Data) -> Data {
-        let masked = if self.texts.is_empty() { None } else { self.changed(data) };
+        let masked = if self.texts.is_empty() {
+            None
+        } else {
+            self.changed(data)
+        };
         masked.unwrap_or_else(|| data.clone())
     }
 
@@ -64,27 +71,52 @@ impl<'t> Masker<'t> {
     }
 
     fn list(&mut self, list: &DataList) -> Option<Data> {
-        let (at, first) = list.iter().enumerate().find_map(|(at, item)| Some((at, self.changed(item)?)))?;
+        let (at, first) = list
+            .iter()
+            .enumerate()
+            .find_map(|(at, item)| Some((at, self.changed(item)?)))?;
         let rest = list[at + 1..].iter().map(|item| self.mask(item));
-        Some(Data::list(list[..at].iter().cloned().chain([first]).chain(rest)))
+        Some(Data::list(
+            list[..at].iter().cloned().chain([first]).chain(rest),
+        ))
     }
 
     fn map(&mut self, map: &DataMap) -> Option<Data> {
-        let changes: Vec<_> = map.iter().map(|(key, value)| (self.texts.mask(key), self.changed(value))).collect();
-        if changes.iter().all(|change| matches!(change, (Cow::Borrowed(_), None))) {
+        let changes: Vec<_> = map
+            .iter()
+            .map(|(key, value)| (self.texts.mask(key), self.changed(value)))
+            .collect();
+        if changes
+            .iter()
+            .all(|change| matches!(change, (Cow::Borrowed(_), None)))
+        {
             return None;
         }
         let mut counts = HashMap::<String, usize>::new();
         let mut unused = |key: String| loop {
-            let count = counts.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
-            let name = if *count == 1 { key.clone() } else { format!("{key} ({count})") };
-            if map.get(&name).is_none() && (name == key || counts.insert(name.clone(), 1).is_none()) {
+            let count = counts
+                .entry(key.clone())
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            let name = if *count == 1 {
+                key.clone()
+            } else {
+                format!("{key} ({count})")
+            };
+            if map.get(&name).is_none() && (name == key || counts.insert(name.clone(), 1).is_none())
+            {
                 break name;
             }
         };
-        Some(Data::map(changes.into_iter().zip(map.iter()).map(|((key, masked), (_, value))| {
-            let key = if let Cow::Owned(key) = key { Cow::Owned(unused(key)) } else { key };
-            (key, masked.unwrap_or_else(|| value.clone()))
-        })))
+        Some(Data::map(changes.into_iter().zip(map.iter()).map(
+            |((key, masked), (_, value))| {
+                let key = if let Cow::Owned(key) = key {
+                    Cow::Owned(unused(key))
+                } else {
+                    key
+                };
+                (key, masked.unwrap_or_else(|| value.clone()))
+            },
+        )))
     }
 }

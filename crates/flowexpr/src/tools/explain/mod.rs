@@ -79,13 +79,20 @@ fn run_traced(
     texts: &SecretTexts,
 ) -> (SharedTracer, Result<Data, Error>, u64) {
     let compiled = program.compiled();
-    let tracer = Arc::new(Mutex::new(Tracer::new(compiled.language.json(), texts.clone())));
+    let tracer = Arc::new(Mutex::new(Tracer::new(
+        compiled.language.json(),
+        texts.clone(),
+    )));
     let (copy, sites) = instrument::instrument(&compiled.root, taints, &tracer);
     instrument::lock(&tracer).sites = sites;
     let instrumented = program.with_root(copy);
     Scratch::with(|scratch| {
         let outcome = instrumented.run(context, scratch);
-        (tracer, outcome.result.and_then(|value| program.to_data(value)), outcome.fuel)
+        (
+            tracer,
+            outcome.result.and_then(|value| program.to_data(value)),
+            outcome.fuel,
+        )
     })
 }
 
@@ -93,7 +100,12 @@ fn run_traced(
 /// record does not list. Returns `None` if there are no such parts. Only the data can tell, so the
 /// program is run again.
 pub fn mask_unlisted(program: &Program, context: Input<'_>, result: &Data) -> Option<Data> {
-    let (tracer, outcome, _) = run_traced(program, context, &Taints::default(), &SecretTexts::default());
+    let (tracer, outcome, _) = run_traced(
+        program,
+        context,
+        &Taints::default(),
+        &SecretTexts::default(),
+    );
     let tainted = &instrument::lock(&tracer).from_unlisted;
     match outcome {
         Ok(_) if tainted.is_empty() => None,
@@ -106,29 +118,59 @@ pub fn mask_unlisted(program: &Program, context: Input<'_>, result: &Data) -> Op
 impl Explanation {
     fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
         let compiled = program.compiled();
-        let (taints, style) = (Taints::of(&compiled.root, secrets), compiled.language.json());
+        let (taints, style) = (
+            Taints::of(&compiled.root, secrets),
+            compiled.language.json(),
+        );
         let (tracer, result, fuel) = run_traced(program, context, &taints, texts);
-        let Tracer { sites, root, has_read_secret, .. } = &*instrument::lock(&tracer);
-        let is_secret = root.as_ref().is_some_and(|root| root.seen == Observed::Secret);
+        let Tracer {
+            sites,
+            root,
+            has_read_secret,
+            ..
+        } = &*instrument::lock(&tracer);
+        let is_secret = root
+            .as_ref()
+            .is_some_and(|root| root.seen == Observed::Secret);
         let masked = match &result {
-            Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => Ok(Secrets::MASK.into()),
+            Ok(_) if root.as_ref().is_some_and(|root| root.reads_unlisted) => {
+                Ok(Secrets::MASK.into())
+            }
             Ok(value) if is_secret => Ok(redact::mask(&compiled.root, value, &taints)),
             Err(error) if *has_read_secret => Err(redact::censor(&compiled.root, error)),
             public => public.clone(),
         };
-        let masked = masked.map(|value| texts.mask_data(&value)).map_err(|error| texts.mask_error(&error));
+        let masked = masked
+            .map(|value| texts.mask_data(&value))
+            .map_err(|error| texts.mask_error(&error));
         let shown = masked.as_ref().ok().map(|value| match value {
             Data::Str(_) if is_secret => Secrets::MASK.to_owned(),
             _ => excerpt::value(value.to_value(), style, texts),
         });
-        let reasons = Reasons { sites, sources: &compiled.sources, texts };
+        let reasons = Reasons {
+            sites,
+            sources: &compiled.sources,
+            texts,
+        };
         let summary = match (&masked, root.as_ref().zip(shown.as_ref())) {
             (Err(error), _) => reasons.of_error(root.as_ref(), error),
-            (_, evaluated) => evaluated.map(|(root, shown)| reasons.of_value(root, shown)).unwrap_or_default(),
+            (_, evaluated) => evaluated
+                .map(|(root, shown)| reasons.of_value(root, shown))
+                .unwrap_or_default(),
         };
-        let parts =
-            root.as_ref().map(|root| PartBuilder::of(root, sites, &compiled.sources, texts)).unwrap_or_default();
-        Self { result, masked, fuel, has_read_secret: *has_read_secret, shown, summary, parts }
+        let parts = root
+            .as_ref()
+            .map(|root| PartBuilder::of(root, sites, &compiled.sources, texts))
+            .unwrap_or_default();
+        Self {
+            result,
+            masked,
+            fuel,
+            has_read_secret: *has_read_secret,
+            shown,
+            summary,
+            parts,
+        }
     }
 
     /// The value or the error as it is, for the host to act on. It may hold secrets.
@@ -158,7 +200,10 @@ impl Explanation {
             ("value", self.shown.as_deref().map(Data::from)),
             ("error", self.masked.as_ref().err().map(Error::to_json)),
             ("fuel", (!self.has_read_secret).then(|| self.fuel.into())),
-            ("parts", Some(Data::list(self.parts.iter().map(ShownPart::to_json)))),
+            (
+                "parts",
+                Some(Data::list(self.parts.iter().map(ShownPart::to_json))),
+            ),
         ])
     }
 }
@@ -166,7 +211,9 @@ impl Explanation {
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.summary)?;
-        self.parts.iter().try_for_each(|part| f.write_str("\n").and_then(|()| part.write("", f)))
+        self.parts
+            .iter()
+            .try_for_each(|part| f.write_str("\n").and_then(|()| part.write("", f)))
     }
 }
 

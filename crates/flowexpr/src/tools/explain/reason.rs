@@ -28,10 +28,16 @@ impl Reasons<'_> {
                 Some(secret) => format!("`{}` is secret", self.text(secret)),
                 None => String::new(),
             },
-            [only] if self.text(only) == self.text(root) && only.seen == root.seen => self.facts(only, None),
+            [only] if self.text(only) == self.text(root) && only.seen == root.seen => {
+                self.facts(only, None)
+            }
             _ => listed(causes.iter().map(|cause| self.clause(cause)), "; "),
         };
-        if reason.is_empty() { shown.to_owned() } else { format!("{shown} because {reason}") }
+        if reason.is_empty() {
+            shown.to_owned()
+        } else {
+            format!("{shown} because {reason}")
+        }
     }
 
     /// Says why the run failed, with the operands of the innermost part that failed.
@@ -41,10 +47,16 @@ impl Reasons<'_> {
         while let Some([earlier @ .., last]) = culprit.map(|row| &row.parts[..])
             && matches!(last.seen, Observed::Failed | Observed::Missing)
         {
-            (culprit, before) =
-                (Some(last), earlier.last().filter(|_| self.sites[last.site].is_stage && last.gap == 0));
+            (culprit, before) = (
+                Some(last),
+                earlier
+                    .last()
+                    .filter(|_| self.sites[last.site].is_stage && last.gap == 0),
+            );
         }
-        let facts = culprit.map(|row| self.facts(row, before)).unwrap_or_default();
+        let facts = culprit
+            .map(|row| self.facts(row, before))
+            .unwrap_or_default();
         if !facts.is_empty() {
             line = format!("{line}: {facts}");
         }
@@ -58,9 +70,19 @@ impl Reasons<'_> {
 
     /// Returns the first of the innermost parts that make `row` secret.
     fn secret_in<'a>(&self, row: &'a TraceRow) -> Option<&'a TraceRow> {
-        let inner = row.parts.iter().find(|part| part.seen == Observed::Secret).and_then(|part| self.secret_in(part));
-        let read = || row.parts.iter().find(|part| part.seen == Observed::Missing && row.hides_rest);
-        inner.or_else(read).or((self.sites[row.site].span != Span::NONE).then_some(row))
+        let inner = row
+            .parts
+            .iter()
+            .find(|part| part.seen == Observed::Secret)
+            .and_then(|part| self.secret_in(part));
+        let read = || {
+            row.parts
+                .iter()
+                .find(|part| part.seen == Observed::Missing && row.hides_rest)
+        };
+        inner
+            .or_else(read)
+            .or((self.sites[row.site].span != Span::NONE).then_some(row))
     }
 
     /// Goes down through connectives, choices and quantifiers to the parts that settled them.
@@ -69,22 +91,30 @@ impl Reasons<'_> {
         let deciders: Vec<&TraceRow> = match site.construct {
             Construct::Logic(connective) => {
                 let settles = |part: &&TraceRow| part.verdict == Some(connective.settled_by);
-                row.parts.iter().find(settles).map_or_else(|| row.parts.iter().collect(), |part| vec![part])
+                row.parts
+                    .iter()
+                    .find(settles)
+                    .map_or_else(|| row.parts.iter().collect(), |part| vec![part])
             }
             Construct::Choice(_) => match &row.parts[..] {
                 [.., condition, value] if condition.verdict == Some(true) => vec![condition, value],
                 all => all.iter().collect(),
             },
-            _ if site.construct.intrinsic() == Intrinsic::Not => {
-                last.filter(|it| !self.sites[it.site].is_stage).into_iter().collect()
-            }
-            // `any` is true, and `all` false, by the last element that it looked at.
-            Construct::Call(function) if matches!(function.intrinsic, Intrinsic::Any | Intrinsic::All) => last
-                .filter(|last| {
-                    self.sites[last.site].repeats && last.verdict == Some(function.intrinsic == Intrinsic::Any)
-                })
+            _ if site.construct.intrinsic() == Intrinsic::Not => last
+                .filter(|it| !self.sites[it.site].is_stage)
                 .into_iter()
                 .collect(),
+            // `any` is true, and `all` false, by the last element that it looked at.
+            Construct::Call(function)
+                if matches!(function.intrinsic, Intrinsic::Any | Intrinsic::All) =>
+            {
+                last.filter(|last| {
+                    self.sites[last.site].repeats
+                        && last.verdict == Some(function.intrinsic == Intrinsic::Any)
+                })
+                .into_iter()
+                .collect()
+            }
             _ => Vec::new(),
         };
         let before = causes.len();
@@ -120,11 +150,18 @@ impl Reasons<'_> {
         if self.sites[row.site].span == Span::NONE {
             return String::new();
         }
-        let last_stage = row.parts.iter().rposition(|part| self.sites[part.site].is_stage).unwrap_or(0);
-        let operands = input.into_iter().chain(&row.parts[last_stage..]).filter(|part| {
-            let site = &self.sites[part.site];
-            !site.repeats && !matches!(site.construct, Construct::Literal)
-        });
+        let last_stage = row
+            .parts
+            .iter()
+            .rposition(|part| self.sites[part.site].is_stage)
+            .unwrap_or(0);
+        let operands = input
+            .into_iter()
+            .chain(&row.parts[last_stage..])
+            .filter(|part| {
+                let site = &self.sites[part.site];
+                !site.repeats && !matches!(site.construct, Construct::Literal)
+            });
         listed(operands.map(|operand| self.fact(operand)), " and ")
     }
 }

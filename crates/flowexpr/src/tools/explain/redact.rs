@@ -13,7 +13,9 @@ use crate::value::Data;
 impl Program {
     /// `secrets`, with those that the types of the roots declare.
     pub(super) fn all_secrets<'s>(&self, secrets: &'s Secrets) -> Cow<'s, Secrets> {
-        let Some(types) = &self.compiled().types else { return Cow::Borrowed(secrets) };
+        let Some(types) = &self.compiled().types else {
+            return Cow::Borrowed(secrets);
+        };
         Cow::Owned(types.iter().fold(secrets.clone(), |secrets, (root, ty)| {
             secrets.with_declared(&KeyPath(vec![Segment::Key(root.to_owned())]), ty)
         }))
@@ -32,7 +34,11 @@ impl Program {
 
     /// An error of this program, without what could tell of a secret: its details and its suggestions.
     pub fn masked_error(&self, error: &Error, secrets: &Secrets) -> Error {
-        if self.reads_secret(secrets) { censor(&self.compiled().root, error) } else { error.clone() }
+        if self.reads_secret(secrets) {
+            censor(&self.compiled().root, error)
+        } else {
+            error.clone()
+        }
     }
 }
 
@@ -40,12 +46,17 @@ impl Program {
 pub(super) fn mask(expr: &Expr, result: &Data, taints: &Taints) -> Data {
     match (&expr.op, result) {
         _ if taints.get(expr.id) == Taint::Clear => result.clone(),
-        (Op::List(items), Data::List(list)) if items.len() == list.len() => {
-            Data::list(items.iter().zip(list.iter()).map(|(item, value)| mask(item, value, taints)))
-        }
-        (Op::Map(entries), Data::Map(map)) => Data::map(
-            entries.iter().filter_map(|(key, item)| Some((key.as_str(), mask(item, map.get(key.as_str())?, taints)))),
+        (Op::List(items), Data::List(list)) if items.len() == list.len() => Data::list(
+            items
+                .iter()
+                .zip(list.iter())
+                .map(|(item, value)| mask(item, value, taints)),
         ),
+        (Op::Map(entries), Data::Map(map)) => {
+            Data::map(entries.iter().filter_map(|(key, item)| {
+                Some((key.as_str(), mask(item, map.get(key.as_str())?, taints)))
+            }))
+        }
         _ => Secrets::MASK.into(),
     }
 }
@@ -56,7 +67,10 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
     let diagnostic = error.diagnostic_mut();
     (diagnostic.help, diagnostic.fix) = (Vec::new(), None);
     if may_quote_data(root) {
-        diagnostic.message = format!("the message of this `{}` error could show a secret", diagnostic.code);
+        diagnostic.message = format!(
+            "the message of this `{}` error could show a secret",
+            diagnostic.code
+        );
     }
     error
 }
@@ -65,10 +79,14 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
 /// mismatch, and a host's filter may say anything.
 fn may_quote_data(expr: &Expr) -> bool {
     expr.walk().any(|expr| match &expr.op {
-        Op::Path(path) => path.declared.as_ref().is_some_and(|declared| declared.scalar_check.is_none()),
-        Op::Chain(chain) => {
-            chain.links.iter().any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_)))
-        }
+        Op::Path(path) => path
+            .declared
+            .as_ref()
+            .is_some_and(|declared| declared.scalar_check.is_none()),
+        Op::Chain(chain) => chain
+            .links
+            .iter()
+            .any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_))),
         _ => false,
     })
 }

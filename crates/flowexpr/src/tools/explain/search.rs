@@ -35,17 +35,31 @@ impl Needles {
         }
         let (mut bytes, mut longest, mut texts) = (text.len(), text.len(), vec![text]);
         // The bound keeps an automaton within the number of states that it can have.
-        while let Some(last) = self.batches.pop_if(|last| last.bytes <= 2 * bytes && last.bytes < 1 << 24) {
+        while let Some(last) = self
+            .batches
+            .pop_if(|last| last.bytes <= 2 * bytes && last.bytes < 1 << 24)
+        {
             texts.extend(last.texts.iter().cloned());
             (bytes, longest) = (bytes + last.bytes, longest.max(last.longest));
         }
-        self.batches.push(Arc::new(Batch { texts, bytes, longest, automaton: OnceLock::new() }));
+        self.batches.push(Arc::new(Batch {
+            texts,
+            bytes,
+            longest,
+            automaton: OnceLock::new(),
+        }));
     }
 
     /// Adds the matches in `text` to the stretches already `found`, and returns them sorted and
     /// merged. Matches that start at `until` or later may be left out.
-    pub fn find(&self, text: &str, until: usize, mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
-        let reach = |longest: usize| &text.as_bytes()[..until.saturating_add(longest).min(text.len())];
+    pub fn find(
+        &self,
+        text: &str,
+        until: usize,
+        mut found: Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let reach =
+            |longest: usize| &text.as_bytes()[..until.saturating_add(longest).min(text.len())];
         for batch in &self.batches {
             batch.find(reach(batch.longest), &mut found);
         }
@@ -72,9 +86,15 @@ impl Batch {
     fn find(&self, text: &[u8], found: &mut Vec<Range<usize>>) {
         let automaton = self.automaton.get_or_init(|| {
             let texts = self.texts.iter().map(|text| text.as_bytes());
-            NFA::builder().prefilter(false).dense_depth(1).build(texts).expect("`Needles::add` bounds a batch")
+            NFA::builder()
+                .prefilter(false)
+                .dense_depth(1)
+                .build(texts)
+                .expect("`Needles::add` bounds a batch")
         });
-        let mut state = automaton.start_state(Anchored::No).expect("an NFA can start anywhere");
+        let mut state = automaton
+            .start_state(Anchored::No)
+            .expect("an NFA can start anywhere");
         let earlier = found.len();
         for (at, &byte) in text.iter().enumerate() {
             state = automaton.next_state(Anchored::No, state, byte);

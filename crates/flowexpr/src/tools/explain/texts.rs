@@ -22,7 +22,11 @@ use crate::value::{Data, ToValue, Value};
 const SHORTEST: usize = 6;
 /// A host's objects may form cycles, so one search looks into only so many of its lists and maps.
 const HOST_CONTAINERS: usize = 1 << 20;
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// The secret strings of six or more characters that are known so far.
 ///
@@ -62,7 +66,9 @@ impl SecretTexts {
         }
         let secret = Arc::<str>::from(secret);
         self.known.insert_mut(secret.clone());
-        self.may_match_scalars |= secret.bytes().all(|byte| b"0123456789+-.:eTZdhms".contains(&byte));
+        self.may_match_scalars |= secret
+            .bytes()
+            .all(|byte| b"0123456789+-.:eTZdhms".contains(&byte));
         for spelling in escaped_spellings(&secret) {
             self.needles.add(spelling.into());
         }
@@ -84,8 +90,11 @@ impl SecretTexts {
     /// Adds the secret strings in `value`. `paths` leads to them, and is `None` if all of `value`
     /// is secret.
     pub(super) fn search(&mut self, value: Value<'_>, paths: Option<&Secrets>) {
-        let (mut open, mut seen, mut remaining) =
-            (VecDeque::from([(value, paths, 0)]), HashSet::new(), HOST_CONTAINERS);
+        let (mut open, mut seen, mut remaining) = (
+            VecDeque::from([(value, paths, 0)]),
+            HashSet::new(),
+            HOST_CONTAINERS,
+        );
         while let Some((value, paths, depth)) = open.pop_front() {
             let paths = paths.filter(|paths| !paths.is_secret);
             let value = value.shown();
@@ -118,7 +127,9 @@ impl SecretTexts {
                         open.extend(map.get(key).map(|part| (part, Some(inner), depth + 1)));
                     }
                     (Segment::Key(key), _) if key.parse::<i64>().is_err() => {}
-                    _ => for_each_part(value, |part| open.push_back((part, Some(inner), depth + 1))),
+                    _ => {
+                        for_each_part(value, |part| open.push_back((part, Some(inner), depth + 1)))
+                    }
                 }
             }
         }
@@ -136,23 +147,48 @@ impl SecretTexts {
 
     /// `error` with the secrets in its message, suggestions, details and source masked.
     pub fn mask_error(&self, error: &Error) -> Error {
-        let mut masked = error.clone().with_others(error.others().iter().map(|other| self.mask_error(other)).collect());
+        let mut masked = error.clone().with_others(
+            error
+                .others()
+                .iter()
+                .map(|other| self.mask_error(other))
+                .collect(),
+        );
         if let Some(Data::Map(details)) = error.details() {
-            masked = masked.with_details(details.iter().map(|(name, value)| (name, self.mask_data(value))));
+            masked = masked.with_details(
+                details
+                    .iter()
+                    .map(|(name, value)| (name, self.mask_data(value))),
+            );
         }
         let diagnostic = masked.diagnostic_mut();
         // A fix may hold the name that the help suggests in an escaped form, which masking would not recognise.
-        diagnostic.fix.take_if(|_| diagnostic.help.iter().any(|help| self.mask(help) != *help));
+        diagnostic
+            .fix
+            .take_if(|_| diagnostic.help.iter().any(|help| self.mask(help) != *help));
         let keys = diagnostic.path.0.iter_mut().filter_map(|step| match step {
             Segment::Key(key) => Some(key),
             _ => None,
         });
-        for text in diagnostic.help.iter_mut().chain([&mut diagnostic.message]).chain(keys) {
+        for text in diagnostic
+            .help
+            .iter_mut()
+            .chain([&mut diagnostic.message])
+            .chain(keys)
+        {
             *text = self.mask(text).into_owned();
         }
-        diagnostic.fix.take_if(|fix| self.mask(&fix.replacement) != fix.replacement);
+        diagnostic
+            .fix
+            .take_if(|fix| self.mask(&fix.replacement) != fix.replacement);
         if let Cow::Owned(source) = self.mask(&diagnostic.source) {
-            let moved = |at| self.mask_start(&diagnostic.source, diagnostic.source.floor_char_boundary(at)).len();
+            let moved = |at| {
+                self.mask_start(
+                    &diagnostic.source,
+                    diagnostic.source.floor_char_boundary(at),
+                )
+                .len()
+            };
             diagnostic.span = moved(diagnostic.span.start)..moved(diagnostic.span.end);
             (diagnostic.source, diagnostic.fix) = (source.into(), None);
         }
@@ -162,11 +198,19 @@ impl SecretTexts {
     /// Masks the first `length` bytes of `text`, including a secret that the cut would split.
     pub(super) fn mask_start<'t>(&self, text: &'t str, length: usize) -> Cow<'t, str> {
         let (mut masked, mut done) = (String::new(), 0);
-        for Range { start, end } in self.find(text, length).into_iter().take_while(|found| found.start < length) {
+        for Range { start, end } in self
+            .find(text, length)
+            .into_iter()
+            .take_while(|found| found.start < length)
+        {
             masked.extend([&text[done..start], Secrets::MASK]);
             done = end.min(length);
         }
-        if done == 0 { Cow::Borrowed(&text[..length]) } else { Cow::Owned(masked + &text[done..length]) }
+        if done == 0 {
+            Cow::Borrowed(&text[..length])
+        } else {
+            Cow::Owned(masked + &text[done..length])
+        }
     }
 
     /// Returns the stretches of `text` to mask. Those that start at `until` or later may be left
@@ -175,7 +219,9 @@ impl SecretTexts {
         match text.len() {
             ..SHORTEST => Vec::new(),
             length if self.is_incomplete => std::iter::once(0..length).collect(),
-            _ => self.needles.find(text, until, self.cut_secrets(text, until)),
+            _ => self
+                .needles
+                .find(text, until, self.cut_secrets(text, until)),
         }
     }
 
@@ -183,15 +229,28 @@ impl SecretTexts {
     /// masked, which can leave the start of a secret at the cut.
     fn cut_secrets(&self, text: &str, until: usize) -> Vec<Range<usize>> {
         let begins_secret = |start: &str| {
-            let mut later = self.known.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+            let mut later = self
+                .known
+                .range::<str, _>((Bound::Included(start), Bound::Unbounded));
             later.next().is_some_and(|secret| secret.starts_with(start))
         };
-        let reach = &text[..text.floor_char_boundary(until.saturating_add(4 * LONGEST_NAME + CUT_END.len()))];
+        let reach = &text
+            [..text.floor_char_boundary(until.saturating_add(4 * LONGEST_NAME + CUT_END.len()))];
         let before_cut = |(cut, _)| {
-            let starts = text[..cut].char_indices().rev().take(LONGEST_NAME).skip(SHORTEST - 1);
-            starts.map(|(start, _)| start..cut).filter(|tail| begins_secret(&text[tail.clone()])).last()
+            let starts = text[..cut]
+                .char_indices()
+                .rev()
+                .take(LONGEST_NAME)
+                .skip(SHORTEST - 1);
+            starts
+                .map(|(start, _)| start..cut)
+                .filter(|tail| begins_secret(&text[tail.clone()]))
+                .last()
         };
-        reach.match_indices(CUT_END).filter_map(before_cut).collect()
+        reach
+            .match_indices(CUT_END)
+            .filter_map(before_cut)
+            .collect()
     }
 }
 
@@ -205,7 +264,11 @@ impl fmt::Debug for SecretTexts {
 fn for_each_part<'a>(value: Value<'a>, visit: impl FnMut(Value<'a>)) {
     match value {
         Value::List(list) => list.iter().for_each(visit),
-        Value::Map(map) => map.iter().chain(map.unlisted()).map(|(_, part)| part).for_each(visit),
+        Value::Map(map) => map
+            .iter()
+            .chain(map.unlisted())
+            .map(|(_, part)| part)
+            .for_each(visit),
         _ => {}
     }
 }
@@ -213,15 +276,25 @@ fn for_each_part<'a>(value: Value<'a>, visit: impl FnMut(Value<'a>)) {
 /// Returns the other ways in which `secret` is commonly written: in JSON, in JSON within JSON, and
 /// in a URL.
 fn escaped_spellings(secret: &str) -> Vec<String> {
-    if secret.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)) {
+    if secret
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
+    {
         return Vec::new();
     }
     let json = in_json(secret);
     // Python's writer escapes all but ASCII, and PHP's also escapes slashes.
     let ascii = in_ascii(&json);
     let url = utf8_percent_encode(secret, ESCAPED_IN_URLS).to_string();
-    let mut spellings =
-        vec![in_json(&json), in_json(&ascii), ascii.replace('/', "\\/"), url.replace("%20", "+"), json, ascii, url];
+    let mut spellings = vec![
+        in_json(&json),
+        in_json(&ascii),
+        ascii.replace('/', "\\/"),
+        url.replace("%20", "+"),
+        json,
+        ascii,
+        url,
+    ];
     spellings.sort_unstable();
     spellings.dedup();
     spellings.retain(|spelling| spelling != secret);

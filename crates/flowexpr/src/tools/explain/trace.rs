@@ -74,19 +74,32 @@ impl Tracer {
 
     /// Returns whether `site` lies in the hidden rest of the innermost open row.
     fn is_hidden(&self, site: usize) -> bool {
-        self.open.last().is_some_and(|row| row.hides_rest && site > row.site)
+        self.open
+            .last()
+            .is_some_and(|row| row.hides_rest && site > row.site)
     }
 
     /// Starts a row for an evaluation of `site`.
     pub fn open(&mut self, site: usize) {
-        let ProbeSite { is_stage, construct, reads, .. } = self.sites[site];
+        let ProbeSite {
+            is_stage,
+            construct,
+            reads,
+            ..
+        } = self.sites[site];
         let (mut input, mut reads_unlisted) = (Taint::Clear, false);
         if let Some(parent) = self.open.last_mut() {
-            let (earlier, short_circuits) = (parent.parts.last(), self.sites[parent.site].construct.short_circuits());
+            let (earlier, short_circuits) = (
+                parent.parts.last(),
+                self.sites[parent.site].construct.short_circuits(),
+            );
             let earlier_taint = earlier.map_or(Taint::Clear, |row| row.taint);
             if is_stage {
-                (input, reads_unlisted) = (earlier_taint, earlier.is_some_and(|row| row.reads_unlisted));
-            } else if short_circuits && earlier.is_some_and(|row| depends_on_secret(&self.sites, parent.site, row)) {
+                (input, reads_unlisted) =
+                    (earlier_taint, earlier.is_some_and(|row| row.reads_unlisted));
+            } else if short_circuits
+                && earlier.is_some_and(|row| depends_on_secret(&self.sites, parent.site, row))
+            {
                 parent.hides_rest = true;
             }
         }
@@ -129,7 +142,9 @@ impl Tracer {
     }
 
     fn close_innermost(&mut self, outcome: Result<Value<'_>, Observed>) {
-        let Some(mut row) = self.open.pop() else { return };
+        let Some(mut row) = self.open.pop() else {
+            return;
+        };
         let site = &self.sites[row.site];
         // Showing that nothing ran after a secret would tell as much as showing what did.
         row.hides_rest |= site.construct.short_circuits()
@@ -159,9 +174,16 @@ impl Tracer {
 
     /// Returns the truth of `value` by the rule of the innermost open row.
     fn verdict(&self, value: Value<'_>) -> Option<bool> {
-        match (value, self.open.last().map(|parent| self.sites[parent.site].construct)) {
+        match (
+            value,
+            self.open
+                .last()
+                .map(|parent| self.sites[parent.site].construct),
+        ) {
             (Value::Bool(verdict), _) => Some(verdict),
-            (_, Some(Construct::Logic(connective))) => (connective.truth)(value, connective.name, 0).ok(),
+            (_, Some(Construct::Logic(connective))) => {
+                (connective.truth)(value, connective.name, 0).ok()
+            }
             (_, Some(Construct::Choice(truth))) => truth(value, "if", 0).ok(),
             _ => None,
         }
@@ -174,10 +196,16 @@ impl Tracer {
             self.root = Some(row);
             return;
         };
-        let previous = parent.parts.last().filter(|previous| previous.site == row.site);
+        let previous = parent
+            .parts
+            .last()
+            .filter(|previous| previous.site == row.site);
         row.iteration = previous.map_or(0, |previous| previous.iteration + 1);
         let is_full = self.rows > ROWS && (previous.is_some() || parent.parts.len() > 1);
-        if let Some(dropped) = parent.parts.pop_if(|_| is_full || row.iteration >= ITERATIONS) {
+        if let Some(dropped) = parent
+            .parts
+            .pop_if(|_| is_full || row.iteration >= ITERATIONS)
+        {
             row.gap = dropped.gap + 1;
             parent.size -= dropped.size;
             self.rows -= dropped.size;
@@ -192,6 +220,12 @@ impl Tracer {
 /// Returns whether a secret in `part` could decide what the site `parent` evaluates next. A loop
 /// over a list that only holds secrets does not depend on them.
 fn depends_on_secret(sites: &[ProbeSite], parent: usize, part: &TraceRow) -> bool {
-    let is_input = matches!(sites[parent].construct, Construct::Call(_)) && !sites[part.site].repeats;
-    part.taint > if is_input { Taint::HoldsSecret } else { Taint::Clear }
+    let is_input =
+        matches!(sites[parent].construct, Construct::Call(_)) && !sites[part.site].repeats;
+    part.taint
+        > if is_input {
+            Taint::HoldsSecret
+        } else {
+            Taint::Clear
+        }
 }

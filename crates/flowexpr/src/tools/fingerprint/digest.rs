@@ -61,9 +61,13 @@ impl Digests {
                 Ok(exact) => self.add_bytes(hasher, b'u', &exact.to_le_bytes()),
                 Err(_) => self.add_bytes(hasher, b'f', &int.to_f64().to_le_bytes()),
             },
-            Data::Timestamp(instant) => self.add_bytes(hasher, b't', &instant.unix_nanos().to_le_bytes()),
+            Data::Timestamp(instant) => {
+                self.add_bytes(hasher, b't', &instant.unix_nanos().to_le_bytes())
+            }
             Data::Duration(duration) => self.add_bytes(hasher, b'd', &duration.0.to_le_bytes()),
-            Data::Str(text) if text.len() < REMEMBERED_BYTES => self.add_bytes(hasher, b's', text.as_bytes()),
+            Data::Str(text) if text.len() < REMEMBERED_BYTES => {
+                self.add_bytes(hasher, b's', text.as_bytes())
+            }
             Data::Str(_) | Data::List(_) | Data::Map(_) => {
                 let digest = self.of(part);
                 self.add_bytes(hasher, b'#', &digest);

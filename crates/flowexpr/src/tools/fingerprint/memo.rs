@@ -34,7 +34,10 @@ pub(super) struct Memo<T> {
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { entries: HashMap::new(), room: 0 }
+        Self {
+            entries: HashMap::new(),
+            room: 0,
+        }
     }
 }
 
@@ -51,10 +54,14 @@ impl<T> Memo<T> {
             Data::Map(map) => Anchor::Map(Arc::downgrade(map)),
             _ => return,
         };
-        self.room = self.room.checked_sub(ENTRY_BYTES + bytes).unwrap_or_else(|| {
-            self.entries.retain(|_, (anchor, _)| anchor.is_alive());
-            (self.entries.capacity() as u64 + 1024) * ENTRY_BYTES
-        });
-        self.entries.extend(data.address().map(|address| (address, (anchor, known))));
+        self.room = self
+            .room
+            .checked_sub(ENTRY_BYTES + bytes)
+            .unwrap_or_else(|| {
+                self.entries.retain(|_, (anchor, _)| anchor.is_alive());
+                (self.entries.capacity() as u64 + 1024) * ENTRY_BYTES
+            });
+        self.entries
+            .extend(data.address().map(|address| (address, (anchor, known))));
     }
 }

@@ -61,7 +61,10 @@ struct Place {
 
 impl Place {
     fn top(secrets: &Secrets) -> Self {
-        Self { path: Vec::new(), secrets: vec![secrets.clone()] }
+        Self {
+            path: Vec::new(),
+            secrets: vec![secrets.clone()],
+        }
     }
 
     fn is_secret(&self) -> bool {
@@ -72,28 +75,53 @@ impl Place {
     fn under(&self, step: Segment, aliases: &[(&str, &str)]) -> Self {
         let mut names = vec![step.clone()];
         if let Segment::Key(key) = &step {
-            names.extend(aliases.iter().filter(|(_, own)| own == key).map(|&(alias, _)| Segment::Key(alias.into())));
+            names.extend(
+                aliases
+                    .iter()
+                    .filter(|(_, own)| own == key)
+                    .map(|&(alias, _)| Segment::Key(alias.into())),
+            );
         }
-        let is_position = |step: &Segment| !matches!(step, Segment::Key(key) if key.parse::<i64>().is_err());
+        let is_position =
+            |step: &Segment| !matches!(step, Segment::Key(key) if key.parse::<i64>().is_err());
         let mut secrets = Vec::new();
         for outer in &self.secrets {
             if outer.is_secret {
                 secrets.push(outer.clone());
             } else if is_position(&step) {
                 // Positions shift and count from either end, so any number stands for any other.
-                secrets.extend(outer.under.iter().filter(|(branch, _)| is_position(branch)).map(|(_, it)| it.clone()));
+                secrets.extend(
+                    outer
+                        .under
+                        .iter()
+                        .filter(|(branch, _)| is_position(branch))
+                        .map(|(_, it)| it.clone()),
+                );
             } else {
-                secrets.extend(names.iter().chain([&Segment::Each]).filter_map(|name| outer.under.get(name)).cloned());
+                secrets.extend(
+                    names
+                        .iter()
+                        .chain([&Segment::Each])
+                        .filter_map(|name| outer.under.get(name))
+                        .cloned(),
+                );
             }
         }
-        Self { path: [&self.path[..], &[step]].concat(), secrets }
+        Self {
+            path: [&self.path[..], &[step]].concat(),
+            secrets,
+        }
     }
 }
 
 impl Fingerprinter {
     /// `declared` are the paths that the host and the types call secret.
     pub fn new(declared: Secrets) -> Self {
-        Self { declared, digests: Digests::default(), holders: Memo::default() }
+        Self {
+            declared,
+            digests: Digests::default(),
+            holders: Memo::default(),
+        }
     }
 
     /// Returns the SHA-256 digest of a fingerprint, in hexadecimal.
@@ -121,11 +149,16 @@ impl Fingerprinter {
     }
 
     fn declared_place(&self, path: &[impl AsRef<str>]) -> Place {
-        path.iter().fold(Place::top(&self.declared), |place, key| place.under(Segment::Key(key.as_ref().into()), &[]))
+        path.iter().fold(Place::top(&self.declared), |place, key| {
+            place.under(Segment::Key(key.as_ref().into()), &[])
+        })
     }
 
     fn seal(&mut self, parts: impl IntoIterator<Item = Data>) -> Data {
-        [SEAL, &self.digest(&Data::list(parts))].concat().as_str().into()
+        [SEAL, &self.digest(&Data::list(parts))]
+            .concat()
+            .as_str()
+            .into()
     }
 
     /// Returns `value`, which lies at `place`, with its secrets sealed.
@@ -136,33 +169,54 @@ impl Fingerprinter {
         if place.is_secret() {
             return self.seal(place.path.iter().map(step_as_data));
         }
-        if let Some((_, fingerprint)) = self.holders.get(value).filter(|(known, _)| known == place) {
+        if let Some((_, fingerprint)) = self.holders.get(value).filter(|(known, _)| known == place)
+        {
             return fingerprint.clone();
         }
         let (fingerprint, count) = match value {
             Data::List(items) => {
                 let at = |position| place.under(Segment::Index(position as i64), &[]);
-                let sealed = items.iter().enumerate().map(|(position, item)| self.sealed(item, &at(position)));
+                let sealed = items
+                    .iter()
+                    .enumerate()
+                    .map(|(position, item)| self.sealed(item, &at(position)));
                 (Data::list(sealed), items.len())
             }
             Data::Map(map) => {
                 let aliases = map.aliases();
                 let at = |key: &str| place.under(Segment::Key(key.to_owned()), &aliases);
-                (Data::map(map.iter().map(|(key, member)| (key, self.sealed(member, &at(key))))), map.len())
+                (
+                    Data::map(
+                        map.iter()
+                            .map(|(key, member)| (key, self.sealed(member, &at(key)))),
+                    ),
+                    map.len(),
+                )
             }
             Data::Opaque(_) => return self.sealed(&shown(value), place),
             _ => return value.clone(),
         };
-        self.holders.insert(value, (place.clone(), fingerprint.clone()), 128 * count as u64);
+        self.holders.insert(
+            value,
+            (place.clone(), fingerprint.clone()),
+            128 * count as u64,
+        );
         fingerprint
     }
 
     /// Returns the fingerprint of what lies at `path` of the context. Where the path leaves the listed data, as it does
     /// at an alias or a missing key, it is sealed together with the last value that it reached.
     fn look_up(&mut self, evaluation: Evaluation<'_>, path: &[Segment]) -> Data {
-        let keys = path.iter().map_while(|step| if let Segment::Key(key) = step { Some(key.clone()) } else { None });
+        let keys = path.iter().map_while(|step| {
+            if let Segment::Key(key) = step {
+                Some(key.clone())
+            } else {
+                None
+            }
+        });
         let keys: Vec<_> = keys.collect();
-        let derived = (1..=keys.len()).find_map(|length| evaluation.derived.get_key_value(&keys[..length]));
+        let derived =
+            (1..=keys.len()).find_map(|length| evaluation.derived.get_key_value(&keys[..length]));
         let (mut value, mut place) = match derived {
             Some((keys, fingerprint)) => (fingerprint, self.declared_place(keys)),
             None => (evaluation.context.as_data(), Place::top(evaluation.secrets)),
@@ -172,7 +226,9 @@ impl Fingerprinter {
                 (Data::Map(map), Segment::Key(key)) if let Some(member) = map.listed(key) => {
                     (member, place.under(step.clone(), &map.aliases()))
                 }
-                (Data::List(items), Segment::Index(index)) if let Some(at) = position_in(*index, items.len()) => {
+                (Data::List(items), Segment::Index(index))
+                    if let Some(at) = position_in(*index, items.len()) =>
+                {
                     (&items[at], place.under(Segment::Index(at as i64), &[]))
                 }
                 _ if place.path.is_empty() => return self.seal(path.iter().map(step_as_data)),
@@ -187,14 +243,23 @@ impl Fingerprinter {
         if rest.is_empty() {
             fingerprint
         } else {
-            self.seal([fingerprint].into_iter().chain(rest.iter().map(step_as_data)))
+            self.seal(
+                [fingerprint]
+                    .into_iter()
+                    .chain(rest.iter().map(step_as_data)),
+            )
         }
     }
 
     /// Puts the fingerprints of the computed values under `keys` into that of the map there.
     fn with_derived(&mut self, fingerprint: Data, keys: &[String], derived: &Derived) -> Data {
-        let Ok(mut whole) = Context::try_from(fingerprint.clone()) else { return fingerprint };
-        for (path, inner) in derived.range(keys.to_vec()..).take_while(|(path, _)| path.starts_with(keys)) {
+        let Ok(mut whole) = Context::try_from(fingerprint.clone()) else {
+            return fingerprint;
+        };
+        for (path, inner) in derived
+            .range(keys.to_vec()..)
+            .take_while(|(path, _)| path.starts_with(keys))
+        {
             // If the path leads through a seal, that stands for the value.
             _ = whole.set(&path[keys.len()..], self.at(path, inner));
         }
@@ -203,7 +268,8 @@ impl Fingerprinter {
 }
 
 fn is_seal(data: &Data) -> bool {
-    data.as_str().is_some_and(|text| text.len() == SEAL.len() + 64 && text.starts_with(SEAL))
+    data.as_str()
+        .is_some_and(|text| text.len() == SEAL.len() + 64 && text.starts_with(SEAL))
 }
 
 fn step_as_data(step: &Segment) -> Data {
@@ -216,7 +282,10 @@ fn step_as_data(step: &Segment) -> Data {
 
 /// Returns the plain data that reports show for an object of the host's, or null.
 fn shown(object: &Data) -> Data {
-    let Data::Opaque(object) = object else { return object.clone() };
+    let Data::Opaque(object) = object else {
+        return object.clone();
+    };
     let copy = object.shown().and_then(|shown| Data::copy_of(&shown).ok());
-    copy.filter(|copy| !matches!(copy, Data::Opaque(_))).unwrap_or_default()
+    copy.filter(|copy| !matches!(copy, Data::Opaque(_)))
+        .unwrap_or_default()
 }

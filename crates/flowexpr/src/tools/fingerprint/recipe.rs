@@ -11,7 +11,13 @@ use crate::value::{Data, Key};
 
 impl Fingerprinter {
     /// Returns the fingerprint of `value`, the result of `program`. `shown` is the same with its secrets masked.
-    pub fn of_result(&mut self, program: &Program, evaluation: Evaluation<'_>, value: &Data, shown: &Data) -> Data {
+    pub fn of_result(
+        &mut self,
+        program: &Program,
+        evaluation: Evaluation<'_>,
+        value: &Data,
+        shown: &Data,
+    ) -> Data {
         let compiled = program.compiled();
         let mut recipes = Recipes {
             fingerprinter: self,
@@ -38,12 +44,20 @@ impl Fingerprinter {
     }
 
     fn of_path(&mut self, evaluation: Evaluation<'_>, path: &Path) -> Data {
-        let mut look_up = |keys: &[Key]| self.look_up(evaluation, &keys.iter().map(Key::segment).collect::<Vec<_>>());
+        let mut look_up = |keys: &[Key]| {
+            self.look_up(
+                evaluation,
+                &keys.iter().map(Key::segment).collect::<Vec<_>>(),
+            )
+        };
         let (direct, detours) = (look_up(&path.keys), (path.access.detours)(&path.keys));
         if detours.is_empty() || !is_seal(&direct) {
             return direct;
         }
-        let all: Vec<_> = [direct].into_iter().chain(detours.iter().map(|keys| look_up(keys))).collect();
+        let all: Vec<_> = [direct]
+            .into_iter()
+            .chain(detours.iter().map(|keys| look_up(keys)))
+            .collect();
         self.seal(all)
     }
 }
@@ -82,16 +96,28 @@ impl Recipes<'_> {
 
     fn of(&mut self, expr: &Expr) -> Data {
         match &expr.op {
-            Op::Const(_) | Op::Path(_) if self.secret_by_use.get(expr.id) != Taint::Clear => self.seal("secret", []),
+            Op::Const(_) | Op::Path(_) if self.secret_by_use.get(expr.id) != Taint::Clear => {
+                self.seal("secret", [])
+            }
             Op::Const(constant) => constant.clone(),
             Op::Path(path) if path.slot == 0 => self.fingerprinter.of_path(self.evaluation, path),
             Op::Path(path) => {
-                let keys = path.keys.iter().map(|key| super::step_as_data(&key.segment()));
-                self.seal("bound", [Data::Int(path.slot.into())].into_iter().chain(keys))
+                let keys = path
+                    .keys
+                    .iter()
+                    .map(|key| super::step_as_data(&key.segment()));
+                self.seal(
+                    "bound",
+                    [Data::Int(path.slot.into())].into_iter().chain(keys),
+                )
             }
             _ if let Some(value) = self.public_value(expr) => value,
             Op::List(items) => Data::list(items.iter().map(|item| self.of(item))),
-            Op::Map(entries) => Data::map(entries.iter().map(|(key, item)| (key.as_str(), self.of(item)))),
+            Op::Map(entries) => Data::map(
+                entries
+                    .iter()
+                    .map(|(key, item)| (key.as_str(), self.of(item))),
+            ),
             Op::Text(text) => self.of_text(expr, text),
             Op::Chain(chain) => self.of_chain(chain),
             Op::Logic(logic) => self.of_children(logic.connective.name, expr),
@@ -100,11 +126,16 @@ impl Recipes<'_> {
     }
 
     fn seal(&mut self, kind: &str, parts: impl IntoIterator<Item = Data>) -> Data {
-        self.fingerprinter.seal([kind.into()].into_iter().chain(parts))
+        self.fingerprinter
+            .seal([kind.into()].into_iter().chain(parts))
     }
 
     fn of_children(&mut self, kind: &str, expr: &Expr) -> Data {
-        let parts: Vec<_> = expr.children().into_iter().map(|child| self.of(child)).collect();
+        let parts: Vec<_> = expr
+            .children()
+            .into_iter()
+            .map(|child| self.of(child))
+            .collect();
         self.seal(kind, parts)
     }
 
@@ -120,7 +151,11 @@ impl Recipes<'_> {
             public += literal;
             match self.of(part) {
                 Data::Int(int) => public += &int.to_string(),
-                ref part @ Data::Str(ref piece) if piece.len() <= LONGEST_JOINED && !is_seal(part) => public += piece,
+                ref part @ Data::Str(ref piece)
+                    if piece.len() <= LONGEST_JOINED && !is_seal(part) =>
+                {
+                    public += piece
+                }
                 other => parts.extend([std::mem::take(&mut public).as_str().into(), other]),
             }
         }
@@ -144,7 +179,10 @@ impl Recipes<'_> {
     /// Evaluates a part that no secret goes into, so that only its value counts and not how it is written.
     #[inline(never)]
     fn public_value(&mut self, expr: &Expr) -> Option<Data> {
-        if self.evaluation.reads_unlisted || self.taints.get(expr.id) != Taint::Clear || !stands_alone(expr, u32::MAX) {
+        if self.evaluation.reads_unlisted
+            || self.taints.get(expr.id) != Taint::Clear
+            || !stands_alone(expr, u32::MAX)
+        {
             return None;
         }
         let part = self.program.with_root(expr.clone());
@@ -153,15 +191,23 @@ impl Recipes<'_> {
             self.fuel = self.fuel.saturating_sub(outcome.fuel);
             let value = outcome.result.and_then(|value| part.to_data(value)).ok()?;
             // The program may not have come to this part, which may therefore still read an unlisted member.
-            mask_unlisted(&part, self.evaluation.context.into(), &value).is_none().then_some(value)
+            mask_unlisted(&part, self.evaluation.context.into(), &value)
+                .is_none()
+                .then_some(value)
         })
     }
 }
 
 /// Returns whether `link` calls a filter of the host's that declares an operand secret.
 fn takes_secret(link: &Link) -> bool {
-    let Payload::Extension(filter) = &link.payload else { return false };
-    filter.args.iter().chain([&filter.input]).any(|ty| !ty.secret_paths().is_empty())
+    let Payload::Extension(filter) = &link.payload else {
+        return false;
+    };
+    filter
+        .args
+        .iter()
+        .chain([&filter.input])
+        .any(|ty| !ty.secret_paths().is_empty())
 }
 
 /// Returns the names that say what `link` does.
@@ -181,12 +227,21 @@ fn stands_alone(expr: &Expr, first_own: u32) -> bool {
         Op::Path(path) => path.slot == 0 || path.slot >= first_own,
         Op::Chain(chain) => {
             let link_stands_alone = |link: &Link| {
-                let first_own = link.binding.as_ref().map_or(first_own, |binding| binding.slot.min(first_own));
+                let first_own = link
+                    .binding
+                    .as_ref()
+                    .map_or(first_own, |binding| binding.slot.min(first_own));
                 !matches!(link.payload, Payload::Extension(_))
-                    && link.args.iter().all(|argument| stands_alone(argument, first_own))
+                    && link
+                        .args
+                        .iter()
+                        .all(|argument| stands_alone(argument, first_own))
             };
             stands_alone(&chain.first, first_own) && chain.links.iter().all(link_stands_alone)
         }
-        _ => expr.children().into_iter().all(|child| stands_alone(child, first_own)),
+        _ => expr
+            .children()
+            .into_iter()
+            .all(|child| stands_alone(child, first_own)),
     }
 }

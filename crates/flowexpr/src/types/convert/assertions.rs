@@ -23,7 +23,9 @@ impl<'a> Converter<'_, 'a> {
     ) -> Result<(), ConversionFailure<'a>> {
         // The nodes were gathered from the last keyword to the first.
         for &id in nodes.iter().rev() {
-            let TypeNode::Assert(assertion) = self.graph.node(id) else { continue };
+            let TypeNode::Assert(assertion) = self.graph.node(id) else {
+                continue;
+            };
             if !self.holds(assertion, value.usable()?, depth)? {
                 return Err(ConversionFailure::new(id, Some(value)));
             }
@@ -33,11 +35,27 @@ impl<'a> Converter<'_, 'a> {
 
     /// Returns whether `assertion` holds. One that applies a schema fails with the mismatch inside
     /// that schema.
-    fn holds(&mut self, assertion: &Assertion, value: Value<'a>, depth: usize) -> Result<bool, ConversionFailure<'a>> {
+    fn holds(
+        &mut self,
+        assertion: &Assertion,
+        value: Value<'a>,
+        depth: usize,
+    ) -> Result<bool, ConversionFailure<'a>> {
         Ok(match (assertion, value) {
             (&Assertion::Not(schema), _) => !self.fits(value, schema, depth)?,
-            (&Assertion::If { condition, then, otherwise }, _) => {
-                let branch = if self.fits(value, condition, depth)? { then } else { otherwise };
+            (
+                &Assertion::If {
+                    condition,
+                    then,
+                    otherwise,
+                },
+                _,
+            ) => {
+                let branch = if self.fits(value, condition, depth)? {
+                    then
+                } else {
+                    otherwise
+                };
                 self.trial(value, branch, depth).map(|()| true)?
             }
             (Assertion::Dependent(schemas), Value::Map(map)) => {
@@ -49,17 +67,29 @@ impl<'a> Converter<'_, 'a> {
                 }
                 true
             }
-            (&Assertion::Contains { schema, least, most }, Value::List(list)) => {
-                self.contains(list, schema, least, most, depth)?
+            (
+                &Assertion::Contains {
+                    schema,
+                    least,
+                    most,
+                },
+                Value::List(list),
+            ) => self.contains(list, schema, least, most, depth)?,
+            (&Assertion::PropertyNames(schema), Value::Map(map)) => {
+                self.names_fit(map, schema, depth)?
             }
-            (&Assertion::PropertyNames(schema), Value::Map(map)) => self.names_fit(map, schema, depth)?,
             (Assertion::UniqueItems, Value::List(list)) => is_unique(list, self.meter)?,
             _ => holds_without_schema(assertion, value, self.meter)?,
         })
     }
 
     /// Checks all of `value` against the node `id`, and drops its conversions.
-    pub(super) fn trial(&mut self, value: Value<'a>, id: TypeId, depth: usize) -> Result<(), ConversionFailure<'a>> {
+    pub(super) fn trial(
+        &mut self,
+        value: Value<'a>,
+        id: TypeId,
+        depth: usize,
+    ) -> Result<(), ConversionFailure<'a>> {
         self.meter.limits.enter(self.nesting)?;
         self.nesting += 1;
         let outcome = self.convert(value, &[id], Projection::whole(), depth);
@@ -113,14 +143,31 @@ impl<'a> Converter<'_, 'a> {
 
 /// Checks an assertion that has no schema in it.
 #[inline(never)]
-fn holds_without_schema(assertion: &Assertion, value: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
+fn holds_without_schema(
+    assertion: &Assertion,
+    value: Value<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
     Ok(match (assertion, value) {
-        (Assertion::Bound { limit, beyond, is_exclusive, .. }, _) => compare_numbers(value, limit.to_value())?
+        (
+            Assertion::Bound {
+                limit,
+                beyond,
+                is_exclusive,
+                ..
+            },
+            _,
+        ) => compare_numbers(value, limit.to_value())?
             .is_none_or(|order| order != *beyond && !(*is_exclusive && order == Ordering::Equal)),
         (Assertion::MultipleOf(divisor), Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
             is_multiple(value, divisor.to_value(), meter)?
         }
-        (&Assertion::Size { of, limit, beyond, .. }, _) => {
+        (
+            &Assertion::Size {
+                of, limit, beyond, ..
+            },
+            _,
+        ) => {
             let size = match (of, value) {
                 (Counted::Characters, Value::Str(text)) => {
                     meter.charge_bytes(text.len())?;
@@ -138,14 +185,20 @@ fn holds_without_schema(assertion: &Assertion, value: Value<'_>, meter: &mut Met
 }
 
 /// Divides the shortest decimal texts of two numbers, so that 19.99 is a multiple of 0.01.
-fn is_multiple(number: Value<'_>, divisor: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
+fn is_multiple(
+    number: Value<'_>,
+    divisor: Value<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
     if let (Value::Int(number), Value::Int(divisor)) = (number, divisor) {
         return Ok(number % divisor == 0);
     }
     let (digits, power) = Decimal::of_number(number)?.scaled();
     let (divisor, divisor_power) = Decimal::of_number(divisor)?.scaled();
     // The digits do not end in 0, so no power of ten divides them. No more than 64 zeros can help a 64-bit divisor.
-    let Ok(zeros) = u32::try_from((power - divisor_power).min(64)) else { return Ok(digits == 0) };
+    let Ok(zeros) = u32::try_from((power - divisor_power).min(64)) else {
+        return Ok(digits == 0);
+    };
     meter.charge(8 + u64::from(zeros))?;
     Ok((0..zeros).fold(digits % divisor, |rest, _| rest * 10 % divisor) == 0)
 }

@@ -33,9 +33,15 @@ impl Type {
     /// ```
     pub fn example(&self) -> Option<Data> {
         let fuel = Limits::DEFAULT.fuel;
-        ExampleSearch { ty: self, graph: &self.graph, open: Vec::new(), remaining: MAX_STEPS, fuel }
-            .values(&[self.root], 1, 0)
-            .pop()
+        ExampleSearch {
+            ty: self,
+            graph: &self.graph,
+            open: Vec::new(),
+            remaining: MAX_STEPS,
+            fuel,
+        }
+        .values(&[self.root], 1, 0)
+        .pop()
     }
 }
 
@@ -62,13 +68,21 @@ struct Constraints<'t> {
 impl Constraints<'_> {
     /// Returns the least and the greatest size that the assertions allow.
     fn sizes(&self, counted: Counted) -> (usize, usize) {
-        self.assertions.iter().fold((0, LONGEST), |(least, most), assertion| match **assertion {
-            Assertion::Size { of, limit, beyond, .. } if of == counted => {
-                let limit = limit.min(LONGEST as u64) as usize;
-                if beyond.is_lt() { (least.max(limit), most) } else { (least, most.min(limit)) }
-            }
-            _ => (least, most),
-        })
+        self.assertions
+            .iter()
+            .fold((0, LONGEST), |(least, most), assertion| match **assertion {
+                Assertion::Size {
+                    of, limit, beyond, ..
+                } if of == counted => {
+                    let limit = limit.min(LONGEST as u64) as usize;
+                    if beyond.is_lt() {
+                        (least.max(limit), most)
+                    } else {
+                        (least, most.min(limit))
+                    }
+                }
+                _ => (least, most),
+            })
     }
 }
 
@@ -83,10 +97,13 @@ impl<'t> ExampleSearch<'t> {
     /// alternatives depth first.
     fn values(&mut self, ids: &[TypeId], wanted: usize, depth: usize) -> Vec<Data> {
         let (mut found, mut branches) = (Vec::new(), vec![(ids.to_vec(), Constraints::default())]);
-        while let Some((mut open, mut constraints)) =
-            branches.pop().filter(|_| depth < MAX_DEPTH && found.len() < wanted)
+        while let Some((mut open, mut constraints)) = branches
+            .pop()
+            .filter(|_| depth < MAX_DEPTH && found.len() < wanted)
         {
-            if !self.spend(1 + (open.len() + constraints.nodes.len() + constraints.assertions.len()) / 16) {
+            if !self.spend(
+                1 + (open.len() + constraints.nodes.len() + constraints.assertions.len()) / 16,
+            ) {
                 break;
             }
             let Some(id) = open.pop() else {
@@ -102,9 +119,17 @@ impl<'t> ExampleSearch<'t> {
                 continue;
             };
             let choices = self.choices(id, &mut constraints);
-            if self.spend(choices.len() * (open.len() + constraints.nodes.len() + constraints.assertions.len()) / 16) {
-                branches
-                    .extend(choices.into_iter().rev().map(|more| ([&open[..], &more].concat(), constraints.clone())));
+            if self.spend(
+                choices.len()
+                    * (open.len() + constraints.nodes.len() + constraints.assertions.len())
+                    / 16,
+            ) {
+                branches.extend(
+                    choices
+                        .into_iter()
+                        .rev()
+                        .map(|more| ([&open[..], &more].concat(), constraints.clone())),
+                );
             }
         }
         found
@@ -126,37 +151,60 @@ impl<'t> ExampleSearch<'t> {
                 return alternatives.into_iter().map(|id| vec![id]).collect();
             }
             TypeNode::Assert(assertion) => match &**assertion {
-                &Assertion::If { condition, then, otherwise } => return vec![vec![otherwise], vec![condition, then]],
+                &Assertion::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => return vec![vec![otherwise], vec![condition, then]],
                 Assertion::Dependent(_) => return vec![Vec::new(), assertion.schemas_in_place()],
                 other => constraints.assertions.push(other),
             },
             node => {
                 constraints.nodes.push(node);
-                constraints.containers.extend(matches!(node, TypeNode::List(_) | TypeNode::Map(_)).then_some(id));
+                constraints
+                    .containers
+                    .extend(matches!(node, TypeNode::List(_) | TypeNode::Map(_)).then_some(id));
             }
         }
         vec![Vec::new()]
     }
 
     fn fits(&mut self, value: &Data, ids: &[TypeId]) -> bool {
-        ids.iter().all(|&id| Type::at(self.ty.graph.clone(), id).admits(value.to_value(), &mut self.fuel))
+        ids.iter()
+            .all(|&id| Type::at(self.ty.graph.clone(), id).admits(value.to_value(), &mut self.fuel))
     }
 
     /// Suggests values that are likely to meet `constraints`.
-    fn candidates(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
-        if let Some(TypeNode::Enum(members)) = constraints.nodes.iter().find(|node| matches!(node, TypeNode::Enum(_))) {
+    fn candidates(
+        &mut self,
+        constraints: &Constraints<'t>,
+        wanted: usize,
+        depth: usize,
+    ) -> Vec<Data> {
+        if let Some(TypeNode::Enum(members)) = constraints
+            .nodes
+            .iter()
+            .find(|node| matches!(node, TypeNode::Enum(_)))
+        {
             self.spend(members.len() / 16);
             return members.clone();
         }
         let (first, around) = (constraints.nodes.first(), self.open.len());
-        let may_enter = !constraints.containers.iter().any(|id| self.open.contains(id));
+        let may_enter = !constraints
+            .containers
+            .iter()
+            .any(|id| self.open.contains(id));
         self.open.extend(&constraints.containers);
         let candidates = match first {
             Some(TypeNode::List(_)) if may_enter => self.lists(constraints, wanted, depth + 1),
             Some(TypeNode::Map(_)) if may_enter => self.maps(constraints, wanted, depth + 1),
             Some(TypeNode::List(_) | TypeNode::Map(_)) => Vec::new(),
             Some(_) => scalars::candidates(constraints, wanted),
-            None => [scalars::candidates(constraints, wanted), vec![Data::list([]), Data::map::<&str>([])]].concat(),
+            None => [
+                scalars::candidates(constraints, wanted),
+                vec![Data::list([]), Data::map::<&str>([])],
+            ]
+            .concat(),
         };
         self.open.truncate(around);
         self.spend(candidates.len() / 4);
@@ -166,17 +214,33 @@ impl<'t> ExampleSearch<'t> {
     /// Suggests lists that differ in their first element, and then the empty list.
     fn lists(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
         let lists = || {
-            constraints.nodes.iter().filter_map(|node| if let TypeNode::List(list) = node { Some(list) } else { None })
+            constraints.nodes.iter().filter_map(|node| {
+                if let TypeNode::List(list) = node {
+                    Some(list)
+                } else {
+                    None
+                }
+            })
         };
-        let contained = constraints.assertions.iter().flat_map(|assertion| match **assertion {
-            Assertion::Contains { schema, least, .. } => vec![schema; least.min(LONGEST as u64) as usize],
-            _ => Vec::new(),
-        });
+        let contained = constraints
+            .assertions
+            .iter()
+            .flat_map(|assertion| match **assertion {
+                Assertion::Contains { schema, least, .. } => {
+                    vec![schema; least.min(LONGEST as u64) as usize]
+                }
+                _ => Vec::new(),
+            });
         let contained: Vec<_> = contained.take(LONGEST).collect();
-        let is_unique = constraints.assertions.iter().any(|assertion| matches!(assertion, Assertion::UniqueItems));
+        let is_unique = constraints
+            .assertions
+            .iter()
+            .any(|assertion| matches!(assertion, Assertion::UniqueItems));
         let (least, most) = constraints.sizes(Counted::Elements);
-        let length =
-            lists().map(|list| list.prefix.len()).fold(least.max(contained.len()).max(1), usize::max).min(most);
+        let length = lists()
+            .map(|list| list.prefix.len())
+            .fold(least.max(contained.len()).max(1), usize::max)
+            .min(most);
         let (mut items, mut firsts) = (Vec::new(), Vec::new());
         for at in 0..length {
             let own = lists().map(|list| list.prefix.get(at).copied().unwrap_or(list.items));
@@ -189,24 +253,44 @@ impl<'t> ExampleSearch<'t> {
                 1
             };
             let values = self.values(&ids, count, depth);
-            let Some(item) = values.iter().find(|value| !is_unique || !items.contains(*value)) else { break };
+            let Some(item) = values
+                .iter()
+                .find(|value| !is_unique || !items.contains(*value))
+            else {
+                break;
+            };
             items.push(item.clone());
             if at == 0 {
                 firsts = values;
             }
         }
-        let lists = firsts.into_iter().map(|first| Data::list([first].into_iter().chain(items[1..].iter().cloned())));
+        let lists = firsts
+            .into_iter()
+            .map(|first| Data::list([first].into_iter().chain(items[1..].iter().cloned())));
         lists.chain([Data::list([])]).collect()
     }
 
     /// Suggests maps with every named key, which differ in their values, and then a map with only
     /// the required keys.
     fn maps(&mut self, constraints: &Constraints<'t>, wanted: usize, depth: usize) -> Vec<Data> {
-        let maps =
-            || constraints.nodes.iter().filter_map(|node| if let TypeNode::Map(map) = node { Some(map) } else { None });
-        let required: Table<()> = maps().flat_map(|map| &map.required).map(|key| (key, ())).collect();
-        let mut keys: Table<()> =
-            maps().flat_map(|map| map.properties.keys()).chain(required.keys()).map(|key| (key, ())).collect();
+        let maps = || {
+            constraints.nodes.iter().filter_map(|node| {
+                if let TypeNode::Map(map) = node {
+                    Some(map)
+                } else {
+                    None
+                }
+            })
+        };
+        let required: Table<()> = maps()
+            .flat_map(|map| &map.required)
+            .map(|key| (key, ()))
+            .collect();
+        let mut keys: Table<()> = maps()
+            .flat_map(|map| map.properties.keys())
+            .chain(required.keys())
+            .map(|key| (key, ()))
+            .collect();
         let (least, _) = constraints.sizes(Counted::Entries);
         if keys.len() < least {
             for name in self.spare_keys(constraints, least, depth) {
@@ -221,7 +305,8 @@ impl<'t> ExampleSearch<'t> {
             let mut meter = Meter::new(self.fuel, &Limits::DEFAULT);
             for map in maps() {
                 let before = ids.len();
-                let is_named = map.add_named(key, &mut ids, &mut meter).is_ok() && ids.len() > before;
+                let is_named =
+                    map.add_named(key, &mut ids, &mut meter).is_ok() && ids.len() > before;
                 ids.extend(map.additional.filter(|_| !is_named));
             }
             self.fuel = meter.total();
@@ -229,18 +314,38 @@ impl<'t> ExampleSearch<'t> {
         }
         entries.retain(|(_, values)| !values.is_empty());
         self.spend(wanted * entries.len() / 16);
-        let nth =
-            |n: usize| Data::map(entries.iter().map(|(key, values)| (key, values[n.min(values.len() - 1)].clone())));
-        let needed = entries.iter().filter(|(key, _)| required.get(key).is_some());
-        (0..wanted).map(nth).chain([Data::map(needed.map(|(key, values)| (key, values[0].clone())))]).collect()
+        let nth = |n: usize| {
+            Data::map(
+                entries
+                    .iter()
+                    .map(|(key, values)| (key, values[n.min(values.len() - 1)].clone())),
+            )
+        };
+        let needed = entries
+            .iter()
+            .filter(|(key, _)| required.get(key).is_some());
+        (0..wanted)
+            .map(nth)
+            .chain([Data::map(
+                needed.map(|(key, values)| (key, values[0].clone())),
+            )])
+            .collect()
     }
 
     /// Makes up keys for a map that needs more entries than its type names.
-    fn spare_keys(&mut self, constraints: &Constraints<'t>, count: usize, depth: usize) -> Vec<Data> {
-        let schemas = constraints.assertions.iter().filter_map(|assertion| match assertion {
-            Assertion::PropertyNames(schema) => Some(*schema),
-            _ => None,
-        });
+    fn spare_keys(
+        &mut self,
+        constraints: &Constraints<'t>,
+        count: usize,
+        depth: usize,
+    ) -> Vec<Data> {
+        let schemas = constraints
+            .assertions
+            .iter()
+            .filter_map(|assertion| match assertion {
+                Assertion::PropertyNames(schema) => Some(*schema),
+                _ => None,
+            });
         match &schemas.collect::<Vec<_>>()[..] {
             [] => (1..=count).map(|n| format!("key{n}").into()).collect(),
             // A schema with no `type` has a few values that are no strings.

@@ -9,10 +9,16 @@ const PLAIN: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456
 
 /// Writes `count` texts for the pattern `source`, as near to `least` characters long as it allows.
 pub(super) fn matches(source: &str, least: usize, count: usize) -> Vec<String> {
-    let Ok(hir) = regex_syntax::parse(source) else { return Vec::new() };
+    let Ok(hir) = regex_syntax::parse(source) else {
+        return Vec::new();
+    };
     let text = |variant| {
         let shortest = MatchWriter::write(&hir, variant, 0);
-        let text = MatchWriter::write(&hir, variant, least.saturating_sub(shortest.chars().count()));
+        let text = MatchWriter::write(
+            &hir,
+            variant,
+            least.saturating_sub(shortest.chars().count()),
+        );
         format!("{text:a<least$}")
     };
     (0..count).map(text).collect()
@@ -31,7 +37,12 @@ struct MatchWriter {
 
 impl MatchWriter {
     fn write(hir: &Hir, variant: usize, lacking: usize) -> String {
-        let mut writer = Self { text: String::new(), variant, lacking, remaining: 4 * LONGEST };
+        let mut writer = Self {
+            text: String::new(),
+            variant,
+            lacking,
+            remaining: 4 * LONGEST,
+        };
         writer.add(hir);
         writer.text
     }
@@ -53,7 +64,11 @@ impl MatchWriter {
                 self.add_one_of(class.iter().map(|range| (range.start(), range.end())))
             }
             HirKind::Class(Class::Bytes(class)) => {
-                self.add_one_of(class.iter().map(|range| (range.start().into(), range.end().into())));
+                self.add_one_of(
+                    class
+                        .iter()
+                        .map(|range| (range.start().into(), range.end().into())),
+                );
             }
             HirKind::Alternation(alternatives) => {
                 let chosen = self.choose(alternatives.len());
@@ -67,7 +82,9 @@ impl MatchWriter {
                     }
                     self.add(&repeat.sub);
                     if is_extra {
-                        self.lacking = self.lacking.saturating_sub(self.text[before..].chars().count());
+                        self.lacking = self
+                            .lacking
+                            .saturating_sub(self.text[before..].chars().count());
                     }
                 }
             }
@@ -78,8 +95,10 @@ impl MatchWriter {
     /// Appends one character of a class.
     fn add_one_of(&mut self, ranges: impl Iterator<Item = (char, char)>) {
         let ranges: Vec<_> = ranges.take(8).collect();
-        let mut options: Vec<_> =
-            PLAIN.chars().filter(|c| ranges.iter().any(|(start, end)| (start..=end).contains(&c))).collect();
+        let mut options: Vec<_> = PLAIN
+            .chars()
+            .filter(|c| ranges.iter().any(|(start, end)| (start..=end).contains(&c)))
+            .collect();
         if options.is_empty() {
             options.extend(ranges.iter().map(|(start, _)| start));
         }

@@ -49,7 +49,12 @@ pub(super) const ASSERTIONS: [&str; 25] = [
 ];
 
 /// These keywords cannot be checked, so a schema that has one is refused.
-pub(super) const UNSUPPORTED: [&str; 4] = ["unevaluatedItems", "unevaluatedProperties", "$dynamicRef", "$recursiveRef"];
+pub(super) const UNSUPPORTED: [&str; 4] = [
+    "unevaluatedItems",
+    "unevaluatedProperties",
+    "$dynamicRef",
+    "$recursiveRef",
+];
 
 /// These keywords rule out no value.
 const ANNOTATIONS: [&str; 21] = [

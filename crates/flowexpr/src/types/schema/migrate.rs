@@ -50,7 +50,12 @@ impl Type {
     /// # Ok::<(), flowexpr::Error>(())
     /// ```
     pub fn migrate(declaration: &Data) -> Data {
-        migrated(declaration, |schema| renames(schema.to_value(), &mut Meter::for_compiling(&Limits::DEFAULT)))
+        migrated(declaration, |schema| {
+            renames(
+                schema.to_value(),
+                &mut Meter::for_compiling(&Limits::DEFAULT),
+            )
+        })
     }
 }
 
@@ -70,7 +75,9 @@ pub(crate) fn migrated(declaration: &Data, next_round: impl Fn(&Data) -> Vec<Ren
 /// Returns the renames of one round, in the order of their paths.
 pub(crate) fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
     let mut reader = SchemaReader::new(top, budget, Some(Refusals::default()));
-    let (Ok(root), Some(mut refusals)) = (reader.all(), reader.refusals) else { return Vec::new() };
+    let (Ok(root), Some(mut refusals)) = (reader.all(), reader.refusals) else {
+        return Vec::new();
+    };
     let mut is_tainted = reader.graph.leading_to(refusals.faults.keys().copied());
     let (mut open, mut found) = (vec![root], BTreeMap::new());
     while let Some(id) = open.pop() {
@@ -84,11 +91,20 @@ pub(crate) fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
         for (path, name) in keys {
             let reason = refusals.faults.get(&id).cloned().unwrap_or_else(|| {
                 let keyword = name.trim_start_matches("x-");
-                let mut error = Error::syntax(format!("`{keyword}` depends on a schema that cannot be checked"));
+                let mut error = Error::syntax(format!(
+                    "`{keyword}` depends on a schema that cannot be checked"
+                ));
                 error.diagnostic_mut().path = path.clone();
                 error.with_help(ignoring(keyword))
             });
-            found.insert(path.clone(), Rename { path, name, reason: reason.in_phase(Phase::Check) });
+            found.insert(
+                path.clone(),
+                Rename {
+                    path,
+                    name,
+                    reason: reason.in_phase(Phase::Check),
+                },
+            );
         }
     }
     found.into_values().collect()
@@ -103,13 +119,22 @@ fn renamed(value: &Data, renames: &[Rename], depth: usize) -> Data {
     };
     match value {
         _ if renames.is_empty() => value.clone(),
-        Data::List(items) => {
-            Data::list((0..).zip(items.iter()).map(|(at, item)| renamed(item, under(Segment::Index(at)), depth + 1)))
+        Data::List(items) => Data::list(
+            (0..)
+                .zip(items.iter())
+                .map(|(at, item)| renamed(item, under(Segment::Index(at)), depth + 1)),
+        ),
+        Data::Map(map) => {
+            Data::map(
+                map.iter()
+                    .map(|(key, item)| match under(Segment::Key(key.to_owned())) {
+                        [own, ..] if own.path.0.len() == depth + 1 => {
+                            (own.name.as_str(), item.clone())
+                        }
+                        inner => (key, renamed(item, inner, depth + 1)),
+                    }),
+            )
         }
-        Data::Map(map) => Data::map(map.iter().map(|(key, item)| match under(Segment::Key(key.to_owned())) {
-            [own, ..] if own.path.0.len() == depth + 1 => (own.name.as_str(), item.clone()),
-            inner => (key, renamed(item, inner, depth + 1)),
-        })),
         _ => value.clone(),
     }
 }
@@ -126,7 +151,11 @@ impl<'v> SchemaReader<'v, '_> {
     ) -> Result<TypeId, Error> {
         let length = self.path.len();
         let outcome = read(self);
-        if self.refusals.is_none() { outcome } else { self.note(outcome, length, schema, words) }
+        if self.refusals.is_none() {
+            outcome
+        } else {
+            self.note(outcome, length, schema, words)
+        }
     }
 
     /// Records which keys to rename in order to drop what `outcome` stands for. `length` is the
@@ -153,9 +182,16 @@ impl<'v> SchemaReader<'v, '_> {
             while schema.get(&name).is_some() {
                 name.insert_str(0, "x-");
             }
-            (KeyPath([&self.path[..], &[Segment::Key((*word).to_owned())]].concat()), name)
+            (
+                KeyPath([&self.path[..], &[Segment::Key((*word).to_owned())]].concat()),
+                name,
+            )
         };
-        let keys: Vec<_> = words.iter().filter(|word| schema.get(word).is_some()).map(key).collect();
+        let keys: Vec<_> = words
+            .iter()
+            .filter(|word| schema.get(word).is_some())
+            .map(key)
+            .collect();
         if let Some(refusals) = &mut self.refusals {
             refusals.faults.extend(fault.map(|fault| (id, fault)));
             if !keys.is_empty() {

@@ -25,9 +25,16 @@ use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;
 use crate::value::{Data, Map, Value};
 
-const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];
+const TYPES: [&str; 7] = [
+    "string", "integer", "number", "boolean", "null", "array", "object",
+];
 const LIST_KEYWORDS: [&str; 2] = ["items", "prefixItems"];
-const MAP_KEYWORDS: [&str; 4] = ["properties", "required", "patternProperties", "additionalProperties"];
+const MAP_KEYWORDS: [&str; 4] = [
+    "properties",
+    "required",
+    "patternProperties",
+    "additionalProperties",
+];
 
 /// Reads the schema `top`, and returns its graph and the id of its root.
 pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(TypeGraph, TypeId), Error> {
@@ -40,7 +47,10 @@ pub(super) fn read(top: Value<'_>, budget: &mut Meter<'_>) -> Result<(TypeGraph,
 
 #[cold]
 fn malformed(wanted: &str, found: Value<'_>) -> Error {
-    Error::syntax(format!("malformed schema: expected {wanted}, found {}", found.described()))
+    Error::syntax(format!(
+        "malformed schema: expected {wanted}, found {}",
+        found.described()
+    ))
 }
 
 #[cold]
@@ -76,7 +86,17 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     fn new(top: Value<'v>, budget: &'v mut Meter<'m>, refusals: Option<Refusals>) -> Self {
         let (path, pending) = (Vec::new(), Vec::new());
         let (targets, patterns) = (HashMap::new(), HashMap::new());
-        Self { top, graph: TypeGraph::new(), path, targets, pending, patterns, budget, parts_read: 0, refusals }
+        Self {
+            top,
+            graph: TypeGraph::new(),
+            path,
+            targets,
+            pending,
+            patterns,
+            budget,
+            parts_read: 0,
+            refusals,
+        }
     }
 
     /// Reads the whole schema, with the targets of its references.
@@ -108,7 +128,9 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         keyword: &str,
         read: impl FnOnce(&mut Self, Value<'v>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
-        let Some(value) = schema.get(keyword) else { return Ok(None) };
+        let Some(value) = schema.get(keyword) else {
+            return Ok(None);
+        };
         self.path.push(Segment::Key(keyword.to_owned()));
         let outcome = read(self, value)?;
         self.path.pop();
@@ -122,7 +144,9 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             Value::Bool(true) => Ok(ANY),
             Value::Bool(false) => Ok(NEVER),
             Value::Str(text) => expression::read(text, depth, &mut self.graph, limits),
-            Value::Map(keywords) => limits.enter(depth).and_then(|()| self.keywords(keywords, depth + 1)),
+            Value::Map(keywords) => limits
+                .enter(depth)
+                .and_then(|()| self.keywords(keywords, depth + 1)),
             other => Err(malformed("a type expression or a schema", other)),
         }
     }
@@ -135,7 +159,11 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         if self.parts_read <= max {
             Ok(())
         } else {
-            Err(Error::limit("the schema has too many parts", "document_nodes", max))
+            Err(Error::limit(
+                "the schema has too many parts",
+                "document_nodes",
+                max,
+            ))
         }
     }
 
@@ -154,9 +182,22 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
 
     /// Reads `anyOf`, `oneOf` or `allOf`.
     #[inline(never)]
-    fn combination(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<TypeId, Error> {
-        let ids = self.under(schema, keyword, |reader, value| reader.schemas(value, depth))?.unwrap_or_default();
-        Ok(self.graph.add(if keyword == "allOf" { TypeNode::AllOf(ids) } else { TypeNode::AnyOf(ids) }))
+    fn combination(
+        &mut self,
+        schema: Map<'v>,
+        keyword: &str,
+        depth: usize,
+    ) -> Result<TypeId, Error> {
+        let ids = self
+            .under(schema, keyword, |reader, value| {
+                reader.schemas(value, depth)
+            })?
+            .unwrap_or_default();
+        Ok(self.graph.add(if keyword == "allOf" {
+            TypeNode::AllOf(ids)
+        } else {
+            TypeNode::AnyOf(ids)
+        }))
     }
 
     /// Reads a keyword that holds no schema. It returns `ANY` if the keyword adds nothing to the
@@ -167,10 +208,14 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             let id = reader.under(schema, word, |reader, value| match (word, value) {
                 ("$ref", Value::Str(reference)) => reader.reference(reference),
                 ("$ref", _) => Err(malformed("a string", value)),
-                ("const", _) => Data::copy_of(&value).map(|member| reader.graph.add(TypeNode::Enum(vec![member]))),
+                ("const", _) => Data::copy_of(&value)
+                    .map(|member| reader.graph.add(TypeNode::Enum(vec![member]))),
                 ("enum", Value::List(members)) => {
                     reader.count(members.len())?;
-                    let members = members.iter().map(|member| Data::copy_of(&member)).collect::<Result<_, _>>();
+                    let members = members
+                        .iter()
+                        .map(|member| Data::copy_of(&member))
+                        .collect::<Result<_, _>>();
                     members.map(|members| reader.graph.add(TypeNode::Enum(members)))
                 }
                 ("enum", _) => Err(malformed("a list", value)),
@@ -180,11 +225,18 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             id.map(|id| id.unwrap_or(ANY))
         };
         match word {
-            "$ref" if schema.get(word).and_then(Value::as_str).is_some_and(|to| pointer(to).is_none()) => {
+            "$ref"
+                if schema
+                    .get(word)
+                    .and_then(Value::as_str)
+                    .is_some_and(|to| pointer(to).is_none()) =>
+            {
                 self.refusable(schema, &[word], read)
             }
             "$ref" | "const" | "enum" => read(self),
-            _ if word == "required" || keywords::UNSUPPORTED.contains(&word) => self.refusable(schema, &[word], read),
+            _ if word == "required" || keywords::UNSUPPORTED.contains(&word) => {
+                self.refusable(schema, &[word], read)
+            }
             _ => Ok(ANY),
         }
     }
@@ -194,7 +246,10 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     #[inline(never)]
     fn join(&mut self, schema: Map<'v>, mut parts: Vec<TypeId>) -> Result<TypeId, Error> {
         if !schema.keys().any(keywords::is_keyword) {
-            let words: Vec<_> = schema.keys().filter(|word| !keywords::is_annotation(word)).collect();
+            let words: Vec<_> = schema
+                .keys()
+                .filter(|word| !keywords::is_annotation(word))
+                .collect();
             if !words.is_empty() {
                 parts.push(self.refusable(schema, &words, |_| Err(no_keyword(&words)))?);
             }
@@ -221,7 +276,10 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     /// Keeps the texts of `schema` that [`Type::to_schema`](crate::Type::to_schema) writes again.
     fn annotate(&mut self, schema: Map<'v>, id: TypeId) -> Result<TypeId, Error> {
         let text = |keyword| Some((keyword, schema.get(keyword)?.as_str()?));
-        let texts: Vec<_> = ["title", "description", "format"].into_iter().filter_map(text).collect();
+        let texts: Vec<_> = ["title", "description", "format"]
+            .into_iter()
+            .filter_map(text)
+            .collect();
         if texts.is_empty() {
             return Ok(id);
         }
@@ -232,7 +290,13 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             _ if schema.get("$ref").is_some() => self.graph.add(TypeNode::AllOf(vec![id])),
             _ => id,
         };
-        self.graph.annotations.insert(id, texts.into_iter().map(|(keyword, text)| (keyword, text.into())).collect());
+        self.graph.annotations.insert(
+            id,
+            texts
+                .into_iter()
+                .map(|(keyword, text)| (keyword, text.into()))
+                .collect(),
+        );
         Ok(id)
     }
 
@@ -241,11 +305,17 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     #[inline(never)]
     fn own_type(&mut self, schema: Map<'v>, depth: usize) -> Result<TypeId, Error> {
         let is_date_time = schema.get("format").and_then(Value::as_str) == Some("date-time");
-        let is_refined =
-            is_date_time || LIST_KEYWORDS.iter().chain(&MAP_KEYWORDS).any(|keyword| schema.get(keyword).is_some());
+        let is_refined = is_date_time
+            || LIST_KEYWORDS
+                .iter()
+                .chain(&MAP_KEYWORDS)
+                .any(|keyword| schema.get(keyword).is_some());
         let names = match self.under(schema, "type", |_, value| type_names(value))? {
             Some(names) => names,
-            None if is_refined => TYPES.into_iter().filter(|&name| name != "integer").collect(),
+            None if is_refined => TYPES
+                .into_iter()
+                .filter(|&name| name != "integer")
+                .collect(),
             None => return Ok(ANY),
         };
         let mut alternatives = Vec::new();
@@ -262,17 +332,28 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             };
             alternatives.push(self.graph.add(node));
         }
-        Ok(if let [only] = alternatives[..] { only } else { self.graph.add(TypeNode::AnyOf(alternatives)) })
+        Ok(if let [only] = alternatives[..] {
+            only
+        } else {
+            self.graph.add(TypeNode::AnyOf(alternatives))
+        })
     }
 
     /// Reads the schema under `keyword`, if there is one.
-    fn optional(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Option<TypeId>, Error> {
+    fn optional(
+        &mut self,
+        schema: Map<'v>,
+        keyword: &str,
+        depth: usize,
+    ) -> Result<Option<TypeId>, Error> {
         self.under(schema, keyword, |reader, value| reader.schema(value, depth))
     }
 
     #[inline(never)]
     fn schemas(&mut self, schemas: Value<'v>, depth: usize) -> Result<Vec<TypeId>, Error> {
-        let Value::List(schemas) = schemas else { return Err(malformed("a list of schemas", schemas)) };
+        let Value::List(schemas) = schemas else {
+            return Err(malformed("a list of schemas", schemas));
+        };
         let mut ids = Vec::new();
         for (at, schema) in schemas.iter().enumerate() {
             self.path.push(Segment::Index(at as i64));
@@ -289,7 +370,9 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         schemas: Value<'v>,
         read: impl Fn(&mut Self, Value<'v>) -> Result<TypeId, Error>,
     ) -> Result<Vec<(&'v str, TypeId)>, Error> {
-        let Value::Map(schemas) = schemas else { return Err(malformed("a map of schemas", schemas)) };
+        let Value::Map(schemas) = schemas else {
+            return Err(malformed("a map of schemas", schemas));
+        };
         let mut named = Vec::new();
         for (name, schema) in schemas.iter() {
             self.path.push(Segment::Key(name.to_owned()));
@@ -300,16 +383,32 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     }
 
     /// Reads the map of schemas under `keyword`, which is empty if the keyword is absent.
-    fn named_schemas(&mut self, schema: Map<'v>, keyword: &str, depth: usize) -> Result<Vec<(&'v str, TypeId)>, Error> {
-        let read = |reader: &mut Self, value| reader.named(value, |reader, inner| reader.schema(inner, depth));
-        self.under(schema, keyword, read).map(Option::unwrap_or_default)
+    fn named_schemas(
+        &mut self,
+        schema: Map<'v>,
+        keyword: &str,
+        depth: usize,
+    ) -> Result<Vec<(&'v str, TypeId)>, Error> {
+        let read = |reader: &mut Self, value| {
+            reader.named(value, |reader, inner| reader.schema(inner, depth))
+        };
+        self.under(schema, keyword, read)
+            .map(Option::unwrap_or_default)
     }
 
     #[inline(never)]
     fn keys(&mut self, keys: Value<'v>) -> Result<Vec<String>, Error> {
-        let Value::List(keys) = keys else { return Err(malformed("a list of keys", keys)) };
+        let Value::List(keys) = keys else {
+            return Err(malformed("a list of keys", keys));
+        };
         self.count(keys.len())?;
-        keys.iter().map(|key| key.as_str().map(str::to_owned).ok_or_else(|| malformed("a string", key))).collect()
+        keys.iter()
+            .map(|key| {
+                key.as_str()
+                    .map(str::to_owned)
+                    .ok_or_else(|| malformed("a string", key))
+            })
+            .collect()
     }
 
     #[inline(never)]
@@ -320,7 +419,9 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             _ => ("prefixItems", "items"),
         };
         Ok(ListType {
-            prefix: self.under(schema, prefix, |reader, value| reader.schemas(value, depth))?.unwrap_or_default(),
+            prefix: self
+                .under(schema, prefix, |reader, value| reader.schemas(value, depth))?
+                .unwrap_or_default(),
             items: self.optional(schema, rest, depth)?.unwrap_or(ANY),
         })
     }
@@ -328,10 +429,17 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     #[inline(never)]
     fn map(&mut self, schema: Map<'v>, depth: usize) -> Result<Box<MapType>, Error> {
         let mut map = Box::<MapType>::default();
-        map.properties = self.named_schemas(schema, "properties", depth)?.into_iter().collect();
+        map.properties = self
+            .named_schemas(schema, "properties", depth)?
+            .into_iter()
+            .collect();
         map.additional = self.optional(schema, "additionalProperties", depth)?;
         if let Some(Value::List(required)) = schema.get("required") {
-            map.required = required.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+            map.required = required
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned)
+                .collect();
         }
         let patterns = self.named_schemas(schema, "patternProperties", depth)?;
         self.add_patterns(schema, &mut map, patterns).map(|()| map)
@@ -346,13 +454,19 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         patterns: Vec<(&'v str, TypeId)>,
     ) -> Result<(), Error> {
         // Without the patterns, `additionalProperties` would bind the keys that they were meant for.
-        let refused = self.refusable(schema, &["patternProperties", "additionalProperties"], |reader| {
-            for (source, id) in patterns {
-                let pattern = reader.under(schema, "patternProperties", |reader, _| reader.pattern(source))?;
-                map.patterns.extend(pattern.map(|pattern| (pattern, id)));
-            }
-            Ok(ANY)
-        })?;
+        let refused = self.refusable(
+            schema,
+            &["patternProperties", "additionalProperties"],
+            |reader| {
+                for (source, id) in patterns {
+                    let pattern = reader.under(schema, "patternProperties", |reader, _| {
+                        reader.pattern(source)
+                    })?;
+                    map.patterns.extend(pattern.map(|pattern| (pattern, id)));
+                }
+                Ok(ANY)
+            },
+        )?;
         if refused != ANY {
             (map.patterns, map.additional) = (Vec::new(), Some(refused));
         }
@@ -370,7 +484,11 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             if error.kind() == ErrorKind::Limit && error.details().is_none() {
                 return error;
             }
-            let keyword = if let Some(Segment::Key(keyword)) = self.path.last() { keyword } else { "pattern" };
+            let keyword = if let Some(Segment::Key(keyword)) = self.path.last() {
+                keyword
+            } else {
+                "pattern"
+            };
             Error::syntax(error.message()).with_help(ignoring(keyword))
         })?);
         self.patterns.insert(source, pattern.clone());
@@ -382,18 +500,32 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
     #[inline(never)]
     fn reference(&mut self, reference: &'v str) -> Result<TypeId, Error> {
         let Some(pointer) = pointer(reference) else {
-            return Err(unsupported("a `$ref` to an anchor or to another document", "$ref"));
+            return Err(unsupported(
+                "a `$ref` to an anchor or to another document",
+                "$ref",
+            ));
         };
         let (mut target, mut path) = (self.top, Vec::new());
-        for step in percent_decode_str(pointer).decode_utf8_lossy().split('/').skip(1) {
+        for step in percent_decode_str(pointer)
+            .decode_utf8_lossy()
+            .split('/')
+            .skip(1)
+        {
             let step = step.replace("~1", "/").replace("~0", "~");
             let next = match target {
                 Value::Map(map) => map.get(&step).map(|next| (next, Segment::Key(step))),
-                Value::List(list) => step.parse().ok().and_then(|at| Some((list.get(at)?, Segment::Index(at as i64)))),
+                Value::List(list) => step
+                    .parse()
+                    .ok()
+                    .and_then(|at| Some((list.get(at)?, Segment::Index(at as i64)))),
                 _ => None,
             };
-            let (next, segment) = next
-                .ok_or_else(|| Error::syntax(format!("the reference {} leads nowhere", suggest::quote(reference))))?;
+            let (next, segment) = next.ok_or_else(|| {
+                Error::syntax(format!(
+                    "the reference {} leads nowhere",
+                    suggest::quote(reference)
+                ))
+            })?;
             target = next;
             path.push(segment);
         }
@@ -409,19 +541,31 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
 
 /// Returns the JSON Pointer in a reference, if it points into the same schema.
 fn pointer(reference: &str) -> Option<&str> {
-    reference.strip_prefix('#').filter(|pointer| pointer.is_empty() || pointer.starts_with('/'))
+    reference
+        .strip_prefix('#')
+        .filter(|pointer| pointer.is_empty() || pointer.starts_with('/'))
 }
 
 /// Returns the distinct names in the value of `type`.
 #[inline(never)]
 fn type_names(value: Value<'_>) -> Result<Vec<&str>, Error> {
-    let written: Vec<_> = if let Value::List(names) = value { names.iter().collect() } else { vec![value] };
+    let written: Vec<_> = if let Value::List(names) = value {
+        names.iter().collect()
+    } else {
+        vec![value]
+    };
     let mut names = Vec::new();
     for name in written {
-        let name = name.as_str().ok_or_else(|| malformed("the name of a type", name))?;
+        let name = name
+            .as_str()
+            .ok_or_else(|| malformed("the name of a type", name))?;
         if !TYPES.contains(&name) {
             let error = Error::syntax(format!("JSON Schema has no type {}", suggest::quote(name)));
-            return Err(about_word(error, name, Hint::among(name, "types", || TYPES.into_iter())));
+            return Err(about_word(
+                error,
+                name,
+                Hint::among(name, "types", || TYPES.into_iter()),
+            ));
         }
         if !names.contains(&name) {
             names.push(name);
@@ -445,8 +589,15 @@ fn about_word(mut error: Error, word: &str, hint: Option<Hint>) -> Error {
 #[cold]
 fn no_keyword(words: &[&str]) -> Error {
     let word = words[0];
-    let message = format!("{} is no keyword of JSON Schema, so this would accept anything", suggest::quote(word));
-    about_word(Error::syntax(message), word, Hint::nearest(word, keywords::all()))
-        .with_help("for a map with these keys, write `{type: object, properties: {…}}`")
-        .with_help("to keep a word that is only a note, start it with `x-`")
+    let message = format!(
+        "{} is no keyword of JSON Schema, so this would accept anything",
+        suggest::quote(word)
+    );
+    about_word(
+        Error::syntax(message),
+        word,
+        Hint::nearest(word, keywords::all()),
+    )
+    .with_help("for a map with these keys, write `{type: object, properties: {…}}`")
+    .with_help("to keep a word that is only a note, start it with `x-`")
 }

@@ -40,7 +40,10 @@ impl Type {
         let mut keywords = writer.keywords(self.root, 0);
         let mut definitions = Vec::new();
         while let Some(&id) = writer.defined.get(definitions.len()) {
-            definitions.push((format!("type{}", definitions.len() + 1), Data::map(writer.keywords(id, 0))));
+            definitions.push((
+                format!("type{}", definitions.len() + 1),
+                Data::map(writer.keywords(id, 0)),
+            ));
         }
         if !definitions.is_empty() {
             keywords.push(("$defs", Data::map(definitions)));
@@ -69,16 +72,27 @@ impl<'g> SchemaWriter<'g> {
                 open.extend(graph.node(id).children());
             }
         }
-        Self { graph, uses, defined: Vec::new(), numbers: HashMap::new() }
+        Self {
+            graph,
+            uses,
+            defined: Vec::new(),
+            numbers: HashMap::new(),
+        }
     }
 
     /// Writes the node `id` where another one uses it.
     fn schema(&mut self, id: TypeId, depth: usize) -> Data {
-        if id == NEVER { Data::Bool(false) } else { Data::map(self.inline_or_reference(id, depth)) }
+        if id == NEVER {
+            Data::Bool(false)
+        } else {
+            Data::map(self.inline_or_reference(id, depth))
+        }
     }
 
     fn inline_or_reference(&mut self, id: TypeId, depth: usize) -> Keywords {
-        let is_small = id == ANY || id == NEVER || (self.is_bare(id) && scalar_name(self.graph.node(id)).is_some());
+        let is_small = id == ANY
+            || id == NEVER
+            || (self.is_bare(id) && scalar_name(self.graph.node(id)).is_some());
         if is_small || (self.uses[&id] == 1 && depth < MAX_DEPTH) {
             return self.keywords(id, depth + 1);
         }
@@ -101,7 +115,8 @@ impl<'g> SchemaWriter<'g> {
     /// Writes the node `id` itself. Its own annotations win over those of its parts.
     fn keywords(&mut self, id: TypeId, depth: usize) -> Keywords {
         let mut keywords = self.graph.annotations.get(&id).cloned().unwrap_or_default();
-        let string = |keyword, value: &str| vec![("type", "string".into()), (keyword, value.into())];
+        let string =
+            |keyword, value: &str| vec![("type", "string".into()), (keyword, value.into())];
         let demands = match self.graph.node(id) {
             TypeNode::Timestamp | TypeNode::DateTime => string("format", "date-time"),
             TypeNode::Duration => string("pattern", DURATION),
@@ -111,7 +126,10 @@ impl<'g> SchemaWriter<'g> {
             TypeNode::AnyOf(alternatives) => self.any_of(alternatives, depth),
             TypeNode::AllOf(parts) => self.all_of(parts, depth),
             TypeNode::Assert(assertion) => self.assertion(assertion, depth),
-            node => scalar_name(node).map(|name| ("type", name.into())).into_iter().collect(),
+            node => scalar_name(node)
+                .map(|name| ("type", name.into()))
+                .into_iter()
+                .collect(),
         };
         extend(&mut keywords, demands);
         if self.graph.secrets.contains(&id) {
@@ -132,17 +150,29 @@ impl<'g> SchemaWriter<'g> {
     fn map(&mut self, map: &MapType, depth: usize) -> Keywords {
         let mut keywords = vec![("type", "object".into())];
         if !map.properties.is_empty() {
-            let properties = map.properties.iter().map(|(name, &id)| (name, self.schema(id, depth)));
+            let properties = map
+                .properties
+                .iter()
+                .map(|(name, &id)| (name, self.schema(id, depth)));
             keywords.push(("properties", Data::map(properties)));
         }
         if !map.required.is_empty() {
-            keywords.push(("required", Data::list(map.required.iter().map(|key| key.as_str().into()))));
+            keywords.push((
+                "required",
+                Data::list(map.required.iter().map(|key| key.as_str().into())),
+            ));
         }
         if !map.patterns.is_empty() {
-            let patterns = map.patterns.iter().map(|(pattern, id)| (pattern.source(), self.schema(*id, depth)));
+            let patterns = map
+                .patterns
+                .iter()
+                .map(|(pattern, id)| (pattern.source(), self.schema(*id, depth)));
             keywords.push(("patternProperties", Data::map(patterns)));
         }
-        keywords.extend(map.additional.map(|id| ("additionalProperties", self.schema(id, depth))));
+        keywords.extend(
+            map.additional
+                .map(|id| ("additionalProperties", self.schema(id, depth))),
+        );
         keywords
     }
 
@@ -151,13 +181,21 @@ impl<'g> SchemaWriter<'g> {
         if alternatives.is_empty() {
             return vec![("not", Data::map(Keywords::new()))];
         }
-        let written: Vec<_> = alternatives.iter().map(|&id| self.inline_or_reference(id, depth)).collect();
+        let written: Vec<_> = alternatives
+            .iter()
+            .map(|&id| self.inline_or_reference(id, depth))
+            .collect();
         let mut names = Vec::new();
         for (&id, keywords) in alternatives.iter().zip(&written) {
             // The keywords of these nodes bind only values of their own type.
-            let is_plain = !matches!(self.graph.node(id), TypeNode::Enum(_) | TypeNode::AllOf(_) | TypeNode::AnyOf(_));
+            let is_plain = !matches!(
+                self.graph.node(id),
+                TypeNode::Enum(_) | TypeNode::AllOf(_) | TypeNode::AnyOf(_)
+            );
             match keywords.first() {
-                Some(("type", name)) if is_plain && !names.contains(name) => names.push(name.clone()),
+                Some(("type", name)) if is_plain && !names.contains(name) => {
+                    names.push(name.clone())
+                }
                 _ => return vec![("anyOf", Data::list(written.into_iter().map(Data::map)))],
             }
         }
@@ -175,7 +213,9 @@ impl<'g> SchemaWriter<'g> {
             if matches!(self.graph.node(id), TypeNode::Enum(_)) && has(&merged, "type") {
                 part.retain(|(keyword, _)| *keyword != "type");
             }
-            if part.iter().any(|(keyword, _)| has(&merged, keyword) || (*keyword == "allOf" && parts.len() > 1)) {
+            if part.iter().any(|(keyword, _)| {
+                has(&merged, keyword) || (*keyword == "allOf" && parts.len() > 1)
+            }) {
                 apart.push(Data::map(part));
             } else {
                 merged.extend(part);
@@ -190,23 +230,48 @@ impl<'g> SchemaWriter<'g> {
     fn assertion(&mut self, assertion: &Assertion, depth: usize) -> Keywords {
         let mut schema = |keyword, id| (keyword, self.schema(id, depth));
         match *assertion {
-            Assertion::Bound { keyword, ref limit, .. } => vec![(keyword, limit.clone())],
+            Assertion::Bound {
+                keyword, ref limit, ..
+            } => vec![(keyword, limit.clone())],
             Assertion::MultipleOf(ref divisor) => vec![("multipleOf", divisor.clone())],
             Assertion::Size { keyword, limit, .. } => vec![(keyword, limit.into())],
             Assertion::Pattern(ref pattern) => vec![("pattern", pattern.source().into())],
             Assertion::UniqueItems => vec![("uniqueItems", true.into())],
-            Assertion::Contains { schema: id, least, most } => {
+            Assertion::Contains {
+                schema: id,
+                least,
+                most,
+            } => {
                 let least = (least != 1).then(|| ("minContains", least.into()));
                 let most = most.map(|most| ("maxContains", most.into()));
-                [schema("contains", id)].into_iter().chain(least).chain(most).collect()
+                [schema("contains", id)]
+                    .into_iter()
+                    .chain(least)
+                    .chain(most)
+                    .collect()
             }
             Assertion::PropertyNames(id) => vec![schema("propertyNames", id)],
             Assertion::Not(id) => vec![schema("not", id)],
-            Assertion::If { condition, then, otherwise } => {
-                vec![schema("if", condition), schema("then", then), schema("else", otherwise)]
+            Assertion::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                vec![
+                    schema("if", condition),
+                    schema("then", then),
+                    schema("else", otherwise),
+                ]
             }
             Assertion::Dependent(ref schemas) => {
-                vec![("dependentSchemas", Data::map(schemas.iter().map(|(key, id)| (key, self.schema(*id, depth)))))]
+                vec![(
+                    "dependentSchemas",
+                    Data::map(
+                        schemas
+                            .iter()
+                            .map(|(key, id)| (key, self.schema(*id, depth))),
+                    ),
+                )]
             }
         }
     }
@@ -228,7 +293,9 @@ fn scalar_name(node: &TypeNode) -> Option<&'static str> {
 fn enumeration(members: &[Data]) -> Keywords {
     let is_text = members.iter().all(|member| member.as_str().is_some());
     let ty = is_text.then(|| ("type", "string".into()));
-    ty.into_iter().chain([("enum", Data::list(members.iter().cloned()))]).collect()
+    ty.into_iter()
+        .chain([("enum", Data::list(members.iter().cloned()))])
+        .collect()
 }
 
 fn has(keywords: &Keywords, wanted: &str) -> bool {

@@ -25,19 +25,46 @@ pub(crate) fn read<'a>(
     arena: &'a Bump,
 ) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    read_with(&JsonParser { text, arena, is_value: false }, projection, limits)
+    read_with(
+        &JsonParser {
+            text,
+            arena,
+            is_value: false,
+        },
+        projection,
+        limits,
+    )
 }
 
 /// Reads all of a string that a program has as a value, so that the keys in it count as computed.
-pub(crate) fn read_value<'a>(text: &'a str, limits: &Limits, arena: &'a Bump) -> Result<Value<'a>, Error> {
-    read_with(&JsonParser { text, arena, is_value: true }, Projection::whole(), limits)
+pub(crate) fn read_value<'a>(
+    text: &'a str,
+    limits: &Limits,
+    arena: &'a Bump,
+) -> Result<Value<'a>, Error> {
+    read_with(
+        &JsonParser {
+            text,
+            arena,
+            is_value: true,
+        },
+        Projection::whole(),
+        limits,
+    )
 }
 
 /// Reads the one value that must make up the whole text.
 #[inline(always)]
-fn read_with<'a>(parser: &JsonParser<'a>, projection: &Projection, limits: &Limits) -> Result<Value<'a>, Error> {
+fn read_with<'a>(
+    parser: &JsonParser<'a>,
+    projection: &Projection,
+    limits: &Limits,
+) -> Result<Value<'a>, Error> {
     let (text, mut value) = (parser.text, Value::Null);
-    match parser.value(0, projection, limits.depth, &mut value).map(|end| scan::token(text.as_bytes(), end).0) {
+    match parser
+        .value(0, projection, limits.depth, &mut value)
+        .map(|end| scan::token(text.as_bytes(), end).0)
+    {
         Ok(end) if end == text.len() => Ok(value),
         Ok(end) => Err(ScanError::new(Cause::TextAfterValue, end).into_error(text, limits)),
         Err(fault) => Err(fault.into_error(text, limits)),
@@ -73,7 +100,9 @@ impl<'a> JsonParser<'a> {
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
         match scan::token(self.text.as_bytes(), at) {
-            (start, b'{') if projection.keys.len() <= FEW_KEYS && projection.of_every_member().is_none() => {
+            (start, b'{')
+                if projection.keys.len() <= FEW_KEYS && projection.of_every_member().is_none() =>
+            {
                 self.few_members(start, projection, levels_left, out)
             }
             (start, b'{') => self.object(start, projection, levels_left, out),
@@ -117,8 +146,11 @@ impl<'a> JsonParser<'a> {
         let mut items = ListBuilder::new(0, self.arena);
         let (mut at, mut more) = scan::open(bytes, open, b']', levels_left)?;
         while more {
-            (at, more) =
-                scan::separator(bytes, self.value(at, projection, levels_left - 1, items.next_entry())?, b']')?;
+            (at, more) = scan::separator(
+                bytes,
+                self.value(at, projection, levels_left - 1, items.next_entry())?,
+                b']',
+            )?;
         }
         *out = items.finish();
         Ok(at)
@@ -133,9 +165,13 @@ impl<'a> JsonParser<'a> {
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
         let (every, mut entries) = (projection.of_every_member(), MapBuilder::new(4, self.arena));
-        let end = self.members(open, projection, every, levels_left, |key, projection, at| {
-            self.value(at, projection, levels_left - 1, entries.entry(key))
-        })?;
+        let end = self.members(
+            open,
+            projection,
+            every,
+            levels_left,
+            |key, projection, at| self.value(at, projection, levels_left - 1, entries.entry(key)),
+        )?;
         *out = Value::Map(entries.finish().with_computed_keys(self.is_value));
         Ok(end)
     }
@@ -149,12 +185,25 @@ impl<'a> JsonParser<'a> {
         levels_left: usize,
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
-        let (entries, mut count) = (self.arena.alloc_slice_fill_with(projection.keys.len(), |_| ("", Value::Null)), 0);
-        let end = self.members(open, projection, None, levels_left, |key, projection, at| {
-            let place = entries[..count].iter().position(|entry| same_text(entry.0, key)).unwrap_or(count);
-            (entries[place].0, count) = (key, count.max(place + 1));
-            self.value(at, projection, levels_left - 1, &mut entries[place].1)
-        })?;
+        let (entries, mut count) = (
+            self.arena
+                .alloc_slice_fill_with(projection.keys.len(), |_| ("", Value::Null)),
+            0,
+        );
+        let end = self.members(
+            open,
+            projection,
+            None,
+            levels_left,
+            |key, projection, at| {
+                let place = entries[..count]
+                    .iter()
+                    .position(|entry| same_text(entry.0, key))
+                    .unwrap_or(count);
+                (entries[place].0, count) = (key, count.max(place + 1));
+                self.value(at, projection, levels_left - 1, &mut entries[place].1)
+            },
+        )?;
         *out = Value::Map(Map::of(&entries[..count], self.arena));
         Ok(end)
     }
@@ -176,8 +225,14 @@ impl<'a> JsonParser<'a> {
             let mut wanted = None;
             if every.is_some() || member.escaped || projection.keys.may_have(member.key.len()) {
                 let key = &self.text[member.key];
-                let key = if member.escaped { self.unescaped(key) } else { key };
-                wanted = every.or_else(|| projection.keys.get(key)).map(|projection| (key, projection));
+                let key = if member.escaped {
+                    self.unescaped(key)
+                } else {
+                    key
+                };
+                wanted = every
+                    .or_else(|| projection.keys.get(key))
+                    .map(|projection| (key, projection));
             }
             at = match wanted {
                 Some((key, projection)) => read(key, projection, member.value)?,
@@ -211,6 +266,13 @@ fn number(text: &str) -> Value<'static> {
     if let Ok(int) = text.parse() {
         return Value::Int(int);
     }
-    let big = if text.len() > 18 { BigInt::parse(text) } else { None };
-    big.map_or_else(|| Value::Float(text.parse().unwrap_or_default()), Value::BigInt)
+    let big = if text.len() > 18 {
+        BigInt::parse(text)
+    } else {
+        None
+    };
+    big.map_or_else(
+        || Value::Float(text.parse().unwrap_or_default()),
+        Value::BigInt,
+    )
 }

@@ -58,11 +58,25 @@ impl ScanError {
             return Error::limit("the data is nested too deeply", "depth", limits.depth);
         };
         let (before, rest) = text.split_at(text.floor_char_boundary(at));
-        let cause = if code == Cause::NotUtf8 as u8 { cause } else { common_slip(before, rest).unwrap_or(cause) };
+        let cause = if code == Cause::NotUtf8 as u8 {
+            cause
+        } else {
+            common_slip(before, rest).unwrap_or(cause)
+        };
         let line = before.matches('\n').count() + 1;
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let column = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1;
         // A single line is often a record, whose line in its file only the caller knows.
-        let line = if text.contains('\n') { format!("line {line}, ") } else { String::new() };
+        let line = if text.contains('\n') {
+            format!("line {line}, ")
+        } else {
+            String::new()
+        };
         Error::syntax(format!("invalid JSON: {cause} at {line}column {column}"))
     }
 }
@@ -72,12 +86,23 @@ fn common_slip(before: &str, rest: &str) -> Option<&'static str> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
     let slips = [
         (rest.is_empty(), "the text ends too soon"),
-        (starts(&["]", "}"]) && before.trim_end().ends_with(','), "a comma before the closing bracket"),
-        (starts(&["//", "/*", "#"]) && !before.ends_with('\\'), "a comment"),
-        (starts(&["NaN", "Infinity", "-Infinity"]), "a number that is not finite"),
+        (
+            starts(&["]", "}"]) && before.trim_end().ends_with(','),
+            "a comma before the closing bracket",
+        ),
+        (
+            starts(&["//", "/*", "#"]) && !before.ends_with('\\'),
+            "a comment",
+        ),
+        (
+            starts(&["NaN", "Infinity", "-Infinity"]),
+            "a number that is not finite",
+        ),
         (starts(&["```"]), "a Markdown fence"),
     ];
-    slips.into_iter().find_map(|(applies, slip)| applies.then_some(slip))
+    slips
+        .into_iter()
+        .find_map(|(applies, slip)| applies.then_some(slip))
 }
 
 /// The byte at `at`, or zero past the end, which no rule accepts.
@@ -107,13 +132,18 @@ pub(crate) fn plain_prefix(bytes: &[u8], mut at: usize) -> usize {
     while let Some(chunk) = bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);
         // Flipping bit 1 moves the quote next to the control characters, so one subtraction finds both.
-        let special = (below(word ^ (ONES * 2), 0x21) | below(word ^ (ONES * 0x5c), 1)) & !word & (ONES * 0x80);
+        let special = (below(word ^ (ONES * 2), 0x21) | below(word ^ (ONES * 0x5c), 1))
+            & !word
+            & (ONES * 0x80);
         if special != 0 {
             return at + special.trailing_zeros() as usize / 8;
         }
         at += 8;
     }
-    while bytes.get(at).is_some_and(|&next| next >= b' ' && next != b'"' && next != b'\\') {
+    while bytes
+        .get(at)
+        .is_some_and(|&next| next >= b' ' && next != b'"' && next != b'\\')
+    {
         at += 1;
     }
     at
@@ -131,7 +161,9 @@ fn plain_key(bytes: &[u8], at: usize) -> usize {
         (table[b'"' as usize], table[b'\\' as usize]) = (true, true);
         table
     };
-    let Some(start) = bytes.get(at..).and_then(<[u8]>::first_chunk::<12>) else { return plain_prefix(bytes, at) };
+    let Some(start) = bytes.get(at..).and_then(<[u8]>::first_chunk::<12>) else {
+        return plain_prefix(bytes, at);
+    };
     for (offset, &next) in start.iter().enumerate() {
         if IS_SPECIAL[usize::from(next)] {
             return at + offset;
@@ -149,7 +181,11 @@ fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
 /// Finishes [`string`] from the end of its first run of plain characters.
 #[inline(always)]
 fn string_from(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
-    if byte(bytes, at) == b'"' { Ok((at + 1, false)) } else { Ok((escaped_string(bytes, at)?, true)) }
+    if byte(bytes, at) == b'"' {
+        Ok((at + 1, false))
+    } else {
+        Ok((escaped_string(bytes, at)?, true))
+    }
 }
 
 /// Skips the rest of a string from its first escape or control character.
@@ -169,7 +205,9 @@ fn escaped_string(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
 pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), ScanError> {
     let unit = |at: usize| {
         let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | char::from(digit).to_digit(16)? as u16))
+        digits.iter().try_fold(0, |sum, &digit| {
+            Some(sum << 4 | char::from(digit).to_digit(16)? as u16)
+        })
     };
     let decoded = match byte(bytes, at + 1) {
         same @ (b'"' | b'\\' | b'/') => same.into(),
@@ -206,26 +244,47 @@ fn digits(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
 /// Skips a number that begins at `start`, where a sign may come before `first_digit`.
 #[inline(always)]
 fn number(bytes: &[u8], start: usize, first_digit: usize) -> Result<usize, ScanError> {
-    let mut at = if byte(bytes, first_digit) == b'0' { first_digit + 1 } else { digits(bytes, first_digit)? };
+    let mut at = if byte(bytes, first_digit) == b'0' {
+        first_digit + 1
+    } else {
+        digits(bytes, first_digit)?
+    };
     if byte(bytes, at) == b'.' {
         at = digits(bytes, at + 1)?;
     }
-    if byte(bytes, at) | 0x20 == b'e' || at - start > 300 { large_number(bytes, start, at) } else { Ok(at) }
+    if byte(bytes, at) | 0x20 == b'e' || at - start > 300 {
+        large_number(bytes, start, at)
+    } else {
+        Ok(at)
+    }
 }
 
 /// Finishes a number that might be beyond the range of a float.
 #[inline(never)]
 fn large_number(bytes: &[u8], start: usize, mut at: usize) -> Result<usize, ScanError> {
     if byte(bytes, at) | 0x20 == b'e' {
-        at = digits(bytes, at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')))?;
+        at = digits(
+            bytes,
+            at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')),
+        )?;
     }
-    let finite = str::from_utf8(&bytes[start..at]).is_ok_and(|text| text.parse().is_ok_and(f64::is_finite));
-    if finite { Ok(at) } else { Err(ScanError::new(Cause::HugeNumber, start)) }
+    let finite =
+        str::from_utf8(&bytes[start..at]).is_ok_and(|text| text.parse().is_ok_and(f64::is_finite));
+    if finite {
+        Ok(at)
+    } else {
+        Err(ScanError::new(Cause::HugeNumber, start))
+    }
 }
 
 /// Skips the bracket at `at`, and `close` if that comes next. Also returns whether an element follows.
 #[inline(always)]
-pub(super) fn open(bytes: &[u8], at: usize, close: u8, levels_left: usize) -> Result<(usize, bool), ScanError> {
+pub(super) fn open(
+    bytes: &[u8],
+    at: usize,
+    close: u8,
+    levels_left: usize,
+) -> Result<(usize, bool), ScanError> {
     match token(bytes, at + 1) {
         _ if levels_left == 0 => Err(ScanError::new(Cause::TooDeep, at)),
         (at, next) if next == close => Ok((at + 1, false)),
@@ -272,7 +331,11 @@ pub(super) struct Member {
 pub(super) fn key(bytes: &[u8], at: usize) -> Result<Member, ScanError> {
     let start = expect(bytes, at, b'"', Cause::NoKey)?;
     let (end, escaped) = string_from(bytes, plain_key(bytes, start))?;
-    Ok(Member { key: start..end - 1, escaped, value: expect(bytes, end, b':', Cause::NoColon)? })
+    Ok(Member {
+        key: start..end - 1,
+        escaped,
+        value: expect(bytes, end, b':', Cause::NoColon)?,
+    })
 }
 
 /// Skips one value.
@@ -285,13 +348,21 @@ pub(super) fn value(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize
     if first.is_ascii_digit() {
         return number(bytes, at, at);
     }
-    if first == b'{' { object(bytes, at, levels_left) } else { other(bytes, at, levels_left) }
+    if first == b'{' {
+        object(bytes, at, levels_left)
+    } else {
+        other(bytes, at, levels_left)
+    }
 }
 
 fn object(bytes: &[u8], at: usize, levels_left: usize) -> Result<usize, ScanError> {
     let (mut at, mut more) = open(bytes, at, b'}', levels_left)?;
     while more {
-        (at, more) = separator(bytes, value(bytes, key(bytes, at)?.value, levels_left - 1)?, b'}')?;
+        (at, more) = separator(
+            bytes,
+            value(bytes, key(bytes, at)?.value, levels_left - 1)?,
+            b'}',
+        )?;
     }
     Ok(at)
 }

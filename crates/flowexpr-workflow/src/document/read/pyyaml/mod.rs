@@ -25,12 +25,23 @@ const STANDARD: &str = "tag:yaml.org,2002:";
 /// Gives the one document of `text`.
 pub(super) fn read(text: &str, builder: Builder<'_>) -> Result<Parsed, ReadError> {
     let handles = HashMap::from([("!", "!"), ("!!", STANDARD)]);
-    let mut parser = Parser { scanner: Scanner::new(text)?, builder, anchors: HashMap::new(), handles, end: 0 };
+    let mut parser = Parser {
+        scanner: Scanner::new(text)?,
+        builder,
+        anchors: HashMap::new(),
+        handles,
+        end: 0,
+    };
     parser.document().map_err(|error| {
-        let line_start = text[..error.span.start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_start = text[..error.span.start]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
         let line = text[line_start..].lines().next().unwrap_or_default();
         let lacks_quotes = line.contains(": {{") || line.contains("- {{");
-        ReadError { help: lacks_quotes.then_some(QUOTE_INTERPOLATION).or(error.help), ..error }
+        ReadError {
+            help: lacks_quotes.then_some(QUOTE_INTERPOLATION).or(error.help),
+            ..error
+        }
     })
 }
 
@@ -81,7 +92,11 @@ impl<'t> Parser<'t, '_> {
 
     /// Takes the next token if it is `wanted`, and gives its span.
     fn eat(&mut self, wanted: &Token<'_>) -> Result<Option<Range<usize>>, ReadError> {
-        Ok(if self.scanner.peek()?.0 == *wanted { Some(self.take()?.1) } else { None })
+        Ok(if self.scanner.peek()?.0 == *wanted {
+            Some(self.take()?.1)
+        } else {
+            None
+        })
     }
 
     fn expect(&mut self, wanted: &Token<'_>, fault: &str) -> Result<Range<usize>, ReadError> {
@@ -93,34 +108,49 @@ impl<'t> Parser<'t, '_> {
         let mut directives = HashMap::new();
         while let (Token::Directive(line), span) = self.scanner.peek()?.clone() {
             let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).collect();
-            let is_minor = |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
+            let is_minor =
+                |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
             let fits = match words[..] {
                 ["%YAML", version] => {
-                    version.strip_prefix("1.").is_some_and(is_minor) && directives.insert("%YAML", ()).is_none()
+                    version.strip_prefix("1.").is_some_and(is_minor)
+                        && directives.insert("%YAML", ()).is_none()
                 }
                 ["%TAG", handle, prefix] => {
                     self.handles.insert(handle, prefix);
-                    handle.starts_with('!') && handle.ends_with('!') && directives.insert(handle, ()).is_none()
+                    handle.starts_with('!')
+                        && handle.ends_with('!')
+                        && directives.insert(handle, ()).is_none()
                 }
                 ["%YAML" | "%TAG", ..] | [] => false,
                 [name, ..] => name.len() > 1 && name[1..].chars().all(scanner::is_name_character),
             };
             if !fits {
-                return Err(invalid("this directive is malformed or repeated", span.start));
+                return Err(invalid(
+                    "this directive is malformed or repeated",
+                    span.start,
+                ));
             }
             self.take()?;
         }
         if self.end > 0 {
             self.expect(&Token::DocumentStart, "expected `---` after the directives")?;
-        } else if self.eat(&Token::DocumentStart)?.is_none() && self.scanner.peek()?.0 == Token::DocumentEnd {
-            return Err(invalid("`...` comes before any content", self.scanner.peek()?.1.start));
+        } else if self.eat(&Token::DocumentStart)?.is_none()
+            && self.scanner.peek()?.0 == Token::DocumentEnd
+        {
+            return Err(invalid(
+                "`...` comes before any content",
+                self.scanner.peek()?.1.start,
+            ));
         }
         self.node(Place::Block)?;
         while self.eat(&Token::DocumentEnd)?.is_some() {}
         match self.take()? {
             (Token::End, _) => {}
             (Token::DocumentStart, span) => {
-                return Err(ReadError::syntax("the file holds more than one YAML document", span.start..span.start));
+                return Err(ReadError::syntax(
+                    "the file holds more than one YAML document",
+                    span.start..span.start,
+                ));
             }
             (_, span) => return Err(invalid("expected the end of the document", span.start)),
         }
@@ -135,14 +165,28 @@ impl<'t> Parser<'t, '_> {
             let (token, span) = self.scanner.peek()?;
             match *token {
                 Token::Anchor(name) if anchor.is_none() => {
-                    if self.anchors.insert(name, (self.anchors.len(), Shape::Other)).is_some() {
+                    if self
+                        .anchors
+                        .insert(name, (self.anchors.len(), Shape::Other))
+                        .is_some()
+                    {
                         return Err(invalid("an earlier anchor has this name", span.start));
                     }
                     anchor = Some(name);
                 }
                 Token::Tag { handle, suffix } if tag.is_none() => {
-                    let prefix = if handle.is_empty() { Some(&"") } else { self.handles.get(handle) };
-                    tag = Some([*prefix.ok_or_else(|| values::unfit_tag(span.start))?, suffix].concat());
+                    let prefix = if handle.is_empty() {
+                        Some(&"")
+                    } else {
+                        self.handles.get(handle)
+                    };
+                    tag = Some(
+                        [
+                            *prefix.ok_or_else(|| values::unfit_tag(span.start))?,
+                            suffix,
+                        ]
+                        .concat(),
+                    );
                 }
                 _ => return Ok((anchor, tag)),
             }
@@ -154,7 +198,10 @@ impl<'t> Parser<'t, '_> {
     fn node(&mut self, place: Place) -> Result<Shape, ReadError> {
         if let Token::Alias(name) = self.scanner.peek()?.0 {
             let span = self.take()?.1;
-            let &(id, shape) = self.anchors.get(name).ok_or_else(|| invalid("this alias has no anchor", span.start))?;
+            let &(id, shape) = self
+                .anchors
+                .get(name)
+                .ok_or_else(|| invalid("this alias has no anchor", span.start))?;
             return self.builder.alias(id, span).map(|()| shape);
         }
         let (anchor, tag) = self.properties()?;
@@ -162,20 +209,39 @@ impl<'t> Parser<'t, '_> {
         let (token, span) = self.scanner.peek()?;
         let (collection, style, span) = match (token, place) {
             (Token::Open(collection, style), _) => (*collection, *style, span.clone()),
-            (Token::Dash, Place::BlockEntry { .. }) => (Collection::List, Style::Block, span.start..span.start),
-            _ => return self.scalar(place, id, tag.as_deref()).map(|()| Shape::Other),
+            (Token::Dash, Place::BlockEntry { .. }) => {
+                (Collection::List, Style::Block, span.start..span.start)
+            }
+            _ => {
+                return self
+                    .scalar(place, id, tag.as_deref())
+                    .map(|()| Shape::Other);
+            }
         };
         let (is_indented, start) = (*token != Token::Dash, span.start);
-        let name = tag.as_deref().filter(|tag| *tag != "!").map(|tag| tag.strip_prefix(STANDARD));
+        let name = tag
+            .as_deref()
+            .filter(|tag| *tag != "!")
+            .map(|tag| tag.strip_prefix(STANDARD));
         let kept_tag = match (collection, name) {
-            (_, None) | (Collection::List, Some(Some("seq"))) | (Collection::Map, Some(Some("map"))) => None,
-            (Collection::List, Some(Some(name @ ("omap" | "pairs")))) | (Collection::Map, Some(Some(name @ "set"))) => {
-                Some(Arc::new(format!("!!{name}")))
-            }
+            (_, None)
+            | (Collection::List, Some(Some("seq")))
+            | (Collection::Map, Some(Some("map"))) => None,
+            (Collection::List, Some(Some(name @ ("omap" | "pairs"))))
+            | (Collection::Map, Some(Some(name @ "set"))) => Some(Arc::new(format!("!!{name}"))),
             _ => return Err(values::unfit_tag(start)),
         };
         let needs_pairs = collection == Collection::List && kept_tag.is_some();
-        self.builder.start(collection, style, span, Properties { anchor: id, foreign_tag: false, kept_tag })?;
+        self.builder.start(
+            collection,
+            style,
+            span,
+            Properties {
+                anchor: id,
+                foreign_tag: false,
+                kept_tag,
+            },
+        )?;
         if is_indented {
             self.take()?;
         }
@@ -187,24 +253,37 @@ impl<'t> Parser<'t, '_> {
         if needs_pairs && shape != Shape::ListOfPairs {
             return Err(values::unfit_tag(start));
         }
-        self.anchors.extend(anchor.zip(id).map(|(name, id)| (name, (id, shape))));
+        self.anchors
+            .extend(anchor.zip(id).map(|(name, id)| (name, (id, shape))));
         Ok(shape)
     }
 
     #[inline(never)]
-    fn scalar(&mut self, place: Place, anchor: Option<usize>, tag: Option<&str>) -> Result<(), ReadError> {
+    fn scalar(
+        &mut self,
+        place: Place,
+        anchor: Option<usize>,
+        tag: Option<&str>,
+    ) -> Result<(), ReadError> {
         let is_written = matches!(self.scanner.peek()?.0, Token::Scalar(..));
         let (text, style, span) = match is_written.then(|| self.take()).transpose()? {
             Some((Token::Scalar(text, style), span)) => (text, style, span),
             _ => (String::new(), Style::Plain, self.end..self.end),
         };
-        let is_key = matches!(place, Place::BlockEntry { is_key: true } | Place::Flow { is_key: true });
+        let is_key = matches!(
+            place,
+            Place::BlockEntry { is_key: true } | Place::Flow { is_key: true }
+        );
         let (content, kept_tag) = match tag {
             None if style != Style::Plain => (values::string(&text), None),
             None | Some("!") => (values::implicit(&text, is_key, span.start)?, None),
             Some(tag) => values::tagged(&text, tag).ok_or_else(|| values::unfit_tag(span.start))?,
         };
-        let node = Node { tagged: tag.is_some(), kept_tag, ..Node::new(content, style, span) };
+        let node = Node {
+            tagged: tag.is_some(),
+            kept_tag,
+            ..Node::new(content, style, span)
+        };
         self.builder.scalar(node, anchor)
     }
 
@@ -214,10 +293,17 @@ impl<'t> Parser<'t, '_> {
             has_only_pairs &= self.node(Place::Block)? == Shape::Pair;
         }
         if is_indented {
-            self.expect(&Token::BlockEnd, "expected `-` or the end of the list; check the indentation")?;
+            self.expect(
+                &Token::BlockEnd,
+                "expected `-` or the end of the list; check the indentation",
+            )?;
         }
         self.builder.end(0..0)?;
-        Ok(if has_only_pairs { Shape::ListOfPairs } else { Shape::Other })
+        Ok(if has_only_pairs {
+            Shape::ListOfPairs
+        } else {
+            Shape::Other
+        })
     }
 
     fn block_mapping(&mut self) -> Result<Shape, ReadError> {
@@ -226,19 +312,37 @@ impl<'t> Parser<'t, '_> {
             self.entry(|is_key| Place::BlockEntry { is_key })?;
             count += 1;
         }
-        self.expect(&Token::BlockEnd, "expected a key or the end of the mapping; check the indentation")?;
+        self.expect(
+            &Token::BlockEnd,
+            "expected a key or the end of the mapping; check the indentation",
+        )?;
         self.builder.end(0..0)?;
-        Ok(if count == 1 { Shape::Pair } else { Shape::Other })
+        Ok(if count == 1 {
+            Shape::Pair
+        } else {
+            Shape::Other
+        })
     }
 
     /// Adds a key that has been announced, and its value.
     fn entry(&mut self, place: fn(bool) -> Place) -> Result<(), ReadError> {
         self.node(place(true))?;
-        if self.eat(&Token::Colon)?.is_some() { self.node(place(false)).map(drop) } else { self.null() }
+        if self.eat(&Token::Colon)?.is_some() {
+            self.node(place(false)).map(drop)
+        } else {
+            self.null()
+        }
     }
 
     fn null(&mut self) -> Result<(), ReadError> {
-        self.builder.scalar(Node::new(values::implicit("", false, 0)?, Style::Plain, self.end..self.end), None)
+        self.builder.scalar(
+            Node::new(
+                values::implicit("", false, 0)?,
+                Style::Plain,
+                self.end..self.end,
+            ),
+            None,
+        )
     }
 
     fn flow_collection(&mut self, collection: Collection) -> Result<Shape, ReadError> {
@@ -247,7 +351,8 @@ impl<'t> Parser<'t, '_> {
         while self.scanner.peek()?.0 != close {
             if let Some(key) = self.eat(&Token::Key)? {
                 if is_list {
-                    self.builder.start(Collection::Map, Style::Flow, key, Properties::default())?;
+                    self.builder
+                        .start(Collection::Map, Style::Flow, key, Properties::default())?;
                 }
                 self.entry(|is_key| Place::Flow { is_key })?;
                 if is_list {
@@ -267,9 +372,18 @@ impl<'t> Parser<'t, '_> {
             }
         }
         let is_at_mark = matches!(self.scanner.peek()?.0, Token::Key | Token::Colon);
-        let help = is_at_mark.then_some("inside brackets, put a value that holds `?` or starts with `:` in quotes");
-        let bracket = self.expect(&close, if is_list { "expected `,` or `]`" } else { "expected `,` or `}`" });
-        self.builder.end(bracket.map_err(|error| ReadError { help, ..error })?)?;
+        let help = is_at_mark
+            .then_some("inside brackets, put a value that holds `?` or starts with `:` in quotes");
+        let bracket = self.expect(
+            &close,
+            if is_list {
+                "expected `,` or `]`"
+            } else {
+                "expected `,` or `}`"
+            },
+        );
+        self.builder
+            .end(bracket.map_err(|error| ReadError { help, ..error })?)?;
         Ok(match collection {
             Collection::List if has_only_pairs => Shape::ListOfPairs,
             Collection::Map if count == 1 => Shape::Pair,

@@ -35,19 +35,28 @@ impl<'t> Scanner<'t> {
                     || next == '?' && is_in_brackets
                     || next == ':' && rest[at + 1..].chars().next().is_none_or(ends_word)
             };
-            let word = self.advance(rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at));
+            let word = self.advance(
+                rest.char_indices()
+                    .find(is_end)
+                    .map_or(rest.len(), |(at, _)| at),
+            );
             if word.is_empty() {
                 break;
             }
             text.extend([&gap, word]);
             let (spaces, breaks) = (self.advance_while(|next| next == ' '), self.breaks(&[' ']));
             self.allows_key = !breaks.is_empty();
-            let has_left = !is_in_brackets && self.mark.column < self.inner_column() || self.sees_document_marker();
+            let has_left = !is_in_brackets && self.mark.column < self.inner_column()
+                || self.sees_document_marker();
             if spaces.is_empty() && breaks.is_empty() || self.ahead(0) == '#' || has_left {
                 break;
             }
             gap.clear();
-            gap += if breaks.is_empty() { spaces } else { folded(&breaks) };
+            gap += if breaks.is_empty() {
+                spaces
+            } else {
+                folded(&breaks)
+            };
         }
         Token::Scalar(text, Style::Plain)
     }
@@ -60,19 +69,34 @@ impl<'t> Scanner<'t> {
                 next if next == '\0' || self.sees_document_marker() => {
                     return Err(invalid("this quote is never closed", start));
                 }
-                '\'' if quote == '\'' && self.ahead(1) == '\'' => text.push_str(&self.advance(2)[1..]),
+                '\'' if quote == '\'' && self.ahead(1) == '\'' => {
+                    text.push_str(&self.advance(2)[1..])
+                }
                 next if next == quote => break,
                 '\\' if quote == '"' => self.escape(&mut text)?,
                 next if is_blank(next) => {
-                    let (spaces, breaks) =
-                        (self.advance_while(|it| matches!(it, ' ' | '\t')), self.breaks(&[' ', '\t']));
-                    text.push_str(if breaks.is_empty() { spaces } else { folded(&breaks) });
+                    let (spaces, breaks) = (
+                        self.advance_while(|it| matches!(it, ' ' | '\t')),
+                        self.breaks(&[' ', '\t']),
+                    );
+                    text.push_str(if breaks.is_empty() {
+                        spaces
+                    } else {
+                        folded(&breaks)
+                    });
                 }
                 next => text.push_str(self.advance(next.len_utf8())),
             }
         }
         self.advance(1);
-        Ok(Token::Scalar(text, if quote == '"' { Style::DoubleQuoted } else { Style::SingleQuoted }))
+        Ok(Token::Scalar(
+            text,
+            if quote == '"' {
+                Style::DoubleQuoted
+            } else {
+                Style::SingleQuoted
+            },
+        ))
     }
 
     /// Adds what the backslash that comes next stands for.
@@ -90,34 +114,52 @@ impl<'t> Scanner<'t> {
                 return Ok(());
             }
             next => {
-                text.push(LETTERS.find(next).and_then(|at| MEANINGS.chars().nth(at)).ok_or(unknown)?);
+                text.push(
+                    LETTERS
+                        .find(next)
+                        .and_then(|at| MEANINGS.chars().nth(at))
+                        .ok_or(unknown)?,
+                );
                 self.advance(1);
                 return Ok(());
             }
         };
         let hex = |text: &str, at: usize, digits: usize| {
-            let digits = text.get(at..at + digits).filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+            let digits = text
+                .get(at..at + digits)
+                .filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
             u32::from_str_radix(digits, 16).ok()
         };
-        let code = hex(self.rest(), 1, digits).filter(|&code| code <= 0x10_FFFF).ok_or(unknown)?;
+        let code = hex(self.rest(), 1, digits)
+            .filter(|&code| code <= 0x10_FFFF)
+            .ok_or(unknown)?;
         self.advance(1 + digits);
         // A string holds no surrogate, so a pair is joined as in JSON, and a lone one is replaced.
-        let low = hex(self.rest(), 2, 4).filter(|low| self.rest().starts_with("\\u") && (0xDC00..0xE000).contains(low));
-        let code = low.filter(|_| (0xD800..0xDC00).contains(&code)).map_or(code, |low| {
-            self.advance(6);
-            0x1_0000 + ((code - 0xD800) << 10) + (low - 0xDC00)
-        });
+        let low = hex(self.rest(), 2, 4)
+            .filter(|low| self.rest().starts_with("\\u") && (0xDC00..0xE000).contains(low));
+        let code = low
+            .filter(|_| (0xD800..0xDC00).contains(&code))
+            .map_or(code, |low| {
+                self.advance(6);
+                0x1_0000 + ((code - 0xD800) << 10) + (low - 0xDC00)
+            });
         text.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
         Ok(())
     }
 
     pub fn block_scalar(&mut self) -> Result<Token<'t>, ReadError> {
-        let style = if self.advance(1) == ">" { Style::Folded } else { Style::Literal };
+        let style = if self.advance(1) == ">" {
+            Style::Folded
+        } else {
+            Style::Literal
+        };
         let (mut chomping, mut increment) = (None, None);
         loop {
             match self.ahead(0) {
                 sign @ ('+' | '-') if chomping.is_none() => chomping = Some(sign),
-                digit @ '1'..='9' if increment.is_none() => increment = Some(digit as usize - '1' as usize),
+                digit @ '1'..='9' if increment.is_none() => {
+                    increment = Some(digit as usize - '1' as usize)
+                }
                 _ => break,
             }
             self.advance(1);
@@ -126,18 +168,26 @@ impl<'t> Scanner<'t> {
             self.skip_comment();
         }
         if self.line_break().is_none() && self.ahead(0) != '\0' {
-            return Err(self.refuse("only a space and a comment may follow the header of a block scalar"));
+            return Err(
+                self.refuse("only a space and a comment may follow the header of a block scalar")
+            );
         }
         let least = self.inner_column().max(1);
-        let (mut breaks, widest) = self.blank_lines(increment.map_or(usize::MAX, |more| least + more));
+        let (mut breaks, widest) =
+            self.blank_lines(increment.map_or(usize::MAX, |more| least + more));
         let indent = increment.map_or(least.max(widest), |more| least + more);
         let (mut text, mut last_break, mut follows_flush_line) = (String::new(), None, false);
         while self.mark.column == indent && self.ahead(0) != '\0' {
             let is_flush = !matches!(self.ahead(0), ' ' | '\t');
             let between: String = last_break.into_iter().chain(breaks.chars()).collect();
-            text += if style == Style::Folded && follows_flush_line && is_flush { folded(&between) } else { &between };
+            text += if style == Style::Folded && follows_flush_line && is_flush {
+                folded(&between)
+            } else {
+                &between
+            };
             text += self.advance_while(|next| !is_break(next));
-            (last_break, breaks, follows_flush_line) = (self.line_break(), self.blank_lines(indent).0, is_flush);
+            (last_break, breaks, follows_flush_line) =
+                (self.line_break(), self.blank_lines(indent).0, is_flush);
         }
         text.extend(last_break.filter(|_| chomping != Some('-')));
         if chomping == Some('+') {
@@ -150,7 +200,13 @@ impl<'t> Scanner<'t> {
     fn blank_lines(&mut self, indent: usize) -> (String, usize) {
         let (mut breaks, mut widest) = (String::new(), 0);
         loop {
-            self.advance(self.rest().bytes().take(indent).take_while(|&byte| byte == b' ').count());
+            self.advance(
+                self.rest()
+                    .bytes()
+                    .take(indent)
+                    .take_while(|&byte| byte == b' ')
+                    .count(),
+            );
             widest = widest.max(self.mark.column);
             match self.line_break() {
                 Some(next) => breaks.push(next),

@@ -87,14 +87,21 @@ pub(super) fn is_name_character(next: char) -> bool {
 impl<'t> Scanner<'t> {
     pub fn new(text: &'t str) -> Result<Self, ReadError> {
         let is_refused = |next: char| {
-            next.is_control() && next != '\t' && !is_break(next) || matches!(next, '\u{FFFE}' | '\u{FFFF}')
+            next.is_control() && next != '\t' && !is_break(next)
+                || matches!(next, '\u{FFFE}' | '\u{FFFF}')
         };
         if let Some(at) = text.find(is_refused) {
-            return Err(invalid("a control character must be written as an escape", at));
+            return Err(invalid(
+                "a control character must be written as an escape",
+                at,
+            ));
         }
         Ok(Self {
             text,
-            mark: Mark { byte: text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len(), ..Mark::default() },
+            mark: Mark {
+                byte: text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len(),
+                ..Mark::default()
+            },
             brackets: 0,
             indents: Vec::new(),
             allows_key: true,
@@ -107,7 +114,12 @@ impl<'t> Scanner<'t> {
 
     pub fn peek(&mut self) -> Result<&(Token<'t>, Range<usize>), ReadError> {
         self.drop_stale_keys()?;
-        while self.queue.is_empty() || self.keys.front().is_some_and(|key| key.number == self.taken) {
+        while self.queue.is_empty()
+            || self
+                .keys
+                .front()
+                .is_some_and(|key| key.number == self.taken)
+        {
             self.scan()?;
             self.drop_stale_keys()?;
         }
@@ -138,14 +150,26 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn advance_while(&mut self, goes_on: impl Fn(char) -> bool) -> &'t str {
-        self.advance(self.rest().find(|next| !goes_on(next)).unwrap_or(self.rest().len()))
+        self.advance(
+            self.rest()
+                .find(|next| !goes_on(next))
+                .unwrap_or(self.rest().len()),
+        )
     }
 
     /// Steps over a line break if one comes next, and gives what it stands for in a scalar.
     pub fn line_break(&mut self) -> Option<char> {
         let next = Some(self.ahead(0)).filter(|&next| is_break(next))?;
-        let bytes = if self.rest().starts_with("\r\n") { 2 } else { next.len_utf8() };
-        self.mark = Mark { byte: self.mark.byte + bytes, line: self.mark.line + 1, column: 0 };
+        let bytes = if self.rest().starts_with("\r\n") {
+            2
+        } else {
+            next.len_utf8()
+        };
+        self.mark = Mark {
+            byte: self.mark.byte + bytes,
+            line: self.mark.line + 1,
+            column: 0,
+        };
         Some(if next > '\u{85}' { next } else { '\n' })
     }
 
@@ -160,7 +184,9 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn sees_document_marker(&self) -> bool {
-        self.mark.column == 0 && ["---", "..."].iter().any(|it| self.rest().starts_with(it)) && is_blank(self.ahead(3))
+        self.mark.column == 0
+            && ["---", "..."].iter().any(|it| self.rest().starts_with(it))
+            && is_blank(self.ahead(3))
     }
 
     /// The least column that lies inside the innermost block collection.
@@ -171,13 +197,17 @@ impl<'t> Scanner<'t> {
     /// The error for what comes next. A tab gets a message of its own, since it cannot be seen.
     pub fn refuse(&self, cause: &str) -> ReadError {
         let tab = "a tab may stand only in quotes, in a comment or in a block scalar's text";
-        invalid(if self.ahead(0) == '\t' { tab } else { cause }, self.mark.byte)
+        invalid(
+            if self.ahead(0) == '\t' { tab } else { cause },
+            self.mark.byte,
+        )
     }
 
     fn drop_stale_keys(&mut self) -> Result<(), ReadError> {
         let here = self.mark;
-        let is_stale =
-            |key: &mut PossibleKey| key.mark.line != here.line || here.column - key.mark.column > LONGEST_KEY;
+        let is_stale = |key: &mut PossibleKey| {
+            key.mark.line != here.line || here.column - key.mark.column > LONGEST_KEY
+        };
         while let Some(key) = self.keys.pop_front_if(is_stale) {
             key.give_up()?;
         }
@@ -197,9 +227,15 @@ impl<'t> Scanner<'t> {
     fn note_key(&mut self) -> Result<(), ReadError> {
         if self.allows_key {
             self.drop_key()?;
-            let (number, brackets, mark) = (self.taken + self.queue.len(), self.brackets, self.mark);
+            let (number, brackets, mark) =
+                (self.taken + self.queue.len(), self.brackets, self.mark);
             let is_required = brackets == 0 && self.indents.last() == Some(&mark.column);
-            self.keys.push_back(PossibleKey { number, brackets, is_required, mark });
+            self.keys.push_back(PossibleKey {
+                number,
+                brackets,
+                is_required,
+                mark,
+            });
         }
         self.allows_key = false;
         Ok(())
@@ -208,7 +244,8 @@ impl<'t> Scanner<'t> {
     /// Closes the block collections that start at `column` or to the right of it.
     fn close_blocks(&mut self, column: usize) {
         while self.brackets == 0 && self.indents.pop_if(|indent| *indent >= column).is_some() {
-            self.queue.push_back((Token::BlockEnd, self.mark.byte..self.mark.byte));
+            self.queue
+                .push_back((Token::BlockEnd, self.mark.byte..self.mark.byte));
         }
     }
 
@@ -216,7 +253,10 @@ impl<'t> Scanner<'t> {
     fn open_block(&mut self, collection: Collection, mark: Mark, position: usize) {
         if self.brackets == 0 && mark.column >= self.inner_column() {
             self.indents.push(mark.column);
-            self.queue.insert(position, (Token::Open(collection, Style::Block), mark.byte..mark.byte));
+            self.queue.insert(
+                position,
+                (Token::Open(collection, Style::Block), mark.byte..mark.byte),
+            );
         }
     }
 
@@ -224,7 +264,10 @@ impl<'t> Scanner<'t> {
     fn indicator(&mut self, collection: Collection, fault: &str) -> Result<(), ReadError> {
         if self.brackets == 0 && !self.allows_key {
             let help = Some("check the indentation, and put a value that holds `: ` in quotes");
-            return Err(ReadError { help, ..self.refuse(fault) });
+            return Err(ReadError {
+                help,
+                ..self.refuse(fault)
+            });
         }
         self.open_block(collection, self.mark, self.queue.len());
         self.allows_key = self.brackets == 0 || collection == Collection::List;
@@ -242,9 +285,16 @@ impl<'t> Scanner<'t> {
         self.close_blocks(self.mark.column + 1);
         let (start, next) = (self.mark.byte, self.ahead(0));
         let (stands_alone, is_in_brackets) = (is_blank(self.ahead(1)), self.brackets > 0);
-        let collection = if matches!(next, '[' | ']') { Collection::List } else { Collection::Map };
+        let collection = if matches!(next, '[' | ']') {
+            Collection::List
+        } else {
+            Collection::Map
+        };
         let token = match next {
-            _ if next == '\0' || self.sees_document_marker() || next == '%' && self.mark.column == 0 => {
+            _ if next == '\0'
+                || self.sees_document_marker()
+                || next == '%' && self.mark.column == 0 =>
+            {
                 self.boundary()?
             }
             '[' | '{' => {
@@ -261,12 +311,12 @@ impl<'t> Scanner<'t> {
                 self.allows_key = true;
                 self.drop_key().map(|()| Token::Comma)?
             }
-            '-' if stands_alone => {
-                self.indicator(Collection::List, "a list cannot start here").map(|()| Token::Dash)?
-            }
-            '?' if stands_alone || is_in_brackets => {
-                self.indicator(Collection::Map, "a key cannot start here").map(|()| Token::Key)?
-            }
+            '-' if stands_alone => self
+                .indicator(Collection::List, "a list cannot start here")
+                .map(|()| Token::Dash)?,
+            '?' if stands_alone || is_in_brackets => self
+                .indicator(Collection::Map, "a key cannot start here")
+                .map(|()| Token::Key)?,
             ':' if stands_alone || is_in_brackets => self.colon().map(|()| Token::Colon)?,
             '*' | '&' => self.note_key().and_then(|()| self.anchor())?,
             '!' => self.note_key().and_then(|()| self.tag())?,
@@ -276,7 +326,9 @@ impl<'t> Scanner<'t> {
             }
             '\'' | '"' => self.note_key().and_then(|()| self.quoted_scalar())?,
             '\t' | ']' | '}' | '|' | '>' | '%' | '@' | '`' => {
-                return Err(self.refuse("a value cannot start with this character; put it in quotes"));
+                return Err(
+                    self.refuse("a value cannot start with this character; put it in quotes")
+                );
             }
             _ => self.note_key().map(|()| self.plain_scalar())?,
         };
@@ -296,7 +348,12 @@ impl<'t> Scanner<'t> {
         self.allows_key = false;
         Ok(match self.ahead(0) {
             '\0' => Token::End,
-            '%' => Token::Directive(self.advance_while(|next| !is_break(next)).split(" #").next().unwrap_or_default()),
+            '%' => Token::Directive(
+                self.advance_while(|next| !is_break(next))
+                    .split(" #")
+                    .next()
+                    .unwrap_or_default(),
+            ),
             _ if self.advance(3) == "---" => Token::DocumentStart,
             _ => Token::DocumentEnd,
         })
@@ -304,9 +361,13 @@ impl<'t> Scanner<'t> {
 
     fn colon(&mut self) -> Result<(), ReadError> {
         let Some(PossibleKey { number, mark, .. }) = self.take_key() else {
-            return self.indicator(Collection::Map, "mapping values are not allowed in this context");
+            return self.indicator(
+                Collection::Map,
+                "mapping values are not allowed in this context",
+            );
         };
-        self.queue.insert(number - self.taken, (Token::Key, mark.byte..mark.byte));
+        self.queue
+            .insert(number - self.taken, (Token::Key, mark.byte..mark.byte));
         self.open_block(Collection::Map, mark, number - self.taken);
         self.allows_key = false;
         Ok(())
@@ -316,28 +377,46 @@ impl<'t> Scanner<'t> {
     fn anchor(&mut self) -> Result<Token<'t>, ReadError> {
         let (sigil, name) = (self.advance(1), self.advance_while(is_name_character));
         if name.is_empty() || !(is_blank(self.ahead(0)) || "?:,]}%@`".contains(self.ahead(0))) {
-            return Err(self.refuse("the name of an anchor has only ASCII letters, digits, `-` and `_`"));
+            return Err(
+                self.refuse("the name of an anchor has only ASCII letters, digits, `-` and `_`")
+            );
         }
-        Ok(if sigil == "*" { Token::Alias(name) } else { Token::Anchor(name) })
+        Ok(if sigil == "*" {
+            Token::Alias(name)
+        } else {
+            Token::Anchor(name)
+        })
     }
 
     fn tag(&mut self) -> Result<Token<'t>, ReadError> {
         let written = self.advance_while(|next| !is_blank(next));
-        Ok(match written.strip_prefix("!<").and_then(|rest| rest.strip_suffix('>')) {
-            Some(suffix) => Token::Tag { handle: "", suffix },
-            None if written == "!" => Token::Tag { handle: "", suffix: written },
-            None => {
-                let (handle, suffix) = written.split_at(written[1..].find('!').map_or(1, |last| last + 2));
-                Token::Tag { handle, suffix }
-            }
-        })
+        Ok(
+            match written
+                .strip_prefix("!<")
+                .and_then(|rest| rest.strip_suffix('>'))
+            {
+                Some(suffix) => Token::Tag { handle: "", suffix },
+                None if written == "!" => Token::Tag {
+                    handle: "",
+                    suffix: written,
+                },
+                None => {
+                    let (handle, suffix) =
+                        written.split_at(written[1..].find('!').map_or(1, |last| last + 2));
+                    Token::Tag { handle, suffix }
+                }
+            },
+        )
     }
 }
 
 impl PossibleKey {
     fn give_up(self) -> Result<(), ReadError> {
         if self.is_required {
-            Err(invalid("expected a `:` after this key, on its line", self.mark.byte))
+            Err(invalid(
+                "expected a `:` after this key, on its line",
+                self.mark.byte,
+            ))
         } else {
             Ok(())
         }

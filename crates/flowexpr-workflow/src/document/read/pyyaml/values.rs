@@ -20,17 +20,24 @@ pub(super) fn string(text: &str) -> Content {
 /// The value of a scalar without quotes or a tag, which starts at the byte `at`. A timestamp stays text.
 pub(super) fn implicit(text: &str, is_key: bool, at: usize) -> Result<Content, ReadError> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let digits = unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0b"));
+    let digits = unsigned
+        .strip_prefix("0x")
+        .or_else(|| unsigned.strip_prefix("0b"));
     let cause = if matches!(text, "=" | "<<") && !is_key {
         "`=` and `<<` can only be keys"
-    } else if digits.is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte == b'_')) {
+    } else if digits
+        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte == b'_'))
+    {
         "this number has no digits"
     } else if Timestamp::read(text, false).is_some_and(|timestamp| !timestamp.exists()) {
         "this date or time does not exist"
     } else {
         return Ok(resolve(text, YamlVersion::V1_1));
     };
-    Err(ReadError { help: Some("put it in quotes if it is text"), ..invalid(cause, at) })
+    Err(ReadError {
+        help: Some("put it in quotes if it is text"),
+        ..invalid(cause, at)
+    })
 }
 
 /// The value of a scalar with `tag`, unless the two do not fit. The tag comes with it if JSON lacks its type.
@@ -42,9 +49,14 @@ pub(super) fn tagged(text: &str, tag: &str) -> Option<(Content, Option<Arc<Strin
         ("null", _) => Content::Scalar(Data::Null),
         ("bool", fits @ Content::Scalar(Data::Bool(_))) if lowered.len() == text.len() => fits,
         ("int", fits @ Content::Scalar(Data::Int(_) | Data::BigInt(_))) => fits,
-        ("float", _) if let Ok(number) = lowered.parse::<f64>() => {
-            resolve(&if number.is_finite() { format!("{number:e}") } else { ".inf".into() }, YamlVersion::V1_2)
-        }
+        ("float", _) if let Ok(number) = lowered.parse::<f64>() => resolve(
+            &if number.is_finite() {
+                format!("{number:e}")
+            } else {
+                ".inf".into()
+            },
+            YamlVersion::V1_2,
+        ),
         ("float", Content::Scalar(Data::Int(whole))) if text.contains(':') => {
             Content::Scalar(Data::Float(whole as f64))
         }
@@ -53,7 +65,10 @@ pub(super) fn tagged(text: &str, tag: &str) -> Option<(Content, Option<Arc<Strin
         ("binary", _) if is_base64(text) => string(text),
         _ => return None,
     };
-    Some((content, matches!(name, "timestamp" | "binary").then(|| Arc::new(format!("!!{name}")))))
+    Some((
+        content,
+        matches!(name, "timestamp" | "binary").then(|| Arc::new(format!("!!{name}"))),
+    ))
 }
 
 /// Whether Python decodes `text` as base64. It skips the ASCII characters that are not part of the alphabet.
@@ -87,7 +102,13 @@ struct Timestamp {
 /// Takes `prefix` and then from `least` to `most` digits off the start of `text`.
 fn number(text: &mut &str, prefix: &str, least: usize, most: usize) -> Option<u32> {
     let rest = text.strip_prefix(prefix)?;
-    let length = Some(rest.bytes().take(most).take_while(u8::is_ascii_digit).count()).filter(|&it| it >= least)?;
+    let length = Some(
+        rest.bytes()
+            .take(most)
+            .take_while(u8::is_ascii_digit)
+            .count(),
+    )
+    .filter(|&it| it >= least)?;
     *text = &rest[length..];
     rest[..length].parse().ok()
 }
@@ -96,21 +117,43 @@ impl Timestamp {
     /// Only with a tag may a date without a time have a month or a day of one digit.
     fn read(text: &str, is_tagged: bool) -> Option<Self> {
         let rest = &mut &*text;
-        let date = [number(rest, "", 4, 4)?, number(rest, "-", 1, 2)?, number(rest, "-", 1, 2)?];
+        let date = [
+            number(rest, "", 4, 4)?,
+            number(rest, "-", 1, 2)?,
+            number(rest, "-", 1, 2)?,
+        ];
         if rest.is_empty() {
-            return (is_tagged || text.len() == 10).then_some(Self { date, ..Self::default() });
+            return (is_tagged || text.len() == 10).then_some(Self {
+                date,
+                ..Self::default()
+            });
         }
-        *rest = rest.strip_prefix(['T', 't']).or_else(|| Some(rest.strip_prefix(' ')?.trim_start_matches(' ')))?;
-        let time = [number(rest, "", 1, 2)?, number(rest, ":", 2, 2)?, number(rest, ":", 2, 2)?];
-        *rest =
-            rest.strip_prefix('.').map_or(*rest, |digits| digits.trim_start_matches(|it: char| it.is_ascii_digit()));
+        *rest = rest
+            .strip_prefix(['T', 't'])
+            .or_else(|| Some(rest.strip_prefix(' ')?.trim_start_matches(' ')))?;
+        let time = [
+            number(rest, "", 1, 2)?,
+            number(rest, ":", 2, 2)?,
+            number(rest, ":", 2, 2)?,
+        ];
+        *rest = rest.strip_prefix('.').map_or(*rest, |digits| {
+            digits.trim_start_matches(|it: char| it.is_ascii_digit())
+        });
         let zone = rest.trim_start_matches(' ');
         if matches!(zone, "" | "Z") {
-            return Some(Self { date, time, offset_minutes: 0 });
+            return Some(Self {
+                date,
+                time,
+                offset_minutes: 0,
+            });
         }
         *rest = zone.strip_prefix(['+', '-'])?;
         let offset_minutes = 60 * number(rest, "", 1, 2)? + number(rest, ":", 2, 2).unwrap_or(0);
-        rest.is_empty().then_some(Self { date, time, offset_minutes })
+        rest.is_empty().then_some(Self {
+            date,
+            time,
+            offset_minutes,
+        })
     }
 
     fn exists(&self) -> bool {

@@ -54,10 +54,17 @@ pub struct Attempts {
 }
 
 pub enum Action {
-    Group { list: List, value: Option<Expression> },
+    Group {
+        list: List,
+        value: Option<Expression>,
+    },
     Fail(Expression),
     Value(Expression),
-    Task { params: Expression, with: Option<Type>, retry: Option<Attempts> },
+    Task {
+        params: Expression,
+        with: Option<Type>,
+        retry: Option<Attempts>,
+    },
 }
 
 /// A field, with what it needs of the root `steps`.
@@ -72,18 +79,40 @@ pub struct Expression {
 
 pub fn plan(planner: &mut Planner<'_>, model: Model<'_>) -> Arc<dyn Plan> {
     let inputs = model.inputs.declared(&model.top);
-    inputs.iter().for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
+    inputs
+        .iter()
+        .for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
     let declared = inputs.iter().map(|(name, (ty, default))| {
-        (name.clone(), default.clone().map_or_else(|| Declared::Type(ty.clone()), Declared::Value))
+        (
+            name.clone(),
+            default
+                .clone()
+                .map_or_else(|| Declared::Type(ty.clone()), Declared::Value),
+        )
     });
     planner.outline.inputs = Declared::Entries(declared.collect());
     planner.outline.roots.clone_from(&planner.profile.roots);
-    let mut compiler = Compiler { planner, model: &model, is_sequence: model.order.is_sequence() };
+    let mut compiler = Compiler {
+        planner,
+        model: &model,
+        is_sequence: model.order.is_sequence(),
+    };
     let list = compiler.list(&model.list, false);
-    let outputs = model.top.get("outputs").map(|site| compiler.expression(Mode::Template, &site, Viewpoint::Outputs));
+    let outputs = model
+        .top
+        .get("outputs")
+        .map(|site| compiler.expression(Mode::Template, &site, Viewpoint::Outputs));
     let ids = model.steps.iter().map(|step| step.id.to_owned()).collect();
     let roots = planner.profile.roots.clone();
-    Arc::new(Flow { version: model.version, inputs, roots, list, outputs, ids, order: model.order })
+    Arc::new(Flow {
+        version: model.version,
+        inputs,
+        roots,
+        list,
+        outputs,
+        ids,
+        order: model.order,
+    })
 }
 
 struct Compiler<'c, 'p, 'd> {
@@ -96,7 +125,10 @@ impl Compiler<'_, '_, '_> {
     /// `repeats` says whether a group around the list has `for_each` or `repeat`.
     fn list(&mut self, steps: &[usize], repeats: bool) -> List {
         let order = &self.model.order;
-        let mut list = List { steps: Vec::new(), dependents: vec![Vec::new(); steps.len()] };
+        let mut list = List {
+            steps: Vec::new(),
+            dependents: vec![Vec::new(); steps.len()],
+        };
         for (position, &at) in steps.iter().enumerate() {
             let definition = self.step(at, repeats);
             for &need in order.needs(at) {
@@ -117,17 +149,30 @@ impl Compiler<'_, '_, '_> {
         let (step, before) = (&self.model.steps[at], Viewpoint::Before(at));
         let has_retry = matches!(step.kind, Kind::Task { retry: Some(_), .. });
         let repeats = repeats || step.for_each.is_some() || step.repeat.is_some();
-        let outline = self.planner.step(step.id, matches!(step.kind, Kind::Task { .. }), repeats || has_retry);
-        outline.output = step.output.clone().map_or(Declared::Nothing, Declared::Type);
+        let outline = self.planner.step(
+            step.id,
+            matches!(step.kind, Kind::Task { .. }),
+            repeats || has_retry,
+        );
+        outline.output = step
+            .output
+            .clone()
+            .map_or(Declared::Nothing, Declared::Type);
         outline.lists_outputs = step.for_each.is_some();
         if step.output.is_some() {
-            self.planner.declare(&["steps", step.id, "output"], &step.whole_output());
+            self.planner
+                .declare(&["steps", step.id, "output"], &step.whole_output());
         }
-        self.planner
-            .outline
-            .derived_roots
-            .extend(step.site.get("as").and(step.for_each.as_ref()).map(|each| each.name.to_owned()));
-        let when = step.when.as_ref().map(|when| self.expression(Mode::Condition, when, before));
+        self.planner.outline.derived_roots.extend(
+            step.site
+                .get("as")
+                .and(step.for_each.as_ref())
+                .map(|each| each.name.to_owned()),
+        );
+        let when = step
+            .when
+            .as_ref()
+            .map(|when| self.expression(Mode::Condition, when, before));
         let for_each = step.for_each.as_ref().map(|for_each| Items {
             list: self.expression(Mode::Template, &for_each.items, before),
             name: for_each.name.to_owned(),
@@ -137,7 +182,11 @@ impl Compiler<'_, '_, '_> {
         let repeat = step.repeat.as_ref().and_then(|repeat| {
             self.planner.edge(step.id, step.id, Some(REPEAT));
             Some(Rounds {
-                until: self.expression(Mode::Condition, repeat.until.as_ref()?, Viewpoint::Until(at)),
+                until: self.expression(
+                    Mode::Condition,
+                    repeat.until.as_ref()?,
+                    Viewpoint::Until(at),
+                ),
                 max: repeat.max,
             })
         });
@@ -162,7 +211,9 @@ impl Compiler<'_, '_, '_> {
                 let list = self.list(list, repeats);
                 let first_steps = list.steps.iter().filter(|inner| inner.need_count == 0);
                 first_steps.for_each(|inner| self.planner.dependency(step.id, &inner.id));
-                let value = value.as_ref().map(|value| self.expression(Mode::Template, value, Viewpoint::Value(at)));
+                let value = value
+                    .as_ref()
+                    .map(|value| self.expression(Mode::Template, value, Viewpoint::Value(at)));
                 Action::Group { list, value }
             }
             Kind::Fail(text) => Action::Fail(self.expression(Mode::Text, text, before)),
@@ -174,16 +225,32 @@ impl Compiler<'_, '_, '_> {
                     ..value
                 })
             }
-            Kind::Task { params, with, retry } => {
+            Kind::Task {
+                params,
+                with,
+                retry,
+            } => {
                 let entries = params.iter().map(|(key, value)| Ok((key, data_at(value)?)));
                 let source = entries.collect::<Result<Vec<_>, _>>().map(Data::map);
-                let params = self.planner.field_from(Mode::Template, step.site.path(), source);
+                let params = self
+                    .planner
+                    .field_from(Mode::Template, step.site.path(), source);
                 let retry = retry.as_ref().map(|retry| Attempts {
                     max: retry.max,
-                    when: retry.when.as_ref().map(|when| self.expression(Mode::Condition, when, before)),
-                    delay: retry.delay.as_ref().map(|delay| self.expression(Mode::Template, delay, before)),
+                    when: retry
+                        .when
+                        .as_ref()
+                        .map(|when| self.expression(Mode::Condition, when, before)),
+                    delay: retry
+                        .delay
+                        .as_ref()
+                        .map(|delay| self.expression(Mode::Template, delay, before)),
                 });
-                Action::Task { params: self.placed(params, before), with: with.clone(), retry }
+                Action::Task {
+                    params: self.placed(params, before),
+                    with: with.clone(),
+                    retry,
+                }
             }
         }
     }
@@ -195,9 +262,14 @@ impl Compiler<'_, '_, '_> {
 
     fn placed(&self, field: Field, viewpoint: Viewpoint) -> Expression {
         let Model { ids, order, .. } = self.model;
-        let references = field.program.iter().flat_map(|program| program.references());
+        let references = field
+            .program
+            .iter()
+            .flat_map(|program| program.references());
         let of_steps = references.filter(|reference| reference.key(0) == Some("steps"));
-        let mut named_steps: Option<Vec<_>> = of_steps.map(|reference| ids.index_of(reference.key(1)?)).collect();
+        let mut named_steps: Option<Vec<_>> = of_steps
+            .map(|reference| ids.index_of(reference.key(1)?))
+            .collect();
         if let Some(named) = &mut named_steps {
             named.sort_unstable();
             named.dedup();
@@ -210,16 +282,33 @@ impl Compiler<'_, '_, '_> {
             (None, Viewpoint::Outputs) => self.is_sequence,
             (None, Viewpoint::Value(_) | Viewpoint::Until(_)) => false,
         };
-        Expression { field, viewpoint, named_steps, reads_top_steps }
+        Expression {
+            field,
+            viewpoint,
+            named_steps,
+            reads_top_steps,
+        }
     }
 }
 
 impl Definition {
     /// The steps from which a run goes on to those that need this one, each with the label of its edge.
     fn exits(&self) -> Vec<(&str, Option<&str>)> {
-        let Action::Group { list, .. } = &self.action else { return vec![(&self.id, None)] };
-        let last_steps = list.steps.iter().zip(&list.dependents).filter(|(_, dependents)| dependents.is_empty());
-        let skip = self.when.as_ref().map(|_| (self.id.as_str(), Some(SKIPPED)));
-        last_steps.flat_map(|(step, _)| step.exits()).chain(skip).collect()
+        let Action::Group { list, .. } = &self.action else {
+            return vec![(&self.id, None)];
+        };
+        let last_steps = list
+            .steps
+            .iter()
+            .zip(&list.dependents)
+            .filter(|(_, dependents)| dependents.is_empty());
+        let skip = self
+            .when
+            .as_ref()
+            .map(|_| (self.id.as_str(), Some(SKIPPED)));
+        last_steps
+            .flat_map(|(step, _)| step.exits())
+            .chain(skip)
+            .collect()
     }
 }

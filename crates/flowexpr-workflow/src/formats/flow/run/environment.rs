@@ -32,7 +32,13 @@ pub struct Environment<'r> {
 
 impl<'r> Environment<'r> {
     pub fn new(flow: &'r Flow) -> Self {
-        Self { flow, prefix: String::new(), lists: Vec::new(), bindings: Vec::new(), own_step: None }
+        Self {
+            flow,
+            prefix: String::new(),
+            lists: Vec::new(),
+            bindings: Vec::new(),
+            own_step: None,
+        }
     }
 
     /// The environment inside a list whose steps will end in `endings`.
@@ -48,7 +54,10 @@ impl<'r> Environment<'r> {
     }
 
     pub fn with_own_step(self, index: usize, ending: Resolved) -> Self {
-        Self { own_step: Some((index, ending)), ..self }
+        Self {
+            own_step: Some((index, ending)),
+            ..self
+        }
     }
 
     /// Notes how the step `index` of the innermost list has ended.
@@ -66,11 +75,19 @@ impl<'r> Environment<'r> {
         let order = &self.flow.order;
         match &self.own_step {
             Some((own, ending)) if *own == step => Some(ending),
-            _ => self.lists.get(order.groups_around(step).count())?.get(order.position(step))?.get(),
+            _ => self
+                .lists
+                .get(order.groups_around(step).count())?
+                .get(order.position(step))?
+                .get(),
         }
     }
 
-    pub fn resolve(&self, expression: &Expression, recorder: &mut Recorder) -> Result<Resolved, Fault> {
+    pub fn resolve(
+        &self,
+        expression: &Expression,
+        recorder: &mut Recorder,
+    ) -> Result<Resolved, Fault> {
         let context = self.context(expression, recorder)?;
         recorder.resolve(&expression.field, &context)
     }
@@ -90,14 +107,23 @@ impl<'r> Environment<'r> {
             Some(named) => named,
             None => {
                 recorder.budget(|budget| budget.burn(order.len() as u64 / 4))?;
-                visible = (0..order.len()).filter(|&step| order.can_read(expression.viewpoint, step)).collect();
+                visible = (0..order.len())
+                    .filter(|&step| order.can_read(expression.viewpoint, step))
+                    .collect();
                 &visible
             }
         };
-        let endings = || steps.iter().filter_map(|&step| Some((ids[step].as_str(), self.ending_of(step)?)));
+        let endings = || {
+            steps
+                .iter()
+                .filter_map(|&step| Some((ids[step].as_str(), self.ending_of(step)?)))
+        };
         endings().for_each(|(id, ending)| conceal(recorder, &["steps", id], ending));
         if !expression.reads_top_steps {
-            context.set(&["steps"], Data::map(endings().map(|(id, ending)| (id, ending.value.clone()))))?;
+            context.set(
+                &["steps"],
+                Data::map(endings().map(|(id, ending)| (id, ending.value.clone()))),
+            )?;
         }
         for (root, binding) in &self.bindings {
             conceal(recorder, &[root], binding);

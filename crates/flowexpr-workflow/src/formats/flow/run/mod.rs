@@ -49,13 +49,18 @@ impl Plan for Flow {
             output_paths: |id, is_listed| {
                 let output = key_path(&["steps", id, "output"]);
                 // Under `for_each`, a step's output is the list of its results.
-                let element = is_listed.then(|| KeyPath([&output.0[..], &[Segment::Each]].concat()));
+                let element =
+                    is_listed.then(|| KeyPath([&output.0[..], &[Segment::Each]].concat()));
                 element.into_iter().chain([output]).collect()
             },
         }
     }
 
-    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(
+        self: Arc<Self>,
+        start: Start,
+        mut recorder: Recorder,
+    ) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             if let Err(fault) = self.admit(start, &recorder) {
                 self.list.pass(&mut recorder, "", Status::Pending, None);
@@ -75,7 +80,9 @@ impl Plan for Flow {
                 recorder.store_learned(&["steps"], Data::map(ended))?;
             }
             outcome?;
-            let Some(outputs) = &self.outputs else { return Ok(Data::Null) };
+            let Some(outputs) = &self.outputs else {
+                return Ok(Data::Null);
+            };
             let outputs = environment.resolve(outputs, &mut recorder)?;
             Ok(recorder.conclude(outputs))
         }
@@ -87,33 +94,60 @@ impl Flow {
     /// Converts the inputs and the host's roots, and makes the context of them.
     fn admit(&self, start: Start, recorder: &Recorder) -> Result<(), Fault> {
         let undeclared = match &start.inputs {
-            Data::Map(given) => given.iter().map(|(name, _)| name).find(|&name| !self.inputs.contains_key(name)),
+            Data::Map(given) => given
+                .iter()
+                .map(|(name, _)| name)
+                .find(|&name| !self.inputs.contains_key(name)),
             Data::Null => None,
             _ => return Err(Fault::new("type", "the inputs must be a map")),
         };
         if let Some(name) = undeclared {
             let hint = suggest::hint(name, "inputs", || self.inputs.keys().map(String::as_str));
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-            return Err(Fault::new("unknown_name", format!("there is no input {}{hint}", suggest::quote(name))));
+            return Err(Fault::new(
+                "unknown_name",
+                format!("there is no input {}{hint}", suggest::quote(name)),
+            ));
         }
         for (name, value) in &start.roots {
-            let declared = self.roots.iter().find(|(root, _)| root == name).map(|(_, ty)| ty);
-            recorder.store(&[name], convert(declared, value, || format!("the root {}", suggest::quote(name)))?)?;
+            let declared = self
+                .roots
+                .iter()
+                .find(|(root, _)| root == name)
+                .map(|(_, ty)| ty);
+            recorder.store(
+                &[name],
+                convert(declared, value, || {
+                    format!("the root {}", suggest::quote(name))
+                })?,
+            )?;
         }
         let inputs = self.inputs.iter().map(|(name, (ty, default))| {
             let subject = || format!("the input {}", suggest::quote(name));
             let value = start.inputs.get(name).or(default.as_ref());
-            let value = value.ok_or_else(|| Fault::new("missing", format!("{} is not given", subject())))?;
+            let value = value
+                .ok_or_else(|| Fault::new("missing", format!("{} is not given", subject())))?;
             Ok((name, convert(Some(ty), value, subject)?))
         });
-        recorder.store(&["inputs"], Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?))?;
+        recorder.store(
+            &["inputs"],
+            Data::map(inputs.collect::<Result<Vec<_>, Fault>>()?),
+        )?;
         recorder.store(&["steps"], Data::Map(Arc::default()))
     }
 }
 
 /// `value` as the type `ty`, if there is one. `subject` names it in a fault.
-fn convert(ty: Option<&Type>, value: &Data, subject: impl FnOnce() -> String) -> Result<Data, Fault> {
-    let Some(ty) = ty else { return Ok(value.clone()) };
-    ty.convert(value)
-        .map_err(|error| Fault { message: format!("{} is refused: {}", subject(), error.message()), ..error.into() })
+fn convert(
+    ty: Option<&Type>,
+    value: &Data,
+    subject: impl FnOnce() -> String,
+) -> Result<Data, Fault> {
+    let Some(ty) = ty else {
+        return Ok(value.clone());
+    };
+    ty.convert(value).map_err(|error| Fault {
+        message: format!("{} is refused: {}", subject(), error.message()),
+        ..error.into()
+    })
 }

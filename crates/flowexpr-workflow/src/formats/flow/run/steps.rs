@@ -11,7 +11,9 @@ use futures_util::future::{BoxFuture, join_all};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 
-use super::compile::{Action, Attempts, Definition, Expression, Items, List, REPEAT, Rounds, SKIPPED};
+use super::compile::{
+    Action, Attempts, Definition, Expression, Items, List, REPEAT, Rounds, SKIPPED,
+};
 use super::convert;
 use super::environment::Environment;
 use crate::document::tree::{entries, key_path};
@@ -21,7 +23,8 @@ use crate::runtime::resolved::Resolved;
 use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
 
-static DURATION: LazyLock<Type> = LazyLock::new(|| Type::parse("duration").expect("the type is well formed"));
+static DURATION: LazyLock<Type> =
+    LazyLock::new(|| Type::parse("duration").expect("the type is well formed"));
 
 impl List {
     /// Room for how each step ends, in one run of the list.
@@ -30,13 +33,21 @@ impl List {
     }
 
     /// Runs the list until nothing more can run. `environment` must have entered it.
-    pub async fn run(&self, environment: &Environment<'_>, recorder: &Recorder) -> Result<(), Fault> {
+    pub async fn run(
+        &self,
+        environment: &Environment<'_>,
+        recorder: &Recorder,
+    ) -> Result<(), Fault> {
         let start = |position: usize| {
-            self.steps[position].run(environment, recorder.branch_at(position)).map(move |outcome| (position, outcome))
+            self.steps[position]
+                .run(environment, recorder.branch_at(position))
+                .map(move |outcome| (position, outcome))
         };
         let mut unmet: Vec<_> = self.steps.iter().map(|step| step.need_count).collect();
-        let mut open: FuturesUnordered<_> =
-            (0..unmet.len()).filter(|&position| unmet[position] == 0).map(start).collect();
+        let mut open: FuturesUnordered<_> = (0..unmet.len())
+            .filter(|&position| unmet[position] == 0)
+            .map(start)
+            .collect();
         let mut failure = FirstFailure::default();
         while let Some((position, outcome)) = open.next().await {
             if failure.note(position, outcome).is_some() {
@@ -47,14 +58,27 @@ impl List {
             }
         }
         for position in (0..unmet.len()).filter(|&position| unmet[position] > 0) {
-            self.steps[position].pass(&mut recorder.branch_at(position), &environment.prefix, Status::Pending, None);
+            self.steps[position].pass(
+                &mut recorder.branch_at(position),
+                &environment.prefix,
+                Status::Pending,
+                None,
+            );
         }
         failure.into_result()
     }
 
     /// Enters all its steps as ones that the run does not start.
-    pub fn pass(&self, recorder: &mut Recorder, prefix: &str, status: Status, reason: Option<&str>) {
-        self.steps.iter().for_each(|step| step.pass(recorder, prefix, status, reason));
+    pub fn pass(
+        &self,
+        recorder: &mut Recorder,
+        prefix: &str,
+        status: Status,
+        reason: Option<&str>,
+    ) {
+        self.steps
+            .iter()
+            .for_each(|step| step.pass(recorder, prefix, status, reason));
     }
 }
 
@@ -66,7 +90,9 @@ impl FirstFailure {
     /// Gives the value of an outcome that is no failure.
     fn note<T>(&mut self, position: usize, outcome: Result<T, Fault>) -> Option<T> {
         let is_first = self.0.as_ref().is_none_or(|(first, _)| position < *first);
-        outcome.map_err(|fault| is_first.then(|| self.0 = Some((position, fault)))).ok()
+        outcome
+            .map_err(|fault| is_first.then(|| self.0 = Some((position, fault))))
+            .ok()
     }
 
     fn into_result(self) -> Result<(), Fault> {
@@ -81,14 +107,24 @@ impl Definition {
         self.pass_inner_steps(recorder, &id, status, reason);
     }
 
-    fn pass_inner_steps(&self, recorder: &mut Recorder, id: &str, status: Status, reason: Option<&str>) {
+    fn pass_inner_steps(
+        &self,
+        recorder: &mut Recorder,
+        id: &str,
+        status: Status,
+        reason: Option<&str>,
+    ) {
         if let Action::Group { list, .. } = &self.action {
             list.pass(recorder, &format!("{id}/"), status, reason);
         }
     }
 
     /// Runs the step and notes how it ended. It fails only if the steps that need it cannot go on.
-    fn run<'r>(&'r self, environment: &'r Environment<'r>, mut recorder: Recorder) -> BoxFuture<'r, Result<(), Fault>> {
+    fn run<'r>(
+        &'r self,
+        environment: &'r Environment<'r>,
+        mut recorder: Recorder,
+    ) -> BoxFuture<'r, Result<(), Fault>> {
         async move {
             let id = [environment.prefix.as_str(), &self.id].concat();
             let mut step = recorder.begin(&self.id, id);
@@ -123,7 +159,10 @@ impl Definition {
             step.skip("`when` is false");
             if let Action::Group { .. } = self.action {
                 step.leave_by(SKIPPED);
-                let (id, reason) = (step.id(), format!("the group {} is skipped", suggest::quote(&self.id)));
+                let (id, reason) = (
+                    step.id(),
+                    format!("the group {} is skipped", suggest::quote(&self.id)),
+                );
                 self.pass_inner_steps(&mut step.recorder, &id, Status::Skipped, Some(&reason));
             }
             return Ok(None);
@@ -145,15 +184,24 @@ impl Definition {
         let list = environment.resolve(&items.list, &mut step.recorder)?;
         let Data::List(elements) = &list.value else {
             let found = list.value.to_value().type_name();
-            return Err(Fault::new("type", format!("`for_each` must give a list, but its type is {found}")));
+            return Err(Fault::new(
+                "type",
+                format!("`for_each` must give a list, but its type is {found}"),
+            ));
         };
         if matches!(self.action, Action::Task { .. }) && items.concurrency >= elements.len() {
-            step.recorder.budget(|budget| budget.expect_tasks(elements.len()))?;
+            step.recorder
+                .budget(|budget| budget.expect_tasks(elements.len()))?;
         }
         step.start();
         if elements.is_empty() {
             let id = step.id();
-            self.pass_inner_steps(&mut step.recorder, &id, Status::Skipped, Some("there are no items"));
+            self.pass_inner_steps(
+                &mut step.recorder,
+                &id,
+                Status::Skipped,
+                Some("there are no items"),
+            );
         }
         let recorder = step.recorder.branch_at(0);
         let each = (0..elements.len()).map(|position| {
@@ -191,12 +239,16 @@ impl Definition {
                 });
                 outputs.push(None);
             }
-            let Some((position, outcome)) = open.next().await else { break };
+            let Some((position, outcome)) = open.next().await else {
+                break;
+            };
             outputs[position] = failure.note(position, outcome);
             failed += usize::from(outputs[position].is_none());
         }
         step.recorder.budget(|budget| budget.check())?;
-        failure.into_result().map(|()| outputs.into_iter().flatten().collect())
+        failure
+            .into_result()
+            .map(|()| outputs.into_iter().flatten().collect())
     }
 
     /// In version 1, the parameters of all items are resolved before any goes to the host, and share one entry.
@@ -206,21 +258,40 @@ impl Definition {
         items: impl Iterator<Item = Environment<'r>>,
         step: &mut StepRecorder,
     ) -> Result<Vec<Resolved>, Fault> {
-        let params: Vec<_> = items.map(|item| item.resolve(params, &mut step.recorder)).collect::<Result<_, _>>()?;
-        step.update(|step| step.params = Some(Data::list(params.iter().map(|params| params.shown.clone()))));
+        let params: Vec<_> = items
+            .map(|item| item.resolve(params, &mut step.recorder))
+            .collect::<Result<_, _>>()?;
+        step.update(|step| {
+            step.params = Some(Data::list(params.iter().map(|params| params.shown.clone())))
+        });
         let tasks = params.into_iter().enumerate();
-        let tasks = tasks.map(|(at, params)| step.delegate(format!("{}[{at}]", self.id), params, self.details(None)));
+        let tasks = tasks.map(|(at, params)| {
+            step.delegate(format!("{}[{at}]", self.id), params, self.details(None))
+        });
         let results = join_all(tasks.collect::<Vec<_>>()).await;
         // Every output is accepted before the first failure counts, so that the secrets in all of them are known.
-        let outputs: Vec<_> = results.into_iter().map(|result| self.accept(result?, &step.recorder)).collect();
-        outputs.into_iter().map(|output| output.map(Resolved::plain)).collect()
+        let outputs: Vec<_> = results
+            .into_iter()
+            .map(|result| self.accept(result?, &step.recorder))
+            .collect();
+        outputs
+            .into_iter()
+            .map(|output| output.map(Resolved::plain))
+            .collect()
     }
 
     /// Runs one item, or the whole of a step without `for_each`.
-    async fn run_item<'r>(&'r self, environment: &Environment<'r>, step: &mut StepRecorder) -> Result<Resolved, Fault> {
+    async fn run_item<'r>(
+        &'r self,
+        environment: &Environment<'r>,
+        step: &mut StepRecorder,
+    ) -> Result<Resolved, Fault> {
         match &self.repeat {
             Some(rounds) => self.run_rounds(environment, step, rounds).boxed().await,
-            None => self.run_round(environment, step, None).await.map(|(output, _)| output),
+            None => self
+                .run_round(environment, step, None)
+                .await
+                .map(|(output, _)| output),
         }
     }
 
@@ -236,10 +307,15 @@ impl Definition {
             if number == 2 {
                 step.leave_by(REPEAT);
             }
-            let state = Resolved::map([("round", Resolved::plain(Data::Int(number as i64))), ("previous", previous)]);
+            let state = Resolved::map([
+                ("round", Resolved::plain(Data::Int(number as i64))),
+                ("previous", previous),
+            ]);
             let environment = environment.clone().with("loop", state);
             let mut round = step.begin_part(number, format_args!("#{number}"));
-            let outcome = self.run_round(&environment, &mut round, Some(&rounds.until)).await;
+            let outcome = self
+                .run_round(&environment, &mut round, Some(&rounds.until))
+                .await;
             let (output, is_last) = end(&round, outcome)?;
             if is_last {
                 return Ok(output);
@@ -247,7 +323,10 @@ impl Definition {
             previous = self.under_another_path(output, &step.recorder);
         }
         let noun = if rounds.max == 1 { "round" } else { "rounds" };
-        Err(Fault::new("exhausted", format!("`until` is still false after {} {noun}", rounds.max)))
+        Err(Fault::new(
+            "exhausted",
+            format!("`until` is still false after {} {noun}", rounds.max),
+        ))
     }
 
     /// Does the step's action once. Gives its output, and whether `until` then holds.
@@ -259,24 +338,41 @@ impl Definition {
     ) -> Result<(Resolved, bool), Fault> {
         let output = match &self.action {
             Action::Group { list, value } => {
-                return self.run_group(environment, step, list, value.as_ref(), until).await;
+                return self
+                    .run_group(environment, step, list, value.as_ref(), until)
+                    .await;
             }
             Action::Fail(text) => {
                 let text = environment.resolve(text, &mut step.recorder)?;
                 let message = text.value.as_str().unwrap_or_default();
                 let fingerprint = text.is_secret.then(|| Box::new(text.fingerprint().clone()));
-                return Err(Fault { fingerprint, ..Fault::new("failed", message) });
+                return Err(Fault {
+                    fingerprint,
+                    ..Fault::new("failed", message)
+                });
             }
             Action::Value(value) => {
                 let output = self.resolve_value(environment, value, step)?;
-                let shown = self.under_another_path(output.clone(), &step.recorder).shown;
+                let shown = self
+                    .under_another_path(output.clone(), &step.recorder)
+                    .shown;
                 step.update(|step| step.params = Some(Data::map([("value", shown)])));
                 output
             }
-            Action::Task { params, with, retry: Some(attempts) } => {
-                self.run_attempts(environment, step, (params, with.as_ref()), attempts).boxed().await?
+            Action::Task {
+                params,
+                with,
+                retry: Some(attempts),
+            } => {
+                self.run_attempts(environment, step, (params, with.as_ref()), attempts)
+                    .boxed()
+                    .await?
             }
-            Action::Task { params, with, retry: None } => {
+            Action::Task {
+                params,
+                with,
+                retry: None,
+            } => {
                 let params = resolve_params(environment, params, with.as_ref(), step)?;
                 let output = step.perform(params, self.details(None)).await?;
                 Resolved::plain(self.accept(output, &step.recorder)?)
@@ -314,9 +410,14 @@ impl Definition {
         until: Option<&Expression>,
         output: Resolved,
     ) -> Result<(Resolved, bool), Fault> {
-        let Some(until) = until else { return Ok((output, true)) };
+        let Some(until) = until else {
+            return Ok((output, true));
+        };
         let own_step = completed(self.under_another_path(output.clone(), &step.recorder));
-        let holds = environment.clone().with_own_step(self.index, own_step).test(until, step)?;
+        let holds = environment
+            .clone()
+            .with_own_step(self.index, own_step)
+            .test(until, step)?;
         step.update(|step| step.reason = Some(format!("`until` is {holds}")));
         Ok((output, holds))
     }
@@ -329,34 +430,58 @@ impl Definition {
         attempts: &Attempts,
     ) -> Result<Resolved, Fault> {
         let of_attempt = |number: usize, error| {
-            let state = Resolved::map([("number", Resolved::plain(Data::Int(number as i64))), ("error", error)]);
+            let state = Resolved::map([
+                ("number", Resolved::plain(Data::Int(number as i64))),
+                ("error", error),
+            ]);
             environment.clone().with("attempt", state)
         };
         step.start();
-        let (mut number, mut environment, mut delay) = (1, of_attempt(1, Resolved::plain(Data::Null)), None);
+        let (mut number, mut environment, mut delay) =
+            (1, of_attempt(1, Resolved::plain(Data::Null)), None);
         loop {
             let mut attempt = step.begin_part(number, format_args!("@{number}"));
             let resolved = resolve_params(&environment, params, with, &mut attempt);
             let resolved = resolved.map_err(|fault| fail(&attempt, fault))?;
             let output = attempt.perform(resolved, self.details(delay)).await;
-            let fault = match end(&attempt, output.and_then(|output| self.accept(output, &step.recorder))) {
+            let fault = match end(
+                &attempt,
+                output.and_then(|output| self.accept(output, &step.recorder)),
+            ) {
                 Ok(output) => return Ok(Resolved::plain(output)),
-                Err(fault) if number == attempts.max || step.recorder.has_halted() => return Err(fault),
+                Err(fault) if number == attempts.max || step.recorder.has_halted() => {
+                    return Err(fault);
+                }
                 Err(fault) => fault,
             };
             number += 1;
             environment = of_attempt(number, text_of(&fault));
-            if !attempts.when.as_ref().map_or(Ok(true), |when| environment.test(when, &mut attempt))? {
+            if !attempts
+                .when
+                .as_ref()
+                .map_or(Ok(true), |when| environment.test(when, &mut attempt))?
+            {
                 attempt.update(|attempt| attempt.reason = Some("`retry.when` is false".into()));
                 return Err(fault);
             }
-            delay = attempts.delay.as_ref().map(|delay| resolve_delay(&environment, delay, step)).transpose()?;
+            delay = attempts
+                .delay
+                .as_ref()
+                .map(|delay| resolve_delay(&environment, delay, step))
+                .transpose()?;
         }
     }
 
     fn details(&self, delay: Option<Resolved>) -> TaskDetails {
-        let output_schema = self.output_schema.get_or_init(|| self.output.as_ref().map(Type::to_schema)).clone();
-        TaskDetails { delay, output_schema, ..TaskDetails::default() }
+        let output_schema = self
+            .output_schema
+            .get_or_init(|| self.output.as_ref().map(Type::to_schema))
+            .clone();
+        TaskDetails {
+            delay,
+            output_schema,
+            ..TaskDetails::default()
+        }
     }
 
     fn resolve_value(
@@ -370,18 +495,30 @@ impl Definition {
         step.recorder.limit_depth(&resolved.value)?;
         let value = self.accept(resolved.value, &step.recorder)?;
         let is_converted = self.output.is_some() && !resolved.is_secret;
-        Ok(if is_converted { Resolved::plain(value) } else { Resolved { value, ..resolved } })
+        Ok(if is_converted {
+            Resolved::plain(value)
+        } else {
+            Resolved { value, ..resolved }
+        })
     }
 
     /// Converts one output to its declared type, and has the report mask the secrets in it.
     fn accept(&self, output: Data, recorder: &Recorder) -> Result<Data, Fault> {
         let path = ["steps", &self.id, "output"];
         if recorder.is_secret(&path) {
-            let whole = if self.for_each.is_some() { Data::list([output.clone()]) } else { output.clone() };
+            let whole = if self.for_each.is_some() {
+                Data::list([output.clone()])
+            } else {
+                output.clone()
+            };
             recorder.learn_secrets(&path, &whole);
         }
-        let Some(ty) = &self.output else { return Ok(output) };
-        recorder.accept(&self.id, output, |output| convert(Some(ty), output, || "the step's output".into()))
+        let Some(ty) = &self.output else {
+            return Ok(output);
+        };
+        recorder.accept(&self.id, output, |output| {
+            convert(Some(ty), output, || "the step's output".into())
+        })
     }
 
     /// `output` for a place other than `steps.ID.output`, where the paths of its secrets would not cover it.
@@ -408,19 +545,44 @@ fn resolve_params(
     step: &mut StepRecorder,
 ) -> Result<Resolved, Fault> {
     let resolved = environment.resolve(params, &mut step.recorder)?;
-    let (Some(ty), Some(given)) = (with, resolved.value.get("with")) else { return Ok(resolved) };
+    let (Some(ty), Some(given)) = (with, resolved.value.get("with")) else {
+        return Ok(resolved);
+    };
     let converted = convert(with, given, || "`with`".into())?;
     let replaced = |params: &Data, with: Data| {
-        Data::map(entries(params).map(|(key, value)| (key, value.clone())).chain([("with", with)]))
+        Data::map(
+            entries(params)
+                .map(|(key, value)| (key, value.clone()))
+                .chain([("with", with)]),
+        )
     };
-    let public = if resolved.is_secret { resolved.shown.get("with").unwrap_or(given) } else { &converted };
-    let shown = replaced(&resolved.shown, step.recorder.mask_declared(ty, &converted, public));
+    let public = if resolved.is_secret {
+        resolved.shown.get("with").unwrap_or(given)
+    } else {
+        &converted
+    };
+    let shown = replaced(
+        &resolved.shown,
+        step.recorder.mask_declared(ty, &converted, public),
+    );
     let value = replaced(&resolved.value, converted);
     let fingerprint = step.recorder.fingerprint(|prints| {
         let secrets = Secrets::none().with_declared(&key_path(&["with"]), ty);
-        prints.without(&secrets, if resolved.is_secret { resolved.fingerprint() } else { &value })
+        prints.without(
+            &secrets,
+            if resolved.is_secret {
+                resolved.fingerprint()
+            } else {
+                &value
+            },
+        )
     });
-    Ok(Resolved { value, shown, fingerprint, ..resolved })
+    Ok(Resolved {
+        value,
+        shown,
+        fingerprint,
+        ..resolved
+    })
 }
 
 fn resolve_delay(
@@ -430,8 +592,14 @@ fn resolve_delay(
 ) -> Result<Resolved, Fault> {
     let resolved = environment.resolve(delay, &mut step.recorder)?;
     match convert(Some(&DURATION), &resolved.value, || "`retry.delay`".into())? {
-        Data::Duration(length) if length.0 < 0 => Err(Fault::new("argument", "`retry.delay` is negative")),
-        delay => Ok(if resolved.is_secret { Resolved::secret(delay, None) } else { Resolved::plain(delay) }),
+        Data::Duration(length) if length.0 < 0 => {
+            Err(Fault::new("argument", "`retry.delay` is negative"))
+        }
+        delay => Ok(if resolved.is_secret {
+            Resolved::secret(delay, None)
+        } else {
+            Resolved::plain(delay)
+        }),
     }
 }
 
@@ -461,5 +629,7 @@ fn fail(step: &StepRecorder, fault: Fault) -> Fault {
 
 /// Gives the entry of an item, a round or an attempt the status of its outcome.
 fn end<T>(part: &StepRecorder, outcome: Result<T, Fault>) -> Result<T, Fault> {
-    outcome.inspect(|_| part.complete()).map_err(|fault| fail(part, fault))
+    outcome
+        .inspect(|_| part.complete())
+        .map_err(|fault| fail(part, fault))
 }

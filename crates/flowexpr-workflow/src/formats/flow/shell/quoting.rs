@@ -38,7 +38,12 @@ pub(super) fn exposures(script: &[Unit]) -> Vec<Exposure> {
 }
 
 fn exposures_at(script: &[Unit], depth: usize) -> Vec<Exposure> {
-    let mut reader = Reader { rest: script, depth, here_documents: Vec::new(), exposures: Vec::new() };
+    let mut reader = Reader {
+        rest: script,
+        depth,
+        here_documents: Vec::new(),
+        exposures: Vec::new(),
+    };
     reader.nested(|reader| reader.commands(false));
     reader.exposures
 }
@@ -64,13 +69,19 @@ impl<'u> Reader<'u> {
     }
 
     fn peek(&self) -> Option<char> {
-        if let Unit::Char(c) = self.rest.first()? { Some(*c) } else { None }
+        if let Unit::Char(c) = self.rest.first()? {
+            Some(*c)
+        } else {
+            None
+        }
     }
 
     /// Steps over `text` if it comes next, and returns whether it did.
     fn eat(&mut self, text: &str) -> bool {
-        let is_next =
-            text.chars().enumerate().all(|(at, c)| matches!(self.rest.get(at), Some(Unit::Char(it)) if *it == c));
+        let is_next = text
+            .chars()
+            .enumerate()
+            .all(|(at, c)| matches!(self.rest.get(at), Some(Unit::Char(it)) if *it == c));
         if is_next {
             self.rest = &self.rest[text.len()..];
         }
@@ -79,7 +90,10 @@ impl<'u> Reader<'u> {
 
     /// Takes the rest of the line, without its line break.
     fn line(&mut self) -> &'u [Unit] {
-        let end = self.rest.iter().position(|unit| matches!(unit, Unit::Char('\n')));
+        let end = self
+            .rest
+            .iter()
+            .position(|unit| matches!(unit, Unit::Char('\n')));
         let (line, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         line
@@ -89,14 +103,19 @@ impl<'u> Reader<'u> {
     fn expose(&mut self, unit: &Unit, place: Place) {
         match unit {
             Unit::Char(_) => {}
-            Unit::Raw(hole) => self.exposures.push(Exposure { hole: hole.clone(), place }),
+            Unit::Raw(hole) => self.exposures.push(Exposure {
+                hole: hole.clone(),
+                place,
+            }),
             Unit::Quoted(inner) => inner.iter().for_each(|unit| self.expose(unit, place)),
         }
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self)) {
         if self.depth >= DEEPEST {
-            return std::mem::take(&mut self.rest).iter().for_each(|unit| self.expose(unit, Place::TooDeep));
+            return std::mem::take(&mut self.rest)
+                .iter()
+                .for_each(|unit| self.expose(unit, Place::TooDeep));
         }
         self.depth += 1;
         read(self);
@@ -114,14 +133,23 @@ impl<'u> Reader<'u> {
                 _ if self.eat("\\\n") || self.eat(" ") || self.eat("\t") => {}
                 _ if self.eat("<<") => self.here_document(),
                 _ if self.eat("((") => self.nested(|reader| reader.arithmetic('(', ')', 2)),
-                _ if self.eat("<(") || self.eat(">(") => self.nested(|reader| reader.commands(true)),
+                _ if self.eat("<(") || self.eat(">(") => {
+                    self.nested(|reader| reader.commands(true))
+                }
                 Some('<' | '>') => self.redirection(),
-                Some('#') => self.line().iter().for_each(|unit| self.expose(unit, Place::Comment)),
+                Some('#') => self
+                    .line()
+                    .iter()
+                    .for_each(|unit| self.expose(unit, Place::Comment)),
                 Some(operator @ ('\n' | ';' | '&' | '|' | '(' | ')')) => {
                     self.next();
                     self.follow_script(&words, &input);
                     let is_piped = operator == '|' && !self.eat("|");
-                    input = if is_piped { scripts::printed(&words).join(&SPACE) } else { Vec::new() };
+                    input = if is_piped {
+                        scripts::printed(&words).join(&SPACE)
+                    } else {
+                        Vec::new()
+                    };
                     words.clear();
                     expects_name = true;
                     match operator {
@@ -136,8 +164,8 @@ impl<'u> Reader<'u> {
                     let word = self.word();
                     if expects_name {
                         let name = scripts::text(&word);
-                        open_cases =
-                            (open_cases + usize::from(name == "case")).saturating_sub(usize::from(name == "esac"));
+                        open_cases = (open_cases + usize::from(name == "case"))
+                            .saturating_sub(usize::from(name == "esac"));
                         expects_name = scripts::is_prefix(&name);
                     }
                     words.push(word);
@@ -156,7 +184,11 @@ impl<'u> Reader<'u> {
         };
         if script.iter().any(|unit| !matches!(unit, Unit::Char(_))) {
             let inner = exposures_at(script, self.depth);
-            self.exposures.extend(inner.into_iter().map(|exposure| Exposure { place: Place::Script, ..exposure }));
+            self.exposures
+                .extend(inner.into_iter().map(|exposure| Exposure {
+                    place: Place::Script,
+                    ..exposure
+                }));
         }
     }
 
@@ -216,7 +248,9 @@ impl<'u> Reader<'u> {
         while let Some(unit) = self.next() {
             match unit {
                 Unit::Char(c) if *c == end => return,
-                Unit::Char('\\') if has_escapes && self.peek().is_some() => word.extend(self.next().cloned()),
+                Unit::Char('\\') if has_escapes && self.peek().is_some() => {
+                    word.extend(self.next().cloned())
+                }
                 Unit::Char(_) => word.push(unit.clone()),
                 _ => self.expose(unit, place),
             }
@@ -234,7 +268,9 @@ impl<'u> Reader<'u> {
     /// Reads what `unit` starts, inside double quotes.
     fn double_quoted(&mut self, unit: &Unit, word: &mut Vec<Unit>) {
         match unit {
-            Unit::Char('\\') if self.peek().is_some_and(|c| "$`\"\\".contains(c)) => word.extend(self.next().cloned()),
+            Unit::Char('\\') if self.peek().is_some_and(|c| "$`\"\\".contains(c)) => {
+                word.extend(self.next().cloned())
+            }
             Unit::Char('`') => self.until('`', true, Place::Backticks, &mut Vec::new()),
             Unit::Char('$') => self.expansion(true, word),
             Unit::Char(_) => word.push(unit.clone()),
@@ -275,15 +311,22 @@ impl<'u> Reader<'u> {
 
     /// Reads the inside of `${…}`. Quotes hold in a default or a pattern, but not in an index or an offset.
     fn parameter(&mut self, in_double_quotes: bool, word: &mut Vec<Unit>) {
-        while self.peek().is_some_and(|c| c.is_ascii_alphanumeric() || c == '_') {
+        while self
+            .peek()
+            .is_some_and(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
             self.next();
         }
-        let takes_word = [":-", ":=", ":+", ":?", "-", "=", "+", "?", "#", "%", "/"].iter().any(|sign| self.eat(sign));
+        let takes_word = [":-", ":=", ":+", ":?", "-", "=", "+", "?", "#", "%", "/"]
+            .iter()
+            .any(|sign| self.eat(sign));
         while !self.eat("}")
             && let Some(unit) = self.next()
         {
             match unit {
-                Unit::Raw(_) | Unit::Quoted(_) if !takes_word => self.expose(unit, Place::Expansion),
+                Unit::Raw(_) | Unit::Quoted(_) if !takes_word => {
+                    self.expose(unit, Place::Expansion)
+                }
                 Unit::Char('"') => self.double_quotes(word),
                 _ if in_double_quotes => self.double_quoted(unit, word),
                 _ => self.unquoted(unit, word),
@@ -298,24 +341,39 @@ impl<'u> Reader<'u> {
         let start = self.rest;
         let delimiter = scripts::text(&self.word());
         let written = &start[..start.len() - self.rest.len()];
-        written.iter().for_each(|unit| self.expose(unit, Place::HereDocument));
-        let joins_lines = !written.iter().any(|unit| matches!(unit, Unit::Char('\'' | '"' | '\\')));
-        self.here_documents.push(HereDocument { delimiter, strips_tabs, joins_lines });
+        written
+            .iter()
+            .for_each(|unit| self.expose(unit, Place::HereDocument));
+        let joins_lines = !written
+            .iter()
+            .any(|unit| matches!(unit, Unit::Char('\'' | '"' | '\\')));
+        self.here_documents.push(HereDocument {
+            delimiter,
+            strips_tabs,
+            joins_lines,
+        });
     }
 
     fn here_document_bodies(&mut self) {
-        for HereDocument { delimiter, strips_tabs, joins_lines } in std::mem::take(&mut self.here_documents) {
+        for HereDocument {
+            delimiter,
+            strips_tabs,
+            joins_lines,
+        } in std::mem::take(&mut self.here_documents)
+        {
             let mut is_continued = false;
             while !self.rest.is_empty() {
                 while strips_tabs && self.eat("\t") {}
                 let line = self.line();
                 self.next();
-                line.iter().for_each(|unit| self.expose(unit, Place::HereDocument));
+                line.iter()
+                    .for_each(|unit| self.expose(unit, Place::HereDocument));
                 let text = scripts::text(line);
                 if text == delimiter && !is_continued {
                     break;
                 }
-                is_continued = joins_lines && (text.len() - text.trim_end_matches('\\').len()) % 2 == 1;
+                is_continued =
+                    joins_lines && (text.len() - text.trim_end_matches('\\').len()) % 2 == 1;
             }
         }
     }

@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use super::Unit;
 
-const SHELLS: [&str; 9] = ["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "$SHELL"];
+const SHELLS: [&str; 9] = [
+    "sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "fish", "$SHELL",
+];
 /// Words after which the name of a command is still to come.
-const PREFIXES: [&str; 14] =
-    ["!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "command", "exec", "sudo", "env"];
+const PREFIXES: [&str; 14] = [
+    "!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "command", "exec",
+    "sudo", "env",
+];
 /// The options of `ssh` that take a value.
 const SSH_OPTIONS: &str = "BbcDEeFIiJLlmOoPpQRSWw";
 
@@ -26,8 +30,14 @@ pub(super) fn find(words: &[Vec<Unit>]) -> Option<Range<usize>> {
 
 /// Whether the command is a shell that is given no script, and so reads one from its standard input.
 pub(super) fn runs_its_input(words: &[Vec<Unit>]) -> bool {
-    let mut words = words.iter().map(|word| text(word)).skip_while(|word| is_prefix(word));
-    words.next().is_some_and(|name| SHELLS.contains(&program(&name))) && words.all(|word| word.starts_with('-'))
+    let mut words = words
+        .iter()
+        .map(|word| text(word))
+        .skip_while(|word| is_prefix(word));
+    words
+        .next()
+        .is_some_and(|name| SHELLS.contains(&program(&name)))
+        && words.all(|word| word.starts_with('-'))
 }
 
 /// The words that the command writes to its standard output, as far as that can be told.
@@ -45,7 +55,9 @@ pub(super) fn is_prefix(word: &str) -> bool {
 
 /// The characters of a word, with `?` for each hole.
 pub(super) fn text(word: &[Unit]) -> String {
-    word.iter().map(|unit| if let Unit::Char(c) = unit { *c } else { '?' }).collect()
+    word.iter()
+        .map(|unit| if let Unit::Char(c) = unit { *c } else { '?' })
+        .collect()
 }
 
 fn program(word: &str) -> &str {
@@ -61,8 +73,16 @@ fn shell_script(words: &[String]) -> Option<usize> {
         }
         if (in_options || in_su) && word.starts_with(['-', '+']) && !word.contains(' ') {
             let is_long = word.starts_with("--");
-            has_script |= if is_long { word == "--command" } else { word.contains('c') };
-            takes_value = if is_long { word == "--rcfile" } else { word.ends_with(['o', 'O']) };
+            has_script |= if is_long {
+                word == "--command"
+            } else {
+                word.contains('c')
+            };
+            takes_value = if is_long {
+                word == "--rcfile"
+            } else {
+                word.ends_with(['o', 'O'])
+            };
         } else if has_script {
             return Some(at);
         } else {
@@ -75,7 +95,9 @@ fn shell_script(words: &[String]) -> Option<usize> {
 
 fn ssh_host(words: &[String], mut at: usize) -> usize {
     while let Some(letters) = words.get(at).and_then(|word| word.strip_prefix('-')) {
-        let takes_next = letters.find(|letter| SSH_OPTIONS.contains(letter)).is_some_and(|at| at + 1 == letters.len());
+        let takes_next = letters
+            .find(|letter| SSH_OPTIONS.contains(letter))
+            .is_some_and(|at| at + 1 == letters.len());
         at += 1 + usize::from(takes_next);
     }
     at

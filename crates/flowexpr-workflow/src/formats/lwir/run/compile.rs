@@ -39,8 +39,13 @@ pub(super) struct CompiledStep {
 
 /// What a step does: it becomes a task for the host, chooses a target, or runs its body once for each item.
 pub(super) enum Action {
-    Host { prompts: Vec<(&'static str, Field)> },
-    Decide { cases: Vec<CompiledCase>, default: Chosen },
+    Host {
+        prompts: Vec<(&'static str, Field)>,
+    },
+    Decide {
+        cases: Vec<CompiledCase>,
+        default: Chosen,
+    },
     FanOut(Box<CompiledParallel>),
 }
 
@@ -70,7 +75,10 @@ pub(super) struct CompiledParallel {
 impl CompiledList {
     /// Compiles `list`, which is the document's or else the body of the step `parallel`.
     pub fn plan(planner: &mut Planner<'_>, list: &StepList<'_>, parallel: Option<&str>) -> Self {
-        let fallback = planner.engine.compile(Mode::Expr, if parallel.is_some() { "item" } else { "input" }.to_value());
+        let fallback = planner.engine.compile(
+            Mode::Expr,
+            if parallel.is_some() { "item" } else { "input" }.to_value(),
+        );
         let mut owner = list.site.path();
         owner.0.pop();
         let mut compiled = Self {
@@ -83,9 +91,19 @@ impl CompiledList {
         };
         for step in &list.steps {
             let first_expression = planner.outline.expressions.len();
-            compiled.steps.push(StepPlanner { planner, list, step }.plan(parallel.is_some()));
+            compiled.steps.push(
+                StepPlanner {
+                    planner,
+                    list,
+                    step,
+                }
+                .plan(parallel.is_some()),
+            );
             let expressions = &planner.outline.expressions[first_expression..];
-            for reference in expressions.iter().flat_map(|expression| expression.program.references()) {
+            for reference in expressions
+                .iter()
+                .flat_map(|expression| expression.program.references())
+            {
                 if reference.key(0) == Some("steps")
                     && let Some(source) = reference.key(1).and_then(|id| list.index_of(id))
                 {
@@ -104,7 +122,12 @@ impl CompiledList {
     }
 
     /// Adds the edges from a parallel step to the first steps of its body, and from each need to its step.
-    fn outline_dependencies(&self, planner: &mut Planner<'_>, list: &StepList<'_>, parallel: Option<&str>) {
+    fn outline_dependencies(
+        &self,
+        planner: &mut Planner<'_>,
+        list: &StepList<'_>,
+        parallel: Option<&str>,
+    ) {
         if let Some(parallel) = parallel {
             let targets: HashSet<_> = list.steps.iter().flat_map(Step::targets).collect();
             for (at, step) in self.steps.iter().enumerate() {
@@ -119,7 +142,8 @@ impl CompiledList {
                 // A decision already has an edge to each of its targets.
                 if needed.is_none_or(|needed| !needed.targets.contains(&step.index)) {
                     let last = needed.map_or(vec![need.id], CompiledStep::last_steps);
-                    last.into_iter().for_each(|last| planner.dependency(last, step.id));
+                    last.into_iter()
+                        .for_each(|last| planner.dependency(last, step.id));
                 }
             }
         }
@@ -139,9 +163,12 @@ impl CompiledStep {
     /// Returns the steps with which its work ends: the step itself, or the last steps of its body.
     fn last_steps(&self) -> Vec<&str> {
         match &self.action {
-            Action::FanOut(parallel) if !parallel.body.terminals.is_empty() => {
-                parallel.body.terminals.iter().flat_map(|&at| parallel.body.steps[at].last_steps()).collect()
-            }
+            Action::FanOut(parallel) if !parallel.body.terminals.is_empty() => parallel
+                .body
+                .terminals
+                .iter()
+                .flat_map(|&at| parallel.body.steps[at].last_steps())
+                .collect(),
             _ => vec![&self.id],
         }
     }
@@ -156,7 +183,14 @@ struct StepPlanner<'a, 'p, 'd> {
 
 /// Returns what the schema of a step's output declares, or else its mode.
 fn declared_output(step: &Step<'_>) -> Declared {
-    let first_choice = || step.site.get("output")?.items_at("values").next()?.as_str().map(Data::from);
+    let first_choice = || {
+        step.site
+            .get("output")?
+            .items_at("values")
+            .next()?
+            .as_str()
+            .map(Data::from)
+    };
     match (step.output_mode(), step.output_schema()) {
         (Some("choice"), _) => first_choice().map_or(Declared::Nothing, Declared::Value),
         (Some("text"), None) => Declared::Value("text".into()),
@@ -168,28 +202,47 @@ fn declared_output(step: &Step<'_>) -> Declared {
 
 impl StepPlanner<'_, '_, '_> {
     fn plan(mut self, is_in_body: bool) -> CompiledStep {
-        let step @ &Step { ref site, id, kind, .. } = self.step;
+        let step @ &Step {
+            ref site, id, kind, ..
+        } = self.step;
         let max_visits = step.max_visits as usize;
         let is_for_host = !matches!(kind, Some(StepKind::Decision | StepKind::Parallel));
-        self.planner.step(id, is_for_host, is_in_body || max_visits > 1).output = declared_output(step);
+        self.planner
+            .step(id, is_for_host, is_in_body || max_visits > 1)
+            .output = declared_output(step);
 
-        let input = site.get("input").map(|input| (input, &["step", "input"][..]));
-        let input =
-            input.or_else(|| Some((self.step.setting("args").filter(|_| is_for_host)?, &["step", "with", "args"][..])));
+        let input = site
+            .get("input")
+            .map(|input| (input, &["step", "input"][..]));
+        let input = input.or_else(|| {
+            Some((
+                self.step.setting("args").filter(|_| is_for_host)?,
+                &["step", "with", "args"][..],
+            ))
+        });
         let input = input.map(|(field, keys)| (self.field(Mode::Template, &field), keys));
         let action = match kind {
             Some(StepKind::Decision) => self.decision(),
             Some(StepKind::Parallel) => Action::FanOut(Box::new(self.parallel())),
             Some(StepKind::Generate) => Action::Host {
-                prompts: ["prompt", "system"].into_iter().filter_map(|name| self.prompt(name)).collect(),
+                prompts: ["prompt", "system"]
+                    .into_iter()
+                    .filter_map(|name| self.prompt(name))
+                    .collect(),
             },
-            _ => Action::Host { prompts: Vec::new() },
+            _ => Action::Host {
+                prompts: Vec::new(),
+            },
         };
         let position = |id| self.list.index_of(id);
         CompiledStep {
             id: id.to_owned(),
             written: stored_at(site).unwrap_or_default(),
-            needs: step.needs.iter().filter_map(|need| position(need.id)).collect(),
+            needs: step
+                .needs
+                .iter()
+                .filter_map(|need| position(need.id))
+                .collect(),
             targets: step.targets().filter_map(position).collect(),
             max_visits,
             input,
@@ -203,24 +256,46 @@ impl StepPlanner<'_, '_, '_> {
 
     fn prompt(&mut self, name: &'static str) -> Option<(&'static str, Field)> {
         let site = self.step.setting(name)?;
-        Some((name, self.field(if site.as_str().is_some() { Mode::Text } else { Mode::Template }, &site)))
+        Some((
+            name,
+            self.field(
+                if site.as_str().is_some() {
+                    Mode::Text
+                } else {
+                    Mode::Template
+                },
+                &site,
+            ),
+        ))
     }
 
     fn decision(&mut self) -> Action {
-        let cases = self.step.cases.iter().filter_map(Case::parts).map(|(when, to)| {
-            let written = when.as_str().unwrap_or_default();
-            let unopened = written.trim_start_matches(['{', ' ']);
-            let condition = unopened.trim_end_matches(['}', ' ']);
-            CompiledCase {
-                when: self.planner.field_from(Mode::Condition, when.path(), Ok(condition.into())),
-                written: written.to_owned(),
-                offset: written.len() - unopened.len(),
-                to: self.target(to.id, condition),
-            }
-        });
+        let cases = self
+            .step
+            .cases
+            .iter()
+            .filter_map(Case::parts)
+            .map(|(when, to)| {
+                let written = when.as_str().unwrap_or_default();
+                let unopened = written.trim_start_matches(['{', ' ']);
+                let condition = unopened.trim_end_matches(['}', ' ']);
+                CompiledCase {
+                    when: self.planner.field_from(
+                        Mode::Condition,
+                        when.path(),
+                        Ok(condition.into()),
+                    ),
+                    written: written.to_owned(),
+                    offset: written.len() - unopened.len(),
+                    to: self.target(to.id, condition),
+                }
+            });
         let cases = cases.collect();
         let default = self.step.default.as_ref().map_or(END, |default| default.id);
-        Action::Decide { cases, default: self.target(default, "default") }
+        Action::Decide {
+            cases,
+            default: self.target(default, "default"),
+        }
     }
 
     /// Resolves a target of this decision, and adds its edge to the outline.
@@ -236,14 +311,22 @@ impl StepPlanner<'_, '_, '_> {
         });
         let body = self.step.body.as_ref().expect("the check requires it");
         let fan_in = |name| self.step.fan_in(name)?.as_str();
-        let count =
-            |name| self.step.setting(name).and_then(|most| number_at(&most)).expect("the check requires it") as usize;
+        let count = |name| {
+            self.step
+                .setting(name)
+                .and_then(|most| number_at(&most))
+                .expect("the check requires it") as usize
+        };
         CompiledParallel {
             items,
             item_key,
             max_branches: count("maxBranches"),
             max_concurrency: count("maxConcurrency"),
-            settles_all: self.step.setting("failureMode").and_then(|mode| mode.as_str()) == Some("all_settled"),
+            settles_all: self
+                .step
+                .setting("failureMode")
+                .and_then(|mode| mode.as_str())
+                == Some("all_settled"),
             sorts_by_key: fan_in("order") == Some("itemKey"),
             output_step: fan_in("outputStep").and_then(|id| body.index_of(id)),
             body: CompiledList::plan(self.planner, body, Some(self.step.id)),

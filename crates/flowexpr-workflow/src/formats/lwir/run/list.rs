@@ -27,7 +27,10 @@ pub(super) struct StepPath {
 
 impl StepPath {
     pub fn join(&self, real: &str, shown: &str) -> Self {
-        Self { real: format!("{}{real}", self.real), shown: format!("{}{shown}", self.shown) }
+        Self {
+            real: format!("{}{real}", self.real),
+            shown: format!("{}{shown}", self.shown),
+        }
     }
 }
 
@@ -45,9 +48,22 @@ pub(super) struct ListRun<'w> {
 }
 
 impl<'w> ListRun<'w> {
-    pub fn new(list: &'w CompiledList, recorder: Recorder, prefix: StepPath, own_context: Option<Context>) -> Self {
+    pub fn new(
+        list: &'w CompiledList,
+        recorder: Recorder,
+        prefix: StepPath,
+        own_context: Option<Context>,
+    ) -> Self {
         let outputs = vec![Vec::new(); list.steps.len()];
-        Self { recorder, list, schedule: Schedule::new(list), prefix, own_context, outputs, latest: None }
+        Self {
+            recorder,
+            list,
+            schedule: Schedule::new(list),
+            prefix,
+            own_context,
+            outputs,
+            latest: None,
+        }
     }
 
     /// Runs the list to its end or its first failure.
@@ -59,33 +75,70 @@ impl<'w> ListRun<'w> {
             }
         }
         self.report_unvisited(None);
-        let Some(stuck) = self.schedule.first_pending() else { return Ok(()) };
-        let message = format!("the run is stuck at {}: {}", quote(&self.list.steps[stuck].id), self.why_pending(stuck));
+        let Some(stuck) = self.schedule.first_pending() else {
+            return Ok(());
+        };
+        let message = format!(
+            "the run is stuck at {}: {}",
+            quote(&self.list.steps[stuck].id),
+            self.why_pending(stuck)
+        );
         Err(Fault::new("stuck", message).into())
     }
 
     /// Returns the last output of the step `source`. Without a source, it returns the last output of any step that is
     /// no decision.
     pub fn output(&self, source: Option<usize>) -> Result<Resolved, Fault> {
-        let source = source.or(self.latest).ok_or_else(|| Fault::new("no_output", "no step has given an output"))?;
-        let never_ran = || format!("{} was to give the output, but it never ran", quote(&self.list.steps[source].id));
-        self.outputs[source].last().cloned().ok_or_else(|| Fault::new("no_output", never_ran()))
+        let source = source
+            .or(self.latest)
+            .ok_or_else(|| Fault::new("no_output", "no step has given an output"))?;
+        let never_ran = || {
+            format!(
+                "{} was to give the output, but it never ran",
+                quote(&self.list.steps[source].id)
+            )
+        };
+        self.outputs[source]
+            .last()
+            .cloned()
+            .ok_or_else(|| Fault::new("no_output", never_ran()))
     }
 
     /// Runs the step that was picked and commits its result. A step whose input is not ready is deferred.
     async fn visit(&mut self, pick: &Pick) -> Result<(), RunFailure> {
         let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
         let CompiledStep { id, max_visits, .. } = definition;
-        let name = if *max_visits > 1 || visits > 0 { format!("{id}.visit[{visits}]") } else { id.clone() };
+        let name = if *max_visits > 1 || visits > 0 {
+            format!("{id}.visit[{visits}]")
+        } else {
+            id.clone()
+        };
         let path = self.prefix.join(&name, &name);
         let mut step = self.recorder.begin(id, path.shown.clone());
         let outcome = if visits < *max_visits {
             // A clone shares `steps`. It is gone before the commit, which therefore copies nothing.
-            let context = self.own_context.clone().unwrap_or_else(|| self.recorder.context().clone());
-            Visit { list: self.list, definition, path, step: &mut step, context }.run().await
+            let context = self
+                .own_context
+                .clone()
+                .unwrap_or_else(|| self.recorder.context().clone());
+            Visit {
+                list: self.list,
+                definition,
+                path,
+                step: &mut step,
+                context,
+            }
+            .run()
+            .await
         } else {
-            let message = format!("{} is to run again, but its `maxVisits` is {max_visits}", quote(id));
-            Err(RunFailure::fatal(Fault::new("max_visits_exceeded", message)))
+            let message = format!(
+                "{} is to run again, but its `maxVisits` is {max_visits}",
+                quote(id)
+            );
+            Err(RunFailure::fatal(Fault::new(
+                "max_visits_exceeded",
+                message,
+            )))
         };
         match outcome {
             Ok(commit) => {
@@ -93,12 +146,17 @@ impl<'w> ListRun<'w> {
                 Ok(self.commit(pick.step, commit)?)
             }
             // A fault that names a step comes from a branch, which has done its own waiting.
-            Err(RunFailure { fault, .. }) if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try => {
+            Err(RunFailure { fault, .. })
+                if fault.code == "not_ready" && fault.step.is_none() && !pick.is_last_try =>
+            {
                 step.withdraw();
                 self.schedule.defer(pick.step);
                 Ok(())
             }
-            Err(failure) => Err(RunFailure { fault: step.fail(failure.fault), ..failure }),
+            Err(failure) => Err(RunFailure {
+                fault: step.fail(failure.fault),
+                ..failure
+            }),
         }
     }
 
@@ -120,8 +178,9 @@ impl<'w> ListRun<'w> {
         if self.recorder.is_secret(&path) {
             // `visits` holds the same values under a path that the secret does not name.
             self.recorder.conceal(&["steps", id, "visits"]);
-            let fingerprint =
-                self.recorder.fingerprint(|prints| prints.at(&["steps", id, "output"], output.fingerprint()));
+            let fingerprint = self
+                .recorder
+                .fingerprint(|prints| prints.at(&["steps", id, "output"], output.fingerprint()));
             output = Resolved::secret(output.value, fingerprint);
         }
         if is_from_secret {
@@ -130,9 +189,15 @@ impl<'w> ListRun<'w> {
         self.outputs[at].push(output);
         let outputs = &self.outputs[at];
         let entry = |form: fn(&Resolved) -> &Data| {
-            let last = outputs.last().map(|output| ("output", form(output).clone()));
-            let visits = (*max_visits > 1).then(|| Data::list(outputs.iter().map(|visit| form(visit).clone())));
-            Data::map(last.into_iter().chain(visits.map(|visits| ("visits", visits))))
+            let last = outputs
+                .last()
+                .map(|output| ("output", form(output).clone()));
+            let visits = (*max_visits > 1)
+                .then(|| Data::list(outputs.iter().map(|visit| form(visit).clone())));
+            Data::map(
+                last.into_iter()
+                    .chain(visits.map(|visits| ("visits", visits))),
+            )
         };
         self.recorder.derive(&path, || entry(Resolved::fingerprint));
         let entry = entry(|output| &output.value);
@@ -150,17 +215,32 @@ impl<'w> ListRun<'w> {
                 continue;
             }
             let (status, reason) = match (self.schedule.passed_over(at), failed) {
-                (Some((by, choice)), _) => (Status::Skipped, choice_made(&list.steps[by].id, list.id_of(choice))),
-                (None, Some(failed)) => (Status::Pending, format!("{} failed", quote(&list.steps[failed].id))),
+                (Some((by, choice)), _) => (
+                    Status::Skipped,
+                    choice_made(&list.steps[by].id, list.id_of(choice)),
+                ),
+                (None, Some(failed)) => (
+                    Status::Pending,
+                    format!("{} failed", quote(&list.steps[failed].id)),
+                ),
                 (None, None) => (Status::Pending, self.why_pending(at)),
             };
-            report_unvisited(&mut self.recorder, &self.prefix.shown, definition, status, &reason);
+            report_unvisited(
+                &mut self.recorder,
+                &self.prefix.shown,
+                definition,
+                status,
+                &reason,
+            );
         }
     }
 
     fn why_pending(&self, step: usize) -> String {
         match self.schedule.unmet_need(step) {
-            Some(need) => format!("it needs {}, which is not done", quote(&self.list.steps[need].id)),
+            Some(need) => format!(
+                "it needs {}, which is not done",
+                quote(&self.list.steps[need].id)
+            ),
             None => "it waits for a decision to choose it".to_owned(),
         }
     }
@@ -217,51 +297,89 @@ impl Visit<'_> {
     fn resolve_input(&mut self) -> Result<Resolved, Fault> {
         let supplier = self.definition.input.as_ref();
         let input = self.resolve(supplier.map_or(&self.list.fallback_input, |(field, _)| field))?;
-        self.context.set(&["step"], self.definition.written.clone())?;
+        self.context
+            .set(&["step"], self.definition.written.clone())?;
         if let Some((_, keys)) = supplier {
             self.context.set(keys, input.value.clone())?;
             if input.is_secret {
                 self.step.recorder.conceal(keys);
             }
-            self.step.recorder.derive(keys, || input.fingerprint().clone());
+            self.step
+                .recorder
+                .derive(keys, || input.fingerprint().clone());
         }
         Ok(input)
     }
 
     /// Hands the step to the host as a task, whose parameters are `uses`, the members of `with` other than `args`, and
     /// `input`.
-    async fn run_on_host(self, input: Resolved, prompts: &[(&'static str, Field)]) -> Result<Resolved, RunFailure> {
-        let resolved = prompts.iter().map(|(name, field)| Ok((*name, self.resolve(field)?)));
-        let resolved: Vec<_> =
-            resolved.chain([Ok(("input", input))]).collect::<Result<_, _>>().map_err(RunFailure::fatal)?;
+    async fn run_on_host(
+        self,
+        input: Resolved,
+        prompts: &[(&'static str, Field)],
+    ) -> Result<Resolved, RunFailure> {
+        let resolved = prompts
+            .iter()
+            .map(|(name, field)| Ok((*name, self.resolve(field)?)));
+        let resolved: Vec<_> = resolved
+            .chain([Ok(("input", input))])
+            .collect::<Result<_, _>>()
+            .map_err(RunFailure::fatal)?;
         let written = &self.definition.written;
         let params = |form: fn(&Resolved) -> &Data| {
             let settings = written.get("with").into_iter().flat_map(entries);
             let settings = settings.filter(|(name, _)| !matches!(*name, "args" | "uses"));
             let uses = written.get("uses").map(|uses| ("uses", uses));
             let resolved = resolved.iter().map(|(name, field)| (*name, form(field)));
-            Data::map(uses.into_iter().chain(settings).chain(resolved).map(|(name, value)| (name, value.clone())))
+            Data::map(
+                uses.into_iter()
+                    .chain(settings)
+                    .chain(resolved)
+                    .map(|(name, value)| (name, value.clone())),
+            )
         };
-        self.step.update(|step| step.params = Some(params(|field| &field.shown)));
+        self.step
+            .update(|step| step.params = Some(params(|field| &field.shown)));
         let params = Resolved::built(resolved.iter().map(|(_, field)| field), params);
-        let output_schema = written.get("output").and_then(|output| output.get("schema")).cloned();
-        let details = TaskDetails { public_id: Some(self.path.shown), output_schema, ..TaskDetails::default() };
+        let output_schema = written
+            .get("output")
+            .and_then(|output| output.get("schema"))
+            .cloned();
+        let details = TaskDetails {
+            public_id: Some(self.path.shown),
+            output_schema,
+            ..TaskDetails::default()
+        };
         let output = self.step.delegate(self.path.real, params, details).await?;
         let recorder = &self.step.recorder;
         recorder.learn_secrets(&["steps", &self.definition.id, "output"], &output);
-        let sorted = recorder.accept(&self.definition.id, output, |output| Ok(output.with_sorted_keys()))?;
-        Ok(Resolved::plain(outputs::accept(self.definition.output(), sorted, recorder).map_err(RunFailure::fatal)?))
+        let sorted = recorder.accept(&self.definition.id, output, |output| {
+            Ok(output.with_sorted_keys())
+        })?;
+        Ok(Resolved::plain(
+            outputs::accept(self.definition.output(), sorted, recorder)
+                .map_err(RunFailure::fatal)?,
+        ))
     }
 
     /// Returns the target of the first case that holds, or else `default`.
     fn decide(&self, cases: &[CompiledCase], default: Chosen) -> Result<Chosen, Fault> {
         for (at, case) in cases.iter().enumerate() {
-            if self.step.test(&case.when, &self.context).map_err(|fault| case.locate(fault))? {
-                self.step.jump(case.condition(), self.list.id_of(case.to), format!("`cases[{at}]` holds"));
+            if self
+                .step
+                .test(&case.when, &self.context)
+                .map_err(|fault| case.locate(fault))?
+            {
+                self.step.jump(
+                    case.condition(),
+                    self.list.id_of(case.to),
+                    format!("`cases[{at}]` holds"),
+                );
                 return Ok(case.to);
             }
         }
-        self.step.jump("default", self.list.id_of(default), "no case holds");
+        self.step
+            .jump("default", self.list.id_of(default), "no case holds");
         Ok(default)
     }
 }
@@ -275,7 +393,10 @@ impl CompiledCase {
     fn locate(&self, mut fault: Fault) -> Fault {
         if let Some(diagnostic) = &mut fault.diagnostic {
             diagnostic.source = self.written.as_str().into();
-            for span in [&mut diagnostic.span].into_iter().chain(diagnostic.fix.as_mut().map(|fix| &mut fix.span)) {
+            for span in [&mut diagnostic.span]
+                .into_iter()
+                .chain(diagnostic.fix.as_mut().map(|fix| &mut fix.span))
+            {
                 *span = span.start + self.offset..span.end + self.offset;
             }
         }

@@ -34,16 +34,34 @@ struct LwirPlan {
     output_mismatch: Option<String>,
 }
 
-pub(crate) fn plan(planner: &mut Planner<'_>, top: &Site<'_>, steps: &StepList<'_>) -> Arc<dyn Plan> {
+pub(crate) fn plan(
+    planner: &mut Planner<'_>,
+    top: &Site<'_>,
+    steps: &StepList<'_>,
+) -> Arc<dyn Plan> {
     let workflow = stored_at(top).map(|document| {
-        let lifted = [("id", "name"), ("name", "name"), ("version", "version"), ("description", "description")];
-        let lifted =
-            lifted.into_iter().filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
-        Data::map(entries(&document).map(|(key, value)| (key, value.clone())).chain(lifted))
+        let lifted = [
+            ("id", "name"),
+            ("name", "name"),
+            ("version", "version"),
+            ("description", "description"),
+        ];
+        let lifted = lifted
+            .into_iter()
+            .filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
+        Data::map(
+            entries(&document)
+                .map(|(key, value)| (key, value.clone()))
+                .chain(lifted),
+        )
     });
     planner.outline.inputs = declared(input_schema(top));
     let output_mismatch = output_mismatch(top, steps).map(|(_, message)| message);
-    Arc::new(LwirPlan { workflow, steps: CompiledList::plan(planner, steps, None), output_mismatch })
+    Arc::new(LwirPlan {
+        workflow,
+        steps: CompiledList::plan(planner, steps, None),
+        output_mismatch,
+    })
 }
 
 /// Returns what a JSON Schema declares, if there is one.
@@ -56,7 +74,11 @@ impl Plan for LwirPlan {
         ContextLayout {
             inputs: &["input"],
             derived_roots: &["steps", "item", "step", "workflow"],
-            output_paths: |id, _| ["output", "lastOutput"].map(|key| key_path(&["steps", id, key])).into(),
+            output_paths: |id, _| {
+                ["output", "lastOutput"]
+                    .map(|key| key_path(&["steps", id, key]))
+                    .into()
+            },
         }
     }
 
@@ -66,17 +88,35 @@ impl Plan for LwirPlan {
     }
 
     fn version_id(&self, hash: &str) -> Option<String> {
-        Some(format!("wfver_{}", hash.strip_prefix("sha256:")?.get(..16)?))
+        Some(format!(
+            "wfver_{}",
+            hash.strip_prefix("sha256:")?.get(..16)?
+        ))
     }
 
-    fn run(self: Arc<Self>, start: Start, recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(
+        self: Arc<Self>,
+        start: Start,
+        recorder: Recorder,
+    ) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             let workflow = self.workflow.clone()?;
-            let schema = |port| workflow.get(port).and_then(|port: &Data| port.get("schema")).unwrap_or(&Data::Null);
+            let schema = |port| {
+                workflow
+                    .get(port)
+                    .and_then(|port: &Data| port.get("schema"))
+                    .unwrap_or(&Data::Null)
+            };
             recorder.store(&["input"], start.inputs.clone())?;
             recorder.store(&["workflow"], workflow.clone())?;
             recorder.store(&["steps"], Data::Map(Arc::default()))?;
-            outputs::test(schema("input"), &start.inputs, "the input", "input_schema_error", &recorder)?;
+            outputs::test(
+                schema("input"),
+                &start.inputs,
+                "the input",
+                "input_schema_error",
+                &recorder,
+            )?;
             if let Some(message) = &self.output_mismatch {
                 return Err(Fault::new(STEP_SCHEMA_ERROR, message));
             }
@@ -84,10 +124,21 @@ impl Plan for LwirPlan {
             run.finish().await.map_err(|failure| failure.fault)?;
             let source = self.steps.terminals.first().copied();
             let output = run.output(source)?;
-            let is_fan_in =
-                source.or(run.latest).is_some_and(|at| matches!(self.steps.steps[at].action, Action::FanOut(_)));
-            let stored = if is_fan_in { &outputs::as_stored(&output.value) } else { &output.value };
-            outputs::test(schema("output"), stored, "the workflow's output", STEP_SCHEMA_ERROR, &run.recorder)?;
+            let is_fan_in = source
+                .or(run.latest)
+                .is_some_and(|at| matches!(self.steps.steps[at].action, Action::FanOut(_)));
+            let stored = if is_fan_in {
+                &outputs::as_stored(&output.value)
+            } else {
+                &output.value
+            };
+            outputs::test(
+                schema("output"),
+                stored,
+                "the workflow's output",
+                STEP_SCHEMA_ERROR,
+                &run.recorder,
+            )?;
             Ok(run.recorder.conclude(output))
         }
         .boxed()
@@ -103,19 +154,29 @@ struct RunFailure {
 
 impl RunFailure {
     fn fatal(fault: Fault) -> Self {
-        Self { fault, is_fatal: true }
+        Self {
+            fault,
+            is_fatal: true,
+        }
     }
 }
 
 impl From<Fault> for RunFailure {
     fn from(fault: Fault) -> Self {
-        Self { fault, is_fatal: false }
+        Self {
+            fault,
+            is_fatal: false,
+        }
     }
 }
 
 /// Returns the reason that a report gives for a step that a decision passed over.
 fn choice_made(decision: &str, chosen: &str) -> String {
-    format!("the decision {} chose {}", suggest::quote(decision), suggest::quote(chosen))
+    format!(
+        "the decision {} chose {}",
+        suggest::quote(decision),
+        suggest::quote(chosen)
+    )
 }
 
 /// Returns the value at `site` with its keys sorted, since LWIR stores a document as canonical JSON.

@@ -19,7 +19,10 @@ pub(super) fn test(
     code: &'static str,
     recorder: &Recorder,
 ) -> Result<(), Fault> {
-    let fuel = recorder.budget(|budget| budget.fuel_left()).saturating_add(1).saturating_mul(TESTS_PER_FUEL);
+    let fuel = recorder
+        .budget(|budget| budget.fuel_left())
+        .saturating_add(1)
+        .saturating_mul(TESTS_PER_FUEL);
     let mut tester = Tester { fuel };
     let verdict = tester.test(schema, value);
     recorder.budget(|budget| budget.burn((fuel - tester.fuel) / TESTS_PER_FUEL))?;
@@ -28,13 +31,18 @@ pub(super) fn test(
 
 /// Returns what a step with the `declared` output commits, if it gives `output`.
 pub(super) fn accept(declared: &Data, output: Data, recorder: &Recorder) -> Result<Data, Fault> {
-    let mode = declared.get("mode").and_then(Data::as_str).unwrap_or_default();
+    let mode = declared
+        .get("mode")
+        .and_then(Data::as_str)
+        .unwrap_or_default();
     let is_list = |data: &&Data| matches!(data, Data::List(_));
     // A model often wraps the array that it was asked for.
-    let wrapped =
-        ["items", "elements", "candidates", "data"].into_iter().find_map(|key| output.get(key).filter(is_list));
+    let wrapped = ["items", "elements", "candidates", "data"]
+        .into_iter()
+        .find_map(|key| output.get(key).filter(is_list));
     let output = wrapped.filter(|_| mode == "array").unwrap_or(&output);
-    let is_listed = || matches!(declared.get("values"), Some(Data::List(values)) if values.contains(output));
+    let is_listed =
+        || matches!(declared.get("values"), Some(Data::List(values)) if values.contains(output));
     let unmet = match (mode, output) {
         ("text", Data::Str(_)) => return Ok(output.clone()),
         ("choice", Data::Str(_)) if is_listed() => return Ok(output.clone()),
@@ -46,10 +54,20 @@ pub(super) fn accept(declared: &Data, output: Data, recorder: &Recorder) -> Resu
         _ => None,
     };
     if let Some(demand) = unmet {
-        return Err(Fault::new(STEP_SCHEMA_ERROR, format!("the step's output must be {demand}")));
+        return Err(Fault::new(
+            STEP_SCHEMA_ERROR,
+            format!("the step's output must be {demand}"),
+        ));
     }
     let schema = declared.get("schema").unwrap_or(&Data::Bool(true));
-    test(schema, output, "the step's output", STEP_SCHEMA_ERROR, recorder).map(|()| output.clone())
+    test(
+        schema,
+        output,
+        "the step's output",
+        STEP_SCHEMA_ERROR,
+        recorder,
+    )
+    .map(|()| output.clone())
 }
 
 /// Returns the output of a parallel step with what Little Workflow adds when it stores it, since schemas are written
@@ -57,14 +75,34 @@ pub(super) fn accept(declared: &Data, output: Data, recorder: &Recorder) -> Resu
 pub(super) fn as_stored(output: &Data) -> Data {
     const REFERENCE: &str = "artifact://0";
     let extended = |map: &Data, more: Vec<(&str, Data)>| {
-        Data::map(entries(map).map(|(key, value)| (key, value.clone())).chain(more))
+        Data::map(
+            entries(map)
+                .map(|(key, value)| (key, value.clone()))
+                .chain(more),
+        )
     };
     let element = |element: &Data| match element.get("error") {
         Some(error) => extended(
             element,
-            vec![("error", extended(error, vec![("name", "Error".into()), ("retriable", false.into())]))],
+            vec![(
+                "error",
+                extended(
+                    error,
+                    vec![("name", "Error".into()), ("retriable", false.into())],
+                ),
+            )],
         ),
-        None => extended(element, vec![("outputRef", REFERENCE.into()), ("artifacts", Data::list([REFERENCE.into()]))]),
+        None => extended(
+            element,
+            vec![
+                ("outputRef", REFERENCE.into()),
+                ("artifacts", Data::list([REFERENCE.into()])),
+            ],
+        ),
     };
-    if let Data::List(elements) = output { Data::list(elements.iter().map(element)) } else { output.clone() }
+    if let Data::List(elements) = output {
+        Data::list(elements.iter().map(element))
+    } else {
+        output.clone()
+    }
 }

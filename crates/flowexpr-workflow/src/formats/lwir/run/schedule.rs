@@ -46,19 +46,32 @@ pub(super) struct Schedule<'w> {
 
 impl<'w> Schedule<'w> {
     pub fn new(list: &'w CompiledList) -> Self {
-        let state =
-            |needs| StepState { is_pending: true, is_untouched: true, unmet_needs: needs, ..StepState::default() };
+        let state = |needs| StepState {
+            is_pending: true,
+            is_untouched: true,
+            unmet_needs: needs,
+            ..StepState::default()
+        };
         let mut schedule = Self {
             list,
             forest: None,
-            states: list.steps.iter().map(|step| state(step.needs.len())).collect(),
+            states: list
+                .steps
+                .iter()
+                .map(|step| state(step.needs.len()))
+                .collect(),
             chosen: None,
             ready: BTreeSet::new(),
             deferred: BTreeSet::new(),
             worth_retrying: BTreeSet::new(),
             has_ended: false,
         };
-        for (at, _) in list.steps.iter().enumerate().filter(|(_, step)| step.needs.is_empty()) {
+        for (at, _) in list
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.needs.is_empty())
+        {
             schedule.change(at, |_| {});
             schedule.hold_targets(at, 1);
         }
@@ -71,12 +84,18 @@ impl<'w> Schedule<'w> {
         if self.has_ended {
             return None;
         }
-        let next = self.chosen.take().or_else(|| self.worth_retrying.first().or(self.ready.first()).copied());
+        let next = self
+            .chosen
+            .take()
+            .or_else(|| self.worth_retrying.first().or(self.ready.first()).copied());
         let step = next.or_else(|| self.deferred.first().copied())?;
         self.deferred.remove(&step);
         self.worth_retrying.remove(&step);
         self.stop_pending(step);
-        Some(Pick { step, is_last_try: next.is_none() })
+        Some(Pick {
+            step,
+            is_last_try: next.is_none(),
+        })
     }
 
     pub fn defer(&mut self, step: usize) {
@@ -93,7 +112,11 @@ impl<'w> Schedule<'w> {
     /// over.
     pub fn decide(&mut self, decision: usize, choice: Chosen) {
         self.wake_readers(decision);
-        for &other in self.list.steps[decision].targets.iter().filter(|&&target| Some(target) != choice) {
+        for &other in self.list.steps[decision]
+            .targets
+            .iter()
+            .filter(|&&target| Some(target) != choice)
+        {
             // A target that follows the chosen step stays pending, since the restart below would only walk to it and
             // make it pending again.
             let forest = self.forest.get_or_insert_with(|| NeedForest::of(self.list));
@@ -116,12 +139,18 @@ impl<'w> Schedule<'w> {
 
     /// Returns the decision because of which the step is not pending, and what that decision chose.
     pub fn passed_over(&self, step: usize) -> Option<(usize, Chosen)> {
-        self.states[step].passed_over.filter(|_| !self.states[step].is_pending && !self.deferred.contains(&step))
+        self.states[step]
+            .passed_over
+            .filter(|_| !self.states[step].is_pending && !self.deferred.contains(&step))
     }
 
     /// Returns the first of the step's needs that is not done.
     pub fn unmet_need(&self, step: usize) -> Option<usize> {
-        self.list.steps[step].needs.iter().copied().find(|&need| !self.states[need].is_done)
+        self.list.steps[step]
+            .needs
+            .iter()
+            .copied()
+            .find(|&need| !self.states[need].is_done)
     }
 
     /// Ends the list, and marks all that has not run as passed over by `decision`.
@@ -160,7 +189,11 @@ impl<'w> Schedule<'w> {
 
     /// Marks the deferred steps that read `step` as worth retrying.
     fn wake_readers(&mut self, step: usize) {
-        self.worth_retrying.extend(self.list.readers[step].iter().filter(|reader| self.deferred.contains(reader)));
+        self.worth_retrying.extend(
+            self.list.readers[step]
+                .iter()
+                .filter(|reader| self.deferred.contains(reader)),
+        );
     }
 
     /// Sets whether a step is done, and updates the counts of the steps that wait for it.
@@ -171,7 +204,9 @@ impl<'w> Schedule<'w> {
         let gain = if is_done { 1 } else { -1 };
         for &dependent in &self.list.dependents[step] {
             let before = self.states[dependent].unmet_needs;
-            self.change(dependent, |state| state.unmet_needs = before.saturating_add_signed(-gain));
+            self.change(dependent, |state| {
+                state.unmet_needs = before.saturating_add_signed(-gain)
+            });
             if before == 0 || self.states[dependent].unmet_needs == 0 {
                 self.hold_targets(dependent, gain);
             }
@@ -181,7 +216,9 @@ impl<'w> Schedule<'w> {
     /// Adds `gain`, which is 1 or -1, to the holders of each target of `decision`.
     fn hold_targets(&mut self, decision: usize, gain: isize) {
         for &target in &self.list.steps[decision].targets {
-            self.change(target, |state| state.holders = state.holders.saturating_add_signed(gain));
+            self.change(target, |state| {
+                state.holders = state.holders.saturating_add_signed(gain)
+            });
         }
     }
 
@@ -211,7 +248,10 @@ struct NeedForest<'w> {
 impl<'w> NeedForest<'w> {
     fn of(list: &'w CompiledList) -> Self {
         let mut unmet: Vec<_> = list.steps.iter().map(|step| step.needs.len()).collect();
-        let mut order: Vec<_> = (0..unmet.len()).filter(|&step| unmet[step] == 0).map(|step| (step, None)).collect();
+        let mut order: Vec<_> = (0..unmet.len())
+            .filter(|&step| unmet[step] == 0)
+            .map(|step| (step, None))
+            .collect();
         let mut at = 0;
         // In a breadth-first order, the last need of a step to be met is its deepest.
         while let Some(&(need, _)) = order.get(at) {
@@ -240,14 +280,20 @@ impl<'w> NeedForest<'w> {
     /// Returns true only if `later` is `earlier` or needs it, directly or not. It may miss a path that is long but not
     /// the longest.
     fn surely_follows(&self, later: usize, earlier: usize) -> bool {
-        let Some(number) = self.numbers[later].clone().next() else { return false };
+        let Some(number) = self.numbers[later].clone().next() else {
+            return false;
+        };
         let mut near = vec![earlier];
         for at in 0..MOST_SEARCHED {
             let Some(&step) = near.get(at) else { break };
             if self.numbers[step].contains(&number) {
                 return true;
             }
-            near.extend(self.list.dependents[step].iter().take(MOST_SEARCHED.saturating_sub(near.len())));
+            near.extend(
+                self.list.dependents[step]
+                    .iter()
+                    .take(MOST_SEARCHED.saturating_sub(near.len())),
+            );
         }
         false
     }

@@ -66,21 +66,32 @@ impl CompiledStep {
     fn exits(&self) -> Vec<(&str, Option<&str>)> {
         let own = self.name.written.as_str();
         let inner: Vec<_> = match &self.action {
-            Action::Parallel(children) | Action::Ensemble { members: children, .. } if !children.is_empty() => {
-                children.iter().flat_map(Self::exits).collect()
-            }
-            Action::Choice { then, otherwise, .. } => [(then, "then"), (otherwise, "else")]
+            Action::Parallel(children)
+            | Action::Ensemble {
+                members: children, ..
+            } if !children.is_empty() => children.iter().flat_map(Self::exits).collect(),
+            Action::Choice {
+                then, otherwise, ..
+            } => [(then, "then"), (otherwise, "else")]
                 .into_iter()
-                .flat_map(|(steps, label)| steps.last().map_or(vec![(own, Some(label))], Self::exits))
+                .flat_map(|(steps, label)| {
+                    steps.last().map_or(vec![(own, Some(label))], Self::exits)
+                })
                 .collect(),
             _ => return vec![(own, None)],
         };
-        inner.into_iter().chain(self.gate.as_ref().map(|_| (own, Some(SKIPPED)))).collect()
+        inner
+            .into_iter()
+            .chain(self.gate.as_ref().map(|_| (own, Some(SKIPPED))))
+            .collect()
     }
 
     pub fn has_inner_steps(&self) -> bool {
         match &self.action {
-            Action::Parallel(children) | Action::Ensemble { members: children, .. } => !children.is_empty(),
+            Action::Parallel(children)
+            | Action::Ensemble {
+                members: children, ..
+            } => !children.is_empty(),
             kind => matches!(kind, Action::Choice { .. }),
         }
     }
@@ -89,18 +100,34 @@ impl CompiledStep {
 impl CompiledPipeline {
     pub fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>, forms: OtherForms<'_>) -> Self {
         let (uses, ids, fields) = (HashMap::new(), HashSet::new(), KnownFields::of(pipeline));
-        let mut planner = StepPlanner { planner, pipeline, forms, fields, names: Vec::new(), uses, ids };
+        let mut planner = StepPlanner {
+            planner,
+            pipeline,
+            forms,
+            fields,
+            names: Vec::new(),
+            uses,
+            ids,
+        };
         let steps = planner.sequence(None, Nesting::Top);
         let models = pipeline.top.entries_at("models");
         let models = Data::map(models.map(|(name, model)| {
             // An optional model that lacks one of its variables is null, so that a condition can test for it.
             let settings = plain(model.node);
-            let is_unresolved =
-                settings.get("required") == Some(&Data::Bool(false)) && holds_variable(model.node, &|_| true);
+            let is_unresolved = settings.get("required") == Some(&Data::Bool(false))
+                && holds_variable(model.node, &|_| true);
             (name, if is_unresolved { Data::Null } else { settings })
         }));
-        let dir = pipeline.top.get("outputs").and_then(|outputs| planner.field(Mode::Template, outputs.given("dir")));
-        Self { steps, names: planner.names, models, dir }
+        let dir = pipeline
+            .top
+            .get("outputs")
+            .and_then(|outputs| planner.field(Mode::Template, outputs.given("dir")));
+        Self {
+            steps,
+            names: planner.names,
+            models,
+            dir,
+        }
     }
 }
 
@@ -117,14 +144,25 @@ struct StepPlanner<'a, 'p, 'd> {
 
 impl StepPlanner<'_, '_, '_> {
     fn field(&mut self, mode: Mode, site: Option<Site<'_>>) -> Option<MaskedField> {
-        Some(self.forms.compile(self.planner, mode, &site?, plain).held_to(&self.fields))
+        Some(
+            self.forms
+                .compile(self.planner, mode, &site?, plain)
+                .held_to(&self.fields),
+        )
     }
 
     /// Compiles steps that run one after the other.
     fn sequence(&mut self, parent: Option<usize>, nesting: Nesting) -> Vec<CompiledStep> {
-        let steps: Vec<_> = self.pipeline.steps_in(parent, nesting).map(|at| self.step(at, None)).collect();
+        let steps: Vec<_> = self
+            .pipeline
+            .steps_in(parent, nesting)
+            .map(|at| self.step(at, None))
+            .collect();
         for pair in steps.windows(2) {
-            pair[0].exits().into_iter().for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
+            pair[0]
+                .exits()
+                .into_iter()
+                .for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
         }
         steps
     }
@@ -132,16 +170,27 @@ impl StepPlanner<'_, '_, '_> {
     /// Compiles the children or the members of the step `parent`, which run side by side.
     fn together(&mut self, parent: usize, name: &StepName, nesting: Nesting) -> Vec<CompiledStep> {
         let ensemble = (nesting == Nesting::Member).then_some(name);
-        let steps: Vec<_> = self.pipeline.steps_in(Some(parent), nesting).map(|at| self.step(at, ensemble)).collect();
-        steps.iter().for_each(|step| self.planner.dependency(&name.written, &step.name.written));
+        let steps: Vec<_> = self
+            .pipeline
+            .steps_in(Some(parent), nesting)
+            .map(|at| self.step(at, ensemble))
+            .collect();
+        steps
+            .iter()
+            .for_each(|step| self.planner.dependency(&name.written, &step.name.written));
         steps
     }
 
     /// Compiles the step at `at`. The name of a member starts with that of its `ensemble`.
     fn step(&mut self, at: usize, ensemble: Option<&StepName>) -> CompiledStep {
         let step = &self.pipeline.steps[at];
-        let own = step.name().map(|name| self.forms.name(&name)).unwrap_or_default();
-        let name = ensemble.map(|ensemble| ensemble.join(".", &own)).unwrap_or(own);
+        let own = step
+            .name()
+            .map(|name| self.forms.name(&name))
+            .unwrap_or_default();
+        let name = ensemble
+            .map(|ensemble| ensemble.join(".", &own))
+            .unwrap_or(own);
         let gate = self.field(Mode::Condition, step.gate());
         let takes_result = match step.kind {
             StepKind::Parallel | StepKind::Condition => false,
@@ -149,9 +198,20 @@ impl StepPlanner<'_, '_, '_> {
             _ => !step.is_assertion(),
         };
         let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
-        let owner = step.parent.filter(|_| step.kind == StepKind::Member).unwrap_or(at);
+        let owner = step
+            .parent
+            .filter(|_| step.kind == StepKind::Member)
+            .unwrap_or(at);
         let gives_model = self.pipeline.steps[owner].schema().is_some();
-        CompiledStep { name, id, gate, gives_model, is_required: step.is_required(), on_error: step.on_error(), action }
+        CompiledStep {
+            name,
+            id,
+            gate,
+            gives_model,
+            is_required: step.is_required(),
+            on_error: step.on_error(),
+            action,
+        }
     }
 
     /// Adds a name to the outline if it is new, and returns an id for its step that no other step has.
@@ -164,7 +224,11 @@ impl StepPlanner<'_, '_, '_> {
         // The first count may be taken, by a step whose own name ends in one.
         loop {
             *uses += 1;
-            let id = if *uses == 1 { name.clone() } else { name.join("#", &StepName::plain(&uses.to_string())) };
+            let id = if *uses == 1 {
+                name.clone()
+            } else {
+                name.join("#", &StepName::plain(&uses.to_string()))
+            };
             if self.ids.insert(id.real.clone()) {
                 return id;
             }
@@ -180,15 +244,26 @@ impl StepPlanner<'_, '_, '_> {
             return Action::Assertion(test);
         }
         match step.kind {
-            StepKind::Llm | StepKind::Member | StepKind::Transform | StepKind::Io | StepKind::Validate => {
-                Action::Task {
-                    params: self.field(Mode::Template, step.params_key().and_then(|key| site.given(key))),
-                    validates: step.kind == StepKind::Validate,
-                }
-            }
+            StepKind::Llm
+            | StepKind::Member
+            | StepKind::Transform
+            | StepKind::Io
+            | StepKind::Validate => Action::Task {
+                params: self.field(
+                    Mode::Template,
+                    step.params_key().and_then(|key| site.given(key)),
+                ),
+                validates: step.kind == StepKind::Validate,
+            },
             StepKind::Http => {
-                let params = self.forms.compile(self.planner, Mode::Template, site, request).held_to(&self.fields);
-                Action::Task { params: Some(params), validates: false }
+                let params = self
+                    .forms
+                    .compile(self.planner, Mode::Template, site, request)
+                    .held_to(&self.fields);
+                Action::Task {
+                    params: Some(params),
+                    validates: false,
+                }
             }
             StepKind::Parallel => Action::Parallel(self.together(at, name, Nesting::Child)),
             StepKind::Condition => {
@@ -196,16 +271,25 @@ impl StepPlanner<'_, '_, '_> {
                 let [then, otherwise] = BRANCHES.map(|(label, nesting)| {
                     let steps = self.sequence(Some(at), nesting);
                     if let Some(first) = steps.first() {
-                        self.planner.edge(&name.written, &first.name.written, Some(label));
+                        self.planner
+                            .edge(&name.written, &first.name.written, Some(label));
                     }
                     steps
                 });
-                Action::Choice { test, then, otherwise }
+                Action::Choice {
+                    test,
+                    then,
+                    otherwise,
+                }
             }
             StepKind::Ensemble => {
-                let needs_all = |judge: Site<'_>| judge.str_at("condition") != Some("any_succeeded");
+                let needs_all =
+                    |judge: Site<'_>| judge.str_at("condition") != Some("any_succeeded");
                 let members = self.together(at, name, Nesting::Member);
-                Action::Ensemble { members, judge: site.given("judge").map(needs_all) }
+                Action::Ensemble {
+                    members,
+                    judge: site.given("judge").map(needs_all),
+                }
             }
             StepKind::Unknown | StepKind::Malformed(_) => Action::Unknown,
         }
@@ -214,7 +298,8 @@ impl StepPlanner<'_, '_, '_> {
 
 /// Returns the parts of an `http` step that are templates.
 fn request(step: &Node) -> Data {
-    let parts =
-        ["method", "url", "headers", "params", "body"].into_iter().filter_map(|key| Some((key, plain(step.get(key)?))));
+    let parts = ["method", "url", "headers", "params", "body"]
+        .into_iter()
+        .filter_map(|key| Some((key, plain(step.get(key)?))));
     Data::map([("method", "GET".into())].into_iter().chain(parts))
 }

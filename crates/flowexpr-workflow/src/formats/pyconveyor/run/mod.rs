@@ -33,8 +33,18 @@ struct PipelinePlan {
 /// Compiles a pipeline that has passed its check, and records its outline.
 pub(super) fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>) -> Arc<dyn Plan> {
     let written = pipeline.top.node;
-    let compiled = CompiledPipeline::plan(planner, pipeline, OtherForms { masked: written, written });
-    Arc::new(PipelinePlan { pipeline: compiled, written: written.clone() })
+    let compiled = CompiledPipeline::plan(
+        planner,
+        pipeline,
+        OtherForms {
+            masked: written,
+            written,
+        },
+    );
+    Arc::new(PipelinePlan {
+        pipeline: compiled,
+        written: written.clone(),
+    })
 }
 
 impl PipelinePlan {
@@ -47,12 +57,28 @@ impl PipelinePlan {
         let mask = Secrets::MASK.into();
         let real = expanded(&self.written, &|name| env.get(name));
         let masked = expanded(&self.written, &|name| {
-            env.get(name).map(|value| if recorder.is_secret(&["env", name]) { &mask } else { value })
+            env.get(name).map(|value| {
+                if recorder.is_secret(&["env", name]) {
+                    &mask
+                } else {
+                    value
+                }
+            })
         });
-        let profile = Profile { limits: recorder.budget(|budget| budget.limits), ..Profile::default() };
+        let profile = Profile {
+            limits: recorder.budget(|budget| budget.limits),
+            ..Profile::default()
+        };
         let mut planner = Planner::new(Dialect::Pyconveyor, &profile);
-        let forms = OtherForms { masked: &masked, written: &self.written };
-        Some(CompiledPipeline::plan(&mut planner, &Pipeline::read(&Site::top(&real)), forms))
+        let forms = OtherForms {
+            masked: &masked,
+            written: &self.written,
+        };
+        Some(CompiledPipeline::plan(
+            &mut planner,
+            &Pipeline::read(&Site::top(&real)),
+            forms,
+        ))
     }
 }
 
@@ -65,18 +91,32 @@ impl Plan for PipelinePlan {
         }
     }
 
-    fn run(self: Arc<Self>, start: Start, mut recorder: Recorder) -> BoxFuture<'static, Result<Data, Fault>> {
+    fn run(
+        self: Arc<Self>,
+        start: Start,
+        mut recorder: Recorder,
+    ) -> BoxFuture<'static, Result<Data, Fault>> {
         async move {
             let env = start.roots.iter().find(|(root, _)| root == "env");
             let recompiled = env.and_then(|(_, env)| self.with_variables(env, &recorder));
             let pipeline = recompiled.as_ref().unwrap_or(&self.pipeline);
-            start.roots.into_iter().try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            start
+                .roots
+                .into_iter()
+                .try_for_each(|(name, value)| recorder.store(&[&name], value))?;
             recorder.store(
                 &["ctx"],
-                if let Data::Null = start.inputs { Data::Map(Arc::default()) } else { start.inputs },
+                if let Data::Null = start.inputs {
+                    Data::Map(Arc::default())
+                } else {
+                    start.inputs
+                },
             )?;
             recorder.store(&["models"], pipeline.models.clone())?;
-            recorder.store(&["steps"], Data::map(pipeline.names.iter().map(|name| (name, Data::Null))))?;
+            recorder.store(
+                &["steps"],
+                Data::map(pipeline.names.iter().map(|name| (name, Data::Null))),
+            )?;
             pipeline.run(&mut recorder).await
         }
         .boxed()
@@ -87,7 +127,9 @@ impl CompiledPipeline {
     async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
         let (mut steps, models) = (self.steps.iter(), Models::default());
         while let Some(step) = steps.next() {
-            let Err(RunFailure { fault, is_fatal }) = StepContext::new(&models).run_and_store(step, recorder).await
+            let Err(RunFailure { fault, is_fatal }) = StepContext::new(&models)
+                .run_and_store(step, recorder)
+                .await
             else {
                 continue;
             };
@@ -95,8 +137,13 @@ impl CompiledPipeline {
             match step.on_error {
                 OnError::Continue if !is_fatal => {}
                 OnError::SkipRemaining if !is_fatal => {
-                    let reason = format!("`{}` failed with `on_error: skip_remaining`", step.name.shown);
-                    steps.by_ref().for_each(|later| later.pass(recorder, Status::Skipped, Some(reason.clone())));
+                    let reason = format!(
+                        "`{}` failed with `on_error: skip_remaining`",
+                        step.name.shown
+                    );
+                    steps.by_ref().for_each(|later| {
+                        later.pass(recorder, Status::Skipped, Some(reason.clone()))
+                    });
                 }
                 _ => {
                     steps.for_each(|later| later.pass(recorder, Status::Pending, None));
@@ -107,14 +154,24 @@ impl CompiledPipeline {
         // A directory that cannot be resolved does not fail a run whose work is done.
         let context = recorder.context().clone();
         let dir = self.dir.as_ref().map(|dir| {
-            dir.warnings(&models, &context).into_iter().for_each(|warning| recorder.warn(warning));
-            dir.resolve(recorder, &context).inspect_err(|fault| recorder.warn(fault.clone().into_warning("output-dir")))
+            dir.warnings(&models, &context)
+                .into_iter()
+                .for_each(|warning| recorder.warn(warning));
+            dir.resolve(recorder, &context)
+                .inspect_err(|fault| recorder.warn(fault.clone().into_warning("output-dir")))
         });
-        Ok(recorder.conclude(match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
-            Ok(dir) => {
-                Resolved { value: Data::map([("dir", dir.value)]), shown: Data::map([("dir", dir.shown)]), ..dir }
-            }
-            Err(fault) => Resolved::plain(Data::map([("dir", Data::Null), ("warning", fault.message.as_str().into())])),
-        }))
+        Ok(recorder.conclude(
+            match dir.unwrap_or(Ok(Resolved::plain("./outputs".into()))) {
+                Ok(dir) => Resolved {
+                    value: Data::map([("dir", dir.value)]),
+                    shown: Data::map([("dir", dir.shown)]),
+                    ..dir
+                },
+                Err(fault) => Resolved::plain(Data::map([
+                    ("dir", Data::Null),
+                    ("warning", fault.message.as_str().into()),
+                ])),
+            },
+        ))
     }
 }

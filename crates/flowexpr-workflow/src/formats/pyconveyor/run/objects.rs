@@ -18,18 +18,30 @@ pub struct Models(Arc<Mutex<HashMap<usize, Data>>>);
 impl Models {
     /// Notes the result of a step with a schema, and returns the value to store.
     pub fn add(&self, result: Data) -> Data {
-        let Data::Map(map) = &result else { return result };
+        let Data::Map(map) = &result else {
+            return result;
+        };
         // The host may give the same map to a step without a schema too.
         let own = Data::Map(Arc::new((**map).clone()));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(own.address().map(|at| (at, own.clone())));
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(own.address().map(|at| (at, own.clone())));
         own
     }
 
     /// Returns a warning for each part of `field` that pyconveyor evaluates in another way on `context`.
     pub fn warnings(&self, field: &Field, context: &Context) -> Vec<Fault> {
-        let Ok(program) = &field.program else { return Vec::new() };
+        let Ok(program) = &field.program else {
+            return Vec::new();
+        };
         let models = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = object_divergences(program, context.as_data(), &|address| models.contains_key(&address));
-        found.iter().map(|error| Fault::at(&field.path, error).into_warning(HOST_DIFFERS.code)).collect()
+        let found = object_divergences(program, context.as_data(), &|address| {
+            models.contains_key(&address)
+        });
+        found
+            .iter()
+            .map(|error| Fault::at(&field.path, error).into_warning(HOST_DIFFERS.code))
+            .collect()
     }
 }

@@ -23,7 +23,10 @@ pub struct RunFailure {
 
 impl From<Fault> for RunFailure {
     fn from(fault: Fault) -> Self {
-        Self { fault, is_fatal: false }
+        Self {
+            fault,
+            is_fatal: false,
+        }
     }
 }
 
@@ -41,8 +44,11 @@ type StepResult = Result<Option<Data>, RunFailure>;
 
 /// Returns whether Python would take the value as true.
 fn is_truthy(value: Data) -> Result<bool, Fault> {
-    static TRUTH: LazyLock<Program> =
-        LazyLock::new(|| Engine::new(Dialect::Pyconveyor).condition("ctx").expect("it is a root"));
+    static TRUTH: LazyLock<Program> = LazyLock::new(|| {
+        Engine::new(Dialect::Pyconveyor)
+            .condition("ctx")
+            .expect("it is a root")
+    });
     Ok(TRUTH.test(&Data::map([("ctx", value)]))?)
 }
 
@@ -57,16 +63,31 @@ impl CompiledStep {
     }
 
     /// Hands the step to the host as a task.
-    fn perform(&self, step: &mut StepRecorder, params: Resolved) -> impl Future<Output = Result<Data, Fault>> + use<> {
+    fn perform(
+        &self,
+        step: &mut StepRecorder,
+        params: Resolved,
+    ) -> impl Future<Output = Result<Data, Fault>> + use<> {
         step.update(|step| step.params = Some(params.shown.clone()));
         let public_id = (self.id.shown != self.id.real).then(|| self.id.written.clone());
-        step.delegate(self.id.real.clone(), params, TaskDetails { public_id, ..TaskDetails::default() })
+        step.delegate(
+            self.id.real.clone(),
+            params,
+            TaskDetails {
+                public_id,
+                ..TaskDetails::default()
+            },
+        )
     }
 }
 
 impl StepContext {
     pub fn new(models: &Models) -> Self {
-        Self { models: models.clone(), own: None, stored: Vec::new() }
+        Self {
+            models: models.clone(),
+            own: None,
+            stored: Vec::new(),
+        }
     }
 
     /// Returns the context on which `step` evaluates `field`, and reports where pyconveyor would not do the same.
@@ -74,7 +95,10 @@ impl StepContext {
         let context = self.context(&step.recorder);
         if !step.recorder.has_halted() {
             for warning in field.warnings(&self.models, &context) {
-                step.recorder.warn(Fault { step: Some(step.id()), ..warning });
+                step.recorder.warn(Fault {
+                    step: Some(step.id()),
+                    ..warning
+                });
             }
         }
         context
@@ -82,15 +106,23 @@ impl StepContext {
 
     /// Returns the result of a step's task as it is to be stored.
     fn accept(&self, compiled: &CompiledStep, result: Data) -> Data {
-        if compiled.gives_model { self.models.add(result) } else { result }
+        if compiled.gives_model {
+            self.models.add(result)
+        } else {
+            result
+        }
     }
 
     fn context(&self, recorder: &Recorder) -> Context {
-        self.own.clone().unwrap_or_else(|| recorder.context().clone())
+        self.own
+            .clone()
+            .unwrap_or_else(|| recorder.context().clone())
     }
 
     fn store(&mut self, name: &str, value: Data, recorder: &Recorder) -> Result<(), Fault> {
-        let Some(context) = &mut self.own else { return recorder.store(&["steps", name], value) };
+        let Some(context) = &mut self.own else {
+            return recorder.store(&["steps", name], value);
+        };
         self.stored.push((name.to_owned(), value.clone()));
         recorder.store_in(context, &["steps", name], value)
     }
@@ -101,20 +133,32 @@ impl StepContext {
         compiled: &CompiledStep,
         recorder: &mut Recorder,
     ) -> Result<Data, RunFailure> {
-        let ended = self.run(compiled, compiled.begin(recorder)).await.map(Option::unwrap_or_default);
-        self.store(&compiled.name.real, ended.as_ref().map_or(Data::Null, Data::clone), recorder)?;
+        let ended = self
+            .run(compiled, compiled.begin(recorder))
+            .await
+            .map(Option::unwrap_or_default);
+        self.store(
+            &compiled.name.real,
+            ended.as_ref().map_or(Data::Null, Data::clone),
+            recorder,
+        )?;
         ended
     }
 
     /// Tests the gate of a step, runs it, and records how it ended. The future is boxed because steps nest.
-    fn run<'r>(&'r mut self, compiled: &'r CompiledStep, mut step: StepRecorder) -> BoxFuture<'r, StepResult> {
+    fn run<'r>(
+        &'r mut self,
+        compiled: &'r CompiledStep,
+        mut step: StepRecorder,
+    ) -> BoxFuture<'r, StepResult> {
         async move {
-            let fatal = |fault| RunFailure { fault, is_fatal: true };
-            let ended = match compiled
-                .gate
-                .as_ref()
-                .map_or(Ok(true), |gate| gate.test(&step, &self.context_for(gate, &step)))
-            {
+            let fatal = |fault| RunFailure {
+                fault,
+                is_fatal: true,
+            };
+            let ended = match compiled.gate.as_ref().map_or(Ok(true), |gate| {
+                gate.test(&step, &self.context_for(gate, &step))
+            }) {
                 Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
                 Ok(false) => Ok(None),
                 Err(fault) => Err(fatal(fault)),
@@ -129,12 +173,19 @@ impl StepContext {
                 }
                 Err(_) => {}
             }
-            ended.map_err(|failure| RunFailure { fault: step.fail(failure.fault), ..failure })
+            ended.map_err(|failure| RunFailure {
+                fault: step.fail(failure.fault),
+                ..failure
+            })
         }
         .boxed()
     }
 
-    async fn run_action(&mut self, compiled: &CompiledStep, step: &mut StepRecorder) -> Result<Data, RunFailure> {
+    async fn run_action(
+        &mut self,
+        compiled: &CompiledStep,
+        step: &mut StepRecorder,
+    ) -> Result<Data, RunFailure> {
         step.start();
         let invalid = || Fault::new("validation", "the validation did not pass").into();
         match &compiled.action {
@@ -143,8 +194,12 @@ impl StepContext {
                     .as_ref()
                     .map(|params| params.resolve(&step.recorder, &self.context_for(params, step)))
                     .transpose()?;
-                let result =
-                    compiled.perform(step, params.unwrap_or(Resolved::plain(Data::Map(Arc::default())))).await?;
+                let result = compiled
+                    .perform(
+                        step,
+                        params.unwrap_or(Resolved::plain(Data::Map(Arc::default()))),
+                    )
+                    .await?;
                 if *validates && !is_truthy(result.clone())? {
                     Err(invalid())
                 } else {
@@ -154,16 +209,35 @@ impl StepContext {
             Action::Assertion(test) => {
                 let holds = test
                     .test(step, &self.context_for(test, step))
-                    .map_err(|fault| RunFailure { fault, is_fatal: true })?;
-                if holds { Ok(true.into()) } else { Err(invalid()) }
+                    .map_err(|fault| RunFailure {
+                        fault,
+                        is_fatal: true,
+                    })?;
+                if holds {
+                    Ok(true.into())
+                } else {
+                    Err(invalid())
+                }
             }
             Action::Parallel(children) => {
                 let results = self.run_together(children, step).await?;
-                Ok(Data::map(children.iter().map(|child| &child.name.real).zip(results)))
+                Ok(Data::map(
+                    children.iter().map(|child| &child.name.real).zip(results),
+                ))
             }
-            Action::Choice { test, then, otherwise } => {
-                let holds = test.as_ref().map_or(Ok(false), |test| test.test(step, &self.context_for(test, step)))?;
-                let (label, taken, other) = if holds { ("then", then, otherwise) } else { ("else", otherwise, then) };
+            Action::Choice {
+                test,
+                then,
+                otherwise,
+            } => {
+                let holds = test.as_ref().map_or(Ok(false), |test| {
+                    test.test(step, &self.context_for(test, step))
+                })?;
+                let (label, taken, other) = if holds {
+                    ("then", then, otherwise)
+                } else {
+                    ("else", otherwise, then)
+                };
                 let reason = format!("`if` is {holds}");
                 match taken.first() {
                     Some(first) => step.jump(label, &first.name.written, &reason),
@@ -177,8 +251,12 @@ impl StepContext {
                     }
                 }
                 // A step of the same name in the branch that was taken speaks for both.
-                let names: std::collections::HashSet<_> = taken.iter().map(|inner| &inner.name.real).collect();
-                for inner in other.iter().filter(|inner| !names.contains(&inner.name.real)) {
+                let names: std::collections::HashSet<_> =
+                    taken.iter().map(|inner| &inner.name.real).collect();
+                for inner in other
+                    .iter()
+                    .filter(|inner| !names.contains(&inner.name.real))
+                {
                     inner.pass(&mut step.recorder, Status::Skipped, Some(reason.clone()));
                 }
                 result
@@ -194,7 +272,12 @@ impl StepContext {
                         Data::map([("members", Data::list(names))])
                     };
                     let (value, shown) = (params(|name| &name.real), params(|name| &name.shown));
-                    let params = Resolved { value, fingerprint: Some(shown.clone()), shown, is_secret: false };
+                    let params = Resolved {
+                        value,
+                        fingerprint: Some(shown.clone()),
+                        shown,
+                        is_secret: false,
+                    };
                     let verdict = compiled.perform(step, params).await.unwrap_or_default();
                     step.recorder.budget(|budget| budget.check())?;
                     if !matches!(verdict, Data::Null) {
@@ -202,11 +285,17 @@ impl StepContext {
                     }
                 }
                 // Without a judge, or after one that fails, the first answer stands.
-                Ok(answers.into_iter().next().map(|(_, answer)| answer).unwrap_or_default())
+                Ok(answers
+                    .into_iter()
+                    .next()
+                    .map(|(_, answer)| answer)
+                    .unwrap_or_default())
             }
-            Action::Unknown => {
-                Err(Fault::new("unknown_type", "the step's `type` is not one that a pipeline has").into())
-            }
+            Action::Unknown => Err(Fault::new(
+                "unknown_type",
+                "the step's `type` is not one that a pipeline has",
+            )
+            .into()),
         }
     }
 
@@ -217,25 +306,36 @@ impl StepContext {
         step: &mut StepRecorder,
     ) -> Result<Vec<Data>, RunFailure> {
         let runs = children.iter().map(|child| {
-            let mut context = Self { own: Some(self.context(&step.recorder)), ..Self::new(&self.models) };
+            let mut context = Self {
+                own: Some(self.context(&step.recorder)),
+                ..Self::new(&self.models)
+            };
             let entry = child.begin(&mut step.recorder);
             async move { (context.run(child, entry).await, context.stored) }
         });
         let (mut results, mut failures) = (Vec::new(), Vec::new());
-        for (child, (ended, stored)) in children.iter().zip(join_all(runs.collect::<Vec<_>>()).await) {
+        for (child, (ended, stored)) in children
+            .iter()
+            .zip(join_all(runs.collect::<Vec<_>>()).await)
+        {
             let result = ended.unwrap_or_else(|failure| {
                 failures.extend((child.is_required || failure.is_fatal).then_some(failure));
                 None
             });
-            for (name, value) in
-                stored.into_iter().chain(result.clone().map(|result| (child.name.real.clone(), result)))
-            {
+            for (name, value) in stored.into_iter().chain(
+                result
+                    .clone()
+                    .map(|result| (child.name.real.clone(), result)),
+            ) {
                 self.store(&name, value, &step.recorder)?;
             }
             results.push(result.unwrap_or_default());
         }
         step.recorder.budget(|budget| budget.check())?;
         // The first fatal failure wins, and otherwise the first of all.
-        failures.into_iter().min_by_key(|failure| !failure.is_fatal).map_or(Ok(results), Err)
+        failures
+            .into_iter()
+            .min_by_key(|failure| !failure.is_fatal)
+            .map_or(Ok(results), Err)
     }
 }

@@ -20,7 +20,9 @@ use crate::runtime::step_recorder::StepRecorder;
 /// Returns `node` with each `${NAME}` in its strings replaced, if `value_of` knows it.
 pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Node {
     let content = match node.content() {
-        Content::List(items) => Content::List(items.iter().map(|item| expanded(item, value_of)).collect()),
+        Content::List(items) => {
+            Content::List(items.iter().map(|item| expanded(item, value_of)).collect())
+        }
         Content::Map(mapping) => {
             let mut mapping = mapping.clone();
             let entries = Arc::make_mut(&mut mapping).entries.values_mut();
@@ -40,15 +42,22 @@ pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -
         }
         content => content.clone(),
     };
-    Node { content, ..node.clone() }
+    Node {
+        content,
+        ..node.clone()
+    }
 }
 
 /// Returns whether a string at or below `node` has a variable whose name `is_wanted` accepts.
 pub fn holds_variable(node: &Node, is_wanted: &impl Fn(&str) -> bool) -> bool {
     match node.content() {
         Content::List(items) => items.iter().any(|item| holds_variable(item, is_wanted)),
-        Content::Map(mapping) => mapping.iter().any(|(_, entry)| holds_variable(entry.value(), is_wanted)),
-        Content::Scalar(Data::Str(text)) => variables(text).any(|span| is_wanted(&text[span.start + 2..span.end - 1])),
+        Content::Map(mapping) => mapping
+            .iter()
+            .any(|(_, entry)| holds_variable(entry.value(), is_wanted)),
+        Content::Scalar(Data::Str(text)) => {
+            variables(text).any(|span| is_wanted(&text[span.start + 2..span.end - 1]))
+        }
         _ => false,
     }
 }
@@ -57,7 +66,11 @@ pub fn holds_variable(node: &Node, is_wanted: &impl Fn(&str) -> bool) -> bool {
 pub fn plain(node: &Node) -> Data {
     match node.content() {
         Content::List(items) => Data::list(items.iter().map(plain)),
-        Content::Map(entries) => Data::map(entries.iter().map(|(key, entry)| (key, plain(entry.value())))),
+        Content::Map(entries) => Data::map(
+            entries
+                .iter()
+                .map(|(key, entry)| (key, plain(entry.value()))),
+        ),
         _ => node.as_scalar().cloned().unwrap_or_default(),
     }
 }
@@ -77,11 +90,19 @@ impl StepName {
     /// Returns both names with `separator` between them.
     pub fn join(&self, separator: &str, other: &Self) -> Self {
         let join = |part: fn(&Self) -> &String| [part(self), separator, part(other)].concat();
-        Self { real: join(|name| &name.real), shown: join(|name| &name.shown), written: join(|name| &name.written) }
+        Self {
+            real: join(|name| &name.real),
+            shown: join(|name| &name.shown),
+            written: join(|name| &name.written),
+        }
     }
 
     pub fn plain(text: &str) -> Self {
-        Self { real: text.to_owned(), shown: text.to_owned(), written: text.to_owned() }
+        Self {
+            real: text.to_owned(),
+            shown: text.to_owned(),
+            written: text.to_owned(),
+        }
     }
 }
 
@@ -98,8 +119,16 @@ impl OtherForms<'_> {
     /// Returns the value at `site` as the name of a step.
     pub fn name(self, site: &Site<'_>) -> StepName {
         let path = site.path();
-        let text_in = |form: &Node| form.at(&path).map(|node| plain(node).to_unquoted()).unwrap_or_default();
-        StepName { real: plain(site.node).to_unquoted(), shown: text_in(self.masked), written: text_in(self.written) }
+        let text_in = |form: &Node| {
+            form.at(&path)
+                .map(|node| plain(node).to_unquoted())
+                .unwrap_or_default()
+        };
+        StepName {
+            real: plain(site.node).to_unquoted(),
+            shown: text_in(self.masked),
+            written: text_in(self.written),
+        }
     }
 
     /// Compiles what `select` makes of the value at `site`.
@@ -111,9 +140,15 @@ impl OtherForms<'_> {
         select: fn(&Node) -> Data,
     ) -> MaskedField {
         let path = site.path();
-        let (source, public) = (select(site.node), self.masked.at(&path).map(select).unwrap_or_default());
+        let (source, public) = (
+            select(site.node),
+            self.masked.at(&path).map(select).unwrap_or_default(),
+        );
         let field = planner.field_from(mode, path, Ok(source.clone()));
-        MaskedField { field, concealed: (!source.is_identical_to(&public)).then_some((source, public)) }
+        MaskedField {
+            field,
+            concealed: (!source.is_identical_to(&public)).then_some((source, public)),
+        }
     }
 }
 
@@ -128,7 +163,9 @@ impl MaskedField {
     /// Makes each read of a field that its step's schema lacks fail, whatever the result holds.
     pub fn held_to(mut self, fields: &KnownFields<'_>) -> Self {
         if let Ok(program) = &mut self.field.program {
-            *program = refuse_fields(program, &|step, field| fields.lacking(step, field).is_some());
+            *program = refuse_fields(program, &|step, field| {
+                fields.lacking(step, field).is_some()
+            });
         }
         self
     }
@@ -137,7 +174,10 @@ impl MaskedField {
     pub fn warnings(&self, models: &Models, context: &Context) -> Vec<Fault> {
         let mut warnings = models.warnings(&self.field, context);
         if self.concealed.is_some() {
-            for diagnostic in warnings.iter_mut().filter_map(|warning| warning.diagnostic.as_mut()) {
+            for diagnostic in warnings
+                .iter_mut()
+                .filter_map(|warning| warning.diagnostic.as_mut())
+            {
                 (diagnostic.source, diagnostic.span) = ("".into(), 0..0);
             }
         }
@@ -145,7 +185,9 @@ impl MaskedField {
     }
 
     pub fn resolve(&self, recorder: &Recorder, context: &Context) -> Result<Resolved, Fault> {
-        let resolved = recorder.resolve(&self.field, context).map_err(|fault| self.without_source(fault))?;
+        let resolved = recorder
+            .resolve(&self.field, context)
+            .map_err(|fault| self.without_source(fault))?;
         Ok(match &self.concealed {
             Some((source, public)) => {
                 let reads = recorder.fingerprint_of_reads(&self.field, context);
@@ -162,9 +204,15 @@ impl MaskedField {
     }
 
     pub fn test(&self, step: &StepRecorder, context: &Context) -> Result<bool, Fault> {
-        let holds = step.test(&self.field, context).map_err(|fault| self.without_source(fault));
+        let holds = step
+            .test(&self.field, context)
+            .map_err(|fault| self.without_source(fault));
         if self.concealed.is_some() {
-            step.update(|step| step.conditions.last_mut().map(|verdict| verdict.explanation = None));
+            step.update(|step| {
+                step.conditions
+                    .last_mut()
+                    .map(|verdict| verdict.explanation = None)
+            });
         }
         holds
     }
@@ -172,9 +220,20 @@ impl MaskedField {
     /// Replaces the message of a fault, which quotes the source, if a secret is written into that.
     fn without_source(&self, fault: Fault) -> Fault {
         let message = || {
-            format!("`{}` failed; the cause is not shown, since a secret variable is written into it", self.field.path)
+            format!(
+                "`{}` failed; the cause is not shown, since a secret variable is written into it",
+                self.field.path
+            )
         };
-        if self.concealed.is_some() { Fault { message: message(), diagnostic: None, ..fault } } else { fault }
+        if self.concealed.is_some() {
+            Fault {
+                message: message(),
+                diagnostic: None,
+                ..fault
+            }
+        } else {
+            fault
+        }
     }
 }
 
@@ -188,11 +247,11 @@ fn mask_result(result: &Data, source: &Data, public: &Data) -> Data {
                 .zip(source.iter().zip(public.iter()))
                 .map(|(item, (source, public))| mask_result(item, source, public)),
         ),
-        (Data::Map(entries), Data::Map(_), _) => Data::map(
-            entries
-                .iter()
-                .filter_map(|(key, value)| Some((key, mask_result(value, source.get(key)?, public.get(key)?)))),
-        ),
+        (Data::Map(entries), Data::Map(_), _) => {
+            Data::map(entries.iter().filter_map(|(key, value)| {
+                Some((key, mask_result(value, source.get(key)?, public.get(key)?)))
+            }))
+        }
         _ => Secrets::MASK.into(),
     }
 }

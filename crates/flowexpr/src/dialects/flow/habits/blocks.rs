@@ -5,7 +5,8 @@ use super::text::fitted;
 use crate::dialects::flow::parser::Parser;
 use crate::error::Error;
 
-pub(super) const NO_BLOCKS: &str = "there are no blocks; use `a if c else b`, or `map` and `join`, inside `{{ }}`";
+pub(super) const NO_BLOCKS: &str =
+    "there are no blocks; use `a if c else b`, or `map` and `join`, inside `{{ }}`";
 
 impl Parser<'_, '_, '_> {
     /// Warns of the `{%` that lies `ahead` bytes after the cursor, if it opens a tag.
@@ -13,13 +14,18 @@ impl Parser<'_, '_, '_> {
     pub fn warn_of_block(&mut self, ahead: usize) {
         let mut cursor = self.cursor;
         cursor.at += ahead;
-        let Some((_, after)) = tag(cursor.rest()) else { return };
+        let Some((_, after)) = tag(cursor.rest()) else {
+            return;
+        };
         let span = cursor.ahead(cursor.rest().len() - after.len());
-        let mut fault =
-            Error::syntax("`{% … %}` is not evaluated, and stays in the text").with_help(NO_BLOCKS).at(span);
+        let mut fault = Error::syntax("`{% … %}` is not evaluated, and stays in the text")
+            .with_help(NO_BLOCKS)
+            .at(span);
         if let Some((expression, after)) = block(cursor.rest()) {
-            fault =
-                fault.with_guess(cursor.ahead(cursor.rest().len() - after.len()), format!("{{{{ {expression} }}}}"));
+            fault = fault.with_guess(
+                cursor.ahead(cursor.rest().len() - after.len()),
+                format!("{{{{ {expression} }}}}"),
+            );
         }
         self.compiler.warn("template-block", &fault);
     }
@@ -42,17 +48,30 @@ fn body(text: &str) -> Option<(String, &str, &str)> {
 fn block(text: &str) -> Option<(String, &str)> {
     let (mut words, mut rest) = tag(text)?;
     if words.starts_with("for ") {
-        let (item, "endfor", rest) = body(rest)? else { return None };
-        return Some((format!("{} | join('')", comprehension(&format!("{item} {words}"))?), rest));
+        let (item, "endfor", rest) = body(rest)? else {
+            return None;
+        };
+        return Some((
+            format!("{} | join('')", comprehension(&format!("{item} {words}"))?),
+            rest,
+        ));
     }
     let (mut arms, mut keyword) = (String::new(), "if ");
     while let Some(test) = words.strip_prefix(keyword) {
         let value;
         (value, words, rest) = body(rest)?;
-        let test = if test.contains(" if ") { fitted("if", test, "else") } else { test.to_owned() };
+        let test = if test.contains(" if ") {
+            fitted("if", test, "else")
+        } else {
+            test.to_owned()
+        };
         arms += &format!("{value} if {test} else ");
         keyword = "elif ";
     }
-    let (otherwise, words, rest) = if words == "else" { body(rest)? } else { ("''".to_owned(), words, rest) };
+    let (otherwise, words, rest) = if words == "else" {
+        body(rest)?
+    } else {
+        ("''".to_owned(), words, rest)
+    };
     (words == "endif" && !arms.is_empty()).then(|| (arms + &otherwise, rest))
 }

@@ -18,7 +18,12 @@ pub(super) struct Habit {
 }
 
 const fn habit(names: &'static str, operands: &'static str, spelling: &'static str) -> Habit {
-    Habit { names, operands, spelling, note: "" }
+    Habit {
+        names,
+        operands,
+        spelling,
+        note: "",
+    }
 }
 
 /// A call that has no spelling in `flow`.
@@ -77,8 +82,14 @@ pub(super) const SYNONYMS: &[(&str, &str)] = &[
     ("string", "str tostring toisostring isoformat"),
     ("strip_prefix", "removeprefix trimprefix"),
     ("strip_suffix", "removesuffix trimsuffix"),
-    ("timestamp", "asdatetime todatetime fromisoformat date.parse"),
-    ("to_json", "json json.stringify json.dumps stringify dump dumps jsonify"),
+    (
+        "timestamp",
+        "asdatetime todatetime fromisoformat date.parse",
+    ),
+    (
+        "to_json",
+        "json json.stringify json.dumps stringify dump dumps jsonify",
+    ),
     ("trim", "strip"),
     ("type", "typeof"),
     ("unique", "distinct uniq set dedupe"),
@@ -99,31 +110,59 @@ pub(super) const HABITS: &[Habit] = &[
     // Strings.
     habit("re.search", "_ _", "$2 | matches($1)"),
     habit("re.findall", "_ _", "$2 | extract_all($1)"),
-    habit("re.sub", "_ _ _", "$3 | replace_matches($1, $2)").but("a group is written `$1` in the new text"),
-    habit("test", "_ _", "$2 | matches($1)").but("the text comes first, and the pattern is the argument"),
-    habit("match search", "_ _", "$1 | matches($2)").but("`matches` gives a bool, and `extract` the text that matched"),
+    habit("re.sub", "_ _ _", "$3 | replace_matches($1, $2)")
+        .but("a group is written `$1` in the new text"),
+    habit("test", "_ _", "$2 | matches($1)")
+        .but("the text comes first, and the pattern is the argument"),
+    habit("match search", "_ _", "$1 | matches($2)")
+        .but("`matches` gives a bool, and `extract` the text that matched"),
     habit("split", "_", "$1 | extract_all('[^[:space:]]+')")
         .but("that splits at white space; `split` needs its separator"),
     habit("replace", "_ _ _", "$1 | replace($2, $3)")
         .but("it replaces every occurrence; `replace_matches` takes a pattern"),
     habit("padstart rjust padleft", "_ _", "$1 | pad_left($2, ' ')"),
     habit("padend ljust padright", "_ _", "$1 | pad_right($2, ' ')"),
-    habit("zfill", "_ _", "$1 | pad_left($2, '0')").but("a sign is padded like any other character"),
+    habit("zfill", "_ _", "$1 | pad_left($2, '0')")
+        .but("a sign is padded like any other character"),
     habit("truncate", "_ _", "$1 | slice(0, $2)").but("`slice` adds no ellipsis"),
-    habit("capitalize capitalise", "_", "$1 | let((it | slice(0, 1) | upper) + (it | slice(1) | lower))"),
-    habit("trimstart lstrip", "_", "$1 | replace_matches('^[[:space:]]+', '')"),
-    habit("trimend rstrip", "_", "$1 | replace_matches('[[:space:]]+$', '')"),
+    habit(
+        "capitalize capitalise",
+        "_",
+        "$1 | let((it | slice(0, 1) | upper) + (it | slice(1) | lower))",
+    ),
+    habit(
+        "trimstart lstrip",
+        "_",
+        "$1 | replace_matches('^[[:space:]]+', '')",
+    ),
+    habit(
+        "trimend rstrip",
+        "_",
+        "$1 | replace_matches('[[:space:]]+$', '')",
+    ),
     habit("parseint", "_ 10", "$1 | int"),
-    habit("int", "_ _", "$1 | int | catch($2)").but("`catch` gives its argument if the text is no number"),
-    habit("float", "_ _", "$1 | float | catch($2)").but("`catch` gives its argument if the text is no number"),
+    habit("int", "_ _", "$1 | int | catch($2)")
+        .but("`catch` gives its argument if the text is no number"),
+    habit("float", "_ _", "$1 | float | catch($2)")
+        .but("`catch` gives its argument if the text is no number"),
     advice(
         "format printf sprintf",
         "write a template, or join the parts with `+`; `fixed` and `pad_left` format a number",
     ),
-    advice("title", "there are `upper`, `lower` and `slice`, but no filter for title case"),
-    advice("safe raw", "nothing is escaped unless you ask for it, so leave this out"),
+    advice(
+        "title",
+        "there are `upper`, `lower` and `slice`, but no filter for title case",
+    ),
+    advice(
+        "safe raw",
+        "nothing is escaped unless you ask for it, so leave this out",
+    ),
     // Lists.
-    habit("includes contains has haskey hasownproperty hasown", "_ _", "$2 in $1"),
+    habit(
+        "includes contains has haskey hasownproperty hasown",
+        "_ _",
+        "$2 in $1",
+    ),
     habit("join", "_", "$1 | join(',')").but("`join` needs its separator"),
     habit("count", "_", "$1 | length"),
     habit("isempty empty", "_", "$1 | length == 0"),
@@ -133,14 +172,18 @@ pub(super) const HABITS: &[Habit] = &[
     habit("take limit head first", "_ _", "$1 | slice(0, $2)"),
     habit("skip drop", "_ _", "$1 | slice($2)"),
     habit("concat extend", "_ _", "$1 + $2"),
-    habit("push append", "_ _", "$1 + [$2]").but("this gives a new list; for strings write `a + b`"),
+    habit("push append", "_ _", "$1 + [$2]")
+        .but("this gives a new list; for strings write `a + b`"),
     habit("any", "_", "$1 | any(it)"),
     habit("all", "_", "$1 | all(it)"),
-    habit("filter", "_ Boolean", "$1 | where(it | non_empty | exists)").but("this keeps `0` and `false`"),
+    habit("filter", "_ Boolean", "$1 | where(it | non_empty | exists)")
+        .but("this keeps `0` and `false`"),
     habit("compact", "_", "$1 | where(it != null)"),
     habit("flatmap", "_ _", "$1 | map($2) | flatten"),
-    habit("findindex", "_ _", "$1 | map($2) | index_of(true)").but("no match is `missing`; add `| default(-1)`"),
-    habit("indexof", "_ _", "$1 | index_of($2) | default(-1)").but("to ask whether it is there, write `x in xs`"),
+    habit("findindex", "_ _", "$1 | map($2) | index_of(true)")
+        .but("no match is `missing`; add `| default(-1)`"),
+    habit("indexof", "_ _", "$1 | index_of($2) | default(-1)")
+        .but("to ask whether it is there, write `x in xs`"),
     habit("pluck", "_ _", "$1 | map(it.@2)"),
     habit("map", "_ attribute=_", "$1 | map(it.@2)"),
     habit("sum", "_ attribute=_", "$1 | map(it.@2) | sum"),
@@ -157,9 +200,17 @@ pub(super) const HABITS: &[Habit] = &[
     habit("max", "...", "[$*] | max").but("`max` takes a list, and `max_by(e)` compares keys"),
     habit("sort sorted", "_ reverse=true", "$1 | sort_by_desc(it)"),
     habit("sort sorted", "_ key=_", "$1 | sort_by($2)"),
-    habit("sort sorted", "_ key=_ reverse=true", "$1 | sort_by_desc($2)"),
+    habit(
+        "sort sorted",
+        "_ key=_ reverse=true",
+        "$1 | sort_by_desc($2)",
+    ),
     habit("sort", "_ attribute=_", "$1 | sort_by(it.@2)"),
-    habit("sort", "_ attribute=_ reverse=true", "$1 | sort_by_desc(it.@2)"),
+    habit(
+        "sort",
+        "_ attribute=_ reverse=true",
+        "$1 | sort_by_desc(it.@2)",
+    ),
     habit("sort tosorted", "_ _", "$1 | sort_by($2)")
         .but("`sort_by(it.key)` and `sort_by_desc(it.key)` take a key, not a comparison"),
     habit("selectattr", "_ _", "$1 | where(it.@2)").but(NOT_TRUTHY),
@@ -169,18 +220,34 @@ pub(super) const HABITS: &[Habit] = &[
     habit("selectattr", "_ _ 'eq' _", "$1 | where(it.@2 == $4)"),
     habit("selectattr", "_ _ '==' _", "$1 | where(it.@2 == $4)"),
     habit("selectattr", "_ _ 'in' _", "$1 | where(it.@2 in $4)"),
-    advice("selectattr rejectattr reject", "write the test with `where`, as in `xs | where(it.size > 3)`"),
+    advice(
+        "selectattr rejectattr reject",
+        "write the test with `where`, as in `xs | where(it.size > 3)`",
+    ),
     habit("list toarray", "_", "$1").but("filters give lists already"),
-    advice("reduce fold foreach", "use `sum`, `min`, `max`, `count`, `join` or `group_by`, after `map`"),
+    advice(
+        "reduce fold foreach",
+        "use `sum`, `min`, `max`, `count`, `join` or `group_by`, after `map`",
+    ),
     // Maps and absent values.
     habit("get", "_ _", "$1[$2] | default(null)"),
     habit("get", "_ _ _", "$1[$2] | default($3)").but("`default` replaces null too"),
-    habit("default d", "_ _ true", "$1 | non_empty | default($2)").but("this keeps `0` and `false`"),
+    habit("default d", "_ _ true", "$1 | non_empty | default($2)")
+        .but("this keeps `0` and `false`"),
     habit("ternary iif", "_ _ _", "$2 if $1 else $3"),
     // Time and chance.
-    advice("now utcnow today", "there is no clock; read the time from a root that the host gives, such as `now`"),
-    advice("random uuid shuffle", "there is no randomness; read it from a root that the host gives"),
-    advice("timedelta", "write a duration, such as `2d`, `1h30m` or `n * 1h`"),
+    advice(
+        "now utcnow today",
+        "there is no clock; read the time from a root that the host gives, such as `now`",
+    ),
+    advice(
+        "random uuid shuffle",
+        "there is no randomness; read it from a root that the host gives",
+    ),
+    advice(
+        "timedelta",
+        "write a duration, such as `2d`, `1h30m` or `n * 1h`",
+    ),
     habit("totalseconds", "_", "$1 / 1s"),
 ];
 
@@ -198,33 +265,73 @@ pub(super) const TESTS: &[(&str, &str, &str)] = &[
     ("boolean", "$1 | type == 'bool'", "$1 | type != 'bool'"),
     ("integer", "$1 | type == 'int'", "$1 | type != 'int'"),
     ("mapping", "$1 | type == 'map'", "$1 | type != 'map'"),
-    ("number", "$1 | type in ['int', 'float']", "not ($1 | type in ['int', 'float'])"),
+    (
+        "number",
+        "$1 | type in ['int', 'float']",
+        "not ($1 | type in ['int', 'float'])",
+    ),
 ];
 
 /// The keys that other languages give to every list or string, each with its filter.
-pub(super) const PROPERTIES: &[(&str, &str)] = &[("length", "length"), ("size", "length"), ("count", "length")];
+pub(super) const PROPERTIES: &[(&str, &str)] = &[
+    ("length", "length"),
+    ("size", "length"),
+    ("count", "length"),
+];
 
 /// The constants of other languages that are valid names of roots here, each with its spelling.
-pub(super) const CONSTANTS: &[(&str, &str)] =
-    &[("nil", "null"), ("Nil", "null"), ("none", "null"), ("NONE", "null"), ("undefined", "null")];
+pub(super) const CONSTANTS: &[(&str, &str)] = &[
+    ("nil", "null"),
+    ("Nil", "null"),
+    ("none", "null"),
+    ("NONE", "null"),
+    ("undefined", "null"),
+];
 
 /// The operators that differ only in their spelling. A longer one comes before its own beginning.
-pub(in crate::dialects::flow) const OPERATORS: &[(&str, &str)] =
-    &[("&&", "and"), ("||", "or"), ("===", "=="), ("!==", "!="), ("<>", "!="), ("=", "==")];
+pub(in crate::dialects::flow) const OPERATORS: &[(&str, &str)] = &[
+    ("&&", "and"),
+    ("||", "or"),
+    ("===", "=="),
+    ("!==", "!="),
+    ("<>", "!="),
+    ("=", "=="),
+];
 
 /// What to tell an author who wrote this where an operator or a value belongs.
 pub(super) const ADVICE: &[(&str, &str)] = &[
-    ("=>", "a filter names its element before a comma, as in `xs | map(x, x.id)`"),
+    (
+        "=>",
+        "a filter names its element before a comma, as in `xs | map(x, x.id)`",
+    ),
     ("...", "join lists with `+`, and maps with `a | merge(b)`"),
     ("#", "a comment is written `/* … */`, and only in `flow`"),
-    ("$", "a root is written without `$` or braces, as in `inputs.name`"),
+    (
+        "$",
+        "a root is written without `$` or braces, as in `inputs.name`",
+    ),
     ("&", "write `and`; there are no operators on bits"),
-    ("^", "for a power write `a | pow(b)`; there are no operators on bits"),
-    (";", "an expression has no statements; `a | let(x, …)` names a value"),
-    ("for ", "write a loop with filters, as in `xs | where(it > 0) | map(it * 2)`"),
+    (
+        "^",
+        "for a power write `a | pow(b)`; there are no operators on bits",
+    ),
+    (
+        ";",
+        "an expression has no statements; `a | let(x, …)` names a value",
+    ),
+    (
+        "for ",
+        "write a loop with filters, as in `xs | where(it > 0) | map(it * 2)`",
+    ),
     ("contains ", "write `b in a`"),
     ("then ", "write `a if c else b`"),
     ("elif ", "write `a if c else b if d else e`"),
-    ("Date(", "a string is a timestamp wherever one is expected; the time now must come from a root"),
-    ("/", "a pattern is a string, as in `s | matches(\"^[a-z]+$\")`"),
+    (
+        "Date(",
+        "a string is a timestamp wherever one is expected; the time now must come from a root",
+    ),
+    (
+        "/",
+        "a pattern is a string, as in `s | matches(\"^[a-z]+$\")`",
+    ),
 ];

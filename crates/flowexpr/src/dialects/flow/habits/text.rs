@@ -40,7 +40,8 @@ pub(super) fn inside(text: &str) -> Option<&str> {
 
 /// Splits `text` at the first `separator` that is outside brackets and strings, and trims both sides.
 pub(super) fn split_once<'t>(text: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
-    let (at, _) = outermost(text).find(|&(at, _)| text.as_bytes()[at..].starts_with(separator.as_bytes()))?;
+    let (at, _) =
+        outermost(text).find(|&(at, _)| text.as_bytes()[at..].starts_with(separator.as_bytes()))?;
     Some((text[..at].trim(), text[at + separator.len()..].trim()))
 }
 
@@ -61,13 +62,20 @@ pub(super) fn leading_word(text: &str) -> &str {
 }
 
 pub(super) fn is_name(text: &str) -> bool {
-    leading_word(text) == text && text.starts_with(|first: char| !first.is_ascii_digit()) && !is_reserved(text)
+    leading_word(text) == text
+        && text.starts_with(|first: char| !first.is_ascii_digit())
+        && !is_reserved(text)
 }
 
 /// Returns what is between the quotes, if `text` is one string.
 pub(super) fn unquoted(text: &str) -> Option<&str> {
-    let quote = text.chars().next().filter(|first| matches!(first, '"' | '\''))?;
-    text[1..].strip_suffix(quote).filter(|inside| !inside.contains(quote))
+    let quote = text
+        .chars()
+        .next()
+        .filter(|first| matches!(first, '"' | '\''))?;
+    text[1..]
+        .strip_suffix(quote)
+        .filter(|inside| !inside.contains(quote))
 }
 
 /// Returns whether `text` is an operand with keys and filters alone, so that no operator beside it can split it.
@@ -78,22 +86,38 @@ pub(super) fn is_tight(text: &str) -> bool {
 
 /// Puts `text` in parentheses if it needs them to stay one operand between `before` and `after`.
 pub(super) fn fitted(before: &str, text: &str, after: &str) -> String {
-    let needs_parentheses = if after.starts_with('.') && !text.ends_with([')', ']']) && split_once(text, "|").is_some()
+    let needs_parentheses = if after.starts_with('.')
+        && !text.ends_with([')', ']'])
+        && split_once(text, "|").is_some()
     {
         // A key after the name of a filter would become part of that name.
         true
     } else {
         let (before, after) = (before.trim_end(), after.trim_start());
-        let last_word = &before[before.len() - before.bytes().rev().take_while(|&byte| is_name_byte(byte)).count()..];
+        let last_word = &before[before.len()
+            - before
+                .bytes()
+                .rev()
+                .take_while(|&byte| is_name_byte(byte))
+                .count()..];
         let is_loose = |word| matches!(word, "and" | "or" | "if" | "else") && !has_loose_word(text);
-        let opens = before.is_empty() || before.ends_with(['(', '[', '{', ',', ':']) || is_loose(last_word);
-        let closes = after.is_empty() || after.starts_with([')', ']', '}', ',']) || is_loose(leading_word(after));
+        let opens =
+            before.is_empty() || before.ends_with(['(', '[', '{', ',', ':']) || is_loose(last_word);
+        let closes = after.is_empty()
+            || after.starts_with([')', ']', '}', ','])
+            || is_loose(leading_word(after));
         !(opens && closes || is_tight(text))
     };
-    if needs_parentheses { format!("({text})") } else { text.to_owned() }
+    if needs_parentheses {
+        format!("({text})")
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Returns whether `text` has an operator that binds no tighter than `and`.
 fn has_loose_word(text: &str) -> bool {
-    [" and ", " or ", " if ", "&&", "||", "?"].iter().any(|word| split_once(text, word).is_some())
+    [" and ", " or ", " if ", "&&", "||", "?"]
+        .iter()
+        .any(|word| split_once(text, word).is_some())
 }
