@@ -166,7 +166,8 @@ fn a_digest_tells_the_public_parts_apart_and_no_secret_goes_into_it() {
 fn a_task_that_does_other_work_is_another_task() {
     let flow = "flow: 2\nsteps: [{id: a, uses: chat}]";
     let lemonade = r#"{"steps": [{"id": "a", "op": "chat"}]}"#;
-    for file in [flow, lemonade] {
+    let pyconveyor = "steps: [{name: a, type: transform, fn: 'm:chat'}]";
+    for file in [flow, lemonade, pyconveyor] {
         let journal = journal_after(&compile_with("", file), Start::new(json("{}")), 1);
         let changed = compile_with("", &file.replace("chat", "load"));
         assert!(

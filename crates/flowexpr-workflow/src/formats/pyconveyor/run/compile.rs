@@ -27,6 +27,8 @@ pub struct CompiledStep {
     pub id: StepName,
     /// The `condition` that decides whether the step runs.
     pub gate: Option<MaskedField>,
+    /// The function that it calls, as the file writes it.
+    pub function: Option<Data>,
     pub is_required: bool,
     /// Whether the result of its task is a pydantic model in pyconveyor.
     pub gives_model: bool,
@@ -207,6 +209,7 @@ impl StepPlanner<'_, '_, '_> {
             name,
             id,
             gate,
+            function: step.site.str_at("fn").map(Data::from),
             gives_model,
             is_required: step.is_required(),
             on_error: step.on_error(),

@@ -75,6 +75,7 @@ impl CompiledStep {
             params,
             TaskDetails {
                 public_id,
+                op: self.function.clone(),
                 ..TaskDetails::default()
             },
         )
