@@ -67,6 +67,8 @@ inTab("an error is underlined in the text that has it, and can be fixed", async 
   await tab.shows("#source .problems .help", "did you mean subject?");
 
   await tab.write("source", "true && false");
+  // The button belongs to the earlier fault until this help is shown.
+  await tab.shows("#source .problems .help", "write and");
   await page.click("#source .fix");
   await tab.shows("#source .cm-line", "true and false");
   await tab.shows("#result pre", "false");
