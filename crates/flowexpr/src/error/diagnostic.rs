@@ -1,4 +1,4 @@
-//! An error or warning about a span of source, and its rendering as text and JSON.
+//! An error or warning about a span of source, and its rendering as text.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,7 +7,6 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::base::key_path::KeyPath;
-use crate::value::Data;
 
 /// A program keeps no more warnings than this.
 pub(crate) const MOST_WARNINGS: usize = 1_000;
@@ -77,58 +76,6 @@ impl Diagnostic {
             fix: None,
             fix_is_guess: false,
         }
-    }
-
-    /// The diagnostic as a map of `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
-    pub fn to_json(&self) -> Data {
-        Data::map(
-            [("code", Data::from(&*self.code))]
-                .into_iter()
-                .chain(self.json_fields(true)),
-        )
-    }
-
-    /// What the JSON forms of errors and warnings have in common.
-    pub(crate) fn json_fields(&self, placed: bool) -> impl Iterator<Item = (&'static str, Data)> {
-        let Self {
-            message,
-            help,
-            span,
-            path,
-            fix,
-            ..
-        } = self;
-        let pair = |span: &Range<usize>| {
-            Data::list([span.start, span.end].map(|at| Data::from(at as u64)))
-        };
-        let edit = |fix: &Fix| {
-            let guess = self.fix_is_guess.then_some(("guess", Data::Bool(true)));
-            Data::map(
-                [
-                    ("span", pair(&fix.span)),
-                    ("replacement", fix.replacement.as_str().into()),
-                ]
-                .into_iter()
-                .chain(guess),
-            )
-        };
-        let fields = [
-            ("message", Some(message.as_str().into())),
-            ("span", placed.then(|| pair(span))),
-            (
-                "path",
-                (!path.0.is_empty()).then(|| path.to_string().into()),
-            ),
-            (
-                "help",
-                (!help.is_empty())
-                    .then(|| Data::list(help.iter().map(|line| line.as_str().into()))),
-            ),
-            ("fix", fix.as_ref().map(edit)),
-        ];
-        fields
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
     }
 
     /// Renders the message above the source line, with the span underlined. `origin` names the file.

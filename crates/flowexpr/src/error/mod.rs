@@ -1,17 +1,19 @@
 //! The one public error, and the diagnostic that says where in a source it lies.
 //!
-//! This folder and `value/` form one layer: operations on values fail with an [`Error`], and an error's details are
-//! [`Data`]. That type is all that this folder takes from `value/`.
+//! Operations on values fail with errors, so this folder knows nothing of values. `value/errors.rs` adds the methods that
+//! take or give data.
 
 pub(crate) mod diagnostic;
 pub(crate) mod sources;
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
-use crate::value::Data;
 use diagnostic::{Diagnostic, Fix, Severity};
 
 /// What went wrong, in words that every dialect shares.
@@ -97,7 +99,7 @@ struct Inner {
     kind: ErrorKind,
     phase: Phase,
     code: Option<&'static str>,
-    details: Option<Data>,
+    attachment: Option<Arc<dyn Attachment>>,
     /// Whether the diagnostic has its span. The innermost node that knows one sets it.
     placed: bool,
     origin: Origin,
@@ -108,6 +110,17 @@ struct Inner {
     /// The name that a hint suggests for the error's span, until [`Error::spell_guess`] makes it the fix.
     meant: Option<String>,
     others: Vec<Error>,
+}
+
+/// What an error carries for a later layer, which alone knows its type. The details are the only such thing.
+pub(crate) trait Attachment: Any + Send + Sync + RefUnwindSafe {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl PartialEq for dyn Attachment {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
 }
 
 /// Where an error of a run comes from, as far as the evaluator must know.
@@ -129,7 +142,7 @@ impl Error {
             kind,
             phase: Phase::Run,
             code: None,
-            details: None,
+            attachment: None,
             placed: false,
             origin: Origin::Engine,
             loops_left: 0,
@@ -165,11 +178,6 @@ impl Error {
         self.0.placed.then(|| self.0.diagnostic.span.clone())
     }
 
-    /// A map of facts for programs, such as the limit that was passed.
-    pub fn details(&self) -> Option<&Data> {
-        self.0.details.as_ref()
-    }
-
     /// The message with its place, suggestions and fix.
     pub fn diagnostic(&self) -> &Diagnostic {
         &self.0.diagnostic
@@ -183,23 +191,6 @@ impl Error {
     /// This error, and then the [others](Self::others).
     pub fn all(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(self.others())
-    }
-
-    /// The error as a map of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`,
-    /// `details` and `others`.
-    pub fn to_json(&self) -> Data {
-        let mut fields = vec![("kind", self.kind().name().into())];
-        fields.extend(self.code().map(|code| ("code", code.into())));
-        fields.push(("phase", self.phase().name().into()));
-        fields.extend(self.diagnostic().json_fields(self.0.placed));
-        fields.extend(self.details().map(|details| ("details", details.clone())));
-        if !self.others().is_empty() {
-            fields.push((
-                "others",
-                Data::list(self.others().iter().map(Self::to_json)),
-            ));
-        }
-        Data::map(fields)
     }
 
     pub(crate) fn syntax(message: impl Into<String>) -> Self {
@@ -216,16 +207,6 @@ impl Error {
 
     pub(crate) fn overflow(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Overflow, message)
-    }
-
-    /// The error for passing a limit. `name` is its field in [`crate::Limits`], and `max` its value.
-    #[cold]
-    pub fn limit(cause: &str, name: &str, max: usize) -> Self {
-        Self::new(
-            ErrorKind::Limit,
-            format!("{cause}: the limit `{name}` is {max}"),
-        )
-        .with_details([("what", Data::from(name)), ("max", Data::from(max as u64))])
     }
 
     /// Gives the error its span, unless it has one.
@@ -322,11 +303,12 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_details<'k>(
-        mut self,
-        details: impl IntoIterator<Item = (&'k str, Data)>,
-    ) -> Self {
-        self.0.details = Some(Data::map(details));
+    pub(crate) fn attachment(&self) -> Option<&dyn Any> {
+        Some(self.0.attachment.as_deref()?)
+    }
+
+    pub(crate) fn with_attachment(mut self, attachment: impl Attachment) -> Self {
+        self.0.attachment = Some(Arc::new(attachment));
         self
     }
 
@@ -365,7 +347,7 @@ impl Error {
     }
 
     pub(crate) fn without_details(mut self) -> Self {
-        self.0.details = None;
+        self.0.attachment = None;
         self
     }
 

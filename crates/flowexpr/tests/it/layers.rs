@@ -43,13 +43,9 @@ const LIBRARIES: [(&str, &[&str]); 2] = [
     ),
 ];
 
-/// The upward imports that are allowed, as a module and the start of the path that it imports.
-const KNOTS: [(&str, &str); 2] = [
-    // The tree holds functions, whose code takes the evaluator.
-    ("ir", "runtime"),
-    // Operations on values fail with errors, whose details are data.
-    ("error", "value::Data"),
-];
+/// The one upward import, as a module and the module that it imports: the tree holds functions, whose code takes the
+/// evaluator.
+const KNOT: (&str, &str) = ("ir", "runtime");
 
 const HOST_DIALECTS: [&str; 4] = ["lemonade", "algal", "lwir", "pyconveyor"];
 
@@ -120,11 +116,7 @@ fn imports_go_only_downward() {
                 // A name that is no layer is a re-export of the crate's root, which lies above them all.
                 let is_downward =
                     level_of(first_name(path)).is_some_and(|imported| imported <= level);
-                if !is_downward
-                    && !KNOTS
-                        .iter()
-                        .any(|&(from, to)| from == module && path.starts_with(to))
-                {
+                if !is_downward && (module, first_name(path)) != KNOT {
                     faults.push(format!("{library}/src/{file}:{number}: {}", line.trim()));
                 }
             }
