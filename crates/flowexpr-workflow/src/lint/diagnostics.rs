@@ -309,7 +309,7 @@ impl<'d> Diagnostics<'d> {
             _ => document.locate_at(node, diagnostic),
         };
         let line_of_key = document
-            .position(site.key.unwrap_or(node).site().start)
+            .position(site.key.unwrap_or(node).span_in_parent().start)
             .line;
         if let Underline::Absent = underline {
             diagnostic.span.end = diagnostic.span.start;

@@ -220,7 +220,7 @@ impl<'t> Builder<'t> {
             self.root = Some(node);
             return Ok(());
         };
-        parent.span.end = parent.span.end.max(node.site().end);
+        parent.span.end = parent.span.end.max(node.span_in_parent().end);
         match &mut parent.children {
             Children::List(items) => items.push(node),
             Children::Map(map) => {

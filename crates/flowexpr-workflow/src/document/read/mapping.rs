@@ -42,14 +42,17 @@ impl OpenMap {
             Content::Scalar(Data::Str(name)) => Arc::clone(name),
             Content::Scalar(_) | Content::Foreign(Foreign::Number) => text[key.span()].into(),
             Content::Foreign(Foreign::Tag) => {
-                return Err(ReadError::syntax("a key has an unknown tag", key.site()));
+                return Err(ReadError::syntax(
+                    "a key has an unknown tag",
+                    key.span_in_parent(),
+                ));
             }
             _ => {
                 self.has_collection_key = true;
                 return Ok(0);
             }
         };
-        let site = key.site();
+        let span = key.span_in_parent();
         let overrides_merge = self.merged.swap_remove(&name).is_some();
         let repeated = self
             .entries
@@ -59,7 +62,7 @@ impl OpenMap {
             let shown = &name[..name.floor_char_boundary(64)];
             return Err(ReadError::syntax(
                 format!("the key {shown:?} appears twice in one map"),
-                site,
+                span,
             ));
         }
         Ok(0)
@@ -76,7 +79,7 @@ impl OpenMap {
             let mapping = source.as_map().ok_or_else(|| {
                 ReadError::syntax(
                     "the merge key `<<` takes a map or a list of maps",
-                    source.site(),
+                    source.span_in_parent(),
                 )
             })?;
             for (name, entry) in &mapping.entries {

@@ -101,7 +101,7 @@ impl Node {
     }
 
     /// The span that the node takes in its parent: that of the alias if it is one, and else that of its text.
-    pub(crate) fn site(&self) -> Range<usize> {
+    pub(crate) fn span_in_parent(&self) -> Range<usize> {
         self.alias_span().unwrap_or_else(|| self.span())
     }
 
