@@ -165,10 +165,8 @@ pub fn render(
     span: Option<(usize, usize)>,
     help: Vec<String>,
 ) -> String {
-    let mut diagnostic = Diagnostic {
-        help,
-        ..Diagnostic::new(Severity::Error, code, message)
-    };
+    let mut diagnostic = Diagnostic::new(Severity::Error, code, message);
+    diagnostic.help = help;
     if let Some((start, end)) = span {
         let bytes = |characters| {
             source

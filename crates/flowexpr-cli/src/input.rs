@@ -118,14 +118,9 @@ impl Input {
 
     /// The failure for a file whose content the engine cannot use.
     pub fn refuse(&self, error: &flowexpr::Error) -> Failure {
-        let diagnostic = error.diagnostic();
-        Failure::unreadable(
-            &Diagnostic {
-                message: format!("{self}: {}", diagnostic.message),
-                ..diagnostic.clone()
-            },
-            None,
-        )
+        let mut diagnostic = error.diagnostic().clone();
+        diagnostic.message = format!("{self}: {}", diagnostic.message);
+        Failure::unreadable(&diagnostic, None)
     }
 
     /// The failure for a file that is not text.
@@ -164,16 +159,11 @@ fn yaml_data(text: &str) -> Result<Data, ReadError> {
 
 /// Names the place without showing the line, since data holds secrets and errors go to logs.
 fn refuse_data(place: &str, error: &ReadError) -> Failure {
-    let plain = Diagnostic::new(
+    let mut diagnostic = Diagnostic::new(
         Severity::Error,
         error.kind.name(),
         format!("{place}: {error}"),
     );
-    Failure::unreadable(
-        &Diagnostic {
-            help: error.help.map(String::from).into_iter().collect(),
-            ..plain
-        },
-        None,
-    )
+    diagnostic.help.extend(error.help.map(String::from));
+    Failure::unreadable(&diagnostic, None)
 }

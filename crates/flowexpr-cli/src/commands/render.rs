@@ -101,10 +101,11 @@ impl Args {
         dialect: Dialect,
     ) -> Result<String, Failure> {
         let place = |diagnostic: &Diagnostic| match diagnostic.path.0.split_first() {
-            Some((&Segment::Index(index), path)) => documents[index as usize].locate(&Diagnostic {
-                path: KeyPath(path.to_vec()),
-                ..diagnostic.clone()
-            }),
+            Some((&Segment::Index(index), path)) => {
+                let mut in_document = diagnostic.clone();
+                in_document.path = KeyPath(path.to_vec());
+                documents[index as usize].locate(&in_document)
+            }
             _ => diagnostic.clone(),
         };
         let Data::List(results) = self.resolve(program, place)? else {

@@ -182,11 +182,8 @@ impl State {
     /// format. The others take a line each.
     fn bad_record(&mut self, input: &Input, fault: &BadRecord) -> Failure {
         let cause = fault.error.diagnostic();
-        let message = format!("{input}:{}: {}", self.lines + fault.line, cause.message);
-        let mut diagnostic = Diagnostic {
-            message,
-            ..cause.clone()
-        };
+        let mut diagnostic = cause.clone();
+        diagnostic.message = format!("{input}:{}: {}", self.lines + fault.line, cause.message);
         let malformed = cause.source.is_empty()
             && matches!(fault.error.kind(), ErrorKind::Syntax | ErrorKind::Type);
         let explained = if malformed {

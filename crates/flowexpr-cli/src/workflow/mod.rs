@@ -54,10 +54,8 @@ impl CheckedFile {
                     format!("choose its dialect with `--dialect {names}`"),
                     "or describe its format in a `flowexpr.toml`".to_owned(),
                 ];
-                let refusal = Diagnostic {
-                    help,
-                    ..Diagnostic::new(Severity::Error, "unrecognised", message)
-                };
+                let mut refusal = Diagnostic::new(Severity::Error, "unrecognised", message);
+                refusal.help = help;
                 Err(Failure::unreadable(&refusal, None))
             }
             _ => Ok(workflow),

@@ -22,14 +22,9 @@ pub fn refuse(scenario: &Input, misfit: &Misfit) -> Failure {
 
 /// The misfit as a diagnostic that names its place without showing the line, since a scenario may hold secrets.
 pub fn placed(scenario: &Input, misfit: &Misfit) -> Diagnostic {
-    let message = format!(
-        "{scenario}:{}: {}",
-        misfit.position, misfit.diagnostic.message
-    );
-    Diagnostic {
-        message,
-        ..(*misfit.diagnostic).clone()
-    }
+    let mut diagnostic = (*misfit.diagnostic).clone();
+    diagnostic.message = format!("{scenario}:{}: {}", misfit.position, diagnostic.message);
+    diagnostic
 }
 
 /// The file to name with a fault: only one in an expression has a place there.

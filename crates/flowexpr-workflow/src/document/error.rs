@@ -52,13 +52,12 @@ impl ReadError {
 
     /// The fault as a diagnostic over `text`, the file in which it was found.
     pub fn diagnostic(&self, text: &str) -> Diagnostic {
-        Diagnostic {
-            help: self.help.map(String::from).into_iter().collect(),
-            source: text.into(),
-            span: self.span.clone(),
-            path: self.path.clone(),
-            ..Diagnostic::new(Severity::Error, self.kind.name(), &self.message)
-        }
+        let mut diagnostic = Diagnostic::new(Severity::Error, self.kind.name(), &self.message);
+        diagnostic.help.extend(self.help.map(String::from));
+        diagnostic.source = text.into();
+        diagnostic.span = self.span.clone();
+        diagnostic.path = self.path.clone();
+        diagnostic
     }
 }
 

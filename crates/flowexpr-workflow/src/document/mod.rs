@@ -109,27 +109,22 @@ impl Document {
         &self,
         site: &Site<'_>,
         offsets: &OffsetMap,
-        diagnostic: Diagnostic,
+        mut diagnostic: Diagnostic,
     ) -> Diagnostic {
-        let fix = diagnostic
+        diagnostic.fix = diagnostic
             .fix
             .and_then(|fix| offsets.fix_in_file(&self.text, site, &fix));
-        Diagnostic {
-            source: Arc::clone(&self.text),
-            span: offsets.span(diagnostic.span),
-            fix,
-            ..diagnostic
-        }
+        diagnostic.source = Arc::clone(&self.text);
+        diagnostic.span = offsets.span(diagnostic.span);
+        diagnostic
     }
 
     /// Moves a diagnostic about `node` as a whole.
-    pub(crate) fn locate_at(&self, node: &Node, diagnostic: Diagnostic) -> Diagnostic {
-        Diagnostic {
-            source: Arc::clone(&self.text),
-            span: self.underline(node),
-            fix: None,
-            ..diagnostic
-        }
+    pub(crate) fn locate_at(&self, node: &Node, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.fix = None;
+        diagnostic.source = Arc::clone(&self.text);
+        diagnostic.span = self.underline(node);
+        diagnostic
     }
 
     /// The bytes to underline for `node`: all of a scalar on one line, and an empty span at the start of any other

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
-use flowexpr::{Completion, Dialect, Hover, KeyPath, Segment, Symbol, SymbolKind};
+use flowexpr::{Completion, Dialect, Hover, Segment, Symbol, SymbolKind};
 
 use crate::document::Document;
 use crate::document::read::YamlVersion;
@@ -208,10 +208,8 @@ impl Caret {
         let Segment::Key(id) = name.path.0.last()? else {
             return None;
         };
-        let symbol = Symbol {
-            path: KeyPath::clone(&name.path),
-            ..Symbol::new(SymbolKind::Step, id, "")
-        };
+        let mut symbol = Symbol::new(SymbolKind::Step, id, "");
+        symbol.path = name.path.clone();
         Some(Completion {
             span: 0..self.source.len(),
             insert: id.clone(),
@@ -242,13 +240,9 @@ impl Caret {
 }
 
 /// Shows `symbol` as a step if the file defines `name` as one.
-fn named(symbol: Symbol, name: Option<&DefinedName>) -> Symbol {
+fn named(mut symbol: Symbol, name: Option<&DefinedName>) -> Symbol {
     if name.is_some_and(|name| name.is_step) {
-        Symbol {
-            kind: SymbolKind::Step,
-            ..symbol
-        }
-    } else {
-        symbol
+        symbol.kind = SymbolKind::Step;
     }
+    symbol
 }

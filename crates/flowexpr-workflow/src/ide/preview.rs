@@ -176,13 +176,10 @@ impl<'t> TypedSource<'t> {
             Self::Text(_) => diagnostic.clone(),
             Self::Template(document, _) => document.locate(diagnostic),
             Self::JsonProgram(document, _) => {
-                let span = node_in_json_program(document.root(), diagnostic).span();
-                Diagnostic {
-                    source: document.text().into(),
-                    span,
-                    fix: None,
-                    ..diagnostic.clone()
-                }
+                let node = node_in_json_program(document.root(), diagnostic);
+                let mut located = document.locate_at(node, diagnostic.clone());
+                located.span = node.span();
+                located
             }
         }
     }

@@ -56,13 +56,13 @@ pub(crate) fn spell_unquoted(path: &KeyPath) -> String {
 }
 
 /// Where a finding points.
-enum Underline {
+enum Underline<'k> {
     /// The finding points at the value as a whole.
     Value,
     /// The finding points at the diagnostic's span, which counts bytes of the value's string.
     InString,
     /// The finding points at the start of the map that lacks a key.
-    Absent,
+    Absent(&'k str),
 }
 
 /// What a format's check reports to. For an editor it also has a caret, and keeps the [`View`] from there.
@@ -115,14 +115,7 @@ impl<'d> Diagnostics<'d> {
         site: &Site<'_>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        self.add(
-            Diagnostic {
-                path: site.path(),
-                ..Diagnostic::new(rule.severity, rule.code, message)
-            },
-            site,
-            Underline::Value,
-        )
+        self.add(rule.diagnostic(message), site, Underline::Value)
     }
 
     /// Reports a fault of the bytes `span` of the string at `site`.
@@ -133,11 +126,8 @@ impl<'d> Diagnostics<'d> {
         span: Range<usize>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let diagnostic = Diagnostic {
-            span,
-            path: site.path(),
-            ..Diagnostic::new(rule.severity, rule.code, message)
-        };
+        let mut diagnostic = rule.diagnostic(message);
+        diagnostic.span = span;
         self.add(diagnostic, site, Underline::InString)
     }
 
@@ -182,13 +172,7 @@ impl<'d> Diagnostics<'d> {
 
     /// The edit of the file that makes the string at `site` into `name`.
     pub fn renaming(&mut self, site: &Site<'_>, name: &str) -> Option<Fix> {
-        self.fix_in_file(
-            site,
-            &Fix {
-                span: 0..site.as_str()?.len(),
-                replacement: name.to_owned(),
-            },
-        )
+        self.fix_in_file(site, &Fix::new(0..site.as_str()?.len(), name))
     }
 
     /// A `fix` of the string at `site`, as an edit of the file.
@@ -206,16 +190,7 @@ impl<'d> Diagnostics<'d> {
         key: &str,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let mut path = site.path();
-        path.0.push(Segment::Key(key.to_owned()));
-        self.add(
-            Diagnostic {
-                path,
-                ..Diagnostic::new(rule.severity, rule.code, message)
-            },
-            site,
-            Underline::Absent,
-        )
+        self.add(rule.diagnostic(message), site, Underline::Absent(key))
     }
 
     /// Reports what the engine said of the string at `site`.
@@ -225,14 +200,7 @@ impl<'d> Diagnostics<'d> {
         } else {
             Underline::Value
         };
-        self.add(
-            Diagnostic {
-                path: site.path(),
-                ..diagnostic
-            },
-            site,
-            underline,
-        )
+        self.add(diagnostic, site, underline)
     }
 
     /// Compiles the string at `site`, and reports its warnings, or else each of its errors under the rule that `code_of` names.
@@ -280,14 +248,9 @@ impl<'d> Diagnostics<'d> {
                     } else {
                         code_of(fault)
                     };
-                    self.forward(
-                        Diagnostic {
-                            code: code.into(),
-                            ..fault.diagnostic().clone()
-                        },
-                        site,
-                    )
-                    .phase = phase;
+                    let mut diagnostic = fault.diagnostic().clone();
+                    diagnostic.code = code.into();
+                    self.forward(diagnostic, site).phase = phase;
                 }
                 None
             }
@@ -299,7 +262,7 @@ impl<'d> Diagnostics<'d> {
         &mut self,
         diagnostic: Diagnostic,
         site: &Site<'_>,
-        underline: Underline,
+        underline: Underline<'_>,
     ) -> &mut Finding {
         let (document, node) = (self.document, site.node);
         let mut diagnostic = match underline {
@@ -311,13 +274,15 @@ impl<'d> Diagnostics<'d> {
         let line_of_key = document
             .position(site.key.unwrap_or(node).span_in_parent().start)
             .line;
-        if let Underline::Absent = underline {
-            diagnostic.span.end = diagnostic.span.start;
-        }
         let position = document.position(diagnostic.span.start);
-        let by_key =
-            self.conventions.reports_line_of_key && !matches!(underline, Underline::Absent);
-        let line = if by_key { line_of_key } else { position.line };
+        let mut line = position.line;
+        diagnostic.path = site.path();
+        if let Underline::Absent(key) = underline {
+            diagnostic.path.0.push(Segment::Key(key.to_owned()));
+            diagnostic.span.end = diagnostic.span.start;
+        } else if self.conventions.reports_line_of_key {
+            line = line_of_key;
+        }
         let is_error = diagnostic.severity == Severity::Error;
         if is_error && let Underline::Value = underline {
             let invisible = node
@@ -333,13 +298,9 @@ impl<'d> Diagnostics<'d> {
         let fix_is_safe = diagnostic.fix.is_some() && is_error && !diagnostic.fix_is_guess;
         let path = (self.conventions.spell)(&diagnostic.path);
         let finding = Finding {
-            diagnostic,
-            phase: Phase::Check,
-            path,
-            position,
             line,
             fix_is_safe,
-            fix_range: None,
+            ..Finding::new(diagnostic, path, position)
         };
         let kept = if is_error {
             &mut self.errors
@@ -413,22 +374,14 @@ impl<'d> Diagnostics<'d> {
         findings.truncate(MOST_FINDINGS);
         findings.sort_by_key(|finding| finding.position);
         if let Some(last) = findings.last().filter(|_| omitted > 0) {
-            let message = format!("{omitted} more findings are not shown");
-            let Diagnostic { source, span, .. } = last.diagnostic.clone();
-            let count = Diagnostic::new(MORE_FINDINGS.severity, MORE_FINDINGS.code, message);
-            let diagnostic = Diagnostic {
-                source,
-                span,
-                ..count
-            };
-            let path = (self.conventions.spell)(&diagnostic.path);
+            let mut count =
+                MORE_FINDINGS.diagnostic(format!("{omitted} more findings are not shown"));
+            count.source = last.diagnostic.source.clone();
+            count.span = last.diagnostic.span.clone();
+            let path = (self.conventions.spell)(&count.path);
             findings.push(Finding {
-                diagnostic,
-                phase: Phase::Check,
-                path,
-                fix_is_safe: false,
-                fix_range: None,
-                ..*last
+                line: last.line,
+                ..Finding::new(count, path, last.position)
             });
         }
         findings

@@ -1,7 +1,5 @@
 //! What a check reports: findings, and the rules that they fall under.
 
-use std::ops::Range;
-
 use flowexpr::{Data, Diagnostic, ErrorKind, Fix, Phase, Severity};
 
 use super::lookalikes;
@@ -36,6 +34,11 @@ impl Rule {
             summary,
         }
     }
+
+    /// A diagnostic of this rule that has no place yet.
+    pub(super) fn diagnostic(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.severity, self.code, message)
+    }
 }
 
 /// One fault in a workflow file.
@@ -59,6 +62,18 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// A finding of the phase `check`, without a safe fix.
+    pub(super) fn new(diagnostic: Diagnostic, path: String, position: Position) -> Self {
+        Self {
+            diagnostic,
+            phase: Phase::Check,
+            path,
+            position,
+            line: position.line,
+            fix_is_safe: false,
+            fix_range: None,
+        }
+    }
     /// The one finding of a file that cannot be parsed. Its help names any lookalike character that may be the cause.
     pub(crate) fn unreadable(
         code: &'static str,
@@ -68,10 +83,8 @@ impl Finding {
     ) -> Self {
         let lines = LineIndex::new(text);
         let position = lines.position(text, error.span.start);
-        let mut diagnostic = Diagnostic {
-            code: code.into(),
-            ..error.diagnostic(text)
-        };
+        let mut diagnostic = error.diagnostic(text);
+        diagnostic.code = code.into();
         if let Some((at, c)) =
             lookalikes::first_in_syntax(text).filter(|_| error.kind == ErrorKind::Syntax)
         {
@@ -84,15 +97,7 @@ impl Finding {
                 ));
             }
         }
-        Self {
-            diagnostic,
-            phase: Phase::Check,
-            path,
-            position,
-            line: position.line,
-            fix_is_safe: false,
-            fix_range: None,
-        }
+        Self::new(diagnostic, path, position)
     }
 
     /// The code of its [`Rule`].
@@ -149,8 +154,12 @@ impl Finding {
     }
 
     fn fix_to_json(&self, convert: impl Fn(usize) -> usize) -> Option<Data> {
-        let (Fix { span, replacement }, (start, end)) =
-            self.diagnostic.fix.as_ref().zip(self.fix_range)?;
+        let (
+            Fix {
+                span, replacement, ..
+            },
+            (start, end),
+        ) = self.diagnostic.fix.as_ref().zip(self.fix_range)?;
         let number = |number: usize| Data::from(number as u64);
         let place =
             |at: Position| Data::map([("line", number(at.line)), ("column", number(at.column))]);
@@ -193,8 +202,8 @@ impl Finding {
     }
 
     /// Adds a fix that cannot change the meaning of a file that works. `span` counts bytes of the file.
-    pub(crate) fn safe_fix(&mut self, span: Range<usize>, replacement: String) -> &mut Self {
-        (self.diagnostic.fix, self.fix_is_safe) = (Some(Fix { span, replacement }), true);
+    pub(crate) fn safe_fix(&mut self, fix: Fix) -> &mut Self {
+        (self.diagnostic.fix, self.fix_is_safe) = (Some(fix), true);
         self.diagnostic.fix_is_guess = false;
         self
     }

@@ -27,11 +27,8 @@ impl Scenario {
     pub fn parse(text: &str, format: Format) -> Result<Self, Misfit> {
         let text = without_bom(text);
         let unreadable = |error: ReadError| {
-            let help = error.help.map(String::from).into_iter().collect();
-            let diagnostic = Diagnostic {
-                help,
-                ..Diagnostic::new(Severity::Error, error.kind.name(), error.message)
-            };
+            let mut diagnostic = Diagnostic::new(Severity::Error, error.kind.name(), error.message);
+            diagnostic.help.extend(error.help.map(String::from));
             let position = LineIndex::new(text).position(text, error.span.start);
             Misfit {
                 diagnostic: Box::new(diagnostic),

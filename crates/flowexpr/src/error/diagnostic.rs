@@ -26,6 +26,7 @@ pub enum Severity {
 
 /// An edit of [`Diagnostic::source`] that mends the fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fix {
     /// The bytes to replace.
     pub span: Range<usize>,
@@ -33,10 +34,19 @@ pub struct Fix {
     pub replacement: String,
 }
 
+impl Fix {
+    /// The edit that puts `replacement` in the place of `span`.
+    pub fn new(span: Range<usize>, replacement: impl Into<String>) -> Self {
+        Self {
+            span,
+            replacement: replacement.into(),
+        }
+    }
+}
+
 /// An error or warning with its place. It names paths, keys and types, never values from the context.
-///
-/// It may gain fields, so end a literal with `..Diagnostic::new(severity, code, message)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,

@@ -273,20 +273,12 @@ impl Error {
 
     /// As [`Error::spell_guess`], where a name is always written as it is.
     pub(crate) fn spell_guess_bare(self) -> Self {
-        self.spell_guess(|span, meant| {
-            Some(Fix {
-                span,
-                replacement: meant.to_owned(),
-            })
-        })
+        self.spell_guess(|span, meant| Some(Fix::new(span, meant)))
     }
 
     /// Adds a rewrite that says what the author surely meant.
     pub(crate) fn with_fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
-        self.0.diagnostic.fix = Some(Fix {
-            span: span.range(),
-            replacement: replacement.into(),
-        });
+        self.0.diagnostic.fix = Some(Fix::new(span.range(), replacement));
         self.0.diagnostic.fix_is_guess = false;
         self
     }

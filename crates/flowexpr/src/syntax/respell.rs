@@ -14,10 +14,7 @@ impl Notation {
         let names_a_function =
             error.kind() == ErrorKind::UnknownFunction && self.json_scanner.is_none();
         error.spell_guess(|span, meant| match names_a_function {
-            true => Some(Fix {
-                span,
-                replacement: meant.to_owned(),
-            }),
+            true => Some(Fix::new(span, meant)),
             false => self.respell(sources.all_text(), span, meant),
         })
     }
@@ -26,12 +23,7 @@ impl Notation {
     /// dialect cannot write that name there.
     pub fn respell(&self, source: &str, mut span: Range<usize>, name: &str) -> Option<Fix> {
         span.start += usize::from(source.get(span.clone())?.starts_with('.'));
-        let fix = |span, replacement: &str| {
-            Some(Fix {
-                span,
-                replacement: replacement.to_owned(),
-            })
-        };
+        let fix = |span, replacement: &str| Some(Fix::new(span, replacement));
         if name.contains(char::is_control) {
             return None;
         }

@@ -42,7 +42,10 @@ fn the_guess_of_an_error_mends_it() {
     ] {
         let error = outcome(dialect, wrong).unwrap_err();
         let diagnostic = error.diagnostic();
-        let Some(Fix { span, replacement }) = &diagnostic.fix else {
+        let Some(Fix {
+            span, replacement, ..
+        }) = &diagnostic.fix
+        else {
             panic!("{wrong} has no fix: {error:#}")
         };
         assert_eq!(

@@ -59,11 +59,9 @@ pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
 }
 
 impl Reply {
-    fn misfit(&mut self, misfit: Misfit) {
-        self.in_scenario.push(Diagnostic {
-            span: misfit.span,
-            ..*misfit.diagnostic
-        });
+    fn misfit(&mut self, mut misfit: Misfit) {
+        misfit.diagnostic.span = misfit.span;
+        self.in_scenario.push(*misfit.diagnostic);
     }
 
     /// Checks the file even if there is no scenario to play.
@@ -89,11 +87,9 @@ impl Reply {
                 .into_iter()
                 .for_each(|error| self.fault(error.diagnostic)),
             Err(Refusal::Cell(problem)) => {
-                let span = scenario.span_of(&below("cell", &KeyPath::default()));
-                self.in_scenario.push(Diagnostic {
-                    span,
-                    ..Diagnostic::new(Severity::Error, "cell", problem)
-                });
+                let mut refusal = Diagnostic::new(Severity::Error, "cell", problem);
+                refusal.span = scenario.span_of(&below("cell", &KeyPath::default()));
+                self.in_scenario.push(refusal);
             }
         }
         None

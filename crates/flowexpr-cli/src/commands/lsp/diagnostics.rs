@@ -28,7 +28,9 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
         it.range.start.line <= range.end.line && range.start.line <= it.range.end.line
     });
     let action = |(finding, diagnostic): (&Finding, Diagnostic)| {
-        let Fix { span, replacement } = finding.diagnostic.fix.clone()?;
+        let Fix {
+            span, replacement, ..
+        } = finding.diagnostic.fix.clone()?;
         let title = match replacement.trim() {
             "" => format!(
                 "Remove {}",

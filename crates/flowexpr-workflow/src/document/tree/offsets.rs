@@ -139,10 +139,7 @@ impl OffsetMap {
             _ if new.contains(char::is_control) => return None,
             Style::SingleQuoted => new.replace('\'', "''"),
             Style::Plain if !can_be_plain(&fixed()?, site.is_in_brackets) => {
-                return Some(Fix {
-                    span: node.span(),
-                    replacement: Data::from(fixed()?.as_str()).to_string(),
-                });
+                return Some(Fix::new(node.span(), Data::from(fixed()?).to_string()));
             }
             _ => new.clone(),
         };
@@ -168,10 +165,7 @@ impl OffsetMap {
             // All the white space of a line break goes with it. At either end of the string, that is the file's own.
             let span = self.span(0..string[..start].trim_ascii_end().len()).end
                 ..self.offset(string.len() - string[end..].trim_ascii_start().len());
-            return Some(Fix {
-                span,
-                replacement: new.to_owned(),
-            });
+            return Some(Fix::new(span, new));
         }
         if old.contains(LINE_ENDS) {
             return None;
@@ -197,10 +191,7 @@ impl OffsetMap {
             && before.trim_end_matches([' ', '\t']).ends_with(LINE_ENDS)
             || written.ends_with(is_blank)
                 && after.trim_start_matches([' ', '\t']).starts_with(LINE_ENDS);
-        (!cuts_a_break).then_some(Fix {
-            span,
-            replacement: folded_like(written, new)?,
-        })
+        (!cuts_a_break).then_some(Fix::new(span, folded_like(written, new)?))
     }
 
     /// Translates `offset` by the last of the first `count` stretches.

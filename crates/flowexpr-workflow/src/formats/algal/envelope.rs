@@ -3,7 +3,7 @@
 //! What a program may read and must give depends on its consumer: a cell, a guard, a scorer or an axis.
 
 use flowexpr::algal::{Admitted, Consumer, program_in};
-use flowexpr::{Assistant, Context, Data, Diagnostic, Error, ErrorKind, Mode, Program};
+use flowexpr::{Assistant, Context, Data, Error, ErrorKind, Mode, Program};
 
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
 use crate::document::site::Site;
@@ -76,27 +76,19 @@ fn forward(diagnostics: &mut Diagnostics<'_>, program: &Site<'_>, error: &Error)
         ErrorKind::UnknownName => call.items().nth(1),
         _ => None,
     };
-    let code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
+    let mut diagnostic = error.diagnostic().clone();
+    diagnostic.code = error.code().unwrap_or(PARSE_FAILED.code).to_owned().into();
     // The engine's fix edits the program as JSON text, in which a plain name stands as it is.
-    let meant = error
-        .diagnostic()
+    let meant = diagnostic
         .fix
-        .as_ref()
-        .map(|fix| &fix.replacement)
-        .filter(|name| !name.starts_with('"'));
+        .take()
+        .filter(|fix| !fix.replacement.starts_with('"'));
     let fix = word
         .as_ref()
         .zip(meant)
-        .and_then(|(word, meant)| diagnostics.renaming(word, meant));
+        .and_then(|(word, meant)| diagnostics.renaming(word, &meant.replacement));
     diagnostics
-        .forward(
-            Diagnostic {
-                code,
-                fix: None,
-                ..error.diagnostic().clone()
-            },
-            &word.unwrap_or(call),
-        )
+        .forward(diagnostic, &word.unwrap_or(call))
         .guess(fix);
 }
 

@@ -3,7 +3,7 @@
 mod fixes;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, Error, ErrorKind, Type};
+use flowexpr::{Data, Error, ErrorKind, Fix, Type};
 use indexmap::IndexMap;
 
 use super::names::Names;
@@ -152,7 +152,7 @@ fn require_quotes(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, expression
     let finding = diagnostics.report(&UNQUOTED_TYPE, site, "a type expression must be in quotes");
     finding.help([format!("write {}", suggest::quote(&quoted))]);
     if site.node.style() == Style::Plain && !expression.is_empty() && is_on_one_line {
-        finding.safe_fix(site.node.span(), quoted);
+        finding.safe_fix(Fix::new(site.node.span(), quoted));
     }
 }
 

@@ -230,13 +230,7 @@ impl<'d> Names<'d> {
         } else {
             format!("[\"{name}\"]")
         };
-        let fix = diagnostics.fix_in_file(
-            site,
-            &Fix {
-                span: span.start - 1..span.end,
-                replacement: key.clone(),
-            },
-        );
+        let fix = diagnostics.fix_in_file(site, &Fix::new(span.start - 1..span.end, &key));
         let message = format!(
             "`-` subtracts, so the {}'s name ends after {}",
             self.noun,
@@ -249,8 +243,8 @@ impl<'d> Names<'d> {
             suggest::quote(name),
             suggest::quote(&key)
         )]);
-        if let Some(Fix { span, replacement }) = fix {
-            finding.safe_fix(span, replacement);
+        if let Some(fix) = fix {
+            finding.safe_fix(fix);
         }
     }
 }

@@ -27,16 +27,6 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
     if let Some(name) = site.key.and_then(|key| key.as_str()) {
         diagnostic.message = diagnostic.message.replacen("the result", &quote(name), 1);
     }
-    let with_message = |site: Site<'d>, message, hint| {
-        Some(Mismatch {
-            site,
-            diagnostic: Diagnostic {
-                message,
-                ..diagnostic.clone()
-            },
-            hint,
-        })
-    };
     let (schema, reader) = (
         returns.to_schema(),
         Engine::new(Dialect::Flow).with_types([("map", returns.clone())]),
@@ -51,8 +41,12 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
                         .flat_map(entries)
                         .map(|(key, _)| key)
                 };
-                let message = format!("the declared type has no key {}", quote(key));
-                return with_message(value.at_key(), message, Hint::among(key, "keys", keys));
+                diagnostic.message = format!("the declared type has no key {}", quote(key));
+                return Some(Mismatch {
+                    site: value.at_key(),
+                    diagnostic,
+                    hint: Hint::among(key, "keys", keys),
+                });
             };
             if let Some(inner) = mismatch(engine, &value, &member.result_type()) {
                 return Some(inner);
@@ -64,11 +58,12 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
                 .filter_map(Data::as_str)
                 .find(|key| site.get(key).is_none())
         {
-            return with_message(
-                site.clone(),
-                format!("the declared type requires the key {}", quote(key)),
-                None,
-            );
+            diagnostic.message = format!("the declared type requires the key {}", quote(key));
+            return Some(Mismatch {
+                site: site.clone(),
+                diagnostic,
+                hint: None,
+            });
         }
     }
     Some(Mismatch {

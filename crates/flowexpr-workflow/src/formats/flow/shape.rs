@@ -1,6 +1,6 @@
 //! Values that do not have the shape that their key asks for, or are no data at all.
 
-use flowexpr::Data;
+use flowexpr::{Data, Fix};
 
 use super::rules::STRUCTURE;
 use crate::document::site::Site;
@@ -40,7 +40,7 @@ pub fn refuse_foreign(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> boo
         .help(error.help);
     if !written.contains(['\n', '\r']) {
         finding.diagnostic.span = site.node.span();
-        finding.safe_fix(site.node.span(), quoted(written));
+        finding.safe_fix(Fix::new(site.node.span(), quoted(written)));
     }
     true
 }

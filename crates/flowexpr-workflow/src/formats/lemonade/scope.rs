@@ -138,11 +138,9 @@ impl<'s, 'd> Scope<'s, 'd> {
                     let span = read.span.start + key.start..read.span.start + key.end;
                     let message =
                         format!("{} is not among the recipe's inputs", quote(read.path()));
-                    let fix = error.diagnostic().fix.as_ref().map(|fix| Fix {
-                        span: span.clone(),
-                        ..fix.clone()
+                    let fix = error.diagnostic().fix.as_ref().and_then(|fix| {
+                        diagnostics.fix_in_file(site, &Fix::new(span.clone(), &fix.replacement))
                     });
-                    let fix = fix.and_then(|fix| diagnostics.fix_in_file(site, &fix));
                     diagnostics
                         .report_in(&UNKNOWN_INPUT, site, span, message)
                         .at_run()
@@ -220,10 +218,8 @@ impl<'s, 'd> Scope<'s, 'd> {
         };
         let mut fix = None;
         let hint = if is_input() == Some(true) {
-            fix = Some(Fix {
-                span: read.root_span(),
-                replacement: format!("inputs.{root}"),
-            });
+            fix = diagnostics
+                .fix_in_file(site, &Fix::new(read.root_span(), format!("inputs.{root}")));
             Some(Hint::plain(format!(
                 "for the input, write {}",
                 quote(&format!("${{inputs.{}}}", read.path()))
@@ -237,7 +233,6 @@ impl<'s, 'd> Scope<'s, 'd> {
             Hint::nearest(root, names().take(1).chain(names().rev()))
         };
         let defined = list_first("defined here are", names(), self.stored.len());
-        let fix = fix.and_then(|fix| diagnostics.fix_in_file(site, &fix));
         diagnostics
             .report_name_in(&UNKNOWN_REFERENCE, site, read.root_span(), message, hint)
             .guess(fix)

@@ -8,8 +8,7 @@ use std::ops::Range;
 
 use flowexpr::internals::{Reference, tree};
 use flowexpr::{
-    Assistant, Data, Diagnostic, Dialect, Error, ErrorKind, Function, Mode, Program, Value,
-    pyconveyor,
+    Assistant, Data, Dialect, Error, ErrorKind, Function, Mode, Program, Value, pyconveyor,
 };
 use unicode_normalization::is_nfkc;
 
@@ -318,14 +317,10 @@ impl<'d> PipelineChecker<'_, 'd> {
         if let Some(fix) = &mut diagnostic.fix {
             fix.span = shifted(&fix.span, part.start);
         }
-        let (code, text) = (code_of(error).into(), source.text.into());
-        let diagnostic = Diagnostic {
-            code,
-            message,
-            source: text,
-            span,
-            ..diagnostic
-        };
+        diagnostic.code = code_of(error).into();
+        diagnostic.message = message;
+        diagnostic.source = source.text.into();
+        diagnostic.span = span;
         let finding = self.diagnostics.forward(diagnostic, source.site);
         if is_root || error.kind() == ErrorKind::Arity || source.whitelisting == Whitelisting::Never
         {

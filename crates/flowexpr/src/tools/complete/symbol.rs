@@ -45,6 +45,7 @@ impl SymbolKind {
 
 /// Something that a source can name.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Symbol {
     /// Its name, as plain text.
     pub label: String,

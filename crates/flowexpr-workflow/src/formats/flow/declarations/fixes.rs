@@ -1,6 +1,6 @@
 //! Findings for the keywords that a declared type cannot have, each with its fix.
 
-use flowexpr::{Data, Diagnostic, KeyPath, Type};
+use flowexpr::{Data, Diagnostic, Fix, KeyPath, Type};
 
 use crate::document::site::Site;
 use crate::document::tree::Style;
@@ -29,7 +29,7 @@ pub fn report_refused(
             let guess = key.and_then(|(entry, fix)| diagnostics.fix_in_file(&entry.at_key(), fix));
             let finding = diagnostics.forward(reason.clone(), &schema).guess(guess);
             if let Some(fix) = fix {
-                finding.safe_fix(schema.node.span(), fix);
+                finding.safe_fix(Fix::new(schema.node.span(), fix));
             }
             continue;
         }
@@ -49,14 +49,12 @@ fn report_rename(
     let key = site.at_key();
     let is_quoted = matches!(key.node.style(), Style::SingleQuoted | Style::DoubleQuoted);
     let prefix = key.as_str().and_then(|old| name.strip_suffix(old));
-    let diagnostic = Diagnostic {
-        source: Default::default(),
-        ..reason.clone()
-    };
+    let mut diagnostic = reason.clone();
+    diagnostic.source = Default::default();
     let finding = diagnostics.forward(diagnostic, &key);
     if let Some(prefix) = prefix.filter(|_| is_quoted || key.node.style() == Style::Plain) {
         let start = key.node.span().start + usize::from(is_quoted);
-        finding.safe_fix(start..start, prefix.to_owned());
+        finding.safe_fix(Fix::new(start..start, prefix));
     }
 }
 

@@ -152,7 +152,7 @@ impl Commands<'_, '_, '_> {
             format!("({expression}) | shell_quote")
         };
         self.diagnostics
-            .fix_in_file(site, &Fix { span, replacement })
+            .fix_in_file(site, &Fix::new(span, replacement))
     }
 
     fn units_of(&self, site: &Site<'_>, string: usize) -> Vec<Unit> {
