@@ -48,7 +48,7 @@ pub use formats::detect::{Detected, check, check_detected, check_host_file};
 pub use formats::workflow::Workflow;
 pub use ide::FileAssistant;
 pub use lint::{Finding, Rule, apply_fixes};
-pub use profile::{HostFormat, Profile, TaskType};
+pub use profile::{HostFormat, LocalFiles, Profile, TaskType};
 pub use runtime::{
     Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task,
     Verdict,

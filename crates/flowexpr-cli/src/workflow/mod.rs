@@ -2,6 +2,7 @@
 
 pub mod findings;
 mod profiles;
+mod repository;
 pub mod scenario;
 pub mod walk;
 
@@ -15,6 +16,12 @@ pub use profiles::{HostArgs, PROFILE_NAME, Profiles, read_profile};
 
 use crate::input::Input;
 use crate::report::Failure;
+
+/// UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
+fn most_bytes(profile: &Profile) -> usize {
+    let limit = profile.limits.document_bytes;
+    limit.saturating_mul(2).saturating_add(4)
+}
 
 /// A file that has been checked.
 pub struct CheckedFile {
@@ -87,12 +94,7 @@ impl CheckedFile {
         profile: Arc<Profile>,
         host_format: Option<HostFormat>,
     ) -> Result<(Self, Option<Failure>), Failure> {
-        // UTF-16 takes at most twice the bytes of UTF-8, so a file of which this much was read is past the limit.
-        let most_bytes = profile
-            .limits
-            .document_bytes
-            .saturating_mul(2)
-            .saturating_add(4);
+        let most_bytes = most_bytes(&profile);
         let bytes = input.bytes(most_bytes)?;
         let (text, undecodable) = match decode(&bytes) {
             Ok(text) => (text, None),

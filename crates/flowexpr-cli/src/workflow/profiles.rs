@@ -1,4 +1,4 @@
-//! Finds the host profile of each workflow file.
+//! Finds the host profile of each workflow file, and gives it the files of the repository around that.
 
 use std::collections::HashMap;
 use std::fs;
@@ -9,6 +9,7 @@ use flowexpr::internals::suggest;
 use flowexpr::{Data, Dialect, Limits, Severity};
 use flowexpr_workflow::{BuiltinFormat, HostFormat, Profile, Rule};
 
+use super::{most_bytes, repository};
 use crate::input::Input;
 use crate::report::Failure;
 
@@ -97,6 +98,12 @@ impl LocatedProfile {
             folder: folder_of(file),
         })
     }
+
+    fn in_repository(mut self, root: &Path) -> Self {
+        let files = repository::files(root.to_owned(), most_bytes(&self.profile));
+        Arc::make_mut(&mut self.profile).files = files;
+        self
+    }
 }
 
 impl Profiles {
@@ -113,13 +120,10 @@ impl Profiles {
             Path::new("-")
         };
         let folder = folder_of(file);
-        let located = match &self.named {
-            Some(named) => named.clone(),
-            None => self.nearest(
-                &folder,
-                &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner),
-            )?,
-        };
+        let located = self.nearest(
+            &folder,
+            &mut self.nearest.lock().unwrap_or_else(PoisonError::into_inner),
+        )?;
         let below = folder
             .strip_prefix(&located.folder)
             .ok()
@@ -136,16 +140,25 @@ impl Profiles {
             return found.clone();
         }
         let file = folder.join(PROFILE_NAME);
-        let found = match folder.parent() {
-            _ if file.is_file() => LocatedProfile::read(&file, &self.args),
-            Some(parent) => self.nearest(parent, known),
-            None => self
+        let has_own = self.named.is_none() && file.is_file();
+        let found = match (folder.parent(), &self.named) {
+            _ if has_own => LocatedProfile::read(&file, &self.args),
+            (Some(parent), _) => self.nearest(parent, known),
+            (None, Some(named)) => Ok(named.clone()),
+            (None, None) => self
                 .args
                 .apply_to(Profile::default())
                 .map(|profile| LocatedProfile {
                     profile,
                     folder: folder.to_owned(),
                 }),
+        };
+        // A profile that comes from the folder above has the files of the repository there.
+        let levels = if has_own { usize::MAX } else { 1 };
+        let mut candidates = folder.ancestors().take(levels);
+        let found = match candidates.find(|folder| repository::is_root(folder)) {
+            Some(root) => found.map(|found| found.in_repository(root)),
+            None => found,
         };
         known.entry(folder.to_owned()).or_insert(found).clone()
     }

@@ -1,6 +1,7 @@
 //! What a host adds to the formats, and the `flowexpr.toml` in which it says so.
 
 mod host_format;
+mod local_files;
 mod migrate;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,8 @@ use toml::de::{DeTable, Deserializer, ValueDeserializer};
 
 pub use self::host_format::HostFormat;
 use self::host_format::PathPattern;
+pub use self::local_files::LocalFiles;
+pub(crate) use self::local_files::NoFile;
 use crate::document::error::ReadError;
 use crate::document::read::Options;
 
@@ -40,6 +43,8 @@ pub struct Profile {
     pub formats: Vec<HostFormat>,
     /// The bounds of a file, of its expressions and of its runs.
     pub limits: Limits,
+    /// The other files of the repository, for a format whose files name each other.
+    pub files: LocalFiles,
 }
 
 /// What one of the host's tasks takes and gives.
@@ -102,6 +107,7 @@ impl Profile {
                 .map(|(name, signature)| signature.filter(name))
                 .collect::<Result<_, _>>()?,
             ops: written.ops,
+            files: LocalFiles::default(),
             allow: written.allow,
             formats: written
                 .formats

@@ -1,0 +1,39 @@
+//! Supplies the files that a workflow names from its own repository, and from nowhere else.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flowexpr_workflow::LocalFiles;
+
+/// Whether `folder` is the root of a repository. A copy without its history still has `.github`.
+pub fn is_root(folder: &Path) -> bool {
+    folder.join(".github").is_dir() || folder.join(".git").exists()
+}
+
+/// The files below `root`, which must be a real path. Of each, at most `most_bytes` are read.
+pub fn files(root: PathBuf, most_bytes: usize) -> LocalFiles {
+    LocalFiles::new(move |path| read(&root, path, most_bytes))
+}
+
+fn read(root: &Path, path: &str, most_bytes: usize) -> io::Result<Vec<u8>> {
+    let real = fs::canonicalize(root.join(path)).map_err(|error| match error.kind() {
+        io::ErrorKind::NotADirectory => io::ErrorKind::NotFound.into(),
+        _ => error,
+    })?;
+    if !real.starts_with(root) {
+        return Err(io::Error::other("it links to outside the repository"));
+    }
+    // Opening a named pipe would wait for ever.
+    if !real.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(real)?
+        .take((most_bytes as u64).saturating_add(1))
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > most_bytes {
+        return Err(io::Error::other("it is too large"));
+    }
+    Ok(bytes)
+}

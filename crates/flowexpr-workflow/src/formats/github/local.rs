@@ -1,0 +1,26 @@
+//! Finds the workflow or action that a `uses` names in the same repository.
+
+use std::sync::Arc;
+
+use crate::document::Document;
+use crate::document::read::{Format, Options};
+use crate::profile::{NoFile, Profile};
+
+/// The path from the repository's root, if `uses` is local.
+pub(super) fn path_of(uses: &str) -> Option<&str> {
+    uses.strip_prefix("./").or_else(|| uses.strip_prefix("$/"))
+}
+
+/// The file at `path`. One file gives one `Arc` however its path is spelled, so a cycle shows as equal pointers.
+pub(super) fn workflow(profile: &Profile, path: &str) -> Result<Arc<Document>, NoFile> {
+    let options = profile.bounded(Options::new(Format::Yaml));
+    profile.files.document(path, options)
+}
+
+/// The file of the action in `folder`.
+pub(super) fn action(profile: &Profile, folder: &str) -> Result<Arc<Document>, NoFile> {
+    match workflow(profile, &format!("{folder}/action.yml")) {
+        Err(NoFile::Absent) => workflow(profile, &format!("{folder}/action.yaml")),
+        found => found,
+    }
+}

@@ -1,0 +1,80 @@
+//! GitHub Actions: workflows, and the composite actions that they use.
+//!
+//! `model` reads a file, and `local` finds the others that it names. `check` reports its faults.
+
+mod check;
+mod local;
+mod model;
+mod rules;
+
+use std::sync::Arc;
+
+use flowexpr::Dialect;
+
+use self::check::check_file;
+use self::model::Action;
+use crate::document::read::{Format, Options};
+use crate::document::site::Site;
+use crate::document::tree::Node;
+use crate::formats::WorkflowFormat;
+use crate::lint::rules::{SYNTAX, UNRECOGNISED};
+use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips, spell_unquoted};
+use crate::runtime::plan::{Plan, Planner};
+
+pub(super) struct GithubFormat;
+
+impl WorkflowFormat for GithubFormat {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            dialect: Dialect::Github,
+            unreadable: SYNTAX.code,
+            spell: spell_unquoted,
+            reports_line_of_key: false,
+            json_encoder: Some(JsonEncoder {
+                function: "toJSON",
+                example: "${{ toJSON(value) }}",
+            }),
+        }
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        rules::ALL
+    }
+
+    fn options(&self, _: &str) -> Options {
+        Options::new(Format::Yaml)
+    }
+
+    fn recognises(&self, root: &Node) -> bool {
+        let top = Site::top(root);
+        // Other systems have `jobs` too, but neither `on` nor `runs-on`.
+        let is_workflow = slips::entry_like(&top, "jobs").is_some_and(|(_, jobs)| {
+            root.get("on").is_some() || jobs.entries().any(|(_, job)| job.get("runs-on").is_some())
+        });
+        is_workflow || Action::is_composite(&top)
+    }
+
+    fn resembles(&self, text: &str) -> bool {
+        let lines = || text.split(['\n', '\r']);
+        let starts_line = |start: &str| lines().any(|line| line.starts_with(start));
+        let has_trigger = || starts_line("on:") || starts_line("\"on\":");
+        let is_composite = |line: &str| line.contains(" using:") && line.contains("composite");
+        starts_line("jobs:") && (has_trigger() || text.contains(" runs-on:"))
+            || starts_line("runs:") && lines().any(is_composite)
+    }
+
+    fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        check_file(diagnostics, top);
+    }
+
+    fn compile<'d>(
+        &self,
+        diagnostics: &mut Diagnostics<'d>,
+        _: &mut Planner<'_>,
+        top: &Site<'d>,
+    ) -> Option<Arc<dyn Plan>> {
+        check_file(diagnostics, top);
+        diagnostics.report(&UNRECOGNISED, top, "this build cannot run the file");
+        None
+    }
+}
