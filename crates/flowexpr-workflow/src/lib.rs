@@ -46,7 +46,7 @@ pub use document::write::{to_json, to_yaml};
 pub use formats::BuiltinFormat;
 pub use formats::detect::{Detected, check, check_detected, check_host_file};
 pub use formats::workflow::Workflow;
-pub use ide::FileAssistant;
+pub use ide::{FileAssistant, ScenarioTarget, complete_scenario};
 pub use lint::{Finding, Rule, apply_fixes};
 pub use profile::{HostFormat, LocalFiles, Profile, TaskType};
 pub use runtime::{
@@ -61,6 +61,7 @@ pub use scenario::{
 #[doc(hidden)]
 pub mod internals {
     pub use crate::document::text::{LineIndex, without_bom};
+    pub use crate::document::utf16::Utf16Index;
     pub use crate::formats::detect::{check_as, check_bytes, decode_workflow};
     pub use crate::formats::profile_file::parse_profile;
     pub use crate::ide::preview::{Preview, PreviewRun};

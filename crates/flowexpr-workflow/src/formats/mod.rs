@@ -90,7 +90,8 @@ pub(crate) trait WorkflowFormat: Sync {
     /// Whether text that cannot be parsed was plainly meant as a file of the format.
     fn resembles(&self, text: &str) -> bool;
 
-    /// Reports the file's mistakes. Completion and hover run this too, and get what it [shows](Diagnostics::show).
+    /// Reports the file's mistakes. Completion and hover run this too, and get what it [shows](Diagnostics::show) and
+    /// the keys that it [offers](Diagnostics::offer_keys).
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>);
 
     /// Checks the file and, if the diagnostics [admit](Diagnostics::admits_run) a run, plans it and fills in the

@@ -220,7 +220,8 @@ impl Repairer {
     }
 }
 
-fn line_around(text: &str, offset: usize) -> Range<usize> {
+/// The line that holds `offset`, without its line break.
+pub(super) fn line_around(text: &str, offset: usize) -> Range<usize> {
     let end = text[offset..]
         .find(BREAKS)
         .map_or(text.len(), |length| offset + length);

@@ -1,10 +1,13 @@
 //! Completion, hover and definitions in a workflow file that may be half written.
 //!
 //! A [`Draft`] repairs the text until it can be parsed. The format's own check then runs with the caret's offset, and
-//! leaves a [`View`] of what is in scope when it comes to that string. The engine's assistant does the rest.
+//! leaves a [`View`] of what is in scope when it comes to that string. The engine's assistant does the rest. Where a
+//! key is being typed, the same check says which keys that map may have.
 
 mod draft;
+mod keys;
 pub(crate) mod preview;
+mod scenario;
 mod unclosed;
 
 use std::collections::HashMap;
@@ -12,15 +15,17 @@ use std::ops::Range;
 
 use draft::Draft;
 use flowexpr::{Completion, Dialect, Hover, Segment, Symbol, SymbolKind};
+use keys::{KeyPlace, written_keys};
+pub use scenario::{ScenarioTarget, complete_scenario};
 
 use crate::document::Document;
-use crate::document::read::YamlVersion;
+use crate::document::read::{Format, YamlVersion};
 use crate::document::site::Site;
 use crate::document::tree::{Node, OffsetMap, Style};
 use crate::formats::detect::by_tree;
 use crate::formats::{BuiltinFormat, WorkflowFormat};
 use crate::lint::Diagnostics;
-use crate::lint::view::{DefinedName, View};
+use crate::lint::view::{DefinedName, OfferedKey, View};
 use crate::profile::{HostFormat, Profile};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.
@@ -58,10 +63,12 @@ impl<'p> FileAssistant<'p> {
         }
     }
 
-    /// All that may stand at `offset`, in an expression or where a step is named. Each is escaped as its string needs.
+    /// All that may stand at `offset`: as a key, in an expression, or where a step is named. Each is escaped as its
+    /// place needs.
     pub fn complete(&self, text: &str, offset: usize) -> Vec<Completion> {
-        self.caret(text, offset)
-            .map_or_else(Vec::new, |caret| caret.complete())
+        let keys = KeyPlace::at(text, offset).and_then(|place| self.complete_key(&place));
+        keys.or_else(|| Some(self.caret(text, offset)?.complete()))
+            .unwrap_or_default()
     }
 
     /// What the name at `offset` stands for.
@@ -91,16 +98,87 @@ impl<'p> FileAssistant<'p> {
             let format = by_tree(&read(YamlVersion::V1_2)?.1)?;
             return Self::new(format.dialect(), self.profile).caret(text, offset);
         };
-        let format: &dyn WorkflowFormat = match self.host_format {
+        let format = self.format(dialect)?;
+        let (draft, document) = read(format.options("").yaml_version)?;
+        let (node, view) = self.check(format, &document, draft.filler.start).view?;
+        Caret::new(draft, &document, &node, view)
+    }
+
+    /// Gives `None` unless `place` is in a map whose keys the format knows.
+    fn complete_key(&self, place: &KeyPlace<'_>) -> Option<Vec<Completion>> {
+        let Some(dialect) = self.dialect else {
+            let (document, caret) = place.read(YamlVersion::V1_2)?;
+            if let Some(format) = by_tree(&document) {
+                return Self::new(format.dialect(), self.profile).complete_key(place);
+            }
+            let keys = self.first_keys(place, &document, caret);
+            return (!keys.is_empty()).then(|| place.completions(document.root(), keys));
+        };
+        let format = self.format(dialect)?;
+        let options = format.options("");
+        let (document, caret) = place.read(options.yaml_version)?;
+        let (map, keys) = self.check(format, &document, caret).offered_keys?;
+        if options.format == Format::Json && place.is_whole_file() {
+            return Some(place.openings_of_json(&map, keys));
+        }
+        Some(place.completions(&map, keys))
+    }
+
+    /// The keys for the top of a file that is too short to be recognised. They are those of each format that has all of
+    /// the file's keys so far, and each one's detail names its formats.
+    fn first_keys(
+        &self,
+        place: &KeyPlace<'_>,
+        document: &Document,
+        caret: usize,
+    ) -> Vec<OfferedKey> {
+        let (top, mut all) = (document.root(), Vec::<OfferedKey>::new());
+        let formats = BuiltinFormat::all().filter(|format| {
+            // It has the files of `flow`, and is chosen only by name.
+            format.dialect() != Dialect::FlowCore
+                && (place.is_json || format.0.options("").format == Format::Yaml)
+        });
+        for format in formats {
+            let offered = self.check(format.0, document, caret).offered_keys;
+            let Some((_, keys)) = offered.filter(|(map, keys)| {
+                map.span() == top.span()
+                    && written_keys(top).all(|name| keys.iter().any(|key| key.name == name))
+            }) else {
+                continue;
+            };
+            let name = format.dialect().name();
+            for key in keys {
+                match all.iter_mut().find(|known| known.name == key.name) {
+                    Some(known) if known.detail.ends_with(name) => {}
+                    Some(known) => known.detail += &format!(", {name}"),
+                    None => all.push(OfferedKey {
+                        detail: name.to_owned(),
+                        ..key
+                    }),
+                }
+            }
+        }
+        all
+    }
+
+    fn format(&self, dialect: Dialect) -> Option<&'p dyn WorkflowFormat> {
+        Some(match self.host_format {
             Some(host_format) => host_format,
             None => BuiltinFormat::of(dialect)?.0,
-        };
-        let (draft, document) = read(format.options("").yaml_version)?;
-        let mut diagnostics = Diagnostics::new(&document, format.conventions(), self.profile);
-        diagnostics.caret = Some(draft.filler.start);
+        })
+    }
+
+    /// Runs the check of `format` for what it knows of the offset `caret`.
+    fn check<'d>(
+        &'d self,
+        format: &dyn WorkflowFormat,
+        document: &'d Document,
+        caret: usize,
+    ) -> Diagnostics<'d> {
+        let mut diagnostics = Diagnostics::new(document, format.conventions(), self.profile);
+        diagnostics.caret = Some(caret);
         format.check(&mut diagnostics, &Site::top(document.root()));
-        let (node, view) = diagnostics.view?;
-        Caret::new(draft, &document, &node, view)
+        diagnostics
     }
 }
 

@@ -16,7 +16,7 @@ use super::{Finding, Rule, lints, lookalikes, silence};
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::{Node, OffsetMap};
-use crate::lint::view::View;
+use crate::lint::view::{OfferedKey, View};
 use crate::profile::Profile;
 
 const MOST_FINDINGS: usize = 1_000;
@@ -73,6 +73,8 @@ pub(crate) struct Diagnostics<'d> {
     pub caret: Option<usize>,
     /// The value that holds the caret and what can be read there, once the check has come to it.
     pub view: Option<(Node, View)>,
+    /// The map that has the caret in one of its keys, and the keys that it may have.
+    pub offered_keys: Option<(Node, Vec<OfferedKey>)>,
     /// This engine reads the file's schemas, all on one budget.
     pub schema_reader: Engine,
     conventions: Conventions,
@@ -97,6 +99,7 @@ impl<'d> Diagnostics<'d> {
             profile,
             caret: None,
             view: None,
+            offered_keys: None,
             schema_reader: Engine::new(conventions.dialect).with_shared_budget(),
             conventions,
             allowed_on_lines: silence::allowed_on_lines(document),

@@ -52,10 +52,10 @@ impl Keys {
         }
     }
 
-    /// Warns of each probable slip among the keys of the map at `site`.
+    /// Warns of each probable slip among the keys of the map at `site`, or offers the keys to an editor.
     pub fn check(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
         if diagnostics.is_for_editor() {
-            return;
+            return diagnostics.offer_keys(site, self.known.iter().chain(self.usual).copied());
         }
         for (key, value) in site
             .entries()

@@ -95,6 +95,18 @@ pub(crate) enum Declared {
     Paths(Vec<KeyPath>),
 }
 
+impl Declared {
+    /// The type that the file gives the value, or else that of its default.
+    pub(crate) fn ty(&self) -> Option<Type> {
+        match self {
+            Self::Type(ty) => Some(ty.clone()),
+            Self::Schema(schema) => Type::new(&Type::migrate(&schema.to_data().ok()?)).ok(),
+            Self::Value(value) => Some(Type::of_sample(value.to_value())),
+            Self::Nothing | Self::Entries(_) | Self::Paths(_) => None,
+        }
+    }
+}
+
 /// The steps, edges and expressions of a workflow, whatever its format.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

@@ -58,6 +58,8 @@ pub struct Fault {
     pub diagnostic: Option<Box<Diagnostic>>,
     /// Only a message that was computed from a secret has this, which stands for it in a journal's digests.
     pub(crate) fingerprint: Option<Box<Data>>,
+    /// The part of the run's start that was refused, as a scenario spells it: `inputs.level`, for one.
+    pub(crate) refused: Option<Box<KeyPath>>,
 }
 
 impl Fault {
@@ -69,6 +71,15 @@ impl Fault {
             step_name: None,
             diagnostic: None,
             fingerprint: None,
+            refused: None,
+        }
+    }
+
+    /// The same fault, as the refusal of the input or root that `keys` lead to.
+    pub(crate) fn refusing(self, keys: &[&str]) -> Self {
+        Self {
+            refused: Some(Box::new(crate::document::tree::key_path(keys))),
+            ..self
         }
     }
 

@@ -1,13 +1,14 @@
 //! Dry runs, in which a scenario stands in for the host and gives each step its result.
 //!
-//! `read` parses a scenario, `fit` holds it against its workflow, `stubs` stands in for the host's filters, and `play`
-//! drives a run. `expect` compares the report with what the scenario expects, and `coverage` and `graph` sum runs up.
+//! `read` parses a scenario by its `keys`, `fit` holds it against its workflow, `stubs` stands in for the host's filters,
+//! and `play` drives a run. `expect` compares the report with what is expected, and `coverage` and `graph` sum runs up.
 //! `skeleton` writes a first scenario, whose placeholders `repair` changes until the run completes.
 
 mod coverage;
 mod expect;
 mod fit;
 mod graph;
+mod keys;
 mod mermaid;
 mod play;
 mod read;
@@ -25,6 +26,7 @@ use indexmap::IndexMap;
 pub use coverage::{Coverage, Gap};
 pub use expect::Difference;
 pub use graph::{Graph, GraphEdge};
+pub(crate) use keys::keys_at;
 pub use play::DryRun;
 pub use subject::{Cell, Refusal, Subject};
 

@@ -144,6 +144,18 @@ impl<'s> Player<'s> {
 }
 
 impl Scenario {
+    /// The input or root for which the run of `report` did not start, unless the scenario expects that run to fail.
+    pub fn refusal(&self, report: &Report) -> Option<Misfit> {
+        let fault = report.error.as_ref()?;
+        let expects_failure = self.expect.as_ref().is_some_and(|expect| {
+            expect.get("error").is_some() || expect.get("status") == Some(&"failed".into())
+        });
+        let path = fault.refused.as_deref().filter(|_| !expects_failure)?;
+        let mut misfit = self.misfit_at(path, "", fault.message.clone());
+        misfit.diagnostic.code.clone_from(&fault.code);
+        Some(misfit)
+    }
+
     fn unused(&self, task: &str) -> Misfit {
         let message = format!(
             "the run had no task {}, so this result was not used",

@@ -3,21 +3,13 @@
 use flowexpr::internals::suggest;
 use flowexpr::{Data, Diagnostic, Severity};
 
-use super::{GivenResults, Misfit, Scenario, Stub};
+use super::{GivenResults, Misfit, Scenario, Stub, keys};
 use crate::document::Document;
 use crate::document::error::ReadError;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
-
-const KEYS: [&str; 7] = [
-    "workflow", "cell", "inputs", "roots", "results", "filters", "expect",
-];
-const STUB_KEYS: [&str; 4] = ["input", "args", "output", "error"];
-const RESULT_KEYS: [&str; 2] = ["output", "error"];
-const REPORT_KEYS: [&str; 4] = ["status", "steps", "output", "error"];
-const STEP_KEYS: [&str; 7] = ["id", "status", "params", "delay", "reason", "next", "error"];
 
 impl Scenario {
     /// Reads a scenario from `text`, as [`decode`](crate::decode) gives it.
@@ -47,7 +39,7 @@ impl Scenario {
         let data = document.to_data().map_err(unreadable)?;
 
         let (validator, top) = (Validator(&document), Site::top(document.root()));
-        validator.keys(&top, "a scenario", &KEYS)?;
+        validator.keys(&top, "a scenario", &keys::TOP)?;
         top.get("roots")
             .map(|roots| validator.map(&roots, "`roots`"))
             .transpose()?;
@@ -148,14 +140,14 @@ impl Validator<'_> {
 
     /// Reads one result. The inner error is the failure that the scenario gives the step.
     fn result(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
-        self.keys(site, "a result", &RESULT_KEYS)?;
+        self.keys(site, "a result", &keys::RESULT)?;
         self.outcome(site)
     }
 
     /// Reads a filter's stub, or its list of stubs.
     fn stubs(&self, site: &Site<'_>) -> Result<Vec<Stub>, Misfit> {
         let stub = |site: Site<'_>| {
-            self.keys(&site, "a filter's stub", &STUB_KEYS)?;
+            self.keys(&site, "a filter's stub", &keys::STUB)?;
             if let Some(args) = site
                 .get("args")
                 .filter(|args| args.node.as_list().is_none())
@@ -193,12 +185,12 @@ impl Validator<'_> {
 
     /// Checks the keys of `expect`, and those of each step in it.
     fn expectation(&self, site: &Site<'_>) -> Result<(), Misfit> {
-        self.keys(site, "`expect`", &REPORT_KEYS)?;
+        self.keys(site, "`expect`", &keys::REPORT)?;
         let Some(steps) = site.get("steps") else {
             return Ok(());
         };
         self.map(&steps, "`expect.steps`, which is keyed by id,")?;
-        let check = |step: Site<'_>| self.keys(&step, "a step's report", &STEP_KEYS);
+        let check = |step: Site<'_>| self.keys(&step, "a step's report", &keys::STEP);
         steps
             .entries()
             .try_for_each(|(_, step)| match step.node.as_list() {

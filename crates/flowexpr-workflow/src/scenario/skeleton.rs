@@ -34,14 +34,7 @@ impl Placeholder {
         match declared {
             Declared::Nothing | Declared::Value(Data::Null) => Self::Unknown,
             Declared::Value(value) => Self::Given(value.clone()),
-            Declared::Type(ty) => typed(ty.clone()),
-            Declared::Schema(schema) => {
-                let ty = schema
-                    .to_data()
-                    .ok()
-                    .and_then(|schema| Type::new(&Type::migrate(&schema)).ok());
-                ty.map_or(Self::Unknown, typed)
-            }
+            Declared::Type(_) | Declared::Schema(_) => declared.ty().map_or(Self::Unknown, typed),
             Declared::Entries(entries) => Self::Map(
                 entries
                     .iter()

@@ -117,7 +117,7 @@ fn answer(name: &str, stubs: &[Stub], input: Value<'_>, args: &[Value<'_>]) -> R
 
 impl Subject {
     /// The host's filters.
-    fn filters(&self) -> &[Filter] {
+    pub(super) fn filters(&self) -> &[Filter] {
         if let Self::Workflow(workflow) = self {
             &workflow.profile.filters
         } else {

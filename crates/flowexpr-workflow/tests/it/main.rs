@@ -4,6 +4,7 @@ mod algal;
 mod check;
 mod common_mistakes;
 mod completion;
+mod completion_of_keys;
 mod dry_runs;
 mod fixes;
 mod flow;

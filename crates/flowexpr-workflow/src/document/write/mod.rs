@@ -22,6 +22,17 @@ pub fn to_yaml(data: &Data) -> Result<String, Error> {
     file(data, Format::Yaml, Original::default())
 }
 
+/// `name` as YAML writes it before a colon, in a map of either style.
+pub(crate) fn yaml_key(name: &str) -> String {
+    if name.contains([',', '[', ']', '{', '}']) {
+        return Data::from(name).to_string();
+    }
+    let mut out = String::new();
+    // A key is read as text, so one such as `on` needs no quotes.
+    yaml_string::write(&mut out, name, true, yaml_string::Placement::OneLine);
+    out
+}
+
 /// Writes `data` as a whole file, with a line break at its end.
 pub(crate) fn file(data: &Data, format: Format, original: Original<'_>) -> Result<String, Error> {
     let mut out = String::new();

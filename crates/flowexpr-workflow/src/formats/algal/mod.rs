@@ -18,6 +18,7 @@ use super::WorkflowFormat;
 use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
+use crate::lint::view::OfferedKey;
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
 use crate::runtime::plan::{CellPlan, Plan, Planner};
 
@@ -88,6 +89,9 @@ impl WorkflowFormat for AlgalFormat {
     }
 
     fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) {
+        if diagnostics.wants_keys_of(top) {
+            diagnostics.offer_keys(top, [OfferedKey::with_value("contract", CONTRACTS[0].0)]);
+        }
         if let Err(error) = top.node.to_data() {
             diagnostics.report(&PARSE_FAILED, &top.below(&error.path), error.message);
         } else if let Some((_, check)) = CONTRACTS

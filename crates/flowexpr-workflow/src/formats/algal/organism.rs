@@ -47,12 +47,8 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     }
 }
 
-/// Warns of each end of an edge, and each port of the interface, that names no cell.
-fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
-    let ids: IndexSet<_> = top
-        .items_at("cells")
-        .filter_map(|cell| cell.str_at("id"))
-        .collect();
+/// The ends of the edges, and the ports of the interface. Each names a cell and one of its ports.
+fn ends<'d>(top: &Site<'d>) -> impl Iterator<Item = Site<'d>> + use<'d> {
     let of_edges = top
         .items_at("edges")
         .flat_map(|edge| ["from", "to"].map(|end| edge.get(end)))
@@ -61,8 +57,17 @@ fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     let of_interface = sides
         .flat_map(|(_, side)| side.entries())
         .map(|(_, end)| end);
+    of_edges.chain(of_interface)
+}
+
+/// Warns of each end of an edge, and each port of the interface, that names no cell.
+fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    let ids: IndexSet<_> = top
+        .items_at("cells")
+        .filter_map(|cell| cell.str_at("id"))
+        .collect();
     let mut searches = 0..MOST_SEARCHES;
-    for end in of_edges.chain(of_interface) {
+    for end in ends(top) {
         END.check(diagnostics, &end);
         if let Some(cell) = end.get("cell")
             && let Some(id) = cell.as_str().filter(|id| !ids.contains(id))
@@ -82,11 +87,9 @@ fn check_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 /// Offers an editor the ids of the cells, where the caret is in the end of an edge.
 fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
-    for end in top
-        .items_at("edges")
-        .flat_map(|edge| ["from", "to"].map(|end| edge.get(end)?.get("cell")))
-        .flatten()
-    {
+    for end in ends(top) {
+        END.check(diagnostics, &end);
+        let Some(end) = end.get("cell") else { continue };
         let ids = top.items_at("cells").filter_map(|cell| cell.get("id"));
         diagnostics.show(&end, || {
             View::of_step_id(

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::names::Names;
 use super::rules::{TYPE, UNQUOTED_TYPE};
-use super::shape;
+use super::{keys, shape};
 use crate::document::site::Site;
 use crate::document::tree::Style;
 use crate::lint::{Diagnostics, slips};
@@ -69,6 +69,9 @@ impl<'d> Inputs<'d> {
                 defaults,
                 "`defaults` must be a map from the names of inputs to values",
             );
+        }
+        if diagnostics.is_for_editor() {
+            keys::offer_fields(diagnostics, defaults, &self.ty());
         }
         for (name, value) in defaults.entries() {
             let (data, quoted) = (shape::data(diagnostics, &value), suggest::quote(name));

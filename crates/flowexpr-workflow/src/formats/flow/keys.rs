@@ -3,12 +3,14 @@
 //! In version 1 every other key is the host's, so a probable slip is only a warning. In version 2 keys are closed.
 
 use flowexpr::internals::suggest::{self, quote};
+use flowexpr::{Data, Type};
 
 use super::model::{Kind, Version};
 use super::rules::STRUCTURE;
 use super::shape;
 use crate::document::site::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
+use crate::lint::view::{OfferedKey, map_with_key_at};
 use crate::lint::{Diagnostics, lints};
 use crate::profile::Profile;
 
@@ -117,6 +119,10 @@ pub fn is_misspelt_at_top(top: &Site<'_>, name: &str) -> bool {
 }
 
 pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site<'_>) {
+    if diagnostics.wants_keys_of(top) {
+        diagnostics.offer_keys(top, [OfferedKey::with_value("flow", Data::Int(2))]);
+        diagnostics.offer_keys(top, TOP_2.known.iter().copied());
+    }
     if version == Version::One {
         TOP_1.check(diagnostics, top);
     } else {
@@ -151,31 +157,20 @@ pub fn check_step(
         return STEP_1.check(diagnostics, step);
     }
     check_texts(diagnostics, step);
-    let mut has_unknown_key = false;
+    let (profile, mut has_unknown_key) = (diagnostics.profile, false);
+    if diagnostics.wants_keys_of(step) {
+        diagnostics.offer_keys(step, fitting_keys(step, kind, profile));
+    }
     for (key, value) in step.entries() {
-        let is_for_tasks = key == "retry" || is_the_hosts(key, version, diagnostics.profile);
-        let problem = match (key, kind) {
-            ("as" | "concurrency", _)
-                if entry_meant_as(step, "for_each", diagnostics.profile).is_none() =>
-            {
-                "a step without `for_each`"
-            }
-            (_, Kind::Group { .. }) if is_for_tasks || key == "fail" => "a group",
-            (_, Kind::Fail(_)) if is_for_tasks || key == "value" => "a `fail` step",
-            (_, Kind::Value(_)) if is_for_tasks => "a `value` step",
-            _ if is_for_tasks || STEP_2.known.contains(&key) => continue,
-            _ => {
-                has_unknown_key = true;
-                let help = "put a parameter under `with`, or list the key in the `step_keys` of your profile";
-                STEP_2.refuse(diagnostics, &STRUCTURE, step, (key, &value), "a step", help);
-                continue;
-            }
-        };
-        diagnostics.report(
-            &STRUCTURE,
-            &value.at_key(),
-            format!("{problem} cannot have {}", quote(key)),
-        );
+        if let Some(misfit) = kind_without(key, step, kind, profile) {
+            let message = format!("{misfit} cannot have {}", quote(key));
+            diagnostics.report(&STRUCTURE, &value.at_key(), message);
+        } else if !STEP_2.known.contains(&key) && !is_the_hosts(key, version, profile) {
+            has_unknown_key = true;
+            let help =
+                "put a parameter under `with`, or list the key in the `step_keys` of your profile";
+            STEP_2.refuse(diagnostics, &STRUCTURE, step, (key, &value), "a step", help);
+        }
     }
     // An unknown key may have been meant to give the step its kind, and has its own finding.
     if matches!(kind, Kind::Task { params, .. } if params.is_empty()) && !has_unknown_key {
@@ -184,6 +179,54 @@ pub fn check_step(
             .help([
                 "give it `steps`, `value`, `fail`, or a key for the host such as `uses` or `run`",
             ]);
+    }
+}
+
+/// What to call a step of version 2, if its kind keeps it from having `key`.
+fn kind_without(
+    key: &str,
+    step: &Site<'_>,
+    kind: &Kind<'_>,
+    profile: &Profile,
+) -> Option<&'static str> {
+    let is_for_tasks = key == "retry" || is_the_hosts(key, Version::Two, profile);
+    match (key, kind) {
+        ("as" | "concurrency", _) if entry_meant_as(step, "for_each", profile).is_none() => {
+            Some("a step without `for_each`")
+        }
+        (_, Kind::Group { .. }) if is_for_tasks || key == "fail" => Some("a group"),
+        (_, Kind::Fail(_)) if is_for_tasks || key == "value" => Some("a `fail` step"),
+        (_, Kind::Value(_)) if is_for_tasks => Some("a `value` step"),
+        _ => None,
+    }
+}
+
+/// The keys that a step of version 2 can be given without a conflict with those that it has.
+fn fitting_keys<'p>(step: &Site<'_>, kind: &Kind<'_>, profile: &'p Profile) -> Vec<&'p str> {
+    let other_kinds: &[_] = match kind {
+        Kind::Task { params, retry, .. } if !params.is_empty() || retry.is_some() => {
+            &["steps", "fail", "value"]
+        }
+        Kind::Fail(_) => &["steps"],
+        Kind::Value(_) => &["fail"],
+        _ => &[],
+    };
+    let listed = profile.step_keys.iter().map(String::as_str);
+    let keys = STEP_2.known.iter().copied().chain(listed);
+    keys.filter(|key| {
+        !other_kinds.contains(key) && kind_without(key, step, kind, profile).is_none()
+    })
+    .collect()
+}
+
+/// Offers an editor the fields of `ty` as the keys of the map at `site`, and likewise in the maps inside it.
+pub fn offer_fields(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, ty: &Type) {
+    if let Some(map) = diagnostics
+        .caret
+        .and_then(|caret| map_with_key_at(site.clone(), caret))
+    {
+        let below = &map.path().0[site.path().0.len()..];
+        diagnostics.offer_keys(&map, OfferedKey::fields(ty, below));
     }
 }
 
@@ -208,6 +251,7 @@ pub fn check_settings(
             &format!("`{name}` must be a map such as `{example}`"),
         );
     }
+    diagnostics.offer_keys(site, keys.known.iter().copied());
     let mut meant = Vec::new();
     for (key, value) in site.entries().filter(|(key, _)| !keys.known.contains(key)) {
         // Renaming `while` would turn the condition round, so that gets no fix.

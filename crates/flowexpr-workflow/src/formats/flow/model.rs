@@ -482,6 +482,9 @@ fn apply_task_type<'d>(diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>) {
     match known.iter().find(|task| task.name == name) {
         Some(task) => {
             with.clone_from(&task.with);
+            if let Some((site, ty)) = step.site.get("with").zip(task.with.as_ref()) {
+                keys::offer_fields(diagnostics, &site, ty);
+            }
             step.output = step.output.take().or_else(|| task.output.clone());
         }
         None => {

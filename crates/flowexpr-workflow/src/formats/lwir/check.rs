@@ -16,6 +16,7 @@ use super::{divergences, rules, settings, spell};
 use crate::document::site::Site;
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::slips::Keys;
+use crate::lint::view::OfferedKey;
 use crate::lint::{Diagnostics, Finding, Rule};
 
 /// Checks a document, and returns its steps if it has any.
@@ -402,6 +403,12 @@ const ON_FAILURE: Keys = Keys::of(&["fixer", "repair"]);
 const REMEDY: Keys = Keys::of(&["model", "mode", "maxAttempts", "system"]);
 
 fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
+    if diagnostics.wants_keys_of(top) {
+        diagnostics.offer_keys(
+            top,
+            [OfferedKey::with_value("apiVersion", settings::API_VERSION)],
+        );
+    }
     TOP.check(diagnostics, top);
     PERMISSIONS.check_under(diagnostics, top, "permissions");
     for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {

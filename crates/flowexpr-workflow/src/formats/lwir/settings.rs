@@ -12,7 +12,7 @@ use crate::document::site::Site;
 use crate::document::tree::{Node, key_path};
 use crate::lint::{Diagnostics, Rule};
 
-const API_VERSION: &str = "littleworkflow.dev/v0.1";
+pub(super) const API_VERSION: &str = "littleworkflow.dev/v0.1";
 const MODES: [&str; 5] = ["text", "object", "array", "choice", "json"];
 
 /// Checks the header and the settings of all steps.

@@ -107,7 +107,8 @@ impl Flow {
             return Err(Fault::new(
                 "unknown_name",
                 format!("there is no input {}{hint}", suggest::quote(name)),
-            ));
+            )
+            .refusing(&["inputs", name]));
         }
         for (name, value) in &start.roots {
             let declared = self
@@ -119,15 +120,20 @@ impl Flow {
                 &[name],
                 convert(declared, value, || {
                     format!("the root {}", suggest::quote(name))
-                })?,
+                })
+                .map_err(|fault| fault.refusing(&["roots", name]))?,
             )?;
         }
         let inputs = self.inputs.iter().map(|(name, (ty, default))| {
             let subject = || format!("the input {}", suggest::quote(name));
             let value = start.inputs.get(name).or(default.as_ref());
-            let value = value
-                .ok_or_else(|| Fault::new("missing", format!("{} is not given", subject())))?;
-            Ok((name, convert(Some(ty), value, subject)?))
+            let converted = value
+                .ok_or_else(|| Fault::new("missing", format!("{} is not given", subject())))
+                .and_then(|value| convert(Some(ty), value, subject));
+            Ok((
+                name,
+                converted.map_err(|fault| fault.refusing(&["inputs", name]))?,
+            ))
         });
         recorder.store(
             &["inputs"],

@@ -1,0 +1,97 @@
+//! Which keys each map of a scenario may have. Reading refuses any other, and an editor offers these.
+
+use flowexpr::Segment;
+
+use super::Subject;
+use crate::document::site::Site;
+use crate::lint::view::OfferedKey;
+use crate::runtime::plan::Declared;
+
+pub(super) const TOP: [&str; 7] = [
+    "workflow", "cell", "inputs", "roots", "results", "filters", "expect",
+];
+pub(super) const STUB: [&str; 4] = ["input", "args", "output", "error"];
+pub(super) const RESULT: [&str; 2] = ["output", "error"];
+pub(super) const REPORT: [&str; 4] = ["status", "steps", "output", "error"];
+pub(super) const STEP: [&str; 7] = ["id", "status", "params", "delay", "reason", "next", "error"];
+
+/// The keys that `map`, a part of a scenario for `subject`, may have.
+pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedKey> {
+    let path = map.path().0;
+    // A list of results, stubs or reports has the same keys in each item as a single one has.
+    let keys: Vec<_> = path.iter().filter_map(as_key).collect();
+    let named = |names: &[&str]| names.iter().copied().map(OfferedKey::from).collect();
+    // The rest of the path after the first `count` keys.
+    let below = |count: usize| {
+        let mut ends = (1..).zip(&path).filter(|(_, it)| as_key(it).is_some());
+        ends.nth(count - 1).map_or(&[][..], |(end, _)| &path[end..])
+    };
+    let Some(subject) = subject else {
+        return named(fixed_keys(&keys));
+    };
+    let outline = subject.outline();
+    let steps = || outline.steps.iter();
+    match keys[..] {
+        ["inputs", ..] => declared_keys(&outline.inputs, below(1)),
+        ["roots", ..] => {
+            let roots = outline.roots.iter();
+            let roots = roots.map(|(name, ty)| (name.clone(), Declared::Type(ty.clone())));
+            declared_keys(&Declared::Entries(roots.collect()), below(1))
+        }
+        ["results"] => steps()
+            .filter(|step| step.takes_result)
+            .map(|step| step.id.as_str().into())
+            .collect(),
+        ["results", id, "output", ..] => steps()
+            .filter(|step| step.id == id)
+            .flat_map(|step| declared_keys(&step.output, below(3)))
+            .collect(),
+        ["filters"] => subject
+            .filters()
+            .iter()
+            .map(|it| it.name().into())
+            .collect(),
+        ["expect", "steps"] => steps().map(|step| step.id.as_str().into()).collect(),
+        _ => named(fixed_keys(&keys)),
+    }
+}
+
+/// The keys that do not depend on the workflow, of the map that `keys` lead to.
+fn fixed_keys(keys: &[&str]) -> &'static [&'static str] {
+    match keys {
+        [] => &TOP,
+        ["results", _] => &RESULT,
+        ["filters", _] => &STUB,
+        ["expect"] => &REPORT,
+        ["expect", "steps", _] => &STEP,
+        _ => &[],
+    }
+}
+
+/// The keys of the map at `path` inside a value of which the file says `declared`.
+fn declared_keys(declared: &Declared, path: &[Segment]) -> Vec<OfferedKey> {
+    match (declared, path.split_first()) {
+        (Declared::Entries(entries), None) => entries
+            .iter()
+            .map(|(name, entry)| OfferedKey {
+                detail: entry.ty().map(|ty| ty.to_string()).unwrap_or_default(),
+                ..name.as_str().into()
+            })
+            .collect(),
+        (Declared::Entries(entries), Some((key, rest))) => entries
+            .iter()
+            .filter(|(name, _)| as_key(key) == Some(name))
+            .flat_map(|(_, entry)| declared_keys(entry, rest))
+            .collect(),
+        _ => declared
+            .ty()
+            .map_or_else(Vec::new, |ty| OfferedKey::fields(&ty, path)),
+    }
+}
+
+fn as_key(segment: &Segment) -> Option<&str> {
+    match segment {
+        Segment::Key(key) => Some(key),
+        Segment::Index(_) | Segment::Each => None,
+    }
+}
