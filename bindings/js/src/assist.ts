@@ -61,9 +61,15 @@ export function hover(source: string, offset: number, options: AssistOptions = {
   return inSource("hover", source, offset, options) as Hover | null;
 }
 
-/** All that may stand at `offset` in a workflow file, in an expression or where a step is named. */
+/** All that may stand at `offset` in a workflow file: as a key, in an expression, or where a step is named. */
 export function completeFile(file: string, offset: number, options: CheckOptions = {}): Completion[] {
   return inFile("completeFile", file, offset, options) as Completion[];
+}
+
+/** The keys that may stand at `offset` in a scenario. They include the inputs and steps of `workflow`, unless it has errors. */
+export function completeScenario(workflow: string, scenario: string, offset: number, options: CheckOptions = {}): Completion[] {
+  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
+  return command("completeScenario", readable(workflow), dialect, host, limits, readable(scenario), offset) as Completion[];
 }
 
 /** What the name at `offset` in a workflow file stands for. */

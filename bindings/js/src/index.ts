@@ -1,5 +1,5 @@
 export * from "./lite.js";
-export { complete, completeFile, hover, hoverFile, reference } from "./assist.js";
+export { complete, completeFile, completeScenario, hover, hoverFile, reference } from "./assist.js";
 export type { AssistOptions, Completion, Hover } from "./assist.js";
 export { dialects, dryRun, preview } from "./preview.js";
 export type {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { complete, completeFile, Context, dialects, dryRun, FlowexprError, hover, hoverFile, preview } from "flowexpr";
+import { complete, completeFile, completeScenario, Context, dialects, dryRun, FlowexprError, hover, hoverFile, preview } from "flowexpr";
 import * as lite from "flowexpr/lite";
 
 const labels = (offered) => offered.map(({ label }) => label);
@@ -38,6 +38,20 @@ test("offsets and spans index JavaScript's strings", () => {
   assert.deepEqual(labels(completeFile(FILE, offset)), ["score"]);
   assert.deepEqual(hoverFile(FILE, offset).span, [offset, offset + 5]);
   assert.equal(hoverFile(FILE, offset).detail, "float");
+});
+
+test("the keys of a file and of a scenario are completed", () => {
+  assert.equal(completeFile("", 0)[0].insert, "flow: 2");
+  const scenario = "\ufeff# 😀\nresults:\n  rate: {output: {sc";
+  const [{ span, insert }] = completeScenario(FILE, scenario, scenario.length);
+  assert.equal(scenario.slice(0, span[0]) + insert, `${scenario}ore: `);
+  assert.deepEqual(labels(completeScenario(FILE, "results: {}", 10)), ["rate", "page"]);
+  assert.deepEqual(labels(completeScenario("steps: [", "expect: {}", 9)), ["status", "steps", "output", "error"]);
+});
+
+test("a bad input is underlined in the scenario", () => {
+  const scenario = "inputs: {levle: 1}";
+  assert.deepEqual(underlined(scenario, dryRun(FILE, scenario).problems.scenario), [["unknown_name", "levle"]]);
 });
 
 test("filters come with their documentation, and the host's are among them", () => {

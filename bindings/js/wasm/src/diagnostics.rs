@@ -98,7 +98,7 @@ pub fn render(facts: &Data) -> Data {
 }
 
 /// The offset in bytes that lies `units` into `text`.
-pub fn bytes(text: &str, mut units: usize) -> usize {
+fn bytes(text: &str, mut units: usize) -> usize {
     let mut is_past = |character: char| {
         units
             .checked_sub(character.len_utf16())

@@ -1,13 +1,13 @@
 //! These commands give completion and hover.
 
 use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
-use flowexpr_workflow::FileAssistant;
-use flowexpr_workflow::internals::{Preview, without_bom};
+use flowexpr_workflow::internals::{Preview, check_as, without_bom};
+use flowexpr_workflow::{FileAssistant, ScenarioTarget, Subject};
 
 use super::engine;
 use super::units::Units;
 use crate::commands::{Arguments, wrong};
-use crate::diagnostics::{bytes, with};
+use crate::diagnostics::with;
 use crate::read::Reader;
 use crate::workflow::with_file;
 
@@ -27,6 +27,21 @@ pub fn complete_file(arguments: &Arguments) -> Result<Data, Error> {
         Ok(caret.completions(
             &FileAssistant::new(dialect, &profile).complete(without_bom(&caret.text), caret.offset),
         ))
+    })
+}
+
+/// The scenario follows the workflow's own arguments.
+pub fn complete_scenario(arguments: &Arguments) -> Result<Data, Error> {
+    let caret = Caret::in_text(arguments, arguments.text(4, "the scenario")?)?;
+    with_file(arguments, |workflow, dialect, profile| {
+        let compile = |target: &ScenarioTarget<'_>| {
+            let (workflow, profile) = (workflow.ok()?, profile.with_roots(&target.roots));
+            let dialect = dialect.or_else(|| check_as(&workflow, None, None, &profile).dialect)?;
+            Subject::compile(&workflow, dialect, target.cell, &profile).ok()
+        };
+        let offered =
+            flowexpr_workflow::complete_scenario(without_bom(&caret.text), caret.offset, compile);
+        Ok(caret.completions(&offered))
     })
 }
 
@@ -59,21 +74,24 @@ fn assistant(arguments: &Arguments) -> Result<Assistant, Error> {
     })
 }
 
-/// A place in a text. The text is the first argument, and the offset the last.
+/// A place in a text. Its offset is the last argument.
 struct Caret {
     text: String,
     offset: usize,
 }
 
 impl Caret {
+    /// The place in the text that is the first argument.
     fn of(arguments: &Arguments) -> Result<Self, Error> {
-        let text = arguments.text(0, "the text")?;
+        Self::in_text(arguments, arguments.text(0, "the text")?)
+    }
+
+    fn in_text(arguments: &Arguments, text: String) -> Result<Self, Error> {
         let Data::Int(units @ 0..) = arguments.copy(arguments.count() - 1)? else {
             return Err(wrong("the offset", "a whole number, 0 or more"));
         };
-        let mark = text.len() - without_bom(&text).len();
         Ok(Self {
-            offset: bytes(&text, units.try_into().unwrap_or(usize::MAX)).saturating_sub(mark),
+            offset: Units::of(&text).bytes(units.try_into().unwrap_or(usize::MAX)),
             text,
         })
     }

@@ -130,6 +130,9 @@ impl Reply {
                 .iter()
                 .map(|overflow| overflow.diagnostic().clone()),
         );
+        if let Some(refusal) = scenario.refusal(&report) {
+            self.misfit(refusal);
+        }
         if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
             self.fault(subject.locate(&fault));
         }

@@ -16,6 +16,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "complete" => assist::complete(arguments),
         "hover" => assist::hover(arguments),
         "completeFile" => assist::complete_file(arguments),
+        "completeScenario" => assist::complete_scenario(arguments),
         "hoverFile" => assist::hover_file(arguments),
         "preview" => preview::preview(arguments),
         "reference" => Ok(engine(arguments)?.0.reference().as_str().into()),

@@ -1,25 +1,25 @@
-//! The engine's offsets count bytes, and are converted here to those of a JavaScript string.
+//! The engine's offsets count bytes, and are converted here to and from those of a JavaScript string.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use flowexpr::Data;
-use flowexpr_workflow::internals::without_bom;
+use flowexpr_workflow::internals::{Utf16Index, without_bom};
 
-/// Counts on from the last offset, so that many spans in order take one pass over the text.
+/// The engine's offsets count from after a byte order mark, which the string still has.
 pub struct Units<'t> {
-    text: &'t str,
-    /// In bytes and in units.
-    last: Cell<(usize, usize)>,
+    body: &'t str,
+    index: Utf16Index,
+    /// The units of the byte order mark, if there is one.
+    mark: usize,
 }
 
 impl<'t> Units<'t> {
-    /// For offsets that count from after a byte order mark, which the string still has.
     pub fn of(text: &'t str) -> Self {
         let body = without_bom(text);
         Self {
-            text: body,
-            last: Cell::new((0, usize::from(body.len() < text.len()))),
+            body,
+            index: Utf16Index::new(body),
+            mark: usize::from(body.len() < text.len()),
         }
     }
 
@@ -27,17 +27,14 @@ impl<'t> Units<'t> {
         Data::list([bytes.start, bytes.end].map(|offset| Data::from(self.at(offset) as u64)))
     }
 
+    /// The string's offset for one of the engine's.
     pub fn at(&self, offset: usize) -> usize {
-        let ((bytes, units), offset) = (self.last.get(), self.text.floor_char_boundary(offset));
-        let between = self.text[bytes.min(offset)..bytes.max(offset)]
-            .encode_utf16()
-            .count();
-        let units = if offset < bytes {
-            units - between
-        } else {
-            units + between
-        };
-        self.last.set((offset, units));
-        units
+        self.mark + self.index.units(self.body, offset)
+    }
+
+    /// The engine's offset for one of the string's.
+    pub fn bytes(&self, units: usize) -> usize {
+        self.index
+            .offset(self.body, units.saturating_sub(self.mark))
     }
 }
