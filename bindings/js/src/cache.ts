@@ -6,8 +6,7 @@
 // A new entry is therefore evicted soon. Most are never used again. One that is has proved to be long-lived, and
 // stays until its object is collected or its pool is full.
 
-import { epoch, isBusy, release, wasm } from "./calls.js";
-import { requireHeadroom } from "./headroom.js";
+import { epoch, isBusy, release, requireHeadroom, wasm } from "./calls.js";
 
 /** A generation has this many entries or bytes. An entry is evicted when the one after its own is full. */
 const GENERATION = 512;
@@ -79,7 +78,11 @@ function startGeneration(): void {
   bytesAtGenerationStart = wasm.allocated();
 }
 
-const finalizers = new FinalizationRegistry((entry: Entry) => entry.pool.evict(entry));
+/** workerd has no finalizers before the compatibility date 2025-05-05. There the bounds of the pools must do. */
+const finalizers =
+  typeof FinalizationRegistry === "function"
+    ? new FinalizationRegistry((entry: Entry) => entry.pool.evict(entry))
+    : undefined;
 
 function create(pool: Pool, make: () => number): Entry {
   const before = wasm.allocated();
@@ -126,9 +129,9 @@ export class CachedId {
 
   #restore(): number {
     requireHeadroom();
-    finalizers.unregister(this);
+    finalizers?.unregister(this);
     this.#entry = create(this.#entry.pool, this.#remake);
-    finalizers.register(this, this.#entry, this);
+    finalizers?.register(this, this.#entry, this);
     return this.#entry.id;
   }
 }

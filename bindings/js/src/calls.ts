@@ -1,12 +1,11 @@
 // This file owns the instance of the module, makes every call into it, and replaces it after a crash.
 
-import { module } from "#module";
 import { building, stack } from "./building.js";
 import { type Facts, FlowexprError } from "./errors.js";
 import { blamed, current, type Frame, NO_FRAME, switchTo } from "./frame.js";
 import { handleCount, hold, releaseFrom, suspendMemos } from "./handles.js";
-import { requireHeadroom } from "./headroom.js";
 import { useMemoryOf } from "./memory.js";
+import { compiledModule } from "./module.js";
 import { renewPlainBudget } from "./plain.js";
 import { type Exports, Form, Status, type Want } from "./protocol.js";
 import { reading } from "./reading.js";
@@ -15,7 +14,10 @@ import { abandonReply, replying } from "./replies.js";
 /** How deep filters and getters may nest calls. `wasm/build.rs` sizes the stack for it. */
 const NESTING = 16;
 
-export let wasm = instantiate();
+/** There is none until the first `requireHeadroom`, which comes before every call. */
+export let wasm: Exports;
+/** How many frames of the probe a call needs, once there is an instance. Each takes at least 112 KB of stack. */
+let frames = 0;
 /** Counts the instances. An id means something only in the one that gave it. */
 export let epoch = 0;
 export let isBusy = false;
@@ -24,10 +26,27 @@ let nesting = 0;
 let crash: { cause: unknown } | undefined;
 
 function instantiate(): Exports {
-  const exports = new WebAssembly.Instance(module, { glue: { ...reading, ...building, ...replying } })
+  const exports = new WebAssembly.Instance(compiledModule(), { glue: { ...reading, ...building, ...replying } })
     .exports as unknown as Exports;
   useMemoryOf(exports);
   return exports;
+}
+
+/** Throws the error of an ordinary stack overflow, unless there is room for a call. `scripts/probe.js` says how. */
+export function requireHeadroom(): void {
+  if (frames === 0) start();
+  wasm.probe(frames);
+}
+
+function start(): void {
+  wasm = instantiate();
+  // Two frames are enough within the default limits. One leaves the caller something of a small stack.
+  try {
+    wasm.probe(3);
+    frames = 2;
+  } catch {
+    frames = 1;
+  }
 }
 
 /** Runs a program. Unless `form` is `Prepared`, whose context is an id, the context is any value. */

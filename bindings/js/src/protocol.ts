@@ -56,6 +56,7 @@ export const enum Form {
 
 export interface Exports {
   memory: WebAssembly.Memory;
+  probe: (frames: number) => void;
   slot: () => number;
   allocated: () => number;
   run: (program: number, want: Want, form: Form, context: number, fuel: number) => Status;

@@ -2,16 +2,13 @@
 
 use std::rc::Rc;
 
-use flowexpr::algal::{self, Consumer, Evaluator};
 use flowexpr::{Data, Dialect, Error, ErrorKind, Input, Phase, Type, Value};
 
-use crate::diagnostics::{facts, fail, render, with};
+use crate::diagnostics::{fail, render};
 use crate::glue::{self, Handle};
 use crate::held::Held;
 use crate::read::Reader;
 use crate::{Status, contexts, pack, program, replies};
-
-static EVALUATOR: Evaluator = Evaluator::new();
 
 /// Takes the handle of an array of `count` arguments, with the command's name after them.
 #[unsafe(no_mangle)]
@@ -31,7 +28,6 @@ extern "C" fn command(array: Handle, count: usize) -> Status {
 }
 
 fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
-    let text = |text: String| Data::from(text.as_str());
     match name {
         "compile" => program::compile(arguments),
         "reads" => Ok(program::reads(&arguments.held(0))),
@@ -54,21 +50,15 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         }
         "render" => Ok(render(&arguments.copy(0)?)),
         "budget" => budget(arguments),
-        "evaluateRequest" => Reader::with(false, |reader| {
-            Ok(EVALUATOR.evaluate(arguments.view(reader, 0)))
-        }),
-        "checkRequest" => Reader::with(false, |reader| {
-            Ok(EVALUATOR.check(arguments.view(reader, 0)))
-        }),
-        "admit" => admit(arguments),
-        "activate" => activate(arguments),
-        "digest" => {
-            Reader::with(false, |reader| algal::digest(&arguments.view(reader, 0))).map(text)
+        #[cfg(feature = "algal")]
+        "evaluateRequest" | "checkRequest" | "admit" | "activate" | "digest" => {
+            crate::algal::perform(name, arguments)
         }
+        #[cfg(feature = "lwir")]
         "hash" => Reader::with(false, |reader| {
             flowexpr::lwir::hash(&arguments.view(reader, 0))
         })
-        .map(text),
+        .map(|hash| hash.as_str().into()),
         #[cfg(feature = "full")]
         _ => crate::workflow::perform(name, arguments),
         #[cfg(not(feature = "full"))]
@@ -82,36 +72,6 @@ fn budget(arguments: &Arguments) -> Result<Data, Error> {
     let fuel = dialect.budget(&arguments.copy(1).unwrap_or_default());
     fuel.map(|fuel| Data::Float(fuel as f64))
         .ok_or_else(|| wrong("`fuel`", "a whole number, 0 or more"))
-}
-
-/// Admits an envelope for a kind of consumer, with its inputs and output. A refusal is a reply, since it has a name.
-fn admit(arguments: &Arguments) -> Result<Data, Error> {
-    let (kind, inputs) = (
-        arguments.text(1, "the kind")?,
-        arguments.texts(2, "`inputs`")?,
-    );
-    let consumer = Consumer::named(&kind, inputs, &arguments.copy(3)?)?;
-    Ok(consumer
-        .admit(&arguments.copy(0)?)
-        .map_or_else(|failure| named(&failure), |it| Held::Consumer(it).keep()))
-}
-
-fn activate(arguments: &Arguments) -> Result<Data, Error> {
-    let Held::Consumer(admitted) = &*arguments.held(0) else {
-        unreachable!("the glue names a consumer")
-    };
-    let activation = Reader::with(false, |reader| {
-        arguments.with_context(reader, 1, |env| Ok(admitted.activate(env)))
-    })?;
-    let outcome = activation.result.map_or_else(
-        |failure| ("error", named(&failure)),
-        |value| ("value", value),
-    );
-    Ok(Data::map([outcome, ("work", activation.work.into())]))
-}
-
-fn named(failure: &algal::Failure) -> Data {
-    with(&facts(&failure.error), "failure", failure.name.into())
 }
 
 /// The arguments of a command.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use flowexpr::{Context, Data, algal};
+use flowexpr::{Context, Data};
 use slab::Slab;
 
 use crate::program::Compiled;
@@ -11,7 +11,8 @@ use crate::program::Compiled;
 pub enum Held {
     Program(Compiled),
     Context(RefCell<Context>),
-    Consumer(algal::Admitted),
+    #[cfg(feature = "algal")]
+    Consumer(flowexpr::algal::Admitted),
     #[cfg(feature = "full")]
     Workflow(flowexpr_workflow::Workflow),
     #[cfg(feature = "full")]

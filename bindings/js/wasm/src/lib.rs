@@ -4,6 +4,8 @@
 
 #![cfg(target_family = "wasm")]
 
+#[cfg(feature = "algal")]
+mod algal;
 mod commands;
 mod contexts;
 mod diagnostics;

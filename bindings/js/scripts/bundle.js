@@ -1,0 +1,62 @@
+// Usage: node scripts/bundle.js ENTRY [WASM]
+//
+// Writes dist/ENTRY: the module, and the glue with each of its loaders. Without WASM it keeps the module that is there.
+
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { deflateRawSync } from "node:zlib";
+
+import { build } from "esbuild";
+
+import { withProbe } from "./probe.js";
+
+const here = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const [entry, compiled] = process.argv.slice(2);
+const dist = (file) => here(`dist/${entry}/${file}`);
+const { version } = JSON.parse(readFileSync(here("package.json"), "utf8"));
+const stamp = `flowexpr/${entry === "full" ? "flowexpr" : entry}.wasm of version ${version}`;
+
+if (compiled !== undefined) {
+  const wasm = withProbe(readFileSync(compiled), stamp);
+  mkdirSync(dist(""), { recursive: true });
+  writeFileSync(dist("flowexpr.wasm"), wasm);
+  writeFileSync(dist("deflated.js"), `export default "${deflateRawSync(wasm, { level: 9 }).toString("base64")}";\n`);
+}
+
+/** Leaves the files beside a bundle out of it, but for `deflated.js` in CommonJS, which cannot import it. */
+const siblings = (format) => ({
+  name: "siblings",
+  setup: (hooks) =>
+    hooks.onResolve({ filter: /^\.\/(deflated\.js|flowexpr\.wasm)$/ }, ({ path }) =>
+      format === "esm" ? { path, external: true } : { path: dist(path) },
+    ),
+});
+
+function bundle(file, loader, format, options = {}) {
+  return build({
+    entryPoints: [here(`src/entries/${entry}.ts`)],
+    outfile: dist(file),
+    bundle: true,
+    format,
+    platform: loader === "node" ? "node" : "browser",
+    target: "es2022",
+    conditions: [`loader-${loader}`],
+    define: { STAMP: JSON.stringify(stamp) },
+    plugins: [siblings(format)],
+    // A page may load these as they are.
+    minify: loader !== "node",
+    logLevel: "warning",
+    ...options,
+  });
+}
+
+await Promise.all([
+  bundle("node.js", "node", "esm"),
+  // Jest's jsdom hides the globals for text.
+  bundle("node.cjs", "node", "cjs", {
+    banner: { js: '"use strict";\nconst { TextDecoder, TextEncoder } = require("node:util");' },
+  }),
+  bundle("web.js", "web", "esm"),
+  bundle("workerd.js", "workerd", "esm"),
+  bundle("bare.js", "bare", "esm"),
+]);

@@ -1,0 +1,28 @@
+// `flowexpr`: everything.
+
+export * from "./lite.js";
+export { complete, completeFile, completeScenario, hover, hoverFile, reference } from "../assist.js";
+export type { AssistOptions, Completion, Hover } from "../assist.js";
+export { dialects, dryRun, preview } from "../preview.js";
+export type {
+  DialectInfo,
+  Difference,
+  DryRun,
+  DryRunOptions,
+  Graph,
+  Preview,
+  PreviewOptions,
+  Problem,
+} from "../preview.js";
+export { check, Workflow, WorkflowError } from "../workflow.js";
+export type {
+  CheckOptions,
+  Fault,
+  Finding,
+  Report,
+  ResumeOptions,
+  Run,
+  StartOptions,
+  StepReport,
+  Task,
+} from "../workflow.js";
