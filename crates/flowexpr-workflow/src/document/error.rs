@@ -46,6 +46,11 @@ impl ReadError {
         self.message == LONE_SURROGATE
     }
 
+    pub(crate) fn with_help(mut self, help: impl Into<Option<&'static str>>) -> Self {
+        self.help = help.into();
+        self
+    }
+
     pub(crate) fn limit(message: impl Into<String>, span: Range<usize>) -> Self {
         Self::new(ErrorKind::Limit, message, span)
     }

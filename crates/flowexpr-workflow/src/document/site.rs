@@ -72,8 +72,7 @@ impl<'d> Site<'d> {
     /// The entries of a map. Anything else has none.
     pub fn entries(&self) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
         let parent = self.clone();
-        let entries = self.node.as_map().into_iter().flat_map(|map| map.iter());
-        entries.map(move |(name, entry)| {
+        self.node.entries().map(move |(name, entry)| {
             (
                 name,
                 parent.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)),
@@ -133,6 +132,37 @@ impl<'d> Site<'d> {
 
     pub fn as_str(&self) -> Option<&'d str> {
         self.node.as_str()
+    }
+
+    /// The string, or an empty one if the node is something else.
+    pub fn text(&self) -> &'d str {
+        self.as_str().unwrap_or_default()
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(bool) = self.node.as_scalar()? {
+            Some(*bool)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_map(&self) -> bool {
+        self.node.as_map().is_some()
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.node.as_list().is_some()
+    }
+
+    /// Whether this is a map with the key `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.node.get(name).is_some()
+    }
+
+    /// Whether this is a string that is not empty.
+    pub fn has_text(&self) -> bool {
+        !self.text().is_empty()
     }
 
     /// Visits everything at or below this site that is no list or map, in order.

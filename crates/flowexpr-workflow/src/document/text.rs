@@ -17,10 +17,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
         format!("line {line} is not valid {encoding}"),
         offset..offset,
     );
-    Err(ReadError {
-        help: Some("save the file as UTF-8"),
-        ..error
-    })
+    Err(error.with_help("save the file as UTF-8"))
 }
 
 /// Does as [`decode`] does, but replaces what is malformed. If anything was, it also gives the name of the encoding.

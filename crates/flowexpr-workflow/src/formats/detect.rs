@@ -162,10 +162,7 @@ pub(crate) fn open(
                 // YAML reads a comment followed by compact JSON as one string.
                 let meant = document.root().as_str().and_then(|_| by_text(text));
                 let error = ReadError::syntax("this is no workflow file of a known format", 0..0);
-                let error = ReadError {
-                    help: Some("name its dialect"),
-                    ..error
-                };
+                let error = error.with_help("name its dialect");
                 meant
                     .or_else(|| once_cleaned(text))
                     .ok_or_else(|| refuse(error, UNRECOGNISED.code))

@@ -61,19 +61,15 @@ impl WorkflowFormat for HostFormat {
         let scope = self.scope(diagnostics.profile, &steps);
         // Paths may overlap, as `tasks[*].if` does with `tasks[*]`.
         let mut seen = HashSet::new();
-        for site in self.conditions.iter().flat_map(|pattern| pattern.find(top)) {
-            site.for_each_leaf(&mut |leaf| {
-                if seen.insert(leaf.path()) {
-                    scope.condition(diagnostics, leaf);
-                }
-            });
-        }
-        for site in self.templates.iter().flat_map(|pattern| pattern.find(top)) {
-            site.for_each_leaf(&mut |leaf| {
-                if seen.insert(leaf.path()) {
-                    scope.leaf(diagnostics, leaf);
-                }
-            });
+        let [condition, template] = [Scope::condition, Scope::leaf];
+        for (patterns, check) in [(&self.conditions, condition), (&self.templates, template)] {
+            for site in patterns.iter().flat_map(|pattern| pattern.find(top)) {
+                site.for_each_leaf(&mut |leaf| {
+                    if seen.insert(leaf.path()) {
+                        check(&scope, diagnostics, leaf);
+                    }
+                });
+            }
         }
     }
 }

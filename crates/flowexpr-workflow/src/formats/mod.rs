@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use flowexpr::Dialect;
 
-use crate::document::read::Options;
+use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::lint::{Conventions, Diagnostics, Rule};
@@ -82,7 +82,9 @@ pub(crate) trait WorkflowFormat: Sync {
     fn rules(&self) -> &'static [Rule];
 
     /// How to parse a file with this text.
-    fn options(&self, text: &str) -> Options;
+    fn options(&self, _text: &str) -> Options {
+        Options::new(Format::Json)
+    }
 
     /// Whether a file with this tree is of the format, when nothing else says so.
     fn recognises(&self, top: &Node) -> bool;

@@ -307,12 +307,8 @@ impl Caret {
     /// Escapes `text` for the quotes that the caret is in.
     fn escaped(&self, text: String) -> String {
         match self.embedding {
-            Embedding::Scalar(_, Style::SingleQuoted) => text.replace('\'', "''"),
-            Embedding::Scalar(_, Style::DoubleQuoted) => {
-                let quoted = flowexpr::Data::from(text.as_str()).to_string();
-                quoted[1..quoted.len() - 1].to_owned()
-            }
-            _ => text,
+            Embedding::Scalar(_, style) => style.escaped(&text),
+            Embedding::Verbatim(_) => text,
         }
     }
 }

@@ -202,7 +202,7 @@ fn counterpart<'d>(node: &Node, span: &Range<usize>, twin: &'d Node) -> &'d Node
         .into_iter()
         .flatten()
         .zip(twin.as_list().into_iter().flatten());
-    let entries = node.as_map().into_iter().flat_map(|map| map.iter());
+    let entries = node.entries();
     let mut pairs =
         items.chain(entries.filter_map(|(key, entry)| Some((entry.value(), twin.get(key)?))));
     let around =

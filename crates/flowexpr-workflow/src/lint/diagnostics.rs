@@ -228,10 +228,9 @@ impl<'d> Diagnostics<'d> {
     ) -> Option<Program> {
         match engine.compile(mode, Value::Str(site.as_str()?)) {
             Ok(program) => {
-                program
-                    .warnings()
-                    .iter()
-                    .for_each(|warning| _ = self.forward(warning.clone(), site));
+                for warning in program.warnings() {
+                    self.forward(warning.clone(), site);
+                }
                 match mode {
                     Mode::Condition => lints::constant_condition(self, &program, site),
                     Mode::Template | Mode::Text => lints::json_interpolation(
@@ -269,7 +268,7 @@ impl<'d> Diagnostics<'d> {
     ) -> &mut Finding {
         let (document, node) = (self.document, site.node);
         let mut diagnostic = match underline {
-            Underline::InString if node.as_str().is_some_and(|text| !text.is_empty()) => {
+            Underline::InString if site.has_text() => {
                 document.locate_in_string(site, self.offsets(node), diagnostic)
             }
             _ => document.locate_at(node, diagnostic),
@@ -288,12 +287,10 @@ impl<'d> Diagnostics<'d> {
         }
         let is_error = diagnostic.severity == Severity::Error;
         if is_error && let Underline::Value = underline {
-            let invisible = node
-                .as_str()
-                .and_then(|text| text.chars().find(|&c| lookalikes::is_invisible(c)));
+            let invisible = lookalikes::invisible_in(site.text());
             diagnostic
                 .help
-                .extend(invisible.map(|c| format!("this text holds {}", lookalikes::name(c))));
+                .extend(invisible.map(|name| format!("this text holds {name}")));
         }
         // A line inside a block scalar cannot have a comment, so that of its key counts too.
         let is_silenced = !is_error && self.allows(&diagnostic.code, &[position.line, line_of_key]);
@@ -329,6 +326,19 @@ impl<'d> Diagnostics<'d> {
     /// Whether a further error would only be counted, so that a search for its suggestions would be wasted.
     pub fn is_full(&self) -> bool {
         self.errors.len() == MOST_FINDINGS
+    }
+
+    /// Suggests the nearest of `candidates`, unless the finding that it is for would be dropped.
+    pub fn nearest<'c>(
+        &self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'c str>,
+    ) -> Option<Hint> {
+        if self.is_full() {
+            None
+        } else {
+            Hint::nearest(name, candidates)
+        }
     }
 
     /// How many errors have been reported so far, up to the most that are kept.

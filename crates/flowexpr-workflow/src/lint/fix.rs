@@ -46,12 +46,7 @@ pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {
                 .for_each(|(_, count)| *count -= 1);
         }
         open.extend(node.as_list().unwrap_or_default());
-        open.extend(
-            node.as_map()
-                .into_iter()
-                .flat_map(|map| map.iter())
-                .map(|(_, entry)| entry.value()),
-        );
+        open.extend(node.entries().map(|(_, entry)| entry.value()));
     }
     for finding in findings {
         finding.fix_is_safe = place_of(finding).is_some_and(|place| surplus[&place] >= 0);

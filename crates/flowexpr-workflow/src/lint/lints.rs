@@ -44,10 +44,7 @@ pub(super) fn json_interpolation(
     program: &Program,
     site: &Site<'_>,
 ) {
-    if !site
-        .as_str()
-        .is_some_and(|text| text.trim_start().starts_with(['{', '[']) && text.contains('"'))
-    {
+    if !site.text().trim_start().starts_with(['{', '[']) || !site.text().contains('"') {
         return;
     }
     // A digit is valid both as a value and inside a string. The quote tells JSON from a label such as `[{{ level }}]`.

@@ -8,6 +8,11 @@ pub(crate) fn is_invisible(c: char) -> bool {
     matches!(stand_in(c), Some("" | " "))
 }
 
+/// Names the first invisible character of `text`.
+pub(crate) fn invisible_in(text: &str) -> Option<String> {
+    text.chars().find(|&c| is_invisible(c)).map(name)
+}
+
 /// What the author meant by `c`, if it is a lookalike.
 fn stand_in(c: char) -> Option<&'static str> {
     match c {

@@ -62,8 +62,8 @@ impl Keys {
             .filter(|(key, _)| !self.known.contains(key) && !self.usual.contains(key))
         {
             let meant = self.meant(key, site);
-            let message = match (key.chars().find(|&c| lookalikes::is_invisible(c)), meant) {
-                (Some(c), _) => format!("this key holds {}", lookalikes::name(c)),
+            let message = match (lookalikes::invisible_in(key), meant) {
+                (Some(character), _) => format!("this key holds {character}"),
                 (_, Some(meant)) => format!("the key {} does not count as `{meant}`", quote(key)),
                 _ => continue,
             };
@@ -86,8 +86,8 @@ impl Keys {
         subject: &str,
         help: &str,
     ) {
-        let message = match key.chars().find(|&c| lookalikes::is_invisible(c)) {
-            Some(c) => format!("this key holds {}", lookalikes::name(c)),
+        let message = match lookalikes::invisible_in(key) {
+            Some(character) => format!("this key holds {character}"),
             None => format!("{subject} has no key {}", quote(key)),
         };
         let hint = self
@@ -107,7 +107,7 @@ impl Keys {
     /// The key that `key` was probably meant as. If `map` already has that key, a mere likeness is not enough.
     pub fn meant(&self, key: &str, map: &Site<'_>) -> Option<&'static str> {
         let plain = plain(key)?;
-        let is_absent = |name: &&str| map.node.get(name).is_none();
+        let is_absent = |name: &&str| !map.has(name);
         let known = || self.known.iter().copied();
         let is_synonym = |words: &[&str]| words.iter().any(|word| letters(word).eq(plain.chars()));
         let mut synonyms = self
@@ -160,11 +160,8 @@ pub(crate) fn report_lacking<'r>(
     let Some((key, value)) = entry_like(map, name) else {
         return diagnostics.report(rule, map, message);
     };
-    let help = match key.chars().find(|&c| lookalikes::is_invisible(c)) {
-        Some(c) => format!(
-            "the key that looks like `{name}` holds {}",
-            lookalikes::name(c)
-        ),
+    let help = match lookalikes::invisible_in(key) {
+        Some(character) => format!("the key that looks like `{name}` holds {character}"),
         None => format!("did you mean `{name}` instead of {}?", quote(key)),
     };
     let fix = diagnostics.renaming(&value.at_key(), name);

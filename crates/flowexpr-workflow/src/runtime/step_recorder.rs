@@ -19,6 +19,30 @@ pub(crate) struct TaskDetails {
     pub output_schema: Option<Data>,
 }
 
+/// A step's fault, and whether it ends the run even where the workflow lets that step fail.
+pub(crate) struct RunFailure {
+    pub fault: Fault,
+    pub is_fatal: bool,
+}
+
+impl RunFailure {
+    pub fn fatal(fault: Fault) -> Self {
+        Self {
+            fault,
+            is_fatal: true,
+        }
+    }
+}
+
+impl From<Fault> for RunFailure {
+    fn from(fault: Fault) -> Self {
+        Self {
+            fault,
+            is_fatal: false,
+        }
+    }
+}
+
 /// Records the entry of one step. Whatever is begun from its `recorder` is reported under that step.
 pub(crate) struct StepRecorder {
     pub recorder: Recorder,
@@ -91,21 +115,20 @@ impl StepRecorder {
         if records.budget.count_tasks(1).is_ok() {
             records.awaited.insert(id.clone(), (order.clone(), sender));
             if let Some(journal) = &mut records.journal {
-                let fingerprint = params.fingerprint().clone();
-                let fingerprint = details
-                    .op
-                    .map_or(fingerprint.clone(), |op| Data::list([op, fingerprint]));
+                let mut fingerprint = params.fingerprint().clone();
+                if let Some(op) = details.op {
+                    fingerprint = Data::list([op, fingerprint]);
+                }
                 journal.note_task(&id, details.public_id.as_ref().unwrap_or(&id), &fingerprint);
             }
-            let (params, output_schema) = (params.value, details.output_schema);
             records.ready.insert(
                 order,
                 Task {
                     id,
                     step,
-                    params,
+                    params: params.value,
                     delay,
-                    output_schema,
+                    output_schema: details.output_schema,
                 },
             );
         }

@@ -12,7 +12,7 @@ use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
 use super::fit::TaskSteps;
 use super::play::Player;
 use super::{Misfit, Scenario, Subject};
-use crate::document::tree::{entries, key_path};
+use crate::document::tree::{entries, extended, key_path};
 use crate::runtime::plan::ContextLayout;
 use crate::runtime::{Report, StepReport};
 use crate::scenario::DryRun;
@@ -100,11 +100,7 @@ fn keyed(report: &Report, expect: &Data) -> Data {
             .map(|step| (step.id.as_str(), step.to_json()))
             .chain(by_name),
     );
-    let plain = report.to_json();
-    Data::map(
-        entries(&plain)
-            .map(|(key, value)| (key, if key == "steps" { &steps } else { value }.clone())),
-    )
+    extended(&report.to_json(), [("steps", steps)])
 }
 
 /// Walks the expectation and the report side by side, and gathers their differences.

@@ -16,7 +16,7 @@ use super::skeleton::Placeholder;
 use super::{DryRun, Scenario, Subject};
 use crate::document::read::Format;
 use crate::document::site::Site;
-use crate::document::tree::entries;
+use crate::document::tree::{entries, extended};
 use crate::runtime::plan::Declared;
 use crate::runtime::{Expression, Fault, Report, Status};
 
@@ -72,11 +72,7 @@ pub(super) fn repair(subject: &Subject, scenario: Data) -> Data {
         .and_then(|fault| fault.step)
         .map(|step| ("error", Data::map([("step", step.as_str().into())])));
     let expect = ("expect", Data::map([status].into_iter().chain(step)));
-    Data::map(
-        entries(&scenario)
-            .map(|(key, part)| (key, part.clone()))
-            .chain([expect]),
-    )
+    extended(&scenario, [expect])
 }
 
 /// How well a run went: whether it completed, how many steps ended well, how few failed, and how many were not skipped.

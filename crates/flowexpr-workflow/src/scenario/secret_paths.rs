@@ -24,7 +24,7 @@ impl Scenario {
             .expressions
             .iter()
             .flat_map(|expression| expression.program.reads());
-        places.extend(reads.map(|read| (KeyPath(read.0.to_vec()), Some(&Data::Null))));
+        places.extend(reads.map(|read| (read, Some(&Data::Null))));
         let misses: Vec<_> = places
             .iter()
             .map(|place| miss(&path.0, place))

@@ -252,8 +252,5 @@ fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
     } else {
         None
     };
-    ReadError {
-        help,
-        ..ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at)
-    }
+    ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at).with_help(help)
 }

@@ -147,6 +147,11 @@ impl Node {
         self.as_map()?.entry(key).map(Entry::value)
     }
 
+    /// The entries of a map, and none of anything else.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.as_map().into_iter().flat_map(Mapping::iter)
+    }
+
     /// The node at `path` below this one. A path with `[*]` or a negative index names none.
     pub fn at(&self, path: &KeyPath) -> Option<&Node> {
         path.0.iter().try_fold(self, |node, segment| match segment {
@@ -211,4 +216,13 @@ pub(crate) fn entries(data: &Data) -> impl Iterator<Item = (&str, &Data)> {
         None
     };
     map.into_iter().flat_map(|map| map.iter())
+}
+
+/// A copy of `map` with `more` entries. One whose key is there already replaces that value.
+pub(crate) fn extended<'k>(map: &'k Data, more: impl IntoIterator<Item = (&'k str, Data)>) -> Data {
+    Data::map(
+        entries(map)
+            .map(|(key, value)| (key, value.clone()))
+            .chain(more),
+    )
 }

@@ -45,6 +45,23 @@ impl Stretch {
     }
 }
 
+impl Style {
+    pub(crate) fn is_quoted(self) -> bool {
+        matches!(self, Self::SingleQuoted | Self::DoubleQuoted)
+    }
+    /// How `text` is written inside a scalar of this style.
+    pub(crate) fn escaped(self, text: &str) -> String {
+        match self {
+            Self::SingleQuoted => text.replace('\'', "''"),
+            Self::DoubleQuoted => {
+                let quoted = Data::from(text).to_string();
+                quoted[1..quoted.len() - 1].to_owned()
+            }
+            _ => text.to_owned(),
+        }
+    }
+}
+
 impl OffsetMap {
     pub(crate) fn new(text: &str, node: &Node) -> Self {
         let mut map = Self {
@@ -132,16 +149,12 @@ impl OffsetMap {
             )
         };
         let escaped = match node.style {
-            Style::DoubleQuoted => {
-                let quoted = Data::from(new.as_str()).to_string();
-                quoted[1..quoted.len() - 1].to_owned()
-            }
+            Style::DoubleQuoted => node.style.escaped(new),
             _ if new.contains(char::is_control) => return None,
-            Style::SingleQuoted => new.replace('\'', "''"),
             Style::Plain if !can_be_plain(&fixed()?, site.is_in_brackets) => {
                 return Some(Fix::new(node.span(), Data::from(fixed()?).to_string()));
             }
-            _ => new.clone(),
+            style => style.escaped(new),
         };
         self.fix_in_place(text, string, fix.span.clone(), &escaped)
     }

@@ -23,12 +23,13 @@ impl Node {
                 ))
             }
             Content::Map(mapping) => {
-                let entries = mapping
-                    .iter()
-                    .map(|(name, entry)| match entry.value.to_data() {
-                        Ok(value) => Ok((name, value)),
-                        Err(error) => Err(under(Segment::Key(name.into()), error)),
-                    });
+                let entries = mapping.iter().map(|(name, entry)| {
+                    let value = entry
+                        .value
+                        .to_data()
+                        .map_err(|error| under(Segment::Key(name.into()), error))?;
+                    Ok((name, value))
+                });
                 Ok(Data::map(entries.collect::<Result<Vec<_>, _>>()?))
             }
             Content::Foreign(foreign) => Err(refuse(*foreign, self)),
@@ -65,8 +66,5 @@ fn refuse(foreign: Foreign, node: &Node) -> ReadError {
             "the known tags are !!str, !!int, !!float, !!bool, !!null, !!seq and !!map; quote text that starts with `!`",
         ),
     };
-    ReadError {
-        help: Some(help),
-        ..ReadError::new(kind, message, node.span())
-    }
+    ReadError::new(kind, message, node.span()).with_help(help)
 }

@@ -8,7 +8,7 @@ use flowexpr::{Context, Data, KeyPath, SecretTexts};
 use indexmap::IndexMap;
 
 use crate::document::site::Site;
-use crate::document::tree::{entries, key_path};
+use crate::document::tree::{Node, entries, key_path};
 use crate::runtime::plan::{CellPlan, Declared, Planner, StartError};
 use crate::runtime::{Expression, Fault, Report, Start, Status, StepReport, Verdict};
 
@@ -44,7 +44,7 @@ struct OutgoingEdge {
 fn text_at<'d>(site: &Site<'d>, keys: &[&str]) -> &'d str {
     site.node
         .at(&key_path(keys))
-        .and_then(|node| node.as_str())
+        .and_then(Node::as_str)
         .unwrap_or_default()
 }
 
@@ -100,10 +100,9 @@ impl LocatedProgram {
                 step: Some(step.id.clone()),
                 ..Fault::at(&self.path, &error)
             };
-            fault
-                .diagnostic
-                .iter_mut()
-                .for_each(|diagnostic| diagnostic.code = name.into());
+            if let Some(diagnostic) = &mut fault.diagnostic {
+                diagnostic.code = name.into();
+            }
             (step.status, step.error) = (Status::Failed, Some(fault));
         };
         result.map_err(fail).ok()
@@ -119,7 +118,7 @@ impl CompiledCell {
     ) -> Result<Self, String> {
         let cells = || {
             top.items_at("cells")
-                .filter(|cell| matches!(text_at(cell, &["kind"]), "expr" | "recall"))
+                .filter(|cell| matches!(cell.str_at("kind"), Some("expr" | "recall")))
         };
         let Some((id, cell)) = id.zip(cells().find(|cell| Some(text_at(cell, &["id"])) == id))
         else {
@@ -142,7 +141,7 @@ impl CompiledCell {
             .collect();
         let (inputs, is_recall) = (
             ports.keys().cloned().collect(),
-            text_at(&cell, &["kind"]) == "recall",
+            cell.str_at("kind") == Some("recall"),
         );
         let (key, consumer) = if is_recall {
             ("query", Consumer::Recall { inputs })
@@ -271,15 +270,10 @@ impl CellPlan for CompiledCell {
             Status::Failed
         };
 
-        let secrets = start.secrets.clone();
-        let start = Start {
-            secrets: if program.reads_secret(&secrets) {
-                secrets.with(key_path(&["value"]))
-            } else {
-                secrets
-            },
-            ..start.clone()
-        };
+        let mut start = start.clone();
+        if program.reads_secret(&start.secrets) {
+            start.secrets = start.secrets.with(key_path(&["value"]));
+        }
         let steps: Vec<_> = [step]
             .into_iter()
             .chain(
@@ -311,9 +305,7 @@ impl CellPlan for CompiledCell {
 
 impl OutgoingEdge {
     fn read(edge: &Site<'_>) -> Result<Self, String> {
-        let guard = edge
-            .get("guard")
-            .filter(|guard| guard.node.as_map().is_some());
+        let guard = edge.get("guard").filter(Site::is_map);
         Ok(Self {
             port: text_at(edge, &["from", "port"]).to_owned(),
             target: format!(

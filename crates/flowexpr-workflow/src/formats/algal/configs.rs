@@ -54,7 +54,7 @@ fn check_axis<'d>(
     names: &mut HashSet<&'d str>,
 ) {
     const DIRECTIONS: &str = "an axis needs `up` or `down` as its `dir`";
-    if axis.node.as_map().is_none() {
+    if !axis.is_map() {
         diagnostics.report(
             &PARSE_FAILED,
             axis,
@@ -72,10 +72,7 @@ fn check_axis<'d>(
             diagnostics.report(&PARSE_FAILED, &dir, DIRECTIONS);
         }
         (_, Some(name)) => {
-            let message = format!(
-                "an earlier axis is called {}",
-                quote(name.as_str().unwrap_or_default())
-            );
+            let message = format!("an earlier axis is called {}", quote(name.text()));
             diagnostics.report(&PARSE_FAILED, &name, message);
         }
         _ => {}

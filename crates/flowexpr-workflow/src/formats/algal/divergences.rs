@@ -17,15 +17,13 @@ pub(super) fn check_optional_ports(
     cell: &Site<'_>,
     checked: &Checked<'_>,
 ) {
-    let Some(ports) = cell.node.get("inputs") else {
-        return;
-    };
-    let has_flag = |port, flag| {
-        ports.get(port).and_then(|port| port.get(flag)?.as_scalar()) == Some(&Data::Bool(true))
-    };
+    let flag_of = |port, flag| cell.get("inputs")?.get(port)?.get(flag)?.as_bool();
     let (references, mut seen) = (checked.program().references(), HashSet::new());
     for port in references.iter().filter_map(|reference| reference.key(0)) {
-        if has_flag(port, "optional") && !has_flag(port, "many") && seen.insert(port) {
+        if flag_of(port, "optional") == Some(true)
+            && flag_of(port, "many") != Some(true)
+            && seen.insert(port)
+        {
             let message = format!(
                 "algal refuses this program in any run where the optional port {} is empty",
                 quote(port)

@@ -15,7 +15,6 @@ use flowexpr::Dialect;
 use flowexpr::internals::suggest;
 
 use super::WorkflowFormat;
-use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::lint::view::OfferedKey;
@@ -69,18 +68,12 @@ impl WorkflowFormat for AlgalFormat {
         RULES
     }
 
-    fn options(&self, _: &str) -> Options {
-        Options::new(Format::Json)
-    }
-
     /// A misspelt key or contract name will do, so that a search does not pass over the file.
     fn recognises(&self, root: &Node) -> bool {
-        let contract = slips::entry_like(&Site::top(root), "contract")
-            .and_then(|(_, contract)| contract.as_str());
-        contract.is_some_and(|contract| {
+        slips::entry_like(&Site::top(root), "contract").is_some_and(|(_, contract)| {
             CONTRACTS
                 .iter()
-                .any(|(name, _)| slips::is_like(contract, name))
+                .any(|(name, _)| slips::is_like(contract.text(), name))
         })
     }
 

@@ -147,7 +147,7 @@ fn check_edge(diagnostics: &mut Diagnostics<'_>, edge: &Site<'_>) {
     let Some(guard) = edge.given("guard") else {
         return;
     };
-    let has_expr = guard.get("expr").is_some();
+    let has_expr = guard.has("expr");
     if edge.str_at("on") == Some("fail") {
         diagnostics.report(
             &PARSE_FAILED,
@@ -156,7 +156,7 @@ fn check_edge(diagnostics: &mut Diagnostics<'_>, edge: &Site<'_>) {
         );
     } else if let Some(rival) = ["equals", "field"]
         .into_iter()
-        .find(|&key| has_expr && guard.get(key).is_some())
+        .find(|&key| has_expr && guard.has(key))
     {
         diagnostics.report(
             &PARSE_FAILED,

@@ -119,15 +119,11 @@ impl Step<'_> {
     /// How a run can go on without its output, if it can.
     fn why_no_output(&self) -> Option<&'static str> {
         match &self.when {
-            Some(when) if when.node.as_scalar() != Some(&Data::Bool(true)) => {
+            Some(when) if when.as_bool() != Some(true) => {
                 Some("has a `when`, and no output if it is skipped")
             }
-            _ => (self.may_fail
-                && self
-                    .site
-                    .get("on_error")
-                    .is_some_and(|it| it.as_str() == Some("continue")))
-            .then_some("has `on_error: continue`, and no output if it fails"),
+            _ => (self.may_fail && self.site.str_at("on_error") == Some("continue"))
+                .then_some("has `on_error: continue`, and no output if it fails"),
         }
     }
 
@@ -158,10 +154,9 @@ fn steps_type(model: &Model<'_>) -> Type {
     let entry_type = entry_types();
     let entries = model.steps.iter().map(|step| {
         // A reader of an id that two steps have may mean either.
-        let is_duplicated = model.ids.is_duplicated(step.id);
         (
             step.id,
-            if is_duplicated {
+            if model.ids.is_duplicated(step.id) {
                 Type::json()
             } else {
                 entry_type(step, step.whole_output())
@@ -284,9 +279,9 @@ impl<'d> Checker<'_, 'd> {
                 list.iter()
                     .for_each(|&inner| self.step(inner, &scope, skips.clone()));
                 let after = |target| unready(model, Viewpoint::Value(at), target);
-                value.iter().for_each(|value| {
-                    self.template(&scope.seeing(&after), &skips, value, step.output.as_ref())
-                });
+                if let Some(value) = value {
+                    self.template(&scope.seeing(&after), &skips, value, step.output.as_ref());
+                }
             }
             Kind::Fail(text) if text.as_str().is_none() => {
                 shape::refuse(self.diagnostics, text, "`fail` must be a string")
@@ -302,10 +297,10 @@ impl<'d> Checker<'_, 'd> {
                 with,
                 retry,
             } => {
-                let scope = retry.as_ref().map_or_else(
-                    || scope.seeing(&before),
-                    |retry| self.retry(scope.seeing(&before), &skips, retry),
-                );
+                let mut scope = scope.seeing(&before);
+                if let Some(retry) = retry {
+                    scope = self.retry(scope, &skips, retry);
+                }
                 self.task(&scope, &skips, step, params, with.as_ref());
             }
         }
@@ -459,15 +454,14 @@ impl<'d> Checker<'_, 'd> {
         };
         // These two see the attempt that would come next, so there always is an error.
         let next = scope.clone().with_roots(attempt(known_type("string")));
-        retry
-            .when
-            .iter()
-            .for_each(|when| _ = self.condition(&next, skips, when));
+        if let Some(when) = &retry.when {
+            self.condition(&next, skips, when);
+        }
         if let Some(delay) = &retry.delay {
             let duration = known_type("duration");
             // By its type any string may be a duration, so a literal one is converted as a run would convert it.
             if let Some(text) = delay.node.as_str().filter(|text| !text.contains("{{")) {
-                let problem = match duration.convert(&Data::from(text)) {
+                let problem = match duration.convert(text) {
                     Ok(Data::Duration(length)) if length.0 < 0 => {
                         Some("`delay` must not be negative")
                     }

@@ -27,7 +27,7 @@ impl<'d> Inputs<'d> {
         let Some(site) = top.get("inputs") else {
             return inputs;
         };
-        if site.node.as_map().is_none() {
+        if !site.is_map() {
             shape::refuse(
                 diagnostics,
                 &site,
@@ -63,7 +63,7 @@ impl<'d> Inputs<'d> {
     }
 
     pub fn check_defaults(&self, diagnostics: &mut Diagnostics<'d>, defaults: &Site<'d>) {
-        if defaults.node.as_map().is_none() {
+        if !defaults.is_map() {
             shape::refuse(
                 diagnostics,
                 defaults,
@@ -94,7 +94,7 @@ impl<'d> Inputs<'d> {
 /// The type that is written at `site`. A faulty one is `json`, so that its uses are not reported too.
 pub fn declared_type(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> Type {
     slips::check_schema(diagnostics, site);
-    if site.as_str().is_none() && site.node.as_map().is_none() {
+    if site.as_str().is_none() && !site.is_map() {
         shape::refuse(
             diagnostics,
             site,
@@ -134,7 +134,7 @@ fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bo
                 value.entries().map(|(_, it)| it).collect()
             }
             "anyOf" | "oneOf" | "allOf" | "prefixItems" => value.items().collect(),
-            "items" if value.node.as_list().is_some() => value.items().collect(),
+            "items" if value.is_list() => value.items().collect(),
             "items" | "additionalItems" | "additionalProperties" => vec![value],
             "not" | "if" | "then" | "else" | "contains" | "propertyNames" => vec![value],
             _ => continue,
@@ -147,7 +147,7 @@ fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bo
 }
 
 fn require_quotes(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, expression: &str) {
-    if matches!(site.node.style(), Style::SingleQuoted | Style::DoubleQuoted) {
+    if site.node.style().is_quoted() {
         return;
     }
     let quoted = shape::quoted(expression.trim_end());

@@ -115,7 +115,7 @@ pub fn entry_meant_as<'d>(step: &Site<'d>, name: &str, profile: &Profile) -> Opt
 /// Whether a document of version 2 lacks the key `name`, but has an unknown one that was probably meant as it.
 pub fn is_misspelt_at_top(top: &Site<'_>, name: &str) -> bool {
     let is_slip = |key: &str| !TOP_2.known.contains(&key) && TOP_2.meant(key, top) == Some(name);
-    top.get(name).is_none() && top.entries().any(|(key, _)| is_slip(key))
+    !top.has(name) && top.entries().any(|(key, _)| is_slip(key))
 }
 
 pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site<'_>) {
@@ -142,7 +142,7 @@ pub fn check_top(diagnostics: &mut Diagnostics<'_>, version: Version, top: &Site
             );
         }
     }
-    if top.get("flow").is_some() && top.get("inputs").is_none() && top.get("outputs").is_none() {
+    if top.has("flow") && !top.has("inputs") && !top.has("outputs") {
         lints::empty_workflow(diagnostics, top, "steps");
     }
 }
@@ -238,8 +238,7 @@ pub fn check_settings(
     keys: &Keys,
     required: &[&str],
 ) {
-    let listing = || suggest::listing(keys.known.iter().copied());
-    if site.node.as_map().is_none() {
+    if !site.is_map() {
         let example = if name == "retry" {
             "{max: 3}"
         } else {
@@ -264,7 +263,10 @@ pub fn check_settings(
         let help = if is_inverse {
             "write `until` with the opposite condition".into()
         } else {
-            format!("the keys are {}", listing())
+            format!(
+                "the keys are {}",
+                suggest::listing(keys.known.iter().copied())
+            )
         };
         keys.refuse(
             diagnostics,
@@ -277,7 +279,7 @@ pub fn check_settings(
     }
     for key in required
         .iter()
-        .filter(|key| site.get(key).is_none() && !meant.contains(key))
+        .filter(|key| !site.has(key) && !meant.contains(key))
     {
         diagnostics.report(&STRUCTURE, site, format!("`{name}` must have `{key}`"));
     }

@@ -98,7 +98,7 @@ pub enum Kind<'d> {
 impl<'d> Model<'d> {
     /// Gives `None` if the document is no map.
     pub fn read(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> Option<Self> {
-        if top.node.as_map().is_none() {
+        if !top.is_map() {
             shape::refuse(
                 diagnostics,
                 top,
@@ -154,7 +154,7 @@ impl<'d> Model<'d> {
         }
         let mut steps = Vec::new();
         for site in list.items() {
-            if site.node.as_map().is_none() {
+            if !site.is_map() {
                 shape::refuse(diagnostics, &site, "a step must be a map with an `id`");
                 continue;
             }
@@ -233,13 +233,9 @@ impl<'d> Model<'d> {
     fn read_control(&self, diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>, at: usize) {
         if let Some(for_each) = &mut step.for_each {
             if let Some(name) = step.site.get("as") {
-                match self.element_name_fault(
-                    diagnostics.profile,
-                    name.as_str().unwrap_or_default(),
-                    at,
-                ) {
+                match self.element_name_fault(diagnostics.profile, name.text(), at) {
                     Some(fault) => shape::refuse(diagnostics, &name, &fault),
-                    None => for_each.name = name.as_str().unwrap_or_default(),
+                    None => for_each.name = name.text(),
                 }
             }
             if let Some(concurrency) = step.site.get("concurrency") {
@@ -277,12 +273,7 @@ impl<'d> Model<'d> {
 
     /// Says why the step `at` cannot call its element `name`, if it cannot.
     fn element_name_fault(&self, profile: &Profile, name: &str, at: usize) -> Option<String> {
-        let is_outer = |group: usize| {
-            self.steps[group]
-                .site
-                .get("as")
-                .is_some_and(|outer| outer.as_str() == Some(name))
-        };
+        let is_outer = |group: usize| self.steps[group].site.str_at("as") == Some(name);
         Some(if !is_name(name) {
             "`as` must be a name of letters, digits and `_`, such as `row`".to_owned()
         } else if name == "None"
@@ -305,8 +296,7 @@ impl<'d> Model<'d> {
         let meant = |name| keys::entry_meant_as(&step.site, name, profile);
         let name = step
             .site
-            .get("as")
-            .and_then(|name| name.as_str())
+            .str_at("as")
             .filter(|name| !["inputs", "steps"].contains(name));
         let has_retry = matches!(step.kind, Kind::Task { retry: Some(_), .. });
         let roots = [
@@ -324,10 +314,8 @@ impl<'d> Model<'d> {
             meant("retry").filter(|_| !has_retry).map(|_| "attempt"),
         ];
         step.assumed_roots.extend(roots.into_iter().flatten());
-        step.may_fail |= step.site.get("on_error").is_none() && meant("on_error").is_some();
-        if step.site.get("steps").is_none()
-            && meant("steps").is_some_and(|inner| inner.node.as_list().is_some())
-        {
+        step.may_fail |= !step.site.has("on_error") && meant("on_error").is_some();
+        if !step.site.has("steps") && meant("steps").is_some_and(|inner| inner.is_list()) {
             self.ids.is_complete = false;
         }
         if step.for_each.is_none() && meant("for_each").is_some() {
@@ -342,7 +330,7 @@ impl<'d> Model<'d> {
         at: usize,
         needs: &Site<'d>,
     ) -> Option<Vec<usize>> {
-        if needs.node.as_list().is_none() {
+        if !needs.is_list() {
             shape::refuse(
                 diagnostics,
                 needs,
@@ -420,10 +408,7 @@ fn read_version(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> Version {
             .iter()
             .any(|key| step.get(key).is_some())
     };
-    let is_second = top.get("flow").and_then(|version| version.as_str()) == Some("2")
-        || top
-            .get("steps")
-            .is_some_and(|steps| steps.items().any(has_control));
+    let is_second = top.str_at("flow") == Some("2") || top.items_at("steps").any(has_control);
     if is_second {
         Version::Two
     } else {
@@ -443,8 +428,8 @@ fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Sit
         _ => {
             let params = step
                 .entries()
-                .filter(|(key, _)| keys::is_the_hosts(key, version, diagnostics.profile));
-            let params = params.collect();
+                .filter(|(key, _)| keys::is_the_hosts(key, version, diagnostics.profile))
+                .collect();
             let retry = own("retry").map(|retry| {
                 keys::check_settings(diagnostics, &retry, "retry", &keys::RETRY, &["max"]);
                 let max = retry

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use flowexpr::Fix;
-use flowexpr::internals::suggest::Hint;
 use flowexpr::internals::{Reference, suggest};
 use indexmap::IndexMap;
 
@@ -152,11 +151,7 @@ impl<'d> Names<'d> {
             true => format!("no {} is defined", self.noun),
             false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
         };
-        let nearest = if diagnostics.is_full() {
-            None
-        } else {
-            Hint::nearest(name, self.iter())
-        };
+        let nearest = diagnostics.nearest(name, self.iter());
         let message = format!("there is no {} {}", self.noun, suggest::quote(name));
         let Some(span) = span else {
             let fix = nearest
@@ -176,7 +171,7 @@ impl<'d> Names<'d> {
 
     /// Whether the first key of `reference` is only the start of one of these names, up to a hyphen.
     pub fn has_longer_name(&self, site: &Site<'_>, reference: &Reference) -> bool {
-        let text = site.as_str().unwrap_or_default();
+        let text = site.text();
         hyphenated_word(text, reference).is_some_and(|word| self.defined.contains_key(&text[word]))
     }
 
@@ -188,10 +183,7 @@ impl<'d> Names<'d> {
         site: &Site<'_>,
         reference: &Reference,
     ) -> usize {
-        let (text, name) = (
-            site.as_str().unwrap_or_default(),
-            reference.key(1).unwrap_or_default(),
-        );
+        let (text, name) = (site.text(), reference.key(1).unwrap_or_default());
         let Some(word) = hyphenated_word(text, reference) else {
             self.report_absent(diagnostics, site, Some(reference.spans[1].clone()), name);
             return reference.spans[1].end;
@@ -223,9 +215,8 @@ impl<'d> Names<'d> {
         span: Range<usize>,
         first: &str,
     ) {
-        let name = &site.as_str().unwrap_or_default()[span.clone()];
-        let style = site.node.style();
-        let key = if style == Style::DoubleQuoted {
+        let name = &site.text()[span.clone()];
+        let key = if site.node.style() == Style::DoubleQuoted {
             format!("['{name}']")
         } else {
             format!("[\"{name}\"]")

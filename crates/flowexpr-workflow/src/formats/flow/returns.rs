@@ -6,7 +6,7 @@ use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Data, Diagnostic, Dialect, Engine, Type};
 
 use crate::document::site::Site;
-use crate::document::tree::entries;
+use crate::document::tree::{Node, entries};
 
 /// The innermost part of a template that does not fit.
 pub struct Mismatch<'d> {
@@ -24,14 +24,14 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
         .template(&site.node.to_data().ok()?)
         .err()?;
     let mut diagnostic = error.diagnostic().clone();
-    if let Some(name) = site.key.and_then(|key| key.as_str()) {
+    if let Some(name) = site.key.and_then(Node::as_str) {
         diagnostic.message = diagnostic.message.replacen("the result", &quote(name), 1);
     }
     let (schema, reader) = (
         returns.to_schema(),
         Engine::new(Dialect::Flow).with_types([("map", returns.clone())]),
     );
-    if site.node.as_map().is_some() && schema.get("type").and_then(Data::as_str) == Some("object") {
+    if site.is_map() && schema.get("type").and_then(Data::as_str) == Some("object") {
         for (key, value) in site.entries() {
             let Ok(member) = reader.expression(&format!("map[{}]", Data::from(key))) else {
                 let keys = || {
@@ -56,7 +56,7 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
             && let Some(key) = required
                 .iter()
                 .filter_map(Data::as_str)
-                .find(|key| site.get(key).is_none())
+                .find(|key| !site.has(key))
         {
             diagnostic.message = format!("the declared type requires the key {}", quote(key));
             return Some(Mismatch {

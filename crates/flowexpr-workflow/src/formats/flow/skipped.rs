@@ -57,7 +57,12 @@ impl<'s> Skips<'s> {
                     && !self.tested.contains(id)
                     && warned.insert(id)
                 {
-                    warn(diagnostics, site, reference, id, reason);
+                    let message = format!("the step {} {reason}", suggest::quote(id));
+                    let help =
+                        "add `| default(…)`, or first test that its `status` is `'completed'`";
+                    diagnostics
+                        .report_in(&MAYBE_SKIPPED, site, reference.span(), message)
+                        .help([help]);
                 }
             }
         }
@@ -90,17 +95,4 @@ fn step_of<'r>(reference: &'r Reference, member: &str) -> Option<&'r str> {
 /// The step of which `reference` asks whether it ran: by its status, or by its output under `exists` or `default`.
 fn tested_step(reference: &Reference) -> Option<&str> {
     step_of(reference, "status").or(step_of(reference, "output").filter(|_| reference.is_caught))
-}
-
-fn warn(
-    diagnostics: &mut Diagnostics<'_>,
-    site: &Site<'_>,
-    reference: &Reference,
-    id: &str,
-    reason: &str,
-) {
-    let message = format!("the step {} {reason}", suggest::quote(id));
-    diagnostics
-        .report_in(&MAYBE_SKIPPED, site, reference.span(), message)
-        .help(["add `| default(…)`, or first test that its `status` is `'completed'`"]);
 }

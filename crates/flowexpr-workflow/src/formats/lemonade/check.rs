@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use flowexpr::Data;
 use flowexpr::internals::suggest::{Hint, quote};
 
 use super::control_flow::check_jumps;
 use super::expressions::check_expressions;
-use super::model::{Recipe, Step, StringField};
+use super::model::{Recipe, Step};
 use super::rules::{
     DUPLICATE_ID, EXTRACT_OVERWRITES, EXTRACT_REFERENCE, IGNORED_FIELD, INVALID_FIELD, INVALID_ID,
     INVALID_JSON, MISSING_GOTO, MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
@@ -126,16 +125,13 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
         ("branch", "an array"),
     ] {
         // Generators write null for "none", and the server takes it so.
-        let Some(field) = site
-            .get(key)
-            .filter(|field| field.node.as_scalar() != Some(&Data::Null))
-        else {
+        let Some(field) = site.given(key) else {
             continue;
         };
         let fits = if key == "branch" {
-            field.node.as_list().is_some()
+            field.is_list()
         } else {
-            field.node.as_map().is_some()
+            field.is_map()
         };
         if !fits {
             let message = format!("`{key}` is not {wanted}, so the server ignores it");
@@ -163,19 +159,19 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
     is_well_typed
 }
 
-fn check_op(diagnostics: &mut Diagnostics<'_>, op: &StringField<'_>) {
+fn check_op(diagnostics: &mut Diagnostics<'_>, op: &Site<'_>) {
     let profile = diagnostics.profile;
     let ops = || {
         OPS.into_iter()
             .chain(profile.ops.iter().map(String::as_str))
     };
-    if !ops().any(|known| known == op.value) {
+    if !ops().any(|known| known == op.text()) {
         diagnostics
             .report_name(
                 &UNKNOWN_OP,
-                &op.site,
-                format!("there is no op {}", quote(op.value)),
-                Hint::among(op.value, "ops", ops),
+                &op,
+                format!("there is no op {}", quote(op.text())),
+                Hint::among(op.text(), "ops", ops),
             )
             .help(["list a server's further ops under `ops` in `flowexpr.toml`"]);
     }
@@ -210,11 +206,10 @@ fn check_extract_path(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
 
 /// Reports the value at `site` unless it is an object, and returns whether it is.
 fn expect_object(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>, subject: &str) -> bool {
-    let is_object = site.node.as_map().is_some();
-    if !is_object {
+    if !site.is_map() {
         diagnostics.report(&INVALID_FIELD, site, format!("{subject} must be an object"));
     }
-    is_object
+    site.is_map()
 }
 
 /// Reports each of the `keys` that `parent` has with a value other than a string, and returns whether there is none.
@@ -252,9 +247,10 @@ fn require(
 fn check_names(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]) {
     let mut seen = HashMap::new();
     for step in steps {
-        if let Some(StringField { value: id, site }) = &step.id {
-            let first = *seen.entry(*id).or_insert(site.node);
-            if *id == "inputs" {
+        if let Some(site) = &step.id {
+            let id = site.text();
+            let first = *seen.entry(id).or_insert(site.node);
+            if id == "inputs" {
                 diagnostics.report(
                     &RESERVED_ID,
                     site,

@@ -8,10 +8,11 @@
 //! petgraph's `dominators::simple_fast` is not used, because it climbs the tree one point at a time. That takes
 //! quadratic time on a long recipe whose steps all jump to the last one or read the first one.
 
-use flowexpr::internals::suggest::{self, Hint, quote};
+use flowexpr::internals::suggest::{self, quote};
 
-use super::model::{OnFail, Recipe, Step, StringField};
+use super::model::{OnFail, Recipe, Step};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
+use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
 /// How far a step has come. Each stage evaluates one sort of expression.
@@ -44,8 +45,8 @@ impl ControlFlow {
             diagnostics
                 .report(
                     &UNREACHABLE_STEP,
-                    &id.site,
-                    format!("step {} can never run", quote(id.value)),
+                    &id,
+                    format!("step {} can never run", quote(id.text())),
                 )
                 .help([
                     "the step before it always jumps elsewhere, and nothing that runs jumps here",
@@ -116,12 +117,12 @@ struct JumpChecker<'t, 'r, 'd> {
 
 impl JumpChecker<'_, '_, '_> {
     /// Returns the position to which the step at `from` jumps. After a fault, that is the next step.
-    fn resolve(&mut self, from: usize, target: &StringField<'_>) -> usize {
-        let position = self.recipe.position(target.value);
+    fn resolve(&mut self, from: usize, target: &Site<'_>) -> usize {
+        let position = self.recipe.position(target.text());
         if let Some(to) = position.filter(|&to| to > from) {
             return to;
         }
-        let (name, later) = (quote(target.value), &self.recipe.steps[from + 1..]);
+        let (name, later) = (quote(target.text()), &self.recipe.steps[from + 1..]);
         let later_ids = || later.iter().filter_map(Step::name);
         let finding = if let Some(to) = position {
             let which = if to == from {
@@ -131,22 +132,19 @@ impl JumpChecker<'_, '_, '_> {
             };
             self.diagnostics.report(
                 &BACKWARD_TARGET,
-                &target.site,
+                &target,
                 format!("{name} is {which}, and jumps only go forward"),
             )
         } else {
-            let is_on_fail = target.site.key.and_then(|key| key.as_str()) == Some("on_fail");
+            let is_on_fail = target.at_key().text() == "on_fail";
             let words = ["abort", "continue"].into_iter().filter(|_| is_on_fail);
-            let is_full = self.diagnostics.is_full();
-            let nearest = if is_full {
-                None
-            } else {
-                Hint::nearest(target.value, words.chain(later_ids()))
-            };
+            let nearest = self
+                .diagnostics
+                .nearest(target.text(), words.chain(later_ids()));
             self.diagnostics
                 .report_name(
                     &UNKNOWN_TARGET,
-                    &target.site,
+                    &target,
                     format!("there is no step {name}"),
                     nearest,
                 )
@@ -195,11 +193,9 @@ struct Dominators {
 impl Dominators {
     /// Starts a graph of `count` points, in which runs begin at point 0.
     fn new(count: usize) -> Self {
-        Self {
-            points: (0..count)
-                .map(|point| (point == 0).then(TreeLinks::default))
-                .collect(),
-        }
+        let mut points = vec![None; count];
+        points[0] = Some(TreeLinks::default());
+        Self { points }
     }
 
     /// Adds an edge. All edges into `from` must have been added.

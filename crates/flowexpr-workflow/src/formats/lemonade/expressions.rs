@@ -63,14 +63,14 @@ pub(super) fn check_expressions<'d>(
     };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {
-            checker.condition(&when.site, at, Stage::Reached);
+            checker.condition(&when, at, Stage::Reached);
         }
         if let Some(params) = &step.params {
             params.for_each_leaf(&mut |leaf| checker.parameter(leaf, at));
         }
         checker.scope.complete(at);
         for when in step.branch.iter().flat_map(|case| &case.when) {
-            checker.condition(&when.site, at, Stage::Succeeded);
+            checker.condition(&when, at, Stage::Succeeded);
         }
     }
 }
@@ -108,7 +108,7 @@ impl<'d> ExpressionChecker<'_, 'd> {
     }
 
     fn parameter(&mut self, site: &Site<'d>, step: usize) {
-        if !site.as_str().is_some_and(|text| text.contains("${")) {
+        if !site.text().contains("${") {
             return;
         }
         self.diagnostics
@@ -126,7 +126,7 @@ impl<'d> ExpressionChecker<'_, 'd> {
         divergences::check_embedding(self.diagnostics, site, &reads);
         if let [read] = &reads[..]
             && !read.is_whole_string()
-            && site.as_str().map(str::trim) == Some(read.written())
+            && site.text().trim() == read.written()
             && !matches!(read.input, Some(Ok(Data::Str(_))))
         {
             self.diagnostics
@@ -148,7 +148,7 @@ impl<'d> ExpressionChecker<'_, 'd> {
         step: usize,
         stage: Stage,
     ) -> Vec<PathRead<'d>> {
-        let source = site.as_str().unwrap_or_default();
+        let source = site.text();
         let read = |path: Range<usize>| {
             let read = PathRead {
                 source,

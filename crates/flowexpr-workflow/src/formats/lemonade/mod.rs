@@ -17,7 +17,6 @@ use flowexpr::Dialect;
 
 use self::check::check_recipe;
 use self::model::holder_of_steps;
-use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::{Node, Style};
 use crate::formats::WorkflowFormat;
@@ -41,14 +40,9 @@ impl WorkflowFormat for LemonadeFormat {
         rules::ALL
     }
 
-    fn options(&self, _: &str) -> Options {
-        Options::new(Format::Json)
-    }
-
     fn recognises(&self, root: &Node) -> bool {
-        let steps = holder_of_steps(&Site::top(root)).get("steps");
-        root.style() == Style::Flow
-            && steps.is_some_and(|steps| steps.items().any(|step| step.get("op").is_some()))
+        let mut steps = holder_of_steps(&Site::top(root)).items_at("steps");
+        root.style() == Style::Flow && steps.any(|step| step.has("op"))
     }
 
     fn resembles(&self, text: &str) -> bool {

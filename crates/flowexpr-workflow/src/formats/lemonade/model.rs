@@ -48,31 +48,30 @@ impl<'d> Recipe<'d> {
 /// Returns `definition` if that has the member `steps`, or else the recipe itself.
 pub(super) fn holder_of_steps<'d>(top: &Site<'d>) -> Site<'d> {
     top.get("definition")
-        .filter(|definition| definition.get("steps").is_some())
+        .filter(|definition| definition.has("steps"))
         .unwrap_or_else(|| top.clone())
 }
 
 pub(super) struct Step<'d> {
     pub site: Site<'d>,
-    pub id: Option<StringField<'d>>,
-    pub op: Option<StringField<'d>>,
-    pub when: Option<StringField<'d>>,
+    pub id: Option<Site<'d>>,
+    pub op: Option<Site<'d>>,
+    pub when: Option<Site<'d>>,
     pub params: Option<Site<'d>>,
     /// Each key that the step stores in the context, with its path into the output.
     pub extract: Vec<(&'d str, Site<'d>)>,
     pub branch: Vec<Case<'d>>,
-    pub on_done: Option<StringField<'d>>,
-    pub on_fail: OnFail<StringField<'d>>,
+    pub on_done: Option<Site<'d>>,
+    pub on_fail: OnFail<Site<'d>>,
 }
 
 impl<'d> Step<'d> {
     fn read(site: Site<'d>) -> Self {
-        let on_fail =
-            StringField::at(&site, "on_fail").map_or(OnFail::Abort, |field| match field.value {
-                "abort" => OnFail::Abort,
-                "continue" => OnFail::Continue,
-                _ => OnFail::Jump(field),
-            });
+        let on_fail = match site.get("on_fail").filter(|field| field.as_str().is_some()) {
+            Some(field) if field.text() == "continue" => OnFail::Continue,
+            Some(field) if field.text() != "abort" => OnFail::Jump(field),
+            _ => OnFail::Abort,
+        };
         let case = |site| Case {
             when: filled(&site, "when"),
             goto: filled(&site, "goto"),
@@ -82,9 +81,7 @@ impl<'d> Step<'d> {
             id: filled(&site, "id"),
             op: filled(&site, "op"),
             when: filled(&site, "when"),
-            params: site
-                .get("params")
-                .filter(|params| params.node.as_map().is_some()),
+            params: site.get("params").filter(Site::is_map),
             extract: site.entries_at("extract").collect(),
             branch: site.items_at("branch").map(case).collect(),
             on_done: filled(&site, "on_done"),
@@ -94,7 +91,7 @@ impl<'d> Step<'d> {
     }
 
     pub fn name(&self) -> Option<&'d str> {
-        self.id.as_ref().map(|id| id.value)
+        self.id.as_ref()?.as_str()
     }
 
     /// Returns the keys that the step writes into the context when it succeeds.
@@ -108,8 +105,8 @@ impl<'d> Step<'d> {
 /// A case of a step's `branch`. A case without a `when` always holds.
 pub(super) struct Case<'d> {
     pub site: Site<'d>,
-    pub when: Option<StringField<'d>>,
-    pub goto: Option<StringField<'d>>,
+    pub when: Option<Site<'d>>,
+    pub goto: Option<Site<'d>>,
 }
 
 /// What a job does when the op of a step fails. The `Target` of a jump is an id, or in a run a position.
@@ -119,23 +116,7 @@ pub(super) enum OnFail<Target> {
     Jump(Target),
 }
 
-/// A string of the recipe, and where it stands.
-pub(super) struct StringField<'d> {
-    pub value: &'d str,
-    pub site: Site<'d>,
-}
-
-impl<'d> StringField<'d> {
-    fn at(parent: &Site<'d>, key: &str) -> Option<Self> {
-        let site = parent.get(key)?;
-        Some(Self {
-            value: site.as_str()?,
-            site,
-        })
-    }
-}
-
 /// Returns the string under `key`, unless it is empty, which the server takes for absent.
-fn filled<'d>(parent: &Site<'d>, key: &str) -> Option<StringField<'d>> {
-    StringField::at(parent, key).filter(|field| !field.value.is_empty())
+fn filled<'d>(parent: &Site<'d>, key: &str) -> Option<Site<'d>> {
+    parent.get(key).filter(Site::has_text)
 }

@@ -7,7 +7,8 @@ use flowexpr::{Data, KeyPath, Mode, Segment, lemonade};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::model::{Case, OnFail, Recipe, Step, StringField};
+use super::model::{Case, OnFail, Recipe, Step};
+use crate::document::site::Site;
 use crate::document::tree::{entries, key_path};
 use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner};
 use crate::runtime::recorder::Recorder;
@@ -57,7 +58,7 @@ pub(super) fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>) -> Arc<dyn Pl
             planner.edge(id, next, None);
         }
         let outline = planner.step(id, true, false);
-        outline.op = step.op.as_ref().map(|op| op.value.to_owned());
+        outline.op = step.op.as_ref().map(|op| op.text().to_owned());
         outline.output = compiled.extracted_paths();
         planner
             .outline
@@ -114,12 +115,12 @@ impl Plan for CompiledRecipe {
             }
             // In a job that fails, a step that was jumped over stays pending.
             outcome?;
-            jumped_over.iter().for_each(|(step, target)| {
+            for (step, target) in jumped_over {
                 step.skip(format!(
                     "the job jumped to {}",
-                    suggest::quote(&self.steps[*target].id)
-                ))
-            });
+                    suggest::quote(&self.steps[target].id)
+                ));
+            }
             Ok(Data::Null)
         }
         .boxed()
@@ -159,9 +160,7 @@ impl CompiledRecipe {
             (Ok(output), _) => output,
             (Err(fault), OnFail::Abort) => return Err(fault),
             // A run that has used up its budget cannot recover.
-            (Err(fault), _) if step.recorder.budget(|budget| budget.halt.is_some()) => {
-                return Err(fault);
-            }
+            (Err(fault), _) if step.recorder.has_halted() => return Err(fault),
             (Err(fault), OnFail::Continue) => {
                 step.fail(fault);
                 return Ok(None);
@@ -193,17 +192,17 @@ impl CompiledRecipe {
 impl CompiledStep {
     fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>, step: &Step<'_>) -> Self {
         let id = step.name().unwrap_or_default();
-        let jump = |planner: &mut Planner<'_>, target: &StringField<'_>, label: &str| {
+        let jump = |planner: &mut Planner<'_>, target: &Site<'_>, label: &str| {
             recipe
-                .position(target.value)
-                .inspect(|_| planner.edge(id, target.value, Some(label)))
+                .position(target.text())
+                .inspect(|_| planner.edge(id, target.text(), Some(label)))
         };
         let case = |planner: &mut Planner<'_>, case: &Case<'_>| {
-            let label = case.when.as_ref().map_or("branch", |when| when.value);
+            let label = case.when.as_ref().map_or("branch", |when| when.text());
             let when = case
                 .when
                 .as_ref()
-                .map(|when| planner.field(Mode::Condition, &when.site));
+                .map(|when| planner.field(Mode::Condition, &when));
             Some(CompiledCase {
                 when,
                 label: label.to_owned(),
@@ -211,12 +210,12 @@ impl CompiledStep {
             })
         };
         Self {
-            op: step.op.as_ref().map(|op| op.value.into()),
+            op: step.op.as_ref().map(|op| op.text().into()),
             id: id.to_owned(),
             when: step
                 .when
                 .as_ref()
-                .map(|when| planner.field(Mode::Condition, &when.site)),
+                .map(|when| planner.field(Mode::Condition, &when)),
             params: step
                 .params
                 .as_ref()

@@ -104,7 +104,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         let is_stored = |key| self.stored.contains_key(key);
         let ids = self.steps.iter().flat_map(|step| &step.id);
         let ids =
-            ids.map(|id| DefinedName::step(&[id.value], id.site.node.span(), is_stored(id.value)));
+            ids.map(|id| DefinedName::step(&[id.text()], id.node.span(), is_stored(id.text())));
         let extracted = self.steps.iter().flat_map(|step| &step.extract);
         let extracted = extracted.map(|(key, site)| {
             DefinedName::data(&[key], site.at_key().node.span(), is_stored(key))
@@ -206,18 +206,12 @@ impl<'s, 'd> Scope<'s, 'd> {
             Some(&writer) => format!("{} comes later", self.describe(root, writer)),
             None => format!("no step or `extract` key is called {}", quote(root)),
         };
-        let is_input = || {
-            Some(
-                self.start
-                    .as_ref()?
-                    .as_data()
-                    .get("inputs")?
-                    .get(root)
-                    .is_some(),
-            )
-        };
+        let input = self
+            .start
+            .as_ref()
+            .and_then(|start| start.as_data().get("inputs")?.get(root));
         let mut fix = None;
-        let hint = if is_input() == Some(true) {
+        let hint = if input.is_some() {
             fix = diagnostics
                 .fix_in_file(site, &Fix::new(read.root_span(), format!("inputs.{root}")));
             Some(Hint::plain(format!(
@@ -226,11 +220,11 @@ impl<'s, 'd> Scope<'s, 'd> {
             )))
         } else if read.path().trim() != read.path() {
             Some(Hint::plain("spaces inside `${ }` are part of the path"))
-        } else if self.first_writers.contains_key(root) || diagnostics.is_full() {
+        } else if self.first_writers.contains_key(root) {
             None
         } else {
             // The search compares only so many names, so it gets `inputs` and then the latest keys first.
-            Hint::nearest(root, names().take(1).chain(names().rev()))
+            diagnostics.nearest(root, names().take(1).chain(names().rev()))
         };
         let defined = list_first("defined here are", names(), self.stored.len());
         diagnostics
@@ -260,10 +254,9 @@ pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]
                 .iter()
                 .enumerate()
                 .filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
-            let names = ids.map(|(id, is_later)| {
-                DefinedName::step(&[id.value], id.site.node.span(), is_later)
-            });
-            diagnostics.show(&target.site, || View::of_step_id(names));
+            let names =
+                ids.map(|(id, is_later)| DefinedName::step(&[id.text()], id.node.span(), is_later));
+            diagnostics.show(&target, || View::of_step_id(names));
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use flowexpr::internals::suggest::{Hint, quote};
-use flowexpr::{Data, KeyPath, Program, Segment, Type};
+use flowexpr::{KeyPath, Program, Type};
 
 use super::control_flow::ControlFlow;
 use super::expressions::{StepChecker, check_step_reads};
@@ -14,6 +14,7 @@ use super::model::{Case, END, KINDS, Step, StepKind, StepList, forbidden_part, n
 use super::scope::{Scope, name_hints, show_step_refs};
 use super::{divergences, rules, settings, spell};
 use crate::document::site::Site;
+use crate::document::tree::key_path;
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::slips::Keys;
 use crate::lint::view::OfferedKey;
@@ -24,7 +25,7 @@ pub(super) fn check_document<'d>(
     diagnostics: &mut Diagnostics<'d>,
     top: &Site<'d>,
 ) -> Option<StepList<'d>> {
-    if top.node.as_map().is_none() {
+    if !top.is_map() {
         diagnostics.report(
             &rules::SCHEMA_INVALID,
             top,
@@ -89,7 +90,7 @@ fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
 /// Reports an element of a list that is no object or has no valid id.
 fn report_invalid<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>) {
     check_step_keys(diagnostics, step);
-    if step.site.node.as_map().is_none() {
+    if !step.site.is_map() {
         diagnostics.report(
             &rules::INVALID_STEP,
             &step.site,
@@ -131,17 +132,14 @@ fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step
         );
     }
     if let Some(needs) = step.site.get("needs") {
-        if needs.node.as_list().is_none() {
+        if !needs.is_list() {
             diagnostics.report(
                 &rules::INVALID_NEEDS,
                 &needs,
                 "`needs` must be an array of ids",
             );
         }
-        for need in needs
-            .items()
-            .filter(|need| need.as_str().is_none_or(str::is_empty))
-        {
+        for need in needs.items().filter(|need| !need.has_text()) {
             diagnostics.report(
                 &rules::INVALID_NEEDS,
                 &need,
@@ -150,26 +148,22 @@ fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step
         }
     }
     if step.kind.is_none() {
-        let uses = step.site.get("uses").and_then(|uses| uses.as_str());
-        let unknown = |uses| format!("there is no type of step {}", quote(uses));
-        let message = uses.map_or_else(
-            || "a step needs a `uses` that names its type".to_owned(),
-            unknown,
-        );
+        let uses = step.site.str_at("uses");
+        let message = match uses {
+            Some(uses) => format!("there is no type of step {}", quote(uses)),
+            None => "a step needs a `uses` that names its type".to_owned(),
+        };
         let hint = Hint::among(uses.unwrap_or_default(), "types", || {
             KINDS.iter().map(|&(name, _)| name)
         });
-        match step.site.get("uses") {
-            Some(site) => diagnostics.report_name(&rules::INVALID_TYPE, &site, message, hint),
-            None => report_under(
-                diagnostics,
-                &rules::INVALID_TYPE,
-                &step.site,
-                &["uses"],
-                message,
-            )
-            .help(hint.map(|hint| hint.text)),
-        };
+        report_name_under(
+            diagnostics,
+            &rules::INVALID_TYPE,
+            &step.site,
+            &["uses"],
+            message,
+            hint,
+        );
     }
     if let Some(visits) = step.site.get("maxVisits")
         && !number_at(&visits)
@@ -200,9 +194,8 @@ fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, st
     let Some(with) = step.site.get("with") else {
         return;
     };
-    if let Some(cases) = with.get("cases")
-        && cases.node.as_list().is_none()
-        && cases.node.as_scalar() != Some(&Data::Null)
+    if let Some(cases) = with.given("cases")
+        && !cases.is_list()
     {
         diagnostics.report(&rules::INVALID_CASE, &cases, "`cases` must be an array");
     }
@@ -218,15 +211,15 @@ fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, st
         .map(|(_, to)| to)
         .chain(&step.default)
     {
-        if seen.insert(target.id) && list.get(target.id).is_none() {
+        if seen.insert(target.text()) && list.get(target.text()).is_none() {
             let message = format!(
                 "there is no step {} in the list of this decision",
-                quote(target.id)
+                quote(target.text())
             );
             let choices = || list.distinct().map(|step| step.id).chain([END]);
-            let (hint, help) = name_hints(diagnostics, target.id, "possible targets", choices);
+            let (hint, help) = name_hints(diagnostics, target.text(), "possible targets", choices);
             diagnostics
-                .report_name(&rules::UNKNOWN_TARGET, &target.site, message, hint)
+                .report_name(&rules::UNKNOWN_TARGET, target, message, hint)
                 .filed_under(with.path())
                 .help(help);
         }
@@ -246,11 +239,7 @@ fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
             message,
         );
     }
-    let Some(with) = step
-        .site
-        .get("with")
-        .filter(|with| with.node.as_map().is_some())
-    else {
+    let Some(with) = step.site.get("with").filter(Site::is_map) else {
         let message = "a parallel step needs a `with` object that has `items` and `itemKey`";
         report_under(
             checker.diagnostics,
@@ -313,7 +302,7 @@ fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
 fn required_single<'d>(
     checker: &mut StepChecker<'_, '_, 'd>,
     with: &Site<'d>,
-    name: &'static str,
+    name: &str,
     rule: &Rule,
     item: Option<&Type>,
 ) -> Option<Program> {
@@ -334,7 +323,7 @@ fn check_output_step<'d>(
     site: &Site<'d>,
     body: Option<&StepList<'d>>,
 ) {
-    let id = site.as_str().unwrap_or_default();
+    let id = site.text();
     let message = match body.and_then(|body| body.get(id)) {
         Some(step) if step.is_decision() => format!(
             "{} is a decision, which cannot give a branch's output",
@@ -474,26 +463,29 @@ fn check_step_keys(
 
 /// Reports a fault of the value that `keys` lead to from `site`. If that value is absent, the finding points at the
 /// nearest one around it.
-pub(super) fn report_under<'r, 'd>(
-    diagnostics: &'r mut Diagnostics<'d>,
+pub(super) fn report_under<'r>(
+    diagnostics: &'r mut Diagnostics<'_>,
     rule: &Rule,
-    site: &Site<'d>,
-    keys: &[&'static str],
+    site: &Site<'_>,
+    keys: &[&str],
     message: impl Into<String>,
 ) -> &'r mut Finding {
-    let mut path = site.path();
-    path.0
-        .extend(keys.iter().map(|&key| Segment::Key(key.to_owned())));
-    let present = keys.iter().scan(site.clone(), |at, key| {
-        at.get(key).inspect(|next| *at = next.clone())
-    });
+    report_name_under(diagnostics, rule, site, keys, message, None)
+}
+
+/// As [`report_under`], with a hint about the name that stands there.
+pub(super) fn report_name_under<'r>(
+    diagnostics: &'r mut Diagnostics<'_>,
+    rule: &Rule,
+    site: &Site<'_>,
+    keys: &[&str],
+    message: impl Into<String>,
+    hint: Option<Hint>,
+) -> &'r mut Finding {
+    let keys = key_path(keys);
     diagnostics
-        .report(
-            rule,
-            &present.last().unwrap_or_else(|| site.clone()),
-            message,
-        )
-        .filed_under(path)
+        .report_name(rule, &site.below(&keys), message, hint)
+        .filed_under(KeyPath([site.path().0, keys.0].concat()))
 }
 
 impl Finding {

@@ -6,9 +6,10 @@ use std::collections::HashSet;
 use flowexpr::internals::suggest::{listing, quote};
 
 use super::graph::{Component, Condensation, StepPair};
-use super::model::{Step, StepList, StepRef};
+use super::model::{Step, StepList};
 use super::rules;
 use super::scope::Scope;
+use crate::document::site::Site;
 use crate::lint::Diagnostics;
 
 pub(super) struct ControlFlow {
@@ -31,7 +32,7 @@ impl ControlFlow {
             need_edges.extend(
                 step.needs
                     .iter()
-                    .filter_map(|need| Some((list.index_of(need.id)?, step.index))),
+                    .filter_map(|need| Some((list.index_of(need.text())?, step.index))),
             );
             choices.extend(
                 step.targets()
@@ -72,7 +73,7 @@ impl ControlFlow {
     pub fn waits_for_targets<'l, 'd>(
         &self,
         list: &'l StepList<'d>,
-    ) -> impl Iterator<Item = (&'l Step<'d>, &'l StepRef<'d>, Option<&'l Step<'d>>)> {
+    ) -> impl Iterator<Item = (&'l Step<'d>, &'l Site<'d>, Option<&'l Step<'d>>)> {
         let waiting = list
             .distinct()
             .filter(|step| !step.is_decision() && !self.is_target(step));
@@ -80,7 +81,7 @@ impl ControlFlow {
             .flat_map(|step| step.needs.iter().map(move |need| (step, need)))
             .filter_map(|(step, need)| {
                 let target = list
-                    .get(need.id)
+                    .get(need.text())
                     .filter(|target| self.is_target(target) && !target.needs.is_empty())?;
                 Some((
                     step,
@@ -95,11 +96,11 @@ impl ControlFlow {
             .list
             .distinct()
             .flat_map(|step| &step.needs)
-            .filter(|need| scope.visible(need.id).is_none())
+            .filter(|need| scope.visible(need.text()).is_none())
         {
-            let (message, (hint, help)) = scope.explain_unknown(diagnostics, need.id);
+            let (message, (hint, help)) = scope.explain_unknown(diagnostics, need.text());
             diagnostics
-                .report_name(&rules::MISSING_DEPENDENCY, &need.site, message, hint)
+                .report_name(&rules::MISSING_DEPENDENCY, need, message, hint)
                 .help(help);
         }
         self.check_cycles(diagnostics, scope.list);
@@ -109,7 +110,7 @@ impl ControlFlow {
 
     fn check_cycles<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
         let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
-        let mut report = |step: usize, message: String, help: String| {
+        let mut report = |step: usize, message: String, help: &str| {
             let finding =
                 diagnostics.report(&rules::INVALID_CYCLE, &list.steps[step].id_site(), message);
             finding.filed_under(list.site.path()).help([help]);
@@ -126,9 +127,8 @@ impl ControlFlow {
                 ids(&cycle.members)
             )
         };
-        let use_a_decision = || {
-            "remove one of the needs; only a decision can lead back to an earlier step".to_owned()
-        };
+        let use_a_decision =
+            "remove one of the needs; only a decision can lead back to an earlier step";
 
         let mut reported = HashSet::new();
         for cycle in self.graph.cycles() {
@@ -148,10 +148,10 @@ impl ControlFlow {
                 report(
                     first,
                     message,
-                    format!("set `maxVisits` to 2 or more in {}", ids(&once)),
+                    &format!("set `maxVisits` to 2 or more in {}", ids(&once)),
                 );
             } else {
-                report(first, needs_itself(cycle), use_a_decision());
+                report(first, needs_itself(cycle), use_a_decision);
             }
         }
         // A loop that has a decision may still hold a circle of plain needs, which shows without the decisions' edges.
@@ -163,7 +163,7 @@ impl ControlFlow {
             .collect();
         for cycle in Condensation::new(list.steps.len(), &edges).cycles() {
             if !reported.contains(&self.graph.component_of[cycle.members[0]]) {
-                report(cycle.members[0], needs_itself(cycle), use_a_decision());
+                report(cycle.members[0], needs_itself(cycle), use_a_decision);
             }
         }
     }
@@ -173,13 +173,13 @@ impl ControlFlow {
             let Some((decision, needs)) = decision.zip(step.site.get("needs")) else {
                 continue;
             };
-            let (step, target, decision) = (quote(step.id), quote(need.id), quote(decision.id));
+            let (step, target, decision) = (quote(step.id), quote(need.text()), quote(decision.id));
             let message = format!(
                 "{step} waits for {target}, which the decision {decision} may never choose"
             );
             let help = format!("add a decision that needs {target} and leads to {step}");
             diagnostics
-                .report(&rules::TARGET_NEEDED, &need.site, message)
+                .report(&rules::TARGET_NEEDED, need, message)
                 .filed_under(needs.path())
                 .help([help]);
         }

@@ -37,7 +37,7 @@ pub(super) fn check_string<'d>(
     site: &Site<'d>,
     references: &[Reference],
 ) {
-    let text = site.as_str().unwrap_or_default();
+    let text = site.text();
     let (mut literal, mut end) = (String::new(), 0);
     for hole in lwir::holes(text) {
         literal.push_str(&text[end..hole.start]);
@@ -138,10 +138,7 @@ pub(super) fn check_unlisted_read<'d>(
     read: &StepRead<'_, 'd>,
     is_in_loop: bool,
 ) {
-    let (text, span) = (
-        read.site.as_str().unwrap_or_default(),
-        read.reference.span(),
-    );
+    let (text, span) = (read.site.text(), read.reference.span());
     let (message, help) = if is_quoted(text, &read.reference, 2) {
         (
             "Little Workflow does not see an accessor in brackets, and asks for the step in `needs`",
@@ -185,14 +182,14 @@ pub(super) fn check_steps<'d>(
     {
         let message = format!(
             "Little Workflow reports a deadlock here, as {} starts a loop and has `needs`",
-            quote(need.id)
+            quote(need.text())
         );
-        diagnostics.report(&HOST_DIFFERS, &need.site, message);
+        diagnostics.report(&HOST_DIFFERS, need, message);
     }
 }
 
 fn check_source_file(diagnostics: &mut Diagnostics<'_>, file: &Site<'_>) {
-    let code = file.as_str().unwrap_or_default();
+    let code = file.text();
     if has_double_brace(code) && plain_engine(false).template(code).is_err() {
         let at = ["{{", "}}"]
             .iter()
@@ -213,16 +210,15 @@ fn check_needs<'d>(
     step: &Step<'d>,
 ) {
     for need in &step.needs {
-        let (id, needed) = (|| quote(step.id), || quote(need.id));
-        match (scope.list.get(need.id), scope.visible(need.id)) {
+        match (scope.list.get(need.text()), scope.visible(need.text())) {
             (None, Some(outer)) if outer.may_repeat() => {
                 let message = format!(
                     "in Little Workflow a body gets stuck on {}, which may run more than once",
-                    needed()
+                    quote(need.text())
                 );
                 let help = "pass its `lastOutput` on through a step that runs once";
                 diagnostics
-                    .report(&HOST_DIFFERS, &need.site, message)
+                    .report(&HOST_DIFFERS, need, message)
                     .help([help]);
             }
             (Some(later), _)
@@ -234,12 +230,12 @@ fn check_needs<'d>(
             {
                 let message = format!(
                     "after the first pass, Little Workflow runs {} before {}",
-                    id(),
-                    needed()
+                    quote(step.id),
+                    quote(need.text())
                 );
                 let help = "write the steps of a loop in the order in which they run";
                 diagnostics
-                    .report(&HOST_DIFFERS, &need.site, message)
+                    .report(&HOST_DIFFERS, need, message)
                     .help([help]);
             }
             _ => {}

@@ -79,7 +79,7 @@ impl<'d> StepChecker<'_, '_, 'd> {
                     }
                 }
             }
-            (_, Some(with)) if with.node.as_map().is_none() => self.template(&with),
+            (_, Some(with)) if !with.is_map() => self.template(&with),
             (kind, Some(with)) => with.entries().for_each(|(name, value)| match (kind, name) {
                 (Some(StepKind::Code), "files") => {}
                 (_, "args") => self.template_with_keys(&value),
@@ -93,7 +93,7 @@ impl<'d> StepChecker<'_, '_, 'd> {
         site.for_each_leaf(&mut |leaf| {
             if self.diagnostics.is_for_editor() {
                 self.show(leaf, self.scope.item.as_ref());
-            } else if leaf.as_str().is_some_and(|text| text.contains(['{', '}'])) {
+            } else if leaf.text().contains(['{', '}']) {
                 self.compile(leaf, &rules::INVALID_EXPRESSION, self.scope.item.as_ref());
             }
         });
@@ -104,13 +104,12 @@ impl<'d> StepChecker<'_, '_, 'd> {
         match site.node.content() {
             Content::List(_) => site.items().for_each(|item| self.template_with_keys(&item)),
             Content::Map(_) => site.entries().for_each(|(key, value)| {
-                if let (Err(error), Some(key)) = (lwir::check_key(key), value.key) {
-                    let finding = self.diagnostics.report(
+                if let Err(error) = lwir::check_key(key) {
+                    self.diagnostics.report(
                         &rules::FORBIDDEN_SEGMENT,
-                        &Site::top(key),
+                        &value.at_key(),
                         error.message(),
                     );
-                    finding.filed_under(value.path());
                 }
                 self.template_with_keys(&value);
             }),
@@ -128,7 +127,7 @@ impl<'d> StepChecker<'_, '_, 'd> {
         item: Option<&Type>,
     ) -> Option<Program> {
         self.show(site, item);
-        let text = site.as_str().unwrap_or_default();
+        let text = site.text();
         let is_one_hole = |text: &str| lwir::holes(text).next() == Some(0..text.len());
         if is_one_hole(text) {
             return self.compile(site, malformed, item);
@@ -366,7 +365,7 @@ fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>>
         };
         let needs = members()
             .flat_map(|step| &list.steps[step].needs)
-            .filter_map(|need| list.get(need.id));
+            .filter_map(|need| list.get(need.text()));
         let opener = members()
             .find_map(from_outside)
             .or_else(|| needs.into_iter().find_map(|need| openers[need.index]));
@@ -383,7 +382,7 @@ fn exclusive_needs(
 ) -> HashMap<(usize, usize), (usize, bool)> {
     let mut exclusive = HashMap::new();
     for step in list.distinct() {
-        for need in step.needs.iter().filter_map(|need| list.get(need.id)) {
+        for need in step.needs.iter().filter_map(|need| list.get(need.text())) {
             if let [decision] = flow.deciders[need.index][..]
                 && !flow.graph.on_one_cycle(decision, decision)
             {

@@ -20,7 +20,6 @@ use std::sync::Arc;
 use flowexpr::{Dialect, KeyPath};
 
 use self::check::check_document;
-use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::tree::Node;
 use crate::formats::{StepOfTask, WorkflowFormat};
@@ -52,14 +51,9 @@ impl WorkflowFormat for LwirFormat {
         rules::ALL
     }
 
-    fn options(&self, _: &str) -> Options {
-        Options::new(Format::Json)
-    }
-
     fn recognises(&self, top: &Node) -> bool {
-        let version = slips::entry_like(&Site::top(top), "apiVersion")
-            .and_then(|(_, version)| version.as_str());
-        version.is_some_and(|version| version.starts_with("littleworkflow.dev/"))
+        slips::entry_like(&Site::top(top), "apiVersion")
+            .is_some_and(|(_, version)| version.text().starts_with("littleworkflow.dev/"))
     }
 
     fn resembles(&self, text: &str) -> bool {

@@ -61,9 +61,7 @@ pub(super) struct StepList<'d> {
 impl<'d> StepList<'d> {
     /// Reads the `steps` of `owner`, which is the document or a parallel step, if they are an array.
     pub fn read(owner: &Site<'d>) -> Option<Self> {
-        let site = owner
-            .get("steps")
-            .filter(|steps| steps.node.as_list().is_some())?;
+        let site = owner.get("steps").filter(Site::is_list)?;
         let (mut steps, mut invalid, mut by_id) = (Vec::new(), Vec::new(), HashMap::new());
         for item in site.items() {
             let mut step = Step::read(item, steps.len());
@@ -121,14 +119,14 @@ pub(super) struct Step<'d> {
     pub is_duplicate: bool,
     /// It is `None` if `uses` names no type of step.
     pub kind: Option<StepKind>,
-    pub needs: Vec<StepRef<'d>>,
+    pub needs: Vec<Site<'d>>,
     need_ids: HashSet<&'d str>,
     /// A number out of range is kept, so that one mistake causes one finding.
     pub max_visits: f64,
     /// The cases of a decision.
     pub cases: Vec<Case<'d>>,
     /// The target of a decision when none of its cases holds.
-    pub default: Option<StepRef<'d>>,
+    pub default: Option<Site<'d>>,
     /// The steps of a parallel step, if it has at least one.
     pub body: Option<StepList<'d>>,
     /// The type of its entry under the root `steps`, cached once an expression has asked for it.
@@ -142,7 +140,7 @@ impl<'d> Step<'d> {
             .iter()
             .find(|(name, _)| *name == text("uses"))
             .map(|&(_, kind)| kind);
-        let needs: Vec<_> = site.items_at("needs").filter_map(StepRef::at).collect();
+        let needs: Vec<_> = site.items_at("needs").filter(Site::has_text).collect();
         let of_decision = |key| {
             site.get("with")?
                 .get(key)
@@ -158,7 +156,7 @@ impl<'d> Step<'d> {
             index,
             is_duplicate: false,
             kind,
-            need_ids: needs.iter().map(|need| need.id).collect(),
+            need_ids: needs.iter().map(Site::text).collect(),
             needs,
             max_visits: site
                 .get("maxVisits")
@@ -169,7 +167,7 @@ impl<'d> Step<'d> {
                 .flat_map(Site::items)
                 .map(Case::read)
                 .collect(),
-            default: of_decision("default").and_then(StepRef::at),
+            default: of_decision("default").filter(Site::has_text),
             body: body.filter(|body| body.site.items().next().is_some()),
             entry_type: OnceCell::new(),
             site,
@@ -206,7 +204,7 @@ impl<'d> Step<'d> {
             .iter()
             .flat_map(|case| &case.to)
             .chain(&self.default);
-        targets.map(|target| target.id).filter(|&id| id != END)
+        targets.map(Site::text).filter(|&id| id != END)
     }
 
     pub fn is_decision(&self) -> bool {
@@ -226,37 +224,23 @@ impl<'d> Step<'d> {
 pub(super) struct Case<'d> {
     pub site: Site<'d>,
     pub when: Option<Site<'d>>,
-    pub to: Option<StepRef<'d>>,
+    pub to: Option<Site<'d>>,
 }
 
 impl<'d> Case<'d> {
     fn read(site: Site<'d>) -> Self {
         Self {
             when: site.get("when"),
-            to: site.get("to").and_then(StepRef::at),
+            to: site.get("to").filter(Site::has_text),
             site,
         }
     }
 
     /// Returns its `when` and its `to` if both are well formed.
-    pub fn parts(&self) -> Option<(&Site<'d>, &StepRef<'d>)> {
+    pub fn parts(&self) -> Option<(&Site<'d>, &Site<'d>)> {
         self.when
             .as_ref()
             .filter(|when| when.as_str().is_some())
             .zip(self.to.as_ref())
-    }
-}
-
-/// A need or a target: the id of a step, and where it is written.
-pub(super) struct StepRef<'d> {
-    pub id: &'d str,
-    pub site: Site<'d>,
-}
-
-impl<'d> StepRef<'d> {
-    fn at(site: Site<'d>) -> Option<Self> {
-        site.as_str()
-            .filter(|id| !id.is_empty())
-            .map(|id| Self { id, site })
     }
 }

@@ -80,10 +80,11 @@ fn number(data: &Data) -> Option<f64> {
 
 /// Returns the names in the `type` of `schema`.
 fn type_names(schema: &Data) -> impl Iterator<Item = &str> {
-    let names = schema
+    schema
         .get("type")
-        .map_or(&[][..], |ty| items(ty).unwrap_or(std::slice::from_ref(ty)));
-    names.iter().filter_map(Data::as_str)
+        .into_iter()
+        .flat_map(|ty| items(ty).unwrap_or(std::slice::from_ref(ty)))
+        .filter_map(Data::as_str)
 }
 
 /// Returns the type of a schema that names exactly one.
@@ -123,7 +124,8 @@ pub(super) fn validate(schema: &Data) -> Result<(), Violation> {
 
 fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Violation> {
     let must_be = |holds: bool, what: &str| require(holds, || format!("must be {what}"));
-    let is_filled = items(value).is_some_and(|items| !items.is_empty());
+    let members = items(value).unwrap_or_default();
+    let is_filled = !members.is_empty();
     match keyword {
         "const" => Ok(()),
         "type" if items(value).is_none() => must_be(
@@ -139,13 +141,12 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
             )
         }
         "enum" => {
-            let texts: HashSet<_> = items(value)
-                .unwrap_or_default()
+            let texts: HashSet<_> = members
                 .iter()
                 .map(|member| lwir::hash(member).ok())
                 .collect();
             must_be(
-                is_filled && Some(texts.len()) == items(value).map(<[_]>::len),
+                is_filled && texts.len() == members.len(),
                 "an array of different values, and not empty",
             )
         }
@@ -179,15 +180,14 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
         }
         "anyOf" | "oneOf" => {
             must_be(is_filled, "an array of schemas, and not empty")?;
-            let branches = items(value).unwrap_or_default();
-            for (branch, index) in branches.iter().zip(0..) {
+            for (branch, index) in members.iter().zip(0..) {
                 validate(branch).map_err(|violation| violation.under(Segment::Index(index)))?;
             }
-            let first_tag = tag(&branches[0]);
+            let first_tag = tag(&members[0]);
             let share_tag =
-                first_tag.is_some() && branches.iter().all(|branch| tag(branch) == first_tag);
+                first_tag.is_some() && members.iter().all(|branch| tag(branch) == first_tag);
             must_be(
-                share_tag || branches.iter().all(is_scalar_branch),
+                share_tag || members.iter().all(is_scalar_branch),
                 "branches of one scalar `type` each, or objects that one required property with `const` or `enum` tells apart",
             )
         }
@@ -267,6 +267,7 @@ impl Tester {
         demand: &Data,
         value: &Data,
     ) -> Result<(), Violation> {
+        let demands = items(demand).unwrap_or_default();
         let breaks = |holds: bool| require(holds, || format!("breaks the schema's `{keyword}`"));
         let bound = |measure: Option<f64>| {
             let is_within = |(measure, bound): (f64, f64)| {
@@ -288,12 +289,7 @@ impl Tester {
                 format!("is not of the type {demand}")
             }),
             "const" => breaks(self.equals(demand, value)),
-            "enum" => breaks(
-                items(demand)
-                    .unwrap_or_default()
-                    .iter()
-                    .any(|member| self.equals(member, value)),
-            ),
+            "enum" => breaks(demands.iter().any(|member| self.equals(member, value))),
             "minimum" | "maximum" => bound(number(value)),
             "minLength" | "maxLength" => bound(
                 value
@@ -311,18 +307,15 @@ impl Tester {
                         .map_err(|violation| violation.under(Segment::Index(index)))
                 }),
             "properties" => {
-                let listed = entries(demand)
-                    .filter_map(|(name, inner)| Some((inner, name, value.get(name)?)));
-                listed
-                    .into_iter()
-                    .try_for_each(|(inner, name, value)| member(inner, name, value))?;
+                for (name, inner) in entries(demand) {
+                    if let Some(value) = value.get(name) {
+                        member(inner, name, value)?;
+                    }
+                }
                 breaks(self.pay(entries(demand).count()))
             }
             "required" if matches!(value, Data::Map(_)) => {
-                let mut names = items(demand)
-                    .unwrap_or_default()
-                    .iter()
-                    .filter_map(Data::as_str);
+                let mut names = demands.iter().filter_map(Data::as_str);
                 names.try_for_each(|name| {
                     require(self.pay(1) && value.get(name).is_some(), || {
                         format!("lacks {}", quote(name))
@@ -344,8 +337,7 @@ impl Tester {
                 entries(value).try_for_each(|(name, _)| member(demand, name, &name.into()))
             }
             "anyOf" | "oneOf" => {
-                let passing = items(demand)
-                    .unwrap_or_default()
+                let passing = demands
                     .iter()
                     .filter(|branch| self.test(branch, value).is_ok());
                 breaks(passing.take(if keyword == "oneOf" { 2 } else { 1 }).count() == 1)

@@ -50,7 +50,7 @@ impl<'s, 'd> Scope<'s, 'd> {
             outer_steps: parallel
                 .needs
                 .iter()
-                .filter_map(|need| Some((need.id, self.visible(need.id)?)))
+                .filter_map(|need| Some((need.text(), self.visible(need.text())?)))
                 .collect(),
         }
     }
@@ -253,7 +253,7 @@ pub(super) fn show_step_refs<'d>(
         return;
     }
     for need in &step.needs {
-        diagnostics.show(&need.site, || {
+        diagnostics.show(need, || {
             View::of_step_id(
                 scope
                     .steps()
@@ -263,7 +263,7 @@ pub(super) fn show_step_refs<'d>(
     }
     // A case's `to` is offered targets while it is still empty, too.
     let targets = step.cases.iter().filter_map(|case| case.site.get("to"));
-    for target in targets.chain(step.default.as_ref().map(|default| default.site.clone())) {
+    for target in targets.chain(step.default.clone()) {
         diagnostics.show(&target, || {
             View::of_step_id(scope.list.distinct().map(|other| step_name(other, true)))
         });

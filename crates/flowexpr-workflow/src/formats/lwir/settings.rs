@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use flowexpr::internals::suggest::{self, Hint, quote};
-use flowexpr::{Data, KeyPath, lwir};
+use flowexpr::{Data, lwir};
 
-use super::check::report_under;
+use super::check::{report_name_under, report_under};
 use super::model::{Step, StepKind, StepList, number_at};
 use super::{rules, schema};
 use crate::document::site::Site;
-use crate::document::tree::{Node, key_path};
+use crate::document::tree::Node;
 use crate::lint::{Diagnostics, Rule};
 
 pub(super) const API_VERSION: &str = "littleworkflow.dev/v0.1";
@@ -80,17 +80,8 @@ fn strings<'d>(site: &Site<'d>) -> Option<Vec<&'d str>> {
     site.node.as_list()?.iter().map(Node::as_str).collect()
 }
 
-fn is_map(site: &Site<'_>) -> bool {
-    site.node.as_map().is_some()
-}
-
-fn string<'d>(site: &Site<'d>, key: &str) -> Option<&'d str> {
-    site.node.get(key)?.as_str()
-}
-
-/// Returns the string under `key`, unless it is empty.
 fn text<'d>(site: &Site<'d>, key: &str) -> Option<&'d str> {
-    string(site, key).filter(|text| !text.is_empty())
+    site.str_at(key).filter(|text| !text.is_empty())
 }
 
 fn whole(site: &Site<'_>, key: &str) -> Option<f64> {
@@ -115,7 +106,7 @@ impl<'d> SettingsChecker<'_, 'd> {
         holds: bool,
         rule: &Rule,
         site: &Site<'d>,
-        keys: &[&'static str],
+        keys: &[&str],
         demand: &str,
     ) -> bool {
         if !holds {
@@ -124,7 +115,7 @@ impl<'d> SettingsChecker<'_, 'd> {
         holds
     }
 
-    fn report(&mut self, rule: &Rule, site: &Site<'d>, keys: &[&'static str], problem: &str) {
+    fn report(&mut self, rule: &Rule, site: &Site<'d>, keys: &[&str], problem: &str) {
         report_under(
             self.diagnostics,
             rule,
@@ -134,30 +125,9 @@ impl<'d> SettingsChecker<'_, 'd> {
         );
     }
 
-    /// Reports the name at `keys` below `site`. What `hint` suggests becomes its fix.
-    fn report_misspelt(
-        &mut self,
-        rule: &Rule,
-        site: &Site<'d>,
-        keys: &[&str],
-        message: String,
-        hint: Option<Hint>,
-    ) {
-        let path = KeyPath([site.path().0, key_path(keys).0].concat());
-        self.diagnostics
-            .report_name(rule, &site.below(&key_path(keys)), message, hint)
-            .filed_under(path);
-    }
-
     /// Requires one of `words` under `key`, and returns it.
-    fn word(
-        &mut self,
-        rule: &Rule,
-        site: &Site<'d>,
-        key: &'static str,
-        words: &[&str],
-    ) -> Option<&'d str> {
-        let given = string(site, key);
+    fn word(&mut self, rule: &Rule, site: &Site<'d>, key: &str, words: &[&str]) -> Option<&'d str> {
+        let given = site.str_at(key);
         if given.is_some_and(|word| words.contains(&word)) {
             return given;
         }
@@ -167,7 +137,8 @@ impl<'d> SettingsChecker<'_, 'd> {
             format!("one of {}", suggest::listing(words.iter().copied()))
         };
         let hint = given.and_then(|word| Hint::nearest(word, words.iter().copied()));
-        self.report_misspelt(
+        report_name_under(
+            self.diagnostics,
             rule,
             site,
             &[key],
@@ -178,18 +149,13 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     /// Returns the object under `key`, and reports anything else that is there.
-    fn optional_object(
-        &mut self,
-        rule: &Rule,
-        site: &Site<'d>,
-        key: &'static str,
-    ) -> Option<Site<'d>> {
+    fn optional_object(&mut self, rule: &Rule, site: &Site<'d>, key: &str) -> Option<Site<'d>> {
         site.get(key)
-            .filter(|value| self.require(is_map(value), rule, site, &[key], "an object"))
+            .filter(|value| self.require(value.is_map(), rule, site, &[key], "an object"))
     }
 
-    fn object(&mut self, rule: &Rule, site: &Site<'d>, key: &'static str) -> Option<Site<'d>> {
-        let object = site.get(key).filter(is_map);
+    fn object(&mut self, rule: &Rule, site: &Site<'d>, key: &str) -> Option<Site<'d>> {
+        let object = site.get(key).filter(Site::is_map);
         self.require(object.is_some(), rule, site, &[key], "an object");
         object
     }
@@ -256,10 +222,11 @@ impl<'d> SettingsChecker<'_, 'd> {
         for step in &list.steps {
             self.step(step);
             // The body of a parallel step without settings is not looked at.
-            step.body
-                .iter()
-                .filter(|_| step.site.get("with").is_some_and(|with| is_map(&with)))
-                .for_each(|body| self.list(body));
+            if let Some(body) = &step.body
+                && step.site.get("with").is_some_and(|with| with.is_map())
+            {
+                self.list(body);
+            }
         }
     }
 
@@ -267,7 +234,7 @@ impl<'d> SettingsChecker<'_, 'd> {
         let site = &step.site;
         let is_bool = site
             .get("sensitive")
-            .is_none_or(|it| matches!(it.node.as_scalar(), Some(Data::Bool(_))));
+            .is_none_or(|it| it.as_bool().is_some());
         self.require(
             is_bool,
             &rules::INVALID_SENSITIVE,
@@ -277,7 +244,7 @@ impl<'d> SettingsChecker<'_, 'd> {
         );
         if !step.is_decision() {
             self.output(step);
-        } else if site.get("output").is_some() {
+        } else if site.has("output") {
             self.report(
                 &rules::DECISION_OUTPUT,
                 site,
@@ -312,24 +279,24 @@ impl<'d> SettingsChecker<'_, 'd> {
             step.site.get("output"),
             step.output_mode().filter(|mode| MODES.contains(mode)),
         ) else {
-            let problem = format!(
-                "must be an object whose `mode` is one of {}",
+            let message = format!(
+                "`output` must be an object whose `mode` is one of {}",
                 suggest::listing(MODES)
             );
             let hint = step
                 .output_mode()
                 .and_then(|mode| Hint::nearest(mode, MODES));
-            let (mode, output) = (
-                step.site.below(&key_path(&["output", "mode"])),
-                step.site.path(),
-            );
-            let finding = self.diagnostics.report_name(
+            let finding = report_name_under(
+                self.diagnostics,
                 &rules::INVALID_OUTPUT,
-                &mode,
-                format!("`output` {problem}"),
+                &step.site,
+                &["output", "mode"],
+                message,
                 hint,
             );
-            finding.filed_under(KeyPath([output.0, key_path(&["output"]).0].concat()));
+            let mut path = finding.diagnostic.path.clone();
+            path.0.pop();
+            finding.filed_under(path);
             return;
         };
         for key in ["name", "description"] {
@@ -351,9 +318,7 @@ impl<'d> SettingsChecker<'_, 'd> {
             ),
             ("object" | "array" | "json", Some(schema)) => self.schema(&schema),
             ("choice", _) => {
-                let values = output
-                    .get("values")
-                    .filter(|values| values.node.as_list().is_some());
+                let values = output.get("values").filter(Site::is_list);
                 self.require(
                     values.is_some(),
                     &rules::MISSING_VALUES,
@@ -378,12 +343,7 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     /// Checks that `keys` lead to the name of a model or a tool that the document's `permissions` list.
-    fn permitted(
-        &mut self,
-        site: &Site<'d>,
-        keys: &[&'static str; 2],
-        [missing, disallowed]: [&Rule; 2],
-    ) {
+    fn permitted(&mut self, site: &Site<'d>, keys: &[&str; 2], [missing, disallowed]: [&Rule; 2]) {
         let Some(name) = site.get(keys[0]).and_then(|parent| text(&parent, keys[1])) else {
             self.report(
                 missing,
@@ -407,7 +367,14 @@ impl<'d> SettingsChecker<'_, 'd> {
                     .filter(|_| !self.diagnostics.is_full()),
             );
             names.sort_unstable();
-            self.report_misspelt(disallowed, site, keys, message, Hint::nearest(name, names));
+            report_name_under(
+                self.diagnostics,
+                disallowed,
+                site,
+                keys,
+                message,
+                Hint::nearest(name, names),
+            );
         }
     }
 
@@ -443,8 +410,9 @@ impl<'d> SettingsChecker<'_, 'd> {
             "an object with at least one file",
         );
         if let Some(files) = files {
-            let is_listed =
-                string(&with, "entrypoint").is_none_or(|name| files.get(name).is_some());
+            let is_listed = with
+                .str_at("entrypoint")
+                .is_none_or(|name| files.get(name).is_some());
             self.require(
                 is_listed,
                 &rules::INVALID_ENTRYPOINT,
@@ -456,7 +424,7 @@ impl<'d> SettingsChecker<'_, 'd> {
                 .entries()
                 .for_each(|(name, file)| self.file(&files, name, &file));
         }
-        if with.get("sandbox").is_none() {
+        if !with.has("sandbox") {
             self.report(
                 &rules::MISSING_SANDBOX,
                 &with,
@@ -468,9 +436,7 @@ impl<'d> SettingsChecker<'_, 'd> {
             return;
         };
         for key in ["network", "env", "fs"] {
-            let denies = |it: Site<'_>| {
-                it.as_str() == Some("deny") || it.node.as_scalar() == Some(&Data::Bool(false))
-            };
+            let denies = |it: Site<'_>| it.as_str() == Some("deny") || it.as_bool() == Some(false);
             let is_denied = sandbox.get(key).map_or(key != "network", denies);
             self.require(
                 is_denied,
@@ -499,14 +465,14 @@ impl<'d> SettingsChecker<'_, 'd> {
                 "a file's name must be a relative path without `.`, `..` or `\\`".into(),
             );
         }
-        if !is_map(file) {
+        if !file.is_map() {
             return report(
                 &rules::INVALID_FILE,
                 None,
                 "a file must be an object with `content` and `sha256`".into(),
             );
         }
-        let digest = string(file, "content").map(lwir::text_digest);
+        let digest = file.str_at("content").map(lwir::text_digest);
         if digest.is_none() {
             report(
                 &rules::INVALID_FILE,
@@ -514,7 +480,7 @@ impl<'d> SettingsChecker<'_, 'd> {
                 "`content` must be a string".into(),
             );
         }
-        let given = string(file, "sha256").unwrap_or_default();
+        let given = file.str_at("sha256").unwrap_or_default();
         let is_hex = |digits: &str| {
             digits.len() == 64
                 && digits
@@ -537,10 +503,10 @@ impl<'d> SettingsChecker<'_, 'd> {
     }
 
     fn parallel(&mut self, step: &Step<'d>) {
-        if let Some(with) = step.site.get("with").filter(is_map) {
+        if let Some(with) = step.site.get("with").filter(Site::is_map) {
             let matches_items = with
                 .get("cardinality")
-                .is_some_and(|it| string(&it, "kind") == Some("matches_items"));
+                .is_some_and(|it| it.str_at("kind") == Some("matches_items"));
             self.require(
                 matches_items,
                 &rules::INVALID_CARDINALITY,
@@ -689,7 +655,6 @@ impl<'d> SettingsChecker<'_, 'd> {
 
 /// Whether `schema` describes the element that a parallel step gives for one branch.
 fn is_envelope(schema: &Site<'_>) -> bool {
-    let is_object = |ty: &Site<'_>| ty.as_str() == Some("object");
     let required = schema
         .get("required")
         .as_ref()
@@ -702,7 +667,7 @@ fn is_envelope(schema: &Site<'_>) -> bool {
     };
     schema
         .get("type")
-        .is_none_or(|ty| is_object(&ty) || ty.items().any(|name| is_object(&name)))
+        .is_none_or(|ty| ty.text() == "object" || ty.items().any(|name| name.text() == "object"))
         && ["itemKey", "status", "artifacts"]
             .into_iter()
             .all(|name| required.contains(&name) && has(name))

@@ -251,9 +251,7 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Reports a final output that would overwrite a step's own file.
     fn final_file(&mut self, file: &Site<'d>) {
-        let Some((stem, "json" | "yaml" | "yml")) =
-            file.as_str().and_then(|file| file.rsplit_once('.'))
-        else {
+        let Some((stem, "json" | "yaml" | "yml")) = file.text().rsplit_once('.') else {
             return;
         };
         let mut namesakes = self
@@ -262,7 +260,7 @@ impl<'d> PipelineChecker<'_, 'd> {
             .iter()
             .map(|&at| &self.pipeline.steps[at]);
         if !has_variable(stem)
-            && namesakes.any(|step| step.nesting == Nesting::Top && step.site.get("save").is_none())
+            && namesakes.any(|step| step.nesting == Nesting::Top && !step.site.has("save"))
         {
             let message = format!(
                 "The step {} saves its own result under this name.",
@@ -289,7 +287,10 @@ impl<'d> PipelineChecker<'_, 'd> {
             StepKind::Condition => self.choice(site, at),
             StepKind::Ensemble => self.ensemble(site),
             StepKind::Parallel => {}
-            StepKind::Member => return self.member(site, at),
+            StepKind::Member => {
+                self.model_of(site, "member");
+                return self.template_at(site, "vars", at, Whitelisting::Never);
+            }
             StepKind::Unknown => return self.unknown_type(site),
             StepKind::Malformed(_) => return,
         }
@@ -305,10 +306,9 @@ impl<'d> PipelineChecker<'_, 'd> {
         }
     }
 
-    fn member(&mut self, member: &Site<'d>, at: usize) {
-        self.model_of(member, "member");
-        if let Some(vars) = member.get("vars") {
-            self.template(&vars, Some(at), Whitelisting::Never);
+    fn template_at(&mut self, step: &Site<'d>, key: &str, at: usize, whitelisting: Whitelisting) {
+        if let Some(field) = step.get(key) {
+            self.template(&field, Some(at), whitelisting);
         }
     }
 
@@ -328,10 +328,10 @@ impl<'d> PipelineChecker<'_, 'd> {
                 &gate,
                 "ignores the 'condition' of a nested step, and always runs the step",
             );
-        } else if let Some(Data::Bool(holds)) = gate.node.as_scalar() {
+        } else if let Some(holds) = gate.as_bool() {
             self.differs(
                 &gate,
-                if *holds {
+                if holds {
                     "cannot load 'condition: true'"
                 } else {
                     "runs the step all the same"
@@ -342,9 +342,9 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks `on_failure`, `save` and `on_error`, which any step may have.
     fn common_fields(&mut self, step: &Site<'d>, nesting: Nesting) {
-        step.given("on_failure")
-            .iter()
-            .for_each(|hook| expect_callable(self.diagnostics, hook));
+        if let Some(hook) = step.given("on_failure") {
+            expect_callable(self.diagnostics, &hook);
+        }
         if let Some(save) = step.given("save") {
             let fits = matches!(
                 save.node.as_scalar(),
@@ -409,7 +409,7 @@ impl<'d> PipelineChecker<'_, 'd> {
                 self.pipeline
                     .top
                     .get("parsers")
-                    .is_some_and(|parsers| parsers.get(name).is_some())
+                    .is_some_and(|parsers| parsers.has(name))
             };
             if parser
                 .as_str()
@@ -420,9 +420,7 @@ impl<'d> PipelineChecker<'_, 'd> {
                 self.expect_listed(&parser, "parser", &UNKNOWN_PARSER);
             }
         }
-        step.get("vars")
-            .iter()
-            .for_each(|vars| self.template(vars, Some(at), Whitelisting::AtLoad));
+        self.template_at(step, "vars", at, Whitelisting::AtLoad);
     }
 
     /// Checks a step that calls a Python function.
@@ -492,9 +490,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         let Some(field) = step.get(key) else { return };
         let mut has_placeholder = false;
         field.for_each_leaf(&mut |leaf| {
-            has_placeholder |= leaf
-                .as_str()
-                .is_some_and(|text| pyconveyor::placeholders(text).next().is_some());
+            has_placeholder |= pyconveyor::placeholders(leaf.text()).next().is_some();
         });
         if has_placeholder {
             let message =
@@ -510,18 +506,13 @@ impl<'d> PipelineChecker<'_, 'd> {
             self.template(&url, Some(at), Whitelisting::AtLoad);
         }
         if let Some(method) = step.get("method") {
-            let fits = method
-                .as_str()
-                .is_some_and(|method| !method.trim().is_empty());
+            let fits = !method.text().trim().is_empty();
             if expect(self.diagnostics, &method, fits, "a method such as 'GET'") {
                 self.template(&method, Some(at), Whitelisting::Never);
             }
         }
-        for field in ["headers", "params", "body"]
-            .into_iter()
-            .filter_map(|key| step.get(key))
-        {
-            self.template(&field, Some(at), Whitelisting::AtLoad);
+        for key in ["headers", "params", "body"] {
+            self.template_at(step, key, at, Whitelisting::AtLoad);
         }
         if let Some(format) = step.get("response_format") {
             expect(

@@ -84,9 +84,11 @@ fn divergence_message(behaviour: &str) -> String {
 impl<'d> PipelineChecker<'_, 'd> {
     /// Tells an editor whose caret is at `site` what it may offer there.
     fn show(&mut self, site: &Site<'d>, mode: Mode, reader: Option<usize>) {
-        let offered = || self.names.offered(self.pipeline, reader);
         self.diagnostics.show(site, || {
-            View::of_expression(Assistant::new(self.engine.clone(), mode), offered())
+            View::of_expression(
+                Assistant::new(self.engine.clone(), mode),
+                self.names.offered(self.pipeline, reader),
+            )
         });
     }
 
@@ -109,14 +111,13 @@ impl<'d> PipelineChecker<'_, 'd> {
         if self.diagnostics.is_for_editor() {
             return false;
         }
-        let (reader, reported) = (Some(reader), HashSet::new());
         let mut source = ExpressionString {
             site,
             text,
-            reader,
+            reader: Some(reader),
             is_condition: true,
             whitelisting: Whitelisting::AtLoad,
-            reported,
+            reported: HashSet::new(),
         };
         if !has_variable(text) {
             if !self.expression(&mut source, 0..text.len(), Mode::Condition) {
@@ -146,14 +147,13 @@ impl<'d> PipelineChecker<'_, 'd> {
             if self.diagnostics.is_for_editor() {
                 self.show(site, Mode::Template, reader);
             } else if let Some(text) = site.as_str().filter(|text| text.contains("{{")) {
-                let (is_condition, reported) = (false, HashSet::new());
                 self.template_string(ExpressionString {
                     site,
                     text,
                     reader,
-                    is_condition,
+                    is_condition: false,
                     whitelisting,
-                    reported,
+                    reported: HashSet::new(),
                 });
             }
         });
@@ -226,16 +226,12 @@ impl<'d> PipelineChecker<'_, 'd> {
         program: &Program,
         start: usize,
     ) {
-        let moved = |reference: Reference| Reference {
-            spans: reference
-                .spans
-                .iter()
-                .map(|span| shifted(span, start))
-                .collect(),
-            ..reference
-        };
-        let mut references: Vec<_> = program.references().into_iter().map(moved).collect();
-        for span in references.iter().flat_map(|reference| &reference.spans) {
+        let mut references = program.references();
+        for span in references
+            .iter_mut()
+            .flat_map(|reference| &mut reference.spans)
+        {
+            *span = shifted(span, start);
             let key = &source.text[span.clone()];
             if !key.starts_with('[') && !is_nfkc(key) {
                 self.differs_in(
@@ -448,19 +444,11 @@ impl<'d> PipelineChecker<'_, 'd> {
                 quote(field)
             );
             if source.first_report_of(&message) {
-                let known = || fields.iter().copied();
-                let (near, defined) = (
-                    self.did_you_mean(field, known()),
-                    listing("Defined fields", known()),
-                );
-                let finding = self.diagnostics.report_name_in(
-                    &UNKNOWN_FIELD,
-                    source.site,
-                    spans[2].clone(),
-                    message,
-                    near,
-                );
-                finding.at_run().help(defined);
+                let near = self.did_you_mean(field, fields.iter().copied());
+                self.diagnostics
+                    .report_name_in(&UNKNOWN_FIELD, source.site, spans[2].clone(), message, near)
+                    .at_run()
+                    .help(listing("Defined fields", fields.iter().copied()));
             }
             return Vec::new();
         }

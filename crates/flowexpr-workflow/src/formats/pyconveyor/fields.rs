@@ -1,7 +1,5 @@
 //! The faults that any field can have, and the wording of messages, which follows pyconveyor's own style.
 
-use std::borrow::Cow;
-
 use flowexpr::Data;
 use flowexpr::internals::suggest;
 
@@ -107,7 +105,7 @@ pub(super) fn expect(
 }
 
 pub(super) fn expect_mapping(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> bool {
-    expect(diagnostics, site, site.node.as_map().is_some(), "a mapping")
+    expect(diagnostics, site, site.is_map(), "a mapping")
 }
 
 pub(super) fn expect_string(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) -> bool {
@@ -116,8 +114,7 @@ pub(super) fn expect_string(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) 
 
 /// Returns whether the value is one of `words`, or may be once its variables are replaced.
 pub(super) fn is_among(site: &Site<'_>, words: &[&str]) -> bool {
-    site.as_str()
-        .is_some_and(|word| words.contains(&word) || has_variable(word))
+    words.contains(&site.text()) || has_variable(site.text())
 }
 
 /// Returns whether the value is `module:name`, or may be once its variables are replaced.
@@ -136,9 +133,9 @@ pub(super) fn expect_callable(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
             described(diagnostics.document, site)
         );
         let dotted = site
-            .as_str()
-            .filter(|text| !text.contains(':'))
-            .and_then(|text| text.rsplit_once('.'));
+            .text()
+            .rsplit_once('.')
+            .filter(|_| !site.text().contains(':'));
         let hint = dotted
             .map(|(module, name)| format!("Did you mean: {}?", quote(&format!("{module}:{name}"))));
         diagnostics
@@ -148,7 +145,7 @@ pub(super) fn expect_callable(diagnostics: &mut Diagnostics<'_>, site: &Site<'_>
 }
 
 /// Describes a value for a message, such as "a list".
-pub(super) fn described(document: &Document, site: &Site<'_>) -> Cow<'static, str> {
+pub(super) fn described(document: &Document, site: &Site<'_>) -> String {
     match site.node.content() {
         Content::List(_) => "a list".into(),
         Content::Map(_) => "a mapping".into(),
@@ -156,10 +153,10 @@ pub(super) fn described(document: &Document, site: &Site<'_>) -> Cow<'static, st
         Content::Scalar(Data::Str(_)) if is_python_object(site.node) => {
             "a date or binary data".into()
         }
-        Content::Scalar(Data::Str(text)) => format!("the string {}", quote(text)).into(),
+        Content::Scalar(Data::Str(text)) => format!("the string {}", quote(text)),
         Content::Scalar(Data::Bool(_)) => {
-            format!("the boolean {}", quote(name_at(document, site))).into()
+            format!("the boolean {}", quote(name_at(document, site)))
         }
-        _ => format!("the number {}", quote(name_at(document, site))).into(),
+        _ => format!("the number {}", quote(name_at(document, site))),
     }
 }

@@ -6,10 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use flowexpr::Data;
-
 use crate::document::site::Site;
-use crate::document::tree::{Content, Node};
+use crate::document::tree::Content;
 
 /// The type of a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +124,7 @@ impl<'d> Step<'d> {
 
     /// Returns whether its failure fails the parallel step or the ensemble around it.
     pub fn is_required(&self) -> bool {
-        self.site.node.get("required").and_then(Node::as_scalar) != Some(&Data::Bool(false))
+        self.site.get("required").and_then(|it| it.as_bool()) != Some(false)
     }
 
     /// Returns its policy. One that is unknown counts as `raise`.
@@ -173,7 +171,7 @@ impl<'d> Pipeline<'d> {
 
     fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, nesting: Nesting) {
         let Some(list) = list else { return };
-        if list.node.as_list().is_some() {
+        if list.is_list() {
             list.items()
                 .for_each(|site| self.add_step(site, parent, nesting));
         } else {
@@ -188,7 +186,7 @@ impl<'d> Pipeline<'d> {
 
     fn add_step(&mut self, site: Site<'d>, parent: Option<usize>, nesting: Nesting) {
         let kind = match site.node.get("type") {
-            _ if site.node.as_map().is_none() => StepKind::Malformed("a mapping"),
+            _ if !site.is_map() => StepKind::Malformed("a mapping"),
             _ if nesting == Nesting::Member => StepKind::Member,
             Some(name) => name
                 .as_str()
@@ -208,7 +206,7 @@ impl<'d> Pipeline<'d> {
                     .filter(|(_, value)| !value.is_null() && value.as_str().is_none())
                 {
                     match BRANCHES.iter().find(|(name, _)| *name == key) {
-                        Some(&(_, side)) if branch.node.as_list().is_some() => {
+                        Some(&(_, side)) if branch.is_list() => {
                             self.add_list(Some(branch), at, side)
                         }
                         Some(&(_, side)) => self.add_step(branch, at, side),

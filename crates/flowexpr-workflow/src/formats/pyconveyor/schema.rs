@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::fields::{quote, text_of};
+use super::fields::{is_among, quote, text_of};
 use super::model::{Nesting, Pipeline, Step, StepKind, filled, has_variable};
 use crate::document::site::Site;
 use crate::document::tree::Node;
-use flowexpr::Data;
 
 const SCALARS: [&str; 4] = ["str", "int", "float", "bool"];
 
@@ -25,7 +24,7 @@ impl<'d> Step<'d> {
         let names_file =
             |schema: &Site<'_>| self.kind == StepKind::Llm && schema.get("$ref").is_some();
         self.schema()
-            .filter(|schema| schema.node.as_map().is_some() && !names_file(schema))
+            .filter(|schema| schema.is_map() && !names_file(schema))
     }
 
     /// Returns the first fault of a schema that does not name a class.
@@ -48,7 +47,7 @@ impl<'d> Step<'d> {
                     .iter()
                     .any(|end| name.to_lowercase().ends_with(end))
         };
-        let fits = schema.entries().count() == 1 && file.as_str().is_some_and(is_file);
+        let fits = schema.entries().count() == 1 && is_file(file.text());
         (!fits).then(|| {
             "'$ref' stands alone, and names a file that ends in '.yaml', '.yml' or '.json'.".into()
         })
@@ -69,8 +68,8 @@ fn check_fields(schema: &Site<'_>) -> Result<(), String> {
         let base = trimmed.strip_suffix("|None").or_else(|| trimmed.strip_suffix("| None")).unwrap_or(trimmed).trim();
         if base == "list" {
             match field.get("items") {
-                Some(items) if items.node.as_map().is_some() => check_fields(&items)?,
-                Some(items) if items.as_str().is_some_and(|name| SCALARS.contains(&name) || has_variable(name)) => {}
+                Some(items) if items.is_map() => check_fields(&items)?,
+                Some(items) if is_among(&items, &SCALARS) => {}
                 _ => return Err(fault("is a 'list', so it needs 'items': 'str', 'int', 'float', 'bool' or a schema")),
             }
         } else if !is_type(base) && !has_variable(written) {
@@ -97,11 +96,7 @@ fn is_type(text: &str) -> bool {
 }
 
 fn vocabulary_fault(vocab: &Site<'_>) -> Option<&'static str> {
-    let is_auto = |policy: Site<'_>| {
-        policy
-            .as_str()
-            .is_some_and(|name| name == "auto" || has_variable(name))
-    };
+    let is_auto = |policy| is_among(&policy, &["auto"]);
     let are_strings = |known: &Node| {
         known
             .as_list()
@@ -109,9 +104,9 @@ fn vocabulary_fault(vocab: &Site<'_>) -> Option<&'static str> {
     };
     if text_of(vocab.node).is_some() {
         None
-    } else if vocab.node.as_map().is_none() {
+    } else if !vocab.is_map() {
         Some("has a 'vocab' that is neither the name of a file nor a mapping")
-    } else if vocab.get("persist").is_some() || !vocab.get("growth_policy").is_none_or(is_auto) {
+    } else if vocab.has("persist") || !vocab.get("growth_policy").is_none_or(is_auto) {
         Some(
             "has a 'vocab' with 'persist' or a 'growth_policy' other than 'auto', which only a file may have",
         )
@@ -127,9 +122,8 @@ pub(super) struct KnownFields<'d>(HashMap<&'d str, IndexSet<&'d str>>);
 impl<'d> KnownFields<'d> {
     pub fn of(pipeline: &Pipeline<'d>) -> Self {
         let (mut known, mut unknown) = (HashMap::<_, IndexSet<_>>::new(), HashSet::new());
-        let is_lax = |site: &Site<'_>| {
-            site.node.get("schema_strict").and_then(Node::as_scalar) == Some(&Data::Bool(false))
-        };
+        let is_lax =
+            |site: &Site<'_>| site.get("schema_strict").and_then(|it| it.as_bool()) == Some(false);
         for (at, step) in pipeline
             .steps
             .iter()

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use flowexpr::Data;
 use indexmap::IndexMap;
 
 use super::fields::name_at;
@@ -158,9 +157,8 @@ impl<'d> StepNames<'d> {
 impl<'d> Step<'d> {
     /// Returns whether it has a `condition` that can be false.
     fn may_be_skipped(&self) -> bool {
-        self.gate().is_some_and(|gate| {
-            !is_empty(&gate) && gate.node.as_scalar() != Some(&Data::Bool(true))
-        })
+        self.gate()
+            .is_some_and(|gate| !is_empty(&gate) && gate.as_bool() != Some(true))
     }
 
     /// Returns the expression in a condition field, without its braces.

@@ -47,7 +47,7 @@ fn report_rename(
     reason: &Diagnostic,
 ) {
     let key = site.at_key();
-    let is_quoted = matches!(key.node.style(), Style::SingleQuoted | Style::DoubleQuoted);
+    let is_quoted = key.node.style().is_quoted();
     let prefix = key.as_str().and_then(|old| name.strip_suffix(old));
     let mut diagnostic = reason.clone();
     diagnostic.source = Default::default();
@@ -62,7 +62,7 @@ fn report_rename(
 fn is_type(diagnostics: &Diagnostics<'_>, site: &Site<'_>) -> bool {
     match site.as_str() {
         Some(expression) => Type::parse(expression).is_ok(),
-        None if site.node.as_map().is_none() => false,
+        None if !site.is_map() => false,
         None => {
             site.entries()
                 .all(|(_, field)| is_type(diagnostics, &field))

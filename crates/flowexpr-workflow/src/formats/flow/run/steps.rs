@@ -16,7 +16,7 @@ use super::compile::{
 };
 use super::convert;
 use super::environment::Environment;
-use crate::document::tree::{entries, key_path};
+use crate::document::tree::{extended, key_path};
 use crate::formats::flow::model::Version;
 use crate::runtime::recorder::Recorder;
 use crate::runtime::resolved::Resolved;
@@ -364,7 +364,7 @@ impl Definition {
                 with,
                 retry: Some(attempts),
             } => {
-                self.run_attempts(environment, step, (params, with.as_ref()), attempts)
+                self.run_attempts(environment, step, params, with.as_ref(), attempts)
                     .boxed()
                     .await?
             }
@@ -426,7 +426,8 @@ impl Definition {
         &'r self,
         environment: &Environment<'r>,
         step: &mut StepRecorder,
-        (params, with): (&Expression, Option<&Type>),
+        params: &Expression,
+        with: Option<&Type>,
         attempts: &Attempts,
     ) -> Result<Resolved, Fault> {
         let of_attempt = |number: usize, error| {
@@ -549,23 +550,17 @@ fn resolve_params(
         return Ok(resolved);
     };
     let converted = convert(with, given, || "`with`".into())?;
-    let replaced = |params: &Data, with: Data| {
-        Data::map(
-            entries(params)
-                .map(|(key, value)| (key, value.clone()))
-                .chain([("with", with)]),
-        )
-    };
+
     let public = if resolved.is_secret {
         resolved.shown.get("with").unwrap_or(given)
     } else {
         &converted
     };
-    let shown = replaced(
+    let shown = extended(
         &resolved.shown,
-        step.recorder.mask_declared(ty, &converted, public),
+        [("with", step.recorder.mask_declared(ty, &converted, public))],
     );
-    let value = replaced(&resolved.value, converted);
+    let value = extended(&resolved.value, [("with", converted)]);
     let fingerprint = step.recorder.fingerprint(|prints| {
         let secrets = Secrets::none().with_declared(&key_path(&["with"]), ty);
         prints.without(

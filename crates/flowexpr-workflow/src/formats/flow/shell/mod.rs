@@ -78,10 +78,10 @@ impl Commands<'_, '_, '_> {
 
     /// Checks a string or a list. `args` are further arguments, which containers take under a key of their own.
     fn command(&mut self, command: &Site<'_>, args: Option<Site<'_>>) {
-        if command.node.as_map().is_some() {
+        if command.is_map() {
             return self.search(command, true);
         }
-        let is_list = command.node.as_list().is_some();
+        let is_list = command.is_list();
         let (mut strings, nested): (Vec<_>, Vec<_>) = command
             .items()
             .partition(|item| item.node.as_scalar().is_some());

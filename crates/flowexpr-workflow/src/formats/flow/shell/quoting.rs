@@ -107,15 +107,20 @@ impl<'u> Reader<'u> {
                 hole: hole.clone(),
                 place,
             }),
-            Unit::Quoted(inner) => inner.iter().for_each(|unit| self.expose(unit, place)),
+            Unit::Quoted(inner) => self.expose_all(inner, place),
+        }
+    }
+
+    fn expose_all(&mut self, units: &[Unit], place: Place) {
+        for unit in units {
+            self.expose(unit, place);
         }
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self)) {
         if self.depth >= DEEPEST {
-            return std::mem::take(&mut self.rest)
-                .iter()
-                .for_each(|unit| self.expose(unit, Place::TooDeep));
+            let rest = std::mem::take(&mut self.rest);
+            return self.expose_all(rest, Place::TooDeep);
         }
         self.depth += 1;
         read(self);
@@ -137,10 +142,10 @@ impl<'u> Reader<'u> {
                     self.nested(|reader| reader.commands(true))
                 }
                 Some('<' | '>') => self.redirection(),
-                Some('#') => self
-                    .line()
-                    .iter()
-                    .for_each(|unit| self.expose(unit, Place::Comment)),
+                Some('#') => {
+                    let comment = self.line();
+                    self.expose_all(comment, Place::Comment)
+                }
                 Some(operator @ ('\n' | ';' | '&' | '|' | '(' | ')')) => {
                     self.next();
                     self.follow_script(&words, &input);
@@ -341,9 +346,7 @@ impl<'u> Reader<'u> {
         let start = self.rest;
         let delimiter = scripts::text(&self.word());
         let written = &start[..start.len() - self.rest.len()];
-        written
-            .iter()
-            .for_each(|unit| self.expose(unit, Place::HereDocument));
+        self.expose_all(written, Place::HereDocument);
         let joins_lines = !written
             .iter()
             .any(|unit| matches!(unit, Unit::Char('\'' | '"' | '\\')));
@@ -366,8 +369,7 @@ impl<'u> Reader<'u> {
                 while strips_tabs && self.eat("\t") {}
                 let line = self.line();
                 self.next();
-                line.iter()
-                    .for_each(|unit| self.expose(unit, Place::HereDocument));
+                self.expose_all(line, Place::HereDocument);
                 let text = scripts::text(line);
                 if text == delimiter && !is_continued {
                     break;

@@ -111,9 +111,9 @@ impl CompiledList {
                 }
             }
             for need in &step.needs {
-                match list.index_of(need.id) {
+                match list.index_of(need.text()) {
                     Some(need) => compiled.dependents[need].push(step.index),
-                    None => _ = compiled.outer.insert(need.id.to_owned()),
+                    None => _ = compiled.outer.insert(need.text().to_owned()),
                 }
             }
         }
@@ -138,10 +138,10 @@ impl CompiledList {
         }
         for step in &list.steps {
             for need in &step.needs {
-                let needed = list.index_of(need.id).map(|need| &self.steps[need]);
+                let needed = list.index_of(need.text()).map(|need| &self.steps[need]);
                 // A decision already has an edge to each of its targets.
                 if needed.is_none_or(|needed| !needed.targets.contains(&step.index)) {
-                    let last = needed.map_or(vec![need.id], CompiledStep::last_steps);
+                    let last = needed.map_or(vec![need.text()], CompiledStep::last_steps);
                     last.into_iter()
                         .for_each(|last| planner.dependency(last, step.id));
                 }
@@ -241,7 +241,7 @@ impl StepPlanner<'_, '_, '_> {
             needs: step
                 .needs
                 .iter()
-                .filter_map(|need| position(need.id))
+                .filter_map(|need| position(need.text()))
                 .collect(),
             targets: step.targets().filter_map(position).collect(),
             max_visits,
@@ -276,7 +276,7 @@ impl StepPlanner<'_, '_, '_> {
             .iter()
             .filter_map(Case::parts)
             .map(|(when, to)| {
-                let written = when.as_str().unwrap_or_default();
+                let written = when.text();
                 let unopened = written.trim_start_matches(['{', ' ']);
                 let condition = unopened.trim_end_matches(['}', ' ']);
                 CompiledCase {
@@ -287,11 +287,11 @@ impl StepPlanner<'_, '_, '_> {
                     ),
                     written: written.to_owned(),
                     offset: written.len() - unopened.len(),
-                    to: self.target(to.id, condition),
+                    to: self.target(to.text(), condition),
                 }
             });
         let cases = cases.collect();
-        let default = self.step.default.as_ref().map_or(END, |default| default.id);
+        let default = self.step.default.as_ref().map_or(END, Site::text);
         Action::Decide {
             cases,
             default: self.target(default, "default"),
@@ -325,8 +325,7 @@ impl StepPlanner<'_, '_, '_> {
             settles_all: self
                 .step
                 .setting("failureMode")
-                .and_then(|mode| mode.as_str())
-                == Some("all_settled"),
+                .is_some_and(|mode| mode.text() == "all_settled"),
             sorts_by_key: fan_in("order") == Some("itemKey"),
             output_step: fan_in("outputStep").and_then(|id| body.index_of(id)),
             body: CompiledList::plan(self.planner, body, Some(self.step.id)),

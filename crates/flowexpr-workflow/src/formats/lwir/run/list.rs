@@ -9,12 +9,12 @@ use flowexpr::{Context, Data};
 use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};
 use super::outputs;
 use super::schedule::{Pick, Schedule};
-use super::{RunFailure, choice_made};
+
 use crate::document::tree::entries;
 use crate::runtime::plan::Field;
 use crate::runtime::recorder::Recorder;
 use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
+use crate::runtime::step_recorder::{RunFailure, StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
 
 /// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
@@ -217,7 +217,11 @@ impl<'w> ListRun<'w> {
             let (status, reason) = match (self.schedule.passed_over(at), failed) {
                 (Some((by, choice)), _) => (
                     Status::Skipped,
-                    choice_made(&list.steps[by].id, list.id_of(choice)),
+                    format!(
+                        "the decision {} chose {}",
+                        quote(&list.steps[by].id),
+                        quote(list.id_of(choice))
+                    ),
                 ),
                 (None, Some(failed)) => (
                     Status::Pending,
@@ -255,8 +259,7 @@ pub(super) fn report_unvisited(
     reason: &str,
 ) {
     let path = format!("{prefix}{}", definition.id);
-    let step = recorder.begin(&definition.id, path.clone());
-    step.update(|step| (step.status, step.reason) = (status, Some(reason.to_owned())));
+    recorder.pass(&definition.id, &path, status, Some(reason.to_owned()));
     if let Action::FanOut(parallel) = &definition.action {
         for inner in &parallel.body.steps {
             report_unvisited(recorder, &format!("{path}."), inner, status, reason);
@@ -341,10 +344,7 @@ impl Visit<'_> {
         self.step
             .update(|step| step.params = Some(params(|field| &field.shown)));
         let params = Resolved::built(resolved.iter().map(|(_, field)| field), params);
-        let output_schema = written
-            .get("output")
-            .and_then(|output| output.get("schema"))
-            .cloned();
+        let output_schema = self.definition.output().get("schema").cloned();
         let details = TaskDetails {
             public_id: Some(self.path.shown),
             output_schema,

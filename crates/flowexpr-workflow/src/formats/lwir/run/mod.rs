@@ -9,7 +9,6 @@ mod schedule;
 
 use std::sync::Arc;
 
-use flowexpr::internals::suggest;
 use flowexpr::{Data, Error};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -21,7 +20,7 @@ use super::model::{StepList, input_schema};
 use super::settings::output_mismatch;
 use crate::document::Document;
 use crate::document::site::Site;
-use crate::document::tree::{Node, entries, key_path};
+use crate::document::tree::{Node, extended, key_path};
 use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, data_at};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::{Fault, Start};
@@ -49,11 +48,7 @@ pub(crate) fn plan(
         let lifted = lifted
             .into_iter()
             .filter_map(|(to, from)| Some((to, document.get("metadata")?.get(from)?.clone())));
-        Data::map(
-            entries(&document)
-                .map(|(key, value)| (key, value.clone()))
-                .chain(lifted),
-        )
+        extended(&document, lifted)
     });
     planner.outline.inputs = declared(input_schema(top));
     let output_mismatch = output_mismatch(top, steps).map(|(_, message)| message);
@@ -104,7 +99,7 @@ impl Plan for LwirPlan {
             let schema = |port| {
                 workflow
                     .get(port)
-                    .and_then(|port: &Data| port.get("schema"))
+                    .and_then(|port| port.get("schema"))
                     .unwrap_or(&Data::Null)
             };
             recorder.store(&["input"], start.inputs.clone())?;
@@ -143,40 +138,6 @@ impl Plan for LwirPlan {
         }
         .boxed()
     }
-}
-
-/// Why a list stopped.
-struct RunFailure {
-    fault: Fault,
-    /// Whether it fails the run even from a branch under `all_settled`.
-    is_fatal: bool,
-}
-
-impl RunFailure {
-    fn fatal(fault: Fault) -> Self {
-        Self {
-            fault,
-            is_fatal: true,
-        }
-    }
-}
-
-impl From<Fault> for RunFailure {
-    fn from(fault: Fault) -> Self {
-        Self {
-            fault,
-            is_fatal: false,
-        }
-    }
-}
-
-/// Returns the reason that a report gives for a step that a decision passed over.
-fn choice_made(decision: &str, chosen: &str) -> String {
-    format!(
-        "the decision {} chose {}",
-        suggest::quote(decision),
-        suggest::quote(chosen)
-    )
 }
 
 /// Returns the value at `site` with its keys sorted, since LWIR stores a document as canonical JSON.

@@ -2,7 +2,7 @@
 
 use flowexpr::Data;
 
-use crate::document::tree::entries;
+use crate::document::tree::extended;
 use crate::formats::lwir::schema::Tester;
 use crate::runtime::Fault;
 use crate::runtime::recorder::Recorder;
@@ -74,27 +74,17 @@ pub(super) fn accept(declared: &Data, output: Data, recorder: &Recorder) -> Resu
 /// for that form.
 pub(super) fn as_stored(output: &Data) -> Data {
     const REFERENCE: &str = "artifact://0";
-    let extended = |map: &Data, more: Vec<(&str, Data)>| {
-        Data::map(
-            entries(map)
-                .map(|(key, value)| (key, value.clone()))
-                .chain(more),
-        )
-    };
     let element = |element: &Data| match element.get("error") {
-        Some(error) => extended(
-            element,
-            vec![(
-                "error",
-                extended(
-                    error,
-                    vec![("name", "Error".into()), ("retriable", false.into())],
-                ),
-            )],
-        ),
+        Some(error) => {
+            let error = extended(
+                error,
+                [("name", "Error".into()), ("retriable", false.into())],
+            );
+            extended(element, [("error", error)])
+        }
         None => extended(
             element,
-            vec![
+            [
                 ("outputRef", REFERENCE.into()),
                 ("artifacts", Data::list([REFERENCE.into()])),
             ],

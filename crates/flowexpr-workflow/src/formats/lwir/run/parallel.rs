@@ -9,11 +9,11 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::RunFailure;
 use super::compile::CompiledParallel;
 use super::list::{ListRun, Visit, report_unvisited};
 use super::outputs;
 use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::RunFailure;
 use crate::runtime::{Fault, Status};
 
 /// These are the characters that JavaScript's `encodeURIComponent` encodes.
@@ -36,10 +36,7 @@ fn misconfigured(message: String) -> Fault {
 impl Visit<'_> {
     /// Runs the body once for each item, with the branches side by side, and gathers their outputs.
     pub async fn fan_out(mut self, parallel: &CompiledParallel) -> Result<Resolved, RunFailure> {
-        let (items, keys) = self
-            .items(parallel)?
-            .into_iter()
-            .unzip::<_, _, Vec<_>, Vec<_>>();
+        let (items, keys) = self.items(parallel)?;
         self.step.start();
         if items.is_empty() {
             let prefix = format!("{}.", self.path.shown);
@@ -93,7 +90,10 @@ impl Visit<'_> {
     }
 
     /// Returns each item with its key.
-    fn items(&mut self, parallel: &CompiledParallel) -> Result<Vec<(Resolved, Resolved)>, Fault> {
+    fn items(
+        &mut self,
+        parallel: &CompiledParallel,
+    ) -> Result<(Vec<Resolved>, Vec<Resolved>), Fault> {
         let items = self.resolve(&parallel.items)?;
         let Data::List(list) = &items.value else {
             let found = items.value.to_value().type_name();

@@ -101,15 +101,14 @@ impl CompiledStep {
 
 impl CompiledPipeline {
     pub fn plan(planner: &mut Planner<'_>, pipeline: &Pipeline<'_>, forms: OtherForms<'_>) -> Self {
-        let (uses, ids, fields) = (HashMap::new(), HashSet::new(), KnownFields::of(pipeline));
         let mut planner = StepPlanner {
             planner,
             pipeline,
             forms,
-            fields,
+            fields: KnownFields::of(pipeline),
             names: Vec::new(),
-            uses,
-            ids,
+            uses: HashMap::new(),
+            ids: HashSet::new(),
         };
         let steps = planner.sequence(None, Nesting::Top);
         let models = pipeline.top.entries_at("models");

@@ -13,7 +13,7 @@ use futures_util::future::BoxFuture;
 
 use self::compile::CompiledPipeline;
 use self::objects::Models;
-use self::steps::{RunFailure, StepContext};
+use self::steps::StepContext;
 use self::variables::{OtherForms, expanded, holds_variable};
 use super::model::{OnError, Pipeline};
 use crate::document::site::Site;
@@ -22,6 +22,7 @@ use crate::profile::Profile;
 use crate::runtime::plan::{ContextLayout, Plan, Planner};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::resolved::Resolved;
+use crate::runtime::step_recorder::RunFailure;
 use crate::runtime::{Fault, Start, Status};
 
 struct PipelinePlan {
@@ -133,7 +134,7 @@ impl CompiledPipeline {
             else {
                 continue;
             };
-            let is_fatal = is_fatal || recorder.budget(|budget| budget.halt.is_some());
+            let is_fatal = is_fatal || recorder.has_halted();
             match step.on_error {
                 OnError::Continue if !is_fatal => {}
                 OnError::SkipRemaining if !is_fatal => {

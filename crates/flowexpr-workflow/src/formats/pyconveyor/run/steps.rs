@@ -11,24 +11,8 @@ use super::objects::Models;
 use super::variables::{MaskedField, StepName};
 use crate::runtime::recorder::Recorder;
 use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
+use crate::runtime::step_recorder::{RunFailure, StepRecorder, TaskDetails};
 use crate::runtime::{Fault, Status};
-
-/// Why a step failed.
-pub struct RunFailure {
-    pub fault: Fault,
-    /// An error in a `condition` ends the run, whatever `on_error` and `required` say.
-    pub is_fatal: bool,
-}
-
-impl From<Fault> for RunFailure {
-    fn from(fault: Fault) -> Self {
-        Self {
-            fault,
-            is_fatal: false,
-        }
-    }
-}
 
 /// The context that a step sees. That is the run's own, except in a child of a parallel step or a member of an
 /// ensemble, which works on a copy so that it cannot see the steps beside it.
@@ -153,16 +137,12 @@ impl StepContext {
         mut step: StepRecorder,
     ) -> BoxFuture<'r, StepResult> {
         async move {
-            let fatal = |fault| RunFailure {
-                fault,
-                is_fatal: true,
-            };
             let ended = match compiled.gate.as_ref().map_or(Ok(true), |gate| {
                 gate.test(&step, &self.context_for(gate, &step))
             }) {
                 Ok(true) => self.run_action(compiled, &mut step).await.map(Some),
                 Ok(false) => Ok(None),
-                Err(fault) => Err(fatal(fault)),
+                Err(fault) => Err(RunFailure::fatal(fault)),
             };
             match &ended {
                 Ok(Some(_)) => step.complete(),
@@ -210,10 +190,7 @@ impl StepContext {
             Action::Assertion(test) => {
                 let holds = test
                     .test(step, &self.context_for(test, step))
-                    .map_err(|fault| RunFailure {
-                        fault,
-                        is_fatal: true,
-                    })?;
+                    .map_err(RunFailure::fatal)?;
                 if holds {
                     Ok(true.into())
                 } else {

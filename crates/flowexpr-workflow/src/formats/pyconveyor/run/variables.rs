@@ -219,20 +219,17 @@ impl MaskedField {
 
     /// Replaces the message of a fault, which quotes the source, if a secret is written into that.
     fn without_source(&self, fault: Fault) -> Fault {
-        let message = || {
-            format!(
-                "`{}` failed; the cause is not shown, since a secret variable is written into it",
-                self.field.path
-            )
-        };
-        if self.concealed.is_some() {
-            Fault {
-                message: message(),
-                diagnostic: None,
-                ..fault
-            }
-        } else {
-            fault
+        if self.concealed.is_none() {
+            return fault;
+        }
+        let message = format!(
+            "`{}` failed; the cause is not shown, since a secret variable is written into it",
+            self.field.path
+        );
+        Fault {
+            message,
+            diagnostic: None,
+            ..fault
         }
     }
 }
