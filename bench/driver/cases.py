@@ -1,4 +1,4 @@
-"""The cases in `cases/`, each with its context and the answer that plain Python gives."""
+"""The cases in `cases/`, each with its contexts and the answers that plain Python gives."""
 
 import base64
 import hashlib
@@ -8,14 +8,15 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote
 
 from . import case_data, tools
+from .data import SEED, Object
 
 DIALECTS = ["flow", "lemonade", "algal", "lwir", "pyconveyor"]
 SIZES = [10, 1_000, 100_000]
@@ -30,11 +31,43 @@ LIBRARY |= {"math": math, "unquote": unquote}
 
 
 @dataclass(frozen=True)
+class CaseSet:
+    """A file in `cases/`, and the contexts through which its cases rotate."""
+
+    title: str
+    file: str
+    roots: Callable[[int], Object]
+    count: int = 64
+    is_whole: bool = False
+    """Whether a case gets all the roots. Otherwise it gets those that it reads, so that no peer converts others."""
+    size: int | None = None
+
+    def cases(self) -> Iterator["Case"]:
+        path = tools.BENCH / "cases" / f"{self.file}.toml"
+        contexts = [self.roots(SEED + at) for at in range(self.count)]
+        for name, keys in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            if "algal" in keys and (self.size or 0) > LONGEST_IN_ALGAL:
+                continue
+            named = re.findall(r"(?<![\w\"])\w+", keys["python"])
+            read = [{root: each[root] for root in each if self.is_whole or root in named} for each in contexts]
+            yield Case(name, keys, read)
+
+
+def functions(size: int) -> CaseSet:
+    return CaseSet(f"functions of {size:,} elements", "functions", lambda _: case_data.of_size(size), 1, size=size)
+
+
+EVERYDAY = CaseSet("everyday expressions", "everyday", case_data.of_a_release, is_whole=True)
+UNSEEN = CaseSet("unseen expressions", "unseen", case_data.of_an_agent, is_whole=True)
+LONGER = CaseSet("longer expressions", "expressions", case_data.of_a_run)
+ODD_SIZES = CaseSet("odd sizes", "sizes", case_data.of_odd_sizes, count=8)
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
-    size: int | None
-    """None for an expression, which has the one context."""
     keys: dict[str, Any]
+    contexts: list[Object]
 
     @property
     def dialect(self) -> str:
@@ -44,13 +77,8 @@ class Case:
     def mode(self) -> str:
         return str(self.keys.get("mode", "expr"))
 
-    def context(self) -> dict[str, object]:
-        """Only the roots that it reads, so that no peer pays for converting others."""
-        named = re.findall(r"(?<![\w\"])\w+", self.keys["python"])
-        return {name: value for name, value in roots(self.size).items() if name in named}
-
-    def answer(self) -> object:
-        return eval(self.keys["python"], LIBRARY | self.context())
+    def answers(self) -> list[object]:
+        return [eval(self.keys["python"], LIBRARY | context) for context in self.contexts]
 
     def accepts(self, given: object, answer: object) -> bool:
         if self.keys.get("any_spacing"):
@@ -62,19 +90,8 @@ class Case:
     def to_json(self) -> dict[str, object]:
         source = self.keys[self.dialect]
         source = json.loads(source) if self.dialect == "algal" else source
-        return self.keys | {"dialect": self.dialect, "mode": self.mode, "source": source, "context": self.context()}
-
-
-@cache
-def roots(size: int | None) -> dict[str, object]:
-    return case_data.of_size(size) if size else case_data.of_a_run()
-
-
-def cases(size: int | None) -> Iterator[Case]:
-    path = tools.BENCH / "cases" / ("functions.toml" if size else "expressions.toml")
-    for name, keys in tomllib.loads(path.read_text(encoding="utf-8")).items():
-        if "algal" not in keys or (size or 0) <= LONGEST_IN_ALGAL:
-            yield Case(name, size, keys)
+        contexts = list(map(compact, self.contexts))
+        return self.keys | {"dialect": self.dialect, "mode": self.mode, "source": source, "contexts": contexts}
 
 
 def same(left: object, right: object) -> bool:

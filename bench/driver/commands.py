@@ -16,17 +16,19 @@ FOLDER = tools.WORK / "commands"
 
 def outcomes(flowexpr: Path, jq: Path, case: dict[str, Any]) -> dict[str, Any]:
     FOLDER.mkdir(exist_ok=True)
-    record, records = compact(case["context"]) + "\n", FOLDER / "records.json"
+    contexts, records = case["contexts"], FOLDER / "records.json"
+    lines = "\n".join(contexts) + "\n"
     ours: list[str | Path] = [flowexpr, "--dialect", case["dialect"]]
     if case["mode"] in ("template", "text"):
-        template, count = FOLDER / "template.json", 1
+        template, count, lines = FOLDER / "template.json", 1, contexts[0]
         template.write_text(compact(case["source"]), encoding="utf-8")
         ours += ["render", template, "--context", records]
     else:
-        count = max(1, LINES_BYTES // len(record))
+        repeats = max(1, LINES_BYTES // len(lines))
+        count, lines = repeats * len(contexts), lines * repeats
         ours += ["eval", case[case["dialect"]], *["--condition"] * (case["mode"] == "condition")]
         ours += [*["--fuel=1000000"] * (case["dialect"] == "algal"), "--lines", records]
-    records.write_text(record * count, encoding="utf-8")
+    records.write_text(lines, encoding="utf-8")
     commands = {"flowexpr": ours}
     if "jq" in case and "jq" not in case["resting"]:
         commands["jq"] = [jq, "-c", case["jq"], records]
@@ -38,6 +40,7 @@ def outcomes(flowexpr: Path, jq: Path, case: dict[str, Any]) -> dict[str, Any]:
         if run.returncode:
             found[name] = run.stderr
         else:
-            found.setdefault(name, [each, json.JSONDecoder().raw_decode(run.stdout)[0]])
+            printed = [run.stdout] if count == 1 else run.stdout.splitlines()[: len(contexts)]
+            found.setdefault(name, [each, list(map(json.loads, printed))])
             found[name][0] = min(found[name][0], each)
     return found

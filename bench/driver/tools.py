@@ -17,6 +17,7 @@ def output_of(*command: str | Path) -> str:
 def build(workspace: Path, binary: str, features: str = "") -> Path:
     """Build a release binary, and give its path."""
     options = ["--release", "--message-format=json-render-diagnostics", f"--bin={binary}", f"--features={features}"]
+    options.append("--ignore-rust-version")
     messages = map(
         json.loads, output_of("cargo", "build", "--manifest-path", workspace / "Cargo.toml", *options).splitlines()
     )

@@ -1,4 +1,4 @@
-// Time the cases that come on standard input. `driver/suites/breadth.py` describes the exchange.
+// Time the cases that come on standard input. `driver/runners.py` describes the exchange.
 
 import { createInterface } from "node:readline";
 
@@ -18,18 +18,18 @@ function outcomes(work) {
     // Its other way, `build`, generates code, which a strict content security policy forbids.
     "json-logic-engine": work.logic && (() => engines["json-logic-engine run"]({ logic: JSON.parse(work.logic) })),
   };
-  const [ways, found] = [{}, {}];
+  const [ways, found, contexts] = [{}, {}, work.contexts.map((text) => JSON.parse(text))];
   for (const [name, prepare] of Object.entries(entrants)) {
     if (!prepare || work.resting.includes(name)) continue;
     try {
       const evaluate = prepare(work);
-      found[name] = [0, evaluate(work.context) ?? null];
-      ways[name] = () => evaluate(work.context);
+      found[name] = [0, contexts.map((context) => evaluate(context) ?? null)];
+      ways[name] = () => contexts.forEach((context) => evaluate(context));
     } catch (error) {
       found[name] = String(error.message ?? JSON.stringify(error));
     }
   }
-  for (const [name, time] of Object.entries(nanoseconds(ways, 150))) found[name][0] = time;
+  for (const [name, time] of Object.entries(nanoseconds(ways, 150))) found[name][0] = time / contexts.length;
   return found;
 }
 

@@ -1,4 +1,4 @@
-"""Time the cases that come on standard input. `driver/suites/breadth.py` describes the exchange."""
+"""Time the cases that come on standard input. `driver/runners.py` describes the exchange."""
 
 import json
 import sys
@@ -11,22 +11,24 @@ from timing import nanoseconds
 
 
 def outcomes(case: dict[str, Any]) -> dict[str, Any]:
+    contexts = list(map(json.loads, case["contexts"]))
     ways = [("flowexpr", partial(ours, case["source"], case["dialect"], case["mode"]))]
     for name, language, engine in PEERS:
         if language in case and name not in case["resting"]:
-            ways.append((name, partial(engine, case[language], case["mode"], case["context"])))
+            ways.append((name, partial(engine, case[language], case["mode"], contexts[0])))
     timers, answers, failures = [], {}, {}
     for name, set_up in ways:
         try:
             way = set_up()
-            names = way.names | {"context": case["context"]}
+            names = way.names | {"contexts": contexts}
             names["program"] = eval(way.compile, names)
-            answers[name] = eval(way.evaluate, names)
+            answers[name] = eval(f"[{way.evaluate} for context in contexts]", names)
         except Exception as error:  # noqa: BLE001 - each peer has its own classes
             failures[name] = str(error)
         else:
-            timers.append((name, Timer(way.evaluate, globals=names)))
-    return failures | {name: [time, answers[name]] for name, time in nanoseconds(timers, seconds=0.1).items()}
+            timers.append((name, Timer(f"for context in contexts: {way.evaluate}", globals=names)))
+    times = nanoseconds(timers, seconds=0.1)
+    return failures | {name: [time / len(contexts), answers[name]] for name, time in times.items()}
 
 
 def plain(value: Any) -> Any:

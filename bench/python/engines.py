@@ -75,7 +75,9 @@ def jinja(source: str, mode: str, _: Any) -> Way:
 def simple(source: str, _: str, context: Any) -> Way:
     functions = {name: getattr(builtins, name) for name in BUILTINS} | {"ceil": math.ceil, "floor": math.floor}
     evaluator = simpleeval.EvalWithCompoundTypes(names=context, functions=functions)
-    return Way("evaluator.parse(source)", "evaluator.eval(source, program)", {"evaluator": evaluator, "source": source})
+    # The evaluator holds its names, so each evaluation must hand it the context.
+    evaluate = "setattr(evaluator, 'names', context) or evaluator.eval(source, program)"
+    return Way("evaluator.parse(source)", evaluate, {"evaluator": evaluator, "source": source})
 
 
 def google_cel(source: str, _: str, context: Any) -> Way:

@@ -1,13 +1,29 @@
-//! The runner of the cases in `cases/`. `driver/suites/breadth.py` describes the exchange.
+//! The runner of the cases in `cases/`. `driver/runners.py` describes the exchange.
 
 use std::fmt::Display;
+use std::hint::black_box;
 
 use serde_json::{Map, Value, json};
 
 use crate::peers::ENTRANTS;
 use crate::timing::{Contender, race};
 
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 8;
+
+/// How an engine is handed its work. Whatever it must do to get from there to the answer is timed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interface {
+    /// A compiled expression, and a context already in the engine's own form.
+    Prepared,
+    /// A compiled expression, and a `&serde_json::Value`.
+    SerdeValue,
+    /// A compiled expression, and JSON text.
+    JsonText,
+    /// The expression's source, and a context already in the engine's own form.
+    Uncompiled,
+    /// A compiled expression, and JSON text of which the engine must make a context that could be kept.
+    Preparing,
+}
 
 pub struct Case(Value);
 
@@ -20,24 +36,79 @@ impl Case {
         &self.0["source"]
     }
 
-    pub fn context(&self) -> &Value {
-        &self.0["context"]
+    pub fn interface(&self) -> Interface {
+        match self.text("interface") {
+            Some("value") => Interface::SerdeValue,
+            Some("text") => Interface::JsonText,
+            Some("once") => Interface::Uncompiled,
+            Some("preparing") => Interface::Preparing,
+            _ => Interface::Prepared,
+        }
+    }
+
+    /// The contexts as JSON text, with their keys in the order in which the driver wrote them.
+    pub fn texts(&self) -> Vec<String> {
+        let texts = self.0["contexts"].as_array().into_iter().flatten();
+        texts.flat_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    /// What `convert` makes of the text of each context.
+    pub fn contexts<T, E: Display>(
+        &self,
+        convert: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>, String> {
+        let texts = self.texts().into_iter();
+        texts.map(|text| convert(&text).map_err(reason)).collect()
+    }
+
+    pub fn values(&self) -> Result<Vec<Value>, String> {
+        self.contexts(|text| serde_json::from_str(text))
     }
 }
 
-/// An engine that has compiled a case and prepared its context.
+/// Takes the result of each evaluation. It keeps them in the first pass, and only looks at them under the clock.
+pub struct Results<'r>(Option<&'r mut Vec<Result<Value, String>>>);
+
+impl Results<'_> {
+    /// Returns whether the evaluation worked.
+    #[inline(always)]
+    pub fn take<T, E: Display>(
+        self,
+        result: &Result<T, E>,
+        json: impl FnOnce(&T) -> Value,
+    ) -> bool {
+        if let Some(answers) = self.0 {
+            answers.push(result.as_ref().map(json).map_err(reason));
+        }
+        black_box(result).is_ok()
+    }
+}
+
+/// An engine that is ready to go through the contexts of a case, and its answer for each.
 pub struct Entry {
-    answer: Value,
+    answers: Vec<Value>,
     contender: Contender,
 }
 
 impl Entry {
-    /// `call` evaluates once more, and tells whether that worked.
-    pub fn new(answer: Value, call: impl FnMut() -> bool + 'static) -> Self {
-        Self {
-            answer,
-            contender: Contender::new("an engine", call),
+    /// `evaluate` should be `#[inline(always)]`, so that no engine pays for a call of the harness.
+    pub fn new<I: 'static>(
+        inputs: Vec<I>,
+        mut evaluate: impl FnMut(&I, Results<'_>) -> bool + 'static,
+    ) -> Result<Self, String> {
+        let (mut answers, count) = (Vec::new(), inputs.len());
+        for input in &inputs {
+            evaluate(input, Results(Some(&mut answers)));
         }
+        let pass = move || {
+            inputs
+                .iter()
+                .all(|input| evaluate(black_box(input), Results(None)))
+        };
+        Ok(Self {
+            answers: answers.into_iter().collect::<Result<_, _>>()?,
+            contender: Contender::new("an engine", pass).per(count),
+        })
     }
 }
 
@@ -71,7 +142,7 @@ pub fn serve(ours: fn(&Case) -> Result<Entry, String>) {
                 .collect::<Vec<_>>(),
             ROUNDS,
         );
-        let outcome = |entry: Entry| json!([entry.contender.best_ns, entry.answer]);
+        let outcome = |entry: Entry| json!([entry.contender.best_ns, entry.answers]);
         let outcomes = entries
             .into_iter()
             .map(|(name, entry)| (name.into(), entry.map_or_else(Value::from, outcome)));

@@ -3,24 +3,24 @@
 use std::hint::black_box;
 
 use flowexpr::{Context, Dialect, Engine, Program, Scratch};
-use harness::{Contender, Row, Workload, workload};
+use harness::{Contender, Document, Row};
 use serde_json::{Map, Value};
 
 const TARGET: f64 = 1.8;
 
+const GUARD: &str = r#"steps.run_a.output.timings.tps / steps.run_b.output.timings.tps > 1.05 and input.backend == "vulkan""#;
+const TEXT: &str = "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}";
+const SUM: &str = "items | where(it.score > 0.5) | map(it.amount) | sum";
+
 fn main() {
     // Each thread works for some milliseconds, so that starting it does not count.
     harness::run(vec![
+        row("A guard", GUARD, "run.json", Engine::condition, 200_000),
+        row("A line of text", TEXT, "run.json", Engine::text, 100_000),
         row(
-            "W2 nested guard",
-            workload::nested_guard(),
-            Engine::condition,
-            200_000,
-        ),
-        row("W3 template", workload::template(), Engine::text, 100_000),
-        row(
-            "W4 1,000 objects",
-            workload::filtered_sum(),
+            "1,000 objects",
+            SUM,
+            "items.json",
             Engine::expression,
             1_000,
         ),
@@ -29,13 +29,14 @@ fn main() {
 
 fn row(
     name: &str,
-    work: Workload,
+    source: &str,
+    context: &str,
     compile: fn(&Engine, &str) -> Result<Program, flowexpr::Error>,
     runs: usize,
 ) -> Row {
-    let program = compile(&Engine::new(Dialect::Flow), work.flow).unwrap();
-    let contexts = [work.context.value.clone(), shifted(work.context.value)]
-        .map(|json| Context::copy_of(&json).unwrap());
+    let program = compile(&Engine::new(Dialect::Flow), source).unwrap();
+    let context = Document::load(context).value;
+    let contexts = [context.clone(), shifted(context)].map(|json| Context::copy_of(&json).unwrap());
     assert_eq!(
         program.eval(&contexts[0]).unwrap(),
         program.eval(&contexts[1]).unwrap()

@@ -3,26 +3,10 @@
 
 mod cel;
 mod datalogic;
-pub mod hand_written;
 mod minijinja;
 mod zen;
 
 use crate::case::{Case, Entry};
-use crate::{Contender, Interface, Workload};
-
-/// Every peer that has a source for the workload.
-pub fn all(work: Workload, interface: Interface) -> Vec<Contender> {
-    let peers = [
-        datalogic::contender,
-        zen::contender,
-        minijinja::contender,
-        cel::contender,
-    ];
-    peers
-        .iter()
-        .filter_map(|contender| contender(work, interface))
-        .collect()
-}
 
 type Enter = fn(&Case, &str) -> Result<Entry, String>;
 
