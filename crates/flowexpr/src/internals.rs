@@ -15,9 +15,11 @@ pub use crate::base::features::HAS_FLOW;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
 pub use crate::ir::view::ExprView;
+pub use crate::stdlib::encodings::sha256;
 pub use crate::tools::explain::mask_unlisted;
-pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter, sha256};
+pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter};
 pub use crate::types::Rename;
+pub use crate::value::errors::json_object;
 pub use crate::value::exact::{read_exact, write_exact};
 
 /// Returns the root of the tree that `program` was compiled to.

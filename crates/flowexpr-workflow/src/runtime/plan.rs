@@ -35,9 +35,7 @@ pub(crate) trait Plan: Send + Sync {
         let is_data = document
             .to_data()
             .is_ok_and(|data| write_exact(&data, &mut content, usize::MAX).is_ok());
-        Some(sha256(
-            if is_data { &content } else { document.text() }.as_bytes(),
-        ))
+        Some(sha256(if is_data { &content } else { document.text() }))
     }
 
     /// The short id that the format's own system makes of a hash.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use flowexpr::internals::json_object;
 use flowexpr::{
     Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Secrets, Severity,
 };
@@ -115,7 +116,7 @@ impl Fault {
 
     /// The fault as a map of `code`, `message`, and where they apply `step` and `path`.
     pub fn to_json(&self) -> Data {
-        present([
+        json_object([
             ("code", Some((*self.code).into())),
             ("message", Some(self.message.as_str().into())),
             ("step", self.step.as_deref().map(Data::from)),
@@ -211,15 +212,6 @@ pub struct Report {
     pub(crate) secret_texts: SecretTexts,
 }
 
-/// A map of those `fields` that have a value.
-fn present<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
-    Data::map(
-        fields
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?))),
-    )
-}
-
 impl StepReport {
     pub(crate) fn pending(name: &str, id: String) -> Self {
         let name = name.to_owned();
@@ -247,7 +239,7 @@ impl StepReport {
             .iter()
             .filter_map(|verdict| Some(verdict.explanation.as_ref()?.to_json()))
             .collect();
-        present([
+        json_object([
             ("id", Some(self.id.as_str().into())),
             ("status", Some(self.status.name().into())),
             ("params", Some(self.params.clone().unwrap_or_default())),

@@ -85,11 +85,9 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
                 .for_each(|arm| visit(arm, depth, found));
         }
         Op::Logic(logic) if logic.connective.gives_operand => {
-            logic
-                .parts
-                .last()
-                .into_iter()
-                .for_each(|last| visit(last, depth, found));
+            if let Some(last) = logic.parts.last() {
+                visit(last, depth, found);
+            }
         }
         Op::Chain(chain) => visit_chain(&chain.first, &chain.links, depth, found),
         Op::Const(_) | Op::Path(_) | Op::Logic(_) | Op::Text(_) => {}

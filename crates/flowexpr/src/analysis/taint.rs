@@ -33,7 +33,7 @@ impl Taints {
         let context = SecretSet::of([secrets]);
         let mut analysis = TaintAnalysis {
             slots: vec![context],
-            taints: Self(HashMap::new()),
+            taints: Self::default(),
         };
         analysis.visit(root);
         analysis.taints
@@ -66,16 +66,12 @@ impl Taints {
 
     /// Marks `expr` and everything in it as secret.
     fn conceal_all(&mut self, expr: &Expr) {
-        self.set(expr.id, Taint::Secret);
-        if let Op::Chain(chain) = &expr.op {
-            chain
-                .links
-                .iter()
-                .for_each(|link| self.set(link.id, Taint::Secret));
+        for part in expr.walk() {
+            self.set(part.id, Taint::Secret);
+            for link in part.links() {
+                self.set(link.id, Taint::Secret);
+            }
         }
-        expr.children()
-            .into_iter()
-            .for_each(|child| self.conceal_all(child));
     }
 
     pub fn set(&mut self, node: NodeId, taint: Taint) {
@@ -324,7 +320,7 @@ fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> Se
             | DataFlow::Size
             | DataFlow::Peek,
             _,
-        ) => SecretSet::secret_if(input.taint() == Taint::Secret),
+        ) => SecretSet::secret_if(input.is_secret),
         _ => SecretSet::secret_if(!input.is_clear()),
     }
 }

@@ -251,6 +251,20 @@ impl Expr {
         Self::new(Op::Const(Data::Null), Span::NONE)
     }
 
+    #[inline]
+    pub fn literal(value: impl Into<Data>, span: Span) -> Self {
+        Self::new(Op::Const(value.into()), span)
+    }
+
+    /// The name or index that `key` selects, as a literal.
+    pub fn of_key(key: &Key) -> Self {
+        Self::literal(
+            key.name()
+                .map_or(Data::Int(key.index().unwrap_or(0)), Data::from),
+            key.span,
+        )
+    }
+
     /// Moves the expression out, leaving null.
     #[inline]
     pub fn take(&mut self) -> Self {
@@ -323,6 +337,23 @@ impl Expr {
             Some(data)
         } else {
             None
+        }
+    }
+
+    pub fn as_path(&self) -> Option<&Path> {
+        if let Op::Path(path) = &self.op {
+            Some(path)
+        } else {
+            None
+        }
+    }
+
+    /// The links of a chain, and none of any other node.
+    pub fn links(&self) -> &[Link] {
+        if let Op::Chain(chain) = &self.op {
+            &chain.links
+        } else {
+            &[]
         }
     }
 

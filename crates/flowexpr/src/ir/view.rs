@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::plan::LoopPlan;
-use super::{Expr, Link, Op, Payload};
+use super::{Expr, Op, Payload};
 
 /// One expression of a compiled program.
 #[derive(Clone, Copy, Debug)]
@@ -17,12 +17,7 @@ impl<'p> ExprView<'p> {
 
     /// Returns this expression and all those inside it, each before its own parts.
     pub fn walk(self) -> impl Iterator<Item = Self> {
-        let mut open = vec![self.0];
-        std::iter::from_fn(move || {
-            let expr = open.pop()?;
-            open.extend(expr.children().into_iter().rev());
-            Some(Self(expr))
-        })
+        self.0.walk().map(Self)
     }
 
     /// Returns the whole expressions of a source string: what stands in each `{{ }}`, or all of a bare expression.
@@ -36,15 +31,18 @@ impl<'p> ExprView<'p> {
 
     /// Returns the name of each operator and filter that this expression itself applies, in order.
     pub fn functions(self) -> impl Iterator<Item = &'static str> {
-        self.links().iter().map(|link| link.function.name)
+        self.0.links().iter().map(|link| link.function.name)
     }
 
     /// Returns the name of each filter of the host's that this expression itself applies.
     pub fn extensions(self) -> impl Iterator<Item = &'p str> {
-        self.links().iter().filter_map(|link| match &link.payload {
-            Payload::Extension(filter) => Some(filter.name()),
-            _ => None,
-        })
+        self.0
+            .links()
+            .iter()
+            .filter_map(|link| match &link.payload {
+                Payload::Extension(filter) => Some(filter.name()),
+                _ => None,
+            })
     }
 
     /// Returns the name of each operator and function anywhere in this expression, with the bytes of its operands.
@@ -97,6 +95,7 @@ impl<'p> ExprView<'p> {
     /// Describes each shortcut that the optimizer has given this expression itself, for tests that pin them.
     pub fn shortcuts(self) -> impl Iterator<Item = String> {
         let loops = self
+            .0
             .links()
             .iter()
             .filter(|link| link.plan != LoopPlan::default());
@@ -106,13 +105,5 @@ impl<'p> ExprView<'p> {
             .iter()
             .map(|shortcut| format!("{shortcut:?}"))
             .chain(loops)
-    }
-
-    fn links(self) -> &'p [Link] {
-        if let Op::Chain(chain) = &self.0.op {
-            &chain.links
-        } else {
-            &[]
-        }
     }
 }

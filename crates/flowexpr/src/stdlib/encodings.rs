@@ -10,10 +10,10 @@ use crate::error::Error;
 use crate::ir::function::{Function, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
-use crate::value::print::{Printer, push_hex};
+use crate::value::print::{Printer, labelled_digest, push_hex};
 
 /// The bytes that `url_encode` escapes: all but the unreserved characters of RFC 3986.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
     .remove(b'_')
@@ -140,4 +140,9 @@ fn escape_html(text: &str, out: &mut String) {
         written = at + 1;
     }
     out.push_str(&text[written..]);
+}
+
+/// The SHA-256 digest of `bytes`, as `sha256:` and 64 hex digits.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    labelled_digest(&Sha256::digest(bytes))
 }

@@ -8,7 +8,7 @@ pub(crate) mod arithmetic;
 mod conversions;
 mod distinct;
 mod each;
-mod encodings;
+pub(crate) mod encodings;
 mod json;
 mod lists;
 mod look_alike;

@@ -136,6 +136,20 @@ impl<'s> Cursor<'s> {
             .inspect(|next| self.at += next.len_utf8())
     }
 
+    #[inline]
+    pub fn digits(&mut self) -> &'s str {
+        self.take_while(|byte| byte.is_ascii_digit())
+    }
+
+    /// Takes the `letter` of an exponent, in either case, and its sign, if a digit follows them.
+    #[inline]
+    pub fn eat_exponent(&mut self, letter: u8) -> Option<&'s str> {
+        let length = 1 + usize::from(matches!(self.peek_at(1), b'+' | b'-'));
+        let is_exponent =
+            self.peek().to_ascii_lowercase() == letter && self.peek_at(length).is_ascii_digit();
+        is_exponent.then(|| self.take(length))
+    }
+
     /// The span from `start` to here.
     #[inline]
     pub fn span(&self, start: usize) -> Span {

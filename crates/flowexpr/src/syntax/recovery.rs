@@ -9,7 +9,7 @@ use super::notation::string_end;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::function::Function;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Link};
 use crate::value::Data;
 
 static UNKNOWN: Function = Function::unary("unknown", &|_, _| {
@@ -28,7 +28,7 @@ pub(crate) fn is_unknown(link: &Link) -> bool {
 
 /// Stands for an expression that has a fault.
 pub(crate) fn unknown_value(span: Span) -> Expr {
-    Expr::new(Op::Const(Data::Null), span).then(unknown_link(span, span))
+    Expr::literal(Data::Null, span).then(unknown_link(span, span))
 }
 
 /// Moves `cursor` from the braces that open a malformed interpolation to the end of those that close it. If a string

@@ -122,7 +122,7 @@ impl TextBuilder {
     /// Builds the expression that joins the parts into text. `tail` follows the last interpolation.
     pub fn finish(self, tail: &str, style: &'static PrintStyle, span: Span) -> Expr {
         if self.parts.is_empty() {
-            return Expr::new(Op::Const(tail.into()), span);
+            return Expr::literal(tail, span);
         }
         Expr::new(
             Op::Text(Box::new(Text {

@@ -16,10 +16,7 @@ impl Type {
     pub fn list_of(element: Self) -> Self {
         let mut composer = Composer::new();
         let items = composer.import(&element.graph, element.root);
-        let root = composer.add(TypeNode::List(ListType {
-            prefix: Vec::new(),
-            items,
-        }));
+        let root = composer.add(TypeNode::list_of(items));
         composer.finish(root)
     }
 

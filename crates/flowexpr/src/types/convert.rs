@@ -199,22 +199,22 @@ impl<'a> ConversionFailure<'a> {
         } else {
             format!("`{}` in {subject}", KeyPath(path))
         };
-        Error::mistyped(match found {
-            None => format!("{place} is required, but absent"),
-            Some(_) if expected == NEVER => format!("{place} is not allowed by its declared type"),
-            Some(found) if let TypeNode::Assert(assertion) = graph.node(expected) => format!(
-                "{place} is {} that breaks {}",
-                found.described(),
-                suggest::quote(&assertion.describe())
-            )
-            .replace("is null that", "is null, which"),
-            Some(found) => format!(
-                "{place} is {} that does not fit `{}`",
-                found.described(),
-                graph.describe(expected)
-            )
-            .replace("is null that", "is null, which"),
-        })
+        let Some(found) = found else {
+            return Error::mistyped(format!("{place} is required, but absent"));
+        };
+        let fault = match graph.node(expected) {
+            _ if expected == NEVER => {
+                return Error::mistyped(format!("{place} is not allowed by its declared type"));
+            }
+            TypeNode::Assert(assertion) => {
+                format!("breaks {}", suggest::quote(&assertion.describe()))
+            }
+            _ => format!("does not fit `{}`", graph.describe(expected)),
+        };
+        Error::mistyped(
+            format!("{place} is {} that {fault}", found.described())
+                .replace("is null that", "is null, which"),
+        )
     }
 }
 
@@ -377,7 +377,7 @@ impl<'c, 'a> Converter<'c, 'a> {
     /// Returns the nodes that apply to the element at `position` of a list of the nodes `nodes`.
     fn of_element(&self, nodes: &[TypeId], position: usize) -> TypeIds {
         let of = |&id: &TypeId| match self.graph.node(id) {
-            TypeNode::List(list) => list.prefix.get(position).copied().unwrap_or(list.items),
+            TypeNode::List(list) => list.at(position),
             _ => ANY,
         };
         nodes.iter().map(of).collect()

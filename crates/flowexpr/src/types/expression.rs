@@ -2,7 +2,7 @@
 //!
 //! The functions that are never inlined keep their locals out of the frames of the recursion.
 
-use super::graph::{ANY, ListType, MapType, TypeGraph, TypeId, TypeNode};
+use super::graph::{ANY, MapType, TypeGraph, TypeId, TypeNode};
 use crate::base::limits::Limits;
 use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
@@ -73,18 +73,12 @@ impl<'p> TypeParser<'p> {
             "enum" => self.members()?,
             "list" => {
                 self.expect("[")?;
-                TypeNode::List(ListType {
-                    prefix: Vec::new(),
-                    items: self.inner(depth)?,
-                })
+                TypeNode::list_of(self.inner(depth)?)
             }
             "map" => {
                 self.expect("[string,")?;
                 self.skip_space();
-                TypeNode::Map(Box::new(MapType {
-                    additional: Some(self.inner(depth)?),
-                    ..MapType::default()
-                }))
+                TypeNode::map_of(self.inner(depth)?)
             }
             "" => return Err(self.expected("a type")),
             name => {

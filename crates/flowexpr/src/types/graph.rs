@@ -47,6 +47,19 @@ pub(crate) enum TypeNode {
 }
 
 impl TypeNode {
+    pub fn list_of(items: TypeId) -> Self {
+        Self::List(ListType {
+            prefix: Vec::new(),
+            items,
+        })
+    }
+
+    pub fn map_of(values: TypeId) -> Self {
+        Self::Map(Box::new(MapType {
+            additional: Some(values),
+            ..MapType::default()
+        }))
+    }
     /// Returns the nodes that this one refers to.
     pub fn children(&self) -> Vec<TypeId> {
         match self {
@@ -85,6 +98,14 @@ pub(crate) struct ListType {
     pub prefix: Vec<TypeId>,
     /// The type of every later element.
     pub items: TypeId,
+}
+
+impl ListType {
+    /// The type of the element at `position`.
+    #[inline]
+    pub fn at(&self, position: usize) -> TypeId {
+        self.prefix.get(position).copied().unwrap_or(self.items)
+    }
 }
 
 #[derive(Clone, Default)]

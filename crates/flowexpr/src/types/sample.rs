@@ -1,6 +1,6 @@
 //! Infers a type from a sample value, so that completion can work where no types are declared.
 
-use super::graph::{ANY, ListType, MapType, TypeId, TypeNode};
+use super::graph::{ANY, MapType, TypeId, TypeNode};
 use super::{Composer, Type};
 use crate::value::{Table, Value};
 
@@ -71,10 +71,7 @@ impl Sampler {
             .filter_map(|(is_there, node)| is_there.then_some(node))
             .collect();
         if has("list") {
-            nodes.push(TypeNode::List(ListType {
-                prefix: Vec::new(),
-                items: self.common(&elements, depth + 1),
-            }));
+            nodes.push(TypeNode::list_of(self.common(&elements, depth + 1)));
         }
         if has("map") {
             let properties = fields

@@ -13,6 +13,15 @@ impl Attachment for Data {
     }
 }
 
+/// A map of the `fields` that have a value.
+pub fn json_object<'k>(fields: impl IntoIterator<Item = (&'k str, Option<Data>)>) -> Data {
+    Data::map(
+        fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?))),
+    )
+}
+
 impl Error {
     /// The error for passing a limit. `name` is its field in [`crate::Limits`], and `max` its value.
     #[cold]
@@ -39,33 +48,31 @@ impl Error {
     /// The error as a map of `kind`, `phase` and `message`, and where they apply `code`, `span`, `path`, `help`, `fix`,
     /// `details` and `others`.
     pub fn to_json(&self) -> Data {
-        let mut fields = vec![("kind", self.kind().name().into())];
-        fields.extend(self.code().map(|code| ("code", code.into())));
-        fields.push(("phase", self.phase().name().into()));
-        fields.extend(self.diagnostic().json_fields(self.span().is_some()));
-        fields.extend(self.details().map(|details| ("details", details.clone())));
-        if !self.others().is_empty() {
-            fields.push((
-                "others",
-                Data::list(self.others().iter().map(Self::to_json)),
-            ));
-        }
-        Data::map(fields)
+        let head = [
+            ("kind", Some(self.kind().name().into())),
+            ("code", self.code().map(Data::from)),
+            ("phase", Some(self.phase().name().into())),
+        ];
+        let others = (!self.others().is_empty())
+            .then(|| Data::list(self.others().iter().map(Self::to_json)));
+        let tail = [("details", self.details().cloned()), ("others", others)];
+        let place = self.diagnostic().json_fields(self.span().is_some());
+        json_object(head.into_iter().chain(place).chain(tail))
     }
 }
 
 impl Diagnostic {
     /// The diagnostic as a map of `code`, `message` and `span`, and where they apply `path`, `help` and `fix`.
     pub fn to_json(&self) -> Data {
-        Data::map(
-            [("code", Data::from(&*self.code))]
+        json_object(
+            [("code", Some(Data::from(&*self.code)))]
                 .into_iter()
                 .chain(self.json_fields(true)),
         )
     }
 
     /// What the JSON forms of errors and warnings have in common.
-    fn json_fields(&self, placed: bool) -> impl Iterator<Item = (&'static str, Data)> {
+    fn json_fields(&self, placed: bool) -> [(&'static str, Option<Data>); 5] {
         let Self {
             message,
             help,
@@ -78,17 +85,13 @@ impl Diagnostic {
             Data::list([span.start, span.end].map(|at| Data::from(at as u64)))
         };
         let edit = |fix: &Fix| {
-            let guess = self.fix_is_guess.then_some(("guess", Data::Bool(true)));
-            Data::map(
-                [
-                    ("span", pair(&fix.span)),
-                    ("replacement", fix.replacement.as_str().into()),
-                ]
-                .into_iter()
-                .chain(guess),
-            )
+            json_object([
+                ("span", Some(pair(&fix.span))),
+                ("replacement", Some(fix.replacement.as_str().into())),
+                ("guess", self.fix_is_guess.then_some(true.into())),
+            ])
         };
-        let fields = [
+        [
             ("message", Some(message.as_str().into())),
             ("span", placed.then(|| pair(span))),
             (
@@ -101,9 +104,6 @@ impl Diagnostic {
                     .then(|| Data::list(help.iter().map(|line| line.as_str().into()))),
             ),
             ("fix", fix.as_ref().map(edit)),
-        ];
-        fields
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
+        ]
     }
 }

@@ -19,7 +19,7 @@ mod decimal;
 mod duration;
 mod elements;
 pub(crate) mod equality;
-mod errors;
+pub(crate) mod errors;
 pub(crate) mod exact;
 mod export;
 mod host;

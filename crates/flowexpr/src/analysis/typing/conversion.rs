@@ -69,11 +69,7 @@ impl<'t> ConversionTarget<'_, 't> {
                     .unwrap_or(Fit::Never);
             }
             TypeNode::AllOf(ids) if self.types.spend(ids.len()) => {
-                return ids
-                    .iter()
-                    .map(|&id| inner.takes_one(ty, id))
-                    .min()
-                    .unwrap_or(Fit::Always);
+                return Fit::of_all(ids.iter().map(|&id| inner.takes_one(ty, id)));
             }
             TypeNode::List(list) if ty.kinds == Kinds::LIST => return inner.list(ty, list),
             TypeNode::Map(map) if ty.kinds == Kinds::MAP => {
@@ -125,15 +121,15 @@ impl<'t> ConversionTarget<'_, 't> {
         if !self.types.spend(list.prefix.len()) {
             return Fit::Plausible;
         }
-        let node_at = |position: usize| list.prefix.get(position).copied().unwrap_or(list.items);
+
         if let Detail::Tuple(items) = ty.detail {
             self.types.spend(items.len());
-            return items
-                .iter()
-                .enumerate()
-                .map(|(at, &item)| self.takes(item, node_at(at)))
-                .min()
-                .unwrap_or(Fit::Always);
+            return Fit::of_all(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, &item)| self.takes(item, list.at(at))),
+            );
         }
         let own_prefix = match *ty.detail {
             Detail::Declared(graph, id) if let TypeNode::List(own) = graph.node(id) => {
@@ -153,7 +149,7 @@ impl<'t> ConversionTarget<'_, 't> {
                 self.types.member(ty, LiteralKey::Index(at as i64)).0
             };
             // Only the first element counts as being there.
-            self.takes(item, node_at(at))
+            self.takes(item, list.at(at))
                 .max(if at == 0 { Fit::Never } else { Fit::Doubtful })
         });
         fits.min().unwrap_or(Fit::Plausible)
@@ -166,21 +162,11 @@ impl<'t> ConversionTarget<'_, 't> {
         types
             .spend(map.required.len() + map.properties.len())
             .then_some(())?;
-        let mut fit = map
-            .required
-            .iter()
-            .map(|key| types.presence(ty, key))
-            .min()
-            .unwrap_or(Fit::Always);
+        let mut fit = Fit::of_all(map.required.iter().map(|key| types.presence(ty, key)));
         let takes_entry = |key: &str, value: Ty<'t>| {
             let mut ids = types.nodes_named(map, key).filter(|_| types.spend(1))?;
             ids.extend(map.additional.filter(|_| ids.is_empty()));
-            Some(
-                ids.iter()
-                    .map(|&id| self.takes(value, id))
-                    .min()
-                    .unwrap_or(Fit::Always),
-            )
+            Some(Fit::of_all(ids.iter().map(|&id| self.takes(value, id))))
         };
         if let Detail::Record(fields) = ty.detail {
             return fields.iter().try_fold(fit, |fit, &(key, field)| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kinds::Kinds;
 use super::ty::{Detail, MAX_DEPTH, Ty, TypeArena};
 use crate::base::limits::Limits;
-use crate::types::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeIds, TypeNode};
+use crate::types::graph::{ANY, MapType, NEVER, TypeGraph, TypeId, TypeIds, TypeNode};
 use crate::types::{Composer, Type};
 use crate::value::meter::Meter;
 
@@ -144,7 +144,7 @@ impl<'t> TypeArena<'t> {
             (Kinds::STRING, TypeNode::String),
             (Kinds::TIMESTAMP, TypeNode::Timestamp),
             (Kinds::DURATION, TypeNode::Duration),
-            (Kinds::LIST, list_of(ANY)),
+            (Kinds::LIST, TypeNode::list_of(ANY)),
             (Kinds::MAP, TypeNode::Map(Box::default())),
             (Kinds::NULL, TypeNode::Null),
         ];
@@ -175,12 +175,9 @@ impl<'t> TypeArena<'t> {
                 TypeNode::Enum(members.iter().filter(is_left).cloned().collect())
             }
             Detail::List { .. } | Detail::Tuple(_) => {
-                list_of(self.compose(self.element(ty), composer))
+                TypeNode::list_of(self.compose(self.element(ty), composer))
             }
-            Detail::Map(value) => TypeNode::Map(Box::new(MapType {
-                additional: Some(self.compose(value, composer)),
-                ..MapType::default()
-            })),
+            Detail::Map(value) => TypeNode::map_of(self.compose(value, composer)),
             Detail::Record(fields) => {
                 self.spend(fields.len());
                 TypeNode::Map(Box::new(MapType {
@@ -201,13 +198,6 @@ impl<'t> TypeArena<'t> {
         };
         Some(composer.add(node))
     }
-}
-
-fn list_of(items: TypeId) -> TypeNode {
-    TypeNode::List(ListType {
-        prefix: Vec::new(),
-        items,
-    })
 }
 
 /// Returns the kinds that conversion adds when a value must fit two types, one with `kinds` and one

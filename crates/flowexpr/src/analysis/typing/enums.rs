@@ -169,7 +169,7 @@ impl<'t> TypeChecker<'_, 't> {
 
     /// Reports an enum of strings that `link` would order alphabetically.
     fn check_order(&mut self, side: TypedOperand<'t>, link: &Link) {
-        let ordered = side.ty.only(Kinds::ALL - Kinds::NULL);
+        let ordered = side.ty.only(Kinds::NOT_NULL);
         if ordered.kinds == Kinds::STRING
             && ordered.has_enum()
             && ordered.alternatives().all(|ty| ty.values().is_some())

@@ -35,6 +35,7 @@ impl Kinds {
     pub const MAP: Self = Self(1 << 8);
     pub const NUMBER: Self = Self(Self::INT.0 | Self::FLOAT.0);
     pub const ALL: Self = Self((1 << 9) - 1);
+    pub const NOT_NULL: Self = Self(Self::ALL.0 & !Self::NULL.0);
 
     pub fn of(data: &Data) -> Self {
         match data {
@@ -101,7 +102,7 @@ impl Kinds {
         }
         match &words[..] {
             _ if self == Self::ALL => "anything".to_owned(),
-            _ if self == Self::ALL - Self::NULL => "anything but null".to_owned(),
+            _ if self == Self::NOT_NULL => "anything but null".to_owned(),
             [] => "nothing".to_owned(),
             [only] => (*only).to_owned(),
             [first @ .., last] => format!("{} or {last}", first.join(", ")),

@@ -74,14 +74,8 @@ fn marker_in(path: &Path) -> Option<usize> {
 }
 
 fn holds_marker(expr: &Expr) -> bool {
-    let mut open = vec![expr];
-    while let Some(expr) = open.pop() {
-        if is_marker(expr) || matches!(&expr.op, Op::Path(path) if marker_in(path).is_some()) {
-            return true;
-        }
-        open.extend(expr.children());
-    }
-    false
+    expr.walk()
+        .any(|expr| is_marker(expr) || expr.as_path().and_then(marker_in).is_some())
 }
 
 /// Goes down the tree to the marker, and lets the checker see what is evaluated before it.
@@ -174,10 +168,10 @@ impl<'t> Descent<'_, 't> {
         };
         chain.links[..length].iter().fold(first, |input, link| {
             match (link.function.data_flow, &link.args[..]) {
-                (DataFlow::Index, [key]) => match key.constant().and_then(Data::as_str) {
-                    Some(name) => self.member(input, LiteralKey::Name(name)),
-                    None => self.member(input, LiteralKey::Index(-1)),
-                },
+                (DataFlow::Index, [key]) => {
+                    let name = key.constant().and_then(Data::as_str);
+                    self.member(input, name.map_or(LiteralKey::Index(-1), LiteralKey::Name))
+                }
                 (DataFlow::Sublist, _) => input,
                 _ => Ty::JSON,
             }

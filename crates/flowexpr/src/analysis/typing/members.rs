@@ -129,10 +129,7 @@ impl<'t> TypeArena<'t> {
                     };
                 }
                 (TypeNode::List(list), LiteralKey::Index(index @ 0..)) => {
-                    let own = usize::try_from(index)
-                        .ok()
-                        .and_then(|at| list.prefix.get(at));
-                    self.unfold(graph, own.copied().unwrap_or(list.items))
+                    self.unfold(graph, list.at(usize::try_from(index).unwrap_or(usize::MAX)))
                 }
                 _ => self.any_of_one(within),
             },

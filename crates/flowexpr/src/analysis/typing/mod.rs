@@ -118,12 +118,7 @@ pub(crate) fn result_type(
     roots: Option<&Table<Type>>,
     sources: &Sources,
 ) -> Type {
-    let last = if let Op::Chain(chain) = &root.op {
-        chain.links.last()
-    } else {
-        None
-    };
-    if let Some(Payload::Returns(returns)) = last.map(|link| &link.payload) {
+    if let Some(Payload::Returns(returns)) = root.links().last().map(|link| &link.payload) {
         return Type::clone(returns);
     }
     let arena = Bump::new();

@@ -73,7 +73,7 @@ impl<'t> TypeChecker<'_, 't> {
             }
             Op::Path(path) if verdict => self.facts.push(Fact {
                 path,
-                test: Predicate::Only(Kinds::ALL - Kinds::NULL),
+                test: Predicate::Only(Kinds::NOT_NULL),
             }),
             _ => {}
         }
@@ -132,7 +132,7 @@ impl<'t> TypeChecker<'_, 't> {
 /// Returns the fact that follows if `first`, passed through `links`, is `verdict`.
 fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact<'t>> {
     let (last, before) = links.split_last()?;
-    let present = Predicate::Only(Kinds::ALL - Kinds::NULL);
+    let present = Predicate::Only(Kinds::NOT_NULL);
     let fallback = |link: &'t Link| {
         link.args
             .first()?
@@ -174,11 +174,10 @@ fn fact_of<'t>(first: &'t Expr, links: &'t [Link], verdict: bool) -> Option<Fact
         (Intrinsic::Default, []) if fallback(last) == Some(&Data::Bool(false)) => (first, present),
         _ => return None,
     };
-    if let Op::Path(path) = &subject.op {
-        Some(Fact { path, test })
-    } else {
-        None
-    }
+    Some(Fact {
+        path: subject.as_path()?,
+        test,
+    })
 }
 
 impl<'t> TypeArena<'t> {
@@ -213,7 +212,7 @@ impl<'t> TypeArena<'t> {
             Predicate::Only(kinds) => ty.only(kinds),
             // Without conversions, equality may coerce.
             Predicate::Is(literal) if !self.converts && literal.as_str().is_none() => {
-                ty.only(Kinds::ALL - Kinds::NULL)
+                ty.only(Kinds::NOT_NULL)
             }
             Predicate::Is(literal) => {
                 let equal = ty

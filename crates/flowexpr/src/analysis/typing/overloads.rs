@@ -144,11 +144,11 @@ impl<'t> TypeArena<'t> {
                             variables,
                         ))
                     });
-                    (map, fits.min().unwrap_or(Fit::Always))
+                    (map, Fit::of_all(fits))
                 }))
             }
         });
-        fits.min().unwrap_or(Fit::Always)
+        Fit::of_all(fits)
     }
 
     /// Returns the worst fit among the elements of one list type. Every list but `[]` counts as
@@ -156,7 +156,7 @@ impl<'t> TypeArena<'t> {
     pub fn of_elements(&self, list: Ty<'t>, mut fit: impl FnMut(Ty<'t>) -> Fit) -> Fit {
         match list.detail {
             Detail::Tuple(items) if items.len() <= 16 && self.spend(items.len()) => {
-                items.iter().copied().map(fit).min().unwrap_or(Fit::Always)
+                Fit::of_all(items.iter().copied().map(fit))
             }
             _ => fit(self.element(list)),
         }

@@ -229,7 +229,7 @@ impl SignatureParser {
 
 fn kinds_named(word: &str) -> Kinds {
     match word {
-        "text" => Kinds::ALL - Kinds::NULL,
+        "text" => Kinds::NOT_NULL,
         "scalar" => Kinds::ALL - Kinds::LIST - Kinds::MAP,
         _ => Kinds::named(word).unwrap_or_else(|| {
             debug_assert_eq!(word, "json", "a signature names an unknown type");

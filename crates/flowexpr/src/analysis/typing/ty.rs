@@ -83,6 +83,10 @@ pub(super) enum Fit {
 }
 
 impl Fit {
+    /// How well a whole fits whose parts must all fit.
+    pub fn of_all(fits: impl Iterator<Item = Self>) -> Self {
+        fits.min().unwrap_or(Self::Always)
+    }
     /// Returns the fit of a value that has one of several types, each given with its own fit.
     pub fn of_any<'t>(fits: impl Iterator<Item = (Ty<'t>, Self)>) -> Self {
         let (mut best, mut worst) = (None, Self::Always);

@@ -53,11 +53,15 @@ impl<'t> TypeChecker<'_, 't> {
     ) {
         let link = &chain.links[at];
         let (first, second) = ((at == 0).then_some(&chain.first), &link.args[0]);
-        let mut operands = chain.links[..=at]
+        let operands = chain.links[..=at]
             .iter()
             .flat_map(|link| &link.args)
             .chain([&chain.first]);
-        if first.into_iter().chain([second]).any(is_null_or_empty) || !operands.any(reads) {
+        if first.into_iter().chain([second]).any(is_null_or_empty)
+            || operands
+                .flat_map(Expr::walk)
+                .all(|part| part.as_path().is_none())
+        {
             return;
         }
         self.fault(|this| {
@@ -108,11 +112,6 @@ fn is_null_or_empty(expr: &Expr) -> bool {
         Op::List(items) => items.is_empty(),
         _ => false,
     }
-}
-
-/// Whether `expr` reads a root or an element.
-fn reads(expr: &Expr) -> bool {
-    matches!(expr.op, Op::Path(_)) || expr.children().into_iter().any(reads)
 }
 
 /// Returns the literal of a `wanted` kind that differs from `literal` only by quotation marks, if

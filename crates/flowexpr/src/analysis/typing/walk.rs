@@ -59,7 +59,7 @@ impl<'t> TypeChecker<'_, 't> {
                         ty,
                         span: hole.span,
                     },
-                    Kinds::ALL - Kinds::NULL,
+                    Kinds::NOT_NULL,
                     "an interpolation",
                 );
             }

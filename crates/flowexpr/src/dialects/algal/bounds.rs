@@ -22,52 +22,22 @@ pub(crate) struct Bound {
     pub max: usize,
 }
 
-pub(crate) const PROGRAM_BYTES: Bound = Bound {
-    name: "program-bytes",
-    max: 16_384,
-};
-pub(super) const PROGRAM_NODES: Bound = Bound {
-    name: "program-nodes",
-    max: 512,
-};
-pub(super) const PROGRAM_DEPTH: Bound = Bound {
-    name: "program-depth",
-    max: 16,
-};
-pub(super) const VALUE_BYTES: Bound = Bound {
-    name: "value-bytes",
-    max: 262_144,
-};
-pub(super) const VALUE_DEPTH: Bound = Bound {
-    name: "value-depth",
-    max: 32,
-};
-pub(super) const LIST_LEN: Bound = Bound {
-    name: "list-len",
-    max: 1_024,
-};
-pub(super) const OBJECT_KEYS: Bound = Bound {
-    name: "object-keys",
-    max: 256,
-};
-pub(super) const STRING_BYTES: Bound = Bound {
-    name: "string-bytes",
-    max: 65_536,
-};
-const ENV_BYTES: Bound = Bound {
-    name: "env-bytes",
-    max: 262_144,
-};
-const OUTPUT_BYTES: Bound = Bound {
-    name: "output-bytes",
-    max: 65_536,
-};
-const BUDGET: Bound = Bound {
-    name: "fuel budget must be an integer in [0, 1000000]",
-    max: 1_000_000,
-};
+pub(crate) const PROGRAM_BYTES: Bound = Bound::new("program-bytes", 16_384);
+pub(super) const PROGRAM_NODES: Bound = Bound::new("program-nodes", 512);
+pub(super) const PROGRAM_DEPTH: Bound = Bound::new("program-depth", 16);
+pub(super) const VALUE_BYTES: Bound = Bound::new("value-bytes", 262_144);
+pub(super) const VALUE_DEPTH: Bound = Bound::new("value-depth", 32);
+pub(super) const LIST_LEN: Bound = Bound::new("list-len", 1_024);
+pub(super) const OBJECT_KEYS: Bound = Bound::new("object-keys", 256);
+pub(super) const STRING_BYTES: Bound = Bound::new("string-bytes", 65_536);
+const ENV_BYTES: Bound = Bound::new("env-bytes", 262_144);
+const OUTPUT_BYTES: Bound = Bound::new("output-bytes", 65_536);
+const BUDGET: Bound = Bound::new("fuel budget must be an integer in [0, 1000000]", 1_000_000);
 
 impl Bound {
+    const fn new(name: &'static str, max: usize) -> Self {
+        Self { name, max }
+    }
     #[inline]
     pub fn check(self, amount: usize) -> Result<(), Error> {
         if amount <= self.max {

@@ -170,7 +170,7 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
             .and_then(|()| match node.value {
                 Value::List(list) => self.op(list, node.span),
                 Value::Map(map) => self.object(map, node.span),
-                scalar => Ok(Expr::new(Op::Const(Data::copy_of(&scalar)?), node.span)),
+                scalar => Ok(Expr::literal(Data::copy_of(&scalar)?, node.span)),
             });
         let expr = expr.map_err(|error| error.at(node.span))?;
         if node.index.is_some() {
@@ -302,14 +302,8 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
     /// Compiles `get` to a path if its name and steps are all literal, and otherwise to a call.
     fn get(&mut self, args: &[ProgramNode<'v>], mut link: Link) -> Result<Op, Error> {
         let Value::Str(name) = args[0].value else {
-            let (name, binders) = (
-                self.compile(args[0])?,
-                self.scope
-                    .iter()
-                    .copied()
-                    .map(Name::new)
-                    .collect::<Vec<_>>(),
-            );
+            let name = self.compile(args[0])?;
+            let binders = self.scope.iter().copied().map(Name::new).collect();
             link.args = self.compile_all(&args[1..])?;
             link.args
                 .push(Expr::path(0, link.span, Arc::default(), &ACCESS));

@@ -14,27 +14,24 @@ mod string_formats;
 mod strings;
 mod values;
 
-pub use output::Output;
-use sha2::{Digest, Sha256};
-
 use crate::base::mode::Mode;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
+use crate::stdlib::encodings::sha256;
 use crate::syntax::Compiler;
 use crate::syntax::language::{Gate, Language};
 use crate::syntax::notation::Notation;
-use crate::value::print::{JSON, PrintStyle, labelled_digest};
+use crate::value::print::{JSON, PrintStyle};
 use crate::value::{ToValue, Value, key_order};
+pub use output::Output;
 
 /// Returns `sha256:` and the digest of the canonical text of `program`. Neither spacing nor key order changes it.
 ///
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
 pub fn digest(program: &(impl ToValue + ?Sized)) -> Result<String, Error> {
-    Ok(labelled_digest(&Sha256::digest(
-        CANONICAL.print(program.to_value())?,
-    )))
+    CANONICAL.print(program.to_value()).map(sha256)
 }
 
 pub(super) struct Algal;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::parser::Parser;
 use crate::base::span::Span;
 use crate::error::Error;
-use crate::ir::{Expr, Op};
+use crate::ir::Expr;
 use crate::value::{Data, Duration, DurationLiteral};
 
 impl<'s> Parser<'_, '_, 's> {
@@ -17,7 +17,7 @@ impl<'s> Parser<'_, '_, 's> {
             _ if self.sees_string() => Data::from(&*self.string_literal()?),
             _ => return Err(self.no_operand()),
         };
-        Ok(Expr::new(Op::Const(value), self.cursor.span(start)))
+        Ok(Expr::literal(value, self.cursor.span(start)))
     }
 
     /// Parses a string, quoted or raw. The result borrows from the source unless the string has escapes.
@@ -120,28 +120,20 @@ impl<'s> Parser<'_, '_, 's> {
         }
     }
 
-    fn digits(&mut self) {
-        self.cursor.take_while(|byte| byte.is_ascii_digit());
-    }
-
     /// Parses an int, a float or a duration. One that overflows becomes null, with a deferred error.
     fn number(&mut self) -> Result<Data, Error> {
         let start = self.cursor.at;
         if let Some(literal) = DurationLiteral::scan(self.cursor.rest()) {
             return self.duration(&literal);
         }
-        self.digits();
+        self.cursor.digits();
         let whole_end = self.cursor.at;
         if self.cursor.peek() == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
             self.cursor.at += 1;
-            self.digits();
+            self.cursor.digits();
         }
-        let sign = usize::from(matches!(self.cursor.peek_at(1), b'+' | b'-'));
-        if matches!(self.cursor.peek(), b'e' | b'E')
-            && self.cursor.peek_at(1 + sign).is_ascii_digit()
-        {
-            self.cursor.at += 1 + sign;
-            self.digits();
+        if self.cursor.eat_exponent(b'e').is_some() {
+            self.cursor.digits();
         }
         let text = self.cursor.since(start);
         let (value, kind) = if self.cursor.at == whole_end {

@@ -11,6 +11,7 @@ use crate::base::span::Span;
 use crate::base::suggest::{Hint, quote};
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Expr, Op};
+use crate::syntax::notation::{is_word_char, word_end};
 use crate::value::{Data, Duration, whole};
 
 /// Makes a syntax error at `span`, with `replacement` as its fix.
@@ -21,20 +22,12 @@ pub(super) fn respell(message: impl Into<String>, span: Span, replacement: &str)
         .at(span)
 }
 
-fn is_word_char(next: char) -> bool {
-    next.is_alphanumeric() || next == '_'
-}
-
 impl<'s> Parser<'_, '_, 's> {
     /// Goes back to `start`, and consumes what most languages would call a name.
     fn word_from(&mut self, start: usize) -> &'s str {
         self.cursor.at = start;
-        self.cursor.at += self
-            .cursor
-            .rest()
-            .find(|next| !is_word_char(next))
-            .unwrap_or(self.cursor.rest().len());
-        self.cursor.since(start)
+        self.cursor
+            .take(word_end(self.cursor.rest(), 0, is_word_char))
     }
 
     /// The error for finding something other than `wanted` after an operand.

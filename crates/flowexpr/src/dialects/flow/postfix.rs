@@ -40,7 +40,7 @@ impl<'s> Parser<'_, '_, 's> {
     fn suffix(&mut self, expr: &mut Expr, start: usize) -> Result<bool, Error> {
         let from = self.cursor.at;
         let key = match self.cursor.peek() {
-            b'.' => Expr::new(Op::Const(self.member()?.into()), self.cursor.span(from + 1)),
+            b'.' => Expr::literal(self.member()?, self.cursor.span(from + 1)),
             b'[' => self
                 .enclosed("]")
                 .map_err(|error| self.slice(error, start, from))?,
@@ -183,8 +183,8 @@ impl<'s> Parser<'_, '_, 's> {
         };
         let head = self.cursor.span(start);
         match name {
-            "true" | "false" => return Ok(Expr::new(Op::Const(Data::Bool(name == "true")), head)),
-            "null" => return Ok(Expr::new(Op::Const(Data::Null), head)),
+            "true" | "false" => return Ok(Expr::literal(name == "true", head)),
+            "null" => return Ok(Expr::literal(Data::Null, head)),
             _ if is_reserved(name) => return Err(self.bad_name(start)),
             _ => {}
         }
@@ -232,16 +232,7 @@ impl<'s> Parser<'_, '_, 's> {
                 (Some(self.string_literal().ok()?), None)
             } else {
                 let sign = if self.cursor.eat("-") { -1 } else { 1 };
-                (
-                    None,
-                    Some(
-                        sign * self
-                            .cursor
-                            .take_while(|byte| byte.is_ascii_digit())
-                            .parse::<i64>()
-                            .ok()?,
-                    ),
-                )
+                (None, Some(sign * self.cursor.digits().parse::<i64>().ok()?))
             };
             self.cursor.leave();
             self.eat_spaced("]").then(|| {

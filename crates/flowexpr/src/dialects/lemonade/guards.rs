@@ -142,10 +142,7 @@ fn tested_by(operator: &str, other: &Expr, below_one: [&str; 2]) -> &'static [Ha
 
 /// Returns the keys of `reference`, or `None` if it is no path.
 fn keys_of(reference: &Expr) -> Option<Vec<&str>> {
-    let Op::Path(path) = &reference.op else {
-        return None;
-    };
-    path.keys.iter().map(Key::name).collect()
+    reference.as_path()?.keys.iter().map(Key::name).collect()
 }
 
 fn is_not(link: &Link) -> bool {

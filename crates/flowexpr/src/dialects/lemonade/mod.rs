@@ -11,7 +11,7 @@ pub use guards::{FutileGuard, Hazard, futile_guard};
 
 use crate::base::mode::Mode;
 use crate::error::{Error, ErrorKind};
-use crate::ir::{Connective, Expr, Op};
+use crate::ir::{Connective, Expr};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
@@ -38,7 +38,7 @@ static STYLE: PrintStyle = PrintStyle {
 impl Grammar for Lemonade {
     fn expression(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
         if cursor.is_done() {
-            return Ok(Expr::new(Op::Const(Data::Bool(true)), cursor.ahead(0)));
+            return Ok(Expr::literal(true, cursor.ahead(0)));
         }
         parser::condition(compiler, cursor)
     }

@@ -40,16 +40,11 @@ fn mantissa<'s>(cursor: &mut Cursor<'s>, is_digit: fn(u8) -> bool) -> (&'s str, 
 
 /// Steps over an exponent that starts with `letter` in either case. Returns its value, or zero if there is none.
 fn exponent(cursor: &mut Cursor<'_>, letter: u8) -> i64 {
-    let sign = usize::from(matches!(cursor.peek_at(1), b'+' | b'-'));
-    if cursor.peek().to_ascii_lowercase() != letter || !cursor.peek_at(1 + sign).is_ascii_digit() {
+    let Some(mark) = cursor.eat_exponent(letter) else {
         return 0;
-    }
-    let is_negative = cursor.take(1 + sign).ends_with('-');
-    let size = cursor
-        .take_while(|byte| byte.is_ascii_digit())
-        .parse()
-        .unwrap_or(u32::MAX);
-    if is_negative {
+    };
+    let size = cursor.digits().parse().unwrap_or(u32::MAX);
+    if mark.ends_with('-') {
         -i64::from(size)
     } else {
         size.into()

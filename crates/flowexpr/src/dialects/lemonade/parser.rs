@@ -9,7 +9,7 @@ use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
-use crate::ir::{Connective, Expr, Link, Op};
+use crate::ir::{Connective, Expr, Link};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 
@@ -112,10 +112,7 @@ impl Parser<'_, '_, '_> {
             (b'$', b'{') => Token::Operand(reference(self.compiler, &mut self.cursor)?),
             _ => match SYMBOLS.into_iter().find(|symbol| self.cursor.eat(symbol)) {
                 Some(symbol) => Token::Symbol(symbol),
-                None => Token::Operand(Expr::new(
-                    Op::Const(self.literal()?),
-                    self.cursor.span(start),
-                )),
+                None => Token::Operand(Expr::literal(self.literal()?, self.cursor.span(start))),
             },
         };
         self.previous = std::mem::replace(&mut self.span, self.cursor.span(start));

@@ -8,18 +8,17 @@ mod paths;
 
 use std::ops::Range;
 
-use sha2::{Digest, Sha256};
-
 use crate::analysis::typing::Typing;
 use crate::base::mode::Mode;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
+use crate::stdlib::encodings::sha256;
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
-use crate::value::print::{JSON, PrintStyle, labelled_digest};
+use crate::value::print::{JSON, PrintStyle};
 use crate::value::{ToValue, Value, key_order};
 
 /// Returns `sha256:` and the digest of the canonical JSON (RFC 8785) of `value`. The hash of a whole document is its
@@ -28,14 +27,12 @@ use crate::value::{ToValue, Value, key_order};
 /// # Errors
 /// `limit` for a value that is too deep or too large, and `type` for an opaque one.
 pub fn hash(value: &(impl ToValue + ?Sized)) -> Result<String, Error> {
-    Ok(labelled_digest(&Sha256::digest(
-        CANONICAL.print(value.to_value())?,
-    )))
+    CANONICAL.print(value.to_value()).map(sha256)
 }
 
 /// Returns `sha256:` and the digest of the UTF-8 bytes of `text`, as a file of a `code.run` step states it.
 pub fn text_digest(text: &str) -> String {
-    labelled_digest(&Sha256::digest(text))
+    sha256(text)
 }
 
 pub(super) struct Lwir;

@@ -10,7 +10,7 @@ use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::Function;
-use crate::ir::{Connective, Expr, Link, Op};
+use crate::ir::{Connective, Expr, Link};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::{Data, Key};
 
@@ -50,8 +50,8 @@ fn continues_name(byte: u8) -> bool {
 
 impl<'s> Parser<'_, '_, 's> {
     fn skip_space(&mut self) {
-        self.cursor.at +=
-            self.cursor.rest().len() - self.cursor.rest().trim_start_matches(is_space).len();
+        let rest = self.cursor.rest();
+        self.cursor.at += rest.len() - rest.trim_start_matches(is_space).len();
     }
 
     /// Steps over `token` and the white space after it.
@@ -149,21 +149,17 @@ impl<'s> Parser<'_, '_, 's> {
             (b'0'..=b'9', _) | (b'-', b'0'..=b'9') => self.number()?,
             _ => return Err(self.expected("a value")),
         };
-        Ok(Expr::new(Op::Const(value), self.cursor.span(start)))
-    }
-
-    fn digits(&mut self) -> &'s str {
-        self.cursor.take_while(|byte| byte.is_ascii_digit())
+        Ok(Expr::literal(value, self.cursor.span(start)))
     }
 
     fn number(&mut self) -> Result<Data, Error> {
         let start = self.cursor.at;
         self.cursor.eat("-");
         if !self.cursor.eat("0") {
-            self.digits();
+            self.cursor.digits();
         }
         if self.cursor.peek_at(1).is_ascii_digit() && self.cursor.eat(".") {
-            self.digits();
+            self.cursor.digits();
         }
         let float = self
             .cursor
@@ -214,8 +210,8 @@ impl<'s> Parser<'_, '_, 's> {
             return self.call(name, span);
         }
         match name {
-            "true" | "false" => Ok(Expr::new(Op::Const(Data::Bool(name == "true")), span)),
-            "null" => Ok(Expr::new(Op::Const(Data::Null), span)),
+            "true" | "false" => Ok(Expr::literal(name == "true", span)),
+            "null" => Ok(Expr::literal(Data::Null, span)),
             _ => self.path(name, span),
         }
     }
@@ -320,7 +316,7 @@ impl<'s> Parser<'_, '_, 's> {
         }
         let (name, index) = match self.cursor.peek() {
             b'"' | b'\'' => (Some(self.string()?), None),
-            b'0'..=b'9' => (None, Some(self.digits().parse().unwrap_or(i64::MAX))),
+            b'0'..=b'9' => (None, Some(self.cursor.digits().parse().unwrap_or(i64::MAX))),
             _ => {
                 return Err(self
                     .cursor

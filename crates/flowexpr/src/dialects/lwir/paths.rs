@@ -8,9 +8,9 @@ use crate::base::key_path::{KeyPath, Segment};
 use crate::base::span::Span;
 use crate::error::ErrorKind;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::{Access, Expr, Link, Op};
+use crate::ir::{Access, Expr, Link};
 use crate::runtime::{Evaluated, Machine, Miss, Stop, Stuck};
-use crate::value::{Data, Key, List, Map, Value, position_in};
+use crate::value::{Key, List, Map, Value, position_in};
 
 /// This is the access for every path outside `steps`.
 static PLAIN: Access = Access::new(stuck_in_data);
@@ -98,12 +98,9 @@ pub(super) fn compile(mut keys: Vec<Key>) -> Expr {
     .map_or(expr.span, |key| key.span);
     expr.push(Link::new(accessor, Vec::new(), span, head.to(span)));
     for key in rest {
-        let selector = key
-            .name()
-            .map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
         expr.push(Link::new(
             &SELECT,
-            vec![Expr::new(Op::Const(selector), key.span)],
+            vec![Expr::of_key(&key)],
             key.span,
             head.to(key.span),
         ));

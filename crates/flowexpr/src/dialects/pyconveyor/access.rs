@@ -38,17 +38,12 @@ pub(super) static STRICT: AccessRules = access_rules::<true>();
 /// This reads `steps[key]` with a computed key. An optional second argument is the `.name` after it.
 pub(super) static STEP: Function = Function::lazy("steps[]", (1, 2), &|m, &steps, link| {
     let key = m.eval(&link.args[0])?;
-    let result = match select(m, steps, key, false)? {
-        Selected::Found(result) => result,
-        Selected::NoSuchKey => {
-            return Err(Lookup::of_link(link, steps)
-                .error(ErrorKind::UnknownName, m.sources)
-                .into());
-        }
-        Selected::Failed(kind) => {
-            return Err(Lookup::of_link(link, steps).error(kind, m.sources).into());
-        }
+    let found = match select(m, steps, key, false)? {
+        Selected::Found(result) => Ok(result),
+        Selected::NoSuchKey => Err(ErrorKind::UnknownName),
+        Selected::Failed(kind) => Err(kind),
     };
+    let result = found.map_err(|kind| Lookup::of_link(link, steps).error(kind, m.sources))?;
     let Some(member) = link.args.get(1) else {
         return Ok(result);
     };
@@ -300,14 +295,8 @@ fn slice<'a, const STRICT: bool>(
         _ => Err(within.is_not("a list or a string to slice")),
     };
     let bounds = match bounds {
-        Ok(bounds) => bounds,
-        Err(error) => {
-            return if STRICT {
-                Err(error.into())
-            } else {
-                Ok(Value::Null)
-            };
-        }
+        Err(_) if !STRICT => return Ok(Value::Null),
+        bounds => bounds?,
     };
     if let Value::List(list) = within {
         let positions = positions(list.len(), &bounds);

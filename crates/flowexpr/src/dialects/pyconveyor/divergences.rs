@@ -66,10 +66,9 @@ impl<'p> ChainPrefix<'p> {
 
     /// Returns the name of the root, if this does nothing but select from one.
     fn root(self) -> Option<&'p str> {
-        let Op::Path(path) = &self.start.op else {
-            return None;
-        };
-        path.keys
+        self.start
+            .as_path()?
+            .keys
             .first()?
             .name()
             .filter(|_| self.links.iter().all(is_accessor))

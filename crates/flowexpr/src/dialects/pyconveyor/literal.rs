@@ -62,9 +62,7 @@ fn decimal<'s>(cursor: &mut Cursor<'s>) -> Option<Token<'s>> {
     if cursor.eat(".") {
         digits(cursor, 10);
     }
-    let sign = usize::from(matches!(cursor.peek_at(1), b'+' | b'-'));
-    if matches!(cursor.peek(), b'e' | b'E') && cursor.peek_at(1 + sign).is_ascii_digit() {
-        cursor.at += 1 + sign;
+    if cursor.eat_exponent(b'e').is_some() {
         digits(cursor, 10);
     }
     let text = cursor.since(start).replace('_', "");

@@ -25,12 +25,12 @@ pub use whitelist::ROOTS;
 use crate::base::mode::Mode;
 use crate::error::Error;
 use crate::ir::function::Function;
-use crate::ir::{Connective, Expr, Op};
+use crate::ir::{Connective, Expr};
 use crate::syntax::language::{Grammar, Language};
 use crate::syntax::notation::Notation;
 use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::value::Value;
 use crate::value::print::PrintStyle;
-use crate::value::{Data, Value};
 
 pub(super) struct Pyconveyor;
 
@@ -59,7 +59,7 @@ impl Grammar for Pyconveyor {
 
     fn condition(&self, compiler: &mut Compiler<'_>, cursor: Cursor<'_>) -> Result<Expr, Error> {
         if cursor.is_done() {
-            return Ok(Expr::new(Op::Const(Data::Bool(true)), cursor.ahead(0)));
+            return Ok(Expr::literal(true, cursor.ahead(0)));
         }
         let trimmed = cursor.trimmed().rest();
         match next_placeholder(trimmed) {

@@ -52,15 +52,12 @@ impl Accessor<'_> {
     fn literal(&self) -> Option<(Option<&str>, Option<i64>)> {
         match self {
             Self::Attribute(name) => Some((Some(name), None)),
-            Self::Item(Expr {
-                op: Op::Const(Data::Str(name)),
-                ..
-            }) => Some((Some(name), None)),
-            Self::Item(Expr {
-                op: Op::Const(Data::Int(index)),
-                ..
-            }) => Some((None, Some(*index))),
-            _ => None,
+            Self::Item(key) => match key.constant()? {
+                Data::Str(name) => Some((Some(name), None)),
+                Data::Int(index) => Some((None, Some(*index))),
+                _ => None,
+            },
+            Self::Slice(_) => None,
         }
     }
 }
@@ -108,19 +105,19 @@ impl<'s> Parser<'_, '_, 's> {
                 Expr::path(0, head, keys.into(), &rules.path)
             }
         };
-        let text = |name: &str, span| Expr::new(Op::Const(name.into()), span);
+
         while let Some((accessor, span)) = accessors.next() {
             let (function, args) = match accessor {
                 Accessor::Item(key) if selects_step => {
                     match accessors.next_if(|(next, _)| matches!(next, Accessor::Attribute(_))) {
                         Some((Accessor::Attribute(name), span)) => {
-                            (&STEP, vec![key, text(name, span)])
+                            (&STEP, vec![key, Expr::literal(name, span)])
                         }
                         _ => (&STEP, vec![key]),
                     }
                 }
                 Accessor::Item(key) => (&rules.item, vec![key]),
-                Accessor::Attribute(name) => (&rules.attribute, vec![text(name, span)]),
+                Accessor::Attribute(name) => (&rules.attribute, vec![Expr::literal(name, span)]),
                 Accessor::Slice(parts) => (&rules.slice, parts),
             };
             selects_step = false;

@@ -16,9 +16,7 @@ use crate::runtime::{Scratch, Stop};
 use crate::value::{Data, Key, ToValue, Value};
 
 fn steps_path(expr: &Expr) -> Option<&Path> {
-    let Op::Path(path) = &expr.op else {
-        return None;
-    };
+    let path = expr.as_path()?;
     (path.keys.first()?.name() == Some("steps")).then_some(path)
 }
 
@@ -69,8 +67,13 @@ pub fn refuse_fields(program: &Program, is_unknown: &dyn Fn(&str, &str) -> bool)
         };
         (!is_item(field, &compiled.sources) && is_unknown(step.name()?, field.name()?))
             .then_some(())?;
-        let name = Expr::new(Op::Const(field.name()?.into()), field.span);
-        Some(prefix(path, 2).then(Link::new(&NO_SUCH_FIELD, vec![name], field.span, expr.span)))
+
+        Some(prefix(path, 2).then(Link::new(
+            &NO_SUCH_FIELD,
+            vec![Expr::of_key(field)],
+            field.span,
+            expr.span,
+        )))
     };
     if compiled.root.walk().all(|expr| refusal(expr).is_none()) {
         return program.clone();
@@ -252,19 +255,15 @@ impl Prober<'_> {
         self.watch(&mut expr, Use::Read { gives_stand_in });
         for key in &keys[length..] {
             let function = if is_item(key, sources) {
+                self.watch(&mut expr, Use::Item);
                 &STRICT.item
             } else {
                 &STRICT.attribute
             };
-            if is_item(key, sources) {
-                self.watch(&mut expr, Use::Item);
-            }
-            let name = key
-                .name()
-                .map_or(Data::Int(key.index().unwrap_or(0)), Data::from);
+
             expr.push(Link::new(
                 function,
-                vec![Expr::new(Op::Const(name), key.span)],
+                vec![Expr::of_key(key)],
                 key.span,
                 expr.span.to(key.span),
             ));

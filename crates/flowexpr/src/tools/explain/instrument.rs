@@ -245,16 +245,15 @@ impl Instrumenter<'_> {
     /// Adds a site inside `parent`, and returns its number.
     fn site(&mut self, node: NodeId, span: Span, parent: Option<usize>) -> usize {
         let site = self.sites.len();
-        let (construct, taint, parts) = (Construct::Other, self.taints.get(node), Vec::new());
         self.sites.push(ProbeSite {
             node,
             span,
-            construct,
-            taint,
+            construct: Construct::Other,
+            taint: self.taints.get(node),
             reads: false,
             repeats: false,
             is_stage: false,
-            parts,
+            parts: Vec::new(),
         });
         if let Some(parent) = parent {
             self.sites[parent].parts.push(site);
@@ -514,11 +513,10 @@ fn is_whole_context(expr: &Expr) -> bool {
 /// Appends a copy of `link` that has `args` and no shortcut.
 #[inline(never)]
 fn push_copy(link: &Link, args: Vec<Expr>, links: &mut Vec<Link>) {
-    let (binding, payload) = (link.binding.clone(), link.payload.clone());
     links.push(Link {
         args,
-        binding,
-        payload,
+        binding: link.binding.clone(),
+        payload: link.payload.clone(),
         plan: Default::default(),
         ..*link
     });

@@ -10,6 +10,7 @@ use crate::analysis::secrets::Secrets;
 use crate::base::span::Span;
 use crate::error::sources::Sources;
 use crate::value::Data;
+use crate::value::errors::json_object;
 
 /// Parts that lie deeper than this are left out.
 const LEVELS: usize = 32;
@@ -207,7 +208,7 @@ impl ShownPart {
             Some(Observed::Failed) => ("failed", None),
             None => ("not_evaluated", None),
         };
-        object([
+        json_object([
             ("status", Some(status.into())),
             ("path", path.as_deref().map(Data::from)),
             (
@@ -222,13 +223,4 @@ impl ShownPart {
             ),
         ])
     }
-}
-
-/// Makes a map of the fields that have a value.
-pub(super) fn object<const N: usize>(fields: [(&str, Option<Data>); N]) -> Data {
-    Data::map(
-        fields
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?))),
-    )
 }

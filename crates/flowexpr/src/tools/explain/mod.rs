@@ -30,6 +30,7 @@ use crate::error::Error;
 use crate::program::Program;
 use crate::program::input::Input;
 use crate::runtime::Scratch;
+use crate::value::errors::json_object;
 use crate::value::{Data, ToValue};
 
 /// One run of a program, with the value of each sub-expression.
@@ -195,7 +196,7 @@ impl Explanation {
 
     /// `summary`, `value` or `error`, `parts`, and `fuel` unless that could tell the size of a secret.
     pub fn to_json(&self) -> Data {
-        layout::object([
+        json_object([
             ("summary", Some(self.summary().into())),
             ("value", self.shown.as_deref().map(Data::from)),
             ("error", self.masked.as_ref().err().map(Error::to_json)),

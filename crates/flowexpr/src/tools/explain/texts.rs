@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use std::ops::{Bound, Range};
 use std::sync::Arc;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use rpds::RedBlackTreeSetSync;
 
 use super::Masker;
@@ -16,17 +16,13 @@ use crate::base::key_path::Segment;
 use crate::base::limits::Limits;
 use crate::base::suggest::{CUT_END, LONGEST_NAME};
 use crate::error::Error;
+use crate::stdlib::encodings::RESERVED;
 use crate::value::{Data, ToValue, Value};
 
 /// A shorter text would match by chance, and masking it there would give it away.
 const SHORTEST: usize = 6;
 /// A host's objects may form cycles, so one search looks into only so many of its lists and maps.
 const HOST_CONTAINERS: usize = 1 << 20;
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
 
 /// The secret strings of six or more characters that are known so far.
 ///
@@ -285,7 +281,7 @@ fn escaped_spellings(secret: &str) -> Vec<String> {
     let json = in_json(secret);
     // Python's writer escapes all but ASCII, and PHP's also escapes slashes.
     let ascii = in_ascii(&json);
-    let url = utf8_percent_encode(secret, ESCAPED_IN_URLS).to_string();
+    let url = utf8_percent_encode(secret, RESERVED).to_string();
     let mut spellings = vec![
         in_json(&json),
         in_json(&ascii),

@@ -11,8 +11,6 @@ mod recipe;
 
 use std::collections::BTreeMap;
 
-use sha2::{Digest, Sha256};
-
 use self::digest::Digests;
 use self::memo::Memo;
 use crate::analysis::secrets::Secrets;
@@ -22,11 +20,6 @@ use crate::value::{Context, Data, HostMap, position_in};
 
 /// What the text of a seal starts with.
 const SEAL: &str = "\0sealed ";
-
-/// Returns `sha256:` and the digest of `bytes`.
-pub fn sha256(bytes: &[u8]) -> String {
-    labelled_digest(&Sha256::digest(bytes))
-}
 
 /// The fingerprints of values that were computed and then put into a context, by their paths.
 pub type Derived = BTreeMap<Vec<String>, Data>;

@@ -243,7 +243,7 @@ impl<'t> ExampleSearch<'t> {
             .min(most);
         let (mut items, mut firsts) = (Vec::new(), Vec::new());
         for at in 0..length {
-            let own = lists().map(|list| list.prefix.get(at).copied().unwrap_or(list.items));
+            let own = lists().map(|list| list.at(at));
             let ids: Vec<_> = own.chain(contained.get(at).copied()).collect();
             let count = if at == 0 {
                 wanted

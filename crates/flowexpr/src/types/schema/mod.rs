@@ -84,15 +84,13 @@ struct SchemaReader<'v, 'm> {
 
 impl<'v, 'm> SchemaReader<'v, 'm> {
     fn new(top: Value<'v>, budget: &'v mut Meter<'m>, refusals: Option<Refusals>) -> Self {
-        let (path, pending) = (Vec::new(), Vec::new());
-        let (targets, patterns) = (HashMap::new(), HashMap::new());
         Self {
             top,
             graph: TypeGraph::new(),
-            path,
-            targets,
-            pending,
-            patterns,
+            path: Vec::new(),
+            targets: HashMap::new(),
+            pending: Vec::new(),
+            patterns: HashMap::new(),
             budget,
             parts_read: 0,
             refusals,
@@ -215,14 +213,14 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
                     let members = members
                         .iter()
                         .map(|member| Data::copy_of(&member))
-                        .collect::<Result<_, _>>();
-                    members.map(|members| reader.graph.add(TypeNode::Enum(members)))
+                        .collect::<Result<_, _>>()?;
+                    Ok(reader.graph.add(TypeNode::Enum(members)))
                 }
                 ("enum", _) => Err(malformed("a list", value)),
                 ("required", _) => reader.keys(value).map(|_| ANY),
                 _ => Err(unsupported(&format!("the keyword `{word}`"), word)),
             });
-            id.map(|id| id.unwrap_or(ANY))
+            Ok(id?.unwrap_or(ANY))
         };
         match word {
             "$ref"

@@ -14,12 +14,12 @@ pub(super) use table::OPERATORS;
 use table::{ADVICE, CONSTANTS, MODULES, PROPERTIES, TESTS};
 use text::{fitted, inside, leading_word, split};
 
+use super::filter_call::usual_name;
 use super::parser::{Parser, Precedence};
 use super::tokens::{KEYWORDS, is_name_byte};
 use crate::base::span::Span;
-use crate::base::suggest::{self, quote};
+use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind};
-use crate::stdlib;
 
 /// One fix rewrites at most this many methods of a chain, since each copies the text so far.
 const MOST_METHODS: usize = 16;
@@ -78,14 +78,8 @@ impl<'s> Parser<'_, '_, 's> {
     #[inline(never)]
     pub fn foreign_call(&mut self, start: usize) -> Error {
         let callee = self.cursor.since(start);
-        let (lead, name) = callee.split_at(
-            callee.len()
-                - callee
-                    .bytes()
-                    .rev()
-                    .take_while(|&b| is_name_byte(b))
-                    .count(),
-        );
+        let lead = callee.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        let name = &callee[lead.len()..];
         let receiver = lead.strip_suffix('.');
         if !text::is_name(name) || receiver.is_none() && !lead.is_empty() {
             return self.unexpected("an operator");
@@ -103,16 +97,12 @@ impl<'s> Parser<'_, '_, 's> {
                 .or_else(|| spelling::call(name, &operands))
         });
         match spelling {
-            Some(mut spelling) if spelling.text.is_some() || !spelling.note.is_empty() => {
+            Some(mut spelling) if spelling.is_helpful() => {
                 self.spell_further_methods(&mut spelling);
                 self.offer(error, start, spelling)
             }
             _ => {
-                let names = stdlib::filters().map(|filter| filter.name);
-                let near = filter_called(name)
-                    .map(|filter| filter.name)
-                    .or_else(|| suggest::nearest(name, names));
-                let help = near.map_or_else(
+                let help = usual_name(name).map_or_else(
                     || "pass the value to a filter, as in `x | length`".to_owned(),
                     |filter| format!("pass the value to the filter, as in `x | {filter}`"),
                 );
@@ -174,9 +164,7 @@ impl<'s> Parser<'_, '_, 's> {
             return Err(error);
         }
         let before = self.cursor;
-        let spelling = self
-            .spell_filter(input, name)
-            .filter(|it| it.text.is_some() || !it.note.is_empty());
+        let spelling = self.spell_filter(input, name).filter(Spelling::is_helpful);
         let outcome = match spelling {
             Some(spelling) => Ok(self.offer(error.at(name), self.position(input.start), spelling)),
             None => Err(error),
@@ -211,7 +199,7 @@ impl<'s> Parser<'_, '_, 's> {
         } else {
             return error;
         };
-        let is_lost = spelling.text.is_none() && spelling.note.is_empty();
+        let is_lost = !spelling.is_helpful();
         let place = Span {
             start: name.start,
             ..self.cursor.span(0)

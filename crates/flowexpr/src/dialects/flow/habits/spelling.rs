@@ -14,6 +14,12 @@ pub(super) struct Spelling {
     pub note: &'static str,
 }
 
+impl Spelling {
+    pub fn is_helpful(&self) -> bool {
+        self.text.is_some() || !self.note.is_empty()
+    }
+}
+
 /// Returns whether `name` is one of `names`, apart from letter case and underscores.
 pub(super) fn is_among(name: &str, names: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
